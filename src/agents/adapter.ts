@@ -1,0 +1,58 @@
+/** What klique needs to know about one agent CLI. To add one, write a file like claude.ts and list it in adapters.ts. */
+export interface Adapter {
+  name: string;
+  /** File names of the programs that this adapter drives. */
+  programs: readonly string[];
+  /** May write files of its own into `request.folder`. */
+  launch(request: LaunchRequest): Launch;
+  /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
+  observe(seen: Observed): Turn;
+}
+
+export interface LaunchRequest {
+  /** The profile's program and flags. */
+  argv: string[];
+  readOnly: boolean;
+  /** The attempt's folder. */
+  folder: string;
+  /** The one folder outside the worktree that the agent may write to. It holds the report. */
+  inbox: string;
+  /** Folders outside the worktree that the brief points to. */
+  readable: string[];
+  briefPath: string;
+  /** The klique command, as an absolute path. `<bin> hook` files the JSON on its stdin as a hook event. */
+  bin: string;
+  /** The conversation to continue, from an earlier `Turn.session`. */
+  resume: string | null;
+}
+
+export interface Launch {
+  argv: string[];
+  /** A file to give the program as standard input, instead of the terminal. */
+  stdin: string | null;
+}
+
+export interface Observed {
+  /** The payloads of the attempt's hook events, oldest first. The agent can write these, so parse them. */
+  events: readonly unknown[];
+  /** The visible text of the pane. Empty once the program has exited. */
+  screen: string;
+  /** How long the screen and the events have stayed the same. */
+  stillMs: number;
+  /** A report file exists, valid or not. */
+  reported: boolean;
+}
+
+export interface Turn {
+  state:
+    | { kind: 'working' }
+    | { kind: 'ended' }
+    /** A dialog waits for the person. `what` completes "The agent ...", as in "asks whether to trust the folder". */
+    | { kind: 'dialog'; what: string }
+    /** The turn broke off, as on an API error. */
+    | { kind: 'failed'; why: string };
+  /** The conversation's id, once there is one that can be resumed. */
+  session: string | null;
+  /** What the person typed to the agent, or null when the CLI cannot tell. */
+  typed: string[] | null;
+}

@@ -1,0 +1,21 @@
+/** 1: it failed. 2: bad usage, config or plan. */
+export type FailureCode = 1 | 2;
+
+/** A failure that a person can act on. It is printed as it is, with no stack trace. */
+export class KliqueError extends Error {
+  readonly exitCode: FailureCode;
+
+  constructor(cause: string, cure: string, exitCode: FailureCode = 2) {
+    super(cure ? `${cause}\n${cure}` : cause);
+    this.exitCode = exitCode;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether a system call failed with one of these codes, such as ENOENT. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

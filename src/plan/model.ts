@@ -1,0 +1,84 @@
+/** A plan as read from markdown. Lines are 1-based. */
+export interface Plan {
+  title: string | null;
+  goal: string | null;
+  /** Everything before the first group or task, verbatim. */
+  header: string;
+  groups: Group[];
+  /** In document order. */
+  tasks: Task[];
+  /** Paths of the documents that the plan points to (a design, a spec), as written. */
+  documents: string[];
+  warnings: Warning[];
+}
+
+export interface Group {
+  /** Lower case: `phase`, `pr`, ... */
+  kind: string;
+  id: string;
+  title: string;
+  line: number;
+  prTitle: string | null;
+  /** The text between the group's heading and its first task. */
+  preamble: string;
+}
+
+export interface Task {
+  /** As written. */
+  id: string;
+  /** Unique in the plan: the id, or `ID@2` for its second use. */
+  address: string;
+  title: string;
+  line: number;
+  /** Index into `Plan.groups`. */
+  group: number | null;
+  /** The plan itself marks the task as done. */
+  done: boolean;
+  files: FileRef[];
+  steps: Step[];
+  /** Shell commands that are safe to run from the worktree's root and judge by exit status. */
+  checks: string[];
+  /** Commands of the task that did not become checks. */
+  leftOut: LeftOutCommand[];
+  /** The plan means the task to end with failing tests. */
+  endsRed: boolean;
+  /** Commands that push, merge or publish. */
+  outward: string[];
+  /** Addresses of the other tasks that the text mentions. */
+  refersTo: string[];
+  acceptance: string[];
+  commitMessage: string | null;
+  /** The task's markdown, from its heading on. */
+  text: string;
+}
+
+export interface FileRef {
+  /** The plan's verb in lower case: `create`, `modify`, `test`, ... */
+  action: string;
+  path: string;
+  lines: string | null;
+}
+
+export interface Step {
+  number: number;
+  title: string;
+  command: string | null;
+  expected: string | null;
+}
+
+export interface LeftOutCommand {
+  command: string;
+  reason: string;
+}
+
+export interface Warning {
+  line: number;
+  message: string;
+}
+
+export interface ReadOptions {
+  /** The repository's folder name, so that `cd /anywhere/<name>` can become the worktree. */
+  repoName?: string;
+  /** Commands that the person allowed as checks, by their exact text. */
+  allowChecks?: readonly string[];
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['test/real/**'],
+    testTimeout: 120_000,
+    hookTimeout: 60_000,
+    // End-to-end tests mostly wait for other processes, so more workers than cores pays off.
+    maxWorkers: 4,
+  },
+});
