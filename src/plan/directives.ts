@@ -1,0 +1,39 @@
+import { openPrTitleOf } from './headings.ts';
+import { type Line, scanLines } from './lines.ts';
+
+const SKILL = /\b(?:executing-plans|execute-plan|subagent-driven-development)\b/i;
+/** An order opens its sentence. "Update the executing-plans skill" and "how to use it" are about the skill. */
+const ORDER =
+  /\b(?:required sub-skill|for (?:claude|codex|agentic workers|(?:ai )?agents))\b|(?:^|[.:>*-] ?|\b(?:must|please) )(?:use|invoke|follow|execute (?:this plan )?(?:with|using|via)) (?:the )?[`*@/$]{0,3}(?:[\w-]{1,30}:)?(?:executing-plans|execute-plan|subagent-driven-development)\b(?![/.]\w)/i;
+
+/** Drops what would set an agent to running the whole plan or opening a PR. The rest stays byte for byte. */
+export function withoutDirectives(markdown: string): string {
+  const dropped = new Set<number>();
+  for (const unit of unitsOf(scanLines(markdown).lines)) {
+    const text = unit.map((line) => line.text.trim()).join(' ');
+    if (openPrTitleOf(text) !== null || (SKILL.test(text) && ORDER.test(text))) {
+      for (const { number } of unit) dropped.add(number);
+    }
+  }
+  return markdown
+    .split(/(?<=\n)/)
+    .filter((_, index) => !dropped.has(index + 1))
+    .join('');
+}
+
+/** Single lines, except that a quote's wrapped lines go together, up to a blank line or its next bold label. */
+function unitsOf(lines: readonly Line[]): Line[][] {
+  const units: Line[][] = [];
+  let quote: Line[] | null = null;
+  for (const line of lines) {
+    const quoted = line.fenced ? undefined : /^ {0,3}>(.*)/s.exec(line.text)?.[1]?.trim();
+    if (quote && quoted && !/^\*\*(?!required)[^*]{1,60}(?::\*\*|\*\*:)/i.test(quoted)) {
+      quote.push(line);
+      continue;
+    }
+    const unit = [line];
+    quote = quoted ? unit : null;
+    if (!line.fenced && !line.heading) units.push(unit);
+  }
+  return units;
+}

@@ -1,0 +1,28 @@
+import type { Plan } from './model.ts';
+
+/** What `klique plan show --json` prints. Scripts rely on these keys: add to them, rename none. */
+export function planJson({ title, goal, groups, tasks, warnings }: Plan) {
+  return {
+    title,
+    goal,
+    groups: groups.map(({ kind, id, title, line, prTitle }) => ({ kind, id, title, line, pr_title: prTitle })),
+    tasks: tasks.map((task) => ({
+      id: task.id,
+      address: task.address,
+      title: task.title,
+      line: task.line,
+      group: task.group,
+      done: task.done,
+      files: task.files,
+      steps: task.steps,
+      checks: task.checks,
+      left_out: task.leftOut,
+      ends_red: task.endsRed,
+      outward: task.outward,
+      acceptance: task.acceptance,
+      commit_message: task.commitMessage,
+      text: task.text,
+    })),
+    warnings,
+  };
+}

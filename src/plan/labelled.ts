@@ -1,0 +1,37 @@
+import { isListItem, labelOf } from './inline.ts';
+import { indentOf, isBlank, isRule, type Line } from './lines.ts';
+import { stepHeadingOf } from './steps.ts';
+
+/**
+ * What stands under a label or heading such as `**Files:**`: the rest of its line, then the items of the list
+ * below it with their markers. A wrapped item is joined into one line.
+ */
+export function labelledItems(lines: readonly Line[], name: RegExp): string[] {
+  const items: string[] = [];
+  let minIndent: number | null = null;
+  let inItem = false;
+  for (const line of lines) {
+    const rest = line.fenced ? null : restAfter(line, name);
+    const indent = indentOf(line.text);
+    if (rest !== null) {
+      // A label that is a list item itself owns only the items nested in it.
+      minIndent = isListItem(line.text) ? indent + 1 : 0;
+      inItem = false;
+      if (rest !== '') items.push(rest);
+    } else if (minIndent === null || isBlank(line) || (line.fenced && indent > 0)) inItem = false;
+    else if (line.fenced || isRule(line) || stepHeadingOf(line) || indent < minIndent) minIndent = null;
+    else if (isListItem(line.text)) {
+      items.push(line.text.trim());
+      inItem = true;
+    } else if (indent === 0) minIndent = null;
+    else if (inItem) items.push(`${items.pop()} ${line.text.trim()}`);
+  }
+  return items;
+}
+
+function restAfter(line: Line, name: RegExp): string | null {
+  const alone = line.heading?.text ?? /^\*\*([^*]{1,60})\*\*$/.exec(line.text.trim())?.[1];
+  if (alone !== undefined && name.test(alone.toLowerCase().replace(/:$/, ''))) return '';
+  const label = labelOf(line.text);
+  return label && name.test(label.name) ? label.rest : null;
+}

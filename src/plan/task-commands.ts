@@ -1,0 +1,34 @@
+import { codeSpans, itemText, labelOf } from './inline.ts';
+import type { CodeBlock, Line } from './lines.ts';
+import { type Part, parseScript } from './script.ts';
+
+const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
+
+/** A fence with no language counts, unless it holds fences or markdown of its own, which makes it an example. */
+export function isShell({ language, code }: CodeBlock): boolean {
+  if (language !== '') return SHELLS.has(language);
+  return !code.split('\n').some((line) => /^(?:```|~~~|#{2,4} Task |\*\*Step )/.test(line.trimStart()));
+}
+
+/** Every simple command that a task spells out: those in its shell fences first, then those in its prose. */
+export function commandsOf(lines: readonly Line[]): Part[] {
+  const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
+  const inline = lines.flatMap((line) => (line.fenced || line.heading ? [] : inlineScripts(line.text)));
+  return [...fenced, ...inline].flatMap(parseScript).flatMap(({ parts }) => parts);
+}
+
+/** The subcommand and arguments of a git command, past git's own options. */
+export function gitArguments({ words }: Part): string[] | null {
+  let at = words.findIndex((word) => !/^\w+=/.test(word));
+  if (words[at++] !== 'git') return null;
+  while (words[at]?.startsWith('-')) at += /^-[cC]$/.test(words[at] ?? '') ? 2 : 1;
+  return words.slice(at);
+}
+
+function inlineScripts(text: string): string[] {
+  const label = labelOf(text);
+  const bare = label?.name === 'run' ? label.rest : itemText(text);
+  if (/^(?:\$ )?(?:git|gh) /.test(bare)) return [bare];
+  const spans = codeSpans(text).map(({ code }) => code);
+  return spans.length === 0 && label?.name === 'run' ? [bare] : spans;
+}
