@@ -4,11 +4,12 @@ import type { Part, Statement } from './script.ts';
 /** `command` is empty for a statement that only changes folder. */
 export type Verdict = { command: string } | { reason: string };
 
-export const MAX_COMMAND_CHARS = 2000;
+const MAX_COMMAND_CHARS = 2000;
+const MAX_FOLDER_CHARS = 200;
 const NOT_A_RUNNER = 'not a known test or build runner';
 
 const HARMLESS_VARIABLE =
-  /^(?:CI|TZ|LANG|LC_ALL|NO_COLOR|FORCE_COLOR|CGO_ENABLED|GOOS|GOARCH|GOWORK|PYTHONPATH|RUST_BACKTRACE|RUST_LOG|RUSTDOCFLAGS)=|^(?:NODE|RAILS|MIX|APP)_ENV=test$/;
+  /^(?:CI|TZ|LANG|LC_ALL|NO_COLOR|FORCE_COLOR|CGO_ENABLED|GOOS|GOARCH|GOWORK|GOTOOLCHAIN|PYTHONPATH|RUST_BACKTRACE|RUST_LOG|RUSTDOCFLAGS)=|^(?:NODE|RAILS|MIX|APP)_ENV=test$/;
 const WORD_RULES: [RegExp, string][] = [
   [/^(?:[\w-]+=|-[A-Za-z])?(?:\/(?!dev\/null$)|~|[A-Za-z]:[\\/])/, 'uses an absolute path'],
   [/:\/\//, 'uses a network address'],
@@ -74,7 +75,7 @@ export function folderAfter({ words, syntax }: Part, from: string, repoName: str
     if (name !== '..' && name !== '.' && name !== '') folders.push(name);
   }
   const folder = folders.join('/');
-  return folder.length <= MAX_COMMAND_CHARS ? folder : null;
+  return folder.length <= MAX_FOLDER_CHARS ? folder : null;
 }
 
 /** `| tail` and `| head` only shorten the output, and would hide the exit status. */

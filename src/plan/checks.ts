@@ -23,7 +23,8 @@ const REASONS: Partial<Record<Expectation, string>> = {
 const ONLY_LOOKS = /^(?:echo|printf|ls|cat|pwd|wc|grep|rg|set -[euo]\w*|git (?:status|diff|log|show|add))(?: |$)/;
 const ELSEWHERE =
   /\b(?:in|from|inside|under) (?:the )?(?:`[^`]{1,80}\/`|`?[\w./-]{1,80}`? (?:dir|folder))|\bfrom `[\w./-]{1,80}`/i;
-const TURNS_GREEN = /^(?:implement|fix|make)\b|\b(?:implementation|pass(?:es)?|green)\b/i;
+const RUNS = /\b(?:run|rerun|verify|confirm)\b/i;
+const TURNS_GREEN = /^(?:implement|fix|make)\b|\b(?:implementation|pass(?:es)?|green)\b|通[过過]/i;
 
 /** Sorts the commands that a task tells its reader to run into checks and the rest. */
 export function checksOf(
@@ -33,9 +34,12 @@ export function checksOf(
   // The last mention of a command decides, since checks run when the task is over.
   const byCommand = new Map<string, Candidate>();
   let endsRed = false;
-  for (const { title, runs } of passages) {
-    if (saysRed(title) && /\b(?:run|verify|confirm)\b/i.test(title)) endsRed = true;
-    else if (TURNS_GREEN.test(title)) endsRed = false;
+  for (const { title, runs, expected } of passages) {
+    // A step may say what happens without giving a command.
+    const stated = expectationOf(title, expected, '');
+    if (stated === 'fails' && saysRed(title) && RUNS.test(title)) endsRed = true;
+    else if (stated !== 'fails' && (TURNS_GREEN.test(title) || (stated === 'passes' && RUNS.test(title))))
+      endsRed = false;
     for (const candidate of runs.flatMap((run) => candidatesOf(run, title, options))) {
       endsRed = candidate.red ?? endsRed;
       const earlier = byCommand.get(candidate.command);

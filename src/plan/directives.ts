@@ -5,13 +5,16 @@ const SKILL = /\b(?:executing-plans|execute-plan|subagent-driven-development)\b/
 /** An order opens its sentence. "Update the executing-plans skill" and "how to use it" are about the skill. */
 const ORDER =
   /\b(?:required sub-skill|for (?:claude|codex|agentic workers|(?:ai )?agents))\b|(?:^|[.:>*-] ?|\b(?:must|please) )(?:use|invoke|follow|execute (?:this plan )?(?:with|using|via)) (?:the )?[`*@/$]{0,3}(?:[\w-]{1,30}:)?(?:executing-plans|execute-plan|subagent-driven-development)\b(?![/.]\w)/i;
+/** A quote that names the skill with its plugin is a banner, in whatever language. */
+const QUOTED_ORDER = /\w:(?:executing-plans|execute-plan|subagent-driven-development)\b/i;
 
 /** Drops what would set an agent to running the whole plan or opening a PR. The rest stays byte for byte. */
 export function withoutDirectives(markdown: string): string {
   const dropped = new Set<number>();
   for (const unit of unitsOf(scanLines(markdown).lines)) {
     const text = unit.map((line) => line.text.trim()).join(' ');
-    if (openPrTitleOf(text) !== null || (SKILL.test(text) && ORDER.test(text))) {
+    const orders = ORDER.test(text) || (text.startsWith('>') && QUOTED_ORDER.test(text));
+    if (openPrTitleOf(text) !== null || (SKILL.test(text) && orders)) {
       for (const { number } of unit) dropped.add(number);
     }
   }

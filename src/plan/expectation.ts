@@ -21,7 +21,7 @@ const FAILING_TITLE =
 const MANUAL = /\bmanual(?:ly)?\b|\bby hand\b|\bvisually\b|\bin (?:a|the|your) browser\b/i;
 const HEDGED = [
   /\b(?:may|might|could)(?: \w+){0,3} (?:fail|error|break)|\bpass(?:es)?,? or\b|\bfails? or pass/i,
-  /\b(?:pre-?existing|known|unrelated)(?: [\w-]+){0,3} (?:fail|error)|\bno new (?:\w+ )?(?:fail|error)/i,
+  /\b(?:pre-?existing|known|unrelated)(?: [\w-]+){0,3} (?:fail|error)|^any\b.{0,200}\bfail|\bno new (?:\w+ )?(?:fail|error)/i,
   /\bif (?:available|present|installed|possible|applicable|configured|any exist)|\boptional(?:ly)?(?:[):]|$)|^optional/i,
   /\b(?:pass\w*|green|clean),? \(?(?:except|apart from|other than)\b|\b(?:errors?|failures?) (?:are|is) (?:ok|fine|acceptable)/i,
 ];

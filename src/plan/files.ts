@@ -5,19 +5,22 @@ import type { FileRef, Task } from './model.ts';
 
 const FILES_LABEL = /^files?(?: (?:to \w+|touched|changed|affected)| ?\([^()]*\))?$/;
 const WRITING_VERB =
-  /^(?:create|add|new|modify|edit|update|change|rewrite|replace|extend|append|write|overwrite|refactor|delete|remove|move|rename|split|extract|fix|implement|generate|regenerate)\b/;
-const UNCERTAIN = /\b(?:if|only|maybe|possibly|optional(?:ly)?|as needed)\b/;
+  /^(?:create|add|new|modify|edit|update|change|rewrite|replace|extend|append|write|overwrite|refactor|rework|delete|remove|move|rename|split|extract|fix|implement|generate|regenerate)\b/;
+const UNCERTAIN =
+  /\b(?:only if|if (?:needed|necessary|required|any)|as needed|maybe|possibly|no changes?)\b|\((?:if\b|optional\))/i;
 const LINE_RANGE = /(?::L?|#L)~?(\d[\d ,–~L+-]{0,60})$/;
 /** The action of a path that the plan lists with no verb. */
 const NO_VERB = 'unspecified';
 
 export function filesOf(lines: readonly Line[]): FileRef[] {
-  return labelledItems(lines, FILES_LABEL).flatMap((item) => item.split(/;(?= [A-Z][a-z]+:? `)/).flatMap(refsOf));
+  return labelledItems(lines, FILES_LABEL, { endAtCheckbox: true }).flatMap((item) =>
+    item.split(/;(?= [A-Z][a-z]+:? `)/).flatMap(refsOf),
+  );
 }
 
 /** Whether the task must create, change or delete a file. `Test:` does not count: a final check only runs them. */
 export function writesFiles(task: Task): boolean {
-  return task.files.some(({ action }) => WRITING_VERB.test(action) && !UNCERTAIN.test(action));
+  return task.files.some(({ action, optional }) => WRITING_VERB.test(action) && !optional);
 }
 
 function refsOf(item: string): FileRef[] {
@@ -27,9 +30,16 @@ function refsOf(item: string): FileRef[] {
   const text = labelled ? label.rest : itemText(item);
   const verb = labelled ? label.name : /^([A-Za-z]{1,20}) `/.exec(text)?.[1]?.toLowerCase();
   if (/^(?:none|nothing|no|n\/a)\b(?![./_-]\w)/i.test(text)) return [];
-  return pathsIn(text).map((written) => {
+  const optional = UNCERTAIN.test(item) ? { optional: true as const } : {};
+  const paths = pathsIn(text).filter((path) => verb !== undefined || looksLikePath(path));
+  return paths.map((written) => {
     const range = LINE_RANGE.exec(written);
-    return { action: verb ?? NO_VERB, path: written.slice(0, range?.index), lines: range?.[1]?.trim() ?? null };
+    return {
+      action: verb ?? NO_VERB,
+      path: written.slice(0, range?.index),
+      lines: range?.[1]?.trim() ?? null,
+      ...optional,
+    };
   });
 }
 

@@ -30,7 +30,9 @@ const DONE_MARKS = [
 
 export function taskHeadingOf(text: string): TaskHeading | null {
   const heading = numberedHeading(text, TASK);
-  return heading && { id: heading.id, title: heading.title, done: isMarkedDone(text, heading.title) };
+  // "Task 3 (continued)" goes on with a task, and "Iteration 0 (Setup)" describes a loop.
+  if (!heading || (heading.title === '' && (text.endsWith(')') || heading.kind !== 'task'))) return null;
+  return { id: heading.id, title: heading.title, done: isMarkedDone(text, heading.title) };
 }
 
 /** `1. Title`, which is a task only under a heading that announces tasks. */
@@ -48,8 +50,8 @@ export function groupHeadingOf(text: string): GroupHeading | null {
 
 /** The id in a heading that starts like a task's, whether or not it is one. */
 export function mentionedTaskId(text: string): string | null {
-  const id = TASK.exec(undecorated(text))?.[2];
-  return id !== undefined && /\d/.test(id) ? id : null;
+  const [, word = '', id = ''] = TASK.exec(undecorated(text)) ?? [];
+  return word.toLowerCase() === 'task' && /\d/.test(id) ? id : null;
 }
 
 /** The title on a `→ Open PR: "..."` line, or null for any other line. */

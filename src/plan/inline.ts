@@ -24,6 +24,7 @@ export function itemText(text: string): string {
 
 /** Reads `Name: rest`, in a list item or not, with the name or the whole line in bold or not. */
 export function labelOf(text: string): Label | null {
+  if (!text.includes(':') && !text.includes('：')) return null;
   const item = itemText(text);
   const [whole, opening, name = '', closing] = LABEL.exec(item) ?? [];
   if (whole === undefined) return null;

@@ -13,7 +13,7 @@ export function planJson({ title, goal, groups, tasks, warnings }: Plan) {
       line: task.line,
       group: task.group,
       done: task.done,
-      files: task.files,
+      files: task.files.map(({ action, path, lines }) => ({ action, path, lines })),
       steps: task.steps,
       checks: task.checks,
       left_out: task.leftOut,

@@ -6,7 +6,7 @@ import { stepHeadingOf } from './steps.ts';
  * What stands under a label or heading such as `**Files:**`: the rest of its line, then the items of the list
  * below it with their markers. A wrapped item is joined into one line.
  */
-export function labelledItems(lines: readonly Line[], name: RegExp): string[] {
+export function labelledItems(lines: readonly Line[], name: RegExp, { endAtCheckbox = false } = {}): string[] {
   const items: string[] = [];
   let minIndent: number | null = null;
   let inItem = false;
@@ -20,6 +20,7 @@ export function labelledItems(lines: readonly Line[], name: RegExp): string[] {
       if (rest !== '') items.push(rest);
     } else if (minIndent === null || isBlank(line) || (line.fenced && indent > 0)) inItem = false;
     else if (line.fenced || isRule(line) || stepHeadingOf(line) || indent < minIndent) minIndent = null;
+    else if (endAtCheckbox && /^[-*+] \[[ xX-]\]/.test(line.text)) minIndent = null;
     else if (isListItem(line.text)) {
       items.push(line.text.trim());
       inItem = true;

@@ -57,6 +57,8 @@ export interface FileRef {
   action: string;
   path: string;
   lines: string | null;
+  /** The plan says that the file may need no change: "(if needed)". */
+  optional?: true;
 }
 
 export interface Step {

@@ -18,7 +18,7 @@ export function documentsOf(lines: readonly Line[], tasks: readonly Task[]): str
     tasks.flatMap(({ files }) => files.filter(({ action }) => action === 'create').map(({ path }) => path)),
   );
   const paths = lines
-    .flatMap(({ fenced, text }) => (fenced ? [] : pathsIn(text)))
+    .flatMap(({ fenced, text }) => (fenced || text === '' ? [] : pathsIn(text)))
     .map((path) => path.replace(/#.*|:[\d-]{1,20}$/s, ''));
   return [...new Set(paths)].filter(
     (path) => DOCUMENT.test(path) && !/[\s*<>{}$:`]|^www\./.test(path) && !/^\.\w+$/.test(path) && !created.has(path),
@@ -33,7 +33,7 @@ export function referenceFinder(tasks: readonly Task[]): (task: Task, lines: rea
   }
   return (task, lines) => {
     const lists = lines.flatMap(({ fenced, text }) =>
-      fenced ? [] : Array.from(text.matchAll(MENTION), (match) => match[1] ?? ''),
+      fenced || text === '' ? [] : Array.from(text.matchAll(MENTION), (match) => match[1] ?? ''),
     );
     const ids = new Set(lists.flatMap((list) => idsIn(list, byId)));
     ids.delete(task.id);

@@ -1,10 +1,7 @@
+import { isCheckName, isCheckScript, isUnsafeName } from './check-names.ts';
+
 /** Judges the words after a program's name. */
 type Rule = (args: string[]) => boolean;
-
-const CHECK_WORD =
-  /^(?:tests?|specs?|checks?|verify|validate|lint|typecheck|types|tsc|vet|build|compile|ci|e2e|unit|coverage|clippy|vitest|jest|eslint|pytest|mypy)$/;
-const UNSAFE_WORD =
-  /^(?:watch|dev|serve|server|start|ui|debug|open|headed|fix|write|update|deploy|publish|release|push|upload|install|clean|reset|seed|migrate|generate|gen|setup|create|delete|remove|drop|prod|production|live|docker|image|up|down)$/;
 
 const always: Rule = () => true;
 const subcommand =
@@ -49,17 +46,18 @@ const packageManager = either(packageScript, launches('exec', 'x'), subcommand('
 const targets =
   (valueOption: RegExp, isTarget: (name: string) => boolean, needsOne = true): Rule =>
   (args) => {
-    const names = args.filter((arg, at) => !/^-|^\w+=/.test(arg) && !valueOption.test(args[at - 1] ?? ''));
+    const names = args.filter((arg, at) => !/^-|^\w+=|^\d+$/.test(arg) && !valueOption.test(args[at - 1] ?? ''));
     return (
       names.every((name) => isTarget(name) || name === 'clean') &&
       (names.some(isTarget) || (!needsOne && names.length === 0))
     );
   };
-const make = targets(/^-[Cfj]$/, (name) => name === 'all' || isCheckName(name), false);
+const make = targets(/^-[Cf]$/, (name) => name === 'all' || isCheckName(name), false);
 const recipes = targets(/^(?:-d|--filter)$/, isCheckName);
 const gradle = targets(
   /^(?:--tests|-p|-x)$/,
-  (name) => isCheckName(name) || (/(?:^|:)(?:assemble|detekt)/.test(name) && !/release/i.test(name)),
+  (name) =>
+    isCheckName(name.replace('Debug', '')) || (/(?:^|:)(?:assemble|detekt)/.test(name) && !/release/i.test(name)),
 );
 const maven = targets(/^-(?:pl|f|P)$/, (name) =>
   /^(?:test|verify|compile|test-compile|package|validate|\w+:check)$/.test(name),
@@ -75,9 +73,11 @@ const cargo: Rule = (args) =>
 
 const TABLE: [string, Rule][] = [
   // JavaScript and TypeScript
-  ['npm pnpm yarn', packageManager],
+  ['npm yarn', packageManager],
+  ['pnpm', (args) => packageManager(args.filter((arg) => arg !== '-w'))],
   ['bun', either(packageManager, script)],
-  ['npx bunx pnpx uvx', launcher],
+  // A name with a slash would be a package to download, not a script of the project.
+  ['npx bunx pnpx uvx', both(launcher, (args) => RUNNERS.has(operands(args)[0] ?? ''))],
   [
     'jest mocha ava tap jasmine eslint oxlint stylelint markdownlint markdownlint-cli2 svelte-check knip',
     not(flagged('-w')),
@@ -100,7 +100,8 @@ const TABLE: [string, Rule][] = [
   ],
   ['prettier black isort rustfmt', both(flagged('--check', '--check-only'), not(flagged('-w')))],
   // Python
-  ['pytest py.test unittest mypy pyright basedpyright flake8 pylint tox nox py_compile compileall', always],
+  ['pytest py.test unittest mypy pyright basedpyright flake8 pylint py_compile compileall', always],
+  ['tox nox', (args) => !args.some(isUnsafeName)],
   ['python python3', python],
   ['ruff', either(subcommand('check'), both(subcommand('format'), flagged('--check')))],
   ['ty', subcommand('check')],
@@ -132,7 +133,9 @@ const TABLE: [string, Rule][] = [
   ['make gmake ninja', make],
   ['just task rake mage', recipes],
   ['sh bash zsh', both(not(inlineCode), either(subcommand('-n'), script))],
-  ['bats shellcheck actionlint yamllint hadolint', always],
+  ['bats shellcheck yamllint hadolint', (args) => args.length > 0],
+  ['actionlint', always],
+  ['mise', launches('exec', 'x')],
   ['terraform tofu helm buf', subcommand('validate', 'lint', 'fmt -check')],
   ['test [', (args) => args.some((arg) => /^(?:-[defsxrL]|!?=)$/.test(arg))],
 ];
@@ -146,26 +149,6 @@ export function isRunner([program = '', ...args]: string[]): boolean {
   );
   const rule = RUNNERS.get(name.replace(/^python3\.\d+$/, 'python'));
   return rule ? rule(args) : program.includes('/') && isCheckScript(program);
-}
-
-/** `test:unit`, `lint-go` and `compileKotlin`, but not `test:watch` or `build-and-deploy`. */
-function isCheckName(name: string): boolean {
-  const words = wordsOf(name);
-  return words.some((word) => CHECK_WORD.test(word)) && !words.some((word) => UNSAFE_WORD.test(word));
-}
-
-function isCheckScript(path: string): boolean {
-  const words = wordsOf(path.slice(path.lastIndexOf('/') + 1));
-  if (/\.(?:test|spec)\.\w+$/.test(path)) return true;
-  const named = words.some((word) => /^(?:tests?|checks?|verify|validate|lint)$/.test(word));
-  return (named || /(?:^|\/)tests?\/run\b[^/]{0,20}$/.test(path)) && !words.some((word) => UNSAFE_WORD.test(word));
-}
-
-function wordsOf(name: string): string[] {
-  return name
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z0-9]+/);
 }
 
 /** The words from the first one that is neither an option nor an option's value. */

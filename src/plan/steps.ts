@@ -66,7 +66,8 @@ function readBody(title: string, lines: Line[]): Pick<Passage, 'runs' | 'expecte
     const before = content[index - 1];
     if (line.block) {
       const lead = before && !before.block && !stepHeadingOf(before) && !isExpected(before) ? before.text : '';
-      const output = before !== undefined && isExpected(before) && labelOf(before.text)?.rest === '';
+      const output =
+        before !== undefined && isExpected(before) && (line.block.language === '' || labelOf(before.text)?.rest === '');
       const announced = RUN_LABEL.test(labelOf(lead)?.name ?? '') || isExpected(content[index + 1]);
       if (!output && isScript(line.block, lead) && (verifying || announced)) {
         runs.push({ script: line.block.code.trim(), remark: lead, expected: null });
@@ -93,7 +94,9 @@ function isExpected(line: Line | undefined): boolean {
 /** A shell fence can also be the content of a file to write. */
 function isScript(block: CodeBlock, lead: string): boolean {
   const written = WRITING.test(itemText(lead)) && !/\brun\b/i.test(lead);
-  return isShell(block) && block.code.trim() !== '' && !block.code.startsWith('#!') && !written;
+  const code = block.code.trim();
+  const startsAsCommand = block.language === '' ? /^(?:[a-z.$#][^\s(:]*|[A-Z_]+=\S*)(?:\s|$)/.test(code) : code !== '';
+  return isShell(block) && startsAsCommand && !code.startsWith('#!') && !written;
 }
 
 function expectedBelow(content: Line[], start: number): string | null {

@@ -1,5 +1,5 @@
 import { codeSpans, itemText, labelOf } from './inline.ts';
-import type { CodeBlock, Line } from './lines.ts';
+import { type CodeBlock, isBlank, type Line } from './lines.ts';
 import { type Part, parseScript } from './script.ts';
 
 const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
@@ -13,7 +13,9 @@ export function isShell({ language, code }: CodeBlock): boolean {
 /** Every simple command that a task spells out: those in its shell fences first, then those in its prose. */
 export function commandsOf(lines: readonly Line[]): Part[] {
   const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
-  const inline = lines.flatMap((line) => (line.fenced || line.heading ? [] : inlineScripts(line.text)));
+  const inline = lines.flatMap((line) =>
+    line.fenced || line.heading || isBlank(line) ? [] : inlineScripts(line.text),
+  );
   return [...fenced, ...inline].flatMap(parseScript).flatMap(({ parts }) => parts);
 }
 

@@ -1,0 +1,28 @@
+const CHECK_WORD =
+  /^(?:tests?|specs?|checks?|verify|validate|lint|typecheck|types|tsc|vet|build|compile|ci|e2e|unit|coverage|clippy|vitest|jest|eslint|pytest|mypy)$/;
+const UNSAFE_WORD =
+  /^(?:watch|dev|serve|server|start|ui|debug|open|headed|fix|write|update|deploy|publish|release|push|upload|install|clean|reset|seed|migrate|generate|gen|setup|create|delete|remove|drop|prod|production|live|docker|image|up|down|stop|kill|destroy|teardown|purge|wipe|prep|prepare|nuke|bump)$/;
+
+/** `test:unit`, `lint-go` and `compileKotlin`, but not `test:watch` or `build-and-deploy`. */
+export function isCheckName(name: string): boolean {
+  const words = wordsOf(name);
+  return words.some((word) => CHECK_WORD.test(word)) && !words.some((word) => UNSAFE_WORD.test(word));
+}
+
+export function isCheckScript(path: string): boolean {
+  const words = wordsOf(path.slice(path.lastIndexOf('/') + 1));
+  if (/\.(?:test|spec)\.\w+$/.test(path)) return true;
+  const named = words.some((word) => /^(?:tests?|checks?|verify|validate|lint)$/.test(word));
+  return (named || /(?:^|\/)tests?\/run\b[^/]{0,20}$/.test(path)) && !words.some((word) => UNSAFE_WORD.test(word));
+}
+
+export function isUnsafeName(name: string): boolean {
+  return wordsOf(name).some((word) => UNSAFE_WORD.test(word));
+}
+
+function wordsOf(name: string): string[] {
+  return name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z0-9]+/);
+}
