@@ -20,6 +20,8 @@ export interface LaunchRequest {
   /** Folders outside the worktree that the brief points to. */
   readable: string[];
   briefPath: string;
+  /** What a resumed conversation needs to hear: only what is new. */
+  followUpPath: string;
   /** The klique command, as an absolute path. `<bin> hook` files the JSON on its stdin as a hook event. */
   bin: string;
   /** The conversation to continue, from an earlier `Turn.session`. */

@@ -1,0 +1,128 @@
+import {
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, KliqueError } from '../errors.ts';
+import { basicEnvironment, type Environment } from '../shell/environment.ts';
+import { exec } from '../shell/exec.ts';
+import { readIfPresent } from '../shell/files.ts';
+import { shellJoin, shellQuote } from '../text/shell-quote.ts';
+import type { Launch } from './adapter.ts';
+import { EVENT_PREFIX, MAX_REPORT_BYTES, REPORT_FILE } from './inbox.ts';
+
+const HAND_OVER_MS = 30_000;
+
+// `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
+const START =
+  '. "$1/environment"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 2; exec "$@"';
+
+/** One agent invocation, as the files in its folder. They outlast the engine, so its successor can adopt the agent. */
+export class Attempt {
+  readonly name: string;
+  readonly inbox: string;
+  readonly reportPath: string;
+  private readonly events = new Map<string, unknown>();
+
+  constructor(readonly folder: string) {
+    this.name = basename(folder);
+    this.inbox = this.path('inbox');
+    this.reportPath = join(this.inbox, REPORT_FILE);
+    mkdirSync(this.inbox, { recursive: true, mode: 0o700 });
+  }
+
+  path(name: string): string {
+    return join(this.folder, name);
+  }
+
+  get hasStarted(): boolean {
+    return existsSync(this.path('started'));
+  }
+
+  /** The one that launched it, whatever the config says by now. */
+  get adapter(): string {
+    return readIfPresent(this.path('adapter')) ?? '';
+  }
+
+  get exitCode(): number | null {
+    const text = readIfPresent(this.path('exit'));
+    return text?.endsWith('\n') ? Number(text) : null;
+  }
+
+  /** Writes the script that the pane runs, and returns its argv. It waits for `handOver`. */
+  async writeLauncher({ argv, stdin }: Launch, worktree: string, adapter: string): Promise<string[]> {
+    writeFileSync(this.path('adapter'), adapter);
+    for (const leftover of ['environment', 'exit']) rmSync(this.path(leftover), { force: true });
+    const { code, stderr } = await exec('mkfifo', ['-m', '600', this.path('environment')], { env: basicEnvironment() });
+    if (code !== 0)
+      throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
+    const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, ...argv]);
+    const script = [
+      // The launcher outlives a Ctrl-C or a SIGTERM, to record how the agent ended.
+      'trap : INT QUIT TERM',
+      `env -i "TERM=$TERM" ${command}${stdin ? ` < ${shellQuote(stdin)}` : ''}`,
+      `echo $? > ${shellQuote(this.path('exit'))}`,
+    ];
+    writeFileSync(this.path('launch.sh'), `${script.join('\n')}\n`);
+    return ['/bin/sh', this.path('launch.sh')];
+  }
+
+  /** Passes the environment through a FIFO, so that it is in no file and no argv. */
+  async handOver(env: Environment): Promise<void> {
+    const lines = Object.entries(env)
+      .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !/^(TERM|SHELLOPTS|BASHOPTS|E?UID|PPID)$/.test(name))
+      .map(([name, value]) => `export ${name}=${shellQuote(value)}\n`);
+    const bytes = Buffer.from(`${lines.join('')}klique_whole=1\n`);
+    const deadline = performance.now() + HAND_OVER_MS;
+    const fifo = await whenReady(deadline, () =>
+      openSync(this.path('environment'), constants.O_WRONLY | constants.O_NONBLOCK),
+    );
+    try {
+      for (let sent = 0; sent < bytes.length; ) sent += await whenReady(deadline, () => writeSync(fifo, bytes, sent));
+    } finally {
+      closeSync(fifo);
+      rmSync(this.path('environment'), { force: true });
+    }
+  }
+
+  /** The payloads of the hooks so far, oldest first. Each file is read once. */
+  readEvents(): unknown[] {
+    const all = existsSync(this.inbox) ? readdirSync(this.inbox) : [];
+    const names = all.filter((name) => name.startsWith(EVENT_PREFIX) && name.endsWith('.json')).sort();
+    for (const name of names) if (!this.events.has(name)) this.events.set(name, readEvent(join(this.inbox, name)));
+    return names.map((name) => this.events.get(name));
+  }
+}
+
+function readEvent(path: string): unknown {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= 8 * MAX_REPORT_BYTES ? JSON.parse(readFileSync(path, 'utf8')) : null;
+  } catch {
+    // The agent can write anything here. What is no event is passed over.
+    return null;
+  }
+}
+
+/** A FIFO refuses a writer until its reader is there, and again whenever it is full. */
+async function whenReady(deadline: number, use: () => number): Promise<number> {
+  while (performance.now() < deadline) {
+    try {
+      return use();
+    } catch (error) {
+      if (!hasCode(error, 'ENXIO', 'EAGAIN')) throw error;
+      await sleep(1);
+    }
+  }
+  throw new KliqueError("The agent's tmux pane did not start within 30 s.", '', 1);
+}

@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import { split } from 'shlex';
+import type { Config } from '../config/schema.ts';
+import { KliqueError, messageOf } from '../errors.ts';
+import { type Environment, findProgram } from '../shell/environment.ts';
+import { shellJoin } from '../text/shell-quote.ts';
+import { ADAPTERS, adapterFor } from './adapters.ts';
+
+export interface Program {
+  /** As shown to the person. */
+  command: string;
+  argv: string[];
+  env: Environment;
+  adapter: string;
+}
+
+export interface ProgramContext {
+  config: Config;
+  /** From `-p`. It stands in for `default_program`. */
+  program: string | undefined;
+  repo: string;
+  env: Environment;
+}
+
+const HOW_TO_CHOOSE = 'name another with -p PROGRAM, or with "default_program" in .klique/config.json.';
+
+/** The agent for a stage: its role's profile, and the default program for anything unresolved. */
+export function programFor(stage: keyof NonNullable<Config['phase_roles']>, context: ProgramContext): Program {
+  const { config } = context;
+  const profile = config.profiles?.[config.phase_roles?.[stage] ?? ''];
+  if (profile?.program?.trim()) return parse(profile.program, profile.flags ?? [], profile.adapter, context);
+  const known = ADAPTERS.flatMap(({ programs }) => programs);
+  const found = known.find((name) => findProgram(name, context.env, context.repo));
+  return parse(context.program ?? config.default_program ?? found ?? known[0] ?? '', [], undefined, context);
+}
+
+export function requireProgram({ argv, env }: Program, role: string, context: ProgramContext): void {
+  const [name = ''] = argv;
+  if (findProgram(name, { ...context.env, ...env }, context.repo)) return;
+  const problem = name.includes('/') ? 'does not exist or is not executable' : 'was not found on PATH';
+  throw new KliqueError(`The ${role}'s program, ${name}, ${problem}.`, `Install it, or ${HOW_TO_CHOOSE}`);
+}
+
+function parse(line: string, flags: string[], adapter: string | undefined, { repo, env }: ProgramContext): Program {
+  const words = splitLine(line).map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? '~'));
+  const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
+  const [name, ...args] = start < 0 ? [] : words.slice(start);
+  if (!name)
+    throw new KliqueError(`The agent's command line "${line}" names no program.`, `Correct it, or ${HOW_TO_CHOOSE}`);
+  const assignments = words.slice(0, start).map((word) => [word.split('=', 1)[0], word.slice(word.indexOf('=') + 1)]);
+  return {
+    command: [line.trim(), shellJoin(flags)].filter(Boolean).join(' '),
+    // The checkout's copy of a script, which no agent can have edited.
+    argv: [name.includes('/') ? resolve(repo, name) : name, ...args, ...flags],
+    env: Object.fromEntries(assignments),
+    adapter: adapter ?? adapterFor(name).name,
+  };
+}
+
+function splitLine(line: string): string[] {
+  try {
+    return split(line);
+  } catch (error) {
+    throw new KliqueError(
+      `The agent's command line cannot be split: ${line}`,
+      `${messageOf(error)}. Check its quotes.`,
+    );
+  }
+}

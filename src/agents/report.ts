@@ -1,0 +1,57 @@
+import { readFileSync, statSync } from 'node:fs';
+import * as z from 'zod';
+import { messageOf } from '../errors.ts';
+import { decodeText } from '../shell/files.ts';
+import { oneLine } from '../text/printable.ts';
+import { clip } from '../text/words.ts';
+import { MAX_REPORT_BYTES, statusesOf } from './inbox.ts';
+
+// The state keeps reports, and has to stay small. The file keeps the rest.
+const MAX_TEXT = 4000;
+const MAX_ITEMS = 50;
+
+const list = z.array(z.string()).nullish();
+const reportSchema = z.object({
+  status: z.enum(['complete', 'blocked', 'failed', 'approved', 'needs-changes']),
+  summary: z.string().nullish(),
+  issues: list,
+  notes: list,
+  unverified: list,
+});
+
+/** The report, or its problem as the end of "a report that ...". Null when there is no file. */
+export function readReport(path: string, role: string) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return null;
+  if (!stats.isFile()) return { problem: 'is not a file' };
+  if (stats.size > MAX_REPORT_BYTES) return { problem: 'is over the limit of 1 MB' };
+  let json: unknown;
+  try {
+    json = JSON.parse(decodeText(readFileSync(path)));
+  } catch (error) {
+    return { problem: `is not valid JSON (${clip(oneLine(messageOf(error)), 100)})` };
+  }
+
+  const { data, error } = reportSchema.safeParse(json);
+  const badField = error?.issues.find(({ path: [field] }) => field && field !== 'status');
+  if (badField) return { problem: `has a bad "${badField.path.join('.')}" (${badField.message})` };
+  if (!data || !statusesOf(role).includes(data.status)) {
+    return { problem: `has no "status" out of ${statusesOf(role).join(', ')}` };
+  }
+  const shorten = (text: string) =>
+    text.length > MAX_TEXT ? `${clip(text, MAX_TEXT)} (the rest is in ${path})` : text;
+  const shortenAll = (given: string[] | null | undefined) => {
+    const items = (given ?? []).map((item) => item.trim()).filter(Boolean);
+    const rest = items.length > MAX_ITEMS ? [`${items.length - MAX_ITEMS} more are in ${path}`] : [];
+    return [...items.slice(0, MAX_ITEMS).map(shorten), ...rest];
+  };
+  return {
+    report: {
+      status: data.status,
+      summary: shorten(data.summary?.trim() ?? ''),
+      issues: shortenAll(data.issues),
+      notes: shortenAll(data.notes),
+      unverified: shortenAll(data.unverified),
+    },
+  };
+}

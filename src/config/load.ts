@@ -1,0 +1,88 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import { KliqueError } from '../errors.ts';
+import { decodeText } from '../shell/files.ts';
+import { type Config, type ConfigFile, configFileSchema, DEFAULTS } from './schema.ts';
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+const KEYS = Object.keys(configFileSchema.shape);
+const CURE = 'Correct the file and try again.';
+
+export interface LoadedConfig {
+  config: Config;
+  warnings: string[];
+}
+
+export function configPaths(home: string, repo: string): string[] {
+  return [join(home, 'config.json'), join(repo, '.klique', 'config.json')];
+}
+
+/** The user's config under the repository's. Profiles and roles merge by name; any other key is replaced whole. */
+export function loadConfig(home: string, repo: string): LoadedConfig {
+  const warnings: string[] = [];
+  const [user, project] = configPaths(home, repo).map((path) => readConfigFile(path, warnings));
+  const config: Config = {
+    ...DEFAULTS,
+    ...user,
+    ...project,
+    profiles: { ...user?.profiles, ...project?.profiles },
+    phase_roles: { ...user?.phase_roles, ...project?.phase_roles },
+  };
+  for (const [stage, name] of Object.entries(config.phase_roles ?? {})) {
+    if (name && !config.profiles?.[name]) {
+      warnings.push(`phase_roles.${stage} names "${name}", which is no profile, so the default program is used.`);
+    }
+  }
+  return { config, warnings };
+}
+
+function readConfigFile(path: string, warnings: string[]): ConfigFile {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return {};
+  if (!stats.isFile()) throw new KliqueError(`${path} is not a file.`, 'Move it away and try again.');
+  if (stats.size > MAX_CONFIG_BYTES) throw new KliqueError(`${path} is over the limit of 1 MB for a config.`, CURE);
+
+  const text = decodeText(readFileSync(path));
+  const at = (offset = 0) => `${path}:${text.slice(0, offset).split('\n').length}`;
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const problem = printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new KliqueError(`${at(errors[0].offset)}: this is not valid JSON (${problem}).`, CURE);
+  }
+  if (!tree) return {};
+
+  for (const { value: key, offset } of keyNodes(tree).filter(({ value }) => !KEYS.includes(value))) {
+    // A misspelt "verify" would quietly turn the checks off, so a near miss is an error.
+    const nearest = closest(key.toLowerCase(), KEYS);
+    if (distance(key.toLowerCase(), nearest) <= 2) {
+      throw new KliqueError(`${at(offset)}: "${key}" is not a setting. Did you mean "${nearest}"?`, CURE);
+    }
+    warnings.push(`${at(offset)}: "${key}" is not a setting in this version of klique, and has no effect.`);
+  }
+
+  const parsed = configFileSchema.safeParse(getNodeValue(tree));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path: keys, message }) => {
+    const location = keys.filter((key) => typeof key !== 'symbol');
+    const name = location.join('.') || 'the config';
+    return `${at(findNodeAtLocation(tree, location)?.offset)}: ${name}: ${message.replace(/^Invalid \w+: /, '')}.`;
+  });
+  throw new KliqueError(problems.join('\n'), CURE);
+}
+
+function keyNodes(tree: Node): { value: string; offset: number }[] {
+  const properties = tree.type === 'object' ? (tree.children ?? []) : [];
+  return properties.map(({ children, offset }) => ({ value: String(children?.[0]?.value), offset }));
+}

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+
+const command = z.string().trim().min(1);
+const gateMode = z.enum(['gated', 'auto']);
+// Timers overflow past 24 days.
+const seconds = z.number().positive().max(2_000_000);
+
+const profile = z.strictObject({
+  program: z.string().optional().describe('A command line, split as a shell would.'),
+  flags: z.array(z.string()).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
+  adapter: z.enum(['claude', 'generic']).optional().describe("For a wrapper script. By default, the program's name."),
+});
+
+const reviews = z
+  .array(z.enum(['spec', 'quality', 'combined']))
+  .refine((list) => new Set(list).size === list.length && (list.length < 2 || !list.includes('combined')), {
+    error: 'expected ["spec", "quality"], one of them, ["combined"] or []',
+  });
+
+const profileName = z.string().optional();
+
+export const configFileSchema = z
+  .object({
+    $schema: z.string(),
+    default_program: command.describe('The agent to run, as a command line. By default, the first agent CLI found.'),
+    profiles: z.record(z.string(), profile).describe('Named agents, for phase_roles.'),
+    phase_roles: z
+      .strictObject({
+        implementing: profileName,
+        verifying: profileName,
+        spec_review: profileName,
+        quality_review: profileName,
+      })
+      .describe('Which profile works each stage.'),
+    auto_verify: z.boolean().describe('Run the checks as soon as the implementer has finished.'),
+    verify_prompt: command.describe('An instruction that an agent carries out after the checks have passed.'),
+    verify: z.array(command).describe("The project's checks: shell commands that run after each task."),
+    setup: z.array(command).describe('Shell commands that run once in a new worktree.'),
+    allow_checks: z.array(command).describe("Commands of the plan to run as checks, though klique's rule omits them."),
+    reviews: reviews.describe('The reviews that each task gets.'),
+    task_gate_mode: gateMode.describe('Whether to ask before each commit.'),
+    fix_gate_mode: gateMode.describe("Whether to ask before a reviewer's findings go to the implementer."),
+    max_fix_rounds: z.int().min(0).describe('How often one task goes back by itself before klique asks.'),
+    commit_style: z.enum(['plan', 'impl']).describe("Use the plan's commit messages, or impl(topic): T1 — title."),
+    command_timeout_seconds: seconds.describe('The time limit of each check, set-up command and commit.'),
+    idle_timeout_seconds: seconds.describe('How long an agent may show no activity before klique asks.'),
+  })
+  .partial();
+
+export type ConfigFile = z.infer<typeof configFileSchema>;
+
+export const DEFAULTS = {
+  auto_verify: true,
+  verify: [],
+  setup: [],
+  allow_checks: [],
+  reviews: ['spec', 'quality'],
+  max_fix_rounds: 3,
+  commit_style: 'plan',
+  command_timeout_seconds: 1800,
+  idle_timeout_seconds: 900,
+} satisfies ConfigFile;
+
+export type Config = ConfigFile & Required<Pick<ConfigFile, keyof typeof DEFAULTS>>;
+
+export function jsonSchema(): unknown {
+  return { title: 'klique config', ...z.toJSONSchema(configFileSchema, { io: 'input' }), allowComments: true };
+}

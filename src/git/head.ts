@@ -1,0 +1,87 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Change, changesBetween, type Entry, isAbsent, RAW } from './diff.ts';
+import type { Git } from './git.ts';
+import { editTree, gitFolderOf, scratchFolderOf } from './private-index.ts';
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+};
+
+export interface Head {
+  /** Null on an orphan branch. */
+  commit: string | null;
+  isOnBranch: boolean;
+  /** The branch's own commit. Null when it was deleted. */
+  tip: string | null;
+  /** A merge, rebase, cherry-pick or revert that was begun and not finished. */
+  unfinished: string | null;
+}
+
+export async function readHead(git: Git, branch: string): Promise<Head> {
+  const gitFolder = gitFolderOf(git.folder);
+  const isOnBranch = (await readSymbolicHead(git, gitFolder)) === `refs/heads/${branch}`;
+  const tip = await git.resolve(`refs/heads/${branch}`);
+  const unfinished = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1] ?? null;
+  return { commit: isOnBranch ? tip : await git.resolve('HEAD'), isOnBranch, tip, unfinished };
+}
+
+export function isSettled(head: Head, base: string): boolean {
+  return head.isOnBranch && head.tip === base && !head.unfinished;
+}
+
+/** Puts HEAD on the branch and the branch on the base, with the tree staged. No file changes. */
+export async function settleHead(git: Git, head: Head, branch: string, base: string, tree: string): Promise<void> {
+  if (head.unfinished) {
+    // Left alive, these would lend the next commit their parents or author, or undo it on --abort.
+    for (const verb of ['rebase', 'am', 'cherry-pick']) await git.attempt([verb, '--quit']);
+  }
+  await git.run(['read-tree', '--reset', tree]);
+  await git.run(['update-ref', '-m', 'klique: back to the base of the task', `refs/heads/${branch}`, base]);
+  await git.run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+  if (head.unfinished) await git.attempt(['merge', '--quit']);
+}
+
+/**
+ * An agent that leaves the branch for an older commit leaves earlier work behind, and a plain snapshot would undo it.
+ * This gives the tree with that work brought back. Where both changed the same lines, the agent's stand.
+ */
+export async function withWorkLeftBehind(git: Git, head: Head, base: string, whole: string): Promise<string> {
+  const left = head.tip && (await git.isAncestor(base, head.tip)) ? head.tip : base;
+  const fork = head.commit && (await git.ask(['merge-base', head.commit, left]));
+  if (!fork || fork === left) return whole;
+  const byAgent = new Map((await changesBetween(git, fork, whole)).map((change) => [change.path, change.after]));
+  const edits = [];
+  for (const change of await changesBetween(git, fork, left)) {
+    const agents = byAgent.get(change.path);
+    edits.push({ path: change.path, ...(agents ? await mergeFile(git, change, agents) : change.after) });
+  }
+  return editTree(git, whole, edits);
+}
+
+async function mergeFile(git: Git, { before, after }: Change, agents: Entry): Promise<Entry> {
+  const versions = [agents, before, after];
+  if (versions.some((entry) => isAbsent(entry) || !entry.mode.startsWith('100'))) return agents;
+  const files = await Promise.all(
+    versions.map(async ({ object }, index) => {
+      const path = join(scratchFolderOf(git.folder), `merge-${index}`);
+      writeFileSync(path, (await git.attempt(['cat-file', 'blob', object], RAW)).stdout, 'latin1');
+      return path;
+    }),
+  );
+  const merged = await git.attempt(['merge-file', '--stdout', '--ours', ...files], RAW);
+  // git cannot merge binary files.
+  if (merged.code !== 0) return agents;
+  const object = await git.run(['hash-object', '-w', '--stdin'], { input: merged.stdout, ...RAW });
+  return { mode: agents.mode, object };
+}
+
+async function readSymbolicHead(git: Git, gitFolder: string): Promise<string | null> {
+  const target = /^ref: (.+)$/m.exec(readFileSync(join(gitFolder, 'HEAD'), 'utf8'))?.[1] ?? null;
+  // With reftable storage the file is only a placeholder.
+  return target === 'refs/heads/.invalid' ? git.ask(['symbolic-ref', '-q', 'HEAD']) : target;
+}

@@ -1,0 +1,47 @@
+import { cpSync, existsSync, lstatSync } from 'node:fs';
+import { isAbsolute, join, normalize } from 'node:path';
+import type { Git } from './git.ts';
+
+/** Where the agent CLIs keep a project's instructions and settings. */
+const AGENT_SETTINGS = [
+  ...['CLAUDE.md', 'CLAUDE.local.md', '.claude', '.mcp.json', ':(exclude).claude/worktrees'],
+  ...['AGENTS.md', 'AGENTS.override.md', '.agents', '.codex', 'GEMINI.md', '.gemini'],
+  ...['opencode.json', 'opencode.jsonc', '.opencode', '.pi'],
+];
+
+/** Copies what a worktree needs and no commit holds: the files in .worktreeinclude, and the agents' settings. */
+export async function copyLocalFiles(checkout: Git, worktree: string): Promise<void> {
+  const [included, settings] = await Promise.all([
+    includedFiles(checkout),
+    checkout.list(['ls-files', '-z', '--others', '--modified', '--', ...AGENT_SETTINGS]),
+  ]);
+  copy(checkout.folder, worktree, [...included, ...settings]);
+}
+
+/**
+ * A relative core.hooksPath often points into an ignored folder, as husky's does. In a new worktree git would
+ * then run no hook and say nothing. This copies whatever set-up has not made.
+ */
+export async function copyMissingHooks(checkout: Git, worktree: string): Promise<void> {
+  const path = await checkout.ask(['config', '--type=path', 'core.hooksPath']);
+  if (!path || isAbsolute(path) || normalize(path).startsWith('..')) return;
+  const hooks = await checkout.list(['ls-files', '-z', '--others', '--', `:(literal)${path}`]);
+  const missing = hooks.filter((hook) => !existsSync(join(worktree, hook)));
+  copy(checkout.folder, worktree, missing);
+}
+
+async function includedFiles(checkout: Git): Promise<string[]> {
+  const list = join(checkout.folder, '.worktreeinclude');
+  if (!existsSync(list)) return [];
+  const named = await checkout.run(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);
+  const { stdout } = await checkout.attempt(['check-ignore', '-z', '--stdin'], { input: named });
+  return stdout.split('\0').filter(Boolean);
+}
+
+function copy(from: string, to: string, paths: readonly string[]): void {
+  for (const path of paths) {
+    // git also lists files that were deleted, and nested repositories.
+    const stats = lstatSync(join(from, path), { throwIfNoEntry: false });
+    if (stats && !stats.isDirectory()) cpSync(join(from, path), join(to, path), { verbatimSymlinks: true });
+  }
+}

@@ -1,0 +1,40 @@
+import { type Change, GITLINK_MODE, readablePath } from './diff.ts';
+import type { Git } from './git.ts';
+import { dirtySubmodules, listSubmodules } from './submodules.ts';
+
+export interface Findings {
+  changes: readonly Change[];
+  nested: readonly string[];
+  unfinished: string | null;
+  /** Submodules that set-up already left dirty. */
+  dirtyBefore: readonly string[];
+}
+
+/** What makes a snapshot differ from the files that checks would see, each worded for the implementer. */
+export async function findObstacles(git: Git, findings: Findings): Promise<string[]> {
+  const { changes, nested, unfinished, dirtyBefore } = findings;
+  const declared = (await listSubmodules(git)).map(({ path }) => path);
+  const staged = changes
+    .filter(({ before, after }) => after.mode === GITLINK_MODE && before.mode !== GITLINK_MODE)
+    .map(({ path }) => readablePath(path))
+    .filter((path) => !declared.includes(path));
+  const dirty = (await dirtySubmodules(git)).filter((path) => !dirtyBefore.includes(path));
+  const hasConflicts = unfinished === null && (await git.run(['ls-files', '--unmerged'])) !== '';
+  return [
+    ...(unfinished ? [`A git ${unfinished} is unfinished. Resolve and finish it, or abort it.`] : []),
+    ...(hasConflicts
+      ? ['Some files have unresolved conflicts (see git status). Resolve them, then git add them.']
+      : []),
+    ...nested.map(
+      (path) => `${path} is a git repository of its own, so its files cannot be committed. Remove ${path}/.git.`,
+    ),
+    ...staged.map(
+      (path) =>
+        `${path} is staged as a nested git repository, so its files cannot be committed. Remove ${path}/.git, and unstage it with git rm --cached.`,
+    ),
+    ...dirty.map(
+      (path) =>
+        `The submodule ${path} has uncommitted changes, which no commit here can hold. Undo them, or report blocked.`,
+    ),
+  ];
+}

@@ -1,0 +1,109 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { changedPaths, changesBetween, RAW, readablePath } from './diff.ts';
+import { type Git, gitFailure } from './git.ts';
+import { editTree, withPrivateIndex } from './private-index.ts';
+import type { SetupMark } from './setup-mark.ts';
+
+export interface Snapshot {
+  /** Every file that git does not ignore. */
+  whole: string;
+  /** Repositories inside the worktree that are not submodules. No tree can hold their files. */
+  nested: string[];
+}
+
+export function takeSnapshot(git: Git): Promise<Snapshot> {
+  return withPrivateIndex(git, async (index) => {
+    await revealHiddenEdits(index);
+    const { code, stderr } = await index.attempt(['add', '--all']);
+    if (code === 0 && !stderr.includes('embedded git repository')) {
+      return { whole: await index.run(['write-tree']), nested: [] };
+    }
+    return snapshotAroundNested(git, stderr);
+  });
+}
+
+/** The task's share of a snapshot: each path that only set-up changed is as the base has it. */
+export async function withoutSetup(git: Git, whole: string, base: string, setup: SetupMark): Promise<string> {
+  const bySetup = await changesBetween(git, setup.before, setup.after);
+  if (bySetup.length === 0) return whole;
+  const [byTask, byEarlierTasks] = await Promise.all([
+    changedPaths(git, setup.after, whole),
+    changedPaths(git, setup.before, base),
+  ]);
+  const untouched = bySetup.filter(({ path }) => !byTask.has(path) && !byEarlierTasks.has(path));
+  return editTree(
+    git,
+    whole,
+    untouched.map(({ path, before }) => ({ path, ...before })),
+  );
+}
+
+/** The inverse of `withoutSetup`: what the worktree holds when it has this tree and has been set up. */
+export async function withSetup(git: Git, tree: string, setup: SetupMark): Promise<string> {
+  const [bySetup, since] = await Promise.all([
+    changesBetween(git, setup.before, setup.after),
+    changedPaths(git, setup.before, tree),
+  ]);
+  return editTree(
+    git,
+    tree,
+    bySetup.filter(({ path }) => !since.has(path)).map(({ path, after }) => ({ path, ...after })),
+  );
+}
+
+export interface Restoration {
+  /** The tree that the worktree is to hold. */
+  target: string;
+  /** The snapshot that was saved just before. Only what it holds may be deleted. */
+  saved: string;
+  /** Nested repositories that stay where they are. */
+  keep: readonly string[];
+  /** Gets what has to go and is in no snapshot: nested repositories, and files that only the undone rules ignored. */
+  aside: string;
+}
+
+/**
+ * Makes the worktree's files those of a tree, and says whether anything was moved aside.
+ * The ignore rules come back before anything is cleaned, so an emptied .gitignore costs no ignored file.
+ */
+export function restoreFiles(git: Git, { target, saved, keep, aside }: Restoration): Promise<boolean> {
+  return withPrivateIndex(git, async (index) => {
+    await revealHiddenEdits(index);
+    await index.run(['read-tree', '--reset', target]);
+    await index.attempt(['update-index', '-q', '--refresh']);
+    const input = await index.run(['diff-files', '--name-only', '--ignore-submodules', '-z'], RAW);
+    await index.run(['checkout-index', '--force', '-z', '--stdin'], { input, ...RAW });
+
+    const deletable = await changedPaths(git, target, saved);
+    const unsaved = (await index.list(['ls-files', '--others', '--exclude-standard', '-z'], RAW))
+      .filter((path) => !deletable.has(path))
+      .map((path) => readablePath(path).replace(/\/$/, ''))
+      .filter((path) => !keep.includes(path));
+    for (const path of unsaved) {
+      mkdirSync(dirname(join(aside, path)), { recursive: true });
+      renameSync(join(git.folder, path), join(aside, path));
+    }
+    await index.run(['clean', '-fdq']);
+    return unsaved.length > 0;
+  });
+}
+
+/** With assume-unchanged, the checks would see an edit that the commit lacks. */
+async function revealHiddenEdits(index: Git): Promise<void> {
+  const hidden = (await index.list(['ls-files', '-v', '-z'], RAW)).filter((line) => line.startsWith('h '));
+  if (hidden.length === 0) return;
+  const input = hidden.map((line) => `${line.slice(2)}\0`).join('');
+  await index.run(['update-index', '--no-assume-unchanged', '-z', '--stdin'], { input, ...RAW });
+}
+
+function snapshotAroundNested(git: Git, firstError: string): Promise<Snapshot> {
+  return withPrivateIndex(git, async (index) => {
+    const untracked = await index.list(['ls-files', '--others', '--exclude-standard', '-z']);
+    const nested = untracked.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
+    if (nested.length === 0) throw gitFailure(['add'], git.folder, firstError);
+    await revealHiddenEdits(index);
+    await index.run(['add', '--all', '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
+    return { whole: await index.run(['write-tree']), nested };
+  });
+}

@@ -1,0 +1,53 @@
+import { oneLine, printable } from '../text/printable.ts';
+import type { Git } from './git.ts';
+
+export interface TaskName {
+  /** Relative to the checkout. */
+  plan: string;
+  title: string;
+  /** 1 for the first task with this title. */
+  occurrence: number;
+}
+
+export interface TaskCommit {
+  commit: string;
+  /** As `taskLabel` gives it. */
+  label: string;
+  overrides: string[];
+}
+
+export function taskLabel({ plan, title, occurrence }: TaskName): string {
+  return oneLine(`${plan}: ${title}${occurrence > 1 ? ` (#${occurrence})` : ''}`);
+}
+
+/** The trailers are written by hand: `git commit --trailer` loses them after a `---` line. */
+export function withTrailers(message: string, task: TaskName, tree: string, overrides: readonly string[]): string {
+  const trailers = [
+    `Klique-Task: ${taskLabel(task)}`,
+    `Klique-Tree: ${tree}`,
+    ...overrides.map((override) => `Klique-Override: ${oneLine(override)}`),
+  ];
+  // A plan's message must not be able to mark another task as done.
+  const body = printable(message)
+    .trim()
+    .replace(/^(?=Klique-\w+:)/gm, '> ');
+  return `${body}\n\n${trailers.join('\n')}\n`;
+}
+
+/** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. */
+export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override'): string[] {
+  return [...message.matchAll(new RegExp(`^Klique-${key}: (.*)$`, 'gm'))].map((match) => match[1] ?? '');
+}
+
+/** The tasks that a branch holds beyond its base, less those that were reverted. */
+export async function findTaskCommits(git: Git, base: string, tip: string): Promise<TaskCommit[]> {
+  const records = await git.list(['log', '-z', '--no-show-signature', '--format=%H %B', `${base}..${tip}`, '--']);
+  const reverted = new Set<string>();
+  return records.flatMap((record) => {
+    const commit = record.slice(0, record.indexOf(' '));
+    if (reverted.has(commit)) return [];
+    for (const [, id = ''] of record.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)) reverted.add(id);
+    const overrides = trailerValues(record, 'Override');
+    return trailerValues(record, 'Task').map((label) => ({ commit, label, overrides }));
+  });
+}

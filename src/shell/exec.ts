@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { hasCode, KliqueError } from '../errors.ts';
+import type { Environment } from './environment.ts';
+
+export interface ExecOptions {
+  env: Environment;
+  cwd?: string;
+  input?: string;
+  /** A descriptor that the program gets as number 3. */
+  descriptor?: number;
+  encoding?: BufferEncoding;
+}
+
+export interface ExecResult {
+  /** Null when a signal ended it. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs a short-lived program with no shell, and collects its output. */
+export function exec(program: string, args: readonly string[], options: ExecOptions): Promise<ExecResult> {
+  const { env, cwd, input, descriptor, encoding = 'utf8' } = options;
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, {
+      env,
+      cwd,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', descriptor ?? 'ignore'],
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
+    // A program may exit without reading its input; its exit status tells the rest.
+    child.stdin?.on('error', () => {}).end(input, encoding);
+    child.on('error', (error) =>
+      reject(
+        hasCode(error, 'ENOENT')
+          ? new KliqueError(`klique needs ${program}, which is not on PATH.`, `Install ${program} and try again.`, 1)
+          : error,
+      ),
+    );
+    child.on('close', (code) =>
+      resolve({ code, stdout: Buffer.concat(stdout).toString(encoding), stderr: Buffer.concat(stderr).toString() }),
+    );
+  });
+}

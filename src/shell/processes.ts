@@ -1,0 +1,83 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../errors.ts';
+import { basicEnvironment } from './environment.ts';
+import { exec } from './exec.ts';
+
+/** Everything that an agent or a check starts inherits this variable. It finds daemons that no tree walk can. */
+export const MARK_VARIABLE = 'KLIQUE_MARK';
+
+const GRACE_MS = 3000;
+const MAX_KILL_ROUNDS = 20;
+
+interface ProcessEntry {
+  pid: number;
+  parent: number;
+  isMarked: boolean;
+}
+
+/** Ends the processes with this mark and everything under them or under `root`: SIGTERM, then SIGKILL after 3 s. */
+export async function endProcesses(mark: string, root: number | null = null): Promise<void> {
+  let family = await findFamily(mark, root === null ? [] : [root]);
+  if (family.length === 0) return;
+  for (const pid of family) signal(pid, 'SIGTERM');
+  const deadline = performance.now() + GRACE_MS;
+  for (let pauseMs = 2; family.length > 0 && performance.now() < deadline; pauseMs = Math.min(pauseMs * 2, 100)) {
+    await sleep(pauseMs);
+    family = await findFamily(mark, family);
+  }
+  for (let round = 0; family.length > 0 && round < MAX_KILL_ROUNDS; round++) {
+    for (const pid of family) signal(pid, 'SIGKILL');
+    await sleep(10);
+    family = await findFamily(mark, family);
+  }
+}
+
+/** A negative id means a process group. One that is gone already is no error. */
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+  }
+}
+
+async function findFamily(mark: string, roots: readonly number[]): Promise<number[]> {
+  const entry = `${MARK_VARIABLE}=${mark}`;
+  const table = existsSync('/proc/self/stat') ? readProc(entry) : await readPs(entry);
+  const family = new Set(table.filter(({ pid, isMarked }) => isMarked || roots.includes(pid)).map(({ pid }) => pid));
+  for (const member of family) {
+    for (const { pid, parent } of table) if (parent === member) family.add(pid);
+  }
+  family.delete(process.pid);
+  return [...family];
+}
+
+function readProc(entry: string): ProcessEntry[] {
+  return readdirSync('/proc').flatMap((name) => {
+    if (!/^\d+$/.test(name)) return [];
+    const stat = readProcFile(`/proc/${name}/stat`);
+    const [state, parent] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 2);
+    if (!state || state === 'Z') return [];
+    const isMarked = readProcFile(`/proc/${name}/environ`).includes(`${entry}\0`);
+    return [{ pid: Number(name), parent: Number(parent), isMarked }];
+  });
+}
+
+function readProcFile(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    // The process has gone, or is another user's.
+    return '';
+  }
+}
+
+async function readPs(entry: string): Promise<ProcessEntry[]> {
+  const { stdout } = await exec('ps', ['-xEww', '-o', 'pid=,ppid=,stat=,command='], { env: basicEnvironment() });
+  return stdout.split('\n').flatMap((line) => {
+    const [pid, parent, state] = line.trim().split(/\s+/, 3);
+    if (!state || state.startsWith('Z')) return [];
+    return [{ pid: Number(pid), parent: Number(parent), isMarked: `${line} `.includes(` ${entry} `) }];
+  });
+}

@@ -1,0 +1,99 @@
+import { writeFileSync } from 'node:fs';
+import * as z from 'zod';
+import { KliqueError } from '../errors.ts';
+import { basicEnvironment, type Environment } from '../shell/environment.ts';
+import { exec } from '../shell/exec.ts';
+import { readIfPresent } from '../shell/files.ts';
+
+/**
+ * A session starts in the key table `watching`. The first key that a person types goes on to the agent, sets
+ * `@typed` and leaves that table, which tells typing from watching without seeing what is typed.
+ */
+const CONFIG = `
+set -s exit-empty off
+set -s escape-time 10
+set -g remain-on-exit on
+set -gq remain-on-exit-format ''
+set -g history-limit 20000
+set -g default-terminal screen-256color
+set -g default-size 160x48
+set -g update-environment ''
+set -g key-table watching
+bind -T watching Any 'set @typed 1 ; set key-table root ; send-keys'
+bind -T watching C-q detach-client
+bind -n C-q detach-client
+set -g status-style reverse
+set -g status-left ' #{@title} '
+set -g status-left-length 80
+set -g status-right '#{?@typed,held until you detach | ,}Ctrl-Q detaches '
+set -g status-right-length 50
+set -g window-status-format ''
+set -g window-status-current-format ''
+`;
+
+const environmentSchema = z.record(z.string(), z.string());
+
+export type Command = readonly string[];
+
+/** klique's own tmux server. The person's server and config are never touched. */
+export class TmuxServer {
+  constructor(readonly socket: string) {}
+
+  /** `overrides` is a file of the person's own tmux commands for this server. It need not exist. */
+  async start(overrides: string): Promise<void> {
+    const config = `${this.socket}.conf`;
+    writeFileSync(config, CONFIG + (readIfPresent(overrides) ?? ''));
+    const { code, stderr } = await this.exec(['-f', config, 'start-server', ';', 'set', '-s', 'exit-empty', 'off']);
+    if (code !== 0) throw failure(stderr);
+  }
+
+  /** Lets the server exit as soon as it has no session. */
+  async retire(): Promise<void> {
+    await this.ask(['set', '-s', 'exit-empty', 'on']);
+  }
+
+  async run(...commands: Command[]): Promise<string> {
+    const { code, stdout, stderr } = await this.exec(joinCommands(commands));
+    if (code !== 0) throw failure(stderr);
+    return stdout;
+  }
+
+  /** The output, or null when there is no such server, session or pane. */
+  async ask(...commands: Command[]): Promise<string | null> {
+    const { code, stdout } = await this.exec(joinCommands(commands));
+    return code === 0 ? stdout : null;
+  }
+
+  /** Keeps an environment in the server's memory. It travels on standard input, so it is in no file and no argv. */
+  async hold(name: string, env: Environment): Promise<void> {
+    const value = Buffer.from(JSON.stringify(env)).toString('base64');
+    const { code, stderr } = await this.exec(['source-file', '-'], `set -s @env_${name} "${value}"\n`);
+    if (code !== 0) throw failure(stderr.replaceAll(value, '…'));
+  }
+
+  async held(name: string): Promise<Environment | null> {
+    const value = (await this.ask(['show', '-sqv', `@env_${name}`]))?.trim();
+    return value ? environmentSchema.parse(JSON.parse(Buffer.from(value, 'base64').toString())) : null;
+  }
+
+  async release(name: string): Promise<void> {
+    await this.ask(['set', '-squ', `@env_${name}`]);
+  }
+
+  private exec(args: readonly string[], input?: string) {
+    // The server keeps the environment of whoever starts it, for good.
+    return exec('tmux', ['-u', '-S', this.socket, ...args], { env: basicEnvironment(), cwd: '/', input });
+  }
+}
+
+/** tmux takes an argument that ends in a semicolon as the end of a command. */
+function joinCommands(commands: readonly Command[]): string[] {
+  return commands.flatMap((command, index) => [
+    ...(index > 0 ? [';'] : []),
+    ...command.map((arg) => arg.replace(/;$/, '\\;')),
+  ]);
+}
+
+function failure(stderr: string): KliqueError {
+  return new KliqueError(`tmux failed: ${stderr.trim()}`, 'klique needs tmux 3.1 or later.', 1);
+}
