@@ -1,0 +1,77 @@
+import { withoutDirectives } from '../plan/directives.ts';
+import { oneLine } from '../text/printable.ts';
+import { bullets, clip } from '../text/words.ts';
+import type { BriefInput } from './input.ts';
+import { fenced, section } from './markdown.ts';
+import { inWorktree } from './paths.ts';
+
+const MAX_INLINE = 2500;
+const MAX_REFERRED_INLINE = 3;
+const MAX_FINISHED = 30;
+
+/** The plan's text as an agent should see it. */
+export function planText(text: string, { places }: Pick<BriefInput, 'places'>): string {
+  return inWorktree(withoutDirectives(text), places).trim();
+}
+
+/** What the task's own text takes for granted. */
+export function contextSection(input: BriefInput): string {
+  const { planCopy, documents } = input;
+  const paths = [`The whole plan: ${planCopy}`, ...documents.map(({ name, path }) => `${name}: ${path}`)];
+  return section(
+    'Background',
+    header(input),
+    group(input),
+    finishedTasks(input),
+    ...referredTasks(input),
+    `For reference only:\n${bullets(paths)}`,
+  );
+}
+
+function header(input: BriefInput): string {
+  const { plan } = input;
+  const text = withoutRules(planText(plan.header, input).replace(/^# .*/, ''));
+  if (text.length <= MAX_INLINE) return text;
+  const goal = plan.goal ? `**Goal:** ${planText(plan.goal, input)}\n\n` : '';
+  return `${goal}The plan opens with constraints that hold for every task. Read its text up to the first task; its path is below.`;
+}
+
+function group(input: BriefInput): string | null {
+  const { plan, planTask, task } = input;
+  if (planTask.group === null) return null;
+  const preamble = withoutRules(planText(plan.groups[planTask.group]?.preamble ?? '', input));
+  const more = preamble.length > MAX_INLINE ? 'Read the opening of that section in the plan.' : preamble;
+  return `This task is part of ${task.group}.${more && `\n\n${more}`}`;
+}
+
+function finishedTasks({ run }: BriefInput): string | false {
+  const done = run.tasks.filter((task) => task.phase === 'done' && !task.stale);
+  const lines = done
+    .slice(-MAX_FINISHED)
+    .map(({ address, title, summary }) =>
+      oneLine(`Task ${address}: ${title}${summary ? ` — ${clip(summary, 160)}` : ''}`),
+    );
+  const skipped = run.tasks.filter((task) => task.skipped && !task.stale).map(({ address }) => address);
+  const heading =
+    done.length > lines.length ? `Done so far (the last ${lines.length} of ${done.length}):` : 'Done so far:';
+  const parts = [
+    lines.length > 0 && `${heading}\n${bullets(lines)}`,
+    skipped.length > 0 && `Skipped, so their work is not here: task ${skipped.join(', ')}.`,
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function referredTasks(input: BriefInput): string[] {
+  const { plan, planTask } = input;
+  return plan.tasks
+    .filter(({ address }) => planTask.refersTo.includes(address))
+    .map(({ address, title, text }, index) => {
+      const lead = `The task mentions task ${address} (${oneLine(title)}), which is not part of this work.`;
+      const isShort = index < MAX_REFERRED_INLINE && text.length <= MAX_INLINE;
+      return isShort ? `${lead}\n\n${fenced(planText(text, input), 'markdown')}` : `${lead} Its text is in the plan.`;
+    });
+}
+
+function withoutRules(text: string): string {
+  return text.replace(/(^|\n)-{3,}\s*$/, '').trim();
+}

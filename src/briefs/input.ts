@@ -1,0 +1,33 @@
+import type { Plan, Task as PlanTask } from '../plan/model.ts';
+import type { ActiveTask, AgentStep, Run } from '../workflow/state.ts';
+import type { Places } from './paths.ts';
+
+/** A long text, cut to its useful part, and the file that holds all of it. */
+export interface Excerpt {
+  text: string;
+  path: string;
+  isWhole: boolean;
+}
+
+/** Everything that a brief is made from. The engine gathers it, so that making a brief reads nothing. */
+export interface BriefInput {
+  run: Run;
+  task: ActiveTask;
+  step: AgentStep;
+  plan: Plan;
+  planTask: PlanTask;
+  places: Places;
+  planCopy: string;
+  /** The documents that the plan points to: each as written, and where it can be read. */
+  documents: { name: string; path: string }[];
+  briefPath: string;
+  reportPath: string;
+  bin: string;
+  /** For a reviewer: the task's change, and what changed since this reviewer last saw it. */
+  diff: Excerpt | null;
+  diffSince: Excerpt | null;
+  /** The output of each failed check or hook, by the path of its log. */
+  outputs: ReadonlyMap<string, Excerpt>;
+  /** The repository's own template for this role. */
+  template: string | null;
+}

@@ -1,0 +1,90 @@
+import { bullets, indent, paragraphs } from '../text/words.ts';
+import type { Feedback, Restart } from '../workflow/state.ts';
+import { listed, ROLE_NAMES } from '../workflow/wording.ts';
+import type { BriefInput, Excerpt } from './input.ts';
+import { code, fenced, section } from './markdown.ts';
+
+/** What makes this attempt differ from a first one. It is empty for a first one. */
+export function roundSection(input: BriefInput): string {
+  const { step, task } = input;
+  const restart = step.restart && restartText(step.restart, step.role === 'implementer');
+  if (step.role !== 'implementer') return paragraphs(restart, secondReview(input));
+  const { feedback } = task.work;
+  const fix = feedback && feedbackText(feedback, input);
+  const lead = 'The work so far is in the worktree. Build on it, and change only what this calls for.';
+  return paragraphs(restart, fix && section('What to fix now', lead, fix));
+}
+
+export function excerpt({ text, path, isWhole }: Excerpt, language: string): string {
+  return paragraphs(fenced(text || '(empty)', language), !isWhole && `That is only a part. All of it is in ${path}`);
+}
+
+function restartText(restart: Restart, isImplementer: boolean): string {
+  const lookFirst = isImplementer ? ' Look at what the worktree already holds, and go on from there.' : '';
+  switch (restart.kind) {
+    case 'reminder': {
+      const fault = restart.problem ? `Your report ${restart.problem}` : 'Your last turn ended with no report';
+      return `**Reminder:** ${fault}, and klique cannot go on without one. Finish whatever is left, then report as described below.`;
+    }
+    case 'interrupted':
+      return `**An earlier attempt was interrupted.**${lookFirst}`;
+    case 'retry':
+      return paragraphs(
+        `**The person asked for another attempt.**${lookFirst}`,
+        restart.trouble && indent(restart.trouble, '> '),
+      );
+    case 'tampered':
+      return '**The last review changed files, so it was undone and does not count.** Change nothing this time.';
+  }
+}
+
+function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string {
+  const output = (log: string) => {
+    const found = outputs.get(log);
+    return found && excerpt(found, 'text');
+  };
+  switch (feedback.kind) {
+    case 'checks':
+      return paragraphs(
+        ...feedback.failed.flatMap(({ command, ending, log }) => [
+          `The check ${code(command)} failed (${ending}):`,
+          output(log),
+        ]),
+        'Fix the cause. Do not weaken or skip a test to make it pass. If the check itself is wrong, report blocked.',
+      );
+    case 'obstacles':
+      return bullets(feedback.problems);
+    case 'hook':
+      return paragraphs(
+        "The repository's commit hook refused the commit:",
+        output(feedback.log),
+        'Fix what it objects to, and leave the hook alone.',
+      );
+    case 'review':
+      return paragraphs(
+        listed(`The ${ROLE_NAMES[feedback.by]} asks for these changes`, feedback.issues),
+        listed('Its notes, which you may leave', feedback.notes),
+        task.work.amendments.length > 0 && "Where the person's words below differ from these, follow the person.",
+        'If a finding is mistaken, leave the code as it is and say why in your summary.',
+      );
+    case 'comment':
+      return feedback.text
+        ? `The person sent the task back:\n\n${indent(feedback.text, '> ')}`
+        : 'The person sent the task back with no note. Go over it once more against its text.';
+  }
+}
+
+/** A second review is about the open findings and what changed since, so that reviews come to an end. */
+function secondReview({ step, task, diffSince }: BriefInput): string {
+  const earlier = task.work.reviews.find(({ by }) => by === step.role);
+  if (!earlier) return '';
+  const changed = diffSince?.text
+    ? `Changed since then:\n\n${excerpt(diffSince, 'diff')}`
+    : diffSince && 'No file has changed since then.';
+  return section(
+    'This is a second review',
+    earlier.approved ? 'An earlier version was approved.' : listed('The open findings', earlier.issues),
+    changed,
+    `Judge only ${earlier.approved ? '' : 'whether each finding is settled, and '}whether what changed is sound. Anything else that you notice now is a note, unless it would break the program.`,
+  );
+}

@@ -1,0 +1,106 @@
+import { KliqueError } from '../errors.ts';
+import type { Role } from '../workflow/state.ts';
+
+export const PLACEHOLDERS = [
+  ...['id', 'title', 'worktree', 'task', 'amendments', 'context', 'rules', 'report'],
+  ...['round', 'checks', 'summary', 'diff', 'prompt'],
+] as const;
+
+export type Fields = Record<(typeof PLACEHOLDERS)[number], string>;
+
+const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
+
+const SPEC_FOCUS = `Judge whether the change does what the task asks: all of it, and nothing else.
+
+- Go through the task's steps, files and acceptance criteria, and find each in the change. The implementer's summary is a claim, not evidence.
+- Look for what is missing, stubbed or hard-coded, for tests that were weakened or cannot fail, and for work that belongs to another task.
+- A departure from the plan's sample code is fine when the result does what the task means.`;
+
+const QUALITY_FOCUS = `Judge whether the change is sound enough to keep.
+
+- Look for bugs, unhandled errors and edge cases, security holes, and tests that would pass on broken code.
+- Look for needless complexity, for copies of what the repository already has, and for breaks with the conventions of the code around it.
+- What the task itself prescribes is settled. If you disagree with it, leave a note.`;
+
+const IMPLEMENTER = `# Implement task {{id}}: {{title}}
+
+You are implementing one task of a plan, in the git worktree {{worktree}}.
+
+{{round}}
+
+{{rules}}
+
+## The task
+
+{{task}}
+
+{{amendments}}
+
+{{context}}
+
+{{checks}}
+
+{{report}}`;
+
+function reviewing(heading: string, focus: string): string {
+  return `# ${heading} task {{id}}: {{title}}
+
+Another agent has implemented this task in the git worktree {{worktree}}. ${focus}
+
+{{round}}
+
+{{rules}}
+
+## The task
+
+{{task}}
+
+{{amendments}}
+
+{{context}}
+
+{{summary}}
+
+{{checks}}
+
+{{diff}}
+
+{{report}}`;
+}
+
+export const TEMPLATES: Record<Role, string> = {
+  implementer: IMPLEMENTER,
+  verifier: reviewing('Verify', 'Verify it by carrying out this instruction:\n\n{{prompt}}'),
+  'spec-reviewer': reviewing('Spec review of', `${SPEC_FOCUS}\n- Leave style and design to the quality review.`),
+  'quality-reviewer': reviewing(
+    'Quality review of',
+    `${QUALITY_FOCUS}\n- Leave what the task lacks to the spec review.`,
+  ),
+  reviewer: reviewing('Review of', `${SPEC_FOCUS}\n\n${QUALITY_FOCUS}`),
+};
+
+/** One pass, so that braces in a task or a diff stay as they are. */
+export function fill(template: string, fields: Fields): string {
+  // An agent that is not told of these would work on the wrong thing, or never finish.
+  const needed = (['round', 'amendments', 'report'] as const).filter(
+    (name) => !placeholdersIn(template).includes(name),
+  );
+  const blocks = [...template.trim().split(/\n{2,}/), ...needed.map((name) => `{{${name}}}`)];
+  const values = new Map<string, string>(Object.entries(fields));
+  const filled = blocks.map((block) => block.replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole));
+  return `${filled.filter((block) => block.trim()).join('\n\n')}\n`;
+}
+
+export function checkTemplate(template: string, path: string): void {
+  const unknown = placeholdersIn(template).find((name) => !PLACEHOLDERS.some((known) => known === name));
+  if (!unknown) return;
+  const line = template.split('\n').findIndex((text) => placeholdersIn(text).includes(unknown)) + 1;
+  throw new KliqueError(
+    `${path}:${line}: {{${unknown}}} is not a placeholder.`,
+    `Use any of: ${PLACEHOLDERS.join(', ')}.`,
+  );
+}
+
+function placeholdersIn(template: string): string[] {
+  return [...template.matchAll(PLACEHOLDER)].map((match) => match[1] ?? '');
+}

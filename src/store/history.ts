@@ -1,0 +1,60 @@
+import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { type Entry, entrySchema } from '../workflow/state.ts';
+import type { Home } from './layout.ts';
+
+const FILE = 'history.jsonl';
+
+/** Comes before the state is saved, so that whatever the state counts is on disk. */
+export function appendHistory(home: Home, runId: string, entries: readonly Entry[]): void {
+  if (entries.length === 0) return;
+  mkdirSync(home.run(runId), { recursive: true, mode: 0o700 });
+  // The leading line end closes a line that a crash cut short.
+  appendFileSync(home.run(runId, FILE), `\n${entries.map((entry) => JSON.stringify(entry)).join('\n')}\n`);
+}
+
+/** Reads a run's history as it grows. */
+export class HistoryReader {
+  private offset = 0;
+  private readonly pending = new Map<number, Entry>();
+  private readonly path: string;
+
+  constructor(
+    home: Home,
+    runId: string,
+    private lastSeq = 0,
+  ) {
+    this.path = home.run(runId, FILE);
+  }
+
+  /**
+   * The new entries that the saved state vouches for. An engine that died before saving leaves entries whose
+   * numbers its successor uses again, and the later ones count.
+   */
+  upTo(savedSeq: number): Entry[] {
+    for (const entry of this.readNew()) if (entry.seq > this.lastSeq) this.pending.set(entry.seq, entry);
+    const ready = [...this.pending.values()].filter(({ seq }) => seq <= savedSeq).sort((a, b) => a.seq - b.seq);
+    for (const { seq } of ready) this.pending.delete(seq);
+    this.lastSeq = Math.max(this.lastSeq, savedSeq);
+    return ready;
+  }
+
+  private readNew(): Entry[] {
+    if (!existsSync(this.path)) return [];
+    const file = openSync(this.path, 'r');
+    const buffer = Buffer.alloc(Math.max(0, fstatSync(file).size - this.offset));
+    readSync(file, buffer, 0, buffer.length, this.offset);
+    closeSync(file);
+    const whole = buffer.lastIndexOf('\n') + 1;
+    this.offset += whole;
+    return buffer.toString('utf8', 0, whole).split('\n').filter(Boolean).flatMap(parseLine);
+  }
+}
+
+function parseLine(line: string): Entry[] {
+  try {
+    return [entrySchema.parse(JSON.parse(line))];
+  } catch {
+    // A line that a crash cut short was never counted by the state.
+    return [];
+  }
+}

@@ -1,0 +1,143 @@
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod';
+import { KliqueError, messageOf } from '../errors.ts';
+import { dropFile, readIfPresent } from '../shell/files.ts';
+import { type Run, runSchema, type State } from '../workflow/state.ts';
+import type { Home } from './layout.ts';
+
+const VERSION = 1;
+
+/** A finished run lies in its own folder, so that old plans slow nothing down. */
+const finishedSchema = z.object({ mode: z.literal('finished'), id: z.string(), repo: z.string() });
+const unfinishedSchema = runSchema.extend({ mode: runSchema.shape.mode.exclude(['finished']) });
+const stateSchema = z.object({
+  version: z.literal(VERSION),
+  last_question: z.int(),
+  plans: z.record(z.string(), z.discriminatedUnion('mode', [finishedSchema, unfinishedSchema])),
+});
+const archiveSchema = z.object({ version: z.literal(VERSION), run: runSchema });
+
+/** state.json as it was read. Clients only read it; the engine is the one writer. */
+export class StateFile {
+  private stored: z.infer<typeof stateSchema>;
+
+  constructor(private readonly home: Home) {
+    const text = readIfPresent(home.state);
+    this.stored =
+      text === null
+        ? { version: VERSION, last_question: 0, plans: {} }
+        : parse(stateSchema, home.state, text, () => cure(home));
+  }
+
+  /** The unfinished runs. */
+  get state(): State {
+    const plans = Object.entries(this.stored.plans).flatMap(([path, run]) =>
+      run.mode === 'finished' ? [] : [[path, run]],
+    );
+    return { last_question: this.stored.last_question, plans: Object.fromEntries(plans) };
+  }
+
+  /** Every plan that has a run, finished or not, with its checkout. */
+  list(): { plan: string; repo: string; id: string; mode: Run['mode'] }[] {
+    return Object.entries(this.stored.plans).map(([plan, { repo, id, mode }]) => ({ plan, repo, id, mode }));
+  }
+
+  run(plan: string): Run | undefined {
+    const run = this.stored.plans[plan];
+    if (run?.mode !== 'finished') return run;
+    const path = this.home.run(run.id, 'run.json');
+    const text = readIfPresent(path);
+    // Deleting a finished run's folder makes klique forget it.
+    if (text === null) return undefined;
+    return parse(archiveSchema, path, text, () => "Delete it. The run's commits stay on its branch.").run;
+  }
+
+  /** Saves one run of the state. A new run goes last, so the plans stay in the order in which they were started. */
+  save(state: State, plan: string): void {
+    const run = state.plans[plan];
+    if (!run) return;
+    const { id, repo, mode } = run;
+    const plans = { ...this.stored.plans };
+    if (plans[plan]?.id !== id) delete plans[plan];
+    if (mode === 'finished') writeDurably(this.home.run(id, 'run.json'), JSON.stringify({ version: VERSION, run }));
+    plans[plan] = mode === 'finished' ? { mode, id, repo } : { ...run, mode };
+    const stored = { version: VERSION, last_question: state.last_question, plans } as const;
+    const text = JSON.stringify(stored);
+    writeDurably(this.home.state, text);
+    this.stored = stored;
+    dropFile(backupOf(this.home), text);
+  }
+}
+
+/** Puts the last good copy in place of a damaged state.json, and returns where the damaged one went. */
+export function restoreState(home: Home): string {
+  const current = readIfPresent(home.state);
+  if (current !== null && isUsable(current)) throw new KliqueError(`${home.state} is not damaged.`, '', 1);
+  if (!hasBackup(home)) throw new KliqueError(`There is no good copy of ${home.state}.`, cure(home), 1);
+  const aside = `${home.state}.damaged-${Date.now()}`;
+  if (current !== null) renameSync(home.state, aside);
+  writeDurably(home.state, readFileSync(backupOf(home), 'utf8'));
+  return aside;
+}
+
+function parse<T>(schema: z.ZodType<T>, path: string, text: string, remedy: () => string): T {
+  const damaged = (how: string) =>
+    new KliqueError(`${path} is damaged (${how}). klique has left it as it is.`, remedy());
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw damaged(text.trim() ? messageOf(error).replace(/\s+/g, ' ') : 'it is empty');
+  }
+  const version = versionOf(json);
+  if (version > VERSION) {
+    const cause = `${path} was written by a newer klique (format ${version}; this one reads ${VERSION}).`;
+    throw new KliqueError(cause, 'Upgrade klique. The file has been left as it is.');
+  }
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw damaged(`${issue?.path.join('.') || 'its content'}: ${issue?.message}`);
+}
+
+function versionOf(json: unknown): number {
+  return z.object({ version: z.number() }).safeParse(json).data?.version ?? 0;
+}
+
+/** A newer format counts as usable: another klique can read it. */
+function isUsable(text: string): boolean {
+  try {
+    const json: unknown = JSON.parse(text);
+    return versionOf(json) > VERSION || stateSchema.safeParse(json).success;
+  } catch {
+    return false;
+  }
+}
+
+function cure(home: Home): string {
+  return hasBackup(home)
+    ? 'Run "klique recover --state" to go back to the last good copy.'
+    : 'Move it away to start afresh. Commits stay on their branches, and klique run finds them there.';
+}
+
+function backupOf(home: Home): string {
+  return `${home.state}.bak`;
+}
+
+function hasBackup(home: Home): boolean {
+  return existsSync(backupOf(home)) && isUsable(readFileSync(backupOf(home), 'utf8'));
+}
+
+function writeDurably(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, text, { mode: 0o600 });
+  // The rename itself lasts only once its folder is synced.
+  const folder = openSync(dirname(path), 'r');
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}

@@ -1,0 +1,107 @@
+import { KliqueError } from '../errors.ts';
+import type { Change } from './change.ts';
+import { deliveryOf, findTask, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
+import { CHOICES } from './questions.ts';
+import { approveCommands, stop } from './run.ts';
+import type { ActiveTask, Question, Reviewer } from './state.ts';
+import { amend, implement, override, proceed, retry, sendBack, setStep, verify } from './steps.ts';
+import { acceptedDespite, DONE_BY_HAND } from './wording.ts';
+
+export function answer(change: Change, id: string, typed: string, given: string | null): void {
+  const question = openQuestions(change.run).find((open) => open.id === id);
+  if (!question) throw new KliqueError(`Question ${id} is not open.`, 'klique status lists the open questions.');
+  const text = given?.trim() || null;
+  const choice = readChoice(question, typed, text);
+  change.record('answer', question.task, `You answered ${id} with ${choice}.`, text);
+  if (question.task) answerForTask(change, question.task, question.kind, choice, text);
+  else if (choice === 'yes') approveCommands(change.run);
+  else stop(change);
+}
+
+export function waive(change: Change, task: ActiveTask, reviewer: Reviewer): void {
+  task.work.waived.push(reviewer);
+  proceed(change, task);
+}
+
+function readChoice(question: OpenQuestion, typed: string, text: string | null): string {
+  const choice = typed.toLowerCase().replace(/^y$/, 'yes').replace(/^n$/, 'no');
+  if (question.kind === 'attention') {
+    const cure = `Run klique attach ${question.task?.address}, and answer it there. The question then closes by itself.`;
+    throw new KliqueError(`Question ${question.id} is the agent's own dialog.`, cure);
+  }
+  if (!question.choices.includes(choice)) {
+    const cure = `Its choices are: ${question.choices.join(', ')}.`;
+    throw new KliqueError(`"${typed}" is not a choice of question ${question.id}.`, cure);
+  }
+  const takes = CHOICES[question.kind][choice]?.text;
+  if (takes === 'required' && !text) {
+    throw new KliqueError(
+      `"${choice}" needs your words.`,
+      `Add them: klique answer ${question.id} ${choice} --text "..."`,
+    );
+  }
+  if (!takes && text) {
+    throw new KliqueError(
+      `"${choice}" takes no text, so yours would be lost.`,
+      'Leave out --text, or make another choice.',
+    );
+  }
+  return choice;
+}
+
+function answerForTask(change: Change, task: ActiveTask, kind: Question['kind'], choice: string, text: string | null) {
+  const { run } = change;
+  const { work } = task;
+  switch (`${kind} ${choice}`) {
+    case 'blocked retry':
+    case 'fix_limit retry':
+    case 'error retry':
+      return retry(change, task, text);
+    case 'blocked done':
+      return override(change, task, DONE_BY_HAND);
+    case 'blocked skip':
+      return setStep(change, task, { kind: 'discard', why: 'skipped' });
+    case 'advance yes':
+      return verify(change, task);
+    case 'review yes':
+    case 'review modify':
+      amend(task, text);
+      return implement(change, task, work.feedback);
+    case 'review skip':
+      return work.feedback?.kind === 'review' ? waive(change, task, work.feedback.by) : proceed(change, task);
+    case 'fix_limit accept':
+      return override(change, task, acceptedDespite(work.feedback));
+    case 'fix_limit defer':
+      deliveryOf(run, task).deferred = { until: text === null ? null : laterTask(change, task, text) };
+      work.fix_rounds = 0;
+      return verify(change, task);
+    case 'fix_limit stop':
+      // The person may mend it by hand meanwhile, so the resumed run looks again before it asks again.
+      verify(change, task);
+      return stop(change);
+    case 'task_gate auto':
+      run.auto_gate = true;
+      delete run.flags.gate;
+      return approve(change, task);
+    case 'task_gate yes':
+      return approve(change, task);
+    case 'task_gate comment':
+      return sendBack(change, task, text ?? '');
+    case 'base_red continue':
+      return implement(change, task, null);
+    default:
+      return stop(change);
+  }
+}
+
+export function approve(change: Change, task: ActiveTask): void {
+  task.work.standing = 'approved';
+  proceed(change, task);
+}
+
+function laterTask({ run }: Change, task: ActiveTask, address: string): string {
+  const until = findTask(run, address);
+  if (isOpen(until) && !until.work && until.delivery === task.delivery) return until.key;
+  const cure = "Name the task at which the project's checks must pass again, or leave out --text.";
+  throw new KliqueError(`Task ${until.address} is not a later task on this branch.`, cure);
+}

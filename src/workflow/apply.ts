@@ -1,0 +1,65 @@
+import { produce } from 'immer';
+import { KliqueError } from '../errors.ts';
+import { answer } from './answers.ts';
+import { Change } from './change.ts';
+import type { Action, Event } from './events.ts';
+import { move } from './moves.ts';
+import { reconcile } from './reconcile.ts';
+import { takeResult } from './results.ts';
+import { confirmCommands, moveOn, newRun, pause, resume, stop } from './run.ts';
+import type { Entry, State } from './state.ts';
+
+export interface Applied {
+  state: State;
+  /** What the event adds to the history of its run. */
+  entries: Entry[];
+}
+
+/** Records what happened. It throws a KliqueError, and changes nothing, when a person asks for the impossible. */
+export function apply(before: State, event: Event): Applied {
+  let entries: Entry[] = [];
+  const state = produce(before, (draft) => {
+    if (event.type === 'run_requested' && event.seed) draft.plans[event.plan] = newRun(event.seed, event.reading);
+    const run = draft.plans[event.plan];
+    if (!run) throw new KliqueError(`${event.plan} has not been run yet.`, 'Start it with klique run.');
+    const change = new Change(draft, run, event.at);
+    handle(change, event);
+    moveOn(change);
+    entries = change.entries;
+  });
+  return { state, entries };
+}
+
+function handle(change: Change, action: Action): void {
+  switch (action.type) {
+    case 'run_requested':
+      resume(change, action);
+      break;
+    case 'plan_read':
+      reconcile(change, action.reading);
+      confirmCommands(change);
+      break;
+    case 'answered':
+      answer(change, action.id, action.choice, action.text);
+      break;
+    case 'moved':
+      move(change, action.address, action.move, action.text);
+      break;
+    case 'paused':
+      pause(change, action.why);
+      break;
+    case 'stopped':
+      stop(change);
+      break;
+    case 'noted': {
+      const task = change.run.tasks.find(({ key }) => key === action.key) ?? null;
+      change.record(action.isWarning ? 'warning' : 'note', task, action.text);
+      break;
+    }
+    case 'result':
+      takeResult(change, action.op, action.result);
+      break;
+    default:
+      action satisfies never;
+  }
+}

@@ -1,0 +1,89 @@
+import type { CheckResult, Flags, Run, Settings, TaskFacts, TaskSnapshot } from './state.ts';
+
+export const MOVES = ['advance', 'back', 'retry', 'skip', 'done', 'reset'] as const;
+export type Move = (typeof MOVES)[number];
+
+export interface OutlineTask extends TaskFacts {
+  /** The id of its PR section. */
+  section: string | null;
+}
+
+/** The plan and the config, as last read from the person's checkout. */
+export interface Reading {
+  tasks: OutlineTask[];
+  settings: Settings;
+}
+
+/** A task's commit that was found on the branch before this run knew of it. */
+export interface FoundCommit {
+  address: string;
+  commit: string;
+  overrides: string[];
+}
+
+export type RunSeed = Pick<Run, 'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks'>;
+
+export interface RunRequest {
+  type: 'run_requested';
+  /** Given for a new run, which replaces any that the plan had. */
+  seed: RunSeed | null;
+  found: FoundCommit[];
+  reading: Reading;
+  flags: Flags;
+  only: string | null;
+}
+
+export type Action =
+  | RunRequest
+  | { type: 'plan_read'; reading: Reading }
+  | { type: 'answered'; id: string; choice: string; text: string | null }
+  | { type: 'moved'; address: string; move: Move; text: string | null }
+  | { type: 'paused'; why: 'asked' | 'environment_lost' }
+  | { type: 'stopped' }
+  | { type: 'noted'; key: string | null; text: string; isWarning: boolean }
+  | { type: 'result'; op: number; result: Result };
+
+export type Event = Action & { plan: string; at: string };
+
+export interface Report {
+  status: 'complete' | 'blocked' | 'failed' | 'approved' | 'needs-changes';
+  summary: string;
+  issues: string[];
+  notes: string[];
+  unverified: string[];
+}
+
+/** Where an agent stands. The same one may be told twice, as after a restart of the engine. */
+export type Standing =
+  | { kind: 'working' }
+  | { kind: 'dialog'; what: string }
+  | { kind: 'reported'; report: Report }
+  /** A reviewer changed the worktree. The change is saved and undone. */
+  | { kind: 'tampered' }
+  /** The turn ended with no report, or with one that has this problem. */
+  | { kind: 'silent'; problem: string | null }
+  /** It crashed, hit an API error, or shows no activity. `what` completes "The implementer ...". */
+  | { kind: 'stuck'; what: string; screen: string }
+  /** It is gone through no fault of its own, as when its tmux session vanished. */
+  | { kind: 'lost'; what: string };
+
+export interface Sighting {
+  kind: 'agent';
+  standing: Standing;
+  held: boolean;
+  session: string | null;
+  /** All that the person has told it in this attempt. */
+  typed: string[];
+}
+
+export type Result =
+  | { kind: 'begun'; base: string }
+  | { kind: 'base_checked'; checks: CheckResult[] }
+  | Sighting
+  | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[] }
+  | { kind: 'tree_changed'; by: 'hook' | 'person' }
+  | { kind: 'hook_refused'; tail: string; log: string }
+  | { kind: 'committed'; commit: string }
+  | { kind: 'discarded' }
+  | { kind: 'halted' }
+  | { kind: 'failed'; message: string };

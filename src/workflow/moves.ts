@@ -1,0 +1,96 @@
+import { KliqueError } from '../errors.ts';
+import { shortId } from '../text/words.ts';
+import { approve, waive } from './answers.ts';
+import type { Change } from './change.ts';
+import type { Move } from './events.ts';
+import { blockers, findTask, isActive } from './queries.ts';
+import type { ActiveTask, Task } from './state.ts';
+import { backToPlanned, override, retry, sendBack, setStep, verify } from './steps.ts';
+import { DONE_BY_HAND, nameOf } from './wording.ts';
+
+/** `klique task MOVE ID`: the person moves one task by hand. */
+export function move(change: Change, address: string, how: Move, given: string | null): void {
+  const task = findTask(change.run, address);
+  const text = given?.trim() || null;
+  if (text && (!task.work || (how !== 'back' && how !== 'retry'))) {
+    throw refusal(task, `gets no note with "${how}"`, 'Only back and retry take --text, for a task that is under way.');
+  }
+  if (task.phase === 'done') {
+    const cure = task.commit ? `To undo it, revert ${shortId(task.commit)} or add a task to the plan.` : '';
+    throw refusal(task, task.commit ? 'is committed' : 'is marked as done in the plan', cure);
+  }
+  if (task.stale && !task.work) throw refusal(task, 'is no longer in the plan', '');
+  change.record('answer', task, `Task ${task.address}: you chose "${how}"`, text);
+  if (isActive(task)) moveActive(change, task, how, text);
+  else moveWaiting(change, task, how);
+}
+
+function moveWaiting(change: Change, task: Task, how: Move): void {
+  const { run } = change;
+  if (how === 'back' || (how === 'retry' && !task.skipped)) throw refusal(task, 'has not been started', '');
+  if (how === 'advance') {
+    const blocker = blockers(run).get(task.key);
+    if (blocker) throw refusal(task, `is blocked by ${nameOf(blocker)}`, 'Finish or skip that one first.');
+    if (task.skipped) throw refusal(task, 'was skipped', `Bring it back with: klique task reset ${task.address}`);
+    throw refusal(task, 'has not been started', `Start it with: klique run --task ${task.address}`);
+  }
+  backToPlanned(task);
+  task.skipped = how === 'skip';
+  task.done_by_hand = how === 'done';
+  // There is work again, but only `klique run` starts any.
+  if (run.mode === 'finished' && !task.skipped) Object.assign(run, { mode: 'paused', only: null });
+}
+
+function moveActive(change: Change, task: ActiveTask, how: Move, text: string | null): void {
+  const { step, question, base } = task.work;
+  if (step.kind === 'discard' && how !== 'retry') throw refusal(task, 'is being taken out', 'Try again in a moment.');
+  switch (how) {
+    case 'skip':
+    case 'reset':
+      setStep(change, task, { kind: 'discard', why: how === 'skip' ? 'skipped' : 'reset' });
+      break;
+    case 'done':
+      if (base) override(change, task, DONE_BY_HAND);
+      else task.done_by_hand = true;
+      break;
+    case 'back':
+      if (task.phase === 'planned') throw refusal(task, 'has not been implemented yet', '');
+      if (!text && question && step.kind === 'gate' && question.kind !== 'task_gate') retry(change, task, null);
+      else sendBack(change, task, text ?? '');
+      break;
+    case 'retry':
+      if (question?.kind === 'task_gate') {
+        throw refusal(task, 'is approved and waits at its gate', `To send it back: klique task back ${task.address}`);
+      }
+      retry(change, task, text);
+      break;
+    case 'advance':
+      advance(change, task);
+      break;
+    default:
+      how satisfies never;
+  }
+}
+
+/** Ends an agent's stage or passes a gate. It never passes a check. */
+function advance(change: Change, task: ActiveTask): void {
+  const { step, question, feedback } = task.work;
+  if (step.kind === 'agent') {
+    if (step.role === 'implementer') verify(change, task);
+    else waive(change, task, step.role);
+  } else if (question?.kind === 'task_gate') {
+    approve(change, task);
+  } else if (step.kind === 'gate' && feedback?.kind === 'review') {
+    waive(change, task, feedback.by);
+  } else if (step.kind === 'gate') {
+    const cure = `To commit it all the same, as an override: klique task done ${task.address}`;
+    throw refusal(task, 'has a failing check, and advance never passes one', cure);
+  } else {
+    const cure = question ? `Answer question ${question.id}.` : 'It goes on by itself.';
+    throw refusal(task, 'is at a step that klique does itself', cure);
+  }
+}
+
+function refusal(task: Task, state: string, cure: string): KliqueError {
+  return new KliqueError(`Task ${task.address} ${state}.`, cure);
+}

@@ -1,0 +1,36 @@
+import { commandsOfStep, unapproved } from './commands.ts';
+import { isActive } from './queries.ts';
+import type { ActiveTask, Run, State, Step } from './state.ts';
+
+/** A piece of work that should be under way. Starting one twice is safe. */
+export interface Intent {
+  plan: string;
+  key: string;
+  op: number;
+  kind: Exclude<Step['kind'], 'gate'> | 'halt';
+}
+
+export function next(state: State): Intent[] {
+  return Object.entries(state.plans).flatMap(([plan, run]) =>
+    run.tasks.filter(isActive).flatMap((task) => {
+      const wanted = wantedFor(run, task);
+      return wanted ? [{ plan, key: task.key, ...wanted }] : [];
+    }),
+  );
+}
+
+export function wantedFor(run: Run, task: ActiveTask): Pick<Intent, 'op' | 'kind'> | null {
+  const { step, question, halt, standing } = task.work;
+  if (halt !== null) return { kind: 'halt', op: halt };
+  // An agent stays watched under its question, since the person may attach and get it going again.
+  if (step.kind === 'gate' || (question && (step.kind !== 'agent' || question.kind === 'error'))) return null;
+  if (run.question && unapproved(run, commandsOfStep(run, task)).length > 0) return null;
+  const isByHand = step.kind === 'discard' || (step.kind === 'commit' && standing === 'overridden');
+  const isFinishing = run.mode === 'paused' && !question && run.finishing.includes(step.op);
+  return run.mode === 'running' || isByHand || isFinishing ? { kind: step.kind, op: step.op } : null;
+}
+
+/** Something is being done for the run, as opposed to waiting for the person. */
+export function isBusy(run: Run): boolean {
+  return run.tasks.some((task) => isActive(task) && wantedFor(run, task) && (!task.work.question || task.work.halt));
+}

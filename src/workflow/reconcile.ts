@@ -1,0 +1,87 @@
+import { count, slug } from '../text/words.ts';
+import type { Change } from './change.ts';
+import type { OutlineTask, Reading } from './events.ts';
+import { matchTasks } from './identity.ts';
+
+import type { Delivery, Flags, Run, Task } from './state.ts';
+
+/** Brings a run in line with the plan and the config as they are now. */
+export function reconcile(change: Change, reading: Reading): void {
+  const { run } = change;
+  const known = [...run.tasks];
+  const matches = matchTasks(known, reading.tasks);
+  const deliveryIds = assignDeliveries(run, reading.tasks);
+  run.settings = reading.settings;
+
+  let lastKey = known.length;
+  const current = reading.tasks.map(({ section: _, ...facts }, index) => {
+    const delivery = deliveryIds[index] ?? '1';
+    const task = matches[index] ?? {
+      ...facts,
+      ...UNSTARTED,
+      key: `t${++lastKey}`,
+      delivery,
+      unverified: [],
+      overrides: [],
+    };
+    Object.assign(task, facts, { stale: false });
+    if (!task.work && !task.commit) Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
+    if (task.phase === 'done') task.skipped = false;
+    return task;
+  });
+  const kept = new Set(matches);
+  const gone = known.filter((task) => !kept.has(task));
+  const removed = gone.filter((task) => !task.stale).length;
+  for (const task of gone) task.stale = true;
+  run.tasks = [...current, ...gone];
+  run.deliveries = run.deliveries.filter(({ id }) => run.tasks.some((task) => task.delivery === id));
+
+  const added = lastKey - known.length;
+  if (known.length > 0 && added + removed > 0) {
+    change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
+  }
+}
+
+export function branchName(topic: string, flags: Flags, section: string | null, sectionCount: number): string {
+  const suffix = section === null ? '' : `-pr-${slug(section, 'x')}`;
+  if (flags.branch) return sectionCount > 1 ? flags.branch + suffix : flags.branch;
+  return `klique/${slug(topic, 'plan')}${suffix}`;
+}
+
+/** The plan's PR sections in order, or one null when it has none. */
+export function sectionsOf(tasks: readonly OutlineTask[]): (string | null)[] {
+  const sections = [...new Set(tasks.flatMap(({ section }) => section ?? []))];
+  return sections.length > 0 ? sections : [null];
+}
+
+const UNSTARTED = {
+  phase: 'planned',
+  stale: false,
+  skipped: false,
+  done_by_hand: false,
+  verify_attempts: 0,
+  last_verify_result: null,
+  started_at: null,
+  completed_at: null,
+  commit: null,
+  summary: null,
+  work: null,
+} as const satisfies Partial<Task>;
+
+/** Makes the deliveries that are missing, and returns each task's. One outside any PR section joins the one before. */
+function assignDeliveries(run: Run, tasks: readonly OutlineTask[]): string[] {
+  const sections = sectionsOf(tasks);
+  const wanted = sections.map((section): Delivery => {
+    const id = section ?? '1';
+    const branch = branchName(run.topic, run.flags, section, sections.length);
+    const worktree = `${run.worktrees}/${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(id, 'x')}`;
+    const known = run.deliveries.find((delivery) => delivery.id === id);
+    return known ?? { id, branch, worktree, tip: null, red_at_base: null, deferred: null };
+  });
+  run.deliveries = [...run.deliveries.filter((delivery) => !wanted.includes(delivery)), ...wanted];
+  let id = sections[0] ?? '1';
+  return tasks.map(({ section }) => {
+    id = section ?? id;
+    return id;
+  });
+}

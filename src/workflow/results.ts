@@ -1,0 +1,182 @@
+import { bullets, count, shortId } from '../text/words.ts';
+import type { Change } from './change.ts';
+import type { Result } from './events.ts';
+import { deliveryOf, isActive } from './queries.ts';
+import { baseRedQuestion, errorQuestion } from './questions.ts';
+import { takeSighting } from './sightings.ts';
+import type { ActiveTask, CheckResult, Task } from './state.ts';
+import { backToPlanned, implement, override, proceed, reject, setStep, verify } from './steps.ts';
+import { checkList, DONE_BY_HAND, failures, overridesOf } from './wording.ts';
+
+const MAX_RECHECKS = 3;
+const NOTHING_CHANGED =
+  'The task lists files to write, but nothing in the worktree changed. Make the change in the worktree. If none is needed, report blocked and say why.';
+
+/** Takes what an op found. The result of an op that is no longer current changes nothing. */
+export function takeResult(change: Change, op: number, result: Result): void {
+  const task = change.run.tasks.filter(isActive).find(({ work }) => work.step.op === op || work.halt === op);
+  if (!task) return;
+  if (task.work.halt === op) {
+    task.work.halt = null;
+    if (result.kind === 'failed') change.record('warning', task, result.message);
+    return;
+  }
+  switch (result.kind) {
+    case 'begun':
+      begun(change, task, result.base);
+      break;
+    case 'base_checked':
+      baseChecked(change, task, result.checks);
+      break;
+    case 'agent':
+      takeSighting(change, task, result);
+      break;
+    case 'checked':
+      checked(change, task, result);
+      break;
+    case 'tree_changed':
+      treeChanged(change, task, result.by);
+      break;
+    case 'hook_refused':
+      hookRefused(change, task, result);
+      break;
+    case 'committed':
+      committed(change, task, result.commit);
+      break;
+    case 'discarded':
+      discarded(change, task);
+      break;
+    case 'failed':
+      change.ask(task, errorQuestion(task, result.message));
+      break;
+    case 'halted':
+      break;
+    default:
+      result satisfies never;
+  }
+}
+
+function begun(change: Change, task: ActiveTask, base: string): void {
+  const { run } = change;
+  const delivery = deliveryOf(run, task);
+  task.work.base = base;
+  delivery.tip = base;
+  if (delivery.deferred?.until === task.key) delivery.deferred = null;
+  if (task.done_by_hand) {
+    override(change, task, DONE_BY_HAND);
+  } else if (delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit(run.tasks, task)) {
+    setStep(change, task, { kind: 'base_check' });
+  } else {
+    implement(change, task, null);
+  }
+}
+
+function followsCommit(tasks: readonly Task[], task: Task): boolean {
+  return tasks.some((other) => other.delivery === task.delivery && other.completed_at !== null);
+}
+
+function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
+  const failed = checks.filter(({ passed }) => !passed);
+  deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
+  if (failed.length > 0) {
+    change.ask(task, baseRedQuestion(failed));
+    return;
+  }
+  change.record('checks', task, "The base passes the project's checks.", checkList(checks));
+  implement(change, task, null);
+}
+
+function checked(
+  change: Change,
+  task: ActiveTask,
+  { snapshot, obstacles, checks }: Result & { kind: 'checked' },
+): void {
+  const { work } = task;
+  if (work.standing === 'open' && work.snapshot?.tree !== snapshot.tree) work.passed = [];
+  Object.assign(work, { snapshot, checks });
+  const problems = snapshot.file_count === 0 && task.writes_files && !obstacles.length ? [NOTHING_CHANGED] : obstacles;
+  if (problems.length > 0) {
+    task.last_verify_result = 'failed';
+    change.record('checks', task, `Task ${task.address}: ${problems[0]}`, bullets(problems));
+    reject(change, task, { kind: 'obstacles', problems });
+    return;
+  }
+
+  const delivery = deliveryOf(change.run, task);
+  const failed = checks.filter(({ passed }) => !passed);
+  const isProject = ({ scope }: CheckResult) => scope === 'project';
+  if (checks.some(isProject) && !failed.some(isProject)) Object.assign(delivery, { deferred: null, red_at_base: [] });
+  const blocking = delivery.deferred ? failed.filter((check) => !isProject(check)) : failed;
+  const say = (text: string) =>
+    change.record(
+      'checks',
+      task,
+      `Task ${task.address}: ${text}`,
+      `On tree ${snapshot.tree}\n${checkList(checks)}`.trim(),
+    );
+  if (blocking.length > 0) {
+    task.last_verify_result = 'failed';
+    say(`check failed: ${failures(blocking)}`);
+    reject(change, task, { kind: 'checks', failed: blocking });
+    return;
+  }
+  if (failed.length > 0) {
+    task.last_verify_result = 'deferred';
+    say(`deferred, and still failing: ${failures(failed)}`);
+  } else {
+    task.last_verify_result = checks.length > 0 ? 'passed' : 'no checks';
+    say(checks.length > 0 ? `${count(checks.length, 'check')} passed` : 'no checks');
+  }
+  proceed(change, task);
+}
+
+function treeChanged(change: Change, task: ActiveTask, by: 'hook' | 'person'): void {
+  const { work } = task;
+  const who = by === 'hook' ? 'A commit hook changed the files' : 'The files changed';
+  if (++work.rechecks > MAX_RECHECKS) {
+    const cure = `Make whatever changes them stop, or commit them unchecked with: klique task done ${task.address}`;
+    change.ask(task, errorQuestion(task, `${who} again each time that they had been checked.\n${cure}`));
+    return;
+  }
+  const when = work.standing === 'open' ? 'after the checks' : 'after review';
+  change.record('note', task, `Task ${task.address}: ${who} ${when}, so the checks run again.`);
+  verify(change, task);
+}
+
+function hookRefused(change: Change, task: ActiveTask, { tail, log }: Result & { kind: 'hook_refused' }): void {
+  change.record('checks', task, `Task ${task.address}: a commit hook refused the commit`, `${tail}\nLog: ${log}`);
+  if (task.work.standing === 'overridden') {
+    change.ask(task, errorQuestion(task, `A commit hook refused the commit, and klique never skips hooks:\n${tail}`));
+  } else {
+    reject(change, task, { kind: 'hook', tail, log });
+  }
+}
+
+function committed(change: Change, active: ActiveTask, commit: string): void {
+  const task: Task = active;
+  const overrides = overridesOf(active);
+  Object.assign(task, {
+    phase: 'done',
+    commit,
+    completed_at: change.at,
+    overrides,
+    work: null,
+  } satisfies Partial<Task>);
+  deliveryOf(change.run, task).tip = commit;
+  const remark = overrides.length > 0 ? ` (overridden: ${overrides.join('; ')})` : '';
+  change.record('commit', task, `Task ${task.address}: committed as ${shortId(commit)}${remark}`);
+}
+
+function discarded(change: Change, task: ActiveTask): void {
+  const { step } = task.work;
+  if (step.kind !== 'discard') return;
+  backToPlanned(task);
+  task.skipped = step.why === 'skipped';
+  if (task.marked_done) task.phase = 'done';
+  const text = {
+    skipped: 'skipped',
+    reset: 'back to planned',
+    removed: 'taken out, as the plan no longer asks for it',
+  };
+  change.record('stage', task, `Task ${task.address}: ${text[step.why]}`);
+}

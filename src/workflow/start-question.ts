@@ -1,0 +1,96 @@
+import { oneLine } from '../text/printable.ts';
+import { count, indent, shortId, someOf } from '../text/words.ts';
+import type { Asking } from './change.ts';
+import { agentOf, baseOf, fixGateMode, gateMode, isOpen, reviewersOf, tasksInScope } from './queries.ts';
+import { asking } from './questions.ts';
+import type { Role, Run, Task } from './state.ts';
+import { ROLE_NAMES } from './wording.ts';
+
+const MAX_TITLES = 40;
+
+/** Says all that a run would do. Commands are never shortened: a `yes` to this is what lets them run. */
+export function startQuestion(run: Run): Asking {
+  const unfinished = tasksInScope(run).filter((task) => task.phase !== 'done');
+  const tasks = unfinished.filter(isOpen);
+  const { setup, verify, verify_prompt: prompt } = run.settings;
+  const unchecked = verify.length > 0 ? [] : tasks.filter(({ checks }) => checks.length === 0);
+  const byTask = (list: Task[], pick: (task: Task) => string[]) =>
+    list.flatMap((task) => pick(task).map((command): Row => [`task ${task.address}`, command]));
+  return asking(
+    'start',
+    `Run ${count(tasks.length, 'task')} of ${run.name}`,
+    titles(tasks),
+    table([...agentRows(run), ...branchRows(run, tasks), ...effortRows(run, tasks.length)]),
+    section('Commands that klique will run', [
+      ...setup.map((command): Row => ['set-up', command]),
+      ...verify.map((command): Row => ['every task', command]),
+      ...(prompt ? [['verifier', prompt] satisfies Row] : []),
+      ...byTask(unfinished, (task) => task.checks),
+    ]),
+    unchecked.length > 0 &&
+      `No check covers task ${someOf(
+        unchecked.map(({ address }) => address),
+        12,
+      )}. "verify" in .klique/config.json names the project's own tests.`,
+    section(
+      'Steps of the plan that push, merge or publish; klique tells the agents to leave them out',
+      byTask(tasks, (task) => task.outward),
+    ),
+    run.remarks.join('\n'),
+  );
+}
+
+export function newCommandsQuestion(commands: readonly string[]): Asking {
+  return asking('start', 'The plan or the config changed, and klique would now also run:', indent(commands.join('\n')));
+}
+
+type Row = [label: string, value: string];
+
+function titles(tasks: readonly Task[]): string {
+  const shown = tasks.slice(0, MAX_TITLES).map((task): Row => [task.address, oneLine(task.title)]);
+  const rest = tasks.length - shown.length;
+  return indent(table(rest > 0 ? [...shown, ['…', `and ${rest} more`]] : shown));
+}
+
+function agentRows(run: Run): Row[] {
+  const roles: Role[] = ['implementer', ...reviewersOf(run)];
+  const commands = [...new Set(roles.map((role) => agentOf(run, role).command))];
+  return commands.map((command, index) => {
+    const names = roles.filter((role) => agentOf(run, role).command === command).map((role) => ROLE_NAMES[role]);
+    return [index === 0 ? 'Agents' : '', `${command}  (${names.join(', ')})`];
+  });
+}
+
+function branchRows(run: Run, tasks: readonly Task[]): Row[] {
+  const deliveries = run.deliveries.filter(({ id }) => tasks.some((task) => task.delivery === id));
+  const rows = deliveries.map((delivery, index): Row => {
+    const { name } = baseOf(run, delivery);
+    const from = name === run.base.name ? `${name} (${shortId(run.base.commit)})` : name;
+    return [index === 0 ? 'Branch' : '', `${delivery.branch}, from ${from}, in a worktree of its own`];
+  });
+  return [...rows, ['Push', 'nothing is pushed']];
+}
+
+function effortRows(run: Run, taskCount: number): Row[] {
+  const reviewers = reviewersOf(run).length;
+  const gates = [
+    gateMode(run) === 'gated' && `${count(taskCount, 'approval')}, one before each commit`,
+    fixGateMode(run) === 'gated' && reviewers > 0 && 'each review that asks for changes',
+    !run.settings.auto_verify && 'each time that the implementer finishes',
+  ].filter(Boolean);
+  return [
+    ['Effort', `about ${count(taskCount * (1 + reviewers), 'agent run')}, more with fix rounds`],
+    ['Gates', gates.join('; ') || 'none; klique asks only when a task is stuck'],
+  ];
+}
+
+function section(heading: string, rows: Row[]): string | false {
+  return rows.length > 0 && `${heading}:\n${indent(table(rows))}`;
+}
+
+function table(rows: readonly Row[]): string {
+  const width = rows.reduce((widest, [label]) => Math.max(widest, label.length), 0) + 2;
+  return rows
+    .map(([label, value]) => label.padEnd(width) + value.replaceAll('\n', `\n${' '.repeat(width)}`))
+    .join('\n');
+}

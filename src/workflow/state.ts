@@ -1,0 +1,267 @@
+import * as z from 'zod';
+
+// These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
+
+export const STAGES = ['planned', 'implementing', 'verifying', 'spec_review', 'quality_review', 'done'] as const;
+export type Stage = (typeof STAGES)[number];
+
+const texts = z.array(z.string());
+const maybeText = z.string().nullable();
+const gateMode = z.enum(['gated', 'auto']);
+
+const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer']);
+const role = z.enum(['implementer', ...reviewer.options]);
+export type Reviewer = z.infer<typeof reviewer>;
+export type Role = z.infer<typeof role>;
+
+/** The number of one piece of work. It names a folder, and tells a late result from a current one. */
+const op = z.int();
+
+const question = z.object({
+  id: z.string(),
+  kind: z.enum(['start', 'blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red', 'error']),
+  text: z.string(),
+  choices: texts,
+});
+export type Question = z.infer<typeof question>;
+
+const checkResult = z.object({
+  command: z.string(),
+  scope: z.enum(['task', 'project']),
+  passed: z.boolean(),
+  /** How it ended, as in "exit status 1". */
+  ending: z.string(),
+  /** The last lines of a failure. `log` has it all. */
+  tail: z.string(),
+  log: z.string(),
+});
+export type CheckResult = z.infer<typeof checkResult>;
+
+/** Why a task went back to its implementer. */
+const feedback = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('checks'), failed: z.array(checkResult) }),
+  z.object({ kind: z.literal('obstacles'), problems: texts }),
+  z.object({ kind: z.literal('review'), by: reviewer, issues: texts, notes: texts }),
+  z.object({ kind: z.literal('hook'), tail: z.string(), log: z.string() }),
+  z.object({ kind: z.literal('comment'), text: z.string() }),
+]);
+export type Feedback = z.infer<typeof feedback>;
+
+/** Why an agent is started again within one stage. */
+const restart = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('reminder'), problem: maybeText }),
+  z.object({ kind: z.literal('interrupted') }),
+  z.object({ kind: z.literal('retry'), trouble: maybeText }),
+  z.object({ kind: z.literal('tampered') }),
+]);
+export type Restart = z.infer<typeof restart>;
+
+const agentStep = z.object({
+  kind: z.literal('agent'),
+  op,
+  role,
+  restart: restart.nullable(),
+  /** The conversation to continue. */
+  session: maybeText,
+  /** Automatic restarts in this stage. */
+  reminders: z.int(),
+  has_tampered: z.boolean(),
+  held: z.boolean(),
+});
+export type AgentStep = z.infer<typeof agentStep>;
+
+const step = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('begin'), op }),
+  z.object({ kind: z.literal('base_check'), op }),
+  agentStep,
+  z.object({ kind: z.literal('check'), op }),
+  z.object({ kind: z.literal('gate'), op }),
+  z.object({ kind: z.literal('commit'), op }),
+  z.object({ kind: z.literal('discard'), op, why: z.enum(['skipped', 'reset', 'removed']) }),
+]);
+export type Step = z.infer<typeof step>;
+
+const snapshot = z.object({
+  /** What would be committed. */
+  tree: z.string(),
+
+  /** The first of the paths that differ from the base, and the number of all. */
+  files: texts,
+  file_count: z.int(),
+});
+export type TaskSnapshot = z.infer<typeof snapshot>;
+
+const review = z.object({ by: reviewer, tree: z.string(), approved: z.boolean(), issues: texts, notes: texts });
+export type Review = z.infer<typeof review>;
+
+/** What klique knows about a task while it is under way. */
+const work = z.object({
+  step,
+  question: question.nullable(),
+  /** Set from `stop` until the task's processes have ended. */
+  halt: op.nullable(),
+  worktree: z.string(),
+  base: maybeText,
+  snapshot: snapshot.nullable(),
+  checks: z.array(checkResult),
+  /** Each reviewer's latest review. */
+  reviews: z.array(review),
+  /** Those whose approval stands. */
+  passed: z.array(reviewer),
+  waived: z.array(reviewer),
+  /** How far the change has come since its implementer last ran. */
+  standing: z.enum(['open', 'reviewed', 'approved', 'overridden']),
+  feedback: feedback.nullable(),
+  /** Times that it went back with nobody asked, since the person last said to go on. */
+  fix_rounds: z.int(),
+  /** Times in a row that a commit found a changed tree. */
+  rechecks: z.int(),
+  /** The person's words, by the op during which they came. They win over the task's text. */
+  amendments: z.array(z.object({ op, text: z.string() })),
+  /** The implementer's conversation. */
+  session: maybeText,
+  fix_summary: maybeText,
+});
+export type Work = z.infer<typeof work>;
+
+/** What the workflow needs of a task's text. */
+const taskFacts = z.object({
+  id: z.string(),
+  address: z.string(),
+  title: z.string(),
+  occurrence: z.int(),
+  /** Such as "Phase 1: Parser". */
+  group: maybeText,
+  /** A hash of the text under the heading. */
+  fingerprint: z.string(),
+  paths: texts,
+  writes_files: z.boolean(),
+  checks: texts,
+  outward: texts,
+  ends_red: z.boolean(),
+  marked_done: z.boolean(),
+});
+export type TaskFacts = z.infer<typeof taskFacts>;
+
+const task = taskFacts.extend({
+  /** Never changes and is never reused, whatever happens to the id and the title. */
+  key: z.string(),
+  delivery: z.string(),
+  phase: z.enum(STAGES),
+  stale: z.boolean(),
+  skipped: z.boolean(),
+  /** The person marked it done before its turn came. */
+  done_by_hand: z.boolean(),
+  verify_attempts: z.int(),
+  last_verify_result: z.enum(['passed', 'failed', 'no checks', 'deferred']).nullable(),
+  started_at: maybeText,
+  completed_at: maybeText,
+  commit: maybeText,
+  summary: maybeText,
+  unverified: texts,
+  overrides: texts,
+  work: work.nullable(),
+});
+export type Task = z.infer<typeof task>;
+export type ActiveTask = Task & { work: Work };
+
+const delivery = z.object({
+  id: z.string(),
+  branch: z.string(),
+  worktree: z.string(),
+  /** The branch's commit after the last task. Null until the delivery has begun. */
+  tip: maybeText,
+  /** The project's commands that failed before the first task. Null until they have run. */
+  red_at_base: texts.nullable(),
+  /** The project's checks do not block, until they pass again or the task with this key comes. */
+  deferred: z.object({ until: maybeText }).nullable(),
+});
+export type Delivery = z.infer<typeof delivery>;
+
+const agentSpec = z.object({
+  /** As shown to the person. */
+  command: z.string(),
+  argv: texts,
+  env: z.record(z.string(), z.string()),
+  adapter: z.string(),
+});
+export type AgentSpec = z.infer<typeof agentSpec>;
+
+const settings = z.object({
+  agents: z.object({
+    implementing: agentSpec,
+    verifying: agentSpec,
+    spec_review: agentSpec,
+    quality_review: agentSpec,
+  }),
+  auto_verify: z.boolean(),
+  verify_prompt: maybeText,
+  verify: texts,
+  setup: texts,
+  reviews: z.array(z.enum(['spec', 'quality', 'combined'])),
+  task_gate_mode: gateMode,
+  fix_gate_mode: gateMode,
+  max_fix_rounds: z.int(),
+  commit_style: z.enum(['plan', 'impl']),
+  command_timeout_seconds: z.number(),
+  idle_timeout_seconds: z.number(),
+});
+export type Settings = z.infer<typeof settings>;
+
+export const flagsSchema = z
+  .object({ program: z.string(), branch: z.string(), base: z.string(), gate: gateMode, yes: z.boolean() })
+  .partial();
+export type Flags = z.infer<typeof flagsSchema>;
+
+export const runSchema = z.object({
+  id: z.string(),
+  /** The person's checkout. */
+  repo: z.string(),
+  /** The plan's path as shown: relative to the checkout when it lies inside. */
+  name: z.string(),
+  topic: z.string(),
+  base: z.object({ name: z.string(), commit: z.string() }),
+  /** The folder for this run's worktrees. */
+  worktrees: z.string(),
+  mode: z.enum(['running', 'paused', 'stopped', 'finished']),
+  /** Ops that may still finish while the run is paused. */
+  finishing: z.array(op),
+  flags: flagsSchema,
+  /** The key of the one task that was asked for. */
+  only: maybeText,
+  /** The person answered `auto` at a gate. */
+  auto_gate: z.boolean(),
+  settings,
+  /** Facts for the start question that are not in the plan or the config. */
+  remarks: texts,
+  confirmed: z.boolean(),
+  /** Every command that the person has agreed to. */
+  approved: texts,
+  question: question.nullable(),
+  deliveries: z.array(delivery),
+  /** In plan order, with stale ones last. */
+  tasks: z.array(task),
+  last_op: z.int(),
+  last_entry: z.int(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+export interface State {
+  last_question: number;
+  /** By the plan's absolute path. */
+  plans: Record<string, Run>;
+}
+
+export const entrySchema = z.object({
+  seq: z.int(),
+  at: z.string(),
+  event: z.enum(['run', 'stage', 'checks', 'report', 'question', 'answer', 'approved', 'commit', 'note', 'warning']),
+  /** The task's address at that time, and its key. */
+  task: maybeText,
+  key: maybeText,
+  text: z.string(),
+  detail: maybeText,
+});
+
+/** One line of a run's history. */
+export type Entry = z.infer<typeof entrySchema>;

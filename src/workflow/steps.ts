@@ -1,0 +1,180 @@
+import type { Asking, Change } from './change.ts';
+import { checksOf, deliveryOf, fixGateMode, gateMode, reviewersOf, STAGE_OF_ROLE } from './queries.ts';
+import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
+import type { ActiveTask, Feedback, Restart, Role, Step, Task } from './state.ts';
+import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
+
+/** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
+
+type NewStep<S = Step> = S extends Step ? Omit<S, 'op'> : never;
+
+export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
+  task.work.step = { ...step, op: change.newOp() };
+  task.work.question = null;
+}
+
+export function begin(change: Change, task: Task): void {
+  task.started_at = change.at;
+  task.work = {
+    step: { kind: 'begin', op: change.newOp() },
+    question: null,
+    halt: null,
+    worktree: deliveryOf(change.run, task).worktree,
+    base: null,
+    snapshot: null,
+    checks: [],
+    reviews: [],
+    passed: [],
+    waived: [],
+    standing: 'open',
+    feedback: null,
+    fix_rounds: 0,
+    rechecks: 0,
+    amendments: [],
+    session: null,
+    fix_summary: null,
+  };
+}
+
+export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+  Object.assign(task.work, { feedback, passed: [], standing: 'open', rechecks: 0 });
+  // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
+  task.overrides = [];
+  startAgent(change, task, 'implementer');
+  change.record(
+    'stage',
+    task,
+    feedback ? `Task ${task.address}: back to the implementer` : `${nameOf(task)} — implementing`,
+  );
+}
+
+/** Runs the current step again, as a new op. */
+export function repeatStep(change: Change, task: ActiveTask, restart: Restart): void {
+  const { step } = task.work;
+  if (step.kind !== 'agent') {
+    setStep(change, task, step);
+    return;
+  }
+  const keepsSession = step.role === 'implementer' || restart.kind === 'reminder';
+  setStep(change, task, { ...step, restart, held: false, session: keepsSession ? step.session : null });
+}
+
+export function verify(change: Change, task: ActiveTask): void {
+  task.phase = 'verifying';
+  task.verify_attempts++;
+  setStep(change, task, { kind: 'check' });
+}
+
+/** The task goes back, unless the person has to be asked first. */
+export function reject(change: Change, task: ActiveTask, feedback: Feedback): void {
+  const { run } = change;
+  const { work } = task;
+  work.feedback = feedback;
+  if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
+    waitFor(change, task, reviewQuestion(task, feedback));
+  } else if (work.fix_rounds >= run.settings.max_fix_rounds) {
+    waitFor(change, task, fixLimitQuestion(task, feedback));
+  } else {
+    work.fix_rounds++;
+    implement(change, task, feedback);
+  }
+}
+
+/** After the checks, a review or a gate: whatever the task still lacks comes next. */
+export function proceed(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const { work } = task;
+  if (checksOf(run, task).some(({ command }) => !work.checks.some((check) => check.command === command))) {
+    change.record('note', task, `Task ${task.address} has new checks, so the checks run again.`);
+    verify(change, task);
+    return;
+  }
+  if (work.standing === 'open') {
+    const settled = [...work.passed, ...work.waived];
+    // A change of nothing has no quality to review.
+    if (work.snapshot?.file_count === 0) settled.push('quality-reviewer');
+    const reviewer = reviewersOf(run).find((candidate) => !settled.includes(candidate));
+    if (reviewer) {
+      startAgent(change, task, reviewer);
+      change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);
+      return;
+    }
+    work.standing = 'reviewed';
+  }
+  if (work.standing === 'reviewed') {
+    if (gateMode(run) === 'gated') {
+      waitFor(change, task, gateQuestion(task));
+      return;
+    }
+    work.standing = 'approved';
+    change.record('approved', task, announcement(task));
+  }
+  setStep(change, task, { kind: 'commit' });
+}
+
+/** The person has the snapshot committed as it is. */
+export function override(change: Change, task: ActiveTask, what: string): void {
+  task.overrides = [what];
+  task.work.standing = 'overridden';
+  task.work.rechecks = 0;
+  setStep(change, task, { kind: 'commit' });
+}
+
+/** What the person says about a task reaches its implementer and its reviewers. */
+export function amend(task: ActiveTask, text: string | null): void {
+  // Op 0 is no attempt's, so no later sighting of an agent replaces these words.
+  if (text) task.work.amendments.push({ op: 0, text });
+}
+
+export function sendBack(change: Change, task: ActiveTask, text: string): void {
+  amend(task, text);
+  task.work.fix_rounds = 0;
+  implement(change, task, { kind: 'comment', text });
+}
+
+export function retry(change: Change, task: ActiveTask, text: string | null): void {
+  const { work } = task;
+  amend(task, text);
+  if (work.step.kind === 'gate') {
+    work.fix_rounds = Math.min(1, change.run.settings.max_fix_rounds);
+    implement(change, task, work.feedback);
+    return;
+  }
+  if (work.step.kind === 'agent') Object.assign(work.step, { reminders: 0, has_tampered: false });
+  work.rechecks = 0;
+  repeatStep(change, task, { kind: 'retry', trouble: work.question?.kind === 'blocked' ? work.question.text : null });
+}
+
+/** A task that is neither under way nor done keeps nothing of an earlier try. */
+export function backToPlanned(task: Task): void {
+  Object.assign(task, {
+    phase: 'planned',
+    work: null,
+    done_by_hand: false,
+    verify_attempts: 0,
+    last_verify_result: null,
+    started_at: null,
+    summary: null,
+    unverified: [],
+    overrides: [],
+  } satisfies Partial<Task>);
+}
+
+function startAgent(change: Change, task: ActiveTask, role: Role): void {
+  task.phase = STAGE_OF_ROLE[role];
+  const session = role === 'implementer' ? task.work.session : null;
+  setStep(change, task, {
+    kind: 'agent',
+    role,
+    restart: null,
+    session,
+    reminders: 0,
+    has_tampered: false,
+    held: false,
+  });
+}
+
+function waitFor(change: Change, task: ActiveTask, asking: Asking): void {
+  setStep(change, task, { kind: 'gate' });
+  change.ask(task, asking);
+}

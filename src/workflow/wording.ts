@@ -1,0 +1,68 @@
+import { oneLine } from '../text/printable.ts';
+import { bullets, clip, count, indent, someOf } from '../text/words.ts';
+import { tasksInScope } from './queries.ts';
+import type { ActiveTask, CheckResult, Feedback, Role, Run, Task } from './state.ts';
+
+export const ROLE_NAMES: Record<Role, string> = {
+  implementer: 'implementer',
+  verifier: 'verifier',
+  'spec-reviewer': 'spec reviewer',
+  'quality-reviewer': 'quality reviewer',
+  reviewer: 'reviewer',
+};
+
+export const DONE_BY_HAND = 'marked done by hand';
+
+export function nameOf(task: Pick<Task, 'address' | 'title'>): string {
+  return `Task ${task.address}: ${task.title}`;
+}
+
+export function listed(heading: string, items: readonly string[], mark?: string): string {
+  return items.length > 0 ? `${heading}:\n${bullets(items, mark)}` : '';
+}
+
+export function failures(failed: readonly CheckResult[]): string {
+  return failed.map(({ command, ending }) => `${clip(oneLine(command), 80)} (${ending})`).join(', ');
+}
+
+export function checkList(checks: readonly CheckResult[]): string {
+  const lines = checks.map(({ command, passed, ending, tail, log }) =>
+    passed ? `✓ ${command}` : `✗ ${command} (${ending})\n${indent(`${tail}\nLog: ${log}`.trim(), '    ')}`,
+  );
+  return lines.join('\n');
+}
+
+export function acceptedDespite(feedback: Feedback | null): string {
+  if (feedback?.kind === 'checks') return `accepted with failing checks: ${failures(feedback.failed)}`;
+  if (feedback?.kind === 'review') return `accepted with open findings of the ${ROLE_NAMES[feedback.by]}`;
+  return 'accepted without passing its checks and reviews';
+}
+
+/** Every way in which the person let this task through. They go into its commit and its status. */
+export function overridesOf(task: ActiveTask): string[] {
+  const waivers = task.work.waived.map((reviewer) => `${ROLE_NAMES[reviewer]} waived`);
+  const deferral = task.last_verify_result === 'deferred' ? ["the project's checks fail and were deferred"] : [];
+  return [...task.overrides, ...waivers, ...deferral];
+}
+
+export function announcement(task: Task): string {
+  const facts = [task.group, task.summary && clip(oneLine(task.summary), 120).replace(/\.$/, '')].filter(Boolean);
+  return `${nameOf(task)} — approved${facts.length > 0 ? ` (${facts.join(', ')})` : ''}. Committing.`;
+}
+
+export function closingLine(run: Run): string {
+  const tasks = tasksInScope(run);
+  const addresses = (list: Task[]) =>
+    someOf(
+      list.map(({ address }) => address),
+      10,
+    );
+  const built = tasks.filter(({ commit }) => commit !== null);
+  const skipped = tasks.filter((task) => task.skipped);
+  const overridden = built.filter(({ overrides }) => overrides.length > 0);
+  const implemented = `${count(built.length, 'task')} implemented`;
+  const remark = overridden.length > 0 ? ` Overridden by you: ${addresses(overridden)}.` : '';
+  if (skipped.length > 0) return `${implemented}, ${skipped.length} skipped: ${addresses(skipped)}.${remark}`;
+  if (run.only === null) return `All tasks complete. ${implemented}.${remark}`;
+  return tasks.length > 0 ? `Task ${addresses(tasks)} is complete.${remark}` : 'The task is no longer in the plan.';
+}
