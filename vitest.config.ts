@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/real/**'],
+    globalSetup: 'test/support/global-setup.ts',
     testTimeout: 120_000,
     hookTimeout: 60_000,
     // End-to-end tests mostly wait for other processes, so more workers than cores pays off.

@@ -1,0 +1,1 @@
+export { writeEvent, writeReport } from '../agents/inbox.ts';

@@ -1,0 +1,19 @@
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
+
+/** JSON-RPC in both directions over a socket, one message a line. */
+export function openChannel(socket: Socket, server = new JSONRPCServer()): JSONRPCServerAndClient {
+  const client = new JSONRPCClient((message) => {
+    if (!socket.writable) throw new Error('The connection is closed.');
+    socket.write(`${JSON.stringify(message)}\n`);
+  });
+  const channel = new JSONRPCServerAndClient(server, client);
+  const receive = async (line: string) => channel.receiveAndSend(JSON.parse(line));
+  createInterface({ input: socket })
+    .on('line', (line) => receive(line).catch(() => socket.destroy()))
+    .on('error', () => socket.destroy());
+  socket.on('error', () => socket.destroy());
+  socket.on('close', () => channel.rejectAllPendingRequests('The connection is closed.'));
+  return channel;
+}

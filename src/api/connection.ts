@@ -1,0 +1,86 @@
+import type { ChildProcess } from 'node:child_process';
+import { createConnection, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JSONRPCErrorException, type JSONRPCServerAndClient } from 'json-rpc-2.0';
+import { KliqueError, messageOf } from '../errors.ts';
+import { readEnds } from '../shell/files.ts';
+import type { Home } from '../store/layout.ts';
+import { lastLines } from '../text/words.ts';
+import { BUILD } from '../version.ts';
+import { openChannel } from './channel.ts';
+import { METHODS, type Method, type Notice, type Params, REFUSAL, type Reply } from './protocol.ts';
+import { startSupervisor } from './supervisor.ts';
+
+const START_MS = 30_000;
+const HELLO_MS = 10_000;
+
+/** A client's line to the engine. */
+export class Connection {
+  pid = 0;
+  build = '';
+  readonly closed: Promise<void>;
+  private readonly channel: JSONRPCServerAndClient;
+
+  private constructor(private readonly socket: Socket) {
+    this.channel = openChannel(socket);
+    this.closed = new Promise((resolve) => socket.once('close', () => resolve()));
+  }
+
+  /** The engine that is running, of whatever version, or null. */
+  static async find(home: Home): Promise<Connection | null> {
+    home.requirePrivateSockets();
+    const socket = await new Promise<Socket | null>((resolve) => {
+      const attempt: Socket = createConnection(home.engineSocket, () => resolve(attempt));
+      attempt.once('error', () => resolve(null));
+    });
+    if (!socket) return null;
+    const connection = new Connection(socket);
+    const giveUp = setTimeout(() => socket.destroy(), HELLO_MS);
+    // An engine that is just leaving accepts a connection and drops it.
+    const hello = await connection.request('hello', {}).catch(() => null);
+    clearTimeout(giveUp);
+    return hello && Object.assign(connection, hello);
+  }
+
+  /** An engine of this very build: the one that runs, or a new one. One of another build is replaced. */
+  static async open(home: Home): Promise<Connection> {
+    const deadline = performance.now() + START_MS;
+    let supervisor: ChildProcess | undefined;
+    while (performance.now() < deadline && !supervisor?.exitCode) {
+      const connection = await Connection.find(home);
+      if (connection?.build === BUILD) return connection;
+      if (connection) await connection.shutDown(true);
+      // A supervisor leaves with 0 when another engine still held the lock.
+      else if (!supervisor || supervisor.exitCode === 0) supervisor = startSupervisor(home);
+      await sleep(15);
+    }
+    const log = lastLines(readEnds(home.engineLog, 0, 2000), 4);
+    throw new KliqueError(`klique's engine did not start. The end of ${home.engineLog}:`, log, 1);
+  }
+
+  async request<M extends Method>(method: M, params: Params<M>): Promise<Reply<M>> {
+    try {
+      return METHODS[method].result.parse(await this.channel.request(method, params)) as Reply<M>;
+    } catch (error) {
+      const code = error instanceof JSONRPCErrorException ? error.code - REFUSAL : null;
+      if (code === 1 || code === 2) throw new KliqueError(messageOf(error), '', code);
+      const cure = 'klique status shows whether the request took effect.';
+      throw new KliqueError(`klique's engine failed to answer: ${messageOf(error)}`, cure, 1);
+    }
+  }
+
+  on(notice: Notice, listener: () => void): void {
+    this.channel.addMethod(notice, listener);
+  }
+
+  /** Resolves when the engine has gone. Its agents go on. */
+  async shutDown(replacing: boolean): Promise<void> {
+    // Another client may have asked first, and the engine is then gone before it answers.
+    await this.request('shutdown', { replacing }).catch(() => null);
+    await this.closed;
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+}

@@ -1,0 +1,92 @@
+import { KliqueError } from '../errors.ts';
+import { runEnvironment } from '../shell/environment.ts';
+import { Home } from '../store/layout.ts';
+import { StateFile } from '../store/state-file.ts';
+import { TmuxServer } from '../tmux/server.ts';
+import { Session, sessionName } from '../tmux/session.ts';
+import { findTask, isActive, openQuestions } from '../workflow/queries.ts';
+import { Connection } from './connection.ts';
+import { Follower } from './follower.ts';
+import type { Project } from './project.ts';
+import type { Params } from './protocol.ts';
+
+/** What a person can make the engine do. Each gives a follower that begins at the request's own history. */
+
+type Own<P> = Omit<P, 'env' | 'repo'>;
+
+export function startRun(project: Project, params: Own<Params<'run'>>): Promise<Follower> {
+  const request = { ...params, repo: project.repo, env: runEnvironment() };
+  return send(project.home, params.plan, (engine) => engine.request('run', request));
+}
+
+export function answerQuestion({ home }: Project, params: Own<Params<'answer'>>): Promise<Follower> {
+  return send(home, params.plan, (engine) => engine.request('answer', { ...params, env: runEnvironment() }));
+}
+
+export function moveTask({ home }: Project, params: Own<Params<'move'>>): Promise<Follower> {
+  return send(home, params.plan, (engine) => engine.request('move', { ...params, env: runEnvironment() }));
+}
+
+export function pauseRun({ home }: Project, plan: string): Promise<Follower> {
+  return send(home, plan, (engine) => engine.request('pause', { plan }));
+}
+
+export function stopRun({ home }: Project, plan: string): Promise<Follower> {
+  return send(home, plan, (engine) => engine.request('stop', { plan, env: runEnvironment() }));
+}
+
+/** The question that an answer means. Its id may be left out when only one is open. */
+export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string } {
+  const open = project
+    .runs()
+    .flatMap(({ plan, run }) => openQuestions(run).map((question) => ({ plan, id: question.id })));
+  const ids = open.map((question) => question.id).join(', ');
+  const found =
+    id === undefined ? open[0] : open.find((question) => question.id === id.toLowerCase().replace(/^(?=\d)/, 'q'));
+  if (open.length === 0) throw new KliqueError('No question is open.', 'klique status shows where things stand.');
+  if (!found) throw new KliqueError(`Question ${id} is not open.`, `Open now: ${ids}. klique status shows them.`);
+  if (id === undefined && open.length > 1) {
+    throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
+  }
+  return found;
+}
+
+/** Gives the terminal to a task's pane until the person detaches. */
+export async function attachTo({ home }: Project, plan: string, address: string | undefined): Promise<void> {
+  const run = new StateFile(home).run(plan);
+  const task = run && (address === undefined ? run.tasks.find(isActive) : findTask(run, address));
+  if (!run || !task) throw new KliqueError('No task is under way.', 'klique status shows where things stand.', 1);
+  const session = new Session(new TmuxServer(home.tmuxSocket), sessionName(run.id, task.key));
+  if (!(await session.pane())) {
+    throw new KliqueError(
+      `Task ${task.address} has no agent now.`,
+      `klique log ${task.address} shows what happened.`,
+      1,
+    );
+  }
+  if (!process.stdin.isTTY) throw new KliqueError('klique attach needs a terminal.', '');
+  if (!session.attach()) throw new KliqueError(`tmux could not attach to task ${task.address}.`, '', 1);
+}
+
+export async function enginePid(home: Home): Promise<number | null> {
+  const engine = await Connection.find(home);
+  engine?.close();
+  return engine?.pid ?? null;
+}
+
+/** Returns whether there was an engine. */
+export async function stopEngine(): Promise<boolean> {
+  const engine = await Connection.find(new Home());
+  await engine?.shutDown(false);
+  return engine !== null;
+}
+
+async function send(home: Home, plan: string, request: (engine: Connection) => PromiseLike<{ after: number }>) {
+  const engine = await Connection.open(home);
+  try {
+    return new Follower(home, plan, (await request(engine)).after, engine);
+  } catch (error) {
+    engine.close();
+    throw error;
+  }
+}

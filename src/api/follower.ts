@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KliqueError } from '../errors.ts';
+import { HistoryReader } from '../store/history.ts';
+import type { Home } from '../store/layout.ts';
+import { StateFile } from '../store/state-file.ts';
+import { BUILD } from '../version.ts';
+import type { Entry } from '../workflow/state.ts';
+import { Connection } from './connection.ts';
+import { type QuestionView, questionViews, type RunView, runView } from './views.ts';
+
+const SUPERVISOR_MS = 3000;
+const MAX_OWN_RESTARTS = 2;
+
+export interface Update {
+  view: RunView;
+  questions: QuestionView[];
+  /** The history since the last update. */
+  entries: Entry[];
+}
+
+/** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
+export class Follower {
+  private history: HistoryReader | undefined;
+  private isStale = true;
+  private isStopping = false;
+  private isLost = false;
+  private isClosed = false;
+  private ownRestarts = 0;
+  private wake = () => {};
+
+  constructor(
+    private readonly home: Home,
+    private readonly plan: string,
+    private readonly after: number,
+    private connection: Connection,
+  ) {
+    this.listen();
+  }
+
+  /** The run as it stands, and from then on each time that it has changed. */
+  async next(): Promise<Update> {
+    while (!this.isStale) {
+      if (this.isLost && !this.isClosed) await this.reconnect();
+      else await new Promise<void>((resolve) => (this.wake = resolve));
+    }
+    this.isStale = false;
+    const run = new StateFile(this.home).run(this.plan);
+    if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
+    this.history ??= new HistoryReader(this.home, run.id, this.after);
+    return { view: runView(run), questions: questionViews(run), entries: this.history.upTo(run.last_entry) };
+  }
+
+  /** Makes `next` give the run as it stands, changed or not. */
+  lookAgain(): void {
+    this.isStale = true;
+    this.wake();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.connection.close();
+  }
+
+  private listen(): void {
+    this.connection.on('changed', () => this.lookAgain());
+    this.connection.on('stopping', () => {
+      this.isStopping = true;
+    });
+    void this.connection.closed.then(() => {
+      this.isLost = true;
+      if (!this.isClosed) this.lookAgain();
+    });
+  }
+
+  private async reconnect(): Promise<void> {
+    if (this.isStopping) {
+      throw new KliqueError(
+        'The engine was stopped. Any agent goes on working.',
+        'klique run picks the run up again.',
+        1,
+      );
+    }
+    let found: Connection | null = null;
+    for (const deadline = performance.now() + SUPERVISOR_MS; !found && performance.now() < deadline; await sleep(50)) {
+      found = await Connection.find(this.home);
+    }
+    if (found && found.build !== BUILD) {
+      found.close();
+      throw new KliqueError('Another version of klique has taken the run over.', 'klique run follows it again.', 1);
+    }
+    if (!found && ++this.ownRestarts > MAX_OWN_RESTARTS) {
+      throw new KliqueError(
+        `klique's engine keeps dying. ${this.home.engineLog} says why.`,
+        'The work so far is kept.',
+        1,
+      );
+    }
+    this.connection = found ?? (await Connection.open(this.home));
+    this.isLost = false;
+    this.isStale = true;
+    this.listen();
+  }
+}

@@ -1,0 +1,86 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { KliqueError } from '../errors.ts';
+import { checkoutOf } from '../git/checkout.ts';
+import { Git } from '../git/git.ts';
+import { runEnvironment } from '../shell/environment.ts';
+import { Home } from '../store/layout.ts';
+import { planName } from '../store/plan-files.ts';
+import { StateFile } from '../store/state-file.ts';
+import type { Run } from '../workflow/state.ts';
+
+export interface PlanRun {
+  /** The plan's absolute path. */
+  plan: string;
+  run: Run;
+}
+
+/** The repository that a command was typed in, and what klique has stored about it. Reading needs no engine. */
+export class Project {
+  readonly git: Git;
+
+  private constructor(
+    readonly home: Home,
+    readonly repo: string,
+    readonly stored: StateFile,
+  ) {
+    this.git = new Git(repo, runEnvironment());
+  }
+
+  static async open(): Promise<Project> {
+    const root = await checkoutOf(process.cwd(), runEnvironment());
+    if (!root) {
+      const cure = 'Run klique inside your project, or make a repository with: git init';
+      throw new KliqueError(`${process.cwd()} is not in a git repository.`, cure);
+    }
+    const home = new Home();
+    const stored = new StateFile(home);
+    // Inside one of klique's worktrees, the project is the checkout that the run came from.
+    const owner = stored.list().find(({ id }) => basename(dirname(root)).endsWith(`-${id}`));
+    return new Project(home, owner?.repo ?? root, stored);
+  }
+
+  /** This repository's runs, oldest first. */
+  runs(): PlanRun[] {
+    return this.stored.list().flatMap(({ plan, repo }) => {
+      const run = repo === this.repo && this.stored.run(plan);
+      return run ? [{ plan, run }] : [];
+    });
+  }
+
+  /** A plan's path as typed, from the current folder or else from the repository's root. */
+  planPath(typed: string): string {
+    const [here, fromRoot] = [canonical(resolve(typed)), canonical(resolve(this.repo, typed))];
+    const isKnown = (path: string) => existsSync(path) || this.stored.list().some(({ plan }) => plan === path);
+    return !isKnown(here) && isKnown(fromRoot) ? fromRoot : here;
+  }
+
+  /** The run that a command means: the plan named, else the one that is most alive. */
+  pickRun(typed: string | undefined): PlanRun {
+    const runs = this.runs();
+    if (typed !== undefined) {
+      const path = this.planPath(typed);
+      const named = runs.find(({ plan }) => plan === path);
+      if (named) return named;
+      throw new KliqueError(
+        `${planName(path, this.repo)} has not been run in this repository.`,
+        'Start it with klique run.',
+      );
+    }
+    const running = runs.filter(({ run }) => run.mode === 'running');
+    if (running.length > 1) {
+      const names = running.map(({ run }) => run.name).join(', ');
+      throw new KliqueError(`Several plans are running: ${names}.`, 'Name the one that you mean.');
+    }
+    const picked = running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? runs.at(-1);
+    if (picked) return picked;
+    throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
+  }
+}
+
+/** One name for a plan however it is reached, also when the file is gone. */
+export function canonical(path: string): string {
+  const folder = dirname(path);
+  if (folder === path) return path;
+  return join(existsSync(folder) ? realpathSync(folder) : canonical(folder), basename(path));
+}

@@ -1,0 +1,30 @@
+import { KliqueError } from '../errors.ts';
+import { listSavedWork, type SavedWork } from '../git/saved.ts';
+import { Home } from '../store/layout.ts';
+import { restoreState } from '../store/state-file.ts';
+import { shortId } from '../text/words.ts';
+import { stopEngine } from './control.ts';
+import type { Project } from './project.ts';
+
+export function savedWork(project: Project): Promise<SavedWork[]> {
+  return listSavedWork(project.git);
+}
+
+/** Puts saved work on a new branch. The person's checkout stays as it is. */
+export async function recoverWork(project: Project, id: string, name: string | undefined) {
+  const isMeant = ({ ref, commit }: SavedWork) => ref === id || (id.length >= 4 && commit.startsWith(id));
+  const saved = (await savedWork(project)).find(isMeant);
+  if (!saved) throw new KliqueError(`No saved work has the id ${id}.`, 'klique recover lists what there is.');
+  const branch = name ?? `klique/recovered-${shortId(saved.commit)}`;
+  if ((await project.git.resolve(`refs/heads/${branch}`)) !== saved.commit) {
+    await project.git.run(['branch', '--no-track', '--', branch, saved.commit]);
+  }
+  return { branch, saved };
+}
+
+/** Returns where the damaged file went. */
+export async function recoverState(): Promise<string> {
+  const aside = restoreState(new Home());
+  await stopEngine();
+  return aside;
+}

@@ -1,0 +1,30 @@
+import { Project } from '../../api/project.ts';
+import { recoverState, recoverWork, savedWork } from '../../api/recovery.ts';
+import { shortId } from '../../text/words.ts';
+import { bold, dim, plain, print, printJson } from '../output.ts';
+
+export async function recover(id: string | undefined, options: { branch?: string; state?: boolean; json?: boolean }) {
+  if (options.state) {
+    print(plain(`The last good state is back. The damaged file is now ${await recoverState()}`));
+    return;
+  }
+  const project = await Project.open();
+  if (id !== undefined) {
+    const { branch } = await recoverWork(project, id, options.branch);
+    print(plain(`The work is on the new branch ${branch}. To see it: git diff ${branch}^ ${branch}`));
+    return;
+  }
+  const saved = await savedWork(project);
+  if (options.json) {
+    printJson(saved, 2);
+    return;
+  }
+  for (const { commit, at, reason } of saved) {
+    print(`${bold(shortId(commit))}  ${dim(at.slice(0, 16).replace('T', ' '))}  ${plain(reason)}`);
+  }
+  print(
+    plain(
+      saved.length > 0 ? '\nPut one on a new branch with: klique recover ID' : 'klique has had no work to save here.',
+    ),
+  );
+}

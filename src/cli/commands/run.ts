@@ -1,0 +1,35 @@
+import { startRun } from '../../api/control.ts';
+import { planToRun } from '../../api/plans.ts';
+import { Project } from '../../api/project.ts';
+import type { Flags } from '../../api/views.ts';
+import { followPiped } from '../follow.ts';
+
+const EXIT_INTERRUPTED = 130;
+
+interface RunOptions extends Flags {
+  task?: string;
+  fresh?: boolean;
+  detach?: boolean;
+  json?: boolean;
+}
+
+export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
+  const { task, fresh = false, detach = false, json = false, ...flags } = options;
+  const project = await Project.open();
+  const plan = planToRun(project, typed);
+  process.on('SIGINT', () => {
+    console.error('\nThe run goes on in the background. Follow it with "klique run", or stop it with "klique stop".');
+    process.exit(EXIT_INTERRUPTED);
+  });
+  const follower = await startRun(project, { plan, flags, only: task ?? null, fresh });
+  try {
+    if (process.stdin.isTTY && process.stdout.isTTY && !json) {
+      const { followOnTerminal } = await import('../follow-terminal.ts');
+      process.exitCode = await followOnTerminal({ project, plan, follower }, detach);
+    } else {
+      process.exitCode = await followPiped(follower, { json, detach });
+    }
+  } finally {
+    follower.close();
+  }
+}

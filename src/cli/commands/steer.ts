@@ -1,0 +1,54 @@
+import { answerQuestion, attachTo, findQuestion, moveTask, pauseRun, stopEngine, stopRun } from '../../api/control.ts';
+import type { Follower } from '../../api/follower.ts';
+import { Project } from '../../api/project.ts';
+import type { Move, RunView } from '../../api/views.ts';
+import { printNews } from '../follow.ts';
+import { plain, print } from '../output.ts';
+import { resumeHint } from '../render.ts';
+
+export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
+  const project = await Project.open();
+  const question = findQuestion(project, second === undefined ? undefined : first);
+  await showEffect(await answerQuestion(project, { ...question, choice: second ?? first, text: text ?? null }));
+}
+
+export async function task(move: Move, address: string, options: { text?: string; plan?: string }): Promise<void> {
+  const project = await Project.open();
+  const { plan } = project.pickRun(options.plan);
+  await showEffect(await moveTask(project, { plan, address, move, text: options.text ?? null }));
+}
+
+export async function pause(typed: string | undefined): Promise<void> {
+  const project = await Project.open();
+  await showEffect(await pauseRun(project, project.pickRun(typed).plan));
+}
+
+export async function stop(typed: string | undefined): Promise<void> {
+  const project = await Project.open();
+  await showEffect(await stopRun(project, project.pickRun(typed).plan));
+}
+
+export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
+  const project = await Project.open();
+  await attachTo(project, project.pickRun(options.plan).plan, address);
+}
+
+export async function engineStop(): Promise<void> {
+  const stopped = 'The engine has stopped. Any agent keeps working, and klique run picks its run up again.';
+  print(plain((await stopEngine()) ? stopped : 'The engine is not running.'));
+}
+
+/** Prints what a request did. After a stop it returns only once the run's processes have ended. */
+async function showEffect(follower: Follower): Promise<void> {
+  try {
+    let view: RunView;
+    do {
+      const update = await follower.next();
+      printNews(update);
+      view = update.view;
+    } while (view.mode === 'stopped' && view.busy);
+    if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view));
+  } finally {
+    follower.close();
+  }
+}

@@ -1,0 +1,65 @@
+import type { Follower, Update } from '../api/follower.ts';
+import type { RunView } from '../api/views.ts';
+import { shellQuote } from '../text/shell-quote.ts';
+import { plain, print, printJson, yellow } from './output.ts';
+import { howToAnswer, renderEntry, renderQuestion, resumeHint } from './render.ts';
+
+export const EXIT_QUESTION = 3;
+
+/** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
+export async function followPiped(follower: Follower, { json, detach }: { json: boolean; detach: boolean }) {
+  const shown = new Set<string>();
+  for (;;) {
+    const update = await follower.next();
+    const { view, questions } = update;
+    if (json) for (const entry of newsOf(update)) printJson(entry);
+    else printNews(update);
+    for (const question of questions.filter(({ id }) => !shown.has(id))) {
+      shown.add(question.id);
+      if (json) printJson({ event: 'question', ...question });
+      else print(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
+    }
+    const code = exitCodeOf(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
+    if (code === null) continue;
+    if (json) printJson({ event: 'end', mode: view.mode, exit_code: code });
+    else printEnding(view);
+    return code;
+  }
+}
+
+/** Questions are shown whole, and only while they are open. */
+function newsOf({ entries }: Update) {
+  return entries.filter(({ event }) => event !== 'question');
+}
+
+export function printNews(update: Update): void {
+  for (const entry of newsOf(update)) print(renderEntry(entry));
+}
+
+/** Null while the run goes on. */
+export function exitCodeOf(view: RunView): number | null {
+  if (view.mode === 'running' || view.busy) return null;
+  const hasSkipped = view.tasks.some(
+    (task) => task.skipped && !task.stale && (view.only ?? task.address) === task.address,
+  );
+  return view.mode === 'finished' && !hasSkipped ? 0 : 1;
+}
+
+export function printEnding(view: RunView): void {
+  if (view.mode === 'running') {
+    const path = shellQuote(view.path);
+    print(
+      plain(`The run goes on in the background. Follow it with "klique run ${path}", or stop it with "klique stop".`),
+    );
+  } else if (view.mode !== 'finished') {
+    print(resumeHint(view));
+  }
+  if (view.mode !== 'finished') return;
+  for (const { id, branch, worktree, checks_deferred: isDeferred } of view.deliveries) {
+    if (!view.tasks.some((task) => task.delivery === id && task.commit)) continue;
+    print(plain(`The work is on the branch ${branch}, checked out in ${worktree}`));
+    if (isDeferred) print(yellow(`The project's checks were deferred, and still fail on ${branch}.`));
+  }
+  const steps = view.tasks.flatMap((task) => task.unverified.map((step) => `  [ ] Task ${task.address}: ${step}`));
+  if (steps.length > 0) print(plain(`Left for you to verify:\n${steps.join('\n')}`));
+}

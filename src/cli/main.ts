@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { hasCode, KliqueError, messageOf } from '../errors.ts';
+import { printable } from '../text/printable.ts';
+
+// A reader that has seen enough, as `head` has, is no error.
+process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? (process.exitCode ?? 0) : 1));
+
+try {
+  // Agents run the hook on every tool call, so it skips the command-line parser.
+  if (process.argv[2] === 'hook') await (await import('./commands/hook.ts')).hook();
+  else await (await import('./program.ts')).program.parseAsync();
+} catch (error) {
+  const isExpected = error instanceof KliqueError;
+  const hint = isExpected ? '' : '\nRun it again with KLIQUE_DEBUG=1 to see where this happened.';
+  console.error(!isExpected && process.env.KLIQUE_DEBUG ? error : printable(`klique: ${messageOf(error)}${hint}`));
+  process.exitCode = isExpected ? error.exitCode : 1;
+}

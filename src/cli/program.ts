@@ -1,0 +1,148 @@
+import { Argument, Command, Option } from 'commander';
+import { VERSION } from '../version.ts';
+
+// Each command's code is loaded only when it runs.
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+const planOption = () => new Option('--plan <plan>', 'the plan, when several have been run');
+
+export const program = new Command('klique')
+  .description('Turns a markdown plan into checked, reviewed commits, built by your own coding agents.')
+  .version(VERSION)
+  .enablePositionalOptions()
+  .showSuggestionAfterError()
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+
+program
+  .command('run')
+  .description('start or resume a plan, and follow it')
+  .argument('[plan]', 'by default the plan that is under way, else the newest in docs/plans')
+  .option('-p, --program <command>', 'the agent to run, in place of default_program')
+  .option('--task <id>', 'run just this task')
+  .option('--branch <name>', 'the branch to build on (default: klique/<topic>)')
+  .option('--base <ref>', 'what the branch starts from (default: HEAD)')
+  .addOption(new Option('--gate <mode>', 'whether to ask before each commit').choices(['gated', 'auto']))
+  .option('-y, --yes', 'start without asking, and pass the gates of approved tasks and fix rounds')
+  .option('--fresh', "forget this plan's finished or stopped run, and start a new one")
+  .option('--detach', 'leave the run going in the background')
+  .option('--json', 'print one event a line')
+  .action(async (plan, options) => (await import('./commands/run.ts')).run(plan, options));
+
+program
+  .command('status')
+  .description('show where things stand, and the open questions')
+  .argument('[plan]')
+  .option('--json', 'print JSON')
+  .action(async (plan, options) => (await import('./commands/status.ts')).status(plan, options));
+
+program
+  .command('answer')
+  .description('answer a question; the id may be left out when only one is open')
+  .usage('[id] <choice> [--text <text>]')
+  .argument('<id-or-choice>')
+  .argument('[choice]')
+  .option('--text <text>', 'your words, for retry, modify and comment')
+  .action(async (first, second, options) => (await import('./commands/steer.ts')).answer(first, second, options));
+
+program
+  .command('task')
+  .description('move one task by hand')
+  .addArgument(new Argument('<move>').choices(['advance', 'back', 'retry', 'skip', 'done', 'reset']))
+  .argument('<id>')
+  .option('--text <text>', 'your note, for back and retry')
+  .addOption(planOption())
+  .addHelpText(
+    'after',
+    `
+Moves:
+  advance  end the agent's stage, or pass a gate; it never passes a failing check
+  back     send the task back to its implementer
+  retry    start the current stage again
+  skip     save the task's work, take it out, and go on without it
+  done     commit the work as it is, marked as overridden
+  reset    save the task's work, take it out, and make the task planned again`,
+  )
+  .action(async (move, id, options) => (await import('./commands/steer.ts')).task(move, id, options));
+
+program
+  .command('pause')
+  .description('pause after the current stage')
+  .argument('[plan]')
+  .action(async (plan) => (await import('./commands/steer.ts')).pause(plan));
+
+program
+  .command('stop')
+  .description('stop now, and keep the work')
+  .argument('[plan]')
+  .action(async (plan) => (await import('./commands/steer.ts')).stop(plan));
+
+program
+  .command('attach')
+  .description("enter an agent's pane; Ctrl-Q comes back")
+  .argument('[id]', 'by default the task that is under way')
+  .addOption(planOption())
+  .action(async (id, options) => (await import('./commands/steer.ts')).attach(id, options));
+
+program
+  .command('log')
+  .description("show a task's history, or the whole run's")
+  .argument('[id]')
+  .option('--json', 'print one event a line')
+  .addOption(planOption())
+  .action(async (id, options) => (await import('./commands/evidence.ts')).log(id, options));
+
+program
+  .command('diff')
+  .description("show a task's change")
+  .argument('[id]', 'by default the task that is under way, else the last one committed')
+  .option('--stat', 'list only the files')
+  .addOption(planOption())
+  .action(async (id, options) => (await import('./commands/evidence.ts')).diff(id, options));
+
+const plan = program.command('plan').description('find and read plans');
+plan
+  .command('list')
+  .description('list the plans that have tasks, newest first')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./commands/plan.ts')).list(options));
+plan
+  .command('show')
+  .description('show a plan as klique reads it')
+  .argument('[file]', 'by default the newest plan')
+  .option('--json', 'print JSON')
+  .action(async (file, options) => (await import('./commands/plan.ts')).show(file, options));
+
+program
+  .command('recover')
+  .description('list the work that klique saved, or put some of it on a new branch')
+  .argument('[id]')
+  .option('--branch <name>', 'the name of that branch')
+  .option('--state', 'replace a damaged state.json with its last good copy')
+  .option('--json', 'print the list as JSON')
+  .action(async (id, options) => (await import('./commands/recover.ts')).recover(id, options));
+
+program
+  .command('demo')
+  .description('run a sample plan with a scripted agent; needs no key and no network')
+  .option('--ask', 'stop at each gate, as a real run does')
+  .option('--keep', 'keep the sample repository')
+  .action(async (options) => {
+    process.exitCode = await (await import('../demo/demo.ts')).demo(options);
+  });
+
+program
+  .command('engine')
+  .description('look after the background process')
+  .command('stop')
+  .description('stop the engine; agents keep working')
+  .action(async () => (await import('./commands/steer.ts')).engineStop());
+
+program
+  .command('report')
+  .description("for agents: write the attempt's report")
+  .argument('<status>', 'complete, blocked or failed; from a reviewer, approved or needs-changes')
+  .option('--summary <text>', 'what was done or found')
+  .option('--issue <text>', 'something that blocks; may be repeated', collect)
+  .option('--note <text>', 'something that does not; may be repeated', collect)
+  .option('--unverified <text>', 'a step that only a person can do; may be repeated', collect)
+  .action(async (status, options) => (await import('./commands/report.ts')).report(status, options));

@@ -1,0 +1,37 @@
+import { choicesOf, type Entry, type QuestionView, type RunView } from '../api/views.ts';
+import { shellQuote } from '../text/shell-quote.ts';
+import { indent } from '../text/words.ts';
+import { bold, cyan, dim, green, plain, red, yellow } from './output.ts';
+
+export function renderEntry({ at, event, text }: Entry): string {
+  const time = new Date(at).toTimeString().slice(0, 8);
+  const styles: Partial<Record<Entry['event'], typeof plain>> = {
+    stage: cyan,
+    commit: green,
+    approved: green,
+    note: dim,
+    warning: yellow,
+  };
+  const isSetback = /^Task \S+ (check failed|a commit hook refused|the [\w ]+ asks for changes)/.test(text);
+  const body = indent(text, ' '.repeat(time.length + 2)).trimStart();
+  return `${dim(time)}  ${(isSetback ? red : (styles[event] ?? plain))(body)}`;
+}
+
+export function renderQuestion(question: QuestionView): string {
+  const [heading = '', ...rest] = question.text.split('\n');
+  const choices = choicesOf(question);
+  const width = Math.max(...choices.map(({ name }) => name.length));
+  const lines = choices.map(({ name, does }) => `  ${bold(name.padEnd(width))}  ${dim(does)}`);
+  const body = rest.length > 0 ? `\n${plain(indent(rest.join('\n')))}` : '';
+  return `${yellow(`? ${question.id}`)} ${bold(heading)}${body}\n\n${lines.join('\n')}`;
+}
+
+export function howToAnswer(question: QuestionView): string {
+  if (question.kind === 'attention') return plain(`Answer it in the agent's pane: klique attach ${question.task}`);
+  const text = choicesOf(question).some((choice) => choice.text) ? ' [--text "..."]' : '';
+  return plain(`Answer with: klique answer ${question.id} ${question.choices.join('|')}${text}`);
+}
+
+export function resumeHint(view: RunView): string {
+  return plain(`The run is ${view.mode}. To go on: klique run ${shellQuote(view.path)}`);
+}

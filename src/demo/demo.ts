@@ -1,0 +1,102 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { KliqueError } from '../errors.ts';
+import { basicEnvironment, type Environment, findProgram } from '../shell/environment.ts';
+import { exec } from '../shell/exec.ts';
+import { shellJoin } from '../text/shell-quote.ts';
+import { indent } from '../text/words.ts';
+import { PLAN_PATH, SAMPLE_FILES } from './sample.ts';
+
+const INTRODUCTION = `klique demo: a three-task plan, run by the real engine with real git and tmux, in a sample repository.
+The agent is scripted: no model, key or network is used. It gets task 2 wrong and says that the tests
+pass, and it misses a part of task 3, so you will see one failing check and one review round.
+`;
+
+const KLIQUE = fileURLToPath(new URL('klique.js', import.meta.url));
+const AGENT = fileURLToPath(new URL('demo-agent.js', import.meta.url));
+
+/** Returns the exit code of the run. It touches nothing of the person's: it has a home folder of its own. */
+export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Promise<number> {
+  for (const program of ['git', 'tmux'].filter((name) => !findProgram(name, basicEnvironment(), '/'))) {
+    const command = process.platform === 'darwin' ? `brew install ${program}` : `sudo apt-get install ${program}`;
+    throw new KliqueError(
+      `klique needs ${program}, which is not on PATH.`,
+      `Install it, for example with: ${command}`,
+      1,
+    );
+  }
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'klique-demo-')));
+  const repo = join(root, 'word-tools');
+  const options = { cwd: repo, env: makeHome(root) };
+  const klique = (...args: string[]) => exec(process.execPath, [KLIQUE, ...args], options);
+  // Ctrl-C reaches the run too. This process stays to clean up.
+  process.on('SIGINT', () => {});
+  try {
+    await makeRepository(repo, options.env);
+    console.log(INTRODUCTION);
+    const args = [KLIQUE, 'run', PLAN_PATH, '-p', 'scripted-demo-agent', ...(ask ? [] : ['--yes'])];
+    const run = spawn(process.execPath, args, { ...options, stdio: 'inherit' });
+    await once(run, 'exit');
+    if (run.exitCode === 0) {
+      const log = await exec(
+        'git',
+        ['log', '--reverse', '--stat', '--format=%n%h %s', 'main..klique/word-tools'],
+        options,
+      );
+      console.log(`\nOne commit a task, and main is untouched:\n${indent(log.stdout.replace(/\n\n /g, '\n '))}`);
+    }
+    return run.exitCode ?? 1;
+  } finally {
+    await klique('stop');
+    await klique('engine', 'stop');
+    if (keep)
+      console.log(
+        `Look around with:\n  cd ${shellJoin([repo])}\n  KLIQUE_HOME=${shellJoin([join(root, 'klique')])} klique log`,
+      );
+    else rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    if (!keep)
+      console.log(
+        'The demo has ended and its files are removed; --keep leaves them. Next, in your own repository: klique run',
+      );
+  }
+}
+
+function makeHome(root: string): Environment {
+  const bin = join(root, 'bin');
+  mkdirSync(bin);
+  symlinkSync(process.execPath, join(bin, 'node'));
+  writeFileSync(join(bin, 'scripted-demo-agent'), `#!/bin/sh\nexec ${shellJoin([process.execPath, AGENT])}\n`, {
+    mode: 0o755,
+  });
+  writeFileSync(join(root, '.gitconfig'), '[user]\n\tname = klique demo\n\temail = demo@example.com\n');
+  const { PATH = '', TERM = 'dumb', LANG = 'C', NO_COLOR = '' } = process.env;
+  return {
+    HOME: root,
+    KLIQUE_HOME: join(root, 'klique'),
+    PATH: bin + delimiter + PATH,
+    GIT_CONFIG_NOSYSTEM: '1',
+    TERM,
+    LANG,
+    NO_COLOR,
+  };
+}
+
+async function makeRepository(repo: string, env: Environment): Promise<void> {
+  for (const [path, content] of Object.entries(SAMPLE_FILES)) {
+    mkdirSync(dirname(join(repo, path)), { recursive: true });
+    writeFileSync(join(repo, path), content);
+  }
+  for (const args of [
+    ['init'],
+    ['symbolic-ref', 'HEAD', 'refs/heads/main'],
+    ['add', '.'],
+    ['commit', '-m', 'Add the plan'],
+  ]) {
+    const { code, stderr } = await exec('git', args, { cwd: repo, env });
+    if (code !== 0) throw new KliqueError('git could not make the sample repository:', stderr, 1);
+  }
+}

@@ -1,0 +1,107 @@
+import { EventEmitter } from 'node:events';
+import { appendHistory } from '../store/history.ts';
+import type { Home } from '../store/layout.ts';
+import { StateFile } from '../store/state-file.ts';
+import { TmuxServer } from '../tmux/server.ts';
+import { apply } from '../workflow/apply.ts';
+import type { Action } from '../workflow/events.ts';
+import { next } from '../workflow/next.ts';
+import type { Run, State } from '../workflow/state.ts';
+import { Environments } from './environments.ts';
+import { perform } from './ops/perform.ts';
+import { Scheduler } from './scheduler.ts';
+import { Sources } from './sources.ts';
+
+const RELOAD_MS = 500;
+
+/** The loop: apply an event, save, then start what should be under way. Recovery is that same loop. */
+export class Engine extends EventEmitter<{ changed: [] }> {
+  readonly tmux: TmuxServer;
+  readonly environments: Environments;
+  readonly sources: Sources;
+  readonly stored: StateFile;
+  private state: State;
+  private readonly scheduler = new Scheduler();
+  private hasStarted = false;
+
+  constructor(readonly home: Home) {
+    super();
+    this.stored = new StateFile(home);
+    this.state = this.stored.state;
+    this.tmux = new TmuxServer(home.tmuxSocket);
+    this.environments = new Environments(this.tmux, home);
+    this.sources = new Sources(home);
+  }
+
+  async start(): Promise<void> {
+    for (const [plan, run] of Object.entries(this.state.plans)) {
+      const env = await this.environments.adopt(run.id);
+      const needsOne = run.mode === 'running' || run.finishing.length > 0;
+      if (!env && needsOne) this.dispatch(plan, { type: 'paused', why: 'environment_lost' });
+      this.reload(plan);
+    }
+    this.hasStarted = true;
+    this.schedule();
+    setInterval(() => {
+      for (const plan of Object.keys(this.state.plans)) this.reload(plan);
+    }, RELOAD_MS);
+  }
+
+  run(plan: string): Run | undefined {
+    return this.state.plans[plan] ?? this.stored.run(plan);
+  }
+
+  get unfinished(): State['plans'] {
+    return this.state.plans;
+  }
+
+  get isIdle(): boolean {
+    return this.scheduler.isIdle && Object.values(this.state.plans).every(({ mode }) => mode !== 'running');
+  }
+
+  /** Returns the number of the last history entry before this action's own. */
+  dispatch(plan: string, action: Action): number {
+    const before = this.run(plan);
+    const plans = before ? { ...this.state.plans, [plan]: before } : this.state.plans;
+    const { state, entries } = apply({ ...this.state, plans }, { ...action, plan, at: new Date().toISOString() });
+    const run = state.plans[plan];
+    if (!run) throw new Error(`The run of ${plan} went missing.`);
+    if (run !== before) {
+      appendHistory(this.home, run.id, entries);
+      this.stored.save(state, plan);
+      this.state = this.stored.state;
+      if (run.mode === 'finished') this.forget(run);
+      this.emit('changed');
+    }
+    this.schedule();
+    return run.last_entry - entries.length;
+  }
+
+  /** Reads the plan and the config again if they have changed on disk. */
+  reload(plan: string): void {
+    const run = this.state.plans[plan];
+    const env = run && this.environments.get(run.id);
+    const change = run && env && this.sources.reread(plan, run, env);
+    if (!change) return;
+    for (const text of change.warnings) this.dispatch(plan, { type: 'noted', key: null, text, isWarning: true });
+    this.dispatch(plan, { type: 'plan_read', reading: change.reading });
+  }
+
+  schedule(): void {
+    if (!this.hasStarted) return;
+    const jobs = next(this.state).flatMap((intent) => {
+      const run = this.state.plans[intent.plan];
+      const worktree = run?.tasks.find(({ key }) => key === intent.key)?.work?.worktree;
+      if (!run || !worktree || !this.environments.get(run.id)) return [];
+      return [
+        { id: `${run.id} ${intent.op}`, lane: worktree, start: (abort: AbortSignal) => perform(this, intent, abort) },
+      ];
+    });
+    this.scheduler.sync(jobs);
+  }
+
+  private forget(run: Run): void {
+    this.sources.forget(run.id);
+    void this.environments.release(run.id);
+  }
+}

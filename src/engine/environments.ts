@@ -1,0 +1,47 @@
+import type { Environment } from '../shell/environment.ts';
+import type { Home } from '../store/layout.ts';
+import type { TmuxServer } from '../tmux/server.ts';
+
+/**
+ * Each run's environment. It holds secrets, so it is kept only in memory: here, and in the tmux server, where the
+ * next engine finds it. After a reboot both are gone, and the run waits for `klique run`.
+ */
+export class Environments {
+  private readonly byRun = new Map<string, Environment>();
+
+  constructor(
+    private readonly tmux: TmuxServer,
+    private readonly home: Home,
+  ) {}
+
+  get(runId: string): Environment | undefined {
+    return this.byRun.get(runId);
+  }
+
+  async set(runId: string, env: Environment): Promise<void> {
+    this.byRun.set(runId, env);
+    await this.ensureHeld();
+  }
+
+  /** Starts the tmux server if it has gone, and gives it every environment again. */
+  async ensureHeld(): Promise<void> {
+    await this.tmux.start(this.home.path('tmux.conf'));
+    for (const [runId, env] of this.byRun) await this.tmux.hold(runId, env);
+  }
+
+  async adopt(runId: string): Promise<Environment | null> {
+    const env = await this.tmux.held(runId);
+    if (env) this.byRun.set(runId, env);
+    return env;
+  }
+
+  /** Lets the tmux server go too, once it has no session. */
+  async releaseAll(): Promise<void> {
+    for (const runId of [...this.byRun.keys()]) await this.release(runId);
+    await this.tmux.retire();
+  }
+
+  async release(runId: string): Promise<void> {
+    if (this.byRun.delete(runId)) await this.tmux.release(runId);
+  }
+}

@@ -1,0 +1,72 @@
+import { writeFileSync } from 'node:fs';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { Attempt } from '../../agents/attempt.ts';
+import { makeBrief } from '../../briefs/brief.ts';
+import { MARK_VARIABLE } from '../../shell/processes.ts';
+import type { Result } from '../../workflow/events.ts';
+import { agentOf } from '../../workflow/queries.ts';
+import type { AgentStep } from '../../workflow/state.ts';
+import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
+import { gatherBriefInput } from './brief-input.ts';
+import { baseOfTask, markOf, type Op } from './op.ts';
+import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
+import { Workspace } from './workspace.ts';
+
+/** Starts the step's agent, or adopts it if an earlier engine did, and reports on it until the workflow moves on. */
+export async function runAgent(op: Op): Promise<Result | null> {
+  const { step, snapshot } = op.task.work;
+  if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
+  const attempt = new Attempt(op.folder);
+  if (!attempt.hasStarted) {
+    const workspace = await Workspace.open(op);
+    if (step.role !== 'implementer') {
+      const base = baseOfTask(op);
+      const { tree } = await workspace.settle(base);
+      if (tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
+      workspace.freeze({
+        base,
+        tree,
+        what: `what changed under the ${ROLE_NAMES[step.role]}`,
+        flag: attempt.path(TAMPERED_FILE),
+      });
+    }
+    await launch(op, step, attempt);
+  }
+  await watchAgent(op, step, attempt);
+  return null;
+}
+
+async function launch(op: Op, step: AgentStep, attempt: Attempt): Promise<void> {
+  const { run, task, home, session } = op;
+  const agent = agentOf(run, step.role);
+  const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
+  const brief = makeBrief(await gatherBriefInput(op, step, attempt));
+  writeFileSync(briefPath, brief.whole);
+  if (step.session) writeFileSync(followUpPath, brief.followUp);
+
+  const command = adapterNamed(agent.adapter).launch({
+    argv: agent.argv,
+    readOnly: step.role !== 'implementer' && step.role !== 'verifier',
+    folder: attempt.folder,
+    inbox: attempt.inbox,
+    readable: [home.run(run.id)],
+    briefPath,
+    followUpPath,
+    bin: home.bin,
+    resume: step.session,
+  });
+  const launcher = await attempt.writeLauncher(command, task.work.worktree, agent.adapter);
+  if (!(await session.pane())) await op.ensureTmux();
+  op.abort.throwIfAborted();
+  await session.spawn(launcher, attempt.name, `${ROLE_NAMES[step.role]} of ${nameOf(task)}`);
+  await attempt.handOver({
+    ...op.env,
+    ...agent.env,
+    KLIQUE_ROLE: step.role,
+    KLIQUE_TASK: task.id,
+    KLIQUE_BRIEF: briefPath,
+    KLIQUE_REPORT: attempt.reportPath,
+    KLIQUE_BIN: home.bin,
+    [MARK_VARIABLE]: markOf(op),
+  });
+}

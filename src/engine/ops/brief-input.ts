@@ -1,0 +1,127 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { Attempt } from '../../agents/attempt.ts';
+import { planText } from '../../briefs/context.ts';
+import type { BriefInput, Excerpt } from '../../briefs/input.ts';
+import { checkTemplate } from '../../briefs/templates.ts';
+import { KliqueError } from '../../errors.ts';
+import { listCheckouts } from '../../git/checkout.ts';
+import { diffArguments } from '../../git/diff.ts';
+import type { Task as PlanTask } from '../../plan/model.ts';
+import { decodeText, dropFile, readEnds } from '../../shell/files.ts';
+import { plainOutput } from '../../text/printable.ts';
+import type { AgentStep, Feedback, Role } from '../../workflow/state.ts';
+import { baseOfTask, type Op, planTaskOf, worktreeGit } from './op.ts';
+
+const DIFF_BYTES = 60_000;
+const OUTPUT_HEAD_BYTES = 1500;
+const OUTPUT_TAIL_BYTES = 5000;
+const MAX_DOCUMENTS = 50;
+
+export async function gatherBriefInput(op: Op, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
+  const { run, task, home } = op;
+  const { plan, text } = op.source();
+  const planTask = planTaskOf(op);
+  if (!planTask) throw new KliqueError(`Task ${task.address} is not in ${run.name} as it is now.`, 'Retry.', 1);
+  const { worktree, snapshot, reviews, feedback } = task.work;
+  const seenBefore = reviews.find(({ by }) => by === step.role)?.tree;
+  const tree = step.role === 'implementer' ? null : snapshot?.tree;
+  const [checkouts, diff, diffSince] = await Promise.all([
+    listCheckouts(worktreeGit(op)),
+    tree ? writeDiff(op, baseOfTask(op), tree, attempt.path('change.diff')) : null,
+    // git may have pruned the earlier tree. The whole diff is still there then.
+    tree && seenBefore
+      ? writeDiff(op, seenBefore, tree, attempt.path('since-last-review.diff')).catch(() => null)
+      : null,
+  ]);
+  const places = {
+    worktree,
+    checkouts: [run.repo, ...checkouts.map(({ path }) => path)],
+    repoName: basename(run.repo),
+  };
+
+  const copies = home.run(run.id, 'reading');
+  mkdirSync(copies, { recursive: true });
+  const planCopy = join(copies, basename(run.name));
+  dropFile(planCopy, `${planText(text, { places })}\n`);
+  return {
+    run,
+    task,
+    step,
+    plan,
+    planTask,
+    places,
+    planCopy,
+    documents: copyDocuments(op, planTask, join(copies, 'documents')),
+    briefPath: attempt.path('brief.md'),
+    reportPath: attempt.reportPath,
+    bin: home.bin,
+    diff,
+    diffSince,
+    outputs: new Map(
+      logsOf(feedback)
+        .filter(existsSync)
+        .map((log) => [log, outputExcerpt(log)]),
+    ),
+    template: readTemplate(run.repo, step.role),
+  };
+}
+
+/** The repository's own brief for a role, from the person's checkout. */
+export function readTemplate(repo: string, role: Role): string | null {
+  const path = join(repo, '.klique', 'prompts', `${role}.md`);
+  if (!existsSync(path)) return null;
+  const template = decodeText(readFileSync(path)).replaceAll('\r\n', '\n');
+  checkTemplate(template, path);
+  return template;
+}
+
+async function writeDiff(op: Op, from: string, to: string, path: string): Promise<Excerpt> {
+  await worktreeGit(op).run(diffArguments(from, to, '--stat=120', '--patch', `--output=${path}`));
+  return { text: readEnds(path, DIFF_BYTES, 0), path, isWhole: statSync(path).size <= DIFF_BYTES };
+}
+
+function logsOf(feedback: Feedback | null): string[] {
+  if (feedback?.kind === 'checks') return feedback.failed.map(({ log }) => log);
+  return feedback?.kind === 'hook' ? [feedback.log] : [];
+}
+
+function outputExcerpt(path: string): Excerpt {
+  const isWhole = statSync(path).size <= OUTPUT_HEAD_BYTES + OUTPUT_TAIL_BYTES;
+  return { text: plainOutput(readEnds(path, OUTPUT_HEAD_BYTES, OUTPUT_TAIL_BYTES)).trim(), path, isWhole };
+}
+
+/** The documents that the plan's opening or this task points to. They are often not committed, so they are copied. */
+function copyDocuments(op: Op, planTask: PlanTask, copies: string): BriefInput['documents'] {
+  const { repo, name: planName } = op.run;
+  const { plan } = op.source();
+  const planPath = resolve(repo, planName);
+  const opening = plan.header + (planTask.group === null ? '' : plan.groups[planTask.group]?.preamble);
+  const mentioned = plan.documents.filter((name) => opening.includes(name) || planTask.text.includes(name));
+  return mentioned.slice(0, MAX_DOCUMENTS).flatMap((name) => {
+    const source = [resolve(repo, name), resolve(dirname(planPath), name)].find((path) => isFileWithin(path, repo));
+    if (!source || source === planPath) return [];
+    const inside = relative(repo, source);
+    const inWorktree = join(op.task.work.worktree, inside);
+    if (existsSync(inWorktree)) {
+      // Where tasks edit the document, the worktree's is the one that counts.
+      const isEdited = plan.tasks.some(({ files }) => files.some(({ path }) => path === inside));
+      if (isEdited || !opening.includes(name)) return [];
+      if (readFileSync(inWorktree).equals(readFileSync(source))) return [{ name, path: inWorktree }];
+    }
+    const copy = join(copies, inside);
+    mkdirSync(dirname(copy), { recursive: true });
+    copyFileSync(source, copy);
+    return [{ name, path: copy }];
+  });
+}
+
+/** A plan is outside text, and must not get klique to hand an agent a file from elsewhere. */
+function isFileWithin(path: string, repo: string): boolean {
+  return (
+    existsSync(path) &&
+    statSync(path).isFile() &&
+    path.startsWith(`${repo}/`) &&
+    realpathSync(path).startsWith(`${repo}/`)
+  );
+}

@@ -1,0 +1,125 @@
+import { writeFileSync } from 'node:fs';
+import { KliqueError } from '../../errors.ts';
+import { changedPaths, changesBetween, isAbsent } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
+import { readHead, settleHead } from '../../git/head.ts';
+import { editTree } from '../../git/private-index.ts';
+import { withoutSetup } from '../../git/snapshot.ts';
+import { taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
+import { runLocked } from '../../shell/job.ts';
+import { oneLine } from '../../text/printable.ts';
+import type { Result } from '../../workflow/events.ts';
+import { overridesOf } from '../../workflow/wording.ts';
+import { leave } from './ends.ts';
+import { baseOfTask, fileOf, jobOptions, type Op, planTaskOf, requireSuccess, tailOf } from './op.ts';
+import { Workspace } from './workspace.ts';
+
+interface Tip {
+  commit: string;
+  tree: string;
+  parents: string;
+  message: string;
+}
+
+/** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
+export async function commit(op: Op): Promise<Result> {
+  const workspace = await Workspace.open(op);
+  const { git } = workspace;
+  const base = baseOfTask(op);
+  const { snapshot, standing } = op.task.work;
+  const isOverridden = standing === 'overridden';
+
+  const earlier = await readTip(git, op.branch);
+  const claimed = earlier?.parents === base && hasLabel(op, earlier) && trailerValues(earlier.message, 'Tree')[0];
+  if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, claimed);
+
+  const { tree } = await workspace.settle(base, true);
+  if (!isOverridden && tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
+  await git.run(['read-tree', '--reset', tree]);
+  const options = jobOptions(op, git.folder, 'commit.log');
+  const result = await runLocked(['git', ...commitArguments(op, messageOf(op, tree))], op.lock, options);
+  if (result.code === 0) return judgeCommit(op, workspace, tree);
+  // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
+  if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result, options);
+
+  // Many hooks mend the files and then refuse, to have the result looked at.
+  const after = await treeAfterHooks(op, workspace, tree, await git.run(['write-tree']));
+  await workspace.rollBack(base, after, 'what a commit hook left behind');
+  if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook' };
+  return { kind: 'hook_refused', tail: tailOf(options.logPath), log: options.logPath };
+}
+
+/** The commit is on the branch. It stays only if the hooks left it as it was checked. */
+async function judgeCommit(op: Op, workspace: Workspace, checked: string): Promise<Result> {
+  const { git } = workspace;
+  const base = baseOfTask(op);
+  let tip = await requireTip(git, op.branch);
+  const tree = await treeAfterHooks(op, workspace, checked, tip.tree);
+  if (tree !== checked && op.task.work.standing !== 'overridden') {
+    await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
+    await workspace.rollBack(base, tree, 'what a commit hook left behind');
+    return { kind: 'tree_changed', by: 'hook' };
+  }
+
+  const isRight = tip.tree === tree && tip.parents === base && hasLabel(op, tip) && tree === checked;
+  if (!isRight) {
+    // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
+    const message = hasLabel(op, tip) ? tip.message.replace(checked, tree) : messageOf(op, tree);
+    await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
+    const options = jobOptions(op, git.folder, 'recommit.log');
+    const argv = ['git', '-c', 'core.hooksPath=/dev/null', ...commitArguments(op, message)];
+    requireSuccess('git commit', await runLocked(argv, op.lock, options), options);
+    tip = await requireTip(git, op.branch);
+  }
+  // The next task starts from exactly this commit.
+  await workspace.rollBack(tip.commit, tree, 'what was left beside the commit');
+  await leave(op);
+  return { kind: 'committed', commit: tip.commit };
+}
+
+/** What the hooks made of the tree, in the files or only in the index. New files that they did not stage are litter. */
+async function treeAfterHooks(op: Op, workspace: Workspace, before: string, index: string): Promise<string> {
+  const { git, setup } = workspace;
+  const base = baseOfTask(op);
+  const [{ tree: files }, staged] = await Promise.all([workspace.look(base), withoutSetup(git, index, base, setup)]);
+  if (files === before) return staged;
+  const stagedPaths = await changedPaths(git, before, staged);
+  const litter = (await changesBetween(git, before, files)).filter(
+    (change) => isAbsent(change.before) && !stagedPaths.has(change.path),
+  );
+  return editTree(
+    git,
+    files,
+    litter.map((change) => ({ path: change.path, ...change.before })),
+  );
+}
+
+function messageOf(op: Op, tree: string): string {
+  const { run, task } = op;
+  const planned = run.settings.commit_style === 'plan' && planTaskOf(op)?.commitMessage?.trim();
+  const message = planned || oneLine(`impl(${run.topic}): T${task.id} — ${task.title}`);
+  return withTrailers(message, { ...task, plan: run.name }, tree, overridesOf(task));
+}
+
+function commitArguments(op: Op, message: string): string[] {
+  writeFileSync(fileOf(op, 'message.txt'), message);
+  // The user's commit.cleanup could strip every line that starts with #.
+  return ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', fileOf(op, 'message.txt')];
+}
+
+function hasLabel({ run, task }: Op, tip: Tip): boolean {
+  return trailerValues(tip.message, 'Task').includes(taskLabel({ ...task, plan: run.name }));
+}
+
+async function readTip(git: Git, branch: string): Promise<Tip | null> {
+  const format = '--format=%H%x00%T%x00%P%x00%B';
+  const found = await git.ask(['log', '-1', '--no-show-signature', format, `refs/heads/${branch}`, '--']);
+  const [commit, tree = '', parents = '', message = ''] = found?.split('\0') ?? [];
+  return commit ? { commit, tree, parents, message } : null;
+}
+
+async function requireTip(git: Git, branch: string): Promise<Tip> {
+  const tip = await readTip(git, branch);
+  if (tip) return tip;
+  throw new KliqueError(`The branch ${branch} vanished during the commit.`, 'Retry to make it again.', 1);
+}

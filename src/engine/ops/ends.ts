@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { readHead } from '../../git/head.ts';
+import { unpinTree } from '../../git/saved.ts';
+import type { Result } from '../../workflow/events.ts';
+import { deliveryOf } from '../../workflow/queries.ts';
+import { markOf, type Op, worktreeGit } from './op.ts';
+import { stopAgent } from './stop-agent.ts';
+import { Workspace } from './workspace.ts';
+
+/** The ops at the two ends of a task's life, other than its commit. */
+
+/** The task builds on its branch as it is now, with any commit that the person has added. */
+export async function begin(op: Op): Promise<Result> {
+  const workspace = await Workspace.open(op);
+  const head = await readHead(workspace.git, op.branch);
+  const base = head.tip ?? deliveryOf(op.run, op.task).tip ?? op.run.base.commit;
+  if (!head.isOnBranch || !head.tip) await workspace.settle(base);
+  return { kind: 'begun', base };
+}
+
+export async function discard(op: Op): Promise<Result> {
+  const { base } = op.task.work;
+  if (base) {
+    const workspace = await Workspace.open(op);
+    await workspace.rollBack(base, await workspace.git.run(['rev-parse', `${base}^{tree}`]), 'its work');
+    await leave(op);
+  }
+  return { kind: 'discarded' };
+}
+
+/** After `stop`. The work stays in the worktree, and the pane goes. */
+export async function halt(op: Op): Promise<Result> {
+  const { base, worktree } = op.task.work;
+  if (base && existsSync(worktree)) await Workspace.open(op);
+  else await stopAgent(op);
+  await op.session.kill();
+  return { kind: 'halted' };
+}
+
+/** Clears away what only a task under way needs. */
+export async function leave(op: Op): Promise<void> {
+  await Promise.all([op.session.kill(), unpinTree(worktreeGit(op), markOf(op))]);
+}

@@ -1,0 +1,90 @@
+import { closeSync } from 'node:fs';
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KliqueError, messageOf } from '../../errors.ts';
+import { tryLock } from '../../shell/lock.ts';
+import { duration } from '../../text/words.ts';
+import { Session, sessionName } from '../../tmux/session.ts';
+import type { Result } from '../../workflow/events.ts';
+import type { Intent } from '../../workflow/next.ts';
+import { deliveryOf, isActive } from '../../workflow/queries.ts';
+import type { Engine } from '../engine.ts';
+import { runAgent } from './agent.ts';
+import { checkBase, checkTask } from './checks.ts';
+import { commit } from './commit.ts';
+import { begin, discard, halt } from './ends.ts';
+import type { Op } from './op.ts';
+
+const OPS: Record<Intent['kind'], (op: Op) => Promise<Result | null>> = {
+  begin,
+  base_check: checkBase,
+  agent: runAgent,
+  check: checkTask,
+  commit,
+  discard,
+  halt,
+};
+
+/** Carries out an intent. Each first takes the worktree's lock and then looks at the world, so it may run twice. */
+export async function perform(engine: Engine, intent: Intent, abort: AbortSignal): Promise<void> {
+  const { plan, key } = intent;
+  const note = (text: string) => void engine.dispatch(plan, { type: 'noted', key, text, isWarning: false });
+  const report = (result: Result) => {
+    // What happens next is decided on the plan as it is now.
+    engine.reload(plan);
+    engine.dispatch(plan, { type: 'result', op: intent.op, result });
+  };
+  const current = () => {
+    const run = engine.unfinished[plan];
+    const task = run?.tasks.filter(isActive).find((candidate) => candidate.key === key);
+    const env = run && engine.environments.get(run.id);
+    abort.throwIfAborted();
+    if (!run || !task || !env) throw new Error(`The intent ${intent.kind} of ${key} has no task.`);
+    return { run, task, env };
+  };
+
+  let lock: number | undefined;
+  let result: Result | null;
+  try {
+    const waiting = current();
+    const lockPath = engine.home.run(waiting.run.id, `${basename(waiting.task.work.worktree)}.lock`);
+    lock = await takeLock(lockPath, waiting.run.settings.command_timeout_seconds * 1000, abort, note);
+    const { run, task, env } = current();
+    const { step } = task.work;
+    const name = `${String(intent.op).padStart(3, '0')}-${intent.kind === 'agent' && step.kind === 'agent' ? step.role : intent.kind}`;
+    result = await OPS[intent.kind]({
+      home: engine.home,
+      run,
+      task,
+      branch: deliveryOf(run, task).branch,
+      env,
+      session: new Session(engine.tmux, sessionName(run.id, key)),
+      folder: engine.home.run(run.id, key, name),
+      lock,
+      abort,
+      source: () => engine.sources.planOf(run),
+      ensureTmux: () => engine.environments.ensureHeld(),
+      report,
+      note,
+    });
+  } catch (error) {
+    if (!abort.aborted && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
+    result = { kind: 'failed', message: messageOf(error) };
+  } finally {
+    if (lock !== undefined) closeSync(lock);
+  }
+  if (result && !abort.aborted) report(result);
+}
+
+/** Only a git command that outlived the last engine can be holding it, as a commit does in a slow hook. */
+async function takeLock(path: string, limitMs: number, abort: AbortSignal, note: (text: string) => void) {
+  const deadline = performance.now() + limitMs;
+  for (let tries = 0; tries === 0 || performance.now() < deadline; tries++) {
+    const lock = await tryLock(path);
+    if (lock !== null) return lock;
+    if (tries === 0) note(`Waiting up to ${duration(limitMs)} for a git command from before the engine restarted.`);
+    await sleep(100, null, { signal: abort });
+  }
+  const cure = `A hook may be hanging. End the process that holds ${path}, then retry.`;
+  throw new KliqueError(`A git command has held the worktree for over ${duration(limitMs)}.`, cure, 1);
+}

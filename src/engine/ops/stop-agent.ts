@@ -1,0 +1,15 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { endProcesses } from '../../shell/processes.ts';
+import { markOf, type Op } from './op.ts';
+
+/** Ends every process of the task's agent and checks, and keeps what its pane showed. The session stays. */
+export async function stopAgent(op: Op): Promise<void> {
+  const pane = await op.session.pane();
+  const folder = pane && join(dirname(op.folder), pane.attempt);
+  // Before the agent ends, since a full-screen program takes its screen with it.
+  if (pane && folder && existsSync(folder) && !existsSync(join(folder, 'output.txt'))) {
+    writeFileSync(join(folder, 'output.txt'), `${await op.session.scrollback(pane)}\n`);
+  }
+  await endProcesses(markOf(op), pane && !pane.isDead ? pane.pid : null);
+}

@@ -1,0 +1,189 @@
+import { existsSync, watch } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Turn } from '../../agents/adapter.ts';
+import { adapterNamed } from '../../agents/adapters.ts';
+import type { Attempt } from '../../agents/attempt.ts';
+import { readReport } from '../../agents/report.ts';
+import { fenced } from '../../briefs/markdown.ts';
+import { clip, duration, lastLines } from '../../text/words.ts';
+import type { Pane } from '../../tmux/session.ts';
+import type { Sighting, Standing } from '../../workflow/events.ts';
+import type { AgentStep } from '../../workflow/state.ts';
+import type { Op } from './op.ts';
+import { stopAgent } from './stop-agent.ts';
+import { Workspace } from './workspace.ts';
+
+export const TAMPERED_FILE = 'tampered';
+
+const TICK_MS = 400;
+// What the person sent just before they detached needs this long to show as a new turn.
+const DETACH_MS = 1500;
+const SETTLE_MS = 3000;
+const WORKING: Standing = { kind: 'working' };
+
+/** Tells the workflow each time that the agent's standing changes. It decides nothing, and ends when it is aborted. */
+export async function watchAgent(op: Op, step: AgentStep, attempt: Attempt): Promise<void> {
+  const watcher = new AgentWatcher(op, step, attempt);
+  let alarm = new AbortController();
+  const folders = [attempt.folder, attempt.inbox].flatMap((folder) => watchIfPossible(folder, () => alarm.abort()));
+  const wake = () => alarm.abort();
+  op.abort.addEventListener('abort', wake);
+  try {
+    while (!op.abort.aborted) {
+      alarm = new AbortController();
+      await watcher.tick();
+      await sleep(TICK_MS, null, { signal: alarm.signal }).catch(() => null);
+    }
+  } finally {
+    for (const folder of folders) folder.close();
+  }
+}
+
+/** Watches only spare a wait for the next tick, so a system that has run out of them is no fault. */
+function watchIfPossible(folder: string, onChange: () => void) {
+  try {
+    return [watch(folder, onChange).on('error', onChange)];
+  } catch {
+    return [];
+  }
+}
+
+class AgentWatcher {
+  private last: Sighting | null = null;
+  private activity: string | null = null;
+  private hasSeenActivity = false;
+  private stillMs = 0;
+  private detachedMs = 0;
+  private tickedAt = performance.now();
+  /** For a program that cannot tell what the person typed. */
+  private readonly screens: string[];
+
+  constructor(
+    private readonly op: Op,
+    private readonly step: AgentStep,
+    private readonly attempt: Attempt,
+  ) {
+    this.screens = op.task.work.amendments.filter((amendment) => amendment.op === step.op).map(({ text }) => text);
+  }
+
+  async tick(): Promise<void> {
+    const { op, attempt, step } = this;
+    const found = await op.session.pane();
+    const pane = found?.attempt === attempt.name ? found : null;
+    // After the pane, so that a dead pane with no exit status really has none.
+    const { exitCode } = attempt;
+    const isAlive = pane !== null && !pane.isDead && exitCode === null;
+    const screen = isAlive ? await op.session.screen(pane) : '';
+    const events = attempt.readEvents();
+    const reported = existsSync(attempt.reportPath);
+    const elapsedMs = this.passTime(`${events.length} ${reported} ${screen}`);
+    const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs: this.stillMs, reported });
+    const held = pane !== null && (await this.isHeld(pane, turn, elapsedMs));
+
+    const failedToResume =
+      !isAlive && exitCode !== 0 && step.session !== null && turn.typed?.length === 0 && !turn.session;
+    let standing = isAlive ? this.whileAlive(turn.state, screen) : await this.afterExit(pane, exitCode, failedToResume);
+    if (held && standing.kind !== 'working' && standing.kind !== 'dialog') {
+      standing = this.last && this.last.standing.kind !== 'dialog' ? this.last.standing : WORKING;
+    } else if (
+      standing.kind === 'stuck' &&
+      this.last?.standing.kind === 'stuck' &&
+      this.last.standing.what === standing.what
+    ) {
+      standing = this.last.standing;
+    }
+    const session = turn.session ?? (failedToResume && pane ? null : step.session);
+    await this.tell({ kind: 'agent', standing, held, session, typed: turn.typed ?? [...this.screens] });
+  }
+
+  /** Counts ticks rather than reading a clock, so that a laptop's sleep is not stillness. */
+  private passTime(activity: string): number {
+    const elapsedMs = Math.min(performance.now() - this.tickedAt, 5 * TICK_MS);
+    this.tickedAt = performance.now();
+    this.stillMs = activity === this.activity ? this.stillMs + elapsedMs : 0;
+    this.hasSeenActivity ||= this.activity !== null && activity !== this.activity;
+    this.activity = activity;
+    return elapsedMs;
+  }
+
+  private async isHeld(pane: Pane, turn: Turn, elapsedMs: number): Promise<boolean> {
+    this.detachedMs = pane.wasTypedIn && !pane.isAttached ? this.detachedMs + elapsedMs : 0;
+    if (this.detachedMs < DETACH_MS) return pane.wasTypedIn;
+    if (turn.typed === null) {
+      const screen = fenced(clip(lastLines(await this.op.session.scrollback(pane), 40), 4000), 'text');
+      this.screens.push(
+        `The person typed to the agent. Only their own words count in what its screen then showed:\n${screen}`,
+      );
+    }
+    await this.op.session.forgetTyping();
+    return false;
+  }
+
+  private whileAlive(state: Turn['state'], screen: string): Standing {
+    const idleMs = this.op.run.settings.idle_timeout_seconds * 1000;
+    switch (state.kind) {
+      case 'ended':
+        return this.fromReport() ?? { kind: 'silent', problem: null };
+      case 'dialog':
+        return state;
+      case 'failed': {
+        const report = this.fromReport();
+        return report?.kind === 'reported' ? report : stuck(state.why, screen);
+      }
+      case 'working':
+        return this.stillMs < idleMs ? WORKING : stuck(`has shown no activity for ${duration(idleMs)}`, screen);
+    }
+  }
+
+  private async afterExit(pane: Pane | null, exitCode: number | null, failedToResume: boolean): Promise<Standing> {
+    const report = this.fromReport();
+    if (report?.kind === 'reported') return report;
+    if (exitCode === 0) return report ?? { kind: 'silent', problem: null };
+    if (!pane && exitCode === null) return { kind: 'lost', what: 'lost its tmux session' };
+    if (failedToResume) return { kind: 'lost', what: 'could not resume its conversation' };
+    // tmux may not have read the last of its output yet.
+    if (pane && !pane.isDead && this.stillMs < SETTLE_MS) return this.last?.standing ?? WORKING;
+    return stuck(howItDied(exitCode), pane ? await this.op.session.scrollback(pane) : '');
+  }
+
+  private fromReport(): Standing | null {
+    const read = readReport(this.attempt.reportPath, this.step.role);
+    if (!read) return null;
+    return read.report ? { kind: 'reported', report: read.report } : { kind: 'silent', problem: read.problem };
+  }
+
+  private async tell(sighting: Sighting): Promise<void> {
+    const { op, step, attempt } = this;
+    if (JSON.stringify(sighting) === JSON.stringify(this.last)) return;
+    // An adopted agent looks busy until it has been watched for a while. Its question stays open meanwhile.
+    const { question } = op.task.work;
+    const mayBeWaiting = !this.last && question && !this.hasSeenActivity && !sighting.held;
+    if (
+      mayBeWaiting &&
+      sighting.standing.kind === 'working' &&
+      (question.kind !== 'attention' || this.stillMs < SETTLE_MS)
+    )
+      return;
+    this.last = sighting;
+
+    const { standing } = sighting;
+    if (standing.kind === 'reported' && step.role !== 'implementer') {
+      // This ends the reviewer and undoes whatever it changed.
+      await Workspace.open(op);
+      if (existsSync(attempt.path(TAMPERED_FILE))) return op.report({ ...sighting, standing: { kind: 'tampered' } });
+    } else if (standing.kind === 'reported' && standing.report.status === 'complete' && op.run.settings.auto_verify) {
+      await stopAgent(op);
+    }
+    op.report(sighting);
+  }
+}
+
+function stuck(what: string, screen: string): Standing {
+  return { kind: 'stuck', what, screen: clip(lastLines(screen.replace(/\n\s*\n/g, '\n'), 12), 2000) };
+}
+
+function howItDied(exitCode: number | null): string {
+  if (exitCode === null) return 'was killed before it reported';
+  if (exitCode === 126 || exitCode === 127) return `could not be started, or lacks a program (exit status ${exitCode})`;
+  return `exited with status ${exitCode} and no valid report`;
+}

@@ -1,0 +1,96 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { createJSONRPCErrorResponse, JSONRPCServer, type JSONRPCServerAndClient } from 'json-rpc-2.0';
+import { openChannel } from '../api/channel.ts';
+import { METHODS, type Method, type Notice, type Params, REFUSAL, type Reply } from '../api/protocol.ts';
+import { KliqueError, messageOf } from '../errors.ts';
+import type { Environment } from '../shell/environment.ts';
+import { BUILD } from '../version.ts';
+import type { Action } from '../workflow/events.ts';
+import type { Engine } from './engine.ts';
+import { startRun } from './start-run.ts';
+
+const IDLE_CHECK_MS = 200;
+// Long enough for the client that started the engine to reach it.
+const FIRST_CLIENT_MS = 3000;
+
+/** Serves clients until it is told to stop, or has neither a run nor a client. */
+export function serve(engine: Engine): void {
+  const { engineSocket } = engine.home;
+  const clients = new Set<JSONRPCServerAndClient>();
+  let hasHadClient = false;
+  let isLeaving = false;
+  const tell = (notice: Notice) => {
+    for (const client of clients) client.notify(notice, {});
+  };
+
+  const leave = async () => {
+    if (isLeaving) return;
+    isLeaving = true;
+    server.close();
+    // A run that is not running gets a new environment from the client that next acts on it.
+    if (engine.isIdle) await engine.environments.releaseAll();
+    setImmediate(() => process.exit(0));
+  };
+
+  const rpc = methods(engine, ({ replacing }) => {
+    if (!replacing) tell('stopping');
+    void leave();
+  });
+  const server = createServer((socket) => {
+    const client = openChannel(socket, rpc);
+    clients.add(client);
+    hasHadClient = true;
+    socket.on('close', () => clients.delete(client));
+  });
+  // This engine holds the lock, so a socket that is there is a dead one's.
+  rmSync(engineSocket, { force: true });
+  server.listen(engineSocket, () => chmodSync(engineSocket, 0o600));
+
+  engine.on('changed', () => tell('changed'));
+  process.on('SIGTERM', leave);
+  const born = performance.now();
+  setInterval(() => {
+    const mayLeave = hasHadClient || performance.now() - born > FIRST_CLIENT_MS;
+    if (mayLeave && clients.size === 0 && rpc.pending === 0 && engine.isIdle) void leave();
+  }, IDLE_CHECK_MS);
+}
+
+function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void) {
+  const rpc = Object.assign(new JSONRPCServer({ errorListener: logFault }), { pending: 0 });
+  rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
+    createJSONRPCErrorResponse(id, error instanceof KliqueError ? REFUSAL + error.exitCode : 0, messageOf(error));
+
+  // One at a time, so that two clients that start one plan make one run.
+  let queue: Promise<unknown> = Promise.resolve();
+  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>) =>
+    rpc.addMethod(method, (params: unknown) => {
+      const reply = queue.then(() => handle(METHODS[method].params.parse(params) as Params<M>));
+      rpc.pending++;
+      queue = Promise.allSettled([reply]).then(() => rpc.pending--);
+      return reply;
+    });
+
+  const act = async (plan: string, env: Environment | null, action: Action) => {
+    const run = engine.unfinished[plan];
+    if (run && env && !engine.environments.get(run.id)) await engine.environments.set(run.id, env);
+    engine.reload(plan);
+    return { after: engine.dispatch(plan, action) };
+  };
+
+  rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
+  add('shutdown', async (params) => {
+    shutDown(params);
+    return {};
+  });
+  add('run', async (params) => ({ after: await startRun(engine, params) }));
+  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
+  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
+  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
+  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
+  return rpc;
+}
+
+function logFault(message: string, error: unknown): void {
+  if (!(error instanceof KliqueError)) console.error(new Date().toISOString(), message, error);
+}
