@@ -21,7 +21,8 @@ export interface Update {
 /** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
 export class Follower {
   private history: HistoryReader | undefined;
-  private isStale = true;
+  private isStale = false;
+  private waiting: Promise<void> | undefined;
   private isStopping = false;
   private isLost = false;
   private isClosed = false;
@@ -37,12 +38,16 @@ export class Follower {
     this.listen();
   }
 
-  /** The run as it stands, and from then on each time that it has changed. */
-  async next(): Promise<Update> {
-    while (!this.isStale) {
-      if (this.isLost && !this.isClosed) await this.reconnect();
-      else await new Promise<void>((resolve) => (this.wake = resolve));
-    }
+  /** Resolves when there may be something new to read. */
+  changed(): Promise<void> {
+    this.waiting ??= this.wait().finally(() => {
+      this.waiting = undefined;
+    });
+    return this.waiting;
+  }
+
+  /** The run as it stands now. */
+  read(): Update {
     this.isStale = false;
     const run = new StateFile(this.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
@@ -50,15 +55,22 @@ export class Follower {
     return { view: runView(run), questions: questionViews(run), entries: this.history.upTo(run.last_entry) };
   }
 
-  /** Makes `next` give the run as it stands, changed or not. */
-  lookAgain(): void {
-    this.isStale = true;
-    this.wake();
-  }
-
   close(): void {
     this.isClosed = true;
     this.connection.close();
+  }
+
+  private async wait(): Promise<void> {
+    if (this.isStale) return;
+    if (this.isLost) return this.reconnect();
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
+    });
+  }
+
+  private lookAgain(): void {
+    this.isStale = true;
+    this.wake();
   }
 
   private listen(): void {
@@ -67,8 +79,9 @@ export class Follower {
       this.isStopping = true;
     });
     void this.connection.closed.then(() => {
+      if (this.isClosed) return;
       this.isLost = true;
-      if (!this.isClosed) this.lookAgain();
+      this.lookAgain();
     });
   }
 

@@ -7,6 +7,7 @@ import { inWorktree } from './paths.ts';
 
 const MAX_INLINE = 2500;
 const MAX_REFERRED_INLINE = 3;
+const MAX_REFERRED_LENGTH = 1200;
 const MAX_FINISHED = 30;
 
 /** The plan's text as an agent should see it. */
@@ -67,7 +68,7 @@ function referredTasks(input: BriefInput): string[] {
     .filter(({ address }) => planTask.refersTo.includes(address))
     .map(({ address, title, text }, index) => {
       const lead = `The task mentions task ${address} (${oneLine(title)}), which is not part of this work.`;
-      const isShort = index < MAX_REFERRED_INLINE && text.length <= MAX_INLINE;
+      const isShort = index < MAX_REFERRED_INLINE && text.length <= MAX_REFERRED_LENGTH;
       return isShort ? `${lead}\n\n${fenced(planText(text, input), 'markdown')}` : `${lead} Its text is in the plan.`;
     });
 }

@@ -1,7 +1,7 @@
 import { answerQuestion, attachTo } from '../api/control.ts';
-import type { Follower, Update } from '../api/follower.ts';
+import type { Follower } from '../api/follower.ts';
 import type { Project } from '../api/project.ts';
-import type { QuestionView, RunView } from '../api/views.ts';
+import type { Entry, QuestionView, RunView } from '../api/views.ts';
 import { KliqueError } from '../errors.ts';
 import { exitCodeOf, printEnding, printNews } from './follow.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
@@ -16,72 +16,64 @@ export interface Followed {
 }
 
 /** Shows live progress and asks the run's questions in place. With `detach` it asks only the start question. */
-export async function followOnTerminal({ project, plan, follower }: Followed, detach: boolean): Promise<number> {
+export async function followOnTerminal(followed: Followed, detach: boolean): Promise<number> {
+  const { follower } = followed;
   const line = new LiveLine();
   const keyboard = new Keyboard(() => process.emit('SIGINT'));
   process.prependListener('SIGINT', () => line.hide());
-  let coming = follower.next();
-
-  /** Updates that come while the person is typing are kept until they have answered. */
-  const ask = async (question: QuestionView): Promise<Update[]> => {
-    print(`\n${renderQuestion(question)}\n\x07`);
-    const withdrawn = new AbortController();
-    const asked = keyboard.ask(question, withdrawn.signal).then((answer) => ({ answer }));
-    const missed: Update[] = [];
-    try {
-      for (;;) {
-        const first = await Promise.race([asked, coming]);
-        if ('answer' in first) {
-          if (first.answer) await act(question, first.answer);
-          return missed;
-        }
-        missed.push(first);
-        coming = follower.next();
-        if (!first.questions.some(({ id }) => id === question.id)) return missed;
-      }
-    } finally {
-      withdrawn.abort();
-      await asked;
-    }
-  };
-
-  const act = async ({ id, kind, task }: QuestionView, answer: Answer) => {
-    try {
-      if (kind === 'attention') await keyboard.lend(() => attachTo(project, plan, task ?? undefined));
-      else (await answerQuestion(project, { plan, id, ...answer })).close();
-    } catch (error) {
-      if (!(error instanceof KliqueError)) throw error;
-      print(red(error.message));
-    }
-    follower.lookAgain();
-  };
-
   try {
-    for (let missed: Update[] = []; ; ) {
-      let update = missed.shift();
-      if (!update) {
-        update = await coming;
-        coming = follower.next();
-      }
+    for (;;) {
+      const { view, questions, entries } = follower.read();
+      const [question] = questions;
       line.hide();
-      printNews(update);
-      const { view, questions } = update;
-      const code = exitCodeOf(view) ?? (detach && questions[0]?.kind !== 'start' ? 0 : null);
+      printNews({ entries });
+      const code = exitCodeOf(view) ?? (detach && question?.kind !== 'start' ? 0 : null);
       if (code !== null) {
         printEnding(view);
         return code;
       }
-      if (missed.length > 0) continue;
-      if (!questions[0]) line.show(progressOf(view));
-      else
-        missed = (await ask(questions[0])).map((old) =>
-          old.questions[0]?.id === questions[0]?.id ? { ...old, questions: [] } : old,
-        );
+      if (question) {
+        await ask(followed, keyboard, question);
+      } else {
+        line.show(progressOf(view));
+        await follower.changed();
+      }
     }
   } finally {
-    coming.catch(() => null);
     line.hide();
     keyboard.release();
+  }
+}
+
+/** Ends when the question is answered, here or elsewhere. News waits until then, so as not to break into the typing. */
+async function ask(followed: Followed, keyboard: Keyboard, question: QuestionView): Promise<void> {
+  const { follower } = followed;
+  print(`\n${renderQuestion(question)}\n\x07`);
+  const withdrawn = new AbortController();
+  const asked = keyboard.ask(question, withdrawn.signal);
+  const news: Entry[] = [];
+  try {
+    for (let isOpen = true; isOpen; ) {
+      const answer = await Promise.race([asked, follower.changed()]);
+      if (answer) return await act(followed, keyboard, question, answer);
+      const { questions, entries } = follower.read();
+      news.push(...entries);
+      isOpen = questions.some(({ id }) => id === question.id);
+    }
+  } finally {
+    withdrawn.abort();
+    await asked;
+    printNews({ entries: news });
+  }
+}
+
+async function act({ project, plan }: Followed, keyboard: Keyboard, question: QuestionView, answer: Answer) {
+  try {
+    if (question.kind === 'attention') await keyboard.lend(() => attachTo(project, plan, question.task ?? undefined));
+    else (await answerQuestion(project, { plan, id: question.id, ...answer })).close();
+  } catch (error) {
+    if (!(error instanceof KliqueError)) throw error;
+    print(red(error.message));
   }
 }
 

@@ -9,8 +9,8 @@ export const EXIT_QUESTION = 3;
 /** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
 export async function followPiped(follower: Follower, { json, detach }: { json: boolean; detach: boolean }) {
   const shown = new Set<string>();
-  for (;;) {
-    const update = await follower.next();
+  for (; ; await follower.changed()) {
+    const update = follower.read();
     const { view, questions } = update;
     if (json) for (const entry of newsOf(update)) printJson(entry);
     else printNews(update);
@@ -28,11 +28,11 @@ export async function followPiped(follower: Follower, { json, detach }: { json: 
 }
 
 /** Questions are shown whole, and only while they are open. */
-function newsOf({ entries }: Update) {
+function newsOf({ entries }: Pick<Update, 'entries'>) {
   return entries.filter(({ event }) => event !== 'question');
 }
 
-export function printNews(update: Update): void {
+export function printNews(update: Pick<Update, 'entries'>): void {
   for (const entry of newsOf(update)) print(renderEntry(entry));
 }
 

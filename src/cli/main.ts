@@ -2,8 +2,8 @@
 import { hasCode, KliqueError, messageOf } from '../errors.ts';
 import { printable } from '../text/printable.ts';
 
-// A reader that has seen enough, as `head` has, is no error.
-process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? (process.exitCode ?? 0) : 1));
+// When its reader has gone, as `head` does, it ends as a shell's own commands do: silently, and not with 0.
+process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 141 : 1));
 
 try {
   // Agents run the hook on every tool call, so it skips the command-line parser.

@@ -1,7 +1,7 @@
 import { answerQuestion, attachTo, findQuestion, moveTask, pauseRun, stopEngine, stopRun } from '../../api/control.ts';
 import type { Follower } from '../../api/follower.ts';
 import { Project } from '../../api/project.ts';
-import type { Move, RunView } from '../../api/views.ts';
+import type { Move } from '../../api/views.ts';
 import { printNews } from '../follow.ts';
 import { plain, print } from '../output.ts';
 import { resumeHint } from '../render.ts';
@@ -41,13 +41,13 @@ export async function engineStop(): Promise<void> {
 /** Prints what a request did. After a stop it returns only once the run's processes have ended. */
 async function showEffect(follower: Follower): Promise<void> {
   try {
-    let view: RunView;
-    do {
-      const update = await follower.next();
-      printNews(update);
-      view = update.view;
-    } while (view.mode === 'stopped' && view.busy);
-    if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view));
+    for (; ; await follower.changed()) {
+      const { view, entries } = follower.read();
+      printNews({ entries });
+      if (view.mode === 'stopped' && view.busy) continue;
+      if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view));
+      return;
+    }
   } finally {
     follower.close();
   }
