@@ -13,6 +13,8 @@ export interface LaunchRequest {
   /** The profile's program and flags. */
   argv: string[];
   readOnly: boolean;
+  /** The person's checkout, for a relative path among the flags. */
+  checkout: string;
   /** The attempt's folder. */
   folder: string;
   /** The one folder outside the worktree that the agent may write to. It holds the report. */

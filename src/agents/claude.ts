@@ -3,13 +3,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { oneLine } from '../text/printable.ts';
-import { shellQuote } from '../text/shell-quote.ts';
 import { clip } from '../text/words.ts';
-import type { Adapter, LaunchRequest, Observed, Turn } from './adapter.ts';
+import type { Adapter, Observed, Turn } from './adapter.ts';
+import { settingsFor } from './claude-settings.ts';
 import { withPlaceholders } from './generic.ts';
 
-const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToolUse', 'Stop', 'StopFailure'];
-const OUTWARD = ['git push', 'git merge', 'gh pr create', 'gh pr merge'];
 const WORKING = 'esc to interrupt';
 // The person's own hook may answer a permission request at once.
 const DIALOG_MS = 1000;
@@ -43,13 +41,14 @@ export const claude: Adapter = {
   programs: ['claude'],
 
   launch(request) {
-    const settings = join(request.folder, 'claude-settings.json');
-    writeFileSync(settings, JSON.stringify(settingsFor(request), null, 2));
     const prompt = request.resume ? request.followUpPath : request.briefPath;
     const filled = withPlaceholders(request.argv, prompt);
-    const own = filled ?? request.argv;
+    const { value: ownSettings, rest } = takeOption(filled ?? request.argv, '--settings');
+    const settings = join(request.folder, 'claude-settings.json');
+    // The profile's settings may hold a key.
+    writeFileSync(settings, JSON.stringify(settingsFor(request, ownSettings), null, 2), { mode: 0o600 });
     const argv = [
-      ...(request.readOnly ? [...withoutPermissionMode(own), '--permission-mode', 'dontAsk'] : own),
+      ...(request.readOnly ? neverAsking(rest) : rest),
       ...['--settings', settings],
       ...(request.resume ? ['--resume', request.resume] : ['--session-id', randomUUID()]),
     ];
@@ -71,28 +70,22 @@ export const claude: Adapter = {
   },
 };
 
-/** These add to the person's own settings. They allow only what the report and the brief's files need. */
-function settingsFor({ bin, inbox, readable, readOnly }: LaunchRequest) {
-  const hook = [{ hooks: [{ type: 'command', command: `${shellQuote(bin)} hook` }] }];
-  return {
-    hooks: Object.fromEntries(HOOKS.map((name) => [name, hook])),
-    permissions: {
-      allow: [
-        `Bash(${shellQuote(bin)} report *)`,
-        `Edit(/${inbox}/**)`,
-        ...readable.map((folder) => `Read(/${folder}/**)`),
-      ],
-      deny: [...OUTWARD.map((command) => `Bash(${command} *)`), ...(readOnly ? ['Edit', 'Write', 'NotebookEdit'] : [])],
-    },
-    sandbox: { filesystem: { allowWrite: [inbox] } },
-  };
+/** In this mode whatever no rule allows is denied, with no dialog. */
+function neverAsking(argv: readonly string[]): string[] {
+  const { rest } = takeOption(argv, '--permission-mode');
+  return [...rest.filter((arg) => arg !== '--dangerously-skip-permissions'), '--permission-mode', 'dontAsk'];
 }
 
-function withoutPermissionMode(argv: readonly string[]): string[] {
-  return argv.filter(
-    (arg, index) =>
-      !/^--(dangerously-skip-permissions$|permission-mode(=|$))/.test(arg) && argv[index - 1] !== '--permission-mode',
-  );
+/** The option's last value, and the arguments without any use of it. */
+function takeOption(argv: readonly string[], name: string): { value: string | undefined; rest: string[] } {
+  const rest: string[] = [];
+  let value: string | undefined;
+  for (const [index, arg] of argv.entries()) {
+    if (argv[index - 1] === name) value = arg;
+    else if (arg.startsWith(`${name}=`)) value = arg.slice(name.length + 1);
+    else if (arg !== name) rest.push(arg);
+  }
+  return { value, rest };
 }
 
 function stateOf(events: readonly HookEvent[], { screen, stillMs }: Observed): Turn['state'] {

@@ -47,6 +47,7 @@ async function launch(op: Op, step: AgentStep, attempt: Attempt): Promise<void> 
   const command = adapterNamed(agent.adapter).launch({
     argv: agent.argv,
     readOnly: step.role !== 'implementer' && step.role !== 'verifier',
+    checkout: run.repo,
     folder: attempt.folder,
     inbox: attempt.inbox,
     readable: [home.run(run.id)],

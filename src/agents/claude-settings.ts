@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { KliqueError, messageOf } from '../errors.ts';
+import { decodeText } from '../shell/files.ts';
+import { shellQuote } from '../text/shell-quote.ts';
+import type { LaunchRequest } from './adapter.ts';
+
+const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToolUse', 'Stop', 'StopFailure'];
+const OUTWARD = ['git push', 'git -C * push', 'git merge', 'gh pr create', 'gh pr merge'];
+const EDITING = ['Edit', 'Write', 'NotebookEdit'];
+
+const list = z.array(z.string()).default([]);
+/** The parts that klique adds to. The rest passes through. */
+const settingsSchema = z.looseObject({
+  hooks: z.record(z.string(), z.array(z.unknown())).default({}),
+  permissions: z.looseObject({ allow: list, deny: list }).prefault({}),
+  sandbox: z.looseObject({ filesystem: z.looseObject({ allowWrite: list }).prefault({}) }).prefault({}),
+});
+type Settings = z.infer<typeof settingsSchema>;
+
+/**
+ * klique's hooks and rules, which allow only what the report and the brief's files need. Claude Code heeds just the
+ * last `--settings`, so they go on top of `own`, the value of the profile's.
+ */
+export function settingsFor(request: LaunchRequest, own: string | undefined): Settings {
+  const { bin, inbox, readable, readOnly } = request;
+  const settings = readSettings(own ?? '{}', request.checkout);
+  const { hooks, permissions, sandbox } = settings;
+  const hook = { hooks: [{ type: 'command', command: `${shellQuote(bin)} hook` }] };
+  for (const name of HOOKS) hooks[name] = [...(hooks[name] ?? []), hook];
+  permissions.allow.push(
+    `Bash(${shellQuote(bin)} report *)`,
+    `Edit(${under(inbox)})`,
+    ...readable.map((folder) => `Read(${under(folder)})`),
+  );
+  permissions.deny.push(...OUTWARD.map((command) => `Bash(${command} *)`), ...(readOnly ? EDITING : []));
+  sandbox.filesystem.allowWrite.push(inbox);
+  return settings;
+}
+
+/** In a rule, an absolute path starts with two slashes. */
+function under(folder: string): string {
+  return `/${folder}/**`;
+}
+
+/** A file is the checkout's, which no agent can have edited. */
+function readSettings(value: string, checkout: string): Settings {
+  const path = value.trimStart().startsWith('{') ? null : resolve(checkout, value);
+  try {
+    return settingsSchema.parse(JSON.parse(path ? decodeText(readFileSync(path)) : value));
+  } catch (error) {
+    const problem = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new KliqueError(`The agent's --settings (${path ?? 'JSON'}) cannot be used: ${problem}`, 'Correct it.');
+  }
+}
