@@ -43,6 +43,8 @@ export interface Observed {
   screen: string;
   /** How long the screen and the events have stayed the same. */
   stillMs: number;
+  /** How long since the last event, whatever the screen does. */
+  sinceEventMs: number;
   /** A report file exists, valid or not. */
   reported: boolean;
 }

@@ -39,9 +39,9 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
   return settings;
 }
 
-/** In a rule, an absolute path starts with two slashes. */
+/** A rule's path is a gitignore pattern, and an absolute one starts with two slashes. */
 function under(folder: string): string {
-  return `/${folder}/**`;
+  return `/${folder.replace(/[[\]*]/g, '\\$&')}/**`;
 }
 
 /** A file is the checkout's, which no agent can have edited. */

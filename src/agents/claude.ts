@@ -9,6 +9,9 @@ import { settingsFor } from './claude-settings.ts';
 import { withPlaceholders } from './generic.ts';
 
 const WORKING = 'esc to interrupt';
+const ASKING = 'esc to cancel';
+const INTERRUPTED = 'Interrupted · What should Claude do instead?';
+const STILL_MS = 2000;
 // The person's own hook may answer a permission request at once.
 const DIALOG_MS = 1000;
 const START_UP_MS = 20_000;
@@ -88,27 +91,39 @@ function takeOption(argv: readonly string[], name: string): { value: string | un
   return { value, rest };
 }
 
-function stateOf(events: readonly HookEvent[], { screen, stillMs }: Observed): Turn['state'] {
+function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
+  const { screen, stillMs, sinceEventMs } = seen;
   const last = events.findLast((event) => event.hook_event_name !== 'SessionStart');
-  if (!last) {
-    const what = START_UP_DIALOGS.find(([text]) => events.length === 0 && text.test(screen))?.[1];
-    if (what) return { kind: 'dialog', what };
-    return stillMs > START_UP_MS
-      ? { kind: 'dialog', what: 'has not taken its brief, and may be asking something' }
-      : { kind: 'working' };
+  if (!last) return beforeFirstPrompt(events.length > 0, seen);
+  // Under the last rule, since the conversation above it may quote anything.
+  const footer = screen.split(/^─{10,}/m).at(-1) ?? '';
+  const isBusy = footer.includes(WORKING);
+
+  if (last.hook_event_name === 'Stop') {
+    // Still busy when the person's own Stop hook runs, or has sent it back to work.
+    return { kind: isBusy || last.background_tasks?.length ? 'working' : 'ended' };
   }
-  switch (last.hook_event_name) {
-    case 'Stop':
-      return last.background_tasks?.length ? { kind: 'working' } : { kind: 'ended' };
-    case 'StopFailure':
-      return { kind: 'failed', why: `stopped on an API error (${last.error ?? 'unknown'})` };
-    case 'PermissionRequest':
-      return stillMs < DIALOG_MS || screen.includes(WORKING)
-        ? { kind: 'working' }
-        : { kind: 'dialog', what: request(last) };
-    default:
-      return { kind: 'working' };
+  if (last.hook_event_name === 'StopFailure') {
+    return { kind: 'failed', why: `stopped on an API error (${last.error ?? 'unknown'})` };
   }
+
+  // Another tool may finish while the dialog waits, and the screen behind a dialog may blink.
+  const asked = events.findLast((event) => event.hook_event_name !== 'PostToolUse');
+  if (asked?.hook_event_name === 'PermissionRequest' && footer.includes(ASKING)) {
+    return asked === last && sinceEventMs < DIALOG_MS ? { kind: 'working' } : { kind: 'dialog', what: request(asked) };
+  }
+  if (isBusy || stillMs < STILL_MS) return { kind: 'working' };
+  // No hook fires when the person presses Esc or refuses a permission.
+  if (screen.includes(INTERRUPTED)) return { kind: 'ended' };
+  return last.hook_event_name === 'PermissionRequest' ? { kind: 'dialog', what: request(last) } : { kind: 'working' };
+}
+
+function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs }: Observed): Turn['state'] {
+  const what = START_UP_DIALOGS.find(([text]) => !hasStarted && text.test(screen))?.[1];
+  if (what) return { kind: 'dialog', what };
+  return stillMs > START_UP_MS
+    ? { kind: 'dialog', what: 'has not taken its brief, and may be asking something' }
+    : { kind: 'working' };
 }
 
 function request({ tool_name: tool, tool_input: input }: HookEvent): string {

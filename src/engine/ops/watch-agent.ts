@@ -53,6 +53,8 @@ class AgentWatcher {
   private activity: string | null = null;
   private hasSeenActivity = false;
   private stillMs = 0;
+  private eventCount = 0;
+  private sinceEventMs = 0;
   private detachedMs = 0;
   private tickedAt = performance.now();
   /** For a program that cannot tell what the person typed. */
@@ -77,7 +79,10 @@ class AgentWatcher {
     const events = attempt.readEvents();
     const reported = existsSync(attempt.reportPath);
     const elapsedMs = this.passTime(`${events.length} ${reported} ${screen}`);
-    const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs: this.stillMs, reported });
+    this.sinceEventMs = events.length === this.eventCount ? this.sinceEventMs + elapsedMs : 0;
+    this.eventCount = events.length;
+    const { stillMs, sinceEventMs } = this;
+    const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs, sinceEventMs, reported });
     const held = pane !== null && (await this.isHeld(pane, turn, elapsedMs));
 
     const failedToResume =
