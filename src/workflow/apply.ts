@@ -6,7 +6,7 @@ import type { Action, Event } from './events.ts';
 import { move } from './moves.ts';
 import { reconcile } from './reconcile.ts';
 import { takeResult } from './results.ts';
-import { confirmCommands, moveOn, newRun, pause, resume, stop } from './run.ts';
+import { moveOn, newRun, pause, resume, stop } from './run.ts';
 import type { Entry, State } from './state.ts';
 
 export interface Applied {
@@ -37,7 +37,6 @@ function handle(change: Change, action: Action): void {
       break;
     case 'plan_read':
       reconcile(change, action.reading);
-      confirmCommands(change);
       break;
     case 'answered':
       answer(change, action.id, action.choice, action.text);

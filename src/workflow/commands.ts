@@ -1,4 +1,4 @@
-import { agentOf, checksOf, reviewersOf, tasksInScope } from './queries.ts';
+import { agentOf, checksOf, isActive, reviewersOf, tasksInScope } from './queries.ts';
 import type { ActiveTask, Role, Run } from './state.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
@@ -7,7 +7,9 @@ export function commandsOfRun(run: Run): string[] {
   const roles: Role[] = ['implementer', ...reviewersOf(run)];
   const checks = tasksInScope(run).flatMap((task) => (task.phase === 'done' ? [] : task.checks));
   const agents = roles.map((role) => agentOf(run, role).command);
-  return [...new Set([...agents, ...setup, ...verify, ...(prompt ? [prompt] : []), ...checks])];
+  // A review that is under way goes on, even when the config no longer asks for it.
+  const underWay = run.tasks.filter(isActive).flatMap((task) => commandsOfStep(run, task));
+  return [...new Set([...agents, ...setup, ...verify, ...(prompt ? [prompt] : []), ...checks, ...underWay])];
 }
 
 export function unapproved(run: Run, commands: readonly string[]): string[] {

@@ -1,5 +1,13 @@
 import type { TaskFacts } from './state.ts';
 
+/** What tells tasks of one title apart, the surest first. */
+const LIKENESSES: ((task: TaskFacts) => unknown)[] = [
+  (task) => [task.fingerprint, task.group],
+  (task) => task.fingerprint,
+  (task) => (task.paths.length > 0 ? task.paths : task.occurrence),
+  (task) => task.occurrence,
+];
+
 /**
  * Pairs the tasks of a plan that was read again with those known before, so that progress follows a task when it is
  * renumbered or retitled and never passes to another. Returns the known task for each new one, by index.
@@ -16,8 +24,8 @@ export function matchTasks<T extends TaskFacts & { stale: boolean }>(
     taken.add(task);
   };
 
-  // Among tasks of one title, those with the same text pair first; the rest pair in order.
-  for (const keyOf of [(task: TaskFacts) => `${task.fingerprint} ${task.title}`, (task: TaskFacts) => task.title]) {
+  for (const likeness of LIKENESSES) {
+    const keyOf = (task: TaskFacts) => JSON.stringify([task.title, likeness(task)]);
     const queues = new Map<string, T[]>();
     for (const task of known.filter((candidate) => !taken.has(candidate))) {
       const queue = queues.get(keyOf(task)) ?? [];
@@ -43,7 +51,9 @@ function isRetitled(before: TaskFacts, after: TaskFacts): boolean {
   const [oldWords, newWords] = [wordsOf(before.title), wordsOf(after.title)];
   const shared = [...oldWords].filter((word) => newWords.has(word)).length;
   const hasSameFiles = before.paths.length > 0 && before.paths.join('\n') === after.paths.join('\n');
-  return shared > 0 && (hasSameFiles || (shared === oldWords.size && before.paths.length + after.paths.length === 0));
+  // Words may be added or dropped. A swapped one, as in "Add the lexer" and "Add the parser", names other work.
+  if (hasSameFiles) return shared > 0 && shared === Math.min(oldWords.size, newWords.size);
+  return shared > 0 && shared === oldWords.size && before.paths.length + after.paths.length === 0;
 }
 
 function wordsOf(title: string): Set<string> {

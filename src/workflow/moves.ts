@@ -62,6 +62,9 @@ function moveActive(change: Change, task: ActiveTask, how: Move, text: string | 
       if (question?.kind === 'task_gate') {
         throw refusal(task, 'is approved and waits at its gate', `To send it back: klique task back ${task.address}`);
       }
+      if (text && (step.kind === 'commit' || step.kind === 'discard')) {
+        throw refusal(task, 'has no agent left to read your note', 'Leave out --text.');
+      }
       retry(change, task, text);
       break;
     case 'advance':

@@ -24,9 +24,11 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<Intent, 'op' | 'kind
   if (halt !== null) return { kind: 'halt', op: halt };
   // An agent stays watched under its question, since the person may attach and get it going again.
   if (step.kind === 'gate' || (question && (step.kind !== 'agent' || question.kind === 'error'))) return null;
-  if (run.question && unapproved(run, commandsOfStep(run, task)).length > 0) return null;
+  if (unapproved(run, commandsOfStep(run, task)).length > 0) return null;
   const isByHand = step.kind === 'discard' || (step.kind === 'commit' && standing === 'overridden');
-  const isFinishing = run.mode === 'paused' && !question && run.finishing.includes(step.op);
+  // A dialog is part of the stage that a pause lets finish, and only watching can close its question.
+  const isMidStage = !question || question.kind === 'attention';
+  const isFinishing = run.mode === 'paused' && isMidStage && run.finishing.includes(step.op);
   return run.mode === 'running' || isByHand || isFinishing ? { kind: step.kind, op: step.op } : null;
 }
 

@@ -94,6 +94,14 @@ export function checksOf(run: Run, task: Task): Check[] {
   return [...own.map((command): Check => ({ command, scope: 'task' })), ...project];
 }
 
+/** A check is in force that the task's last results do not answer for. */
+export function hasNewChecks(run: Run, task: ActiveTask): boolean {
+  // A deferred failure stops counting as a result once the command is the task's own.
+  const answers = ({ command, scope }: Check) =>
+    task.work.checks.some((result) => result.command === command && (result.passed || scope === 'project'));
+  return !checksOf(run, task).every(answers);
+}
+
 export interface OpenQuestion extends Question {
   task: ActiveTask | null;
 }

@@ -1,7 +1,7 @@
 import { bullets, count, shortId } from '../text/words.ts';
 import type { Change } from './change.ts';
 import type { Result } from './events.ts';
-import { deliveryOf, isActive } from './queries.ts';
+import { checksOf, deliveryOf, isActive, isOpen } from './queries.ts';
 import { baseRedQuestion, errorQuestion } from './questions.ts';
 import { takeSighting } from './sightings.ts';
 import type { ActiveTask, CheckResult, Task } from './state.ts';
@@ -61,7 +61,7 @@ function begun(change: Change, task: ActiveTask, base: string): void {
   const delivery = deliveryOf(run, task);
   task.work.base = base;
   delivery.tip = base;
-  if (delivery.deferred?.until === task.key) delivery.deferred = null;
+  if (endsDeferral(run.tasks, task, delivery.deferred?.until)) delivery.deferred = null;
   if (task.done_by_hand) {
     override(change, task, DONE_BY_HAND);
   } else if (delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit(run.tasks, task)) {
@@ -71,27 +71,42 @@ function begun(change: Change, task: ActiveTask, base: string): void {
   }
 }
 
+/** The task that the person named has come, or never will on this branch. */
+function endsDeferral(tasks: readonly Task[], task: Task, until: string | null | undefined): boolean {
+  if (!until) return false;
+  return (
+    until === task.key ||
+    !tasks.some((other) => other.key === until && isOpen(other) && other.delivery === task.delivery)
+  );
+}
+
 function followsCommit(tasks: readonly Task[], task: Task): boolean {
   return tasks.some((other) => other.delivery === task.delivery && other.completed_at !== null);
 }
 
 function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
-  const failed = checks.filter(({ passed }) => !passed);
+  const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
   deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
   if (failed.length > 0) {
     change.ask(task, baseRedQuestion(failed));
     return;
   }
-  change.record('checks', task, "The base passes the project's checks.", checkList(checks));
+  const passed = checks.filter((check) => check.passed);
+  if (passed.length > 0) change.record('checks', task, "The base passes the project's checks.", checkList(passed));
   implement(change, task, null);
 }
 
 function checked(
   change: Change,
   task: ActiveTask,
-  { snapshot, obstacles, checks }: Result & { kind: 'checked' },
+  { snapshot, obstacles, checks: ran }: Result & { kind: 'checked' },
 ): void {
   const { work } = task;
+  // The plan or the config may have changed while they ran. Only those that are still in force count.
+  const checks = checksOf(change.run, task).flatMap((check) => {
+    const result = ran.find(({ command }) => command === check.command);
+    return result ? [{ ...result, ...check }] : [];
+  });
   if (work.standing === 'open' && work.snapshot?.tree !== snapshot.tree) work.passed = [];
   Object.assign(work, { snapshot, checks });
   const problems = snapshot.file_count === 0 && task.writes_files && !obstacles.length ? [NOTHING_CHANGED] : obstacles;
@@ -171,7 +186,7 @@ function discarded(change: Change, task: ActiveTask): void {
   const { step } = task.work;
   if (step.kind !== 'discard') return;
   backToPlanned(task);
-  task.skipped = step.why === 'skipped';
+  task.skipped = step.why === 'skipped' && !task.marked_done;
   if (task.marked_done) task.phase = 'done';
   const text = {
     skipped: 'skipped',

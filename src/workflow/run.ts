@@ -4,11 +4,11 @@ import type { Change } from './change.ts';
 import { commandsOfRun, unapproved } from './commands.ts';
 import type { FoundCommit, Reading, RunRequest, RunSeed } from './events.ts';
 import { wantedFor } from './next.ts';
-import { blockers, deliveryOf, findTask, isActive, isOpen, tasksInScope } from './queries.ts';
+import { blockers, deliveryOf, findTask, hasNewChecks, isActive, isOpen, tasksInScope } from './queries.ts';
 import { reconcile } from './reconcile.ts';
 import { newCommandsQuestion, startQuestion } from './start-question.ts';
 import type { Run } from './state.ts';
-import { begin, repeatStep, setStep } from './steps.ts';
+import { begin, proceed, repeatStep, setStep } from './steps.ts';
 import { closingLine, nameOf } from './wording.ts';
 
 export function newRun(seed: RunSeed, { settings }: Reading): Run {
@@ -40,16 +40,17 @@ export function resume(change: Change, request: RunRequest): void {
   } else if (run.mode !== 'running') {
     change.record('run', null, 'Resumed.');
   }
+  reconcile(change, request.reading);
+  // Before the mode changes, so that a commit that was only waiting does not pass for one that is being made.
+  followPlan(change);
   run.mode = 'running';
   run.finishing = [];
-  reconcile(change, request.reading);
   adopt(change, request.found);
   if (request.only !== null) limitTo(run, request.only);
-  confirmCommands(change);
 }
 
 /** Keeps the start question true to what would run, and asks again when there is more than was agreed to. */
-export function confirmCommands(change: Change): void {
+function confirmCommands(change: Change): void {
   const { run } = change;
   const fresh = unapproved(run, commandsOfRun(run));
   if (!tasksInScope(run).some(isOpen) || (run.confirmed && fresh.length === 0)) {
@@ -74,6 +75,7 @@ export function approveCommands(run: Run): void {
 export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
   const { run } = change;
   if (why === 'environment_lost') {
+    if (run.mode === 'stopped' || run.mode === 'finished') return;
     run.mode = 'paused';
     run.finishing = [];
     change.record('run', null, "Paused: the run's environment was lost, as in a reboot. klique run resumes it.");
@@ -91,24 +93,22 @@ export function stop(change: Change): void {
     throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   }
   run.mode = 'stopped';
+  run.finishing = [];
   run.question = null;
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
-    // A gate's question holds for later. Any other step starts over, on the work as it was left.
-    if (task.work.step.kind !== 'gate') repeatStep(change, task, { kind: 'interrupted' });
+    // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
+    const isBetweenStages = task.work.step.kind === 'gate' || task.work.question?.kind === 'advance';
+    if (!isBetweenStages) repeatStep(change, task, { kind: 'interrupted' });
   }
   change.record('run', null, run.confirmed ? 'Stopped. The work so far is kept.' : 'Not started.');
 }
 
-/** After every event: take out what the plan no longer asks for, and begin the next task or finish the run. */
+/** After every event: follow the plan, ask about new commands, and begin the next task or finish the run. */
 export function moveOn(change: Change): void {
   const { run } = change;
-  for (const task of run.tasks.filter(isActive).filter(({ stale, marked_done }) => stale || marked_done)) {
-    const { step, question } = task.work;
-    // A commit that is being made is allowed to land.
-    const isLanding = step.kind === 'commit' && !question;
-    if (step.kind !== 'discard' && !isLanding) setStep(change, task, { kind: 'discard', why: 'removed' });
-  }
+  followPlan(change);
+  if (run.mode === 'running' || run.mode === 'paused') confirmCommands(change);
   if (run.mode !== 'running' || run.question || run.tasks.some(isActive)) return;
   const task = tasksInScope(run).find(isOpen);
   if (task) {
@@ -116,6 +116,18 @@ export function moveOn(change: Change): void {
   } else {
     run.mode = 'finished';
     change.record('run', null, closingLine(run));
+  }
+}
+
+/** Holds back a commit that lacks a new check, and takes out what the plan no longer asks for. */
+function followPlan(change: Change): void {
+  const { run } = change;
+  for (const task of run.tasks.filter(isActive)) {
+    const { work } = task;
+    if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
+    if (!(task.stale || task.marked_done) || work.step.kind === 'discard') continue;
+    // A commit that is being made is allowed to land.
+    if (wantedFor(run, task)?.kind !== 'commit') setStep(change, task, { kind: 'discard', why: 'removed' });
   }
 }
 

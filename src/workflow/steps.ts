@@ -1,5 +1,5 @@
 import type { Asking, Change } from './change.ts';
-import { checksOf, deliveryOf, fixGateMode, gateMode, reviewersOf, STAGE_OF_ROLE } from './queries.ts';
+import { deliveryOf, fixGateMode, gateMode, hasNewChecks, reviewersOf, STAGE_OF_ROLE } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
 import type { ActiveTask, Feedback, Restart, Role, Step, Task } from './state.ts';
 import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
@@ -84,7 +84,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
 export function proceed(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { work } = task;
-  if (checksOf(run, task).some(({ command }) => !work.checks.some((check) => check.command === command))) {
+  if (hasNewChecks(run, task)) {
     change.record('note', task, `Task ${task.address} has new checks, so the checks run again.`);
     verify(change, task);
     return;

@@ -1,0 +1,119 @@
+import { apply } from '../../src/workflow/apply.ts';
+import type { Action, Move, Report, Result, Standing } from '../../src/workflow/events.ts';
+import { next } from '../../src/workflow/next.ts';
+import { checksOf, findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
+import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
+import { checkResult, type Draft, outline, PLAN, SEED, settingsWith } from './facts.ts';
+
+export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'auto' };
+
+/** Steps one run by hand, from its start question on. */
+export class Driver {
+  private state: State = { last_question: 0, plans: {} };
+
+  constructor(
+    private tasks: Draft[],
+    private settings: Partial<Settings> = {},
+    flags: Flags = {},
+  ) {
+    this.send({ type: 'run_requested', seed: SEED, found: [], reading: this.reading(), flags, only: null });
+  }
+
+  get run() {
+    return this.state.plans[PLAN];
+  }
+
+  get question() {
+    return openQuestions(this.run)[0];
+  }
+
+  /** The kinds of what should be under way. */
+  get doing() {
+    return next(this.state).map(({ kind }) => kind);
+  }
+
+  task(address: string) {
+    return findTask(this.run, address);
+  }
+
+  send(action: Action): this {
+    this.state = apply(this.state, { ...action, plan: PLAN, at: 'now' }).state;
+    return this;
+  }
+
+  edit(tasks: Draft[] | null, settings: Partial<Settings> = {}): this {
+    this.tasks = tasks ?? this.tasks;
+    this.settings = { ...this.settings, ...settings };
+    return this.send({ type: 'plan_read', reading: this.reading() });
+  }
+
+  resume(only: string | null = null, tasks = this.tasks): this {
+    this.tasks = tasks;
+    return this.send({ type: 'run_requested', seed: null, found: [], reading: this.reading(), flags: {}, only });
+  }
+
+  pause(): this {
+    return this.send({ type: 'paused', why: 'asked' });
+  }
+
+  stop(): this {
+    return this.send({ type: 'stopped' }).result({ kind: 'halted' });
+  }
+
+  answer(choice: string, text: string | null = null): this {
+    return this.send({ type: 'answered', id: this.question.id, choice, text });
+  }
+
+  move(move: Move, address: string, text: string | null = null): this {
+    return this.send({ type: 'moved', address, move, text });
+  }
+
+  result(result: Result): this {
+    return this.send({ type: 'result', op: next(this.state)[0].op, result });
+  }
+
+  /** Up to the point at which the next task's implementer is at work. */
+  begin(): this {
+    if (this.question?.kind === 'start') this.answer('yes');
+    this.result({ kind: 'begun', base: 'base' });
+    return this.doing.includes('base_check') ? this.result({ kind: 'base_checked', checks: [] }) : this;
+  }
+
+  see(standing: Standing): this {
+    return this.result({ kind: 'agent', standing, held: false, session: null, typed: [] });
+  }
+
+  report(status: Report['status']): this {
+    return this.see({ kind: 'reported', report: { status, summary: '', issues: [], notes: [], unverified: [] } });
+  }
+
+  /** The result that the checks now in force would give. */
+  checking(...failing: string[]): Result {
+    const checks = checksOf(this.run, this.run.tasks.find(isActive) as ActiveTask);
+    return {
+      kind: 'checked',
+      snapshot: { tree: 'tree', files: ['a.ts'], file_count: 1 },
+      obstacles: [],
+      checks: checks.map((check) => checkResult(check, !failing.includes(check.command))),
+    };
+  }
+
+  check(...failing: string[]): this {
+    return this.result(this.checking(...failing));
+  }
+
+  /** The next task, through its checks. */
+  build(...failing: string[]): this {
+    return this.begin()
+      .report('complete')
+      .check(...failing);
+  }
+
+  commit(): this {
+    return this.result({ kind: 'committed', commit: 'c0ffee0' });
+  }
+
+  private reading() {
+    return { tasks: outline(this.tasks), settings: settingsWith(this.settings) };
+  }
+}

@@ -1,0 +1,66 @@
+import type { OutlineTask } from '../../src/workflow/events.ts';
+import type { AgentSpec, CheckResult, Settings } from '../../src/workflow/state.ts';
+
+export const PLAN = '/repo/plan.md';
+
+export const SEED = {
+  id: 'run',
+  repo: '/repo',
+  name: 'plan.md',
+  topic: 'plan',
+  base: { name: 'main', commit: 'base' },
+  worktrees: '/worktrees',
+  remarks: [],
+};
+
+export type Draft = Partial<OutlineTask> & { title: string };
+
+export function agent(command: string): AgentSpec {
+  return { command, argv: [command], env: {}, adapter: 'generic' };
+}
+
+export function settingsWith(changes: Partial<Settings> = {}): Settings {
+  const program = agent('agent');
+  return {
+    agents: { implementing: program, verifying: program, spec_review: program, quality_review: program },
+    auto_verify: true,
+    verify_prompt: null,
+    verify: [],
+    setup: [],
+    reviews: ['spec', 'quality'],
+    task_gate_mode: 'gated',
+    fix_gate_mode: 'gated',
+    max_fix_rounds: 3,
+    commit_style: 'plan',
+    command_timeout_seconds: 60,
+    idle_timeout_seconds: 60,
+    ...changes,
+  };
+}
+
+/** Numbers the tasks as reading a plan would. */
+export function outline(drafts: readonly Draft[]): OutlineTask[] {
+  const ids = drafts.map((draft, index) => draft.id ?? String(index + 1));
+  return drafts.map((draft, index) => {
+    const use = ids.slice(0, index + 1).filter((id) => id === ids[index]).length;
+    return {
+      group: null,
+      section: null,
+      fingerprint: `text of ${draft.title}`,
+      paths: [],
+      writes_files: false,
+      checks: [],
+      outward: [],
+      ends_red: false,
+      marked_done: false,
+      ...draft,
+      id: ids[index],
+      address: use > 1 ? `${ids[index]}@${use}` : ids[index],
+      occurrence: drafts.slice(0, index + 1).filter(({ title }) => title === draft.title).length,
+    };
+  });
+}
+
+export function checkResult(check: Pick<CheckResult, 'command' | 'scope'>, passed: boolean): CheckResult {
+  return { ...check, passed, ending: `exit status ${passed ? 0 : 1}`, tail: '', log: 'check.log' };
+}

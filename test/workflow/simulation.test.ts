@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { MOVES, type Report, type Result, type Standing } from '../../src/workflow/events.ts';
+import { CHOICES } from '../../src/workflow/questions.ts';
+import { EDITS } from './simulation/checkout.ts';
+import { simulate } from './simulation/simulate.ts';
+
+const DEFAULT_SEEDS = 600;
+const BATCH = 200;
+
+const RESULTS: Result['kind'][] = [
+  'begun',
+  'base_checked',
+  'agent',
+  'checked',
+  'tree_changed',
+  'hook_refused',
+  'committed',
+  'discarded',
+  'halted',
+  'failed',
+];
+const STANDINGS: Standing['kind'][] = ['working', 'dialog', 'reported', 'tampered', 'silent', 'stuck', 'lost'];
+const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
+const OPS = ['begin', 'base_check', 'agent', 'check', 'commit', 'discard', 'halt'];
+
+function wholeNumber(name: string): number | null {
+  const text = process.env[name];
+  if (!text) return null;
+  if (!/^[1-9]\d*$/.test(text)) throw new Error(`${name} has to be a whole number from 1 up, and is "${text}".`);
+  return Number(text);
+}
+
+const only = wholeNumber('KLIQUE_SEED');
+const last = only ?? wholeNumber('KLIQUE_SEEDS') ?? DEFAULT_SEEDS;
+const reached = new Set<string>();
+
+// In batches, so that any number of seeds fits the time limit of a test.
+for (let from = only ?? 1; from <= last; from += BATCH) {
+  const to = Math.min(from + BATCH - 1, last);
+  test(`the promises hold for seeds ${from} to ${to}`, () => {
+    for (let seed = from; seed <= to; seed++) simulate(seed, reached);
+  });
+}
+
+test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every question, choice, move and result', () => {
+  const choices = Object.entries(CHOICES).flatMap(([kind, offered]) =>
+    // A dialog is answered in the agent's pane.
+    kind === 'attention' ? [] : Object.keys(offered).map((choice) => `choice ${kind} ${choice}`),
+  );
+  const wanted = [
+    ...Object.keys(CHOICES).map((kind) => `question ${kind}`),
+    ...choices,
+    ...MOVES.map((move) => `move ${move}`),
+    ...RESULTS.map((kind) => `result ${kind}`),
+    ...STANDINGS.map((kind) => `standing ${kind}`),
+    ...REPORTS.map((status) => `report ${status}`),
+    ...EDITS.map((kind) => `edit ${kind}`),
+    ...OPS.flatMap((kind) => [`crash before ${kind}`, `crash after ${kind}`]),
+    ...['answered', 'moved', 'run_requested', 'paused', 'stopped'].map((type) => `refused ${type}`),
+    ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'typing'],
+  ];
+  expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
+});

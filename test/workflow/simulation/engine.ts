@@ -1,0 +1,179 @@
+import { deepStrictEqual, ok, strictEqual } from 'node:assert';
+import { KliqueError } from '../../../src/errors.ts';
+import { apply } from '../../../src/workflow/apply.ts';
+import type { Action, Result } from '../../../src/workflow/events.ts';
+import { type Intent, next } from '../../../src/workflow/next.ts';
+import { deliveryOf } from '../../../src/workflow/queries.ts';
+import { type ActiveTask, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
+import { PLAN } from '../facts.ts';
+import { type Checkout, soulOf } from './checkout.ts';
+import { checkBranches, checkIdentityAndStages, checkNotStuck } from './invariants.ts';
+import type { Ledger } from './ledger.ts';
+import type { Random } from './random.ts';
+import type { World } from './world.ts';
+
+interface Job {
+  intent: Intent;
+  /** It has had its effect on the world, and the workflow has not heard of it. */
+  untold: Result | null;
+  told: Result | null;
+}
+
+/** The engine's loop, with a gap between an op's effect and its result in which anything can happen. */
+export class Engine {
+  state: State = { last_question: 0, plans: {} };
+  hasEnvironment = true;
+  readonly trace: unknown[] = [];
+  private jobs: Job[] = [];
+  private readonly past: { op: number; result: Result }[] = [];
+
+  constructor(
+    private readonly parts: { random: Random; checkout: Checkout; world: World; ledger: Ledger },
+    readonly reached: Set<string>,
+  ) {}
+
+  get run(): Run {
+    return this.state.plans[PLAN];
+  }
+
+  get hasWork(): boolean {
+    return this.hasEnvironment && this.jobs.some((job) => this.canGoOn(job));
+  }
+
+  /** Returns false if the action is refused. */
+  dispatch(action: Action): boolean {
+    const { ledger, checkout, world } = this.parts;
+    const before = this.run;
+    const stored = action.type === 'result' ? null : JSON.stringify(this.state);
+    this.trace.push(action);
+    let applied: ReturnType<typeof apply>;
+    try {
+      applied = apply(this.state, { ...action, plan: PLAN, at: 'now' });
+    } catch (error) {
+      if (!(error instanceof KliqueError) || action.type === 'result' || action.type === 'plan_read') throw error;
+      strictEqual(JSON.stringify(this.state), stored, 'a refused event changed the state');
+      this.trace.push(`refused: ${error.message}`);
+      this.reached.add(`refused ${action.type}`);
+      return false;
+    }
+    this.state = applied.state;
+    const isNew = action.type === 'run_requested' && action.seed;
+    if (action.type === 'run_requested') {
+      ledger.flags = { ...(isNew ? {} : ledger.flags), ...action.flags };
+      ledger.hasSaidAuto &&= !isNew;
+    }
+    if ('reading' in action) {
+      ledger.read(action.reading);
+      checkout.isUnread = false;
+    }
+    // With --yes the person has asked to be told and not asked.
+    for (const entry of applied.entries) if (entry.event === 'run' && ledger.flags.yes) ledger.show(entry.text);
+
+    const intents = next(this.state);
+    const wasDiscarded = action.type === 'result' && action.result.kind === 'discarded';
+    checkIdentityAndStages(isNew ? this.run : before, this.run, ledger, wasDiscarded);
+    checkBranches(this.run, world);
+    checkNotStuck(this.run, intents);
+    for (const { intent, untold } of this.jobs) {
+      if (untold && !intents.some(({ op }) => op === intent.op)) this.past.push({ op: intent.op, result: untold });
+    }
+    this.jobs = intents.map((intent) => this.jobs.find((job) => job.intent.op === intent.op) ?? newJob(intent));
+    return true;
+  }
+
+  /** A new run numbers its ops from the start. */
+  forgetOps(): void {
+    this.past.length = 0;
+  }
+
+  reload(): void {
+    const { checkout } = this.parts;
+    if (checkout.isUnread && this.hasEnvironment && this.run.mode !== 'finished') {
+      this.dispatch({ type: 'plan_read', reading: checkout.read() });
+    }
+  }
+
+  /** Takes one op a step further: it has its effect, or it tells its result. */
+  work(): void {
+    const job = this.parts.random.pick(this.jobs.filter((candidate) => this.canGoOn(candidate)));
+    if (job.untold) this.reload();
+    if (!this.jobs.includes(job)) return;
+    const task = this.run.tasks.find(({ key }) => key === job.intent.key) as ActiveTask;
+    if (job.untold) {
+      this.tell(job, task, job.untold);
+    } else {
+      this.trace.push(`${job.intent.kind} of ${soulOf(task)} runs as op ${job.intent.op}`);
+      job.untold = this.parts.world.perform(job.intent, this.run, task);
+    }
+  }
+
+  /** The result of an op that has been given up, or one that was told before, comes now. */
+  echo(): void {
+    if (this.past.length === 0) return;
+    const { op, result } = this.parts.random.pick(this.past.slice(-6));
+    if (this.run.tasks.some(({ work }) => work?.step.op === op || work?.halt === op)) return;
+    const before = this.state;
+    this.dispatch({ type: 'result', op, result });
+    deepStrictEqual(this.state, before, 'a late result changed the state');
+    this.reached.add('late result');
+  }
+
+  crash(losesEnvironment: boolean): void {
+    this.trace.push('crash');
+    for (const { intent, untold } of this.jobs) this.reached.add(`crash ${untold ? 'after' : 'before'} ${intent.kind}`);
+    const { last_question, plans } = JSON.parse(JSON.stringify(this.state));
+    const restored = { last_question, plans: { [PLAN]: runSchema.parse(plans[PLAN]) } };
+    deepStrictEqual(restored, this.state, 'the state does not survive being stored');
+    this.state = restored;
+    this.jobs = next(restored).map(newJob);
+    if (!losesEnvironment) return;
+    this.hasEnvironment = false;
+    this.parts.world.loseAgents();
+    const { mode, finishing } = this.run;
+    if (mode === 'running' || finishing.length > 0) this.dispatch({ type: 'paused', why: 'environment_lost' });
+    ok(mode !== 'stopped' || this.run.mode === 'stopped', 'a reboot undid a stop');
+    this.reached.add('lost environment');
+  }
+
+  private tell(job: Job, task: ActiveTask, result: Result): void {
+    const { ledger, world, random } = this.parts;
+    const { op } = job.intent;
+    const soul = soulOf(task);
+    Object.assign(job, { untold: null, told: result });
+    this.reached.add(`result ${result.kind}`);
+    const agent = world.agents.get(op);
+    if (result.kind === 'agent' && agent) {
+      const { standing } = result;
+      this.reached.add(`standing ${standing.kind}`);
+      if (standing.kind !== 'reported' && agent.role === 'implementer') ledger.of(soul).finished.clear();
+      if (standing.kind === 'reported') {
+        this.reached.add(`report ${standing.report.status}`);
+        if (['blocked', 'failed'].includes(standing.report.status)) ledger.of(soul).finished.clear();
+        if (!agent.hasReported) ledger.reported(soul, agent.role, agent.tree, standing.report.status);
+        agent.hasReported = true;
+      }
+    }
+    ledger.told(soul, deliveryOf(this.run, task).branch, result, job.intent.kind === 'agent');
+    this.past.push({ op, result });
+    this.dispatch({ type: 'result', op, result });
+    if (random.chance(0.1)) {
+      this.dispatch({ type: 'result', op, result });
+      this.reached.add('repeated result');
+    }
+    if (this.jobs.includes(job) && !this.canGoOn(job)) {
+      const { work } = this.run.tasks.find(({ key }) => key === task.key) as ActiveTask;
+      ok(work.question, `op ${op} has nothing more to tell, and ${soul} still waits for it`);
+    }
+  }
+
+  private canGoOn({ intent, untold, told }: Job): boolean {
+    if (untold || !told) return true;
+    const agent = this.parts.world.agents.get(intent.op);
+    if (told.kind !== 'agent' || !agent) return false;
+    return agent.standing !== told.standing || agent.held || agent.standing.kind === 'working';
+  }
+}
+
+function newJob(intent: Intent): Job {
+  return { intent, untold: null, told: null };
+}

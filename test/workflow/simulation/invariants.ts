@@ -1,0 +1,76 @@
+import { ok } from 'node:assert';
+import type { Intent } from '../../../src/workflow/next.ts';
+import { blockers, isOpen, openQuestions } from '../../../src/workflow/queries.ts';
+import type { Run, Stage } from '../../../src/workflow/state.ts';
+import { soulOf } from './checkout.ts';
+import type { Ledger } from './ledger.ts';
+import { authorOf } from './repository.ts';
+import type { World } from './world.ts';
+
+// The promises that hold after every event. The ledger judges those that concern one commit or one launch.
+
+/** A review may be absent or waived, a changed tree is checked again, and a new config can add an earlier review. */
+const FOLLOWS: Record<Stage, Stage[]> = {
+  planned: ['implementing'],
+  implementing: ['verifying'],
+  verifying: ['implementing', 'spec_review', 'quality_review', 'done'],
+  spec_review: ['implementing', 'verifying', 'quality_review', 'done'],
+  quality_review: ['implementing', 'verifying', 'spec_review', 'done'],
+  done: [],
+};
+
+export function checkIdentityAndStages(before: Run, after: Run, ledger: Ledger, wasDiscarded: boolean): void {
+  ok(new Set(after.tasks.map(soulOf)).size === after.tasks.length, 'a task was taken for a new one');
+  for (const old of before.tasks) {
+    const task = after.tasks.find(({ key }) => key === old.key);
+    ok(task && soulOf(task) === soulOf(old), `the progress of ${soulOf(old)} passed to another task`);
+    if (task.phase === old.phase || FOLLOWS[old.phase].includes(task.phase)) continue;
+    const isOverridden = task.phase === 'done' && ledger.of(soulOf(task)).round.isOverridden;
+    const isAsMarked = !task.commit && task.phase === (task.marked_done ? 'done' : 'planned');
+    ok(isOverridden || (isAsMarked && (!old.work || wasDiscarded)), `${soulOf(task)}: ${old.phase} → ${task.phase}`);
+  }
+}
+
+export function checkBranches(run: Run, world: World): void {
+  const branches = [...world.branches.values()];
+  for (const task of run.tasks) {
+    const soul = soulOf(task);
+    const commits = branches.flatMap((branch) => branch.commits.filter((commit) => commit.soul === soul));
+    ok(commits.length <= 1, `${soul} has two commits`);
+    const [commit] = commits;
+    for (const owed of commit?.owed ?? []) {
+      const says = (overrides: string[]) => overrides.some((text) => owed.test(text));
+      ok(says(commit.overrides) && (!task.commit || says(task.overrides)), `the overrides of ${soul} lack ${owed}`);
+    }
+    if (task.work) continue;
+    ok(
+      task.commit === (commit?.id ?? null),
+      `${soul} names the commit ${task.commit}, and the branch has ${commit?.id}`,
+    );
+    ok(task.phase !== 'done' || commit || task.marked_done, `${soul} is done with no commit`);
+    for (const edit of world.edits.filter((candidate) => authorOf(candidate) === soul)) {
+      const isKept = commit?.tree.includes(edit) || branches.some(({ saved }) => saved.has(edit));
+      ok(isKept, `${edit} was let go of, neither committed nor saved`);
+    }
+  }
+}
+
+export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
+  if (run.mode === 'finished') {
+    const left = run.tasks.find((task) => task.work || (isOpen(task) && (run.only ?? task.key) === task.key));
+    ok(!left, `the run is finished, and task ${left?.address} is not`);
+  }
+  if (run.mode === 'stopped')
+    ok(
+      intents.every(({ kind }) => ['halt', 'discard', 'commit'].includes(kind)),
+      'it goes on after stop',
+    );
+  if (run.mode !== 'running') return;
+  const questions = openQuestions(run);
+  ok(intents.length + questions.length > 0, 'the run has nothing to do and nothing to ask');
+  const blocked = blockers(run);
+  for (const { key, address } of run.tasks.filter(isOpen)) {
+    const isAsked = questions.some(({ task }) => !task || task.key === key);
+    ok(isAsked || blocked.has(key) || intents.some((intent) => intent.key === key), `task ${address} is stuck`);
+  }
+}

@@ -1,0 +1,181 @@
+import { ok } from 'node:assert';
+import type { OutlineTask, Reading, Result } from '../../../src/workflow/events.ts';
+import type { CheckResult, Flags, Role, Settings } from '../../../src/workflow/state.ts';
+import { soulOf } from './checkout.ts';
+import { authorOf, idOf, type Tree } from './repository.ts';
+
+const REVIEWERS = { spec: 'spec-reviewer', quality: 'quality-reviewer', combined: 'reviewer' } as const;
+const MAX_FIX_ROUNDS = 2;
+
+/** What has happened to a task since its implementer last started. */
+interface Round {
+  checked: { tree: Tree; results: CheckResult[] }[];
+  /** As `role tree`. */
+  approvals: Set<string>;
+  /** Those whom the config has asked for throughout. */
+  reviewers: Role[];
+  wasAlwaysGated: boolean;
+  hasYes: boolean;
+  isOverridden: boolean;
+}
+
+interface Account {
+  round: Round;
+  waived: Set<Role>;
+  /** Stages that have ended well, with no reason since to run them again. */
+  finished: Set<string>;
+  /** Since the person last stepped in. */
+  streak: { fixes: number; restarts: number; rechecks: number };
+}
+
+/** What was really run, shown, approved and overruled. It never reads the workflow's own account of these. */
+export class Ledger {
+  /** The last reading that each task was in. */
+  readonly tasks = new Map<string, OutlineTask>();
+  reading!: Reading;
+  flags: Flags = {};
+  hasSaidAuto = false;
+  /** By branch: the task at which the deferral ends. */
+  readonly deferrals = new Map<string, string | null>();
+  private readonly shown = new Set<string>();
+  private readonly accounts = new Map<string, Account>();
+
+  of(soul: string): Account {
+    const account = this.accounts.get(soul) ?? {
+      round: this.newRound(),
+      waived: new Set(),
+      finished: new Set(),
+      streak: { fixes: 0, restarts: 0, rechecks: 0 },
+    };
+    this.accounts.set(soul, account);
+    return account;
+  }
+
+  read(reading: Reading): void {
+    this.reading = reading;
+    for (const task of reading.tasks) this.tasks.set(soulOf(task), task);
+    for (const { round } of this.accounts.values()) {
+      round.reviewers = round.reviewers.filter((role) => reviewersIn(reading.settings).includes(role));
+      round.wasAlwaysGated &&= this.isGated();
+    }
+  }
+
+  show(text: string): void {
+    for (const command of text.match(/cmd-\d+/g) ?? []) this.shown.add(command);
+  }
+
+  steppedIn(soul: string): void {
+    this.of(soul).streak = { fixes: 0, restarts: 0, rechecks: 0 };
+  }
+
+  ran(commands: readonly string[]): void {
+    for (const command of commands) ok(this.shown.has(command), `${command} ran, and the person was never shown it`);
+  }
+
+  launched(soul: string, role: Role, tree: Tree): void {
+    const account = this.of(soul);
+    ok(!account.finished.has(stageOf(role, tree)), `the ${role} of ${soul} ran again, though it had finished`);
+    ok(++account.streak.restarts <= 4, `the ${role} of ${soul} is restarted without end`);
+    if (role !== 'implementer') return;
+    ok(account.streak.fixes <= MAX_FIX_ROUNDS, `${soul} goes back to its implementer without end`);
+    account.round = this.newRound();
+    account.streak.rechecks = 0;
+  }
+
+  checked(soul: string, tree: Tree, results: CheckResult[]): void {
+    this.of(soul).round.checked.push({ tree, results });
+  }
+
+  /** The workflow was told how an agent's turn ended. */
+  reported(soul: string, role: Role, tree: Tree, status: string): void {
+    const account = this.of(soul);
+    if (status === 'blocked' || status === 'failed') return;
+    account.streak.restarts = 0;
+    if (status === 'needs-changes') account.finished.clear();
+    else account.finished.add(stageOf(role, tree));
+    if (status === 'approved') account.round.approvals.add(stageOf(role, tree));
+    if (status === 'complete') account.streak.fixes++;
+  }
+
+  /** The workflow was told an op's result. */
+  told(soul: string, branch: string, result: Result, isAgent: boolean): void {
+    const account = this.of(soul);
+    if (result.kind === 'begun') {
+      const until = this.deferrals.get(branch);
+      const isToCome = this.reading.tasks.some((task) => soulOf(task) === until && !task.marked_done);
+      if (until === soul || (until && !isToCome)) this.deferrals.delete(branch);
+    } else if (result.kind === 'discarded') {
+      this.accounts.delete(soul);
+    } else if (result.kind === 'tree_changed') {
+      account.streak.restarts = 0;
+      ok(++account.streak.rechecks <= 4, `${soul} is checked again without end`);
+    } else if (result.kind === 'hook_refused' || (result.kind === 'failed' && isAgent)) {
+      account.finished.clear();
+    } else if (result.kind === 'checked') {
+      const isEmpty = result.snapshot.file_count === 0;
+      if (isEmpty || result.obstacles.length > 0 || result.checks.some(({ passed }) => !passed))
+        account.finished.clear();
+    }
+  }
+
+  /** Throws unless this tree may be committed. Returns what the commit's overrides have to mention. */
+  judgeCommit(soul: string, branch: string, base: Tree, tree: Tree): RegExp[] {
+    const { round, waived } = this.of(soul);
+    const isOutside = (edit: string) => ['hook', 'person'].includes(authorOf(edit));
+    const foreign = tree.filter((edit) => !base.includes(edit) && !isOutside(edit) && authorOf(edit) !== soul);
+    ok(foreign.length === 0, `the commit of ${soul} holds the work of others: ${foreign}`);
+    if (round.isOverridden) return [/by hand|accepted/];
+
+    const owed: RegExp[] = [];
+    const results = round.checked.findLast((check) => idOf(check.tree) === idOf(tree))?.results;
+    ok(results, `${soul} is committed on a tree that was never checked`);
+    const task = this.tasks.get(soul) as OutlineTask;
+    const project = task.ends_red ? [] : this.reading.settings.verify;
+    for (const command of [...task.checks, ...project]) {
+      const result = results.find((candidate) => candidate.command === command);
+      ok(result, `${soul} is committed without its check ${command}`);
+      if (result.passed) continue;
+      ok(project.includes(command) && this.deferrals.has(branch), `${soul} is committed though ${command} fails`);
+      owed.push(/deferred/);
+    }
+
+    // After the last review, only a hook or the person may have added to the tree.
+    const isReviewed = round.checked.some(
+      ({ tree: seen }) =>
+        tree.every((edit) => seen.includes(edit) || isOutside(edit)) &&
+        round.reviewers.every(
+          (role) =>
+            round.approvals.has(stageOf(role, seen)) ||
+            waived.has(role) ||
+            (role === 'quality-reviewer' && seen.length === base.length),
+        ),
+    );
+    ok(isReviewed, `${soul} is committed on a tree that not all of its reviewers approved`);
+    ok(round.hasYes || !round.wasAlwaysGated, `${soul} is committed without the yes at its gate`);
+    return [...owed, ...[...waived].map((role) => new RegExp(`${role.replace('-', ' ')} waived`))];
+  }
+
+  private isGated(): boolean {
+    if (this.flags.gate) return this.flags.gate === 'gated';
+    return !this.flags.yes && !this.hasSaidAuto && this.reading.settings.task_gate_mode === 'gated';
+  }
+
+  private newRound(): Round {
+    return {
+      checked: [],
+      approvals: new Set(),
+      reviewers: reviewersIn(this.reading.settings),
+      wasAlwaysGated: this.isGated(),
+      hasYes: false,
+      isOverridden: false,
+    };
+  }
+}
+
+function reviewersIn({ reviews, verify_prompt: prompt }: Settings): Role[] {
+  return [...reviews.map((review) => REVIEWERS[review]), ...(prompt ? ['verifier' as const] : [])];
+}
+
+function stageOf(role: Role, tree: Tree): string {
+  return role === 'implementer' ? role : `${role} ${idOf(tree)}`;
+}

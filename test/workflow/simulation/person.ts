@@ -1,0 +1,198 @@
+import { ok } from 'node:assert';
+import { MOVES } from '../../../src/workflow/events.ts';
+import { deliveryOf, findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
+import { CHOICES } from '../../../src/workflow/questions.ts';
+import type { Flags, Task } from '../../../src/workflow/state.ts';
+import { SEED } from '../facts.ts';
+import { type Checkout, EDITS, soulOf } from './checkout.ts';
+import type { Engine } from './engine.ts';
+import type { Ledger } from './ledger.ts';
+import type { Random } from './random.ts';
+import type { World } from './world.ts';
+
+/** Does all that a person can, sensible or not, and writes down in the ledger what they have allowed. */
+export class Person {
+  constructor(
+    private readonly parts: { random: Random; checkout: Checkout; world: World; ledger: Ledger },
+    private readonly engine: Engine,
+  ) {}
+
+  /** A new run, which knows of earlier ones only what their branches hold. */
+  start(): void {
+    const { checkout, world, ledger } = this.parts;
+    const reading = checkout.read();
+    const commits = [...world.branches.values()].flatMap((branch) => branch.commits);
+    const found = reading.tasks.flatMap((task) =>
+      commits
+        .filter(({ soul }) => soul === soulOf(task))
+        .map(({ id, overrides }) => ({ address: task.address, commit: id, overrides })),
+    );
+    checkout.removed = [];
+    world.agents.clear();
+    ledger.deferrals.clear();
+    this.engine.forgetOps();
+    this.engine.dispatch({ type: 'run_requested', seed: SEED, found, reading, flags: this.flags(), only: null });
+    if (found.length > 0) this.engine.reached.add('found commits');
+  }
+
+  resume(isPlain: boolean): void {
+    const { random, checkout } = this.parts;
+    const only = !isPlain && random.chance(0.3) ? random.pick(this.engine.run.tasks).address : null;
+    const flags = isPlain || random.chance(0.7) ? {} : this.flags();
+    if (!this.engine.dispatch({ type: 'run_requested', seed: null, found: [], reading: checkout.read(), flags, only }))
+      return;
+    this.engine.hasEnvironment = true;
+    if (only) this.engine.reached.add('one task');
+  }
+
+  /** Gives the run what it waits for. `isHelpful` picks the first choice, which always lets the work go on. */
+  attend(isHelpful: boolean): void {
+    const { random } = this.parts;
+    this.engine.reload();
+    const questions = openQuestions(this.engine.run);
+    if (questions.length === 0 || (this.engine.run.mode !== 'running' && (isHelpful || random.chance(0.5)))) {
+      this.resume(isHelpful);
+      return;
+    }
+    const question = random.pick(questions);
+    this.engine.reached.add(`question ${question.kind}`);
+    if (question.kind === 'attention') this.type(false);
+    else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
+  }
+
+  meddle(): void {
+    const { random, world, checkout } = this.parts;
+    const { engine } = this;
+    const edit = () => {
+      if (checkout.isUnread) return;
+      const kind = random.pick(EDITS);
+      engine.trace.push(`edit: ${kind}`);
+      engine.reached.add(`edit ${kind}`);
+      checkout.edit(kind);
+      if (random.chance(0.7)) engine.reload();
+    };
+    const touch = () => {
+      if (world.branches.size === 0) return;
+      engine.trace.push('the person edits a worktree');
+      world.write(random.pick([...world.branches.values()]), 'person');
+    };
+    const move = () => this.move();
+    random.pick([
+      edit,
+      edit,
+      edit,
+      edit,
+      move,
+      move,
+      move,
+      touch,
+      () => this.type(true),
+      () => this.misanswer(),
+      () => this.attend(false),
+      () => this.resume(false),
+      () => engine.dispatch({ type: 'paused', why: 'asked' }),
+      () => this.mayStop(() => engine.dispatch({ type: 'stopped' })),
+    ])();
+  }
+
+  private answer(question: OpenQuestion, choice: string): void {
+    const { random, ledger } = this.parts;
+    const { engine } = this;
+    const { id, kind, task } = question;
+    const takes = CHOICES[kind][choice].text;
+    const named = random.pick(engine.run.tasks).address;
+    const words = choice === 'defer' ? named : 'Do it this way.';
+    const text = takes === 'required' || (takes && random.chance(0.5)) ? words : null;
+    const until = choice === 'defer' && text ? soulOf(findTask(engine.run, text)) : null;
+    const isTaken = this.mayStop(() => engine.dispatch({ type: 'answered', id, choice, text }));
+    ok(isTaken || until, `the offered choice ${choice} was refused`);
+    if (!isTaken) return;
+    engine.reached.add(`choice ${kind} ${choice}`);
+    if (!task) {
+      if (choice === 'yes') ledger.show(question.text);
+      return;
+    }
+    if (choice === 'defer') ledger.deferrals.set(deliveryOf(engine.run, task).branch, until);
+    if (choice === 'auto') {
+      ledger.hasSaidAuto = true;
+      delete ledger.flags.gate;
+      ledger.read(ledger.reading);
+    }
+    const passes = (kind === 'task_gate' && choice !== 'comment') || (kind === 'review' && choice === 'skip');
+    const meaning = { done: 'done', accept: 'done', comment: 'back', retry: 'retry' }[choice];
+    this.record(task, passes ? 'advance' : meaning);
+  }
+
+  private misanswer(): void {
+    const [question] = openQuestions(this.engine.run);
+    const open = question?.id ?? 'q0';
+    const wrong = this.parts.random.pick([
+      { id: `q${this.engine.state.last_question + 1}`, choice: 'yes', text: null },
+      { id: open, choice: 'maybe', text: null },
+      { id: open, choice: 'attach', text: null },
+      { id: open, choice: 'comment', text: ' ' },
+      { id: open, choice: 'yes', text: 'Words that would be lost.' },
+    ]);
+    ok(!this.engine.dispatch({ type: 'answered', ...wrong }), 'an invalid answer was taken');
+  }
+
+  private move(): void {
+    const { random } = this.parts;
+    const { engine } = this;
+    engine.reload();
+    const { address } = (random.chance(0.7) && engine.run.tasks.find(isActive)) || random.pick(engine.run.tasks);
+    const task = findTask(engine.run, address);
+    const move = random.pick(MOVES);
+    if (!engine.dispatch({ type: 'moved', address, move, text: random.chance(0.15) ? 'A note.' : null })) return;
+    engine.reached.add(`move ${move}`);
+    this.record(task, move);
+  }
+
+  /** What a move, or an answer that amounts to one, allows for the task as the person saw it. */
+  private record(task: Task, move: string | undefined): void {
+    const { ledger } = this.parts;
+    const account = ledger.of(soulOf(task));
+    ledger.steppedIn(soulOf(task));
+    if (move === 'done') account.round.isOverridden = true;
+    else if (move === 'back' || !task.work) account.round.isOverridden = false;
+    if (move === 'back' || move === 'retry') account.finished.clear();
+    if (move !== 'advance' || !task.work) return;
+    const { step, question, feedback } = task.work;
+    if (question?.kind === 'task_gate') account.round.hasYes = true;
+    else if (step.kind === 'agent' && step.role !== 'implementer') account.waived.add(step.role);
+    else if (step.kind === 'gate' && feedback?.kind === 'review') account.waived.add(feedback.by);
+  }
+
+  /** An agent that a stop ends is started again through no fault of the workflow. */
+  private mayStop(act: () => boolean): boolean {
+    const isTaken = act();
+    if (isTaken && this.engine.run.mode === 'stopped') {
+      for (const task of this.engine.run.tasks) this.parts.ledger.steppedIn(soulOf(task));
+    }
+    return isTaken;
+  }
+
+  private type(hasWords: boolean): void {
+    const { world, ledger } = this.parts;
+    const task = this.engine.run.tasks.find(isActive);
+    const agent = task && world.agents.get(task.work.step.op);
+    const hasReviewed = agent?.role !== 'implementer' && ['reported', 'tampered'].includes(agent?.standing.kind ?? '');
+    if (!agent || agent.standing.kind === 'lost' || hasReviewed || this.engine.run.mode === 'stopped') {
+      if (!hasWords) this.resume(true);
+      return;
+    }
+    this.engine.trace.push('the person types');
+    Object.assign(agent, { standing: { kind: 'working' }, held: hasWords, hasReported: false });
+    if (hasWords) agent.typed.push('Try the other way.');
+    this.engine.reached.add('typing');
+    ledger.steppedIn(agent.soul);
+  }
+
+  private flags(): Flags {
+    const { random } = this.parts;
+    return {
+      ...(random.chance(0.2) && { yes: true }),
+      ...(random.chance(0.25) && { gate: random.pick(['gated', 'auto'] as const) }),
+    };
+  }
+}
