@@ -1,6 +1,7 @@
 import { KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { type ExecResult, exec } from '../shell/exec.ts';
+import { HOLD_LOCK } from '../shell/job.ts';
 
 export interface GitOptions {
   input?: string;
@@ -13,21 +14,29 @@ export class Git {
   constructor(
     readonly folder: string,
     readonly env: Environment,
+    private readonly lock?: number,
   ) {}
 
   at(folder: string): Git {
-    return new Git(folder, this.env);
+    return new Git(folder, this.env, this.lock);
   }
 
   with(env: Environment): Git {
-    return new Git(this.folder, { ...this.env, ...env });
+    return new Git(this.folder, { ...this.env, ...env }, this.lock);
+  }
+
+  /** A git whose commands each hold this lock until they end, even if the engine dies first. */
+  holding(lock: number): Git {
+    return new Git(this.folder, this.env, lock);
   }
 
   /** Runs git and leaves its exit status to the caller. */
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ExecResult> {
     // Without optional locks, a look at a worktree never gets in the way of an agent's own git.
     const env = { ...this.env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
-    return exec('git', ['-C', this.folder, ...args], { env, ...options });
+    const argv = ['-C', this.folder, ...args];
+    if (this.lock === undefined) return exec('git', argv, { env, ...options });
+    return exec('/bin/sh', ['-c', HOLD_LOCK, 'sh', 'git', ...argv], { env, descriptor: this.lock, ...options });
   }
 
   /** Its output, less the last line end. */

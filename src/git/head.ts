@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Change, changesBetween, type Entry, isAbsent, RAW } from './diff.ts';
 import type { Git } from './git.ts';
-import { editTree, gitFolderOf, scratchFolderOf } from './private-index.ts';
+import { editTree, gitFolderOf, scratchFolderOf, stageTree } from './private-index.ts';
 
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
@@ -10,6 +10,8 @@ const OPERATIONS = {
   REVERT_HEAD: 'revert',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
+  // All that shows of a series of picks once its conflict has been committed.
+  sequencer: 'cherry-pick',
 };
 
 export interface Head {
@@ -30,6 +32,10 @@ export async function readHead(git: Git, branch: string): Promise<Head> {
   return { commit: isOnBranch ? tip : await git.resolve('HEAD'), isOnBranch, tip, unfinished };
 }
 
+export async function hasConflicts(git: Git): Promise<boolean> {
+  return (await git.run(['ls-files', '--unmerged'])) !== '';
+}
+
 export function isSettled(head: Head, base: string): boolean {
   return head.isOnBranch && head.tip === base && !head.unfinished;
 }
@@ -40,7 +46,7 @@ export async function settleHead(git: Git, head: Head, branch: string, base: str
     // Left alive, these would lend the next commit their parents or author, or undo it on --abort.
     for (const verb of ['rebase', 'am', 'cherry-pick']) await git.attempt([verb, '--quit']);
   }
-  await git.run(['read-tree', '--reset', tree]);
+  await stageTree(git, tree);
   await git.run(['update-ref', '-m', 'klique: back to the base of the task', `refs/heads/${branch}`, base]);
   await git.run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
   if (head.unfinished) await git.attempt(['merge', '--quit']);
@@ -52,8 +58,12 @@ export async function settleHead(git: Git, head: Head, branch: string, base: str
  */
 export async function withWorkLeftBehind(git: Git, head: Head, base: string, whole: string): Promise<string> {
   const left = head.tip && (await git.isAncestor(base, head.tip)) ? head.tip : base;
-  const fork = head.commit && (await git.ask(['merge-base', head.commit, left]));
-  if (!fork || fork === left) return whole;
+  // Deleting the branch under HEAD changes no file.
+  if (head.isOnBranch && !head.commit) return whole;
+  const shared = head.commit && (await git.ask(['merge-base', head.commit, left]));
+  if (shared === left) return whole;
+  // An orphan branch starts from the empty tree.
+  const fork = shared ?? (await git.run(['mktree'], { input: '' }));
   const byAgent = new Map((await changesBetween(git, fork, whole)).map((change) => [change.path, change.after]));
   const edits = [];
   for (const change of await changesBetween(git, fork, left)) {

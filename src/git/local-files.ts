@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { isAbsolute, join, normalize } from 'node:path';
 import type { Git } from './git.ts';
 
@@ -42,6 +42,9 @@ function copy(from: string, to: string, paths: readonly string[]): void {
   for (const path of paths) {
     // git also lists files that were deleted, and nested repositories.
     const stats = lstatSync(join(from, path), { throwIfNoEntry: false });
-    if (stats && !stats.isDirectory()) cpSync(join(from, path), join(to, path), { verbatimSymlinks: true });
+    if (!stats || stats.isDirectory()) continue;
+    // Node will not copy a link onto itself, which is what a retry finds.
+    rmSync(join(to, path), { force: true });
+    cpSync(join(from, path), join(to, path), { verbatimSymlinks: true });
   }
 }

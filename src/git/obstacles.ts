@@ -1,5 +1,7 @@
+import { shellQuote } from '../text/shell-quote.ts';
 import { type Change, GITLINK_MODE, readablePath } from './diff.ts';
 import type { Git } from './git.ts';
+import { hasConflicts } from './head.ts';
 import { dirtySubmodules, listSubmodules } from './submodules.ts';
 
 export interface Findings {
@@ -19,10 +21,10 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     .map(({ path }) => readablePath(path))
     .filter((path) => !declared.includes(path));
   const dirty = (await dirtySubmodules(git)).filter((path) => !dirtyBefore.includes(path));
-  const hasConflicts = unfinished === null && (await git.run(['ls-files', '--unmerged'])) !== '';
+  const isConflicted = unfinished === null && (await hasConflicts(git));
   return [
     ...(unfinished ? [`A git ${unfinished} is unfinished. Resolve and finish it, or abort it.`] : []),
-    ...(hasConflicts
+    ...(isConflicted
       ? ['Some files have unresolved conflicts (see git status). Resolve them, then git add them.']
       : []),
     ...nested.map(
@@ -30,7 +32,7 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     ),
     ...staged.map(
       (path) =>
-        `${path} is staged as a nested git repository, so its files cannot be committed. Remove ${path}/.git, and unstage it with git rm --cached.`,
+        `${path} is staged as a nested git repository, so its files cannot be committed. Remove ${path}/.git, and unstage it with: git rm -f --cached ${shellQuote(path)}`,
     ),
     ...dirty.map(
       (path) =>

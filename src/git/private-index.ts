@@ -44,11 +44,16 @@ export function scratchFolderOf(worktree: string): string {
   return folder;
 }
 
+/** Makes the index hold a tree. Without -i, git refuses when a file marked assume-unchanged has been edited. */
+export async function stageTree(git: Git, tree: string): Promise<void> {
+  await git.run(['read-tree', '--reset', '-i', tree]);
+}
+
 /** The tree with these entries put in. An absent entry removes its path. */
 export async function editTree(git: Git, tree: string, edits: readonly (Entry & { path: string })[]): Promise<string> {
   if (edits.length === 0) return tree;
   return withPrivateIndex(git, async (index) => {
-    await index.run(['read-tree', '--reset', tree]);
+    await stageTree(index, tree);
     const input = edits.map(({ mode, object, path }) => `${mode} ${object}\t${path}\0`).join('');
     await index.run(['update-index', '-z', '--index-info'], { input, ...RAW });
     return index.run(['write-tree']);

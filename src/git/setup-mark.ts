@@ -10,6 +10,8 @@ const setupSchema = z.object({
   /** The nested repositories and the dirty submodules that it left. */
   nested: z.array(z.string()),
   dirty: z.array(z.string()),
+  /** Folders that it made and left empty. No tree can hold them. */
+  empty: z.array(z.string()).default([]),
 });
 
 /** What set-up did to a worktree. It is written last, so a worktree without one has yet to be set up. */

@@ -1,9 +1,13 @@
-import { mkdirSync, renameSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { changedPaths, changesBetween, RAW, readablePath } from './diff.ts';
 import { type Git, gitFailure } from './git.ts';
-import { editTree, withPrivateIndex } from './private-index.ts';
+import { editTree, stageTree, withPrivateIndex } from './private-index.ts';
 import type { SetupMark } from './setup-mark.ts';
+
+// A sparse checkout would refuse the files that were written outside it.
+const NOT_SPARSE = ['-c', 'core.sparseCheckout=false'];
+const ADD_ALL = [...NOT_SPARSE, 'add', '--all'];
 
 export interface Snapshot {
   /** Every file that git does not ignore. */
@@ -15,7 +19,7 @@ export interface Snapshot {
 export function takeSnapshot(git: Git): Promise<Snapshot> {
   return withPrivateIndex(git, async (index) => {
     await revealHiddenEdits(index);
-    const { code, stderr } = await index.attempt(['add', '--all']);
+    const { code, stderr } = await index.attempt(ADD_ALL);
     if (code === 0 && !stderr.includes('embedded git repository')) {
       return { whole: await index.run(['write-tree']), nested: [] };
     }
@@ -70,7 +74,7 @@ export interface Restoration {
 export function restoreFiles(git: Git, { target, saved, keep, aside }: Restoration): Promise<boolean> {
   return withPrivateIndex(git, async (index) => {
     await revealHiddenEdits(index);
-    await index.run(['read-tree', '--reset', target]);
+    await stageTree(index, target);
     await index.attempt(['update-index', '-q', '--refresh']);
     const input = await index.run(['diff-files', '--name-only', '--ignore-submodules', '-z'], RAW);
     await index.run(['checkout-index', '--force', '-z', '--stdin'], { input, ...RAW });
@@ -89,12 +93,36 @@ export function restoreFiles(git: Git, { target, saved, keep, aside }: Restorati
   });
 }
 
-/** With assume-unchanged, the checks would see an edit that the commit lacks. */
+/** The untracked folders that hold no file. `restoreFiles` removes them. */
+export async function emptyFolders(git: Git): Promise<string[]> {
+  const within = (folder: string): string[] => {
+    const entries = readdirSync(join(git.folder, folder), { withFileTypes: true });
+    if (entries.length === 0) return [folder];
+    return entries.every((entry) => entry.isDirectory())
+      ? entries.flatMap(({ name }) => within(join(folder, name)))
+      : [];
+  };
+  const untracked = await git.list(['ls-files', '--others', '--exclude-standard', '--directory', '-z']);
+  return untracked.filter((path) => path.endsWith('/')).flatMap(within);
+}
+
+/** With assume-unchanged or skip-worktree, the checks would see an edit that the commit lacks. */
 async function revealHiddenEdits(index: Git): Promise<void> {
-  const hidden = (await index.list(['ls-files', '-v', '-z'], RAW)).filter((line) => line.startsWith('h '));
-  if (hidden.length === 0) return;
-  const input = hidden.map((line) => `${line.slice(2)}\0`).join('');
-  await index.run(['update-index', '--no-assume-unchanged', '-z', '--stdin'], { input, ...RAW });
+  const lines = await index.list([...NOT_SPARSE, 'ls-files', '-v', '-z'], RAW);
+  const tagged = (tag: RegExp) => lines.filter((line) => tag.test(line)).map((line) => line.slice(2));
+  const clear = async (flag: string, paths: readonly string[]) => {
+    if (paths.length > 0)
+      await index.run([...NOT_SPARSE, 'update-index', flag, '-z', '--stdin'], {
+        input: `${paths.join('\0')}\0`,
+        ...RAW,
+      });
+  };
+  const skipped = tagged(/^[Ss] /);
+  // What a sparse checkout leaves out has not been deleted.
+  const isSparse = skipped.length > 0 && (await index.ask(['config', '--bool', 'core.sparseCheckout'])) === 'true';
+  const isPresent = (path: string) => lstatSync(join(index.folder, readablePath(path)), { throwIfNoEntry: false });
+  await clear('--no-assume-unchanged', tagged(/^[hs] /));
+  await clear('--no-skip-worktree', isSparse ? skipped.filter(isPresent) : skipped);
 }
 
 function snapshotAroundNested(git: Git, firstError: string): Promise<Snapshot> {
@@ -103,7 +131,7 @@ function snapshotAroundNested(git: Git, firstError: string): Promise<Snapshot> {
     const nested = untracked.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
     if (nested.length === 0) throw gitFailure(['add'], git.folder, firstError);
     await revealHiddenEdits(index);
-    await index.run(['add', '--all', '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
+    await index.run([...ADD_ALL, '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
     return { whole: await index.run(['write-tree']), nested };
   });
 }

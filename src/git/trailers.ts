@@ -34,6 +34,12 @@ export function withTrailers(message: string, task: TaskName, tree: string, over
   return `${body}\n\n${trailers.join('\n')}\n`;
 }
 
+/** The message less klique's own lines, and what those say. */
+export function splitTrailers(message: string): { body: string; trailers: string } {
+  const own = /^Klique-(Task|Tree|Override): .*\n?/gm;
+  return { body: message.replace(own, ''), trailers: (message.match(own) ?? []).map((line) => line.trim()).join('\n') };
+}
+
 /** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. */
 export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override'): string[] {
   return [...message.matchAll(new RegExp(`^Klique-${key}: (.*)$`, 'gm'))].map((match) => match[1] ?? '');

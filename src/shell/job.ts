@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
+import { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from './environment.ts';
 import { signal } from './processes.ts';
 
@@ -21,11 +23,14 @@ export interface JobResult {
 }
 
 const GRACE_MS = 3000;
+const MAX_LOG_BYTES = 24 * 2 ** 20;
+const KEPT_LOG_BYTES = 2 ** 20;
+const LOG_CHECK_MS = 250;
 
-// The engine holds the other end of descriptor 3, so the read ends when the engine does.
-const DIE_WITH_ENGINE = '(trap "" TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-';
+// The engine holds the other end of descriptor 3, so the read fails when the engine dies.
+const DIE_WITH_ENGINE = '(trap "" TERM; read _ <&3 || kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-';
 // Only this shell keeps the lock: a daemon that a hook starts must not inherit it.
-const HOLD_LOCK = '"$@" 3<&-; exit $?';
+export const HOLD_LOCK = '"$@" 3<&-; exit $?';
 
 /** Runs a shell command in a process group of its own, which ends with it, at the time limit, or with the engine. */
 export function runCommand(command: string, options: JobOptions): Promise<JobResult> {
@@ -40,25 +45,39 @@ export function runLocked(argv: readonly string[], lock: number, options: JobOpt
 async function runGroup(script: string[], third: 'pipe' | number, options: JobOptions): Promise<JobResult> {
   const { cwd, env, logPath, timeoutMs, abort } = options;
   abort.throwIfAborted();
-  const log = openSync(logPath, 'w', 0o600);
+  writeFileSync(logPath, '', { mode: 0o600 });
+  // Appending lets the command write on after its log has been shortened.
+  const log = openSync(logPath, 'a');
   const child = spawn('/bin/sh', ['-c', ...script], { cwd, env, detached: true, stdio: ['ignore', log, log, third] });
   closeSync(log);
 
   let timedOut = false;
+  let isKilled = false;
   let killTimer: NodeJS.Timeout | undefined;
   const signalGroup = (name: NodeJS.Signals) => child.pid !== undefined && signal(-child.pid, name);
   const end = () => {
     signalGroup('SIGTERM');
-    killTimer ??= setTimeout(() => signalGroup('SIGKILL'), GRACE_MS);
+    killTimer ??= setTimeout(() => {
+      isKilled = true;
+      signalGroup('SIGKILL');
+    }, GRACE_MS);
   };
   const limitTimer = setTimeout(() => {
     timedOut = true;
     end();
   }, timeoutMs);
+  const logTimer = setInterval(() => shortenLog(logPath), LOG_CHECK_MS);
   abort.addEventListener('abort', end);
   try {
     await once(child, 'exit');
+    if (killTimer && child.pid !== undefined) {
+      // The shell goes at once. The grace is for the programs under it, such as a git with locks to remove.
+      const guard = child.stdio[3];
+      if (guard instanceof Writable) guard.on('error', () => {}).write('\n');
+      while (!isKilled && hasMembers(child.pid)) await sleep(10);
+    }
   } finally {
+    clearInterval(logTimer);
     clearTimeout(limitTimer);
     clearTimeout(killTimer);
     abort.removeEventListener('abort', end);
@@ -67,4 +86,30 @@ async function runGroup(script: string[], third: 'pipe' | number, options: JobOp
   }
   abort.throwIfAborted();
   return { code: child.exitCode ?? 128 + constants.signals[child.signalCode ?? 'SIGKILL'], timedOut };
+}
+
+function hasMembers(group: number): boolean {
+  try {
+    return process.kill(-group, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps a log's two ends, so that a command that prints without end cannot fill the disk before its time is up. */
+function shortenLog(path: string): void {
+  let file: number | undefined;
+  try {
+    file = openSync(path, 'r+');
+    const { size } = fstatSync(file);
+    if (size <= MAX_LOG_BYTES) return;
+    const tail = Buffer.alloc(KEPT_LOG_BYTES);
+    readSync(file, tail, 0, tail.length, size - tail.length);
+    const rest = Buffer.concat([Buffer.from('\n[… too much output: its middle is left out …]\n'), tail]);
+    ftruncateSync(file, KEPT_LOG_BYTES + writeSync(file, rest, 0, rest.length, KEPT_LOG_BYTES));
+  } catch {
+    // A log that was removed is no reason to end the engine.
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
 }

@@ -1,11 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
-import { changedPaths, changesBetween, isAbsent } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { readHead, settleHead } from '../../git/head.ts';
-import { editTree } from '../../git/private-index.ts';
+import { stageTree } from '../../git/private-index.ts';
 import { withoutSetup } from '../../git/snapshot.ts';
-import { taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
+import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
 import { runLocked } from '../../shell/job.ts';
 import { oneLine } from '../../text/printable.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -13,6 +12,8 @@ import { overridesOf } from '../../workflow/wording.ts';
 import { leave } from './ends.ts';
 import { baseOfTask, fileOf, jobOptions, type Op, planTaskOf, requireSuccess, tailOf } from './op.ts';
 import { Workspace } from './workspace.ts';
+
+const LEFT_BY_HOOK = 'what a commit hook left behind';
 
 interface Tip {
   commit: string;
@@ -35,16 +36,18 @@ export async function commit(op: Op): Promise<Result> {
 
   const { tree } = await workspace.settle(base, true);
   if (!isOverridden && tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
-  await git.run(['read-tree', '--reset', tree]);
+  await stageTree(git, tree);
+  workspace.freeze({ base, tree, what: LEFT_BY_HOOK, flag: null, onlyLitter: true });
   const options = jobOptions(op, git.folder, 'commit.log');
   const result = await runLocked(['git', ...commitArguments(op, messageOf(op, tree))], op.lock, options);
+  await workspace.thaw();
   if (result.code === 0) return judgeCommit(op, workspace, tree);
   // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
   if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result, options);
 
   // Many hooks mend the files and then refuse, to have the result looked at.
   const after = await treeAfterHooks(op, workspace, tree, await git.run(['write-tree']));
-  await workspace.rollBack(base, after, 'what a commit hook left behind');
+  await workspace.rollBack(base, after, LEFT_BY_HOOK);
   if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook' };
   return { kind: 'hook_refused', tail: tailOf(options.logPath), log: options.logPath };
 }
@@ -57,14 +60,15 @@ async function judgeCommit(op: Op, workspace: Workspace, checked: string): Promi
   const tree = await treeAfterHooks(op, workspace, checked, tip.tree);
   if (tree !== checked && op.task.work.standing !== 'overridden') {
     await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
-    await workspace.rollBack(base, tree, 'what a commit hook left behind');
+    await workspace.rollBack(base, tree, LEFT_BY_HOOK);
     return { kind: 'tree_changed', by: 'hook' };
   }
 
-  const isRight = tip.tree === tree && tip.parents === base && hasLabel(op, tip) && tree === checked;
-  if (!isRight) {
+  const found = splitTrailers(tip.message);
+  const hasTrailers = found.trailers === splitTrailers(messageOf(op, tree)).trailers;
+  if (tip.tree !== tree || tip.parents !== base || !hasTrailers) {
     // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
-    const message = hasLabel(op, tip) ? tip.message.replace(checked, tree) : messageOf(op, tree);
+    const message = messageOf(op, tree, tip.parents === base ? found.body : '');
     await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
     const options = jobOptions(op, git.folder, 'recommit.log');
     const argv = ['git', '-c', 'core.hooksPath=/dev/null', ...commitArguments(op, message)];
@@ -77,27 +81,18 @@ async function judgeCommit(op: Op, workspace: Workspace, checked: string): Promi
   return { kind: 'committed', commit: tip.commit };
 }
 
-/** What the hooks made of the tree, in the files or only in the index. New files that they did not stage are litter. */
+/** What the hooks made of the tree, in the files or only in the index. */
 async function treeAfterHooks(op: Op, workspace: Workspace, before: string, index: string): Promise<string> {
-  const { git, setup } = workspace;
   const base = baseOfTask(op);
-  const [{ tree: files }, staged] = await Promise.all([workspace.look(base), withoutSetup(git, index, base, setup)]);
-  if (files === before) return staged;
-  const stagedPaths = await changedPaths(git, before, staged);
-  const litter = (await changesBetween(git, before, files)).filter(
-    (change) => isAbsent(change.before) && !stagedPaths.has(change.path),
-  );
-  return editTree(
-    git,
-    files,
-    litter.map((change) => ({ path: change.path, ...change.before })),
-  );
+  const { tree: files } = await workspace.look(base);
+  return files === before ? withoutSetup(workspace.git, index, base, workspace.setup) : files;
 }
 
-function messageOf(op: Op, tree: string): string {
+/** `worded` is the message as the hooks left it. */
+function messageOf(op: Op, tree: string, worded = ''): string {
   const { run, task } = op;
   const planned = run.settings.commit_style === 'plan' && planTaskOf(op)?.commitMessage?.trim();
-  const message = planned || oneLine(`impl(${run.topic}): T${task.id} — ${task.title}`);
+  const message = worded.trim() || planned || oneLine(`impl(${run.topic}): T${task.id} — ${task.title}`);
   return withTrailers(message, { ...task, plan: run.name }, tree, overridesOf(task));
 }
 

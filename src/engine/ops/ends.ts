@@ -28,11 +28,16 @@ export async function discard(op: Op): Promise<Result> {
   return { kind: 'discarded' };
 }
 
-/** After `stop`. The work stays in the worktree, and the pane goes. */
+/** After `stop`. The work stays in the worktree, the branch is left with no unchecked commit, and the pane goes. */
 export async function halt(op: Op): Promise<Result> {
-  const { base, worktree } = op.task.work;
-  if (base && existsSync(worktree)) await Workspace.open(op);
-  else await stopAgent(op);
+  const { base, worktree, step } = op.task.work;
+  if (base && existsSync(worktree)) {
+    const workspace = await Workspace.open(op);
+    // The task's own commit may just have landed.
+    if (step.kind !== 'commit') await workspace.settle(base);
+  } else {
+    await stopAgent(op);
+  }
   await op.session.kill();
   return { kind: 'halted' };
 }

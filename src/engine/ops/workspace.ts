@@ -1,13 +1,13 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { changesBetween, readablePath } from '../../git/diff.ts';
+import { changesBetween, isAbsent, RAW, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
-import { type Head, isSettled, readHead, settleHead, withWorkLeftBehind } from '../../git/head.ts';
+import { type Head, hasConflicts, isSettled, readHead, settleHead, withWorkLeftBehind } from '../../git/head.ts';
 import { findObstacles } from '../../git/obstacles.ts';
-import { scratchFolderOf } from '../../git/private-index.ts';
+import { editTree, scratchFolderOf } from '../../git/private-index.ts';
 import { pinTree, saveWork } from '../../git/saved.ts';
-import type { SetupMark } from '../../git/setup-mark.ts';
+import { type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { restoreFiles, takeSnapshot, withoutSetup, withSetup } from '../../git/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../../git/submodules.ts';
 import { dropFile, readIfPresent } from '../../shell/files.ts';
@@ -23,10 +23,12 @@ const MAX_LISTED_FILES = 30;
 const frozenSchema = z.object({
   base: z.string(),
   tree: z.string(),
-  /** Such as "what the checks left behind". */
-  what: z.string(),
+  /** Such as "what the checks left behind". Null when the files hold nothing worth saving. */
+  what: z.string().nullable(),
   /** A file to make when there was something to undo. */
   flag: z.string().nullable(),
+  /** Commit hooks may edit and commit. Only the new files that they do not stage are undone. */
+  onlyLitter: z.boolean().optional(),
 });
 type Frozen = z.infer<typeof frozenSchema>;
 
@@ -47,7 +49,7 @@ export class Workspace {
     private readonly op: Op,
     readonly setup: SetupMark,
   ) {
-    this.git = worktreeGit(op);
+    this.git = worktreeGit(op).holding(op.lock);
   }
 
   /** Ends the task's agent, and finishes whatever an interrupted op left to do. */
@@ -58,23 +60,25 @@ export class Workspace {
     const { base, snapshot } = op.task.work;
     if (isNew && base) {
       op.note(`Task ${op.task.address}: its worktree had been deleted, and is made again as it was last checked.`);
-      if (snapshot) await workspace.rollBack(base, snapshot.tree, null);
+      if (snapshot) workspace.freeze({ base, tree: snapshot.tree, what: null, flag: null });
     }
+    // After the freeze, so that a crash cannot leave a worktree that looks ready and lacks the work.
+    if (isNew) writeSetup(workspace.git.folder, setup);
     await workspace.thaw();
     return workspace;
   }
 
   async look(base: string): Promise<Look> {
-    const [head, { whole, nested }] = await Promise.all([readHead(this.git, this.op.branch), takeSnapshot(this.git)]);
+    const [head, { whole, nested }] = await both(readHead(this.git, this.op.branch), takeSnapshot(this.git));
     const tree = await withoutSetup(this.git, whole, base, this.setup);
     return { head, whole, tree, nested: nested.filter((path) => !this.setup.nested.includes(path)) };
   }
 
-  /** Folds in the commits that an agent made, and puts a moved HEAD right. A merge is left alone unless forced. */
+  /** Folds in the commits that an agent made, and puts a moved HEAD right. A conflict is left alone unless forced. */
   async settle(base: string, force = false): Promise<Look> {
     const look = await this.look(base);
     const { head } = look;
-    if (isSettled(head, base) || (head.unfinished && !force)) return look;
+    if (isSettled(head, base) || (!force && (head.unfinished || (await hasConflicts(this.git))))) return look;
     const id = await this.save(base, look, 'the worktree as it was before its commits were folded in');
     const whole = await withWorkLeftBehind(this.git, head, base, look.whole);
     if (whole !== look.whole) await this.restore(whole, look.whole, look.nested);
@@ -106,12 +110,35 @@ export class Workspace {
     dropFile(this.frozenPath, JSON.stringify(frozen));
   }
 
-  private async thaw(): Promise<void> {
+  async thaw(): Promise<void> {
     const text = readIfPresent(this.frozenPath);
     if (!text) return;
-    const { base, tree, what, flag } = frozenSchema.parse(JSON.parse(text));
-    await this.rollBack(base, tree, what, () => flag && writeFileSync(flag, ''));
+    const { base, tree, what, flag, onlyLitter } = frozenSchema.parse(JSON.parse(text));
+    if (onlyLitter) await this.sweep(base, tree, what);
+    else await this.rollBack(base, tree, what, () => flag && writeFileSync(flag, ''));
     rmSync(this.frozenPath);
+  }
+
+  /** Removes the files that are new since the tree and not staged. HEAD and every other change stay. */
+  private async sweep(base: string, tree: string, what: string | null): Promise<void> {
+    const untracked = new Set(await this.git.list(['ls-files', '--others', '--exclude-standard', '-z'], RAW));
+    if (untracked.size === 0) return;
+    const look = await this.look(base);
+    const changes = await changesBetween(this.git, tree, look.tree);
+    const litter = changes.filter(({ path, before }) => isAbsent(before) && untracked.has(path));
+    if (litter.length === 0) return;
+    await this.saveUndone(
+      base,
+      look,
+      what,
+      litter.map(({ path }) => readablePath(path)),
+    );
+    const swept = await editTree(
+      this.git,
+      look.tree,
+      litter.map(({ path, before }) => ({ path, ...before })),
+    );
+    await this.restore(await withSetup(this.git, swept, this.setup), look.whole, look.nested);
   }
 
   /** Makes the worktree hold a tree on top of the base. `what` names the undone part for the history. */
@@ -122,11 +149,7 @@ export class Workspace {
     const paths = [...new Set([...undone, ...look.nested, ...dirty])];
     if (paths.length === 0 && isSettled(look.head, base)) return;
     if (paths.length > 0) onDifference();
-    if (what) {
-      const id = await this.save(base, look, what);
-      const subject = paths.length > 0 ? `${what} (${someOf(paths, 3)})` : 'a move of HEAD';
-      this.op.note(`Task ${this.op.task.address}: saved and undid ${subject}. To get it back: klique recover ${id}`);
-    }
+    await this.saveUndone(base, look, what, paths);
     await settleHead(this.git, look.head, this.op.branch, base, tree);
     await this.restore(await withSetup(this.git, tree, this.setup), look.whole, []);
     for (const path of await resetSubmodules(this.git, tree, dirty)) {
@@ -142,14 +165,30 @@ export class Workspace {
     return shortId(await saveWork(this.git, { name, reason: `${nameOf(task)} — ${what}`, tree, parents }));
   }
 
+  private async saveUndone(base: string, look: Look, what: string | null, paths: readonly string[]): Promise<void> {
+    if (!what && isSettled(look.head, base)) return;
+    const id = await this.save(base, look, what ?? 'commits that were never checked');
+    const subject = what && paths.length > 0 ? `${what} (${someOf(paths, 3)})` : 'a move of HEAD';
+    this.op.note(`Task ${this.op.task.address}: saved and undid ${subject}. To get it back: klique recover ${id}`);
+  }
+
   private async restore(target: string, saved: string, keep: readonly string[]): Promise<void> {
     const aside = join(this.op.folder, `moved-aside-${Date.now()}`);
     if (await restoreFiles(this.git, { target, saved, keep: [...this.setup.nested, ...keep], aside })) {
       this.op.note(`Task ${this.op.task.address}: files that no git ref can hold were moved to ${aside}`);
+    }
+    for (const folder of this.setup.empty.map((path) => resolve(this.git.folder, path))) {
+      if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
     }
   }
 
   private get frozenPath(): string {
     return join(scratchFolderOf(this.git.folder), 'frozen.json');
   }
+}
+
+/** Fails only when both have ended, so that no git command starts after the op has closed its lock. */
+async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
 }

@@ -1,23 +1,28 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Git } from '../../git/git.ts';
 import { copyLocalFiles, copyMissingHooks } from '../../git/local-files.ts';
+import { gitFolderOf } from '../../git/private-index.ts';
 import { pinTree } from '../../git/saved.ts';
-import { readSetup, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
-import { takeSnapshot } from '../../git/snapshot.ts';
+import { readSetup, type SetupMark } from '../../git/setup-mark.ts';
+import { emptyFolders, takeSnapshot } from '../../git/snapshot.ts';
 import { dirtySubmodules, fillSubmodules } from '../../git/submodules.ts';
 import { runCommand, runLocked } from '../../shell/job.ts';
 import { baseOf, deliveryOf } from '../../workflow/queries.ts';
 import { requireFree } from '../branches.ts';
 import { jobOptions, type Op, requireSuccess, worktreeGit } from './op.ts';
 
-/** Makes the task's worktree and sets it up, unless that is done. `isNew` says whether it had to. */
+/** Makes the task's worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
 export async function ensureWorktree(op: Op): Promise<{ setup: SetupMark; isNew: boolean }> {
   const { worktree } = op.task.work;
   const checkout = new Git(op.run.repo, op.env);
-  if (!existsSync(worktree)) await addWorktree(op, checkout);
-  const known = readSetup(worktree);
+  const known = existsSync(worktree) && readSetup(worktree);
   if (known) return { setup: known, isNew: false };
+  // git writes the index last, so it was killed while filling this one. No agent has been in it.
+  if (existsSync(worktree) && !existsSync(join(gitFolderOf(worktree), 'index'))) {
+    await checkout.run(['worktree', 'remove', '--force', '--force', worktree]);
+  }
+  if (!existsSync(worktree)) await addWorktree(op, checkout);
 
   const git = worktreeGit(op);
   await fillSubmodules(checkout, git, (where, args) => runSlowGit(op, where, args, 'Fetching a submodule'));
@@ -34,8 +39,7 @@ export async function ensureWorktree(op: Op): Promise<{ setup: SetupMark; isNew:
   const { whole, nested } = await takeSnapshot(git);
   const before = await git.run(['rev-parse', 'HEAD^{tree}']);
   if (whole !== before) await pinTree(git, `${op.run.id}/setup-${basename(worktree)}`, whole);
-  const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git) };
-  writeSetup(worktree, setup);
+  const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git), empty: await emptyFolders(git) };
   return { setup, isNew: true };
 }
 

@@ -1,0 +1,113 @@
+import { existsSync, rmSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
+import { planOf } from '../support/plans.ts';
+import { BRANCH, sandbox } from '../support/sandbox.ts';
+
+const reviews = [];
+
+test('the agent gets included files, uncommitted settings and submodules, and no commit does', async () => {
+  const box = sandbox({
+    files: { '.gitignore': '.env\nprivate\n', '.worktreeinclude': '.env\n', 'CLAUDE.md': 'committed\n' },
+    config: { reviews },
+    agent: {
+      implementer: `cat .env app/.env CLAUDE.md .claude/settings.json lib/lib.txt > "$BOX/seen"
+      work; git add -A; complete`,
+    },
+  });
+  addSubmodule(box, 'lib');
+  rmSync(`${box.root}/origin-lib`, { recursive: true });
+  const local = { '.env': 'A=1\n', 'app/.env': 'B=2\n', 'CLAUDE.md': 'edited\n', '.claude/settings.json': '{}\n' };
+  for (const [path, content] of Object.entries({ ...local, private: '' })) box.write(path, content);
+  const gitConfig = box.read('.git/config');
+
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.read('../seen')).toBe(`${Object.values(local).join('')}library\n`);
+  expect(existsSync(`${await box.worktree()}/private`)).toBe(false);
+  expect(filesByCommit(box)).toEqual([['task-1.txt']]);
+  expect(box.read('.git/config')).toBe(gitConfig);
+});
+
+test('set-up that fails is a question, and after a retry it never runs again', async () => {
+  const box = sandbox({ plan: planOf(2), config: { reviews, setup: ['install'] } });
+  box.program('install', 'echo run >> "$BOX/installs"; [ -e "$BOX/marks/online" ] || { echo "no network"; exit 1; }');
+  box.write('AGENTS.md', 'rules\n');
+  symlinkSync(`${box.repo}/AGENTS.md`, `${box.repo}/CLAUDE.md`);
+  expect(await box.question('--yes')).toMatchObject({
+    kind: 'error',
+    choices: ['retry', 'stop'],
+    text: expect.stringMatching(/"install" failed[\s\S]*no network/),
+  });
+  expect(box.calls()).toEqual([]);
+
+  box.mark('online');
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(box.read('../installs')).toBe('run\nrun\n');
+  expect(filesByCommit(box)).toEqual([['task-1.txt'], ['task-2.txt']]);
+});
+
+test('a path that set-up changed is committed only by a task that changes it too, also after a skip', async () => {
+  const box = sandbox({
+    plan: planOf(4),
+    files: { lock: 'base\n', gone: '' },
+    config: { reviews, setup: ['echo set-up >> lock; echo set-up > made; rm gone'] },
+    agent: {
+      'implementer 1': 'work; git add -A; git commit -qm "All of it"; complete',
+      'implementer 2': 'echo skipped >> lock; echo skipped > made; report blocked',
+      'implementer 3': 'cat lock made > "$BOX/after-skip"; work; echo task >> lock; complete',
+    },
+  });
+  await box.question('--yes');
+  await box.answer('skip');
+  await box.expectExit(1, 'run');
+  expect(box.read('../after-skip')).toBe('base\nset-up\nset-up\n');
+  expect(filesByCommit(box)).toEqual([['task-1.txt'], ['lock', 'task-3.txt'], ['task-4.txt']]);
+  expect(box.git('show', `${BRANCH}:lock`)).toBe('base\nset-up\ntask');
+  expect(savedVersions(box, 'made')).toContain('skipped');
+});
+
+test("set-up's empty folders outlast the clearing away of what a check left", async () => {
+  const box = sandbox({
+    config: { reviews, max_fix_rounds: 0, setup: ['mkdir -p tmp/pids'], verify: ['touch tmp/pids/1'] },
+  });
+  await box.expectExit(0, 'run', '--yes');
+  expect(filesByCommit(box)).toEqual([['task-1.txt']]);
+});
+
+test('a deleted worktree is made again as it was last checked, and later commits of the agent are saved', async () => {
+  const box = sandbox({
+    plan: planOf(2),
+    config: { reviews, setup: ['echo run >> "$BOX/installs"; touch made'] },
+    agent: { 'implementer 2 2': 'echo late > late.txt; git add late.txt; git commit -qm Late; report blocked' },
+  });
+  await box.question('--yes', '--gate', 'gated');
+  const worktree = await box.worktree();
+  rmSync(worktree, { recursive: true });
+  box.git('worktree', 'prune');
+  box.git('gc', '-q', '--prune=now');
+  await box.answer('yes');
+  expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '2' });
+
+  await box.answer('comment', '--text', 'one more thing');
+  expect((await box.question()).kind).toBe('blocked');
+  rmSync(worktree, { recursive: true });
+  await box.answer('done');
+  await box.expectExit(0, 'run');
+  expectOneCommitEach(box, 2);
+  expect(filesByCommit(box)).toEqual([['task-1.txt'], ['task-2.txt']]);
+  expect(savedVersions(box, 'late.txt')).toContain('late');
+  expect(box.read('../installs')).toBe('run\nrun\nrun\n');
+  expect(await box.log()).toContain('its worktree had been deleted');
+});
+
+test('a worktree that git was killed while filling is made anew', async () => {
+  const box = sandbox({ files: { '.gitattributes': 'big filter=slow\n', big: 'content\n' }, config: { reviews } });
+  box.program('smudge', '[ -e "$BOX/marks/filling" ] || { mark filling; kill -KILL 0; }; cat');
+  box.git('config', 'filter.slow.smudge', 'smudge');
+  expect((await box.question('--yes')).text).toContain('Making the worktree failed');
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(box.read(`${await box.worktree()}/big`)).toBe('content\n');
+  expect(filesByCommit(box)).toEqual([['task-1.txt']]);
+});
