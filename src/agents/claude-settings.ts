@@ -7,7 +7,8 @@ import { shellQuote } from '../text/shell-quote.ts';
 import type { LaunchRequest } from './adapter.ts';
 
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToolUse', 'Stop', 'StopFailure'];
-const OUTWARD = ['git push', 'git -C * push', 'git merge', 'gh pr create', 'gh pr merge'];
+// A final ` *` also matches no arguments, but only in a rule with no other wildcard.
+const OUTWARD = ['git push *', 'git -C * push', 'git -C * push *', 'git merge *', 'gh pr create *', 'gh pr merge *'];
 const EDITING = ['Edit', 'Write', 'NotebookEdit'];
 
 const list = z.array(z.string()).default([]);
@@ -34,7 +35,7 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
     `Edit(${under(inbox)})`,
     ...readable.map((folder) => `Read(${under(folder)})`),
   );
-  permissions.deny.push(...OUTWARD.map((command) => `Bash(${command} *)`), ...(readOnly ? EDITING : []));
+  permissions.deny.push(...OUTWARD.map((command) => `Bash(${command})`), ...(readOnly ? EDITING : []));
   sandbox.filesystem.allowWrite.push(inbox);
   return settings;
 }

@@ -1,0 +1,182 @@
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { claude } from '../../src/agents/claude.ts';
+
+const SESSION = '3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b';
+
+function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'kq-claude-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+function launch(flags = [], request = {}) {
+  const { argv, stdin } = claude.launch({
+    argv: ['claude', ...flags],
+    readOnly: false,
+    checkout: '/repo',
+    folder: scratch(),
+    inbox: '/k/run/inbox',
+    readable: ['/k/run'],
+    briefPath: '/k/run/brief.md',
+    followUpPath: '/k/run/follow-up.md',
+    bin: '/k/bin/klique',
+    resume: null,
+    ...request,
+  });
+  const path = argv[argv.lastIndexOf('--settings') + 1];
+  return { argv, stdin, path, settings: JSON.parse(readFileSync(path, 'utf8')) };
+}
+
+describe('launch', () => {
+  test('starts a new conversation on the brief, and resumes one on the follow-up', () => {
+    const [first, second] = [launch(['--model', 'x']), launch()];
+    expect(first.argv).toEqual([
+      'claude',
+      '--model',
+      'x',
+      '--settings',
+      first.path,
+      '--session-id',
+      expect.any(String),
+    ]);
+    expect(first.argv.at(-1)).not.toBe(second.argv.at(-1));
+    expect(first.stdin).toBe('/k/run/brief.md');
+
+    const resumed = launch([], { resume: SESSION });
+    expect(resumed.argv).toEqual(['claude', '--settings', resumed.path, '--resume', SESSION]);
+    expect(resumed.stdin).toBe('/k/run/follow-up.md');
+  });
+
+  test('leaves standard input alone when a flag holds the brief', () => {
+    const { argv, stdin } = launch(['@{brief}']);
+    expect([argv[1], stdin]).toEqual(['@/k/run/brief.md', null]);
+  });
+
+  test("allows an implementer only the report and the brief's files, and leaves its mode alone", () => {
+    const { argv, settings } = launch(['--permission-mode', 'acceptEdits']);
+    expect(argv).toContain('acceptEdits');
+    expect(settings.permissions.allow).toEqual([
+      'Bash(/k/bin/klique report *)',
+      'Edit(//k/run/inbox/**)',
+      'Read(//k/run/**)',
+    ]);
+    expect(settings.permissions.deny).toEqual(expect.arrayContaining(['Bash(git push *)', 'Bash(git -C * push *)']));
+    expect(settings.permissions.deny).not.toContain('Edit');
+  });
+
+  test.each([[['--dangerously-skip-permissions']], [['--permission-mode', 'auto']], [['--permission-mode=auto']]])(
+    'takes %j from a reviewer, and denies it edits',
+    (flags) => {
+      const { argv, settings } = launch([...flags, '--model', 'x'], { readOnly: true });
+      expect(argv.slice(0, -4)).toEqual(['claude', '--model', 'x', '--permission-mode', 'dontAsk']);
+      expect(settings.permissions.deny).toEqual(expect.arrayContaining(['Edit', 'Write', 'NotebookEdit']));
+    },
+  );
+
+  test('quotes its command for a shell, and escapes its folders for a pattern', () => {
+    const { settings } = launch([], { bin: '/my k/klique', readable: ['/my [k]'] });
+    expect(settings.hooks.Stop[0].hooks[0].command).toBe("'/my k/klique' hook");
+    expect(settings.permissions.allow).toContain("Bash('/my k/klique' report *)");
+    expect(settings.permissions.allow).toContain('Read(//my \\[k\\]/**)');
+  });
+
+  test("merges the profile's last --settings, from JSON or the checkout's file, into a private file", () => {
+    const ownHook = { hooks: [{ type: 'command', command: 'own' }] };
+    const own = JSON.stringify({
+      model: 'x',
+      hooks: { Stop: [ownHook], PreToolUse: [ownHook] },
+      permissions: { defaultMode: 'acceptEdits', allow: ['Bash(make)'] },
+      sandbox: { enabled: true, filesystem: { allowWrite: ['/cache'] } },
+    });
+    const checkout = scratch();
+    writeFileSync(join(checkout, 'own.json'), own);
+    for (const flags of [[`--settings=${own}`], ['--settings', 'gone.json', '--settings', 'own.json']]) {
+      const { argv, path, settings } = launch(flags, { checkout });
+      expect(argv.slice(0, -2)).toEqual(['claude', '--settings', path]);
+      expect(statSync(path).mode & 0o077).toBe(0);
+      expect(settings).toMatchObject({
+        model: 'x',
+        hooks: { Stop: [ownHook, { hooks: [{ command: '/k/bin/klique hook' }] }], PreToolUse: [ownHook] },
+        permissions: { defaultMode: 'acceptEdits', allow: ['Bash(make)', ...launch().settings.permissions.allow] },
+        sandbox: { enabled: true, filesystem: { allowWrite: ['/cache', '/k/run/inbox'] } },
+      });
+    }
+  });
+
+  test.each([
+    ['gone.json', /--settings \(\/repo\/gone\.json\) cannot be used: ENOENT/],
+    ['{oops', /--settings \(JSON\) cannot be used/],
+    ['{"permissions":{"allow":"Edit"}}', /permissions\.allow/],
+  ])('says what is wrong with --settings %s', (value, problem) => {
+    expect(() => launch(['--settings', value])).toThrow(problem);
+  });
+});
+
+describe('observe', () => {
+  const event = (name, rest) => ({ hook_event_name: name, session_id: SESSION, ...rest });
+  const typing = (prompt) => event('UserPromptSubmit', { prompt });
+  const observe = (events, seen) =>
+    claude.observe({ events, screen: '', stillMs: 0, sinceEventMs: 0, reported: false, ...seen });
+  const stateAfter = (events, seen) => observe([event('SessionStart'), typing('brief'), ...events], seen).state;
+
+  const RULE = '─'.repeat(40);
+  const IDLE = `${RULE}\n❯ \n${RULE}\n  ⏵⏵ accept edits on`;
+  const BUSY = `${IDLE} · esc to interrupt`;
+  const DIALOG = `${RULE}\n Do you want to proceed?\n ❯ 1. Yes\n tab to amend · esc to cancel`;
+  const REFUSED = '  ⎿  Interrupted · What should Claude do instead?\n';
+  const ASKED = event('PermissionRequest', { tool_name: 'Bash', tool_input: { command: 'make\nall' } });
+  const WORKING = { kind: 'working' };
+  const ENDED = { kind: 'ended' };
+  const ASKING = { kind: 'dialog', what: 'asks for permission to use Bash: make all' };
+  const LONG = { stillMs: 60_000, sinceEventMs: 60_000 };
+
+  test.each([
+    ['a report alone', [], { reported: true, screen: IDLE, ...LONG }, WORKING],
+    ['Stop', [event('Stop')], { screen: IDLE }, ENDED],
+    ['Stop under a quotation of the busy footer', [event('Stop')], { screen: `esc to interrupt\n${IDLE}` }, ENDED],
+    ['Stop that a hook sent back', [event('Stop')], { screen: BUSY }, WORKING],
+    ['Stop with a background task', [event('Stop', { background_tasks: [{}] })], {}, WORKING],
+    ['a new prompt after Stop', [event('Stop'), typing('more')], {}, WORKING],
+    ['a request that a hook may yet grant', [ASKED], { screen: DIALOG }, WORKING],
+    ['a dialog on a screen that blinks', [ASKED], { screen: DIALOG, sinceEventMs: 1500 }, ASKING],
+    ['a dialog while another tool finishes', [ASKED, event('PostToolUse')], { screen: DIALOG }, ASKING],
+    ['a request with an unknown dialog', [ASKED], { screen: 'Proceed?', ...LONG }, ASKING],
+    ['a granted command that runs long', [ASKED], { screen: BUSY, ...LONG }, WORKING],
+    ['a refused request', [ASKED], { screen: REFUSED + IDLE, ...LONG }, ENDED],
+    ['Esc', [], { screen: REFUSED + IDLE, ...LONG }, ENDED],
+    ['work under an earlier Esc', [], { screen: REFUSED + BUSY, ...LONG }, WORKING],
+    ['work under an earlier Esc, with a draft that hides the footer', [], { screen: REFUSED + IDLE }, WORKING],
+    ['events that are not events', [event('Stop'), null, 7, { hook_event_name: 'PostToolUse' }], {}, ENDED],
+  ])('%s', (_, events, seen, state) => {
+    expect(stateAfter(events, seen)).toEqual(state);
+  });
+
+  test('names an API error, and tells a question from a permission', () => {
+    expect(stateAfter([event('StopFailure', { error: 'rate_limit' })])).toEqual({
+      kind: 'failed',
+      why: 'stopped on an API error (rate_limit)',
+    });
+    const question = event('PermissionRequest', { tool_name: 'AskUserQuestion' });
+    expect(stateAfter([question], { screen: DIALOG, ...LONG }).what).toBe('has a question for you');
+  });
+
+  test('reads start-up dialogs from the screen only until the first hook', () => {
+    const screen = 'Trust this folder?';
+    expect(observe([], { screen }).state.what).toBe('asks whether to trust this repository');
+    expect(observe([event('SessionStart')], { screen }).state).toEqual(WORKING);
+    expect(observe([], { screen: 'Something new?', ...LONG }).state.what).toContain('has not taken its brief');
+  });
+
+  test("has a conversation once it has a prompt, and the person's words without the brief or notices", () => {
+    expect(observe([event('SessionStart')])).toMatchObject({ session: null, typed: [] });
+    const events = ['brief', 'use tabs', '<task-notification>done</task-notification>'].map(typing);
+    expect(observe(events)).toMatchObject({ session: SESSION, typed: ['use tabs'] });
+  });
+
+  test('takes no session id that could pass for a flag', () => {
+    expect(observe([{ ...typing('brief'), session_id: '--dangerously-skip-permissions' }]).session).toBeNull();
+  });
+});

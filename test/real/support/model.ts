@@ -1,0 +1,67 @@
+import { Turn } from './turn.ts';
+
+const ROLES = { Implement: 'implementer', 'Spec review of': 'spec-reviewer', 'Quality review of': 'quality-reviewer' };
+const HEADING = new RegExp(`^# (${Object.keys(ROLES).join('|')}) task (\\w+):`, 'm');
+
+const USUAL = {
+  implementer: async (turn) => {
+    await turn.work();
+    await turn.report('complete');
+  },
+  reviewer: (turn) => turn.report('approved'),
+};
+
+/**
+ * A model that plays a script, and knows only what its requests tell it. The script's keys are those of the scripted
+ * shell agent ("ROLE", "ROLE TASK", "ROLE TASK N" for the Nth turn), and each value is an async function of a Turn.
+ */
+export class ScriptedModel {
+  constructor(script) {
+    this.script = script;
+    this.turns = [];
+    this.faults = [];
+    this.awaited = new Map();
+    this.replies = 0;
+  }
+
+  /** Every turn so far, as "ROLE TASK N". */
+  calls() {
+    return this.turns.map(({ name }) => name);
+  }
+
+  turn(name) {
+    return this.turns.find((turn) => turn.name === name);
+  }
+
+  async reply({ messages, hasTools }) {
+    const id = `call_${++this.replies}`;
+    // The CLI asks for a title on the side.
+    if (!hasTools) return { id, kind: 'say', text: 'Scripted' };
+    try {
+      const latest = messages.slice(messages.findLastIndex(({ from }) => from === 'model') + 1);
+      const result = latest.find((message) => this.awaited.has(message.id));
+      // Words beside a result join the turn, unless they follow a call that was refused.
+      const isNewTurn = !result || (result.failed && latest.some(({ from }) => from === 'user'));
+      const turn = isNewTurn ? this.begin(messages) : this.awaited.get(result.id);
+      this.awaited.set(id, turn);
+      return { id, ...(await turn.next(messages, result)) };
+    } catch (error) {
+      this.faults.push(error);
+      return { id, kind: 'error', status: 400, message: `The script failed: ${error.message}` };
+    }
+  }
+
+  begin(messages) {
+    const prompts = messages.filter(({ from }) => from === 'user').map(({ text }) => text);
+    const brief = prompts.find((text) => HEADING.test(text));
+    if (!brief) throw new Error(`No brief is in the conversation:\n${prompts.join('\n')}`);
+    const [, heading, task] = HEADING.exec(brief);
+    const role = ROLES[heading];
+    const count = this.turns.filter(({ name }) => name.startsWith(`${role} ${task} `)).length + 1;
+    const name = `${role} ${task} ${count}`;
+    const play = this.script[name] ?? this.script[`${role} ${task}`] ?? this.script[role];
+    const turn = new Turn({ name, brief, prompts, history: messages }, play ?? USUAL[role] ?? USUAL.reviewer);
+    this.turns.push(turn);
+    return turn;
+  }
+}

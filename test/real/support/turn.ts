@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+
+/** One turn of a scripted model. Each action is one reply, and resolves to the { text, failed } that the CLI sends back. */
+export class Turn {
+  constructor({ name, brief, prompts, history }, play) {
+    Object.assign(this, { name, brief, prompts, history, play });
+    this.prompt = prompts.at(-1);
+    this.results = [];
+  }
+
+  run(command) {
+    return this.act({ kind: 'run', command });
+  }
+
+  read(path) {
+    return this.act({ kind: 'read', path });
+  }
+
+  write(name, content) {
+    return this.act({ kind: 'write', path: join(this.find(/in the git worktree (.+?)\.\s/), name), content });
+  }
+
+  /** Creates the file that the task asks for. */
+  work() {
+    return this.write(this.find(/^- Create: `(.+)`/m), `made by ${this.name}\n`);
+  }
+
+  /** Runs the brief's own line for this status, with `text` in place of its sample. */
+  async report(status, text = `said by ${this.name}`) {
+    const command = `${this.find(new RegExp(`^(.+ report ${status} --\\w+) '.*'$`, 'm'))} '${text}'`;
+    const result = await this.run(command);
+    if (result.failed) throw new Error(`${command} failed: ${result.text}`);
+  }
+
+  fail(status, message) {
+    return this.act({ kind: 'error', status, message });
+  }
+
+  /** The first group of a pattern, in the newest prompt that has it. */
+  find(pattern) {
+    const found = this.prompts.map((text) => pattern.exec(text)?.[1]).findLast(Boolean);
+    if (!found) throw new Error(`No prompt of ${this.name} matches ${pattern}.`);
+    return found;
+  }
+
+  /** Lets the script go on to its next action. When the script ends, so does the turn. */
+  next(messages, result) {
+    const isFirst = !this.messages;
+    this.messages = messages;
+    return new Promise((resolve, reject) => {
+      Object.assign(this, { send: resolve, abandon: reject });
+      if (isFirst) {
+        this.play(this).then(
+          () => this.send({ kind: 'say', text: `End of ${this.name}.` }),
+          (error) => this.abandon(error),
+        );
+      } else {
+        this.results.push(result);
+        this.receive(result);
+      }
+    });
+  }
+
+  act(action) {
+    return new Promise((resolve) => {
+      this.receive = resolve;
+      this.send(action);
+    });
+  }
+}
