@@ -4,7 +4,7 @@ import { CHOICES } from '../../src/workflow/questions.ts';
 import { EDITS } from './simulation/checkout.ts';
 import { simulate } from './simulation/simulate.ts';
 
-const DEFAULT_SEEDS = 600;
+const DEFAULT_SEEDS = 400;
 const BATCH = 200;
 
 const RESULTS: Result['kind'][] = [

@@ -22,7 +22,9 @@ export function simulate(seed: number, reached: Set<string>): void {
   try {
     person.start();
     for (let steps = 20 + random.below(130); steps > 0; steps--) {
-      if (random.chance(meddling)) person.meddle();
+      // A commit is over in two steps, and what comes between them matters most.
+      const isCommitting = engine.run.tasks.some(({ work }) => work?.step.kind === 'commit');
+      if (random.chance(isCommitting && meddling > 0 ? 0.6 : meddling)) person.meddle();
       else if (random.chance(crashing)) engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();
       else if (engine.hasWork) engine.work();
