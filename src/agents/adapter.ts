@@ -3,6 +3,10 @@ export interface Adapter {
   name: string;
   /** File names of the programs that this adapter drives. */
   programs: readonly string[];
+  /** It tells its state through hooks, and can be told to approve permission requests. */
+  hasHooks: boolean;
+  /** What to type before pasting this text, so that the CLI takes it as a plain message. */
+  leadIn(text: string): string;
   /** May write files of its own into `request.folder`. */
   launch(request: LaunchRequest): Launch;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
@@ -21,9 +25,14 @@ export interface LaunchRequest {
   inbox: string;
   /** Folders outside the worktree that the brief points to. */
   readable: string[];
-  briefPath: string;
+  /** Null to start it with nothing to do. */
+  briefPath: string | null;
   /** What a resumed conversation needs to hear: only what is new. */
-  followUpPath: string;
+  followUpPath: string | null;
+  /** The person directs it, and the brief is their own words. klique forbids it nothing. */
+  isAdHoc: boolean;
+  /** Approve its permission requests. */
+  autoyes: boolean;
   /** The klique command, as an absolute path. `<bin> hook` files the JSON on its stdin as a hook event. */
   bin: string;
   /** The conversation to continue, from an earlier `Turn.session`. */
@@ -47,6 +56,8 @@ export interface Observed {
   sinceEventMs: number;
   /** A report file exists, valid or not. */
   reported: boolean;
+  /** It was started with a prompt. */
+  prompted: boolean;
 }
 
 export interface Turn {

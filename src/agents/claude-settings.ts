@@ -11,6 +11,13 @@ const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToo
 const OUTWARD = ['git push *', 'git -C * push', 'git -C * push *', 'git merge *', 'gh pr create *', 'gh pr merge *'];
 const EDITING = ['Edit', 'Write', 'NotebookEdit'];
 
+const ALLOW = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+/** A question for the person arrives as a permission request too, and stays theirs to answer. */
+const APPROVAL = {
+  matcher: '^(?!AskUserQuestion$).*',
+  hooks: [{ type: 'command', command: `echo ${shellQuote(JSON.stringify(ALLOW))}` }],
+};
+
 const list = z.array(z.string()).default([]);
 /** The parts that klique adds to. The rest passes through. */
 const settingsSchema = z.looseObject({
@@ -30,6 +37,8 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
   const { hooks, permissions, sandbox } = settings;
   const hook = { hooks: [{ type: 'command', command: `${shellQuote(bin)} hook` }] };
   for (const name of HOOKS) hooks[name] = [...(hooks[name] ?? []), hook];
+  if (request.autoyes) hooks.PermissionRequest?.push(APPROVAL);
+  if (request.isAdHoc) return settings;
   permissions.allow.push(
     `Bash(${shellQuote(bin)} report *)`,
     `Edit(${under(inbox)})`,

@@ -42,6 +42,9 @@ type HookEvent = z.infer<typeof eventSchema>;
 export const claude: Adapter = {
   name: 'claude',
   programs: ['claude'],
+  hasHooks: true,
+  // A paste that starts with ! would run in a shell, and one of several lines is marked as not the person's own words.
+  leadIn: (text) => (/^\s*!|\n/.test(text) ? 'My message: ' : ''),
 
   launch(request) {
     const prompt = request.resume ? request.followUpPath : request.briefPath;
@@ -67,7 +70,7 @@ export const claude: Adapter = {
       session: prompts.at(-1)?.session_id ?? null,
       // The first prompt is the brief, and Claude Code sends itself notices in tags.
       typed: prompts
-        .slice(1)
+        .slice(seen.prompted ? 1 : 0)
         .flatMap(({ prompt }) => (prompt && !/^<[\w-]*notification>/.test(prompt) ? [prompt] : [])),
     };
   },
@@ -118,11 +121,12 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   return last.hook_event_name === 'PermissionRequest' ? { kind: 'dialog', what: request(last) } : { kind: 'working' };
 }
 
-function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs }: Observed): Turn['state'] {
+function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: Observed): Turn['state'] {
+  if (hasStarted && !prompted) return { kind: 'ended' };
   const what = START_UP_DIALOGS.find(([text]) => !hasStarted && text.test(screen))?.[1];
   if (what) return { kind: 'dialog', what };
   return stillMs > START_UP_MS
-    ? { kind: 'dialog', what: 'has not taken its brief, and may be asking something' }
+    ? { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` }
     : { kind: 'working' };
 }
 

@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { lastLines } from '../text/words.ts';
 import type { Adapter } from './adapter.ts';
 
 const STILL_MS = 2000;
+const MAX_ARGUMENT_BYTES = 100_000;
+const PLACEHOLDER = /\{(brief|prompt)\}/g;
 const YES_NO = /[[(]y(?:es)?\/n(?:o)?[\])]\W*$/i;
 const KNOWN_DIALOG =
   /(?:do you trust|trust (?:this|project) (?:folder|repository)|do you want to proceed|would you like to run|allow execution of)[^\n]*\?|permission required/i;
@@ -11,8 +14,12 @@ export const generic: Adapter = {
   name: 'generic',
   programs: [],
 
-  launch({ argv, briefPath }) {
-    return { argv: withPlaceholders(argv, briefPath) ?? [...argv, pointerTo(briefPath)], stdin: null };
+  hasHooks: false,
+  leadIn: () => '',
+
+  launch({ argv, briefPath, isAdHoc }) {
+    const prompt = briefPath && (isAdHoc ? ownWords(briefPath) : pointerTo(briefPath));
+    return { argv: withPlaceholders(argv, briefPath, prompt) ?? (prompt ? [...argv, prompt] : argv), stdin: null };
   },
 
   observe({ screen, stillMs, reported }) {
@@ -24,11 +31,22 @@ export const generic: Adapter = {
   },
 };
 
-/** The arguments with `{brief}` and `{prompt}` filled in, or null when they hold neither. */
-export function withPlaceholders(argv: readonly string[], briefPath: string): string[] | null {
-  const fill = (arg: string) =>
-    arg.replace(/\{(brief|prompt)\}/g, (_, name) => (name === 'brief' ? briefPath : pointerTo(briefPath)));
-  return argv.some((arg) => fill(arg) !== arg) ? argv.map(fill) : null;
+/** The arguments with `{brief}` and `{prompt}` filled in, or null when they hold neither. With no brief, those go. */
+export function withPlaceholders(
+  argv: readonly string[],
+  briefPath: string | null,
+  prompt = briefPath && pointerTo(briefPath),
+): string[] | null {
+  const has = (arg: string) => arg.search(PLACEHOLDER) >= 0;
+  if (!argv.some(has)) return null;
+  if (!briefPath || !prompt) return argv.filter((arg) => !has(arg));
+  return argv.map((arg) => arg.replace(PLACEHOLDER, (_, name) => (name === 'brief' ? briefPath : prompt)));
+}
+
+/** A prompt goes by file when it would not fit an argument, or would be taken for an option. */
+function ownWords(briefPath: string): string {
+  const text = readFileSync(briefPath, 'utf8');
+  return Buffer.byteLength(text) > MAX_ARGUMENT_BYTES || text.startsWith('-') ? pointerTo(briefPath) : text;
 }
 
 function pointerTo(briefPath: string): string {

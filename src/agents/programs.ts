@@ -26,8 +26,12 @@ const HOW_TO_CHOOSE = 'name another with -p PROGRAM, or with "default_program" i
 
 /** The agent for a stage: its role's profile, and the default program for anything unresolved. */
 export function programFor(stage: keyof NonNullable<Config['phase_roles']>, context: ProgramContext): Program {
+  return programOf(context.config.phase_roles?.[stage] ?? null, context);
+}
+
+export function programOf(profileName: string | null, context: ProgramContext): Program {
   const { config } = context;
-  const profile = config.profiles?.[config.phase_roles?.[stage] ?? ''];
+  const profile = config.profiles?.[profileName ?? ''];
   if (profile?.program?.trim()) return parse(profile.program, profile.flags ?? [], profile.adapter, context);
   const known = ADAPTERS.flatMap(({ programs }) => programs);
   const found = known.find((name) => findProgram(name, context.env, context.repo));

@@ -1,10 +1,7 @@
 import { KliqueError } from '../errors.ts';
 import { runEnvironment } from '../shell/environment.ts';
 import { Home } from '../store/layout.ts';
-import { StateFile } from '../store/state-file.ts';
-import { TmuxServer } from '../tmux/server.ts';
-import { Session, sessionName } from '../tmux/session.ts';
-import { findTask, isActive, openQuestions } from '../workflow/queries.ts';
+import { openQuestions } from '../workflow/queries.ts';
 import { Connection } from './connection.ts';
 import { Follower } from './follower.ts';
 import type { Project } from './project.ts';
@@ -25,6 +22,10 @@ export function answerQuestion({ home }: Project, params: Own<Params<'answer'>>)
 
 export function moveTask({ home }: Project, params: Own<Params<'move'>>): Promise<Follower> {
   return send(home, params.plan, (engine) => engine.request('move', { ...params, env: runEnvironment() }));
+}
+
+export function visitTask({ home }: Project, params: Own<Params<'visit'>>): Promise<Follower> {
+  return send(home, params.plan, (engine) => engine.request('visit', { ...params, env: runEnvironment() }));
 }
 
 export function pauseRun({ home }: Project, plan: string): Promise<Follower> {
@@ -49,23 +50,6 @@ export function findQuestion(project: Project, id: string | undefined): { plan: 
     throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
   }
   return found;
-}
-
-/** Gives the terminal to a task's pane until the person detaches. */
-export async function attachTo({ home }: Project, plan: string, address: string | undefined): Promise<void> {
-  const run = new StateFile(home).run(plan);
-  const task = run && (address === undefined ? run.tasks.find(isActive) : findTask(run, address));
-  if (!run || !task) throw new KliqueError('No task is under way.', 'klique status shows where things stand.', 1);
-  const session = new Session(new TmuxServer(home.tmuxSocket), sessionName(run.id, task.key));
-  if (!(await session.pane())) {
-    throw new KliqueError(
-      `Task ${task.address} has no agent now.`,
-      `klique log ${task.address} shows what happened.`,
-      1,
-    );
-  }
-  if (!process.stdin.isTTY) throw new KliqueError('klique attach needs a terminal.', '');
-  if (!session.attach()) throw new KliqueError(`tmux could not attach to task ${task.address}.`, '', 1);
 }
 
 export async function enginePid(home: Home): Promise<number | null> {

@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
-import { KliqueError } from '../errors.ts';
-import { diffArguments } from '../git/diff.ts';
-import { readSetup } from '../git/setup-mark.ts';
-import { takeSnapshot, withoutSetup } from '../git/snapshot.ts';
+import { readEnds } from '../shell/files.ts';
+import { evidenceOf } from '../store/evidence.ts';
 import { HistoryReader } from '../store/history.ts';
-import { findTask, isActive } from '../workflow/queries.ts';
-import type { Entry, Run, Task } from '../workflow/state.ts';
+import { plainOutput } from '../text/printable.ts';
+import { lastLines } from '../text/words.ts';
+import { checksOf, findTask } from '../workflow/queries.ts';
+import type { Entry, Run } from '../workflow/state.ts';
+import { ROLE_NAMES } from '../workflow/wording.ts';
 import type { Project } from './project.ts';
+import type { TaskSubject } from './subject.ts';
+
+const OUTPUT_BYTES = 8000;
 
 /** A run's history, or one task's with the folder that holds its briefs, reports and output. */
 export function historyOf(
@@ -20,23 +24,25 @@ export function historyOf(
   return { entries: entries.filter((entry) => entry.key === key), folder: home.run(run.id, key) };
 }
 
-/** A task's change: its commit, or what its worktree holds now. Without an address, the current or the last task's. */
-export async function diffOf(project: Project, run: Run, address: string | undefined, stat: boolean): Promise<Buffer> {
-  const latest = () => run.tasks.find(isActive) ?? run.tasks.findLast(({ commit }) => commit);
-  const task = address === undefined ? latest() : findTask(run, address);
-  const range = task && (await rangeOf(project, task));
-  if (!range) {
-    const cure = task?.skipped ? 'klique recover lists the work that was saved.' : '';
-    throw new KliqueError(task ? `Task ${task.address} has no change to show.` : 'No task has a change yet.', cure, 1);
-  }
-  const text = await project.git.run(diffArguments(...range, stat ? '--stat' : '--patch'), { encoding: 'latin1' });
-  return Buffer.from(text && `${text}\n`, 'latin1');
-}
+export type TaskDetails = ReturnType<typeof taskDetails>;
 
-async function rangeOf(project: Project, { commit, work }: Task): Promise<[string, string] | null> {
-  if (commit) return [`${commit}^`, commit];
-  const setup = work?.base && existsSync(work.worktree) && readSetup(work.worktree);
-  if (!work?.base || !setup) return null;
-  const git = project.git.at(work.worktree);
-  return [work.base, await withoutSetup(git, (await takeSnapshot(git)).whole, work.base, setup)];
+/** All that there is to know about a task, apart from its change. A check that has not run has `passed: null`. */
+export function taskDetails({ project, stored, text }: TaskSubject) {
+  const { checks, reviews } = stored ? evidenceOf(project.home, stored.run, stored.task) : { checks: [], reviews: [] };
+  const planned = stored ? checksOf(stored.run, stored.task).map(({ command }) => command) : (text?.checks ?? []);
+  const results = checks.map(({ command, passed, ending, log }) => {
+    const output = existsSync(log) ? lastLines(plainOutput(readEnds(log, 0, OUTPUT_BYTES)), passed ? 5 : 40) : '';
+    return { command, passed, ending, output };
+  });
+  const toCome = planned.filter((command) => !checks.some((check) => check.command === command));
+  const history = stored
+    ? historyOf(project, stored.run, undefined).entries.filter(({ key }) => key === stored.task.key)
+    : [];
+  return {
+    text: text?.text ?? null,
+    files: text?.files ?? [],
+    checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '' }))],
+    findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),
+    history,
+  };
 }

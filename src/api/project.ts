@@ -22,22 +22,28 @@ export class Project {
   private constructor(
     readonly home: Home,
     readonly repo: string,
-    readonly stored: StateFile,
+    public stored: StateFile,
   ) {
     this.git = new Git(repo, runEnvironment());
   }
 
-  static async open(): Promise<Project> {
-    const root = await checkoutOf(process.cwd(), runEnvironment());
+  static async open(folder = process.cwd()): Promise<Project> {
+    const root = existsSync(folder) && (await checkoutOf(folder, runEnvironment()));
     if (!root) {
       const cure = 'Run klique inside your project, or make a repository with: git init';
-      throw new KliqueError(`${process.cwd()} is not in a git repository.`, cure);
+      throw new KliqueError(`${folder} is not in a git repository.`, cure);
     }
     const home = new Home();
     const stored = new StateFile(home);
-    // Inside one of klique's worktrees, the project is the checkout that the run came from.
-    const owner = stored.list().find(({ id }) => basename(dirname(root)).endsWith(`-${id}`));
+    // Inside one of klique's worktrees, the project is the checkout that the work came from.
+    const owner = [...stored.list(), ...stored.instances].find(
+      ({ id }) => dirname(root).endsWith(`-${id}`) || root.includes(`/instances/${id}/`),
+    );
     return new Project(home, owner?.repo ?? root, stored);
+  }
+
+  reload(): void {
+    this.stored = new StateFile(this.home);
   }
 
   /** This repository's runs, oldest first. */

@@ -6,6 +6,13 @@ const env = z.record(z.string(), z.string());
 const plan = z.string();
 const text = z.string().nullable();
 
+const instanceAction = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['pause', 'resume', 'kill']) }),
+  z.object({ kind: z.literal('send'), text: z.string() }),
+  z.object({ kind: z.enum(['push', 'pr']), message: text }),
+]);
+export type InstanceAction = z.infer<typeof instanceAction>;
+
 /** Where a request's own entries begin in the history of its run. */
 const receipt = z.object({ after: z.int() });
 
@@ -17,11 +24,41 @@ export const METHODS = {
   hello: { params: z.object({}), result: z.object({ pid: z.int(), build: z.string() }) },
   shutdown: { params: z.object({ replacing: z.boolean() }), result: z.object({}) },
   run: {
-    params: z.object({ plan, repo: z.string(), flags: flagsSchema, only: text, fresh: z.boolean(), env }),
+    params: z.object({
+      plan,
+      repo: z.string(),
+      flags: flagsSchema,
+      only: text,
+      whole: z.boolean(),
+      fresh: z.boolean(),
+      env,
+    }),
     result: receipt,
   },
   answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env }), result: receipt },
   move: { params: z.object({ plan, address: z.string(), move: z.enum(MOVES), text, env }), result: receipt },
+  visit: { params: z.object({ plan, address: z.string(), env }), result: receipt },
+  newInstance: {
+    params: z.object({
+      repo: z.string(),
+      title: z.string(),
+      prompt: text,
+      program: text,
+      profile: text,
+      base: text,
+      autoyes: z.boolean(),
+      /** Answer only when its agent has started. */
+      wait: z.boolean(),
+      env,
+    }),
+    result: z.object({ id: z.string(), message: z.string() }),
+  },
+  steerInstance: {
+    params: z.object({ id: z.string(), action: instanceAction, env }),
+    result: z.object({ message: z.string() }),
+  },
+  /** Brings back a repository's instances whose sessions are gone, as after a reboot. */
+  revive: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
   pause: { params: z.object({ plan }), result: receipt },
   stop: { params: z.object({ plan, env }), result: receipt },
 };

@@ -1,5 +1,7 @@
+import { basename } from 'node:path';
+import type { Activity, Instance } from '../store/instances.ts';
 import { isBusy } from '../workflow/next.ts';
-import { baseOf, blockers, openQuestions } from '../workflow/queries.ts';
+import { agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
 import { CHOICES, type Choice } from '../workflow/questions.ts';
 import type { Question, Run, Task } from '../workflow/state.ts';
 import { overridesOf, ROLE_NAMES } from '../workflow/wording.ts';
@@ -15,10 +17,19 @@ export interface QuestionView extends Question {
 }
 
 export type RunView = ReturnType<typeof runView>;
-export type TaskView = RunView['tasks'][number];
+export type TaskView = ReturnType<typeof taskViews>[number];
+export type InstanceView = ReturnType<typeof instanceView>;
+
+const STAGE_LABELS = {
+  planned: 'planned',
+  implementing: 'implement',
+  verifying: 'verifying',
+  spec_review: 'spec-review',
+  quality_review: 'qual-review',
+  done: 'done',
+};
 
 export function runView(run: Run) {
-  const blockedBy = blockers(run);
   return {
     path: run.name,
     mode: run.mode,
@@ -34,26 +45,94 @@ export function runView(run: Run) {
       pr_url: null,
       checks_deferred: delivery.deferred !== null,
     })),
-    tasks: run.tasks.map((task) => ({
-      id: task.id,
-      address: task.address,
-      title: task.title,
-      group: task.group,
-      delivery: task.delivery,
-      phase: task.phase,
-      blocked: blockedBy.has(task.key),
-      blocked_by: blockedBy.get(task.key)?.address ?? null,
-      stale: task.stale,
-      skipped: task.skipped,
-      held: task.work?.step.kind === 'agent' && task.work.step.held,
-      activity: activityOf(run, task),
-      verify_attempts: task.verify_attempts,
-      last_verify_result: task.last_verify_result,
-      commit: task.commit,
-      overrides: task.work ? overridesOf({ ...task, work: task.work }) : task.overrides,
-      unverified: task.unverified,
-    })),
+    tasks: taskViews(run.tasks, run),
   };
+}
+
+/** A plan that has not been run has tasks and no run. */
+export function taskViews(tasks: Task[], run: Run | undefined) {
+  const blockedBy = blockers({ tasks });
+  return tasks.map((task) => ({
+    id: task.id,
+    key: task.key,
+    address: task.address,
+    title: task.title,
+    group: task.group,
+    delivery: task.delivery,
+    phase: task.phase,
+    blocked: blockedBy.has(task.key),
+    blocked_by: blockedBy.get(task.key)?.address ?? null,
+    stale: task.stale,
+    skipped: task.skipped,
+    held: task.work?.step.kind === 'agent' && task.work.step.held,
+    under_way: task.work !== null,
+    activity: run ? activityOf(run, task) : null,
+    agent: run ? agentView(run, task) : null,
+    question: (run?.mode !== 'stopped' && task.work?.question?.id) || null,
+    verify_attempts: task.verify_attempts,
+    last_verify_result: task.last_verify_result,
+    commit: task.commit,
+    overrides: task.work ? overridesOf({ ...task, work: task.work }) : task.overrides,
+    unverified: task.unverified,
+  }));
+}
+
+export function instanceView(instance: Instance, activity: Activity | undefined) {
+  const { id, title, branch, worktree, base, agent, autoyes, paused, pr_url } = instance;
+  const { status = 'exited', detail = null, busy = null, lost = false, added = 0, removed = 0 } = activity ?? {};
+  return {
+    id,
+    title,
+    status: paused ? ('paused' as const) : status,
+    detail: paused ? null : detail,
+    busy,
+    lost: lost && !paused,
+    branch,
+    worktree,
+    base: base.name,
+    base_commit: base.commit,
+    program: agent.command,
+    autoyes,
+    added,
+    removed,
+    pr_url,
+  };
+}
+
+/** Such as `implement (v:2)`, where 2 is how often the checks have run. */
+export function stageLabel({ phase, skipped, verify_attempts: attempts }: TaskView): string {
+  return skipped
+    ? 'skipped'
+    : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
+}
+
+export function progressOf({
+  mode,
+  busy,
+  tasks,
+}: {
+  mode: Run['mode'] | null;
+  busy: boolean;
+  tasks: readonly TaskView[];
+}) {
+  const current = tasks.filter(({ stale }) => !stale);
+  const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
+  const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
+  const resting = {
+    running: 'waits for you',
+    paused: 'paused',
+    stopped: 'stopped',
+    finished: done < total ? 'idle' : 'finished',
+  };
+  return { done, total, progress: `${done}/${total} done, ${mode ? (busy ? moving : resting)[mode] : 'not started'}` };
+}
+
+/** The task's instance, from its first agent until its session ends. */
+function agentView(run: Run, { work, phase }: Task) {
+  if (!work || phase === 'planned' || run.mode === 'stopped') return null;
+  const role = work.step.kind === 'agent' ? work.step.role : 'implementer';
+  const program = basename(agentOf(run, role).argv[0] ?? '');
+  return { role: ROLE_NAMES[role], program, working: work.step.kind === 'agent' && !work.question && isBusy(run) };
 }
 
 export function questionViews(run: Run): QuestionView[] {

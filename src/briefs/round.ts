@@ -9,7 +9,7 @@ export function roundSection(input: BriefInput): string {
   const { step, task } = input;
   const restart = step.restart && restartText(step.restart, step.role === 'implementer');
   if (step.role !== 'implementer') return paragraphs(restart, secondReview(input));
-  const { feedback } = task.work;
+  const feedback = step.restart?.kind === 'visit' ? null : task.work.feedback;
   const fix = feedback && feedbackText(feedback, input);
   const lead = 'The work so far is in the worktree. Build on it, and change only what this calls for.';
   return paragraphs(restart, fix && section('What to fix now', lead, fix));
@@ -33,6 +33,8 @@ function restartText(restart: Restart, isImplementer: boolean): string {
         `**The person asked for another attempt.**${lookFirst}`,
         restart.trouble && indent(restart.trouble, '> '),
       );
+    case 'visit':
+      return '**The task is implemented, and the person has come to talk with you about it.** Change nothing until they ask, and do not report.';
     case 'tampered':
       return '**The last review changed files, so it was undone and does not count.** Change nothing this time.';
   }

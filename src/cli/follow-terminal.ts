@@ -1,5 +1,7 @@
-import { answerQuestion, attachTo } from '../api/control.ts';
+import { answerQuestion } from '../api/control.ts';
 import type { Follower } from '../api/follower.ts';
+import { findSubject } from '../api/lookup.ts';
+import { prepareToAttach } from '../api/panes.ts';
 import type { Project } from '../api/project.ts';
 import type { Entry, QuestionView, RunView } from '../api/views.ts';
 import { KliqueError } from '../errors.ts';
@@ -69,7 +71,9 @@ async function ask(followed: Followed, keyboard: Keyboard, question: QuestionVie
 
 async function act({ project, plan }: Followed, keyboard: Keyboard, question: QuestionView, answer: Answer) {
   try {
-    if (question.kind === 'attention') await keyboard.lend(() => attachTo(project, plan, question.task ?? undefined));
+    project.reload();
+    if (question.kind === 'attention')
+      await keyboard.lend(await prepareToAttach(findSubject(project, question.task ?? undefined, plan)));
     else (await answerQuestion(project, { plan, id: question.id, ...answer })).close();
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;

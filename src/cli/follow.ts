@@ -1,5 +1,5 @@
 import type { Follower, Update } from '../api/follower.ts';
-import type { RunView } from '../api/views.ts';
+import { progressOf, type RunView } from '../api/views.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { plain, print, printJson, yellow } from './output.ts';
 import { howToAnswer, renderEntry, renderQuestion, resumeHint } from './render.ts';
@@ -9,10 +9,11 @@ export const EXIT_QUESTION = 3;
 /** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
 export async function followPiped(follower: Follower, { json, detach }: { json: boolean; detach: boolean }) {
   const shown = new Set<string>();
-  for (; ; await follower.changed()) {
+  for (let isFirst = true; ; isFirst = false, await follower.changed()) {
     const update = follower.read();
     const { view, questions } = update;
     if (json) for (const entry of newsOf(update)) printJson(entry);
+    else if (isFirst && update.entries.length === 0) print(plain(`${view.path}: ${progressOf(view).progress}`));
     else printNews(update);
     for (const question of questions.filter(({ id }) => !shown.has(id))) {
       shown.add(question.id);

@@ -8,7 +8,7 @@ process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 141
 try {
   // Agents run the hook on every tool call, so it skips the command-line parser.
   if (process.argv[2] === 'hook') await (await import('./commands/hook.ts')).hook();
-  else await (await import('./program.ts')).program.parseAsync();
+  else await (await import('./program.ts')).runCommandLine();
 } catch (error) {
   const isExpected = error instanceof KliqueError;
   const hint = isExpected ? '' : '\nRun it again with KLIQUE_DEBUG=1 to see where this happened.';

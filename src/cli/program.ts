@@ -6,12 +6,24 @@ import { VERSION } from '../version.ts';
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 const planOption = () => new Option('--plan <plan>', 'the plan, when several have been run');
 
-export const program = new Command('klique')
+const program = new Command('klique')
   .description('Turns a markdown plan into checked, reviewed commits, built by your own coding agents.')
   .version(VERSION)
   .enablePositionalOptions()
   .showSuggestionAfterError()
-  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .usage('[-p <command>] [--autoyes] | <command> ...')
+  .addHelpText('after', '\nWith no command, klique opens its screen.')
+  .option('-p, --program <command>', 'for the screen: the agent to run, in place of default_program')
+  .option('--autoyes', "for the screen: approve new ad-hoc instances' permission requests");
+
+/** With an action of its own, the root would take a misspelt command for an argument, and suggest nothing. */
+export async function runCommandLine(): Promise<void> {
+  const args = process.argv.slice(2);
+  const { operands, unknown } = program.parseOptions(args);
+  if (operands.length + unknown.length === 0) await (await import('../tui/main.ts')).openTui(program.opts());
+  else await program.parseAsync();
+}
 
 program
   .command('run')
@@ -26,7 +38,9 @@ program
   .option('--fresh', "forget this plan's finished or stopped run, and start a new one")
   .option('--detach', 'leave the run going in the background')
   .option('--json', 'print one event a line')
-  .action(async (plan, options) => (await import('./commands/run.ts')).run(plan, options));
+  .action(async (plan, options) =>
+    (await import('./commands/run.ts')).run(plan, { program: program.opts().program, ...options }),
+  );
 
 program
   .command('status')
@@ -79,7 +93,7 @@ program
 program
   .command('attach')
   .description("enter an agent's pane; Ctrl-Q comes back")
-  .argument('[id]', 'by default the task that is under way')
+  .argument('[id]', "a task's id or an instance's title; by default the task that is under way")
   .addOption(planOption())
   .action(async (id, options) => (await import('./commands/steer.ts')).attach(id, options));
 
@@ -94,10 +108,51 @@ program
 program
   .command('diff')
   .description("show a task's change")
-  .argument('[id]', 'by default the task that is under way, else the last one committed')
+  .argument('[id]', "a task's id or an instance's title; by default the task under way, else the last one committed")
   .option('--stat', 'list only the files')
   .addOption(planOption())
   .action(async (id, options) => (await import('./commands/evidence.ts')).diff(id, options));
+
+const instances = () => import('./commands/instances.ts');
+
+program
+  .command('new')
+  .description('start an ad-hoc instance: an agent on a worktree and a branch of its own')
+  .argument('<title>')
+  .option('-p, --program <command>', 'the agent to run, in place of default_program')
+  .addOption(new Option('--profile <name>', "one of the config's profiles").conflicts('program'))
+  .option('--prompt <text>', 'its first prompt')
+  .option('--base <ref>', 'what its branch starts from (default: HEAD)')
+  .option('--autoyes', "approve its permission requests, through the agent's hook")
+  .option('-y, --yes', "do not ask before running commands from the repository's config")
+  .action(async (title, options) => (await instances()).create(title, { ...program.opts(), ...options }));
+
+program
+  .command('ls')
+  .description('list the ad-hoc instances')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await instances()).list(options));
+
+program
+  .command('send')
+  .description('send a prompt to an instance')
+  .argument('<title>')
+  .argument('<text...>')
+  .action(async (title, words) => (await instances()).steer(title, { kind: 'send', text: words.join(' ') }));
+
+program
+  .command('kill')
+  .description('save the work of an instance, end its agent and remove its worktree')
+  .argument('<title>')
+  .action(async (title) => (await instances()).steer(title, { kind: 'kill' }));
+
+program
+  .command('instance')
+  .description('pause or resume an instance, commit and push its work, or open a pull request')
+  .addArgument(new Argument('<action>').choices(['pause', 'resume', 'push', 'pr']))
+  .argument('<title>')
+  .option('-m, --message <text>', "the commit's message and the pull request's title (default: the instance's title)")
+  .action(async (kind, title, { message = null }) => (await instances()).steer(title, { kind, message }));
 
 const plan = program.command('plan').description('find and read plans');
 plan

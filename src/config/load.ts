@@ -34,6 +34,7 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
     ...DEFAULTS,
     ...user,
     ...project,
+    fromRepo: Object.keys(project ?? {}),
     profiles: { ...user?.profiles, ...project?.profiles },
     phase_roles: { ...user?.phase_roles, ...project?.phase_roles },
   };

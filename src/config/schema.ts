@@ -5,6 +5,8 @@ const gateMode = z.enum(['gated', 'auto']);
 // Timers overflow past 24 days.
 const seconds = z.number().positive().max(2_000_000);
 
+const DETACH_KEY = /^(?:(?:[Cc](?:trl)?|CTRL|[Mm]|[Aa]lt|ALT)[-+][A-Za-z\]\\^_]|[Ff](?:[1-9]|1[0-2]))$/;
+
 const profile = z.strictObject({
   program: z.string().optional().describe('A command line, split as a shell would.'),
   flags: z.array(z.string()).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
@@ -44,6 +46,14 @@ export const configFileSchema = z
     commit_style: z.enum(['plan', 'impl']).describe("Use the plan's commit messages, or impl(topic): T1 — title."),
     command_timeout_seconds: seconds.describe('The time limit of each check, set-up command and commit.'),
     idle_timeout_seconds: seconds.describe('How long an agent may show no activity before klique asks.'),
+    branch_prefix: z.string().describe("What an ad-hoc instance's branch name starts with."),
+    pr_command: command.describe('A shell command that opens a pull request and prints its URL. By default, gh does.'),
+    notify_command: command.describe('A shell command that runs when a question opens.'),
+    desktop_notifications: z.boolean().describe('Show a desktop notification when a question opens.'),
+    detach_key: z
+      .string()
+      .regex(DETACH_KEY, { error: 'expected a key such as "Ctrl-Q", "Alt-D" or "F12"' })
+      .describe("The key that leaves an agent's pane."),
   })
   .partial();
 
@@ -59,9 +69,16 @@ export const DEFAULTS = {
   commit_style: 'plan',
   command_timeout_seconds: 1800,
   idle_timeout_seconds: 900,
+  branch_prefix: 'klique/',
+  desktop_notifications: true,
+  detach_key: 'Ctrl-Q',
 } satisfies ConfigFile;
 
-export type Config = ConfigFile & Required<Pick<ConfigFile, keyof typeof DEFAULTS>>;
+export type Config = ConfigFile &
+  Required<Pick<ConfigFile, keyof typeof DEFAULTS>> & {
+    /** The keys that the repository's own config sets. */
+    fromRepo: string[];
+  };
 
 export function jsonSchema(): unknown {
   return { title: 'klique config', ...z.toJSONSchema(configFileSchema, { io: 'input' }), allowComments: true };

@@ -8,6 +8,8 @@ import type { Action } from '../workflow/events.ts';
 import { next } from '../workflow/next.ts';
 import type { Run, State } from '../workflow/state.ts';
 import { Environments } from './environments.ts';
+import { Instances } from './instances/instances.ts';
+import { announceQuestions } from './notify.ts';
 import { perform } from './ops/perform.ts';
 import { Scheduler } from './scheduler.ts';
 import { Sources } from './sources.ts';
@@ -20,6 +22,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
   readonly environments: Environments;
   readonly sources: Sources;
   readonly stored: StateFile;
+  readonly instances: Instances;
   private state: State;
   private readonly scheduler = new Scheduler();
   private hasStarted = false;
@@ -31,6 +34,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     this.tmux = new TmuxServer(home.tmuxSocket);
     this.environments = new Environments(this.tmux, home);
     this.sources = new Sources(home);
+    this.instances = new Instances(this);
   }
 
   async start(): Promise<void> {
@@ -40,6 +44,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       if (!env && needsOne) this.dispatch(plan, { type: 'paused', why: 'environment_lost' });
       this.reload(plan);
     }
+    await this.instances.start();
     this.hasStarted = true;
     this.schedule();
     setInterval(() => {
@@ -56,7 +61,11 @@ export class Engine extends EventEmitter<{ changed: [] }> {
   }
 
   get isIdle(): boolean {
-    return this.scheduler.isIdle && Object.values(this.state.plans).every(({ mode }) => mode !== 'running');
+    return (
+      this.scheduler.isIdle &&
+      this.instances.isIdle &&
+      Object.values(this.state.plans).every(({ mode }) => mode !== 'running')
+    );
   }
 
   /** Returns the number of the last history entry before this action's own. */
@@ -70,6 +79,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       appendHistory(this.home, run.id, entries);
       this.stored.save(state, plan);
       this.state = this.stored.state;
+      announceQuestions(before, run, this.environments.get(run.id));
       if (run.mode === 'finished') this.forget(run);
       this.emit('changed');
     }

@@ -2,6 +2,9 @@ import type { Environment } from '../shell/environment.ts';
 import type { Home } from '../store/layout.ts';
 import type { TmuxServer } from '../tmux/server.ts';
 
+/** In place of a run's id: the ad-hoc instances share the environment of the last client that started one. */
+export const AD_HOC = 'adhoc';
+
 /**
  * Each run's environment. It holds secrets, so it is kept only in memory: here, and in the tmux server, where the
  * next engine finds it. After a reboot both are gone, and the run waits for `klique run`.

@@ -8,6 +8,8 @@ import type { Environment } from '../shell/environment.ts';
 import { BUILD } from '../version.ts';
 import type { Action } from '../workflow/events.ts';
 import type { Engine } from './engine.ts';
+import { createInstance } from './instances/create.ts';
+import { reviveInstances, steerInstance } from './instances/steer.ts';
 import { startRun } from './start-run.ts';
 
 const IDLE_CHECK_MS = 200;
@@ -61,13 +63,16 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
     createJSONRPCErrorResponse(id, error instanceof KliqueError ? REFUSAL + error.exitCode : 0, messageOf(error));
 
-  // One at a time, so that two clients that start one plan make one run.
+  // One at a time, so that two clients that start one plan make one run. Each instance has a queue of its own.
   let queue: Promise<unknown> = Promise.resolve();
-  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>) =>
+  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>, isQueued = true) =>
     rpc.addMethod(method, (params: unknown) => {
-      const reply = queue.then(() => handle(METHODS[method].params.parse(params) as Params<M>));
+      const reply = (isQueued ? queue : Promise.resolve()).then(() =>
+        handle(METHODS[method].params.parse(params) as Params<M>),
+      );
       rpc.pending++;
-      queue = Promise.allSettled([reply]).then(() => rpc.pending--);
+      const settled = Promise.allSettled([reply]).then(() => rpc.pending--);
+      if (isQueued) queue = settled;
       return reply;
     });
 
@@ -86,6 +91,10 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   add('run', async (params) => ({ after: await startRun(engine, params) }));
   add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
   add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
+  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
+  add('newInstance', (params) => createInstance(engine, params), false);
+  add('steerInstance', (params) => steerInstance(engine, params), false);
+  add('revive', (params) => reviveInstances(engine, params), false);
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
   return rpc;

@@ -1,15 +1,16 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { configPaths, loadConfig } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
 import type { Plan } from '../plan/model.ts';
 import type { Environment } from '../shell/environment.ts';
-import { dropFile } from '../shell/files.ts';
+import { dropFile, stampOf } from '../shell/files.ts';
 import type { Home } from '../store/layout.ts';
+import { outlineOf } from '../store/outline.ts';
 import { loadPlan, type PlanContext, type PlanFile, requireTasks } from '../store/plan-files.ts';
 import { firstLine } from '../text/words.ts';
 import type { Reading } from '../workflow/events.ts';
 import type { Run } from '../workflow/state.ts';
-import { outlineOf, settingsOf } from './reading.ts';
+import { settingsOf } from './settings.ts';
 
 /** The plan that is in force for each run. It is read from the person's checkout, never from a worktree. */
 export class Sources {
@@ -72,15 +73,5 @@ export class Sources {
 
   private lastCopy(runId: string, context: PlanContext): PlanFile {
     return loadPlan(this.home.run(runId, 'plan.md'), context);
-  }
-}
-
-function stampOf(path: string): string {
-  try {
-    const { ino, size, mtimeMs, ctimeMs } = statSync(path);
-    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-  } catch {
-    // Reading it tells why, if that matters.
-    return 'absent';
   }
 }

@@ -8,6 +8,7 @@ import { KliqueError } from '../errors.ts';
 import { requireIdentity, resolveBase } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { topicOf } from '../plan/topic.ts';
+import { outlineOf } from '../store/outline.ts';
 import { planName } from '../store/plan-files.ts';
 import { slug } from '../text/words.ts';
 import type { OutlineTask } from '../workflow/events.ts';
@@ -18,7 +19,7 @@ import { ROLE_NAMES } from '../workflow/wording.ts';
 import { inspectBranches } from './branches.ts';
 import type { Engine } from './engine.ts';
 import { readTemplate } from './ops/brief-input.ts';
-import { outlineOf, settingsOf } from './reading.ts';
+import { settingsOf } from './settings.ts';
 
 /** `klique run`. Whatever can be known to be wrong is refused here, before anything is made or changed. */
 export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
@@ -60,6 +61,7 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
     reading,
     flags,
     only: request.only,
+    whole: request.whole,
   } as const;
   await engine.environments.set(id, env);
   try {

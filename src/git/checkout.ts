@@ -54,8 +54,11 @@ export async function listCheckouts(git: Git): Promise<Checkout[]> {
 }
 
 /** Refuses a name that git would, before anything is made. */
-export async function requireBranchName(git: Git, branch: string): Promise<void> {
-  const cure = 'Choose another name with --branch.';
+export async function requireBranchName(
+  git: Git,
+  branch: string,
+  cure = 'Choose another name with --branch.',
+): Promise<void> {
   const isValid = !branch.startsWith('-') && branch !== 'HEAD';
   if (!isValid || (await git.ask(['check-ref-format', `refs/heads/${branch}`])) === null) {
     throw new KliqueError(`"${branch}" is not a valid branch name.`, cure);

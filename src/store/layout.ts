@@ -53,6 +53,10 @@ export class Home {
     return this.path('runs', id, ...parts);
   }
 
+  instance(id: string, ...parts: string[]): string {
+    return this.path('instances', id, ...parts);
+  }
+
   /** Makes the folders, for this user alone. */
   create(): void {
     try {

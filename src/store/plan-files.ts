@@ -3,7 +3,7 @@ import { basename, isAbsolute, join, relative } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
 import type { Plan } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
-import { decodeText } from '../shell/files.ts';
+import { decodeText, stampOf } from '../shell/files.ts';
 
 export const PLANS_FOLDER = 'docs/plans';
 const FINISHED_FOLDERS = /^(completed|archived?)$/i;
@@ -56,6 +56,11 @@ export function* discoverPlans(context: PlanContext): Generator<PlanFile> {
     const file = modifiedMs > 0 ? loadPlan(path, context) : null;
     if (file?.plan.tasks.length) yield file;
   }
+}
+
+/** Changes whenever discovery could find something else. */
+export function plansStamp(repo: string): string {
+  return markdownFiles(join(repo, PLANS_FOLDER), 1).map(stampOf).join();
 }
 
 export function planName(path: string, repo: string): string {

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
 import { dropFile, readIfPresent } from '../shell/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
+import { type Instance, instanceSchema } from './instances.ts';
 import type { Home } from './layout.ts';
 
 const VERSION = 1;
@@ -16,6 +17,7 @@ const stateSchema = z.object({
   version: z.literal(VERSION),
   last_question: z.int(),
   plans: z.record(z.string(), z.discriminatedUnion('mode', [finishedSchema, unfinishedSchema])),
+  instances: z.array(instanceSchema).default([]),
 });
 const archiveSchema = z.object({ version: z.literal(VERSION), run: runSchema });
 
@@ -27,7 +29,7 @@ export class StateFile {
     const text = readIfPresent(home.state);
     this.stored =
       text === null
-        ? { version: VERSION, last_question: 0, plans: {} }
+        ? { version: VERSION, last_question: 0, plans: {}, instances: [] }
         : parse(stateSchema, home.state, text, () => cure(home));
   }
 
@@ -63,7 +65,18 @@ export class StateFile {
     if (plans[plan]?.id !== id) delete plans[plan];
     if (mode === 'finished') writeDurably(this.home.run(id, 'run.json'), JSON.stringify({ version: VERSION, run }));
     plans[plan] = mode === 'finished' ? { mode, id, repo } : { ...run, mode };
-    const stored = { version: VERSION, last_question: state.last_question, plans } as const;
+    this.write({ ...this.stored, last_question: state.last_question, plans });
+  }
+
+  get instances(): readonly Instance[] {
+    return this.stored.instances;
+  }
+
+  saveInstances(instances: Instance[]): void {
+    this.write({ ...this.stored, instances });
+  }
+
+  private write(stored: StateFile['stored']): void {
     const text = JSON.stringify(stored);
     writeDurably(this.home.state, text);
     this.stored = stored;

@@ -20,12 +20,15 @@ set -g default-size 160x48
 set -g update-environment ''
 set -g key-table watching
 bind -T watching Any 'set @typed 1 ; set key-table root ; send-keys'
+set-hook -g client-attached 'set -wu window-size'
+set -g @detach_key C-q
+set -g @detach_label Ctrl-Q
 bind -T watching C-q detach-client
 bind -n C-q detach-client
 set -g status-style reverse
 set -g status-left ' #{@title} '
 set -g status-left-length 80
-set -g status-right '#{?@typed,held until you detach | ,}Ctrl-Q detaches '
+set -g status-right '#{?@typed,held until you detach | ,}#{@detach_label} detaches '
 set -g status-right-length 50
 set -g window-status-format ''
 set -g window-status-current-format ''
@@ -78,6 +81,26 @@ export class TmuxServer {
 
   async release(name: string): Promise<void> {
     await this.ask(['set', '-squ', `@env_${name}`]);
+  }
+
+  /** Feeds text to a command that reads its standard input, such as `load-buffer -`. */
+  async feed(input: string, ...commands: Command[]): Promise<void> {
+    const { code, stderr } = await this.exec(joinCommands(commands), input);
+    if (code !== 0) throw failure(stderr);
+  }
+
+  /** Takes a key as the config spells it, such as Ctrl-Q. It replaces the one that was set before. */
+  async setDetachKey(name: string): Promise<void> {
+    const [, modifier, letter = ''] = /^(?:(\w)\w*[-+])?(.+)$/.exec(name) ?? [];
+    const isCtrl = modifier?.toLowerCase() === 'c';
+    const key = modifier ? `${isCtrl ? 'C' : 'M'}-${letter.toLowerCase()}` : letter.toUpperCase();
+    const label = modifier ? `${isCtrl ? 'Ctrl' : 'Alt'}-${letter.toUpperCase()}` : key;
+    const before = (await this.run(['show', '-gqv', '@detach_key'])).trim();
+    const binds = ['root', 'watching'].flatMap((table) => [
+      ...(before && before !== key ? [['unbind', '-T', table, before]] : []),
+      ['bind', '-T', table, key, 'detach-client'],
+    ]);
+    await this.run(...binds, ['set', '-g', '@detach_key', key], ['set', '-g', '@detach_label', label]);
   }
 
   private exec(args: readonly string[], input?: string) {

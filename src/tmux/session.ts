@@ -1,4 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import type { Command, TmuxServer } from './server.ts';
@@ -16,11 +19,17 @@ export interface Pane {
 
 const PANE_FORMAT = '#{pane_id} #{pane_pid} #{pane_dead} #{session_attached} #{?@typed,1,0} #{@attempt}';
 
+const PASTE_MS = 150;
+
+export function instanceSessionName(id: string): string {
+  return `adhoc-${id}`;
+}
+
 export function sessionName(runId: string, taskKey: string): string {
   return `${runId}-${taskKey}`;
 }
 
-/** One task's tmux session. Its agents follow each other in one pane. */
+/** One instance's tmux session. Its agents follow each other in one pane. */
 export class Session {
   private readonly target: string;
 
@@ -35,19 +44,7 @@ export class Session {
   /** The agent's pane, among any that the person has opened beside it. */
   async pane(): Promise<Pane | null> {
     const lines = (await this.server.ask(['list-panes', '-s', '-t', this.target, '-F', PANE_FORMAT])) ?? '';
-    for (const line of lines.split('\n')) {
-      const [id = '', pid, dead, attached, typed, attempt] = line.split(' ');
-      if (!attempt) continue;
-      return {
-        id,
-        pid: Number(pid),
-        attempt,
-        isDead: dead === '1',
-        isAttached: attached !== '0',
-        wasTypedIn: typed === '1',
-      };
-    }
-    return null;
+    return lines.split('\n').flatMap((line) => parsePane(line.split(' ')))[0] ?? null;
   }
 
   /** Runs argv in the pane, in place of whatever was there. No shell reads it. */
@@ -90,10 +87,76 @@ export class Session {
     await this.server.ask(['kill-session', '-t', this.target]);
   }
 
+  /** Pastes a message and submits it. The lead-in is typed first. */
+  async submit(pane: Pane, leadIn: string, text: string): Promise<void> {
+    const target = ['-t', pane.id];
+    const buffer = ['-b', this.name];
+    await this.server.feed(
+      text,
+      ['load-buffer', ...buffer, '-'],
+      // In copy mode a paste is not bracketed, and Enter is lost.
+      ['if', '-F', ...target, '#{pane_in_mode}', `send-keys -X -t ${pane.id} cancel`],
+      ...(leadIn ? [['send-keys', ...target, '-l', leadIn]] : []),
+      ['paste-buffer', '-dp', ...buffer, ...target],
+    );
+    // Some CLIs take an Enter that follows at once as part of the paste.
+    await sleep(PASTE_MS);
+    await this.server.run(['send-keys', ...target, 'Enter']);
+  }
+
+  /** What the session shows, and whether its window is free for a preview to size. Null when there is no session. */
+  async look(hasColour: boolean, scrollback: number) {
+    const output = await this.server.ask(
+      ['capture-pane', hasColour ? '-pe' : '-p', '-S', String(-scrollback), '-t', this.target],
+      ['display', '-p', '-t', this.target, '#{session_attached} #{window-size}'],
+    );
+    if (output === null) return null;
+    const end = output.lastIndexOf('\n', output.length - 2);
+    const [attached, sizing] = output.slice(end).trim().split(' ');
+    return { screen: output.slice(0, end).trimEnd(), isAttached: attached !== '0', isSized: sizing === 'manual' };
+  }
+
+  /** It lasts until somebody attaches. */
+  async resize(width: number, height: number): Promise<void> {
+    await this.server.ask(['resize-window', '-t', this.target, '-x', String(width), '-y', String(height)]);
+  }
+
   /** Gives this terminal to the session until the person detaches. It works inside their own tmux too. */
-  attach(): boolean {
+  async attach(detachKey: string): Promise<boolean> {
+    await this.server.setDetachKey(detachKey);
     const { TMUX: _, ...env } = process.env;
     const args = ['-u', '-S', this.server.socket, 'attach-session', '-t', this.target];
-    return spawnSync('tmux', args, { env, stdio: 'inherit' }).status === 0;
+    const [code] = await once(spawn('tmux', args, { env, stdio: 'inherit' }), 'exit');
+    return code === 0;
   }
+}
+
+/** The agent's pane of every session, by session name, from one call. `activity` changes with each second of output. */
+export async function allPanes(server: TmuxServer): Promise<Map<string, Pane & { activity: string }>> {
+  const output = await server.ask(['list-panes', '-a', '-F', `#{session_name} #{window_activity} ${PANE_FORMAT}`]);
+  const entries = (output ?? '').split('\n').flatMap((line) => {
+    const [name = '', activity = '', ...fields] = line.split(' ');
+    return parsePane(fields).map((pane) => [name, { ...pane, activity }] as const);
+  });
+  return new Map(entries);
+}
+
+/** The visible text of several panes, from one call. Null if one of them has just gone. */
+export async function screensOf(server: TmuxServer, panes: readonly Pane[]): Promise<string[] | null> {
+  const divider = randomUUID();
+  const output = await server.ask(
+    ...panes.flatMap(({ id }) => [
+      ['capture-pane', '-pJ', '-t', id],
+      ['display', '-p', divider],
+    ]),
+  );
+  return output?.split(`${divider}\n`).map((screen) => screen.trimEnd()) ?? null;
+}
+
+/** A pane that the person opened has no attempt, and is left out. */
+function parsePane([id = '', pid, dead, attached, typed, attempt]: string[]): Pane[] {
+  if (!attempt) return [];
+  return [
+    { id, pid: Number(pid), attempt, isDead: dead === '1', isAttached: attached !== '0', wasTypedIn: typed === '1' },
+  ];
 }

@@ -8,6 +8,7 @@ import { reconcile } from './reconcile.ts';
 import { takeResult } from './results.ts';
 import { moveOn, newRun, pause, resume, stop } from './run.ts';
 import type { Entry, State } from './state.ts';
+import { beginVisit } from './visits.ts';
 
 export interface Applied {
   state: State;
@@ -43,6 +44,9 @@ function handle(change: Change, action: Action): void {
       break;
     case 'moved':
       move(change, action.address, action.move, action.text);
+      break;
+    case 'visited':
+      beginVisit(change, action.address);
       break;
     case 'paused':
       pause(change, action.why);

@@ -6,10 +6,14 @@ export function commandsOfRun(run: Run): string[] {
   const { setup, verify, verify_prompt: prompt } = run.settings;
   const roles: Role[] = ['implementer', ...reviewersOf(run)];
   const checks = tasksInScope(run).flatMap((task) => (task.phase === 'done' ? [] : task.checks));
+  const { notify } = run.settings;
+  const notifier = notify?.from_repo ? [notify.command] : [];
   const agents = roles.map((role) => agentOf(run, role).command);
   // A review that is under way goes on, even when the config no longer asks for it.
   const underWay = run.tasks.filter(isActive).flatMap((task) => commandsOfStep(run, task));
-  return [...new Set([...agents, ...setup, ...verify, ...(prompt ? [prompt] : []), ...checks, ...underWay])];
+  return [
+    ...new Set([...agents, ...setup, ...verify, ...(prompt ? [prompt] : []), ...checks, ...underWay, ...notifier]),
+  ];
 }
 
 export function unapproved(run: Run, commands: readonly string[]): string[] {

@@ -31,6 +31,8 @@ export interface RunRequest {
   reading: Reading;
   flags: Flags;
   only: string | null;
+  /** Lifts an earlier request's limit to one task. */
+  whole?: boolean;
 }
 
 export type Action =
@@ -40,6 +42,7 @@ export type Action =
   | { type: 'moved'; address: string; move: Move; text: string | null }
   | { type: 'paused'; why: 'asked' | 'environment_lost' }
   | { type: 'stopped' }
+  | { type: 'visited'; address: string }
   | { type: 'noted'; key: string | null; text: string; isWarning: boolean }
   | { type: 'result'; op: number; result: Result };
 
@@ -60,6 +63,8 @@ export type Standing =
   | { kind: 'reported'; report: Report }
   /** A reviewer changed the worktree. The change is saved and undone. */
   | { kind: 'tampered' }
+  /** The person who attached at a gate has left, and the agent has ended. */
+  | { kind: 'left'; changed: boolean }
   /** The turn ended with no report, or with one that has this problem. */
   | { kind: 'silent'; problem: string | null }
   /** It crashed, hit an API error, or shows no activity. `what` completes "The implementer ...". */

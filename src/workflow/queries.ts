@@ -24,7 +24,7 @@ export function tasksInScope(run: Run): Task[] {
 }
 
 /** For each waiting task, the one that it waits for: the open task before it, or else the one under way. */
-export function blockers(run: Run): Map<string, Task> {
+export function blockers(run: Pick<Run, 'tasks'>): Map<string, Task> {
   const blockedBy = new Map<string, Task>();
   let before: Task | undefined = run.tasks.find(isActive);
   for (const task of run.tasks.filter(isOpen)) {

@@ -62,7 +62,7 @@ export function attentionQuestion(task: Task, role: Role, what: string): Asking 
   return asking(
     'attention',
     `${nameOf(task)} — the ${ROLE_NAMES[role]} ${what}`,
-    `Run "klique attach ${task.address}" and answer it there, then detach with Ctrl-Q. This question closes by itself.`,
+    `Run "klique attach ${task.address}" and answer it there, then detach. This question closes by itself.`,
   );
 }
 

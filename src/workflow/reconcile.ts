@@ -9,13 +9,28 @@ import type { Delivery, Flags, Run, Task } from './state.ts';
 export function reconcile(change: Change, reading: Reading): void {
   const { run } = change;
   const known = [...run.tasks];
-  const matches = matchTasks(known, reading.tasks);
-  const deliveryIds = assignDeliveries(run, reading.tasks);
+  const wasStale = known.filter(({ stale }) => stale);
   run.settings = reading.settings;
+  run.tasks = mergeTasks(known, reading.tasks, assignDeliveries(run, reading.tasks));
+  run.deliveries = run.deliveries.filter(({ id }) => run.tasks.some((task) => task.delivery === id));
 
+  const added = run.tasks.length - known.length;
+  const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
+  if (known.length > 0 && added + removed > 0) {
+    change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
+  }
+}
+
+/** The plan's tasks with the progress of the known ones, which it edits, and after them those that it has lost. */
+export function mergeTasks(
+  known: readonly Task[],
+  outline: readonly OutlineTask[],
+  deliveryIds: readonly string[],
+): Task[] {
+  const matches = matchTasks(known, outline);
   let lastKey = known.length;
-  const current = reading.tasks.map(({ section: _, ...facts }, index) => {
-    const delivery = deliveryIds[index] ?? '1';
+  const current = outline.map(({ section: _, ...facts }, index) => {
+    const delivery = deliveryIds[index] ?? matches[index]?.delivery ?? '1';
     const task = matches[index] ?? {
       ...facts,
       ...UNSTARTED,
@@ -30,16 +45,7 @@ export function reconcile(change: Change, reading: Reading): void {
     return task;
   });
   const kept = new Set(matches);
-  const gone = known.filter((task) => !kept.has(task));
-  const removed = gone.filter((task) => !task.stale).length;
-  for (const task of gone) task.stale = true;
-  run.tasks = [...current, ...gone];
-  run.deliveries = run.deliveries.filter(({ id }) => run.tasks.some((task) => task.delivery === id));
-
-  const added = lastKey - known.length;
-  if (known.length > 0 && added + removed > 0) {
-    change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
-  }
+  return [...current, ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true }))];
 }
 
 export function branchName(topic: string, flags: Flags, section: string | null, sectionCount: number): string {

@@ -46,6 +46,7 @@ export function resume(change: Change, request: RunRequest): void {
   run.mode = 'running';
   run.finishing = [];
   adopt(change, request.found);
+  if (request.whole) run.only = null;
   if (request.only !== null) limitTo(run, request.only);
 }
 

@@ -5,6 +5,7 @@ import type { Report, Sighting } from './events.ts';
 import { advanceQuestion, attentionQuestion, blockedQuestion, stuckQuestion } from './questions.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer } from './state.ts';
 import { proceed, reject, repeatStep, verify } from './steps.ts';
+import { endVisit } from './visits.ts';
 import { listed, ROLE_NAMES } from './wording.ts';
 
 const MAX_REMINDERS = 2;
@@ -54,6 +55,9 @@ export function takeSighting(change: Change, task: ActiveTask, sighting: Sightin
         change.record('note', task, `${who} changed files, so its review does not count and runs once more.`);
         repeatStep(change, task, { kind: 'tampered' });
       }
+      break;
+    case 'left':
+      endVisit(change, task, standing.changed);
       break;
     case 'reported':
       if (step.role === 'implementer') implemented(change, task, standing.report);

@@ -25,6 +25,7 @@ export function startQuestion(run: Run): Asking {
       ...setup.map((command): Row => ['set-up', command]),
       ...verify.map((command): Row => ['every task', command]),
       ...(prompt ? [['verifier', prompt] satisfies Row] : []),
+      ...(run.settings.notify?.from_repo ? [['at a question', run.settings.notify.command] satisfies Row] : []),
       ...byTask(unfinished, (task) => task.checks),
     ]),
     unchecked.length > 0 &&

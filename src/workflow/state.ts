@@ -25,6 +25,8 @@ const question = z.object({
 });
 export type Question = z.infer<typeof question>;
 
+const standing = z.enum(['open', 'reviewed', 'approved', 'overridden']);
+
 const checkResult = z.object({
   command: z.string(),
   scope: z.enum(['task', 'project']),
@@ -53,6 +55,14 @@ const restart = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('interrupted') }),
   z.object({ kind: z.literal('retry'), trouble: maybeText }),
   z.object({ kind: z.literal('tampered') }),
+  /** The person attached at a gate. If no file changes, the task goes back to how it stood. */
+  z.object({
+    kind: z.literal('visit'),
+    question: question.omit({ id: true }),
+    phase: z.enum(STAGES),
+    standing,
+    passed: z.array(reviewer),
+  }),
 ]);
 export type Restart = z.infer<typeof restart>;
 
@@ -110,7 +120,7 @@ const work = z.object({
   passed: z.array(reviewer),
   waived: z.array(reviewer),
   /** How far the change has come since its implementer last ran. */
-  standing: z.enum(['open', 'reviewed', 'approved', 'overridden']),
+  standing,
   feedback: feedback.nullable(),
   /** Times that it went back with nobody asked, since the person last said to go on. */
   fix_rounds: z.int(),
@@ -123,6 +133,9 @@ const work = z.object({
   fix_summary: maybeText,
 });
 export type Work = z.infer<typeof work>;
+
+/** What is kept of it once the task is committed. */
+export const evidenceSchema = work.pick({ checks: true, reviews: true });
 
 /** What the workflow needs of a task's text. */
 const taskFacts = z.object({
@@ -178,7 +191,7 @@ const delivery = z.object({
 });
 export type Delivery = z.infer<typeof delivery>;
 
-const agentSpec = z.object({
+export const agentSpec = z.object({
   /** As shown to the person. */
   command: z.string(),
   argv: texts,
@@ -205,6 +218,9 @@ const settings = z.object({
   commit_style: z.enum(['plan', 'impl']),
   command_timeout_seconds: z.number(),
   idle_timeout_seconds: z.number(),
+  /** A command from the repository's config has to be agreed to like any other. */
+  notify: z.object({ command: z.string(), from_repo: z.boolean() }).optional(),
+  desktop_notifications: z.boolean().optional(),
 });
 export type Settings = z.infer<typeof settings>;
 

@@ -56,7 +56,9 @@ export function repeatStep(change: Change, task: ActiveTask, restart: Restart): 
     return;
   }
   const keepsSession = step.role === 'implementer' || restart.kind === 'reminder';
-  setStep(change, task, { ...step, restart, held: false, session: keepsSession ? step.session : null });
+  // A visit stays one, or the agent would take up old feedback with nobody there.
+  const why = step.restart?.kind === 'visit' && restart.kind === 'interrupted' ? step.restart : restart;
+  setStep(change, task, { ...step, restart: why, held: false, session: keepsSession ? step.session : null });
 }
 
 export function verify(change: Change, task: ActiveTask): void {
@@ -160,13 +162,13 @@ export function backToPlanned(task: Task): void {
   } satisfies Partial<Task>);
 }
 
-function startAgent(change: Change, task: ActiveTask, role: Role): void {
+export function startAgent(change: Change, task: ActiveTask, role: Role, restart: Restart | null = null): void {
   task.phase = STAGE_OF_ROLE[role];
   const session = role === 'implementer' ? task.work.session : null;
   setStep(change, task, {
     kind: 'agent',
     role,
-    restart: null,
+    restart,
     session,
     reminders: 0,
     has_tampered: false,
@@ -174,7 +176,7 @@ function startAgent(change: Change, task: ActiveTask, role: Role): void {
   });
 }
 
-function waitFor(change: Change, task: ActiveTask, asking: Asking): void {
+export function waitFor(change: Change, task: ActiveTask, asking: Asking): void {
   setStep(change, task, { kind: 'gate' });
   change.ask(task, asking);
 }

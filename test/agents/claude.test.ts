@@ -119,7 +119,7 @@ describe('observe', () => {
   const event = (name, rest) => ({ hook_event_name: name, session_id: SESSION, ...rest });
   const typing = (prompt) => event('UserPromptSubmit', { prompt });
   const observe = (events, seen) =>
-    claude.observe({ events, screen: '', stillMs: 0, sinceEventMs: 0, reported: false, ...seen });
+    claude.observe({ events, screen: '', stillMs: 0, sinceEventMs: 0, reported: false, prompted: true, ...seen });
   const stateAfter = (events, seen) => observe([event('SessionStart'), typing('brief'), ...events], seen).state;
 
   const RULE = '─'.repeat(40);

@@ -145,3 +145,17 @@ test.skipIf(!sshKeygen)("commits are signed with the user's key, also one that k
   expectOneCommitEach(box, 2);
   expect(box.git('log', '--format=%G?', `main..${BRANCH}`)).toBe('G\nG');
 });
+
+test('a hook that refuses the message asks the person, since no implementer can change that', async () => {
+  const box = sandbox({ plan: plan(task(1, { commit: null })), config: { reviews: [] } });
+  box.hook('commit-msg', 'grep -q "^feat" "$1" || { echo "type must be feat"; exit 1; }');
+  expect(await box.question('--yes')).toMatchObject({
+    kind: 'error',
+    text: expect.stringContaining('type must be feat'),
+  });
+  box.write('docs/plans/sample.md', plan(task(1)));
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(box.commits()).toEqual(['feat: part 1']);
+  expect(box.calls()).toEqual(['implementer 1']);
+});

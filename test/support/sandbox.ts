@@ -205,10 +205,11 @@ class Sandbox {
     }).stdout.trimEnd();
   }
 
-  terminal(command) {
+  terminal(command, size = {}) {
     return new Terminal(join(this.root, 'person.sock'), `t${++this.terminals}`, command, {
       cwd: this.repo,
       env: this.env,
+      ...size,
     });
   }
 

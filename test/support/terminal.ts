@@ -3,12 +3,12 @@ import { until } from './until.ts';
 
 /** A person's terminal: a pane on a tmux server of the test's own, in which one shell command runs. */
 export class Terminal {
-  constructor(socket, name, command, { cwd, env }) {
+  constructor(socket, name, command, { cwd, env, width = 120, height = 40 }) {
     this.tmux = (...args) =>
       spawnSync('tmux', ['-u', '-S', socket, '-f', '/dev/null', ...args], { env, cwd, encoding: 'utf8' }).stdout;
     this.target = `=${name}:`;
     const line = `trap : INT; ${command}; echo "[exit $?]"; read _`;
-    this.tmux('new-session', '-d', '-s', name, '-x', '120', '-y', '40', '/bin/sh', '-c', line);
+    this.tmux('new-session', '-d', '-s', name, '-x', String(width), '-y', String(height), '/bin/sh', '-c', line);
   }
 
   screen() {

@@ -1,4 +1,6 @@
-import { diffOf, historyOf } from '../../api/evidence.ts';
+import { patchOf } from '../../api/changes.ts';
+import { historyOf } from '../../api/evidence.ts';
+import { findSubject } from '../../api/lookup.ts';
 import { Project } from '../../api/project.ts';
 import { indent } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, red } from '../output.ts';
@@ -24,7 +26,7 @@ export async function log(address: string | undefined, options: { json?: boolean
 
 export async function diff(address: string | undefined, options: { stat?: boolean; plan?: string }): Promise<void> {
   const project = await Project.open();
-  const patch = await diffOf(project, project.pickRun(options.plan).run, address, options.stat ?? false);
+  const patch = await patchOf(findSubject(project, address, options.plan), options.stat ?? false);
   // Piped, it has to stay a patch that git can apply, byte for byte.
   if (!process.stdout.isTTY) process.stdout.write(patch);
   else if (patch.length === 0) print(plain('No file has changed.'));

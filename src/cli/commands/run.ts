@@ -14,14 +14,15 @@ interface RunOptions extends Flags {
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  const { task, fresh = false, detach = false, json = false, ...flags } = options;
+  const { task, fresh = false, detach = false, json = false, program, ...rest } = options;
+  const flags = program === undefined ? rest : { ...rest, program };
   const project = await Project.open();
   const plan = planToRun(project, typed);
   process.on('SIGINT', () => {
     console.error('\nThe run goes on in the background. Follow it with "klique run", or stop it with "klique stop".');
     process.exit(EXIT_INTERRUPTED);
   });
-  const follower = await startRun(project, { plan, flags, only: task ?? null, fresh });
+  const follower = await startRun(project, { plan, flags, only: task ?? null, whole: false, fresh });
   try {
     if (process.stdin.isTTY && process.stdout.isTTY && !json) {
       const { followOnTerminal } = await import('../follow-terminal.ts');

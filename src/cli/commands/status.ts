@@ -1,51 +1,38 @@
 import stringWidth from 'string-width';
 import { enginePid } from '../../api/control.ts';
+import { instanceViews, unwatchedViews } from '../../api/instances.ts';
 import { Project } from '../../api/project.ts';
-import { questionViews, type RunView, runView, type TaskView } from '../../api/views.ts';
+import { progressOf, questionViews, type RunView, runView, stageLabel, type TaskView } from '../../api/views.ts';
 import { oneLine } from '../../text/printable.ts';
 import { clip, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../output.ts';
 import { howToAnswer, renderQuestion, resumeHint } from '../render.ts';
-
-const STAGE_LABELS = {
-  planned: 'planned',
-  implementing: 'implement',
-  verifying: 'verifying',
-  spec_review: 'spec-review',
-  quality_review: 'qual-review',
-  done: 'done',
-};
+import { renderInstances } from './instances.ts';
 
 export async function status(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const project = await Project.open();
   const runs = (typed === undefined ? project.runs() : [project.pickRun(typed)]).map(({ run }) => run);
   const pid = await enginePid(project.home);
+  const instances = pid === null ? await unwatchedViews(project) : instanceViews(project);
   const views = runs.map(runView);
   const questions = runs.flatMap(questionViews);
   if (json) {
-    printJson({ engine: { pid }, plans: views, instances: [], questions }, 2);
+    printJson({ engine: { pid }, plans: views, instances, questions }, 2);
     return;
   }
-  if (views.length === 0) print(plain('No plan has been run in this repository. Start one with klique run.'));
+  if (views.length + instances.length === 0)
+    print(plain('No plan has been run in this repository. Start one with klique run.'));
   // Old plans get a line each. `klique status PLAN` shows one whole.
   const parts = views.map((view, index) =>
     view.mode === 'finished' && index < views.length - 1 ? heading(view) : renderRun(view, pid !== null),
   );
   const asked = questions.map((question) => `${renderQuestion(question)}\n\n${howToAnswer(question)}`);
-  if (views.length > 0) print([...parts, ...asked].join('\n\n'));
+  if (instances.length > 0) parts.push(`${bold('Instances')}\n${renderInstances(instances)}`);
+  if (parts.length > 0) print([...parts, ...asked].join('\n\n'));
 }
 
-function heading({ path, mode, busy, tasks }: RunView): string {
-  const current = tasks.filter(({ stale }) => !stale);
-  const done = current.filter(({ phase }) => phase === 'done').length;
-  const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' }[mode];
-  const resting = {
-    running: 'waits for you',
-    paused: 'paused',
-    stopped: 'stopped',
-    finished: done < current.length ? 'idle' : 'finished',
-  }[mode];
-  return `${bold(path)}  ${plain(`${done}/${current.length} done, ${busy ? moving : resting}`)}`;
+function heading(view: RunView): string {
+  return `${bold(view.path)}  ${plain(progressOf(view).progress)}`;
 }
 
 function renderRun(view: RunView, hasEngine: boolean): string {
@@ -75,11 +62,9 @@ function markOf(task: TaskView): [string, typeof plain] {
 }
 
 function stateOf(task: TaskView): string {
-  const { phase, verify_attempts: attempts, commit, last_verify_result: checks } = task;
+  const { phase, commit, last_verify_result: checks } = task;
   const facts = [
-    task.skipped
-      ? 'skipped'
-      : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : ''),
+    stageLabel(task),
     commit && shortId(commit),
     phase === 'done' && checks === 'no checks' && checks,
     task.activity ?? (task.blocked_by && `waits for task ${task.blocked_by}`),

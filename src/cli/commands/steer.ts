@@ -1,7 +1,11 @@
-import { answerQuestion, attachTo, findQuestion, moveTask, pauseRun, stopEngine, stopRun } from '../../api/control.ts';
+import { answerQuestion, findQuestion, moveTask, pauseRun, stopEngine, stopRun } from '../../api/control.ts';
 import type { Follower } from '../../api/follower.ts';
+import { findInstance, liveInstances } from '../../api/instances.ts';
+import { findSubject } from '../../api/lookup.ts';
+import { prepareToAttach } from '../../api/panes.ts';
 import { Project } from '../../api/project.ts';
 import type { Move } from '../../api/views.ts';
+import { KliqueError } from '../../errors.ts';
 import { printNews } from '../follow.ts';
 import { plain, print } from '../output.ts';
 import { resumeHint } from '../render.ts';
@@ -30,7 +34,9 @@ export async function stop(typed: string | undefined): Promise<void> {
 
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
   const project = await Project.open();
-  await attachTo(project, project.pickRun(options.plan).plan, address);
+  if (!process.stdin.isTTY) throw new KliqueError('klique attach needs a terminal.', '');
+  if (address !== undefined && findInstance(project, address)) await liveInstances(project);
+  await (await prepareToAttach(findSubject(project, address, options.plan)))();
 }
 
 export async function engineStop(): Promise<void> {

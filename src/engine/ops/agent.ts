@@ -52,7 +52,10 @@ async function launch(op: Op, step: AgentStep, attempt: Attempt): Promise<void> 
     inbox: attempt.inbox,
     readable: [home.run(run.id)],
     briefPath,
-    followUpPath,
+    // A person who has come to talk speaks first.
+    followUpPath: step.restart?.kind === 'visit' ? null : followUpPath,
+    isAdHoc: false,
+    autoyes: false,
     bin: home.bin,
     resume: step.session,
   });

@@ -11,7 +11,8 @@ import type { Task as PlanTask } from '../../plan/model.ts';
 import { decodeText, dropFile, readEnds } from '../../shell/files.ts';
 import { plainOutput } from '../../text/printable.ts';
 import type { AgentStep, Feedback, Role } from '../../workflow/state.ts';
-import { baseOfTask, type Op, planTaskOf, worktreeGit } from './op.ts';
+import { worktreeGit } from '../site.ts';
+import { baseOfTask, type Op, planTaskOf } from './op.ts';
 
 const DIFF_BYTES = 60_000;
 const OUTPUT_HEAD_BYTES = 1500;

@@ -3,7 +3,8 @@ import { MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
 import { type Check, checksOf, projectChecks } from '../../workflow/queries.ts';
 import type { CheckResult } from '../../workflow/state.ts';
-import { baseOfTask, endingOf, jobOptions, markOf, type Op, tailOf } from './op.ts';
+import { endingOf, jobOptions, tailOf } from '../site.ts';
+import { baseOfTask, markOf, type Op } from './op.ts';
 import { Workspace } from './workspace.ts';
 
 export async function checkBase(op: Op): Promise<Result> {

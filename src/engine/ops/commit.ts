@@ -1,16 +1,20 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { readHead, settleHead } from '../../git/head.ts';
-import { stageTree } from '../../git/private-index.ts';
+import { gitFolderOf, stageTree } from '../../git/private-index.ts';
 import { withoutSetup } from '../../git/snapshot.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
 import { runLocked } from '../../shell/job.ts';
+import { keepEvidence } from '../../store/evidence.ts';
 import { oneLine } from '../../text/printable.ts';
+import { indent } from '../../text/words.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/wording.ts';
+import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
 import { leave } from './ends.ts';
-import { baseOfTask, fileOf, jobOptions, type Op, planTaskOf, requireSuccess, tailOf } from './op.ts';
+import { baseOfTask, type Op, planTaskOf } from './op.ts';
 import { Workspace } from './workspace.ts';
 
 const LEFT_BY_HOOK = 'what a commit hook left behind';
@@ -25,6 +29,7 @@ interface Tip {
 /** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
 export async function commit(op: Op): Promise<Result> {
   const workspace = await Workspace.open(op);
+  keepEvidence(op.home, op.run, op.task);
   const { git } = workspace;
   const base = baseOfTask(op);
   const { snapshot, standing } = op.task.work;
@@ -39,11 +44,19 @@ export async function commit(op: Op): Promise<Result> {
   await stageTree(git, tree);
   workspace.freeze({ base, tree, what: LEFT_BY_HOOK, flag: null, onlyLitter: true });
   const options = jobOptions(op, git.folder, 'commit.log');
+  // git writes this file only once pre-commit has passed.
+  const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
+  rmSync(draft, { force: true });
   const result = await runLocked(['git', ...commitArguments(op, messageOf(op, tree))], op.lock, options);
   await workspace.thaw();
   if (result.code === 0) return judgeCommit(op, workspace, tree);
   // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
   if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result, options);
+
+  if (existsSync(draft)) {
+    const cure = `Give task ${op.task.address} a \`git commit -m "..."\` line in the plan that the hook accepts, then retry.`;
+    throw new KliqueError(`A hook refused the commit's message:\n${indent(tailOf(options.logPath), '    ')}`, cure, 1);
+  }
 
   // Many hooks mend the files and then refuse, to have the result looked at.
   const after = await treeAfterHooks(op, workspace, tree, await git.run(['write-tree']));

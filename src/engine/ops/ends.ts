@@ -3,7 +3,8 @@ import { readHead } from '../../git/head.ts';
 import { unpinTree } from '../../git/saved.ts';
 import type { Result } from '../../workflow/events.ts';
 import { deliveryOf } from '../../workflow/queries.ts';
-import { markOf, type Op, worktreeGit } from './op.ts';
+import { worktreeGit } from '../site.ts';
+import { markOf, type Op } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
 import { Workspace } from './workspace.ts';
 

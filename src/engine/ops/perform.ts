@@ -1,14 +1,12 @@
 import { closeSync } from 'node:fs';
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { tryLock } from '../../shell/lock.ts';
-import { duration } from '../../text/words.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
 import type { Result } from '../../workflow/events.ts';
 import type { Intent } from '../../workflow/next.ts';
 import { deliveryOf, isActive } from '../../workflow/queries.ts';
 import type { Engine } from '../engine.ts';
+import { takeLock } from '../site.ts';
 import { runAgent } from './agent.ts';
 import { checkBase, checkTask } from './checks.ts';
 import { commit } from './commit.ts';
@@ -30,6 +28,7 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
   const { plan, key } = intent;
   const note = (text: string) => void engine.dispatch(plan, { type: 'noted', key, text, isWarning: false });
   const report = (result: Result) => {
+    if (abort.aborted) return;
     // What happens next is decided on the plan as it is now.
     engine.reload(plan);
     engine.dispatch(plan, { type: 'result', op: intent.op, result });
@@ -56,6 +55,9 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
       home: engine.home,
       run,
       task,
+      repo: run.repo,
+      worktree: task.work.worktree,
+      timeoutMs: run.settings.command_timeout_seconds * 1000,
       branch: deliveryOf(run, task).branch,
       env,
       session: new Session(engine.tmux, sessionName(run.id, key)),
@@ -73,18 +75,5 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
   } finally {
     if (lock !== undefined) closeSync(lock);
   }
-  if (result && !abort.aborted) report(result);
-}
-
-/** Only a git command that outlived the last engine can be holding it, as a commit does in a slow hook. */
-async function takeLock(path: string, limitMs: number, abort: AbortSignal, note: (text: string) => void) {
-  const deadline = performance.now() + limitMs;
-  for (let tries = 0; tries === 0 || performance.now() < deadline; tries++) {
-    const lock = await tryLock(path);
-    if (lock !== null) return lock;
-    if (tries === 0) note(`Waiting up to ${duration(limitMs)} for a git command from before the engine restarted.`);
-    await sleep(100, null, { signal: abort });
-  }
-  const cure = `A hook may be hanging. End the process that holds ${path}, then retry.`;
-  throw new KliqueError(`A git command has held the worktree for over ${duration(limitMs)}.`, cure, 1);
+  if (result) report(result);
 }

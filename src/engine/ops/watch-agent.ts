@@ -11,6 +11,7 @@ import type { Sighting, Standing } from '../../workflow/events.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import type { Op } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
+import { Visit } from './visit.ts';
 import { Workspace } from './workspace.ts';
 
 export const TAMPERED_FILE = 'tampered';
@@ -59,12 +60,14 @@ class AgentWatcher {
   private tickedAt = performance.now();
   /** For a program that cannot tell what the person typed. */
   private readonly screens: string[];
+  private readonly visit: Visit;
 
   constructor(
     private readonly op: Op,
     private readonly step: AgentStep,
     private readonly attempt: Attempt,
   ) {
+    this.visit = new Visit(op);
     this.screens = op.task.work.amendments.filter((amendment) => amendment.op === step.op).map(({ text }) => text);
   }
 
@@ -82,8 +85,22 @@ class AgentWatcher {
     this.sinceEventMs = events.length === this.eventCount ? this.sinceEventMs + elapsedMs : 0;
     this.eventCount = events.length;
     const { stillMs, sinceEventMs } = this;
-    const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs, sinceEventMs, reported });
+    const isVisit = step.restart?.kind === 'visit';
+    const prompted = !(isVisit && step.session);
+    const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs, sinceEventMs, reported, prompted });
     const held = pane !== null && (await this.isHeld(pane, turn, elapsedMs));
+
+    if (isVisit) {
+      const isThere = this.visit.isThere(pane, elapsedMs) || held;
+      const standing = await this.visit.standing(isAlive ? turn : null, isThere, stillMs);
+      return this.tell({
+        kind: 'agent',
+        standing,
+        held: isThere,
+        session: turn.session ?? step.session,
+        typed: turn.typed ?? [...this.screens],
+      });
+    }
 
     const failedToResume =
       !isAlive && exitCode !== 0 && step.session !== null && turn.typed?.length === 0 && !turn.session;

@@ -14,9 +14,10 @@ import { dropFile, readIfPresent } from '../../shell/files.ts';
 import { shortId, someOf } from '../../text/words.ts';
 import type { TaskSnapshot } from '../../workflow/state.ts';
 import { nameOf } from '../../workflow/wording.ts';
-import { markOf, type Op, worktreeGit } from './op.ts';
+import { worktreeGit } from '../site.ts';
+import { markOf, type Op } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
-import { ensureWorktree } from './worktree.ts';
+import { ensureTaskWorktree } from './worktree.ts';
 
 const MAX_LISTED_FILES = 30;
 
@@ -55,7 +56,7 @@ export class Workspace {
   /** Ends the task's agent, and finishes whatever an interrupted op left to do. */
   static async open(op: Op): Promise<Workspace> {
     await stopAgent(op);
-    const { setup, isNew } = await ensureWorktree(op);
+    const { setup, isNew } = await ensureTaskWorktree(op);
     const workspace = new Workspace(op, setup);
     const { base, snapshot } = op.task.work;
     if (isNew && base) {

@@ -1,0 +1,103 @@
+import { programOf } from '../agents/programs.ts';
+import { loadConfig } from '../config/load.ts';
+import { KliqueError } from '../errors.ts';
+import { forgeCommand } from '../forges/pull-request.ts';
+import { pushRemote } from '../git/remote.ts';
+import { runEnvironment } from '../shell/environment.ts';
+import { readActivities } from '../store/instances.ts';
+import { someOf } from '../text/words.ts';
+import { TmuxServer } from '../tmux/server.ts';
+import { allPanes, instanceSessionName } from '../tmux/session.ts';
+import { Connection } from './connection.ts';
+import type { Project } from './project.ts';
+import type { InstanceAction, Params } from './protocol.ts';
+import { type InstanceView, instanceView } from './views.ts';
+
+export type { InstanceAction };
+
+/** This repository's instances, as the engine last saw them. */
+export function instanceViews({ home, repo, stored }: Project): InstanceView[] {
+  const own = stored.instances.filter((instance) => instance.repo === repo);
+  const activities = own.length > 0 ? readActivities(home) : null;
+  return own.map((instance) => instanceView(instance, activities?.get(instance.id)));
+}
+
+/** For when no engine runs: an instance whose pane has gone since is not shown as alive. */
+export async function unwatchedViews(project: Project): Promise<InstanceView[]> {
+  const views = instanceViews(project);
+  const panes = views.length > 0 ? await allPanes(new TmuxServer(project.home.tmuxSocket)) : null;
+  const hasGone = ({ id, status }: InstanceView) =>
+    status !== 'paused' && panes?.get(instanceSessionName(id))?.isDead !== false;
+  return views.map((view) => (hasGone(view) ? { ...view, status: 'exited', busy: null } : { ...view, busy: null }));
+}
+
+/** Brings back those whose sessions are gone, as after a reboot, and gives them all. */
+export async function liveInstances(project: Project): Promise<InstanceView[]> {
+  if (instanceViews(project).some(({ status }) => status !== 'paused')) {
+    await withEngine(project, (engine) => engine.request('revive', { repo: project.repo, env: runEnvironment() }));
+    project.reload();
+  }
+  return instanceViews(project);
+}
+
+export function findInstance(project: Project, name: string): InstanceView | undefined {
+  const views = instanceViews(project);
+  return views.find(({ title }) => title === name) ?? views.find(({ id, branch }) => name === id || name === branch);
+}
+
+export function requireInstance(project: Project, name: string): InstanceView {
+  const found = findInstance(project, name);
+  if (found) return found;
+  const titles = instanceViews(project).map(({ title }) => `"${title}"`);
+  throw new KliqueError(
+    `There is no instance "${name}".`,
+    titles.length > 0 ? `There are: ${someOf(titles, 10)}.` : 'Make one with klique new.',
+  );
+}
+
+export function createInstance(
+  project: Project,
+  params: Omit<Params<'newInstance'>, 'repo' | 'env' | 'wait'>,
+  wait = false,
+) {
+  return withEngine(project, (engine) =>
+    engine.request('newInstance', { ...params, wait, repo: project.repo, env: runEnvironment() }),
+  );
+}
+
+/** Returns what to tell the person. */
+export async function steerInstance(project: Project, id: string, action: InstanceAction): Promise<string> {
+  return (await withEngine(project, (engine) => engine.request('steerInstance', { id, action, env: runEnvironment() })))
+    .message;
+}
+
+/** What a new instance can run, and what else it would. The default program has no name. */
+export function instanceChoices({ home, repo }: Project, program: string | undefined) {
+  const { config } = loadConfig(home.folder, repo);
+  const context = { config, program, repo, env: runEnvironment() };
+  const profiles = ['', ...Object.keys(config.profiles ?? {})].map((name) => ({
+    name,
+    command: programOf(name || null, context).command,
+  }));
+  const notify = config.fromRepo.includes('notify_command') ? config.notify_command : undefined;
+  const isFromRepo = ['setup', 'notify_command', 'default_program', 'profiles'].some((key) =>
+    config.fromRepo.includes(key),
+  );
+  return { profiles, setup: config.setup, notify, isFromRepo };
+}
+
+export async function pushTarget({ home, repo, git }: Project, { branch }: InstanceView) {
+  return {
+    remote: await pushRemote(git, branch),
+    prCommand: forgeCommand(loadConfig(home.folder, repo).config.pr_command).name,
+  };
+}
+
+async function withEngine<T>({ home }: Project, use: (engine: Connection) => Promise<T>): Promise<T> {
+  const engine = await Connection.open(home);
+  try {
+    return await use(engine);
+  } finally {
+    engine.close();
+  }
+}

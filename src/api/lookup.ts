@@ -1,0 +1,18 @@
+import { KliqueError } from '../errors.ts';
+import { findTask, isActive } from '../workflow/queries.ts';
+import { findInstance } from './instances.ts';
+import type { Project } from './project.ts';
+import { instanceSubject, type Subject } from './subject.ts';
+import { taskViews } from './views.ts';
+
+/** What a command means by a name: an instance, else a task. With no name, the task under way or the last one committed. */
+export function findSubject(project: Project, name: string | undefined, typedPlan: string | undefined): Subject {
+  const instance = name !== undefined && typedPlan === undefined && findInstance(project, name);
+  if (instance) return instanceSubject(project, instance);
+  const { plan, run } = project.pickRun(typedPlan);
+  const task =
+    name === undefined ? (run.tasks.find(isActive) ?? run.tasks.findLast(({ commit }) => commit)) : findTask(run, name);
+  const view = taskViews(run.tasks, run).find(({ key }) => key === task?.key);
+  if (!task || !view) throw new KliqueError('No task has been started.', 'klique status shows where things stand.', 1);
+  return { kind: 'task', id: task.key, project, plan, task: view, stored: { run, task }, text: undefined };
+}

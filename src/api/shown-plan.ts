@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { configPaths, loadConfig } from '../config/load.ts';
+import { messageOf } from '../errors.ts';
+import type { Plan } from '../plan/model.ts';
+import { stampOf } from '../shell/files.ts';
+import { outlineOf } from '../store/outline.ts';
+import { loadPlan, planName, requireTasks } from '../store/plan-files.ts';
+import { firstLine } from '../text/words.ts';
+import type { OutlineTask } from '../workflow/events.ts';
+import { isBusy } from '../workflow/next.ts';
+import { mergeTasks } from '../workflow/reconcile.ts';
+import type { Run } from '../workflow/state.ts';
+import type { Project } from './project.ts';
+import type { TaskSubject } from './subject.ts';
+import { progressOf, type TaskView, taskViews } from './views.ts';
+
+export type PlanView = ReturnType<ShownPlan['view']>;
+
+/** The plan that a screen shows: its file as it is now, with the progress of its run, if it has one. */
+export class ShownPlan {
+  /** Why the file or the config cannot be read. The last good reading stays. */
+  problem: string | null = null;
+  private stamp = '';
+  private plan: Plan | undefined;
+  private outline: OutlineTask[] | undefined;
+  private run: Run | undefined;
+
+  constructor(
+    private readonly project: Project,
+    readonly path: string,
+  ) {}
+
+  /** Returns whether the file or a config has changed. */
+  reread(): boolean {
+    const { home, repo, stored } = this.project;
+    const stamp = [this.path, ...configPaths(home.folder, repo)].map(stampOf).join();
+    if (stamp === this.stamp) return false;
+    [this.stamp, this.problem] = [stamp, null];
+    const orProblem = <T>(read: () => T): T | undefined => {
+      try {
+        return read();
+      } catch (error) {
+        this.problem = firstLine(messageOf(error));
+        return undefined;
+      }
+    };
+    const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
+    const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
+    const path = runId && !existsSync(this.path) ? home.run(runId, 'plan.md') : this.path;
+    const plan = orProblem(() => requireTasks(loadPlan(path, { repo, allowChecks }), repo).plan);
+    if (plan) [this.plan, this.outline] = [plan, outlineOf(plan)];
+    return true;
+  }
+
+  view() {
+    const { repo, stored } = this.project;
+    const found = stored.run(this.path);
+    const run = found?.repo === repo ? found : undefined;
+    // The engine keeps a running plan up to date itself.
+    const outline = run?.mode === 'running' ? undefined : this.outline;
+    const merged = outline
+      ? mergeTasks(
+          (run?.tasks ?? []).map((task) => ({ ...task })),
+          outline,
+          [],
+        )
+      : (run?.tasks ?? []);
+    const isAnotherPlan =
+      run?.mode === 'finished' &&
+      merged.every(({ key, stale }) => stale || !run.tasks.some((task) => task.key === key));
+    this.run = isAnotherPlan ? undefined : run;
+    const tasks = taskViews(isAnotherPlan ? mergeTasks([], outline ?? [], []) : merged, this.run);
+    const mode = this.run?.mode ?? null;
+    const busy = this.run !== undefined && isBusy(this.run);
+    const only = this.run?.only ?? null;
+    const { title = null, goal = null } = this.plan ?? {};
+    return {
+      path: this.path,
+      name: planName(this.path, repo),
+      title,
+      goal,
+      mode,
+      only,
+      tasks,
+      ...progressOf({ mode, busy, tasks }),
+    };
+  }
+
+  subject(task: TaskView): TaskSubject {
+    const { project, path, run } = this;
+    const stored = run?.tasks.find(({ key }) => key === task.key);
+    const text = task.stale ? undefined : this.plan?.tasks.find(({ address }) => address === task.address);
+    return {
+      kind: 'task',
+      id: `${path} ${task.key}`,
+      project,
+      plan: path,
+      task,
+      text,
+      stored: run && stored && { run, task: stored },
+    };
+  }
+}

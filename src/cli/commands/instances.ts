@@ -1,0 +1,80 @@
+import { createInterface } from 'node:readline/promises';
+import stringWidth from 'string-width';
+import {
+  createInstance,
+  type InstanceAction,
+  instanceChoices,
+  liveInstances,
+  requireInstance,
+  steerInstance,
+} from '../../api/instances.ts';
+import { Project } from '../../api/project.ts';
+import type { InstanceView } from '../../api/views.ts';
+import { KliqueError } from '../../errors.ts';
+import { oneLine } from '../../text/printable.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import { dim, plain, print, printJson } from '../output.ts';
+
+interface NewOptions {
+  program?: string;
+  profile?: string;
+  prompt?: string;
+  base?: string;
+  autoyes?: boolean;
+  yes?: boolean;
+}
+
+export async function create(title: string, options: NewOptions): Promise<void> {
+  const { program = null, profile = null, prompt = null, base = null, autoyes = false } = options;
+  const project = await Project.open();
+  const { profiles, setup, notify, isFromRepo } = instanceChoices(project, options.program);
+  const agent = profiles.find(({ name }) => name === (profile ?? ''))?.command;
+  const commands = [
+    agent && `Agent: ${agent}`,
+    ...setup.map((command) => `Set-up: ${command}`),
+    notify && `When it needs you: ${notify}`,
+  ];
+  for (const line of commands) if (line) print(dim(line));
+  if (isFromRepo && !options.yes && process.stdin.isTTY && process.stdout.isTTY)
+    await confirm("The repository's config names some of these. Run them? [y/N] ");
+  const { message } = await createInstance(project, { title, program, profile, prompt, base, autoyes }, true);
+  print(plain(`${message}\nEnter it with: klique attach ${shellQuote(title.trim())}`));
+}
+
+export async function list({ json }: { json?: boolean }): Promise<void> {
+  const instances = await liveInstances(await Project.open());
+  if (json) printJson(instances, 2);
+  else
+    print(
+      instances.length > 0
+        ? renderInstances(instances)
+        : plain('There is no instance here. Make one with: klique new TITLE'),
+    );
+}
+
+export async function steer(name: string, action: InstanceAction): Promise<void> {
+  const project = await Project.open();
+  const { id } = requireInstance(project, name);
+  if (action.kind === 'send') await liveInstances(project);
+  print(plain(await steerInstance(project, id, action)));
+}
+
+export function renderInstances(instances: readonly InstanceView[]): string {
+  const rows = instances.map(({ title, status, busy, added, removed, branch }) => [
+    oneLine(title),
+    busy ?? status,
+    `+${added} -${removed}`,
+    branch,
+  ]);
+  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ''))));
+  const pad = (cell: string, column: number) =>
+    cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - stringWidth(cell)));
+  return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
+}
+
+async function confirm(question: string): Promise<void> {
+  const lines = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await lines.question(question).catch(() => '');
+  lines.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new KliqueError('Nothing was made.', '', 1);
+}

@@ -1,0 +1,154 @@
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { Attempt } from '../../agents/attempt.ts';
+import { KliqueError, messageOf } from '../../errors.ts';
+import { listCheckouts } from '../../git/checkout.ts';
+import type { Git } from '../../git/git.ts';
+import { writeSetup } from '../../git/setup-mark.ts';
+import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
+import { launchFolder, promptPath } from '../../store/instances.ts';
+import { printable } from '../../text/printable.ts';
+import { AD_HOC } from '../environments.ts';
+import { ensureWorktree } from '../set-up.ts';
+import { runSlowGit, worktreeGit } from '../site.ts';
+import type { InstanceJob } from './instances.ts';
+
+const LISTEN_MS = 30_000;
+
+/** Gets an instance's worktree ready and its agent going, from whatever state they are in. */
+export async function start(job: InstanceJob): Promise<void> {
+  const { id, setup: commands, paused } = job.instance;
+  try {
+    await stop(job);
+    const { setup, isNew } = await ensureWorktree(job, {
+      commands,
+      pin: `${id}/setup`,
+      readyBranch: (git) => readyBranch(job, git),
+    });
+    if (isNew) writeSetup(job.worktree, setup);
+    if (paused) {
+      await readyBranch(job, worktreeGit(job));
+      await runSlowGit(job, worktreeGit(job), ['checkout', '--quiet', job.branch, '--'], `Going back to ${job.branch}`);
+    }
+    await launch(job);
+  } catch (error) {
+    if (!paused) job.update({ error: messageOf(error) });
+    throw error;
+  }
+}
+
+/** Ends the agent and all that it started, and keeps what its pane showed. */
+export async function stop({ home, instance, session }: InstanceJob): Promise<void> {
+  const pane = await session.pane();
+  const folder = launchFolder(home, instance);
+  if (pane && existsSync(folder)) writeFileSync(join(folder, 'output.txt'), `${await session.scrollback(pane)}\n`);
+  await endProcesses(instance.id, pane && !pane.isDead ? pane.pid : null);
+  if (pane) await session.kill();
+}
+
+/** Never while a dialog is up: with some agents, a paste and Enter would approve it. */
+export async function send(job: InstanceJob, given: string): Promise<string> {
+  const { instance, session, engine } = job;
+  const text = printable(given).trim();
+  if (!text) throw new KliqueError('The prompt is empty.', '');
+  const sight = engine.instances.monitor.sightOf(instance);
+  for (
+    const deadline = performance.now() + LISTEN_MS;
+    performance.now() < deadline;
+    await sleep(200, null, { signal: job.abort })
+  ) {
+    const pane = instance.paused ? null : await session.pane();
+    if (!pane || pane.isDead)
+      throw new KliqueError(`The agent of "${instance.title}" is not running.`, 'Resume it first.', 1);
+    const screen = await session.screen(pane);
+    const adapter = adapterNamed(sight.attempt.adapter);
+    const asking = sight.dialogIn(screen);
+    if (asking)
+      throw new KliqueError(
+        `The agent ${asking}, and a prompt could answer that by accident.`,
+        'Attach, and answer it first.',
+        1,
+      );
+    if (!sight.isListening) continue;
+    await session.submit(pane, adapter.leadIn(text), text);
+    engine.instances.monitor.set(instance.id, { status: 'running', detail: null });
+    return `Sent to "${instance.title}".`;
+  }
+  throw new KliqueError(
+    `The agent of "${instance.title}" has not started, so nothing was sent.`,
+    'Attach to see why.',
+    1,
+  );
+}
+
+async function readyBranch({ instance, branch, worktree }: InstanceJob, git: Git): Promise<void> {
+  const isOwn = (path: string) => path.includes(`/${instance.id}/`) || path === worktree;
+  const holder = (await listCheckouts(git)).find(
+    (one) => one.branch === branch && existsSync(one.path) && !isOwn(one.path),
+  );
+  if (holder)
+    throw new KliqueError(
+      `${branch} is checked out in ${holder.path}.`,
+      'Switch that checkout to another branch, then resume.',
+      1,
+    );
+  if (!(await git.resolve(`refs/heads/${branch}`))) {
+    const last = git.folder === worktree ? 'HEAD' : instance.base.commit;
+    await git.run(['update-ref', `refs/heads/${branch}`, last, '']);
+  }
+}
+
+async function launch(job: InstanceJob): Promise<void> {
+  const { home, engine, session } = job;
+  const last = job.instance.launches > 0 ? new Attempt(launchFolder(home, job.instance)) : null;
+  const hasRun = existsSync(home.instance(job.instance.id, 'prompted'));
+  // An agent that exited before any hook fired could not resume its conversation, and would fail the same way again.
+  const cannotResume = last?.exitCode && last.readEvents().length === 0;
+  job.update({
+    launches: job.instance.launches + 1,
+    paused: false,
+    error: null,
+    ...(cannotResume && { session: null }),
+  });
+
+  const { instance } = job;
+  const { agent } = instance;
+  const attempt = new Attempt(launchFolder(home, instance));
+  const briefPath = !hasRun && existsSync(promptPath(home, instance)) ? attempt.path('brief.md') : null;
+  if (briefPath) copyFileSync(promptPath(home, instance), briefPath);
+  const command = adapterNamed(agent.adapter).launch({
+    argv: agent.argv,
+    readOnly: false,
+    isAdHoc: true,
+    autoyes: instance.autoyes,
+    checkout: instance.repo,
+    folder: attempt.folder,
+    inbox: attempt.inbox,
+    readable: [],
+    briefPath,
+    followUpPath: null,
+    bin: home.bin,
+    resume: instance.session,
+  });
+  const launcher = await attempt.writeLauncher(command, job.worktree, agent.adapter);
+  await engine.environments.set(AD_HOC, job.env);
+  await session.spawn(launcher, attempt.name, instance.title);
+  await attempt.handOver({
+    ...job.env,
+    ...agent.env,
+    ...(briefPath && { KLIQUE_BRIEF: briefPath }),
+    KLIQUE_REPORT: attempt.reportPath,
+    KLIQUE_BIN: home.bin,
+    [MARK_VARIABLE]: instance.id,
+  });
+  // The first prompt is given once, however often the agent is started.
+  writeFileSync(home.instance(instance.id, 'prompted'), '');
+  for (
+    const deadline = performance.now() + LISTEN_MS;
+    !attempt.hasStarted && attempt.exitCode === null && performance.now() < deadline;
+  )
+    await sleep(2);
+  engine.instances.monitor.set(instance.id, { status: 'running', detail: null, lost: false });
+}

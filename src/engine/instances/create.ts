@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { programOf, requireProgram } from '../../agents/programs.ts';
+import type { Params, Reply } from '../../api/protocol.ts';
+import { loadConfig } from '../../config/load.ts';
+import { KliqueError } from '../../errors.ts';
+import { requireBranchName, requireIdentity, resolveBase } from '../../git/checkout.ts';
+import { Git } from '../../git/git.ts';
+import { type Instance, promptPath } from '../../store/instances.ts';
+import { printable } from '../../text/printable.ts';
+import { slug } from '../../text/words.ts';
+import type { Engine } from '../engine.ts';
+import { start } from './agent.ts';
+
+const MAX_TITLE = 200;
+
+/** `klique new`. Whatever can be known to be wrong is refused before anything is made. */
+export async function createInstance(engine: Engine, request: Params<'newInstance'>): Promise<Reply<'newInstance'>> {
+  const { repo, env, profile } = request;
+  const { home, instances } = engine;
+  const title = request.title.trim();
+  if (!title || title.length > MAX_TITLE)
+    throw new KliqueError(`An instance needs a title of 1 to ${MAX_TITLE} characters.`, '');
+  const { config } = loadConfig(home.folder, repo);
+  if (profile && !config.profiles?.[profile]) {
+    throw new KliqueError(
+      `There is no profile "${profile}".`,
+      `The config has: ${Object.keys(config.profiles ?? {}).join(', ') || 'none'}.`,
+    );
+  }
+  const programs = { config, program: request.program ?? undefined, repo, env };
+  const agent = programOf(profile, programs);
+  requireProgram(agent, 'instance', programs);
+  const git = new Git(repo, env);
+  const base = await resolveBase(git, request.base);
+  await requireIdentity(git);
+  const wanted = config.branch_prefix + slug(title, 'instance');
+  await requireBranchName(git, wanted, 'Change the title, or "branch_prefix" in the config.');
+  const branches = (await git.run(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/'])).split('\n');
+
+  // Nothing is awaited from here to the save, so two requests cannot take one title or branch.
+  const others = instances.all.filter((other) => other.repo === repo);
+  if (others.some((other) => other.title === title))
+    throw new KliqueError(`There is an instance "${title}" already.`, 'Choose another title.');
+  const planned = Object.values(engine.unfinished).flatMap((run) => (run.repo === repo ? run.deliveries : []));
+  const id = randomBytes(4).toString('hex');
+  const instance: Instance = {
+    id,
+    repo,
+    title,
+    branch: freeName(wanted, new Set([...branches, ...[...others, ...planned].map(({ branch }) => branch)])),
+    base,
+    worktree: home.instance(id, 'worktree', slug(title, 'instance')),
+    agent,
+    autoyes: request.autoyes && adapterNamed(agent.adapter).hasHooks,
+    setup: config.setup,
+    notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
+    timeout_seconds: config.command_timeout_seconds,
+    paused: false,
+    launches: 0,
+    session: null,
+    error: null,
+    pr_url: null,
+  };
+  mkdirSync(home.instance(id), { recursive: true, mode: 0o700 });
+  if (request.prompt?.trim()) writeFileSync(promptPath(home, instance), printable(request.prompt.trim()));
+  instances.monitor.set(id, { busy: 'starting' });
+  instances.save([...instances.all, instance]);
+
+  const started = instances.enqueue(id, 'starting', env, start);
+  // Without a client to tell, a failure stays on the instance, where the list shows it.
+  await (request.wait ? started : void started.catch(() => null));
+  const remark =
+    request.autoyes && !instance.autoyes
+      ? ` --autoyes has no effect: ${agent.argv[0]} has no hook to approve through.`
+      : '';
+  return { id, message: `Made "${title}" on the branch ${instance.branch}.${remark}` };
+}
+
+function freeName(wanted: string, taken: ReadonlySet<string>): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
+  return name;
+}

@@ -1,0 +1,178 @@
+import { Git } from '../../git/git.ts';
+import { countLines, currentTree } from '../../git/work-tree.ts';
+import { basicEnvironment } from '../../shell/environment.ts';
+import { type Activity, type Instance, launchFolder, readActivities, writeActivities } from '../../store/instances.ts';
+import { allPanes, instanceSessionName, type Pane, screensOf } from '../../tmux/session.ts';
+import type { Engine } from '../engine.ts';
+import { AD_HOC } from '../environments.ts';
+import { notify } from '../notify.ts';
+import { Sight, type Status } from './sight.ts';
+
+const TICK_MS = 1000;
+// One tmux command holds about 16 KB.
+const PANES_A_CALL = 100;
+const RECOUNT_MS = 5000;
+// Files also change with no output, as under the person's editor. One idle instance is recounted this often.
+const ROUND_MS = 10_000;
+const NEW: Activity = { status: 'running', detail: null, busy: null, lost: false, added: 0, removed: 0 };
+
+/** Watches all instances with one tmux call a second. It reads a screen only while that is changing. */
+export class Monitor {
+  private readonly activities: Map<string, Activity>;
+  private readonly sights = new Map<string, Sight>();
+  private readonly countedAt = new Map<string, number>();
+  private roundAt = 0;
+  private looking: Promise<void> = Promise.resolve();
+
+  constructor(private readonly engine: Engine) {
+    const known = [...readActivities(engine.home)].filter(([id]) =>
+      engine.stored.instances.some((one) => one.id === id),
+    );
+    this.activities = new Map(known.map(([id, activity]) => [id, { ...activity, busy: null }]));
+  }
+
+  get hasLiveAgent(): boolean {
+    return this.watched.some(({ id }) => this.activityOf(id).status !== 'exited');
+  }
+
+  async start(): Promise<void> {
+    this.publish();
+    await this.look();
+    const again = () =>
+      setTimeout(
+        () =>
+          void this.look()
+            .then(() => this.recountDue())
+            .then(again),
+        TICK_MS,
+      );
+    again();
+  }
+
+  activityOf(id: string): Activity {
+    return this.activities.get(id) ?? NEW;
+  }
+
+  sightOf(instance: Instance): Sight {
+    const folder = launchFolder(this.engine.home, instance);
+    const known = this.sights.get(instance.id);
+    const sight = known?.attempt.folder === folder ? known : new Sight(folder);
+    this.sights.set(instance.id, sight);
+    return sight;
+  }
+
+  set(id: string, changes: Partial<Activity>): void {
+    const before = this.activities.get(id);
+    const activity = { ...this.activityOf(id), ...changes };
+    if (JSON.stringify(activity) === JSON.stringify(before)) return;
+    this.activities.set(id, activity);
+    this.publish();
+  }
+
+  /** An action has ended. What it did shows at once. */
+  async release(id: string): Promise<void> {
+    const instance = this.engine.stored.instances.find((one) => one.id === id);
+    if (instance) {
+      await this.recount(instance);
+      this.set(id, { busy: null });
+      await this.look();
+    } else {
+      for (const map of [this.activities, this.sights, this.countedAt]) map.delete(id);
+      this.publish();
+    }
+  }
+
+  /** Looks never overlap. */
+  look(): Promise<void> {
+    this.looking = this.looking.then(() => this.lookAtAll());
+    return this.looking;
+  }
+
+  private get watched(): Instance[] {
+    return this.engine.stored.instances.filter(({ paused }) => !paused);
+  }
+
+  private async lookAtAll(): Promise<void> {
+    const instances = this.watched.filter(({ id }) => !this.activityOf(id).busy);
+    if (instances.length === 0) return;
+    const panes = await allPanes(this.engine.tmux);
+    const changing: { instance: Instance; pane: Pane }[] = [];
+    for (const instance of instances) {
+      const pane = panes.get(instanceSessionName(instance.id));
+      const sight = this.sightOf(instance);
+      if (pane?.attempt !== sight.attempt.name || pane.isDead || !sight.attempt.hasStarted) this.sawEnd(instance, pane);
+      else if (sight.needsLook(pane.activity)) changing.push({ instance, pane });
+    }
+    for (let start = 0; start < changing.length; start += PANES_A_CALL) {
+      const batch = changing.slice(start, start + PANES_A_CALL);
+      const screens = await screensOf(
+        this.engine.tmux,
+        batch.map(({ pane }) => pane),
+      );
+      for (const [index, { instance }] of screens ? batch.entries() : [])
+        this.sawScreen(instance, screens?.[index] ?? '');
+    }
+  }
+
+  private sawEnd(instance: Instance, pane: Pane | undefined): void {
+    const { exitCode, hasStarted } = this.sightOf(instance).attempt;
+    const lost = instance.error === null && exitCode === null && (!pane || !hasStarted);
+    const ending = exitCode === null ? 'was killed' : `exited with status ${exitCode}`;
+    const detail = instance.error ?? (lost ? 'Its tmux session is gone.' : `Its agent ${ending}.`);
+    this.saw(instance, { status: 'exited', detail }, lost);
+  }
+
+  private sawScreen(instance: Instance, screen: string): void {
+    const sight = this.sightOf(instance);
+    const status = sight.see(screen);
+    if (status) this.saw(instance, status, false);
+    if (sight.session && sight.session !== instance.session)
+      this.engine.instances.update(instance.id, { session: sight.session });
+  }
+
+  private saw(instance: Instance, status: Status, lost: boolean): void {
+    const { id, title, repo, notify: how } = instance;
+    const before = this.activityOf(id);
+    // An action began, or ended, while tmux was being asked.
+    if (before.busy || !this.watched.includes(instance)) return;
+    this.set(id, { ...status, lost });
+    if (before.status === status.status) return;
+    this.countedAt.delete(id);
+    if (status.status !== 'needs you') return;
+    const variables = { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_INSTANCE: title };
+    const env = this.engine.environments.get(AD_HOC) ?? basicEnvironment();
+    notify({ repo, message: `${title} — the agent ${status.detail}`, variables, ...how }, env);
+  }
+
+  /** At most a few a tick, the longest uncounted first. */
+  private async recountDue(): Promise<void> {
+    const now = performance.now();
+    const ageOf = ({ id }: Instance) => now - (this.countedAt.get(id) ?? Number.NEGATIVE_INFINITY);
+    const oldest = this.watched.filter(({ id }) => !this.activityOf(id).busy).sort((a, b) => ageOf(b) - ageOf(a) || 0);
+    const isDue = (one: Instance) =>
+      !this.countedAt.has(one.id) || (this.activityOf(one.id).status === 'running' && ageOf(one) > RECOUNT_MS);
+    const due = oldest.filter(isDue).slice(0, 3);
+    if (due.length === 0 && oldest[0] && now - this.roundAt > ROUND_MS) {
+      this.roundAt = now;
+      due.push(oldest[0]);
+    }
+    for (const instance of due) await this.recount(instance);
+  }
+
+  private async recount({ id, worktree, base }: Instance): Promise<void> {
+    this.countedAt.set(id, performance.now());
+    const git = new Git(worktree, basicEnvironment());
+    try {
+      const tree = await currentTree(git, 'HEAD');
+      const lines = tree && (await countLines(git, base.commit, tree));
+      if (lines && this.activities.has(id)) this.set(id, lines);
+    } catch {
+      // Files come and go under a working agent. The last count stands, and the Diff tab shows a lasting fault.
+    }
+  }
+
+  private publish(): void {
+    writeActivities(this.engine.home, this.activities);
+    this.engine.emit('changed');
+  }
+}

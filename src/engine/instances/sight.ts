@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import type { Turn } from '../../agents/adapter.ts';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { Attempt } from '../../agents/attempt.ts';
+import type { Activity } from '../../store/instances.ts';
+
+const STILL_MS = 2000;
+// Past every wait that an adapter has, so nothing can change until the pane prints again.
+const SETTLED_MS = 4000;
+const START_UP_MS = 25_000;
+
+export type Status = Pick<Activity, 'status' | 'detail'>;
+
+/** What has been seen of one launch of an instance's agent. */
+export class Sight {
+  readonly attempt: Attempt;
+  session: string | null = null;
+  private stamp = '';
+  private stampedAt = 0;
+  private screen: string | null = null;
+  private changedAt = 0;
+  private eventCount = 0;
+  private eventAt = 0;
+  private firstAt: number | undefined;
+
+  constructor(folder: string) {
+    this.attempt = new Attempt(folder);
+  }
+
+  /** An agent with hooks has started once the first has fired. Until then a paste would be lost. */
+  get isListening(): boolean {
+    return !adapterNamed(this.attempt.adapter).hasHooks || this.eventCount > 0;
+  }
+
+  /** Whether its screen has to be read, given tmux's stamp of its last output. An idle agent's does not. */
+  needsLook(stamp: string): boolean {
+    const now = performance.now();
+    if (stamp !== this.stamp) [this.stamp, this.stampedAt] = [stamp, now];
+    return now - Math.max(this.stampedAt, this.changedAt) < (this.isListening ? SETTLED_MS : START_UP_MS);
+  }
+
+  /** Null while it is too early to tell an agent that was adopted idle from one at work. */
+  see(screen: string): Status | null {
+    const now = performance.now();
+    const events = this.attempt.readEvents();
+
+    if (events.length !== this.eventCount) this.eventAt = now;
+    if (screen !== this.screen || events.length !== this.eventCount) this.changedAt = now;
+    this.firstAt ??= now;
+    [this.screen, this.eventCount] = [screen, events.length];
+
+    const stillMs = now - this.changedAt;
+    const turn = this.observe(screen, stillMs, now - this.eventAt);
+    this.session = turn.session;
+    const status = this.statusOf(turn, stillMs);
+    return status.status === 'running' && this.changedAt === this.firstAt ? null : status;
+  }
+
+  /** What a dialog on this screen asks, without the wait that keeps a passing one from showing. */
+  dialogIn(screen: string): string | null {
+    this.see(screen);
+    const { state } = this.observe(screen, STILL_MS, STILL_MS);
+    return state.kind === 'dialog' ? state.what : null;
+  }
+
+  private observe(screen: string, stillMs: number, sinceEventMs: number): Turn {
+    const { attempt } = this;
+    const prompted = existsSync(attempt.path('brief.md'));
+    return adapterNamed(attempt.adapter).observe({
+      events: attempt.readEvents(),
+      screen,
+      stillMs,
+      sinceEventMs,
+      reported: false,
+      prompted,
+    });
+  }
+
+  private statusOf({ state }: Turn, stillMs: number): Status {
+    if (state.kind === 'dialog') return { status: 'needs you', detail: state.what };
+    if (state.kind === 'failed') return { status: 'ready', detail: state.why };
+    const isAtWork = state.kind === 'working' && (stillMs < STILL_MS || !this.isListening);
+    return { status: isAtWork ? 'running' : 'ready', detail: null };
+  }
+}

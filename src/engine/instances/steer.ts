@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import type { Params, Reply } from '../../api/protocol.ts';
+import { KliqueError } from '../../errors.ts';
+import type { Engine } from '../engine.ts';
+import { worktreeGit } from '../site.ts';
+import { send, start, stop } from './agent.ts';
+import type { InstanceJob } from './instances.ts';
+import { kill } from './kill.ts';
+import { commitWork, openPullRequest, push } from './publish.ts';
+
+const BUSY = {
+  send: 'sending',
+  pause: 'pausing',
+  resume: 'resuming',
+  push: 'pushing',
+  pr: 'opening a PR',
+  kill: 'killing',
+};
+
+export async function steerInstance(
+  engine: Engine,
+  { id, action, env }: Params<'steerInstance'>,
+): Promise<Reply<'steerInstance'>> {
+  if (action.kind === 'kill') engine.instances.interrupt(id);
+  const message = await engine.instances.enqueue(id, BUSY[action.kind], env, (job) => {
+    switch (action.kind) {
+      case 'send':
+        return send(job, action.text);
+      case 'pause':
+        return pause(job);
+      case 'resume':
+        return resume(job);
+      case 'push':
+        return push(job, action.message ?? job.instance.title);
+      case 'pr':
+        return openPullRequest(job, action.message ?? job.instance.title);
+      case 'kill':
+        return kill(job);
+    }
+  });
+  return { message };
+}
+
+export async function reviveInstances(
+  { instances }: Engine,
+  { repo, env }: Params<'revive'>,
+): Promise<Reply<'revive'>> {
+  const { monitor } = instances;
+  await monitor.look();
+  const isLost = (id: string) => monitor.activityOf(id).lost;
+  // One after another, so that fifty agents do not start at once. A failure stays on its instance.
+  for (const { id } of instances.all.filter((one) => one.repo === repo && !one.paused && isLost(one.id))) {
+    await instances
+      .enqueue(id, 'starting', env, async (job) => isLost(id) && !job.instance.paused && start(job))
+      .catch(() => null);
+  }
+  return {};
+}
+
+/** The worktree stays, with its installed dependencies. Only its HEAD leaves the branch. */
+async function pause(job: InstanceJob): Promise<string> {
+  const { title, paused } = job.instance;
+  if (paused) throw new KliqueError(`"${title}" is paused already.`, '', 1);
+  // A hook that refuses then leaves the agent running. The second commit is for what it wrote meanwhile.
+  await commitWork(job, `${title} (paused)`);
+  await stop(job);
+  await commitWork(job, `${title} (paused)`);
+  job.update({ paused: true, error: null });
+  if (existsSync(job.worktree)) await worktreeGit(job).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+  return `Paused "${title}". To work on it yourself: git switch ${job.branch}`;
+}
+
+async function resume(job: InstanceJob): Promise<string> {
+  const { title, paused } = job.instance;
+  const pane = await job.session.pane();
+  if (!paused && pane && !pane.isDead) throw new KliqueError(`"${title}" is running already.`, '', 1);
+  await start(job);
+  return `Resumed "${title}".`;
+}

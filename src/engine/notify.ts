@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { type Environment, findProgram } from '../shell/environment.ts';
+import { oneLine, printable } from '../text/printable.ts';
+import { clip, firstLine } from '../text/words.ts';
+import { openQuestions } from '../workflow/queries.ts';
+import type { Run } from '../workflow/state.ts';
+
+const LIMIT_MS = 60_000;
+const MAX_TEXT = 20_000;
+
+export interface Notice {
+  repo: string;
+  message: string;
+  variables: Environment;
+  command: string | null;
+  desktop: boolean;
+}
+
+/** Tells the person of each question that has just opened, whether or not a screen is open. */
+export function announceQuestions(before: Run | undefined, run: Run, env: Environment | undefined): void {
+  const known = before ? openQuestions(before).map(({ id }) => id) : [];
+  const { notify: own, desktop_notifications: desktop = true } = run.settings;
+  const command = own && (!own.from_repo || run.approved.includes(own.command)) ? own.command : null;
+  for (const { id, kind, text, task } of openQuestions(run).filter((question) => !known.includes(question.id))) {
+    const variables = {
+      KLIQUE_QUESTION_ID: id,
+      KLIQUE_QUESTION_KIND: kind,
+      KLIQUE_QUESTION_TEXT: clip(printable(text), MAX_TEXT),
+      KLIQUE_TASK: task?.address ?? '',
+      KLIQUE_PLAN: run.name,
+    };
+    // Whoever has just started a run is looking at its first question.
+    if (env)
+      notify({ repo: run.repo, message: firstLine(text), variables, command, desktop: desktop && run.confirmed }, env);
+  }
+}
+
+/** Nothing waits for these, and their failure stops nothing. */
+export function notify({ repo, message: raw, variables, command, desktop }: Notice, env: Environment): void {
+  const message = clip(oneLine(raw), 300);
+  const start = (program: string, ...args: string[]) => {
+    const options = { cwd: repo, env: { ...env, ...variables, KLIQUE_MESSAGE: message }, timeout: LIMIT_MS };
+    const logFailure = (how: unknown) =>
+      console.error(`${new Date().toISOString()} A notification failed: ${program}: ${how}`);
+    spawn(program, args, { ...options, stdio: 'ignore' })
+      .on('error', logFailure)
+      .on('exit', (code) => code && logFailure(`exit status ${code}`));
+  };
+  if (command) start('/bin/sh', '-c', command);
+  if (!desktop) return;
+  if (process.platform === 'darwin') {
+    const script = ['on run argv', 'display notification (item 1 of argv) with title "klique"', 'end run'];
+    start('osascript', ...script.flatMap((line) => ['-e', line]), '--', message);
+  } else if (findProgram('notify-send', env, '/')) {
+    // The body is read as markup.
+    start('notify-send', '--', 'klique', message.replaceAll('&', '&amp;').replaceAll('<', '&lt;'));
+  }
+}

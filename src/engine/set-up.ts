@@ -1,0 +1,56 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Git } from '../git/git.ts';
+import { copyLocalFiles, copyMissingHooks } from '../git/local-files.ts';
+import { gitFolderOf } from '../git/private-index.ts';
+import { pinTree } from '../git/saved.ts';
+import { readSetup, type SetupMark } from '../git/setup-mark.ts';
+import { emptyFolders, takeSnapshot } from '../git/snapshot.ts';
+import { dirtySubmodules, fillSubmodules } from '../git/submodules.ts';
+import { runCommand } from '../shell/job.ts';
+import { jobOptions, requireSuccess, runSlowGit, type Site, worktreeGit } from './site.ts';
+
+export interface SetUp {
+  commands: readonly string[];
+  /** The name under which the tree that set-up leaves is kept from git gc. */
+  pin: string;
+  /** Makes the branch exist, and sees that no other worktree has it. */
+  readyBranch(checkout: Git): Promise<void>;
+}
+
+/** Makes the worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
+export async function ensureWorktree(
+  site: Site,
+  { commands, pin, readyBranch }: SetUp,
+): Promise<{ setup: SetupMark; isNew: boolean }> {
+  const { worktree } = site;
+  const checkout = new Git(site.repo, site.env);
+  const known = existsSync(worktree) && readSetup(worktree);
+  if (known) return { setup: known, isNew: false };
+  // git writes the index last, so it was killed while filling this one. No agent has been in it.
+  if (existsSync(worktree) && !existsSync(join(gitFolderOf(worktree), 'index'))) {
+    await checkout.run(['worktree', 'remove', '--force', '--force', worktree]);
+  }
+  if (!existsSync(worktree)) {
+    await readyBranch(checkout);
+    mkdirSync(dirname(worktree), { recursive: true, mode: 0o700 });
+    await runSlowGit(site, checkout, ['worktree', 'add', '--force', worktree, site.branch], 'Making the worktree');
+  }
+
+  const git = worktreeGit(site);
+  await fillSubmodules(checkout, git, (where, args) => runSlowGit(site, where, args, 'Fetching a submodule'));
+  await copyLocalFiles(checkout, worktree);
+  for (const [index, command] of commands.entries()) {
+    site.note(`Setting up the worktree: ${command}`);
+    const options = jobOptions(site, worktree, `setup-${index + 1}.log`);
+    const result = await runCommand(command, { ...options, env: { ...site.env, KLIQUE_CHECKOUT: site.repo } });
+    requireSuccess(`The set-up command "${command}"`, result, options);
+  }
+  await copyMissingHooks(checkout, worktree);
+
+  const { whole, nested } = await takeSnapshot(git);
+  const before = await git.run(['rev-parse', 'HEAD^{tree}']);
+  if (whole !== before) await pinTree(git, pin, whole);
+  const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git), empty: await emptyFolders(git) };
+  return { setup, isNew: true };
+}

@@ -1,0 +1,78 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KliqueError } from '../errors.ts';
+import { Git } from '../git/git.ts';
+import type { Environment } from '../shell/environment.ts';
+import { readEnds } from '../shell/files.ts';
+import { type JobOptions, type JobResult, runLocked } from '../shell/job.ts';
+import { tryLock } from '../shell/lock.ts';
+import type { Home } from '../store/layout.ts';
+import { plainOutput } from '../text/printable.ts';
+import { clip, duration, indent, lastLines } from '../text/words.ts';
+
+/** A worktree that the engine holds the lock of and works in: a task's, or an ad-hoc instance's. */
+export interface Site {
+  home: Home;
+  /** The person's checkout. */
+  repo: string;
+  worktree: string;
+  branch: string;
+  env: Environment;
+  /** For the briefs, logs and output of this piece of work. */
+  folder: string;
+  /** The descriptor of the worktree's lock. */
+  lock: number;
+  timeoutMs: number;
+  /** Fires when the work is no longer wanted. */
+  abort: AbortSignal;
+  note(text: string): void;
+}
+
+export function worktreeGit({ worktree, env }: Site): Git {
+  return new Git(worktree, env);
+}
+
+export function fileOf({ folder }: Site, name: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return join(folder, name);
+}
+
+export function jobOptions(site: Site, cwd: string, logName: string): JobOptions {
+  return { cwd, env: site.env, logPath: fileOf(site, logName), timeoutMs: site.timeoutMs, abort: site.abort };
+}
+
+/** For a git command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
+export async function runSlowGit(site: Site, git: Git, args: string[], what: string): Promise<void> {
+  const options = { ...jobOptions(site, git.folder, 'git.log'), env: { ...site.env, GIT_TERMINAL_PROMPT: '0' } };
+  requireSuccess(what, await runLocked(['git', ...args], site.lock, options), options);
+}
+
+export function endingOf({ code, timedOut }: JobResult, { timeoutMs }: JobOptions): string {
+  return timedOut ? `timed out after ${duration(timeoutMs)}` : `exit status ${code}`;
+}
+
+/** The end of a log, short enough for the state and for a question. */
+export function tailOf(logPath: string): string {
+  const lines = lastLines(plainOutput(readEnds(logPath, 0, 8000)), 15).split('\n');
+  return lines.map((line) => clip(line, 200)).join('\n');
+}
+
+export function requireSuccess(what: string, result: JobResult, options: JobOptions): void {
+  if (result.code === 0 && !result.timedOut) return;
+  const output = `${indent(tailOf(options.logPath), '    ')}\nLog: ${options.logPath}`.replace(/^\n/, '');
+  throw new KliqueError(`${what} failed (${endingOf(result, options)}):`, output, 1);
+}
+
+/** Only a git command that outlived the last engine can be holding it, as a commit does in a slow hook. */
+export async function takeLock(path: string, limitMs: number, abort: AbortSignal, note: (text: string) => void) {
+  const deadline = performance.now() + limitMs;
+  for (let tries = 0; tries === 0 || performance.now() < deadline; tries++) {
+    const lock = await tryLock(path);
+    if (lock !== null) return lock;
+    if (tries === 0) note(`Waiting up to ${duration(limitMs)} for a git command from before the engine restarted.`);
+    await sleep(100, null, { signal: abort });
+  }
+  const cure = `A hook may be hanging. End the process that holds ${path}, then retry.`;
+  throw new KliqueError(`A git command has held the worktree for over ${duration(limitMs)}.`, cure, 1);
+}

@@ -1,0 +1,15 @@
+import { mkdirSync } from 'node:fs';
+import { dropFile, readIfPresent } from '../shell/files.ts';
+import { type ActiveTask, evidenceSchema, type Run, type Task, type Work } from '../workflow/state.ts';
+import type { Home } from './layout.ts';
+
+/** The state drops a task's checks and reviews when it is committed, to stay small. Its folder keeps them. */
+export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): void {
+  mkdirSync(home.run(run.id, key), { recursive: true, mode: 0o700 });
+  dropFile(home.run(run.id, key, 'evidence.json'), JSON.stringify(evidenceSchema.parse(work)));
+}
+
+export function evidenceOf(home: Home, run: Run, task: Task): Pick<Work, 'checks' | 'reviews'> {
+  const text = task.commit && readIfPresent(home.run(run.id, task.key, 'evidence.json'));
+  return task.work ?? (text ? evidenceSchema.parse(JSON.parse(text)) : { checks: [], reviews: [] });
+}

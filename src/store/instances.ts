@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import { dropFile, readIfPresent } from '../shell/files.ts';
+import { agentSpec } from '../workflow/state.ts';
+import type { Home } from './layout.ts';
+
+const maybeText = z.string().nullable();
+
+/** An ad-hoc instance, as state.json keeps it. */
+export const instanceSchema = z.object({
+  id: z.string(),
+  repo: z.string(),
+  title: z.string(),
+  branch: z.string(),
+  base: z.object({ name: z.string(), commit: z.string() }),
+  worktree: z.string(),
+  agent: agentSpec,
+  autoyes: z.boolean(),
+  /** As they were shown when it was made. A later config changes neither. */
+  setup: z.array(z.string()),
+  notify: z.object({ command: maybeText, desktop: z.boolean() }),
+  timeout_seconds: z.number(),
+  paused: z.boolean(),
+  /** How often its agent has been started. Each start has a folder. */
+  launches: z.int(),
+  /** The conversation to resume. */
+  session: maybeText,
+  /** Why its agent could not be started. */
+  error: maybeText,
+  pr_url: maybeText,
+});
+export type Instance = z.infer<typeof instanceSchema>;
+
+const activitySchema = z.object({
+  status: z.enum(['running', 'ready', 'needs you', 'exited']),
+  detail: maybeText,
+  /** What klique is doing to it, such as "setting up". */
+  busy: maybeText,
+  /** Its session vanished under it, and a client's environment can bring it back. */
+  lost: z.boolean(),
+  added: z.int(),
+  removed: z.int(),
+});
+
+/** What the engine last saw of an instance. It changes too often for state.json, and losing it costs nothing. */
+export type Activity = z.infer<typeof activitySchema>;
+
+export function readActivities(home: Home): Map<string, Activity> {
+  try {
+    return new Map(
+      Object.entries(z.record(z.string(), activitySchema).parse(JSON.parse(readIfPresent(pathOf(home)) ?? '{}'))),
+    );
+  } catch {
+    // A power cut can leave it empty. The engine writes it again.
+    return new Map();
+  }
+}
+
+export function writeActivities(home: Home, activities: ReadonlyMap<string, Activity>): void {
+  dropFile(pathOf(home), JSON.stringify(Object.fromEntries(activities)));
+}
+
+export function launchFolder(home: Home, { id, launches }: Instance): string {
+  return home.instance(id, `launch-${launches}`);
+}
+
+export function promptPath(home: Home, { id }: Instance): string {
+  return home.instance(id, 'prompt.md');
+}
+
+function pathOf(home: Home): string {
+  return home.path('engine', 'activity.json');
+}

@@ -1,0 +1,51 @@
+import { fileDiffsOf } from '../../api/changes.ts';
+import { answerQuestion } from '../../api/control.ts';
+import type { QuestionView } from '../../api/views.ts';
+import type { App } from '../app.ts';
+import { QuestionDialog } from '../dialogs/question.ts';
+import { instanceRowId } from '../rows.ts';
+import { attach } from './attach.ts';
+
+const lastVisited = new WeakMap<App, string>();
+
+/** Goes round the open questions, and the instances that need the person. */
+export function nextQuestion(app: App): void {
+  const ids = app.waitingIds;
+  const id = ids[(ids.indexOf(lastVisited.get(app) ?? '') + 1) % ids.length] ?? '';
+  lastVisited.set(app, id);
+  const question = app.view.questions.find((open) => open.id === id);
+  if (question) {
+    openQuestion(app, question);
+    return;
+  }
+  app.list.setSearch('');
+  app.list.select(instanceRowId({ id }));
+  app.say(`The agent ${app.list.instance?.detail ?? 'needs you'}. Enter attaches.`);
+}
+
+export function openQuestion(app: App, question: QuestionView): void {
+  const { board } = app;
+  const plan = board.pathOf(question.plan);
+  board.showPlan(plan);
+  const task = app.view.plan?.tasks.find(({ question: id }) => id === question.id);
+  if (task) app.list.reveal(task);
+  const subject = task && board.taskSubject(task);
+  const draft = `question ${question.id}`;
+  app.open(
+    (controls) =>
+      new QuestionDialog({
+        ...controls,
+        question,
+        // The question stands without its diff, and the Diff tab says what went wrong.
+        diff: subject ? fileDiffsOf(subject).catch(() => null) : Promise.resolve(null),
+        note: app.draft(draft),
+        isOpen: () => app.view.questions.some(({ id }) => id === question.id),
+        async answer(choice, text) {
+          if (question.kind === 'attention' && subject) return app.attempt(() => attach(app, subject));
+          await board.act((project) => answerQuestion(project, { plan, id: question.id, choice, text }));
+          app.dropDraft(draft);
+          app.say(`Answered ${question.id} with ${choice}.`);
+        },
+      }),
+  );
+}

@@ -1,0 +1,117 @@
+import { moveTask, pauseRun, startRun, stopRun } from '../../api/control.ts';
+import type { Move, TaskView } from '../../api/views.ts';
+import { count } from '../../text/words.ts';
+import type { App } from '../app.ts';
+import { openQuestion } from './questions.ts';
+
+/** Runs one task, or the whole plan. The start question opens at once, since the person has just asked for it. */
+export async function run(app: App, task: TaskView | null): Promise<void> {
+  const { program } = app.options;
+  const request = {
+    plan: planOf(app),
+    flags: program ? { program } : {},
+    only: task?.address ?? null,
+    whole: !task,
+    fresh: false,
+  };
+  app.say('Starting…');
+  const said = await app.board.act((project) => startRun(project, request));
+  const start = app.view.questions.find(({ kind, plan }) => kind === 'start' && plan === app.view.plan?.name);
+  app.message = null;
+  if (start && !app.dialog && !app.searchField) openQuestion(app, start);
+  else app.say(said ?? 'The plan is running.');
+}
+
+export async function move(app: App, { address }: TaskView, how: Move, text: string | null = null): Promise<void> {
+  const plan = planOf(app);
+  const said = await app.board.act((project) => moveTask(project, { plan, address, move: how, text }));
+  const isHalted = app.view.plan?.mode === 'paused' || app.view.plan?.mode === 'stopped';
+  app.say(`${said ?? 'Done'}${isHalted ? ` · the run is ${app.view.plan?.mode}; R resumes it` : ''}`);
+}
+
+export function sendBack(app: App, task: TaskView): void {
+  const draft = `back ${planOf(app)} ${task.key}`;
+  const note = app.draft(draft);
+  app.form({
+    title: `Send task ${task.address} back`,
+    text: 'Your note goes to the implementer and to the reviewers.',
+    fields: [note],
+    verb: 'send back',
+    async submit() {
+      await move(app, task, 'back', note.value || null);
+      app.dropDraft(draft);
+    },
+  });
+}
+
+export function killTask(app: App, task: TaskView): void {
+  const plan = planOf(app);
+  const backToPlanned = async () => {
+    // Otherwise the run would begin the task again at once.
+    if (app.view.plan?.mode === 'running') await app.board.act((project) => pauseRun(project, plan));
+    await move(app, task, 'reset');
+  };
+  app.choose({
+    title: `Kill the instance of task ${task.address}`,
+    text: 'What should become of the task?',
+    choices: [
+      {
+        key: 'p',
+        label: 'back to planned',
+        detail: 'save its work, take it out, and pause',
+        pick: () => app.attempt(backToPlanned),
+      },
+      {
+        key: 'd',
+        label: 'mark it done',
+        detail: 'commit its work as it is, as an override',
+        pick: () => app.attempt(() => move(app, task, 'done')),
+      },
+      {
+        key: 's',
+        label: 'skip it',
+        detail: 'save its work, take it out, and go on',
+        pick: () => app.attempt(() => move(app, task, 'skip')),
+      },
+    ],
+  });
+}
+
+export async function pause(app: App): Promise<void> {
+  const plan = planOf(app);
+  app.say((await app.board.act((project) => pauseRun(project, plan))) ?? 'Paused.');
+}
+
+export function stop(app: App): void {
+  const plan = planOf(app);
+  const confirmed = async () => app.say((await app.board.act((project) => stopRun(project, plan))) ?? 'Stopped.');
+  app.choose({
+    title: 'Stop the run',
+    text: 'Its agent ends now. The work is kept, and R goes on from it.',
+    choices: [{ key: 'y', label: 'stop', pick: () => app.attempt(confirmed) }],
+  });
+}
+
+export function switchPlan(app: App): void {
+  const plans = app.board.plans();
+  if (plans.length === 0) {
+    app.say('There is no plan with tasks in docs/plans/.');
+    return;
+  }
+  app.choose({
+    title: 'Switch plan',
+    initial: Math.max(
+      0,
+      plans.findIndex(({ path }) => path === app.view.plan?.path),
+    ),
+    choices: plans.map(({ path, name, tasks, mode }) => ({
+      label: name,
+      detail: [count(tasks, 'task'), mode].filter(Boolean).join(', '),
+      pick: () => app.board.showPlan(path),
+    })),
+  });
+}
+
+function planOf(app: App): string {
+  return app.view.plan?.path ?? '';
+}

@@ -1,0 +1,150 @@
+import type { Board, BoardView } from '../api/board.ts';
+import type { Subject } from '../api/subject.ts';
+import { messageOf } from '../errors.ts';
+import { ChoiceDialog, type ChoiceOptions } from './dialogs/choice.ts';
+import type { Dialog } from './dialogs/dialog.ts';
+import { type Field, textField } from './dialogs/fields.ts';
+import { FormDialog, type FormOptions } from './dialogs/form.ts';
+import { List } from './list.ts';
+import { Pane } from './pane.ts';
+import type { TuiAltScreen } from './pi.ts';
+import { bad, plain, type Style } from './theme.ts';
+
+const MESSAGE_MS = 6000;
+
+export interface StartOptions {
+  program?: string;
+  autoyes?: boolean;
+}
+
+/** What the screen shows, and what the actions work with. The workflow's state is the engine's, never this one's. */
+export class App {
+  readonly list = new List();
+  readonly pane = new Pane(() => this.redraw());
+  view: BoardView;
+  dialog: Dialog | null = null;
+  /** The tabs have the whole width. */
+  isZoomed = false;
+  searchField: Field | null = null;
+  message: { text: string; paint: Style } | null = null;
+  private messageTimer: NodeJS.Timeout | undefined;
+  private readonly drafts = new Map<string, Field>();
+  private cachedSubject: { row: unknown; subject: Subject | undefined } | undefined;
+  private isLent = false;
+
+  constructor(
+    readonly tui: TuiAltScreen,
+    readonly board: Board,
+    readonly options: StartOptions,
+  ) {
+    this.view = board.view;
+    this.list.update(this.view);
+    board.onChange = () => this.update();
+  }
+
+  /** The selected task or instance. It is a new object only when something about it may have changed. */
+  get subject(): Subject | undefined {
+    const { task, instance } = this.list;
+    const row = task ?? instance;
+    if (this.cachedSubject?.row !== row || !this.cachedSubject) {
+      this.cachedSubject = {
+        row,
+        subject: task ? this.board.taskSubject(task) : instance && this.board.instanceSubject(instance),
+      };
+    }
+    return this.cachedSubject.subject;
+  }
+
+  /** The questions, and the instances that wait at a dialog of their own. */
+  get waitingIds(): string[] {
+    const { questions, instances } = this.view;
+    return [...questions, ...instances.filter(({ status }) => status === 'needs you')].map(({ id }) => id);
+  }
+
+  redraw(): void {
+    if (!this.isLent) this.tui.requestRender();
+  }
+
+  say(text: string, paint: Style = plain): void {
+    this.message = { text, paint };
+    clearTimeout(this.messageTimer);
+    this.messageTimer = setTimeout(() => {
+      this.message = null;
+      this.redraw();
+    }, MESSAGE_MS);
+    this.redraw();
+  }
+
+  /** Carries out an action. A failure is shown, and is never the end of the screen. */
+  attempt(action: () => Promise<unknown> | unknown): void {
+    void (async () => action())().catch((error) => {
+      const text = messageOf(error);
+      const isShort = text.length < this.tui.terminal.columns - 2;
+      // A dialog that came by itself could take keys that were meant for another.
+      if (isShort || this.dialog || this.searchField) this.say(text, bad);
+      else this.choose({ title: 'That did not work', text, choices: [] });
+    });
+  }
+
+  /** `close` closes this dialog only, however late it is called. */
+  open(make: (controls: { close(): void; redraw(): void }) => Dialog): void {
+    const close = () => {
+      if (this.dialog === dialog) this.dialog = null;
+      this.redraw();
+    };
+    const dialog: Dialog = make({ close, redraw: () => this.redraw() });
+    this.dialog = dialog;
+    this.redraw();
+  }
+
+  choose(options: Omit<ChoiceOptions, 'close'>): void {
+    this.open(({ close }) => new ChoiceDialog({ ...options, close }));
+  }
+
+  form(options: Omit<FormOptions, 'close' | 'redraw'>): void {
+    this.open((controls) => new FormDialog({ ...options, ...controls }));
+  }
+
+  /** An editor whose text is still there when its dialog is opened again. */
+  draft(name: string, label = ''): Field {
+    const field = this.drafts.get(name) ?? textField(label, this.tui);
+    this.drafts.set(name, field);
+    return field;
+  }
+
+  dropDraft(name: string): void {
+    this.drafts.delete(name);
+  }
+
+  /** Gives the whole terminal to another program for a while. */
+  async lendTerminal(use: () => Promise<void>): Promise<void> {
+    if (this.isLent) return;
+    this.isLent = true;
+    this.pane.suspend(true);
+    this.tui.stop({ preserveScreen: true });
+    try {
+      await use();
+    } finally {
+      this.isLent = false;
+      this.pane.suspend(false);
+      this.tui.start();
+      this.tui.requestRender(true);
+    }
+  }
+
+  quit(): never {
+    this.tui.stop({ preserveScreen: true });
+    const isAtWork = this.view.isAnythingRunning;
+    if (isAtWork) console.log('Everything keeps running. Come back with klique.');
+    process.exit(0);
+  }
+
+  private update(): void {
+    const before = this.waitingIds;
+    this.view = this.board.view;
+    this.list.update(this.view);
+    if (this.waitingIds.some((id) => !before.includes(id))) this.tui.terminal.write('\x07');
+    this.dialog?.refresh?.();
+    this.redraw();
+  }
+}

@@ -1,0 +1,45 @@
+import { basename } from 'node:path';
+import { oneLine } from '../text/printable.ts';
+import { count } from '../text/words.ts';
+import type { App } from './app.ts';
+import { BINDINGS, labelOf } from './bindings.ts';
+import { type Hint, renderHint } from './dialogs/dialog.ts';
+import { fit, spread } from './frame.ts';
+import { visibleWidth } from './pi.ts';
+import { accent, active, bad, badge, bold, dim, good } from './theme.ts';
+
+const ENGINE_STATES = {
+  up: '',
+  starting: '',
+  lost: 'the engine is restarting',
+  stopped: 'the engine is stopped',
+  replaced: 'another version runs the engine',
+};
+
+export function renderHeader(app: App, width: number): string {
+  const { repo, plan, engine, problem } = app.view;
+  const waitingCount = app.waitingIds.length;
+  const trouble = problem ?? ENGINE_STATES[engine];
+  const progress = plan && (plan.mode === 'running' ? active : plan.done === plan.total ? good : dim)(plan.progress);
+  const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress];
+  return spread(
+    ` ${parts.filter(Boolean).join('  ')}`,
+    waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '',
+    width,
+  );
+}
+
+export function renderFooter(app: App, width: number): string {
+  const { dialog, searchField, message } = app;
+  if (searchField) return fit(` ${accent('/')}${searchField.render(width - 3, true)[0]}`, width);
+  if (message) return fit(` ${message.paint(oneLine(message.text))}`, width);
+  if (dialog) return fit(` ${dialog.hints().map(renderHint).join('  ')}`, width);
+
+  const fixed = `${renderHint(['?', 'help'])}  ${renderHint(['q', 'quit'])} `;
+  const hints = BINDINGS.flatMap((binding): Hint[] => {
+    const offer = binding.offer(app, '');
+    return 'act' in offer && offer.hint ? [[labelOf(binding), offer.hint]] : [];
+  }).map(renderHint);
+  while (visibleWidth(` ${hints.join('  ')}  ${fixed}`) > width && hints.length > 0) hints.pop();
+  return spread(` ${hints.join('  ')}`, fixed, width);
+}

@@ -1,0 +1,300 @@
+import type { InstanceView, TaskView } from '../api/views.ts';
+import { attach } from './actions/attach.ts';
+import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
+import { nextQuestion } from './actions/questions.ts';
+import { killTask, move, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
+import type { App } from './app.ts';
+import { lineField } from './dialogs/fields.ts';
+import { HelpDialog } from './dialogs/help.ts';
+import { TABS } from './pane.ts';
+
+/** What a key would do now, or why it cannot. `hint` puts it in the footer. */
+export type Offer = { act(): unknown; hint?: string } | { why: string };
+
+export interface Binding {
+  section: 'Anywhere' | 'Plan' | 'Instances';
+  keys: string[];
+  /** The keys as people read them. By default, the first. */
+  label?: string;
+  does: string;
+  offer(app: App, key: string): Offer;
+}
+
+const always =
+  (act: (app: App, key: string) => unknown, hint?: string) =>
+  (app: App, key: string): Offer => ({ act: () => act(app, key), hint });
+const step = (key: string, ...forward: string[]) => (forward.includes(key) ? 1 : -1);
+
+/** The one table of keys. The help, the footer and docs/keys.md are made from it, in this order. */
+export const BINDINGS: Binding[] = [
+  {
+    section: 'Anywhere',
+    keys: ['o'],
+    does: 'go to the next open question',
+    offer: (app) =>
+      app.waitingIds.length > 0 ? { act: () => nextQuestion(app), hint: 'answer' } : { why: 'No question is open.' },
+  },
+  {
+    section: 'Anywhere',
+    keys: ['enter'],
+    label: 'Enter',
+    does: 'launch a planned task, or attach to an agent',
+    offer: enter,
+  },
+  {
+    section: 'Plan',
+    keys: ['t'],
+    does: 'move the task to its next stage; never past a failing check',
+    offer: (app) =>
+      onTask(app, (task) =>
+        task.under_way
+          ? { act: () => move(app, task, 'advance'), hint: 'next stage' }
+          : { ...launch(app, task), hint: undefined },
+      ),
+  },
+  {
+    section: 'Plan',
+    keys: ['b'],
+    does: 'send the task back to its implementer, with a note',
+    offer: (app) =>
+      onTask(app, (task) => (task.under_way ? { act: () => sendBack(app, task), hint: 'back' } : notUnderWay(task))),
+  },
+  {
+    section: 'Plan',
+    keys: ['R'],
+    does: 'run or resume the plan',
+    offer: (app) => {
+      const { plan } = app.view;
+      if (!plan) return NO_PLAN;
+      if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up')
+        return { why: 'The plan is running already.' };
+      const isOver = plan.tasks.every(({ phase, stale, skipped }) => phase === 'done' || stale || skipped);
+      return isOver
+        ? { why: 'No task is left to run.' }
+        : { act: () => run(app, null), hint: app.list.instance ? undefined : 'run plan' };
+    },
+  },
+  {
+    section: 'Plan',
+    keys: ['p'],
+    does: 'pause the run after its current stage',
+    offer: (app) => whileRunning(app, () => pause(app)),
+  },
+  {
+    section: 'Plan',
+    keys: ['X'],
+    does: 'stop the run now, and keep its work',
+    offer: (app) => whileRunning(app, () => stop(app)),
+  },
+  { section: 'Plan', keys: ['S'], does: 'switch plan', offer: always(switchPlan) },
+  {
+    section: 'Instances',
+    keys: ['m'],
+    does: 'send a prompt',
+    offer: (app) =>
+      onInstance(app, (instance) => {
+        if (instance.status === 'needs you')
+          return { why: 'The agent shows a dialog, which a prompt could answer. Enter attaches.' };
+        return isAlive(instance) ? { act: () => sendPrompt(app, instance), hint: 'prompt' } : NOT_ALIVE;
+      }),
+  },
+  {
+    section: 'Instances',
+    keys: ['r'],
+    does: 'resume',
+    offer: (app) =>
+      onInstance(app, (instance) =>
+        isAlive(instance)
+          ? { why: 'It is running already.' }
+          : { act: () => steer(app, instance, { kind: 'resume' }), hint: 'resume' },
+      ),
+  },
+  {
+    section: 'Instances',
+    keys: ['s'],
+    does: 'commit and push',
+    offer: (app) => onInstance(app, (instance) => ({ act: () => publish(app, instance, false), hint: 'push' })),
+  },
+  {
+    section: 'Instances',
+    keys: ['P'],
+    does: 'commit, push and open a pull request',
+    offer: (app) => onInstance(app, (instance) => ({ act: () => publish(app, instance, true), hint: 'PR' })),
+  },
+  {
+    section: 'Instances',
+    keys: ['c'],
+    does: 'pause: commit, and free the branch for checkout',
+    offer: (app) =>
+      onInstance(app, (instance) =>
+        instance.status === 'paused'
+          ? { why: 'It is paused already.' }
+          : { act: () => steer(app, instance, { kind: 'pause' }), hint: 'pause' },
+      ),
+  },
+  {
+    section: 'Instances',
+    keys: ['D'],
+    does: "kill an instance, or a task's; its work is saved first",
+    offer: (app) => {
+      const { task, instance } = app.list;
+      if (instance) return { act: () => killInstance(app, instance), hint: 'kill' };
+      if (!task) return { why: 'Select an instance, or a task that is under way.' };
+      return task.under_way ? { act: () => killTask(app, task), hint: 'kill' } : notUnderWay(task);
+    },
+  },
+  { section: 'Instances', keys: ['n'], does: 'new instance', offer: always((app) => newInstance(app, false), 'new') },
+  {
+    section: 'Instances',
+    keys: ['N'],
+    does: 'new instance, with a prompt',
+    offer: always((app) => newInstance(app, true)),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['down', 'j', 'up', 'k'],
+    label: '↓ ↑ j k',
+    does: 'move through the plan and the instances',
+    offer: always(({ list }, key) => list.move(step(key, 'down', 'j'))),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['home', 'g', 'end', 'G'],
+    label: 'g G',
+    does: 'go to the first or the last row',
+    offer: always(({ list }, key) => list.move(step(key, 'end', 'G') * list.rows.length)),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['left', 'h', 'right', 'l'],
+    label: '← → h l',
+    does: 'fold or unfold',
+    offer: ({ list }, key) =>
+      list.instance || !list.selected
+        ? { why: 'Only groups and tasks fold.' }
+        : { act: () => list.fold(step(key, 'right', 'l') > 0) },
+  },
+  {
+    section: 'Anywhere',
+    keys: ['tab', 'shift+tab', '1', '2', '3', '4'],
+    label: 'Tab 1-4',
+    does: 'switch tab: Agent, Diff, Task, Git',
+    offer: always(({ pane }, key) =>
+      pane.choose(
+        TABS.at(Number(key) ? Number(key) - 1 : (TABS.indexOf(pane.tab) + step(key, 'tab')) % TABS.length) ?? pane.tab,
+      ),
+    ),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['pageDown', 'pageUp'],
+    label: 'PgDn PgUp',
+    does: 'scroll the tab by a page',
+    offer: always(({ pane }, key) => pane.page(step(key, 'pageDown'))),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['J', 'shift+down', 'K', 'shift+up'],
+    label: 'J K',
+    does: 'scroll the tab by a line',
+    offer: always(({ pane }, key) => pane.scroll(step(key, 'J', 'shift+down'))),
+  },
+  {
+    section: 'Anywhere',
+    keys: [']', '['],
+    label: '] [',
+    does: 'go to the next or the previous file or section',
+    offer: ({ pane }, key) =>
+      pane.hasStops ? { act: () => pane.jump(step(key, ']')) } : { why: 'This tab has no files or sections.' },
+  },
+  {
+    section: 'Anywhere',
+    keys: ['z'],
+    does: 'give the tabs the whole width, or bring the list back',
+    offer: (app) => ({
+      act: () => Object.assign(app, { isZoomed: !app.isZoomed }),
+      hint: app.isZoomed ? 'show the list' : undefined,
+    }),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['/'],
+    does: 'search the list',
+    offer: always((app) => {
+      app.isZoomed = false;
+      app.searchField = lineField('', app.list.search);
+    }),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['escape'],
+    label: 'Esc',
+    does: 'end the search',
+    offer: ({ list }) => ({ act: () => list.search && list.setSearch(''), hint: list.search && 'end search' }),
+  },
+  { section: 'Anywhere', keys: ['W'], does: 'switch repository', offer: always(switchRepo) },
+  {
+    section: 'Anywhere',
+    keys: ['?'],
+    does: 'show the keys',
+    offer: always((app) => app.open(({ close }) => new HelpDialog(helpOf(app), close))),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['q', 'ctrl+c'],
+    does: 'quit, and leave everything running',
+    offer: always((app) => app.quit()),
+  },
+];
+
+export function labelOf({ label, keys }: Binding): string {
+  return label ?? keys[0] ?? '';
+}
+
+const NO_PLAN = { why: 'There is no plan with tasks in docs/plans/.' };
+const NOT_ALIVE = { why: 'Its agent is not running. Press r to resume it.' };
+
+function enter(app: App): Offer {
+  const { list, subject } = app;
+  const row = list.selected;
+  if (row?.kind === 'group') return { act: () => list.fold(!row.isOpen), hint: row.isOpen ? 'fold' : 'unfold' };
+  if (!subject) return { why: 'Nothing is selected. Press n for a new instance.' };
+  const attaching = { act: () => attach(app, subject), hint: 'attach' };
+  if (subject.kind === 'instance') return onInstance(app, (instance) => (isAlive(instance) ? attaching : NOT_ALIVE));
+  const isLive = subject.task.under_way && (app.view.plan?.mode === 'running' || subject.task.agent?.working);
+  return isLive ? attaching : launch(app, subject.task);
+}
+
+function launch(app: App, task: TaskView): Offer {
+  if (task.phase === 'done' || task.stale) return notUnderWay(task);
+  if (task.skipped) return { act: () => move(app, task, 'reset'), hint: 'plan it again' };
+  if (task.blocked) return { why: `Task ${task.address} waits for task ${task.blocked_by}.` };
+  return { act: () => run(app, task), hint: task.under_way ? 'resume' : 'launch' };
+}
+
+function notUnderWay({ address, phase, stale }: TaskView): Offer {
+  return {
+    why: `Task ${address} ${stale ? 'is no longer in the plan' : phase === 'done' ? 'is done' : 'has not been started'}.`,
+  };
+}
+
+function onTask({ list, view }: App, offer: (task: TaskView) => Offer): Offer {
+  return list.task ? offer(list.task) : view.plan ? { why: 'Select a task first.' } : NO_PLAN;
+}
+
+function onInstance({ list }: App, offer: (instance: InstanceView) => Offer): Offer {
+  if (!list.instance) return { why: 'This key is for ad-hoc instances. Select one, or press n for a new one.' };
+  return list.instance.busy ? { why: `It is busy: ${list.instance.busy}.` } : offer(list.instance);
+}
+
+function whileRunning({ view }: App, act: () => unknown): Offer {
+  return view.plan?.mode === 'running' ? { act } : view.plan ? { why: 'The plan is not running.' } : NO_PLAN;
+}
+
+function isAlive({ status }: InstanceView): boolean {
+  return status !== 'paused' && status !== 'exited';
+}
+
+function helpOf(app: App) {
+  return BINDINGS.map((binding) => ({ ...binding, label: labelOf(binding), canAct: 'act' in binding.offer(app, '') }));
+}

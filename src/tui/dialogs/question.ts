@@ -1,0 +1,163 @@
+import type { FileDiff } from '../../api/changes.ts';
+import { choicesOf, type QuestionView } from '../../api/views.ts';
+import { messageOf } from '../../errors.ts';
+import { clamp, fitPlain, position, wrap } from '../frame.ts';
+import { diffContent } from '../tabs/diff.ts';
+import type { Size } from '../tabs/tab.ts';
+import { accent, bad, bold, dim, plain, selected } from '../theme.ts';
+import { type Dialog, type Hint, isCancel, isKey, scrollStep } from './dialog.ts';
+import type { Field } from './fields.ts';
+
+type KeyedChoice = ReturnType<typeof choicesOf>[number] & { key: string };
+
+export interface QuestionOptions {
+  question: QuestionView;
+  /** The task's change, for a question that has one. */
+  diff: Promise<FileDiff[] | null>;
+  /** Outlives the dialog, so that closing it loses no words. */
+  note: Field;
+  isOpen(): boolean;
+  answer(choice: string, text: string | null): Promise<void>;
+  close(): void;
+  redraw(): void;
+}
+
+/** A question with its evidence above and its choices below. None is chosen beforehand, so Enter alone answers nothing. */
+export class QuestionDialog implements Dialog {
+  readonly title: string;
+  readonly width = 110;
+  private readonly choices: KeyedChoice[] = [];
+  private diff: FileDiff[] | null = null;
+  private evidence: { width: number; lines: string[] } | null = null;
+  private index = -1;
+  private isWriting = false;
+  private isSending = false;
+  private error = '';
+  private top = 0;
+  private shown = 0;
+
+  constructor(private readonly options: QuestionOptions) {
+    const { question, diff, redraw } = options;
+    this.title = `Question ${question.id}`;
+    for (const choice of choicesOf(question)) {
+      const key = [...choice.name].find((letter) => !this.choices.some((other) => other.key === letter)) ?? '';
+      this.choices.push({ ...choice, key });
+    }
+    void diff.then((files) => {
+      [this.diff, this.evidence] = [files, null];
+      redraw();
+    });
+  }
+
+  render({ width, height }: Size) {
+    const lower = [
+      dim('─'.repeat(width)),
+      ...this.controls(width),
+      ...(this.error ? wrap(this.error, width, bad) : []),
+    ];
+    const lines = this.evidenceAt(width);
+    this.shown = clamp(height - lower.length, 1, lines.length);
+    this.top = clamp(this.top, 0, lines.length - this.shown);
+    return {
+      lines: [...lines.slice(this.top, this.top + this.shown), ...lower],
+      corner: position(this.top, this.shown, lines.length),
+    };
+  }
+
+  hints(): Hint[] {
+    if (this.isWriting)
+      return [
+        ['Enter', 'send'],
+        ['Ctrl-J', 'new line'],
+        ['PgUp/PgDn', 'scroll'],
+        ['Esc', 'back'],
+      ];
+    return [
+      [this.choices.map(({ key }) => key).join('/'), 'answer'],
+      ['↑↓ PgUp/PgDn', 'scroll'],
+      ['Tab Enter', 'choose'],
+      ['Esc', 'later'],
+    ];
+  }
+
+  handleInput(data: string): void {
+    const choice = this.choices[this.index];
+    if (isCancel(data)) {
+      if (this.isWriting) this.isWriting = false;
+      else this.options.close();
+    } else if (this.isSending) {
+      return;
+    } else if (this.isWriting && choice) {
+      if (isKey(data, 'pageUp', 'pageDown')) this.scroll(scrollStep(data, this.shown));
+      else if (this.options.note.handleInput(data)) void this.send(choice);
+    } else if (isKey(data, 'tab', 'right', 'shift+tab', 'left')) {
+      const step = isKey(data, 'tab', 'right') ? 1 : this.choices.length - (this.index < 0 ? 0 : 1);
+      this.index = (this.index + step) % this.choices.length;
+    } else {
+      this.scroll(scrollStep(data, this.shown));
+      this.choose(isKey(data, 'enter') ? this.index : this.choices.findIndex(({ key }) => isKey(data, key)));
+    }
+  }
+
+  scroll(by: number): void {
+    this.top += by;
+  }
+
+  click(_: number, y: number): void {
+    if (!this.isWriting && !this.isSending) this.choose(y - this.shown - 1);
+  }
+
+  /** Answered elsewhere. Someone who is typing keeps the keyboard, or their next keys would act on the list. */
+  refresh(): void {
+    if (this.isSending || this.options.isOpen()) return;
+    if (this.isWriting) this.error = 'This question is no longer open. Esc leaves it.';
+    else this.options.close();
+  }
+
+  private evidenceAt(width: number): string[] {
+    if (this.evidence?.width !== width) {
+      const [heading = '', ...rest] = this.options.question.text.replace(/\n+See the change with: .*$/, '').split('\n');
+      const diff = this.diff?.length ? ['', ...diffContent(this.diff, width).lines] : [];
+      this.evidence = { width, lines: [...wrap(heading, width, bold), ...wrap(rest.join('\n'), width), ...diff] };
+    }
+    return this.evidence.lines;
+  }
+
+  private controls(width: number): readonly string[] {
+    const chosen = this.choices[this.index];
+    if (this.isWriting && chosen) {
+      const lead = `${accent(chosen.name)} ${dim(`${chosen.does}${chosen.text === 'optional' ? ' (may be left empty)' : ''}`)}`;
+      return [lead, ...this.options.note.render(width, !this.isSending)];
+    }
+    return this.choices.map(({ key, name, does }, index) =>
+      index === this.index
+        ? selected(fitPlain(`${key}  ${name.padEnd(9)}${does}`, width))
+        : `${accent(key)}  ${plain(name.padEnd(9))}${dim(does)}`,
+    );
+  }
+
+  private choose(index: number): void {
+    const choice = this.choices[index];
+    if (!choice) return;
+    [this.index, this.error, this.isWriting] = [index, '', choice.text !== undefined];
+    if (!this.isWriting) void this.send(choice);
+  }
+
+  private async send(choice: KeyedChoice): Promise<void> {
+    const { note, answer, close, redraw } = this.options;
+    const text = (choice.text && note.value) || null;
+    if (choice.text === 'required' && !text) {
+      this.error = `"${choice.name}" needs your words.`;
+      return;
+    }
+    this.isSending = true;
+    try {
+      await answer(choice.name, text);
+      close();
+    } catch (error) {
+      this.error = messageOf(error);
+    }
+    this.isSending = false;
+    redraw();
+  }
+}

@@ -1,0 +1,71 @@
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './pi.ts';
+import { accent, dim, plain, type Style } from './theme.ts';
+
+const MAX_REMEMBERED = 2000;
+const fitted = new Map<string, string>();
+
+/** A styled line of exactly this width. Measuring is most of a frame's cost, and most lines come again. */
+export function fit(line: string, width: number): string {
+  const key = `${width} ${line}`;
+  let result = fitted.get(key);
+  if (result === undefined) {
+    if (fitted.size >= MAX_REMEMBERED) fitted.clear();
+    result = truncateToWidth(line, Math.max(0, width), '…', true);
+    fitted.set(key, result);
+  }
+  return result;
+}
+
+/** The same for plain text that is styled afterwards. */
+export function fitPlain(text: string, width: number): string {
+  return fit(plain(text), width).replaceAll('\x1b[0m', '');
+}
+
+/** Two styled parts at the two ends of a line. The left one gives way. */
+export function spread(left: string, right: string, width: number): string {
+  return right ? `${fit(left, width - visibleWidth(right) - 1)} ${right}` : fit(left, width);
+}
+
+/** Plain text as styled lines. What wraps lines up under its bullet's or its label's text. */
+export function wrap(text: string, width: number, paint: Style = plain): string[] {
+  return plain(text)
+    .split('\n')
+    .flatMap((line) => {
+      if (line.length * 2 <= width) return [paint(line)];
+      const lead = (/^ *(?:[-*] (?:\[.\] )?|\w[\w -]{0,14}? {2,})?/.exec(line)?.[0] ?? '').slice(0, width >> 1);
+      const parts = wrapTextWithAnsi(line.slice(lead.length), Math.max(1, width - lead.length));
+      return parts.map((part, index) => paint((index === 0 ? lead : ' '.repeat(lead.length)) + part));
+    });
+}
+
+export interface Box {
+  title: string;
+  /** Goes at the right of the bottom border. */
+  corner?: string;
+  lines: readonly string[];
+  width: number;
+  height: number;
+  isFocused?: boolean;
+}
+
+/** Lines in a border, with a column of space at each side. */
+export function box({ title, corner = '', lines, width, height, isFocused }: Box): string[] {
+  const paint = isFocused ? accent : dim;
+  const label = (text: string) => text && ` ${truncateToWidth(text, Math.max(0, width - 6), '…')} `;
+  const rule = (text: string) => '─'.repeat(Math.max(0, width - 3 - visibleWidth(text)));
+  const [top, bottom, side] = [label(title), label(corner), paint('│')];
+  const body = Array.from(
+    { length: Math.max(0, height - 2) },
+    (_, row) => `${side} ${fit(lines[row] ?? '', width - 4)}\x1b[0m ${side}`,
+  );
+  return [paint('╭─') + top + paint(`${rule(top)}╮`), ...body, paint(`╰${rule(bottom)}`) + bottom + paint('─╯')];
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.max(low, Math.min(value, high));
+}
+
+/** Says which part of a long text is in view. */
+export function position(top: number, shown: number, total: number): string {
+  return total > shown ? dim(`${top + 1}–${Math.min(total, top + shown)} of ${total}`) : '';
+}

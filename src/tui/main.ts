@@ -1,0 +1,34 @@
+import { Board } from '../api/board.ts';
+import { Project } from '../api/project.ts';
+import { KliqueError } from '../errors.ts';
+import { App, type StartOptions } from './app.ts';
+import { ProcessTerminal, TuiAltScreen } from './pi.ts';
+import { Screen } from './screen.ts';
+
+const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
+
+export async function openTui(options: StartOptions): Promise<void> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    throw new KliqueError(
+      'The screen needs a terminal.',
+      'In a script, use klique status or klique run. klique --help lists the commands.',
+    );
+  }
+  const board = new Board(await Project.open());
+  const tui = new TuiAltScreen(new ProcessTerminal(), false, undefined, { wheelScrollLines: 3 });
+  const screen = new Screen(new App(tui, board, options));
+  tui.setLayoutRoot(screen);
+  tui.setFocus(screen);
+
+  // The library puts the terminal back on exit, which a signal would otherwise skip.
+  for (const [signal, code] of Object.entries(EXIT_CODES)) process.on(signal, () => process.exit(code));
+  process.on('uncaughtException', (error) => {
+    // First, or the message would go with the screen.
+    tui.stop({ preserveScreen: true });
+    console.error('klique: the screen has crashed. Everything else keeps running.\n', error);
+    process.exit(1);
+  });
+  tui.start();
+  tui.renderNow();
+  board.follow();
+}

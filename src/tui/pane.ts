@@ -1,0 +1,136 @@
+import type { Subject } from '../api/subject.ts';
+import { messageOf } from '../errors.ts';
+import { clamp, position, wrap } from './frame.ts';
+import { agentTab } from './tabs/agent.ts';
+import { diffTab } from './tabs/diff.ts';
+import { gitTab } from './tabs/git.ts';
+import type { Content, Size, Tab } from './tabs/tab.ts';
+import { taskTab } from './tabs/task.ts';
+import { bad, dim } from './theme.ts';
+
+export const TABS: readonly Tab[] = [agentTab, diffTab, taskTab, gitTab];
+
+// A key that is held down loads nothing for the rows that it passes.
+const SETTLE_MS = 50;
+const MAX_REMEMBERED = 20;
+
+/** The right side: the chosen tab of the selected row, loaded in the background and kept fresh. */
+export class Pane {
+  tab: Tab = agentTab;
+  private subject: Subject | undefined;
+  private size: Size = { width: 0, height: 0 };
+  /** Lines from the top, or for live content from the end. */
+  private offset = 0;
+  private readonly contents = new Map<string, Content>();
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = Number.POSITIVE_INFINITY;
+  private isLoading = false;
+  private isOutdated = false;
+  private isSuspended = false;
+
+  constructor(private readonly onChange: () => void) {}
+
+  /** Called for every frame. It starts no process: it only notes what is wanted. */
+  show(subject: Subject | undefined, size: Size): void {
+    const [key, before] = [this.key, this.size];
+    const isNews = subject !== this.subject;
+    this.subject = subject;
+    this.size = size;
+    if (key !== this.key) {
+      this.offset = 0;
+      this.dueAt = Number.POSITIVE_INFINITY;
+    }
+    if (isNews || before.width !== size.width || before.height !== size.height) this.loadIn(SETTLE_MS);
+  }
+
+  choose(tab: Tab): void {
+    this.tab = tab;
+    this.offset = 0;
+    this.loadIn(0);
+  }
+
+  /** While an agent has the terminal, its pane is neither read nor resized. */
+  suspend(isSuspended: boolean): void {
+    this.isSuspended = isSuspended;
+    if (!isSuspended) this.loadIn(0);
+  }
+
+  scroll(by: number): void {
+    const { lines, isLive } = this.content;
+    const wasAtEnd = this.offset === 0;
+    // What lies above a live screen is loaded only now, so the first step back cannot be measured against it.
+    const most = isLive && wasAtEnd ? Math.abs(by) : Math.max(0, lines.length - this.size.height);
+    this.offset = clamp(this.offset + (isLive ? -by : by), 0, most);
+    if (isLive && wasAtEnd !== (this.offset === 0)) this.loadIn(0);
+  }
+
+  page(direction: number): void {
+    this.scroll(direction * Math.max(1, this.size.height - 2));
+  }
+
+  get hasStops(): boolean {
+    return (this.content.stops?.length ?? 0) > 1;
+  }
+
+  jump(direction: number): void {
+    const { stops = [] } = this.content;
+    this.offset =
+      (direction > 0 ? stops.find((stop) => stop > this.offset) : stops.findLast((stop) => stop < this.offset)) ??
+      this.offset;
+  }
+
+  render(): { lines: string[]; corner: string } {
+    const { lines, isLive } = this.content;
+    const { height } = this.size;
+    const top = isLive
+      ? Math.max(0, lines.length - height - this.offset)
+      : Math.min(this.offset, Math.max(0, lines.length - 1));
+    const corner = isLive
+      ? this.offset > 0
+        ? dim('scrolled back; PgDn returns')
+        : ''
+      : position(top, height, lines.length);
+    return { lines: lines.slice(top, top + height), corner };
+  }
+
+  private get key(): string {
+    return `${this.tab.name} ${this.subject?.id}`;
+  }
+
+  private get content(): Content {
+    return this.contents.get(this.key) ?? { lines: [] };
+  }
+
+  private loadIn(delayMs: number): void {
+    this.isOutdated ||= this.isLoading;
+    if (this.isLoading || performance.now() + delayMs >= this.dueAt) return;
+    clearTimeout(this.timer);
+    this.dueAt = performance.now() + delayMs;
+    this.timer = setTimeout(() => void this.load(), delayMs);
+  }
+
+  private async load(): Promise<void> {
+    const { subject, tab, size, key } = this;
+    this.dueAt = Number.POSITIVE_INFINITY;
+    if (!subject || this.isSuspended) return;
+    this.isLoading = true;
+    const wantsHistory = this.offset > 0;
+    const before = this.contents.get(key);
+    const content = await tab
+      .load(subject, size, wantsHistory)
+      .catch((error) => ({ lines: wrap(messageOf(error), size.width, bad) }));
+    const hasChanged = before?.lines.join('\n') !== content.lines.join('\n');
+    this.contents.delete(key);
+    this.contents.set(key, content);
+    if (this.contents.size > MAX_REMEMBERED) this.contents.delete(this.contents.keys().next().value ?? '');
+    if (key === this.key && wantsHistory && this.content.isLive) this.scroll(0);
+    if (hasChanged) this.onChange();
+
+    this.isLoading = false;
+    // Scrolled back, a live screen stands still.
+    const isReadingBack = this.offset > 0 && this.content.isLive;
+    const delayMs = this.isOutdated ? SETTLE_MS : isReadingBack ? null : tab.refreshMs(subject, hasChanged);
+    this.isOutdated = false;
+    if (delayMs !== null) this.loadIn(delayMs);
+  }
+}

@@ -1,0 +1,18 @@
+// The one place that names the terminal library.
+export {
+  type Component,
+  compositeTuiLine,
+  decodeKittyPrintable,
+  Editor,
+  Input,
+  type KeyId,
+  matchesKey,
+  ProcessTerminal,
+  stripTerminalSequences,
+  TuiAltScreen,
+  type TuiMouseEvent,
+  type TuiMouseEventResult,
+  truncateToWidth,
+  visibleWidth,
+  wrapTextWithAnsi,
+} from '@earendil-works/pi-tui';

@@ -1,0 +1,171 @@
+import { basename } from 'node:path';
+import { oneLine } from '../text/printable.ts';
+import type { App } from './app.ts';
+import { renderFooter, renderHeader } from './bars.ts';
+import { BINDINGS } from './bindings.ts';
+import { type Dialog, isCancel, isKey } from './dialogs/dialog.ts';
+import { box, clamp, fit, position, wrap } from './frame.ts';
+import { renderRow } from './list-view.ts';
+import { TABS } from './pane.ts';
+import {
+  type Component,
+  compositeTuiLine,
+  stripTerminalSequences,
+  type TuiMouseEvent,
+  type TuiMouseEventResult,
+} from './pi.ts';
+import { accent, bold, dim, plain, selected } from './theme.ts';
+
+const MIN_WIDTH = 50;
+const MIN_HEIGHT = 10;
+/** A border and a space come before a box's text. */
+const INSET = 2;
+const TAB_GAP = '  ';
+
+const WELCOME = `Nothing is here yet.
+
+Press n to start an agent on a worktree and a branch of its own.
+
+Or put a plan with headings such as "### Task 1: Add the parser" into docs/plans/. It shows up here, and R runs it.`;
+
+/** Draws the whole screen, and hands each key and click to whatever it is meant for. */
+export class Screen implements Component {
+  readonly capturesViewportInput = true;
+  private listWidth = 0;
+  private dialogCorner = { x: 0, y: 0 };
+
+  constructor(private readonly app: App) {}
+
+  render(width: number): string[] {
+    const { app } = this;
+    const height = app.tui.terminal.rows;
+    if (width < MIN_WIDTH || height < MIN_HEIGHT)
+      return wrap(`klique needs at least ${MIN_WIDTH}×${MIN_HEIGHT}.`, width);
+    this.listWidth = app.isZoomed ? 0 : clamp(Math.round(width * 0.36), Math.min(38, width >> 1), 64);
+    const left = app.isZoomed ? [] : this.renderList(this.listWidth, height - 2);
+    const body = this.renderPane(width - this.listWidth, height - 2).map((line, row) => (left[row] ?? '') + line);
+    if (app.dialog) this.overlay(app.dialog, body, width);
+    return [renderHeader(app, width), ...body, renderFooter(app, width)];
+  }
+
+  invalidate(): void {}
+
+  handleInput(data: string): void {
+    const { app } = this;
+    app.message = null;
+    if (app.dialog) {
+      app.dialog.handleInput(data);
+    } else if (app.searchField) {
+      this.search(data);
+    } else {
+      for (const binding of BINDINGS) {
+        const key = binding.keys.find((candidate) => isKey(data, candidate));
+        const offer = key && binding.offer(app, key);
+        if (!offer) continue;
+        if ('why' in offer) app.say(offer.why);
+        else app.attempt(offer.act);
+        break;
+      }
+    }
+  }
+
+  handleMouse({ type, button, x, y, wheelDelta = 0 }: TuiMouseEvent): TuiMouseEventResult | undefined {
+    const { dialog, list, pane } = this.app;
+    if (type === 'wheel') {
+      if (dialog) dialog.scroll?.(wheelDelta);
+      else if (x < this.listWidth) list.move(Math.sign(wheelDelta));
+      else pane.scroll(wheelDelta);
+      return { handled: true };
+    }
+    if (type !== 'press' || button !== 'left') return undefined;
+    if (dialog) dialog.click?.(x - this.dialogCorner.x - INSET, y - this.dialogCorner.y - 1);
+    else if (x < this.listWidth) this.clickRow(x, y - 2);
+    else if (y === 1) this.clickTab(x - this.listWidth - INSET - 1);
+    // Elsewhere a drag selects text.
+    else return undefined;
+    return { handled: true };
+  }
+
+  private search(data: string): void {
+    const { app } = this;
+    const { searchField: field, list } = app;
+    if (!field) return;
+    if (isKey(data, 'down', 'up')) list.move(isKey(data, 'down') ? 1 : -1);
+    else if (isCancel(data) || field.handleInput(data)) app.searchField = null;
+    const search = isCancel(data) ? '' : field.value;
+    if (search !== list.search) list.setSearch(search);
+  }
+
+  private clickRow(x: number, y: number): void {
+    const { list, tui } = this.app;
+    const row = y >= 0 && y < tui.terminal.rows - 4 ? list.rows[list.top + y] : undefined;
+    const wasSelected = row === list.selected;
+    if (row) list.select(row.id);
+    if (row?.kind === 'group' && (wasSelected || x <= INSET + 1)) list.fold(!row.isOpen);
+  }
+
+  private clickTab(x: number): void {
+    let end = 0;
+    const tab = TABS.find(({ name }) => {
+      end += name.length + TAB_GAP.length + 2;
+      return x < end;
+    });
+    if (tab) this.app.pane.choose(tab);
+  }
+
+  private renderList(width: number, height: number): string[] {
+    const { list, view, dialog } = this.app;
+    const rows = list.window(height - 2);
+    const lines = rows.map((row) => renderRow(row, width - 2 * INSET, row === list.selected));
+    const empty = [dim(list.search ? 'Nothing matches.' : 'No plan and no instance.')];
+    const name = view.plan ? oneLine(view.plan.title ?? basename(view.plan.name)) : 'Instances';
+    const corner = list.search ? accent(`/${list.search}`) : position(list.top, rows.length, list.rows.length);
+    return box({
+      title: bold(name),
+      corner,
+      lines: rows.length > 0 ? lines : empty,
+      width,
+      height,
+      isFocused: !dialog,
+    });
+  }
+
+  private renderPane(width: number, height: number): string[] {
+    const { pane, subject } = this.app;
+    const size = { width: width - 2 * INSET, height: height - 2 };
+    pane.show(subject, size);
+    const title = TABS.map((tab) => (tab === pane.tab ? selected : dim)(` ${tab.name} `)).join(TAB_GAP);
+    return box({
+      title,
+      width,
+      height,
+      ...(subject ? pane.render() : { lines: this.overview(size.width, size.height) }),
+    });
+  }
+
+  /** For a group, or for nothing. */
+  private overview(width: number, height: number): string[] {
+    const { list, view } = this.app;
+    const row = list.selected;
+    if (row?.kind !== 'group') return list.search ? [] : wrap(WELCOME, width, dim);
+    const tasks = row.tasks
+      .slice(0, height)
+      .map((task) => renderRow({ kind: 'task', id: '', group: '', task }, width, false));
+    const goal = view.plan?.goal ? [...wrap(view.plan.goal, width), ''] : [];
+    return [dim(oneLine(view.plan?.name ?? '')), ...goal, ...wrap(row.label, width, bold), ...tasks];
+  }
+
+  private overlay(dialog: Dialog, body: string[], screenWidth: number): void {
+    // A sliver of what lies behind would only be clutter.
+    const width = screenWidth - dialog.width < 12 ? screenWidth : dialog.width;
+    const { lines, corner } = dialog.render({ width: width - 2 * INSET, height: body.length - 2 });
+    const height = Math.min(lines.length + 2, body.length);
+    const framed = box({ title: bold(oneLine(plain(dialog.title))), corner, lines, width, height, isFocused: true });
+    const [x, y] = [(screenWidth - width) >> 1, (body.length - height) >> 1];
+    this.dialogCorner = { x, y: y + 1 };
+    for (const [row, line] of body.entries()) body[row] = dim(stripTerminalSequences(line));
+    framed.forEach((line, row) => {
+      body[y + row] = compositeTuiLine(body[y + row] ?? '', fit(line, width), x, width, screenWidth);
+    });
+  }
+}

@@ -1,0 +1,62 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
+import { lastOutputOf, previewOf } from '../../api/panes.ts';
+import { isAtWork, type Subject } from '../../api/subject.ts';
+import { wrap } from '../frame.ts';
+import { dim, hasColour, plain } from '../theme.ts';
+import type { Tab } from './tab.ts';
+
+const SCROLLBACK_LINES = 3000;
+const COLOUR = /(\x1b\[[\d;:]*m)/;
+const OTHER_SEQUENCES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]/g;
+
+export const agentTab: Tab = {
+  name: 'Agent',
+
+  async load(subject, size, wantsHistory) {
+    const screen = await previewOf(subject, {
+      ...size,
+      hasColour,
+      scrollback: wantsHistory ? SCROLLBACK_LINES : size.height,
+    });
+    if (screen) return { lines: colouredLines(screen), isLive: true };
+    const last = lastOutputOf(subject);
+    const notice = wrap(screen === '' ? 'The agent has printed nothing yet.' : whyNoAgent(subject), size.width, dim);
+    if (!last || screen === '') return { lines: notice };
+    return { lines: [...wrap(last, size.width), '', ...notice], isLive: true };
+  },
+
+  refreshMs: (subject, hasJustChanged) => (hasJustChanged ? 100 : isAtWork(subject) ? 300 : 2000),
+};
+
+/** tmux lets a colour run on over a line's end, but each line is drawn on its own. Nothing but colours gets through. */
+export function colouredLines(screen: string): string[] {
+  let carried: string[] = [];
+  return screen
+    .replace(OTHER_SEQUENCES, '')
+    .split('\n')
+    .map((line) => {
+      const lead = carried.join('');
+      const parts = line.split(COLOUR).map((part, index) => {
+        if (index % 2 === 0) return plain(part);
+        carried = /^.\[0?[;m]/.test(part) ? [part] : [...carried.filter((code) => code !== part), part].slice(-16);
+        return part;
+      });
+      return lead + parts.join('');
+    });
+}
+
+function whyNoAgent(subject: Subject): string {
+  if (subject.kind === 'instance') {
+    const { busy, detail, status } = subject.instance;
+    if (busy) return `${busy.replace(/^./, (letter) => letter.toUpperCase())}…`;
+    const state =
+      status === 'paused' ? 'Paused, and its branch is free to check out.' : (detail ?? 'The agent is not running.');
+    return `${state}\nPress r to resume it.`;
+  }
+  const { task } = subject;
+  if (task.activity) return `No agent now: ${task.activity}.`;
+  if (task.phase === 'done') return 'The task is done.';
+  if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
+  if (task.blocked) return `No agent yet. This task waits for task ${task.blocked_by}.`;
+  return 'No agent yet. Enter launches this task, and R runs the whole plan.';
+}

@@ -1,0 +1,25 @@
+import { commitsOf } from '../../api/changes.ts';
+import { isAtWork } from '../../api/subject.ts';
+import { count, shortId } from '../../text/words.ts';
+import { wrap } from '../frame.ts';
+import { accent, active, bold, dim, plain, waiting } from '../theme.ts';
+import type { Tab } from './tab.ts';
+
+export const gitTab: Tab = {
+  name: 'Git',
+
+  async load(subject, { width }) {
+    const found = await commitsOf(subject);
+    if (!found) return { lines: [dim('There is no branch yet.')] };
+    const { branch, base, commits } = found;
+    const own = subject.kind === 'task' ? subject.task.commit : null;
+    const entries = commits.flatMap(({ commit, subject: title, age, stat, overrides }) => [
+      `${commit === own ? accent(`▸ ${shortId(commit)}`) : active(`  ${shortId(commit)}`)} ${(commit === own ? bold : plain)(title)}`,
+      dim(`          ${[age, stat || 'no change'].join(' · ')}`),
+      ...overrides.flatMap((override) => wrap(`          Overridden: ${override}`, width, waiting)),
+    ]);
+    return { lines: [bold(branch), dim(`${count(commits.length, 'commit')} on top of ${base}`), '', ...entries] };
+  },
+
+  refreshMs: (subject) => (subject.kind === 'instance' && isAtWork(subject) ? 2000 : null),
+};

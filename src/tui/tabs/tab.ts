@@ -1,0 +1,22 @@
+import type { Subject } from '../../api/subject.ts';
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Content {
+  lines: string[];
+  /** Lines that `[` and `]` jump between. */
+  stops?: number[];
+  /** Shown from its end, like a terminal. */
+  isLive?: boolean;
+}
+
+export interface Tab {
+  name: string;
+  /** Never called on the path of a key. `wantsHistory`: the person has scrolled back. */
+  load(subject: Subject, size: Size, wantsHistory: boolean): Promise<Content>;
+  /** When to load again with no change of state, in ms. Null for never. */
+  refreshMs(subject: Subject, hasJustChanged: boolean): number | null;
+}

@@ -1,0 +1,83 @@
+import { type TaskDetails, taskDetails } from '../../api/evidence.ts';
+import { type InstanceView, stageLabel, type TaskView } from '../../api/views.ts';
+import { bullets, indent, shortId } from '../../text/words.ts';
+import { wrap } from '../frame.ts';
+import { accent, bad, bold, dim, good, plain, type Style, waiting } from '../theme.ts';
+import type { Content, Tab } from './tab.ts';
+
+type Block = [text: string, paint?: Style];
+type Section = [heading: string, blocks: Block[]];
+
+export const taskTab: Tab = {
+  name: 'Task',
+  load: async (subject, { width }) =>
+    layOut(subject.kind === 'task' ? ofTask(subject.task, taskDetails(subject)) : ofInstance(subject.instance), width),
+  refreshMs: () => null,
+};
+
+function layOut(sections: Section[], width: number): Content {
+  const lines: string[] = [];
+  const stops: number[] = [];
+  for (const [heading, blocks] of sections.filter(([, some]) => some.length > 0)) {
+    stops.push(lines.length);
+    lines.push(...wrap(heading, width, stops.length === 1 ? bold : accent));
+    for (const [text, paint] of blocks) for (const line of wrap(text, width, paint)) lines.push(line);
+    lines.push('');
+  }
+  return { lines, stops };
+}
+
+function ofTask(task: TaskView, { text, files, checks, findings, history }: TaskDetails): Section[] {
+  const state = [
+    stageLabel(task),
+    task.commit && shortId(task.commit),
+    task.activity,
+    task.blocked_by && `waits for task ${task.blocked_by}`,
+  ];
+  const checkBlocks = checks.flatMap(({ command, passed, ending, output }): Block[] => {
+    if (passed === null) return [[`· ${command}`]];
+    return [
+      [passed ? `✓ ${command}` : `✗ ${command} (${ending})`, passed ? good : bad],
+      ...(output ? [[indent(output), dim] satisfies Block] : []),
+    ];
+  });
+  return [
+    [
+      `Task ${task.address}: ${task.title}`,
+      [
+        [state.filter(Boolean).join(' · '), dim],
+        ...task.overrides.map((override): Block => [`Overridden: ${override}`, waiting]),
+        ...task.unverified.map((step): Block => [`Not verified: ${step}`, waiting]),
+      ],
+    ],
+    ['Files', files.map(({ action, path }) => [`${action} ${path}`])],
+    ['Checks', checkBlocks.length > 0 ? checkBlocks : [['no checks', dim]]],
+    [
+      'Findings',
+      findings.flatMap(({ by, approved, issues, notes }): Block[] => [
+        [`${approved ? '✓' : '✗'} ${by}`, approved ? good : bad],
+        ...issues.map((issue): Block => [bullets([issue])]),
+        ...notes.map((note): Block => [bullets([`note: ${note}`]), dim]),
+      ]),
+    ],
+    ['Text', text ? [[text.replace(/^.*\n*/, ''), plain]] : []],
+    [
+      'History',
+      history.map(({ at, text: what }) => [
+        `${new Date(at).toTimeString().slice(0, 5)} ${what.replace(/^Task \S+ /, '')}`,
+        dim,
+      ]),
+    ],
+  ];
+}
+
+function ofInstance(instance: InstanceView): Section[] {
+  const { title, status, detail, branch, base, program, worktree, autoyes, pr_url: url } = instance;
+  return [
+    [title, [[[status, detail].filter(Boolean).join(' · '), dim]]],
+    ['Agent', [[program + (autoyes ? ' (permission requests are approved for you)' : '')]]],
+    ['Branch', [[`${branch}, from ${base}`]]],
+    ['Worktree', [[worktree]]],
+    ['Pull request', url ? [[url]] : []],
+  ];
+}
