@@ -5,6 +5,7 @@ import { forgeCommand } from '../forges/pull-request.ts';
 import { pushRemote } from '../git/remote.ts';
 import { runEnvironment } from '../shell/environment.ts';
 import { readActivities } from '../store/instances.ts';
+import { oneLine } from '../text/printable.ts';
 import { someOf } from '../text/words.ts';
 import { TmuxServer } from '../tmux/server.ts';
 import { allPanes, instanceSessionName } from '../tmux/session.ts';
@@ -42,7 +43,9 @@ export async function liveInstances(project: Project): Promise<InstanceView[]> {
 
 export function findInstance(project: Project, name: string): InstanceView | undefined {
   const views = instanceViews(project);
-  return views.find(({ title }) => title === name) ?? views.find(({ id, branch }) => name === id || name === branch);
+  return (
+    views.find(({ title }) => title === oneLine(name)) ?? views.find(({ id, branch }) => name === id || name === branch)
+  );
 }
 
 export function requireInstance(project: Project, name: string): InstanceView {
@@ -80,10 +83,19 @@ export function instanceChoices({ home, repo }: Project, program: string | undef
     command: programOf(name || null, context).command,
   }));
   const notify = config.fromRepo.includes('notify_command') ? config.notify_command : undefined;
-  const isFromRepo = ['setup', 'notify_command', 'default_program', 'profiles'].some((key) =>
-    config.fromRepo.includes(key),
-  );
-  return { profiles, setup: config.setup, notify, isFromRepo };
+  const isSetUpByRepo = notify !== undefined || (config.fromRepo.includes('setup') && config.setup.length > 0);
+  /** Whether an instance of this profile would run anything that the repository's config names. */
+  const needsConsent = (profile: string | null) =>
+    isSetUpByRepo ||
+    (profile !== null && config.fromRepo.includes('profiles')) ||
+    (program === undefined && config.fromRepo.includes('default_program'));
+  return { profiles, setup: config.setup, notify, needsConsent };
+}
+
+/** The command that would open a pull request, if it is the repository's config that names it. */
+export function repoPrCommand({ home, repo }: Project): string | undefined {
+  const { config } = loadConfig(home.folder, repo);
+  return config.fromRepo.includes('pr_command') ? config.pr_command : undefined;
 }
 
 export async function pushTarget({ home, repo, git }: Project, { branch }: InstanceView) {

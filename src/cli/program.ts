@@ -152,7 +152,8 @@ program
   .addArgument(new Argument('<action>').choices(['pause', 'resume', 'push', 'pr']))
   .argument('<title>')
   .option('-m, --message <text>', "the commit's message and the pull request's title (default: the instance's title)")
-  .action(async (kind, title, { message = null }) => (await instances()).steer(title, { kind, message }));
+  .option('-y, --yes', "do not ask before running a pr_command from the repository's config")
+  .action(async (kind, title, { message = null, yes }) => (await instances()).steer(title, { kind, message }, yes));
 
 const plan = program.command('plan').description('find and read plans');
 plan

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { type Environment, findProgram } from '../shell/environment.ts';
 import { oneLine, printable } from '../text/printable.ts';
 import { clip, firstLine } from '../text/words.ts';
-import { openQuestions } from '../workflow/queries.ts';
+import { openQuestions, visitOf } from '../workflow/queries.ts';
 import type { Run } from '../workflow/state.ts';
 
 const LIMIT_MS = 60_000;
@@ -18,7 +18,7 @@ export interface Notice {
 
 /** Tells the person of each question that has just opened, whether or not a screen is open. */
 export function announceQuestions(before: Run | undefined, run: Run, env: Environment | undefined): void {
-  const known = before ? openQuestions(before).map(({ id }) => id) : [];
+  const known = before ? askedIds(before) : [];
   const { notify: own, desktop_notifications: desktop = true } = run.settings;
   const command = own && (!own.from_repo || run.approved.includes(own.command)) ? own.command : null;
   for (const { id, kind, text, task } of openQuestions(run).filter((question) => !known.includes(question.id))) {
@@ -35,6 +35,12 @@ export function announceQuestions(before: Run | undefined, run: Run, env: Enviro
   }
 }
 
+/** With those that a stop or a visit has only put aside. */
+function askedIds({ question, tasks }: Run): (string | undefined)[] {
+  const ofTasks = tasks.flatMap(({ work }) => (work ? [work.question?.id, visitOf(work)?.question.id] : []));
+  return [question?.id, ...ofTasks];
+}
+
 /** Nothing waits for these, and their failure stops nothing. */
 export function notify({ repo, message: raw, variables, command, desktop }: Notice, env: Environment): void {
   const message = clip(oneLine(raw), 300);
@@ -42,9 +48,14 @@ export function notify({ repo, message: raw, variables, command, desktop }: Noti
     const options = { cwd: repo, env: { ...env, ...variables, KLIQUE_MESSAGE: message }, timeout: LIMIT_MS };
     const logFailure = (how: unknown) =>
       console.error(`${new Date().toISOString()} A notification failed: ${program}: ${how}`);
-    spawn(program, args, { ...options, stdio: 'ignore' })
-      .on('error', logFailure)
-      .on('exit', (code) => code && logFailure(`exit status ${code}`));
+    try {
+      spawn(program, args, { ...options, stdio: 'ignore' })
+        .on('error', logFailure)
+        .on('exit', (code) => code && logFailure(`exit status ${code}`));
+    } catch (error) {
+      // Some failures, such as a command that is too long, are thrown and not emitted.
+      logFailure(error);
+    }
   };
   if (command) start('/bin/sh', '-c', command);
   if (!desktop) return;
@@ -52,7 +63,8 @@ export function notify({ repo, message: raw, variables, command, desktop }: Noti
     const script = ['on run argv', 'display notification (item 1 of argv) with title "klique"', 'end run'];
     start('osascript', ...script.flatMap((line) => ['-e', line]), '--', message);
   } else if (findProgram('notify-send', env, '/')) {
-    // The body is read as markup.
-    start('notify-send', '--', 'klique', message.replaceAll('&', '&amp;').replaceAll('<', '&lt;'));
+    // The body is read for backslash escapes, and then as markup.
+    const body = message.replaceAll('\\', '\\\\').replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+    start('notify-send', '--', 'klique', body);
   }
 }

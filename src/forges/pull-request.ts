@@ -23,3 +23,8 @@ export function variablesOf({ title, bodyFile, head, base }: PullRequest): Envir
 export function urlIn(output: string): string | null {
   return output.match(/https?:\/\/\S+/g)?.at(-1) ?? null;
 }
+
+/** gh fails for a branch that has a pull request, as when the agent opened one, and names it. */
+export function existingIn(output: string): string | null {
+  return /already exists:\s+(https?:\/\/\S+)/.exec(output)?.[1] ?? null;
+}

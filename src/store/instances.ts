@@ -11,6 +11,8 @@ export const instanceSchema = z.object({
   repo: z.string(),
   title: z.string(),
   branch: z.string(),
+  /** The one that klique made. The agent may since have switched to one of the person's. */
+  own_branch: maybeText.default(null),
   base: z.object({ name: z.string(), commit: z.string() }),
   worktree: z.string(),
   agent: agentSpec,
@@ -26,6 +28,8 @@ export const instanceSchema = z.object({
   session: maybeText,
   /** Why its agent could not be started. */
   error: maybeText,
+  /** A command may open one and print no URL. */
+  has_pr: z.boolean().default(false),
   pr_url: maybeText,
 });
 export type Instance = z.infer<typeof instanceSchema>;

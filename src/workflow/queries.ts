@@ -1,6 +1,17 @@
 import { KliqueError } from '../errors.ts';
 import { someOf } from '../text/words.ts';
-import type { ActiveTask, AgentSpec, CheckResult, Delivery, Question, Reviewer, Role, Run, Task } from './state.ts';
+import type {
+  ActiveTask,
+  AgentSpec,
+  CheckResult,
+  Delivery,
+  Question,
+  Reviewer,
+  Role,
+  Run,
+  Task,
+  Work,
+} from './state.ts';
 
 export const STAGE_OF_ROLE = {
   implementer: 'implementing',
@@ -17,6 +28,11 @@ export function isActive(task: Task): task is ActiveTask {
 /** It still has to be built. */
 export function isOpen(task: Task): boolean {
   return task.phase !== 'done' && !task.stale && !task.skipped;
+}
+
+/** How the task stood when the person attached at its gate, for as long as that visit lasts. */
+export function visitOf({ step }: Work) {
+  return step.kind === 'agent' && step.restart?.kind === 'visit' ? step.restart : null;
 }
 
 export function tasksInScope(run: Run): Task[] {

@@ -58,7 +58,7 @@ const restart = z.discriminatedUnion('kind', [
   /** The person attached at a gate. If no file changes, the task goes back to how it stood. */
   z.object({
     kind: z.literal('visit'),
-    question: question.omit({ id: true }),
+    question,
     phase: z.enum(STAGES),
     standing,
     passed: z.array(reviewer),

@@ -1,5 +1,5 @@
 import type { Asking, Change } from './change.ts';
-import { deliveryOf, fixGateMode, gateMode, hasNewChecks, reviewersOf, STAGE_OF_ROLE } from './queries.ts';
+import { deliveryOf, fixGateMode, gateMode, hasNewChecks, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
 import type { ActiveTask, Feedback, Restart, Role, Step, Task } from './state.ts';
 import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
@@ -57,7 +57,7 @@ export function repeatStep(change: Change, task: ActiveTask, restart: Restart): 
   }
   const keepsSession = step.role === 'implementer' || restart.kind === 'reminder';
   // A visit stays one, or the agent would take up old feedback with nobody there.
-  const why = step.restart?.kind === 'visit' && restart.kind === 'interrupted' ? step.restart : restart;
+  const why = (restart.kind === 'interrupted' && visitOf(task.work)) || restart;
   setStep(change, task, { ...step, restart: why, held: false, session: keepsSession ? step.session : null });
 }
 
@@ -144,7 +144,9 @@ export function retry(change: Change, task: ActiveTask, text: string | null): vo
   }
   if (work.step.kind === 'agent') Object.assign(work.step, { reminders: 0, has_tampered: false });
   work.rechecks = 0;
-  repeatStep(change, task, { kind: 'retry', trouble: work.question?.kind === 'blocked' ? work.question.text : null });
+  const trouble = work.question?.kind === 'blocked' ? work.question.text : null;
+  // Without words to act on, the retry of a visit is a visit.
+  repeatStep(change, task, visitOf(work) && !text ? { kind: 'interrupted' } : { kind: 'retry', trouble });
 }
 
 /** A task that is neither under way nor done keeps nothing of an earlier try. */

@@ -1,8 +1,9 @@
 import { KliqueError } from '../errors.ts';
+import { firstLine } from '../text/words.ts';
 import type { Change } from './change.ts';
-import { findTask, isActive } from './queries.ts';
+import { findTask, isActive, visitOf } from './queries.ts';
 import type { ActiveTask, Run, Task } from './state.ts';
-import { startAgent, verify, waitFor } from './steps.ts';
+import { setStep, startAgent, verify } from './steps.ts';
 
 /** Attaching to a task that waits at a gate brings its implementer back, so that the person can talk with it. */
 
@@ -15,16 +16,12 @@ export function beginVisit(change: Change, address: string): void {
   if (!isActive(task) || !task.work.question || !canVisit(change.run, task)) {
     throw new KliqueError(`Task ${task.address} does not wait at a gate.`, '', 1);
   }
-  const {
-    question: { kind, text, choices },
-    standing,
-    passed,
-  } = task.work;
+  const { question, standing, passed } = task.work;
   // Whichever way the visit ends, what the agent changes in it has to be reviewed.
   Object.assign(task.work, { standing: 'open', passed: [] });
   startAgent(change, task, 'implementer', {
     kind: 'visit',
-    question: { kind, text, choices },
+    question,
     phase: task.phase,
     standing,
     passed,
@@ -34,15 +31,18 @@ export function beginVisit(change: Change, address: string): void {
 
 export function endVisit(change: Change, task: ActiveTask, hasChanged: boolean): void {
   const { work } = task;
-  const visit = work.step.kind === 'agent' ? work.step.restart : null;
-  if (visit?.kind !== 'visit') return;
+  const visit = visitOf(work);
+  if (!visit) return;
   if (hasChanged) {
     change.record('note', task, `Task ${task.address}: its files changed, so it is checked and reviewed again.`);
-    work.fix_rounds = 0;
+    Object.assign(work, { fix_rounds: 0, rechecks: 0 });
     verify(change, task);
     return;
   }
   task.phase = visit.phase;
-  Object.assign(work, { standing: visit.standing, passed: visit.passed });
-  waitFor(change, task, visit.question);
+  setStep(change, task, { kind: 'gate' });
+  // It keeps its id, so an answer that was made ready before the visit still fits.
+  const { question, standing, passed } = visit;
+  Object.assign(work, { question, standing, passed });
+  change.record('question', task, `Question ${question.id}: ${firstLine(question.text)}`, question.text);
 }

@@ -5,6 +5,7 @@ import {
   type InstanceAction,
   instanceChoices,
   liveInstances,
+  repoPrCommand,
   requireInstance,
   steerInstance,
 } from '../../api/instances.ts';
@@ -27,7 +28,7 @@ interface NewOptions {
 export async function create(title: string, options: NewOptions): Promise<void> {
   const { program = null, profile = null, prompt = null, base = null, autoyes = false } = options;
   const project = await Project.open();
-  const { profiles, setup, notify, isFromRepo } = instanceChoices(project, options.program);
+  const { profiles, setup, notify, needsConsent } = instanceChoices(project, options.program);
   const agent = profiles.find(({ name }) => name === (profile ?? ''))?.command;
   const commands = [
     agent && `Agent: ${agent}`,
@@ -35,10 +36,10 @@ export async function create(title: string, options: NewOptions): Promise<void> 
     notify && `When it needs you: ${notify}`,
   ];
   for (const line of commands) if (line) print(dim(line));
-  if (isFromRepo && !options.yes && process.stdin.isTTY && process.stdout.isTTY)
-    await confirm("The repository's config names some of these. Run them? [y/N] ");
+  if (needsConsent(profile) && !options.yes) await confirm("The repository's config names some of these commands.");
   const { message } = await createInstance(project, { title, program, profile, prompt, base, autoyes }, true);
-  print(plain(`${message}\nEnter it with: klique attach ${shellQuote(title.trim())}`));
+  const name = oneLine(title);
+  print(plain(`${message}\nEnter it with: klique attach ${name.startsWith('-') ? '-- ' : ''}${shellQuote(name)}`));
 }
 
 export async function list({ json }: { json?: boolean }): Promise<void> {
@@ -52,9 +53,12 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
     );
 }
 
-export async function steer(name: string, action: InstanceAction): Promise<void> {
+export async function steer(name: string, action: InstanceAction, hasAgreed = false): Promise<void> {
   const project = await Project.open();
   const { id } = requireInstance(project, name);
+  const prCommand = action.kind === 'pr' && repoPrCommand(project);
+  if (prCommand) print(dim(`Pull request: ${prCommand}`));
+  if (prCommand && !hasAgreed) await confirm("The repository's config names this command.");
   if (action.kind === 'send') await liveInstances(project);
   print(plain(await steerInstance(project, id, action)));
 }
@@ -72,9 +76,11 @@ export function renderInstances(instances: readonly InstanceView[]): string {
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
 }
 
-async function confirm(question: string): Promise<void> {
+async function confirm(fact: string): Promise<void> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new KliqueError(`${fact} There is no terminal to ask on, so nothing was done.`, 'To agree, add --yes.', 1);
   const lines = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await lines.question(question).catch(() => '');
+  const answer = await lines.question(`${fact} Go ahead? [y/N] `).catch(() => '');
   lines.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new KliqueError('Nothing was made.', '', 1);
+  if (!/^y(es)?$/i.test(answer.trim())) throw new KliqueError('Nothing was done.', '', 1);
 }

@@ -6,6 +6,7 @@ import { Attempt } from '../../agents/attempt.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
+import { saveWork } from '../../git/saved.ts';
 import { writeSetup } from '../../git/setup-mark.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import { launchFolder, promptPath } from '../../store/instances.ts';
@@ -28,10 +29,7 @@ export async function start(job: InstanceJob): Promise<void> {
       readyBranch: (git) => readyBranch(job, git),
     });
     if (isNew) writeSetup(job.worktree, setup);
-    if (paused) {
-      await readyBranch(job, worktreeGit(job));
-      await runSlowGit(job, worktreeGit(job), ['checkout', '--quiet', job.branch, '--'], `Going back to ${job.branch}`);
-    }
+    if (paused) await returnToBranch(job);
     await launch(job);
   } catch (error) {
     if (!paused) job.update({ error: messageOf(error) });
@@ -73,6 +71,7 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
       );
     if (!sight.isListening) continue;
     await session.submit(pane, adapter.leadIn(text), text);
+    sight.stir();
     engine.instances.monitor.set(instance.id, { status: 'running', detail: null });
     return `Sent to "${instance.title}".`;
   }
@@ -81,6 +80,19 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
     'Attach to see why.',
     1,
   );
+}
+
+async function returnToBranch(job: InstanceJob): Promise<void> {
+  const { id, title, base, branch } = job.instance;
+  const git = worktreeGit(job);
+  await readyBranch(job, git);
+  // A commit made in the paused worktree is on no branch, and the checkout would leave it behind.
+  const head = await git.run(['rev-parse', 'HEAD']);
+  if (!(await git.isAncestor(head, `refs/heads/${branch}`))) {
+    const reason = `Instance ${title} — commits that ${branch} did not have when it was resumed`;
+    await saveWork(git, { name: `${id}/resumed`, reason, tree: `${head}^{tree}`, parents: [base.commit, head] });
+  }
+  await runSlowGit(job, git, ['checkout', '--quiet', branch, '--'], `Going back to ${branch}`);
 }
 
 async function readyBranch({ instance, branch, worktree }: InstanceJob, git: Git): Promise<void> {
@@ -102,15 +114,19 @@ async function readyBranch({ instance, branch, worktree }: InstanceJob, git: Git
 
 async function launch(job: InstanceJob): Promise<void> {
   const { home, engine, session } = job;
-  const last = job.instance.launches > 0 ? new Attempt(launchFolder(home, job.instance)) : null;
-  const hasRun = existsSync(home.instance(job.instance.id, 'prompted'));
-  // An agent that exited before any hook fired could not resume its conversation, and would fail the same way again.
-  const cannotResume = last?.exitCode && last.readEvents().length === 0;
+  const last = engine.instances.monitor.sightOf(job.instance);
+  const { hasStarted, exitCode } = last.attempt;
+  // The first prompt is given once. An agent that never got past a start-up dialog has not had it.
+  const prompted = home.instance(job.instance.id, 'prompted');
+  if (hasStarted && last.isListening) writeFileSync(prompted, '');
+  const hasRun = existsSync(prompted);
+  // One that failed by itself before any hook fired could not resume its conversation, and would fail that way again.
+  const cannotResume = exitCode && !last.wasEnded && !last.isListening;
   job.update({
     launches: job.instance.launches + 1,
     paused: false,
     error: null,
-    ...(cannotResume && { session: null }),
+    session: cannotResume ? null : (last.session ?? job.instance.session),
   });
 
   const { instance } = job;
@@ -143,8 +159,6 @@ async function launch(job: InstanceJob): Promise<void> {
     KLIQUE_BIN: home.bin,
     [MARK_VARIABLE]: instance.id,
   });
-  // The first prompt is given once, however often the agent is started.
-  writeFileSync(home.instance(instance.id, 'prompted'), '');
   for (
     const deadline = performance.now() + LISTEN_MS;
     !attempt.hasStarted && attempt.exitCode === null && performance.now() < deadline;

@@ -8,7 +8,7 @@ import { KliqueError } from '../../errors.ts';
 import { requireBranchName, requireIdentity, resolveBase } from '../../git/checkout.ts';
 import { Git } from '../../git/git.ts';
 import { type Instance, promptPath } from '../../store/instances.ts';
-import { printable } from '../../text/printable.ts';
+import { oneLine, printable } from '../../text/printable.ts';
 import { slug } from '../../text/words.ts';
 import type { Engine } from '../engine.ts';
 import { start } from './agent.ts';
@@ -19,7 +19,7 @@ const MAX_TITLE = 200;
 export async function createInstance(engine: Engine, request: Params<'newInstance'>): Promise<Reply<'newInstance'>> {
   const { repo, env, profile } = request;
   const { home, instances } = engine;
-  const title = request.title.trim();
+  const title = oneLine(request.title);
   if (!title || title.length > MAX_TITLE)
     throw new KliqueError(`An instance needs a title of 1 to ${MAX_TITLE} characters.`, '');
   const { config } = loadConfig(home.folder, repo);
@@ -37,7 +37,9 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
   await requireIdentity(git);
   const wanted = config.branch_prefix + slug(title, 'instance');
   await requireBranchName(git, wanted, 'Change the title, or "branch_prefix" in the config.');
-  const branches = (await git.run(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/'])).split('\n');
+  // A name that a remote has is taken too: a push would land on somebody's work.
+  const refs = await git.run(['for-each-ref', '--format=%(refname)', 'refs/heads/', 'refs/remotes/']);
+  const branches = refs.replace(/^refs\/(heads|remotes\/[^/]+)\//gm, '').split('\n');
 
   // Nothing is awaited from here to the save, so two requests cannot take one title or branch.
   const others = instances.all.filter((other) => other.repo === repo);
@@ -45,11 +47,13 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
     throw new KliqueError(`There is an instance "${title}" already.`, 'Choose another title.');
   const planned = Object.values(engine.unfinished).flatMap((run) => (run.repo === repo ? run.deliveries : []));
   const id = randomBytes(4).toString('hex');
+  const branch = freeName(wanted, new Set([...branches, ...[...others, ...planned].map((other) => other.branch)]));
   const instance: Instance = {
     id,
     repo,
     title,
-    branch: freeName(wanted, new Set([...branches, ...[...others, ...planned].map(({ branch }) => branch)])),
+    branch,
+    own_branch: branch,
     base,
     worktree: home.instance(id, 'worktree', slug(title, 'instance')),
     agent,
@@ -61,6 +65,7 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
     launches: 0,
     session: null,
     error: null,
+    has_pr: false,
     pr_url: null,
   };
   mkdirSync(home.instance(id), { recursive: true, mode: 0o700 });

@@ -32,7 +32,7 @@ export class Instances {
   }
 
   get isIdle(): boolean {
-    return this.queues.size === 0 && !this.monitor.hasLiveAgent;
+    return this.queues.size === 0 && this.monitor.isIdle;
   }
 
   async start(): Promise<void> {

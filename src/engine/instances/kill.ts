@@ -56,15 +56,16 @@ async function save(job: InstanceJob): Promise<{ id: string | null; isWhole: boo
   return { id: shortId(commit), isWhole };
 }
 
-/** The branch goes too, unless it has commits or somebody has checked it out. */
-async function removeWorktree({ repo, env, worktree, instance: { id, branch, base } }: InstanceJob): Promise<string[]> {
+/** The branch that klique made goes too, unless it has commits or somebody has checked it out. */
+async function removeWorktree({ repo, env, worktree, instance }: InstanceJob): Promise<string[]> {
+  const { id, base, own_branch: branch } = instance;
   const git = new Git(repo, env);
   const removal = ['worktree', 'remove', '--force', '--force', worktree];
   await (existsSync(worktree) ? git.run(removal) : git.attempt(removal));
   await unpinTree(git, `${id}/setup`);
-  const tip = await git.resolve(`refs/heads/${branch}`);
+  const tip = branch && (await git.resolve(`refs/heads/${branch}`));
   const isInUse = (await listCheckouts(git)).some((checkout) => checkout.branch === branch);
-  if (tip !== base.commit || isInUse || branch === base.name) return tip ? [`The branch ${branch} stays.`] : [];
+  if (tip !== base.commit || isInUse) return tip ? [`The branch ${branch} stays.`] : [];
   await git.run(['update-ref', '-d', `refs/heads/${branch}`, tip]);
   return [];
 }

@@ -22,6 +22,7 @@ export class Monitor {
   private readonly sights = new Map<string, Sight>();
   private readonly countedAt = new Map<string, number>();
   private roundAt = 0;
+  private isCounting = false;
   private looking: Promise<void> = Promise.resolve();
 
   constructor(private readonly engine: Engine) {
@@ -31,22 +32,24 @@ export class Monitor {
     this.activities = new Map(known.map(([id, activity]) => [id, { ...activity, busy: null }]));
   }
 
-  get hasLiveAgent(): boolean {
-    return this.watched.some(({ id }) => this.activityOf(id).status !== 'exited');
+  /** No agent is alive, and what the last one wrote has been counted. */
+  get isIdle(): boolean {
+    return (
+      !this.isCounting &&
+      this.watched.every(({ id }) => this.activityOf(id).status === 'exited' && this.countedAt.has(id))
+    );
   }
 
   async start(): Promise<void> {
     this.publish();
     await this.look();
-    const again = () =>
-      setTimeout(
-        () =>
-          void this.look()
-            .then(() => this.recountDue())
-            .then(again),
-        TICK_MS,
-      );
-    again();
+    const tick = async () => {
+      await this.look();
+      // Not awaited: a count in a large repository takes seconds, and no status should wait for it.
+      if (!this.isCounting) void this.recountDue();
+      setTimeout(tick, TICK_MS);
+    };
+    setTimeout(tick, TICK_MS);
   }
 
   activityOf(id: string): Activity {
@@ -98,6 +101,7 @@ export class Monitor {
     const panes = await allPanes(this.engine.tmux);
     const changing: { instance: Instance; pane: Pane }[] = [];
     for (const instance of instances) {
+      if (!this.isCurrent(instance)) continue;
       const pane = panes.get(instanceSessionName(instance.id));
       const sight = this.sightOf(instance);
       if (pane?.attempt !== sight.attempt.name || pane.isDead || !sight.attempt.hasStarted) this.sawEnd(instance, pane);
@@ -110,33 +114,36 @@ export class Monitor {
         batch.map(({ pane }) => pane),
       );
       for (const [index, { instance }] of screens ? batch.entries() : [])
-        this.sawScreen(instance, screens?.[index] ?? '');
+        if (this.isCurrent(instance)) this.sawScreen(instance, screens?.[index] ?? '');
     }
   }
 
+  /** An action may begin, or end, while tmux is being asked. */
+  private isCurrent(instance: Instance): boolean {
+    return !this.activityOf(instance.id).busy && this.engine.stored.instances.includes(instance);
+  }
+
   private sawEnd(instance: Instance, pane: Pane | undefined): void {
-    const { exitCode, hasStarted } = this.sightOf(instance).attempt;
-    const lost = instance.error === null && exitCode === null && (!pane || !hasStarted);
+    const { attempt, wasEnded } = this.sightOf(instance);
+    const { exitCode, hasStarted } = attempt;
+    // An orderly shutdown signals the agent before tmux goes, so an exit status alone does not mean that it left.
+    const lost = instance.error === null && (exitCode === null ? !pane || !hasStarted : wasEnded && !pane);
     const ending = exitCode === null ? 'was killed' : `exited with status ${exitCode}`;
     const detail = instance.error ?? (lost ? 'Its tmux session is gone.' : `Its agent ${ending}.`);
     this.saw(instance, { status: 'exited', detail }, lost);
   }
 
   private sawScreen(instance: Instance, screen: string): void {
-    const sight = this.sightOf(instance);
-    const status = sight.see(screen);
+    const status = this.sightOf(instance).see(screen);
     if (status) this.saw(instance, status, false);
-    if (sight.session && sight.session !== instance.session)
-      this.engine.instances.update(instance.id, { session: sight.session });
   }
 
   private saw(instance: Instance, status: Status, lost: boolean): void {
     const { id, title, repo, notify: how } = instance;
     const before = this.activityOf(id);
-    // An action began, or ended, while tmux was being asked.
-    if (before.busy || !this.watched.includes(instance)) return;
     this.set(id, { ...status, lost });
-    if (before.status === status.status) return;
+    // One dialog may follow another with no work between them.
+    if (before.status === status.status && before.detail === status.detail) return;
     this.countedAt.delete(id);
     if (status.status !== 'needs you') return;
     const variables = { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_INSTANCE: title };
@@ -156,7 +163,9 @@ export class Monitor {
       this.roundAt = now;
       due.push(oldest[0]);
     }
+    this.isCounting = true;
     for (const instance of due) await this.recount(instance);
+    this.isCounting = false;
   }
 
   private async recount({ id, worktree, base }: Instance): Promise<void> {

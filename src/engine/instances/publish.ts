@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { loadConfig } from '../../config/load.ts';
 import { KliqueError } from '../../errors.ts';
-import { forgeCommand, urlIn, variablesOf } from '../../forges/pull-request.ts';
+import { existingIn, forgeCommand, urlIn, variablesOf } from '../../forges/pull-request.ts';
 import { Git } from '../../git/git.ts';
 import { hasConflicts, readHead } from '../../git/head.ts';
 import { stageTree } from '../../git/private-index.ts';
@@ -26,10 +26,8 @@ export async function commitWork(job: InstanceJob, message: string): Promise<boo
       1,
     );
   }
-  const branch = await git.ask(['symbolic-ref', '--short', '-q', 'HEAD']);
-  if (!branch) throw new KliqueError(`HEAD is on no branch in ${job.worktree}.`, 'Switch to one there first.', 1);
-  // The person directs this agent, so a branch that it has switched to is the one that they mean.
-  if (branch !== job.branch) job.update({ branch });
+  if (!(await followBranch(job)))
+    throw new KliqueError(`HEAD is on no branch in ${job.worktree}.`, 'Switch to one there first.', 1);
   if (tree === (await git.resolve('HEAD^{tree}'))) return false;
   await stageTree(git, tree);
   writeFileSync(fileOf(job, 'message.txt'), printable(message));
@@ -43,21 +41,25 @@ export async function commitWork(job: InstanceJob, message: string): Promise<boo
 }
 
 export async function push(job: InstanceJob, message: string): Promise<string> {
-  const { hasCommitted, remote } = await commitAndPush(job, message);
+  const { hasCommitted, remote } = await commitForPush(job, message);
+  if (remote) await pushTo(job, remote);
   if (remote) return `${hasCommitted ? 'Committed and pushed' : 'Pushed'} ${job.branch} to ${remote}.`;
   return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${job.branch}. There is no remote to push to.`;
 }
 
 export async function openPullRequest(job: InstanceJob, title: string): Promise<string> {
-  const { remote } = await commitAndPush(job, title);
-  const { base, pr_url: known } = job.instance;
+  const { remote } = await commitForPush(job, title);
+  const { base, has_pr: hasOne, pr_url: known } = job.instance;
   if (!remote)
     throw new KliqueError(
       `The work is committed on ${job.branch}, but there is no remote for a pull request.`,
       'Add one with: git remote add',
       1,
     );
-  if (known) return `Pushed. Its pull request is ${known}`;
+  if (hasOne) {
+    await pushTo(job, remote);
+    return `Pushed. Its pull request is ${known ?? 'open already.'}`;
+  }
 
   const git = new Git(job.repo, job.env);
   const subjects = await git.run([
@@ -70,26 +72,45 @@ export async function openPullRequest(job: InstanceJob, title: string): Promise<
   ]);
   if (!subjects)
     throw new KliqueError(`${job.branch} has no commit beyond ${base.name}, so there is nothing to ask for.`, '', 1);
+  await pushTo(job, remote);
   const bodyFile = fileOf(job, 'pr-body.md');
   writeFileSync(bodyFile, `${subjects}\n`);
   const baseName = base.name.startsWith(`${remote}/`) ? base.name.slice(remote.length + 1) : base.name;
   const { command, name } = forgeCommand(loadConfig(job.home.folder, job.repo).config.pr_command);
   const options = jobOptions(job, job.repo, 'pr.log');
   const env = { ...job.env, ...variablesOf({ title: oneLine(title), bodyFile, head: job.branch, base: baseName }) };
-  requireSuccess(`The branch is pushed, but "${name}"`, await runCommand(command, { ...options, env }), options);
-  const url = urlIn(plainOutput(readEnds(options.logPath, 0, 8000)));
-  job.update({ pr_url: url });
+  const result = await runCommand(command, { ...options, env });
+  const output = plainOutput(readEnds(options.logPath, 0, 8000));
+  const existing = result.code === 0 ? null : existingIn(output);
+  if (!existing) requireSuccess(`The branch is pushed, but "${name}"`, result, options);
+  const url = existing ?? urlIn(output);
+  job.update({ has_pr: true, pr_url: url });
+  if (existing) return `Pushed. Its pull request is ${existing}`;
   return url ? `Opened ${url}` : `"${name}" succeeded, and printed no URL.`;
 }
 
-async function commitAndPush(job: InstanceJob, message: string) {
+/** The person asked for the branch that they were shown, so another is named to them before anything is done to it. */
+async function commitForPush(job: InstanceJob, message: string) {
+  const shown = job.branch;
+  if (!job.instance.paused && existsSync(job.worktree)) await followBranch(job);
+  if (job.branch !== shown) {
+    const cure = 'Nothing was pushed. Ask again to commit to that branch and push it.';
+    throw new KliqueError(`The worktree has moved from ${shown} to the branch ${job.branch}.`, cure, 1);
+  }
   const hasCommitted = await commitWork(job, message);
-  const git = new Git(job.repo, job.env);
-  const remote = await pushRemote(git, job.branch);
+  return { hasCommitted, remote: await pushRemote(new Git(job.repo, job.env), job.branch) };
+}
+
+/** The person directs this agent, so a branch that it has switched to is the one that they mean. Null if on none. */
+async function followBranch(job: InstanceJob): Promise<string | null> {
+  const branch = (await worktreeGit(job).ask(['symbolic-ref', '-q', 'HEAD']))?.replace('refs/heads/', '') ?? null;
+  if (branch && branch !== job.branch) job.update({ branch, has_pr: false, pr_url: null });
+  return branch;
+}
+
+async function pushTo(job: InstanceJob, remote: string): Promise<void> {
   const ref = `refs/heads/${job.branch}`;
   // From the worktree where it has the branch, so that a pre-push hook sees these files.
-  const from = job.instance.paused ? git : worktreeGit(job);
-  if (remote)
-    await runSlowGit(job, from, ['push', '--set-upstream', '--', remote, `${ref}:${ref}`], `Pushing to ${remote}`);
-  return { hasCommitted, remote };
+  const from = job.instance.paused || !existsSync(job.worktree) ? new Git(job.repo, job.env) : worktreeGit(job);
+  await runSlowGit(job, from, ['push', '--set-upstream', '--', remote, `${ref}:${ref}`], `Pushing to ${remote}`);
 }

@@ -8,15 +8,17 @@ const STILL_MS = 2000;
 // Past every wait that an adapter has, so nothing can change until the pane prints again.
 const SETTLED_MS = 4000;
 const START_UP_MS = 25_000;
+// SIGHUP, SIGKILL and SIGTERM, as a shell reports them.
+const ENDING_STATUSES = [129, 137, 143];
 
 export type Status = Pick<Activity, 'status' | 'detail'>;
 
 /** What has been seen of one launch of an instance's agent. */
 export class Sight {
   readonly attempt: Attempt;
-  session: string | null = null;
   private stamp = '';
   private stampedAt = 0;
+  private lookedAt = 0;
   private screen: string | null = null;
   private changedAt = 0;
   private eventCount = 0;
@@ -29,14 +31,30 @@ export class Sight {
 
   /** An agent with hooks has started once the first has fired. Until then a paste would be lost. */
   get isListening(): boolean {
-    return !adapterNamed(this.attempt.adapter).hasHooks || this.eventCount > 0;
+    return !adapterNamed(this.attempt.adapter).hasHooks || this.eventCount > 0 || this.attempt.readEvents().length > 0;
+  }
+
+  /** It ended on a signal that asks a program to go, as a shutdown or klique itself sends. */
+  get wasEnded(): boolean {
+    return ENDING_STATUSES.includes(this.attempt.exitCode ?? 0);
+  }
+
+  /** The conversation that its hooks have told of. */
+  get session(): string | null {
+    return this.observe('', 0, 0).session;
+  }
+
+  /** It was given something to do, which it may take in without printing anything. */
+  stir(): void {
+    this.changedAt = performance.now();
   }
 
   /** Whether its screen has to be read, given tmux's stamp of its last output. An idle agent's does not. */
   needsLook(stamp: string): boolean {
     const now = performance.now();
     if (stamp !== this.stamp) [this.stamp, this.stampedAt] = [stamp, now];
-    return now - Math.max(this.stampedAt, this.changedAt) < (this.isListening ? SETTLED_MS : START_UP_MS);
+    // By the last look and not by the clock, so that a late tick cannot pass over the moment when it settles.
+    return this.lookedAt - Math.max(this.stampedAt, this.changedAt) < (this.isListening ? SETTLED_MS : START_UP_MS);
   }
 
   /** Null while it is too early to tell an agent that was adopted idle from one at work. */
@@ -47,12 +65,11 @@ export class Sight {
     if (events.length !== this.eventCount) this.eventAt = now;
     if (screen !== this.screen || events.length !== this.eventCount) this.changedAt = now;
     this.firstAt ??= now;
+    this.lookedAt = now;
     [this.screen, this.eventCount] = [screen, events.length];
 
     const stillMs = now - this.changedAt;
-    const turn = this.observe(screen, stillMs, now - this.eventAt);
-    this.session = turn.session;
-    const status = this.statusOf(turn, stillMs);
+    const status = this.statusOf(this.observe(screen, stillMs, now - this.eventAt), stillMs);
     return status.status === 'running' && this.changedAt === this.firstAt ? null : status;
   }
 

@@ -31,9 +31,9 @@ export async function steerInstance(
       case 'resume':
         return resume(job);
       case 'push':
-        return push(job, action.message ?? job.instance.title);
+        return push(job, action.message?.trim() || job.instance.title);
       case 'pr':
-        return openPullRequest(job, action.message ?? job.instance.title);
+        return openPullRequest(job, action.message?.trim() || job.instance.title);
       case 'kill':
         return kill(job);
     }

@@ -90,6 +90,10 @@ class AgentWatcher {
     const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs, sinceEventMs, reported, prompted });
     const held = pane !== null && (await this.isHeld(pane, turn, elapsedMs));
 
+    if (isVisit && step.session && exitCode === 1 && events.length === 0) {
+      const standing: Standing = { kind: 'lost', what: 'could not resume its conversation' };
+      return this.tell({ kind: 'agent', standing, held: false, session: null, typed: [] });
+    }
     if (isVisit) {
       const isThere = this.visit.isThere(pane, elapsedMs) || held;
       const standing = await this.visit.standing(isAlive ? turn : null, isThere, stillMs);
