@@ -126,7 +126,11 @@ export class Session {
     await this.server.setDetachKey(detachKey);
     const { TMUX: _, ...env } = process.env;
     const args = ['-u', '-S', this.server.socket, 'attach-session', '-t', this.target];
-    const [code] = await once(spawn('tmux', args, { env, stdio: 'inherit' }), 'exit');
+    const client = spawn('tmux', args, { env, stdio: 'inherit' });
+    // Left behind, it would fight the person's shell for the terminal.
+    const end = () => client.kill();
+    process.once('exit', end);
+    const [code] = await once(client, 'exit').finally(() => process.off('exit', end));
     return code === 0;
   }
 }
