@@ -87,8 +87,8 @@ export class Session {
     await this.server.ask(['kill-session', '-t', this.target]);
   }
 
-  /** Pastes a message and submits it. The lead-in is typed first. */
-  async submit(pane: Pane, leadIn: string, text: string): Promise<void> {
+  /** Pastes a message and submits it. The lead-in is typed first. `beforeEnter` can throw to leave it unsent. */
+  async submit(pane: Pane, leadIn: string, text: string, beforeEnter: () => Promise<void>): Promise<void> {
     const target = ['-t', pane.id];
     const buffer = ['-b', this.name];
     await this.server.feed(
@@ -101,6 +101,7 @@ export class Session {
     );
     // Some CLIs take an Enter that follows at once as part of the paste.
     await sleep(PASTE_MS);
+    await beforeEnter();
     await this.server.run(['send-keys', ...target, 'Enter']);
   }
 

@@ -60,17 +60,17 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
     const pane = instance.paused ? null : await session.pane();
     if (!pane || pane.isDead)
       throw new KliqueError(`The agent of "${instance.title}" is not running.`, 'Resume it first.', 1);
-    const screen = await session.screen(pane);
     const adapter = adapterNamed(sight.attempt.adapter);
-    const asking = sight.dialogIn(screen);
-    if (asking)
-      throw new KliqueError(
-        `The agent ${asking}, and a prompt could answer that by accident.`,
-        'Attach, and answer it first.',
-        1,
-      );
+    const refuseAtDialog = async (cure: string) => {
+      const asking = sight.dialogIn(await session.screen(pane));
+      if (asking) throw new KliqueError(`The agent ${asking}, and a prompt could answer that by accident.`, cure, 1);
+    };
+    await refuseAtDialog('Attach, and answer it first.');
     if (!sight.isListening) continue;
-    await session.submit(pane, adapter.leadIn(text), text);
+    await session.submit(pane, adapter.leadIn(text), text, async () => {
+      // A busy agent may open one under the paste. Without hooks, the pasted text itself could pass for one.
+      if (adapter.hasHooks) await refuseAtDialog('Yours is pasted and not submitted. Attach, and answer it first.');
+    });
     sight.stir();
     engine.instances.monitor.set(instance.id, { status: 'running', detail: null });
     return `Sent to "${instance.title}".`;

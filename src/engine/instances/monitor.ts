@@ -76,7 +76,9 @@ export class Monitor {
   async release(id: string): Promise<void> {
     const instance = this.engine.stored.instances.find((one) => one.id === id);
     if (instance) {
-      await this.recount(instance);
+      // No tick will count a paused one.
+      if (instance.paused) await this.recount(instance);
+      else this.countedAt.delete(id);
       this.set(id, { busy: null });
       await this.look();
     } else {
