@@ -5,25 +5,14 @@ import * as z from 'zod';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import type { Adapter, Observed, Turn } from './adapter.ts';
+import { readScreen, startUpDialogIn } from './claude-screen.ts';
 import { settingsFor } from './claude-settings.ts';
 import { withPlaceholders } from './generic.ts';
 
-const WORKING = 'esc to interrupt';
-const ASKING = 'esc to cancel';
-const INTERRUPTED = 'Interrupted · What should Claude do instead?';
 const STILL_MS = 2000;
 // The person's own hook may answer a permission request at once.
 const DIALOG_MS = 1000;
 const START_UP_MS = 20_000;
-
-/** No hook fires before these are answered. */
-const START_UP_DIALOGS: [RegExp, string][] = [
-  [/Trust this (folder|repository)\?|Do you trust the files/, 'asks whether to trust this repository'],
-  [/Adding a new directory:/, 'asks whether to trust another folder'],
-  [/Bypass Permissions mode/, 'asks you to accept Bypass Permissions mode'],
-  [/Detected a custom API key/, 'asks whether to use the API key in your environment'],
-  [/Choose the text style|Select login method/, 'has not been set up yet'],
-];
 
 const eventSchema = z.object({
   hook_event_name: z.string(),
@@ -98,9 +87,7 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   const { screen, stillMs, sinceEventMs } = seen;
   const last = events.findLast((event) => event.hook_event_name !== 'SessionStart');
   if (!last) return beforeFirstPrompt(events.length > 0, seen);
-  // Under the last rule, since the conversation above it may quote anything.
-  const footer = screen.split(/^─{10,}/m).at(-1) ?? '';
-  const isBusy = footer.includes(WORKING);
+  const { hasInput, isBusy, isAsking, wasInterrupted } = readScreen(screen);
 
   if (last.hook_event_name === 'Stop') {
     // Still busy when the person's own Stop hook runs, or has sent it back to work.
@@ -112,18 +99,18 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
 
   // Another tool may finish while the dialog waits, and the screen behind a dialog may blink.
   const asked = events.findLast((event) => event.hook_event_name !== 'PostToolUse');
-  if (asked?.hook_event_name === 'PermissionRequest' && footer.includes(ASKING)) {
+  if (asked?.hook_event_name === 'PermissionRequest' && isAsking) {
     return asked === last && sinceEventMs < DIALOG_MS ? { kind: 'working' } : { kind: 'dialog', what: request(asked) };
   }
   if (isBusy || stillMs < STILL_MS) return { kind: 'working' };
   // No hook fires when the person presses Esc or refuses a permission.
-  if (screen.includes(INTERRUPTED)) return { kind: 'ended' };
-  return last.hook_event_name === 'PermissionRequest' ? { kind: 'dialog', what: request(last) } : { kind: 'working' };
+  if (last.hook_event_name !== 'PermissionRequest') return { kind: wasInterrupted ? 'ended' : 'working' };
+  return hasInput ? { kind: 'ended' } : { kind: 'dialog', what: request(last) };
 }
 
 function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: Observed): Turn['state'] {
   if (hasStarted && !prompted) return { kind: 'ended' };
-  const what = START_UP_DIALOGS.find(([text]) => !hasStarted && text.test(screen))?.[1];
+  const what = !hasStarted && startUpDialogIn(screen);
   if (what) return { kind: 'dialog', what };
   return stillMs > START_UP_MS
     ? { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` }

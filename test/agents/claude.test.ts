@@ -146,6 +146,22 @@ describe('observe', () => {
     ['a request with an unknown dialog', [ASKED], { screen: 'Proceed?', ...LONG }, ASKING],
     ['a granted command that runs long', [ASKED], { screen: BUSY, ...LONG }, WORKING],
     ['a refused request', [ASKED], { screen: REFUSED + IDLE, ...LONG }, ENDED],
+    [
+      'a granted command whose footer is cut short',
+      [ASKED],
+      { screen: `✻ Crafting… (9s)\n${IDLE} ·…`, ...LONG },
+      WORKING,
+    ],
+    [
+      'Stop under the line of a finished turn',
+      [event('Stop')],
+      { screen: `✻ Baked for 9s · done 9:…\n${IDLE}` },
+      ENDED,
+    ],
+    ['a dialog whose footer wraps', [ASKED], { screen: `${RULE}\n esc to\n cancel`, sinceEventMs: 1500 }, ASKING],
+    ['an unknown dialog under an earlier Esc', [ASKED], { screen: `${REFUSED}Proceed?`, ...LONG }, ASKING],
+    ['a question that was declined', [ASKED], { screen: IDLE, ...LONG }, ENDED],
+    ['Esc in a narrow pane', [], { screen: `Interrupted · What should Claude…\n${IDLE}`, ...LONG }, ENDED],
     ['Esc', [], { screen: REFUSED + IDLE, ...LONG }, ENDED],
     ['work under an earlier Esc', [], { screen: REFUSED + BUSY, ...LONG }, WORKING],
     ['work under an earlier Esc, with a draft that hides the footer', [], { screen: REFUSED + IDLE }, WORKING],
@@ -166,6 +182,7 @@ describe('observe', () => {
   test('reads start-up dialogs from the screen only until the first hook', () => {
     const screen = 'Trust this folder?';
     expect(observe([], { screen }).state.what).toBe('asks whether to trust this repository');
+    expect(observe([], { screen: 'in Bypass\n Permissions mode' }).state.what).toContain('Bypass Permissions');
     expect(observe([event('SessionStart')], { screen }).state).toEqual(WORKING);
     expect(observe([], { screen: 'Something new?', ...LONG }).state.what).toContain('has not taken its brief');
   });

@@ -2,6 +2,13 @@ const TOOLS = {
   run: ({ command }) => ({ name: 'Bash', input: { command } }),
   write: ({ path, content }) => ({ name: 'Write', input: { file_path: path, content } }),
   read: ({ path }) => ({ name: 'Read', input: { file_path: path } }),
+  ask: ({ question, labels }) => {
+    const options = labels.map((label) => ({ label, description: label }));
+    return {
+      name: 'AskUserQuestion',
+      input: { questions: [{ question, header: 'Choice', options, multiSelect: false }] },
+    };
+  },
 };
 
 /** Anthropic's Messages API, to and from the plain messages and replies of model.ts. */

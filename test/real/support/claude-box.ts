@@ -38,6 +38,7 @@ export async function claudeBox({ script = {}, settings = ACCEPT_EDITS, trusted 
       console.log(`Turns: ${model.calls().join(', ')}\n${box.tmux('capture-pane', '-p')}`);
     // Claude Code writes to HOME as it exits, so it has to be gone before the sandbox is removed.
     await box.klique('stop');
+    for (const { id } of (await box.status()).instances) await box.klique('kill', id);
     if (model.faults.length > 0) throw model.faults[0];
   });
   return { box, model };

@@ -16,6 +16,10 @@ export class Turn {
     return this.act({ kind: 'read', path });
   }
 
+  ask(question, ...labels) {
+    return this.act({ kind: 'ask', question, labels });
+  }
+
   write(name, content) {
     return this.act({ kind: 'write', path: join(this.find(/in the git worktree (.+?)\.\s/), name), content });
   }

@@ -1,0 +1,36 @@
+// A narrow pane wraps some of Claude Code's texts and cuts others short, so only their beginnings are matched.
+
+const RULE = /^─{10,}.*$/m;
+// "✻ Crafting… (3s)". The line that a finished turn leaves is "✻ Crafted for 3s".
+const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d).*…/m;
+
+/** No hook fires before these are answered. */
+const START_UP_DIALOGS: [RegExp, string][] = [
+  [/Trust this (folder|repository)\?|Do you trust the files/, 'asks whether to trust this repository'],
+  [/Adding a new directory:/, 'asks whether to trust another folder'],
+  [/Bypass Permissions mode/, 'asks you to accept Bypass Permissions mode'],
+  [/Detected a custom API key/, 'asks whether to use the API key in your environment'],
+  [/Choose the text style|Select login method/, 'has not been set up yet'],
+];
+
+/** What Claude Code's screen tells that its hooks do not. */
+export function readScreen(screen: string) {
+  // The conversation above the rules may quote anything.
+  const [footer = '', input = '', above] = screen.split(RULE).reverse();
+  const hasInput = above !== undefined && input.startsWith('\n❯') && !/^\s*(❯ )?\d\. /m.test(input);
+  return {
+    /** The box to type in, whose place a dialog takes. */
+    hasInput,
+    isBusy: footer.includes('esc to interru') || (hasInput && SPINNER.test(above)),
+    isAsking: unwrapped(footer).includes('esc to cancel'),
+    wasInterrupted: screen.includes('Interrupted · What'),
+  };
+}
+
+export function startUpDialogIn(screen: string): string | undefined {
+  return START_UP_DIALOGS.find(([text]) => text.test(unwrapped(screen)))?.[1];
+}
+
+function unwrapped(text: string): string {
+  return text.replace(/\s+/g, ' ');
+}

@@ -1,0 +1,34 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Sight } from '../../src/engine/instances/sight.ts';
+
+/** Returns a tick of the monitor: the status that it finds after this long, or "no look". */
+function watching() {
+  const folder = mkdtempSync(join(tmpdir(), 'kq-sight-'));
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => {
+    vi.useRealTimers();
+    rmSync(folder, { recursive: true });
+  });
+  const sight = new Sight(folder);
+  const tick = (ms, screen) => {
+    vi.advanceTimersByTime(ms);
+    return sight.needsLook(screen) ? sight.see(screen)?.status : 'no look';
+  };
+  tick(1000, 'starting');
+  return { sight, tick };
+}
+
+test('a tick that comes late still sees an agent settle, and after that its screen is not read', () => {
+  const { tick } = watching();
+  expect([1000, 9000, 1000].map((ms) => tick(ms, 'Go on? (y/n)'))).toEqual(['running', 'needs you', 'no look']);
+});
+
+test('an agent that takes a prompt without printing is running, and then ready again', () => {
+  const { sight, tick } = watching();
+  expect([1000, 5000, 1000].map((ms) => tick(ms, 'idle'))).toEqual(['running', 'ready', 'no look']);
+  sight.stir();
+  expect([1000, 2000].map((ms) => tick(ms, 'idle'))).toEqual(['running', 'ready']);
+});
