@@ -19,7 +19,7 @@ const RESULTS: Result['kind'][] = [
   'halted',
   'failed',
 ];
-const STANDINGS: Standing['kind'][] = ['working', 'dialog', 'reported', 'tampered', 'silent', 'stuck', 'lost'];
+const STANDINGS: Standing['kind'][] = ['working', 'dialog', 'reported', 'tampered', 'silent', 'stuck', 'lost', 'left'];
 const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
 const OPS = ['begin', 'base_check', 'agent', 'check', 'commit', 'discard', 'halt'];
 
@@ -56,7 +56,9 @@ test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every ques
     ...REPORTS.map((status) => `report ${status}`),
     ...EDITS.map((kind) => `edit ${kind}`),
     ...OPS.flatMap((kind) => [`crash before ${kind}`, `crash after ${kind}`]),
-    ...['answered', 'moved', 'run_requested', 'paused', 'stopped'].map((type) => `refused ${type}`),
+    ...['answered', 'moved', 'run_requested', 'paused', 'stopped', 'visited'].map((type) => `refused ${type}`),
+    ...['task_gate', 'review', 'fix_limit'].flatMap((at) => [`visit at ${at}, changed`, `visit at ${at}, unchanged`]),
+    'advance during a visit',
     ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'typing'],
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);

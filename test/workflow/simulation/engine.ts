@@ -145,7 +145,8 @@ export class Engine {
     if (result.kind === 'agent' && agent) {
       const { standing } = result;
       this.reached.add(`standing ${standing.kind}`);
-      if (standing.kind !== 'reported' && agent.role === 'implementer') ledger.of(soul).finished.clear();
+      if (standing.kind !== 'reported' && agent.role === 'implementer' && !agent.isVisit)
+        ledger.of(soul).finished.clear();
       if (standing.kind === 'reported') {
         this.reached.add(`report ${standing.report.status}`);
         if (['blocked', 'failed'].includes(standing.report.status)) ledger.of(soul).finished.clear();
@@ -156,6 +157,7 @@ export class Engine {
     ledger.told(soul, deliveryOf(this.run, task).branch, result, job.intent.kind === 'agent');
     this.past.push({ op, result });
     this.dispatch({ type: 'result', op, result });
+    if (result.kind === 'agent' && result.standing.kind === 'left') this.checkReturn(task, result.standing.changed);
     if (random.chance(0.1)) {
       this.dispatch({ type: 'result', op, result });
       this.reached.add('repeated result');
@@ -164,6 +166,16 @@ export class Engine {
       const { work } = this.run.tasks.find(({ key }) => key === task.key) as ActiveTask;
       ok(work.question, `op ${op} has nothing more to tell, and ${soul} still waits for it`);
     }
+  }
+
+  private checkReturn(task: ActiveTask, hasChanged: boolean): void {
+    const account = this.parts.ledger.of(soulOf(task));
+    const { work } = this.run.tasks.find(({ key }) => key === task.key) as ActiveTask;
+    if (hasChanged) strictEqual(work.step.kind, 'check', 'what a visit changed is not checked');
+    else deepStrictEqual(work.question, account.visited, 'a visit that changed nothing left another question');
+    this.reached.add(`visit at ${account.visited?.kind}, ${hasChanged ? 'changed' : 'unchanged'}`);
+    account.visited = null;
+    account.streak.restarts = 0;
   }
 
   private canGoOn({ intent, untold, told }: Job): boolean {

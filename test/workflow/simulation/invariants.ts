@@ -1,6 +1,6 @@
 import { ok } from 'node:assert';
 import type { Intent } from '../../../src/workflow/next.ts';
-import { blockers, isOpen, openQuestions } from '../../../src/workflow/queries.ts';
+import { blockers, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
 import type { Run, Stage } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
@@ -25,6 +25,7 @@ export function checkIdentityAndStages(before: Run, after: Run, ledger: Ledger, 
     const task = after.tasks.find(({ key }) => key === old.key);
     ok(task && soulOf(task) === soulOf(old), `the progress of ${soulOf(old)} passed to another task`);
     if (task.phase === old.phase || FOLLOWS[old.phase].includes(task.phase)) continue;
+    if (old.work && visitOf(old.work)?.phase === task.phase) continue;
     const isOverridden = task.phase === 'done' && ledger.of(soulOf(task)).round.isOverridden;
     const isAsMarked = !task.commit && task.phase === (task.marked_done ? 'done' : 'planned');
     ok(isOverridden || (isAsMarked && (!old.work || wasDiscarded)), `${soulOf(task)}: ${old.phase} → ${task.phase}`);

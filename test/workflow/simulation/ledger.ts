@@ -1,6 +1,6 @@
 import { ok } from 'node:assert';
 import type { OutlineTask, Reading, Result } from '../../../src/workflow/events.ts';
-import type { CheckResult, Flags, Role, Settings } from '../../../src/workflow/state.ts';
+import type { CheckResult, Flags, Question, Role, Settings } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import { authorOf, idOf, type Tree } from './repository.ts';
 
@@ -22,6 +22,8 @@ interface Round {
 interface Account {
   round: Round;
   waived: Set<Role>;
+  /** The question at which the person attached, until that visit is over. */
+  visited: Question | null;
   /** Stages that have ended well, with no reason since to run them again. */
   finished: Set<string>;
   /** Since the person last stepped in. */
@@ -44,6 +46,7 @@ export class Ledger {
     const account = this.accounts.get(soul) ?? {
       round: this.newRound(),
       waived: new Set(),
+      visited: null,
       finished: new Set(),
       streak: { fixes: 0, restarts: 0, rechecks: 0 },
     };
@@ -72,10 +75,12 @@ export class Ledger {
     for (const command of commands) ok(this.shown.has(command), `${command} ran, and the person was never shown it`);
   }
 
-  launched(soul: string, role: Role, tree: Tree): void {
+  launched(soul: string, role: Role, tree: Tree, isVisit: boolean): void {
     const account = this.of(soul);
-    ok(!account.finished.has(stageOf(role, tree)), `the ${role} of ${soul} ran again, though it had finished`);
     ok(++account.streak.restarts <= 4, `the ${role} of ${soul} is restarted without end`);
+    ok(isVisit === (account.visited !== null), `the ${role} of ${soul} is ${isVisit ? 'on' : 'not on'} a visit`);
+    if (isVisit) return;
+    ok(!account.finished.has(stageOf(role, tree)), `the ${role} of ${soul} ran again, though it had finished`);
     if (role !== 'implementer') return;
     ok(account.streak.fixes <= MAX_FIX_ROUNDS, `${soul} goes back to its implementer without end`);
     account.round = this.newRound();

@@ -57,6 +57,7 @@ export class Person {
     const question = random.pick(questions);
     this.engine.reached.add(`question ${question.kind}`);
     if (question.kind === 'attention') this.type(false);
+    else if (!isHelpful && question.task?.work.step.kind === 'gate' && random.chance(0.4)) this.visit();
     else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
   }
 
@@ -87,6 +88,7 @@ export class Person {
       move,
       touch,
       () => this.type(true),
+      () => this.visit(),
       () => this.misanswer(),
       () => this.attend(false),
       () => this.resume(false),
@@ -120,7 +122,16 @@ export class Person {
     }
     const passes = (kind === 'task_gate' && choice !== 'comment') || (kind === 'review' && choice === 'skip');
     const meaning = { done: 'done', accept: 'done', comment: 'back', retry: 'retry' }[choice];
-    this.record(task, passes ? 'advance' : meaning);
+    this.record(task, passes ? 'advance' : meaning, text);
+  }
+
+  private visit(): void {
+    const { ledger } = this.parts;
+    this.engine.reload();
+    const task = this.engine.run.tasks.find(isActive);
+    if (!task || !this.engine.dispatch({ type: 'visited', address: task.address })) return;
+    ledger.of(soulOf(task)).visited = task.work.question;
+    ledger.steppedIn(soulOf(task));
   }
 
   private misanswer(): void {
@@ -143,16 +154,23 @@ export class Person {
     const { address } = (random.chance(0.7) && engine.run.tasks.find(isActive)) || random.pick(engine.run.tasks);
     const task = findTask(engine.run, address);
     const move = random.pick(MOVES);
-    if (!engine.dispatch({ type: 'moved', address, move, text: random.chance(0.15) ? 'A note.' : null })) return;
+    const text = random.chance(0.15) ? 'A note.' : null;
+    if (!engine.dispatch({ type: 'moved', address, move, text })) return;
     engine.reached.add(`move ${move}`);
-    this.record(task, move);
+    this.record(task, move, text);
   }
 
   /** What a move, or an answer that amounts to one, allows for the task as the person saw it. */
-  private record(task: Task, move: string | undefined): void {
+  private record(task: Task, move: string | undefined, text: string | null): void {
     const { ledger } = this.parts;
     const account = ledger.of(soulOf(task));
     ledger.steppedIn(soulOf(task));
+    // Any move but a bare retry ends a visit, and what had been reviewed before it is reviewed again.
+    if (account.visited && move && (move !== 'retry' || text)) {
+      this.engine.reached.add(`${move} during a visit`);
+      account.visited = null;
+      account.finished.clear();
+    }
     if (move === 'done') account.round.isOverridden = true;
     else if (move === 'back' || !task.work) account.round.isOverridden = false;
     if (move === 'back' || move === 'retry') account.finished.clear();
@@ -177,7 +195,7 @@ export class Person {
     const task = this.engine.run.tasks.find(isActive);
     const agent = task && world.agents.get(task.work.step.op);
     const hasReviewed = agent?.role !== 'implementer' && ['reported', 'tampered'].includes(agent?.standing.kind ?? '');
-    if (!agent || agent.standing.kind === 'lost' || hasReviewed || this.engine.run.mode === 'stopped') {
+    if (!agent || ['lost', 'left'].includes(agent.standing.kind) || hasReviewed || this.engine.run.mode === 'stopped') {
       if (!hasWords) this.resume(true);
       return;
     }

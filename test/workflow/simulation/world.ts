@@ -1,6 +1,6 @@
 import type { Report, Result, Sighting, Standing } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
-import { agentOf, type Check, checksOf, deliveryOf, projectChecks } from '../../../src/workflow/queries.ts';
+import { agentOf, type Check, checksOf, deliveryOf, projectChecks, visitOf } from '../../../src/workflow/queries.ts';
 import type { ActiveTask, AgentStep, Role, Run } from '../../../src/workflow/state.ts';
 import { overridesOf } from '../../../src/workflow/wording.ts';
 import { checkResult } from '../facts.ts';
@@ -22,6 +22,7 @@ export interface Agent {
   held: boolean;
   typed: string[];
   hasTampered: boolean;
+  isVisit: boolean;
   /** The workflow has heard the report of its latest turn. */
   hasReported?: boolean;
 }
@@ -143,7 +144,8 @@ export class World {
       const soul = soulOf(task);
       const prompt = role === 'verifier' ? run.settings.verify_prompt : null;
       this.ledger.ran([agentOf(run, role).command, ...(prompt ? [prompt] : [])]);
-      this.ledger.launched(soul, role, tree);
+      const isVisit = visitOf(task.work) !== null;
+      this.ledger.launched(soul, role, tree, isVisit);
       const fresh: Agent = {
         role,
         soul,
@@ -153,15 +155,38 @@ export class World {
         held: false,
         typed: [],
         hasTampered: false,
+        isVisit,
       };
       if (role !== 'implementer') branch.frozen = { tree, onChange: () => Object.assign(fresh, { hasTampered: true }) };
       this.agents.set(op, fresh);
       agent = fresh;
     }
     if (agent.held) agent.held = !this.isCalm && this.random.chance(0.5);
+    else if (agent.isVisit) agent.standing = this.talk(agent, task);
     else if (agent.standing.kind === 'working' && this.random.chance(0.85)) agent.standing = this.takeTurn(agent);
     const { standing, held, typed } = agent;
     return { kind: 'agent', standing, held, session: `session-${op}`, typed: [...typed] } satisfies Sighting;
+  }
+
+  /** A visit has no report. It ends when the person has gone, however the agent fared. */
+  private talk(agent: Agent, task: ActiveTask): Standing {
+    const { random } = this;
+    if (agent.standing.kind === 'dialog') return agent.standing;
+    if (agent.standing.kind === 'working') {
+      if (random.chance(0.3)) {
+        this.write(agent.branch, agent.soul);
+        this.ledger.of(agent.soul).round.hasYes = false;
+      }
+      if (random.chance(0.4)) return agent.standing;
+      if (this.strikes('agent')) {
+        return random.pick<Standing>([
+          { kind: 'dialog', what: 'asks for permission' },
+          { kind: 'lost', what: 'could not resume' },
+        ]);
+      }
+    }
+    agent.branch.settle(task.work.base as string);
+    return { kind: 'left', changed: idOf(agent.branch.tree) !== task.work.snapshot?.tree };
   }
 
   private takeTurn(agent: Agent): Standing {
