@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf } from '../errors.ts';
+import { stampOf } from '../shell/files.ts';
 import { discoverPlans, planName, plansStamp } from '../store/plan-files.ts';
 import { count, firstLine } from '../text/words.ts';
 import { EngineLink, type EngineState } from './engine-link.ts';
@@ -33,6 +34,8 @@ export class Board {
   onChange = () => {};
   private shown: ShownPlan | null = null;
   private discovered = '';
+  private stateStamp = '';
+  private readonly visited = new Set<string>();
   private readonly link: EngineLink;
   private timer: NodeJS.Timeout | undefined;
   private isReviving = false;
@@ -48,7 +51,7 @@ export class Board {
   /** Starts the engine if need be, and follows it and the plan's file from now on. */
   follow(): void {
     void this.link.keep();
-    setInterval(() => (this.shown ? this.shown.reread() : this.discover()) && this.refresh(), POLL_MS);
+    setInterval(() => this.poll(), POLL_MS);
   }
 
   refresh(): void {
@@ -117,7 +120,7 @@ export class Board {
   repos(): { repo: string; summary: string }[] {
     const { stored } = this.project;
     const known = [this.project, ...stored.list(), ...stored.instances].map(({ repo }) => repo);
-    return [...new Set(known)].filter(existsSync).map((repo) => {
+    return [...new Set([...known, ...this.visited])].filter(existsSync).map((repo) => {
       const runs = Object.values(stored.state.plans).filter((run) => run.repo === repo);
       const amounts = {
         question: runs.flatMap(questionViews).length,
@@ -134,6 +137,7 @@ export class Board {
   }
 
   async showRepo(folder: string): Promise<void> {
+    this.visited.add(this.project.repo);
     this.project = await Project.open(resolve(this.project.repo, folder.replace(/^~(?=\/|$)/, homedir)));
     [this.shown, this.discovered] = [null, ''];
     this.discover();
@@ -152,6 +156,29 @@ export class Board {
       'refs/remotes/',
     ]);
     return { current, others: all.split('\n').filter((name) => name && name !== current && !name.endsWith('/HEAD')) };
+  }
+
+  private poll(): void {
+    // Only at the second look, because some editors save by taking the file away first.
+    const wasGone = this.shown?.isGone;
+    try {
+      const hasChanged = (this.shown ? this.shown.reread() : this.discover()) || this.hasMissedAnEngine();
+      if (wasGone && this.shown?.isGone) [this.shown, this.discovered] = [null, ''];
+      else if (!hasChanged) return;
+    } catch (error) {
+      this.view = { ...this.view, problem: firstLine(messageOf(error)) };
+      this.onChange();
+      return;
+    }
+    this.refresh();
+  }
+
+  /** An engine can come, do its work and go between two tries to reach one. */
+  private hasMissedAnEngine(): boolean {
+    if (this.link.state === 'up') return false;
+    const before = this.stateStamp;
+    this.stateStamp = stampOf(this.project.home.state);
+    return this.stateStamp !== before;
   }
 
   private read(): BoardView {

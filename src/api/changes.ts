@@ -9,11 +9,14 @@ const MAX_COMMITS = 200;
 // Past this many changed lines, a file's patch is not fetched.
 const MAX_PATCH_LINES = 20_000;
 
+const CHANGES: Record<string, FileDiff['change']> = { A: 'A', D: 'D', R: 'R' };
+
 export interface FileDiff {
   path: string;
   change: 'A' | 'M' | 'D' | 'R';
   added: number;
   removed: number;
+  isBinary: boolean;
   /** Its hunks. */
   lines: string[];
 }
@@ -37,25 +40,38 @@ export async function fileDiffsOf(subject: Subject): Promise<FileDiff[] | null> 
   const { git } = subject.project;
   const range = await rangeOf(subject);
   if (!range) return null;
-  const counts = await git.run(diffArguments(...range, '--numstat', '-z'));
+  const [counts, names] = await Promise.all([
+    git.run(diffArguments(...range, '--numstat', '-z')),
+    git.run(diffArguments(...range, '--name-status', '-z')),
+  ]);
+  const statuses = new Map(
+    [...names.matchAll(/(?:([RC])\d*\0[^\0]*|(\w))\0([^\0]*)\0/g)].map(([, moved, other, path]) => [
+      path,
+      moved ?? other,
+    ]),
+  );
   const files = [...counts.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]*)\0)?([^\0]*)\0/g)].map(
     ([, added, removed, from, path = '']) => ({
       path,
+      from,
+      isBinary: added === '-',
       name: from ? `${from} → ${path}` : path,
       added: Number(added) || 0,
       removed: Number(removed) || 0,
     }),
   );
   const isHuge = ({ added, removed }: (typeof files)[number]) => added + removed > MAX_PATCH_LINES;
-  const leftOut = files.filter(isHuge).map(({ path }) => `:(top,exclude,literal)${path}`);
+  const leftOut = files
+    .filter(isHuge)
+    .flatMap(({ from, path }) => (from ? [from, path] : [path]))
+    .map((path) => `:(top,exclude,literal)${path}`);
   const patch = await git.run([...diffArguments(...range, '--patch'), '--', ...leftOut]);
   const patches = byFile(patch);
   return files.map((file) => {
-    const text = isHuge(file) ? '\nBinary or too long to show here. klique diff prints it.' : (patches.shift() ?? '');
+    const text = isHuge(file) ? '\nToo long to show here. klique diff prints it.' : (patches.shift() ?? '');
     const start = text.search(/^(@@|Binary )/m);
     const header = start < 0 ? text : text.slice(0, start);
-    const change =
-      file.name !== file.path ? 'R' : /^new file/m.test(header) ? 'A' : /^deleted file/m.test(header) ? 'D' : 'M';
+    const change = CHANGES[statuses.get(file.path) ?? ''] ?? 'M';
     return {
       ...file,
       path: file.name,

@@ -39,6 +39,11 @@ export async function previewOf(
   return (await session.look(hasColour, scrollback))?.screen ?? null;
 }
 
+/** The agent's screen as plain text, at whatever size it has. */
+export async function screenOf(subject: Subject): Promise<string> {
+  return (await sessionOf(subject)?.look(false, 0))?.screen ?? '';
+}
+
 /** What the last agent printed, for a task or an instance whose session has ended. */
 export function lastOutputOf(subject: Subject): string | null {
   const { home } = subject.project;

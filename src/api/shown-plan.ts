@@ -20,6 +20,8 @@ export type PlanView = ReturnType<ShownPlan['view']>;
 export class ShownPlan {
   /** Why the file or the config cannot be read. The last good reading stays. */
   problem: string | null = null;
+  /** The file has been removed or renamed, and no run keeps a copy. */
+  isGone = false;
   private stamp = '';
   private plan: Plan | undefined;
   private outline: OutlineTask[] | undefined;
@@ -46,6 +48,7 @@ export class ShownPlan {
     };
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
+    this.isGone = !runId && !existsSync(this.path);
     const path = runId && !existsSync(this.path) ? home.run(runId, 'plan.md') : this.path;
     const plan = orProblem(() => requireTasks(loadPlan(path, { repo, allowChecks }), repo).plan);
     if (plan) [this.plan, this.outline] = [plan, outlineOf(plan)];

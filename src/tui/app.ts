@@ -2,7 +2,7 @@ import type { Board, BoardView } from '../api/board.ts';
 import type { Subject } from '../api/subject.ts';
 import { messageOf } from '../errors.ts';
 import { ChoiceDialog, type ChoiceOptions } from './dialogs/choice.ts';
-import type { Dialog } from './dialogs/dialog.ts';
+import type { Controls, Dialog } from './dialogs/dialog.ts';
 import { type Field, textField } from './dialogs/fields.ts';
 import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
@@ -31,6 +31,9 @@ export class App {
   private readonly drafts = new Map<string, Field>();
   private cachedSubject: { row: unknown; subject: Subject | undefined } | undefined;
   private isLent = false;
+  /** Keys that wait for an action to get ready for them. */
+  heldKeys: string[] | null = null;
+  onKey = (_data: string) => {};
 
   constructor(
     readonly tui: TuiAltScreen,
@@ -86,13 +89,28 @@ export class App {
     });
   }
 
-  /** `close` closes this dialog only, however late it is called. */
-  open(make: (controls: { close(): void; redraw(): void }) => Dialog): void {
+  /**
+   * What is typed while an action gets ready is meant for what it opens, and must not act on the list. It is handed on
+   * once that is ready, and dropped if it fails or `isDropped`.
+   */
+  async holdKeys<T>(getReady: () => Promise<T>, { isDropped = false } = {}): Promise<T> {
+    const held: string[] = [];
+    this.heldKeys = held;
+    const result = await getReady().finally(() => {
+      this.heldKeys = null;
+    });
+    for (const data of isDropped ? [] : held) this.onKey(data);
+    this.redraw();
+    return result;
+  }
+
+  open(make: (controls: Controls) => Dialog): void {
     const close = () => {
       if (this.dialog === dialog) this.dialog = null;
       this.redraw();
     };
-    const dialog: Dialog = make({ close, redraw: () => this.redraw() });
+    const fail = (text: string) => this.dialog !== dialog && this.say(text, bad);
+    const dialog: Dialog = make({ close, fail, redraw: () => this.redraw() });
     this.dialog = dialog;
     this.redraw();
   }
@@ -101,7 +119,7 @@ export class App {
     this.open(({ close }) => new ChoiceDialog({ ...options, close }));
   }
 
-  form(options: Omit<FormOptions, 'close' | 'redraw'>): void {
+  form(options: Omit<FormOptions, keyof Controls>): void {
     this.open((controls) => new FormDialog({ ...options, ...controls }));
   }
 
@@ -130,6 +148,11 @@ export class App {
       this.tui.start();
       this.tui.requestRender(true);
     }
+  }
+
+  /** As Ctrl-Z does in any program. The signal stops this process within the call, and `fg` returns from it. */
+  suspend(): void {
+    this.attempt(() => this.lendTerminal(async () => void process.kill(0, 'SIGTSTP')));
   }
 
   quit(): never {

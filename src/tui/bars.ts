@@ -12,7 +12,7 @@ const ENGINE_STATES = {
   up: '',
   starting: '',
   lost: 'the engine is restarting',
-  stopped: 'the engine is stopped',
+  stopped: 'the engine is stopped; any action starts it',
   replaced: 'another version runs the engine',
 };
 

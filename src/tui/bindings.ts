@@ -1,11 +1,12 @@
 import type { InstanceView, TaskView } from '../api/views.ts';
 import { attach } from './actions/attach.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
-import { nextQuestion } from './actions/questions.ts';
+import { nextQuestion, openQuestion } from './actions/questions.ts';
 import { killTask, move, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
+import type { List } from './list.ts';
 import { TABS } from './pane.ts';
 
 /** What a key would do now, or why it cannot. `hint` puts it in the footer. */
@@ -68,8 +69,7 @@ export const BINDINGS: Binding[] = [
       if (!plan) return NO_PLAN;
       if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up')
         return { why: 'The plan is running already.' };
-      const isOver = plan.tasks.every(({ phase, stale, skipped }) => phase === 'done' || stale || skipped);
-      return isOver
+      return !app.list.hasUnfinished
         ? { why: 'No task is left to run.' }
         : { act: () => run(app, null), hint: app.list.instance ? undefined : 'run plan' };
     },
@@ -172,7 +172,7 @@ export const BINDINGS: Binding[] = [
     offer: ({ list }, key) =>
       list.instance || !list.selected
         ? { why: 'Only groups and tasks fold.' }
-        : { act: () => list.fold(step(key, 'right', 'l') > 0) },
+        : fold(list, step(key, 'right', 'l') > 0),
   },
   {
     section: 'Anywhere',
@@ -237,7 +237,14 @@ export const BINDINGS: Binding[] = [
     section: 'Anywhere',
     keys: ['?'],
     does: 'show the keys',
-    offer: always((app) => app.open(({ close }) => new HelpDialog(helpOf(app), close))),
+    offer: always((app) => app.open(({ close }) => new HelpDialog(helpOf(app), close, app.onKey))),
+  },
+  {
+    section: 'Anywhere',
+    keys: ['ctrl+z'],
+    label: 'Ctrl-Z',
+    does: 'go to the shell; fg comes back',
+    offer: always((app) => app.suspend()),
   },
   {
     section: 'Anywhere',
@@ -257,12 +264,19 @@ const NOT_ALIVE = { why: 'Its agent is not running. Press r to resume it.' };
 function enter(app: App): Offer {
   const { list, subject } = app;
   const row = list.selected;
-  if (row?.kind === 'group') return { act: () => list.fold(!row.isOpen), hint: row.isOpen ? 'fold' : 'unfold' };
+  if (row?.kind === 'group') return fold(list, !row.isOpen, row.isOpen ? 'fold' : 'unfold');
   if (!subject) return { why: 'Nothing is selected. Press n for a new instance.' };
   const attaching = { act: () => attach(app, subject), hint: 'attach' };
   if (subject.kind === 'instance') return onInstance(app, (instance) => (isAlive(instance) ? attaching : NOT_ALIVE));
+  // With no agent to attach to, what there is to do is to answer.
+  const question = app.view.questions.find(({ id }) => id === subject.task.question);
+  if (question && !subject.task.agent) return { act: () => openQuestion(app, question) };
   const isLive = subject.task.under_way && (app.view.plan?.mode === 'running' || subject.task.agent?.working);
   return isLive ? attaching : launch(app, subject.task);
+}
+
+function fold(list: List, isOpen: boolean, hint?: string): Offer {
+  return list.search ? { why: 'Nothing folds during a search. Esc ends it.' } : { act: () => list.fold(isOpen), hint };
 }
 
 function launch(app: App, task: TaskView): Offer {

@@ -4,13 +4,16 @@ import { accent, dim, plain, type Style } from './theme.ts';
 const MAX_REMEMBERED = 2000;
 const fitted = new Map<string, string>();
 
-/** A styled line of exactly this width. Measuring is most of a frame's cost, and most lines come again. */
+/**
+ * A styled line of exactly this width. A file's name can hold a line break, which is spelt out.
+ * Measuring is most of a frame's cost, and most lines come again.
+ */
 export function fit(line: string, width: number): string {
   const key = `${width} ${line}`;
   let result = fitted.get(key);
   if (result === undefined) {
     if (fitted.size >= MAX_REMEMBERED) fitted.clear();
-    result = truncateToWidth(line, Math.max(0, width), '…', true);
+    result = truncateToWidth(line.replaceAll('\n', '\\n'), Math.max(0, width), '…', true);
     fitted.set(key, result);
   }
   return result;
@@ -26,13 +29,16 @@ export function spread(left: string, right: string, width: number): string {
   return right ? `${fit(left, width - visibleWidth(right) - 1)} ${right}` : fit(left, width);
 }
 
-/** Plain text as styled lines. What wraps lines up under its bullet's or its label's text. */
+/** Plain text as styled lines. What wraps lines up under the text of its bullet, time or label. */
 export function wrap(text: string, width: number, paint: Style = plain): string[] {
   return plain(text)
     .split('\n')
     .flatMap((line) => {
       if (line.length * 2 <= width) return [paint(line)];
-      const lead = (/^ *(?:[-*] (?:\[.\] )?|\w[\w -]{0,14}? {2,})?/.exec(line)?.[0] ?? '').slice(0, width >> 1);
+      const lead = (/^ *(?:[-*] (?:\[.\] )?|\d\d:\d\d |\w[\w -]{0,14}? {2,})?/.exec(line)?.[0] ?? '').slice(
+        0,
+        width >> 1,
+      );
       const parts = wrapTextWithAnsi(line.slice(lead.length), Math.max(1, width - lead.length));
       return parts.map((part, index) => paint((index === 0 ? lead : ' '.repeat(lead.length)) + part));
     });

@@ -30,7 +30,7 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: 
   switch (row.kind) {
     case 'group': {
       const paint = row.isBlocked ? dim : bold;
-      const hidesQuestion = !row.isOpen && row.tasks.some(({ question }) => question);
+      const hidesQuestion = !row.isOpen && row.hasQuestion;
       const progress: Part = [`${row.done}/${row.total}`, row.done === row.total ? good : paint];
       return {
         mark: [row.isOpen ? '▼' : '▸', paint],

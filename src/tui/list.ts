@@ -10,11 +10,12 @@ export class List {
   rows: Row[] = [];
   search = '';
   top = 0;
+  hasUnfinished = false;
   private index = 0;
   private groups: Group[] = [];
   private instances: BoardView['instances'] = [];
   private plan: string | undefined;
-  private readonly open = new Map<string, boolean>();
+  private open = new Map<string, boolean>();
 
   get selected(): Row | undefined {
     return this.rows[this.index];
@@ -31,10 +32,13 @@ export class List {
   /** The selection stays on its row, wherever that has moved. */
   update({ plan, instances }: BoardView): void {
     const isNewPlan = plan?.path !== this.plan;
-    if (isNewPlan) this.open.clear();
+    // A plan that appears by itself must not take the next key from the instance that it was meant for.
+    const keepsSelection = this.plan === undefined && instances.some(({ id }) => id === this.instance?.id);
+    if (isNewPlan) [this.open, this.search] = [new Map(), keepsSelection ? this.search : ''];
     this.plan = plan?.path;
     this.groups = groupsOf(plan?.tasks ?? []);
     this.instances = instances;
+    this.hasUnfinished = plan?.tasks.some(isUnfinished) ?? false;
     const current = plan?.tasks.find(({ activity, blocked }) => activity && !blocked) ?? plan?.tasks.find(isUnfinished);
     // As the work reaches a group it opens, unless the person has folded it.
     for (const { id, tasks } of this.groups) {
@@ -42,7 +46,7 @@ export class List {
       if (!this.open.has(id) && (isDue || tasks[0]?.stale)) this.open.set(id, true);
     }
     this.rebuild();
-    if (isNewPlan && !(current && this.select(taskRowId(current)))) this.index = 0;
+    if (isNewPlan && !keepsSelection && !(current && this.select(taskRowId(current)))) this.index = 0;
   }
 
   setSearch(search: string): void {

@@ -2,6 +2,7 @@ import { Board } from '../api/board.ts';
 import { Project } from '../api/project.ts';
 import { KliqueError } from '../errors.ts';
 import { App, type StartOptions } from './app.ts';
+import { restoreTerminalIfKilled } from './last-resort.ts';
 import { ProcessTerminal, TuiAltScreen } from './pi.ts';
 import { Screen } from './screen.ts';
 
@@ -16,7 +17,9 @@ export async function openTui(options: StartOptions): Promise<void> {
   }
   const board = new Board(await Project.open());
   const tui = new TuiAltScreen(new ProcessTerminal(), false, undefined, { wheelScrollLines: 3 });
-  const screen = new Screen(new App(tui, board, options));
+  const app = new App(tui, board, options);
+  const screen = new Screen(app);
+  tui.setSuspendSignalHandler(() => app.suspend());
   tui.setLayoutRoot(screen);
   tui.setFocus(screen);
 
@@ -31,4 +34,5 @@ export async function openTui(options: StartOptions): Promise<void> {
   tui.start();
   tui.renderNow();
   board.follow();
+  restoreTerminalIfKilled();
 }

@@ -40,7 +40,8 @@ export class Pane {
       this.offset = 0;
       this.dueAt = Number.POSITIVE_INFINITY;
     }
-    if (isNews || before.width !== size.width || before.height !== size.height) this.loadIn(SETTLE_MS);
+    if ((isNews && !this.isReadingBack) || before.width !== size.width || before.height !== size.height)
+      this.loadIn(SETTLE_MS);
   }
 
   choose(tab: Tab): void {
@@ -56,10 +57,13 @@ export class Pane {
   }
 
   scroll(by: number): void {
-    const { lines, isLive } = this.content;
+    const { lines, isLive, hasMoreAbove } = this.content;
     const wasAtEnd = this.offset === 0;
-    // What lies above a live screen is loaded only now, so the first step back cannot be measured against it.
-    const most = isLive && wasAtEnd ? Math.abs(by) : Math.max(0, lines.length - this.size.height);
+    // What lies above a live screen is loaded only now, so the first steps back cannot be measured against it.
+    // A jump to the last file or section goes further than scrolling does.
+    const most = hasMoreAbove
+      ? Number.POSITIVE_INFINITY
+      : Math.max(isLive ? 0 : this.offset, lines.length - this.size.height, 0);
     this.offset = clamp(this.offset + (isLive ? -by : by), 0, most);
     if (isLive && wasAtEnd !== (this.offset === 0)) this.loadIn(0);
   }
@@ -93,6 +97,12 @@ export class Pane {
     return { lines: lines.slice(top, top + height), corner };
   }
 
+  /** Scrolled back, a live screen stands still. */
+  private get isReadingBack(): boolean {
+    const { isLive, hasMoreAbove } = this.content;
+    return this.offset > 0 && isLive === true && !hasMoreAbove;
+  }
+
   private get key(): string {
     return `${this.tab.name} ${this.subject?.id}`;
   }
@@ -124,12 +134,11 @@ export class Pane {
     this.contents.set(key, content);
     if (this.contents.size > MAX_REMEMBERED) this.contents.delete(this.contents.keys().next().value ?? '');
     if (key === this.key && wantsHistory && this.content.isLive) this.scroll(0);
-    if (hasChanged) this.onChange();
+    if (hasChanged || wantsHistory) this.onChange();
 
     this.isLoading = false;
-    // Scrolled back, a live screen stands still.
-    const isReadingBack = this.offset > 0 && this.content.isLive;
-    const delayMs = this.isOutdated ? SETTLE_MS : isReadingBack ? null : tab.refreshMs(subject, hasChanged);
+    const isStill = this.isReadingBack && size.width === this.size.width;
+    const delayMs = isStill ? null : this.isOutdated ? SETTLE_MS : tab.refreshMs(subject, hasChanged);
     this.isOutdated = false;
     if (delayMs !== null) this.loadIn(delayMs);
   }

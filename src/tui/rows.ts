@@ -9,6 +9,7 @@ export type Row =
       total: number;
       isBlocked: boolean;
       isOpen: boolean;
+      hasQuestion: boolean;
       tasks: TaskView[];
     }
   | { kind: 'task' | 'agent'; id: string; group: string; task: TaskView }
@@ -59,7 +60,8 @@ export interface Listing {
 export function buildRows({ groups, instances, open, search }: Listing): Row[] {
   const matches = (text: string) => text.toLowerCase().includes(search.toLowerCase());
   const planRows = groups.flatMap(({ id, label, tasks }): Row[] => {
-    const found = search && !matches(label) ? tasks.filter((task) => matches(`T${task.address} ${task.title}`)) : tasks;
+    const found =
+      search && !matches(label) ? tasks.filter((task) => matches(`T${task.address}: ${task.title}`)) : tasks;
     if (found.length === 0) return [];
     const isOpen = search !== '' || (open.get(id) ?? false);
     const done = tasks.filter(({ phase }) => phase === 'done').length;
@@ -71,7 +73,11 @@ export function buildRows({ groups, instances, open, search }: Listing): Row[] {
         ? [row, { ...row, kind: 'agent', id: `agent ${task.key}` }]
         : [row];
     });
-    return [{ kind: 'group', id, label, done, total: tasks.length, isBlocked, isOpen, tasks }, ...children];
+    const hasQuestion = tasks.some(({ question }) => question);
+    return [
+      { kind: 'group', id, label, done, total: tasks.length, isBlocked, isOpen, hasQuestion, tasks },
+      ...children,
+    ];
   });
   const instanceRows = instances
     .filter(({ title, branch }) => matches(`${title} ${branch}`))

@@ -3,7 +3,7 @@ import { oneLine } from '../text/printable.ts';
 import type { App } from './app.ts';
 import { renderFooter, renderHeader } from './bars.ts';
 import { BINDINGS } from './bindings.ts';
-import { type Dialog, isCancel, isKey } from './dialogs/dialog.ts';
+import { type Dialog, isCancel, isKey, splitEscape } from './dialogs/dialog.ts';
 import { box, clamp, fit, position, wrap } from './frame.ts';
 import { renderRow } from './list-view.ts';
 import { TABS } from './pane.ts';
@@ -20,7 +20,8 @@ const MIN_WIDTH = 50;
 const MIN_HEIGHT = 10;
 /** A border and a space come before a box's text. */
 const INSET = 2;
-const TAB_GAP = '  ';
+const TAB_GAP = ' ';
+const TAB_LABELS = TABS.map(({ name }, index) => ` ${index + 1} ${name} `);
 
 const WELCOME = `Nothing is here yet.
 
@@ -32,9 +33,12 @@ Or put a plan with headings such as "### Task 1: Add the parser" into docs/plans
 export class Screen implements Component {
   readonly capturesViewportInput = true;
   private listWidth = 0;
-  private dialogCorner = { x: 0, y: 0 };
+  /** Where the dialog's text is. */
+  private dialogArea = { x: 0, y: 0, width: 0, height: 0 };
 
-  constructor(private readonly app: App) {}
+  constructor(private readonly app: App) {
+    app.onKey = (data) => this.handleInput(data);
+  }
 
   render(width: number): string[] {
     const { app } = this;
@@ -52,8 +56,17 @@ export class Screen implements Component {
 
   handleInput(data: string): void {
     const { app } = this;
+    if (!app.heldKeys) for (const key of splitEscape(data, app.dialog?.isTyping === true)) this.handleKey(key);
+    else if (isKey(data, 'ctrl+c') && !app.dialog) app.quit();
+    else app.heldKeys.push(data);
+  }
+
+  private handleKey(data: string): void {
+    const { app } = this;
     app.message = null;
-    if (app.dialog) {
+    if (isKey(data, 'ctrl+z')) {
+      app.suspend();
+    } else if (app.dialog) {
       app.dialog.handleInput(data);
     } else if (app.searchField) {
       this.search(data);
@@ -78,7 +91,7 @@ export class Screen implements Component {
       return { handled: true };
     }
     if (type !== 'press' || button !== 'left') return undefined;
-    if (dialog) dialog.click?.(x - this.dialogCorner.x - INSET, y - this.dialogCorner.y - 1);
+    if (dialog) this.clickDialog(dialog, x - this.dialogArea.x, y - this.dialogArea.y);
     else if (x < this.listWidth) this.clickRow(x, y - 2);
     else if (y === 1) this.clickTab(x - this.listWidth - INSET - 1);
     // Elsewhere a drag selects text.
@@ -96,6 +109,10 @@ export class Screen implements Component {
     if (search !== list.search) list.setSearch(search);
   }
 
+  private clickDialog(dialog: Dialog, x: number, y: number): void {
+    if (x >= 0 && x < this.dialogArea.width && y >= 0 && y < this.dialogArea.height) dialog.click?.(x, y);
+  }
+
   private clickRow(x: number, y: number): void {
     const { list, tui } = this.app;
     const row = y >= 0 && y < tui.terminal.rows - 4 ? list.rows[list.top + y] : undefined;
@@ -106,8 +123,8 @@ export class Screen implements Component {
 
   private clickTab(x: number): void {
     let end = 0;
-    const tab = TABS.find(({ name }) => {
-      end += name.length + TAB_GAP.length + 2;
+    const tab = TABS.find((_, index) => {
+      end += `${TAB_LABELS[index]}${TAB_GAP}`.length;
       return x < end;
     });
     if (tab) this.app.pane.choose(tab);
@@ -134,7 +151,7 @@ export class Screen implements Component {
     const { pane, subject } = this.app;
     const size = { width: width - 2 * INSET, height: height - 2 };
     pane.show(subject, size);
-    const title = TABS.map((tab) => (tab === pane.tab ? selected : dim)(` ${tab.name} `)).join(TAB_GAP);
+    const title = TAB_LABELS.map((label, index) => (TABS[index] === pane.tab ? selected : dim)(label)).join(TAB_GAP);
     return box({
       title,
       width,
@@ -162,7 +179,7 @@ export class Screen implements Component {
     const height = Math.min(lines.length + 2, body.length);
     const framed = box({ title: bold(oneLine(plain(dialog.title))), corner, lines, width, height, isFocused: true });
     const [x, y] = [(screenWidth - width) >> 1, (body.length - height) >> 1];
-    this.dialogCorner = { x, y: y + 1 };
+    this.dialogArea = { x: x + INSET, y: y + 2, width: width - 2 * INSET, height: height - 2 };
     for (const [row, line] of body.entries()) body[row] = dim(stripTerminalSequences(line));
     framed.forEach((line, row) => {
       body[y + row] = compositeTuiLine(body[y + row] ?? '', fit(line, width), x, width, screenWidth);

@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import {
   createInstance,
   type InstanceAction,
@@ -23,11 +24,12 @@ export function newInstance(app: App, withPrompt: boolean): void {
   );
   const bases = [{ value: '', label: 'HEAD' }];
   const base = pickField('Base', bases);
-  app.attempt(async () => {
-    const { current, others } = await app.board.branches();
-    bases.splice(0, 1, { value: '', label: current }, ...others.map((name) => ({ value: name, label: name })));
-    app.redraw();
-  });
+  app.attempt(() =>
+    app.holdKeys(async () => {
+      const { current, others } = await app.board.branches();
+      bases.splice(0, 1, { value: '', label: current }, ...others.map((name) => ({ value: name, label: name })));
+    }),
+  );
   const required = prompt ? [title, prompt] : [title];
   app.form({
     title: 'New instance',
@@ -82,9 +84,13 @@ export function sendPrompt(app: App, instance: InstanceView): void {
 }
 
 /** Says where the work would go before any of it does. */
-export async function publish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
+export function publish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
+  return app.holdKeys(() => askToPublish(app, instance, opensPr));
+}
+
+async function askToPublish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
   const { remote, prCommand } = await pushTarget(app.board.project, instance);
-  const message = lineField(opensPr ? 'Title' : 'Message', instance.title);
+  const message = lineField(opensPr ? 'Title' : 'Message', '', instance.title);
   const push = remote ? `pushes ${instance.branch} to ${remote}` : 'pushes nothing, as the repository has no remote';
   app.form({
     title: opensPr ? 'Open a pull request' : 'Commit and push',
@@ -93,9 +99,8 @@ export async function publish(app: App, instance: InstanceView, opensPr: boolean
       opensPr && `Then it opens a pull request against ${instance.base} with: ${prCommand}`,
     ),
     fields: [message],
-    required: [message],
     verb: opensPr ? 'open' : 'commit and push',
-    submit: () => steer(app, instance, { kind: opensPr ? 'pr' : 'push', message: message.value }),
+    submit: () => steer(app, instance, { kind: opensPr ? 'pr' : 'push', message: message.value || instance.title }),
   });
 }
 
@@ -124,8 +129,8 @@ export function switchRepo(app: App): void {
     initial: repos.findIndex(({ repo }) => repo === app.view.repo),
     choices: [
       ...repos.map(({ repo, summary }) => ({
-        label: repo,
-        detail: summary,
+        label: basename(repo),
+        detail: [summary, `in ${dirname(repo)}`].filter(Boolean).join(', '),
         pick: () => app.attempt(() => board.showRepo(repo)),
       })),
       { label: 'another…', pick: other },

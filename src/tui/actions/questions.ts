@@ -1,10 +1,17 @@
 import { fileDiffsOf } from '../../api/changes.ts';
 import { answerQuestion } from '../../api/control.ts';
+import { screenOf } from '../../api/panes.ts';
+import type { Subject } from '../../api/subject.ts';
 import type { QuestionView } from '../../api/views.ts';
+import { lastLines } from '../../text/words.ts';
 import type { App } from '../app.ts';
-import { QuestionDialog } from '../dialogs/question.ts';
+import { type Exhibit, QuestionDialog } from '../dialogs/question.ts';
+import { wrap } from '../frame.ts';
 import { instanceRowId } from '../rows.ts';
+import { diffContent } from '../tabs/diff.ts';
 import { attach } from './attach.ts';
+
+const SCREEN_LINES = 15;
 
 const lastVisited = new WeakMap<App, string>();
 
@@ -23,6 +30,16 @@ export function nextQuestion(app: App): void {
   app.say(`The agent ${app.list.instance?.detail ?? 'needs you'}. Enter attaches.`);
 }
 
+/** What the agent asks is on its screen. Any other question about a task comes with the task's change. */
+async function exhibitOf({ kind }: QuestionView, subject: Subject | undefined): Promise<Exhibit> {
+  if (subject && kind === 'attention') {
+    const screen = lastLines(await screenOf(subject), SCREEN_LINES);
+    return (width) => wrap(screen, width);
+  }
+  const files = subject && (await fileDiffsOf(subject));
+  return (width) => (files?.length ? diffContent(files, width).lines : []);
+}
+
 export function openQuestion(app: App, question: QuestionView): void {
   const { board } = app;
   const plan = board.pathOf(question.plan);
@@ -36,8 +53,8 @@ export function openQuestion(app: App, question: QuestionView): void {
       new QuestionDialog({
         ...controls,
         question,
-        // The question stands without its diff, and the Diff tab says what went wrong.
-        diff: subject ? fileDiffsOf(subject).catch(() => null) : Promise.resolve(null),
+        // The question stands without it, and the tabs say what went wrong.
+        exhibit: exhibitOf(question, subject).catch(() => () => []),
         note: app.draft(draft),
         isOpen: () => app.view.questions.some(({ id }) => id === question.id),
         async answer(choice, text) {

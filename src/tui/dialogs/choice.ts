@@ -1,4 +1,5 @@
 import { clamp, fitPlain, position, wrap } from '../frame.ts';
+import { visibleWidth } from '../pi.ts';
 import type { Size } from '../tabs/tab.ts';
 import { accent, dim, plain, selected } from '../theme.ts';
 import { type Dialog, type Hint, isCancel, isKey, scrollStep } from './dialog.ts';
@@ -38,7 +39,7 @@ export class ChoiceDialog implements Dialog {
     const lead = text ? [...wrap(text, width), ...(choices.length > 0 ? [''] : [])] : [];
     const labelWidth = Math.min(
       width - 14,
-      choices.reduce((widest, { label }) => Math.max(widest, label.length), 0),
+      choices.reduce((widest, { label }) => Math.max(widest, visibleWidth(plain(label))), 0),
     );
     const rows = choices.map(({ label, detail = '', key }, index) => {
       const [mark, name] = [key ? `${key}  ` : '', `${fitPlain(label, labelWidth)}  `];

@@ -7,6 +7,8 @@ export interface Dialog {
   title: string;
   /** The most columns that it wants. */
   width: number;
+  /** An editor has the keyboard, and Alt keys are its own. */
+  readonly isTyping?: boolean;
   /** No more lines than `height`. */
   render(size: Size): { lines: string[]; corner?: string };
   /** The keys for the footer. */
@@ -17,6 +19,14 @@ export interface Dialog {
   click?(x: number, y: number): void;
   /** The board has changed. */
   refresh?(): void;
+}
+
+export interface Controls {
+  /** Closes this dialog only, however late it is called. */
+  close(): void;
+  redraw(): void;
+  /** Shows a failure in the footer if the dialog has been closed meanwhile. */
+  fail(text: string): void;
 }
 
 export type Hint = [key: string, does: string];
@@ -32,6 +42,13 @@ export function isKey(data: string, ...keys: string[]): boolean {
 
 export function isCancel(data: string): boolean {
   return isKey(data, 'escape', 'ctrl+c');
+}
+
+/** Escape with another key right behind it arrives as one Alt key. This gives the two keys back. */
+export function splitEscape(data: string, keepsAlt: boolean): string[] {
+  const [first, second = ''] = data;
+  const isPair = data.length === 2 && first === '\x1b' && (second === first || (!keepsAlt && second !== '\x7f'));
+  return isPair ? [first, second] : [data];
 }
 
 /** The text that a key stands for, if any. */

@@ -1,10 +1,12 @@
-import { clamp } from '../frame.ts';
-import { Editor, Input, type TuiAltScreen } from '../pi.ts';
+import { clamp, wrap } from '../frame.ts';
+import { Editor, Input, stripTerminalSequences, type TuiAltScreen } from '../pi.ts';
 import { accent, dim, plain } from '../theme.ts';
 import { type Hint, isKey, typed } from './dialog.ts';
 
 export interface Field {
   label: string;
+  /** The line that the label goes beside, if not the first. */
+  labelRow?: number;
   readonly value: string;
   /** What the footer adds while the field has the keyboard. */
   hint?: Hint;
@@ -13,8 +15,17 @@ export interface Field {
   handleInput(data: string): boolean;
 }
 
-export function lineField(label: string, initial = ''): Field {
-  const input = new Input({ prompt: '' });
+const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
+
+/** A field draws what it holds as it is, so a paste's control characters are spelt out on the way in. */
+function asText(data: string, lineBreak: string): string {
+  if (!data.startsWith(PASTE_START)) return data;
+  const pasted = data.slice(PASTE_START.length, -PASTE_END.length).replace(/\r\n?|\n/g, lineBreak);
+  return PASTE_START + plain(pasted) + PASTE_END;
+}
+
+export function lineField(label: string, initial = '', placeholder = ''): Field {
+  const input = new Input({ prompt: '', placeholder: plain(placeholder), placeholderStyle: dim });
   input.setValue(plain(initial));
   input.handleInput('\x05');
   return {
@@ -27,7 +38,7 @@ export function lineField(label: string, initial = ''): Field {
       return isFocused ? input.render(width) : [plain(input.getValue())];
     },
     handleInput(data) {
-      if (!isKey(data, 'enter')) input.handleInput(data);
+      if (!isKey(data, 'enter')) input.handleInput(asText(data, ' '));
       return isKey(data, 'enter');
     },
   };
@@ -44,6 +55,7 @@ export function textField(label: string, tui: TuiAltScreen, initial = ''): Field
   };
   return {
     label,
+    labelRow: 1,
     hint: ['Ctrl-J', 'new line'],
     get value() {
       return editor.getExpandedText().trim();
@@ -51,11 +63,13 @@ export function textField(label: string, tui: TuiAltScreen, initial = ''): Field
     render(width, isFocused) {
       editor.focused = isFocused;
       editor.borderColor = isFocused ? accent : dim;
-      return editor.render(width);
+      const lines = editor.render(width);
+      // The editor draws a cursor even when another field has the keyboard.
+      return isFocused ? lines : lines.map((line) => dim(stripTerminalSequences(line)));
     },
     handleInput(data) {
       submitted = null;
-      editor.handleInput(data);
+      editor.handleInput(asText(data, '\n'));
       // The editor empties itself on Enter, but the text has to outlast a refusal.
       if (submitted !== null) editor.setText(submitted);
       return submitted !== null;
@@ -75,13 +89,16 @@ export function pickField(label: string, options: readonly { value: string; labe
     get value() {
       return matching(filter)[index]?.value ?? '';
     },
-    render(_, isFocused) {
+    render(width, isFocused) {
       const found = matching(filter);
-      const name = found[index]?.label ?? '';
-      if (!isFocused) return [plain(name)];
-      return [
-        `${accent('‹')} ${plain(name)} ${accent('›')} ${dim(`${index + 1}/${found.length}${filter && ` with "${filter}"`}`)}`,
-      ];
+      // A command that is about to run is never cut short.
+      const name = wrap(found[index]?.label ?? '', width - 4);
+      if (!isFocused) return name;
+      const place = dim(`${index + 1}/${found.length}${filter && ` with "${filter}"`}`);
+      return name.map(
+        (line, row) =>
+          `${row === 0 ? accent('‹') : ' '} ${line}${row === name.length - 1 ? ` ${accent('›')} ${place}` : ''}`,
+      );
     },
     handleInput(data) {
       const wanted = isKey(data, 'backspace') ? filter.slice(0, -1) : filter + (typed(data) ?? '');

@@ -1,11 +1,11 @@
 import { messageOf } from '../../errors.ts';
-import { wrap } from '../frame.ts';
+import { clamp, position, wrap } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
-import { accent, bad, dim } from '../theme.ts';
-import { type Dialog, type Hint, isCancel, isKey } from './dialog.ts';
+import { accent, bad, dim, waiting } from '../theme.ts';
+import { type Controls, type Dialog, type Hint, isCancel, isKey, scrollStep } from './dialog.ts';
 import type { Field } from './fields.ts';
 
-export interface FormOptions {
+export interface FormOptions extends Controls {
   title: string;
   /** What will happen, under the fields. */
   text?: string;
@@ -15,14 +15,15 @@ export interface FormOptions {
   verb: string;
   /** When it fails, the form stays open with the error and all that was typed. */
   submit(): Promise<void>;
-  close(): void;
-  redraw(): void;
 }
 
 export class FormDialog implements Dialog {
   readonly title: string;
   readonly width = 76;
+  readonly isTyping = true;
   private index = 0;
+  private top = 0;
+  private shown = 0;
   private error = '';
   private isSubmitting = false;
 
@@ -37,13 +38,19 @@ export class FormDialog implements Dialog {
       const isFocused = index === this.index && !this.isSubmitting;
       const label = (isFocused ? accent : dim)(field.label.padEnd(labelWidth));
       const own = field.render(width - labelWidth, isFocused);
-      // An editor's first line is its border.
-      return own.map((line, row) => (row === Math.min(1, own.length - 1) ? label : ' '.repeat(labelWidth)) + line);
+      return own.map((line, row) => (row === (field.labelRow ?? 0) ? label : ' '.repeat(labelWidth)) + line);
     });
     const notice = this.error
       ? wrap(this.error, width, bad)
       : wrap(this.isSubmitting ? 'Working…' : (text ?? ''), width, dim);
-    return { lines: [...lines, ...(notice.join('') ? ['', ...notice] : [])].slice(0, height) };
+    // The fields stay in view. What will happen may be a long list of commands, and scrolls under them.
+    this.shown = Math.max(1, height - lines.length - 1);
+    this.top = clamp(this.top, 0, Math.max(0, notice.length - this.shown));
+    const more = notice.length > this.shown ? waiting('PgDn for more ') : '';
+    return {
+      lines: [...lines, ...(notice.join('') ? ['', ...notice.slice(this.top, this.top + this.shown)] : [])],
+      corner: more + position(this.top, this.shown, notice.length),
+    };
   }
 
   hints(): Hint[] {
@@ -61,13 +68,18 @@ export class FormDialog implements Dialog {
     const { fields, close } = this.options;
     if (isCancel(data)) close();
     else if (this.isSubmitting) return;
+    else if (isKey(data, 'pageUp', 'pageDown')) this.scroll(scrollStep(data, this.shown));
     else if (isKey(data, 'tab', 'shift+tab'))
       this.index = (this.index + (isKey(data, 'tab') ? 1 : fields.length - 1)) % fields.length;
     else if (fields[this.index]?.handleInput(data)) void this.submit();
   }
 
+  scroll(by: number): void {
+    this.top += by;
+  }
+
   private async submit(): Promise<void> {
-    const { fields, required = [], submit, close, redraw } = this.options;
+    const { fields, required = [], submit, close, redraw, fail } = this.options;
     const empty = required.find(({ value }) => !value);
     if (empty) {
       this.error = empty === fields[this.index] ? 'This cannot be empty.' : '';
@@ -80,6 +92,7 @@ export class FormDialog implements Dialog {
       close();
     } catch (error) {
       this.error = messageOf(error);
+      fail(this.error);
     }
     this.isSubmitting = false;
     redraw();

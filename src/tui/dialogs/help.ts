@@ -20,6 +20,7 @@ export class HelpDialog implements Dialog {
   constructor(
     entries: readonly HelpEntry[],
     private readonly close: () => void,
+    private readonly press: (data: string) => void,
   ) {
     const sections = [...new Set(entries.map(({ section }) => section))].flatMap((name) => [
       bold(name),
@@ -50,8 +51,10 @@ export class HelpDialog implements Dialog {
   }
 
   handleInput(data: string): void {
-    if (isCancel(data) || isKey(data, 'q', '?', 'enter')) this.close();
-    else this.scroll(scrollStep(data, this.height));
+    this.scroll(scrollStep(data, this.height));
+    if (scrollStep(data, 1) !== 0) return;
+    this.close();
+    if (!isCancel(data) && !isKey(data, 'q', '?', 'enter')) this.press(data);
   }
 
   scroll(by: number): void {

@@ -2,6 +2,7 @@
 import { lastOutputOf, previewOf } from '../../api/panes.ts';
 import { isAtWork, type Subject } from '../../api/subject.ts';
 import { wrap } from '../frame.ts';
+import { markdownLines } from '../markdown.ts';
 import { dim, hasColour, plain } from '../theme.ts';
 import type { Tab } from './tab.ts';
 
@@ -18,14 +19,25 @@ export const agentTab: Tab = {
       hasColour,
       scrollback: wantsHistory ? SCROLLBACK_LINES : size.height,
     });
-    if (screen) return { lines: colouredLines(screen), isLive: true };
+    const notice = wrap(
+      screen === '' && !isOver(subject) ? 'The agent has printed nothing yet.' : whyNoAgent(subject),
+      size.width,
+      dim,
+    );
+    if (screen) {
+      const lines = [...colouredLines(screen), ...(isOver(subject) ? ['', ...notice] : [])];
+      return { lines, isLive: true, hasMoreAbove: !wantsHistory };
+    }
     const last = lastOutputOf(subject);
-    const notice = wrap(screen === '' ? 'The agent has printed nothing yet.' : whyNoAgent(subject), size.width, dim);
+    // Until there is an agent, the space shows what it would be given.
+    const brief = subject.kind === 'task' && subject.task.phase === 'planned' && subject.text?.text;
+    if (brief && screen === null) return { lines: [...notice, '', ...markdownLines(brief, size.width)] };
     if (!last || screen === '') return { lines: notice };
     return { lines: [...wrap(last, size.width), '', ...notice], isLive: true };
   },
 
-  refreshMs: (subject, hasJustChanged) => (hasJustChanged ? 100 : isAtWork(subject) ? 300 : 2000),
+  // The engine tells when an idle agent stirs, so that one needs only a rare look.
+  refreshMs: (subject, hasJustChanged) => (hasJustChanged ? 100 : isAtWork(subject) ? 300 : 15_000),
 };
 
 /** tmux lets a colour run on over a line's end, but each line is drawn on its own. Nothing but colours gets through. */
@@ -45,6 +57,13 @@ export function colouredLines(screen: string): string[] {
     });
 }
 
+/** Its last screen may still be there, but nothing more comes until the person acts. */
+function isOver(subject: Subject): boolean {
+  return subject.kind === 'task'
+    ? subject.task.question !== null
+    : subject.instance.status === 'exited' && !subject.instance.busy;
+}
+
 function whyNoAgent(subject: Subject): string {
   if (subject.kind === 'instance') {
     const { busy, detail, status } = subject.instance;
@@ -54,6 +73,7 @@ function whyNoAgent(subject: Subject): string {
     return `${state}\nPress r to resume it.`;
   }
   const { task } = subject;
+  if (task.question) return `Question ${task.question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
   if (task.phase === 'done') return 'The task is done.';
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';

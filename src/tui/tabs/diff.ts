@@ -1,18 +1,20 @@
 import { type FileDiff, fileDiffsOf } from '../../api/changes.ts';
 import { isAtWork } from '../../api/subject.ts';
-import { count } from '../../text/words.ts';
+import { clip, count } from '../../text/words.ts';
 import { spread } from '../frame.ts';
-import { active, bad, bold, dim, good, plain } from '../theme.ts';
+import { wrapTextWithAnsi } from '../pi.ts';
+import { active, bad, bold, dim, good, plain, type Style } from '../theme.ts';
 import type { Content, Tab } from './tab.ts';
 
 const MAX_LINES_A_FILE = 2000;
 const MAX_LINE_LENGTH = 500;
+const STYLES: Record<string, Style> = { '@': active, '+': good, '-': bad, ' ': plain };
 
 export const diffTab: Tab = {
   name: 'Diff',
   load: async (subject, { width }) => diffContent(await fileDiffsOf(subject), width),
   refreshMs: (subject) =>
-    isAtWork(subject) ? 2000 : subject.kind === 'instance' || subject.task.activity ? 5000 : null,
+    isAtWork(subject) ? 2000 : subject.kind === 'instance' || subject.task.activity ? 30_000 : null,
 };
 
 /** A list of the files, then each file's change under its name. */
@@ -22,23 +24,36 @@ export function diffContent(files: readonly FileDiff[] | null, width: number): C
   const sum = (key: 'added' | 'removed') => files.reduce((total, file) => total + file[key], 0);
   const lines = [
     spread(bold(count(files.length, 'file')), tally(sum('added'), sum('removed')), width),
-    ...files.map((file) => spread(`${dim(file.change)} ${plain(file.path)}`, tally(file.added, file.removed), width)),
+    ...files.map((file) =>
+      spread(
+        `${dim(file.change)} ${plain(file.path)}`,
+        file.isBinary ? dim('binary') : tally(file.added, file.removed),
+        width,
+      ),
+    ),
   ];
   const stops = [0];
   for (const file of files) {
     lines.push('');
     stops.push(lines.length);
-    lines.push(bold(file.path), dim('─'.repeat(width)), ...file.lines.slice(0, MAX_LINES_A_FILE).map(paint));
+    lines.push(
+      bold(file.path),
+      dim('─'.repeat(width)),
+      ...file.lines.slice(0, MAX_LINES_A_FILE).flatMap((line) => paint(line, width)),
+    );
     if (file.lines.length > MAX_LINES_A_FILE)
       lines.push(dim(`… and ${file.lines.length - MAX_LINES_A_FILE} more lines`));
   }
   return { lines, stops };
 }
 
-function paint(whole: string): string {
-  const line = whole.slice(0, MAX_LINE_LENGTH).replace(/\r$/, '');
-  if (line.startsWith('@@')) return active(line);
-  if (line.startsWith('+')) return good(line);
-  if (line.startsWith('-')) return bad(line);
-  return line.startsWith(' ') ? plain(line) : dim(line);
+function paint(whole: string, width: number): string[] {
+  const line = plain(clip(whole.replace(/\r$/, ''), MAX_LINE_LENGTH));
+  const style = STYLES[line.charAt(0)] ?? dim;
+  // Measuring would be most of a long diff's cost, and ASCII needs none.
+  const rest = line.slice(1);
+  const parts = /^[ -~]*$/.test(rest)
+    ? (rest.match(new RegExp(`.{1,${width - 1}}`, 'g')) ?? [''])
+    : wrapTextWithAnsi(rest, width - 1);
+  return parts.map((part, index) => (index === 0 ? style(line.charAt(0) + part) : dim('↳') + style(part)));
 }

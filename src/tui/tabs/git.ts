@@ -5,6 +5,8 @@ import { wrap } from '../frame.ts';
 import { accent, active, bold, dim, plain, waiting } from '../theme.ts';
 import type { Tab } from './tab.ts';
 
+const INDENT = ' '.repeat(10);
+
 export const gitTab: Tab = {
   name: 'Git',
 
@@ -14,9 +16,13 @@ export const gitTab: Tab = {
     const { branch, base, commits } = found;
     const own = subject.kind === 'task' ? subject.task.commit : null;
     const entries = commits.flatMap(({ commit, subject: title, age, stat, overrides }) => [
-      `${commit === own ? accent(`▸ ${shortId(commit)}`) : active(`  ${shortId(commit)}`)} ${(commit === own ? bold : plain)(title)}`,
-      dim(`          ${[age, stat || 'no change'].join(' · ')}`),
-      ...overrides.flatMap((override) => wrap(`          Overridden: ${override}`, width, waiting)),
+      ...wrap(title, width - INDENT.length, commit === own ? bold : plain).map((line, row) =>
+        row > 0
+          ? INDENT + line
+          : `${commit === own ? accent(`▸ ${shortId(commit)}`) : active(`  ${shortId(commit)}`)} ${line}`,
+      ),
+      ...wrap(`${INDENT}${age} · ${stat || 'no change'}`, width, dim),
+      ...overrides.flatMap((override) => wrap(`${INDENT}Overridden: ${override}`, width, waiting)),
     ]);
     return { lines: [bold(branch), dim(`${count(commits.length, 'commit')} on top of ${base}`), '', ...entries] };
   },

@@ -11,6 +11,8 @@ export interface Content {
   stops?: number[];
   /** Shown from its end, like a terminal. */
   isLive?: boolean;
+  /** Only the end has been loaded. */
+  hasMoreAbove?: boolean;
 }
 
 export interface Tab {

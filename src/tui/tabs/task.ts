@@ -2,10 +2,11 @@ import { type TaskDetails, taskDetails } from '../../api/evidence.ts';
 import { type InstanceView, stageLabel, type TaskView } from '../../api/views.ts';
 import { bullets, indent, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
-import { accent, bad, bold, dim, good, plain, type Style, waiting } from '../theme.ts';
+import { markdownLines } from '../markdown.ts';
+import { accent, bad, bold, dim, good, type Style, waiting } from '../theme.ts';
 import type { Content, Tab } from './tab.ts';
 
-type Block = [text: string, paint?: Style];
+type Block = [text: string, paint?: Style | 'markdown'];
 type Section = [heading: string, blocks: Block[]];
 
 export const taskTab: Tab = {
@@ -21,7 +22,8 @@ function layOut(sections: Section[], width: number): Content {
   for (const [heading, blocks] of sections.filter(([, some]) => some.length > 0)) {
     stops.push(lines.length);
     lines.push(...wrap(heading, width, stops.length === 1 ? bold : accent));
-    for (const [text, paint] of blocks) for (const line of wrap(text, width, paint)) lines.push(line);
+    for (const [text, paint] of blocks)
+      for (const line of paint === 'markdown' ? markdownLines(text, width) : wrap(text, width, paint)) lines.push(line);
     lines.push('');
   }
   return { lines, stops };
@@ -60,11 +62,11 @@ function ofTask(task: TaskView, { text, files, checks, findings, history }: Task
         ...notes.map((note): Block => [bullets([`note: ${note}`]), dim]),
       ]),
     ],
-    ['Text', text ? [[text.replace(/^.*\n*/, ''), plain]] : []],
+    ['Text', text ? [[text.replace(/^.*\n*/, ''), 'markdown']] : []],
     [
       'History',
       history.map(({ at, text: what }) => [
-        `${new Date(at).toTimeString().slice(0, 5)} ${what.replace(/^Task \S+ /, '')}`,
+        `${new Date(at).toTimeString().slice(0, 5)} ${what.replace(/^Task \S+ /, '').replaceAll('\n', '\n      ')}`,
         dim,
       ]),
     ],
