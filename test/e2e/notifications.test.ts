@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
+import { plan, task } from '../support/plans.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+const NOTE = 'echo "$KLIQUE_QUESTION_KIND|$KLIQUE_TASK$KLIQUE_INSTANCE|$KLIQUE_MESSAGE" >> "$BOX/notes"';
+
+test('notify_command runs once a question with no client there, whatever stop, crash or visit comes between', async () => {
+  const box = sandbox({
+    config: { notify_command: NOTE, reviews: [] },
+    agent: { 'implementer 1 1': 'await go; work; complete', 'implementer 1 2': 'echo back; hang' },
+  });
+  await box.question();
+  await box.answer('yes');
+  box.mark('go');
+  expect((await hasLines(box, 'notes', 2))[1]).toMatch(/^task_gate\|1\|Task 1.* approved$/);
+
+  await box.expectExit(0, 'stop');
+  await box.question();
+  await box.killEngine();
+  await box.question();
+  const terminal = box.terminal('klique attach');
+  await terminal.sees('back');
+  await box.until('the visit to be seen', async () => (await box.log()).includes('held while'));
+  terminal.press('C-q');
+  await box.question();
+
+  box.script({ implementer: 'report blocked' });
+  await box.answer('comment', '--text', 'again');
+  await box.until('the last note', () => linesOf(box, 'notes').at(-1).startsWith('blocked'));
+  expect(linesOf(box, 'notes').map((line) => line.split('|')[0])).toEqual(['start', 'task_gate', 'blocked']);
+});
+
+test("a repository's notify_command waits for consent, at the start and when it changes", async () => {
+  const configWith = (word) =>
+    JSON.stringify({ notify_command: `echo "${word} $KLIQUE_QUESTION_KIND" >> "$BOX/notes"` });
+  const box = sandbox({ config: { reviews: [] }, files: { '.klique/config.json': configWith('first') } });
+  expect((await box.question()).text).toContain('echo "first');
+  await box.answer('yes');
+  await hasLines(box, 'notes', 1);
+
+  box.write('.klique/config.json', configWith('second'));
+  const asked = await box.question();
+  expect(asked).toMatchObject({ kind: 'start', text: expect.stringContaining('echo "second') });
+  await box.answer(asked.id, 'yes');
+  await box.answer('comment', '--text', 'again');
+  await box.until('the second command', () => linesOf(box, 'notes').includes('second task_gate'));
+  expect(linesOf(box, 'notes')).toEqual(['first task_gate', 'second task_gate']);
+});
+
+test('notify-send gets the text as text, and a command that fails or cannot start stops nothing', async () => {
+  const box = sandbox({
+    plan: plan(task(1, { title: 'Use $(id) & a<b in C:\\new' }), task(2)),
+    config: { notify_command: 'exit 7', reviews: [] },
+  });
+  box.program('notify-send', 'printf "%s\\n" "$@" >> "$BOX/desktop"; exit 1');
+  await box.question();
+  await box.answer('yes');
+  expect(await hasLines(box, 'desktop', 3)).toEqual([
+    '--',
+    'klique',
+    expect.stringContaining('Use $(id) &amp; a&lt;b in C:\\\\new'),
+  ]);
+  await box.until('the failure in the log', () => box.engineLog().includes('exit status 7'));
+
+  const { engine } = await box.status();
+  box.configure({ notify_command: `: ${'x'.repeat(200_000)}`, reviews: [], desktop_notifications: false });
+  await box.answer('yes');
+  expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '2' });
+  expect((await box.status()).engine).toEqual(engine);
+  await box.answer('yes');
+  await box.expectExit(0, 'run');
+  expect(linesOf(box, 'desktop')).toHaveLength(3);
+});
+
+test('an instance that needs you says so once a dialog, even across a crash of the engine', async () => {
+  const box = listening({ config: { notify_command: NOTE, ...HOOKED } });
+  await make(box, 'asker');
+  await box.expectExit(0, 'send', 'asker', 'do printf "Go on? (y/n) "');
+  expect(await hasLines(box, 'notes', 1)).toEqual(['attention|asker|asker — the agent asks for an answer']);
+
+  await box.killEngine();
+  await becomes(box, 'asker', { status: 'needs you' });
+  await make(box, 'other', '--profile', 'hooked');
+  const asks = 'event PermissionRequest Bash; echo "esc to cancel"; await next; event PermissionRequest Write';
+  await box.expectExit(0, 'send', 'other', `do ${asks}`);
+  await hasLines(box, 'notes', 2);
+  box.mark('next');
+  expect((await hasLines(box, 'notes', 3)).slice(1)).toEqual(
+    ['Bash', 'Write'].map((tool) => `attention|other|other — the agent asks for permission to use ${tool}`),
+  );
+});
