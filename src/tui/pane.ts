@@ -21,6 +21,9 @@ export class Pane {
   private size: Size = { width: 0, height: 0 };
   /** Lines from the top, or for live content from the end. */
   private offset = 0;
+  /** Scrolling that was asked for before there was anything to scroll. */
+  private earlyScroll = 0;
+  private changedAt = 0;
   private readonly contents = new Map<string, Content>();
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Number.POSITIVE_INFINITY;
@@ -30,14 +33,14 @@ export class Pane {
 
   constructor(private readonly onChange: () => void) {}
 
-  /** Called for every frame. It starts no process: it only notes what is wanted. */
-  show(subject: Subject | undefined, size: Size): void {
+  /** Called for every frame and key. It starts no process: it only notes what is wanted. */
+  show(subject: Subject | undefined, size = this.size): void {
     const [key, before] = [this.key, this.size];
     const isNews = subject !== this.subject;
     this.subject = subject;
     this.size = size;
     if (key !== this.key) {
-      this.offset = 0;
+      this.startOver();
       this.dueAt = Number.POSITIVE_INFINITY;
     }
     if ((isNews && !this.isReadingBack) || before.width !== size.width || before.height !== size.height)
@@ -46,7 +49,7 @@ export class Pane {
 
   choose(tab: Tab): void {
     this.tab = tab;
-    this.offset = 0;
+    this.startOver();
     this.loadIn(0);
   }
 
@@ -58,6 +61,7 @@ export class Pane {
 
   scroll(by: number): void {
     const { lines, isLive, hasMoreAbove } = this.content;
+    if (!this.contents.has(this.key)) this.earlyScroll += by;
     const wasAtEnd = this.offset === 0;
     // What lies above a live screen is loaded only now, so the first steps back cannot be measured against it.
     // A jump to the last file or section goes further than scrolling does.
@@ -89,6 +93,7 @@ export class Pane {
     const top = isLive
       ? Math.max(0, lines.length - height - this.offset)
       : Math.min(this.offset, Math.max(0, lines.length - 1));
+    if (!isLive) this.offset = top;
     const corner = isLive
       ? this.offset > 0
         ? dim('scrolled back; PgDn returns')
@@ -109,6 +114,10 @@ export class Pane {
 
   private get content(): Content {
     return this.contents.get(this.key) ?? { lines: [] };
+  }
+
+  private startOver(): void {
+    [this.offset, this.earlyScroll, this.changedAt] = [0, 0, performance.now()];
   }
 
   private loadIn(delayMs: number): void {
@@ -133,12 +142,20 @@ export class Pane {
     this.contents.delete(key);
     this.contents.set(key, content);
     if (this.contents.size > MAX_REMEMBERED) this.contents.delete(this.contents.keys().next().value ?? '');
-    if (key === this.key && wantsHistory && this.content.isLive) this.scroll(0);
+    if (key === this.key) {
+      this.scroll(this.earlyScroll);
+      this.earlyScroll = 0;
+    }
+    if (hasChanged) this.changedAt = performance.now();
     if (hasChanged || wantsHistory) this.onChange();
 
     this.isLoading = false;
     const isStill = this.isReadingBack && size.width === this.size.width;
-    const delayMs = isStill ? null : this.isOutdated ? SETTLE_MS : tab.refreshMs(subject, hasChanged);
+    const delayMs = isStill
+      ? null
+      : this.isOutdated
+        ? SETTLE_MS
+        : tab.refreshMs(subject, performance.now() - this.changedAt);
     this.isOutdated = false;
     if (delayMs !== null) this.loadIn(delayMs);
   }

@@ -71,6 +71,8 @@ export class Screen implements Component {
     } else if (app.searchField) {
       this.search(data);
     } else {
+      // In a burst of keys there is no frame between a move and a scroll.
+      app.pane.show(app.subject);
       for (const binding of BINDINGS) {
         const key = binding.keys.find((candidate) => isKey(data, candidate));
         const offer = key && binding.offer(app, key);

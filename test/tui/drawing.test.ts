@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { splitEscape } from '../../src/tui/dialogs/dialog.ts';
 import { wrap } from '../../src/tui/frame.ts';
 import { markdownLines } from '../../src/tui/markdown.ts';
-import { colouredLines } from '../../src/tui/tabs/agent.ts';
+import { agentTab, colouredLines } from '../../src/tui/tabs/agent.ts';
 import { diffContent } from '../../src/tui/tabs/diff.ts';
 
 const bare = (lines) => lines.map((line) => stripVTControlCharacters(line));
@@ -16,6 +16,11 @@ test("an agent's colour is carried to its next lines, and no further than its re
 
 test("of an agent's escape sequences only colours get through", () => {
   expect(colouredLines('\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x07 \x1b[2J')).toEqual(['link \\x1b[2J']);
+});
+
+test('an idle agent is looked at soon after its screen has changed, and rarely once it has long been still', () => {
+  const idle = { kind: 'instance', instance: { status: 'ready', busy: null } };
+  expect([0, 400, 60_000].map((stillMs) => agentTab.refreshMs(idle, stillMs))).toEqual([100, 800, 15_000]);
 });
 
 test('a long line of a diff goes on in the next, in any script', () => {

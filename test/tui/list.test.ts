@@ -67,6 +67,13 @@ test('the help lists the keys, and a key that cannot act says why', async () => 
   await screen.selects('T1');
 });
 
+test('a scroll key in one burst with a move and a change of tab scrolls what they lead to', async () => {
+  const body = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join('\n');
+  const screen = await openScreen(sandbox({ plan: plan(task(1), task(2, { body })) }));
+  screen.write('3jJJ');
+  await screen.sees(/ 3–38 of \d+/);
+});
+
 test('with no plan it lists instances, and a plan that appears, changes, moves and goes is followed', async () => {
   const box = sandbox({ plan: null });
   box.program('idle', 'hang');

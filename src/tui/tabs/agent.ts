@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
 import { lastOutputOf, previewOf } from '../../api/panes.ts';
 import { isAtWork, type Subject } from '../../api/subject.ts';
-import { wrap } from '../frame.ts';
+import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
 import { dim, hasColour, plain } from '../theme.ts';
 import type { Tab } from './tab.ts';
@@ -36,8 +36,8 @@ export const agentTab: Tab = {
     return { lines: [...wrap(last, size.width), '', ...notice], isLive: true };
   },
 
-  // The engine tells when an idle agent stirs, so that one needs only a rare look.
-  refreshMs: (subject, hasJustChanged) => (hasJustChanged ? 100 : isAtWork(subject) ? 300 : 15_000),
+  // The engine tells when an idle agent stirs, so that one is looked at more and more rarely.
+  refreshMs: (subject, stillMs) => clamp(2 * stillMs, 100, isAtWork(subject) ? 300 : 15_000),
 };
 
 /** tmux lets a colour run on over a line's end, but each line is drawn on its own. Nothing but colours gets through. */

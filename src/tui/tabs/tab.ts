@@ -20,5 +20,5 @@ export interface Tab {
   /** Never called on the path of a key. `wantsHistory`: the person has scrolled back. */
   load(subject: Subject, size: Size, wantsHistory: boolean): Promise<Content>;
   /** When to load again with no change of state, in ms. Null for never. */
-  refreshMs(subject: Subject, hasJustChanged: boolean): number | null;
+  refreshMs(subject: Subject, stillMs: number): number | null;
 }
