@@ -175,7 +175,7 @@ export class Board {
 
   /** An engine can come, do its work and go between two tries to reach one. */
   private hasMissedAnEngine(): boolean {
-    if (this.link.state === 'up') return false;
+    if (this.link.state === 'up' || this.link.state === 'starting') return false;
     const before = this.stateStamp;
     this.stateStamp = stampOf(this.project.home.state);
     return this.stateStamp !== before;

@@ -17,9 +17,9 @@ const ENGINE_STATES = {
 };
 
 export function renderHeader(app: App, width: number): string {
-  const { repo, plan, engine, problem } = app.view;
+  const { repo, plan, engine, problem, isAnythingRunning } = app.view;
   const waitingCount = app.waitingIds.length;
-  const trouble = problem ?? ENGINE_STATES[engine];
+  const trouble = problem ?? (engine === 'stopped' && !isAnythingRunning ? '' : ENGINE_STATES[engine]);
   const progress = plan && (plan.mode === 'running' ? active : plan.done === plan.total ? good : dim)(plan.progress);
   const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress];
   return spread(

@@ -1,6 +1,9 @@
 import stringWidth from 'string-width';
 import { until } from './until.ts';
 
+/** A command that opens the screen and leaves its process id in the sandbox, as `pid`. */
+export const RECORDED = `sh -c 'echo $$ > "$BOX/pid"; exec klique'`;
+
 /** Opens klique's screen in a terminal of the sandbox, and waits for its first frame. */
 export async function openScreen(box, { command = 'klique', width = 120, height = 40 } = {}) {
   const terminal = box.terminal(command, { width, height });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { plan, planOf, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { openScreen } from '../support/screen.ts';
+import { openScreen, RECORDED } from '../support/screen.ts';
 
 test('Enter launches a task, its agent shows in colour with scrollback, and t and b step it by hand', async () => {
   const box = sandbox({
@@ -148,7 +148,7 @@ test('two screens agree, and outlive an engine that is killed or stopped', async
 
   await box.killEngine();
   box.mark('go');
-  await bothSee('1 question · o');
+  await bothSee(/0\/1 done, waits for you +1 question/);
   await box.expectExit(0, 'engine', 'stop');
   await bothSee('the engine is stopped');
   expect((await box.status()).engine.pid).toBeNull();
@@ -156,4 +156,28 @@ test('two screens agree, and outlive an engine that is killed or stopped', async
   await two.answers('y');
   await bothSee('1/1 done, finished');
   expect(box.calls()).toEqual(['implementer 1']);
+});
+
+test('a screen catches up with an engine that came and went without its noticing', async () => {
+  const box = sandbox({ config: { reviews: [] }, agent: { implementer: 'echo at work; await go; work; complete' } });
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  const screen = await openScreen(box, { command: RECORDED });
+  // A screen that has not reached the engine yet would start another after the stop.
+  await box.expectExit(0, 'pause');
+  await screen.sees(/0\/1 done, paus/);
+  await box.expectExit(0, 'run', '--detach');
+  await screen.sees('0/1 done, running');
+  await box.expectExit(0, 'engine', 'stop');
+  await screen.sees('the engine is stopped');
+
+  const pid = Number(box.read('../pid'));
+  process.kill(pid, 'SIGSTOP');
+  try {
+    box.mark('go');
+    await box.expectExit(0, 'run');
+    await box.expectExit(0, 'engine', 'stop');
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
+  await screen.sees('1/1 done, finished');
 });

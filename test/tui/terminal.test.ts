@@ -2,11 +2,10 @@ import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { openScreen } from '../support/screen.ts';
+import { openScreen, RECORDED } from '../support/screen.ts';
 
 const MODES = '#{alternate_on} #{mouse_any_flag} #{mouse_sgr_flag} #{cursor_flag} #{wrap_flag}';
 const [TAKEN, RESTORED] = ['1 1 1 0 0', '0 0 0 1 1'];
-const RECORDED = `sh -c 'echo $$ > "$BOX/pid"; exec klique'`;
 
 /** Waits until every line between the header and the footer ends with a border in the last column. */
 function linesUp(box, screen, width, height) {
