@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
+import { becomes, hasLines, linesOf, listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -74,19 +74,19 @@ test('notify-send gets the text as text, and a command that fails or cannot star
 });
 
 test('an instance that needs you says so once a dialog, even across a crash of the engine', async () => {
-  const box = listening({ config: { notify_command: NOTE, ...HOOKED } });
+  const box = listening({ config: { notify_command: NOTE } });
   await make(box, 'asker');
   await box.expectExit(0, 'send', 'asker', 'do printf "Go on? (y/n) "');
   expect(await hasLines(box, 'notes', 1)).toEqual(['attention|asker|asker — the agent asks for an answer']);
 
   await box.killEngine();
   await becomes(box, 'asker', { status: 'needs you' });
-  await make(box, 'other', '--profile', 'hooked');
-  const asks = 'event PermissionRequest Bash; echo "esc to cancel"; await next; event PermissionRequest Write';
-  await box.expectExit(0, 'send', 'other', `do ${asks}`);
+  box.program('claude', 'echo "Detected a custom API key"; await next; echo "Trust this folder?"; hang');
+  await make(box, 'other', '-p', 'claude');
   await hasLines(box, 'notes', 2);
   box.mark('next');
-  expect((await hasLines(box, 'notes', 3)).slice(1)).toEqual(
-    ['Bash', 'Write'].map((tool) => `attention|other|other — the agent asks for permission to use ${tool}`),
-  );
+  expect((await hasLines(box, 'notes', 3)).slice(1)).toEqual([
+    'attention|other|other — the agent asks whether to use the API key in your environment',
+    'attention|other|other — the agent asks whether to trust this repository',
+  ]);
 });

@@ -171,9 +171,10 @@ export class Engine {
   private checkReturn(task: ActiveTask, hasChanged: boolean): void {
     const account = this.parts.ledger.of(soulOf(task));
     const { work } = this.run.tasks.find(({ key }) => key === task.key) as ActiveTask;
+    const verdicts = ({ question, standing, passed, reviews }) => ({ question, standing, passed, reviews });
     if (hasChanged) strictEqual(work.step.kind, 'check', 'what a visit changed is not checked');
-    else deepStrictEqual(work.question, account.visited, 'a visit that changed nothing left another question');
-    this.reached.add(`visit at ${account.visited?.kind}, ${hasChanged ? 'changed' : 'unchanged'}`);
+    else deepStrictEqual(verdicts(work), verdicts(account.visited), 'a visit that changed nothing left a mark');
+    this.reached.add(`visit at ${account.visited?.question.kind}, ${hasChanged ? 'changed' : 'unchanged'}`);
     account.visited = null;
     account.streak.restarts = 0;
   }

@@ -1,6 +1,6 @@
 import { ok } from 'node:assert';
 import type { OutlineTask, Reading, Result } from '../../../src/workflow/events.ts';
-import type { CheckResult, Flags, Question, Role, Settings } from '../../../src/workflow/state.ts';
+import type { CheckResult, Flags, Role, Settings, Work } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import { authorOf, idOf, type Tree } from './repository.ts';
 
@@ -22,8 +22,8 @@ interface Round {
 interface Account {
   round: Round;
   waived: Set<Role>;
-  /** The question at which the person attached, until that visit is over. */
-  visited: Question | null;
+  /** How the task stood when the person attached at its gate, until that visit is over. */
+  visited: Work | null;
   /** Stages that have ended well, with no reason since to run them again. */
   finished: Set<string>;
   /** Since the person last stepped in. */

@@ -130,7 +130,7 @@ export class Person {
     this.engine.reload();
     const task = this.engine.run.tasks.find(isActive);
     if (!task || !this.engine.dispatch({ type: 'visited', address: task.address })) return;
-    ledger.of(soulOf(task)).visited = task.work.question;
+    ledger.of(soulOf(task)).visited = task.work;
     ledger.steppedIn(soulOf(task));
   }
 
