@@ -1,0 +1,27 @@
+// Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
+import { cpus, loadavg } from 'node:os';
+import { firstFrame, idle, keyToPaint } from './screen.mjs';
+
+const BENCHMARKS = { 'first-frame': firstFrame, 'key-to-paint': keyToPaint, idle };
+
+const names = process.argv.slice(2);
+const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". There are: ${Object.keys(BENCHMARKS).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}\n`);
+for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
+  if (names.length > 0 && !names.includes(name)) continue;
+  if (name === 'idle' && process.platform !== 'linux') {
+    console.log('idle: not measured, as it reads /proc.');
+    continue;
+  }
+  for (const { name: figure, value, unit, limit } of await benchmark()) {
+    const isMet = limit === undefined || value < limit;
+    const target = limit === undefined ? '' : `under ${limit}: ${isMet ? 'met' : 'MISSED'}`;
+    console.log(`${figure.padEnd(58)}${value.toFixed(1).padStart(7)} ${unit.padEnd(4)}${target}`.trimEnd());
+    if (!isMet) process.exitCode = 1;
+  }
+}
