@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync 
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './dependencies.mjs';
+import { quickStart } from './terminal-library.mjs';
 
 const outdir = resolve(root, process.env.KLIQUE_DIST ?? 'dist');
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -21,11 +22,10 @@ const common = {
 
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
-const { metafile } = await build({
+/** @type {import('esbuild').BuildOptions & { metafile: true }} */
+const program = {
   ...common,
-  entryPoints: { klique: 'src/cli/main.ts', engine: 'src/engine/main.ts', 'demo-agent': 'src/demo/agent.ts' },
   outdir,
-  splitting: true,
   metafile: true,
   banner: { js: "import { createRequire as _require } from 'node:module';const require = _require(import.meta.url);" },
   define: {
@@ -33,10 +33,31 @@ const { metafile } = await build({
     KLIQUE_VERSION: JSON.stringify(version),
     KLIQUE_BUILD: JSON.stringify(sourceHash()),
   },
-});
+};
+/** @type {import('esbuild').Plugin} */
+const screenApart = {
+  name: 'screen-apart',
+  setup: ({ onResolve }) => onResolve({ filter: /\/tui\/main\.ts$/ }, () => ({ path: './screen.js', external: true })),
+};
+const entryPoints = { klique: 'src/cli/main.ts', engine: 'src/engine/main.ts', 'demo-agent': 'src/demo/agent.ts' };
+const bundles = await Promise.all([
+  build({ ...program, entryPoints, splitting: true, plugins: [screenApart] }),
+  // The screen needs nearly every chunk, and one small file loads much faster than twenty.
+  build({
+    ...program,
+    entryPoints: { screen: 'src/tui/main.ts' },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 500,
+    plugins: [quickStart],
+  }),
+]);
 chmodSync(join(outdir, 'klique.js'), 0o755);
 writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(await configSchema(), null, 2)}\n`);
-writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), notices(Object.keys(metafile.inputs)));
+writeFileSync(
+  join(outdir, 'THIRD-PARTY-NOTICES.txt'),
+  notices(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+);
 
 /** Tells two builds of one version apart, so that a client never talks to an engine with other code. */
 function sourceHash() {

@@ -98,7 +98,7 @@ export class Board {
   plans() {
     const { repo, stored } = this.project;
     const runs = stored.list().filter((run) => run.repo === repo);
-    const found = [...discoverPlans({ repo, allowChecks: [] })].map(({ path, plan }) => ({
+    const found = [...discoverPlans({ repo, allowChecks: [], shallow: true })].map(({ path, plan }) => ({
       path: canonical(path),
       tasks: plan.tasks.length,
     }));
@@ -207,7 +207,7 @@ export class Board {
     if (stamp === this.discovered) return false;
     this.discovered = stamp;
     const live = runs.findLast(({ mode }) => mode === 'running') ?? runs.findLast(({ mode }) => mode === 'paused');
-    const [newest] = live ? [] : discoverPlans({ repo, allowChecks: [] });
+    const [newest] = live ? [] : discoverPlans({ repo, allowChecks: [], shallow: true });
     const path = live?.plan ?? (newest ? canonical(newest.path) : runs.at(-1)?.plan);
     if (path) this.choose(path);
     return path !== undefined;

@@ -34,7 +34,7 @@ export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return project.planPath(typed);
   const runs = project.runs();
   if (runs.some(({ run }) => run.mode === 'running' || run.mode === 'paused')) return project.pickRun(undefined).plan;
-  const [newest] = discoverPlans({ repo: project.repo, allowChecks: [] });
+  const [newest] = discoverPlans({ repo: project.repo, allowChecks: [], shallow: true });
   const plan = newest ? canonical(newest.path) : runs.at(-1)?.plan;
   if (!plan) throw noPlan();
   return plan;

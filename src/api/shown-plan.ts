@@ -37,7 +37,9 @@ export class ShownPlan {
     const { home, repo, stored } = this.project;
     const stamp = [this.path, ...configPaths(home.folder, repo)].map(stampOf).join();
     if (stamp === this.stamp) return false;
-    [this.stamp, this.problem] = [stamp, null];
+    // The first reading is a quick one, for the first frame. The next poll then reads the whole.
+    const shallow = this.stamp === '';
+    [this.stamp, this.problem] = [shallow ? 'shallow' : stamp, null];
     const orProblem = <T>(read: () => T): T | undefined => {
       try {
         return read();
@@ -50,7 +52,7 @@ export class ShownPlan {
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
     const path = runId && !existsSync(this.path) ? home.run(runId, 'plan.md') : this.path;
-    const plan = orProblem(() => requireTasks(loadPlan(path, { repo, allowChecks }), repo).plan);
+    const plan = orProblem(() => requireTasks(loadPlan(path, { repo, allowChecks, shallow }), repo).plan);
     if (plan) [this.plan, this.outline] = [plan, outlineOf(plan)];
     return true;
   }

@@ -1,17 +1,16 @@
 #!/usr/bin/env node
-import { hasCode, KliqueError, messageOf } from '../errors.ts';
-import { printable } from '../text/printable.ts';
+import { hasCode } from '../errors.ts';
 
 // When its reader has gone, as `head` does, it ends as a shell's own commands do: silently, and not with 0.
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 141 : 1));
 
-try {
-  // Agents run the hook on every tool call, so it skips the command-line parser.
-  if (process.argv[2] === 'hook') await (await import('./commands/hook.ts')).hook();
-  else await (await import('./program.ts')).runCommandLine();
-} catch (error) {
-  const isExpected = error instanceof KliqueError;
-  const hint = isExpected ? '' : '\nRun it again with KLIQUE_DEBUG=1 to see where this happened.';
-  console.error(!isExpected && process.env.KLIQUE_DEBUG ? error : printable(`klique: ${messageOf(error)}${hint}`));
-  process.exitCode = isExpected ? error.exitCode : 1;
+// The screen and the agents' hook have to start fast, so they skip the command-line parser.
+const [command] = process.argv.slice(2);
+if (command === undefined) {
+  await (await import('../tui/main.ts')).openTui({});
+} else {
+  const { reportingFailure } = await import('../failure.ts');
+  await reportingFailure(async () =>
+    command === 'hook' ? (await import('./commands/hook.ts')).hook() : (await import('./program.ts')).runCommandLine(),
+  );
 }

@@ -83,4 +83,6 @@ export interface ReadOptions {
   repoName?: string;
   /** Commands that the person allowed as checks, by their exact text. */
   allowChecks?: readonly string[];
+  /** Leaves out each task's commands, which take most of the time. It is enough for a list of the tasks. */
+  shallow?: boolean;
 }

@@ -44,9 +44,10 @@ function readTask(
   options: ReadOptions,
   warnings: Warning[],
 ): Task {
-  const passages = passagesOf(lines);
-  const commands = commandsOf(lines);
-  const messages = commitMessagesOf(commands, lines);
+  const read = options.shallow ? [] : lines;
+  const passages = passagesOf(read);
+  const commands = commandsOf(read);
+  const messages = commitMessagesOf(commands, read);
   if (messages.length > 1) {
     const message = `Task ${heading.id} gives ${messages.length} commit messages; its one commit takes the first.`;
     warnings.push({ line: heading.line, message });

@@ -20,9 +20,10 @@ export interface PlanFile {
 export interface PlanContext {
   repo: string;
   allowChecks: readonly string[];
+  shallow?: boolean;
 }
 
-export function loadPlan(path: string, { repo, allowChecks }: PlanContext): PlanFile {
+export function loadPlan(path: string, { repo, allowChecks, shallow }: PlanContext): PlanFile {
   const name = planName(path, repo);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats)
@@ -32,7 +33,7 @@ export function loadPlan(path: string, { repo, allowChecks }: PlanContext): Plan
     throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, 'Split it into several plans.');
   }
   const text = readText(path, name);
-  const plan = readPlan(text, { repoName: basename(repo), allowChecks });
+  const plan = readPlan(text, { repoName: basename(repo), allowChecks, shallow });
   if (plan.tasks.length > MAX_TASKS) {
     const cause = `${name} has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
     throw new KliqueError(cause, 'Split it into several plans.');

@@ -13,7 +13,9 @@ export function fit(line: string, width: number): string {
   let result = fitted.get(key);
   if (result === undefined) {
     if (fitted.size >= MAX_REMEMBERED) fitted.clear();
-    result = truncateToWidth(line.replaceAll('\n', '\\n'), Math.max(0, width), '…', true);
+    const single = line.replaceAll('\n', '\\n');
+    const spare = width - visibleWidth(single);
+    result = spare >= 0 ? single + ' '.repeat(spare) : truncateToWidth(single, Math.max(0, width), '…', true);
     fitted.set(key, result);
   }
   return result;
@@ -57,7 +59,7 @@ export interface Box {
 /** Lines in a border, with a column of space at each side. */
 export function box({ title, corner = '', lines, width, height, isFocused }: Box): string[] {
   const paint = isFocused ? accent : dim;
-  const label = (text: string) => text && ` ${truncateToWidth(text, Math.max(0, width - 6), '…')} `;
+  const label = (text: string) => text && ` ${fit(text, Math.min(visibleWidth(text), width - 6))} `;
   const rule = (text: string) => '─'.repeat(Math.max(0, width - 3 - visibleWidth(text)));
   const [top, bottom, side] = [label(title), label(corner), paint('│')];
   const body = Array.from(

@@ -1,14 +1,20 @@
 import { Board } from '../api/board.ts';
 import { Project } from '../api/project.ts';
 import { KliqueError } from '../errors.ts';
+import { reportingFailure } from '../failure.ts';
 import { App, type StartOptions } from './app.ts';
 import { restoreTerminalIfKilled } from './last-resort.ts';
-import { ProcessTerminal, TuiAltScreen } from './pi.ts';
+import { ProcessTerminal, setCapabilities, TuiAltScreen } from './pi.ts';
 import { Screen } from './screen.ts';
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
 
-export async function openTui(options: StartOptions): Promise<void> {
+/** The screen is a bundle of its own, with its own error class, so it reports its own failures. */
+export function openTui(options: StartOptions): Promise<void> {
+  return reportingFailure(() => open(options));
+}
+
+async function open(options: StartOptions): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new KliqueError(
       'The screen needs a terminal.',
@@ -16,6 +22,8 @@ export async function openTui(options: StartOptions): Promise<void> {
     );
   }
   const board = new Board(await Project.open());
+  // Left to find these out, the library would run a command on the person's own tmux server.
+  setCapabilities({ images: null, trueColor: false, hyperlinks: false });
   const tui = new TuiAltScreen(new ProcessTerminal(), false, undefined, { wheelScrollLines: 3 });
   const app = new App(tui, board, options);
   const screen = new Screen(app);

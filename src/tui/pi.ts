@@ -8,6 +8,7 @@ export {
   type KeyId,
   matchesKey,
   ProcessTerminal,
+  setCapabilities,
   stripTerminalSequences,
   TuiAltScreen,
   type TuiMouseEvent,

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 
+// Compiling a schema takes longer than the few parses that a command does.
+z.config({ jitless: true });
+
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
 export const STAGES = ['planned', 'implementing', 'verifying', 'spec_review', 'quality_review', 'done'] as const;

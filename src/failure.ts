@@ -1,0 +1,14 @@
+import { KliqueError, messageOf } from './errors.ts';
+import { printable } from './text/printable.ts';
+
+/** Runs a client, and turns its failure into one message and an exit code. */
+export async function reportingFailure(client: () => Promise<void>): Promise<void> {
+  try {
+    await client();
+  } catch (error) {
+    const isExpected = error instanceof KliqueError;
+    const hint = isExpected ? '' : '\nRun it again with KLIQUE_DEBUG=1 to see where this happened.';
+    console.error(!isExpected && process.env.KLIQUE_DEBUG ? error : printable(`klique: ${messageOf(error)}${hint}`));
+    process.exitCode = isExpected ? error.exitCode : 1;
+  }
+}
