@@ -76,7 +76,10 @@ export class Project {
     const running = runs.filter(({ run }) => run.mode === 'running');
     if (running.length > 1) {
       const names = running.map(({ run }) => run.name).join(', ');
-      throw new KliqueError(`Several plans are running: ${names}.`, 'Name the one that you mean.');
+      throw new KliqueError(
+        `Several plans are running: ${names}.`,
+        "Name the one that you mean: with --plan where a command takes a task's id, and otherwise as its argument.",
+      );
     }
     const picked = running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? runs.at(-1);
     if (picked) return picked;
@@ -86,7 +89,5 @@ export class Project {
 
 /** One name for a plan however it is reached, also when the file is gone. */
 export function canonical(path: string): string {
-  const folder = dirname(path);
-  if (folder === path) return path;
-  return join(existsSync(folder) ? realpathSync(folder) : canonical(folder), basename(path));
+  return existsSync(path) ? realpathSync(path) : join(canonical(dirname(path)), basename(path));
 }

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import type { Follower, Update } from '../api/follower.ts';
 import { progressOf, type RunView } from '../api/views.ts';
-import { shellQuote } from '../text/shell-quote.ts';
+
 import { plain, print, printJson, yellow } from './output.ts';
-import { howToAnswer, renderEntry, renderQuestion, resumeHint } from './render.ts';
+import { backgroundHint, howToAnswer, renderEntry, renderQuestion, resumeHint } from './render.ts';
 
 export const EXIT_QUESTION = 3;
 
@@ -48,16 +49,14 @@ export function exitCodeOf(view: RunView): number | null {
 
 export function printEnding(view: RunView): void {
   if (view.mode === 'running') {
-    const path = shellQuote(view.path);
-    print(
-      plain(`The run goes on in the background. Follow it with "klique run ${path}", or stop it with "klique stop".`),
-    );
+    print(backgroundHint(view.path));
   } else if (view.mode !== 'finished') {
     print(resumeHint(view));
   }
   if (view.mode !== 'finished') return;
   for (const { id, branch, worktree, checks_deferred: isDeferred } of view.deliveries) {
-    if (!view.tasks.some((task) => task.delivery === id && task.commit)) continue;
+    // Once the person has removed the worktree, where the work is has become their business.
+    if (!existsSync(worktree) || !view.tasks.some((task) => task.delivery === id && task.commit)) continue;
     print(plain(`The work is on the branch ${branch}, checked out in ${worktree}`));
     if (isDeferred) print(yellow(`The project's checks were deferred, and still fail on ${branch}.`));
   }

@@ -33,5 +33,11 @@ export function howToAnswer(question: QuestionView): string {
 }
 
 export function resumeHint(view: RunView): string {
-  return plain(`The run is ${view.mode}. To go on: klique run ${shellQuote(view.path)}`);
+  const state = view.mode === 'paused' && view.busy ? 'pauses when its current stage has ended' : `is ${view.mode}`;
+  return plain(`The run ${state}. To go on: klique run ${shellQuote(view.path)}`);
+}
+
+export function backgroundHint(plan: string): string {
+  const path = shellQuote(plan);
+  return plain(`The run goes on in the background. To follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
 }

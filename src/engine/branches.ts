@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { type Base, listCheckouts, requireBranchName } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
@@ -7,7 +8,7 @@ import type { Home } from '../store/layout.ts';
 import { count } from '../text/words.ts';
 import type { FoundCommit, OutlineTask } from '../workflow/events.ts';
 import { branchName, sectionsOf } from '../workflow/reconcile.ts';
-import type { Flags } from '../workflow/state.ts';
+import type { Flags, Run } from '../workflow/state.ts';
 import type { Engine } from './engine.ts';
 
 interface NewRun {
@@ -27,7 +28,7 @@ export async function inspectBranches(engine: Engine, git: Git, run: NewRun) {
   for (const section of sections) {
     const branch = branchName(run.topic, run.flags, section, sections.length);
     await requireBranchName(git, branch);
-    await requireFree(git, engine.home, branch);
+    await requireFree(git, engine.home, branch, engine.otherRuns(run.plan), 'Or choose another branch with --branch.');
     const rival = Object.entries(engine.unfinished).find(
       ([plan, other]) =>
         plan !== run.plan &&
@@ -53,11 +54,29 @@ export async function inspectBranches(engine: Engine, git: Git, run: NewRun) {
   return { found: [...found.values()], remarks };
 }
 
-/** Refuses a branch that one of the person's checkouts is on. Returns the leftover worktrees of klique's that are. */
-export async function requireFree(git: Git, home: Home, branch: string): Promise<string[]> {
+/**
+ * Refuses a branch that one of the person's checkouts is on, or another unfinished run's worktree, whichever checkout
+ * that run came from. Returns the other worktrees of klique's that are on it.
+ */
+export async function requireFree(
+  git: Git,
+  home: Home,
+  branch: string,
+  others: readonly Run[],
+  cure: string,
+): Promise<string[]> {
   const holders = (await listCheckouts(git)).filter((checkout) => checkout.branch === branch).map(({ path }) => path);
   const foreign = holders.find((path) => existsSync(path) && !path.startsWith(`${realpathSync(home.worktrees)}/`));
-  if (!foreign) return holders;
-  const cure = 'Switch that checkout to another branch, or choose another with --branch.';
-  throw new KliqueError(`${branch} is checked out in ${foreign}, and klique leaves your checkouts alone.`, cure);
+  if (foreign) {
+    const cause = `${branch} is checked out in ${foreign}, and klique leaves your checkouts alone.`;
+    throw new KliqueError(cause, `Switch that checkout to another branch. ${cure}`);
+  }
+  const isLive = (run: Run) => existsSync(run.repo) && (run.mode !== 'stopped' || run.tasks.some(({ work }) => work));
+  const rival = others.find((run) => isLive(run) && holders.some((path) => dirname(path).endsWith(`-${run.id}`)));
+  if (rival)
+    throw new KliqueError(
+      `The unfinished run of ${rival.name} in ${rival.repo} uses ${branch}.`,
+      `Finish that run first. ${cure}`,
+    );
+  return holders;
 }

@@ -60,6 +60,10 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     return this.state.plans;
   }
 
+  otherRuns(plan: string): Run[] {
+    return Object.entries(this.state.plans).flatMap(([path, run]) => (path === plan ? [] : [run]));
+  }
+
   get isIdle(): boolean {
     return (
       this.scheduler.isIdle &&

@@ -1,22 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { requireProgram } from '../agents/programs.ts';
 import type { Params } from '../api/protocol.ts';
 import { loadConfig } from '../config/load.ts';
-import { KliqueError } from '../errors.ts';
 import { requireIdentity, resolveBase } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { topicOf } from '../plan/topic.ts';
 import { outlineOf } from '../store/outline.ts';
 import { planName } from '../store/plan-files.ts';
 import { slug } from '../text/words.ts';
-import type { OutlineTask } from '../workflow/events.ts';
-import { matchTasks } from '../workflow/identity.ts';
-import { agentOf, isActive, reviewersOf } from '../workflow/queries.ts';
-import type { Run } from '../workflow/state.ts';
+import { agentOf, reviewersOf } from '../workflow/queries.ts';
 import { ROLE_NAMES } from '../workflow/wording.ts';
 import { inspectBranches } from './branches.ts';
+import { EarlierRun } from './earlier-run.ts';
 import type { Engine } from './engine.ts';
 import { readTemplate } from './ops/brief-input.ts';
 import { settingsOf } from './settings.ts';
@@ -29,9 +25,13 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
   const { config, warnings } = loadConfig(engine.home.folder, repo);
   const file = engine.sources.load(plan, known?.id, { repo, allowChecks: config.allow_checks });
   const tasks = outlineOf(file.plan);
-  const resumed = known && isResumed(known, request, tasks) ? known : undefined;
-  const flags = { ...(request.fresh || known?.mode === 'finished' ? resumed : known)?.flags, ...request.flags };
-  const base = resumed?.base ?? (await resolveBase(git, flags.base ?? null));
+  const earlier = known && new EarlierRun(known, request, tasks);
+  const { yes, ...kept } = earlier?.flags ?? {};
+  const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
+  const resumed = (await earlier?.goesOn(git, currentBase)) ? known : undefined;
+  // A new run is one that the person has not said yes to.
+  const flags = { ...kept, ...(resumed && yes && { yes }), ...request.flags };
+  const base = resumed?.base ?? (await currentBase());
   await requireIdentity(git);
 
   const programs = { config, program: flags.program, repo, env };
@@ -44,6 +44,7 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
   const id = resumed?.id ?? randomBytes(4).toString('hex');
   const names = { name: planName(plan, repo), topic: topicOf(plan) };
   const branches = resumed ? null : await inspectBranches(engine, git, { plan, ...names, base, flags, tasks });
+  const carried = branches && (await earlier?.carryOver(git, base, branches.found));
   const planWarnings = file.plan.warnings.map(({ line, message }) => `${names.name}:${line}: ${message}`);
   const seed = branches && {
     ...names,
@@ -51,13 +52,17 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
     repo,
     base,
     worktrees: join(engine.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
-    remarks: [...branches.remarks, ...[...warnings, ...planWarnings].map((warning) => `Warning: ${warning}`)],
+    remarks: [
+      ...branches.remarks,
+      ...(carried?.remarks ?? []),
+      ...[...warnings, ...planWarnings].map((warning) => `Warning: ${warning}`),
+    ],
   };
 
   const action = {
     type: 'run_requested',
     seed,
-    found: branches?.found ?? [],
+    found: (carried ?? branches)?.found ?? [],
     reading,
     flags,
     only: request.only,
@@ -72,35 +77,4 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
     if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);
     if (known && engine.run(plan)?.id !== known.id) await engine.environments.release(known.id);
   }
-}
-
-/** Whether the plan's stored run goes on, or a new one takes its place. */
-function isResumed(known: Run, request: Params<'run'>, tasks: readonly OutlineTask[]): boolean {
-  const hasBegun = known.deliveries.some(({ tip }) => tip !== null) || known.tasks.some(isActive);
-  const changed = (['branch', 'base'] as const).find(
-    (flag) => request.flags[flag] !== undefined && request.flags[flag] !== known.flags[flag],
-  );
-  const isElsewhere = known.repo !== request.repo;
-  if (known.mode === 'finished') {
-    // The same file may hold a wholly new plan by now.
-    const isSamePlan = matchTasks(known.tasks, tasks).some(Boolean);
-    if (isElsewhere || request.fresh || !isSamePlan) return false;
-  } else if (!hasBegun && !isElsewhere) {
-    // The person may have skipped tasks at the start question. Otherwise a new run costs nothing, and has today's base.
-    return known.mode !== 'stopped' && !changed && !request.fresh;
-  } else if (request.fresh || isElsewhere) {
-    if ((request.fresh || !hasBegun) && known.mode === 'stopped' && !known.tasks.some(isActive)) return false;
-    if (isElsewhere && !existsSync(known.repo)) return false;
-    const cure = 'There, run klique stop, reset or finish the task that is under way, and then use --fresh.';
-    throw new KliqueError(`${known.name} has an unfinished run in ${known.repo}.`, cure);
-  }
-  if (changed && !isAsStored(known, changed, request.flags[changed])) {
-    const cure = `Leave out --${changed} to go on with it, or add --fresh to start a new run.`;
-    throw new KliqueError(`This run of ${known.name} has begun, so its ${changed} cannot change.`, cure);
-  }
-  return true;
-}
-
-function isAsStored(known: Run, flag: 'branch' | 'base', value: string | undefined): boolean {
-  return value === (flag === 'base' ? known.base.name : known.deliveries[0]?.branch);
 }

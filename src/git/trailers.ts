@@ -30,7 +30,7 @@ export function withTrailers(message: string, task: TaskName, tree: string, over
   // A plan's message must not be able to mark another task as done.
   const body = printable(message)
     .trim()
-    .replace(/^(?=Klique-\w+:)/gm, '> ');
+    .replace(/^(?= *Klique-\w+:)/gm, '> ');
   return `${body}\n\n${trailers.join('\n')}\n`;
 }
 
@@ -40,9 +40,9 @@ export function splitTrailers(message: string): { body: string; trailers: string
   return { body: message.replace(own, ''), trailers: (message.match(own) ?? []).map((line) => line.trim()).join('\n') };
 }
 
-/** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. */
+/** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. A squash merge indents them. */
 export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override'): string[] {
-  return [...message.matchAll(new RegExp(`^Klique-${key}: (.*)$`, 'gm'))].map((match) => match[1] ?? '');
+  return [...message.matchAll(new RegExp(`^ *Klique-${key}: (.*)$`, 'gm'))].map((match) => match[1] ?? '');
 }
 
 /** The tasks that a branch holds beyond its base, less those that were reverted. */

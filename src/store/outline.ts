@@ -11,7 +11,12 @@ export function outlineOf(plan: Plan): OutlineTask[] {
     const occurrence = (seen.get(task.title) ?? 0) + 1;
     seen.set(task.title, occurrence);
     const group = task.group === null ? undefined : plan.groups[task.group];
-    const body = task.text.replace(/^.*/, '').trim();
+    // Ticking a box or changing line ends does not make it another text.
+    const body = task.text
+      .replace(/^.*/, '')
+      .replace(/\[[xX]\]/g, '[ ]')
+      .replace(/\s+/g, ' ')
+      .trim();
     return {
       id: task.id,
       address: task.address,

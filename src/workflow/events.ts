@@ -19,6 +19,15 @@ export interface FoundCommit {
   address: string;
   commit: string;
   overrides: string[];
+  /** It is in the base, so the branch need not have it. */
+  isMerged?: boolean;
+}
+
+/** Where a task's commit is after the person has changed the branch. Null when it is gone. */
+export interface Placement {
+  key: string;
+  commit: string | null;
+  overrides: string[];
 }
 
 export type RunSeed = Pick<Run, 'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks'>;
@@ -82,7 +91,8 @@ export interface Sighting {
 }
 
 export type Result =
-  | { kind: 'begun'; base: string }
+  | { kind: 'begun'; base: string; placements?: Placement[] }
+  | { kind: 'rebased'; base: string; placements: Placement[] }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | Sighting
   | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[] }

@@ -1,11 +1,13 @@
 import type { TaskFacts } from './state.ts';
 
-/** What tells tasks of one title apart, the surest first. */
+/** What makes two tasks the same, the surest first. */
 const LIKENESSES: ((task: TaskFacts) => unknown)[] = [
-  (task) => [task.fingerprint, task.group],
-  (task) => task.fingerprint,
-  (task) => (task.paths.length > 0 ? task.paths : task.occurrence),
-  (task) => task.occurrence,
+  (task) => [task.title, task.fingerprint, task.group],
+  (task) => [task.title, task.fingerprint],
+  (task) => [task.title, task.paths.length > 0 ? task.paths : task.occurrence],
+  (task) => [task.title, task.occurrence],
+  // A mark such as ✅ was added or taken away.
+  (task) => [task.fingerprint ? [...wordsOf(task.title)] : task.title, task.fingerprint],
 ];
 
 /**
@@ -25,7 +27,7 @@ export function matchTasks<T extends TaskFacts & { stale: boolean }>(
   };
 
   for (const likeness of LIKENESSES) {
-    const keyOf = (task: TaskFacts) => JSON.stringify([task.title, likeness(task)]);
+    const keyOf = (task: TaskFacts) => JSON.stringify(likeness(task));
     const queues = new Map<string, T[]>();
     for (const task of known.filter((candidate) => !taken.has(candidate))) {
       const queue = queues.get(keyOf(task)) ?? [];

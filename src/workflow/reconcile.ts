@@ -3,22 +3,47 @@ import type { Change } from './change.ts';
 import type { OutlineTask, Reading } from './events.ts';
 import { matchTasks } from './identity.ts';
 
-import type { Delivery, Flags, Run, Task } from './state.ts';
+import { isActive } from './queries.ts';
+import type { ActiveTask, Delivery, Flags, Run, Task, TaskFacts } from './state.ts';
+import { proceed } from './steps.ts';
+import { nameOf } from './wording.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
 export function reconcile(change: Change, reading: Reading): void {
   const { run } = change;
   const known = [...run.tasks];
   const wasStale = known.filter(({ stale }) => stale);
+  const active = known.filter(isActive).map((task) => ({ task, before: { ...task } }));
   run.settings = reading.settings;
   run.tasks = mergeTasks(known, reading.tasks, assignDeliveries(run, reading.tasks));
   run.deliveries = run.deliveries.filter(({ id }) => run.tasks.some((task) => task.delivery === id));
+
+  for (const { task, before } of active) followEdit(change, task, before);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
   if (known.length > 0 && added + removed > 0) {
     change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
   }
+}
+
+/** Keeps an open question true to a task that was edited under it. */
+function followEdit(change: Change, task: ActiveTask, before: TaskFacts): void {
+  const { work } = task;
+  if (!work.question || task.stale) return;
+  if (work.question.kind === 'task_gate' && task.fingerprint !== before.fingerprint) {
+    change.record('note', task, `Task ${task.address}: its text changed after its review, so it is reviewed again.`);
+    Object.assign(work, { standing: 'open', passed: [], reviews: [] });
+    proceed(change, task);
+    return;
+  }
+  if (nameOf(task) === nameOf(before)) return;
+  const commands = /(klique (?:diff|attach|task \w+) )([^\s"]+)/g;
+  work.question.text = work.question.text
+    .replace(nameOf(before), () => nameOf(task))
+    .replace(commands, (whole, command: string, address: string) =>
+      address === before.address ? command + task.address : whole,
+    );
 }
 
 /** The plan's tasks with the progress of the known ones, which it edits, and after them those that it has lost. */

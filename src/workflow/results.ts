@@ -1,6 +1,7 @@
 import { bullets, count, shortId } from '../text/words.ts';
 import type { Change } from './change.ts';
-import type { Result } from './events.ts';
+import type { Placement, Result } from './events.ts';
+import { placeCommits, rebase } from './history-edits.ts';
 import { checksOf, deliveryOf, isActive, isOpen } from './queries.ts';
 import { baseRedQuestion, errorQuestion } from './questions.ts';
 import { takeSighting } from './sightings.ts';
@@ -23,7 +24,11 @@ export function takeResult(change: Change, op: number, result: Result): void {
   }
   switch (result.kind) {
     case 'begun':
-      begun(change, task, result.base);
+      begun(change, task, result.base, result.placements ?? []);
+      break;
+    case 'rebased':
+      placeCommits(change, result.placements);
+      rebase(change, task, result.base);
       break;
     case 'base_checked':
       baseChecked(change, task, result.checks);
@@ -56,11 +61,19 @@ export function takeResult(change: Change, op: number, result: Result): void {
   }
 }
 
-function begun(change: Change, task: ActiveTask, base: string): void {
+function begun(change: Change, task: ActiveTask, base: string, placements: Placement[]): void {
   const { run } = change;
   const delivery = deliveryOf(run, task);
-  task.work.base = base;
   delivery.tip = base;
+  if (placements.length > 0) {
+    // Another task may be the next one now.
+    const { done_by_hand: byHand } = task;
+    backToPlanned(task);
+    task.done_by_hand = byHand;
+    placeCommits(change, placements);
+    return;
+  }
+  task.work.base = base;
   if (endsDeferral(run.tasks, task, delivery.deferred?.until)) delivery.deferred = null;
   if (task.done_by_hand) {
     override(change, task, DONE_BY_HAND);
@@ -180,6 +193,14 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
   deliveryOf(change.run, task).tip = commit;
   const remark = overrides.length > 0 ? ` (overridden: ${overrides.join('; ')})` : '';
   change.record('commit', task, `Task ${task.address}: committed as ${shortId(commit)}${remark}`);
+  const { deliveries } = change.run;
+  const later = deliveries.slice(deliveries.indexOf(deliveryOf(change.run, task)) + 1).find(({ tip }) => tip);
+  if (later)
+    change.record(
+      'warning',
+      task,
+      `${later.branch} was begun before this commit and lacks it. Rebase it to take it in.`,
+    );
 }
 
 function discarded(change: Change, task: ActiveTask): void {

@@ -126,7 +126,8 @@ function followPlan(change: Change): void {
   for (const task of run.tasks.filter(isActive)) {
     const { work } = task;
     if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
-    if (!(task.stale || task.marked_done) || work.step.kind === 'discard') continue;
+    // A done mark on a task that is under way is no reason to throw its work out.
+    if (!task.stale || work.step.kind === 'discard') continue;
     // A commit that is being made is allowed to land.
     if (wantedFor(run, task)?.kind !== 'commit') setStep(change, task, { kind: 'discard', why: 'removed' });
   }
@@ -149,9 +150,9 @@ function limitTo(run: Run, address: string): void {
 }
 
 function adopt(change: Change, found: readonly FoundCommit[]): void {
-  for (const { address, commit, overrides } of found) {
+  for (const { address, commit, overrides, isMerged } of found) {
     const task = Object.assign(findTask(change.run, address), { phase: 'done', commit, overrides });
-    deliveryOf(change.run, task).tip = commit;
+    if (!isMerged) deliveryOf(change.run, task).tip = commit;
   }
-  if (found.length > 0) change.record('note', null, `Found ${count(found.length, 'finished task')} on the branch.`);
+  if (found.length > 0) change.record('note', null, `Found ${count(found.length, 'finished task')} in git.`);
 }

@@ -42,7 +42,11 @@ export function startQuestion(run: Run): Asking {
 }
 
 export function newCommandsQuestion(commands: readonly string[]): Asking {
-  return asking('start', 'The plan or the config changed, and klique would now also run:', indent(commands.join('\n')));
+  return asking(
+    'start',
+    'The plan, the config or -p changed, and klique would now also run:',
+    indent(commands.join('\n')),
+  );
 }
 
 type Row = [label: string, value: string];

@@ -1,8 +1,10 @@
+import { relative } from 'node:path';
 import { startRun } from '../../api/control.ts';
 import { planToRun } from '../../api/plans.ts';
 import { Project } from '../../api/project.ts';
 import type { Flags } from '../../api/views.ts';
 import { followPiped } from '../follow.ts';
+import { backgroundHint } from '../render.ts';
 
 const EXIT_INTERRUPTED = 130;
 
@@ -19,7 +21,7 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
   const project = await Project.open();
   const plan = planToRun(project, typed);
   process.on('SIGINT', () => {
-    console.error('\nThe run goes on in the background. Follow it with "klique run", or stop it with "klique stop".');
+    console.error(`\n${backgroundHint(relative(process.cwd(), plan))}`);
     process.exit(EXIT_INTERRUPTED);
   });
   const follower = await startRun(project, { plan, flags, only: task ?? null, whole: false, fresh });

@@ -8,6 +8,7 @@ import { agentOf } from '../../workflow/queries.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
 import { gatherBriefInput } from './brief-input.ts';
+import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, markOf, type Op } from './op.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
@@ -30,6 +31,7 @@ export async function runAgent(op: Op): Promise<Result | null> {
         flag: attempt.path(TAMPERED_FILE),
       });
     }
+    if (step.role === 'implementer') lendBranch(op);
     await launch(op, step, attempt);
   }
   await watchAgent(op, step, attempt);

@@ -14,6 +14,7 @@ import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/wording.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
 import { leave } from './ends.ts';
+import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, type Op, planTaskOf } from './op.ts';
 import { Workspace } from './workspace.ts';
 
@@ -41,6 +42,7 @@ export async function commit(op: Op): Promise<Result> {
 
   const { tree } = await workspace.settle(base, true);
   if (!isOverridden && tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
+  lendBranch(op);
   await stageTree(git, tree);
   workspace.freeze({ base, tree, what: LEFT_BY_HOOK, flag: null, onlyLitter: true });
   const options = jobOptions(op, git.folder, 'commit.log');

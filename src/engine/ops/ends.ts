@@ -4,6 +4,7 @@ import { unpinTree } from '../../git/saved.ts';
 import type { Result } from '../../workflow/events.ts';
 import { deliveryOf } from '../../workflow/queries.ts';
 import { worktreeGit } from '../site.ts';
+import { placeTasks, takeBranchBack } from './moved-branch.ts';
 import { markOf, type Op } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
 import { Workspace } from './workspace.ts';
@@ -16,7 +17,8 @@ export async function begin(op: Op): Promise<Result> {
   const head = await readHead(workspace.git, op.branch);
   const base = head.tip ?? deliveryOf(op.run, op.task).tip ?? op.run.base.commit;
   if (!head.isOnBranch || !head.tip) await workspace.settle(base);
-  return { kind: 'begun', base };
+  takeBranchBack(op);
+  return { kind: 'begun', base, placements: await placeTasks(op, workspace.git, base) };
 }
 
 export async function discard(op: Op): Promise<Result> {
@@ -32,14 +34,13 @@ export async function discard(op: Op): Promise<Result> {
 /** After `stop`. The work stays in the worktree, the branch is left with no unchecked commit, and the pane goes. */
 export async function halt(op: Op): Promise<Result> {
   const { base, worktree, step } = op.task.work;
+  await stopAgent(op);
+  await op.session.kill();
   if (base && existsSync(worktree)) {
     const workspace = await Workspace.open(op);
     // The task's own commit may just have landed.
     if (step.kind !== 'commit') await workspace.settle(base);
-  } else {
-    await stopAgent(op);
   }
-  await op.session.kill();
   return { kind: 'halted' };
 }
 

@@ -11,6 +11,7 @@ export interface Op extends Site {
   session: Session;
   source(): { plan: Plan; text: string };
   ensureTmux(): Promise<void>;
+  otherRuns(): Run[];
   report(result: Result): void;
 }
 

@@ -11,6 +11,7 @@ import { runAgent } from './agent.ts';
 import { checkBase, checkTask } from './checks.ts';
 import { commit } from './commit.ts';
 import { begin, discard, halt } from './ends.ts';
+import { BranchMoved } from './moved-branch.ts';
 import type { Op } from './op.ts';
 
 const OPS: Record<Intent['kind'], (op: Op) => Promise<Result | null>> = {
@@ -66,14 +67,20 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
       abort,
       source: () => engine.sources.planOf(run),
       ensureTmux: () => engine.environments.ensureHeld(),
+      otherRuns: () => engine.otherRuns(plan),
       report,
       note,
     });
   } catch (error) {
-    if (!abort.aborted && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
-    result = { kind: 'failed', message: messageOf(error) };
+    result = resultOf(error, abort);
   } finally {
     if (lock !== undefined) closeSync(lock);
   }
   if (result) report(result);
+}
+
+function resultOf(error: unknown, abort: AbortSignal): Result {
+  if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
+  if (!abort.aborted && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
+  return { kind: 'failed', message: messageOf(error) };
 }

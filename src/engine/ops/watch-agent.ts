@@ -5,12 +5,13 @@ import { adapterNamed } from '../../agents/adapters.ts';
 import type { Attempt } from '../../agents/attempt.ts';
 import { readReport } from '../../agents/report.ts';
 import { fenced } from '../../briefs/markdown.ts';
+import { isSettled, readHead } from '../../git/head.ts';
 import { clip, duration, lastLines } from '../../text/words.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { Sighting, Standing } from '../../workflow/events.ts';
 import type { AgentStep } from '../../workflow/state.ts';
-import type { Op } from './op.ts';
-import { stopAgent } from './stop-agent.ts';
+import { takeBranchBack } from './moved-branch.ts';
+import { baseOfTask, type Op } from './op.ts';
 import { Visit } from './visit.ts';
 import { Workspace } from './workspace.ts';
 
@@ -198,7 +199,10 @@ class AgentWatcher {
       await Workspace.open(op);
       if (existsSync(attempt.path(TAMPERED_FILE))) return op.report({ ...sighting, standing: { kind: 'tampered' } });
     } else if (standing.kind === 'reported' && standing.report.status === 'complete' && op.run.settings.auto_verify) {
-      await stopAgent(op);
+      // A pause may come next, and what the person then does to the branch is theirs.
+      const workspace = await Workspace.open(op);
+      if (isSettled(await readHead(workspace.git, op.branch), baseOfTask(op))) takeBranchBack(op);
+      else await workspace.settle(baseOfTask(op));
     }
     op.report(sighting);
   }

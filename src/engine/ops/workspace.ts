@@ -5,7 +5,7 @@ import { changesBetween, isAbsent, RAW, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { type Head, hasConflicts, isSettled, readHead, settleHead, withWorkLeftBehind } from '../../git/head.ts';
 import { findObstacles } from '../../git/obstacles.ts';
-import { editTree, scratchFolderOf } from '../../git/private-index.ts';
+import { editTree, scratchFolderOf, stageTree } from '../../git/private-index.ts';
 import { pinTree, saveWork } from '../../git/saved.ts';
 import { type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { restoreFiles, takeSnapshot, withoutSetup, withSetup } from '../../git/snapshot.ts';
@@ -15,9 +15,10 @@ import { shortId, someOf } from '../../text/words.ts';
 import type { TaskSnapshot } from '../../workflow/state.ts';
 import { nameOf } from '../../workflow/wording.ts';
 import { worktreeGit } from '../site.ts';
+import { BranchMoved, placeTasks, takeBranchBack, wasMovedByPerson } from './moved-branch.ts';
 import { markOf, type Op } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
-import { ensureTaskWorktree } from './worktree.ts';
+import { claimBranch, ensureTaskWorktree } from './worktree.ts';
 
 const MAX_LISTED_FILES = 30;
 
@@ -58,13 +59,20 @@ export class Workspace {
     await stopAgent(op);
     const { setup, isNew } = await ensureTaskWorktree(op);
     const workspace = new Workspace(op, setup);
+    const { git } = workspace;
     const { base, snapshot } = op.task.work;
+    const head = await readHead(git, op.branch);
+    // Off the branch, this worktree does not keep anybody else from checking it out.
+    if (!head.isOnBranch) await claimBranch(op, git);
+    const hasMoved = !existsSync(workspace.frozenPath) && (await wasMovedByPerson(op, git, head.tip));
     if (isNew && base) {
       op.note(`Task ${op.task.address}: its worktree had been deleted, and is made again as it was last checked.`);
-      if (snapshot) workspace.freeze({ base, tree: snapshot.tree, what: null, flag: null });
+      if (snapshot && hasMoved) await workspace.detachAt(base, snapshot.tree);
+      else if (snapshot) workspace.freeze({ base, tree: snapshot.tree, what: null, flag: null });
     }
     // After the freeze, so that a crash cannot leave a worktree that looks ready and lacks the work.
-    if (isNew) writeSetup(workspace.git.folder, setup);
+    if (isNew) writeSetup(git.folder, setup);
+    if (hasMoved && head.tip) throw new BranchMoved(head.tip, await placeTasks(op, git, head.tip));
     await workspace.thaw();
     return workspace;
   }
@@ -79,11 +87,13 @@ export class Workspace {
   async settle(base: string, force = false): Promise<Look> {
     const look = await this.look(base);
     const { head } = look;
+    if (isSettled(head, base)) takeBranchBack(this.op);
     if (isSettled(head, base) || (!force && (head.unfinished || (await hasConflicts(this.git))))) return look;
     const id = await this.save(base, look, 'the worktree as it was before its commits were folded in');
     const whole = await withWorkLeftBehind(this.git, head, base, look.whole);
     if (whole !== look.whole) await this.restore(whole, look.whole, look.nested);
     await settleHead(this.git, head, this.op.branch, base, await withoutSetup(this.git, whole, base, this.setup));
+    takeBranchBack(this.op);
     const found = head.isOnBranch ? 'commits were made on' : 'HEAD had left';
     this.op.note(
       `Task ${this.op.task.address}: ${found} ${this.op.branch}. klique put that right and kept the work (saved as ${id}).`,
@@ -164,6 +174,14 @@ export class Workspace {
     const parents = [base, ...[head.commit, head.tip].filter((commit) => commit !== null)];
     const name = `${run.id}/${basename(folder)}`;
     return shortId(await saveWork(this.git, { name, reason: `${nameOf(task)} — ${what}`, tree, parents }));
+  }
+
+  /** Puts a task's work back on its old base and leaves the branch alone. `settle` then brings the two together. */
+  private async detachAt(base: string, tree: string): Promise<void> {
+    const { whole } = await takeSnapshot(this.git);
+    await this.git.run(['update-ref', '--no-deref', 'HEAD', base]);
+    await stageTree(this.git, tree);
+    await this.restore(await withSetup(this.git, tree, this.setup), whole, []);
   }
 
   private async saveUndone(base: string, look: Look, what: string | null, paths: readonly string[]): Promise<void> {

@@ -15,14 +15,22 @@ export function ensureTaskWorktree(op: Op) {
   });
 }
 
-async function readyBranch(op: Op, checkout: Git): Promise<void> {
-  const { run, task, branch, home } = op;
-  for (const path of await requireFree(checkout, home, branch)) {
-    // An earlier run's worktree keeps its files and lets go of the branch. One that was deleted is forgotten.
-    if (existsSync(path)) await checkout.at(path).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
-    else await checkout.attempt(['worktree', 'remove', '--force', path]);
+/** Sees that no other worktree has the branch. An earlier run's keeps its files and lets go of it. */
+export async function claimBranch(op: Op, checkout: Git): Promise<void> {
+  for (const path of await requireFree(checkout, op.home, op.branch, op.otherRuns(), 'Then retry.')) {
+    if (!existsSync(path)) {
+      await checkout.attempt(['worktree', 'remove', '--force', path]);
+      continue;
+    }
+    // Its link to the repository is broken if the checkout has been moved.
+    await checkout.attempt(['worktree', 'repair', path]);
+    await checkout.at(path).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
   }
+}
 
+async function readyBranch(op: Op, checkout: Git): Promise<void> {
+  const { run, task, branch } = op;
+  await claimBranch(op, checkout);
   const delivery = deliveryOf(run, task);
   const base = baseOf(run, delivery);
   const parentTip = base.name === run.base.name ? null : await checkout.resolve(`refs/heads/${base.name}`);

@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import type { Params } from '../api/protocol.ts';
+import { KliqueError } from '../errors.ts';
+import type { Base } from '../git/checkout.ts';
+import type { Git } from '../git/git.ts';
+import { findTaskCommits, taskLabel } from '../git/trailers.ts';
+import { someOf } from '../text/words.ts';
+import type { FoundCommit, OutlineTask } from '../workflow/events.ts';
+import { matchTasks } from '../workflow/identity.ts';
+import { isActive } from '../workflow/queries.ts';
+import type { Flags, Run, Task } from '../workflow/state.ts';
+
+/** What a plan's stored run means for a new `klique run`: whether it goes on, and if not, what carries over. */
+export class EarlierRun {
+  private readonly matches: (Task | undefined)[];
+  /** The file may hold another plan by now, which shares only an "Update the docs" with the old one. */
+  private readonly isSamePlan: boolean;
+
+  constructor(
+    private readonly run: Run,
+    private readonly request: Params<'run'>,
+    private readonly tasks: readonly OutlineTask[],
+  ) {
+    this.matches = matchTasks(run.tasks, tasks);
+    const kept = this.matches.filter((task) => task && !task.stale).length;
+    this.isSamePlan = run.mode !== 'finished' || kept * 2 > run.tasks.filter(({ stale }) => !stale).length;
+  }
+
+  /** A run that was declined, or whose place is taken, hands nothing on. */
+  get flags(): Flags {
+    const { run, request } = this;
+    const wasDeclined = run.mode === 'stopped' && !this.hasBegun;
+    return request.fresh || wasDeclined || !this.isSamePlan || run.repo !== request.repo ? {} : run.flags;
+  }
+
+  /** Throws when it can neither go on as asked nor be replaced. */
+  async goesOn(git: Git, currentBase: () => Promise<Base>): Promise<boolean> {
+    const { run, request } = this;
+    const isElsewhere = run.repo !== request.repo;
+    const changed = (['branch', 'base'] as const).find((flag) => {
+      const stored = [run.flags[flag], flag === 'base' ? run.base.name : run.deliveries[0]?.branch];
+      return request.flags[flag] !== undefined && !stored.includes(request.flags[flag]);
+    });
+    if (run.mode === 'finished') {
+      if (isElsewhere || request.fresh || !this.isSamePlan || (await this.isOutdated(git, await currentBase())))
+        return false;
+    } else if (!this.hasBegun && !isElsewhere) {
+      // The person may have skipped tasks at the start question. Otherwise a new run costs nothing, and has today's base.
+      return run.mode !== 'stopped' && !changed && !request.fresh;
+    } else if (request.fresh || isElsewhere) {
+      const active = run.tasks.find(isActive);
+      if ((request.fresh || !this.hasBegun) && run.mode === 'stopped' && !active) return false;
+      if (isElsewhere && !existsSync(run.repo)) return false;
+      const steps = [run.mode !== 'stopped' && 'klique stop', active && `klique task reset ${active.address}`].filter(
+        Boolean,
+      );
+      const cure =
+        steps.length > 0
+          ? `To give it up, run there: ${steps.join(' && ')}. Then use --fresh.`
+          : 'Add --fresh to give it up.';
+      throw new KliqueError(`${run.name} has an unfinished run in ${run.repo}.`, cure);
+    }
+    if (!changed) return true;
+    const cure = `Leave out --${changed} to go on with it, or add --fresh to start a new run.`;
+    throw new KliqueError(`This run of ${run.name} has begun, so its ${changed} cannot change.`, cure);
+  }
+
+  /** Of the tasks found on the branches, those that are truly this plan's, and with them those merged into the base. */
+  async carryOver(git: Git, base: Base, onBranches: readonly FoundCommit[]) {
+    const { run, request, tasks } = this;
+    const found = new Map(onBranches.map((commit) => [commit.address, commit]));
+    const lost: string[] = [];
+    const hasOldBase = run.repo === request.repo && (await git.resolve(`${run.base.commit}^{commit}`));
+    const inBase = hasOldBase ? await findTaskCommits(git, run.base.commit, base.commit) : [];
+    for (const [index, { address, fingerprint }] of tasks.entries()) {
+      const before = this.matches[index];
+      if (!before?.commit) continue;
+      if (!this.isSamePlan && before.fingerprint !== fingerprint) found.delete(address);
+      if (!this.isSamePlan || request.fresh || found.has(address)) continue;
+      const label = taskLabel({ ...before, plan: run.name });
+      const commit = (await git.isAncestor(before.commit, base.commit))
+        ? before.commit
+        : inBase.find((one) => one.label === label)?.commit;
+      if (commit) found.set(address, { address, commit, overrides: before.overrides, isMerged: true });
+      else lost.push(address);
+    }
+    const remark = `Task ${someOf(lost, 12)} had been committed, but neither the branch nor ${base.name} has that commit now. If the work is there all the same, say so with klique task skip.`;
+    return { found: [...found.values()], remarks: lost.length > 0 ? [remark] : [] };
+  }
+
+  private get hasBegun(): boolean {
+    return this.run.deliveries.some(({ tip }) => tip !== null) || this.run.tasks.some(isActive);
+  }
+
+  /** A branch no longer holds its commits, or has been merged and there is more to build. */
+  private async isOutdated(git: Git, base: Base): Promise<boolean> {
+    const hasMore = this.tasks.some(
+      ({ marked_done }, index) => !marked_done && !this.matches[index]?.commit && !this.matches[index]?.skipped,
+    );
+    if (!this.hasBegun) return hasMore;
+    for (const { id, branch, tip } of this.run.deliveries) {
+      if (!tip || !this.run.tasks.some((task) => task.delivery === id && task.commit)) continue;
+      const isMerged = await git.isAncestor(tip, base.commit);
+      if (isMerged ? hasMore : !(await git.isAncestor(tip, `refs/heads/${branch}`))) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,45 @@
+import { shortId } from '../text/words.ts';
+import type { Change } from './change.ts';
+import type { Placement } from './events.ts';
+import { deliveryOf } from './queries.ts';
+import type { ActiveTask } from './state.ts';
+import { backToPlanned, repeatStep, verify } from './steps.ts';
+
+/** The branch says what is done. When the person has rebased or reset it, the run follows. */
+
+export function placeCommits(change: Change, placements: readonly Placement[]): void {
+  for (const { key, commit, overrides } of placements) {
+    const task = change.run.tasks.find((candidate) => candidate.key === key);
+    if (!task) continue;
+    const { branch } = deliveryOf(change.run, task);
+    if (commit) {
+      Object.assign(task, { phase: 'done', commit, overrides, skipped: false, work: null });
+      change.record('note', task, `Task ${task.address}: its commit on ${branch} is now ${shortId(commit)}.`);
+      continue;
+    }
+    const lost = shortId(task.commit ?? '');
+    backToPlanned(task);
+    Object.assign(task, { commit: null, completed_at: null, phase: task.marked_done ? 'done' : 'planned' });
+    change.record(
+      'warning',
+      task,
+      `Task ${task.address}: its commit ${lost} is no longer on ${branch}, so it is planned again.`,
+    );
+  }
+}
+
+export function rebase(change: Change, task: ActiveTask, base: string): void {
+  const { work } = task;
+  const delivery = deliveryOf(change.run, task);
+  work.base = delivery.tip = base;
+  change.record(
+    'note',
+    task,
+    `Task ${task.address}: you moved ${delivery.branch}, so the task now builds on ${shortId(base)}.`,
+  );
+  const { step } = work;
+  const restsOnChecks =
+    step.kind === 'agent' ? step.role !== 'implementer' : step.kind === 'commit' && work.standing !== 'overridden';
+  if (restsOnChecks) verify(change, task);
+  else repeatStep(change, task, (step.kind === 'agent' && step.restart) || { kind: 'interrupted' });
+}
