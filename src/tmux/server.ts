@@ -20,7 +20,7 @@ set -g default-size 160x48
 set -g update-environment ''
 set -g key-table watching
 bind -T watching Any 'set @typed 1 ; set key-table root ; send-keys'
-set-hook -g client-attached 'set -wu window-size'
+set-hook -g client-attached 'set -wu window-size ; set -F @visited "#{@attempt}"'
 set -g @detach_key C-q
 set -g @detach_label Ctrl-Q
 bind -T watching C-q detach-client
@@ -40,7 +40,11 @@ export type Command = readonly string[];
 
 /** klique's own tmux server. The person's server and config are never touched. */
 export class TmuxServer {
-  constructor(readonly socket: string) {}
+  /** The server keeps the environment of whoever starts it, for good, so it gets one with no secrets. */
+  constructor(
+    readonly socket: string,
+    private readonly env: Environment = basicEnvironment(),
+  ) {}
 
   /** `overrides` is a file of the person's own tmux commands for this server. It need not exist. */
   async start(overrides: string): Promise<void> {
@@ -104,8 +108,7 @@ export class TmuxServer {
   }
 
   private exec(args: readonly string[], input?: string) {
-    // The server keeps the environment of whoever starts it, for good.
-    return exec('tmux', ['-u', '-S', this.socket, ...args], { env: basicEnvironment(), cwd: '/', input });
+    return exec('tmux', ['-u', '-S', this.socket, ...args], { env: this.env, cwd: '/', input });
   }
 }
 

@@ -15,9 +15,12 @@ export interface Pane {
   isAttached: boolean;
   /** A person has typed since `forgetTyping`. */
   wasTypedIn: boolean;
+  /** A person has attached since this attempt started, however briefly. */
+  wasVisited: boolean;
 }
 
-const PANE_FORMAT = '#{pane_id} #{pane_pid} #{pane_dead} #{session_attached} #{?@typed,1,0} #{@attempt}';
+const PANE_FORMAT =
+  '#{pane_id} #{pane_pid} #{pane_dead} #{session_attached} #{?@typed,1,0} #{==:#{@visited},#{@attempt}} #{@attempt}';
 
 const PASTE_MS = 150;
 
@@ -159,9 +162,17 @@ export async function screensOf(server: TmuxServer, panes: readonly Pane[]): Pro
 }
 
 /** A pane that the person opened has no attempt, and is left out. */
-function parsePane([id = '', pid, dead, attached, typed, attempt]: string[]): Pane[] {
+function parsePane([id = '', pid, dead, attached, typed, visited, attempt]: string[]): Pane[] {
   if (!attempt) return [];
   return [
-    { id, pid: Number(pid), attempt, isDead: dead === '1', isAttached: attached !== '0', wasTypedIn: typed === '1' },
+    {
+      id,
+      pid: Number(pid),
+      attempt,
+      isDead: dead === '1',
+      isAttached: attached !== '0',
+      wasTypedIn: typed === '1',
+      wasVisited: visited === '1',
+    },
   ];
 }

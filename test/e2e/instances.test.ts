@@ -218,10 +218,10 @@ test('bad input is refused with its reason, and makes nothing', async () => {
   expect(box.git('branch', '--format=%(refname:short)')).toBe('klique/taken\nmain');
 });
 
-test("a repository's commands wait for the person's consent, and a failed set-up can be tried again", async () => {
+test("on a terminal a repository's commands wait for the person's consent, and a failed set-up can be tried again", async () => {
   const setup = ['echo ran >> "$BOX/set-up"; test -e "$BOX/marks/mended"'];
   const box = listening({ files: { '.klique/config.json': JSON.stringify({ setup }) } });
-  expect((await box.expectExit(1, 'new', 'x')).stderr).toContain('add --yes');
+
   const terminal = box.terminal('klique new x; klique new x --prompt begin');
   await terminal.sees(/Set-up: echo ran[\s\S]*\[y\/N\]/);
   terminal.type('n');
@@ -236,4 +236,10 @@ test("a repository's commands wait for the person's consent, and a failed set-up
   await box.expectExit(0, 'instance', 'resume', 'x');
   await pidOf(box, await instanceNamed(box, 'x'));
   expect(box.read('../argument')).toBe('begin');
+});
+
+test("in a script, a repository's commands are printed before they run", async () => {
+  const box = listening({ files: { '.klique/config.json': JSON.stringify({ setup: ['touch "$BOX/set-up"'] }) } });
+  expect((await box.expectExit(0, 'new', 'x')).stdout).toMatch(/Set-up: touch[\s\S]*Made "x"/);
+  expect(box.read('../set-up')).toBe('');
 });

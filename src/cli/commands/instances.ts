@@ -36,7 +36,9 @@ export async function create(title: string, options: NewOptions): Promise<void> 
     notify && `When it needs you: ${notify}`,
   ];
   for (const line of commands) if (line) print(dim(line));
-  if (needsConsent(profile) && !options.yes) await confirm("The repository's config names some of these commands.");
+  // For a script, `klique new TITLE` is the whole command, so there they are shown and not asked about.
+  if (needsConsent(profile) && !options.yes && hasTerminal())
+    await confirm("The repository's config names some of these commands.");
   const { message } = await createInstance(project, { title, program, profile, prompt, base, autoyes }, true);
   const name = oneLine(title);
   print(plain(`${message}\nEnter it with: klique attach ${name.startsWith('-') ? '-- ' : ''}${shellQuote(name)}`));
@@ -76,8 +78,12 @@ export function renderInstances(instances: readonly InstanceView[]): string {
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
 }
 
+function hasTerminal(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY;
+}
+
 async function confirm(fact: string): Promise<void> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY)
+  if (!hasTerminal())
     throw new KliqueError(`${fact} There is no terminal to ask on, so nothing was done.`, 'To agree, add --yes.', 1);
   const lines = createInterface({ input: process.stdin, output: process.stdout });
   const answer = await lines.question(`${fact} Go ahead? [y/N] `).catch(() => '');

@@ -15,7 +15,7 @@ export class Visit {
   constructor(private readonly op: Op) {}
 
   isThere(pane: Pane | null, elapsedMs: number): boolean {
-    this.waitedMs += pane?.isAttached || pane?.wasTypedIn ? ARRIVAL_MS : elapsedMs;
+    this.waitedMs += pane?.isAttached || pane?.wasVisited ? ARRIVAL_MS : elapsedMs;
     return pane !== null && (pane.isAttached || this.waitedMs < ARRIVAL_MS);
   }
 
