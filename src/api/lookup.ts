@@ -5,9 +5,11 @@ import type { Project } from './project.ts';
 import { instanceSubject, type Subject } from './subject.ts';
 import { taskViews } from './views.ts';
 
-/** What a command means by a name: an instance, else a task. With no name, the task under way or the last one committed. */
+/** What a command means by a name: a task, else an instance. With no name, the task under way or the last one committed. */
 export function findSubject(project: Project, name: string | undefined, typedPlan: string | undefined): Subject {
-  const instance = name !== undefined && typedPlan === undefined && findInstance(project, name);
+  const isTask =
+    typedPlan !== undefined || project.runs().some(({ run }) => run.tasks.some(({ address }) => address === name));
+  const instance = name !== undefined && !isTask && findInstance(project, name);
   if (instance) return instanceSubject(project, instance);
   const { plan, run } = project.pickRun(typedPlan);
   const task =

@@ -1,7 +1,7 @@
 import { KliqueError } from '../errors.ts';
 import type { Role } from '../workflow/state.ts';
 
-export const PLACEHOLDERS = [
+const PLACEHOLDERS = [
   ...['id', 'title', 'worktree', 'task', 'amendments', 'context', 'rules', 'report'],
   ...['round', 'checks', 'summary', 'diff', 'prompt'],
 ] as const;

@@ -5,7 +5,7 @@ import { progressOf, type RunView } from '../api/views.ts';
 import { plain, print, printJson, yellow } from './output.ts';
 import { backgroundHint, howToAnswer, renderEntry, renderQuestion, resumeHint } from './render.ts';
 
-export const EXIT_QUESTION = 3;
+const EXIT_QUESTION = 3;
 
 /** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
 export async function followPiped(follower: Follower, { json, detach }: { json: boolean; detach: boolean }) {

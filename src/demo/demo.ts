@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { KliqueError } from '../errors.ts';
-import { basicEnvironment, type Environment, findProgram } from '../shell/environment.ts';
+import { basicEnvironment, type Environment } from '../shell/environment.ts';
 import { exec } from '../shell/exec.ts';
 import { shellJoin } from '../text/shell-quote.ts';
 import { indent } from '../text/words.ts';
@@ -21,14 +21,11 @@ const AGENT = fileURLToPath(new URL('demo-agent.js', import.meta.url));
 
 /** Returns the exit code of the run. It touches nothing of the person's: it has a home folder of its own. */
 export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Promise<number> {
-  for (const program of ['git', 'tmux'].filter((name) => !findProgram(name, basicEnvironment(), '/'))) {
-    const command = process.platform === 'darwin' ? `brew install ${program}` : `sudo apt-get install ${program}`;
-    throw new KliqueError(
-      `klique needs ${program}, which is not on PATH.`,
-      `Install it, for example with: ${command}`,
-      1,
-    );
-  }
+  // Either fails with how to install it.
+  await Promise.all([
+    exec('git', ['--version'], { env: basicEnvironment() }),
+    exec('tmux', ['-V'], { env: basicEnvironment() }),
+  ]);
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'klique-demo-')));
   const repo = join(root, 'word-tools');
   const options = { cwd: repo, env: makeHome(root) };

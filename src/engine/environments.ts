@@ -22,8 +22,9 @@ export class Environments {
   }
 
   async set(runId: string, env: Environment): Promise<void> {
-    this.byRun.set(runId, env);
     await this.ensureHeld();
+    await this.tmux.hold(runId, env);
+    this.byRun.set(runId, env);
   }
 
   /** Starts the tmux server if it has gone, and gives it every environment again. */

@@ -11,7 +11,7 @@ try {
   const home = new Home();
   home.create();
   // The descriptor stays open, and so the lock held, until this process is gone.
-  if ((await tryLock(home.path('engine', 'engine.lock'))) === null) process.exit(0);
+  if ((await tryLock(home.engineLock)) === null) process.exit(0);
   writeCommand(home);
   const engine = new Engine(home);
   await engine.start();

@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { createJSONRPCErrorResponse, JSONRPCServer, type JSONRPCServerAndClient } from 'json-rpc-2.0';
 import { openChannel } from '../api/channel.ts';
@@ -31,7 +31,7 @@ export function serve(engine: Engine): void {
     isLeaving = true;
     server.close();
     // A run that is not running gets a new environment from the client that next acts on it.
-    if (engine.isIdle) await engine.environments.releaseAll();
+    if (engine.isIdle) await engine.environments.releaseAll().catch((error) => logFault('Leaving', error));
     setImmediate(() => process.exit(0));
   };
 
@@ -47,12 +47,21 @@ export function serve(engine: Engine): void {
   });
   // This engine holds the lock, so a socket that is there is a dead one's.
   rmSync(engineSocket, { force: true });
-  server.listen(engineSocket, () => chmodSync(engineSocket, 0o600));
+  const listen = () => server.listen(engineSocket, () => chmodSync(engineSocket, 0o600));
+  listen();
 
   engine.on('changed', () => tell('changed'));
   process.on('SIGTERM', leave);
   const born = performance.now();
   setInterval(() => {
+    // With its folder gone it has neither its lock nor its state, and a second engine could start beside it.
+    if (!existsSync(engine.home.engineLock)) process.exit(0);
+    // Systems clear out /tmp, where the socket of a long KLIQUE_HOME lies.
+    if (server.listening && !existsSync(engineSocket)) {
+      engine.home.create();
+      server.close();
+      listen();
+    }
     const mayLeave = hasHadClient || performance.now() - born > FIRST_CLIENT_MS;
     if (mayLeave && clients.size === 0 && rpc.pending === 0 && engine.isIdle) void leave();
   }, IDLE_CHECK_MS);

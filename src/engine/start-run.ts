@@ -68,8 +68,8 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
     only: request.only,
     whole: request.whole,
   } as const;
-  await engine.environments.set(id, env);
   try {
+    await engine.environments.set(id, env);
     const after = engine.dispatch(plan, action);
     engine.sources.keep(id, file);
     return after;

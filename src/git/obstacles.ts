@@ -2,7 +2,7 @@ import { shellQuote } from '../text/shell-quote.ts';
 import { type Change, GITLINK_MODE, readablePath } from './diff.ts';
 import type { Git } from './git.ts';
 import { hasConflicts } from './head.ts';
-import { dirtySubmodules, listSubmodules } from './submodules.ts';
+import { dirtySubmodules, isOnlyHere, listSubmodules } from './submodules.ts';
 
 export interface Findings {
   changes: readonly Change[];
@@ -21,6 +21,11 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     .map(({ path }) => readablePath(path))
     .filter((path) => !declared.includes(path));
   const dirty = (await dirtySubmodules(git)).filter((path) => !dirtyBefore.includes(path));
+  const unpublished: string[] = [];
+  for (const { path, after } of changes.filter((change) => change.after.mode === GITLINK_MODE)) {
+    const name = readablePath(path);
+    if (declared.includes(name) && (await isOnlyHere(git, name, after.object))) unpublished.push(name);
+  }
   const isConflicted = unfinished === null && (await hasConflicts(git));
   return [
     ...(unfinished ? [`A git ${unfinished} is unfinished. Resolve and finish it, or abort it.`] : []),
@@ -33,6 +38,10 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     ...staged.map(
       (path) =>
         `${path} is staged as a nested git repository, so its files cannot be committed. Remove ${path}/.git, and unstage it with: git rm -f --cached ${shellQuote(path)}`,
+    ),
+    ...unpublished.map(
+      (path) =>
+        `The submodule ${path} is on a commit that exists only in this worktree, so nobody else could check the task out. Put it back on a published commit, or report blocked.`,
     ),
     ...dirty.map(
       (path) =>

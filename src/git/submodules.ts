@@ -45,7 +45,7 @@ export async function fillSubmodules(
 }
 
 /** The submodules that are checked out, each as a git of its own. */
-export async function openSubmodules(git: Git): Promise<(Submodule & { git: Git })[]> {
+async function openSubmodules(git: Git): Promise<(Submodule & { git: Git })[]> {
   const all = (await listSubmodules(git)).map((one) => ({ ...one, git: git.at(join(git.folder, one.path)) }));
   return all.filter((one) => isRepository(one.git));
 }
@@ -80,6 +80,15 @@ export async function resetSubmodules(git: Git, tree: string, dirty: readonly st
     kept.push(path);
   }
   return kept;
+}
+
+/** Whether no remote branch or tag of a submodule leads to this commit of it. */
+export async function isOnlyHere(git: Git, path: string, commit: string): Promise<boolean> {
+  const submodule = git.at(join(git.folder, path));
+  const refs =
+    isRepository(submodule) &&
+    (await submodule.ask(['for-each-ref', '--count=1', '--contains', commit, 'refs/remotes/', 'refs/tags/']));
+  return refs === '';
 }
 
 function isRepository(git: Git): boolean {

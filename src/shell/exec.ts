@@ -36,7 +36,11 @@ export function exec(program: string, args: readonly string[], options: ExecOpti
     child.on('error', (error) =>
       reject(
         hasCode(error, 'ENOENT')
-          ? new KliqueError(`klique needs ${program}, which is not on PATH.`, `Install ${program} and try again.`, 1)
+          ? new KliqueError(
+              `klique needs ${program}, which is not on PATH.`,
+              `Install it, for example with: ${process.platform === 'darwin' ? 'brew' : 'sudo apt-get'} install ${program}`,
+              1,
+            )
           : error,
       ),
     );

@@ -36,6 +36,10 @@ export class Home {
     return join(this.sockets, 'tmux.sock');
   }
 
+  get engineLock(): string {
+    return this.path('engine', 'engine.lock');
+  }
+
   get engineLog(): string {
     return this.path('engine', 'engine.log');
   }

@@ -79,7 +79,7 @@ export function reviewQuestion(task: Task, feedback: Feedback & { kind: 'review'
 }
 
 export function fixLimitQuestion(task: ActiveTask, feedback: Feedback): Asking {
-  const heading = `${nameOf(task)} — still not right after ${count(task.work.fix_rounds, 'fix round')} in a row`;
+  const heading = `${nameOf(task)} — still not right, at the limit of ${count(task.work.fix_rounds, 'fix round')}`;
   const question = asking('fix_limit', heading, evidence(feedback));
   const canDefer = feedback.kind === 'checks' && feedback.failed.some(({ scope }) => scope === 'project');
   return { ...question, choices: question.choices.filter((choice) => choice !== 'defer' || canDefer) };

@@ -5,7 +5,7 @@ z.config({ jitless: true });
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
-export const STAGES = ['planned', 'implementing', 'verifying', 'spec_review', 'quality_review', 'done'] as const;
+const STAGES = ['planned', 'implementing', 'verifying', 'spec_review', 'quality_review', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
 const texts = z.array(z.string());

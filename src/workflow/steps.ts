@@ -178,7 +178,7 @@ export function startAgent(change: Change, task: ActiveTask, role: Role, restart
   });
 }
 
-export function waitFor(change: Change, task: ActiveTask, asking: Asking): void {
+function waitFor(change: Change, task: ActiveTask, asking: Asking): void {
   setStep(change, task, { kind: 'gate' });
   change.ask(task, asking);
 }

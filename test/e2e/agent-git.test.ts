@@ -185,3 +185,15 @@ test("a lock that the agent's git left when it was killed is a question that nam
   await box.expectExit(0, 'run');
   expectOneCommitEach(box, 1);
 });
+
+test('a submodule may move to a published commit, but not to one that only the worktree has', async () => {
+  const box = tasksThat([`work; (cd lib; echo edit >> lib.txt; ${COMMIT})`], {
+    agent: { 'implementer 1 2': 'git -C lib fetch -q; git -C lib checkout -q origin/newer; complete' },
+  });
+  addSubmodule(box, 'lib');
+  const origin = (...args) => box.git('-C', `${box.root}/origin-lib`, ...args);
+  origin('branch', 'newer', origin('commit-tree', '-p', 'HEAD', '-m', 'Newer', 'HEAD^{tree}'));
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.brief('implementer 1 2')).toContain('exists only in this worktree');
+  expect(box.git('rev-parse', 'klique/sample:lib')).toBe(origin('rev-parse', 'newer'));
+});

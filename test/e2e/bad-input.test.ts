@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
@@ -148,4 +148,19 @@ test('a title, a message and a report stay text in git, tmux, the shell and the 
     'task-2.txt',
   ]);
   for (const folder of [box.root, box.repo, box.env.HOME]) expect(existsSync(join(folder, 'ran'))).toBe(false);
+});
+
+test('a machine with no tmux is told how to install it', async () => {
+  const box = sandbox();
+  for (const tool of readdirSync(inject('tools')).filter((name) => name !== 'tmux')) {
+    symlinkSync(join(inject('tools'), tool), join(box.root, 'bin', tool));
+  }
+  for (const command of [['run', '--yes'], ['demo']]) {
+    const { code, stderr } = await box.kliqueWith({ env: { PATH: join(box.root, 'bin') } }, ...command);
+    expect({ code, stderr }).toEqual({
+      code: 1,
+      stderr: expect.stringMatching(/^klique: klique needs tmux.*\n.*install tmux\n$/),
+    });
+  }
+  expect((await box.status()).plans).toEqual([]);
 });

@@ -14,6 +14,7 @@ import {
   paneOf,
   pidOf,
 } from '../support/instances.ts';
+import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 
 async function engineLeaves(box) {
@@ -242,4 +243,12 @@ test("in a script, a repository's commands are printed before they run", async (
   const box = listening({ files: { '.klique/config.json': JSON.stringify({ setup: ['touch "$BOX/set-up"'] }) } });
   expect((await box.expectExit(0, 'new', 'x')).stdout).toMatch(/Set-up: touch[\s\S]*Made "x"/);
   expect(box.read('../set-up')).toBe('');
+});
+
+test("a task's id wins over an instance of the same name, which its branch still names", async () => {
+  const box = sandbox({ config: { reviews: [] } });
+  await box.expectExit(0, 'run', '--yes');
+  await box.expectExit(0, 'new', '1', '-p', 'sh -c "touch mine.txt; cat"');
+  expect((await box.expectExit(0, 'diff', '1')).stdout).toContain('task-1.txt');
+  await box.until('its file', async () => (await box.klique('diff', 'klique/1')).stdout.includes('mine.txt'));
 });

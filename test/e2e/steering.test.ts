@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { planOf } from '../support/plans.ts';
@@ -146,6 +146,17 @@ describe('the engine', () => {
     box.mark('go');
     expect((await resumed).code).toBe(0);
     expect(box.calls()).toEqual(['implementer 1', 'spec-reviewer 1', 'quality-reviewer 1']);
+  });
+
+  test('makes its socket again when that is removed, and leaves when its whole folder is', async () => {
+    const box = sandbox();
+    await box.question();
+    const { pid } = (await box.status()).engine;
+    rmSync(box.home.engineSocket);
+    await box.until('the socket', async () => (await box.status()).engine.pid === pid);
+    box.tmux('kill-server');
+    rmSync(box.home.folder, { recursive: true });
+    await box.until('the engine to leave', () => !isAlive(pid));
   });
 
   test('works with a long KLIQUE_HOME, and odd characters in both paths', async () => {

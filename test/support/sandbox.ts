@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
+import { signal } from '../../src/shell/processes.ts';
 import { Home } from '../../src/store/layout.ts';
 import { planOf } from './plans.ts';
 import { SHELL_LIBRARY, scriptedAgent } from './scripted-agent.ts';
@@ -221,6 +222,9 @@ class Sandbox {
     for (const child of this.clients) child.kill('SIGKILL');
     if (this.terminals > 0) spawnSync('tmux', ['-S', join(this.root, 'person.sock'), 'kill-server']);
     await this.kliqueWith({ cwd: this.root }, 'engine', 'stop');
+    // An agent that is still writing would keep the folder from being removed.
+    const panes = this.tmux('list-panes', '-a', '-F', '#{?pane_dead,,#{pane_pid}}').split('\n').filter(Boolean);
+    for (const pid of panes) signal(-Number(pid), 'SIGKILL');
     this.tmux('kill-server');
     const log = this.engineLog();
     // Scripts that wait for a mark end when its folder goes.

@@ -69,7 +69,7 @@ test('a failed set-up, a red base and the fix limit are answered from their dial
   await screen.sees('3 tests fail');
   await screen.answers('c');
 
-  await screen.opensQuestion('still not passing', '3 tests fail', /d +defer/);
+  await screen.opensQuestion('still not right', '3 tests fail', /d +defer/);
   await screen.answers('a');
   await screen.sees(/T1: Part 1 +done\*/);
 });
