@@ -1,5 +1,5 @@
-import stringWidth from 'string-width';
 import { oneLine } from '../text/printable.ts';
+import { widthOf } from '../text/width.ts';
 import { duration } from '../text/words.ts';
 import { cyan, dim } from './output.ts';
 
@@ -36,8 +36,8 @@ export class LiveLine {
 }
 
 function fit(text: string, columns: number): string {
-  if (stringWidth(text) <= columns) return text;
+  if (widthOf(text) <= columns) return text;
   const characters = [...text].slice(0, columns);
-  while (characters.length > 0 && stringWidth(characters.join('')) >= columns) characters.pop();
+  while (characters.length > 0 && widthOf(characters.join('')) >= columns) characters.pop();
   return `${characters.join('')}…`;
 }

@@ -1,5 +1,4 @@
 import { createInterface } from 'node:readline/promises';
-import stringWidth from 'string-width';
 import {
   createInstance,
   type InstanceAction,
@@ -14,6 +13,7 @@ import type { InstanceView } from '../../api/views.ts';
 import { KliqueError } from '../../errors.ts';
 import { oneLine } from '../../text/printable.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
+import { widthOf } from '../../text/width.ts';
 import { dim, plain, print, printJson } from '../output.ts';
 
 interface NewOptions {
@@ -72,9 +72,8 @@ export function renderInstances(instances: readonly InstanceView[]): string {
     `+${added} -${removed}`,
     branch,
   ]);
-  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ''))));
-  const pad = (cell: string, column: number) =>
-    cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - stringWidth(cell)));
+  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
+  const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
 }
 

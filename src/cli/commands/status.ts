@@ -1,9 +1,9 @@
-import stringWidth from 'string-width';
 import { enginePid } from '../../api/control.ts';
 import { instanceViews, unwatchedViews } from '../../api/instances.ts';
 import { Project } from '../../api/project.ts';
 import { progressOf, questionViews, type RunView, runView, stageLabel, type TaskView } from '../../api/views.ts';
 import { oneLine } from '../../text/printable.ts';
+import { widthOf } from '../../text/width.ts';
 import { clip, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../output.ts';
 import { howToAnswer, renderQuestion, resumeHint } from '../render.ts';
@@ -38,13 +38,13 @@ function heading(view: RunView): string {
 function renderRun(view: RunView, hasEngine: boolean): string {
   const lines = [heading(view), ...view.deliveries.map(({ branch, base }) => dim(`branch ${branch}, from ${base}`))];
   const names = view.tasks.map(({ address, title }) => clip(oneLine(`${address}  ${title}`), 48));
-  const width = names.reduce((widest, name) => Math.max(widest, stringWidth(name)), 0);
+  const width = names.reduce((widest, name) => Math.max(widest, widthOf(name)), 0);
   view.tasks.forEach((task, index) => {
     const name = names[index] ?? '';
     if (task.group && task.group !== view.tasks[index - 1]?.group && !task.stale)
       lines.push(plain(oneLine(task.group)));
     const [mark, paint] = markOf(task);
-    lines.push(`  ${paint(`${mark} ${name}${' '.repeat(width - stringWidth(name))}  ${stateOf(task)}`)}`);
+    lines.push(`  ${paint(`${mark} ${name}${' '.repeat(width - widthOf(name))}  ${stateOf(task)}`)}`);
     for (const override of task.overrides) lines.push(yellow(`      overridden: ${oneLine(override)}`));
     for (const step of task.unverified) lines.push(yellow(`      not verified: ${oneLine(step)}`));
   });
