@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadConfig } from '../config/load.ts';
+import { DEFAULTS } from '../config/schema.ts';
 import { KliqueError } from '../errors.ts';
 import { readEnds } from '../shell/files.ts';
 import { TmuxServer } from '../tmux/server.ts';
@@ -61,8 +62,7 @@ export function lastOutputOf(subject: Subject): string | null {
 
 /** Gets the agent ready, and returns what gives it the terminal until the person detaches. */
 export async function prepareToAttach(subject: Subject): Promise<() => Promise<void>> {
-  const { home, repo } = subject.project;
-  const { detach_key: key } = loadConfig(home.folder, repo).config;
+  const key = detachKeyOf(subject);
   const name = subject.kind === 'task' ? `Task ${subject.task.address}` : `"${subject.instance.title}"`;
   const session = sessionOf(subject);
   if (session && subject.kind === 'task') await visitIfAtGate(subject, session);
@@ -70,6 +70,16 @@ export async function prepareToAttach(subject: Subject): Promise<() => Promise<v
   return async () => {
     if (!(await session.attach(key))) throw new KliqueError(`tmux could not attach to ${name}.`, '', 1);
   };
+}
+
+/** A broken config must not keep the person from an agent that waits for them. The pane's bar names the key. */
+function detachKeyOf({ project: { home, repo } }: Subject): string {
+  try {
+    return loadConfig(home.folder, repo).config.detach_key;
+  } catch (error) {
+    if (error instanceof KliqueError) return DEFAULTS.detach_key;
+    throw error;
+  }
 }
 
 async function visitIfAtGate({ project, plan, stored }: TaskSubject, session: Session): Promise<void> {

@@ -36,7 +36,10 @@ export const METHODS = {
     result: receipt,
   },
   answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env }), result: receipt },
-  move: { params: z.object({ plan, address: z.string(), move: z.enum(MOVES), text, env }), result: receipt },
+  move: {
+    params: z.object({ plan, address: z.string(), move: z.enum(MOVES), text, expected: text.optional(), env }),
+    result: receipt,
+  },
   visit: { params: z.object({ plan, address: z.string(), env }), result: receipt },
   newInstance: {
     params: z.object({

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../store/instances.ts';
 import { isBusy } from '../workflow/next.ts';
-import { agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
+import { advanceDoes, agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
 import { CHOICES, type Choice } from '../workflow/questions.ts';
 import type { Question, Run, Task } from '../workflow/state.ts';
 import { overridesOf, ROLE_NAMES } from '../workflow/wording.ts';
@@ -66,6 +66,8 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     skipped: task.skipped,
     held: task.work?.step.kind === 'agent' && task.work.step.held,
     under_way: task.work !== null,
+    /** What `task advance` would do now. */
+    advance: advanceDoes(task),
     activity: run ? activityOf(run, task) : null,
     agent: run ? agentView(run, task) : null,
     question: (run?.mode !== 'stopped' && task.work?.question?.id) || null,
@@ -100,7 +102,8 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
 }
 
 /** Such as `implement (v:2)`, where 2 is how often the checks have run. */
-export function stageLabel({ phase, skipped, verify_attempts: attempts }: TaskView): string {
+export function stageLabel({ phase, skipped, advance, verify_attempts: attempts }: TaskView): string {
+  if (advance === 'commit') return 'approve?';
   return skipped
     ? 'skipped'
     : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
@@ -132,7 +135,12 @@ function agentView(run: Run, { work, phase }: Task) {
   if (!work || phase === 'planned' || run.mode === 'stopped') return null;
   const role = work.step.kind === 'agent' ? work.step.role : 'implementer';
   const program = basename(agentOf(run, role).argv[0] ?? '');
-  return { role: ROLE_NAMES[role], program, working: work.step.kind === 'agent' && !work.question && isBusy(run) };
+  return {
+    role: ROLE_NAMES[role],
+    program,
+    working: work.step.kind === 'agent' && !work.question && isBusy(run),
+    ended: work.step.kind !== 'agent',
+  };
 }
 
 export function questionViews(run: Run): QuestionView[] {

@@ -28,7 +28,7 @@ bind -n C-q detach-client
 set -g status-style reverse
 set -g status-left ' #{@title} '
 set -g status-left-length 80
-set -g status-right '#{?@typed,held until you detach | ,}#{@detach_label} detaches '
+set -g status-right '#{?pane_dead,the agent has ended | ,#{?#{&&:#{@typed},#{m:*-t*,#{session_name}}},held until you detach | ,}}#{@detach_label} detaches '
 set -g status-right-length 50
 set -g window-status-format ''
 set -g window-status-current-format ''

@@ -17,10 +17,12 @@ export interface Pane {
   wasTypedIn: boolean;
   /** A person has attached since this attempt started, however briefly. */
   wasVisited: boolean;
+  /** When this changes so does the screen, though the agent has done nothing. */
+  size: string;
 }
 
 const PANE_FORMAT =
-  '#{pane_id} #{pane_pid} #{pane_dead} #{session_attached} #{?@typed,1,0} #{==:#{@visited},#{@attempt}} #{@attempt}';
+  '#{pane_id} #{pane_pid} #{pane_dead} #{session_attached} #{?@typed,1,0} #{==:#{@visited},#{@attempt}} #{pane_width}x#{pane_height} #{@attempt}';
 
 const PASTE_MS = 150;
 
@@ -162,7 +164,7 @@ export async function screensOf(server: TmuxServer, panes: readonly Pane[]): Pro
 }
 
 /** A pane that the person opened has no attempt, and is left out. */
-function parsePane([id = '', pid, dead, attached, typed, visited, attempt]: string[]): Pane[] {
+function parsePane([id = '', pid, dead, attached, typed, visited, size = '', attempt]: string[]): Pane[] {
   if (!attempt) return [];
   return [
     {
@@ -173,6 +175,7 @@ function parsePane([id = '', pid, dead, attached, typed, visited, attempt]: stri
       isAttached: attached !== '0',
       wasTypedIn: typed === '1',
       wasVisited: visited === '1',
+      size,
     },
   ];
 }

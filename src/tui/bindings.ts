@@ -1,16 +1,23 @@
-import type { InstanceView, TaskView } from '../api/views.ts';
-import { attach } from './actions/attach.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
-import { nextQuestion, openQuestion } from './actions/questions.ts';
-import { killTask, move, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
+import { isHalted, nextQuestion } from './actions/questions.ts';
+import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
-import type { List } from './list.ts';
+import {
+  enter,
+  fold,
+  isAlive,
+  launch,
+  NO_PLAN,
+  NOT_ALIVE,
+  notUnderWay,
+  type Offer,
+  onInstance,
+  onTask,
+  whileRunning,
+} from './offers.ts';
 import { TABS } from './pane.ts';
-
-/** What a key would do now, or why it cannot. `hint` puts it in the footer. */
-export type Offer = { act(): unknown; hint?: string } | { why: string };
 
 export interface Binding {
   section: 'Anywhere' | 'Plan' | 'Instances';
@@ -45,11 +52,11 @@ export const BINDINGS: Binding[] = [
   {
     section: 'Plan',
     keys: ['t'],
-    does: 'move the task to its next stage; never past a failing check',
+    does: 'next stage: run the checks, waive the review, or commit',
     offer: (app) =>
       onTask(app, (task) =>
         task.under_way
-          ? { act: () => move(app, task, 'advance'), hint: 'next stage' }
+          ? { act: () => advance(app, task), hint: task.advance ?? undefined }
           : { ...launch(app, task), hint: undefined },
       ),
   },
@@ -69,9 +76,9 @@ export const BINDINGS: Binding[] = [
       if (!plan) return NO_PLAN;
       if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up')
         return { why: 'The plan is running already.' };
-      return !app.list.hasUnfinished
+      return !app.list.hasUnfinished && !isHalted(app)
         ? { why: 'No task is left to run.' }
-        : { act: () => run(app, null), hint: app.list.instance ? undefined : 'run plan' };
+        : { act: () => run(app, 'whole'), hint: app.list.instance ? undefined : 'run plan' };
     },
   },
   {
@@ -84,7 +91,7 @@ export const BINDINGS: Binding[] = [
     section: 'Plan',
     keys: ['X'],
     does: 'stop the run now, and keep its work',
-    offer: (app) => whileRunning(app, () => stop(app)),
+    offer: (app) => (app.view.plan?.mode === 'paused' ? { act: () => stop(app) } : whileRunning(app, () => stop(app))),
   },
   { section: 'Plan', keys: ['S'], does: 'switch plan', offer: always(switchPlan) },
   {
@@ -256,57 +263,6 @@ export const BINDINGS: Binding[] = [
 
 export function labelOf({ label, keys }: Binding): string {
   return label ?? keys[0] ?? '';
-}
-
-const NO_PLAN = { why: 'There is no plan with tasks in docs/plans/.' };
-const NOT_ALIVE = { why: 'Its agent is not running. Press r to resume it.' };
-
-function enter(app: App): Offer {
-  const { list, subject } = app;
-  const row = list.selected;
-  if (row?.kind === 'group') return fold(list, !row.isOpen, row.isOpen ? 'fold' : 'unfold');
-  if (!subject) return { why: 'Nothing is selected. Press n for a new instance.' };
-  const attaching = { act: () => attach(app, subject), hint: 'attach' };
-  if (subject.kind === 'instance') return onInstance(app, (instance) => (isAlive(instance) ? attaching : NOT_ALIVE));
-  // With no agent to attach to, what there is to do is to answer.
-  const question = app.view.questions.find(({ id }) => id === subject.task.question);
-  if (question && !subject.task.agent) return { act: () => openQuestion(app, question) };
-  const isLive = subject.task.under_way && (app.view.plan?.mode === 'running' || subject.task.agent?.working);
-  return isLive ? attaching : launch(app, subject.task);
-}
-
-function fold(list: List, isOpen: boolean, hint?: string): Offer {
-  return list.search ? { why: 'Nothing folds during a search. Esc ends it.' } : { act: () => list.fold(isOpen), hint };
-}
-
-function launch(app: App, task: TaskView): Offer {
-  if (task.phase === 'done' || task.stale) return notUnderWay(task);
-  if (task.skipped) return { act: () => move(app, task, 'reset'), hint: 'plan it again' };
-  if (task.blocked) return { why: `Task ${task.address} waits for task ${task.blocked_by}.` };
-  return { act: () => run(app, task), hint: task.under_way ? 'resume' : 'launch' };
-}
-
-function notUnderWay({ address, phase, stale }: TaskView): Offer {
-  return {
-    why: `Task ${address} ${stale ? 'is no longer in the plan' : phase === 'done' ? 'is done' : 'has not been started'}.`,
-  };
-}
-
-function onTask({ list, view }: App, offer: (task: TaskView) => Offer): Offer {
-  return list.task ? offer(list.task) : view.plan ? { why: 'Select a task first.' } : NO_PLAN;
-}
-
-function onInstance({ list }: App, offer: (instance: InstanceView) => Offer): Offer {
-  if (!list.instance) return { why: 'This key is for ad-hoc instances. Select one, or press n for a new one.' };
-  return list.instance.busy ? { why: `It is busy: ${list.instance.busy}.` } : offer(list.instance);
-}
-
-function whileRunning({ view }: App, act: () => unknown): Offer {
-  return view.plan?.mode === 'running' ? { act } : view.plan ? { why: 'The plan is not running.' } : NO_PLAN;
-}
-
-function isAlive({ status }: InstanceView): boolean {
-  return status !== 'paused' && status !== 'exited';
 }
 
 function helpOf(app: App) {

@@ -54,13 +54,15 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: 
     }
     case 'agent': {
       const { agent, question, held } = row.task;
-      const state: Part = question
-        ? ['needs you', waiting]
-        : held
-          ? ['held', waiting]
-          : agent?.working
-            ? ['running', active]
-            : ['idle', dim];
+      const state: Part = agent?.ended
+        ? ['ended', dim]
+        : question
+          ? ['needs you', waiting]
+          : held
+            ? ['held', waiting]
+            : agent?.working
+              ? ['running', active]
+              : ['idle', dim];
       return { mark: ['    └', dim], name: [`${agent?.role} · ${agent?.program}`, dim], tail: [state] };
     }
     case 'instance': {

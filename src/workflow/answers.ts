@@ -5,7 +5,7 @@ import { CHOICES } from './questions.ts';
 import { approveCommands, stop } from './run.ts';
 import type { ActiveTask, Question, Reviewer } from './state.ts';
 import { amend, implement, override, proceed, retry, sendBack, setStep, verify } from './steps.ts';
-import { acceptedDespite, DONE_BY_HAND } from './wording.ts';
+import { acceptedDespite, DONE_BY_HAND, ROLE_NAMES } from './wording.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
   const question = openQuestions(change.run).find((open) => open.id === id);
@@ -20,6 +20,11 @@ export function answer(change: Change, id: string, typed: string, given: string 
 
 export function waive(change: Change, task: ActiveTask, reviewer: Reviewer): void {
   task.work.waived.push(reviewer);
+  change.record(
+    'note',
+    task,
+    `Task ${task.address}: the ${ROLE_NAMES[reviewer]} is waived, and the commit will say so`,
+  );
   proceed(change, task);
 }
 

@@ -43,7 +43,7 @@ function handle(change: Change, action: Action): void {
       answer(change, action.id, action.choice, action.text);
       break;
     case 'moved':
-      move(change, action.address, action.move, action.text);
+      move(change, action.address, action.move, action.text, action.expected);
       break;
     case 'visited':
       beginVisit(change, action.address);

@@ -48,7 +48,8 @@ export type Action =
   | RunRequest
   | { type: 'plan_read'; reading: Reading }
   | { type: 'answered'; id: string; choice: string; text: string | null }
-  | { type: 'moved'; address: string; move: Move; text: string | null }
+  /** `expected`: what the person was shown that `advance` would do. */
+  | { type: 'moved'; address: string; move: Move; text: string | null; expected?: string | null }
   | { type: 'paused'; why: 'asked' | 'environment_lost' }
   | { type: 'stopped' }
   | { type: 'visited'; address: string }

@@ -3,14 +3,17 @@ import { shortId } from '../text/words.ts';
 import { approve, waive } from './answers.ts';
 import type { Change } from './change.ts';
 import type { Move } from './events.ts';
-import { blockers, findTask, isActive } from './queries.ts';
+import { advanceDoes, blockers, findTask, isActive } from './queries.ts';
 import type { ActiveTask, Task } from './state.ts';
 import { backToPlanned, override, retry, sendBack, setStep, verify } from './steps.ts';
 import { DONE_BY_HAND, nameOf } from './wording.ts';
 
 /** `klique task MOVE ID`: the person moves one task by hand. */
-export function move(change: Change, address: string, how: Move, given: string | null): void {
+export function move(change: Change, address: string, how: Move, given: string | null, expected?: string | null): void {
   const task = findTask(change.run, address);
+  const does = advanceDoes(task);
+  if (expected !== undefined && does && does !== expected)
+    throw refusal(task, 'has just moved on, so nothing was done', '');
   const text = given?.trim() || null;
   if (text && (!task.work || (how !== 'back' && how !== 'retry'))) {
     throw refusal(task, `gets no note with "${how}"`, 'Only back and retry take --text, for a task that is under way.');
@@ -89,7 +92,9 @@ function advance(change: Change, task: ActiveTask): void {
     const cure = `To commit it all the same, as an override: klique task done ${task.address}`;
     throw refusal(task, 'has a failing check, and advance never passes one', cure);
   } else {
-    const cure = question ? `Answer question ${question.id}.` : 'It goes on by itself.';
+    const cure = question
+      ? `Answer question ${question.id}.`
+      : `It goes on by itself${change.run.mode === 'running' ? '' : ' once the run is resumed'}.`;
     throw refusal(task, 'is at a step that klique does itself', cure);
   }
 }

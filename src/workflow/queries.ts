@@ -130,3 +130,9 @@ export function openQuestions(run: Run): OpenQuestion[] {
     .flatMap((task) => (task.work.question ? [{ ...task.work.question, task }] : []));
   return run.question ? [{ ...run.question, task: null }, ...ofTasks] : ofTasks;
 }
+
+export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'commit' | null {
+  if (work?.step.kind === 'agent') return work.step.role === 'implementer' ? 'run checks' : 'waive review';
+  if (work?.question?.kind === 'task_gate') return 'commit';
+  return work?.step.kind === 'gate' && work.feedback?.kind === 'review' ? 'waive review' : null;
+}

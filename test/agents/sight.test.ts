@@ -32,3 +32,10 @@ test('an agent that takes a prompt without printing is running, and then ready a
   sight.stir();
   expect([1000, 2000].map((ms) => tick(ms, 'idle'))).toEqual(['running', 'ready']);
 });
+
+test('a dialog that is only laid out again for another size still waits', () => {
+  const { sight, tick } = watching();
+  expect([1000, 3000].map((ms) => tick(ms, 'Go on? (y/n)'))).toEqual(['running', 'needs you']);
+  expect(sight.see('Go on?\n(y/n)', '38x20').status).toBe('needs you');
+  expect(sight.see('Working', '38x20').status).toBe('running');
+});

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import { widthOf } from '../../src/text/width.ts';
 import { until } from './until.ts';
 
 /** A command that opens the screen and leaves its process id in the sandbox, as `pid`. */
@@ -81,7 +81,7 @@ class Screen {
     const lines = this.text().split('\n');
     const row = lines.findIndex((line) => line.includes(text));
     if (row < 0) throw new Error(`${text} is not on the screen:\n${lines.join('\n')}`);
-    return { x: stringWidth(lines[row].slice(0, lines[row].indexOf(text))) + 1, y: row + 1 };
+    return { x: widthOf(lines[row].slice(0, lines[row].indexOf(text))) + 1, y: row + 1 };
   }
 
   click({ x, y }) {

@@ -1,5 +1,5 @@
-import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
+import { widthOf } from '../../src/text/width.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { openScreen, RECORDED } from '../support/screen.ts';
@@ -11,7 +11,7 @@ const [TAKEN, RESTORED] = ['1 1 1 0 0', '0 0 0 1 1'];
 function linesUp(box, screen, width, height) {
   return box.until(`borders at ${width}×${height}`, () => {
     const body = screen.text().split('\n').slice(1, -1);
-    return body.length === height - 2 && body.every((line) => stringWidth(line) === width && /[│╮╯]$/.test(line));
+    return body.length === height - 2 && body.every((line) => widthOf(line) === width && /[│╮╯]$/.test(line));
   });
 }
 
@@ -110,9 +110,13 @@ test('under a shell, Ctrl-Z and SIGTSTP give the terminal back until fg, and SIG
     screen.write('fg\r');
     await screen.sees('half typed');
     await reaches(TAKEN);
+    // Once this shows, the terminal's answers to the screen's queries have been read, and cannot reach the shell.
+    screen.write(String(round));
+    await screen.sees(`half typed${'01'.slice(0, round + 1)}`);
   }
   process.kill(pid, 'SIGKILL');
   await reaches(RESTORED);
+  await screen.sees('Killed');
   screen.write('modes after; echo $((6 * 7)) again\r');
   await screen.sees('42 again');
   expect(box.read('../after')).toBe(box.read('../before'));

@@ -50,3 +50,10 @@ test('a note that no agent would read is refused', () => {
   expect(() => run.move('skip', '1', 'Why not.')).toThrow('gets no note');
   expect(() => run.move('retry', '1', 'Rename it.')).toThrow('has no agent left to read your note');
 });
+
+test('an advance that was meant for the implementer does not waive the review that has begun since', () => {
+  const run = new Driver(TWO).build();
+  const advance = (expected) => run.send({ type: 'moved', address: '1', move: 'advance', text: null, expected });
+  expect(() => advance('run checks')).toThrow('has just moved on');
+  expect(advance('waive review').task('1').work?.waived).toEqual(['spec-reviewer']);
+});

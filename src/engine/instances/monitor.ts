@@ -76,7 +76,7 @@ export class Monitor {
   async release(id: string): Promise<void> {
     const instance = this.engine.stored.instances.find((one) => one.id === id);
     if (instance) {
-      // No tick will count a paused one.
+      // The engine may leave before the next tick.
       if (instance.paused) await this.recount(instance);
       else this.countedAt.delete(id);
       this.set(id, { busy: null });
@@ -115,8 +115,8 @@ export class Monitor {
         this.engine.tmux,
         batch.map(({ pane }) => pane),
       );
-      for (const [index, { instance }] of screens ? batch.entries() : [])
-        if (this.isCurrent(instance)) this.sawScreen(instance, screens?.[index] ?? '');
+      for (const [index, { instance, pane }] of screens ? batch.entries() : [])
+        if (this.isCurrent(instance)) this.sawScreen(instance, screens?.[index] ?? '', pane);
     }
   }
 
@@ -135,8 +135,8 @@ export class Monitor {
     this.saw(instance, { status: 'exited', detail }, lost);
   }
 
-  private sawScreen(instance: Instance, screen: string): void {
-    const status = this.sightOf(instance).see(screen);
+  private sawScreen(instance: Instance, screen: string, { size }: Pane): void {
+    const status = this.sightOf(instance).see(screen, size);
     if (status) this.saw(instance, status, false);
   }
 
@@ -157,9 +157,12 @@ export class Monitor {
   private async recountDue(): Promise<void> {
     const now = performance.now();
     const ageOf = ({ id }: Instance) => now - (this.countedAt.get(id) ?? Number.NEGATIVE_INFINITY);
-    const oldest = this.watched.filter(({ id }) => !this.activityOf(id).busy).sort((a, b) => ageOf(b) - ageOf(a) || 0);
+    const oldest = this.engine.stored.instances
+      .filter(({ id }) => !this.activityOf(id).busy)
+      .sort((a, b) => ageOf(b) - ageOf(a) || 0);
     const isDue = (one: Instance) =>
-      !this.countedAt.has(one.id) || (this.activityOf(one.id).status === 'running' && ageOf(one) > RECOUNT_MS);
+      !this.countedAt.has(one.id) ||
+      (!one.paused && this.activityOf(one.id).status === 'running' && ageOf(one) > RECOUNT_MS);
     const due = oldest.filter(isDue).slice(0, 3);
     if (due.length === 0 && oldest[0] && now - this.roundAt > ROUND_MS) {
       this.roundAt = now;
@@ -170,11 +173,12 @@ export class Monitor {
     this.isCounting = false;
   }
 
-  private async recount({ id, worktree, base }: Instance): Promise<void> {
+  private async recount({ id, repo, worktree, branch, base, paused }: Instance): Promise<void> {
     this.countedAt.set(id, performance.now());
-    const git = new Git(worktree, basicEnvironment());
+    const git = new Git(paused ? repo : worktree, basicEnvironment());
     try {
-      const tree = await currentTree(git, 'HEAD');
+      // While it is paused, the person may add commits of their own.
+      const tree = paused ? `refs/heads/${branch}` : await currentTree(git, 'HEAD');
       const lines = tree && (await countLines(git, base.commit, tree));
       if (lines && this.activities.has(id)) this.set(id, lines);
     } catch {

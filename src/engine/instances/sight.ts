@@ -20,6 +20,7 @@ export class Sight {
   private stampedAt = 0;
   private lookedAt = 0;
   private screen: string | null = null;
+  private size = '';
   private changedAt = 0;
   private eventCount = 0;
   private eventAt = 0;
@@ -58,8 +59,10 @@ export class Sight {
   }
 
   /** Null while it is too early to tell an agent that was adopted idle from one at work. */
-  see(screen: string): Status | null {
+  see(screen: string, size = this.size): Status | null {
     const now = performance.now();
+    if (size !== this.size && this.screen !== null) this.screen = screen;
+    this.size = size;
     const events = this.attempt.readEvents();
 
     if (events.length !== this.eventCount) this.eventAt = now;

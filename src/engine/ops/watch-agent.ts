@@ -53,6 +53,7 @@ function watchIfPossible(folder: string, onChange: () => void) {
 class AgentWatcher {
   private last: Sighting | null = null;
   private activity: string | null = null;
+  private size: string | undefined;
   private hasSeenActivity = false;
   private stillMs = 0;
   private eventCount = 0;
@@ -82,7 +83,10 @@ class AgentWatcher {
     const screen = isAlive ? await op.session.screen(pane) : '';
     const events = attempt.readEvents();
     const reported = existsSync(attempt.reportPath);
-    const elapsedMs = this.passTime(`${events.length} ${reported} ${screen}`);
+    const activity = `${events.length} ${reported} ${screen}`;
+    if (pane && pane.size !== this.size && this.activity !== null) this.activity = activity;
+    this.size = pane?.size;
+    const elapsedMs = this.passTime(activity);
     this.sinceEventMs = events.length === this.eventCount ? this.sinceEventMs + elapsedMs : 0;
     this.eventCount = events.length;
     const { stillMs, sinceEventMs } = this;

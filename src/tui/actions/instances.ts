@@ -95,7 +95,7 @@ async function askToPublish(app: App, instance: InstanceView, opensPr: boolean):
   app.form({
     title: opensPr ? 'Open a pull request' : 'Commit and push',
     text: paragraphs(
-      `This commits what is not committed (+${instance.added} -${instance.removed} in all), and ${push}.`,
+      `This commits any open changes, and ${push}.\nThe whole change since ${instance.base} is +${instance.added} -${instance.removed} lines.`,
       opensPr && `Then it opens a pull request against ${instance.base} with: ${prCommand}`,
     ),
     fields: [message],

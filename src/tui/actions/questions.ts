@@ -61,8 +61,17 @@ export function openQuestion(app: App, question: QuestionView): void {
           if (question.kind === 'attention' && subject) return app.attempt(() => attach(app, subject));
           await board.act((project) => answerQuestion(project, { plan, id: question.id, choice, text }));
           app.dropDraft(draft);
-          app.say(`Answered ${question.id} with ${choice}.`);
+          sayEffect(app, `Answered ${question.id} with ${choice}`);
         },
       }),
   );
+}
+
+export function isHalted({ view }: App): boolean {
+  return view.plan?.mode === 'paused' || view.plan?.mode === 'stopped';
+}
+
+/** Nothing follows from an answer or a move until the run goes on, so that comes first in a narrow footer. */
+export function sayEffect(app: App, effect: string): void {
+  app.say(isHalted(app) ? `The run is ${app.view.plan?.mode}; R resumes it. ${effect}.` : `${effect}.`);
 }

@@ -2,16 +2,17 @@ import { moveTask, pauseRun, startRun, stopRun } from '../../api/control.ts';
 import type { Move, TaskView } from '../../api/views.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
-import { openQuestion } from './questions.ts';
+import { openQuestion, sayEffect } from './questions.ts';
 
-/** Runs one task, or the whole plan. The start question opens at once, since the person has just asked for it. */
-export async function run(app: App, task: TaskView | null): Promise<void> {
+/** Runs one task, the whole plan, or whichever it was before. The start question opens at once, since the person has just asked for it. */
+export async function run(app: App, scope: TaskView | 'whole' | 'as before'): Promise<void> {
+  const only = typeof scope === 'string' ? null : scope.address;
   const { program } = app.options;
   const request = {
     plan: planOf(app),
     flags: program ? { program } : {},
-    only: task?.address ?? null,
-    whole: !task,
+    only,
+    whole: scope === 'whole',
     fresh: false,
   };
   app.say('Starting…');
@@ -19,14 +20,35 @@ export async function run(app: App, task: TaskView | null): Promise<void> {
   const start = app.view.questions.find(({ kind, plan }) => kind === 'start' && plan === app.view.plan?.name);
   app.message = null;
   if (start && !app.dialog && !app.searchField) openQuestion(app, start);
-  else app.say(said ?? 'The plan is running.');
+  else app.say(only ? `Running only task ${only}. R runs the whole plan.` : (said ?? 'The plan is running.'));
 }
 
-export async function move(app: App, { address }: TaskView, how: Move, text: string | null = null): Promise<void> {
+const MOVED = {
+  'run checks': 'its agent is ended, and the checks come next',
+  'waive review': 'that review is waived, which its commit will say',
+  commit: 'approved',
+  reset: 'back to planned; any work is saved for klique recover',
+  skip: 'skipped; its work is saved for klique recover',
+  done: 'marked done, as an override',
+  back: 'back to the implementer',
+};
+
+/** The engine refuses if the task has moved on since the footer said what the key does. */
+export async function advance(app: App, { address, advance: expected }: TaskView): Promise<void> {
+  const request = { plan: planOf(app), address, move: 'advance' as const, text: null, expected };
+  await app.board.act((project) => moveTask(project, request));
+  sayEffect(app, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
+}
+
+export async function move(
+  app: App,
+  { address }: TaskView,
+  how: Exclude<Move, 'advance' | 'retry'>,
+  text: string | null = null,
+): Promise<void> {
   const plan = planOf(app);
-  const said = await app.board.act((project) => moveTask(project, { plan, address, move: how, text }));
-  const isHalted = app.view.plan?.mode === 'paused' || app.view.plan?.mode === 'stopped';
-  app.say(`${said ?? 'Done'}${isHalted ? ` · the run is ${app.view.plan?.mode}; R resumes it` : ''}`);
+  await app.board.act((project) => moveTask(project, { plan, address, move: how, text }));
+  sayEffect(app, `Task ${address}: ${MOVED[how]}`);
 }
 
 export function sendBack(app: App, task: TaskView): void {
