@@ -10,11 +10,11 @@ export function renderEntry({ at, event, text }: Entry): string {
     commit: green,
     approved: green,
     note: dim,
+    setback: red,
     warning: yellow,
   };
-  const isSetback = /^Task \S+ (check failed|a commit hook refused|the [\w ]+ asks for changes)/.test(text);
   const body = indent(text, ' '.repeat(time.length + 2)).trimStart();
-  return `${dim(time)}  ${(isSetback ? red : (styles[event] ?? plain))(body)}`;
+  return `${dim(time)}  ${(styles[event] ?? plain)(body)}`;
 }
 
 export function renderQuestion(question: QuestionView): string {

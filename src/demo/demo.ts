@@ -11,9 +11,10 @@ import { shellJoin } from '../text/shell-quote.ts';
 import { indent } from '../text/words.ts';
 import { PLAN_PATH, SAMPLE_FILES } from './sample.ts';
 
-const INTRODUCTION = `klique demo: a three-task plan, run by the real engine with real git and tmux, in a sample repository.
-The agent is scripted: no model, key or network is used. It gets task 2 wrong and says that the tests
-pass, and it misses a part of task 3, so you will see one failing check and one review round.
+const INTRODUCTION = `klique demo: a three-task plan in a sample repository, run by the real engine
+with real git and tmux. The agent is scripted: no model, key or network is used.
+It gets task 2 wrong and says that the tests pass, and it misses a part of
+task 3, so you will see one failing check and one review round.
 `;
 
 const KLIQUE = fileURLToPath(new URL('klique.js', import.meta.url));
@@ -57,7 +58,7 @@ export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Pr
     else rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     if (!keep)
       console.log(
-        'The demo has ended and its files are removed; --keep leaves them. Next, in your own repository: klique run',
+        'The demo has ended and its files are removed; --keep leaves them.\nNext, in your own repository: klique run',
       );
   }
 }

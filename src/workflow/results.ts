@@ -125,7 +125,7 @@ function checked(
   const problems = snapshot.file_count === 0 && task.writes_files && !obstacles.length ? [NOTHING_CHANGED] : obstacles;
   if (problems.length > 0) {
     task.last_verify_result = 'failed';
-    change.record('checks', task, `Task ${task.address}: ${problems[0]}`, bullets(problems));
+    change.record('setback', task, `Task ${task.address}: ${problems[0]}`, bullets(problems));
     reject(change, task, { kind: 'obstacles', problems });
     return;
   }
@@ -137,7 +137,7 @@ function checked(
   const blocking = delivery.deferred ? failed.filter((check) => !isProject(check)) : failed;
   const say = (text: string) =>
     change.record(
-      'checks',
+      blocking.length > 0 ? 'setback' : 'checks',
       task,
       `Task ${task.address}: ${text}`,
       `On tree ${snapshot.tree}\n${checkList(checks)}`.trim(),
@@ -172,7 +172,7 @@ function treeChanged(change: Change, task: ActiveTask, by: 'hook' | 'person'): v
 }
 
 function hookRefused(change: Change, task: ActiveTask, { tail, log }: Result & { kind: 'hook_refused' }): void {
-  change.record('checks', task, `Task ${task.address}: a commit hook refused the commit`, `${tail}\nLog: ${log}`);
+  change.record('setback', task, `Task ${task.address}: a commit hook refused the commit`, `${tail}\nLog: ${log}`);
   if (task.work.standing === 'overridden') {
     change.ask(task, errorQuestion(task, `A commit hook refused the commit, and klique never skips hooks:\n${tail}`));
   } else {

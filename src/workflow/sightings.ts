@@ -109,7 +109,12 @@ function reviewed(change: Change, task: ActiveTask, by: Reviewer, report: Report
   work.reviews = [...work.reviews.filter((earlier) => earlier.by !== by), review];
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];
   const verdict = approved ? 'approves' : `asks for changes: ${clip(oneLine(issues.join('; ')), 100)}`;
-  change.record('report', task, `Task ${task.address}: the ${ROLE_NAMES[by]} ${verdict}`, details(report));
+  change.record(
+    approved ? 'report' : 'setback',
+    task,
+    `Task ${task.address}: the ${ROLE_NAMES[by]} ${verdict}`,
+    details(report),
+  );
   if (approved) {
     work.passed.push(by);
     proceed(change, task);

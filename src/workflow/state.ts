@@ -274,7 +274,19 @@ export interface State {
 export const entrySchema = z.object({
   seq: z.int(),
   at: z.string(),
-  event: z.enum(['run', 'stage', 'checks', 'report', 'question', 'answer', 'approved', 'commit', 'note', 'warning']),
+  event: z.enum([
+    'run',
+    'stage',
+    'checks',
+    'report',
+    'setback',
+    'question',
+    'answer',
+    'approved',
+    'commit',
+    'note',
+    'warning',
+  ]),
   /** The task's address at that time, and its key. */
   task: maybeText,
   key: maybeText,

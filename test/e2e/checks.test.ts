@@ -175,3 +175,10 @@ test('an agent that edits the plan and the config in its worktree changes no che
   expect(kind).toBe('fix_limit');
   expect(text).toMatch(/✗ test -f task-1.txt[\s\S]*✗ test ! -f broken/);
 });
+
+test('a check can use what the one before it built, but cannot pass on its edits', async () => {
+  const verify = ['touch built', 'test -f built', 'echo mended > README.md', 'grep -q sample README.md'];
+  const box = sandbox({ config: { reviews: [], verify } });
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.filesOf('klique/sample')).toEqual(['task-1.txt']);
+});

@@ -1,3 +1,4 @@
+import { changesBetween, isAbsent } from '../../git/diff.ts';
 import { runCommand } from '../../shell/job.ts';
 import { MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -24,9 +25,15 @@ export async function checkTask(op: Op): Promise<Result> {
 /** Runs them all, so that one fix round sees every failure. What they leave behind is no part of the task. */
 async function runChecks(op: Op, workspace: Workspace, tree: string, checks: readonly Check[]): Promise<CheckResult[]> {
   if (checks.length === 0) return [];
-  workspace.freeze({ base: baseOfTask(op), tree, what: 'what the checks left behind', flag: null });
+  const frozen = { base: baseOfTask(op), tree, what: 'what the checks left behind', flag: null };
+  workspace.freeze(frozen);
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
+    // A check may use what the last one built, but must not pass on an edit that the commit will lack.
+    if (index > 0 && (await hasEdits(workspace, frozen.base, tree))) {
+      await workspace.thaw();
+      workspace.freeze(frozen);
+    }
     const options = jobOptions(op, workspace.git.folder, `check-${index + 1}.log`);
     const result = await runCommand(check.command, { ...options, env: { ...op.env, [MARK_VARIABLE]: markOf(op) } });
     const passed = result.code === 0 && !result.timedOut;
@@ -36,4 +43,9 @@ async function runChecks(op: Op, workspace: Workspace, tree: string, checks: rea
   // Opening it again ends what they left running, and thaws it.
   await Workspace.open(op);
   return results;
+}
+
+async function hasEdits(workspace: Workspace, base: string, tree: string): Promise<boolean> {
+  const changes = await changesBetween(workspace.git, tree, (await workspace.look(base)).tree);
+  return changes.some(({ before }) => !isAbsent(before));
 }

@@ -56,7 +56,14 @@ export class Ledger {
 
   read(reading: Reading): void {
     this.reading = reading;
-    for (const task of reading.tasks) this.tasks.set(soulOf(task), task);
+    for (const task of reading.tasks) {
+      // A new text is a reason to review again, and none to implement again.
+      const { finished } = this.accounts.get(soulOf(task)) ?? {};
+      if (finished && this.tasks.get(soulOf(task))?.fingerprint !== task.fingerprint) {
+        for (const stage of finished) if (!stage.startsWith('implementer')) finished.delete(stage);
+      }
+      this.tasks.set(soulOf(task), task);
+    }
     for (const { round } of this.accounts.values()) {
       round.reviewers = round.reviewers.filter((role) => reviewersIn(reading.settings).includes(role));
       round.wasAlwaysGated &&= this.isGated();
