@@ -3,15 +3,10 @@ import { loadConfig } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
 import { checkoutOf } from '../git/checkout.ts';
 import { runEnvironment } from '../shell/environment.ts';
+import { discoverPlans, PLANS_FOLDER } from '../store/discovery.ts';
 import { Home } from '../store/layout.ts';
-import {
-  discoverPlans,
-  loadPlan,
-  PLANS_FOLDER,
-  type PlanContext,
-  type PlanFile,
-  planName,
-} from '../store/plan-files.ts';
+import { loadPlan, type PlanContext, type PlanFile } from '../store/plan-files.ts';
+import { planName } from '../store/plan-name.ts';
 import { canonical, type Project } from './project.ts';
 
 export type NamedPlan = PlanFile & { name: string };

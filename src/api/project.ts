@@ -5,7 +5,7 @@ import { checkoutOf } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { runEnvironment } from '../shell/environment.ts';
 import { Home } from '../store/layout.ts';
-import { planName } from '../store/plan-files.ts';
+import { planName } from '../store/plan-name.ts';
 import { StateFile } from '../store/state-file.ts';
 import type { Run } from '../workflow/state.ts';
 

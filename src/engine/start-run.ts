@@ -7,7 +7,7 @@ import { requireIdentity, resolveBase } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { topicOf } from '../plan/topic.ts';
 import { outlineOf } from '../store/outline.ts';
-import { planName } from '../store/plan-files.ts';
+import { planName } from '../store/plan-name.ts';
 import { slug } from '../text/words.ts';
 import { agentOf, reviewersOf } from '../workflow/queries.ts';
 import { ROLE_NAMES } from '../workflow/wording.ts';

@@ -4,8 +4,16 @@ export interface Plan {
   goal: string | null;
   /** Everything before the first group or task, verbatim. */
   header: string;
+  /** The sections after the last task, verbatim. */
+  closing: string;
+  /** The tracker that keeps its progress in the plan's own files. Null when the plan is only read. */
+  format: string | null;
+  /** The name that the plan gives itself, for branches and commits. */
+  topic: string | null;
+  /** Unfinished work of other plans that this one waits for, each in a sentence. */
+  waitsFor: string[];
   groups: Group[];
-  /** In document order. */
+  /** In document order, or in the order that its tracker gives. */
   tasks: Task[];
   /** Paths of the documents that the plan points to (a design, a spec), as written. */
   documents: string[];
@@ -34,6 +42,10 @@ export interface Task {
   group: number | null;
   /** The plan itself marks the task as done. */
   done: boolean;
+  /** Why the task cannot start without the person, in a sentence. */
+  hold: string | null;
+  /** Addresses of the tasks that the plan says must come first. */
+  dependsOn: string[];
   files: FileRef[];
   steps: Step[];
   /** Shell commands that are safe to run from the worktree's root and judge by exit status. */

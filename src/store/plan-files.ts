@@ -1,12 +1,11 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, isAbsolute, join, relative } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
 import type { Plan } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
-import { decodeText, stampOf } from '../shell/files.ts';
+import { decodeText } from '../shell/files.ts';
+import { planName } from './plan-name.ts';
 
-export const PLANS_FOLDER = 'docs/plans';
-const FINISHED_FOLDERS = /^(completed|archived?)$/i;
 const MAX_PLAN_BYTES = 5 * 1024 * 1024;
 const MAX_TASKS = 5000;
 
@@ -47,41 +46,10 @@ export function requireTasks(file: PlanFile, repo: string): PlanFile {
   throw new KliqueError(`${planName(file.path, repo)} has no tasks.`, cure);
 }
 
-/** The plans that have tasks, newest first. Each is read only when it is reached. */
-export function* discoverPlans(context: PlanContext): Generator<PlanFile> {
-  const candidates = markdownFiles(join(context.repo, PLANS_FOLDER), 1)
-    .map((path) => ({ path, modifiedMs: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
-    // A fresh clone gives all files one time, and then a dated name tells which is newer.
-    .sort((a, b) => b.modifiedMs - a.modifiedMs || b.path.localeCompare(a.path));
-  for (const { path, modifiedMs } of candidates) {
-    const file = modifiedMs > 0 ? loadPlan(path, context) : null;
-    if (file?.plan.tasks.length) yield file;
-  }
-}
-
-/** Changes whenever discovery could find something else. */
-export function plansStamp(repo: string): string {
-  return markdownFiles(join(repo, PLANS_FOLDER), 1).map(stampOf).join();
-}
-
-export function planName(path: string, repo: string): string {
-  const inside = relative(repo, path);
-  return inside.startsWith('../') || isAbsolute(inside) ? path : inside;
-}
-
 function readText(path: string, name: string): string {
   try {
     return decodeText(readFileSync(path));
   } catch (error) {
     throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
   }
-}
-
-function markdownFiles(folder: string, depth: number): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (!entry.isDirectory()) return /\.md$/i.test(entry.name) ? [path] : [];
-    return depth > 0 && !FINISHED_FOLDERS.test(entry.name) ? markdownFiles(path, depth - 1) : [];
-  });
 }
