@@ -60,6 +60,8 @@ export interface ForgeContext {
   kind: 'github' | 'gitea' | 'forgejo' | null;
   url: string | null;
   command: string | null;
+  /** The repository's own config gave `url`, so it may not send a token to another host than the remote's. */
+  isUrlFromRepo?: boolean;
   env: Environment;
   /** The person's checkout. */
   cwd: string;

@@ -9,6 +9,10 @@ export interface ExecOptions {
   /** A descriptor that the program gets as number 3. */
   descriptor?: number;
   encoding?: BufferEncoding;
+  /** Ends the program, and rejects. */
+  abort?: AbortSignal;
+  /** Keeps only about this much of the end of standard output. */
+  tailBytes?: number;
 }
 
 export interface ExecResult {
@@ -20,16 +24,22 @@ export interface ExecResult {
 
 /** Runs a short-lived program with no shell, and collects its output. */
 export function exec(program: string, args: readonly string[], options: ExecOptions): Promise<ExecResult> {
-  const { env, cwd, input, descriptor, encoding = 'utf8' } = options;
+  const { env, cwd, input, descriptor, encoding = 'utf8', abort, tailBytes = Infinity } = options;
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
       env,
       cwd,
+      signal: abort,
       stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', descriptor ?? 'ignore'],
     });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
-    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+    let bytes = 0;
+    child.stdout?.on('data', (chunk: Buffer) => {
+      stdout.push(chunk);
+      bytes += chunk.length;
+      while (bytes - (stdout[0]?.length ?? 0) >= tailBytes) bytes -= stdout.shift()?.length ?? 0;
+    });
     child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
     // A program may exit without reading its input; its exit status tells the rest.
     child.stdin?.on('error', () => {}).end(input, encoding);

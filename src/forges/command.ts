@@ -1,0 +1,93 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { KliqueError } from '../errors.ts';
+import { readEnds, readIfPresent } from '../shell/files.ts';
+import { runCommand, runLocked } from '../shell/job.ts';
+import { plainOutput } from '../text/printable.ts';
+import { shellJoin } from '../text/shell-quote.ts';
+import { clip, duration, indent, lastLines } from '../text/words.ts';
+import { withoutCredentials } from './address.ts';
+import { orNull } from './answer.ts';
+import type { Forge, ForgeApi, ForgeContext, NewPullRequest, PullRequest } from './forge.ts';
+
+// The shell keeps the record, since it outlives an engine that dies.
+const RECORD = ': > "$2" && { /bin/sh -c "$1"; echo $? > "$3"; }';
+const LOOK = 'Look on the forge whether the pull request exists. A retry runs the command again.';
+
+type Files = Record<'body' | 'log' | 'started' | 'exit', string>;
+
+/** The config's `pr_command`. With an `api`, a pull request that is open already is found first. */
+export function commandForge(context: ForgeContext, command: string, api: ForgeApi | null): Forge {
+  const file = (name: string) => join(context.folder, name);
+  const files = { body: file('pr-body.md'), log: file('pr.log'), started: file('pr.started'), exit: file('pr.exit') };
+  return {
+    name: 'pr_command',
+    api,
+    async open(request) {
+      const existing = api && (await orNull(api.find(request.head)));
+      if (existing?.state === 'open') return existing;
+      return resultOf(files, request) ?? run(context, command, files, request);
+    },
+  };
+}
+
+async function run(context: ForgeContext, command: string, files: Files, request: NewPullRequest) {
+  const { cwd, lock, timeoutMs, abort } = context;
+  const wasCutShort = existsSync(files.started) && exitOf(files) === null;
+  rmSync(files.started, { force: true });
+  rmSync(files.exit, { force: true });
+  if (wasCutShort) throw failure('was started, and ended without a result', files, LOOK);
+
+  writeFileSync(files.body, request.body);
+  // The request reaches the command as variables, so none of its text is ever read by the shell.
+  const env = {
+    ...context.env,
+    KLIQUE_PR_TITLE: request.title,
+    KLIQUE_PR_BODY_FILE: files.body,
+    KLIQUE_PR_HEAD: request.head,
+    KLIQUE_PR_BASE: request.base,
+    KLIQUE_PR_DRAFT: request.draft ? '1' : '',
+  };
+  const argv = ['/bin/sh', '-c', RECORD, 'sh', command, files.started, files.exit];
+  const options = { cwd, env, logPath: files.log, timeoutMs, abort };
+  const { timedOut } = await (lock === null ? runCommand(shellJoin(argv), options) : runLocked(argv, lock, options));
+
+  const result = resultOf(files, request);
+  if (result) return result;
+  const code = exitOf(files);
+  if (code !== null && !timedOut) throw failure(`failed (exit status ${code})`, files, '');
+  // This error is the warning, so the next retry runs it.
+  rmSync(files.started, { force: true });
+  throw failure(timedOut ? `timed out after ${duration(timeoutMs)}` : 'ended without a result', files, LOOK);
+}
+
+/** The pull request of the last run, whichever engine started it. Null if it has none to show. */
+function resultOf(files: Files, { title, body, base }: NewPullRequest): PullRequest | null {
+  const code = exitOf(files);
+  if (code === null) return null;
+  const output = outputOf(files);
+  // gh fails for a branch that has a pull request, as when the agent opened one, and names it.
+  const printed =
+    code === 0
+      ? output.match(/https?:\/\/[^\s"'<>]+/g)?.at(-1)
+      : /already exists:\s+(https?:\/\/\S+)/.exec(output)?.[1];
+  if (code !== 0 && !printed) return null;
+  const url = printed?.replace(/[.,;)]+$/, '') ?? null;
+  const number = /\/(?:pulls?|pull-?requests?|merge_requests)\/(\d+)\/?$/.exec(url ?? '')?.[1];
+  return { number: number ? Number(number) : null, url, state: 'open', title, body, base, headCommit: null };
+}
+
+function exitOf(files: Files): number | null {
+  const text = readIfPresent(files.exit) ?? '';
+  return /^\d+\n$/.test(text) ? Number(text) : null;
+}
+
+function outputOf(files: Files): string {
+  return existsSync(files.log) ? withoutCredentials(plainOutput(readEnds(files.log, 0, 8000))) : '';
+}
+
+function failure(ending: string, files: Files, cure: string): KliqueError {
+  const lines = lastLines(outputOf(files), 15).split('\n');
+  const output = indent(lines.map((line) => clip(line, 200)).join('\n'), '    ');
+  return new KliqueError(`pr_command ${ending}:`, [output, `Log: ${files.log}`, cure].filter(Boolean).join('\n'), 1);
+}

@@ -1,0 +1,115 @@
+import { KliqueError } from '../errors.ts';
+import { findProgram } from '../shell/environment.ts';
+import { exec } from '../shell/exec.ts';
+import { oneLine } from '../text/printable.ts';
+import { firstLine } from '../text/words.ts';
+import { type Address, addressOf, withoutCredentials } from './address.ts';
+import { inTime } from './answer.ts';
+import { commandForge } from './command.ts';
+import type { Forge, ForgeContext } from './forge.ts';
+import { gitea } from './gitea.ts';
+import { GiteaClient, type GiteaKind, probeGitea } from './gitea-client.ts';
+import { github } from './github.ts';
+import { GitHubClient } from './github-client.ts';
+
+/** Where the pull request goes. */
+interface Target {
+  /** The forge's web address. Null for a remote that is a path, with no `forge_url`. */
+  site: string | null;
+  /** As `owner/name`. */
+  repository: string | null;
+  fork: string | null;
+}
+
+const FORGES: Record<NonNullable<ForgeContext['kind']>, (context: ForgeContext, target: Target) => Forge> = {
+  github: githubAt,
+  gitea: (context, target) => giteaAt(context, target, 'gitea'),
+  forgejo: (context, target) => giteaAt(context, target, 'forgejo'),
+};
+
+const SAY_WHICH = 'Set "pr_command" in the config, or "forge" and "forge_url".';
+
+export async function forgeFor(context: ForgeContext): Promise<Forge> {
+  const { command, kind } = context;
+  if (command && !kind) return commandForge(context, command, null);
+  const target = await targetOf(context);
+  const forge = kind ? FORGES[kind](context, target) : await recognise(context, target);
+  return command ? commandForge(context, command, forge.api) : forge;
+}
+
+async function recognise(context: ForgeContext, target: Target): Promise<Forge> {
+  const { site } = target;
+  if (site && isGitHub(context, new URL(site))) return githubAt(context, target);
+  let doubt = `klique cannot tell which forge ${remoteOf(context)} is on.`;
+  try {
+    const kind = site && (await probeGitea(context, site));
+    if (kind) return FORGES[kind](context, target);
+  } catch (error) {
+    if (!(error instanceof KliqueError)) throw error;
+    doubt += `\n${firstLine(error.message)}`;
+  }
+  if (!findProgram('gh', context.env, context.cwd)) throw new KliqueError(doubt, SAY_WHICH, 1);
+  // gh would send these to any host, and this one is only a guess. A login of its own for the host still works.
+  const { GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN, GH_TOKEN, GITHUB_TOKEN, ...env } = context.env;
+  const guess = site ? { ...context, env } : context;
+  return githubAt(
+    guess,
+    site ? target : { site, repository: null, fork: null },
+    `${doubt}\nIf not on GitHub: ${SAY_WHICH}`,
+  );
+}
+
+function isGitHub({ env }: ForgeContext, { host, hostname }: URL): boolean {
+  const named = env.GH_HOST?.toLowerCase();
+  return hostOf(hostname) === 'github.com' || hostname.endsWith('.ghe.com') || named === host || named === hostname;
+}
+
+function hostOf(host: string): string {
+  return /^(www|ssh)\.github\.com$/.test(host) ? 'github.com' : host;
+}
+
+function githubAt(context: ForgeContext, { site, repository, fork }: Target, doubt?: string): Forge {
+  const client = new GitHubClient(context, site && hostOf(new URL(site).host), doubt);
+  // gh fills these in from the checkout.
+  return github(client, repository ?? '{owner}/{repo}', fork);
+}
+
+function giteaAt(context: ForgeContext, { site, repository, fork }: Target, kind: GiteaKind): Forge {
+  const remote = remoteOf(context);
+  if (!site) throw new KliqueError(`${remote} does not tell the forge's address.`, 'Set "forge_url" in the config.', 1);
+  if (!repository) throw new KliqueError(`${remote} does not end in OWNER/NAME.`, "Correct the remote's URL.", 1);
+  return gitea(new GiteaClient(context, kind, site, repository), fork?.split('/')[0] ?? null);
+}
+
+async function targetOf(context: ForgeContext): Promise<Target> {
+  const base = await unaliased(context, addressOf(context.baseUrl));
+  const { repository } = base;
+  const pushed = addressOf(context.pushUrl).repository;
+  const fork = pushed?.toLowerCase() === repository?.toLowerCase() ? null : pushed;
+  if (!context.url) return { site: base.site, repository, fork };
+  const { origin, pathname, hostname } = new URL(context.url);
+  if (context.isUrlFromRepo && hostname !== base.hostname) {
+    throw new KliqueError(
+      `The repository's config sets "forge_url" to ${origin}, which is not the host of ${remoteOf(context)}.`,
+      'Your token would go there. If that is right, move "forge_url" to your own config.',
+      1,
+    );
+  }
+  return { site: origin + pathname.replace(/\/+$/, ''), repository, fork };
+}
+
+/** The host of an ssh remote may be a name from the person's ssh config. Asking ssh for it makes no connection. */
+async function unaliased(context: ForgeContext, address: Address): Promise<Address> {
+  const { env, cwd } = context;
+  const ssh = address.transport === 'ssh' && /^\w[\w.-]*$/.test(address.hostname) && findProgram('ssh', env, cwd);
+  if (!ssh) return address;
+  const { stdout } = await inTime(context, 'ssh', (abort) => exec(ssh, ['-G', address.hostname], { env, cwd, abort }));
+  const hostname = /^hostname ([\w.-]+)$/m.exec(stdout)?.[1]?.toLowerCase();
+  // A real name is kept, since its ssh server often has another address than its web server.
+  if (!hostname || (address.hostname.includes('.') && hostOf(hostname) !== 'github.com')) return address;
+  return { ...address, hostname, site: `https://${hostname}` };
+}
+
+function remoteOf({ baseUrl }: ForgeContext): string {
+  return oneLine(withoutCredentials(baseUrl));
+}

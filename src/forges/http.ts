@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { KliqueError, messageOf } from '../errors.ts';
+import type { Environment } from '../shell/environment.ts';
+import { oneLine } from '../text/printable.ts';
+import { type Answer, inTime } from './answer.ts';
+import type { ForgeContext } from './forge.ts';
+
+export interface HttpRequest {
+  method: string;
+  url: URL;
+  authorization?: string;
+  body?: unknown;
+}
+
+const MAX_REDIRECTS = 5;
+const MAX_ANSWER_BYTES = 32 * 2 ** 20;
+
+/** Asks a JSON API directly, through no proxy. A redirect is followed only on the same server. */
+export function ask(context: ForgeContext, request: HttpRequest): Promise<Answer> {
+  const { origin } = request.url;
+  return inTime(context, origin, async (abort) => {
+    let { url } = request;
+    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const { location, ...answer } = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
+        throw unreachable(origin, error);
+      });
+      if (answer.status < 300 || answer.status > 399 || !location || !URL.canParse(location, url.href)) return answer;
+      const next = new URL(location, url);
+      if (next.origin !== url.origin && next.origin !== `https://${url.hostname}`) {
+        const cure = 'If the forge has moved there, change the remote\'s URL or set "forge_url".';
+        throw new KliqueError(`${origin} redirects to ${next.origin}, where klique sends no token.`, cure, 1);
+      }
+      url = next;
+    }
+    throw new KliqueError(`${origin} redirects without end.`, 'Check "forge_url" in the config.', 1);
+  });
+}
+
+/** Not fetch: that takes its certificates and proxies from the engine's environment, which is not the run's. */
+async function send({ method, url, authorization, body }: HttpRequest, env: Environment, signal: AbortSignal) {
+  const isSecure = url.protocol === 'https:';
+  const { request } = isSecure ? await import('node:https') : await import('node:http');
+  const ca = isSecure ? await authorities(env) : undefined;
+  const headers = {
+    accept: 'application/json',
+    'user-agent': 'klique',
+    ...(authorization && { authorization }),
+    ...(body !== undefined && { 'content-type': 'application/json' }),
+  };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(url, { method, headers, signal, ca, agent: false }, resolve).on('error', reject).end(JSON.stringify(body));
+  });
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > MAX_ANSWER_BYTES) throw new Error(`its answer is over ${MAX_ANSWER_BYTES / 2 ** 20} MB`);
+    chunks.push(chunk);
+  }
+  const { statusCode: status = 0 } = response;
+  return { status, text: Buffer.concat(chunks).toString(), location: response.headers.location };
+}
+
+/** Node's own, and those in the files by which the person makes Node, git or OpenSSL trust a private one. */
+async function authorities(env: Environment): Promise<string[] | undefined> {
+  const files = [env.NODE_EXTRA_CA_CERTS, env.GIT_SSL_CAINFO, env.SSL_CERT_FILE].flatMap((file) => file || []);
+  if (files.length === 0) return undefined;
+  const { rootCertificates } = await import('node:tls');
+  return [...rootCertificates, ...files.map((file) => readFileSync(file, 'utf8'))];
+}
+
+function unreachable(origin: string, error: unknown): KliqueError {
+  // With several addresses for a name, Node gives one error for each and no message of its own.
+  const reason = oneLine(messageOf(error instanceof AggregateError ? error.errors[0] : error));
+  const cure = /certificate/i.test(reason)
+    ? "Name its authority's certificate file in NODE_EXTRA_CA_CERTS, then retry."
+    : 'Check the network, then retry. If the forge is at another address, set "forge_url".';
+  return new KliqueError(`Could not reach ${origin}: ${reason}`, cure, 1);
+}

@@ -1,0 +1,103 @@
+import { clip, paragraphs } from '../text/words.ts';
+
+const START = '<!-- klique -->';
+const END = '<!-- /klique -->';
+/** GitHub refuses a longer body. */
+const MAX_LENGTH = 65_536;
+const MAX_TEMPLATE_LENGTH = 60_000;
+const CUT_NOTE = '*The rest is left out: it is too long for a pull request.*';
+
+const FOLDERS = ['.forgejo', '.gitea', '.github', '', 'docs'];
+const TEMPLATE_FILE = /^pull_request_template(\.(md|markdown|txt))?$/i;
+const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:|---)(?:.*\n)*?---[ \t]*(?:\n|$)/;
+const SUMMARY_HEADING =
+  /^ {0,3}(#{1,6}\s|\*\*)[^\p{L}]*((pr|pull request|change) )?(summary|description|overview|describe|what does this)\b/iu;
+
+/**
+ * The repository's template. Paths are relative to its root, which is the folder ''.
+ * `list` gives the names in a folder, and none if it is missing. `read` gives null for what is not a file.
+ */
+export function findTemplate(read: (path: string) => string | null, list: (folder: string) => string[]): string | null {
+  const pathsIn = (folder: string, pattern: RegExp) =>
+    list(folder)
+      .map((entry) => entry.slice(entry.lastIndexOf('/') + 1))
+      .filter((name) => pattern.test(name))
+      .sort()
+      .map((name) => (folder ? `${folder}/${name}` : name));
+  const candidates = FOLDERS.flatMap((folder) => pathsIn(folder, TEMPLATE_FILE));
+  for (const path of candidates) {
+    const text = read(path);
+    if (text?.trim()) return text;
+  }
+  // A folder of several is a choice for the person.
+  const [only, ...others] = candidates
+    .filter((path) => /template$/i.test(path))
+    .flatMap((folder) => pathsIn(folder, /\.md$/i));
+  return only && others.length === 0 ? read(only) : null;
+}
+
+/** klique's part goes under the template's summary heading, or else above it. The template's own text stays as it is. */
+export function withTemplate(body: string, template: string | null): string {
+  const text = (template ?? '')
+    .replace(/^\ufeff/, '')
+    .replaceAll('\r\n', '\n')
+    .replace(FRONT_MATTER, '');
+  const lines = clip(withoutMarkers(text), MAX_TEMPLATE_LENGTH).split('\n');
+  const split = summaryEnd(lines);
+  const [before, after] = [lines.slice(0, split), lines.slice(split)].map((part) =>
+    part.join('\n').replace(/^\n+/, '').trimEnd(),
+  );
+  const frame = (part: string) => `${paragraphs(before, part, after)}\n`;
+  return frame(marked(body, MAX_LENGTH - (frame(START).length - START.length)));
+}
+
+/** Null if the person has removed a marker. */
+export function replacePart(existing: string, body: string): string | null {
+  const start = existing.indexOf(START);
+  const end = existing.indexOf(END, start);
+  if (start < 0 || end < 0) return null;
+  const [before, after] = [existing.slice(0, start), existing.slice(end + END.length)];
+  return before + marked(body, MAX_LENGTH - before.length - after.length) + after;
+}
+
+function marked(body: string, room: number): string {
+  // An open code block would swallow all that follows.
+  const wrap = (text: string, note?: string) =>
+    paragraphs(START, [text, text.split('\n').reduce(fenceAfter, null)].filter(Boolean).join('\n'), note, END);
+  let text = withoutMarkers(body).trim();
+  let part = wrap(text);
+  while (part.length >= room && text) {
+    const kept = text.slice(0, Math.max(0, text.length - (part.length - room) - 1));
+    text = kept.replace(/\n[^\n]{0,500}$|[\ud800-\udbff]$/, '');
+    part = wrap(text, CUT_NOTE);
+  }
+  return part;
+}
+
+/** A plan or an agent may quote a marker. */
+function withoutMarkers(text: string): string {
+  return text.replace(/<(?=!-- \/?klique -->)/g, '&lt;');
+}
+
+/** How many lines there are up to and with the summary heading. 0 if there is none outside comments and code. */
+function summaryEnd(lines: string[]): number {
+  let fence: string | null = null;
+  let isInComment = false;
+  for (const [index, line] of lines.entries()) {
+    const isText: boolean = !fence && !isInComment;
+    if (!isInComment) fence = fenceAfter(fence, line);
+    const [opens, closes] = [line.lastIndexOf('<!--'), line.lastIndexOf('-->')];
+    if (!fence && opens !== closes) isInComment = opens > closes;
+    if (!isText || isInComment) continue;
+    if (SUMMARY_HEADING.test(line)) return index + 1;
+    if (/^(=+|-+)\s*$/.test(lines[index + 1] ?? '') && SUMMARY_HEADING.test(`# ${line}`)) return index + 2;
+  }
+  return 0;
+}
+
+/** The fence of the code block that is open after this line. */
+function fenceAfter(open: string | null, line: string): string | null {
+  const [, fence, rest = ''] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+  if (!open) return fence ?? null;
+  return fence?.startsWith(open) && !rest.trim() ? null : open;
+}
