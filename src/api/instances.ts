@@ -1,7 +1,6 @@
 import { programOf } from '../agents/programs.ts';
 import { loadConfig } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
-import { forgeCommand } from '../forges/pull-request.ts';
 import { pushRemote } from '../git/remote.ts';
 import { runEnvironment } from '../shell/environment.ts';
 import { readActivities } from '../store/instances.ts';
@@ -99,9 +98,11 @@ export function repoPrCommand({ home, repo }: Project): string | undefined {
 }
 
 export async function pushTarget({ home, repo, git }: Project, { branch }: InstanceView) {
+  const { config } = loadConfig(home.folder, repo);
+  const remote = config.push_remote ?? (await pushRemote(git, branch));
   return {
-    remote: await pushRemote(git, branch),
-    prCommand: forgeCommand(loadConfig(home.folder, repo).config.pr_command).name,
+    remote,
+    prCommand: config.pr_command ?? `the forge of ${config.pr_remote ?? remote ?? 'its remote'}`,
   };
 }
 

@@ -8,7 +8,7 @@ import { shellJoin } from '../text/shell-quote.ts';
 import { clip, duration, indent, lastLines } from '../text/words.ts';
 import { withoutCredentials } from './address.ts';
 import { orNull } from './answer.ts';
-import type { Forge, ForgeApi, ForgeContext, NewPullRequest, PullRequest } from './forge.ts';
+import type { Forge, ForgeApi, ForgeContext, NewPullRequest, Opened } from './forge.ts';
 
 // The shell keeps the record, since it outlives an engine that dies.
 const RECORD = ': > "$2" && { /bin/sh -c "$1"; echo $? > "$3"; }';
@@ -25,7 +25,7 @@ export function commandForge(context: ForgeContext, command: string, api: ForgeA
     api,
     async open(request) {
       const existing = api && (await orNull(api.find(request.head)));
-      if (existing?.state === 'open') return existing;
+      if (existing?.state === 'open') return { ...existing, wasOpen: true };
       return resultOf(files, request) ?? run(context, command, files, request);
     },
   };
@@ -62,7 +62,7 @@ async function run(context: ForgeContext, command: string, files: Files, request
 }
 
 /** The pull request of the last run, whichever engine started it. Null if it has none to show. */
-function resultOf(files: Files, { title, body, base }: NewPullRequest): PullRequest | null {
+function resultOf(files: Files, { title, body, base }: NewPullRequest): Opened | null {
   const code = exitOf(files);
   if (code === null) return null;
   const output = outputOf(files);
@@ -74,7 +74,16 @@ function resultOf(files: Files, { title, body, base }: NewPullRequest): PullRequ
   if (code !== 0 && !printed) return null;
   const url = printed?.replace(/[.,;)]+$/, '') ?? null;
   const number = /\/(?:pulls?|pull-?requests?|merge_requests)\/(\d+)\/?$/.exec(url ?? '')?.[1];
-  return { number: number ? Number(number) : null, url, state: 'open', title, body, base, headCommit: null };
+  const opened: Opened = {
+    number: number ? Number(number) : null,
+    url,
+    state: 'open',
+    title,
+    body,
+    base,
+    headCommit: null,
+  };
+  return code === 0 ? opened : { ...opened, wasOpen: true };
 }
 
 function exitOf(files: Files): number | null {

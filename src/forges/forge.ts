@@ -8,7 +8,7 @@ export interface Forge {
   /** For people: "GitHub", "Gitea". */
   name: string;
   /** If the branch has an open pull request already, that one is returned. */
-  open(request: NewPullRequest): Promise<PullRequest>;
+  open(request: NewPullRequest): Promise<Opened>;
   /** Null for a forge that can only open one. */
   api: ForgeApi | null;
 }
@@ -42,6 +42,11 @@ export interface PullRequest {
   base: string;
   /** Its last commit, where the forge tells. */
   headCommit: string | null;
+}
+
+export interface Opened extends PullRequest {
+  /** Someone had opened it before, so its title and body may not be the ones asked for. */
+  wasOpen?: true;
 }
 
 /** Outside text about a pull request. */

@@ -1,6 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { giteaApi } from '../support/gitea-api.ts';
+import { githubApi } from '../support/github-api.ts';
 import { hasLines, instanceNamed, instances, linesOf, listening, make, pidOf } from '../support/instances.ts';
 import { isAlive } from '../support/until.ts';
 
@@ -101,25 +103,47 @@ test("a repository's pr_command needs consent, gets the title as text, and runs 
 });
 
 test('gh opens one pull request: a failure can be retried, and one that exists is taken over', async () => {
-  const box = listening();
-  withRemote(box);
+  const box = listening({ files: { '.github/pull_request_template.md': '- [ ] Tested\n' } });
+  const forge = await githubApi(box);
   for (const title of ['mine', 'theirs']) box.write(join((await make(box, title)).worktree, 'one.txt'), 'one\n');
-  box.program('gh', 'echo "please log in" >&2; exit 4');
-  expect((await box.expectExit(1, 'instance', 'pr', 'mine')).stderr).toContain('please log in');
+  const { stderr } = await box.kliqueWith({ env: { GH_TOKEN: '' } }, 'instance', 'pr', 'mine');
+  expect(stderr).toMatch(/The branch is pushed, but.*Run "gh auth login"/s);
 
-  box.program('gh', 'echo "$1 $2 $3 $4 $7 $8 $9" >> "$BOX/prs"; echo https://forge.example/pull/1');
   for (const { stdout } of await Promise.all([1, 2].map(() => box.expectExit(0, 'instance', 'pr', 'mine'))))
-    expect(stdout).toContain('https://forge.example/pull/1');
-  expect(linesOf(box, 'prs')).toEqual(['pr create --title mine --head klique/mine --base']);
+    expect(stdout).toContain('https://github.com/team/app/pull/1');
+  const body = expect.stringMatching(/- mine\n.*- \[ \] Tested/s);
+  expect(forge.pulls).toMatchObject([{ title: 'mine', head: 'klique/mine', base: 'main', body }]);
 
-  box.program(
-    'gh',
-    'printf "a pull request for that branch already exists:\\nhttps://forge.example/pull/2\\n" >&2; exit 1',
-  );
-  await box.expectExit(0, 'instance', 'pr', 'theirs');
-  expect((await instances(box)).map(({ pr_url }) => pr_url)).toEqual(
-    [1, 2].map((number) => `https://forge.example/pull/${number}`),
-  );
+  forge.add({ head: 'klique/theirs' });
+  expect((await box.expectExit(0, 'instance', 'pr', 'theirs')).stdout).toContain('Its pull request is');
+  expect((await instances(box)).map(({ pr_url }) => pr_url)).toEqual(forge.pulls.map((pull) => forge.urlOf(pull)));
+});
+
+test('push_remote and pr_remote open a pull request from a fork', async () => {
+  const box = listening({ config: { push_remote: 'fork', pr_remote: 'origin' } });
+  const forge = await giteaApi(box);
+  box.write(join((await make(box, 'gift', '--base', 'origin/main')).worktree, 'one.txt'), 'one\n');
+  expect((await box.expectExit(2, 'instance', 'pr', 'gift')).stderr).toContain('"push_remote" is "fork"');
+  forge.addRepository('contributor/app', 'fork');
+  await box.expectExit(0, 'instance', 'pr', 'gift');
+  expect(forge.pulls).toMatchObject([{ source: 'contributor/app', head: 'klique/gift', base: 'main' }]);
+});
+
+test('a pr_command that outlives the engine is waited for, and not run again', async () => {
+  const command =
+    '. "$BOX/library.sh"; echo ran >> "$BOX/prs"; mark opening; await go; echo https://forge.example/pull/5';
+  const box = listening({ config: { pr_command: command } });
+  withRemote(box);
+  box.write(join((await make(box, 'slow')).worktree, 'one.txt'), 'one\n');
+  const first = box.klique('instance', 'pr', 'slow');
+  await box.marked('opening');
+  await box.killEngine();
+  await first;
+  const second = box.expectExit(0, 'instance', 'pr', 'slow');
+  await box.until('the wait for the lock', async () => /Waiting up to/.test((await instanceNamed(box, 'slow')).detail));
+  box.mark('go');
+  expect((await second).stdout).toContain('Opened https://forge.example/pull/5');
+  expect(linesOf(box, 'prs')).toEqual(['ran']);
 });
 
 test("kill ends an agent that ignores SIGTERM, saves all its work, and leaves the person's checkout alone", async () => {

@@ -1,16 +1,19 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
 import { KliqueError } from '../../errors.ts';
-import { existingIn, forgeCommand, urlIn, variablesOf } from '../../forges/pull-request.ts';
+import type { Forge } from '../../forges/forge.ts';
+import { forgeFor } from '../../forges/forges.ts';
+import { withTemplate } from '../../forges/template.ts';
 import { Git } from '../../git/git.ts';
 import { hasConflicts, readHead } from '../../git/head.ts';
 import { stageTree } from '../../git/private-index.ts';
 import { pushRemote } from '../../git/remote.ts';
 import { currentTree } from '../../git/work-tree.ts';
-import { readEnds } from '../../shell/files.ts';
-import { runCommand } from '../../shell/job.ts';
-import { oneLine, plainOutput, printable } from '../../text/printable.ts';
-import { fileOf, jobOptions, requireSuccess, runSlowGit, worktreeGit } from '../site.ts';
+import { oneLine, printable } from '../../text/printable.ts';
+import { templateAt } from '../repo-template.ts';
+import { fileOf, runSlowGit, worktreeGit } from '../site.ts';
 import type { InstanceJob } from './instances.ts';
 
 /** Commits what is not committed, with the repository's hooks. Returns whether there was anything. */
@@ -72,21 +75,55 @@ export async function openPullRequest(job: InstanceJob, title: string): Promise<
   ]);
   if (!subjects)
     throw new KliqueError(`${job.branch} has no commit beyond ${base.name}, so there is nothing to ask for.`, '', 1);
+  const { config } = loadConfig(job.home.folder, job.repo);
+  const target = config.pr_remote ? await requireRemote(git, config.pr_remote, 'pr_remote') : remote;
+  const prefix = [target, remote].map((name) => `${name}/`).find((start) => base.name.startsWith(start)) ?? '';
+  const template = await templateAt(git, base.commit);
+  const request = {
+    title: oneLine(title),
+    body: template ? withTemplate(subjects, template) : `${subjects}\n`,
+    head: job.branch,
+    base: base.name.slice(prefix.length),
+    draft: false,
+  };
   await pushTo(job, remote);
-  const bodyFile = fileOf(job, 'pr-body.md');
-  writeFileSync(bodyFile, `${subjects}\n`);
-  const baseName = base.name.startsWith(`${remote}/`) ? base.name.slice(remote.length + 1) : base.name;
-  const { command, name } = forgeCommand(loadConfig(job.home.folder, job.repo).config.pr_command);
-  const options = jobOptions(job, job.repo, 'pr.log');
-  const env = { ...job.env, ...variablesOf({ title: oneLine(title), bodyFile, head: job.branch, base: baseName }) };
-  const result = await runCommand(command, { ...options, env });
-  const output = plainOutput(readEnds(options.logPath, 0, 8000));
-  const existing = result.code === 0 ? null : existingIn(output);
-  if (!existing) requireSuccess(`The branch is pushed, but "${name}"`, result, options);
-  const url = existing ?? urlIn(output);
+  const { url, wasOpen } = await forgeOf(job, config, remote, target)
+    .then((forge) => forge.open(request))
+    .catch((error: unknown) => {
+      if (!(error instanceof KliqueError)) throw error;
+      throw new KliqueError('The branch is pushed, but opening its pull request failed.', error.message, 1);
+    });
   job.update({ has_pr: true, pr_url: url });
-  if (existing) return `Pushed. Its pull request is ${existing}`;
-  return url ? `Opened ${url}` : `"${name}" succeeded, and printed no URL.`;
+  if (wasOpen) return `Pushed. Its pull request is ${url}`;
+  return url ? `Opened ${url}` : 'pr_command succeeded, and printed no URL.';
+}
+
+async function forgeOf(job: InstanceJob, config: Config, remote: string, target: string): Promise<Forge> {
+  const { repo: cwd, env, lock, timeoutMs, abort } = job;
+  const git = new Git(cwd, env);
+  // An instance may change its branch, and each branch has its own pull request.
+  const folder = fileOf(job, `pr-${createHash('sha256').update(job.branch).digest('hex').slice(0, 12)}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return forgeFor({
+    baseUrl: await git.run(['remote', 'get-url', '--', target]),
+    pushUrl: await git.run(['remote', 'get-url', '--push', '--', remote]),
+    kind: config.forge ?? null,
+    url: config.forge_url ?? null,
+    isUrlFromRepo: config.fromRepo.includes('forge_url'),
+    command: config.pr_command ?? null,
+    env,
+    cwd,
+    folder,
+    lock,
+    timeoutMs,
+    abort,
+  });
+}
+
+async function requireRemote(git: Git, name: string, key: string): Promise<string> {
+  if ((await git.run(['remote'])).split('\n').includes(name)) return name;
+  const cure = 'Add it with "git remote add", or change the config.';
+  throw new KliqueError(`The config's "${key}" is "${oneLine(name)}", but there is no such remote.`, cure);
 }
 
 /** The person asked for the branch that they were shown, so another is named to them before anything is done to it. */
@@ -98,7 +135,12 @@ async function commitForPush(job: InstanceJob, message: string) {
     throw new KliqueError(`The worktree has moved from ${shown} to the branch ${job.branch}.`, cure, 1);
   }
   const hasCommitted = await commitWork(job, message);
-  return { hasCommitted, remote: await pushRemote(new Git(job.repo, job.env), job.branch) };
+  const git = new Git(job.repo, job.env);
+  const { push_remote: chosen } = loadConfig(job.home.folder, job.repo).config;
+  return {
+    hasCommitted,
+    remote: await (chosen ? requireRemote(git, chosen, 'push_remote') : pushRemote(git, job.branch)),
+  };
 }
 
 /** The person directs this agent, so a branch that it has switched to is the one that they mean. Null if on none. */

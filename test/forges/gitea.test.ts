@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { giteaApi } from '../support/gitea-api.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { listen } from '../support/stand-in-forge.ts';
+import { testAnyForge } from './any-forge.ts';
+import { failureOf, forgeIn, pushBranch, REQUEST } from './context.ts';
+
+testAnyForge(giteaApi);
+
+async function start(changes) {
+  const box = sandbox();
+  const server = await giteaApi(box);
+  pushBranch(box, REQUEST.head);
+  return { box, server, forge: await forgeIn(box, changes) };
+}
+
+test('a pull request is found on a later page, whatever size the server gives pages', async () => {
+  const { server, forge } = await start();
+  server.maxPageSize = 2;
+  for (const head of [REQUEST.head, 'a', 'b', 'c', 'd']) server.add({ head });
+  expect(await forge.open(REQUEST)).toMatchObject({ number: 1, wasOpen: true });
+});
+
+test.each([
+  ['someone else was quicker', (server, proceed) => server.add({ head: REQUEST.head }) && proceed()],
+  ['the answer was lost', (_server, proceed) => proceed() && [502, 'Bad Gateway']],
+])('there is one pull request when %s', async (_name, post) => {
+  const { server, forge } = await start();
+  server.intercept = ({ method }, proceed) => (method === 'POST' ? post(server, proceed) : proceed());
+  expect(await forge.open(REQUEST)).toMatchObject({ number: 1 });
+  expect(server.pulls).toHaveLength(1);
+});
+
+test('a redirect is followed on the same server only, and no proxy gets the token', async () => {
+  const strays = [];
+  const other = await listen((request, response) => strays.push(request.url) && response.end('[]'));
+  const proxies = { HTTP_PROXY: other, http_proxy: other, NODE_USE_ENV_PROXY: '1' };
+  const { server, forge } = await start({ baseUrl: '/former/app.git', env: proxies });
+  const movedTo =
+    (site) =>
+    ({ path, query }, proceed) => {
+      const location = `${site}${path.replace('former', 'team')}?${new URLSearchParams(query)}`;
+      return path.includes('former') ? [301, '', { location }] : proceed();
+    };
+  server.intercept = movedTo('');
+  expect(await forge.open(REQUEST)).toMatchObject({ number: 1, body: REQUEST.body });
+  server.intercept = movedTo(other);
+  expect(await failureOf(forge.api.read(1))).toContain(`redirects to ${other}`);
+  expect(strays).toEqual([]);
+});
+
+test('a missing or broken token, a strange answer, silence and an abort each end the call', async () => {
+  const { box, server, forge } = await start();
+  const openWith = async (changes) => (await forgeIn(box, changes)).open(REQUEST);
+  expect(await failureOf(openWith({ env: { GITEA_TOKEN: '' } }))).toContain('export it as GITEA_TOKEN');
+  expect(await failureOf(openWith({ env: { GITEA_TOKEN: 'a\nb' } }))).toContain('characters that no token has');
+
+  server.intercept = () => [200, [{ number: 'one' }]];
+  expect(await failureOf(forge.open(REQUEST))).toMatch(/does not understand .*\(0\.number: /);
+  server.intercept = () => new Promise(() => {});
+  expect(await failureOf(openWith({ timeoutMs: 20 }))).toContain('did not answer within');
+  const controller = new AbortController();
+  server.intercept = () => new Promise(() => controller.abort(new Error('Stopped.')));
+  await expect(openWith({ abort: controller.signal })).rejects.toThrow('Stopped.');
+});

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { GitHubClient } from '../../src/forges/github-client.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { isAlive } from '../support/until.ts';
+import { failureOf, forgeIn, REQUEST } from './context.ts';
+import { testThroughGh } from './through-gh.ts';
+
+testThroughGh(null);
+
+test('a missing gh is an error with the cure, and an abort ends one that hangs', async () => {
+  const box = sandbox();
+  const controller = new AbortController();
+  const forge = await forgeIn(box, { baseUrl: 'https://github.com/team/app', abort: controller.signal });
+  expect(await failureOf(forge.open(REQUEST))).toMatch(/gh, which is not on PATH\.\nInstall it/);
+
+  box.program('gh', 'mark gh; hang');
+  const opening = forge.open(REQUEST);
+  const pid = await box.marked('gh');
+  controller.abort(new Error('Stopped.'));
+  await expect(opening).rejects.toThrow('Stopped.');
+  await box.until('gh to end', () => !isAlive(pid));
+});
+
+test('a gh that holds back a log with colours is asked again', async () => {
+  const box = sandbox();
+  box.program(
+    'gh',
+    'case "$*" in *--allow-escape-sequences*) echo log;; *) echo pass --allow-escape-sequences >&2; exit 1;; esac',
+  );
+  const context = { env: box.env, cwd: box.repo, timeoutMs: 60_000, abort: new AbortController().signal };
+  expect(await new GitHubClient(context, null).logTail('logs')).toBe('log\n');
+});
