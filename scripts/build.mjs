@@ -32,6 +32,7 @@ const program = {
     __filename: 'import.meta.url',
     KLIQUE_VERSION: JSON.stringify(version),
     KLIQUE_BUILD: JSON.stringify(sourceHash()),
+    KLIQUE_YAML: JSON.stringify('./yaml.cjs'),
   },
 };
 /** @type {import('esbuild').Plugin} */
@@ -51,6 +52,8 @@ const bundles = await Promise.all([
     lineLimit: 500,
     plugins: [quickStart],
   }),
+  // Few plans need it, so src/trackers/yaml.ts loads it on first use.
+  build({ ...common, entryPoints: ['yaml'], outfile: join(outdir, 'yaml.cjs'), format: 'cjs', metafile: true }),
 ]);
 chmodSync(join(outdir, 'klique.js'), 0o755);
 writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(await configSchema(), null, 2)}\n`);

@@ -1,29 +1,106 @@
-import { readFileSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
-import type { Plan } from '../plan/model.ts';
+import type { Plan, ReadOptions } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
-import { decodeText } from '../shell/files.ts';
+import { decodeText, dropFile } from '../shell/files.ts';
+import { filesIn } from '../trackers/files.ts';
+import { declaredFormat } from '../trackers/front-matter.ts';
+import type { Files, Source } from '../trackers/tracker.ts';
+import { trackerFor } from '../trackers/trackers.ts';
+import { type Companions, companionsJson, recording, savedFiles } from './companions.ts';
 import { planName } from './plan-name.ts';
 
 const MAX_PLAN_BYTES = 5 * 1024 * 1024;
 const MAX_TASKS = 5000;
+const PLAN_COPY = 'plan.md';
+const COMPANIONS_COPY = 'plan-files.json';
+/** Their tasks are in a tool that klique cannot read. Any other unknown format is some other program's key. */
+const UNSUPPORTED_FORMATS = ['beads', 'linear', 'tick'];
+const TABLE_FORMATS = ['local-markdown', 'backlog-md'];
 
 export interface PlanFile {
   path: string;
   text: string;
   plan: Plan;
   modifiedMs: number;
+  /** The files and folders whose change means reading again, the plan first. Some may not exist. */
+  watched: string[];
+  companions: Companions;
 }
 
-export interface PlanContext {
+/** `repoName` is the name of the `repo` folder unless it is given, as it should be for a worktree. */
+export interface PlanContext extends ReadOptions {
   repo: string;
   allowChecks: readonly string[];
-  shallow?: boolean;
 }
 
-export function loadPlan(path: string, { repo, allowChecks, shallow }: PlanContext): PlanFile {
+export function loadPlan(path: string, context: PlanContext): PlanFile {
+  return planFile(path, readText(path, planName(path, context.repo)), filesIn(context.repo), context);
+}
+
+/** Saves all that was read, for when the person's checkout no longer has it. */
+export function keepCopy({ text, companions }: PlanFile, folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const hasCompanions = companions.files.size + companions.folders.size > 0;
+  if (hasCompanions) dropFile(join(folder, COMPANIONS_COPY), companionsJson(companions));
+  dropFile(join(folder, PLAN_COPY), text);
+  if (!hasCompanions) rmSync(join(folder, COMPANIONS_COPY), { force: true });
+}
+
+/** The plan that was at `path`, from the copy in `folder`. */
+export function loadCopy(folder: string, path: string, context: PlanContext): PlanFile {
+  const copy = join(folder, PLAN_COPY);
+  return planFile(path, readText(copy, copy), savedFiles(join(folder, COMPANIONS_COPY)), context);
+}
+
+export function requireTasks(file: PlanFile, repo: string): PlanFile {
+  if (file.plan.tasks.length > 0) return file;
+  throw new KliqueError(`${planName(file.path, repo)} has no tasks.`, howToWriteTasks(declaredFormat(file.text)));
+}
+
+function howToWriteTasks(format: string | null): string {
+  const byHeading = 'A task starts at a heading such as "### Task 1: Add the parser", outside any code fence.';
+  if (format === null) return byHeading;
+  return TABLE_FORMATS.includes(format)
+    ? `A ${format} plan lists them under "### Phase 1: Name", in a table with the columns ID, Name and Status.`
+    : `${byHeading} For tasks in files of their own, "format:" is ${TABLE_FORMATS.join(' or ')}, not ${format}.`;
+}
+
+function planFile(
+  path: string,
+  { text, modifiedMs }: Pick<PlanFile, 'text' | 'modifiedMs'>,
+  source: Files,
+  { repo, ...options }: PlanContext,
+): PlanFile {
   const name = planName(path, repo);
+  const { files, companions } = recording(source);
+  const plan = readAnyFormat({
+    name,
+    text,
+    files,
+    options: { ...options, repoName: options.repoName ?? basename(repo) },
+  });
+  if (plan.tasks.length > MAX_TASKS) {
+    const cause = `${name} has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
+    throw new KliqueError(cause, 'Split it into several plans.');
+  }
+  const others = [...companions.folders.keys(), ...companions.files.keys()].map((other) => join(repo, other));
+  return { path, text, plan, modifiedMs, watched: [...new Set([path, ...others])], companions };
+}
+
+function readAnyFormat(source: Source): Plan {
+  const format = declaredFormat(source.text);
+  if (format && UNSUPPORTED_FORMATS.includes(format)) {
+    throw new KliqueError(
+      `${source.name} keeps its tasks in ${format} ("format: ${format}"), which is not supported.`,
+      `Write the plan as ${TABLE_FORMATS.join(' or ')}, or remove that line if its tasks are in the file itself.`,
+    );
+  }
+  return trackerFor(format)?.read(source) ?? readPlan(source.text, source.options);
+}
+
+function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modifiedMs'> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats)
     throw new KliqueError(`There is no plan at ${path}.`, 'klique plan list shows the plans that klique finds.');
@@ -31,24 +108,8 @@ export function loadPlan(path: string, { repo, allowChecks, shallow }: PlanConte
   if (stats.size > MAX_PLAN_BYTES) {
     throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, 'Split it into several plans.');
   }
-  const text = readText(path, name);
-  const plan = readPlan(text, { repoName: basename(repo), allowChecks, shallow });
-  if (plan.tasks.length > MAX_TASKS) {
-    const cause = `${name} has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
-    throw new KliqueError(cause, 'Split it into several plans.');
-  }
-  return { path, text, plan, modifiedMs: stats.mtimeMs };
-}
-
-export function requireTasks(file: PlanFile, repo: string): PlanFile {
-  if (file.plan.tasks.length > 0) return file;
-  const cure = 'A task starts at a heading such as "### Task 1: Add the parser", outside any code fence.';
-  throw new KliqueError(`${planName(file.path, repo)} has no tasks.`, cure);
-}
-
-function readText(path: string, name: string): string {
   try {
-    return decodeText(readFileSync(path));
+    return { text: decodeText(readFileSync(path)), modifiedMs: stats.mtimeMs };
   } catch (error) {
     throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
   }
