@@ -48,6 +48,17 @@ export class Fields {
     return items.flatMap((item) => this.textOf(item, `"${key}" must be a list of plain values.`) ?? []);
   }
 
+  /** A list whose items have keys of their own. Only their single values are given. */
+  records(key: string): Map<string, string | null>[] {
+    const value = this.find(key)?.value;
+    return (yaml().isSeq<ParsedNode>(value) ? value.items : []).map((item) => {
+      const cause = `each item of "${key}" must have lines of the form "key: value".`;
+      if (!yaml().isMap<ParsedNode, ParsedNode | null>(item)) throw this.problem(item.range[0], cause);
+      const singles = item.items.filter((field) => yaml().isScalar(field.value));
+      return new Map(singles.map((field) => [keyOf(field), field.value && this.textOf(field.value, cause)]));
+    });
+  }
+
   lineOf(key: string): number {
     return lineAt(this.source, this.find(key)?.key.range[0] ?? 0);
   }
