@@ -25,6 +25,8 @@ const Pull = z.object({
   }),
 });
 type Pull = z.infer<typeof Pull>;
+// One that the server cannot load is listed as null.
+const Pulls = z.array(Pull.nullable());
 
 /** Gitea and Forgejo. `forkOwner` is null when branches are pushed to the repository itself. */
 export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
@@ -33,8 +35,8 @@ export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
 
   async function search(branch: string, state: Pull['state']): Promise<PullRequest | null> {
     let seen = 0;
-    for await (const pull of client.list(`pulls?state=${state}`, z.array(Pull))) {
-      if (pull.head.label === branch && isOurs(pull)) return pullRequestOf(pull);
+    for await (const pull of client.list(`pulls?state=${state}`, Pulls)) {
+      if (pull?.head.label === branch && isOurs(pull)) return pullRequestOf(pull);
       if (state === 'closed' && ++seen >= MAX_CLOSED_SEARCHED) break;
     }
     return null;

@@ -69,8 +69,10 @@ export class GitHubClient {
     }
     // Any of these would put colours or a trace in the output.
     const { GH_FORCE_TTY, CLICOLOR_FORCE, GH_DEBUG, DEBUG, ...inherited } = context.env;
-    const env = { ...inherited, NO_COLOR: '1', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
-    const argv = ['api', ...(host ? ['--hostname', host] : []), ...args];
+    const quiet = { ...inherited, NO_COLOR: '1', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
+    // Only the variable may name a port, but with it gh no longer checks for a login.
+    const env = host?.includes(':') ? { ...quiet, GH_HOST: host } : quiet;
+    const argv = ['api', ...(host && !host.includes(':') ? ['--hostname', host] : []), ...args];
     return inTime(context, 'gh', (abort) => exec(program, argv, { ...options, env, cwd: context.cwd, abort }));
   }
 

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { KliqueError, messageOf } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
+import { readIfPresent } from '../shell/files.ts';
 import { oneLine } from '../text/printable.ts';
 import { type Answer, inTime } from './answer.ts';
 import type { ForgeContext } from './forge.ts';
@@ -67,7 +67,7 @@ async function authorities(env: Environment): Promise<string[] | undefined> {
   const files = [env.NODE_EXTRA_CA_CERTS, env.GIT_SSL_CAINFO, env.SSL_CERT_FILE].flatMap((file) => file || []);
   if (files.length === 0) return undefined;
   const { rootCertificates } = await import('node:tls');
-  return [...rootCertificates, ...files.map((file) => readFileSync(file, 'utf8'))];
+  return [...rootCertificates, ...files.flatMap((file) => readIfPresent(file) ?? [])];
 }
 
 function unreachable(origin: string, error: unknown): KliqueError {

@@ -60,7 +60,7 @@ export function testAnyForge(serve) {
     await server.review(1, { author: 'content', verdict: 'changes', body: 'No.' });
     await server.review(1, { author: 'content', verdict: 'approve', body: 'Yes.' });
     const comments = [
-      { path: 'one.txt', line: 2, body: 'Rename\x07 it.' },
+      { path: 'one.txt', line: 2, body: 'Rename\u202e it.' },
       { path: 'one.txt', line: 2, body: 'To "count".' },
       { path: 'one.txt', line: 4, body: 'Settled.', resolved: true },
       { path: 'one.txt', line: 4, body: 'Thanks.' },
@@ -71,7 +71,7 @@ export function testAnyForge(serve) {
     expect(await forge.api.feedback(1)).toEqual([
       { source: 'CI: lint (failure)', text: '2 errors', url: 'https://ci.example/7' },
       { source: 'reviewer requests changes', text: 'It needs a test.', url },
-      { source: 'reviewer on one.txt:2', text: 'Rename\\x07 it.\n\nreviewer replied: To "count".', url },
+      { source: 'reviewer on one.txt:2', text: 'Rename\\u202e it.\n\nreviewer replied: To "count".', url },
     ]);
   });
 

@@ -33,7 +33,7 @@ export function pushBranch(box, branch, { from = 'main', remote = 'origin' } = {
   box.git('checkout', '-q', '-B', branch, from);
   box.write(`${branch.split('/').at(-1)}.txt`, `${remote}\n2\n3\n4\n5\n`);
   box.commitAll(`Add ${branch}`);
-  box.git('push', '-q', remote, branch);
+  box.git('push', '-q', '--force', remote, branch);
   box.git('checkout', '-q', 'main');
   return box.git('rev-parse', branch);
 }

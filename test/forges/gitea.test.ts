@@ -14,9 +14,10 @@ async function start(changes) {
   return { box, server, forge: await forgeIn(box, changes) };
 }
 
-test('a pull request is found on a later page, whatever size the server gives pages', async () => {
+test('a pull request is found past short pages and entries that the server cannot load', async () => {
   const { server, forge } = await start();
   server.maxPageSize = 2;
+  server.intercept = ({ query }, proceed) => (query.page === '1' ? [200, [null, null]] : proceed());
   for (const head of [REQUEST.head, 'a', 'b', 'c', 'd']) server.add({ head });
   expect(await forge.open(REQUEST)).toMatchObject({ number: 1, wasOpen: true });
 });

@@ -1,9 +1,11 @@
 import { defineConfig } from 'vitest/config';
 import { installClis } from './support/install.ts';
+import { installForges } from './support/install-forges.ts';
 import { leaveTheNetwork } from './support/network.ts';
 
 // In this order, since installing is the one step that needs the network.
 installClis();
+installForges();
 leaveTheNetwork();
 
 export default defineConfig({

@@ -10,8 +10,7 @@ const UNSHARE = [
 
 /** Runs this same command again in a network namespace that has only loopback, and exits as that does. */
 export function leaveTheNetwork() {
-  const addresses = Object.values(networkInterfaces()).flat();
-  if (addresses.every(({ internal }) => internal)) {
+  if (isLoopbackOnly()) {
     console.log('Network: loopback only.');
     return;
   }
@@ -24,4 +23,10 @@ export function leaveTheNetwork() {
     return;
   }
   process.exit(spawnSync('unshare', [...UNSHARE, ...process.argv], { stdio: 'inherit' }).status ?? 1);
+}
+
+export function isLoopbackOnly() {
+  return Object.values(networkInterfaces())
+    .flat()
+    .every(({ internal }) => internal);
 }

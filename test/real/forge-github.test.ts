@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { failureOf, forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
+import { testThroughGh } from '../forges/through-gh.ts';
+import { githubApi } from '../support/github-api.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { listen } from '../support/stand-in-forge.ts';
+import { forgeProgram } from './support/install-forges.ts';
+
+const gh = forgeProgram('gh');
+
+testThroughGh(gh);
+
+test('GitHub Enterprise is reached on its own host and port, with its own token', async () => {
+  const box = sandbox();
+  const server = await githubApi(box, { gh });
+  pushBranch(box, REQUEST.head);
+  const env = { GH_HOST: 'code.invalid:8443', GH_TOKEN: '', GH_ENTERPRISE_TOKEN: server.token };
+  const forge = await forgeIn(box, { baseUrl: 'https://code.invalid:8443/team/app.git', kind: null, url: null, env });
+  await forge.open(REQUEST);
+  expect(await forge.api.feedback(1)).toEqual([]);
+  expect(server.requests.filter(({ path }) => !path.startsWith('/api/'))).toEqual([]);
+});
+
+test('a host that is only guessed to be GitHub gets the login that gh has for it, and no other', async () => {
+  const box = sandbox({ env: { GH_ENTERPRISE_TOKEN: 'for-another-host' } });
+  const server = await githubApi(box, { gh });
+  pushBranch(box, REQUEST.head);
+  const site = await listen((_request, response) => response.writeHead(404).end());
+  const forge = await forgeIn(box, { baseUrl: `${site}/team/app`, kind: null, url: null });
+  expect(await failureOf(forge.open(REQUEST))).toContain('cannot tell which forge');
+  expect(server.requests.filter(({ authorization }) => authorization)).toEqual([]);
+  box.write('../home/.config/gh/hosts.yml', `"${new URL(site).host}":\n  user: team\n  oauth_token: ${server.token}\n`);
+  expect(await forge.open(REQUEST)).toMatchObject({ number: 1 });
+});
