@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync 
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './dependencies.mjs';
+import { importSource } from './source.mjs';
 import { quickStart } from './terminal-library.mjs';
 
 const outdir = resolve(root, process.env.KLIQUE_DIST ?? 'dist');
@@ -56,7 +57,8 @@ const bundles = await Promise.all([
   build({ ...common, entryPoints: ['yaml'], outfile: join(outdir, 'yaml.cjs'), format: 'cjs', metafile: true }),
 ]);
 chmodSync(join(outdir, 'klique.js'), 0o755);
-writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(await configSchema(), null, 2)}\n`);
+const { jsonSchema } = await importSource('src/config/schema.ts');
+writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 writeFileSync(
   join(outdir, 'THIRD-PARTY-NOTICES.txt'),
   notices(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
@@ -70,13 +72,6 @@ function sourceHash() {
     hash.update(readFileSync(join(root, 'src', file)));
   }
   return `${version}+${hash.digest('hex').slice(0, 12)}`;
-}
-
-/** @returns {Promise<unknown>} */
-async function configSchema() {
-  const { outputFiles = [] } = await build({ ...common, entryPoints: ['src/config/schema.ts'], write: false });
-  const code = Buffer.from(outputFiles[0]?.contents ?? []).toString('base64');
-  return (await import(`data:text/javascript;base64,${code}`)).jsonSchema();
 }
 
 /** @param {string[]} inputs */

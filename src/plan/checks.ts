@@ -3,6 +3,7 @@ import { type Expectation, expectationOf, saysRed } from './expectation.ts';
 import type { ReadOptions, Task } from './model.ts';
 import { parseScript, type Statement } from './script.ts';
 import type { Passage, Run } from './steps.ts';
+import * as words from './vocabulary.ts';
 
 interface Candidate {
   /** As the plan writes it. */
@@ -24,7 +25,11 @@ const ONLY_LOOKS = /^(?:echo|printf|ls|cat|pwd|wc|grep|rg|set -[euo]\w*|git (?:s
 const ELSEWHERE =
   /\b(?:in|from|inside|under) (?:the )?(?:`[^`]{1,80}\/`|`?[\w./-]{1,80}`? (?:dir|folder))|\bfrom `[\w./-]{1,80}`/i;
 const RUNS = /\b(?:run|rerun|verify|confirm)\b/i;
-const TURNS_GREEN = /^(?:implement|fix|make)\b|\b(?:implementation|pass(?:es)?|green)\b|通[过過]/i;
+const RED_TESTS = /\b(?:tests?|they|it) (?:\w+ ){0,2}(?:fail|red\b)/i;
+const TURNS_GREEN = new RegExp(
+  `^(?:implement|fix|make)\\b|\\b(?:implementation|pass(?:es)?|green)\\b|实现|實作|実装|구현|${words.PASSES}`,
+  'i',
+);
 
 /** Sorts the commands that a task tells its reader to run into checks and the rest. */
 export function checksOf(
@@ -34,14 +39,16 @@ export function checksOf(
   // The last mention of a command decides, since checks run when the task is over.
   const byCommand = new Map<string, Candidate>();
   let endsRed = false;
-  for (const { title, runs, expected } of passages) {
+  for (const { title, runs, expected, isNamed } of passages) {
+    if (!isNamed && runs.length === 0 && !endsRed && !RED_TESTS.test(title)) continue;
     // A step may say what happens without giving a command.
     const stated = expectationOf(title, expected, '');
-    if (stated === 'fails' && saysRed(title) && RUNS.test(title)) endsRed = true;
+    const isAboutTests = isNamed || RED_TESTS.test(title);
+    if (stated === 'fails' && saysRed(title) && RUNS.test(title) && isAboutTests) endsRed = true;
     else if (stated !== 'fails' && (TURNS_GREEN.test(title) || (stated === 'passes' && RUNS.test(title))))
       endsRed = false;
     for (const candidate of runs.flatMap((run) => candidatesOf(run, title, options))) {
-      endsRed = candidate.red ?? endsRed;
+      if (isAboutTests || !saysRed(title)) endsRed = candidate.red ?? endsRed;
       const earlier = byCommand.get(candidate.command);
       if (earlier?.reason === null && !candidate.red) continue;
       if (earlier?.reason) byCommand.delete(candidate.command);
@@ -84,7 +91,7 @@ function candidatesOf(run: Run, title: string, { repoName, allowChecks = [] }: R
         obstacle ??= 'follows a command that is left out';
       }
     }
-    for (const part of statement.parts.filter(({ words }) => words[0] === 'cd')) {
+    for (const part of statement.parts.filter((part) => part.words[0] === 'cd')) {
       const next = folderAfter(part, folder, repoName);
       if (next === null) obstacle ??= 'runs in a folder outside the worktree';
       folder = next ?? '';

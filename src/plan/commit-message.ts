@@ -1,7 +1,12 @@
-import { codeSpans, labelOf } from './inline.ts';
+import { codeSpans } from './inline.ts';
 import type { Line } from './lines.ts';
 import type { Part } from './script.ts';
 import { gitArguments } from './task-commands.ts';
+
+/** A label or a step that says only "Commit", up to where its message would start. */
+const INTRODUCTION =
+  /^[ \t]{0,12}(?:(?:[-*+]|\d{1,3}\.) (?:\[.\] )?)?(?:\*\*)?(?:Step [\d.]{1,8}[:：] ?(?:\*\*)? ?)?(?:suggested )?commit(?: message| with(?: message)?| as)?[*:：. —–-]{0,8}(?=[`"“]|$|\w{1,12}[(!:])/i;
+const CONVENTIONAL = /^[a-z]{2,12}(?:\([^()\n]{1,60}\))?!?: \S/;
 
 /** The distinct commit messages that a task gives, in order. */
 export function commitMessagesOf(commands: readonly Part[], lines: readonly Line[]): string[] {
@@ -27,10 +32,13 @@ function messageOf(command: Part): string {
 }
 
 /** "Commit message: `feat: ...`", with no git command around it. */
-function labelledMessage(line: Line): string {
-  const label = line.fenced ? null : labelOf(line.text);
-  if (!label || !/^commit(?: message)?$/.test(label.name)) return '';
-  const [span] = codeSpans(label.rest);
-  const message = span?.start === 0 ? span.code : (/^"(.*)"$/.exec(label.rest)?.[1] ?? '');
+function labelledMessage(line: Line, index: number, lines: readonly Line[]): string {
+  const said = line.fenced ? undefined : INTRODUCTION.exec(line.text)?.[0];
+  if (said === undefined) return '';
+  const rest = line.text.slice(said.length);
+  const [span] = codeSpans(rest);
+  const below = rest === '' ? (lines[index + 1]?.block ?? lines[index + 2]?.block)?.code.trim() : undefined;
+  const quoted = span?.start === 0 ? span.code : /^["“](.*)["”]\.?$/.exec(rest)?.[1];
+  const message = quoted ?? [below ?? rest].find((text) => CONVENTIONAL.test(text)) ?? '';
   return message.includes(' ') && !message.startsWith('git ') ? message : '';
 }

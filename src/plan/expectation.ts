@@ -1,3 +1,5 @@
+import * as words from './vocabulary.ts';
+
 /** What the plan's words say about a command's result. `unstated` is read as success. */
 export type Expectation = 'passes' | 'fails' | 'manual' | 'hedged' | 'unstated';
 
@@ -9,16 +11,25 @@ const NO_FAILURE = [
   /\b(?:fail\w*|errors?) ?[:=] ?0\b|\bfail 0\b|n't fail|\berror-free/gi,
   /\b(?:previously|formerly|was|were)[ -]fail\w*|\bfix\w*(?: [\w/-]+){0,3} (?:fail\w*|errors?)/gi,
   /\bfail(?:ure|ing|s)?[ -](?:fast|closed|open|safe|loud|paths?|cases?|modes?|handling)\b/gi,
+  new RegExp(words.NO_FAILURES, 'g'),
 ];
-const PASS =
-  /\b(?:pass(?:es|ed|ing)?|succe(?:ss(?:ful(?:ly)?)?|eds?)|green|ok|clean(?:ly)?|exits?(?: code)? 0)\b|通过|通過/i;
-const FAIL = /\bfail(?:s|ed|ing|ures?)?\b|\bred\b|\bnon-?zero\b|\bexits?(?: with)?(?: code| status)? [1-9]|失败|失敗/i;
+const or = (english: RegExp, others: string) => new RegExp(`${english.source}|${others}`, 'i');
+const PASS = or(
+  /\b(?:pass(?:es|ed|ing)?|succe(?:ss(?:ful(?:ly)?)?|eds?)|green|ok|clean(?:ly)?|exits?(?: code)? 0)\b/,
+  words.PASSES,
+);
+const FAIL = or(
+  /\bfail(?:s|ed|ing|ures?)?\b|\bred\b|\bnon-?zero\b|\bexits?(?: with)?(?: code| status)? [1-9]/,
+  words.FAILS,
+);
 const LOUD_FAIL = /\bFAIL|\b[1-9]\d{0,5} (?:\w+ ){0,2}fail|\b(?:but|new|others?|rest)\b[^.;]{0,40}\bfail(?:s|ing)?\b/;
 const BROKEN = /(?:errors?|exception)\b|\b(?:undefined|not (?:found|defined)|cannot find|panics?)\b/i;
 const NOT_PASSING = /(?:\bnot|n't) (?:yet )?(?:pass|compile|build)\b/i;
-const FAILING_TITLE =
-  /\b(?:fails?|failing|red)\b|\b(?:verify|confirm|expect|see|observe)\w*(?: \w+){0,3} failures?\b|失败|失敗/i;
-const MANUAL = /\bmanual(?:ly)?\b|\bby hand\b|\bvisually\b|\bin (?:a|the|your) browser\b/i;
+const FAILING_TITLE = or(
+  /\b(?:fails?|failing|red)\b|\b(?:verify|confirm|expect|see|observe)\w*(?: \w+){0,3} failures?\b/,
+  words.FAILS,
+);
+const MANUAL = or(/\bmanual(?:ly)?\b|\bby hand\b|\bvisually\b|\bin (?:a|the|your) browser\b/, words.MANUAL);
 const HEDGED = [
   /\b(?:may|might|could)(?: \w+){0,3} (?:fail|error|break)|\bpass(?:es)?,? or\b|\bfails? or pass/i,
   /\b(?:pre-?existing|known|unrelated)(?: [\w-]+){0,3} (?:fail|error)|^any\b.{0,200}\bfail|\bno new (?:\w+ )?(?:fail|error)/i,
@@ -28,6 +39,7 @@ const HEDGED = [
 
 /** `note` is the prose or the shell comment next to the command. */
 export function expectationOf(title: string, expected: string | null, note: string): Expectation {
+  if (title === '' && !expected && note.trim() === '') return 'unstated';
   const heading = withoutCode(title);
   const aside = withoutCode(note);
   const stated = (expected ?? '').slice(0, MAX_CHARS);
@@ -46,9 +58,9 @@ export function saysRed(title: string): boolean {
   return FAILING_TITLE.test(text) && !/\bfailing\b.{0,40}\b(?:pass(?:es)?|green)\b/i.test(text);
 }
 
-function outcomeOf(words: string, isResult: boolean): 'passes' | 'fails' | null {
-  if (NOT_PASSING.test(words)) return 'fails';
-  const text = withoutNegations(words);
+function outcomeOf(said: string, isResult: boolean): 'passes' | 'fails' | null {
+  if (NOT_PASSING.test(said)) return 'fails';
+  const text = withoutNegations(said);
   const passAt = text.search(PASS);
   const failAt = text.search(FAIL);
   if (failAt >= 0 && (passAt < 0 || failAt < passAt || LOUD_FAIL.test(text))) return 'fails';

@@ -14,40 +14,51 @@ interface Marker {
   length: number;
   indent: number;
   info: string;
+  /** It has proved to be an opener that is never closed. */
+  isStray: boolean;
 }
 
+const FENCE = /^[ \t]*(?:```|~~~)/;
 /** Each stray opener costs one more pass, so the passes are bounded to keep reading linear. */
-const MAX_PASSES = 64;
+const MAX_PASSES = 8;
+const MIN_BUDGET = 1_000_000;
+const MAX_WARNINGS = 100;
 
 /** Finds the fences the way authors write them: nested at the same length, and now and then never closed. */
 export function findFences(lines: readonly string[]): { spans: FenceSpan[]; warnings: Warning[] } {
-  const markers = lines.flatMap((text, index) => markerOf(text, index) ?? []);
+  const markers: Marker[] = [];
+  lines.forEach((text, index) => {
+    const marker = text.length < 3 ? null : markerOf(text, index);
+    if (marker) markers.push(marker);
+  });
   const spans: FenceSpan[] = [];
   const warnings: Warning[] = [];
-  const stray = new Set<Marker>();
-  let budget = MAX_PASSES * markers.length;
+  const warn = ({ index, char, length }: Marker, message: string) => {
+    const cure = `End the code with a line of ${char.repeat(Math.min(length, 8))}. A fence around another must be longer than it.`;
+    warnings.push({ line: index + 1, message, cure, isError: true });
+  };
+  let budget = MIN_BUDGET + MAX_PASSES * markers.length;
   let resumeAt = 0;
   for (const [position, opener] of markers.entries()) {
     if (position < resumeAt) continue;
-    const { closer, end } = findCloser(markers, position, stray);
+    const { closer, end } = findCloser(markers, position);
     budget -= end - position;
-    const span = { open: opener.index, indent: opener.indent, language: languageOf(opener) };
     if (closer) {
-      spans.push({ ...span, close: closer.index });
+      spans.push(spanOf(opener, closer.index));
       resumeAt = end + 1;
     } else if (budget >= 0) {
-      warnings.push({ line: opener.index + 1, message: 'This code fence is never closed, so it is ignored.' });
+      if (warnings.length < MAX_WARNINGS) warn(opener, 'This code fence is never closed, so it is ignored.');
     } else {
-      warnings.push({ line: opener.index + 1, message: 'Too many unclosed code fences: the rest is read as code.' });
-      spans.push({ ...span, close: lines.length });
+      warn(opener, 'Too many unclosed code fences: the rest is read as code.');
+      spans.push(spanOf(opener, lines.length));
       break;
     }
   }
   return { spans, warnings };
 }
 
-/** Adds the openers that prove unclosed to `stray`: a fence that holds one cannot close either. */
-function findCloser(markers: Marker[], start: number, stray: Set<Marker>): { closer: Marker | null; end: number } {
+/** Marks the openers that prove unclosed: a fence that holds one cannot close either. */
+function findCloser(markers: Marker[], start: number): { closer: Marker | null; end: number } {
   const open: Marker[] = [];
   let end = start;
   for (let marker = markers[end]; marker; marker = markers[++end]) {
@@ -57,11 +68,11 @@ function findCloser(markers: Marker[], start: number, stray: Set<Marker>): { clo
       open.pop();
       if (open.length === 0) return { closer: marker, end };
     } else {
-      if (stray.has(marker)) break;
+      if (marker.isStray) break;
       open.push(marker);
     }
   }
-  for (const marker of open) stray.add(marker);
+  for (const marker of open) marker.isStray = true;
   return { closer: null, end };
 }
 
@@ -70,14 +81,18 @@ function heeds(opener: Marker, marker: Marker): boolean {
 }
 
 function markerOf(text: string, index: number): Marker | null {
-  const [whole, indent = '', run = ''] = /^([ \t]*)(```+|~~~+)/.exec(text) ?? [];
-  if (whole === undefined) return null;
-  const char = run.charAt(0);
-  const info = text.slice(whole.length).trim();
-  if (char === '`' && info.includes('`')) return null;
-  return { index, char, length: run.length, indent: indent.replaceAll('\t', '    ').length, info };
+  if (!FENCE.test(text)) return null;
+  let at = 0;
+  let indent = 0;
+  for (; text[at] === ' ' || text[at] === '\t'; at++) indent += text[at] === '\t' ? 4 : 1;
+  const char = text.charAt(at);
+  let length = 3;
+  while (text[at + length] === char) length++;
+  const info = text.slice(at + length).trim();
+  return char === '`' && info.includes('`') ? null : { index, char, length, indent, info, isStray: false };
 }
 
-function languageOf(opener: Marker): string {
-  return (opener.info.split(/\s/, 1)[0] ?? '').toLowerCase();
+function spanOf({ index, indent, info }: Marker, close: number): FenceSpan {
+  const end = info.search(/\s/);
+  return { open: index, close, indent, language: (end < 0 ? info : info.slice(0, end)).toLowerCase() };
 }

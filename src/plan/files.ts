@@ -2,8 +2,12 @@ import { codeSpans, itemText, labelOf } from './inline.ts';
 import { labelledItems } from './labelled.ts';
 import type { Line } from './lines.ts';
 import type { FileRef, Task } from './model.ts';
+import * as words from './vocabulary.ts';
 
-const FILES_LABEL = /^files?(?: (?:to \w+|touched|changed|affected)| ?\([^()]*\))?$/;
+const FILES_LABEL = new RegExp(
+  `^(?:(?:new|modified|affected|changed) |涉及|修改|対象|変更)?${words.FILES}(?: (?:to [\\w/]+|\\w+ed)| ?\\([^()]*\\))?$`,
+);
+const FOREIGN_WRITING_VERB = new RegExp(`^${words.WRITING_VERB}`);
 const WRITING_VERB =
   /^(?:create|add|new|modify|edit|update|change|rewrite|replace|extend|append|write|overwrite|refactor|rework|delete|remove|move|rename|split|extract|fix|implement|generate|regenerate)\b/;
 const UNCERTAIN =
@@ -20,7 +24,9 @@ export function filesOf(lines: readonly Line[]): FileRef[] {
 
 /** Whether the task must create, change or delete a file. `Test:` does not count: a final check only runs them. */
 export function writesFiles(task: Task): boolean {
-  return task.files.some(({ action, optional }) => WRITING_VERB.test(action) && !optional);
+  return task.files.some(
+    ({ action, optional }) => !optional && (WRITING_VERB.test(action) || FOREIGN_WRITING_VERB.test(action)),
+  );
 }
 
 function refsOf(item: string): FileRef[] {
@@ -28,7 +34,7 @@ function refsOf(item: string): FileRef[] {
   const labelled =
     label !== null && !/^\S*[./]\S*\.|^\S+\.\w+$/.test(label.name) && !/^\d+(?:-\d+)?(?:\s|$)/.test(label.rest);
   const text = labelled ? label.rest : itemText(item);
-  const verb = labelled ? label.name : /^([A-Za-z]{1,20}) `/.exec(text)?.[1]?.toLowerCase();
+  const verb = labelled ? label.name : /^(\p{L}{1,20}) `/u.exec(text)?.[1]?.toLowerCase();
   if (/^(?:none|nothing|no|n\/a)\b(?![./_-]\w)/i.test(text)) return [];
   const optional = UNCERTAIN.test(item) ? { optional: true as const } : {};
   const paths = pathsIn(text).filter((path) => verb !== undefined || looksLikePath(path));

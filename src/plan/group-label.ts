@@ -2,6 +2,7 @@ import type { Group } from './model.ts';
 
 /** Such as "Phase 1: Parser". */
 export function groupLabel({ kind, id, title }: Group): string {
+  if (kind === 'section') return title;
   const word = kind === 'pr' ? 'PR' : kind.replace(/^./, (letter) => letter.toUpperCase());
   return `${word} ${id}${title && `: ${title}`}`;
 }

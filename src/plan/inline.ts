@@ -10,8 +10,8 @@ export interface Label {
   rest: string;
 }
 
-const LIST_MARKER = /^(?:[-*+]|\d{1,4}[.)])[ \t]+(?:\[[ xX-]\][ \t]+)?/;
-const LABEL = /^(\*\*|__)?([A-Za-z][^:：*`]{0,60})(\*\*)?[:：]/;
+const LIST_MARKER = /^(?:[-*+]|\d{1,4}[.)])[ \t]+(?:\[[ xX~/-]\](?:\\?\*)?[ \t]+)?/;
+const LABEL = /^(\*\*|__)?([A-Za-z\u00c0-\u1fff\u3040-\ud7a3][^:：*`]{0,60})(\*\*)? ?[:：]/;
 
 export function isListItem(text: string): boolean {
   return LIST_MARKER.test(text.trimStart());

@@ -1,10 +1,11 @@
 import type { Plan } from './model.ts';
 
 /** What `klique plan show --json` prints. Scripts rely on these keys: add to them, rename none. */
-export function planJson({ title, goal, groups, tasks, warnings }: Plan) {
+export function planJson({ title, goal, format, groups, tasks, warnings }: Plan) {
   return {
     title,
     goal,
+    format,
     groups: groups.map(({ kind, id, title, line, prTitle }) => ({ kind, id, title, line, pr_title: prTitle })),
     tasks: tasks.map((task) => ({
       id: task.id,
@@ -13,6 +14,9 @@ export function planJson({ title, goal, groups, tasks, warnings }: Plan) {
       line: task.line,
       group: task.group,
       done: task.done,
+      optional: task.optional ?? false,
+      parallel: task.parallel ?? false,
+      depends_on: task.dependsOn,
       files: task.files.map(({ action, path, lines }) => ({ action, path, lines })),
       steps: task.steps,
       checks: task.checks,
@@ -23,6 +27,6 @@ export function planJson({ title, goal, groups, tasks, warnings }: Plan) {
       commit_message: task.commitMessage,
       text: task.text,
     })),
-    warnings,
+    warnings: warnings.map(({ line, message }) => ({ line, message })),
   };
 }

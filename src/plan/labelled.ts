@@ -1,5 +1,5 @@
-import { isListItem, labelOf } from './inline.ts';
-import { indentOf, isBlank, isRule, type Line } from './lines.ts';
+import { isListItem } from './inline.ts';
+import { captionOf, indentOf, isBlank, isRule, type Line } from './lines.ts';
 import { stepHeadingOf } from './steps.ts';
 
 /**
@@ -12,6 +12,7 @@ export function labelledItems(lines: readonly Line[], name: RegExp, { endAtCheck
   let inItem = false;
   for (const line of lines) {
     const rest = line.fenced ? null : restAfter(line, name);
+    if (rest === null && minIndent === null) continue;
     const indent = indentOf(line.text);
     if (rest !== null) {
       // A label that is a list item itself owns only the items nested in it.
@@ -25,14 +26,13 @@ export function labelledItems(lines: readonly Line[], name: RegExp, { endAtCheck
       items.push(line.text.trim());
       inItem = true;
     } else if (indent === 0) minIndent = null;
-    else if (inItem) items.push(`${items.pop()} ${line.text.trim()}`);
+    else if (inItem) items[items.length - 1] += ` ${line.text.trim()}`;
   }
   return items;
 }
 
 function restAfter(line: Line, name: RegExp): string | null {
-  const alone = line.heading?.text ?? /^\*\*([^*]{1,60})\*\*$/.exec(line.text.trim())?.[1];
-  if (alone !== undefined && name.test(alone.toLowerCase().replace(/:$/, ''))) return '';
-  const label = labelOf(line.text);
-  return label && name.test(label.name) ? label.rest : null;
+  const caption = captionOf(line);
+  if (caption !== null && name.test(caption)) return '';
+  return line.label && name.test(line.label.name) ? line.label.rest : null;
 }

@@ -1,3 +1,8 @@
+export const MAX_TASKS = 5000;
+
+/** The `Plan.format` of a plan that keeps its progress in its checkboxes. */
+export const CHECKLIST = 'checklist';
+
 /** A plan as read from markdown. Lines are 1-based. */
 export interface Plan {
   title: string | null;
@@ -18,6 +23,8 @@ export interface Plan {
   /** Paths of the documents that the plan points to (a design, a spec), as written. */
   documents: string[];
   warnings: Warning[];
+  /** How many open optional items of a checklist are in no task. */
+  optionalLeftOut?: number;
 }
 
 export interface Group {
@@ -62,6 +69,24 @@ export interface Task {
   commitMessage: string | null;
   /** The task's markdown, from its heading on. */
   text: string;
+  /** A checklist's item that is built only on request. */
+  optional?: true;
+  /** The checklist says that this item can be built beside its neighbours. */
+  parallel?: true;
+  /** The checkboxes that record this task's progress, in a plan whose format is `checklist`. */
+  boxes?: BoxRef[];
+}
+
+/** Finds a checkbox again in another copy of the plan, where lines may have moved. */
+export interface BoxRef {
+  id: string | null;
+  title: string;
+  /** Stands for the headings and the boxes that it is under. */
+  place: string;
+  /** Counts the earlier boxes of the same place and title. */
+  occurrence: number;
+  /** No other box of the plan has this title. */
+  isUnique: boolean;
 }
 
 export interface FileRef {
@@ -88,6 +113,10 @@ export interface LeftOutCommand {
 export interface Warning {
   line: number;
   message: string;
+  /** What to change in the plan. */
+  cure?: string;
+  /** Set when the plan cannot be built as its author meant. */
+  isError?: true;
 }
 
 export interface ReadOptions {
@@ -97,4 +126,8 @@ export interface ReadOptions {
   allowChecks?: readonly string[];
   /** Leaves out each task's commands, which take most of the time. It is enough for a list of the tasks. */
   shallow?: boolean;
+  /** What one task of a checklist is. By default, an item. */
+  unit?: 'item' | 'group';
+  /** Whether a checklist's optional items are to be built. Unset, it is read as a listing: they are there, flagged. */
+  optional?: boolean;
 }

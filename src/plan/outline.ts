@@ -1,8 +1,10 @@
 import {
   announcesTasks,
   bareTaskHeadingOf,
+  codedTaskHeadingOf,
   type GroupHeading,
   groupHeadingOf,
+  looseTaskHeadingOf,
   openPrTitleOf,
   type TaskHeading,
   taskHeadingOf,
@@ -34,8 +36,7 @@ interface Candidate extends GroupHeading {
 
 const DEEPEST_TASK_LEVEL = 4;
 
-export function outlineOf(lines: readonly Line[]): Outline {
-  const taskHeadings = findTaskHeadings(lines);
+export function outlineOf(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, TaskHeading>): Outline {
   const outline: Outline = { groups: [], sections: [], warnings: [] };
   const candidates: Candidate[] = [];
   let open: Candidate[] = [];
@@ -43,7 +44,7 @@ export function outlineOf(lines: readonly Line[]): Outline {
   let latestPr: Candidate | undefined;
   for (const line of lines) {
     const { heading } = line;
-    const task = taskHeadings.get(line);
+    const task = heading && taskHeadings.get(line);
     const prTitle = line.fenced ? null : openPrTitleOf(line.text);
     if (prTitle !== null) {
       const owner = latestPr ?? open.at(-1);
@@ -54,7 +55,14 @@ export function outlineOf(lines: readonly Line[]): Outline {
       const owner = ownerOf(open, heading);
       if (owner && owner.index === null) owner.index = outline.groups.push(groupOf(owner, lines, line)) - 1;
       current = {
-        section: { ...task, line: line.number, group: owner?.index ?? null, lines: [] },
+        section: {
+          id: task.id,
+          title: task.title,
+          done: task.done,
+          line: line.number,
+          group: owner?.index ?? null,
+          lines: [],
+        },
         level: heading.level,
       };
       outline.sections.push(current.section);
@@ -75,22 +83,31 @@ export function outlineOf(lines: readonly Line[]): Outline {
   return outline;
 }
 
-function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading> {
-  const named = new Map<Line, TaskHeading>();
-  const bare = new Map<Line, TaskHeading>();
+/** The headings that start tasks. A weaker form counts only in a plan that has none of a stronger one. */
+export function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading> {
+  const headings = lines.filter(({ heading }) => heading && heading.level <= DEEPEST_TASK_LEVEL);
+  const find = (read: (heading: Heading) => TaskHeading | null) => {
+    const found = new Map<Line, TaskHeading>();
+    for (const line of headings) {
+      const task = line.heading && read(line.heading);
+      if (task) found.set(line, task);
+    }
+    return found;
+  };
+  const named = find(({ text }) => taskHeadingOf(text));
+  if (named.size > 0) return named;
+  for (const read of [codedTaskHeadingOf, looseTaskHeadingOf]) {
+    const found = find(({ text }) => read(text));
+    // One such heading, or several about one task, is more likely a note.
+    if (new Set(Array.from(found.values(), ({ id }) => id)).size > 1) return found;
+  }
   let listLevel: number | null = null;
-  for (const line of lines) {
-    if (!line.heading || line.heading.level > DEEPEST_TASK_LEVEL) continue;
-    const { level, text } = line.heading;
+  return find(({ level, text }) => {
     if (listLevel !== null && level <= listLevel) listLevel = null;
     // Under a top-level "Tasks" title, numbered headings are the sections of a checklist.
     if (level > 1 && announcesTasks(text)) listLevel = level;
-    const task = taskHeadingOf(text);
-    if (task) named.set(line, task);
-    const bareTask = listLevel === level - 1 ? bareTaskHeadingOf(text) : null;
-    if (bareTask) bare.set(line, bareTask);
-  }
-  return named.size > 0 ? named : bare;
+    return listLevel === level - 1 ? bareTaskHeadingOf(text) : null;
+  });
 }
 
 /** A PR section wins over the groups inside it, because it decides the task's branch. */
@@ -111,7 +128,12 @@ function settleGroups(candidates: Candidate[], { groups, warnings }: Outline): v
     const group = candidate.index === null ? undefined : groups[candidate.index];
     if (group) group.prTitle = candidate.prTitle;
     else if (shapesInUse.has(shapeOf(candidate))) {
-      warnings.push({ line: candidate.line, message: 'This section has no tasks, so nothing in it will be built.' });
+      warnings.push({
+        line: candidate.line,
+        message: 'This section has no tasks, so nothing in it will be built.',
+        cure: 'Put its work under a heading such as "### Task 1: Title", or remove it.',
+        ...(candidate.kind === 'pr' && { isError: true }),
+      });
     }
   }
 }

@@ -1,98 +1,133 @@
+import { refsOf } from './boxes.ts';
 import { checksOf } from './checks.ts';
 import { commitMessagesOf } from './commit-message.ts';
+import { linkTasks, orderWarnings } from './dependencies.ts';
+import type { Draft } from './draft.ts';
 import { filesOf } from './files.ts';
-import { isListItem, itemText, labelOf } from './inline.ts';
+import { goalOf } from './goal.ts';
+import { openPrTitleOf } from './headings.ts';
+import { itemText } from './inline.ts';
 import { labelledItems } from './labelled.ts';
-import { isBlank, isRule, type Line, scanLines, textOf } from './lines.ts';
-import type { Plan, ReadOptions, Task, Warning } from './model.ts';
-import { outlineOf, type TaskSection } from './outline.ts';
+import { layoutOf } from './layout.ts';
+import { type Line, scanLines, textOf } from './lines.ts';
+import { CHECKLIST, MAX_TASKS, type Plan, type ReadOptions, type Task, type Warning } from './model.ts';
 import { outwardOf } from './outward.ts';
-import { documentsOf, referenceFinder } from './references.ts';
-import { passagesOf, stepsOf } from './steps.ts';
+import { documentsOf } from './references.ts';
+import { stepsOf } from './steps.ts';
 import { commandsOf } from './task-commands.ts';
-import { taskWarnings } from './warnings.ts';
+import { addValidation } from './validation.ts';
+import { idWarnings, lostTaskWarnings } from './warnings.ts';
 
-const ACCEPTANCE_LABEL = /^(?:acceptance(?: criteria)?|success criteria|done when|definition of done)$/;
+const ACCEPTANCE_LABEL =
+  /^(?:acceptance(?: criteria)?|success criteria|done when|definition of done|验收标准|驗收標準|完了条件)$/;
 
 /** Reads any text as a plan. What looks wrong becomes a warning, never an error. */
 export function readPlan(text: string, options: ReadOptions = {}): Plan {
-  const { lines, warnings: fenceWarnings } = scanLines(text);
-  const { groups, sections, warnings } = outlineOf(lines);
+  return readSource(text, options).plan;
+}
+
+/** The plan, with the lines that it was read from. `drafts` is in step with its tasks. */
+export function readSource(text: string, options: ReadOptions): { plan: Plan; drafts: Draft[]; lines: Line[] } {
+  const { lines, frontMatter, warnings: fenceWarnings } = scanLines(text);
+  const { drafts, groups, span, boxes, isChecklist, optionalLeftOut, warnings } = layoutOf(lines, options);
   const uses = new Map<string, number>();
-  const tasks = sections.map((section) => {
-    const use = (uses.get(section.id) ?? 0) + 1;
-    uses.set(section.id, use);
-    return readTask(section, use === 1 ? section.id : `${section.id}@${use}`, options, warnings);
+  const tasks = drafts.map((draft) => {
+    const use = (uses.get(draft.id) ?? 0) + 1;
+    uses.set(draft.id, use);
+    return taskOf(draft, use === 1 ? draft.id : `${draft.id}@${use}`);
   });
-  const referencesOf = referenceFinder(tasks);
-  for (const [index, task] of tasks.entries()) task.refersTo = referencesOf(task, sections[index]?.lines ?? []);
-  const header = lines.slice(0, Math.min(groups[0]?.line ?? Infinity, tasks[0]?.line ?? Infinity) - 1);
-  return {
+  const header = lines.slice(frontMatter, span[0] - 1);
+  const plan: Plan = {
     title: header.find(({ heading }) => heading?.level === 1)?.heading?.text || null,
     goal: goalOf(header),
-    header: header.map((line) => line.text).join('\n'),
-    closing: textOf(lines.slice(sections.at(-1)?.lines.at(-1)?.number ?? lines.length)),
-    format: null,
+    header: header.map((line) => line.raw).join('\n'),
+    closing: textOf(lines.slice(span[1]).filter((line) => line.fenced || openPrTitleOf(line.text) === null)),
+    format: isChecklist ? CHECKLIST : null,
     topic: null,
     waitsFor: [],
     groups,
     tasks,
-    documents: documentsOf(lines, tasks),
-    warnings: [...fenceWarnings, ...warnings, ...taskWarnings(tasks, groups, lines)].sort((a, b) => a.line - b.line),
+    documents: [],
+    warnings: [],
+    ...(optionalLeftOut > 0 && { optionalLeftOut }),
   };
+  // It will be refused, and that should be quick.
+  if (tasks.length > MAX_TASKS) return { plan, drafts, lines };
+
+  const refs = refsOf(isChecklist ? boxes : []);
+  for (const [index, task] of tasks.entries()) {
+    const draft = drafts[index];
+    if (draft) readBody(task, draft, options, warnings);
+    if (draft && isChecklist) task.boxes = draft.boxes.flatMap((box) => refs.get(box) ?? []);
+  }
+  if (!options.shallow && tasks.length > 0) addValidation(tasks, linesOutside(drafts, lines), options, warnings);
+  linkTasks(tasks, drafts, lines, warnings);
+  plan.documents = documentsOf(lines, tasks);
+  const idsAreWhole = !isChecklist || options.optional !== false;
+  plan.warnings = [
+    fenceWarnings,
+    warnings,
+    idWarnings(tasks, groups, idsAreWhole),
+    lostTaskWarnings(tasks, lines),
+    orderWarnings(tasks),
+  ]
+    .flat()
+    .sort((a, b) => a.line - b.line);
+  return { plan, drafts, lines };
 }
 
-function readTask(
-  { lines, ...heading }: TaskSection,
-  address: string,
-  options: ReadOptions,
-  warnings: Warning[],
-): Task {
-  const read = options.shallow ? [] : lines;
-  const passages = passagesOf(read);
-  const commands = commandsOf(read);
-  const messages = commitMessagesOf(commands, read);
-  if (messages.length > 1) {
-    const message = `Task ${heading.id} gives ${messages.length} commit messages; its one commit takes the first.`;
-    warnings.push({ line: heading.line, message });
-  }
-  return {
-    ...heading,
+function taskOf({ id, title, line, group, done, text, optional, boxes }: Draft, address: string): Task {
+  const task: Task = {
+    id,
     address,
+    title,
+    line,
+    group,
+    done,
     hold: null,
     dependsOn: [],
-    files: filesOf(lines),
-    steps: stepsOf(passages),
-    ...checksOf(passages, options),
-    outward: outwardOf(commands),
+    files: [],
+    steps: [],
+    checks: [],
+    leftOut: [],
+    endsRed: false,
+    outward: [],
     refersTo: [],
-    acceptance: labelledItems(lines, ACCEPTANCE_LABEL).map(itemText),
-    commitMessage: messages[0] ?? null,
-    text: textOf(lines),
+    acceptance: [],
+    commitMessage: null,
+    text,
   };
+  if (optional) task.optional = true;
+  if (boxes[0]?.title === title && /^(?:\[\w{1,12}\] ){0,3}(?:\[P\]|\(P\))/.test(title)) task.parallel = true;
+  return task;
 }
 
-/** The paragraph or list after `**Goal:**`, or under a Goal heading. */
-function goalOf(header: readonly Line[]): string | null {
-  const start = header.findIndex(
-    ({ fenced, heading, text }) => !fenced && /^goals?:?$/i.test(heading?.text ?? labelOf(text)?.name ?? ''),
-  );
-  const opening = header[start];
-  if (!opening) return null;
-  const first = labelOf(opening.text)?.rest;
-  const parts = first ? [first] : [];
-  for (const line of header.slice(start + 1)) {
-    if (isBlank(line) && parts.length === 0) continue;
-    const nextField = labelOf(line.text) !== null && itemText(line.text).startsWith('**');
-    if (
-      isBlank(line) ||
-      isRule(line) ||
-      line.fenced ||
-      line.heading ||
-      (nextField && (first || !isListItem(line.text)))
-    )
-      break;
-    parts.push(line.text.trim());
+function readBody(
+  task: Task,
+  { lines, passages: readPassages, isRed }: Draft,
+  options: ReadOptions,
+  warnings: Warning[],
+): void {
+  task.files = filesOf(lines);
+  task.acceptance = labelledItems(lines, ACCEPTANCE_LABEL).map(itemText);
+  if (options.shallow) return;
+  const passages = readPassages();
+  const commands = commandsOf(lines);
+  const messages = commitMessagesOf(commands, lines);
+  if (messages.length > 1) {
+    const message = `Task ${task.id} gives ${messages.length} commit messages; its one commit takes the first.`;
+    warnings.push({ line: task.line, message, cure: 'Split it into one task a commit.' });
   }
-  return parts.join(' ') || null;
+  const { checks, leftOut, endsRed } = checksOf(passages, options);
+  task.steps = stepsOf(passages);
+  task.checks = isRed ? [] : checks;
+  task.leftOut = isRed ? [...checks.map((command) => ({ command, reason: 'expected to fail' })), ...leftOut] : leftOut;
+  task.endsRed = endsRed || isRed;
+  task.outward = outwardOf(commands);
+  task.commitMessage = messages[0] ?? null;
+}
+
+function linesOutside(drafts: readonly Draft[], lines: readonly Line[]): Line[] {
+  const ends = [0, ...drafts.map((draft) => draft.lines.at(-1)?.number ?? draft.line)];
+  return ([] as Line[]).concat(...ends.map((end, index) => lines.slice(end, (drafts[index]?.line ?? Infinity) - 1)));
 }

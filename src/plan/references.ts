@@ -1,16 +1,19 @@
-import { ID } from './headings.ts';
-import { codeSpans, labelOf } from './inline.ts';
+import { CODE, ID } from './headings.ts';
+import { codeSpans } from './inline.ts';
 import type { Line } from './lines.ts';
 import type { Task } from './model.ts';
+import * as words from './vocabulary.ts';
 
 const DOCUMENT = /\.(?:md|mdx|markdown|rst|adoc|txt|pdf)$/i;
+const NAMES_DOCUMENT = /\.(?:md|markdown|rst|adoc|txt|pdf)/i;
 const DOCUMENT_LABEL = /\b(?:design|spec|specification|doc|document|prd|rfc|adr|requirements|research|plan)s?\b/;
 const MENTION = new RegExp(
-  `\\b(?:task|iteration)s? #?(${ID}(?:(?:,? (?:and|or|to|through|&) |, ?|/| [–-] )${ID}){0,20})`,
+  `(?<![A-Za-z])(?:${words.TASK}s?(?: #?|(?=\\d))|(?=${CODE}))(${ID}(?:(?:,? (?:and|or|to|through|&) |, ?|/| [–-] )${ID}){0,20})`,
   'gi',
 );
 /** A longer range means "everything so far", which is no pointer to a task. */
 const MAX_RANGE = 50;
+const MAX_LISTS = 50;
 
 /** The documents that the prose points to. A file that the plan itself creates is none of them. */
 export function documentsOf(lines: readonly Line[], tasks: readonly Task[]): string[] {
@@ -18,32 +21,43 @@ export function documentsOf(lines: readonly Line[], tasks: readonly Task[]): str
     tasks.flatMap(({ files }) => files.filter(({ action }) => action === 'create').map(({ path }) => path)),
   );
   const paths = lines
-    .flatMap(({ fenced, text }) => (fenced || text === '' ? [] : pathsIn(text)))
+    .filter(({ fenced, text }) => !fenced && text.length > 3 && NAMES_DOCUMENT.test(text))
+    .flatMap(pathsIn)
     .map((path) => path.replace(/#.*|:[\d-]{1,20}$/s, ''));
   return [...new Set(paths)].filter(
     (path) => DOCUMENT.test(path) && !/[\s*<>{}$:`]|^www\./.test(path) && !/^\.\w+$/.test(path) && !created.has(path),
   );
 }
 
-/** Makes a function that gives the addresses of the other tasks that a task's prose mentions. */
-export function referenceFinder(tasks: readonly Task[]): (task: Task, lines: readonly Line[]) => string[] {
-  const byId = new Map<string, Task[]>();
-  for (const task of tasks) {
-    if (!byId.get(task.id)?.push(task)) byId.set(task.id, [task]);
-  }
-  return (task, lines) => {
-    const lists = lines.flatMap(({ fenced, text }) =>
-      fenced || text === '' ? [] : Array.from(text.matchAll(MENTION), (match) => match[1] ?? ''),
-    );
-    const ids = new Set(lists.flatMap((list) => idsIn(list, byId)));
-    ids.delete(task.id);
-    return [...ids].flatMap((id) => nearest(byId.get(id) ?? [], task)?.address ?? []);
-  };
+/** The lists of ids that follow the word "task" in the prose, each as written. */
+export function mentionsIn(lines: readonly Line[]): string[] {
+  return lines
+    .filter(({ fenced, text }) => !fenced && text.length > 1 && /\d| [A-Z]\b/.test(text))
+    .flatMap(({ text }) => Array.from(text.matchAll(MENTION), (match) => match[1] ?? ''));
 }
 
-function pathsIn(text: string): string[] {
+/** Finds the tasks that a plan's words mean by their ids. */
+export class TaskIndex<T extends Pick<Task, 'id' | 'line' | 'group'>> {
+  private readonly byId = new Map<string, T[]>();
+
+  constructor(tasks: readonly T[]) {
+    for (const task of tasks) {
+      if (!this.byId.get(task.id)?.push(task)) this.byId.set(task.id, [task]);
+    }
+  }
+
+  /** The ids in lists such as "1, 3 and 5-7", each once. */
+  idsIn(lists: readonly string[]): string[] {
+    return [...new Set([...new Set(lists)].slice(0, MAX_LISTS).flatMap((list) => idsIn(list, this.byId)))];
+  }
+
+  find(id: string, from: Pick<Task, 'line' | 'group'>): T | undefined {
+    return nearest(this.byId.get(id) ?? [], from);
+  }
+}
+
+function pathsIn({ text, label }: Line): string[] {
   const links = Array.from(text.matchAll(/\]\(<?([^()\s<>]{1,500})/g), (match) => match[1] ?? '');
-  const label = labelOf(text);
   const bare = label && DOCUMENT_LABEL.test(label.name) ? /^@?([\w./~-]{1,500}\w)/.exec(label.rest)?.[1] : undefined;
   const spans = codeSpans(text).filter(({ end }) => !text.startsWith('](', end));
   return [...(bare ? [bare] : []), ...links, ...spans.map(({ code }) => code)];
@@ -53,16 +67,19 @@ function idsIn(list: string, known: ReadonlyMap<string, unknown>): string[] {
   const items = list.replace(/ (?:to|through|[–-]) /gi, '-').split(/,? (?:and|or|&) |, ?|\//i);
   return items.flatMap((item) => {
     if (known.has(item)) return [item];
-    const [, from, to] = /^(\d+)[–-](\d+)$/.exec(item) ?? [];
+    const [, prefix = '', from = '', to] = /^([A-Z]?|\d+\.)(\d+)[–-]\1?(\d+)$/.exec(item) ?? [];
     const length = Number(to) - Number(from) + 1;
     return length > 0 && length <= MAX_RANGE
-      ? Array.from({ length }, (_, step) => String(Number(from) + step))
+      ? Array.from({ length }, (_, step) => prefix + String(Number(from) + step).padStart(from.length, '0'))
       : item.split(/[–-]/);
   });
 }
 
 /** Where numbering restarts, an id means the task in the same group, else the latest one before. */
-function nearest(namesakes: readonly Task[], task: Task): Task | undefined {
+function nearest<T extends Pick<Task, 'line' | 'group'>>(
+  namesakes: readonly T[],
+  task: Pick<Task, 'line' | 'group'>,
+): T | undefined {
   let low = 0;
   for (let high = namesakes.length; low < high; ) {
     const middle = (low + high) >> 1;

@@ -1,4 +1,4 @@
-import { codeSpans, itemText, labelOf } from './inline.ts';
+import { codeSpans, itemText } from './inline.ts';
 import { type CodeBlock, isBlank, type Line } from './lines.ts';
 import { type Part, parseScript } from './script.ts';
 
@@ -13,9 +13,7 @@ export function isShell({ language, code }: CodeBlock): boolean {
 /** Every simple command that a task spells out: those in its shell fences first, then those in its prose. */
 export function commandsOf(lines: readonly Line[]): Part[] {
   const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
-  const inline = lines.flatMap((line) =>
-    line.fenced || line.heading || isBlank(line) ? [] : inlineScripts(line.text),
-  );
+  const inline = lines.flatMap((line) => (line.fenced || line.heading || isBlank(line) ? [] : inlineScripts(line)));
   return [...fenced, ...inline].flatMap(parseScript).flatMap(({ parts }) => parts);
 }
 
@@ -27,8 +25,7 @@ export function gitArguments({ words }: Part): string[] | null {
   return words.slice(at);
 }
 
-function inlineScripts(text: string): string[] {
-  const label = labelOf(text);
+function inlineScripts({ text, label }: Line): string[] {
   const bare = label?.name === 'run' ? label.rest : itemText(text);
   if (/^(?:\$ )?(?:git|gh) /.test(bare)) return [bare];
   const spans = codeSpans(text).map(({ code }) => code);

@@ -2,35 +2,71 @@ import { mentionedTaskId } from './headings.ts';
 import type { Line } from './lines.ts';
 import type { Group, Task, Warning } from './model.ts';
 
-/** Signs that a task was lost, doubled or misplaced. */
-export function taskWarnings(tasks: readonly Task[], groups: readonly Group[], lines: readonly Line[]): Warning[] {
+/** A line that was meant as a heading: with no space after the hashes, indented too far, or only bold. */
+const ALMOST_HEADING = /^(?:\s{0,12}[#＃]{1,6} ?|(?=\*\*.*\*\*$))/;
+
+/** Signs that a task was doubled or misplaced. */
+export function idWarnings(tasks: readonly Task[], groups: readonly Group[], idsAreWhole: boolean): Warning[] {
   const warnings: Warning[] = [];
-  const ids = new Set(tasks.map(({ id }) => id));
-  const numbers = new Set(tasks.map(({ id }) => Number.parseInt(id, 10)));
+  const known = new Set(tasks.map(({ id }) => keyOf(serialOf(id.replace(/[a-z]$|\+\d+$/i, '')))));
+  for (const { id } of tasks) known.add(keyOf(serialOf(id.replace(/\.\d+$/, ''))));
   const hasPrs = groups.some(({ kind }) => kind === 'pr');
   for (const [index, { id, address, title, line, group }] of tasks.entries()) {
-    const warn = (message: string) => warnings.push({ line, message });
     const previous = tasks[index - 1]?.id ?? '';
-    if (title === '') warn(`Task ${id} has no title.`);
-    if (address !== id) warn(`Task id ${id} is repeated; this one is addressed as ${address}.`);
-    else if (
-      /^\d+$/.test(id) &&
-      /^\d+$/.test(previous) &&
-      Number(id) > Number(previous) + 1 &&
-      !numbers.has(Number(id) - 1)
+    const [now, before] = [serialOf(id), serialOf(previous)];
+    if (title === '')
+      warnings.push({ line, message: `Task ${id} has no title.`, cure: `Write it as "Task ${id}: Title".` });
+    if (address !== id) {
+      const message = `Task id ${id} is repeated; this one is addressed as ${address}.`;
+      warnings.push({ line, message, cure: 'Give each task an id of its own.', isError: true });
+    } else if (
+      idsAreWhole &&
+      now &&
+      before?.prefix === now.prefix &&
+      now.number > before.number + 1 &&
+      !known.has(keyOf({ ...now, number: now.number - 1 }))
     ) {
-      warn(`Task ids skip from ${previous} to ${id}. If a task is missing, look for an unbalanced code fence.`);
-    }
-    if (hasPrs && groups[group ?? -1]?.kind !== 'pr') warn(`Task ${id} is in no PR section.`);
-  }
-  for (const { heading, number } of lines) {
-    const id = heading && mentionedTaskId(heading.text);
-    if (id && !ids.has(id)) {
+      const cure = 'Renumber the tasks. If one is missing, look for an unbalanced code fence above.';
       warnings.push({
-        line: number,
-        message: `This heading is not read as a task. Write it as "### Task ${id}: Title".`,
+        line,
+        message: `Task ids skip from ${previous} to ${id}.`,
+        cure,
+        ...(hasPrs && { isError: true }),
+      });
+    }
+    if (hasPrs && groups[group ?? -1]?.kind !== 'pr') {
+      warnings.push({
+        line,
+        message: `Task ${id} is in no PR section.`,
+        cure: 'Move it under a "## PR N: Title" heading.',
+        isError: true,
       });
     }
   }
   return warnings;
+}
+
+/** Lines that look like the heading of a task that the plan does not have. */
+export function lostTaskWarnings(tasks: readonly Task[], lines: readonly Line[]): Warning[] {
+  const ids = new Set(tasks.map(({ id }) => id));
+  const warnings: Warning[] = [];
+  for (const { heading, fenced, text, number } of lines) {
+    const marks = fenced || heading || text.length < 5 ? undefined : ALMOST_HEADING.exec(text)?.[0];
+    const said = heading?.text ?? (marks === undefined ? null : text.slice(marks.length));
+    const id = said && mentionedTaskId(said);
+    if (!id || ids.has(id)) continue;
+    const cure = `Write it as "### Task ${id}: Title", with two to four # and a colon. If it is no task, reword it.`;
+    warnings.push({ line: number, message: 'This heading is not read as a task.', cure, isError: true });
+  }
+  return warnings;
+}
+
+/** `T012` is number 12 of the series `T`, and `2.3` is number 3 of `2.`. */
+function serialOf(id: string): { prefix: string; number: number } | null {
+  const match = /^([A-Z]*-?|[\d.]*\.)(\d+)$/.exec(id);
+  return match && { prefix: match[1] ?? '', number: Number(match[2]) };
+}
+
+function keyOf(serial: ReturnType<typeof serialOf>): string {
+  return serial ? `${serial.prefix} ${serial.number}` : '';
 }

@@ -95,7 +95,7 @@ describe('task headings', () => {
   it('addresses a repeated id, and warns of repeats, skips, missing titles and near misses', () => {
     const plan = read('## Task 1: A', '## Task 1: B', '## Task 4: C', '## Task 5:', '## Task 6 Pack');
     expect(plan.tasks.map(({ address }) => address)).toEqual(['1', '1@2', '4', '5']);
-    expect(plan.warnings).toEqual(
+    expect(plan.warnings).toMatchObject(
       ['repeated', 'skip from 1 to 4', 'no title', 'not read as a task'].map((words, index) => ({
         line: index + 2,
         message: expect.stringContaining(words),
@@ -144,7 +144,7 @@ describe('fences', () => {
   it('reads on past an opener that is never closed', () => {
     const plan = read('## Task 1: A', '```ts', '## Task 2: B', fence('sh', '## Task 7: X'), '## Task 3: C');
     expect(plan.tasks.map(({ id }) => id)).toEqual(['1', '2', '3']);
-    expect(plan.warnings).toEqual([{ line: 2, message: expect.stringContaining('never closed') }]);
+    expect(plan.warnings).toMatchObject([{ line: 2, message: expect.stringContaining('never closed') }]);
   });
 
   it('finds the task behind thousands of unclosed fences', () => {

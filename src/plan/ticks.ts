@@ -1,0 +1,49 @@
+import { type Box, findBoxes, refsOf } from './boxes.ts';
+import { isOptional } from './checklist.ts';
+import { scanLines } from './lines.ts';
+import type { BoxRef } from './model.ts';
+
+/** The lines of a plan's copy whose boxes are to be ticked when these are done. A box that it lacks is passed over. */
+export function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
+  const refs = [...refsOf(findBoxes(scanLines(text).lines))];
+  const index = (keyOf: (ref: BoxRef) => string | null) => {
+    const found = new Map<string | null, Box | null>();
+    for (const [box, ref] of refs) found.set(keyOf(ref), found.has(keyOf(ref)) ? null : box);
+    return found;
+  };
+  const exactKey = ({ place, title, occurrence }: BoxRef) => `${place}\n${title}\n${occurrence}`;
+  const namedKey = ({ id, title }: BoxRef) => (id === null ? null : `${id}\n${title}`);
+  const [exact, byName, byTitle, byId] = [
+    index(exactKey),
+    index(namedKey),
+    index(({ title }) => title),
+    index(({ id }) => id),
+  ];
+  const find = (ref: BoxRef) => {
+    const namesake = ref.id === null ? null : byId.get(ref.id);
+    return (
+      exact.get(exactKey(ref)) ??
+      (ref.id === null ? null : byName.get(namedKey(ref))) ??
+      (ref.isUnique ? byTitle.get(ref.title) : null) ??
+      // Agents add notes to an item. Its id alone is not enough, as items get renumbered.
+      (namesake?.title.startsWith(`${ref.title} `) ? namesake : null)
+    );
+  };
+  const done = new Set(wanted.flatMap((ref) => find(ref) ?? []));
+  const isClosed = (box: Box) => box.ticked || done.has(box) || isOptional(box) || box.id === null;
+  // The set grows as it is walked, so a grandparent gets its turn.
+  const judged = new Set<Box>();
+  for (const box of done) {
+    const { parent } = box;
+    if (!parent?.id || box.id === null || (isOptional(box) && !isOptional(parent))) continue;
+    if (judged.has(parent) && box.children.length === 0) continue;
+    judged.add(parent);
+    if (parent.children.every(isClosed) && isGroup(parent)) done.add(parent);
+  }
+  return [...done].filter(({ ticked }) => !ticked).map(({ line }) => line.number);
+}
+
+/** A box such as "2." over "2.1". Other boxes with boxes under them are work of their own. */
+function isGroup(box: Box): boolean {
+  return box.parent ? isGroup(box.parent) : /^\d+$/.test(box.id ?? '');
+}
