@@ -36,6 +36,7 @@ function listTasks(index: PlanIndex, files: Files): Listing {
   const entries = tasks.map((task): Entry => {
     const { row, file, isClosed } = task;
     const holds = file ? [] : [missing(task)];
+    if (file && !file.body.trim()) holds.push(`${file.name} does not say what to build.`);
     if (row.needsInfo) holds.push(`The plan marks it [needs-info]${detailOf(row.edgeCases)}.`);
     const dependsOn: string[] = [];
     for (const id of ['depends_on', 'dependencies'].flatMap((key) => file?.fields.list(key) ?? [])) {

@@ -107,6 +107,11 @@ test.each([
   expect(() => box.load(PLAN)).toThrow(message);
 });
 
+test('a task whose file is empty is held', () => {
+  const path = localTaskPath('auth-1-1');
+  expect(planOf({ ...localMarkdownPlan(), [path]: '' }).tasks[0].hold).toBe(`${path} does not say what to build.`);
+});
+
 test("the plan waits for other topics' unfinished tasks, even when they wait for it", () => {
   const external = [
     'pay: Invoices → pay-1-1 (resolved)',
