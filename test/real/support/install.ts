@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 const CLIS = {
+  backlog: { name: 'backlog.md', version: '1.52.0' },
   claude: { name: '@anthropic-ai/claude-code', version: '2.1.358' },
 };
 
