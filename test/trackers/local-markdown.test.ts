@@ -107,6 +107,12 @@ test.each([
   expect(() => box.load(PLAN)).toThrow(message);
 });
 
+test("the index's validation commands are checks of every task", () => {
+  const files = localMarkdownPlan([[{ check: null }, { check: null }]]);
+  const { tasks } = planOf({ ...files, [PLAN]: `${files[PLAN]}\n## Validation Commands\n\n- \`npm test\`\n` });
+  expect(tasks.map(({ checks }) => checks)).toEqual([['npm test'], ['npm test']]);
+});
+
 test('a task whose file is empty is held', () => {
   const path = localTaskPath('auth-1-1');
   expect(planOf({ ...localMarkdownPlan(), [path]: '' }).tasks[0].hold).toBe(`${path} does not say what to build.`);
