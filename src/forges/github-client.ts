@@ -85,7 +85,8 @@ export class GitHubClient {
 
   private cureFor({ status, text }: Answer): string {
     if (status >= 500 || status === 429 || /rate limit/i.test(text)) return 'Retry in a while.';
-    if (status === 401) return `Run "${this.login()}", or export a valid GH_TOKEN, then retry.`;
+    const variable = !this.host || /(^github|\.ghe)\.com$/.test(this.host) ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN';
+    if (status === 401) return `Run "${this.login()}", then retry. If ${variable} is set, check that it is valid.`;
     if (status === 403 || status === 404) return 'Check with "gh auth status" that this login may use the repository.';
     return 'Put that right, then retry.';
   }

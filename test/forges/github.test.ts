@@ -21,6 +21,13 @@ test('a missing gh is an error with the cure, and an abort ends one that hangs',
   await box.until('gh to end', () => !isAlive(pid));
 });
 
+test('a login that GitHub Enterprise refuses names its host and its own variable', async () => {
+  const box = sandbox({ env: { GH_HOST: 'code.example' } });
+  box.program('gh', 'printf "HTTP/1.1 401 Unauthorized\\n\\n{}"; exit 1');
+  const forge = await forgeIn(box, { baseUrl: 'git@code.example:team/app' });
+  expect(await failureOf(forge.open(REQUEST))).toMatch(/login --hostname code\.example.*GH_ENTERPRISE_TOKEN/);
+});
+
 test('a gh that holds back a log with colours is asked again', async () => {
   const box = sandbox();
   box.program(
