@@ -117,11 +117,12 @@ function splitLines(text: string): string[] {
 
 /** A document may also open with a horizontal rule, so front matter must start with a key. */
 function frontMatterLength(texts: readonly string[]): number {
-  const mark = texts[0]?.trimEnd();
+  const start = texts.findIndex((text) => text.trim() !== '');
+  const mark = texts[start]?.trimEnd();
   if (mark !== '---' && mark !== '+++') return 0;
-  const end = texts.findIndex((text, index) => index > 0 && [mark, '...'].includes(text.trimEnd()));
-  const first = texts.slice(1, Math.max(end, 1)).find((text) => text.trim() !== '' && !text.startsWith('# '));
-  return first !== undefined && /^["']?[\w$-]+["']? ?[:=]/.test(first) ? end + 1 : 0;
+  const end = texts.findIndex((text, index) => index > start && [mark, '...'].includes(text.trimEnd()));
+  const first = texts.slice(start + 1, Math.max(end, 0)).find((text) => text.trim() !== '' && !text.startsWith('# '));
+  return first !== undefined && /^["']?[\w$-]+["']? ?[:：=]/.test(first) ? end + 1 : 0;
 }
 
 /** A task that is commented out must not run. A comment that never ends hides nothing. */

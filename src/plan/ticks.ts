@@ -1,10 +1,19 @@
 import { type Box, findBoxes, refsOf } from './boxes.ts';
 import { isOptional } from './checklist.ts';
-import { scanLines } from './lines.ts';
+import { lineEndOf, scanLines } from './lines.ts';
 import type { BoxRef } from './model.ts';
 
-/** The lines of a plan's copy whose boxes are to be ticked when these are done. A box that it lacks is passed over. */
-export function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
+/** Ticks these boxes in a copy of their plan, and changes nothing else. A box that the copy lacks is passed over. */
+export function withTicks(text: string, wanted: readonly BoxRef[]): string {
+  const numbers = new Set(linesToTick(text, wanted));
+  const end = lineEndOf(text);
+  return text
+    .split(end)
+    .map((line, index) => (numbers.has(index + 1) ? line.replace(/(?<=[[［])[^\]］]*/, 'x') : line))
+    .join(end);
+}
+
+function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
   const refs = [...refsOf(findBoxes(scanLines(text).lines))];
   const index = (keyOf: (ref: BoxRef) => string | null) => {
     const found = new Map<string | null, Box | null>();
@@ -31,8 +40,8 @@ export function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
   };
   const done = new Set(wanted.flatMap((ref) => find(ref) ?? []));
   const isClosed = (box: Box) => box.ticked || done.has(box) || isOptional(box) || box.id === null;
-  // The set grows as it is walked, so a grandparent gets its turn.
   const judged = new Set<Box>();
+  // The set grows as it is walked, so a grandparent gets its turn.
   for (const box of done) {
     const { parent } = box;
     if (!parent?.id || box.id === null || (isOptional(box) && !isOptional(parent))) continue;

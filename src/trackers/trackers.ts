@@ -1,8 +1,9 @@
 import { backlogMd } from './backlog-md.ts';
+import { checklist } from './checklist.ts';
 import { localMarkdown } from './local-markdown.ts';
 import type { Tracker } from './tracker.ts';
 
-const TRACKERS: readonly Tracker[] = [localMarkdown, backlogMd];
+const TRACKERS: readonly Tracker[] = [localMarkdown, backlogMd, checklist];
 
 export function trackerFor(format: string | null): Tracker | null {
   return TRACKERS.find((tracker) => tracker.format === format) ?? null;

@@ -1,0 +1,19 @@
+import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
+
+/** For a search: a folder that is missing or closed holds nothing. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return statsOf(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Null for whatever cannot be reached, such as a loop of links or a path through a file. */
+export function statsOf(path: string): Stats | null {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) ?? null;
+  } catch {
+    return null;
+  }
+}
