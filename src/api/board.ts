@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { planDirsOf } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
 import { stampOf } from '../shell/files.ts';
 import { discoverPlans, plansStamp } from '../store/discovery.ts';
@@ -97,9 +98,10 @@ export class Board {
 
   /** The plans that have tasks, newest first, and after them any others that have been run. */
   plans() {
-    const { repo, stored } = this.project;
+    const { home, repo, stored } = this.project;
     const runs = stored.list().filter((run) => run.repo === repo);
-    const found = [...discoverPlans({ repo, allowChecks: [], shallow: true })].map(({ path, plan }) => ({
+    const planDirs = planDirsOf(home.folder, repo);
+    const found = [...discoverPlans({ repo, planDirs, allowChecks: [], shallow: true })].map(({ path, plan }) => ({
       path: canonical(path),
       tasks: plan.tasks.length,
     }));
@@ -202,13 +204,14 @@ export class Board {
 
   /** Picks the plan that is under way, else the newest. Returns whether there is one now. */
   private discover(): boolean {
-    const { repo, stored } = this.project;
+    const { home, repo, stored } = this.project;
     const runs = stored.list().filter((run) => run.repo === repo);
-    const stamp = plansStamp(repo) + runs.length;
+    const planDirs = planDirsOf(home.folder, repo);
+    const stamp = plansStamp(repo, planDirs) + runs.length;
     if (stamp === this.discovered) return false;
     this.discovered = stamp;
     const live = runs.findLast(({ mode }) => mode === 'running') ?? runs.findLast(({ mode }) => mode === 'paused');
-    const [newest] = live ? [] : discoverPlans({ repo, allowChecks: [], shallow: true });
+    const [newest] = live ? [] : discoverPlans({ repo, planDirs, allowChecks: [], shallow: true });
     const path = live?.plan ?? (newest ? canonical(newest.path) : runs.at(-1)?.plan);
     if (path) this.choose(path);
     return path !== undefined;

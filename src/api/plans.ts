@@ -1,46 +1,73 @@
 import { resolve } from 'node:path';
-import { loadConfig } from '../config/load.ts';
+import { loadConfig, planDirsOf } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
 import { KliqueError } from '../errors.ts';
 import { checkoutOf } from '../git/checkout.ts';
+import type { ReadOptions } from '../plan/model.ts';
 import { runEnvironment } from '../shell/environment.ts';
-import { discoverPlans, PLANS_FOLDER } from '../store/discovery.ts';
+import { type DiscoveryContext, discoverPlans, PLANS_FOLDER } from '../store/discovery.ts';
 import { Home } from '../store/layout.ts';
-import { loadPlan, type PlanContext, type PlanFile } from '../store/plan-files.ts';
+import { loadPlan, type PlanFile } from '../store/plan-files.ts';
+import { findPlan } from '../store/plan-lookup.ts';
 import { planName } from '../store/plan-name.ts';
 import { canonical, type Project } from './project.ts';
 
 export type NamedPlan = PlanFile & { name: string };
 
-/** The plans that have tasks, newest first. Like `showPlan`, it works outside a repository too. */
-export async function listPlans(): Promise<NamedPlan[]> {
-  const context = await contextHere();
-  return [...discoverPlans(context)].map((file) => ({ ...file, name: planName(file.path, context.repo) }));
+/** The plans that have tasks, newest first, and why some files could not be read. It needs no repository. */
+export async function listPlans(): Promise<{ plans: NamedPlan[]; problems: string[] }> {
+  const { repo, config } = await projectHere();
+  const problems: string[] = [];
+  const onProblem = ({ message }: KliqueError) => problems.push(message);
+  const found = [...discoverPlans({ repo, allowChecks: [], planDirs: config.plan_dirs, shallow: true, onProblem })];
+  return { plans: found.map((file) => ({ ...file, name: planName(file.path, repo) })), problems };
 }
 
-export async function showPlan(typed: string | undefined): Promise<NamedPlan> {
-  const context = await contextHere();
-  const [file] = typed === undefined ? discoverPlans(context) : [loadPlan(resolve(typed), context)];
-  if (!file) throw noPlan();
-  return { ...file, name: planName(file.path, context.repo) };
+/** The plan named, else the newest. It needs no repository. */
+export async function planHere(
+  typed: string | undefined,
+  options: ReadOptions,
+): Promise<{ file: NamedPlan; repo: string; config: Config }> {
+  const { repo, config } = await projectHere();
+  const discovery = { repo, allowChecks: [], planDirs: config.plan_dirs };
+  const path =
+    typed === undefined
+      ? newestPlan(discovery)
+      : findPlan(typed, { places: [resolve(typed), resolve(repo, typed)], known: [] }, discovery);
+  if (!path) throw noPlan();
+  const file = loadPlan(path, { ...options, repo, allowChecks: config.allow_checks });
+  return { file: { ...file, name: planName(path, repo) }, repo, config };
 }
 
 /** The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run. */
 export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return project.planPath(typed);
+  const { home, repo } = project;
   const runs = project.runs();
   if (runs.some(({ run }) => run.mode === 'running' || run.mode === 'paused')) return project.pickRun(undefined).plan;
-  const [newest] = discoverPlans({ repo: project.repo, allowChecks: [], shallow: true });
-  const plan = newest ? canonical(newest.path) : runs.at(-1)?.plan;
+  const newest = newestPlan({ repo, allowChecks: [], planDirs: planDirsOf(home.folder, repo) });
+  const plan = newest ? canonical(newest) : runs.at(-1)?.plan;
   if (!plan) throw noPlan();
   return plan;
 }
 
-async function contextHere(): Promise<PlanContext> {
+/** A newer file that cannot be read may be the plan that is meant, so an older one is not taken in its place. */
+function newestPlan(discovery: DiscoveryContext): string | undefined {
+  const onProblem = ({ message }: KliqueError) => {
+    throw new KliqueError(message, 'It is the newest file among the plans. To use another, name it.');
+  };
+  const [newest] = discoverPlans({ ...discovery, shallow: true, onProblem });
+  return newest?.path;
+}
+
+async function projectHere(): Promise<{ repo: string; config: Config }> {
   const repo = (await checkoutOf(process.cwd(), runEnvironment())) ?? process.cwd();
-  return { repo, allowChecks: loadConfig(new Home().folder, repo).config.allow_checks };
+  return { repo, config: loadConfig(new Home().folder, repo).config };
 }
 
 function noPlan(): KliqueError {
-  const cure = `Put one there, with headings such as "### Task 1: Add the parser", or give a plan's path.`;
-  return new KliqueError(`Found no plan with tasks in ${PLANS_FOLDER}/.`, cure);
+  return new KliqueError(
+    `Found no plan with tasks in ${PLANS_FOLDER}/ or the other usual places.`,
+    `Put one there, with headings such as "### Task 1: Add the parser", give a plan's path, or add its folder to "plan_dirs".`,
+  );
 }

@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { planDirsOf } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
 import { checkoutOf } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { runEnvironment } from '../shell/environment.ts';
 import { Home } from '../store/layout.ts';
+import { findPlan } from '../store/plan-lookup.ts';
 import { planName } from '../store/plan-name.ts';
 import { StateFile } from '../store/state-file.ts';
 import type { Run } from '../workflow/state.ts';
@@ -54,18 +56,23 @@ export class Project {
     });
   }
 
-  /** A plan's path as typed, from the current folder or else from the repository's root. */
-  planPath(typed: string): string {
-    const [here, fromRoot] = [canonical(resolve(typed)), canonical(resolve(this.repo, typed))];
-    const isKnown = (path: string) => existsSync(path) || this.stored.list().some(({ plan }) => plan === path);
-    return !isKnown(here) && isKnown(fromRoot) ? fromRoot : here;
+  /** The plan that is meant by a path (from the current folder, else from the repository's root), a folder or a name. */
+  planPath(typed: string, prefersKnown = false): string {
+    const { home, repo } = this;
+    const places = [canonical(resolve(typed)), canonical(resolve(repo, typed))] as const;
+    const known = this.stored.list().flatMap((run) => (run.repo === repo ? [run.plan] : []));
+    return findPlan(
+      typed,
+      { places, known, prefersKnown },
+      { repo, allowChecks: [], planDirs: planDirsOf(home.folder, repo) },
+    );
   }
 
   /** The run that a command means: the plan named, else the one that is most alive. */
   pickRun(typed: string | undefined): PlanRun {
     const runs = this.runs();
     if (typed !== undefined) {
-      const path = this.planPath(typed);
+      const path = this.planPath(typed, true);
       const named = runs.find(({ plan }) => plan === path);
       if (named) return named;
       throw new KliqueError(

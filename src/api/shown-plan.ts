@@ -4,7 +4,7 @@ import { messageOf } from '../errors.ts';
 import type { Plan } from '../plan/model.ts';
 import { stampOf } from '../shell/files.ts';
 import { outlineOf } from '../store/outline.ts';
-import { loadPlan, requireTasks } from '../store/plan-files.ts';
+import { loadCopy, loadPlan, type PlanContext, requireTasks } from '../store/plan-files.ts';
 import { planName } from '../store/plan-name.ts';
 import { firstLine } from '../text/words.ts';
 import type { OutlineTask } from '../workflow/events.ts';
@@ -24,6 +24,7 @@ export class ShownPlan {
   /** The file has been removed or renamed, and no run keeps a copy. */
   isGone = false;
   private stamp = '';
+  private watched: string[];
   private plan: Plan | undefined;
   private outline: OutlineTask[] | undefined;
   private run: Run | undefined;
@@ -31,12 +32,16 @@ export class ShownPlan {
   constructor(
     private readonly project: Project,
     readonly path: string,
-  ) {}
+  ) {
+    this.watched = [path];
+  }
 
   /** Returns whether the file or a config has changed. */
   reread(): boolean {
     const { home, repo, stored } = this.project;
-    const stamp = [this.path, ...configPaths(home.folder, repo)].map(stampOf).join();
+    // A checklist is shown in the units in which its run takes it.
+    const { items, optional } = { items: false, optional: false, ...stored.run(this.path)?.flags };
+    const stamp = [items, optional, ...[...this.watched, ...configPaths(home.folder, repo)].map(stampOf)].join();
     if (stamp === this.stamp) return false;
     // The first reading is a quick one, for the first frame. The next poll then reads the whole.
     const shallow = this.stamp === '';
@@ -52,9 +57,17 @@ export class ShownPlan {
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
-    const path = runId && !existsSync(this.path) ? home.run(runId, 'plan.md') : this.path;
-    const plan = orProblem(() => requireTasks(loadPlan(path, { repo, allowChecks, shallow }), repo).plan);
-    if (plan) [this.plan, this.outline] = [plan, outlineOf(plan)];
+    const context: PlanContext = {
+      repo,
+      allowChecks,
+      shallow,
+      unit: items ? 'item' : 'group',
+      optional: optional === true,
+    };
+    const load = () =>
+      runId && !existsSync(this.path) ? loadCopy(home.run(runId), this.path, context) : loadPlan(this.path, context);
+    const file = orProblem(() => requireTasks(load(), repo));
+    if (file) [this.plan, this.outline, this.watched] = [file.plan, outlineOf(file.plan), file.watched];
     return true;
   }
 

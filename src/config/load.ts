@@ -9,8 +9,8 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { KliqueError } from '../errors.ts';
-import { decodeText } from '../shell/files.ts';
+import { KliqueError, messageOf } from '../errors.ts';
+import { decodeStrictly } from '../shell/files.ts';
 import { type Config, type ConfigFile, configFileSchema, DEFAULTS } from './schema.ts';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
@@ -46,13 +46,31 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
   return { config, warnings };
 }
 
+/** For a search that must go on. Whatever else reads the config says what is wrong with it. */
+export function planDirsOf(home: string, repo: string): string[] {
+  try {
+    return loadConfig(home, repo).config.plan_dirs;
+  } catch (error) {
+    if (error instanceof KliqueError) return [];
+    throw error;
+  }
+}
+
+function bytesOf(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new KliqueError(`${path} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
+  }
+}
+
 function readConfigFile(path: string, warnings: string[]): ConfigFile {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return {};
   if (!stats.isFile()) throw new KliqueError(`${path} is not a file.`, 'Move it away and try again.');
   if (stats.size > MAX_CONFIG_BYTES) throw new KliqueError(`${path} is over the limit of 1 MB for a config.`, CURE);
 
-  const text = decodeText(readFileSync(path));
+  const text = decodeStrictly(bytesOf(path), path);
   const at = (offset = 0) => `${path}:${text.slice(0, offset).split('\n').length}`;
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

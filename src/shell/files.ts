@@ -1,5 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readFileSync, readSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { hasCode } from '../errors.ts';
+import { hasCode, KliqueError } from '../errors.ts';
 
 export function readIfPresent(path: string): string | null {
   try {
@@ -41,6 +42,20 @@ export function decodeText(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
   return new TextDecoder().decode(bytes);
+}
+
+/** Like `decodeText`, for a person's file. Any other encoding is refused, since a guess would change its words. */
+export function decodeStrictly(bytes: Buffer, name: string): string {
+  const text = decodeText(bytes);
+  const isUtf16 = bytes.length > 1 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
+  const bad = text.includes('\0') ? '\0' : isUtf16 || isUtf8(bytes) ? null : '\ufffd';
+  if (bad === null) return text;
+  const line = text.slice(0, text.indexOf(bad)).split('\n').length;
+  const cause =
+    bad === '\0'
+      ? 'has a NUL byte: the file is binary, UTF-32, or UTF-16 with no byte-order mark'
+      : 'is not valid UTF-8: the file has another encoding, such as Windows-1252';
+  throw new KliqueError(`${name}:${line}: this line ${cause}.`, 'Save it as UTF-8.');
 }
 
 /** Changes whenever the file does. */

@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
-import type { Plan, ReadOptions } from '../plan/model.ts';
+import { MAX_TASKS, type Plan, type ReadOptions } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
-import { decodeText, dropFile } from '../shell/files.ts';
+import { decodeStrictly, dropFile } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
 import { filesIn } from '../trackers/files.ts';
 import { declaredFormat } from '../trackers/front-matter.ts';
 import type { Files, Source } from '../trackers/tracker.ts';
@@ -12,7 +13,6 @@ import { type Companions, companionsJson, recording, savedFiles } from './compan
 import { planName } from './plan-name.ts';
 
 const MAX_PLAN_BYTES = 5 * 1024 * 1024;
-const MAX_TASKS = 5000;
 const PLAN_COPY = 'plan.md';
 const COMPANIONS_COPY = 'plan-files.json';
 /** Their tasks are in a tool that klique cannot read. Any other unknown format is some other program's key. */
@@ -101,7 +101,7 @@ function readAnyFormat(source: Source): Plan {
 }
 
 function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modifiedMs'> {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statsOf(path);
   if (!stats)
     throw new KliqueError(`There is no plan at ${path}.`, 'klique plan list shows the plans that klique finds.');
   if (!stats.isFile()) throw new KliqueError(`${name} is not a file.`, "Give the path of the plan's markdown file.");
@@ -109,8 +109,9 @@ function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modified
     throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, 'Split it into several plans.');
   }
   try {
-    return { text: decodeText(readFileSync(path)), modifiedMs: stats.mtimeMs };
+    return { text: decodeStrictly(readFileSync(path), name), modifiedMs: stats.mtimeMs };
   } catch (error) {
+    if (error instanceof KliqueError) throw error;
     throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
   }
 }
