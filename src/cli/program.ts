@@ -164,9 +164,16 @@ plan
 plan
   .command('show')
   .description('show a plan as klique reads it')
-  .argument('[file]', 'by default the newest plan')
+  .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
+  .option('--groups', "show a checklist's groups as tasks, as a run takes it")
   .option('--json', 'print JSON')
   .action(async (file, options) => (await import('./commands/plan.ts')).show(file, options));
+plan
+  .command('check')
+  .description('list what is wrong with a plan and how to cure it; exits 2 on an error')
+  .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
+  .option('--json', 'print JSON')
+  .action(async (file, options) => (await import('./commands/plan-check.ts')).check(file, options));
 
 program
   .command('recover')
