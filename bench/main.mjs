@@ -1,8 +1,9 @@
 // Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
 import { cpus, loadavg } from 'node:os';
+import { readPlans } from './plans.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
 
-const BENCHMARKS = { 'first-frame': firstFrame, 'key-to-paint': keyToPaint, idle };
+const BENCHMARKS = { 'first-frame': firstFrame, 'key-to-paint': keyToPaint, idle, plans: readPlans };
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));

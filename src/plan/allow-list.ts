@@ -22,6 +22,7 @@ const WORD_RULES: [RegExp, string][] = [
     /^--?(?:fix(?:-\w+)?|write|apply(?:-unsafe)?|u|update(?:-?\w+)?|test-update-snapshots|snapshot-update|auto-?correct(?:-all)?|bless|init|in-place)(?:=|$)|^UPDATE\w*=/,
     'changes files',
   ],
+  [/^--(?:include-)?ignored$|^--run-?(?:live|network|manual)$/, 'runs tests that the project keeps switched off'],
   [/^--(?:push|publish|deploy)\b/, 'pushes or publishes'],
 ];
 

@@ -51,7 +51,6 @@ export function findBoxes(lines: readonly Line[]): Box[] {
   let section: Section | null = null;
   let subject = '';
   let previous: Line | undefined;
-  let inColumnZeroFence = false;
   for (const line of lines) {
     if (isBlank(line)) continue;
     if (line.heading) {
@@ -60,8 +59,7 @@ export function findBoxes(lines: readonly Line[]): Box[] {
     }
     const box = line.fenced ? null : boxOf(line, section, subject);
     if (!box && !line.fenced) subject = subjectOf(line) ?? subject;
-    if (line.block) inColumnZeroFence = !/^\s/.test(line.text);
-    if (nest.length > 0 && !(line.fenced && (inColumnZeroFence || !line.block))) {
+    if (nest.length > 0 && !line.fenced) {
       // Prose right under an item goes on with it, indented or not.
       const isWrapped = previous?.number === line.number - 1 && !box && /^[^\s#*+>|-]/.test(line.text);
       const indent = line.heading || isRule(line) ? -1 : columnOf(line.text);

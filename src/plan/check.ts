@@ -1,5 +1,6 @@
 import { clip } from '../text/words.ts';
-import { CHECKLIST, MAX_TASKS, type Plan, type ReadOptions, type Warning } from './model.ts';
+import { SPLIT_IT } from './limits.ts';
+import { CHECKLIST, type Plan, type ReadOptions, type Warning } from './model.ts';
 import { prWarnings } from './pr-rules.ts';
 import { readPlan, readSource } from './read.ts';
 
@@ -26,10 +27,7 @@ export function checkPlan(text: string, options: CheckOptions = {}): Finding[] {
   const { repoName, allowChecks } = options;
   const source = readSource(text, { repoName, allowChecks });
   const { plan } = source;
-  if (plan.tasks.length > MAX_TASKS) {
-    const message = `The plan has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
-    return [{ line: 1, severity: 'error', message, cure: 'Split it into several plans.' }];
-  }
+  if (plan.excess) return [{ line: 1, severity: 'error', message: `The plan has ${plan.excess}.`, cure: SPLIT_IT }];
   const asRun =
     plan.format === CHECKLIST ? readPlan(text, { repoName, allowChecks, unit: 'group', optional: false }) : plan;
   return findingsOf(

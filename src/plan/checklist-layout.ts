@@ -4,7 +4,8 @@ import { type Arrangement, type Holder, type Item, withNumbers } from './checkli
 import type { Draft, Layout } from './draft.ts';
 import { openPrTitleOf } from './headings.ts';
 import { labelOf } from './inline.ts';
-import { isBlank, type Line, textOf } from './lines.ts';
+import { MAX_TASK_LINES } from './limits.ts';
+import { between, isBlank, type Line, textOf } from './lines.ts';
 import type { Group } from './model.ts';
 import { type Passage, passageOf } from './steps.ts';
 
@@ -68,12 +69,12 @@ export function groupLayout(
       item.inScope ? [{ ...item, lines: linesOf(item, batch[at + 1], lines) }] : [],
     );
     if (parts.length === 0) return [];
-    const [line, end] = extentOf(batch, batches[index - 1], batches[index + 1]?.[0], lines);
+    const [line, end] = extentOf(batch, batches[index - 1], batches[index + 1]?.[0]);
     const leftOut = batch.filter(({ inScope }) => !inScope);
-    const hidden = new Set(leftOut.flatMap(({ box }) => lines.slice(box.line.number - 1, box.end)));
-    const own = lines
-      .slice(line - 1, end)
-      .filter((it) => !hidden.has(it) && (it.fenced || openPrTitleOf(it.text) === null));
+    const hidden = new Set(leftOut.flatMap(({ box }) => between(lines, box.line.number, box.end)));
+    const own = between(lines, line, end).filter(
+      (it) => !hidden.has(it) && (it.fenced || openPrTitleOf(it.text) === null),
+    );
     const more = batch.length > 1 ? ` (and ${batch.length - 1} more)` : '';
     const title = groupOf(first)?.title || clip(first.box.title, more ? 60 : 200) + more;
     const id = ids[index] ?? '';
@@ -124,31 +125,26 @@ function batchesOf(items: readonly Item[], hasLargeItems: boolean): Batch[] {
 }
 
 /** A group's lines take in the prose around its items, and never an item of another. */
-function extentOf(
-  batch: Batch,
-  before: Batch | undefined,
-  next: Item | undefined,
-  lines: readonly Line[],
-): [number, number] {
+function extentOf(batch: Batch, before: Batch | undefined, next: Item | undefined): [number, number] {
   const { holder, box } = batch[0];
   const start =
     holder && holder.line.number > (before?.at(-1)?.box.line.number ?? 0) ? holder.line.number : box.line.number;
   const end = batch.reduce((last, item) => Math.max(last, item.box.end), holder && 'level' in holder ? holder.end : 0);
   const nextStart = next?.holder && next.holder.line.number > start ? next.holder.line.number : next?.box.line.number;
-  return [start, Math.min(end, lines.length, (nextStart ?? Infinity) - 1)];
+  return [start, Math.min(end, (nextStart ?? Infinity) - 1)];
 }
 
 /** An item that holds other items ends where they start. */
 function linesOf({ box }: Item, next: Item | undefined, lines: readonly Line[]): Line[] {
   const numbered = box.children.find(({ id }) => id !== null);
   const end = Math.min(box.end, (next?.box.line.number ?? Infinity) - 1, (numbered?.line.number ?? Infinity) - 1);
-  return lines.slice(box.line.number - 1, end);
+  return between(lines, box.line.number, end);
 }
 
 /** The id and the tags are taken off, so that "2.1 Run `make test`" reads as an order to run it. */
 function passageOfItem({ line, title }: Box, lines: readonly Line[], number: number | null): Passage {
   const text = title.replace(/^(?:\[\w{1,12}\] |\(P\) ){1,4}/, '');
-  const details = lines.slice(1).filter((it) => it.block || !(it.fenced || isBlank(it)));
+  const details = lines.slice(1, MAX_TASK_LINES).filter((it) => it.block || !(it.fenced || isBlank(it)));
   return passageOf({ number, title: text, line: line.number, isNamed: false }, [
     { ...line, text, label: labelOf(text) },
     ...details,

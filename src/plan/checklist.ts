@@ -1,7 +1,7 @@
 import { type Box, type Section, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
 import { groupHeadingOf, openPrTitleOf } from './headings.ts';
-import { type Line, textOf } from './lines.ts';
+import { between, type Line, textOf } from './lines.ts';
 import type { Group, ReadOptions, Warning } from './model.ts';
 
 /** A checklist's items in their groups. What a task is made of them depends on the unit. */
@@ -150,7 +150,7 @@ function idsOf(boxes: readonly Box[], holderOf: (box: Box) => Holder | null): st
 
 function groupOf(holder: Holder, first: Box, lines: readonly Line[]): Group {
   const line = holder.line.number;
-  const before = lines.slice(line, first.line.number - 1);
+  const before = between(lines, line + 1, first.line.number - 1);
   const preamble = textOf(before.filter((it) => it.fenced || openPrTitleOf(it.text) === null));
   if (!('level' in holder))
     return { kind: 'group', id: holder.id ?? '', title: holder.title, line, prTitle: null, preamble };
@@ -162,7 +162,7 @@ function groupOf(holder: Holder, first: Box, lines: readonly Line[]): Group {
   };
   const prLine =
     named.kind === 'pr'
-      ? lines.slice(line, holder.end).findLast((it) => !it.fenced && openPrTitleOf(it.text) !== null)
+      ? between(lines, line, holder.end).findLast((it) => !it.fenced && openPrTitleOf(it.text) !== null)
       : undefined;
   return { ...named, line, prTitle: (prLine && openPrTitleOf(prLine.text)) || null, preamble };
 }

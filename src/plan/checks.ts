@@ -18,6 +18,7 @@ interface Candidate {
 const REASONS: Partial<Record<Expectation, string>> = {
   fails: 'expected to fail',
   manual: 'a manual step',
+  online: 'reaches a live service',
   hedged: 'the plan does not say that it must pass',
 };
 /** Leaving one of these out cannot change the result of the commands after it. */

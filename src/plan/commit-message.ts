@@ -6,6 +6,10 @@ import { gitArguments } from './task-commands.ts';
 /** A label or a step that says only "Commit", up to where its message would start. */
 const INTRODUCTION =
   /^[ \t]{0,12}(?:(?:[-*+]|\d{1,3}\.) (?:\[.\] )?)?(?:\*\*)?(?:Step [\d.]{1,8}[:：] ?(?:\*\*)? ?)?(?:suggested )?commit(?: message| with(?: message)?| as)?[*:：. —–-]{0,8}(?=[`"“]|$|\w{1,12}[(!:])/i;
+const COMMIT = /commit|提交|コミット|커밋/i;
+/** Within a sentence, only a message in the conventional form is taken for one. */
+const IN_PROSE =
+  /(?:commit(?: message| with| as)?|提交|コミット|커밋)[*:： ]{1,5}`([a-z]{2,12}(?:\([^()`]{1,60}\))?!?: [^`]{1,500})`/i;
 const CONVENTIONAL = /^[a-z]{2,12}(?:\([^()\n]{1,60}\))?!?: \S/;
 
 /** The distinct commit messages that a task gives, in order. */
@@ -33,11 +37,15 @@ function messageOf(command: Part): string {
 
 /** "Commit message: `feat: ...`", with no git command around it. */
 function labelledMessage(line: Line, index: number, lines: readonly Line[]): string {
-  const said = line.fenced ? undefined : INTRODUCTION.exec(line.text)?.[0];
-  if (said === undefined) return '';
+  const said = line.fenced || !COMMIT.test(line.text) ? null : INTRODUCTION.exec(line.text)?.[0];
+  if (said === null) return '';
+  if (said === undefined) return IN_PROSE.exec(line.text)?.[1] ?? '';
   const rest = line.text.slice(said.length);
   const [span] = codeSpans(rest);
-  const below = rest === '' ? (lines[index + 1]?.block ?? lines[index + 2]?.block)?.code.trim() : undefined;
+  const below =
+    rest === ''
+      ? (lines[index + 1]?.block ?? (lines[index + 1]?.text === '' ? lines[index + 2]?.block : null))?.code.trim()
+      : undefined;
   const quoted = span?.start === 0 ? span.code : /^["“](.*)["”]\.?$/.exec(rest)?.[1];
   const message = quoted ?? [below ?? rest].find((text) => CONVENTIONAL.test(text)) ?? '';
   return message.includes(' ') && !message.startsWith('git ') ? message : '';

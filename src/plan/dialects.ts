@@ -1,5 +1,5 @@
 import type { Box, Section } from './boxes.ts';
-import { captionOf, isBlank, type Line } from './lines.ts';
+import { between, captionOf, indexOfLine, isBlank, type Line } from './lines.ts';
 import { CONDITIONS } from './steps.ts';
 import * as words from './vocabulary.ts';
 
@@ -49,7 +49,7 @@ function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
 
   const isNumbered = top.filter(({ id }) => id !== null).length * 3 >= top.length;
   const tracesRequirements = numbered.some(
-    ({ line, end }) => end > line.number && /^\s+[-*] _.*_$/.test(lines[end - 1]?.text ?? ''),
+    ({ line, end }) => end > line.number && /^\s+[-*] _.*_$/.test(lines[indexOfLine(lines, end)]?.text ?? ''),
   );
   // Kiro: a numbered box over numbered boxes is their group.
   if (isNumbered && (tracesRequirements || numbered.some(({ id, parent }) => !parent && /^\d+$/.test(id ?? '')))) {
@@ -81,9 +81,7 @@ function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): bo
   let inItems = 0;
   let counted = 0;
   for (const { line, end } of items) {
-    for (let at = Math.max(counted, line.number - 1), it = lines[at]; it && at < end; it = lines[++at]) {
-      if (isProse(it)) inItems++;
-    }
+    inItems += between(lines, Math.max(counted + 1, line.number), end).filter(isProse).length;
     counted = Math.max(counted, end);
   }
   const share = inItems / lines.reduce((count, line) => count + Number(isProse(line)), 0);

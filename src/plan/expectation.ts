@@ -1,10 +1,13 @@
 import * as words from './vocabulary.ts';
 
 /** What the plan's words say about a command's result. `unstated` is read as success. */
-export type Expectation = 'passes' | 'fails' | 'manual' | 'hedged' | 'unstated';
+export type Expectation = 'passes' | 'fails' | 'manual' | 'hedged' | 'online' | 'unstated';
 
 /** The verdict comes first; what follows is explanation. The cut also bounds the work for each command. */
 const MAX_CHARS = 400;
+/** A plan says the same few things in task after task. */
+const JUDGED = new Map<string, Expectation>();
+const MAX_JUDGED = 1000;
 
 const NO_FAILURE = [
   /\b(?:0|no|zero|none|nothing|without|not|never)(?: [\w/-]+,?){0,3}? (?:fail\w*|errors?)(?:,? (?:or|and) (?:fail\w*|errors?))?/gi,
@@ -30,6 +33,8 @@ const FAILING_TITLE = or(
   words.FAILS,
 );
 const MANUAL = or(/\bmanual(?:ly)?\b|\bby hand\b|\bvisually\b|\bin (?:a|the|your) browser\b/, words.MANUAL);
+const ONLINE =
+  /\blive (?:hit|api|network|service|server|instance|site|endpoint|calls?|requests?)\b|\b(?:against|hits?|hitting) (?:the |a )?(?:live|production|prod|staging)\b|\b(?:requires?|needs?) (?:the |an? )?(?:network|internet|api key|credentials)\b/i;
 const HEDGED = [
   /\b(?:may|might|could)(?: \w+){0,3} (?:fail|error|break)|\bpass(?:es)?,? or\b|\bfails? or pass/i,
   /\b(?:pre-?existing|known|unrelated)(?: [\w-]+){0,3} (?:fail|error)|^any\b.{0,200}\bfail|\bno new (?:\w+ )?(?:fail|error)/i,
@@ -39,11 +44,19 @@ const HEDGED = [
 
 /** `note` is the prose or the shell comment next to the command. */
 export function expectationOf(title: string, expected: string | null, note: string): Expectation {
-  if (title === '' && !expected && note.trim() === '') return 'unstated';
+  const key = `${title.slice(0, MAX_CHARS)}\0${expected?.slice(0, MAX_CHARS) ?? ''}\0${note.slice(0, MAX_CHARS)}`;
+  const expectation = JUDGED.get(key) ?? judge(title, expected, note);
+  if (JUDGED.size >= MAX_JUDGED) JUDGED.clear();
+  JUDGED.set(key, expectation);
+  return expectation;
+}
+
+function judge(title: string, expected: string | null, note: string): Expectation {
   const heading = withoutCode(title);
   const aside = withoutCode(note);
   const stated = (expected ?? '').slice(0, MAX_CHARS);
   if (MANUAL.test(heading) || MANUAL.test(aside) || /^\W*manual/i.test(stated)) return 'manual';
+  if (ONLINE.test(`${heading}\n${stated}\n${aside}`)) return 'online';
   if ([heading, stated, aside].some((text) => HEDGED.some((hedge) => hedge.test(text)))) return 'hedged';
   const outcome = outcomeOf(stated, true) ?? outcomeOf(aside.replace(/\bif\b.*/is, ''), false);
   if (outcome === 'fails') return 'fails';

@@ -5,7 +5,7 @@ import type { FileRef, Task } from './model.ts';
 import * as words from './vocabulary.ts';
 
 const FILES_LABEL = new RegExp(
-  `^(?:(?:new|modified|affected|changed) |涉及|修改|対象|変更)?${words.FILES}(?: (?:to [\\w/]+|\\w+ed)| ?\\([^()]*\\))?$`,
+  `^(?:(?:new|modified|affected|changed) |涉及|修改|対象|変更)?${words.FILES}(?: (?:to [\\w/]+|\\w+ed))?(?: ?\\([^()]*\\))?$`,
 );
 const FOREIGN_WRITING_VERB = new RegExp(`^${words.WRITING_VERB}`);
 const WRITING_VERB =

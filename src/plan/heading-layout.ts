@@ -1,6 +1,7 @@
 import type { Box } from './boxes.ts';
 import type { Draft, Layout } from './draft.ts';
 import type { TaskHeading } from './headings.ts';
+import { MAX_TASK_LINES } from './limits.ts';
 import { type Line, textOf } from './lines.ts';
 import { outlineOf } from './outline.ts';
 import { CONDITIONS, passagesOf, stepHeadingOf } from './steps.ts';
@@ -32,7 +33,7 @@ export function headingLayout(
       done: done || lines.some(saysDone) || isAllTicked(work, steps),
       optional: false,
       lines,
-      passages: () => passagesOf(lines),
+      passages: () => passagesOf(lines.slice(0, MAX_TASK_LINES)),
       text: textOf(lines),
       boxes: work,
       parts: [{ id, lines }],
@@ -46,7 +47,7 @@ export function headingLayout(
     drafts.every(({ boxes, done }) => done || boxes.some(isWork)) &&
     drafts.some(({ boxes }) => boxes.some(isWork));
   const start = Math.min(groups[0]?.line ?? Infinity, drafts[0]?.line ?? Infinity);
-  const end = sections.at(-1)?.lines.at(-1)?.number ?? lines.length;
+  const end = sections.at(-1)?.lines.at(-1)?.number ?? Infinity;
   return { drafts, groups, span: [start, end], isChecklist, optionalLeftOut: 0, warnings };
 }
 

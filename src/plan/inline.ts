@@ -26,31 +26,34 @@ export function itemText(text: string): string {
 export function labelOf(text: string): Label | null {
   if (!text.includes(':') && !text.includes('：')) return null;
   const item = itemText(text);
-  const [whole, opening, name = '', closing] = LABEL.exec(item) ?? [];
-  if (whole === undefined) return null;
-  let rest = item.slice(whole.length);
-  if (opening && !closing) rest = rest.replace(opening, '');
-  return { name: name.trim().replace(/__$/, '').toLowerCase(), rest: rest.trim() };
+  const match = LABEL.exec(item);
+  if (!match) return null;
+  const rest = item.slice(match[0].length);
+  const name = (match[2] ?? '').trim().toLowerCase();
+  return {
+    name: name.endsWith('__') ? name.slice(0, -2) : name,
+    rest: (match[1] && !match[3] ? rest.replace(match[1], '') : rest).trim(),
+  };
 }
 
 /** The `code spans` of one line. A span ends at the next run of as many backticks as opened it. */
 export function codeSpans(text: string): CodeSpan[] {
-  if (!text.includes('`')) return [];
-  const runs = Array.from(text.matchAll(/`+/g), (match) => ({ at: match.index, length: match[0].length }));
-  const lastOfLength = new Map(runs.map((run) => [run.length, run]));
   const spans: CodeSpan[] = [];
-  let opener: (typeof runs)[number] | null = null;
-  for (const run of runs) {
-    if (opener === null) {
-      if (lastOfLength.get(run.length) !== run) opener = run;
-    } else if (run.length === opener.length) {
-      spans.push({
-        code: text.slice(opener.at + run.length, run.at).trim(),
-        start: opener.at,
-        end: run.at + run.length,
-      });
-      opener = null;
-    }
+  // The lengths that no later run has, so that no search is made twice in vain.
+  const unmatched: number[] = [];
+  for (let start = text.indexOf('`'); start >= 0; ) {
+    const length = runAt(text, start);
+    let close = unmatched.includes(length) ? -1 : text.indexOf('`', start + length);
+    while (close >= 0 && runAt(text, close) !== length) close = text.indexOf('`', close + runAt(text, close));
+    if (close >= 0) spans.push({ code: text.slice(start + length, close).trim(), start, end: close + length });
+    else unmatched.push(length);
+    start = text.indexOf('`', Math.max(start, close) + length);
   }
   return spans;
+}
+
+function runAt(text: string, start: number): number {
+  let end = start;
+  while (text[end] === '`') end++;
+  return end - start;
 }

@@ -1,5 +1,3 @@
-export const MAX_TASKS = 5000;
-
 /** The `Plan.format` of a plan that keeps its progress in its checkboxes. */
 export const CHECKLIST = 'checklist';
 
@@ -25,6 +23,8 @@ export interface Plan {
   warnings: Warning[];
   /** How many open optional items of a checklist are in no task. */
   optionalLeftOut?: number;
+  /** Set when the plan is past a limit, and so not read in full: what it has too much of. */
+  excess?: string;
 }
 
 export interface Group {

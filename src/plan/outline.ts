@@ -9,7 +9,7 @@ import {
   type TaskHeading,
   taskHeadingOf,
 } from './headings.ts';
-import { type Heading, type Line, textOf } from './lines.ts';
+import { between, type Heading, type Line, textOf } from './lines.ts';
 import type { Group, Warning } from './model.ts';
 
 /** Where the tasks and groups of a document are. What is inside a task is read later. */
@@ -117,7 +117,9 @@ function ownerOf(open: Candidate[], task: Heading): Candidate | undefined {
 }
 
 function groupOf({ kind, id, title, line }: Candidate, lines: readonly Line[], firstTask: Line): Group {
-  const preamble = lines.slice(line, firstTask.number - 1).filter((it) => it.fenced || openPrTitleOf(it.text) === null);
+  const preamble = between(lines, line + 1, firstTask.number - 1).filter(
+    (it) => it.fenced || openPrTitleOf(it.text) === null,
+  );
   return { kind, id, title, line, prTitle: null, preamble: textOf(preamble) };
 }
 

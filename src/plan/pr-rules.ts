@@ -1,6 +1,6 @@
 import type { Draft } from './draft.ts';
 import { openPrTitleOf } from './headings.ts';
-import type { Line } from './lines.ts';
+import { indexOfLine, type Line } from './lines.ts';
 import type { Group, Plan, Task, Warning } from './model.ts';
 
 const PR_LINE = '→ Open PR: "Title"';
@@ -21,7 +21,7 @@ export function prWarnings({ plan, drafts, lines }: { plan: Plan; drafts: Draft[
   }
   const sections = [...numbering(prs, 'PR'), ...closingLines(prs, plan, prLines)];
   // A checklist's items have ids of their own kind, and no steps.
-  if (!lines[(plan.tasks[0]?.line ?? 0) - 1]?.heading) return sections;
+  if (!lines[indexOfLine(lines, plan.tasks[0]?.line ?? 0)]?.heading) return sections;
   const reported = new Set(
     plan.warnings.filter(({ message }) => message.startsWith('Task id')).map(({ line }) => line),
   );

@@ -148,7 +148,14 @@ export function isRunner([program = '', ...args]: string[]): boolean {
     '',
   );
   const rule = RUNNERS.get(name.replace(/^python3\.\d+$/, 'python'));
-  return rule ? rule(args) : program.includes('/') && isCheckScript(program);
+  return rule ? rule(args) : isOwnScript(program);
+}
+
+/** A test's source file is only named, not run, where it stands alone. */
+function isOwnScript(path: string): boolean {
+  return (
+    path.includes('/') && isCheckScript(path) && (path.startsWith('./') || /(?:\/[^./]+|\.(?:sh|bash))$/.test(path))
+  );
 }
 
 /** The words from the first one that is neither an option nor an option's value. */

@@ -204,6 +204,6 @@ function inlineRuns(line: Line, title: string): Run[] {
   }
   const after = rest.slice(end);
   const expected = /\bExpected[:：](?:\*\*)?(.*)/is.exec(after)?.[1]?.trim() || null;
-  const remark = `${labelled ? label.name : ''} ${after}`;
+  const remark = `${labelled ? label.name : ''} ${after.slice(0, 400)}`;
   return scripts.filter(Boolean).map((script) => ({ script, remark, expected }));
 }

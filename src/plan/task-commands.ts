@@ -1,20 +1,27 @@
+import type { ShellBudget } from './budget.ts';
 import { codeSpans, itemText } from './inline.ts';
-import { type CodeBlock, isBlank, type Line } from './lines.ts';
+import type { CodeBlock, Line } from './lines.ts';
 import { type Part, parseScript } from './script.ts';
 
 const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
+const OF_NOTE = /\b(?:git|gh|glab|tea|publish|release|deploy|push|upload|apply|prod)\b/;
 
 /** A fence with no language counts, unless it holds fences or markdown of its own, which makes it an example. */
 export function isShell({ language, code }: CodeBlock): boolean {
   if (language !== '') return SHELLS.has(language);
-  return !code.split('\n').some((line) => /^(?:```|~~~|#{2,4} Task |\*\*Step )/.test(line.trimStart()));
+  return !/^[ \t]*(?:```|~~~|#{2,4} Task |\*\*Step )/m.test(code);
 }
 
-/** Every simple command that a task spells out: those in its shell fences first, then those in its prose. */
-export function commandsOf(lines: readonly Line[]): Part[] {
+/** The simple commands that may commit, push or publish: those in a task's shell fences first, then those in its prose. */
+export function commandsOf(lines: readonly Line[], budget: ShellBudget): Part[] {
   const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
-  const inline = lines.flatMap((line) => (line.fenced || line.heading || isBlank(line) ? [] : inlineScripts(line)));
-  return [...fenced, ...inline].flatMap(parseScript).flatMap(({ parts }) => parts);
+  const inline = lines
+    .filter(({ fenced, heading, text }) => !fenced && !heading && OF_NOTE.test(text))
+    .flatMap(inlineScripts);
+  return [...fenced, ...inline]
+    .filter((script) => OF_NOTE.test(script) && budget.allows(script))
+    .flatMap(parseScript)
+    .flatMap(({ parts }) => parts);
 }
 
 /** The subcommand and arguments of a git command, past git's own options. */

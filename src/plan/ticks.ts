@@ -1,7 +1,8 @@
 import { type Box, findBoxes, refsOf } from './boxes.ts';
 import { isOptional } from './checklist.ts';
-import { lineEndOf, scanLines } from './lines.ts';
+import { lineEndOf } from './lines.ts';
 import type { BoxRef } from './model.ts';
+import { scanLines } from './scan.ts';
 
 /** Ticks these boxes in a copy of their plan, and changes nothing else. A box that the copy lacks is passed over. */
 export function withTicks(text: string, wanted: readonly BoxRef[]): string {

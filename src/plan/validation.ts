@@ -1,3 +1,4 @@
+import { ShellBudget } from './budget.ts';
 import { checksOf } from './checks.ts';
 import { codeSpans, isListItem, itemText } from './inline.ts';
 import { captionOf, type Line } from './lines.ts';
@@ -18,8 +19,10 @@ export function addValidation(
 ): void {
   const { runs, line } = validationOf(outside);
   if (runs.length === 0) return;
-  const all = checksOf([{ number: null, title: '', line, isNamed: false, runs, expected: null }], options);
-  if (all.checks.length + all.leftOut.length > MAX_COMMANDS) {
+  const budget = new ShellBudget();
+  const read = runs.filter(({ script }) => budget.allows(script));
+  const all = checksOf([{ number: null, title: '', line, isNamed: false, runs: read, expected: null }], options);
+  if (budget.isExceeded || all.checks.length + all.leftOut.length > MAX_COMMANDS) {
     const message = `There are more than ${MAX_COMMANDS} validation commands, and only the first are used.`;
     warnings.push({ line, message, cure: 'Put them in a script, such as scripts/check.sh.', isError: true });
   }

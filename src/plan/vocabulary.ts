@@ -34,7 +34,7 @@ export const FAILS = any(
   '失败|失敗|报错|不通[过過]|落ちる|通らない|실패',
 );
 export const NO_FAILURES =
-  '(?:\\b0 ?[个個件개]? ?|[无無没沒]有?)(?:失败|失敗|报错|실패)|(?:失败|失敗|실패) ?[:：]? ?(?:0|なし|없)';
+  '(?:\\b0 ?[个個件개]? ?|[无無没沒]有?)(?:失败|失敗|报错|실패)|(?:失败|失敗|실패) ?[:：]? ?(?:0|なし|없)|(?:실패|失敗)(?:하면|하지 않|したら|した場合|しない)|(?:如果|若)失[败敗]';
 export const MANUAL = any('manuell|вручную', '手动|手動|目視|수동');
 export const DEPENDS = any(
   'depends(?: on)?|dependenc(?:y|ies)|blocked[ -]?by|prerequisites?|requires',

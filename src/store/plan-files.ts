@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
-import { MAX_TASKS, type Plan, type ReadOptions } from '../plan/model.ts';
+import { MAX_TASKS } from '../plan/limits.ts';
+import type { Plan, ReadOptions } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
 import { decodeStrictly, dropFile } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
@@ -81,6 +82,7 @@ function planFile(
     files,
     options: { ...options, repoName: options.repoName ?? basename(repo) },
   });
+  if (plan.excess) throw new KliqueError(`${name} has ${plan.excess}.`, 'Split it into several plans.');
   if (plan.tasks.length > MAX_TASKS) {
     const cause = `${name} has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
     throw new KliqueError(cause, 'Split it into several plans.');

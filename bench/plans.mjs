@@ -1,0 +1,122 @@
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { importSource } from '../scripts/source.mjs';
+
+const BYTES = 5 * 1024 * 1024;
+const RUNS = 3;
+
+/** @param {string} head @param {(index: number) => string} piece @param {number} bytes */
+function filled(head, piece, bytes) {
+  const parts = [head];
+  for (
+    let size = Buffer.byteLength(head), next = piece(1);
+    size + Buffer.byteLength(next) <= bytes;
+    next = piece(parts.length)
+  ) {
+    parts.push(next);
+    size += Buffer.byteLength(next);
+  }
+  return parts.join('');
+}
+
+const TASK = '# Plan\n\n### Task 1: Count\n\n';
+const CODE = Array.from({ length: 60 }, (_, row) => `  const crate${row} = await weigh(orchard.rows[${row}]);`).join(
+  '\n',
+);
+
+/** @param {number} id @param {string} code */
+const task = (id, code) => `### Task ${id}: Weigh crate ${id}
+
+**Files:**
+- Create: \`src/crate-${id}.ts\`
+- Test: \`test/crate-${id}.test.ts\`
+
+The scale from Task ${id - 1} gives grams, and the ledger wants whole kilos. See \`docs/scale.md\`.
+
+- [ ] **Step 1: Write the failing test**
+
+\`\`\`ts
+${code}
+\`\`\`
+
+- [ ] **Step 2: Run it and see it fail**
+
+Run: \`npx vitest run test/crate-${id}.test.ts\`
+Expected: FAIL, weigh is not defined
+
+- [ ] **Step 3: Verify**
+
+Run: \`npx vitest run test/crate-${id}.test.ts\`
+Expected: PASS
+
+- [ ] **Step 4: Commit**
+
+\`\`\`bash
+git add src test
+git commit -m "feat: weigh crate ${id}"
+\`\`\`
+
+`;
+
+/** @param {number} id */
+const feature = (id) =>
+  `- [ ] ${id}. Weigh row ${id}\n${[1, 2, 3, 4]
+    .map(
+      (item) =>
+        `  - [ ] ${id}.${item} Weigh tree ${item}\n${'    - Put each crate on the scale, and write its weight in the ledger under the row.\n'.repeat(13)}    - _Requirements: 1.${item}_\n`,
+    )
+    .join('')}\n`;
+
+/** The start of each text, and the piece that fills it. @type {Record<string, [string, (index: number) => string]>} */
+export const SHAPES = {
+  'tasks with code and steps': ['# Plan\n\n', (id) => task(id, CODE)],
+  '5,000 short tasks': ['# Plan\n\n', (id) => task(id, CODE.slice(0, 520))],
+  'a checklist': ['# Implementation Plan\n\n', feature],
+  'unclosed fences': [TASK, () => '```ts\n'],
+  'empty fences': [TASK, () => '```\n'],
+  'one line of words': [TASK, () => 'Task 1 depends on `a` **b: '],
+  'one line of spaces': [`${TASK}- [ ] a`, () => ' '.repeat(64)],
+  'one heading': ['### Task 1: ', () => '(a [b ~~c ✅ '],
+  'one command': [
+    `${TASK}Run:\n\`\`\`sh\n`,
+    (index) => (index * 9 < BYTES - 200 ? 'a "b" && ' : '\n```\n'.padEnd(120)),
+  ],
+  'blank lines': [TASK, () => '\n'.repeat(64)],
+  'short lines': [TASK, () => '- a\n'.repeat(16)],
+  headings: [TASK, (index) => `#### Step ${index % 1000}: a\n`],
+  'Run lines': [TASK, (index) => `Run: \`make test-${index}\`\n`],
+  'boxes in one task': [TASK, (index) => `- [ ] pick ${index}\n`],
+  'too many tasks': ['', (index) => `### Task ${index}: a\n`],
+  'too many items': ['# Tasks\n', (index) => `- [ ] T${index % 9999} a\n`],
+};
+
+/** Each reading is the first of a new process, as it is for `klique plan show`. */
+export async function readPlans() {
+  const figures = [];
+  for (const shape of Object.keys(SHAPES)) {
+    const [half, whole] = [BYTES / 2, BYTES].map((bytes) => {
+      const args = [fileURLToPath(import.meta.url), shape, String(bytes)];
+      const times = Array.from({ length: bytes === BYTES ? RUNS : 1 }, () =>
+        Number(execFileSync(process.execPath, args, { env: {} })),
+      );
+      return times.sort((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
+    });
+    figures.push({
+      name: `read 5 MB: ${shape} (half: ${half?.toFixed(0)} ms)`,
+      value: whole ?? Number.NaN,
+      unit: 'ms',
+      limit: 1000,
+    });
+  }
+  return figures;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const [head, piece] = SHAPES[process.argv[2] ?? ''] ?? ['', () => '\n'];
+  /** @type {typeof import('../src/plan/read.ts')} */
+  const { readPlan } = await importSource('src/plan/read.ts');
+  const text = Buffer.from(filled(head, piece, Number(process.argv[3]))).toString();
+  const start = performance.now();
+  readPlan(text);
+  console.log(performance.now() - start);
+}
