@@ -12,6 +12,7 @@ export interface Box {
   id: string | null;
   /** The rest of its first line. */
   title: string;
+  /** Or struck through, which closes it too. */
   ticked: boolean;
   /** Written `[ ]*`. */
   starred: boolean;
@@ -36,6 +37,8 @@ export interface Section {
 
 const BOX =
   /^([ \t]*)(?:[-*+]|(\d{1,4})[.)])[ \t]+[[［]([ xXｘ✓✔~/>-]?)[\]］](\\?\*(?!\*))?(?:[ \t]+|(?![(:[\]]))(?=\S)/;
+/** The id, or all of the words. "~~Redis~~ Valkey set-up" is only corrected. */
+const STRUCK = new RegExp(`^~~(?:${CODE}|\\d+\\.)|^(?:[\\w.]{1,12} )?~~[^~]+~~(?:$| ?[—–(-])`);
 const NUMBER = '\\d{1,3}(?:\\.\\d{1,3}){0,4}[a-z]?';
 const AFTER_ID = '(?:[ \\t]*[:：—–][ \\t]*|[.)]?[ \\t]+(?:- )?|[.．、](?!\\d))';
 const ITEM_ID = new RegExp(
@@ -69,9 +72,9 @@ export function findBoxes(lines: readonly Line[]): Box[] {
     previous = line;
     if (!box) continue;
     const byNumber = box.id?.includes('.') ? numbered.get(box.id.slice(0, box.id.lastIndexOf('.'))) : undefined;
-    box.parent = nest.at(-1) ?? (byNumber?.section === section ? byNumber : null);
+    box.parent = nest.at(-1) ?? (byNumber?.section === section && !box.id?.endsWith('.0') ? byNumber : null);
     box.parent?.children.push(box);
-    if (box.id) numbered.set(box.id, box);
+    if (box.id) numbered.set(box.id.replace(/\.0$/, ''), box);
     if (nest.length < MAX_DEPTH) nest.push(box);
     boxes.push(box);
   }
@@ -113,6 +116,11 @@ export function refsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
   return refs;
 }
 
+/** Numbered "2." or "2.0", as the head of a group is. */
+export function hasTopNumber({ id }: Box): boolean {
+  return /^\d+(?:\.0)?$/.test(id ?? '');
+}
+
 /** The box, and all that are under it. */
 export function withDescendants(box: Box): Box[] {
   return [box, ...box.children.flatMap(withDescendants)];
@@ -128,7 +136,7 @@ function boxOf(line: Line, section: Section | null, subject: string): Box | null
     end: line.number,
     id: id ?? match[2] ?? null,
     title,
-    ticked: /[xXｘ✓✔]/.test(match[3] ?? ''),
+    ticked: /[xXｘ✓✔]/.test(match[3] ?? '') || STRUCK.test(rest),
     starred: starred || match[4] !== undefined,
     indent: columnOf(line.text),
     parent: null,
@@ -141,7 +149,7 @@ function boxOf(line: Line, section: Section | null, subject: string): Box | null
 function splitId(text: string): { id: string | null; title: string; starred: boolean } {
   const wrapper = /^(?:\*\*|__|`|~~)/.exec(text)?.[0];
   const unwrapped = wrapper ? text.slice(wrapper.length).replace(wrapper, '') : text;
-  const plain = unwrapped.replace(/^([\d.]{1,12})\\?\* /, '$1 ');
+  const plain = unwrapped.replace(/^(T?[\d.]{1,12})\\?\* /, '$1 ');
   const match = ITEM_ID.exec(plain);
   if (!match) return { id: null, title: text, starred: false };
   const id = match[1] ?? match[2] ?? match[3] ?? match[4] ?? null;

@@ -1,4 +1,4 @@
-import type { Box, Section } from './boxes.ts';
+import { type Box, hasTopNumber, type Section } from './boxes.ts';
 import { between, captionOf, indexOfLine, isBlank, type Line } from './lines.ts';
 import { CONDITIONS } from './steps.ts';
 import * as words from './vocabulary.ts';
@@ -21,9 +21,9 @@ const WORK = new RegExp(
 const MAYBE_WORK = new RegExp(
   `^(?:${words.PHASE}|${words.STEP}|implementation|checklist|plan|work|milestone|stage|pr \\d)`,
 );
-const PLAN_TITLE = /\b(?:plan|tasks|to-?dos?|checklist)\b|计划|計画|計劃|任务|タスク|계획/i;
-const DESIGN_TITLE =
-  /\b(?:design|spec|specification|proposal|rfc|adr|prd|requirements|architecture|research|analysis|report|review|guide)\b|设计|設計|规格|仕様|설계/i;
+const PLAN_TITLE =
+  /\bimplementation (?:plan|tasks)\b|^\W*(?:plan|tasks|to-?do)\b|\b(?:plan|tasks|to-?dos?|checklist)\W*$|(?:计划|計画|計劃|任务|清单|タスク|계획)$/i;
+const DESIGN_TITLE = /\b(?:design|spec|specification|proposal|rfc|adr|prd)\b|设计|設計|规格|仕様|설계/i;
 /** The shares of a document's prose that lie in its items. */
 const DENSE = 0.5;
 const SPARSE = 0.15;
@@ -52,7 +52,11 @@ function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
     ({ line, end }) => end > line.number && /^\s+[-*] _.*_$/.test(lines[indexOfLine(lines, end)]?.text ?? ''),
   );
   // Kiro: a numbered box over numbered boxes is their group.
-  if (isNumbered && (tracesRequirements || numbered.some(({ id, parent }) => !parent && /^\d+$/.test(id ?? '')))) {
+  if (
+    isNumbered &&
+    (tracesRequirements ||
+      numbered.some((box) => !box.parent && hasTopNumber(box) && (!box.id?.includes('.') || box.children.length > 0)))
+  ) {
     const parents = new Set(numbered.filter(({ children }) => children.some(({ id }) => id !== null)));
     const items = numbered.filter((box) => !parents.has(box));
     return { items, parents, hasLargeItems: parents.size > 0 || tracesRequirements };
@@ -90,7 +94,7 @@ function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): bo
       headingsOver(section).some((name) => pattern.test(name)),
     );
   if (PLAN_TITLE.test(title)) return share >= SPARSE || isUnder(WORK) || isUnder(MAYBE_WORK);
-  if (DESIGN_TITLE.test(title)) return share >= DENSE && !isUnder(/^next steps/) && items.length > 2;
+  if (DESIGN_TITLE.test(title)) return share >= (isUnder(WORK) ? SPARSE : DENSE) && !isUnder(/^next steps/);
   return share >= DENSE || isUnder(WORK) || (share >= SPARSE && (isUnder(MAYBE_WORK) || items.every(({ id }) => id)));
 }
 

@@ -17,16 +17,16 @@ export const ID = '[A-Za-z0-9]{1,12}(?:[.+–-][A-Za-z0-9]{1,12}){0,5}';
 export const CODE = '(?:T-?\\d{1,5}|TASK-\\d{1,5})(?:[.-]\\d{1,3}){0,3}(?:-?[A-Za-z]\\d?)?(?![A-Za-z0-9])';
 
 const GAP = '(?:[ \\t]+#?|-?(?=\\d))';
-const TASK = new RegExp(`^(${words.TASK})${GAP}(${ID})`, 'i');
+const TASK = new RegExp(`^(${words.TASK})${GAP}(${ID}(?: ?[+&/] ?(?=\\d)${ID}){0,5})`, 'i');
 const CODED_TASK = new RegExp(`^()\\[?(${CODE})\\]?`);
 const GROUP = new RegExp(
-  `^(${words.PHASE}|${words.STEP}|pr|pull request|wave|chunk|milestone|stage|part|batch|sprint)${GAP}(${ID})`,
+  `^(${words.PHASE}|${words.STEP}|pr|pull request|wave|chunk|milestone|stage|part|batch|sprint|(?:task )?group)${GAP}(${ID})`,
   'i',
 );
 const PHASE = new RegExp(`^${words.PHASE}$`);
 const STEP = new RegExp(`^${words.STEP}$`);
 const SEPARATOR = /^(?:[:：—–－―·・|、．→]{1,2}|--?(?=\s|$)|[.)](?!\d)|$)/;
-const REMARK = /^(?:[(（][^()（）]{1,80}[)）] ?|\[[^[\]]{1,60}\] ?){1,3}/;
+const REMARK = /^(?:[(（](?:[^()（）]|\([^()]{0,40}\)){1,120}[)）] ?|\[[^[\]]{1,60}\] ?){1,3}/;
 const LEADING_MARK = /^(?:\[[ xX~-]\]|\[(?:done|completed?)\]|[\p{Extended_Pictographic}✓]\uFE0F?)[ \t]*/iu;
 const OPEN_PR =
   /^[ \t]*(?:[>*-] )?(\*\*|[_*`])?(?:[→➔➜⟶⇒]|➡\uFE0F?|--?>|=>|&rarr;)[ \t]*(?:\*\*)?Open[ \t]+PR(\*\*)? ?[:：](\*\*)?/i;
@@ -110,8 +110,8 @@ function numberedHeading(text: string, pattern: RegExp, spaceWillDo = false): Gr
   if (!match) return null;
   const [whole, word = '', id = ''] = match;
   // Templates end with "Task N-1" and "Task N", and authors leave them so.
-  if (!/\d|^[A-Z]$|^[IVX]+$|^[A-Z][.-][A-Za-z]$/.test(id)) return null;
-  const kind = word.toLowerCase();
+  if (!/\d|^[A-Z]$|^[IVX]+$|^[A-Z][.-][A-Za-z]$|^(?:[Ff]inal|FINAL|[Ll]ast|LAST)$/.test(id)) return null;
+  const kind = word.toLowerCase().replace('task group', 'group');
   const after = plain.slice(whole.length).trimStart();
   const rest = after.replace(LEADING_MARK, '').replace(REMARK, '').trimStart();
   const separator = SEPARATOR.exec(rest)?.[0];

@@ -14,7 +14,8 @@ export interface Scan {
 }
 
 const ODD_SPACE = /[\u00a0\u2000-\u200a\u202f\u3000]/g;
-const INVISIBLE = /[\u200b\u2060\ufeff]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a plan saved from a terminal has colour codes
+const INVISIBLE = /[\u200b\u2060\ufeff]|\x1b\[[\d;]{0,20}m/g;
 const HEADING = /^ {0,3}(#{1,6})[ \t]/;
 /** A heading or a checkbox. */
 const LANDMARK = /^(?: {0,3}#{1,6}[ \t]|[ \t]*(?:[-*+]|\d{1,4}[.)])[ \t]+\[.?\])/;

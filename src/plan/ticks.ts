@@ -1,4 +1,4 @@
-import { type Box, findBoxes, refsOf } from './boxes.ts';
+import { type Box, findBoxes, hasTopNumber, refsOf } from './boxes.ts';
 import { isOptional } from './checklist.ts';
 import { lineEndOf } from './lines.ts';
 import type { BoxRef } from './model.ts';
@@ -55,5 +55,5 @@ function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
 
 /** A box such as "2." over "2.1". Other boxes with boxes under them are work of their own. */
 function isGroup(box: Box): boolean {
-  return box.parent ? isGroup(box.parent) : /^\d+$/.test(box.id ?? '');
+  return box.parent ? isGroup(box.parent) : hasTopNumber(box);
 }

@@ -66,7 +66,7 @@ describe('task headings', () => {
     ['### Task 3.1–3.8. Pick', '3.1–3.8', 'Pick'],
     ['### Iteration 8+9 - Pick', '8+9', 'Pick'],
     ['### **Task 2: Pick**', '2', 'Pick'],
-    ['### Task 1: Run $(id); "x" `y` \u001b[31m #', '1', 'Run $(id); "x" `y` \u001b[31m #'],
+    ['### Task 1: Run $(id); "x" `y` \u001b[2J #', '1', 'Run $(id); "x" `y` \u001b[2J #'],
   ])('reads %j', (heading, id, title) => {
     expect(read(heading).tasks).toMatchObject([{ id, title, group: null }]);
   });
