@@ -2,7 +2,8 @@ import { KliqueError } from '../errors.ts';
 import { diffArguments } from '../git/diff.ts';
 import { trailerValues } from '../git/trailers.ts';
 import { currentTree } from '../git/work-tree.ts';
-import { baseOf, deliveryOf } from '../workflow/queries.ts';
+import { deliveryOf } from '../workflow/deliveries.ts';
+import { baseOf, isFinalReview } from '../workflow/queries.ts';
 import type { Subject } from './subject.ts';
 
 const MAX_COMMITS = 200;
@@ -133,6 +134,8 @@ async function rangeOf(subject: Subject): Promise<[string, string] | null> {
   }
   const { commit, work } = subject.stored?.task ?? {};
   if (commit) return [`${commit}^`, commit];
+  const whole = subject.stored && isFinalReview(subject.stored.task) && branchOf(subject);
+  if (whole && work?.base) return [whole.commit, work.base];
   const tree = work?.base && (await currentTree(git.at(work.worktree), work.base));
   return tree && work.base ? [work.base, tree] : null;
 }

@@ -16,6 +16,22 @@ export function startRun(project: Project, params: Own<Params<'run'>>): Promise<
   return send(project.home, params.plan, (engine) => engine.request('run', request));
 }
 
+export function syncRun({ home }: Project, plan: string): Promise<Follower> {
+  return send(home, plan, (engine) => engine.request('sync', { plan, env: runEnvironment() }));
+}
+
+/** Null when the forge has nothing that needs fixing. */
+export async function fixDelivery({ home }: Project, params: Own<Params<'fix'>>): Promise<Follower | null> {
+  let isNeeded = true;
+  const follower = await send(home, params.plan, async (engine) => {
+    const { after } = await engine.request('fix', { ...params, env: runEnvironment() });
+    isNeeded = after !== null;
+    return { after: after ?? 0 };
+  });
+  if (!isNeeded) follower.close();
+  return isNeeded ? follower : null;
+}
+
 export function answerQuestion({ home }: Project, params: Own<Params<'answer'>>): Promise<Follower> {
   return send(home, params.plan, (engine) => engine.request('answer', { ...params, env: runEnvironment() }));
 }

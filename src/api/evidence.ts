@@ -39,7 +39,7 @@ export function taskDetails({ project, stored, text }: TaskSubject) {
     ? historyOf(project, stored.run, undefined).entries.filter(({ key }) => key === stored.task.key)
     : [];
   return {
-    text: text?.text ?? null,
+    text: text?.text ?? (stored?.task.extra?.text || null),
     files: text?.files ?? [],
     checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '' }))],
     findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),

@@ -29,12 +29,16 @@ export const METHODS = {
       repo: z.string(),
       flags: flagsSchema,
       only: text,
+      pr: text.optional(),
       whole: z.boolean(),
       fresh: z.boolean(),
       env,
     }),
     result: receipt,
   },
+  sync: { params: z.object({ plan, env }), result: receipt },
+  /** `after` is null when there is nothing to fix. */
+  fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
   answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env }), result: receipt },
   move: {
     params: z.object({ plan, address: z.string(), move: z.enum(MOVES), text, expected: text.optional(), env }),

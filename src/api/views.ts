@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../store/instances.ts';
-import { isBusy } from '../workflow/next.ts';
+import { labelOf } from '../workflow/deliveries.ts';
+import { isBusy, wantedJob } from '../workflow/next.ts';
 import { advanceDoes, agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
 import { CHOICES, type Choice } from '../workflow/questions.ts';
-import type { Question, Run, Task } from '../workflow/state.ts';
+import type { Delivery, Job, Question, Run, Task } from '../workflow/state.ts';
 import { overridesOf, ROLE_NAMES } from '../workflow/wording.ts';
 
 export type { Move } from '../workflow/events.ts';
@@ -13,10 +14,12 @@ export type { Entry, Flags } from '../workflow/state.ts';
 
 export interface QuestionView extends Question {
   task: string | null;
+  delivery: string | null;
   plan: string;
 }
 
 export type RunView = ReturnType<typeof runView>;
+export type DeliveryView = ReturnType<typeof deliveryViews>[number];
 export type TaskView = ReturnType<typeof taskViews>[number];
 export type InstanceView = ReturnType<typeof instanceView>;
 
@@ -37,21 +40,57 @@ export function runView(run: Run) {
     busy: isBusy(run),
     /** The address of the one task that was asked for. */
     only: run.tasks.find(({ key }) => key === run.only)?.address ?? null,
-    deliveries: run.deliveries.map((delivery) => ({
-      id: delivery.id,
-      branch: delivery.branch,
-      base: baseOf(run, delivery).name,
-      worktree: delivery.worktree,
-      pr_url: null,
-      checks_deferred: delivery.deferred !== null,
-    })),
+    /** The id of the one PR section that was asked for. */
+    only_pr: run.only_pr,
+    /** How the last `klique sync` or `klique fix` stands. */
+    errand: run.errand?.status ?? null,
+    deliveries: deliveryViews(run),
     tasks: taskViews(run.tasks, run),
   };
 }
 
+const JOB_ACTIVITIES: Record<Job['kind'], string> = {
+  open: 'getting its branch ready',
+  publish: 'checking and pushing',
+  merge: 'checking and merging',
+  record: 'writing tasks.json',
+  sync: 'looking for merges',
+};
+
+export function deliveryViews(run: Run) {
+  const job = wantedJob(run);
+  return run.deliveries.map((delivery) => ({
+    id: delivery.id,
+    label: labelOf(delivery),
+    section: delivery.section,
+    title: delivery.title,
+    branch: delivery.branch,
+    base: baseOf(run, delivery).name,
+    worktree: delivery.worktree,
+    blocked_by: delivery.blocked_by,
+    state: stateOf(delivery),
+    activity: job?.delivery === delivery.id ? JOB_ACTIVITIES[job.kind] : null,
+    pr_url: delivery.pr?.url ?? null,
+    checks_deferred: delivery.deferred !== null,
+  }));
+}
+
+export function describeDelivery({ section, label, branch, base, state, activity, pr_url: url }: DeliveryView): string {
+  const outcome =
+    state === 'open' ? (url ?? 'its pull request is open') : (state === 'merged' || state === 'completed') && state;
+  return [`${section ? `${label}: ` : ''}branch ${branch}, from ${base}`, outcome, activity].filter(Boolean).join(', ');
+}
+
+function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
+  if (merged) return 'merged';
+  if (pr) return 'open';
+  if (tip && kept === tip) return 'kept';
+  return marked === 'completed' ? 'completed' : tip ? 'in_progress' : 'pending';
+}
+
 /** A plan that has not been run has tasks and no run. */
 export function taskViews(tasks: Task[], run: Run | undefined) {
-  const blockedBy = blockers({ tasks });
+  const blockedBy = blockers({ tasks, deliveries: run?.deliveries ?? [] });
   return tasks.map((task) => ({
     id: task.id,
     key: task.key,
@@ -59,6 +98,8 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     title: task.title,
     group: task.group,
     delivery: task.delivery,
+    /** For a task that is not in the plan. */
+    extra: task.extra?.kind ?? null,
     phase: task.phase,
     blocked: blockedBy.has(task.key),
     blocked_by: blockedBy.get(task.key)?.address ?? null,
@@ -102,8 +143,9 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
 }
 
 /** Such as `implement (v:2)`, where 2 is how often the checks have run. */
-export function stageLabel({ phase, skipped, advance, verify_attempts: attempts }: TaskView): string {
+export function stageLabel({ phase, skipped, advance, extra, verify_attempts: attempts }: TaskView): string {
   if (advance === 'commit') return 'approve?';
+  if (extra === 'final_review') return 'final-review';
   return skipped
     ? 'skipped'
     : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
@@ -118,7 +160,7 @@ export function progressOf({
   busy: boolean;
   tasks: readonly TaskView[];
 }) {
-  const current = tasks.filter(({ stale }) => !stale);
+  const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
   const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
   const resting = {
@@ -156,7 +198,7 @@ export function choicesOf(question: Question): (Choice & { name: string })[] {
 }
 
 /** What is happening to a task that is under way, in a few words. */
-function activityOf(run: Run, { work, done_by_hand: byHand, phase }: Task): string | null {
+function activityOf(run: Run, { work, done_by_hand: byHand, phase, extra }: Task): string | null {
   if (!work) return byHand && phase !== 'done' ? 'will be marked done when its turn comes' : null;
   const { step, question } = work;
   if (work.halt !== null) return 'stopping';
@@ -167,7 +209,7 @@ function activityOf(run: Run, { work, done_by_hand: byHand, phase }: Task): stri
     case 'begin':
       return 'getting the worktree ready';
     case 'base_check':
-      return "running the project's checks on the base";
+      return extra ? "running the branch's checks" : "running the project's checks on the base";
     case 'agent':
       return step.held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[step.role]} is working`;
     case 'check':
@@ -177,6 +219,6 @@ function activityOf(run: Run, { work, done_by_hand: byHand, phase }: Task): stri
     case 'commit':
       return 'committing';
     case 'discard':
-      return 'saving its work and taking it out';
+      return step.why === 'reviewed' ? 'tidying up' : 'saving its work and taking it out';
   }
 }

@@ -1,7 +1,8 @@
 import { oneLine, printable } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { bullets, indent, paragraphs } from '../text/words.ts';
-import { checksOf, deliveryOf } from '../workflow/queries.ts';
+import { deliveryOf } from '../workflow/deliveries.ts';
+import { checksOf } from '../workflow/queries.ts';
 import { listed } from '../workflow/wording.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
@@ -41,22 +42,28 @@ export function makeBrief(input: BriefInput): Brief {
   return { whole: printable(whole), followUp: printable(followUp) };
 }
 
-function implementerRules({ planTask }: BriefInput): string[] {
+function implementerRules({ plan, planTask, run }: BriefInput): string[] {
   return [
     'Do this task only, and only in this worktree. Other tasks get their own turn.',
     'klique owns branches, commits, pushes and reviews, whatever the plan or a skill says. Leave your changes uncommitted, and skip any step that commits, pushes, merges, publishes or moves the plan. Use no plan-execution skill.',
+    ...(plan.format || run.settings.tracking_file
+      ? ["klique records progress in the plan's own files. Change no status, box or tracking file there."]
+      : []),
     ...(planTask.endsRed ? ['The plan means this task to end with failing tests. Do not make them pass.'] : []),
     'Nobody may be watching. Decide small things yourself; if you cannot go on, report blocked rather than guess or wait.',
   ];
 }
 
-function reviewerRules({ step }: BriefInput): string[] {
+function reviewerRules({ step, plan }: BriefInput): string[] {
   return [
     'Change no file and leave git alone: a review that changes anything is thrown away.',
     step.role === 'verifier'
       ? 'klique has run the checks below. Report what the instruction finds, and fix nothing.'
-      : 'The diff and the check results are below. Open other files only to settle a doubt, and do not run the checks again.',
+      : `The diff ${step.role === 'final-reviewer' ? 'is' : 'and the check results are'} below. Open other files only to settle a doubt, and do not run the checks again.`,
     'klique commits and pushes, so the steps that do that are rightly left out.',
+    ...(plan.format
+      ? ["klique sets the task's status and ticks its boxes in the plan's files, so do not judge those."]
+      : []),
   ];
 }
 

@@ -68,6 +68,30 @@ Another agent has implemented this task in the git worktree {{worktree}}. ${focu
 {{report}}`;
 }
 
+const FINAL_REVIEWER = `# {{title}}
+
+Other agents have built several tasks on one branch, in the git worktree {{worktree}}. Each task has been checked and reviewed by itself. Read the change as a whole, and judge what no review of one task could see.
+
+- Do the tasks together reach the goal? Look for parts that were built and never connected, and for what fell between two tasks.
+- Do they agree with each other in names, data shapes and error handling? Look for duplicates, leftovers, and docs that a later task made false.
+- Your issues become one more task, and there is no second final review. So make each issue complete enough to act on.
+
+{{round}}
+
+{{rules}}
+
+## What the branch should deliver
+
+{{task}}
+
+{{amendments}}
+
+{{context}}
+
+{{diff}}
+
+{{report}}`;
+
 export const TEMPLATES: Record<Role, string> = {
   implementer: IMPLEMENTER,
   verifier: reviewing('Verify', 'Verify it by carrying out this instruction:\n\n{{prompt}}'),
@@ -77,6 +101,7 @@ export const TEMPLATES: Record<Role, string> = {
     `${QUALITY_FOCUS}\n- Leave what the task lacks to the spec review.`,
   ),
   reviewer: reviewing('Review of', `${SPEC_FOCUS}\n\n${QUALITY_FOCUS}`),
+  'final-reviewer': FINAL_REVIEWER,
 };
 
 /** One pass, so that braces in a task or a diff stay as they are. */

@@ -5,7 +5,7 @@ import { prepareToAttach } from '../api/panes.ts';
 import type { Project } from '../api/project.ts';
 import type { Entry, QuestionView, RunView } from '../api/views.ts';
 import { KliqueError } from '../errors.ts';
-import { exitCodeOf, printEnding, printNews } from './follow.ts';
+import { type Ending, printEnding, printNews } from './follow.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
 import { print, red } from './output.ts';
@@ -17,8 +17,8 @@ export interface Followed {
   follower: Follower;
 }
 
-/** Shows live progress and asks the run's questions in place. With `detach` it asks only the start question. */
-export async function followOnTerminal(followed: Followed, detach: boolean): Promise<number> {
+/** Shows live progress and asks the run's questions in place. With `detach` it asks only those that come before any work. */
+export async function followOnTerminal(followed: Followed, detach: boolean, ending: Ending): Promise<number> {
   const { follower } = followed;
   const line = new LiveLine();
   const keyboard = new Keyboard(() => process.emit('SIGINT'));
@@ -29,7 +29,7 @@ export async function followOnTerminal(followed: Followed, detach: boolean): Pro
       const [question] = questions;
       line.hide();
       printNews({ entries });
-      const code = exitCodeOf(view) ?? (detach && question?.kind !== 'start' ? 0 : null);
+      const code = ending(view) ?? (detach && !['start', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
       if (code !== null) {
         printEnding(view);
         return code;
@@ -81,9 +81,11 @@ async function act({ project, plan }: Followed, keyboard: Keyboard, question: Qu
   }
 }
 
-function progressOf({ tasks }: RunView): string {
-  const current = tasks.filter(({ stale }) => !stale);
+function progressOf({ tasks, deliveries }: RunView): string {
+  const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const done = current.filter(({ phase }) => phase === 'done').length;
-  const active = tasks.find(({ activity, blocked }) => activity && !blocked);
-  return `${done}/${current.length} done${active ? ` · Task ${active.address}: ${active.activity}` : ''}`;
+  const task = tasks.find(({ activity, blocked }) => activity && !blocked);
+  const delivery = deliveries.find(({ activity }) => activity);
+  const doing = task ? `Task ${task.address}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
+  return `${done}/${current.length} done${doing ? ` · ${doing}` : ''}`;
 }

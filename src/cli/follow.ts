@@ -7,8 +7,14 @@ import { backgroundHint, howToAnswer, renderEntry, renderQuestion, resumeHint } 
 
 const EXIT_QUESTION = 3;
 
+/** The exit code of what is being followed, or null while it goes on. */
+export type Ending = (view: RunView) => number | null;
+
 /** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
-export async function followPiped(follower: Follower, { json, detach }: { json: boolean; detach: boolean }) {
+export async function followPiped(
+  follower: Follower,
+  { json, detach, ending }: { json: boolean; detach: boolean; ending: Ending },
+) {
   const shown = new Set<string>();
   for (let isFirst = true; ; isFirst = false, await follower.changed()) {
     const update = follower.read();
@@ -21,7 +27,7 @@ export async function followPiped(follower: Follower, { json, detach }: { json: 
       if (json) printJson({ event: 'question', ...question });
       else print(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
     }
-    const code = exitCodeOf(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
+    const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
     if (code === null) continue;
     if (json) printJson({ event: 'end', mode: view.mode, exit_code: code });
     else printEnding(view);
@@ -42,9 +48,19 @@ export function printNews(update: Pick<Update, 'entries'>): void {
 export function exitCodeOf(view: RunView): number | null {
   if (view.mode === 'running' || view.busy) return null;
   const hasSkipped = view.tasks.some(
-    (task) => task.skipped && !task.stale && (view.only ?? task.address) === task.address,
+    (task) =>
+      task.skipped &&
+      !task.stale &&
+      (view.only ?? task.address) === task.address &&
+      (view.only_pr ?? task.delivery) === task.delivery,
   );
   return view.mode === 'finished' && !hasSkipped ? 0 : 1;
+}
+
+/** For `klique sync` and `klique fix`, which end while the run may go on. */
+export function exitCodeOfErrand(view: RunView): number | null {
+  if (view.errand === 'under_way') return view.mode === 'running' || view.busy ? null : 1;
+  return view.errand === 'done' ? 0 : 1;
 }
 
 export function printEnding(view: RunView): void {
@@ -54,7 +70,9 @@ export function printEnding(view: RunView): void {
     print(resumeHint(view));
   }
   if (view.mode !== 'finished') return;
-  for (const { id, branch, worktree, checks_deferred: isDeferred } of view.deliveries) {
+  for (const { id, label, branch, worktree, state, pr_url: url, checks_deferred: isDeferred } of view.deliveries) {
+    if (state === 'open') print(plain(`${label}: ${url ?? 'its pull request is open'}`));
+    if (state === 'open' || state === 'merged') continue;
     // Once the person has removed the worktree, where the work is has become their business.
     if (!existsSync(worktree) || !view.tasks.some((task) => task.delivery === id && task.commit)) continue;
     print(plain(`The work is on the branch ${branch}, checked out in ${worktree}`));

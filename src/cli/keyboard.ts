@@ -65,7 +65,12 @@ async function readAnswer(question: QuestionView, read: (prompt: string) => Prom
       print(yellow(`Type one of: ${question.choices.join(', ')}.`));
       continue;
     }
-    const prompt = choice.text === 'required' ? 'Your words: ' : 'Anything to add (or just Enter): ';
+    const prompt =
+      choice.name === 'name'
+        ? 'The name: '
+        : choice.text === 'required'
+          ? 'Your words: '
+          : 'Anything to add (or just Enter): ';
     const text = rest || (choice.text ? (await read(prompt)).trim() : '');
     if (text || choice.text !== 'required') return { choice: choice.name, text: text || null };
   }

@@ -31,16 +31,37 @@ program
   .argument('[plan]', 'by default the plan that is under way, else the newest in docs/plans')
   .option('-p, --program <command>', 'the agent to run, in place of default_program')
   .option('--task <id>', 'run just this task')
-  .option('--branch <name>', 'the branch to build on (default: klique/<topic>)')
+  .addOption(new Option('--pr <n>', 'run just this PR section').conflicts('task'))
+  .option('--branch <name>', 'the branch to build on (default: klique/<topic>, with -pr-N for a section)')
   .option('--base <ref>', 'what the branch starts from (default: HEAD)')
   .addOption(new Option('--gate <mode>', 'whether to ask before each commit').choices(['gated', 'auto']))
-  .option('-y, --yes', 'start without asking, and pass the gates of approved tasks and fix rounds')
+  .option('--open-pr', 'push and open a pull request at the end of a plan that has no PR sections')
+  .option('--draft', 'open pull requests as drafts')
+  .addOption(new Option('--after-pr <mode>', 'what follows a pull request').choices(['ask', 'stop', 'continue']))
+  .option('-y, --yes', 'start without asking, take the proposed branch names, and pass the gates')
   .option('--fresh', "forget this plan's finished or stopped run, and start a new one")
   .option('--detach', 'leave the run going in the background')
   .option('--json', 'print one event a line')
   .action(async (plan, options) =>
     (await import('./commands/run.ts')).run(plan, { program: program.opts().program, ...options }),
   );
+
+program
+  .command('fix')
+  .description("turn a pull request's failed CI and unresolved review comments, or your note, into one more task")
+  .argument('[pr]', "the section's number, or the forge's as '#12'; by default the one that needs it")
+  .option('--text <text>', 'your own note, in place of the feedback on the forge')
+  .option('--detach', 'leave it going in the background')
+  .option('--json', 'print one event a line')
+  .addOption(planOption())
+  .action(async (pr, options) => (await import('./commands/run.ts')).fix(pr, options));
+
+program
+  .command('sync')
+  .description('notice merged pull requests, and restack and retarget the rest')
+  .argument('[plan]')
+  .option('--json', 'print one event a line')
+  .action(async (plan, options) => (await import('./commands/run.ts')).sync(plan, options));
 
 program
   .command('status')
@@ -55,7 +76,7 @@ program
   .usage('[id] <choice> [--text <text>]')
   .argument('<id-or-choice>')
   .argument('[choice]')
-  .option('--text <text>', 'your words, for retry, modify and comment')
+  .option('--text <text>', 'your words, for retry, modify and comment; a branch for name')
   .action(async (first, second, options) => (await import('./commands/steer.ts')).answer(first, second, options));
 
 program

@@ -8,6 +8,7 @@ export function renderEntry({ at, event, text }: Entry): string {
   const styles: Partial<Record<Entry['event'], typeof plain>> = {
     stage: cyan,
     commit: green,
+    delivery: green,
     approved: green,
     note: dim,
     setback: red,

@@ -3,13 +3,13 @@ import { dirname } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { type Base, listCheckouts, requireBranchName } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
-import { findTaskCommits, taskLabel } from '../git/trailers.ts';
 import type { Home } from '../store/layout.ts';
 import { count } from '../text/words.ts';
-import type { FoundCommit, OutlineTask } from '../workflow/events.ts';
-import { branchName, sectionsOf } from '../workflow/reconcile.ts';
+import type { FoundBranch, FoundCommit, Reading } from '../workflow/events.ts';
+import { branchName, deliveryIdsOf } from '../workflow/reconcile.ts';
 import type { Flags, Run } from '../workflow/state.ts';
 import type { Engine } from './engine.ts';
+import { findMerged, findNamedBranch, findWork } from './found-work.ts';
 
 interface NewRun {
   plan: string;
@@ -17,41 +17,62 @@ interface NewRun {
   topic: string;
   base: Base;
   flags: Flags;
-  tasks: readonly OutlineTask[];
+  reading: Reading;
+  isFresh: boolean;
+  remote: string | null;
 }
 
-/** Checks that a new run may use its branches, and finds the tasks that they hold already. */
+/** Checks that a new run may use its branches, and finds the tasks that git holds already. */
 export async function inspectBranches(engine: Engine, git: Git, run: NewRun) {
-  const sections = sectionsOf(run.tasks);
-  const found = new Map<string, FoundCommit>();
+  const { base, reading, isFresh } = run;
+  const ids = deliveryIdsOf(reading);
+  const search = { name: run.name, base: base.commit, tasks: reading.tasks, remote: isFresh ? null : run.remote };
+  const looksAround = !isFresh && reading.deliveries.some(({ section }) => section !== null);
+  const found = new Map<string, FoundCommit>(
+    (looksAround ? await findMerged(git, search) : []).map((one) => [one.address, one]),
+  );
+  const branches: FoundBranch[] = [];
   const remarks: string[] = [];
-  for (const section of sections) {
-    const branch = branchName(run.topic, run.flags, section, sections.length);
-    await requireBranchName(git, branch);
-    await requireFree(git, engine.home, branch, engine.otherRuns(run.plan), 'Or choose another branch with --branch.');
-    const rival = Object.entries(engine.unfinished).find(
-      ([plan, other]) =>
-        plan !== run.plan &&
-        other.repo === git.folder &&
-        (other.mode !== 'stopped' || other.tasks.some(({ work }) => work)) &&
-        other.deliveries.some((delivery) => delivery.branch === branch),
-    );
-    if (rival)
-      throw new KliqueError(`The unfinished run of ${rival[1].name} uses ${branch}.`, 'Choose another with --branch.');
+  for (const delivery of reading.deliveries) {
+    const own = { ...search, tasks: reading.tasks.filter((_, index) => ids[index] === delivery.id) };
+    if (own.tasks.every(({ address }) => found.has(address))) continue;
+    const proposed = branchName(run.topic, run.flags, delivery, reading.deliveries.length);
+    const mayBeNamed = looksAround && !run.flags.branch && !(await findWork(git, own, proposed));
+    const notThese = [base.name, base.name.replace(/^[^/]*\//, ''), 'main', 'master'];
+    const branch = (mayBeNamed && (await findNamedBranch(git, own, notThese))) || proposed;
+    if (delivery.tracked?.marked !== 'completed') await requireUsable(engine, git, run, branch);
 
-    const tip = await git.resolve(`refs/heads/${branch}`);
-    if (!tip || (await git.isAncestor(tip, run.base.commit))) continue;
-    const commits = new Map((await findTaskCommits(git, run.base.commit, tip)).map((commit) => [commit.label, commit]));
-    for (const { address, title, occurrence } of run.tasks) {
-      const match = commits.get(taskLabel({ plan: run.name, title, occurrence }));
-      if (match) found.set(address, { address, commit: match.commit, overrides: match.overrides });
-    }
-    const ahead = Number(await git.run(['rev-list', '--count', `${run.base.commit}..${tip}`]));
+    const work = await findWork(git, own, branch);
+    if (work) branches.push({ id: delivery.id, branch, tip: work.tip, pushed: work.pushed });
+    for (const commit of work?.found ?? []) found.set(commit.address, commit);
+    const tip = work?.tip ?? (await git.resolve(`refs/heads/${branch}`));
+    const ahead = tip ? Number(await git.run(['rev-list', '--count', `${base.commit}..${tip}`])) : 0;
+    if (ahead === 0 || delivery.tracked?.marked === 'completed') continue;
+    const where = work?.pushed === tip ? ` on ${run.remote}` : '';
     remarks.push(
-      `${branch} exists already, with ${count(ahead, 'commit')} beyond ${run.base.name}. The run goes on from there.`,
+      `${branch} exists already${where}, with ${count(ahead, 'commit')} beyond ${base.name}. The run goes on from there.`,
     );
   }
-  return { found: [...found.values()], remarks };
+  return { found: [...found.values()], branches, remarks };
+}
+
+async function requireUsable(engine: Engine, git: Git, run: NewRun, branch: string): Promise<void> {
+  const others = engine.otherRuns(run.plan);
+  await requireBranchName(git, branch);
+  await requireFree(git, engine.home, branch, others, 'Or choose another branch with --branch.');
+  const rival = rivalFor(branch, git.folder, others);
+  if (rival)
+    throw new KliqueError(`The unfinished run of ${rival.name} uses ${branch}.`, 'Choose another with --branch.');
+}
+
+export function rivalFor(branch: string, repo: string, others: readonly Run[]): Run | undefined {
+  return others.find(
+    (other) => other.repo === repo && isLive(other) && other.deliveries.some((delivery) => delivery.branch === branch),
+  );
+}
+
+function isLive(run: Run): boolean {
+  return existsSync(run.repo) && (run.mode !== 'stopped' || run.tasks.some(({ work }) => work));
 }
 
 /**
@@ -71,7 +92,6 @@ export async function requireFree(
     const cause = `${branch} is checked out in ${foreign}, and klique leaves your checkouts alone.`;
     throw new KliqueError(cause, `Switch that checkout to another branch. ${cure}`);
   }
-  const isLive = (run: Run) => existsSync(run.repo) && (run.mode !== 'stopped' || run.tasks.some(({ work }) => work));
   const rival = others.find((run) => isLive(run) && holders.some((path) => dirname(path).endsWith(`-${run.id}`)));
   if (rival)
     throw new KliqueError(

@@ -5,6 +5,7 @@ import type { Base } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
 import { findTaskCommits, taskLabel } from '../git/trailers.ts';
 import { someOf } from '../text/words.ts';
+import { deliveryOf } from '../workflow/deliveries.ts';
 import type { FoundCommit, OutlineTask } from '../workflow/events.ts';
 import { matchTasks } from '../workflow/identity.ts';
 import { isActive } from '../workflow/queries.ts';
@@ -21,9 +22,13 @@ export class EarlierRun {
     private readonly request: Params<'run'>,
     private readonly tasks: readonly OutlineTask[],
   ) {
-    this.matches = matchTasks(run.tasks, tasks);
+    this.matches = matchTasks(
+      run.tasks.filter(({ extra }) => !extra),
+      tasks,
+    );
     const kept = this.matches.filter((task) => task && !task.stale).length;
-    this.isSamePlan = run.mode !== 'finished' || kept * 2 > run.tasks.filter(({ stale }) => !stale).length;
+    this.isSamePlan =
+      run.mode !== 'finished' || kept * 2 > run.tasks.filter(({ stale, extra }) => !stale && !extra).length;
   }
 
   /** A run that was declined, or whose place is taken, hands nothing on. */
@@ -81,7 +86,9 @@ export class EarlierRun {
       const commit = (await git.isAncestor(before.commit, base.commit))
         ? before.commit
         : inBase.find((one) => one.label === label)?.commit;
-      if (commit) found.set(address, { address, commit, overrides: before.overrides, isMerged: true });
+      const isSquashed = !commit && deliveryOf(run, before).merged;
+      if (commit || isSquashed)
+        found.set(address, { address, commit: commit ?? before.commit, overrides: before.overrides, isMerged: true });
       else lost.push(address);
     }
     const remark = `Task ${someOf(lost, 12)} had been committed, but neither the branch nor ${base.name} has that commit now. If the work is there all the same, say so with klique task skip.`;
@@ -98,9 +105,11 @@ export class EarlierRun {
       ({ marked_done }, index) => !marked_done && !this.matches[index]?.commit && !this.matches[index]?.skipped,
     );
     if (!this.hasBegun) return hasMore;
-    for (const { id, branch, tip } of this.run.deliveries) {
+    for (const { id, section, branch, tip, merged, pr } of this.run.deliveries) {
       if (!tip || !this.run.tasks.some((task) => task.delivery === id && task.commit)) continue;
-      const isMerged = await git.isAncestor(tip, base.commit);
+      const isMerged = merged || (await git.isAncestor(tip, base.commit));
+      // Sections are merged, and their branches deleted, while the later ones are still being built.
+      if (section !== null && (isMerged || pr)) continue;
       if (isMerged ? hasMore : !(await git.isAncestor(tip, `refs/heads/${branch}`))) return true;
     }
     return false;

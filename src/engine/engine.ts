@@ -10,7 +10,7 @@ import type { Run, State } from '../workflow/state.ts';
 import { Environments } from './environments.ts';
 import { Instances } from './instances/instances.ts';
 import { announceQuestions } from './notify.ts';
-import { perform } from './ops/perform.ts';
+import { perform, placeOf } from './ops/perform.ts';
 import { Scheduler } from './scheduler.ts';
 import { Sources } from './sources.ts';
 
@@ -105,7 +105,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     if (!this.hasStarted) return;
     const jobs = next(this.state).flatMap((intent) => {
       const run = this.state.plans[intent.plan];
-      const worktree = run?.tasks.find(({ key }) => key === intent.key)?.work?.worktree;
+      const worktree = run && placeOf(run, intent)?.worktree;
       if (!run || !worktree || !this.environments.get(run.id)) return [];
       return [
         { id: `${run.id} ${intent.op}`, lane: worktree, start: (abort: AbortSignal) => perform(this, intent, abort) },

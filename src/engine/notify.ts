@@ -36,9 +36,10 @@ export function announceQuestions(before: Run | undefined, run: Run, env: Enviro
 }
 
 /** With those that a stop or a visit has only put aside. */
-function askedIds({ question, tasks }: Run): (string | undefined)[] {
+function askedIds({ question, tasks, job, deliveries }: Run): (string | undefined)[] {
   const ofTasks = tasks.flatMap(({ work }) => (work ? [work.question?.id, visitOf(work)?.question.id] : []));
-  return [question?.id, ...ofTasks];
+  const ofDeliveries = deliveries.flatMap((delivery) => [delivery.question?.id, delivery.feedback?.question?.id]);
+  return [question?.id, job?.question?.id, ...ofTasks, ...ofDeliveries];
 }
 
 /** Nothing waits for these, and their failure stops nothing. */

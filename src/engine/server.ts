@@ -8,6 +8,7 @@ import type { Environment } from '../shell/environment.ts';
 import { BUILD } from '../version.ts';
 import type { Action } from '../workflow/events.ts';
 import type { Engine } from './engine.ts';
+import { requestFix, requestSync } from './errands.ts';
 import { createInstance } from './instances/create.ts';
 import { reviveInstances, steerInstance } from './instances/steer.ts';
 import { startRun } from './start-run.ts';
@@ -98,6 +99,9 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
     return {};
   });
   add('run', async (params) => ({ after: await startRun(engine, params) }));
+  add('sync', async (params) => ({ after: await requestSync(engine, params) }));
+  // It waits for the forge, which must hold up no other request.
+  add('fix', async (params) => ({ after: await requestFix(engine, params) }), false);
   add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
   add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
   add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));

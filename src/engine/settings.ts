@@ -1,11 +1,21 @@
+import { join } from 'node:path';
 import { type ProgramContext, programFor } from '../agents/programs.ts';
-import type { Plan } from '../plan/model.ts';
+import type { Config } from '../config/schema.ts';
+import type { PlanFile } from '../store/plan-files.ts';
+import { readTextFile } from '../trackers/text-file.ts';
+import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
 import type { Settings } from '../workflow/state.ts';
+import { topicOfPlan } from './reading.ts';
+
+const TRACKED_FORMATS = ['local-markdown', 'backlog-md'];
 
 /** The config as a run keeps it, with every default and program resolved. */
-export function settingsOf(plan: Plan, context: ProgramContext): Settings {
-  const { config } = context;
-  const gate = plan.groups.some(({ kind }) => kind === 'pr') ? 'auto' : 'gated';
+export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
+  const { config, repo } = context;
+  const gate = file.plan.groups.some(({ kind }) => kind === 'pr') ? 'auto' : 'gated';
+  const isTracked = config.tracking_file ?? TRACKED_FORMATS.includes(file.plan.format ?? '');
+  const name = trackingPath(topicOfPlan(file));
+  const tracking = isTracked ? readTextFile(join(repo, name), name) : null;
   return {
     agents: {
       implementing: programFor('implementing', context),
@@ -18,10 +28,15 @@ export function settingsOf(plan: Plan, context: ProgramContext): Settings {
     verify: config.verify,
     setup: config.setup,
     reviews: config.reviews,
-    task_gate_mode: config.task_gate_mode ?? gate,
+    task_gate_mode: (tracking && gateModeIn(tracking.text, name)) ?? config.task_gate_mode ?? gate,
     fix_gate_mode: config.fix_gate_mode ?? gate,
     max_fix_rounds: config.max_fix_rounds,
     commit_style: config.commit_style,
+    final_review: config.final_review,
+    tracking_file: isTracked,
+    after_pr: config.after_pr,
+    context: config.context,
+    ...forgeSettingsOf(config),
     command_timeout_seconds: config.command_timeout_seconds,
     idle_timeout_seconds: config.idle_timeout_seconds,
     notify: config.notify_command
@@ -29,4 +44,10 @@ export function settingsOf(plan: Plan, context: ProgramContext): Settings {
       : undefined,
     desktop_notifications: config.desktop_notifications,
   };
+}
+
+export function forgeSettingsOf(config: Config) {
+  const { push_remote = null, pr_remote = null, forge = null, forge_url: url, pr_command = null } = config;
+  const forge_url = url ? { url, from_repo: config.fromRepo.includes('forge_url') } : null;
+  return { push_remote, pr_remote, forge, forge_url, pr_command };
 }

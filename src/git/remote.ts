@@ -8,3 +8,19 @@ export async function pushRemote(git: Git, branch: string): Promise<string | nul
   const fallback = remotes.length === 1 ? remotes[0] : 'origin';
   return [...configured, fallback].find((name) => name && remotes.includes(name)) ?? null;
 }
+
+/** The remotes that a run from this base would use, and the URL of each remote. */
+export async function readRemotes(git: Git, base: string) {
+  const listed = [...(await git.run(['remote', '-v'])).matchAll(/^(\S+)\t(.*) \(push\)$/gm)];
+  const urls = Object.fromEntries(listed.map(([, name = '', url = '']) => [name, url]));
+  const names = Object.keys(urls);
+  if (names.length === 0) return { push: null, pr: null, urls };
+  const [pushDefault, upstream] = await Promise.all([
+    git.ask(['config', 'remote.pushDefault']),
+    git.ask(['config', `branch.${base}.remote`]),
+  ]);
+  const first = (...choices: (string | null | undefined)[]) =>
+    choices.find((name) => name && names.includes(name)) ?? null;
+  const usual = names.length === 1 ? names[0] : 'origin';
+  return { push: first(pushDefault, usual), pr: first(upstream, base.split('/')[0], usual), urls };
+}

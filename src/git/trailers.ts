@@ -1,6 +1,8 @@
 import { oneLine, printable } from '../text/printable.ts';
 import type { Git } from './git.ts';
 
+const RECENT_COMMITS = 2000;
+
 export interface TaskName {
   /** Relative to the checkout. */
   plan: string;
@@ -45,9 +47,18 @@ export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override'
   return [...message.matchAll(new RegExp(`^ *Klique-${key}: (.*)$`, 'gm'))].map((match) => match[1] ?? '');
 }
 
-/** The tasks that a branch holds beyond its base, less those that were reverted. */
-export async function findTaskCommits(git: Git, base: string, tip: string): Promise<TaskCommit[]> {
-  const records = await git.list(['log', '-z', '--no-show-signature', '--format=%H %B', `${base}..${tip}`, '--']);
+/** The tasks that a branch holds beyond its base, newest first, less those that were reverted. */
+export function findTaskCommits(git: Git, base: string, tip: string): Promise<TaskCommit[]> {
+  return taskCommitsIn(git, `${base}..${tip}`);
+}
+
+/** The same for the last stretch of a commit's history. */
+export function findRecentTaskCommits(git: Git, tip: string): Promise<TaskCommit[]> {
+  return taskCommitsIn(git, `--max-count=${RECENT_COMMITS}`, tip);
+}
+
+async function taskCommitsIn(git: Git, ...range: string[]): Promise<TaskCommit[]> {
+  const records = await git.list(['log', '-z', '--no-show-signature', '--format=%H %B', ...range, '--']);
   const reverted = new Set<string>();
   return records.flatMap((record) => {
     const commit = record.slice(0, record.indexOf(' '));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writesFiles } from '../plan/files.ts';
 import { groupLabel } from '../plan/group-label.ts';
-import type { Plan } from '../plan/model.ts';
+import type { Group, Plan } from '../plan/model.ts';
 import type { OutlineTask } from '../workflow/events.ts';
 
 /** What the workflow needs of a plan. The text itself stays out of the state. */
@@ -31,6 +31,19 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       outward: task.outward,
       ends_red: task.endsRed,
       marked_done: task.done,
+      hold: task.hold,
     };
   });
+}
+
+/** The plan's PR sections. A number that is used again goes on with the same section. */
+export function sectionsOf(plan: Plan): Group[] {
+  const sections = new Map<string, Group>();
+  for (const group of plan.groups.filter(({ kind }) => kind === 'pr')) {
+    const first = sections.get(group.id) ?? group;
+    sections.set(group.id, { ...first, prTitle: group.prTitle ?? first.prTitle });
+  }
+  return plan.tasks.some(({ group }) => group !== null && plan.groups[group]?.kind === 'pr')
+    ? [...sections.values()]
+    : [];
 }

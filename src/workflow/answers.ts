@@ -1,11 +1,14 @@
 import { KliqueError } from '../errors.ts';
 import type { Change } from './change.ts';
-import { deliveryOf, findTask, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
+import { deliveryOf, deliveryWithId } from './deliveries.ts';
+import { answerForDelivery } from './delivering.ts';
+import { answerFeedback } from './errands.ts';
+import { findTask, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
 import { CHOICES } from './questions.ts';
 import { approveCommands, stop } from './run.ts';
 import type { ActiveTask, Question, Reviewer } from './state.ts';
-import { amend, implement, override, proceed, retry, sendBack, setStep, verify } from './steps.ts';
-import { acceptedDespite, DONE_BY_HAND, ROLE_NAMES } from './wording.ts';
+import { amend, implement, markDone, override, proceed, retry, sendBack, setStep, verify } from './steps.ts';
+import { acceptedDespite, ROLE_NAMES } from './wording.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
   const question = openQuestions(change.run).find((open) => open.id === id);
@@ -13,9 +16,15 @@ export function answer(change: Change, id: string, typed: string, given: string 
   const text = given?.trim() || null;
   const choice = readChoice(question, typed, text);
   change.record('answer', question.task, `You answered ${id} with ${choice}.`, text);
+  const { run } = change;
+  const delivery = question.delivery === null ? null : deliveryWithId(run, question.delivery);
   if (question.task) answerForTask(change, question.task, question.kind, choice, text);
-  else if (choice === 'yes') approveCommands(change.run);
-  else stop(change);
+  else if (question.kind === 'start' && choice === 'yes') approveCommands(run);
+  else if (!delivery || choice === 'stop') stop(change);
+  else if (question.kind === 'fix') answerFeedback(change, delivery, choice, text);
+  // The job is still due, so it starts again.
+  else if (question.kind === 'error') run.job = null;
+  else answerForDelivery(change, delivery, `${question.kind} ${choice}`, text);
 }
 
 export function waive(change: Change, task: ActiveTask, reviewer: Reviewer): void {
@@ -63,7 +72,7 @@ function answerForTask(change: Change, task: ActiveTask, kind: Question['kind'],
     case 'error retry':
       return retry(change, task, text);
     case 'blocked done':
-      return override(change, task, DONE_BY_HAND);
+      return markDone(change, task);
     case 'blocked skip':
       return setStep(change, task, { kind: 'discard', why: 'skipped' });
     case 'advance yes':

@@ -2,6 +2,7 @@ import { produce } from 'immer';
 import { KliqueError } from '../errors.ts';
 import { answer } from './answers.ts';
 import { Change } from './change.ts';
+import { requestFix, requestSync } from './errands.ts';
 import type { Action, Event } from './events.ts';
 import { move } from './moves.ts';
 import { reconcile } from './reconcile.ts';
@@ -44,6 +45,12 @@ function handle(change: Change, action: Action): void {
       break;
     case 'moved':
       move(change, action.address, action.move, action.text, action.expected);
+      break;
+    case 'sync_requested':
+      requestSync(change);
+      break;
+    case 'fix_requested':
+      requestFix(change, action.delivery, action.text, action.from);
       break;
     case 'visited':
       beginVisit(change, action.address);

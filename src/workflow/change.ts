@@ -23,8 +23,7 @@ export class Change {
   }
 
   /** Opens a question, unless the very same one is open. Other words get another id, so no answer goes astray. */
-  ask(task: ActiveTask | null, asking: Asking): void {
-    const owner = task?.work ?? this.run;
+  ask(task: ActiveTask | null, asking: Asking, owner: { question: Question | null } = task?.work ?? this.run): void {
     if (owner.question?.kind === asking.kind && owner.question.text === asking.text) return;
     owner.question = { id: `q${++this.state.last_question}`, ...asking };
     this.record('question', task, `Question ${owner.question.id}: ${firstLine(asking.text)}`, asking.text);

@@ -1,19 +1,52 @@
-import { agentOf, checksOf, isActive, reviewersOf, tasksInScope } from './queries.ts';
-import type { ActiveTask, Role, Run } from './state.ts';
+import { remotesOf } from './deliveries.ts';
+import { deliveriesInScope, getsFinalReview, getsPushed } from './due.ts';
+import { agentOf, checksOf, isActive, isOpen, reviewersOf, tasksInScope } from './queries.ts';
+import type { ActiveTask, Job, Role, Run } from './state.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
 export function commandsOfRun(run: Run): string[] {
-  const { setup, verify, verify_prompt: prompt } = run.settings;
-  const roles: Role[] = ['implementer', ...reviewersOf(run)];
-  const checks = tasksInScope(run).flatMap((task) => (task.phase === 'done' ? [] : task.checks));
-  const { notify } = run.settings;
-  const notifier = notify?.from_repo ? [notify.command] : [];
-  const agents = roles.map((role) => agentOf(run, role).command);
-  // A review that is under way goes on, even when the config no longer asks for it.
-  const underWay = run.tasks.filter(isActive).flatMap((task) => commandsOfStep(run, task));
+  const { setup, verify, verify_prompt: prompt, notify } = run.settings;
+  const isErrand = Boolean(run.errand?.back_to);
+  const fixes = run.tasks.filter((task) => task.extra && isOpen(task));
+  const tasks = [...(isErrand ? [] : tasksInScope(run)), ...fixes].filter((task) => task.phase !== 'done');
+  const deliveries = [...(isErrand ? [] : deliveriesInScope(run)), ...run.deliveries.filter(({ errand }) => errand)];
+  const roles = isErrand && tasks.length === 0 ? [] : rolesOf(run);
   return [
-    ...new Set([...agents, ...setup, ...verify, ...(prompt ? [prompt] : []), ...checks, ...underWay, ...notifier]),
+    ...new Set([
+      ...roles.map((role) => agentOf(run, role).command),
+      ...setup,
+      ...verify,
+      ...(prompt && roles.length > 0 ? [prompt] : []),
+      ...tasks.flatMap((task) => task.checks),
+      // A review that is under way goes on, even when the config no longer asks for it.
+      ...run.tasks.filter(isActive).flatMap((task) => commandsOfStep(run, task)),
+      ...(deliveries.some((delivery) => getsPushed(run, delivery)) ? pushCommands(run) : []),
+      ...(run.job ? commandsOfJob(run, run.job) : []),
+      ...(notify?.from_repo ? [notify.command] : []),
+    ]),
   ];
+}
+
+export function rolesOf(run: Run): Role[] {
+  const hasFinal = deliveriesInScope(run).some((delivery) => getsFinalReview(run, delivery));
+  return ['implementer', ...reviewersOf(run), ...(hasFinal ? (['final-reviewer'] as const) : [])];
+}
+
+export function pushCommands(run: Run): string[] {
+  const remotes = remotesOf(run);
+  if (!remotes) return [];
+  const { pr_command: command } = run.settings;
+  return [`git push ${remotes.push}`, ...(command ? [command] : [])];
+}
+
+export function approve(run: Run, commands: readonly string[]): void {
+  run.approved.push(...unapproved(run, commands));
+}
+
+export function commandsOfJob(run: Run, { kind }: Job): string[] {
+  const { setup, verify } = run.settings;
+  if (kind === 'publish') return [...setup, ...verify, ...pushCommands(run)];
+  return kind === 'merge' ? [...setup, ...verify] : [];
 }
 
 export function unapproved(run: Run, commands: readonly string[]): string[] {
@@ -28,7 +61,7 @@ export function commandsOfStep(run: Run, task: ActiveTask): string[] {
     case 'begin':
       return setup;
     case 'base_check':
-      return verify;
+      return task.extra ? task.checks : verify;
     case 'check':
       return checksOf(run, task).map(({ command }) => command);
     case 'agent':

@@ -1,4 +1,4 @@
-import type { CheckResult, Flags, Run, Settings, TaskFacts, TaskSnapshot } from './state.ts';
+import type { CheckResult, Delivery, Flags, Run, Settings, TaskFacts, TaskSnapshot } from './state.ts';
 
 export const MOVES = ['advance', 'back', 'retry', 'skip', 'done', 'reset'] as const;
 export type Move = (typeof MOVES)[number];
@@ -8,9 +8,16 @@ export interface OutlineTask extends TaskFacts {
   section: string | null;
 }
 
+/** A PR section, or the whole of a plan that has none. */
+export interface OutlineDelivery extends Pick<Delivery, 'id' | 'section' | 'title'> {
+  /** What tasks.json says. Null while there is none to read. */
+  tracked: Pick<Delivery, 'blocked_by' | 'marked'> | null;
+}
+
 /** The plan and the config, as last read from the person's checkout. */
 export interface Reading {
   tasks: OutlineTask[];
+  deliveries: OutlineDelivery[];
   settings: Settings;
 }
 
@@ -23,6 +30,11 @@ export interface FoundCommit {
   isMerged?: boolean;
 }
 
+/** A branch, here or on the remote, that holds tasks of a delivery. */
+export interface FoundBranch extends Pick<Delivery, 'id' | 'branch' | 'pushed'> {
+  tip: string;
+}
+
 /** Where a task's commit is after the person has changed the branch. Null when it is gone. */
 export interface Placement {
   key: string;
@@ -30,17 +42,23 @@ export interface Placement {
   overrides: string[];
 }
 
-export type RunSeed = Pick<Run, 'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks'>;
+export type RunSeed = Pick<
+  Run,
+  'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks' | 'is_fresh' | 'auto_gate'
+>;
 
 export interface RunRequest {
   type: 'run_requested';
   /** Given for a new run, which replaces any that the plan had. */
   seed: RunSeed | null;
   found: FoundCommit[];
+  branches?: FoundBranch[];
+  remotes?: Run['remotes'];
   reading: Reading;
   flags: Flags;
   only: string | null;
-  /** Lifts an earlier request's limit to one task. */
+  pr?: string | null;
+  /** Lifts an earlier request's limit to one task or section. */
   whole?: boolean;
 }
 
@@ -52,6 +70,9 @@ export type Action =
   | { type: 'moved'; address: string; move: Move; text: string | null; expected?: string | null }
   | { type: 'paused'; why: 'asked' | 'environment_lost' }
   | { type: 'stopped' }
+  | { type: 'sync_requested' }
+  /** The person's own note needs no question. Text from the forge does. */
+  | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge' }
   | { type: 'visited'; address: string }
   | { type: 'noted'; key: string | null; text: string; isWarning: boolean }
   | { type: 'result'; op: number; result: Result };
@@ -91,8 +112,28 @@ export interface Sighting {
   typed: string[];
 }
 
-export type Result =
-  | { kind: 'begun'; base: string; placements?: Placement[] }
+type Footing = Pick<Delivery, 'base' | 'stacked_on'>;
+
+export type JobResult =
+  | { kind: 'name_refused'; problem: string }
+  /** `merged` lists the deliveries that were seen to be merged, which may include this one. */
+  | ({ kind: 'opened'; tip: string | null; found: FoundCommit[]; merged: string[] } & Footing &
+      Pick<Delivery, 'pushed' | 'pr'>)
+  /** The person has changed the branch since the last task. */
+  | { kind: 'followed'; tip: string; placements: Placement[] }
+  | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[] }
+  | { kind: 'merged'; ids: string[] }
+  | { kind: 'recorded' }
+  /** `isBehind`: the pull request has another base than it should. */
+  | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & Footing &
+      Pick<Delivery, 'pushed' | 'pr'>)
+  | { kind: 'failed'; message: string };
+
+export type Result = TaskResult | JobResult;
+
+export type TaskResult =
+  /** `closed`: the keys of the tasks that the tracker on the branch gives as done. */
+  | { kind: 'begun'; base: string; placements?: Placement[]; closed?: string[] }
   | { kind: 'rebased'; base: string; placements: Placement[] }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | Sighting

@@ -1,20 +1,22 @@
-import { shortId } from '../text/words.ts';
+import { count, shortId } from '../text/words.ts';
 import type { Change } from './change.ts';
-import type { Placement } from './events.ts';
-import { deliveryOf } from './queries.ts';
-import type { ActiveTask } from './state.ts';
+import { deliveryOf } from './deliveries.ts';
+import type { FoundCommit, Placement } from './events.ts';
+import { findTask } from './queries.ts';
+import type { ActiveTask, Task } from './state.ts';
 import { backToPlanned, repeatStep, verify } from './steps.ts';
 
 /** The branch says what is done. When the person has rebased or reset it, the run follows. */
 
-export function placeCommits(change: Change, placements: readonly Placement[]): void {
+export function placeCommits(change: Change, placements: readonly Placement[], isExpected = false): void {
   for (const { key, commit, overrides } of placements) {
     const task = change.run.tasks.find((candidate) => candidate.key === key);
     if (!task) continue;
     const { branch } = deliveryOf(change.run, task);
     if (commit) {
       Object.assign(task, { phase: 'done', commit, overrides, skipped: false, work: null });
-      change.record('note', task, `Task ${task.address}: its commit on ${branch} is now ${shortId(commit)}.`);
+      if (!isExpected)
+        change.record('note', task, `Task ${task.address}: its commit on ${branch} is now ${shortId(commit)}.`);
       continue;
     }
     const lost = shortId(task.commit ?? '');
@@ -42,4 +44,17 @@ export function rebase(change: Change, task: ActiveTask, base: string): void {
     step.kind === 'agent' ? step.role !== 'implementer' : step.kind === 'commit' && work.standing !== 'overridden';
   if (restsOnChecks) verify(change, task);
   else repeatStep(change, task, (step.kind === 'agent' && step.restart) || { kind: 'interrupted' });
+}
+
+export function adoptCommits(change: Change, found: readonly FoundCommit[]): void {
+  for (const { address, commit, overrides } of found) {
+    Object.assign(findTask(change.run, address), { phase: 'done', commit, overrides, skipped: false });
+  }
+  if (found.length > 0) change.record('note', null, `Found ${count(found.length, 'finished task')} in git.`);
+}
+
+/** It was done outside klique, so it is not run. */
+export function closeTask(task: Task, by: NonNullable<Task['closed_by']>): void {
+  backToPlanned(task);
+  Object.assign(task, { closed_by: by, marked_done: true, phase: 'done', skipped: false });
 }

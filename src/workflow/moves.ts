@@ -5,8 +5,8 @@ import type { Change } from './change.ts';
 import type { Move } from './events.ts';
 import { advanceDoes, blockers, findTask, isActive } from './queries.ts';
 import type { ActiveTask, Task } from './state.ts';
-import { backToPlanned, override, retry, sendBack, setStep, verify } from './steps.ts';
-import { DONE_BY_HAND, nameOf } from './wording.ts';
+import { backToPlanned, markDone, retry, sendBack, setStep, verify } from './steps.ts';
+import { nameOf } from './wording.ts';
 
 /** `klique task MOVE ID`: the person moves one task by hand. */
 export function move(change: Change, address: string, how: Move, given: string | null, expected?: string | null): void {
@@ -41,11 +41,11 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
   task.skipped = how === 'skip';
   task.done_by_hand = how === 'done';
   // There is work again, but only `klique run` starts any.
-  if (run.mode === 'finished' && !task.skipped) Object.assign(run, { mode: 'paused', only: null });
+  if (run.mode === 'finished' && !task.skipped) Object.assign(run, { mode: 'paused', only: null, only_pr: null });
 }
 
 function moveActive(change: Change, task: ActiveTask, how: Move, text: string | null): void {
-  const { step, question, base } = task.work;
+  const { step, question } = task.work;
   if (step.kind === 'discard' && how !== 'retry') throw refusal(task, 'is being taken out', 'Try again in a moment.');
   switch (how) {
     case 'skip':
@@ -53,8 +53,7 @@ function moveActive(change: Change, task: ActiveTask, how: Move, text: string | 
       setStep(change, task, { kind: 'discard', why: how === 'skip' ? 'skipped' : 'reset' });
       break;
     case 'done':
-      if (base) override(change, task, DONE_BY_HAND);
-      else task.done_by_hand = true;
+      markDone(change, task);
       break;
     case 'back':
       if (task.phase === 'planned') throw refusal(task, 'has not been implemented yet', '');

@@ -1,25 +1,42 @@
-import { commandsOfStep, unapproved } from './commands.ts';
+import { commandsOfJob, commandsOfStep, unapproved } from './commands.ts';
 import { isActive } from './queries.ts';
-import type { ActiveTask, Run, State, Step } from './state.ts';
+import type { ActiveTask, Job, Run, State, Step } from './state.ts';
 
 /** A piece of work that should be under way. Starting one twice is safe. */
-export interface Intent {
+export type Intent = TaskIntent | JobIntent;
+
+export interface TaskIntent {
   plan: string;
   key: string;
   op: number;
   kind: Exclude<Step['kind'], 'gate'> | 'halt';
 }
 
-export function next(state: State): Intent[] {
-  return Object.entries(state.plans).flatMap(([plan, run]) =>
-    run.tasks.filter(isActive).flatMap((task) => {
-      const wanted = wantedFor(run, task);
-      return wanted ? [{ plan, key: task.key, ...wanted }] : [];
-    }),
-  );
+export interface JobIntent {
+  plan: string;
+  key: null;
+  op: number;
+  kind: Job['kind'];
 }
 
-export function wantedFor(run: Run, task: ActiveTask): Pick<Intent, 'op' | 'kind'> | null {
+export function next(state: State): Intent[] {
+  return Object.entries(state.plans).flatMap(([plan, run]): Intent[] => {
+    const job = wantedJob(run);
+    const ofTasks = run.tasks.filter(isActive).flatMap((task) => {
+      const wanted = wantedFor(run, task);
+      return wanted ? [{ plan, key: task.key, ...wanted }] : [];
+    });
+    return job ? [...ofTasks, { plan, key: null, op: job.op, kind: job.kind }] : ofTasks;
+  });
+}
+
+export function wantedJob(run: Run): Job | null {
+  const { job, mode, finishing } = run;
+  if (!job || job.question || unapproved(run, commandsOfJob(run, job)).length > 0) return null;
+  return mode === 'running' || (mode === 'paused' && finishing.includes(job.op)) ? job : null;
+}
+
+export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | 'kind'> | null {
   const { step, question, halt, standing } = task.work;
   if (halt !== null) return { kind: 'halt', op: halt };
   // An agent stays watched under its question, since the person may attach and get it going again.
@@ -34,5 +51,6 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<Intent, 'op' | 'kind
 
 /** Something is being done for the run, as opposed to waiting for the person. */
 export function isBusy(run: Run): boolean {
+  if (wantedJob(run)) return true;
   return run.tasks.some((task) => isActive(task) && wantedFor(run, task) && (!task.work.question || task.work.halt));
 }

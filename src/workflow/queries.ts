@@ -1,5 +1,6 @@
 import { KliqueError } from '../errors.ts';
 import { someOf } from '../text/words.ts';
+import { ancestorsOf, isUnmerged, parentsOf, tasksOf } from './deliveries.ts';
 import type {
   ActiveTask,
   AgentSpec,
@@ -19,6 +20,7 @@ export const STAGE_OF_ROLE = {
   'spec-reviewer': 'spec_review',
   reviewer: 'spec_review',
   'quality-reviewer': 'quality_review',
+  'final-reviewer': 'quality_review',
 } as const;
 
 export function isActive(task: Task): task is ActiveTask {
@@ -35,17 +37,38 @@ export function visitOf({ step }: Work) {
   return step.kind === 'agent' && step.restart?.kind === 'visit' ? step.restart : null;
 }
 
-export function tasksInScope(run: Run): Task[] {
-  return run.tasks.filter((task) => !task.stale && (run.only === null || task.key === run.only));
+export function isFinalReview({ extra }: Task): boolean {
+  return extra?.kind === 'final_review';
 }
 
-/** For each waiting task, the one that it waits for: the open task before it, or else the one under way. */
-export function blockers(run: Pick<Run, 'tasks'>): Map<string, Task> {
+export function tasksInScope(run: Run): Task[] {
+  const isWanted = ({ key, delivery }: Task) => (run.only ? key === run.only : (run.only_pr ?? delivery) === delivery);
+  return run.tasks.filter((task) => !task.stale && isWanted(task));
+}
+
+/** For each waiting task, the one that it waits for: the open task that it builds on, or else the one under way. */
+export function blockers(run: Pick<Run, 'tasks' | 'deliveries'>): Map<string, Task> {
   const blockedBy = new Map<string, Task>();
-  let before: Task | undefined = run.tasks.find(isActive);
-  for (const task of run.tasks.filter(isOpen)) {
-    if (before && !task.work) blockedBy.set(task.key, before);
-    before = task;
+  const active = run.tasks.find(isActive);
+  const lastOpen = new Map<string, Task>();
+  const chain = (tasks: readonly Task[], first: Task | undefined) => {
+    let before = first ?? active;
+    for (const task of tasks.filter(isOpen)) {
+      const blocker = task.extra?.kind === 'fix' ? active : before;
+      if (blocker && !task.work) blockedBy.set(task.key, blocker);
+      lastOpen.set(task.delivery, task);
+      before = task;
+    }
+  };
+  // A plan that has not been run has no deliveries yet.
+  if (run.deliveries.length === 0) chain(run.tasks, undefined);
+  for (const delivery of run.deliveries) {
+    chain(
+      tasksOf(run, delivery),
+      ancestorsOf(run, delivery)
+        .flatMap(({ id }) => lastOpen.get(id) ?? [])
+        .at(-1),
+    );
   }
   return blockedBy;
 }
@@ -61,18 +84,10 @@ export function findTask(run: Run, address: string): Task {
   throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.`);
 }
 
-export function deliveryOf(run: Run, task: Task): Delivery {
-  const delivery = run.deliveries.find(({ id }) => id === task.delivery);
-  if (!delivery) throw new Error(`Task ${task.key} names the delivery ${task.delivery}, which the run does not have.`);
-  return delivery;
-}
-
-/** Each delivery is stacked on the one before it. */
+/** What it starts from, or will. */
 export function baseOf(run: Run, delivery: Delivery): Run['base'] {
-  const earlier = run.deliveries.slice(0, run.deliveries.indexOf(delivery));
-  const parent = earlier.findLast(
-    ({ id, tip }) => tip || run.tasks.some((task) => task.delivery === id && isOpen(task)),
-  );
+  if (delivery.base) return delivery.base;
+  const parent = parentsOf(run, delivery, (other) => isUnmerged(other) || tasksOf(run, other).some(isOpen)).at(-1);
   return parent ? { name: parent.branch, commit: parent.tip ?? run.base.commit } : run.base;
 }
 
@@ -105,7 +120,7 @@ export function projectChecks(run: Run): Check[] {
 }
 
 export function checksOf(run: Run, task: Task): Check[] {
-  const project = task.ends_red ? [] : projectChecks(run);
+  const project = task.ends_red || isFinalReview(task) ? [] : projectChecks(run);
   const own = task.checks.filter((command) => !project.some((check) => check.command === command));
   return [...own.map((command): Check => ({ command, scope: 'task' })), ...project];
 }
@@ -120,15 +135,24 @@ export function hasNewChecks(run: Run, task: ActiveTask): boolean {
 
 export interface OpenQuestion extends Question {
   task: ActiveTask | null;
+  /** Its id, for a question about a delivery as a whole. */
+  delivery: string | null;
 }
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
-  if (run.mode === 'stopped') return [];
-  const ofTasks = run.tasks
-    .filter(isActive)
-    .flatMap((task) => (task.work.question ? [{ ...task.work.question, task }] : []));
-  return run.question ? [{ ...run.question, task: null }, ...ofTasks] : ofTasks;
+  if (run.mode === 'stopped' || run.mode === 'finished') return [];
+  const open = (question: Question | null | undefined, task: ActiveTask | null, delivery: string | null) =>
+    question ? [{ ...question, task, delivery }] : [];
+  // An errand may change what a delivery's own question says, so that waits, and keeps its id.
+  const isAside = run.errand?.status === 'under_way' || run.question !== null;
+  return [
+    ...open(run.question, null, null),
+    ...run.deliveries.flatMap(({ id, feedback }) => open(feedback?.question, null, id)),
+    ...run.tasks.filter(isActive).flatMap((task) => open(task.work.question, task, null)),
+    ...open(run.job?.question, null, run.job?.delivery ?? null),
+    ...run.deliveries.flatMap(({ id, question }) => (isAside ? [] : open(question, null, id))),
+  ];
 }
 
 export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'commit' | null {

@@ -13,6 +13,21 @@ const STOP = { does: 'stop the run and keep the work' };
 
 export const CHOICES: Record<Question['kind'], Record<string, Choice>> = {
   start: { yes: { does: 'go ahead' }, no: { does: 'do not run' } },
+  branch: { yes: { does: 'use the proposed name' }, name: { does: 'use the name that you give', text: 'required' } },
+  after_pr: {
+    continue: { does: 'go on with the next section' },
+    close: { does: 'end here; klique run goes on later' },
+  },
+  finish: {
+    pr: { does: 'push the branch and open a pull request' },
+    merge: { does: 'merge the branch into its base' },
+    keep: { does: 'leave the work on its branch' },
+  },
+  fix: {
+    yes: { does: 'pass it to an implementer' },
+    modify: { does: 'pass it on with your own words, which win', text: 'required' },
+    no: { does: 'leave it' },
+  },
   blocked: {
     retry: { does: 'run the agent again on the current plan, with your direction if you give any', text: 'optional' },
     done: { does: 'commit the work as it is, unchecked' },
@@ -51,6 +66,12 @@ export function asking(kind: Question['kind'], ...parts: (string | false | null)
 export function blockedQuestion(task: Task, { status, summary, issues }: Report): Asking {
   const reasons = paragraphs(summary, listed('Issues', issues));
   return asking('blocked', `${nameOf(task)} — ${status}`, reasons || 'The implementer gave no reason.');
+}
+
+export function holdQuestion(task: Task): Asking {
+  const cure =
+    'Settle it in the plan, and this question closes by itself. Or retry with your words, which the agents get.';
+  return asking('blocked', `${nameOf(task)} — cannot start yet`, task.hold, cure);
 }
 
 export function stuckQuestion(task: Task, role: Role, what: string, screen: string): Asking {

@@ -1,11 +1,13 @@
 import { count, slug } from '../text/words.ts';
 import type { Change } from './change.ts';
-import type { OutlineTask, Reading } from './events.ts';
+import { isClosedElsewhere } from './deliveries.ts';
+import type { OutlineDelivery, OutlineTask, Reading } from './events.ts';
+import { insertExtra } from './extra-tasks.ts';
 import { matchTasks } from './identity.ts';
-
 import { isActive } from './queries.ts';
 import type { ActiveTask, Delivery, Flags, Run, Task, TaskFacts } from './state.ts';
 import { proceed } from './steps.ts';
+import { UNOPENED, UNSTARTED } from './unstarted.ts';
 import { nameOf } from './wording.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
@@ -15,8 +17,12 @@ export function reconcile(change: Change, reading: Reading): void {
   const wasStale = known.filter(({ stale }) => stale);
   const active = known.filter(isActive).map((task) => ({ task, before: { ...task } }));
   run.settings = reading.settings;
-  run.tasks = mergeTasks(known, reading.tasks, assignDeliveries(run, reading.tasks));
-  run.deliveries = run.deliveries.filter(({ id }) => run.tasks.some((task) => task.delivery === id));
+  const current = readDeliveries(run, reading.deliveries);
+  const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
+  run.tasks = mergeTasks(known, reading.tasks, deliveryIdsOf(reading), closed);
+  // One that the plan has lost stays for as long as a task or a job names it.
+  const isNamed = ({ id }: Delivery) => run.job?.delivery === id || run.tasks.some((task) => task.delivery === id);
+  run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 
   for (const { task, before } of active) followEdit(change, task, before);
 
@@ -48,15 +54,17 @@ function followEdit(change: Change, task: ActiveTask, before: TaskFacts): void {
 
 /** The plan's tasks with the progress of the known ones, which it edits, and after them those that it has lost. */
 export function mergeTasks(
-  known: readonly Task[],
+  all: readonly Task[],
   outline: readonly OutlineTask[],
   deliveryIds: readonly string[],
+  closedSections?: readonly string[],
 ): Task[] {
+  const known = all.filter(({ extra }) => !extra);
   const matches = matchTasks(known, outline);
   let lastKey = known.length;
   const current = outline.map(({ section: _, ...facts }, index) => {
     const delivery = deliveryIds[index] ?? matches[index]?.delivery ?? '1';
-    const task = matches[index] ?? {
+    const task: Task = matches[index] ?? {
       ...facts,
       ...UNSTARTED,
       key: `t${++lastKey}`,
@@ -64,55 +72,74 @@ export function mergeTasks(
       unverified: [],
       overrides: [],
     };
-    Object.assign(task, facts, { stale: false });
+    if (closedSections && (task.closed_by ?? 'section') === 'section') {
+      task.closed_by = closedSections.includes(delivery) ? 'section' : null;
+    }
+    Object.assign(task, facts, { stale: false, marked_done: facts.marked_done || task.closed_by !== null });
     if (!task.work && !task.commit) Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
     if (task.phase === 'done') task.skipped = false;
     return task;
   });
+  for (const task of all.filter(({ extra }) => extra)) insertExtra(current, task);
   const kept = new Set(matches);
   return [...current, ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true }))];
 }
 
-export function branchName(topic: string, flags: Flags, section: string | null, sectionCount: number): string {
-  const suffix = section === null ? '' : `-pr-${slug(section, 'x')}`;
+export function branchName(
+  topic: string,
+  flags: Flags,
+  { id, section }: Pick<Delivery, 'id' | 'section'>,
+  sectionCount: number,
+): string {
+  const suffix = section === null ? '' : `-pr-${slug(id, 'x')}`;
   if (flags.branch) return sectionCount > 1 ? flags.branch + suffix : flags.branch;
   return `klique/${slug(topic, 'plan')}${suffix}`;
 }
 
-/** The plan's PR sections in order, or one null when it has none. */
-export function sectionsOf(tasks: readonly OutlineTask[]): (string | null)[] {
-  const sections = [...new Set(tasks.flatMap(({ section }) => section ?? []))];
-  return sections.length > 0 ? sections : [null];
+export function proposedBranch(run: Run, delivery: Delivery): string {
+  return branchName(run.topic, run.flags, delivery, run.deliveries.length);
 }
 
-const UNSTARTED = {
-  phase: 'planned',
-  stale: false,
-  skipped: false,
-  done_by_hand: false,
-  verify_attempts: 0,
-  last_verify_result: null,
-  started_at: null,
-  completed_at: null,
-  commit: null,
-  summary: null,
-  work: null,
-} as const satisfies Partial<Task>;
-
-/** Makes the deliveries that are missing, and returns each task's. One outside any PR section joins the one before. */
-function assignDeliveries(run: Run, tasks: readonly OutlineTask[]): string[] {
-  const sections = sectionsOf(tasks);
-  const wanted = sections.map((section): Delivery => {
-    const id = section ?? '1';
-    const branch = branchName(run.topic, run.flags, section, sections.length);
-    const worktree = `${run.worktrees}/${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(id, 'x')}`;
-    const known = run.deliveries.find((delivery) => delivery.id === id);
-    return known ?? { id, branch, worktree, tip: null, red_at_base: null, deferred: null };
-  });
-  run.deliveries = [...run.deliveries.filter((delivery) => !wanted.includes(delivery)), ...wanted];
-  let id = sections[0] ?? '1';
+/** Each task's delivery. One outside any PR section joins the one before. */
+export function deliveryIdsOf({ tasks, deliveries }: Pick<Reading, 'tasks' | 'deliveries'>): string[] {
+  let id = deliveries[0]?.id ?? '1';
   return tasks.map(({ section }) => {
     id = section ?? id;
     return id;
   });
+}
+
+function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery[] {
+  return outline.map(({ tracked, ...facts }, index) => {
+    const known = run.deliveries.find(({ id }) => id === facts.id);
+    if (known) return Object.assign(known, facts, tracked);
+    const branch = branchName(run.topic, run.flags, facts, outline.length);
+    const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
+    return {
+      ...UNOPENED,
+      ...facts,
+      branch,
+      worktree: `${run.worktrees}/${name}`,
+      stacked_on: [],
+      blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id),
+      ...tracked,
+      // The start question names the one branch of a plan that has no sections.
+      ...(facts.section === null && { named: true, base: { ...run.base } }),
+    };
+  });
+}
+
+/** In the given order, except that each comes after those that block it. */
+function inOrder(deliveries: readonly Delivery[]): Delivery[] {
+  const waiting = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
+  const ordered: Delivery[] = [];
+  while (waiting.size > 0) {
+    const all = [...waiting.values()];
+    // tasks.json has no cycle, but what is remembered of an older one may make one with it.
+    const ready = all.find(({ blocked_by: ids }) => !ids.some((id) => waiting.has(id))) ?? all[0];
+    if (!ready) break;
+    waiting.delete(ready.id);
+    ordered.push(ready);
+  }
+  return ordered;
 }

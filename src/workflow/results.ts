@@ -1,8 +1,11 @@
 import { bullets, count, shortId } from '../text/words.ts';
 import type { Change } from './change.ts';
-import type { Placement, Result } from './events.ts';
-import { placeCommits, rebase } from './history-edits.ts';
-import { checksOf, deliveryOf, isActive, isOpen } from './queries.ts';
+import { deliveryOf, tasksOf } from './deliveries.ts';
+import type { Result } from './events.ts';
+import { concludeFinalReview } from './extra-tasks.ts';
+import { closeTask, placeCommits, rebase } from './history-edits.ts';
+import { takeJobResult } from './job-results.ts';
+import { checksOf, isActive, isFinalReview, isOpen } from './queries.ts';
 import { baseRedQuestion, errorQuestion } from './questions.ts';
 import { takeSighting } from './sightings.ts';
 import type { ActiveTask, CheckResult, Task } from './state.ts';
@@ -15,6 +18,11 @@ const NOTHING_CHANGED =
 
 /** Takes what an op found. The result of an op that is no longer current changes nothing. */
 export function takeResult(change: Change, op: number, result: Result): void {
+  const { job } = change.run;
+  if (job?.op === op) {
+    takeJobResult(change, job, result);
+    return;
+  }
   const task = change.run.tasks.filter(isActive).find(({ work }) => work.step.op === op || work.halt === op);
   if (!task) return;
   if (task.work.halt === op) {
@@ -24,7 +32,7 @@ export function takeResult(change: Change, op: number, result: Result): void {
   }
   switch (result.kind) {
     case 'begun':
-      begun(change, task, result.base, result.placements ?? []);
+      begun(change, task, result);
       break;
     case 'rebased':
       placeCommits(change, result.placements);
@@ -57,12 +65,13 @@ export function takeResult(change: Change, op: number, result: Result): void {
     case 'halted':
       break;
     default:
-      result satisfies never;
+      throw new Error(`The step ${task.work.step.kind} cannot end with ${result.kind}.`);
   }
 }
 
-function begun(change: Change, task: ActiveTask, base: string, placements: Placement[]): void {
+function begun(change: Change, task: ActiveTask, result: Result & { kind: 'begun' }): void {
   const { run } = change;
+  const { base, placements = [], closed = [] } = result;
   const delivery = deliveryOf(run, task);
   delivery.tip = base;
   if (placements.length > 0) {
@@ -73,11 +82,22 @@ function begun(change: Change, task: ActiveTask, base: string, placements: Place
     placeCommits(change, placements);
     return;
   }
+  for (const other of tasksOf(run, delivery).filter((one) => isOpen(one) && closed.includes(one.key))) {
+    change.record('note', other, `Task ${other.address} is closed on ${delivery.branch}, so it is not run.`);
+    closeTask(other, 'branch');
+  }
+  if (task.phase === 'done') return;
   task.work.base = base;
   if (endsDeferral(run.tasks, task, delivery.deferred?.until)) delivery.deferred = null;
   if (task.done_by_hand) {
     override(change, task, DONE_BY_HAND);
-  } else if (delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit(run.tasks, task)) {
+  } else if (isFinalReview(task)) {
+    verify(change, task);
+  } else if (
+    task.extra
+      ? task.checks.length > 0
+      : delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit(run.tasks, task)
+  ) {
     setStep(change, task, { kind: 'base_check' });
   } else {
     implement(change, task, null);
@@ -98,6 +118,15 @@ function followsCommit(tasks: readonly Task[], task: Task): boolean {
 }
 
 function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
+  if (task.extra) {
+    // A later task may have made an earlier one's check obsolete, so only those that pass now have to go on passing.
+    const obsolete = checks.filter(({ passed }) => !passed);
+    task.checks = task.checks.filter((command) => !obsolete.some((check) => check.command === command));
+    const text = `Task ${task.address}: not among its checks, as they fail before it: ${failures(obsolete)}`;
+    if (obsolete.length > 0) change.record('warning', task, text, checkList(obsolete));
+    implement(change, task, null);
+    return;
+  }
   const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
   deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
   if (failed.length > 0) {
@@ -122,6 +151,10 @@ function checked(
   });
   if (work.standing === 'open' && work.snapshot?.tree !== snapshot.tree) work.passed = [];
   Object.assign(work, { snapshot, checks });
+  if (isFinalReview(task)) {
+    proceed(change, task);
+    return;
+  }
   const problems = snapshot.file_count === 0 && task.writes_files && !obstacles.length ? [NOTHING_CHANGED] : obstacles;
   if (problems.length > 0) {
     task.last_verify_result = 'failed';
@@ -183,6 +216,15 @@ function hookRefused(change: Change, task: ActiveTask, { tail, log }: Result & {
 function committed(change: Change, active: ActiveTask, commit: string): void {
   const task: Task = active;
   const overrides = overridesOf(active);
+  const delivery = deliveryOf(change.run, task);
+  const { checks, standing, session } = active.work;
+  // An override commits whatever is there, which may not be what was checked.
+  const passed = standing === 'overridden' ? [] : checks.filter((check) => check.passed);
+  Object.assign(delivery, {
+    tip: commit,
+    verified: { commit, commands: passed.map(({ command }) => command) },
+    session,
+  });
   Object.assign(task, {
     phase: 'done',
     commit,
@@ -190,25 +232,25 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
     overrides,
     work: null,
   } satisfies Partial<Task>);
-  deliveryOf(change.run, task).tip = commit;
   const remark = overrides.length > 0 ? ` (overridden: ${overrides.join('; ')})` : '';
   change.record('commit', task, `Task ${task.address}: committed as ${shortId(commit)}${remark}`);
-  const { deliveries } = change.run;
-  const later = deliveries.slice(deliveries.indexOf(deliveryOf(change.run, task)) + 1).find(({ tip }) => tip);
+  const later = change.run.deliveries.find(({ stacked_on: below, merged }) => !merged && below.includes(delivery.id));
   if (later)
     change.record(
       'warning',
       task,
-      `${later.branch} was begun before this commit and lacks it. Rebase it to take it in.`,
+      `${later.branch} is stacked on this branch and lacks that commit. klique sync restacks it.`,
     );
 }
 
 function discarded(change: Change, task: ActiveTask): void {
   const { step } = task.work;
   if (step.kind !== 'discard') return;
+  if (isFinalReview(task) && step.why === 'skipped') concludeFinalReview(change, task, null);
   backToPlanned(task);
   task.skipped = step.why === 'skipped' && !task.marked_done;
   if (task.marked_done) task.phase = 'done';
+  if (step.why === 'reviewed') return;
   const text = {
     skipped: 'skipped',
     reset: 'back to planned',

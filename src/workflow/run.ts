@@ -1,15 +1,20 @@
 import { KliqueError } from '../errors.ts';
-import { count } from '../text/words.ts';
 import type { Change } from './change.ts';
-import { commandsOfRun, unapproved } from './commands.ts';
-import type { FoundCommit, Reading, RunRequest, RunSeed } from './events.ts';
-import { wantedFor } from './next.ts';
-import { blockers, deliveryOf, findTask, hasNewChecks, isActive, isOpen, tasksInScope } from './queries.ts';
+import { approve, commandsOfRun, unapproved } from './commands.ts';
+import { ancestorsOf, deliveryOf, deliveryWithId, findDelivery, labelOf, tasksOf } from './deliveries.ts';
+import { deliver } from './delivering.ts';
+import { dueInErrand, dueInPlan } from './due.ts';
+import { dropErrand } from './errands.ts';
+import type { Reading, RunRequest, RunSeed } from './events.ts';
+import { adoptCommits } from './history-edits.ts';
+import { wantedFor, wantedJob } from './next.ts';
+import { blockers, findTask, hasNewChecks, isActive, isFinalReview, isOpen, tasksInScope } from './queries.ts';
+import { holdQuestion } from './questions.ts';
 import { reconcile } from './reconcile.ts';
 import { newCommandsQuestion, startQuestion } from './start-question.ts';
-import type { Run } from './state.ts';
-import { begin, proceed, repeatStep, setStep } from './steps.ts';
-import { closingLine, nameOf } from './wording.ts';
+import type { ActiveTask, Run } from './state.ts';
+import { proceed, repeatStep, setStep } from './steps.ts';
+import { nameOf } from './wording.ts';
 
 export function newRun(seed: RunSeed, { settings }: Reading): Run {
   return {
@@ -17,8 +22,11 @@ export function newRun(seed: RunSeed, { settings }: Reading): Run {
     mode: 'finished',
     finishing: [],
     flags: {},
+    remotes: { push: null, pr: null, urls: {} },
     only: null,
-    auto_gate: false,
+    only_pr: null,
+    errand: null,
+    job: null,
     settings,
     confirmed: false,
     approved: [],
@@ -34,19 +42,21 @@ export function newRun(seed: RunSeed, { settings }: Reading): Run {
 export function resume(change: Change, request: RunRequest): void {
   const { run } = change;
   run.flags = { ...run.flags, ...request.flags };
-  if (run.mode === 'finished') {
-    run.confirmed = false;
-    run.only = null;
+  run.remotes = request.remotes ?? run.remotes;
+  if ((run.errand?.back_to ?? run.mode) === 'finished') {
+    Object.assign(run, { confirmed: false, only: null, only_pr: null });
   } else if (run.mode !== 'running') {
     change.record('run', null, 'Resumed.');
   }
+  if (run.errand) run.errand.back_to = null;
   reconcile(change, request.reading);
   // Before the mode changes, so that a commit that was only waiting does not pass for one that is being made.
   followPlan(change);
   run.mode = 'running';
   run.finishing = [];
-  adopt(change, request.found);
-  if (request.whole) run.only = null;
+  adopt(change, request);
+  if (request.whole || request.pr) Object.assign(run, { only: null, only_pr: null });
+  if (request.pr) limitToSection(run, request.pr);
   if (request.only !== null) limitTo(run, request.only);
 }
 
@@ -54,11 +64,12 @@ export function resume(change: Change, request: RunRequest): void {
 function confirmCommands(change: Change): void {
   const { run } = change;
   const fresh = unapproved(run, commandsOfRun(run));
-  if (!tasksInScope(run).some(isOpen) || (run.confirmed && fresh.length === 0)) {
+  const isAgreed = run.confirmed || Boolean(run.errand?.back_to);
+  if (!hasWorkLeft(run) || (isAgreed && fresh.length === 0)) {
     run.question = null;
     return;
   }
-  const asking = run.confirmed ? newCommandsQuestion(fresh) : startQuestion(run);
+  const asking = isAgreed ? newCommandsQuestion(fresh) : startQuestion(run);
   if (run.flags.yes) {
     change.record('run', null, asking.text);
     approveCommands(run);
@@ -67,9 +78,17 @@ function confirmCommands(change: Change): void {
   }
 }
 
+function hasWorkLeft(run: Run): boolean {
+  if ((run.job && run.job.kind !== 'record') || dueInErrand(run) || run.tasks.some((task) => task.extra && task.work))
+    return true;
+  if (run.errand?.back_to) return false;
+  const due = dueInPlan(run)?.kind ?? 'record';
+  return tasksInScope(run).some(isOpen) || (due !== 'record' && due !== 'keep');
+}
+
 export function approveCommands(run: Run): void {
-  run.approved.push(...unapproved(run, commandsOfRun(run)));
-  run.confirmed = true;
+  approve(run, commandsOfRun(run));
+  run.confirmed ||= !run.errand?.back_to;
   run.question = null;
 }
 
@@ -83,7 +102,8 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
     return;
   }
   if (run.mode !== 'running') throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
-  run.finishing = run.tasks.filter(isActive).flatMap((task) => wantedFor(run, task)?.op ?? []);
+  const wanted = [wantedJob(run), ...run.tasks.filter(isActive).map((task) => wantedFor(run, task))];
+  run.finishing = wanted.flatMap((one) => one?.op ?? []);
   run.mode = 'paused';
   change.record('run', null, 'Pausing after the current stage.');
 }
@@ -96,6 +116,10 @@ export function stop(change: Change): void {
   run.mode = 'stopped';
   run.finishing = [];
   run.question = null;
+  run.job = null;
+  dropErrand(run);
+  // A way of finishing that failed is asked about again.
+  for (const delivery of run.deliveries) Object.assign(delivery, { question: null, outcome: null, is_last_out: false });
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
@@ -105,24 +129,40 @@ export function stop(change: Change): void {
   change.record('run', null, run.confirmed ? 'Stopped. The work so far is kept.' : 'Not started.');
 }
 
-/** After every event: follow the plan, ask about new commands, and begin the next task or finish the run. */
+/** After every event: follow the plan, ask about new commands, and start whatever comes next. */
 export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
-  if (run.mode === 'running' || run.mode === 'paused') confirmCommands(change);
-  if (run.mode !== 'running' || run.question || run.tasks.some(isActive)) return;
-  const task = tasksInScope(run).find(isOpen);
-  if (task) {
-    begin(change, task);
-  } else {
-    run.mode = 'finished';
-    change.record('run', null, closingLine(run));
+  const isLive = () => run.mode === 'running' || run.mode === 'paused';
+  if (isLive()) confirmCommands(change);
+  const isAtWork = run.tasks.some(isActive) || (run.job && !run.job.question);
+  if (run.mode === 'running' && !run.question && !isAtWork) {
+    deliver(change);
+    // What has just been started may need a command that nothing before it did.
+    if (isLive()) confirmCommands(change);
   }
+  if (isLive()) for (const task of run.tasks.filter(isActive)) followHold(change, task);
+}
+
+function followHold(change: Change, task: ActiveTask): void {
+  const { work } = task;
+  if (work.step.kind !== 'begin') return;
+  if (task.hold && !task.done_by_hand && work.amendments.length === 0) change.ask(task, holdQuestion(task));
+  else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
 }
 
 /** Holds back a commit that lacks a new check, and takes out what the plan no longer asks for. */
 function followPlan(change: Change): void {
   const { run } = change;
+  const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);
+  if (over >= 0) run.tasks.splice(over, 1);
+  for (const delivery of run.deliveries.filter(({ merged }) => merged)) {
+    for (const task of tasksOf(run, delivery).filter((one) => isOpen(one) && !one.work)) {
+      task.skipped = true;
+      const cure = task.extra ? '' : ' Move it to a later section, then bring it back with klique task reset.';
+      change.record('warning', task, `Task ${task.address} is skipped, as ${labelOf(delivery)} is merged.${cure}`);
+    }
+  }
   for (const task of run.tasks.filter(isActive)) {
     const { work } = task;
     if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
@@ -149,10 +189,23 @@ function limitTo(run: Run, address: string): void {
   run.only = task.key;
 }
 
-function adopt(change: Change, found: readonly FoundCommit[]): void {
-  for (const { address, commit, overrides, isMerged } of found) {
-    const task = Object.assign(findTask(change.run, address), { phase: 'done', commit, overrides });
-    if (!isMerged) deliveryOf(change.run, task).tip = commit;
+function limitToSection(run: Run, typed: string): void {
+  const delivery = findDelivery(run, typed);
+  if (delivery.section === null) throw new KliqueError(`${run.name} has no "## PR N:" sections.`, 'Leave out --pr.');
+  const blocker = ancestorsOf(run, delivery).find((other) => tasksOf(run, other).some(isOpen));
+  if (blocker) {
+    const cure = 'Run that one first. If it is done, set its status in tasks.json to "completed".';
+    throw new KliqueError(`${labelOf(delivery)} is blocked by ${blocker.section}, which is not done.`, cure);
   }
-  if (found.length > 0) change.record('note', null, `Found ${count(found.length, 'finished task')} in git.`);
+  const other = run.tasks.find((task) => task.work && task.delivery !== delivery.id);
+  if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --pr to follow it.');
+  run.only_pr = delivery.id;
+}
+
+function adopt(change: Change, { found, branches = [] }: RunRequest): void {
+  const { run } = change;
+  adoptCommits(change, found);
+  for (const { address, commit, isMerged } of found)
+    if (!isMerged) deliveryOf(run, findTask(run, address)).tip = commit;
+  for (const { id, ...branch } of branches) Object.assign(deliveryWithId(run, id), branch, { named: true });
 }

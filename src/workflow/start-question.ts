@@ -1,9 +1,13 @@
 import { oneLine } from '../text/printable.ts';
 import { count, indent, shortId, someOf } from '../text/words.ts';
 import type { Asking } from './change.ts';
+import { rolesOf } from './commands.ts';
+import { remotesOf } from './deliveries.ts';
+import { UNPUSHED, whereItGoes } from './delivery-questions.ts';
+import { deliveriesInScope, deliveriesToCome, getsFinalReview, getsPushed, outcomeOf } from './due.ts';
 import { agentOf, baseOf, fixGateMode, gateMode, isOpen, reviewersOf, tasksInScope } from './queries.ts';
 import { asking } from './questions.ts';
-import type { Role, Run, Task } from './state.ts';
+import type { Run, Task } from './state.ts';
 import { ROLE_NAMES } from './wording.ts';
 
 const MAX_TITLES = 40;
@@ -14,13 +18,14 @@ export function startQuestion(run: Run): Asking {
   const tasks = unfinished.filter(isOpen);
   const { setup, verify, verify_prompt: prompt } = run.settings;
   const unchecked = verify.length > 0 ? [] : tasks.filter(({ checks }) => checks.length === 0);
+  const isPushing = deliveriesInScope(run).some((delivery) => getsPushed(run, delivery));
   const byTask = (list: Task[], pick: (task: Task) => string[]) =>
     list.flatMap((task) => pick(task).map((command): Row => [`task ${task.address}`, command]));
   return asking(
     'start',
-    `Run ${count(tasks.length, 'task')} of ${run.name}`,
+    tasks.length > 0 ? `Run ${count(tasks.length, 'task')} of ${run.name}` : `Deliver the finished work of ${run.name}`,
     titles(tasks),
-    table([...agentRows(run), ...branchRows(run, tasks), ...effortRows(run, tasks.length)]),
+    table([...agentRows(run), ...branchRows(run), pushRow(run, isPushing), ...effortRows(run, tasks.length)]),
     section('Commands that klique will run', [
       ...setup.map((command): Row => ['set-up', command]),
       ...verify.map((command): Row => ['every task', command]),
@@ -37,7 +42,7 @@ export function startQuestion(run: Run): Asking {
       'Steps of the plan that push, merge or publish; klique tells the agents to leave them out',
       byTask(tasks, (task) => task.outward),
     ),
-    run.remarks.join('\n'),
+    run.remarks.filter((remark) => isPushing || !remark.startsWith(UNPUSHED)).join('\n'),
   );
 }
 
@@ -58,7 +63,7 @@ function titles(tasks: readonly Task[]): string {
 }
 
 function agentRows(run: Run): Row[] {
-  const roles: Role[] = ['implementer', ...reviewersOf(run)];
+  const roles = rolesOf(run);
   const commands = [...new Set(roles.map((role) => agentOf(run, role).command))];
   return commands.map((command, index) => {
     const names = roles.filter((role) => agentOf(run, role).command === command).map((role) => ROLE_NAMES[role]);
@@ -66,25 +71,37 @@ function agentRows(run: Run): Row[] {
   });
 }
 
-function branchRows(run: Run, tasks: readonly Task[]): Row[] {
-  const deliveries = run.deliveries.filter(({ id }) => tasks.some((task) => task.delivery === id));
-  const rows = deliveries.map((delivery, index): Row => {
+function branchRows(run: Run): Row[] {
+  const deliveries = deliveriesToCome(run);
+  return deliveries.map((delivery, index): Row => {
     const { name } = baseOf(run, delivery);
     const from = name === run.base.name ? `${name} (${shortId(run.base.commit)})` : name;
     return [index === 0 ? 'Branch' : '', `${delivery.branch}, from ${from}, in a worktree of its own`];
   });
-  return [...rows, ['Push', 'nothing is pushed']];
+}
+
+function pushRow(run: Run, isPushing: boolean): Row {
+  const outcomes = run.only === null ? deliveriesInScope(run).map((delivery) => outcomeOf(run, delivery)) : [];
+  if (isPushing) return ['Push', `when a branch is done: ${whereItGoes(run)}`];
+  if (outcomes.includes('pr') && !remotesOf(run))
+    return ['Push', 'nothing is pushed: there is no remote, so the branch is the delivery'];
+  return ['Push', `nothing is pushed${outcomes.includes(null) ? ' unless you ask for it at the end' : ''}`];
 }
 
 function effortRows(run: Run, taskCount: number): Row[] {
   const reviewers = reviewersOf(run).length;
+  const deliveries = deliveriesToCome(run);
+  const finals = deliveries.filter((delivery) => getsFinalReview(run, delivery)).length;
+  const { yes, after_pr: afterPr = yes ? 'continue' : run.settings.after_pr } = run.flags;
   const gates = [
+    !yes && deliveries.some(({ named }) => !named) && "each section's branch name",
+    afterPr === 'ask' && deliveries.length > 1 && 'whether to go on after each pull request',
     gateMode(run) === 'gated' && `${count(taskCount, 'approval')}, one before each commit`,
     fixGateMode(run) === 'gated' && reviewers > 0 && 'each review that asks for changes',
     !run.settings.auto_verify && 'each time that the implementer finishes',
   ].filter(Boolean);
   return [
-    ['Effort', `about ${count(taskCount * (1 + reviewers), 'agent run')}, more with fix rounds`],
+    ['Effort', `about ${count(taskCount * (1 + reviewers) + finals, 'agent run')}, more with fix rounds`],
     ['Gates', gates.join('; ') || 'none; klique asks only when a task is stuck'],
   ];
 }

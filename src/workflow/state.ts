@@ -12,7 +12,7 @@ const texts = z.array(z.string());
 const maybeText = z.string().nullable();
 const gateMode = z.enum(['gated', 'auto']);
 
-const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer']);
+const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer', 'final-reviewer']);
 const role = z.enum(['implementer', ...reviewer.options]);
 export type Reviewer = z.infer<typeof reviewer>;
 export type Role = z.infer<typeof role>;
@@ -22,7 +22,10 @@ const op = z.int();
 
 const question = z.object({
   id: z.string(),
-  kind: z.enum(['start', 'blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red', 'error']),
+  kind: z.enum([
+    ...(['start', 'branch', 'after_pr', 'finish', 'fix', 'error'] as const),
+    ...(['blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red'] as const),
+  ]),
   text: z.string(),
   choices: texts,
 });
@@ -90,7 +93,7 @@ const step = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('check'), op }),
   z.object({ kind: z.literal('gate'), op }),
   z.object({ kind: z.literal('commit'), op }),
-  z.object({ kind: z.literal('discard'), op, why: z.enum(['skipped', 'reset', 'removed']) }),
+  z.object({ kind: z.literal('discard'), op, why: z.enum(['skipped', 'reset', 'removed', 'reviewed']) }),
 ]);
 export type Step = z.infer<typeof step>;
 
@@ -156,6 +159,8 @@ const taskFacts = z.object({
   outward: texts,
   ends_red: z.boolean(),
   marked_done: z.boolean(),
+  /** Why it cannot start without the person. */
+  hold: maybeText,
 });
 export type TaskFacts = z.infer<typeof taskFacts>;
 
@@ -163,6 +168,10 @@ const task = taskFacts.extend({
   /** Never changes and is never reused, whatever happens to the id and the title. */
   key: z.string(),
   delivery: z.string(),
+  /** For one that is not in the plan: a delivery's final review, the findings of that, or what `klique fix` added. */
+  extra: z.object({ kind: z.enum(['final_review', 'findings', 'fix']), text: z.string() }).nullable(),
+  /** What says that it is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */
+  closed_by: z.enum(['branch', 'section', 'merge']).nullable(),
   phase: z.enum(STAGES),
   stale: z.boolean(),
   skipped: z.boolean(),
@@ -181,18 +190,66 @@ const task = taskFacts.extend({
 export type Task = z.infer<typeof task>;
 export type ActiveTask = Task & { work: Work };
 
+const base = z.object({ name: z.string(), commit: z.string() });
+const pullRequest = z.object({ number: z.int().nullable(), url: maybeText });
+
 const delivery = z.object({
   id: z.string(),
+  /** The heading of its PR section. Null when the plan has none. */
+  section: maybeText,
+  /** Of its pull request. */
+  title: z.string(),
+  /** These two are as tasks.json last gave them. */
+  blocked_by: texts,
+  marked: z.enum(['pending', 'in_progress', 'completed']),
   branch: z.string(),
+  named: z.boolean(),
+  /** Why the last name could not be used. */
+  name_problem: maybeText,
   worktree: z.string(),
+  /** Where its own commits begin, and the deliveries that this holds. Null until a section has been opened. */
+  base: base.nullable(),
+  stacked_on: texts,
   /** The branch's commit after the last task. Null until the delivery has begun. */
   tip: maybeText,
   /** The project's commands that failed before the first task. Null until they have run. */
   red_at_base: texts.nullable(),
   /** The project's checks do not block, until they pass again or the task with this key comes. */
   deferred: z.object({ until: maybeText }).nullable(),
+  /** The project's commands that are known to pass on a commit. */
+  verified: z.object({ commit: z.string(), commands: texts }).nullable(),
+  /** The implementer's conversation, for `context: "pr"`. */
+  session: maybeText,
+  final_review: z
+    .object({ verdict: z.enum(['approved', 'findings', 'waived']), issues: texts, notes: texts })
+    .nullable(),
+  outcome: z.enum(['pr', 'merge', 'keep']).nullable(),
+  /** The commit that was last left on the branch as the result, and the one that was last pushed. */
+  kept: maybeText,
+  pushed: maybeText,
+  pr: pullRequest.nullable(),
+  merged: z.boolean(),
+  /** klique's own `completed` in tasks.json. Without it, a `completed` there is someone else's word. */
+  record: z.enum(['due', 'done']).nullable(),
+  /** It has just been delivered, and `after_pr` has yet to say whether the run goes on. */
+  is_last_out: z.boolean(),
+  /** Its `branch`, `finish` or `after_pr` question. */
+  question: question.nullable(),
+  /** What `klique sync` or `klique fix` still wants of it. */
+  errand: z.enum(['sync', 'update']).nullable(),
+  /** Text from the forge that waits for the person to read it. */
+  feedback: z.object({ text: z.string(), question: question.nullable() }).nullable(),
 });
 export type Delivery = z.infer<typeof delivery>;
+
+/** Work on a delivery as a whole. There is one at a time, and none while a task is under way. */
+const job = z.object({
+  kind: z.enum(['open', 'publish', 'merge', 'record', 'sync']),
+  op,
+  delivery: z.string(),
+  question: question.nullable(),
+});
+export type Job = z.infer<typeof job>;
 
 export const agentSpec = z.object({
   /** As shown to the person. */
@@ -202,6 +259,8 @@ export const agentSpec = z.object({
   adapter: z.string(),
 });
 export type AgentSpec = z.infer<typeof agentSpec>;
+
+const afterPr = z.enum(['ask', 'stop', 'continue']);
 
 const settings = z.object({
   agents: z.object({
@@ -219,6 +278,15 @@ const settings = z.object({
   fix_gate_mode: gateMode,
   max_fix_rounds: z.int(),
   commit_style: z.enum(['plan', 'impl']),
+  final_review: z.boolean(),
+  tracking_file: z.boolean(),
+  after_pr: afterPr,
+  context: z.enum(['task', 'pr']),
+  push_remote: maybeText,
+  pr_remote: maybeText,
+  forge: z.enum(['github', 'gitea', 'forgejo']).nullable(),
+  forge_url: z.object({ url: z.string(), from_repo: z.boolean() }).nullable(),
+  pr_command: maybeText,
   command_timeout_seconds: z.number(),
   idle_timeout_seconds: z.number(),
   /** A command from the repository's config has to be agreed to like any other. */
@@ -228,9 +296,22 @@ const settings = z.object({
 export type Settings = z.infer<typeof settings>;
 
 export const flagsSchema = z
-  .object({ program: z.string(), branch: z.string(), base: z.string(), gate: gateMode, yes: z.boolean() })
+  .object({
+    program: z.string(),
+    branch: z.string(),
+    base: z.string(),
+    gate: gateMode,
+    yes: z.boolean(),
+    open_pr: z.boolean(),
+    draft: z.boolean(),
+    after_pr: afterPr,
+    items: z.boolean(),
+    optional: z.boolean(),
+  })
   .partial();
 export type Flags = z.infer<typeof flagsSchema>;
+
+const mode = z.enum(['running', 'paused', 'stopped', 'finished']);
 
 export const runSchema = z.object({
   id: z.string(),
@@ -239,15 +320,24 @@ export const runSchema = z.object({
   /** The plan's path as shown: relative to the checkout when it lies inside. */
   name: z.string(),
   topic: z.string(),
-  base: z.object({ name: z.string(), commit: z.string() }),
+  base,
+  /** The remotes that git would use where the config names none, and every remote's URL without its password. */
+  remotes: z.object({ push: maybeText, pr: maybeText, urls: z.record(z.string(), z.string()) }),
+  /** Begun with --fresh, so no earlier work on the plan counts. */
+  is_fresh: z.boolean(),
   /** The folder for this run's worktrees. */
   worktrees: z.string(),
-  mode: z.enum(['running', 'paused', 'stopped', 'finished']),
+  mode,
   /** Ops that may still finish while the run is paused. */
   finishing: z.array(op),
   flags: flagsSchema,
   /** The key of the one task that was asked for. */
   only: maybeText,
+  /** The id of the one PR section that was asked for. */
+  only_pr: maybeText,
+  /** The last `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
+  errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
+  job: job.nullable(),
   /** The person answered `auto` at a gate. */
   auto_gate: z.boolean(),
   settings,
@@ -257,6 +347,7 @@ export const runSchema = z.object({
   /** Every command that the person has agreed to. */
   approved: texts,
   question: question.nullable(),
+  /** Each comes after those that block it. */
   deliveries: z.array(delivery),
   /** In plan order, with stale ones last. */
   tasks: z.array(task),
@@ -284,6 +375,7 @@ export const entrySchema = z.object({
     'answer',
     'approved',
     'commit',
+    'delivery',
     'note',
     'warning',
   ]),

@@ -1,8 +1,10 @@
 import type { Asking, Change } from './change.ts';
-import { deliveryOf, fixGateMode, gateMode, hasNewChecks, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
+import { deliveryOf } from './deliveries.ts';
+import { concludeFinalReview } from './extra-tasks.ts';
+import { fixGateMode, gateMode, hasNewChecks, isFinalReview, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
 import type { ActiveTask, Feedback, Restart, Role, Step, Task } from './state.ts';
-import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
+import { announcement, DONE_BY_HAND, nameOf, ROLE_NAMES } from './wording.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
 
@@ -14,12 +16,13 @@ export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
 }
 
 export function begin(change: Change, task: Task): void {
+  const delivery = deliveryOf(change.run, task);
   task.started_at = change.at;
   task.work = {
     step: { kind: 'begin', op: change.newOp() },
     question: null,
     halt: null,
-    worktree: deliveryOf(change.run, task).worktree,
+    worktree: delivery.worktree,
     base: null,
     snapshot: null,
     checks: [],
@@ -31,12 +34,16 @@ export function begin(change: Change, task: Task): void {
     fix_rounds: 0,
     rechecks: 0,
     amendments: [],
-    session: null,
+    session: change.run.settings.context === 'pr' ? delivery.session : null,
     fix_summary: null,
   };
 }
 
 export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+  if (isFinalReview(task)) {
+    endFinalReview(change, task, feedback);
+    return;
+  }
   Object.assign(task.work, { feedback, passed: [], standing: 'open', rechecks: 0 });
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
@@ -74,7 +81,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   work.feedback = feedback;
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
     waitFor(change, task, reviewQuestion(task, feedback));
-  } else if (work.fix_rounds >= run.settings.max_fix_rounds) {
+  } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
     waitFor(change, task, fixLimitQuestion(task, feedback));
   } else {
     work.fix_rounds++;
@@ -95,13 +102,18 @@ export function proceed(change: Change, task: ActiveTask): void {
     const settled = [...work.passed, ...work.waived];
     // A change of nothing has no quality to review.
     if (work.snapshot?.file_count === 0) settled.push('quality-reviewer');
-    const reviewer = reviewersOf(run).find((candidate) => !settled.includes(candidate));
+    const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run);
+    const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
     if (reviewer) {
       startAgent(change, task, reviewer);
       change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);
       return;
     }
     work.standing = 'reviewed';
+  }
+  if (isFinalReview(task)) {
+    endFinalReview(change, task, null);
+    return;
   }
   if (work.standing === 'reviewed') {
     if (gateMode(run) === 'gated') {
@@ -112,6 +124,18 @@ export function proceed(change: Change, task: ActiveTask): void {
     change.record('approved', task, announcement(task));
   }
   setStep(change, task, { kind: 'commit' });
+}
+
+/** One that has no worktree yet is committed as soon as it has. */
+export function markDone(change: Change, task: ActiveTask): void {
+  if (isFinalReview(task)) endFinalReview(change, task, null);
+  else if (task.work.base) override(change, task, DONE_BY_HAND);
+  else task.done_by_hand = true;
+}
+
+function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+  concludeFinalReview(change, task, feedback);
+  setStep(change, task, { kind: 'discard', why: 'reviewed' });
 }
 
 /** The person has the snapshot committed as it is. */

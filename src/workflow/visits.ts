@@ -1,13 +1,15 @@
 import { KliqueError } from '../errors.ts';
 import { firstLine } from '../text/words.ts';
 import type { Change } from './change.ts';
-import { findTask, isActive, visitOf } from './queries.ts';
+import { findTask, isActive, isFinalReview, visitOf } from './queries.ts';
 import type { ActiveTask, Run, Task } from './state.ts';
 import { setStep, startAgent, verify } from './steps.ts';
 
 /** Attaching to a task that waits at a gate brings its implementer back, so that the person can talk with it. */
 
-export function canVisit(run: Run, { work }: Task): boolean {
+export function canVisit(run: Run, task: Task): boolean {
+  const { work } = task;
+  if (isFinalReview(task)) return false;
   return run.mode === 'running' && !run.question && work?.step.kind === 'gate' && work.halt === null;
 }
 

@@ -1,6 +1,7 @@
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, count, indent, someOf } from '../text/words.ts';
-import { tasksInScope } from './queries.ts';
+import { labelOf, tasksOf } from './deliveries.ts';
+import { isOpen, tasksInScope } from './queries.ts';
 import type { ActiveTask, CheckResult, Feedback, Role, Run, Task } from './state.ts';
 
 export const ROLE_NAMES: Record<Role, string> = {
@@ -9,6 +10,7 @@ export const ROLE_NAMES: Record<Role, string> = {
   'spec-reviewer': 'spec reviewer',
   'quality-reviewer': 'quality reviewer',
   reviewer: 'reviewer',
+  'final-reviewer': 'final reviewer',
 };
 
 export const DONE_BY_HAND = 'marked done by hand';
@@ -58,11 +60,17 @@ export function closingLine(run: Run): string {
       10,
     );
   const built = tasks.filter(({ commit }) => commit !== null);
+  const rest = run.deliveries.filter((delivery) => tasksOf(run, delivery).some(isOpen)).map(labelOf);
   const skipped = tasks.filter((task) => task.skipped);
   const overridden = built.filter(({ overrides }) => overrides.length > 0);
   const implemented = `${count(built.length, 'task')} implemented`;
   const remark = overridden.length > 0 ? ` Overridden by you: ${addresses(overridden)}.` : '';
-  if (skipped.length > 0) return `${implemented}, ${skipped.length} skipped: ${addresses(skipped)}.${remark}`;
-  if (run.only === null) return `All tasks complete. ${implemented}.${remark}`;
-  return tasks.length > 0 ? `Task ${addresses(tasks)} is complete.${remark}` : 'The task is no longer in the plan.';
+  const more = rest.length > 0 && run.only === null ? ` Still to come: ${someOf(rest, 10)}. klique run goes on.` : '';
+  if (skipped.length > 0) return `${implemented}, ${skipped.length} skipped: ${addresses(skipped)}.${remark}${more}`;
+  if (run.only === null)
+    return more ? `${implemented}.${remark}${more}` : `All tasks complete. ${implemented}.${remark}`;
+  const [task] = tasks;
+  if (!task) return 'The task is no longer in the plan.';
+  const isLast = task.commit && !run.tasks.some((other) => other.delivery === task.delivery && isOpen(other));
+  return `Task ${task.address} is complete.${remark}${isLast ? ' It was the last on its branch; klique run delivers that.' : ''}`;
 }

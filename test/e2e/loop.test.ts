@@ -85,7 +85,7 @@ describe('the start question', () => {
     expect(question).toMatchObject({ kind: 'start', text: expect.stringContaining('touch "$BOX/ran"') });
     expect(() => box.read('../ran')).toThrow();
     await box.answer('yes');
-    await box.expectExit(0, 'run');
+    await box.keep();
     expect(box.read('../ran')).toBe('');
   });
 });
@@ -117,7 +117,7 @@ describe('the task gate', () => {
     await box.answer('yes');
     expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '2' });
     await box.answer('auto');
-    const { stdout } = await box.expectExit(0, 'run');
+    const stdout = await box.keep();
     expect(box.commits()).toHaveLength(3);
     expect(stdout).toContain('[ ] Task 1: open it in a browser');
   });
@@ -134,6 +134,14 @@ describe('the task gate', () => {
     const box = sandbox({ plan: plan('## PR 1: One', task(1), '→ Open PR: "One"', '## PR 2: Two', task(2)) });
     await box.question();
     await box.answer('yes');
+    for (const [kind, choice] of [
+      ['branch', 'yes'],
+      ['after_pr', 'continue'],
+      ['branch', 'yes'],
+    ]) {
+      expect((await box.question()).kind).toBe(kind);
+      await box.answer(choice);
+    }
     await box.expectExit(0, 'run');
     expect(box.commits(`${BRANCH}-pr-1`)).toEqual(['feat: part 1']);
     expect(box.commits(`${BRANCH}-pr-2`)).toEqual(['feat: part 1', 'feat: part 2']);
@@ -166,7 +174,7 @@ describe('a review that asks for changes', () => {
     expect(box.brief('implementer 1 3')).toMatch(/name the constant[\s\S]*call it LIMIT/);
 
     await box.answer('skip');
-    await box.expectExit(0, 'run');
+    await box.keep();
     expect((await box.tasks())[0].overrides).toEqual(['quality reviewer waived']);
     expect(box.git('log', '-1', '--format=%B', BRANCH)).toContain('Klique-Override: quality reviewer waived');
   });

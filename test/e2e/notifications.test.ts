@@ -69,7 +69,7 @@ test('notify-send gets the text as text, and a command that fails or cannot star
   expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '2' });
   expect((await box.status()).engine).toEqual(engine);
   await box.answer('yes');
-  await box.expectExit(0, 'run');
+  await box.keep();
   expect(linesOf(box, 'desktop')).toHaveLength(3);
 });
 

@@ -166,7 +166,7 @@ test('a task at its gate follows a new number and a done mark, and is reviewed a
   expect((await box.question()).kind).toBe('task_gate');
   expect(box.brief('spec-reviewer 1 2')).toContain('Now in blue.');
   await box.answer('yes');
-  await box.expectExit(0, 'run');
+  await box.expectExit(0, 'run', '--yes');
   expect(box.commits()).toEqual(['feat: part 1']);
 });
 
@@ -176,5 +176,5 @@ test('a late commit on an earlier PR section warns that the next one lacks it', 
   await box.expectExit(0, 'task', 'skip', '2');
   await box.expectExit(1, 'run', '--yes');
   await box.expectExit(0, 'task', 'reset', '2');
-  expect((await box.expectExit(0, 'run')).stdout).toContain(`${BRANCH}-pr-2 was begun before this commit and lacks it`);
+  expect((await box.expectExit(0, 'run')).stdout).toContain(`${BRANCH}-pr-2 is stacked on this branch and lacks`);
 });

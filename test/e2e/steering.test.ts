@@ -73,6 +73,8 @@ describe('on a terminal', () => {
 
     // An answer from elsewhere withdraws the prompt.
     await box.answer('yes');
+    await terminal.sees(/pr \/ merge \/ keep >/);
+    await box.answer('keep');
     await terminal.sees(/All tasks complete\. 1 task implemented\.[\s\S]*\[exit 0\]/);
   });
 

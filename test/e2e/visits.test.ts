@@ -35,7 +35,7 @@ async function expectReviewedThenCommitted(box, words) {
   expect(box.commits()).toEqual([]);
   for (const reviewer of REVIEWS) expect(box.brief(`${reviewer} 2`)).toContain(`\n+${words}\n`);
   await box.answer('yes');
-  await box.expectExit(0, 'run');
+  await box.keep();
   expect(box.git('show', `${BRANCH}:task-1.txt`)).toBe(`task 1, attempt 1\n${words}`);
   expect((await box.tasks())[0].overrides).toEqual([]);
 }

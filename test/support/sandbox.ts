@@ -85,9 +85,12 @@ class Sandbox {
     this.write('../bin/agent', scriptedAgent(agent));
   }
 
-  /** The user's own config, with the scripted agent as the default program. */
+  /** The user's own config, with the scripted agent as the default program. A test that wants a final review asks. */
   configure(config) {
-    this.write(this.home.path('config.json'), JSON.stringify({ default_program: 'agent', ...config }));
+    this.write(
+      this.home.path('config.json'),
+      JSON.stringify({ default_program: 'agent', final_review: false, ...config }),
+    );
   }
 
   git(...args) {
@@ -165,6 +168,13 @@ class Sandbox {
 
   answer(...args) {
     return this.expectExit(0, 'answer', ...args);
+  }
+
+  /** Follows the run to its finish question, and leaves the work on its branch. */
+  async keep() {
+    const { stdout } = await this.expectExit(3, 'run');
+    await this.answer('keep');
+    return stdout;
   }
 
   /** Every agent run so far, as "ROLE TASK". */

@@ -148,7 +148,8 @@ test("the plan waits for other topics' unfinished tasks, even when they wait for
   ]);
 });
 
-test.each(Object.entries(SAVED_AS))(
+// A plan in Latin-1 is refused when it is read.
+test.each(Object.entries(SAVED_AS).filter(([name]) => name !== 'Latin-1'))(
   'in files saved with %s, done changes a status, a cell and last the boxes',
   async (_, saved) => {
     const files = localMarkdownPlan([[{ title: 'Café' }, { tableStatus: '`authored`   ' }], [{}]]);

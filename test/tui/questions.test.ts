@@ -49,6 +49,9 @@ test('blocked, advance, review and the task gate are answered from their dialogs
   screen.press('PageDown');
   await screen.sees('+task 1, attempt 3');
   screen.click(screen.find('commit and go on'));
+  await screen.sees('1/1 done, waits for you');
+  await screen.opensQuestion('is built');
+  await screen.answers('k');
   await screen.sees('1/1 done, finished');
   expect(box.commits()).toEqual(['feat: part 1']);
 });

@@ -154,6 +154,9 @@ test('two screens agree, and outlive an engine that is killed or stopped', async
   expect((await box.status()).engine.pid).toBeNull();
   await two.opensQuestion('approved');
   await two.answers('y');
+  await bothSee('1/1 done, waits for you');
+  await two.opensQuestion('is built');
+  await two.answers('k');
   await bothSee('1/1 done, finished');
   expect(box.calls()).toEqual(['implementer 1']);
 });

@@ -3,7 +3,7 @@ import type { Action, Move, Report, Result, Standing } from '../../src/workflow/
 import { next } from '../../src/workflow/next.ts';
 import { checksOf, findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
 import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
-import { checkResult, type Draft, outline, PLAN, SEED, settingsWith } from './facts.ts';
+import { checkResult, type Draft, deliveriesOf, outline, PLAN, SEED, settingsWith } from './facts.ts';
 
 export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'auto' };
 
@@ -114,6 +114,7 @@ export class Driver {
   }
 
   private reading() {
-    return { tasks: outline(this.tasks), settings: settingsWith(this.settings) };
+    const tasks = outline(this.tasks);
+    return { tasks, deliveries: deliveriesOf(tasks), settings: settingsWith(this.settings) };
   }
 }

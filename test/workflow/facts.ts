@@ -1,4 +1,4 @@
-import type { OutlineTask } from '../../src/workflow/events.ts';
+import type { OutlineDelivery, OutlineTask } from '../../src/workflow/events.ts';
 import type { AgentSpec, CheckResult, Settings } from '../../src/workflow/state.ts';
 
 export const PLAN = '/repo/plan.md';
@@ -11,6 +11,8 @@ export const SEED = {
   base: { name: 'main', commit: 'base' },
   worktrees: '/worktrees',
   remarks: [],
+  is_fresh: false,
+  auto_gate: false,
 };
 
 export type Draft = Partial<OutlineTask> & { title: string };
@@ -32,6 +34,15 @@ export function settingsWith(changes: Partial<Settings> = {}): Settings {
     fix_gate_mode: 'gated',
     max_fix_rounds: 3,
     commit_style: 'plan',
+    final_review: false,
+    tracking_file: false,
+    after_pr: 'ask',
+    context: 'task',
+    push_remote: null,
+    pr_remote: null,
+    forge: null,
+    forge_url: null,
+    pr_command: null,
     command_timeout_seconds: 60,
     idle_timeout_seconds: 60,
     ...changes,
@@ -53,6 +64,7 @@ export function outline(drafts: readonly Draft[]): OutlineTask[] {
       outward: [],
       ends_red: false,
       marked_done: false,
+      hold: null,
       ...draft,
       id: ids[index],
       address: use > 1 ? `${ids[index]}@${use}` : ids[index],
@@ -63,4 +75,11 @@ export function outline(drafts: readonly Draft[]): OutlineTask[] {
 
 export function checkResult(check: Pick<CheckResult, 'command' | 'scope'>, passed: boolean): CheckResult {
   return { ...check, passed, ending: `exit status ${passed ? 0 : 1}`, tail: '', log: 'check.log' };
+}
+
+/** With no tasks.json, so that each section is blocked by the one before. */
+export function deliveriesOf(tasks: readonly OutlineTask[]): OutlineDelivery[] {
+  const ids = [...new Set(tasks.flatMap(({ section }) => section ?? []))];
+  if (ids.length === 0) return [{ id: '1', section: null, title: 'Plan', tracked: null }];
+  return ids.map((id) => ({ id, section: `PR ${id}: Section`, title: `Section ${id}`, tracked: null }));
 }

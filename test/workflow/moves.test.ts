@@ -30,7 +30,7 @@ test('done commits a task as overridden, also one whose turn comes later', () =>
 test('a skipped task is taken out, and is not picked again until it is reset', () => {
   const run = new Driver(TWO, UNATTENDED).begin().move('skip', '1');
   expect(() => run.move('done', '1')).toThrow('is being taken out');
-  expect(run.result({ kind: 'discarded' }).build().commit().resume().run.mode).toBe('finished');
+  expect(run.result({ kind: 'discarded' }).build().commit().answer('keep').resume().run.mode).toBe('finished');
   expect(run.move('reset', '1').resume().begin().task('1').phase).toBe('implementing');
 });
 

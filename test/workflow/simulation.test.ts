@@ -43,12 +43,14 @@ for (let from = only ?? 1; from <= last; from += BATCH) {
 }
 
 test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every question, choice, move and result', () => {
-  const choices = Object.entries(CHOICES).flatMap(([kind, offered]) =>
+  // The model has no forge to give feedback.
+  const { fix, ...asked } = CHOICES;
+  const choices = Object.entries(asked).flatMap(([kind, offered]) =>
     // A dialog is answered in the agent's pane.
     kind === 'attention' ? [] : Object.keys(offered).map((choice) => `choice ${kind} ${choice}`),
   );
   const wanted = [
-    ...Object.keys(CHOICES).map((kind) => `question ${kind}`),
+    ...Object.keys(asked).map((kind) => `question ${kind}`),
     ...choices,
     ...MOVES.map((move) => `move ${move}`),
     ...RESULTS.map((kind) => `result ${kind}`),

@@ -1,36 +1,84 @@
 import { relative } from 'node:path';
-import { startRun } from '../../api/control.ts';
+import { fixDelivery, startRun, syncRun } from '../../api/control.ts';
+import type { Follower } from '../../api/follower.ts';
 import { planToRun } from '../../api/plans.ts';
 import { Project } from '../../api/project.ts';
 import type { Flags } from '../../api/views.ts';
-import { followPiped } from '../follow.ts';
+import { type Ending, exitCodeOf, exitCodeOfErrand, followPiped } from '../follow.ts';
+import { plain, print, printJson } from '../output.ts';
 import { backgroundHint } from '../render.ts';
+
+/** The commands that start work and follow it. */
 
 const EXIT_INTERRUPTED = 130;
 
-interface RunOptions extends Flags {
-  task?: string;
-  fresh?: boolean;
+interface FollowOptions {
   detach?: boolean;
   json?: boolean;
 }
 
+interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr'>, FollowOptions {
+  task?: string;
+  pr?: string;
+  openPr?: boolean;
+  afterPr?: Flags['after_pr'];
+  fresh?: boolean;
+}
+
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  const { task, fresh = false, detach = false, json = false, program, ...rest } = options;
-  const flags = program === undefined ? rest : { ...rest, program };
+  const { task = null, pr = null, fresh = false, detach, json, openPr, afterPr, program, ...rest } = options;
+  const flags = {
+    ...rest,
+    ...(program !== undefined && { program }),
+    ...(openPr && { open_pr: true }),
+    ...(afterPr && { after_pr: afterPr }),
+  };
   const project = await Project.open();
   const plan = planToRun(project, typed);
+  await follow(project, plan, { detach, json }, exitCodeOf, () =>
+    startRun(project, { plan, flags, only: task, pr, whole: false, fresh }),
+  );
+}
+
+export async function sync(typed: string | undefined, options: FollowOptions): Promise<void> {
+  const project = await Project.open();
+  const { plan } = project.pickRun(typed);
+  await follow(project, plan, options, exitCodeOfErrand, () => syncRun(project, plan));
+}
+
+export async function fix(
+  pr: string | undefined,
+  options: FollowOptions & { text?: string; plan?: string },
+): Promise<void> {
+  const project = await Project.open();
+  const { plan } = project.pickRun(options.plan);
+  await follow(project, plan, options, exitCodeOfErrand, async () => {
+    const follower = await fixDelivery(project, { plan, pr: pr ?? null, text: options.text ?? null });
+    if (!follower && options.json) printJson({ event: 'end', exit_code: 0 });
+    else if (!follower) print(plain('Nothing to fix: no CI has failed, and no review comment is unresolved.'));
+    return follower;
+  });
+}
+
+async function follow(
+  project: Project,
+  plan: string,
+  { detach = false, json = false }: FollowOptions,
+  ending: Ending,
+  start: () => Promise<Follower | null>,
+): Promise<void> {
   process.on('SIGINT', () => {
     console.error(`\n${backgroundHint(relative(process.cwd(), plan))}`);
     process.exit(EXIT_INTERRUPTED);
   });
-  const follower = await startRun(project, { plan, flags, only: task ?? null, whole: false, fresh });
+  const follower = await start();
+  if (!follower) return;
   try {
     if (process.stdin.isTTY && process.stdout.isTTY && !json) {
       const { followOnTerminal } = await import('../follow-terminal.ts');
-      process.exitCode = await followOnTerminal({ project, plan, follower }, detach);
+      process.exitCode = await followOnTerminal({ project, plan, follower }, detach, ending);
     } else {
-      process.exitCode = await followPiped(follower, { json, detach });
+      process.exitCode = await followPiped(follower, { json, detach, ending });
     }
   } finally {
     follower.close();

@@ -1,7 +1,15 @@
 import { enginePid } from '../../api/control.ts';
 import { instanceViews, unwatchedViews } from '../../api/instances.ts';
 import { Project } from '../../api/project.ts';
-import { progressOf, questionViews, type RunView, runView, stageLabel, type TaskView } from '../../api/views.ts';
+import {
+  describeDelivery,
+  progressOf,
+  questionViews,
+  type RunView,
+  runView,
+  stageLabel,
+  type TaskView,
+} from '../../api/views.ts';
 import { oneLine } from '../../text/printable.ts';
 import { widthOf } from '../../text/width.ts';
 import { clip, shortId } from '../../text/words.ts';
@@ -36,7 +44,7 @@ function heading(view: RunView): string {
 }
 
 function renderRun(view: RunView, hasEngine: boolean): string {
-  const lines = [heading(view), ...view.deliveries.map(({ branch, base }) => dim(`branch ${branch}, from ${base}`))];
+  const lines = [heading(view), ...view.deliveries.map((delivery) => dim(describeDelivery(delivery)))];
   const names = view.tasks.map(({ address, title }) => clip(oneLine(`${address}  ${title}`), 48));
   const width = names.reduce((widest, name) => Math.max(widest, widthOf(name)), 0);
   view.tasks.forEach((task, index) => {

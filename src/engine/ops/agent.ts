@@ -9,12 +9,13 @@ import type { AgentStep } from '../../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
 import { gatherBriefInput } from './brief-input.ts';
 import { lendBranch } from './moved-branch.ts';
-import { baseOfTask, markOf, type Op } from './op.ts';
+import { baseOfTask, markOf, type TaskOp } from './op.ts';
+import { markStarted } from './progress.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
 
 /** Starts the step's agent, or adopts it if an earlier engine did, and reports on it until the workflow moves on. */
-export async function runAgent(op: Op): Promise<Result | null> {
+export async function runAgent(op: TaskOp): Promise<Result | null> {
   const { step, snapshot } = op.task.work;
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
   const attempt = new Attempt(op.folder);
@@ -32,13 +33,14 @@ export async function runAgent(op: Op): Promise<Result | null> {
       });
     }
     if (step.role === 'implementer') lendBranch(op);
+    if (step.role === 'implementer' && !op.task.work.feedback && !snapshot) await markStarted(op);
     await launch(op, step, attempt);
   }
   await watchAgent(op, step, attempt);
   return null;
 }
 
-async function launch(op: Op, step: AgentStep, attempt: Attempt): Promise<void> {
+async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
   const { run, task, home, session } = op;
   const agent = agentOf(run, step.role);
   const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];

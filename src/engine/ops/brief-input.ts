@@ -10,16 +10,17 @@ import { diffArguments } from '../../git/diff.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
 import { decodeText, dropFile, readEnds } from '../../shell/files.ts';
 import { plainOutput } from '../../text/printable.ts';
+import { baseOf, isFinalReview } from '../../workflow/queries.ts';
 import type { AgentStep, Feedback, Role } from '../../workflow/state.ts';
 import { worktreeGit } from '../site.ts';
-import { baseOfTask, type Op, planTaskOf } from './op.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 
 const DIFF_BYTES = 60_000;
 const OUTPUT_HEAD_BYTES = 1500;
 const OUTPUT_TAIL_BYTES = 5000;
 const MAX_DOCUMENTS = 50;
 
-export async function gatherBriefInput(op: Op, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
+export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
   const { run, task, home } = op;
   const { plan, text } = op.source();
   const planTask = planTaskOf(op);
@@ -29,7 +30,14 @@ export async function gatherBriefInput(op: Op, step: AgentStep, attempt: Attempt
   const tree = step.role === 'implementer' ? null : snapshot?.tree;
   const [checkouts, diff, diffSince] = await Promise.all([
     listCheckouts(worktreeGit(op)),
-    tree ? writeDiff(op, baseOfTask(op), tree, attempt.path('change.diff')) : null,
+    tree
+      ? writeDiff(
+          op,
+          isFinalReview(task) ? baseOf(run, op.delivery).commit : baseOfTask(op),
+          tree,
+          attempt.path('change.diff'),
+        )
+      : null,
     // git may have pruned the earlier tree. The whole diff is still there then.
     tree && seenBefore
       ? writeDiff(op, seenBefore, tree, attempt.path('since-last-review.diff')).catch(() => null)
@@ -77,7 +85,7 @@ export function readTemplate(repo: string, role: Role): string | null {
   return template;
 }
 
-async function writeDiff(op: Op, from: string, to: string, path: string): Promise<Excerpt> {
+async function writeDiff(op: TaskOp, from: string, to: string, path: string): Promise<Excerpt> {
   await worktreeGit(op).run(diffArguments(from, to, '--stat=120', '--patch', `--output=${path}`));
   return { text: readEnds(path, DIFF_BYTES, 0), path, isWhole: statSync(path).size <= DIFF_BYTES };
 }
@@ -93,7 +101,7 @@ function outputExcerpt(path: string): Excerpt {
 }
 
 /** The documents that the plan's opening or this task points to. They are often not committed, so they are copied. */
-function copyDocuments(op: Op, planTask: PlanTask, copies: string): BriefInput['documents'] {
+function copyDocuments(op: TaskOp, planTask: PlanTask, copies: string): BriefInput['documents'] {
   const { repo, name: planName } = op.run;
   const { plan } = op.source();
   const planPath = resolve(repo, planName);

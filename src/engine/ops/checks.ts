@@ -5,32 +5,42 @@ import type { Result } from '../../workflow/events.ts';
 import { type Check, checksOf, projectChecks } from '../../workflow/queries.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import { endingOf, jobOptions, tailOf } from '../site.ts';
-import { baseOfTask, markOf, type Op } from './op.ts';
+import { baseOfTask, markOf, type Op, type TaskOp } from './op.ts';
+import { progressFilesOf } from './progress.ts';
 import { Workspace } from './workspace.ts';
 
-export async function checkBase(op: Op): Promise<Result> {
+export async function checkBase(op: TaskOp): Promise<Result> {
   const workspace = await Workspace.open(op);
   const { tree } = await workspace.look(baseOfTask(op));
-  return { kind: 'base_checked', checks: await runChecks(op, workspace, tree, projectChecks(op.run)) };
+  const { extra, checks: own } = op.task;
+  const checks = extra ? own.map((command): Check => ({ command, scope: 'task' })) : projectChecks(op.run);
+  return { kind: 'base_checked', checks: await runChecks(op, workspace, { base: baseOfTask(op), tree }, checks) };
 }
 
-export async function checkTask(op: Op): Promise<Result> {
+export async function checkTask(op: TaskOp): Promise<Result> {
   const workspace = await Workspace.open(op);
-  const { snapshot, obstacles } = await workspace.inspect(baseOfTask(op));
+  const { snapshot, obstacles } = await workspace.inspect(baseOfTask(op), progressFilesOf(op));
   const goesBack = obstacles.length > 0 || (snapshot.file_count === 0 && op.task.writes_files);
-  const checks = goesBack ? [] : await runChecks(op, workspace, snapshot.tree, checksOf(op.run, op.task));
+  const checks = goesBack
+    ? []
+    : await runChecks(op, workspace, { base: baseOfTask(op), tree: snapshot.tree }, checksOf(op.run, op.task));
   return { kind: 'checked', snapshot, obstacles, checks };
 }
 
 /** Runs them all, so that one fix round sees every failure. What they leave behind is no part of the task. */
-async function runChecks(op: Op, workspace: Workspace, tree: string, checks: readonly Check[]): Promise<CheckResult[]> {
+export async function runChecks(
+  op: Op,
+  workspace: Workspace,
+  { base, tree }: { base: string; tree: string },
+  checks: readonly Check[],
+): Promise<CheckResult[]> {
   if (checks.length === 0) return [];
-  const frozen = { base: baseOfTask(op), tree, what: 'what the checks left behind', flag: null };
+  const frozen = { base, tree, what: 'what the checks left behind', flag: null };
   workspace.freeze(frozen);
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
     // A check may use what the last one built, but must not pass on an edit that the commit will lack.
-    if (index > 0 && (await hasEdits(workspace, frozen.base, tree))) {
+    if (index > 0 && (await hasEdits(workspace, base, tree))) {
       await workspace.thaw();
       workspace.freeze(frozen);
     }

@@ -1,11 +1,13 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { readHead, settleHead } from '../../git/head.ts';
 import { gitFolderOf, stageTree } from '../../git/private-index.ts';
 import { withoutSetup } from '../../git/snapshot.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
+import { dropFile, readIfPresent } from '../../shell/files.ts';
 import { runLocked } from '../../shell/job.ts';
 import { keepEvidence } from '../../store/evidence.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -15,10 +17,14 @@ import { overridesOf } from '../../workflow/wording.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
 import { leave } from './ends.ts';
 import { lendBranch } from './moved-branch.ts';
-import { baseOfTask, type Op, planTaskOf } from './op.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
+import { markDone } from './progress.ts';
 import { Workspace } from './workspace.ts';
 
 const LEFT_BY_HOOK = 'what a commit hook left behind';
+
+/** The tree that was checked, and the same with the task marked as done in its tracker. */
+const landingSchema = z.object({ checked: z.string(), landed: z.string() });
 
 interface Tip {
   commit: string;
@@ -28,7 +34,7 @@ interface Tip {
 }
 
 /** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
-export async function commit(op: Op): Promise<Result> {
+export async function commit(op: TaskOp): Promise<Result> {
   const workspace = await Workspace.open(op);
   keepEvidence(op.home, op.run, op.task);
   const { git } = workspace;
@@ -38,10 +44,15 @@ export async function commit(op: Op): Promise<Result> {
 
   const earlier = await readTip(git, op.branch);
   const claimed = earlier?.parents === base && hasLabel(op, earlier) && trailerValues(earlier.message, 'Tree')[0];
-  if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, claimed);
+  const landing = readLanding(op);
+  const landedOf = (checked: string) => (landing?.checked === checked ? landing.landed : checked);
+  if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, landedOf(claimed));
 
-  const { tree } = await workspace.settle(base, true);
-  if (!isOverridden && tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
+  const { tree: found } = await workspace.settle(base, true);
+  const checked = isOverridden ? found : snapshot?.tree;
+  if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
+  const tree = await markDone(op, workspace, found);
+  dropFile(landingPath(op), JSON.stringify({ checked, landed: tree }));
   lendBranch(op);
   await stageTree(git, tree);
   workspace.freeze({ base, tree, what: LEFT_BY_HOOK, flag: null, onlyLitter: true });
@@ -68,7 +79,7 @@ export async function commit(op: Op): Promise<Result> {
 }
 
 /** The commit is on the branch. It stays only if the hooks left it as it was checked. */
-async function judgeCommit(op: Op, workspace: Workspace, checked: string): Promise<Result> {
+async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): Promise<Result> {
   const { git } = workspace;
   const base = baseOfTask(op);
   let tip = await requireTip(git, op.branch);
@@ -97,27 +108,42 @@ async function judgeCommit(op: Op, workspace: Workspace, checked: string): Promi
 }
 
 /** What the hooks made of the tree, in the files or only in the index. */
-async function treeAfterHooks(op: Op, workspace: Workspace, before: string, index: string): Promise<string> {
+async function treeAfterHooks(op: TaskOp, workspace: Workspace, before: string, index: string): Promise<string> {
   const base = baseOfTask(op);
   const { tree: files } = await workspace.look(base);
   return files === before ? withoutSetup(workspace.git, index, base, workspace.setup) : files;
 }
 
 /** `worded` is the message as the hooks left it. */
-function messageOf(op: Op, tree: string, worded = ''): string {
+function messageOf(op: TaskOp, tree: string, worded = ''): string {
   const { run, task } = op;
   const planned = run.settings.commit_style === 'plan' && planTaskOf(op)?.commitMessage?.trim();
   const message = worded.trim() || planned || oneLine(`impl(${run.topic}): T${task.id} — ${task.title}`);
-  return withTrailers(message, { ...task, plan: run.name }, tree, overridesOf(task));
+  const landing = readLanding(op);
+  return withTrailers(
+    message,
+    { ...task, plan: run.name },
+    landing?.landed === tree ? landing.checked : tree,
+    overridesOf(task),
+  );
 }
 
-function commitArguments(op: Op, message: string): string[] {
+function readLanding(op: TaskOp) {
+  const text = readIfPresent(landingPath(op));
+  return text ? landingSchema.parse(JSON.parse(text)) : null;
+}
+
+function landingPath({ folder }: TaskOp): string {
+  return join(dirname(folder), 'landing.json');
+}
+
+function commitArguments(op: TaskOp, message: string): string[] {
   writeFileSync(fileOf(op, 'message.txt'), message);
   // The user's commit.cleanup could strip every line that starts with #.
   return ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', fileOf(op, 'message.txt')];
 }
 
-function hasLabel({ run, task }: Op, tip: Tip): boolean {
+function hasLabel({ run, task }: TaskOp, tip: Tip): boolean {
   return trailerValues(tip.message, 'Task').includes(taskLabel({ ...task, plan: run.name }));
 }
 

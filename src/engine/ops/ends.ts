@@ -2,26 +2,29 @@ import { existsSync } from 'node:fs';
 import { readHead } from '../../git/head.ts';
 import { unpinTree } from '../../git/saved.ts';
 import type { Result } from '../../workflow/events.ts';
-import { deliveryOf } from '../../workflow/queries.ts';
+import { takeInRemote } from '../jobs/push.ts';
 import { worktreeGit } from '../site.ts';
 import { placeTasks, takeBranchBack } from './moved-branch.ts';
-import { markOf, type Op } from './op.ts';
+import { markOf, type TaskOp } from './op.ts';
+import { closedOnBranch } from './progress.ts';
 import { stopAgent } from './stop-agent.ts';
 import { Workspace } from './workspace.ts';
 
 /** The ops at the two ends of a task's life, other than its commit. */
 
 /** The task builds on its branch as it is now, with any commit that the person has added. */
-export async function begin(op: Op): Promise<Result> {
+export async function begin(op: TaskOp): Promise<Result> {
   const workspace = await Workspace.open(op);
   const head = await readHead(workspace.git, op.branch);
-  const base = head.tip ?? deliveryOf(op.run, op.task).tip ?? op.run.base.commit;
+  let base = head.tip ?? op.delivery.tip ?? op.run.base.commit;
   if (!head.isOnBranch || !head.tip) await workspace.settle(base);
   takeBranchBack(op);
-  return { kind: 'begun', base, placements: await placeTasks(op, workspace.git, base) };
+  // A reviewer's own commits, such as accepted suggestions, are what a fix builds on.
+  if (op.task.extra?.kind === 'fix') base = await takeInRemote(op, workspace, base);
+  return { kind: 'begun', base, placements: await placeTasks(op, workspace.git, base), closed: closedOnBranch(op) };
 }
 
-export async function discard(op: Op): Promise<Result> {
+export async function discard(op: TaskOp): Promise<Result> {
   const { base } = op.task.work;
   if (base) {
     const workspace = await Workspace.open(op);
@@ -32,7 +35,7 @@ export async function discard(op: Op): Promise<Result> {
 }
 
 /** After `stop`. The work stays in the worktree, the branch is left with no unchecked commit, and the pane goes. */
-export async function halt(op: Op): Promise<Result> {
+export async function halt(op: TaskOp): Promise<Result> {
   const { base, worktree, step } = op.task.work;
   await stopAgent(op);
   await op.session.kill();
@@ -45,6 +48,6 @@ export async function halt(op: Op): Promise<Result> {
 }
 
 /** Clears away what only a task under way needs. */
-export async function leave(op: Op): Promise<void> {
+export async function leave(op: TaskOp): Promise<void> {
   await Promise.all([op.session.kill(), unpinTree(worktreeGit(op), markOf(op))]);
 }

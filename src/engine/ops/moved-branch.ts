@@ -4,7 +4,6 @@ import { changedPaths } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { findTaskCommits, taskLabel } from '../../git/trailers.ts';
 import type { Placement } from '../../workflow/events.ts';
-import { deliveryOf } from '../../workflow/queries.ts';
 import type { Op } from './op.ts';
 
 /** Tells what the person did to a delivery's branch, which klique follows, from what an agent did, which it folds in. */
@@ -31,7 +30,7 @@ export function takeBranchBack(op: Op): void {
 
 /** A commit of the task's own files is a part of the task, whoever made it. */
 export async function wasMovedByPerson(op: Op, git: Git, tip: string | null): Promise<boolean> {
-  const { base, snapshot } = op.task.work;
+  const { base, snapshot } = op.task?.work ?? {};
   if (!base || !tip || tip === base || existsSync(flagOf(op))) return false;
   if (!snapshot || !(await git.isAncestor(base, tip))) return true;
   const [theirs, tasks] = await Promise.all([changedPaths(git, base, tip), changedPaths(git, base, snapshot.tree)]);
@@ -39,8 +38,7 @@ export async function wasMovedByPerson(op: Op, git: Git, tip: string | null): Pr
 }
 
 /** The delivery's tasks whose commit is another now, or is gone, or has been made elsewhere. */
-export async function placeTasks({ run, task: current }: Op, git: Git, tip: string): Promise<Placement[]> {
-  const delivery = deliveryOf(run, current);
+export async function placeTasks({ run, delivery }: Op, git: Git, tip: string): Promise<Placement[]> {
   if (!delivery.tip || delivery.tip === tip) return [];
   const arrived = new Map((await findTaskCommits(git, delivery.tip, tip)).map((found) => [found.label, found]));
   const isIntact = await git.isAncestor(delivery.tip, tip);

@@ -1,30 +1,48 @@
-import type { Plan, Task as PlanTask } from '../../plan/model.ts';
+import { extraPlanTask } from '../../briefs/extra-task.ts';
+import type { Task as PlanTask } from '../../plan/model.ts';
+import type { PlanFile } from '../../store/plan-files.ts';
 import type { Session } from '../../tmux/session.ts';
+import { labelOf } from '../../workflow/deliveries.ts';
 import type { Result } from '../../workflow/events.ts';
-import type { ActiveTask, Run } from '../../workflow/state.ts';
+import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { Site } from '../site.ts';
 
-/** One intent being carried out: the run and the task as they stood when it began, and its line to the engine. */
+/** One intent being carried out: the run as it stood when it began, and its line to the engine. */
 export interface Op extends Site {
   run: Run;
-  task: ActiveTask;
+  delivery: Delivery;
+  /** Null for a job, which works on the delivery as a whole. */
+  task: ActiveTask | null;
+  /** The task's key, or the like for the delivery. It names their folder and their session. */
+  key: string;
   session: Session;
-  source(): { plan: Plan; text: string };
+  source(): PlanFile;
   ensureTmux(): Promise<void>;
   otherRuns(): Run[];
   report(result: Result): void;
 }
 
-/** Tags every process of the task's agents and checks. */
-export function markOf({ run, task }: Op): string {
-  return `${run.id}/${task.key}`;
+export interface TaskOp extends Op {
+  task: ActiveTask;
 }
 
-export function baseOfTask({ task }: Op): string {
+/** Tags every process of its agents and checks. */
+export function markOf({ run, key }: Op): string {
+  return `${run.id}/${key}`;
+}
+
+/** What a line of the history about it starts with. */
+export function subjectOf({ task, delivery }: Op): string {
+  return task ? `Task ${task.address}` : labelOf(delivery);
+}
+
+export function baseOfTask({ task }: TaskOp): string {
   if (task.work.base === null) throw new Error(`Task ${task.key} has no base at the step ${task.work.step.kind}.`);
   return task.work.base;
 }
 
-export function planTaskOf({ task, source }: Op): PlanTask | undefined {
-  return source().plan.tasks.find(({ address, title }) => address === task.address && title === task.title);
+export function planTaskOf({ run, task, source }: TaskOp): PlanTask | undefined {
+  const { plan } = source();
+  if (task.extra) return extraPlanTask(run, task, plan);
+  return plan.tasks.find(({ address, title }) => address === task.address && title === task.title);
 }

@@ -1,20 +1,28 @@
 import { closeSync } from 'node:fs';
 import { basename } from 'node:path';
 import { KliqueError, messageOf } from '../../errors.ts';
+import { slug } from '../../text/words.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
+import { deliveryWithId } from '../../workflow/deliveries.ts';
 import type { Result } from '../../workflow/events.ts';
-import type { Intent } from '../../workflow/next.ts';
-import { deliveryOf, isActive } from '../../workflow/queries.ts';
+import type { Intent, JobIntent, TaskIntent } from '../../workflow/next.ts';
+import { isActive } from '../../workflow/queries.ts';
+import type { Run } from '../../workflow/state.ts';
 import type { Engine } from '../engine.ts';
+import { merge } from '../jobs/merge.ts';
+import { open } from '../jobs/open.ts';
+import { publish } from '../jobs/publish.ts';
+import { record } from '../jobs/record.ts';
+import { sync } from '../jobs/sync.ts';
 import { takeLock } from '../site.ts';
 import { runAgent } from './agent.ts';
 import { checkBase, checkTask } from './checks.ts';
 import { commit } from './commit.ts';
 import { begin, discard, halt } from './ends.ts';
 import { BranchMoved } from './moved-branch.ts';
-import type { Op } from './op.ts';
+import type { Op, TaskOp } from './op.ts';
 
-const OPS: Record<Intent['kind'], (op: Op) => Promise<Result | null>> = {
+const OPS: Record<TaskIntent['kind'], (op: TaskOp) => Promise<Result | null>> = {
   begin,
   base_check: checkBase,
   agent: runAgent,
@@ -24,10 +32,26 @@ const OPS: Record<Intent['kind'], (op: Op) => Promise<Result | null>> = {
   halt,
 };
 
+const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = { open, publish, merge, record, sync };
+
+/** What an intent works on. Null when the run no longer has it. */
+export function placeOf(run: Run, intent: Intent) {
+  const task = run.tasks.filter(isActive).find(({ key }) => key === intent.key) ?? null;
+  const id = intent.key === null ? run.job?.delivery : task?.delivery;
+  if (id === undefined) return null;
+  const delivery = deliveryWithId(run, id);
+  return {
+    task,
+    delivery,
+    key: task?.key ?? `pr-${slug(id, 'x')}`,
+    worktree: task?.work.worktree ?? delivery.worktree,
+  };
+}
+
 /** Carries out an intent. Each first takes the worktree's lock and then looks at the world, so it may run twice. */
 export async function perform(engine: Engine, intent: Intent, abort: AbortSignal): Promise<void> {
-  const { plan, key } = intent;
-  const note = (text: string) => void engine.dispatch(plan, { type: 'noted', key, text, isWarning: false });
+  const { plan } = intent;
+  const note = (text: string) => void engine.dispatch(plan, { type: 'noted', key: intent.key, text, isWarning: false });
   const report = (result: Result) => {
     if (abort.aborted) return;
     // What happens next is decided on the plan as it is now.
@@ -36,31 +60,29 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
   };
   const current = () => {
     const run = engine.unfinished[plan];
-    const task = run?.tasks.filter(isActive).find((candidate) => candidate.key === key);
+    const place = run && placeOf(run, intent);
     const env = run && engine.environments.get(run.id);
     abort.throwIfAborted();
-    if (!run || !task || !env) throw new Error(`The intent ${intent.kind} of ${key} has no task.`);
-    return { run, task, env };
+    if (!run || !place || !env) throw new Error(`The intent ${intent.kind} has nothing to work on.`);
+    return { run, env, ...place };
   };
 
   let lock: number | undefined;
   let result: Result | null;
   try {
     const waiting = current();
-    const lockPath = engine.home.run(waiting.run.id, `${basename(waiting.task.work.worktree)}.lock`);
+    const lockPath = engine.home.run(waiting.run.id, `${basename(waiting.worktree)}.lock`);
     lock = await takeLock(lockPath, waiting.run.settings.command_timeout_seconds * 1000, abort, note);
-    const { run, task, env } = current();
-    const { step } = task.work;
-    const name = `${String(intent.op).padStart(3, '0')}-${intent.kind === 'agent' && step.kind === 'agent' ? step.role : intent.kind}`;
-    result = await OPS[intent.kind]({
+    const place = current();
+    const { run, task, key } = place;
+    const step = task?.work.step;
+    const name = `${String(intent.op).padStart(3, '0')}-${intent.kind === 'agent' && step?.kind === 'agent' ? step.role : intent.kind}`;
+    const op: Op = {
+      ...place,
       home: engine.home,
-      run,
-      task,
       repo: run.repo,
-      worktree: task.work.worktree,
       timeoutMs: run.settings.command_timeout_seconds * 1000,
-      branch: deliveryOf(run, task).branch,
-      env,
+      branch: place.delivery.branch,
       session: new Session(engine.tmux, sessionName(run.id, key)),
       folder: engine.home.run(run.id, key, name),
       lock,
@@ -70,7 +92,8 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
       otherRuns: () => engine.otherRuns(plan),
       report,
       note,
-    });
+    };
+    result = await (intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task }));
   } catch (error) {
     result = resultOf(error, abort);
   } finally {

@@ -1,7 +1,7 @@
 import type { Turn } from '../../agents/adapter.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { Standing } from '../../workflow/events.ts';
-import { baseOfTask, type Op } from './op.ts';
+import { baseOfTask, type TaskOp } from './op.ts';
 import { Workspace } from './workspace.ts';
 
 // The client that asked for the visit attaches only once the pane is up.
@@ -12,7 +12,7 @@ const STILL_MS = 2000;
 export class Visit {
   private waitedMs = 0;
 
-  constructor(private readonly op: Op) {}
+  constructor(private readonly op: TaskOp) {}
 
   isThere(pane: Pane | null, elapsedMs: number): boolean {
     this.waitedMs += pane?.isAttached || pane?.wasVisited ? ARRIVAL_MS : elapsedMs;

@@ -11,7 +11,7 @@ import type { Pane } from '../../tmux/session.ts';
 import type { Sighting, Standing } from '../../workflow/events.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import { takeBranchBack } from './moved-branch.ts';
-import { baseOfTask, type Op } from './op.ts';
+import { baseOfTask, type TaskOp } from './op.ts';
 import { Visit } from './visit.ts';
 import { Workspace } from './workspace.ts';
 
@@ -24,7 +24,7 @@ const SETTLE_MS = 3000;
 const WORKING: Standing = { kind: 'working' };
 
 /** Tells the workflow each time that the agent's standing changes. It decides nothing, and ends when it is aborted. */
-export async function watchAgent(op: Op, step: AgentStep, attempt: Attempt): Promise<void> {
+export async function watchAgent(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
   const watcher = new AgentWatcher(op, step, attempt);
   let alarm = new AbortController();
   const folders = [attempt.folder, attempt.inbox].flatMap((folder) => watchIfPossible(folder, () => alarm.abort()));
@@ -65,7 +65,7 @@ class AgentWatcher {
   private readonly visit: Visit;
 
   constructor(
-    private readonly op: Op,
+    private readonly op: TaskOp,
     private readonly step: AgentStep,
     private readonly attempt: Attempt,
   ) {

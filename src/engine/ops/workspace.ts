@@ -16,7 +16,7 @@ import type { TaskSnapshot } from '../../workflow/state.ts';
 import { nameOf } from '../../workflow/wording.ts';
 import { worktreeGit } from '../site.ts';
 import { BranchMoved, placeTasks, takeBranchBack, wasMovedByPerson } from './moved-branch.ts';
-import { markOf, type Op } from './op.ts';
+import { markOf, type Op, subjectOf } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
 import { claimBranch, ensureTaskWorktree } from './worktree.ts';
 
@@ -43,7 +43,7 @@ export interface Look {
   nested: string[];
 }
 
-/** A task's worktree while no agent is at work in it. Nothing here resets anything that it has not saved. */
+/** A delivery's worktree while no agent is at work in it. Nothing here resets anything that it has not saved. */
 export class Workspace {
   readonly git: Git;
 
@@ -60,13 +60,13 @@ export class Workspace {
     const { setup, isNew } = await ensureTaskWorktree(op);
     const workspace = new Workspace(op, setup);
     const { git } = workspace;
-    const { base, snapshot } = op.task.work;
+    const { base, snapshot } = op.task?.work ?? {};
     const head = await readHead(git, op.branch);
     // Off the branch, this worktree does not keep anybody else from checking it out.
     if (!head.isOnBranch) await claimBranch(op, git);
     const hasMoved = !existsSync(workspace.frozenPath) && (await wasMovedByPerson(op, git, head.tip));
     if (isNew && base) {
-      op.note(`Task ${op.task.address}: its worktree had been deleted, and is made again as it was last checked.`);
+      op.note(`${subjectOf(op)}: its worktree had been deleted, and is made again as it was last checked.`);
       if (snapshot && hasMoved) await workspace.detachAt(base, snapshot.tree);
       else if (snapshot) workspace.freeze({ base, tree: snapshot.tree, what: null, flag: null });
     }
@@ -96,22 +96,22 @@ export class Workspace {
     takeBranchBack(this.op);
     const found = head.isOnBranch ? 'commits were made on' : 'HEAD had left';
     this.op.note(
-      `Task ${this.op.task.address}: ${found} ${this.op.branch}. klique put that right and kept the work (saved as ${id}).`,
+      `${subjectOf(this.op)}: ${found} ${this.op.branch}. klique put that right and kept the work (saved as ${id}).`,
     );
     return this.look(base);
   }
 
-  /** The task's change, and whatever keeps it from being checked. */
-  async inspect(base: string): Promise<{ snapshot: TaskSnapshot; obstacles: string[] }> {
+  /** The task's change, and whatever keeps it from being checked. `own` are the files in which klique keeps progress. */
+  async inspect(base: string, own: readonly string[]): Promise<{ snapshot: TaskSnapshot; obstacles: string[] }> {
     const { head, tree, nested } = await this.settle(base);
     const [changes] = await Promise.all([
       changesBetween(this.git, base, tree),
       pinTree(this.git, markOf(this.op), tree),
     ]);
     const findings = { changes, nested, unfinished: head.unfinished, dirtyBefore: this.setup.dirty };
-    const files = changes.slice(0, MAX_LISTED_FILES).map(({ path }) => readablePath(path));
+    const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
     return {
-      snapshot: { tree, files, file_count: changes.length },
+      snapshot: { tree, files: paths.slice(0, MAX_LISTED_FILES), file_count: paths.length },
       obstacles: await findObstacles(this.git, findings),
     };
   }
@@ -168,12 +168,34 @@ export class Workspace {
     }
   }
 
+  /** Makes the worktree hold exactly this commit, and returns its tree. */
+  async clean(commit: string): Promise<string> {
+    const tree = await this.git.run(['rev-parse', `${commit}^{tree}`]);
+    await this.rollBack(commit, tree, 'what was left in the worktree');
+    return tree;
+  }
+
+  /** Moves the branch and the files together. After a crash between the two, the next `open` finishes it. */
+  async moveTo(from: string, to: string): Promise<void> {
+    await this.clean(from);
+    this.freeze({ base: to, tree: await this.git.run(['rev-parse', `${to}^{tree}`]), what: null, flag: null });
+    await this.git.run(['update-ref', '-m', 'klique: sync', `refs/heads/${this.op.branch}`, to, from]);
+    await this.thaw();
+  }
+
   /** Returns the id that `klique recover` takes. */
   async save(base: string, { head, tree }: Look, what: string): Promise<string> {
     const { run, task, folder } = this.op;
     const parents = [base, ...[head.commit, head.tip].filter((commit) => commit !== null)];
     const name = `${run.id}/${basename(folder)}`;
-    return shortId(await saveWork(this.git, { name, reason: `${nameOf(task)} — ${what}`, tree, parents }));
+    return shortId(
+      await saveWork(this.git, {
+        name,
+        reason: `${task ? nameOf(task) : subjectOf(this.op)} — ${what}`,
+        tree,
+        parents,
+      }),
+    );
   }
 
   /** Puts a task's work back on its old base and leaves the branch alone. `settle` then brings the two together. */
@@ -188,13 +210,13 @@ export class Workspace {
     if (!what && isSettled(look.head, base)) return;
     const id = await this.save(base, look, what ?? 'commits that were never checked');
     const subject = what && paths.length > 0 ? `${what} (${someOf(paths, 3)})` : 'a move of HEAD';
-    this.op.note(`Task ${this.op.task.address}: saved and undid ${subject}. To get it back: klique recover ${id}`);
+    this.op.note(`${subjectOf(this.op)}: saved and undid ${subject}. To get it back: klique recover ${id}`);
   }
 
   private async restore(target: string, saved: string, keep: readonly string[]): Promise<void> {
     const aside = join(this.op.folder, `moved-aside-${Date.now()}`);
     if (await restoreFiles(this.git, { target, saved, keep: [...this.setup.nested, ...keep], aside })) {
-      this.op.note(`Task ${this.op.task.address}: files that no git ref can hold were moved to ${aside}`);
+      this.op.note(`${subjectOf(this.op)}: files that no git ref can hold were moved to ${aside}`);
     }
     for (const folder of this.setup.empty.map((path) => resolve(this.git.folder, path))) {
       if (!existsSync(folder)) mkdirSync(folder, { recursive: true });

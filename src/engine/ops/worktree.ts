@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Git } from '../../git/git.ts';
-import { baseOf, deliveryOf } from '../../workflow/queries.ts';
+import { baseOf } from '../../workflow/queries.ts';
 import { requireFree } from '../branches.ts';
 import { ensureWorktree } from '../set-up.ts';
 import type { Op } from './op.ts';
@@ -29,15 +29,14 @@ export async function claimBranch(op: Op, checkout: Git): Promise<void> {
 }
 
 async function readyBranch(op: Op, checkout: Git): Promise<void> {
-  const { run, task, branch } = op;
+  const { run, delivery, branch } = op;
   await claimBranch(op, checkout);
-  const delivery = deliveryOf(run, task);
-  const base = baseOf(run, delivery);
-  const parentTip = base.name === run.base.name ? null : await checkout.resolve(`refs/heads/${base.name}`);
-  const start = delivery.tip ?? parentTip ?? base.commit;
+  const start = delivery.tip ?? baseOf(run, delivery).commit;
   const tip = await checkout.resolve(`refs/heads/${branch}`);
-  // A branch that is left from work long merged moves up to the base.
-  if (!tip || (delivery.tip === null && (await checkout.isAncestor(tip, start)))) {
+  const isFromRemote =
+    delivery.tip === delivery.pushed && !run.tasks.some((task) => task.delivery === delivery.id && task.completed_at);
+  // A branch that is left from work long merged moves up to the base, and one that lags moves up to the remote's.
+  if (!tip || ((delivery.tip === null || isFromRemote) && (await checkout.isAncestor(tip, start)))) {
     await checkout.run(['update-ref', '-m', 'klique: start of the work', `refs/heads/${branch}`, start, tip ?? '']);
   }
 }

@@ -1,6 +1,6 @@
 import type { Reading } from '../../../src/workflow/events.ts';
 import type { Settings, TaskFacts } from '../../../src/workflow/state.ts';
-import { agent, type Draft, outline, settingsWith } from '../facts.ts';
+import { agent, type Draft, deliveriesOf, outline, settingsWith } from '../facts.ts';
 import type { Random } from './random.ts';
 
 export const EDITS = [
@@ -50,7 +50,8 @@ export class Checkout {
   }
 
   read(): Reading {
-    return structuredClone({ tasks: outline(this.tasks), settings: this.settings });
+    const tasks = outline(this.tasks);
+    return structuredClone({ tasks, deliveries: deliveriesOf(tasks), settings: this.settings });
   }
 
   edit(kind: (typeof EDITS)[number]): void {

@@ -1,9 +1,9 @@
 import { deepStrictEqual, ok, strictEqual } from 'node:assert';
 import { KliqueError } from '../../../src/errors.ts';
 import { apply } from '../../../src/workflow/apply.ts';
+import { deliveryOf } from '../../../src/workflow/deliveries.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import { type Intent, next } from '../../../src/workflow/next.ts';
-import { deliveryOf } from '../../../src/workflow/queries.ts';
 import { type ActiveTask, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
 import { PLAN } from '../facts.ts';
 import { type Checkout, soulOf } from './checkout.ts';
@@ -102,7 +102,7 @@ export class Engine {
     if (job.untold) {
       this.tell(job, task, job.untold);
     } else {
-      this.trace.push(`${job.intent.kind} of ${soulOf(task)} runs as op ${job.intent.op}`);
+      this.trace.push(`${job.intent.kind} of ${task ? soulOf(task) : 'a delivery'} runs as op ${job.intent.op}`);
       job.untold = this.parts.world.perform(job.intent, this.run, task);
     }
   }
@@ -111,7 +111,7 @@ export class Engine {
   echo(): void {
     if (this.past.length === 0) return;
     const { op, result } = this.parts.random.pick(this.past.slice(-6));
-    if (this.run.tasks.some(({ work }) => work?.step.op === op || work?.halt === op)) return;
+    if (this.run.job?.op === op || this.run.tasks.some(({ work }) => work?.step.op === op || work?.halt === op)) return;
     const before = this.state;
     this.dispatch({ type: 'result', op, result });
     deepStrictEqual(this.state, before, 'a late result changed the state');
@@ -138,9 +138,13 @@ export class Engine {
   private tell(job: Job, task: ActiveTask, result: Result): void {
     const { ledger, world, random } = this.parts;
     const { op } = job.intent;
-    const soul = soulOf(task);
     Object.assign(job, { untold: null, told: result });
     this.reached.add(`result ${result.kind}`);
+    if (!task) {
+      this.dispatch({ type: 'result', op, result });
+      return;
+    }
+    const soul = soulOf(task);
     const agent = world.agents.get(op);
     if (result.kind === 'agent' && agent) {
       const { standing } = result;

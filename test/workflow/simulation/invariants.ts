@@ -58,7 +58,11 @@ export function checkBranches(run: Run, world: World): void {
 
 export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
   if (run.mode === 'finished') {
-    const left = run.tasks.find((task) => task.work || (isOpen(task) && (run.only ?? task.key) === task.key));
+    // A run may be closed after a section.
+    const mayRemain = run.deliveries.some(({ record }) => record === 'done');
+    const left = run.tasks.find(
+      (task) => task.work || (!mayRemain && isOpen(task) && (run.only ?? task.key) === task.key),
+    );
     ok(!left, `the run is finished, and task ${left?.address} is not`);
   }
   if (run.mode === 'stopped')
@@ -72,6 +76,9 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
   const blocked = blockers(run);
   for (const { key, address } of run.tasks.filter(isOpen)) {
     const isAsked = questions.some(({ task }) => !task || task.key === key);
-    ok(isAsked || blocked.has(key) || intents.some((intent) => intent.key === key), `task ${address} is stuck`);
+    ok(
+      isAsked || blocked.has(key) || intents.some((intent) => (intent.key ?? key) === key),
+      `task ${address} is stuck`,
+    );
   }
 }

@@ -1,6 +1,7 @@
 import { ok } from 'node:assert';
+import { deliveryOf } from '../../../src/workflow/deliveries.ts';
 import { MOVES } from '../../../src/workflow/events.ts';
-import { deliveryOf, findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
+import { findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
 import { CHOICES } from '../../../src/workflow/questions.ts';
 import type { Flags, Task } from '../../../src/workflow/state.ts';
 import { SEED } from '../facts.ts';
@@ -58,6 +59,8 @@ export class Person {
     this.engine.reached.add(`question ${question.kind}`);
     if (question.kind === 'attention') this.type(false);
     else if (!isHelpful && question.task?.work.step.kind === 'gate' && random.chance(0.4)) this.visit();
+    else if (isHelpful && question.kind === 'error' && this.engine.run.job?.kind === 'merge')
+      this.answer(question, 'stop');
     else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
   }
 
@@ -103,7 +106,9 @@ export class Person {
     const { id, kind, task } = question;
     const takes = CHOICES[kind][choice].text;
     const named = random.pick(engine.run.tasks).address;
-    const words = choice === 'defer' ? named : 'Do it this way.';
+    const words =
+      { defer: named, name: engine.run.deliveries.find((one) => one.id === question.delivery)?.branch }[choice] ??
+      'Do it this way.';
     const text = takes === 'required' || (takes && random.chance(0.5)) ? words : null;
     const until = choice === 'defer' && text ? soulOf(findTask(engine.run, text)) : null;
     const isTaken = this.mayStop(() => engine.dispatch({ type: 'answered', id, choice, text }));

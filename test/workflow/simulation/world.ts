@@ -1,6 +1,7 @@
+import { deliveryOf } from '../../../src/workflow/deliveries.ts';
 import type { Report, Result, Sighting, Standing } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
-import { agentOf, type Check, checksOf, deliveryOf, projectChecks, visitOf } from '../../../src/workflow/queries.ts';
+import { agentOf, type Check, checksOf, projectChecks, visitOf } from '../../../src/workflow/queries.ts';
 import type { ActiveTask, AgentStep, Role, Run } from '../../../src/workflow/state.ts';
 import { overridesOf } from '../../../src/workflow/wording.ts';
 import { checkResult } from '../facts.ts';
@@ -49,6 +50,19 @@ export class World {
 
   perform({ kind }: Intent, run: Run, task: ActiveTask): Result {
     if (this.strikes('op')) return { kind: 'failed', message: 'git failed.' };
+    if (kind === 'open')
+      return {
+        kind: 'opened',
+        base: run.base,
+        stacked_on: [],
+        tip: null,
+        found: [],
+        merged: [],
+        pushed: null,
+        pr: null,
+      };
+    if (kind === 'record') return { kind: 'recorded' };
+    if (kind === 'merge') return { kind: 'failed', message: 'It conflicts.' };
     const name = deliveryOf(run, task).branch;
     const branch = this.branches.get(name) ?? new Branch();
     if (!this.branches.has(name) && kind === 'begin') {

@@ -1,0 +1,56 @@
+import type { Plan, Task as PlanTask } from '../plan/model.ts';
+import { oneLine } from '../text/printable.ts';
+import { bullets, clip, indent, paragraphs } from '../text/words.ts';
+import { deliveryOf, tasksOf } from '../workflow/deliveries.ts';
+import type { Run, Task } from '../workflow/state.ts';
+import { nameOf } from '../workflow/wording.ts';
+
+const MAX_CLOSING = 6000;
+
+/** A task that is not in the plan, in the shape of one that is. */
+export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
+  const { id, address, title, checks, extra } = task;
+  return {
+    id,
+    address,
+    title,
+    checks,
+    text: extra?.kind === 'final_review' ? wholeDelivery(run, task, plan) : (extra?.text ?? ''),
+    commitMessage: extra?.kind === 'fix' ? 'fix: address feedback' : 'fix: address the final review',
+    line: 0,
+    group: null,
+    done: false,
+    hold: null,
+    endsRed: false,
+    dependsOn: [],
+    files: [],
+    steps: [],
+    leftOut: [],
+    outward: [],
+    refersTo: [],
+    acceptance: [],
+  };
+}
+
+function wholeDelivery(run: Run, review: Task, plan: Plan): string {
+  const delivery = deliveryOf(run, review);
+  const lines = tasksOf(run, delivery)
+    .filter(({ extra }) => !extra)
+    .map((task) => {
+      const acceptance = plan.tasks.find(({ address }) => address === task.address)?.acceptance ?? [];
+      const state = task.skipped
+        ? ' (the person skipped it, so its work is rightly missing)'
+        : task.commit
+          ? ''
+          : ' (done before this branch)';
+      return [oneLine(nameOf(task)) + state, indent(bullets(acceptance))].filter(Boolean).join('\n');
+    });
+  const closing = plan.closing.trim();
+  return paragraphs(
+    plan.goal && `**Goal:** ${plan.goal}`,
+    delivery.section &&
+      `This branch is only ${delivery.section}. What the plan leaves to its other sections is not missing here.`,
+    `Its tasks, with their acceptance criteria:\n${bullets(lines)}`,
+    closing && `The plan closes with this:\n\n${indent(clip(closing, MAX_CLOSING), '> ')}`,
+  );
+}

@@ -1,0 +1,83 @@
+import type { Plan } from '../plan/model.ts';
+import { oneLine } from '../text/printable.ts';
+import { bullets, paragraphs, shortId } from '../text/words.ts';
+import { isUnmerged, labelOf, tasksOf } from '../workflow/deliveries.ts';
+import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
+import { nameOf, ROLE_NAMES } from '../workflow/wording.ts';
+import { code, inert, section } from './markdown.ts';
+
+export interface BodyInput {
+  run: Run;
+  delivery: Delivery;
+  plan: Plan;
+  evidence(task: Task): Pick<Work, 'checks' | 'reviews'>;
+  /** The commands that pass on the last commit. */
+  verified: readonly string[];
+}
+
+/** Says what was built and how it was checked, and no more than klique knows. What needs a person comes first. */
+export function pullRequestBody(input: BodyInput): string {
+  const { run, delivery, plan, verified } = input;
+  const tasks = tasksOf(run, delivery);
+  const byTask = (pick: (task: Task) => readonly string[]) =>
+    tasks.flatMap((task) => pick(task).map((text) => inert(`Task ${task.address}: ${text}`)));
+  const final = delivery.final_review;
+  const below = run.deliveries
+    .filter((other) => delivery.stacked_on.includes(other.id) && isUnmerged(other))
+    .map((other) => other.pr?.url ?? `${labelOf(other)} (${code(other.branch)})`);
+  const name = run.name.startsWith('/') ? (run.name.split('/').at(-1) ?? '') : run.name;
+  return paragraphs(
+    `Built from ${code(oneLine(name))}${delivery.section ? `, ${inert(delivery.section)}` : ''}.${plan.goal ? ` The plan's goal: ${inert(plan.goal)}` : ''}`,
+    below.length > 0 && `It builds on ${below.join(' and ')}, which should be merged first.`,
+    section(
+      'Overrides',
+      bullets([
+        ...byTask((task) => (task.skipped ? ['skipped'] : task.overrides)),
+        ...(final?.verdict === 'waived' ? ['The final review was waived'] : []),
+      ]),
+    ),
+    section(
+      'Not verified',
+      bullets(
+        byTask((task) => task.unverified),
+        '- [ ] ',
+      ),
+    ),
+    section('Tasks', ...tasks.filter((task) => task.phase === 'done').map((task) => taskPart(task, input))),
+    section('Checks on the last commit', bullets(verified.map((command) => `${code(oneLine(command))} passed`))),
+    section(
+      "Reviewers' notes",
+      bullets([
+        ...byTask((task) =>
+          input
+            .evidence(task)
+            .reviews.flatMap(({ approved, issues, notes }) =>
+              approved ? notes : [...issues.map((issue) => `left open: ${issue}`), ...notes],
+            ),
+        ),
+        ...(final?.verdict === 'waived' ? final.issues.map((issue) => inert(`Final review: left open: ${issue}`)) : []),
+        ...(final?.notes ?? []).map((note) => inert(`Final review: ${note}`)),
+      ]),
+    ),
+  );
+}
+
+function taskPart(task: Task, { plan, evidence }: BodyInput): string {
+  const acceptance = plan.tasks.find(({ address }) => address === task.address)?.acceptance ?? [];
+  const { checks, reviews } = evidence(task);
+  const results = checks.map(({ command, passed }) => `${code(oneLine(command))} ${passed ? 'passed' : '**failed**'}`);
+  const approvals = reviews.filter(({ approved }) => approved).map(({ by }) => ROLE_NAMES[by]);
+  const facts = task.completed_at
+    ? [`Checks: ${results.join(', ') || 'no checks'}`, `Approved by: ${approvals.join(', ') || 'no reviewer'}`]
+    : [
+        task.commit
+          ? 'Built in an earlier run, whose checks and reviews are not on record here'
+          : 'Marked as done in the plan',
+      ];
+  return paragraphs(
+    `### ${inert(nameOf(task))}${task.commit ? ` (${shortId(task.commit)})` : ''}`,
+    task.summary && inert(task.summary),
+    acceptance.length > 0 && `Acceptance criteria:\n${bullets(acceptance.map(inert))}`,
+    facts.join('  \n'),
+  );
+}

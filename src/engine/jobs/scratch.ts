@@ -1,0 +1,62 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { KliqueError } from '../../errors.ts';
+import type { Git } from '../../git/git.ts';
+import { someOf } from '../../text/words.ts';
+import type { Op } from '../ops/op.ts';
+import { runSlowGit } from '../site.ts';
+import { checkoutGit } from './remote.ts';
+
+/** Merges and replays happen in a worktree of their own, so that a conflict or a crash touches nobody's files. */
+
+// The commits passed their hooks when they were made, and a remembered resolution is one that nobody has checked.
+const PLAIN = ['-c', 'core.hooksPath=/dev/null', '-c', 'rerere.enabled=false'];
+
+export class Conflict extends Error {
+  constructor(paths: readonly string[]) {
+    super(someOf(paths, 8));
+  }
+}
+
+/** A commit that holds both. Throws a Conflict. */
+export async function mergeCommits(op: Op, first: string, second: string, message: string): Promise<string> {
+  const git = checkoutGit(op);
+  if (await git.isAncestor(second, first)) return first;
+  if (await git.isAncestor(first, second)) return second;
+  return inScratch(op, first, ['merge', '--quiet', '--no-ff', '--no-edit', '-m', message, second]);
+}
+
+/** The last of these commits once they are on a new base. One that has become empty stays. Throws a Conflict. */
+export async function replay(op: Op, commits: readonly string[], onto: string): Promise<string> {
+  if (commits.length === 0) return onto;
+  return inScratch(op, onto, [
+    '-c',
+    'commit.cleanup=whitespace',
+    'cherry-pick',
+    '--keep-redundant-commits',
+    ...commits,
+  ]);
+}
+
+async function inScratch(op: Op, start: string, args: string[]): Promise<string> {
+  const checkout = checkoutGit(op);
+  const scratch = checkout.at(`${op.worktree}-scratch`);
+  await remove(checkout, scratch);
+  mkdirSync(dirname(scratch.folder), { recursive: true, mode: 0o700 });
+  await runSlowGit(op, checkout, [...PLAIN, 'worktree', 'add', '--detach', scratch.folder, start], 'Making a worktree');
+  try {
+    await runSlowGit(op, scratch, [...PLAIN, ...args], `git ${args.includes('merge') ? 'merge' : 'cherry-pick'}`);
+    return await scratch.run(['rev-parse', 'HEAD']);
+  } catch (error) {
+    const paths =
+      error instanceof KliqueError ? await scratch.list(['diff-files', '--name-only', '--diff-filter=U', '-z']) : [];
+    throw paths.length > 0 ? new Conflict([...new Set(paths)]) : error;
+  } finally {
+    await remove(checkout, scratch);
+  }
+}
+
+async function remove(checkout: Git, scratch: Git): Promise<void> {
+  await checkout.attempt(['worktree', 'remove', '--force', '--force', scratch.folder]);
+  rmSync(scratch.folder, { recursive: true, force: true });
+}

@@ -1,0 +1,149 @@
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import * as z from 'zod';
+import { KliqueError } from '../../errors.ts';
+import { changesBetween, isAbsent, readablePath } from '../../git/diff.ts';
+import type { Task as PlanTask } from '../../plan/model.ts';
+import { dropFile, readIfPresent } from '../../shell/files.ts';
+import { loadPlan, type PlanFile } from '../../store/plan-files.ts';
+import { someOf } from '../../text/words.ts';
+import { movedPlan } from '../../trackers/moved-plan.ts';
+import { placeWithin } from '../../trackers/text-file.ts';
+import type { Marking } from '../../trackers/tracker.ts';
+import { trackerFor } from '../../trackers/trackers.ts';
+import { trackingPath, writeTracking } from '../../trackers/tracking-file.ts';
+import { isOpen } from '../../workflow/queries.ts';
+import type { Task } from '../../workflow/state.ts';
+import { planContext } from '../reading.ts';
+import { fileOf } from '../site.ts';
+import { lendBranch } from './moved-branch.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Progress that a plan keeps in files of the repository. It is written in the worktree, for the task's own commit. */
+
+/** The keys of the unfinished tasks that the tracker in the worktree gives as done. */
+export function closedOnBranch(op: TaskOp): string[] {
+  return closedIn(op, planInWorktree(op)).map(({ key }) => key);
+}
+
+export async function markStarted(op: TaskOp): Promise<void> {
+  const marking = markingOf(op);
+  const files = marking && (await trackerFor(marking.plan.format)?.markStarted(marking));
+  if (files) dropFile(ownFilesPath(op), JSON.stringify(files));
+}
+
+/** Their change is no work of the implementer's. */
+export function progressFilesOf(op: TaskOp): string[] {
+  return z.array(z.string()).parse(JSON.parse(readIfPresent(ownFilesPath(op)) ?? '[]'));
+}
+
+/** Marks the task as done, and returns the tree with that in it. Safe to do twice. */
+export async function markDone(op: TaskOp, workspace: Workspace, tree: string): Promise<string> {
+  const marking = markingOf(op);
+  const tracker = trackerFor(marking?.plan.format ?? null);
+  if (!marking || (!tracker && !op.run.settings.tracking_file)) return tree;
+  // A tracker's program may make a commit of its own.
+  lendBranch(op);
+  await undoOtherMarks(op, workspace, tree);
+  if (tracker && (await tracker.markDone(marking)).length === 0) {
+    op.note(
+      `Task ${op.task.address}: the branch lacks its tracker's file, so only klique's state says that it is done.`,
+    );
+  }
+  if (op.run.settings.tracking_file) mirror(op, marking);
+  return (await workspace.settle(baseOfTask(op), true)).tree;
+}
+
+/** An agent's word never makes a task done, and a mark on the branch would. */
+async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): Promise<void> {
+  const file = planInWorktree(op);
+  const others = closedIn(op, file).filter(({ key }) => key !== op.task.key);
+  if (!file || others.length === 0) return;
+  const base = baseOfTask(op);
+  const watched = file.watched.map((path) => relative(op.worktree, path));
+  const edited = (await changesBetween(workspace.git, base, tree))
+    .filter(({ before, path }) => !isAbsent(before) && watched.includes(readablePath(path)))
+    .map(({ path }) => `:(literal)${readablePath(path)}`);
+  if (edited.length === 0) return;
+  const id = await workspace.save(base, await workspace.look(base), "the work with its agent's marks on other tasks");
+  await workspace.git.run(['-c', 'core.hooksPath=/dev/null', 'checkout', '--quiet', base, '--', ...edited]);
+  const addresses = someOf(
+    others.map(({ address }) => address),
+    5,
+  );
+  op.note(
+    `Task ${op.task.address}: its agent had marked task ${addresses} as done. klique undid that (saved as ${id}).`,
+  );
+}
+
+function mirror(op: TaskOp, { plan, task: own }: Marking): void {
+  const { run, worktree } = op;
+  const name = placeWithin(worktree, trackingPath(run.topic));
+  // One that the person has not committed yet still holds their keys.
+  if (!existsSync(join(worktree, name)) && existsSync(join(run.repo, name))) {
+    mkdirSync(dirname(join(worktree, name)), { recursive: true });
+    copyFileSync(join(run.repo, placeWithin(run.repo, name)), join(worktree, name));
+  }
+  const finished = new Set(run.tasks.flatMap((task) => (task.phase === 'done' && !task.stale ? task.address : [])));
+  const isDone = ({ address }: PlanTask) => address === own.address || finished.has(address);
+  const upcoming = run.tasks.find((task) => isOpen(task) && !task.extra && task.key !== op.task.key);
+  const next = plan.tasks.find(({ address }) => address === upcoming?.address);
+  const isGroupDone = (index: number) => {
+    const tasks = plan.tasks.filter(({ group }) => group === index);
+    return tasks.length > 0 && tasks.every(isDone);
+  };
+  writeTracking(worktree, {
+    topic: run.topic,
+    title: plan.title,
+    planName: run.name,
+    format: plan.format,
+    gateMode: run.settings.task_gate_mode,
+    forceAuto: run.auto_gate,
+    currentPhase: plan.groups[(next ?? own).group ?? -1]?.id ?? null,
+    currentTask: next?.id ?? null,
+    completedPhases: plan.groups.flatMap(({ id }, index) => (isGroupDone(index) ? id : [])),
+    completedTasks: plan.tasks.filter(isDone).map(({ id }) => id),
+    isComplete: plan.tasks.every(isDone),
+    today: today(),
+  });
+}
+
+function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+function markingOf(op: TaskOp): Marking | null {
+  const task = op.task.extra ? undefined : planTaskOf(op);
+  if (!task) return null;
+  const { worktree, env, timeoutMs, abort } = op;
+  const { plan } = op.source();
+  return { worktree, name: op.run.name, plan, task, env, timeoutMs, abort, logPath: fileOf(op, 'tracker.log') };
+}
+
+/** Null when the plan keeps no progress, or the branch does not have it. */
+function planInWorktree({ run, worktree, source }: TaskOp): PlanFile | null {
+  if (source().plan.format === null || isAbsolute(run.name)) return null;
+  const path = join(worktree, run.name);
+  try {
+    return loadPlan(movedPlan(path) ?? path, {
+      ...planContext(run.repo, run.flags, []),
+      repo: worktree,
+      shallow: true,
+    });
+  } catch (error) {
+    if (error instanceof KliqueError) return null;
+    throw error;
+  }
+}
+
+function closedIn({ run }: TaskOp, file: PlanFile | null): Task[] {
+  const done = file?.plan.tasks.filter((task) => task.done) ?? [];
+  const isClosed = (task: Task) => done.some(({ address, title }) => address === task.address && title === task.title);
+  return run.tasks.filter((task) => task.phase !== 'done' && !task.stale && !task.extra && isClosed(task));
+}
+
+function ownFilesPath({ folder }: TaskOp): string {
+  return join(dirname(folder), 'progress-files.json');
+}

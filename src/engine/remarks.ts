@@ -1,0 +1,37 @@
+import type { Base } from '../git/checkout.ts';
+import type { Git } from '../git/git.ts';
+import type { PlanFile } from '../store/plan-files.ts';
+import { count } from '../text/words.ts';
+import { UNPUSHED } from '../workflow/delivery-questions.ts';
+
+interface NewRun {
+  file: PlanFile;
+  name: string;
+  base: Base;
+  /** The remote that gets the pull requests. */
+  remote: string | null;
+  /** The config's. */
+  warnings: readonly string[];
+}
+
+/** What the person should know before a new run, and can see in neither the plan nor the config. */
+export async function remarksOn(git: Git, { file, name, base, remote, warnings }: NewRun): Promise<string[]> {
+  const isUncommitted = file.plan.format !== null && !(await git.resolve(`${base.commit}:${name}`));
+  const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
+  const ofPlan = file.plan.warnings.map(({ line, message }) => `${name}:${line}: ${message}`);
+  return [
+    ...(isUncommitted
+      ? [
+          `${name} is not committed on ${base.name}, so progress stays in klique's state and is not written to the plan.`,
+        ]
+      : []),
+    ...(unpushed > 0 ? [`${UNPUSHED} ${count(unpushed, 'commit')} of ${base.name} that ${remote} lacks.`] : []),
+    ...[...warnings, ...ofPlan].map((warning) => `Warning: ${warning}`),
+  ];
+}
+
+async function countUnpushed(git: Git, base: Base, remote: string): Promise<number> {
+  // A remote that has never been fetched tells nothing.
+  if (!(await git.run(['for-each-ref', '--count=1', `refs/remotes/${remote}/`]))) return 0;
+  return Number(await git.run(['rev-list', '--count', base.commit, '--not', `--remotes=${remote}`]));
+}

@@ -1,0 +1,42 @@
+import { changesBetween, RAW } from './diff.ts';
+import type { Git } from './git.ts';
+import { findTaskCommits } from './trailers.ts';
+
+const MAX_CANDIDATES = 100;
+
+/**
+ * Whether the target has taken in a branch's work, by whatever kind of merge. A squash leaves no ancestry, and may
+ * drop the trailers, so the change itself is looked for too.
+ */
+export async function isMergedInto(
+  git: Git,
+  { base, tip }: { base: string; tip: string },
+  target: string,
+): Promise<boolean> {
+  if (await git.isAncestor(tip, target)) return true;
+  const own = await findTaskCommits(git, base, tip);
+  const arrived = new Set((await findTaskCommits(git, tip, target)).map(({ label }) => label));
+  if (own.length > 0 && own.every(({ label }) => arrived.has(label))) return true;
+
+  const changes = await changesBetween(git, base, tip);
+  const [first] = changes;
+  if (!first) return false;
+  const differing = new Set((await changesBetween(git, tip, target)).map(({ path }) => path));
+  if (!changes.some(({ path }) => differing.has(path))) return true;
+
+  // The target has changed those files again since, or had done so before the squash.
+  const path = `:(literal)${Buffer.from(first.path, 'latin1').toString()}`;
+  const touching = await git.run(['rev-list', '--no-merges', '--reverse', `${tip}..${target}`, '--', path]);
+  const wanted = await linesChanged(git, base, tip);
+  for (const commit of touching.split('\n').filter(Boolean).slice(0, MAX_CANDIDATES)) {
+    const parent = await git.resolve(`${commit}^`);
+    if (parent && (await linesChanged(git, parent, commit)) === wanted) return true;
+  }
+  return false;
+}
+
+/** A patch without positions. `git patch-id` would also ignore indentation. */
+async function linesChanged(git: Git, from: string, to: string): Promise<string> {
+  const patch = await git.run(['diff-tree', '-r', '-p', '-U0', '--binary', '--no-renames', from, to], RAW);
+  return patch.replace(/^(index |@@ ).*\n/gm, '');
+}

@@ -1,0 +1,97 @@
+import { ancestorsOf, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
+import { isOpen } from './queries.ts';
+import type { Delivery, Job, Run, Task } from './state.ts';
+
+/** What a run should do next when no task is under way. It follows from the state alone, so nothing can be left out. */
+
+export type Due = { delivery: Delivery } & (
+  | { kind: Job['kind'] | 'name' | 'final_review' | 'finish' | 'keep' | 'after_pr' }
+  | { kind: 'task'; task: Task }
+);
+
+/** What was asked for, with all that it builds on. */
+export function deliveriesInScope(run: Run): Delivery[] {
+  const id = run.tasks.find(({ key }) => key === run.only)?.delivery ?? run.only_pr;
+  const target = run.deliveries.find((delivery) => delivery.id === id);
+  if (target) return [...ancestorsOf(run, target), target];
+  return id === null && run.only === null ? run.deliveries : [];
+}
+
+export function deliveriesToCome(run: Run): Delivery[] {
+  return deliveriesInScope(run).filter((delivery) => (dueFor(run, delivery)?.kind ?? 'record') !== 'record');
+}
+
+export function dueInPlan(run: Run): Due | null {
+  const dues = deliveriesInScope(run).flatMap((delivery) => dueFor(run, delivery) ?? []);
+  const out = run.deliveries.find(({ is_last_out: isOut, record }) => isOut && record !== 'due');
+  if (out && dues.some(({ kind }) => kind !== 'record')) return { kind: 'after_pr', delivery: out };
+  return dues[0] ?? null;
+}
+
+export function dueInErrand(run: Run): Due | null {
+  for (const delivery of run.deliveries) {
+    if (delivery.errand === 'sync') return { kind: 'sync', delivery };
+    if (delivery.errand === null) continue;
+    const task = tasksOf(run, delivery).find((one) => one.extra?.kind === 'fix' && isOpen(one));
+    if (task) return { kind: 'task', delivery, task };
+    if (delivery.pr && !delivery.merged && remotesOf(run)) return { kind: 'publish', delivery };
+  }
+  return null;
+}
+
+function dueFor(run: Run, delivery: Delivery): Due | null {
+  const tasks = tasksOf(run, delivery);
+  const task = tasks.find((one) => isOpen(one) && (run.only ?? one.key) === one.key);
+  if (delivery.base === null && (task || delivery.tip)) return { kind: delivery.named ? 'open' : 'name', delivery };
+  if (task) return { kind: 'task', delivery, task };
+  if (run.only !== null) return null;
+  if (hasWorkToDeliver(run, delivery)) return { kind: deliveringStep(run, delivery), delivery };
+  const isDoneWithNoBranch = !isUnmerged(delivery) && tasks.length > 0 && tasks.every(({ phase }) => phase === 'done');
+  const needsRecord = delivery.record
+    ? delivery.record === 'due'
+    : delivery.marked !== 'completed' && isDoneWithNoBranch;
+  return delivery.section !== null && needsRecord ? { kind: 'record', delivery } : null;
+}
+
+/** What becomes of a finished delivery. Null when the person has to be asked. */
+export function outcomeOf({ flags }: Run, delivery: Delivery): Delivery['outcome'] {
+  if (delivery.section !== null || flags.open_pr || delivery.pr) return 'pr';
+  return delivery.outcome ?? (flags.yes ? 'keep' : null);
+}
+
+/** Whether it gets a final review, now or once its tasks are done. */
+export function getsFinalReview(run: Run, delivery: Delivery): boolean {
+  if (!run.settings.final_review || run.only !== null) return false;
+  if (delivery.pushed !== null && delivery.pushed === delivery.tip && !tasksOf(run, delivery).some(isOpen))
+    return false;
+  if (delivery.final_review || delivery.pr || delivery.kept || delivery.merged || isClosedElsewhere(delivery))
+    return false;
+  return tasksOf(run, delivery).filter((task) => !task.extra && (task.commit || isOpen(task))).length > 1;
+}
+
+/** Whether the run would push it, unasked. */
+export function getsPushed(run: Run, delivery: Delivery): boolean {
+  if (!remotesOf(run) || outcomeOf(run, delivery) !== 'pr') return false;
+  if (delivery.errand) return delivery.pr !== null;
+  return run.only === null && (tasksOf(run, delivery).some(isOpen) || hasWorkToDeliver(run, delivery));
+}
+
+function hasWorkToDeliver(run: Run, delivery: Delivery): boolean {
+  const { pr, tip, pushed, kept } = delivery;
+  if (!isUnmerged(delivery) || !tasksOf(run, delivery).some(({ commit }) => commit)) return false;
+  if (isClosedElsewhere(delivery) && !pr) return false;
+  return outcomeOf(run, delivery) === 'pr' && remotesOf(run) ? pr === null || pushed !== tip : kept !== tip;
+}
+
+function deliveringStep(
+  run: Run,
+  delivery: Delivery,
+): 'final_review' | 'finish' | 'sync' | 'publish' | 'merge' | 'keep' {
+  if (getsFinalReview(run, delivery)) return 'final_review';
+  // What it was stacked on has been merged meanwhile. Nobody else has the branch yet, so it is restacked unasked.
+  const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
+  if (isAdrift && delivery.pushed === null) return 'sync';
+  const outcome = outcomeOf(run, delivery);
+  if (outcome === 'pr') return remotesOf(run) ? 'publish' : 'keep';
+  return outcome ?? 'finish';
+}

@@ -1,0 +1,40 @@
+import type { Delivery, Task } from './state.ts';
+
+export const UNSTARTED = {
+  phase: 'planned',
+  extra: null,
+  closed_by: null,
+  stale: false,
+  skipped: false,
+  done_by_hand: false,
+  verify_attempts: 0,
+  last_verify_result: null,
+  started_at: null,
+  completed_at: null,
+  commit: null,
+  summary: null,
+  work: null,
+} as const satisfies Partial<Task>;
+
+export const UNOPENED = {
+  marked: 'pending',
+  named: false,
+  name_problem: null,
+  base: null,
+  tip: null,
+  red_at_base: null,
+  deferred: null,
+  verified: null,
+  session: null,
+  final_review: null,
+  outcome: null,
+  kept: null,
+  pushed: null,
+  pr: null,
+  merged: false,
+  record: null,
+  is_last_out: false,
+  question: null,
+  errand: null,
+  feedback: null,
+} as const satisfies Partial<Delivery>;
