@@ -26,6 +26,8 @@ const WORD_RULES: [RegExp, string][] = [
   [/^--(?:push|publish|deploy)\b/, 'pushes or publishes'],
 ];
 
+const ANY_WORD_RULE = new RegExp(WORD_RULES.map(([pattern]) => pattern.source).join('|'));
+
 /** Applies the allow-list to a statement that starts in `folder`, a path below the worktree's root. */
 export function judge(statement: Statement, folder: string, repoName: string | undefined): Verdict {
   if (statement.text.length > MAX_COMMAND_CHARS) return { reason: 'too long to be a check' };
@@ -100,9 +102,14 @@ function commandProblem({ words, text }: Part, folder: string): string | null {
   if (!isRunner(words.slice(program))) return NOT_A_RUNNER;
   const unquoted = text.replace(/"[^"]*"|'[^']*'/g, '');
   if (/ (?:and|then|or|to|the|should|from|—|→|->) /.test(unquoted)) return 'reads as prose, not as a command';
-  if (words.some((word) => word.split(/[/=]/).filter((name) => name === '..').length > depthOf(folder))) {
+  if (
+    words.some(
+      (word) => word.includes('..') && word.split(/[/=]/).filter((name) => name === '..').length > depthOf(folder),
+    )
+  ) {
     return 'uses a path outside the worktree';
   }
+  if (!words.some((word) => ANY_WORD_RULE.test(word))) return null;
   return WORD_RULES.find(([pattern]) => words.some((word) => pattern.test(word)))?.[1] ?? null;
 }
 

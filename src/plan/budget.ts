@@ -19,7 +19,7 @@ export class ShellBudget {
   /** A long line counts as several. */
   allows(script: string): boolean {
     const left = Math.min(this.plan, this.task);
-    const cost = Math.max(script.length >> 6, script.split('\n', left + 1).length, 1);
+    const cost = Math.max(script.length >> 6, script.includes('\n') ? script.split('\n', left + 1).length : 1);
     if (cost > left) {
       this.isExceeded = true;
       return false;

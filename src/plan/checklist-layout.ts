@@ -146,7 +146,7 @@ function passageOfItem({ line, title }: Box, lines: readonly Line[], number: num
   const text = title.replace(/^(?:\[\w{1,12}\] |\(P\) ){1,4}/, '');
   const details = lines.slice(1, MAX_TASK_LINES).filter((it) => it.block || !(it.fenced || isBlank(it)));
   return passageOf({ number, title: text, line: line.number, isNamed: false }, [
-    { ...line, text, label: labelOf(text) },
+    { ...line, text, label: labelOf(text), step: null },
     ...details,
   ]);
 }

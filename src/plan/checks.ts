@@ -75,7 +75,7 @@ function candidatesOf(run: Run, title: string, { repoName, allowChecks = [] }: R
     if (movedInPassing && /^cd (?!\.\.)/.test(statement.text)) folder = '';
     const verdict = judge(statement, folder, repoName);
     const command = 'command' in verdict ? verdict.command : statement.text;
-    const verifies = holdsRunner(statement);
+    const verifies = ('command' in verdict && command !== '') || holdsRunner(statement);
     if (command !== '') {
       const written = 'command' in verdict || folder === '' ? statement.text : `cd ${folder} && ${statement.text}`;
       const expectation = expectationOf(title, run.expected, `${comments} ${run.remark.slice(0, 400)}`);

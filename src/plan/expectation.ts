@@ -67,6 +67,7 @@ function judge(title: string, expected: string | null, note: string): Expectatio
 
 /** "Run the test to see it fail", but not "Fix the failing test" or "Check that the failing test now passes". */
 export function saysRed(title: string): boolean {
+  if (!FAILING_TITLE.test(title)) return false;
   const text = withoutNegations(withoutCode(title));
   return FAILING_TITLE.test(text) && !/\bfailing\b.{0,40}\b(?:pass(?:es)?|green)\b/i.test(text);
 }

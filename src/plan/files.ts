@@ -52,6 +52,8 @@ function refsOf(item: string): FileRef[] {
 /** The paths that lead the text. Code spans in the remark after them are names of other things. */
 function pathsIn(text: string): string[] {
   const spans = codeSpans(text);
+  const [only] = spans;
+  if (only?.start === 0 && only.end === text.length) return only.code ? [only.code] : [];
   const paths: string[] = [];
   let end = 0;
   for (const span of spans) {

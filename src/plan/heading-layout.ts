@@ -4,7 +4,7 @@ import type { TaskHeading } from './headings.ts';
 import { MAX_TASK_LINES } from './limits.ts';
 import { type Line, textOf } from './lines.ts';
 import { outlineOf } from './outline.ts';
-import { CONDITIONS, passagesOf, stepHeadingOf } from './steps.ts';
+import { CONDITIONS, passagesOf } from './steps.ts';
 
 const DONE_STATUS =
   /^(?:[✅✓✔]\uFE0F? ?|\[x\] ?|[*`]){0,3}(?:done|completed?|已完成|完了|완료)[*`.]{0,3}(?: ?[✅✓✔]\uFE0F?)?(?: ?\([\d -]{1,30}\))?$/i;
@@ -23,7 +23,7 @@ export function headingLayout(
     for (let box = boxes[next]; box && box.line.number <= (lines.at(-1)?.number ?? 0); box = boxes[++next]) {
       if (box.line.number > line) work.push(box);
     }
-    const steps = work.length > 0 ? lines.filter((it) => !it.fenced && stepHeadingOf(it)) : [];
+    const steps = work.length > 0 ? lines.filter(({ step }) => step) : [];
     hasSteps ||= steps.length > 0;
     return {
       id,

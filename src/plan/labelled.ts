@@ -1,6 +1,5 @@
 import { isListItem } from './inline.ts';
 import { captionOf, indentOf, isBlank, isRule, type Line } from './lines.ts';
-import { stepHeadingOf } from './steps.ts';
 
 /**
  * What stands under a label or heading such as `**Files:**`: the rest of its line, then the items of the list
@@ -20,7 +19,7 @@ export function labelledItems(lines: readonly Line[], name: RegExp, { endAtCheck
       inItem = false;
       if (rest !== '') items.push(rest);
     } else if (minIndent === null || isBlank(line) || (line.fenced && indent > 0)) inItem = false;
-    else if (line.fenced || isRule(line) || stepHeadingOf(line) || indent < minIndent) minIndent = null;
+    else if (line.fenced || isRule(line) || line.step || indent < minIndent) minIndent = null;
     else if (endAtCheckbox && /^[-*+] \[[ xX-]\]/.test(line.text)) minIndent = null;
     else if (isListItem(line.text)) {
       items.push(line.text.trim());
@@ -32,6 +31,7 @@ export function labelledItems(lines: readonly Line[], name: RegExp, { endAtCheck
 }
 
 function restAfter(line: Line, name: RegExp): string | null {
+  if (line.step) return null;
   const caption = captionOf(line);
   if (caption !== null && name.test(caption)) return '';
   return line.label && name.test(line.label.name) ? line.label.rest : null;

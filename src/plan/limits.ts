@@ -1,6 +1,6 @@
 /** Past these, a plan is refused. */
 export const MAX_TASKS = 5000;
-export const MAX_LANDMARKS = 60_000;
+export const MAX_LANDMARKS = 100_000;
 
 /** Past these, a plan is read in less detail, and a warning says so. They keep the worst text near the time of a real plan. */
 export const MAX_READ_LINES = 150_000;

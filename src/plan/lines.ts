@@ -12,6 +12,8 @@ export interface Line {
   block: CodeBlock | null;
   heading: Heading | null;
   label: Label | null;
+  /** The step that this line starts by name. */
+  step: { number: number; title: string } | null;
 }
 
 export interface CodeBlock {

@@ -31,9 +31,13 @@ export function documentsOf(lines: readonly Line[], tasks: readonly Task[]): str
 
 /** The lists of ids that follow the word "task" in the prose, each as written. */
 export function mentionsIn(lines: readonly Line[]): string[] {
-  return lines
-    .filter(({ fenced, text }) => !fenced && text.length > 1 && /\d| [A-Z]\b/.test(text))
-    .flatMap(({ text }) => Array.from(text.matchAll(MENTION), (match) => match[1] ?? ''));
+  const lists: string[] = [];
+  for (const { fenced, text } of lines) {
+    if (fenced || text.length < 2) continue;
+    // Not matchAll, which copies this large pattern for each line.
+    for (let match = MENTION.exec(text); match; match = MENTION.exec(text)) lists.push(match[1] ?? '');
+  }
+  return lists;
 }
 
 /** Finds the tasks that a plan's words mean by their ids. */

@@ -4,6 +4,7 @@ import { labelOf } from './inline.ts';
 import { MAX_LANDMARKS, MAX_LINE_CHARS, MAX_READ_LINES, SPLIT_IT } from './limits.ts';
 import { type Heading, indentOf, type Line, lineEndOf } from './lines.ts';
 import type { Warning } from './model.ts';
+import { stepHeadingOf } from './step-heading.ts';
 
 export interface Scan {
   /** Front matter is left out. */
@@ -38,7 +39,7 @@ export function scanLines(markdown: string): Scan {
   const keepAsOne = (first: number, last: number, block: Line['block']) => {
     const raw = raws.slice(first, last + 1).join('\n');
     const text = block ? (texts[first] ?? '') : raw.trimStart().slice(0, 1);
-    lines.push({ number: first + 1, raw, text, fenced: true, block, heading: null, label: null });
+    lines.push({ number: first + 1, raw, text, fenced: true, block, heading: null, label: null, step: null });
   };
   let [plainLines, landmarks, effort, isSkimming] = [0, 0, 0, false];
   for (let at = start; at < texts.length && landmarks <= MAX_LANDMARKS; at++) {
@@ -109,7 +110,16 @@ class HiddenRanges {
 function proseLine(raw: string, texts: readonly string[], at: number): Line {
   const text = (texts[at] ?? '').slice(0, MAX_LINE_CHARS).trimEnd();
   const heading = text === '' ? null : (headingOf(text) ?? underlinedHeadingOf(text, texts, at));
-  return { number: at + 1, raw, text, fenced: false, block: null, heading, label: labelOf(text) };
+  return {
+    number: at + 1,
+    raw,
+    text,
+    fenced: false,
+    block: null,
+    heading,
+    label: labelOf(text),
+    step: stepHeadingOf(text, heading),
+  };
 }
 
 function splitLines(text: string): string[] {

@@ -28,10 +28,6 @@ interface StepStart {
   title: string;
 }
 
-const STEP = new RegExp(
-  `^(\\*\\*)?${words.STEP}[ \\t]?(\\d{1,6})(?:\\.\\d{1,3}|[a-z])?(?: ?[(（][^()（）]{1,60}[)）])?(\\*\\*)? ?(?:[:：—–]|[.-](?= |\\*))`,
-  'i',
-);
 const RUN_LABEL = new RegExp(
   `^(?:(?:then |also |re-?)?run\\b.*|verify|verification|validate|validation|(?:test )?commands?|${words.RUN})$`,
 );
@@ -52,8 +48,7 @@ export function passagesOf(lines: readonly Line[]): Passage[] {
   const body = lines.slice(1).filter((line) => line.block || !(line.fenced || isBlank(line)));
   const named = new Map<Line, StepStart>();
   for (const line of body) {
-    const step = line.fenced ? null : stepHeadingOf(line);
-    if (step) named.set(line, step);
+    if (line.step) named.set(line, line.step);
   }
   const starts = named.size > 0 ? named : listedSteps(body);
   const bodies: (StepStart & { line: number; lines: Line[] })[] = [
@@ -112,23 +107,6 @@ export function stepsOf(passages: readonly Passage[]): Step[] {
   );
 }
 
-export function stepHeadingOf(line: Line): { number: number; title: string } | null {
-  if (line.text.length < 5 || !/\d/.test(line.text)) return null;
-  const text = line.heading?.text ?? itemText(line.text);
-  const match = STEP.exec(text);
-  if (!match) return null;
-  const [whole, opening, number, closing] = match;
-  if (!(opening || line.heading || /^[-*+] \[.\] /.test(line.text))) return null;
-  const rest = text.slice(whole.length);
-  const end = opening && !closing ? closingBold(rest) : -1;
-  return { number: Number(number), title: (end > 0 ? rest.slice(0, end) : rest.slice(end === 0 ? 2 : 0)).trim() };
-}
-
-/** Skips the stars of a glob in a code span. */
-function closingBold(text: string): number {
-  return text.replace(/`[^`]*`/g, (span) => ' '.repeat(span.length)).indexOf('**');
-}
-
 function readBody(title: string, content: readonly Line[]): Pick<Passage, 'runs' | 'expected'> {
   const runs: Run[] = [];
   let unjudged = 0;
@@ -137,7 +115,7 @@ function readBody(title: string, content: readonly Line[]): Pick<Passage, 'runs'
   for (const [index, line] of content.entries()) {
     const before = content[index - 1];
     if (line.block) {
-      const lead = before && !before.block && !stepHeadingOf(before) && !isExpected(before) ? before.text : '';
+      const lead = before && !before.block && !before.step && !isExpected(before) ? before.text : '';
       const output =
         before !== undefined && isExpected(before) && (line.block.language === '' || before.label?.rest === '');
       const announced = RUN_LABEL.test(labelOf(lead)?.name ?? '') || isExpected(content[index + 1]);
@@ -184,11 +162,12 @@ function expectedBelow(content: readonly Line[], start: number): string | null {
 
 /** "Run: `a` and `b`", "Run `a`", or "Run: a". A step's own line counts: "**Step 2: Verify** Run: `a`". */
 function inlineRuns(line: Line, title: string): Run[] {
-  if (!line.label && !line.text.includes('`')) return [];
+  const mayRun = line.text.includes('`') || (line.step ? /run[:：]/i.test(line.text) : line.label?.name === 'run');
+  if (!mayRun) return [];
   const whole = itemText(line.text);
-  const afterTitle = stepHeadingOf(line) ? whole.slice(whole.indexOf(title) + title.length) : null;
+  const afterTitle = line.step ? whole.slice(whole.indexOf(title) + title.length) : null;
   const text = afterTitle?.replace(/^[*\s:.—–-]+/, '') ?? whole;
-  const label = labelOf(text);
+  const label = line.step ? labelOf(text) : line.label;
   const labelled = label !== null && RUN_LABEL.test(label.name);
   const rest = labelled ? label.rest : text.replace(/^(?:then |re-?)?run (?=`)/i, '');
   if (!labelled && rest === text) return [];

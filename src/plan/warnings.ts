@@ -49,8 +49,10 @@ export function idWarnings(tasks: readonly Task[], groups: readonly Group[], ids
 /** Lines that look like the heading of a task that the plan does not have. */
 export function lostTaskWarnings(tasks: readonly Task[], lines: readonly Line[]): Warning[] {
   const ids = new Set(tasks.map(({ id }) => id));
+  const starts = new Set(tasks.map(({ line }) => line));
   const warnings: Warning[] = [];
   for (const { heading, fenced, text, number } of lines) {
+    if (heading && starts.has(number)) continue;
     const marks = fenced || heading || text.length < 5 ? undefined : ALMOST_HEADING.exec(text)?.[0];
     const said = heading?.text ?? (marks === undefined ? null : text.slice(marks.length));
     const id = said && mentionedTaskId(said);

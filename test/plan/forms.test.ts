@@ -171,7 +171,7 @@ describe('a very large plan', () => {
     expect(read('## Task 1: A', 'Run: `make`\n'.repeat(1001)).warnings).toMatchObject([{ isError: true }]);
   });
 
-  it.each([5001, 70_000])('names the limit at %i tasks', (count) => {
+  it.each([5001, 100_001])('names the limit at %i tasks', (count) => {
     expect(read('## Task 1: A\n'.repeat(count)).excess).toContain('5,000');
   });
 });
