@@ -3,6 +3,7 @@ import { configPaths, loadConfig } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
 import type { Plan } from '../plan/model.ts';
 import { stampOf } from '../shell/files.ts';
+import { movedPlan } from '../store/discovery.ts';
 import { outlineOf } from '../store/outline.ts';
 import { loadCopy, loadPlan, type PlanContext, requireTasks } from '../store/plan-files.ts';
 import { planName } from '../store/plan-name.ts';
@@ -64,10 +65,10 @@ export class ShownPlan {
       unit: items ? 'item' : 'group',
       optional: optional === true,
     };
-    const load = () =>
-      runId && !existsSync(this.path) ? loadCopy(home.run(runId), this.path, context) : loadPlan(this.path, context);
+    const path = (runId && movedPlan(this.path)) || this.path;
+    const load = () => (runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context));
     const file = orProblem(() => requireTasks(load(), repo));
-    if (file) [this.plan, this.outline, this.watched] = [file.plan, outlineOf(file.plan), file.watched];
+    if (file) [this.plan, this.outline, this.watched] = [file.plan, outlineOf(file.plan), [this.path, ...file.watched.filter((one) => one !== this.path)]];
     return true;
   }
 
