@@ -66,9 +66,15 @@ export class ShownPlan {
       optional: optional === true,
     };
     const path = (runId && movedPlan(this.path)) || this.path;
-    const load = () => (runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context));
+    const load = () =>
+      runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);
     const file = orProblem(() => requireTasks(load(), repo));
-    if (file) [this.plan, this.outline, this.watched] = [file.plan, outlineOf(file.plan), [this.path, ...file.watched.filter((one) => one !== this.path)]];
+    if (file)
+      [this.plan, this.outline, this.watched] = [
+        file.plan,
+        outlineOf(file.plan),
+        [this.path, ...file.watched.filter((one) => one !== this.path)],
+      ];
     return true;
   }
 
