@@ -93,6 +93,11 @@ class Sandbox {
     );
   }
 
+  moveHome(name) {
+    this.home = new Home(join(this.root, name));
+    this.env.KLIQUE_HOME = this.home.folder;
+  }
+
   git(...args) {
     return execFileSync('git', args, { cwd: this.repo, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   }
