@@ -5,7 +5,7 @@ import { openQuestions } from '../workflow/queries.ts';
 import { Connection } from './connection.ts';
 import { Follower } from './follower.ts';
 import type { Project } from './project.ts';
-import type { Params } from './protocol.ts';
+import type { Params, Reply } from './protocol.ts';
 
 /** What a person can make the engine do. Each gives a follower that begins at the request's own history. */
 
@@ -14,6 +14,15 @@ type Own<P> = Omit<P, 'env' | 'repo'>;
 export function startRun(project: Project, params: Own<Params<'run'>>): Promise<Follower> {
   const request = { ...params, repo: project.repo, env: runEnvironment() };
   return send(project.home, params.plan, (engine) => engine.request('run', request));
+}
+
+export async function previewRun({ home, repo }: Project, params: Own<Params<'run'>>): Promise<Reply<'preview'>> {
+  const engine = await Connection.open(home);
+  try {
+    return await engine.request('preview', { ...params, repo, env: runEnvironment() });
+  } finally {
+    engine.close();
+  }
 }
 
 export function syncRun({ home }: Project, plan: string): Promise<Follower> {

@@ -13,6 +13,17 @@ const instanceAction = z.discriminatedUnion('kind', [
 ]);
 export type InstanceAction = z.infer<typeof instanceAction>;
 
+const runRequest = z.object({
+  plan,
+  repo: z.string(),
+  flags: flagsSchema,
+  only: text,
+  pr: text.optional(),
+  whole: z.boolean(),
+  fresh: z.boolean(),
+  env,
+});
+
 /** Where a request's own entries begin in the history of its run. */
 const receipt = z.object({ after: z.int() });
 
@@ -23,18 +34,23 @@ const receipt = z.object({ after: z.int() });
 export const METHODS = {
   hello: { params: z.object({}), result: z.object({ pid: z.int(), build: z.string() }) },
   shutdown: { params: z.object({ replacing: z.boolean() }), result: z.object({}) },
-  run: {
-    params: z.object({
-      plan,
-      repo: z.string(),
-      flags: flagsSchema,
-      only: text,
-      pr: text.optional(),
-      whole: z.boolean(),
-      fresh: z.boolean(),
-      env,
+  run: { params: runRequest, result: receipt },
+  preview: {
+    params: runRequest,
+    result: z.object({
+      text: z.string(),
+      tasks: z.array(
+        z.object({
+          id: z.string(),
+          address: z.string(),
+          title: z.string(),
+          checks: z.array(z.string()),
+          left_out: z.array(z.object({ command: z.string(), reason: z.string() })),
+        }),
+      ),
+      /** What would keep a real run from starting on this machine. */
+      problems: z.array(z.string()),
     }),
-    result: receipt,
   },
   sync: { params: z.object({ plan, env }), result: receipt },
   /** `after` is null when there is nothing to fix. */

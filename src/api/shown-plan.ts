@@ -1,3 +1,5 @@
+import { dueInPlan } from '../workflow/due.ts';
+import { movedPlan } from '../trackers/moved-plan.ts';
 import { existsSync } from 'node:fs';
 import { configPaths, loadConfig } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
@@ -14,7 +16,7 @@ import { mergeTasks } from '../workflow/reconcile.ts';
 import type { Run } from '../workflow/state.ts';
 import type { Project } from './project.ts';
 import type { TaskSubject } from './subject.ts';
-import { progressOf, type TaskView, taskViews } from './views.ts';
+import { deliveryViews, progressOf, type TaskView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['view']>;
 
@@ -106,8 +108,11 @@ export class ShownPlan {
       title,
       goal,
       mode,
-      only,
+      only: only ?? this.run?.only_pr ?? null,
       tasks,
+      deliveries: this.run ? deliveryViews(this.run) : [],
+      /** Its tasks may all be done while a branch has yet to be delivered. */
+      hasMore: this.run !== undefined && dueInPlan({ ...this.run, only: null, only_pr: null }) !== null,
       ...progressOf({ mode, busy, tasks }),
     };
   }

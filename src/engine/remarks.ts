@@ -17,6 +17,7 @@ interface NewRun {
 /** What the person should know before a new run, and can see in neither the plan nor the config. */
 export async function remarksOn(git: Git, { file, name, base, remote, warnings }: NewRun): Promise<string[]> {
   const isUncommitted = file.plan.format !== null && !(await git.resolve(`${base.commit}:${name}`));
+  const { optionalLeftOut } = file.plan;
   const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
   const ofPlan = file.plan.warnings.map(({ line, message }) => `${name}:${line}: ${message}`);
   return [
@@ -25,6 +26,7 @@ export async function remarksOn(git: Git, { file, name, base, remote, warnings }
           `${name} is not committed on ${base.name}, so progress stays in klique's state and is not written to the plan.`,
         ]
       : []),
+    ...(optionalLeftOut ? [`Left out: ${count(optionalLeftOut, 'optional item')}. --optional builds them too.`] : []),
     ...(unpushed > 0 ? [`${UNPUSHED} ${count(unpushed, 'commit')} of ${base.name} that ${remote} lacks.`] : []),
     ...[...warnings, ...ofPlan].map((warning) => `Warning: ${warning}`),
   ];

@@ -11,7 +11,7 @@ import type { Engine } from './engine.ts';
 import { requestFix, requestSync } from './errands.ts';
 import { createInstance } from './instances/create.ts';
 import { reviveInstances, steerInstance } from './instances/steer.ts';
-import { startRun } from './start-run.ts';
+import { previewRun, startRun } from './start-run.ts';
 
 const IDLE_CHECK_MS = 200;
 // Long enough for the client that started the engine to reach it.
@@ -99,6 +99,7 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
     return {};
   });
   add('run', async (params) => ({ after: await startRun(engine, params) }));
+  add('preview', (params) => previewRun(engine, params));
   add('sync', async (params) => ({ after: await requestSync(engine, params) }));
   // It waits for the forge, which must hold up no other request.
   add('fix', async (params) => ({ after: await requestFix(engine, params) }), false);

@@ -1,105 +1,16 @@
-import { randomBytes } from 'node:crypto';
-import { basename, join } from 'node:path';
-import { requireProgram } from '../agents/programs.ts';
-import type { Params } from '../api/protocol.ts';
-import { loadConfig } from '../config/load.ts';
+import type { Params, Reply } from '../api/protocol.ts';
 import { KliqueError } from '../errors.ts';
-import { withoutCredentials } from '../forges/address.ts';
-import { requireIdentity, resolveBase } from '../git/checkout.ts';
-import { Git } from '../git/git.ts';
-import { readRemotes } from '../git/remote.ts';
-import { outlineOf } from '../store/outline.ts';
-import { planName } from '../store/plan-name.ts';
-import { bullets, slug } from '../text/words.ts';
-import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
-import { remotesOf } from '../workflow/deliveries.ts';
-import type { FoundBranch } from '../workflow/events.ts';
-import { agentOf, reviewersOf } from '../workflow/queries.ts';
-import type { Role, Run, Settings } from '../workflow/state.ts';
-import { ROLE_NAMES } from '../workflow/wording.ts';
-import { inspectBranches } from './branches.ts';
-import { EarlierRun } from './earlier-run.ts';
+import { apply } from '../workflow/apply.ts';
+import { deliveriesToCome } from '../workflow/due.ts';
+import { isOpen, tasksInScope } from '../workflow/queries.ts';
+import { startQuestion } from '../workflow/start-question.ts';
 import type { Engine } from './engine.ts';
-import { readTemplate } from './ops/brief-input.ts';
-import { planContext, topicOfPlan, trackedDeliveriesOf } from './reading.ts';
-import { remarksOn } from './remarks.ts';
-import { settingsOf } from './settings.ts';
+import { prepareRun } from './prepare-run.ts';
 
-/** `klique run`. Whatever can be known to be wrong is refused here, before anything is made or changed. */
 export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
-  const { plan, repo, env } = request;
-  const git = new Git(repo, env);
+  const { plan, env } = request;
   const known = engine.run(plan);
-  const { config, warnings } = loadConfig(engine.home.folder, repo);
-  const readAs = { ...(request.fresh ? {} : known?.flags), ...request.flags };
-  const file = engine.sources.load(plan, known?.id, planContext(repo, readAs, config.allow_checks));
-  const names = { name: planName(plan, repo), topic: topicOfPlan(file) };
-  if (file.plan.waitsFor.length > 0) {
-    const cure = 'Finish those first, or strike them from the plan\'s "External Dependencies".';
-    throw new KliqueError(`${names.name} waits for other work:\n${bullets(file.plan.waitsFor)}`, cure);
-  }
-  const tasks = outlineOf(file.plan);
-  const deliveries = trackedDeliveriesOf(file, repo);
-  const earlier = known && new EarlierRun(known, request, tasks);
-  const { yes, open_pr, ...kept } = earlier?.flags ?? {};
-  const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
-  const resumed = (await earlier?.goesOn(git, currentBase)) ? known : undefined;
-  // A new run is one that the person has not said yes to.
-  const flags = {
-    ...kept,
-    ...(resumed && yes && { yes }),
-    ...(resumed && open_pr && { open_pr }),
-    ...readAsFlags(readAs),
-    ...request.flags,
-  };
-  const base = resumed?.base ?? (await currentBase());
-  await requireIdentity(git);
-
-  const programs = { config, program: flags.program, repo, env };
-  const settings = settingsOf(file, programs);
-  const reading = { tasks, deliveries, settings };
-  const roles: Role[] = ['implementer', ...reviewersOf(reading)];
-  if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
-  for (const role of roles) {
-    requireProgram(agentOf(reading, role), ROLE_NAMES[role], programs);
-    readTemplate(repo, role);
-  }
-  const remotes = await requireRemotes(git, base.name, settings);
-  const used = remotesOf({ settings, remotes });
-
-  const id = resumed?.id ?? randomBytes(4).toString('hex');
-  const newRun = { plan, ...names, base, flags, reading, isFresh: request.fresh, remote: used?.push ?? null };
-  const inGit = resumed ? null : await inspectBranches(engine, git, newRun);
-  const carried = inGit && (await earlier?.carryOver(git, base, inGit.found));
-  const found = (carried ?? inGit)?.found ?? [];
-  const seed = inGit && {
-    ...names,
-    id,
-    repo,
-    base,
-    is_fresh: request.fresh,
-    auto_gate: settings.tracking_file && (await saysAuto(git, names.topic, inGit.branches)),
-    worktrees: join(engine.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
-    remarks: [
-      ...inGit.remarks,
-      ...(carried?.remarks ?? []),
-      ...(await remarksOn(git, { file, name: names.name, base, remote: used?.pr ?? null, warnings })),
-    ],
-  };
-
-  const { only, pr, whole } = request;
-  const action = {
-    type: 'run_requested',
-    seed,
-    found,
-    branches: inGit?.branches,
-    remotes,
-    reading,
-    flags,
-    only,
-    pr,
-    whole,
-  } as const;
+  const { id, file, action } = await prepareRun(engine, request, (look) => look());
   try {
     await engine.environments.set(id, env);
     const after = engine.dispatch(plan, action);
@@ -111,28 +22,36 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
   }
 }
 
-/** The plan has been read with these, so they hold for the run whether or not it is a new one. */
-function readAsFlags({ items, optional }: Run['flags']): Run['flags'] {
-  return { ...(items && { items }), ...(optional && { optional }) };
-}
-
-async function requireRemotes(git: Git, base: string, settings: Settings): Promise<Run['remotes']> {
-  const { urls, ...remotes } = await readRemotes(git, base);
-  for (const key of ['push_remote', 'pr_remote'] as const) {
-    const name = settings[key];
-    if (name === null || Object.hasOwn(urls, name)) continue;
-    const cure = 'Add it with "git remote add", or change the config.';
-    throw new KliqueError(`The config's "${key}" is "${name}", but there is no such remote.`, cure);
-  }
+/** `--dry-run`: the same request, applied to a state that is then thrown away. */
+export async function previewRun(engine: Engine, request: Params<'run'>): Promise<Reply<'preview'>> {
+  const { plan } = request;
+  const problems = new Set<string>();
+  const { file, action } = await prepareRun(engine, request, async (look) => {
+    try {
+      await look();
+    } catch (error) {
+      if (!(error instanceof KliqueError)) throw error;
+      problems.add(error.message);
+    }
+  });
+  const known = engine.run(plan);
+  const before = { last_question: 0, plans: known ? { [plan]: known } : {} };
+  const run = apply(before, { ...action, plan, at: new Date().toISOString() }).state.plans[plan];
+  if (!run) throw new Error(`The run of ${plan} went missing.`);
+  const texts = new Map(file.plan.tasks.map((task) => [task.address, task]));
+  const tasks = tasksInScope(run).filter(isOpen);
   return {
-    ...remotes,
-    urls: Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, withoutCredentials(url)])),
+    text:
+      tasks.length + deliveriesToCome(run).length > 0
+        ? startQuestion(run).text
+        : `${run.name} has nothing left to run.`,
+    tasks: tasks.map(({ id, address, title, checks }) => ({
+      id,
+      address,
+      title,
+      checks,
+      left_out: texts.get(address)?.leftOut ?? [],
+    })),
+    problems: [...problems],
   };
-}
-
-/** An `auto` from an earlier run is in the tracking file on its branch. */
-async function saysAuto(git: Git, topic: string, branches: readonly FoundBranch[]): Promise<boolean> {
-  const tip = branches.at(-1)?.tip;
-  const text = tip && (await git.ask(['cat-file', 'blob', `${tip}:${trackingPath(topic)}`]));
-  return Boolean(text && gateModeIn(text, trackingPath(topic)) === 'auto');
 }

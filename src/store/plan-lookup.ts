@@ -29,7 +29,8 @@ export interface Lookup {
 export function findPlan(typed: string, { places, known, prefersKnown }: Lookup, discovery: DiscoveryContext): string {
   if (typed.trim() === '') throw new KliqueError("The plan's name is empty.", 'Give its path, or a part of its name.');
   const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
-  if (exact) return exact;
+  // A run stays with its plan when that is put away.
+  if (exact) return known.includes(exact) ? exact : (known.find((path) => movedPlan(path) === exact) ?? exact);
   const { repo, planDirs } = discovery;
   const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
     const run = known.filter(isMeant);

@@ -8,7 +8,7 @@ import type { List } from './list.ts';
 /** What a key would do now, or why it cannot. `hint` puts it in the footer. */
 export type Offer = { act(): unknown; hint?: string } | { why: string };
 
-export const NO_PLAN = { why: 'There is no plan with tasks in docs/plans/.' };
+export const NO_PLAN = { why: 'There is no plan with tasks in docs/plans/ or the other usual places.' };
 export const NOT_ALIVE = { why: 'Its agent is not running. Press r to resume it.' };
 
 export function enter(app: App): Offer {

@@ -23,10 +23,11 @@ interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr'>, FollowOptions 
   openPr?: boolean;
   afterPr?: Flags['after_pr'];
   fresh?: boolean;
+  dryRun?: boolean;
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  const { task = null, pr = null, fresh = false, detach, json, openPr, afterPr, program, ...rest } = options;
+  const { task = null, pr = null, fresh = false, dryRun, detach, json, openPr, afterPr, program, ...rest } = options;
   const flags = {
     ...rest,
     ...(program !== undefined && { program }),
@@ -35,9 +36,9 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
   };
   const project = await Project.open();
   const plan = planToRun(project, typed);
-  await follow(project, plan, { detach, json }, exitCodeOf, () =>
-    startRun(project, { plan, flags, only: task, pr, whole: false, fresh }),
-  );
+  const request = { plan, flags, only: task, pr, whole: false, fresh };
+  if (dryRun) await (await import('./dry-run.ts')).dryRun(project, request, json);
+  else await follow(project, plan, { detach, json }, exitCodeOf, () => startRun(project, request));
 }
 
 export async function sync(typed: string | undefined, options: FollowOptions): Promise<void> {

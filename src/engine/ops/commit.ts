@@ -11,7 +11,7 @@ import { dropFile, readIfPresent } from '../../shell/files.ts';
 import { runLocked } from '../../shell/job.ts';
 import { keepEvidence } from '../../store/evidence.ts';
 import { oneLine } from '../../text/printable.ts';
-import { indent } from '../../text/words.ts';
+import { clip, indent } from '../../text/words.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/wording.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
@@ -21,6 +21,7 @@ import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 import { markDone } from './progress.ts';
 import { Workspace } from './workspace.ts';
 
+const MAX_ITEM_TITLE = 72;
 const LEFT_BY_HOOK = 'what a commit hook left behind';
 
 /** The tree that was checked, and the same with the task marked as done in its tracker. */
@@ -118,7 +119,9 @@ async function treeAfterHooks(op: TaskOp, workspace: Workspace, before: string, 
 function messageOf(op: TaskOp, tree: string, worded = ''): string {
   const { run, task } = op;
   const planned = run.settings.commit_style === 'plan' && planTaskOf(op)?.commitMessage?.trim();
-  const message = worded.trim() || planned || oneLine(`impl(${run.topic}): T${task.id} — ${task.title}`);
+  // A checklist item's title is its whole first line.
+  const title = planTaskOf(op)?.boxes ? clip(task.title, MAX_ITEM_TITLE) : task.title;
+  const message = worded.trim() || planned || oneLine(`impl(${run.topic}): T${task.id} — ${title}`);
   const landing = readLanding(op);
   return withTrailers(
     message,

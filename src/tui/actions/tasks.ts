@@ -117,7 +117,7 @@ export function stop(app: App): void {
 export function switchPlan(app: App): void {
   const plans = app.board.plans();
   if (plans.length === 0) {
-    app.say('There is no plan with tasks in docs/plans/.');
+    app.say('There is no plan with tasks in docs/plans/ or the other usual places.');
     return;
   }
   app.choose({

@@ -1,0 +1,133 @@
+import { randomBytes } from 'node:crypto';
+import { basename, join } from 'node:path';
+import { requireProgram } from '../agents/programs.ts';
+import type { Params } from '../api/protocol.ts';
+import { loadConfig } from '../config/load.ts';
+import { KliqueError } from '../errors.ts';
+import { withoutCredentials } from '../forges/address.ts';
+import { requireIdentity, resolveBase } from '../git/checkout.ts';
+import { Git } from '../git/git.ts';
+import { readRemotes } from '../git/remote.ts';
+import { outlineOf } from '../store/outline.ts';
+import { planName } from '../store/plan-name.ts';
+import { bullets, slug } from '../text/words.ts';
+import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
+import { remotesOf } from '../workflow/deliveries.ts';
+import type { FoundBranch } from '../workflow/events.ts';
+import { agentOf, reviewersOf } from '../workflow/queries.ts';
+import type { Role, Run, Settings } from '../workflow/state.ts';
+import { ROLE_NAMES } from '../workflow/wording.ts';
+import { inspectBranches } from './branches.ts';
+import { EarlierRun } from './earlier-run.ts';
+import type { Engine } from './engine.ts';
+import { readTemplate } from './ops/brief-input.ts';
+import { planContext, topicOfPlan, trackedDeliveriesOf } from './reading.ts';
+import { remarksOn } from './remarks.ts';
+import { settingsOf } from './settings.ts';
+
+/**
+ * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
+ * `need` gets each look at this machine's set-up, so that a dry run can list what is missing and go on.
+ */
+export async function prepareRun(engine: Engine, request: Params<'run'>, need: (look: () => unknown) => unknown) {
+  const { plan, repo, env } = request;
+  const git = new Git(repo, env);
+  const known = engine.run(plan);
+  const { config, warnings } = loadConfig(engine.home.folder, repo);
+  const readAs = { ...(request.fresh ? {} : known?.flags), ...request.flags };
+  const file = engine.sources.load(plan, known?.id, planContext(repo, readAs, config.allow_checks));
+  const names = { name: planName(plan, repo), topic: topicOfPlan(file) };
+  if (file.plan.waitsFor.length > 0) {
+    const cure = 'Finish those first, or strike them from the plan\'s "External Dependencies".';
+    throw new KliqueError(`${names.name} waits for other work:\n${bullets(file.plan.waitsFor)}`, cure);
+  }
+  const tasks = outlineOf(file.plan);
+  const deliveries = trackedDeliveriesOf(file, repo);
+  const earlier = known && new EarlierRun(known, request, tasks);
+  const { yes, open_pr, ...kept } = earlier?.flags ?? {};
+  const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
+  const resumed = (await earlier?.goesOn(git, currentBase)) ? known : undefined;
+  // A new run is one that the person has not said yes to.
+  const flags = {
+    ...kept,
+    ...(resumed && yes && { yes }),
+    ...(resumed && open_pr && { open_pr }),
+    ...readAsFlags(readAs),
+    ...request.flags,
+  };
+  const base = resumed?.base ?? (await currentBase());
+  await need(() => requireIdentity(git));
+
+  const programs = { config, program: flags.program, repo, env };
+  const settings = settingsOf(file, programs);
+  const reading = { tasks, deliveries, settings };
+  const roles: Role[] = ['implementer', ...reviewersOf(reading)];
+  if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
+  for (const role of roles) {
+    await need(() => requireProgram(agentOf(reading, role), ROLE_NAMES[role], programs));
+    readTemplate(repo, role);
+  }
+  const remotes = await requireRemotes(git, base.name, settings);
+  const used = remotesOf({ settings, remotes });
+
+  const id = resumed?.id ?? randomBytes(4).toString('hex');
+  const newRun = { plan, ...names, base, flags, reading, isFresh: request.fresh, remote: used?.push ?? null };
+  const inGit = resumed ? null : await inspectBranches(engine, git, newRun);
+  const carried = inGit && (await earlier?.carryOver(git, base, inGit.found));
+  const found = (carried ?? inGit)?.found ?? [];
+  const seed = inGit && {
+    ...names,
+    id,
+    repo,
+    base,
+    is_fresh: request.fresh,
+    auto_gate: settings.tracking_file && (await saysAuto(git, names.topic, inGit.branches)),
+    worktrees: join(engine.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
+    remarks: [
+      ...inGit.remarks,
+      ...(carried?.remarks ?? []),
+      ...(await remarksOn(git, { file, name: names.name, base, remote: used?.pr ?? null, warnings })),
+    ],
+  };
+
+  const { only, pr, whole } = request;
+  const action = {
+    type: 'run_requested',
+    seed,
+    found,
+    branches: inGit?.branches,
+    remotes,
+    reading,
+    flags,
+    only,
+    pr,
+    whole,
+  } as const;
+  return { id, file, action };
+}
+
+/** The plan has been read with these, so they hold for the run whether or not it is a new one. */
+function readAsFlags({ items, optional }: Run['flags']): Run['flags'] {
+  return { ...(items && { items }), ...(optional && { optional }) };
+}
+
+async function requireRemotes(git: Git, base: string, settings: Settings): Promise<Run['remotes']> {
+  const { urls, ...remotes } = await readRemotes(git, base);
+  for (const key of ['push_remote', 'pr_remote'] as const) {
+    const name = settings[key];
+    if (name === null || Object.hasOwn(urls, name)) continue;
+    const cure = 'Add it with "git remote add", or change the config.';
+    throw new KliqueError(`The config's "${key}" is "${name}", but there is no such remote.`, cure);
+  }
+  return {
+    ...remotes,
+    urls: Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, withoutCredentials(url)])),
+  };
+}
+
+/** An `auto` from an earlier run is in the tracking file on its branch. */
+async function saysAuto(git: Git, topic: string, branches: readonly FoundBranch[]): Promise<boolean> {
+  const tip = branches.at(-1)?.tip;
+  const text = tip && (await git.ask(['cat-file', 'blob', `${tip}:${trackingPath(topic)}`]));
+  return Boolean(text && gateModeIn(text, trackingPath(topic)) === 'auto');
+}
