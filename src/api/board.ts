@@ -71,15 +71,15 @@ export class Board {
   }
 
   /** Sends a request about a run. Returns the last thing that it added to the history. */
-  async act(request: (project: Project) => Promise<Follower>): Promise<string | undefined> {
+  async act(request: (project: Project) => Promise<Follower | null>): Promise<string | undefined> {
     const follower = await request(this.project);
     try {
       return follower
-        .read()
+        ?.read()
         .entries.findLast(({ event }) => event !== 'question')
         ?.text.split('\n')[0];
     } finally {
-      follower.close();
+      follower?.close();
       this.refresh();
     }
   }

@@ -110,17 +110,17 @@ export async function commitsOf(subject: Subject) {
         .replace(/, (\d+) \w+\(([+-])\)/g, ' $2$1');
       return { commit, age, subject: title, stat, overrides: trailerValues(message, 'Override') };
     });
-  return { branch: place.branch, base: place.name, commits };
+  return { branch: place.branch, base: place.name, url: place.url, commits };
 }
 
-function branchOf(subject: Subject): { branch: string; name: string; commit: string } | null {
+function branchOf(subject: Subject): { branch: string; name: string; commit: string; url: string | null } | null {
   if (subject.kind === 'instance') {
-    const { branch, base, base_commit: commit } = subject.instance;
-    return { branch, name: base, commit };
+    const { branch, base, base_commit: commit, pr_url: url } = subject.instance;
+    return { branch, name: base, commit, url };
   }
   if (!subject.stored) return null;
   const delivery = deliveryOf(subject.stored.run, subject.stored.task);
-  return { branch: delivery.branch, ...baseOf(subject.stored.run, delivery) };
+  return { branch: delivery.branch, url: delivery.pr?.url ?? null, ...baseOf(subject.stored.run, delivery) };
 }
 
 /** A task's commit, or what a worktree holds now. */

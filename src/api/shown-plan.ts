@@ -1,5 +1,3 @@
-import { dueInPlan } from '../workflow/due.ts';
-import { movedPlan } from '../trackers/moved-plan.ts';
 import { existsSync } from 'node:fs';
 import { configPaths, loadConfig } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
@@ -7,12 +5,15 @@ import type { Plan } from '../plan/model.ts';
 import { stampOf } from '../shell/files.ts';
 import { movedPlan } from '../store/discovery.ts';
 import { outlineOf } from '../store/outline.ts';
-import { loadCopy, loadPlan, type PlanContext, requireTasks } from '../store/plan-files.ts';
+import { loadCopy, loadPlan, requireTasks } from '../store/plan-files.ts';
 import { planName } from '../store/plan-name.ts';
+import { planContext, trackedDeliveriesOf } from '../store/reading.ts';
 import { firstLine } from '../text/words.ts';
-import type { OutlineTask } from '../workflow/events.ts';
+import { tasksJsonPath } from '../trackers/tasks-json.ts';
+import { dueInPlan } from '../workflow/due.ts';
+import type { OutlineDelivery, OutlineTask } from '../workflow/events.ts';
 import { isBusy } from '../workflow/next.ts';
-import { mergeTasks } from '../workflow/reconcile.ts';
+import { deliveryIdsOf, mergeTasks } from '../workflow/reconcile.ts';
 import type { Run } from '../workflow/state.ts';
 import type { Project } from './project.ts';
 import type { TaskSubject } from './subject.ts';
@@ -30,6 +31,7 @@ export class ShownPlan {
   private watched: string[];
   private plan: Plan | undefined;
   private outline: OutlineTask[] | undefined;
+  private deliveries: OutlineDelivery[] = [];
   private run: Run | undefined;
 
   constructor(
@@ -60,23 +62,15 @@ export class ShownPlan {
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
-    const context: PlanContext = {
-      repo,
-      allowChecks,
-      shallow,
-      unit: items ? 'item' : 'group',
-      optional: optional === true,
-    };
+    const context = { ...planContext(repo, { items, optional }, allowChecks), shallow };
     const path = (runId && movedPlan(this.path)) || this.path;
     const load = () =>
       runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);
     const file = orProblem(() => requireTasks(load(), repo));
-    if (file)
-      [this.plan, this.outline, this.watched] = [
-        file.plan,
-        outlineOf(file.plan),
-        [this.path, ...file.watched.filter((one) => one !== this.path)],
-      ];
+    if (!file) return true;
+    [this.plan, this.outline] = [file.plan, outlineOf(file.plan)];
+    this.watched = [...new Set([this.path, ...file.watched, tasksJsonPath(this.path)])];
+    this.deliveries = orProblem(() => trackedDeliveriesOf({ ...file, path: this.path }, repo)) ?? [];
     return true;
   }
 
@@ -86,18 +80,13 @@ export class ShownPlan {
     const run = found?.repo === repo ? found : undefined;
     // The engine keeps a running plan up to date itself.
     const outline = run?.mode === 'running' ? undefined : this.outline;
-    const merged = outline
-      ? mergeTasks(
-          (run?.tasks ?? []).map((task) => ({ ...task })),
-          outline,
-          [],
-        )
-      : (run?.tasks ?? []);
+    const known = (run?.tasks ?? []).map((task) => ({ ...task }));
+    const merged = outline ? (run ? mergeTasks(known, outline, []) : this.unrun(outline)) : known;
     const isAnotherPlan =
       run?.mode === 'finished' &&
       merged.every(({ key, stale }) => stale || !run.tasks.some((task) => task.key === key));
     this.run = isAnotherPlan ? undefined : run;
-    const tasks = taskViews(isAnotherPlan ? mergeTasks([], outline ?? [], []) : merged, this.run);
+    const tasks = taskViews(isAnotherPlan ? this.unrun(outline ?? []) : merged, this.run);
     const mode = this.run?.mode ?? null;
     const busy = this.run !== undefined && isBusy(this.run);
     const only = this.run?.only ?? null;
@@ -115,6 +104,13 @@ export class ShownPlan {
       hasMore: this.run !== undefined && dueInPlan({ ...this.run, only: null, only_pr: null }) !== null,
       ...progressOf({ mode, busy, tasks }),
     };
+  }
+
+  /** The tasks as a first run would find them. */
+  private unrun(tasks: OutlineTask[]) {
+    const { deliveries } = this;
+    const completed = deliveries.flatMap(({ id, tracked }) => (tracked?.marked === 'completed' ? id : []));
+    return mergeTasks([], tasks, deliveryIdsOf({ tasks, deliveries }), completed);
   }
 
   subject(task: TaskView): TaskSubject {

@@ -59,6 +59,7 @@ const JOB_ACTIVITIES: Record<Job['kind'], string> = {
 
 export function deliveryViews(run: Run) {
   const job = wantedJob(run);
+  const questions = openQuestions(run);
   return run.deliveries.map((delivery) => ({
     id: delivery.id,
     label: labelOf(delivery),
@@ -70,6 +71,7 @@ export function deliveryViews(run: Run) {
     blocked_by: delivery.blocked_by,
     state: stateOf(delivery),
     activity: job?.delivery === delivery.id ? JOB_ACTIVITIES[job.kind] : null,
+    question: questions.find((question) => question.delivery === delivery.id)?.id ?? null,
     pr_url: delivery.pr?.url ?? null,
     checks_deferred: delivery.deferred !== null,
   }));

@@ -10,6 +10,7 @@ import { Git } from '../git/git.ts';
 import { readRemotes } from '../git/remote.ts';
 import { outlineOf } from '../store/outline.ts';
 import { planName } from '../store/plan-name.ts';
+import { planContext, topicOfPlan, trackedDeliveriesOf } from '../store/reading.ts';
 import { bullets, slug } from '../text/words.ts';
 import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
 import { remotesOf } from '../workflow/deliveries.ts';
@@ -21,7 +22,6 @@ import { inspectBranches } from './branches.ts';
 import { EarlierRun } from './earlier-run.ts';
 import type { Engine } from './engine.ts';
 import { readTemplate } from './ops/brief-input.ts';
-import { planContext, topicOfPlan, trackedDeliveriesOf } from './reading.ts';
 import { remarksOn } from './remarks.ts';
 import { settingsOf } from './settings.ts';
 

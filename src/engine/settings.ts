@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { type ProgramContext, programFor } from '../agents/programs.ts';
 import type { Config } from '../config/schema.ts';
 import type { PlanFile } from '../store/plan-files.ts';
+import { topicOfPlan } from '../store/reading.ts';
 import { readTextFile } from '../trackers/text-file.ts';
 import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
 import type { Settings } from '../workflow/state.ts';
-import { topicOfPlan } from './reading.ts';
 
 const TRACKED_FORMATS = ['local-markdown', 'backlog-md'];
 

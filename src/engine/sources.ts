@@ -7,13 +7,13 @@ import { stampOf } from '../shell/files.ts';
 import type { Home } from '../store/layout.ts';
 import { outlineOf } from '../store/outline.ts';
 import { keepCopy, loadCopy, loadPlan, type PlanContext, type PlanFile, requireTasks } from '../store/plan-files.ts';
+import { deliveriesOf, planContext, trackedDeliveriesOf } from '../store/reading.ts';
 import { firstLine } from '../text/words.ts';
 import { movedPlan } from '../trackers/moved-plan.ts';
 import { tasksJsonPath } from '../trackers/tasks-json.ts';
 import { trackingPath } from '../trackers/tracking-file.ts';
 import type { Reading } from '../workflow/events.ts';
 import type { Run } from '../workflow/state.ts';
-import { deliveriesOf, planContext, trackedDeliveriesOf } from './reading.ts';
 import { settingsOf } from './settings.ts';
 
 /** The plan that is in force for each run. It is read from the person's checkout, never from a worktree. */

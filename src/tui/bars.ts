@@ -21,7 +21,9 @@ export function renderHeader(app: App, width: number): string {
   const waitingCount = app.waitingIds.length;
   const trouble = problem ?? (engine === 'stopped' && !isAnythingRunning ? '' : ENGINE_STATES[engine]);
   const progress = plan && (plan.mode === 'running' ? active : plan.done === plan.total ? good : dim)(plan.progress);
-  const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress];
+  const busy = plan?.deliveries.find(({ activity }) => activity);
+  const doing = busy && dim(oneLine(`${busy.label}: ${busy.activity}`));
+  const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress, doing];
   return spread(
     ` ${parts.filter(Boolean).join('  ')}`,
     waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '',

@@ -1,3 +1,4 @@
+import { fix, sync } from './actions/deliveries.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
 import { isHalted, nextQuestion } from './actions/questions.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
@@ -92,6 +93,28 @@ export const BINDINGS: Binding[] = [
     keys: ['X'],
     does: 'stop the run now, and keep its work',
     offer: (app) => (app.view.plan?.mode === 'paused' ? { act: () => stop(app) } : whileRunning(app, () => stop(app))),
+  },
+  {
+    section: 'Plan',
+    keys: ['F'],
+    does: "fix a branch: from your note, or its pull request's feedback",
+    offer: (app) => {
+      const [{ plan }, { delivery }] = [app.view, app.list];
+      if (!plan || !delivery || delivery.state === 'pending')
+        return { why: 'Select a task or a section that has a branch.' };
+      if (delivery.state === 'merged') return { why: `${delivery.label} is merged.` };
+      return { act: () => fix(app, plan.path, delivery), hint: delivery.state === 'open' ? 'fix' : undefined };
+    },
+  },
+  {
+    section: 'Plan',
+    keys: ['Y'],
+    does: 'sync: notice merges, and restack the rest',
+    offer: (app) => {
+      const { plan } = app.view;
+      if (!plan?.deliveries.some(({ state }) => state !== 'pending')) return { why: 'The plan has no branch yet.' };
+      return { act: () => sync(app, plan.path), hint: app.list.delivery?.state === 'open' ? 'sync' : undefined };
+    },
   },
   { section: 'Plan', keys: ['S'], does: 'switch plan', offer: always(switchPlan) },
   {

@@ -1,4 +1,4 @@
-import { type InstanceView, stageLabel, type TaskView } from '../api/views.ts';
+import { type DeliveryView, type InstanceView, stageLabel, type TaskView } from '../api/views.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import { visibleWidth } from './pi.ts';
@@ -30,12 +30,12 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: 
   switch (row.kind) {
     case 'group': {
       const paint = row.isBlocked ? dim : bold;
-      const hidesQuestion = !row.isOpen && row.hasQuestion;
+      const isAsking = (!row.isOpen && row.hasQuestion) || row.section?.question;
       const progress: Part = [`${row.done}/${row.total}`, row.done === row.total ? good : paint];
       return {
         mark: [row.isOpen ? '▼' : '▸', paint],
         name: [row.label, paint],
-        tail: hidesQuestion ? [['?', waiting], progress] : [progress],
+        tail: [...(isAsking ? [['?', waiting] satisfies Part] : []), ...sectionMark(row.section), progress],
       };
     }
     case 'task': {
@@ -48,7 +48,10 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: 
       if (task.question) tail.unshift(['?', waiting]);
       return {
         mark: [`  ${mark}`, paint],
-        name: [`T${task.address}: ${task.title}`, paint === dim ? dim : plain],
+        name: [
+          task.extra === 'final_review' ? task.title : `${task.extra ? '' : 'T'}${task.address}: ${task.title}`,
+          paint === dim ? dim : plain,
+        ],
         tail,
       };
     }
@@ -78,6 +81,11 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: 
       return { mark, name: [title, plain], tail: [...lines, busy ? [`${busy}…`, active] : [status, mark[1]]] };
     }
   }
+}
+
+function sectionMark(section: DeliveryView | undefined): Part[] {
+  if (section?.activity) return [['●', active]];
+  return section?.state === 'open' || section?.state === 'merged' ? [[section.state, good]] : [];
 }
 
 function taskMark(task: TaskView): Part {

@@ -1,5 +1,5 @@
 import type { BoardView } from '../api/board.ts';
-import type { TaskView } from '../api/views.ts';
+import type { DeliveryView, TaskView } from '../api/views.ts';
 import { clamp } from './frame.ts';
 import { buildRows, type Group, groupsOf, isUnfinished, type Row, taskRowId } from './rows.ts';
 
@@ -13,6 +13,7 @@ export class List {
   hasUnfinished = false;
   private index = 0;
   private groups: Group[] = [];
+  private deliveries: DeliveryView[] = [];
   private instances: BoardView['instances'] = [];
   private plan: string | undefined;
   private open = new Map<string, boolean>();
@@ -23,6 +24,12 @@ export class List {
 
   get task(): TaskView | undefined {
     return this.selected && 'task' in this.selected ? this.selected.task : undefined;
+  }
+
+  /** That of the selected task or group. */
+  get delivery(): DeliveryView | undefined {
+    const task = this.selected?.kind === 'group' ? this.selected.tasks[0] : this.task;
+    return this.deliveries.find(({ id }) => id === task?.delivery);
   }
 
   get instance() {
@@ -37,8 +44,9 @@ export class List {
     if (isNewPlan) [this.open, this.search] = [new Map(), keepsSelection ? this.search : ''];
     this.plan = plan?.path;
     this.groups = groupsOf(plan?.tasks ?? []);
+    this.deliveries = plan?.deliveries ?? [];
     this.instances = instances;
-    this.hasUnfinished = plan?.tasks.some(isUnfinished) ?? false;
+    this.hasUnfinished = plan !== null && (plan.hasMore || plan.tasks.some(isUnfinished));
     const current = plan?.tasks.find(({ activity, blocked }) => activity && !blocked) ?? plan?.tasks.find(isUnfinished);
     // As the work reaches a group it opens, unless the person has folded it.
     for (const { id, tasks } of this.groups) {
@@ -105,7 +113,8 @@ export class List {
 
   private rebuild(): void {
     const { selected, task } = this;
-    this.rows = buildRows({ groups: this.groups, instances: this.instances, open: this.open, search: this.search });
+    const { groups, deliveries, instances, open, search } = this;
+    this.rows = buildRows({ groups, deliveries, instances, open, search });
     if (!(selected && this.select(selected.id)) && !(task && this.select(taskRowId(task)))) this.move(0);
   }
 }

@@ -1,4 +1,4 @@
-import type { InstanceView, TaskView } from '../api/views.ts';
+import type { DeliveryView, InstanceView, TaskView } from '../api/views.ts';
 
 export type Row =
   | {
@@ -10,6 +10,8 @@ export type Row =
       isBlocked: boolean;
       isOpen: boolean;
       hasQuestion: boolean;
+      /** For a group that is a PR section. */
+      section: DeliveryView | undefined;
       tasks: TaskView[];
     }
   | { kind: 'task' | 'agent'; id: string; group: string; task: TaskView }
@@ -50,6 +52,7 @@ export function instanceRowId(instance: Pick<InstanceView, 'id'>): string {
 
 export interface Listing {
   groups: readonly Group[];
+  deliveries: readonly DeliveryView[];
   instances: readonly InstanceView[];
   /** The groups and tasks that have been opened or folded. */
   open: ReadonlyMap<string, boolean>;
@@ -57,7 +60,7 @@ export interface Listing {
   search: string;
 }
 
-export function buildRows({ groups, instances, open, search }: Listing): Row[] {
+export function buildRows({ groups, deliveries, instances, open, search }: Listing): Row[] {
   const matches = (text: string) => text.toLowerCase().includes(search.toLowerCase());
   const planRows = groups.flatMap(({ id, label, tasks }): Row[] => {
     const found =
@@ -73,9 +76,10 @@ export function buildRows({ groups, instances, open, search }: Listing): Row[] {
         ? [row, { ...row, kind: 'agent', id: `agent ${task.key}` }]
         : [row];
     });
+    const section = deliveries.find((delivery) => delivery.section === label);
     const hasQuestion = tasks.some(({ question }) => question);
     return [
-      { kind: 'group', id, label, done, total: tasks.length, isBlocked, isOpen, hasQuestion, tasks },
+      { kind: 'group', id, label, done, total: tasks.length, isBlocked, isOpen, hasQuestion, section, tasks },
       ...children,
     ];
   });

@@ -13,7 +13,7 @@ export const gitTab: Tab = {
   async load(subject, { width }) {
     const found = await commitsOf(subject);
     if (!found) return { lines: [dim('There is no branch yet.')] };
-    const { branch, base, commits } = found;
+    const { branch, base, url, commits } = found;
     const own = subject.kind === 'task' ? subject.task.commit : null;
     const entries = commits.flatMap(({ commit, subject: title, age, stat, overrides }) => [
       ...wrap(title, width - INDENT.length, commit === own ? bold : plain).map((line, row) =>
@@ -24,7 +24,15 @@ export const gitTab: Tab = {
       ...wrap(`${INDENT}${age} · ${stat || 'no change'}`, width, dim),
       ...overrides.flatMap((override) => wrap(`${INDENT}Overridden: ${override}`, width, waiting)),
     ]);
-    return { lines: [bold(branch), dim(`${count(commits.length, 'commit')} on top of ${base}`), '', ...entries] };
+    return {
+      lines: [
+        bold(branch),
+        dim(`${count(commits.length, 'commit')} on top of ${base}`),
+        ...(url ? wrap(url, width) : []),
+        '',
+        ...entries,
+      ],
+    };
   },
 
   refreshMs: (subject) => (subject.kind === 'instance' && isAtWork(subject) ? 2000 : null),

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { groupLabel } from '../plan/group-label.ts';
 import { topicOf } from '../plan/topic.ts';
-import { sectionsOf } from '../store/outline.ts';
-import type { PlanContext, PlanFile } from '../store/plan-files.ts';
 import { oneLine } from '../text/printable.ts';
 import { readTasksJson, tasksJsonPath } from '../trackers/tasks-json.ts';
 import type { OutlineDelivery } from '../workflow/events.ts';
 import type { Flags } from '../workflow/state.ts';
+import { sectionsOf } from './outline.ts';
+import type { PlanContext, PlanFile } from './plan-files.ts';
 
 /** How a run reads its plan. */
 export function planContext(repo: string, flags: Flags, allowChecks: readonly string[]): PlanContext {

@@ -1,0 +1,36 @@
+import { fixDelivery, syncRun } from '../../api/control.ts';
+import type { DeliveryView } from '../../api/views.ts';
+import type { App } from '../app.ts';
+import { openQuestion } from './questions.ts';
+
+export function fix(app: App, plan: string, { id, label, state }: DeliveryView): void {
+  const draft = `fix ${plan} ${id}`;
+  const note = app.draft(draft);
+  app.form({
+    title: `Fix ${label}`,
+    text: `Your note becomes one more task on its branch.${state === 'open' ? ' With none, you are shown its failed CI and unresolved comments.' : ''}`,
+    fields: [note],
+    required: state === 'open' ? [] : [note],
+    verb: 'fix',
+    async submit() {
+      const text = note.value || null;
+      await app.board.act((project) => fixDelivery(project, { plan, pr: id, text }));
+      app.dropDraft(draft);
+      const question = app.view.questions.find(({ kind, delivery }) => kind === 'fix' && delivery === id);
+      // Once the form has closed.
+      if (question) setImmediate(() => app.dialog || openQuestion(app, question));
+      else
+        app.say(text ? `Your note is a task of ${label} now.` : `${label} has no failed CI and no unresolved comment.`);
+    },
+  });
+}
+
+export function sync(app: App, plan: string): void {
+  const confirmed = async () =>
+    app.say((await app.board.act((project) => syncRun(project, plan))) ?? 'Looking for merges…');
+  app.choose({
+    title: 'Sync the pull requests',
+    text: 'Branches that stood on a merged one are restacked, checked, pushed and retargeted.',
+    choices: [{ key: 'y', label: 'sync', pick: () => app.attempt(confirmed) }],
+  });
+}
