@@ -88,9 +88,9 @@ function deliveringStep(
   delivery: Delivery,
 ): 'final_review' | 'finish' | 'sync' | 'publish' | 'merge' | 'keep' {
   if (getsFinalReview(run, delivery)) return 'final_review';
-  // What it was stacked on has been merged meanwhile. Nobody else has the branch yet, so it is restacked unasked.
+  // What it was stacked on has been merged meanwhile. Nobody is reviewing it yet, so it is restacked unasked.
   const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
-  if (isAdrift && delivery.pushed === null) return 'sync';
+  if (isAdrift && delivery.pr === null) return 'sync';
   const outcome = outcomeOf(run, delivery);
   if (outcome === 'pr') return remotesOf(run) ? 'publish' : 'keep';
   return outcome ?? 'finish';

@@ -23,7 +23,7 @@ export async function publish(op: Op): Promise<JobResult> {
   const tip = await settledTip(op);
   const moved = await followed(op, tip);
   if (moved) return moved;
-  const { merged = [] } = delivery.pushed === null && delivery.stacked_on.length > 0 ? await lookBelow(op) : {};
+  const { merged = [] } = delivery.pr === null && delivery.stacked_on.length > 0 ? await lookBelow(op) : {};
   if (merged.length > 0) return { kind: 'merged', ids: merged };
 
   const known = await readPullRequest(op, delivery);
