@@ -1,0 +1,46 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { dropFile, readIfPresent } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
+import type { Home } from './layout.ts';
+
+const FILE = 'spent.json';
+
+const attemptSchema = z.object({
+  op: z.int(),
+  role: z.string(),
+  /** The agent's command line. */
+  program: z.string(),
+  started_at: z.string(),
+  ms: z.number(),
+  /** Null where the CLI does not tell. `input` is without what was read from a cache. */
+  tokens: z.object({ input: z.number(), cached: z.number(), output: z.number() }).nullable(),
+  usd: z.number().nullable(),
+});
+
+/** What one agent invocation took. It is written when the agent has gone. */
+export type SpentAttempt = z.infer<typeof attemptSchema>;
+
+export function keepSpent(folder: string, attempt: SpentAttempt): void {
+  dropFile(join(folder, FILE), JSON.stringify(attempt));
+}
+
+export function readSpent(folder: string): SpentAttempt | null {
+  const text = readIfPresent(join(folder, FILE));
+  return text ? attemptSchema.parse(JSON.parse(text)) : null;
+}
+
+/** Every ended attempt of a run, oldest first, with its task's key. A final review's key is in no task any more. */
+export function spentAttempts(home: Home, runId: string): (SpentAttempt & { key: string })[] {
+  const foldersIn = (path: string) => (statsOf(path)?.isDirectory() ? readdirSync(path) : []);
+  const attempts = foldersIn(home.run(runId))
+    .filter((key) => /^[tx]\d+$/.test(key))
+    .flatMap((key) =>
+      foldersIn(home.run(runId, key)).flatMap((name) => {
+        const attempt = readSpent(home.run(runId, key, name));
+        return attempt ? [{ ...attempt, key }] : [];
+      }),
+    );
+  return attempts.sort((a, b) => a.op - b.op);
+}
