@@ -28,6 +28,7 @@ export const configFileSchema = z
     profiles: z.record(z.string(), profile).describe('Named agents, for phase_roles.'),
     phase_roles: z
       .strictObject({
+        planning: profileName,
         implementing: profileName,
         verifying: profileName,
         spec_review: profileName,
