@@ -25,6 +25,8 @@ export interface LaunchRequest {
   inbox: string;
   /** Folders outside the worktree that the brief points to. */
   readable: string[];
+  /** Folders of the worktree that it may edit whatever its own settings allow. */
+  writable?: string[];
   /** Null to start it with nothing to do. */
   briefPath: string | null;
   /** What a resumed conversation needs to hear: only what is new. */

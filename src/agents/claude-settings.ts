@@ -41,7 +41,7 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
   if (request.isAdHoc) return settings;
   permissions.allow.push(
     `Bash(${shellQuote(bin)} report *)`,
-    `Edit(${under(inbox)})`,
+    ...[inbox, ...(request.writable ?? [])].map((folder) => `Edit(${under(folder)})`),
     ...readable.map((folder) => `Read(${under(folder)})`),
   );
   permissions.deny.push(...OUTWARD.map((command) => `Bash(${command})`), ...(readOnly ? EDITING : []));

@@ -10,7 +10,9 @@ export const REPORT_FILE = 'report.json';
 export const EVENT_PREFIX = 'event-';
 
 export function statusesOf(role: string): readonly string[] {
-  return role === 'implementer' ? ['complete', 'blocked', 'failed'] : ['approved', 'needs-changes'];
+  return role === 'implementer' || role === 'planner'
+    ? ['complete', 'blocked', 'failed']
+    : ['approved', 'needs-changes'];
 }
 
 export interface ReportFields {

@@ -11,6 +11,7 @@ import { Environments } from './environments.ts';
 import { Instances } from './instances/instances.ts';
 import { announceQuestions } from './notify.ts';
 import { perform, placeOf } from './ops/perform.ts';
+import { Planners } from './planner/planners.ts';
 import { Scheduler } from './scheduler.ts';
 import { Sources } from './sources.ts';
 
@@ -23,6 +24,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
   readonly sources: Sources;
   readonly stored: StateFile;
   readonly instances: Instances;
+  readonly planners = new Planners(this);
   private state: State;
   private readonly scheduler = new Scheduler();
   private hasStarted = false;
@@ -45,6 +47,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       this.reload(plan);
     }
     await this.instances.start();
+    await this.planners.start();
     this.hasStarted = true;
     this.schedule();
     setInterval(() => {
@@ -68,6 +71,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     return (
       this.scheduler.isIdle &&
       this.instances.isIdle &&
+      this.planners.isIdle &&
       Object.values(this.state.plans).every(({ mode }) => mode !== 'running')
     );
   }

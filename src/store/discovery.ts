@@ -90,7 +90,7 @@ function isTaskList(path: string): boolean {
 }
 
 /** A design may hold example tasks. "responsive-design.md" is a plan only if its title says so. */
-function isDesign({ path, plan }: PlanFile): boolean {
+export function isDesign({ path, plan }: PlanFile): boolean {
   const title = plan.title ?? '';
   return (
     (DESIGN_NAME.test(path) || DESIGN_TITLE.test(title)) && !/\bimplementation plan\b|^(?:plan|tasks):/i.test(title)

@@ -212,11 +212,11 @@ class AgentWatcher {
   }
 }
 
-function stuck(what: string, screen: string): Standing {
+export function stuck(what: string, screen: string): Extract<Standing, { kind: 'stuck' }> {
   return { kind: 'stuck', what, screen: clip(lastLines(screen.replace(/\n\s*\n/g, '\n'), 12), 2000) };
 }
 
-function howItDied(exitCode: number | null): string {
+export function howItDied(exitCode: number | null): string {
   if (exitCode === null) return 'was killed before it reported';
   if (exitCode === 126 || exitCode === 127) return `could not be started, or lacks a program (exit status ${exitCode})`;
   return `exited with status ${exitCode} and no valid report`;

@@ -1,0 +1,82 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { Attempt } from '../../agents/attempt.ts';
+import { plannerBrief } from '../../briefs/planner.ts';
+import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
+import { PLANS_FOLDER } from '../../store/discovery.ts';
+import { planPathOf } from '../../store/drafts.ts';
+import type { PlannerJob } from './job.ts';
+import { watchPlanner } from './watch.ts';
+
+/** Starts the current attempt, or adopts it if an earlier engine did, and ends it when its turn is over. */
+export async function runPlanner(job: PlannerJob) {
+  const attempt = new Attempt(job.folder.path(`attempt-${job.progress.attempt}`));
+  if (!attempt.hasStarted) await launch(job, attempt);
+  const result = await watchPlanner(job, attempt);
+  await stopPlanner(job);
+  return result;
+}
+
+/** Ends the planner and all that it started, and keeps what its pane showed. */
+export async function stopPlanner({ folder, session }: PlannerJob): Promise<void> {
+  const pane = await session.pane();
+  const output = pane && folder.path(pane.attempt, 'output.txt');
+  try {
+    if (pane && output && !existsSync(output)) writeFileSync(output, `${await session.scrollback(pane)}\n`);
+  } finally {
+    await endProcesses(folder.key, pane && !pane.isDead ? pane.pid : null);
+  }
+}
+
+/** The `--from` document as it was when the person named it. It need not be committed, nor in the repository. */
+export function sourceCopyOf({ folder }: PlannerJob, name: string): string {
+  return folder.path('source', basename(name));
+}
+
+async function launch(job: PlannerJob, attempt: Attempt): Promise<void> {
+  const { folder, order, progress, worktree } = job;
+  const { agent, feature } = order;
+  const { bin } = folder.home;
+  const source = order.source && { ...order.source, copy: sourceCopyOf(job, order.source.name) };
+  if (source) {
+    mkdirSync(folder.path('source'), { recursive: true });
+    writeFileSync(source.copy, source.text);
+  }
+  const { reportPath } = attempt;
+  const { feedback, session: resume } = progress;
+  const brief = plannerBrief({ ...order, source, worktree, plan: planPathOf(feature), feedback, bin, reportPath });
+  const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
+  writeFileSync(briefPath, brief.whole);
+  if (resume) writeFileSync(followUpPath, brief.followUp);
+
+  const command = adapterNamed(agent.adapter).launch({
+    argv: agent.argv,
+    briefPath,
+    followUpPath,
+    bin,
+    resume,
+    checkout: order.repo,
+    folder: attempt.folder,
+    inbox: attempt.inbox,
+    readOnly: false,
+    isAdHoc: false,
+    autoyes: false,
+    readable: [folder.path()],
+    writable: [join(worktree, PLANS_FOLDER)],
+  });
+  const launcher = await attempt.writeLauncher(command, worktree, agent.adapter);
+  await job.ensureTmux();
+  job.abort.throwIfAborted();
+  await job.session.spawn(launcher, attempt.name, `planner of ${feature}`);
+  await attempt.handOver({
+    ...job.env,
+    ...agent.env,
+    KLIQUE_ROLE: 'planner',
+    KLIQUE_BRIEF: briefPath,
+    KLIQUE_REPORT: reportPath,
+    KLIQUE_BIN: bin,
+    [MARK_VARIABLE]: folder.key,
+  });
+  if (progress.attempt === 1) job.save({}, 'The planner is at work. To watch it: klique attach planner');
+}

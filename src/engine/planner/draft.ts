@@ -1,0 +1,88 @@
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { KliqueError } from '../../errors.ts';
+import { checkPlan, type Finding } from '../../plan/check.ts';
+import { lostTasks } from '../../plan/kept-tasks.ts';
+import { readPlan } from '../../plan/read.ts';
+import { readIfPresent } from '../../shell/files.ts';
+import { statsOf } from '../../shell/folders.ts';
+import { hasPlan, namesLike, type Outcome, planPathOf } from '../../store/drafts.ts';
+import { loadPlan } from '../../store/plan-files.ts';
+import { writeTasksJson } from '../../trackers/tasks-json.ts';
+import { sourceCopyOf } from './agent.ts';
+import type { PlannerJob } from './job.ts';
+import { chosenPlan } from './worktree.ts';
+
+export interface Draft {
+  path: string;
+  /** A script wrote it straight into the person's checkout. */
+  isInCheckout: boolean;
+  text: string;
+  findings: Finding[];
+}
+
+/** What the planner has written, checked. */
+export function findDraft(job: PlannerJob): Draft | null {
+  const { repo, feature, source, verify, allowChecks } = job.order;
+  const own = chosenPlan(job);
+  const path = own ? join(job.worktree, own) : join(repo, planPathOf(feature));
+  if (!job.progress.before || !statsOf(path)?.isFile()) return null;
+  const place = { path, isInCheckout: !own };
+  try {
+    const { text: written } = loadPlan(path, { repo: own ? job.worktree : repo, allowChecks, shallow: true });
+    const text = own ? withLastingPaths(job, written) : written;
+    const options = { repoName: basename(repo), allowChecks, hasProjectChecks: verify.length > 0, needsPrs: true };
+    const lost = source ? lostTasks(source.tasks, readPlan(text, { shallow: true }).tasks) : [];
+    return { ...place, text, findings: [...lost, ...checkPlan(text, options)] };
+  } catch (error) {
+    if (!(error instanceof KliqueError)) throw error;
+    const [message = '', ...cure] = error.message.split('\n');
+    return { ...place, text: '', findings: [{ line: 1, severity: 'error', message, cure: cure.join(' ') }] };
+  }
+}
+
+/** Writes a clean draft and its tasks.json into the checkout. It replaces no file, and is safe to do twice. */
+export function land(job: PlannerJob, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
+  const { repo, feature, isNamed } = job.order;
+  const plan = draft.isInCheckout
+    ? planPathOf(feature)
+    : writeUnderFreeName(repo, isNamed ? feature : basename(dirname(draft.path)), draft.text);
+  const { groups, tasks } = readPlan(draft.text, { shallow: true });
+  const prs = groups.flatMap(({ kind, id, title }, index) =>
+    kind === 'pr' ? [{ id, title, tasks: tasks.filter(({ group }) => group === index).length }] : [],
+  );
+  writeTasksJson(plan, repo, prs, null, new Date());
+  return { plan, prs };
+}
+
+/** Takes an unfinished plan out of the worktree. It stays out of docs/plans, where `klique run` would pick it. */
+export function keepDraft(job: PlannerJob): Pick<Outcome, 'draft' | 'findings'> {
+  const draft = findDraft(job);
+  if (!draft) return { draft: null, findings: [] };
+  if (draft.isInCheckout) return { draft: draft.path, findings: draft.findings };
+  const kept = job.folder.path('draft', `${job.order.feature}.md`);
+  mkdirSync(dirname(kept), { recursive: true });
+  if (draft.text) writeFileSync(kept, draft.text, { flush: true });
+  else copyFileSync(draft.path, kept);
+  return { draft: kept, findings: draft.findings };
+}
+
+/** The worktree and the source's copy will be gone when the plan is built. */
+function withLastingPaths(job: PlannerJob, text: string): string {
+  const { source } = job.order;
+  const named = source ? text.replaceAll(sourceCopyOf(job, source.name), () => source.name) : text;
+  return named.replaceAll(`${job.worktree}/`, '').replaceAll(job.worktree, '.');
+}
+
+function writeUnderFreeName(repo: string, feature: string, text: string): string {
+  const names = namesLike(feature);
+  for (;;) {
+    const name = names.next().value;
+    const path = join(repo, planPathOf(name));
+    if (!hasPlan(repo, name)) {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text, { flag: 'wx', flush: true });
+    }
+    if (readIfPresent(path) === text) return planPathOf(name);
+  }
+}

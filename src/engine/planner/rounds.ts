@@ -1,0 +1,65 @@
+import { findingsFeedback, reminderFeedback } from '../../briefs/planner.ts';
+import { KliqueError } from '../../errors.ts';
+import { type Outcome, outcomeOf, type Progress, planPathOf } from '../../store/drafts.ts';
+import { bullets, count } from '../../text/words.ts';
+import { runPlanner } from './agent.ts';
+import { findDraft, land } from './draft.ts';
+import type { PlannerJob } from './job.ts';
+import { makeWorktree } from './worktree.ts';
+
+const MAX_REMINDERS = 2;
+
+/** Runs the planner until its plan is clean, and puts that in the checkout. Any other ending is thrown. */
+export async function writePlan(job: PlannerJob): Promise<Outcome> {
+  if (!job.progress.before) await makeWorktree(job);
+  for (;;) {
+    const { ending, session } = await runPlanner(job);
+    const { attempt, fixRounds, reminders } = job.progress;
+    const again = (changes: Partial<Progress>, ...news: string[]) =>
+      job.save({ attempt: attempt + 1, session, asking: null, ...changes }, ...news);
+    const remind = (fault: string) => {
+      if (reminders >= MAX_REMINDERS) throw failure(`The planner's turn ${fault}, also after two reminders.`);
+      again({ reminders: reminders + 1, feedback: reminderFeedback(fault) }, `Its turn ${fault}. Reminding it.`);
+    };
+
+    if (ending.kind === 'stuck') throw failure(`The planner ${ending.what}.`, ending.screen);
+    if (ending.kind === 'forgot') {
+      again({ session: null }, 'The planner could not resume its conversation, so it starts a new one.');
+      continue;
+    }
+    if (ending.kind === 'silent') {
+      remind(ending.problem ? `left a report that ${ending.problem}` : 'ended with no report');
+      continue;
+    }
+    const { status, summary, issues, notes } = ending.report;
+    if (status !== 'complete') {
+      throw failure(`The planner ${status === 'blocked' ? 'is blocked' : 'failed'}. ${summary}`, bullets(issues));
+    }
+    const draft = findDraft(job);
+    if (!draft) {
+      remind(`left no plan at ${planPathOf(job.order.feature)}`);
+      continue;
+    }
+
+    const { findings } = draft;
+    const errors = findings.filter(({ severity }) => severity === 'error').length;
+    const hasRoundsLeft = fixRounds < job.order.maxFixRounds;
+    // Some tasks rightly have no check, so warnings go back only once.
+    if (errors === 0 && (findings.length === 0 || fixRounds > 0 || !hasRoundsLeft)) {
+      const message = [summary, bullets([...issues, ...notes])].filter(Boolean).join('\n');
+      return outcomeOf({ status: 'written', message, findings, ...land(job, draft) });
+    }
+    if (!hasRoundsLeft) {
+      throw failure(`The plan still has ${count(errors, 'error')} after ${count(fixRounds, 'fix round')}.`);
+    }
+    again(
+      { fixRounds: fixRounds + 1, reminders: 0, feedback: findingsFeedback(draft.path, findings) },
+      `The plan goes back with ${count(findings.length, 'finding')} (fix round ${fixRounds + 1} of ${job.order.maxFixRounds}):`,
+      ...findings.slice(0, 5).map(({ line, message }) => `  line ${line}: ${message}`),
+    );
+  }
+}
+
+function failure(cause: string, detail = ''): KliqueError {
+  return new KliqueError(cause.trim(), detail, 1);
+}

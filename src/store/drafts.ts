@@ -1,0 +1,146 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as z from 'zod';
+import { dropFile, readIfPresent } from '../shell/files.ts';
+import { entriesOf } from '../shell/folders.ts';
+import { tasksJsonPath } from '../trackers/tasks-json.ts';
+import { PLANS_FOLDER } from './discovery.ts';
+import type { Home } from './layout.ts';
+
+const words = z.array(z.string());
+
+/** What `klique plan new` asks for, with the config resolved: what runs is what the person was shown. */
+export const orderSchema = z.object({
+  repo: z.string(),
+  commit: z.string(),
+  feature: z.string(),
+  /** The person chose the feature's name, so the planner's own choice does not count. */
+  isNamed: z.boolean(),
+  idea: z.string().nullable(),
+  source: z
+    .object({
+      name: z.string(),
+      text: z.string(),
+      /** It and the files that it points to, by their path in the checkout. */
+      files: words,
+      /** Those of an old plan, which the new one has to keep. */
+      tasks: z.array(z.object({ id: z.string(), title: z.string(), done: z.boolean(), isItem: z.boolean() })),
+    })
+    .nullable(),
+  agent: z.object({ command: z.string(), argv: words, env: z.record(z.string(), z.string()), adapter: z.string() }),
+  verify: words,
+  allowChecks: words,
+  maxFixRounds: z.int(),
+  idleMs: z.number(),
+  timeoutMs: z.number(),
+  notify: z.object({ command: z.string().nullable(), desktop: z.boolean() }),
+});
+export type Order = z.infer<typeof orderSchema>;
+
+const findings = z.array(
+  z.object({ line: z.int(), severity: z.enum(['error', 'warning']), message: z.string(), cure: z.string() }),
+);
+
+const outcomeSchema = z.object({
+  status: z.enum(['written', 'failed', 'cancelled']),
+  /** The planner's summary, or why there is no plan. */
+  message: z.string(),
+  /** The finished plan, by its path in the checkout. */
+  plan: z.string().nullable().default(null),
+  prs: z.array(z.object({ id: z.string(), title: z.string(), tasks: z.int() })).default([]),
+  /** The absolute path of a plan that is not finished. */
+  draft: z.string().nullable().default(null),
+  findings: findings.default([]),
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+const progressSchema = z.object({
+  attempt: z.int().default(1),
+  fixRounds: z.int().default(0),
+  reminders: z.int().default(0),
+  session: z.string().nullable().default(null),
+  /** What this attempt is told, beyond the first one's brief. */
+  feedback: z.string().default(''),
+  /** The stamps of the worktree's plans and uncommitted files before the planner came. Null until it is made. */
+  before: z.record(z.string(), z.string()).nullable().default(null),
+  news: words.default([]),
+  /** What a dialog of the planner's asks. */
+  asking: z.string().nullable().default(null),
+  outcome: outcomeSchema.nullable().default(null),
+  /** Its agent, session and worktree are gone. */
+  isOver: z.boolean().default(false),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+export function outcomeOf(fields: z.input<typeof outcomeSchema>): Outcome {
+  return outcomeSchema.parse(fields);
+}
+
+/** The folder of one `klique plan new`. The engine writes it, and the client follows it. */
+export class DraftFolder {
+  constructor(
+    readonly home: Home,
+    readonly id: string,
+  ) {}
+
+  static all(home: Home): DraftFolder[] {
+    return entriesOf(home.path('drafts'))
+      .map(({ name }) => new DraftFolder(home, name))
+      .filter((folder) => existsSync(folder.path('order.json')));
+  }
+
+  path(...parts: string[]): string {
+    return this.home.path('drafts', this.id, ...parts);
+  }
+
+  /** Names its tmux session and its environment, and marks its processes. */
+  get key(): string {
+    return `planner_${this.id}`;
+  }
+
+  /** The client holds this for as long as it wants the plan. So Ctrl-C and a killed client look the same. */
+  get clientLock(): string {
+    return this.path('client.lock');
+  }
+
+  /** Copies of what the planner wrote besides the plan. */
+  get leftovers(): string {
+    return this.path('other-files');
+  }
+
+  worktreeFor({ repo }: Order): string {
+    return this.path('worktree', basename(repo));
+  }
+
+  /** Null if another version wrote it, or a power cut damaged it. */
+  read(): { order: Order; progress: Progress } | null {
+    try {
+      const [order, progress] = ['order.json', 'progress.json'].map((name) =>
+        JSON.parse(readIfPresent(this.path(name)) ?? '{}'),
+      );
+      return { order: orderSchema.parse(order), progress: progressSchema.parse(progress) };
+    } catch {
+      return null;
+    }
+  }
+
+  write(name: 'order' | 'progress', value: Order | Progress): void {
+    dropFile(this.path(`${name}.json`), JSON.stringify(value));
+  }
+}
+
+export function planPathOf(feature: string): string {
+  return `${PLANS_FOLDER}/${feature}/plan.md`;
+}
+
+/** An old tasks.json counts too, since the new plan would inherit its progress. */
+export function hasPlan(repo: string, feature: string): boolean {
+  const plan = join(repo, planPathOf(feature));
+  return existsSync(plan) || existsSync(tasksJsonPath(plan));
+}
+
+/** The feature's name, and then those to use when it is taken. */
+export function* namesLike(feature: string): Generator<string, never> {
+  yield feature;
+  for (let number = 2; ; number++) yield `${feature}-${number}`;
+}
