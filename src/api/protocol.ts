@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { orderSchema } from '../store/drafts.ts';
 import { MOVES } from '../workflow/events.ts';
 import { flagsSchema } from '../workflow/state.ts';
 
@@ -82,6 +83,8 @@ export const METHODS = {
   },
   /** Brings back a repository's instances whose sessions are gone, as after a reboot. */
   revive: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
+  /** Starts a planner. The client has made the draft's folder, and holds its lock. */
+  draft: { params: z.object({ id: z.string().regex(/^\w+$/), order: orderSchema, env }), result: z.object({}) },
   pause: { params: z.object({ plan }), result: receipt },
   stop: { params: z.object({ plan, env }), result: receipt },
 };

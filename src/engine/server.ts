@@ -109,6 +109,7 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   add('newInstance', (params) => createInstance(engine, params), false);
   add('steerInstance', (params) => steerInstance(engine, params), false);
   add('revive', (params) => reviveInstances(engine, params), false);
+  add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
   return rpc;
