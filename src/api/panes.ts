@@ -73,7 +73,7 @@ export async function prepareToAttach(subject: Subject): Promise<() => Promise<v
 }
 
 /** A broken config must not keep the person from an agent that waits for them. The pane's bar names the key. */
-function detachKeyOf({ project: { home, repo } }: Subject): string {
+export function detachKeyOf({ project: { home, repo } }: Pick<Subject, 'project'>): string {
   try {
     return loadConfig(home.folder, repo).config.detach_key;
   } catch (error) {

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import {
   createInstance,
   type InstanceAction,
@@ -10,10 +9,10 @@ import {
 } from '../../api/instances.ts';
 import { Project } from '../../api/project.ts';
 import type { InstanceView } from '../../api/views.ts';
-import { KliqueError } from '../../errors.ts';
 import { oneLine } from '../../text/printable.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { widthOf } from '../../text/width.ts';
+import { confirm, hasTerminal } from '../consent.ts';
 import { dim, plain, print, printJson } from '../output.ts';
 
 interface NewOptions {
@@ -75,17 +74,4 @@ export function renderInstances(instances: readonly InstanceView[]): string {
   const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
   const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
-}
-
-function hasTerminal(): boolean {
-  return process.stdin.isTTY && process.stdout.isTTY;
-}
-
-async function confirm(fact: string): Promise<void> {
-  if (!hasTerminal())
-    throw new KliqueError(`${fact} There is no terminal to ask on, so nothing was done.`, 'To agree, add --yes.', 1);
-  const lines = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await lines.question(`${fact} Go ahead? [y/N] `).catch(() => '');
-  lines.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new KliqueError('Nothing was done.', '', 1);
 }

@@ -1,4 +1,4 @@
-import { checkPlanFile } from '../../api/plan-check.ts';
+import { checkPlanFile, type FileFinding } from '../../api/plan-check.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count } from '../../text/words.ts';
 import { dim, plain, print, printJson, red, yellow } from '../output.ts';
@@ -13,13 +13,15 @@ export async function check(typed: string | undefined, { json }: { json?: boolea
     printJson({ plan: name, errors, warnings, findings }, 2);
     return;
   }
-  for (const { file, line, severity, message, cure } of findings) {
-    const label = (severity === 'error' ? red : yellow)(severity);
-    print(`${oneLine(file)}:${line}: ${label}: ${oneLine(message)}\n${dim(`  ${oneLine(cure)}`)}`);
-  }
+  for (const finding of findings) print(renderFinding(finding));
   print(
     plain(
       findings.length === 0 ? `${name} is in order.` : `\n${count(errors, 'error')}, ${count(warnings, 'warning')}`,
     ),
   );
+}
+
+export function renderFinding({ file, line, severity, message, cure }: FileFinding): string {
+  const label = (severity === 'error' ? red : yellow)(severity);
+  return `${oneLine(file)}:${line}: ${label}: ${oneLine(message)}\n${dim(`  ${oneLine(cure)}`)}`;
 }

@@ -1,4 +1,5 @@
 import { answerQuestion, findQuestion, moveTask, pauseRun, stopEngine, stopRun } from '../../api/control.ts';
+import { attachPlanner } from '../../api/drafts.ts';
 import type { Follower } from '../../api/follower.ts';
 import { findInstance, liveInstances } from '../../api/instances.ts';
 import { findSubject } from '../../api/lookup.ts';
@@ -35,6 +36,7 @@ export async function stop(typed: string | undefined): Promise<void> {
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
   const project = await Project.open();
   if (!process.stdin.isTTY) throw new KliqueError('klique attach needs a terminal.', '');
+  if (options.plan === undefined && (await attachPlanner(project, address))) return;
   if (address !== undefined && findInstance(project, address)) await liveInstances(project);
   await (await prepareToAttach(findSubject(project, address, options.plan)))();
 }

@@ -1,0 +1,115 @@
+import { createInterface } from 'node:readline/promises';
+import { orderPlan, type Wish } from '../../api/draft-order.ts';
+import { Drafting, type Outcome, tasksJsonPath, untoldDrafts } from '../../api/drafts.ts';
+import { Project } from '../../api/project.ts';
+import { KliqueError, messageOf } from '../../errors.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import { count, indent } from '../../text/words.ts';
+import { confirm, hasTerminal } from '../consent.ts';
+import { dim, green, plain, print, printJson, red, yellow } from '../output.ts';
+import { renderFinding } from './plan-check.ts';
+
+const EXIT_CODES = { written: 0, failed: 1, cancelled: 130 };
+
+export async function create(options: Wish & { json?: boolean; yes?: boolean }): Promise<void> {
+  // With --json, standard output holds the result alone.
+  const tell = options.json ? (styled: string) => void process.stderr.write(`${styled}\n`) : print;
+  const project = await Project.open();
+  const { order, plan, needsConsent, warnings } = await orderPlan(project, options);
+  const { source, agent, notify } = order;
+  for (const warning of warnings) tell(yellow(warning));
+  const origin = source?.tasks.length ? `the ${count(source.tasks.length, 'task')} of ${source.name}` : source?.name;
+  tell(plain(`Writing ${plan}${origin ? ` from ${origin}` : ''}`));
+  tell(dim(`Agent: ${agent.command}`));
+  if (notify.command) tell(dim(`When it needs you: ${notify.command}`));
+  if (needsConsent && !options.yes && hasTerminal())
+    await confirm("The repository's config names some of these commands.");
+
+  const drafting = await Drafting.open(project, order);
+  let outcome: Outcome | null = null;
+  try {
+    outcome = await follow(drafting, tell, hasTerminal() && !options.json);
+    for (const draft of untoldDrafts(project, drafting.folder))
+      tell(yellow(`An earlier, interrupted planner left a draft: ${draft}`));
+    process.exitCode = EXIT_CODES[outcome.status];
+    const folder = drafting.folder.path();
+    if (options.json) printJson({ ...outcome, tasks_json: outcome.plan && tasksJsonPath(outcome.plan) }, 2);
+    else print(outcome.plan ? renderPlan(outcome, outcome.plan) : renderFailure(outcome, plan, folder));
+  } finally {
+    drafting.close(outcome);
+  }
+}
+
+async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk: boolean): Promise<Outcome> {
+  let isStopping = false;
+  const interrupt = () => {
+    // The engine clears up without this client too.
+    if (isStopping) process.exit(EXIT_CODES.cancelled);
+    isStopping = true;
+    tell(dim('Stopping the planner.'));
+    drafting.cancel();
+  };
+  process.on('SIGINT', interrupt);
+  let offer: Offer | null = null;
+  try {
+    for (let told = 0; ; ) {
+      const { news, asking, outcome, isOver } = await drafting.next();
+      if (offer && (offer.isTaken || news.length > told || !asking || isStopping)) {
+        offer.withdraw();
+        if (offer.isTaken) await drafting.attach().catch((error) => tell(red(messageOf(error))));
+        offer = null;
+        continue;
+      }
+      for (const line of news.slice(told)) tell(plain(line));
+      told = news.length;
+      if (isOver && outcome) return outcome;
+      if (isOver)
+        throw new KliqueError(
+          "klique's engine failed while the plan was written.",
+          `See ${drafting.folder.home.engineLog}`,
+          1,
+        );
+      if (asking && mayAsk && !isStopping) offer ??= offerToAttach(interrupt);
+    }
+  } finally {
+    offer?.withdraw();
+    process.off('SIGINT', interrupt);
+  }
+}
+
+interface Offer {
+  isTaken: boolean;
+  withdraw(): void;
+}
+
+function offerToAttach(interrupt: () => void): Offer {
+  const lines = createInterface({ input: process.stdin, output: process.stdout });
+  const offer = { isTaken: false, withdraw: () => lines.close() };
+  print('\x07Or press Enter to attach here.');
+  lines.on('SIGINT', interrupt).once('line', () => {
+    offer.isTaken = true;
+  });
+  return offer;
+}
+
+function renderPlan({ message, prs, findings }: Outcome, plan: string): string {
+  return [
+    ...(message ? [dim(indent(message))] : []),
+    ...findings.map((finding) => renderFinding({ ...finding, file: plan })),
+    green(`\nWrote ${plan} and its tasks.json. Neither is committed.`),
+    ...prs.map(({ id, title, tasks }) => plain(`  PR ${id}: ${title} (${count(tasks, 'task')})`)),
+    plain(`Read it, then build it with: klique run ${shellQuote(plan)}`),
+  ].join('\n');
+}
+
+function renderFailure({ status, message, draft, findings }: Outcome, plan: string, folder: string): string {
+  const lines = [(status === 'failed' ? red : plain)(`\n${message}`)];
+  if (draft) {
+    lines.push(
+      ...findings.map((finding) => renderFinding({ ...finding, file: draft })),
+      plain(`The draft is kept: ${draft}`),
+      plain(`Finish it by hand as ${plan}, or hand it back with: klique plan new --from ${shellQuote(draft)}`),
+    );
+  } else lines.push(plain('It left no plan.'));
+  return [...lines, dim(`The planner's briefs and output are in ${folder}`)].join('\n');
+}
