@@ -117,7 +117,7 @@ program
 program
   .command('attach')
   .description("enter an agent's pane; Ctrl-Q comes back")
-  .argument('[id]', "a task's id or an instance's title; by default the task that is under way")
+  .argument('[id]', `a task's id, an instance's title or "planner"; by default the task that is under way`)
   .addOption(planOption())
   .action(async (id, options) => (await import('./commands/steer.ts')).attach(id, options));
 
@@ -179,7 +179,7 @@ program
   .option('-y, --yes', "do not ask before running a pr_command from the repository's config")
   .action(async (kind, title, { message = null, yes }) => (await instances()).steer(title, { kind, message }, yes));
 
-const plan = program.command('plan').description('find and read plans');
+const plan = program.command('plan').description('find, read and write plans');
 plan
   .command('list')
   .description('list the plans that have tasks, newest first')
@@ -198,6 +198,18 @@ plan
   .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
   .option('--json', 'print JSON')
   .action(async (file, options) => (await import('./commands/plan-check.ts')).check(file, options));
+plan
+  .command('new')
+  .description('have an agent write docs/plans/<feature>/plan.md, or restructure an old plan into PR sections')
+  .argument('[idea...]', 'what to build')
+  .option('--from <file>', 'a design to plan from, or an old plan to restructure')
+  .option('--name <feature>', "the plan's folder (default: from the idea or the file)")
+  .option('-p, --program <command>', 'the agent to run, in place of default_program')
+  .option('-y, --yes', "do not ask before running commands from the repository's config")
+  .option('--json', 'print the result as JSON')
+  .action(async (words, options) =>
+    (await import('./commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
+  );
 
 program
   .command('recover')
