@@ -2,6 +2,7 @@ import { Turn } from './turn.ts';
 
 const ROLES = { Implement: 'implementer', 'Spec review of': 'spec-reviewer', 'Quality review of': 'quality-reviewer' };
 const HEADING = new RegExp(`^# (${Object.keys(ROLES).join('|')}) task (\\w+):`, 'm');
+const PLANNER = /^# Write the plan for /m;
 
 const USUAL = {
   implementer: async (turn) => {
@@ -14,7 +15,7 @@ const USUAL = {
 /**
  * A model that plays a script, and knows only what its requests tell it. The script's keys are those of the scripted
  * shell agent ("ROLE", "ROLE TASK", "ROLE TASK N" for the Nth turn), and each value is an async function of a Turn.
- * A conversation with no brief has the role "chat" and the task 0.
+ * A conversation with no brief has the role "chat" and the task 0, as a planner has.
  */
 export class ScriptedModel {
   constructor(script) {
@@ -54,10 +55,10 @@ export class ScriptedModel {
 
   begin(messages) {
     const prompts = messages.filter(({ from }) => from === 'user').map(({ text }) => text);
-    const brief = prompts.find((text) => HEADING.test(text));
+    const brief = prompts.find((text) => HEADING.test(text) || PLANNER.test(text));
     if (!brief && !this.script.chat) throw new Error(`No brief is in the conversation:\n${prompts.join('\n')}`);
     const [, heading, task = '0'] = HEADING.exec(brief) ?? [];
-    const role = ROLES[heading] ?? 'chat';
+    const role = ROLES[heading] ?? (brief ? 'planner' : 'chat');
     const count = this.turns.filter(({ name }) => name.startsWith(`${role} ${task} `)).length + 1;
     const name = `${role} ${task} ${count}`;
     const play = this.script[name] ?? this.script[`${role} ${task}`] ?? this.script[role];

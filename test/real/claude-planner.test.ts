@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { plan, task } from '../support/plans.ts';
+import { claudeBox } from './support/claude-box.ts';
+
+const GOOD = plan('## PR 1: First', task(1), '→ Open PR: "One"');
+
+test('a planner with no rights of its own reads the design, writes the plan, and fixes it in the same conversation', async () => {
+  const write = async (turn, text) => {
+    await turn.write(turn.find(/^Write the plan to `(.+?)`/m), text);
+    await turn.report('complete');
+  };
+  const { box, model } = await claudeBox({
+    plan: null,
+    settings: { permissions: { defaultMode: 'default' } },
+    // A dialog would fail the test, and not hang it.
+    config: { idle_timeout_seconds: 60 },
+    script: {
+      'planner 0 1': async (turn) => {
+        await turn.read(turn.find(/its copy at (.+)$/m));
+        await write(turn, plan(task(1)));
+      },
+      'planner 0 2': async (turn) => {
+        await turn.read(turn.find(/checked the plan in (.+) and found/));
+        await write(turn, GOOD);
+      },
+    },
+  });
+  box.write('../parts-design.md', '# Parts\n\nEach part is a file.\n');
+  await box.expectExit(0, 'plan', 'new', '--from', '../parts-design.md');
+
+  const [first, second] = model.turns;
+  expect(model.calls()).toEqual(['planner 0 1', 'planner 0 2']);
+  expect(first.results[0].text).toContain('Each part is a file.');
+  expect(second.prompt).toContain('The plan has no PR sections.');
+  expect(second.prompt).not.toContain('The form of the plan');
+  expect(box.read('docs/plans/parts/plan.md')).toBe(GOOD);
+  expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
