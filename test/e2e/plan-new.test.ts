@@ -56,14 +56,22 @@ test('findings go back until the plan is clean, and only the plan and its tasks.
 });
 
 test('an uncommitted flat plan is restructured beside itself, and a lost task goes back', async () => {
-  const box = plannerBox(`cp ${NEW} "$BOX/seen"; if [ $N = 1 ]; then put short; else put good; fi; complete`);
-  box.write(NEW, FLAT);
+  const box = plannerBox(
+    `cat ${NEW} docs/design.md > "$BOX/seen"; if [ $N = 1 ]; then put short; else put good; fi; complete`,
+  );
+  const old = plan('**Design:** [the design](../../design.md)', task(1), task(2));
+  box.write(NEW, old);
+  box.write('docs/design.md', 'Why.');
   box.write('docs/plans/parts/tasks.json', '{"tasks":[]}');
   const { stdout } = await box.expectExit(0, 'plan', 'new', '--from', NEW, '--json');
 
   expect(JSON.parse(stdout)).toMatchObject({ status: 'written', plan: 'docs/plans/parts-prs/plan.md', findings: [] });
   expect(briefOf(box, 2)).toContain('Task 2 of the old plan, "Part 2", is missing.');
-  expect([box.read('../seen'), box.read(NEW), box.read('docs/plans/parts-prs/plan.md')]).toEqual([FLAT, FLAT, GOOD]);
+  expect([box.read('../seen'), box.read(NEW), box.read('docs/plans/parts-prs/plan.md')]).toEqual([
+    `${old}Why.`,
+    old,
+    GOOD,
+  ]);
   expect(box.read('docs/plans/parts/tasks.json')).toBe('{"tasks":[]}');
   expect(readdirSync(box.home.path('drafts'))).toEqual([]);
 });

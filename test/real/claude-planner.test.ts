@@ -36,3 +36,12 @@ test('a planner with no rights of its own reads the design, writes the plan, and
   expect(box.read('docs/plans/parts/plan.md')).toBe(GOOD);
   expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
 });
+
+test('a trust dialog is told, and ends the wait when nobody answers it', async () => {
+  const { box, model } = await claudeBox({ plan: null, trusted: false, config: { idle_timeout_seconds: 15 } });
+  const { stdout } = await box.expectExit(1, 'plan', 'new', 'parts');
+
+  expect(stdout).toContain('asks whether to trust this repository. Answer it with: klique attach planner');
+  expect(stdout).toContain('and got no answer in 15 s');
+  expect([model.calls(), box.tmux('list-sessions')]).toEqual([[], '']);
+});
