@@ -1,3 +1,5 @@
+import type { Environment } from '../shell/environment.ts';
+
 /** What klique needs to know about one agent CLI. To add one, write a file like claude.ts and list it in adapters.ts. */
 export interface Adapter {
   name: string;
@@ -11,6 +13,18 @@ export interface Adapter {
   launch(request: LaunchRequest): Launch;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
   observe(seen: Observed): Turn;
+  /** What this one attempt used, without the earlier turns of a resumed conversation. It is asked once the agent is gone. */
+  usage?(record: AttemptRecord): Usage | null;
+  advice?: Advice;
+}
+
+/** What `klique init` and `klique doctor` tell about a CLI. */
+export interface Advice {
+  testedVersion: string;
+  /** Ways to let it work with nobody there, the safest first. */
+  unattended: { flags: string[]; allows: string; isBypass: boolean }[];
+  /** The cure when it would stop to ask whether to trust the checkout. Null when it would not, or there is no telling. */
+  trustProblem?(checkout: string, env: Environment): string | null;
 }
 
 export interface LaunchRequest {
@@ -19,6 +33,11 @@ export interface LaunchRequest {
   readOnly: boolean;
   /** The person's checkout, for a relative path among the flags. */
   checkout: string;
+  worktree: string;
+  /** The agent's environment, for finding its config. It holds secrets, so none of it may be written down. */
+  env: Environment;
+  /** Use its non-interactive mode. It then has no terminal, and exits when its turn ends. */
+  headless: boolean;
   /** The attempt's folder. */
   folder: string;
   /** The one folder outside the worktree that the agent may write to. It holds the report. */
@@ -45,12 +64,18 @@ export interface Launch {
   argv: string[];
   /** A file to give the program as standard input, instead of the terminal. */
   stdin: string | null;
+  /** More variables for it. */
+  env?: Environment;
+  /** A file with a prompt that can only be pasted. That is done once, when `observe` first says `ready`. */
+  paste?: string;
 }
 
 export interface Observed {
   /** The payloads of the attempt's hook events, oldest first. The agent can write these, so parse them. */
   events: readonly unknown[];
-  /** The visible text of the pane. Empty once the program has exited. */
+  /** When headless, the lines of its standard output that are JSON, parsed, oldest first. Otherwise null. */
+  output: readonly unknown[] | null;
+  /** The visible text of the pane. Empty once the program has exited, and when headless. */
   screen: string;
   /** How long the screen and the events have stayed the same. */
   stillMs: number;
@@ -68,10 +93,36 @@ export interface Turn {
     | { kind: 'ended' }
     /** A dialog waits for the person. `what` completes "The agent ...", as in "asks whether to trust the folder". */
     | { kind: 'dialog'; what: string }
-    /** The turn broke off, as on an API error. */
-    | { kind: 'failed'; why: string };
+    /** It was launched with `paste`, has had no prompt yet, and would take one now. */
+    | { kind: 'ready' }
+    | Failure;
   /** The conversation's id, once there is one that can be resumed. */
   session: string | null;
   /** What the person typed to the agent, or null when the CLI cannot tell. */
   typed: string[] | null;
+}
+
+/** The turn broke off. `why` completes "The agent ...". The rest comes from structured fields, and never from prose. */
+export interface Failure {
+  kind: 'failed';
+  why: string;
+  /** A usage or rate limit; a fault of the API or the network that may pass; a refused login. Unset for anything else. */
+  cause?: 'limit' | 'api' | 'login';
+  /** When the limit ends, in milliseconds since 1970, if the CLI says. */
+  resetMs?: number;
+}
+
+export interface AttemptRecord extends Pick<Observed, 'events' | 'output'> {
+  /** The attempt's folder. */
+  folder: string;
+  startedMs: number;
+}
+
+export interface Usage {
+  /** Without those that were read from a cache. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /** Null when the CLI gives no cost. */
+  usd: number | null;
 }

@@ -1,6 +1,7 @@
 import {
   closeSync,
   constants,
+  copyFileSync,
   existsSync,
   mkdirSync,
   openSync,
@@ -18,8 +19,11 @@ import { basicEnvironment, type Environment } from '../shell/environment.ts';
 import { exec } from '../shell/exec.ts';
 import { readIfPresent } from '../shell/files.ts';
 import { shellJoin, shellQuote } from '../text/shell-quote.ts';
-import type { Launch } from './adapter.ts';
+import type { Launch, Observed, Turn } from './adapter.ts';
+import { adapterNamed } from './adapters.ts';
+import { ERRORS_FILE, OUTPUT_FILE } from './headless.ts';
 import { EVENT_PREFIX, MAX_REPORT_BYTES, REPORT_FILE } from './inbox.ts';
+import { JsonLines } from './json-lines.ts';
 
 const HAND_OVER_MS = 30_000;
 
@@ -33,11 +37,13 @@ export class Attempt {
   readonly inbox: string;
   readonly reportPath: string;
   private readonly events = new Map<string, unknown>();
+  private readonly output: JsonLines;
 
   constructor(readonly folder: string) {
     this.name = basename(folder);
     this.inbox = this.path('inbox');
     this.reportPath = join(this.inbox, REPORT_FILE);
+    this.output = new JsonLines(this.path(OUTPUT_FILE));
     mkdirSync(this.inbox, { recursive: true, mode: 0o700 });
   }
 
@@ -60,17 +66,26 @@ export class Attempt {
   }
 
   /** Writes the script that the pane runs, and returns its argv. It waits for `handOver`. */
-  async writeLauncher({ argv, stdin }: Launch, worktree: string, adapter: string): Promise<string[]> {
+  async writeLauncher(
+    { argv, stdin, paste }: Launch,
+    worktree: string,
+    adapter: string,
+    isHeadless: boolean,
+  ): Promise<string[]> {
     writeFileSync(this.path('adapter'), adapter);
-    for (const leftover of ['environment', 'exit']) rmSync(this.path(leftover), { force: true });
+    if (paste) copyFileSync(paste, this.path('unpasted'));
+    for (const leftover of ['environment', 'exit', OUTPUT_FILE]) rmSync(this.path(leftover), { force: true });
     const { code, stderr } = await exec('mkfifo', ['-m', '600', this.path('environment')], { env: basicEnvironment() });
     if (code !== 0)
       throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
     const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, ...argv]);
+    const [output, errors] = [OUTPUT_FILE, ERRORS_FILE].map((name) => shellQuote(this.path(name)));
+    // Descriptor 3 tells that the launcher lives, so nothing that it starts may keep it.
+    const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `> ${output} 2> ${errors} 3<&-`];
     const script = [
       // The launcher outlives a Ctrl-C or a SIGTERM, to record how the agent ended.
       'trap : INT QUIT TERM',
-      `env -i "TERM=$TERM" ${command}${stdin ? ` < ${shellQuote(stdin)}` : ''}`,
+      [`env -i "TERM=$TERM" ${command}`, ...redirects].filter(Boolean).join(' '),
       `echo $? > ${shellQuote(this.path('exit'))}`,
     ];
     writeFileSync(this.path('launch.sh'), `${script.join('\n')}\n`);
@@ -93,6 +108,22 @@ export class Attempt {
       closeSync(fifo);
       rmSync(this.path('environment'), { force: true });
     }
+  }
+
+  observe(seen: Omit<Observed, 'events' | 'output'>): Turn {
+    return adapterNamed(this.adapter).observe({ ...seen, events: this.readEvents(), output: this.readOutput() });
+  }
+
+  /** The prompt that still has to be pasted. It is given only once, since a second paste could double it. */
+  takePaste(): string | null {
+    const text = readIfPresent(this.path('unpasted'));
+    rmSync(this.path('unpasted'), { force: true });
+    return text;
+  }
+
+  /** Null unless it is headless. */
+  readOutput(): unknown[] | null {
+    return this.output.read();
   }
 
   /** The payloads of the hooks so far, oldest first. Each file is read once. */
@@ -124,5 +155,5 @@ async function whenReady(deadline: number, use: () => number): Promise<number> {
       await sleep(1);
     }
   }
-  throw new KliqueError("The agent's tmux pane did not start within 30 s.", '', 1);
+  throw new KliqueError("The agent's launcher did not start within 30 s.", '', 1);
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../errors.ts';
+import { runEnvironment } from '../shell/environment.ts';
 import { HistoryReader } from '../store/history.ts';
 import type { Home } from '../store/layout.ts';
 import { StateFile } from '../store/state-file.ts';
@@ -112,5 +113,8 @@ export class Follower {
     this.isLost = false;
     this.isStale = true;
     this.listen();
+    if (!new StateFile(this.home).run(this.plan)?.flags.headless) return;
+    // If this engine dies too, the next reconnection tries again.
+    await this.connection.request('lend', { plan: this.plan, env: runEnvironment() }).catch(() => null);
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Headless } from '../agents/headless.ts';
 import { loadConfig } from '../config/load.ts';
 import { DEFAULTS } from '../config/schema.ts';
 import { KliqueError } from '../errors.ts';
@@ -30,6 +31,9 @@ export async function previewOf(
   subject: Subject,
   { width, height, hasColour, scrollback }: PreviewRequest,
 ): Promise<string | null> {
+  const headless = headlessOf(subject);
+  const pane = await headless?.pane();
+  if (headless) return pane ? headless.scrollback(pane) : null;
   const session = sessionOf(subject);
   const seen = await session?.look(hasColour, scrollback);
   if (!session || !seen) return null;
@@ -64,6 +68,8 @@ export function lastOutputOf(subject: Subject): string | null {
 export async function prepareToAttach(subject: Subject): Promise<() => Promise<void>> {
   const key = detachKeyOf(subject);
   const name = subject.kind === 'task' ? `Task ${subject.task.address}` : `"${subject.instance.title}"`;
+  if (headlessOf(subject))
+    throw new KliqueError(`${name} runs headless, so it has no pane.`, 'klique log shows what it does.', 1);
   const session = sessionOf(subject);
   if (session && subject.kind === 'task') await visitIfAtGate(subject, session);
   if (!session || !(await session.pane())) throw new KliqueError(`${name} has no agent now.`, '', 1);
@@ -95,6 +101,11 @@ async function visitIfAtGate({ project, plan, stored }: TaskSubject, session: Se
   } finally {
     follower.close();
   }
+}
+
+function headlessOf(subject: Subject): Headless | null {
+  const stored = subject.kind === 'task' ? subject.stored : undefined;
+  return stored?.run.flags.headless ? new Headless(subject.project.home.run(stored.run.id, stored.task.key)) : null;
 }
 
 function sessionOf(subject: Subject): Session | null {

@@ -53,6 +53,8 @@ export const METHODS = {
       problems: z.array(z.string()),
     }),
   },
+  /** Gives a run the environment that it has lost. */
+  lend: { params: z.object({ plan, env }), result: z.object({}) },
   sync: { params: z.object({ plan, env }), result: receipt },
   /** `after` is null when there is nothing to fix. */
   fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },

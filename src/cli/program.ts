@@ -43,6 +43,7 @@ program
   .addOption(new Option('--after-pr <mode>', 'what follows a pull request').choices(['ask', 'stop', 'continue']))
   .option('-y, --yes', 'start without asking, take the proposed branch names, and pass the gates')
   .option('--fresh', "forget this plan's finished or stopped run, and start a new one")
+  .option('--headless', "use the agents' non-interactive modes, with no tmux")
   .option('--detach', 'leave the run going in the background')
   .option('--json', 'print one event a line')
   .action(async (plan, options) =>

@@ -16,6 +16,7 @@ import { Scheduler } from './scheduler.ts';
 import { Sources } from './sources.ts';
 
 const RELOAD_MS = 500;
+const LEND_MS = 10_000;
 
 /** The loop: apply an event, save, then start what should be under way. Recovery is that same loop. */
 export class Engine extends EventEmitter<{ changed: [] }> {
@@ -43,7 +44,13 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     for (const [plan, run] of Object.entries(this.state.plans)) {
       const env = await this.environments.adopt(run.id);
       const needsOne = run.mode === 'running' || run.finishing.length > 0;
-      if (!env && needsOne) this.dispatch(plan, { type: 'paused', why: 'environment_lost' });
+      const pause = () => {
+        if (this.state.plans[plan] && !this.environments.get(run.id))
+          this.dispatch(plan, { type: 'paused', why: 'environment_lost' });
+      };
+      // A client that is following a headless run brings its environment back.
+      if (!env && needsOne && run.flags.headless) setTimeout(pause, LEND_MS);
+      else if (!env && needsOne) pause();
       this.reload(plan);
     }
     await this.instances.start();

@@ -21,9 +21,12 @@ export class Environments {
     return this.byRun.get(runId);
   }
 
-  async set(runId: string, env: Environment): Promise<void> {
-    await this.ensureHeld();
-    await this.tmux.hold(runId, env);
+  /** A headless run's is only here, so after a crash a client has to bring it again. */
+  async set(runId: string, env: Environment, isHeadless = false): Promise<void> {
+    if (!isHeadless) {
+      await this.ensureHeld();
+      await this.tmux.hold(runId, env);
+    }
     this.byRun.set(runId, env);
   }
 

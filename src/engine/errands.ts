@@ -114,8 +114,8 @@ function requireRun(engine: Engine, plan: string): Run {
 }
 
 async function send(engine: Engine, plan: string, env: Environment, action: Action): Promise<number> {
-  const { id } = requireRun(engine, plan);
-  await engine.environments.set(id, env);
+  const { id, flags } = requireRun(engine, plan);
+  await engine.environments.set(id, env, flags.headless);
   try {
     const after = engine.dispatch(plan, action);
     // A finished run has not been following its plan and its config.

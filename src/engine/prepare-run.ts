@@ -8,6 +8,7 @@ import { withoutCredentials } from '../forges/address.ts';
 import { requireIdentity, resolveBase } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { readRemotes } from '../git/remote.ts';
+import { basicEnvironment, findProgram } from '../shell/environment.ts';
 import { outlineOf } from '../store/outline.ts';
 import { planName } from '../store/plan-name.ts';
 import { planContext, topicOfPlan, trackedDeliveriesOf } from '../store/reading.ts';
@@ -44,14 +45,16 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   const tasks = outlineOf(file.plan);
   const deliveries = trackedDeliveriesOf(file, repo);
   const earlier = known && new EarlierRun(known, request, tasks);
-  const { yes, open_pr, ...kept } = earlier?.flags ?? {};
+  const { yes, open_pr, headless, ...kept } = earlier?.flags ?? {};
   const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
   const resumed = (await earlier?.goesOn(git, currentBase)) ? known : undefined;
+  const lacksTmux = !findProgram('tmux', basicEnvironment(), '/');
   // A new run is one that the person has not said yes to.
   const flags = {
     ...kept,
     ...(resumed && yes && { yes }),
     ...(resumed && open_pr && { open_pr }),
+    ...(((resumed && headless) || lacksTmux) && { headless: true }),
     ...readAsFlags(readAs),
     ...request.flags,
   };
@@ -84,6 +87,11 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
     auto_gate: settings.tracking_file && (await saysAuto(git, names.topic, inGit.branches)),
     worktrees: join(engine.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
     remarks: [
+      ...(lacksTmux && !request.flags.headless
+        ? [
+            'tmux is not installed, so the agents run headless: you cannot attach to them, and they cannot ask for permission.',
+          ]
+        : []),
       ...inGit.remarks,
       ...(carried?.remarks ?? []),
       ...(await remarksOn(git, { file, name: names.name, base, remote: used?.pr ?? null, warnings })),

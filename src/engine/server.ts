@@ -86,9 +86,12 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
       return reply;
     });
 
-  const act = async (plan: string, env: Environment | null, action: Action) => {
+  const lend = async (plan: string, env: Environment | null) => {
     const run = engine.unfinished[plan];
-    if (run && env && !engine.environments.get(run.id)) await engine.environments.set(run.id, env);
+    if (run && env && !engine.environments.get(run.id)) await engine.environments.set(run.id, env, run.flags.headless);
+  };
+  const act = async (plan: string, env: Environment | null, action: Action) => {
+    await lend(plan, env);
     engine.reload(plan);
     return { after: engine.dispatch(plan, action) };
   };
@@ -99,6 +102,11 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
     return {};
   });
   add('run', async (params) => ({ after: await startRun(engine, params) }));
+  add('lend', async ({ plan, env }) => {
+    await lend(plan, env);
+    engine.schedule();
+    return {};
+  });
   add('preview', (params) => previewRun(engine, params));
   add('sync', async (params) => ({ after: await requestSync(engine, params) }));
   // It waits for the forge, which must hold up no other request.

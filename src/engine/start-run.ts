@@ -12,7 +12,7 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
   const known = engine.run(plan);
   const { id, file, action } = await prepareRun(engine, request, (look) => look());
   try {
-    await engine.environments.set(id, env);
+    await engine.environments.set(id, env, action.flags.headless);
     const after = engine.dispatch(plan, action);
     engine.sources.keep(id, file);
     return after;

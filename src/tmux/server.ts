@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
 import { basicEnvironment, type Environment } from '../shell/environment.ts';
@@ -67,6 +67,8 @@ export class TmuxServer {
 
   /** The output, or null when there is no such server, session or pane. */
   async ask(...commands: Command[]): Promise<string | null> {
+    // So that a machine without tmux needs none to learn that.
+    if (!existsSync(this.socket)) return null;
     const { code, stdout } = await this.exec(joinCommands(commands));
     return code === 0 ? stdout : null;
   }

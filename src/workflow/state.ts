@@ -305,6 +305,7 @@ export const flagsSchema = z
     open_pr: z.boolean(),
     draft: z.boolean(),
     after_pr: afterPr,
+    headless: z.boolean(),
     items: z.boolean(),
     optional: z.boolean(),
   })

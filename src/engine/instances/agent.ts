@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { adapterNamed } from '../../agents/adapters.ts';
 import { Attempt } from '../../agents/attempt.ts';
+import { launchAgent } from '../../agents/launch.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
@@ -134,30 +135,27 @@ async function launch(job: InstanceJob): Promise<void> {
   const attempt = new Attempt(launchFolder(home, instance));
   const briefPath = !hasRun && existsSync(promptPath(home, instance)) ? attempt.path('brief.md') : null;
   if (briefPath) copyFileSync(promptPath(home, instance), briefPath);
-  const command = adapterNamed(agent.adapter).launch({
-    argv: agent.argv,
-    readOnly: false,
-    isAdHoc: true,
-    autoyes: instance.autoyes,
-    checkout: instance.repo,
-    folder: attempt.folder,
-    inbox: attempt.inbox,
-    readable: [],
-    briefPath,
-    followUpPath: null,
-    bin: home.bin,
-    resume: instance.session,
-  });
-  const launcher = await attempt.writeLauncher(command, job.worktree, agent.adapter);
-  await engine.environments.set(AD_HOC, job.env);
-  await session.spawn(launcher, attempt.name, instance.title);
-  await attempt.handOver({
-    ...job.env,
-    ...agent.env,
-    ...(briefPath && { KLIQUE_BRIEF: briefPath }),
-    KLIQUE_REPORT: attempt.reportPath,
-    KLIQUE_BIN: home.bin,
-    [MARK_VARIABLE]: instance.id,
+  await launchAgent({
+    attempt,
+    agent,
+    host: session,
+    title: instance.title,
+    request: {
+      readOnly: false,
+      isAdHoc: true,
+      autoyes: instance.autoyes,
+      checkout: instance.repo,
+      worktree: job.worktree,
+      env: job.env,
+      headless: false,
+      readable: [],
+      briefPath,
+      followUpPath: null,
+      bin: home.bin,
+      resume: instance.session,
+    },
+    variables: { ...(briefPath && { KLIQUE_BRIEF: briefPath }), [MARK_VARIABLE]: instance.id },
+    beforeSpawn: () => engine.environments.set(AD_HOC, job.env),
   });
   for (
     const deadline = performance.now() + LISTEN_MS;

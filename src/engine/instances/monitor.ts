@@ -1,8 +1,9 @@
+import { pastePrompt } from '../../agents/launch.ts';
 import { Git } from '../../git/git.ts';
 import { countLines, currentTree } from '../../git/work-tree.ts';
 import { basicEnvironment } from '../../shell/environment.ts';
 import { type Activity, type Instance, launchFolder, readActivities, writeActivities } from '../../store/instances.ts';
-import { allPanes, instanceSessionName, type Pane, screensOf } from '../../tmux/session.ts';
+import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '../../tmux/session.ts';
 import type { Engine } from '../engine.ts';
 import { AD_HOC } from '../environments.ts';
 import { notify } from '../notify.ts';
@@ -116,7 +117,7 @@ export class Monitor {
         batch.map(({ pane }) => pane),
       );
       for (const [index, { instance, pane }] of screens ? batch.entries() : [])
-        if (this.isCurrent(instance)) this.sawScreen(instance, screens?.[index] ?? '', pane);
+        if (this.isCurrent(instance)) await this.sawScreen(instance, screens?.[index] ?? '', pane);
     }
   }
 
@@ -135,9 +136,13 @@ export class Monitor {
     this.saw(instance, { status: 'exited', detail }, lost);
   }
 
-  private sawScreen(instance: Instance, screen: string, { size }: Pane): void {
-    const status = this.sightOf(instance).see(screen, size);
+  private async sawScreen(instance: Instance, screen: string, pane: Pane): Promise<void> {
+    const sight = this.sightOf(instance);
+    const status = sight.see(screen, pane.size);
     if (status) this.saw(instance, status, false);
+    const session = new Session(this.engine.tmux, instanceSessionName(instance.id));
+    // The pane may have gone meanwhile, which the next look finds.
+    if (sight.isReady) await pastePrompt(sight.attempt, session, pane).catch(() => null);
   }
 
   private saw(instance: Instance, status: Status, lost: boolean): void {

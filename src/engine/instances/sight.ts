@@ -16,6 +16,9 @@ export type Status = Pick<Activity, 'status' | 'detail'>;
 /** What has been seen of one launch of an instance's agent. */
 export class Sight {
   readonly attempt: Attempt;
+  /** It waits for its first prompt to be pasted. */
+  isReady = false;
+  private hasIdled = false;
   private stamp = '';
   private stampedAt = 0;
   private lookedAt = 0;
@@ -32,7 +35,12 @@ export class Sight {
 
   /** An agent with hooks has started once the first has fired. Until then a paste would be lost. */
   get isListening(): boolean {
-    return !adapterNamed(this.attempt.adapter).hasHooks || this.eventCount > 0 || this.attempt.readEvents().length > 0;
+    return (
+      !adapterNamed(this.attempt.adapter).hasHooks ||
+      this.hasIdled ||
+      this.eventCount > 0 ||
+      this.attempt.readEvents().length > 0
+    );
   }
 
   /** It ended on a signal that asks a program to go, as a shutdown or klique itself sends. */
@@ -72,7 +80,11 @@ export class Sight {
     [this.screen, this.eventCount] = [screen, events.length];
 
     const stillMs = now - this.changedAt;
-    const status = this.statusOf(this.observe(screen, stillMs, now - this.eventAt), stillMs);
+    const turn = this.observe(screen, stillMs, now - this.eventAt);
+    this.isReady = turn.state.kind === 'ready';
+    // Some CLIs fire no hook before their first prompt.
+    this.hasIdled ||= turn.state.kind === 'ended';
+    const status = this.statusOf(turn, stillMs);
     return status.status === 'running' && this.changedAt === this.firstAt ? null : status;
   }
 
@@ -86,8 +98,7 @@ export class Sight {
   private observe(screen: string, stillMs: number, sinceEventMs: number): Turn {
     const { attempt } = this;
     const prompted = existsSync(attempt.path('brief.md'));
-    return adapterNamed(attempt.adapter).observe({
-      events: attempt.readEvents(),
+    return attempt.observe({
       screen,
       stillMs,
       sinceEventMs,
@@ -99,7 +110,7 @@ export class Sight {
   private statusOf({ state }: Turn, stillMs: number): Status {
     if (state.kind === 'dialog') return { status: 'needs you', detail: state.what };
     if (state.kind === 'failed') return { status: 'ready', detail: state.why };
-    const isAtWork = state.kind === 'working' && (stillMs < STILL_MS || !this.isListening);
+    const isAtWork = this.isReady || (state.kind === 'working' && (stillMs < STILL_MS || !this.isListening));
     return { status: isAtWork ? 'running' : 'ready', detail: null };
   }
 }

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { adapterNamed } from '../../agents/adapters.ts';
 import { Attempt } from '../../agents/attempt.ts';
+import { launchAgent } from '../../agents/launch.ts';
 import { makeBrief } from '../../briefs/brief.ts';
 import { MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -11,6 +11,7 @@ import { gatherBriefInput } from './brief-input.ts';
 import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, markOf, type TaskOp } from './op.ts';
 import { markStarted } from './progress.ts';
+import { PROGRAM_FILE } from './spent.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
 
@@ -46,35 +47,34 @@ async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<vo
   const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
   const brief = makeBrief(await gatherBriefInput(op, step, attempt));
   writeFileSync(briefPath, brief.whole);
+  writeFileSync(attempt.path(PROGRAM_FILE), agent.command);
   if (step.session) writeFileSync(followUpPath, brief.followUp);
 
-  const command = adapterNamed(agent.adapter).launch({
-    argv: agent.argv,
-    readOnly: step.role !== 'implementer' && step.role !== 'verifier',
-    checkout: run.repo,
-    folder: attempt.folder,
-    inbox: attempt.inbox,
-    readable: [home.run(run.id)],
-    briefPath,
-    // A person who has come to talk speaks first.
-    followUpPath: step.restart?.kind === 'visit' ? null : followUpPath,
-    isAdHoc: false,
-    autoyes: false,
-    bin: home.bin,
-    resume: step.session,
-  });
-  const launcher = await attempt.writeLauncher(command, task.work.worktree, agent.adapter);
-  if (!(await session.pane())) await op.ensureTmux();
-  op.abort.throwIfAborted();
-  await session.spawn(launcher, attempt.name, `${ROLE_NAMES[step.role]} of ${nameOf(task)}`);
-  await attempt.handOver({
-    ...op.env,
-    ...agent.env,
-    KLIQUE_ROLE: step.role,
-    KLIQUE_TASK: task.id,
-    KLIQUE_BRIEF: briefPath,
-    KLIQUE_REPORT: attempt.reportPath,
-    KLIQUE_BIN: home.bin,
-    [MARK_VARIABLE]: markOf(op),
+  const headless = run.flags.headless ?? false;
+  await launchAgent({
+    attempt,
+    agent,
+    host: session,
+    title: `${ROLE_NAMES[step.role]} of ${nameOf(task)}`,
+    request: {
+      readOnly: step.role !== 'implementer' && step.role !== 'verifier',
+      checkout: run.repo,
+      worktree: op.worktree,
+      env: op.env,
+      headless,
+      readable: [home.run(run.id)],
+      briefPath,
+      // A person who has come to talk speaks first.
+      followUpPath: step.restart?.kind === 'visit' ? null : followUpPath,
+      isAdHoc: false,
+      autoyes: false,
+      bin: home.bin,
+      resume: step.session,
+    },
+    variables: { KLIQUE_ROLE: step.role, KLIQUE_TASK: task.id, KLIQUE_BRIEF: briefPath, [MARK_VARIABLE]: markOf(op) },
+    async beforeSpawn() {
+      if (!headless && !(await session.pane())) await op.ensureTmux();
+      op.abort.throwIfAborted();
+    },
   });
 }

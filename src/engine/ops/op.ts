@@ -1,7 +1,7 @@
 import { extraPlanTask } from '../../briefs/extra-task.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
 import type { PlanFile } from '../../store/plan-files.ts';
-import type { Session } from '../../tmux/session.ts';
+import type { Host } from '../../tmux/session.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
 import type { Result } from '../../workflow/events.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
@@ -15,7 +15,7 @@ export interface Op extends Site {
   task: ActiveTask | null;
   /** The task's key, or the like for the delivery. It names their folder and their session. */
   key: string;
-  session: Session;
+  session: Host;
   source(): PlanFile;
   ensureTmux(): Promise<void>;
   otherRuns(): Run[];

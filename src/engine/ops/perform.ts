@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import { basename } from 'node:path';
+import { Headless } from '../../agents/headless.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { slug } from '../../text/words.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
@@ -83,7 +84,9 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
       repo: run.repo,
       timeoutMs: run.settings.command_timeout_seconds * 1000,
       branch: place.delivery.branch,
-      session: new Session(engine.tmux, sessionName(run.id, key)),
+      session: run.flags.headless
+        ? new Headless(engine.home.run(run.id, key))
+        : new Session(engine.tmux, sessionName(run.id, key)),
       folder: engine.home.run(run.id, key, name),
       lock,
       abort,

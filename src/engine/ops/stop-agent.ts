@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { endProcesses } from '../../shell/processes.ts';
 import { markOf, type Op } from './op.ts';
+import { countSpent } from './spent.ts';
 
 /** Ends every process of the task's agent and checks, and keeps what its pane showed. The session stays. */
 export async function stopAgent(op: Op): Promise<void> {
@@ -12,4 +13,5 @@ export async function stopAgent(op: Op): Promise<void> {
     writeFileSync(join(folder, 'output.txt'), `${await op.session.scrollback(pane)}\n`);
   }
   await endProcesses(markOf(op), pane && !pane.isDead ? pane.pid : null);
+  countSpent(op);
 }

@@ -1,8 +1,9 @@
 import { existsSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Turn } from '../../agents/adapter.ts';
+import type { Failure, Turn } from '../../agents/adapter.ts';
 import { adapterNamed } from '../../agents/adapters.ts';
 import type { Attempt } from '../../agents/attempt.ts';
+import { pastePrompt } from '../../agents/launch.ts';
 import { readReport } from '../../agents/report.ts';
 import { fenced } from '../../briefs/markdown.ts';
 import { isSettled, readHead } from '../../git/head.ts';
@@ -56,6 +57,8 @@ class AgentWatcher {
   private size: string | undefined;
   private hasSeenActivity = false;
   private stillMs = 0;
+  private life: string | null = null;
+  private idleMs = 0;
   private eventCount = 0;
   private sinceEventMs = 0;
   private detachedMs = 0;
@@ -92,7 +95,13 @@ class AgentWatcher {
     const { stillMs, sinceEventMs } = this;
     const isVisit = step.restart?.kind === 'visit';
     const prompted = !(isVisit && step.session);
-    const turn = adapterNamed(attempt.adapter).observe({ events, screen, stillMs, sinceEventMs, reported, prompted });
+    const isHeadless = op.run.flags.headless ?? false;
+    const turn = attempt.observe({ screen: isHeadless ? '' : screen, stillMs, sinceEventMs, reported, prompted });
+    if (isAlive && turn.state.kind === 'ready') await pastePrompt(attempt, op.session, pane);
+    this.passIdleTime(
+      !isHeadless && adapterNamed(attempt.adapter).hasHooks ? `${events.length} ${withoutSpinners(screen)}` : null,
+      elapsedMs,
+    );
     const held = pane !== null && (await this.isHeld(pane, turn, elapsedMs));
 
     if (isVisit && step.session && exitCode === 1 && events.length === 0) {
@@ -112,8 +121,15 @@ class AgentWatcher {
     }
 
     const failedToResume =
-      !isAlive && exitCode !== 0 && step.session !== null && turn.typed?.length === 0 && !turn.session;
-    let standing = isAlive ? this.whileAlive(turn.state, screen) : await this.afterExit(pane, exitCode, failedToResume);
+      !isAlive &&
+      exitCode !== 0 &&
+      step.session !== null &&
+      !(turn.state.kind === 'failed' && turn.state.cause) &&
+      turn.typed?.length === 0 &&
+      !turn.session;
+    let standing = isAlive
+      ? this.whileAlive(turn.state, isHeadless ? await op.session.scrollback(pane) : screen)
+      : await this.afterExit(turn.state, pane, exitCode, failedToResume);
     if (held && standing.kind !== 'working' && standing.kind !== 'dialog') {
       standing = this.last && this.last.standing.kind !== 'dialog' ? this.last.standing : WORKING;
     } else if (
@@ -137,6 +153,12 @@ class AgentWatcher {
     return elapsedMs;
   }
 
+  /** With no `life` of its own, any change counts. */
+  private passIdleTime(life: string | null, elapsedMs: number): void {
+    this.idleMs = life === null ? this.stillMs : life === this.life ? this.idleMs + elapsedMs : 0;
+    this.life = life;
+  }
+
   private async isHeld(pane: Pane, turn: Turn, elapsedMs: number): Promise<boolean> {
     this.detachedMs = pane.wasTypedIn && !pane.isAttached ? this.detachedMs + elapsedMs : 0;
     if (this.detachedMs < DETACH_MS) return pane.wasTypedIn;
@@ -152,6 +174,9 @@ class AgentWatcher {
 
   private whileAlive(state: Turn['state'], screen: string): Standing {
     const idleMs = this.op.run.settings.idle_timeout_seconds * 1000;
+    // It is about to exit, and its last lines say what it has used.
+    const isLeaving = this.op.run.flags.headless && state.kind !== 'working' && this.stillMs < SETTLE_MS;
+    if (isLeaving) return WORKING;
     switch (state.kind) {
       case 'ended':
         return this.fromReport() ?? { kind: 'silent', problem: null };
@@ -159,18 +184,27 @@ class AgentWatcher {
         return state;
       case 'failed': {
         const report = this.fromReport();
-        return report?.kind === 'reported' ? report : stuck(state.why, screen);
+        return report?.kind === 'reported' ? report : failed(state, screen);
       }
+      case 'ready':
       case 'working':
-        return this.stillMs < idleMs ? WORKING : stuck(`has shown no activity for ${duration(idleMs)}`, screen);
+        return this.idleMs < idleMs ? WORKING : stuck(`has shown no activity for ${duration(idleMs)}`, screen);
     }
   }
 
-  private async afterExit(pane: Pane | null, exitCode: number | null, failedToResume: boolean): Promise<Standing> {
+  private async afterExit(
+    state: Turn['state'],
+    pane: Pane | null,
+    exitCode: number | null,
+    failedToResume: boolean,
+  ): Promise<Standing> {
     const report = this.fromReport();
     if (report?.kind === 'reported') return report;
+    if (state.kind === 'failed' && !failedToResume)
+      return failed(state, pane ? await this.op.session.scrollback(pane) : '');
     if (exitCode === 0) return report ?? { kind: 'silent', problem: null };
-    if (!pane && exitCode === null) return { kind: 'lost', what: 'lost its tmux session' };
+    if (!pane && exitCode === null)
+      return { kind: 'lost', what: this.op.run.flags.headless ? 'is gone' : 'lost its tmux session' };
     if (failedToResume) return { kind: 'lost', what: 'could not resume its conversation' };
     // tmux may not have read the last of its output yet.
     if (pane && !pane.isDead && this.stillMs < SETTLE_MS) return this.last?.standing ?? WORKING;
@@ -214,6 +248,15 @@ class AgentWatcher {
 
 export function stuck(what: string, screen: string): Extract<Standing, { kind: 'stuck' }> {
   return { kind: 'stuck', what, screen: clip(lastLines(screen.replace(/\n\s*\n/g, '\n'), 12), 2000) };
+}
+
+function failed({ why }: Failure, screen: string): Standing {
+  return stuck(why, screen);
+}
+
+/** The agent CLIs keep a spinner and a timer going while they hang. */
+function withoutSpinners(screen: string): string {
+  return screen.replace(/^.*(?:\b\d+[smh]\b|esc to|…).*$/gim, '').replace(/\P{L}/gu, '');
 }
 
 export function howItDied(exitCode: number | null): string {

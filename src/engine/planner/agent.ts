@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { adapterNamed } from '../../agents/adapters.ts';
 import { Attempt } from '../../agents/attempt.ts';
+import { launchAgent } from '../../agents/launch.ts';
 import { plannerBrief } from '../../briefs/planner.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import { PLANS_FOLDER } from '../../store/discovery.ts';
@@ -50,33 +50,31 @@ async function launch(job: PlannerJob, attempt: Attempt): Promise<void> {
   writeFileSync(briefPath, brief.whole);
   if (resume) writeFileSync(followUpPath, brief.followUp);
 
-  const command = adapterNamed(agent.adapter).launch({
-    argv: agent.argv,
-    briefPath,
-    followUpPath,
-    bin,
-    resume,
-    checkout: order.repo,
-    folder: attempt.folder,
-    inbox: attempt.inbox,
-    readOnly: false,
-    isAdHoc: false,
-    autoyes: false,
-    readable: [folder.path()],
-    writable: [join(worktree, PLANS_FOLDER)],
-  });
-  const launcher = await attempt.writeLauncher(command, worktree, agent.adapter);
-  await job.ensureTmux();
-  job.abort.throwIfAborted();
-  await job.session.spawn(launcher, attempt.name, `planner of ${feature}`);
-  await attempt.handOver({
-    ...job.env,
-    ...agent.env,
-    KLIQUE_ROLE: 'planner',
-    KLIQUE_BRIEF: briefPath,
-    KLIQUE_REPORT: reportPath,
-    KLIQUE_BIN: bin,
-    [MARK_VARIABLE]: folder.key,
+  await launchAgent({
+    attempt,
+    agent,
+    host: job.session,
+    title: `planner of ${feature}`,
+    request: {
+      briefPath,
+      followUpPath,
+      bin,
+      resume,
+      checkout: order.repo,
+      worktree,
+      env: job.env,
+      headless: false,
+      readOnly: false,
+      isAdHoc: false,
+      autoyes: false,
+      readable: [folder.path()],
+      writable: [join(worktree, PLANS_FOLDER)],
+    },
+    variables: { KLIQUE_ROLE: 'planner', KLIQUE_BRIEF: briefPath, [MARK_VARIABLE]: folder.key },
+    async beforeSpawn() {
+      await job.ensureTmux();
+      job.abort.throwIfAborted();
+    },
   });
   if (progress.attempt === 1) job.save({}, 'The planner is at work. To watch it: klique attach planner');
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Turn } from '../../agents/adapter.ts';
-import { adapterNamed } from '../../agents/adapters.ts';
 import type { Attempt } from '../../agents/attempt.ts';
+import { pastePrompt } from '../../agents/launch.ts';
 import { readReport } from '../../agents/report.ts';
 import { planPathOf } from '../../store/drafts.ts';
 import { duration } from '../../text/words.ts';
@@ -36,8 +36,8 @@ export async function watchPlanner(
     const reported = existsSync(attempt.reportPath);
     const stillMs = unchangedFor('activity', `${events.length} ${reported} ${screen}`);
     const sinceEventMs = unchangedFor('events', events.length);
-    const seen = { events, screen, stillMs, sinceEventMs, reported, prompted: true };
-    const turn = adapterNamed(attempt.adapter).observe(seen);
+    const turn = attempt.observe({ screen, stillMs, sinceEventMs, reported, prompted: true });
+    if (isAlive && turn.state.kind === 'ready') await pastePrompt(attempt, session, pane);
     const asking = isAlive && turn.state.kind === 'dialog' ? turn.state.what : null;
     tellOfDialog(job, asking);
     // The screen behind a dialog may blink for ever.

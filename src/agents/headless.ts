@@ -1,0 +1,86 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { KliqueError } from '../errors.ts';
+import { basicEnvironment } from '../shell/environment.ts';
+import { dropFile, readEnds, readIfPresent, stampOf } from '../shell/files.ts';
+import { tryLock } from '../shell/lock.ts';
+import { plainOutput } from '../text/printable.ts';
+import type { Host, Pane } from '../tmux/session.ts';
+
+export const OUTPUT_FILE = 'stdout.log';
+export const ERRORS_FILE = 'stderr.log';
+const TAIL_BYTES = 20_000;
+
+const currentSchema = z.object({ pid: z.int(), attempt: z.string() });
+
+/** In place of a tmux session: a task's agents as plain processes, which outlive the engine all the same. */
+export class Headless implements Host {
+  /** `folder` holds the task's attempts. */
+  constructor(private readonly folder: string) {}
+
+  /** It lives for as long as its launcher holds a lock. A process id alone may be another's after a reboot. */
+  async pane(): Promise<Pane | null> {
+    const text = readIfPresent(this.currentPath);
+    if (!text) return null;
+    const { pid, attempt } = currentSchema.parse(JSON.parse(text));
+    const hasExited = () => existsSync(join(this.folder, attempt, 'exit'));
+    const lock = hasExited() ? null : await tryLock(this.lockOf(attempt));
+    if (lock !== null) closeSync(lock);
+    if (lock !== null && !hasExited()) return null;
+    return {
+      id: '',
+      pid,
+      attempt,
+      isDead: hasExited(),
+      isAttached: false,
+      wasTypedIn: false,
+      wasVisited: false,
+      size: '',
+    };
+  }
+
+  async spawn([program = '', ...args]: readonly string[], attempt: string): Promise<void> {
+    mkdirSync(join(this.folder, attempt), { recursive: true, mode: 0o700 });
+    // A launcher from before a crash may still wait on the old file for its environment.
+    rmSync(this.lockOf(attempt), { force: true });
+    const lock = await tryLock(this.lockOf(attempt));
+    if (lock === null) throw new KliqueError(`${this.lockOf(attempt)} is locked.`, 'Retry.', 1);
+    const env = { ...basicEnvironment(), TERM: 'dumb' };
+    const child = spawn(program, args, { cwd: '/', env, detached: true, stdio: ['ignore', 'ignore', 'ignore', lock] });
+    closeSync(lock);
+    await once(child, 'spawn');
+    child.unref();
+    dropFile(this.currentPath, JSON.stringify({ pid: child.pid, attempt }));
+  }
+
+  /** It has no screen. This changes whenever it prints. */
+  async screen({ attempt }: Pane): Promise<string> {
+    return [OUTPUT_FILE, ERRORS_FILE].map((name) => stampOf(join(this.folder, attempt, name))).join();
+  }
+
+  async scrollback({ attempt }: Pane): Promise<string> {
+    const paths = [OUTPUT_FILE, ERRORS_FILE].map((name) => join(this.folder, attempt, name)).filter(existsSync);
+    return plainOutput(paths.map((path) => readEnds(path, 0, TAIL_BYTES).trim()).join('\n')).trim();
+  }
+
+  async kill(): Promise<void> {
+    rmSync(this.currentPath, { force: true });
+  }
+
+  async forgetTyping(): Promise<void> {}
+
+  async submit(): Promise<void> {
+    throw new KliqueError('Nothing can be pasted to a headless agent.', '', 1);
+  }
+
+  private get currentPath(): string {
+    return join(this.folder, 'headless.json');
+  }
+
+  private lockOf(attempt: string): string {
+    return join(this.folder, attempt, 'alive');
+  }
+}

@@ -1,0 +1,45 @@
+import type { Environment } from '../shell/environment.ts';
+import { printable } from '../text/printable.ts';
+import type { Host, Pane } from '../tmux/session.ts';
+import type { LaunchRequest } from './adapter.ts';
+import { adapterNamed } from './adapters.ts';
+import type { Attempt } from './attempt.ts';
+import type { Program } from './programs.ts';
+
+export interface Start {
+  attempt: Attempt;
+  agent: Program;
+  host: Host;
+  /** For the pane's status line. */
+  title: string;
+  /** `env` is that of the shell that asked for it. */
+  request: Omit<LaunchRequest, 'argv' | 'folder' | 'inbox'>;
+  /** klique's own, which nothing overrides. */
+  variables: Environment;
+  /** Gets the host ready. It may throw, to start nothing. */
+  beforeSpawn(): Promise<void>;
+}
+
+export async function launchAgent({
+  attempt,
+  agent,
+  host,
+  title,
+  request,
+  variables,
+  beforeSpawn,
+}: Start): Promise<void> {
+  const env = { ...request.env, ...agent.env };
+  const { folder, inbox, reportPath } = attempt;
+  const launch = adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
+  const launcher = await attempt.writeLauncher(launch, request.worktree, agent.adapter, request.headless);
+  await beforeSpawn();
+  await host.spawn(launcher, attempt.name, title);
+  await attempt.handOver({ ...env, ...launch.env, ...variables, KLIQUE_REPORT: reportPath, KLIQUE_BIN: request.bin });
+}
+
+/** For an agent whose turn is `ready`. */
+export async function pastePrompt(attempt: Attempt, host: Host, pane: Pane): Promise<void> {
+  const text = printable(attempt.takePaste() ?? '').trim();
+  if (text) await host.submit(pane, adapterNamed(attempt.adapter).leadIn(text), text, async () => {});
+}

@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { Attempt } from '../../agents/attempt.ts';
+import { readIfPresent } from '../../shell/files.ts';
+import { entriesOf, statsOf } from '../../shell/folders.ts';
+import { keepSpent, readSpent, type SpentAttempt } from '../../store/attempts.ts';
+import type { Op } from './op.ts';
+
+export const PROGRAM_FILE = 'program';
+
+/** Records what the task's ended attempts took, once each. None of its agents may be running. */
+export function countSpent(op: Op): void {
+  const folder = dirname(op.folder);
+  for (const { name } of entriesOf(folder).sort((a, b) => Number.parseInt(a.name, 10) - Number.parseInt(b.name, 10))) {
+    const path = join(folder, name);
+    if (!existsSync(join(path, 'started')) || readSpent(path)) continue;
+    const spent = spentBy(new Attempt(path));
+    keepSpent(path, spent);
+  }
+}
+
+function spentBy(attempt: Attempt): SpentAttempt {
+  const timeOf = (path: string) => statsOf(path)?.mtimeMs;
+  const startedMs = timeOf(attempt.path('started')) ?? Date.now();
+  // An agent may sit at a question for hours after its last word, which is the last change of its inbox.
+  const hasSpoken = entriesOf(attempt.inbox).length > 0;
+  const endedMs = (hasSpoken ? timeOf(attempt.inbox) : timeOf(attempt.path('exit'))) ?? startedMs;
+  const record = { events: attempt.readEvents(), output: attempt.readOutput(), folder: attempt.folder, startedMs };
+  const usage = adapterNamed(attempt.adapter).usage?.(record) ?? null;
+  const [op = '', ...role] = attempt.name.split('-');
+  return {
+    op: Number(op),
+    role: role.join('-'),
+    program: readIfPresent(attempt.path(PROGRAM_FILE)) ?? '',
+    started_at: new Date(startedMs).toISOString(),
+    ms: Math.round(Math.max(0, endedMs - startedMs)),
+    tokens: usage && { input: usage.inputTokens, cached: usage.cachedTokens, output: usage.outputTokens },
+    usd: usage?.usd ?? null,
+  };
+}
