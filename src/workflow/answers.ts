@@ -1,11 +1,12 @@
 import { KliqueError } from '../errors.ts';
 import type { Change } from './change.ts';
+import { approveCommands } from './consent.ts';
 import { deliveryOf, deliveryWithId } from './deliveries.ts';
 import { answerForDelivery } from './delivering.ts';
 import { answerFeedback } from './errands.ts';
 import { findTask, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
 import { CHOICES } from './questions.ts';
-import { approveCommands, stop } from './run.ts';
+import { stop } from './run.ts';
 import type { ActiveTask, Question, Reviewer } from './state.ts';
 import { amend, implement, markDone, override, proceed, retry, sendBack, setStep, verify } from './steps.ts';
 import { acceptedDespite, ROLE_NAMES } from './wording.ts';

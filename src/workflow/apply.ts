@@ -4,10 +4,11 @@ import { answer } from './answers.ts';
 import { Change } from './change.ts';
 import { requestFix, requestSync } from './errands.ts';
 import type { Action, Event } from './events.ts';
+import { moveOn } from './move-on.ts';
 import { move } from './moves.ts';
 import { reconcile } from './reconcile.ts';
 import { takeResult } from './results.ts';
-import { moveOn, newRun, pause, resume, stop } from './run.ts';
+import { newRun, pause, resume, stop } from './run.ts';
 import type { Entry, State } from './state.ts';
 import { beginVisit } from './visits.ts';
 

@@ -12,7 +12,8 @@ import { closingLine } from './wording.ts';
 /** With no task under way: starts the next task or job, asks what has to be asked, or finishes the run. */
 export function deliver(change: Change): void {
   const { run } = change;
-  for (;;) {
+  // With no work to wait for, a delivery can only be named, kept and gone on from.
+  for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const errand = dueInErrand(run);
     if (!errand && endErrand(change)) return;
     const due = errand ?? dueInPlan(run);
@@ -23,6 +24,18 @@ export function deliver(change: Change): void {
     if (!due) finishRun(change);
     if (!due || start(change, due) === 'waits') return;
   }
+  throw new Error(`The deliveries of ${run.name} never come to rest.`);
+}
+
+/** A paused run starts nothing, but its question can be answered, so that has to stay true. */
+export function refreshQuestion(change: Change): void {
+  const { run } = change;
+  if (run.errand?.status === 'under_way' || !run.deliveries.some(({ question }) => question)) return;
+  const due = dueInPlan(run);
+  withdrawQuestions(change, due);
+  if (!due?.delivery.question) return;
+  const asking = due.kind === 'name' ? branchQuestion : due.kind === 'finish' ? finishQuestion : afterPrQuestion;
+  change.ask(null, asking(run, due.delivery), due.delivery);
 }
 
 export function finishRun(change: Change): void {

@@ -21,6 +21,11 @@ export function deliveriesToCome(run: Run): Delivery[] {
   return deliveriesInScope(run).filter((delivery) => (dueFor(run, delivery)?.kind ?? 'record') !== 'record');
 }
 
+/** Something is due that is more than bookkeeping, whether or not it comes first. */
+export function hasWorkInPlan(run: Run): boolean {
+  return deliveriesInScope(run).some((delivery) => !['record', 'keep'].includes(dueFor(run, delivery)?.kind ?? 'keep'));
+}
+
 export function dueInPlan(run: Run): Due | null {
   const dues = deliveriesInScope(run).flatMap((delivery) => dueFor(run, delivery) ?? []);
   const out = run.deliveries.find(({ is_last_out: isOut, record }) => isOut && record !== 'due');
@@ -32,11 +37,15 @@ export function dueInErrand(run: Run): Due | null {
   for (const delivery of run.deliveries) {
     if (delivery.errand === 'sync') return { kind: 'sync', delivery };
     if (delivery.errand === null) continue;
-    const task = tasksOf(run, delivery).find((one) => one.extra?.kind === 'fix' && isOpen(one));
+    const task = openFixOf(run, delivery);
     if (task) return { kind: 'task', delivery, task };
     if (delivery.pr && !delivery.merged && remotesOf(run)) return { kind: 'publish', delivery };
   }
   return null;
+}
+
+export function openFixOf(run: Run, delivery: Delivery): Task | undefined {
+  return tasksOf(run, delivery).find((task) => task.extra?.kind === 'fix' && isOpen(task));
 }
 
 function dueFor(run: Run, delivery: Delivery): Due | null {

@@ -50,8 +50,8 @@ export function answerFeedback(change: Change, delivery: Delivery, choice: strin
 
 /** For when nothing of it is due. Returns whether the plan's own work must not go on. */
 export function endErrand({ run }: Change): boolean {
-  if (run.errand?.status !== 'under_way') return false;
   for (const delivery of run.deliveries) delivery.errand = null;
+  if (run.errand?.status !== 'under_way') return false;
   const isAlone = run.errand.back_to !== null;
   if (!hasErrandWork(run)) conclude(run, 'done');
   return isAlone;

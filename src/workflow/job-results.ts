@@ -1,8 +1,8 @@
 import { count, shortId } from '../text/words.ts';
 import type { Change } from './change.ts';
 import { deliveryWithId, labelOf, remotesOf, tasksOf } from './deliveries.ts';
-import { markDelivered } from './delivering.ts';
 import { jobErrorQuestion } from './delivery-questions.ts';
+import { openFixOf } from './due.ts';
 import type { JobResult, Result } from './events.ts';
 import { adoptCommits, closeTask, placeCommits } from './history-edits.ts';
 import { isOpen } from './queries.ts';
@@ -75,10 +75,10 @@ function published(change: Change, delivery: Delivery, { pr, verified }: Of<'pub
   const { tip, branch } = delivery;
   const isNew = delivery.pr === null;
   Object.assign(delivery, { pr, pushed: tip, deferred: null, verified: tip && { commit: tip, commands: verified } });
-  if (delivery.errand === 'update') delivery.errand = null;
+  // A fix may have been asked for during the push.
+  if (delivery.errand === 'update' && !openFixOf(change.run, delivery)) delivery.errand = null;
   const what = `${isNew ? 'opened' : 'updated'} ${delivery.section === null ? 'its pull request' : labelOf(delivery)}`;
   change.record('delivery', null, `Pushed ${branch} to ${remotesOf(change.run)?.push}, and ${what}${urlOf(delivery)}`);
-  if (!tasksOf(change.run, delivery).some(isOpen)) markDelivered(delivery);
 }
 
 function markMerged(change: Change, delivery: Delivery, text: string | null): void {
@@ -109,8 +109,7 @@ function synced(change: Change, delivery: Delivery, result: Of<'synced'>): void 
   const kept = delivery.kept === delivery.tip ? tip : delivery.kept;
   Object.assign(delivery, { base, stacked_on: stackedOn, tip, pushed, pr, kept });
   placeCommits(change, placements, hasMoved);
-  const hasFix = tasksOf(run, delivery).some((task) => task.extra?.kind === 'fix' && isOpen(task));
-  delivery.errand = hasFix || isBehind || (pr && pushed !== tip) ? 'update' : null;
+  delivery.errand = openFixOf(run, delivery) || isBehind || (pr && pushed !== tip) ? 'update' : null;
 }
 
 function urlOf({ pr }: Delivery): string {

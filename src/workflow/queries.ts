@@ -41,6 +41,11 @@ export function isFinalReview({ extra }: Task): boolean {
   return extra?.kind === 'final_review';
 }
 
+/** It may not begin until the plan or the person settles its hold. */
+export function isHeld({ hold, done_by_hand: byHand, work }: ActiveTask): boolean {
+  return Boolean(hold) && !byHand && work.amendments.length === 0;
+}
+
 export function tasksInScope(run: Run): Task[] {
   const isWanted = ({ key, delivery }: Task) => (run.only ? key === run.only : (run.only_pr ?? delivery) === delivery);
   return run.tasks.filter((task) => !task.stale && isWanted(task));

@@ -112,7 +112,9 @@ export function deliveryIdsOf({ tasks, deliveries }: Pick<Reading, 'tasks' | 'de
 function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery[] {
   return outline.map(({ tracked, ...facts }, index) => {
     const known = run.deliveries.find(({ id }) => id === facts.id);
-    if (known) return Object.assign(known, facts, tracked);
+    const chained = { blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id) };
+    const read = tracked && { ...tracked, is_tracked: true };
+    if (known) return Object.assign(known, facts, known.is_tracked ? null : chained, read);
     const branch = branchName(run.topic, run.flags, facts, outline.length);
     const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
     return {
@@ -121,8 +123,8 @@ function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery
       branch,
       worktree: `${run.worktrees}/${name}`,
       stacked_on: [],
-      blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id),
-      ...tracked,
+      ...chained,
+      ...read,
       // The start question names the one branch of a plan that has no sections.
       ...(facts.section === null && { named: true, base: { ...run.base } }),
     };

@@ -5,7 +5,7 @@ import type { Result } from './events.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
 import { closeTask, placeCommits, rebase } from './history-edits.ts';
 import { takeJobResult } from './job-results.ts';
-import { checksOf, isActive, isFinalReview, isOpen } from './queries.ts';
+import { checksOf, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
 import { baseRedQuestion, errorQuestion } from './questions.ts';
 import { takeSighting } from './sightings.ts';
 import type { ActiveTask, CheckResult, Task } from './state.ts';
@@ -86,7 +86,8 @@ function begun(change: Change, task: ActiveTask, result: Result & { kind: 'begun
     change.record('note', other, `Task ${other.address} is closed on ${delivery.branch}, so it is not run.`);
     closeTask(other, 'branch');
   }
-  if (task.phase === 'done') return;
+  // A hold may have been read just before this result.
+  if (task.phase === 'done' || isHeld(task)) return;
   task.work.base = base;
   if (endsDeferral(run.tasks, task, delivery.deferred?.until)) delivery.deferred = null;
   if (task.done_by_hand) {

@@ -1,7 +1,7 @@
 import { oneLine } from '../text/printable.ts';
 import { count, indent, shortId, someOf } from '../text/words.ts';
 import type { Asking } from './change.ts';
-import { rolesOf } from './commands.ts';
+import { commandsOfRun, pushCommands, rolesOf } from './commands.ts';
 import { remotesOf } from './deliveries.ts';
 import { UNPUSHED, whereItGoes } from './delivery-questions.ts';
 import { deliveriesInScope, deliveriesToCome, getsFinalReview, getsPushed, outcomeOf } from './due.ts';
@@ -21,18 +21,26 @@ export function startQuestion(run: Run): Asking {
   const isPushing = deliveriesInScope(run).some((delivery) => getsPushed(run, delivery));
   const byTask = (list: Task[], pick: (task: Task) => string[]) =>
     list.flatMap((task) => pick(task).map((command): Row => [`task ${task.address}`, command]));
+  const commands: Row[] = [
+    ...setup.map((command): Row => ['set-up', command]),
+    ...verify.map((command): Row => ['every task', command]),
+    ...(prompt ? [['verifier', prompt] satisfies Row] : []),
+    ...(run.settings.notify?.from_repo ? [['at a question', run.settings.notify.command] satisfies Row] : []),
+    ...byTask(unfinished, (task) => task.checks),
+  ];
+  const named = new Set([
+    ...commands.map(([, command]) => command),
+    ...rolesOf(run).map((role) => agentOf(run, role).command),
+    ...(isPushing ? pushCommands(run) : []),
+  ]);
+  // Such as those of a fix on a section that was not asked for.
+  const others = commandsOfRun(run).filter((command) => !named.has(command));
   return asking(
     'start',
     tasks.length > 0 ? `Run ${count(tasks.length, 'task')} of ${run.name}` : `Deliver the finished work of ${run.name}`,
     titles(tasks),
     table([...agentRows(run), ...branchRows(run), pushRow(run, isPushing), ...effortRows(run, tasks.length)]),
-    section('Commands that klique will run', [
-      ...setup.map((command): Row => ['set-up', command]),
-      ...verify.map((command): Row => ['every task', command]),
-      ...(prompt ? [['verifier', prompt] satisfies Row] : []),
-      ...(run.settings.notify?.from_repo ? [['at a question', run.settings.notify.command] satisfies Row] : []),
-      ...byTask(unfinished, (task) => task.checks),
-    ]),
+    section('Commands that klique will run', [...commands, ...others.map((command): Row => ['also', command])]),
     unchecked.length > 0 &&
       `No check covers task ${someOf(
         unchecked.map(({ address }) => address),

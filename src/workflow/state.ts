@@ -202,6 +202,8 @@ const delivery = z.object({
   /** These two are as tasks.json last gave them. */
   blocked_by: texts,
   marked: z.enum(['pending', 'in_progress', 'completed']),
+  /** tasks.json has been read. Until then each section is blocked by the one before it in the plan. */
+  is_tracked: z.boolean().default(false),
   branch: z.string(),
   named: z.boolean(),
   /** Why the last name could not be used. */

@@ -18,6 +18,7 @@ export const UNSTARTED = {
 
 export const UNOPENED = {
   marked: 'pending',
+  is_tracked: false,
   named: false,
   name_problem: null,
   base: null,

@@ -1,5 +1,5 @@
 import { apply } from '../../src/workflow/apply.ts';
-import type { Action, Move, Report, Result, Standing } from '../../src/workflow/events.ts';
+import type { Action, Move, OutlineDelivery, Report, Result, RunRequest, Standing } from '../../src/workflow/events.ts';
 import { next } from '../../src/workflow/next.ts';
 import { checksOf, findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
 import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
@@ -10,6 +10,7 @@ export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'aut
 /** Steps one run by hand, from its start question on. */
 export class Driver {
   private state: State = { last_question: 0, plans: {} };
+  private readonly tasksJson = new Map<string, OutlineDelivery['tracked']>();
 
   constructor(
     private tasks: Draft[],
@@ -50,6 +51,22 @@ export class Driver {
   resume(only: string | null = null, tasks = this.tasks): this {
     this.tasks = tasks;
     return this.send({ type: 'run_requested', seed: null, found: [], reading: this.reading(), flags: {}, only });
+  }
+
+  /** `klique run` with more than `resume` gives. */
+  request(changes: Partial<RunRequest>): this {
+    const plain = { seed: null, found: [], reading: this.reading(), flags: {}, only: null };
+    return this.send({ type: 'run_requested', ...plain, ...changes });
+  }
+
+  /** Sets a section's status in tasks.json. */
+  mark(id: string, marked: 'pending' | 'completed'): this {
+    this.tasksJson.set(id, { marked, blocked_by: [] });
+    return this.edit(null);
+  }
+
+  fix(delivery: string): this {
+    return this.send({ type: 'fix_requested', delivery, text: 'Mend this.', from: 'person' });
   }
 
   pause(): this {
@@ -109,12 +126,24 @@ export class Driver {
       .check(...failing);
   }
 
-  commit(): this {
-    return this.result({ kind: 'committed', commit: 'c0ffee0' });
+  commit(commit = 'c0ffee0'): this {
+    return this.result({ kind: 'committed', commit });
+  }
+
+  /** Up to the point at which the next section's first task begins. */
+  open(): this {
+    while (['start', 'branch'].includes(this.question?.kind)) this.answer('yes');
+    const found = { tip: null, found: [], merged: [], pushed: null, pr: null };
+    return this.result({ kind: 'opened', base: SEED.base, stacked_on: [], ...found });
+  }
+
+  publish(): this {
+    return this.result({ kind: 'published', pr: { number: 1, url: null }, verified: [] });
   }
 
   private reading() {
     const tasks = outline(this.tasks);
-    return { tasks, deliveries: deliveriesOf(tasks), settings: settingsWith(this.settings) };
+    const deliveries = deliveriesOf(tasks).map((one) => ({ ...one, tracked: this.tasksJson.get(one.id) ?? null }));
+    return { tasks, deliveries, settings: settingsWith(this.settings) };
   }
 }

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { MOVES, type Report, type Result, type Standing } from '../../src/workflow/events.ts';
 import { CHOICES } from '../../src/workflow/questions.ts';
 import { EDITS } from './simulation/checkout.ts';
+import { DEEDS } from './simulation/person.ts';
 import { simulate } from './simulation/simulate.ts';
 
 const DEFAULT_SEEDS = 400;
@@ -18,10 +19,19 @@ const RESULTS: Result['kind'][] = [
   'discarded',
   'halted',
   'failed',
+  'name_refused',
+  'opened',
+  'followed',
+  'published',
+  'merged',
+  'recorded',
+  'synced',
 ];
 const STANDINGS: Standing['kind'][] = ['working', 'dialog', 'reported', 'tampered', 'silent', 'stuck', 'lost', 'left'];
 const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
 const OPS = ['begin', 'base_check', 'agent', 'check', 'commit', 'discard', 'halt'];
+const JOBS = ['open', 'publish', 'merge', 'record', 'sync'];
+const MODES = ['running', 'paused', 'stopped', 'finished'];
 
 function wholeNumber(name: string): number | null {
   const text = process.env[name];
@@ -43,25 +53,27 @@ for (let from = only ?? 1; from <= last; from += BATCH) {
 }
 
 test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every question, choice, move and result', () => {
-  // The model has no forge to give feedback.
-  const { fix, ...asked } = CHOICES;
-  const choices = Object.entries(asked).flatMap(([kind, offered]) =>
+  const choices = Object.entries(CHOICES).flatMap(([kind, offered]) =>
     // A dialog is answered in the agent's pane.
     kind === 'attention' ? [] : Object.keys(offered).map((choice) => `choice ${kind} ${choice}`),
   );
   const wanted = [
-    ...Object.keys(asked).map((kind) => `question ${kind}`),
+    ...Object.keys(CHOICES).map((kind) => `question ${kind}`),
     ...choices,
     ...MOVES.map((move) => `move ${move}`),
     ...RESULTS.map((kind) => `result ${kind}`),
     ...STANDINGS.map((kind) => `standing ${kind}`),
     ...REPORTS.map((status) => `report ${status}`),
     ...EDITS.map((kind) => `edit ${kind}`),
-    ...OPS.flatMap((kind) => [`crash before ${kind}`, `crash after ${kind}`]),
+    ...DEEDS.map((deed) => `deed ${deed}`),
+    ...[...OPS, ...JOBS].flatMap((kind) => [`crash before ${kind}`, `crash after ${kind}`, `failed ${kind}`]),
+    ...MODES.flatMap((mode) => [`sync_requested while ${mode}`, `fix_requested while ${mode}`]),
+    ...['final_review', 'findings', 'fix'].map((kind) => `task ${kind}`),
+    ...['sync_requested', 'fix_requested'].map((type) => `refused ${type}`),
     ...['answered', 'moved', 'run_requested', 'paused', 'stopped', 'visited'].map((type) => `refused ${type}`),
     ...['task_gate', 'review', 'fix_limit'].flatMap((at) => [`visit at ${at}, changed`, `visit at ${at}, unchanged`]),
     'advance during a visit',
-    ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'typing'],
+    ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'one section', 'typing'],
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
 });

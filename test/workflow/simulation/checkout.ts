@@ -1,7 +1,8 @@
 import type { Reading } from '../../../src/workflow/events.ts';
-import type { Settings, TaskFacts } from '../../../src/workflow/state.ts';
+import type { Delivery, Run, Settings, Task, TaskFacts } from '../../../src/workflow/state.ts';
 import { agent, type Draft, deliveriesOf, outline, settingsWith } from '../facts.ts';
 import type { Random } from './random.ts';
+import { TasksJson } from './tasks-json.ts';
 
 export const EDITS = [
   'add',
@@ -15,26 +16,38 @@ export const EDITS = [
   'mark',
   'new check',
   'config',
+  'hold',
+  'new section',
+  'completed',
+  'blockedBy',
+  'remote',
 ] as const;
 
 /** Who a task really is. It rides in a field that the workflow only shows, so matching cannot lean on it. */
-export function soulOf(task: Pick<TaskFacts, 'outward'>): string {
-  return task.outward[0];
+export function soulOf(task: Pick<TaskFacts, 'outward'> & Partial<Pick<Task, 'key'>>): string {
+  return task.outward[0] ?? task.key;
 }
 
-/** The plan and the config in the person's checkout, and the ways in which they edit them. */
+/** One that klique added. Its key stands for it, which means nothing to a later run. */
+export function isExtra(soul: string): boolean {
+  return /^x\d+$/.test(soul);
+}
+
+/** The plan, tasks.json, the remotes and the config in the person's checkout, and the ways in which they edit them. */
 export class Checkout {
   /** Two edits between readings can make a plan whose history nobody could tell, so there is one at a time. */
   isUnread = false;
   removed: TaskFacts[] = [];
+  remotes: Run['remotes'] = { push: null, pr: null, urls: {} };
+  readonly tasksJson = new TasksJson();
   private tasks: Draft[] = [];
   private settings: Settings;
   private serial = 0;
 
   constructor(private readonly random: Random) {
-    const heading = random.pick(['Phase', 'PR', null]);
+    const heading = random.pick(['Phase', 'PR', 'PR', null]);
     let part = 1;
-    for (let left = 1 + random.below(4); left > 0; left--) {
+    for (let left = 1 + random.below(heading === 'PR' ? 6 : 4); left > 0; left--) {
       const id = String(random.chance(0.2) ? 1 : this.tasks.length + 1);
       const task = { ...this.newTask(), id, group: heading && `${heading} ${part}` };
       const last = this.tasks.at(-1);
@@ -46,12 +59,25 @@ export class Checkout {
       this.tasks.push({ ...task, section: heading === 'PR' ? String(part) : null, marked_done: random.chance(0.08) });
       if (random.chance(0.5)) part++;
     }
+    if (random.chance(0.7)) this.addRemote();
+    if (random.chance(0.4)) this.tasksJson.rewire(this.sections, random);
     this.settings = settingsWith(this.newSettings());
+  }
+
+  get sections(): string[] {
+    return [...new Set(this.tasks.flatMap(({ section }) => section ?? []))];
   }
 
   read(): Reading {
     const tasks = outline(this.tasks);
-    return structuredClone({ tasks, deliveries: deliveriesOf(tasks), settings: this.settings });
+    const entries = this.tasksJson.read(this.sections);
+    const deliveries = deliveriesOf(tasks).map((one, index) => ({ ...one, tracked: entries?.[index] ?? null }));
+    return structuredClone({ tasks, deliveries, settings: this.settings });
+  }
+
+  writeStatus(id: string, status: Delivery['marked']): void {
+    this.tasksJson.mark(this.sections, id, status);
+    this.isUnread = true;
   }
 
   edit(kind: (typeof EDITS)[number]): void {
@@ -92,11 +118,32 @@ export class Checkout {
         task.checks = [...this.commands(), random.pick([this.name('cmd-'), ...this.settings.verify])];
         task.ends_red = random.chance(0.15);
         break;
+      case 'hold':
+        task.hold = task.hold ? null : 'It has an open question.';
+        break;
+      case 'new section':
+        if (task.section) tasks.push({ ...this.newTask(), section: this.name('n') });
+        break;
+      case 'completed':
+        if (task.section) this.tasksJson.toggle(this.sections, task.section);
+        break;
+      case 'blockedBy':
+        this.tasksJson.rewire(this.sections, random);
+        break;
+      case 'remote':
+        this.addRemote();
+        break;
       case 'config':
         for (const [key, value] of Object.entries(this.newSettings())) {
           if (random.chance(0.4)) this.settings = { ...this.settings, [key]: value };
         }
     }
+  }
+
+  /** It is named like a command, since it has to be shown like one. */
+  private addRemote(): void {
+    const name = this.name('cmd-');
+    this.remotes = { push: name, pr: name, urls: { ...this.remotes.urls, [name]: 'https://forge.test/repo' } };
   }
 
   private add(title: string | null): void {
@@ -130,6 +177,7 @@ export class Checkout {
       writes_files: writes,
       checks: this.commands(),
       ends_red: this.random.chance(0.1),
+      hold: this.random.chance(0.05) ? 'It has an open question.' : null,
     };
   }
 
@@ -153,6 +201,11 @@ export class Checkout {
       task_gate_mode: random.pick(['gated', 'auto']),
       fix_gate_mode: random.pick(['gated', 'auto']),
       max_fix_rounds: random.below(3),
+      final_review: random.chance(0.7),
+      after_pr: random.pick(['ask', 'ask', 'stop', 'continue']),
+      context: random.pick(['task', 'pr']),
+      push_remote: this.remotes.push && random.chance(0.15) ? this.name('cmd-') : null,
+      pr_command: random.chance(0.4) ? this.name('cmd-') : null,
     };
   }
 

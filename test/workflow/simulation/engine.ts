@@ -1,16 +1,14 @@
 import { deepStrictEqual, ok, strictEqual } from 'node:assert';
 import { KliqueError } from '../../../src/errors.ts';
 import { apply } from '../../../src/workflow/apply.ts';
-import { deliveryOf } from '../../../src/workflow/deliveries.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import { type Intent, next } from '../../../src/workflow/next.ts';
+import { openQuestions } from '../../../src/workflow/queries.ts';
 import { type ActiveTask, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
 import { PLAN } from '../facts.ts';
-import { type Checkout, soulOf } from './checkout.ts';
+import { soulOf } from './checkout.ts';
 import { checkBranches, checkIdentityAndStages, checkNotStuck } from './invariants.ts';
-import type { Ledger } from './ledger.ts';
-import type { Random } from './random.ts';
-import type { World } from './world.ts';
+import type { Parts } from './parts.ts';
 
 interface Job {
   intent: Intent;
@@ -28,7 +26,7 @@ export class Engine {
   private readonly past: { op: number; result: Result }[] = [];
 
   constructor(
-    private readonly parts: { random: Random; checkout: Checkout; world: World; ledger: Ledger },
+    private readonly parts: Parts,
     readonly reached: Set<string>,
   ) {}
 
@@ -42,7 +40,7 @@ export class Engine {
 
   /** Returns false if the action is refused. */
   dispatch(action: Action): boolean {
-    const { ledger, checkout, world } = this.parts;
+    const { ledger, checkout, world, deliveries } = this.parts;
     const before = this.run;
     const stored = action.type === 'result' ? null : JSON.stringify(this.state);
     this.trace.push(action);
@@ -58,6 +56,7 @@ export class Engine {
     }
     this.state = applied.state;
     const isNew = action.type === 'run_requested' && action.seed;
+    if (isNew) ledger.forgetRun();
     if (action.type === 'run_requested') {
       ledger.flags = { ...(isNew ? {} : ledger.flags), ...action.flags };
       ledger.hasSaidAuto &&= !isNew;
@@ -68,8 +67,17 @@ export class Engine {
     }
     // With --yes the person has asked to be told and not asked.
     for (const entry of applied.entries) if (entry.event === 'run' && ledger.flags.yes) ledger.show(entry.text);
+    const answered = action.type === 'answered' ? openQuestions(before).find(({ id }) => id === action.id) : undefined;
+    const fixes = this.run.tasks.filter(
+      ({ extra, key }) => extra?.kind === 'fix' && !before.tasks.some((old) => old.key === key),
+    );
+    for (const { key } of fixes) ledger.fixes.add(key);
+    deliveries.took(action, answered, before, this.run, applied.entries);
+    if (this.run.errand?.status !== 'under_way') ledger.fixes.clear();
 
     const intents = next(this.state);
+    this.judgeStarts(isNew ? [] : before.tasks, intents);
+    deliveries.judgeQuestions(openQuestions(this.run), this.run);
     const wasDiscarded = action.type === 'result' && action.result.kind === 'discarded';
     checkIdentityAndStages(isNew ? this.run : before, this.run, ledger, wasDiscarded);
     checkBranches(this.run, world);
@@ -96,14 +104,21 @@ export class Engine {
   /** Takes one op a step further: it has its effect, or it tells its result. */
   work(): void {
     const job = this.parts.random.pick(this.jobs.filter((candidate) => this.canGoOn(candidate)));
-    if (job.untold) this.reload();
-    if (!this.jobs.includes(job)) return;
-    const task = this.run.tasks.find(({ key }) => key === job.intent.key) as ActiveTask;
+    const { run } = this;
+    const { key, kind, op } = job.intent;
     if (job.untold) {
-      this.tell(job, task, job.untold);
+      // The engine reads the plan and then tells the result, even one that the new reading makes unwanted.
+      const result = job.untold;
+      job.untold = null;
+      this.reload();
+      this.tell(job, result);
+    } else if (key === null && run.job) {
+      this.trace.push(`${kind} of PR ${run.job.delivery} runs as op ${op}`);
+      job.untold = this.parts.jobs.perform(run.job, run);
     } else {
-      this.trace.push(`${job.intent.kind} of ${task ? soulOf(task) : 'a delivery'} runs as op ${job.intent.op}`);
-      job.untold = this.parts.world.perform(job.intent, this.run, task);
+      const task = run.tasks.find((one) => one.key === key) as ActiveTask;
+      this.trace.push(`${kind} of ${soulOf(task)} runs as op ${op}`);
+      job.untold = this.parts.world.perform(job.intent, run, task);
     }
   }
 
@@ -135,12 +150,27 @@ export class Engine {
     this.reached.add('lost environment');
   }
 
-  private tell(job: Job, task: ActiveTask, result: Result): void {
-    const { ledger, world, random } = this.parts;
+  private judgeStarts(before: Run['tasks'], intents: readonly Intent[]): void {
+    const { run } = this;
+    const { deliveries } = this.parts;
+    for (const task of run.tasks.filter(({ work }) => work)) {
+      if (before.some(({ key, work }) => key === task.key && work)) continue;
+      deliveries.taskStarts(task, run);
+      if (task.extra) this.reached.add(`task ${task.extra.kind}`);
+    }
+    const isRunning = (op: number) => this.jobs.some(({ intent }) => intent.op === op);
+    if (run.job && intents.some(({ key, op }) => key === null && !isRunning(op))) deliveries.jobStarts(run.job, run);
+  }
+
+  private tell(job: Job, result: Result): void {
+    const { ledger, world, random, deliveries } = this.parts;
     const { op } = job.intent;
+    const task = this.run.tasks.find(({ work }) => work?.step.op === op || work?.halt === op) as ActiveTask | undefined;
     Object.assign(job, { untold: null, told: result });
     this.reached.add(`result ${result.kind}`);
+    if (result.kind === 'failed') this.reached.add(`failed ${job.intent.kind}`);
     if (!task) {
+      this.past.push({ op, result });
       this.dispatch({ type: 'result', op, result });
       return;
     }
@@ -158,9 +188,13 @@ export class Engine {
         agent.hasReported = true;
       }
     }
-    ledger.told(soul, deliveryOf(this.run, task).branch, result, job.intent.kind === 'agent');
+    if (result.kind === 'discarded' && task.extra?.kind === 'final_review') deliveries.finalReviewEnds(task, this.run);
+    const { hasWords, round } = ledger.of(soul);
+    const isHeld = result.kind === 'begun' && ledger.tasks.get(soul)?.hold && !hasWords && !round.isOverridden;
+    ledger.told(soul, task.delivery, result, job.intent.kind === 'agent');
     this.past.push({ op, result });
     this.dispatch({ type: 'result', op, result });
+    if (isHeld) ok(!this.run.tasks.find(({ key }) => key === task.key)?.work?.base, `${soul} starts despite its hold`);
     if (result.kind === 'agent' && result.standing.kind === 'left') this.checkReturn(task, result.standing.changed);
     if (random.chance(0.1)) {
       this.dispatch({ type: 'result', op, result });

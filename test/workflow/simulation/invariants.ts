@@ -4,7 +4,7 @@ import { blockers, isOpen, openQuestions, visitOf } from '../../../src/workflow/
 import type { Run, Stage } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
-import { authorOf } from './repository.ts';
+import { authorOf, originalOf } from './repository.ts';
 import type { World } from './world.ts';
 
 // The promises that hold after every event. The ledger judges those that concern one commit or one launch.
@@ -22,13 +22,17 @@ const FOLLOWS: Record<Stage, Stage[]> = {
 export function checkIdentityAndStages(before: Run, after: Run, ledger: Ledger, wasDiscarded: boolean): void {
   ok(new Set(after.tasks.map(soulOf)).size === after.tasks.length, 'a task was taken for a new one');
   for (const old of before.tasks) {
+    if (old.extra?.kind === 'final_review') continue;
     const task = after.tasks.find(({ key }) => key === old.key);
     ok(task && soulOf(task) === soulOf(old), `the progress of ${soulOf(old)} passed to another task`);
     if (task.phase === old.phase || FOLLOWS[old.phase].includes(task.phase)) continue;
     if (old.work && visitOf(old.work)?.phase === task.phase) continue;
     const isOverridden = task.phase === 'done' && ledger.of(soulOf(task)).round.isOverridden;
     const isAsMarked = !task.commit && task.phase === (task.marked_done ? 'done' : 'planned');
-    ok(isOverridden || (isAsMarked && (!old.work || wasDiscarded)), `${soulOf(task)}: ${old.phase} → ${task.phase}`);
+    ok(
+      isOverridden || (isAsMarked && (!old.work?.base || wasDiscarded)),
+      `${soulOf(task)}: ${old.phase} → ${task.phase}`,
+    );
   }
 }
 
@@ -45,7 +49,7 @@ export function checkBranches(run: Run, world: World): void {
     }
     if (task.work) continue;
     ok(
-      task.commit === (commit?.id ?? null),
+      originalOf(task.commit ?? '') === originalOf(commit?.id ?? ''),
       `${soul} names the commit ${task.commit}, and the branch has ${commit?.id}`,
     );
     ok(task.phase !== 'done' || commit || task.marked_done, `${soul} is done with no commit`);
@@ -58,12 +62,10 @@ export function checkBranches(run: Run, world: World): void {
 
 export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
   if (run.mode === 'finished') {
-    // A run may be closed after a section.
-    const mayRemain = run.deliveries.some(({ record }) => record === 'done');
-    const left = run.tasks.find(
-      (task) => task.work || (!mayRemain && isOpen(task) && (run.only ?? task.key) === task.key),
-    );
-    ok(!left, `the run is finished, and task ${left?.address} is not`);
+    const asked = [run.question, ...run.deliveries.flatMap(({ question, feedback }) => [question, feedback])];
+    ok(!asked.some(Boolean), 'the run is finished, and has a question');
+    ok(!run.job && !run.tasks.some(({ work }) => work), 'the run is finished, and has work under way');
+    ok(run.errand?.status !== 'under_way', 'the run is finished, and its errand is not');
   }
   if (run.mode === 'stopped')
     ok(
@@ -73,6 +75,15 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
   if (run.mode !== 'running') return;
   const questions = openQuestions(run);
   ok(intents.length + questions.length > 0, 'the run has nothing to do and nothing to ask');
+  const asksToStart = questions.some(({ kind }) => kind === 'start');
+  for (const { question, step } of run.tasks.flatMap(({ work }) => work ?? [])) {
+    ok(
+      question || asksToStart || intents.some(({ key }) => key !== null),
+      `the step ${step.kind} waits, and nothing says why`,
+    );
+  }
+  ok(!run.job || run.job.question || asksToStart || intents.length > 0, 'a job waits, and nothing says why');
+  ok(!run.job || !run.tasks.some(({ work }) => work), 'a job and a task are under way at once');
   const blocked = blockers(run);
   for (const { key, address } of run.tasks.filter(isOpen)) {
     const isAsked = questions.some(({ task }) => !task || task.key === key);

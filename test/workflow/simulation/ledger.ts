@@ -1,7 +1,7 @@
 import { ok } from 'node:assert';
 import type { OutlineTask, Reading, Result } from '../../../src/workflow/events.ts';
 import type { CheckResult, Flags, Role, Settings, Work } from '../../../src/workflow/state.ts';
-import { soulOf } from './checkout.ts';
+import { isExtra, soulOf } from './checkout.ts';
 import { authorOf, idOf, type Tree } from './repository.ts';
 
 const REVIEWERS = { spec: 'spec-reviewer', quality: 'quality-reviewer', combined: 'reviewer' } as const;
@@ -22,6 +22,10 @@ interface Round {
 interface Account {
   round: Round;
   waived: Set<Role>;
+  /** For a final review: changes were asked for, and the person has not overruled that. */
+  hasFindings: boolean;
+  /** The person has said how to go on despite its hold. */
+  hasWords: boolean;
   /** How the task stood when the person attached at its gate, until that visit is over. */
   visited: Work | null;
   /** Stages that have ended well, with no reason since to run them again. */
@@ -33,11 +37,15 @@ interface Account {
 /** What was really run, shown, approved and overruled. It never reads the workflow's own account of these. */
 export class Ledger {
   /** The last reading that each task was in. */
-  readonly tasks = new Map<string, OutlineTask>();
+  readonly tasks = new Map<string, Pick<OutlineTask, 'checks' | 'ends_red'> & Partial<OutlineTask>>();
+  /** By section: its status in the last tasks.json that had it. */
+  readonly marks = new Map<string, string>();
+  /** The tasks that `klique fix` has added since the last stop. */
+  readonly fixes = new Set<string>();
   reading!: Reading;
   flags: Flags = {};
   hasSaidAuto = false;
-  /** By branch: the task at which the deferral ends. */
+  /** By delivery: the task at which the deferral ends. */
   readonly deferrals = new Map<string, string | null>();
   private readonly shown = new Set<string>();
   private readonly accounts = new Map<string, Account>();
@@ -46,6 +54,8 @@ export class Ledger {
     const account = this.accounts.get(soul) ?? {
       round: this.newRound(),
       waived: new Set(),
+      hasFindings: false,
+      hasWords: false,
       visited: null,
       finished: new Set(),
       streak: { fixes: 0, restarts: 0, rechecks: 0 },
@@ -54,8 +64,19 @@ export class Ledger {
     return account;
   }
 
+  /** A new run has been shown nothing. */
+  forgetRun(): void {
+    for (const list of [this.deferrals, this.shown, this.marks, this.fixes]) list.clear();
+    for (const soul of [...this.accounts.keys(), ...this.tasks.keys()].filter(isExtra)) {
+      this.accounts.delete(soul);
+      this.tasks.delete(soul);
+    }
+    for (const account of this.accounts.values()) account.round.isOverridden = false;
+  }
+
   read(reading: Reading): void {
     this.reading = reading;
+    for (const { id, tracked } of reading.deliveries) if (tracked) this.marks.set(id, tracked.marked);
     for (const task of reading.tasks) {
       // A new text is a reason to review again, and none to implement again.
       const { finished } = this.accounts.get(soulOf(task)) ?? {};
@@ -71,7 +92,7 @@ export class Ledger {
   }
 
   show(text: string): void {
-    for (const command of text.match(/cmd-\d+/g) ?? []) this.shown.add(command);
+    for (const command of text.match(/(cmd|remark)-\d+/g) ?? []) this.shown.add(command);
   }
 
   steppedIn(soul: string): void {
@@ -80,6 +101,12 @@ export class Ledger {
 
   ran(commands: readonly string[]): void {
     for (const command of commands) ok(this.shown.has(command), `${command} ran, and the person was never shown it`);
+  }
+
+  /** What an agent is given to read may hold only those remarks from the forge that the person has passed on. */
+  briefed(text: string): void {
+    for (const remark of text.match(/remark-\d+/g) ?? [])
+      ok(this.shown.has(remark), `${remark} reached an agent unread`);
   }
 
   launched(soul: string, role: Role, tree: Tree, isVisit: boolean): void {
@@ -103,6 +130,7 @@ export class Ledger {
     const account = this.of(soul);
     if (status === 'blocked' || status === 'failed') return;
     account.streak.restarts = 0;
+    account.hasFindings = status === 'needs-changes';
     if (status === 'needs-changes') account.finished.clear();
     else account.finished.add(stageOf(role, tree));
     if (status === 'approved') account.round.approvals.add(stageOf(role, tree));
@@ -114,8 +142,12 @@ export class Ledger {
     const account = this.of(soul);
     if (result.kind === 'begun') {
       const until = this.deferrals.get(branch);
-      const isToCome = this.reading.tasks.some((task) => soulOf(task) === until && !task.marked_done);
+      const isToCome =
+        isExtra(until ?? '') || this.reading.tasks.some((task) => soulOf(task) === until && !task.marked_done);
       if (until === soul || (until && !isToCome)) this.deferrals.delete(branch);
+    } else if (result.kind === 'base_checked' && isExtra(soul)) {
+      const checks = result.checks.filter(({ passed }) => passed).map(({ command }) => command);
+      this.tasks.set(soul, { checks, ends_red: false });
     } else if (result.kind === 'discarded') {
       this.accounts.delete(soul);
     } else if (result.kind === 'tree_changed') {
@@ -141,7 +173,7 @@ export class Ledger {
     const owed: RegExp[] = [];
     const results = round.checked.findLast((check) => idOf(check.tree) === idOf(tree))?.results;
     ok(results, `${soul} is committed on a tree that was never checked`);
-    const task = this.tasks.get(soul) as OutlineTask;
+    const task = this.tasks.get(soul) ?? { checks: [], ends_red: false };
     const project = task.ends_red ? [] : this.reading.settings.verify;
     for (const command of [...task.checks, ...project]) {
       const result = results.find((candidate) => candidate.command === command);

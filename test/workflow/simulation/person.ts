@@ -1,49 +1,135 @@
 import { ok } from 'node:assert';
-import { deliveryOf } from '../../../src/workflow/deliveries.ts';
-import { MOVES } from '../../../src/workflow/events.ts';
+import { type Action, MOVES } from '../../../src/workflow/events.ts';
 import { findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
 import { CHOICES } from '../../../src/workflow/questions.ts';
 import type { Flags, Task } from '../../../src/workflow/state.ts';
 import { SEED } from '../facts.ts';
-import { type Checkout, EDITS, soulOf } from './checkout.ts';
+import { EDITS, soulOf } from './checkout.ts';
 import type { Engine } from './engine.ts';
-import type { Ledger } from './ledger.ts';
-import type { Random } from './random.ts';
-import type { World } from './world.ts';
+import { BAD_NAME } from './jobs.ts';
+import type { Parts } from './parts.ts';
+
+export const DEEDS = ['merge', 'merge', 'merge by hand', 'close', 'rebase', 'close a task'] as const;
 
 /** Does all that a person can, sensible or not, and writes down in the ledger what they have allowed. */
 export class Person {
+  private lastRemark = 0;
+
   constructor(
-    private readonly parts: { random: Random; checkout: Checkout; world: World; ledger: Ledger },
+    private readonly parts: Parts,
     private readonly engine: Engine,
   ) {}
 
   /** A new run, which knows of earlier ones only what their branches hold. */
   start(): void {
-    const { checkout, world, ledger } = this.parts;
+    const { checkout, world } = this.parts;
     const reading = checkout.read();
-    const commits = [...world.branches.values()].flatMap((branch) => branch.commits);
+    world.forgetRun();
     const found = reading.tasks.flatMap((task) =>
-      commits
-        .filter(({ soul }) => soul === soulOf(task))
-        .map(({ id, overrides }) => ({ address: task.address, commit: id, overrides })),
+      [...world.branches].flatMap(([id, { commits }]) =>
+        commits
+          .filter(({ soul }) => soul === soulOf(task))
+          .map(({ id: commit, overrides }) => ({
+            id,
+            address: task.address,
+            commit,
+            overrides,
+            isMerged: id !== (task.section ?? '1'),
+          })),
+      ),
     );
+    const branches = [...world.branches]
+      .filter(([id]) => found.some((commit) => commit.id === id && !commit.isMerged))
+      .map(([id, { name, tip, pushed }]) => ({
+        id,
+        branch: name as string,
+        tip,
+        pushed: pushed?.tip === tip ? tip : null,
+      }));
     checkout.removed = [];
-    world.agents.clear();
-    ledger.deferrals.clear();
     this.engine.forgetOps();
-    this.engine.dispatch({ type: 'run_requested', seed: SEED, found, reading, flags: this.flags(), only: null });
+    const { remotes } = checkout;
+    this.engine.dispatch({
+      type: 'run_requested',
+      seed: SEED,
+      found,
+      branches,
+      remotes,
+      reading,
+      flags: this.flags(),
+      only: null,
+    });
     if (found.length > 0) this.engine.reached.add('found commits');
   }
 
   resume(isPlain: boolean): void {
     const { random, checkout } = this.parts;
-    const only = !isPlain && random.chance(0.3) ? random.pick(this.engine.run.tasks).address : null;
+    const { run } = this.engine;
+    const only = !isPlain && random.chance(0.2) ? random.pick(run.tasks).address : null;
+    const pr = !isPlain && !only && random.chance(0.25) ? random.pick(run.deliveries).id : null;
     const flags = isPlain || random.chance(0.7) ? {} : this.flags();
-    if (!this.engine.dispatch({ type: 'run_requested', seed: null, found: [], reading: checkout.read(), flags, only }))
-      return;
+    const asked = { flags, only, pr, whole: isPlain || random.chance(0.3) };
+    const read = { reading: checkout.read(), remotes: checkout.remotes };
+    if (!this.engine.dispatch({ type: 'run_requested', seed: null, found: [], ...read, ...asked })) return;
     this.engine.hasEnvironment = true;
     if (only) this.engine.reached.add('one task');
+    if (pr) this.engine.reached.add('one section');
+  }
+
+  /** To a run that has finished. */
+  comeBack(): void {
+    const errand = () => this.sendErrand();
+    const deed = () => this.handleBranch();
+    this.parts.random.pick([errand, errand, deed, deed, () => this.start(), () => this.resume(false)])();
+  }
+
+  findsNothingToDo(): boolean {
+    const hadEnded = this.engine.run.mode === 'finished';
+    this.resume(true);
+    return hadEnded && this.engine.run.mode === 'finished';
+  }
+
+  /** `klique sync` or `klique fix`, in whatever mode the run is. */
+  sendErrand(): void {
+    const { random } = this.parts;
+    const { engine } = this;
+    const { mode, deliveries } = engine.run;
+    const fix = { type: 'fix_requested', delivery: random.pick(deliveries).id } as const;
+    const action = random.pick<Action>([
+      { type: 'sync_requested' },
+      { ...fix, from: 'person', text: 'Mend this.' },
+      { ...fix, from: 'forge', text: `remark-${++this.lastRemark}` },
+    ]);
+    if (!engine.dispatch(action)) return;
+    engine.hasEnvironment = true;
+    engine.reached.add(`${action.type} while ${mode}`);
+    engine.reload();
+  }
+
+  /** What the person, or anyone else, does to a branch or its pull request without klique. */
+  handleBranch(): void {
+    const { random, world } = this.parts;
+    const { run, trace, reached } = this.engine;
+    const { id } = random.pick(run.deliveries);
+    const branch = world.branchOf(id);
+    const { pr, pushed } = branch;
+    const isIdle = !run.tasks.some((task) => task.work && task.delivery === id);
+    const deed = random.pick(DEEDS);
+    if (deed === 'merge' && pr?.state === 'open' && pushed) {
+      pr.state = 'merged';
+    } else if (deed === 'merge by hand' && isIdle && !pushed) {
+      branch.mergedCount = branch.commits.length;
+    } else if (deed === 'close' && pr && pr.state !== 'merged') {
+      pr.state = pr.state === 'open' ? 'closed' : 'open';
+    } else if (deed === 'rebase' && isIdle) {
+      branch.rewrite();
+    } else if (deed === 'close a task') {
+      branch.closed.add(soulOf(random.pick(run.tasks.filter(({ extra }) => !extra))));
+    } else {
+      return;
+    }
+    trace.push(`${deed}: PR ${id}`);
+    reached.add(`deed ${deed}`);
   }
 
   /** Gives the run what it waits for. `isHelpful` picks the first choice, which always lets the work go on. */
@@ -59,26 +145,27 @@ export class Person {
     this.engine.reached.add(`question ${question.kind}`);
     if (question.kind === 'attention') this.type(false);
     else if (!isHelpful && question.task?.work.step.kind === 'gate' && random.chance(0.4)) this.visit();
-    else if (isHelpful && question.kind === 'error' && this.engine.run.job?.kind === 'merge')
-      this.answer(question, 'stop');
+    else if (question.kind === 'finish') this.answer(question, random.pick(question.choices));
     else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
   }
 
   meddle(): void {
     const { random, world, checkout } = this.parts;
     const { engine } = this;
-    const edit = () => {
+    const editOneOf = (kinds: readonly (typeof EDITS)[number][]) => () => {
       if (checkout.isUnread) return;
-      const kind = random.pick(EDITS);
+      const kind = random.pick(kinds);
       engine.trace.push(`edit: ${kind}`);
       engine.reached.add(`edit ${kind}`);
       checkout.edit(kind);
       if (random.chance(0.7)) engine.reload();
     };
+    const edit = editOneOf(EDITS);
     const touch = () => {
-      if (world.branches.size === 0) return;
+      const branches = [...world.branches.values()].filter(({ name }) => name);
+      if (branches.length === 0) return;
       engine.trace.push('the person edits a worktree');
-      world.write(random.pick([...world.branches.values()]), 'person');
+      world.write(random.pick(branches), 'person');
     };
     const move = () => this.move();
     random.pick([
@@ -89,7 +176,13 @@ export class Person {
       move,
       move,
       move,
+      editOneOf(['completed', 'blockedBy', 'config', 'add']),
+      editOneOf(['completed', 'blockedBy', 'config', 'add']),
       touch,
+      () => this.sendErrand(),
+      () => this.sendErrand(),
+      () => this.handleBranch(),
+      () => this.handleBranch(),
       () => this.type(true),
       () => this.visit(),
       () => this.misanswer(),
@@ -106,20 +199,16 @@ export class Person {
     const { id, kind, task } = question;
     const takes = CHOICES[kind][choice].text;
     const named = random.pick(engine.run.tasks).address;
-    const words =
-      { defer: named, name: engine.run.deliveries.find((one) => one.id === question.delivery)?.branch }[choice] ??
-      'Do it this way.';
+    const name = random.chance(0.3) ? BAD_NAME : `mine-${question.delivery}`;
+    const words = { defer: named, name }[choice] ?? 'Do it this way.';
     const text = takes === 'required' || (takes && random.chance(0.5)) ? words : null;
     const until = choice === 'defer' && text ? soulOf(findTask(engine.run, text)) : null;
     const isTaken = this.mayStop(() => engine.dispatch({ type: 'answered', id, choice, text }));
     ok(isTaken || until, `the offered choice ${choice} was refused`);
     if (!isTaken) return;
     engine.reached.add(`choice ${kind} ${choice}`);
-    if (!task) {
-      if (choice === 'yes') ledger.show(question.text);
-      return;
-    }
-    if (choice === 'defer') ledger.deferrals.set(deliveryOf(engine.run, task).branch, until);
+    if (!task) return;
+    if (choice === 'defer') ledger.deferrals.set(task.delivery, until);
     if (choice === 'auto') {
       ledger.hasSaidAuto = true;
       delete ledger.flags.gate;
@@ -176,6 +265,9 @@ export class Person {
       account.visited = null;
       account.finished.clear();
     }
+    account.hasWords ||= text !== null;
+    if (move === 'back' && task.work?.step.kind !== 'discard') account.hasFindings = true;
+    else if (move === 'done' || move === 'advance') account.hasFindings = false;
     if (move === 'done') account.round.isOverridden = true;
     else if (move === 'back' || !task.work) account.round.isOverridden = false;
     if (move === 'back' || move === 'retry') account.finished.clear();
@@ -215,6 +307,8 @@ export class Person {
     const { random } = this.parts;
     return {
       ...(random.chance(0.2) && { yes: true }),
+      ...(random.chance(0.15) && { open_pr: true }),
+      ...(random.chance(0.15) && { after_pr: random.pick(['ask', 'stop', 'continue'] as const) }),
       ...(random.chance(0.25) && { gate: random.pick(['gated', 'auto'] as const) }),
     };
   }

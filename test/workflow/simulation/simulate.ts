@@ -1,46 +1,45 @@
 import { ok } from 'node:assert';
-import { isOpen } from '../../../src/workflow/queries.ts';
-import { Checkout } from './checkout.ts';
 import { Engine } from './engine.ts';
-import { Ledger } from './ledger.ts';
+import { partsFor } from './parts.ts';
 import { Person } from './person.ts';
-import { Random } from './random.ts';
-import { World } from './world.ts';
 
 const CALM_STEPS = 1000;
 const SHOWN_EVENTS = 40;
 
 /** One run: a stretch in which anything goes wrong, then a calm in which it has to finish. Throws on a broken promise. */
 export function simulate(seed: number, reached: Set<string>): void {
-  const random = new Random(seed);
-  const ledger = new Ledger();
-  const parts = { random, ledger, checkout: new Checkout(random), world: new World(random, ledger) };
+  const parts = partsFor(seed);
+  const { random } = parts;
   const engine = new Engine(parts, reached);
   const person = new Person(parts, engine);
   const meddling = random.pick([0, 0.05, 0.15, 0.4]);
   const crashing = random.pick([0, 0.03, 0.1]);
   try {
     person.start();
-    for (let steps = 20 + random.below(130); steps > 0; steps--) {
-      // A commit is over in two steps, and what comes between them matters most.
-      const isCommitting = engine.run.tasks.some(({ work }) => work?.step.kind === 'commit');
-      if (random.chance(isCommitting && meddling > 0 ? 0.6 : meddling)) person.meddle();
+    for (let steps = 20 + random.below(200); steps > 0; steps--) {
+      // A commit, a job or a delivery's question is soon over, and what comes in between matters most.
+      const { tasks, mode } = engine.run;
+      const isBrief = mode !== 'finished' && tasks.every(({ work }) => !work || work.step.kind === 'commit');
+      if (random.chance(isBrief && meddling > 0 ? 0.5 : meddling)) person.meddle();
       else if (random.chance(crashing)) engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();
       else if (engine.hasWork) engine.work();
       else if (engine.run.mode !== 'finished') person.attend(false);
-      else if (random.chance(0.3)) person.start();
-      else if (random.chance(0.5)) break;
+      else if (random.chance(0.1)) break;
+      else person.comeBack();
     }
 
     engine.trace.push('calm');
     parts.world.isCalm = true;
-    person.resume(true);
-    for (let steps = 0; engine.run.mode !== 'finished' || engine.run.tasks.some(isOpen); steps++) {
+    for (const { pr } of parts.world.branches.values()) if (pr?.state === 'closed') pr.state = 'open';
+    // `after_pr: stop` ends a run after each section, so it is over only when `klique run` finds nothing to do.
+    for (let steps = 0, isOver = false; !isOver; steps++) {
       ok(steps < CALM_STEPS, 'the run does not finish, though nothing goes wrong');
-      if (engine.hasWork) engine.work();
+      if (steps === 0 || engine.run.mode === 'finished') isOver = person.findsNothingToDo();
+      else if (engine.hasWork) engine.work();
       else person.attend(true);
     }
+    parts.deliveries.judgeCalm(engine.run);
   } catch (cause) {
     const events = engine.trace.slice(-SHOWN_EVENTS).map((event) => JSON.stringify(event, withoutBulk));
     const heading = `Seed ${seed}: ${cause instanceof Error ? cause.message : cause}`;

@@ -5,12 +5,12 @@ import { agentOf, type Check, checksOf, projectChecks, visitOf } from '../../../
 import type { ActiveTask, AgentStep, Role, Run } from '../../../src/workflow/state.ts';
 import { overridesOf } from '../../../src/workflow/wording.ts';
 import { checkResult } from '../facts.ts';
-import { soulOf } from './checkout.ts';
+import { isExtra, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import type { Random } from './random.ts';
-import { Branch, idOf, type Tree } from './repository.ts';
+import { authorOf, Branch, idOf, type Tree } from './repository.ts';
 
-const FAULTS = ['op', 'agent', 'check', 'review', 'tamper', 'hook refuses', 'hook edits'] as const;
+const FAULTS = ['op', 'job', 'agent', 'check', 'review', 'tamper', 'hook refuses', 'hook edits'] as const;
 type Fault = (typeof FAULTS)[number];
 
 export interface Agent {
@@ -30,11 +30,12 @@ export interface Agent {
 
 /** Carries out intents as the engine's ops do, on branches and agents that outlive a crash. */
 export class World {
+  /** By delivery. */
   readonly branches = new Map<string, Branch>();
   /** By op. */
   readonly agents = new Map<number, Agent>();
   /** Every edit that was ever made. */
-  readonly edits: string[] = [];
+  edits: string[] = [];
   isCalm = false;
   private readonly rates: Map<Fault, number>;
   private serial = 0;
@@ -50,33 +51,32 @@ export class World {
 
   perform({ kind }: Intent, run: Run, task: ActiveTask): Result {
     if (this.strikes('op')) return { kind: 'failed', message: 'git failed.' };
-    if (kind === 'open')
-      return {
-        kind: 'opened',
-        base: run.base,
-        stacked_on: [],
-        tip: null,
-        found: [],
-        merged: [],
-        pushed: null,
-        pr: null,
-      };
-    if (kind === 'record') return { kind: 'recorded' };
-    if (kind === 'merge') return { kind: 'failed', message: 'It conflicts.' };
-    const name = deliveryOf(run, task).branch;
-    const branch = this.branches.get(name) ?? new Branch();
-    if (!this.branches.has(name) && kind === 'begin') {
+    const name = task.delivery;
+    const branch = this.branchOf(name);
+    if (branch.name === null && kind === 'begin') {
       this.ledger.ran(run.settings.setup);
-      this.branches.set(name, branch);
+      branch.name = deliveryOf(run, task).branch;
     }
     const { step, base } = task.work;
     if (kind === 'agent' && step.kind === 'agent') return this.watch(run, task, step, branch);
     branch.thaw();
     switch (kind) {
       case 'begin':
-        return { kind: 'begun', base: branch.tip };
+        return {
+          kind: 'begun',
+          base: branch.tip,
+          placements: branch.placements(run),
+          closed: run.tasks
+            .filter((one) => one.delivery === name && branch.closed.has(soulOf(one)))
+            .map(({ key }) => key),
+        };
       case 'base_check':
-        return { kind: 'base_checked', checks: this.runChecks(projectChecks(run)) };
+        return {
+          kind: 'base_checked',
+          checks: this.runChecks(
+            task.extra ? task.checks.map((command) => ({ command, scope: 'task' })) : projectChecks(run),
+          ),
+        };
       case 'check':
         return this.check(run, task, branch);
       case 'commit':
@@ -90,6 +90,24 @@ export class World {
       default:
         this.loseAgents();
         return { kind: 'halted' };
+    }
+  }
+
+  branchOf(id: string): Branch {
+    const branch = this.branches.get(id) ?? new Branch();
+    this.branches.set(id, branch);
+    return branch;
+  }
+
+  /** A new run starts from today's trunk, so a merged branch is no longer its delivery's. */
+  forgetRun(): void {
+    this.agents.clear();
+    this.edits = this.edits.filter((edit) => !isExtra(authorOf(edit)));
+    for (const [id, branch] of [...this.branches]) {
+      for (const commit of branch.commits) if (isExtra(commit.soul)) commit.soul = 'earlier';
+      if (!branch.isInTrunk && branch.pr?.state !== 'merged') continue;
+      this.branches.delete(id);
+      this.branches.set(`merged ${++this.serial}`, branch);
     }
   }
 
@@ -158,6 +176,7 @@ export class World {
       const soul = soulOf(task);
       const prompt = role === 'verifier' ? run.settings.verify_prompt : null;
       this.ledger.ran([agentOf(run, role).command, ...(prompt ? [prompt] : [])]);
+      this.ledger.briefed(JSON.stringify([task.extra, task.work.amendments, task.work.feedback]));
       const isVisit = visitOf(task.work) !== null;
       this.ledger.launched(soul, role, tree, isVisit);
       const fresh: Agent = {
@@ -224,7 +243,7 @@ export class World {
     return reported(this.strikes('review') ? 'needs-changes' : 'approved');
   }
 
-  private strikes(fault: Fault): boolean {
+  strikes(fault: Fault): boolean {
     return !this.isCalm && this.random.chance(this.rates.get(fault) ?? 0);
   }
 }

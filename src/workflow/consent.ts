@@ -1,0 +1,36 @@
+import type { Change } from './change.ts';
+import { approve, commandsOfRun, unapproved } from './commands.ts';
+import { dueInErrand, hasWorkInPlan } from './due.ts';
+import { isOpen, tasksInScope } from './queries.ts';
+import { newCommandsQuestion, startQuestion } from './start-question.ts';
+import type { Run } from './state.ts';
+
+/** Keeps the start question true to what would run, and asks again when there is more than was agreed to. */
+export function confirmCommands(change: Change): void {
+  const { run } = change;
+  const fresh = unapproved(run, commandsOfRun(run));
+  const isAgreed = run.confirmed || Boolean(run.errand?.back_to);
+  if (!hasWorkLeft(run) || (isAgreed && fresh.length === 0)) {
+    run.question = null;
+    return;
+  }
+  const asking = isAgreed ? newCommandsQuestion(fresh) : startQuestion(run);
+  if (run.flags.yes) {
+    change.record('run', null, asking.text);
+    approveCommands(run);
+  } else {
+    change.ask(null, asking);
+  }
+}
+
+function hasWorkLeft(run: Run): boolean {
+  if ((run.job && run.job.kind !== 'record') || dueInErrand(run) || run.tasks.some((task) => task.extra && task.work))
+    return true;
+  return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
+}
+
+export function approveCommands(run: Run): void {
+  approve(run, commandsOfRun(run));
+  run.confirmed ||= !run.errand?.back_to;
+  run.question = null;
+}

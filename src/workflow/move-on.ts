@@ -1,0 +1,73 @@
+import type { Change } from './change.ts';
+import { confirmCommands } from './consent.ts';
+import { isClosedElsewhere, labelOf, tasksOf } from './deliveries.ts';
+import { deliver, markDelivered, refreshQuestion } from './delivering.ts';
+import { closeTask } from './history-edits.ts';
+import { wantedFor, wantedJob } from './next.ts';
+import { hasNewChecks, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
+import { holdQuestion } from './questions.ts';
+import type { ActiveTask, Delivery } from './state.ts';
+import { proceed, setStep } from './steps.ts';
+
+/** After every event: follow the plan, ask about new commands, and start whatever comes next. */
+export function moveOn(change: Change): void {
+  const { run } = change;
+  followPlan(change);
+  const isLive = () => run.mode === 'running' || run.mode === 'paused';
+  if (isLive()) confirmCommands(change);
+  const isAtWork = run.tasks.some(isActive) || (run.job && !run.job.question);
+  if (run.mode === 'running' && !run.question && !isAtWork) {
+    deliver(change);
+    // What has just been started may need a command that nothing before it did.
+    if (isLive()) confirmCommands(change);
+  }
+  // What a job was made for may change while it waits, so one that cannot run now is worked out afresh when it can.
+  if (run.job && !run.job.question && !wantedJob(run)) run.job = null;
+  if (run.mode === 'paused') refreshQuestion(change);
+  if (isLive()) for (const task of run.tasks.filter(isActive)) followHold(change, task);
+}
+
+function followHold(change: Change, task: ActiveTask): void {
+  const { work } = task;
+  if (work.step.kind !== 'begin') return;
+  if (isHeld(task)) change.ask(task, holdQuestion(task));
+  else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
+}
+
+/** Holds back a commit that lacks a new check, and takes out what the plan no longer asks for. */
+export function followPlan(change: Change): void {
+  const { run } = change;
+  const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);
+  if (over >= 0) run.tasks.splice(over, 1);
+  for (const delivery of run.deliveries) {
+    closeLeftovers(change, delivery);
+    // Not only after a push: a task that was added during it may leave again, with nothing new to push.
+    if (delivery.pr && delivery.pushed === delivery.tip && !tasksOf(run, delivery).some(isOpen))
+      markDelivered(delivery);
+  }
+  for (const task of run.tasks.filter(isActive)) {
+    const { work } = task;
+    if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
+    // A done mark on a task that is under way is no reason to throw its work out.
+    if (!task.stale || work.step.kind === 'discard') continue;
+    // A commit that is being made is allowed to land.
+    if (wantedFor(run, task)?.kind !== 'commit') setStep(change, task, { kind: 'discard', why: 'removed' });
+  }
+}
+
+/** Nothing more is built on a branch that is merged, nor for a section that someone else has completed. */
+function closeLeftovers(change: Change, delivery: Delivery): void {
+  const isClosed = isClosedElsewhere(delivery);
+  for (const task of tasksOf(change.run, delivery).filter(({ work }) => !work)) {
+    // The plan's own tasks are closed as the plan is read.
+    if (task.extra?.kind === 'findings') {
+      if (isClosed && isOpen(task)) closeTask(task, 'section');
+      else if (!isClosed && task.closed_by === 'section')
+        Object.assign(task, { closed_by: null, marked_done: false, phase: 'planned' });
+    }
+    if (!delivery.merged || !isOpen(task)) continue;
+    task.skipped = true;
+    const cure = task.extra ? '' : ' Move it to a later section, then bring it back with klique task reset.';
+    change.record('warning', task, `Task ${task.address} is skipped, as ${labelOf(delivery)} is merged.${cure}`);
+  }
+}

@@ -1,0 +1,36 @@
+import { KliqueError } from '../errors.ts';
+import { ancestorsOf, findDelivery, labelOf, tasksOf } from './deliveries.ts';
+import { blockers, findTask, isOpen } from './queries.ts';
+import type { Run } from './state.ts';
+import { nameOf } from './wording.ts';
+
+/** `--task` and `--pr`. Each refuses what cannot run yet. */
+
+export function limitToTask(run: Run, address: string): void {
+  const task = findTask(run, address);
+  const blocker = blockers(run).get(task.key);
+  if (blocker) {
+    const cure = `Run that one first, or leave out --task.`;
+    throw new KliqueError(`Task ${task.address} is blocked by ${nameOf(blocker)}, which is not done.`, cure);
+  }
+  if (task.stale) throw new KliqueError(`Task ${task.address} is no longer in the plan.`, '');
+  if (task.skipped) {
+    throw new KliqueError(`Task ${task.address} was skipped.`, `Bring it back with: klique task reset ${task.address}`);
+  }
+  const other = run.tasks.find((candidate) => candidate.work && candidate.key !== task.key);
+  if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --task to follow it.');
+  run.only = task.key;
+}
+
+export function limitToSection(run: Run, typed: string): void {
+  const delivery = findDelivery(run, typed);
+  if (delivery.section === null) throw new KliqueError(`${run.name} has no "## PR N:" sections.`, 'Leave out --pr.');
+  const blocker = ancestorsOf(run, delivery).find((other) => tasksOf(run, other).some(isOpen));
+  if (blocker) {
+    const cure = 'Run that one first. If it is done, set its status in tasks.json to "completed".';
+    throw new KliqueError(`${labelOf(delivery)} is blocked by ${blocker.section}, which is not done.`, cure);
+  }
+  const other = run.tasks.find((task) => task.work && task.delivery !== delivery.id);
+  if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --pr to follow it.');
+  run.only_pr = delivery.id;
+}

@@ -1,0 +1,99 @@
+import { describe, expect, test } from 'vitest';
+import { Driver, UNATTENDED } from './driver.ts';
+
+const A = { title: 'A', section: '1', checks: ['check-a'] };
+const LATE = { title: 'Late', section: '1' };
+const B = { title: 'B', section: '2' };
+const C = { title: 'C', section: '3' };
+const PUSHING = { ...UNATTENDED, push_remote: 'origin' };
+
+/** Its one section is built, and being pushed. */
+const pushing = () => new Driver([A], PUSHING).open().build().commit();
+const finished = () => pushing().publish().result({ kind: 'recorded' });
+
+describe('a job that had to wait', () => {
+  test('for a resume gives way to a task that was added meanwhile', () => {
+    const run = pushing().send({ type: 'paused', why: 'environment_lost' });
+    expect(run.resume(null, [A, LATE]).doing).toEqual(['begin']);
+  });
+
+  test('for a yes to its command is dropped when the section has been completed meanwhile', () => {
+    const run = pushing().edit(null, { pr_command: 'open-pr' });
+    expect(run.question.text).toContain('open-pr');
+    expect(run.mark('1', 'completed').doing).toEqual([]);
+    expect(run.run.mode).toBe('finished');
+  });
+
+  test('is not started by an errand', () => {
+    const run = pushing().send({ type: 'paused', why: 'environment_lost' });
+    expect(run.send({ type: 'fix_requested', delivery: '1', text: 'Slow.', from: 'forge' }).doing).toEqual([]);
+    expect(run.answer('no').run.mode).toBe('paused');
+  });
+});
+
+describe('what a yes lets run', () => {
+  test('the finish question of a paused run shows a pr_command that is set under it', () => {
+    const run = new Driver([{ title: 'A' }], PUSHING).build().commit().pause();
+    expect(run.edit(null, { pr_command: 'open-pr' }).question.text).toContain('open-pr');
+  });
+
+  test('the start question shows the checks of a fix that is outside what was asked for', () => {
+    const run = finished().send({ type: 'sync_requested' }).fix('1').edit([A, B]);
+    expect(run.request({ only: '1' }).question.text).toContain('check-a');
+  });
+
+  test('nothing starts before the start question because the section before only has to be kept', () => {
+    const tasks = [A, B, { title: 'B2', section: '2' }];
+    const run = new Driver(tasks, { ...UNATTENDED, final_review: true, after_pr: 'continue' }).request({ only: '1' });
+    run.open().build().commit('a').resume('2').open().build().commit('b').resume('3').build().commit('c');
+    expect(run.resume().question.kind).toBe('start');
+    expect(run.doing).toEqual([]);
+  });
+});
+
+describe('errands', () => {
+  test('a fix that is asked for during the push of another is built too', () => {
+    const run = finished().fix('1').build().commit('f1').fix('1').publish();
+    expect(run.task('F2').work?.step.kind).toBe('begin');
+    expect(run.build().commit('f2').publish().run).toMatchObject({ mode: 'finished', errand: { status: 'done' } });
+  });
+
+  test('stopping one leaves a finished run finished', () => {
+    const run = finished().send({ type: 'sync_requested' }).result({ kind: 'failed', message: 'Offline.' });
+    expect(run.answer('stop').run).toMatchObject({ mode: 'finished', errand: { status: 'dropped' } });
+  });
+
+  test('after a fix on a finished run is stopped, a new task still needs the start question', () => {
+    expect(finished().fix('1').stop().resume(null, [A, B]).question.kind).toBe('start');
+  });
+});
+
+describe('tasks.json', () => {
+  test.each([
+    ['removed', (run: Driver) => run.edit([A]).result({ kind: 'discarded' })],
+    ['skipped', (run: Driver) => run.move('skip', '2').result({ kind: 'discarded' })],
+  ])('gets completed when a task that was added during the push is %s', (_, takeOut) => {
+    expect(takeOut(pushing().edit([A, LATE]).publish()).doing).toEqual(['record']);
+  });
+
+  test('while there is none, a section is blocked by the one that now comes before it', () => {
+    const run = new Driver([A, C]).edit([A, B, C]).move('skip', '1');
+    expect(() => run.request({ pr: '3' })).toThrow('PR 3 is blocked by PR 2');
+  });
+
+  test("a final review's findings are not built for a section that is completed meanwhile", () => {
+    const run = new Driver([A, LATE, B], { ...PUSHING, final_review: true, fix_gate_mode: 'auto' });
+    run.open().build().commit('a').build().commit('b').begin().check();
+    run.mark('1', 'completed').report('needs-changes').result({ kind: 'discarded' });
+    expect(run.question.kind).toBe('branch');
+    expect(run.mark('1', 'pending').task('F1').work?.step.kind).toBe('begin');
+  });
+});
+
+test('a hold that is read just before a task has begun still holds it', () => {
+  const run = new Driver([{ title: 'A' }]).answer('yes');
+  const op = run.task('1').work?.step.op as number;
+  run.edit([{ title: 'A', hold: 'Which database?' }]);
+  expect(run.send({ type: 'result', op, result: { kind: 'begun', base: 'base' } }).doing).toEqual([]);
+  expect(run.edit([{ title: 'A' }]).doing).toEqual(['begin']);
+});

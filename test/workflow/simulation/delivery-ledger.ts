@@ -1,0 +1,284 @@
+import { ok, strictEqual } from 'node:assert';
+import type { Action, Result } from '../../../src/workflow/events.ts';
+import type { OpenQuestion } from '../../../src/workflow/queries.ts';
+import type { Delivery, Entry, Job, Run, Task } from '../../../src/workflow/state.ts';
+import { type Checkout, soulOf } from './checkout.ts';
+import type { Ledger } from './ledger.ts';
+import type { World } from './world.ts';
+
+const CLOSING_LINE = /^(All tasks complete|\d+ tasks? implemented|Task \S+ is complete|The task is no longer)/;
+
+export function isToBuild({ phase, stale, skipped }: Task): boolean {
+  return phase !== 'done' && !stale && !skipped;
+}
+
+/** What one run was asked for, allowed and told about its deliveries, and whether what it starts is in keeping. */
+export class DeliveryLedger {
+  private remote: string | null = null;
+  private only: { task: string | null; section: string | null } = { task: null, section: null };
+  private hasAgreed = false;
+  /** The mode to return to, while the run runs for an errand alone. */
+  private errandFrom: Run['mode'] | null = null;
+  /** The section after whose pull request the run may not go on unasked. */
+  private lastOut: string | null = null;
+  private readonly named = new Set<string>();
+  private readonly finishes = new Map<string, string>();
+  /** Those that this run has delivered, or found delivered. A `completed` on them is nobody else's word. */
+  private readonly out = new Set<string>();
+  private readonly withPr = new Set<string>();
+  private readonly withErrand = new Set<string>();
+  private readonly reviewed = new Set<string>();
+  private readonly closedTasks = new Set<string>();
+
+  constructor(private readonly parts: { checkout: Checkout; world: World; ledger: Ledger }) {}
+
+  /** All that tasks.json puts before it, as last read. */
+  blockersOf(id: string): string[] {
+    const { deliveries } = this.parts.ledger.reading;
+    const index = deliveries.findIndex((delivery) => delivery.id === id);
+    const before = deliveries.slice(Math.max(0, index - 1), Math.max(0, index)).map((delivery) => delivery.id);
+    return (deliveries[index]?.tracked?.blocked_by ?? before).flatMap((other) => [other, ...this.blockersOf(other)]);
+  }
+
+  /** Writes down an action that was taken, and judges how it leaves the run. */
+  took(action: Action, answered: OpenQuestion | undefined, before: Run, after: Run, entries: readonly Entry[]): void {
+    const choice = action.type === 'answered' ? action.choice : null;
+    const isStop = action.type === 'stopped' || choice === 'stop' || (answered?.kind === 'start' && choice === 'no');
+    if (action.type === 'run_requested') this.requested(action, before, after);
+    if (action.type === 'result') this.told(action.op, action.result, before);
+    if (answered && choice) this.answered(answered, choice);
+    if (action.type === 'sync_requested' || action.type === 'fix_requested') {
+      if (before.mode !== 'running') this.errandFrom ??= before.mode;
+      for (const { id } of after.deliveries)
+        if (action.type === 'sync_requested' || action.delivery === id) this.withErrand.add(id);
+    }
+    // A task that is brought back after the end is for the next `klique run`, whatever the last one was limited to.
+    if (action.type === 'moved' && before.mode === 'finished' && after.mode === 'paused')
+      this.only = { task: null, section: null };
+    for (const { text } of entries) {
+      const kept = /^There is no remote.* the delivery of PR (\w+)/.exec(text);
+      if (kept) this.out.add(kept[1]);
+    }
+    for (const id of this.withPr) {
+      const { pushed, commits } = this.parts.world.branchOf(id);
+      const isBuilt = !after.tasks.some((task) => task.delivery === id && isToBuild(task));
+      if (isBuilt && pushed?.count === commits.length && !this.isCompletedElsewhere(id)) this.out.add(id);
+    }
+    this.hasAgreed ||= this.parts.ledger.flags.yes === true;
+    if (this.afterPr === 'continue') this.lastOut = null;
+
+    if (isStop) {
+      const hadFinished = this.errandFrom === 'finished';
+      const isOver = hadFinished && !after.tasks.some(({ work }) => work);
+      strictEqual(after.mode, isOver ? 'finished' : 'stopped', 'a stop left the run in the wrong mode');
+      if (hadFinished) Object.assign(this, { hasAgreed: false, only: { task: null, section: null } });
+      Object.assign(this, { errandFrom: null, lastOut: null });
+      this.finishes.clear();
+    } else if (entries.some(({ event, text }) => event === 'run' && CLOSING_LINE.test(text))) {
+      ok(!this.errandFrom, 'an errand finished the plan');
+      if (choice !== 'close' && this.afterPr !== 'stop') this.judgeEnd(after);
+      Object.assign(this, { errandFrom: after.mode === 'finished' ? null : 'finished', lastOut: null });
+    } else if (this.errandFrom && after.errand?.status !== 'under_way') {
+      strictEqual(after.mode, this.errandFrom, 'an errand left the run in another mode');
+      this.errandFrom = null;
+    }
+    if (before?.errand?.status === 'under_way' && after.errand?.status === 'done') this.judgeErrand(after);
+  }
+
+  taskStarts(task: Task, run: Run): void {
+    const { delivery: id, extra } = task;
+    if (extra?.kind === 'fix') return;
+    const what = `task ${task.address} of PR ${id} starts`;
+    this.judgeStart(what, id, run);
+    ok(!this.isCompletedElsewhere(id), `${what}, though its section was completed elsewhere`);
+    ok(!this.closedTasks.has(soulOf(task)), `${what}, though it is closed on its branch`);
+    ok(extra?.kind !== 'final_review' || !this.reviewed.has(id), `PR ${id} gets a second final review`);
+    ok((this.only.task ?? task.key) === task.key, `${what}, though another was asked for`);
+  }
+
+  jobStarts({ kind, delivery: id }: Job, run: Run): void {
+    const what = `the job ${kind} of PR ${id} starts`;
+    const branch = this.parts.world.branchOf(id);
+    const tasks = run.tasks.filter((task) => task.delivery === id && !task.stale);
+    if (kind === 'record') {
+      const isAllDone = tasks.every(({ phase }) => phase === 'done') && !this.hasOwnWork(run, id);
+      ok(this.out.has(id) || isAllDone, `PR ${id} is marked completed before it is delivered`);
+      return;
+    }
+    const isErrand = kind === 'sync' || (kind === 'publish' && branch.pr);
+    if (isErrand && this.withErrand.has(id)) return;
+    this.judgeStart(what, id, run);
+    if (kind === 'open') {
+      ok(this.named.has(id) || this.parts.ledger.flags.yes, `${what} with a branch name that nobody agreed to`);
+      return;
+    }
+    ok(!tasks.some(isToBuild), `${what} before its tasks are built`);
+    ok(branch.pr || !this.isCompletedElsewhere(id), `${what}, though it was completed elsewhere`);
+    ok(kind !== 'merge' || this.finishes.get(id) === 'merge', `${what}, and nobody asked for a merge`);
+  }
+
+  pushing({ id, section }: Delivery): void {
+    const { ledger } = this.parts;
+    ok(this.pushRemote, 'a push with no remote');
+    ledger.ran([this.pushRemote]);
+    const isWanted = section !== null || ledger.flags.open_pr || this.finishes.get(id) === 'pr' || this.withPr.has(id);
+    ok(isWanted, 'a plan with no sections is pushed, and nobody asked for that');
+  }
+
+  opening(id: string): void {
+    ok(!this.withPr.has(id), `PR ${id} gets a second pull request`);
+  }
+
+  /** The workflow is about to hear that a final review has been cleared away. */
+  finalReviewEnds(task: Task, run: Run): void {
+    const step = task.work?.step;
+    const why = step?.kind === 'discard' && step.why;
+    if (why !== 'reset') this.reviewed.add(task.delivery);
+    const findings = run.tasks.filter(
+      ({ extra, delivery }) => extra?.kind === 'findings' && delivery === task.delivery,
+    );
+    const wanted = why === 'reviewed' && this.parts.ledger.of(soulOf(task)).hasFindings ? 1 : 0;
+    strictEqual(findings.length, wanted, 'the final review left a wrong number of tasks');
+  }
+
+  /** `--yes` leaves none of these open, so a night is not lost to one. */
+  judgeQuestions(questions: readonly OpenQuestion[], run: Run): void {
+    if (run.mode !== 'running') return;
+    const { yes, open_pr: opensPr } = this.parts.ledger.flags;
+    for (const { kind, text } of questions) {
+      const isAnswered = {
+        start: yes,
+        branch: yes && !text.includes('cannot be used'),
+        finish: yes || opensPr,
+        after_pr: this.afterPr !== 'ask',
+      }[kind];
+      ok(!isAnswered, `the question ${kind} is asked, though a flag or the config answers it`);
+    }
+  }
+
+  /** Once nothing goes wrong any more, and `klique run` finds nothing left to do. */
+  judgeCalm(run: Run): void {
+    const { tasksJson } = this.parts.checkout;
+    this.judgeEnd(run);
+    for (const { id, section } of this.parts.ledger.reading.deliveries) {
+      const tasks = run.tasks.filter((task) => task.delivery === id && !task.stale);
+      const isDone = tasks.length > 0 && tasks.every(({ phase }) => phase === 'done');
+      if (section === null || tasksJson.reopened.has(id) || !(isDone || this.hasOwnWork(run, id))) continue;
+      strictEqual(tasksJson.statusOf(id), 'completed', `tasks.json never hears that PR ${id} is delivered`);
+    }
+  }
+
+  private requested(action: Action & { type: 'run_requested' }, before: Run, after: Run): void {
+    const isAfresh = action.seed || (this.errandFrom ?? before.mode) === 'finished';
+    if (action.seed) {
+      for (const list of [
+        this.named,
+        this.finishes,
+        this.out,
+        this.withPr,
+        this.withErrand,
+        this.reviewed,
+        this.closedTasks,
+      ])
+        list.clear();
+    }
+    if (isAfresh) this.hasAgreed = false;
+    if (isAfresh || action.whole || action.pr) this.only = { task: null, section: null };
+    if (action.pr) this.only.section = action.pr;
+    if (action.only) this.only.task = after.tasks.find(({ address }) => address === action.only)?.key ?? 'gone';
+    for (const { id } of action.branches ?? []) this.named.add(id);
+    Object.assign(this, { remote: action.remotes?.push ?? null, errandFrom: null, lastOut: null });
+  }
+
+  private answered({ kind, delivery, text }: OpenQuestion, choice: string): void {
+    const { ledger } = this.parts;
+    const passesOn = kind === 'fix' && choice !== 'no';
+    if ((kind === 'start' && choice === 'yes') || (kind === 'finish' && choice === 'pr') || passesOn) ledger.show(text);
+    if (kind === 'start' && choice === 'yes' && !this.errandFrom) this.hasAgreed = true;
+    if (kind === 'after_pr') this.lastOut = null;
+    if (kind === 'branch') this.named.add(delivery as string);
+    if (kind === 'finish') this.finishes.set(delivery as string, choice);
+  }
+
+  private told(op: number, result: Result, before: Run): void {
+    if (
+      result.kind === 'begun' &&
+      !result.placements?.length &&
+      before.tasks.some(({ work }) => work?.step.op === op)
+    ) {
+      for (const task of before.tasks)
+        if (result.closed?.includes(task.key) && isToBuild(task)) this.closedTasks.add(soulOf(task));
+    }
+    if (before.job?.op !== op) return;
+    const id = before.job.delivery;
+    const isBuilt = !before.tasks.some((task) => task.delivery === id && isToBuild(task));
+    const merged = result.kind === 'merged' ? result.ids : result.kind === 'opened' ? result.merged : [];
+    const hasPr = (result.kind === 'published' || result.kind === 'opened') && result.pr !== null;
+    const isFirst = !this.out.has(id) && !this.isCompletedElsewhere(id);
+    if (result.kind === 'published' && isBuilt && isFirst) this.lastOut = id;
+    if (result.kind === 'name_refused') this.named.delete(id);
+    if (hasPr) this.withPr.add(id);
+    for (const other of [...merged, ...(hasPr && isBuilt ? [id] : [])])
+      if (!this.isCompletedElsewhere(other)) this.out.add(other);
+    if (result.kind === 'recorded') this.out.add(id);
+  }
+
+  /** For a task or a job that is the plan's own. */
+  private judgeStart(what: string, id: string, run: Run): void {
+    ok(!this.errandFrom, `${what} in an errand on a run that is ${this.errandFrom}`);
+    ok(this.hasAgreed, `${what} before a yes to the start question`);
+    const blockers = this.blockersOf(id);
+    ok(!this.lastOut || !blockers.includes(this.lastOut), `${what} unasked after PR ${this.lastOut}`);
+    // `--task` was judged when it was given.
+    if (this.only.task) return;
+    for (const other of blockers) this.judgeDelivered(run, other, `${what}, and it is blocked by PR ${other}, which`);
+  }
+
+  private judgeEnd(run: Run): void {
+    const { task, section } = this.only;
+    ok(
+      !run.tasks.some((one) => one.key === task && isToBuild(one)),
+      'the run ends without the task that was asked for',
+    );
+    if (task) return;
+    for (const { id } of run.deliveries)
+      if ((section ?? id) === id) this.judgeDelivered(run, id, `the run ends, and PR ${id}`);
+  }
+
+  private judgeErrand(run: Run): void {
+    const left = run.tasks.find(
+      (task) => task.extra?.kind === 'fix' && isToBuild(task) && this.parts.ledger.fixes.has(task.key),
+    );
+    ok(!left, `the errand is done, and its task ${left?.address} is not`);
+  }
+
+  private judgeDelivered(run: Run, id: string, who: string): void {
+    ok(!run.tasks.some((task) => task.delivery === id && isToBuild(task)), `${who} has tasks to build`);
+    const isSection = run.deliveries.some((delivery) => delivery.id === id && delivery.section !== null);
+    const goesOut = isSection || this.parts.ledger.flags.open_pr || this.withPr.has(id);
+    if (!goesOut || !this.pushRemote || !this.hasOwnWork(run, id) || this.isCompletedElsewhere(id)) return;
+    const { pr, pushed, commits } = this.parts.world.branchOf(id);
+    ok(pr, `${who} has no pull request`);
+    ok(pushed?.count === commits.length, `${who} has commits that are not pushed`);
+  }
+
+  /** Its branch has a commit of one of its tasks, and is not merged. */
+  private hasOwnWork(run: Run, id: string): boolean {
+    const { commits, pr, isInTrunk } = this.parts.world.branchOf(id);
+    const souls = run.tasks.filter((task) => task.delivery === id && !task.stale).map(soulOf);
+    return pr?.state !== 'merged' && !isInTrunk && commits.some(({ soul }) => souls.includes(soul));
+  }
+
+  private isCompletedElsewhere(id: string): boolean {
+    return this.parts.ledger.marks.get(id) === 'completed' && !this.out.has(id);
+  }
+
+  private get pushRemote(): string | null {
+    return this.parts.ledger.reading.settings.push_remote ?? this.remote;
+  }
+
+  private get afterPr(): string {
+    const { flags, reading } = this.parts.ledger;
+    return flags.after_pr ?? (flags.yes ? 'continue' : reading.settings.after_pr);
+  }
+}

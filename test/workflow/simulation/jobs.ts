@@ -1,0 +1,131 @@
+import { deliveryWithId, isUnmerged, parentsOf } from '../../../src/workflow/deliveries.ts';
+import type { JobResult } from '../../../src/workflow/events.ts';
+import type { Delivery, Job, Run } from '../../../src/workflow/state.ts';
+import type { Checkout } from './checkout.ts';
+import { type DeliveryLedger, isToBuild } from './delivery-ledger.ts';
+import type { Ledger } from './ledger.ts';
+import type { Branch } from './repository.ts';
+import type { World } from './world.ts';
+
+export const BAD_NAME = 'not..a..name';
+
+/** Carries out jobs as the engine does, on a remote and a forge that outlive a crash. */
+export class Jobs {
+  private lastNumber = 0;
+
+  constructor(
+    private readonly parts: { checkout: Checkout; world: World; ledger: Ledger; deliveries: DeliveryLedger },
+  ) {}
+
+  perform(job: Job, run: Run): JobResult {
+    const { world, checkout } = this.parts;
+    if (world.strikes('job')) return failed('The remote cannot be reached.');
+    const delivery = deliveryWithId(run, job.delivery);
+    const branch = world.branchOf(delivery.id);
+    switch (job.kind) {
+      case 'open':
+        return this.open(run, delivery, branch);
+      case 'record':
+        checkout.writeStatus(delivery.id, 'completed');
+        return { kind: 'recorded' };
+      case 'sync':
+        return this.sync(run, delivery, branch);
+      case 'merge':
+        return followed(run, delivery, branch) ?? this.merge(run, delivery, branch);
+      case 'publish':
+        return followed(run, delivery, branch) ?? this.publish(run, delivery, branch);
+    }
+  }
+
+  private open(run: Run, delivery: Delivery, branch: Branch): JobResult {
+    const { world, checkout } = this.parts;
+    if (!delivery.tip && (delivery.branch === BAD_NAME || (world.strikes('job') && !delivery.name_problem))) {
+      return { kind: 'name_refused', problem: 'That name cannot be used.' };
+    }
+    const merged = this.mergedBelow(run, delivery);
+    const isMerged = branch.pr?.state === 'merged';
+    if (delivery.marked !== 'completed' && !isMerged) checkout.writeStatus(delivery.id, 'in_progress');
+    return {
+      kind: 'opened',
+      ...footingOf(run, delivery, merged),
+      tip: delivery.tip,
+      found: [],
+      pushed: delivery.pushed,
+      pr: branch.pr && branch.pr.state !== 'closed' ? { number: branch.pr.number, url: null } : null,
+      merged: isMerged ? [...merged, delivery.id] : merged,
+    };
+  }
+
+  private publish(run: Run, delivery: Delivery, branch: Branch): JobResult {
+    const { world, ledger, deliveries } = this.parts;
+    const below = delivery.pushed === null && delivery.stacked_on.length > 0 ? this.mergedBelow(run, delivery) : [];
+    if (below.length > 0) return { kind: 'merged', ids: below };
+    if (branch.pr?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
+    if (branch.pr?.state === 'closed') return failed('Its pull request was closed without a merge.');
+    const { verify, pr_command: command } = run.settings;
+    ledger.ran(verify);
+    if (world.strikes('check')) return failed('Checks fail.');
+    deliveries.pushing(delivery);
+    branch.pushed = { tip: branch.tip, count: branch.commits.length };
+    if (world.strikes('job')) return failed('It is pushed, but its pull request is not ready.');
+    if (!delivery.pr) {
+      deliveries.opening(delivery.id);
+      // One that was opened before a crash is found again.
+      if (!branch.pr && command) ledger.ran([command]);
+    }
+    branch.pr = { number: branch.pr?.number ?? ++this.lastNumber, state: 'open', base: delivery.base?.name };
+    return { kind: 'published', pr: { number: branch.pr.number, url: null }, verified: verify };
+  }
+
+  private merge(run: Run, delivery: Delivery, branch: Branch): JobResult {
+    this.parts.ledger.ran(run.settings.verify);
+    branch.mergedCount = branch.commits.length;
+    return { kind: 'merged', ids: [delivery.id] };
+  }
+
+  private sync(run: Run, delivery: Delivery, branch: Branch): JobResult {
+    if (this.isMerged(run, delivery)) return { kind: 'merged', ids: [delivery.id] };
+    const { base, stacked_on: stackedOn } = branch.pr?.state === 'closed' ? delivery : footingOf(run, delivery, []);
+    if (stackedOn.join() !== delivery.stacked_on.join()) branch.rewrite();
+    return {
+      kind: 'synced',
+      base,
+      stacked_on: stackedOn,
+      tip: branch.tip,
+      pushed: delivery.pushed || delivery.pr ? (branch.pushed?.tip ?? null) : null,
+      pr: delivery.pr,
+      placements: branch.placements(run),
+      isBehind: delivery.pr !== null && branch.pr?.state === 'open' && branch.pr.base !== base?.name,
+    };
+  }
+
+  private mergedBelow(run: Run, delivery: Delivery): string[] {
+    const below = this.parts.deliveries.blockersOf(delivery.id);
+    return run.deliveries
+      .filter((other) => below.includes(other.id) && isUnmerged(other) && this.isMerged(run, other))
+      .map(({ id }) => id);
+  }
+
+  private isMerged(run: Run, { id }: Delivery): boolean {
+    const branch = this.parts.world.branchOf(id);
+    const isBuilt = run.tasks.every((task) => task.delivery !== id || task.extra || !isToBuild(task));
+    return branch.pr?.state === 'merged' || (isBuilt && branch.isInTrunk);
+  }
+}
+
+/** Branches do not share commits here, so a footing is only its names. */
+function footingOf(run: Run, delivery: Delivery, merged: readonly string[]) {
+  const parents = parentsOf(run, delivery, (other) => isUnmerged(other) && !merged.includes(other.id));
+  return {
+    base: { ...run.base, name: parents.at(-1)?.branch ?? run.base.name },
+    stacked_on: parents.map(({ id }) => id),
+  };
+}
+
+function followed(run: Run, delivery: Delivery, branch: Branch): JobResult | null {
+  return branch.tip === delivery.tip ? null : { kind: 'followed', tip: branch.tip, placements: branch.placements(run) };
+}
+
+function failed(message: string): JobResult {
+  return { kind: 'failed', message };
+}
