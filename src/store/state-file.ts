@@ -48,12 +48,13 @@ export class StateFile {
 
   run(plan: string): Run | undefined {
     const run = this.stored.plans[plan];
-    if (run?.mode !== 'finished') return run;
-    const path = this.home.run(run.id, 'run.json');
-    const text = readIfPresent(path);
-    // Deleting a finished run's folder makes klique forget it.
-    if (text === null) return undefined;
-    return parse(archiveSchema, path, text, () => "Delete it. The run's commits stay on its branch.").run;
+    return run?.mode === 'finished' ? archivedRun(this.home, run.id) : run;
+  }
+
+  /** Drops a finished run, whose folder is about to go. */
+  forget(plan: string): void {
+    const { [plan]: run, ...plans } = this.stored.plans;
+    if (run?.mode === 'finished') this.write({ ...this.stored, plans });
   }
 
   /** Saves one run of the state. A new run goes last, so the plans stay in the order in which they were started. */
@@ -82,6 +83,14 @@ export class StateFile {
     this.stored = stored;
     dropFile(backupOf(this.home), text);
   }
+}
+
+/** A run as it last finished. Deleting its folder makes klique forget it. */
+export function archivedRun(home: Home, id: string): Run | undefined {
+  const path = home.run(id, 'run.json');
+  const text = readIfPresent(path);
+  if (text === null) return undefined;
+  return parse(archiveSchema, path, text, () => "Delete it. The run's commits stay on its branch.").run;
 }
 
 /** Puts the last good copy in place of a damaged state.json, and returns where the damaged one went. */

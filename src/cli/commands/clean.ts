@@ -1,0 +1,114 @@
+import { type Cleaner, type Clutter, withCleaner } from '../../api/clean.ts';
+import { KliqueError } from '../../errors.ts';
+import { sizeOf } from '../../text/bytes.ts';
+import { oneLine } from '../../text/printable.ts';
+import { count } from '../../text/words.ts';
+import { askLine, canAsk } from '../ask.ts';
+import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
+
+interface Options {
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+  all?: boolean;
+  olderThan: string;
+  savedOlderThan?: string;
+}
+
+const KINDS: Record<Clutter['kind'], string> = {
+  worktree: 'worktree',
+  instance: 'instance',
+  pin: 'pin',
+  run: 'run folder',
+  saved: 'saved work',
+};
+const MAX_SAVED_SHOWN = 5;
+const MAX_IGNORED_SHOWN = 12;
+
+export async function clean(options: Options): Promise<void> {
+  const { all = false, olderThan, savedOlderThan } = options;
+  const ages = {
+    run_days: daysOf('--older-than', olderThan),
+    saved_days: savedOlderThan === undefined ? null : daysOf('--saved-older-than', savedOlderThan),
+  };
+  await withCleaner({ all, ...ages }, (cleaner) => (options.json ? asJson : asText)(cleaner, options));
+}
+
+function daysOf(flag: string, typed: string): number {
+  if (/^\d{1,6}(\.\d+)?d?$/.test(typed)) return Number.parseFloat(typed);
+  throw new KliqueError(`${flag} takes a number of days, not "${typed}".`, `For example: ${flag} 30`);
+}
+
+async function asJson({ home, items, remove }: Cleaner, { yes, dryRun }: Options): Promise<void> {
+  const results = [];
+  for (const item of items) {
+    const isTried = Boolean(yes) && !dryRun && canGo(item);
+    const result = isTried ? await remove(item) : item;
+    if (isTried && !canGo(result)) process.exitCode = 1;
+    results.push({ ...result, removed: isTried && canGo(result) });
+  }
+  const freed = bytesOf(results.filter(({ removed }) => removed));
+  printJson({ home, bytes: bytesOf(items), freed, items: results }, 2);
+}
+
+async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = false }: Options): Promise<void> {
+  const going = items.filter(canGo);
+  print(plain(`${all ? 'klique takes' : "This repository's work takes"} ${sizeOf(bytesOf(items))} in ${home}.`));
+  showStaying(items, all);
+  if (going.length === 0) {
+    print(`\nNothing to remove.${all ? '' : ' --all looks at your other repositories too.'}`);
+    return;
+  }
+  print(bold('\nCan go') + plain(' (no branch is removed):'));
+  for (const item of going) show(item, all);
+  print('');
+  const offer = `${count(going.length, 'item')}, ${sizeOf(bytesOf(going))}`;
+  if (dryRun) return print(`Would remove ${offer}.`);
+  if (!yes && !(canAsk() && /^y(es)?$/i.test(await askLine(`Remove ${offer}? [y/N] `)))) {
+    print(`Nothing was removed.${canAsk() ? '' : ` klique clean --yes removes ${offer}.`}`);
+    process.exitCode = 1;
+    return;
+  }
+
+  const removed: Clutter[] = [];
+  for (const item of going) {
+    const result = await remove(item);
+    const name = `${KINDS[item.kind]} ${oneLine(item.label)}`;
+    const news = result.notes.filter((note) => !item.notes.includes(note));
+    if (canGo(result)) removed.push(result);
+    else print(yellow(`The ${name} stays after all: ${result.stays}`));
+    if (canGo(result) && news.length > 0) print(plain(`Removed the ${name}. ${news.join(' ')}`));
+  }
+  print(`Removed ${count(removed.length, 'item')}, ${sizeOf(bytesOf(removed))}.`);
+  if (removed.length < going.length) process.exitCode = 1;
+}
+
+function showStaying(items: readonly Clutter[], withRepo: boolean): void {
+  const staying = items.filter((item) => !canGo(item));
+  const saved = staying.filter(({ kind }) => kind === 'saved');
+  const hidden = saved.slice(MAX_SAVED_SHOWN);
+  if (staying.length > 0) print(bold('\nStays:'));
+  for (const item of staying) if (!hidden.includes(item)) show(item, withRepo);
+  if (hidden.length > 0) print(dim(`  and ${hidden.length} more of saved work, which klique recover lists`));
+}
+
+function show({ kind, label, repo, bytes, stays, notes, ignored }: Clutter, withRepo: boolean): void {
+  const head = `  ${KINDS[kind].padEnd(10)} ${(bytes > 0 ? sizeOf(bytes) : '').padStart(7)}  `;
+  const detail = (text: string) => ' '.repeat(head.length) + oneLine(text);
+  print(plain(head + oneLine(label)) + dim(withRepo && repo ? `  in ${oneLine(repo)}` : ''));
+  for (const text of stays ? [stays] : notes) print(dim(detail(text)));
+  if (ignored.length === 0) return;
+  // A single file, such as .env, is likelier to be missed than a folder of build output.
+  const names = ignored.toSorted((a, b) => Number(a.endsWith('/')) - Number(b.endsWith('/')));
+  const rest = names.length - MAX_IGNORED_SHOWN;
+  const list = names.slice(0, MAX_IGNORED_SHOWN).join(', ') + (rest > 0 ? ` and ${rest} more (--json has all)` : '');
+  print(yellow(detail(`Ignored files go unsaved: ${list}`)));
+}
+
+function canGo({ stays }: Clutter): boolean {
+  return stays === null;
+}
+
+function bytesOf(items: readonly Clutter[]): number {
+  return items.reduce((sum, { bytes }) => sum + bytes, 0);
+}

@@ -1,0 +1,36 @@
+import type { Git } from '../../git/git.ts';
+import { withPrivateIndex } from '../../git/private-index.ts';
+import { saveWork } from '../../git/saved.ts';
+import { readSetup } from '../../git/setup-mark.ts';
+import { takeSnapshot, withoutSetup } from '../../git/snapshot.ts';
+
+export interface Unsaved {
+  head: string | null;
+  /** The files, without what set-up made. */
+  tree: string;
+  /** The index, where it holds a third version. */
+  staged: string | null;
+}
+
+/** What a worktree holds that no branch or tag does, or null. */
+export async function unsavedWork(git: Git): Promise<Unsaved | null> {
+  const setup = readSetup(git.folder);
+  const head = await git.resolve('HEAD');
+  const committed = await git.resolve('HEAD^{tree}');
+  const { whole } = await takeSnapshot(git);
+  const tree = setup && head ? await withoutSetup(git, whole, head, setup) : whole;
+  const index = await withPrivateIndex(git, (copy) => copy.run(['write-tree']));
+  const staged = [committed, tree, whole].includes(index) ? null : index;
+  const isHeld = head && !(await git.run(['rev-list', '-1', head, '--not', '--branches', '--tags', '--remotes']));
+  return isHeld && tree === committed && !staged ? null : { head, tree, staged };
+}
+
+/** Returns the commit that `klique recover` takes. As in a stash, its second parent is what was staged. */
+export async function save(git: Git, { head, tree, staged }: Unsaved, name: string, reason: string): Promise<string> {
+  const parents = head ? [head] : [];
+  if (staged) {
+    const args = ['commit-tree', '--no-gpg-sign', ...(head ? ['-p', head] : []), staged];
+    parents.push(await git.run(args, { input: 'What was staged' }));
+  }
+  return saveWork(git, { name, reason, tree, parents });
+}

@@ -1,0 +1,7 @@
+const UNITS = ['KB', 'MB', 'GB', 'TB'];
+
+export function sizeOf(bytes: number): string {
+  const step = Math.min(Math.max(Math.floor(Math.log2(bytes) / 10), 1), UNITS.length);
+  const amount = bytes / 1024 ** step;
+  return `${step > 1 && amount < 10 ? amount.toFixed(1) : Math.round(amount)} ${UNITS[step - 1]}`;
+}
