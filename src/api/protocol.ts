@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { orderSchema } from '../store/drafts.ts';
 import { MOVES } from '../workflow/events.ts';
 import { flagsSchema } from '../workflow/state.ts';
+import { clutterSchema, scopeSchema } from './clutter.ts';
 
 const env = z.record(z.string(), z.string());
 const plan = z.string();
@@ -87,6 +88,8 @@ export const METHODS = {
   revive: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
   /** Starts a planner. The client has made the draft's folder, and holds its lock. */
   draft: { params: z.object({ id: z.string().regex(/^\w+$/), order: orderSchema, env }), result: z.object({}) },
+  survey: { params: scopeSchema, result: z.object({ items: z.array(clutterSchema) }) },
+  clean: { params: z.object({ scope: scopeSchema, item: clutterSchema }), result: clutterSchema },
   pause: { params: z.object({ plan }), result: receipt },
   stop: { params: z.object({ plan, env }), result: receipt },
 };

@@ -222,6 +222,17 @@ program
   .action(async (id, options) => (await import('./commands/recover.ts')).recover(id, options));
 
 program
+  .command('clean')
+  .description("show disk use, and remove finished runs' worktrees and old logs; never a branch or unsaved work")
+  .option('-y, --yes', 'remove without asking')
+  .option('--dry-run', 'only show what would go')
+  .option('--all', 'for every repository, not just this one')
+  .option('--older-than <days>', "the age at which a finished run's folder goes", '14')
+  .option('--saved-older-than <days>', 'also remove saved work of this age, for good')
+  .option('--json', 'print JSON; removes only with --yes')
+  .action(async (options) => (await import('./commands/clean.ts')).clean(options));
+
+program
   .command('demo')
   .description('run a sample plan with a scripted agent; needs no key and no network')
   .option('--ask', 'stop at each gate, as a real run does')

@@ -12,6 +12,7 @@ import { requestFix, requestSync } from './errands.ts';
 import { createInstance } from './instances/create.ts';
 import { reviveInstances, steerInstance } from './instances/steer.ts';
 import { previewRun, startRun } from './start-run.ts';
+import { clean, survey } from './upkeep/clean.ts';
 
 const IDLE_CHECK_MS = 200;
 // Long enough for the client that started the engine to reach it.
@@ -118,6 +119,8 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   add('steerInstance', (params) => steerInstance(engine, params), false);
   add('revive', (params) => reviveInstances(engine, params), false);
   add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
+  add('survey', async (params) => ({ items: await survey(engine, params) }), false);
+  add('clean', (params) => clean(engine, params));
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
   return rpc;
