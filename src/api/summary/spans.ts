@@ -1,0 +1,139 @@
+import type { Cue, Mark } from './cues.ts';
+
+export const SPAN_KINDS = ['implement', 'fix', 'review', 'checks', 'klique', 'person', 'limit', 'idle'] as const;
+export type SpanKind = (typeof SPAN_KINDS)[number];
+
+/** A stretch of time that went to one thing. */
+export interface Span {
+  kind: SpanKind;
+  label: string;
+  start_ms: number;
+  end_ms: number;
+}
+
+type Doing = Pick<Span, 'kind' | 'label'>;
+type Moment = Pick<Mark, 'at' | 'cue' | 'key'>;
+
+const CHECKS: Doing = { kind: 'checks', label: 'checks' };
+const OWN_WORK: Doing = { kind: 'klique', label: 'set-up, git and delivery' };
+const IDLE: Doing = { kind: 'idle', label: 'not running' };
+
+/** Takes a task's marks and the run's, in order. `until` ends what is still open. */
+export function taskSpans(moments: readonly Moment[], until: number): Span[] {
+  const spans: Span[] = [];
+  let stage: Doing | null = null;
+  let wait: Doing | null = null;
+  let mode: 'running' | 'pausing' | 'resting' | 'stopped' = 'running';
+  let since = 0;
+  const close = (at: number, cue: Cue | null) => {
+    const isChecked = cue?.kind === 'checked' || (cue?.kind === 'refused' && cue.by === 'checks');
+    // Nothing marks the start of the checks after an answer, or of a reboot: only their end tells.
+    const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? CHECKS : stage;
+    if (stage && working) extend(spans, mode === 'stopped' ? IDLE : (wait ?? working), since, at);
+    since = at;
+  };
+  for (const { at, cue, key } of moments) {
+    if (at > until) break;
+    close(at, key !== null || cue.kind === 'lost' ? cue : null);
+    if (key === null) {
+      if (cue.kind === 'pausing') mode = 'pausing';
+      if (cue.kind === 'lost') mode = 'resting';
+      if (cue.kind === 'stopped') mode = 'stopped';
+      // A stop starts the step over. Only the question after a finished stage is asked again.
+      if (cue.kind === 'stopped' && stage !== OWN_WORK) wait = null;
+      if (cue.kind === 'resumed') mode = 'running';
+    } else if (cue.kind === 'begun') {
+      stage ??= OWN_WORK;
+    } else {
+      const next = stageAfter(cue, stage);
+      if (mode === 'pausing' && next !== stage) mode = 'resting';
+      stage = next;
+      wait = waitAfter(cue);
+    }
+  }
+  close(until, null);
+  return spans;
+}
+
+/** The run's own questions, and whatever time none of its tasks accounts for. */
+export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until: number): Span[] {
+  const spans: Span[] = [];
+  const covered = unionOf(ofTasks);
+  let doing = OWN_WORK;
+  marks.forEach(({ at, cue, key }, index) => {
+    if (key === null) doing = runDoingAfter(cue);
+    // A question can be withdrawn with no entry, as by --yes. The next task's start shows that.
+    else if (cue.kind === 'implementing' && doing !== IDLE) doing = OWN_WORK;
+    const end = marks[index + 1]?.at ?? until;
+    const parts = doing.kind === 'person' ? [[at, end] as const] : outside(covered, at, end);
+    for (const [from, to] of parts) extend(spans, doing, from, to);
+  });
+  return spans;
+}
+
+/** The time that any of the spans covers, in order. */
+export function unionOf(spans: readonly Span[]): [number, number][] {
+  const union: [number, number][] = [];
+  for (const { start_ms: start, end_ms: end } of spans.toSorted((a, b) => a.start_ms - b.start_ms)) {
+    const last = union.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else union.push([start, end]);
+  }
+  return union;
+}
+
+/** The parts of a stretch that a union leaves free. */
+export function outside(union: readonly [number, number][], from: number, to: number): [number, number][] {
+  const parts: [number, number][] = [];
+  let free = from;
+  for (const [start, end] of union) {
+    if (start >= to) break;
+    if (start > free) parts.push([free, start]);
+    free = Math.max(free, end);
+  }
+  return free < to ? [...parts, [free, to]] : parts;
+}
+
+export function timeByKind(spans: readonly Span[]): Record<SpanKind, number> {
+  const time = { implement: 0, fix: 0, review: 0, checks: 0, klique: 0, person: 0, limit: 0, idle: 0 };
+  for (const { kind, start_ms: start, end_ms: end } of spans) time[kind] += end - start;
+  return time;
+}
+
+function stageAfter(cue: Cue, stage: Doing | null): Doing | null {
+  switch (cue.kind) {
+    case 'implementing':
+      return cue.isFix ? { kind: 'fix', label: 'fix round' } : { kind: 'implement', label: 'implementer' };
+    case 'reviewing':
+      return { kind: 'review', label: cue.by };
+    case 'checking':
+      return CHECKS;
+    case 'checked':
+    case 'reviewed':
+    case 'refused':
+    case 'approved':
+      return OWN_WORK;
+    case 'asked':
+      return stage ?? OWN_WORK;
+    case 'ended':
+      return null;
+    default:
+      return stage;
+  }
+}
+
+function waitAfter(cue: Cue): Doing | null {
+  if (cue.kind === 'asked') return { kind: 'person', label: `waiting for you (${cue.id})` };
+  return cue.kind === 'visited' ? { kind: 'person', label: 'you, with the implementer' } : null;
+}
+
+function runDoingAfter(cue: Cue): Doing {
+  return waitAfter(cue) ?? (['pausing', 'stopped', 'lost', 'finished'].includes(cue.kind) ? IDLE : OWN_WORK);
+}
+
+function extend(spans: Span[], doing: Doing, from: number, to: number): void {
+  if (to <= from) return;
+  const last = spans.at(-1);
+  if (last?.end_ms === from && last.label === doing.label) last.end_ms = to;
+  else spans.push({ ...doing, start_ms: from, end_ms: to });
+}

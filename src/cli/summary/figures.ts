@@ -1,0 +1,109 @@
+import type { Finding } from '../../api/summary/findings.ts';
+import { SPAN_KINDS, type SpanKind } from '../../api/summary/spans.ts';
+import type { TaskSummary } from '../../api/summary/tasks.ts';
+import type { Usage } from '../../api/summary/usage.ts';
+import type { DeliveryView } from '../../api/views.ts';
+import { count, duration } from '../../text/words.ts';
+
+// The words that the text and the page share.
+
+export const KIND_NAMES: Record<SpanKind, string> = {
+  implement: 'implementing',
+  fix: 'fix rounds',
+  review: 'reviews',
+  checks: 'checks',
+  klique: 'set-up, git and delivery',
+  person: 'waiting for you',
+  limit: 'waiting for a limit',
+  idle: 'not running',
+};
+
+export const TASK_MARKS: Record<TaskSummary['state'], string> = {
+  done: '✓',
+  skipped: '-',
+  stale: '-',
+  waiting: '?',
+  under_way: '●',
+  planned: '○',
+};
+
+export const DELIVERY_STATES: Record<DeliveryView['state'], string> = {
+  pending: 'not started',
+  in_progress: 'in progress',
+  kept: 'left on its branch',
+  open: 'pull request open',
+  merged: 'merged',
+  completed: 'completed',
+};
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export function lasting(ms: number): string {
+  return ms < 500 ? '<1 s' : duration(ms);
+}
+
+export function timeShares(time: Record<SpanKind, number>): { kind: SpanKind; ms: number }[] {
+  return SPAN_KINDS.map((kind) => ({ kind, ms: time[kind] })).filter(({ ms }) => ms > 0);
+}
+
+export function cost(usd: number | null, unknowns = 0): string {
+  if (usd === null) return 'unknown';
+  // A small cost must not round to nothing.
+  const amount = usd > 0 && usd < 0.01 ? Number(usd.toPrecision(2)).toString() : usd.toFixed(2);
+  return `${unknowns > 0 ? 'at least ' : ''}$${amount}`;
+}
+
+export function tokenCount(tokens: Usage['tokens'], unknowns = 0): string {
+  if (!tokens) return 'unknown';
+  return `${unknowns > 0 ? 'at least ' : ''}${compact.format(tokens.input + tokens.cached + tokens.output)}`;
+}
+
+export function tokenParts({ input, cached, output }: NonNullable<Usage['tokens']>): string {
+  return `${compact.format(input)} in, ${compact.format(cached)} cached, ${compact.format(output)} out`;
+}
+
+export function usageFacts(usage: Usage): string[] {
+  if (usage.attempts === 0) return [];
+  return [
+    `tokens ${tokenCount(usage.tokens, usage.attempts_without_tokens)}`,
+    `cost ${cost(usage.usd, usage.attempts_without_usd)}`,
+  ];
+}
+
+export function costGap({ attempts, attempts_without_usd: unknowns }: Usage): string | null {
+  return unknowns > 0 ? `no cost is known for ${unknowns} of ${count(attempts, 'attempt')}` : null;
+}
+
+export function taskFacts({ elapsed_ms: elapsed, fix_rounds: rounds, usage }: TaskSummary): string[] {
+  return [
+    ...(elapsed > 0 ? [lasting(elapsed)] : []),
+    ...(rounds > 0 ? [count(rounds, 'fix round')] : []),
+    ...usageFacts(usage),
+  ];
+}
+
+/** Stands in for an empty list of checks, which must never look like a pass. */
+export function lackOfChecks({ checks, commit, last_verify_result: result }: TaskSummary): string | null {
+  if (checks.length > 0) return null;
+  return result === 'no checks' ? 'no checks' : commit && 'no check result is recorded';
+}
+
+export function findingHeading({ round, by, approved, output }: Finding): string {
+  return `Round ${round}: the ${by} ${approved ? 'approved' : output === null ? 'asked for changes' : 'sent it back'}`;
+}
+
+/** In the time zone of the machine that makes the summary. */
+export function clock(
+  at: number | string,
+  parts: Intl.DateTimeFormatOptions = { month: 'short', day: 'numeric' },
+): string {
+  const key = JSON.stringify(parts);
+  const format =
+    formats.get(key) ??
+    new Intl.DateTimeFormat('en', { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', ...parts });
+  formats.set(key, format);
+  return format.format(new Date(at));
+}
+
+// Making a format takes far longer than using it, and a large page has thousands of times.
+const formats = new Map<string, Intl.DateTimeFormat>();

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import type { Summary } from '../../api/summary/summary.ts';
+import { count } from '../../text/words.ts';
+import { clock, cost, costGap, DELIVERY_STATES, lasting, tokenCount, tokenParts } from './figures.ts';
+import { Html, html, link } from './html.ts';
+import { STYLE } from './style.ts';
+import { taskCard } from './task-card.ts';
+import { shares, timeline } from './timeline.ts';
+
+/** How every page begins, which tells one from a file of the person's. */
+export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="klique summary">\n';
+
+/** One file that loads nothing and runs nothing, and whose policy would stop it if it tried. */
+export function summaryPage(summary: Summary): string {
+  const { plan, verdict, questions, concerns, deliveries, tasks, totals } = summary;
+  const styleHash = createHash('sha256').update(STYLE).digest('base64');
+  const madeAt = clock(summary.generated_at, {
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    timeZoneName: 'short',
+  });
+  return html`${new Html(PAGE_START)}<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${plan}: ${verdict.text}</title>
+<style>${new Html(STYLE)}</style>
+</head>
+<body><main>
+<header class="${verdict.state}"><h1>${verdict.text}</h1><p class="facts"><code>${plan}</code> · as of ${madeAt}</p></header>
+${questions.length > 0 && section('Open questions', questions.map(questionCard))}
+${concerns.length > 0 && section('Needs your attention', html`<ul class="list">${concerns.map(concernItem)}</ul>`)}
+${section('Deliveries', html`<ul class="list">${deliveries.map(deliveryItem)}</ul>`)}
+${section('Totals', tiles(totals))}
+${totals.elapsed_ms > 0 && section('Where the time went', [shares(totals.time_ms), timeline(summary)])}
+${section('Tasks', tasks.map(taskCard))}
+</main></body>
+</html>
+`.source;
+}
+
+function section(heading: string, content: Html | Html[]): Html {
+  return html`<section><h2>${heading}</h2>\n${content}</section>`;
+}
+
+function questionCard({ id, text, asked_at: asked, answers }: Summary['questions'][number]): Html {
+  const [heading, ...rest] = text.split('\n');
+  const body = rest.join('\n').replace(/^\n+/, '');
+  const rows = answers.map(
+    ({ command, does }) => html`<dt><code class="command">${command}</code></dt><dd>${does}</dd>`,
+  );
+  return html`<article class="question"><h3>${heading}</h3>
+<p class="facts">${id}${asked && ` · open since ${clock(asked)}`}</p>
+${body && html`<pre>${body}</pre>`}<dl>${rows}</dl></article>`;
+}
+
+function concernItem({ text, command }: Summary['concerns'][number]): Html {
+  return html`<li><span class="said">${text}</span>${command && html`<code class="command">${command}</code>`}</li>`;
+}
+
+function deliveryItem(delivery: Summary['deliveries'][number]): Html {
+  const { section: heading, title, branch, base, state, activity, pr_url: url } = delivery;
+  return html`<li><span><b>${heading ?? title}</b><br>
+<small>${DELIVERY_STATES[state]}${activity && `, ${activity}`} · <code>${branch}</code> from <code>${base}</code></small></span>
+${url && link(url)}</li>`;
+}
+
+function tiles({ tasks, done, fix_rounds: rounds, start_ms, end_ms, elapsed_ms, usage }: Summary['totals']): Html {
+  const tile = (name: string, value: string, remark: string | null) =>
+    html`<div><dt>${name}</dt><dd><b>${value}</b><small>${remark}</small></dd></div>`;
+  const spent = [
+    tile('Tokens', tokenCount(usage.tokens, usage.attempts_without_tokens), usage.tokens && tokenParts(usage.tokens)),
+    tile('Cost', cost(usage.usd, usage.attempts_without_usd), costGap(usage)),
+  ];
+  return html`<dl class="tiles">
+${tile('Tasks done', `${done} of ${tasks}`, `${count(usage.attempts, 'attempt')}, ${count(rounds, 'fix round')}`)}
+${tile('Time', lasting(elapsed_ms), `${clock(start_ms)} to ${clock(end_ms)}`)}
+${usage.attempts > 0 && spent}</dl>`;
+}

@@ -1,0 +1,73 @@
+import type { Finding } from '../../api/summary/findings.ts';
+import type { TaskSummary } from '../../api/summary/tasks.ts';
+import { count, shortId } from '../../text/words.ts';
+import {
+  clock,
+  cost,
+  findingHeading,
+  KIND_NAMES,
+  lackOfChecks,
+  lasting,
+  TASK_MARKS,
+  taskFacts,
+  timeShares,
+  tokenCount,
+  tokenParts,
+} from './figures.ts';
+import { type Html, html } from './html.ts';
+import { ownTimeline } from './timeline.ts';
+
+export function taskCard(task: TaskSummary): Html {
+  const { key, address, title, state, status, commit, summary, overrides, unverified, spans, attempts } = task;
+  const isOverridden = overrides.length > 0;
+  const lack = lackOfChecks(task);
+  const times = timeShares(task.time_ms).map(
+    ({ kind, ms }) => html`<li><i class="${kind}"></i>${KIND_NAMES[kind]} ${lasting(ms)}</li>`,
+  );
+  const points = [
+    ...overrides.map((what) => point('warn', '!', html`Overridden: ${what}`)),
+    ...unverified.map((step) => point('warn', '☐', html`Not verified: ${step}`)),
+    ...(lack ? [point('warn', '○', html`${lack}`)] : []),
+    ...task.checks.map(checkPoint),
+  ];
+  return html`<article id="${key}" class="task ${isOverridden ? 'overridden' : state}">
+<h3><span class="mark">${isOverridden ? '!' : TASK_MARKS[state]}</span> ${address} <span class="title">${title}</span></h3>
+<p class="facts">${commit && html`<code title="${commit}">${shortId(commit)}</code> · `}${[status, ...taskFacts(task)].join(' · ')}</p>
+${summary && html`<p class="said">${summary}</p>`}
+${spans.length > 0 && html`${ownTimeline(spans)}<ul class="legend">${times}</ul>`}
+${points.length > 0 && html`<ul class="points">${points}</ul>`}
+${task.findings.map(findingBlock)}
+${attempts.length > 0 && attemptTable(attempts)}
+</article>\n`;
+}
+
+function point(tone: 'good' | 'bad' | 'warn', mark: string, content: Html): Html {
+  return html`<li><span class="mark ${tone}">${mark}</span><span class="said">${content}</span></li>`;
+}
+
+function checkPoint({ command, passed, ending }: TaskSummary['checks'][number]): Html {
+  const content = html`<code>${command}</code> <small>${passed ? 'passed' : ending}</small>`;
+  return passed
+    ? point('good', '✓', content)
+    : passed === null
+      ? point('warn', '○', content)
+      : point('bad', '✗', content);
+}
+
+function findingBlock(finding: Finding): Html {
+  const { approved, summary, issues, notes, output } = finding;
+  const items = [...issues, ...notes.map((note) => `Note: ${note}`)].map((item) => html`<li class="said">${item}</li>`);
+  return html`<div class="finding${approved && ' approved'}"><h4>${findingHeading(finding)}</h4>
+${summary && html`<p class="said">${summary}</p>`}${items.length > 0 && html`<ul>${items}</ul>`}
+${output && html`<details><summary>Output</summary><pre>${output}</pre></details>`}</div>`;
+}
+
+function attemptTable(attempts: TaskSummary['attempts']): Html {
+  const rows = attempts.map(
+    ({ role, program, started_at: start, ms, tokens, usd }) => html`<tr><td>${role}<br><code>${program}</code></td>
+<td>${lasting(ms)}<br><small>${clock(start)}</small></td>
+<td>${tokenCount(tokens)}${tokens && html`<br><small>${tokenParts(tokens)}</small>`}</td><td>${cost(usd)}</td></tr>`,
+  );
+  return html`<details><summary>${count(attempts.length, 'ended attempt')}</summary><table>
+<thead><tr><th>Agent</th><th>Time</th><th>Tokens</th><th>Cost</th></tr></thead><tbody>${rows}</tbody></table></details>`;
+}

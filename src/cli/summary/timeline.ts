@@ -1,0 +1,70 @@
+import type { Span, SpanKind } from '../../api/summary/spans.ts';
+import type { Summary } from '../../api/summary/summary.ts';
+import { sum } from '../../api/summary/usage.ts';
+import { clock, KIND_NAMES, lasting, timeShares } from './figures.ts';
+import { type Html, html } from './html.ts';
+import { Scale } from './scale.ts';
+
+// Bars are SVG, whose attributes can give a position. The page's policy allows no style attribute.
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const SHORT_RUN_MS = 10 * 60 * 1000;
+const MAX_ROOMY_ROWS = 40;
+const TICKS = [0, 25, 50, 75, 100];
+
+/** Each kind's part of the whole, in true proportion. */
+export function shares(time: Record<SpanKind, number>): Html {
+  const parts = timeShares(time);
+  const total = sum(parts.map(({ ms }) => ms));
+  const percent = (ms: number) => (100 * ms) / total;
+  const bars = parts.map(({ kind, ms }, index) => {
+    const from = percent(sum(parts.slice(0, index).map((part) => part.ms)));
+    return bar(kind, from, from + percent(ms), `${KIND_NAMES[kind]}: ${lasting(ms)}`);
+  });
+  const keys = parts.map(({ kind, ms }) => {
+    const share = percent(ms) < 1 ? '<1' : Math.round(percent(ms));
+    return html`<li><i class="${kind}"></i>${KIND_NAMES[kind]} <b>${lasting(ms)}</b> <small>${share}%</small></li>`;
+  });
+  return html`<svg class="shares" aria-hidden="true">${bars}</svg><ul class="legend">${keys}</ul>`;
+}
+
+/** A row for each task that has begun. Only times decide the places, so tasks that ran together overlap. */
+export function timeline({ tasks, spans, totals }: Summary): Html {
+  const begun = tasks.filter((task) => task.spans.length > 0);
+  const scale = new Scale([...spans, ...begun.flatMap((task) => task.spans)], totals.start_ms, totals.end_ms);
+  const row = (name: Html, own: readonly Span[]) =>
+    html`<div class="row">${name}${track(own, scale)}<small>${lasting(lengthOf(own))}</small></div>\n`;
+  const parts: Intl.DateTimeFormatOptions =
+    totals.elapsed_ms > DAY_MS ? { weekday: 'short' } : totals.elapsed_ms < SHORT_RUN_MS ? { second: '2-digit' } : {};
+  const ticks = TICKS.map((percent) => html`<span>${clock(scale.timeAt(percent), parts)}</span>`);
+  const cuts = scale.cuts.map(([from, to]) => bar('cut', scale.percent(from), scale.percent(to), null));
+  return html`<div class="timeline${begun.length > MAX_ROOMY_ROWS && ' dense'}">
+<svg class="cuts" aria-hidden="true">${cuts}</svg>
+<div class="row axis"><div>${ticks}</div></div>
+${spans.length > 0 && row(html`<span>The run itself</span>`, spans)}
+${begun.map(({ key, address, title, spans: own }) => row(html`<a href="#${key}"><b>${address}</b> ${title}</a>`, own))}
+</div>
+${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded columns, so they are drawn shorter than they lasted.</p>`}`;
+}
+
+/** One task's stages across the whole width, since in a long plan its row is too small to read. */
+export function ownTimeline(spans: readonly Span[]): Html {
+  return track(spans, new Scale(spans, spans[0]?.start_ms ?? 0, spans.at(-1)?.end_ms ?? 0));
+}
+
+function track(spans: readonly Span[], scale: Scale): Html {
+  const bars = spans.map(({ kind, label, start_ms: start, end_ms: end }) =>
+    bar(kind, scale.percent(start), scale.percent(end), `${label}: ${lasting(end - start)}, from ${clock(start)}`),
+  );
+  const names = [...new Set(spans.map(({ kind }) => KIND_NAMES[kind]))].join(', ');
+  return html`<svg class="track" role="img" aria-label="${names}">${bars}</svg>`;
+}
+
+function bar(kind: SpanKind | 'cut', from: number, to: number, title: string | null): Html {
+  const [x, width] = [from.toFixed(3), (to - from).toFixed(3)];
+  return html`<rect class="${kind}" x="${x}%" width="${width}%" height="100%">${title && html`<title>${title}</title>`}</rect>`;
+}
+
+function lengthOf(spans: readonly Span[]): number {
+  return sum(spans.map(({ start_ms: start, end_ms: end }) => end - start));
+}
