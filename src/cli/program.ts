@@ -75,6 +75,14 @@ program
   .action(async (plan, options) => (await import('./commands/status.ts')).status(plan, options));
 
 program
+  .command('summary')
+  .description("show what a run needs of you, and each task's commit, checks, findings, time and cost")
+  .argument('[plan]')
+  .option('--json', 'print JSON')
+  .option('--html <file>', 'write one self-contained page, with a timeline')
+  .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));
+
+program
   .command('answer')
   .description('answer a question; the id may be left out when only one is open')
   .usage('[id] <choice> [--text <text>]')
