@@ -130,8 +130,9 @@ describe('a checklist', () => {
     expect(box.calls()).toHaveLength(2);
   });
 
-  test('is run an item at a time with --items, and its optional ones with --optional', async () => {
-    const box = sandbox({ plan: LIST, config });
+  test('is run an item at a time with --items, its optional ones with --optional, whatever an agent ticks', async () => {
+    const closeAll = `sed -i 's/\\[ \\]/[x]/' ${PLAN}; mkdir docs/plans/completed; mv ${PLAN} docs/plans/completed`;
+    const box = sandbox({ plan: LIST, config, agent: { 'implementer 1.2': `work; ${closeAll}; complete` } });
     await box.expectExit(0, 'run', '--yes', '--items', '--optional');
     expect(box.calls()).toEqual(['1.2', '1.3', '2.1', '2.2'].map((id) => `implementer ${id}`));
     expect(boxesAt(box, `${BRANCH}~1`)).toEqual(['1.', '1.1', '1.2', '1.3', '2.1']);

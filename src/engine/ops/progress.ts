@@ -1,5 +1,5 @@
-import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { changesBetween, isAbsent, readablePath } from '../../git/diff.ts';
@@ -61,13 +61,24 @@ async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): P
   const others = closedIn(op, file).filter(({ key }) => key !== op.task.key);
   if (!file || others.length === 0) return;
   const base = baseOfTask(op);
-  const watched = file.watched.map((path) => relative(op.worktree, path));
-  const edited = (await changesBetween(workspace.git, base, tree))
-    .filter(({ before, path }) => !isAbsent(before) && watched.includes(readablePath(path)))
-    .map(({ path }) => `:(literal)${readablePath(path)}`);
+  const watched = new Set([
+    ...file.watched.map((path) => relative(op.worktree, path)),
+    ...op.source().watched.map((path) => relative(op.repo, path)),
+  ]);
+  const changes = (await changesBetween(workspace.git, base, tree)).map((change) => ({
+    path: readablePath(change.path),
+    isNew: isAbsent(change.before),
+    isGone: isAbsent(change.after),
+  }));
+  const edited = changes.filter(({ path, isNew }) => !isNew && watched.has(path));
   if (edited.length === 0) return;
+  // A move to completed/ or to an archive closes a task too, or takes the marks along.
+  const gone = edited.filter(({ isGone }) => isGone).map(({ path }) => basename(path));
+  const moved = changes.filter(({ path, isNew }) => isNew && gone.includes(basename(path)));
   const id = await workspace.save(base, await workspace.look(base), "the work with its agent's marks on other tasks");
-  await workspace.git.run(['-c', 'core.hooksPath=/dev/null', 'checkout', '--quiet', base, '--', ...edited]);
+  for (const { path } of moved) rmSync(join(op.worktree, path), { force: true });
+  const paths = edited.map(({ path }) => `:(literal)${path}`);
+  await workspace.git.run(['-c', 'core.hooksPath=/dev/null', 'checkout', '--quiet', base, '--', ...paths]);
   const addresses = someOf(
     others.map(({ address }) => address),
     5,
