@@ -14,6 +14,7 @@ import { type ForgeUser, forgeOf, readPullRequest } from './jobs/forge.ts';
 import { forgeSettingsOf } from './settings.ts';
 
 const FORGE_MS = 60_000;
+const GLANCE_MS = 10_000;
 // The text is kept in the state, and the person has to be able to read all that an agent gets.
 const MAX_REMARKS = 40;
 const MAX_REMARK_LENGTH = 4000;
@@ -28,23 +29,6 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
   const named = pr === null ? null : findDelivery(run, pr);
   if (named) requireFixable(named);
   const candidates = named ? [named] : run.deliveries.filter((one) => one.base && isUnmerged(one));
-  if (text !== null) {
-    if (!text.trim())
-      throw new KliqueError(
-        '--text is empty.',
-        'Say what to change, or leave it out to use the feedback on the forge.',
-      );
-    const { id } = onlyOne(run, candidates, 'could take that note');
-    return send(engine, plan, env, { type: 'fix_requested', delivery: id, text: text.trim(), from: 'person' });
-  }
-
-  const opened = candidates.filter((one) => one.pr);
-  if (opened.length === 0) {
-    throw new KliqueError(
-      `${named ? labelOf(named) : run.name} has no open pull request.`,
-      'Give your own note with --text.',
-    );
-  }
   const settings = { ...run.settings, ...forgeSettingsOf(loadConfig(engine.home.folder, run.repo).config) };
   const user = {
     home: engine.home,
@@ -54,6 +38,28 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
     timeoutMs: FORGE_MS,
     abort: new AbortController().signal,
   };
+  if (text !== null) {
+    if (!text.trim())
+      throw new KliqueError(
+        '--text is empty.',
+        'Say what to change, or leave it out to use the feedback on the forge.',
+      );
+    const delivery = onlyOne(run, candidates, 'could take that note');
+    // A note needs no forge, so one that cannot be asked stands in nobody's way.
+    const pr = await readPullRequest({ ...user, timeoutMs: GLANCE_MS }, delivery).catch((error: unknown) => {
+      if (!(error instanceof KliqueError)) throw error;
+    });
+    if (pr && pr.state !== 'open') throw notOpen(delivery, pr.state);
+    return send(engine, plan, env, { type: 'fix_requested', delivery: delivery.id, text: text.trim(), from: 'person' });
+  }
+
+  const opened = candidates.filter((one) => one.pr);
+  if (opened.length === 0) {
+    throw new KliqueError(
+      `${named ? labelOf(named) : run.name} has no open pull request.`,
+      'Give your own note with --text.',
+    );
+  }
   const remarks = new Map<Delivery, Remark[]>();
   for (const delivery of opened) remarks.set(delivery, await feedbackOn(user, delivery, named !== null));
   const criticised = opened.filter((delivery) => remarks.get(delivery)?.length);
@@ -78,13 +84,14 @@ async function feedbackOn(user: ForgeUser, delivery: Delivery, isNamed: boolean)
   }
   const pr = await readPullRequest(user, delivery);
   if (pr?.state === 'open' && pr.number !== null) return api.feedback(pr.number);
-  if (isNamed)
-    throw new KliqueError(
-      `The pull request of ${labelOf(delivery)} is ${pr?.state ?? 'gone'}.`,
-      'klique sync catches up with that.',
-      1,
-    );
+  if (isNamed) throw notOpen(delivery, pr?.state ?? 'gone');
   return [];
+}
+
+function notOpen(delivery: Delivery, state: string): KliqueError {
+  const cure =
+    state === 'merged' ? 'Add a task to the plan instead. klique sync restacks the rest.' : 'Reopen it first.';
+  return new KliqueError(`The pull request of ${labelOf(delivery)} is ${state}, so a fix would reach nobody.`, cure, 1);
 }
 
 function textOf(remarks: readonly Remark[]): string {

@@ -1,18 +1,20 @@
-import { changesBetween, RAW } from './diff.ts';
+import { changedPaths, changesBetween, RAW } from './diff.ts';
 import type { Git } from './git.ts';
 import { findTaskCommits } from './trailers.ts';
 
 const MAX_CANDIDATES = 100;
 
+/** A branch's own commits. */
+export interface Stretch {
+  base: string;
+  tip: string;
+}
+
 /**
  * Whether the target has taken in a branch's work, by whatever kind of merge. A squash leaves no ancestry, and may
  * drop the trailers, so the change itself is looked for too.
  */
-export async function isMergedInto(
-  git: Git,
-  { base, tip }: { base: string; tip: string },
-  target: string,
-): Promise<boolean> {
+export async function isMergedInto(git: Git, { base, tip }: Stretch, target: string): Promise<boolean> {
   if (await git.isAncestor(tip, target)) return true;
   const own = await findTaskCommits(git, base, tip);
   const arrived = new Set((await findTaskCommits(git, tip, target)).map(({ label }) => label));
@@ -33,6 +35,13 @@ export async function isMergedInto(
     if (parent && (await linesChanged(git, parent, commit)) === wanted) return true;
   }
   return false;
+}
+
+/** More than not being found there: most of the files that it changes are still as it met them. */
+export async function isMissingFrom(git: Git, work: Stretch, target: string): Promise<boolean> {
+  const own = [...(await changedPaths(git, work.base, work.tip))];
+  const theirs = await changedPaths(git, work.base, target);
+  return own.filter((path) => !theirs.has(path)).length * 2 > own.length && !(await isMergedInto(git, work, target));
 }
 
 /** A patch without positions. `git patch-id` would also ignore indentation. */

@@ -8,7 +8,8 @@ import {
   TASKS_JSON,
   withForge,
 } from '../support/deliveries.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { task } from '../support/plans.ts';
+import { PLAN, sandbox } from '../support/sandbox.ts';
 
 function withCommand(options, command) {
   const box = sandbox({ ...options, config: { reviews: [], pr_command: 'open-pr' } });
@@ -89,10 +90,28 @@ describe('a fresh clone with an empty KLIQUE_HOME', () => {
     forge.merge(1, { deleteBranch: true });
     await moveToFreshClone(box);
 
-    await box.expectExit(0, 'run', '--yes');
+    expect((await box.expectExit(0, 'run', '--yes')).stdout).toContain('Task 1, 2 is not run');
     expect(box.calls().slice(4)).toEqual(['implementer 4']);
     expect([forge.pull(2).base, ...subjects(forge, branchOf(2))]).toEqual(['main', 'feat: part 3', 'feat: part 4']);
     expect(statuses(box)).toEqual(['completed', 'completed']);
+  });
+
+  test('opens no second pull request for a merge that a failed login hid, and builds a task added after one', async () => {
+    const { box, forge } = await withForge({ plan: sections(1, 1) });
+    await box.expectExit(0, 'run', '--yes', '--after-pr', 'stop');
+    forge.merge(1, { deleteBranch: true });
+    await box.expectExit(0, 'run');
+    forge.merge(2, { style: 'merge', deleteBranch: true });
+    await moveToFreshClone(box);
+    box.write(PLAN, sections([task(1)], [task(2), task(3)]));
+    forge.token = 'another';
+    await box.question('--yes');
+    forge.token = box.env.GITEA_TOKEN;
+    await box.answer('retry');
+    await box.expectExit(0, 'run');
+    expect(forge.pulls.slice(2).map(({ head, base }) => [base, ...subjects(forge, head)])).toEqual([
+      ['main', 'feat: part 3'],
+    ]);
   });
 
   test('with pr_command opens no second pull request, and asks where it cannot know', async () => {

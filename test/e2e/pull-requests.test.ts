@@ -69,7 +69,14 @@ describe('a plan with PR sections', () => {
     expect(statuses(box)).toEqual(['completed', 'pending']);
 
     forge.merge(1, { deleteBranch: true });
-    await box.expectExit(0, 'run', '--yes', '--draft');
+    box.git('pull', '-q', 'origin', 'main');
+    box.git('commit', '-q', '--allow-empty', '-m', 'Not for pushing');
+    const url = box.git('remote', 'get-url', 'origin');
+    box.git('remote', 'set-url', 'origin', `${box.root}/out-of-reach`);
+    expect((await box.question('--yes', '--draft')).text).toContain('PR 2 cannot be delivered');
+    box.git('remote', 'set-url', 'origin', url);
+    await box.answer('retry');
+    await box.expectExit(0, 'run');
     expect(forge.pull(1).head).toBe('feature/one');
     expect(forge.pull(2)).toMatchObject({ base: 'main', draft: true });
     expect(subjects(forge, branchOf(2))).toEqual(['feat: part 2']);
@@ -81,7 +88,7 @@ describe('a plan with PR sections', () => {
     const { box, forge } = await withForge({ plan: sections(1, 1, 1, 1, 1), files: { [TASKS_JSON]: tasksJson(prs) } });
     expect((await box.expectExit(2, 'run', '--pr', '2')).stderr).toContain('PR 2 is blocked by PR 3: Step 3');
     expect((await box.expectExit(2, 'run', '--pr', '9')).stderr).toContain('has no PR 9');
-    await box.expectExit(0, 'run', '--yes', '--pr', '4');
+    expect((await box.expectExit(0, 'run', '--yes', '--pr', '4')).stdout).toContain('Task 1 is not run');
     expect(box.calls()).toEqual(['implementer 4']);
     await box.expectExit(0, 'run', '--after-pr', 'stop');
     expect(statuses(box)).toEqual(['completed', 'pending', 'completed', 'completed', 'pending']);
@@ -119,6 +126,9 @@ describe('a plan with PR sections', () => {
     box.git('remote', 'add', 'origin', `${box.root}/remote.git`);
     expect((await box.expectExit(0, 'run')).stdout).toContain(config.pr_command);
     expect(box.read('../opened')).toBe(`${branchOf(1)} main\n${branchOf(2)} ${branchOf(1)}\n`);
+
+    box.write(PLAN, sections([task(7)], [task(8)]));
+    expect((await box.expectExit(2, 'run')).stderr).toContain('PR 1 is completed, but that was a section with other');
   });
 
   test('is pushed to a fork, and asks for the base repository', async () => {

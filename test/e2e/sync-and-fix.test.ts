@@ -16,6 +16,8 @@ describe('klique sync', () => {
     const config = { verify: ['git rev-parse HEAD >> "$BOX/checked"'] };
     const { box, forge } = await delivered({ plan: sections(2, 1, 1), config });
     forge.merge(1);
+    box.git('pull', '-q', 'origin', 'main');
+    box.git('commit', '-q', '--allow-empty', '-m', 'Not for pushing');
     const old = box.git('rev-parse', branchOf(2));
     const { stdout } = await box.expectExit(0, 'sync');
 
@@ -56,6 +58,28 @@ describe('klique sync', () => {
     await box.answer('retry');
     await box.expectExit(0, 'run');
     expect(subjects(forge, branchOf(2))).toEqual(['feat: part 2', 'Change theirs.txt']);
+
+    const rewritten = forge.git('commit-tree', `${branchOf(2)}^{tree}`, '-p', 'main', '-m', 'Tidied');
+    forge.git('update-ref', `refs/heads/${branchOf(2)}`, rewritten);
+    expect((await box.expectExit(0, 'sync')).stdout).toMatch(/changed by someone else[\s\S]*Tidied/);
+  });
+
+  test('drops no section that was merged into the one below it', async () => {
+    const { box, forge } = await withForge({ plan: sections(1, 1, 1, 1) });
+    for (const id of ['1', '2', '3']) await box.expectExit(0, 'run', '--yes', '--pr', id);
+    forge.merge(3, { deleteBranch: true });
+    await box.expectExit(0, 'run', '--pr', '4');
+    const parts = () => forge.git('ls-tree', '--name-only', branchOf(4)).match(/(?<=task-)\d/g);
+    expect([forge.pull(4).base, ...parts()]).toEqual([branchOf(2), '1', '2', '3', '4']);
+
+    forge.merge(1);
+    forge.merge(2);
+    expect((await box.expectExit(3, 'sync')).stdout).toContain('after PR 1 had been merged, so main lacks its work');
+    forge.merge(forge.add({ head: branchOf(2) }).number);
+    await box.answer('retry');
+    await box.expectExit(0, 'run');
+    expect([forge.pull(4).base, ...parts()]).toEqual(['main', '1', '2', '3', '4']);
+    expect(subjects(forge, branchOf(4))).toEqual(['feat: part 4']);
   });
 
   test('needs no forge to see a squash that dropped the trailers and was edited since', async () => {
@@ -123,6 +147,7 @@ describe('klique fix', () => {
     expect((await box.status()).questions).toEqual([asked]);
     await box.answer('close');
     forge.merge(1);
-    expect((await box.expectExit(1, 'fix', '1')).stderr).toContain('is merged');
+    for (const note of [[], ['--text', 'Too late']])
+      expect((await box.expectExit(1, 'fix', '1', ...note)).stderr).toContain('is merged');
   });
 });

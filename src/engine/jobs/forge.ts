@@ -4,8 +4,8 @@ import type { Forge, PullRequest } from '../../forges/forge.ts';
 import { forgeFor } from '../../forges/forges.ts';
 import { Git } from '../../git/git.ts';
 import { slug } from '../../text/words.ts';
-import { remotesOf } from '../../workflow/deliveries.ts';
-import type { Delivery } from '../../workflow/state.ts';
+import { remotesOf, tasksOf } from '../../workflow/deliveries.ts';
+import type { Delivery, Run } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
 
 export type ForgeUser = Pick<Op, 'home' | 'run' | 'env' | 'timeoutMs' | 'abort'> & { lock: number | null };
@@ -36,6 +36,15 @@ export async function forgeOf(user: ForgeUser, delivery: Delivery): Promise<Forg
 
 export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): string {
   return home.run(run.id, `pr-${slug(id, 'x')}`, 'forge');
+}
+
+/**
+ * Whether a merged pull request from a section's branch was the whole section, built in another clone. Where git
+ * knows of some tasks from before this run, the others have been added since.
+ */
+export function wasWholeSection(run: Run, delivery: Delivery, pr: PullRequest): boolean {
+  if (run.is_fresh || delivery.section === null || pr.state !== 'merged' || pr.title !== delivery.title) return false;
+  return !tasksOf(run, delivery).some((task) => task.commit && !task.completed_at);
 }
 
 /** The delivery's pull request as it is now. Null when it has none, or its forge cannot be asked. */

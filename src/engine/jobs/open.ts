@@ -1,6 +1,7 @@
 import { KliqueError, messageOf } from '../../errors.ts';
 import { requireBranchName } from '../../git/checkout.ts';
 import { findTaskCommits, taskLabel } from '../../git/trailers.ts';
+import { someOf } from '../../text/words.ts';
 import { ancestorsOf, isUnmerged, labelOf, remotesOf, tasksOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { isOpen } from '../../workflow/queries.ts';
@@ -9,7 +10,7 @@ import type { Delivery, Run } from '../../workflow/state.ts';
 import { requireFree, rivalFor } from '../branches.ts';
 import { type FoundWork, findWork } from '../found-work.ts';
 import type { Op } from '../ops/op.ts';
-import { forgeOf } from './forge.ts';
+import { forgeOf, wasWholeSection } from './forge.ts';
 import { writeStatus } from './record.ts';
 import { checkoutGit, ifReachable } from './remote.ts';
 import { footingOf, liveParents, lookBelow } from './stack.ts';
@@ -38,8 +39,14 @@ export async function open(op: Op): Promise<JobResult> {
   const found = (work?.found ?? []).filter(
     ({ address }) => !tasks.some((task) => task.address === address && task.commit),
   );
-  const isBuilt = !tasks.some((task) => isOpen(task) && !found.some(({ address }) => address === task.address));
-  const known = await knownPullRequest(op, work, isBuilt);
+  const unbuilt = tasks.filter((task) => isOpen(task) && !found.some(({ address }) => address === task.address));
+  const known = await knownPullRequest(op, work, unbuilt.length === 0);
+  if (known?.isMerged && unbuilt.length > 0) {
+    const addresses = unbuilt.map(({ address }) => address);
+    op.note(
+      `Task ${someOf(addresses, 12)} is not run: a merged pull request has its section's title and branch, ${known.pr.url}`,
+    );
+  }
   if (delivery.marked !== 'completed' && !known?.isMerged) writeStatus(op, 'in_progress');
   return {
     kind: 'opened',
@@ -94,7 +101,7 @@ async function knownPullRequest(op: Op, work: FoundWork | null, isBuilt: boolean
   // A branch's name may have been used for other work before.
   const isSame = work
     ? isBuilt && (pr?.headCommit === work.tip || pr?.title === delivery.title)
-    : pr?.title === delivery.title;
+    : pr && wasWholeSection(run, delivery, pr);
   if (pr?.state === 'merged' && isSame) return { pr: { number: pr.number, url: pr.url }, isMerged: true };
   if (!forge || api || !isBuilt || !work?.pushed) return null;
   // A command cannot be asked. But a later section is begun only once this one's pull request is open.

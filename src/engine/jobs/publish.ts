@@ -9,7 +9,7 @@ import { remotesOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../ops/op.ts';
 import { templateAt } from '../repo-template.ts';
-import { forgeFolderOf, forgeOf, readPullRequest } from './forge.ts';
+import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
 import { push } from './push.ts';
 import { checkoutGit, readTrunk, type Trunk } from './remote.ts';
 import { lookBelow, targetOf } from './stack.ts';
@@ -62,6 +62,11 @@ async function openOnce(
   // It was opened just before a crash, and someone has dealt with it since.
   if (earlier?.state === 'closed' && earlier.headCommit === tip) throw closed(earlier);
   if (earlier?.state === 'open' || earlier?.headCommit === tip) return earlier;
+  // The forge could not be asked when the section began.
+  if (earlier && wasWholeSection(run, delivery, earlier)) {
+    op.note(`${branch} gets no second pull request. Its section was built before, and merged as ${earlier.url}`);
+    return earlier;
+  }
   if (!forge.api && delivery.pushed === tip) warnOnce(op);
   if (forge.api && base === trunk.name && !trunk.isOnRemote) {
     const remote = remotesOf(run)?.pr;

@@ -48,7 +48,7 @@ export async function foreignCommits(op: Op, theirs: string, tip: string): Promi
   const where = existsSync(op.worktree) ? ['-C', op.worktree] : [];
   return new KliqueError(
     `${op.branch} on ${remote} has been changed by someone else, and klique never pushes over that.${list && `\n${indent(list, '    ')}`}`,
-    `Take their work in${where.length > 0 ? '' : ` on ${op.branch}`}, then retry:\n    ${shellJoin(['git', ...where, 'pull', '--rebase', remote, op.branch])}`,
+    `Take their work in${where.length > 0 ? '' : ` on ${op.branch}`}, then try again:\n    ${shellJoin(['git', ...where, 'pull', '--rebase', remote, op.branch])}`,
     1,
   );
 }

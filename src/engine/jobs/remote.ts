@@ -15,7 +15,7 @@ export interface Trunk {
   /** Its name on the remote that gets the pull requests. */
   name: string;
   isOnRemote: boolean;
-  /** Its newest commit, here or there. */
+  /** What to build on. It has none of the person's unpushed commits but those that the start question told of. */
   commit: string;
 }
 
@@ -45,10 +45,19 @@ export async function readTrunk(op: Op): Promise<Trunk> {
   const name = local.isBranch ? names.find((candidate) => tips.has(candidate)) : head;
   const theirs = name && (await fetched(op, remote, name, tips.get(name)));
   if (!name || !theirs) return local;
-  const isAhead = await git.isAncestor(theirs, local.commit);
+  const start = op.run.base.commit;
   // A base that is a tag or a commit is only left for a branch that has it.
-  const keepsOwn = isAhead || (!local.isBranch && !(await git.isAncestor(local.commit, theirs)));
-  return { name, isOnRemote: true, commit: keepsOwn ? local.commit : theirs };
+  const keepsOwn = (await git.isAncestor(theirs, start)) || (!local.isBranch && !(await git.isAncestor(start, theirs)));
+  return { name, isOnRemote: true, commit: keepsOwn ? start : theirs };
+}
+
+/** For when the remote cannot be reached. */
+export async function lastFetchedTrunk(op: Op): Promise<Trunk> {
+  const git = checkoutGit(op);
+  const { name } = await localTrunk(op);
+  const start = op.run.base.commit;
+  const theirs = await git.resolve(`refs/remotes/${remotesOf(op.run)?.pr}/${name}`);
+  return { name, isOnRemote: false, commit: theirs && !(await git.isAncestor(theirs, start)) ? theirs : start };
 }
 
 export async function localTrunk(op: Op): Promise<Trunk & { isBranch: boolean }> {

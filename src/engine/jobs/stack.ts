@@ -1,12 +1,12 @@
 import { KliqueError } from '../../errors.ts';
 import type { PullRequest } from '../../forges/forge.ts';
-import { isMergedInto } from '../../git/merged.ts';
+import { isMergedInto, isMissingFrom, type Stretch } from '../../git/merged.ts';
 import { ancestorsOf, isUnmerged, labelOf, parentsOf, remotesOf, tasksOf } from '../../workflow/deliveries.ts';
 import { baseOf, isOpen } from '../../workflow/queries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
 import { readPullRequest } from './forge.ts';
-import { checkoutGit, ifReachable, localTrunk, readTrunk, type Trunk } from './remote.ts';
+import { checkoutGit, ifReachable, lastFetchedTrunk, localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
 import { Conflict, mergeCommits } from './scratch.ts';
 
 /** What a delivery's branch stands on: the unmerged branches that it depends on, or else the trunk. */
@@ -26,23 +26,53 @@ export async function tipOf(op: Op, delivery: Delivery): Promise<string> {
   return (lags ? tip : local) ?? tip ?? baseOf(op.run, delivery).commit;
 }
 
-export async function isMerged(op: Op, delivery: Delivery, trunk: Trunk, pr: PullRequest | null): Promise<boolean> {
-  if (pr?.state === 'merged') return true;
+async function workOf(op: Op, delivery: Delivery): Promise<Stretch> {
+  return { base: baseOf(op.run, delivery).commit, tip: await tipOf(op, delivery) };
+}
+
+/** `merged` are the ids that the run's state does not know of yet. */
+export async function isMerged(
+  op: Op,
+  delivery: Delivery,
+  trunk: Trunk,
+  pr: PullRequest | null,
+  merged: readonly string[] = [],
+): Promise<boolean> {
+  const work = await workOf(op, delivery);
+  if (pr?.state === 'merged') {
+    const into = op.run.deliveries.find(({ branch }) => branch === pr.base);
+    if (into && (into.merged || merged.includes(into.id))) await requireArrived(op, delivery, work, into, trunk);
+    return true;
+  }
   if (tasksOf(op.run, delivery).some((task) => isOpen(task) && !task.extra)) return false;
-  const work = { base: baseOf(op.run, delivery).commit, tip: await tipOf(op, delivery) };
-  return work.tip !== work.base && isMergedInto(checkoutGit(op), work, trunk.commit);
+  // Nothing builds on a plan without sections, so a merge that is only in the person's checkout will do.
+  const { commit } = delivery.section === null && !delivery.pushed ? await localTrunk(op) : trunk;
+  for (const target of work.tip === work.base ? [] : new Set([trunk.commit, commit])) {
+    if (await isMergedInto(checkoutGit(op), work, target)) return true;
+  }
+  return false;
+}
+
+/** A forge also says "merged" of a pull request that went into a branch whose own merge was already past. */
+async function requireArrived(op: Op, delivery: Delivery, work: Stretch, into: Delivery, trunk: Trunk): Promise<void> {
+  if (!(await isMissingFrom(checkoutGit(op), work, trunk.commit))) return;
+  throw new KliqueError(
+    `${labelOf(delivery)} was merged into ${into.branch} after ${labelOf(into)} had been merged, so ${trunk.name} lacks its work.`,
+    `Get ${delivery.branch} into ${trunk.name}, as with a new pull request, then retry.`,
+    1,
+  );
 }
 
 /** Which of the deliveries below this one have been merged. An unreachable remote is no reason to hold up the work. */
 export async function lookBelow(op: Op): Promise<{ trunk: Trunk; merged: string[] }> {
   const fetched = await ifReachable(op, 'look for merges on the remote', readTrunk);
-  const trunk = fetched ?? (await localTrunk(op));
+  const trunk = fetched ?? (await lastFetchedTrunk(op));
   const merged: string[] = [];
   for (const other of ancestorsOf(op.run, op.delivery).filter(isUnmerged)) {
     // The forge's word is only of use with the commits that it speaks of.
     const pr =
       fetched && (await ifReachable(op, `ask about ${labelOf(other)}`, (quick) => readPullRequest(quick, other)));
-    if (await isMerged(op, other, trunk, pr)) merged.push(other.id);
+    if (await isMerged(op, other, trunk, pr, merged)) merged.push(other.id);
   }
   return { trunk, merged };
 }
@@ -55,9 +85,18 @@ export function liveParents({ run, delivery }: Op, merged: readonly string[] = [
 export async function footingOf(op: Op, parents: readonly Delivery[], trunk: Trunk): Promise<Run['base']> {
   const { run, delivery } = op;
   const covered = new Set(parents.flatMap((parent) => [parent, ...ancestorsOf(run, parent)]));
-  const needsTrunk = parents.length === 0 || ancestorsOf(run, delivery).some((other) => !covered.has(other));
-  const heads = needsTrunk ? [{ name: run.base.name, commit: trunk.commit }] : [];
-  for (const parent of parents) heads.push({ name: parent.branch, commit: await tipOf(op, parent) });
+  const lacking = new Set(ancestorsOf(run, delivery).filter((other) => !covered.has(other)));
+  const heads: Run['base'][] = [];
+  for (const parent of parents) {
+    // These may have been merged into the parent's branch, which only the remote's copy then shows.
+    const above = [...lacking].filter((other) => ancestorsOf(run, other).includes(parent));
+    const commit = await (above.length > 0 ? newestTipOf(op, parent) : tipOf(op, parent));
+    for (const other of above) {
+      if (await isMergedInto(checkoutGit(op), await workOf(op, other), commit)) lacking.delete(other);
+    }
+    heads.push({ name: parent.branch, commit });
+  }
+  if (parents.length === 0 || lacking.size > 0) heads.unshift({ name: trunk.name, commit: trunk.commit });
   let footing = heads.pop() ?? run.base;
   for (const { name, commit } of heads) {
     try {
@@ -76,6 +115,12 @@ export async function footingOf(op: Op, parents: readonly Delivery[], trunk: Tru
     }
   }
   return footing;
+}
+
+async function newestTipOf(op: Op, delivery: Delivery): Promise<string> {
+  const tip = await tipOf(op, delivery);
+  const theirs = delivery.pushed && (await pushedTip(op, delivery.branch));
+  return theirs && (await checkoutGit(op).isAncestor(tip, theirs)) ? theirs : tip;
 }
 
 /** The branch that its pull request asks to be merged into. A fork's branches cannot be that. */

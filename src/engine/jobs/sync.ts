@@ -35,6 +35,7 @@ export async function sync(op: Op): Promise<JobResult> {
   if (move?.replays && foreign) throw await foreignCommits(op, foreign, old);
   let tip = move?.replays ? await restack(op, old, move.base) : old;
   if (foreign && (await git.isAncestor(old, foreign))) tip = foreign;
+  else if (foreign) op.note((await foreignCommits(op, foreign, old)).message);
   if (tip !== old) await (await Workspace.open(op)).moveTo(old, tip);
 
   const { base, stacked_on: stackedOn } = move ?? delivery;
