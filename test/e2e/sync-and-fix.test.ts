@@ -82,14 +82,18 @@ describe('klique sync', () => {
     expect(subjects(forge, branchOf(4))).toEqual(['feat: part 4']);
   });
 
-  test('needs no forge to see a squash that dropped the trailers and was edited since', async () => {
+  test('needs no forge to see a squash that dropped the trailers and was edited since, and moves no checkout', async () => {
     const box = sandbox({ plan: sections(2, 1), config: { reviews: [] } });
     await box.expectExit(0, 'run', '--yes');
     box.git('merge', '-q', '--squash', branchOf(1));
     box.git('commit', '-qm', 'Step 1');
     box.write('task-1.txt', 'edited since\n');
     box.git('commit', '-qam', 'Edit');
-    await box.expectExit(0, 'sync');
+    box.git('checkout', '-q', '--ignore-other-worktrees', branchOf(2));
+    expect((await box.expectExit(3, 'sync')).stdout).toContain('klique leaves your checkouts alone');
+    box.git('checkout', '-q', 'main');
+    await box.answer('retry');
+    await box.expectExit(0, 'run');
     expect(box.commits(branchOf(2))).toEqual(['feat: part 3']);
     expect(await statesOf(box)).toEqual(['merged on main', 'kept on main']);
   });

@@ -7,6 +7,7 @@ import { labelOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
+import { requireFree } from '../branches.ts';
 import { placeTasks } from '../ops/moved-branch.ts';
 import type { Op } from '../ops/op.ts';
 import { Workspace } from '../ops/workspace.ts';
@@ -33,6 +34,8 @@ export async function sync(op: Op): Promise<JobResult> {
   const theirs = delivery.pushed || delivery.pr ? await pushedTip(op, op.branch) : null;
   const foreign = theirs && (await isForeign(op, theirs, old)) ? theirs : null;
   if (move?.replays && foreign) throw await foreignCommits(op, foreign, old);
+  // git can be made to check a branch out twice, and the person's HEAD would then move with it.
+  if (move?.replays || foreign) await requireFree(git, op.home, op.branch, op.otherRuns(), 'Then retry.');
   let tip = move?.replays ? await restack(op, old, move.base) : old;
   if (foreign && (await git.isAncestor(old, foreign))) tip = foreign;
   else if (foreign) op.note((await foreignCommits(op, foreign, old)).message);
