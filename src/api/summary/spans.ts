@@ -28,6 +28,7 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
   const close = (at: number, cue: Cue | null) => {
     const isChecked = cue?.kind === 'checked' || (cue?.kind === 'refused' && cue.by === 'checks');
     // Nothing marks the start of the checks after an answer, or of a reboot: only their end tells.
+    if (isChecked) wait = null;
     const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? CHECKS : stage;
     if (stage && working) extend(spans, mode === 'stopped' ? IDLE : (wait ?? working), since, at);
     since = at;
@@ -40,13 +41,13 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
       if (cue.kind === 'lost') mode = 'resting';
       if (cue.kind === 'stopped') mode = 'stopped';
       // A stop starts the step over. Only the question after a finished stage is asked again.
-      if (cue.kind === 'stopped' && stage !== OWN_WORK) wait = null;
+      if (cue.kind === 'stopped' && stage !== OWN_WORK && stage !== CHECKS) wait = null;
       if (cue.kind === 'resumed') mode = 'running';
     } else if (cue.kind === 'begun') {
       stage ??= OWN_WORK;
     } else {
       const next = stageAfter(cue, stage);
-      if (mode === 'pausing' && next !== stage) mode = 'resting';
+      if (mode === 'pausing' && (next !== stage || wait)) mode = 'resting';
       stage = next;
       wait = waitAfter(cue);
     }
@@ -59,11 +60,17 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
 export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until: number): Span[] {
   const spans: Span[] = [];
   const covered = unionOf(ofTasks);
-  let doing = OWN_WORK;
+  let wait: Doing | null = null;
+  let rest: 'halted' | 'finished' | null = null;
   marks.forEach(({ at, cue, key }, index) => {
-    if (key === null) doing = runDoingAfter(cue);
-    // A question can be withdrawn with no entry, as by --yes. The next task's start shows that.
-    else if (cue.kind === 'implementing' && doing !== IDLE) doing = OWN_WORK;
+    const startsTask = cue.kind === 'implementing' && !cue.isFix;
+    // A question can be withdrawn with no entry, as by --yes. Whatever comes next shows that.
+    if (startsTask || (key === null && cue.kind !== 'pausing' && cue.kind !== 'lost')) wait = waitAfter(cue);
+    if (cue.kind === 'pausing' || cue.kind === 'stopped' || cue.kind === 'lost') rest = 'halted';
+    if (cue.kind === 'finished') rest = 'finished';
+    // What `sync` and `fix` do for a finished run does not set it going again.
+    if (cue.kind === 'resumed' || (rest === 'finished' && startsTask && key?.startsWith('t'))) rest = null;
+    const doing = wait ?? (rest ? IDLE : OWN_WORK);
     const end = marks[index + 1]?.at ?? until;
     const parts = doing.kind === 'person' ? [[at, end] as const] : outside(covered, at, end);
     for (const [from, to] of parts) extend(spans, doing, from, to);
@@ -125,10 +132,6 @@ function stageAfter(cue: Cue, stage: Doing | null): Doing | null {
 function waitAfter(cue: Cue): Doing | null {
   if (cue.kind === 'asked') return { kind: 'person', label: `waiting for you (${cue.id})` };
   return cue.kind === 'visited' ? { kind: 'person', label: 'you, with the implementer' } : null;
-}
-
-function runDoingAfter(cue: Cue): Doing {
-  return waitAfter(cue) ?? (['pausing', 'stopped', 'lost', 'finished'].includes(cue.kind) ? IDLE : OWN_WORK);
 }
 
 function extend(spans: Span[], doing: Doing, from: number, to: number): void {

@@ -3,6 +3,7 @@ import { evidenceOf } from '../../store/evidence.ts';
 import type { Home } from '../../store/layout.ts';
 import { checksOf } from '../../workflow/queries.ts';
 import type { Entry, Run, Task } from '../../workflow/state.ts';
+import { DONE_BY_HAND } from '../../workflow/wording.ts';
 import { stageLabel, type TaskView, taskViews } from '../views.ts';
 import type { Mark } from './cues.ts';
 import { findingsOf } from './findings.ts';
@@ -27,6 +28,7 @@ export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], m
       ...(view ? factsOf(view) : factsOfFormer(address, own)),
       summary: task?.summary ?? null,
       checks: task ? checkResults(home, run, task) : [],
+      checks_outdated: task !== undefined && hasOutdatedChecks(task),
       findings,
       fix_rounds: own.filter(({ cue }) => cue.kind === 'implementing' && cue.isFix).length,
       elapsed_ms: sum(Object.values(timeByKind(spans))),
@@ -116,6 +118,11 @@ function checkResults(home: Home, run: Run, task: Task) {
     ...checks.map(({ command, passed, ending }) => ({ command, passed, ending })),
     ...notRun.map(({ command }) => ({ command, passed: null, ending: 'not run' })),
   ];
+}
+
+/** Its files may have changed since the checks last ran. */
+function hasOutdatedChecks({ phase, overrides, verify_attempts: runs }: Task): boolean {
+  return runs > 0 && (phase === 'implementing' || overrides.includes(DONE_BY_HAND));
 }
 
 function spansOf(task: Task | undefined, key: string, marks: readonly Mark[], until: number) {

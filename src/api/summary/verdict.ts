@@ -48,6 +48,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
   const many = (kind: Concern['kind']) => concerns.filter((concern) => concern.kind === kind);
   const overridden = new Set(many('override').map(({ task }) => task)).size;
   const facts = [
+    questions > 0 && count(questions, 'open question'),
     `${done} of ${count(total, 'task')} done`,
     overridden > 0 && `${overridden} overridden`,
     many('skipped').length > 0 && `${many('skipped').length} skipped`,
@@ -56,7 +57,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
     many('final_review').length > 0 && 'final review waived',
   ].filter(Boolean);
   const say = (state: Verdict['state'], lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
-  if (questions > 0) return say('needs_you', `Waits for your answer to ${count(questions, 'question')}`);
+  if (questions > 0) return say('needs_you', 'Needs you');
   if (many('run').length > 0) {
     const leads = { paused: 'Paused', stopped: 'Stopped', running: 'Interrupted', finished: 'Ended early' };
     return say('needs_you', leads[view.mode]);

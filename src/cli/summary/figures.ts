@@ -82,9 +82,10 @@ export function taskFacts({ elapsed_ms: elapsed, fix_rounds: rounds, usage }: Ta
   ];
 }
 
-/** Stands in for an empty list of checks, which must never look like a pass. */
-export function lackOfChecks({ checks, commit, last_verify_result: result }: TaskSummary): string | null {
-  if (checks.length > 0) return null;
+/** Neither an empty list of checks nor an old result may look like a pass. */
+export function checksCaveat(task: TaskSummary): string | null {
+  const { checks, commit, last_verify_result: result } = task;
+  if (checks.length > 0) return task.checks_outdated ? 'its files may have changed since these checks ran' : null;
   return result === 'no checks' ? 'no checks' : commit && 'no check result is recorded';
 }
 

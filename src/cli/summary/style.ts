@@ -2,7 +2,7 @@
 export const STYLE = `
 :root {
   color-scheme: light dark;
-  --page: #f6f7f9; --card: #fff; --text: #1c2128; --soft: #59636e; --line: #d8dde3; --shade: #eceff3;
+  --page: #f6f7f9; --card: #fff; --text: #1c2128; --soft: #59636e; --line: #d8dde3; --shade: #e6eaef;
   --good: #1a7f37; --bad: #c62828; --warn: #9a6100; --link: #0b5cc4;
   --implement: #2f6fdb; --fix: #8fb8f7; --review: #8a4fd3; --checks: #14967f; --klique: #66707c;
   --person: #e8960c; --limit: #d6453d; --idle: #aeb6bf;
@@ -64,7 +64,8 @@ rect { fill: var(--kind); }
 .cuts { position: absolute; top: .75rem; left: calc(1rem + var(--name)); width: calc(100% - 2rem - var(--name) - var(--time)); height: calc(100% - 1.5rem); }
 .row { position: relative; display: grid; grid-template-columns: var(--name) minmax(0, 1fr) var(--time); align-items: center; font-size: .85rem; line-height: 1.6rem; }
 .row > :is(a, span) { padding-right: .6rem; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; color: inherit; text-decoration: none; }
-.row:not(.axis):hover { background: #8882; }
+.row:not(.axis):nth-of-type(odd) { background: #8881; }
+.row.row:not(.axis):hover { background: #8883; }
 .row small { text-align: right; font-size: .8rem; white-space: nowrap; }
 .dense .row:not(.axis) { line-height: 1.1rem; font-size: .8rem; }
 .dense .track { height: .75rem; }
@@ -92,7 +93,9 @@ th, td + td { overflow-wrap: normal; }
   h1 { font-size: 1.25rem; }
   .question dl { grid-template-columns: minmax(0, 1fr); gap: .15rem; }
   .question dd { margin-bottom: .4rem; }
-  .timeline { --name: 5.5rem; --time: 4.5rem; }
+  .timeline { --name: 0rem; --time: 0rem; }
+  .row { grid-template-columns: minmax(0, 1fr) auto; }
+  .row .track, .axis div { grid-area: 2 / 1 / auto / -1; }
   .axis div { grid-template-columns: 1fr 1fr; }
   .axis span:not(:first-child, :last-child) { display: none; }
 }

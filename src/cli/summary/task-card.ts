@@ -2,11 +2,11 @@ import type { Finding } from '../../api/summary/findings.ts';
 import type { TaskSummary } from '../../api/summary/tasks.ts';
 import { count, shortId } from '../../text/words.ts';
 import {
+  checksCaveat,
   clock,
   cost,
   findingHeading,
   KIND_NAMES,
-  lackOfChecks,
   lasting,
   TASK_MARKS,
   taskFacts,
@@ -20,14 +20,14 @@ import { ownTimeline } from './timeline.ts';
 export function taskCard(task: TaskSummary): Html {
   const { key, address, title, state, status, commit, summary, overrides, unverified, spans, attempts } = task;
   const isOverridden = overrides.length > 0;
-  const lack = lackOfChecks(task);
+  const caveat = checksCaveat(task);
   const times = timeShares(task.time_ms).map(
     ({ kind, ms }) => html`<li><i class="${kind}"></i>${KIND_NAMES[kind]} ${lasting(ms)}</li>`,
   );
   const points = [
     ...overrides.map((what) => point('warn', '!', html`Overridden: ${what}`)),
     ...unverified.map((step) => point('warn', '☐', html`Not verified: ${step}`)),
-    ...(lack ? [point('warn', '○', html`${lack}`)] : []),
+    ...(caveat ? [point('warn', '○', html`${caveat}`)] : []),
     ...task.checks.map(checkPoint),
   ];
   return html`<article id="${key}" class="task ${isOverridden ? 'overridden' : state}">

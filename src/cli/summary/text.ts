@@ -5,13 +5,13 @@ import { oneLine } from '../../text/printable.ts';
 import { bullets, count, indent, paragraphs, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, red, yellow } from '../output.ts';
 import {
+  checksCaveat,
   clock,
   cost,
   costGap,
   DELIVERY_STATES,
   findingHeading,
   KIND_NAMES,
-  lackOfChecks,
   lasting,
   TASK_MARKS,
   taskFacts,
@@ -62,12 +62,12 @@ function taskText(task: TaskSummary): string {
   const head = paint(`${overrides.length > 0 ? '!' : TASK_MARKS[state]} ${oneLine(address)}  ${oneLine(title)}`);
   const facts = [status, commit && shortId(commit), ...taskFacts(task)].filter(Boolean).join(', ');
   if (!commit && task.spans.length === 0) return `${head}  ${dim(facts)}`;
-  const lack = lackOfChecks(task);
+  const caveat = checksCaveat(task);
   const lines = [
     plain(facts),
     task.summary && plain(bullets([task.summary], 'Built: ')),
     ...overrides.map((what) => yellow(`overridden: ${oneLine(what)}`)),
-    lack && yellow(lack),
+    caveat && yellow(caveat),
     ...checks.map(({ command, passed, ending }) =>
       passed
         ? green(bullets([command], '✓ '))

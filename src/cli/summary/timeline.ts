@@ -37,27 +37,32 @@ export function timeline({ tasks, spans, totals }: Summary): Html {
   const parts: Intl.DateTimeFormatOptions =
     totals.elapsed_ms > DAY_MS ? { weekday: 'short' } : totals.elapsed_ms < SHORT_RUN_MS ? { second: '2-digit' } : {};
   const ticks = TICKS.map((percent) => html`<span>${clock(scale.timeAt(percent), parts)}</span>`);
-  const cuts = scale.cuts.map(([from, to]) => bar('cut', scale.percent(from), scale.percent(to), null));
+  const cuts = shading(scale);
   return html`<div class="timeline${begun.length > MAX_ROOMY_ROWS && ' dense'}">
 <svg class="cuts" aria-hidden="true">${cuts}</svg>
 <div class="row axis"><div>${ticks}</div></div>
-${spans.length > 0 && row(html`<span>The run itself</span>`, spans)}
+${spans.length > 0 && row(html`<span>Between tasks</span>`, spans)}
 ${begun.map(({ key, address, title, spans: own }) => row(html`<a href="#${key}"><b>${address}</b> ${title}</a>`, own))}
 </div>
-${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded columns, so they are drawn shorter than they lasted.</p>`}`;
+${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so here and below they are drawn shorter than they lasted.</p>`}`;
 }
 
 /** One task's stages across the whole width, since in a long plan its row is too small to read. */
 export function ownTimeline(spans: readonly Span[]): Html {
-  return track(spans, new Scale(spans, spans[0]?.start_ms ?? 0, spans.at(-1)?.end_ms ?? 0));
+  const scale = new Scale(spans, spans[0]?.start_ms ?? 0, spans.at(-1)?.end_ms ?? 0);
+  return track(spans, scale, shading(scale));
 }
 
-function track(spans: readonly Span[], scale: Scale): Html {
+function shading(scale: Scale): Html[] {
+  return scale.cuts.map(([from, to]) => bar('cut', scale.percent(from), scale.percent(to), null));
+}
+
+function track(spans: readonly Span[], scale: Scale, behind: Html[] = []): Html {
   const bars = spans.map(({ kind, label, start_ms: start, end_ms: end }) =>
     bar(kind, scale.percent(start), scale.percent(end), `${label}: ${lasting(end - start)}, from ${clock(start)}`),
   );
   const names = [...new Set(spans.map(({ kind }) => KIND_NAMES[kind]))].join(', ');
-  return html`<svg class="track" role="img" aria-label="${names}">${bars}</svg>`;
+  return html`<svg class="track" role="img" aria-label="${names}">${behind}${bars}</svg>`;
 }
 
 function bar(kind: SpanKind | 'cut', from: number, to: number, title: string | null): Html {
