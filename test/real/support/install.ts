@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 const CLIS = {
   backlog: { name: 'backlog.md', version: '1.52.0' },
   claude: { name: '@anthropic-ai/claude-code', version: '2.1.358' },
+  'playwright-core': { name: 'playwright-core', version: '1.64.1' },
 };
 
 /** The tests' own copy of a CLI. One that the machine already has is never run. */
