@@ -25,6 +25,15 @@ test('with no engine, the summary has the open question, the evidence and the at
     ...['implement', 'checks', 'review'],
     ...['fix', 'checks', 'review'],
   ]);
+  expect(json.tasks[0].attempts).toMatchObject(
+    ['implementer', 'spec-reviewer', 'implementer', 'spec-reviewer'].map((role) => ({
+      role,
+      program: 'agent',
+      usd: null,
+    })),
+  );
+  // The blocked implementer has no record yet, and counts all the same.
+  expect(json.totals.usage).toMatchObject({ attempts: 5, attempts_without_usd: 5 });
   expect(json.concerns).toMatchObject([{ text: 'The engine is not running.' }]);
   expect(box.read('../page.html')).toContain('Escape &#60;b&#62; too');
 
