@@ -1,7 +1,7 @@
 import type { Change } from './change.ts';
 import { approve, commandsOfRun, unapproved } from './commands.ts';
 import { dueInErrand, hasWorkInPlan } from './due.ts';
-import { isOpen, tasksInScope } from './queries.ts';
+import { isActive, isOpen, tasksInScope } from './queries.ts';
 import { newCommandsQuestion, startQuestion } from './start-question.ts';
 import type { Run } from './state.ts';
 
@@ -24,8 +24,7 @@ export function confirmCommands(change: Change): void {
 }
 
 function hasWorkLeft(run: Run): boolean {
-  if ((run.job && run.job.kind !== 'record') || dueInErrand(run) || run.tasks.some((task) => task.extra && task.work))
-    return true;
+  if ((run.job && run.job.kind !== 'record') || dueInErrand(run) || run.tasks.some(isActive)) return true;
   return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
 }
 

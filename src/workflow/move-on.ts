@@ -6,25 +6,36 @@ import { closeTask } from './history-edits.ts';
 import { wantedFor, wantedJob } from './next.ts';
 import { hasNewChecks, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
 import { holdQuestion } from './questions.ts';
-import type { ActiveTask, Delivery } from './state.ts';
+import type { ActiveTask, Delivery, Run } from './state.ts';
 import { proceed, setStep } from './steps.ts';
 
 /** After every event: follow the plan, ask about new commands, and start whatever comes next. */
 export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
-  const isLive = () => run.mode === 'running' || run.mode === 'paused';
-  if (isLive()) confirmCommands(change);
+  awaitConsent(change);
   const isAtWork = run.tasks.some(isActive) || (run.job && !run.job.question);
   if (run.mode === 'running' && !run.question && !isAtWork) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
-    if (isLive()) confirmCommands(change);
+    awaitConsent(change);
   }
-  // What a job was made for may change while it waits, so one that cannot run now is worked out afresh when it can.
-  if (run.job && !run.job.question && !wantedJob(run)) run.job = null;
   if (run.mode === 'paused') refreshQuestion(change);
-  if (isLive()) for (const task of run.tasks.filter(isActive)) followHold(change, task);
+  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHold(change, task);
+}
+
+function isLive({ mode }: Run): boolean {
+  return mode === 'running' || mode === 'paused';
+}
+
+/** What a job was made for may change while it waits, so one that cannot run now is worked out afresh when it can. */
+function awaitConsent(change: Change): void {
+  const { run } = change;
+  if (!isLive(run)) return;
+  confirmCommands(change);
+  if (!run.job || run.job.question || wantedJob(run)) return;
+  run.job = null;
+  confirmCommands(change);
 }
 
 function followHold(change: Change, task: ActiveTask): void {
@@ -39,6 +50,9 @@ export function followPlan(change: Change): void {
   const { run } = change;
   const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);
   if (over >= 0) run.tasks.splice(over, 1);
+  for (const task of run.tasks) {
+    if (task.moves_to && !task.work && !task.commit) Object.assign(task, { delivery: task.moves_to, moves_to: null });
+  }
   for (const delivery of run.deliveries) {
     closeLeftovers(change, delivery);
     // Not only after a push: a task that was added during it may leave again, with nothing new to push.

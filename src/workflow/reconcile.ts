@@ -77,12 +77,16 @@ export function mergeTasks(
     }
     Object.assign(task, facts, { stale: false, marked_done: facts.marked_done || task.closed_by !== null });
     if (!task.work && !task.commit) Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
+    task.moves_to = task.delivery === delivery ? null : delivery;
     if (task.phase === 'done') task.skipped = false;
     return task;
   });
   for (const task of all.filter(({ extra }) => extra)) insertExtra(current, task);
   const kept = new Set(matches);
-  return [...current, ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true }))];
+  return [
+    ...current,
+    ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true, moves_to: null })),
+  ];
 }
 
 export function branchName(

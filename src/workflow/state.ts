@@ -168,6 +168,8 @@ const task = taskFacts.extend({
   /** Never changes and is never reused, whatever happens to the id and the title. */
   key: z.string(),
   delivery: z.string(),
+  /** The delivery that the plan has moved it to. It goes there once it has neither work nor a commit on this branch. */
+  moves_to: maybeText.default(null),
   /** For one that is not in the plan: a delivery's final review, the findings of that, or what `klique fix` added. */
   extra: z.object({ kind: z.enum(['final_review', 'findings', 'fix']), text: z.string() }).nullable(),
   /** What says that it is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */

@@ -3,6 +3,7 @@ import type { Delivery, Task } from './state.ts';
 export const UNSTARTED = {
   phase: 'planned',
   extra: null,
+  moves_to: null,
   closed_by: null,
   stale: false,
   skipped: false,

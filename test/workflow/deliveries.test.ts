@@ -24,6 +24,11 @@ describe('a job that had to wait', () => {
     expect(run.run.mode).toBe('finished');
   });
 
+  test('leaves no question behind when it is no longer due', () => {
+    const run = pushing().request({ only: '1' }).edit(null, { pr_command: 'open-pr' });
+    expect(run.run).toMatchObject({ mode: 'finished', question: null });
+  });
+
   test('is not started by an errand', () => {
     const run = pushing().send({ type: 'paused', why: 'environment_lost' });
     expect(run.send({ type: 'fix_requested', delivery: '1', text: 'Slow.', from: 'forge' }).doing).toEqual([]);
@@ -40,6 +45,12 @@ describe('what a yes lets run', () => {
   test('the start question shows the checks of a fix that is outside what was asked for', () => {
     const run = finished().send({ type: 'sync_requested' }).fix('1').edit([A, B]);
     expect(run.request({ only: '1' }).question.text).toContain('check-a');
+  });
+
+  test('a new command is asked about for a task that has left the scope of --pr while under way', () => {
+    const run = new Driver([A, B], UNATTENDED).move('skip', '1').request({ pr: '2' });
+    run.move('reset', '1').move('skip', '2').open().begin().report('complete').mark('2', 'pending');
+    expect(run.edit(null, { verify: ['unseen'] }).question.text).toContain('unseen');
   });
 
   test('nothing starts before the start question because the section before only has to be kept', () => {
@@ -88,6 +99,15 @@ describe('tasks.json', () => {
     expect(run.question.kind).toBe('branch');
     expect(run.mark('1', 'pending').task('F1').work?.step.kind).toBe('begin');
   });
+});
+
+test('a task that is moved to another section while under way starts there after a reset', () => {
+  const run = new Driver([A, B])
+    .open()
+    .begin()
+    .edit([LATE, { ...A, section: '2' }, B]);
+  expect(run.task('2').delivery).toBe('1');
+  expect(run.move('reset', '2').result({ kind: 'discarded' }).task('2').delivery).toBe('2');
 });
 
 test('a hold that is read just before a task has begun still holds it', () => {
