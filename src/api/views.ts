@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../store/instances.ts';
+import { clockTime } from '../text/time.ts';
 import { labelOf } from '../workflow/deliveries.ts';
 import { isBusy, wantedJob } from '../workflow/next.ts';
 import { advanceDoes, agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
@@ -44,6 +45,7 @@ export function runView(run: Run) {
     only_pr: run.only_pr,
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
+    spent: run.spent,
     deliveries: deliveryViews(run),
     tasks: taskViews(run.tasks, run),
   };
@@ -109,6 +111,11 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     skipped: task.skipped,
     held: task.work?.step.kind === 'agent' && task.work.step.held,
     under_way: task.work !== null,
+    /** When it goes on after a usage limit or an API error. */
+    waits_until:
+      task.work?.step.kind === 'agent' && task.work.step.wait
+        ? new Date(task.work.step.wait.until_ms).toISOString()
+        : null,
     /** What `task advance` would do now. */
     advance: advanceDoes(task),
     activity: run ? activityOf(run, task) : null,
@@ -145,8 +152,16 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
 }
 
 /** Such as `implement (v:2)`, where 2 is how often the checks have run. */
-export function stageLabel({ phase, skipped, advance, extra, verify_attempts: attempts }: TaskView): string {
+export function stageLabel({
+  phase,
+  skipped,
+  advance,
+  extra,
+  waits_until: until,
+  verify_attempts: attempts,
+}: TaskView): string {
   if (advance === 'commit') return 'approve?';
+  if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
   if (extra === 'final_review') return 'final-review';
   return skipped
     ? 'skipped'
@@ -178,11 +193,11 @@ export function progressOf({
 function agentView(run: Run, { work, phase }: Task) {
   if (!work || phase === 'planned' || run.mode === 'stopped') return null;
   const role = work.step.kind === 'agent' ? work.step.role : 'implementer';
-  const program = basename(agentOf(run, role).argv[0] ?? '');
+  const program = basename(agentOf(run, role, work.step.kind === 'agent' ? work.step.seat : work.seat).argv[0] ?? '');
   return {
     role: ROLE_NAMES[role],
     program,
-    working: work.step.kind === 'agent' && !work.question && isBusy(run),
+    working: work.step.kind === 'agent' && !work.step.wait && !work.question && isBusy(run),
     ended: work.step.kind !== 'agent',
   };
 }
@@ -213,6 +228,8 @@ function activityOf(run: Run, { work, done_by_hand: byHand, phase, extra }: Task
     case 'base_check':
       return extra ? "running the branch's checks" : "running the project's checks on the base";
     case 'agent':
+      if (step.wait)
+        return `waits until ${clockTime(step.wait.until_ms)}: the ${ROLE_NAMES[step.role]} ${step.wait.why}`;
       return step.held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[step.role]} is working`;
     case 'check':
       return 'running the checks';

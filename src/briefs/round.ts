@@ -28,6 +28,8 @@ function restartText(restart: Restart, isImplementer: boolean): string {
     }
     case 'interrupted':
       return `**An earlier attempt was interrupted.**${lookFirst}`;
+    case 'nudge':
+      return `**The last attempt showed no activity for a long time, and was stopped.** If a command hung, do not wait on it again.${lookFirst}`;
     case 'retry':
       return paragraphs(
         `**The person asked for another attempt.**${lookFirst}`,

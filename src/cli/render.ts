@@ -13,6 +13,7 @@ export function renderEntry({ at, event, text }: Entry): string {
     note: dim,
     setback: red,
     warning: yellow,
+    wait: yellow,
   };
   const body = indent(text, ' '.repeat(time.length + 2)).trimStart();
   return `${dim(time)}  ${(styles[event] ?? plain)(body)}`;

@@ -10,6 +10,7 @@ const DETACH_KEY = /^(?:(?:[Cc](?:trl)?|CTRL|[Mm]|[Aa]lt|ALT)[-+][A-Za-z\]\\^_]|
 const profile = z.strictObject({
   program: z.string().optional().describe('A command line, split as a shell would.'),
   flags: z.array(z.string()).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
+  fallback: z.string().optional().describe('The profile that stands in while this one is at a usage limit.'),
   adapter: z.enum(['claude', 'generic']).optional().describe("For a wrapper script. By default, the program's name."),
 });
 
@@ -35,6 +36,16 @@ export const configFileSchema = z
         quality_review: profileName,
       })
       .describe('Which profile works each stage.'),
+    fallback: z
+      .string()
+      .describe('The profile that stands in at a usage limit, for an agent with no fallback of its own.'),
+    escalate_to: z.string().describe("The profile that takes a task's last fix round."),
+    budget: z
+      .strictObject({ usd: z.number().positive(), tokens: z.number().positive(), minutes: z.number().positive() })
+      .partial()
+      .describe("How much a run's agents may spend before klique asks."),
+    retry_seconds: seconds.describe('The first wait after an API error, or a limit with no stated end. It doubles.'),
+    keep_awake: z.boolean().describe('Keep the machine from sleeping while a run is at work.'),
     auto_verify: z.boolean().describe('Run the checks as soon as the implementer has finished.'),
     verify_prompt: command.describe('An instruction that an agent carries out after the checks have passed.'),
     verify: z.array(command).describe("The project's checks: shell commands that run after each task."),
@@ -51,7 +62,7 @@ export const configFileSchema = z
     context: z.enum(['task', 'pr']).describe("Whether the implementer's conversation lasts for a task or a section."),
     plan_dirs: z.array(command).describe('More folders in which to look for plans.'),
     command_timeout_seconds: seconds.describe('The time limit of each check, set-up command and commit.'),
-    idle_timeout_seconds: seconds.describe('How long an agent may show no activity before klique asks.'),
+    idle_timeout_seconds: seconds.describe('How long an agent may show no activity before it is nudged.'),
     branch_prefix: z.string().describe("What an ad-hoc instance's branch name starts with."),
     push_remote: command.describe('The remote that branches are pushed to, such as your fork.'),
     pr_remote: command.describe('The remote whose repository gets the pull requests.'),
@@ -74,6 +85,9 @@ export const configFileSchema = z
 export type ConfigFile = z.infer<typeof configFileSchema>;
 
 export const DEFAULTS = {
+  budget: {},
+  retry_seconds: 60,
+  keep_awake: true,
   auto_verify: true,
   verify: [],
   setup: [],

@@ -5,10 +5,11 @@ import { StateFile } from '../store/state-file.ts';
 import { TmuxServer } from '../tmux/server.ts';
 import { apply } from '../workflow/apply.ts';
 import type { Action } from '../workflow/events.ts';
-import { next } from '../workflow/next.ts';
+import { isBusy, next } from '../workflow/next.ts';
 import type { Run, State } from '../workflow/state.ts';
 import { Environments } from './environments.ts';
 import { Instances } from './instances/instances.ts';
+import { KeepAwake } from './keep-awake.ts';
 import { announceQuestions } from './notify.ts';
 import { perform, placeOf } from './ops/perform.ts';
 import { Planners } from './planner/planners.ts';
@@ -28,6 +29,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
   readonly planners = new Planners(this);
   private state: State;
   private readonly scheduler = new Scheduler();
+  private readonly awake = new KeepAwake();
   private hasStarted = false;
 
   constructor(readonly home: Home) {
@@ -123,6 +125,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       ];
     });
     this.scheduler.sync(jobs);
+    this.awake.set(Object.values(this.state.plans).some((run) => run.settings.keep_awake && isBusy(run)));
   }
 
   private forget(run: Run): void {

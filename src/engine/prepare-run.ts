@@ -16,7 +16,8 @@ import { bullets, slug } from '../text/words.ts';
 import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
 import { remotesOf } from '../workflow/deliveries.ts';
 import type { FoundBranch } from '../workflow/events.ts';
-import { agentOf, reviewersOf } from '../workflow/queries.ts';
+import { agentsOf, reviewersOf } from '../workflow/queries.ts';
+import { requireSameSections } from '../workflow/reconcile.ts';
 import type { Role, Run, Settings } from '../workflow/state.ts';
 import { ROLE_NAMES } from '../workflow/wording.ts';
 import { inspectBranches } from './branches.ts';
@@ -48,6 +49,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   const { yes, open_pr, headless, ...kept } = earlier?.flags ?? {};
   const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
   const resumed = (await earlier?.goesOn(git, currentBase)) ? known : undefined;
+  if (resumed) requireSameSections(resumed, { tasks, deliveries });
   const lacksTmux = !findProgram('tmux', basicEnvironment(), '/');
   // A new run is one that the person has not said yes to.
   const flags = {
@@ -67,7 +69,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   const roles: Role[] = ['implementer', ...reviewersOf(reading)];
   if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
   for (const role of roles) {
-    await need(() => requireProgram(agentOf(reading, role), ROLE_NAMES[role], programs));
+    for (const agent of agentsOf(reading, role)) await need(() => requireProgram(agent, ROLE_NAMES[role], programs));
     readTemplate(repo, role);
   }
   const remotes = await requireRemotes(git, base.name, settings);
@@ -94,7 +96,14 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
         : []),
       ...inGit.remarks,
       ...(carried?.remarks ?? []),
-      ...(await remarksOn(git, { file, name: names.name, base, remote: used?.pr ?? null, warnings })),
+      ...(await remarksOn(git, {
+        file,
+        name: names.name,
+        base,
+        isFresh: request.fresh,
+        remote: used?.pr ?? null,
+        warnings,
+      })),
     ],
   };
 

@@ -8,6 +8,7 @@ interface NewRun {
   file: PlanFile;
   name: string;
   base: Base;
+  isFresh: boolean;
   /** The remote that gets the pull requests. */
   remote: string | null;
   /** The config's. */
@@ -15,7 +16,7 @@ interface NewRun {
 }
 
 /** What the person should know before a new run, and can see in neither the plan nor the config. */
-export async function remarksOn(git: Git, { file, name, base, remote, warnings }: NewRun): Promise<string[]> {
+export async function remarksOn(git: Git, { file, name, base, isFresh, remote, warnings }: NewRun): Promise<string[]> {
   const isUncommitted = file.plan.format !== null && !(await git.resolve(`${base.commit}:${name}`));
   const { optionalLeftOut } = file.plan;
   const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
@@ -25,6 +26,9 @@ export async function remarksOn(git: Git, { file, name, base, remote, warnings }
       ? [
           `${name} is not committed on ${base.name}, so progress stays in klique's state and is not written to the plan.`,
         ]
+      : []),
+    ...(isFresh
+      ? ['With --fresh, tasks that a local branch holds, or that a tracker gives as done, still count as done.']
       : []),
     ...(optionalLeftOut ? [`Left out: ${count(optionalLeftOut, 'optional item')}. --optional builds them too.`] : []),
     ...(unpushed > 0 ? [`${UNPUSHED} ${count(unpushed, 'commit')} of ${base.name} that ${remote} lacks.`] : []),

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
-import { type ProgramContext, programFor } from '../agents/programs.ts';
+import { type ProgramContext, programFor, programOf } from '../agents/programs.ts';
 import type { Config } from '../config/schema.ts';
+import { KliqueError } from '../errors.ts';
 import type { PlanFile } from '../store/plan-files.ts';
 import { topicOfPlan } from '../store/reading.ts';
 import { readTextFile } from '../trackers/text-file.ts';
 import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
-import type { Settings } from '../workflow/state.ts';
+import type { AgentSpec, Settings } from '../workflow/state.ts';
 
+const STAGES = ['implementing', 'verifying', 'spec_review', 'quality_review'] as const;
 const TRACKED_FORMATS = ['local-markdown', 'backlog-md'];
 
 /** The config as a run keeps it, with every default and program resolved. */
@@ -23,6 +25,13 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
       spec_review: programFor('spec_review', context),
       quality_review: programFor('quality_review', context),
     },
+    fallbacks: Object.fromEntries(
+      STAGES.flatMap((stage) => fallbackFor(stage, context).map((agent) => [stage, agent])),
+    ),
+    escalation: config.escalate_to === undefined ? null : namedProgram('escalate_to', config.escalate_to, context),
+    budget: config.budget,
+    retry_seconds: config.retry_seconds,
+    keep_awake: config.keep_awake,
     auto_verify: config.auto_verify,
     verify_prompt: config.verify_prompt ?? null,
     verify: config.verify,
@@ -50,4 +59,20 @@ export function forgeSettingsOf(config: Config) {
   const { push_remote = null, pr_remote = null, forge = null, forge_url: url, pr_command = null } = config;
   const forge_url = url ? { url, from_repo: config.fromRepo.includes('forge_url') } : null;
   return { push_remote, pr_remote, forge, forge_url, pr_command };
+}
+
+function fallbackFor(stage: (typeof STAGES)[number], context: ProgramContext): AgentSpec[] {
+  const { profiles, phase_roles: roles, fallback } = context.config;
+  const name = profiles?.[roles?.[stage] ?? '']?.fallback ?? fallback;
+  const agent = name === undefined ? null : namedProgram('fallback', name, context);
+  return agent && agent.command !== programFor(stage, context).command ? [agent] : [];
+}
+
+/** Unlike a role's, this name may not fall back to the default program: that is the very one to be replaced. */
+function namedProgram(key: string, name: string, context: ProgramContext): AgentSpec {
+  if (context.config.profiles?.[name]?.program?.trim()) return programOf(name, context);
+  throw new KliqueError(
+    `The config's "${key}" is "${name}", but no such profile names a program.`,
+    'Add it under "profiles".',
+  );
 }

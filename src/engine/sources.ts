@@ -13,6 +13,7 @@ import { movedPlan } from '../trackers/moved-plan.ts';
 import { tasksJsonPath } from '../trackers/tasks-json.ts';
 import { trackingPath } from '../trackers/tracking-file.ts';
 import type { Reading } from '../workflow/events.ts';
+import { requireSameSections } from '../workflow/reconcile.ts';
 import type { Run } from '../workflow/state.ts';
 import { settingsOf } from './settings.ts';
 
@@ -72,7 +73,11 @@ export class Sources {
     // With no config to ask, the checks that the run already has stay allowed.
     const context = planContext(run.repo, run.flags, config?.allow_checks ?? run.tasks.flatMap(({ checks }) => checks));
     const file =
-      orLast('plan', () => this.load(path, run.id, context)) ??
+      orLast('plan', () => {
+        const fresh = this.load(path, run.id, context);
+        requireSameSections(run, { tasks: outlineOf(fresh.plan), deliveries: deliveriesOf(fresh) });
+        return fresh;
+      }) ??
       this.files.get(run.id) ??
       orLast('plan', () => loadCopy(this.home.run(run.id), path, context));
     if (!file) return null;

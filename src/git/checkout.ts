@@ -19,7 +19,8 @@ export interface Base {
 /** What a run starts from: the ref given, else the checkout's HEAD. */
 export async function resolveBase(git: Git, ref: string | null): Promise<Base> {
   const commit = await git.resolve(`${ref ?? 'HEAD'}^{commit}`);
-  if (commit) return { commit, name: ref ?? (await git.ask(['symbolic-ref', '--short', '-q', 'HEAD'])) ?? commit };
+  if (commit)
+    return { commit, name: ref ?? (await git.ask(['symbolic-ref', '--short', '-q', 'HEAD'])) ?? commit.slice(0, 12) };
   if (ref)
     throw new KliqueError(`--base ${ref} names no commit in ${git.folder}.`, 'Give a branch, a tag or a commit.');
   throw new KliqueError(

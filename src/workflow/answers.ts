@@ -102,6 +102,10 @@ function answerForTask(change: Change, task: ActiveTask, kind: Question['kind'],
       return approve(change, task);
     case 'task_gate comment':
       return sendBack(change, task, text ?? '');
+    case 'budget continue':
+      run.budget_from = { ...run.spent };
+      work.question = null;
+      return;
     case 'base_red continue':
       return implement(change, task, null);
     default:

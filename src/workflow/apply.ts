@@ -1,6 +1,7 @@
 import { produce } from 'immer';
 import { KliqueError } from '../errors.ts';
 import { answer } from './answers.ts';
+import { addSpent } from './budget.ts';
 import { Change } from './change.ts';
 import { requestFix, requestSync } from './errands.ts';
 import type { Action, Event } from './events.ts';
@@ -61,6 +62,9 @@ function handle(change: Change, action: Action): void {
       break;
     case 'stopped':
       stop(change);
+      break;
+    case 'spent':
+      addSpent(change, action);
       break;
     case 'noted': {
       const task = change.run.tasks.find(({ key }) => key === action.key) ?? null;

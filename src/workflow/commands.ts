@@ -1,6 +1,6 @@
 import { remotesOf } from './deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from './due.ts';
-import { agentOf, checksOf, isActive, isOpen, reviewersOf, tasksInScope } from './queries.ts';
+import { agentOf, agentsOf, checksOf, isActive, isOpen, reviewersOf, tasksInScope } from './queries.ts';
 import type { ActiveTask, Job, Role, Run } from './state.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
@@ -13,7 +13,7 @@ export function commandsOfRun(run: Run): string[] {
   const roles = isErrand && tasks.length === 0 ? [] : rolesOf(run);
   return [
     ...new Set([
-      ...roles.map((role) => agentOf(run, role).command),
+      ...roles.flatMap((role) => agentsOf(run, role).map(({ command }) => command)),
       ...setup,
       ...verify,
       ...(prompt && roles.length > 0 ? [prompt] : []),
@@ -65,7 +65,7 @@ export function commandsOfStep(run: Run, task: ActiveTask): string[] {
     case 'check':
       return checksOf(run, task).map(({ command }) => command);
     case 'agent':
-      return [agentOf(run, step.role).command, ...(step.role === 'verifier' && prompt ? [prompt] : [])];
+      return [agentOf(run, step.role, step.seat).command, ...(step.role === 'verifier' && prompt ? [prompt] : [])];
     case 'gate':
     case 'commit':
     case 'discard':

@@ -74,6 +74,8 @@ export type Action =
   /** The person's own note needs no question. Text from the forge does. */
   | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge' }
   | { type: 'visited'; address: string }
+  /** What an ended attempt took. Null where its CLI does not tell. */
+  | { type: 'spent'; key: string; op: number; program: string; usd: number | null; tokens: number | null; ms: number }
   | { type: 'noted'; key: string | null; text: string; isWarning: boolean }
   | { type: 'result'; op: number; result: Result };
 
@@ -98,8 +100,10 @@ export type Standing =
   | { kind: 'left'; changed: boolean }
   /** The turn ended with no report, or with one that has this problem. */
   | { kind: 'silent'; problem: string | null }
-  /** It crashed, hit an API error, or shows no activity. `what` completes "The implementer ...". */
-  | { kind: 'stuck'; what: string; screen: string }
+  /** It crashed, was refused for good, or shows no activity. `what` completes "The implementer ...". */
+  | { kind: 'stuck'; what: string; screen: string; cause?: 'idle' | 'login' }
+  /** Its turn broke off at a usage limit, or on an API error that may pass. */
+  | { kind: 'limited'; what: string; screen: string; cause: 'limit' | 'api'; resetMs: number | null }
   /** It is gone through no fault of its own, as when its tmux session vanished. */
   | { kind: 'lost'; what: string };
 

@@ -100,7 +100,7 @@ function synced(change: Change, delivery: Delivery, result: Of<'synced'>): void 
   const { base, stacked_on: stackedOn, tip, pushed, pr, placements, isBehind } = result;
   const label = labelOf(delivery);
   const hasMoved = base?.name !== delivery.base?.name || base?.commit !== delivery.base?.commit;
-  const unchanged = tip === delivery.tip ? 'is up to date' : `is now at ${shortId(tip)}`;
+  const unchanged = tip === delivery.tip ? 'is unchanged' : `is now at ${shortId(tip)}`;
   const moved =
     placements.length > 0
       ? `is restacked on ${base?.name} (${count(placements.length, 'task')})`

@@ -1,3 +1,4 @@
+import { budgetQuestion } from './budget.ts';
 import type { Change } from './change.ts';
 import { confirmCommands } from './consent.ts';
 import { isClosedElsewhere, labelOf, tasksOf } from './deliveries.ts';
@@ -21,7 +22,7 @@ export function moveOn(change: Change): void {
     awaitConsent(change);
   }
   if (run.mode === 'paused') refreshQuestion(change);
-  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHold(change, task);
+  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
 }
 
 function isLive({ mode }: Run): boolean {
@@ -38,8 +39,10 @@ function awaitConsent(change: Change): void {
   confirmCommands(change);
 }
 
-function followHold(change: Change, task: ActiveTask): void {
+/** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
+function followHolds(change: Change, task: ActiveTask): void {
   const { work } = task;
+  if (work.question?.kind === 'budget' && !budgetQuestion(change.run, task)) work.question = null;
   if (work.step.kind !== 'begin') return;
   if (isHeld(task)) change.ask(task, holdQuestion(task));
   else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });

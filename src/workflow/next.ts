@@ -40,7 +40,11 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | '
   const { step, question, halt, standing } = task.work;
   if (halt !== null) return { kind: 'halt', op: halt };
   // An agent stays watched under its question, since the person may attach and get it going again.
-  if (step.kind === 'gate' || (question && (step.kind !== 'agent' || question.kind === 'error'))) return null;
+  if (
+    step.kind === 'gate' ||
+    (question && (step.kind !== 'agent' || question.kind === 'error' || question.kind === 'budget'))
+  )
+    return null;
   if (unapproved(run, commandsOfStep(run, task)).length > 0) return null;
   const isByHand = step.kind === 'discard' || (step.kind === 'commit' && standing === 'overridden');
   // A dialog is part of the stage that a pause lets finish, and only watching can close its question.

@@ -10,6 +10,7 @@ import type {
   Reviewer,
   Role,
   Run,
+  Seat,
   Task,
   Work,
 } from './state.ts';
@@ -114,8 +115,17 @@ export function reviewersOf({ settings }: Pick<Run, 'settings'>): Reviewer[] {
   return wanted.filter(([isWanted]) => isWanted).map(([, reviewer]) => reviewer);
 }
 
-export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role): AgentSpec {
-  return settings.agents[STAGE_OF_ROLE[role]];
+export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role, seat: Seat = 'own'): AgentSpec {
+  const stage = STAGE_OF_ROLE[role];
+  return (
+    { own: null, fallback: settings.fallbacks[stage], escalated: settings.escalation }[seat] ?? settings.agents[stage]
+  );
+}
+
+/** Every agent that might work the role. */
+export function agentsOf(run: Pick<Run, 'settings'>, role: Role): AgentSpec[] {
+  const seats: Seat[] = role === 'implementer' ? ['own', 'fallback', 'escalated'] : ['own', 'fallback'];
+  return [...new Set(seats.map((seat) => agentOf(run, role, seat)))];
 }
 
 export type Check = Pick<CheckResult, 'command' | 'scope'>;

@@ -56,6 +56,7 @@ export const CHOICES: Record<Question['kind'], Record<string, Choice>> = {
   },
   attention: { attach: { does: "open the agent's pane" } },
   base_red: { continue: { does: 'start all the same; each task still has to pass these checks' }, stop: STOP },
+  budget: { continue: { does: 'allow as much again' }, stop: STOP },
   error: { retry: { does: 'try again' }, stop: STOP },
 };
 
@@ -77,6 +78,11 @@ export function holdQuestion(task: Task): Asking {
 export function stuckQuestion(task: Task, role: Role, what: string, screen: string): Asking {
   const seen = screen && `Its last output:\n${indent(screen, '    ')}`;
   return asking('blocked', `${nameOf(task)} — the ${ROLE_NAMES[role]} ${what}`, seen);
+}
+
+export function loginQuestion(task: Task, role: Role, what: string, screen: string): Asking {
+  const { text } = stuckQuestion(task, role, what, screen);
+  return asking('error', text, 'Log its CLI in, then retry. For a new key in your environment, use klique run first.');
 }
 
 export function attentionQuestion(task: Task, role: Role, what: string): Asking {

@@ -1,3 +1,4 @@
+import { KliqueError } from '../errors.ts';
 import { count, slug } from '../text/words.ts';
 import type { Change } from './change.ts';
 import { isClosedElsewhere } from './deliveries.ts';
@@ -30,6 +31,23 @@ export function reconcile(change: Change, reading: Reading): void {
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
   if (known.length > 0 && added + removed > 0) {
     change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
+  }
+}
+
+/** Sections are known by their numbers, so one that has commits cannot hand its number to another. */
+export function requireSameSections(run: Run, reading: Pick<Reading, 'tasks' | 'deliveries'>): void {
+  const ids = deliveryIdsOf(reading);
+  const matches = matchTasks(
+    run.tasks.filter(({ extra }) => !extra),
+    reading.tasks,
+  );
+  for (const { id, branch } of run.deliveries.filter(({ section }) => section !== null)) {
+    const places = ids.filter((_, index) => matches[index]?.commit && matches[index].delivery === id);
+    if (places.length === 0 || places.includes(id) || !ids.includes(id)) continue;
+    throw new KliqueError(
+      `The tasks that were built as PR ${id}, on ${branch}, are now in PR ${places[0]}, and other tasks have their number.`,
+      'Give them their number back, and the new section an unused one. tasks.json can put it in any order.',
+    );
   }
 }
 

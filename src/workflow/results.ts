@@ -218,7 +218,8 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
   const task: Task = active;
   const overrides = overridesOf(active);
   const delivery = deliveryOf(change.run, task);
-  const { checks, standing, session } = active.work;
+  const { checks, standing, seat } = active.work;
+  const session = seat === 'own' ? active.work.session : null;
   // An override commits whatever is there, which may not be what was checked.
   const passed = standing === 'overridden' ? [] : checks.filter((check) => check.passed);
   Object.assign(delivery, {

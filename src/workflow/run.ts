@@ -25,6 +25,10 @@ export function newRun(seed: RunSeed, { settings }: Reading): Run {
     only_pr: null,
     errand: null,
     job: null,
+    limits: {},
+    spent: { usd: 0, tokens: 0, ms: 0 },
+    budget_from: { usd: 0, tokens: 0, ms: 0 },
+    unpriced: [],
     settings,
     confirmed: false,
     approved: [],
@@ -68,7 +72,9 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
     return;
   }
   if (run.mode !== 'running') throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
-  const wanted = [wantedJob(run), ...run.tasks.filter(isActive).map((task) => wantedFor(run, task))];
+  // An agent that only waits for a limit has no stage to finish.
+  const atWork = run.tasks.filter(isActive).filter(({ work: { step } }) => step.kind !== 'agent' || !step.wait);
+  const wanted = [wantedJob(run), ...atWork.map((task) => wantedFor(run, task))];
   run.finishing = wanted.flatMap((one) => one?.op ?? []);
   run.mode = 'paused';
   change.record('run', null, 'Pausing after the current stage.');
@@ -91,6 +97,8 @@ export function stop(change: Change): void {
   run.finishing = [];
   run.question = null;
   run.job = null;
+  if (run.deliveries.some(({ errand }) => errand === 'sync'))
+    change.record('warning', null, 'klique sync has not finished. Run it again.');
   dropErrand(run);
   // A way of finishing that failed is asked about again.
   for (const delivery of run.deliveries) Object.assign(delivery, { question: null, outcome: null, is_last_out: false });

@@ -2,7 +2,8 @@ import { oneLine } from '../text/printable.ts';
 import { clip, paragraphs } from '../text/words.ts';
 import type { Change } from './change.ts';
 import type { Report, Sighting } from './events.ts';
-import { advanceQuestion, attentionQuestion, blockedQuestion, stuckQuestion } from './questions.ts';
+import { advanceQuestion, attentionQuestion, blockedQuestion, loginQuestion, stuckQuestion } from './questions.ts';
+import { forgetLimit, noteLimit } from './seats.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer } from './state.ts';
 import { proceed, reject, repeatStep, verify } from './steps.ts';
 import { endVisit } from './visits.ts';
@@ -37,7 +38,25 @@ export function takeSighting(change: Change, task: ActiveTask, sighting: Sightin
       change.ask(task, attentionQuestion(task, step.role, standing.what));
       break;
     case 'stuck':
-      change.ask(task, stuckQuestion(task, step.role, standing.what, standing.screen));
+      if (standing.cause === 'login') {
+        change.ask(task, loginQuestion(task, step.role, standing.what, standing.screen));
+      } else if (standing.cause === 'idle' && step.restart?.kind !== 'nudge' && !work.question) {
+        change.record('note', task, `${who} ${standing.what}. Nudging it.`);
+        repeatStep(change, task, { kind: 'nudge' });
+      } else {
+        change.ask(task, stuckQuestion(task, step.role, standing.what, standing.screen));
+      }
+      break;
+    case 'limited':
+      if (noteLimit(change, step, standing)) {
+        change.record('setback', task, `${who} ${standing.what}.`, standing.screen || null);
+        repeatStep(change, task, { kind: 'interrupted' });
+      } else {
+        change.ask(
+          task,
+          stuckQuestion(task, step.role, `${standing.what}, and waiting has not helped`, standing.screen),
+        );
+      }
       break;
     case 'lost':
       restartOrAsk({ kind: 'interrupted' }, standing.what, 'Starting it again.');
@@ -60,6 +79,7 @@ export function takeSighting(change: Change, task: ActiveTask, sighting: Sightin
       endVisit(change, task, standing.changed);
       break;
     case 'reported':
+      forgetLimit(change.run, step);
       if (step.role === 'implementer') implemented(change, task, standing.report);
       else reviewed(change, task, step.role, standing.report);
       break;
@@ -75,8 +95,10 @@ function remember(change: Change, task: ActiveTask, step: AgentStep, { held, ses
     change.record('note', task, `Task ${task.address}: ${text}`);
     step.held = held;
   }
-  step.session = session;
-  if (step.role === 'implementer') work.session = session;
+  if (step.wait)
+    change.record('stage', task, `Task ${task.address}: the wait is over, and the ${ROLE_NAMES[step.role]} goes on`);
+  Object.assign(step, { session, wait: null });
+  if (step.role === 'implementer') Object.assign(work, { session, seat: step.seat });
   for (const text of typed.slice(work.amendments.filter(({ op }) => op === step.op).length)) {
     work.amendments.push({ op: step.op, text });
     change.record('note', task, `Task ${task.address}: what you told its agent goes to the reviewers too`, text);

@@ -1,11 +1,12 @@
 import { oneLine } from '../text/printable.ts';
 import { count, indent, shortId, someOf } from '../text/words.ts';
+import { describeBudget } from './budget.ts';
 import type { Asking } from './change.ts';
 import { commandsOfRun, pushCommands, rolesOf } from './commands.ts';
 import { remotesOf } from './deliveries.ts';
 import { UNPUSHED, whereItGoes } from './delivery-questions.ts';
 import { deliveriesInScope, deliveriesToCome, getsFinalReview, getsPushed, outcomeOf } from './due.ts';
-import { agentOf, baseOf, fixGateMode, gateMode, isOpen, reviewersOf, tasksInScope } from './queries.ts';
+import { agentOf, baseOf, fixGateMode, gateMode, isOpen, reviewersOf, STAGE_OF_ROLE, tasksInScope } from './queries.ts';
 import { asking } from './questions.ts';
 import type { Run, Task } from './state.ts';
 import { ROLE_NAMES } from './wording.ts';
@@ -73,10 +74,17 @@ function titles(tasks: readonly Task[]): string {
 function agentRows(run: Run): Row[] {
   const roles = rolesOf(run);
   const commands = [...new Set(roles.map((role) => agentOf(run, role).command))];
-  return commands.map((command, index) => {
+  const rows = commands.map((command, index): Row => {
     const names = roles.filter((role) => agentOf(run, role).command === command).map((role) => ROLE_NAMES[role]);
     return [index === 0 ? 'Agents' : '', `${command}  (${names.join(', ')})`];
   });
+  const fallbacks = new Set(roles.flatMap((role) => run.settings.fallbacks[STAGE_OF_ROLE[role]]?.command ?? []));
+  const { escalation } = run.settings;
+  return [
+    ...rows,
+    ...[...fallbacks].map((command): Row => ['', `${command}  (at a usage limit)`]),
+    ...(escalation ? [['', `${escalation.command}  (the last fix round)`] satisfies Row] : []),
+  ];
 }
 
 function branchRows(run: Run): Row[] {
@@ -110,6 +118,7 @@ function effortRows(run: Run, taskCount: number): Row[] {
   ].filter(Boolean);
   return [
     ['Effort', `about ${count(taskCount * (1 + reviewers) + finals, 'agent run')}, more with fix rounds`],
+    ...(describeBudget(run) ? [['Budget', describeBudget(run)] satisfies Row] : []),
     ['Gates', gates.join('; ') || 'none; klique asks only when a task is stuck'],
   ];
 }

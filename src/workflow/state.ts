@@ -24,7 +24,7 @@ const question = z.object({
   id: z.string(),
   kind: z.enum([
     ...(['start', 'branch', 'after_pr', 'finish', 'fix', 'error'] as const),
-    ...(['blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red'] as const),
+    ...(['blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red', 'budget'] as const),
   ]),
   text: z.string(),
   choices: texts,
@@ -61,6 +61,7 @@ const restart = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('interrupted') }),
   z.object({ kind: z.literal('retry'), trouble: maybeText }),
   z.object({ kind: z.literal('tampered') }),
+  z.object({ kind: z.literal('nudge') }),
   /** The person attached at a gate. If no file changes, the task goes back to how it stood. */
   z.object({
     kind: z.literal('visit'),
@@ -72,10 +73,17 @@ const restart = z.discriminatedUnion('kind', [
 ]);
 export type Restart = z.infer<typeof restart>;
 
+/** Which of a role's agents: its own, the one for when that is at a limit, or the stronger one for the last fix round. */
+const seat = z.enum(['own', 'fallback', 'escalated']);
+export type Seat = z.infer<typeof seat>;
+
 const agentStep = z.object({
   kind: z.literal('agent'),
   op,
   role,
+  seat,
+  /** It starts no sooner, because of a limit or an API error. Null once it has. */
+  wait: z.object({ until_ms: z.number(), why: z.string() }).nullable(),
   restart: restart.nullable(),
   /** The conversation to continue. */
   session: maybeText,
@@ -134,8 +142,11 @@ const work = z.object({
   rechecks: z.int(),
   /** The person's words, by the op during which they came. They win over the task's text. */
   amendments: z.array(z.object({ op, text: z.string() })),
-  /** The implementer's conversation. */
+  /** The implementer's conversation, and the agent that it is with. */
   session: maybeText,
+  seat,
+  /** The last attempt that the run's `spent` includes. */
+  counted: op,
   fix_summary: maybeText,
 });
 export type Work = z.infer<typeof work>;
@@ -264,15 +275,16 @@ export const agentSpec = z.object({
 });
 export type AgentSpec = z.infer<typeof agentSpec>;
 
+const agentStage = z.enum(['implementing', 'verifying', 'spec_review', 'quality_review']);
 const afterPr = z.enum(['ask', 'stop', 'continue']);
 
 const settings = z.object({
-  agents: z.object({
-    implementing: agentSpec,
-    verifying: agentSpec,
-    spec_review: agentSpec,
-    quality_review: agentSpec,
-  }),
+  agents: z.record(agentStage, agentSpec),
+  fallbacks: z.partialRecord(agentStage, agentSpec),
+  escalation: agentSpec.nullable(),
+  budget: z.object({ usd: z.number(), tokens: z.number(), minutes: z.number() }).partial(),
+  retry_seconds: z.number(),
+  keep_awake: z.boolean(),
   auto_verify: z.boolean(),
   verify_prompt: maybeText,
   verify: texts,
@@ -316,6 +328,10 @@ export const flagsSchema = z
   .partial();
 export type Flags = z.infer<typeof flagsSchema>;
 
+/** `tokens` is without those read from a cache, and `ms` is the agents' time. */
+const spent = z.object({ usd: z.number(), tokens: z.number(), ms: z.number() });
+export type Spent = z.infer<typeof spent>;
+
 const mode = z.enum(['running', 'paused', 'stopped', 'finished']);
 
 export const runSchema = z.object({
@@ -343,6 +359,13 @@ export const runSchema = z.object({
   /** The last `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
   job: job.nullable(),
+  /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
+  limits: z.record(z.string(), z.object({ until_ms: z.number(), why: z.string(), tries: z.int() })),
+  spent,
+  /** What had been spent when the person last allowed the budget afresh. */
+  budget_from: spent,
+  /** The agents that have ended an attempt without telling what it cost. */
+  unpriced: texts,
   /** The person answered `auto` at a gate. */
   auto_gate: z.boolean(),
   settings,
@@ -381,6 +404,7 @@ export const entrySchema = z.object({
     'approved',
     'commit',
     'delivery',
+    'wait',
     'note',
     'warning',
   ]),

@@ -3,6 +3,7 @@ import { deliveryOf } from './deliveries.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
 import { fixGateMode, gateMode, hasNewChecks, isFinalReview, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
+import { seatAgent } from './seats.ts';
 import type { ActiveTask, Feedback, Restart, Role, Step, Task } from './state.ts';
 import { announcement, DONE_BY_HAND, nameOf, ROLE_NAMES } from './wording.ts';
 
@@ -35,6 +36,8 @@ export function begin(change: Change, task: Task): void {
     rechecks: 0,
     amendments: [],
     session: change.run.settings.context === 'pr' ? delivery.session : null,
+    seat: 'own',
+    counted: 0,
     fix_summary: null,
   };
 }
@@ -47,12 +50,12 @@ export function implement(change: Change, task: ActiveTask, feedback: Feedback |
   Object.assign(task.work, { feedback, passed: [], standing: 'open', rechecks: 0 });
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
-  startAgent(change, task, 'implementer');
   change.record(
     'stage',
     task,
     feedback ? `Task ${task.address}: back to the implementer` : `${nameOf(task)} — implementing`,
   );
+  startAgent(change, task, 'implementer');
 }
 
 /** Runs the current step again, as a new op. */
@@ -66,6 +69,7 @@ export function repeatStep(change: Change, task: ActiveTask, restart: Restart): 
   // A visit stays one, or the agent would take up old feedback with nobody there.
   const why = (restart.kind === 'interrupted' && visitOf(task.work)) || restart;
   setStep(change, task, { ...step, restart: why, held: false, session: keepsSession ? step.session : null });
+  seatAgent(change, task);
 }
 
 export function verify(change: Change, task: ActiveTask): void {
@@ -105,8 +109,8 @@ export function proceed(change: Change, task: ActiveTask): void {
     const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run);
     const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
     if (reviewer) {
-      startAgent(change, task, reviewer);
       change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);
+      startAgent(change, task, reviewer);
       return;
     }
     work.standing = 'reviewed';
@@ -167,6 +171,8 @@ export function retry(change: Change, task: ActiveTask, text: string | null): vo
     return;
   }
   if (work.step.kind === 'agent') Object.assign(work.step, { reminders: 0, has_tampered: false });
+  // The person may know that a limit has been lifted.
+  change.run.limits = {};
   work.rechecks = 0;
   const trouble = work.question?.kind === 'blocked' ? work.question.text : null;
   // Without words to act on, the retry of a visit is a visit.
@@ -194,12 +200,15 @@ export function startAgent(change: Change, task: ActiveTask, role: Role, restart
   setStep(change, task, {
     kind: 'agent',
     role,
+    seat: role === 'implementer' ? task.work.seat : 'own',
+    wait: null,
     restart,
     session,
     reminders: 0,
     has_tampered: false,
     held: false,
   });
+  seatAgent(change, task);
 }
 
 function waitFor(change: Change, task: ActiveTask, asking: Asking): void {

@@ -9,7 +9,7 @@ import { setStep, startAgent, verify } from './steps.ts';
 
 export function canVisit(run: Run, task: Task): boolean {
   const { work } = task;
-  if (isFinalReview(task)) return false;
+  if (isFinalReview(task) || run.flags.headless) return false;
   return run.mode === 'running' && !run.question && work?.step.kind === 'gate' && work.halt === null;
 }
 

@@ -64,7 +64,10 @@ export function closingLine(run: Run): string {
   const skipped = tasks.filter((task) => task.skipped);
   const overridden = built.filter(({ overrides }) => overrides.length > 0);
   const implemented = `${count(built.length, 'task')} implemented`;
-  const remark = overridden.length > 0 ? ` Overridden by you: ${addresses(overridden)}.` : '';
+  const closed = tasks.filter((task) => task.closed_by === 'section' && !task.commit);
+  const remark =
+    (overridden.length > 0 ? ` Overridden by you: ${addresses(overridden)}.` : '') +
+    (closed.length > 0 ? ` Not run, as tasks.json says completed: ${addresses(closed)}.` : '');
   const more = rest.length > 0 && run.only === null ? ` Still to come: ${someOf(rest, 10)}. klique run goes on.` : '';
   if (skipped.length > 0) return `${implemented}, ${skipped.length} skipped: ${addresses(skipped)}.${remark}${more}`;
   if (run.only === null)

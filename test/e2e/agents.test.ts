@@ -154,7 +154,7 @@ describe('an agent that misbehaves', () => {
     expect((await box.question('--yes')).text).toMatch(/could not be started[\s\S]*critic: not found/);
   });
 
-  test('by going silent becomes a question, which closes when it goes on', async () => {
+  test('by going silent gets one nudge and then becomes a question, which closes when it goes on', async () => {
     const box = sandbox({
       config: { ...NO_REVIEWS, idle_timeout_seconds: 1 },
       agent: { implementer: 'await go; work; complete' },
@@ -162,7 +162,8 @@ describe('an agent that misbehaves', () => {
     expect((await box.question('--yes')).text).toContain('has shown no activity for 1 s');
     box.mark('go');
     await box.until('the commit', async () => (await box.tasks())[0].commit);
-    expect(box.calls()).toEqual(['implementer 1']);
+    expect(box.calls()).toEqual(['implementer 1', 'implementer 1']);
+    expect(box.brief('implementer 1 2')).toContain('showed no activity');
   });
 });
 

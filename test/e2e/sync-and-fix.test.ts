@@ -34,7 +34,7 @@ describe('klique sync', () => {
     expect([mode, box.git('-C', deliveries[1].worktree, 'status', '--porcelain')]).toEqual(['finished', '']);
 
     pushAsOther(box, 'main', 'later.txt', 'x');
-    expect((await box.expectExit(0, 'sync')).stdout).toMatch(/PR 2 is up to date[\s\S]*PR 3 is up to date/);
+    expect((await box.expectExit(0, 'sync')).stdout).toMatch(/PR 2 is unchanged[\s\S]*PR 3 is unchanged/);
     forge.merge(2, { style: 'merge' });
     await box.expectExit(0, 'sync');
     expect([forge.pull(3).base, forge.git('rev-parse', branchOf(3))]).toEqual(['main', tips[1]]);

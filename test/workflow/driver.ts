@@ -9,6 +9,7 @@ export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'aut
 
 /** Steps one run by hand, from its start question on. */
 export class Driver {
+  nowMs = 0;
   private state: State = { last_question: 0, plans: {} };
   private readonly tasksJson = new Map<string, OutlineDelivery['tracked']>();
 
@@ -38,7 +39,7 @@ export class Driver {
   }
 
   send(action: Action): this {
-    this.state = apply(this.state, { ...action, plan: PLAN, at: 'now' }).state;
+    this.state = apply(this.state, { ...action, plan: PLAN, at: new Date(this.nowMs).toISOString() }).state;
     return this;
   }
 

@@ -25,6 +25,11 @@ export function settingsWith(changes: Partial<Settings> = {}): Settings {
   const program = agent('agent');
   return {
     agents: { implementing: program, verifying: program, spec_review: program, quality_review: program },
+    fallbacks: {},
+    escalation: null,
+    budget: {},
+    retry_seconds: 60,
+    keep_awake: true,
     auto_verify: true,
     verify_prompt: null,
     verify: [],

@@ -27,7 +27,17 @@ const RESULTS: Result['kind'][] = [
   'recorded',
   'synced',
 ];
-const STANDINGS: Standing['kind'][] = ['working', 'dialog', 'reported', 'tampered', 'silent', 'stuck', 'lost', 'left'];
+const STANDINGS: Standing['kind'][] = [
+  'working',
+  'dialog',
+  'reported',
+  'tampered',
+  'silent',
+  'stuck',
+  'limited',
+  'lost',
+  'left',
+];
 const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
 const OPS = ['begin', 'base_check', 'agent', 'check', 'commit', 'discard', 'halt'];
 const JOBS = ['open', 'publish', 'merge', 'record', 'sync'];

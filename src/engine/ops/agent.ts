@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Attempt } from '../../agents/attempt.ts';
 import { launchAgent } from '../../agents/launch.ts';
 import { makeBrief } from '../../briefs/brief.ts';
@@ -12,8 +13,11 @@ import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, markOf, type TaskOp } from './op.ts';
 import { markStarted } from './progress.ts';
 import { PROGRAM_FILE } from './spent.ts';
+import { stopAgent } from './stop-agent.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
+
+const CLOCK_MS = 5000;
 
 /** Starts the step's agent, or adopts it if an earlier engine did, and reports on it until the workflow moves on. */
 export async function runAgent(op: TaskOp): Promise<Result | null> {
@@ -21,6 +25,7 @@ export async function runAgent(op: TaskOp): Promise<Result | null> {
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
   const attempt = new Attempt(op.folder);
   if (!attempt.hasStarted) {
+    if (step.wait) await waitOut(op, step.wait.until_ms);
     const workspace = await Workspace.open(op);
     if (step.role !== 'implementer') {
       const base = baseOfTask(op);
@@ -41,9 +46,15 @@ export async function runAgent(op: TaskOp): Promise<Result | null> {
   return null;
 }
 
+/** By the wall clock, since a limit also runs out while a laptop sleeps. */
+async function waitOut(op: TaskOp, untilMs: number): Promise<void> {
+  await stopAgent(op);
+  while (Date.now() < untilMs) await sleep(Math.min(untilMs - Date.now(), CLOCK_MS), null, { signal: op.abort });
+}
+
 async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
   const { run, task, home, session } = op;
-  const agent = agentOf(run, step.role);
+  const agent = agentOf(run, step.role, step.seat);
   const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
   const brief = makeBrief(await gatherBriefInput(op, step, attempt));
   writeFileSync(briefPath, brief.whole);

@@ -3,7 +3,7 @@ import type { Task as PlanTask } from '../../plan/model.ts';
 import type { PlanFile } from '../../store/plan-files.ts';
 import type { Host } from '../../tmux/session.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
-import type { Result } from '../../workflow/events.ts';
+import type { Action, Result } from '../../workflow/events.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { Site } from '../site.ts';
 
@@ -20,6 +20,7 @@ export interface Op extends Site {
   ensureTmux(): Promise<void>;
   otherRuns(): Run[];
   report(result: Result): void;
+  tell(action: Action): void;
 }
 
 export interface TaskOp extends Op {

@@ -94,6 +94,7 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
       ensureTmux: () => engine.environments.ensureHeld(),
       otherRuns: () => engine.otherRuns(plan),
       report,
+      tell: (action) => void engine.dispatch(plan, action),
       note,
     };
     result = await (intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task }));

@@ -16,6 +16,17 @@ export function countSpent(op: Op): void {
     const path = join(folder, name);
     if (!existsSync(join(path, 'started')) || readSpent(path)) continue;
     const spent = spentBy(new Attempt(path));
+    const { program, usd, ms, tokens } = spent;
+    // The state first: it knows what it has counted, so a crash in between counts nothing twice.
+    op.tell({
+      type: 'spent',
+      key: op.key,
+      op: spent.op,
+      program,
+      usd,
+      ms,
+      tokens: tokens && tokens.input + tokens.output,
+    });
     keepSpent(path, spent);
   }
 }

@@ -133,8 +133,9 @@ class AgentWatcher {
     if (held && standing.kind !== 'working' && standing.kind !== 'dialog') {
       standing = this.last && this.last.standing.kind !== 'dialog' ? this.last.standing : WORKING;
     } else if (
-      standing.kind === 'stuck' &&
-      this.last?.standing.kind === 'stuck' &&
+      'screen' in standing &&
+      this.last &&
+      'screen' in this.last.standing &&
       this.last.standing.what === standing.what
     ) {
       standing = this.last.standing;
@@ -188,7 +189,9 @@ class AgentWatcher {
       }
       case 'ready':
       case 'working':
-        return this.idleMs < idleMs ? WORKING : stuck(`has shown no activity for ${duration(idleMs)}`, screen);
+        return this.idleMs < idleMs
+          ? WORKING
+          : { ...stuck(`has shown no activity for ${duration(idleMs)}`, screen), cause: 'idle' };
     }
   }
 
@@ -250,8 +253,10 @@ export function stuck(what: string, screen: string): Extract<Standing, { kind: '
   return { kind: 'stuck', what, screen: clip(lastLines(screen.replace(/\n\s*\n/g, '\n'), 12), 2000) };
 }
 
-function failed({ why }: Failure, screen: string): Standing {
-  return stuck(why, screen);
+function failed({ why, cause, resetMs }: Failure, screen: string): Standing {
+  const standing = stuck(why, screen);
+  if (cause === 'limit' || cause === 'api') return { ...standing, kind: 'limited', cause, resetMs: resetMs ?? null };
+  return { ...standing, cause };
 }
 
 /** The agent CLIs keep a spinner and a timer going while they hang. */

@@ -186,6 +186,9 @@ export class Checkout {
     const program = () => agent(this.name('cmd-'));
     return {
       agents: { implementing: program(), verifying: program(), spec_review: program(), quality_review: program() },
+      fallbacks: random.chance(0.3) ? { implementing: program(), spec_review: program() } : {},
+      escalation: random.chance(0.3) ? program() : null,
+      budget: random.chance(0.15) ? { tokens: 3 } : {},
       auto_verify: random.chance(0.75),
       verify_prompt: random.chance(0.2) ? this.name('cmd-') : null,
       verify: this.commands(),

@@ -46,7 +46,7 @@ export class Engine {
     this.trace.push(action);
     let applied: ReturnType<typeof apply>;
     try {
-      applied = apply(this.state, { ...action, plan: PLAN, at: 'now' });
+      applied = apply(this.state, { ...action, plan: PLAN, at: new Date(this.parts.world.nowMs).toISOString() });
     } catch (error) {
       if (!(error instanceof KliqueError) || action.type === 'result' || action.type === 'plan_read') throw error;
       strictEqual(JSON.stringify(this.state), stored, 'a refused event changed the state');
@@ -179,6 +179,9 @@ export class Engine {
     if (result.kind === 'agent' && agent) {
       const { standing } = result;
       this.reached.add(`standing ${standing.kind}`);
+      if (standing.kind === 'limited') ledger.waited(soul);
+      if (standing.kind === 'reported')
+        this.dispatch({ type: 'spent', key: task.key, op, program: 'agent', usd: null, tokens: 1, ms: 0 });
       if (standing.kind !== 'reported' && agent.role === 'implementer' && !agent.isVisit)
         ledger.of(soul).finished.clear();
       if (standing.kind === 'reported') {

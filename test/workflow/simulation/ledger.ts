@@ -31,7 +31,7 @@ interface Account {
   /** Stages that have ended well, with no reason since to run them again. */
   finished: Set<string>;
   /** Since the person last stepped in. */
-  streak: { fixes: number; restarts: number; rechecks: number };
+  streak: { fixes: number; restarts: number; rechecks: number; waits: number };
 }
 
 /** What was really run, shown, approved and overruled. It never reads the workflow's own account of these. */
@@ -58,7 +58,7 @@ export class Ledger {
       hasWords: false,
       visited: null,
       finished: new Set(),
-      streak: { fixes: 0, restarts: 0, rechecks: 0 },
+      streak: { fixes: 0, restarts: 0, rechecks: 0, waits: 0 },
     };
     this.accounts.set(soul, account);
     return account;
@@ -96,7 +96,7 @@ export class Ledger {
   }
 
   steppedIn(soul: string): void {
-    this.of(soul).streak = { fixes: 0, restarts: 0, rechecks: 0 };
+    this.of(soul).streak = { fixes: 0, restarts: 0, rechecks: 0, waits: 0 };
   }
 
   ran(commands: readonly string[]): void {
@@ -111,7 +111,8 @@ export class Ledger {
 
   launched(soul: string, role: Role, tree: Tree, isVisit: boolean): void {
     const account = this.of(soul);
-    ok(++account.streak.restarts <= 4, `the ${role} of ${soul} is restarted without end`);
+    // Between two reminders there may be a nudge.
+    ok(++account.streak.restarts <= 7, `the ${role} of ${soul} is restarted without end`);
     ok(isVisit === (account.visited !== null), `the ${role} of ${soul} is ${isVisit ? 'on' : 'not on'} a visit`);
     if (isVisit) return;
     ok(!account.finished.has(stageOf(role, tree)), `the ${role} of ${soul} ran again, though it had finished`);
@@ -119,6 +120,13 @@ export class Ledger {
     ok(account.streak.fixes <= MAX_FIX_ROUNDS, `${soul} goes back to its implementer without end`);
     account.round = this.newRound();
     account.streak.rechecks = 0;
+  }
+
+  /** Each of a role's three agents may be waited for six times. */
+  waited(soul: string): void {
+    const { streak } = this.of(soul);
+    streak.restarts = 0;
+    ok(++streak.waits <= 3 * 7, `${soul} waits for a limit without end`);
   }
 
   checked(soul: string, tree: Tree, results: CheckResult[]): void {
@@ -129,7 +137,7 @@ export class Ledger {
   reported(soul: string, role: Role, tree: Tree, status: string): void {
     const account = this.of(soul);
     if (status === 'blocked' || status === 'failed') return;
-    account.streak.restarts = 0;
+    Object.assign(account.streak, { restarts: 0, waits: 0 });
     account.hasFindings = status === 'needs-changes';
     if (status === 'needs-changes') account.finished.clear();
     else account.finished.add(stageOf(role, tree));

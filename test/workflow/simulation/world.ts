@@ -37,6 +37,7 @@ export class World {
   /** Every edit that was ever made. */
   edits: string[] = [];
   isCalm = false;
+  nowMs = 0;
   private readonly rates: Map<Fault, number>;
   private serial = 0;
 
@@ -168,6 +169,7 @@ export class World {
     const { role, op } = step;
     let agent = this.agents.get(op);
     if (!agent) {
+      this.nowMs = Math.max(this.nowMs, step.wait?.until_ms ?? 0);
       branch.thaw();
       if (role !== 'implementer' && idOf(branch.tree) !== task.work.snapshot?.tree) {
         return { kind: 'tree_changed', by: 'person' };
@@ -175,7 +177,7 @@ export class World {
       const { tree } = branch;
       const soul = soulOf(task);
       const prompt = role === 'verifier' ? run.settings.verify_prompt : null;
-      this.ledger.ran([agentOf(run, role).command, ...(prompt ? [prompt] : [])]);
+      this.ledger.ran([agentOf(run, role, step.seat).command, ...(prompt ? [prompt] : [])]);
       this.ledger.briefed(JSON.stringify([task.extra, task.work.amendments, task.work.feedback]));
       const isVisit = visitOf(task.work) !== null;
       this.ledger.launched(soul, role, tree, isVisit);
@@ -234,6 +236,14 @@ export class World {
         { kind: 'silent', problem: 'is not JSON' },
         { kind: 'lost', what: 'is gone' },
         { kind: 'stuck', what: 'crashed', screen: 'panic' },
+        { kind: 'stuck', what: 'is not heard from', screen: '', cause: random.pick(['idle', 'login'] as const) },
+        {
+          kind: 'limited',
+          what: 'is at a limit',
+          screen: '',
+          cause: 'api',
+          resetMs: random.pick([null, this.nowMs + 1e6]),
+        },
         isImplementer ? reported(random.pick(['blocked', 'failed'])) : { kind: 'silent', problem: null },
       ]);
     }

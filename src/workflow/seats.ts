@@ -1,0 +1,69 @@
+import { clockTime, msOf } from '../text/time.ts';
+import { budgetQuestion } from './budget.ts';
+import type { Change } from './change.ts';
+import type { Standing } from './events.ts';
+import { agentOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
+import type { ActiveTask, AgentStep, Run, Seat } from './state.ts';
+import { ROLE_NAMES } from './wording.ts';
+
+/** Which of a role's agents works a step, and from when. */
+
+/** With the default back-off, an API error is waited out for an hour, and a limit with no stated end for seven. */
+const MAX_TRIES = { api: 6, limit: 18 };
+const MAX_BACK_OFF = 30;
+// The two clocks may differ.
+const RESET_MARGIN_MS = 2000;
+
+/** For a step that has just been set. */
+export function seatAgent(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const { step } = task.work;
+  if (step.kind !== 'agent' || visitOf(task.work)) return;
+  const nowMs = msOf(change.at);
+  const limitOf = (seat: Seat) => run.limits[agentOf(run, step.role, seat).command];
+  const freeAt = (seat: Seat) => Math.max(nowMs, limitOf(seat)?.until_ms ?? 0);
+  // The sort is stable, so of those that are free the first is taken.
+  const [seat = 'own'] = seatsFor(run, task, step).sort((a, b) => freeAt(a) - freeAt(b));
+  const who = `Task ${task.address}: the ${ROLE_NAMES[step.role]}`;
+  if (seat !== step.seat) {
+    Object.assign(step, { seat, session: null });
+    const why = { own: '', fallback: ', as its fallback', escalated: ', for the last fix round' }[seat];
+    change.record('note', task, `${who} is now ${agentOf(run, step.role, seat).command}${why}.`);
+  }
+  const limit = freeAt(seat) > nowMs ? limitOf(seat) : undefined;
+  step.wait = limit ? { until_ms: limit.until_ms, why: limit.why } : null;
+  if (limit) change.record('wait', task, `${who} waits until ${clockTime(limit.until_ms)}: it ${limit.why}.`);
+  const question = budgetQuestion(run, task);
+  if (question) change.ask(task, question);
+}
+
+/** Keeps the step's agent from being started for a while. False when it has been waited for often enough. */
+export function noteLimit(
+  change: Change,
+  step: AgentStep,
+  { what, cause, resetMs }: Standing & { kind: 'limited' },
+): boolean {
+  const { run } = change;
+  const { command } = agentOf(run, step.role, step.seat);
+  const tries = run.limits[command]?.tries ?? 0;
+  if (tries >= MAX_TRIES[cause]) return false;
+  const nowMs = msOf(change.at);
+  const backOffMs = run.settings.retry_seconds * 1000 * Math.min(2 ** tries, MAX_BACK_OFF);
+  const untilMs = resetMs !== null && resetMs > nowMs ? resetMs + RESET_MARGIN_MS : nowMs + backOffMs;
+  run.limits[command] = { until_ms: untilMs, why: what, tries: tries + 1 };
+  return true;
+}
+
+export function forgetLimit(run: Run, step: AgentStep): void {
+  delete run.limits[agentOf(run, step.role, step.seat).command];
+}
+
+function seatsFor({ settings }: Run, { work }: ActiveTask, { role }: AgentStep): Seat[] {
+  const isLastRound = role === 'implementer' && work.fix_rounds > 0 && work.fix_rounds >= settings.max_fix_rounds;
+  const wanted: [unknown, Seat][] = [
+    [isLastRound && settings.escalation, 'escalated'],
+    [true, 'own'],
+    [settings.fallbacks[STAGE_OF_ROLE[role]], 'fallback'],
+  ];
+  return wanted.filter(([isWanted]) => isWanted).map(([, seat]) => seat);
+}
