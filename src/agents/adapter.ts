@@ -71,6 +71,8 @@ export interface Launch {
 }
 
 export interface Observed {
+  /** The attempt's folder, with whatever `launch` wrote there. */
+  folder: string;
   /** The payloads of the attempt's hook events, oldest first. The agent can write these, so parse them. */
   events: readonly unknown[];
   /** When headless, the lines of its standard output that are JSON, parsed, oldest first. Otherwise null. */

@@ -110,8 +110,14 @@ export class Attempt {
     }
   }
 
-  observe(seen: Omit<Observed, 'events' | 'output'>): Turn {
-    return adapterNamed(this.adapter).observe({ ...seen, events: this.readEvents(), output: this.readOutput() });
+  observe(seen: Omit<Observed, 'folder' | 'events' | 'output'>): Turn {
+    const { folder } = this;
+    return adapterNamed(this.adapter).observe({
+      ...seen,
+      folder,
+      events: this.readEvents(),
+      output: this.readOutput(),
+    });
   }
 
   /** The prompt that still has to be pasted. It is given only once, since a second paste could double it. */

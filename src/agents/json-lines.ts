@@ -7,7 +7,11 @@ export class JsonLines {
   private readonly values: unknown[] = [];
   private offset = 0;
 
-  constructor(private readonly path: string) {}
+  /** `keep` gives what to hold of each line, for a file that is too large to hold whole. */
+  constructor(
+    private readonly path: string,
+    private readonly keep: (line: unknown) => unknown[] = (line) => [line],
+  ) {}
 
   /** Null while there is no such file. */
   read(): unknown[] | null {
@@ -27,7 +31,7 @@ export class JsonLines {
     this.offset += whole;
     for (const line of buffer.toString('utf8', 0, whole).split('\n')) {
       try {
-        if (line.startsWith('{')) this.values.push(JSON.parse(line));
+        if (line.startsWith('{')) this.values.push(...this.keep(JSON.parse(line)));
       } catch {
         // Programs print other things between their JSON.
       }
