@@ -81,7 +81,7 @@ async function inspect(sweep: Sweep, { path, branch, checkout }: Worktree): Prom
   if (obstacle) return stay(`${obstacle}; look in ${isThere ? path : gitFolder}`);
 
   const listIgnored = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const ignored = hasWork ? await git.list([...listIgnored, '--no-empty-directory']) : [];
+  const ignored = hasWork ? await git.list(listIgnored) : [];
   const notes = hasWork && (await unsavedWork(git)) ? ['It has work that is on no branch, which is saved first.'] : [];
   return {
     facts: { bytes, ignored, notes },
