@@ -14,6 +14,8 @@ export interface Forge {
 }
 
 export interface ForgeApi {
+  /** Fails unless there is a login that the forge takes and that sees the repository. It changes nothing. */
+  checkLogin(): Promise<void>;
   /** The branch's open pull request, else its newest. */
   find(head: string): Promise<PullRequest | null>;
   read(number: number): Promise<PullRequest>;

@@ -41,11 +41,15 @@ export class GiteaClient {
     this.token = context.env[this.variable]?.trim() ?? '';
   }
 
+  requireToken(): void {
+    if (!this.token) throw new KliqueError(`${this.name} needs a token.`, this.tokenCure(), 1);
+  }
+
   async call<T>(method: string, path: string, schema: z.ZodType<T>, body?: unknown): Promise<T> {
     const { context, name, site, repository, token } = this;
     if (!/^[!-~]*$/.test(token))
       throw new KliqueError(`${this.variable} holds characters that no token has.`, this.tokenCure(), 1);
-    if (!token && method !== 'GET') throw new KliqueError(`${name} needs a token.`, this.tokenCure(), 1);
+    if (method !== 'GET') this.requireToken();
     const url = new URL(`${site}/api/v1/repos/${repository}/${path}`);
     const answer = await ask(context, { method, url, body, authorization: token && `token ${token}` });
     const what = `${method} ${url.origin}${url.pathname}`;

@@ -61,6 +61,11 @@ export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
         () => create(request),
       ),
     api: {
+      async checkLogin() {
+        // A public repository would answer without one.
+        client.requireToken();
+        await client.call('GET', 'pulls?state=open&limit=1', Pulls);
+      },
       find: async (head) => (await search(head, 'open')) ?? search(head, 'closed'),
       read,
       edit: async (number, changes) => void (await client.call('PATCH', `pulls/${number}`, Pull, changes)),

@@ -75,6 +75,7 @@ export function github(client: GitHubClient, baseName: string, forkName: string 
         () => create(request),
       ),
     api: {
+      checkLogin: async () => void (await lookUp(baseName)),
       async find(head) {
         const pulls = await pullsOf(head, 'all');
         return pulls.find(({ state }) => state === 'open') ?? pulls[0] ?? null;

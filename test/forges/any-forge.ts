@@ -82,5 +82,7 @@ export function testAnyForge(serve) {
     const message = await failureOf(stranger.open(REQUEST));
     expect(message).toMatch(/HTTP 401.*\n.*(GITEA|GH)_TOKEN/);
     expect(message).not.toContain('wrong-secret');
+    expect(await failureOf(stranger.api.checkLogin())).toContain('HTTP 401');
+    await expect(forge.api.checkLogin()).resolves.toBeUndefined();
   });
 }
