@@ -1,4 +1,5 @@
 import type { Params } from '../api/protocol.ts';
+import { forgeSettingsOf } from '../config/forge-settings.ts';
 import { loadConfig } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
 import type { Remark } from '../forges/forge.ts';
@@ -11,7 +12,6 @@ import type { Action } from '../workflow/events.ts';
 import type { Delivery, Run } from '../workflow/state.ts';
 import type { Engine } from './engine.ts';
 import { type ForgeUser, forgeOf, readPullRequest } from './jobs/forge.ts';
-import { forgeSettingsOf } from './settings.ts';
 
 const FORGE_MS = 60_000;
 const GLANCE_MS = 10_000;

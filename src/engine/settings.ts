@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type ProgramContext, programFor, programOf } from '../agents/programs.ts';
+import { forgeSettingsOf } from '../config/forge-settings.ts';
 import type { Config } from '../config/schema.ts';
 import { KliqueError } from '../errors.ts';
 import type { PlanFile } from '../store/plan-files.ts';
@@ -53,12 +54,6 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
       : undefined,
     desktop_notifications: config.desktop_notifications,
   };
-}
-
-export function forgeSettingsOf(config: Config) {
-  const { push_remote = null, pr_remote = null, forge = null, forge_url: url, pr_command = null } = config;
-  const forge_url = url ? { url, from_repo: config.fromRepo.includes('forge_url') } : null;
-  return { push_remote, pr_remote, forge, forge_url, pr_command };
 }
 
 function fallbackFor(stage: (typeof STAGES)[number], context: ProgramContext): AgentSpec[] {

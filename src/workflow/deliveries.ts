@@ -64,7 +64,10 @@ export function isClosedElsewhere({ marked, record }: Delivery): boolean {
 export function remotesOf({
   settings,
   remotes,
-}: Pick<Run, 'settings' | 'remotes'>): { push: string; pr: string } | null {
+}: Pick<Run, 'remotes'> & { settings: Pick<Run['settings'], 'push_remote' | 'pr_remote'> }): {
+  push: string;
+  pr: string;
+} | null {
   const push = settings.push_remote ?? remotes.push ?? settings.pr_remote ?? remotes.pr;
   return push ? { push, pr: settings.pr_remote ?? remotes.pr ?? push } : null;
 }
