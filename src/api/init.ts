@@ -1,0 +1,91 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { ADAPTERS } from '../agents/adapters.ts';
+import { loadConfig } from '../config/load.ts';
+import { KliqueError, messageOf } from '../errors.ts';
+import { findProgram } from '../shell/environment.ts';
+import { decodeStrictly } from '../shell/files.ts';
+import { shellJoin } from '../text/shell-quote.ts';
+import { type Setting, withSettings } from '../upkeep/init/config-text.ts';
+import { findProjectCommands } from '../upkeep/init/project-commands.ts';
+import type { Project } from './project.ts';
+
+export const CONFIG_NAME = '.klique/config.json';
+
+export interface InstalledAgent {
+  program: string;
+  /** For unattended work, the safest first. */
+  choices: { command: string; allows: string; isBypass: boolean }[];
+}
+
+export interface Chosen {
+  agent?: InstalledAgent & { command: string };
+  setup?: string[];
+  verify?: string[];
+}
+
+/** What `klique init` starts from. It only reads files. */
+export function lookAround({ home, repo, git }: Project) {
+  const { config } = loadConfig(home.folder, repo);
+  const agents = ADAPTERS.flatMap(({ programs, advice }): InstalledAgent[] => {
+    const program = programs.find((name) => findProgram(name, git.env, repo));
+    if (!program) return [];
+    const choices = (advice?.unattended ?? []).map(({ flags, ...rest }) => ({
+      ...rest,
+      command: shellJoin([program, ...flags]),
+    }));
+    return [{ program, choices }];
+  });
+  const listed = (key: 'setup' | 'verify') =>
+    config.fromRepo.includes(key) || config[key].length > 0 ? config[key] : undefined;
+  const role = config.phase_roles?.implementing;
+  return {
+    agents,
+    known: ADAPTERS.flatMap(({ programs }) => programs.slice(0, 1)),
+    found: findProjectCommands(repo),
+    /** What either config says already. */
+    settled: {
+      agent: config.default_program ?? (role && config.profiles?.[role]?.program),
+      setup: listed('setup'),
+      verify: listed('verify'),
+    },
+  };
+}
+
+/** Adds what was chosen and is still not set. Returns the keys that it wrote. */
+export function writeConfig({ home, repo }: Project, { agent, setup, verify }: Chosen): string[] {
+  // The file may have been edited while the questions were open.
+  const { fromRepo } = loadConfig(home.folder, repo).config;
+  const others = (agent?.choices ?? []).flatMap(({ command, allows, isBypass }) => [
+    `  ${command}${isBypass ? '  (bypasses its permission checks)' : ''}`,
+    `      ${allows}`,
+  ]);
+  const all: (Omit<Setting, 'value'> & { value: Setting['value'] | undefined })[] = [
+    {
+      key: 'default_program',
+      value: agent?.command,
+      comment: [`The agent that builds and reviews.${others.length > 0 ? ' For unattended work:' : ''}`, ...others],
+    },
+    {
+      key: 'setup',
+      value: setup,
+      comment: ['These run once in each new worktree, which holds only what is committed.'],
+    },
+    { key: 'verify', value: verify, comment: ['These run after each task. If one fails, the task goes back.'] },
+  ];
+  // An empty list would count as a choice, and a later init would not look again.
+  const settings = all.flatMap(({ value, ...rest }) =>
+    value?.length && !fromRepo.includes(rest.key) ? { ...rest, value } : [],
+  );
+  const path = join(repo, CONFIG_NAME);
+  if (settings.length === 0 && existsSync(path)) return [];
+  const text = withSettings(existsSync(path) ? decodeStrictly(readFileSync(path), path) : '', settings);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileAtomic.sync(path, text);
+  } catch (error) {
+    throw new KliqueError(`${path} cannot be written: ${messageOf(error)}`, 'Check its folder and permissions.', 1);
+  }
+  return settings.map(({ key }) => key);
+}

@@ -1,0 +1,96 @@
+import { type Chosen, CONFIG_NAME, type InstalledAgent, lookAround, writeConfig } from '../../api/init.ts';
+import { Project } from '../../api/project.ts';
+import { askLine, canAsk } from '../ask.ts';
+import { bold, dim, plain, print, yellow } from '../output.ts';
+
+const PURPOSES = {
+  setup: ['Set-up', 'runs once in each new worktree'],
+  verify: ['Tests', 'run after each task, and must pass'],
+} as const;
+
+export async function init({ yes }: { yes?: boolean }): Promise<void> {
+  const project = await Project.open();
+  const { agents, known, found, settled } = lookAround(project);
+  const asks = !yes && canAsk();
+  const chosen: Chosen = {};
+
+  if (settled.agent) {
+    print(`${bold('Agent')}: ${plain(settled.agent)}  ${dim('(set already)')}`);
+  } else {
+    chosen.agent = await chooseAgent(agents, asks);
+    if (!chosen.agent) {
+      print(yellow(`No agent was found on PATH. klique looked for ${known.join(', ')}.`));
+      print(`Install one and run klique init again, or name any program as "default_program".`);
+    }
+  }
+
+  print(dim(found.sources.length > 0 ? `\nThe commands come from ${found.sources.join(', ')}. None is run now.` : ''));
+  for (const key of ['setup', 'verify'] as const) {
+    const [title, purpose] = PURPOSES[key];
+    const commands = settled[key];
+    if (commands) {
+      print(`${bold(title)}: ${plain(commands.join('; ') || 'none')}  ${dim('(set already)')}`);
+      continue;
+    }
+    if (key === 'verify') for (const note of found.notes) print(yellow(note));
+    print(`${bold(title)} ${dim(`(${purpose})`)}${asks ? '' : plain(`: ${found[key].join('; ') || 'none found'}`)}`);
+    chosen[key] = asks ? await editCommands(found[key]) : found[key];
+  }
+
+  const keys = writeConfig(project, chosen);
+  print(
+    keys.length > 0 ? `\nWrote ${keys.join(', ')} to ${CONFIG_NAME}.` : `\nThere was nothing to add to ${CONFIG_NAME}.`,
+  );
+  if (!(settled.verify ?? chosen.verify)?.length)
+    print(yellow('With no "verify" there, only the commands in a plan check its tasks.'));
+  print('Next: klique doctor looks for what would stop a run, and klique run starts one.');
+}
+
+async function chooseAgent(agents: readonly InstalledAgent[], asks: boolean): Promise<Chosen['agent']> {
+  if (agents.length === 0) return undefined;
+  const hasChoice = agents.length > 1;
+  print(bold('Agent') + (hasChoice ? '' : plain(`: ${agents[0]?.program}`)));
+  if (hasChoice) for (const [index, { program }] of agents.entries()) print(plain(`  ${index + 1}  ${program}`));
+  const agent = agents[hasChoice ? await pick(agents.length, 0, asks) : 0];
+  if (!agent?.choices.length) return agent && { ...agent, command: agent.program };
+
+  const asItIs = { command: agent.program, allows: 'What your own settings for it allow.', isBypass: false };
+  const choices = agent.choices.some(({ command }) => command === agent.program)
+    ? agent.choices
+    : [...agent.choices, asItIs];
+  print(`\n${bold('Permissions')} ${dim('(whatever the agent has to ask about waits until you are back)')}`);
+  for (const [index, { command, allows, isBypass }] of choices.entries()) {
+    print(plain(`  ${index + 1}  ${command}`) + yellow(isBypass ? '  (no permission checks)' : ''));
+    print(dim(`     ${allows}`));
+  }
+  const safest = choices.findIndex(({ isBypass }) => !isBypass);
+  // An agent that has no checks to bypass is taken as it comes.
+  const usual = safest < 0 ? choices.findIndex(({ command }) => command === agent.program) : safest;
+  return { ...agent, command: choices[await pick(choices.length, usual, asks)]?.command ?? agent.program };
+}
+
+async function pick(amount: number, usual: number, asks: boolean): Promise<number> {
+  if (!asks) print(`  Took ${usual + 1}.`);
+  while (asks) {
+    const answer = await askLine(`  Which? [${usual + 1}] `);
+    if (answer === '') break;
+    if (/^\d+$/.test(answer) && Number(answer) >= 1 && Number(answer) <= amount) return Number(answer) - 1;
+    print(yellow(`  Type a number from 1 to ${amount}, or just Enter.`));
+  }
+  return usual;
+}
+
+async function editCommands(found: readonly string[]): Promise<string[]> {
+  print(
+    dim(
+      found.length > 0 ? '  Enter keeps it. Or edit it; Ctrl-U empties it.' : '  None found. Type one, or just Enter.',
+    ),
+  );
+  const commands: string[] = [];
+  for (const draft of found.length > 0 ? found : ['']) {
+    const line = await askLine('  $ ', draft);
+    // A "y" out of habit would otherwise become a part of the command.
+    commands.push(draft && line.startsWith(draft) && /^y(es)?$/i.test(line.slice(draft.length)) ? draft : line);
+  }
+  return commands.filter(Boolean);
+}

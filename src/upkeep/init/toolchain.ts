@@ -1,0 +1,36 @@
+/** The checkout, as a detector may see it. A file that is missing or huge reads as empty. */
+export interface Files {
+  /** What lies at the root. */
+  names: readonly string[];
+  /** Whether any of these exists. */
+  has(...paths: string[]): boolean;
+  read(path: string): string;
+  list(folder: string): string[];
+}
+
+/** What one language's files say about setting up and testing the project. */
+export interface Toolchain {
+  source: string;
+  setup?: string[];
+  verify?: string[];
+  /** Why a command that the person might expect is not there. */
+  note?: string;
+}
+
+const WATCHING = [
+  /\s--watch(?:All)?(?:=true)?(?=\s|$)/,
+  /(?:^|[\s@:])(?:watch|watchexec|nodemon|ptw|pytest-watch|entr|onchange)(?=\s|$)/,
+  /\b(?:mocha|vitest|ava|tsc)\b[^&|;]*\s-w(?=\s|$)/,
+  /\bcypress open\b|\s--ui(?=\s|$)|\bvitest dev\b/,
+];
+
+/** As a check, it would run until its time is up. */
+export function neverEnds(script: string): boolean {
+  return WATCHING.some((pattern) => pattern.test(script));
+}
+
+/** It only prints and exits, so it would pass or fail whatever the code does. */
+export function isPlaceholder(script: string): boolean {
+  const commands = script.replace(/"[^"]*"|'[^']*'/g, '').split(/&&|\|\||[;\n]/);
+  return commands.every((command) => /^\s*@?(?:(?:echo|printf|exit|true|false)\b[^|]*|:|#.*)?\s*$/.test(command));
+}
