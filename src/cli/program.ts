@@ -230,6 +230,41 @@ program
   .action(async (id, options) => (await import('./commands/recover.ts')).recover(id, options));
 
 program
+  .command('init')
+  .description("find your agents and this project's tests, and write .klique/config.json")
+  .option('-y, --yes', 'take the safe defaults without asking')
+  .action(async (options) => (await import('./commands/init.ts')).init(options));
+
+program
+  .command('doctor')
+  .description('look for what would stop a run, and say how to cure it; exits 1 if there is any')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
+
+const shellArgument = () => new Argument('<shell>').choices(['bash', 'zsh', 'fish']);
+
+program
+  .command('completion')
+  .description('print the script that completes commands, plans and task ids in your shell')
+  .addArgument(shellArgument())
+  .addHelpText(
+    'after',
+    `
+Add one line to your shell's start-up file:
+  ~/.bashrc                   eval "$(klique completion bash)"
+  ~/.zshrc, after compinit    eval "$(klique completion zsh)"
+  ~/.config/fish/config.fish  klique completion fish | source`,
+  )
+  .action(async (shell) => (await import('./commands/completion.ts')).completion(shell));
+
+program
+  .command('complete', { hidden: true })
+  .addArgument(shellArgument())
+  .argument('<line>')
+  .argument('[tail]')
+  .action(async (shell, line, tail) => (await import('./commands/completion.ts')).complete(program, shell, line, tail));
+
+program
   .command('clean')
   .description("show disk use, and remove finished runs' worktrees and old logs; never a branch or unsaved work")
   .option('-y, --yes', 'remove without asking')
