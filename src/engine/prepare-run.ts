@@ -14,6 +14,7 @@ import { planName } from '../store/plan-name.ts';
 import { planContext, topicOfPlan, trackedDeliveriesOf } from '../store/reading.ts';
 import { bullets, slug } from '../text/words.ts';
 import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
+import { warningsBeforeRun } from '../upkeep/doctor/before-run.ts';
 import { remotesOf } from '../workflow/deliveries.ts';
 import type { FoundBranch } from '../workflow/events.ts';
 import { agentsOf, reviewersOf } from '../workflow/queries.ts';
@@ -103,6 +104,12 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
         isFresh: request.fresh,
         remote: used?.pr ?? null,
         warnings,
+      })),
+      ...(await warningsBeforeRun(git, {
+        home: engine.home,
+        settings,
+        agents: flags.headless ? [] : roles.flatMap((role) => agentsOf(reading, role)),
+        remotes: request.only === null && (flags.open_pr || deliveries.some(({ section }) => section)) ? used : null,
       })),
     ],
   };
