@@ -35,7 +35,9 @@ test('clean asks, saves what no branch holds, frees the branch, and keeps saved 
   box.git('update-ref', 'refs/klique/trees/of-another-home/t1', 'HEAD^{tree}');
 
   const { stdout } = await box.expectExit(1, 'clean');
-  expect(stdout).toMatch(/less than 14 days[\s\S]*saved first[\s\S]*go unsaved: \.env, new\/\.env\n[\s\S]*Nothing was removed/);
+  expect(stdout).toMatch(
+    /less than 14 days[\s\S]*saved first[\s\S]*go unsaved: \.env, new\/\.env\n[\s\S]*Nothing was removed/,
+  );
   expect((await clean(box, '--dry-run')).worktree).toMatchObject({ stays: null, removed: false });
   const terminal = box.terminal('klique clean');
   await terminal.sees('Remove 3 items');
