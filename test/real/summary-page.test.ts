@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { summaryPage } from '../../src/cli/summary/page.ts';
-import { Night } from '../support/night.ts';
+import { MINUTE, Night } from '../support/night.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { launchChromium } from './support/chromium.ts';
@@ -56,7 +56,17 @@ function overnight() {
     .after(190)
     .answer('retry');
   night.agent(12, 'complete').after(2).check().after(1).move('advance', '3').agent(4, 'approved').commit();
-  build(17, { unverified: ['Open /balance and check that the axis is readable.'] }).check();
+  const limit = { kind: 'limited', what: 'hit its usage limit', screen: '', cause: 'limit' };
+  night
+    .begin()
+    .after(5)
+    .see({ ...limit, resetMs: night.now + 80 * MINUTE })
+    .after(80)
+    .see({ kind: 'working' });
+  night
+    .agent(12, 'complete', { unverified: ['Open /balance and check that the axis is readable.'] })
+    .after(2)
+    .check();
   approve();
   night.begin().agent(7, 'blocked', { summary: 'The plan names two formats.', issues: ['Should it be XLSX or CSV?'] });
   const summary = night.after(260).summary();
@@ -110,7 +120,7 @@ test.each([
     expect(await overflow(page)).toBe(0);
     const command = await page.getByText('klique answer q3 retry').boundingBox();
     expect(command.y).toBeLessThan(options.viewport.height);
-    const work = await widthOf(page, '.row rect:not(.person)');
+    const work = await widthOf(page, '.row rect:not(.person, .limit)');
     expect(work / (await widthOf(page, '.cuts'))).toBeGreaterThan(0.66);
     expect(seen).toEqual([]);
   },

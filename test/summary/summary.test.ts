@@ -139,3 +139,19 @@ test('checks that passed before a task was changed and marked done are shown as 
   night.agent(1, 'needs-changes').move('done', '1').commit();
   expect(summaryText(night.summary())).toMatch(/may have changed since these checks ran\s+✓ make test/);
 });
+
+test('a usage limit is a wait of its own, named in the verdict, and no finding', () => {
+  const night = new Night(ONE, UNATTENDED).begin().after(5);
+  night.see({
+    kind: 'limited',
+    what: 'hit its usage limit',
+    screen: '',
+    cause: 'limit',
+    resetMs: night.now + 90 * MINUTE,
+  });
+  expect(night.after(30).summary().verdict.text).toMatch(/^Still running: .*task 1 waits until .*usage limit\.$/);
+  night.pause().after(20).resume().after(40).see({ kind: 'working' }).agent(3, 'complete');
+  const [task] = night.summary().tasks;
+  expect(minutes(task).join(', ')).toBe('implement 5, limit 30, idle 20, limit 40, implement 3');
+  expect(task.findings).toEqual([]);
+});

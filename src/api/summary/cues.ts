@@ -8,7 +8,7 @@ export type Cue =
   | { kind: 'reviewed'; by: string; approved: boolean }
   | { kind: 'refused'; by: 'checks' | 'commit hook'; why: string }
   | { kind: 'asked'; id: string }
-  | { kind: 'begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'answered' | 'ended' }
+  | { kind: 'begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'answered' | 'limited' | 'freed' | 'ended' }
   | { kind: 'pausing' | 'stopped' | 'lost' | 'resumed' | 'finished' | 'moved_on' };
 
 export interface Mark {
@@ -19,7 +19,7 @@ export interface Mark {
   detail: string | null;
 }
 
-const REVIEW = new RegExp(`^the (${Object.values(ROLE_NAMES).join('|')}) (approves|asks for changes)`);
+const OF_AGENT = new RegExp(`^the (${Object.values(ROLE_NAMES).join('|')}) (approves|asks for changes)?`);
 
 export function marksOf(entries: readonly Entry[]): Mark[] {
   let latest = 0;
@@ -57,11 +57,15 @@ function taskCue({ event, task, text }: Entry): Cue | null {
       return stageCue(said);
     case 'report':
     case 'setback': {
-      const [, by, verdict] = said.match(REVIEW) ?? [];
-      if (by) return { kind: 'reviewed', by, approved: verdict === 'approves' };
+      const [, by, verdict] = said.match(OF_AGENT) ?? [];
+      if (by && verdict) return { kind: 'reviewed', by, approved: verdict === 'approves' };
       if (event === 'report') return { kind: 'checking' };
+      // A turn that broke off at a limit says nothing of the work.
+      if (by) return null;
       return { kind: 'refused', by: said.startsWith('a commit hook') ? 'commit hook' : 'checks', why: said };
     }
+    case 'wait':
+      return { kind: 'limited' };
     case 'checks':
       return { kind: 'checked' };
     case 'approved':
@@ -80,6 +84,7 @@ function stageCue(said: string): Cue | null {
   if (said.endsWith(' — implementing')) return { kind: 'implementing', isFix: false };
   if (said.startsWith('back to the implementer')) return { kind: 'implementing', isFix: true };
   if (said.startsWith('with the ')) return { kind: 'reviewing', by: said.slice('with the '.length) };
+  if (said.startsWith('the wait is over')) return { kind: 'freed' };
   if (said.startsWith('you attached')) return { kind: 'visited' };
   return /^(skipped|back to planned|taken out)/.test(said) ? { kind: 'ended' } : null;
 }

@@ -16,6 +16,7 @@ type Moment = Pick<Mark, 'at' | 'cue' | 'key'>;
 
 const CHECKS: Doing = { kind: 'checks', label: 'checks' };
 const OWN_WORK: Doing = { kind: 'klique', label: 'set-up, git and delivery' };
+const LIMIT: Doing = { kind: 'limit', label: 'waiting for a limit' };
 const IDLE: Doing = { kind: 'idle', label: 'not running' };
 
 /** Takes a task's marks and the run's, in order. `until` ends what is still open. */
@@ -24,12 +25,13 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
   let stage: Doing | null = null;
   let wait: Doing | null = null;
   let mode: 'running' | 'pausing' | 'resting' | 'stopped' = 'running';
+  let isLimited = false;
   let since = 0;
   const close = (at: number, cue: Cue | null) => {
     const isChecked = cue?.kind === 'checked' || (cue?.kind === 'refused' && cue.by === 'checks');
     // Nothing marks the start of the checks after an answer, or of a reboot: only their end tells.
     if (isChecked) wait = null;
-    const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? CHECKS : stage;
+    const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? CHECKS : isLimited ? LIMIT : stage;
     if (stage && working) extend(spans, mode === 'stopped' ? IDLE : (wait ?? working), since, at);
     since = at;
   };
@@ -37,9 +39,9 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
     if (at > until) break;
     close(at, key !== null || cue.kind === 'lost' ? cue : null);
     if (key === null) {
-      if (cue.kind === 'pausing') mode = 'pausing';
+      if (cue.kind === 'pausing') mode = isLimited ? 'resting' : 'pausing';
       if (cue.kind === 'lost') mode = 'resting';
-      if (cue.kind === 'stopped') mode = 'stopped';
+      if (cue.kind === 'stopped') [mode, isLimited] = ['stopped', false];
       // A stop starts the step over. Only the question after a finished stage is asked again.
       if (cue.kind === 'stopped' && stage !== OWN_WORK && stage !== CHECKS) wait = null;
       if (cue.kind === 'resumed') mode = 'running';
@@ -47,7 +49,9 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
       stage ??= OWN_WORK;
     } else {
       const next = stageAfter(cue, stage);
-      if (mode === 'pausing' && (next !== stage || wait)) mode = 'resting';
+      if (mode === 'pausing' && (next !== stage || wait || cue.kind === 'limited')) mode = 'resting';
+      // A budget's question can come and go within a wait for a limit.
+      if (cue.kind !== 'asked' && !(cue.kind === 'answered' && wait)) isLimited = cue.kind === 'limited';
       stage = next;
       wait = waitAfter(cue);
     }

@@ -140,6 +140,6 @@ function spansOf(task: Task | undefined, key: string, marks: readonly Mark[], un
 function unrecorded(task: Task | undefined, own: readonly Mark[], spent: readonly SpentAttempt[]): number {
   const stages = own.filter(({ cue }) => cue.kind === 'implementing' || cue.kind === 'reviewing').length;
   const step = task?.work?.step;
-  const isLive = step?.kind === 'agent' && !spent.some(({ op }) => op === step.op);
+  const isLive = step?.kind === 'agent' && !step.wait && !spent.some(({ op }) => op === step.op);
   return Math.max(stages - spent.length, isLive ? 1 : 0);
 }

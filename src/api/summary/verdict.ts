@@ -62,6 +62,8 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
     const leads = { paused: 'Paused', stopped: 'Stopped', running: 'Interrupted', finished: 'Ended early' };
     return say('needs_you', leads[view.mode]);
   }
+  const limited = view.tasks.find((task) => task.waits_until !== null);
+  if (limited) facts.push(`task ${limited.address} ${limited.activity}`);
   if (view.mode !== 'finished') return say('running', 'Still running');
   return concerns.length > 0 ? say('done_with_concerns', 'Finished, but take a look') : say('done', 'Finished');
 }

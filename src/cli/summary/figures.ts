@@ -53,13 +53,14 @@ export function cost(usd: number | null, unknowns = 0): string {
   return `${unknowns > 0 ? 'at least ' : ''}$${amount}`;
 }
 
+/** Without those read from a cache, as a budget counts them. */
 export function tokenCount(tokens: Usage['tokens'], unknowns = 0): string {
   if (!tokens) return 'unknown';
-  return `${unknowns > 0 ? 'at least ' : ''}${compact.format(tokens.input + tokens.cached + tokens.output)}`;
+  return `${unknowns > 0 ? 'at least ' : ''}${compact.format(tokens.input + tokens.output)}`;
 }
 
 export function tokenParts({ input, cached, output }: NonNullable<Usage['tokens']>): string {
-  return `${compact.format(input)} in, ${compact.format(cached)} cached, ${compact.format(output)} out`;
+  return `${compact.format(input)} in, ${compact.format(output)} out, plus ${compact.format(cached)} cached`;
 }
 
 export function usageFacts(usage: Usage): string[] {
