@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { type ProgramContext, programFor, programOf } from '../agents/programs.ts';
 import { forgeSettingsOf } from '../config/forge-settings.ts';
-import type { Config } from '../config/schema.ts';
 import { KliqueError } from '../errors.ts';
 import type { PlanFile } from '../store/plan-files.ts';
 import { topicOfPlan } from '../store/reading.ts';
