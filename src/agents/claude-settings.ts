@@ -5,10 +5,11 @@ import { KliqueError, messageOf } from '../errors.ts';
 import { decodeText } from '../shell/files.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import type { LaunchRequest } from './adapter.ts';
+import { OUTWARD_COMMANDS } from './outward.ts';
 
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToolUse', 'Stop', 'StopFailure'];
 // A final ` *` also matches no arguments, but only in a rule with no other wildcard.
-const OUTWARD = ['git push *', 'git -C * push', 'git -C * push *', 'git merge *', 'gh pr create *', 'gh pr merge *'];
+const OUTWARD = [...OUTWARD_COMMANDS.map((command) => `${command} *`), 'git -C * push', 'git -C * push *'];
 const EDITING = ['Edit', 'Write', 'NotebookEdit'];
 
 const ALLOW = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };

@@ -7,6 +7,7 @@ import { clip } from '../text/words.ts';
 import type { Adapter, Observed, Turn } from './adapter.ts';
 import { readScreen, startUpDialogIn } from './claude-screen.ts';
 import { settingsFor } from './claude-settings.ts';
+import { takeOption, withoutFlags } from './flags.ts';
 import { withPlaceholders } from './generic.ts';
 
 const STILL_MS = 2000;
@@ -44,6 +45,7 @@ export const claude: Adapter = {
     writeFileSync(settings, JSON.stringify(settingsFor(request, ownSettings), null, 2), { mode: 0o600 });
     const argv = [
       ...(request.readOnly ? neverAsking(rest) : rest),
+      ...(request.headless ? ['--print', '--output-format', 'stream-json', '--verbose'] : []),
       ...['--settings', settings],
       ...(request.resume ? ['--resume', request.resume] : ['--session-id', randomUUID()]),
     ];
@@ -67,20 +69,18 @@ export const claude: Adapter = {
 
 /** In this mode whatever no rule allows is denied, with no dialog. */
 function neverAsking(argv: readonly string[]): string[] {
-  const { rest } = takeOption(argv, '--permission-mode');
-  return [...rest.filter((arg) => arg !== '--dangerously-skip-permissions'), '--permission-mode', 'dontAsk'];
+  const { rest } = takeOption(withoutAnyCommand(argv), '--permission-mode');
+  return [...withoutFlags(rest, '--dangerously-skip-permissions'), '--permission-mode', 'dontAsk'];
 }
 
-/** The option's last value, and the arguments without any use of it. */
-function takeOption(argv: readonly string[], name: string): { value: string | undefined; rest: string[] } {
-  const rest: string[] = [];
-  let value: string | undefined;
-  for (const [index, arg] of argv.entries()) {
-    if (argv[index - 1] === name) value = arg;
-    else if (arg.startsWith(`${name}=`)) value = arg.slice(name.length + 1);
-    else if (arg !== name) rest.push(arg);
-  }
-  return { value, rest };
+/** One profile often serves every role. Its leave to run any command goes, and its narrower rules stay. */
+function withoutAnyCommand(argv: readonly string[]): string[] {
+  let isRule = false;
+  return argv.map((arg) => {
+    if (arg.startsWith('-')) isRule = /^--allowed(Tools|-tools)(=|$)/.test(arg);
+    // An option needs a value, so it becomes a rule that grants nothing new.
+    return isRule ? arg.replace(/(?<=^|[=, ])Bash(\(:?\*\))?(?=$|[, ])/g, 'Bash(pwd)') : arg;
+  });
 }
 
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { becomes, make, paneOf } from '../support/instances.ts';
 import { BRANCH } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
-import { attach, claudeBox, detach } from './support/claude-box.ts';
+import { claudeBox } from './support/claude-box.ts';
+import { attach, detach } from './support/cli-box.ts';
 
 const ASK = { permissions: { defaultMode: 'default' } };
 const SMALL = ['-x', '38', '-y', '20'];

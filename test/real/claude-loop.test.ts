@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { plan, task } from '../support/plans.ts';
 import { BRANCH } from '../support/sandbox.ts';
-import { ACCEPT_EDITS, claudeBox, USER_SETTINGS } from './support/claude-box.ts';
+import { ACCEPT_EDITS, USER_SETTINGS } from './clis/claude.ts';
+import { claudeBox } from './support/claude-box.ts';
 
 const NO_REVIEWS = { reviews: [] };
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { BRANCH } from '../support/sandbox.ts';
-import { ACCEPT_EDITS, claudeBox } from './support/claude-box.ts';
+import { ACCEPT_EDITS } from './clis/claude.ts';
+import { claudeBox } from './support/claude-box.ts';
 
 function reviewedWith(flags) {
   return { reviews: ['spec'], profiles: { own: { program: 'claude', flags } }, phase_roles: { spec_review: 'own' } };

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BRANCH } from '../support/sandbox.ts';
-import { attach, claudeBox, detach } from './support/claude-box.ts';
+import { claudeBox } from './support/claude-box.ts';
+import { attach, detach } from './support/cli-box.ts';
 
 const ASK = { permissions: { defaultMode: 'default' } };
 const WORDS = 'keep the file in lower case';

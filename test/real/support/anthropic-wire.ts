@@ -1,32 +1,31 @@
-const TOOLS = {
-  run: ({ command }) => ({ name: 'Bash', input: { command } }),
-  write: ({ path, content }) => ({ name: 'Write', input: { file_path: path, content } }),
-  read: ({ path }) => ({ name: 'Read', input: { file_path: path } }),
-  ask: ({ question, labels }) => {
-    const options = labels.map((label) => ({ label, description: label }));
-    return {
-      name: 'AskUserQuestion',
-      input: { questions: [{ question, header: 'Choice', options, multiSelect: false }] },
-    };
-  },
-};
+const ERROR_TYPES = { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error' };
 
-/** Anthropic's Messages API, to and from the plain messages and replies of model.ts. */
-export const anthropicWire = {
+/**
+ * Anthropic's Messages API, to and from the plain messages and replies of model.ts. `tools` turns each kind of action
+ * into the { name, input } of a CLI's own tool.
+ */
+export const anthropicWire = (tools) => ({
   accepts: (path) => path === '/v1/messages',
 
-  decode({ messages, tools }) {
-    return { hasTools: tools?.length > 0, messages: messages.flatMap(decodeMessage) };
+  decode({ messages, tools: offered }) {
+    return { hasTools: offered?.length > 0, messages: messages.flatMap(decodeMessage) };
   },
 
   encode(reply, { model }) {
     if (reply.kind === 'error') {
-      const body = JSON.stringify({ type: 'error', error: { type: 'api_error', message: reply.message } });
-      return { status: reply.status, type: 'application/json', body };
+      const body = JSON.stringify({
+        type: 'error',
+        error: { type: ERROR_TYPES[reply.status] ?? 'api_error', message: reply.message },
+      });
+      return { status: reply.status, type: 'application/json', headers: reply.headers, body };
     }
     const isText = reply.kind === 'say';
-    const { name, input } = isText ? {} : TOOLS[reply.kind](reply);
-    const usage = { input_tokens: 1, output_tokens: 1 };
+    const { name, input } = isText ? {} : tools[reply.kind](reply);
+    const usage = {
+      input_tokens: reply.usage.input,
+      cache_read_input_tokens: reply.usage.cached,
+      output_tokens: reply.usage.output,
+    };
     const events = {
       message_start: {
         message: { id: `msg_${reply.id}`, type: 'message', role: 'assistant', model, content: [], usage },
@@ -50,7 +49,7 @@ export const anthropicWire = {
       .join('');
     return { status: 200, type: 'text/event-stream', body };
   },
-};
+});
 
 function decodeMessage({ role, content }) {
   return blocksOf(content).flatMap((block) => {

@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
-import { pathOf } from './install.ts';
+import { BACKLOG, pathOf } from './install.ts';
 
 /** Links the tests' own `backlog` into a new folder, to be put on a PATH, and returns that folder. */
 export function linkBacklog(folder) {
   mkdirSync(folder, { recursive: true });
-  symlinkSync(pathOf('backlog'), join(folder, 'backlog'));
+  symlinkSync(pathOf(BACKLOG), join(folder, 'backlog'));
   return folder;
 }
 

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../../../src/shell/environment.ts';
-import { pathOf } from './install.ts';
+import { PLAYWRIGHT, pathOf } from './install.ts';
 
 /** Headless, with an empty profile and a scratch HOME. Resolves to Playwright's browser. */
 export async function launchChromium() {
@@ -11,7 +11,7 @@ export async function launchChromium() {
   const executablePath = names.map((name) => findProgram(name, { PATH: process.env.PATH }, '/')).find(Boolean);
   if (!executablePath)
     throw new Error('These tests need Chromium. Install it ("apt-get install chromium"), or set KLIQUE_CHROMIUM.');
-  const { chromium } = createRequire(realpathSync(pathOf('playwright-core')))('playwright-core');
+  const { chromium } = createRequire(realpathSync(pathOf(PLAYWRIGHT)))('playwright-core');
   const home = mkdtempSync(join(tmpdir(), 'kq-chromium-'));
   const browser = await chromium.launch({
     executablePath,

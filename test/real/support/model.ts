@@ -18,8 +18,12 @@ const USUAL = {
  * A conversation with no brief has the role "chat" and the task 0, as a planner has.
  */
 export class ScriptedModel {
-  constructor(script) {
+  constructor(script, report) {
     this.script = script;
+    this.report = report;
+    /** While this is a { status, message, headers }, every request gets that error, and counts as refused. */
+    this.outage = null;
+    this.refused = 0;
     this.turns = [];
     this.faults = [];
     this.awaited = new Map();
@@ -37,16 +41,26 @@ export class ScriptedModel {
 
   async reply({ messages, hasTools }) {
     const id = `call_${++this.replies}`;
-    // The CLI asks for a title on the side.
-    if (!hasTools) return { id, kind: 'say', text: 'Scripted' };
+    // No two replies cost the same, so a sum shows which were counted. `input` is without `cached`.
+    const usage = { input: 1000 + 7 * this.replies, cached: 300 + 3 * this.replies, output: 20 + this.replies };
+    if (this.outage) {
+      this.refused++;
+      this.wasCut = true;
+      return { id, kind: 'error', ...this.outage };
+    }
+    // The CLI asks for a title on the side. That is free, since it may be stopped before it has the answer.
+    if (!hasTools) return { id, kind: 'say', text: 'Scripted', usage: { input: 0, cached: 0, output: 0 } };
     try {
       const latest = messages.slice(messages.findLastIndex(({ from }) => from === 'model') + 1);
       const result = latest.find((message) => this.awaited.has(message.id));
-      // Words beside a result join the turn, unless they follow a call that was refused.
-      const isNewTurn = !result || (result.failed && latest.some(({ from }) => from === 'user'));
+      // Words beside a result join the turn, unless they follow a call that was refused, or an outage.
+      const isNewTurn = !result || ((result.failed || this.wasCut) && latest.some(({ from }) => from === 'user'));
       const turn = isNewTurn ? this.begin(messages) : this.awaited.get(result.id);
+      this.wasCut = false;
       this.awaited.set(id, turn);
-      return { id, ...(await turn.next(messages, result)) };
+      const action = await turn.next(messages, result);
+      if (action.kind !== 'error') for (const kind of Object.keys(usage)) turn.served[kind] += usage[kind];
+      return { id, usage, ...action };
     } catch (error) {
       this.faults.push(error);
       return { id, kind: 'error', status: 400, message: `The script failed: ${error.message}` };
@@ -62,7 +76,10 @@ export class ScriptedModel {
     const count = this.turns.filter(({ name }) => name.startsWith(`${role} ${task} `)).length + 1;
     const name = `${role} ${task} ${count}`;
     const play = this.script[name] ?? this.script[`${role} ${task}`] ?? this.script[role];
-    const turn = new Turn({ name, brief, prompts, history: messages }, play ?? USUAL[role] ?? USUAL.reviewer);
+    const turn = new Turn(
+      { name, brief, prompts, history: messages, ownReport: this.report },
+      play ?? USUAL[role] ?? USUAL.reviewer,
+    );
     this.turns.push(turn);
     return turn;
   }

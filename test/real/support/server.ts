@@ -10,8 +10,8 @@ export async function serve(model, wire) {
     // A CLI that is being stopped may hang up half way.
     const body = await json(request).catch(() => null);
     if (!body) return response.destroy();
-    const answer = wire.encode(await model.reply(wire.decode(body)), body);
-    response.writeHead(answer.status, { 'content-type': answer.type }).end(answer.body);
+    const answer = wire.encode(await model.reply(wire.decode(body)), body, request.url);
+    response.writeHead(answer.status, { 'content-type': answer.type, ...answer.headers }).end(answer.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {

@@ -2,10 +2,19 @@ import { join } from 'node:path';
 
 /** One turn of a scripted model. Each action is one reply, and resolves to the { text, failed } that the CLI sends back. */
 export class Turn {
-  constructor({ name, brief, prompts, history }, play) {
-    Object.assign(this, { name, brief, prompts, history, play });
+  constructor({ name, brief, prompts, history, ownReport }, play) {
+    Object.assign(this, { name, brief, prompts, history, ownReport, play });
     this.prompt = prompts.at(-1);
     this.results = [];
+    /** What the model had said in this conversation before the turn. */
+    this.said = history.filter(({ from }) => from === 'model').map(({ text }) => text);
+    /** The tokens of this turn's replies. */
+    this.served = { input: 0, cached: 0, output: 0 };
+    this.lastWords = `End of ${name}.`;
+  }
+
+  get worktree() {
+    return this.find(/in the git worktree (.+?)\.\s/);
   }
 
   run(command) {
@@ -21,7 +30,7 @@ export class Turn {
   }
 
   write(name, content) {
-    return this.act({ kind: 'write', path: join(this.find(/in the git worktree (.+?)\.\s/), name), content });
+    return this.act({ kind: 'write', path: join(this.worktree, name), content });
   }
 
   /** Creates the file that the task asks for. */
@@ -29,8 +38,12 @@ export class Turn {
     return this.write(this.find(/^- Create: `(.+)`/m), `made by ${this.name}\n`);
   }
 
+  report(status, text = `said by ${this.name}`) {
+    return this.ownReport ? this.ownReport(this, status, text) : this.reportByCommand(status, text);
+  }
+
   /** Runs the brief's own line for this status, with `text` in place of its sample. */
-  async report(status, text = `said by ${this.name}`) {
+  async reportByCommand(status, text) {
     const command = `${this.find(new RegExp(`^(.+ report ${status} --\\w+) '.*'$`, 'm'))} '${text}'`;
     const result = await this.run(command);
     if (result.failed) throw new Error(`${command} failed: ${result.text}`);
@@ -55,7 +68,7 @@ export class Turn {
       Object.assign(this, { send: resolve, abandon: reject });
       if (isFirst) {
         this.play(this).then(
-          () => this.send({ kind: 'say', text: `End of ${this.name}.` }),
+          () => this.send({ kind: 'say', text: this.lastWords }),
           (error) => this.abandon(error),
         );
       } else {

@@ -1,0 +1,17 @@
+/** The option's last value, and the arguments without any use of it under any of its names. */
+export function takeOption(argv: readonly string[], ...names: string[]): { value: string | undefined; rest: string[] } {
+  const rest: string[] = [];
+  let value: string | undefined;
+  for (const [index, arg] of argv.entries()) {
+    const joined = names.find((name) => arg.startsWith(`${name}=`));
+    if (names.includes(argv[index - 1] ?? '')) value = arg;
+    else if (joined) value = arg.slice(joined.length + 1);
+    else if (!names.includes(arg)) rest.push(arg);
+  }
+  return { value, rest };
+}
+
+/** The arguments without these flags, which take no value. */
+export function withoutFlags(argv: readonly string[], ...names: string[]): string[] {
+  return argv.filter((arg) => !names.includes(arg));
+}

@@ -1,0 +1,48 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { shellJoin, shellQuote } from '../../../src/text/shell-quote.ts';
+import { sandbox } from '../../support/sandbox.ts';
+import { nodeFolderOf, pathOf } from './install.ts';
+import { ScriptedModel } from './model.ts';
+import { serve } from './server.ts';
+
+export const KEY = 'dummy-key-7f3a91c2';
+
+/** A sandbox whose default program is a real CLI. `person` goes to its `setUp`, and the rest to `sandbox`. */
+export async function cliBox(cli, { script, flags = cli.unattended, person, config, ...options } = {}) {
+  const box = sandbox({ ...options, config: { default_program: shellJoin([cli.name, ...flags]), ...config } });
+  return { box, ...(await addCli(box, cli, { script, person })) };
+}
+
+/** Puts a CLI on the sandbox's PATH, with a scripted model of its own. */
+export async function addCli(box, cli, { script = {}, person } = {}) {
+  const model = new ScriptedModel(script, cli.report);
+  box.env.TMPDIR = join(box.root, 'tmp');
+  mkdirSync(box.env.TMPDIR, { recursive: true });
+  const node = cli.node ? `PATH=${shellQuote(nodeFolderOf(cli))}:$PATH ` : '';
+  box.write(`../bin/${cli.name}`, `#!/bin/sh\n${node}exec ${shellQuote(pathOf(cli))} "$@"\n`);
+  const settingsFiles = await cli.setUp(box, { url: await serve(model, cli.wire), key: KEY, ...person });
+
+  onTestFinished(async ({ task }) => {
+    if (task.result.state === 'fail')
+      console.log(`Turns of ${cli.name}: ${model.calls().join(', ')}\n${box.tmux('capture-pane', '-p')}`);
+    // A CLI may write to HOME as it exits, so it has to be gone before the sandbox is removed.
+    await box.klique('stop');
+    for (const { id } of (await box.status()).instances) await box.klique('kill', id);
+    if (model.faults.length > 0) throw model.faults[0];
+  });
+  return { model, settingsFiles };
+}
+
+/** A person's terminal, attached to the agent and showing `wanted`. */
+export async function attach(box, wanted) {
+  const terminal = box.terminal('klique attach');
+  await terminal.sees(wanted);
+  return terminal;
+}
+
+export async function detach(terminal) {
+  terminal.press('C-q');
+  await terminal.sees('[exit 0]');
+}

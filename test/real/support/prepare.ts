@@ -1,0 +1,22 @@
+import { basename } from 'node:path';
+import { CLIS, pickClis } from './clis.ts';
+import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
+import { installForges } from './install-forges.ts';
+import { leaveTheNetwork } from './network.ts';
+
+/** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
+export default function prepare({ vitest, provide }) {
+  const files = vitest.state.getPaths().map((path) => basename(path));
+  const willRun = (prefix) => files.some((file) => file.startsWith(prefix));
+  const picked = pickClis(process.env.KLIQUE_CLI, vitest.config.testNamePattern);
+  for (const cli of [BACKLOG, ...CLIS]) {
+    if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
+  }
+  if (willRun('summary-page')) install(PLAYWRIGHT);
+  installForges();
+  leaveTheNetwork();
+  provide(
+    'clis',
+    picked.map(({ name }) => name),
+  );
+}
