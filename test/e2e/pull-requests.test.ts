@@ -68,6 +68,13 @@ describe('a plan with PR sections', () => {
     expect((await box.answer('close')).stdout).toContain('Still to come: PR 2');
     expect(statuses(box)).toEqual(['completed', 'pending']);
 
+    const text = box.read(PLAN);
+    box.write(PLAN, sections([task(3)], [task(1), task(2)]));
+    expect((await box.expectExit(2, 'run', '--yes')).stderr).toContain(
+      'built as PR 1, on feature/one, are now in PR 2',
+    );
+    box.write(PLAN, text);
+
     forge.merge(1, { deleteBranch: true });
     box.git('pull', '-q', 'origin', 'main');
     box.git('commit', '-q', '--allow-empty', '-m', 'Not for pushing');

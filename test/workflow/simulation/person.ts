@@ -143,6 +143,9 @@ export class Person {
     }
     const question = random.pick(questions);
     this.engine.reached.add(`question ${question.kind}`);
+    // They tidy its commit messages before they hand the branch on.
+    if (question.kind === 'finish' && !isHelpful && random.chance(0.3))
+      this.parts.world.branches.get(question.delivery)?.rewrite();
     if (question.kind === 'attention') this.type(false);
     else if (!isHelpful && question.task?.work.step.kind === 'gate' && random.chance(0.4)) this.visit();
     else if (question.kind === 'finish') this.answer(question, random.pick(question.choices));

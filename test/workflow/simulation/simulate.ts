@@ -21,7 +21,7 @@ export function simulate(seed: number, reached: Set<string>): void {
       const { tasks, mode } = engine.run;
       const isBrief = mode !== 'finished' && tasks.every(({ work }) => !work || work.step.kind === 'commit');
       if (random.chance(isBrief && meddling > 0 ? 0.5 : meddling)) person.meddle();
-      else if (random.chance(crashing)) engine.crash(random.chance(0.2));
+      else if (random.chance(engine.run.job?.kind === 'merge' ? 0.3 : crashing)) engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();
       else if (engine.hasWork) engine.work();
       else if (engine.run.mode !== 'finished') person.attend(false);
