@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { type ProgramContext, programFor, programOf } from '../agents/programs.ts';
+import { type ProgramContext, programFor } from '../agents/programs.ts';
+import { fallbackFor, namedProgram } from '../agents/stand-ins.ts';
 import { forgeSettingsOf } from '../config/forge-settings.ts';
-import { KliqueError } from '../errors.ts';
 import type { PlanFile } from '../store/plan-files.ts';
 import { topicOfPlan } from '../store/reading.ts';
 import { readTextFile } from '../trackers/text-file.ts';
 import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
-import type { AgentSpec, Settings } from '../workflow/state.ts';
+import type { Settings } from '../workflow/state.ts';
 
 const STAGES = ['implementing', 'verifying', 'spec_review', 'quality_review'] as const;
 const TRACKED_FORMATS = ['local-markdown', 'backlog-md'];
@@ -53,20 +53,4 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
       : undefined,
     desktop_notifications: config.desktop_notifications,
   };
-}
-
-function fallbackFor(stage: (typeof STAGES)[number], context: ProgramContext): AgentSpec[] {
-  const { profiles, phase_roles: roles, fallback } = context.config;
-  const name = profiles?.[roles?.[stage] ?? '']?.fallback ?? fallback;
-  const agent = name === undefined ? null : namedProgram('fallback', name, context);
-  return agent && agent.command !== programFor(stage, context).command ? [agent] : [];
-}
-
-/** Unlike a role's, this name may not fall back to the default program: that is the very one to be replaced. */
-function namedProgram(key: string, name: string, context: ProgramContext): AgentSpec {
-  if (context.config.profiles?.[name]?.program?.trim()) return programOf(name, context);
-  throw new KliqueError(
-    `The config's "${key}" is "${name}", but no such profile names a program.`,
-    'Add it under "profiles".',
-  );
 }

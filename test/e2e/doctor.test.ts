@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Git } from '../../src/git/git.ts';
+import { checkSigning } from '../../src/upkeep/doctor/commits.ts';
 import { checkDelivery } from '../../src/upkeep/doctor/delivery.ts';
 import { judgeSpace } from '../../src/upkeep/doctor/machine.ts';
 import { sections, withForge } from '../support/deliveries.ts';
@@ -76,6 +77,8 @@ test("only a known CLI that the person's own set-up leads to is asked for its ve
   const { agent } = await doctor(box, 0);
   expect(agent).toMatch(/claude 1\.0\.3.*\nok .*was not run.*\nok wrapper.*\nwarning .*gone/);
   expect(marks(box, 'variable', 'wrapper', 'planted')).toEqual([]);
+  box.configure({ fallback: 'c' });
+  expect((await doctor(box, 1)).agent).toMatch(/problem The fallback's program, gone/);
 });
 
 test("a silent remote is given up on, and a token goes to no address that only the repository's config names", async () => {
@@ -95,6 +98,21 @@ test("a silent remote is given up on, and a token goes to no address that only t
   expect(await check(false)).toMatchObject([late, late]);
   const pid = await box.marked('transport');
   await box.until('the transport to end', () => !isAlive(pid));
+});
+
+test('signing needs a key that is there', async () => {
+  const box = sandbox();
+  const check = () => checkSigning(new Git(box.repo, box.env), true);
+  box.program('ssh-keygen', 'mark signer');
+  box.program('gpg', '[ "$2 $4" = "--list-secret-keys Test User <test@example.com>" ]');
+  box.git('config', 'commit.gpgsign', 'yes');
+  expect((await check()).level).toBe('ok');
+  box.git('config', 'user.signingkey', '~/key');
+  expect((await check()).text).toContain('no secret key');
+  box.git('config', 'gpg.format', 'ssh');
+  expect((await check()).text).toContain('home/key does not exist');
+  box.write('../home/key', '');
+  expect([(await check()).level, marks(box, 'signer')]).toEqual(['ok', []]);
 });
 
 test('a full disk is a problem, and a nearly full one a warning', () => {

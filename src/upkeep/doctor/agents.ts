@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { adapterNamed } from '../../agents/adapters.ts';
 import { type Program, type ProgramContext, programFor, programOf, requireProgram } from '../../agents/programs.ts';
+import { fallbackFor, namedProgram } from '../../agents/stand-ins.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Environment, findProgram } from '../../shell/environment.ts';
@@ -18,7 +19,12 @@ const ROLES = {
 /** Each program that a run would start, once. A profile that no stage uses can only be a warning. */
 export async function checkAgents(home: Home, context: ProgramContext): Promise<Finding[]> {
   const { config, repo, env } = context;
-  const used = stagesOf(config).map((stage) => ({ role: ROLES[stage], program: programFor(stage, context) }));
+  const used = stagesOf(config).flatMap((stage) => [
+    { role: ROLES[stage], program: programFor(stage, context) },
+    ...fallbackFor(stage, context).map((program) => ({ role: 'fallback', program })),
+  ]);
+  if (config.escalate_to !== undefined)
+    used.push({ role: 'last fix round', program: namedProgram('escalate_to', config.escalate_to, context) });
   const spare = Object.keys(config.profiles ?? {}).map((name) => ({
     role: `profile ${name}`,
     program: programOf(name, context),

@@ -1,0 +1,18 @@
+import { KliqueError } from '../errors.ts';
+import { type Program, type ProgramContext, programFor, programOf } from './programs.ts';
+
+export function fallbackFor(stage: Parameters<typeof programFor>[0], context: ProgramContext): Program[] {
+  const { profiles, phase_roles: roles, fallback } = context.config;
+  const name = profiles?.[roles?.[stage] ?? '']?.fallback ?? fallback;
+  const agent = name === undefined ? null : namedProgram('fallback', name, context);
+  return agent && agent.command !== programFor(stage, context).command ? [agent] : [];
+}
+
+/** Unlike a role's, this name may not fall back to the default program: that is the very one to be replaced. */
+export function namedProgram(key: string, name: string, context: ProgramContext): Program {
+  if (context.config.profiles?.[name]?.program?.trim()) return programOf(name, context);
+  throw new KliqueError(
+    `The config's "${key}" is "${name}", but no such profile names a program.`,
+    'Add it under "profiles".',
+  );
+}
