@@ -23,6 +23,8 @@ test.each([
   ['a watcher in another script', node({ test: 'npm run unit', unit: 'mocha -w' }), [], []],
   ['a file named watch', node({ test: 'node --test src/watch.test.js' }), [], ['npm test']],
   ['a watcher by default', node({ test: 'react-scripts test' }), [], ['CI=true npm test']],
+  ['vitest', node({ test: 'vitest' }), [], ['CI=true npm test']],
+  ['vitest run', node({ test: 'vitest run' }), [], ['npm test']],
   ['Angular', node({ test: 'ng test' }), [], []],
   ['a broken package.json', { 'package.json': '{"scripts": [' }, [], []],
   ['two languages', { ...GO, 'Cargo.toml': '[workspace]\n' }, [], ['go test ./...', 'cargo test --workspace']],
