@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { branchOf, sections, subjects, withForge } from '../support/deliveries.ts';
@@ -53,6 +53,10 @@ test('clean asks, saves what no branch holds, frees the branch, and keeps saved 
   expect(refs(box, 'refs/klique/trees/')).toEqual(['refs/klique/trees/of-another-home/t1']);
   expect(box.commits()).toEqual(['feat: part 1']);
 
+  const aside = box.home.run(readdirSync(box.home.path('runs'))[0], 't1', '002-check', 'moved-aside-1');
+  box.write(join(aside, 'file'), 'in no ref\n');
+  expect((await clean(box, '--older-than', '0')).run.stays).toContain(aside);
+  utimesSync(aside, 0, 0);
   const old = await clean(box, '--older-than', '0', '--saved-older-than', '1');
   expect([old.run.removed, old.saved.stays]).toEqual([true, 'it is less than 1 day old']);
   expect(readdirSync(old.run.name, { recursive: true }).filter((path) => path.endsWith('brief.md'))).toEqual([]);
@@ -88,8 +92,12 @@ test('a worktree stays while it holds what no ref can, and says why', async () =
   expect(await why()).toContain('vendor/own has commits that are nowhere else');
   rmSync(join(worktree, 'vendor'), { recursive: true });
 
+  // What changes while the question is open still counts.
+  const terminal = box.terminal('klique clean');
+  await terminal.sees('[y/N]');
   git('worktree', 'lock', worktree);
-  expect(await why()).toContain('locked');
+  terminal.type('y');
+  await terminal.sees(/stays after all: it is locked[\s\S]*\[exit 1\]/);
   git('worktree', 'unlock', worktree);
   expect((await box.kliqueWith({ cwd: worktree }, 'clean', '--yes')).stdout).toContain('you are in it');
 
@@ -97,6 +105,20 @@ test('a worktree stays while it holds what no ref can, and says why', async () =
   rmSync(dirname(worktree), { recursive: true });
   expect(await why()).toBeNull();
   box.git('switch', '-q', BRANCH);
+});
+
+test('after a lost state, an agent that is alive keeps its worktree, and so does a repository that has moved', async () => {
+  const box = sandbox({ agent: { implementer: 'work; mark working; hang' } });
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.marked('working');
+  await box.expectExit(0, 'engine', 'stop');
+  rmSync(box.home.state);
+  expect((await clean(box)).worktree.stays).toContain('still alive');
+  box.tmux('kill-server');
+  renameSync(box.repo, `${box.repo}-moved`);
+  box.repo = box.root;
+  const { worktree, run } = await clean(box, '--all', '--older-than', '0');
+  expect([worktree.stays, run.stays]).toEqual([expect.stringContaining('cannot be saved'), 'a worktree of it stays']);
 });
 
 test('nothing goes of a stopped run or of an instance, whatever the flags', async () => {

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { expect, test } from 'vitest';
+import { sandbox } from '../support/sandbox.ts';
+
+const CONFIG = '.klique/config.json';
+
+function project() {
+  const box = sandbox({ files: { 'package.json': '{"scripts":{"test":"jest"}}', 'package-lock.json': '' } });
+  box.configure({ default_program: undefined });
+  for (const name of ['claude', 'npm']) box.program(name, 'mark ran');
+  return box;
+}
+
+test('with no terminal, init adds what is missing, keeps the rest, and runs nothing', async () => {
+  const box = project();
+  const old = '  // We need no set-up.\n  "setup": [], /* ours */\n  "of_a_later_klique": 1,\n}\n';
+  box.write(CONFIG, `{\n${old}`);
+  await box.expectExit(0, 'init');
+  const text = box.read(CONFIG);
+  expect(text.endsWith(old)).toBe(true);
+  expect(parse(text)).toMatchObject({
+    default_program: expect.stringMatching(/^claude/),
+    setup: [],
+    verify: ['npm test'],
+  });
+  expect((await box.expectExit(0, 'init', '--yes')).stdout).toContain('nothing to add');
+  expect([box.read(CONFIG), existsSync(join(box.root, 'marks/ran'))]).toEqual([text, false]);
+
+  box.write(CONFIG, '{ "verify": [');
+  expect((await box.expectExit(2, 'init', '--yes')).stderr).toContain('config.json:1');
+  expect(box.read(CONFIG)).toBe('{ "verify": [');
+});
+
+test('on a terminal the commands can be edited, and Ctrl-C writes nothing', async () => {
+  const box = project();
+  box.configure({});
+  const first = box.terminal('klique init');
+  await first.sees('$ npm ci');
+  first.press('C-c');
+  await first.sees('[exit 130]');
+  expect(existsSync(join(box.repo, CONFIG))).toBe(false);
+
+  const terminal = box.terminal('klique init');
+  await terminal.sees('$ npm ci');
+  terminal.type('y');
+  await terminal.sees('$ npm test');
+  terminal.type(' -- --ci');
+  await terminal.sees('[exit 0]');
+  expect(parse(box.read(CONFIG))).toEqual({ setup: ['npm ci'], verify: ['npm test -- --ci'] });
+});
