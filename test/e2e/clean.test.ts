@@ -1,14 +1,23 @@
 import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { Connection } from '../../src/api/connection.ts';
 import { branchOf, sections, subjects, withForge } from '../support/deliveries.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+
+/** Starts the run, and keeps its engine up, so that each later command need not start one. */
+async function start(box, ...flags) {
+  const run = box.expectExit(0, 'run', '--yes', ...flags);
+  const engine = await box.until('an engine', () => Connection.find(box.home));
+  onTestFinished(() => engine.close());
+  await run;
+}
 
 async function finished(options = {}, prepare = () => {}) {
   const box = sandbox({ ...options, config: { reviews: [], ...options.config } });
   prepare(box);
-  await box.expectExit(0, 'run', '--yes');
-  const worktree = await box.worktree();
+  await start(box);
+  const worktree = /^worktree (.*\/worktrees\/.*)/m.exec(box.git('worktree', 'list', '--porcelain'))[1];
   return { box, worktree, git: (...args) => box.git('-C', worktree, ...args) };
 }
 
@@ -107,35 +116,28 @@ test('a worktree stays while it holds what no ref can, and says why', async () =
   box.git('switch', '-q', BRANCH);
 });
 
-test('after a lost state, an agent that is alive keeps its worktree, and so does a repository that has moved', async () => {
-  const box = sandbox({ agent: { implementer: 'work; mark working; hang' } });
+test('nothing goes of an unfinished run or an instance, nor after a lost state or a moved repository', async () => {
+  const box = sandbox({ config: { setup: ['touch made'] }, agent: { implementer: 'work; mark working; hang' } });
+  box.program('idle', 'hang');
   await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.expectExit(0, 'new', 'aside', '-p', 'idle');
   await box.marked('working');
+  const [{ id }] = Object.values(JSON.parse(box.read(box.home.state)).plans);
+  box.git('update-ref', `refs/klique/saved/${id}/earlier`, 'HEAD');
+  const before = refs(box, 'refs/');
+  const reasons = async () =>
+    Object.values(await clean(box, '--all', '--older-than', '0', '--saved-older-than', '0')).map(({ stays }) => stays);
+  const saying = (...texts) => texts.map((text) => expect.stringContaining(text));
+  expect(await reasons()).toEqual(saying('under way', 'not been killed', 'under way', 'under way'));
+  expect(refs(box, 'refs/')).toEqual(before);
+
   await box.expectExit(0, 'engine', 'stop');
   rmSync(box.home.state);
   expect((await clean(box)).worktree.stays).toContain('still alive');
   box.tmux('kill-server');
   renameSync(box.repo, `${box.repo}-moved`);
   box.repo = box.root;
-  const { worktree, run } = await clean(box, '--all', '--older-than', '0');
-  expect([worktree.stays, run.stays]).toEqual([expect.stringContaining('cannot be saved'), 'a worktree of it stays']);
-});
-
-test('nothing goes of a stopped run or of an instance, whatever the flags', async () => {
-  const box = sandbox({ config: { setup: ['touch made'] }, agent: { implementer: 'work; mark working; hang' } });
-  box.program('idle', 'hang');
-  await box.expectExit(0, 'run', '--yes', '--detach');
-  await box.expectExit(0, 'new', 'aside', '-p', 'idle');
-  await box.marked('working');
-  await box.expectExit(0, 'stop');
-  const [{ id }] = Object.values(JSON.parse(box.read(box.home.state)).plans);
-  box.git('update-ref', `refs/klique/saved/${id}/earlier`, 'HEAD');
-  const before = refs(box, 'refs/');
-
-  const items = await clean(box, '--all', '--older-than', '0', '--saved-older-than', '0');
-  expect(Object.keys(items)).toEqual(['worktree', 'instance', 'run', 'saved']);
-  expect(Object.values(items).filter(({ stays }) => stays === null)).toEqual([]);
-  expect([refs(box, 'refs/'), existsSync(join(items.worktree.name, 'task-1.txt'))]).toEqual([before, true]);
+  expect(await reasons()).toEqual(saying('cannot be saved', 'look in', 'a worktree of it stays'));
 });
 
 test('fix, sync and run go on after the worktrees of open pull requests have gone', async () => {
@@ -144,7 +146,7 @@ test('fix, sync and run go on after the worktrees of open pull requests have gon
     const { run } = await clean(box, '--older-than', '0');
     expect([readdirSync(box.home.worktrees), run.stays]).toEqual([[], expect.stringContaining('open pull request')]);
   };
-  await box.expectExit(0, 'run', '--yes', '--after-pr', 'stop');
+  await start(box, '--after-pr', 'stop');
   await sweep();
   await box.expectExit(0, 'fix', '1', '--text', 'Add a line.');
   expect(subjects(forge, branchOf(1))).toHaveLength(2);

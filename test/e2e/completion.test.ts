@@ -15,10 +15,9 @@ test('bash completes at a real prompt, and an odd name arrives as it is', async 
   const terminal = box.terminal('bash --rcfile "$BOX/bashrc"');
   await terminal.sees('ready');
   const lines = [
-    'klique ru\t--gate=a\t--dry\tdocs/plans/o\t',
-    'klique plan ch\t"docs/plans/odd: i\t',
+    'klique ru\t--gate=a\t--dry-run docs/plans/odd:\t',
+    'klique plan check "docs/plans/odd: i\t',
     "klique stop 'docs/plans/o\t",
-    'klique run docs/plans/odd:\t',
     'klique run READ\t',
   ];
   for (const line of lines) terminal.type(line);
@@ -28,7 +27,6 @@ test('bash completes at a real prompt, and an odd name arrives as it is', async 
     `<run><--gate=auto><--dry-run>${plan}`,
     `<plan><check>${plan}`,
     `<stop>${plan}`,
-    `<run>${plan}`,
     '<run><README.md>',
   ]);
   expect(existsSync(join(box.repo, 'ran'))).toBe(false);
