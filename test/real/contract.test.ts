@@ -24,7 +24,8 @@ for (const cli of inject('clis').map(cliNamed)) {
       if (!cli.inDepth) return;
       test('a 429 is waited out, and the stage goes on in its conversation', () => rateLimit(cli, flags));
       test('a task of 100 KB arrives whole', () => longTask(cli, flags));
-      if (mode === 'tmux') test('a permission prompt is a question until it is answered', () => permission(cli));
+      if (mode === 'tmux' && cli.inDepth.asking)
+        test('a permission prompt is a question until it is answered', () => permission(cli));
     });
   }
 }

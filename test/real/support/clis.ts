@@ -3,7 +3,7 @@
  *
  * name              The program, and the start of the names of its own test files.
  * package, version  What npm installs.
- * node              Optional: the version of Node that it needs, which is installed beside it.
+ * node              Optional: the least version of Node that it needs. If the tests run on an older one, micromamba gets it.
  * wire              Its API's format, with its own tools for the scripted model's actions. See anthropic-wire.ts.
  * setUp             (box, { url, key }) makes the sandbox that of a person who has used it in this repository, with
  *                   its own retries off where they can be. Returns the paths of that person's settings files.

@@ -12,11 +12,12 @@ export function pathOf(cli) {
 
 /** The folder with the Node that a CLI needs, to be put first on its PATH. */
 export function nodeFolderOf({ node }) {
-  return dirname(pathOf(nodeOf(node)));
+  const isNewEnough = process.versions.node.localeCompare(node, 'en', { numeric: true }) >= 0;
+  return isNewEnough ? dirname(process.execPath) : join(folderOf({ name: 'node', version: node }), 'bin');
 }
 
 export function install(cli) {
-  if (cli.node) install(nodeOf(cli.node));
+  if (cli.node) installNode(cli);
   if (existsSync(pathOf(cli))) return;
   const folder = folderOf(cli);
   console.log(`Installing ${cli.package} ${cli.version} into ${folder}`);
@@ -30,8 +31,15 @@ export function install(cli) {
   renameSync(partial, folder);
 }
 
-function nodeOf(version) {
-  return { name: 'node', package: 'node', version };
+function installNode(cli) {
+  const bin = nodeFolderOf(cli);
+  if (existsSync(join(bin, 'node'))) return;
+  const args = ['create', '-y', '-q', '-p', dirname(bin), '-c', 'conda-forge', `nodejs>=${cli.node}`];
+  try {
+    execFileSync('micromamba', args, { stdio: 'inherit' });
+  } catch (cause) {
+    throw new Error(`${cli.name} needs Node ${cli.node}. Run the tests with that, or install micromamba.`, { cause });
+  }
 }
 
 function folderOf({ name, version }) {
