@@ -1,1 +1,2 @@
+export { answerCodex } from '../agents/codex-hooks.ts';
 export { writeEvent, writeReport } from '../agents/inbox.ts';

@@ -1,7 +1,9 @@
 import { text } from 'node:stream/consumers';
-import { writeEvent } from '../../api/agent.ts';
+import { answerCodex, writeEvent } from '../../api/agent.ts';
 
-/** Files the hook event on standard input. It prints nothing, since an agent CLI would act on that. */
+/** Files the hook event on standard input. An agent CLI acts on what it prints, and only Codex needs an answer. */
 export async function hook(): Promise<void> {
-  writeEvent(await text(process.stdin));
+  const payload = await text(process.stdin);
+  if (process.argv[3] === 'codex') process.stdout.write(answerCodex(payload));
+  writeEvent(payload);
 }

@@ -1,0 +1,29 @@
+const RULE = /^─{10,}/;
+const CHOICE = /^[›> ] \d+\. /;
+
+/** No hook fires before these are answered. A narrow pane wraps them, so only their beginnings are matched. */
+const START_UP_DIALOGS: [RegExp, string][] = [
+  [/Trust this folder\?|Trust and continue/, 'asks whether to trust this repository'],
+  [/Hooks need review|Trust all and continue/, "asks you to review its hooks, which include klique's"],
+  [/Sign in with/, 'is not logged in'],
+];
+
+/** What Codex's screen tells that its hooks and its rollout do not. */
+export function readScreen(screen: string) {
+  const lines = screen.split('\n').filter((line) => line.trim());
+  // The conversation above may quote anything. The last mark is the box to type in, or a dialog's chosen line.
+  const at = lines.findLastIndex((line) => /^›( |$)|^> \d+\. /.test(line));
+  const below = at < 0 ? [] : lines.slice(at + 1);
+  const hasInput = RULE.test(lines[at - 1] ?? '') || /for (shortcuts|agents)/.test(below.at(-1) ?? '');
+  const footer = below.slice(below.findLastIndex((line) => RULE.test(line)) + 1);
+  return {
+    hasInput,
+    /** The box shows before the start-up dialogs do. The status line under it comes only after them. */
+    hasStatusLine: hasInput && footer.length > 1,
+    isAsking: !hasInput && CHOICE.test(lines[at] ?? '') && lines.filter((line) => CHOICE.test(line)).length > 1,
+  };
+}
+
+export function startUpDialogIn(screen: string): string | undefined {
+  return START_UP_DIALOGS.find(([text]) => text.test(screen.replace(/\s+/g, ' ')))?.[1];
+}
