@@ -53,6 +53,8 @@ const bundles = await Promise.all([
     lineLimit: 500,
     plugins: [quickStart],
   }),
+  // pi loads it, as one file.
+  build({ ...common, entryPoints: ['src/agents/pi-extension.ts'], outdir, metafile: true }),
   // Few plans need it, so src/trackers/yaml.ts loads it on first use.
   build({ ...common, entryPoints: ['yaml'], outfile: join(outdir, 'yaml.cjs'), format: 'cjs', metafile: true }),
 ]);
