@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude.ts';
+import { codex } from './codex.ts';
 import { generic } from './generic.ts';
+import { pi } from './pi.ts';
 
 /** In the order in which klique looks for a default program. */
-export const ADAPTERS: readonly Adapter[] = [claude, generic];
+export const ADAPTERS: readonly Adapter[] = [claude, codex, pi, generic];
 
 export function adapterNamed(name: string): Adapter {
   return ADAPTERS.find((adapter) => adapter.name === name) ?? generic;

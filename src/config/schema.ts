@@ -11,7 +11,10 @@ const profile = z.strictObject({
   program: z.string().optional().describe('A command line, split as a shell would.'),
   flags: z.array(z.string()).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
   fallback: z.string().optional().describe('The profile that stands in while this one is at a usage limit.'),
-  adapter: z.enum(['claude', 'generic']).optional().describe("For a wrapper script. By default, the program's name."),
+  adapter: z
+    .enum(['claude', 'codex', 'pi', 'generic'])
+    .optional()
+    .describe("For a wrapper script. By default, the program's name."),
 });
 
 const reviews = z
