@@ -65,17 +65,18 @@ test('it still reports outside a repository, without git or tmux, and on a damag
 
 test("only a known CLI that the person's own set-up leads to is asked for its version", async () => {
   const box = sandbox();
-  box.program('claude', '[ -z "$PLANTED" ] || mark variable; echo "1.0.3 (Claude Code)"');
+  box.program('codex', '[ -z "$PLANTED" ] || mark variable; echo "codex-cli 0.9.3"');
   box.program('wrapper', 'mark wrapper');
-  box.write('tools/claude', '#!/bin/sh\n: > "$BOX/marks/planted"\n');
+  box.write('tools/codex', '#!/bin/sh\n: > "$BOX/marks/planted"\n');
   const profiles = {
-    a: { program: 'tools/claude' },
-    b: { program: 'wrapper', adapter: 'claude' },
+    a: { program: 'tools/codex' },
+    b: { program: 'wrapper', adapter: 'codex' },
     c: { program: 'gone' },
   };
-  box.write('.klique/config.json', JSON.stringify({ default_program: 'PLANTED=1 claude', profiles }));
-  const { agent } = await doctor(box, 0);
-  expect(agent).toMatch(/claude 1\.0\.3.*\nok .*was not run.*\nok wrapper.*\nwarning .*gone/);
+  box.write('.klique/config.json', JSON.stringify({ default_program: 'PLANTED=1 codex', profiles }));
+  const { agent, trust } = await doctor(box, 0);
+  expect(trust).toMatch(/^warning codex would stop to ask/);
+  expect(agent).toMatch(/^warning codex 0\.9\.3 is older.*\nok .*was not run.*\nok wrapper.*\nwarning .*gone/);
   expect(marks(box, 'variable', 'wrapper', 'planted')).toEqual([]);
   box.configure({ fallback: 'c' });
   expect((await doctor(box, 1)).agent).toMatch(/problem The fallback's program, gone/);
@@ -122,8 +123,10 @@ test('a full disk is a problem, and a nearly full one a warning', () => {
 test('the start question warns, and the forge is asked only for a run that would push', async () => {
   const { box, forge } = await withForge();
   box.env.GITEA_TOKEN = '';
+  box.program('codex', 'mark codex');
   box.write('.git/hooks/pre-commit', 'not executable');
-  const { stdout } = await box.expectExit(0, 'run', '--dry-run');
+  const { stdout } = await box.expectExit(0, 'run', '--dry-run', '-p', 'codex');
+  expect([stdout.includes('Warning: codex would stop to ask'), marks(box, 'codex')]).toEqual([true, []]);
   expect(stdout).toMatch(/Warning: git skips a hook.*\n +If it is meant to run: chmod/);
   expect([stdout.includes('token'), forge.requests]).toEqual([false, []]);
   const { kind, text } = await box.question('--open-pr');

@@ -9,7 +9,7 @@ const CONFIG = '.klique/config.json';
 function project() {
   const box = sandbox({ files: { 'package.json': '{"scripts":{"test":"jest"}}', 'package-lock.json': '' } });
   box.configure({ default_program: undefined });
-  for (const name of ['claude', 'npm']) box.program(name, 'mark ran');
+  for (const name of ['codex', 'pi', 'npm']) box.program(name, 'mark ran');
   return box;
 }
 
@@ -21,7 +21,7 @@ test('with no terminal, init adds what is missing, keeps the rest, and runs noth
   const text = box.read(CONFIG);
   expect(text.endsWith(old)).toBe(true);
   expect(parse(text)).toMatchObject({
-    default_program: expect.stringMatching(/^claude/),
+    default_program: expect.stringMatching(/^codex --sandbox workspace-write [^=]*$/),
     setup: [],
     verify: ['npm test'],
   });
@@ -33,20 +33,29 @@ test('with no terminal, init adds what is missing, keeps the rest, and runs noth
   expect(box.read(CONFIG)).toBe('{ "verify": [');
 });
 
-test('on a terminal the commands can be edited, and Ctrl-C writes nothing', async () => {
+test('on a terminal a bypass can be chosen and a command edited, and Ctrl-C writes nothing', async () => {
   const box = project();
-  box.configure({});
   const first = box.terminal('klique init');
-  await first.sees('$ npm ci');
+  await first.sees('Which?');
   first.press('C-c');
   await first.sees('[exit 130]');
   expect(existsSync(join(box.repo, CONFIG))).toBe(false);
 
   const terminal = box.terminal('klique init');
+  await terminal.sees(/1 +codex\n +2 +pi\n +Which\?/);
+  terminal.type('9');
+  await terminal.sees(/from 1 to 2.*\n +Which\?/);
+  terminal.press('Enter');
+  await terminal.sees(/no permission checks[\s\S]*Which\?/);
+  terminal.type(/(\d) .*no permission checks/.exec(terminal.screen())[1]);
   await terminal.sees('$ npm ci');
   terminal.type('y');
   await terminal.sees('$ npm test');
   terminal.type(' -- --ci');
   await terminal.sees('[exit 0]');
-  expect(parse(box.read(CONFIG))).toEqual({ setup: ['npm ci'], verify: ['npm test -- --ci'] });
+  expect(parse(box.read(CONFIG))).toEqual({
+    default_program: expect.stringContaining('bypass'),
+    setup: ['npm ci'],
+    verify: ['npm test -- --ci'],
+  });
 });

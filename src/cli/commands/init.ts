@@ -51,7 +51,7 @@ async function chooseAgent(agents: readonly InstalledAgent[], asks: boolean): Pr
   const hasChoice = agents.length > 1;
   print(bold('Agent') + (hasChoice ? '' : plain(`: ${agents[0]?.program}`)));
   if (hasChoice) for (const [index, { program }] of agents.entries()) print(plain(`  ${index + 1}  ${program}`));
-  const agent = agents[hasChoice ? await pick(agents.length, 0, asks) : 0];
+  const agent = agents[await pick(agents.length, 0, asks)];
   if (!agent?.choices.length) return agent && { ...agent, command: agent.program };
 
   const asItIs = { command: agent.program, allows: 'What your own settings for it allow.', isBypass: false };
@@ -70,6 +70,7 @@ async function chooseAgent(agents: readonly InstalledAgent[], asks: boolean): Pr
 }
 
 async function pick(amount: number, usual: number, asks: boolean): Promise<number> {
+  if (amount === 1) return 0;
   if (!asks) print(`  Took ${usual + 1}.`);
   while (asks) {
     const answer = await askLine(`  Which? [${usual + 1}] `);

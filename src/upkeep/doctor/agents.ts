@@ -48,7 +48,7 @@ export async function checkAgents(home: Home, context: ProgramContext): Promise<
 export function checkTrust(programs: readonly Program[], repo: string, env: Environment): Finding[] {
   const findings = programs.flatMap(({ adapter, env: own }) => {
     const cure = adapterNamed(adapter).advice?.trustProblem?.(repo, { ...env, ...own });
-    return cure ? warning('trust', `${adapter} would stop to ask whether it may trust this folder.`, cure) : [];
+    return cure ? warning('trust', `${adapter} would stop to ask for your trust before it works here.`, cure) : [];
   });
   return distinct(findings, ({ text }) => text);
 }
