@@ -5,8 +5,11 @@ import * as z from 'zod';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import type { Adapter, Observed, Turn } from './adapter.ts';
+import { advice } from './claude-advice.ts';
+import { failureOf, lastFailureIn, transcriptSince } from './claude-failure.ts';
 import { readScreen, startUpDialogIn } from './claude-screen.ts';
 import { settingsFor } from './claude-settings.ts';
+import { usageOf } from './claude-usage.ts';
 import { takeOption, withoutFlags } from './flags.ts';
 import { withPlaceholders } from './generic.ts';
 
@@ -14,10 +17,16 @@ const STILL_MS = 2000;
 // The person's own hook may answer a permission request at once.
 const DIALOG_MS = 1000;
 const START_UP_MS = 20_000;
+// The transcript is written a little after the hook has run.
+const TRANSCRIPT_MS = 2000;
+// Left alone it retries for minutes, even a refused login, and no hook tells. klique does the long waits.
+const RETRIES = '4';
 
 const eventSchema = z.object({
   hook_event_name: z.string(),
   session_id: z.uuid(),
+  transcript_path: z.string().optional(),
+  prompt_id: z.string().optional(),
   prompt: z.string().optional(),
   tool_name: z.string().optional(),
   tool_input: z
@@ -28,6 +37,7 @@ const eventSchema = z.object({
   error: z.string().optional(),
 });
 type HookEvent = z.infer<typeof eventSchema>;
+const resultSchema = z.object({ type: z.literal('result'), is_error: z.boolean(), result: z.string().optional() });
 
 export const claude: Adapter = {
   name: 'claude',
@@ -49,15 +59,18 @@ export const claude: Adapter = {
       ...['--settings', settings],
       ...(request.resume ? ['--resume', request.resume] : ['--session-id', randomUUID()]),
     ];
+    const env = request.isAdHoc
+      ? undefined
+      : { CLAUDE_CODE_MAX_RETRIES: request.env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES };
     // On standard input a prompt of any size arrives whole, and the keyboard still works.
-    return { argv, stdin: filled ? null : prompt };
+    return { argv, env, stdin: filled ? null : prompt };
   },
 
   observe(seen) {
     const events = seen.events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
     const prompts = events.filter((event) => event.hook_event_name === 'UserPromptSubmit');
     return {
-      state: stateOf(events, seen),
+      state: seen.output ? headlessStateOf(events, seen.output) : stateOf(events, seen),
       session: prompts.at(-1)?.session_id ?? null,
       // The first prompt is the brief, and Claude Code sends itself notices in tags.
       typed: prompts
@@ -65,6 +78,9 @@ export const claude: Adapter = {
         .flatMap(({ prompt }) => (prompt && !/^<[\w-]*notification>/.test(prompt) ? [prompt] : [])),
     };
   },
+
+  usage: usageOf,
+  advice,
 };
 
 /** In this mode whatever no rule allows is denied, with no dialog. */
@@ -83,6 +99,17 @@ function withoutAnyCommand(argv: readonly string[]): string[] {
   });
 }
 
+/** StopFailure does not fire in this mode, and nothing can ask. */
+function headlessStateOf(events: readonly HookEvent[], output: readonly unknown[]): Turn['state'] {
+  const result = resultSchema.safeParse(output.at(-1)).data;
+  if (result?.is_error) {
+    const failure = lastFailureIn(output) ?? { kind: 'failed', why: 'ended with an error' };
+    // With no screen to quote, the person would otherwise have to find these words in the JSON.
+    return result.result ? { ...failure, why: `${failure.why}: ${clip(oneLine(result.result), 300)}` } : failure;
+  }
+  return { kind: result && !events.at(-1)?.background_tasks?.length ? 'ended' : 'working' };
+}
+
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   const { screen, stillMs, sinceEventMs } = seen;
   const last = events.findLast((event) => event.hook_event_name !== 'SessionStart');
@@ -94,7 +121,10 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
     return { kind: isBusy || last.background_tasks?.length ? 'working' : 'ended' };
   }
   if (last.hook_event_name === 'StopFailure') {
-    return { kind: 'failed', why: `stopped on an API error (${last.error ?? 'unknown'})` };
+    if (last.error !== 'rate_limit') return failureOf(last.error);
+    // Only the transcript says when the limit ends.
+    const failure = lastFailureIn(transcriptSince(last.transcript_path, last.prompt_id));
+    return failure ?? (screen && sinceEventMs < TRANSCRIPT_MS ? { kind: 'working' } : failureOf(last.error));
   }
 
   // Another tool may finish while the dialog waits, and the screen behind a dialog may blink.

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -12,8 +12,15 @@ function scratch() {
   return folder;
 }
 
+function transcript(lines) {
+  const path = join(scratch(), 'transcript.jsonl');
+  writeFileSync(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+  return path;
+}
+
 function launch(flags = [], request = {}) {
-  const { argv, stdin } = claude.launch({
+  const { argv, stdin, env } = claude.launch({
+    env: {},
     argv: ['claude', ...flags],
     readOnly: false,
     checkout: '/repo',
@@ -27,7 +34,7 @@ function launch(flags = [], request = {}) {
     ...request,
   });
   const path = argv[argv.lastIndexOf('--settings') + 1];
-  return { argv, stdin, path, settings: JSON.parse(readFileSync(path, 'utf8')) };
+  return { argv, stdin, env, path, settings: JSON.parse(readFileSync(path, 'utf8')) };
 }
 
 describe('launch', () => {
@@ -75,6 +82,23 @@ describe('launch', () => {
       expect(settings.permissions.deny).toEqual(expect.arrayContaining(['Edit', 'Write', 'NotebookEdit']));
     },
   );
+
+  test.each([
+    [['--allowedTools=Bash'], ['--allowedTools=Bash(pwd)']],
+    [
+      ['--allowed-tools', 'Read,Bash(*)', 'Bash(npm test)', '--model', 'Bash'],
+      ['--allowed-tools', 'Read,Bash(pwd)', 'Bash(npm test)', '--model', 'Bash'],
+    ],
+  ])('takes the leave to run any command out of %j for a reviewer alone', (flags, left) => {
+    expect(launch(flags, { readOnly: true }).argv.slice(1, -6)).toEqual(left);
+    expect(launch(flags).argv.slice(1, -4)).toEqual(flags);
+  });
+
+  test("shortens Claude Code's own retries, unless the person has set them or directs it", () => {
+    expect(launch().env).toEqual({ CLAUDE_CODE_MAX_RETRIES: '4' });
+    expect(launch([], { env: { CLAUDE_CODE_MAX_RETRIES: '9' } }).env).toEqual({ CLAUDE_CODE_MAX_RETRIES: '9' });
+    expect(launch([], { isAdHoc: true }).env).toBeUndefined();
+  });
 
   test('quotes its command for a shell, and escapes its folders for a pattern', () => {
     const { settings } = launch([], { bin: '/my k/klique', readable: ['/my [k]'] });
@@ -170,11 +194,47 @@ describe('observe', () => {
     expect(stateAfter(events, seen)).toEqual(state);
   });
 
-  test('names an API error, and tells a question from a permission', () => {
-    expect(stateAfter([event('StopFailure', { error: 'rate_limit' })])).toEqual({
-      kind: 'failed',
-      why: 'stopped on an API error (rate_limit)',
+  test.each([
+    ['rate_limit', 'limit'],
+    ['server_error', 'api'],
+    ['authentication_failed', 'login'],
+    ['billing_error', undefined],
+    ['constructor', undefined],
+  ])('the error %s has the cause %s, in either mode', (error, cause) => {
+    const failure = { kind: 'failed', why: expect.stringContaining(error), cause };
+    expect(stateAfter([event('StopFailure', { error })])).toEqual(failure);
+    const output = [
+      { type: 'assistant', error },
+      { type: 'result', is_error: true },
+    ];
+    expect(stateAfter([], { output })).toEqual(failure);
+  });
+
+  test("waits a little for the transcript to give a limit's end, and takes none from an earlier turn", () => {
+    const limit = (resetsAt) => ({
+      type: 'assistant',
+      error: 'rate_limit',
+      apiErrorParams: { rate_limit_info: { resetsAt } },
     });
+    const stateWith = (lines, seen) => {
+      const failure = event('StopFailure', { error: 'rate_limit', prompt_id: 'b', transcript_path: transcript(lines) });
+      return stateAfter([failure], { screen: IDLE, ...seen });
+    };
+    const earlier = [{ promptId: 'a' }, limit(1)];
+    expect(stateWith(earlier)).toEqual(WORKING);
+    expect(stateWith([...earlier, { promptId: 'b' }])).toEqual(WORKING);
+    expect(stateWith(earlier, LONG)).toMatchObject({ cause: 'limit', resetMs: undefined });
+    expect(stateWith([...earlier, { promptId: 'b' }, limit(2)])).toMatchObject({ cause: 'limit', resetMs: 2000 });
+  });
+
+  test('headless, the result ends the turn, and words about a limit are only words', () => {
+    const reply = { type: 'assistant', message: { content: [{ text: 'API Error: 429 rate_limit' }] } };
+    expect(stateAfter([event('Stop')], { output: [reply], ...LONG })).toEqual(WORKING);
+    expect(stateAfter([], { output: [reply, { type: 'result', is_error: false }] })).toEqual(ENDED);
+    expect(stateAfter([], { output: [reply, { type: 'result', is_error: true }] }).cause).toBeUndefined();
+  });
+
+  test('tells a question from a permission', () => {
     const question = event('PermissionRequest', { tool_name: 'AskUserQuestion' });
     expect(stateAfter([question], { screen: DIALOG, ...LONG }).what).toBe('has a question for you');
   });
@@ -196,4 +256,51 @@ describe('observe', () => {
   test('takes no session id that could pass for a flag', () => {
     expect(observe([{ ...typing('brief'), session_id: '--dangerously-skip-permissions' }]).session).toBeNull();
   });
+});
+
+describe('usage', () => {
+  const at = (ms) => new Date(ms).toISOString();
+  const reply = (ms, id) => {
+    const usage = { input_tokens: 5, cache_creation_input_tokens: 2, cache_read_input_tokens: 3, output_tokens: 1 };
+    return { type: 'assistant', timestamp: at(ms), message: { id, usage } };
+  };
+  const totals = (n, rest) => {
+    const model = { inputTokens: 10 * n, cacheCreationInputTokens: n, cacheReadInputTokens: 2 * n, outputTokens: n };
+    return { type: 'cost-state', totalCostUSD: n, modelUsage: { large: model, small: model }, ...rest };
+  };
+  const usageOf = (...paths) =>
+    claude.usage({ events: paths.map((path) => ({ transcript_path: path })), startedMs: 100 });
+  const EARLIER = [reply(50, 'a'), totals(2)];
+
+  test.each([
+    ['a resumed conversation', [reply(150, 'b'), totals(5)], [66, 12, 6, 3]],
+    ['totals that were not carried over', [reply(150, 'b'), totals(1)], [22, 4, 2, 1]],
+    ['a model with no known price', [reply(150, 'b'), totals(3, { hasUnknownModelCost: true })], [22, 4, 2, null]],
+    ['a killed process', [reply(150, 'b'), reply(151, 'b'), reply(160, 'c')], [14, 6, 2, null]],
+    ['a visit with no prompt', [totals(2)], [0, 0, 0, 0]],
+  ])('of %s', (_, lines, [inputTokens, cachedTokens, outputTokens, usd]) => {
+    expect(usageOf(transcript([...EARLIER, ...lines]))).toEqual({ inputTokens, cachedTokens, outputTokens, usd });
+  });
+
+  test('counts each transcript once, and is unknown with none', () => {
+    const [first, second] = [1, 2].map((n) => transcript([reply(150, 'a'), totals(n)]));
+    expect(usageOf(first, first, second).usd).toBe(3);
+    expect(usageOf(join(scratch(), 'gone'), scratch())).toBeNull();
+  });
+});
+
+test('folder trust is a problem only where the config is understood and lacks it', () => {
+  const [checkout, HOME, other] = [scratch(), scratch(), scratch()];
+  const problem = (env) => claude.advice.trustProblem(checkout, { HOME, ...env });
+  expect(problem()).toBeNull();
+  mkdirSync(join(checkout, '.git'));
+  expect(problem()).toContain(`Run "claude" once in ${checkout}`);
+  writeFileSync(
+    join(HOME, '.claude.json'),
+    JSON.stringify({ projects: { [checkout]: { hasTrustDialogAccepted: true } } }),
+  );
+  expect(problem()).toBeNull();
+  expect(problem({ CLAUDE_CONFIG_DIR: other })).not.toBeNull();
+  writeFileSync(join(other, '.claude.json'), '{"proj');
+  expect(problem({ CLAUDE_CONFIG_DIR: other })).toBeNull();
 });

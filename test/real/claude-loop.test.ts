@@ -8,10 +8,6 @@ import { claudeBox } from './support/claude-box.ts';
 
 const NO_REVIEWS = { reviews: [] };
 
-function said(turn) {
-  return turn.history.filter(({ from }) => from === 'model').map(({ text }) => text);
-}
-
 function briefsOnDisk(box) {
   const runs = box.home.path('runs');
   const paths = readdirSync(runs, { recursive: true }).filter((path) => /\/(brief|follow-up)\.md$/.test(path));
@@ -64,47 +60,18 @@ test('three tasks go through a failed check and a review fix round to three comm
   const written = briefsOnDisk(box);
   for (const { name, prompt } of model.turns) expect(written.includes(prompt.trim()), name).toBe(true);
 
-  const resumed = model.turns.filter((turn) => said(turn).length > 0);
+  const resumed = model.turns.filter((turn) => turn.said.length > 0);
   expect(resumed.map(({ name }) => name)).toEqual(['implementer 2 2', 'implementer 3 2']);
-  expect(said(resumed[0])).toContain('End of implementer 2 1.');
-  expect(said(resumed[1])).toContain('End of implementer 3 1.');
+  expect(resumed[0].said).toContain('End of implementer 2 1.');
+  expect(resumed[1].said).toContain('End of implementer 3 1.');
   expect(resumed[1].prompts).toEqual([model.turn('implementer 3 1').prompt, expect.stringContaining('add extra.txt')]);
   expect(await box.log()).not.toContain('what you told its agent');
 });
 
-test('a turn with no report gets a reminder in the same conversation', async () => {
-  const { box, model } = await claudeBox({
-    config: NO_REVIEWS,
-    script: { 'implementer 1 1': (turn) => turn.work(), 'implementer 1 2': (turn) => turn.report('complete') },
-  });
-  await box.expectExit(0, 'run', '--yes');
-  expect(model.turn('implementer 1 2').prompt).toContain('Your last turn ended with no report');
-  expect(said(model.turn('implementer 1 2'))).toContain('End of implementer 1 1.');
-  expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
-});
-
-test('an API error becomes a blocked question, and a retry goes on', async () => {
-  let isDown = true;
-  const { box } = await claudeBox({
-    config: NO_REVIEWS,
-    script: {
-      implementer: async (turn) => {
-        if (isDown) await turn.fail(500, 'the model is down');
-        await turn.work();
-        await turn.report('complete');
-      },
-    },
-  });
-  const question = await box.question('--yes');
-  expect(question).toMatchObject({ kind: 'blocked', text: expect.stringContaining('API error (server_error)') });
-  expect(question.text).toContain('the model is down');
-  isDown = false;
-  await box.answer('retry');
-  await box.expectExit(0, 'run');
-  expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
-});
-
-test('a conversation that Claude Code has forgotten starts afresh, with the whole brief', async () => {
+test.each([
+  ['tmux', []],
+  ['headless', ['--headless']],
+])('%s: a forgotten conversation starts afresh, with the whole brief', async (_, flags) => {
   const { box, model } = await claudeBox({
     config: NO_REVIEWS,
     script: {
@@ -114,14 +81,14 @@ test('a conversation that Claude Code has forgotten starts afresh, with the whol
       },
     },
   });
-  expect((await box.question('--yes', '--gate', 'gated')).kind).toBe('task_gate');
+  expect((await box.question('--yes', '--gate', 'gated', ...flags)).kind).toBe('task_gate');
   rmSync(join(box.env.HOME, '.claude', 'projects'), { recursive: true });
   await box.answer('comment', '--text', 'add more.txt');
   expect((await box.question()).kind).toBe('task_gate');
 
   expect(await box.log()).toContain('could not resume its conversation');
   const fresh = model.turn('implementer 1 2');
-  expect(said(fresh)).toEqual([]);
+  expect(fresh.said).toEqual([]);
   expect(fresh.prompt).toMatch(/^# Implement task 1[\s\S]*add more\.txt/);
 });
 

@@ -76,6 +76,15 @@ test('the trust dialog is a question, and is asked once for the repository', asy
   expect(model.calls()).toEqual(['implementer 1 1', 'spec-reviewer 1 1']);
 });
 
+test('doctor foresees the trust dialog, which trust in a folder above the repository does not spare', async () => {
+  const { box } = await claudeBox({ config: { reviews: [] } });
+  expect((await box.klique('doctor')).stdout).not.toContain('Run "claude" once');
+  const path = '../home/.claude.json';
+  box.write(path, box.read(path).replace(box.repo, box.root));
+  expect((await box.klique('doctor')).stdout).toContain('Run "claude" once');
+  expect((await box.question('--yes')).text).toContain('whether to trust');
+});
+
 async function expectHeldThenAmended(box, model, terminal, calls) {
   await logged(box, 'held while you type');
   await logged(box, 'what you told its agent goes to the reviewers');

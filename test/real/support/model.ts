@@ -21,7 +21,7 @@ export class ScriptedModel {
   constructor(script, report) {
     this.script = script;
     this.report = report;
-    /** While this is a { status, message, headers }, every request gets that error, and counts as refused. */
+    /** While this is a { status, message, headers } or { dropsConnection }, every request is refused in that way. */
     this.outage = null;
     this.refused = 0;
     this.turns = [];
@@ -44,7 +44,7 @@ export class ScriptedModel {
     // No two replies cost the same, so a sum shows which were counted. `input` is without `cached`.
     const usage = { input: 1000 + 7 * this.replies, cached: 300 + 3 * this.replies, output: 20 + this.replies };
     if (this.outage) {
-      this.refused++;
+      if (hasTools) this.refused++;
       this.wasCut = true;
       return { id, kind: 'error', ...this.outage };
     }

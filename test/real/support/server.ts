@@ -10,7 +10,9 @@ export async function serve(model, wire) {
     // A CLI that is being stopped may hang up half way.
     const body = await json(request).catch(() => null);
     if (!body) return response.destroy();
-    const answer = wire.encode(await model.reply(wire.decode(body)), body, request.url);
+    const reply = await model.reply(wire.decode(body));
+    if (reply.dropsConnection) return response.destroy();
+    const answer = wire.encode(reply, body, request.url);
     response.writeHead(answer.status, { 'content-type': answer.type, ...answer.headers }).end(answer.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
