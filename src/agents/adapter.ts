@@ -24,7 +24,7 @@ export interface Advice {
   /** Ways to let it work with nobody there, the safest first. */
   unattended: { flags: string[]; allows: string; isBypass: boolean }[];
   /** The cure when it would stop to ask whether to trust the checkout. Null when it would not, or there is no telling. */
-  trustProblem?(checkout: string, env: Environment): string | null;
+  trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
 }
 
 export interface LaunchRequest {

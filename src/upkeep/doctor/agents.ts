@@ -46,8 +46,8 @@ export async function checkAgents(home: Home, context: ProgramContext): Promise<
 }
 
 export function checkTrust(programs: readonly Program[], repo: string, env: Environment): Finding[] {
-  const findings = programs.flatMap(({ adapter, env: own }) => {
-    const cure = adapterNamed(adapter).advice?.trustProblem?.(repo, { ...env, ...own });
+  const findings = programs.flatMap(({ adapter, argv, env: own }) => {
+    const cure = adapterNamed(adapter).advice?.trustProblem?.(repo, { ...env, ...own }, argv);
     return cure ? warning('trust', `${adapter} would stop to ask for your trust before it works here.`, cure) : [];
   });
   return distinct(findings, ({ text }) => text);
