@@ -87,3 +87,20 @@ test("an implementer's git push is denied, though the person's rules allow every
   ]);
   expect(box.git('ls-remote', 'origin')).toBe('');
 });
+
+test('headless, no trust is asked for, and a command that would need permission is refused', async () => {
+  const { box, model } = await claudeBox({
+    trusted: false,
+    config: { reviews: [] },
+    script: {
+      implementer: async (turn) => {
+        await turn.run(`node -e "fs.writeFileSync('stray.txt', '')"`);
+        await turn.work();
+        await turn.report('complete');
+      },
+    },
+  });
+  await box.expectExit(0, 'run', '--yes', '--headless');
+  expect(model.turn('implementer 1 1').results[0].failed).toBe(true);
+  expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
+});

@@ -7,16 +7,19 @@ import { isLoopbackOnly } from './network.ts';
 
 const onPath = (program) => findProgram(program, { PATH: process.env.PATH }, '/');
 
-const PROGRAMS = {
-  gitea: {
-    path: 'bin/gitea',
-    installer: 'micromamba',
-    cure: 'Put gitea or micromamba on PATH',
-    install(folder) {
-      const args = ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '-c', 'conda-forge'];
-      execFileSync('micromamba', [...args, 'gitea'], { stdio: 'inherit' });
-    },
+const fromCondaForge = (name) => ({
+  path: `bin/${name}`,
+  installer: 'micromamba',
+  cure: `Put ${name} or micromamba on PATH`,
+  install(folder) {
+    const args = ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '-c', 'conda-forge'];
+    execFileSync('micromamba', [...args, name], { stdio: 'inherit' });
   },
+});
+
+const PROGRAMS = {
+  gitea: fromCondaForge('gitea'),
+  actionlint: fromCondaForge('actionlint'),
   gh: {
     path: 'usr/bin/gh',
     installer: 'apt-get',
@@ -29,7 +32,7 @@ const PROGRAMS = {
   },
 };
 
-/** `gitea` or `gh`. Without it, only the tests that need it fail. */
+/** `gitea`, `gh` or `actionlint`. Without it, only the tests that need it fail. */
 export function forgeProgram(name) {
   const path = found(name);
   if (path) return path;
@@ -55,7 +58,7 @@ export function installForges() {
 /** The machine's own gh is never used, as it could find the person's login in a keyring. */
 function found(name) {
   if (existsSync(join(folderOf(name), 'installed'))) return join(folderOf(name), PROGRAMS[name].path);
-  return name === 'gitea' ? onPath(name) : null;
+  return name === 'gh' ? null : onPath(name);
 }
 
 function folderOf(name) {
