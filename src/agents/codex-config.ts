@@ -27,11 +27,12 @@ export function readConfig(env: Environment, checkout: string, profile?: string)
   };
 }
 
-export function trustProblem(checkout: string, env: Environment): string | null {
+export function trustProblem(checkout: string, env: Environment, argv: readonly string[]): string | null {
   const { trust, hasReviewedHooks } = readConfig(env, checkout);
+  const runsHooks = hasReviewedHooks || argv.includes('--dangerously-bypass-hook-trust');
   const answers = [
     trust === undefined && '"Trust and continue" for the folder',
-    !hasReviewedHooks && `"Trust all and continue" for klique's hooks, without which it is not kept from pushing`,
+    !runsHooks && `"Trust all and continue" for klique's hooks, without which it is not kept from pushing`,
   ].filter(Boolean);
   if (answers.length === 0) return null;
   return `Run klique new trust -p codex, then klique attach trust, and choose ${answers.join(' and ')}. Codex remembers it.`;

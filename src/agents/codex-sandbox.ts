@@ -16,7 +16,7 @@ export function sandboxFor(
 ): { own: string[]; added: string[] } {
   const { inbox, readOnly, isAdHoc, writable = [] } = request;
   if (isAdHoc) return { own: [...argv], added: [] };
-  const { value: flag, rest } = takeOption(argv, '-s', '--sandbox');
+  const { value: flag, rest } = takeOption(argv.flatMap(splitShortOption), '-s', '--sandbox');
   const mode = modeOf(argv, flag) ?? config.permissions?.replace(/^:/, '') ?? config.sandboxMode;
 
   // In a container the sandbox may not start at all, and a reviewer in it could not even report.
@@ -43,6 +43,11 @@ export function sandboxFor(
   return { own: [...argv], added };
 }
 
+/** Codex takes `-sread-only` for `-s read-only`. */
+function splitShortOption(arg: string): string[] {
+  return /^-[sa][a-z-]+$/.test(arg) ? [arg.slice(0, 2), arg.slice(2)] : [arg];
+}
+
 function modeOf(argv: readonly string[], flag: string | undefined): string | undefined {
   if (argv.some((arg) => BYPASS.includes(arg))) return 'danger-full-access';
   if (argv.some((arg) => AUTOMATIC.includes(arg))) return 'workspace-write';
@@ -50,9 +55,9 @@ function modeOf(argv: readonly string[], flag: string | undefined): string | und
   return flag ?? argv.map((arg) => setting.exec(arg)?.[1]).findLast(Boolean);
 }
 
-/** Only a plain failure counts as no, so that a slow machine does not let a reviewer out. */
+/** Only a refusal by bubblewrap itself counts as no, so that no other fault lets a reviewer out. */
 function canSandbox({ argv: [program = ''], env, worktree }: LaunchRequest): boolean {
-  const args = ['-c', 'sandbox_mode="read-only"', 'sandbox', '--', 'true'];
-  const { status, error } = spawnSync(program, args, { cwd: worktree, env, stdio: 'ignore', timeout: PROBE_MS });
-  return error !== undefined || !status;
+  const args = ['-c', 'sandbox_mode="read-only"', 'sandbox', '--', '/bin/sh', '-c', ':'];
+  const { status, stderr } = spawnSync(program, args, { cwd: worktree, env, encoding: 'utf8', timeout: PROBE_MS });
+  return !status || !/^bwrap: /m.test(stderr);
 }

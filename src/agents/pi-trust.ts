@@ -14,16 +14,18 @@ const PROTECTED = [
   '.agents/skills',
 ];
 
+const DECIDING_FLAGS = ['--approve', '-a', '--no-approve', '-na'];
+
 /** pi's trust goes by path, so that of the checkout does not cover a worktree. */
-export function trustProblem(checkout: string, env: Environment): string | null {
+export function trustProblem(checkout: string, env: Environment, argv: readonly string[]): string | null {
   const found = PROTECTED.find((path) => existsSync(join(checkout, path)));
-  if (!found) return null;
+  if (!found || argv.some((arg) => DECIDING_FLAGS.includes(arg))) return null;
   const home = env.HOME ?? homedir();
   const folder = env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent');
   if ((readObject(join(folder, 'settings.json')).defaultProjectTrust ?? 'ask') !== 'ask') return null;
-  const klique = realPathOf(env.KLIQUE_HOME || join(home, '.klique'));
+  const worktrees = join(realPathOf(env.KLIQUE_HOME || join(home, '.klique')), 'worktrees');
   const decided = Object.keys(readObject(join(folder, 'trust.json')));
-  if (decided.some((path) => `${klique}${sep}`.startsWith(join(path, sep)))) return null;
+  if (decided.some((path) => join(worktrees, sep).startsWith(join(path, sep)))) return null;
   return `pi asks in each new worktree whether to trust ${found}. Give its profile --approve to load that, or --no-approve to leave it out.`;
 }
 
