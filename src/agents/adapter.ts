@@ -9,6 +9,8 @@ export interface Adapter {
   hasHooks: boolean;
   /** What to type before pasting this text, so that the CLI takes it as a plain message. */
   leadIn(text: string): string;
+  /** What to paste after any text, so that Enter submits it. */
+  leadOut?: string;
   /** May write files of its own into `request.folder`. */
   launch(request: LaunchRequest): Launch;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */

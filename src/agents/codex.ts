@@ -37,6 +37,8 @@ export const codex: Adapter = {
   programs: ['codex'],
   hasHooks: true,
   leadIn,
+  // A last word that starts with @ or $ opens a list of completions, and Enter would pick from that.
+  leadOut: ' ',
   launch: launchCodex,
 
   observe(seen) {

@@ -41,5 +41,6 @@ export async function launchAgent({
 /** For an agent whose turn is `ready`. */
 export async function pastePrompt(attempt: Attempt, host: Host, pane: Pane): Promise<void> {
   const text = printable(attempt.takePaste() ?? '').trim();
-  if (text) await host.submit(pane, adapterNamed(attempt.adapter).leadIn(text), text, async () => {});
+  const { leadIn, leadOut = '' } = adapterNamed(attempt.adapter);
+  if (text) await host.submit(pane, leadIn(text), text + leadOut, async () => {});
 }

@@ -68,7 +68,7 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
     };
     await refuseAtDialog('Attach, and answer it first.');
     if (!sight.isListening) continue;
-    await session.submit(pane, adapter.leadIn(text), text, async () => {
+    await session.submit(pane, adapter.leadIn(text), text + (adapter.leadOut ?? ''), async () => {
       // A busy agent may open one under the paste. Without hooks, the pasted text itself could pass for one.
       if (adapter.hasHooks) await refuseAtDialog('Yours is pasted and not submitted. Attach, and answer it first.');
     });

@@ -34,9 +34,9 @@ export async function conversation(cli) {
   expect(model.turn('chat 0 3').prompts).toEqual([...model.turn('chat 0 2').prompts, 'still there?']);
 
   const quiet = await make(box, 'quiet');
-  await box.expectExit(0, 'send', 'quiet', 'hello');
+  await box.expectExit(0, 'send', 'quiet', 'look at @READ');
   await answered(box, quiet, 4);
-  expect(model.turn('chat 0 4').prompts).toEqual(['hello']);
+  expect(model.turn('chat 0 4').prompts.map((text) => text.trim())).toEqual(['look at @READ']);
 }
 
 /** Esc ends the turn, and what the person then types reaches the reviewer. */
