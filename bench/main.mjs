@@ -1,9 +1,17 @@
 // Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
 import { cpus, loadavg } from 'node:os';
+import { lookAhead, parallel } from './pace.mjs';
 import { readPlans } from './plans.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
 
-const BENCHMARKS = { 'first-frame': firstFrame, 'key-to-paint': keyToPaint, idle, plans: readPlans };
+const BENCHMARKS = {
+  'first-frame': firstFrame,
+  'key-to-paint': keyToPaint,
+  idle,
+  plans: readPlans,
+  parallel,
+  'look-ahead': lookAhead,
+};
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
@@ -19,10 +27,15 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
     console.log('idle: not measured, as it reads /proc.');
     continue;
   }
-  for (const { name: figure, value, unit, limit } of await benchmark()) {
-    const isMet = limit === undefined || value < limit;
-    const target = limit === undefined ? '' : `under ${limit}: ${isMet ? 'met' : 'MISSED'}`;
-    console.log(`${figure.padEnd(58)}${value.toFixed(1).padStart(7)} ${unit.padEnd(4)}${target}`.trimEnd());
+  /** @type {{ name: string, value: number, unit: string, limit?: number, least?: number }[]} */
+  const figures = await benchmark();
+  for (const { name: figure, value, unit, limit, least } of figures) {
+    const isMet = value < (limit ?? Number.POSITIVE_INFINITY) && value >= (least ?? Number.NEGATIVE_INFINITY);
+    const bound = limit === undefined ? least && `at least ${least}` : `under ${limit}`;
+    const target = bound ? `${bound}: ${isMet ? 'met' : 'MISSED'}` : '';
+    console.log(
+      `${figure.padEnd(58)}${value.toFixed(unit === '×' ? 2 : 1).padStart(7)} ${unit.padEnd(4)}${target}`.trimEnd(),
+    );
     if (!isMet) process.exitCode = 1;
   }
 }

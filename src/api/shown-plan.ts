@@ -101,7 +101,7 @@ export class ShownPlan {
       tasks,
       deliveries: this.run ? deliveryViews(this.run) : [],
       /** Its tasks may all be done while a branch has yet to be delivered. */
-      hasMore: this.run !== undefined && dueInPlan({ ...this.run, only: null, only_pr: null }) !== null,
+      hasMore: this.run !== undefined && dueInPlan({ ...this.run, only: null, only_pr: null }).length > 0,
       ...progressOf({ mode, busy, tasks }),
     };
   }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../store/instances.ts';
 import { clockTime } from '../text/time.ts';
+import { isConcurrent, turnBefore } from '../workflow/ahead.ts';
 import { labelOf } from '../workflow/deliveries.ts';
 import { isBusy, wantedJob } from '../workflow/next.ts';
 import { advanceDoes, agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
@@ -45,6 +46,8 @@ export function runView(run: Run) {
     only_pr: run.only_pr,
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
+    /** Its tasks run in worktrees of their own, so a delivery's may never be made. */
+    has_slots: isConcurrent(run),
     spent: run.spent,
     deliveries: deliveryViews(run),
     tasks: taskViews(run.tasks, run),
@@ -57,6 +60,7 @@ const JOB_ACTIVITIES: Record<Job['kind'], string> = {
   merge: 'checking and merging',
   record: 'writing tasks.json',
   sync: 'looking for merges',
+  rewind: 'reopening a task',
 };
 
 export function deliveryViews(run: Run) {
@@ -120,7 +124,14 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     advance: advanceDoes(task),
     activity: run ? activityOf(run, task) : null,
     agent: run ? agentView(run, task) : null,
-    question: (run?.mode !== 'stopped' && task.work?.question?.id) || null,
+    question: (run?.mode !== 'stopped' && (task.work?.question ?? task.approval)?.id) || null,
+    /** It is committed, and its deferred gate is open. */
+    awaits_approval: task.approval !== null,
+    /** For one that runs beside others: its worktree's number, and the task in review that it stands on. */
+    slot: task.work?.slot?.number ?? null,
+    ahead_of: tasks.find(({ key }) => key === task.work?.on?.key)?.address ?? null,
+    queued: task.work?.step.kind === 'queue',
+    replays: task.replays,
     verify_attempts: task.verify_attempts,
     last_verify_result: task.last_verify_result,
     commit: task.commit,
@@ -152,15 +163,10 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
 }
 
 /** Such as `implement (v:2)`, where 2 is how often the checks have run. */
-export function stageLabel({
-  phase,
-  skipped,
-  advance,
-  extra,
-  waits_until: until,
-  verify_attempts: attempts,
-}: TaskView): string {
-  if (advance === 'commit') return 'approve?';
+export function stageLabel(task: TaskView): string {
+  const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
+  if (advance === 'commit' || (task.awaits_approval && phase === 'done')) return 'approve?';
+  if (task.queued) return 'ready';
   if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
   if (extra === 'final_review') return 'final-review';
   return skipped
@@ -215,12 +221,16 @@ export function choicesOf(question: Question): (Choice & { name: string })[] {
 }
 
 /** What is happening to a task that is under way, in a few words. */
-function activityOf(run: Run, { work, done_by_hand: byHand, phase, extra }: Task): string | null {
+function activityOf(run: Run, task: Task): string | null {
+  const { work, done_by_hand: byHand, phase, extra } = task;
+  if (!work && task.comment !== null) return 'reopened, and goes back to its implementer next';
+  if (!work && task.carried) return 'will be replayed';
   if (!work) return byHand && phase !== 'done' ? 'will be marked done when its turn comes' : null;
   const { step, question } = work;
   if (work.halt !== null) return 'stopping';
   if (run.mode === 'stopped' && !isBusy(run)) return 'stopped';
   if (question) return `waits for you (${question.id})`;
+  if (step.kind === 'queue') return `ready, and waits for task ${turnBefore(run, task)?.address}`;
   if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
   switch (step.kind) {
     case 'begin':
@@ -235,6 +245,8 @@ function activityOf(run: Run, { work, done_by_hand: byHand, phase, extra }: Task
       return 'running the checks';
     case 'gate':
       return 'waits for you';
+    case 'replay':
+      return 'replaying its change on a newer base';
     case 'commit':
       return 'committing';
     case 'discard':

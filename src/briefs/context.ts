@@ -45,7 +45,7 @@ function group(input: BriefInput): string | null {
   return `This task is part of ${task.group}.${more && `\n\n${more}`}`;
 }
 
-function finishedTasks({ run }: BriefInput): string | false {
+function finishedTasks({ run, task: own }: BriefInput): string | false {
   const done = run.tasks.filter((task) => task.phase === 'done' && !task.stale);
   const lines = done
     .slice(-MAX_FINISHED)
@@ -57,6 +57,8 @@ function finishedTasks({ run }: BriefInput): string | false {
     done.length > lines.length ? `Done so far (the last ${lines.length} of ${done.length}):` : 'Done so far:';
   const parts = [
     lines.length > 0 && `${heading}\n${bullets(lines)}`,
+    own.work.on &&
+      `The worktree also holds the work of the task before this one, which is still in review. Leave that as it is.`,
     skipped.length > 0 && `Skipped, so their work is not here: task ${skipped.join(', ')}.`,
   ];
   return parts.filter(Boolean).join('\n\n');

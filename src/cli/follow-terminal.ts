@@ -3,7 +3,7 @@ import type { Follower } from '../api/follower.ts';
 import { findSubject } from '../api/lookup.ts';
 import { prepareToAttach } from '../api/panes.ts';
 import type { Project } from '../api/project.ts';
-import type { Entry, QuestionView, RunView } from '../api/views.ts';
+import { type Entry, type QuestionView, type RunView, stageLabel } from '../api/views.ts';
 import { KliqueError } from '../errors.ts';
 import { type Ending, printEnding, printNews } from './follow.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
@@ -84,8 +84,13 @@ async function act({ project, plan }: Followed, keyboard: Keyboard, question: Qu
 function progressOf({ tasks, deliveries }: RunView): string {
   const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const done = current.filter(({ phase }) => phase === 'done').length;
-  const task = tasks.find(({ activity, blocked }) => activity && !blocked);
+  const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
+  const [task] = active;
   const delivery = deliveries.find(({ activity }) => activity);
-  const doing = task ? `Task ${task.address}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
+  const doing = task
+    ? active.length > 1
+      ? active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ')
+      : `Task ${task.address}: ${task.activity}`
+    : delivery && `${delivery.label}: ${delivery.activity}`;
   return `${done}/${current.length} done${doing ? ` · ${doing}` : ''}`;
 }

@@ -74,8 +74,9 @@ export function printEnding(view: RunView): void {
     if (state === 'open') print(plain(`${label}: ${url ?? 'its pull request is open'}`));
     if (state === 'open' || state === 'merged') continue;
     // Once the person has removed the worktree, where the work is has become their business.
-    if (!existsSync(worktree) || !view.tasks.some((task) => task.delivery === id && task.commit)) continue;
-    print(plain(`The work is on the branch ${branch}, checked out in ${worktree}`));
+    if (!(existsSync(worktree) || view.has_slots) || !view.tasks.some((task) => task.delivery === id && task.commit))
+      continue;
+    print(plain(`The work is on the branch ${branch}${existsSync(worktree) ? `, checked out in ${worktree}` : '.'}`));
     if (isDeferred) print(yellow(`The project's checks were deferred, and still fail on ${branch}.`));
   }
   const steps = view.tasks.flatMap((task) => task.unverified.map((step) => `  [ ] Task ${task.address}: ${step}`));

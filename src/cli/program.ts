@@ -1,9 +1,13 @@
-import { Argument, Command, Option } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { VERSION } from '../version.ts';
 
 // Each command's code is loaded only when it runs.
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+const wholeNumberFrom = (least: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= 32) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to 32.`);
+};
 const planOption = () => new Option('--plan <plan>', 'the plan, when several have been run');
 
 const program = new Command('klique')
@@ -34,7 +38,15 @@ program
   .addOption(new Option('--pr <n>', 'run just this PR section').conflicts('task'))
   .option('--branch <name>', 'the branch to build on (default: klique/<topic>, with -pr-N for a section)')
   .option('--base <ref>', 'what the branch starts from (default: HEAD)')
-  .addOption(new Option('--gate <mode>', 'whether to ask before each commit').choices(['gated', 'auto']))
+  .addOption(
+    new Option('--gate <mode>', 'ask before each commit, never, or before the push').choices([
+      'gated',
+      'auto',
+      'deferred',
+    ]),
+  )
+  .option('--parallel <n>', 'run up to n independent tasks side by side', wholeNumberFrom(1))
+  .option('--look-ahead <n>', 'start up to n tasks on top of one that is in review', wholeNumberFrom(0))
   .option('--items', 'run a checklist an item at a time, and not a group at a time')
   .option('--optional', "also build a checklist's optional items")
   .option('--dry-run', 'show what would run, and which commands were left out and why')

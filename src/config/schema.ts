@@ -1,5 +1,7 @@
 import * as z from 'zod';
 
+const MAX_AT_ONCE = 32;
+
 const command = z.string().trim().min(1);
 const gateMode = z.enum(['gated', 'auto']);
 // Timers overflow past 24 days.
@@ -56,7 +58,11 @@ export const configFileSchema = z
     allow_checks: z.array(command).describe("Commands of the plan to run as checks, though klique's rule omits them."),
     reviews: reviews.describe('The reviews that each task gets.'),
     final_review: z.boolean().describe('Have one last reviewer read a delivery of several tasks whole.'),
-    task_gate_mode: gateMode.describe('Whether to ask before each commit.'),
+    parallel: z.int().min(1).max(MAX_AT_ONCE).describe('How many independent tasks run side by side.'),
+    look_ahead: z.int().min(0).max(MAX_AT_ONCE).describe('How many tasks may start on top of one that is in review.'),
+    task_gate_mode: z
+      .enum(['gated', 'auto', 'deferred'])
+      .describe('Whether to ask before each commit, never, or before the push.'),
     fix_gate_mode: gateMode.describe("Whether to ask before a reviewer's findings go to the implementer."),
     max_fix_rounds: z.int().min(0).describe('How often one task goes back by itself before klique asks.'),
     commit_style: z.enum(['plan', 'impl']).describe("Use the plan's commit messages, or impl(topic): T1 — title."),
@@ -88,6 +94,8 @@ export const configFileSchema = z
 export type ConfigFile = z.infer<typeof configFileSchema>;
 
 export const DEFAULTS = {
+  parallel: 1,
+  look_ahead: 0,
   budget: {},
   retry_seconds: 60,
   keep_awake: true,

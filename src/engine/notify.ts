@@ -37,7 +37,11 @@ export function announceQuestions(before: Run | undefined, run: Run, env: Enviro
 
 /** With those that a stop or a visit has only put aside. */
 function askedIds({ question, tasks, job, deliveries }: Run): (string | undefined)[] {
-  const ofTasks = tasks.flatMap(({ work }) => (work ? [work.question?.id, visitOf(work)?.question.id] : []));
+  const ofTasks = tasks.flatMap(({ work, approval }) => [
+    approval?.id,
+    work?.question?.id,
+    (work && visitOf(work)?.question.id) ?? undefined,
+  ]);
   const ofDeliveries = deliveries.flatMap((delivery) => [delivery.question?.id, delivery.feedback?.question?.id]);
   return [question?.id, job?.question?.id, ...ofTasks, ...ofDeliveries];
 }

@@ -18,6 +18,9 @@ export interface SetUp {
   readyBranch(checkout: Git): Promise<void>;
 }
 
+// git reads every worktree's folder when it adds one, and fails on one that is half made.
+let adding: Promise<unknown> = Promise.resolve();
+
 /** Makes the worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
 export async function ensureWorktree(
   site: Site,
@@ -34,7 +37,11 @@ export async function ensureWorktree(
   if (!existsSync(worktree)) {
     await readyBranch(checkout);
     mkdirSync(dirname(worktree), { recursive: true, mode: 0o700 });
-    await runSlowGit(site, checkout, ['worktree', 'add', '--force', worktree, site.branch], 'Making the worktree');
+    const add = () =>
+      runSlowGit(site, checkout, ['worktree', 'add', '--force', worktree, site.branch], 'Making the worktree');
+    const added = adding.then(add);
+    adding = added.catch(() => null);
+    await added;
   }
 
   const git = worktreeGit(site);

@@ -29,6 +29,8 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
       STAGES.flatMap((stage) => fallbackFor(stage, context).map((agent) => [stage, agent])),
     ),
     escalation: config.escalate_to === undefined ? null : namedProgram('escalate_to', config.escalate_to, context),
+    parallel: config.parallel,
+    look_ahead: config.look_ahead,
     budget: config.budget,
     retry_seconds: config.retry_seconds,
     keep_awake: config.keep_awake,

@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { Git } from './git.ts';
+
+const ADDING_MS = 250;
 
 /** The root of the checkout that holds this folder, or null outside any. */
 export async function checkoutOf(folder: string, env: Environment): Promise<string | null> {
@@ -47,7 +50,9 @@ export interface Checkout {
 
 /** The main checkout and every linked worktree. */
 export async function listCheckouts(git: Git): Promise<Checkout[]> {
-  const blocks = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n');
+  const list = () => git.run(['worktree', 'list', '--porcelain']);
+  // git fails on a worktree that is being added at that very moment.
+  const blocks = (await list().catch(() => sleep(ADDING_MS).then(list))).split('\n\n');
   return blocks.flatMap((block) => {
     const path = /^worktree (.+)$/m.exec(block)?.[1];
     return path ? [{ path, branch: /^branch refs\/heads\/(.+)$/m.exec(block)?.[1] ?? null }] : [];

@@ -45,7 +45,7 @@ export async function isMissingFrom(git: Git, work: Stretch, target: string): Pr
 }
 
 /** A patch without positions. `git patch-id` would also ignore indentation. */
-async function linesChanged(git: Git, from: string, to: string): Promise<string> {
+export async function linesChanged(git: Git, from: string, to: string): Promise<string> {
   const patch = await git.run(['diff-tree', '-r', '-p', '-U0', '--binary', '--no-renames', from, to], RAW);
   return patch.replace(/^(index |@@ ).*\n/gm, '');
 }

@@ -10,6 +10,9 @@ export interface Findings {
   unfinished: string | null;
   /** Submodules that set-up already left dirty. */
   dirtyBefore: readonly string[];
+  /** The snapshot, and the files in which a replay left conflicts. */
+  tree: string;
+  conflicts: readonly string[];
 }
 
 /** What makes a snapshot differ from the files that checks would see, each worded for the implementer. */
@@ -27,7 +30,9 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     if (declared.includes(name) && (await isOnlyHere(git, name, after.object))) unpublished.push(name);
   }
   const isConflicted = unfinished === null && (await hasConflicts(git));
+  const marked = await withMarkers(git, findings.tree, findings.conflicts);
   return [
+    ...marked.map((path) => `${path} still has conflict markers. Edit it so that both changes hold.`),
     ...(unfinished ? [`A git ${unfinished} is unfinished. Resolve and finish it, or abort it.`] : []),
     ...(isConflicted
       ? ['Some files have unresolved conflicts (see git status). Resolve them, then git add them.']
@@ -48,4 +53,11 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
         `The submodule ${path} has uncommitted changes, which no commit here can hold. Undo them, or report blocked.`,
     ),
   ];
+}
+
+async function withMarkers(git: Git, tree: string, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const pathspecs = paths.map((path) => `:(literal)${path}`);
+  const found = await git.ask(['grep', '-l', '-z', '--no-color', '-E', '^(<{7}|>{7})( |$)', tree, '--', ...pathspecs]);
+  return (found ?? '').split('\0').flatMap((name) => name.slice(tree.length + 1) || []);
 }

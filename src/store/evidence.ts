@@ -10,6 +10,10 @@ export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): v
 }
 
 export function evidenceOf(home: Home, run: Run, task: Task): Pick<Work, 'checks' | 'reviews'> {
-  const text = task.commit && readIfPresent(home.run(run.id, task.key, 'evidence.json'));
-  return task.work ?? (text ? evidenceSchema.parse(JSON.parse(text)) : { checks: [], reviews: [] });
+  return task.work ?? (task.commit ? keptEvidence(home, run, task) : { checks: [], reviews: [] });
+}
+
+export function keptEvidence(home: Home, run: Run, { key }: Task): Pick<Work, 'checks' | 'reviews'> {
+  const text = readIfPresent(home.run(run.id, key, 'evidence.json'));
+  return text ? evidenceSchema.parse(JSON.parse(text)) : { checks: [], reviews: [] };
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { batchesOf } from '../plan/batches.ts';
 import { writesFiles } from '../plan/files.ts';
 import { groupLabel } from '../plan/group-label.ts';
 import type { Group, Plan } from '../plan/model.ts';
@@ -7,7 +8,8 @@ import type { OutlineTask } from '../workflow/events.ts';
 /** What the workflow needs of a plan. The text itself stays out of the state. */
 export function outlineOf(plan: Plan): OutlineTask[] {
   const seen = new Map<string, number>();
-  return plan.tasks.map((task) => {
+  const batches = batchesOf(plan);
+  return plan.tasks.map((task, index) => {
     const occurrence = (seen.get(task.title) ?? 0) + 1;
     seen.set(task.title, occurrence);
     const group = task.group === null ? undefined : plan.groups[task.group];
@@ -32,6 +34,8 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       ends_red: task.endsRed,
       marked_done: task.done,
       hold: task.hold,
+      batch: batches[index] ?? null,
+      depends_on: task.dependsOn,
     };
   });
 }

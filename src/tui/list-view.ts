@@ -45,6 +45,8 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: 
         ? 'stale'
         : stageLabel(task) + (task.phase === 'done' && task.overrides.length > 0 ? '*' : '');
       const tail: Part[] = [[label, task.phase === 'planned' ? dim : paint]];
+      if (task.replays > 0) tail.unshift(['↻', dim]);
+      if (task.ahead_of) tail.unshift([`↑${task.ahead_of}`, dim]);
       if (task.question) tail.unshift(['?', waiting]);
       return {
         mark: [`  ${mark}`, paint],

@@ -1,10 +1,11 @@
 import { KliqueError } from '../errors.ts';
+import { answerApproval, approveAll } from './approvals.ts';
 import type { Change } from './change.ts';
 import { approveCommands } from './consent.ts';
 import { deliveryOf, deliveryWithId } from './deliveries.ts';
 import { answerForDelivery } from './delivering.ts';
 import { answerFeedback } from './errands.ts';
-import { findTask, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
+import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
 import { CHOICES } from './questions.ts';
 import { stop } from './run.ts';
 import type { ActiveTask, Question, Reviewer } from './state.ts';
@@ -19,7 +20,9 @@ export function answer(change: Change, id: string, typed: string, given: string 
   change.record('answer', question.task, `You answered ${id} with ${choice}.`, text);
   const { run } = change;
   const delivery = question.delivery === null ? null : deliveryWithId(run, question.delivery);
-  if (question.task) answerForTask(change, question.task, question.kind, choice, text);
+  const { task } = question;
+  if (task?.approval?.id === id) answerApproval(change, task, choice, text);
+  else if (task && isActive(task)) answerForTask(change, task, question.kind, choice, text);
   else if (question.kind === 'start' && choice === 'yes') approveCommands(run);
   else if (!delivery || choice === 'stop') stop(change);
   else if (question.kind === 'fix') answerFeedback(change, delivery, choice, text);
@@ -95,8 +98,7 @@ function answerForTask(change: Change, task: ActiveTask, kind: Question['kind'],
       verify(change, task);
       return stop(change);
     case 'task_gate auto':
-      run.auto_gate = true;
-      delete run.flags.gate;
+      approveAll(run);
       return approve(change, task);
     case 'task_gate yes':
       return approve(change, task);

@@ -36,7 +36,9 @@ export function pushCommands(run: Run): string[] {
   const remotes = remotesOf(run);
   if (!remotes) return [];
   const { pr_command: command } = run.settings;
-  return [`git push ${remotes.push}`, ...(command ? [command] : [])];
+  // With its URL, so that a remote that has been pointed elsewhere is asked about again.
+  const url = run.remotes.urls[remotes.push];
+  return [`git push ${remotes.push}${url ? ` (${url})` : ''}`, ...(command ? [command] : [])];
 }
 
 export function approve(run: Run, commands: readonly string[]): void {
@@ -67,6 +69,8 @@ export function commandsOfStep(run: Run, task: ActiveTask): string[] {
     case 'agent':
       return [agentOf(run, step.role, step.seat).command, ...(step.role === 'verifier' && prompt ? [prompt] : [])];
     case 'gate':
+    case 'queue':
+    case 'replay':
     case 'commit':
     case 'discard':
       return [];

@@ -1,41 +1,60 @@
+import { activeIn, isConcurrent, nextToStart, turnBefore } from './ahead.ts';
 import type { Change } from './change.ts';
 import { approve, pushCommands } from './commands.ts';
 import { labelOf } from './deliveries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from './delivery-questions.ts';
-import { type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
+import { afterPrMode, type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
 import { endErrand } from './errands.ts';
 import { addFinalReview } from './extra-tasks.ts';
+import { isActive } from './queries.ts';
 import type { Delivery } from './state.ts';
 import { begin } from './steps.ts';
 import { closingLine } from './wording.ts';
 
-/** With no task under way: starts the next task or job, asks what has to be asked, or finishes the run. */
+/** Starts the next tasks or job, asks what has to be asked, or finishes the run. */
 export function deliver(change: Change): void {
   const { run } = change;
+  unjam(change);
   // With no work to wait for, a delivery can only be named, kept and gone on from.
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
+    const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
     const errand = dueInErrand(run);
-    if (!errand && endErrand(change)) return;
-    const due = errand ?? dueInPlan(run);
-    // A job that failed keeps its question for as long as it is still the next thing to do.
-    if (run.job && run.job.kind === due?.kind && run.job.delivery === due.delivery.id) return;
-    run.job = null;
-    if (!errand) withdrawQuestions(change, due);
-    if (!due) finishRun(change);
-    if (!due || start(change, due) === 'waits') return;
+    if (!isIdle && (errand || run.errand?.back_to || !isConcurrent(run))) return;
+    if (isIdle && !errand && endErrand(change)) return;
+    const dues = errand ? [errand] : dueInPlan(run);
+    // A job that failed keeps its question for as long as it is still a next thing to do.
+    const { job } = run;
+    if (job?.question && !dues.some(({ kind, delivery }) => kind === job.kind && delivery.id === job.delivery))
+      run.job = null;
+    if (!errand) withdrawQuestions(change, dues);
+    if (dues.length === 0 && isIdle) finishRun(change);
+    if (!dues.some((due) => start(change, due, errand !== null) === 'goes on')) return;
   }
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
 
-/** A paused run starts nothing, but its question can be answered, so that has to stay true. */
+/** Tasks that wait for their turn must get it, whatever else keeps new ones from starting. */
+function unjam(change: Change): void {
+  const { run } = change;
+  for (const delivery of run.deliveries) {
+    const [first, ...others] = activeIn(run, delivery);
+    if (!first || [first, ...others].some(({ work }) => work.step.kind !== 'queue')) continue;
+    let head = turnBefore(run, first);
+    for (let before = head; before; before = turnBefore(run, before)) head = before;
+    if (head) begin(change, head);
+  }
+}
+
+/** A paused run starts nothing, but its questions can be answered, so those have to stay true. */
 export function refreshQuestion(change: Change): void {
   const { run } = change;
   if (run.errand?.status === 'under_way' || !run.deliveries.some(({ question }) => question)) return;
-  const due = dueInPlan(run);
-  withdrawQuestions(change, due);
-  if (!due?.delivery.question) return;
-  const asking = due.kind === 'name' ? branchQuestion : due.kind === 'finish' ? finishQuestion : afterPrQuestion;
-  change.ask(null, asking(run, due.delivery), due.delivery);
+  const dues = dueInPlan(run);
+  withdrawQuestions(change, dues);
+  for (const { kind, delivery } of dues.filter((due) => due.delivery.question)) {
+    const asking = kind === 'name' ? branchQuestion : kind === 'finish' ? finishQuestion : afterPrQuestion;
+    change.ask(null, asking(run, delivery), delivery);
+  }
 }
 
 export function finishRun(change: Change): void {
@@ -77,12 +96,19 @@ export function markDelivered(delivery: Delivery): void {
   Object.assign(delivery, { record: 'due', is_last_out: true });
 }
 
-function start(change: Change, due: Due): 'waits' | 'goes on' {
+function start(change: Change, due: Due, isErrand: boolean): 'waits' | 'goes on' {
   const { run } = change;
   const { delivery } = due;
+  if (run.job?.delivery === delivery.id) return 'waits';
+  if (due.kind !== 'task' && due.kind !== 'after_pr' && activeIn(run, delivery).length > 0) return 'waits';
   switch (due.kind) {
     case 'task':
-      begin(change, due.task);
+      if (isErrand || !isConcurrent(run)) begin(change, due.task);
+      else
+        for (let next = nextToStart(run, delivery); next; next = nextToStart(run, delivery))
+          begin(change, next.task, next.on);
+      return 'waits';
+    case 'approval':
       return 'waits';
     case 'final_review':
       begin(change, addFinalReview(change, delivery));
@@ -100,14 +126,13 @@ function start(change: Change, due: Due): 'waits' | 'goes on' {
       keep(change, delivery);
       return 'goes on';
     default:
-      run.job = { kind: due.kind, op: change.newOp(), delivery: delivery.id, question: null };
+      run.job ??= { kind: due.kind, op: change.newOp(), delivery: delivery.id, question: null };
       return 'waits';
   }
 }
 
 function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
-  const { flags, settings } = change.run;
-  const mode = flags.after_pr ?? (flags.yes ? 'continue' : settings.after_pr);
+  const mode = afterPrMode(change.run);
   if (mode === 'ask') {
     change.ask(null, afterPrQuestion(change.run, delivery), delivery);
     return 'waits';
@@ -131,9 +156,9 @@ function keep(change: Change, delivery: Delivery): void {
   markDelivered(delivery);
 }
 
-function withdrawQuestions({ run }: Change, due: Due | null): void {
-  const kind = due?.kind === 'name' ? 'branch' : due?.kind;
+function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {
   for (const delivery of run.deliveries) {
-    if (delivery.id !== due?.delivery.id || delivery.question?.kind !== kind) delivery.question = null;
+    const kind = dues.find((due) => due.delivery === delivery)?.kind;
+    if (delivery.question?.kind !== (kind === 'name' ? 'branch' : kind)) delivery.question = null;
   }
 }

@@ -85,6 +85,7 @@ const JOB_FAILURES: Record<Job['kind'], string> = {
   publish: 'cannot be delivered',
   merge: 'cannot be merged',
   record: 'cannot be marked completed',
+  rewind: 'cannot be reopened',
   sync: 'cannot be brought up to date',
 };
 

@@ -1,11 +1,13 @@
+import { activeIn, paceOf } from './ahead.ts';
+import { awaitsApproval } from './approvals.ts';
 import { ancestorsOf, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
 import { isOpen } from './queries.ts';
 import type { Delivery, Job, Run, Task } from './state.ts';
 
-/** What a run should do next when no task is under way. It follows from the state alone, so nothing can be left out. */
+/** What a run should do next, beside the steps of the tasks under way. It follows from the state alone, so nothing can be left out. */
 
 export type Due = { delivery: Delivery } & (
-  | { kind: Job['kind'] | 'name' | 'final_review' | 'finish' | 'keep' | 'after_pr' }
+  | { kind: Job['kind'] | 'name' | 'final_review' | 'finish' | 'keep' | 'after_pr' | 'approval' }
   | { kind: 'task'; task: Task }
 );
 
@@ -26,11 +28,27 @@ export function hasWorkInPlan(run: Run): boolean {
   return deliveriesInScope(run).some((delivery) => !['record', 'keep'].includes(dueFor(run, delivery)?.kind ?? 'keep'));
 }
 
-export function dueInPlan(run: Run): Due | null {
+/** What can go on now: one thing, or with `parallel` one for each section that nothing blocks. Empty when all is done. */
+export function dueInPlan(run: Run): Due[] {
   const dues = deliveriesInScope(run).flatMap((delivery) => dueFor(run, delivery) ?? []);
+  // A section that only waits for approval holds up nothing that builds on it.
+  const moving = dues.filter(({ kind }) => kind !== 'approval');
+  const isFree = ({ delivery }: Due) =>
+    !ancestorsOf(run, delivery).some((other) => moving.some((due) => due.delivery === other));
+  const free = paceOf(run).parallel > 1 ? moving.filter(isFree) : moving.slice(0, 1);
   const out = run.deliveries.find(({ is_last_out: isOut, record }) => isOut && record !== 'due');
-  if (out && dues.some(({ kind }) => kind !== 'record')) return { kind: 'after_pr', delivery: out };
-  return dues[0] ?? null;
+  if (out && dues.some(({ kind }) => kind !== 'record')) {
+    // The sections that have begun beside it are finished before the run may end.
+    const begun = paceOf(run).parallel > 1 ? free.filter(({ delivery }) => delivery.base !== null) : [];
+    const isBusy = begun.length > 0 || run.tasks.some(({ work }) => work) || (run.job && !run.job.question);
+    if (afterPrMode(run) === 'continue' || !isBusy) return [{ kind: 'after_pr', delivery: out }];
+    return paceOf(run).parallel > 1 ? begun : free.filter(({ delivery }) => activeIn(run, delivery).length > 0);
+  }
+  return free.length > 0 ? free : dues.slice(0, 1);
+}
+
+export function afterPrMode({ flags, settings }: Run): Run['settings']['after_pr'] {
+  return flags.after_pr ?? (flags.yes ? 'continue' : settings.after_pr);
 }
 
 export function dueInErrand(run: Run): Due | null {
@@ -39,7 +57,8 @@ export function dueInErrand(run: Run): Due | null {
     if (delivery.errand === null) continue;
     const task = openFixOf(run, delivery);
     if (task) return { kind: 'task', delivery, task };
-    if (delivery.pr && !delivery.merged && remotesOf(run)) return { kind: 'publish', delivery };
+    const isApproved = !delivery.rewind && !awaitsApproval(run, delivery);
+    if (delivery.pr && !delivery.merged && remotesOf(run) && isApproved) return { kind: 'publish', delivery };
   }
   return null;
 }
@@ -52,7 +71,10 @@ function dueFor(run: Run, delivery: Delivery): Due | null {
   const tasks = tasksOf(run, delivery);
   const task = tasks.find((one) => isOpen(one) && (run.only ?? one.key) === one.key);
   if (delivery.base === null && (task || delivery.tip)) return { kind: delivery.named ? 'open' : 'name', delivery };
+  if (delivery.rewind) return { kind: delivery.rewind === 'restack' ? 'sync' : 'rewind', delivery };
   if (task) return { kind: 'task', delivery, task };
+  const isAwaited = awaitsApproval(run, delivery) && !getsFinalReview(run, delivery);
+  if (isAwaited) return { kind: 'approval', delivery };
   if (run.only !== null) return null;
   if (hasWorkToDeliver(run, delivery)) return { kind: deliveringStep(run, delivery), delivery };
   const isDoneWithNoBranch = !isUnmerged(delivery) && tasks.length > 0 && tasks.every(({ phase }) => phase === 'done');

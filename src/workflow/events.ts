@@ -1,4 +1,4 @@
-import type { CheckResult, Delivery, Flags, Run, Settings, TaskFacts, TaskSnapshot } from './state.ts';
+import type { CheckResult, Delivery, Flags, Review, Run, Settings, TaskFacts, TaskSnapshot } from './state.ts';
 
 export const MOVES = ['advance', 'back', 'retry', 'skip', 'done', 'reset'] as const;
 export type Move = (typeof MOVES)[number];
@@ -116,20 +116,22 @@ export interface Sighting {
   typed: string[];
 }
 
-type Footing = Pick<Delivery, 'base' | 'stacked_on'>;
+type Stacking = Pick<Delivery, 'base' | 'stacked_on'>;
 
 export type JobResult =
   | { kind: 'name_refused'; problem: string }
   /** `merged` lists the deliveries that were seen to be merged, which may include this one. */
-  | ({ kind: 'opened'; tip: string | null; found: FoundCommit[]; merged: string[] } & Footing &
+  | ({ kind: 'opened'; tip: string | null; found: FoundCommit[]; merged: string[] } & Stacking &
       Pick<Delivery, 'pushed' | 'pr'>)
   /** The person has changed the branch since the last task. */
   | { kind: 'followed'; tip: string; placements: Placement[] }
   | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[] }
   | { kind: 'merged'; ids: string[] }
   | { kind: 'recorded' }
+  /** `keys`: the tasks whose commits were taken off. Null when the branch cannot be rewound. */
+  | { kind: 'rewound'; tip: string; keys: string[] | null }
   /** `isBehind`: the pull request has another base than it should. */
-  | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & Footing &
+  | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & Stacking &
       Pick<Delivery, 'pushed' | 'pr'>)
   | { kind: 'failed'; message: string };
 
@@ -139,6 +141,17 @@ export type TaskResult =
   /** `closed`: the keys of the tasks that the tracker on the branch gives as done. */
   | { kind: 'begun'; base: string; placements?: Placement[]; closed?: string[] }
   | { kind: 'rebased'; base: string; placements: Placement[] }
+  | {
+      kind: 'replayed';
+      base: string;
+      from: string;
+      tree: string;
+      /** `same`: the new base has the very files of the old. `clean`: it adds and removes the very lines that it did. */
+      outcome: 'same' | 'clean' | 'changed';
+      conflicts: string[];
+      /** Those of a commit that was carried. */
+      reviews: Review[] | null;
+    }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | Sighting
   | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[] }

@@ -47,6 +47,10 @@ export function addFix(
   addFixing(change, delivery, `Address feedback on ${labelOf(delivery)}`, { kind: 'fix', text });
 }
 
+export function addFindings(change: Change, delivery: Delivery, title: string, note: string): void {
+  addFixing(change, delivery, title, { kind: 'findings', text: noteOf(note) });
+}
+
 function noteOf(words: string): string {
   return `The person asks for this, which wins over anything above:\n\n${indent(words, '> ')}`;
 }
@@ -81,6 +85,8 @@ function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title
     ends_red: false,
     marked_done: false,
     hold: null,
+    batch: null,
+    depends_on: [],
     unverified: [],
     overrides: [],
   };

@@ -1,10 +1,12 @@
 import { count, shortId } from '../text/words.ts';
+import { forgetCommit } from './approvals.ts';
 import type { Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import type { FoundCommit, Placement } from './events.ts';
 import { findTask } from './queries.ts';
+import { outdate } from './replays.ts';
 import type { ActiveTask, Task } from './state.ts';
-import { backToPlanned, repeatStep, verify } from './steps.ts';
+import { backToPlanned, land, repeatStep, verify } from './steps.ts';
 
 /** The branch says what is done. When the person has rebased or reset it, the run follows. */
 
@@ -21,6 +23,7 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
     }
     const lost = shortId(task.commit ?? '');
     backToPlanned(task);
+    forgetCommit(task);
     Object.assign(task, { commit: null, completed_at: null, phase: task.marked_done ? 'done' : 'planned' });
     change.record(
       'warning',
@@ -33,7 +36,15 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
 export function rebase(change: Change, task: ActiveTask, base: string): void {
   const { work } = task;
   const delivery = deliveryOf(change.run, task);
-  work.base = delivery.tip = base;
+  delivery.tip = base;
+  if (work.slot) {
+    change.record('note', task, `You moved ${delivery.branch}, so it is now at ${shortId(base)}.`);
+    outdate(change, delivery.id, null);
+    work.is_current = false;
+    land(change, task);
+    return;
+  }
+  work.base = base;
   change.record(
     'note',
     task,
@@ -56,5 +67,6 @@ export function adoptCommits(change: Change, found: readonly FoundCommit[]): voi
 /** It was done outside klique, so it is not run. */
 export function closeTask(task: Task, by: NonNullable<Task['closed_by']>): void {
   backToPlanned(task);
+  forgetCommit(task);
   Object.assign(task, { closed_by: by, marked_done: true, phase: 'done', skipped: false });
 }

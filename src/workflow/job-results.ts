@@ -1,4 +1,5 @@
 import { count, shortId } from '../text/words.ts';
+import { rewound } from './approvals.ts';
 import type { Change } from './change.ts';
 import { deliveryWithId, labelOf, remotesOf, tasksOf } from './deliveries.ts';
 import { jobErrorQuestion } from './delivery-questions.ts';
@@ -46,6 +47,9 @@ export function takeJobResult(change: Change, job: Job, result: Result): void {
     case 'recorded':
       Object.assign(delivery, { record: 'done', marked: 'completed' });
       break;
+    case 'rewound':
+      rewound(change, delivery, result);
+      break;
     case 'synced':
       synced(change, delivery, result);
       break;
@@ -83,7 +87,7 @@ function published(change: Change, delivery: Delivery, { pr, verified }: Of<'pub
 
 function markMerged(change: Change, delivery: Delivery, text: string | null): void {
   if (delivery.merged) return;
-  Object.assign(delivery, { merged: true, errand: null, feedback: null });
+  Object.assign(delivery, { merged: true, errand: null, feedback: null, rewind: null });
   if (delivery.section !== null && delivery.marked !== 'completed') delivery.record ??= 'due';
   change.record('delivery', null, text ?? `${labelOf(delivery)} is merged.`);
   if (delivery.pushed && delivery.pushed !== delivery.tip) {
@@ -99,6 +103,7 @@ function synced(change: Change, delivery: Delivery, result: Of<'synced'>): void 
   const { run } = change;
   const { base, stacked_on: stackedOn, tip, pushed, pr, placements, isBehind } = result;
   const label = labelOf(delivery);
+  if (delivery.rewind === 'restack') delivery.rewind = null;
   const hasMoved = base?.name !== delivery.base?.name || base?.commit !== delivery.base?.commit;
   const unchanged = tip === delivery.tip ? 'is unchanged' : `is now at ${shortId(tip)}`;
   const moved =

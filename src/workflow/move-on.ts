@@ -1,3 +1,4 @@
+import { turnBefore } from './ahead.ts';
 import { budgetQuestion } from './budget.ts';
 import type { Change } from './change.ts';
 import { confirmCommands } from './consent.ts';
@@ -8,15 +9,14 @@ import { wantedFor, wantedJob } from './next.ts';
 import { hasNewChecks, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
 import { holdQuestion } from './questions.ts';
 import type { ActiveTask, Delivery, Run } from './state.ts';
-import { proceed, setStep } from './steps.ts';
+import { land, proceed, setStep } from './steps.ts';
 
 /** After every event: follow the plan, ask about new commands, and start whatever comes next. */
 export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
   awaitConsent(change);
-  const isAtWork = run.tasks.some(isActive) || (run.job && !run.job.question);
-  if (run.mode === 'running' && !run.question && !isAtWork) {
+  if (run.mode === 'running' && !run.question) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
     awaitConsent(change);
@@ -42,7 +42,10 @@ function awaitConsent(change: Change): void {
 /** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
 function followHolds(change: Change, task: ActiveTask): void {
   const { work } = task;
-  if (work.question?.kind === 'budget' && !budgetQuestion(change.run, task)) work.question = null;
+  if (work.question?.kind === 'budget' && !budgetQuestion(change.run, task)) {
+    change.record('answer', task, `Question ${work.question.id} is closed: the budget allows more now.`);
+    work.question = null;
+  }
   if (work.step.kind !== 'begin') return;
   if (isHeld(task)) change.ask(task, holdQuestion(task));
   else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
@@ -65,6 +68,8 @@ export function followPlan(change: Change): void {
   for (const task of run.tasks.filter(isActive)) {
     const { work } = task;
     if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
+    const isItsTurn = work.step.kind === 'queue' && !task.stale && !turnBefore(run, task);
+    if (isItsTurn) (work.standing === 'overridden' ? land : proceed)(change, task);
     // A done mark on a task that is under way is no reason to throw its work out.
     if (!task.stale || work.step.kind === 'discard') continue;
     // A commit that is being made is allowed to land.

@@ -1,6 +1,7 @@
 import { KliqueError } from '../errors.ts';
 import { shortId } from '../text/words.ts';
 import { approve, waive } from './answers.ts';
+import { forgetCommit } from './approvals.ts';
 import type { Change } from './change.ts';
 import type { Move } from './events.ts';
 import { advanceDoes, blockers, findTask, isActive } from './queries.ts';
@@ -38,6 +39,7 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
     throw refusal(task, 'has not been started', `Start it with: klique run --task ${task.address}`);
   }
   backToPlanned(task);
+  forgetCommit(task);
   task.skipped = how === 'skip';
   task.done_by_hand = how === 'done';
   // There is work again, but only `klique run` starts any.

@@ -9,7 +9,7 @@ export interface TaskIntent {
   plan: string;
   key: string;
   op: number;
-  kind: Exclude<Step['kind'], 'gate'> | 'halt';
+  kind: Exclude<Step['kind'], 'gate' | 'queue'> | 'halt';
 }
 
 export interface JobIntent {
@@ -39,6 +39,7 @@ export function wantedJob(run: Run): Job | null {
 export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | 'kind'> | null {
   const { step, question, halt, standing } = task.work;
   if (halt !== null) return { kind: 'halt', op: halt };
+  if (step.kind === 'queue') return null;
   // An agent stays watched under its question, since the person may attach and get it going again.
   if (
     step.kind === 'gate' ||
@@ -46,7 +47,8 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | '
   )
     return null;
   if (unapproved(run, commandsOfStep(run, task)).length > 0) return null;
-  const isByHand = step.kind === 'discard' || (step.kind === 'commit' && standing === 'overridden');
+  const isByHand =
+    step.kind === 'discard' || ((step.kind === 'commit' || step.kind === 'replay') && standing === 'overridden');
   // A dialog is part of the stage that a pause lets finish, and only watching can close its question.
   const isMidStage = !question || question.kind === 'attention';
   const isFinishing = run.mode === 'paused' && isMidStage && run.finishing.includes(step.op);

@@ -97,7 +97,7 @@ export function baseOf(run: Run, delivery: Delivery): Run['base'] {
   return parent ? { name: parent.branch, commit: parent.tip ?? run.base.commit } : run.base;
 }
 
-export function gateMode(run: Run): 'gated' | 'auto' {
+export function gateMode(run: Run): Run['settings']['task_gate_mode'] {
   return run.flags.gate ?? (run.flags.yes || run.auto_gate ? 'auto' : run.settings.task_gate_mode);
 }
 
@@ -149,7 +149,7 @@ export function hasNewChecks(run: Run, task: ActiveTask): boolean {
 }
 
 export interface OpenQuestion extends Question {
-  task: ActiveTask | null;
+  task: Task | null;
   /** Its id, for a question about a delivery as a whole. */
   delivery: string | null;
 }
@@ -157,7 +157,7 @@ export interface OpenQuestion extends Question {
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
   if (run.mode === 'stopped' || run.mode === 'finished') return [];
-  const open = (question: Question | null | undefined, task: ActiveTask | null, delivery: string | null) =>
+  const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
     question ? [{ ...question, task, delivery }] : [];
   // An errand may change what a delivery's own question says, so that waits, and keeps its id.
   const isAside = run.errand?.status === 'under_way' || run.question !== null;
@@ -165,6 +165,7 @@ export function openQuestions(run: Run): OpenQuestion[] {
     ...open(run.question, null, null),
     ...run.deliveries.flatMap(({ id, feedback }) => open(feedback?.question, null, id)),
     ...run.tasks.filter(isActive).flatMap((task) => open(task.work.question, task, null)),
+    ...run.tasks.flatMap((task) => open(task.approval, task, null)),
     ...open(run.job?.question, null, run.job?.delivery ?? null),
     ...run.deliveries.flatMap(({ id, question }) => (isAside ? [] : open(question, null, id))),
   ];

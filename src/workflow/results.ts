@@ -1,4 +1,5 @@
 import { bullets, count, shortId } from '../text/words.ts';
+import { deferGate, forgetCommit, reopen } from './approvals.ts';
 import type { Change } from './change.ts';
 import { deliveryOf, tasksOf } from './deliveries.ts';
 import type { Result } from './events.ts';
@@ -7,6 +8,7 @@ import { closeTask, placeCommits, rebase } from './history-edits.ts';
 import { takeJobResult } from './job-results.ts';
 import { checksOf, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
 import { baseRedQuestion, errorQuestion } from './questions.ts';
+import { outdate, replayed } from './replays.ts';
 import { takeSighting } from './sightings.ts';
 import type { ActiveTask, CheckResult, Task } from './state.ts';
 import { backToPlanned, implement, override, proceed, reject, setStep, verify } from './steps.ts';
@@ -37,6 +39,9 @@ export function takeResult(change: Change, op: number, result: Result): void {
     case 'rebased':
       placeCommits(change, result.placements);
       rebase(change, task, result.base);
+      break;
+    case 'replayed':
+      replayed(change, task, result);
       break;
     case 'base_checked':
       baseChecked(change, task, result.checks);
@@ -73,7 +78,8 @@ function begun(change: Change, task: ActiveTask, result: Result & { kind: 'begun
   const { run } = change;
   const { base, placements = [], closed = [] } = result;
   const delivery = deliveryOf(run, task);
-  delivery.tip = base;
+  // Beside other tasks, the branch may have gained a commit since.
+  if (!task.work.slot || delivery.tip === null) delivery.tip = base;
   if (placements.length > 0) {
     // Another task may be the next one now.
     const { done_by_hand: byHand } = task;
@@ -82,22 +88,30 @@ function begun(change: Change, task: ActiveTask, result: Result & { kind: 'begun
     placeCommits(change, placements);
     return;
   }
-  for (const other of tasksOf(run, delivery).filter((one) => isOpen(one) && closed.includes(one.key))) {
+  for (const other of tasksOf(run, delivery).filter(
+    (one) => isOpen(one) && closed.includes(one.key) && (one === task || !one.work),
+  )) {
     change.record('note', other, `Task ${other.address} is closed on ${delivery.branch}, so it is not run.`);
     closeTask(other, 'branch');
   }
   // A hold may have been read just before this result.
   if (task.phase === 'done' || isHeld(task)) return;
   task.work.base = base;
+  task.work.is_current ||= base === delivery.tip;
   if (endsDeferral(run.tasks, task, delivery.deferred?.until)) delivery.deferred = null;
-  if (task.done_by_hand) {
+  if (task.carried) {
+    setStep(change, task, { kind: 'replay', on: null });
+  } else if (task.done_by_hand) {
     override(change, task, DONE_BY_HAND);
   } else if (isFinalReview(task)) {
     verify(change, task);
   } else if (
     task.extra
       ? task.checks.length > 0
-      : delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit(run.tasks, task)
+      : delivery.red_at_base === null &&
+        run.settings.verify.length > 0 &&
+        !followsCommit(run.tasks, task) &&
+        !task.work.on
   ) {
     setStep(change, task, { kind: 'base_check' });
   } else {
@@ -218,8 +232,10 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
   const task: Task = active;
   const overrides = overridesOf(active);
   const delivery = deliveryOf(change.run, task);
-  const { checks, standing, seat } = active.work;
-  const session = seat === 'own' ? active.work.session : null;
+  const { checks, standing, seat, slot, owes_approval: isOwed } = active.work;
+  outdate(change, delivery.id, active);
+  const unapproved = { ...active, work: active.work };
+  const session = seat === 'own' && !slot ? active.work.session : null;
   // An override commits whatever is there, which may not be what was checked.
   const passed = standing === 'overridden' ? [] : checks.filter((check) => check.passed);
   Object.assign(delivery, {
@@ -236,7 +252,11 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
   } satisfies Partial<Task>);
   const remark = overrides.length > 0 ? ` (overridden: ${overrides.join('; ')})` : '';
   change.record('commit', task, `Task ${task.address}: committed as ${shortId(commit)}${remark}`);
-  const later = change.run.deliveries.find(({ stacked_on: below, merged }) => !merged && below.includes(delivery.id));
+  if (isOwed) task.approval = deferGate(change, unapproved);
+  if (task.comment !== null) reopen(change, task);
+  const later = change.run.deliveries.find(
+    ({ stacked_on: below, merged, rewind }) => !merged && !rewind && below.includes(delivery.id),
+  );
   if (later)
     change.record(
       'warning',
@@ -250,6 +270,7 @@ function discarded(change: Change, task: ActiveTask): void {
   if (step.kind !== 'discard') return;
   if (isFinalReview(task) && step.why === 'skipped') concludeFinalReview(change, task, null);
   backToPlanned(task);
+  forgetCommit(task);
   task.skipped = step.why === 'skipped' && !task.marked_done;
   if (task.marked_done) task.phase = 'done';
   if (step.why === 'reviewed') return;

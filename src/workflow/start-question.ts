@@ -1,11 +1,12 @@
 import { oneLine } from '../text/printable.ts';
 import { count, indent, shortId, someOf } from '../text/words.ts';
+import { paceOf } from './ahead.ts';
 import { describeBudget } from './budget.ts';
 import type { Asking } from './change.ts';
 import { commandsOfRun, pushCommands, rolesOf } from './commands.ts';
 import { remotesOf } from './deliveries.ts';
 import { UNPUSHED, whereItGoes } from './delivery-questions.ts';
-import { deliveriesInScope, deliveriesToCome, getsFinalReview, getsPushed, outcomeOf } from './due.ts';
+import { afterPrMode, deliveriesInScope, deliveriesToCome, getsFinalReview, getsPushed, outcomeOf } from './due.ts';
 import { agentOf, baseOf, fixGateMode, gateMode, isOpen, reviewersOf, STAGE_OF_ROLE, tasksInScope } from './queries.ts';
 import { asking } from './questions.ts';
 import type { Run, Task } from './state.ts';
@@ -108,19 +109,30 @@ function effortRows(run: Run, taskCount: number): Row[] {
   const reviewers = reviewersOf(run).length;
   const deliveries = deliveriesToCome(run);
   const finals = deliveries.filter((delivery) => getsFinalReview(run, delivery)).length;
-  const { yes, after_pr: afterPr = yes ? 'continue' : run.settings.after_pr } = run.flags;
+  const { yes } = run.flags;
   const gates = [
     !yes && deliveries.some(({ named }) => !named) && "each section's branch name",
-    afterPr === 'ask' && deliveries.length > 1 && 'whether to go on after each pull request',
+    afterPrMode(run) === 'ask' && deliveries.length > 1 && 'whether to go on after each pull request',
     gateMode(run) === 'gated' && `${count(taskCount, 'approval')}, one before each commit`,
+    gateMode(run) === 'deferred' && `${count(taskCount, 'approval')}, which may wait until before the push`,
     fixGateMode(run) === 'gated' && reviewers > 0 && 'each review that asks for changes',
     !run.settings.auto_verify && 'each time that the implementer finishes',
   ].filter(Boolean);
   return [
     ['Effort', `about ${count(taskCount * (1 + reviewers) + finals, 'agent run')}, more with fix rounds`],
     ...(describeBudget(run) ? [['Budget', describeBudget(run)] satisfies Row] : []),
+    ...paceRows(run),
     ['Gates', gates.join('; ') || 'none; klique asks only when a task is stuck'],
   ];
+}
+
+function paceRows(run: Run): Row[] {
+  const { parallel, lookAhead } = paceOf(run);
+  const ways = [
+    parallel > 1 && `up to ${parallel} side by side, where the plan declares them independent`,
+    lookAhead > 0 && `up to ${lookAhead} ahead of a task in review`,
+  ].filter(Boolean);
+  return ways.length > 0 ? [['Pace', ways.join('; ')]] : [];
 }
 
 function section(heading: string, rows: Row[]): string | false {

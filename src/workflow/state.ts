@@ -11,6 +11,7 @@ export type Stage = (typeof STAGES)[number];
 const texts = z.array(z.string());
 const maybeText = z.string().nullable();
 const gateMode = z.enum(['gated', 'auto']);
+const taskGateMode = z.enum([...gateMode.options, 'deferred']);
 
 const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer', 'final-reviewer']);
 const role = z.enum(['implementer', ...reviewer.options]);
@@ -94,12 +95,20 @@ const agentStep = z.object({
 });
 export type AgentStep = z.infer<typeof agentStep>;
 
+/** The checked snapshot of another task that is not committed yet, and that task's own base. */
+const footing = z.object({ key: z.string(), base: z.string(), tree: z.string() });
+export type Footing = z.infer<typeof footing>;
+
 const step = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('begin'), op }),
   z.object({ kind: z.literal('base_check'), op }),
   agentStep,
   z.object({ kind: z.literal('check'), op }),
   z.object({ kind: z.literal('gate'), op }),
+  /** It is ready to be committed, once the tasks before it are. */
+  z.object({ kind: z.literal('queue'), op }),
+  /** With no footing, onto the branch's tip. */
+  z.object({ kind: z.literal('replay'), op, on: footing.nullable() }),
   z.object({ kind: z.literal('commit'), op }),
   z.object({ kind: z.literal('discard'), op, why: z.enum(['skipped', 'reset', 'removed', 'reviewed']) }),
 ]);
@@ -125,7 +134,17 @@ const work = z.object({
   /** Set from `stop` until the task's processes have ended. */
   halt: op.nullable(),
   worktree: z.string(),
+  /** For a task that runs beside others: its worktree's number, and the branch that it has there until it is committed. */
+  slot: z.object({ number: z.int(), branch: z.string() }).nullable(),
   base: maybeText,
+  /** What its base is, when it runs ahead of another task. */
+  on: footing.nullable(),
+  /** Its base has all that the delivery's branch has. */
+  is_current: z.boolean(),
+  /** The outcome of its last replay. The next op puts `tree` in the worktree, in place of `from`. */
+  replayed: z.object({ op, from: z.string(), tree: z.string(), conflicts: texts }).nullable(),
+  /** It passed a deferred gate, so the person is asked once it is committed. */
+  owes_approval: z.boolean(),
   snapshot: snapshot.nullable(),
   checks: z.array(checkResult),
   /** Each reviewer's latest review. */
@@ -172,6 +191,9 @@ const taskFacts = z.object({
   marked_done: z.boolean(),
   /** Why it cannot start without the person. */
   hold: maybeText,
+  /** Tasks of one batch are independent of each other, and one of the batch `*` of all, apart from `depends_on`. */
+  batch: maybeText,
+  depends_on: texts,
 });
 export type TaskFacts = z.infer<typeof taskFacts>;
 
@@ -198,6 +220,13 @@ const task = taskFacts.extend({
   summary: maybeText,
   unverified: texts,
   overrides: texts,
+  /** Its deferred gate. Nothing that holds the task is pushed while this is open. */
+  approval: question.nullable(),
+  /** What the person said there, until its implementer has it. */
+  comment: maybeText,
+  /** The commit that it had before its branch was rewound. It is replayed in place of being built. */
+  carried: z.object({ commit: z.string(), overrides: texts }).nullable(),
+  replays: z.int(),
   work: work.nullable(),
 });
 export type Task = z.infer<typeof task>;
@@ -248,6 +277,8 @@ const delivery = z.object({
   record: z.enum(['due', 'done']).nullable(),
   /** It has just been delivered, and `after_pr` has yet to say whether the run goes on. */
   is_last_out: z.boolean(),
+  /** A task of it, or one that it builds on, has been reopened. Its commits are taken off, and then its base is moved. */
+  rewind: z.enum(['comment', 'all', 'restack']).nullable(),
   /** Its `branch`, `finish` or `after_pr` question. */
   question: question.nullable(),
   /** What `klique sync` or `klique fix` still wants of it. */
@@ -259,7 +290,7 @@ export type Delivery = z.infer<typeof delivery>;
 
 /** Work on a delivery as a whole. There is one at a time, and none while a task is under way. */
 const job = z.object({
-  kind: z.enum(['open', 'publish', 'merge', 'record', 'sync']),
+  kind: z.enum(['open', 'publish', 'merge', 'record', 'sync', 'rewind']),
   op,
   delivery: z.string(),
   question: question.nullable(),
@@ -290,7 +321,9 @@ const settings = z.object({
   verify: texts,
   setup: texts,
   reviews: z.array(z.enum(['spec', 'quality', 'combined'])),
-  task_gate_mode: gateMode,
+  parallel: z.int(),
+  look_ahead: z.int(),
+  task_gate_mode: taskGateMode,
   fix_gate_mode: gateMode,
   max_fix_rounds: z.int(),
   commit_style: z.enum(['plan', 'impl']),
@@ -316,7 +349,9 @@ export const flagsSchema = z
     program: z.string(),
     branch: z.string(),
     base: z.string(),
-    gate: gateMode,
+    gate: taskGateMode,
+    parallel: z.int().min(1),
+    look_ahead: z.int().min(0),
     yes: z.boolean(),
     open_pr: z.boolean(),
     draft: z.boolean(),
@@ -405,6 +440,7 @@ export const entrySchema = z.object({
     'commit',
     'delivery',
     'wait',
+    'replay',
     'note',
     'warning',
   ]),

@@ -1,10 +1,11 @@
+import { activeIn, freeSlot, isConcurrent, newerFooting, turnBefore } from './ahead.ts';
 import type { Asking, Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
 import { fixGateMode, gateMode, hasNewChecks, isFinalReview, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
 import { seatAgent } from './seats.ts';
-import type { ActiveTask, Feedback, Restart, Role, Step, Task } from './state.ts';
+import type { ActiveTask, Feedback, Footing, Restart, Role, Step, Task } from './state.ts';
 import { announcement, DONE_BY_HAND, nameOf, ROLE_NAMES } from './wording.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
@@ -16,15 +17,22 @@ export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
   task.work.question = null;
 }
 
-export function begin(change: Change, task: Task): void {
-  const delivery = deliveryOf(change.run, task);
-  task.started_at = change.at;
+export function begin(change: Change, task: Task, on: Footing | null = null): void {
+  const { run } = change;
+  const delivery = deliveryOf(run, task);
+  // A fix takes in the remote's commits, which only the delivery's own worktree can.
+  const isBeside = activeIn(run, delivery).length > 0 || (isConcurrent(run) && task.extra?.kind !== 'fix');
+  task.started_at = (task.carried && task.started_at) || change.at;
   task.work = {
     step: { kind: 'begin', op: change.newOp() },
     question: null,
     halt: null,
-    worktree: delivery.worktree,
+    ...(isBeside ? freeSlot(run, task) : { slot: null, worktree: delivery.worktree }),
     base: null,
+    on,
+    is_current: false,
+    replayed: null,
+    owes_approval: false,
     snapshot: null,
     checks: [],
     reviews: [],
@@ -35,7 +43,8 @@ export function begin(change: Change, task: Task): void {
     fix_rounds: 0,
     rechecks: 0,
     amendments: [],
-    session: change.run.settings.context === 'pr' ? delivery.session : null,
+    // The CLIs keep a conversation with its folder.
+    session: run.settings.context === 'pr' && !isBeside ? delivery.session : null,
     seat: 'own',
     counted: 0,
     fix_summary: null,
@@ -47,7 +56,8 @@ export function implement(change: Change, task: ActiveTask, feedback: Feedback |
     endFinalReview(change, task, feedback);
     return;
   }
-  Object.assign(task.work, { feedback, passed: [], standing: 'open', rechecks: 0 });
+  Object.assign(task.work, { feedback, passed: [], standing: 'open', rechecks: 0, owes_approval: false });
+  task.approval = null;
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
   change.record(
@@ -102,6 +112,11 @@ export function proceed(change: Change, task: ActiveTask): void {
     verify(change, task);
     return;
   }
+  const newer = work.standing === 'open' && !isFinalReview(task) && newerFooting(run, task);
+  if (newer) {
+    setStep(change, task, { kind: 'replay', ...newer });
+    return;
+  }
   if (work.standing === 'open') {
     const settled = [...work.passed, ...work.waived];
     // A change of nothing has no quality to review.
@@ -120,20 +135,34 @@ export function proceed(change: Change, task: ActiveTask): void {
     return;
   }
   if (work.standing === 'reviewed') {
-    if (gateMode(run) === 'gated') {
+    const mode = gateMode(run);
+    // The person is there for a fix, and it is pushed at once.
+    if (mode === 'gated' || (mode === 'deferred' && task.extra?.kind === 'fix')) {
       waitFor(change, task, gateQuestion(task));
       return;
     }
-    work.standing = 'approved';
+    Object.assign(work, { standing: 'approved', owes_approval: mode === 'deferred' });
     change.record('approved', task, announcement(task));
   }
-  setStep(change, task, { kind: 'commit' });
+  land(change, task);
+}
+
+/** Commits land in plan order, each on the one before. */
+export function land(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const { slot, base, step } = task.work;
+  const before = slot && turnBefore(run, task);
+  if (before && step.kind !== 'queue')
+    change.record('stage', task, `Task ${task.address}: ready, and waits for task ${before.address} to be committed`);
+  if (before) setStep(change, task, { kind: 'queue' });
+  else if (slot && base !== deliveryOf(run, task).tip) setStep(change, task, { kind: 'replay', on: null });
+  else setStep(change, task, { kind: 'commit' });
 }
 
 /** One that has no worktree yet is committed as soon as it has. */
 export function markDone(change: Change, task: ActiveTask): void {
   if (isFinalReview(task)) endFinalReview(change, task, null);
-  else if (task.work.base) override(change, task, DONE_BY_HAND);
+  else if (task.work.base && !task.carried) override(change, task, DONE_BY_HAND);
   else task.done_by_hand = true;
 }
 
@@ -146,8 +175,8 @@ function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | n
 export function override(change: Change, task: ActiveTask, what: string): void {
   task.overrides = [what];
   task.work.standing = 'overridden';
-  task.work.rechecks = 0;
-  setStep(change, task, { kind: 'commit' });
+  Object.assign(task.work, { rechecks: 0, owes_approval: false });
+  land(change, task);
 }
 
 /** What the person says about a task reaches its implementer and its reviewers. */

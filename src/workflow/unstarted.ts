@@ -14,6 +14,10 @@ export const UNSTARTED = {
   completed_at: null,
   commit: null,
   summary: null,
+  approval: null,
+  comment: null,
+  carried: null,
+  replays: 0,
   work: null,
 } as const satisfies Partial<Task>;
 
@@ -36,6 +40,7 @@ export const UNOPENED = {
   merged: false,
   record: null,
   is_last_out: false,
+  rewind: null,
   question: null,
   errand: null,
   feedback: null,

@@ -44,7 +44,7 @@ export function acceptedDespite(feedback: Feedback | null): string {
 export function overridesOf(task: ActiveTask): string[] {
   const waivers = task.work.waived.map((reviewer) => `${ROLE_NAMES[reviewer]} waived`);
   const deferral = task.last_verify_result === 'deferred' ? ["the project's checks fail and were deferred"] : [];
-  return [...task.overrides, ...waivers, ...deferral];
+  return [...new Set([...task.overrides, ...waivers, ...deferral])];
 }
 
 export function announcement(task: Task): string {

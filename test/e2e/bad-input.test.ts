@@ -150,17 +150,11 @@ test('a title, a message and a report stay text in git, tmux, the shell and the 
   for (const folder of [box.root, box.repo, box.env.HOME]) expect(existsSync(join(folder, 'ran'))).toBe(false);
 });
 
-test('a machine with no tmux is told how to install it', async () => {
+test('where tmux is needed and missing, the person is told how to install it', async () => {
   const box = sandbox();
   for (const tool of readdirSync(inject('tools')).filter((name) => name !== 'tmux')) {
     symlinkSync(join(inject('tools'), tool), join(box.root, 'bin', tool));
   }
-  for (const command of [['run', '--yes'], ['demo']]) {
-    const { code, stderr } = await box.kliqueWith({ env: { PATH: join(box.root, 'bin') } }, ...command);
-    expect({ code, stderr }).toEqual({
-      code: 1,
-      stderr: expect.stringMatching(/^klique: klique needs tmux.*\n.*install tmux\n$/),
-    });
-  }
-  expect((await box.status()).plans).toEqual([]);
+  const { code, stderr } = await box.kliqueWith({ env: { PATH: join(box.root, 'bin') } }, 'demo');
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^klique: klique needs tmux.*\n.*install tmux\n$/)]);
 });

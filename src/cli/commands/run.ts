@@ -17,21 +17,35 @@ interface FollowOptions {
   json?: boolean;
 }
 
-interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr'>, FollowOptions {
+interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
   task?: string;
   pr?: string;
   openPr?: boolean;
+  lookAhead?: number;
   afterPr?: Flags['after_pr'];
   fresh?: boolean;
   dryRun?: boolean;
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  const { task = null, pr = null, fresh = false, dryRun, detach, json, openPr, afterPr, program, ...rest } = options;
+  const {
+    task = null,
+    pr = null,
+    fresh = false,
+    dryRun,
+    detach,
+    json,
+    openPr,
+    afterPr,
+    lookAhead,
+    program,
+    ...rest
+  } = options;
   const flags = {
     ...rest,
     ...(program !== undefined && { program }),
     ...(openPr && { open_pr: true }),
+    ...(lookAhead !== undefined && { look_ahead: lookAhead }),
     ...(afterPr && { after_pr: afterPr }),
   };
   const project = await Project.open();

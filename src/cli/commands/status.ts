@@ -76,6 +76,9 @@ function stateOf(task: TaskView): string {
     commit && shortId(commit),
     phase === 'done' && checks === 'no checks' && checks,
     task.activity ?? (task.blocked_by && `waits for task ${task.blocked_by}`),
+    task.ahead_of && `ahead of task ${task.ahead_of}`,
+    task.slot !== null && `slot ${task.slot}`,
+    task.replays > 0 && `replayed${task.replays > 1 ? ` ${task.replays} times` : ''}`,
     task.stale && 'stale: no longer in the plan',
   ];
   return facts.filter(Boolean).join(', ');

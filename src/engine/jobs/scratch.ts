@@ -38,19 +38,44 @@ export async function replay(op: Op, commits: readonly string[], onto: string): 
   ]);
 }
 
-async function inScratch(op: Op, start: string, args: string[]): Promise<string> {
+/** The tree of one commit's change on a new base, with conflict markers where it does not apply. */
+export function pickIntoTree(op: Op, commit: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
+  return withScratch(op, onto, async (scratch) => {
+    const conflicts = await conflictsOf(op, scratch, ['cherry-pick', '--no-commit', commit]);
+    await scratch.run(['add', '--all']);
+    return { tree: await scratch.run(['write-tree']), conflicts };
+  });
+}
+
+function inScratch(op: Op, start: string, args: string[]): Promise<string> {
+  return withScratch(op, start, async (scratch) => {
+    const conflicts = await conflictsOf(op, scratch, args);
+    if (conflicts.length > 0) throw new Conflict(conflicts);
+    return scratch.run(['rev-parse', 'HEAD']);
+  });
+}
+
+/** Runs a merge or a pick. It throws on any failure but a conflict. */
+async function conflictsOf(op: Op, scratch: Git, args: string[]): Promise<string[]> {
+  try {
+    await runSlowGit(op, scratch, [...PLAIN, ...args], `git ${args.includes('merge') ? 'merge' : 'cherry-pick'}`);
+    return [];
+  } catch (error) {
+    const paths =
+      error instanceof KliqueError ? await scratch.list(['diff-files', '--name-only', '--diff-filter=U', '-z']) : [];
+    if (paths.length === 0) throw error;
+    return [...new Set(paths)];
+  }
+}
+
+async function withScratch<T>(op: Op, start: string, use: (scratch: Git) => Promise<T>): Promise<T> {
   const checkout = checkoutGit(op);
   const scratch = checkout.at(`${op.worktree}-scratch`);
   await remove(checkout, scratch);
   mkdirSync(dirname(scratch.folder), { recursive: true, mode: 0o700 });
   await runSlowGit(op, checkout, [...PLAIN, 'worktree', 'add', '--detach', scratch.folder, start], 'Making a worktree');
   try {
-    await runSlowGit(op, scratch, [...PLAIN, ...args], `git ${args.includes('merge') ? 'merge' : 'cherry-pick'}`);
-    return await scratch.run(['rev-parse', 'HEAD']);
-  } catch (error) {
-    const paths =
-      error instanceof KliqueError ? await scratch.list(['diff-files', '--name-only', '--diff-filter=U', '-z']) : [];
-    throw paths.length > 0 ? new Conflict([...new Set(paths)]) : error;
+    return await use(scratch);
   } finally {
     await remove(checkout, scratch);
   }

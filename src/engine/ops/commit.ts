@@ -6,6 +6,7 @@ import type { Git } from '../../git/git.ts';
 import { readHead, settleHead } from '../../git/head.ts';
 import { gitFolderOf, stageTree } from '../../git/private-index.ts';
 import { withoutSetup } from '../../git/snapshot.ts';
+import { readTip, type Tip } from '../../git/tip.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
 import { dropFile, readIfPresent } from '../../shell/files.ts';
 import { runLocked } from '../../shell/job.ts';
@@ -19,6 +20,7 @@ import { leave } from './ends.ts';
 import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 import { markDone } from './progress.ts';
+import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
 import { Workspace } from './workspace.ts';
 
 const MAX_ITEM_TITLE = 72;
@@ -26,13 +28,6 @@ const LEFT_BY_HOOK = 'what a commit hook left behind';
 
 /** The tree that was checked, and the same with the task marked as done in its tracker. */
 const landingSchema = z.object({ checked: z.string(), landed: z.string() });
-
-interface Tip {
-  commit: string;
-  tree: string;
-  parents: string;
-  message: string;
-}
 
 /** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
 export async function commit(op: TaskOp): Promise<Result> {
@@ -42,6 +37,16 @@ export async function commit(op: TaskOp): Promise<Result> {
   const base = baseOfTask(op);
   const { snapshot, standing } = op.task.work;
   const isOverridden = standing === 'overridden';
+
+  if (op.task.work.slot) {
+    const landed = await landedCommit(op);
+    if (landed && (isOverridden || trailerValues(landed.message, 'Tree')[0] === snapshot?.tree)) {
+      await leave(op);
+      return { kind: 'committed', commit: landed.commit };
+    }
+    if (landed) await takeOffBranch(op);
+    await requireAtBase(op);
+  }
 
   const earlier = await readTip(git, op.branch);
   const claimed = earlier?.parents === base && hasLabel(op, earlier) && trailerValues(earlier.message, 'Tree')[0];
@@ -104,6 +109,7 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
   }
   // The next task starts from exactly this commit.
   await workspace.rollBack(tip.commit, tree, 'what was left beside the commit');
+  if (op.task.work.slot) await moveDelivery(op, base, tip.commit);
   await leave(op);
   return { kind: 'committed', commit: tip.commit };
 }
@@ -148,13 +154,6 @@ function commitArguments(op: TaskOp, message: string): string[] {
 
 function hasLabel({ run, task }: TaskOp, tip: Tip): boolean {
   return trailerValues(tip.message, 'Task').includes(taskLabel({ ...task, plan: run.name }));
-}
-
-async function readTip(git: Git, branch: string): Promise<Tip | null> {
-  const format = '--format=%H%x00%T%x00%P%x00%B';
-  const found = await git.ask(['log', '-1', '--no-show-signature', format, `refs/heads/${branch}`, '--']);
-  const [commit, tree = '', parents = '', message = ''] = found?.split('\0') ?? [];
-  return commit ? { commit, tree, parents, message } : null;
 }
 
 async function requireTip(git: Git, branch: string): Promise<Tip> {

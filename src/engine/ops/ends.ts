@@ -7,6 +7,7 @@ import { worktreeGit } from '../site.ts';
 import { placeTasks, takeBranchBack } from './moved-branch.ts';
 import { markOf, type TaskOp } from './op.ts';
 import { closedOnBranch } from './progress.ts';
+import { beginInSlot, freeSlot, takeOffBranch } from './slot.ts';
 import { stopAgent } from './stop-agent.ts';
 import { Workspace } from './workspace.ts';
 
@@ -14,6 +15,7 @@ import { Workspace } from './workspace.ts';
 
 /** The task builds on its branch as it is now, with any commit that the person has added. */
 export async function begin(op: TaskOp): Promise<Result> {
+  if (op.task.work.slot) return { kind: 'begun', base: await beginInSlot(op), closed: closedOnBranch(op) };
   const workspace = await Workspace.open(op);
   const head = await readHead(workspace.git, op.branch);
   let base = head.tip ?? op.delivery.tip ?? op.run.base.commit;
@@ -25,9 +27,10 @@ export async function begin(op: TaskOp): Promise<Result> {
 }
 
 export async function discard(op: TaskOp): Promise<Result> {
-  const { base } = op.task.work;
+  const { base, slot } = op.task.work;
   if (base) {
     const workspace = await Workspace.open(op);
+    if (slot) await takeOffBranch(op);
     await workspace.rollBack(base, await workspace.git.run(['rev-parse', `${base}^{tree}`]), 'its work');
     await leave(op);
   }
@@ -49,5 +52,5 @@ export async function halt(op: TaskOp): Promise<Result> {
 
 /** Clears away what only a task under way needs. */
 export async function leave(op: TaskOp): Promise<void> {
-  await Promise.all([op.session.kill(), unpinTree(worktreeGit(op), markOf(op))]);
+  await Promise.all([op.session.kill(), unpinTree(worktreeGit(op), markOf(op)), op.task.work.slot && freeSlot(op)]);
 }

@@ -30,8 +30,8 @@ export function takeBranchBack(op: Op): void {
 
 /** A commit of the task's own files is a part of the task, whoever made it. */
 export async function wasMovedByPerson(op: Op, git: Git, tip: string | null): Promise<boolean> {
-  const { base, snapshot } = op.task?.work ?? {};
-  if (!base || !tip || tip === base || existsSync(flagOf(op))) return false;
+  const { base, snapshot, slot } = op.task?.work ?? {};
+  if (slot || !base || !tip || tip === base || existsSync(flagOf(op))) return false;
   if (!snapshot || !(await git.isAncestor(base, tip))) return true;
   const [theirs, tasks] = await Promise.all([changedPaths(git, base, tip), changedPaths(git, base, snapshot.tree)]);
   return ![...theirs].some((path) => tasks.has(path));

@@ -1,5 +1,7 @@
+import { basename } from 'node:path';
 import { extraPlanTask } from '../../briefs/extra-task.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
+import type { Home } from '../../store/layout.ts';
 import type { PlanFile } from '../../store/plan-files.ts';
 import type { Host } from '../../tmux/session.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
@@ -25,6 +27,10 @@ export interface Op extends Site {
 
 export interface TaskOp extends Op {
   task: ActiveTask;
+}
+
+export function lockPathOf(home: Home, run: Run, worktree: string): string {
+  return home.run(run.id, `${basename(worktree)}.lock`);
 }
 
 /** Tags every process of its agents and checks. */

@@ -1,5 +1,4 @@
 import { closeSync } from 'node:fs';
-import { basename } from 'node:path';
 import { Headless } from '../../agents/headless.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { slug } from '../../text/words.ts';
@@ -14,6 +13,7 @@ import { merge } from '../jobs/merge.ts';
 import { open } from '../jobs/open.ts';
 import { publish } from '../jobs/publish.ts';
 import { record } from '../jobs/record.ts';
+import { rewind } from '../jobs/rewind.ts';
 import { sync } from '../jobs/sync.ts';
 import { takeLock } from '../site.ts';
 import { runAgent } from './agent.ts';
@@ -21,19 +21,21 @@ import { checkBase, checkTask } from './checks.ts';
 import { commit } from './commit.ts';
 import { begin, discard, halt } from './ends.ts';
 import { BranchMoved } from './moved-branch.ts';
-import type { Op, TaskOp } from './op.ts';
+import { lockPathOf, type Op, type TaskOp } from './op.ts';
+import { replay } from './replay.ts';
 
 const OPS: Record<TaskIntent['kind'], (op: TaskOp) => Promise<Result | null>> = {
   begin,
   base_check: checkBase,
   agent: runAgent,
   check: checkTask,
+  replay,
   commit,
   discard,
   halt,
 };
 
-const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = { open, publish, merge, record, sync };
+const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = { open, publish, merge, record, sync, rewind };
 
 /** What an intent works on. Null when the run no longer has it. */
 export function placeOf(run: Run, intent: Intent) {
@@ -72,7 +74,7 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
   let result: Result | null;
   try {
     const waiting = current();
-    const lockPath = engine.home.run(waiting.run.id, `${basename(waiting.worktree)}.lock`);
+    const lockPath = lockPathOf(engine.home, waiting.run, waiting.worktree);
     lock = await takeLock(lockPath, waiting.run.settings.command_timeout_seconds * 1000, abort, note);
     const place = current();
     const { run, task, key } = place;
@@ -83,7 +85,8 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
       home: engine.home,
       repo: run.repo,
       timeoutMs: run.settings.command_timeout_seconds * 1000,
-      branch: place.delivery.branch,
+      branch: task?.work.slot?.branch ?? place.delivery.branch,
+      env: { ...place.env, KLIQUE_SLOT: String(task?.work.slot?.number ?? 0) },
       session: run.flags.headless
         ? new Headless(engine.home.run(run.id, key))
         : new Session(engine.tmux, sessionName(run.id, key)),

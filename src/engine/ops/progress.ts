@@ -109,7 +109,7 @@ function mirror(op: TaskOp, { plan, task: own }: Marking): void {
     title: plan.title,
     planName: run.name,
     format: plan.format,
-    gateMode: run.settings.task_gate_mode,
+    gateMode: run.settings.task_gate_mode === 'auto' ? 'auto' : 'gated',
     forceAuto: run.auto_gate,
     currentPhase: plan.groups[(next ?? own).group ?? -1]?.id ?? null,
     currentTask: next?.id ?? null,

@@ -60,7 +60,7 @@ export class Workspace {
     const { setup, isNew } = await ensureTaskWorktree(op);
     const workspace = new Workspace(op, setup);
     const { git } = workspace;
-    const { base, snapshot } = op.task?.work ?? {};
+    const { base, snapshot, replayed } = op.task?.work ?? {};
     const head = await readHead(git, op.branch);
     // Off the branch, this worktree does not keep anybody else from checking it out.
     if (!head.isOnBranch) await claimBranch(op, git);
@@ -74,6 +74,11 @@ export class Workspace {
     if (isNew) writeSetup(git.folder, setup);
     if (hasMoved && head.tip) throw new BranchMoved(head.tip, await placeTasks(op, git, head.tip));
     await workspace.thaw();
+    const mark = `${op.key} ${replayed?.op}`;
+    if (base && replayed && readIfPresent(workspace.replayedPath) !== mark) {
+      if (!isNew) await workspace.place(base, replayed.tree, replayed.from);
+      dropFile(workspace.replayedPath, mark);
+    }
     return workspace;
   }
 
@@ -108,7 +113,14 @@ export class Workspace {
       changesBetween(this.git, base, tree),
       pinTree(this.git, markOf(this.op), tree),
     ]);
-    const findings = { changes, nested, unfinished: head.unfinished, dirtyBefore: this.setup.dirty };
+    const findings = {
+      changes,
+      nested,
+      unfinished: head.unfinished,
+      dirtyBefore: this.setup.dirty,
+      tree,
+      conflicts: this.op.task?.work.replayed?.conflicts ?? [],
+    };
     const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
     return {
       snapshot: { tree, files: paths.slice(0, MAX_LISTED_FILES), file_count: paths.length },
@@ -183,6 +195,18 @@ export class Workspace {
     await this.thaw();
   }
 
+  /** Puts the branch on a base and a tree in the files, in place of `expected`. Anything else that is there is saved. */
+  async place(base: string, tree: string, expected: string | null): Promise<void> {
+    const old = (await this.git.resolve('HEAD')) ?? base;
+    const look = await this.look(old);
+    const isAsExpected = look.tree === tree || look.tree === (expected ?? (await this.git.resolve(`${old}^{tree}`)));
+    if (!isAsExpected) await this.saveUndone(old, look, 'what was left in the worktree', ['its files']);
+    await settleHead(this.git, look.head, this.op.branch, base, tree);
+    const whole = await withSetup(this.git, tree, this.setup);
+    if (whole !== look.whole) await this.restore(whole, look.whole, []);
+    await resetSubmodules(this.git, tree, []);
+  }
+
   /** Returns the id that `klique recover` takes. */
   async save(base: string, { head, tree }: Look, what: string): Promise<string> {
     const { run, task, folder } = this.op;
@@ -221,6 +245,10 @@ export class Workspace {
     for (const folder of this.setup.empty.map((path) => resolve(this.git.folder, path))) {
       if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
     }
+  }
+
+  private get replayedPath(): string {
+    return join(scratchFolderOf(this.git.folder), 'replayed');
   }
 
   private get frozenPath(): string {

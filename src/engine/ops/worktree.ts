@@ -28,10 +28,10 @@ export async function claimBranch(op: Op, checkout: Git): Promise<void> {
   }
 }
 
-async function readyBranch(op: Op, checkout: Git): Promise<void> {
+export async function readyBranch(op: Op, checkout: Git): Promise<void> {
   const { run, delivery, branch } = op;
   await claimBranch(op, checkout);
-  const start = delivery.tip ?? baseOf(run, delivery).commit;
+  const start = (op.task?.work.slot && op.task.work.base) || (delivery.tip ?? baseOf(run, delivery).commit);
   const tip = await checkout.resolve(`refs/heads/${branch}`);
   const isFromRemote =
     delivery.tip === delivery.pushed && !run.tasks.some((task) => task.delivery === delivery.id && task.completed_at);

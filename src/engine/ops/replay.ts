@@ -1,0 +1,71 @@
+import { RAW, readablePath } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
+import { linesChanged } from '../../git/merged.ts';
+import { pinTree, saveWork } from '../../git/saved.ts';
+import { keptEvidence } from '../../store/evidence.ts';
+import type { Result } from '../../workflow/events.ts';
+import { nameOf } from '../../workflow/wording.ts';
+import { pickIntoTree } from '../jobs/scratch.ts';
+import { baseOfTask, markOf, type TaskOp } from './op.ts';
+import { commitOf, takeOffBranch } from './slot.ts';
+import { Workspace } from './workspace.ts';
+
+/**
+ * Works out the task's change on a newer base. It only makes objects: the next op to open the worktree puts the result
+ * there. So a crash or a stop leaves either the old work or the new, and never a mixture.
+ */
+export async function replay(op: TaskOp): Promise<Result> {
+  const { run, task } = op;
+  const { carried, work } = task;
+  const workspace = await Workspace.open(op);
+  const { git } = workspace;
+  if (work.slot) await takeOffBranch(op);
+  const { tree: from } = await workspace.settle(baseOfTask(op), true);
+  const on = work.step.kind === 'replay' ? work.step.on : null;
+  const base = on ? await commitOf(git, on) : (!carried && op.delivery.tip) || baseOfTask(op);
+  const [oldBase = '', oldTree = '', oldFiles, newFiles = ''] = (
+    await git.run([
+      'rev-parse',
+      ...(carried
+        ? [`${carried.commit}^`, `${carried.commit}^{tree}`, `${carried.commit}^^{tree}`]
+        : [baseOfTask(op), from, `${baseOfTask(op)}^{tree}`]),
+      `${base}^{tree}`,
+    ])
+  ).split('\n');
+  const result = {
+    kind: 'replayed',
+    base,
+    from,
+    reviews: carried && keptEvidence(op.home, run, task).reviews,
+  } as const;
+  if (oldFiles === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: [] };
+
+  const change = carried?.commit ?? (await commitOf(git, { base: oldBase, tree: oldTree }));
+  const { tree, conflicts } =
+    (await mergeTrees(git, oldBase, newFiles, change)) ?? (await pickIntoTree(op, change, base));
+  const [before, after] = await Promise.all([
+    linesChanged(git, oldBase, oldTree),
+    linesChanged(git, base, tree),
+    pinTree(git, markOf(op), tree),
+  ]);
+  const isClean = conflicts.length === 0 && before === after;
+  if (!isClean && !carried) {
+    const reason = `${nameOf(task)} — its work before it was replayed`;
+    await saveWork(git, { name: `${run.id}/${task.key}-replay`, reason, tree: oldTree, parents: [oldBase] });
+  }
+  return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts };
+}
+
+/** Null when git is older than 2.38. Conflict markers stay in the tree. */
+async function mergeTrees(git: Git, oldBase: string, newFiles: string, change: string) {
+  // The made-up commit gives both sides the old base as their merge base.
+  const ours = await commitOf(git, { base: oldBase, tree: newFiles });
+  const { code, stdout } = await git.attempt(
+    ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, change],
+    RAW,
+  );
+  const [tree = '', ...paths] = stdout.split('\0').filter(Boolean);
+  return (code === 0 || code === 1) && /^[0-9a-f]{40,}$/.test(tree)
+    ? { tree, conflicts: paths.map(readablePath) }
+    : null;
+}

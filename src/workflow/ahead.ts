@@ -1,0 +1,128 @@
+import { slug } from '../text/words.ts';
+import { tasksOf } from './deliveries.ts';
+import { isActive, isOpen } from './queries.ts';
+import type { ActiveTask, Delivery, Footing, Run, Task, Work } from './state.ts';
+
+/** Which tasks may start while others are under way: side by side, or ahead on another's checked snapshot. */
+
+export function paceOf({ flags, settings }: Pick<Run, 'flags' | 'settings'>) {
+  return { parallel: flags.parallel ?? settings.parallel, lookAhead: flags.look_ahead ?? settings.look_ahead };
+}
+
+export function isConcurrent(run: Run): boolean {
+  const { parallel, lookAhead } = paceOf(run);
+  return (parallel > 1 || lookAhead > 0) && run.only === null;
+}
+
+export function activeIn(run: Run, delivery: Delivery): ActiveTask[] {
+  return run.tasks.filter(isActive).filter((task) => task.delivery === delivery.id);
+}
+
+/** The next task of the delivery that may start now, and what it starts on if not on the branch. */
+export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Footing | null } | null {
+  const { parallel, lookAhead } = paceOf(run);
+  const active = run.tasks.filter(isActive);
+  const own = activeIn(run, delivery);
+  // The first task makes the branch and checks the base, for all.
+  const isWarmingUp = ({ work }: ActiveTask) =>
+    work.step.kind === 'base_check' || (work.step.kind === 'begin' && !delivery.tip);
+  // Those that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
+  if (own.some((task) => !task.work.slot || isWarmingUp(task)) || active.length >= 3 * (parallel + lookAhead))
+    return null;
+  const busy = active.filter((task) => !waitsForPerson(run, task));
+  const hasRoom = busy.filter(({ work }) => !work.on).length < parallel;
+  const mayRunAhead = active.filter(({ work }) => work.on).length < lookAhead;
+  if (!hasRoom && !mayRunAhead) return null;
+
+  const open = tasksOf(run, delivery).filter(isOpen);
+  for (const [index, task] of open.slice(0, own.length + LOOK_PAST).entries()) {
+    if (task.work) continue;
+    const needed = open.slice(0, index).filter((earlier) => needs(task, earlier));
+    // A plan's order can change under a task that has begun.
+    if (own.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
+    if (needed.length === 0 && hasRoom) return { task, on: null };
+    const parent = needed.at(-1);
+    const chain = parent && mayRunAhead ? soundChain(run, parent) : null;
+    if (parent && chain && needed.every((one) => chain.includes(one))) return { task, on: footingOn(parent) };
+  }
+  return null;
+}
+
+/** Bounds the work of each event in a plan of thousands. */
+const LOOK_PAST = 100;
+
+/** The open task that has to be committed before this one. */
+export function turnBefore(run: Run, task: Task): Task | undefined {
+  const index = run.tasks.findIndex(({ key }) => key === task.key);
+  // Whatever an edit of the plan has done to the order, one that is being committed comes first.
+  const isFirst = (other: Task, at: number) =>
+    task.work?.step.kind !== 'commit' && other.work?.step.kind === 'commit'
+      ? at !== index
+      : at < index && isOpen(other);
+  return run.tasks.findLast((other, at) => other.delivery === task.delivery && isFirst(other, at));
+}
+
+/** What a task should be replayed onto before its next review, so that those after it start on something current. */
+export function newerFooting(run: Run, { work }: ActiveTask): { on: Footing | null } | null {
+  if (!work.slot || paceOf(run).lookAhead === 0) return null;
+  if (!work.on) return work.is_current ? null : { on: null };
+  const parent = run.tasks.find(({ key }) => key === work.on?.key);
+  const on = parent && footingOn(parent);
+  return on && on.tree !== work.on.tree ? { on } : null;
+}
+
+export function freeSlot(run: Run, { address, title }: Task): Pick<Work, 'slot' | 'worktree'> {
+  const taken = new Set(run.tasks.map(({ work }) => work?.slot?.number));
+  let number = 1;
+  while (taken.has(number)) number++;
+  const branch = `klique/${slug(`task ${address} ${title}`, 'task')}-${run.id}-${number}`;
+  return { slot: { number, branch }, worktree: `${run.worktrees}/slot-${number}` };
+}
+
+function needs(task: Task, earlier: Task): boolean {
+  if (task.depends_on.includes(earlier.address) || sharesFile(task, earlier)) return true;
+  return task.batch === null || (task.batch !== '*' && task.batch !== earlier.batch);
+}
+
+function sharesFile(one: Task, other: Task): boolean {
+  return one.paths.some((path) => other.paths.some((theirs) => overlap(path, theirs)));
+}
+
+/** A plan may list a folder, or a glob, which is taken for all under its fixed part. */
+function overlap(one: string, other: string): boolean {
+  const [a = '', b = ''] = [one, other].map((path) =>
+    path
+      .replace(/^\.\//, '')
+      .replace(/[^/]*[*{].*$/, '')
+      .replace(/\/?$/, '/'),
+  );
+  return a === '/' || b === '/' || a.startsWith(b) || b.startsWith(a);
+}
+
+/** Null unless its checks have passed and nothing has sent it back. */
+function footingOn({ key, work }: Task): Footing | null {
+  if (!work?.base || !work.snapshot || work.standing === 'overridden') return null;
+  const { step, question } = work;
+  const isInReview = step.kind === 'agent' && step.role !== 'implementer';
+  const isChecked = isInReview || step.kind === 'queue' || step.kind === 'commit' || question?.kind === 'task_gate';
+  return isChecked ? { key, base: work.base, tree: work.snapshot.tree } : null;
+}
+
+/** The task and those under it, if each stands on the next as that is now, and the last on the branch's tip. */
+function soundChain(run: Run, top: Task): Task[] | null {
+  const chain: Task[] = [];
+  for (let task: Task | undefined = top; task?.work && footingOn(task) && !chain.includes(task); ) {
+    const { on, is_current: isCurrent }: Work = task.work;
+    chain.push(task);
+    if (!on) return isCurrent ? chain : null;
+    task = run.tasks.find(({ key, work }) => key === on.key && work?.snapshot?.tree === on.tree);
+  }
+  return null;
+}
+
+function waitsForPerson(run: Run, task: ActiveTask): boolean {
+  if (task.work.step.kind !== 'queue') return task.work.question !== null;
+  const before = turnBefore(run, task);
+  // One that has not begun needs the room more.
+  return before !== undefined && (!isActive(before) || waitsForPerson(run, before));
+}

@@ -1,0 +1,90 @@
+import { count } from '../text/words.ts';
+import type { Change } from './change.ts';
+import { ancestorsOf, deliveryOf, tasksOf } from './deliveries.ts';
+import type { JobResult } from './events.ts';
+import { addFindings } from './extra-tasks.ts';
+import { gateQuestion } from './questions.ts';
+import type { ActiveTask, Delivery, Run, Task } from './state.ts';
+
+/** A deferred gate: the task is committed and the run goes on, and the person answers later. */
+
+export function deferGate(change: Change, task: ActiveTask): Task['approval'] {
+  const holder = { question: null };
+  const asking = gateQuestion(task);
+  change.ask(
+    task,
+    { ...asking, text: asking.text.replace(/ — approved$/m, ' — committed, and waits for your approval') },
+    holder,
+  );
+  return holder.question;
+}
+
+export function answerApproval(change: Change, task: Task, choice: string, text: string | null): void {
+  const { run } = change;
+  task.approval = null;
+  if (choice === 'auto') approveAll(run);
+  if (choice !== 'comment') return;
+  task.comment = text;
+  if (task.commit) reopen(change, task);
+}
+
+export function approveAll(run: Run): void {
+  run.auto_gate = true;
+  delete run.flags.gate;
+  for (const task of run.tasks) {
+    task.approval = null;
+    if (task.work) task.work.owes_approval = false;
+  }
+}
+
+/** Its commit is to be amended, so that and all that stands on it come off their branches. */
+export function reopen(change: Change, task: Task): void {
+  const { run } = change;
+  const delivery = deliveryOf(run, task);
+  delivery.rewind = delivery.rewind === 'all' || delivery.rewind === 'restack' ? 'all' : 'comment';
+  for (const later of run.deliveries) {
+    if (later.base && !later.pr && !later.merged && ancestorsOf(run, later).includes(delivery)) later.rewind = 'all';
+  }
+  change.record('note', task, `Task ${task.address} is reopened, as soon as no task is under way on its branch.`);
+}
+
+export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobResult & { kind: 'rewound' }): void {
+  const { run } = change;
+  delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
+  const tasks = tasksOf(run, delivery);
+  for (const task of tasks.filter(({ key }) => keys?.includes(key))) {
+    const carried = task.commit && { commit: task.commit, overrides: task.overrides };
+    Object.assign(task, {
+      carried,
+      phase: 'planned',
+      commit: null,
+      completed_at: null,
+      overrides: [],
+      closed_by: null,
+    });
+  }
+  if (keys?.length) {
+    Object.assign(delivery, { tip, verified: null });
+    change.record('note', null, `${count(keys.length, 'commit')} came off ${delivery.branch}, to be replayed.`);
+  }
+  for (const task of tasks.filter(({ comment, commit }) => comment !== null && commit)) {
+    change.record(
+      'warning',
+      task,
+      `${delivery.branch} has been pushed, or holds other commits, so task ${task.address} is not amended.`,
+    );
+    addFindings(change, delivery, `Address your comment on task ${task.address}`, task.comment ?? '');
+    task.comment = null;
+  }
+}
+
+/** Some task on its branch, its own or one below, is not approved yet. */
+export function awaitsApproval(run: Run, delivery: Delivery): boolean {
+  const ids = [delivery, ...ancestorsOf(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
+  return run.tasks.some((task) => task.approval && ids.includes(task.delivery));
+}
+
+/** For a task that will be built afresh, or not at all. */
+export function forgetCommit(task: Task): void {
+  Object.assign(task, { approval: null, comment: null, carried: null } satisfies Partial<Task>);
+}
