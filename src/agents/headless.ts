@@ -26,7 +26,8 @@ export class Headless implements Host {
     const text = readIfPresent(this.currentPath);
     if (!text) return null;
     const { pid, attempt } = currentSchema.parse(JSON.parse(text));
-    const hasExited = () => existsSync(join(this.folder, attempt, 'exit'));
+    // The shell makes the file before it writes the status.
+    const hasExited = () => readIfPresent(join(this.folder, attempt, 'exit'))?.endsWith('\n') ?? false;
     const lock = hasExited() ? null : await tryLock(this.lockOf(attempt));
     if (lock !== null) closeSync(lock);
     if (lock !== null && !hasExited()) return null;
