@@ -11,6 +11,8 @@ export interface Adapter {
   leadIn(text: string): string;
   /** What to paste after any text, so that Enter submits it. */
   leadOut?: string;
+  /** For a CLI that can lose the Enter after a paste: text waits in its input, and no dialog is up. */
+  holdsText?(screen: string): boolean;
   /** May write files of its own into `request.folder`. */
   launch(request: LaunchRequest): Launch;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
@@ -70,6 +72,11 @@ export interface Launch {
   env?: Environment;
   /** A file with a prompt that can only be pasted. That is done once, when `observe` first says `ready`. */
   paste?: string;
+  /**
+   * Files that it reads only from the worktree, as contents by relative path. They stand in for the worktree's own until
+   * a hook runs `<bin> hook --give-back` there, or it is stopped. No snapshot holds them.
+   */
+  lend?: Record<string, string>;
 }
 
 export interface Observed {

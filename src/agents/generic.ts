@@ -49,6 +49,6 @@ function ownWords(briefPath: string): string {
   return Buffer.byteLength(text) > MAX_ARGUMENT_BYTES || text.startsWith('-') ? pointerTo(briefPath) : text;
 }
 
-function pointerTo(briefPath: string): string {
+export function pointerTo(briefPath: string): string {
   return `Read the whole of ${briefPath} and do what it says.`;
 }

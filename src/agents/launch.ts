@@ -1,4 +1,5 @@
 import type { Environment } from '../shell/environment.ts';
+import { lendFiles } from '../shell/lent-files.ts';
 import { printable } from '../text/printable.ts';
 import type { Host, Pane } from '../tmux/session.ts';
 import type { LaunchRequest } from './adapter.ts';
@@ -34,6 +35,7 @@ export async function launchAgent({
   const launch = adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
   const launcher = await attempt.writeLauncher(launch, request.worktree, agent.adapter, request.headless);
   await beforeSpawn();
+  if (launch.lend) lendFiles(request.worktree, launch.lend);
   await host.spawn(launcher, attempt.name, title);
   await attempt.handOver({ ...env, ...launch.env, ...variables, KLIQUE_REPORT: reportPath, KLIQUE_BIN: request.bin });
 }
@@ -41,6 +43,6 @@ export async function launchAgent({
 /** For an agent whose turn is `ready`. */
 export async function pastePrompt(attempt: Attempt, host: Host, pane: Pane): Promise<void> {
   const text = printable(attempt.takePaste() ?? '').trim();
-  const { leadIn, leadOut = '' } = adapterNamed(attempt.adapter);
-  if (text) await host.submit(pane, leadIn(text), text + leadOut, async () => {});
+  const { leadIn, leadOut = '', holdsText } = adapterNamed(attempt.adapter);
+  if (text) await host.submit(pane, leadIn(text), text + leadOut, async () => {}, holdsText);
 }

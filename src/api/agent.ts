@@ -1,2 +1,3 @@
 export { answerCodex } from '../agents/codex-hooks.ts';
 export { writeEvent, writeReport } from '../agents/inbox.ts';
+export { giveFilesBack } from '../shell/lent-files.ts';

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { lentPaths } from '../shell/lent-files.ts';
 import { changedPaths, changesBetween, RAW, readablePath } from './diff.ts';
 import { type Git, gitFailure } from './git.ts';
 import { editTree, stageTree, withPrivateIndex } from './private-index.ts';
@@ -19,11 +20,13 @@ export interface Snapshot {
 export function takeSnapshot(git: Git): Promise<Snapshot> {
   return withPrivateIndex(git, async (index) => {
     await revealHiddenEdits(index);
+    // Before the files are read, since they may be given back meanwhile.
+    const lent = lentPaths(git.folder);
     const { code, stderr } = await index.attempt(ADD_ALL);
     if (code === 0 && !stderr.includes('embedded git repository')) {
-      return { whole: await index.run(['write-tree']), nested: [] };
+      return { whole: await writeTree(index, lent), nested: [] };
     }
-    return snapshotAroundNested(git, stderr);
+    return snapshotAroundNested(git, stderr, lent);
   });
 }
 
@@ -125,13 +128,19 @@ async function revealHiddenEdits(index: Git): Promise<void> {
   await clear('--no-skip-worktree', isSparse ? skipped.filter(isPresent) : skipped);
 }
 
-function snapshotAroundNested(git: Git, firstError: string): Promise<Snapshot> {
+/** A file that is lent to an agent counts as unchanged. */
+async function writeTree(index: Git, lent: readonly string[]): Promise<string> {
+  if (lent.length > 0) await index.run(['reset', '-q', 'HEAD', '--', ...lent]);
+  return index.run(['write-tree']);
+}
+
+function snapshotAroundNested(git: Git, firstError: string, lent: readonly string[]): Promise<Snapshot> {
   return withPrivateIndex(git, async (index) => {
     const untracked = await index.list(['ls-files', '--others', '--exclude-standard', '-z']);
     const nested = untracked.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
     if (nested.length === 0) throw gitFailure(['add'], git.folder, firstError);
     await revealHiddenEdits(index);
     await index.run([...ADD_ALL, '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
-    return { whole: await index.run(['write-tree']), nested };
+    return { whole: await writeTree(index, lent), nested };
   });
 }

@@ -25,6 +25,9 @@ const PANE_FORMAT =
   '#{pane_id} #{pane_pid} #{pane_dead} #{session_attached} #{?@typed,1,0} #{==:#{@visited},#{@attempt}} #{pane_width}x#{pane_height} #{@attempt}';
 
 const PASTE_MS = 150;
+const SHOW_MS = 10_000;
+const TAKE_MS = 2000;
+const MAX_ENTERS = 4;
 
 export function instanceSessionName(id: string): string {
   return `adhoc-${id}`;
@@ -95,8 +98,17 @@ export class Session {
     await this.server.ask(['kill-session', '-t', this.target]);
   }
 
-  /** Pastes a message and submits it. The lead-in is typed first. `beforeEnter` can throw to leave it unsent. */
-  async submit(pane: Pane, leadIn: string, text: string, beforeEnter: () => Promise<void>): Promise<void> {
+  /**
+   * Pastes a message and submits it. The lead-in is typed first. `beforeEnter` can throw to leave it unsent. With
+   * `holdsText`, Enter is pressed once the screen shows the message, and again while the message stays there.
+   */
+  async submit(
+    pane: Pane,
+    leadIn: string,
+    text: string,
+    beforeEnter: () => Promise<void>,
+    holdsText?: (screen: string) => boolean,
+  ): Promise<void> {
     const target = ['-t', pane.id];
     const buffer = ['-b', this.name];
     await this.server.feed(
@@ -107,10 +119,22 @@ export class Session {
       ...(leadIn ? [['send-keys', ...target, '-l', leadIn]] : []),
       ['paste-buffer', '-dp', ...buffer, ...target],
     );
-    // Some CLIs take an Enter that follows at once as part of the paste.
-    await sleep(PASTE_MS);
-    await beforeEnter();
-    await this.server.run(['send-keys', ...target, 'Enter']);
+    const becomes = async (wanted: boolean, limitMs: number) => {
+      for (let waitedMs = 0; waitedMs < limitMs; waitedMs += PASTE_MS) {
+        if (!holdsText || holdsText(await this.screen(pane)) === wanted) return true;
+        await sleep(PASTE_MS);
+      }
+      return false;
+    };
+    await becomes(true, SHOW_MS);
+    for (let presses = 0; presses < MAX_ENTERS; presses++) {
+      // Some CLIs take an Enter that follows at once as part of the paste.
+      await sleep(PASTE_MS);
+      await beforeEnter();
+      if (presses > 0 && !holdsText?.(await this.screen(pane))) return;
+      await this.server.run(['send-keys', ...target, 'Enter']);
+      if (await becomes(false, TAKE_MS)) return;
+    }
   }
 
   /** What the session shows, and whether its window is free for a preview to size. Null when there is no session. */

@@ -9,6 +9,7 @@ import { listCheckouts } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
 import { saveWork } from '../../git/saved.ts';
 import { writeSetup } from '../../git/setup-mark.ts';
+import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import { launchFolder, promptPath } from '../../store/instances.ts';
 import { printable } from '../../text/printable.ts';
@@ -39,11 +40,12 @@ export async function start(job: InstanceJob): Promise<void> {
 }
 
 /** Ends the agent and all that it started, and keeps what its pane showed. */
-export async function stop({ home, instance, session }: InstanceJob): Promise<void> {
+export async function stop({ home, instance, session, worktree }: InstanceJob): Promise<void> {
   const pane = await session.pane();
   const folder = launchFolder(home, instance);
   if (pane && existsSync(folder)) writeFileSync(join(folder, 'output.txt'), `${await session.scrollback(pane)}\n`);
   await endProcesses(instance.id, pane && !pane.isDead ? pane.pid : null);
+  giveFilesBack(worktree);
   if (pane) await session.kill();
 }
 
@@ -68,10 +70,11 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
     };
     await refuseAtDialog('Attach, and answer it first.');
     if (!sight.isListening) continue;
-    await session.submit(pane, adapter.leadIn(text), text + (adapter.leadOut ?? ''), async () => {
+    const beforeEnter = async () => {
       // A busy agent may open one under the paste. Without hooks, the pasted text itself could pass for one.
       if (adapter.hasHooks) await refuseAtDialog('Yours is pasted and not submitted. Attach, and answer it first.');
-    });
+    };
+    await session.submit(pane, adapter.leadIn(text), text + (adapter.leadOut ?? ''), beforeEnter, adapter.holdsText);
     sight.stir();
     engine.instances.monitor.set(instance.id, { status: 'running', detail: null });
     return `Sent to "${instance.title}".`;

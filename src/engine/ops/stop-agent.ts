@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses } from '../../shell/processes.ts';
 import { markOf, type Op } from './op.ts';
 import { countSpent } from './spent.ts';
@@ -13,5 +14,6 @@ export async function stopAgent(op: Op): Promise<void> {
     writeFileSync(join(folder, 'output.txt'), `${await op.session.scrollback(pane)}\n`);
   }
   await endProcesses(markOf(op), pane && !pane.isDead ? pane.pid : null);
+  giveFilesBack(op.worktree);
   countSpent(op);
 }

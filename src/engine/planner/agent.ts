@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { Attempt } from '../../agents/attempt.ts';
 import { launchAgent } from '../../agents/launch.ts';
 import { plannerBrief } from '../../briefs/planner.ts';
+import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import { PLANS_FOLDER } from '../../store/discovery.ts';
 import { planPathOf } from '../../store/drafts.ts';
@@ -19,13 +20,14 @@ export async function runPlanner(job: PlannerJob) {
 }
 
 /** Ends the planner and all that it started, and keeps what its pane showed. */
-export async function stopPlanner({ folder, session }: PlannerJob): Promise<void> {
+export async function stopPlanner({ folder, session, worktree }: PlannerJob): Promise<void> {
   const pane = await session.pane();
   const output = pane && folder.path(pane.attempt, 'output.txt');
   try {
     if (pane && output && !existsSync(output)) writeFileSync(output, `${await session.scrollback(pane)}\n`);
   } finally {
     await endProcesses(folder.key, pane && !pane.isDead ? pane.pid : null);
+    giveFilesBack(worktree);
   }
 }
 

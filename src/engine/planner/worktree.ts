@@ -4,6 +4,7 @@ import { Git } from '../../git/git.ts';
 import { copyLocalFiles } from '../../git/local-files.ts';
 import { stampOf } from '../../shell/files.ts';
 import { entriesOf, statsOf } from '../../shell/folders.ts';
+import { isAsGivenBack } from '../../shell/lent-files.ts';
 import { PLANS_FOLDER } from '../../store/discovery.ts';
 import { planPathOf } from '../../store/drafts.ts';
 import { count } from '../../text/words.ts';
@@ -50,7 +51,10 @@ export async function keepOtherFiles(job: PlannerJob): Promise<void> {
   const plan = chosenPlan(job);
   const taken = plan ? [plan, tasksJsonPath(plan)] : [];
   const others = [...new Set([...newPlans(job), ...(await uncommitted(job))])].filter(
-    (path) => !taken.includes(path) && progress.before?.[path] !== stampOf(join(worktree, path)),
+    (path) =>
+      !taken.includes(path) &&
+      progress.before?.[path] !== stampOf(join(worktree, path)) &&
+      !isAsGivenBack(worktree, path),
   );
   const kept = others.filter((path) => copyFile(join(worktree, path), join(folder.leftovers, path)));
   if (kept.length > 0)

@@ -1,0 +1,71 @@
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { KliqueError } from '../errors.ts';
+import { dropFile, readIfPresent } from './files.ts';
+
+// Files that an agent CLI reads at start-up, and only from its worktree. They stand in for the worktree's own until it
+// has read them. The record is in git's folder, so whoever comes next can give them back, also after a crash.
+
+/** `files` holds contents by relative path. */
+export function lendFiles(worktree: string, files: Readonly<Record<string, string>>): void {
+  giveFilesBack(worktree);
+  const record = recordOf(worktree);
+  if (!record) throw new KliqueError(`${worktree} is no longer a git worktree.`, 'Move the folder away.', 1);
+  rmSync(record, { recursive: true, force: true });
+  mkdirSync(record, { recursive: true });
+  for (const path of Object.keys(files)) copyIfPresent(join(worktree, path), join(record, 'own', path));
+  dropFile(join(record, 'paths'), Object.keys(files).join('\n'));
+  for (const [path, content] of Object.entries(files)) {
+    const target = join(worktree, path);
+    mkdirSync(dirname(target), { recursive: true });
+    // Writing through a link would change the file that it points to.
+    rmSync(target, { force: true });
+    writeFileSync(target, content, { mode: 0o600 });
+  }
+}
+
+/** Puts the worktree's own files back. Safe to repeat, and to call with nothing lent. */
+export function giveFilesBack(worktree: string): void {
+  const paths = lentPaths(worktree);
+  const record = recordOf(worktree);
+  if (!record || paths.length === 0) return;
+  for (const path of paths) {
+    // Somebody may have edited it meanwhile.
+    copyIfPresent(join(worktree, path), join(record, 'lent', path));
+    rmSync(join(worktree, path), { force: true });
+    copyIfPresent(join(record, 'own', path), join(worktree, path));
+    for (let folder = dirname(path); folder !== '.' && isEmpty(join(worktree, folder)); folder = dirname(folder)) {
+      rmdirSync(join(worktree, folder));
+    }
+  }
+  rmSync(join(record, 'paths'), { force: true });
+}
+
+export function lentPaths(worktree: string): string[] {
+  const record = recordOf(worktree);
+  return (record && readIfPresent(join(record, 'paths'))?.split('\n')) || [];
+}
+
+/** A file that was put back has a new stamp, though nobody has changed it. */
+export function isAsGivenBack(worktree: string, path: string): boolean {
+  const record = recordOf(worktree);
+  const own = record && readIfPresent(join(record, 'own', path));
+  return own !== null && own === readIfPresent(join(worktree, path));
+}
+
+function recordOf(worktree: string): string | null {
+  const link = join(worktree, '.git');
+  const isFile = lstatSync(link, { throwIfNoEntry: false })?.isFile();
+  const gitFolder = isFile && /^gitdir: (.+)$/m.exec(readIfPresent(link) ?? '')?.[1];
+  return gitFolder ? resolve(worktree, gitFolder, 'klique', 'lent') : null;
+}
+
+function copyIfPresent(from: string, to: string): void {
+  if (!lstatSync(from, { throwIfNoEntry: false })) return;
+  rmSync(to, { force: true });
+  cpSync(from, to, { verbatimSymlinks: true });
+}
+
+function isEmpty(folder: string): boolean {
+  return existsSync(folder) && readdirSync(folder).length === 0;
+}
