@@ -1,0 +1,28 @@
+/** No hook fires before the first of these is answered, and none for the others. */
+const DIALOGS: [RegExp, string][] = [
+  [/Do you trust the/, 'asks whether to trust this folder'],
+  [/How would you like to authenticate|Enter Gemini API Key|Waiting for auth/, 'asks you to log in'],
+];
+
+/** What Gemini CLI's screen tells that its hooks do not. */
+export function readScreen(screen: string) {
+  const lines = screen.trimEnd().split('\n');
+  // A dialog is a box that takes the place of the input and the footer. The conversation above may quote anything.
+  const isAsking = /^\s*[╰│]/.test(lines.findLast((line) => !/^\s*$|^\s*(ℹ|Press |\()/.test(line)) ?? '');
+  const bottom = lines.slice(-14).join('\n');
+  const words = screen.replace(/[\s│]+/g, ' ');
+  const isEmpty = /^ ?[>*] +(Type your message|Press 'Esc' for NORMAL)/m.test(bottom);
+  const rule = lines.findLastIndex((line) => line.startsWith('──'));
+  const lastWord =
+    lines.findLast((line, at) => (rule < 0 || at < rule) && /^(✕|✦| > |ℹ Request cancelled)/.test(line)) ?? '';
+  return {
+    isAsking,
+    what: isAsking ? DIALOGS.find(([text]) => text.test(words))?.[1] : undefined,
+    /** The box to type in, with nothing in it. */
+    hasEmptyInput: !isAsking && isEmpty,
+    holdsText: !isAsking && !isEmpty && /^─{10}/m.test(screen),
+    isBusy: /\(esc to cancel|^ *Executing Hook|^ ?[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] /m.test(bottom),
+    showsError: lastWord.startsWith('✕'),
+    wasCancelled: lastWord.startsWith('ℹ'),
+  };
+}

@@ -1,0 +1,34 @@
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { entriesOf } from '../shell/folders.ts';
+import type { AttemptRecord, Usage } from './adapter.ts';
+import { JsonLines } from './json-lines.ts';
+
+const count = z.number().nonnegative().default(0);
+const hookSchema = z.object({ session_id: z.uuid(), transcript_path: z.string().endsWith('.jsonl') });
+const replySchema = z.object({
+  id: z.string(),
+  timestamp: z.iso.datetime().transform(Date.parse),
+  tokens: z.object({ input: count, cached: count, output: count, thoughts: count }),
+});
+
+/** From the transcripts, its subagents' too. They also hold earlier attempts, and some replies more than once. */
+export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
+  const hooks = events.flatMap((event) => hookSchema.safeParse(event).data ?? []);
+  const paths = hooks.flatMap(({ session_id: session, transcript_path: path }) => {
+    const subagents = join(dirname(path), session);
+    return [path, ...entriesOf(subagents).map(({ name }) => join(subagents, name))];
+  });
+  const replies = [...new Set(paths)]
+    .flatMap((path) => new JsonLines(path).read() ?? [])
+    .flatMap((line) => replySchema.safeParse(line).data ?? [])
+    .filter(({ timestamp }) => timestamp >= startedMs);
+  if (replies.length === 0) return null;
+  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: null };
+  for (const { input, cached, output, thoughts } of new Map(replies.map(({ id, tokens }) => [id, tokens])).values()) {
+    usage.inputTokens += Math.max(0, input - cached);
+    usage.cachedTokens += cached;
+    usage.outputTokens += output + thoughts;
+  }
+  return usage;
+}

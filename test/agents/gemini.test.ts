@@ -1,0 +1,155 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { gemini } from '../../src/agents/gemini.ts';
+
+const SESSION = '37967ef2-c28c-4109-8fa1-041722a94d58';
+const SETTINGS = '.gemini/settings.json';
+const AT = '2026-12-25T16:45:36.044Z';
+
+function scratch(files = {}) {
+  const root = mkdtempSync(join(tmpdir(), 'kq-gemini-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  for (const [path, text] of Object.entries({ 'brief.md': 'Do a@b', 'follow-up.md': 'More', 'tree/x': '', ...files })) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text.replaceAll('ROOT', root));
+  }
+  return root;
+}
+
+function launch(flags = [], { root = scratch(), env, ...request } = {}) {
+  const started = gemini.launch({
+    argv: ['gemini', ...flags],
+    ...{ checkout: join(root, 'repo'), worktree: join(root, 'tree'), folder: root, readable: [], bin: '/k/klique' },
+    ...{ briefPath: join(root, 'brief.md'), followUpPath: join(root, 'follow-up.md'), resume: null },
+    env: { HOME: root, GEMINI_CLI_SYSTEM_SETTINGS_PATH: join(root, 'system.json'), ...env },
+    ...request,
+  });
+  const settings = started.lend && JSON.parse(started.lend[SETTINGS]);
+  return { ...started, root, settings, flags: started.argv.slice(started.argv.indexOf('gemini') + 1) };
+}
+
+describe('launch', () => {
+  test('pastes the brief behind its command, and resumes headless on the follow-up', () => {
+    expect(readFileSync(launch().paste, 'utf8')).toBe('/klique-message\n\nDo a@b');
+    const { flags, stdin, paste } = launch(['-o', 'text'], { resume: SESSION, headless: true });
+    expect([flags, paste]).toEqual([['--resume', SESSION, '-o', 'stream-json'], undefined]);
+    expect(readFileSync(stdin, 'utf8')).toContain('More');
+  });
+
+  test("takes a reviewer's approvals away, and leaves a last -p its prompt", () => {
+    const { flags } = launch(['--yolo', '--approval-mode', 'auto_edit', '-p'], { readOnly: true });
+    expect(flags).toEqual(['--approval-mode=default', '-p', expect.stringContaining('brief.md')]);
+  });
+
+  test.each([
+    ['{}', {}, undefined],
+    ['{"ROOT/repo":"TRUST_FOLDER"}', {}, 'true'],
+    ['{"ROOT/other":"TRUST_PARENT"}', {}, 'true'],
+    ['{"ROOT/rep":"TRUST_FOLDER"}', {}, undefined],
+    ['{"ROOT/repo":"TRUST_FOLDER","ROOT/tree":"DO_NOT_TRUST"}', {}, undefined],
+    ['{"ROOT/repo":"TRUST_FOLDER"}', { GEMINI_CLI_TRUST_WORKSPACE: 'false' }, undefined],
+  ])('with the trusted folders %s and the variables %j, passes on trust: %s', (folders, env, trust) => {
+    const root = scratch({ '.gemini/trustedFolders.json': folders });
+    expect(launch([], { root, env }).env.GEMINI_CLI_TRUST_WORKSPACE).toBe(trust);
+  });
+
+  test('advises trusting a checkout that is not trusted', () => {
+    const root = scratch({ '.gemini/trustedFolders.json': '{"ROOT/repo":"TRUST_FOLDER"}' });
+    expect(gemini.advice.trustProblem(join(root, 'repo'), { HOME: root })).toBeNull();
+    expect(gemini.advice.trustProblem(join(root, 'tree'), { HOME: root })).toContain('trust the folder');
+  });
+
+  test("leaves the person's telemetry and policy paths as they are", () => {
+    const root = scratch({ [SETTINGS]: '{"telemetry":{"enabled":true},"policyPaths":["/own"]}' });
+    const { argv, settings } = launch([], { root });
+    expect([argv, settings.telemetry]).toEqual([['gemini'], undefined]);
+    expect(settings.policyPaths).toEqual([join(root, 'gemini-policy.toml')]);
+  });
+
+  test('lends nothing to its sandbox, with hooks off, or through a link', () => {
+    const linked = scratch({ [SETTINGS]: '{}' });
+    symlinkSync(join(linked, '.gemini'), join(linked, 'tree/.gemini'));
+    const off = scratch({ [SETTINGS]: '{"hooksConfig":{"enabled":false}}' });
+    for (const { lend, flags } of [launch(['-s']), launch([], { root: off }), launch([], { root: linked })]) {
+      expect([lend, flags.at(-1)]).toEqual([undefined, expect.stringContaining('brief.md')]);
+    }
+  });
+
+  test('names settings that cannot be read', () => {
+    const root = scratch({ [`tree/${SETTINGS}`]: '{"a":' });
+    expect(() => launch([], { root })).toThrow(/tree\/\.gemini\/settings\.json cannot be used: ValueExpected/);
+  });
+});
+
+describe('observe', () => {
+  const event = (name, fields) => ({ session_id: SESSION, hook_event_name: name, timestamp: AT, ...fields });
+  const started = [event('SessionStart'), event('BeforeAgent', { prompt: 'the brief' })];
+  const asked = event('Notification', { details: { type: 'exec', command: 'git status --short; ls -a' } });
+  const after = (response, fields) => event('AfterAgent', { prompt_response: response, ...fields });
+  const screen = (name) => readFileSync(join(import.meta.dirname, 'gemini-screens', `${name}.txt`), 'utf8');
+  const apiError = (code, details) =>
+    `    "event.name": "gemini_cli.api_error",\n    "event.timestamp": "${AT}",\n` +
+    `    "error": ${JSON.stringify(JSON.stringify({ error: { code, details } }))},\n    "status_code": ${code},\n`;
+
+  function observe(events, shown, { log = '', files, ...seen } = {}) {
+    const folder = scratch({ 'gemini-prompt.txt': '', 'gemini-api.log': log, ...files });
+    return gemini.observe({ folder, events, screen: shown, output: null, stillMs: 3000, prompted: true, ...seen });
+  }
+
+  test('is ready for a paste only with hooks and an empty input', () => {
+    const kinds = [
+      observe(started.slice(0, 1), screen('refused')),
+      observe([], screen('refused')),
+      observe(started.slice(0, 1), screen('permission')),
+    ].map(({ state }) => state.kind);
+    expect(kinds).toEqual(['ready', 'working', 'dialog']);
+  });
+
+  test('tells text that waits in the input from an empty input and from a dialog', () => {
+    const pasted = screen('refused').replace(/Type your.*/, '[Pasted Text: 76 lines]');
+    expect([pasted, screen('refused'), screen('permission')].map(gemini.holdsText)).toEqual([true, false, false]);
+  });
+
+  test('tells a permission dialog, and its refusal', () => {
+    expect(observe([...started, asked], screen('permission')).state.what).toContain('to run: git status');
+    expect(observe([...started, asked], screen('refused')).state.kind).toBe('ended');
+  });
+
+  test('does not take a screen that a long brief has frozen for the end of a turn', () => {
+    expect(observe(started, screen('refused').replace('ℹ Request cancelled.', '')).state.kind).toBe('working');
+    expect(observe(started, screen('refused').replace(/ +\? for/, '  Executing Hook: klique')).state.kind).toBe(
+      'working',
+    );
+  });
+
+  test('has a session once the model has replied, and hears only the person', () => {
+    expect(observe([...started, after('[no response text]')], '').session).toBeNull();
+    const sentBack = [event('BeforeAgent', { prompt: 'run the linter' }), after('ok', { stop_hook_active: true })];
+    const events = [...started, after('ok'), ...sentBack, event('BeforeAgent', { prompt: 'in red' })];
+    expect(observe(events, '')).toMatchObject({ session: SESSION, typed: ['in red'] });
+  });
+
+  test('takes the cause of a failure from the API, and waits for it', () => {
+    const failed = [...started, after('[no response text]')];
+    const cause = (log) => observe(failed, screen('401'), { log }).state.cause;
+    const logs = [apiError(401), apiError(400, [{ reason: 'API_KEY_INVALID' }]), apiError(400), apiError(503)];
+    expect(logs.map(cause)).toEqual(['login', 'login', undefined, 'api']);
+    expect(observe(failed, screen('401')).state.kind).toBe('working');
+    const { state } = observe(started, screen('429'), { log: apiError(429, [{ retryDelay: '4000s' }]) });
+    expect(state).toMatchObject({ cause: 'limit', resetMs: Date.parse(AT) + 4_000_000 });
+  });
+
+  test('lets it retry, but not without end', () => {
+    const kind = (count) => observe(started, screen('500'), { log: apiError(500).repeat(count) }).state.kind;
+    expect([kind(10), kind(11)]).toEqual(['working', 'failed']);
+  });
+
+  test('headless, takes the cause from telemetry, or else from the exit status', () => {
+    const output = [{ type: 'result', timestamp: AT, error: { type: 'Error', message: '[API Error: 429 quota]' } }];
+    const cause = (seen) => observe(started, '', { output, ...seen }).state.cause;
+    const cases = [{ log: apiError(401) }, { files: { exit: '145\n' } }, { files: { exit: '1\n' } }];
+    expect(cases.map(cause)).toEqual(['login', 'login', undefined]);
+  });
+});
