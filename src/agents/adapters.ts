@@ -2,11 +2,13 @@ import { basename } from 'node:path';
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
+import { gemini } from './gemini.ts';
 import { generic } from './generic.ts';
+import { opencode } from './opencode.ts';
 import { pi } from './pi.ts';
 
 /** In the order in which klique looks for a default program. */
-export const ADAPTERS: readonly Adapter[] = [claude, codex, pi, generic];
+export const ADAPTERS: readonly Adapter[] = [claude, codex, opencode, gemini, pi, generic];
 
 export function adapterNamed(name: string): Adapter {
   return ADAPTERS.find((adapter) => adapter.name === name) ?? generic;

@@ -14,7 +14,7 @@ const profile = z.strictObject({
   flags: z.array(z.string()).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
   fallback: z.string().optional().describe('The profile that stands in while this one is at a usage limit.'),
   adapter: z
-    .enum(['claude', 'codex', 'pi', 'generic'])
+    .enum(['claude', 'codex', 'opencode', 'gemini', 'pi', 'generic'])
     .optional()
     .describe("For a wrapper script. By default, the program's name."),
 });
