@@ -74,9 +74,10 @@ export const gemini: Adapter = {
       },
       { flags: ['--approval-mode', 'yolo'], allows: 'every edit and command that no policy denies', isBypass: true },
     ],
-    trustProblem(checkout, env) {
+    trustProblem(checkout, env, argv) {
       try {
-        return trustIn(checkout, env) ? null : `Run gemini once in ${checkout} and trust the folder.`;
+        const isTrusted = argv.includes('--skip-trust') || trustIn(checkout, env);
+        return isTrusted ? null : `Run gemini once in ${checkout} and trust the folder.`;
       } catch (error) {
         return messageOf(error);
       }

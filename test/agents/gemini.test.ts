@@ -57,8 +57,8 @@ describe('launch', () => {
 
   test('advises trusting a checkout that is not trusted', () => {
     const root = scratch({ '.gemini/trustedFolders.json': '{"ROOT/repo":"TRUST_FOLDER"}' });
-    expect(gemini.advice.trustProblem(join(root, 'repo'), { HOME: root })).toBeNull();
-    expect(gemini.advice.trustProblem(join(root, 'tree'), { HOME: root })).toContain('trust the folder');
+    expect(gemini.advice.trustProblem(join(root, 'repo'), { HOME: root }, [])).toBeNull();
+    expect(gemini.advice.trustProblem(join(root, 'tree'), { HOME: root }, [])).toContain('trust the folder');
   });
 
   test("leaves the person's telemetry and policy paths as they are", () => {
