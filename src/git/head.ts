@@ -1,5 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { readIfPresent } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
 import { type Change, changesBetween, type Entry, isAbsent, RAW } from './diff.ts';
 import type { Git } from './git.ts';
 import { editTree, gitFolderOf, scratchFolderOf, stageTree } from './private-index.ts';
@@ -27,7 +29,7 @@ export interface Head {
 export async function readHead(git: Git, branch: string): Promise<Head> {
   const gitFolder = gitFolderOf(git.folder);
   const isOnBranch = (await readSymbolicHead(git, gitFolder)) === `refs/heads/${branch}`;
-  const tip = await git.resolve(`refs/heads/${branch}`);
+  const tip = looseRef(gitFolder, branch) ?? (await git.resolve(`refs/heads/${branch}`));
   const unfinished = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1] ?? null;
   return { commit: isOnBranch ? tip : await git.resolve('HEAD'), isOnBranch, tip, unfinished };
 }
@@ -88,6 +90,13 @@ async function mergeFile(git: Git, { before, after }: Change, agents: Entry): Pr
   if (merged.code !== 0) return agents;
   const object = await git.run(['hash-object', '-w', '--stdin'], { input: merged.stdout, ...RAW });
   return { mode: agents.mode, object };
+}
+
+/** A branch's own file, where it has one, is always its value. Reading that spares a process at every step. */
+function looseRef(gitFolder: string, branch: string): string | null {
+  const common = resolve(gitFolder, readIfPresent(join(gitFolder, 'commondir'))?.trim() ?? '');
+  const path = join(common, 'refs', 'heads', branch);
+  return (statsOf(path)?.isFile() && /^[0-9a-f]{40,64}(?=\n$)/.exec(readIfPresent(path) ?? '')?.[0]) || null;
 }
 
 async function readSymbolicHead(git: Git, gitFolder: string): Promise<string | null> {

@@ -165,7 +165,7 @@ test('when the engine and tmux both die, the run waits for klique run, and goes 
   process.kill(pid, 'SIGSTOP');
   process.kill(Number(box.tmux('display-message', '-p', '#{pid}')), 'SIGKILL');
   process.kill(pid, 'SIGKILL');
-  await box.until('a pause', async () => (await box.status()).plans[0].mode === 'paused');
+  await box.until('a pause', async () => (await box.plan()).mode === 'paused');
   expect(await box.log()).toContain('klique run resumes it');
   expect(box.calls()).toEqual(callsOf([1]));
 

@@ -131,7 +131,7 @@ describe('klique fix', () => {
 
     await box.expectExit(3, 'fix', '#1');
     await box.answer('modify', '--text', 'Only the comment');
-    await box.until('the fix', async () => (await box.status()).plans[0].mode === 'finished');
+    await box.until('the fix', async () => (await box.plan()).mode === 'finished');
     expect(box.calls().slice(4)).toEqual(['implementer F1', 'spec-reviewer F1']);
     expect(box.brief('spec-reviewer F1 1')).toMatch(/Say more[\s\S]*Only the comment/);
     expect(subjects(forge, branchOf(1))).toEqual(['feat: part 1', 'fix: address feedback']);

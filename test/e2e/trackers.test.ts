@@ -59,7 +59,7 @@ describe('a local-markdown plan', () => {
     });
     await box.question('--task', 'auth-1-1');
     await box.answer('yes');
-    await box.until('the task', async () => (await box.status()).plans[0].mode === 'finished');
+    await box.until('the task', async () => (await box.plan()).mode === 'finished');
     expect(await box.log()).toContain('had marked task auth-1-2 as done');
 
     const closed = box.read(localTaskPath('auth-1-3')).replace('pending', 'completed');

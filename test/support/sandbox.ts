@@ -3,8 +3,12 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
+import { Connection } from '../../src/api/connection.ts';
+import { enginePid } from '../../src/api/control.ts';
+import { questionViews, runView } from '../../src/api/views.ts';
 import { signal } from '../../src/shell/processes.ts';
 import { Home } from '../../src/store/layout.ts';
+import { StateFile } from '../../src/store/state-file.ts';
 import { planOf } from './plans.ts';
 import { SHELL_LIBRARY, scriptedAgent } from './scripted-agent.ts';
 import { Terminal } from './terminal.ts';
@@ -153,12 +157,23 @@ class Sandbox {
     return JSON.parse((await this.expectExit(0, 'status', '--json')).stdout);
   }
 
+  /** The runs as they are stored. Starting a process for each look would take most of the suite's time. */
+  runs() {
+    const stored = new StateFile(this.home);
+    return stored.list().flatMap(({ plan, repo }) => (repo === this.repo && stored.run(plan)) || []);
+  }
+
+  /** These three give parts of `status --json`. */
+  async plan() {
+    return this.runs().map(runView)[0];
+  }
+
   async tasks() {
-    return (await this.status()).plans[0].tasks;
+    return (await this.plan()).tasks;
   }
 
   async worktree() {
-    return (await this.status()).plans[0].deliveries[0].worktree;
+    return (await this.plan()).deliveries[0].worktree;
   }
 
   async log(...args) {
@@ -168,7 +183,7 @@ class Sandbox {
   /** Follows the run until it waits for an answer, and returns the question. */
   async question(...runFlags) {
     await this.expectExit(3, 'run', ...runFlags);
-    return (await this.status()).questions[0];
+    return this.runs().flatMap(questionViews)[0];
   }
 
   answer(...args) {
@@ -208,7 +223,7 @@ class Sandbox {
   }
 
   async killEngine() {
-    const pid = await this.until('an engine', async () => (await this.status()).engine.pid);
+    const pid = await this.until('an engine', () => enginePid(this.home));
     process.kill(pid, 'SIGKILL');
     return pid;
   }
@@ -236,7 +251,7 @@ class Sandbox {
   async destroy() {
     for (const child of this.clients) child.kill('SIGKILL');
     if (this.terminals > 0) spawnSync('tmux', ['-S', join(this.root, 'person.sock'), 'kill-server']);
-    await this.kliqueWith({ cwd: this.root }, 'engine', 'stop');
+    await (await Connection.find(this.home).catch(() => null))?.shutDown(false);
     // An agent that is still writing would keep the folder from being removed.
     const panes = this.tmux('list-panes', '-a', '-F', '#{?pane_dead,,#{pane_pid}}').split('\n').filter(Boolean);
     for (const pid of panes) signal(-Number(pid), 'SIGKILL');
