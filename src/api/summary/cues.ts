@@ -6,8 +6,9 @@ export type Cue =
   | { kind: 'implementing'; isFix: boolean }
   | { kind: 'reviewing'; by: string }
   | { kind: 'reviewed'; by: string; approved: boolean }
-  | { kind: 'refused'; by: 'checks' | 'commit hook'; why: string }
-  | { kind: 'asked'; id: string }
+  | { kind: 'refused'; by: 'checks' | 'commit hook' | 'replay'; why: string }
+  | { kind: 'asked' | 'deferred'; id: string }
+  | { kind: 'queued' | 'replayed' | 'all_approved' }
   | { kind: 'begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'answered' | 'limited' | 'freed' | 'ended' }
   | { kind: 'pausing' | 'stopped' | 'lost' | 'resumed' | 'finished' | 'moved_on' };
 
@@ -32,8 +33,11 @@ export function marksOf(entries: readonly Entry[]): Mark[] {
 }
 
 function cueOf(entry: Entry): Cue | null {
-  if (entry.event === 'question') return { kind: 'asked', id: entry.text.match(/^Question (\w+)/)?.[1] ?? '' };
-  if (entry.event === 'answer') return { kind: 'answered' };
+  if (entry.event === 'question') {
+    const kind = entry.text.endsWith(' — committed, and waits for your approval') ? 'deferred' : 'asked';
+    return { kind, id: entry.text.match(/^Question (\w+)/)?.[1] ?? '' };
+  }
+  if (entry.event === 'answer') return { kind: entry.text.endsWith(' with auto.') ? 'all_approved' : 'answered' };
   return entry.key === null ? runCue(entry) : taskCue(entry);
 }
 
@@ -64,6 +68,8 @@ function taskCue({ event, task, text }: Entry): Cue | null {
       if (by) return null;
       return { kind: 'refused', by: said.startsWith('a commit hook') ? 'commit hook' : 'checks', why: said };
     }
+    case 'replay':
+      return said.includes('where it conflicts') ? { kind: 'refused', by: 'replay', why: said } : { kind: 'replayed' };
     case 'wait':
       return { kind: 'limited' };
     case 'checks':
@@ -84,6 +90,7 @@ function stageCue(said: string): Cue | null {
   if (said.endsWith(' — implementing')) return { kind: 'implementing', isFix: false };
   if (said.startsWith('back to the implementer')) return { kind: 'implementing', isFix: true };
   if (said.startsWith('with the ')) return { kind: 'reviewing', by: said.slice('with the '.length) };
+  if (said.startsWith('ready, and waits')) return { kind: 'queued' };
   if (said.startsWith('the wait is over')) return { kind: 'freed' };
   if (said.startsWith('you attached')) return { kind: 'visited' };
   return /^(skipped|back to planned|taken out)/.test(said) ? { kind: 'ended' } : null;

@@ -1,6 +1,17 @@
 import type { Cue, Mark } from './cues.ts';
 
-export const SPAN_KINDS = ['implement', 'fix', 'review', 'checks', 'klique', 'person', 'limit', 'idle'] as const;
+export const SPAN_KINDS = [
+  'implement',
+  'fix',
+  'review',
+  'checks',
+  'replay',
+  'klique',
+  'turn',
+  'person',
+  'limit',
+  'idle',
+] as const;
 export type SpanKind = (typeof SPAN_KINDS)[number];
 
 /** A stretch of time that went to one thing. */
@@ -16,8 +27,16 @@ type Moment = Pick<Mark, 'at' | 'cue' | 'key'>;
 
 const CHECKS: Doing = { kind: 'checks', label: 'checks' };
 const OWN_WORK: Doing = { kind: 'klique', label: 'set-up, git and delivery' };
+const REPLAY: Doing = { kind: 'replay', label: 'checks after a replay' };
+const TURN: Doing = { kind: 'turn', label: 'ready, and waiting for its turn' };
+const APPROVAL: Doing = { kind: 'person', label: 'waiting for your approval' };
+const WAITS: readonly SpanKind[] = ['turn', 'person', 'limit', 'idle'];
 const LIMIT: Doing = { kind: 'limit', label: 'waiting for a limit' };
 const IDLE: Doing = { kind: 'idle', label: 'not running' };
+
+export function isWait({ kind }: Pick<Span, 'kind'>): boolean {
+  return WAITS.includes(kind);
+}
 
 /** Takes a task's marks and the run's, in order. `until` ends what is still open. */
 export function taskSpans(moments: readonly Moment[], until: number): Span[] {
@@ -31,7 +50,8 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
     const isChecked = cue?.kind === 'checked' || (cue?.kind === 'refused' && cue.by === 'checks');
     // Nothing marks the start of the checks after an answer, or of a reboot: only their end tells.
     if (isChecked) wait = null;
-    const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? CHECKS : isLimited ? LIMIT : stage;
+    const checks = stage === REPLAY ? REPLAY : CHECKS;
+    const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? checks : isLimited ? LIMIT : stage;
     if (stage && working) extend(spans, mode === 'stopped' ? IDLE : (wait ?? working), since, at);
     since = at;
   };
@@ -66,7 +86,12 @@ export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until
   const covered = unionOf(ofTasks);
   let wait: Doing | null = null;
   let rest: 'halted' | 'finished' | null = null;
+  // A deferred gate holds up no task, so it gets only the time in which none is under way.
+  const unapproved = new Set<string | null>();
   marks.forEach(({ at, cue, key }, index) => {
+    if (cue.kind === 'deferred') unapproved.add(key);
+    if (cue.kind === 'answered' || cue.kind === 'implementing') unapproved.delete(key);
+    if (cue.kind === 'all_approved' || cue.kind === 'finished') unapproved.clear();
     const startsTask = cue.kind === 'implementing' && !cue.isFix;
     // A question can be withdrawn with no entry, as by --yes. Whatever comes next shows that.
     if (startsTask || (key === null && cue.kind !== 'pausing' && cue.kind !== 'lost')) wait = waitAfter(cue);
@@ -74,9 +99,9 @@ export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until
     if (cue.kind === 'finished') rest = 'finished';
     // What `sync` and `fix` do for a finished run does not set it going again.
     if (cue.kind === 'resumed' || (rest === 'finished' && startsTask && key?.startsWith('t'))) rest = null;
-    const doing = wait ?? (rest ? IDLE : OWN_WORK);
+    const doing = wait ?? (rest ? IDLE : unapproved.size > 0 ? APPROVAL : OWN_WORK);
     const end = marks[index + 1]?.at ?? until;
-    const parts = doing.kind === 'person' ? [[at, end] as const] : outside(covered, at, end);
+    const parts = wait ? [[at, end] as const] : outside(covered, at, end);
     for (const [from, to] of parts) extend(spans, doing, from, to);
   });
   return spans;
@@ -106,7 +131,18 @@ export function outside(union: readonly [number, number][], from: number, to: nu
 }
 
 export function timeByKind(spans: readonly Span[]): Record<SpanKind, number> {
-  const time = { implement: 0, fix: 0, review: 0, checks: 0, klique: 0, person: 0, limit: 0, idle: 0 };
+  const time = {
+    implement: 0,
+    fix: 0,
+    review: 0,
+    checks: 0,
+    replay: 0,
+    klique: 0,
+    turn: 0,
+    person: 0,
+    limit: 0,
+    idle: 0,
+  };
   for (const { kind, start_ms: start, end_ms: end } of spans) time[kind] += end - start;
   return time;
 }
@@ -119,6 +155,10 @@ function stageAfter(cue: Cue, stage: Doing | null): Doing | null {
       return { kind: 'review', label: cue.by };
     case 'checking':
       return CHECKS;
+    case 'replayed':
+      return REPLAY;
+    case 'queued':
+      return TURN;
     case 'checked':
     case 'reviewed':
     case 'refused':

@@ -53,7 +53,7 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: numbe
 
 function withAnswers(question: QuestionView, marks: readonly Mark[]) {
   const { id, kind, task, plan } = question;
-  const asked = marks.find(({ cue }) => cue.kind === 'asked' && cue.id === id);
+  const asked = marks.find(({ cue }) => 'id' in cue && cue.id === id);
   const answers = choicesOf(question).map(({ name, does, text }) => ({
     choice: name,
     does: text === 'optional' ? `${does} (--text "...")` : does,

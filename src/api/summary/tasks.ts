@@ -7,7 +7,7 @@ import { DONE_BY_HAND } from '../../workflow/wording.ts';
 import { stageLabel, type TaskView, taskViews } from '../views.ts';
 import type { Mark } from './cues.ts';
 import { findingsOf } from './findings.ts';
-import { taskSpans, timeByKind } from './spans.ts';
+import { isWait, type Span, taskSpans, timeByKind } from './spans.ts';
 import { sum, usageOf } from './usage.ts';
 
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
@@ -17,7 +17,7 @@ type TaskState = 'done' | 'skipped' | 'stale' | 'waiting' | 'under_way' | 'plann
 export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], marks: readonly Mark[], until: number) {
   const views = new Map(taskViews(run.tasks, run).map((view) => [view.key, view]));
   const attempts = spentAttempts(home, run.id);
-  return inOrder(run, entries).map(({ key, address, task }) => {
+  const tasks = inOrder(run, entries).map(({ key, address, task }) => {
     const view = views.get(key);
     const own = marks.filter((mark) => mark.key === key);
     const spent = attempts.filter((attempt) => attempt.key === key).map(({ key: _, ...attempt }) => attempt);
@@ -31,6 +31,7 @@ export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], m
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
       findings,
       fix_rounds: own.filter(({ cue }) => cue.kind === 'implementing' && cue.isFix).length,
+      replays: task?.replays ?? 0,
       elapsed_ms: sum(Object.values(timeByKind(spans))),
       time_ms: timeByKind(spans),
       usage: usageOf(spent, unrecorded(task, own, spent)),
@@ -38,6 +39,27 @@ export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], m
       spans,
     };
   });
+  const beside = overlaps(tasks);
+  return tasks.map((task, index) => ({ ...task, beside: beside[index] ?? [] }));
+}
+
+/** For each task, those whose agents or checks were at work while its own were. */
+function overlaps(tasks: readonly { address: string; spans: Span[] }[]): string[][] {
+  const work = tasks
+    .flatMap(({ spans }, index) => spans.map((span) => ({ ...span, index })))
+    .filter((span) => !isWait(span) && span.kind !== 'klique')
+    .sort((a, b) => a.start_ms - b.start_ms);
+  const met = tasks.map(() => new Set<number>());
+  let open: typeof work = [];
+  for (const span of work) {
+    open = open.filter(({ end_ms: end }) => end > span.start_ms);
+    for (const { index } of open) {
+      met[index]?.add(span.index);
+      met[span.index]?.add(index);
+    }
+    open.push(span);
+  }
+  return met.map((others) => [...others].sort((a, b) => a - b).flatMap((index) => tasks[index]?.address ?? []));
 }
 
 /** One that has left the state comes after the task that was at work before it. */
@@ -102,7 +124,7 @@ function factsOfFormer(
 
 function stateOf({ phase, skipped, stale, question, under_way: isUnderWay }: TaskView): TaskState {
   if (stale) return 'stale';
-  if (phase === 'done') return 'done';
+  if (phase === 'done') return question ? 'waiting' : 'done';
   if (skipped) return 'skipped';
   return question ? 'waiting' : isUnderWay ? 'under_way' : 'planned';
 }

@@ -3,7 +3,7 @@ import { SPAN_KINDS, type SpanKind } from '../../api/summary/spans.ts';
 import type { TaskSummary } from '../../api/summary/tasks.ts';
 import type { Usage } from '../../api/summary/usage.ts';
 import type { DeliveryView } from '../../api/views.ts';
-import { count, duration } from '../../text/words.ts';
+import { count, duration, someOf } from '../../text/words.ts';
 
 // The words that the text and the page share.
 
@@ -12,7 +12,9 @@ export const KIND_NAMES: Record<SpanKind, string> = {
   fix: 'fix rounds',
   review: 'reviews',
   checks: 'checks',
+  replay: 'checks after a replay',
   klique: 'set-up, git and delivery',
+  turn: 'waiting for an earlier task',
   person: 'waiting for you',
   limit: 'waiting for a limit',
   idle: 'not running',
@@ -46,6 +48,13 @@ export function timeShares(time: Record<SpanKind, number>): { kind: SpanKind; ms
   return SPAN_KINDS.map((kind) => ({ kind, ms: time[kind] })).filter(({ ms }) => ms > 0);
 }
 
+export function overlapRemark(tasks: readonly TaskSummary[]): string | false {
+  return (
+    tasks.some(({ beside }) => beside.length > 0) &&
+    'Tasks ran side by side, so their times add up to more than the run took.'
+  );
+}
+
 export function cost(usd: number | null, unknowns = 0): string {
   if (usd === null) return 'unknown';
   // A small cost must not round to nothing.
@@ -75,10 +84,12 @@ export function costGap({ attempts, attempts_without_usd: unknowns }: Usage): st
   return unknowns > 0 ? `no cost is known for ${unknowns} of ${count(attempts, 'attempt')}` : null;
 }
 
-export function taskFacts({ elapsed_ms: elapsed, fix_rounds: rounds, usage }: TaskSummary): string[] {
+export function taskFacts({ elapsed_ms: elapsed, fix_rounds: rounds, replays, beside, usage }: TaskSummary): string[] {
   return [
     ...(elapsed > 0 ? [lasting(elapsed)] : []),
     ...(rounds > 0 ? [count(rounds, 'fix round')] : []),
+    ...(replays > 0 ? [count(replays, 'replay')] : []),
+    ...(beside.length > 0 ? [`beside ${beside.length > 1 ? 'tasks' : 'task'} ${someOf(beside, 8)}`] : []),
     ...usageFacts(usage),
   ];
 }

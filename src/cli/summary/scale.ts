@@ -1,14 +1,9 @@
-import { outside, type Span, unionOf } from '../../api/summary/spans.ts';
+import { isWait, outside, type Span, unionOf } from '../../api/summary/spans.ts';
 import { sum } from '../../api/summary/usage.ts';
 
-const WAITS: readonly Span['kind'][] = ['person', 'limit', 'idle'];
 /** How wide one wait may be drawn, and all of them together, as parts of the time in which work was done. */
 const MAX_OF_ONE = 1 / 8;
 const MAX_OF_ALL = 1 / 2;
-
-export function isWait({ kind }: Pick<Span, 'kind'>): boolean {
-  return WAITS.includes(kind);
-}
 
 /** Places times between 0 and 100. Work keeps its proportions, and a long stretch with no work in it is cut short. */
 export class Scale {

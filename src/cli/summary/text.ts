@@ -13,6 +13,7 @@ import {
   findingHeading,
   KIND_NAMES,
   lasting,
+  overlapRemark,
   TASK_MARKS,
   taskFacts,
   timeShares,
@@ -30,7 +31,7 @@ export function summaryText(summary: Summary): string {
     section('Needs your attention', concerns.map(concernText)),
     section('Deliveries', deliveries.map(deliveryText)),
     section('Tasks', tasks.map(taskText)),
-    section('Totals', totalLines(summary.totals)),
+    section('Totals', totalLines(summary.totals, overlapRemark(tasks))),
   );
 }
 
@@ -88,7 +89,10 @@ function findingText(finding: Finding): string {
   return `${(finding.approved ? plain : red)(findingHeading(finding))}${body && `\n${plain(indent(body))}`}`;
 }
 
-function totalLines({ start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage }: Summary['totals']): string[] {
+function totalLines(
+  { start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage }: Summary['totals'],
+  remark: string | false,
+): string[] {
   const gap = costGap(usage);
   const spent = [
     `Tokens  ${tokenCount(usage.tokens, usage.attempts_without_tokens)}${usage.tokens ? ` (${tokenParts(usage.tokens)})` : ''}`,
@@ -97,6 +101,7 @@ function totalLines({ start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage }
   return [
     `Time    ${lasting(elapsed_ms)}, from ${clock(start_ms)} to ${clock(end_ms)}`,
     ...timeShares(time_ms).map(({ kind, ms }) => `${lasting(ms).padStart(19)}  ${KIND_NAMES[kind]}`),
+    ...(remark ? [dim(`        ${remark}`)] : []),
     `Agents  ${count(usage.attempts, 'attempt')}, ${count(fix_rounds, 'fix round')}`,
     ...(usage.attempts > 0 ? spent : []),
   ];

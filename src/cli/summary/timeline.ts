@@ -1,7 +1,7 @@
 import type { Span, SpanKind } from '../../api/summary/spans.ts';
 import type { Summary } from '../../api/summary/summary.ts';
 import { sum } from '../../api/summary/usage.ts';
-import { clock, KIND_NAMES, lasting, timeShares } from './figures.ts';
+import { clock, KIND_NAMES, lasting, overlapRemark, timeShares } from './figures.ts';
 import { type Html, html } from './html.ts';
 import { Scale } from './scale.ts';
 
@@ -38,13 +38,14 @@ export function timeline({ tasks, spans, totals }: Summary): Html {
     totals.elapsed_ms > DAY_MS ? { weekday: 'short' } : totals.elapsed_ms < SHORT_RUN_MS ? { second: '2-digit' } : {};
   const ticks = TICKS.map((percent) => html`<span>${clock(scale.timeAt(percent), parts)}</span>`);
   const cuts = shading(scale);
+  const remark = overlapRemark(tasks);
   return html`<div class="timeline${begun.length > MAX_ROOMY_ROWS && ' dense'}">
 <svg class="cuts" aria-hidden="true">${cuts}</svg>
 <div class="row axis"><div>${ticks}</div></div>
 ${spans.length > 0 && row(html`<span>Between tasks</span>`, spans)}
-${begun.map(({ key, address, title, spans: own }) => row(html`<a href="#${key}"><b>${address}</b> ${title}</a>`, own))}
+${begun.map(({ key, address, title, replays, spans: own }) => row(html`<a href="#${key}"><b>${address}</b> ${replays > 0 && '↻ '}${title}</a>`, own))}
 </div>
-${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so here and below they are drawn shorter than they lasted.</p>`}`;
+${remark && html`<p class="aside">${remark}</p>`}${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so here and below they are drawn shorter than they lasted.</p>`}`;
 }
 
 /** One task's stages across the whole width, since in a long plan its row is too small to read. */
