@@ -12,8 +12,12 @@ export function findSubject(project: Project, name: string | undefined, typedPla
   const instance = name !== undefined && !isTask && findInstance(project, name);
   if (instance) return instanceSubject(project, instance);
   const { plan, run } = project.pickRun(typedPlan);
-  const task =
-    name === undefined ? (run.tasks.find(isActive) ?? run.tasks.findLast(({ commit }) => commit)) : findTask(run, name);
+  const active = run.tasks.filter(isActive);
+  if (name === undefined && active.length > 1) {
+    const addresses = active.map(({ address }) => address).join(', ');
+    throw new KliqueError(`Several tasks are under way: ${addresses}.`, 'Add the one that you mean to the command.');
+  }
+  const task = name === undefined ? (active[0] ?? run.tasks.findLast(({ commit }) => commit)) : findTask(run, name);
   const view = taskViews(run.tasks, run).find(({ key }) => key === task?.key);
   if (!task || !view) throw new KliqueError('No task has been started.', 'klique status shows where things stand.', 1);
   return { kind: 'task', id: task.key, project, plan, task: view, stored: { run, task }, text: undefined };

@@ -18,6 +18,8 @@ export interface QuestionView extends Question {
   task: string | null;
   delivery: string | null;
   plan: string;
+  /** A task gate whose task is committed already. */
+  deferred?: true;
 }
 
 export type RunView = ReturnType<typeof runView>;
@@ -213,11 +215,22 @@ export function questionViews(run: Run): QuestionView[] {
     ...question,
     task: task?.address ?? null,
     plan: run.name,
+    ...(task?.approval?.id === question.id && { deferred: true }),
   }));
 }
 
-export function choicesOf(question: Question): (Choice & { name: string })[] {
-  return question.choices.map((name) => ({ name, does: '', ...CHOICES[question.kind][name] }));
+const DEFERRED_CHOICES: Record<string, Pick<Choice, 'does'>> = {
+  yes: { does: 'approve its commit' },
+  auto: { does: 'approve every task that waits, and later ones without asking' },
+  comment: { does: 'reopen it with your feedback, and replay the tasks after it' },
+};
+
+export function choicesOf({
+  kind,
+  choices,
+  deferred,
+}: Question & Pick<QuestionView, 'deferred'>): (Choice & { name: string })[] {
+  return choices.map((name) => ({ name, does: '', ...CHOICES[kind][name], ...(deferred && DEFERRED_CHOICES[name]) }));
 }
 
 /** What is happening to a task that is under way, in a few words. */
@@ -230,7 +243,7 @@ function activityOf(run: Run, task: Task): string | null {
   if (work.halt !== null) return 'stopping';
   if (run.mode === 'stopped' && !isBusy(run)) return 'stopped';
   if (question) return `waits for you (${question.id})`;
-  if (step.kind === 'queue') return `ready, and waits for task ${turnBefore(run, task)?.address}`;
+  if (step.kind === 'queue') return `waits for task ${turnBefore(run, task)?.address}`;
   if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
   switch (step.kind) {
     case 'begin':

@@ -26,7 +26,8 @@ export async function followOnTerminal(followed: Followed, detach: boolean, endi
   try {
     for (;;) {
       const { view, questions, entries } = follower.read();
-      const [question] = questions;
+      // A prompt holds back all news, and a deferred gate is open for the whole run.
+      const question = questions.find(({ deferred }) => !deferred) ?? (view.busy ? undefined : questions[0]);
       line.hide();
       printNews({ entries });
       const code = ending(view) ?? (detach && !['start', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
@@ -92,5 +93,6 @@ function progressOf({ tasks, deliveries }: RunView): string {
       ? active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ')
       : `Task ${task.address}: ${task.activity}`
     : delivery && `${delivery.label}: ${delivery.activity}`;
-  return `${done}/${current.length} done${doing ? ` · ${doing}` : ''}`;
+  const unapproved = tasks.filter(({ awaits_approval: awaits }) => awaits).length;
+  return `${done}/${current.length} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
 }

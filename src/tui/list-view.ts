@@ -92,7 +92,7 @@ function sectionMark(section: DeliveryView | undefined): Part[] {
 
 function taskMark(task: TaskView): Part {
   if (task.stale || task.skipped) return [task.phase === 'done' ? '✓' : '-', dim];
-  if (task.phase === 'done') return ['✓', good];
+  if (task.phase === 'done') return ['✓', task.awaits_approval ? waiting : good];
   if (task.blocked) return ['○', dim];
   return task.activity ? ['●', active] : [' ', plain];
 }

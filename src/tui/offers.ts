@@ -38,7 +38,8 @@ export function launch(app: App, task: TaskView): Offer {
     : { act: () => run(app, task), hint: 'launch' };
 }
 
-export function notUnderWay({ address, phase, stale }: TaskView): Offer {
+export function notUnderWay({ address, phase, stale, question }: TaskView): Offer {
+  if (question) return { why: `Task ${address} waits for your approval. Enter opens its question.` };
   return {
     why: `Task ${address} ${stale ? 'is no longer in the plan' : phase === 'done' ? 'is done' : 'has not been started'}.`,
   };

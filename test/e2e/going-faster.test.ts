@@ -46,7 +46,8 @@ describe('--parallel', () => {
     });
     const running = box.expectExit(0, 'run', '--yes', '--parallel', '2');
     await box.until('task 2 to be ready', async () => (await box.status()).plans[0]?.tasks[1].queued);
-    expect((await box.expectExit(0, 'status')).stdout).toMatch(/slot 1[\s\S]*waits for task 1, slot 2/);
+    expect((await box.expectExit(0, 'status')).stdout).toMatch(/slot 1[\s\S]* {2}ready, waits for task 1, slot 2/);
+    expect((await box.expectExit(2, 'diff')).stderr).toContain('Several tasks are under way: 1, 2.');
     expect(box.commits()).toEqual([]);
     box.mark('go');
     await running;
@@ -90,6 +91,8 @@ describe('--parallel', () => {
     await box.expectExit(0, 'run');
     expect([box.commits(), box.filesOf(`${BRANCH}~1`)]).toEqual([parts(3), ['glue', 'task-2.txt']]);
     expect((await box.tasks()).map(({ replays }) => replays)).toEqual([0, 1, 1]);
+    const { tasks } = JSON.parse((await box.expectExit(0, 'summary', '--json')).stdout);
+    expect(tasks[2].spans.map(({ kind }) => kind).join(' ')).toMatch(/implement checks.* turn replay/);
   });
 
   test('runs sections that do not block each other side by side', async () => {
@@ -142,6 +145,7 @@ describe('--look-ahead', () => {
     );
     expect(callsOf(box, 'implementer').sort()).toEqual(['1', '1', '2', '3', '4']);
     expect(callsOf(box, 'spec-reviewer').sort()).toEqual(['1', '1', '2', '3', '4']);
+    expect((await box.expectExit(0, 'summary')).stdout).toMatch(/Part 3\n.*replays?, beside tasks? 1/);
     expect(await box.log('3')).toContain('replayed on a newer base, with the same lines');
   });
 
@@ -187,6 +191,9 @@ describe('--gate deferred', () => {
     expect([subjects(forge, branchOf(2)), subjects(forge, branchOf(2), branchOf(1)).length]).toEqual([parts(6), 2]);
     expect(fileAt(box, 'task-2.txt', `${branchOf(1)}~2`)).toBe('task 2, attempt 1\ntask 2, attempt 2');
     expect(box.git('rev-parse', `${branchOf(1)}~3`)).toBe(first);
+    const summary = JSON.parse((await box.expectExit(0, 'summary', '--json')).stdout);
+    expect(summary.tasks.map(({ time_ms: time }) => time.person)).toEqual([0, 0, 0, 0, 0, 0]);
+    expect(summary.totals.time_ms.person).toBeGreaterThan(0);
   });
 
   test("a comment under a commit of the person's own becomes a task on top", async () => {

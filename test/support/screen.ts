@@ -5,10 +5,10 @@ import { until } from './until.ts';
 export const RECORDED = `sh -c 'echo $$ > "$BOX/pid"; exec klique'`;
 
 /** Opens klique's screen in a terminal of the sandbox, and waits for its first frame. */
-export async function openScreen(box, { command = 'klique', width = 120, height = 40 } = {}) {
+export async function openScreen(box, { command = 'klique', first = '? help', width = 120, height = 40 } = {}) {
   const terminal = box.terminal(command, { width, height });
   const screen = new Screen(terminal);
-  await screen.sees('? help');
+  await screen.sees(first);
   return screen;
 }
 

@@ -63,6 +63,7 @@ function renderRun(view: RunView, hasEngine: boolean): string {
 }
 
 function markOf(task: TaskView): [string, typeof plain] {
+  if (task.phase === 'done' && task.awaits_approval) return ['?', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
   if (task.stale || task.skipped) return ['-', dim];
   if (task.blocked) return ['○', dim];
