@@ -36,10 +36,11 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Foo
 
   const open = tasksOf(run, delivery).filter(isOpen);
   for (const [index, task] of open.slice(0, own.length + LOOK_PAST).entries()) {
-    if (task.work) continue;
+    // A fix needs the delivery's own worktree.
+    if (task.work || (task.extra?.kind === 'fix' && own.length > 0)) continue;
     const needed = open.slice(0, index).filter((earlier) => needs(task, earlier));
-    // A plan's order can change under a task that has begun.
-    if (own.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
+    // It may be in another section, or the plan's order may have changed under it.
+    if (active.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
     if (needed.length === 0 && hasRoom) return { task, on: null };
     const parent = needed.at(-1);
     const chain = parent && mayRunAhead ? soundChain(run, parent) : null;
@@ -51,14 +52,13 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Foo
 /** Bounds the work of each event in a plan of thousands. */
 const LOOK_PAST = 100;
 
-/** The open task that has to be committed before this one. */
+/** The task that has to be committed, or taken out, before this one. */
 export function turnBefore(run: Run, task: Task): Task | undefined {
   const index = run.tasks.findIndex(({ key }) => key === task.key);
-  // Whatever an edit of the plan has done to the order, one that is being committed comes first.
+  // Whatever has happened to it or to the plan's order since, one whose commit may be on the branch comes first.
+  if (task.work?.may_have_landed) return undefined;
   const isFirst = (other: Task, at: number) =>
-    task.work?.step.kind !== 'commit' && other.work?.step.kind === 'commit'
-      ? at !== index
-      : at < index && isOpen(other);
+    other.work?.may_have_landed || (at < index && isOpen(other) && (run.only === null || isActive(other)));
   return run.tasks.findLast((other, at) => other.delivery === task.delivery && isFirst(other, at));
 }
 

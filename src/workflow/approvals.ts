@@ -1,6 +1,6 @@
-import { count } from '../text/words.ts';
+import { count, paragraphs } from '../text/words.ts';
 import type { Change } from './change.ts';
-import { ancestorsOf, deliveryOf, tasksOf } from './deliveries.ts';
+import { ancestorsOf, deliveryOf } from './deliveries.ts';
 import type { JobResult } from './events.ts';
 import { addFindings } from './extra-tasks.ts';
 import { gateQuestion } from './questions.ts';
@@ -24,7 +24,7 @@ export function answerApproval(change: Change, task: Task, choice: string, text:
   task.approval = null;
   if (choice === 'auto') approveAll(run);
   if (choice !== 'comment') return;
-  task.comment = text;
+  Object.assign(task, { comment: paragraphs(task.comment, text), done_by_hand: false });
   if (task.commit) reopen(change, task);
 }
 
@@ -43,30 +43,24 @@ export function reopen(change: Change, task: Task): void {
   const delivery = deliveryOf(run, task);
   delivery.rewind = delivery.rewind === 'all' || delivery.rewind === 'restack' ? 'all' : 'comment';
   for (const later of run.deliveries) {
-    if (later.base && !later.pr && !later.merged && ancestorsOf(run, later).includes(delivery)) later.rewind = 'all';
+    if (later.base && !later.pr && !later.merged && standsOn(run, later).includes(delivery)) later.rewind = 'all';
   }
   change.record('note', task, `Task ${task.address} is reopened, as soon as no task is under way on its branch.`);
 }
 
 export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobResult & { kind: 'rewound' }): void {
   const { run } = change;
-  delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
-  const tasks = tasksOf(run, delivery);
-  for (const task of tasks.filter(({ key }) => keys?.includes(key))) {
-    const carried = task.commit && { commit: task.commit, overrides: task.overrides };
-    Object.assign(task, {
-      carried,
-      phase: 'planned',
-      commit: null,
-      completed_at: null,
-      overrides: [],
-      closed_by: null,
-    });
-  }
+  // One that the plan has lost still has its commit here.
+  const tasks = run.tasks.filter((task) => task.delivery === delivery.id);
+  for (const task of tasks.filter(({ key }) => keys?.includes(key))) carry(task);
   if (keys?.length) {
     Object.assign(delivery, { tip, verified: null });
     change.record('note', null, `${count(keys.length, 'commit')} came off ${delivery.branch}, to be replayed.`);
   }
+  // A comment that came during the rewind may need more taken off.
+  const isShort = tasks.some(({ commit, comment }) => commit && (comment !== null || delivery.rewind === 'all'));
+  if (keys?.length && isShort) return;
+  delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
   for (const task of tasks.filter(({ comment, commit }) => comment !== null && commit)) {
     change.record(
       'warning',
@@ -78,9 +72,25 @@ export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobRe
   }
 }
 
+/** Its commit has come off the branch, and is to be replayed. */
+export function carry(task: Task): void {
+  const carried = task.commit && { commit: task.commit, overrides: task.overrides };
+  Object.assign(task, { carried, phase: 'planned', commit: null, completed_at: null, overrides: [], closed_by: null });
+  task.done_by_hand = false;
+}
+
+/** Those that block it, and those that it was stacked on before tasks.json said otherwise. */
+function standsOn(run: Run, delivery: Delivery): Delivery[] {
+  const below = new Set([delivery]);
+  for (const { stacked_on: ids } of below) {
+    for (const other of run.deliveries) if (ids.includes(other.id)) below.add(other);
+  }
+  return [...ancestorsOf(run, delivery), ...below].filter((other) => other !== delivery);
+}
+
 /** Some task on its branch, its own or one below, is not approved yet. */
 export function awaitsApproval(run: Run, delivery: Delivery): boolean {
-  const ids = [delivery, ...ancestorsOf(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
+  const ids = [delivery, ...standsOn(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
   return run.tasks.some((task) => task.approval && ids.includes(task.delivery));
 }
 

@@ -38,11 +38,13 @@ export function dueInPlan(run: Run): Due[] {
   const free = paceOf(run).parallel > 1 ? moving.filter(isFree) : moving.slice(0, 1);
   const out = run.deliveries.find(({ is_last_out: isOut, record }) => isOut && record !== 'due');
   if (out && dues.some(({ kind }) => kind !== 'record')) {
-    // The sections that have begun beside it are finished before the run may end.
-    const begun = paceOf(run).parallel > 1 ? free.filter(({ delivery }) => delivery.base !== null) : [];
+    // The sections that have begun beside it are finished before the run may end. Those that build on it wait.
+    const beside = free.filter(({ delivery }) => !ancestorsOf(run, delivery).some((other) => other.is_last_out));
+    const begun = beside.filter(({ delivery }) =>
+      paceOf(run).parallel > 1 ? delivery.base !== null : activeIn(run, delivery).length > 0,
+    );
     const isBusy = begun.length > 0 || run.tasks.some(({ work }) => work) || (run.job && !run.job.question);
-    if (afterPrMode(run) === 'continue' || !isBusy) return [{ kind: 'after_pr', delivery: out }];
-    return paceOf(run).parallel > 1 ? begun : free.filter(({ delivery }) => activeIn(run, delivery).length > 0);
+    return afterPrMode(run) === 'continue' || !isBusy ? [{ kind: 'after_pr', delivery: out }] : begun;
   }
   return free.length > 0 ? free : dues.slice(0, 1);
 }
@@ -69,7 +71,8 @@ export function openFixOf(run: Run, delivery: Delivery): Task | undefined {
 
 function dueFor(run: Run, delivery: Delivery): Due | null {
   const tasks = tasksOf(run, delivery);
-  const task = tasks.find((one) => isOpen(one) && (run.only ?? one.key) === one.key);
+  // What a rewind has taken off goes back on, whichever task was asked for.
+  const task = tasks.find((one) => isOpen(one) && (one.carried || (run.only ?? one.key) === one.key));
   if (delivery.base === null && (task || delivery.tip)) return { kind: delivery.named ? 'open' : 'name', delivery };
   if (delivery.rewind) return { kind: delivery.rewind === 'restack' ? 'sync' : 'rewind', delivery };
   if (task) return { kind: 'task', delivery, task };

@@ -1,5 +1,5 @@
 import { count, shortId } from '../text/words.ts';
-import { forgetCommit } from './approvals.ts';
+import { carry, forgetCommit } from './approvals.ts';
 import type { Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import type { FoundCommit, Placement } from './events.ts';
@@ -14,11 +14,16 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
   for (const { key, commit, overrides } of placements) {
     const task = change.run.tasks.find((candidate) => candidate.key === key);
     if (!task) continue;
-    const { branch } = deliveryOf(change.run, task);
+    const { branch, rewind } = deliveryOf(change.run, task);
     if (commit) {
       Object.assign(task, { phase: 'done', commit, overrides, skipped: false, work: null });
       if (!isExpected)
         change.record('note', task, `Task ${task.address}: its commit on ${branch} is now ${shortId(commit)}.`);
+      continue;
+    }
+    // A rewind took it off, and was stopped before it could tell.
+    if (rewind && task.commit) {
+      carry(task);
       continue;
     }
     const lost = shortId(task.commit ?? '');

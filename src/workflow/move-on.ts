@@ -16,13 +16,14 @@ export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
   awaitConsent(change);
+  // Before anything starts, since a task that waits for the person leaves its turn to another.
+  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
   if (run.mode === 'running' && !run.question) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
     awaitConsent(change);
   }
   if (run.mode === 'paused') refreshQuestion(change);
-  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
 }
 
 function isLive({ mode }: Run): boolean {
@@ -57,7 +58,8 @@ export function followPlan(change: Change): void {
   const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);
   if (over >= 0) run.tasks.splice(over, 1);
   for (const task of run.tasks) {
-    if (task.moves_to && !task.work && !task.commit) Object.assign(task, { delivery: task.moves_to, moves_to: null });
+    if (task.moves_to && !task.work && !task.commit && !task.carried)
+      Object.assign(task, { delivery: task.moves_to, moves_to: null });
   }
   for (const delivery of run.deliveries) {
     closeLeftovers(change, delivery);

@@ -38,8 +38,11 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
     if (task.skipped) throw refusal(task, 'was skipped', `Bring it back with: klique task reset ${task.address}`);
     throw refusal(task, 'has not been started', `Start it with: klique run --task ${task.address}`);
   }
-  backToPlanned(task);
-  forgetCommit(task);
+  // What came off the branch is the work that `done` commits.
+  if (how !== 'done' || !task.carried) {
+    backToPlanned(task);
+    forgetCommit(task);
+  }
   task.skipped = how === 'skip';
   task.done_by_hand = how === 'done';
   // There is work again, but only `klique run` starts any.

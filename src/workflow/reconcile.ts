@@ -94,7 +94,8 @@ export function mergeTasks(
       task.closed_by = closedSections.includes(delivery) ? 'section' : null;
     }
     Object.assign(task, facts, { stale: false, marked_done: facts.marked_done || task.closed_by !== null });
-    if (!task.work && !task.commit) Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
+    if (!task.work && !task.commit && !task.carried)
+      Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
     task.moves_to = task.delivery === delivery ? null : delivery;
     if (task.phase === 'done') task.skipped = false;
     return task;

@@ -2,8 +2,9 @@ import { someOf } from '../text/words.ts';
 import type { Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import type { Result } from './events.ts';
-import type { ActiveTask, Review, Task } from './state.ts';
-import { amend, land, proceed, reject, sendBack, verify } from './steps.ts';
+import { type ActiveTask, REVIEWERS, type Review, type Task } from './state.ts';
+import { amend, land, override, proceed, reject, sendBack, verify } from './steps.ts';
+import { DONE_BY_HAND, waiverOf } from './wording.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
 export function replayed(change: Change, task: ActiveTask, result: Result & { kind: 'replayed' }): void {
@@ -24,7 +25,7 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
   Object.assign(task, { comment: null, carried: null, replays: task.replays + (comment === null ? 1 : 0) });
   work.snapshot = { files: [], file_count: 0, ...work.snapshot, tree };
   // What has changed since a review would now include the work of others.
-  for (const review of work.reviews) review.tree = '';
+  work.reviews = work.reviews.map((review) => ({ ...review, tree: '' }));
   const say = (text: string) =>
     change.record('replay', task, `Task ${task.address}: replayed on a newer base, ${text}`);
   if (conflicts.length > 0) {
@@ -32,6 +33,8 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
     Object.assign(work, { standing: 'open', passed: [] });
     amend(task, comment);
     reject(change, task, { kind: 'obstacles', problems: [conflictText(conflicts)] });
+  } else if (carried && task.done_by_hand) {
+    override(change, task, DONE_BY_HAND);
   } else if (comment !== null) {
     sendBack(change, task, comment);
   } else {
@@ -57,10 +60,12 @@ export function outdate(change: Change, delivery: string, landed: ActiveTask | n
 
 /** It is as far as it had come when it was committed. */
 function takeUp(task: ActiveTask, overrides: string[], reviews: Review[]): void {
-  const wasForced = overrides.some((text) => !/ waived$|were deferred$/.test(text));
+  const waived = REVIEWERS.filter((by) => overrides.includes(waiverOf(by)));
+  // Waivers and a deferral are worked out afresh at the commit.
+  const forced = overrides.filter((text) => !/ waived$|were deferred$/.test(text));
   const passed = reviews.filter(({ approved }) => approved).map(({ by }) => by);
-  Object.assign(task.work, { reviews, passed, standing: wasForced ? 'overridden' : 'approved' });
-  Object.assign(task, { overrides, phase: 'verifying' } satisfies Partial<Task>);
+  Object.assign(task.work, { reviews, passed, waived, standing: forced.length > 0 ? 'overridden' : 'approved' });
+  Object.assign(task, { overrides: forced, phase: 'verifying' } satisfies Partial<Task>);
 }
 
 function goOn(change: Change, task: ActiveTask, next: typeof proceed): void {

@@ -15,6 +15,8 @@ import { backToPlanned, implement, override, proceed, reject, setStep, verify } 
 import { checkList, DONE_BY_HAND, failures, overridesOf } from './wording.ts';
 
 const MAX_RECHECKS = 3;
+/** After these, a commit or a replay has left no commit of the task on its delivery's branch. */
+const OFF_THE_BRANCH: Result['kind'][] = ['rebased', 'replayed', 'tree_changed', 'hook_refused'];
 const NOTHING_CHANGED =
   'The task lists files to write, but nothing in the worktree changed. Make the change in the worktree. If none is needed, report blocked and say why.';
 
@@ -32,6 +34,8 @@ export function takeResult(change: Change, op: number, result: Result): void {
     if (result.kind === 'failed') change.record('warning', task, result.message);
     return;
   }
+  if (OFF_THE_BRANCH.includes(result.kind) && ['commit', 'replay'].includes(task.work.step.kind))
+    task.work.may_have_landed = false;
   switch (result.kind) {
     case 'begun':
       begun(change, task, result);

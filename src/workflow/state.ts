@@ -15,6 +15,7 @@ const taskGateMode = z.enum([...gateMode.options, 'deferred']);
 
 const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer', 'final-reviewer']);
 const role = z.enum(['implementer', ...reviewer.options]);
+export const REVIEWERS = reviewer.options;
 export type Reviewer = z.infer<typeof reviewer>;
 export type Role = z.infer<typeof role>;
 
@@ -145,6 +146,8 @@ const work = z.object({
   replayed: z.object({ op, from: z.string(), tree: z.string(), conflicts: texts }).nullable(),
   /** It passed a deferred gate, so the person is asked once it is committed. */
   owes_approval: z.boolean(),
+  /** A commit was begun and has not told how it ended. Nothing else may land on top of what it may have left. */
+  may_have_landed: z.boolean().default(false),
   snapshot: snapshot.nullable(),
   checks: z.array(checkResult),
   /** Each reviewer's latest review. */

@@ -2,8 +2,18 @@ import { activeIn, freeSlot, isConcurrent, newerFooting, turnBefore } from './ah
 import type { Asking, Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
-import { fixGateMode, gateMode, hasNewChecks, isFinalReview, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
-import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
+import {
+  fixGateMode,
+  gateMode,
+  hasNewChecks,
+  isActive,
+  isFinalReview,
+  isHeld,
+  reviewersOf,
+  STAGE_OF_ROLE,
+  visitOf,
+} from './queries.ts';
+import { fixLimitQuestion, gateQuestion, holdQuestion, reviewQuestion } from './questions.ts';
 import { seatAgent } from './seats.ts';
 import type { ActiveTask, Feedback, Footing, Restart, Role, Step, Task } from './state.ts';
 import { announcement, DONE_BY_HAND, nameOf, ROLE_NAMES } from './wording.ts';
@@ -15,6 +25,7 @@ type NewStep<S = Step> = S extends Step ? Omit<S, 'op'> : never;
 export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
   task.work.step = { ...step, op: change.newOp() };
   task.work.question = null;
+  if (step.kind === 'commit') task.work.may_have_landed = true;
 }
 
 export function begin(change: Change, task: Task, on: Footing | null = null): void {
@@ -33,6 +44,7 @@ export function begin(change: Change, task: Task, on: Footing | null = null): vo
     is_current: false,
     replayed: null,
     owes_approval: false,
+    may_have_landed: false,
     snapshot: null,
     checks: [],
     reviews: [],
@@ -49,6 +61,7 @@ export function begin(change: Change, task: Task, on: Footing | null = null): vo
     counted: 0,
     fix_summary: null,
   };
+  if (isActive(task) && isHeld(task)) change.ask(task, holdQuestion(task));
 }
 
 export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {

@@ -42,9 +42,13 @@ export function acceptedDespite(feedback: Feedback | null): string {
 
 /** Every way in which the person let this task through. They go into its commit and its status. */
 export function overridesOf(task: ActiveTask): string[] {
-  const waivers = task.work.waived.map((reviewer) => `${ROLE_NAMES[reviewer]} waived`);
+  const waivers = task.work.waived.map(waiverOf);
   const deferral = task.last_verify_result === 'deferred' ? ["the project's checks fail and were deferred"] : [];
   return [...new Set([...task.overrides, ...waivers, ...deferral])];
+}
+
+export function waiverOf(reviewer: Role): string {
+  return `${ROLE_NAMES[reviewer]} waived`;
 }
 
 export function announcement(task: Task): string {

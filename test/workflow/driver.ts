@@ -10,6 +10,8 @@ export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'aut
 /** Steps one run by hand, from its start question on. */
 export class Driver {
   nowMs = 0;
+  /** The task that results are for, when several are under way. */
+  private focus: string | null = null;
   private state: State = { last_question: 0, plans: {} };
   private readonly tasksJson = new Map<string, OutlineDelivery['tracked']>();
 
@@ -86,14 +88,22 @@ export class Driver {
     return this.send({ type: 'moved', address, move, text });
   }
 
+  /** Results go to this task for as long as it has something under way. */
+  on(address: string): this {
+    this.focus = this.task(address).key;
+    return this;
+  }
+
   result(result: Result): this {
-    return this.send({ type: 'result', op: next(this.state)[0].op, result });
+    const intents = next(this.state);
+    const { op } = intents.find(({ key }) => key === this.focus) ?? intents[0];
+    return this.send({ type: 'result', op, result });
   }
 
   /** Up to the point at which the next task's implementer is at work. */
-  begin(): this {
+  begin(base = 'base'): this {
     if (this.question?.kind === 'start') this.answer('yes');
-    this.result({ kind: 'begun', base: 'base' });
+    this.result({ kind: 'begun', base });
     return this.doing.includes('base_check') ? this.result({ kind: 'base_checked', checks: [] }) : this;
   }
 
@@ -132,10 +142,10 @@ export class Driver {
   }
 
   /** Up to the point at which the next section's first task begins. */
-  open(): this {
+  open(stackedOn: string[] = []): this {
     while (['start', 'branch'].includes(this.question?.kind)) this.answer('yes');
     const found = { tip: null, found: [], merged: [], pushed: null, pr: null };
-    return this.result({ kind: 'opened', base: SEED.base, stacked_on: [], ...found });
+    return this.result({ kind: 'opened', base: SEED.base, stacked_on: stackedOn, ...found });
   }
 
   publish(): this {

@@ -5,11 +5,13 @@ import { EDITS } from './simulation/checkout.ts';
 import { DEEDS } from './simulation/person.ts';
 import { simulate } from './simulation/simulate.ts';
 
-const DEFAULT_SEEDS = 400;
-const BATCH = 200;
+const DEFAULT_SEEDS = 360;
+const BATCH = 60;
 
 const RESULTS: Result['kind'][] = [
   'begun',
+  'rebased',
+  'replayed',
   'base_checked',
   'agent',
   'checked',
@@ -25,6 +27,7 @@ const RESULTS: Result['kind'][] = [
   'published',
   'merged',
   'recorded',
+  'rewound',
   'synced',
 ];
 const STANDINGS: Standing['kind'][] = [
@@ -39,8 +42,8 @@ const STANDINGS: Standing['kind'][] = [
   'left',
 ];
 const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
-const OPS = ['begin', 'base_check', 'agent', 'check', 'commit', 'discard', 'halt'];
-const JOBS = ['open', 'publish', 'merge', 'record', 'sync'];
+const OPS = ['begin', 'base_check', 'agent', 'check', 'replay', 'commit', 'discard', 'halt'];
+const JOBS = ['open', 'publish', 'merge', 'record', 'sync', 'rewind'];
 const MODES = ['running', 'paused', 'stopped', 'finished'];
 
 function wholeNumber(name: string): number | null {
@@ -82,6 +85,9 @@ test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every ques
     ...['sync_requested', 'fix_requested'].map((type) => `refused ${type}`),
     ...['answered', 'moved', 'run_requested', 'paused', 'stopped', 'visited'].map((type) => `refused ${type}`),
     ...['task_gate', 'review', 'fix_limit'].flatMap((at) => [`visit at ${at}, changed`, `visit at ${at}, unchanged`]),
+    ...['same', 'clean', 'changed', 'conflict'].map((outcome) => `replay ${outcome}`),
+    ...['yes', 'auto', 'comment'].map((choice) => `deferred ${choice}`),
+    ...['beside', 'ahead', 'two sections', 'all wait', 'step queue', 'rewind', 'rewind refused'],
     'advance during a visit',
     ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'one section', 'typing'],
   ];

@@ -17,6 +17,7 @@ export const EDITS = [
   'new check',
   'config',
   'hold',
+  'dependencies',
   'new section',
   'completed',
   'blockedBy',
@@ -44,10 +45,13 @@ export class Checkout {
   private settings: Settings;
   private serial = 0;
 
-  constructor(private readonly random: Random) {
+  constructor(
+    private readonly random: Random,
+    private readonly isFast: boolean,
+  ) {
     const heading = random.pick(['Phase', 'PR', 'PR', null]);
     let part = 1;
-    for (let left = 1 + random.below(heading === 'PR' ? 6 : 4); left > 0; left--) {
+    for (let left = (isFast ? 3 : 1) + random.below(heading === 'PR' && !isFast ? 6 : 4); left > 0; left--) {
       const id = String(random.chance(0.2) ? 1 : this.tasks.length + 1);
       const task = { ...this.newTask(), id, group: heading && `${heading} ${part}` };
       const last = this.tasks.at(-1);
@@ -57,7 +61,7 @@ export class Checkout {
         if (last.group !== task.group) Object.assign(task, { fingerprint: last.fingerprint, paths: [] });
       }
       this.tasks.push({ ...task, section: heading === 'PR' ? String(part) : null, marked_done: random.chance(0.08) });
-      if (random.chance(0.5)) part++;
+      if (random.chance(isFast ? 0.3 : 0.5)) part++;
     }
     if (random.chance(0.7)) this.addRemote();
     if (random.chance(0.4)) this.tasksJson.rewire(this.sections, random);
@@ -121,6 +125,9 @@ export class Checkout {
       case 'hold':
         task.hold = task.hold ? null : 'It has an open question.';
         break;
+      case 'dependencies':
+        Object.assign(task, this.dependencies());
+        break;
       case 'new section':
         if (task.section) tasks.push({ ...this.newTask(), section: this.name('n') });
         break;
@@ -173,7 +180,8 @@ export class Checkout {
       title: this.name('Build part '),
       outward: [this.name('soul-')],
       fingerprint: this.name('text-'),
-      paths: writes ? [this.name('file-')] : [],
+      paths: writes ? [this.name('file-'), ...(this.random.chance(0.25) ? ['shared.ts'] : [])] : [],
+      ...this.dependencies(),
       writes_files: writes,
       checks: this.commands(),
       ends_red: this.random.chance(0.1),
@@ -181,8 +189,15 @@ export class Checkout {
     };
   }
 
+  private dependencies(): Partial<Draft> {
+    const { random } = this;
+    const batch = random.pick([null, null, 'wave 1', 'wave 1', 'wave 2', '*', '*']);
+    return { batch, depends_on: batch && random.chance(0.3) ? [String(1 + random.below(4))] : [] };
+  }
+
   private newSettings(): Partial<Settings> {
     const { random } = this;
+    const isFast = this.isFast || random.chance(0.1);
     const program = () => agent(this.name('cmd-'));
     return {
       agents: { implementing: program(), verifying: program(), spec_review: program(), quality_review: program() },
@@ -201,7 +216,9 @@ export class Checkout {
         ['combined'],
         [],
       ]),
-      task_gate_mode: random.pick(['gated', 'auto']),
+      parallel: isFast ? random.pick([1, 2, 3]) : 1,
+      look_ahead: isFast ? random.pick([0, 1, 2]) : 0,
+      task_gate_mode: isFast && random.chance(0.5) ? 'deferred' : random.pick(['gated', 'auto']),
       fix_gate_mode: random.pick(['gated', 'auto']),
       max_fix_rounds: random.below(3),
       final_review: random.chance(0.7),

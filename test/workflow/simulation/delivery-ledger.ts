@@ -87,9 +87,11 @@ export class DeliveryLedger {
 
   taskStarts(task: Task, run: Run): void {
     const { delivery: id, extra } = task;
-    if (extra?.kind === 'fix') return;
+    if (extra?.kind === 'fix' || task.carried) return;
     const what = `task ${task.address} of PR ${id} starts`;
-    this.judgeStart(what, id, run);
+    // Those that wait for their turn on its branch are finished, whatever has come in between.
+    const isWaitedFor = run.tasks.some((other) => other.delivery === id && other.work?.step.kind === 'queue');
+    if (!isWaitedFor) this.judgeStart(what, id, run);
     ok(!this.isCompletedElsewhere(id), `${what}, though its section was completed elsewhere`);
     ok(!this.closedTasks.has(soulOf(task)), `${what}, though it is closed on its branch`);
     ok(extra?.kind !== 'final_review' || !this.reviewed.has(id), `PR ${id} gets a second final review`);
@@ -105,6 +107,7 @@ export class DeliveryLedger {
       ok(this.out.has(id) || isAllDone, `PR ${id} is marked completed before it is delivered`);
       return;
     }
+    if (kind === 'rewind' || (kind === 'sync' && run.deliveries.some((one) => one.id === id && one.rewind))) return;
     const isErrand = kind === 'sync' || (kind === 'publish' && branch.pr);
     if (isErrand && this.withErrand.has(id)) return;
     this.judgeStart(what, id, run);
@@ -125,6 +128,15 @@ export class DeliveryLedger {
     ok(isWanted, 'a plan with no sections is pushed, and nobody asked for that');
   }
 
+  /** It is about to be pushed or merged, with the branches that it is stacked on. */
+  judgeApproved({ id, stacked_on: below }: Delivery, run: Run): void {
+    const { world, ledger } = this.parts;
+    for (const { soul } of world.branchOf(id).commits)
+      ok(!ledger.unapproved.has(soul), `${soul} goes out with PR ${id}, and the person has not approved it`);
+    for (const other of run.deliveries)
+      if (below.includes(other.id) && !other.merged) this.judgeApproved({ ...other, stacked_on: [] }, run);
+  }
+
   opening(id: string): void {
     ok(!this.withPr.has(id), `PR ${id} gets a second pull request`);
   }
@@ -135,7 +147,8 @@ export class DeliveryLedger {
     const why = step?.kind === 'discard' && step.why;
     if (why !== 'reset') this.reviewed.add(task.delivery);
     const findings = run.tasks.filter(
-      ({ extra, delivery }) => extra?.kind === 'findings' && delivery === task.delivery,
+      ({ extra, delivery, title }) =>
+        extra?.kind === 'findings' && delivery === task.delivery && title.includes('final review'),
     );
     const wanted = why === 'reviewed' && this.parts.ledger.of(soulOf(task)).hasFindings ? 1 : 0;
     strictEqual(findings.length, wanted, 'the final review left a wrong number of tasks');
@@ -160,6 +173,12 @@ export class DeliveryLedger {
   judgeCalm(run: Run): void {
     const { tasksJson } = this.parts.checkout;
     this.judgeEnd(run);
+    for (const [comment, soul] of this.parts.ledger.comments) {
+      const task =
+        run.tasks.find(({ extra }) => extra?.text.includes(comment)) ?? run.tasks.find((one) => soulOf(one) === soul);
+      const isGivenUp = task.commit ? this.parts.ledger.of(soulOf(task)).round.isOverridden : !isToBuild(task);
+      ok(isGivenUp, `${comment} on ${soul} never reached an implementer`);
+    }
     for (const { id, section } of this.parts.ledger.reading.deliveries) {
       const tasks = run.tasks.filter((task) => task.delivery === id && !task.stale);
       const isDone = tasks.length > 0 && tasks.every(({ phase }) => phase === 'done');
@@ -207,7 +226,8 @@ export class DeliveryLedger {
       before.tasks.some(({ work }) => work?.step.op === op)
     ) {
       for (const task of before.tasks)
-        if (result.closed?.includes(task.key) && isToBuild(task)) this.closedTasks.add(soulOf(task));
+        if (result.closed?.includes(task.key) && isToBuild(task) && (task.work?.step.op ?? op) === op)
+          this.closedTasks.add(soulOf(task));
     }
     if (before.job?.op !== op) return;
     const id = before.job.delivery;
@@ -216,6 +236,11 @@ export class DeliveryLedger {
     const hasPr = (result.kind === 'published' || result.kind === 'opened') && result.pr !== null;
     const isFirst = !this.out.has(id) && !this.isCompletedElsewhere(id);
     if (result.kind === 'published' && isBuilt && isFirst) this.lastOut = id;
+    // The comment becomes one more task, which answers for it.
+    if (result.kind === 'rewound')
+      for (const task of before.tasks)
+        if (task.delivery === id && task.comment && task.commit && !result.keys?.includes(task.key))
+          this.parts.ledger.unapproved.delete(soulOf(task));
     if (result.kind === 'name_refused') this.named.delete(id);
     if (hasPr) this.withPr.add(id);
     for (const other of [...merged, ...(hasPr && isBuilt ? [id] : [])])
@@ -242,7 +267,7 @@ export class DeliveryLedger {
     );
     if (task) return;
     for (const { id } of run.deliveries)
-      if ((section ?? id) === id) this.judgeDelivered(run, id, `the run ends, and PR ${id}`);
+      if ((section ?? id) === id) this.judgeDelivered(run, id, `the run ends, and PR ${id}`, true);
   }
 
   private judgeErrand(run: Run): void {
@@ -252,11 +277,14 @@ export class DeliveryLedger {
     ok(!left, `the errand is done, and its task ${left?.address} is not`);
   }
 
-  private judgeDelivered(run: Run, id: string, who: string): void {
+  private judgeDelivered(run: Run, id: string, who: string, isEnd = false): void {
     ok(!run.tasks.some((task) => task.delivery === id && isToBuild(task)), `${who} has tasks to build`);
     const isSection = run.deliveries.some((delivery) => delivery.id === id && delivery.section !== null);
     const goesOut = isSection || this.parts.ledger.flags.open_pr || this.withPr.has(id);
     if (!goesOut || !this.pushRemote || !this.hasOwnWork(run, id) || this.isCompletedElsewhere(id)) return;
+    // Later sections are built while it waits for a deferred gate.
+    const below = [id, ...this.blockersOf(id)];
+    if (!isEnd && run.tasks.some((task) => task.approval && below.includes(task.delivery))) return;
     const { pr, pushed, commits } = this.parts.world.branchOf(id);
     ok(pr, `${who} has no pull request`);
     ok(pushed?.count === commits.length, `${who} has commits that are not pushed`);

@@ -77,6 +77,7 @@ export class Engine {
 
     const intents = next(this.state);
     this.judgeStarts(isNew ? [] : before.tasks, intents);
+    this.parts.pace.judge(isNew ? [] : before.tasks, this.run, intents, this.reached);
     deliveries.judgeQuestions(openQuestions(this.run), this.run);
     const wasDiscarded = action.type === 'result' && action.result.kind === 'discarded';
     checkIdentityAndStages(isNew ? this.run : before, this.run, ledger, wasDiscarded);
@@ -168,6 +169,9 @@ export class Engine {
     const task = this.run.tasks.find(({ work }) => work?.step.op === op || work?.halt === op) as ActiveTask | undefined;
     Object.assign(job, { untold: null, told: result });
     this.reached.add(`result ${result.kind}`);
+    if (result.kind === 'replayed')
+      this.reached.add(`replay ${result.conflicts.length > 0 ? 'conflict' : result.outcome}`);
+    if (result.kind === 'rewound') this.reached.add(result.keys ? 'rewind' : 'rewind refused');
     if (result.kind === 'failed') this.reached.add(`failed ${job.intent.kind}`);
     if (!task) {
       this.past.push({ op, result });
@@ -187,13 +191,14 @@ export class Engine {
       if (standing.kind === 'reported') {
         this.reached.add(`report ${standing.report.status}`);
         if (['blocked', 'failed'].includes(standing.report.status)) ledger.of(soul).finished.clear();
-        if (!agent.hasReported) ledger.reported(soul, agent.role, agent.tree, standing.report.status);
+        if (!agent.hasReported) ledger.reported(soul, agent.role, agent.change, standing.report.status);
         agent.hasReported = true;
       }
     }
     if (result.kind === 'discarded' && task.extra?.kind === 'final_review') deliveries.finalReviewEnds(task, this.run);
     const { hasWords, round } = ledger.of(soul);
-    const isHeld = result.kind === 'begun' && ledger.tasks.get(soul)?.hold && !hasWords && !round.isOverridden;
+    const isHeld =
+      result.kind === 'begun' && !task.carried && ledger.tasks.get(soul)?.hold && !hasWords && !round.isOverridden;
     ledger.told(soul, task.delivery, result, job.intent.kind === 'agent');
     this.past.push({ op, result });
     this.dispatch({ type: 'result', op, result });

@@ -1,6 +1,6 @@
 import { ok } from 'node:assert';
 import type { Intent } from '../../../src/workflow/next.ts';
-import { blockers, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
+import { blockers, isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
 import type { Run, Stage } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
@@ -26,6 +26,8 @@ export function checkIdentityAndStages(before: Run, after: Run, ledger: Ledger, 
     const task = after.tasks.find(({ key }) => key === old.key);
     ok(task && soulOf(task) === soulOf(old), `the progress of ${soulOf(old)} passed to another task`);
     if (task.phase === old.phase || FOLLOWS[old.phase].includes(task.phase)) continue;
+    // A rewind takes its commit off, and a replay takes it up where it was.
+    if (task.carried || old.carried) continue;
     if (old.work && visitOf(old.work)?.phase === task.phase) continue;
     const isOverridden = task.phase === 'done' && ledger.of(soulOf(task)).round.isOverridden;
     const isAsMarked = !task.commit && task.phase === (task.marked_done ? 'done' : 'planned');
@@ -40,6 +42,7 @@ export function checkBranches(run: Run, world: World): void {
   const branches = [...world.branches.values()];
   for (const task of run.tasks) {
     const soul = soulOf(task);
+    ok(!task.carried || task.phase !== 'done', `${soul} came off its branch, and counts as done`);
     const commits = branches.flatMap((branch) => branch.commits.filter((commit) => commit.soul === soul));
     ok(commits.length <= 1, `${soul} has two commits`);
     const [commit] = commits;
@@ -47,14 +50,15 @@ export function checkBranches(run: Run, world: World): void {
       const says = (overrides: string[]) => overrides.some((text) => owed.test(text));
       ok(says(commit.overrides) && (!task.commit || says(task.overrides)), `the overrides of ${soul} lack ${owed}`);
     }
-    if (task.work) continue;
+    // A rewind may have had its effect, and not yet told of it.
+    if (task.work || (!commit && run.deliveries.some(({ id, rewind }) => id === task.delivery && rewind))) continue;
     ok(
       originalOf(task.commit ?? '') === originalOf(commit?.id ?? ''),
       `${soul} names the commit ${task.commit}, and the branch has ${commit?.id}`,
     );
     ok(task.phase !== 'done' || commit || task.marked_done, `${soul} is done with no commit`);
     for (const edit of world.edits.filter((candidate) => authorOf(candidate) === soul)) {
-      const isKept = commit?.tree.includes(edit) || branches.some(({ saved }) => saved.has(edit));
+      const isKept = commit?.tree.includes(edit) || world.saved.has(edit);
       ok(isKept, `${edit} was let go of, neither committed nor saved`);
     }
   }
@@ -69,26 +73,31 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
   }
   if (run.mode === 'stopped')
     ok(
-      intents.every(({ kind }) => ['halt', 'discard', 'commit'].includes(kind)),
+      intents.every(({ kind }) => ['halt', 'discard', 'commit', 'replay'].includes(kind)),
       'it goes on after stop',
     );
   if (run.mode !== 'running') return;
   const questions = openQuestions(run);
   ok(intents.length + questions.length > 0, 'the run has nothing to do and nothing to ask');
   const asksToStart = questions.some(({ kind }) => kind === 'start');
-  for (const { question, step } of run.tasks.flatMap(({ work }) => work ?? [])) {
-    ok(
-      question || asksToStart || intents.some(({ key }) => key !== null),
-      `the step ${step.kind} waits, and nothing says why`,
-    );
+  for (const { key, delivery, work } of run.tasks.filter(isActive)) {
+    const isMoving = intents.some((intent) => intent.key === key);
+    const isInLine =
+      work.step.kind === 'queue' &&
+      run.tasks.some((other) => other.delivery === delivery && other.work && other.work.step.kind !== 'queue');
+    ok(work.question || asksToStart || isMoving || isInLine, `the step ${work.step.kind} waits, and nothing says why`);
   }
   ok(!run.job || run.job.question || asksToStart || intents.length > 0, 'a job waits, and nothing says why');
-  ok(!run.job || !run.tasks.some(({ work }) => work), 'a job and a task are under way at once');
+  ok(
+    !run.job || !run.tasks.some(({ work, delivery }) => work && delivery === run.job.delivery),
+    'a job and a task are under way on one branch',
+  );
   const blocked = blockers(run);
-  for (const { key, address } of run.tasks.filter(isOpen)) {
-    const isAsked = questions.some(({ task }) => !task || task.key === key);
+  for (const { key, address, work, delivery } of run.tasks.filter(isOpen)) {
+    const isLeftOut = (run.only ?? key) !== key || (run.only_pr ?? delivery) !== delivery;
+    const isAsked = questions.some(({ task }) => !task || task.key === key || (task.approval && isLeftOut));
     ok(
-      isAsked || blocked.has(key) || intents.some((intent) => (intent.key ?? key) === key),
+      isAsked || work || blocked.has(key) || intents.some((intent) => (intent.key ?? key) === key),
       `task ${address} is stuck`,
     );
   }

@@ -1,4 +1,4 @@
-import { deliveryWithId, isUnmerged, parentsOf } from '../../../src/workflow/deliveries.ts';
+import { deliveryWithId, isUnmerged, parentsOf, tasksOf } from '../../../src/workflow/deliveries.ts';
 import type { JobResult } from '../../../src/workflow/events.ts';
 import type { Delivery, Job, Run } from '../../../src/workflow/state.ts';
 import type { Checkout } from './checkout.ts';
@@ -30,6 +30,8 @@ export class Jobs {
         return { kind: 'recorded' };
       case 'sync':
         return this.sync(run, delivery, branch);
+      case 'rewind':
+        return this.rewind(run, delivery, branch);
       case 'merge':
         return followed(run, delivery, branch) ?? this.merge(run, delivery, branch);
       case 'publish':
@@ -66,6 +68,7 @@ export class Jobs {
     ledger.ran(verify);
     if (world.strikes('check')) return failed('Checks fail.');
     deliveries.pushing(delivery);
+    deliveries.judgeApproved(delivery, run);
     branch.pushed = { tip: branch.tip, count: branch.commits.length };
     if (world.strikes('job')) return failed('It is pushed, but its pull request is not ready.');
     if (!delivery.pr) {
@@ -79,8 +82,28 @@ export class Jobs {
 
   private merge(run: Run, delivery: Delivery, branch: Branch): JobResult {
     this.parts.ledger.ran(run.settings.verify);
+    if (this.parts.world.strikes('check') || this.parts.world.strikes('conflict'))
+      return failed('It cannot be merged.');
+    this.parts.deliveries.judgeApproved(delivery, run);
     branch.mergedCount = branch.commits.length;
     return { kind: 'merged', ids: [delivery.id] };
+  }
+
+  private rewind(run: Run, delivery: Delivery, branch: Branch): JobResult {
+    const { world } = this.parts;
+    const taskWith = (id: string) => tasksOf(run, delivery).find(({ commit }) => commit === id);
+    // From the tip that the workflow knows, since a try before a crash may have moved the branch.
+    const known = world.historyOf(delivery.tip);
+    const first = known.findIndex((id) => (delivery.rewind === 'all' ? taskWith(id) : taskWith(id)?.comment));
+    const commits = first < 0 ? [] : known.slice(first);
+    const keys = commits.flatMap((id) => taskWith(id)?.key ?? []);
+    if (first >= 0 && branch.tip === (known[first - 1] ?? 'base')) return { kind: 'rewound', tip: branch.tip, keys };
+    const moved = delivery.tip && followed(run, delivery, branch);
+    if (moved) return moved;
+    const isPushed = delivery.pushed && first < world.historyOf(delivery.pushed).length;
+    if (first < 0 || isPushed || keys.length < commits.length) return { kind: 'rewound', tip: branch.tip, keys: null };
+    branch.cutTo(first);
+    return { kind: 'rewound', tip: branch.tip, keys };
   }
 
   private sync(run: Run, delivery: Delivery, branch: Branch): JobResult {
@@ -94,7 +117,7 @@ export class Jobs {
       tip: branch.tip,
       pushed: delivery.pushed || delivery.pr ? (branch.pushed?.tip ?? null) : null,
       pr: delivery.pr,
-      placements: branch.placements(run),
+      placements: branch.placements(run, delivery.id),
       isBehind: delivery.pr !== null && branch.pr?.state === 'open' && branch.pr.base !== base?.name,
     };
   }
@@ -123,7 +146,9 @@ function footingOf(run: Run, delivery: Delivery, merged: readonly string[]) {
 }
 
 function followed(run: Run, delivery: Delivery, branch: Branch): JobResult | null {
-  return branch.tip === delivery.tip ? null : { kind: 'followed', tip: branch.tip, placements: branch.placements(run) };
+  return branch.tip === delivery.tip
+    ? null
+    : { kind: 'followed', tip: branch.tip, placements: branch.placements(run, delivery.id) };
 }
 
 function failed(message: string): JobResult {

@@ -2,19 +2,23 @@ import { ok } from 'node:assert';
 import type { OutlineTask, Reading, Result } from '../../../src/workflow/events.ts';
 import type { CheckResult, Flags, Role, Settings, Work } from '../../../src/workflow/state.ts';
 import { isExtra, soulOf } from './checkout.ts';
-import { authorOf, idOf, type Tree } from './repository.ts';
+import { authorOf, changeIn, idOf, type Tree } from './repository.ts';
 
 const REVIEWERS = { spec: 'spec-reviewer', quality: 'quality-reviewer', combined: 'reviewer' } as const;
 const MAX_FIX_ROUNDS = 2;
+/** With no commit and no fix round of its own in between. Each new footing is a reason for one. */
+const MAX_REPLAYS = 8;
 
 /** What has happened to a task since its implementer last started. */
 interface Round {
-  checked: { tree: Tree; results: CheckResult[] }[];
-  /** As `role tree`. */
+  checked: { tree: Tree; change: Tree; results: CheckResult[] }[];
+  /** As `role change`. */
   approvals: Set<string>;
   /** Those whom the config has asked for throughout. */
   reviewers: Role[];
   wasAlwaysGated: boolean;
+  /** The gate has been gated or deferred throughout. */
+  wasNeverAuto: boolean;
   hasYes: boolean;
   isOverridden: boolean;
 }
@@ -22,6 +26,8 @@ interface Round {
 interface Account {
   round: Round;
   waived: Set<Role>;
+  /** The change in its last commit, which a rewind may have taken off. */
+  carried: Tree;
   /** For a final review: changes were asked for, and the person has not overruled that. */
   hasFindings: boolean;
   /** The person has said how to go on despite its hold. */
@@ -31,7 +37,7 @@ interface Account {
   /** Stages that have ended well, with no reason since to run them again. */
   finished: Set<string>;
   /** Since the person last stepped in. */
-  streak: { fixes: number; restarts: number; rechecks: number; waits: number };
+  streak: { fixes: number; restarts: number; rechecks: number; waits: number; replays: number };
 }
 
 /** What was really run, shown, approved and overruled. It never reads the workflow's own account of these. */
@@ -47,6 +53,10 @@ export class Ledger {
   hasSaidAuto = false;
   /** By delivery: the task at which the deferral ends. */
   readonly deferrals = new Map<string, string | null>();
+  /** The tasks whose commit still needs the person's yes. */
+  readonly unapproved = new Set<string>();
+  /** What the person said at a deferred gate and no implementer has read, with the task that it is about. */
+  readonly comments = new Map<string, string>();
   private readonly shown = new Set<string>();
   private readonly accounts = new Map<string, Account>();
 
@@ -54,11 +64,12 @@ export class Ledger {
     const account = this.accounts.get(soul) ?? {
       round: this.newRound(),
       waived: new Set(),
+      carried: [],
       hasFindings: false,
       hasWords: false,
       visited: null,
       finished: new Set(),
-      streak: { fixes: 0, restarts: 0, rechecks: 0, waits: 0 },
+      streak: { fixes: 0, restarts: 0, rechecks: 0, waits: 0, replays: 0 },
     };
     this.accounts.set(soul, account);
     return account;
@@ -66,12 +77,16 @@ export class Ledger {
 
   /** A new run has been shown nothing. */
   forgetRun(): void {
-    for (const list of [this.deferrals, this.shown, this.marks, this.fixes]) list.clear();
+    for (const list of [this.deferrals, this.shown, this.marks, this.fixes, this.unapproved, this.comments])
+      list.clear();
     for (const soul of [...this.accounts.keys(), ...this.tasks.keys()].filter(isExtra)) {
       this.accounts.delete(soul);
       this.tasks.delete(soul);
     }
-    for (const account of this.accounts.values()) account.round.isOverridden = false;
+    for (const account of this.accounts.values()) {
+      account.round.isOverridden = false;
+      account.carried = [];
+    }
   }
 
   read(reading: Reading): void {
@@ -87,7 +102,8 @@ export class Ledger {
     }
     for (const { round } of this.accounts.values()) {
       round.reviewers = round.reviewers.filter((role) => reviewersIn(reading.settings).includes(role));
-      round.wasAlwaysGated &&= this.isGated();
+      round.wasAlwaysGated &&= this.gate === 'gated';
+      round.wasNeverAuto &&= this.gate !== 'auto';
     }
   }
 
@@ -96,7 +112,7 @@ export class Ledger {
   }
 
   steppedIn(soul: string): void {
-    this.of(soul).streak = { fixes: 0, restarts: 0, rechecks: 0, waits: 0 };
+    this.of(soul).streak = { fixes: 0, restarts: 0, rechecks: 0, waits: 0, replays: 0 };
   }
 
   ran(commands: readonly string[]): void {
@@ -107,19 +123,25 @@ export class Ledger {
   briefed(text: string): void {
     for (const remark of text.match(/remark-\d+/g) ?? [])
       ok(this.shown.has(remark), `${remark} reached an agent unread`);
+    for (const comment of text.match(/comment-\d+/g) ?? []) this.comments.delete(comment);
   }
 
-  launched(soul: string, role: Role, tree: Tree, isVisit: boolean): void {
+  /** The task's work is given up, or taken as it is. */
+  dropComments(soul: string): void {
+    for (const [comment, about] of this.comments) if (about === soul) this.comments.delete(comment);
+  }
+
+  launched(soul: string, role: Role, change: Tree, isVisit: boolean): void {
     const account = this.of(soul);
     // Between two reminders there may be a nudge.
     ok(++account.streak.restarts <= 7, `the ${role} of ${soul} is restarted without end`);
     ok(isVisit === (account.visited !== null), `the ${role} of ${soul} is ${isVisit ? 'on' : 'not on'} a visit`);
     if (isVisit) return;
-    ok(!account.finished.has(stageOf(role, tree)), `the ${role} of ${soul} ran again, though it had finished`);
+    ok(!account.finished.has(stageOf(role, change)), `the ${role} of ${soul} ran again, though it had finished`);
     if (role !== 'implementer') return;
     ok(account.streak.fixes <= MAX_FIX_ROUNDS, `${soul} goes back to its implementer without end`);
     account.round = this.newRound();
-    account.streak.rechecks = 0;
+    Object.assign(account.streak, { rechecks: 0, replays: 0 });
   }
 
   /** Each of a role's three agents may be waited for six times. */
@@ -129,19 +151,19 @@ export class Ledger {
     ok(++streak.waits <= 3 * 7, `${soul} waits for a limit without end`);
   }
 
-  checked(soul: string, tree: Tree, results: CheckResult[]): void {
-    this.of(soul).round.checked.push({ tree, results });
+  checked(soul: string, tree: Tree, change: Tree, results: CheckResult[]): void {
+    this.of(soul).round.checked.push({ tree, change, results });
   }
 
   /** The workflow was told how an agent's turn ended. */
-  reported(soul: string, role: Role, tree: Tree, status: string): void {
+  reported(soul: string, role: Role, change: Tree, status: string): void {
     const account = this.of(soul);
     if (status === 'blocked' || status === 'failed') return;
     Object.assign(account.streak, { restarts: 0, waits: 0 });
     account.hasFindings = status === 'needs-changes';
     if (status === 'needs-changes') account.finished.clear();
-    else account.finished.add(stageOf(role, tree));
-    if (status === 'approved') account.round.approvals.add(stageOf(role, tree));
+    else account.finished.add(stageOf(role, change));
+    if (status === 'approved') account.round.approvals.add(stageOf(role, change));
     if (status === 'complete') account.streak.fixes++;
   }
 
@@ -158,6 +180,11 @@ export class Ledger {
       this.tasks.set(soul, { checks, ends_red: false });
     } else if (result.kind === 'discarded') {
       this.accounts.delete(soul);
+      this.dropComments(soul);
+    } else if (result.kind === 'committed') {
+      for (const { streak } of this.accounts.values()) streak.replays = 0;
+    } else if (result.kind === 'replayed') {
+      this.replayed(soul, result);
     } else if (result.kind === 'tree_changed') {
       account.streak.restarts = 0;
       ok(++account.streak.rechecks <= 4, `${soul} is checked again without end`);
@@ -170,14 +197,30 @@ export class Ledger {
     }
   }
 
+  private replayed(soul: string, { outcome, conflicts }: Result & { kind: 'replayed' }): void {
+    const { round, streak, finished } = this.of(soul);
+    ok(++streak.replays <= MAX_REPLAYS, `${soul} is replayed without end`);
+    streak.restarts = 0;
+    if (conflicts.length > 0) finished.clear();
+    if (outcome === 'changed') round.hasYes = false;
+  }
+
   /** Throws unless this tree may be committed. Returns what the commit's overrides have to mention. */
   judgeCommit(soul: string, branch: string, base: Tree, tree: Tree): RegExp[] {
     const { round, waived } = this.of(soul);
     const isOutside = (edit: string) => ['hook', 'person'].includes(authorOf(edit));
-    const foreign = tree.filter((edit) => !base.includes(edit) && !isOutside(edit) && authorOf(edit) !== soul);
+    const change = changeIn(tree, base);
+    ok(changeIn(base, tree).length === 0, `the commit of ${soul} undoes the work of others`);
+    const foreign = change.filter((edit) => !isOutside(edit) && ![soul, 'merge', 'marker'].includes(authorOf(edit)));
     ok(foreign.length === 0, `the commit of ${soul} holds the work of others: ${foreign}`);
+    const missing = this.of(soul).carried.filter((edit) => authorOf(edit) === soul && !tree.includes(edit));
+    ok(missing.length === 0, `${soul} is committed again without its work: ${missing}`);
+    this.of(soul).carried = change;
+    this.unapproved.delete(soul);
     if (round.isOverridden) return [/by hand|accepted/];
 
+    if (round.wasNeverAuto && !round.hasYes) this.unapproved.add(soul);
+    ok(!change.some((edit) => authorOf(edit) === 'marker'), `${soul} is committed with a conflict marker`);
     const owed: RegExp[] = [];
     const results = round.checked.findLast((check) => idOf(check.tree) === idOf(tree))?.results;
     ok(results, `${soul} is committed on a tree that was never checked`);
@@ -193,13 +236,13 @@ export class Ledger {
 
     // After the last review, only a hook or the person may have added to the tree.
     const isReviewed = round.checked.some(
-      ({ tree: seen }) =>
-        tree.every((edit) => seen.includes(edit) || isOutside(edit)) &&
+      ({ change: seen }) =>
+        change.every((edit) => seen.includes(edit) || isOutside(edit)) &&
         round.reviewers.every(
           (role) =>
             round.approvals.has(stageOf(role, seen)) ||
             waived.has(role) ||
-            (role === 'quality-reviewer' && seen.length === base.length),
+            (role === 'quality-reviewer' && seen.length === 0),
         ),
     );
     ok(isReviewed, `${soul} is committed on a tree that not all of its reviewers approved`);
@@ -207,9 +250,8 @@ export class Ledger {
     return [...owed, ...[...waived].map((role) => new RegExp(`${role.replace('-', ' ')} waived`))];
   }
 
-  private isGated(): boolean {
-    if (this.flags.gate) return this.flags.gate === 'gated';
-    return !this.flags.yes && !this.hasSaidAuto && this.reading.settings.task_gate_mode === 'gated';
+  private get gate(): string {
+    return this.flags.gate ?? (this.flags.yes || this.hasSaidAuto ? 'auto' : this.reading.settings.task_gate_mode);
   }
 
   private newRound(): Round {
@@ -217,7 +259,8 @@ export class Ledger {
       checked: [],
       approvals: new Set(),
       reviewers: reviewersIn(this.reading.settings),
-      wasAlwaysGated: this.isGated(),
+      wasAlwaysGated: this.gate === 'gated',
+      wasNeverAuto: this.gate !== 'auto',
       hasYes: false,
       isOverridden: false,
     };
@@ -228,6 +271,6 @@ function reviewersIn({ reviews, verify_prompt: prompt }: Settings): Role[] {
   return [...reviews.map((review) => REVIEWERS[review]), ...(prompt ? ['verifier' as const] : [])];
 }
 
-function stageOf(role: Role, tree: Tree): string {
-  return role === 'implementer' ? role : `${role} ${idOf(tree)}`;
+function stageOf(role: Role, change: Tree): string {
+  return role === 'implementer' ? role : `${role} ${idOf(change)}`;
 }

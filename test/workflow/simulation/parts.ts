@@ -2,6 +2,7 @@ import { Checkout } from './checkout.ts';
 import { DeliveryLedger } from './delivery-ledger.ts';
 import { Jobs } from './jobs.ts';
 import { Ledger } from './ledger.ts';
+import { PaceLedger } from './pace-ledger.ts';
 import { Random } from './random.ts';
 import { World } from './world.ts';
 
@@ -11,7 +12,9 @@ export type Parts = ReturnType<typeof partsFor>;
 export function partsFor(seed: number) {
   const random = new Random(seed);
   const ledger = new Ledger();
-  const base = { random, ledger, checkout: new Checkout(random), world: new World(random, ledger) };
+  // Any run may be switched to a faster mode. These begin in one, with a plan that suits it.
+  const isFast = seed % 2 === 0;
+  const base = { random, ledger, checkout: new Checkout(random, isFast), world: new World(random, ledger, isFast) };
   const deliveries = new DeliveryLedger(base);
-  return { ...base, deliveries, jobs: new Jobs({ ...base, deliveries }) };
+  return { ...base, isFast, deliveries, pace: new PaceLedger(base), jobs: new Jobs({ ...base, deliveries }) };
 }

@@ -114,6 +114,13 @@ export class Person {
     const branch = world.branchOf(id);
     const { pr, pushed } = branch;
     const isIdle = !run.tasks.some((task) => task.work && task.delivery === id);
+    // Tasks in slots leave the branch free, except while a commit lands or comes off.
+    const isFree = run.tasks.every(
+      (task) =>
+        task.delivery !== id ||
+        !task.work ||
+        (task.work.slot && !branch.commits.some(({ soul }) => soul === soulOf(task))),
+    );
     const deed = random.pick(DEEDS);
     if (deed === 'merge' && pr?.state === 'open' && pushed) {
       pr.state = 'merged';
@@ -121,7 +128,7 @@ export class Person {
       branch.mergedCount = branch.commits.length;
     } else if (deed === 'close' && pr && pr.state !== 'merged') {
       pr.state = pr.state === 'open' ? 'closed' : 'open';
-    } else if (deed === 'rebase' && isIdle) {
+    } else if (deed === 'rebase' && isFree) {
       branch.rewrite();
     } else if (deed === 'close a task') {
       branch.closed.add(soulOf(random.pick(run.tasks.filter(({ extra }) => !extra))));
@@ -146,9 +153,11 @@ export class Person {
     // They tidy its commit messages before they hand the branch on.
     if (question.kind === 'finish' && !isHelpful && random.chance(0.3))
       this.parts.world.branches.get(question.delivery)?.rewrite();
-    if (question.kind === 'attention') this.type(false);
-    else if (!isHelpful && question.task?.work.step.kind === 'gate' && random.chance(0.4)) this.visit();
-    else if (question.kind === 'finish') this.answer(question, random.pick(question.choices));
+    if (question.kind === 'attention') this.type(false, question.task);
+    else if (!isHelpful && question.task?.work?.step.kind === 'gate' && random.chance(0.4)) this.visit();
+    else if (!isHelpful && question.task?.approval && random.chance(0.4) && question.kind === 'task_gate')
+      this.answer(question, 'comment');
+    else if (question.kind === 'finish') this.answer(question, random.pick([...question.choices, 'merge']));
     else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
   }
 
@@ -165,10 +174,10 @@ export class Person {
     };
     const edit = editOneOf(EDITS);
     const touch = () => {
-      const branches = [...world.branches.values()].filter(({ name }) => name);
-      if (branches.length === 0) return;
+      const worktrees = [...[...world.branches.values()].filter(({ name }) => name), ...world.slots.all];
+      if (worktrees.length === 0) return;
       engine.trace.push('the person edits a worktree');
-      world.write(random.pick(branches), 'person');
+      world.write(random.pick(worktrees), 'person');
     };
     const move = () => this.move();
     random.pick([
@@ -203,7 +212,9 @@ export class Person {
     const takes = CHOICES[kind][choice].text;
     const named = random.pick(engine.run.tasks).address;
     const name = random.chance(0.3) ? BAD_NAME : `mine-${question.delivery}`;
-    const words = { defer: named, name }[choice] ?? 'Do it this way.';
+    const isDeferred = task?.approval?.id === id;
+    const comment = isDeferred ? `comment-${++this.lastRemark}` : null;
+    const words = { defer: named, name, comment }[choice] ?? 'Do it this way.';
     const text = takes === 'required' || (takes && random.chance(0.5)) ? words : null;
     const until = choice === 'defer' && text ? soulOf(findTask(engine.run, text)) : null;
     const isTaken = this.mayStop(() => engine.dispatch({ type: 'answered', id, choice, text }));
@@ -216,6 +227,17 @@ export class Person {
       ledger.hasSaidAuto = true;
       delete ledger.flags.gate;
       ledger.read(ledger.reading);
+      ledger.unapproved.clear();
+    }
+    if (isDeferred) {
+      const { round, finished } = ledger.of(soulOf(task));
+      engine.reached.add(`deferred ${choice}`);
+      ledger.steppedIn(soulOf(task));
+      round.hasYes = choice !== 'comment';
+      if (round.hasYes) ledger.unapproved.delete(soulOf(task));
+      else ledger.comments.set(text, soulOf(task));
+      if (!round.hasYes) finished.clear();
+      return;
     }
     const passes = (kind === 'task_gate' && choice !== 'comment') || (kind === 'review' && choice === 'skip');
     const meaning = { done: 'done', accept: 'done', comment: 'back', retry: 'retry' }[choice];
@@ -225,7 +247,7 @@ export class Person {
   private visit(): void {
     const { ledger } = this.parts;
     this.engine.reload();
-    const task = this.engine.run.tasks.find(isActive);
+    const task = this.pickActive();
     if (!task || !this.engine.dispatch({ type: 'visited', address: task.address })) return;
     ledger.of(soulOf(task)).visited = task.work;
     ledger.steppedIn(soulOf(task));
@@ -248,7 +270,7 @@ export class Person {
     const { random } = this.parts;
     const { engine } = this;
     engine.reload();
-    const { address } = (random.chance(0.7) && engine.run.tasks.find(isActive)) || random.pick(engine.run.tasks);
+    const { address } = (random.chance(0.7) && this.pickActive()) || random.pick(engine.run.tasks);
     const task = findTask(engine.run, address);
     const move = random.pick(MOVES);
     const text = random.chance(0.15) ? 'A note.' : null;
@@ -268,6 +290,12 @@ export class Person {
       account.visited = null;
       account.finished.clear();
     }
+    const agent = task.work && this.parts.world.agents.get(task.work.step.op);
+    if (agent && move) agent.isDismissed = true;
+    if (!task.work) account.finished.clear();
+    if (!task.work && move !== 'done') Object.assign(account, { carried: [], waived: new Set() });
+    if (move === 'done' || !task.work) ledger.dropComments(soulOf(task));
+    if (move === 'done') ledger.unapproved.delete(soulOf(task));
     account.hasWords ||= text !== null;
     if (move === 'back' && task.work?.step.kind !== 'discard') account.hasFindings = true;
     else if (move === 'done' || move === 'advance') account.hasFindings = false;
@@ -290,9 +318,8 @@ export class Person {
     return isTaken;
   }
 
-  private type(hasWords: boolean): void {
+  private type(hasWords: boolean, task: Task | undefined = this.pickActive()): void {
     const { world, ledger } = this.parts;
-    const task = this.engine.run.tasks.find(isActive);
     const agent = task && world.agents.get(task.work.step.op);
     const hasReviewed = agent?.role !== 'implementer' && ['reported', 'tampered'].includes(agent?.standing.kind ?? '');
     if (!agent || ['lost', 'left'].includes(agent.standing.kind) || hasReviewed || this.engine.run.mode === 'stopped') {
@@ -306,13 +333,19 @@ export class Person {
     ledger.steppedIn(agent.soul);
   }
 
+  private pickActive(): Task | undefined {
+    return this.parts.random.pick(this.engine.run.tasks.filter(isActive));
+  }
+
   private flags(): Flags {
     const { random } = this.parts;
     return {
       ...(random.chance(0.2) && { yes: true }),
       ...(random.chance(0.15) && { open_pr: true }),
       ...(random.chance(0.15) && { after_pr: random.pick(['ask', 'stop', 'continue'] as const) }),
-      ...(random.chance(0.25) && { gate: random.pick(['gated', 'auto'] as const) }),
+      ...(random.chance(0.25) && { gate: random.pick(['gated', 'auto', 'deferred'] as const) }),
+      ...(random.chance(0.15) && { parallel: random.pick([1, 2, 3]) }),
+      ...(random.chance(0.15) && { look_ahead: random.pick([0, 1, 2]) }),
     };
   }
 }

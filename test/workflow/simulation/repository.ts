@@ -1,13 +1,15 @@
 import type { Placement } from '../../../src/workflow/events.ts';
 import type { Run } from '../../../src/workflow/state.ts';
 
-/** A tree is the list of edits that made it, each as `author/number`. The author is a task, `hook` or `person`. */
+/** A tree is the list of edits that made it, each as `author/number`. The author is a task, `hook` or `person`, or for a replay `merge` or `marker`. */
 export type Tree = readonly string[];
 
 export interface Commit {
   /** It gains a `'` each time that the commit is rewritten. */
   id: string;
   soul: string;
+  ancestors: string[];
+  base: Tree;
   tree: Tree;
   overrides: string[];
   /** What the overrides have to mention, given how the commit came about. */
@@ -18,6 +20,14 @@ export function idOf(tree: Tree): string {
   return `[${tree.join(' ')}]`;
 }
 
+export function treeOf(id: string): Tree {
+  return id.slice(1, -1).split(' ').filter(Boolean);
+}
+
+export function changeIn(tree: Tree, base: Tree): Tree {
+  return tree.filter((edit) => !base.includes(edit));
+}
+
 export function originalOf(commit: string): string {
   return commit.replaceAll("'", '');
 }
@@ -26,13 +36,36 @@ export function authorOf(edit: string): string {
   return edit.split('/')[0];
 }
 
-/** A delivery's branch, its worktree, what was saved from it, and what the remote and the forge have of it. */
-export class Branch {
-  commits: Commit[] = [];
+export class Worktree {
   tree: Tree = [];
-  readonly saved = new Set<string>();
   /** While a reviewer runs, no change counts. */
   frozen: { tree: Tree; onChange(): void } | null = null;
+
+  constructor(private readonly saved: Set<string>) {}
+
+  /** What is neither in the new tree nor in `expected` is saved. */
+  place(tree: Tree, expected: Tree): void {
+    for (const edit of changeIn(this.tree, [...tree, ...expected])) this.saved.add(edit);
+    this.tree = tree;
+  }
+
+  rollBack(tree: Tree): void {
+    this.place(tree, []);
+  }
+
+  thaw(): void {
+    if (this.frozen && idOf(this.frozen.tree) !== idOf(this.tree)) {
+      this.frozen.onChange();
+      this.rollBack(this.frozen.tree);
+    }
+    this.frozen = null;
+  }
+}
+
+/** A delivery's branch, its worktree, and what the remote and the forge have of it. */
+export class Branch extends Worktree {
+  commits: Commit[] = [];
+  private readonly takenOff = new Set<string>();
   name: string | null = null;
   /** The tasks that the tracker on the branch gives as done. */
   readonly closed = new Set<string>();
@@ -49,20 +82,18 @@ export class Branch {
     return this.commits.at(-1)?.id ?? 'base';
   }
 
-  treeAt(commit: string): Tree {
-    return this.commits.find(({ id }) => id === commit)?.tree ?? [];
-  }
-
   /** As a rebase does. */
   rewrite(): void {
     for (const commit of this.commits) commit.id += "'";
   }
 
-  /** The tasks whose commit has been rewritten since the run last heard of it. */
-  placements(run: Run): Placement[] {
-    return this.commits.flatMap(({ id, overrides }) => {
-      const task = run.tasks.find(({ commit }) => commit && commit !== id && originalOf(commit) === originalOf(id));
-      return task ? [{ key: task.key, commit: id, overrides }] : [];
+  /** The delivery's tasks whose commit has been rewritten or taken off since the run last heard of it. */
+  placements(run: Run, delivery: string): Placement[] {
+    return run.tasks.flatMap((task) => {
+      if (task.delivery !== delivery || !task.commit) return [];
+      const now = this.commits.find(({ id }) => originalOf(id) === originalOf(task.commit));
+      const isChanged = now ? now.id !== task.commit : this.takenOff.has(originalOf(task.commit));
+      return isChanged ? [{ key: task.key, commit: now?.id ?? null, overrides: now?.overrides ?? [] }] : [];
     });
   }
 
@@ -71,16 +102,10 @@ export class Branch {
     this.commits = this.commits.slice(0, this.commits.findIndex(({ id }) => id === base) + 1);
   }
 
-  rollBack(tree: Tree): void {
-    for (const edit of this.tree) if (!tree.includes(edit)) this.saved.add(edit);
-    this.tree = tree;
-  }
-
-  thaw(): void {
-    if (this.frozen && idOf(this.frozen.tree) !== idOf(this.tree)) {
-      this.frozen.onChange();
-      this.rollBack(this.frozen.tree);
-    }
-    this.frozen = null;
+  /** Keeps so many commits, and moves the worktree with the branch. */
+  cutTo(count: number): void {
+    for (const { id } of this.commits.splice(count)) this.takenOff.add(originalOf(id));
+    this.thaw();
+    this.rollBack(this.commits.at(-1)?.tree ?? []);
   }
 }

@@ -1,9 +1,10 @@
 import { ok } from 'node:assert';
+import { openQuestions } from '../../../src/workflow/queries.ts';
 import { Engine } from './engine.ts';
 import { partsFor } from './parts.ts';
 import { Person } from './person.ts';
 
-const CALM_STEPS = 1000;
+const CALM_STEPS = 2000;
 const SHOWN_EVENTS = 40;
 
 /** One run: a stretch in which anything goes wrong, then a calm in which it has to finish. Throws on a broken promise. */
@@ -16,13 +17,15 @@ export function simulate(seed: number, reached: Set<string>): void {
   const crashing = random.pick([0, 0.03, 0.1]);
   try {
     person.start();
-    for (let steps = 20 + random.below(200); steps > 0; steps--) {
+    for (let steps = 20 + random.below(parts.isFast ? 300 : 200); steps > 0; steps--) {
       // A commit, a job or a delivery's question is soon over, and what comes in between matters most.
       const { tasks, mode } = engine.run;
       const isBrief = mode !== 'finished' && tasks.every(({ work }) => !work || work.step.kind === 'commit');
-      if (random.chance(isBrief && meddling > 0 ? 0.5 : meddling)) person.meddle();
+      if (random.chance(isBrief && meddling > 0 ? (parts.isFast ? 0.25 : 0.5) : meddling)) person.meddle();
       else if (random.chance(engine.run.job?.kind === 'merge' ? 0.3 : crashing)) engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();
+      else if (openQuestions(engine.run).length > 0 && random.chance(0.05)) person.attend(false);
+      else if (engine.run.job?.kind === 'rewind' && random.chance(0.3)) person.attend(false);
       else if (engine.hasWork) engine.work();
       else if (engine.run.mode !== 'finished') person.attend(false);
       else if (random.chance(0.1)) break;

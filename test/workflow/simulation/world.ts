@@ -8,17 +8,39 @@ import { checkResult } from '../facts.ts';
 import { isExtra, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import type { Random } from './random.ts';
-import { authorOf, Branch, idOf, type Tree } from './repository.ts';
+import {
+  authorOf,
+  Branch,
+  type Commit,
+  changeIn,
+  idOf,
+  originalOf,
+  type Tree,
+  treeOf,
+  type Worktree,
+} from './repository.ts';
+import { Slots } from './slots.ts';
 
-const FAULTS = ['op', 'job', 'agent', 'check', 'review', 'tamper', 'hook refuses', 'hook edits'] as const;
+const FAULTS = [
+  'op',
+  'job',
+  'agent',
+  'check',
+  'review',
+  'tamper',
+  'hook refuses',
+  'hook edits',
+  'conflict',
+  'other lines',
+] as const;
 type Fault = (typeof FAULTS)[number];
 
 export interface Agent {
   role: Role;
   soul: string;
-  branch: Branch;
-  /** The tree that it started on. */
-  tree: Tree;
+  worktree: Worktree;
+  /** The task's change when it started. */
+  change: Tree;
   standing: Standing;
   held: boolean;
   typed: string[];
@@ -26,6 +48,8 @@ export interface Agent {
   isVisit: boolean;
   /** The workflow has heard the report of its latest turn. */
   hasReported?: boolean;
+  /** The person has ended its stage. */
+  isDismissed?: boolean;
 }
 
 /** Carries out intents as the engine's ops do, on branches and agents that outlive a crash. */
@@ -36,18 +60,24 @@ export class World {
   readonly agents = new Map<number, Agent>();
   /** Every edit that was ever made. */
   edits: string[] = [];
+  readonly saved = new Set<string>();
+  readonly slots = new Slots(this);
   isCalm = false;
   nowMs = 0;
   private readonly rates: Map<Fault, number>;
+  private readonly commits = new Map<string, Commit>();
   private serial = 0;
 
   constructor(
     private readonly random: Random,
     private readonly ledger: Ledger,
+    isFast: boolean,
   ) {
     this.rates = new Map(FAULTS.map((fault) => [fault, random.pick([0, 0.1, 0.3]) / (fault === 'op' ? 4 : 1)]));
+    // Tasks meet each other only in a run that gets somewhere.
+    if (isFast) for (const fault of FAULTS.slice(0, -2)) this.rates.set(fault, (this.rates.get(fault) ?? 0) / 2);
     // Only a fault that never goes away shows whether a loop ends.
-    if (random.chance(0.4)) this.rates.set(random.pick(FAULTS), 1);
+    if (random.chance(isFast ? 0.15 : 0.4)) this.rates.set(random.pick(FAULTS), 1);
   }
 
   perform({ kind }: Intent, run: Run, task: ActiveTask): Result {
@@ -58,15 +88,15 @@ export class World {
       this.ledger.ran(run.settings.setup);
       branch.name = deliveryOf(run, task).branch;
     }
-    const { step, base } = task.work;
+    const { step, base, slot } = task.work;
     if (kind === 'agent' && step.kind === 'agent') return this.watch(run, task, step, branch);
-    branch.thaw();
+    const worktree = this.slots.open(task);
     switch (kind) {
       case 'begin':
         return {
           kind: 'begun',
-          base: branch.tip,
-          placements: branch.placements(run),
+          base: slot ? this.slots.begin(run, task, branch) : branch.tip,
+          placements: slot ? [] : branch.placements(run, task.delivery),
           closed: run.tasks
             .filter((one) => one.delivery === name && branch.closed.has(soulOf(one)))
             .map(({ key }) => key),
@@ -81,28 +111,48 @@ export class World {
       case 'check':
         return this.check(run, task, branch);
       case 'commit':
-        return this.commit(task, name, branch);
+        return this.commit(run, task, branch);
+      case 'replay':
+        return this.slots.replay(run, task, branch);
       case 'discard':
         if (base) {
-          branch.settle(base);
-          branch.rollBack(branch.treeAt(base));
+          this.slots.takeOff(task, branch);
+          worktree.rollBack(this.treeAt(base));
         }
         return { kind: 'discarded' };
       default:
-        this.loseAgents();
+        this.loseAgents(soulOf(task));
         return { kind: 'halted' };
     }
   }
 
   branchOf(id: string): Branch {
-    const branch = this.branches.get(id) ?? new Branch();
+    const branch = this.branches.get(id) ?? new Branch(this.saved);
     this.branches.set(id, branch);
     return branch;
+  }
+
+  commitWithId(id: string): Commit {
+    return this.commits.get(originalOf(id)) as Commit;
+  }
+
+  /** The commits up to this one, the oldest first, under the ids that they had then. */
+  historyOf(tip: string | null): string[] {
+    const commit = tip && this.commitWithId(tip);
+    if (!commit) return [];
+    const rewrites = tip.slice(originalOf(tip).length);
+    return [...commit.ancestors.map((id) => id + rewrites), tip];
+  }
+
+  /** The id of a tree stands for a made-up commit of it. */
+  treeAt(commit: string): Tree {
+    return commit.startsWith('[') ? treeOf(commit) : (this.commitWithId(commit)?.tree ?? []);
   }
 
   /** A new run starts from today's trunk, so a merged branch is no longer its delivery's. */
   forgetRun(): void {
     this.agents.clear();
+    this.slots.forgetRun();
     this.edits = this.edits.filter((edit) => !isExtra(authorOf(edit)));
     for (const [id, branch] of [...this.branches]) {
       for (const commit of branch.commits) if (isExtra(commit.soul)) commit.soul = 'earlier';
@@ -112,14 +162,19 @@ export class World {
     }
   }
 
-  write(branch: Branch, author: string): void {
-    const edit = `${author}/${++this.serial}`;
-    this.edits.push(edit);
-    branch.tree = [...branch.tree, edit];
+  newEdit(author: string): string {
+    return `${author}/${++this.serial}`;
   }
 
-  loseAgents(): void {
+  write(worktree: Worktree, author: string): void {
+    const edit = this.newEdit(author);
+    this.edits.push(edit);
+    worktree.tree = [...worktree.tree, edit];
+  }
+
+  loseAgents(soul?: string): void {
     for (const agent of this.agents.values()) {
+      if (soul && agent.soul !== soul) continue;
       agent.held = false;
       if (!['reported', 'tampered'].includes(agent.standing.kind)) agent.standing = { kind: 'lost', what: 'is gone' };
     }
@@ -127,15 +182,18 @@ export class World {
 
   private check(run: Run, task: ActiveTask, branch: Branch): Result {
     const base = task.work.base as string;
-    branch.settle(base);
-    const files = branch.tree.slice(branch.treeAt(base).length);
-    const obstacles = this.random.chance(0.1) && this.strikes('check') ? ['A merge is unfinished.'] : [];
+    if (!task.work.slot) branch.settle(base);
+    const { tree } = this.slots.open(task);
+    const files = [...changeIn(tree, this.treeAt(base))];
+    const hasMarkers = task.work.replayed?.conflicts.length && files.some((edit) => authorOf(edit) === 'marker');
+    const obstacles =
+      hasMarkers || (this.random.chance(0.1) && this.strikes('check')) ? ['A merge is unfinished.'] : [];
     const goesBack = obstacles.length > 0 || (files.length === 0 && task.writes_files);
     const checks = goesBack ? [] : this.runChecks(checksOf(run, task));
-    if (obstacles.length === 0) this.ledger.checked(soulOf(task), branch.tree, checks);
+    if (obstacles.length === 0) this.ledger.checked(soulOf(task), tree, files, checks);
     return {
       kind: 'checked',
-      snapshot: { tree: idOf(branch.tree), files, file_count: files.length },
+      snapshot: { tree: idOf(tree), files, file_count: files.length },
       obstacles,
       checks,
     };
@@ -146,22 +204,32 @@ export class World {
     return checks.map((check) => checkResult(check, !this.strikes('check')));
   }
 
-  private commit(task: ActiveTask, name: string, branch: Branch): Result {
+  private commit(run: Run, task: ActiveTask, branch: Branch): Result {
+    const { slot, standing, snapshot, reviews } = task.work;
     const base = task.work.base as string;
     const soul = soulOf(task);
-    const takes = (tree: Tree) => task.work.standing === 'overridden' || idOf(tree) === task.work.snapshot?.tree;
-    const earlier = branch.commits.at(-1);
-    if (earlier && earlier.id !== base && earlier.soul === soul && takes(earlier.tree)) {
-      branch.rollBack(earlier.tree);
+    const worktree = this.slots.open(task);
+    const takes = (tree: Tree) => standing === 'overridden' || idOf(tree) === snapshot?.tree;
+    this.slots.evidence.set(soul, reviews);
+    const earlier = this.slots.landed(task, branch);
+    if (earlier && takes(earlier.tree)) {
+      worktree.rollBack(earlier.tree);
       return { kind: 'committed', commit: earlier.id };
     }
-    branch.settle(base);
-    if (!takes(branch.tree)) return { kind: 'tree_changed', by: 'person' };
-    if (this.strikes('hook edits')) this.write(branch, 'hook');
-    if (!takes(branch.tree)) return { kind: 'tree_changed', by: 'hook' };
+    this.slots.takeOff(task, branch);
+    if (slot && branch.tip !== base)
+      return { kind: 'rebased', base: branch.tip, placements: branch.placements(run, task.delivery) };
+    if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'person' };
+    if (this.strikes('hook edits')) this.write(worktree, 'hook');
+    if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'hook' };
     if (this.strikes('hook refuses')) return { kind: 'hook_refused', tail: 'lint failed', log: 'commit.log' };
-    const owed = this.ledger.judgeCommit(soul, name, branch.treeAt(base), branch.tree);
-    branch.commits.push({ id: `c${++this.serial}`, soul, tree: branch.tree, overrides: overridesOf(task), owed });
+    const trees = { base: branch.commits.at(-1)?.tree ?? [], tree: worktree.tree };
+    const owed = this.ledger.judgeCommit(soul, task.delivery, trees.base, trees.tree);
+    const ancestors = branch.commits.map(({ id }) => id);
+    const commit = { id: `c${++this.serial}`, soul, ancestors, ...trees, overrides: overridesOf(task), owed };
+    this.commits.set(commit.id, commit);
+    branch.commits.push(commit);
+    branch.cutTo(branch.commits.length);
     return { kind: 'committed', commit: branch.tip };
   }
 
@@ -170,46 +238,51 @@ export class World {
     let agent = this.agents.get(op);
     if (!agent) {
       this.nowMs = Math.max(this.nowMs, step.wait?.until_ms ?? 0);
-      branch.thaw();
-      if (role !== 'implementer' && idOf(branch.tree) !== task.work.snapshot?.tree) {
+      const worktree = this.slots.open(task);
+      if (role !== 'implementer' && idOf(worktree.tree) !== task.work.snapshot?.tree) {
         return { kind: 'tree_changed', by: 'person' };
       }
-      const { tree } = branch;
+      const { tree } = worktree;
+      const change = changeIn(tree, this.treeAt(task.work.base as string));
       const soul = soulOf(task);
+      // A commit that landed unheard of stays on the branch while its task is worked on again.
+      const landed = task.work.slot && this.slots.landed(task, branch);
+      if (landed) landed.owed = [];
       const prompt = role === 'verifier' ? run.settings.verify_prompt : null;
       this.ledger.ran([agentOf(run, role, step.seat).command, ...(prompt ? [prompt] : [])]);
       this.ledger.briefed(JSON.stringify([task.extra, task.work.amendments, task.work.feedback]));
       const isVisit = visitOf(task.work) !== null;
-      this.ledger.launched(soul, role, tree, isVisit);
+      this.ledger.launched(soul, role, change, isVisit);
       const fresh: Agent = {
         role,
         soul,
-        branch,
-        tree,
+        worktree,
+        change,
         standing: { kind: 'working' },
         held: false,
         typed: [],
         hasTampered: false,
         isVisit,
       };
-      if (role !== 'implementer') branch.frozen = { tree, onChange: () => Object.assign(fresh, { hasTampered: true }) };
+      if (role !== 'implementer')
+        worktree.frozen = { tree, onChange: () => Object.assign(fresh, { hasTampered: true }) };
       this.agents.set(op, fresh);
       agent = fresh;
     }
     if (agent.held) agent.held = !this.isCalm && this.random.chance(0.5);
-    else if (agent.isVisit) agent.standing = this.talk(agent, task);
+    else if (agent.isVisit) agent.standing = this.talk(agent, task, branch);
     else if (agent.standing.kind === 'working' && this.random.chance(0.85)) agent.standing = this.takeTurn(agent);
     const { standing, held, typed } = agent;
     return { kind: 'agent', standing, held, session: `session-${op}`, typed: [...typed] } satisfies Sighting;
   }
 
   /** A visit has no report. It ends when the person has gone, however the agent fared. */
-  private talk(agent: Agent, task: ActiveTask): Standing {
+  private talk(agent: Agent, task: ActiveTask, branch: Branch): Standing {
     const { random } = this;
     if (agent.standing.kind === 'dialog') return agent.standing;
     if (agent.standing.kind === 'working') {
       if (random.chance(0.3)) {
-        this.write(agent.branch, agent.soul);
+        this.write(agent.worktree, agent.soul);
         this.ledger.of(agent.soul).round.hasYes = false;
       }
       if (random.chance(0.4)) return agent.standing;
@@ -220,15 +293,17 @@ export class World {
         ]);
       }
     }
-    agent.branch.settle(task.work.base as string);
-    return { kind: 'left', changed: idOf(agent.branch.tree) !== task.work.snapshot?.tree };
+    if (!task.work.slot) branch.settle(task.work.base as string);
+    return { kind: 'left', changed: idOf(agent.worktree.tree) !== task.work.snapshot?.tree };
   }
 
   private takeTurn(agent: Agent): Standing {
     const { random } = this;
     const isImplementer = agent.role === 'implementer';
     const writes = isImplementer ? this.isCalm || random.chance(0.85) : this.strikes('tamper');
-    if (writes) this.write(agent.branch, isImplementer ? agent.soul : 'reviewer');
+    const isMarker = (edit: string) => authorOf(edit) === 'marker' && agent.change.includes(edit);
+    if (writes && isImplementer) agent.worktree.tree = agent.worktree.tree.filter((edit) => !isMarker(edit));
+    if (writes) this.write(agent.worktree, isImplementer ? agent.soul : 'reviewer');
     if (this.strikes('agent')) {
       return random.pick<Standing>([
         { kind: 'dialog', what: 'asks for permission' },
@@ -248,7 +323,7 @@ export class World {
       ]);
     }
     if (isImplementer) return reported('complete');
-    agent.branch.thaw();
+    agent.worktree.thaw();
     if (agent.hasTampered) return { kind: 'tampered' };
     return reported(this.strikes('review') ? 'needs-changes' : 'approved');
   }

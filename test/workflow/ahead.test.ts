@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { Driver, UNATTENDED } from './driver.ts';
+
+const PARALLEL = { ...UNATTENDED, parallel: 2 };
+const WAVE = [
+  { title: 'One', batch: 'wave' },
+  { title: 'Two', batch: 'wave' },
+];
+
+test('a task that is run alone does not start an earlier one to get its turn', () => {
+  const run = new Driver(WAVE, PARALLEL).begin().on('2').begin().on('1').move('reset', '1').pause();
+  run.result({ kind: 'discarded' }).resume('2').on('2').report('complete').check();
+  expect([run.doing, run.task('1').work]).toEqual([['commit'], null]);
+});
+
+test('tasks of two sections that list one file do not overlap', () => {
+  const tasks = ['1', '2'].map((section) => ({ title: `Part ${section}`, section, paths: ['a.ts'] }));
+  const run = new Driver(tasks, PARALLEL).mark('2', 'pending').open().open();
+  expect([run.run.deliveries[1].base, run.task('2').work]).toEqual([expect.anything(), null]);
+});
+
+test('a fix never starts in a slot', () => {
+  const run = new Driver(WAVE, { ...UNATTENDED, reviews: ['spec'], look_ahead: 1 }).build().report('approved');
+  run.commit('c1').fix('1').send({ type: 'stopped' }).result({ kind: 'halted' }).resume();
+  run.on('2').begin('c1').report('complete').check();
+  expect([run.task('2').phase, run.task('F1').work]).toEqual(['spec_review', null]);
+});
+
+test('nothing lands while a commit that was cut short may be on the branch', () => {
+  const run = new Driver(WAVE, PARALLEL).begin().on('2').build().on('1').report('complete').check();
+  expect(run.move('back', '1', 'Not yet.').edit([WAVE[1], WAVE[0]]).doing).toEqual(['agent']);
+  expect(run.edit([WAVE[1]]).doing).toEqual(['discard']);
+  expect(run.result({ kind: 'discarded' }).doing).toEqual(['commit']);
+});
+
+test('a task that is held leaves its turn to another at once', () => {
+  const tasks = [WAVE[0], { ...WAVE[1], hold: 'It has an open question.' }, { title: 'Three', batch: 'wave' }];
+  const run = new Driver(tasks, PARALLEL).begin();
+  expect([run.question.task.address, run.doing]).toEqual(['2', ['agent', 'begin']]);
+});
