@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { branchOf, sections, subjects, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const parts = (count) => Array.from({ length: count }, (_, index) => `feat: part ${index + 1}`);
 const wave = (...tasks) => plan('## Wave 1: Parts', ...tasks);
@@ -194,6 +194,26 @@ describe('--gate deferred', () => {
     const summary = JSON.parse((await box.expectExit(0, 'summary', '--json')).stdout);
     expect(summary.tasks.map(({ time_ms: time }) => time.person)).toEqual([0, 0, 0, 0, 0, 0]);
     expect(summary.totals.time_ms.person).toBeGreaterThan(0);
+  });
+
+  test('a comment on one of two checklist items that ran side by side gives no conflict over their ticks', async () => {
+    const items = (tick) => `# Tasks: Parts\n\n## Phase 1: Setup\n\n- [${tick}] T001 [P] One\n- [${tick}] T002 [P] Two`;
+    const box = sandbox({
+      plan: `${items(' ')}\n`,
+      config: { reviews: [], final_review: true },
+      // The later item is the first to be ready.
+      agent: { 'implementer T001 1': 'await go; work; complete' },
+    });
+    const asked = box.question('--yes', '--items', '--parallel', '2', '--gate', 'deferred');
+    await box.until('T002 to be ready', async () => (await box.status()).plans[0]?.tasks[1].queued);
+    box.mark('go');
+    await box.answer((await asked).id, 'comment', '--text', 'Say it twice');
+    await box.answer((await box.question()).id, 'auto');
+    await box.expectExit(0, 'run');
+    expect(callsOf(box, 'implementer').sort()).toEqual(['T001', 'T001', 'T002']);
+    expect(fileAt(box, PLAN)).toBe(items('x'));
+    const { tasks } = JSON.parse((await box.expectExit(0, 'summary', '--json')).stdout);
+    expect(tasks.map(({ address }) => address)).toEqual(['T001', 'T002', 'final']);
   });
 
   test("a comment under a commit of the person's own becomes a task on top", async () => {

@@ -72,7 +72,7 @@ function inOrder(run: Run, entries: readonly Entry[]) {
   const known = new Set(rows.map(({ key }) => key));
   let previous: string | null = null;
   for (const { key, task: address, event } of entries) {
-    if (key === null || event !== 'stage') continue;
+    if (key === null || (event !== 'stage' && event !== 'commit')) continue;
     if (!known.has(key))
       rows.splice(rows.findIndex((row) => row.key === previous) + 1, 0, { key, address: address ?? key });
     known.add(key);

@@ -2,6 +2,7 @@ import { RAW, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { linesChanged } from '../../git/merged.ts';
 import { pinTree, saveWork } from '../../git/saved.ts';
+import { trailerValues } from '../../git/trailers.ts';
 import { keptEvidence } from '../../store/evidence.ts';
 import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/wording.ts';
@@ -27,7 +28,7 @@ export async function replay(op: TaskOp): Promise<Result> {
     await git.run([
       'rev-parse',
       ...(carried
-        ? [`${carried.commit}^`, `${carried.commit}^{tree}`, `${carried.commit}^^{tree}`]
+        ? [`${carried.commit}^`, await checkedTree(git, carried.commit), `${carried.commit}^^{tree}`]
         : [baseOfTask(op), from, `${baseOfTask(op)}^{tree}`]),
       `${base}^{tree}`,
     ])
@@ -40,7 +41,7 @@ export async function replay(op: TaskOp): Promise<Result> {
   } as const;
   if (oldFiles === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: [] };
 
-  const change = carried?.commit ?? (await commitOf(git, { base: oldBase, tree: oldTree }));
+  const change = await commitOf(git, { base: oldBase, tree: oldTree });
   const { tree, conflicts } =
     (await mergeTrees(git, oldBase, newFiles, change)) ?? (await pickIntoTree(op, change, base));
   const [before, after] = await Promise.all([
@@ -54,6 +55,13 @@ export async function replay(op: TaskOp): Promise<Result> {
     await saveWork(git, { name: `${run.id}/${task.key}-replay`, reason, tree: oldTree, parents: [oldBase] });
   }
   return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts };
+}
+
+/** A commit's work without the marks of progress, which would conflict with its neighbours' and are written again. */
+async function checkedTree(git: Git, commit: string): Promise<string> {
+  const claimed = trailerValues(await git.run(['log', '-1', '--format=%B', commit]), 'Tree').at(-1);
+  // No ref holds that tree, so after weeks git may have pruned it.
+  return (claimed && (await git.resolve(`${claimed}^{tree}`))) || `${commit}^{tree}`;
 }
 
 /** Null when git is older than 2.38. Conflict markers stay in the tree. */
