@@ -29,10 +29,9 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Foo
   // Those that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
   if (own.some((task) => !task.work.slot || isWarmingUp(task)) || active.length >= 3 * (parallel + lookAhead))
     return null;
-  const busy = active.filter((task) => !waitsForPerson(run, task));
-  const hasRoom = busy.filter(({ work }) => !work.on).length < parallel;
+  const isRoomy = hasRoom(run);
   const mayRunAhead = active.filter(({ work }) => work.on).length < lookAhead;
-  if (!hasRoom && !mayRunAhead) return null;
+  if (!isRoomy && !mayRunAhead) return null;
 
   const open = tasksOf(run, delivery).filter(isOpen);
   for (const [index, task] of open.slice(0, own.length + LOOK_PAST).entries()) {
@@ -41,12 +40,18 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Foo
     const needed = open.slice(0, index).filter((earlier) => needs(task, earlier));
     // It may be in another section, or the plan's order may have changed under it.
     if (active.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
-    if (needed.length === 0 && hasRoom) return { task, on: null };
+    if (needed.length === 0 && isRoomy) return { task, on: null };
     const parent = needed.at(-1);
     const chain = parent && mayRunAhead ? soundChain(run, parent) : null;
     if (parent && chain && needed.every((one) => chain.includes(one))) return { task, on: footingOn(parent) };
   }
   return null;
+}
+
+/** Fewer tasks are at work on a branch's own commit than `parallel` allows. */
+export function hasRoom(run: Run): boolean {
+  const busy = run.tasks.filter(isActive).filter((task) => !task.work.on && !waitsForPerson(run, task));
+  return busy.length < paceOf(run).parallel;
 }
 
 /** Bounds the work of each event in a plan of thousands. */

@@ -1,4 +1,4 @@
-import { activeIn, isConcurrent, nextToStart, turnBefore } from './ahead.ts';
+import { activeIn, hasRoom, isConcurrent, nextToStart, turnBefore } from './ahead.ts';
 import type { Change } from './change.ts';
 import { approve, pushCommands } from './commands.ts';
 import { labelOf } from './deliveries.ts';
@@ -111,7 +111,7 @@ function start(change: Change, due: Due, isErrand: boolean): 'waits' | 'goes on'
     case 'approval':
       return 'waits';
     case 'final_review':
-      begin(change, addFinalReview(change, delivery));
+      if (hasRoom(run)) begin(change, addFinalReview(change, delivery));
       return 'waits';
     case 'name':
       delivery.named = run.flags.yes === true && delivery.name_problem === null;

@@ -38,3 +38,11 @@ test('a task that is held leaves its turn to another at once', () => {
   const run = new Driver(tasks, PARALLEL).begin();
   expect([run.question.task.address, run.doing]).toEqual(['2', ['agent', 'begin']]);
 });
+
+test('a final review waits for room like any task', () => {
+  const tasks = ['1', '1', '2', '2'].map((section, index) => ({ title: `Part ${index}`, section, batch: 'wave' }));
+  const run = new Driver(tasks, { ...PARALLEL, parallel: 4, final_review: true }).mark('2', 'pending').open().open();
+  run.on('3').begin().on('1').build().commit('c1').on('2').begin('c1').report('complete').check();
+  expect(run.edit(null, { parallel: 2 }).commit('c2').run.tasks).toHaveLength(4);
+  expect(run.on('3').report('blocked').task('final').work.step.kind).toBe('begin');
+});

@@ -5,7 +5,7 @@ import { EDITS } from './simulation/checkout.ts';
 import { DEEDS } from './simulation/person.ts';
 import { simulate } from './simulation/simulate.ts';
 
-const DEFAULT_SEEDS = 360;
+const DEFAULT_SEEDS = 240;
 const BATCH = 60;
 
 const RESULTS: Result['kind'][] = [

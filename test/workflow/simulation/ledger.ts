@@ -86,6 +86,8 @@ export class Ledger {
     for (const account of this.accounts.values()) {
       account.round.isOverridden = false;
       account.carried = [];
+      account.finished.clear();
+      account.waived.clear();
     }
   }
 
