@@ -4,9 +4,10 @@ import { clockTime } from '../text/time.ts';
 import { isConcurrent, turnBefore } from '../workflow/ahead.ts';
 import { labelOf } from '../workflow/deliveries.ts';
 import { isBusy, wantedJob } from '../workflow/next.ts';
-import { advanceDoes, agentOf, baseOf, blockers, openQuestions } from '../workflow/queries.ts';
+import { advanceDoes, agentOf, baseOf, openQuestions } from '../workflow/queries.ts';
 import { CHOICES, type Choice } from '../workflow/questions.ts';
 import type { Delivery, Job, Question, Run, Task } from '../workflow/state.ts';
+import { blockers, blockersInOrder, lackOf } from '../workflow/waiting.ts';
 import { overridesOf, ROLE_NAMES } from '../workflow/wording.ts';
 
 export type { Move } from '../workflow/events.ts';
@@ -100,7 +101,7 @@ function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
 
 /** A plan that has not been run has tasks and no run. */
 export function taskViews(tasks: Task[], run: Run | undefined) {
-  const blockedBy = blockers({ tasks, deliveries: run?.deliveries ?? [] });
+  const blockedBy = run ? blockers({ ...run, tasks }) : blockersInOrder({ tasks, deliveries: [] });
   return tasks.map((task) => ({
     id: task.id,
     key: task.key,
@@ -124,7 +125,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
         : null,
     /** What `task advance` would do now. */
     advance: advanceDoes(task),
-    activity: run ? activityOf(run, task) : null,
+    activity: run ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : waitOf(run, task))) : null,
     agent: run ? agentView(run, task) : null,
     question: (run?.mode !== 'stopped' && (task.work?.question ?? task.approval)?.id) || null,
     /** It is committed, and its deferred gate is open. */
@@ -231,6 +232,11 @@ export function choicesOf({
   deferred,
 }: Question & Pick<QuestionView, 'deferred'>): (Choice & { name: string })[] {
   return choices.map((name) => ({ name, does: '', ...CHOICES[kind][name], ...(deferred && DEFERRED_CHOICES[name]) }));
+}
+
+function waitOf(run: Run, task: Task): string | null {
+  const lack = lackOf(run, task);
+  return lack && { slot: 'waits for a free slot', branch: 'waits for its branch to be ready' }[lack];
 }
 
 /** What is happening to a task that is under way, in a few words. */

@@ -5,6 +5,9 @@ import type { ActiveTask, Delivery, Footing, Run, Task, Work } from './state.ts'
 
 /** Which tasks may start while others are under way: side by side, or ahead on another's checked snapshot. */
 
+/** Bounds the work of each event in a plan of thousands. */
+export const LOOK_PAST = 100;
+
 export function paceOf({ flags, settings }: Pick<Run, 'flags' | 'settings'>) {
   return { parallel: flags.parallel ?? settings.parallel, lookAhead: flags.look_ahead ?? settings.look_ahead };
 }
@@ -23,12 +26,9 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Foo
   const { parallel, lookAhead } = paceOf(run);
   const active = run.tasks.filter(isActive);
   const own = activeIn(run, delivery);
-  // The first task makes the branch and checks the base, for all.
-  const isWarmingUp = ({ work }: ActiveTask) =>
-    work.step.kind === 'base_check' || (work.step.kind === 'begin' && !delivery.tip);
   // Those that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
-  if (own.some((task) => !task.work.slot || isWarmingUp(task)) || active.length >= 3 * (parallel + lookAhead))
-    return null;
+  if (active.length >= 3 * (parallel + lookAhead)) return null;
+  if (own.some((task) => !task.work.slot || isWarmingUp(task, delivery))) return null;
   const isRoomy = hasRoom(run);
   const mayRunAhead = active.filter(({ work }) => work.on).length < lookAhead;
   if (!isRoomy && !mayRunAhead) return null;
@@ -54,8 +54,10 @@ export function hasRoom(run: Run): boolean {
   return busy.length < paceOf(run).parallel;
 }
 
-/** Bounds the work of each event in a plan of thousands. */
-const LOOK_PAST = 100;
+/** The first task makes the branch and checks the base, for all. */
+export function isWarmingUp({ work }: ActiveTask, { tip }: Delivery): boolean {
+  return work.step.kind === 'base_check' || (work.step.kind === 'begin' && !tip);
+}
 
 /** The task that has to be committed, or taken out, before this one. */
 export function turnBefore(run: Run, task: Task): Task | undefined {
@@ -84,12 +86,12 @@ export function freeSlot(run: Run, { address, title }: Task): Pick<Work, 'slot' 
   return { slot: { number, branch }, worktree: `${run.worktrees}/slot-${number}` };
 }
 
-function needs(task: Task, earlier: Task): boolean {
+export function needs(task: Task, earlier: Task): boolean {
   if (task.depends_on.includes(earlier.address) || sharesFile(task, earlier)) return true;
   return task.batch === null || (task.batch !== '*' && task.batch !== earlier.batch);
 }
 
-function sharesFile(one: Task, other: Task): boolean {
+export function sharesFile(one: Task, other: Task): boolean {
   return one.paths.some((path) => other.paths.some((theirs) => overlap(path, theirs)));
 }
 

@@ -4,9 +4,10 @@ import { approve, waive } from './answers.ts';
 import { forgetCommit } from './approvals.ts';
 import type { Change } from './change.ts';
 import type { Move } from './events.ts';
-import { advanceDoes, blockers, findTask, isActive } from './queries.ts';
-import type { ActiveTask, Task } from './state.ts';
+import { advanceDoes, findTask, isActive } from './queries.ts';
+import type { ActiveTask, Run, Task } from './state.ts';
 import { backToPlanned, markDone, retry, sendBack, setStep, verify } from './steps.ts';
+import { blockers, blockersInOrder } from './waiting.ts';
 import { nameOf } from './wording.ts';
 
 /** `klique task MOVE ID`: the person moves one task by hand. */
@@ -16,6 +17,7 @@ export function move(change: Change, address: string, how: Move, given: string |
   if (expected !== undefined && does && does !== expected)
     throw refusal(task, 'has just moved on, so nothing was done', '');
   const text = given?.trim() || null;
+  if (task.approval && !task.work) refuseAtDeferredGate(change.run, task, task.approval.id, how);
   if (text && (!task.work || (how !== 'back' && how !== 'retry'))) {
     throw refusal(task, `gets no note with "${how}"`, 'Only back and retry take --text, for a task that is under way.');
   }
@@ -29,6 +31,17 @@ export function move(change: Change, address: string, how: Move, given: string |
   else moveWaiting(change, task, how);
 }
 
+/** Its question does what these moves do to a task at an ordinary gate. */
+function refuseAtDeferredGate({ mode }: Run, task: Task, id: string, how: Move): void {
+  if (how !== 'back' && how !== 'retry' && how !== 'advance') return;
+  const cure =
+    how === 'advance'
+      ? `To approve it: klique answer ${id} yes`
+      : `To send it back: klique answer ${id} comment --text "..."`;
+  const first = mode === 'stopped' ? 'Resume the run with klique run. ' : '';
+  throw refusal(task, 'has been committed, and waits for your approval', first + cure);
+}
+
 function moveWaiting(change: Change, task: Task, how: Move): void {
   const { run } = change;
   if (how === 'back' || (how === 'retry' && !task.skipped)) throw refusal(task, 'has not been started', '');
@@ -36,7 +49,8 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
     const blocker = blockers(run).get(task.key);
     if (blocker) throw refusal(task, `is blocked by ${nameOf(blocker)}`, 'Finish or skip that one first.');
     if (task.skipped) throw refusal(task, 'was skipped', `Bring it back with: klique task reset ${task.address}`);
-    throw refusal(task, 'has not been started', `Start it with: klique run --task ${task.address}`);
+    const alone = blockersInOrder(run).has(task.key) ? '' : ` --task ${task.address}`;
+    throw refusal(task, 'has not been started', `Start it with: klique run${alone}`);
   }
   // What came off the branch is the work that `done` commits.
   if (how !== 'done' || !task.carried) {

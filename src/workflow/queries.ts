@@ -1,6 +1,6 @@
 import { KliqueError } from '../errors.ts';
 import { someOf } from '../text/words.ts';
-import { ancestorsOf, isUnmerged, parentsOf, tasksOf } from './deliveries.ts';
+import { isUnmerged, parentsOf, tasksOf } from './deliveries.ts';
 import type {
   ActiveTask,
   AgentSpec,
@@ -47,36 +47,12 @@ export function isHeld({ hold, done_by_hand: byHand, carried, work }: ActiveTask
   return Boolean(hold) && !byHand && !carried && work.amendments.length === 0;
 }
 
-export function tasksInScope(run: Run): Task[] {
-  const isWanted = ({ key, delivery }: Task) => (run.only ? key === run.only : (run.only_pr ?? delivery) === delivery);
-  return run.tasks.filter((task) => !task.stale && isWanted(task));
+export function isInScope(run: Run, { key, delivery, stale }: Task): boolean {
+  return !stale && (run.only ? key === run.only : (run.only_pr ?? delivery) === delivery);
 }
 
-/** For each waiting task, the one that it waits for: the open task that it builds on, or else the one under way. */
-export function blockers(run: Pick<Run, 'tasks' | 'deliveries'>): Map<string, Task> {
-  const blockedBy = new Map<string, Task>();
-  const active = run.tasks.find(isActive);
-  const lastOpen = new Map<string, Task>();
-  const chain = (tasks: readonly Task[], first: Task | undefined) => {
-    let before = first ?? active;
-    for (const task of tasks.filter(isOpen)) {
-      const blocker = task.extra?.kind === 'fix' ? active : before;
-      if (blocker && !task.work) blockedBy.set(task.key, blocker);
-      lastOpen.set(task.delivery, task);
-      before = task;
-    }
-  };
-  // A plan that has not been run has no deliveries yet.
-  if (run.deliveries.length === 0) chain(run.tasks, undefined);
-  for (const delivery of run.deliveries) {
-    chain(
-      tasksOf(run, delivery),
-      ancestorsOf(run, delivery)
-        .flatMap(({ id }) => lastOpen.get(id) ?? [])
-        .at(-1),
-    );
-  }
-  return blockedBy;
+export function tasksInScope(run: Run): Task[] {
+  return run.tasks.filter((task) => isInScope(run, task));
 }
 
 /** Takes an address as people type it: `3`, `T3`, `3@2`. */

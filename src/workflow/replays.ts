@@ -17,7 +17,7 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
   if (!carried) work.on = wanted && run.tasks.some(({ key, commit }) => key === wanted.key && !commit) ? wanted : null;
   if (!carried) work.is_current = base === deliveryOf(run, task).tip;
   if (outcome === 'same' && !carried) {
-    goOn(change, task, proceed);
+    (work.standing === 'overridden' ? land : proceed)(change, task);
     return;
   }
 
@@ -37,14 +37,19 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
     override(change, task, DONE_BY_HAND);
   } else if (comment !== null) {
     sendBack(change, task, comment);
+  } else if (work.standing === 'overridden') {
+    say('and is still committed on your word alone');
+    land(change, task);
   } else {
-    const keepsReviews = outcome !== 'changed' && !(wasEdited && work.standing === 'open');
-    say(keepsReviews ? 'with the same lines, so its reviews hold' : 'with other lines, so it is reviewed again');
-    if (!keepsReviews && work.standing !== 'overridden') {
+    const isSame = outcome !== 'changed' && !(wasEdited && work.standing === 'open');
+    if (isSame) {
+      say(`with the same lines${work.passed.length > 0 ? ', so its reviews hold' : ''}`);
+    } else {
+      say(`with other lines${work.reviews.length > 0 ? ', so it is reviewed again' : ''}`);
       Object.assign(work, { standing: 'open', passed: [], reviews: [] });
       task.approval = null;
     }
-    goOn(change, task, verify);
+    verify(change, task);
   }
 }
 
@@ -66,10 +71,6 @@ function takeUp(task: ActiveTask, overrides: string[], reviews: Review[]): void 
   const passed = reviews.filter(({ approved }) => approved).map(({ by }) => by);
   Object.assign(task.work, { reviews, passed, waived, standing: forced.length > 0 ? 'overridden' : 'approved' });
   Object.assign(task, { overrides: forced, phase: 'verifying' } satisfies Partial<Task>);
-}
-
-function goOn(change: Change, task: ActiveTask, next: typeof proceed): void {
-  (task.work.standing === 'overridden' ? land : next)(change, task);
 }
 
 function conflictText(paths: readonly string[]): string {

@@ -1,17 +1,21 @@
 import { KliqueError } from '../errors.ts';
 import { ancestorsOf, findDelivery, labelOf, tasksOf } from './deliveries.ts';
-import { blockers, findTask, isOpen } from './queries.ts';
+import { findTask, isOpen } from './queries.ts';
 import type { Run } from './state.ts';
+import { blockers, blockersInOrder } from './waiting.ts';
 import { nameOf } from './wording.ts';
 
 /** `--task` and `--pr`. Each refuses what cannot run yet. */
 
 export function limitToTask(run: Run, address: string): void {
   const task = findTask(run, address);
-  const blocker = blockers(run).get(task.key);
-  if (blocker) {
-    const cure = `Run that one first, or leave out --task.`;
-    throw new KliqueError(`Task ${task.address} is blocked by ${nameOf(blocker)}, which is not done.`, cure);
+  const before = blockersInOrder(run).get(task.key);
+  if (before) {
+    const blocker = blockers(run).get(task.key);
+    const problem = blocker
+      ? `is blocked by ${nameOf(blocker)}, which is not done`
+      : `cannot run alone before ${nameOf(before)}, since commits land in plan order`;
+    throw new KliqueError(`Task ${task.address} ${problem}.`, 'Run that one first, or leave out --task.');
   }
   if (task.stale) throw new KliqueError(`Task ${task.address} is no longer in the plan.`, '');
   if (task.skipped) {

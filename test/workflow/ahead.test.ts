@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { runView } from '../../src/api/views.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 
 const PARALLEL = { ...UNATTENDED, parallel: 2 };
@@ -45,4 +46,55 @@ test('a final review waits for room like any task', () => {
   run.on('3').begin().on('1').build().commit('c1').on('2').begin('c1').report('complete').check();
   expect(run.edit(null, { parallel: 2 }).commit('c2').run.tasks).toHaveLength(4);
   expect(run.on('3').report('blocked').task('final').work.step.kind).toBe('begin');
+});
+
+describe('a task that has not begun', () => {
+  const wave = (size, batch = 'wave') => Array.from({ length: size }, (_, at) => ({ title: `${batch} ${at}`, batch }));
+  const waits = ({ run }: Driver) =>
+    runView(run).tasks.flatMap((task) => (task.under_way ? [] : (task.activity ?? task.blocked_by)));
+
+  test('and needs no other waits for the branch, and then for a slot', () => {
+    const run = new Driver(wave(4), { ...PARALLEL, parallel: 3 }).answer('yes');
+    expect(waits(run)).toEqual(Array(3).fill('waits for its branch to be ready'));
+    expect(waits(run.begin())).toEqual(['waits for a free slot']);
+    expect(runView(run.run).tasks[3]).toMatchObject({ blocked: false, blocked_by: null });
+  });
+
+  test('is blocked by the last task that it needs', () => {
+    const [first, second, third, fourth] = wave(4);
+    const tasks = [
+      { ...first, paths: ['a.ts'] },
+      second,
+      { ...third, paths: ['a.ts'] },
+      { ...fourth, depends_on: ['2'] },
+    ];
+    expect(waits(new Driver([...tasks, ...wave(2, 'next')], PARALLEL).begin())).toEqual(['1', '2', '4', '4']);
+  });
+
+  test('is blocked by the section below, though it needs nothing in its own', () => {
+    const tasks = wave(4).map((task, at) => ({ ...task, section: at < 2 ? '1' : '2' }));
+    expect(waits(new Driver(tasks, PARALLEL).open().begin())).toEqual(['2', '2']);
+  });
+
+  test('still cannot be run alone out of turn', () => {
+    expect(() => new Driver(WAVE, PARALLEL).resume('2')).toThrow('commits land in plan order');
+  });
+});
+
+test.each([
+  [
+    'was reviewed',
+    ['spec'],
+    (run) => run.report('complete').check().report('approved'),
+    'clean',
+    'so its reviews hold',
+  ],
+  ['has no reviewer', [], (run) => run.report('complete').check(), 'clean', 'with the same lines'],
+  ['was marked done', ['spec'], (run) => run.move('done', '2'), 'clean', 'on your word alone'],
+  ['was marked done and now differs', ['spec'], (run) => run.move('done', '2'), 'changed', 'on your word alone'],
+])('the history is true of a replayed task that %s', (_, reviews, finish, outcome, ending) => {
+  const run = new Driver(WAVE, { ...PARALLEL, reviews }).begin().on('2').begin();
+  finish(run).on('1').move('done', '1').commit('c1');
+  run.result({ kind: 'replayed', base: 'c1', from: 'tree', tree: 'new', outcome, conflicts: [], reviews: null });
+  expect(run.history.find((text) => text.includes('replayed'))).toMatch(new RegExp(`${ending}$`));
 });

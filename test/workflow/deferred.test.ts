@@ -100,3 +100,12 @@ test('after_pr is asked before a section that was built meanwhile on the last on
   run.publish().result({ kind: 'recorded' });
   expect([run.question?.kind, run.doing]).toEqual(['after_pr', []]);
 });
+
+test('a move of a task that waits for approval points to its question', () => {
+  const run = morning();
+  const { id } = run.task('1').approval;
+  for (const text of [null, 'Rename it.'])
+    expect(() => run.move('back', '1', text)).toThrow(`klique answer ${id} comment --text "..."`);
+  expect(() => run.move('advance', '1')).toThrow(`klique answer ${id} yes`);
+  expect(() => say(run, '1', 'yes').move('back', '1')).toThrow('revert c1');
+});

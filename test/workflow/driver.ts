@@ -10,6 +10,7 @@ export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'aut
 /** Steps one run by hand, from its start question on. */
 export class Driver {
   nowMs = 0;
+  readonly history: string[] = [];
   /** The task that results are for, when several are under way. */
   private focus: string | null = null;
   private state: State = { last_question: 0, plans: {} };
@@ -41,7 +42,9 @@ export class Driver {
   }
 
   send(action: Action): this {
-    this.state = apply(this.state, { ...action, plan: PLAN, at: new Date(this.nowMs).toISOString() }).state;
+    const { state, entries } = apply(this.state, { ...action, plan: PLAN, at: new Date(this.nowMs).toISOString() });
+    this.state = state;
+    this.history.push(...entries.map(({ text }) => text));
     return this;
   }
 

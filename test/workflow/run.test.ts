@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { blockers, gateMode } from '../../src/workflow/queries.ts';
+import { gateMode } from '../../src/workflow/queries.ts';
+import { blockers } from '../../src/workflow/waiting.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 import { agent, settingsWith } from './facts.ts';
 

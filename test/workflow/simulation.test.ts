@@ -88,6 +88,7 @@ test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every ques
     ...['same', 'clean', 'changed', 'conflict'].map((outcome) => `replay ${outcome}`),
     ...['yes', 'auto', 'comment'].map((choice) => `deferred ${choice}`),
     ...['beside', 'ahead', 'two sections', 'all wait', 'step queue', 'rewind', 'rewind refused'],
+    ...['lacks a slot', 'lacks a branch'],
     'advance during a visit',
     ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'one section', 'typing'],
   ];

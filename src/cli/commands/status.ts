@@ -67,7 +67,7 @@ function markOf(task: TaskView): [string, typeof plain] {
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
   if (task.stale || task.skipped) return ['-', dim];
   if (task.blocked) return ['○', dim];
-  return task.activity ? ['●', cyan] : [' ', plain];
+  return task.under_way ? ['●', cyan] : [' ', plain];
 }
 
 function stateOf(task: TaskView): string {

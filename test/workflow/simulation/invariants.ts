@@ -1,7 +1,8 @@
 import { ok } from 'node:assert';
 import type { Intent } from '../../../src/workflow/next.ts';
-import { blockers, isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
+import { isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
 import type { Run, Stage } from '../../../src/workflow/state.ts';
+import { blockers, lackOf } from '../../../src/workflow/waiting.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { authorOf, originalOf } from './repository.ts';
@@ -93,11 +94,12 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
     'a job and a task are under way on one branch',
   );
   const blocked = blockers(run);
-  for (const { key, address, work, delivery } of run.tasks.filter(isOpen)) {
-    const isLeftOut = (run.only ?? key) !== key || (run.only_pr ?? delivery) !== delivery;
-    const isAsked = questions.some(({ task }) => !task || task.key === key || (task.approval && isLeftOut));
+  for (const task of run.tasks.filter(isOpen)) {
+    const { key, address, work, delivery } = task;
+    if ((run.only ?? key) !== key || (run.only_pr ?? delivery) !== delivery) continue;
+    const isAsked = questions.some((question) => !question.task || question.task.key === key);
     ok(
-      isAsked || work || blocked.has(key) || intents.some((intent) => (intent.key ?? key) === key),
+      isAsked || work || blocked.has(key) || lackOf(run, task) || intents.some((intent) => (intent.key ?? key) === key),
       `task ${address} is stuck`,
     );
   }

@@ -2,6 +2,7 @@ import { ok } from 'node:assert';
 import type { OutlineTask } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
 import type { ActiveTask, Run, Task } from '../../../src/workflow/state.ts';
+import { blockers, lackOf } from '../../../src/workflow/waiting.ts';
 import { soulOf } from './checkout.ts';
 import { isToBuild } from './delivery-ledger.ts';
 import type { Ledger } from './ledger.ts';
@@ -40,6 +41,28 @@ export class PaceLedger {
       if (step.kind === 'commit') this.committing.add(task.key);
     }
     if (run.mode === 'running' && intents.length === 0 && !run.question) this.judgeIdle(active, run, reached);
+    if (run.mode === 'running' && active.length > 0 && !run.only) this.judgeWaits(active, run, reached);
+  }
+
+  /** What the person is told of a task that has not begun is true. */
+  private judgeWaits(active: ActiveTask[], run: Run, reached: Set<string>): void {
+    const { parallel, lookAhead } = this.pace;
+    if (parallel === 1 && lookAhead === 0) return;
+    const blockedBy = blockers(run);
+    for (const task of run.tasks.filter((one) => isToBuild(one) && !one.work && !one.extra)) {
+      const blocker = blockedBy.get(task.key);
+      const needed = this.openBefore(task, run).filter((earlier) => this.needs(task, earlier));
+      if (blocker?.delivery === task.delivery) {
+        const isInTheWay = blocker.work && (!blocker.work.slot || this.sharesFile(task, blocker));
+        ok(needed.includes(blocker) || isInTheWay, `${soulOf(task)} does not need its blocker ${soulOf(blocker)}`);
+      }
+      if (blocker) continue;
+      ok(needed.length === 0, `${soulOf(task)} needs an open task, and is not blocked`);
+      const lack = lackOf(run, task);
+      reached.add(`lacks a ${lack}`);
+      const isAlone = run.deliveries.length === 1 && !run.question && run.errand?.status !== 'under_way';
+      ok(lack !== 'slot' || !isAlone || active.length >= parallel, `${soulOf(task)} waits for a slot, and one is free`);
+    }
   }
 
   private judgeStart(task: ActiveTask, others: ActiveTask[], run: Run, reached: Set<string>): void {
