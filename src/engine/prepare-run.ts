@@ -17,7 +17,7 @@ import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
 import { warningsBeforeRun } from '../upkeep/doctor/before-run.ts';
 import { remotesOf } from '../workflow/deliveries.ts';
 import type { FoundBranch } from '../workflow/events.ts';
-import { agentsOf, reviewersOf } from '../workflow/queries.ts';
+import { agentsOf, allReviewers } from '../workflow/queries.ts';
 import { requireSameSections } from '../workflow/reconcile.ts';
 import type { Role, Run, Settings } from '../workflow/state.ts';
 import { ROLE_NAMES } from '../workflow/wording.ts';
@@ -67,7 +67,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   const programs = { config, program: flags.program, repo, env };
   const settings = settingsOf(file, programs);
   const reading = { tasks, deliveries, settings };
-  const roles: Role[] = ['implementer', ...reviewersOf(reading)];
+  const roles: Role[] = ['implementer', ...allReviewers(reading, tasks)];
   if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
   for (const role of roles) {
     for (const agent of agentsOf(reading, role)) await need(() => requireProgram(agent, ROLE_NAMES[role], programs));

@@ -66,6 +66,8 @@ export interface Task {
   /** Addresses of the other tasks that the text mentions. */
   refersTo: string[];
   acceptance: string[];
+  /** The reviews that the task asks for, in place of the config's. */
+  reviews?: ReviewKind[];
   commitMessage: string | null;
   /** The task's markdown, from its heading on. */
   text: string;
@@ -76,6 +78,8 @@ export interface Task {
   /** The checkboxes that record this task's progress, in a plan whose format is `checklist`. */
   boxes?: BoxRef[];
 }
+
+export type ReviewKind = 'spec' | 'quality' | 'combined';
 
 /** Finds a checkbox again in another copy of the plan, where lines may have moved. */
 export interface BoxRef {

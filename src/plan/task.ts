@@ -8,6 +8,7 @@ import { labelledItems } from './labelled.ts';
 import { MAX_TASK_LINES } from './limits.ts';
 import type { ReadOptions, Task, Warning } from './model.ts';
 import { outwardOf } from './outward.ts';
+import { reviewsOf } from './reviews.ts';
 import { stepsOf } from './steps.ts';
 import { commandsOf } from './task-commands.ts';
 
@@ -50,6 +51,8 @@ export function readBody(
   const lines = draft.lines.slice(0, MAX_TASK_LINES);
   task.files = filesOf(lines);
   task.acceptance = labelledItems(lines, ACCEPTANCE_LABEL).map(itemText);
+  const reviews = reviewsOf(lines, warnings);
+  if (reviews) task.reviews = reviews;
   if (options.shallow) return;
   budget.nextTask();
   const passages = budget.isSpent ? [] : draft.passages();

@@ -32,6 +32,7 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       checks: task.checks,
       outward: task.outward,
       ends_red: task.endsRed,
+      reviews: task.reviews ?? null,
       marked_done: task.done,
       hold: task.hold,
       batch: batches[index] ?? null,

@@ -1,6 +1,6 @@
-import { remotesOf } from './deliveries.ts';
+import { remoteName, remotesOf } from './deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from './due.ts';
-import { agentOf, agentsOf, checksOf, isActive, isOpen, reviewersOf, tasksInScope } from './queries.ts';
+import { agentOf, agentsOf, allReviewers, checksOf, isActive, isOpen, tasksInScope } from './queries.ts';
 import type { ActiveTask, Job, Role, Run } from './state.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
@@ -29,16 +29,23 @@ export function commandsOfRun(run: Run): string[] {
 
 export function rolesOf(run: Run): Role[] {
   const hasFinal = deliveriesInScope(run).some((delivery) => getsFinalReview(run, delivery));
-  return ['implementer', ...reviewersOf(run), ...(hasFinal ? (['final-reviewer'] as const) : [])];
+  return [
+    'implementer',
+    ...allReviewers(run, tasksInScope(run).filter(isOpen)),
+    ...(hasFinal ? (['final-reviewer'] as const) : []),
+  ];
 }
 
 export function pushCommands(run: Run): string[] {
   const remotes = remotesOf(run);
   if (!remotes) return [];
-  const { pr_command: command } = run.settings;
-  // With its URL, so that a remote that has been pointed elsewhere is asked about again.
-  const url = run.remotes.urls[remotes.push];
-  return [`git push ${remotes.push}${url ? ` (${url})` : ''}`, ...(command ? [command] : [])];
+  const { pr_command: command, forge_url: forge } = run.settings;
+  // One line holds every address, so that a change of any of them, or a change back, is asked about again.
+  const where = [remotes.pr !== remotes.push && `on ${remoteName(run, remotes.pr)}`, forge && `at ${forge.url}`].filter(
+    Boolean,
+  );
+  const target = where.length > 0 ? `, for a pull request ${where.join(' ')}` : '';
+  return [`git push ${remoteName(run, remotes.push)}${target}`, ...(command ? [command] : [])];
 }
 
 export function approve(run: Run, commands: readonly string[]): void {

@@ -71,3 +71,7 @@ export function remotesOf({
   const push = settings.push_remote ?? remotes.push ?? settings.pr_remote ?? remotes.pr;
   return push ? { push, pr: settings.pr_remote ?? remotes.pr ?? push } : null;
 }
+
+export function remoteName({ remotes }: Run, name: string): string {
+  return remotes.urls[name] ? `${name} (${remotes.urls[name]})` : name;
+}

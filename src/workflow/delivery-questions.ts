@@ -1,7 +1,7 @@
 import { oneLine } from '../text/printable.ts';
 import { count, indent } from '../text/words.ts';
 import type { Asking } from './change.ts';
-import { labelOf, remotesOf, tasksOf } from './deliveries.ts';
+import { labelOf, remoteName, remotesOf, tasksOf } from './deliveries.ts';
 import { deliveriesToCome } from './due.ts';
 import { baseOf, isOpen } from './queries.ts';
 import { asking } from './questions.ts';
@@ -66,9 +66,9 @@ export function whereItGoes(run: Run): string | null {
   const remotes = remotesOf(run);
   if (!remotes) return null;
   const { pr_command: command, forge_url: forge } = run.settings;
-  const named = (remote: string) => (run.remotes.urls[remote] ? `${remote} (${run.remotes.urls[remote]})` : remote);
-  const where = forge ? ` at ${forge.url}` : remotes.pr === remotes.push ? ' there' : ` on ${named(remotes.pr)}`;
-  return `push to ${named(remotes.push)}, and open a ${run.flags.draft ? 'draft ' : ''}pull request${where}${command ? ` with: ${command}` : ''}`;
+  const repository = remotes.pr === remotes.push ? '' : ` on ${remoteName(run, remotes.pr)}`;
+  const where = repository + (forge ? ` at ${forge.url}` : '') || ' there';
+  return `push to ${remoteName(run, remotes.push)}, and open a ${run.flags.draft ? 'draft ' : ''}pull request${where}${command ? ` with: ${command}` : ''}`;
 }
 
 export function feedbackQuestion(delivery: Delivery, text: string): Asking {

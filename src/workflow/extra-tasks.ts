@@ -83,6 +83,7 @@ function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title
     writes_files: false,
     outward: [],
     ends_red: false,
+    reviews: null,
     marked_done: false,
     hold: null,
     batch: null,

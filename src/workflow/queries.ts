@@ -81,14 +81,21 @@ export function fixGateMode(run: Run): 'gated' | 'auto' {
   return run.flags.yes ? 'auto' : run.settings.fix_gate_mode;
 }
 
-export function reviewersOf({ settings }: Pick<Run, 'settings'>): Reviewer[] {
+/** A task's reviewers, in their order. */
+export function reviewersOf({ settings }: Pick<Run, 'settings'>, { reviews }: Pick<Task, 'reviews'>): Reviewer[] {
+  const kinds = new Set(reviews ?? settings.reviews);
   const wanted: [boolean, Reviewer][] = [
     [settings.verify_prompt !== null, 'verifier'],
-    [settings.reviews.includes('spec'), 'spec-reviewer'],
-    [settings.reviews.includes('combined'), 'reviewer'],
-    [settings.reviews.includes('quality'), 'quality-reviewer'],
+    [kinds.has('spec'), 'spec-reviewer'],
+    [kinds.has('combined'), 'reviewer'],
+    [kinds.has('quality'), 'quality-reviewer'],
   ];
   return wanted.filter(([isWanted]) => isWanted).map(([, reviewer]) => reviewer);
+}
+
+/** Those of the config, which a task that klique adds gets too, and any that one of these tasks asks for. */
+export function allReviewers(run: Pick<Run, 'settings'>, tasks: readonly Pick<Task, 'reviews'>[]): Reviewer[] {
+  return reviewersOf(run, { reviews: [...run.settings.reviews, ...tasks.flatMap(({ reviews }) => reviews ?? [])] });
 }
 
 export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role, seat: Seat = 'own'): AgentSpec {

@@ -41,8 +41,12 @@ export function startQuestion(run: Run): Asking {
     'start',
     tasks.length > 0 ? `Run ${count(tasks.length, 'task')} of ${run.name}` : `Deliver the finished work of ${run.name}`,
     titles(tasks),
-    table([...agentRows(run), ...branchRows(run), pushRow(run, isPushing), ...effortRows(run, tasks.length)]),
+    table([...agentRows(run), ...branchRows(run), pushRow(run, isPushing), ...effortRows(run, tasks)]),
     section('Commands that klique will run', [...commands, ...others.map((command): Row => ['also', command])]),
+    section(
+      'Tasks for which the plan sets the reviews',
+      byTask(tasks, ({ reviews }) => (reviews ? [reviews.join(', ') || 'none'] : [])),
+    ),
     unchecked.length > 0 &&
       `No check covers task ${someOf(
         unchecked.map(({ address }) => address),
@@ -105,8 +109,9 @@ function pushRow(run: Run, isPushing: boolean): Row {
   return ['Push', `nothing is pushed${outcomes.includes(null) ? ' unless you ask for it at the end' : ''}`];
 }
 
-function effortRows(run: Run, taskCount: number): Row[] {
-  const reviewers = reviewersOf(run).length;
+function effortRows(run: Run, tasks: readonly Task[]): Row[] {
+  const taskCount = tasks.length;
+  const reviews = tasks.flatMap((task) => reviewersOf(run, task)).length;
   const deliveries = deliveriesToCome(run);
   const finals = deliveries.filter((delivery) => getsFinalReview(run, delivery)).length;
   const { yes } = run.flags;
@@ -115,11 +120,11 @@ function effortRows(run: Run, taskCount: number): Row[] {
     afterPrMode(run) === 'ask' && deliveries.length > 1 && 'whether to go on after each pull request',
     gateMode(run) === 'gated' && `${count(taskCount, 'approval')}, one before each commit`,
     gateMode(run) === 'deferred' && `${count(taskCount, 'approval')}, which may wait until before the push`,
-    fixGateMode(run) === 'gated' && reviewers > 0 && 'each review that asks for changes',
+    fixGateMode(run) === 'gated' && reviews > 0 && 'each review that asks for changes',
     !run.settings.auto_verify && 'each time that the implementer finishes',
   ].filter(Boolean);
   return [
-    ['Effort', `about ${count(taskCount * (1 + reviewers) + finals, 'agent run')}, more with fix rounds`],
+    ['Effort', `about ${count(taskCount + reviews + finals, 'agent run')}, more with fix rounds`],
     ...(describeBudget(run) ? [['Budget', describeBudget(run)] satisfies Row] : []),
     ...paceRows(run),
     ['Gates', gates.join('; ') || 'none; klique asks only when a task is stuck'],

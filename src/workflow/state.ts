@@ -10,6 +10,7 @@ export type Stage = (typeof STAGES)[number];
 
 const texts = z.array(z.string());
 const maybeText = z.string().nullable();
+const reviewKinds = z.array(z.enum(['spec', 'quality', 'combined']));
 const gateMode = z.enum(['gated', 'auto']);
 const taskGateMode = z.enum([...gateMode.options, 'deferred']);
 
@@ -191,6 +192,8 @@ const taskFacts = z.object({
   checks: texts,
   outward: texts,
   ends_red: z.boolean(),
+  /** In place of the config's. */
+  reviews: reviewKinds.nullable().default(null),
   marked_done: z.boolean(),
   /** Why it cannot start without the person. */
   hold: maybeText,
@@ -323,7 +326,7 @@ const settings = z.object({
   verify_prompt: maybeText,
   verify: texts,
   setup: texts,
-  reviews: z.array(z.enum(['spec', 'quality', 'combined'])),
+  reviews: reviewKinds,
   parallel: z.int(),
   look_ahead: z.int(),
   task_gate_mode: taskGateMode,

@@ -134,7 +134,7 @@ export function proceed(change: Change, task: ActiveTask): void {
     const settled = [...work.passed, ...work.waived];
     // A change of nothing has no quality to review.
     if (work.snapshot?.file_count === 0) settled.push('quality-reviewer');
-    const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run);
+    const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run, task);
     const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
     if (reviewer) {
       change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);

@@ -207,3 +207,15 @@ it('never throws, and gives each task its own address and its true line', () => 
     { numRuns: 500 },
   );
 });
+
+it.each([
+  ['**Reviews:** None.', [], 0],
+  ['**Reviews**: `combined`', ['combined'], 0],
+  ['**Reviews:** quality and spec', ['spec', 'quality'], 0],
+  ['**Reviews:** none of the old ones are shown', undefined, 1],
+  ['- Reviews: none', undefined, 0],
+  ['```\n**Reviews:** none\n```', undefined, 0],
+])('reads the reviews that a task asks for in %j', (text, reviews, warnings) => {
+  const plan = read('### Task 1: Shop', '', text);
+  expect([plan.tasks[0]?.reviews, plan.warnings.length]).toEqual([reviews, warnings]);
+});

@@ -37,6 +37,16 @@ describe('a job that had to wait', () => {
 });
 
 describe('what a yes lets run', () => {
+  test.each([
+    [{}, { pr_remote: 'upstream' }, 'git push origin, for a pull request on upstream'],
+    [{ pr_remote: 'upstream' }, { pr_remote: null }, 'git push origin'],
+    [{}, { forge_url: { url: 'https://forge.test', from_repo: true } }, 'at https://forge.test'],
+  ])('nothing is pushed unasked once %j has become %j', (before, after, shown) => {
+    const run = new Driver([A], { ...PUSHING, ...before }).open().build().commit().edit(null, after);
+    expect([run.doing, run.question.text]).toEqual([[], expect.stringContaining(shown)]);
+    expect(run.answer('yes').doing).toEqual(['publish']);
+  });
+
   test('the finish question of a paused run shows a pr_command that is set under it', () => {
     const run = new Driver([{ title: 'A' }], PUSHING).build().commit().pause();
     expect(run.edit(null, { pr_command: 'open-pr' }).question.text).toContain('open-pr');

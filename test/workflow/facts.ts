@@ -70,6 +70,7 @@ export function outline(drafts: readonly Draft[]): OutlineTask[] {
       checks: [],
       outward: [],
       ends_red: false,
+      reviews: null,
       marked_done: false,
       hold: null,
       batch: null,

@@ -43,6 +43,16 @@ describe("the task gate's mode", () => {
   });
 });
 
+test("a task's own reviews stand in for the config's, and the start question says so", () => {
+  const agents = { ...settingsWith().agents, quality_review: agent('critic') };
+  const tasks = [{ title: 'A', reviews: [] }, { title: 'B', reviews: ['quality'] }, { title: 'C' }];
+  const run = new Driver(tasks, { reviews: ['spec'], task_gate_mode: 'auto', agents });
+  expect(run.question.text).toMatch(/critic[\s\S]*about 5 agent runs[\s\S]*task 1 +none\n +task 2 +quality/);
+  expect(run.build().doing).toEqual(['commit']);
+  expect(run.commit().build().task('2').work.step.role).toBe('quality-reviewer');
+  expect(run.report('approved').commit().build().task('3').work.step.role).toBe('spec-reviewer');
+});
+
 describe('commands', () => {
   test('the start question follows a task that is skipped', () => {
     expect(new Driver(TWO).move('skip', '2').question.text).toContain('Run 1 task of');

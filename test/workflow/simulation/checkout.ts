@@ -185,6 +185,7 @@ export class Checkout {
       writes_files: writes,
       checks: this.commands(),
       ends_red: this.random.chance(0.1),
+      reviews: this.random.chance(0.15) ? this.random.pick([[], ['combined'], ['spec', 'quality']]) : null,
       hold: this.random.chance(0.05) ? 'It has an open question.' : null,
     };
   }
@@ -225,6 +226,8 @@ export class Checkout {
       after_pr: random.pick(['ask', 'ask', 'stop', 'continue']),
       context: random.pick(['task', 'pr']),
       push_remote: this.remotes.push && random.chance(0.15) ? this.name('cmd-') : null,
+      pr_remote: this.remotes.push && random.chance(0.15) ? this.name('cmd-') : null,
+      forge_url: random.chance(0.15) ? { url: `https://${this.name('cmd-')}.test`, from_repo: true } : null,
       pr_command: random.chance(0.4) ? this.name('cmd-') : null,
     };
   }

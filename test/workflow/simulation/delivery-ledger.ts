@@ -123,7 +123,8 @@ export class DeliveryLedger {
   pushing({ id, section }: Delivery): void {
     const { ledger } = this.parts;
     ok(this.pushRemote, 'a push with no remote');
-    ledger.ran([this.pushRemote]);
+    const { pr_remote: target, forge_url: forge } = ledger.reading.settings;
+    ledger.ran([this.pushRemote, target, forge && new URL(forge.url).hostname.split('.')[0]].filter(Boolean));
     const isWanted = section !== null || ledger.flags.open_pr || this.finishes.get(id) === 'pr' || this.withPr.has(id);
     ok(isWanted, 'a plan with no sections is pushed, and nobody asked for that');
   }

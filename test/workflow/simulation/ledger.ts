@@ -1,6 +1,6 @@
 import { ok } from 'node:assert';
 import type { OutlineTask, Reading, Result } from '../../../src/workflow/events.ts';
-import type { CheckResult, Flags, Role, Settings, Work } from '../../../src/workflow/state.ts';
+import type { CheckResult, Flags, Role, Work } from '../../../src/workflow/state.ts';
 import { isExtra, soulOf } from './checkout.ts';
 import { authorOf, changeIn, idOf, type Tree } from './repository.ts';
 
@@ -62,7 +62,7 @@ export class Ledger {
 
   of(soul: string): Account {
     const account = this.accounts.get(soul) ?? {
-      round: this.newRound(),
+      round: this.newRound(soul),
       waived: new Set(),
       carried: [],
       hasFindings: false,
@@ -102,8 +102,8 @@ export class Ledger {
       }
       this.tasks.set(soulOf(task), task);
     }
-    for (const { round } of this.accounts.values()) {
-      round.reviewers = round.reviewers.filter((role) => reviewersIn(reading.settings).includes(role));
+    for (const [soul, { round }] of this.accounts) {
+      round.reviewers = round.reviewers.filter((role) => this.reviewersOf(soul).includes(role));
       round.wasAlwaysGated &&= this.gate === 'gated';
       round.wasNeverAuto &&= this.gate !== 'auto';
     }
@@ -142,7 +142,7 @@ export class Ledger {
     ok(!account.finished.has(stageOf(role, change)), `the ${role} of ${soul} ran again, though it had finished`);
     if (role !== 'implementer') return;
     ok(account.streak.fixes <= MAX_FIX_ROUNDS, `${soul} goes back to its implementer without end`);
-    account.round = this.newRound();
+    account.round = this.newRound(soul);
     Object.assign(account.streak, { rechecks: 0, replays: 0 });
   }
 
@@ -256,21 +256,23 @@ export class Ledger {
     return this.flags.gate ?? (this.flags.yes || this.hasSaidAuto ? 'auto' : this.reading.settings.task_gate_mode);
   }
 
-  private newRound(): Round {
+  private newRound(soul: string): Round {
     return {
       checked: [],
       approvals: new Set(),
-      reviewers: reviewersIn(this.reading.settings),
+      reviewers: this.reviewersOf(soul),
       wasAlwaysGated: this.gate === 'gated',
       wasNeverAuto: this.gate !== 'auto',
       hasYes: false,
       isOverridden: false,
     };
   }
-}
 
-function reviewersIn({ reviews, verify_prompt: prompt }: Settings): Role[] {
-  return [...reviews.map((review) => REVIEWERS[review]), ...(prompt ? ['verifier' as const] : [])];
+  private reviewersOf(soul: string): Role[] {
+    const { settings } = this.reading;
+    const reviews = this.tasks.get(soul)?.reviews ?? settings.reviews;
+    return [...reviews.map((review) => REVIEWERS[review]), ...(settings.verify_prompt ? ['verifier' as const] : [])];
+  }
 }
 
 function stageOf(role: Role, change: Tree): string {
