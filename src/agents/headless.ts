@@ -9,6 +9,7 @@ import { dropFile, readEnds, readIfPresent, stampOf } from '../shell/files.ts';
 import { tryLock } from '../shell/lock.ts';
 import { plainOutput } from '../text/printable.ts';
 import type { Host, Pane } from '../tmux/session.ts';
+import { readableOutput } from './readable-output.ts';
 
 export const OUTPUT_FILE = 'stdout.log';
 export const ERRORS_FILE = 'stderr.log';
@@ -64,7 +65,7 @@ export class Headless implements Host {
 
   async scrollback({ attempt }: Pane): Promise<string> {
     const paths = [OUTPUT_FILE, ERRORS_FILE].map((name) => join(this.folder, attempt, name)).filter(existsSync);
-    return plainOutput(paths.map((path) => readEnds(path, 0, TAIL_BYTES).trim()).join('\n')).trim();
+    return plainOutput(paths.map((path) => readableOutput(readEnds(path, 0, TAIL_BYTES)).trim()).join('\n')).trim();
   }
 
   async kill(): Promise<void> {

@@ -23,7 +23,7 @@ export function ask(context: ForgeContext, request: HttpRequest): Promise<Answer
     let { url } = request;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const { location, ...answer } = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
-        throw unreachable(origin, error);
+        throw unreachable(origin, error, context.env);
       });
       if (answer.status < 300 || answer.status > 399 || !location || !URL.canParse(location, url.href)) return answer;
       const next = new URL(location, url);
@@ -70,11 +70,13 @@ async function authorities(env: Environment): Promise<string[] | undefined> {
   return [...rootCertificates, ...files.flatMap((file) => readIfPresent(file) ?? [])];
 }
 
-function unreachable(origin: string, error: unknown): KliqueError {
+function unreachable(origin: string, error: unknown, env: Environment): KliqueError {
   // With several addresses for a name, Node gives one error for each and no message of its own.
   const reason = oneLine(messageOf(error instanceof AggregateError ? error.errors[0] : error));
   const cure = /certificate/i.test(reason)
     ? "Name its authority's certificate file in NODE_EXTRA_CA_CERTS, then retry."
     : 'Check the network, then retry. If the forge is at another address, set "forge_url".';
-  return new KliqueError(`Could not reach ${origin}: ${reason}`, cure, 1);
+  const proxy = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'].find((name) => env[name]);
+  const direct = proxy ? `\nklique does not use ${proxy}. If only a proxy reaches the forge, set "pr_command".` : '';
+  return new KliqueError(`Could not reach ${origin}: ${reason}`, cure + direct, 1);
 }

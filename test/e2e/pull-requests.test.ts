@@ -108,6 +108,31 @@ describe('a plan with PR sections', () => {
     expect(JSON.parse(box.read(TASKS_JSON)).prs[2]).toEqual({ ...prs[2], status: 'completed' });
   });
 
+  test.each([
+    ['is pushed by hand', branchOf(2), ['feat: part 1', 'feat: part 2', 'feat: part 4']],
+    ['no longer blocks the next', branchOf(1), ['feat: part 1', 'feat: part 4']],
+  ])('publishes nothing of a section that was marked completed until it %s', async (how, base, commits) => {
+    const { box, forge } = await withForge({ plan: sections(1, 2, 1), agent: { 'implementer 3': 'report blocked' } });
+    // The first section is set back too, and has to stay so.
+    const block = (id) => box.write(TASKS_JSON, tasksJson([entry(1), entry(2, [1], 'completed'), entry(3, [id])]));
+    await box.question('--yes');
+    block(2);
+    await box.answer('skip');
+    expect((await box.question()).text).toContain(`git push origin ${branchOf(2)}`);
+    expect(forge.tipOf('team/app', branchOf(3))).toBeNull();
+
+    if (how === 'is pushed by hand') {
+      box.git('push', '-q', 'origin', branchOf(2));
+      await box.answer('retry');
+    } else {
+      block(1);
+      await box.expectExit(0, 'sync');
+    }
+    await box.expectExit(0, 'run');
+    expect([forge.pull(2).base, subjects(forge, branchOf(3))]).toEqual([base, commits]);
+    expect(statuses(box)).toEqual(['pending', 'completed', 'completed']);
+  });
+
   test('is refused when its tasks.json cannot be used, which stays as it is', async () => {
     const box = sandbox({ plan: sections(1, 1) });
     for (const [text, cause] of [
@@ -125,7 +150,12 @@ describe('a plan with PR sections', () => {
 
   test('with no remote leaves the branches, says so, and opens the pull requests once there is one', async () => {
     const config = { reviews: [], pr_command: 'echo "$KLIQUE_PR_HEAD $KLIQUE_PR_BASE" >> "$BOX/opened"' };
-    const box = sandbox({ plan: sections(1, 1), config });
+    // The plan is out of reach when the first section is recorded, so that is made up for.
+    const agent = {
+      'implementer 1': `mv "$BOX/repo/${PLAN}" "$BOX/away"; work; complete`,
+      'implementer 2': `mv "$BOX/away" "$BOX/repo/${PLAN}"; work; complete`,
+    };
+    const box = sandbox({ plan: sections(1, 1), config, agent });
     expect((await box.expectExit(0, 'run', '--yes')).stdout).toContain(`the branch ${branchOf(2)} is the delivery`);
     expect(statuses(box)).toEqual(['completed', 'completed']);
 

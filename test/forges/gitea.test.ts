@@ -64,3 +64,9 @@ test('a missing or broken token, a strange answer, silence and an abort each end
   server.intercept = () => new Promise(() => controller.abort(new Error('Stopped.')));
   await expect(openWith({ abort: controller.signal })).rejects.toThrow('Stopped.');
 });
+
+test('a forge that is out of reach is said to be reached with no proxy, where one is set', async () => {
+  const url = await listen((request) => request.socket.destroy());
+  const { forge } = await start({ url, env: { HTTPS_PROXY: url } });
+  expect(await failureOf(forge.api.read(1))).toMatch(/Could not reach[\s\S]*does not use HTTPS_PROXY/);
+});

@@ -10,6 +10,7 @@ import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../ops/op.ts';
 import { templateAt } from '../repo-template.ts';
 import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
+import { requireParentsPushed } from './parents.ts';
 import { push } from './push.ts';
 import { checkoutGit, readTrunk, type Trunk } from './remote.ts';
 import { lookBelow, targetOf } from './stack.ts';
@@ -26,6 +27,7 @@ export async function publish(op: Op): Promise<JobResult> {
   const { merged = [] } = delivery.pr === null && delivery.stacked_on.length > 0 ? await lookBelow(op) : {};
   if (merged.length > 0) return { kind: 'merged', ids: merged };
 
+  if (delivery.pr === null) await requireParentsPushed(op, remote);
   const known = await readPullRequest(op, delivery);
   if (known?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
   if (known?.state === 'closed') throw closed(known);

@@ -1,5 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { dropFile } from '../../shell/files.ts';
 import { sectionsOf } from '../../store/outline.ts';
+import { slug } from '../../text/words.ts';
 import { tasksJsonPath, writeTasksJson } from '../../trackers/tasks-json.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Delivery } from '../../workflow/state.ts';
@@ -11,21 +13,30 @@ export async function record(op: Op): Promise<JobResult> {
   return { kind: 'recorded' };
 }
 
-export function writeStatus({ run, delivery, source, note }: Op, status: Delivery['marked']): void {
+export function writeStatus(op: Op, status: Delivery['marked']): void {
+  const { run, delivery, source, note } = op;
   const { path, plan } = source();
   const sections = sectionsOf(plan);
   if (!sections.some(({ id }) => id === delivery.id)) return;
   if (!existsSync(path)) {
+    if (status === 'completed') dropFile(missedFlagOf(op, delivery), '');
     note(
       `Your checkout lacks ${run.name} now, so its tasks.json does not say that PR ${delivery.id} is ${status} yet.`,
     );
     return;
   }
-  // The file may have been deleted, or out of reach, when these were delivered.
+  // Only what the file never heard is made up for. A status that the person has set back stays.
   const isNew = !existsSync(tasksJsonPath(path));
-  const missed = run.deliveries.filter((other) => other.record === 'done' || (isNew && other.marked === 'completed'));
+  const missed = run.deliveries.filter(
+    (other) => existsSync(missedFlagOf(op, other)) || (isNew && other.marked === 'completed'),
+  );
   const changes = [...missed.map(({ id }) => ({ id, status: 'completed' as const })), { id: delivery.id, status }];
   for (const change of changes.filter(({ id }) => sections.some((section) => section.id === id))) {
     writeTasksJson(path, run.repo, sections, change, new Date());
   }
+  for (const other of missed) rmSync(missedFlagOf(op, other), { force: true });
+}
+
+function missedFlagOf({ home, run }: Op, { id }: Delivery): string {
+  return home.run(run.id, `pr-${slug(id, 'x')}.unrecorded`);
 }

@@ -3,7 +3,7 @@ import { KliqueError } from '../../errors.ts';
 import { saveWork } from '../../git/saved.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { shortId } from '../../text/words.ts';
-import { labelOf } from '../../workflow/deliveries.ts';
+import { ancestorsOf, isUnmerged, labelOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
@@ -70,11 +70,20 @@ async function plannedMove(op: Op, tip: string, trunk: Trunk) {
   if (!lacksSome && ids.join() === op.delivery.stacked_on.join()) return null;
 
   const base = await footingOf(op, parents, trunk);
-  if (await git.isAncestor(base.commit, tip)) return { base, stacked_on: ids, replays: false };
-  // After a true merge, what it stands on is in the trunk as it is.
   const { commit } = baseOf(op.run, op.delivery);
+  // A section that no longer blocks it would otherwise go out in its pull request.
+  const carriesOther = hasDroppedParent(op) && (await git.isAncestor(commit, tip));
+  if (!carriesOther && (await git.isAncestor(base.commit, tip))) return { base, stacked_on: ids, replays: false };
+  // After a true merge, what it stands on is in the trunk as it is.
   const holds = !lacksSome && (await git.isAncestor(commit, base.commit));
   return { base: holds ? { ...base, commit } : base, stacked_on: ids, replays: !holds };
+}
+
+function hasDroppedParent({ run, delivery }: Op): boolean {
+  const below = ancestorsOf(run, delivery);
+  return run.deliveries.some(
+    (other) => delivery.stacked_on.includes(other.id) && isUnmerged(other) && !below.includes(other),
+  );
 }
 
 async function restack(op: Op, tip: string, onto: Run['base']): Promise<string> {

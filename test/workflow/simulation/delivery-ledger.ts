@@ -303,7 +303,8 @@ export class DeliveryLedger {
   }
 
   private get pushRemote(): string | null {
-    return this.parts.ledger.reading.settings.push_remote ?? this.remote;
+    const { settings } = this.parts.ledger.reading;
+    return settings.push_remote ?? this.remote ?? settings.pr_remote;
   }
 
   private get afterPr(): string {
