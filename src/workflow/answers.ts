@@ -1,5 +1,6 @@
 import { KliqueError } from '../errors.ts';
 import { answerApproval, approveAll } from './approvals.ts';
+import { amend, approve, markDone, override, retry, sendBack, waive } from './by-hand.ts';
 import type { Change } from './change.ts';
 import { approveCommands } from './consent.ts';
 import { deliveryOf, deliveryWithId } from './deliveries.ts';
@@ -8,9 +9,9 @@ import { answerFeedback } from './errands.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
 import { CHOICES } from './questions.ts';
 import { stop } from './run.ts';
-import type { ActiveTask, Question, Reviewer } from './state.ts';
-import { amend, implement, markDone, override, proceed, retry, sendBack, setStep, verify } from './steps.ts';
-import { acceptedDespite, ROLE_NAMES } from './wording.ts';
+import type { ActiveTask, Question } from './state.ts';
+import { implement, proceed, setStep, verify } from './steps.ts';
+import { acceptedDespite } from './wording.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
   const question = openQuestions(change.run).find((open) => open.id === id);
@@ -29,16 +30,6 @@ export function answer(change: Change, id: string, typed: string, given: string 
   // The job is still due, so it starts again.
   else if (question.kind === 'error') run.job = null;
   else answerForDelivery(change, delivery, `${question.kind} ${choice}`, text);
-}
-
-export function waive(change: Change, task: ActiveTask, reviewer: Reviewer): void {
-  task.work.waived.push(reviewer);
-  change.record(
-    'note',
-    task,
-    `Task ${task.address}: the ${ROLE_NAMES[reviewer]} is waived, and the commit will say so`,
-  );
-  proceed(change, task);
 }
 
 function readChoice(question: OpenQuestion, typed: string, text: string | null): string {
@@ -113,11 +104,6 @@ function answerForTask(change: Change, task: ActiveTask, kind: Question['kind'],
     default:
       return stop(change);
   }
-}
-
-export function approve(change: Change, task: ActiveTask): void {
-  task.work.standing = 'approved';
-  proceed(change, task);
 }
 
 function laterTask({ run }: Change, task: ActiveTask, address: string): string {

@@ -1,6 +1,6 @@
 import { KliqueError } from '../errors.ts';
-import { someOf } from '../text/words.ts';
-import type { Delivery, Run, Task } from './state.ts';
+import { slug, someOf } from '../text/words.ts';
+import type { Delivery, Flags, Run, Task } from './state.ts';
 
 /** How a run's deliveries stand to their tasks, to each other and to the remotes. */
 
@@ -74,4 +74,19 @@ export function remotesOf({
 
 export function remoteName({ remotes }: Run, name: string): string {
   return remotes.urls[name] ? `${name} (${remotes.urls[name]})` : name;
+}
+
+export function branchName(
+  topic: string,
+  flags: Flags,
+  { id, section }: Pick<Delivery, 'id' | 'section'>,
+  sectionCount: number,
+): string {
+  const suffix = section === null ? '' : `-pr-${slug(id, 'x')}`;
+  if (flags.branch) return sectionCount > 1 ? flags.branch + suffix : flags.branch;
+  return `klique/${slug(topic, 'plan')}${suffix}`;
+}
+
+export function proposedBranch(run: Run, delivery: Delivery): string {
+  return branchName(run.topic, run.flags, delivery, run.deliveries.length);
 }

@@ -1,4 +1,5 @@
 import { activeIn, hasRoom, isConcurrent, nextToStart, turnBefore } from './ahead.ts';
+import { begin } from './begin.ts';
 import type { Change } from './change.ts';
 import { approve, pushCommands } from './commands.ts';
 import { labelOf } from './deliveries.ts';
@@ -8,7 +9,6 @@ import { endErrand } from './errands.ts';
 import { addFinalReview } from './extra-tasks.ts';
 import { isActive } from './queries.ts';
 import type { Delivery } from './state.ts';
-import { begin } from './steps.ts';
 import { closingLine } from './wording.ts';
 
 /** Starts the next tasks or job, asks what has to be asked, or finishes the run. */

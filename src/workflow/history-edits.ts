@@ -6,7 +6,8 @@ import type { FoundCommit, Placement } from './events.ts';
 import { findTask } from './queries.ts';
 import { outdate } from './replays.ts';
 import type { ActiveTask, Task } from './state.ts';
-import { backToPlanned, land, repeatStep, verify } from './steps.ts';
+import { land, repeatStep, verify } from './steps.ts';
+import { backToPlanned } from './unstarted.ts';
 
 /** The branch says what is done. When the person has rebased or reset it, the run follows. */
 

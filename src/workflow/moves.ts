@@ -1,12 +1,13 @@
 import { KliqueError } from '../errors.ts';
 import { shortId } from '../text/words.ts';
-import { approve, waive } from './answers.ts';
 import { forgetCommit } from './approvals.ts';
+import { approve, markDone, retry, sendBack, waive } from './by-hand.ts';
 import type { Change } from './change.ts';
 import type { Move } from './events.ts';
 import { advanceDoes, findTask, isActive } from './queries.ts';
 import type { ActiveTask, Run, Task } from './state.ts';
-import { backToPlanned, markDone, retry, sendBack, setStep, verify } from './steps.ts';
+import { setStep, verify } from './steps.ts';
+import { backToPlanned } from './unstarted.ts';
 import { blockers, blockersInOrder } from './waiting.ts';
 import { nameOf } from './wording.ts';
 

@@ -1,12 +1,12 @@
 import { KliqueError } from '../errors.ts';
 import { count, slug } from '../text/words.ts';
 import type { Change } from './change.ts';
-import { isClosedElsewhere } from './deliveries.ts';
+import { branchName, isClosedElsewhere } from './deliveries.ts';
 import type { OutlineDelivery, OutlineTask, Reading } from './events.ts';
 import { insertExtra } from './extra-tasks.ts';
 import { matchTasks } from './identity.ts';
 import { isActive } from './queries.ts';
-import type { ActiveTask, Delivery, Flags, Run, Task, TaskFacts } from './state.ts';
+import type { ActiveTask, Delivery, Run, Task, TaskFacts } from './state.ts';
 import { proceed } from './steps.ts';
 import { UNOPENED, UNSTARTED } from './unstarted.ts';
 import { nameOf } from './wording.ts';
@@ -106,21 +106,6 @@ export function mergeTasks(
     ...current,
     ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true, moves_to: null })),
   ];
-}
-
-export function branchName(
-  topic: string,
-  flags: Flags,
-  { id, section }: Pick<Delivery, 'id' | 'section'>,
-  sectionCount: number,
-): string {
-  const suffix = section === null ? '' : `-pr-${slug(id, 'x')}`;
-  if (flags.branch) return sectionCount > 1 ? flags.branch + suffix : flags.branch;
-  return `klique/${slug(topic, 'plan')}${suffix}`;
-}
-
-export function proposedBranch(run: Run, delivery: Delivery): string {
-  return branchName(run.topic, run.flags, delivery, run.deliveries.length);
 }
 
 /** Each task's delivery. One outside any PR section joins the one before. */

@@ -1,9 +1,10 @@
 import { someOf } from '../text/words.ts';
+import { amend, override, sendBack } from './by-hand.ts';
 import type { Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import type { Result } from './events.ts';
 import { type ActiveTask, REVIEWERS, type Review, type Task } from './state.ts';
-import { amend, land, override, proceed, reject, sendBack, verify } from './steps.ts';
+import { land, proceed, reject, verify } from './steps.ts';
 import { DONE_BY_HAND, waiverOf } from './wording.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */

@@ -1,22 +1,12 @@
-import { activeIn, freeSlot, isConcurrent, newerFooting, turnBefore } from './ahead.ts';
+import { newerFooting, turnBefore } from './ahead.ts';
 import type { Asking, Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
-import {
-  fixGateMode,
-  gateMode,
-  hasNewChecks,
-  isActive,
-  isFinalReview,
-  isHeld,
-  reviewersOf,
-  STAGE_OF_ROLE,
-  visitOf,
-} from './queries.ts';
-import { fixLimitQuestion, gateQuestion, holdQuestion, reviewQuestion } from './questions.ts';
+import { fixGateMode, gateMode, hasNewChecks, isFinalReview, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
+import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
 import { seatAgent } from './seats.ts';
-import type { ActiveTask, Feedback, Footing, Restart, Role, Step, Task } from './state.ts';
-import { announcement, DONE_BY_HAND, nameOf, ROLE_NAMES } from './wording.ts';
+import type { ActiveTask, Feedback, Restart, Role, Step } from './state.ts';
+import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
 
@@ -26,42 +16,6 @@ export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
   task.work.step = { ...step, op: change.newOp() };
   task.work.question = null;
   if (step.kind === 'commit') task.work.may_have_landed = true;
-}
-
-export function begin(change: Change, task: Task, on: Footing | null = null): void {
-  const { run } = change;
-  const delivery = deliveryOf(run, task);
-  // A fix takes in the remote's commits, which only the delivery's own worktree can.
-  const isBeside = activeIn(run, delivery).length > 0 || (isConcurrent(run) && task.extra?.kind !== 'fix');
-  task.started_at = (task.carried && task.started_at) || change.at;
-  task.work = {
-    step: { kind: 'begin', op: change.newOp() },
-    question: null,
-    halt: null,
-    ...(isBeside ? freeSlot(run, task) : { slot: null, worktree: delivery.worktree }),
-    base: null,
-    on,
-    is_current: false,
-    replayed: null,
-    owes_approval: false,
-    may_have_landed: false,
-    snapshot: null,
-    checks: [],
-    reviews: [],
-    passed: [],
-    waived: [],
-    standing: 'open',
-    feedback: null,
-    fix_rounds: 0,
-    rechecks: 0,
-    amendments: [],
-    // The CLIs keep a conversation with its folder.
-    session: run.settings.context === 'pr' && !isBeside ? delivery.session : null,
-    seat: 'own',
-    counted: 0,
-    fix_summary: null,
-  };
-  if (isActive(task) && isHeld(task)) change.ask(task, holdQuestion(task));
 }
 
 export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {
@@ -172,68 +126,9 @@ export function land(change: Change, task: ActiveTask): void {
   else setStep(change, task, { kind: 'commit' });
 }
 
-/** One that has no worktree yet is committed as soon as it has. */
-export function markDone(change: Change, task: ActiveTask): void {
-  if (isFinalReview(task)) endFinalReview(change, task, null);
-  else if (task.work.base && !task.carried) override(change, task, DONE_BY_HAND);
-  else task.done_by_hand = true;
-}
-
-function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | null): void {
   concludeFinalReview(change, task, feedback);
   setStep(change, task, { kind: 'discard', why: 'reviewed' });
-}
-
-/** The person has the snapshot committed as it is. */
-export function override(change: Change, task: ActiveTask, what: string): void {
-  task.overrides = [what];
-  task.work.standing = 'overridden';
-  Object.assign(task.work, { rechecks: 0, owes_approval: false });
-  land(change, task);
-}
-
-/** What the person says about a task reaches its implementer and its reviewers. */
-export function amend(task: ActiveTask, text: string | null): void {
-  // Op 0 is no attempt's, so no later sighting of an agent replaces these words.
-  if (text) task.work.amendments.push({ op: 0, text });
-}
-
-export function sendBack(change: Change, task: ActiveTask, text: string): void {
-  amend(task, text);
-  task.work.fix_rounds = 0;
-  implement(change, task, { kind: 'comment', text });
-}
-
-export function retry(change: Change, task: ActiveTask, text: string | null): void {
-  const { work } = task;
-  amend(task, text);
-  if (work.step.kind === 'gate') {
-    work.fix_rounds = Math.min(1, change.run.settings.max_fix_rounds);
-    implement(change, task, work.feedback);
-    return;
-  }
-  if (work.step.kind === 'agent') Object.assign(work.step, { reminders: 0, has_tampered: false });
-  // The person may know that a limit has been lifted.
-  change.run.limits = {};
-  work.rechecks = 0;
-  const trouble = work.question?.kind === 'blocked' ? work.question.text : null;
-  // Without words to act on, the retry of a visit is a visit.
-  repeatStep(change, task, visitOf(work) && !text ? { kind: 'interrupted' } : { kind: 'retry', trouble });
-}
-
-/** A task that is neither under way nor done keeps nothing of an earlier try. */
-export function backToPlanned(task: Task): void {
-  Object.assign(task, {
-    phase: 'planned',
-    work: null,
-    done_by_hand: false,
-    verify_attempts: 0,
-    last_verify_result: null,
-    started_at: null,
-    summary: null,
-    unverified: [],
-    overrides: [],
-  } satisfies Partial<Task>);
 }
 
 export function startAgent(change: Change, task: ActiveTask, role: Role, restart: Restart | null = null): void {

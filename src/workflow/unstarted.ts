@@ -45,3 +45,18 @@ export const UNOPENED = {
   errand: null,
   feedback: null,
 } as const satisfies Partial<Delivery>;
+
+/** A task that is neither under way nor done keeps nothing of an earlier try. */
+export function backToPlanned(task: Task): void {
+  Object.assign(task, {
+    phase: 'planned',
+    work: null,
+    done_by_hand: false,
+    verify_attempts: 0,
+    last_verify_result: null,
+    started_at: null,
+    summary: null,
+    unverified: [],
+    overrides: [],
+  } satisfies Partial<Task>);
+}

@@ -1,13 +1,13 @@
-import { oneLine } from '../text/printable.ts';
-import { clip, paragraphs } from '../text/words.ts';
-import type { Change } from './change.ts';
-import type { Report, Sighting } from './events.ts';
-import { advanceQuestion, attentionQuestion, blockedQuestion, loginQuestion, stuckQuestion } from './questions.ts';
-import { forgetLimit, noteLimit } from './seats.ts';
-import type { ActiveTask, AgentStep, Restart, Reviewer } from './state.ts';
-import { proceed, reject, repeatStep, verify } from './steps.ts';
-import { endVisit } from './visits.ts';
-import { listed, ROLE_NAMES } from './wording.ts';
+import { oneLine } from '../../text/printable.ts';
+import { clip, paragraphs } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import type { Report, Sighting } from '../events.ts';
+import { advanceQuestion, attentionQuestion, blockedQuestion, loginQuestion, stuckQuestion } from '../questions.ts';
+import { forgetLimit, noteLimit } from '../seats.ts';
+import type { ActiveTask, AgentStep, Restart, Reviewer } from '../state.ts';
+import { proceed, reject, repeatStep, verify } from '../steps.ts';
+import { endVisit } from '../visits.ts';
+import { listed, ROLE_NAMES } from '../wording.ts';
 
 const MAX_REMINDERS = 2;
 

@@ -1,14 +1,13 @@
-import { count, shortId } from '../text/words.ts';
-import { rewound } from './approvals.ts';
-import type { Change } from './change.ts';
-import { deliveryWithId, labelOf, remotesOf, tasksOf } from './deliveries.ts';
-import { jobErrorQuestion } from './delivery-questions.ts';
-import { openFixOf } from './due.ts';
-import type { JobResult, Result } from './events.ts';
-import { adoptCommits, closeTask, placeCommits } from './history-edits.ts';
-import { isOpen } from './queries.ts';
-import { proposedBranch } from './reconcile.ts';
-import type { Delivery, Job } from './state.ts';
+import { count, shortId } from '../../text/words.ts';
+import { rewound } from '../approvals.ts';
+import type { Change } from '../change.ts';
+import { deliveryWithId, labelOf, proposedBranch, remotesOf, tasksOf } from '../deliveries.ts';
+import { jobErrorQuestion } from '../delivery-questions.ts';
+import { openFixOf } from '../due.ts';
+import type { JobResult, Result } from '../events.ts';
+import { adoptCommits, closeTask, placeCommits } from '../history-edits.ts';
+import { isOpen } from '../queries.ts';
+import type { Delivery, Job } from '../state.ts';
 
 type Of<K> = JobResult & { kind: K };
 

@@ -1,0 +1,80 @@
+import { bullets, count } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import { deliveryOf } from '../deliveries.ts';
+import type { Result } from '../events.ts';
+import { checksOf, isFinalReview } from '../queries.ts';
+import { errorQuestion } from '../questions.ts';
+import type { ActiveTask, CheckResult } from '../state.ts';
+import { proceed, reject, verify } from '../steps.ts';
+import { checkList, failures } from '../wording.ts';
+
+const MAX_RECHECKS = 3;
+
+const NOTHING_CHANGED =
+  'The task lists files to write, but nothing in the worktree changed. Make the change in the worktree. If none is needed, report blocked and say why.';
+
+export function checked(
+  change: Change,
+  task: ActiveTask,
+  { snapshot, obstacles, checks: ran }: Result & { kind: 'checked' },
+): void {
+  const { work } = task;
+  // The plan or the config may have changed while they ran. Only those that are still in force count.
+  const checks = checksOf(change.run, task).flatMap((check) => {
+    const result = ran.find(({ command }) => command === check.command);
+    return result ? [{ ...result, ...check }] : [];
+  });
+  if (work.standing === 'open' && work.snapshot?.tree !== snapshot.tree) work.passed = [];
+  Object.assign(work, { snapshot, checks });
+  if (isFinalReview(task)) {
+    proceed(change, task);
+    return;
+  }
+  const problems = snapshot.file_count === 0 && task.writes_files && !obstacles.length ? [NOTHING_CHANGED] : obstacles;
+  if (problems.length > 0) {
+    task.last_verify_result = 'failed';
+    change.record('setback', task, `Task ${task.address}: ${problems[0]}`, bullets(problems));
+    reject(change, task, { kind: 'obstacles', problems });
+    return;
+  }
+
+  const delivery = deliveryOf(change.run, task);
+  const failed = checks.filter(({ passed }) => !passed);
+  const isProject = ({ scope }: CheckResult) => scope === 'project';
+  if (checks.some(isProject) && !failed.some(isProject)) Object.assign(delivery, { deferred: null, red_at_base: [] });
+  const blocking = delivery.deferred ? failed.filter((check) => !isProject(check)) : failed;
+  const say = (text: string) =>
+    change.record(
+      blocking.length > 0 ? 'setback' : 'checks',
+      task,
+      `Task ${task.address}: ${text}`,
+      `On tree ${snapshot.tree}\n${checkList(checks)}`.trim(),
+    );
+  if (blocking.length > 0) {
+    task.last_verify_result = 'failed';
+    say(`check failed: ${failures(blocking)}`);
+    reject(change, task, { kind: 'checks', failed: blocking });
+    return;
+  }
+  if (failed.length > 0) {
+    task.last_verify_result = 'deferred';
+    say(`deferred, and still failing: ${failures(failed)}`);
+  } else {
+    task.last_verify_result = checks.length > 0 ? 'passed' : 'no checks';
+    say(checks.length > 0 ? `${count(checks.length, 'check')} passed` : 'no checks');
+  }
+  proceed(change, task);
+}
+
+export function treeChanged(change: Change, task: ActiveTask, by: 'hook' | 'person'): void {
+  const { work } = task;
+  const who = by === 'hook' ? 'A commit hook changed the files' : 'The files changed';
+  if (++work.rechecks > MAX_RECHECKS) {
+    const cure = `Make whatever changes them stop, or commit them unchecked with: klique task done ${task.address}`;
+    change.ask(task, errorQuestion(task, `${who} again each time that they had been checked.\n${cure}`));
+    return;
+  }
+  const when = work.standing === 'open' ? 'after the checks' : 'after review';
+  change.record('note', task, `Task ${task.address}: ${who} ${when}, so the checks run again.`);
+  verify(change, task);
+}

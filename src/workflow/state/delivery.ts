@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { maybeText, op, question, texts } from './common.ts';
+
+export const base = z.object({ name: z.string(), commit: z.string() });
+const pullRequest = z.object({ number: z.int().nullable(), url: maybeText });
+
+export const delivery = z.object({
+  id: z.string(),
+  /** The heading of its PR section. Null when the plan has none. */
+  section: maybeText,
+  /** Of its pull request. */
+  title: z.string(),
+  /** These two are as tasks.json last gave them. */
+  blocked_by: texts,
+  marked: z.enum(['pending', 'in_progress', 'completed']),
+  /** tasks.json has been read. Until then each section is blocked by the one before it in the plan. */
+  is_tracked: z.boolean().default(false),
+  branch: z.string(),
+  named: z.boolean(),
+  /** Why the last name could not be used. */
+  name_problem: maybeText,
+  worktree: z.string(),
+  /** Where its own commits begin, and the deliveries that this holds. Null until a section has been opened. */
+  base: base.nullable(),
+  stacked_on: texts,
+  /** The branch's commit after the last task. Null until the delivery has begun. */
+  tip: maybeText,
+  /** The project's commands that failed before the first task. Null until they have run. */
+  red_at_base: texts.nullable(),
+  /** The project's checks do not block, until they pass again or the task with this key comes. */
+  deferred: z.object({ until: maybeText }).nullable(),
+  /** The project's commands that are known to pass on a commit. */
+  verified: z.object({ commit: z.string(), commands: texts }).nullable(),
+  /** The implementer's conversation, for `context: "pr"`. */
+  session: maybeText,
+  final_review: z
+    .object({ verdict: z.enum(['approved', 'findings', 'waived']), issues: texts, notes: texts })
+    .nullable(),
+  outcome: z.enum(['pr', 'merge', 'keep']).nullable(),
+  /** The commit that was last left on the branch as the result, and the one that was last pushed. */
+  kept: maybeText,
+  pushed: maybeText,
+  pr: pullRequest.nullable(),
+  merged: z.boolean(),
+  /** klique's own `completed` in tasks.json. Without it, a `completed` there is someone else's word. */
+  record: z.enum(['due', 'done']).nullable(),
+  /** It has just been delivered, and `after_pr` has yet to say whether the run goes on. */
+  is_last_out: z.boolean(),
+  /** A task of it, or one that it builds on, has been reopened. Its commits are taken off, and then its base is moved. */
+  rewind: z.enum(['comment', 'all', 'restack']).nullable(),
+  /** Its `branch`, `finish` or `after_pr` question. */
+  question: question.nullable(),
+  /** What `klique sync` or `klique fix` still wants of it. */
+  errand: z.enum(['sync', 'update']).nullable(),
+  /** Text from the forge that waits for the person to read it. */
+  feedback: z.object({ text: z.string(), question: question.nullable() }).nullable(),
+});
+export type Delivery = z.infer<typeof delivery>;
+
+/** Work on a delivery as a whole. There is one at a time, and none while a task is under way. */
+export const job = z.object({
+  kind: z.enum(['open', 'publish', 'merge', 'record', 'sync', 'rewind']),
+  op,
+  delivery: z.string(),
+  question: question.nullable(),
+});
+export type Job = z.infer<typeof job>;

@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { maybeText, reviewKinds, texts } from './common.ts';
+
+const gateMode = z.enum(['gated', 'auto']);
+const taskGateMode = z.enum([...gateMode.options, 'deferred']);
+
+export const agentSpec = z.object({
+  /** As shown to the person. */
+  command: z.string(),
+  argv: texts,
+  env: z.record(z.string(), z.string()),
+  adapter: z.string(),
+});
+export type AgentSpec = z.infer<typeof agentSpec>;
+
+const agentStage = z.enum(['implementing', 'verifying', 'spec_review', 'quality_review']);
+const afterPr = z.enum(['ask', 'stop', 'continue']);
+
+export const settings = z.object({
+  agents: z.record(agentStage, agentSpec),
+  fallbacks: z.partialRecord(agentStage, agentSpec),
+  escalation: agentSpec.nullable(),
+  budget: z.object({ usd: z.number(), tokens: z.number(), minutes: z.number() }).partial(),
+  retry_seconds: z.number(),
+  keep_awake: z.boolean(),
+  auto_verify: z.boolean(),
+  verify_prompt: maybeText,
+  verify: texts,
+  setup: texts,
+  reviews: reviewKinds,
+  parallel: z.int(),
+  look_ahead: z.int(),
+  task_gate_mode: taskGateMode,
+  fix_gate_mode: gateMode,
+  max_fix_rounds: z.int(),
+  commit_style: z.enum(['plan', 'impl']),
+  final_review: z.boolean(),
+  tracking_file: z.boolean(),
+  after_pr: afterPr,
+  context: z.enum(['task', 'pr']),
+  push_remote: maybeText,
+  pr_remote: maybeText,
+  forge: z.enum(['github', 'gitea', 'forgejo']).nullable(),
+  forge_url: z.object({ url: z.string(), from_repo: z.boolean() }).nullable(),
+  pr_command: maybeText,
+  command_timeout_seconds: z.number(),
+  idle_timeout_seconds: z.number(),
+  /** A command from the repository's config has to be agreed to like any other. */
+  notify: z.object({ command: z.string(), from_repo: z.boolean() }).optional(),
+  desktop_notifications: z.boolean().optional(),
+});
+export type Settings = z.infer<typeof settings>;
+
+export const flagsSchema = z
+  .object({
+    program: z.string(),
+    branch: z.string(),
+    base: z.string(),
+    gate: taskGateMode,
+    parallel: z.int().min(1),
+    look_ahead: z.int().min(0),
+    yes: z.boolean(),
+    open_pr: z.boolean(),
+    draft: z.boolean(),
+    after_pr: afterPr,
+    headless: z.boolean(),
+    items: z.boolean(),
+    optional: z.boolean(),
+  })
+  .partial();
+export type Flags = z.infer<typeof flagsSchema>;

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { maybeText, question, reviewKinds, STAGES, texts } from './common.ts';
+import { type Work, work } from './work.ts';
+
+/** What the workflow needs of a task's text. */
+const taskFacts = z.object({
+  id: z.string(),
+  address: z.string(),
+  title: z.string(),
+  occurrence: z.int(),
+  /** Such as "Phase 1: Parser". */
+  group: maybeText,
+  /** A hash of the text under the heading. */
+  fingerprint: z.string(),
+  paths: texts,
+  writes_files: z.boolean(),
+  checks: texts,
+  outward: texts,
+  ends_red: z.boolean(),
+  /** In place of the config's. */
+  reviews: reviewKinds.nullable().default(null),
+  marked_done: z.boolean(),
+  /** Why it cannot start without the person. */
+  hold: maybeText,
+  /** Tasks of one batch are independent of each other, and one of the batch `*` of all, apart from `depends_on`. */
+  batch: maybeText,
+  depends_on: texts,
+});
+export type TaskFacts = z.infer<typeof taskFacts>;
+
+export const task = taskFacts.extend({
+  /** Never changes and is never reused, whatever happens to the id and the title. */
+  key: z.string(),
+  delivery: z.string(),
+  /** The delivery that the plan has moved it to. It goes there once it has neither work nor a commit on this branch. */
+  moves_to: maybeText.default(null),
+  /** For one that is not in the plan: a delivery's final review, the findings of that, or what `klique fix` added. */
+  extra: z.object({ kind: z.enum(['final_review', 'findings', 'fix']), text: z.string() }).nullable(),
+  /** What says that it is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */
+  closed_by: z.enum(['branch', 'section', 'merge']).nullable(),
+  phase: z.enum(STAGES),
+  stale: z.boolean(),
+  skipped: z.boolean(),
+  /** The person marked it done before its turn came. */
+  done_by_hand: z.boolean(),
+  verify_attempts: z.int(),
+  last_verify_result: z.enum(['passed', 'failed', 'no checks', 'deferred']).nullable(),
+  started_at: maybeText,
+  completed_at: maybeText,
+  commit: maybeText,
+  summary: maybeText,
+  unverified: texts,
+  overrides: texts,
+  /** Its deferred gate. Nothing that holds the task is pushed while this is open. */
+  approval: question.nullable(),
+  /** What the person said there, until its implementer has it. */
+  comment: maybeText,
+  /** The commit that it had before its branch was rewound. It is replayed in place of being built. */
+  carried: z.object({ commit: z.string(), overrides: texts }).nullable(),
+  replays: z.int(),
+  work: work.nullable(),
+});
+export type Task = z.infer<typeof task>;
+export type ActiveTask = Task & { work: Work };
