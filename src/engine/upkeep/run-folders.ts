@@ -1,9 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { messageOf } from '../../errors.ts';
 import { entriesOf } from '../../shell/folders.ts';
 import { archivedRun } from '../../store/state-file.ts';
-import { count } from '../../text/words.ts';
+import { count, firstLine } from '../../text/words.ts';
 import { movedPlan } from '../../trackers/moved-plan.ts';
 import { isOpen } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
@@ -18,24 +19,25 @@ export async function runFolders(sweep: Sweep): Promise<Candidate[]> {
   return entriesOf(engine.home.path('runs')).flatMap((entry): Candidate[] => {
     const { name: id } = entry;
     const known = sweep.entryOf(id);
-    const run = Object.values(engine.unfinished).find((one) => one.id === id) ?? readableRun(sweep, id);
+    const unfinished = Object.values(engine.unfinished).find((one) => one.id === id);
+    const { run, problem } = unfinished ? { run: unfinished } : readRun(sweep, id);
     const repo = known?.repo ?? run?.repo ?? null;
     if (!entry.isDirectory() || !sweep.includes(repo)) return [];
     const label = `${run?.name ?? `run ${id}`}${known ? '' : ' (an earlier run)'}`;
-    return [{ kind: 'run', name: engine.home.run(id), repo, label, inspect: () => inspect(sweep, id, run) }];
+    return [{ kind: 'run', name: engine.home.run(id), repo, label, inspect: () => inspect(sweep, id, run, problem) }];
   });
 }
 
-function readableRun({ engine }: Sweep, id: string): Run | undefined {
+/** A record that cannot be read may be a newer klique's, so nothing of its run goes. */
+function readRun({ engine }: Sweep, id: string): { run?: Run; problem?: string } {
   try {
-    return archivedRun(engine.home, id);
-  } catch {
-    // It is listed without its plan's name, and the commands that need it say what is wrong.
-    return undefined;
+    return { run: archivedRun(engine.home, id) };
+  } catch (error) {
+    return { problem: firstLine(messageOf(error)) };
   }
 }
 
-async function inspect(sweep: Sweep, id: string, run: Run | undefined): Promise<Verdict> {
+async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: string | undefined): Promise<Verdict> {
   const { engine, scope } = sweep;
   const folder = engine.home.run(id);
   const sizes = new Map<string, number>();
@@ -49,6 +51,7 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined): Promise<
   const changedMs = statSync([join(folder, 'history.jsonl')].find(existsSync) ?? folder).mtimeMs;
   const stays =
     sweep.whyInUse(id) ??
+    problem ??
     (plan && run && existsSync(run.repo) ? whyNeeded(run) : null) ??
     (isOlderThan(scope.run_days, changedMs) ? null : `it ended less than ${count(scope.run_days, 'day')} ago`) ??
     (sweep.keepsWorktreeOf(id) ? 'a worktree of it stays' : null) ??
