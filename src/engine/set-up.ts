@@ -2,13 +2,15 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Git } from '../git/git.ts';
 import { copyLocalFiles, copyMissingHooks } from '../git/local-files.ts';
-import { gitFolderOf } from '../git/private-index.ts';
+import { gitFolderOf, scratchFolderOf } from '../git/private-index.ts';
 import { pinTree } from '../git/saved.ts';
 import { readSetup, type SetupMark } from '../git/setup-mark.ts';
 import { emptyFolders, takeSnapshot } from '../git/snapshot.ts';
 import { dirtySubmodules, fillSubmodules } from '../git/submodules.ts';
 import { runCommand } from '../shell/job.ts';
 import { jobOptions, requireSuccess, runSlowGit, type Site, worktreeGit } from './site.ts';
+import { clearStaleLocks } from './stale-locks.ts';
+import { sweepFolder } from './upkeep/litter.ts';
 
 export interface SetUp {
   commands: readonly string[];
@@ -28,7 +30,9 @@ export async function ensureWorktree(
 ): Promise<{ setup: SetupMark; isNew: boolean }> {
   const { worktree } = site;
   const checkout = new Git(site.repo, site.env);
+  await clearStaleLocks(site);
   const known = existsSync(worktree) && readSetup(worktree);
+  if (existsSync(worktree)) sweepFolder(scratchFolderOf(worktree));
   if (known) return { setup: known, isNew: false };
   // git writes the index last, so it was killed while filling this one. No agent has been in it.
   if (existsSync(worktree) && !existsSync(join(gitFolderOf(worktree), 'index'))) {

@@ -22,7 +22,8 @@ export function gitFolderOf(worktree: string): string {
 export async function withPrivateIndex<T>(git: Git, use: (git: Git) => Promise<T>): Promise<T> {
   const gitFolder = gitFolderOf(git.folder);
   const real = join(gitFolder, 'index');
-  const copy = join(scratchFolderOf(git.folder), randomUUID());
+  // By the process id, a later engine knows a copy whose maker was killed.
+  const copy = join(scratchFolderOf(git.folder), `${randomUUID()}.${process.pid}.tmp`);
   const stats = statSync(real, { throwIfNoEntry: false });
   if (stats) {
     copyFileSync(real, copy);

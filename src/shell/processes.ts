@@ -42,6 +42,15 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
+/** One that has died counts as gone where the system tells, since in a container nobody may ever reap it. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0) && !/\) Z [^)]*$/.test(String(readProcFile(`/proc/${pid}/stat`)));
+  } catch {
+    return false;
+  }
+}
+
 async function findFamily(mark: string, roots: readonly number[]): Promise<number[]> {
   const entry = `${MARK_VARIABLE}=${mark}`;
   const table = existsSync('/proc/self/stat') ? readProc(entry) : await readPs(entry);

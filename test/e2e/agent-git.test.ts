@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addSubmodule, expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { planOf } from '../support/plans.ts';
@@ -173,17 +172,6 @@ test('files that a sparse checkout leaves out are not deleted, and one written o
   box.git('sparse-checkout', 'set', 'docs');
   await box.expectExit(0, 'run', '--yes');
   expect(filesByCommit(box)).toEqual([['task-1.txt'], ['far/edited', 'far/new', 'task-2.txt']]);
-});
-
-test("a lock that the agent's git left when it was killed is a question that names it", async () => {
-  const box = tasksThat([`work; GIT_EDITOR=editor git commit -a --allow-empty & await editing; kill -KILL $!`]);
-  box.program('editor', 'mark editing; hang');
-  const { kind, text } = await box.question('--yes');
-  expect(kind).toBe('error');
-  rmSync(/'(.*index\.lock)'/.exec(text)[1]);
-  await box.answer('retry');
-  await box.expectExit(0, 'run');
-  expectOneCommitEach(box, 1);
 });
 
 test('a submodule may move to a published commit, but not to one that only the worktree has', async () => {

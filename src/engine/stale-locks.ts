@@ -1,0 +1,92 @@
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listCheckouts } from '../git/checkout.ts';
+import { Git } from '../git/git.ts';
+import { gitFolderOf } from '../git/private-index.ts';
+import { basicEnvironment } from '../shell/environment.ts';
+import { exec } from '../shell/exec.ts';
+import { stampOf } from '../shell/files.ts';
+import { entriesOf } from '../shell/folders.ts';
+import { isRunning } from '../shell/processes.ts';
+import type { Site } from './site.ts';
+
+// An editor's built-in git is no process of that name, but it holds a lock for a moment only.
+const MIN_WAIT_MS = 1000;
+const MAX_WAIT_MS = 5000;
+const LOOK_MS = 20;
+const GIT_PROGRAM = /^git(-|$)/;
+
+const commonFolders = new Map<string, string>();
+
+/**
+ * Removes the locks that a killed git left on what is klique's own: this worktree, its branch and klique's refs.
+ * Any other lock is the person's to judge, and git's error names it.
+ */
+export async function clearStaleLocks(site: Site): Promise<void> {
+  const { repo, worktree, branch } = site;
+  const checkout = new Git(repo, site.env);
+  const known = commonFolders.get(repo);
+  const common = known ?? realpathSync(await commonFolderOf(checkout));
+  commonFolders.set(repo, common);
+
+  const own = existsSync(join(worktree, '.git')) ? locksIn(gitFolderOf(worktree)) : [];
+  if (own.length > 0) await clear(site, own, [worktree]);
+  // Only klique's own git writes klique's refs, and that is killed only together with an engine.
+  const ofKlique = known ? [] : locksUnder(join(common, 'refs'));
+  const refs = [
+    ...ofKlique.filter((path) => /^refs\/(heads\/|remotes\/[^/]+\/)?klique\//.test(relative(common, path))),
+    ...[join(common, 'refs', 'heads', `${branch}.lock`)].filter((path) => existsSync(path)),
+  ];
+  if (refs.length > 0) await clear(site, refs, [common, ...(await listCheckouts(checkout)).map(({ path }) => path)]);
+}
+
+/** A lock's owner is among the gits that run as the lock is seen. One that outlasts them all has no owner. */
+async function clear({ abort, note }: Site, locks: readonly string[], places: readonly string[]): Promise<void> {
+  let left = [...new Set(locks)].map((path) => ({ path, stamp: stampOf(path) }));
+  let suspects = await gitsIn(places);
+  for (let waitedMs = 0; waitedMs < MIN_WAIT_MS || suspects.length > 0; waitedMs += LOOK_MS) {
+    if (left.length === 0 || waitedMs > MAX_WAIT_MS) return;
+    await sleep(LOOK_MS, null, { signal: abort });
+    suspects = suspects.filter(isRunning);
+    left = left.filter(({ path, stamp }) => existsSync(path) && stampOf(path) === stamp);
+  }
+  for (const { path } of left) {
+    rmSync(path, { force: true });
+    note(`Removed ${path}, which a git that was killed had left behind.`);
+  }
+}
+
+async function commonFolderOf(checkout: Git): Promise<string> {
+  const folder = await checkout.run(['rev-parse', '--git-common-dir']);
+  return folder.startsWith('/') ? folder : join(checkout.folder, folder);
+}
+
+function locksIn(folder: string): string[] {
+  return entriesOf(folder).flatMap(({ name }) => (name.endsWith('.lock') ? join(folder, name) : []));
+}
+
+function locksUnder(folder: string): string[] {
+  const inner = entriesOf(folder).filter((entry) => entry.isDirectory());
+  return [...locksIn(folder), ...inner.flatMap(({ name }) => locksUnder(join(folder, name)))];
+}
+
+/** Where the system does not tell in which folder a process works, every git counts. */
+async function gitsIn(places: readonly string[]): Promise<number[]> {
+  if (!existsSync('/proc/self/cwd')) {
+    const { stdout } = await exec('ps', ['-x', '-o', 'pid=,comm='], { env: basicEnvironment() });
+    const rows = [...stdout.matchAll(/^ *(\d+) (.*)$/gm)];
+    return rows.flatMap(([, pid, program = '']) => (GIT_PROGRAM.test(basename(program)) ? Number(pid) : []));
+  }
+  const folders = places.filter((place) => existsSync(place)).map((place) => `${realpathSync(place)}/`);
+  return readdirSync('/proc').flatMap((pid) => {
+    try {
+      if (!GIT_PROGRAM.test(readFileSync(`/proc/${pid}/comm`, 'utf8').trim())) return [];
+      const cwd = `${readlinkSync(`/proc/${pid}/cwd`)}/`;
+      return folders.some((folder) => cwd.startsWith(folder)) ? Number(pid) : [];
+    } catch {
+      // It is no process, has gone, or is another user's.
+      return [];
+    }
+  });
+}

@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { expectOneCommitEach } from '../git/repository.ts';
+import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
+import { BRANCH, sandbox } from '../support/sandbox.ts';
+
+test("klique removes the stale locks on what is its own, and names those that are the person's or in use", async () => {
+  const box = watchTmp(
+    sandbox({
+      config: { reviews: [] },
+      agent: {
+        implementer:
+          'work; WHO=agent GIT_EDITOR=editor git commit -a --allow-empty & await agent; kill -KILL $!; complete',
+      },
+    }),
+  );
+  box.program('editor', 'mark "$WHO"; await "$WHO-go"; exit 1');
+  const [ofCheckout, ofRefs] = ['index.lock', 'packed-refs.lock'].map((name) => `${box.repo}/.git/${name}`);
+  box.write(ofCheckout, '');
+  box.write(`.git/refs/heads/${BRANCH}.lock`, '');
+  box.write('.git/refs/klique/trees/earlier/t1.lock', '');
+  expect((await box.question('--gate', 'gated')).kind).toBe('start');
+  await box.answer('yes');
+  expect((await box.question()).kind).toBe('task_gate');
+  expect((await box.log()).match(/[^/]+\.lock(?=, which a git that was killed)/g).sort()).toEqual([
+    'index.lock',
+    'sample.lock',
+    't1.lock',
+  ]);
+
+  const refusal = async (choice) => {
+    await box.answer(choice);
+    const { kind, text } = await box.question();
+    const lock = /'(.*\.lock)'/.exec(text)?.[1];
+    expect([kind, existsSync(lock)], text).toEqual(['error', true]);
+    return lock;
+  };
+  const env = { ...box.env, WHO: 'person', GIT_EDITOR: 'editor' };
+  const person = spawn('git', ['commit', '-a', '--allow-empty'], { cwd: await box.worktree(), env, stdio: 'ignore' });
+  await box.marked('person');
+  expect(await refusal('yes')).toMatch(/worktrees\/.*\/index\.lock$/);
+  box.mark('person-go');
+  await once(person, 'exit');
+
+  box.write(ofRefs, '');
+  expect(await refusal('retry')).toBe(ofRefs);
+  rmSync(ofRefs);
+  await box.answer('retry');
+  expect((await box.question()).kind).toBe('finish');
+  expectOneCommitEach(box, 1);
+
+  expect(await refusal('merge')).toBe(ofCheckout);
+  rmSync(ofCheckout);
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(box.git('rev-parse', 'main')).toBe(box.git('rev-parse', BRANCH));
+  await expectNothingLeft(box);
+});
