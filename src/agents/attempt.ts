@@ -15,9 +15,9 @@ import {
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, KliqueError } from '../errors.ts';
-import { basicEnvironment, type Environment } from '../shell/environment.ts';
-import { exec } from '../shell/exec.ts';
+import type { Environment } from '../shell/environment.ts';
 import { readIfPresent } from '../shell/files.ts';
+import { basicShell } from '../shell/resident.ts';
 import { shellJoin, shellQuote } from '../text/shell-quote.ts';
 import type { Launch, Observed, Turn } from './adapter.ts';
 import { adapterNamed } from './adapters.ts';
@@ -75,7 +75,7 @@ export class Attempt {
     writeFileSync(this.path('adapter'), adapter);
     if (paste) copyFileSync(paste, this.path('unpasted'));
     for (const leftover of ['environment', 'exit', OUTPUT_FILE]) rmSync(this.path(leftover), { force: true });
-    const { code, stderr } = await exec('mkfifo', ['-m', '600', this.path('environment')], { env: basicEnvironment() });
+    const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', this.path('environment')]);
     if (code !== 0)
       throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
     const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, ...argv]);

@@ -18,7 +18,7 @@ export interface Start {
   /** klique's own, which nothing overrides. */
   variables: Environment;
   /** Gets the host ready. It may throw, to start nothing. */
-  beforeSpawn(): Promise<void>;
+  beforeSpawn(pane: Pane | null): Promise<void>;
 }
 
 export async function launchAgent({
@@ -34,9 +34,10 @@ export async function launchAgent({
   const { folder, inbox, reportPath } = attempt;
   const launch = adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
   const launcher = await attempt.writeLauncher(launch, request.worktree, agent.adapter, request.headless);
-  await beforeSpawn();
+  const pane = await host.pane();
+  await beforeSpawn(pane);
   if (launch.lend) lendFiles(request.worktree, launch.lend);
-  await host.spawn(launcher, attempt.name, title);
+  await host.spawn(launcher, attempt.name, title, pane);
   await attempt.handOver({ ...env, ...launch.env, ...variables, KLIQUE_REPORT: reportPath, KLIQUE_BIN: request.bin });
 }
 

@@ -12,6 +12,7 @@ import { Instances } from './instances/instances.ts';
 import { KeepAwake } from './keep-awake.ts';
 import { announceQuestions } from './notify.ts';
 import { perform, placeOf } from './ops/perform.ts';
+import type { Tenure } from './ops/tenure.ts';
 import { Planners } from './planner/planners.ts';
 import { Scheduler } from './scheduler.ts';
 import { Sources } from './sources.ts';
@@ -28,7 +29,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
   readonly instances: Instances;
   readonly planners = new Planners(this);
   private state: State;
-  private readonly scheduler = new Scheduler();
+  private readonly scheduler = new Scheduler<Tenure>();
   private readonly awake = new KeepAwake();
   private hasStarted = false;
 
@@ -120,9 +121,8 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       const run = this.state.plans[intent.plan];
       const worktree = run && placeOf(run, intent)?.worktree;
       if (!run || !worktree || !this.environments.get(run.id)) return [];
-      return [
-        { id: `${run.id} ${intent.op}`, lane: worktree, start: (abort: AbortSignal) => perform(this, intent, abort) },
-      ];
+      const start = (abort: AbortSignal, given: Tenure | null) => perform(this, intent, abort, given);
+      return [{ id: `${run.id} ${intent.op}`, lane: worktree, start }];
     });
     this.scheduler.sync(jobs);
     this.awake.set(Object.values(this.state.plans).some((run) => run.settings.keep_awake && isBusy(run)));

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../errors.ts';
-import { Git } from '../git/git.ts';
+import { Git, type Hold } from '../git/git.ts';
 import type { Environment } from '../shell/environment.ts';
 import { readEnds } from '../shell/files.ts';
 import { type JobOptions, type JobResult, runLocked } from '../shell/job.ts';
@@ -12,7 +12,7 @@ import { plainOutput } from '../text/printable.ts';
 import { clip, duration, indent, lastLines } from '../text/words.ts';
 
 /** A worktree that the engine holds the lock of and works in: a task's, or an ad-hoc instance's. */
-export interface Site {
+export interface Site extends Hold {
   home: Home;
   /** The person's checkout. */
   repo: string;
@@ -21,16 +21,14 @@ export interface Site {
   env: Environment;
   /** For the briefs, logs and output of this piece of work. */
   folder: string;
-  /** The descriptor of the worktree's lock. */
-  lock: number;
   timeoutMs: number;
   /** Fires when the work is no longer wanted. */
   abort: AbortSignal;
   note(text: string): void;
 }
 
-export function worktreeGit({ worktree, env }: Site): Git {
-  return new Git(worktree, env);
+export function worktreeGit(site: Site): Git {
+  return new Git(site.worktree, site.env, site.shell && site);
 }
 
 export function fileOf({ folder }: Site, name: string): string {

@@ -2,6 +2,7 @@ import { KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { type ExecResult, exec } from '../shell/exec.ts';
 import { HOLD_LOCK } from '../shell/job.ts';
+import type { ResidentShell } from '../shell/resident.ts';
 
 export interface GitOptions {
   input?: string;
@@ -9,25 +10,31 @@ export interface GitOptions {
   encoding?: BufferEncoding;
 }
 
-/** git, bound to a folder and an environment. Arguments are never read by a shell. */
+/** A lock's descriptor, and a shell that holds the same lock, where there is one. */
+export interface Hold {
+  lock: number;
+  shell?: ResidentShell;
+}
+
+/** git, bound to a folder and an environment. Each argument reaches it as it is. */
 export class Git {
   constructor(
     readonly folder: string,
     readonly env: Environment,
-    private readonly lock?: number,
+    private readonly hold?: Hold,
   ) {}
 
   at(folder: string): Git {
-    return new Git(folder, this.env, this.lock);
+    return new Git(folder, this.env, this.hold);
   }
 
   with(env: Environment): Git {
-    return new Git(this.folder, { ...this.env, ...env }, this.lock);
+    return new Git(this.folder, { ...this.env, ...env }, this.hold);
   }
 
   /** A git whose commands each hold this lock until they end, even if the engine dies first. */
-  holding(lock: number): Git {
-    return new Git(this.folder, this.env, lock);
+  holding(hold: Hold): Git {
+    return new Git(this.folder, this.env, hold);
   }
 
   /** Runs git and leaves its exit status to the caller. */
@@ -35,8 +42,12 @@ export class Git {
     // Without optional locks, a look at a worktree never gets in the way of an agent's own git.
     const env = { ...this.env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
     const argv = ['-C', this.folder, ...args];
-    if (this.lock === undefined) return exec('git', argv, { env, ...options });
-    return exec('/bin/sh', ['-c', HOLD_LOCK, 'sh', 'git', ...argv], { env, descriptor: this.lock, ...options });
+    if (!this.hold) return exec('git', argv, { env, ...options });
+    const { lock, shell } = this.hold;
+    if (!shell || options.input !== undefined)
+      return exec('/bin/sh', ['-c', HOLD_LOCK, 'sh', 'git', ...argv], { env, descriptor: lock, ...options });
+    const variables = Object.fromEntries(Object.entries(env).filter(([name, value]) => shell.env[name] !== value));
+    return shell.run('git', argv, { variables, encoding: options.encoding });
   }
 
   /** Its output, less the last line end. */

@@ -1,9 +1,10 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stampOf } from '../shell/files.ts';
 import { lentPaths } from '../shell/lent-files.ts';
 import { changedPaths, changesBetween, RAW, readablePath } from './diff.ts';
 import { type Git, gitFailure } from './git.ts';
-import { editTree, stageTree, withPrivateIndex } from './private-index.ts';
+import { editTree, gitFolderOf, stageTree, withPrivateIndex } from './private-index.ts';
 import type { SetupMark } from './setup-mark.ts';
 
 // A sparse checkout would refuse the files that were written outside it.
@@ -17,9 +18,14 @@ export interface Snapshot {
   nested: string[];
 }
 
-export function takeSnapshot(git: Git): Promise<Snapshot> {
+/** By worktree, the stamp of an index that hides no edit. Listing a large one takes as long as the snapshot. */
+const plainIndexes = new Map<string, string>();
+
+export async function takeSnapshot(git: Git): Promise<Snapshot> {
+  const stamp = stampOf(join(gitFolderOf(git.folder), 'index'));
   return withPrivateIndex(git, async (index) => {
-    await revealHiddenEdits(index);
+    if (plainIndexes.get(git.folder) !== stamp && !(await revealHiddenEdits(index)))
+      plainIndexes.set(git.folder, stamp);
     // Before the files are read, since they may be given back meanwhile.
     const lent = lentPaths(git.folder);
     const { code, stderr } = await index.attempt(ADD_ALL);
@@ -109,9 +115,11 @@ export async function emptyFolders(git: Git): Promise<string[]> {
   return untracked.filter((path) => path.endsWith('/')).flatMap(within);
 }
 
-/** With assume-unchanged or skip-worktree, the checks would see an edit that the commit lacks. */
-async function revealHiddenEdits(index: Git): Promise<void> {
-  const lines = await index.list([...NOT_SPARSE, 'ls-files', '-v', '-z'], RAW);
+/** With assume-unchanged or skip-worktree, the checks would see an edit that the commit lacks. Says whether there are any. */
+async function revealHiddenEdits(index: Git): Promise<boolean> {
+  const listing = await index.run([...NOT_SPARSE, 'ls-files', '-v', '-z'], RAW);
+  if (!/(?:^|\0)[hSs] /.test(listing)) return false;
+  const lines = listing.split('\0');
   const tagged = (tag: RegExp) => lines.filter((line) => tag.test(line)).map((line) => line.slice(2));
   const clear = async (flag: string, paths: readonly string[]) => {
     if (paths.length > 0)
@@ -126,6 +134,7 @@ async function revealHiddenEdits(index: Git): Promise<void> {
   const isPresent = (path: string) => lstatSync(join(index.folder, readablePath(path)), { throwIfNoEntry: false });
   await clear('--no-assume-unchanged', tagged(/^[hs] /));
   await clear('--no-skip-worktree', isSparse ? skipped.filter(isPresent) : skipped);
+  return true;
 }
 
 /** A file that is lent to an agent counts as unchanged. */

@@ -43,19 +43,15 @@ export function exec(program: string, args: readonly string[], options: ExecOpti
     child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
     // A program may exit without reading its input; its exit status tells the rest.
     child.stdin?.on('error', () => {}).end(input, encoding);
-    child.on('error', (error) =>
-      reject(
-        hasCode(error, 'ENOENT')
-          ? new KliqueError(
-              `klique needs ${program}, which is not on PATH.`,
-              `Install it, for example with: ${process.platform === 'darwin' ? 'brew' : 'sudo apt-get'} install ${program}`,
-              1,
-            )
-          : error,
-      ),
-    );
+    child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? missingProgram(program) : error));
     child.on('close', (code) =>
       resolve({ code, stdout: Buffer.concat(stdout).toString(encoding), stderr: Buffer.concat(stderr).toString() }),
     );
   });
+}
+
+export function missingProgram(program: string): KliqueError {
+  const installer = process.platform === 'darwin' ? 'brew' : 'sudo apt-get';
+  const cure = `Install it, for example with: ${installer} install ${program}`;
+  return new KliqueError(`klique needs ${program}, which is not on PATH.`, cure, 1);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
 import { basicEnvironment } from './environment.ts';
@@ -9,6 +9,7 @@ export const MARK_VARIABLE = 'KLIQUE_MARK';
 
 const GRACE_MS = 3000;
 const MAX_KILL_ROUNDS = 20;
+const KERNEL_THREAD = 0x200000;
 
 interface ProcessEntry {
   pid: number;
@@ -65,20 +66,28 @@ async function findFamily(mark: string, roots: readonly number[]): Promise<numbe
 function readProc(entry: string): ProcessEntry[] {
   return readdirSync('/proc').flatMap((name) => {
     if (!/^\d+$/.test(name)) return [];
-    const stat = readProcFile(`/proc/${name}/stat`);
-    const [state, parent] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 2);
-    if (!state || state === 'Z') return [];
+    const stat = readProcFile(`/proc/${name}/stat`).toString('latin1');
+    const [state, parent, , , , , flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 7);
+    if (!state || state === 'Z' || Number(flags) & KERNEL_THREAD) return [];
     const isMarked = readProcFile(`/proc/${name}/environ`).includes(`${entry}\0`);
     return [{ pid: Number(name), parent: Number(parent), isMarked }];
   });
 }
 
-function readProcFile(path: string): string {
+const buffer = Buffer.allocUnsafe(64 * 1024);
+
+/** Valid until the next call. There are hundreds to read at each hand-off, and `readFileSync` is several times slower. */
+function readProcFile(path: string): Buffer {
+  let file: number | undefined;
   try {
-    return readFileSync(path, 'utf8');
+    file = openSync(path, 'r');
+    const length = readSync(file, buffer, 0, buffer.length, null);
+    return length < buffer.length ? buffer.subarray(0, length) : readFileSync(path);
   } catch {
     // The process has gone, or is another user's.
-    return '';
+    return Buffer.alloc(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 

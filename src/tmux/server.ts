@@ -1,9 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
-import { basicEnvironment, type Environment } from '../shell/environment.ts';
+import type { Environment } from '../shell/environment.ts';
 import { exec } from '../shell/exec.ts';
 import { readIfPresent } from '../shell/files.ts';
+import { basicShell, ResidentShell } from '../shell/resident.ts';
 
 /**
  * A session starts in the key table `watching`. The first key that a person types goes on to the agent, sets
@@ -40,17 +41,21 @@ export type Command = readonly string[];
 
 /** klique's own tmux server. The person's server and config are never touched. */
 export class TmuxServer {
+  private readonly shell: ResidentShell;
+
   /** The server keeps the environment of whoever starts it, for good, so it gets one with no secrets. */
   constructor(
     readonly socket: string,
-    private readonly env: Environment = basicEnvironment(),
-  ) {}
+    env?: Environment,
+  ) {
+    this.shell = env ? new ResidentShell(env) : basicShell();
+  }
 
   /** `overrides` is a file of the person's own tmux commands for this server. It need not exist. */
   async start(overrides: string): Promise<void> {
     const config = `${this.socket}.conf`;
     writeFileSync(config, CONFIG + (readIfPresent(overrides) ?? ''));
-    const { code, stderr } = await this.exec(['-f', config, 'start-server', ';', 'set', '-s', 'exit-empty', 'off']);
+    const { code, stderr } = await this.exec(['-f', config, 'start-server', ';', 'set', '-s', 'exit-empty', 'off'], '');
     if (code !== 0) throw failure(stderr);
   }
 
@@ -109,8 +114,12 @@ export class TmuxServer {
     await this.run(...binds, ['set', '-g', '@detach_key', key], ['set', '-g', '@detach_label', label]);
   }
 
+  /** With `input` it gets streams of its own, as does a server that it starts. */
   private exec(args: readonly string[], input?: string) {
-    return exec('tmux', ['-u', '-S', this.socket, ...args], { env: this.env, cwd: '/', input });
+    const argv = ['-u', '-S', this.socket, ...args];
+    return input === undefined
+      ? this.shell.run('tmux', argv)
+      : exec('tmux', argv, { env: this.shell.env, cwd: '/', input });
   }
 }
 

@@ -59,8 +59,8 @@ export class Session {
   }
 
   /** Runs argv in the pane, in place of whatever was there. No shell reads it. */
-  async spawn(argv: readonly string[], attempt: string, title: string): Promise<void> {
-    const pane = await this.pane();
+  async spawn(argv: readonly string[], attempt: string, title: string, seen?: Pane | null): Promise<void> {
+    const pane = seen === undefined ? await this.pane() : seen;
     if (!pane) await this.kill();
     const target = pane?.id ?? this.target;
     const start: Command[] = pane

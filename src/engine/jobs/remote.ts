@@ -19,8 +19,8 @@ export interface Trunk {
   commit: string;
 }
 
-export function checkoutGit({ repo, env, lock }: Op): Git {
-  return new Git(repo, env).holding(lock);
+export function checkoutGit({ repo, env, lock, shell }: Op): Git {
+  return new Git(repo, env).holding({ lock, shell });
 }
 
 /** For what is only worth a short wait. A failure gives null, and a note if `what` says what was tried. */

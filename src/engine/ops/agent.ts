@@ -29,7 +29,7 @@ export async function runAgent(op: TaskOp): Promise<Result | null> {
     const workspace = await Workspace.open(op);
     if (step.role !== 'implementer') {
       const base = baseOfTask(op);
-      const { tree } = await workspace.settle(base);
+      const { tree } = await workspace.assume(op.tenure.takeFiles()).settle(base);
       if (tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
       workspace.freeze({
         base,
@@ -83,8 +83,9 @@ async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<vo
       resume: step.session,
     },
     variables: { KLIQUE_ROLE: step.role, KLIQUE_TASK: task.id, KLIQUE_BRIEF: briefPath, [MARK_VARIABLE]: markOf(op) },
-    async beforeSpawn() {
-      if (!headless && !(await session.pane())) await op.ensureTmux();
+    async beforeSpawn(pane) {
+      op.tenure.stopped = null;
+      if (!headless && !pane) await op.ensureTmux();
       op.abort.throwIfAborted();
     },
   });

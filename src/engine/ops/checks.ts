@@ -1,6 +1,6 @@
 import { changesBetween, isAbsent } from '../../git/diff.ts';
 import { runCommand } from '../../shell/job.ts';
-import { MARK_VARIABLE } from '../../shell/processes.ts';
+import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
 import { type Check, checksOf, projectChecks } from '../../workflow/queries.ts';
 import type { CheckResult } from '../../workflow/state.ts';
@@ -50,8 +50,9 @@ export async function runChecks(
     const log = options.logPath;
     results.push({ ...check, passed, ending: endingOf(result, options), tail: passed ? '' : tailOf(log), log });
   }
-  // Opening it again ends what they left running, and thaws it.
-  await Workspace.open(op);
+  await endProcesses(markOf(op));
+  // Opening it again thaws it, and sees to a worktree that a check has removed.
+  (await Workspace.open(op)).leaveFiles();
   return results;
 }
 

@@ -21,7 +21,7 @@ import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 import { markDone } from './progress.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
-import { Workspace } from './workspace.ts';
+import { type Look, Workspace } from './workspace.ts';
 
 const MAX_ITEM_TITLE = 72;
 const LEFT_BY_HOOK = 'what a commit hook left behind';
@@ -54,7 +54,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   const landedOf = (checked: string) => (landing?.checked === checked ? landing.landed : checked);
   if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, landedOf(claimed));
 
-  const { tree: found } = await workspace.settle(base, true);
+  const { tree: found } = await workspace.assume(op.tenure.takeFiles()).settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
   const tree = await markDone(op, workspace, found);
@@ -78,7 +78,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   }
 
   // Many hooks mend the files and then refuse, to have the result looked at.
-  const after = await treeAfterHooks(op, workspace, tree, await git.run(['write-tree']));
+  const after = await treeAfterHooks(op, workspace, await workspace.look(base), tree, await git.run(['write-tree']));
   await workspace.rollBack(base, after, LEFT_BY_HOOK);
   if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook' };
   return { kind: 'hook_refused', tail: tailOf(options.logPath), log: options.logPath };
@@ -89,7 +89,8 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
   const { git } = workspace;
   const base = baseOfTask(op);
   let tip = await requireTip(git, op.branch);
-  const tree = await treeAfterHooks(op, workspace, checked, tip.tree);
+  const look = await workspace.look(base);
+  const tree = await treeAfterHooks(op, workspace, look, checked, tip.tree);
   if (tree !== checked && op.task.work.standing !== 'overridden') {
     await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
     await workspace.rollBack(base, tree, LEFT_BY_HOOK);
@@ -106,6 +107,8 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
     const argv = ['git', '-c', 'core.hooksPath=/dev/null', ...commitArguments(op, message)];
     requireSuccess('git commit', await runLocked(argv, op.lock, options), options);
     tip = await requireTip(git, op.branch);
+  } else {
+    workspace.assume(look);
   }
   // The next task starts from exactly this commit.
   await workspace.rollBack(tip.commit, tree, 'what was left beside the commit');
@@ -115,10 +118,8 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
 }
 
 /** What the hooks made of the tree, in the files or only in the index. */
-async function treeAfterHooks(op: TaskOp, workspace: Workspace, before: string, index: string): Promise<string> {
-  const base = baseOfTask(op);
-  const { tree: files } = await workspace.look(base);
-  return files === before ? withoutSetup(workspace.git, index, base, workspace.setup) : files;
+async function treeAfterHooks(op: TaskOp, { git, setup }: Workspace, files: Look, before: string, index: string) {
+  return files.tree === before ? withoutSetup(git, index, baseOfTask(op), setup) : files.tree;
 }
 
 /** `worded` is the message as the hooks left it. */

@@ -8,6 +8,7 @@ import { labelOf } from '../../workflow/deliveries.ts';
 import type { Action, Result } from '../../workflow/events.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { Site } from '../site.ts';
+import type { Tenure } from './tenure.ts';
 
 /** One intent being carried out: the run as it stood when it began, and its line to the engine. */
 export interface Op extends Site {
@@ -18,6 +19,7 @@ export interface Op extends Site {
   /** The task's key, or the like for the delivery. It names their folder and their session. */
   key: string;
   session: Host;
+  tenure: Tenure;
   source(): PlanFile;
   ensureTmux(): Promise<void>;
   otherRuns(): Run[];

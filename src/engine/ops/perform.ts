@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { Headless } from '../../agents/headless.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { slug } from '../../text/words.ts';
@@ -23,6 +22,7 @@ import { begin, discard, halt } from './ends.ts';
 import { BranchMoved } from './moved-branch.ts';
 import { lockPathOf, type Op, type TaskOp } from './op.ts';
 import { replay } from './replay.ts';
+import { Tenure } from './tenure.ts';
 
 const OPS: Record<TaskIntent['kind'], (op: TaskOp) => Promise<Result | null>> = {
   begin,
@@ -52,7 +52,12 @@ export function placeOf(run: Run, intent: Intent) {
 }
 
 /** Carries out an intent. Each first takes the worktree's lock and then looks at the world, so it may run twice. */
-export async function perform(engine: Engine, intent: Intent, abort: AbortSignal): Promise<void> {
+export async function perform(
+  engine: Engine,
+  intent: Intent,
+  abort: AbortSignal,
+  given: Tenure | null,
+): Promise<Tenure | null> {
   const { plan } = intent;
   const note = (text: string) => void engine.dispatch(plan, { type: 'noted', key: intent.key, text, isWarning: false });
   const report = (result: Result) => {
@@ -70,12 +75,18 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
     return { run, env, ...place };
   };
 
-  let lock: number | undefined;
+  let tenure = given;
+  const letGo = async () => {
+    await tenure?.release();
+    tenure = null;
+  };
   let result: Result | null;
   try {
     const waiting = current();
     const lockPath = lockPathOf(engine.home, waiting.run, waiting.worktree);
-    lock = await takeLock(lockPath, waiting.run.settings.command_timeout_seconds * 1000, abort, note);
+    if (!tenure?.admits(lockPath, waiting.env)) await letGo();
+    const limitMs = waiting.run.settings.command_timeout_seconds * 1000;
+    tenure ??= new Tenure(lockPath, await takeLock(lockPath, limitMs, abort, note), waiting.env);
     const place = current();
     const { run, task, key } = place;
     const step = task?.work.step;
@@ -91,10 +102,14 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
         ? new Headless(engine.home.run(run.id, key))
         : new Session(engine.tmux, sessionName(run.id, key)),
       folder: engine.home.run(run.id, key, name),
-      lock,
+      lock: tenure.lock,
+      shell: tenure.shell,
+      tenure,
       abort,
       source: () => engine.sources.planOf(run),
-      ensureTmux: () => engine.environments.ensureHeld(),
+      async ensureTmux() {
+        if (!(await engine.tmux.held(run.id))) await engine.environments.ensureHeld();
+      },
       otherRuns: () => engine.otherRuns(plan),
       report,
       tell: (action) => void engine.dispatch(plan, action),
@@ -103,10 +118,11 @@ export async function perform(engine: Engine, intent: Intent, abort: AbortSignal
     result = await (intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task }));
   } catch (error) {
     result = resultOf(error, abort);
-  } finally {
-    if (lock !== undefined) closeSync(lock);
+    // A git command of its may still be running, and only taking the lock again waits for that.
+    await letGo();
   }
   if (result) report(result);
+  return tenure;
 }
 
 function resultOf(error: unknown, abort: AbortSignal): Result {

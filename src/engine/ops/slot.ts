@@ -33,7 +33,7 @@ export function commitOf(git: Git, { base, tree }: Pick<Footing, 'base' | 'tree'
 }
 
 export async function freeSlot(op: TaskOp): Promise<void> {
-  const git = worktreeGit(op).holding(op.lock);
+  const git = worktreeGit(op).holding(op);
   await git.run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
   await git.run(['update-ref', '-d', `refs/heads/${op.branch}`]);
 }
@@ -76,7 +76,7 @@ export async function moveDelivery(op: Op, from: string, to: string): Promise<vo
     ? op.lock
     : await takeLock(lockPathOf(op.home, op.run, own.worktree), op.timeoutMs, op.abort, op.note);
   try {
-    await (await Workspace.open({ ...own, lock })).moveTo(from, to);
+    await (await Workspace.open(isHeld ? own : { ...own, lock, shell: undefined })).moveTo(from, to);
   } finally {
     if (!isHeld) closeSync(lock);
   }

@@ -2,12 +2,15 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses } from '../../shell/processes.ts';
+import type { Pane } from '../../tmux/session.ts';
 import { markOf, type Op } from './op.ts';
 import { countSpent } from './spent.ts';
 
 /** Ends every process of the task's agent and checks, and keeps what its pane showed. The session stays. */
-export async function stopAgent(op: Op): Promise<void> {
-  const pane = await op.session.pane();
+export async function stopAgent(op: Op, seen?: Pane | null): Promise<void> {
+  if (op.tenure.stopped === markOf(op)) return;
+  // Every attempt has a folder in this one.
+  const pane = seen ?? (existsSync(dirname(op.folder)) ? await op.session.pane() : null);
   const folder = pane && join(dirname(op.folder), pane.attempt);
   // Before the agent ends, since a full-screen program takes its screen with it.
   if (pane && folder && existsSync(folder) && !existsSync(join(folder, 'output.txt'))) {
@@ -16,4 +19,5 @@ export async function stopAgent(op: Op): Promise<void> {
   await endProcesses(markOf(op), pane && !pane.isDead ? pane.pid : null);
   giveFilesBack(op.worktree);
   countSpent(op);
+  op.tenure.stopped = markOf(op);
 }

@@ -141,7 +141,7 @@ class AgentWatcher {
       standing = this.last.standing;
     }
     const session = turn.session ?? (failedToResume && pane ? null : step.session);
-    await this.tell({ kind: 'agent', standing, held, session, typed: turn.typed ?? [...this.screens] });
+    await this.tell({ kind: 'agent', standing, held, session, typed: turn.typed ?? [...this.screens] }, pane);
   }
 
   /** Counts ticks rather than reading a clock, so that a laptop's sleep is not stillness. */
@@ -220,7 +220,7 @@ class AgentWatcher {
     return read.report ? { kind: 'reported', report: read.report } : { kind: 'silent', problem: read.problem };
   }
 
-  private async tell(sighting: Sighting): Promise<void> {
+  private async tell(sighting: Sighting, pane?: Pane | null): Promise<void> {
     const { op, step, attempt } = this;
     if (JSON.stringify(sighting) === JSON.stringify(this.last)) return;
     // An adopted agent looks busy until it has been watched for a while. Its question stays open meanwhile.
@@ -237,11 +237,11 @@ class AgentWatcher {
     const { standing } = sighting;
     if (standing.kind === 'reported' && step.role !== 'implementer') {
       // This ends the reviewer and undoes whatever it changed.
-      await Workspace.open(op);
+      (await Workspace.open(op, pane)).leaveFiles();
       if (existsSync(attempt.path(TAMPERED_FILE))) return op.report({ ...sighting, standing: { kind: 'tampered' } });
     } else if (standing.kind === 'reported' && standing.report.status === 'complete' && op.run.settings.auto_verify) {
       // A pause may come next, and what the person then does to the branch is theirs.
-      const workspace = await Workspace.open(op);
+      const workspace = await Workspace.open(op, pane);
       if (isSettled(await readHead(workspace.git, op.branch), baseOfTask(op))) takeBranchBack(op);
       else await workspace.settle(baseOfTask(op));
     }

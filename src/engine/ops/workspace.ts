@@ -8,10 +8,11 @@ import { findObstacles } from '../../git/obstacles.ts';
 import { editTree, scratchFolderOf, stageTree } from '../../git/private-index.ts';
 import { pinTree, saveWork } from '../../git/saved.ts';
 import { type SetupMark, writeSetup } from '../../git/setup-mark.ts';
-import { restoreFiles, takeSnapshot, withoutSetup, withSetup } from '../../git/snapshot.ts';
+import { restoreFiles, type Snapshot, takeSnapshot, withoutSetup, withSetup } from '../../git/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../../git/submodules.ts';
 import { dropFile, readIfPresent } from '../../shell/files.ts';
 import { shortId, someOf } from '../../text/words.ts';
+import type { Pane } from '../../tmux/session.ts';
 import type { TaskSnapshot } from '../../workflow/state.ts';
 import { nameOf } from '../../workflow/wording.ts';
 import { worktreeGit } from '../site.ts';
@@ -46,17 +47,21 @@ export interface Look {
 /** A delivery's worktree while no agent is at work in it. Nothing here resets anything that it has not saved. */
 export class Workspace {
   readonly git: Git;
+  /** The files, when a thaw has found nothing to undo. */
+  private unchanged: Snapshot | null = null;
+  /** Stands in for the next snapshot. */
+  private known: Snapshot | null = null;
 
   private constructor(
     private readonly op: Op,
     readonly setup: SetupMark,
   ) {
-    this.git = worktreeGit(op).holding(op.lock);
+    this.git = worktreeGit(op).holding(op);
   }
 
   /** Ends the task's agent, and finishes whatever an interrupted op left to do. */
-  static async open(op: Op): Promise<Workspace> {
-    await stopAgent(op);
+  static async open(op: Op, seen?: Pane | null): Promise<Workspace> {
+    await stopAgent(op, seen);
     const { setup, isNew } = await ensureTaskWorktree(op);
     const workspace = new Workspace(op, setup);
     const { git } = workspace;
@@ -73,17 +78,33 @@ export class Workspace {
     // After the freeze, so that a crash cannot leave a worktree that looks ready and lacks the work.
     if (isNew) writeSetup(git.folder, setup);
     if (hasMoved && head.tip) throw new BranchMoved(head.tip, await placeTasks(op, git, head.tip));
+    if (isNew || existsSync(workspace.frozenPath)) op.tenure.takeFiles();
     await workspace.thaw();
     const mark = `${op.key} ${replayed?.op}`;
     if (base && replayed && readIfPresent(workspace.replayedPath) !== mark) {
+      op.tenure.takeFiles();
+      workspace.unchanged = null;
       if (!isNew) await workspace.place(base, replayed.tree, replayed.from);
       dropFile(workspace.replayedPath, mark);
     }
     return workspace;
   }
 
+  /** Right after `open`, as an op's last act: spares the next op a snapshot of the same files. */
+  leaveFiles(): void {
+    if (this.unchanged) this.op.tenure.leaveFiles(this.unchanged);
+  }
+
+  /** Spares the next look its snapshot. Nothing may have touched the files since this one was taken. */
+  assume(files: Snapshot | null): this {
+    this.known = files;
+    return this;
+  }
+
   async look(base: string): Promise<Look> {
-    const [head, { whole, nested }] = await both(readHead(this.git, this.op.branch), takeSnapshot(this.git));
+    const snapshot = this.known ? Promise.resolve(this.known) : takeSnapshot(this.git);
+    this.known = null;
+    const [head, { whole, nested }] = await both(readHead(this.git, this.op.branch), snapshot);
     const tree = await withoutSetup(this.git, whole, base, this.setup);
     return { head, whole, tree, nested: nested.filter((path) => !this.setup.nested.includes(path)) };
   }
@@ -170,7 +191,8 @@ export class Workspace {
     const dirty = (await dirtySubmodules(this.git)).filter((path) => !this.setup.dirty.includes(path));
     const undone = (await changesBetween(this.git, tree, look.tree)).map(({ path }) => readablePath(path));
     const paths = [...new Set([...undone, ...look.nested, ...dirty])];
-    if (paths.length === 0 && isSettled(look.head, base)) return;
+    this.unchanged = paths.length === 0 && isSettled(look.head, base) ? look : null;
+    if (this.unchanged) return;
     if (paths.length > 0) onDifference();
     await this.saveUndone(base, look, what, paths);
     await settleHead(this.git, look.head, this.op.branch, base, tree);
