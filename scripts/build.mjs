@@ -10,54 +10,97 @@ import { quickStart } from './terminal-library.mjs';
 const outdir = resolve(root, process.env.KLIQUE_DIST ?? 'dist');
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
-/** @type {import('esbuild').BuildOptions} */
+/** @type {import('esbuild').BuildOptions & { metafile: true }} */
 const common = {
   absWorkingDir: root,
+  outdir,
   bundle: true,
   platform: 'node',
-  format: 'esm',
+  // Node starts it some 15 ms sooner than an ES module, and V8 can cache it.
+  format: 'cjs',
   target: 'node20',
+  supported: { 'dynamic-import': false },
   mainFields: ['module', 'main'],
   logLevel: 'warning',
+  metafile: true,
 };
 
-rmSync(outdir, { recursive: true, force: true });
-mkdirSync(outdir, { recursive: true });
-/** @type {import('esbuild').BuildOptions & { metafile: true }} */
+/**
+ * Few commands use node:crypto, and loading it takes 5 ms. Importing any other name of it fails the build.
+ * @type {import('esbuild').Plugin}
+ */
+const lateCrypto = {
+  name: 'late-crypto',
+  setup({ onResolve, onLoad }) {
+    const late = (/** @type {string} */ name) =>
+      `export const ${name} = (...args) => process.getBuiltinModule('crypto').${name}(...args);`;
+    onResolve({ filter: /^(node:)?crypto$/ }, () => ({ path: 'crypto', namespace: 'late' }));
+    onLoad({ filter: /./, namespace: 'late' }, () => ({
+      contents: ['createHash', 'randomBytes', 'randomUUID'].map(late).join('\n'),
+    }));
+  },
+};
+
+/** @type {typeof common} */
 const program = {
   ...common,
-  outdir,
-  metafile: true,
-  banner: { js: "import { createRequire as _require } from 'node:module';const require = _require(import.meta.url);" },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  banner: { js: "'use strict';const _meta={get url(){return require('node:url').pathToFileURL(__filename).href}};" },
   define: {
-    __filename: 'import.meta.url',
+    'import.meta.url': '_meta.url',
     KLIQUE_VERSION: JSON.stringify(version),
     KLIQUE_BUILD: JSON.stringify(sourceHash()),
     KLIQUE_YAML: JSON.stringify('./yaml.cjs'),
   },
 };
+
+/** The large parts. Each is a file of its own, which the small entries load through src/code-cache.ts. */
+const PARTS = { screen: 'src/tui/main.ts', commands: 'src/cli/program.ts', daemon: 'src/engine/main.ts' };
+
+/** @param {string} name */
+function loaderOf(name) {
+  const hash = createHash('sha256').update(readFileSync(join(outdir, `${name}.js`)));
+  const path = `require('node:path').join(__filename, '../${name}.js')`;
+  const use = name === 'commands' ? 'process.argv[2]' : `'${name}'`;
+  const contents = `module.exports = require('./src/code-cache.ts').loadCached(${path}, '${hash.digest('hex').slice(0, 12)}', ${use});`;
+  return { contents, resolveDir: root };
+}
+
 /** @type {import('esbuild').Plugin} */
-const screenApart = {
-  name: 'screen-apart',
-  setup: ({ onResolve }) => onResolve({ filter: /\/tui\/main\.ts$/ }, () => ({ path: './screen.js', external: true })),
+const partsApart = {
+  name: 'parts-apart',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /\/(main|program)\.ts$/ }, ({ path, resolveDir, kind }) => {
+      const part = Object.entries(PARTS).find(([, source]) => join(root, source) === resolve(resolveDir, path));
+      return part && kind !== 'entry-point' ? { path: part[0], namespace: 'part' } : null;
+    });
+    onLoad({ filter: /./, namespace: 'part' }, ({ path }) => loaderOf(path));
+  },
 };
-const entryPoints = { klique: 'src/cli/main.ts', engine: 'src/engine/main.ts', 'demo-agent': 'src/demo/agent.ts' };
+
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir, { recursive: true });
+writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+// In this order, since a loader holds the hash of its part.
+/** @type {{ metafile: import('esbuild').Metafile }[]} */
 const bundles = await Promise.all([
-  build({ ...program, entryPoints, splitting: true, plugins: [screenApart] }),
-  // The screen needs nearly every chunk, and one small file loads much faster than twenty.
+  build({ ...program, entryPoints: { screen: PARTS.screen }, plugins: [quickStart, lateCrypto] }),
+  build({ ...program, entryPoints: { daemon: PARTS.daemon } }),
+  // Other processes than klique's own load these, each as one file.
   build({
-    ...program,
-    entryPoints: { screen: 'src/tui/main.ts' },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 500,
-    plugins: [quickStart],
+    ...common,
+    entryPoints: { 'pi-extension': 'src/agents/pi-extension.ts', 'demo-agent': 'src/demo/agent.ts' },
+    format: 'esm',
+    outExtension: { '.js': '.mjs' },
   }),
-  // pi loads it, as one file.
-  build({ ...common, entryPoints: ['src/agents/pi-extension.ts'], outdir, metafile: true }),
   // Few plans need it, so src/trackers/yaml.ts loads it on first use.
-  build({ ...common, entryPoints: ['yaml'], outfile: join(outdir, 'yaml.cjs'), format: 'cjs', metafile: true }),
+  build({ ...common, entryPoints: { yaml: 'yaml' }, outExtension: { '.js': '.cjs' } }),
 ]);
+bundles.push(await build({ ...program, entryPoints: { commands: PARTS.commands }, plugins: [partsApart, lateCrypto] }));
+await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
+await build({ ...program, stdin: loaderOf('daemon'), outdir: undefined, outfile: join(outdir, 'engine.js') });
 chmodSync(join(outdir, 'klique.js'), 0o755);
 const { jsonSchema } = await importSource('src/config/schema.ts');
 writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(jsonSchema(), null, 2)}\n`);

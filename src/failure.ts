@@ -1,4 +1,4 @@
-import { KliqueError, messageOf } from './errors.ts';
+import { hasCode, KliqueError, messageOf } from './errors.ts';
 import { printable } from './text/printable.ts';
 
 /** Runs a client, and turns its failure into one message and an exit code. */
@@ -11,4 +11,9 @@ export async function reportingFailure(client: () => Promise<void>): Promise<voi
     console.error(!isExpected && process.env.KLIQUE_DEBUG ? error : printable(`klique: ${messageOf(error)}${hint}`));
     process.exitCode = isExpected ? error.exitCode : 1;
   }
+}
+
+/** When its reader has gone, as `head` does, it ends as a shell's own commands do: silently, and not with 0. */
+export function endWithOutput(): void {
+  process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 141 : 1));
 }

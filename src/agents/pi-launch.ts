@@ -19,7 +19,7 @@ export function launchPi(request: LaunchRequest): Launch {
   const argv = [
     program,
     ...own,
-    ...['--extension', fileURLToPath(new URL('pi-extension.js', import.meta.url))],
+    ...['--extension', fileURLToPath(new URL('pi-extension.mjs', import.meta.url))],
     ...(readOnly ? ['--tools', [...READING_TOOLS, 'bash'].join(',')] : []),
     // Unlike --session-id, this fails when the conversation is gone, and klique then starts over with the whole brief.
     ...(resume ? ['--session', resume] : []),

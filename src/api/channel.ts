@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
+import * as z from 'zod';
 
 /** JSON-RPC in both directions over a socket, one message a line. */
 export function openChannel(socket: Socket, server = new JSONRPCServer()): JSONRPCServerAndClient {
@@ -17,3 +18,8 @@ export function openChannel(socket: Socket, server = new JSONRPCServer()): JSONR
   socket.on('close', () => channel.rejectAllPendingRequests('The connection is closed.'));
   return channel;
 }
+
+/** The error code of a KliqueError is this plus its exit code. */
+export const REFUSAL = 1000;
+
+export const helloSchema = z.object({ pid: z.int(), build: z.string() });

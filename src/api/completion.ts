@@ -71,5 +71,5 @@ function sectionsOf(deliveries: readonly { id: string; section: string | null }[
 }
 
 function questionsOf(project: Project) {
-  return project.runs().flatMap(({ run }) => openQuestions(run));
+  return project.unfinishedRuns().flatMap(({ run }) => openQuestions(run));
 }

@@ -7,8 +7,8 @@ import { readEnds } from '../shell/files.ts';
 import type { Home } from '../store/layout.ts';
 import { lastLines } from '../text/words.ts';
 import { BUILD } from '../version.ts';
-import { openChannel } from './channel.ts';
-import { METHODS, type Method, type Notice, type Params, REFUSAL, type Reply } from './protocol.ts';
+import { helloSchema, openChannel, REFUSAL } from './channel.ts';
+import type { Method, Notice, Params, Reply } from './protocol.ts';
 import { startSupervisor } from './supervisor.ts';
 
 const START_MS = 30_000;
@@ -37,7 +37,7 @@ export class Connection {
     const connection = new Connection(socket);
     const giveUp = setTimeout(() => socket.destroy(), HELLO_MS);
     // An engine that is just leaving accepts a connection and drops it.
-    const hello = await connection.request('hello', {}).catch(() => null);
+    const hello = await connection.ask('hello', {}, (reply) => helloSchema.parse(reply)).catch(() => null);
     clearTimeout(giveUp);
     return hello && Object.assign(connection, hello);
   }
@@ -59,8 +59,14 @@ export class Connection {
   }
 
   async request<M extends Method>(method: M, params: Params<M>): Promise<Reply<M>> {
+    // Loaded only now, since `klique status` asks nothing but hello, and the schemas take a quarter of its time.
+    const parse = async (reply: unknown) => (await import('./protocol.ts')).METHODS[method].result.parse(reply);
+    return (await this.ask(method, params, parse)) as Reply<M>;
+  }
+
+  private async ask<T>(method: Method, params: object, parse: (reply: unknown) => T): Promise<Awaited<T>> {
     try {
-      return METHODS[method].result.parse(await this.channel.request(method, params)) as Reply<M>;
+      return await parse(await this.channel.request(method, params));
     } catch (error) {
       const code = error instanceof JSONRPCErrorException ? error.code - REFUSAL : null;
       if (code === 1 || code === 2) throw new KliqueError(messageOf(error), '', code);

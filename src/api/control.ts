@@ -64,7 +64,7 @@ export function stopRun({ home }: Project, plan: string): Promise<Follower> {
 /** The question that an answer means. Its id may be left out when only one is open. */
 export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string } {
   const open = project
-    .runs()
+    .unfinishedRuns()
     .flatMap(({ plan, run }) => openQuestions(run).map((question) => ({ plan, id: question.id })));
   const ids = open.map((question) => question.id).join(', ');
   const found =

@@ -97,7 +97,7 @@ export function untoldDrafts(project: Project, own: DraftFolder): string[] {
 
 /** Enters a planner's pane if `klique attach` can mean one, and returns whether it did. */
 export async function attachPlanner(project: Project, name: string | undefined): Promise<boolean> {
-  const isMeant = name === undefined ? project.runs().every(({ run }) => run.mode !== 'running') : name === 'planner';
+  const isMeant = name === undefined ? project.known().every(({ mode }) => mode !== 'running') : name === 'planner';
   const live = isMeant ? draftsOf(project).filter(({ progress }) => !progress.outcome) : [];
   for (const { folder } of [...live.filter(({ progress }) => progress.asking), ...live]) {
     if (await attachTo(project, folder)) return true;

@@ -3,33 +3,15 @@ import { loadConfig } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
 import { pushRemote } from '../git/remote.ts';
 import { runEnvironment } from '../shell/environment.ts';
-import { readActivities } from '../store/instances.ts';
 import { oneLine } from '../text/printable.ts';
 import { someOf } from '../text/words.ts';
-import { TmuxServer } from '../tmux/server.ts';
-import { allPanes, instanceSessionName } from '../tmux/session.ts';
 import { Connection } from './connection.ts';
+import { instanceViews } from './instance-views.ts';
 import type { Project } from './project.ts';
 import type { InstanceAction, Params } from './protocol.ts';
-import { type InstanceView, instanceView } from './views.ts';
+import type { InstanceView } from './views.ts';
 
 export type { InstanceAction };
-
-/** This repository's instances, as the engine last saw them. */
-export function instanceViews({ home, repo, stored }: Project): InstanceView[] {
-  const own = stored.instances.filter((instance) => instance.repo === repo);
-  const activities = own.length > 0 ? readActivities(home) : null;
-  return own.map((instance) => instanceView(instance, activities?.get(instance.id)));
-}
-
-/** For when no engine runs: an instance whose pane has gone since is not shown as alive. */
-export async function unwatchedViews(project: Project): Promise<InstanceView[]> {
-  const views = instanceViews(project);
-  const panes = views.length > 0 ? await allPanes(new TmuxServer(project.home.tmuxSocket)) : null;
-  const hasGone = ({ id, status }: InstanceView) =>
-    status !== 'paused' && panes?.get(instanceSessionName(id))?.isDead !== false;
-  return views.map((view) => (hasGone(view) ? { ...view, status: 'exited', busy: null } : { ...view, busy: null }));
-}
 
 /** Brings back those whose sessions are gone, as after a reboot, and gives them all. */
 export async function liveInstances(project: Project): Promise<InstanceView[]> {

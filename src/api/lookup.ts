@@ -7,10 +7,9 @@ import { taskViews } from './views.ts';
 
 /** What a command means by a name: a task, else an instance. With no name, the task under way or the last one committed. */
 export function findSubject(project: Project, name: string | undefined, typedPlan: string | undefined): Subject {
-  const isTask =
-    typedPlan !== undefined || project.runs().some(({ run }) => run.tasks.some(({ address }) => address === name));
-  const instance = name !== undefined && !isTask && findInstance(project, name);
-  if (instance) return instanceSubject(project, instance);
+  const instance = name !== undefined && typedPlan === undefined && findInstance(project, name);
+  const isTask = () => project.runs().some(({ run }) => run.tasks.some(({ address }) => address === name));
+  if (instance && !isTask()) return instanceSubject(project, instance);
   const { plan, run } = project.pickRun(typedPlan);
   const active = run.tasks.filter(isActive);
   if (name === undefined && active.length > 1) {

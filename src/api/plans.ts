@@ -43,10 +43,10 @@ export async function planHere(
 export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return project.planPath(typed);
   const { home, repo } = project;
-  const runs = project.runs();
-  if (runs.some(({ run }) => run.mode === 'running' || run.mode === 'paused')) return project.pickRun(undefined).plan;
+  if (project.known().some(({ mode }) => mode === 'running' || mode === 'paused'))
+    return project.pickRun(undefined).plan;
   const newest = newestPlan({ repo, allowChecks: [], planDirs: planDirsOf(home.folder, repo) });
-  const plan = newest ? canonical(newest) : runs.at(-1)?.plan;
+  const plan = newest ? canonical(newest) : project.lastRun()?.plan;
   if (!plan) throw noPlan();
   return plan;
 }

@@ -8,7 +8,7 @@ import { runEnvironment } from '../shell/environment.ts';
 import { Home } from '../store/layout.ts';
 import { findPlan } from '../store/plan-lookup.ts';
 import { planName } from '../store/plan-name.ts';
-import { StateFile } from '../store/state-file.ts';
+import { type Listed, StateFile } from '../store/state-file.ts';
 import type { Run } from '../workflow/state.ts';
 
 export interface PlanRun {
@@ -30,13 +30,16 @@ export class Project {
   }
 
   static async open(folder = process.cwd()): Promise<Project> {
-    const root = existsSync(folder) && (await checkoutOf(folder, runEnvironment()));
+    const home = new Home();
+    const stored = new StateFile(home);
+    const nearest = existsSync(folder) ? nearestCheckout(realpathSync(folder)) : null;
+    // git has vouched for one that has a run, and starting git is a tenth of a command's time.
+    const isKnown = stored.list().some(({ repo }) => repo === nearest);
+    const root = isKnown ? nearest : existsSync(folder) && (await checkoutOf(folder, runEnvironment()));
     if (!root) {
       const cure = 'Run klique inside your project, or make a repository with: git init';
       throw new KliqueError(`${folder} is not in a git repository.`, cure);
     }
-    const home = new Home();
-    const stored = new StateFile(home);
     // Inside one of klique's worktrees, the project is the checkout that the work came from.
     const owner = [...stored.list(), ...stored.instances].find(
       ({ id }) => dirname(root).endsWith(`-${id}`) || root.includes(`/instances/${id}/`),
@@ -48,19 +51,37 @@ export class Project {
     this.stored = new StateFile(this.home);
   }
 
-  /** This repository's runs, oldest first. */
-  runs(): PlanRun[] {
-    return this.stored.list().flatMap(({ plan, repo }) => {
-      const run = repo === this.repo && this.stored.run(plan);
-      return run ? [{ plan, run }] : [];
-    });
+  /** This repository's runs, oldest first, without reading the finished ones. */
+  known(): Listed[] {
+    return this.stored.list().filter(({ repo }) => repo === this.repo);
+  }
+
+  runs(isWanted: (run: Listed) => boolean = () => true): PlanRun[] {
+    return this.known()
+      .filter(isWanted)
+      .flatMap(({ plan }) => this.runOf(plan) ?? []);
+  }
+
+  unfinishedRuns(): PlanRun[] {
+    return this.runs(({ mode }) => mode !== 'finished');
+  }
+
+  /** A finished run whose folder was deleted does not count. */
+  lastRun(): PlanRun | undefined {
+    const last = this.known().findLast(({ plan }) => this.runOf(plan));
+    return last && this.runOf(last.plan);
+  }
+
+  private runOf(plan: string): PlanRun | undefined {
+    const run = this.stored.run(plan);
+    return run?.repo === this.repo ? { plan, run } : undefined;
   }
 
   /** The plan that is meant by a path (from the current folder, else from the repository's root), a folder or a name. */
   planPath(typed: string, prefersKnown = false): string {
     const { home, repo } = this;
     const places = [canonical(resolve(typed)), canonical(resolve(repo, typed))] as const;
-    const known = this.stored.list().flatMap((run) => (run.repo === repo ? [run.plan] : []));
+    const known = this.known().map(({ plan }) => plan);
     return findPlan(
       typed,
       { places, known, prefersKnown },
@@ -70,16 +91,16 @@ export class Project {
 
   /** The run that a command means: the plan named, else the one that is most alive. */
   pickRun(typed: string | undefined): PlanRun {
-    const runs = this.runs();
     if (typed !== undefined) {
       const path = this.planPath(typed, true);
-      const named = runs.find(({ plan }) => plan === path);
+      const named = this.runOf(path);
       if (named) return named;
       throw new KliqueError(
         `${planName(path, this.repo)} has not been run in this repository.`,
         'Start it with klique run.',
       );
     }
+    const runs = this.unfinishedRuns();
     const running = runs.filter(({ run }) => run.mode === 'running');
     if (running.length > 1) {
       const names = running.map(({ run }) => run.name).join(', ');
@@ -88,7 +109,7 @@ export class Project {
         "Name the one that you mean: with --plan where a command takes a task's id, and otherwise as its argument.",
       );
     }
-    const picked = running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? runs.at(-1);
+    const picked = running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? this.lastRun();
     if (picked) return picked;
     throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
   }
@@ -97,4 +118,9 @@ export class Project {
 /** One name for a plan however it is reached, also when the file is gone. */
 export function canonical(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(canonical(dirname(path)), basename(path));
+}
+
+function nearestCheckout(folder: string): string | null {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder || basename(folder) === '.git' ? null : nearestCheckout(dirname(folder));
 }

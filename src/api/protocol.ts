@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { orderSchema } from '../store/drafts.ts';
 import { MOVES } from '../workflow/events.ts';
 import { flagsSchema } from '../workflow/state.ts';
+import { helloSchema } from './channel.ts';
 import { clutterSchema, scopeSchema } from './clutter.ts';
 
 const env = z.record(z.string(), z.string());
@@ -34,7 +35,7 @@ const receipt = z.object({ after: z.int() });
  * version replaces another. Requests carry the client's environment for a run that has lost its own.
  */
 export const METHODS = {
-  hello: { params: z.object({}), result: z.object({ pid: z.int(), build: z.string() }) },
+  hello: { params: z.object({}), result: helloSchema },
   shutdown: { params: z.object({ replacing: z.boolean() }), result: z.object({}) },
   run: { params: runRequest, result: receipt },
   preview: {
@@ -100,6 +101,3 @@ export type Reply<M extends Method> = z.infer<(typeof METHODS)[M]['result']>;
 
 /** `changed`: the state on disk is newer. `stopping`: the engine goes because it was told to, and will not be back. */
 export type Notice = 'changed' | 'stopping';
-
-/** The error code of a KliqueError is this plus its exit code. */
-export const REFUSAL = 1000;

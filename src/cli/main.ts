@@ -1,16 +1,11 @@
 #!/usr/bin/env node
-import { hasCode } from '../errors.ts';
+import { reportingFailure } from '../failure.ts';
+import { plainReport, report } from './commands/report.ts';
 
-// When its reader has gone, as `head` does, it ends as a shell's own commands do: silently, and not with 0.
-process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 141 : 1));
-
-// The screen and the agents' hook have to start fast, so they skip the command-line parser.
-const [command] = process.argv.slice(2);
-if (command === undefined) {
-  await (await import('../tui/main.ts')).openTui({});
-} else {
-  const { reportingFailure } = await import('../failure.ts');
-  await reportingFailure(async () =>
-    command === 'hook' ? (await import('./commands/hook.ts')).hook() : (await import('./program.ts')).runCommandLine(),
-  );
-}
+// The screen and what agents call have to start fast, so they skip the command-line parser.
+const [command, ...args] = process.argv.slice(2);
+const plain = command === 'report' && plainReport(args);
+if (command === undefined) void import('../tui/main.ts').then(({ openTui }) => openTui({}));
+else if (command === 'hook') void reportingFailure(async () => (await import('./commands/hook.ts')).hook());
+else if (plain) void reportingFailure(async () => report(plain.status, plain.options));
+else void import('./program.ts').then(({ runCommandLine }) => runCommandLine());

@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { endWithOutput, reportingFailure } from '../failure.ts';
 import { VERSION } from '../version.ts';
 
 // Each command's code is loaded only when it runs.
@@ -21,8 +22,13 @@ const program = new Command('klique')
   .option('-p, --program <command>', 'for the screen: the agent to run, in place of default_program')
   .option('--autoyes', "for the screen: approve new ad-hoc instances' permission requests");
 
+export function runCommandLine(): Promise<void> {
+  endWithOutput();
+  return reportingFailure(dispatch);
+}
+
 /** With an action of its own, the root would take a misspelt command for an argument, and suggest nothing. */
-export async function runCommandLine(): Promise<void> {
+async function dispatch(): Promise<void> {
   const args = process.argv.slice(2);
   const { operands, unknown } = program.parseOptions(args);
   if (operands.length + unknown.length === 0) await (await import('../tui/main.ts')).openTui(program.opts());

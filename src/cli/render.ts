@@ -1,5 +1,7 @@
-import { choicesOf, type Entry, type QuestionView, type RunView } from '../api/views.ts';
+import { choicesOf, type Entry, type InstanceView, type QuestionView, type RunView } from '../api/views.ts';
+import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
+import { widthOf } from '../text/width.ts';
 import { indent } from '../text/words.ts';
 import { bold, cyan, dim, green, plain, red, yellow } from './output.ts';
 
@@ -42,4 +44,16 @@ export function resumeHint(view: RunView): string {
 export function backgroundHint(plan: string): string {
   const path = shellQuote(plan);
   return plain(`The run goes on in the background. To follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
+}
+
+export function renderInstances(instances: readonly InstanceView[]): string {
+  const rows = instances.map(({ title, status, busy, added, removed, branch }) => [
+    oneLine(title),
+    busy ?? status,
+    `+${added} -${removed}`,
+    branch,
+  ]);
+  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
+  const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
+  return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
 }

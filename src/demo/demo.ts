@@ -18,7 +18,7 @@ task 3, so you will see one failing check and one review round.
 `;
 
 const KLIQUE = fileURLToPath(new URL('klique.js', import.meta.url));
-const AGENT = fileURLToPath(new URL('demo-agent.js', import.meta.url));
+const AGENT = fileURLToPath(new URL('demo-agent.mjs', import.meta.url));
 
 /** Returns the exit code of the run. It touches nothing of the person's: it has a home folder of its own. */
 export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Promise<number> {

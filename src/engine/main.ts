@@ -7,7 +7,7 @@ import { shellJoin } from '../text/shell-quote.ts';
 import { Engine } from './engine.ts';
 import { serve } from './server.ts';
 
-try {
+async function main(): Promise<void> {
   const home = new Home();
   home.create();
   // The descriptor stays open, and so the lock held, until this process is gone.
@@ -16,11 +16,13 @@ try {
   const engine = new Engine(home);
   await engine.start();
   serve(engine);
-} catch (error) {
+}
+
+main().catch((error: unknown) => {
   if (!(error instanceof KliqueError)) throw error;
   console.error(error.message);
   process.exit(2);
-}
+});
 
 /** Agents call klique by this one path, whichever version and Node are installed now. */
 function writeCommand(home: Home): void {

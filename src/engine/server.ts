@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { createJSONRPCErrorResponse, JSONRPCServer, type JSONRPCServerAndClient } from 'json-rpc-2.0';
-import { openChannel } from '../api/channel.ts';
-import { METHODS, type Method, type Notice, type Params, REFUSAL, type Reply } from '../api/protocol.ts';
+import { openChannel, REFUSAL } from '../api/channel.ts';
+import { METHODS, type Method, type Notice, type Params, type Reply } from '../api/protocol.ts';
 import { KliqueError, messageOf } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { BUILD } from '../version.ts';

@@ -3,6 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
+import { homeFolder } from '../home-folder.ts';
 
 // The kernel cuts a socket's path at 104 bytes on macOS and 108 on Linux, and says nothing.
 const MAX_SOCKET_FOLDER_BYTES = 88;
@@ -12,7 +13,7 @@ export class Home {
   readonly folder: string;
   readonly sockets: string;
 
-  constructor(folder = process.env.KLIQUE_HOME || join(homedir(), '.klique')) {
+  constructor(folder = homeFolder()) {
     this.folder = resolve(folder);
     const inside = this.path('engine');
     const hash = () => createHash('sha256').update(this.folder).digest('hex').slice(0, 16);

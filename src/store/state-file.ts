@@ -21,6 +21,13 @@ const stateSchema = z.object({
 });
 const archiveSchema = z.object({ version: z.literal(VERSION), run: runSchema });
 
+export interface Listed {
+  plan: string;
+  repo: string;
+  id: string;
+  mode: Run['mode'];
+}
+
 /** state.json as it was read. Clients only read it; the engine is the one writer. */
 export class StateFile {
   private stored: z.infer<typeof stateSchema>;
@@ -42,7 +49,7 @@ export class StateFile {
   }
 
   /** Every plan that has a run, finished or not, with its checkout. */
-  list(): { plan: string; repo: string; id: string; mode: Run['mode'] }[] {
+  list(): Listed[] {
     return Object.entries(this.stored.plans).map(([plan, { repo, id, mode }]) => ({ plan, repo, id, mode }));
   }
 

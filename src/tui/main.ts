@@ -1,7 +1,7 @@
 import { Board } from '../api/board.ts';
 import { Project } from '../api/project.ts';
 import { KliqueError } from '../errors.ts';
-import { reportingFailure } from '../failure.ts';
+import { endWithOutput, reportingFailure } from '../failure.ts';
 import { App, type StartOptions } from './app.ts';
 import { restoreTerminalIfKilled } from './last-resort.ts';
 import { ProcessTerminal, setCapabilities, TuiAltScreen } from './pi.ts';
@@ -11,6 +11,7 @@ const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
 
 /** The screen is a bundle of its own, with its own error class, so it reports its own failures. */
 export function openTui(options: StartOptions): Promise<void> {
+  endWithOutput();
   return reportingFailure(() => open(options));
 }
 

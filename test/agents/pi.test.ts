@@ -19,7 +19,7 @@ function launch(flags = [], request = {}) {
   const paths = { briefPath: '/brief.md', followUpPath: '/more.md' };
   const { argv, env } = pi.launch({ argv: ['pi', ...flags], resume: null, ...paths, ...request });
   const [, extension] = argv.splice(argv.indexOf('--extension'), 2);
-  expect(extension).toMatch(/^\/.*pi-extension\.js$/);
+  expect(extension).toMatch(/^\/.*pi-extension\.mjs$/);
   return { line: argv.slice(1).join(' '), rules: env.KLIQUE_PI_RULES };
 }
 

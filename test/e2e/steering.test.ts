@@ -137,8 +137,7 @@ describe('the engine', () => {
     const { pid } = (await box.status()).engine;
 
     const other = join(box.root, 'other');
-    cpSync(inject('dist'), other, { recursive: true });
-    box.write('../other/package.json', '{"type":"module"}');
+    cpSync(inject('dist'), other, { recursive: true, filter: (path) => !path.endsWith('/cache') });
     for (const file of readdirSync(other).map((name) => join(other, name))) {
       box.write(file, box.read(file).replace(/"(\d+\.\d+\.\d+)\+[0-9a-f]{12}"/, '"$1+another"'));
     }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../../src/shell/environment.ts';
@@ -13,7 +13,6 @@ export default function setup({ provide }) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'klique-build-')));
   const [dist, tools] = [join(folder, 'dist'), join(folder, 'tools')];
   execFileSync(process.execPath, ['scripts/build.mjs'], { env: { KLIQUE_DIST: dist }, stdio: 'inherit' });
-  writeFileSync(join(folder, 'package.json'), '{"type":"module"}');
   mkdirSync(tools);
   for (const tool of TOOLS.split(/\s+/)) {
     const path = findProgram(tool, { PATH: process.env.PATH }, '/');

@@ -73,9 +73,8 @@ test('the built program loads its YAML library for these formats alone', () => {
   const box = folder({
     ...localMarkdownPlan(),
     'plan.md': `---\nformat: markdown\n---\n${planOf(1)}`,
-    '../package.json': '{"type":"module"}',
   });
-  cpSync(inject('dist'), box.path('../dist'), { recursive: true });
+  cpSync(inject('dist'), box.path('../dist'), { recursive: true, filter: (path) => !path.endsWith('/cache') });
   const options = { cwd: box.root, env: { PATH: inject('tools'), HOME: box.path('..') }, stdio: 'pipe' };
   execFileSync('git', ['init', '-q'], options);
   const tasksOf = (name) =>

@@ -8,12 +8,11 @@ import {
   steerInstance,
 } from '../../api/instances.ts';
 import { Project } from '../../api/project.ts';
-import type { InstanceView } from '../../api/views.ts';
 import { oneLine } from '../../text/printable.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { widthOf } from '../../text/width.ts';
 import { confirm, hasTerminal } from '../consent.ts';
 import { dim, plain, print, printJson } from '../output.ts';
+import { renderInstances } from '../render.ts';
 
 interface NewOptions {
   program?: string;
@@ -62,16 +61,4 @@ export async function steer(name: string, action: InstanceAction, hasAgreed = fa
   if (prCommand && !hasAgreed) await confirm("The repository's config names this command.");
   if (action.kind === 'send') await liveInstances(project);
   print(plain(await steerInstance(project, id, action)));
-}
-
-export function renderInstances(instances: readonly InstanceView[]): string {
-  const rows = instances.map(({ title, status, busy, added, removed, branch }) => [
-    oneLine(title),
-    busy ?? status,
-    `+${added} -${removed}`,
-    branch,
-  ]);
-  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
-  const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
-  return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
 }

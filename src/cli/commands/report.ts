@@ -1,3 +1,4 @@
+import { parseArgs } from 'node:util';
 import { writeReport } from '../../api/agent.ts';
 
 interface ReportOptions {
@@ -10,4 +11,17 @@ interface ReportOptions {
 export function report(status: string, { summary = '', issue = [], note = [], unverified = [] }: ReportOptions): void {
   writeReport(status, { summary, issues: issue, notes: note, unverified });
   console.log(`Reported ${status}. End your turn now.`);
+}
+
+/** Null for arguments that need the full parser, for its help or its errors. */
+export function plainReport(args: string[]): { status: string; options: ReportOptions } | null {
+  const many = { type: 'string', multiple: true } as const;
+  const options = { summary: { type: 'string' }, issue: many, note: many, unverified: many } as const;
+  try {
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    const [status, extra] = positionals;
+    return status === undefined || extra !== undefined ? null : { status, options: values };
+  } catch {
+    return null;
+  }
 }

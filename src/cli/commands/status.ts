@@ -1,5 +1,5 @@
 import { enginePid } from '../../api/control.ts';
-import { instanceViews, unwatchedViews } from '../../api/instances.ts';
+import { instanceViews, unwatchedViews } from '../../api/instance-views.ts';
 import { Project } from '../../api/project.ts';
 import {
   describeDelivery,
@@ -14,12 +14,16 @@ import { oneLine } from '../../text/printable.ts';
 import { widthOf } from '../../text/width.ts';
 import { clip, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../output.ts';
-import { howToAnswer, renderQuestion, resumeHint } from '../render.ts';
-import { renderInstances } from './instances.ts';
+import { howToAnswer, renderInstances, renderQuestion, resumeHint } from '../render.ts';
+
+const MAX_FINISHED = 5;
 
 export async function status(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const project = await Project.open();
-  const runs = (typed === undefined ? project.runs() : [project.pickRun(typed)]).map(({ run }) => run);
+  const finished = project.known().filter(({ mode }) => mode === 'finished');
+  const older = new Set(json || typed !== undefined ? [] : finished.slice(0, -MAX_FINISHED).map(({ plan }) => plan));
+  const picked = typed === undefined ? project.runs(({ plan }) => !older.has(plan)) : [project.pickRun(typed)];
+  const runs = picked.map(({ run }) => run);
   const pid = await enginePid(project.home);
   const instances = pid === null ? await unwatchedViews(project) : instanceViews(project);
   const views = runs.map(runView);
@@ -34,6 +38,8 @@ export async function status(typed: string | undefined, { json }: { json?: boole
   const parts = views.map((view, index) =>
     view.mode === 'finished' && index < views.length - 1 ? heading(view) : renderRun(view, pid !== null),
   );
+  if (older.size > 0)
+    parts.unshift(dim(`Finished earlier: ${older.size} more. klique status PLAN shows one, and --json all.`));
   const asked = questions.map((question) => `${renderQuestion(question)}\n\n${howToAnswer(question)}`);
   if (instances.length > 0) parts.push(`${bold('Instances')}\n${renderInstances(instances)}`);
   if (parts.length > 0) print([...parts, ...asked].join('\n\n'));

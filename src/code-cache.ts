@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+import { homeFolder } from './home-folder.ts';
+
+/**
+ * Loads a bundle with the bytecode that the same `use` of it compiled last time. Compiling is most of a command's time,
+ * and Node 20 keeps no such cache itself. `hash` is the bundle's, since V8 compares only the source's length.
+ */
+export function loadCached(path: string, hash: string, use: string): unknown {
+  const kind = `${/^[a-z]{1,12}$/.test(use) ? use : 'other'}-`;
+  const name = `${kind}${hash}-${process.version}-${process.arch}`;
+  // The second is for a klique that was installed by another user.
+  const caches = [dirname(path), homeFolder()].map((folder) => join(folder, 'cache', name));
+  const cachedData = caches.reduce<Buffer | undefined>(
+    (found, cache) => found ?? orNothing(() => readFileSync(cache)),
+    undefined,
+  );
+  const source = `(function (module, require, __filename) {${readFileSync(path, 'utf8')}\n})`;
+  const script = new Script(source, { filename: path, cachedData });
+  const isOutdated = (other: string) => other.startsWith(kind) && !other.includes(hash);
+  if (!cachedData || script.cachedDataRejected)
+    process.once('exit', () => caches.some((cache) => keep(cache, script, isOutdated)));
+  const module = { exports: {} };
+  script.runInThisContext()(module, createRequire(path), path);
+  return module.exports;
+}
+
+/** V8 trusts what it is given, so the file has to be whole. */
+function keep(cache: string, script: Script, isOutdated: (name: string) => boolean): boolean {
+  const temporary = `${cache}.${process.pid}`;
+  const isKept = orNothing(() => {
+    if (!existsSync(dirname(cache))) mkdirSync(dirname(cache), { mode: 0o755 });
+    writeFileSync(temporary, script.createCachedData(), { flush: true, mode: 0o644 });
+    renameSync(temporary, cache);
+    for (const name of readdirSync(dirname(cache)).filter(isOutdated)) rmSync(join(dirname(cache), name));
+    return true;
+  });
+  orNothing(() => rmSync(temporary, { force: true }));
+  return isKept ?? false;
+}
+
+/** Without a cache it is only slower. */
+function orNothing<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch {
+    return undefined;
+  }
+}
