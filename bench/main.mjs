@@ -1,10 +1,17 @@
 // Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
 import { cpus, loadavg } from 'node:os';
+import { commands, oldPlans } from './commands.mjs';
+import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
 import { readPlans } from './plans.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
 
 const BENCHMARKS = {
+  'hand-off': handOff,
+  'large-repository': largeRepository,
+  'long-plan': longPlan,
+  commands,
+  'old-plans': oldPlans,
   'first-frame': firstFrame,
   'key-to-paint': keyToPaint,
   idle,
@@ -27,14 +34,14 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
     console.log('idle: not measured, as it reads /proc.');
     continue;
   }
-  /** @type {{ name: string, value: number, unit: string, limit?: number, least?: number }[]} */
+  /** @type {import('./figures.mjs').Figure[]} */
   const figures = await benchmark();
   for (const { name: figure, value, unit, limit, least } of figures) {
     const isMet = value < (limit ?? Number.POSITIVE_INFINITY) && value >= (least ?? Number.NEGATIVE_INFINITY);
     const bound = limit === undefined ? least && `at least ${least}` : `under ${limit}`;
     const target = bound ? `${bound}: ${isMet ? 'met' : 'MISSED'}` : '';
     console.log(
-      `${figure.padEnd(58)}${value.toFixed(unit === '×' ? 2 : 1).padStart(7)} ${unit.padEnd(4)}${target}`.trimEnd(),
+      `${figure.padEnd(66)}${value.toFixed(unit === '×' ? 2 : 1).padStart(7)} ${unit.padEnd(4)}${target}`.trimEnd(),
     );
     if (!isMet) process.exitCode = 1;
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Scratch } from './scratch.mjs';
+import { Scratch, tasks } from './scratch.mjs';
 
 const STAGE_SECONDS = 2;
 const STAGES = 3;
@@ -54,22 +54,11 @@ function speedUp(name, sequential, fast, least) {
   return { name: `${name} (${fast.seconds.toFixed(1)} s)`, value: sequential.seconds / fast.seconds, unit: '×', least };
 }
 
-/** @param {number} count */
-function tasks(count) {
-  const task = (/** @type {number} */ id) =>
-    `### Task ${id}: Part ${id}\n\n**Files:**\n- Create: \`task-${id}.txt\`\n\nRun: \`test -f task-${id}.txt\`\nExpected: PASS\n`;
-  return Array.from({ length: count }, (_, index) => task(index + 1)).join('\n');
-}
-
 /** @param {string} plan @param {string[]} flags @returns {Timed} */
 function timeRun(plan, flags, rejected = '') {
   const scratch = new Scratch({ 'docs/plans/pace.md': plan });
   try {
-    scratch.write('bin/agent', AGENT);
-    scratch.write(
-      'k/config.json',
-      JSON.stringify({ default_program: `REJECTED='${rejected}' agent`, final_review: false }),
-    );
+    scratch.useAgent(AGENT, `REJECTED='${rejected}' agent`);
     const start = performance.now();
     scratch.run('klique', 'run', '--yes', ...flags);
     const seconds = (performance.now() - start) / 1000;

@@ -18,11 +18,14 @@ export class Scratch {
     TERM: 'xterm-256color',
   };
 
-  /** @param {Record<string, string>} files The first commit, beside 200 small source files. */
-  constructor(files) {
-    const sources = Array.from({ length: 200 }, (_, index) => [`src/${index}.js`, `export default ${index};\n`]);
+  /** @param {Record<string, string>} files The first commit, beside `count` small source files in folders of 200. */
+  constructor(files, count = 200) {
+    const sources = Array.from({ length: count }, (_, index) => [
+      `src/${Math.floor(index / 200)}/${index}.js`,
+      `export default ${index};\n`,
+    ]);
     for (const [path, text] of [...sources, ...Object.entries(files)]) this.write(`repo/${path}`, text ?? '');
-    this.write('.gitconfig', '[user]\nname = Bench\nemail = bench@example.com\n');
+    this.write('.gitconfig', '[user]\nname = Bench\nemail = bench@example.com\n[gc]\nautoDetach = false\n');
     this.write('k/config.json', JSON.stringify({ default_program: 'idle-agent' }));
     this.write('bin/idle-agent', '#!/bin/sh\necho ready\nwhile read -r line; do echo "$line"; done\n');
     symlinkSync(process.execPath, join(this.root, 'bin/node'));
@@ -33,6 +36,12 @@ export class Scratch {
       ['commit', '-qm', 'Start'],
     ])
       this.run('git', ...args);
+  }
+
+  /** @param {string} script */
+  useAgent(script, program = 'agent') {
+    this.write('bin/agent', script);
+    this.write('k/config.json', JSON.stringify({ default_program: program, final_review: false }));
   }
 
   /** @param {string} path @param {string} text */
@@ -62,4 +71,11 @@ export class Scratch {
     spawnSync('tmux', ['-S', this.tmuxSocket, 'kill-server']);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
+}
+
+/** @param {number} count */
+export function tasks(count) {
+  const task = (/** @type {number} */ id) =>
+    `### Task ${id}: Part ${id}\n\n**Files:**\n- Create: \`task-${id}.txt\`\n\nRun: \`test -f task-${id}.txt\`\nExpected: PASS\n`;
+  return Array.from({ length: count }, (_, index) => task(index + 1)).join('\n');
 }

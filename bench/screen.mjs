@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { quantile } from './figures.mjs';
 import { Scratch } from './scratch.mjs';
 import { Terminal } from './terminal.mjs';
 
@@ -7,7 +9,7 @@ import { Terminal } from './terminal.mjs';
 const FIRST_FRAME = /quit.*\[\?2026l/;
 const IDLE_SECONDS = 30;
 
-/** @typedef {{ name: string, value: number, unit: string, limit?: number }} Figure */
+/** @typedef {import('./figures.mjs').Figure} Figure */
 
 /** @param {number} count */
 function planOf(count) {
@@ -16,11 +18,6 @@ function planOf(count) {
   return {
     'docs/plans/big.md': `# Big plan\n\n${Array.from({ length: count }, (_, index) => task(index + 1)).join('\n')}`,
   };
-}
-
-/** @param {number[]} samples @param {number} share */
-function quantile(samples, share) {
-  return samples.toSorted((a, b) => a - b)[Math.floor((samples.length - 1) * share)] ?? Number.NaN;
 }
 
 /** @param {Record<string, string>} files @param {(scratch: Scratch, terminal: Terminal) => Promise<Figure[]>} measure */
@@ -87,7 +84,17 @@ export function idle() {
     // The engine counts each instance's lines once more after it has gone quiet.
     await sleep(20_000);
     const nodes = [scratch.status().engine.pid, Number(readFileSync(terminal.pidFile, 'utf8'))];
-    const all = [...nodes, Number(scratch.run('tmux', '-S', scratch.tmuxSocket, 'display', '-p', '#{pid}'))];
+    const shells = nodes
+      .flatMap(
+        (pid) =>
+          spawnSync('ps', ['-o', 'pid=', '--ppid', String(pid)], { encoding: 'utf8' }).stdout.match(/\d+/g) ?? [],
+      )
+      .filter(isResidentShell);
+    const all = [
+      ...nodes,
+      ...shells.map(Number),
+      Number(scratch.run('tmux', '-S', scratch.tmuxSocket, 'display', '-p', '#{pid}')),
+    ];
     const ticksASecond = Number(scratch.run('getconf', 'CLK_TCK'));
     const before = ticksOf(all);
     await sleep(IDLE_SECONDS * 1000);
@@ -114,4 +121,9 @@ function ticksOf(pids) {
       .slice(11, 15),
   );
   return fields.reduce((sum, field) => sum + Number(field), 0);
+}
+
+/** What such a shell runs is counted as its children's time, and not yet as that of the Node above it. @param {string} pid */
+function isResidentShell(pid) {
+  return spawnSync('ps', ['-o', 'args=', '-p', pid], { encoding: 'utf8' }).stdout.trim() === '/bin/sh -s';
 }
