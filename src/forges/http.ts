@@ -5,6 +5,7 @@ import { readIfPresent } from '../shell/files.ts';
 import { oneLine } from '../text/printable.ts';
 import { type Answer, inTime } from './answer.ts';
 import type { ForgeContext } from './forge.ts';
+import { openTunnel, tunnelFor } from './proxy.ts';
 
 export interface HttpRequest {
   method: string;
@@ -16,14 +17,15 @@ export interface HttpRequest {
 const MAX_REDIRECTS = 5;
 const MAX_ANSWER_BYTES = 32 * 2 ** 20;
 
-/** Asks a JSON API directly, through no proxy. A redirect is followed only on the same server. */
+/** Asks a JSON API. A redirect is followed only on the same server. */
 export function ask(context: ForgeContext, request: HttpRequest): Promise<Answer> {
   const { origin } = request.url;
-  return inTime(context, origin, async (abort) => {
+  const tunnel = tunnelFor(request.url, context.env);
+  return inTime(context, tunnel ? `${origin}, through ${tunnel.variable},` : origin, async (abort) => {
     let { url } = request;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const { location, ...answer } = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
-        throw unreachable(origin, error, context.env);
+        throw unreachable(url, error, context.env);
       });
       if (answer.status < 300 || answer.status > 399 || !location || !URL.canParse(location, url.href)) return answer;
       const next = new URL(location, url);
@@ -48,8 +50,12 @@ async function send({ method, url, authorization, body }: HttpRequest, env: Envi
     ...(authorization && { authorization }),
     ...(body !== undefined && { 'content-type': 'application/json' }),
   };
+  const tunnel = tunnelFor(url, env);
+  const way = { ca, agent: false, ...(tunnel && { socket: await openTunnel(tunnel, url, { signal, ca }) }) };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { method, headers, signal, ca, agent: false }, resolve).on('error', reject).end(JSON.stringify(body));
+    request(url, { method, headers, signal, ...way }, resolve)
+      .on('error', reject)
+      .end(JSON.stringify(body));
   });
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -70,13 +76,15 @@ async function authorities(env: Environment): Promise<string[] | undefined> {
   return [...rootCertificates, ...files.flatMap((file) => readIfPresent(file) ?? [])];
 }
 
-function unreachable(origin: string, error: unknown, env: Environment): KliqueError {
+function unreachable(url: URL, error: unknown, env: Environment): KliqueError {
   // With several addresses for a name, Node gives one error for each and no message of its own.
   const reason = oneLine(messageOf(error instanceof AggregateError ? error.errors[0] : error));
-  const cure = /certificate/i.test(reason)
-    ? "Name its authority's certificate file in NODE_EXTRA_CA_CERTS, then retry."
-    : 'Check the network, then retry. If the forge is at another address, set "forge_url".';
-  const proxy = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'].find((name) => env[name]);
-  const direct = proxy ? `\nklique does not use ${proxy}. If only a proxy reaches the forge, set "pr_command".` : '';
-  return new KliqueError(`Could not reach ${origin}: ${reason}`, cure + direct, 1);
+  const tunnel = tunnelFor(url, env);
+  const cause = `Could not reach ${url.origin}${tunnel ? ` through ${tunnel.variable}` : ''}: ${reason}`;
+  if (/certificate/i.test(reason))
+    return new KliqueError(cause, "Name its authority's certificate file in NODE_EXTRA_CA_CERTS, then retry.", 1);
+  if (tunnel) return new KliqueError(cause, `Check the proxy, or add ${url.hostname} to NO_PROXY. Then retry.`, 1);
+  const cure = 'Check the network, then retry. If the forge is at another address, set "forge_url".';
+  const isUnused = url.protocol === 'http:' && Object.keys(env).some((name) => /^https?_proxy$/i.test(name));
+  return new KliqueError(cause, isUnused ? `${cure}\nklique uses a proxy only for an https address.` : cure, 1);
 }

@@ -65,8 +65,8 @@ test('a missing or broken token, a strange answer, silence and an abort each end
   await expect(openWith({ abort: controller.signal })).rejects.toThrow('Stopped.');
 });
 
-test('a forge that is out of reach is said to be reached with no proxy, where one is set', async () => {
+test('a plain http forge that is out of reach is said to be reached with no proxy, where one is set', async () => {
   const url = await listen((request) => request.socket.destroy());
   const { forge } = await start({ url, env: { HTTPS_PROXY: url } });
-  expect(await failureOf(forge.api.read(1))).toMatch(/Could not reach[\s\S]*does not use HTTPS_PROXY/);
+  expect(await failureOf(forge.api.read(1))).toMatch(/Could not reach[\s\S]*a proxy only for an https address/);
 });

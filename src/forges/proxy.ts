@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import { BlockList, isIP, type Socket } from 'node:net';
+import { unescape as decoded } from 'node:querystring';
+import { KliqueError } from '../errors.ts';
+import type { Environment } from '../shell/environment.ts';
+
+export interface Tunnel {
+  proxy: URL;
+  /** The variable that names the proxy. Messages give this, since its value may hold a password. */
+  variable: string;
+}
+
+/** The way to an https address, as git would take it. Plain http never has one: the proxy could read the token. */
+export function tunnelFor(url: URL, env: Environment): Tunnel | null {
+  const variable = ['https_proxy', 'HTTPS_PROXY'].find((name) => env[name]?.trim());
+  if (!variable || url.protocol !== 'https:' || isExempt(url, env.no_proxy || env.NO_PROXY || '')) return null;
+  const value = env[variable]?.trim() ?? '';
+  const text = value.includes('://') ? value : `http://${value}`;
+  if (/^https?:/i.test(text) && URL.canParse(text)) return { proxy: new URL(text), variable };
+  const cure = `Correct it, or add ${url.hostname} to NO_PROXY. Then run klique again from that shell.`;
+  throw new KliqueError(`${variable} is not the address of an http or https proxy.`, cure, 1);
+}
+
+/** A connection to the address's server. The proxy sees only its host and port. */
+export async function openTunnel({ proxy }: Tunnel, url: URL, options: { signal: AbortSignal; ca?: string[] }) {
+  const { request } = proxy.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const target = `${url.hostname}:${url.port || 443}`;
+  const login = Buffer.from(`${decoded(proxy.username)}:${decoded(proxy.password)}`).toString('base64');
+  const headers = { host: target, ...(proxy.username && { 'proxy-authorization': `Basic ${login}` }) };
+  // Left alone, Node would hold an https proxy's certificate against the `host` header.
+  const servername = isIP(hostOf(proxy)) ? '' : proxy.hostname;
+  const asking = request(proxy.origin, {
+    ...options,
+    method: 'CONNECT',
+    path: target,
+    headers,
+    servername,
+    agent: false,
+  });
+  const [{ statusCode }, socket] = (await once(asking.end(), 'connect')) as [IncomingMessage, Socket];
+  if (statusCode === 200) return socket;
+  socket.destroy();
+  throw new Error(`the proxy answered HTTP ${statusCode}`);
+}
+
+/** An entry is `*`, a domain with all that is under it, an address or a range of them. It may name a port. */
+function isExempt(url: URL, list: string): boolean {
+  const host = hostOf(url);
+  return list
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .some((entry) => {
+      const name = entry.replace(new RegExp(`(?<!:):${url.port || 443}$`), '').replace(/^\*?\.|[[\]]/g, '');
+      if (name === '*' || name === host || entry === host) return true;
+      return isIP(host) ? isInRange(host, name) : name !== '' && host.endsWith(`.${name}`);
+    });
+}
+
+function isInRange(address: string, range: string): boolean {
+  const [, network = '', bits] = /^(.+)\/(\d{1,3})$/.exec(range) ?? [];
+  const [family, width] = isIP(address) === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  if (isIP(network) !== isIP(address) || Number(bits) > width) return false;
+  const list = new BlockList();
+  list.addSubnet(network, Number(bits), family);
+  return list.check(address, family);
+}
+
+function hostOf({ hostname }: URL): string {
+  return hostname.replace(/[[\]]/g, '');
+}
