@@ -2,7 +2,7 @@ import { clip } from '../text/words.ts';
 import type { Box } from './boxes.ts';
 import { type Arrangement, type Holder, type Item, withNumbers } from './checklist.ts';
 import type { Draft, Layout } from './draft.ts';
-import { openPrTitleOf } from './headings.ts';
+import { isOpenPrLine } from './headings.ts';
 import { labelOf } from './inline.ts';
 import { MAX_TASK_LINES } from './limits.ts';
 import { between, isBlank, type Line, textOf } from './lines.ts';
@@ -72,9 +72,7 @@ export function groupLayout(
     const [line, end] = extentOf(batch, batches[index - 1], batches[index + 1]?.[0]);
     const leftOut = batch.filter(({ inScope }) => !inScope);
     const hidden = new Set(leftOut.flatMap(({ box }) => between(lines, box.line.number, box.end)));
-    const own = between(lines, line, end).filter(
-      (it) => !hidden.has(it) && (it.fenced || openPrTitleOf(it.text) === null),
-    );
+    const own = between(lines, line, end).filter((it) => !hidden.has(it) && !isOpenPrLine(it));
     const more = batch.length > 1 ? ` (and ${batch.length - 1} more)` : '';
     const title = groupOf(first)?.title || clip(first.box.title, more ? 60 : 200) + more;
     const id = ids[index] ?? '';

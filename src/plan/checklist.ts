@@ -1,6 +1,6 @@
 import { type Box, type Section, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
-import { groupHeadingOf, openPrTitleOf } from './headings.ts';
+import { groupHeadingOf, isOpenPrLine, openPrTitleOf } from './headings.ts';
 import { between, type Line, textOf } from './lines.ts';
 import type { Group, ReadOptions, Warning } from './model.ts';
 
@@ -151,7 +151,7 @@ function idsOf(boxes: readonly Box[], holderOf: (box: Box) => Holder | null): st
 function groupOf(holder: Holder, first: Box, lines: readonly Line[]): Group {
   const line = holder.line.number;
   const before = between(lines, line + 1, first.line.number - 1);
-  const preamble = textOf(before.filter((it) => it.fenced || openPrTitleOf(it.text) === null));
+  const preamble = textOf(before.filter((it) => !isOpenPrLine(it)));
   if (!('level' in holder))
     return { kind: 'group', id: holder.id ?? '', title: holder.title, line, prTitle: null, preamble };
   const [, number, rest] = /^(\d{1,3}(?:\.\d{1,3})*)[.):：．、]? +(.*)/s.exec(holder.text) ?? [];
@@ -160,10 +160,7 @@ function groupOf(holder: Holder, first: Box, lines: readonly Line[]): Group {
     id: number ?? '',
     title: rest ?? holder.text,
   };
-  const prLine =
-    named.kind === 'pr'
-      ? between(lines, line, holder.end).findLast((it) => !it.fenced && openPrTitleOf(it.text) !== null)
-      : undefined;
+  const prLine = named.kind === 'pr' ? between(lines, line, holder.end).findLast(isOpenPrLine) : undefined;
   return { ...named, line, prTitle: (prLine && openPrTitleOf(prLine.text)) || null, preamble };
 }
 

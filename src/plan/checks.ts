@@ -1,8 +1,9 @@
 import { folderAfter, holdsRunner, judge } from './allow-list.ts';
 import { type Expectation, expectationOf, saysRed } from './expectation.ts';
 import type { ReadOptions, Task } from './model.ts';
+import type { Run } from './runs.ts';
 import { parseScript, type Statement } from './script.ts';
-import type { Passage, Run } from './steps.ts';
+import type { Passage } from './steps.ts';
 import * as words from './vocabulary.ts';
 
 interface Candidate {

@@ -1,3 +1,4 @@
+import { cyclesOf } from './cycles.ts';
 import type { Draft } from './draft.ts';
 import { CODE } from './headings.ts';
 import type { Line } from './lines.ts';
@@ -103,33 +104,4 @@ function mayState({ fenced, text }: Line): boolean {
 
 function isGroupOf(id: string, own: string): boolean {
   return own.includes('.') && !id.includes('.');
-}
-
-/** Cycles that share no node. It keeps its own stack, as a chain may be thousands long. */
-function cyclesOf<T>(nodes: readonly T[], edgesOf: (node: T) => T[]): T[][] {
-  const cycles: T[][] = [];
-  const seen = new Set<T>();
-  for (const root of nodes) {
-    if (seen.has(root)) continue;
-    const path = [{ node: root, edges: edgesOf(root) }];
-    const depths = new Map([[root, 0]]);
-    let reported = -1;
-    seen.add(root);
-    for (let top = path.at(-1); top; top = path.at(-1)) {
-      const next = top.edges.pop();
-      const depth = next === undefined ? undefined : depths.get(next);
-      if (next === undefined) {
-        depths.delete(top.node);
-        path.pop();
-        reported = Math.min(reported, path.length - 1);
-      } else if (depth !== undefined && depth > reported) {
-        cycles.push(path.slice(depth).map(({ node }) => node));
-        reported = path.length - 1;
-      } else if (!seen.has(next)) {
-        seen.add(next);
-        depths.set(next, path.push({ node: next, edges: edgesOf(next) }) - 1);
-      }
-    }
-  }
-  return cycles;
 }

@@ -1,3 +1,4 @@
+import type { Line } from './lines.ts';
 import * as words from './vocabulary.ts';
 
 export interface TaskHeading {
@@ -134,4 +135,9 @@ function undecorated(text: string): string {
 function isMarkedDone(text: string, title: string): boolean {
   const struck = /^(?:\*\*)?~~/.test(text) || /^~~[^~]+~~(?:$| ?[—–(-])/.test(title);
   return struck || DONE_MARKS.some((mark) => mark.test(text));
+}
+
+/** An `→ Open PR` line is for klique, and no part of the text around it. */
+export function isOpenPrLine({ fenced, text }: Line): boolean {
+  return !fenced && openPrTitleOf(text) !== null;
 }

@@ -7,7 +7,7 @@ import { headingLayout } from './heading-layout.ts';
 import { mentionedTaskId } from './headings.ts';
 import type { Line } from './lines.ts';
 import type { ReadOptions } from './model.ts';
-import { findTaskHeadings } from './outline.ts';
+import { findTaskHeadings } from './task-headings.ts';
 
 /** Decides whether the tasks are headings or the items of a checklist. */
 export function layoutOf(lines: readonly Line[], options: ReadOptions): Layout & { boxes: Box[] } {

@@ -76,10 +76,16 @@ export function between(lines: readonly Line[], first: number, last = Infinity):
 
 /** The index of the first line with this number or a higher one. */
 export function indexOfLine(lines: readonly Line[], number: number): number {
+  return firstFrom(lines, number, (line) => line.number);
+}
+
+/** The same for anything that is in the order of its lines. */
+export function firstFrom<T>(items: readonly T[], number: number, lineOf: (item: T) => number): number {
   let low = 0;
-  for (let high = lines.length; low < high; ) {
+  for (let high = items.length; low < high; ) {
     const middle = (low + high) >> 1;
-    if ((lines[middle]?.number ?? 0) < number) low = middle + 1;
+    const item = items[middle];
+    if (item !== undefined && lineOf(item) < number) low = middle + 1;
     else high = middle;
   }
   return low;

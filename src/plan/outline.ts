@@ -1,14 +1,4 @@
-import {
-  announcesTasks,
-  bareTaskHeadingOf,
-  codedTaskHeadingOf,
-  type GroupHeading,
-  groupHeadingOf,
-  looseTaskHeadingOf,
-  openPrTitleOf,
-  type TaskHeading,
-  taskHeadingOf,
-} from './headings.ts';
+import { type GroupHeading, groupHeadingOf, isOpenPrLine, openPrTitleOf, type TaskHeading } from './headings.ts';
 import { between, type Heading, type Line, textOf } from './lines.ts';
 import type { Group, Warning } from './model.ts';
 
@@ -33,8 +23,6 @@ interface Candidate extends GroupHeading {
   index: number | null;
   prTitle: string | null;
 }
-
-const DEEPEST_TASK_LEVEL = 4;
 
 export function outlineOf(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, TaskHeading>): Outline {
   const outline: Outline = { groups: [], sections: [], warnings: [] };
@@ -83,33 +71,6 @@ export function outlineOf(lines: readonly Line[], taskHeadings: ReadonlyMap<Line
   return outline;
 }
 
-/** The headings that start tasks. A weaker form counts only in a plan that has none of a stronger one. */
-export function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading> {
-  const headings = lines.filter(({ heading }) => heading && heading.level <= DEEPEST_TASK_LEVEL);
-  const find = (read: (heading: Heading) => TaskHeading | null) => {
-    const found = new Map<Line, TaskHeading>();
-    for (const line of headings) {
-      const task = line.heading && read(line.heading);
-      if (task) found.set(line, task);
-    }
-    return found;
-  };
-  const named = find(({ text }) => taskHeadingOf(text));
-  if (named.size > 0) return named;
-  for (const read of [codedTaskHeadingOf, looseTaskHeadingOf]) {
-    const found = find(({ text }) => read(text));
-    // One such heading, or several about one task, is more likely a note.
-    if (new Set(Array.from(found.values(), ({ id }) => id)).size > 1) return found;
-  }
-  let listLevel: number | null = null;
-  return find(({ level, text }) => {
-    if (listLevel !== null && level <= listLevel) listLevel = null;
-    // Under a top-level "Tasks" title, numbered headings are the sections of a checklist.
-    if (level > 1 && announcesTasks(text)) listLevel = level;
-    return listLevel === level - 1 ? bareTaskHeadingOf(text) : null;
-  });
-}
-
 /** A PR section wins over the groups inside it, because it decides the task's branch. */
 function ownerOf(open: Candidate[], task: Heading): Candidate | undefined {
   const owners = open.filter(({ kind, level }) => (kind === 'step' ? level < task.level : level <= task.level));
@@ -117,9 +78,7 @@ function ownerOf(open: Candidate[], task: Heading): Candidate | undefined {
 }
 
 function groupOf({ kind, id, title, line }: Candidate, lines: readonly Line[], firstTask: Line): Group {
-  const preamble = between(lines, line + 1, firstTask.number - 1).filter(
-    (it) => it.fenced || openPrTitleOf(it.text) === null,
-  );
+  const preamble = between(lines, line + 1, firstTask.number - 1).filter((it) => !isOpenPrLine(it));
   return { kind, id, title, line, prTitle: null, preamble: textOf(preamble) };
 }
 

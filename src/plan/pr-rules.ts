@@ -1,5 +1,5 @@
 import type { Draft } from './draft.ts';
-import { openPrTitleOf } from './headings.ts';
+import { isOpenPrLine } from './headings.ts';
 import { indexOfLine, type Line } from './lines.ts';
 import type { Group, Plan, Task, Warning } from './model.ts';
 
@@ -8,9 +8,7 @@ const PR_LINE = '→ Open PR: "Title"';
 /** Where a plan with `## PR N:` sections breaks their form. */
 export function prWarnings({ plan, drafts, lines }: { plan: Plan; drafts: Draft[]; lines: Line[] }): Warning[] {
   const prs = plan.groups.filter(({ kind }) => kind === 'pr');
-  const prLines = lines
-    .filter(({ fenced, text }) => !fenced && openPrTitleOf(text) !== null)
-    .map(({ number }) => number);
+  const prLines = lines.filter(isOpenPrLine).map(({ number }) => number);
   if (prs.length === 0) {
     const cure = 'Put the tasks under "## PR 1: Title", or remove the line.';
     return prLines.map((line) => ({

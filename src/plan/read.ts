@@ -3,7 +3,7 @@ import { ShellBudget } from './budget.ts';
 import { linkTasks, orderWarnings } from './dependencies.ts';
 import type { Draft } from './draft.ts';
 import { goalOf } from './goal.ts';
-import { openPrTitleOf } from './headings.ts';
+import { isOpenPrLine } from './headings.ts';
 import { layoutOf } from './layout.ts';
 import { MAX_LANDMARKS, MAX_TASKS } from './limits.ts';
 import { between, type Line, textOf } from './lines.ts';
@@ -35,7 +35,7 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; dr
     title: header.find(({ heading }) => heading?.level === 1)?.heading?.text || null,
     goal: goalOf(header),
     header: header.map((line) => line.raw).join('\n'),
-    closing: textOf(between(lines, span[1] + 1).filter((line) => line.fenced || openPrTitleOf(line.text) === null)),
+    closing: textOf(between(lines, span[1] + 1).filter((line) => !isOpenPrLine(line))),
     format: isChecklist ? CHECKLIST : null,
     topic: null,
     waitsFor: [],

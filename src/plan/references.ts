@@ -1,6 +1,7 @@
 import { CODE, ID } from './headings.ts';
 import { codeSpans } from './inline.ts';
 import type { Line } from './lines.ts';
+import { firstFrom } from './lines.ts';
 import type { Task } from './model.ts';
 import * as words from './vocabulary.ts';
 
@@ -84,12 +85,7 @@ function nearest<T extends Pick<Task, 'line' | 'group'>>(
   namesakes: readonly T[],
   task: Pick<Task, 'line' | 'group'>,
 ): T | undefined {
-  let low = 0;
-  for (let high = namesakes.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if ((namesakes[middle]?.line ?? 0) < task.line) low = middle + 1;
-    else high = middle;
-  }
-  const [before, after] = [namesakes[low - 1], namesakes[low]];
+  const at = firstFrom(namesakes, task.line, ({ line }) => line);
+  const [before, after] = [namesakes[at - 1], namesakes[at]];
   return after?.group === task.group && before?.group !== task.group ? after : (before ?? after);
 }

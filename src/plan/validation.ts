@@ -3,7 +3,7 @@ import { checksOf } from './checks.ts';
 import { codeSpans, isListItem, itemText } from './inline.ts';
 import { captionOf, type Line } from './lines.ts';
 import type { ReadOptions, Task, Warning } from './model.ts';
-import type { Run } from './steps.ts';
+import type { Run } from './runs.ts';
 import { isShell } from './task-commands.ts';
 
 const SECTION = /^(?:validation|verification) commands?(?: ?\(.*\))?$/;

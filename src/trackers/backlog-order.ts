@@ -1,6 +1,6 @@
 import { KliqueError } from '../errors.ts';
+import { findCycle } from '../plan/cycles.ts';
 import type { Board, Card } from './backlog-board.ts';
-import { findCycle } from './cycle.ts';
 import type { IndexRow, PlanIndex } from './plan-index.ts';
 
 /** A task of the plan, on the board. */

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, normalize, relative, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
+import { findCycle } from '../plan/cycles.ts';
 import { shellQuote } from '../text/shell-quote.ts';
-import { findCycle } from './cycle.ts';
 import { appendObject, appendProperty, replaceValue } from './json-edits.ts';
 import { lineAt } from './splice.ts';
 import { CORRECT_IT, idKey, type PrStatus, parseTasksJson, type TasksDocument } from './tasks-json-syntax.ts';
