@@ -1,0 +1,101 @@
+import { readFileSync, statSync } from 'node:fs';
+import { closest, distance } from 'fastest-levenshtein';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import { KliqueError, messageOf } from '../errors.ts';
+import { decodeStrictly } from '../shell/files.ts';
+import { type ConfigFile, configFileSchema } from './schema.ts';
+
+const MAX_CONFIG_BYTES = 1024 * 1024;
+/** Of syntax nodes. No setting lies deeper. */
+const MAX_DEPTH = 6;
+const KEYS = Object.keys(configFileSchema.shape);
+const CURE = 'Correct the file and try again.';
+
+/** Empty when there is no such file. */
+export function readConfigFile(path: string, warnings: string[]): ConfigFile {
+  try {
+    return parseConfigFile(path, warnings);
+  } catch (error) {
+    // The parser recurses, so brackets nested thousands deep overflow its stack.
+    if (error instanceof RangeError) throw new KliqueError(`${path} has brackets nested too deeply.`, CURE);
+    throw error;
+  }
+}
+
+function parseConfigFile(path: string, warnings: string[]): ConfigFile {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return {};
+  if (!stats.isFile()) throw new KliqueError(`${path} is not a file.`, 'Move it away and try again.');
+  if (stats.size > MAX_CONFIG_BYTES) throw new KliqueError(`${path} is over the limit of 1 MB for a config.`, CURE);
+
+  // Text from a web page has no-break spaces, and a shell would take "npm test" with one for a single word.
+  const text = decodeStrictly(bytesOf(path), path).replace(/[\u00a0\u202f]/g, ' ');
+  const at = (offset = 0) => `${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}`;
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const problem = printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new KliqueError(`${at(errors[0].offset)}: this is not valid JSON (${problem}).`, syntaxCure(text, errors[0]));
+  }
+  if (!tree) return {};
+
+  const repeated = repeatedKey(tree);
+  if (repeated)
+    throw new KliqueError(`${at(repeated.offset)}: "${repeated.value}" is given twice.`, 'Keep one of them.');
+
+  for (const { value: key, offset } of keyNodes(tree).filter(({ value }) => !KEYS.includes(value))) {
+    // A misspelt "verify" would quietly turn the checks off, so a near miss is an error.
+    const plain = key.normalize('NFKC').trim().toLowerCase();
+    const nearest = closest(plain, KEYS);
+    if (distance(plain, nearest) <= 2) {
+      throw new KliqueError(`${at(offset)}: "${key}" is not a setting. Did you mean "${nearest}"?`, CURE);
+    }
+    warnings.push(`${at(offset)}: "${key}" is not a setting in this version of klique, and has no effect.`);
+  }
+
+  const parsed = configFileSchema.safeParse(getNodeValue(tree));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path: keys, message }) => {
+    const location = keys.filter((key) => typeof key !== 'symbol');
+    const name = location.join('.') || 'the config';
+    return `${at(findNodeAtLocation(tree, location)?.offset)}: ${name}: ${message.replace(/^Invalid \w+: /, '')}.`;
+  });
+  throw new KliqueError(problems.join('\n'), CURE);
+}
+
+function bytesOf(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new KliqueError(`${path} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
+  }
+}
+
+function syntaxCure(text: string, { offset, length }: ParseError): string {
+  const token = text.slice(offset, offset + length);
+  const odd = /[“”„‘’＂：，｛｝［］\u3000']/.exec(token)?.[0];
+  if (odd) return `It has ${JSON.stringify(odd)} where JSON needs straight double quotes and ASCII punctuation.`;
+  return text.startsWith('```', offset) ? 'Remove the ``` lines around it.' : CURE;
+}
+
+/** The later one would win in silence, and could turn the checks off. */
+function repeatedKey(node: Node, depth = 0): { value: string; offset: number } | undefined {
+  const seen = new Set<string>();
+  const own = keyNodes(node).find(({ value }) => seen.size === seen.add(value).size);
+  if (own || depth > MAX_DEPTH) return own;
+  return node.children?.map((child) => repeatedKey(child, depth + 1)).find(Boolean);
+}
+
+function keyNodes(tree: Node): { value: string; offset: number }[] {
+  const properties = tree.type === 'object' ? (tree.children ?? []) : [];
+  return properties.map(({ children, offset }) => ({ value: String(children?.[0]?.value), offset }));
+}
