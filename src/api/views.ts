@@ -4,11 +4,12 @@ import { clockTime } from '../text/time.ts';
 import { isConcurrent, turnBefore } from '../workflow/ahead.ts';
 import { labelOf } from '../workflow/deliveries.ts';
 import { isBusy, wantedJob } from '../workflow/next.ts';
+import { overridesOf } from '../workflow/overrides.ts';
 import { advanceDoes, agentOf, baseOf, openQuestions } from '../workflow/queries.ts';
 import { CHOICES, type Choice } from '../workflow/questions.ts';
 import type { Delivery, Job, Question, Run, Task } from '../workflow/state.ts';
 import { blockers, blockersInOrder, lackOf } from '../workflow/waiting.ts';
-import { overridesOf, ROLE_NAMES } from '../workflow/wording.ts';
+import { ROLE_NAMES } from '../workflow/wording.ts';
 
 export type { Move } from '../workflow/events.ts';
 export type { Entry, Flags } from '../workflow/state.ts';

@@ -1,20 +1,25 @@
-import { findTemplate } from '../forges/template.ts';
 import type { Git } from '../git/git.ts';
 
+/** In the order of looking. */
+const FOLDERS = ['.forgejo/', '.gitea/', '.github/', '', 'docs/'];
 // Plain files only: a link could make klique publish a file from outside the repository.
-const CANDIDATE = /^100\d+ blob (\w+)\t((?:[^/]+\/)?pull_request_template[^/]*(?:\/[^/]+)?)$/i;
+const TEMPLATE = /^100\d+ blob (\w+)\t([^/]+\/)??pull_request_template(\.md|\.markdown|\.txt|\/[^/]*\.md|)$/i;
 
 /** The pull request template that a commit holds. */
 export async function templateAt(git: Git, commit: string): Promise<string | null> {
-  const files = new Map<string, string>();
-  for (const entry of await git.list(['ls-tree', '-r', '-z', '--full-tree', commit])) {
-    const [, blob, path] = CANDIDATE.exec(entry) ?? [];
-    if (blob && path) files.set(path, await git.run(['cat-file', 'blob', blob]));
+  const entries = (await git.list(['ls-tree', '-r', '-z', '--full-tree', commit])).flatMap((entry) => {
+    const [, blob, folder = '', ending = ''] = TEMPLATE.exec(entry) ?? [];
+    return blob ? [{ blob, folder, isInFolder: ending.startsWith('/') }] : [];
+  });
+  const found = FOLDERS.flatMap((wanted) => entries.filter(({ folder }) => folder === wanted));
+  const inFolders = found.filter(({ isInFolder }) => isInFolder);
+  // A folder of several is a choice for the person.
+  for (const { blob } of [
+    ...found.filter(({ isInFolder }) => !isInFolder),
+    ...(inFolders.length > 1 ? [] : inFolders),
+  ]) {
+    const text = await git.run(['cat-file', 'blob', blob]);
+    if (text.trim()) return text;
   }
-  const namesIn = (folder: string) => {
-    const prefix = folder && `${folder}/`;
-    const inside = [...files.keys()].filter((path) => path.startsWith(prefix));
-    return [...new Set(inside.map((path) => path.slice(prefix.length).replace(/\/.*/, '')))];
-  };
-  return findTemplate((path) => files.get(path) ?? null, namesIn);
+  return null;
 }

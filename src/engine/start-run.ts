@@ -5,7 +5,7 @@ import { deliveriesToCome } from '../workflow/due.ts';
 import { isOpen, tasksInScope } from '../workflow/queries.ts';
 import { startQuestion } from '../workflow/start-question.ts';
 import type { Engine } from './engine.ts';
-import { prepareRun } from './prepare-run.ts';
+import { prepareRun } from './start/prepare-run.ts';
 
 export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
   const { plan, env } = request;

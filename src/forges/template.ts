@@ -7,34 +7,9 @@ const MAX_LENGTH = 65_536;
 const MAX_TEMPLATE_LENGTH = 60_000;
 const CUT_NOTE = '*The rest is left out: it is too long for a pull request.*';
 
-const FOLDERS = ['.forgejo', '.gitea', '.github', '', 'docs'];
-const TEMPLATE_FILE = /^pull_request_template(\.(md|markdown|txt))?$/i;
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:|---)(?:.*\n)*?---[ \t]*(?:\n|$)/;
 const SUMMARY_HEADING =
   /^ {0,3}(#{1,6}\s|\*\*)[^\p{L}]*((pr|pull request|change) )?(summary|description|overview|describe|what does this)\b/iu;
-
-/**
- * The repository's template. Paths are relative to its root, which is the folder ''.
- * `list` gives the names in a folder, and none if it is missing. `read` gives null for what is not a file.
- */
-export function findTemplate(read: (path: string) => string | null, list: (folder: string) => string[]): string | null {
-  const pathsIn = (folder: string, pattern: RegExp) =>
-    list(folder)
-      .map((entry) => entry.slice(entry.lastIndexOf('/') + 1))
-      .filter((name) => pattern.test(name))
-      .sort()
-      .map((name) => (folder ? `${folder}/${name}` : name));
-  const candidates = FOLDERS.flatMap((folder) => pathsIn(folder, TEMPLATE_FILE));
-  for (const path of candidates) {
-    const text = read(path);
-    if (text?.trim()) return text;
-  }
-  // A folder of several is a choice for the person.
-  const [only, ...others] = candidates
-    .filter((path) => /template$/i.test(path))
-    .flatMap((folder) => pathsIn(folder, /\.md$/i));
-  return only && others.length === 0 ? read(only) : null;
-}
 
 /** klique's part goes under the template's summary heading, or else above it. The template's own text stays as it is. */
 export function withTemplate(body: string, template: string | null): string {

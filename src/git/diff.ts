@@ -47,3 +47,9 @@ export async function changedPaths(git: Git, from: string, to: string): Promise<
 export function diffArguments(from: string, to: string, ...options: string[]): string[] {
   return ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-M', '--ignore-submodules=none', ...options, from, to];
 }
+
+/** A patch without positions. `git patch-id` would also ignore indentation. */
+export async function linesChanged(git: Git, from: string, to: string): Promise<string> {
+  const patch = await git.run(['diff-tree', '-r', '-p', '-U0', '--binary', '--no-renames', from, to], RAW);
+  return patch.replace(/^(index |@@ ).*\n/gm, '');
+}

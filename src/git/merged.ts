@@ -1,4 +1,4 @@
-import { changedPaths, changesBetween, RAW } from './diff.ts';
+import { changedPaths, changesBetween, linesChanged, readablePath } from './diff.ts';
 import type { Git } from './git.ts';
 import { findTaskCommits } from './trailers.ts';
 
@@ -23,11 +23,11 @@ export async function isMergedInto(git: Git, { base, tip }: Stretch, target: str
   const changes = await changesBetween(git, base, tip);
   const [first] = changes;
   if (!first) return false;
-  const differing = new Set((await changesBetween(git, tip, target)).map(({ path }) => path));
+  const differing = await changedPaths(git, tip, target);
   if (!changes.some(({ path }) => differing.has(path))) return true;
 
   // The target has changed those files again since, or had done so before the squash.
-  const path = `:(literal)${Buffer.from(first.path, 'latin1').toString()}`;
+  const path = `:(literal)${readablePath(first.path)}`;
   const touching = await git.run(['rev-list', '--no-merges', '--reverse', `${tip}..${target}`, '--', path]);
   const wanted = await linesChanged(git, base, tip);
   for (const commit of touching.split('\n').filter(Boolean).slice(0, MAX_CANDIDATES)) {
@@ -42,10 +42,4 @@ export async function isMissingFrom(git: Git, work: Stretch, target: string): Pr
   const own = [...(await changedPaths(git, work.base, work.tip))];
   const theirs = await changedPaths(git, work.base, target);
   return own.filter((path) => !theirs.has(path)).length * 2 > own.length && !(await isMergedInto(git, work, target));
-}
-
-/** A patch without positions. `git patch-id` would also ignore indentation. */
-export async function linesChanged(git: Git, from: string, to: string): Promise<string> {
-  const patch = await git.run(['diff-tree', '-r', '-p', '-U0', '--binary', '--no-renames', from, to], RAW);
-  return patch.replace(/^(index |@@ ).*\n/gm, '');
 }

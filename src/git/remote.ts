@@ -1,3 +1,5 @@
+import { KliqueError } from '../errors.ts';
+import { oneLine } from '../text/printable.ts';
 import type { Git } from './git.ts';
 
 /** Where git would push this branch, or null when there is no remote or no telling which. */
@@ -23,4 +25,11 @@ export async function readRemotes(git: Git, base: string) {
     choices.find((name) => name && names.includes(name)) ?? null;
   const usual = names.length === 1 ? names[0] : 'origin';
   return { push: first(pushDefault, usual), pr: first(upstream, base.split('/')[0], usual), urls };
+}
+
+/** `key` is the setting that names it. */
+export async function requireRemote(git: Git, name: string, key: string): Promise<string> {
+  if ((await git.run(['remote'])).split('\n').includes(name)) return name;
+  const cure = 'Add it with "git remote add", or change the config.';
+  throw new KliqueError(`The config's "${key}" is "${oneLine(name)}", but there is no such remote.`, cure);
 }

@@ -78,7 +78,7 @@ export function newerFooting(run: Run, { work }: ActiveTask): { on: Footing | nu
   return on && on.tree !== work.on.tree ? { on } : null;
 }
 
-export function freeSlot(run: Run, { address, title }: Task): Pick<Work, 'slot' | 'worktree'> {
+export function vacantSlot(run: Run, { address, title }: Task): Pick<Work, 'slot' | 'worktree'> {
   const taken = new Set(run.tasks.map(({ work }) => work?.slot?.number));
   let number = 1;
   while (taken.has(number)) number++;

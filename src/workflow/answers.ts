@@ -6,12 +6,12 @@ import { approveCommands } from './consent.ts';
 import { deliveryOf, deliveryWithId } from './deliveries.ts';
 import { answerForDelivery } from './delivering.ts';
 import { answerFeedback } from './errands.ts';
+import { acceptedDespite } from './overrides.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
 import { CHOICES } from './questions.ts';
 import { stop } from './run.ts';
 import type { ActiveTask, Question } from './state.ts';
 import { implement, proceed, setStep, verify } from './steps.ts';
-import { acceptedDespite } from './wording.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
   const question = openQuestions(change.run).find((open) => open.id === id);

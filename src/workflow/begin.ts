@@ -1,4 +1,4 @@
-import { activeIn, freeSlot, isConcurrent } from './ahead.ts';
+import { activeIn, isConcurrent, vacantSlot } from './ahead.ts';
 import type { Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import { isActive, isHeld } from './queries.ts';
@@ -15,7 +15,7 @@ export function begin(change: Change, task: Task, on: Footing | null = null): vo
     step: { kind: 'begin', op: change.newOp() },
     question: null,
     halt: null,
-    ...(isBeside ? freeSlot(run, task) : { slot: null, worktree: delivery.worktree }),
+    ...(isBeside ? vacantSlot(run, task) : { slot: null, worktree: delivery.worktree }),
     base: null,
     on,
     is_current: false,

@@ -44,7 +44,7 @@ export function describeBudget({ settings: { budget } }: Run): string {
     .join(', ');
 }
 
-export function describeSpent({ usd, tokens, ms }: Spent): string {
+function describeSpent({ usd, tokens, ms }: Spent): string {
   return [usd > 0 && dollars(usd), tokens > 0 && `${tokens} tokens`, `${duration(ms)} of agents' time`]
     .filter(Boolean)
     .join(', ');

@@ -1,8 +1,9 @@
 import type { Change } from './change.ts';
+import { DONE_BY_HAND } from './overrides.ts';
 import { isFinalReview, visitOf } from './queries.ts';
 import type { ActiveTask, Reviewer } from './state.ts';
 import { endFinalReview, implement, land, proceed, repeatStep } from './steps.ts';
-import { DONE_BY_HAND, ROLE_NAMES } from './wording.ts';
+import { ROLE_NAMES } from './wording.ts';
 
 /** What the person can do to a task under way, by an answer or by a move. */
 

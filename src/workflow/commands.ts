@@ -48,7 +48,7 @@ export function pushCommands(run: Run): string[] {
   return [`git push ${remoteName(run, remotes.push)}${target}`, ...(command ? [command] : [])];
 }
 
-export function approve(run: Run, commands: readonly string[]): void {
+export function agreeTo(run: Run, commands: readonly string[]): void {
   run.approved.push(...unapproved(run, commands));
 }
 

@@ -1,5 +1,5 @@
 import type { Change } from './change.ts';
-import { approve, commandsOfRun, unapproved } from './commands.ts';
+import { agreeTo, commandsOfRun, unapproved } from './commands.ts';
 import { dueInErrand, hasWorkInPlan } from './due.ts';
 import { isActive, isOpen, tasksInScope } from './queries.ts';
 import { newCommandsQuestion, startQuestion } from './start-question.ts';
@@ -29,7 +29,7 @@ function hasWorkLeft(run: Run): boolean {
 }
 
 export function approveCommands(run: Run): void {
-  approve(run, commandsOfRun(run));
+  agreeTo(run, commandsOfRun(run));
   run.confirmed ||= !run.errand?.back_to;
   run.question = null;
 }

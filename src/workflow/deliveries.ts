@@ -30,6 +30,11 @@ export function labelOf({ section, id, branch }: Delivery): string {
   return section === null ? branch : `PR ${id}`;
 }
 
+/** Names a delivery's folder, as a task's key names the task's. */
+export function keyOfDelivery(id: string): string {
+  return `pr-${slug(id, 'x')}`;
+}
+
 export function tasksOf(run: Pick<Run, 'tasks'>, { id }: Delivery): Task[] {
   return run.tasks.filter((task) => task.delivery === id && !task.stale);
 }

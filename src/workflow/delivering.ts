@@ -1,7 +1,7 @@
 import { activeIn, hasRoom, isConcurrent, nextToStart, turnBefore } from './ahead.ts';
 import { begin } from './begin.ts';
 import type { Change } from './change.ts';
-import { approve, pushCommands } from './commands.ts';
+import { agreeTo, pushCommands } from './commands.ts';
 import { labelOf } from './deliveries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from './delivery-questions.ts';
 import { afterPrMode, type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
@@ -57,7 +57,7 @@ export function refreshQuestion(change: Change): void {
   }
 }
 
-export function finishRun(change: Change): void {
+function finishRun(change: Change): void {
   const { run } = change;
   // Feedback that waits to be read keeps the run alive, for that alone.
   if (run.errand?.status === 'under_way') run.errand.back_to = 'finished';
@@ -82,7 +82,7 @@ export function answerForDelivery(change: Change, delivery: Delivery, answer: st
       break;
     case 'finish pr':
       // The question showed them.
-      approve(run, pushCommands(run));
+      agreeTo(run, pushCommands(run));
       delivery.outcome = 'pr';
       break;
     default:

@@ -9,7 +9,7 @@ import { wantedFor, wantedJob } from './next.ts';
 import { hasNewChecks, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
 import { holdQuestion } from './questions.ts';
 import type { ActiveTask, Delivery, Run } from './state.ts';
-import { land, proceed, setStep } from './steps.ts';
+import { carryOn, proceed, setStep } from './steps.ts';
 
 /** After every event: follow the plan, ask about new commands, and start whatever comes next. */
 export function moveOn(change: Change): void {
@@ -71,7 +71,7 @@ export function followPlan(change: Change): void {
     const { work } = task;
     if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
     const isItsTurn = work.step.kind === 'queue' && !task.stale && !turnBefore(run, task);
-    if (isItsTurn) (work.standing === 'overridden' ? land : proceed)(change, task);
+    if (isItsTurn) carryOn(change, task);
     // A done mark on a task that is under way is no reason to throw its work out.
     if (!task.stale || work.step.kind === 'discard') continue;
     // A commit that is being made is allowed to land.

@@ -1,8 +1,9 @@
 import { count, indent, paragraphs } from '../text/words.ts';
 import type { Asking } from './change.ts';
 import type { Report } from './events.ts';
+import { overridesOf } from './overrides.ts';
 import type { ActiveTask, CheckResult, Feedback, Question, Role, Task } from './state.ts';
-import { checkList, listed, nameOf, overridesOf, ROLE_NAMES } from './wording.ts';
+import { checkList, listed, nameOf, ROLE_NAMES } from './wording.ts';
 
 export interface Choice {
   does: string;

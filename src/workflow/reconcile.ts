@@ -1,14 +1,15 @@
 import { KliqueError } from '../errors.ts';
-import { count, slug } from '../text/words.ts';
+import { count } from '../text/words.ts';
 import type { Change } from './change.ts';
-import { branchName, isClosedElsewhere } from './deliveries.ts';
-import type { OutlineDelivery, OutlineTask, Reading } from './events.ts';
+import { isClosedElsewhere } from './deliveries.ts';
+import type { OutlineTask, Reading } from './events.ts';
 import { insertExtra } from './extra-tasks.ts';
 import { matchTasks } from './identity.ts';
 import { isActive } from './queries.ts';
+import { inOrder, readDeliveries } from './read-deliveries.ts';
 import type { ActiveTask, Delivery, Run, Task, TaskFacts } from './state.ts';
 import { proceed } from './steps.ts';
-import { UNOPENED, UNSTARTED } from './unstarted.ts';
+import { UNSTARTED } from './unstarted.ts';
 import { nameOf } from './wording.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
@@ -115,41 +116,4 @@ export function deliveryIdsOf({ tasks, deliveries }: Pick<Reading, 'tasks' | 'de
     id = section ?? id;
     return id;
   });
-}
-
-function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery[] {
-  return outline.map(({ tracked, ...facts }, index) => {
-    const known = run.deliveries.find(({ id }) => id === facts.id);
-    const chained = { blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id) };
-    const read = tracked && { ...tracked, is_tracked: true };
-    if (known) return Object.assign(known, facts, known.is_tracked ? null : chained, read);
-    const branch = branchName(run.topic, run.flags, facts, outline.length);
-    const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
-    return {
-      ...UNOPENED,
-      ...facts,
-      branch,
-      worktree: `${run.worktrees}/${name}`,
-      stacked_on: [],
-      ...chained,
-      ...read,
-      // The start question names the one branch of a plan that has no sections.
-      ...(facts.section === null && { named: true, base: { ...run.base } }),
-    };
-  });
-}
-
-/** In the given order, except that each comes after those that block it. */
-function inOrder(deliveries: readonly Delivery[]): Delivery[] {
-  const waiting = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
-  const ordered: Delivery[] = [];
-  while (waiting.size > 0) {
-    const all = [...waiting.values()];
-    // tasks.json has no cycle, but what is remembered of an older one may make one with it.
-    const ready = all.find(({ blocked_by: ids }) => !ids.some((id) => waiting.has(id))) ?? all[0];
-    if (!ready) break;
-    waiting.delete(ready.id);
-    ordered.push(ready);
-  }
-  return ordered;
 }

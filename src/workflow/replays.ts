@@ -3,9 +3,9 @@ import { amend, override, sendBack } from './by-hand.ts';
 import type { Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import type { Result } from './events.ts';
+import { DONE_BY_HAND, forcedOf, waiverOf } from './overrides.ts';
 import { type ActiveTask, REVIEWERS, type Review, type Task } from './state.ts';
-import { land, proceed, reject, verify } from './steps.ts';
-import { DONE_BY_HAND, waiverOf } from './wording.ts';
+import { carryOn, land, reject, verify } from './steps.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
 export function replayed(change: Change, task: ActiveTask, result: Result & { kind: 'replayed' }): void {
@@ -18,7 +18,7 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
   if (!carried) work.on = wanted && run.tasks.some(({ key, commit }) => key === wanted.key && !commit) ? wanted : null;
   if (!carried) work.is_current = base === deliveryOf(run, task).tip;
   if (outcome === 'same' && !carried) {
-    (work.standing === 'overridden' ? land : proceed)(change, task);
+    carryOn(change, task);
     return;
   }
 
@@ -68,7 +68,7 @@ export function outdate(change: Change, delivery: string, landed: ActiveTask | n
 function takeUp(task: ActiveTask, overrides: string[], reviews: Review[]): void {
   const waived = REVIEWERS.filter((by) => overrides.includes(waiverOf(by)));
   // Waivers and a deferral are worked out afresh at the commit.
-  const forced = overrides.filter((text) => !/ waived$|were deferred$/.test(text));
+  const forced = forcedOf(overrides);
   const passed = reviews.filter(({ approved }) => approved).map(({ by }) => by);
   Object.assign(task.work, { reviews, passed, waived, standing: forced.length > 0 ? 'overridden' : 'approved' });
   Object.assign(task, { overrides: forced, phase: 'verifying' } satisfies Partial<Task>);

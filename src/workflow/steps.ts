@@ -114,6 +114,12 @@ export function proceed(change: Change, task: ActiveTask): void {
   land(change, task);
 }
 
+/** After a wait that changed nothing. What the person has overridden gets no more checks or reviews. */
+export function carryOn(change: Change, task: ActiveTask): void {
+  if (task.work.standing === 'overridden') land(change, task);
+  else proceed(change, task);
+}
+
 /** Commits land in plan order, each on the one before. */
 export function land(change: Change, task: ActiveTask): void {
   const { run } = change;

@@ -2,7 +2,7 @@ import { oneLine } from '../text/printable.ts';
 import { bullets, clip, count, indent, someOf } from '../text/words.ts';
 import { labelOf, tasksOf } from './deliveries.ts';
 import { isOpen, tasksInScope } from './queries.ts';
-import type { ActiveTask, CheckResult, Feedback, Role, Run, Task } from './state.ts';
+import type { CheckResult, Role, Run, Task } from './state.ts';
 
 export const ROLE_NAMES: Record<Role, string> = {
   implementer: 'implementer',
@@ -12,8 +12,6 @@ export const ROLE_NAMES: Record<Role, string> = {
   reviewer: 'reviewer',
   'final-reviewer': 'final reviewer',
 };
-
-export const DONE_BY_HAND = 'marked done by hand';
 
 export function nameOf(task: Pick<Task, 'address' | 'title'>): string {
   return `Task ${task.address}: ${task.title}`;
@@ -32,23 +30,6 @@ export function checkList(checks: readonly CheckResult[]): string {
     passed ? `✓ ${command}` : `✗ ${command} (${ending})\n${indent(`${tail}\nLog: ${log}`.trim(), '    ')}`,
   );
   return lines.join('\n');
-}
-
-export function acceptedDespite(feedback: Feedback | null): string {
-  if (feedback?.kind === 'checks') return `accepted with failing checks: ${failures(feedback.failed)}`;
-  if (feedback?.kind === 'review') return `accepted with open findings of the ${ROLE_NAMES[feedback.by]}`;
-  return 'accepted without passing its checks and reviews';
-}
-
-/** Every way in which the person let this task through. They go into its commit and its status. */
-export function overridesOf(task: ActiveTask): string[] {
-  const waivers = task.work.waived.map(waiverOf);
-  const deferral = task.last_verify_result === 'deferred' ? ["the project's checks fail and were deferred"] : [];
-  return [...new Set([...task.overrides, ...waivers, ...deferral])];
-}
-
-export function waiverOf(reviewer: Role): string {
-  return `${ROLE_NAMES[reviewer]} waived`;
 }
 
 export function announcement(task: Task): string {

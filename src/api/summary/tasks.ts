@@ -1,9 +1,9 @@
 import { type SpentAttempt, spentAttempts } from '../../store/attempts.ts';
 import { evidenceOf } from '../../store/evidence.ts';
 import type { Home } from '../../store/layout.ts';
+import { DONE_BY_HAND } from '../../workflow/overrides.ts';
 import { checksOf } from '../../workflow/queries.ts';
 import type { Entry, Run, Task } from '../../workflow/state.ts';
-import { DONE_BY_HAND } from '../../workflow/wording.ts';
 import { stageLabel, type TaskView, taskViews } from '../views.ts';
 import type { Mark } from './cues.ts';
 import { findingsOf } from './findings.ts';

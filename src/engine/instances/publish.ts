@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
+import { forgeSettingsOf } from '../../config/forge-settings.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Forge } from '../../forges/forge.ts';
-import { forgeFor } from '../../forges/forges.ts';
 import { withTemplate } from '../../forges/template.ts';
 import { Git } from '../../git/git.ts';
 import { hasConflicts, readHead } from '../../git/head.ts';
 import { stageTree } from '../../git/private-index.ts';
-import { pushRemote } from '../../git/remote.ts';
+import { pushRemote, requireRemote } from '../../git/remote.ts';
 import { currentTree } from '../../git/work-tree.ts';
 import { oneLine, printable } from '../../text/printable.ts';
+import { reachForge } from '../reach-forge.ts';
 import { templateAt } from '../repo-template.ts';
 import { fileOf, runSlowGit, worktreeGit } from '../site.ts';
 import type { InstanceJob } from './instances.ts';
@@ -100,17 +101,9 @@ export async function openPullRequest(job: InstanceJob, title: string): Promise<
 
 async function forgeOf(job: InstanceJob, config: Config, remote: string, target: string): Promise<Forge> {
   const { repo: cwd, env, lock, timeoutMs, abort } = job;
-  const git = new Git(cwd, env);
   // An instance may change its branch, and each branch has its own pull request.
   const folder = fileOf(job, `pr-${createHash('sha256').update(job.branch).digest('hex').slice(0, 12)}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return forgeFor({
-    baseUrl: await git.run(['remote', 'get-url', '--', target]),
-    pushUrl: await git.run(['remote', 'get-url', '--push', '--', remote]),
-    kind: config.forge ?? null,
-    url: config.forge_url ?? null,
-    isUrlFromRepo: config.fromRepo.includes('forge_url'),
-    command: config.pr_command ?? null,
+  return reachForge({ push: remote, pr: target }, forgeSettingsOf(config), {
     env,
     cwd,
     folder,
@@ -118,12 +111,6 @@ async function forgeOf(job: InstanceJob, config: Config, remote: string, target:
     timeoutMs,
     abort,
   });
-}
-
-async function requireRemote(git: Git, name: string, key: string): Promise<string> {
-  if ((await git.run(['remote'])).split('\n').includes(name)) return name;
-  const cure = 'Add it with "git remote add", or change the config.';
-  throw new KliqueError(`The config's "${key}" is "${oneLine(name)}", but there is no such remote.`, cure);
 }
 
 /** The person asked for the branch that they were shown, so another is named to them before anything is done to it. */

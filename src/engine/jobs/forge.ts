@@ -1,12 +1,9 @@
-import { mkdirSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
-import { forgeFor } from '../../forges/forges.ts';
-import { Git } from '../../git/git.ts';
-import { slug } from '../../text/words.ts';
-import { remotesOf, tasksOf } from '../../workflow/deliveries.ts';
+import { keyOfDelivery, remotesOf, tasksOf } from '../../workflow/deliveries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
+import { reachForge } from '../reach-forge.ts';
 
 export type ForgeUser = Pick<Op, 'home' | 'run' | 'env' | 'timeoutMs' | 'abort'> & { lock: number | null };
 
@@ -14,28 +11,12 @@ export async function forgeOf(user: ForgeUser, delivery: Delivery): Promise<Forg
   const { run, env, lock, timeoutMs, abort } = user;
   const remotes = remotesOf(run);
   if (!remotes) throw new KliqueError('There is no remote.', 'Add one with "git remote add", then use klique run.', 1);
-  const git = new Git(run.repo, env);
-  const { forge: kind, forge_url: address, pr_command: command } = run.settings;
   const folder = forgeFolderOf(user, delivery);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return forgeFor({
-    baseUrl: await git.run(['remote', 'get-url', '--', remotes.pr]),
-    pushUrl: await git.run(['remote', 'get-url', '--push', '--', remotes.push]),
-    kind,
-    url: address?.url ?? null,
-    isUrlFromRepo: address?.from_repo,
-    command,
-    env,
-    cwd: run.repo,
-    folder,
-    lock,
-    timeoutMs,
-    abort,
-  });
+  return reachForge(remotes, run.settings, { env, cwd: run.repo, folder, lock, timeoutMs, abort });
 }
 
 export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): string {
-  return home.run(run.id, `pr-${slug(id, 'x')}`, 'forge');
+  return home.run(run.id, keyOfDelivery(id), 'forge');
 }
 
 /**

@@ -40,7 +40,7 @@ export async function publish(op: Op): Promise<JobResult> {
   const body = pullRequestBody({ run, delivery, plan: op.source().plan, evidence, verified });
   try {
     const forge = await forgeOf(op, delivery);
-    const pr = delivery.pr ? known : await openOnce(op, forge, { tip, base, body, trunk });
+    const pr = delivery.pr ? known : await findOrOpen(op, forge, { tip, base, body, trunk });
     if (pr?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
     if (pr) await update(forge, pr, base, body);
     return {
@@ -54,7 +54,7 @@ export async function publish(op: Op): Promise<JobResult> {
   }
 }
 
-async function openOnce(
+async function findOrOpen(
   op: Op,
   forge: Forge,
   { tip, base, body, trunk }: { tip: string; base: string; body: string; trunk: Trunk },

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dropFile } from '../../shell/files.ts';
 import { sectionsOf } from '../../store/outline.ts';
-import { slug } from '../../text/words.ts';
 import { tasksJsonPath, writeTasksJson } from '../../trackers/tasks-json.ts';
+import { keyOfDelivery } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Delivery } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
@@ -38,5 +38,5 @@ export function writeStatus(op: Op, status: Delivery['marked']): void {
 }
 
 function missedFlagOf({ home, run }: Op, { id }: Delivery): string {
-  return home.run(run.id, `pr-${slug(id, 'x')}.unrecorded`);
+  return home.run(run.id, `${keyOfDelivery(id)}.unrecorded`);
 }

@@ -27,7 +27,7 @@ export async function mergeCommits(op: Op, first: string, second: string, messag
 }
 
 /** The last of these commits once they are on a new base. One that has become empty stays. Throws a Conflict. */
-export async function replay(op: Op, commits: readonly string[], onto: string): Promise<string> {
+export async function pickCommits(op: Op, commits: readonly string[], onto: string): Promise<string> {
   if (commits.length === 0) return onto;
   return inScratch(op, onto, [
     '-c',

@@ -14,7 +14,7 @@ import { Workspace } from '../ops/workspace.ts';
 import { readPullRequest } from './forge.ts';
 import { foreignCommits, isForeign } from './push.ts';
 import { checkoutGit, pushedTip, readTrunk, type Trunk } from './remote.ts';
-import { Conflict, replay } from './scratch.ts';
+import { Conflict, pickCommits } from './scratch.ts';
 import { footingOf, isMerged, liveParents, targetOf, tipOf } from './stack.ts';
 import { settledTip } from './tip.ts';
 
@@ -101,7 +101,7 @@ async function restack(op: Op, tip: string, onto: Run['base']): Promise<string> 
     throw byHand(`${op.branch} has a merge commit, whose resolutions a restack on ${onto.name} would lose.`);
   }
   const commits = (await git.run(['rev-list', '--reverse', ...range])).split('\n').filter(Boolean);
-  const replayed = await replay(op, commits, onto.commit).catch((error: unknown) => {
+  const replayed = await pickCommits(op, commits, onto.commit).catch((error: unknown) => {
     throw error instanceof Conflict ? byHand(`${op.branch} conflicts with ${onto.name} in ${error.message}.`) : error;
   });
   const reason = `${op.branch} before it was restacked on ${onto.name}`;

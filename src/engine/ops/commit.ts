@@ -14,7 +14,7 @@ import { keepEvidence } from '../../store/evidence.ts';
 import { oneLine } from '../../text/printable.ts';
 import { clip, indent } from '../../text/words.ts';
 import type { Result } from '../../workflow/events.ts';
-import { overridesOf } from '../../workflow/wording.ts';
+import { overridesOf } from '../../workflow/overrides.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
 import { leave } from './ends.ts';
 import { lendBranch } from './moved-branch.ts';

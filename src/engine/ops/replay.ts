@@ -1,6 +1,5 @@
-import { RAW, readablePath } from '../../git/diff.ts';
+import { linesChanged, RAW, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
-import { linesChanged } from '../../git/merged.ts';
 import { pinTree, saveWork } from '../../git/saved.ts';
 import { trailerValues } from '../../git/trailers.ts';
 import { keptEvidence } from '../../store/evidence.ts';

@@ -34,7 +34,7 @@ export async function makeWorktree(job: PlannerJob): Promise<void> {
 }
 
 /** The plans that the planner has added, from the worktree's root. git may be told to ignore them. */
-export function newPlans({ worktree, progress: { before } }: PlannerJob): string[] {
+function newPlans({ worktree, progress: { before } }: PlannerJob): string[] {
   return before ? plansIn(worktree).filter((path) => !(path in before)) : [];
 }
 

@@ -3,12 +3,13 @@ import type { Change } from '../change.ts';
 import { deliveryOf, tasksOf } from '../deliveries.ts';
 import type { Result } from '../events.ts';
 import { closeTask, placeCommits } from '../history-edits.ts';
+import { DONE_BY_HAND } from '../overrides.ts';
 import { isFinalReview, isHeld, isOpen } from '../queries.ts';
 import { baseRedQuestion } from '../questions.ts';
 import type { ActiveTask, CheckResult, Delivery, Run, Task } from '../state.ts';
 import { implement, setStep, verify } from '../steps.ts';
 import { backToPlanned } from '../unstarted.ts';
-import { checkList, DONE_BY_HAND, failures } from '../wording.ts';
+import { checkList, failures } from '../wording.ts';
 
 /** From the moment that a task has a worktree until its first agent starts. */
 

@@ -4,13 +4,13 @@ import type { Change } from '../change.ts';
 import { deliveryOf } from '../deliveries.ts';
 import type { Result } from '../events.ts';
 import { concludeFinalReview } from '../extra-tasks.ts';
+import { overridesOf } from '../overrides.ts';
 import { isFinalReview } from '../queries.ts';
 import { errorQuestion } from '../questions.ts';
 import { outdate } from '../replays.ts';
 import type { ActiveTask, Task } from '../state.ts';
 import { reject } from '../steps.ts';
 import { backToPlanned } from '../unstarted.ts';
-import { overridesOf } from '../wording.ts';
 
 /** A task ends in a commit, or is taken out. */
 

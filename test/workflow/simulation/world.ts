@@ -1,9 +1,9 @@
 import { deliveryOf } from '../../../src/workflow/deliveries.ts';
 import type { Report, Result, Sighting, Standing } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
+import { overridesOf } from '../../../src/workflow/overrides.ts';
 import { agentOf, type Check, checksOf, projectChecks, visitOf } from '../../../src/workflow/queries.ts';
 import type { ActiveTask, AgentStep, Role, Run } from '../../../src/workflow/state.ts';
-import { overridesOf } from '../../../src/workflow/wording.ts';
 import { checkResult } from '../facts.ts';
 import { isExtra, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';

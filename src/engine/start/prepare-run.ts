@@ -1,32 +1,32 @@
 import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
-import { requireProgram } from '../agents/programs.ts';
-import type { Params } from '../api/protocol.ts';
-import { loadConfig } from '../config/load.ts';
-import { KliqueError } from '../errors.ts';
-import { withoutCredentials } from '../forges/address.ts';
-import { requireIdentity, resolveBase } from '../git/checkout.ts';
-import { Git } from '../git/git.ts';
-import { readRemotes } from '../git/remote.ts';
-import { basicEnvironment, findProgram } from '../shell/environment.ts';
-import { outlineOf } from '../store/outline.ts';
-import { planName } from '../store/plan-name.ts';
-import { planContext, topicOfPlan, trackedDeliveriesOf } from '../store/reading.ts';
-import { bullets, slug } from '../text/words.ts';
-import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
-import { warningsBeforeRun } from '../upkeep/doctor/before-run.ts';
-import { remotesOf } from '../workflow/deliveries.ts';
-import type { FoundBranch } from '../workflow/events.ts';
-import { agentsOf, allReviewers } from '../workflow/queries.ts';
-import { requireSameSections } from '../workflow/reconcile.ts';
-import type { Role, Run, Settings } from '../workflow/state.ts';
-import { ROLE_NAMES } from '../workflow/wording.ts';
-import { inspectBranches } from './branches.ts';
+import { requireProgram } from '../../agents/programs.ts';
+import type { Params } from '../../api/protocol.ts';
+import { loadConfig } from '../../config/load.ts';
+import { KliqueError } from '../../errors.ts';
+import { withoutCredentials } from '../../forges/address.ts';
+import { requireIdentity, resolveBase } from '../../git/checkout.ts';
+import { Git } from '../../git/git.ts';
+import { readRemotes, requireRemote } from '../../git/remote.ts';
+import { basicEnvironment, findProgram } from '../../shell/environment.ts';
+import { outlineOf } from '../../store/outline.ts';
+import { planName } from '../../store/plan-name.ts';
+import { planContext, topicOfPlan, trackedDeliveriesOf } from '../../store/reading.ts';
+import { bullets, slug } from '../../text/words.ts';
+import { gateModeIn, trackingPath } from '../../trackers/tracking-file.ts';
+import { warningsBeforeRun } from '../../upkeep/doctor/before-run.ts';
+import { remotesOf } from '../../workflow/deliveries.ts';
+import type { FoundBranch } from '../../workflow/events.ts';
+import { agentsOf, allReviewers } from '../../workflow/queries.ts';
+import { requireSameSections } from '../../workflow/reconcile.ts';
+import type { Role, Run, Settings } from '../../workflow/state.ts';
+import { ROLE_NAMES } from '../../workflow/wording.ts';
+import type { Engine } from '../engine.ts';
+import { readTemplate } from '../ops/brief-input.ts';
+import { settingsOf } from '../settings.ts';
 import { EarlierRun } from './earlier-run.ts';
-import type { Engine } from './engine.ts';
-import { readTemplate } from './ops/brief-input.ts';
+import { inspectBranches } from './inspect-branches.ts';
 import { remarksOn } from './remarks.ts';
-import { settingsOf } from './settings.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
@@ -139,9 +139,7 @@ async function requireRemotes(git: Git, base: string, settings: Settings): Promi
   const { urls, ...remotes } = await readRemotes(git, base);
   for (const key of ['push_remote', 'pr_remote'] as const) {
     const name = settings[key];
-    if (name === null || Object.hasOwn(urls, name)) continue;
-    const cure = 'Add it with "git remote add", or change the config.';
-    throw new KliqueError(`The config's "${key}" is "${name}", but there is no such remote.`, cure);
+    if (name !== null) await requireRemote(git, name, key);
   }
   return {
     ...remotes,

@@ -1,8 +1,8 @@
-import type { Base } from '../git/checkout.ts';
-import type { Git } from '../git/git.ts';
-import type { PlanFile } from '../store/plan-files.ts';
-import { count } from '../text/words.ts';
-import { UNPUSHED } from '../workflow/delivery-questions.ts';
+import type { Base } from '../../git/checkout.ts';
+import type { Git } from '../../git/git.ts';
+import type { PlanFile } from '../../store/plan-files.ts';
+import { count } from '../../text/words.ts';
+import { UNPUSHED } from '../../workflow/delivery-questions.ts';
 
 interface NewRun {
   file: PlanFile;
