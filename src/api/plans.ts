@@ -34,7 +34,7 @@ export async function planHere(
     typed === undefined
       ? newestPlan(discovery)
       : findPlan(typed, { places: [resolve(typed), resolve(repo, typed)], known: [] }, discovery);
-  if (!path) throw noPlan();
+  if (!path) throw noPlan(repo);
   const file = loadPlan(path, { ...options, repo, allowChecks: config.allow_checks });
   return { file: { ...file, name: planName(path, repo) }, repo, config };
 }
@@ -47,7 +47,7 @@ export function planToRun(project: Project, typed: string | undefined): string {
     return project.pickRun(undefined).plan;
   const newest = newestPlan({ repo, allowChecks: [], planDirs: planDirsOf(home.folder, repo) });
   const plan = newest ? canonical(newest) : project.lastRun()?.plan;
-  if (!plan) throw noPlan();
+  if (!plan) throw noPlan(repo);
   return plan;
 }
 
@@ -65,9 +65,13 @@ async function projectHere(): Promise<{ repo: string; config: Config }> {
   return { repo, config: loadConfig(new Home().folder, repo).config };
 }
 
-function noPlan(): KliqueError {
+function noPlan(repo: string): KliqueError {
   return new KliqueError(
-    `Found no plan with tasks in ${PLANS_FOLDER}/ or the other usual places.`,
-    `Put one there, with headings such as "### Task 1: Add the parser", give a plan's path, or add its folder to "plan_dirs".`,
+    `Found no plan with tasks in ${PLANS_FOLDER}/ or the other usual places under ${repo}.`,
+    [
+      'Put one there, with headings such as "### Task 1: Add the parser".',
+      'Or have an agent write one: klique plan new "IDEA"',
+      'For a plan that is elsewhere, give its path, or add its folder to "plan_dirs".',
+    ].join('\n'),
   );
 }

@@ -14,6 +14,8 @@ import { ROLE_NAMES } from '../workflow/wording.ts';
 export type { Move } from '../workflow/events.ts';
 export type { Entry, Flags } from '../workflow/state.ts';
 
+export const NO_PLAN_FOUND = 'There is no plan with tasks in docs/plans/ or the other usual places.';
+
 // These are the shapes of `klique status --json`, which scripts rely on.
 
 export interface QuestionView extends Question {

@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline/promises';
+import { KliqueError } from '../errors.ts';
 
-const INTERRUPTED = 130;
+export const EXIT_INTERRUPTED = 130;
 
-export function canAsk(): boolean {
+export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
 
@@ -11,7 +12,7 @@ export async function askLine(prompt: string, draft = ''): Promise<string> {
   const lines = createInterface({ input: process.stdin, output: process.stdout });
   const leave = () => {
     process.stdout.write('\n');
-    process.exit(INTERRUPTED);
+    process.exit(EXIT_INTERRUPTED);
   };
   lines.on('SIGINT', leave).on('close', leave);
   const answer = lines.question(prompt);
@@ -19,4 +20,16 @@ export async function askLine(prompt: string, draft = ''): Promise<string> {
   const line = await answer;
   lines.off('close', leave).close();
   return line.trim();
+}
+
+export async function agrees(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
+}
+
+/** For commands that have just been shown, and that anyone who can commit to the repository may have put there. */
+export async function confirmRepoCommands(): Promise<void> {
+  const fact = "This repository's config chose commands that are shown above.";
+  if (!hasTerminal())
+    throw new KliqueError(`${fact} There is no terminal to ask on, so nothing was done.`, 'To agree, add --yes.', 1);
+  if (!(await agrees(`${fact} Go ahead?`))) throw new KliqueError('Nothing was done.', '', 1);
 }

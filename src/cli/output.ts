@@ -1,4 +1,5 @@
 import { printable, printableJson } from '../text/printable.ts';
+import { wrapped } from './wrap.ts';
 
 const hasColour = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 
@@ -14,11 +15,16 @@ export const green = style('32');
 export const yellow = style('33');
 export const cyan = style('36');
 
-/** Takes text that has been through one of the styles. */
+/** Takes text that has been through one of the styles. On a terminal it is wrapped. */
 export function print(styled: string): void {
+  printAsIs(process.stdout.isTTY ? wrapped(styled, process.stdout.columns) : styled);
+}
+
+/** For code and data, in which a line break would mean something. */
+export function printAsIs(styled: string): void {
   process.stdout.write(`${styled}\n`);
 }
 
 export function printJson(value: unknown, indent?: number): void {
-  print(printableJson(value, indent));
+  printAsIs(printableJson(value, indent));
 }

@@ -3,7 +3,7 @@ import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';
 import { indent } from '../text/words.ts';
-import { bold, cyan, dim, green, plain, red, yellow } from './output.ts';
+import { bold, cyan, dim, green, plain, print, red, yellow } from './output.ts';
 
 export function renderEntry({ at, event, text }: Entry): string {
   const time = new Date(at).toTimeString().slice(0, 8);
@@ -19,6 +19,15 @@ export function renderEntry({ at, event, text }: Entry): string {
   };
   const body = indent(text, ' '.repeat(time.length + 2)).trimStart();
   return `${dim(time)}  ${(styles[event] ?? plain)(body)}`;
+}
+
+/** Questions are shown whole, and only while they are open. */
+export function newsOf(entries: readonly Entry[]): Entry[] {
+  return entries.filter(({ event }) => event !== 'question');
+}
+
+export function printNews(entries: readonly Entry[]): void {
+  for (const entry of newsOf(entries)) print(renderEntry(entry));
 }
 
 export function renderQuestion(question: QuestionView): string {
@@ -41,9 +50,10 @@ export function resumeHint(view: RunView): string {
   return plain(`The run ${state}. To go on: klique run ${shellQuote(view.path)}`);
 }
 
-export function backgroundHint(plan: string): string {
+export function backgroundHint(plan: string, isBusy: boolean): string {
   const path = shellQuote(plan);
-  return plain(`The run goes on in the background. To follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
+  const state = isBusy ? 'goes on in the background' : 'waits for your answer';
+  return plain(`The run ${state}. To follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
 }
 
 export function renderInstances(instances: readonly InstanceView[]): string {

@@ -59,3 +59,13 @@ test('on a terminal a bypass can be chosen and a command edited, and Ctrl-C writ
     verify: ['npm test -- --ci'],
   });
 });
+
+test('with no agent installed, init takes the command of any other', async () => {
+  const box = sandbox();
+  box.configure({ default_program: undefined, setup: ['true'], verify: ['true'] });
+  const terminal = box.terminal('klique init');
+  await terminal.sees(/No agent was found[\s\S]*Command/);
+  terminal.type('./my-agent --fast');
+  await terminal.sees('[exit 0]');
+  expect(parse(box.read(CONFIG))).toEqual({ default_program: './my-agent --fast' });
+});

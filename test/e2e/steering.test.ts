@@ -78,8 +78,12 @@ describe('on a terminal', () => {
     await terminal.sees(/All tasks complete\. 1 task implemented\.[\s\S]*\[exit 0\]/);
   });
 
-  test('declining the start question exits 1', async () => {
+  test('Ctrl-C leaves the start question open, and declining it exits 1', async () => {
     const box = sandbox();
+    const first = box.terminal('klique run', { width: 60 });
+    await first.sees(/in a worktree\n {10}of its own[\s\S]*yes \/ no >/);
+    first.press('C-c');
+    await first.sees(/The run waits for your answer[\s\S]*\[exit 130\]/);
     const terminal = box.terminal('klique run');
     await terminal.sees('yes / no >');
     terminal.type('no');

@@ -3,7 +3,7 @@ import { KliqueError } from '../../errors.ts';
 import { sizeOf } from '../../text/bytes.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count } from '../../text/words.ts';
-import { askLine, canAsk } from '../ask.ts';
+import { agrees, hasTerminal } from '../ask.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 
 interface Options {
@@ -64,8 +64,8 @@ async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = fal
   print('');
   const offer = `${count(going.length, 'item')}, ${sizeOf(bytesOf(going))}`;
   if (dryRun) return print(`Would remove ${offer}.`);
-  if (!yes && !(canAsk() && /^y(es)?$/i.test(await askLine(`Remove ${offer}? [y/N] `)))) {
-    print(`Nothing was removed.${canAsk() ? '' : ` klique clean --yes removes ${offer}.`}`);
+  if (!yes && !(hasTerminal() && (await agrees(`Remove ${offer}?`)))) {
+    print(`Nothing was removed.${hasTerminal() ? '' : ` klique clean --yes removes ${offer}.`}`);
     process.exitCode = 1;
     return;
   }

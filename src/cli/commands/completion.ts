@@ -3,12 +3,12 @@ import { oneLine, printable } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import { SCRIPTS, type Shell, WANTS_FILE } from '../completion/scripts.ts';
 import { quotedWithin, splitTyped } from '../completion/shell-words.ts';
-import { print } from '../output.ts';
+import { printAsIs } from '../output.ts';
 
 const MAX_DESCRIPTION_LENGTH = 70;
 
 export function completion(shell: Shell): void {
-  print(SCRIPTS[shell]);
+  printAsIs(SCRIPTS[shell]);
 }
 
 /** `line` ends at the cursor. `tail` is the part of it that bash will replace, which starts anew after = or a colon. */
@@ -24,9 +24,10 @@ export async function complete(program: Command, shell: Shell, line: string, tai
     process.exitCode = WANTS_FILE;
   } else if (shell === 'bash') {
     const kept = splitTyped(line.slice(0, line.length - tail.length)).current.length;
-    for (const [name] of fitting) print(quotedWithin(quote, name.slice(kept)));
+    for (const [name] of fitting) printAsIs(quotedWithin(quote, name.slice(kept)));
   } else {
     // These two have their own ways to match and to quote.
-    for (const [name, description] of usable) print(`${name}\t${clip(oneLine(description), MAX_DESCRIPTION_LENGTH)}`);
+    for (const [name, description] of usable)
+      printAsIs(`${name}\t${clip(oneLine(description), MAX_DESCRIPTION_LENGTH)}`);
   }
 }

@@ -3,7 +3,7 @@ import { historyOf } from '../../api/evidence.ts';
 import { findSubject } from '../../api/lookup.ts';
 import { Project } from '../../api/project.ts';
 import { indent } from '../../text/words.ts';
-import { bold, cyan, dim, green, plain, print, printJson, red } from '../output.ts';
+import { bold, cyan, dim, green, plain, print, printAsIs, printJson, red } from '../output.ts';
 import { renderEntry } from '../render.ts';
 
 export async function log(address: string | undefined, options: { json?: boolean; plan?: string }): Promise<void> {
@@ -17,7 +17,7 @@ export async function log(address: string | undefined, options: { json?: boolean
     print(renderEntry(entry));
     // A question's first line is in its entry already.
     const detail = entry.event === 'question' ? entry.detail?.replace(/^.*\n*/, '') : entry.detail;
-    if (detail) print(dim(indent(detail, ' '.repeat(12))));
+    if (detail && !entry.text.endsWith(detail)) print(dim(indent(detail, ' '.repeat(12))));
   }
   print(
     entries.length > 0 ? dim(`Briefs, reports and output are in ${folder}`) : plain('Nothing has happened to it yet.'),
@@ -30,7 +30,7 @@ export async function diff(address: string | undefined, options: { stat?: boolea
   // Piped, it has to stay a patch that git can apply, byte for byte.
   if (!process.stdout.isTTY) process.stdout.write(patch);
   else if (patch.length === 0) print(plain('No file has changed.'));
-  else print(patch.toString().trimEnd().split(/\r?\n/).map(colour).join('\n'));
+  else printAsIs(patch.toString().trimEnd().split(/\r?\n/).map(colour).join('\n'));
 }
 
 function colour(line: string): string {

@@ -1,6 +1,6 @@
 import { type Chosen, CONFIG_NAME, type InstalledAgent, lookAround, writeConfig } from '../../api/init.ts';
 import { Project } from '../../api/project.ts';
-import { askLine, canAsk } from '../ask.ts';
+import { askLine, hasTerminal } from '../ask.ts';
 import { bold, dim, plain, print, yellow } from '../output.ts';
 
 const PURPOSES = {
@@ -8,20 +8,22 @@ const PURPOSES = {
   verify: ['Tests', 'run after each task, and must pass'],
 } as const;
 
+const NEXT = `
+Next:
+  klique doctor           looks for what would stop a run
+  klique plan new "IDEA"  has an agent write a plan, if docs/plans/ has none
+  klique run              shows what it would do with the newest plan, and asks`;
+
 export async function init({ yes }: { yes?: boolean }): Promise<void> {
   const project = await Project.open();
   const { agents, known, found, settled } = lookAround(project);
-  const asks = !yes && canAsk();
+  const asks = !yes && hasTerminal();
   const chosen: Chosen = {};
 
   if (settled.agent) {
     print(`${bold('Agent')}: ${plain(settled.agent)}  ${dim('(set already)')}`);
   } else {
-    chosen.agent = await chooseAgent(agents, asks);
-    if (!chosen.agent) {
-      print(yellow(`No agent was found on PATH. klique looked for ${known.join(', ')}.`));
-      print(`Install one and run klique init again, or name any program as "default_program".`);
-    }
+    chosen.agent = agents.length > 0 ? await chooseAgent(agents, asks) : await nameAgent(known, asks);
   }
 
   print(dim(found.sources.length > 0 ? `\nThe commands come from ${found.sources.join(', ')}. None is run now.` : ''));
@@ -37,17 +39,24 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
     chosen[key] = asks ? await editCommands(found[key]) : found[key];
   }
 
-  const keys = writeConfig(project, chosen);
+  const keys = writeConfig(project, chosen).map((key) => `"${key}"`);
   print(
     keys.length > 0 ? `\nWrote ${keys.join(', ')} to ${CONFIG_NAME}.` : `\nThere was nothing to add to ${CONFIG_NAME}.`,
   );
   if (!(settled.verify ?? chosen.verify)?.length)
     print(yellow('With no "verify" there, only the commands in a plan check its tasks.'));
-  print('Next: klique doctor looks for what would stop a run, and klique run starts one.');
+  print(NEXT);
+}
+
+async function nameAgent(known: readonly string[], asks: boolean): Promise<Chosen['agent']> {
+  print(yellow(`No agent was found on PATH. klique looked for ${known.join(', ')}.`));
+  const other = asks ? 'type the command of another here' : 'name another as "default_program"';
+  print(`Install one and run klique init again, or ${other}.`);
+  const command = asks ? await askLine('  Command (or just Enter): ') : '';
+  return command ? { program: command, command, choices: [] } : undefined;
 }
 
 async function chooseAgent(agents: readonly InstalledAgent[], asks: boolean): Promise<Chosen['agent']> {
-  if (agents.length === 0) return undefined;
   const hasChoice = agents.length > 1;
   print(bold('Agent') + (hasChoice ? '' : plain(`: ${agents[0]?.program}`)));
   if (hasChoice) for (const [index, { program }] of agents.entries()) print(plain(`  ${index + 1}  ${program}`));

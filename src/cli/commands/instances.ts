@@ -10,7 +10,7 @@ import {
 import { Project } from '../../api/project.ts';
 import { oneLine } from '../../text/printable.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { confirm, hasTerminal } from '../consent.ts';
+import { confirmRepoCommands, hasTerminal } from '../ask.ts';
 import { dim, plain, print, printJson } from '../output.ts';
 import { renderInstances } from '../render.ts';
 
@@ -35,8 +35,7 @@ export async function create(title: string, options: NewOptions): Promise<void> 
   ];
   for (const line of commands) if (line) print(dim(line));
   // For a script, `klique new TITLE` is the whole command, so there they are shown and not asked about.
-  if (needsConsent(profile) && !options.yes && hasTerminal())
-    await confirm("The repository's config names some of these commands.");
+  if (needsConsent(profile) && !options.yes && hasTerminal()) await confirmRepoCommands();
   const { message } = await createInstance(project, { title, program, profile, prompt, base, autoyes }, true);
   const name = oneLine(title);
   print(plain(`${message}\nEnter it with: klique attach ${name.startsWith('-') ? '-- ' : ''}${shellQuote(name)}`));
@@ -58,7 +57,7 @@ export async function steer(name: string, action: InstanceAction, hasAgreed = fa
   const { id } = requireInstance(project, name);
   const prCommand = action.kind === 'pr' && repoPrCommand(project);
   if (prCommand) print(dim(`Pull request: ${prCommand}`));
-  if (prCommand && !hasAgreed) await confirm("The repository's config names this command.");
+  if (prCommand && !hasAgreed) await confirmRepoCommands();
   if (action.kind === 'send') await liveInstances(project);
   print(plain(await steerInstance(project, id, action)));
 }

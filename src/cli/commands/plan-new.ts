@@ -5,11 +5,11 @@ import { Project } from '../../api/project.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count, indent } from '../../text/words.ts';
-import { confirm, hasTerminal } from '../consent.ts';
+import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { dim, green, plain, print, printJson, red, yellow } from '../output.ts';
 import { renderFinding } from './plan-check.ts';
 
-const EXIT_CODES = { written: 0, failed: 1, cancelled: 130 };
+const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED };
 
 export async function create(options: Wish & { json?: boolean; yes?: boolean }): Promise<void> {
   // With --json, standard output holds the result alone.
@@ -22,8 +22,7 @@ export async function create(options: Wish & { json?: boolean; yes?: boolean }):
   tell(plain(`Writing ${plan}${origin ? ` from ${origin}` : ''}`));
   tell(dim(`Agent: ${agent.command}`));
   if (notify.command) tell(dim(`When it needs you: ${notify.command}`));
-  if (needsConsent && !options.yes && hasTerminal())
-    await confirm("The repository's config names some of these commands.");
+  if (needsConsent && !options.yes && hasTerminal()) await confirmRepoCommands();
 
   const drafting = await Drafting.open(project, order);
   let outcome: Outcome | null = null;

@@ -1,4 +1,5 @@
 import { listPlans, planHere } from '../../api/plans.ts';
+import { NO_PLAN_FOUND } from '../../api/views.ts';
 import { groupLabel } from '../../plan/group-label.ts';
 import { planJson } from '../../plan/json.ts';
 import type { Task } from '../../plan/model.ts';
@@ -20,7 +21,7 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
     printJson(plans, 2);
     return;
   }
-  if (plans.length === 0) print(plain('There is no plan with tasks in docs/plans/ or the other usual places.'));
+  if (plans.length === 0) print(`${NO_PLAN_FOUND}\nTo have an agent write one: klique plan new "IDEA"`);
   const width = Math.max(...plans.map(({ path }) => path.length));
   const sizeOf = ({ tasks, done }: (typeof plans)[number]) => count(tasks, 'task') + (done > 0 ? `, ${done} done` : '');
   const sizeWidth = Math.max(9, ...plans.map((one) => sizeOf(one).length));

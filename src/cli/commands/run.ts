@@ -4,13 +4,13 @@ import type { Follower } from '../../api/follower.ts';
 import { planToRun } from '../../api/plans.ts';
 import { Project } from '../../api/project.ts';
 import type { Flags } from '../../api/views.ts';
-import { type Ending, exitCodeOf, exitCodeOfErrand, followPiped } from '../follow.ts';
+import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
+import { type Ending, exitCodeOf, exitCodeOfErrand } from '../follow/ending.ts';
+import { followPiped } from '../follow/piped.ts';
 import { plain, print, printJson } from '../output.ts';
 import { backgroundHint } from '../render.ts';
 
 /** The commands that start work and follow it. */
-
-const EXIT_INTERRUPTED = 130;
 
 interface FollowOptions {
   detach?: boolean;
@@ -82,15 +82,16 @@ async function follow(
   ending: Ending,
   start: () => Promise<Follower | null>,
 ): Promise<void> {
+  let follower: Follower | null = null;
   process.on('SIGINT', () => {
-    console.error(`\n${backgroundHint(relative(process.cwd(), plan))}`);
+    console.error(`\n${backgroundHint(relative(process.cwd(), plan), follower?.read().view.busy ?? true)}`);
     process.exit(EXIT_INTERRUPTED);
   });
-  const follower = await start();
+  follower = await start();
   if (!follower) return;
   try {
-    if (process.stdin.isTTY && process.stdout.isTTY && !json) {
-      const { followOnTerminal } = await import('../follow-terminal.ts');
+    if (hasTerminal() && !json) {
+      const { followOnTerminal } = await import('../follow/terminal.ts');
       process.exitCode = await followOnTerminal({ project, plan, follower }, detach, ending);
     } else {
       process.exitCode = await followPiped(follower, { json, detach, ending });

@@ -7,9 +7,8 @@ import { prepareToAttach } from '../../api/panes.ts';
 import { Project } from '../../api/project.ts';
 import type { Move } from '../../api/views.ts';
 import { KliqueError } from '../../errors.ts';
-import { printNews } from '../follow.ts';
 import { plain, print } from '../output.ts';
-import { resumeHint } from '../render.ts';
+import { printNews, resumeHint } from '../render.ts';
 
 export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
   const project = await Project.open();
@@ -35,7 +34,8 @@ export async function stop(typed: string | undefined): Promise<void> {
 
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
   const project = await Project.open();
-  if (!process.stdin.isTTY) throw new KliqueError('klique attach needs a terminal.', '');
+  if (!process.stdin.isTTY)
+    throw new KliqueError('Attaching needs a terminal.', 'klique log and klique diff work without one.');
   if (options.plan === undefined && (await attachPlanner(project, address))) return;
   if (address !== undefined && findInstance(project, address)) await liveInstances(project);
   await (await prepareToAttach(findSubject(project, address, options.plan)))();
@@ -51,7 +51,7 @@ async function showEffect(follower: Follower): Promise<void> {
   try {
     for (; ; await follower.changed()) {
       const { view, entries } = follower.read();
-      printNews({ entries });
+      printNews(entries);
       if (view.mode === 'stopped' && view.busy) continue;
       if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view));
       return;

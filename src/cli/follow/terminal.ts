@@ -1,15 +1,16 @@
-import { answerQuestion } from '../api/control.ts';
-import type { Follower } from '../api/follower.ts';
-import { findSubject } from '../api/lookup.ts';
-import { prepareToAttach } from '../api/panes.ts';
-import type { Project } from '../api/project.ts';
-import { type Entry, type QuestionView, type RunView, stageLabel } from '../api/views.ts';
-import { KliqueError } from '../errors.ts';
-import { type Ending, printEnding, printNews } from './follow.ts';
+import { answerQuestion } from '../../api/control.ts';
+import type { Follower } from '../../api/follower.ts';
+import { findSubject } from '../../api/lookup.ts';
+import { prepareToAttach } from '../../api/panes.ts';
+import type { Project } from '../../api/project.ts';
+import { type Entry, progressOf, type QuestionView, type RunView, stageLabel } from '../../api/views.ts';
+import { KliqueError } from '../../errors.ts';
+import { count } from '../../text/words.ts';
+import { dim, print, red } from '../output.ts';
+import { printNews, renderQuestion } from '../render.ts';
+import { type Ending, printEnding } from './ending.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
-import { print, red } from './output.ts';
-import { renderQuestion } from './render.ts';
 
 export interface Followed {
   project: Project;
@@ -29,16 +30,17 @@ export async function followOnTerminal(followed: Followed, detach: boolean, endi
       // A prompt holds back all news, and a deferred gate is open for the whole run.
       const question = questions.find(({ deferred }) => !deferred) ?? (view.busy ? undefined : questions[0]);
       line.hide();
-      printNews({ entries });
+      printNews(entries);
       const code = ending(view) ?? (detach && !['start', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
       if (code !== null) {
         printEnding(view);
         return code;
       }
       if (question) {
+        print(`\n${renderQuestion(question)}\n${backlog(view, questions.length - 1)}\x07`);
         await ask(followed, keyboard, question);
       } else {
-        line.show(progressOf(view));
+        line.show(liveText(view));
         await follower.changed();
       }
     }
@@ -48,10 +50,19 @@ export async function followOnTerminal(followed: Followed, detach: boolean, endi
   }
 }
 
+/** The terminal stands still at a prompt, which must not look as if the run did, or as if this were the last. */
+function backlog({ busy }: RunView, others: number): string {
+  const facts = [
+    others > 0 && `After this one: ${count(others, 'more question')}.`,
+    busy && 'Other work goes on meanwhile.',
+  ];
+  const text = facts.filter(Boolean).join(' ');
+  return text && `\n${dim(text)}\n`;
+}
+
 /** Ends when the question is answered, here or elsewhere. News waits until then, so as not to break into the typing. */
 async function ask(followed: Followed, keyboard: Keyboard, question: QuestionView): Promise<void> {
   const { follower } = followed;
-  print(`\n${renderQuestion(question)}\n\x07`);
   const withdrawn = new AbortController();
   const asked = keyboard.ask(question, withdrawn.signal);
   const news: Entry[] = [];
@@ -66,7 +77,7 @@ async function ask(followed: Followed, keyboard: Keyboard, question: QuestionVie
   } finally {
     withdrawn.abort();
     await asked;
-    printNews({ entries: news });
+    printNews(news);
   }
 }
 
@@ -82,9 +93,9 @@ async function act({ project, plan }: Followed, keyboard: Keyboard, question: Qu
   }
 }
 
-function progressOf({ tasks, deliveries }: RunView): string {
-  const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
-  const done = current.filter(({ phase }) => phase === 'done').length;
+function liveText(view: RunView): string {
+  const { tasks, deliveries } = view;
+  const { done, total } = progressOf(view);
   const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
   const [task] = active;
   const delivery = deliveries.find(({ activity }) => activity);
@@ -94,5 +105,5 @@ function progressOf({ tasks, deliveries }: RunView): string {
       : `Task ${task.address}: ${task.activity}`
     : delivery && `${delivery.label}: ${delivery.activity}`;
   const unapproved = tasks.filter(({ awaits_approval: awaits }) => awaits).length;
-  return `${done}/${current.length} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
+  return `${done}/${total} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
 }

@@ -1,48 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { Follower, Update } from '../api/follower.ts';
-import { progressOf, type RunView } from '../api/views.ts';
-
-import { plain, print, printJson, yellow } from './output.ts';
-import { backgroundHint, howToAnswer, renderEntry, renderQuestion, resumeHint } from './render.ts';
-
-const EXIT_QUESTION = 3;
+import type { RunView } from '../../api/views.ts';
+import { plain, print, yellow } from '../output.ts';
+import { backgroundHint, resumeHint } from '../render.ts';
 
 /** The exit code of what is being followed, or null while it goes on. */
 export type Ending = (view: RunView) => number | null;
-
-/** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
-export async function followPiped(
-  follower: Follower,
-  { json, detach, ending }: { json: boolean; detach: boolean; ending: Ending },
-) {
-  const shown = new Set<string>();
-  for (let isFirst = true; ; isFirst = false, await follower.changed()) {
-    const update = follower.read();
-    const { view, questions } = update;
-    if (json) for (const entry of newsOf(update)) printJson(entry);
-    else if (isFirst && update.entries.length === 0) print(plain(`${view.path}: ${progressOf(view).progress}`));
-    else printNews(update);
-    for (const question of questions.filter(({ id }) => !shown.has(id))) {
-      shown.add(question.id);
-      if (json) printJson({ event: 'question', ...question });
-      else print(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
-    }
-    const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
-    if (code === null) continue;
-    if (json) printJson({ event: 'end', mode: view.mode, exit_code: code });
-    else printEnding(view);
-    return code;
-  }
-}
-
-/** Questions are shown whole, and only while they are open. */
-function newsOf({ entries }: Pick<Update, 'entries'>) {
-  return entries.filter(({ event }) => event !== 'question');
-}
-
-export function printNews(update: Pick<Update, 'entries'>): void {
-  for (const entry of newsOf(update)) print(renderEntry(entry));
-}
 
 /** Null while the run goes on. */
 export function exitCodeOf(view: RunView): number | null {
@@ -65,7 +27,7 @@ export function exitCodeOfErrand(view: RunView): number | null {
 
 export function printEnding(view: RunView): void {
   if (view.mode === 'running') {
-    print(backgroundHint(view.path));
+    print(backgroundHint(view.path, view.busy));
   } else if (view.mode !== 'finished') {
     print(resumeHint(view));
   }

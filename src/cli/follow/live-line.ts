@@ -1,7 +1,7 @@
-import { oneLine } from '../text/printable.ts';
-import { widthOf } from '../text/width.ts';
-import { duration } from '../text/words.ts';
-import { cyan, dim } from './output.ts';
+import { oneLine } from '../../text/printable.ts';
+import { widthOf } from '../../text/width.ts';
+import { duration } from '../../text/words.ts';
+import { cyan, dim } from '../output.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;

@@ -1,0 +1,32 @@
+import type { Follower } from '../../api/follower.ts';
+import { progressOf } from '../../api/views.ts';
+import { plain, print, printJson } from '../output.ts';
+import { howToAnswer, newsOf, printNews, renderQuestion } from '../render.ts';
+import { type Ending, printEnding } from './ending.ts';
+
+const EXIT_QUESTION = 3;
+
+/** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
+export async function followPiped(
+  follower: Follower,
+  { json, detach, ending }: { json: boolean; detach: boolean; ending: Ending },
+) {
+  const shown = new Set<string>();
+  for (let isFirst = true; ; isFirst = false, await follower.changed()) {
+    const { view, questions, entries } = follower.read();
+    if (json) for (const entry of newsOf(entries)) printJson(entry);
+    else if (isFirst && entries.length === 0 && view.errand !== 'under_way')
+      print(plain(`${view.path}: ${progressOf(view).progress}`));
+    else printNews(entries);
+    for (const question of questions.filter(({ id }) => !shown.has(id))) {
+      shown.add(question.id);
+      if (json) printJson({ event: 'question', ...question });
+      else print(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
+    }
+    const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
+    if (code === null) continue;
+    if (json) printJson({ event: 'end', mode: view.mode, exit_code: code });
+    else printEnding(view);
+    return code;
+  }
+}
