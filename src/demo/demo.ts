@@ -31,13 +31,17 @@ export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Pr
   const repo = join(root, 'word-tools');
   const options = { cwd: repo, env: makeHome(root) };
   const klique = (...args: string[]) => exec(process.execPath, [KLIQUE, ...args], options);
-  // Ctrl-C reaches the run too. This process stays to clean up.
+  // This process stays to clean up. Ctrl-C reaches the run by itself, and a kill is passed on.
+  const ended = new AbortController();
   process.on('SIGINT', () => {});
+  for (const signal of ['SIGHUP', 'SIGTERM']) process.on(signal, () => ended.abort());
   try {
     await makeRepository(repo, options.env);
-    console.log(INTRODUCTION);
     const args = [KLIQUE, 'run', PLAN_PATH, '-p', 'scripted-demo-agent', ...(ask ? [] : ['--yes'])];
+    if (ended.signal.aborted) return 1;
+    console.log(INTRODUCTION);
     const run = spawn(process.execPath, args, { ...options, stdio: 'inherit' });
+    ended.signal.addEventListener('abort', () => run.kill());
     await once(run, 'exit');
     if (run.exitCode === 0) {
       const log = await exec(
@@ -58,7 +62,7 @@ export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Pr
     else rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     if (!keep)
       console.log(
-        'The demo has ended and its files are removed; --keep leaves them.\nNext, in your own repository: klique run',
+        'The demo has ended and its files are removed; --keep leaves them.\nNext, in your own repository: klique init',
       );
   }
 }

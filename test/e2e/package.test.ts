@@ -36,4 +36,9 @@ test('the packed package installs with no dependencies, and its demo runs and le
   );
   expect(stdout.match(/^ {2}[0-9a-f]{7} feat: /gm)).toHaveLength(3);
   expect(readdirSync(temporary)).toEqual([]);
+
+  const terminal = box.terminal(`TMPDIR=${temporary} klique demo --ask`);
+  await terminal.sees('yes / no >');
+  terminal.tmux('kill-session', '-t', terminal.target);
+  await box.until('the demo to clear up after its closed terminal', () => readdirSync(temporary).length === 0);
 });
