@@ -1,4 +1,5 @@
 import type { Task as PlanTask } from '../plan/model.ts';
+import { openQuestions } from '../workflow/queries.ts';
 import type { Run, Task } from '../workflow/state.ts';
 import type { Project } from './project.ts';
 import type { InstanceView, TaskView } from './views.ts';
@@ -34,4 +35,11 @@ export function isAtWork(subject: Subject): boolean {
   return subject.kind === 'task'
     ? subject.task.agent?.working === true
     : subject.instance.status === 'running' || subject.instance.busy !== null;
+}
+
+/** The open question of its section, such as for the branch's name, that keeps a planned task from starting. */
+export function questionBefore({ task, stored }: TaskSubject): string | undefined {
+  if (!stored || task.phase !== 'planned' || task.under_way || task.blocked || task.skipped || task.stale)
+    return undefined;
+  return openQuestions(stored.run).find((question) => !question.task && question.delivery === task.delivery)?.id;
 }

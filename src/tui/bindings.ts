@@ -34,7 +34,7 @@ const always =
   (app: App, key: string): Offer => ({ act: () => act(app, key), hint });
 const step = (key: string, ...forward: string[]) => (forward.includes(key) ? 1 : -1);
 
-/** The one table of keys. The help, the footer and docs/keys.md are made from it, in this order. */
+/** The one table of keys. The help, the footer and the list in docs/tui.md are made from it, in this order. */
 export const BINDINGS: Binding[] = [
   {
     section: 'Anywhere',

@@ -1,4 +1,5 @@
-import type { InstanceView, TaskView } from '../api/views.ts';
+import { questionBefore } from '../api/subject.ts';
+import { type InstanceView, NO_PLAN_FOUND, type TaskView } from '../api/views.ts';
 import { attach } from './actions/attach.ts';
 import { isHalted, openQuestion } from './actions/questions.ts';
 import { move, run } from './actions/tasks.ts';
@@ -8,7 +9,7 @@ import type { List } from './list.ts';
 /** What a key would do now, or why it cannot. `hint` puts it in the footer. */
 export type Offer = { act(): unknown; hint?: string } | { why: string };
 
-export const NO_PLAN = { why: 'There is no plan with tasks in docs/plans/ or the other usual places.' };
+export const NO_PLAN = { why: NO_PLAN_FOUND };
 export const NOT_ALIVE = { why: 'Its agent is not running. Press r to resume it.' };
 
 export function enter(app: App): Offer {
@@ -19,7 +20,7 @@ export function enter(app: App): Offer {
   const attaching = { act: () => attach(app, subject), hint: 'attach' };
   if (subject.kind === 'instance') return onInstance(app, (instance) => (isAlive(instance) ? attaching : NOT_ALIVE));
   // With no agent to attach to, what there is to do is to answer.
-  const question = app.view.questions.find(({ id }) => id === subject.task.question);
+  const question = app.view.questions.find(({ id }) => id === (subject.task.question ?? questionBefore(subject)));
   if (question && (!subject.task.agent || isHalted(app))) return { act: () => openQuestion(app, question) };
   const isLive = subject.task.under_way && (app.view.plan?.mode === 'running' || subject.task.agent?.working);
   return isLive ? attaching : launch(app, subject.task);

@@ -25,9 +25,9 @@ const TAB_LABELS = TABS.map(({ name }, index) => ` ${index + 1} ${name} `);
 
 const WELCOME = `Nothing is here yet.
 
-Press n to start an agent on a worktree and a branch of its own.
+Put a plan with headings such as "### Task 1: Add the parser" into docs/plans/, or have one written with klique plan new. It shows up here, and R runs it.
 
-Or put a plan with headings such as "### Task 1: Add the parser" into docs/plans/. It shows up here, and R runs it.`;
+Or press n to start an agent that you direct yourself, on a branch of its own.`;
 
 /** Draws the whole screen, and hands each key and click to whatever it is meant for. */
 export class Screen implements Component {

@@ -53,7 +53,7 @@ export function finishQuestion(run: Run, delivery: Delivery): Asking {
       '- [ ] ',
     ),
     listed("The final reviewer's notes", delivery.final_review?.notes ?? []),
-    `pr:    ${whereItGoes(run) ?? 'there is no remote, so the branch stays the delivery'}\nmerge: into ${run.base.name}, here; nothing is pushed`,
+    `"pr" would ${whereItGoes(run) ?? 'leave the work on its branch, as there is no remote'}\n"merge" would merge into your ${run.base.name}, and push nothing`,
     run.remarks.filter((remark) => remark.startsWith(UNPUSHED)).join('\n'),
   );
 }

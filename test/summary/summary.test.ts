@@ -85,6 +85,7 @@ test('a cost that is not known is unknown or a lower bound, and a known cost of 
   const night = new Night(TWO, REVIEWED).begin().agent(1, 'complete', { spent: UNTOLD });
   expect(night.summary().totals.usage).toMatchObject({ usd: null, tokens: null, attempts_without_usd: 1 });
   expect(summaryText(night.summary())).not.toContain('$');
+  expect(summaryText(night.summary()).match(/^.*unknown/gm)).toEqual(['  Tokens  unknown', '  Cost    unknown']);
 
   night.check().agent(1, 'approved', { spent: { tokens: { input: 1000, cached: 0, output: 500 }, usd: 0.004 } });
   night

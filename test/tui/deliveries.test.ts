@@ -7,10 +7,17 @@ test('sections show their pull requests, F fixes one and Y syncs them', async ()
   const { box, forge } = await withForge({ plan: sections(1, 1, 1), files: { [TASKS_JSON]: JSON.stringify({ prs }) } });
   const screen = await openScreen(box);
   await screen.sees('1/3 done, not started');
-  await box.question('--yes', '--after-pr', 'ask');
+  await box.question();
+  await box.answer('yes');
+  await screen.sees('Question q2 waits for you');
+  screen.press('Enter');
+  await screen.sees('What branch name for PR 2');
+  await screen.answers('y');
   await screen.sees(/PR 2: Step 2 +\? open 1\/1/);
   await screen.opensQuestion('Still to come');
   await screen.answers('c');
+  await screen.opensQuestion('What branch name for PR 3');
+  await screen.answers('y');
   await screen.sees('3/3 done, finished');
 
   forge.review(1, { comments: [{ path: 'task-2.txt', line: 1, body: 'Say more' }] });

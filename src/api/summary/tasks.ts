@@ -114,7 +114,7 @@ function factsOfFormer(
     delivery: null,
     is_final_review: isFinalReview,
     state: isFinalReview ? 'done' : 'stale',
-    status: isFinalReview ? 'over' : 'no longer in the plan',
+    status: isFinalReview ? 'done' : 'no longer in the plan',
     commit: null,
     overrides: [],
     unverified: [],

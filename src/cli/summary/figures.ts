@@ -72,8 +72,9 @@ export function tokenParts({ input, cached, output }: NonNullable<Usage['tokens'
   return `${compact.format(input)} in, ${compact.format(output)} out, plus ${compact.format(cached)} cached`;
 }
 
-export function usageFacts(usage: Usage): string[] {
-  if (usage.attempts === 0) return [];
+/** A program that reports neither would fill each line with "unknown", which the totals say once. */
+export function usageFacts(usage: Pick<Usage, 'tokens' | 'usd'> & Partial<Usage>): string[] {
+  if (usage.tokens === null && usage.usd === null) return [];
   return [
     `tokens ${tokenCount(usage.tokens, usage.attempts_without_tokens)}`,
     `cost ${cost(usage.usd, usage.attempts_without_usd)}`,

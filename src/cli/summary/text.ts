@@ -19,6 +19,7 @@ import {
   timeShares,
   tokenCount,
   tokenParts,
+  usageFacts,
 } from './figures.ts';
 
 const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
@@ -76,9 +77,7 @@ function taskText(task: TaskSummary): string {
     ),
     ...task.findings.map(findingText),
     ...task.attempts.map(({ role, program, ms, tokens, usd }, index) =>
-      dim(
-        `attempt ${index + 1}: ${role}, ${lasting(ms)}, tokens ${tokenCount(tokens)}, cost ${cost(usd)}, ${oneLine(program)}`,
-      ),
+      dim([`attempt ${index + 1}: ${role}`, lasting(ms), ...usageFacts({ tokens, usd }), oneLine(program)].join(', ')),
     ),
   ];
   return `${head}\n${indent(lines.filter(Boolean).join('\n'), '    ')}`;

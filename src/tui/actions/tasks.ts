@@ -1,5 +1,5 @@
 import { moveTask, pauseRun, startRun, stopRun } from '../../api/control.ts';
-import type { Move, TaskView } from '../../api/views.ts';
+import { type Move, NO_PLAN_FOUND, type TaskView } from '../../api/views.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { openQuestion, sayEffect } from './questions.ts';
@@ -117,7 +117,7 @@ export function stop(app: App): void {
 export function switchPlan(app: App): void {
   const plans = app.board.plans();
   if (plans.length === 0) {
-    app.say('There is no plan with tasks in docs/plans/ or the other usual places.');
+    app.say(NO_PLAN_FOUND);
     return;
   }
   app.choose({

@@ -9,6 +9,7 @@ import type { Field } from './fields.ts';
 
 type KeyedChoice = ReturnType<typeof choicesOf>[number] & { key: string };
 
+const NAME_WIDTH = 'continue  '.length;
 // The dialog shows the change, and attaches, itself.
 const COMMAND_LINE_ADVICE = /\n+(?:See the change with: klique diff|Run "klique attach) .*$/;
 
@@ -139,8 +140,8 @@ export class QuestionDialog implements Dialog {
     }
     return this.choices.map(({ key, name, does }, index) =>
       index === this.index
-        ? selected(fitPlain(`${key}  ${name.padEnd(9)}${does}`, width))
-        : `${accent(key)}  ${plain(name.padEnd(9))}${dim(does)}`,
+        ? selected(fitPlain(`${key}  ${name.padEnd(NAME_WIDTH)}${does}`, width))
+        : `${accent(key)}  ${plain(name.padEnd(NAME_WIDTH))}${dim(does)}`,
     );
   }
 

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
 import { lastOutputOf, previewOf } from '../../api/panes.ts';
-import { isAtWork, type Subject } from '../../api/subject.ts';
+import { isAtWork, questionBefore, type Subject } from '../../api/subject.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
 import { dim, hasColour, plain } from '../theme.ts';
@@ -73,7 +73,8 @@ function whyNoAgent(subject: Subject): string {
     return `${state}\nPress r to resume it.`;
   }
   const { task } = subject;
-  if (task.question) return `Question ${task.question} waits for you. Press o to answer it.`;
+  const question = task.question ?? questionBefore(subject);
+  if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
   if (task.phase === 'done') return 'The task is done.';
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
