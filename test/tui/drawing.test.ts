@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
+import { BINDINGS } from '../../src/tui/bindings.ts';
 import { splitEscape } from '../../src/tui/dialogs/dialog.ts';
 import { wrap } from '../../src/tui/frame.ts';
 import { markdownLines } from '../../src/tui/markdown.ts';
@@ -47,4 +48,9 @@ test('Escape and the key behind it are two keys, except for an editor, which has
   expect(splitEscape('\x1bb', true)).toEqual(['\x1bb']);
   expect(splitEscape('\x1b\x1b', true)).toEqual(['\x1b', '\x1b']);
   expect(splitEscape('\x1b[A', false)).toEqual(['\x1b[A']);
+});
+
+test('no key has two bindings', () => {
+  const keys = BINDINGS.flatMap((binding) => binding.keys);
+  expect(keys).toEqual([...new Set(keys)]);
 });
