@@ -123,7 +123,7 @@ test('a title, a message and a report stay text in git, tmux, the shell and the 
   await box.terminal('klique attach').sees('implementer of Task 1: \\x1b]0;hijacked\\x07\\x1b[2J\\x9b31m $(touch');
   box.mark('go');
   await terminal.sees('Built: \\x1b[2Jcleared');
-  expect(terminal.screen()).toContain(text);
+  expect(terminal.screen().replace(/\n */g, ' ')).toContain(text);
   expect(terminal.tmux('display', '-p', '-t', terminal.target, '#{pane_title}')).not.toContain('hijacked');
 
   for (const command of [['status'], ['status', '--json'], ['log'], ['plan', 'show'], ['plan', 'show', '--json']]) {

@@ -1,5 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { enginePid } from '../../src/api/control.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
@@ -69,9 +70,12 @@ test('the help lists the keys, and a key that cannot act says why', async () => 
 
 test('a scroll key in one burst with a move and a change of tab scrolls what they lead to', async () => {
   const body = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join('\n');
-  const screen = await openScreen(sandbox({ plan: plan(task(1), task(2, { body })) }));
+  const box = sandbox({ plan: plan(task(1), task(2, { body })) });
+  const screen = await openScreen(box);
   screen.write('3jJJ');
   await screen.sees(/ 3–38 of \d+/);
+  // One that is still starting would write into the folder while that is removed.
+  await box.until('an engine', () => enginePid(box.home));
 });
 
 test('with no plan it lists instances, and a plan that appears, changes, moves and goes is followed', async () => {
