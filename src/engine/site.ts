@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../errors.ts';
-import { Git, type Hold } from '../git/git.ts';
+import { Git, type Hold, IN_UTF8 } from '../git/git.ts';
 import type { Environment } from '../shell/environment.ts';
 import { readEnds } from '../shell/files.ts';
 import { type JobOptions, type JobResult, runLocked } from '../shell/job.ts';
@@ -43,7 +43,7 @@ export function jobOptions(site: Site, cwd: string, logName: string): JobOptions
 /** For a git command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
 export async function runSlowGit(site: Site, git: Git, args: string[], what: string): Promise<void> {
   const options = { ...jobOptions(site, git.folder, 'git.log'), env: { ...site.env, GIT_TERMINAL_PROMPT: '0' } };
-  requireSuccess(what, await runLocked(['git', ...args], site.lock, options), options);
+  requireSuccess(what, await runLocked(['git', ...IN_UTF8, ...args], site.lock, options), options);
 }
 
 export function endingOf({ code, timedOut }: JobResult, { timeoutMs }: JobOptions): string {

@@ -4,6 +4,9 @@ import { type ExecResult, exec } from '../shell/exec.ts';
 import { HOLD_LOCK } from '../shell/job.ts';
 import type { ResidentShell } from '../shell/resident.ts';
 
+/** Messages pass to and from git as UTF-8. In any other encoding a task's title would not match its trailer. */
+export const IN_UTF8 = ['-c', 'i18n.commitEncoding=UTF-8', '-c', 'i18n.logOutputEncoding=UTF-8'];
+
 export interface GitOptions {
   input?: string;
   /** `latin1` carries file names and contents through unchanged, whatever their encoding. */
@@ -41,7 +44,7 @@ export class Git {
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ExecResult> {
     // Without optional locks, a look at a worktree never gets in the way of an agent's own git.
     const env = { ...this.env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
-    const argv = ['-C', this.folder, ...args];
+    const argv = [...IN_UTF8, '-C', this.folder, ...args];
     if (!this.hold) return exec('git', argv, { env, ...options });
     const { lock, shell } = this.hold;
     if (!shell || options.input !== undefined)

@@ -78,6 +78,7 @@ async function runGroup(script: string[], third: 'pipe' | number, options: JobOp
     }
   } finally {
     clearInterval(logTimer);
+    shortenLog(logPath);
     clearTimeout(limitTimer);
     clearTimeout(killTimer);
     abort.removeEventListener('abort', end);

@@ -11,9 +11,7 @@ import { basicShell, ResidentShell } from '../shell/resident.ts';
  * `@typed` and leaves that table, which tells typing from watching without seeing what is typed.
  */
 const CONFIG = `
-set -s exit-empty off
 set -s escape-time 10
-set -g remain-on-exit on
 set -gq remain-on-exit-format ''
 set -g history-limit 20000
 set -g default-terminal screen-256color
@@ -35,6 +33,14 @@ set -g window-status-format ''
 set -g window-status-current-format ''
 `;
 
+/** These come after the person's overrides. Without them a session would not outlast its agent, or its viewer. */
+const NEEDED = `
+set -s exit-empty off
+set -s exit-unattached off
+set -g destroy-unattached off
+set -g remain-on-exit on
+`;
+
 const environmentSchema = z.record(z.string(), z.string());
 
 export type Command = readonly string[];
@@ -54,7 +60,7 @@ export class TmuxServer {
   /** `overrides` is a file of the person's own tmux commands for this server. It need not exist. */
   async start(overrides: string): Promise<void> {
     const config = `${this.socket}.conf`;
-    writeFileSync(config, CONFIG + (readIfPresent(overrides) ?? ''));
+    writeFileSync(config, CONFIG + (readIfPresent(overrides) ?? '') + NEEDED);
     const { code, stderr } = await this.exec(['-f', config, 'start-server', ';', 'set', '-s', 'exit-empty', 'off'], '');
     if (code !== 0) throw failure(stderr);
   }

@@ -35,11 +35,12 @@ export async function merge(op: Op): Promise<JobResult> {
   });
   const holder = (await listCheckouts(git)).find(({ branch, path }) => branch === name && existsSync(path));
   // With autostash, git would put the person's uncommitted edits back on top, conflicts and all.
+  // With --squash among the branch's merge options, it would only stage the work.
   if (holder)
     await runSlowGit(
       op,
       git.at(holder.path),
-      ['-c', 'merge.autoStash=false', 'merge', '--ff-only', after],
+      ['-c', 'merge.autoStash=false', 'merge', '--ff-only', '--no-squash', after],
       `Updating ${name} in ${holder.path}`,
     );
   else await git.run(['update-ref', '-m', `klique: merge ${op.branch}`, `refs/heads/${name}`, after, before]);

@@ -2,7 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
-import type { Git } from '../../git/git.ts';
+import { type Git, IN_UTF8 } from '../../git/git.ts';
 import { readHead, settleHead } from '../../git/head.ts';
 import { gitFolderOf, stageTree } from '../../git/private-index.ts';
 import { withoutSetup } from '../../git/snapshot.ts';
@@ -150,7 +150,15 @@ function landingPath({ folder }: TaskOp): string {
 function commitArguments(op: TaskOp, message: string): string[] {
   writeFileSync(fileOf(op, 'message.txt'), message);
   // The user's commit.cleanup could strip every line that starts with #.
-  return ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', fileOf(op, 'message.txt')];
+  return [
+    ...IN_UTF8,
+    'commit',
+    '--quiet',
+    '--allow-empty',
+    '--cleanup=whitespace',
+    '--file',
+    fileOf(op, 'message.txt'),
+  ];
 }
 
 function hasLabel({ run, task }: TaskOp, tip: Tip): boolean {
