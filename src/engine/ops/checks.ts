@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { KliqueError } from '../../errors.ts';
 import { changesBetween, isAbsent } from '../../git/diff.ts';
 import { runCommand } from '../../shell/job.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
@@ -33,12 +35,14 @@ export async function runChecks(
   workspace: Workspace,
   { base, tree }: { base: string; tree: string },
   checks: readonly Check[],
+  isRepeat = false,
 ): Promise<CheckResult[]> {
   if (checks.length === 0) return [];
   const frozen = { base, tree, what: 'what the checks left behind', flag: null };
   workspace.freeze(frozen);
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
+    if (!existsSync(op.worktree)) break;
     // A check may use what the last one built, but must not pass on an edit that the commit will lack.
     if (index > 0 && (await hasEdits(workspace, base, tree))) {
       await workspace.thaw();
@@ -51,9 +55,17 @@ export async function runChecks(
     results.push({ ...check, passed, ending: endingOf(result, options), tail: passed ? '' : tailOf(log), log });
   }
   await endProcesses(markOf(op));
-  // Opening it again thaws it, and sees to a worktree that a check has removed.
-  (await Workspace.open(op)).leaveFiles();
-  return results;
+  const wasDeleted = !existsSync(op.worktree);
+  // Opening it again thaws it, or makes it anew.
+  const reopened = await Workspace.open(op);
+  if (!wasDeleted) {
+    reopened.leaveFiles();
+    return results;
+  }
+  await reopened.rollBack(base, tree, null);
+  if (!isRepeat) return runChecks(op, reopened, { base, tree }, checks, true);
+  const cure = 'If a check does that, change the check. The work is back in place. Then retry.';
+  throw new KliqueError(`${op.worktree} was deleted twice while the checks ran.`, cure, 1);
 }
 
 async function hasEdits(workspace: Workspace, base: string, tree: string): Promise<boolean> {

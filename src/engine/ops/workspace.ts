@@ -120,7 +120,7 @@ export class Workspace {
     if (whole !== look.whole) await this.restore(whole, look.whole, look.nested);
     await settleHead(this.git, head, this.op.branch, base, await withoutSetup(this.git, whole, base, this.setup));
     takeBranchBack(this.op);
-    const found = head.isOnBranch ? 'commits were made on' : 'HEAD had left';
+    const found = !head.isOnBranch ? 'HEAD had left' : head.tip ? 'commits were made on' : 'somebody had deleted';
     this.op.note(
       `${subjectOf(this.op)}: ${found} ${this.op.branch}. klique put that right and kept the work (saved as ${id}).`,
     );
