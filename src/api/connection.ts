@@ -5,6 +5,7 @@ import { JSONRPCErrorException, type JSONRPCServerAndClient } from 'json-rpc-2.0
 import { KliqueError, messageOf } from '../errors.ts';
 import { readEnds } from '../shell/files.ts';
 import type { Home } from '../store/layout.ts';
+import { isFull, noRoom } from '../store/room.ts';
 import { lastLines } from '../text/words.ts';
 import { BUILD } from '../version.ts';
 import { helloSchema, openChannel, REFUSAL } from './channel.ts';
@@ -12,6 +13,7 @@ import type { Method, Notice, Params, Reply } from './protocol.ts';
 import { startSupervisor } from './supervisor.ts';
 
 const START_MS = 30_000;
+const START_WHEN_FULL_MS = 5000;
 const HELLO_MS = 10_000;
 
 /** A client's line to the engine. */
@@ -44,7 +46,7 @@ export class Connection {
 
   /** An engine of this very build: the one that runs, or a new one. One of another build is replaced. */
   static async open(home: Home): Promise<Connection> {
-    const deadline = performance.now() + START_MS;
+    const deadline = performance.now() + (isFull(home.folder) ? START_WHEN_FULL_MS : START_MS);
     let supervisor: ChildProcess | undefined;
     while (performance.now() < deadline && !supervisor?.exitCode) {
       const connection = await Connection.find(home);
@@ -54,6 +56,7 @@ export class Connection {
       else if (!supervisor || supervisor.exitCode === 0) supervisor = startSupervisor(home);
       await sleep(15);
     }
+    if (isFull(home.folder)) throw noRoom(home.folder);
     const log = lastLines(readEnds(home.engineLog, 0, 2000), 4);
     throw new KliqueError(`klique's engine did not start. The end of ${home.engineLog}:`, log, 1);
   }

@@ -3,9 +3,11 @@ import { KliqueError } from '../errors.ts';
 import { runEnvironment } from '../shell/environment.ts';
 import { HistoryReader } from '../store/history.ts';
 import type { Home } from '../store/layout.ts';
+import { fullFolderOf, waitingForRoom } from '../store/room.ts';
 import { StateFile } from '../store/state-file.ts';
 import { BUILD } from '../version.ts';
-import type { Entry } from '../workflow/state.ts';
+import { isBusy } from '../workflow/next.ts';
+import type { Entry, Run } from '../workflow/state.ts';
 import { Connection } from './connection.ts';
 import { type QuestionView, questionViews, type RunView, runView } from './views.ts';
 
@@ -27,6 +29,7 @@ export class Follower {
   private isStopping = false;
   private isLost = false;
   private isClosed = false;
+  private fullFolder: string | undefined;
   private ownRestarts = 0;
   private wake = () => {};
 
@@ -53,12 +56,23 @@ export class Follower {
     const run = new StateFile(this.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
     this.history ??= new HistoryReader(this.home, run.id, this.after);
-    return { view: runView(run), questions: questionViews(run), entries: this.history.upTo(run.last_entry) };
+    const entries = [...this.history.upTo(run.last_entry), ...this.warnOfFullDisk(run)];
+    return { view: runView(run), questions: questionViews(run), entries };
   }
 
   close(): void {
     this.isClosed = true;
     this.connection.close();
+  }
+
+  /** The engine may have no room to put this in the history. */
+  private warnOfFullDisk(run: Run): Entry[] {
+    const before = this.fullFolder;
+    this.fullFolder = isBusy(run) ? fullFolderOf(run) : undefined;
+    if (!this.fullFolder || before) return [];
+    const text = waitingForRoom(this.fullFolder);
+    const at = new Date().toISOString();
+    return [{ seq: run.last_entry, at, event: 'warning', task: null, key: null, text, detail: null }];
   }
 
   private async wait(): Promise<void> {

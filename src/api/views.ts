@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../store/instances.ts';
+import { fullFolderOf } from '../store/room.ts';
 import { clockTime } from '../text/time.ts';
 import { isConcurrent, turnBefore } from '../workflow/ahead.ts';
 import { labelOf } from '../workflow/deliveries.ts';
@@ -254,6 +255,8 @@ function activityOf(run: Run, task: Task): string | null {
   if (question) return `waits for you (${question.id})`;
   if (step.kind === 'queue') return `waits for task ${turnBefore(run, task)?.address}`;
   if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
+  const full = fullFolderOf(run);
+  if (full) return `waits for room: the disk that holds ${full} is full`;
   switch (step.kind) {
     case 'begin':
       return 'getting the worktree ready';

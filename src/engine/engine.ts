@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { appendHistory } from '../store/history.ts';
 import type { Home } from '../store/layout.ts';
 import { StateFile } from '../store/state-file.ts';
@@ -93,7 +94,8 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     const { state, entries } = apply({ ...this.state, plans }, { ...action, plan, at: new Date().toISOString() });
     const run = state.plans[plan];
     if (!run) throw new Error(`The run of ${plan} went missing.`);
-    if (run !== before) {
+    // Each engine reads the plan anew. That must need no room on the disk, since klique clean needs an engine.
+    if (entries.length > 0 || !isDeepStrictEqual(run, before)) {
       appendHistory(this.home, run.id, entries);
       this.stored.save(state, plan);
       this.state = this.stored.state;

@@ -1,11 +1,19 @@
-import { renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { KliqueError } from '../errors.ts';
+import { dropIfChanged } from '../shell/files.ts';
 import { tryLock } from '../shell/lock.ts';
 import { Home } from '../store/layout.ts';
+import { EXIT_NO_ROOM, isOutOfRoom } from '../store/room.ts';
 import { shellJoin } from '../text/shell-quote.ts';
 import { Engine } from './engine.ts';
 import { serve } from './server.ts';
+import { sweepHome } from './upkeep/litter.ts';
+
+// What cannot be saved has not happened, so this is a crash like any other, and the next engine recovers from it.
+process.on('uncaughtException', (error) => {
+  console.error(new Date().toISOString(), isOutOfRoom(error) ? error.message : error);
+  process.exit(isOutOfRoom(error) ? EXIT_NO_ROOM : 1);
+});
 
 async function main(): Promise<void> {
   const home = new Home();
@@ -14,6 +22,7 @@ async function main(): Promise<void> {
   if ((await tryLock(home.engineLock)) === null) process.exit(0);
   writeCommand(home);
   const engine = new Engine(home);
+  sweepHome(home, Object.values(engine.unfinished), engine.instances.all);
   await engine.start();
   serve(engine);
 }
@@ -27,6 +36,5 @@ main().catch((error: unknown) => {
 /** Agents call klique by this one path, whichever version and Node are installed now. */
 function writeCommand(home: Home): void {
   const command = shellJoin([process.execPath, fileURLToPath(new URL('klique.js', import.meta.url))]);
-  writeFileSync(`${home.bin}.new`, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o700 });
-  renameSync(`${home.bin}.new`, home.bin);
+  dropIfChanged(home.bin, `#!/bin/sh\nexec ${command} "$@"\n`, 0o700);
 }

@@ -19,8 +19,7 @@ export interface Notice {
 /** Tells the person of each question that has just opened, whether or not a screen is open. */
 export function announceQuestions(before: Run | undefined, run: Run, env: Environment | undefined): void {
   const known = before ? askedIds(before) : [];
-  const { notify: own, desktop_notifications: desktop = true } = run.settings;
-  const command = own && (!own.from_repo || run.approved.includes(own.command)) ? own.command : null;
+  const { command, desktop } = channelsOf(run);
   for (const { id, kind, text, task } of openQuestions(run).filter((question) => !known.includes(question.id))) {
     const variables = {
       KLIQUE_QUESTION_ID: id,
@@ -33,6 +32,15 @@ export function announceQuestions(before: Run | undefined, run: Run, env: Enviro
     if (env)
       notify({ repo: run.repo, message: firstLine(text), variables, command, desktop: desktop && run.confirmed }, env);
   }
+}
+
+export function announceFullDisk(run: Run, message: string, env: Environment | undefined): void {
+  if (env) notify({ repo: run.repo, message, variables: { KLIQUE_PLAN: run.name }, ...channelsOf(run) }, env);
+}
+
+function channelsOf({ settings, approved }: Run): Pick<Notice, 'command' | 'desktop'> {
+  const { notify: own, desktop_notifications: desktop = true } = settings;
+  return { command: own && (!own.from_repo || approved.includes(own.command)) ? own.command : null, desktop };
 }
 
 /** With those that a stop or a visit has only put aside. */

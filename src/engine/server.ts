@@ -5,6 +5,7 @@ import { openChannel, REFUSAL } from '../api/channel.ts';
 import { METHODS, type Method, type Notice, type Params, type Reply } from '../api/protocol.ts';
 import { KliqueError, messageOf } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
+import { isOutOfRoom, noRoom } from '../store/room.ts';
 import { BUILD } from '../version.ts';
 import type { Action } from '../workflow/events.ts';
 import type { Engine } from './engine.ts';
@@ -78,9 +79,11 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   let queue: Promise<unknown> = Promise.resolve();
   const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>, isQueued = true) =>
     rpc.addMethod(method, (params: unknown) => {
-      const reply = (isQueued ? queue : Promise.resolve()).then(() =>
-        handle(METHODS[method].params.parse(params) as Params<M>),
-      );
+      const reply = (isQueued ? queue : Promise.resolve())
+        .then(() => handle(METHODS[method].params.parse(params) as Params<M>))
+        .catch((error: unknown) => {
+          throw isOutOfRoom(error) ? noRoom(engine.home.folder) : error;
+        });
       rpc.pending++;
       const settled = Promise.allSettled([reply]).then(() => rpc.pending--);
       if (isQueued) queue = settled;

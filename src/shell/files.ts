@@ -1,5 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { closeSync, fstatSync, openSync, readFileSync, readSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { hasCode, KliqueError } from '../errors.ts';
 
 export function readIfPresent(path: string): string | null {
@@ -12,10 +22,20 @@ export function readIfPresent(path: string): string | null {
 }
 
 /** Readers see the whole file or none of it. Not synced: for files that only have to outlive a process. */
-export function dropFile(path: string, content: string): void {
+export function dropFile(path: string, content: string, mode = 0o600): void {
   const temporary = `${path}.${process.pid}.tmp`;
-  writeFileSync(temporary, content, { mode: 0o600 });
-  renameSync(temporary, path);
+  try {
+    writeFileSync(temporary, content, { mode });
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** For what an engine writes as it starts, which it has to manage on a full disk too. */
+export function dropIfChanged(path: string, content: string, mode?: number): void {
+  if (readIfPresent(path) !== content) dropFile(path, content, mode);
 }
 
 /** The start and the end of a file of any size, cut at line ends, with a note of what lies between. */

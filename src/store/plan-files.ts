@@ -4,7 +4,7 @@ import { KliqueError, messageOf } from '../errors.ts';
 import { MAX_TASKS } from '../plan/limits.ts';
 import type { Plan, ReadOptions } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
-import { decodeStrictly, dropFile } from '../shell/files.ts';
+import { decodeStrictly, dropIfChanged } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
 import { filesIn } from '../trackers/files.ts';
 import { declaredFormat } from '../trackers/front-matter.ts';
@@ -44,8 +44,8 @@ export function loadPlan(path: string, context: PlanContext): PlanFile {
 export function keepCopy({ text, companions }: PlanFile, folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const hasCompanions = companions.files.size + companions.folders.size > 0;
-  if (hasCompanions) dropFile(join(folder, COMPANIONS_COPY), companionsJson(companions));
-  dropFile(join(folder, PLAN_COPY), text);
+  if (hasCompanions) dropIfChanged(join(folder, COMPANIONS_COPY), companionsJson(companions));
+  dropIfChanged(join(folder, PLAN_COPY), text);
   if (!hasCompanions) rmSync(join(folder, COMPANIONS_COPY), { force: true });
 }
 

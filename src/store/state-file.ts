@@ -7,6 +7,7 @@ import { dropFile, readIfPresent } from '../shell/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
 import { type Instance, instanceSchema } from './instances.ts';
 import type { Home } from './layout.ts';
+import { isOutOfRoom } from './room.ts';
 
 const VERSION = 1;
 
@@ -88,7 +89,12 @@ export class StateFile {
     const text = JSON.stringify(stored);
     writeDurably(this.home.state, text);
     this.stored = stored;
-    dropFile(backupOf(this.home), text);
+    try {
+      dropFile(backupOf(this.home), text);
+    } catch (error) {
+      // The save has happened, and its caller must not think otherwise.
+      if (!isOutOfRoom(error)) throw error;
+    }
   }
 }
 

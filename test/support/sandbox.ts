@@ -50,6 +50,8 @@ class Sandbox {
     this.home = new Home(join(this.root, homeName));
     this.clients = new Set();
     this.terminals = 0;
+    /** Gives the command line that runs a program in a folder. A test with mounts of its own replaces it. */
+    this.within = (_, argv) => argv;
     this.env = {
       PATH: `${this.root}/bin:${inject('tools')}`,
       HOME: join(this.root, 'home'),
@@ -103,7 +105,8 @@ class Sandbox {
   }
 
   git(...args) {
-    return execFileSync('git', args, { cwd: this.repo, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+    const [program, ...rest] = this.within(this.repo, ['git', ...args]);
+    return execFileSync(program, rest, { cwd: this.repo, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   }
 
   commitAll(message) {
@@ -126,7 +129,8 @@ class Sandbox {
   }
 
   kliqueWith({ cwd = this.repo, env = {}, bin = join(inject('dist'), 'klique.js') }, ...args) {
-    const child = spawn(process.execPath, [bin, ...args], {
+    const [program, ...rest] = this.within(cwd, [process.execPath, bin, ...args]);
+    const child = spawn(program, rest, {
       cwd,
       env: { ...this.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],

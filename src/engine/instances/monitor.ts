@@ -3,6 +3,7 @@ import { Git } from '../../git/git.ts';
 import { countLines, currentTree } from '../../git/work-tree.ts';
 import { basicEnvironment } from '../../shell/environment.ts';
 import { type Activity, type Instance, launchFolder, readActivities, writeActivities } from '../../store/instances.ts';
+import { isOutOfRoom } from '../../store/room.ts';
 import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '../../tmux/session.ts';
 import type { Engine } from '../engine.ts';
 import { AD_HOC } from '../environments.ts';
@@ -192,7 +193,12 @@ export class Monitor {
   }
 
   private publish(): void {
-    writeActivities(this.engine.home, this.activities);
+    try {
+      writeActivities(this.engine.home, this.activities);
+    } catch (error) {
+      // A status that lags is no reason to end the engine.
+      if (!isOutOfRoom(error)) throw error;
+    }
     this.engine.emit('changed');
   }
 }

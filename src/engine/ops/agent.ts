@@ -41,6 +41,7 @@ export async function runAgent(op: TaskOp): Promise<Result | null> {
     if (step.role === 'implementer') lendBranch(op);
     if (step.role === 'implementer' && !op.task.work.feedback && !snapshot) await markStarted(op);
     await launch(op, step, attempt);
+    op.room.wasFull = false;
   }
   await watchAgent(op, step, attempt);
   return null;

@@ -7,6 +7,7 @@ import type { Host } from '../../tmux/session.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
 import type { Action, Result } from '../../workflow/events.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
+import type { RoomWatch } from '../room-watch.ts';
 import type { Site } from '../site.ts';
 import type { Tenure } from './tenure.ts';
 
@@ -20,6 +21,7 @@ export interface Op extends Site {
   key: string;
   session: Host;
   tenure: Tenure;
+  room: RoomWatch;
   source(): PlanFile;
   ensureTmux(): Promise<void>;
   otherRuns(): Run[];

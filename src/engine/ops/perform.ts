@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { Headless } from '../../agents/headless.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
+import { isOutOfRoom, noRoom } from '../../store/room.ts';
 import { slug } from '../../text/words.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
 import { deliveryWithId } from '../../workflow/deliveries.ts';
@@ -14,6 +16,7 @@ import { publish } from '../jobs/publish.ts';
 import { record } from '../jobs/record.ts';
 import { rewind } from '../jobs/rewind.ts';
 import { sync } from '../jobs/sync.ts';
+import { RoomWatch } from '../room-watch.ts';
 import { takeLock } from '../site.ts';
 import { runAgent } from './agent.ts';
 import { checkBase, checkTask } from './checks.ts';
@@ -80,8 +83,11 @@ export async function perform(
     await tenure?.release();
     tenure = null;
   };
-  let result: Result | null;
-  try {
+  const room = new RoomWatch(engine, plan, abort);
+  // A person who stops a run is not kept waiting.
+  const needsRoom = intent.kind !== 'halt';
+  const carryOut = async () => {
+    if (needsRoom) await room.wait();
     const waiting = current();
     const lockPath = lockPathOf(engine.home, waiting.run, waiting.worktree);
     if (!tenure?.admits(lockPath, waiting.env)) await letGo();
@@ -105,6 +111,7 @@ export async function perform(
       lock: tenure.lock,
       shell: tenure.shell,
       tenure,
+      room,
       abort,
       source: () => engine.sources.planOf(run),
       async ensureTmux() {
@@ -115,18 +122,34 @@ export async function perform(
       tell: (action) => void engine.dispatch(plan, action),
       note,
     };
-    result = await (intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task }));
-  } catch (error) {
-    result = resultOf(error, abort);
-    // A git command of its may still be running, and only taking the lock again waits for that.
-    await letGo();
+    return intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task });
+  };
+  const hasWorktree = () => {
+    const run = engine.unfinished[plan];
+    return existsSync((run && placeOf(run, intent)?.worktree) ?? '');
+  };
+
+  // What came of a full disk or of a worktree that was deleted meanwhile says nothing of the task, so the op runs again.
+  for (let mayLoseWorktree = hasWorktree(); ; ) {
+    const result = await carryOut().catch(async (error: unknown) => {
+      // A git command of its may still be running, and only taking the lock again waits for that.
+      await letGo();
+      return resultOf(engine, error, abort.aborted || !hasWorktree());
+    });
+    if (abort.aborted || !result) return tenure;
+    if (needsRoom && room.fullFolder) continue;
+    if (result.kind === 'failed' && mayLoseWorktree && !hasWorktree()) {
+      mayLoseWorktree = false;
+      continue;
+    }
+    report(result);
+    return tenure;
   }
-  if (result) report(result);
-  return tenure;
 }
 
-function resultOf(error: unknown, abort: AbortSignal): Result {
+function resultOf({ home }: Engine, error: unknown, isExpected: boolean): Result {
   if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
-  if (!abort.aborted && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
+  if (isOutOfRoom(error)) return { kind: 'failed', message: noRoom(home.folder).message };
+  if (!isExpected && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
   return { kind: 'failed', message: messageOf(error) };
 }

@@ -84,6 +84,7 @@ class AgentWatcher {
     const { exitCode } = attempt;
     const isAlive = pane !== null && !pane.isDead && exitCode === null;
     const screen = isAlive ? await op.session.screen(pane) : '';
+    if (await op.room.wait()) return;
     const events = attempt.readEvents();
     const reported = existsSync(attempt.reportPath);
     const activity = `${events.length} ${reported} ${screen}`;
@@ -203,6 +204,7 @@ class AgentWatcher {
   ): Promise<Standing> {
     const report = this.fromReport();
     if (report?.kind === 'reported') return report;
+    if (this.op.room.wasFull) return { kind: 'lost', what: 'ended while the disk was full' };
     if (state.kind === 'failed' && !failedToResume)
       return failed(state, pane ? await this.op.session.scrollback(pane) : '');
     if (exitCode === 0) return report ?? { kind: 'silent', problem: null };

@@ -21,7 +21,7 @@ export function sweepHome(home: Home, runs: readonly Run[], instances: readonly 
     return [home.run(id), ...ofTasks, ...ofTasks.flatMap(within)];
   });
   const ofInstances = instances.flatMap((instance) => [home.instance(instance.id), launchFolder(home, instance)]);
-  for (const folder of [home.folder, home.path('engine'), ...ofRuns, ...ofInstances]) {
+  for (const folder of [home.folder, home.path('engine'), home.path('bin'), ...ofRuns, ...ofInstances]) {
     for (const entry of entriesOf(folder)) {
       const isLitter = entry.isFIFO() || HALF_SAVED_STATE.test(entry.name) || isOrphan(entry.name);
       if (isLitter) rmSync(join(folder, entry.name), { force: true });

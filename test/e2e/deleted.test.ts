@@ -1,0 +1,50 @@
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
+import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
+import { planOf } from '../support/plans.ts';
+import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+
+const waitIn = (name) => `mark ${name}; await ${name}-go`;
+
+test('a run outlives the deletion of its plan, branch and worktree under an agent, a check and a hook', async () => {
+  const box = watchTmp(
+    sandbox({
+      plan: planOf(3),
+      config: { reviews: ['spec'], verify: ['project-check'] },
+      agent: {
+        'implementer 1 1': `work; ${waitIn('implementing')}; complete`,
+        'spec-reviewer 2 1': `${waitIn('reviewing')}; approve`,
+        'implementer 3 1': `work; ${waitIn('third')}; complete`,
+      },
+    }),
+  );
+  box.program('project-check', `if [ -e task-2.txt ]; then ${waitIn('checking')}; fi; test -e README.md`);
+  box.hook('pre-commit', `if [ -e task-3.txt ]; then ${waitIn('committing')}; fi`);
+  const following = box.expectExit(0, 'run', '--yes');
+
+  const worktree = async () => rmSync(await box.worktree(), { recursive: true });
+  const branch = () => box.git('update-ref', '-d', `refs/heads/${BRANCH}`);
+  const prune = () => box.git('worktree', 'prune');
+  const plan = () => rmSync(`${box.repo}/${PLAN}`);
+  for (const [stage, ...deletions] of [
+    ['implementing', plan, worktree],
+    ['checking', worktree],
+    ['reviewing', worktree, prune, branch],
+    ['third', branch],
+    ['committing', worktree],
+  ]) {
+    await Promise.race([box.marked(stage), following]);
+    for (const remove of deletions) await remove();
+    box.mark(`${stage}-go`);
+  }
+  await following;
+
+  expectOneCommitEach(box, 3);
+  expect(filesByCommit(box)).toEqual([['task-1.txt'], ['task-2.txt'], ['task-3.txt']]);
+  // Only what had never been checked went with the worktree, and had to be written again.
+  expect(box.calls().filter((call) => call.startsWith('implementer'))).toEqual(
+    [1, 1, 2, 3].map((id) => `implementer ${id}`),
+  );
+  await expectNothingLeft(box);
+});
