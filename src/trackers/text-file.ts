@@ -1,7 +1,18 @@
 import { isUtf8 } from 'node:buffer';
-import { lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { hasCode, KliqueError, messageOf } from '../errors.ts';
 
 const MAX_BYTES = 5 * 1024 * 1024;
@@ -40,9 +51,24 @@ export function editTextFile(path: string, name: string, edit: (text: string | n
   try {
     const target = realPlace(path);
     mkdirSync(dirname(target), { recursive: true });
-    writeFileAtomic.sync(target, encode(text, file?.encoding ?? 'utf8'));
+    replaceFile(target, encode(text, file?.encoding ?? 'utf8'));
   } catch (error) {
     throw new KliqueError(`${name} cannot be written: ${messageOf(error)}`, 'Check its folder and the disk.', 1);
+  }
+}
+
+/** The draft always has the same name, so the write that is repeated after a crash leaves none among the person's files. */
+function replaceFile(path: string, bytes: Buffer): void {
+  const draft = `${path}.klique-draft`;
+  const old = statSync(path, { throwIfNoEntry: false });
+  rmSync(draft, { force: true });
+  try {
+    writeFileSync(draft, bytes, { flag: 'wx', mode: old?.mode, flush: true });
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
+    if (old) chmodSync(draft, old.mode);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
   }
 }
 

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { until } from './until.ts';
 
 const TEMPORARY = [
-  /\.(tmp|new)$/,
+  /\.(tmp|klique-draft)$/,
   /\.json\.\d+$/,
   /\.git\/.*\.lock$/,
   /\.git\/worktrees\/[^/]+\/klique\/.*([0-9a-f]{8}-[0-9a-f-]{27}|frozen\.json)/,

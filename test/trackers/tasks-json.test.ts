@@ -1,4 +1,5 @@
-import { chmodSync, lstatSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { readTasksJson, tasksJsonPath, writeTasksJson } from '../../src/trackers/tasks-json.ts';
 import { folder, SAVED_AS } from './folder.ts';
@@ -73,6 +74,16 @@ test.each(['{"prs":[]}', '{ "prs": [ // none\n] }', '{"prs":[{"id":1,"status":"p
     expect(box.entries()).toEqual([pr('1'), pr('2', ['1']), pr('3', ['2'], 'completed')]);
   },
 );
+
+test('the half of a write that a crash left goes with the next one', () => {
+  const box = shop();
+  box.save();
+  const files = () => readdirSync(dirname(box.path(FILE)));
+  const before = files();
+  writeFileSync(`${box.path(FILE)}.klique-draft`, '{"prs": [');
+  box.save({ id: '1', status: 'completed' });
+  expect([files(), box.entries()[0].status]).toEqual([before, 'completed']);
+});
 
 test('a link and a mode survive, and a file that is right already is not written', () => {
   const box = shop();
