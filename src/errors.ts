@@ -11,6 +11,9 @@ export class KliqueError extends Error {
   }
 }
 
+/** A failure that the death of another process may have caused, so that a second try can work. */
+export class CutShort extends KliqueError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -14,7 +14,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode, KliqueError } from '../errors.ts';
+import { CutShort, hasCode, KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { readIfPresent } from '../shell/files.ts';
 import { basicShell } from '../shell/resident.ts';
@@ -26,6 +26,7 @@ import { EVENT_PREFIX, MAX_REPORT_BYTES, REPORT_FILE } from './inbox.ts';
 import { JsonLines } from './json-lines.ts';
 
 const HAND_OVER_MS = 30_000;
+const TRIES_PER_LOOK = 200;
 
 // `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
 const START =
@@ -93,20 +94,20 @@ export class Attempt {
   }
 
   /** Passes the environment through a FIFO, so that it is in no file and no argv. */
-  async handOver(env: Environment): Promise<void> {
+  async handOver(env: Environment, isAlive: () => Promise<boolean>): Promise<void> {
     const lines = Object.entries(env)
       .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !/^(TERM|SHELLOPTS|BASHOPTS|E?UID|PPID)$/.test(name))
       .map(([name, value]) => `export ${name}=${shellQuote(value)}\n`);
     const bytes = Buffer.from(`${lines.join('')}klique_whole=1\n`);
-    const deadline = performance.now() + HAND_OVER_MS;
-    const fifo = await whenReady(deadline, () =>
-      openSync(this.path('environment'), constants.O_WRONLY | constants.O_NONBLOCK),
-    );
+    const path = this.path('environment');
+    let fifo: number | undefined;
     try {
-      for (let sent = 0; sent < bytes.length; ) sent += await whenReady(deadline, () => writeSync(fifo, bytes, sent));
+      const open = await whenReady(() => openSync(path, constants.O_WRONLY | constants.O_NONBLOCK), isAlive);
+      fifo = open;
+      for (let sent = 0; sent < bytes.length; ) sent += await whenReady(() => writeSync(open, bytes, sent), isAlive);
     } finally {
-      closeSync(fifo);
-      rmSync(this.path('environment'), { force: true });
+      if (fifo !== undefined) closeSync(fifo);
+      rmSync(path, { force: true });
     }
   }
 
@@ -152,12 +153,15 @@ function readEvent(path: string): unknown {
 }
 
 /** A FIFO refuses a writer until its reader is there, and again whenever it is full. */
-async function whenReady(deadline: number, use: () => number): Promise<number> {
-  while (performance.now() < deadline) {
+async function whenReady(use: () => number, isAlive: () => Promise<boolean>): Promise<number> {
+  const deadline = performance.now() + HAND_OVER_MS;
+  for (let tries = 1; performance.now() < deadline; tries++) {
     try {
       return use();
     } catch (error) {
-      if (!hasCode(error, 'ENXIO', 'EAGAIN')) throw error;
+      if (!hasCode(error, 'ENXIO', 'EAGAIN', 'EPIPE')) throw error;
+      if (hasCode(error, 'EPIPE') || (tries % TRIES_PER_LOOK === 0 && !(await isAlive())))
+        throw new CutShort("The agent's launcher was killed as it started.", 'Try again.', 1);
       await sleep(1);
     }
   }

@@ -38,7 +38,8 @@ export async function launchAgent({
   await beforeSpawn(pane);
   if (launch.lend) lendFiles(request.worktree, launch.lend);
   await host.spawn(launcher, attempt.name, title, pane);
-  await attempt.handOver({ ...env, ...launch.env, ...variables, KLIQUE_REPORT: reportPath, KLIQUE_BIN: request.bin });
+  const whole = { ...env, ...launch.env, ...variables, KLIQUE_REPORT: reportPath, KLIQUE_BIN: request.bin };
+  await attempt.handOver(whole, async () => (await host.pane())?.isDead === false);
 }
 
 /** For an agent whose turn is `ready`. */

@@ -1,3 +1,4 @@
+import { CutShort } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import type { Home } from '../store/layout.ts';
 import type { TmuxServer } from '../tmux/server.ts';
@@ -23,10 +24,12 @@ export class Environments {
 
   /** A headless run's is only here, so after a crash a client has to bring it again. */
   async set(runId: string, env: Environment, isHeadless = false): Promise<void> {
-    if (!isHeadless) {
+    const hold = async () => {
       await this.ensureHeld();
       await this.tmux.hold(runId, env);
-    }
+    };
+    if (!isHeadless)
+      await hold().catch((error: unknown) => (error instanceof CutShort ? hold() : Promise.reject(error)));
     this.byRun.set(runId, env);
   }
 

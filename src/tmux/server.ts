@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
-import { KliqueError } from '../errors.ts';
+import { CutShort } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { exec } from '../shell/exec.ts';
 import { readIfPresent } from '../shell/files.ts';
@@ -59,9 +59,8 @@ export class TmuxServer {
 
   /** `overrides` is a file of the person's own tmux commands for this server. It need not exist. */
   async start(overrides: string): Promise<void> {
-    const config = `${this.socket}.conf`;
-    writeFileSync(config, CONFIG + (readIfPresent(overrides) ?? '') + NEEDED);
-    const { code, stderr } = await this.exec(['-f', config, 'start-server', ';', 'set', '-s', 'exit-empty', 'off'], '');
+    writeFileSync(this.config, CONFIG + (readIfPresent(overrides) ?? '') + NEEDED);
+    const { code, stderr } = await this.exec(['start-server', ';', 'set', '-s', 'exit-empty', 'off'], '');
     if (code !== 0) throw failure(stderr);
   }
 
@@ -120,9 +119,14 @@ export class TmuxServer {
     await this.run(...binds, ['set', '-g', '@detach_key', key], ['set', '-g', '@detach_label', label]);
   }
 
+  private get config(): string {
+    return `${this.socket}.conf`;
+  }
+
   /** With `input` it gets streams of its own, as does a server that it starts. */
   private exec(args: readonly string[], input?: string) {
-    const argv = ['-u', '-S', this.socket, ...args];
+    // new-session starts a server too, if the last one has just died. That one must not read the person's config.
+    const argv = ['-u', '-S', this.socket, '-f', this.config, ...args];
     return input === undefined
       ? this.shell.run('tmux', argv)
       : exec('tmux', argv, { env: this.shell.env, cwd: '/', input });
@@ -137,6 +141,8 @@ function joinCommands(commands: readonly Command[]): string[] {
   ]);
 }
 
-function failure(stderr: string): KliqueError {
-  return new KliqueError(`tmux failed: ${stderr.trim()}`, 'klique needs tmux 3.1 or later.', 1);
+/** A client whose server dies says so in several ways, or says nothing. */
+function failure(stderr: string): CutShort {
+  const cause = `tmux failed: ${stderr.trim() || 'its server has gone'}`;
+  return new CutShort(cause, 'Try again. If it keeps failing, see that tmux is 3.1 or later.', 1);
 }

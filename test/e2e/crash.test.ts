@@ -157,6 +157,30 @@ test('when the tmux server dies, the agent is ended and started again on the wor
   expect(filesByCommit(box)).toEqual([['half', 'task-1.txt']]);
 });
 
+test('a tmux server that dies at any point of a launch costs no question, and its successor has the same config', async () => {
+  const box = sandbox({ config: { reviews: ['spec'] } });
+  box.write('../home/.tmux.conf', `run-shell "touch ${box.root}/read-own-config"\n`);
+  // Each step is the next call that matches, and whether the server dies before that call or after it.
+  const steps = ['source-file before', 'new-session before', 'respawn-pane before', 'new-session after'];
+  box.write('../steps', `${steps.join('\n')}\n`);
+  box.write(
+    '../bin/tmux',
+    `#!/bin/sh
+    cd '${box.root}'; PATH=\${PATH#*:}; read -r call when < steps
+    case "$*" in *" $call "*) [ "$call" ] ;; *) false ;; esac || exec tmux "$@"
+    sed 1d steps > rest; mv rest steps
+    ask() { tmux -S '${box.home.tmuxSocket}' display -p "$1"; }
+    if [ "$when" = after ]; then tmux "$@"; kill -KILL "-$(ask '#{pane_pid}')"; fi
+    kill -KILL "$(ask '#{pid}')"
+    while ask up > /dev/null 2>&1; do sleep 0.01; done
+    [ "$when" = after ] || exec tmux "$@"`,
+  );
+  await box.expectExit(0, 'run', '--yes');
+  expect([box.read('../steps'), box.calls()]).toEqual(['', ['implementer 1', 'spec-reviewer 1']]);
+  expect(existsSync(`${box.root}/read-own-config`)).toBe(false);
+  expectOneCommitEach(box, 1);
+});
+
 test('when the engine and tmux both die, the run waits for klique run, and goes on at the same stage', async () => {
   const box = sandbox({ agent: { 'quality-reviewer 1 1': 'touch meddled; mark reviewing; hang' } });
   await box.expectExit(0, 'run', '--yes', '--detach');

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Headless } from '../../agents/headless.ts';
-import { KliqueError, messageOf } from '../../errors.ts';
+import { CutShort, KliqueError, messageOf } from '../../errors.ts';
 import { isOutOfRoom, noRoom } from '../../store/room.ts';
 import { slug } from '../../text/words.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
@@ -26,6 +26,8 @@ import { BranchMoved } from './moved-branch.ts';
 import { lockPathOf, type Op, type TaskOp } from './op.ts';
 import { replay } from './replay.ts';
 import { Tenure } from './tenure.ts';
+
+const MAX_REPEATS = 3;
 
 const OPS: Record<TaskIntent['kind'], (op: TaskOp) => Promise<Result | null>> = {
   begin,
@@ -129,19 +131,18 @@ export async function perform(
     return existsSync((run && placeOf(run, intent)?.worktree) ?? '');
   };
 
-  // What came of a full disk or of a worktree that was deleted meanwhile says nothing of the task, so the op runs again.
-  for (let mayLoseWorktree = hasWorktree(); ; ) {
+  // What came of a full disk, a dying tmux or a deleted worktree says nothing of the task, so the op runs again.
+  for (let repeats = 0; ; ) {
+    const hadWorktree = hasWorktree();
+    let wasCutShort = false;
     const result = await carryOut().catch(async (error: unknown) => {
       // A git command of its may still be running, and only taking the lock again waits for that.
       await letGo();
-      return resultOf(engine, error, abort.aborted || !hasWorktree());
+      wasCutShort = error instanceof CutShort || (hadWorktree && !hasWorktree());
+      return resultOf(engine, error, abort.aborted || wasCutShort);
     });
     if (abort.aborted || !result) return tenure;
-    if (needsRoom && room.fullFolder) continue;
-    if (result.kind === 'failed' && mayLoseWorktree && !hasWorktree()) {
-      mayLoseWorktree = false;
-      continue;
-    }
+    if ((needsRoom && room.fullFolder) || (wasCutShort && repeats++ < MAX_REPEATS)) continue;
     report(result);
     return tenure;
   }
