@@ -2,6 +2,7 @@ import type { Plan } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets, paragraphs, shortId } from '../text/words.ts';
 import { isUnmerged, labelOf, tasksOf } from '../workflow/deliveries.ts';
+import { DONE_BY_HAND } from '../workflow/overrides.ts';
 import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../workflow/wording.ts';
 import { code, inert, section } from './markdown.ts';
@@ -67,8 +68,15 @@ function taskPart(task: Task, { plan, evidence }: BodyInput): string {
   const { checks, reviews } = evidence(task);
   const results = checks.map(({ command, passed }) => `${code(oneLine(command))} ${passed ? 'passed' : '**failed**'}`);
   const approvals = reviews.filter(({ approved }) => approved).map(({ by }) => ROLE_NAMES[by]);
+  const caveat = task.overrides.includes(DONE_BY_HAND)
+    ? ['Marked done by hand, so its files may have changed since:']
+    : [];
   const facts = task.completed_at
-    ? [`Checks: ${results.join(', ') || 'no checks'}`, `Approved by: ${approvals.join(', ') || 'no reviewer'}`]
+    ? [
+        ...(checks.length + approvals.length > 0 ? caveat : []),
+        `Checks: ${results.join(', ') || 'no checks'}`,
+        `Approved by: ${approvals.join(', ') || 'no reviewer'}`,
+      ]
     : [
         task.commit
           ? 'Built in an earlier run, whose checks and reviews are not on record here'
