@@ -54,7 +54,7 @@ export const configFileSchema = z
     auto_verify: z.boolean().describe('Run the checks as soon as the implementer has finished.'),
     verify_prompt: command.describe('An instruction that an agent carries out after the checks have passed.'),
     verify: z.array(command).describe("The project's checks: shell commands that run after each task."),
-    setup: z.array(command).describe('Shell commands that run once in a new worktree.'),
+    setup: z.array(command).describe('Shell commands that prepare a new worktree. They run again after a restack.'),
     allow_checks: z.array(command).describe("Commands of the plan to run as checks, though klique's rule omits them."),
     reviews: reviews.describe('The reviews that each task gets.'),
     final_review: z.boolean().describe('Have one last reviewer read a delivery of several tasks whole.'),

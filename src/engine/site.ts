@@ -27,6 +27,10 @@ export interface Site extends Hold {
   note(text: string): void;
 }
 
+export function checkoutGit({ repo, env, lock, shell }: Site): Git {
+  return new Git(repo, env).holding({ lock, shell });
+}
+
 export function worktreeGit(site: Site): Git {
   return new Git(site.worktree, site.env, site.shell && site);
 }

@@ -1,3 +1,4 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { dropFile, readIfPresent } from '../shell/files.ts';
@@ -24,4 +25,18 @@ export function readSetup(worktree: string): SetupMark | null {
 
 export function writeSetup(worktree: string, setup: SetupMark): void {
   dropFile(join(scratchFolderOf(worktree), 'setup.json'), JSON.stringify(setup));
+  rmSync(outdatedPath(worktree), { force: true });
+}
+
+/** Work from elsewhere has come into the worktree, and may need more than set-up installed. */
+export function outdateSetup(worktree: string): void {
+  if (existsSync(worktree)) writeFileSync(outdatedPath(worktree), '');
+}
+
+export function isSetupOutdated(worktree: string): boolean {
+  return existsSync(outdatedPath(worktree));
+}
+
+function outdatedPath(worktree: string): string {
+  return join(scratchFolderOf(worktree), 'setup-outdated');
 }

@@ -80,3 +80,19 @@ test('with the state gone, the branch alone resumes the run', async () => {
   ]);
   expect(['unchecked', 'half'].map((path) => box.read(`${oldWorktree}/${path}`))).toEqual(['', '']);
 });
+
+test("an implementer that works in the person's checkout is told on, and that work is left there", async () => {
+  const box = sandbox({
+    config: { reviews: [] },
+    agent: { 'implementer 1 1': 'cd "$BOX/repo"; work; git add -A; git commit -qm Astray; complete' },
+  });
+  const { stdout } = await box.expectExit(0, 'run', '--yes');
+  const astray = box.git('rev-parse', '--short=7', 'main');
+  expect(stdout.match(/while its implementer worked, .* in your own checkout/g)).toEqual([
+    `while its implementer worked, task-1.txt changed and ${astray} was committed in your own checkout`,
+  ]);
+  expect([box.read('task-1.txt'), box.git('show', `${BRANCH}:task-1.txt`)]).toEqual([
+    'task 1, attempt 1\n',
+    'task 1, attempt 2',
+  ]);
+});

@@ -338,4 +338,40 @@ describe('the finish question', () => {
     expect(box.read('task-1.txt')).toBe('task 1, attempt 1\n');
     expect(box.git('worktree', 'list')).not.toContain('scratch');
   });
+
+  test('merge checks its result when the base has moved, in a worktree that is set up for it', async () => {
+    const config = {
+      task_gate_mode: 'auto',
+      setup: ['ls > installed'],
+      verify: ['! grep -x clash installed || ! test -f task-1.txt'],
+    };
+    const { box } = await finished({ config });
+    box.write('clash', '');
+    box.commitAll('Mine');
+    await box.answer('merge');
+    expect((await box.question()).text).toMatch(/fail on its merge with main[\s\S]*✗ ! grep/);
+    expect(box.git('log', '-1', '--format=%s')).toBe('Mine');
+
+    box.git('mv', 'clash', 'harmless');
+    box.commitAll('Mend');
+    await box.answer('retry');
+    await box.expectExit(0, 'run');
+    expect(box.git('ls-files').split('\n')).toEqual(['README.md', PLAN, 'harmless', 'task-1.txt']);
+    expect(box.git('for-each-ref') + box.git('worktree', 'list')).not.toMatch(/trial|scratch/);
+  });
+});
+
+test('the body claims no approval of files that a fix round has changed since', async () => {
+  const { box, forge } = await withForge({
+    plan: sections(1),
+    config: { reviews: ['spec', 'quality'] },
+    agent: {
+      'quality-reviewer': `say '{"status":"needs-changes"}'`,
+      'implementer 1 2': `work; say '{"status":"blocked"}'`,
+    },
+  });
+  await box.question('--yes');
+  await box.answer('done');
+  await box.expectExit(0, 'run');
+  expect(forge.pull(1).body).toMatch(/may have changed since: *\nChecks: .* passed *\nApproved by: no reviewer/);
 });

@@ -12,16 +12,23 @@ const statesOf = async (box) =>
   (await box.status()).plans[0].deliveries.map(({ state, base }) => `${state} on ${base}`);
 
 describe('klique sync', () => {
-  test('restacks and retargets the rest after a squash merge, checks it again, and then has nothing to do', async () => {
-    const config = { verify: ['git rev-parse HEAD >> "$BOX/checked"'] };
+  test('restacks and retargets the rest after a squash merge, sets it up and checks it again, and then has nothing to do', async () => {
+    // The check passes only where set-up has seen the README as it is now. The last command can run only once.
+    const config = {
+      setup: ['cp README.md installed', 'echo "$KLIQUE_PORT" >> "$BOX/ports"', 'mkdir once'],
+      verify: ['git rev-parse HEAD >> "$BOX/checked"; test "$(cat installed)" = "$(cat README.md)"'],
+    };
     const { box, forge } = await delivered({ plan: sections(2, 1, 1), config });
     forge.merge(1);
+    pushAsOther(box, 'main', 'README.md', 'needs more\n');
     box.git('pull', '-q', 'origin', 'main');
     box.git('commit', '-q', '--allow-empty', '-m', 'Not for pushing');
     const old = box.git('rev-parse', branchOf(2));
     const { stdout } = await box.expectExit(0, 'sync');
 
     expect(stdout).toMatch(/PR 1 is merged[\s\S]*PR 2 is restacked on main[\s\S]*PR 3 is restacked/);
+    expect(stdout).toContain('"mkdir once" failed on its second run');
+    expect(box.read('../ports')).toBe('21000\n21010\n21020\n21010\n21020\n');
     expect(forge.pulls.map(({ base }) => base)).toEqual(['main', 'main', branchOf(2)]);
     expect(subjects(forge, branchOf(3))).toEqual(['feat: part 3', 'feat: part 4']);
     expect(subjects(forge, branchOf(3), branchOf(2))).toEqual(['feat: part 4']);
@@ -31,7 +38,10 @@ describe('klique sync', () => {
     expect((await box.tasks()).slice(2).map(({ commit }) => commit)).toEqual(tips);
     expect(box.git('for-each-ref', '--contains', old, 'refs/klique/saved/')).not.toBe('');
     const { mode, deliveries } = (await box.status()).plans[0];
-    expect([mode, box.git('-C', deliveries[1].worktree, 'status', '--porcelain')]).toEqual(['finished', '']);
+    expect([mode, box.git('-C', deliveries[1].worktree, 'status', '--porcelain')]).toEqual([
+      'finished',
+      '?? installed',
+    ]);
 
     pushAsOther(box, 'main', 'later.txt', 'x');
     expect((await box.expectExit(0, 'sync')).stdout).toMatch(/PR 2 is unchanged[\s\S]*PR 3 is unchanged/);

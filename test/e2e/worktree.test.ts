@@ -1,7 +1,7 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
-import { planOf } from '../support/plans.ts';
+import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const reviews = [];
@@ -110,4 +110,25 @@ test('a worktree that git was killed while filling is made anew', async () => {
   await box.expectExit(0, 'run');
   expect(box.read(`${await box.worktree()}/big`)).toBe('content\n');
   expect(filesByCommit(box)).toEqual([['task-1.txt']]);
+});
+
+test('a slot is set up again when another task has changed the dependencies, and only then', async () => {
+  const needs = (id, body) => task(id, { body: `Depends on: ${body}` });
+  const box = sandbox({
+    plan: plan(needs(1, 'none'), needs(2, 'none'), needs(3, 'Task 2')),
+    files: { 'package.json': 'old\n', '.gitignore': 'installed\n' },
+    config: {
+      reviews,
+      parallel: 2,
+      setup: ['cp package.json installed; echo "$KLIQUE_SLOT" >> "$BOX/set-ups"'],
+      verify: ['test "$(cat installed)" = "$(cat package.json)"'],
+    },
+    agent: {
+      'implementer 1': 'await second; echo new > package.json; cp package.json installed; work; complete',
+      'implementer 2': 'mark second; work; complete',
+    },
+  });
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.calls().sort()).toEqual(['implementer 1', 'implementer 2', 'implementer 3']);
+  expect(box.read('../set-ups')).toBe('1\n2\n2\n');
 });

@@ -5,6 +5,7 @@ import type { Instance } from '../../store/instances.ts';
 import { instanceSessionName, Session } from '../../tmux/session.ts';
 import type { Engine } from '../engine.ts';
 import { AD_HOC } from '../environments.ts';
+import { portOf } from '../ports.ts';
 import { type Site, takeLock } from '../site.ts';
 import { Monitor } from './monitor.ts';
 
@@ -83,7 +84,7 @@ export class Instances {
       home: engine.home,
       repo,
       worktree,
-      env,
+      env: { ...env, KLIQUE_PORT: portOf(engine.home, worktree) },
       folder: engine.home.instance(id),
       timeoutMs: seconds * 1000,
     };

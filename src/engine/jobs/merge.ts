@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
+import { shellJoin } from '../../text/shell-quote.ts';
 import type { JobResult } from '../../workflow/events.ts';
+import { checkList } from '../../workflow/wording.ts';
 import type { Op } from '../ops/op.ts';
-import { runSlowGit } from '../site.ts';
-import { checkoutGit } from './remote.ts';
+import { checkoutGit, runSlowGit } from '../site.ts';
 import { Conflict, mergeCommits } from './scratch.ts';
 import { followed, requireGreen, settledTip } from './tip.ts';
+import { failingInTrial } from './trial.ts';
 
 const OTHERWISE = 'Or stop, and klique run asks again how to finish.';
 
@@ -27,12 +29,13 @@ export async function merge(op: Op): Promise<JobResult> {
   const done: JobResult = { kind: 'merged', ids: [op.delivery.id] };
   if (await git.isAncestor(tip, before)) return done;
 
-  await requireGreen(op, tip, 'a merge');
+  const commands = await requireGreen(op, tip, 'a merge');
   const after = await mergeCommits(op, before, tip, `Merge branch '${op.branch}'`).catch((error: unknown) => {
     if (!(error instanceof Conflict)) throw error;
     const cure = `Nothing has been changed. Merge it yourself, then retry. ${OTHERWISE}`;
     throw new KliqueError(`${op.branch} conflicts with ${name} in ${error.message}.`, cure, 1);
   });
+  if (after !== tip && commands.length > 0) await requireGreenMerge(op, after, commands);
   const holder = (await listCheckouts(git)).find(({ branch, path }) => branch === name && existsSync(path));
   // With autostash, git would put the person's uncommitted edits back on top, conflicts and all.
   // With --squash among the branch's merge options, it would only stage the work.
@@ -45,4 +48,19 @@ export async function merge(op: Op): Promise<JobResult> {
     );
   else await git.run(['update-ref', '-m', `klique: merge ${op.branch}`, `refs/heads/${name}`, after, before]);
   return done;
+}
+
+/** The base has moved, so the merge holds files that no check has seen together. */
+async function requireGreenMerge(op: Op, commit: string, commands: readonly string[]): Promise<void> {
+  const { name } = op.run.base;
+  const failed = await failingInTrial(op, commit, commands);
+  if (failed.length === 0) return op.note(`The checks pass on the merge of ${op.branch} into ${name}.`);
+  const takeIn = existsSync(op.worktree)
+    ? shellJoin(['git', '-C', op.worktree, 'merge', name])
+    : `merge ${name} into it`;
+  throw new KliqueError(
+    `Checks pass on ${op.branch}, but fail on its merge with ${name}, which has moved:\n${checkList(failed)}\n`,
+    `Nothing has been changed. Mend ${name}, then retry. ${OTHERWISE}\nOr mend the branch: ${takeIn}, then klique fix --text "..."`,
+    1,
+  );
 }

@@ -9,9 +9,10 @@ import type { Delivery, Run } from '../../workflow/state.ts';
 import { requireFree, rivalFor } from '../branches.ts';
 import { type FoundWork, findWork } from '../found-work.ts';
 import type { Op } from '../ops/op.ts';
+import { checkoutGit } from '../site.ts';
 import { forgeOf, wasWholeSection } from './forge.ts';
 import { writeStatus } from './record.ts';
-import { checkoutGit, ifReachable } from './remote.ts';
+import { ifReachable } from './remote.ts';
 import { footingOf, liveParents, lookBelow } from './stack.ts';
 
 const OTHER_NAME = 'Give another name.';

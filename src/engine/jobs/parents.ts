@@ -2,7 +2,8 @@ import { KliqueError } from '../../errors.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { isUnmerged, labelOf } from '../../workflow/deliveries.ts';
 import type { Op } from '../ops/op.ts';
-import { checkoutGit, pushedTip } from './remote.ts';
+import { checkoutGit } from '../site.ts';
+import { pushedTip } from './remote.ts';
 
 /**
  * klique does not deliver a section that the person has marked completed. A branch that is stacked on it would publish

@@ -9,10 +9,11 @@ import { remotesOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../ops/op.ts';
 import { templateAt } from '../repo-template.ts';
+import { checkoutGit } from '../site.ts';
 import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
 import { requireParentsPushed } from './parents.ts';
 import { push } from './push.ts';
-import { checkoutGit, readTrunk, type Trunk } from './remote.ts';
+import { readTrunk, type Trunk } from './remote.ts';
 import { lookBelow, targetOf } from './stack.ts';
 import { followed, requireGreen, settledTip } from './tip.ts';
 

@@ -5,8 +5,8 @@ import { count, indent } from '../../text/words.ts';
 import { remotesOf } from '../../workflow/deliveries.ts';
 import type { Op } from '../ops/op.ts';
 import type { Workspace } from '../ops/workspace.ts';
-import { runSlowGit, worktreeGit } from '../site.ts';
-import { checkoutGit, pushedTip } from './remote.ts';
+import { checkoutGit, runSlowGit, worktreeGit } from '../site.ts';
+import { pushedTip } from './remote.ts';
 
 /** Pushes exactly this commit. It replaces only what the branch here has held itself. */
 export async function push(op: Op, remote: string, tip: string): Promise<void> {

@@ -1,10 +1,9 @@
 import { KliqueError } from '../../errors.ts';
-import { Git } from '../../git/git.ts';
 import { readEnds } from '../../shell/files.ts';
 import { firstLine } from '../../text/words.ts';
 import { remotesOf } from '../../workflow/deliveries.ts';
 import type { Op } from '../ops/op.ts';
-import { fileOf, runSlowGit } from '../site.ts';
+import { checkoutGit, fileOf, runSlowGit } from '../site.ts';
 
 /** What the remotes hold now. Remote-tracking branches may be old, so each of these asks. */
 
@@ -17,10 +16,6 @@ export interface Trunk {
   isOnRemote: boolean;
   /** What to build on. It has none of the person's unpushed commits but those that the start question told of. */
   commit: string;
-}
-
-export function checkoutGit({ repo, env, lock, shell }: Op): Git {
-  return new Git(repo, env).holding({ lock, shell });
 }
 
 /** For what is only worth a short wait. A failure gives null, and a note if `what` says what was tried. */

@@ -4,7 +4,7 @@ import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Op } from '../ops/op.ts';
 import { moveDelivery } from '../ops/slot.ts';
-import { checkoutGit } from './remote.ts';
+import { checkoutGit } from '../site.ts';
 import { followed, settledTip } from './tip.ts';
 
 /** Takes a reopened task's commit off the branch, with all after it. Only unpushed commits of tasks can come off. */

@@ -4,8 +4,7 @@ import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { someOf } from '../../text/words.ts';
 import type { Op } from '../ops/op.ts';
-import { runSlowGit } from '../site.ts';
-import { checkoutGit } from './remote.ts';
+import { checkoutGit, runSlowGit } from '../site.ts';
 
 /** Merges and replays happen in a worktree of their own, so that a conflict or a crash touches nobody's files. */
 
@@ -70,18 +69,22 @@ async function conflictsOf(op: Op, scratch: Git, args: string[]): Promise<string
 
 async function withScratch<T>(op: Op, start: string, use: (scratch: Git) => Promise<T>): Promise<T> {
   const checkout = checkoutGit(op);
-  const scratch = checkout.at(`${op.worktree}-scratch`);
-  await remove(checkout, scratch);
+  const scratch = checkout.at(scratchOf(op));
+  await removeScratch(op);
   mkdirSync(dirname(scratch.folder), { recursive: true, mode: 0o700 });
   await runSlowGit(op, checkout, [...PLAIN, 'worktree', 'add', '--detach', scratch.folder, start], 'Making a worktree');
   try {
     return await use(scratch);
   } finally {
-    await remove(checkout, scratch);
+    await removeScratch(op);
   }
 }
 
-async function remove(checkout: Git, scratch: Git): Promise<void> {
-  await checkout.attempt(['worktree', 'remove', '--force', '--force', scratch.folder]);
-  rmSync(scratch.folder, { recursive: true, force: true });
+export function scratchOf({ worktree }: Op): string {
+  return `${worktree}-scratch`;
+}
+
+export async function removeScratch(op: Op): Promise<void> {
+  await checkoutGit(op).attempt(['worktree', 'remove', '--force', '--force', scratchOf(op)]);
+  rmSync(scratchOf(op), { recursive: true, force: true });
 }

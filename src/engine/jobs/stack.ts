@@ -5,8 +5,9 @@ import { ancestorsOf, isUnmerged, labelOf, parentsOf, remotesOf, tasksOf } from 
 import { baseOf, isOpen } from '../../workflow/queries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
+import { checkoutGit } from '../site.ts';
 import { readPullRequest } from './forge.ts';
-import { checkoutGit, ifReachable, lastFetchedTrunk, localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
+import { ifReachable, lastFetchedTrunk, localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
 import { Conflict, mergeCommits } from './scratch.ts';
 
 /** What a delivery's branch stands on: the unmerged branches that it depends on, or else the trunk. */

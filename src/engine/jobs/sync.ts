@@ -8,12 +8,13 @@ import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import { requireFree } from '../branches.ts';
-import { placeTasks } from '../ops/moved-branch.ts';
+import { followMove } from '../ops/moved-branch.ts';
 import type { Op } from '../ops/op.ts';
 import { Workspace } from '../ops/workspace.ts';
+import { checkoutGit } from '../site.ts';
 import { readPullRequest } from './forge.ts';
 import { foreignCommits, isForeign } from './push.ts';
-import { checkoutGit, pushedTip, readTrunk, type Trunk } from './remote.ts';
+import { pushedTip, readTrunk, type Trunk } from './remote.ts';
 import { Conflict, pickCommits } from './scratch.ts';
 import { footingOf, isMerged, liveParents, targetOf, tipOf } from './stack.ts';
 import { settledTip } from './tip.ts';
@@ -55,7 +56,7 @@ export async function sync(op: Op): Promise<JobResult> {
     tip,
     pushed: theirs && (!foreign || tip === foreign) ? theirs : delivery.pushed,
     pr: delivery.pr,
-    placements: await placeTasks(op, git, tip),
+    placements: await followMove(op, git, tip),
     isBehind: pr?.state === 'open' && pr.base !== target,
   };
 }

@@ -4,12 +4,13 @@ import { shortId } from '../../text/words.ts';
 import { tasksOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Check } from '../../workflow/queries.ts';
+import type { CheckResult } from '../../workflow/state.ts';
 import { checkList } from '../../workflow/wording.ts';
 import { runChecks } from '../ops/checks.ts';
-import { placeTasks } from '../ops/moved-branch.ts';
+import { followMove } from '../ops/moved-branch.ts';
 import type { Op } from '../ops/op.ts';
 import { Workspace } from '../ops/workspace.ts';
-import { checkoutGit } from './remote.ts';
+import { checkoutGit } from '../site.ts';
 import { tipOf } from './stack.ts';
 
 /** What has to be true of a branch's last commit before it leaves the branch. */
@@ -24,7 +25,7 @@ export async function settledTip(op: Op): Promise<string> {
 export async function followed(op: Op, tip: string): Promise<JobResult | null> {
   return tip === op.delivery.tip
     ? null
-    : { kind: 'followed', tip, placements: await placeTasks(op, checkoutGit(op), tip) };
+    : { kind: 'followed', tip, placements: await followMove(op, checkoutGit(op), tip) };
 }
 
 /** Runs the checks that are not known to pass on the commit, and returns all that do. Throws if one fails. */
@@ -37,10 +38,7 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
   const unknown = wanted.filter((command) => commit !== tip || !commands.includes(command));
   if (unknown.length === 0) return wanted;
 
-  const workspace = await Workspace.open(op);
-  const checks = unknown.map((command): Check => ({ command, scope: 'project' }));
-  const results = await runChecks(op, workspace, { base: tip, tree: await workspace.clean(tip) }, checks);
-  const failed = results.filter(({ passed }) => !passed);
+  const failed = await failingOn(op, tip, unknown);
   if (failed.length > 0) {
     const which = delivery.section === null ? '' : ` ${delivery.id}`;
     const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree}, then retry.`;
@@ -52,4 +50,12 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
   }
   op.note(`The checks pass on ${op.branch} at ${shortId(tip)}.`);
   return wanted;
+}
+
+/** Runs the commands with exactly this commit in the op's worktree, and returns those that fail. */
+export async function failingOn(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
+  const workspace = await Workspace.open(op);
+  const checks = commands.map((command): Check => ({ command, scope: 'project' }));
+  const results = await runChecks(op, workspace, { base: commit, tree: await workspace.clean(commit) }, checks);
+  return results.filter(({ passed }) => !passed);
 }

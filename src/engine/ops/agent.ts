@@ -14,6 +14,7 @@ import { baseOfTask, markOf, type TaskOp } from './op.ts';
 import { markStarted } from './progress.ts';
 import { PROGRAM_FILE } from './spent.ts';
 import { stopAgent } from './stop-agent.ts';
+import { noteCheckout } from './stray-work.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
 
@@ -61,6 +62,8 @@ async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<vo
   writeFileSync(briefPath, brief.whole);
   writeFileSync(attempt.path(PROGRAM_FILE), agent.command);
   if (step.session) writeFileSync(followUpPath, brief.followUp);
+
+  if (step.role === 'implementer') noteCheckout(op);
 
   const headless = run.flags.headless ?? false;
   await launchAgent({

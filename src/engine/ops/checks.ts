@@ -9,6 +9,8 @@ import type { CheckResult } from '../../workflow/state.ts';
 import { endingOf, jobOptions, tailOf } from '../site.ts';
 import { baseOfTask, markOf, type Op, type TaskOp } from './op.ts';
 import { progressFilesOf } from './progress.ts';
+import { setUpAgain } from './set-up-again.ts';
+import { warnOfStrayWork } from './stray-work.ts';
 import { Workspace } from './workspace.ts';
 
 export async function checkBase(op: TaskOp): Promise<Result> {
@@ -22,6 +24,7 @@ export async function checkBase(op: TaskOp): Promise<Result> {
 export async function checkTask(op: TaskOp): Promise<Result> {
   const workspace = await Workspace.open(op);
   const { snapshot, obstacles } = await workspace.inspect(baseOfTask(op), progressFilesOf(op));
+  await warnOfStrayWork(op, snapshot.file_count === 0);
   const goesBack = obstacles.length > 0 || (snapshot.file_count === 0 && op.task.writes_files);
   const checks = goesBack
     ? []
@@ -32,12 +35,13 @@ export async function checkTask(op: TaskOp): Promise<Result> {
 /** Runs them all, so that one fix round sees every failure. What they leave behind is no part of the task. */
 export async function runChecks(
   op: Op,
-  workspace: Workspace,
+  opened: Workspace,
   { base, tree }: { base: string; tree: string },
   checks: readonly Check[],
   isRepeat = false,
 ): Promise<CheckResult[]> {
   if (checks.length === 0) return [];
+  const workspace = await setUpAgain(op, opened, base, tree);
   const frozen = { base, tree, what: 'what the checks left behind', flag: null };
   workspace.freeze(frozen);
   const results: CheckResult[] = [];

@@ -4,11 +4,12 @@ import { unpinTree } from '../../git/saved.ts';
 import type { Result } from '../../workflow/events.ts';
 import { takeInRemote } from '../jobs/push.ts';
 import { worktreeGit } from '../site.ts';
-import { placeTasks, takeBranchBack } from './moved-branch.ts';
+import { followMove, takeBranchBack } from './moved-branch.ts';
 import { markOf, type TaskOp } from './op.ts';
 import { closedOnBranch } from './progress.ts';
 import { beginInSlot, freeSlot, takeOffBranch } from './slot.ts';
 import { stopAgent } from './stop-agent.ts';
+import { forgetCheckout } from './stray-work.ts';
 import { Workspace } from './workspace.ts';
 
 /** The ops at the two ends of a task's life, other than its commit. */
@@ -23,7 +24,7 @@ export async function begin(op: TaskOp): Promise<Result> {
   takeBranchBack(op);
   // A reviewer's own commits, such as accepted suggestions, are what a fix builds on.
   if (op.task.extra?.kind === 'fix') base = await takeInRemote(op, workspace, base);
-  return { kind: 'begun', base, placements: await placeTasks(op, workspace.git, base), closed: closedOnBranch(op) };
+  return { kind: 'begun', base, placements: await followMove(op, workspace.git, base), closed: closedOnBranch(op) };
 }
 
 export async function discard(op: TaskOp): Promise<Result> {
@@ -52,5 +53,6 @@ export async function halt(op: TaskOp): Promise<Result> {
 
 /** Clears away what only a task under way needs. */
 export async function leave(op: TaskOp): Promise<void> {
+  forgetCheckout(op);
   await Promise.all([op.session.kill(), unpinTree(worktreeGit(op), markOf(op)), op.task.work.slot && freeSlot(op)]);
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { changedPaths } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
+import { outdateSetup } from '../../git/setup-mark.ts';
 import { findTaskCommits, taskLabel } from '../../git/trailers.ts';
 import type { Placement } from '../../workflow/events.ts';
 import type { Op } from './op.ts';
@@ -37,9 +38,10 @@ export async function wasMovedByPerson(op: Op, git: Git, tip: string | null): Pr
   return ![...theirs].some((path) => tasks.has(path));
 }
 
-/** The delivery's tasks whose commit is another now, or is gone, or has been made elsewhere. */
-export async function placeTasks({ run, delivery }: Op, git: Git, tip: string): Promise<Placement[]> {
+/** For a branch that may have moved. Returns the tasks whose commit is another now, is gone, or was made elsewhere. */
+export async function followMove({ run, delivery }: Op, git: Git, tip: string): Promise<Placement[]> {
   if (!delivery.tip || delivery.tip === tip) return [];
+  outdateSetup(delivery.worktree);
   const arrived = new Map((await findTaskCommits(git, delivery.tip, tip)).map((found) => [found.label, found]));
   const isIntact = await git.isAncestor(delivery.tip, tip);
   const placements: Placement[] = [];

@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { Headless } from '../../agents/headless.ts';
 import { CutShort, KliqueError, messageOf } from '../../errors.ts';
 import { isOutOfRoom, noRoom } from '../../store/room.ts';
-import { slug } from '../../text/words.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
-import { deliveryWithId } from '../../workflow/deliveries.ts';
+import { deliveryWithId, keyOfDelivery } from '../../workflow/deliveries.ts';
 import type { Result } from '../../workflow/events.ts';
 import type { Intent, JobIntent, TaskIntent } from '../../workflow/next.ts';
 import { isActive } from '../../workflow/queries.ts';
@@ -16,6 +15,7 @@ import { publish } from '../jobs/publish.ts';
 import { record } from '../jobs/record.ts';
 import { rewind } from '../jobs/rewind.ts';
 import { sync } from '../jobs/sync.ts';
+import { portOf } from '../ports.ts';
 import { RoomWatch } from '../room-watch.ts';
 import { takeLock } from '../site.ts';
 import { runAgent } from './agent.ts';
@@ -51,7 +51,7 @@ export function placeOf(run: Run, intent: Intent) {
   return {
     task,
     delivery,
-    key: task?.key ?? `pr-${slug(id, 'x')}`,
+    key: task?.key ?? keyOfDelivery(id),
     worktree: task?.work.worktree ?? delivery.worktree,
   };
 }
@@ -105,7 +105,11 @@ export async function perform(
       repo: run.repo,
       timeoutMs: run.settings.command_timeout_seconds * 1000,
       branch: task?.work.slot?.branch ?? place.delivery.branch,
-      env: { ...place.env, KLIQUE_SLOT: String(task?.work.slot?.number ?? 0) },
+      env: {
+        ...place.env,
+        KLIQUE_SLOT: String(task?.work.slot?.number ?? 0),
+        KLIQUE_PORT: portOf(engine.home, place.worktree),
+      },
       session: run.flags.headless
         ? new Headless(engine.home.run(run.id, key))
         : new Session(engine.tmux, sessionName(run.id, key)),

@@ -4,10 +4,10 @@ import { readTip, type Tip } from '../../git/tip.ts';
 import { taskLabel, trailerValues } from '../../git/trailers.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Footing } from '../../workflow/state.ts';
-import { checkoutGit } from '../jobs/remote.ts';
-import { takeLock, worktreeGit } from '../site.ts';
-import { BranchMoved, placeTasks } from './moved-branch.ts';
+import { checkoutGit, takeLock, worktreeGit } from '../site.ts';
+import { BranchMoved, followMove } from './moved-branch.ts';
 import { baseOfTask, lockPathOf, type Op, type TaskOp } from './op.ts';
+import { setUpAgain } from './set-up-again.ts';
 import { Workspace } from './workspace.ts';
 import { claimBranch, readyBranch } from './worktree.ts';
 
@@ -21,7 +21,10 @@ export async function beginInSlot(op: TaskOp): Promise<string> {
   const tip = delivery.tip ?? (await git.resolve(`refs/heads/${delivery.branch}`)) ?? baseOf(run, delivery).commit;
   const { on } = op.task.work;
   const base = on ? await commitOf(git, on) : tip;
-  await (await Workspace.open(op)).place(base, on?.tree ?? (await git.run(['rev-parse', `${base}^{tree}`])), null);
+  const tree = on?.tree ?? (await git.run(['rev-parse', `${base}^{tree}`]));
+  const workspace = await Workspace.open(op);
+  await workspace.place(base, tree, null);
+  await setUpAgain(op, workspace, base, tree);
   return base;
 }
 
@@ -60,7 +63,7 @@ export async function requireAtBase(op: TaskOp): Promise<void> {
   // It may have been deleted, or so far be only on the remote.
   if (!tip || (tip !== known && known === pushed)) await readyBranch(ofDelivery(op), git);
   if (tip !== baseOfTask(op)) tip = await git.resolve(ref);
-  if (tip && tip !== baseOfTask(op)) throw new BranchMoved(tip, await placeTasks(op, git, tip));
+  if (tip && tip !== baseOfTask(op)) throw new BranchMoved(tip, await followMove(op, git, tip));
 }
 
 /** Moves the delivery's branch, with its worktree if it has one. `op` need not be in that worktree. */

@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
+import { differInDependencies } from '../../git/dependency-files.ts';
 import { changesBetween, isAbsent, RAW, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { type Head, hasConflicts, isSettled, readHead, settleHead, withWorkLeftBehind } from '../../git/head.ts';
 import { findObstacles } from '../../git/obstacles.ts';
 import { editTree, scratchFolderOf, stageTree } from '../../git/private-index.ts';
 import { pinTree, saveWork } from '../../git/saved.ts';
-import { type SetupMark, writeSetup } from '../../git/setup-mark.ts';
+import { outdateSetup, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { restoreFiles, type Snapshot, takeSnapshot, withoutSetup, withSetup } from '../../git/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../../git/submodules.ts';
 import { dropFile, readIfPresent } from '../../shell/files.ts';
@@ -15,11 +16,12 @@ import { shortId, someOf } from '../../text/words.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { TaskSnapshot } from '../../workflow/state.ts';
 import { nameOf } from '../../workflow/wording.ts';
+import { ensureWorktree } from '../set-up.ts';
 import { worktreeGit } from '../site.ts';
-import { BranchMoved, placeTasks, takeBranchBack, wasMovedByPerson } from './moved-branch.ts';
+import { BranchMoved, followMove, takeBranchBack, wasMovedByPerson } from './moved-branch.ts';
 import { markOf, type Op, subjectOf } from './op.ts';
 import { stopAgent } from './stop-agent.ts';
-import { claimBranch, ensureTaskWorktree } from './worktree.ts';
+import { claimBranch, setUpOf } from './worktree.ts';
 
 const MAX_LISTED_FILES = 30;
 
@@ -62,7 +64,7 @@ export class Workspace {
   /** Ends the task's agent, and finishes whatever an interrupted op left to do. */
   static async open(op: Op, seen?: Pane | null): Promise<Workspace> {
     await stopAgent(op, seen);
-    const { setup, isNew } = await ensureTaskWorktree(op);
+    const { setup, isNew } = await ensureWorktree(op, setUpOf(op));
     const workspace = new Workspace(op, setup);
     const { git } = workspace;
     const { base, snapshot, replayed } = op.task?.work ?? {};
@@ -77,7 +79,7 @@ export class Workspace {
     }
     // After the freeze, so that a crash cannot leave a worktree that looks ready and lacks the work.
     if (isNew) writeSetup(git.folder, setup);
-    if (hasMoved && head.tip) throw new BranchMoved(head.tip, await placeTasks(op, git, head.tip));
+    if (hasMoved && head.tip) throw new BranchMoved(head.tip, await followMove(op, git, head.tip));
     if (isNew || existsSync(workspace.frozenPath)) op.tenure.takeFiles();
     await workspace.thaw();
     const mark = `${op.key} ${replayed?.op}`;
@@ -212,6 +214,7 @@ export class Workspace {
   /** Moves the branch and the files together. After a crash between the two, the next `open` finishes it. */
   async moveTo(from: string, to: string): Promise<void> {
     await this.clean(from);
+    outdateSetup(this.git.folder);
     this.freeze({ base: to, tree: await this.git.run(['rev-parse', `${to}^{tree}`]), what: null, flag: null });
     await this.git.run(['update-ref', '-m', 'klique: sync', `refs/heads/${this.op.branch}`, to, from]);
     await this.thaw();
@@ -223,6 +226,8 @@ export class Workspace {
     const look = await this.look(old);
     const isAsExpected = look.tree === tree || look.tree === (expected ?? (await this.git.resolve(`${old}^{tree}`)));
     if (!isAsExpected) await this.saveUndone(old, look, 'what was left in the worktree', ['its files']);
+    // A slot takes in other tasks' work all the time, and set-up may take minutes.
+    if (await differInDependencies(this.git, look.tree, tree)) outdateSetup(this.git.folder);
     await settleHead(this.git, look.head, this.op.branch, base, tree);
     const whole = await withSetup(this.git, tree, this.setup);
     if (whole !== look.whole) await this.restore(whole, look.whole, []);

@@ -3,16 +3,16 @@ import { basename } from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import { requireFree } from '../branches.ts';
-import { ensureWorktree } from '../set-up.ts';
+import type { SetUp } from '../set-up.ts';
 import type { Op } from './op.ts';
 
-export function ensureTaskWorktree(op: Op) {
+export function setUpOf(op: Op): SetUp {
   const { id, settings, approved } = op.run;
-  return ensureWorktree(op, {
+  return {
     commands: settings.setup.filter((command) => approved.includes(command)),
     pin: `${id}/setup-${basename(op.worktree)}`,
     readyBranch: (checkout) => readyBranch(op, checkout),
-  });
+  };
 }
 
 /** Sees that no other worktree has the branch. An earlier run's keeps its files and lets go of it. */

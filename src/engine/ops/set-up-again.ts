@@ -1,0 +1,44 @@
+import { changesBetween, isAbsent } from '../../git/diff.ts';
+import { editTree } from '../../git/private-index.ts';
+import { pinTree } from '../../git/saved.ts';
+import { isSetupOutdated, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
+import { runCommand } from '../../shell/job.ts';
+import { endingOf, jobOptions } from '../site.ts';
+import type { Op } from './op.ts';
+import { type Look, Workspace } from './workspace.ts';
+import { setUpOf } from './worktree.ts';
+
+/**
+ * Runs set-up once more where work from elsewhere has come in, so that no check passes or fails on what was installed
+ * for older files. Returns the workspace to go on with, which holds the same tree.
+ */
+export async function setUpAgain(op: Op, workspace: Workspace, base: string, tree: string): Promise<Workspace> {
+  const { commands, pin } = setUpOf(op);
+  if (commands.length === 0 || !isSetupOutdated(op.worktree)) return workspace;
+  const before = await workspace.look(base);
+  workspace.freeze({ base, tree, what: 'what set-up changed', flag: null });
+  for (const [index, command] of commands.entries()) {
+    op.note(`Setting up the worktree again, for the work that has come in: ${command}`);
+    const options = jobOptions(op, op.worktree, `setup-again-${index + 1}.log`);
+    const result = await runCommand(command, { ...options, env: { ...op.env, KLIQUE_CHECKOUT: op.repo } });
+    if (result.code === 0 && !result.timedOut) continue;
+    // It may have been written to run only once, so the checks decide.
+    const text = `The set-up command "${command}" failed on its second run (${endingOf(result, options)}), so what is installed may be old. Log: ${options.logPath}`;
+    op.tell({ type: 'noted', key: op.task?.key ?? null, text, isWarning: true });
+  }
+  const setup = await withNewFiles(workspace, tree, before, await workspace.look(base));
+  await pinTree(workspace.git, pin, setup.after);
+  writeSetup(op.worktree, setup);
+  return Workspace.open(op);
+}
+
+/** Files that the tree lacks are set-up's own, as they are now. Its edits to any other are undone. */
+async function withNewFiles({ git, setup }: Workspace, tree: string, before: Look, after: Look): Promise<SetupMark> {
+  const added = async ({ whole }: Look) =>
+    (await changesBetween(git, tree, whole)).filter((change) => isAbsent(change.before));
+  const edits = [
+    ...(await added(before)).map((change) => ({ path: change.path, ...change.before })),
+    ...(await added(after)).map((change) => ({ path: change.path, ...change.after })),
+  ];
+  return { ...setup, after: await editTree(git, setup.after, edits), nested: [...setup.nested, ...after.nested] };
+}

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { dropFile, readIfPresent } from '../shell/files.ts';
+import type { Home } from '../store/layout.ts';
+
+// Below the ports that Linux and macOS hand out by themselves.
+const FIRST_PORT = 21_000;
+const PORTS_EACH = 10;
+const BLOCKS = 500;
+
+/** The blocks are handed out in turn, so one is used again only after all the others. */
+const portsSchema = z.object({ next: z.int().min(0), worktrees: z.array(z.string()) });
+
+/** The first of ten ports that are this worktree's own, so that servers in two worktrees need not clash. */
+export function portOf(home: Home, worktree: string): string {
+  const path = home.path('engine', 'ports.json');
+  const { next, worktrees } = readPorts(path);
+  if (!worktrees.includes(worktree)) {
+    worktrees[next] = worktree;
+    dropFile(path, JSON.stringify({ next: (next + 1) % BLOCKS, worktrees }));
+  }
+  return String(FIRST_PORT + worktrees.indexOf(worktree) * PORTS_EACH);
+}
+
+function readPorts(path: string): z.infer<typeof portsSchema> {
+  try {
+    return portsSchema.parse(JSON.parse(readIfPresent(path) ?? ''));
+  } catch {
+    // There is none yet, or a power cut has emptied it. No server outlives that.
+    return { next: 0, worktrees: [] };
+  }
+}
