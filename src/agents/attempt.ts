@@ -16,6 +16,7 @@ import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CutShort, hasCode, KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
+import { basicEnvironment, findProgram } from '../shell/environment.ts';
 import { readIfPresent } from '../shell/files.ts';
 import { basicShell } from '../shell/resident.ts';
 import { shellJoin, shellQuote } from '../text/shell-quote.ts';
@@ -29,8 +30,9 @@ const HAND_OVER_MS = 30_000;
 const TRIES_PER_LOOK = 200;
 
 // `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
+// Not `.`: the bash 3.2 that is /bin/sh on macOS reads only as much of a file as its size says, and a FIFO has none.
 const START =
-  '. "$1/environment"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 2; exec "$@"';
+  'eval "$("$3" "$1/environment")"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 3; exec "$@"';
 
 /** One agent invocation, as the files in its folder. They outlast the engine, so its successor can adopt the agent. */
 export class Attempt {
@@ -79,7 +81,8 @@ export class Attempt {
     const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', this.path('environment')]);
     if (code !== 0)
       throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
-    const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, ...argv]);
+    const cat = findProgram('cat', basicEnvironment(), '/') ?? 'cat';
+    const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, cat, ...argv]);
     const [output, errors] = [OUTPUT_FILE, ERRORS_FILE].map((name) => shellQuote(this.path(name)));
     // Descriptor 3 tells that the launcher lives, so nothing that it starts may keep it.
     const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `> ${output} 2> ${errors} 3<&-`];
