@@ -219,3 +219,15 @@ it.each([
   const plan = read('### Task 1: Shop', '', text);
   expect([plan.tasks[0]?.reviews, plan.warnings.length]).toEqual([reviews, warnings]);
 });
+
+describe('a bare plan', () => {
+  it('may be empty', () => {
+    expect(read('')).toMatchObject({ title: null, goal: null, groups: [], tasks: [], warnings: [] });
+  });
+
+  it('may have a phase with no number, and a task with no steps and a title in any script', () => {
+    const { groups, tasks } = read('## Phase: Start', '', '### Task 1: Größe 解析 🍎');
+    expect(groups).toEqual([]);
+    expect(tasks).toMatchObject([{ title: 'Größe 解析 🍎', group: null, steps: [], files: [] }]);
+  });
+});
