@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { diffArguments } from './diff.ts';
 import type { Git } from './git.ts';
 import { readSetup } from './setup-mark.ts';
-import { takeSnapshot, withoutSetup } from './snapshot.ts';
+import { withoutSetup } from './setup-trees.ts';
+import { takeSnapshot } from './snapshot.ts';
 
 /** The tree of the work in a worktree, without set-up's files. Null unless it is there and set up. It takes no lock. */
 export async function currentTree(git: Git, base: string): Promise<string | null> {

@@ -1,7 +1,9 @@
 import { remoteName, remotesOf } from './deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from './due.ts';
-import { agentOf, agentsOf, allReviewers, checksOf, isActive, isOpen, tasksInScope } from './queries.ts';
+import { isActive, isOpen, tasksInScope } from './queries.ts';
+import { agentOf, agentsOf, allReviewers } from './roles.ts';
 import type { ActiveTask, Job, Role, Run } from './state.ts';
+import { checksOf } from './task-checks.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
 export function commandsOfRun(run: Run): string[] {

@@ -6,10 +6,11 @@ import { isClosedElsewhere, labelOf, tasksOf } from './deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from './delivering.ts';
 import { closeTask } from './history-edits.ts';
 import { wantedFor, wantedJob } from './next.ts';
-import { hasNewChecks, isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
+import { isActive, isFinalReview, isHeld, isOpen } from './queries.ts';
 import { holdQuestion } from './questions.ts';
 import type { ActiveTask, Delivery, Run } from './state.ts';
 import { carryOn, proceed, setStep } from './steps.ts';
+import { hasNewChecks } from './task-checks.ts';
 
 /** After every event: follow the plan, ask about new commands, and start whatever comes next. */
 export function moveOn(change: Change): void {

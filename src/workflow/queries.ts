@@ -1,28 +1,7 @@
 import { KliqueError } from '../errors.ts';
 import { someOf } from '../text/words.ts';
 import { isUnmerged, parentsOf, tasksOf } from './deliveries.ts';
-import type {
-  ActiveTask,
-  AgentSpec,
-  CheckResult,
-  Delivery,
-  Question,
-  Reviewer,
-  Role,
-  Run,
-  Seat,
-  Task,
-  Work,
-} from './state.ts';
-
-export const STAGE_OF_ROLE = {
-  implementer: 'implementing',
-  verifier: 'verifying',
-  'spec-reviewer': 'spec_review',
-  reviewer: 'spec_review',
-  'quality-reviewer': 'quality_review',
-  'final-reviewer': 'quality_review',
-} as const;
+import type { ActiveTask, Delivery, Question, Run, Task, Work } from './state.ts';
 
 export function isActive(task: Task): task is ActiveTask {
   return task.work !== null;
@@ -79,56 +58,6 @@ export function gateMode(run: Run): Run['settings']['task_gate_mode'] {
 
 export function fixGateMode(run: Run): 'gated' | 'auto' {
   return run.flags.yes ? 'auto' : run.settings.fix_gate_mode;
-}
-
-/** A task's reviewers, in their order. */
-export function reviewersOf({ settings }: Pick<Run, 'settings'>, { reviews }: Pick<Task, 'reviews'>): Reviewer[] {
-  const kinds = new Set(reviews ?? settings.reviews);
-  const wanted: [boolean, Reviewer][] = [
-    [settings.verify_prompt !== null, 'verifier'],
-    [kinds.has('spec'), 'spec-reviewer'],
-    [kinds.has('combined'), 'reviewer'],
-    [kinds.has('quality'), 'quality-reviewer'],
-  ];
-  return wanted.filter(([isWanted]) => isWanted).map(([, reviewer]) => reviewer);
-}
-
-/** Those of the config, which a task that klique adds gets too, and any that one of these tasks asks for. */
-export function allReviewers(run: Pick<Run, 'settings'>, tasks: readonly Pick<Task, 'reviews'>[]): Reviewer[] {
-  return reviewersOf(run, { reviews: [...run.settings.reviews, ...tasks.flatMap(({ reviews }) => reviews ?? [])] });
-}
-
-export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role, seat: Seat = 'own'): AgentSpec {
-  const stage = STAGE_OF_ROLE[role];
-  return (
-    { own: null, fallback: settings.fallbacks[stage], escalated: settings.escalation }[seat] ?? settings.agents[stage]
-  );
-}
-
-/** Every agent that might work the role. */
-export function agentsOf(run: Pick<Run, 'settings'>, role: Role): AgentSpec[] {
-  const seats: Seat[] = role === 'implementer' ? ['own', 'fallback', 'escalated'] : ['own', 'fallback'];
-  return [...new Set(seats.map((seat) => agentOf(run, role, seat)))];
-}
-
-export type Check = Pick<CheckResult, 'command' | 'scope'>;
-
-export function projectChecks(run: Run): Check[] {
-  return [...new Set(run.settings.verify)].map((command) => ({ command, scope: 'project' }));
-}
-
-export function checksOf(run: Run, task: Task): Check[] {
-  const project = task.ends_red || isFinalReview(task) ? [] : projectChecks(run);
-  const own = task.checks.filter((command) => !project.some((check) => check.command === command));
-  return [...own.map((command): Check => ({ command, scope: 'task' })), ...project];
-}
-
-/** A check is in force that the task's last results do not answer for. */
-export function hasNewChecks(run: Run, task: ActiveTask): boolean {
-  // A deferred failure stops counting as a result once the command is the task's own.
-  const answers = ({ command, scope }: Check) =>
-    task.work.checks.some((result) => result.command === command && (result.passed || scope === 'project'));
-  return !checksOf(run, task).every(answers);
 }
 
 export interface OpenQuestion extends Question {

@@ -2,7 +2,8 @@ import { clockTime, msOf } from '../text/time.ts';
 import { budgetQuestion } from './budget.ts';
 import type { Change } from './change.ts';
 import type { Standing } from './events.ts';
-import { agentOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
+import { visitOf } from './queries.ts';
+import { agentOf, STAGE_OF_ROLE } from './roles.ts';
 import type { ActiveTask, AgentStep, Run, Seat } from './state.ts';
 import { ROLE_NAMES } from './wording.ts';
 

@@ -7,8 +7,9 @@ import { commandsOfRun, pushCommands, rolesOf } from './commands.ts';
 import { remotesOf } from './deliveries.ts';
 import { UNPUSHED, whereItGoes } from './delivery-questions.ts';
 import { afterPrMode, deliveriesInScope, deliveriesToCome, getsFinalReview, getsPushed, outcomeOf } from './due.ts';
-import { agentOf, baseOf, fixGateMode, gateMode, isOpen, reviewersOf, STAGE_OF_ROLE, tasksInScope } from './queries.ts';
+import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from './queries.ts';
 import { asking } from './questions.ts';
+import { agentOf, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
 import type { Run, Task } from './state.ts';
 import { ROLE_NAMES } from './wording.ts';
 

@@ -2,10 +2,12 @@ import { newerFooting, turnBefore } from './ahead.ts';
 import type { Asking, Change } from './change.ts';
 import { deliveryOf } from './deliveries.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
-import { fixGateMode, gateMode, hasNewChecks, isFinalReview, reviewersOf, STAGE_OF_ROLE, visitOf } from './queries.ts';
+import { fixGateMode, gateMode, isFinalReview, visitOf } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
+import { reviewersOf, STAGE_OF_ROLE } from './roles.ts';
 import { seatAgent } from './seats.ts';
 import type { ActiveTask, Feedback, Restart, Role, Step } from './state.ts';
+import { hasNewChecks } from './task-checks.ts';
 import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */

@@ -1,8 +1,9 @@
 import { apply } from '../../src/workflow/apply.ts';
 import type { Action, Move, OutlineDelivery, Report, Result, RunRequest, Standing } from '../../src/workflow/events.ts';
 import { next } from '../../src/workflow/next.ts';
-import { checksOf, findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
+import { findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
 import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
+import { checksOf } from '../../src/workflow/task-checks.ts';
 import { checkResult, type Draft, deliveriesOf, outline, PLAN, SEED, settingsWith } from './facts.ts';
 
 export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'auto' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agentOf } from '../../src/workflow/queries.ts';
+import { agentOf } from '../../src/workflow/roles.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 import { agent } from './facts.ts';
 

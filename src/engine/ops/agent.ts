@@ -5,7 +5,7 @@ import { launchAgent } from '../../agents/launch.ts';
 import { makeBrief } from '../../briefs/brief.ts';
 import { MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
-import { agentOf } from '../../workflow/queries.ts';
+import { agentOf } from '../../workflow/roles.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
 import { gatherBriefInput } from './brief-input.ts';

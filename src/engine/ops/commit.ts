@@ -5,7 +5,7 @@ import { KliqueError } from '../../errors.ts';
 import { type Git, IN_UTF8 } from '../../git/git.ts';
 import { readHead, settleHead } from '../../git/head.ts';
 import { gitFolderOf, stageTree } from '../../git/private-index.ts';
-import { withoutSetup } from '../../git/snapshot.ts';
+import { withoutSetup } from '../../git/setup-trees.ts';
 import { readTip, type Tip } from '../../git/tip.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
 import { dropFile, readIfPresent } from '../../shell/files.ts';

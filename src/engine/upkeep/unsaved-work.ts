@@ -2,7 +2,8 @@ import type { Git } from '../../git/git.ts';
 import { withPrivateIndex } from '../../git/private-index.ts';
 import { saveWork } from '../../git/saved.ts';
 import { readSetup } from '../../git/setup-mark.ts';
-import { takeSnapshot, withoutSetup } from '../../git/snapshot.ts';
+import { withoutSetup } from '../../git/setup-trees.ts';
+import { takeSnapshot } from '../../git/snapshot.ts';
 
 export interface Unsaved {
   head: string | null;

@@ -2,10 +2,11 @@ import { bullets, count } from '../../text/words.ts';
 import type { Change } from '../change.ts';
 import { deliveryOf } from '../deliveries.ts';
 import type { Result } from '../events.ts';
-import { checksOf, isFinalReview } from '../queries.ts';
+import { isFinalReview } from '../queries.ts';
 import { errorQuestion } from '../questions.ts';
 import type { ActiveTask, CheckResult } from '../state.ts';
 import { proceed, reject, verify } from '../steps.ts';
+import { checksOf } from '../task-checks.ts';
 import { checkList, failures } from '../wording.ts';
 
 const MAX_RECHECKS = 3;
