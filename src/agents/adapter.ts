@@ -111,6 +111,8 @@ export interface Turn {
   session: string | null;
   /** What the person typed to the agent, or null when the CLI cannot tell. */
   typed: string[] | null;
+  /** It has had no prompt, and its hooks fire before it can take one. Only an idle screen then shows that it listens. */
+  isStarting?: boolean;
 }
 
 /** The turn broke off. `why` completes "The agent ...". The rest comes from structured fields, and never from prose. */

@@ -29,7 +29,7 @@ export function policyFor({ bin, readOnly, readable, writable = [], worktree }: 
   const rules: Rule[] = [
     { ...outward, commandPrefix: OUTWARD_COMMANDS },
     { ...outward, commandRegex: String.raw`git -C (?:[^\s"]+|'[^']*'|\\"[^"]*") (?:push|merge)[\s"]` },
-    { ...allow, commandPrefix: `${shellQuote(bin)} report` },
+    { ...allow, commandPrefix: [`${shellQuote(bin)} report`, '"$KLIQUE_BIN" report'] },
     // Its file tools keep to the workspace, and adding a folder to that opens a trust dialog.
     ...readable.map((folder) => ({ ...allow, commandRegex: `cat '?${literal(folder)}${PATH_BELOW}"` })),
     ...writable.map((folder) => {

@@ -46,6 +46,8 @@ export const gemini: Adapter = {
   hasHooks: true,
   // A ! at the start turns on its shell mode.
   leadIn: (message) => (message.startsWith('!') ? 'My message: ' : ''),
+  // After a last word with an @, Enter would pick a file from its list.
+  leadOut: ' ',
   holdsText: (screen) => readScreen(screen).holdsText,
   launch: launchGemini,
   usage: usageOf,
@@ -60,6 +62,7 @@ export const gemini: Adapter = {
       state: seen.output ? headlessState(events, seen.output, seen.folder) : stateOf(events, seen),
       // It drops a prompt that got no reply, so until then there is no brief to resume.
       session: events.findLast(hadReply)?.session_id ?? null,
+      isStarting: prompts.length === 0,
       typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ prompt }) => ownWords(prompt ?? '') || []),
     };
   },

@@ -45,6 +45,8 @@ export const opencode: Adapter = {
   hasHooks: true,
   // A pasted ! stays text.
   leadIn: () => '',
+  // After a last word with an @, Enter would pick a file from its list.
+  leadOut: ' ',
   launch: launchOpencode,
 
   observe(seen) {
@@ -54,6 +56,7 @@ export const opencode: Adapter = {
     return {
       state: stateOf(events, seen),
       session: prompts.at(-1)?.session ?? null,
+      isStarting: prompts.length === 0,
       typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ text }) => text || []),
     };
   },

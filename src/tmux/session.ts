@@ -119,22 +119,26 @@ export class Session {
       ...(leadIn ? [['send-keys', ...target, '-l', leadIn]] : []),
       ['paste-buffer', '-dp', ...buffer, ...target],
     );
-    const becomes = async (wanted: boolean, limitMs: number) => {
-      for (let waitedMs = 0; waitedMs < limitMs; waitedMs += PASTE_MS) {
-        if (!holdsText || holdsText(await this.screen(pane)) === wanted) return true;
-        await sleep(PASTE_MS);
-      }
-      return false;
-    };
-    await becomes(true, SHOW_MS);
+    if (holdsText) await this.shows(pane, holdsText, SHOW_MS);
     for (let presses = 0; presses < MAX_ENTERS; presses++) {
       // Some CLIs take an Enter that follows at once as part of the paste.
       await sleep(PASTE_MS);
       await beforeEnter();
-      if (presses > 0 && !holdsText?.(await this.screen(pane))) return;
+      const before = holdsText && (await this.screen(pane));
+      if (presses > 0 && !holdsText?.(before ?? '')) return;
       await this.server.run(['send-keys', ...target, 'Enter']);
-      if (await becomes(false, TAKE_MS)) return;
+      // A program that has not drawn since may not have read it, and two at once would submit the message twice.
+      if (!holdsText || !(await this.shows(pane, (screen) => screen !== before, SHOW_MS))) return;
+      if (await this.shows(pane, (screen) => !holdsText(screen), TAKE_MS)) return;
     }
+  }
+
+  private async shows(pane: Pane, isWanted: (screen: string) => boolean, limitMs: number): Promise<boolean> {
+    for (let waitedMs = 0; waitedMs < limitMs; waitedMs += PASTE_MS) {
+      if (isWanted(await this.screen(pane))) return true;
+      await sleep(PASTE_MS);
+    }
+    return false;
   }
 
   /** What the session shows, and whether its window is free for a preview to size. Null when there is no session. */

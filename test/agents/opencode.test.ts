@@ -74,7 +74,7 @@ describe('observe', () => {
 
   test("does not take a subagent's end, error or prompt for the agent's", () => {
     const child = ['delegated', 'busy', 'error', 'idle'].map((type) => event(type, { session: CHILD }));
-    expect(observe([...busy, ...child])).toEqual({ state: { kind: 'working' }, session: ROOT, typed: [] });
+    expect(observe([...busy, ...child])).toMatchObject({ state: { kind: 'working' }, session: ROOT, typed: [] });
     expect(state(...child, event('idle'))).toEqual({ kind: 'ended' });
   });
 

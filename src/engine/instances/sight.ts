@@ -38,8 +38,7 @@ export class Sight {
     return (
       !adapterNamed(this.attempt.adapter).hasHooks ||
       this.hasIdled ||
-      this.eventCount > 0 ||
-      this.attempt.readEvents().length > 0
+      ((this.eventCount > 0 || this.attempt.readEvents().length > 0) && !this.observe('', 0, 0).isStarting)
     );
   }
 

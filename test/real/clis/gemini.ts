@@ -5,7 +5,7 @@ const TOOLS = {
   write: ({ path, content }) => ({ name: 'write_file', args: { file_path: path, content } }),
   read: ({ path }) => ({ name: 'read_file', args: { file_path: path } }),
   delegate: ({ prompt }) => ({ name: 'invoke_agent', args: { agent_name: 'generalist', prompt } }),
-  finish: ({ result }) => ({ name: 'complete_task', args: { result } }),
+  finish: ({ response }) => ({ name: 'complete_task', args: { result: { response } } }),
 };
 
 const USER_SETTINGS = '../home/.gemini/settings.json';
