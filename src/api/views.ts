@@ -91,17 +91,16 @@ export function deliveryViews(run: Run) {
   }));
 }
 
-export function describeDelivery({ section, label, branch, base, state, activity, pr_url: url }: DeliveryView): string {
-  const outcome =
-    state === 'open' ? (url ?? 'its pull request is open') : (state === 'merged' || state === 'completed') && state;
-  return [`${section ? `${label}: ` : ''}branch ${branch}, from ${base}`, outcome, activity].filter(Boolean).join(', ');
-}
-
 function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
   if (merged) return 'merged';
   if (pr) return 'open';
   if (tip && kept === tip) return 'kept';
   return marked === 'completed' ? 'completed' : tip ? 'in_progress' : 'pending';
+}
+
+/** What a task is doing, or waiting for. */
+export function doingOf({ activity, blocked_by: blocker }: TaskView): string | null {
+  return activity ?? (blocker ? `waits for task ${blocker}` : null);
 }
 
 /** A plan that has not been run has tasks and no run. */

@@ -1,4 +1,5 @@
 import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
 
 /** For a search: a folder that is missing or closed holds nothing. */
 export function entriesOf(folder: string): Dirent[] {
@@ -7,6 +8,10 @@ export function entriesOf(folder: string): Dirent[] {
   } catch {
     return [];
   }
+}
+
+export function foldersIn(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : []));
 }
 
 /** Null for whatever cannot be reached, such as a loop of links or a path through a file. */

@@ -4,7 +4,7 @@ import type { Home } from '../../store/layout.ts';
 import { DONE_BY_HAND } from '../../workflow/overrides.ts';
 import type { Entry, Run, Task } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task-checks.ts';
-import { stageLabel, type TaskView, taskViews } from '../views.ts';
+import { doingOf, stageLabel, type TaskView, taskViews } from '../views.ts';
 import type { Mark } from './cues.ts';
 import { findingsOf } from './findings.ts';
 import { isWait, type Span, taskSpans, timeByKind } from './spans.ts';
@@ -22,18 +22,18 @@ export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], m
     const own = marks.filter((mark) => mark.key === key);
     const spent = attempts.filter((attempt) => attempt.key === key).map(({ key: _, ...attempt }) => attempt);
     const spans = spansOf(task, key, marks, task?.work ? until : (own.at(-1)?.at ?? 0));
-    const findings = findingsOf(own);
+    const time = timeByKind(spans);
     return {
       key,
       ...(view ? factsOf(view) : factsOfFormer(address, own)),
       summary: task?.summary ?? null,
       checks: task ? checkResults(home, run, task) : [],
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
-      findings,
+      findings: findingsOf(own),
       fix_rounds: own.filter(({ cue }) => cue.kind === 'implementing' && cue.isFix).length,
       replays: task?.replays ?? 0,
-      elapsed_ms: sum(Object.values(timeByKind(spans))),
-      time_ms: timeByKind(spans),
+      elapsed_ms: sum(Object.values(time)),
+      time_ms: time,
       usage: usageOf(spent, unrecorded(task, own, spent)),
       attempts: spent,
       spans,
@@ -84,9 +84,8 @@ function inOrder(run: Run, entries: readonly Entry[]) {
 function factsOf(view: TaskView) {
   const { address, title, commit, overrides, unverified, last_verify_result } = view;
   const state = stateOf(view);
-  const doing = view.activity ?? (view.blocked_by && `waits for task ${view.blocked_by}`);
   const stage = view.phase === 'done' && !commit ? 'done, with no commit of this run' : stageLabel(view);
-  const status = [stage, doing, view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
+  const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
   const delivery: string | null = view.delivery;
   const isFinalReview = view.extra === 'final_review';
   return {

@@ -2,7 +2,8 @@ import { enginePid } from '../../api/control.ts';
 import { instanceViews, unwatchedViews } from '../../api/instance-views.ts';
 import { Project } from '../../api/project.ts';
 import {
-  describeDelivery,
+  type DeliveryView,
+  doingOf,
   progressOf,
   questionViews,
   type RunView,
@@ -68,6 +69,12 @@ function renderRun(view: RunView, hasEngine: boolean): string {
   return lines.join('\n');
 }
 
+function describeDelivery({ section, label, branch, base, state, activity, pr_url: url }: DeliveryView): string {
+  const outcome =
+    state === 'open' ? (url ?? 'its pull request is open') : (state === 'merged' || state === 'completed') && state;
+  return [`${section ? `${label}  ` : ''}branch ${branch}, from ${base}`, outcome, activity].filter(Boolean).join(', ');
+}
+
 function markOf(task: TaskView): [string, typeof plain] {
   if (task.phase === 'done' && task.awaits_approval) return ['?', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
@@ -82,7 +89,7 @@ function stateOf(task: TaskView): string {
     stageLabel(task),
     commit && shortId(commit),
     phase === 'done' && checks === 'no checks' && checks,
-    task.activity ?? (task.blocked_by && `waits for task ${task.blocked_by}`),
+    doingOf(task),
     task.ahead_of && `ahead of task ${task.ahead_of}`,
     task.slot !== null && `slot ${task.slot}`,
     task.replays > 0 && `replayed${task.replays > 1 ? ` ${task.replays} times` : ''}`,

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Git } from '../../git/git.ts';
-import { entriesOf } from '../../shell/folders.ts';
+import { entriesOf, foldersIn } from '../../shell/folders.ts';
 
 /** Submodules and nested repositories go with their worktree, and no ref of the outer repository can hold them. */
 
@@ -23,9 +23,7 @@ export async function innerWork(git: Git, links: readonly string[], checkout: Gi
 export async function submoduleWork(git: Git, gitFolder: string, checkout: Git): Promise<string | null> {
   const modules = join(gitFolder, 'modules');
   const within = (folder: string): string[] =>
-    existsSync(join(folder, 'HEAD'))
-      ? [folder, ...within(join(folder, 'modules'))]
-      : entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? within(join(folder, entry.name)) : []));
+    existsSync(join(folder, 'HEAD')) ? [folder, ...within(join(folder, 'modules'))] : foldersIn(folder).flatMap(within);
   for (const folder of within(modules)) {
     const name = relative(modules, folder);
     const twins = [join(gitFolder, '..', '..', 'modules', name), join(checkout.folder, name, '.git')];

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { entriesOf } from '../../shell/folders.ts';
+import { entriesOf, foldersIn } from '../../shell/folders.ts';
 import { isRunning } from '../../shell/processes.ts';
 import { type Instance, launchFolder } from '../../store/instances.ts';
 import type { Home } from '../../store/layout.ts';
@@ -14,11 +14,9 @@ const HALF_SAVED_STATE = /^(state|run)\.json\.\d+$/;
 
 /** Before an engine starts anything, so no FIFO has a writer and no save is under way. */
 export function sweepHome(home: Home, runs: readonly Run[], instances: readonly Instance[]): void {
-  const within = (folder: string) =>
-    entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : []));
   const ofRuns = runs.flatMap(({ id, tasks }) => {
     const ofTasks = tasks.flatMap(({ key, work }) => (work ? home.run(id, key) : []));
-    return [home.run(id), ...ofTasks, ...ofTasks.flatMap(within)];
+    return [home.run(id), ...ofTasks, ...ofTasks.flatMap(foldersIn)];
   });
   const ofInstances = instances.flatMap((instance) => [home.instance(instance.id), launchFolder(home, instance)]);
   for (const folder of [home.folder, home.path('engine'), home.path('bin'), ...ofRuns, ...ofInstances]) {

@@ -59,7 +59,9 @@ async function perRepository(sweep: Sweep, find: (git: Git) => Promise<Candidate
   const all: Candidate[] = [];
   for (const git of sweep.repos().map((repo) => sweep.git(repo))) {
     const first = (await git.ask(['worktree', 'list', '--porcelain']))?.split('\n', 1)[0];
-    if (first && seen.size < seen.add(first).size) all.push(...(await find(git)));
+    if (!first || seen.has(first)) continue;
+    seen.add(first);
+    all.push(...(await find(git)));
   }
   return all;
 }

@@ -8,7 +8,7 @@ import { count, firstLine } from '../../text/words.ts';
 import { movedPlan } from '../../trackers/moved-plan.ts';
 import { isOpen } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
-import { measure } from './files.ts';
+import { measure } from './measure.ts';
 import { type Candidate, isOlderThan, type Sweep, type Verdict } from './sweep.ts';
 
 /** What `status`, `log` and `summary` read, apart from the files at the top of the folder. */
@@ -19,7 +19,7 @@ export async function runFolders(sweep: Sweep): Promise<Candidate[]> {
   return entriesOf(engine.home.path('runs')).flatMap((entry): Candidate[] => {
     const { name: id } = entry;
     const known = sweep.entryOf(id);
-    const unfinished = Object.values(engine.unfinished).find((one) => one.id === id);
+    const unfinished = sweep.unfinishedRun(id);
     const { run, problem } = unfinished ? { run: unfinished } : readRun(sweep, id);
     const repo = known?.repo ?? run?.repo ?? null;
     if (!entry.isDirectory() || !sweep.includes(repo)) return [];

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Clutter, Scope } from '../../api/clutter.ts';
 import { Git } from '../../git/git.ts';
-import { entriesOf } from '../../shell/folders.ts';
+import { foldersIn } from '../../shell/folders.ts';
 import { allPanes } from '../../tmux/session.ts';
 import type { Engine } from '../engine.ts';
 
@@ -36,12 +36,16 @@ export class Sweep {
 
   /** Why nothing of this run or instance may go, or null. */
   whyInUse(id: string): string | null {
-    const run = Object.values(this.engine.unfinished).find((one) => one.id === id);
+    const run = this.unfinishedRun(id);
     if (run) return `the run of ${run.name} is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;
     const instance = this.engine.instances.all.find((one) => one.id === id);
     if (instance) return 'the instance has not been killed';
     // After a lost state.json, this is all that shows of a run that was under way.
     return this.liveSessions.some((name) => name.startsWith(`${id}-`)) ? 'an agent of its run is still alive' : null;
+  }
+
+  unfinishedRun(id: string) {
+    return Object.values(this.engine.unfinished).find((run) => run.id === id);
   }
 
   /** Undefined for a run that a later one has replaced. */
@@ -59,9 +63,7 @@ export class Sweep {
 
   /** Every worktree folder there is, by its real path, which is how git names it. */
   worktreePaths(): string[] {
-    const within = (folder: string) =>
-      entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : []));
-    return within(realpathSync(this.engine.home.worktrees)).flatMap(within);
+    return foldersIn(realpathSync(this.engine.home.worktrees)).flatMap(foldersIn);
   }
 
   keepsWorktreeOf(id: string): boolean {

@@ -9,8 +9,8 @@ import { readIfPresent } from '../../shell/files.ts';
 import { entriesOf } from '../../shell/folders.ts';
 import { tryLock } from '../../shell/lock.ts';
 import { shortId } from '../../text/words.ts';
-import { measure } from './files.ts';
 import { innerWork, submoduleWork } from './inner-repositories.ts';
+import { measure } from './measure.ts';
 import { type Candidate, runIdOf, type Sweep, type Verdict } from './sweep.ts';
 import { save, unsavedWork } from './unsaved-work.ts';
 

@@ -1,5 +1,5 @@
 import { type TaskDetails, taskDetails } from '../../api/evidence.ts';
-import { type InstanceView, stageLabel, type TaskView } from '../../api/views.ts';
+import { doingOf, type InstanceView, stageLabel, type TaskView } from '../../api/views.ts';
 import { bullets, indent, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
@@ -30,12 +30,7 @@ function layOut(sections: Section[], width: number): Content {
 }
 
 function ofTask(task: TaskView, { text, files, checks, findings, history }: TaskDetails): Section[] {
-  const state = [
-    stageLabel(task),
-    task.commit && shortId(task.commit),
-    task.activity,
-    task.blocked_by && `waits for task ${task.blocked_by}`,
-  ];
+  const state = [stageLabel(task), task.commit && shortId(task.commit), doingOf(task)];
   const checkBlocks = checks.flatMap(({ command, passed, ending, output }): Block[] => {
     if (passed === null) return [[`· ${command}`]];
     return [
