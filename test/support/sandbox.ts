@@ -9,6 +9,7 @@ import { questionViews, runView } from '../../src/api/views.ts';
 import { signal } from '../../src/shell/processes.ts';
 import { Home } from '../../src/store/layout.ts';
 import { StateFile } from '../../src/store/state-file.ts';
+import { processesOf } from './leftovers.ts';
 import { planOf } from './plans.ts';
 import { SHELL_LIBRARY, scriptedAgent } from './scripted-agent.ts';
 import { Terminal } from './terminal.ts';
@@ -256,11 +257,13 @@ class Sandbox {
     for (const child of this.clients) child.kill('SIGKILL');
     if (this.terminals > 0) spawnSync('tmux', ['-S', join(this.root, 'person.sock'), 'kill-server']);
     await (await Connection.find(this.home).catch(() => null))?.shutDown(false);
-    // An agent that is still writing would keep the folder from being removed.
-    const panes = this.tmux('list-panes', '-a', '-F', '#{?pane_dead,,#{pane_pid}}').split('\n').filter(Boolean);
-    for (const pid of panes) signal(-Number(pid), 'SIGKILL');
-    this.tmux('kill-server');
     const log = this.engineLog();
+    // An agent, or an engine that was still starting, would write into the folder while it is being removed.
+    await until('the processes of the sandbox to end', () => {
+      const left = processesOf(this);
+      for (const { pid } of left) signal(pid, 'SIGKILL');
+      return left.length === 0;
+    });
     // Scripts that wait for a mark end when its folder goes.
     for (const folder of [this.root, this.home.sockets])
       rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
