@@ -1,0 +1,66 @@
+// The agents, checks and hooks of a round. Each writes down what it saw and did, and that record is the evidence.
+
+export const LIBRARY = `
+record() { echo "$*" >> "$BOX/records"; }
+has() { [ -e "$BOX/traits/$1" ]; }
+lacks() { has "$1-$2" && ! grep -qs "wants-$1-$2" "task-$2.txt"; }
+tree() (
+  export GIT_INDEX_FILE="$BOX/scratch/index-$$"
+  git add -A -- . ':!made-by-set-up' ':!*.litter' && git write-tree
+)
+`;
+
+// An agent that was done in a millisecond could hardly ever be hit.
+const LINGER = 'sleep 0.05';
+
+const REVIEWER = `
+record ran agent
+if has "meddles-$KLIQUE_ROLE-$KLIQUE_TASK" && [ "$N" = 1 ]; then
+  echo "$KLIQUE_ROLE-$KLIQUE_TASK" > meddled.txt && record meddled "$KLIQUE_ROLE-$KLIQUE_TASK"
+fi
+seen=$(tree) || exit 1
+${LINGER}
+if lacks "$KLIQUE_ROLE" "$KLIQUE_TASK"; then
+  say '{"status":"needs-changes","issues":["It wants-'"$KLIQUE_ROLE-$KLIQUE_TASK"'"]}'
+else
+  record approved "$KLIQUE_ROLE" "$KLIQUE_TASK" "$seen"; approve
+fi`;
+
+/** The implementer only ever adds lines. It learns what a judge wants from its brief, so feedback has to arrive. */
+export const AGENT = {
+  implementer: `
+record ran agent
+for line in "untidy-$KLIQUE_TASK-$N" $(grep -o "wants-[a-z-]*-$KLIQUE_TASK" "$KLIQUE_BRIEF" | sort -u); do
+  echo "$line" >> "task-$KLIQUE_TASK.txt" && record wrote "$KLIQUE_TASK" "$line"
+done
+if has "commits-$KLIQUE_TASK"; then git add -A; git commit -qnm "By the agent"; fi
+${LINGER}
+complete`,
+  'spec-reviewer': REVIEWER,
+  'quality-reviewer': REVIEWER,
+  'final-reviewer': REVIEWER,
+};
+
+export const PROGRAMS = {
+  'set-up': 'record ran set-up; touch made-by-set-up',
+  'task-check': `
+record ran task-check
+seen=$(tree) && touch task.litter && test -f "task-$1.txt" || exit 1
+if lacks check "$1"; then echo "It wants-check-$1"; exit 1; fi
+record passed "$1" "$seen"`,
+  'project-check': 'record ran project-check; seen=$(tree) && touch project.litter && record passed project "$seen"',
+  'late-check': 'record ran late-check',
+  'open-pr': 'record ran open-pr; record opened "$KLIQUE_PR_HEAD"; echo https://forge.example/pull/1',
+};
+
+export const PRE_COMMIT = `
+touch hook.litter
+for file in $(git diff --cached --name-only -- 'task-*.txt'); do
+  id=\${file#task-}; id=\${id%.txt}
+  if lacks hook "$id"; then echo "It wants-hook-$id"; exit 1; fi
+  if has "tidied-$id"; then
+    sed s/untidy/tidy/ "$file" > "$BOX/scratch/tidy-$$" && mv "$BOX/scratch/tidy-$$" "$file" && git add "$file"
+  fi
+done`;
+
+export const PRE_RECEIVE = 'record ran push; while read -r old new ref; do record pushed "$ref" "$new"; done';
