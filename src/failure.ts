@@ -2,13 +2,14 @@ import { hasCode, KliqueError, messageOf } from './errors.ts';
 import { printable } from './text/printable.ts';
 
 /** Runs a client, and turns its failure into one message and an exit code. */
-export async function reportingFailure(client: () => Promise<void>): Promise<void> {
+export async function reportingFailure(client: () => Promise<void>, layOut = (text: string) => text): Promise<void> {
   try {
     await client();
   } catch (error) {
     const isExpected = error instanceof KliqueError;
     const hint = isExpected ? '' : '\nRun it again with KLIQUE_DEBUG=1 to see where this happened.';
-    console.error(!isExpected && process.env.KLIQUE_DEBUG ? error : printable(`klique: ${messageOf(error)}${hint}`));
+    const message = layOut(printable(`klique: ${messageOf(error)}${hint}`));
+    console.error(!isExpected && process.env.KLIQUE_DEBUG ? error : message);
     process.exitCode = isExpected ? error.exitCode : 1;
   }
 }

@@ -22,6 +22,7 @@ export interface ProgramContext {
   env: Environment;
 }
 
+const KNOWN = ADAPTERS.flatMap(({ programs }) => programs);
 const HOW_TO_CHOOSE = 'name another with -p PROGRAM, or with "default_program" in .klique/config.json.';
 
 /** The agent for a stage: its role's profile, and the default program for anything unresolved. */
@@ -33,16 +34,28 @@ export function programOf(profileName: string | null, context: ProgramContext): 
   const { config } = context;
   const profile = config.profiles?.[profileName ?? ''];
   if (profile?.program?.trim()) return parse(profile.program, profile.flags ?? [], profile.adapter, context);
-  const known = ADAPTERS.flatMap(({ programs }) => programs);
-  const found = known.find((name) => findProgram(name, context.env, context.repo));
-  return parse(context.program ?? config.default_program ?? found ?? known[0] ?? '', [], undefined, context);
+  return parse(
+    context.program ?? config.default_program ?? firstInstalled(context) ?? KNOWN[0] ?? '',
+    [],
+    undefined,
+    context,
+  );
 }
 
 export function requireProgram({ argv, env }: Program, role: string, context: ProgramContext): void {
   const [name = ''] = argv;
   if (findProgram(name, { ...context.env, ...env }, context.repo)) return;
+  const isUnchosen = (context.program ?? context.config.default_program) === undefined && name === KNOWN[0];
+  if (isUnchosen && !firstInstalled(context)) {
+    const cause = `No agent was found on PATH. klique looked for ${KNOWN.join(', ')}.`;
+    throw new KliqueError(cause, `Install one, or ${HOW_TO_CHOOSE}`);
+  }
   const problem = name.includes('/') ? 'does not exist or is not executable' : 'was not found on PATH';
   throw new KliqueError(`The ${role}'s program, ${name}, ${problem}.`, `Install it, or ${HOW_TO_CHOOSE}`);
+}
+
+function firstInstalled({ env, repo }: ProgramContext): string | undefined {
+  return KNOWN.find((name) => findProgram(name, env, repo));
 }
 
 function parse(line: string, flags: string[], adapter: string | undefined, { repo, env }: ProgramContext): Program {

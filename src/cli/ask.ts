@@ -28,7 +28,7 @@ export async function agrees(question: string): Promise<boolean> {
 
 /** For commands that have just been shown, and that anyone who can commit to the repository may have put there. */
 export async function confirmRepoCommands(): Promise<void> {
-  const fact = "This repository's config chose commands that are shown above.";
+  const fact = "This runs commands that the repository's config names.";
   if (!hasTerminal())
     throw new KliqueError(`${fact} There is no terminal to ask on, so nothing was done.`, 'To agree, add --yes.', 1);
   if (!(await agrees(`${fact} Go ahead?`))) throw new KliqueError('Nothing was done.', '', 1);

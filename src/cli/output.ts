@@ -1,5 +1,5 @@
 import { printable, printableJson } from '../text/printable.ts';
-import { wrapped } from './wrap.ts';
+import { fitted } from './wrap.ts';
 
 const hasColour = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 
@@ -17,7 +17,7 @@ export const cyan = style('36');
 
 /** Takes text that has been through one of the styles. On a terminal it is wrapped. */
 export function print(styled: string): void {
-  printAsIs(process.stdout.isTTY ? wrapped(styled, process.stdout.columns) : styled);
+  printAsIs(fitted(styled, process.stdout));
 }
 
 /** For code and data, in which a line break would mean something. */

@@ -1,6 +1,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { endWithOutput, reportingFailure } from '../failure.ts';
 import { VERSION } from '../version.ts';
+import { fitted } from './wrap.ts';
 
 // Each command's code is loaded only when it runs.
 
@@ -16,15 +17,18 @@ const program = new Command('klique')
   .version(VERSION)
   .enablePositionalOptions()
   .showSuggestionAfterError()
+  .showHelpAfterError('Add --help to see how it is used.')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .usage('[-p <command>] [--autoyes] | <command> ...')
-  .addHelpText('after', '\nWith no command, klique opens its screen.')
+  // With each command's arguments in the list, 80 columns leave no room for what it does.
+  .configureHelp({ subcommandTerm: (command) => command.name() })
+  .addHelpText('after', '\nWith no command, klique opens its screen. Each command has its own --help.')
   .option('-p, --program <command>', 'for the screen: the agent to run, in place of default_program')
   .option('--autoyes', "for the screen: approve new ad-hoc instances' permission requests");
 
 export function runCommandLine(): Promise<void> {
   endWithOutput();
-  return reportingFailure(dispatch);
+  return reportingFailure(dispatch, (text) => fitted(text, process.stderr));
 }
 
 /** With an action of its own, the root would take a misspelt command for an argument, and suggest nothing. */
@@ -34,6 +38,63 @@ async function dispatch(): Promise<void> {
   if (operands.length + unknown.length === 0) await (await import('../tui/main.ts')).openTui(program.opts());
   else await program.parseAsync();
 }
+
+program.commandsGroup('Getting started:').helpCommand(true);
+
+program
+  .command('demo')
+  .description('run a sample plan with a scripted agent; needs no key and no network')
+  .option('--ask', 'stop at each gate, as a real run does')
+  .option('--keep', 'keep the sample repository')
+  .action(async (options) => {
+    process.exitCode = await (await import('../demo/demo.ts')).demo(options);
+  });
+
+program
+  .command('init')
+  .description("find your agents and this project's tests, and write .klique/config.json")
+  .option('-y, --yes', 'take the safe defaults without asking')
+  .action(async (options) => (await import('./commands/init.ts')).init(options));
+
+program
+  .command('doctor')
+  .description('look for what would stop a run, and say how to cure it; exits 1 if there is any')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
+
+const plan = program.command('plan').description('list, show, check or draft plans');
+plan
+  .command('list')
+  .description('list the plans that have tasks, newest first')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./commands/plan.ts')).list(options));
+plan
+  .command('show')
+  .description('show a plan as klique reads it')
+  .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
+  .option('--groups', "show a checklist's groups as tasks, as a run takes it")
+  .option('--json', 'print JSON')
+  .action(async (file, options) => (await import('./commands/plan.ts')).show(file, options));
+plan
+  .command('check')
+  .description('list what is wrong with a plan and how to cure it; exits 2 on an error')
+  .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
+  .option('--json', 'print JSON')
+  .action(async (file, options) => (await import('./commands/plan-check.ts')).check(file, options));
+plan
+  .command('new')
+  .description('have an agent write docs/plans/<feature>/plan.md, or restructure an old plan into PR sections')
+  .argument('[idea...]', 'what to build')
+  .option('--from <file>', 'a design to plan from, or an old plan to restructure')
+  .option('--name <feature>', "the plan's folder (default: from the idea or the file)")
+  .option('-p, --program <command>', 'the agent to run, in place of default_program')
+  .option('-y, --yes', "do not ask before running commands from the repository's config")
+  .option('--json', 'print the result as JSON')
+  .action(async (words, options) =>
+    (await import('./commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
+  );
+
+program.commandsGroup('Running a plan:');
 
 program
   .command('run')
@@ -69,36 +130,11 @@ program
   );
 
 program
-  .command('fix')
-  .description("turn a pull request's failed CI and unresolved review comments, or your note, into one more task")
-  .argument('[pr]', "the section's number, or the forge's as '#12'; by default the one that needs it")
-  .option('--text <text>', 'your own note, in place of the feedback on the forge')
-  .option('--detach', 'leave it going in the background')
-  .option('--json', 'print one event a line')
-  .addOption(planOption())
-  .action(async (pr, options) => (await import('./commands/run.ts')).fix(pr, options));
-
-program
-  .command('sync')
-  .description('notice merged pull requests, and restack and retarget the rest')
-  .argument('[plan]')
-  .option('--json', 'print one event a line')
-  .action(async (plan, options) => (await import('./commands/run.ts')).sync(plan, options));
-
-program
   .command('status')
   .description('show where things stand, and the open questions')
   .argument('[plan]')
   .option('--json', 'print JSON')
   .action(async (plan, options) => (await import('./commands/status.ts')).status(plan, options));
-
-program
-  .command('summary')
-  .description("show what a run needs of you, and each task's commit, checks, findings, time and cost")
-  .argument('[plan]')
-  .option('--json', 'print JSON')
-  .option('--html <file>', 'write one self-contained page, with a timeline')
-  .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));
 
 program
   .command('answer')
@@ -108,6 +144,29 @@ program
   .argument('[choice]')
   .option('--text <text>', 'your words, for retry, modify and comment; a branch for name')
   .action(async (first, second, options) => (await import('./commands/steer.ts')).answer(first, second, options));
+
+program
+  .command('attach')
+  .description("enter an agent's pane; Ctrl-Q comes back")
+  .argument('[id]', `a task's id, an instance's title or "planner"; by default the task that is under way`)
+  .addOption(planOption())
+  .action(async (id, options) => (await import('./commands/steer.ts')).attach(id, options));
+
+program
+  .command('log')
+  .description("show a task's history, or the whole run's")
+  .argument('[id]')
+  .option('--json', 'print one event a line')
+  .addOption(planOption())
+  .action(async (id, options) => (await import('./commands/evidence.ts')).log(id, options));
+
+program
+  .command('diff')
+  .description("show a task's change")
+  .argument('[id]', "a task's id or an instance's title; by default the task under way, else the last one committed")
+  .option('--stat', 'list only the files')
+  .addOption(planOption())
+  .action(async (id, options) => (await import('./commands/evidence.ts')).diff(id, options));
 
 program
   .command('task')
@@ -142,27 +201,33 @@ program
   .action(async (plan) => (await import('./commands/steer.ts')).stop(plan));
 
 program
-  .command('attach')
-  .description("enter an agent's pane; Ctrl-Q comes back")
-  .argument('[id]', `a task's id, an instance's title or "planner"; by default the task that is under way`)
-  .addOption(planOption())
-  .action(async (id, options) => (await import('./commands/steer.ts')).attach(id, options));
+  .command('summary')
+  .description("show what a run needs of you, and each task's commit, checks, findings, time and cost")
+  .argument('[plan]')
+  .option('--json', 'print JSON')
+  .option('--html <file>', 'write one self-contained page, with a timeline')
+  .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));
+
+program.commandsGroup('Pull requests:');
 
 program
-  .command('log')
-  .description("show a task's history, or the whole run's")
-  .argument('[id]')
+  .command('fix')
+  .description("turn a pull request's failed CI and unresolved review comments, or your note, into one more task")
+  .argument('[pr]', "the section's number, or the forge's as '#12'; by default the one that needs it")
+  .option('--text <text>', 'your own note, in place of the feedback on the forge')
+  .option('--detach', 'leave it going in the background')
   .option('--json', 'print one event a line')
   .addOption(planOption())
-  .action(async (id, options) => (await import('./commands/evidence.ts')).log(id, options));
+  .action(async (pr, options) => (await import('./commands/run.ts')).fix(pr, options));
 
 program
-  .command('diff')
-  .description("show a task's change")
-  .argument('[id]', "a task's id or an instance's title; by default the task under way, else the last one committed")
-  .option('--stat', 'list only the files')
-  .addOption(planOption())
-  .action(async (id, options) => (await import('./commands/evidence.ts')).diff(id, options));
+  .command('sync')
+  .description('notice merged pull requests, and restack and retarget the rest')
+  .argument('[plan]')
+  .option('--json', 'print one event a line')
+  .action(async (plan, options) => (await import('./commands/run.ts')).sync(plan, options));
+
+program.commandsGroup('Ad-hoc instances:');
 
 const instances = () => import('./commands/instances.ts');
 
@@ -206,37 +271,18 @@ program
   .option('-y, --yes', "do not ask before running a pr_command from the repository's config")
   .action(async (kind, title, { message = null, yes }) => (await instances()).steer(title, { kind, message }, yes));
 
-const plan = program.command('plan').description('find, read and write plans');
-plan
-  .command('list')
-  .description('list the plans that have tasks, newest first')
-  .option('--json', 'print JSON')
-  .action(async (options) => (await import('./commands/plan.ts')).list(options));
-plan
-  .command('show')
-  .description('show a plan as klique reads it')
-  .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
-  .option('--groups', "show a checklist's groups as tasks, as a run takes it")
-  .option('--json', 'print JSON')
-  .action(async (file, options) => (await import('./commands/plan.ts')).show(file, options));
-plan
-  .command('check')
-  .description('list what is wrong with a plan and how to cure it; exits 2 on an error')
-  .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
-  .option('--json', 'print JSON')
-  .action(async (file, options) => (await import('./commands/plan-check.ts')).check(file, options));
-plan
-  .command('new')
-  .description('have an agent write docs/plans/<feature>/plan.md, or restructure an old plan into PR sections')
-  .argument('[idea...]', 'what to build')
-  .option('--from <file>', 'a design to plan from, or an old plan to restructure')
-  .option('--name <feature>', "the plan's folder (default: from the idea or the file)")
-  .option('-p, --program <command>', 'the agent to run, in place of default_program')
-  .option('-y, --yes', "do not ask before running commands from the repository's config")
-  .option('--json', 'print the result as JSON')
-  .action(async (words, options) =>
-    (await import('./commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
-  );
+program.commandsGroup('Upkeep:');
+
+program
+  .command('clean')
+  .description("show disk use, and remove finished runs' worktrees and old logs; never a branch or unsaved work")
+  .option('-y, --yes', 'remove without asking')
+  .option('--dry-run', 'only show what would go')
+  .option('--all', 'for every repository, not just this one')
+  .option('--older-than <days>', "the age at which a finished run's folder goes", '14')
+  .option('--saved-older-than <days>', 'also remove saved work of this age, for good')
+  .option('--json', 'print JSON; removes only with --yes')
+  .action(async (options) => (await import('./commands/clean.ts')).clean(options));
 
 program
   .command('recover')
@@ -246,18 +292,6 @@ program
   .option('--state', 'replace a damaged state.json with its last good copy')
   .option('--json', 'print the list as JSON')
   .action(async (id, options) => (await import('./commands/recover.ts')).recover(id, options));
-
-program
-  .command('init')
-  .description("find your agents and this project's tests, and write .klique/config.json")
-  .option('-y, --yes', 'take the safe defaults without asking')
-  .action(async (options) => (await import('./commands/init.ts')).init(options));
-
-program
-  .command('doctor')
-  .description('look for what would stop a run, and say how to cure it; exits 1 if there is any')
-  .option('--json', 'print JSON')
-  .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 
 const shellArgument = () => new Argument('<shell>').choices(['bash', 'zsh', 'fish']);
 
@@ -283,35 +317,17 @@ program
   .action(async (shell, line, tail) => (await import('./commands/completion.ts')).complete(program, shell, line, tail));
 
 program
-  .command('clean')
-  .description("show disk use, and remove finished runs' worktrees and old logs; never a branch or unsaved work")
-  .option('-y, --yes', 'remove without asking')
-  .option('--dry-run', 'only show what would go')
-  .option('--all', 'for every repository, not just this one')
-  .option('--older-than <days>', "the age at which a finished run's folder goes", '14')
-  .option('--saved-older-than <days>', 'also remove saved work of this age, for good')
-  .option('--json', 'print JSON; removes only with --yes')
-  .action(async (options) => (await import('./commands/clean.ts')).clean(options));
-
-program
-  .command('demo')
-  .description('run a sample plan with a scripted agent; needs no key and no network')
-  .option('--ask', 'stop at each gate, as a real run does')
-  .option('--keep', 'keep the sample repository')
-  .action(async (options) => {
-    process.exitCode = await (await import('../demo/demo.ts')).demo(options);
-  });
-
-program
   .command('engine')
-  .description('look after the background process')
+  .description('stop the background process')
   .command('stop')
   .description('stop the engine; agents keep working')
   .action(async () => (await import('./commands/steer.ts')).engineStop());
 
+program.commandsGroup('For agents:');
+
 program
   .command('report')
-  .description("for agents: write the attempt's report")
+  .description("write the attempt's report")
   .argument('<status>', 'complete, blocked or failed; from a reviewer, approved or needs-changes')
   .option('--summary <text>', 'what was done or found')
   .option('--issue <text>', 'something that blocks; may be repeated', collect)

@@ -5,6 +5,11 @@ const NARROWEST = 40;
 /** A command that a person may copy. A break in it would run as two commands. */
 const COMMAND = /(?<=^ *|: )(?:git|klique|cd|chmod|sudo|brew) .*/;
 
+/** Wrapped for a terminal. A pipe gets whole lines. */
+export function fitted(styled: string, { isTTY, columns }: NodeJS.WriteStream): string {
+  return isTTY ? wrapped(styled, columns) : styled;
+}
+
 /** Breaks styled lines between words, where a terminal would cut through one. A word that is too long stays whole. */
 export function wrapped(styled: string, columns: number): string {
   if (columns < NARROWEST) return styled;
@@ -31,7 +36,7 @@ function wrappedLine(line: string, columns: number): string {
   return result;
 }
 
-/** What comes before a line's last column, or its bullet. The rest lines up under what follows. */
+/** What comes before a line's last column, its bullet or its question's id. The rest lines up under what follows. */
 function leadOf(start: string): string {
-  return /^(?:.* {2}(?=\S))?(?:[-!✓✗○] (?:\[.\] )?)?/.exec(start)?.[0] ?? '';
+  return /^(?:.* {2}(?=\S))?(?:[-!✓✗○] (?:\[.\] )?|\? q\d+ )?/.exec(start)?.[0] ?? '';
 }

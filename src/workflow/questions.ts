@@ -30,7 +30,7 @@ export const CHOICES: Record<Question['kind'], Record<string, Choice>> = {
     no: { does: 'leave it' },
   },
   blocked: {
-    retry: { does: 'run the agent again on the current plan, with your direction if you give any', text: 'optional' },
+    retry: { does: 'run the agent again on the current plan, with your words if any', text: 'optional' },
     done: { does: 'commit the work as it is, unchecked' },
     skip: { does: 'save the work, take it out, and go on to the next task' },
     stop: STOP,
@@ -45,7 +45,7 @@ export const CHOICES: Record<Question['kind'], Record<string, Choice>> = {
     retry: { does: 'allow more rounds, with your direction if you give any', text: 'optional' },
     accept: { does: 'commit the work as it is, marked as overridden' },
     defer: {
-      does: "let the project's checks fail until they pass again, or until the task you name",
+      does: "let the project's checks fail for now, or up to a task you name",
       text: 'optional',
     },
     stop: STOP,

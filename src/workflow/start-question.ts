@@ -14,6 +14,7 @@ import type { Run, Task } from './state.ts';
 import { ROLE_NAMES } from './wording.ts';
 
 const MAX_TITLES = 40;
+const MAX_OWNERS = 3;
 
 /** Says all that a run would do. Commands are never shortened: a `yes` to this is what lets them run. */
 export function startQuestion(run: Run): Asking {
@@ -29,7 +30,7 @@ export function startQuestion(run: Run): Asking {
     ...verify.map((command): Row => ['every task', command]),
     ...(prompt ? [['verifier', prompt] satisfies Row] : []),
     ...(run.settings.notify?.from_repo ? [['at a question', run.settings.notify.command] satisfies Row] : []),
-    ...byTask(unfinished, (task) => task.checks),
+    ...checkRows(unfinished),
   ];
   const named = new Set([
     ...commands.map(([, command]) => command),
@@ -59,6 +60,17 @@ export function startQuestion(run: Run): Asking {
     ),
     run.remarks.filter((remark) => isPushing || !remark.startsWith(UNPUSHED)).join('\n'),
   );
+}
+
+/** Most plans repeat one check in every task, and a list of repeats would hide the one that differs. */
+function checkRows(tasks: readonly Task[]): Row[] {
+  const owners = new Map<string, Set<string>>();
+  for (const { address, checks } of tasks)
+    for (const command of checks) owners.set(command, (owners.get(command) ?? new Set<string>()).add(address));
+  return [...owners].map(([command, addresses]) => [
+    addresses.size > MAX_OWNERS ? count(addresses.size, 'task') : `task ${[...addresses].join(', ')}`,
+    command,
+  ]);
 }
 
 export function newCommandsQuestion(commands: readonly string[]): Asking {

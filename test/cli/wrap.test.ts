@@ -12,6 +12,7 @@ test('a line breaks between words, under its last column or its bullet', () => {
     '  - [ ] look at the page in a browser of',
     '        your own',
   ]);
+  expect(lines('? q9 The quality reviewer asks for changes')[1]).toBe('     changes');
 });
 
 test('colours take no room, and wide characters take two columns', () => {

@@ -64,7 +64,7 @@ test('a broken config or template names its file and line', async () => {
 
 test('bad flags, and a program that is not there', async () => {
   const box = sandbox({ config: { default_program: undefined } });
-  await expectRefusal(box, box.klique('run'), 'claude, was not found on PATH', '-p PROGRAM');
+  await expectRefusal(box, box.klique('run'), /No agent was found on PATH.* claude, codex/, '-p PROGRAM');
   await expectRefusal(box, box.klique('run', '-p', 'agent "open'), 'cannot be split', 'quotes');
   const run = (...flags) => box.klique('run', '--yes', '-p', 'agent', ...flags);
   await expectRefusal(box, run('--base', 'nowhere'), 'names no commit', 'Give a branch');
@@ -157,4 +157,12 @@ test('where tmux is needed and missing, the person is told how to install it', a
   }
   const { code, stderr } = await box.kliqueWith({ env: { PATH: join(box.root, 'bin') } }, 'demo');
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^klique: klique needs tmux.*\n.*install tmux\n$/)]);
+});
+
+test('help and refusals fit a terminal of 80 columns, and wrong usage points to the help', async () => {
+  const box = sandbox();
+  const terminal = box.terminal('klique --help; klique run -p absent; klique task skip', { width: 80 });
+  await terminal.sees('[exit 2]');
+  expect(terminal.screen()).toMatch(/Getting started:.* init .*Running a plan:.*Install it.*'id'\nAdd --help/s);
+  expect(terminal.screen().match(/^.{81,}/gm)).toBeNull();
 });

@@ -6,6 +6,7 @@ import { wrap } from '../../src/tui/frame.ts';
 import { markdownLines } from '../../src/tui/markdown.ts';
 import { agentTab, colouredLines } from '../../src/tui/tabs/agent.ts';
 import { diffContent } from '../../src/tui/tabs/diff.ts';
+import { CHOICES } from '../../src/workflow/questions.ts';
 
 const bare = (lines) => lines.map((line) => stripVTControlCharacters(line));
 
@@ -53,4 +54,10 @@ test('Escape and the key behind it are two keys, except for an editor, which has
 test('no key has two bindings', () => {
   const keys = BINDINGS.flatMap((binding) => binding.keys);
   expect(keys).toEqual([...new Set(keys)]);
+});
+
+test('what a choice does fits beside its key and name in 80 columns', () => {
+  const room = 80 - '│ c  continue   │'.length;
+  const all = Object.values(CHOICES).flatMap((choices) => Object.values(choices).map(({ does }) => does));
+  expect(all.filter((does) => !(does.length <= room))).toEqual([]);
 });

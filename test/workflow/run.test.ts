@@ -54,6 +54,12 @@ test("a task's own reviews stand in for the config's, and the start question say
 });
 
 describe('commands', () => {
+  test('a check that several tasks share is shown once', () => {
+    const checks = [['make test'], ['make test', 'make lint'], ['make test', 'make lint'], ['make test', 'make docs']];
+    const run = new Driver(checks.map((own, index) => ({ title: `Part ${index}`, checks: own })));
+    expect(run.question.text).toMatch(/will run:\n +4 tasks +make test\n +task 2, 3 +make lint\n +task 4 +make docs$/);
+  });
+
   test('the start question follows a task that is skipped', () => {
     expect(new Driver(TWO).move('skip', '2').question.text).toContain('Run 1 task of');
   });

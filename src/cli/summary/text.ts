@@ -54,8 +54,8 @@ function concernText({ text, command }: Summary['concerns'][number]): string {
 
 function deliveryText(delivery: Summary['deliveries'][number]): string {
   const { section: heading, branch, base, state, activity, pr_url: url } = delivery;
-  const facts = [`branch ${branch}`, `from ${base}`, DELIVERY_STATES[state], activity, url].filter(Boolean);
-  return oneLine(`${heading ? `${heading}: ` : ''}${facts.join(', ')}`);
+  const facts = [`branch ${branch}`, `from ${base}`, DELIVERY_STATES[state], activity].filter(Boolean);
+  return [heading, facts.join(', '), url].flatMap((line) => (line ? oneLine(line) : [])).join('\n  ');
 }
 
 function taskText(task: TaskSummary): string {

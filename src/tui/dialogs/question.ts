@@ -135,8 +135,8 @@ export class QuestionDialog implements Dialog {
   private controls(width: number): readonly string[] {
     const chosen = this.choices[this.index];
     if (this.isTyping && chosen) {
-      const lead = `${accent(chosen.name)} ${dim(`${chosen.does}${chosen.text === 'optional' ? ' (may be left empty)' : ''}`)}`;
-      return [lead, ...this.options.note.render(width, !this.isSending)];
+      const lead = `${chosen.name}: ${chosen.does}${chosen.text === 'optional' ? ' (may be left empty)' : ''}`;
+      return [...wrap(lead, width, accent), ...this.options.note.render(width, !this.isSending)];
     }
     return this.choices.map(({ key, name, does }, index) =>
       index === this.index

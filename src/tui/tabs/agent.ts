@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
 import { lastOutputOf, previewOf } from '../../api/panes.ts';
-import { isAtWork, questionBefore, type Subject } from '../../api/subject.ts';
+import { isAtWork, questionBefore, type Subject, type TaskSubject } from '../../api/subject.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
 import { dim, hasColour, plain } from '../theme.ts';
@@ -76,8 +76,15 @@ function whyNoAgent(subject: Subject): string {
   const question = task.question ?? questionBefore(subject);
   if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
-  if (task.phase === 'done') return 'The task is done.';
+  if (task.phase === 'done') return `The task is done.${whatFollows(subject)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
   if (task.blocked) return `No agent yet. This task waits for task ${task.blocked_by}.`;
   return 'No agent yet. Enter launches this task, and R runs the whole plan.';
+}
+
+/** The selection never moves by itself, so that a key acts on what it was meant for. This says where to look instead. */
+function whatFollows({ stored }: TaskSubject): string {
+  const active = stored?.run.tasks.find(({ work }) => work);
+  if (active) return ` Select task ${active.address} to watch the work.`;
+  return stored?.run.mode === 'finished' ? ' So is the run; klique summary tells how it went.' : '';
 }
