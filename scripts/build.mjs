@@ -33,8 +33,10 @@ const lateCrypto = {
   name: 'late-crypto',
   setup({ onResolve, onLoad }) {
     const late = (/** @type {string} */ name) =>
-      `export const ${name} = (...args) => process.getBuiltinModule('crypto').${name}(...args);`;
-    onResolve({ filter: /^(node:)?crypto$/ }, () => ({ path: 'crypto', namespace: 'late' }));
+      `export const ${name} = (...args) => require('node:crypto').${name}(...args);`;
+    onResolve({ filter: /^(node:)?crypto$/ }, ({ namespace, path }) =>
+      namespace === 'late' ? { path, external: true } : { path: 'crypto', namespace: 'late' },
+    );
     onLoad({ filter: /./, namespace: 'late' }, () => ({
       contents: ['createHash', 'randomBytes', 'randomUUID'].map(late).join('\n'),
     }));

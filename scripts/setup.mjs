@@ -17,7 +17,7 @@ if (!process.argv.includes('--no-tmux') && !isOnPath('tmux')) await installTmux(
 
 async function installTmux() {
   const installer = TMUX_INSTALLERS.find(({ tool }) => isOnPath(tool));
-  if (!installer) fail('tmux is missing, and no known package manager was found. Install tmux 3.0 or later.');
+  if (!installer) fail('tmux is missing, and no known package manager was found. Install tmux 3.1 or later.');
   const isRoot = process.getuid?.() === 0;
   const command = installer.root && !isRoot ? `sudo sh -c '${installer.command}'` : installer.command;
   if (!isRoot && !(await consents(command))) fail(`tmux is missing. Install it with:\n  ${command}`);

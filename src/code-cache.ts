@@ -1,4 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
@@ -13,10 +24,8 @@ export function loadCached(path: string, hash: string, use: string): unknown {
   const name = `${kind}${hash}-${process.version}-${process.arch}`;
   // The second is for a klique that was installed by another user.
   const caches = [dirname(path), homeFolder()].map((folder) => join(folder, 'cache', name));
-  const cachedData = caches.reduce<Buffer | undefined>(
-    (found, cache) => found ?? orNothing(() => readFileSync(cache)),
-    undefined,
-  );
+  const [beside = '', atHome = ''] = caches;
+  const cachedData = orNothing(() => readFileSync(beside)) ?? orNothing(() => readIfOwn(atHome));
   const source = `(function (module, require, __filename) {${readFileSync(path, 'utf8')}\n})`;
   const script = new Script(source, { filename: path, cachedData });
   const isOutdated = (other: string) => other.startsWith(kind) && !other.includes(hash);
@@ -25,6 +34,17 @@ export function loadCached(path: string, hash: string, use: string): unknown {
   const module = { exports: {} };
   script.runInThisContext()(module, createRequire(path), path);
   return module.exports;
+}
+
+/** It is code, and KLIQUE_HOME may be a folder that others can write to. */
+function readIfOwn(path: string): Buffer | undefined {
+  const file = openSync(path, 'r');
+  try {
+    const { uid, mode } = fstatSync(file);
+    return uid === process.getuid?.() && (mode & 0o022) === 0 ? readFileSync(file) : undefined;
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** V8 trusts what it is given, so the file has to be whole. */

@@ -8,7 +8,7 @@ import { pinTree } from '../git/saved.ts';
 import { readSetup, type SetupMark } from '../git/setup-mark.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
 import { dirtySubmodules, fillSubmodules } from '../git/submodules.ts';
-import { runCommand } from '../shell/job.ts';
+import { type JobOptions, runCommand } from '../shell/job.ts';
 import { jobOptions, requireSuccess, runSlowGit, type Site, worktreeGit } from './site.ts';
 import { clearStaleLocks } from './stale-locks.ts';
 import { sweepFolder } from './upkeep/litter.ts';
@@ -54,9 +54,8 @@ export async function ensureWorktree(
   await copyLocalFiles(checkout, worktree);
   for (const [index, command] of commands.entries()) {
     site.note(`Setting up the worktree: ${command}`);
-    const options = jobOptions(site, worktree, `setup-${index + 1}.log`);
-    const result = await runCommand(command, { ...options, env: { ...site.env, KLIQUE_CHECKOUT: site.repo } });
-    requireSuccess(`The set-up command "${command}"`, result, options);
+    const options = setUpOptions(site, `setup-${index + 1}.log`);
+    requireSuccess(`The set-up command "${command}"`, await runCommand(command, options), options);
   }
   await copyMissingHooks(checkout, worktree);
 
@@ -65,4 +64,8 @@ export async function ensureWorktree(
   if (whole !== before) await pinTree(git, pin, whole);
   const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git), empty: await emptyFolders(git) };
   return { setup, isNew: true };
+}
+
+export function setUpOptions(site: Site, logName: string): JobOptions {
+  return { ...jobOptions(site, site.worktree, logName), env: { ...site.env, KLIQUE_CHECKOUT: site.repo } };
 }

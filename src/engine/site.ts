@@ -50,6 +50,10 @@ export async function runSlowGit(site: Site, git: Git, args: string[], what: str
   requireSuccess(what, await runLocked(['git', ...IN_UTF8, ...args], site.lock, options), options);
 }
 
+export function hasSucceeded({ code, timedOut }: JobResult): boolean {
+  return code === 0 && !timedOut;
+}
+
 export function endingOf({ code, timedOut }: JobResult, { timeoutMs }: JobOptions): string {
   return timedOut ? `timed out after ${duration(timeoutMs)}` : `exit status ${code}`;
 }
@@ -61,7 +65,7 @@ export function tailOf(logPath: string): string {
 }
 
 export function requireSuccess(what: string, result: JobResult, options: JobOptions): void {
-  if (result.code === 0 && !result.timedOut) return;
+  if (hasSucceeded(result)) return;
   const output = `${indent(tailOf(options.logPath), '    ')}\nLog: ${options.logPath}`.replace(/^\n/, '');
   throw new KliqueError(`${what} failed (${endingOf(result, options)}):`, output, 1);
 }

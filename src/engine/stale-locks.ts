@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../errors.ts';
 import { listCheckouts } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { gitFolderOf } from '../git/private-index.ts';
@@ -18,6 +19,8 @@ const LOOK_MS = 20;
 const GIT_PROGRAM = /^git(-|$)/;
 
 const commonFolders = new Map<string, string>();
+/** The repositories in which this engine has left no lock on klique's refs. */
+const swept = new Set<string>();
 
 /**
  * Removes the locks that a killed git left on what is klique's own: this worktree, its branch and klique's refs.
@@ -26,19 +29,23 @@ const commonFolders = new Map<string, string>();
 export async function clearStaleLocks(site: Site): Promise<void> {
   const { repo, worktree, branch } = site;
   const checkout = new Git(repo, site.env);
-  const known = commonFolders.get(repo);
-  const common = known ?? realpathSync(await commonFolderOf(checkout));
+  const common = commonFolders.get(repo) ?? realpathSync(await commonFolderOf(checkout));
   commonFolders.set(repo, common);
 
   const own = existsSync(join(worktree, '.git')) ? locksIn(gitFolderOf(worktree)) : [];
-  if (own.length > 0) await clear(site, own, [worktree]);
+  const ofIndex = own.filter((path) => basename(path) === 'index.lock');
+  if (ofIndex.length > 0) await clear(site, ofIndex, [worktree]);
   // Only klique's own git writes klique's refs, and that is killed only together with an engine.
-  const ofKlique = known ? [] : locksUnder(join(common, 'refs'));
-  const refs = [
+  const ofKlique = swept.has(repo) ? [] : locksUnder(join(common, 'refs'));
+  // A git in any checkout may hold these, as `git gc` does with each worktree's HEAD.
+  const shared = [
+    ...own.filter((path) => !ofIndex.includes(path)),
     ...ofKlique.filter((path) => /^refs\/(heads\/|remotes\/[^/]+\/)?klique\//.test(relative(common, path))),
     ...[join(common, 'refs', 'heads', `${branch}.lock`)].filter((path) => existsSync(path)),
   ];
-  if (refs.length > 0) await clear(site, refs, [common, ...(await listCheckouts(checkout)).map(({ path }) => path)]);
+  if (shared.length > 0)
+    await clear(site, shared, [common, ...(await listCheckouts(checkout)).map(({ path }) => path)]);
+  if (!shared.some((path) => existsSync(path))) swept.add(repo);
 }
 
 /** A lock's owner is among the gits that run as the lock is seen. One that outlasts them all has no owner. */
@@ -80,13 +87,15 @@ async function gitsIn(places: readonly string[]): Promise<number[]> {
   }
   const folders = places.filter((place) => existsSync(place)).map((place) => `${realpathSync(place)}/`);
   return readdirSync('/proc').flatMap((pid) => {
+    let isGit = false;
     try {
-      if (!GIT_PROGRAM.test(readFileSync(`/proc/${pid}/comm`, 'utf8').trim())) return [];
+      isGit = GIT_PROGRAM.test(readFileSync(`/proc/${pid}/comm`, 'utf8').trim());
+      if (!isGit) return [];
       const cwd = `${readlinkSync(`/proc/${pid}/cwd`)}/`;
       return folders.some((folder) => cwd.startsWith(folder)) ? Number(pid) : [];
-    } catch {
-      // It is no process, has gone, or is another user's.
-      return [];
+    } catch (error) {
+      // Another user's git, as under sudo, may be working anywhere.
+      return isGit && hasCode(error, 'EACCES', 'EPERM') ? Number(pid) : [];
     }
   });
 }

@@ -47,6 +47,10 @@ export async function pinTree(git: Git, name: string, tree: string): Promise<voi
   await git.run(['update-ref', `refs/klique/trees/${name}`, tree]);
 }
 
+export function pinnedTree(git: Git, name: string): Promise<string | null> {
+  return git.resolve(`refs/klique/trees/${name}`);
+}
+
 export async function unpinTree(git: Git, name: string): Promise<void> {
   await git.run(['update-ref', '-d', `refs/klique/trees/${name}`]);
 }

@@ -18,6 +18,7 @@ export interface ResidentOptions {
  */
 export class ResidentShell {
   private child: ChildProcess | null = null;
+  private isClosed = false;
   private queue: Promise<unknown> = Promise.resolve();
 
   /** The shell holds `lock` for as long as it lives, and its programs do not inherit it. */
@@ -34,6 +35,7 @@ export class ResidentShell {
   close(): Promise<void> {
     return this.inTurn(async () => {
       const { child } = this;
+      this.isClosed = true;
       if (!child) return;
       keepAlive(child, true);
       await new Promise((resolve) => child.once('exit', resolve).stdin?.end());
@@ -47,6 +49,8 @@ export class ResidentShell {
   }
 
   private async runNow(program: string, args: readonly string[], options: ResidentOptions): Promise<ExecResult> {
+    // Its lock has been closed with it, and that descriptor may be another file's by now.
+    if (this.isClosed) throw new Error(`${program} was asked of a shell that is closed.`);
     const { variables = {}, encoding = 'utf8' } = options;
     const assignments = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
     const command = [...assignments, ...[program, ...args].map(shellQuote)].join(' ');
@@ -55,8 +59,8 @@ export class ResidentShell {
     const mark = `end-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
     const child = this.child ?? this.start();
     keepAlive(child, true);
-    // In braces, so that a command that a crash cuts short does not run.
-    child.stdin?.write(`{ ${command} </dev/null 3<&-; printf '%3d${mark}' $?; printf ${mark} >&2; }\n`);
+    // In braces, so that a command that a crash cuts short does not run. Before `&&`, since bash may inherit `set -e`.
+    child.stdin?.write(`{ ${command} </dev/null 3<&- && :; printf '%3d${mark}' $?; printf ${mark} >&2; }\n`);
     const [stdout, stderr] = await outputOf(child, mark).finally(() => keepAlive(child, false));
     const code = Number(stdout.subarray(-3).toString());
     if (code === 127 && !findProgram(program, { ...this.env, ...variables }, '/')) throw missingProgram(program);

@@ -36,7 +36,9 @@ export function waitingForRoom(folder: string): string {
   return `The disk that holds ${folder} is full. The run waits, and goes on by itself once there is room.`;
 }
 
-export function noRoom(folder: string): KliqueError {
-  const cure = 'Make room, then try again. The work so far is kept, and a run that was under way goes on by itself.';
+export function noRoom(
+  folder: string,
+  cure = 'Make room, then try again. The work so far is kept, and a run that was under way goes on by itself.',
+): KliqueError {
   return new KliqueError(`The disk that holds ${folder} is full, or your quota on it is used up.`, cure, 1);
 }

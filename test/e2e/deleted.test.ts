@@ -48,3 +48,22 @@ test('a run outlives the deletion of its plan, branch and worktree under an agen
   );
   await expectNothingLeft(box);
 });
+
+test('work that was being checked is saved when its deleted worktree cannot be made again at once', async () => {
+  const box = sandbox({
+    config: { reviews: [], setup: ['! test -e "$BOX/offline"'], verify: ['project-check'] },
+  });
+  box.program('project-check', `if grep -qs 'attempt 1' task-1.txt; then ${waitIn('checking')}; fi`);
+  const asked = box.question('--yes');
+  await box.marked('checking');
+  box.write('../offline', '');
+  rmSync(await box.worktree(), { recursive: true });
+  box.mark('checking-go');
+  expect((await asked).kind).toBe('error');
+
+  rmSync(`${box.root}/offline`);
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  const [, id] = /was being checked then is saved: klique recover (\w+)/.exec(await box.log());
+  expect(box.git('show', `${id}:task-1.txt`)).toBe('task 1, attempt 1');
+});

@@ -339,6 +339,32 @@ describe('the finish question', () => {
     expect(box.git('worktree', 'list')).not.toContain('scratch');
   });
 
+  test('merge does not bring back a commit that is dropped from the base while the checks run', async () => {
+    const verify = ['! test -f dropped || project-check'];
+    const { box } = await finished({ config: { task_gate_mode: 'auto', verify } });
+    box.program('project-check', 'mark checking; await go');
+    box.write('dropped', '');
+    box.commitAll('A mistake');
+    await box.answer('merge');
+    await box.marked('checking');
+    box.git('reset', '-q', '--hard', 'HEAD~1');
+    box.mark('go');
+    await box.expectExit(0, 'run');
+    expect(box.git('ls-files').split('\n')).toEqual(['README.md', PLAN, 'task-1.txt']);
+  });
+
+  test('merge points to setup when the project has none and its checks fail in a new worktree', async () => {
+    const { box } = await finished({
+      config: { task_gate_mode: 'auto', verify: ['! test -f task-1.txt || test -f installed'] },
+      files: { '.gitignore': 'installed\n' },
+      agent: { implementer: 'work; touch installed; complete' },
+    });
+    box.write('mine', '');
+    box.commitAll('Mine');
+    await box.answer('merge');
+    expect((await box.question()).text).toContain('add its command to "setup"');
+  });
+
   test('merge checks its result when the base has moved, in a worktree that is set up for it', async () => {
     const config = {
       task_gate_mode: 'auto',

@@ -58,3 +58,22 @@ test("klique removes the stale locks on what is its own, and names those that ar
   expect(box.git('rev-parse', 'main')).toBe(box.git('rev-parse', BRANCH));
   await expectNothingLeft(box);
 });
+
+test("a lock on the worktree's HEAD stays while a git in the checkout may hold it, and is looked at again", async () => {
+  const box = sandbox({ config: { reviews: [] } });
+  box.program('editor', 'mark editing; await go; exit 1');
+  await box.question('--yes', '--gate', 'gated');
+  const env = { ...box.env, GIT_EDITOR: 'editor' };
+  const person = spawn('git', ['tag', '-a', 'mine'], { cwd: box.repo, env, stdio: 'ignore' });
+  await box.marked('editing');
+  const lock = `${box.git('-C', await box.worktree(), 'rev-parse', '--absolute-git-dir')}/HEAD.lock`;
+  box.write(lock, '');
+  await box.answer('yes');
+  expect([(await box.question()).kind, existsSync(lock)]).toEqual(['error', true]);
+
+  box.mark('go');
+  await once(person, 'exit');
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expectOneCommitEach(box, 1);
+});

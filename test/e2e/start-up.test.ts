@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { planOf } from '../support/plans.ts';
@@ -35,6 +35,12 @@ test('where klique is installed read-only, the compiled code goes to KLIQUE_HOME
   box.write(cache, '');
   expect(await status()).toContain('No plan has been run');
   expect(readdirSync(box.home.path('cache'))).toEqual([expect.stringMatching(/^status-/)]);
+
+  // One that others could have written is not run, and so is replaced.
+  const path = box.home.path('cache', readdirSync(box.home.path('cache'))[0]);
+  chmodSync(path, 0o666);
+  await status();
+  expect(statSync(path).mode & 0o022).toBe(0);
 });
 
 test('report reads its arguments the same with and without the full parser', async () => {

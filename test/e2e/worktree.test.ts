@@ -1,4 +1,4 @@
-import { existsSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
 import { plan, planOf, task } from '../support/plans.ts';
@@ -116,12 +116,16 @@ test('a slot is set up again when another task has changed the dependencies, and
   const needs = (id, body) => task(id, { body: `Depends on: ${body}` });
   const box = sandbox({
     plan: plan(needs(1, 'none'), needs(2, 'none'), needs(3, 'Task 2')),
-    files: { 'package.json': 'old\n', '.gitignore': 'installed\n' },
+    files: { 'package.json': 'old\n', '.gitignore': 'installed\nshared\nonce\n', 'shared/data': '' },
     config: {
       reviews,
       parallel: 2,
-      setup: ['cp package.json installed; echo "$KLIQUE_SLOT" >> "$BOX/set-ups"'],
-      verify: ['test "$(cat installed)" = "$(cat package.json)"'],
+      setup: [
+        'cp package.json installed; echo "$KLIQUE_SLOT" >> "$BOX/set-ups"',
+        'ln -s "$KLIQUE_CHECKOUT/shared" shared',
+        'mkdir once && ln -s "$KLIQUE_CHECKOUT/shared" once/link',
+      ],
+      verify: ['test "$(cat installed)" = "$(cat package.json)"', 'ls shared/data once/link/data'],
     },
     agent: {
       'implementer 1': 'await second; echo new > package.json; cp package.json installed; work; complete',
@@ -131,4 +135,5 @@ test('a slot is set up again when another task has changed the dependencies, and
   await box.expectExit(0, 'run', '--yes');
   expect(box.calls().sort()).toEqual(['implementer 1', 'implementer 2', 'implementer 3']);
   expect(box.read('../set-ups')).toBe('1\n2\n2\n');
+  expect(readdirSync(`${box.repo}/shared`), 'the checkout, after a second ln -s').toEqual(['data']);
 });

@@ -52,4 +52,11 @@ test('it holds a lock until it is closed, and its programs do not inherit it', a
   expect(await tryLock(path)).toBeNull();
   await shell.close();
   closeSync(await tryLock(path));
+  await expect(shell.run('ls', [])).rejects.toThrow('closed');
+});
+
+test('a program that fails does not end a shell that has inherited errexit', async () => {
+  const shell = shellOf();
+  await shell.run('set', ['-e']);
+  expect((await shell.run('sh', ['-c', 'exit 3'])).code).toBe(3);
 });

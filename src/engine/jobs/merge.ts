@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { KliqueError } from '../../errors.ts';
+import { CutShort, KliqueError } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import type { JobResult } from '../../workflow/events.ts';
@@ -36,6 +36,9 @@ export async function merge(op: Op): Promise<JobResult> {
     throw new KliqueError(`${op.branch} conflicts with ${name} in ${error.message}.`, cure, 1);
   });
   if (after !== tip && commands.length > 0) await requireGreenMerge(op, after, commands);
+  // The checks may take minutes, and a fast-forward would bring back a commit that the person has dropped meanwhile.
+  if ((await git.resolve(`refs/heads/${name}`)) !== before)
+    throw new CutShort(`${name} keeps moving while its merge is checked.`, 'Nothing has been changed. Retry.', 1);
   const holder = (await listCheckouts(git)).find(({ branch, path }) => branch === name && existsSync(path));
   // With autostash, git would put the person's uncommitted edits back on top, conflicts and all.
   // With --squash among the branch's merge options, it would only stage the work.
@@ -58,9 +61,13 @@ async function requireGreenMerge(op: Op, commit: string, commands: readonly stri
   const takeIn = existsSync(op.worktree)
     ? shellJoin(['git', '-C', op.worktree, 'merge', name])
     : `merge ${name} into it`;
+  const bare =
+    op.run.settings.setup.length === 0
+      ? 'They ran in a new worktree. If they need something installed, add its command to "setup" in the config, and retry.\n'
+      : '';
   throw new KliqueError(
     `Checks pass on ${op.branch}, but fail on its merge with ${name}, which has moved:\n${checkList(failed)}\n`,
-    `Nothing has been changed. Mend ${name}, then retry. ${OTHERWISE}\nOr mend the branch: ${takeIn}, then klique fix --text "..."`,
+    `${bare}Nothing has been changed. Mend ${name}, then retry. ${OTHERWISE}\nOr mend the branch: ${takeIn}, then klique fix --text "..."`,
     1,
   );
 }

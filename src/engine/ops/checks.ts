@@ -6,7 +6,7 @@ import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import { type Check, checksOf, projectChecks } from '../../workflow/task-checks.ts';
-import { endingOf, jobOptions, tailOf } from '../site.ts';
+import { endingOf, hasSucceeded, jobOptions, tailOf } from '../site.ts';
 import { baseOfTask, markOf, type Op, type TaskOp } from './op.ts';
 import { progressFilesOf } from './progress.ts';
 import { setUpAgain } from './set-up-again.ts';
@@ -54,7 +54,7 @@ export async function runChecks(
     }
     const options = jobOptions(op, workspace.git.folder, `check-${index + 1}.log`);
     const result = await runCommand(check.command, { ...options, env: { ...op.env, [MARK_VARIABLE]: markOf(op) } });
-    const passed = result.code === 0 && !result.timedOut;
+    const passed = hasSucceeded(result);
     const log = options.logPath;
     results.push({ ...check, passed, ending: endingOf(result, options), tail: passed ? '' : tailOf(log), log });
   }

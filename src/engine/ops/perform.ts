@@ -142,7 +142,7 @@ export async function perform(
     const result = await carryOut().catch(async (error: unknown) => {
       // A git command of its may still be running, and only taking the lock again waits for that.
       await letGo();
-      wasCutShort = error instanceof CutShort || (hadWorktree && !hasWorktree());
+      wasCutShort = error instanceof CutShort || isOutOfRoom(error) || (hadWorktree && !hasWorktree());
       return resultOf(engine, error, abort.aborted || wasCutShort);
     });
     if (abort.aborted || !result) return tenure;
@@ -154,7 +154,7 @@ export async function perform(
 
 function resultOf({ home }: Engine, error: unknown, isExpected: boolean): Result {
   if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
-  if (isOutOfRoom(error)) return { kind: 'failed', message: noRoom(home.folder).message };
+  if (isOutOfRoom(error)) return { kind: 'failed', message: noRoom(home.folder, 'Make room, then retry.').message };
   if (!isExpected && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
   return { kind: 'failed', message: messageOf(error) };
 }

@@ -1,9 +1,11 @@
+import { withoutCheckoutLinks } from '../../git/checkout-links.ts';
 import { changesBetween, isAbsent } from '../../git/diff.ts';
 import { editTree } from '../../git/private-index.ts';
 import { pinTree } from '../../git/saved.ts';
 import { isSetupOutdated, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { runCommand } from '../../shell/job.ts';
-import { endingOf, jobOptions } from '../site.ts';
+import { setUpOptions } from '../set-up.ts';
+import { endingOf, hasSucceeded } from '../site.ts';
 import type { Op } from './op.ts';
 import { type Look, Workspace } from './workspace.ts';
 import { setUpOf } from './worktree.ts';
@@ -17,19 +19,23 @@ export async function setUpAgain(op: Op, workspace: Workspace, base: string, tre
   if (commands.length === 0 || !isSetupOutdated(op.worktree)) return workspace;
   const before = await workspace.look(base);
   workspace.freeze({ base, tree, what: 'what set-up changed', flag: null });
-  for (const [index, command] of commands.entries()) {
-    op.note(`Setting up the worktree again, for the work that has come in: ${command}`);
-    const options = jobOptions(op, op.worktree, `setup-again-${index + 1}.log`);
-    const result = await runCommand(command, { ...options, env: { ...op.env, KLIQUE_CHECKOUT: op.repo } });
-    if (result.code === 0 && !result.timedOut) continue;
-    // It may have been written to run only once, so the checks decide.
-    const text = `The set-up command "${command}" failed on its second run (${endingOf(result, options)}), so what is installed may be old. Log: ${options.logPath}`;
-    op.tell({ type: 'noted', key: op.task?.key ?? null, text, isWarning: true });
-  }
+  await withoutCheckoutLinks(workspace.git, op.repo, () => runAgain(op, commands));
   const setup = await withNewFiles(workspace, tree, before, await workspace.look(base));
   await pinTree(workspace.git, pin, setup.after);
   writeSetup(op.worktree, setup);
   return Workspace.open(op);
+}
+
+async function runAgain(op: Op, commands: readonly string[]): Promise<void> {
+  for (const [index, command] of commands.entries()) {
+    op.note(`Setting up the worktree again, for the work that has come in: ${command}`);
+    const options = setUpOptions(op, `setup-again-${index + 1}.log`);
+    const result = await runCommand(command, options);
+    if (hasSucceeded(result)) continue;
+    // It may have been written to run only once, so the checks decide.
+    const text = `The set-up command "${command}" failed on its second run (${endingOf(result, options)}), so what is installed may be old. Log: ${options.logPath}`;
+    op.tell({ type: 'noted', key: op.task?.key ?? null, text, isWarning: true });
+  }
 }
 
 /** Files that the tree lacks are set-up's own, as they are now. Its edits to any other are undone. */

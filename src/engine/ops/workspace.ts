@@ -8,7 +8,7 @@ import { type Head, hasConflicts, isSettled, readHead, settleHead, withWorkLeftB
 import { findObstacles } from '../../git/obstacles.ts';
 import { editTree, scratchFolderOf, stageTree } from '../../git/private-index.ts';
 import { restoreFiles } from '../../git/restore.ts';
-import { pinTree, saveWork } from '../../git/saved.ts';
+import { pinnedTree, pinTree, saveWork } from '../../git/saved.ts';
 import { outdateSetup, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { withoutSetup, withSetup } from '../../git/setup-trees.ts';
 import { type Snapshot, takeSnapshot } from '../../git/snapshot.ts';
@@ -76,6 +76,7 @@ export class Workspace {
     const hasMoved = !existsSync(workspace.frozenPath) && (await wasMovedByPerson(op, git, head.tip));
     if (isNew && base) {
       op.note(`${subjectOf(op)}: its worktree had been deleted, and is made again as it was last checked.`);
+      await workspace.savePinned(base, head, snapshot?.tree);
       if (snapshot && hasMoved) await workspace.detachAt(base, snapshot.tree);
       else if (snapshot) workspace.freeze({ base, tree: snapshot.tree, what: null, flag: null });
     }
@@ -237,7 +238,7 @@ export class Workspace {
   }
 
   /** Returns the id that `klique recover` takes. */
-  async save(base: string, { head, tree }: Look, what: string): Promise<string> {
+  async save(base: string, { head, tree }: Pick<Look, 'head' | 'tree'>, what: string): Promise<string> {
     const { run, task, folder } = this.op;
     const parents = [base, ...[head.commit, head.tip].filter((commit) => commit !== null)];
     const name = `${run.id}/${basename(folder)}`;
@@ -249,6 +250,14 @@ export class Workspace {
         parents,
       }),
     );
+  }
+
+  /** Work whose checks never ended is in no state, and the next check would pin another tree over it. */
+  private async savePinned(base: string, head: Head, known: string | undefined): Promise<void> {
+    const tree = await pinnedTree(this.git, markOf(this.op));
+    if (!tree || tree === (known ?? (await this.git.resolve(`${base}^{tree}`)))) return;
+    const id = await this.save(base, { head, tree }, 'its work when its worktree was deleted');
+    this.op.note(`${subjectOf(this.op)}: the work that was being checked then is saved: klique recover ${id}`);
   }
 
   /** Puts a task's work back on its old base and leaves the branch alone. `settle` then brings the two together. */
