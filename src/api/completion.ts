@@ -5,9 +5,9 @@ import { loadPlan } from '../store/plan-files.ts';
 import { deliveriesOf, planContext } from '../store/reading.ts';
 import { firstLine, shortId } from '../text/words.ts';
 import { openQuestions } from '../workflow/queries.ts';
+import { choicesOf } from './labels.ts';
 import { listPlans, planToRun } from './plans.ts';
 import { Project } from './project.ts';
-import { choicesOf } from './views.ts';
 
 export type Name = [value: string, description: string];
 

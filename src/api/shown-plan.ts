@@ -15,9 +15,10 @@ import type { OutlineDelivery, OutlineTask } from '../workflow/events.ts';
 import { isBusy } from '../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../workflow/reconcile.ts';
 import type { Run } from '../workflow/state.ts';
+import { progressOf } from './labels.ts';
 import type { Project } from './project.ts';
 import type { TaskSubject } from './subject.ts';
-import { deliveryViews, progressOf, type TaskView, taskViews } from './views.ts';
+import { deliveryViews, type TaskView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['view']>;
 

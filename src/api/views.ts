@@ -1,17 +1,15 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../store/instances.ts';
-import { fullFolderOf } from '../store/room.ts';
-import { clockTime } from '../text/time.ts';
-import { isConcurrent, turnBefore } from '../workflow/ahead.ts';
+import { isConcurrent } from '../workflow/ahead.ts';
 import { labelOf } from '../workflow/deliveries.ts';
 import { isBusy, wantedJob } from '../workflow/next.ts';
 import { overridesOf } from '../workflow/overrides.ts';
 import { advanceDoes, baseOf, openQuestions } from '../workflow/queries.ts';
-import { CHOICES, type Choice } from '../workflow/questions.ts';
 import { agentOf } from '../workflow/roles.ts';
 import type { Delivery, Job, Question, Run, Task } from '../workflow/state.ts';
-import { blockers, blockersInOrder, lackOf } from '../workflow/waiting.ts';
+import { blockers, blockersInOrder } from '../workflow/waiting.ts';
 import { ROLE_NAMES } from '../workflow/wording.ts';
+import { activityOf, waitOf } from './activity.ts';
 
 export type { Move } from '../workflow/events.ts';
 export type { Entry, Flags } from '../workflow/state.ts';
@@ -32,15 +30,6 @@ export type RunView = ReturnType<typeof runView>;
 export type DeliveryView = ReturnType<typeof deliveryViews>[number];
 export type TaskView = ReturnType<typeof taskViews>[number];
 export type InstanceView = ReturnType<typeof instanceView>;
-
-const STAGE_LABELS = {
-  planned: 'planned',
-  implementing: 'implement',
-  verifying: 'verifying',
-  spec_review: 'spec-review',
-  quality_review: 'qual-review',
-  done: 'done',
-};
 
 export function runView(run: Run) {
   return {
@@ -98,11 +87,6 @@ function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
   return marked === 'completed' ? 'completed' : tip ? 'in_progress' : 'pending';
 }
 
-/** What a task is doing, or waiting for. */
-export function doingOf({ activity, blocked_by: blocker }: TaskView): string | null {
-  return activity ?? (blocker ? `waits for task ${blocker}` : null);
-}
-
 /** A plan that has not been run has tasks and no run. */
 export function taskViews(tasks: Task[], run: Run | undefined) {
   const blockedBy = run ? blockers({ ...run, tasks }) : blockersInOrder({ tasks, deliveries: [] });
@@ -155,6 +139,7 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
     title,
     status: paused ? ('paused' as const) : status,
     detail: paused ? null : detail,
+    at_dialog: status === 'needs you' && !paused && !activity?.failed,
     busy,
     lost: lost && !paused,
     branch,
@@ -167,39 +152,6 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
     removed,
     pr_url,
   };
-}
-
-/** Such as `implement (v:2)`, where 2 is how often the checks have run. */
-export function stageLabel(task: TaskView): string {
-  const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
-  if (advance === 'commit' || (task.awaits_approval && phase === 'done')) return 'approve?';
-  if (task.queued) return 'ready';
-  if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
-  if (extra === 'final_review') return 'final-review';
-  return skipped
-    ? 'skipped'
-    : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
-}
-
-export function progressOf({
-  mode,
-  busy,
-  tasks,
-}: {
-  mode: Run['mode'] | null;
-  busy: boolean;
-  tasks: readonly TaskView[];
-}) {
-  const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
-  const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
-  const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
-  const resting = {
-    running: 'waits for you',
-    paused: 'paused',
-    stopped: 'stopped',
-    finished: done < total ? 'idle' : 'finished',
-  };
-  return { done, total, progress: `${done}/${total} done, ${mode ? (busy ? moving : resting)[mode] : 'not started'}` };
 }
 
 /** The task's instance, from its first agent until its session ends. */
@@ -222,59 +174,4 @@ export function questionViews(run: Run): QuestionView[] {
     plan: run.name,
     ...(task?.approval?.id === question.id && { deferred: true }),
   }));
-}
-
-const DEFERRED_CHOICES: Record<string, Pick<Choice, 'does'>> = {
-  yes: { does: 'approve its commit' },
-  auto: { does: 'approve every task that waits, and later ones without asking' },
-  comment: { does: 'reopen it with your feedback, and replay the tasks after it' },
-};
-
-export function choicesOf({
-  kind,
-  choices,
-  deferred,
-}: Question & Pick<QuestionView, 'deferred'>): (Choice & { name: string })[] {
-  return choices.map((name) => ({ name, does: '', ...CHOICES[kind][name], ...(deferred && DEFERRED_CHOICES[name]) }));
-}
-
-function waitOf(run: Run, task: Task): string | null {
-  const lack = lackOf(run, task);
-  return lack && { slot: 'waits for a free slot', branch: 'waits for its branch to be ready' }[lack];
-}
-
-/** What is happening to a task that is under way, in a few words. */
-function activityOf(run: Run, task: Task): string | null {
-  const { work, done_by_hand: byHand, phase, extra } = task;
-  if (!work && task.comment !== null) return 'reopened, and goes back to its implementer next';
-  if (!work && task.carried) return 'will be replayed';
-  if (!work) return byHand && phase !== 'done' ? 'will be marked done when its turn comes' : null;
-  const { step, question } = work;
-  if (work.halt !== null) return 'stopping';
-  if (run.mode === 'stopped' && !isBusy(run)) return 'stopped';
-  if (question) return `waits for you (${question.id})`;
-  if (step.kind === 'queue') return `waits for task ${turnBefore(run, task)?.address}`;
-  if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
-  const full = fullFolderOf(run);
-  if (full) return `waits for room: the disk that holds ${full} is full`;
-  switch (step.kind) {
-    case 'begin':
-      return 'getting the worktree ready';
-    case 'base_check':
-      return extra ? "running the branch's checks" : "running the project's checks on the base";
-    case 'agent':
-      if (step.wait)
-        return `waits until ${clockTime(step.wait.until_ms)}: the ${ROLE_NAMES[step.role]} ${step.wait.why}`;
-      return step.held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[step.role]} is working`;
-    case 'check':
-      return 'running the checks';
-    case 'gate':
-      return 'waits for you';
-    case 'replay':
-      return 'replaying its change on a newer base';
-    case 'commit':
-      return 'committing';
-    case 'discard':
-      return step.why === 'reviewed' ? 'tidying up' : 'saving its work and taking it out';
-  }
 }

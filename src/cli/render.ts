@@ -1,4 +1,5 @@
-import { choicesOf, type Entry, type InstanceView, type QuestionView, type RunView } from '../api/views.ts';
+import { choicesOf } from '../api/labels.ts';
+import type { Entry, InstanceView, QuestionView, RunView } from '../api/views.ts';
 import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';
@@ -57,11 +58,11 @@ export function backgroundHint(plan: string, isBusy: boolean): string {
 }
 
 export function renderInstances(instances: readonly InstanceView[]): string {
-  const rows = instances.map(({ title, status, busy, added, removed, branch }) => [
+  const rows = instances.map(({ title, status, busy, added, removed, branch, detail }) => [
     oneLine(title),
     busy ?? status,
     `+${added} -${removed}`,
-    branch,
+    status === 'needs you' && detail ? `${branch}  (the agent ${oneLine(detail)})` : branch,
   ]);
   const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
   const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));

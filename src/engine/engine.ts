@@ -11,7 +11,7 @@ import type { Run, State } from '../workflow/state.ts';
 import { Environments } from './environments.ts';
 import { Instances } from './instances/instances.ts';
 import { KeepAwake } from './keep-awake.ts';
-import { announceQuestions } from './notify.ts';
+import { announceQuestions, announceWait } from './notify.ts';
 import { perform, placeOf } from './ops/perform.ts';
 import type { Tenure } from './ops/tenure.ts';
 import { Planners } from './planner/planners.ts';
@@ -100,6 +100,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       this.stored.save(state, plan);
       this.state = this.stored.state;
       announceQuestions(before, run, this.environments.get(run.id));
+      announceWait(run, this.environments.get(run.id));
       if (run.mode === 'finished') this.forget(run);
       this.emit('changed');
     }

@@ -1,12 +1,17 @@
 import { spawn } from 'node:child_process';
 import { type Environment, findProgram } from '../shell/environment.ts';
 import { oneLine, printable } from '../text/printable.ts';
+import { clockTime } from '../text/time.ts';
 import { clip, firstLine } from '../text/words.ts';
 import { openQuestions, visitOf } from '../workflow/queries.ts';
 import type { Run } from '../workflow/state.ts';
 
 const LIMIT_MS = 60_000;
 const MAX_TEXT = 20_000;
+const LONG_WAIT_MS = 10 * 60_000;
+
+/** The runs whose wait the person has been told of. */
+const waiting = new Set<string>();
 
 export interface Notice {
   repo: string;
@@ -34,7 +39,20 @@ export function announceQuestions(before: Run | undefined, run: Run, env: Enviro
   }
 }
 
-export function announceFullDisk(run: Run, message: string, env: Environment | undefined): void {
+/** Tells of a long wait for a usage limit, and not again until some agent has got through. */
+export function announceWait(run: Run, env: Environment | undefined): void {
+  if (Object.keys(run.limits).length === 0) waiting.delete(run.id);
+  for (const { address, work } of waiting.has(run.id) ? [] : run.tasks) {
+    const wait = work?.step.kind === 'agent' ? work.step.wait : null;
+    if (!wait || wait.until_ms - Date.now() < LONG_WAIT_MS) continue;
+    waiting.add(run.id);
+    announce(run, `Task ${address} waits until ${clockTime(wait.until_ms)}: its agent ${wait.why}.`, env);
+    return;
+  }
+}
+
+/** For what holds a run up and is no question. */
+export function announce(run: Run, message: string, env: Environment | undefined): void {
   if (env) notify({ repo: run.repo, message, variables: { KLIQUE_PLAN: run.name }, ...channelsOf(run) }, env);
 }
 

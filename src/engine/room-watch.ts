@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fullFolderOf, waitingForRoom } from '../store/room.ts';
 import type { Engine } from './engine.ts';
-import { announceFullDisk } from './notify.ts';
+import { announce } from './notify.ts';
 
 const LOOK_MS = 500;
 
@@ -29,7 +29,7 @@ export class RoomWatch {
     let hasWaited = false;
     for (let folder = this.fullFolder; folder; folder = this.fullFolder) {
       this.wasFull = hasWaited = true;
-      this.announce(folder);
+      this.tell(folder);
       await sleep(LOOK_MS, null, { signal: this.abort });
     }
     const folder = announced.get(this.plan);
@@ -41,12 +41,12 @@ export class RoomWatch {
   }
 
   /** The history may have no room for this, so clients look at the disk themselves. */
-  private announce(folder: string): void {
+  private tell(folder: string): void {
     const { engine, plan } = this;
     const run = engine.unfinished[plan];
     if (!run || announced.has(plan)) return;
     announced.set(plan, folder);
-    announceFullDisk(run, waitingForRoom(folder), engine.environments.get(run.id));
+    announce(run, waitingForRoom(folder), engine.environments.get(run.id));
     engine.emit('changed');
   }
 }

@@ -5,7 +5,7 @@ import { forgeSettingsOf } from '../config/forge-settings.ts';
 import type { PlanFile } from '../store/plan-files.ts';
 import { topicOfPlan } from '../store/reading.ts';
 import { readTextFile } from '../trackers/text-file.ts';
-import { gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
+import { type GateMode, gateModeIn, trackingPath } from '../trackers/tracking-file.ts';
 import type { Settings } from '../workflow/state.ts';
 
 const STAGES = ['implementing', 'verifying', 'spec_review', 'quality_review'] as const;
@@ -39,7 +39,7 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
     verify: config.verify,
     setup: config.setup,
     reviews: config.reviews,
-    task_gate_mode: (tracking && gateModeIn(tracking.text, name)) ?? config.task_gate_mode ?? gate,
+    task_gate_mode: gateOf(tracking && gateModeIn(tracking.text, name), config.task_gate_mode ?? gate),
     fix_gate_mode: config.fix_gate_mode ?? gate,
     max_fix_rounds: config.max_fix_rounds,
     commit_style: config.commit_style,
@@ -55,4 +55,9 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
       : undefined,
     desktop_notifications: config.desktop_notifications,
   };
+}
+
+/** The tracking file has no word for `deferred`, and klique itself writes `gated` there for it. */
+function gateOf(tracked: GateMode | null, configured: Settings['task_gate_mode']): Settings['task_gate_mode'] {
+  return tracked === 'gated' && configured === 'deferred' ? configured : (tracked ?? configured);
 }

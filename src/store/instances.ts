@@ -37,6 +37,8 @@ export type Instance = z.infer<typeof instanceSchema>;
 const activitySchema = z.object({
   status: z.enum(['running', 'ready', 'needs you', 'exited']),
   detail: maybeText,
+  /** It needs the person because its turn broke off, and not for a dialog. */
+  failed: z.boolean().optional(),
   /** What klique is doing to it, such as "setting up". */
   busy: maybeText,
   /** Its session vanished under it, and a client's environment can bring it back. */

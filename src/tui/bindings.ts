@@ -123,7 +123,7 @@ export const BINDINGS: Binding[] = [
     does: 'send a prompt',
     offer: (app) =>
       onInstance(app, (instance) => {
-        if (instance.status === 'needs you')
+        if (instance.at_dialog)
           return { why: 'The agent shows a dialog, which a prompt could answer. Enter attaches.' };
         return isAlive(instance) ? { act: () => sendPrompt(app, instance), hint: 'prompt' } : NOT_ALIVE;
       }),

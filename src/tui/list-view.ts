@@ -1,4 +1,5 @@
-import { type DeliveryView, type InstanceView, stageLabel, type TaskView } from '../api/views.ts';
+import { stageLabel } from '../api/labels.ts';
+import type { DeliveryView, InstanceView, TaskView } from '../api/views.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import { visibleWidth } from './pi.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { becomes, hasLines, linesOf, listening, make } from '../support/instances.ts';
+import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -80,7 +80,7 @@ test('an instance that needs you says so once a dialog, even across a crash of t
   expect(await hasLines(box, 'notes', 1)).toEqual(['attention|asker|asker — the agent asks for an answer']);
 
   await box.killEngine();
-  await becomes(box, 'asker', { status: 'needs you' });
+  await becomes(box, 'asker', { status: 'needs you', at_dialog: true });
   box.program('claude', 'echo "Detected a custom API key"; await next; echo "Trust this folder?"; hang');
   await make(box, 'other', '-p', 'claude');
   await hasLines(box, 'notes', 2);
@@ -89,4 +89,32 @@ test('an instance that needs you says so once a dialog, even across a crash of t
     'attention|other|other — the agent asks whether to use the API key in your environment',
     'attention|other|other — the agent asks whether to trust this repository',
   ]);
+});
+
+const HOOK = `hook() { echo '{"session_id":"3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b",'"$1}" | "$KLIQUE_BIN" hook; }`;
+const failing = (error) => `${HOOK}; hook '"hook_event_name":"StopFailure","error":"${error}"'`;
+
+test('a long wait for a limit is told once, with its end', async () => {
+  const box = sandbox({
+    config: { notify_command: NOTE, retry_seconds: 3600, default_program: 'claude', reviews: [] },
+  });
+  box.program('claude', `${failing('rate_limit')}; hang`);
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  const waits = () => linesOf(box, 'notes').filter((line) => line.includes('waits'));
+  await box.until('the note', () => waits().length > 0);
+  await box.expectExit(0, 'stop');
+  expect(waits()).toEqual([expect.stringMatching(/^\|\|Task 1 waits until .*\d\d:\d\d.*: its agent .*limit/)]);
+});
+
+test('an instance whose login is refused needs you, and a prompt counts as taken only on its hook', async () => {
+  const box = listening({ config: { notify_command: NOTE, ...HOOKED } });
+  await make(box, 'helper', '--profile', 'hooked');
+  const send = async (text) => (await box.expectExit(0, 'send', 'helper', text)).stdout;
+  box.program('takes', `${HOOK}; hook '"hook_event_name":"UserPromptSubmit","prompt":"hello"'`);
+  expect(await send('do takes')).toBe('Sent to "helper".\n');
+  box.program('fails', failing('authentication_failed'));
+  expect(await send('do fails')).toContain('has not confirmed it');
+  expect(await hasLines(box, 'notes', 1)).toEqual([expect.stringMatching(/^attention\|helper\|.*log/)]);
+  await becomes(box, 'helper', { status: 'needs you', at_dialog: false });
+  expect((await box.expectExit(0, 'ls')).stdout).toMatch(/needs you .*\(the agent .*log/);
 });

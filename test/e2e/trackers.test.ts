@@ -48,9 +48,20 @@ describe('a local-markdown plan', () => {
     expect(box.brief('implementer auth-1-1 1')).toContain('specification/auth.md');
   });
 
+  test('a tracking file that says gated leaves a configured deferred gate deferred', async () => {
+    const box = sandbox({
+      plan: null,
+      files: { ...localMarkdownPlan([[{}]]), [trackingFile()]: '---\ntask_gate_mode: gated\n---\n' },
+      config: { ...config, task_gate_mode: 'deferred' },
+    });
+    await box.question();
+    await box.answer('yes');
+    expect(await box.question()).toMatchObject({ kind: 'task_gate', deferred: true });
+  });
+
   test("takes the gate's mode from the tracking file, and progress from its tracker but not from an agent", async () => {
     const tracking = '---\ntopic: auth # mine\ntask_gate_mode: auto\nlinters: [a]\n---\n\nMy notes.\n';
-    const close = (id) => `sed -i 's/^status: pending/status: completed/' ${localTaskPath(id)}`;
+    const close = (id) => `perl -pi -e 's/^status: pending/status: completed/' ${localTaskPath(id)}`;
     const box = sandbox({
       plan: null,
       files: { ...localMarkdownPlan([[{}, {}, {}, {}]]), [trackingFile()]: tracking },
@@ -131,7 +142,7 @@ describe('a checklist', () => {
   });
 
   test('is run an item at a time with --items, its optional ones with --optional, whatever an agent ticks', async () => {
-    const closeAll = `sed -i 's/\\[ \\]/[x]/' ${PLAN}; mkdir docs/plans/completed; mv ${PLAN} docs/plans/completed`;
+    const closeAll = `perl -pi -e 's/\\[ \\]/[x]/' ${PLAN}; mkdir docs/plans/completed; mv ${PLAN} docs/plans/completed`;
     const box = sandbox({ plan: LIST, config, agent: { 'implementer 1.2': `work; ${closeAll}; complete` } });
     await box.expectExit(0, 'run', '--yes', '--items', '--optional');
     expect(box.calls()).toEqual(['1.2', '1.3', '2.1', '2.2'].map((id) => `implementer ${id}`));

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../../src/shell/environment.ts';
@@ -18,6 +18,11 @@ export default function setup({ provide }) {
     const path = findProgram(tool, { PATH: process.env.PATH }, '/');
     if (path) symlinkSync(path, join(tools, tool));
   }
+  // macOS has none.
+  if (!existsSync(join(tools, 'setsid')))
+    writeFileSync(join(tools, 'setsid'), `#!/bin/sh\nexec perl -MPOSIX -e 'setsid; exec @ARGV' "$@"\n`, {
+      mode: 0o755,
+    });
   symlinkSync(process.execPath, join(tools, 'node'));
   symlinkSync(join(dist, 'klique.js'), join(tools, 'klique'));
   provide('dist', dist);

@@ -110,3 +110,14 @@ describe('a task that leaves the plan', () => {
     expect(run.result({ kind: 'discarded' }).task('1')).toMatchObject({ phase: 'done', skipped: false });
   });
 });
+
+test.each([
+  ['pr', 'first'],
+  ['task', null],
+])('with the context %s, the second task starts on the conversation %s', (context, session) => {
+  const run = new Driver(TWO, { ...UNATTENDED, context }).begin();
+  const report = { status: 'complete', summary: '', issues: [], notes: [], unverified: [] };
+  run.result({ kind: 'agent', standing: { kind: 'reported', report }, held: false, session: 'first', typed: [] });
+  run.check().commit().begin();
+  expect(run.task('2').work.step).toMatchObject({ role: 'implementer', session });
+});

@@ -2,7 +2,8 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
 import type { Run } from '../../workflow/state.ts';
-import { progressOf, type RunView } from '../views.ts';
+import { progressOf } from '../labels.ts';
+import type { RunView } from '../views.ts';
 import type { TaskSummary } from './tasks.ts';
 
 /** Something other than a question that the person should see to, or know of. */

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
-import { choicesOf, type QuestionView } from '../../api/views.ts';
+import { choicesOf } from '../../api/labels.ts';
+import type { QuestionView } from '../../api/views.ts';
 import { print, yellow } from '../output.ts';
 
 const CTRL_C = 3;

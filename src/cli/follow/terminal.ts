@@ -1,9 +1,10 @@
 import { answerQuestion } from '../../api/control.ts';
 import type { Follower } from '../../api/follower.ts';
+import { progressOf, stageLabel } from '../../api/labels.ts';
 import { findSubject } from '../../api/lookup.ts';
 import { prepareToAttach } from '../../api/panes.ts';
 import type { Project } from '../../api/project.ts';
-import { type Entry, progressOf, type QuestionView, type RunView, stageLabel } from '../../api/views.ts';
+import type { Entry, QuestionView, RunView } from '../../api/views.ts';
 import { KliqueError } from '../../errors.ts';
 import { count } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';

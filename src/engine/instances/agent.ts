@@ -17,8 +17,10 @@ import { AD_HOC } from '../environments.ts';
 import { ensureWorktree } from '../set-up.ts';
 import { runSlowGit, worktreeGit } from '../site.ts';
 import type { InstanceJob } from './instances.ts';
+import type { Sight } from './sight.ts';
 
 const LISTEN_MS = 30_000;
+const CONFIRM_MS = 4000;
 
 /** Gets an instance's worktree ready and its agent going, from whatever state they are in. */
 export async function start(job: InstanceJob): Promise<void> {
@@ -74,16 +76,27 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
       // A busy agent may open one under the paste. Without hooks, the pasted text itself could pass for one.
       if (adapter.hasHooks) await refuseAtDialog('Yours is pasted and not submitted. Attach, and answer it first.');
     };
+    const before = sight.promptCount;
     await session.submit(pane, adapter.leadIn(text), text + (adapter.leadOut ?? ''), beforeEnter, adapter.holdsText);
     sight.stir();
     engine.instances.monitor.set(instance.id, { status: 'running', detail: null });
-    return `Sent to "${instance.title}".`;
+    if (before === null || (await takesPrompt(job, sight, before))) return `Sent to "${instance.title}".`;
+    return `Sent to "${instance.title}", which has not confirmed it. A busy agent takes it later; attach to see.`;
   }
   throw new KliqueError(
     `The agent of "${instance.title}" has not started, so nothing was sent.`,
     'Attach to see why.',
     1,
   );
+}
+
+/** It is never sent again, since an agent that has queued it would get it twice. */
+async function takesPrompt({ abort }: InstanceJob, sight: Sight, before: number): Promise<boolean> {
+  for (const deadline = performance.now() + CONFIRM_MS; sight.promptCount === before; ) {
+    if (performance.now() > deadline) return false;
+    await sleep(50, null, { signal: abort });
+  }
+  return true;
 }
 
 async function returnToBranch(job: InstanceJob): Promise<void> {

@@ -149,7 +149,7 @@ export class Monitor {
   private saw(instance: Instance, status: Status, lost: boolean): void {
     const { id, title, repo, notify: how } = instance;
     const before = this.activityOf(id);
-    this.set(id, { ...status, lost });
+    this.set(id, { failed: false, ...status, lost });
     // One dialog may follow another with no work between them.
     if (before.status === status.status && before.detail === status.detail) return;
     this.countedAt.delete(id);

@@ -11,7 +11,7 @@ const START_UP_MS = 25_000;
 // SIGHUP, SIGKILL and SIGTERM, as a shell reports them.
 const ENDING_STATUSES = [129, 137, 143];
 
-export type Status = Pick<Activity, 'status' | 'detail'>;
+export type Status = Pick<Activity, 'status' | 'detail' | 'failed'>;
 
 /** What has been seen of one launch of an instance's agent. */
 export class Sight {
@@ -50,6 +50,11 @@ export class Sight {
   /** The conversation that its hooks have told of. */
   get session(): string | null {
     return this.observe('', 0, 0).session;
+  }
+
+  /** How many prompts its hooks have told of. Null for a CLI that cannot tell. */
+  get promptCount(): number | null {
+    return this.observe('', 0, 0).typed?.length ?? null;
   }
 
   /** It was given something to do, which it may take in without printing anything. */
@@ -108,7 +113,8 @@ export class Sight {
 
   private statusOf({ state }: Turn, stillMs: number): Status {
     if (state.kind === 'dialog') return { status: 'needs you', detail: state.what };
-    if (state.kind === 'failed') return { status: 'ready', detail: state.why };
+    if (state.kind === 'failed')
+      return { status: state.cause ? 'needs you' : 'ready', detail: state.why, failed: true };
     const isAtWork = this.isReady || (state.kind === 'working' && (stillMs < STILL_MS || !this.isListening));
     return { status: isAtWork ? 'running' : 'ready', detail: null };
   }

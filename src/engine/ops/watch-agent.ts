@@ -1,6 +1,6 @@
 import { existsSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Failure, Turn } from '../../agents/adapter.ts';
+import type { Turn } from '../../agents/adapter.ts';
 import { adapterNamed } from '../../agents/adapters.ts';
 import type { Attempt } from '../../agents/attempt.ts';
 import { pastePrompt } from '../../agents/launch.ts';
@@ -11,6 +11,7 @@ import { clip, duration, lastLines } from '../../text/words.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { Sighting, Standing } from '../../workflow/events.ts';
 import type { AgentStep } from '../../workflow/state.ts';
+import { failed, howItDied, stuck } from '../standings.ts';
 import { takeBranchBack } from './moved-branch.ts';
 import { baseOfTask, type TaskOp } from './op.ts';
 import { Visit } from './visit.ts';
@@ -19,6 +20,8 @@ import { Workspace } from './workspace.ts';
 export const TAMPERED_FILE = 'tampered';
 
 const TICK_MS = 400;
+// A dead agent's question may stay open all night. A report that is written by hand still wakes the watcher at once.
+const DEAD_TICK_MS = 5000;
 // What the person sent just before they detached needs this long to show as a new turn.
 const DETACH_MS = 1500;
 const SETTLE_MS = 3000;
@@ -35,7 +38,7 @@ export async function watchAgent(op: TaskOp, step: AgentStep, attempt: Attempt):
     while (!op.abort.aborted) {
       alarm = new AbortController();
       await watcher.tick();
-      await sleep(TICK_MS, null, { signal: alarm.signal }).catch(() => null);
+      await sleep(watcher.isResting ? DEAD_TICK_MS : TICK_MS, null, { signal: alarm.signal }).catch(() => null);
     }
   } finally {
     for (const folder of folders) folder.close();
@@ -66,6 +69,8 @@ class AgentWatcher {
   /** For a program that cannot tell what the person typed. */
   private readonly screens: string[];
   private readonly visit: Visit;
+  /** What a dead pane shows, which can no longer change. */
+  private lastWords: string | null = null;
 
   constructor(
     private readonly op: TaskOp,
@@ -74,6 +79,10 @@ class AgentWatcher {
   ) {
     this.visit = new Visit(op);
     this.screens = op.task.work.amendments.filter((amendment) => amendment.op === step.op).map(({ text }) => text);
+  }
+
+  get isResting(): boolean {
+    return this.lastWords !== null && this.last?.standing.kind === 'stuck' && !this.last.held;
   }
 
   async tick(): Promise<void> {
@@ -205,15 +214,20 @@ class AgentWatcher {
     const report = this.fromReport();
     if (report?.kind === 'reported') return report;
     if (this.op.room.wasFull) return { kind: 'lost', what: 'ended while the disk was full' };
-    if (state.kind === 'failed' && !failedToResume)
-      return failed(state, pane ? await this.op.session.scrollback(pane) : '');
+    if (state.kind === 'failed' && !failedToResume) return failed(state, await this.outputOf(pane));
     if (exitCode === 0) return report ?? { kind: 'silent', problem: null };
     if (!pane && exitCode === null)
       return { kind: 'lost', what: this.op.run.flags.headless ? 'is gone' : 'lost its tmux session' };
     if (failedToResume) return { kind: 'lost', what: 'could not resume its conversation' };
     // tmux may not have read the last of its output yet.
     if (pane && !pane.isDead && this.stillMs < SETTLE_MS) return this.last?.standing ?? WORKING;
-    return stuck(howItDied(exitCode), pane ? await this.op.session.scrollback(pane) : '');
+    return stuck(howItDied(exitCode), await this.outputOf(pane));
+  }
+
+  private async outputOf(pane: Pane | null): Promise<string> {
+    const output = this.lastWords ?? (pane ? await this.op.session.scrollback(pane) : '');
+    if (!pane || pane.isDead) this.lastWords = output;
+    return output;
   }
 
   private fromReport(): Standing | null {
@@ -251,23 +265,7 @@ class AgentWatcher {
   }
 }
 
-export function stuck(what: string, screen: string): Extract<Standing, { kind: 'stuck' }> {
-  return { kind: 'stuck', what, screen: clip(lastLines(screen.replace(/\n\s*\n/g, '\n'), 12), 2000) };
-}
-
-function failed({ why, cause, resetMs }: Failure, screen: string): Standing {
-  const standing = stuck(why, screen);
-  if (cause === 'limit' || cause === 'api') return { ...standing, kind: 'limited', cause, resetMs: resetMs ?? null };
-  return { ...standing, cause };
-}
-
 /** The agent CLIs keep a spinner and a timer going while they hang. */
 function withoutSpinners(screen: string): string {
   return screen.replace(/^.*(?:\b\d+[smh]\b|esc to|…).*$/gim, '').replace(/\P{L}/gu, '');
-}
-
-export function howItDied(exitCode: number | null): string {
-  if (exitCode === null) return 'was killed before it reported';
-  if (exitCode === 126 || exitCode === 127) return `could not be started, or lacks a program (exit status ${exitCode})`;
-  return `exited with status ${exitCode} and no valid report`;
 }

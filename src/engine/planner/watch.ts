@@ -8,7 +8,7 @@ import { planPathOf } from '../../store/drafts.ts';
 import { duration } from '../../text/words.ts';
 import type { Standing } from '../../workflow/events.ts';
 import { notify } from '../notify.ts';
-import { howItDied, stuck } from '../ops/watch-agent.ts';
+import { howItDied, stuck } from '../standings.ts';
 import type { PlannerJob } from './job.ts';
 
 const TICK_MS = 200;
