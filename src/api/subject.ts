@@ -37,9 +37,11 @@ export function isAtWork(subject: Subject): boolean {
     : subject.instance.status === 'running' || subject.instance.busy !== null;
 }
 
-/** The open question of its section, such as for the branch's name, that keeps a planned task from starting. */
+/** The open question of its run or its section, such as for the branch's name, that keeps a planned task from starting. */
 export function questionBefore({ task, stored }: TaskSubject): string | undefined {
   if (!stored || task.phase !== 'planned' || task.under_way || task.blocked || task.skipped || task.stale)
     return undefined;
-  return openQuestions(stored.run).find((question) => !question.task && question.delivery === task.delivery)?.id;
+  const isBefore = ({ kind, task: own, delivery }: ReturnType<typeof openQuestions>[number]) =>
+    !own && (kind === 'start' || delivery === task.delivery);
+  return openQuestions(stored.run).find(isBefore)?.id;
 }

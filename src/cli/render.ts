@@ -54,7 +54,7 @@ export function resumeHint(view: RunView): string {
 export function backgroundHint(plan: string, isBusy: boolean): string {
   const path = shellQuote(plan);
   const state = isBusy ? 'goes on in the background' : 'waits for your answer';
-  return plain(`The run ${state}. To follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
+  return plain(`The run ${state}.\nTo follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
 }
 
 export function renderInstances(instances: readonly InstanceView[]): string {

@@ -30,7 +30,7 @@ export function startQuestion(run: Run): Asking {
     ...verify.map((command): Row => ['every task', command]),
     ...(prompt ? [['verifier', prompt] satisfies Row] : []),
     ...(run.settings.notify?.from_repo ? [['at a question', run.settings.notify.command] satisfies Row] : []),
-    ...checkRows(unfinished),
+    ...checkRows(unfinished).filter(([, command]) => !verify.includes(command)),
   ];
   const named = new Set([
     ...commands.map(([, command]) => command),
@@ -68,7 +68,9 @@ function checkRows(tasks: readonly Task[]): Row[] {
   for (const { address, checks } of tasks)
     for (const command of checks) owners.set(command, (owners.get(command) ?? new Set<string>()).add(address));
   return [...owners].map(([command, addresses]) => [
-    addresses.size > MAX_OWNERS ? count(addresses.size, 'task') : `task ${[...addresses].join(', ')}`,
+    addresses.size > MAX_OWNERS
+      ? count(addresses.size, 'task')
+      : `${addresses.size > 1 ? 'tasks' : 'task'} ${[...addresses].join(', ')}`,
     command,
   ]);
 }

@@ -122,6 +122,15 @@ test('a question that outlasts a stop is still a wait for the person', () => {
   expect(minutes(night.summary().tasks[0]).join(', ')).toBe('implement 1, person 2, idle 3, person 4, checks 5');
 });
 
+test("the wait goes on while the second of two of the run's questions is open", () => {
+  const night = new Night([{ title: 'Parser', section: '1' }], { ...UNATTENDED, push_remote: 'origin' });
+  night.open().build().commit().result({ kind: 'failed', message: 'No forge' });
+  const failure = night.question.id;
+  night.edit(null, { verify: ['make lint'] });
+  night.after(2).send({ type: 'answered', id: failure, choice: 'retry', text: null }).after(40).answer('yes');
+  expect(night.summary().totals.time_ms).toMatchObject({ person: 42 * MINUTE, klique: 0 });
+});
+
 test('a retry in a paused run starts no clock', () => {
   const night = new Night(ONE, UNATTENDED).begin().agent(1, 'blocked');
   night.after(2).pause().answer('retry').after(60).resume().after(3);

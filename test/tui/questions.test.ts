@@ -12,6 +12,15 @@ async function start(box) {
   return screen;
 }
 
+test('a task that waits for the start question says so, and Enter opens it', async () => {
+  const box = sandbox();
+  await box.question();
+  const screen = await openScreen(box, SMALL);
+  await screen.sees('Question q1 waits for you');
+  screen.press('Enter');
+  await screen.sees('Run 1 task');
+});
+
 test('blocked, advance, review and the task gate are answered from their dialogs, with their evidence', async () => {
   const box = sandbox({
     config: { auto_verify: false, reviews: ['spec'] },

@@ -57,7 +57,12 @@ describe('commands', () => {
   test('a check that several tasks share is shown once', () => {
     const checks = [['make test'], ['make test', 'make lint'], ['make test', 'make lint'], ['make test', 'make docs']];
     const run = new Driver(checks.map((own, index) => ({ title: `Part ${index}`, checks: own })));
-    expect(run.question.text).toMatch(/will run:\n +4 tasks +make test\n +task 2, 3 +make lint\n +task 4 +make docs$/);
+    expect(run.question.text).toMatch(/will run:\n +4 tasks +make test\n +tasks 2, 3 +make lint\n +task 4 +make docs$/);
+  });
+
+  test("a task's check that is also the project's is shown once", () => {
+    const run = new Driver([{ title: 'Part', checks: ['make test'] }], { verify: ['make test'] });
+    expect(run.question.text).toMatch(/will run:\n +every task +make test$/);
   });
 
   test('the start question follows a task that is skipped', () => {

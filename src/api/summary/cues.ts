@@ -7,9 +7,9 @@ export type Cue =
   | { kind: 'reviewing'; by: string }
   | { kind: 'reviewed'; by: string; approved: boolean }
   | { kind: 'refused'; by: 'checks' | 'commit hook' | 'replay'; why: string }
-  | { kind: 'asked' | 'deferred'; id: string }
+  | { kind: 'asked' | 'deferred' | 'answered'; id: string }
   | { kind: 'queued' | 'replayed' | 'all_approved' }
-  | { kind: 'begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'answered' | 'limited' | 'freed' | 'ended' }
+  | { kind: 'begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'limited' | 'freed' | 'ended' }
   | { kind: 'pausing' | 'stopped' | 'lost' | 'resumed' | 'finished' | 'moved_on' };
 
 export interface Mark {
@@ -37,7 +37,10 @@ function cueOf(entry: Entry): Cue | null {
     const kind = entry.text.endsWith(' — committed, and waits for your approval') ? 'deferred' : 'asked';
     return { kind, id: entry.text.match(/^Question (\w+)/)?.[1] ?? '' };
   }
-  if (entry.event === 'answer') return { kind: entry.text.endsWith(' with auto.') ? 'all_approved' : 'answered' };
+  if (entry.event === 'answer') {
+    if (entry.text.endsWith(' with auto.')) return { kind: 'all_approved' };
+    return { kind: 'answered', id: entry.text.match(/^You answered (\w+)/)?.[1] ?? '' };
+  }
   return entry.key === null ? runCue(entry) : taskCue(entry);
 }
 

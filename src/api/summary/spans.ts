@@ -95,6 +95,7 @@ export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until
     const startsTask = cue.kind === 'implementing' && !cue.isFix;
     // A question can be withdrawn with no entry, as by --yes. Whatever comes next shows that.
     if (startsTask || (key === null && cue.kind !== 'pausing' && cue.kind !== 'lost')) wait = waitAfter(cue);
+    if (key === null && cue.kind === 'answered') wait = stillAsked(marks, index);
     if (cue.kind === 'pausing' || cue.kind === 'stopped' || cue.kind === 'lost') rest = 'halted';
     if (cue.kind === 'finished') rest = 'finished';
     // What `sync` and `fix` do for a finished run does not set it going again.
@@ -105,6 +106,13 @@ export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until
     for (const [from, to] of parts) extend(spans, doing, from, to);
   });
   return spans;
+}
+
+/** Two of the run's questions can be open at once. One that is answered later shows that it was. */
+function stillAsked(marks: readonly Mark[], index: number): Doing | null {
+  const next = marks.find(({ key }, at) => at > index && key === null)?.cue;
+  const wasAsked = (id: string) => marks.some(({ cue }, at) => at < index && cue.kind === 'asked' && cue.id === id);
+  return next?.kind === 'answered' && wasAsked(next.id) ? waitAfter({ ...next, kind: 'asked' }) : null;
 }
 
 /** The time that any of the spans covers, in order. */
