@@ -2,7 +2,8 @@ import * as z from 'zod';
 
 const MAX_AT_ONCE = 32;
 
-const command = z.string().trim().min(1);
+const argument = z.string().refine((text) => !text.includes('\0'), { error: 'no command can hold \\u0000' });
+const command = argument.trim().min(1);
 const gateMode = z.enum(['gated', 'auto']);
 // Timers overflow past 24 days.
 const seconds = z.number().positive().max(2_000_000);
@@ -10,8 +11,8 @@ const seconds = z.number().positive().max(2_000_000);
 const DETACH_KEY = /^(?:(?:[Cc](?:trl)?|CTRL|[Mm]|[Aa]lt|ALT)[-+][A-Za-z\]\\^_]|[Ff](?:[1-9]|1[0-2]))$/;
 
 const profile = z.strictObject({
-  program: z.string().optional().describe('A command line, split as a shell would.'),
-  flags: z.array(z.string()).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
+  program: argument.optional().describe('A command line, split as a shell would.'),
+  flags: z.array(argument).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
   fallback: z.string().optional().describe('The profile that stands in while this one is at a usage limit.'),
   adapter: z
     .enum(['claude', 'codex', 'opencode', 'gemini', 'pi', 'generic'])

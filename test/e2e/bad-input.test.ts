@@ -49,6 +49,7 @@ test('a broken config or template names its file and line', async () => {
     ['{\n  // mine\n  "verify": "npm test"\n}', /config\.json:3: verify: expected array/],
     ['{\n  "verfy": ["npm test"]\n}', /config\.json:2: "verfy" is not a setting\. Did you mean "verify"\?/],
     ['{ "reviews": ["spec", "combined"] }', /config\.json:1: reviews: expected/],
+    ['{ "verify": ["a\\u0000b"] }', /config\.json:1: verify.*no command can hold/],
     ['[]', /config\.json:1: the config: expected object/],
     [' '.repeat(1024 * 1024 + 1), /limit of 1 MB/],
   ];

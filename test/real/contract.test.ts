@@ -21,6 +21,7 @@ for (const cli of inject('clis').map(cliNamed)) {
     describe(`${cli.name} ${mode}`, () => {
       test('a task goes through a reminder, a review and a fix round', () => fixRound(cli, flags));
       test('a refused login is a question at once', () => refusedLogin(cli, flags));
+      test('with context "pr", the next task goes on in the conversation', () => oneConversation(cli, flags));
       if (!cli.inDepth) return;
       test('a 429 is waited out, and the stage goes on in its conversation', () => rateLimit(cli, flags));
       test('a task of 100 KB arrives whole', () => longTask(cli, flags));
@@ -162,4 +163,12 @@ async function permission(cli) {
   await box.expectExit(0, 'run');
   expect(model.calls()).toEqual(['implementer 1 1']);
   expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
+}
+
+async function oneConversation(cli, flags) {
+  const { box, model } = await cliBox(cli, { plan: plan(task(1), task(2)), config: { ...NO_REVIEWS, context: 'pr' } });
+  await box.expectExit(0, 'run', '--yes', ...flags);
+  expect(model.calls()).toEqual(['implementer 1 1', 'implementer 2 1']);
+  expect(model.turn('implementer 2 1').said).toContain('End of implementer 1 1.');
+  expect([box.filesOf(`${BRANCH}~`), box.filesOf(BRANCH)]).toEqual([['task-1.txt'], ['task-2.txt']]);
 }
