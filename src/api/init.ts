@@ -1,12 +1,11 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ADAPTERS } from '../agents/adapters.ts';
 import { loadConfig } from '../config/load.ts';
-import { KliqueError, messageOf } from '../errors.ts';
 import { findProgram } from '../shell/environment.ts';
 import { decodeStrictly } from '../shell/files.ts';
 import { shellJoin } from '../text/shell-quote.ts';
+import { writeTextFile } from '../trackers/text-file.ts';
 import { type Setting, withSettings } from '../upkeep/init/config-text.ts';
 import { findProjectCommands } from '../upkeep/init/project-commands.ts';
 import type { Project } from './project.ts';
@@ -81,11 +80,6 @@ export function writeConfig({ home, repo }: Project, { agent, setup, verify }: C
   const path = join(repo, CONFIG_NAME);
   if (settings.length === 0 && existsSync(path)) return [];
   const text = withSettings(existsSync(path) ? decodeStrictly(readFileSync(path), path) : '', settings);
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, text);
-  } catch (error) {
-    throw new KliqueError(`${path} cannot be written: ${messageOf(error)}`, 'Check its folder and permissions.', 1);
-  }
+  writeTextFile(path, path, { text, encoding: 'utf8' });
   return settings.map(({ key }) => key);
 }

@@ -23,7 +23,7 @@ export async function recoverWork(project: Project, id: string, name: string | u
 }
 
 /** Returns where the damaged file went. */
-export async function recoverState(): Promise<string> {
+export async function recoverState(): Promise<string | null> {
   const aside = restoreState(new Home());
   await stopEngine();
   return aside;

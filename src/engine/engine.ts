@@ -100,7 +100,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       this.stored.save(state, plan);
       this.state = this.stored.state;
       announceQuestions(before, run, this.environments.get(run.id));
-      announceWait(run, this.environments.get(run.id));
+      announceWait(before, run, this.environments.get(run.id));
       if (run.mode === 'finished') this.forget(run);
       this.emit('changed');
     }

@@ -4,6 +4,7 @@ import type { Engine } from './engine.ts';
 import { announce } from './notify.ts';
 
 const LOOK_MS = 500;
+const REFUSED_MS = 3000;
 
 /** By plan, the folder that the person has been told of. A run's ops all wait, and one of them speaks. */
 const announced = new Map<string, string>();
@@ -12,6 +13,7 @@ const announced = new Map<string, string>();
 export class RoomWatch {
   /** What has failed since may have failed for that reason. */
   wasFull = false;
+  private wasRefused = false;
 
   constructor(
     private readonly engine: Engine,
@@ -38,6 +40,16 @@ export class RoomWatch {
       this.engine.dispatch(this.plan, { type: 'noted', key: null, text, isWarning: false });
     }
     return hasWaited;
+  }
+
+  /** For a save that failed on a disk that looks roomy, as under a quota. Not even a question can be saved then. */
+  async waitAfterRefusal(): Promise<void> {
+    const { engine, plan } = this;
+    const run = engine.unfinished[plan];
+    const message = `klique cannot write to ${engine.home.folder}: its disk is full, or your quota is used up. The run goes on by itself once there is room.`;
+    if (run && !this.wasRefused) announce(run, message, engine.environments.get(run.id));
+    this.wasRefused = this.wasFull = true;
+    await sleep(REFUSED_MS, null, { signal: this.abort }).catch(() => null);
   }
 
   /** The history may have no room for this, so clients look at the disk themselves. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { withoutCheckoutLinks } from '../git/checkout-links.ts';
 import { Git } from '../git/git.ts';
 import { copyLocalFiles, copyMissingHooks } from '../git/local-files.ts';
 import { gitFolderOf, scratchFolderOf } from '../git/private-index.ts';
@@ -39,7 +40,8 @@ export async function ensureWorktree(
   if (existsSync(worktree) && !existsSync(join(gitFolderOf(worktree), 'index'))) {
     await checkout.run(['worktree', 'remove', '--force', '--force', worktree]);
   }
-  if (!existsSync(worktree)) {
+  const isRetry = existsSync(worktree);
+  if (!isRetry) {
     await readyBranch(checkout);
     mkdirSync(dirname(worktree), { recursive: true, mode: 0o700 });
     const add = () =>
@@ -52,11 +54,8 @@ export async function ensureWorktree(
   const git = worktreeGit(site);
   await fillSubmodules(checkout, git, (where, args) => runSlowGit(site, where, args, 'Fetching a submodule'));
   await copyLocalFiles(checkout, worktree);
-  for (const [index, command] of commands.entries()) {
-    site.note(`Setting up the worktree: ${command}`);
-    const options = setUpOptions(site, `setup-${index + 1}.log`);
-    requireSuccess(`The set-up command "${command}"`, await runCommand(command, options), options);
-  }
+  const run = () => runSetUp(site, commands);
+  await (isRetry ? withoutCheckoutLinks(git, site.repo, run) : run());
   await copyMissingHooks(checkout, worktree);
 
   const { whole, nested } = await takeSnapshot(git);
@@ -64,6 +63,14 @@ export async function ensureWorktree(
   if (whole !== before) await pinTree(git, pin, whole);
   const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git), empty: await emptyFolders(git) };
   return { setup, isNew: true };
+}
+
+async function runSetUp(site: Site, commands: readonly string[]): Promise<void> {
+  for (const [index, command] of commands.entries()) {
+    site.note(`Setting up the worktree: ${command}`);
+    const options = setUpOptions(site, `setup-${index + 1}.log`);
+    requireSuccess(`The set-up command "${command}"`, await runCommand(command, options), options);
+  }
 }
 
 export function setUpOptions(site: Site, logName: string): JobOptions {

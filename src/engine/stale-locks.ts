@@ -21,6 +21,8 @@ const GIT_PROGRAM = /^git(-|$)/;
 const commonFolders = new Map<string, string>();
 /** The repositories in which this engine has left no lock on klique's refs. */
 const swept = new Set<string>();
+/** By lock, the gits that outlasted a wait. While one lives, as a pager may, another wait would only cost time. */
+const outwaited = new Map<string, number[]>();
 
 /**
  * Removes the locks that a killed git left on what is klique's own: this worktree, its branch and klique's refs.
@@ -51,9 +53,14 @@ export async function clearStaleLocks(site: Site): Promise<void> {
 /** A lock's owner is among the gits that run as the lock is seen. One that outlasts them all has no owner. */
 async function clear({ abort, note }: Site, locks: readonly string[], places: readonly string[]): Promise<void> {
   let left = [...new Set(locks)].map((path) => ({ path, stamp: stampOf(path) }));
+  left = left.filter(({ path, stamp }) => !outwaited.get(`${path} ${stamp}`)?.some(isRunning));
+  if (left.length === 0) return;
   let suspects = await gitsIn(places);
   for (let waitedMs = 0; waitedMs < MIN_WAIT_MS || suspects.length > 0; waitedMs += LOOK_MS) {
-    if (left.length === 0 || waitedMs > MAX_WAIT_MS) return;
+    if (left.length === 0 || waitedMs > MAX_WAIT_MS) {
+      for (const { path, stamp } of left) outwaited.set(`${path} ${stamp}`, suspects);
+      return;
+    }
     await sleep(LOOK_MS, null, { signal: abort });
     suspects = suspects.filter(isRunning);
     left = left.filter(({ path, stamp }) => existsSync(path) && stampOf(path) === stamp);

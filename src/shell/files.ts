@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import {
   closeSync,
   fstatSync,
+  fsyncSync,
+  mkdirSync,
   openSync,
   readFileSync,
   readSync,
@@ -10,6 +12,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { dirname } from 'node:path';
 import { hasCode, KliqueError } from '../errors.ts';
 
 export function readIfPresent(path: string): string | null {
@@ -23,9 +26,26 @@ export function readIfPresent(path: string): string | null {
 
 /** Readers see the whole file or none of it. Not synced: for files that only have to outlive a process. */
 export function dropFile(path: string, content: string, mode = 0o600): void {
+  replace(path, content, { mode });
+}
+
+/** Like `dropFile`, and it outlives a power cut. write-file-atomic would rename a write that a filling disk cut short. */
+export function saveFile(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  replace(path, content, { mode: 0o600, flush: true });
+  // The rename itself lasts only once its folder is synced.
+  const folder = openSync(dirname(path), 'r');
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}
+
+function replace(path: string, content: string, options: { mode: number; flush?: boolean }): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(temporary, content, { mode });
+    writeFileSync(temporary, content, options);
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });

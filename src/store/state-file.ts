@@ -1,9 +1,7 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
-import { dropFile, readIfPresent } from '../shell/files.ts';
+import { dropFile, readIfPresent, saveFile } from '../shell/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
 import { type Instance, instanceSchema } from './instances.ts';
 import type { Home } from './layout.ts';
@@ -72,7 +70,7 @@ export class StateFile {
     const { id, repo, mode } = run;
     const plans = { ...this.stored.plans };
     if (plans[plan]?.id !== id) delete plans[plan];
-    if (mode === 'finished') writeDurably(this.home.run(id, 'run.json'), JSON.stringify({ version: VERSION, run }));
+    if (mode === 'finished') saveFile(this.home.run(id, 'run.json'), JSON.stringify({ version: VERSION, run }));
     plans[plan] = mode === 'finished' ? { mode, id, repo } : { ...run, mode };
     this.write({ ...this.stored, last_question: state.last_question, plans });
   }
@@ -87,7 +85,7 @@ export class StateFile {
 
   private write(stored: StateFile['stored']): void {
     const text = JSON.stringify(stored);
-    writeDurably(this.home.state, text);
+    saveFile(this.home.state, text);
     this.stored = stored;
     try {
       dropFile(backupOf(this.home), text);
@@ -106,15 +104,16 @@ export function archivedRun(home: Home, id: string): Run | undefined {
   return parse(archiveSchema, path, text, () => "Delete it. The run's commits stay on its branch.").run;
 }
 
-/** Puts the last good copy in place of a damaged state.json, and returns where the damaged one went. */
-export function restoreState(home: Home): string {
+/** Puts the last good copy in place of a damaged state.json, and returns where the damaged one went, if any. */
+export function restoreState(home: Home): string | null {
   const current = readIfPresent(home.state);
   if (current !== null && isUsable(current)) throw new KliqueError(`${home.state} is not damaged.`, '', 1);
   if (!hasBackup(home)) throw new KliqueError(`There is no good copy of ${home.state}.`, cure(home), 1);
   const aside = `${home.state}.damaged-${Date.now()}`;
-  if (current !== null) renameSync(home.state, aside);
-  writeDurably(home.state, readFileSync(backupOf(home), 'utf8'));
-  return aside;
+  // With no state.json, the next engine would start afresh and overwrite the good copy.
+  if (current !== null) copyFileSync(home.state, aside);
+  saveFile(home.state, readFileSync(backupOf(home), 'utf8'));
+  return current === null ? null : aside;
 }
 
 function parse<T>(schema: z.ZodType<T>, path: string, text: string, remedy: () => string): T {
@@ -163,16 +162,4 @@ function backupOf(home: Home): string {
 
 function hasBackup(home: Home): boolean {
   return existsSync(backupOf(home)) && isUsable(readFileSync(backupOf(home), 'utf8'));
-}
-
-function writeDurably(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, text, { mode: 0o600 });
-  // The rename itself lasts only once its folder is synced.
-  const folder = openSync(dirname(path), 'r');
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
 }

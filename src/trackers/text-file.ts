@@ -48,10 +48,15 @@ export function editTextFile(path: string, name: string, edit: (text: string | n
   if (file?.encoding === 'latin1' && /[\u0100-\uffff]/.test(text)) {
     throw new KliqueError(`${name} is in an encoding that cannot hold what klique has to add.`, 'Save it as UTF-8.');
   }
+  writeTextFile(path, name, { text, encoding: file?.encoding ?? 'utf8' });
+}
+
+/** Atomically, keeping its mode and links. */
+export function writeTextFile(path: string, name: string, { text, encoding }: TextFile): void {
   try {
     const target = realPlace(path);
     mkdirSync(dirname(target), { recursive: true });
-    replaceFile(target, encode(text, file?.encoding ?? 'utf8'));
+    replaceFile(target, encode(text, encoding));
   } catch (error) {
     throw new KliqueError(`${name} cannot be written: ${messageOf(error)}`, 'Check its folder and the disk.', 1);
   }

@@ -1,4 +1,5 @@
 import { KliqueError } from '../errors.ts';
+import { shellQuote } from '../text/shell-quote.ts';
 import { ancestorsOf, findDelivery, labelOf, tasksOf } from './deliveries.ts';
 import { findTask, isOpen } from './queries.ts';
 import type { Run } from './state.ts';
@@ -19,7 +20,8 @@ export function limitToTask(run: Run, address: string): void {
   }
   if (task.stale) throw new KliqueError(`Task ${task.address} is no longer in the plan.`, '');
   if (task.skipped) {
-    throw new KliqueError(`Task ${task.address} was skipped.`, `Bring it back with: klique task reset ${task.address}`);
+    const cure = `Bring it back with: klique task reset ${task.address} --plan ${shellQuote(run.name)}`;
+    throw new KliqueError(`Task ${task.address} was skipped.`, cure);
   }
   const other = run.tasks.find((candidate) => candidate.work && candidate.key !== task.key);
   if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --task to follow it.');

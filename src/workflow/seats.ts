@@ -46,12 +46,15 @@ export function noteLimit(
 ): boolean {
   const { run } = change;
   const { command } = agentOf(run, step.role, step.seat);
-  const tries = run.limits[command]?.tries ?? 0;
-  if (tries >= MAX_TRIES[cause]) return false;
   const nowMs = msOf(change.at);
+  const last = run.limits[command];
+  const lastTries = last && (last.cause ?? cause) === cause ? last.tries : 0;
+  // Tasks side by side meet the same outage, and that is one try.
+  const tries = last && last.until_ms > nowMs ? Math.max(0, lastTries - 1) : lastTries;
+  if (tries >= MAX_TRIES[cause]) return false;
   const backOffMs = run.settings.retry_seconds * 1000 * Math.min(2 ** tries, MAX_BACK_OFF);
   const untilMs = resetMs !== null && resetMs > nowMs ? resetMs + RESET_MARGIN_MS : nowMs + backOffMs;
-  run.limits[command] = { until_ms: untilMs, why: what, tries: tries + 1 };
+  run.limits[command] = { until_ms: Math.max(untilMs, last?.until_ms ?? 0), why: what, tries: tries + 1, cause };
   return true;
 }
 

@@ -46,7 +46,10 @@ export const runSchema = z.object({
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
-  limits: z.record(z.string(), z.object({ until_ms: z.number(), why: z.string(), tries: z.int() })),
+  limits: z.record(
+    z.string(),
+    z.object({ until_ms: z.number(), why: z.string(), tries: z.int(), cause: z.enum(['limit', 'api']).optional() }),
+  ),
   spent,
   /** What had been spent when the person last allowed the budget afresh. */
   budget_from: spent,

@@ -99,6 +99,12 @@ describe('state.json', () => {
     await box.expectExit(0, 'engine', 'stop');
     box.write(box.home.state, 'garbage');
     expect((await box.expectExit(2, 'run')).stderr).toContain('klique recover --state');
+    // A limit on a file's size cuts a write short, as a disk does that is nearly full.
+    const { within } = box;
+    box.within = (_, argv) => ['sh', '-c', 'ulimit -f 1; exec "$@"', 'sh', ...argv];
+    await box.expectExit(1, 'recover', '--state');
+    expect(box.read(box.home.state)).toBe('garbage');
+    box.within = within;
     await box.expectExit(0, 'recover', '--state');
     const aside = readdirSync(box.home.folder).find((name) => name.includes('damaged'));
     expect(box.read(box.home.path(aside))).toBe('garbage');

@@ -49,7 +49,7 @@ test('a run outlives the deletion of its plan, branch and worktree under an agen
   await expectNothingLeft(box);
 });
 
-test('work that was being checked is saved when its deleted worktree cannot be made again at once', async () => {
+async function deletedUnderCheck() {
   const box = sandbox({
     config: { reviews: [], setup: ['! test -e "$BOX/offline"'], verify: ['project-check'] },
   });
@@ -60,10 +60,21 @@ test('work that was being checked is saved when its deleted worktree cannot be m
   rmSync(await box.worktree(), { recursive: true });
   box.mark('checking-go');
   expect((await asked).kind).toBe('error');
-
   rmSync(`${box.root}/offline`);
+  return box;
+}
+
+test('work that was being checked comes back when its deleted worktree can be made only later', async () => {
+  const box = await deletedUnderCheck();
   await box.answer('retry');
   await box.expectExit(0, 'run');
+  expect([box.calls(), box.git('show', `${BRANCH}:task-1.txt`)]).toEqual([['implementer 1'], 'task 1, attempt 1']);
+});
+
+test('that work is saved when the task is skipped instead', async () => {
+  const box = await deletedUnderCheck();
+  await box.expectExit(0, 'task', 'skip', '1');
+  await box.expectExit(1, 'run');
   const [, id] = /was being checked then is saved: klique recover (\w+)/.exec(await box.log());
   expect(box.git('show', `${id}:task-1.txt`)).toBe('task 1, attempt 1');
 });

@@ -1,10 +1,11 @@
+import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectOneCommitEach } from '../git/repository.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { planOf } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { canMount, onSmallDisks } from '../support/small-disks.ts';
-import { isAlive } from '../support/until.ts';
+import { isAlive, until } from '../support/until.ts';
 
 test('a full disk is named and waited out, and nobody is blamed for what failed on it', async ({ skip }) => {
   skip(!canMount(), 'this machine does not let a test mount a small disk in a namespace of its own');
@@ -51,4 +52,24 @@ test('a full disk is named and waited out, and nobody is blamed for what failed 
   expect(box.git('show', `${BRANCH}:task-1.txt`)).toBe('task 1, attempt 1\ntask 1, attempt 2');
   expect(await box.log()).toContain(`The disk that holds ${repo.folder} was full`);
   await expectNothingLeft(box, root);
+});
+
+test('a save that is refused on a roomy disk, as under a quota, is told of once and tried again', async ({ skip }) => {
+  skip(!existsSync('/dev/full'), 'this machine has no /dev/full');
+  const box = sandbox({
+    config: { reviews: [], notify_command: 'echo "$KLIQUE_MESSAGE" >> "$BOX/notices"' },
+    agent: { implementer: 'work; mark working; await go; complete' },
+  });
+  box.write('../notices', '');
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.marked('working');
+  const history = box.home.run(box.runs()[0].id, 'history.jsonl');
+  renameSync(history, `${history}.aside`);
+  symlinkSync('/dev/full', history);
+  box.mark('go');
+  await until('a notification', () => box.read('../notices'));
+  renameSync(`${history}.aside`, history);
+  await box.expectExit(0, 'run');
+  expectOneCommitEach(box, 1);
+  expect([box.calls(), box.read('../notices')]).toEqual([['implementer 1'], expect.stringMatching(/^.*quota.*\n$/)]);
 });

@@ -1,4 +1,5 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
@@ -158,4 +159,21 @@ test('a check that prints 1 GB fills neither the disk nor the brief', async () =
   );
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(30_000_000);
   await expectNothingLeft(box);
+});
+
+test("an engine clears away its own half-written files in KLIQUE_HOME, and no other program's", async () => {
+  const box = sandbox({ config: { reviews: [] } });
+  const { pid: gone } = spawnSync('sh', ['-c', ':']);
+  const names = [`state.json.${gone}.tmp`, `notes.${gone}.tmp`, `bin/tool.${gone}.tmp`];
+  for (const name of names) box.write(box.home.path(name), '');
+  spawnSync('mkfifo', [box.home.path('pipe')]);
+  await box.expectExit(0, 'run', '--yes');
+  expect([...names, 'pipe'].map((name) => existsSync(box.home.path(name)))).toEqual([false, true, true, true]);
+});
+
+test('the way to give a run up names its plan, since another may be the one that is picked', async () => {
+  const box = sandbox({ config: { reviews: [] } });
+  await box.question('--yes', '--gate', 'gated');
+  const { stderr } = await box.expectExit(2, 'run', '--fresh');
+  expect(stderr).toContain('klique stop docs/plans/sample.md && klique task reset 1 --plan docs/plans/sample.md');
 });

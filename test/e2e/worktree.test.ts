@@ -137,3 +137,15 @@ test('a slot is set up again when another task has changed the dependencies, and
   expect(box.read('../set-ups')).toBe('1\n2\n2\n');
   expect(readdirSync(`${box.repo}/shared`), 'the checkout, after a second ln -s').toEqual(['data']);
 });
+
+test('a set-up that is tried again writes nothing through its link to the checkout', async () => {
+  const box = sandbox({
+    files: { '.gitignore': 'shared\n', 'shared/data': '' },
+    config: { reviews, setup: ['ln -s "$KLIQUE_CHECKOUT/shared" shared', 'test -e "$BOX/online"'] },
+  });
+  expect((await box.question('--yes')).kind).toBe('error');
+  box.write('../online', '');
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(readdirSync(`${box.repo}/shared`)).toEqual(['data']);
+});

@@ -6,7 +6,6 @@ import { until } from './until.ts';
 
 const TEMPORARY = [
   /\.(tmp|klique-draft)$/,
-  /\.json\.\d+$/,
   /\.git\/.*\.lock$/,
   /\.git\/worktrees\/[^/]+\/klique\/.*([0-9a-f]{8}-[0-9a-f-]{27}|frozen\.json)/,
   /-scratch$/,

@@ -12,9 +12,27 @@ function seatOf(run, address = '1') {
   return [agentOf(run.run, role, seat).command, wait && (wait.until_ms - run.nowMs) / MINUTE];
 }
 
+function waitOut(run, cause) {
+  const [, minutes] = seatOf(run.see(limited(cause)));
+  run.nowMs += minutes * MINUTE;
+  return minutes;
+}
+
+test('an API error after many waits for a limit has tries of its own', () => {
+  const run = new Driver(TWO, UNATTENDED).begin();
+  for (let tries = 0; tries < 7; tries++) waitOut(run, 'limit');
+  expect([waitOut(run, 'api'), run.question]).toEqual([1, undefined]);
+});
+
+test('failures within one wait, as of tasks side by side, are one try', () => {
+  const run = new Driver(TWO, UNATTENDED).begin();
+  for (let tasks = 0; tasks < 8; tasks++) run.see(limited('api'));
+  expect([seatOf(run)[1], run.question]).toEqual([1, undefined]);
+});
+
 test('an API error is waited out for longer each time, and then asked about', () => {
   const run = new Driver(TWO, UNATTENDED).begin();
-  const waits = Array.from({ length: 6 }, () => seatOf(run.see(limited('api')))[1]);
+  const waits = Array.from({ length: 6 }, () => waitOut(run, 'api'));
   expect(waits).toEqual([1, 2, 4, 8, 16, 30]);
   expect(run.see(limited('api')).question.text).toContain('waiting has not helped');
   expect(seatOf(run.answer('retry'))).toEqual(['agent', null]);

@@ -5,7 +5,8 @@ import { bold, dim, plain, print, printJson } from '../output.ts';
 
 export async function recover(id: string | undefined, options: { branch?: string; state?: boolean; json?: boolean }) {
   if (options.state) {
-    print(plain(`The last good state is back. The damaged file is now ${await recoverState()}`));
+    const aside = await recoverState();
+    print(plain(`The last good state is back.${aside ? ` The damaged file is now ${aside}` : ''}`));
     return;
   }
   const project = await Project.open();

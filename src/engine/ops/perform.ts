@@ -147,8 +147,14 @@ export async function perform(
     });
     if (abort.aborted || !result) return tenure;
     if ((needsRoom && room.fullFolder) || (wasCutShort && repeats++ < MAX_REPEATS)) continue;
-    report(result);
-    return tenure;
+    try {
+      report(result);
+      return tenure;
+    } catch (error) {
+      if (!isOutOfRoom(error)) throw error;
+      await room.waitAfterRefusal();
+      if (abort.aborted) return tenure;
+    }
   }
 }
 

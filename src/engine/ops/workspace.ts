@@ -76,9 +76,9 @@ export class Workspace {
     const hasMoved = !existsSync(workspace.frozenPath) && (await wasMovedByPerson(op, git, head.tip));
     if (isNew && base) {
       op.note(`${subjectOf(op)}: its worktree had been deleted, and is made again as it was last checked.`);
-      await workspace.savePinned(base, head, snapshot?.tree);
-      if (snapshot && hasMoved) await workspace.detachAt(base, snapshot.tree);
-      else if (snapshot) workspace.freeze({ base, tree: snapshot.tree, what: null, flag: null });
+      const tree = await workspace.lastTree(base, head, snapshot?.tree);
+      if (tree && hasMoved) await workspace.detachAt(base, tree);
+      else if (tree) workspace.freeze({ base, tree, what: null, flag: null });
     }
     // After the freeze, so that a crash cannot leave a worktree that looks ready and lacks the work.
     if (isNew) writeSetup(git.folder, setup);
@@ -252,12 +252,15 @@ export class Workspace {
     );
   }
 
-  /** Work whose checks never ended is in no state, and the next check would pin another tree over it. */
-  private async savePinned(base: string, head: Head, known: string | undefined): Promise<void> {
+  /** What a new worktree is to hold. Work whose checks never ended is in no state, and only its pin has it. */
+  private async lastTree(base: string, head: Head, checked: string | undefined): Promise<string | undefined> {
     const tree = await pinnedTree(this.git, markOf(this.op));
-    if (!tree || tree === (known ?? (await this.git.resolve(`${base}^{tree}`)))) return;
+    if (!tree || tree === checked) return checked;
+    if (this.op.task?.work.step.kind === 'check') return tree;
+    // It may be a replay's, for another base. The next check would pin another tree over it.
     const id = await this.save(base, { head, tree }, 'its work when its worktree was deleted');
     this.op.note(`${subjectOf(this.op)}: the work that was being checked then is saved: klique recover ${id}`);
+    return checked;
   }
 
   /** Puts a task's work back on its old base and leaves the branch alone. `settle` then brings the two together. */

@@ -4,6 +4,7 @@ import { KliqueError } from '../../errors.ts';
 import type { Base } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
 import { findTaskCommits, taskLabel } from '../../git/trailers.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
 import { deliveryOf } from '../../workflow/deliveries.ts';
 import type { FoundCommit, OutlineTask } from '../../workflow/events.ts';
@@ -56,9 +57,11 @@ export class EarlierRun {
       const active = run.tasks.find(isActive);
       if ((request.fresh || !this.hasBegun) && run.mode === 'stopped' && !active) return false;
       if (isElsewhere && !existsSync(run.repo)) return false;
-      const steps = [run.mode !== 'stopped' && 'klique stop', active && `klique task reset ${active.address}`].filter(
-        Boolean,
-      );
+      const plan = shellQuote(run.name);
+      const steps = [
+        run.mode !== 'stopped' && `klique stop ${plan}`,
+        active && `klique task reset ${active.address} --plan ${plan}`,
+      ].filter(Boolean);
       const cure =
         steps.length > 0
           ? `To give it up, run there: ${steps.join(' && ')}. Then use --fresh.`
