@@ -252,3 +252,19 @@ test("a task's id wins over an instance of the same name, which its branch still
   expect((await box.expectExit(0, 'diff', '1')).stdout).toContain('task-1.txt');
   await box.until('its file', async () => (await box.klique('diff', 'klique/1')).stdout.includes('mine.txt'));
 });
+
+test('a conversation outlives a resumed agent that leaves with an error before any prompt', async () => {
+  const box = listening({ config: { profiles: { hooked: { program: 'HOOKED=1 spy', adapter: 'gemini' } } } });
+  box.program('spy', 'echo "$*" >> "$BOX/arguments"; exec listener');
+  const instance = await make(box, 'talk', '--profile', 'hooked');
+  const type = async (line) => {
+    await pidOf(box, instance);
+    box.tmux('send-keys', '-t', paneOf(instance), line, 'Enter');
+    await becomes(box, 'talk', { status: 'exited' });
+  };
+  await type('do event BeforeAgent; event AfterTool; exit 0');
+  await box.expectExit(0, 'instance', 'resume', 'talk');
+  await type('do exit 1');
+  await box.expectExit(0, 'instance', 'resume', 'talk');
+  expect((await hasLines(box, 'arguments', 3)).map((line) => line.includes('--resume'))).toEqual([false, true, true]);
+});

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import { announceWait } from '../../src/engine/notify.ts';
 import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { Driver, UNATTENDED } from '../workflow/driver.ts';
+import { agent } from '../workflow/facts.ts';
 
 const NOTE = 'echo "$KLIQUE_QUESTION_KIND|$KLIQUE_TASK$KLIQUE_INSTANCE|$KLIQUE_MESSAGE" >> "$BOX/notes"';
 
@@ -117,4 +120,33 @@ test('an instance whose login is refused needs you, and a prompt counts as taken
   expect(await hasLines(box, 'notes', 1)).toEqual([expect.stringMatching(/^attention\|helper\|.*log/)]);
   await becomes(box, 'helper', { status: 'needs you', at_dialog: false });
   expect((await box.expectExit(0, 'ls')).stdout).toMatch(/needs you .*\(the agent .*log/);
+});
+
+test("each long wait for a fallback is told, though the role's own agent stays at its limit", async () => {
+  const box = sandbox();
+  const settings = { fallbacks: { implementing: agent('spare') }, notify: { command: NOTE, from_repo: false } };
+  const driver = new Driver([{ title: 'One' }, { title: 'Two' }], { ...UNATTENDED, ...settings }).begin();
+  driver.nowMs = Date.now();
+  const step = (act) => {
+    const before = driver.run;
+    act();
+    announceWait(before, { ...driver.run, repo: box.repo }, box.env);
+  };
+  const limit = (hours) => () =>
+    driver.see({
+      kind: 'limited',
+      what: 'rests',
+      screen: '',
+      cause: 'limit',
+      resetMs: driver.nowMs + hours * 3_600_000,
+    });
+  step(limit(100));
+  step(limit(5));
+  await hasLines(box, 'notes', 1);
+  step(() => {
+    driver.nowMs += 6 * 3_600_000;
+    driver.report('complete').check().commit().begin();
+  });
+  step(limit(5));
+  expect((await hasLines(box, 'notes', 2)).map((line) => /Task \d/.exec(line)[0])).toEqual(['Task 1', 'Task 2']);
 });

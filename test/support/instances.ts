@@ -7,7 +7,7 @@ import { until } from './until.ts';
 const LISTENER = `
 printf '%s\\n' "$#" >> "$BOX/starts"
 printf '%s' "$1" > "$BOX/argument"
-event() { echo '{"session_id":"3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b","hook_event_name":"'$1'","tool_name":"'$2'"}' | "$KLIQUE_BIN" hook; echo; }
+event() { echo '{"session_id":"3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b","timestamp":"2030-01-01T00:00:00Z","hook_event_name":"'$1'","tool_name":"'$2'"}' | "$KLIQUE_BIN" hook; echo; }
 [ -z "$HOOKED" ] || event SessionStart
 echo "listening as $$"
 while IFS= read -r line; do
