@@ -3,23 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { becomes, make, paneOf } from '../support/instances.ts';
 import { BRANCH } from '../support/sandbox.ts';
-import { until } from '../support/until.ts';
-import { claudeBox } from './support/claude-box.ts';
+import { answered, shows } from './support/chat.ts';
+import { claudeBox, trust } from './support/claude-box.ts';
 import { attach, detach } from './support/cli-box.ts';
 
 const ASK = { permissions: { defaultMode: 'default' } };
 const SMALL = ['-x', '38', '-y', '20'];
 const chat = async () => {};
-
-function shows(box, target, wanted) {
-  const screen = () => box.tmux('capture-pane', '-p', '-t', target);
-  return until(`${wanted} in the pane`, () => screen().includes(wanted), screen);
-}
-
-async function answered(box, instance, turn) {
-  await shows(box, paneOf(instance), `End of chat 0 ${turn}.`);
-  await becomes(box, instance.title, { status: 'ready' });
-}
 
 test('an instance takes its first prompt once, takes sent text as text, and keeps its conversation over a pause', async () => {
   const { box, model } = await claudeBox({ script: { chat } });
@@ -38,7 +28,7 @@ test('an instance takes its first prompt once, takes sent text as text, and keep
 
   // The second pause comes before Claude Code has loaded the conversation.
   for (const action of ['pause', 'resume', 'pause', 'resume']) await box.expectExit(0, 'instance', action, 'talk');
-  await box.expectExit(0, 'send', 'talk', 'still there?');
+  expect((await box.expectExit(0, 'send', 'talk', 'still there?')).stdout).toBe('Sent to "talk".\n');
   await answered(box, instance, 4);
   expect(model.calls()).toHaveLength(4);
   expect(model.turn('chat 0 4').prompts).toEqual([...model.turn('chat 0 3').prompts, 'still there?']);
@@ -87,9 +77,7 @@ test('in a pane of 38 by 20, trust, permission, work, a question, Esc and the en
   box.tmux('resize-window', '-t', pane, ...SMALL);
   await shows(box, pane, 'No, exit');
   await becomes(box, 'small', { status: 'needs you', detail: 'asks whether to trust this repository' });
-  press('Down');
-  await shows(box, pane, '❯ Yes');
-  press('Enter');
+  await trust(() => box.tmux('capture-pane', '-p', '-t', pane), press);
 
   await becomes(box, 'small', { status: 'needs you', detail: 'asks for permission to use Bash: slow' });
   expect(model.turn('chat 0 1').prompt).toBe('the first prompt');

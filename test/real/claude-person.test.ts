@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BRANCH } from '../support/sandbox.ts';
-import { claudeBox } from './support/claude-box.ts';
+import { claudeBox, trust } from './support/claude-box.ts';
 import { attach, detach } from './support/cli-box.ts';
 
 const ASK = { permissions: { defaultMode: 'default' } };
@@ -67,9 +67,10 @@ test('the trust dialog is a question, and is asked once for the repository', asy
 
   const terminal = await attach(box, '❯ No, exit');
   expect(model.calls()).toEqual([]);
-  terminal.press('Down');
-  await terminal.sees('❯ Yes, I trust');
-  terminal.press('Enter');
+  await trust(
+    () => terminal.screen(),
+    (key) => terminal.press(key),
+  );
   await terminal.sees('End of implementer 1 1.');
   await detach(terminal);
   await finishes(box);

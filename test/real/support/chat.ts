@@ -29,7 +29,7 @@ export async function conversation(cli) {
   expect(box.git('-C', instance.worktree, 'status', '--porcelain')).toBe('');
 
   for (const action of ['pause', 'resume', 'pause', 'resume']) await box.expectExit(0, 'instance', action, 'talk');
-  await box.expectExit(0, 'send', 'talk', 'still there?');
+  expect((await box.expectExit(0, 'send', 'talk', 'still there?')).stdout).toBe('Sent to "talk".\n');
   await answered(box, instance, 3);
   expect(model.turn('chat 0 3').prompts).toEqual([...model.turn('chat 0 2').prompts, 'still there?']);
 
