@@ -69,7 +69,7 @@ export class ScriptedModel {
 
   begin(messages) {
     const prompts = messages.filter(({ from }) => from === 'user').map(({ text }) => text);
-    const brief = prompts.find((text) => HEADING.test(text) || PLANNER.test(text));
+    const brief = prompts.findLast((text) => HEADING.test(text) || PLANNER.test(text));
     if (!brief && !this.script.chat) throw new Error(`No brief is in the conversation:\n${prompts.join('\n')}`);
     const [, heading, task = '0'] = HEADING.exec(brief) ?? [];
     const role = ROLES[heading] ?? (brief ? 'planner' : 'chat');
