@@ -41,7 +41,7 @@ export async function attend(round) {
 async function type(round, ...args) {
   const { code, stderr } = await round.box.klique(...args);
   if (code !== null && stderr) {
-    expect(stderr).toMatch(/failed to answer|is not open|No question is open/);
+    expect(stderr).toMatch(/failed to answer|its server has gone|is not open|No question is open/);
     expect(round.kills).not.toEqual([]);
   }
   return code !== null && !stderr;

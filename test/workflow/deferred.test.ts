@@ -109,3 +109,9 @@ test('a move of a task that waits for approval points to its question', () => {
   expect(() => run.move('advance', '1')).toThrow(`klique answer ${id} yes`);
   expect(() => say(run, '1', 'yes').move('back', '1')).toThrow('revert c1');
 });
+
+test('a comment on a task that turns out to be merged is not dropped in silence', () => {
+  const run = say(morning(), '1', 'comment', 'Rename it.').result({ kind: 'merged', ids: ['1'] });
+  expect(run.history).toContainEqual(expect.stringContaining('Task 1 was merged before your comment was acted on'));
+  expect(run.task('1').comment).toBeNull();
+});

@@ -89,6 +89,11 @@ function markMerged(change: Change, delivery: Delivery, text: string | null): vo
   Object.assign(delivery, { merged: true, errand: null, feedback: null, rewind: null });
   if (delivery.section !== null && delivery.marked !== 'completed') delivery.record ??= 'due';
   change.record('delivery', null, text ?? `${labelOf(delivery)} is merged.`);
+  for (const task of change.run.tasks.filter((one) => one.delivery === delivery.id && one.commit && one.comment)) {
+    const text = `Task ${task.address} was merged before your comment was acted on. To have that done, add a task to the plan.`;
+    change.record('warning', task, text, task.comment);
+    task.comment = null;
+  }
   if (delivery.pushed && delivery.pushed !== delivery.tip) {
     change.record(
       'warning',

@@ -178,7 +178,9 @@ export class DeliveryLedger {
       const task =
         run.tasks.find(({ extra }) => extra?.text.includes(comment)) ?? run.tasks.find((one) => soulOf(one) === soul);
       const isGivenUp = task.commit ? this.parts.ledger.of(soulOf(task)).round.isOverridden : !isToBuild(task);
-      ok(isGivenUp, `${comment} on ${soul} never reached an implementer`);
+      const isTooLate =
+        task.comment === null && run.deliveries.some(({ id, merged }) => merged && id === task.delivery);
+      ok(isGivenUp || isTooLate, `${comment} on ${soul} never reached an implementer`);
     }
     for (const { id, section } of this.parts.ledger.reading.deliveries) {
       const tasks = run.tasks.filter((task) => task.delivery === id && !task.stale);

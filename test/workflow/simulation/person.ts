@@ -307,6 +307,7 @@ export class Person {
     if (move === 'back' || move === 'retry') account.finished.clear();
     if (move !== 'advance' || !task.work) return;
     const { step, question, feedback } = task.work;
+    if (step.kind === 'agent' && step.role === 'implementer') ledger.dropComments(soulOf(task));
     if (question?.kind === 'task_gate') account.round.hasYes = true;
     else if (step.kind === 'agent' && step.role !== 'implementer') account.waived.add(step.role);
     else if (step.kind === 'gate' && feedback?.kind === 'review') account.waived.add(feedback.by);
