@@ -3,7 +3,7 @@ import { KliqueError } from '../../../src/errors.ts';
 import { apply } from '../../../src/workflow/apply.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import { type Intent, next } from '../../../src/workflow/next.ts';
-import { openQuestions } from '../../../src/workflow/queries.ts';
+import { findTask, openQuestions } from '../../../src/workflow/queries.ts';
 import { type ActiveTask, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
 import { PLAN } from '../facts.ts';
 import { soulOf } from './checkout.ts';
@@ -74,6 +74,16 @@ export class Engine {
     for (const { key } of fixes) ledger.fixes.add(key);
     deliveries.took(action, answered, before, this.run, applied.entries);
     if (this.run.errand?.status !== 'under_way') ledger.fixes.clear();
+
+    // The person's own move ends a task's agent, even one that they are typing to.
+    const moved =
+      action.type === 'moved'
+        ? findTask(before, action.address)
+        : action.type === 'answered' && action.choice === 'done'
+          ? answered?.task
+          : null;
+    const dismissed = moved?.work && world.agents.get(moved.work.step.op);
+    if (dismissed) dismissed.isDismissed = true;
 
     const intents = next(this.state);
     this.judgeStarts(isNew ? [] : before.tasks, intents);

@@ -31,8 +31,7 @@ export class PaceLedger {
       if (step.kind === 'replay' && old?.op !== step.op) {
         const agent = old && this.parts.world.agents.get(old.op);
         const isAtWork = agent && !agent.isDismissed && (agent.standing.kind === 'working' || agent.held);
-        // The person's own `done` ends an agent, even one that they are typing to.
-        ok(!isAtWork || task.work.standing === 'overridden', `${soulOf(task)} is replayed under its agent`);
+        ok(!isAtWork, `${soulOf(task)} is replayed under its agent`);
       }
       // One whose commit has begun keeps its turn, whatever is put before it.
       if (slot && step.kind === 'commit' && !this.committing.has(task.key)) {
