@@ -7,14 +7,14 @@ export function claudeBox({ settings, trusted, ...options } = {}) {
   return cliBox(claude, { flags: [], person: { settings, trusted }, ...options });
 }
 
-/** An Enter that comes just after the dialog has appeared puts its cursor back, so this tries until it has gone. */
+/** The dialog ignores keys that come just after it has appeared, so this answers until it has gone. */
 export function trust(screen, press) {
+  const cursor = () => /❯ (No, exit|Yes, I trust)/.exec(screen())?.[1];
   const answer = async () => {
-    press('Down');
-    await until('the cursor to move', () => screen().includes('❯ Yes'), screen);
-    press('Enter');
-    await until('the answer to be read', () => !screen().includes('❯ Yes'), screen);
-    return !screen().includes('❯ No, exit');
+    const at = cursor();
+    if (!at) return true;
+    press(at === 'No, exit' ? 'Down' : 'Enter');
+    await until('the key to be taken', () => cursor() !== at, screen, 3000).catch(() => null);
   };
   return until('the trust dialog to close', answer, screen);
 }
