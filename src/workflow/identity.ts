@@ -1,5 +1,7 @@
 import type { TaskFacts } from './state.ts';
 
+const MARKS = /[\p{Extended_Pictographic}✓]\uFE0F?/gu;
+
 /** What makes two tasks the same, the surest first. */
 const LIKENESSES: ((task: TaskFacts) => unknown)[] = [
   (task) => [task.title, task.fingerprint, task.group],
@@ -8,6 +10,8 @@ const LIKENESSES: ((task: TaskFacts) => unknown)[] = [
   (task) => [task.title, task.occurrence],
   // A mark such as ✅ was added or taken away.
   (task) => [task.fingerprint ? [...wordsOf(task.title)] : task.title, task.fingerprint],
+  (task) =>
+    task.paths.length > 0 ? [task.title.replace(MARKS, '').trim(), task.paths] : [task.title, task.occurrence],
 ];
 
 /**

@@ -162,8 +162,9 @@ test('a task at its gate follows a new number and a done mark, and is reviewed a
   ]);
 
   box.write(PLAN, plan(task(1, { body: 'Now in blue.' })));
-  await box.until('the second review', () => box.calls().length === 3);
+  await box.until('the second review', () => box.calls().length >= 3);
   expect((await box.question()).kind).toBe('task_gate');
+  expect(box.calls()).toEqual(['implementer 1', 'spec-reviewer 1', 'spec-reviewer 1']);
   expect(box.brief('spec-reviewer 1 2')).toContain('Now in blue.');
   await box.answer('yes');
   await box.expectExit(0, 'run', '--yes');
