@@ -7,14 +7,16 @@ export function claudeBox({ settings, trusted, ...options } = {}) {
   return cliBox(claude, { flags: [], person: { settings, trusted }, ...options });
 }
 
-/** The dialog ignores keys that come just after it has appeared, so this answers until it has gone. */
+/** Just after it has appeared, the dialog may drop a key or put its cursor back on "No", and nothing shows when that is over. */
 export function trust(screen, press) {
   const cursor = () => /❯ (No, exit|Yes, I trust)/.exec(screen())?.[1];
+  const leaves = (at) => until('the cursor to move', () => cursor() !== at, screen, 2000).catch(() => false);
   const answer = async () => {
     const at = cursor();
     if (!at) return true;
-    press(at === 'No, exit' ? 'Down' : 'Enter');
-    await until('the key to be taken', () => cursor() !== at, screen, 3000).catch(() => null);
+    if (at === 'No, exit') press('Down');
+    else if (!(await leaves(at))) press('Enter');
+    await leaves(at);
   };
   return until('the trust dialog to close', answer, screen);
 }
