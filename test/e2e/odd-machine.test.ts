@@ -164,11 +164,16 @@ test('a check that prints 1 GB fills neither the disk nor the brief', async () =
 test("an engine clears away its own half-written files in KLIQUE_HOME, and no other program's", async () => {
   const box = sandbox({ config: { reviews: [] } });
   const { pid: gone } = spawnSync('sh', ['-c', ':']);
+  await box.question();
+  await box.expectExit(0, 'engine', 'stop');
+  const ofRun = box.home.run(box.runs()[0].id, 'reading', `sample.md.${gone}.tmp`);
+  box.write(ofRun, '');
   const names = [`state.json.${gone}.tmp`, `notes.${gone}.tmp`, `bin/tool.${gone}.tmp`];
   for (const name of names) box.write(box.home.path(name), '');
   spawnSync('mkfifo', [box.home.path('pipe')]);
   await box.expectExit(0, 'run', '--yes');
   expect([...names, 'pipe'].map((name) => existsSync(box.home.path(name)))).toEqual([false, true, true, true]);
+  expect(existsSync(ofRun)).toBe(false);
 });
 
 test('the way to give a run up names its plan, since another may be the one that is picked', async () => {

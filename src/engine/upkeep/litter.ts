@@ -15,7 +15,7 @@ const TEMPORARY = /\.(\d+)\.tmp(?:\.lock)?$/;
 export function sweepHome(home: Home, runs: readonly Run[], instances: readonly Instance[]): void {
   const ofRuns = runs.flatMap(({ id, tasks }) => {
     const ofTasks = tasks.flatMap(({ key, work }) => (work ? home.run(id, key) : []));
-    return [home.run(id), ...ofTasks, ...ofTasks.flatMap(foldersIn)];
+    return [home.run(id), ...foldersIn(home.run(id)), ...ofTasks.flatMap(foldersIn)];
   });
   const ofInstances = instances.flatMap((instance) => [home.instance(instance.id), launchFolder(home, instance)]);
   // KLIQUE_HOME may be a folder that other programs use too.
