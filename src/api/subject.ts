@@ -1,5 +1,5 @@
 import type { Task as PlanTask } from '../plan/model.ts';
-import { openQuestions } from '../workflow/queries.ts';
+import { type OpenQuestion, openQuestions } from '../workflow/queries.ts';
 import type { Run, Task } from '../workflow/state.ts';
 import type { Project } from './project.ts';
 import type { InstanceView, TaskView } from './views.ts';
@@ -41,7 +41,7 @@ export function isAtWork(subject: Subject): boolean {
 export function questionBefore({ task, stored }: TaskSubject): string | undefined {
   if (!stored || task.phase !== 'planned' || task.under_way || task.blocked || task.skipped || task.stale)
     return undefined;
-  const isBefore = ({ kind, task: own, delivery }: ReturnType<typeof openQuestions>[number]) =>
+  const isBefore = ({ kind, task: own, delivery }: OpenQuestion) =>
     !own && (kind === 'start' || delivery === task.delivery);
   return openQuestions(stored.run).find(isBefore)?.id;
 }

@@ -42,7 +42,8 @@ export function announceQuestions(before: Run | undefined, run: Run, env: Enviro
 /** Tells of a long wait for a usage limit, and not again until some agent has got through. */
 export function announceWait(before: Run | undefined, run: Run, env: Environment | undefined): void {
   if (Object.keys(before?.limits ?? {}).some((command) => !run.limits[command])) waiting.delete(run.id);
-  for (const { address, work } of waiting.has(run.id) ? [] : run.tasks) {
+  if (waiting.has(run.id)) return;
+  for (const { address, work } of run.tasks) {
     const wait = work?.step.kind === 'agent' ? work.step.wait : null;
     if (!wait || wait.until_ms - Date.now() < LONG_WAIT_MS) continue;
     waiting.add(run.id);

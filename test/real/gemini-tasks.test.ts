@@ -5,7 +5,8 @@ import { becomes, make, paneOf } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { BRANCH } from '../support/sandbox.ts';
 import gemini from './clis/gemini.ts';
-import { attach, cliBox, detach } from './support/cli-box.ts';
+import { finishesAfterSubagent } from './support/chat.ts';
+import { attach, cliBox } from './support/cli-box.ts';
 import { attemptsOf } from './support/traces.ts';
 
 const NO_REVIEWS = { reviews: [] };
@@ -86,16 +87,8 @@ test("trust is the person's to give, a subagent is not the agent, and the person
   box.tmux('send-keys', '-t', pane, '-l', 'make it red');
   await terminal.sees('> make it red');
   terminal.press('Enter');
-  await terminal.sees('End of implementer 1 2.');
-  await detach(terminal);
-  await box.expectExit(0, 'run');
-
-  expect(model.calls()).toEqual(['implementer 1 1', 'chat 0 1', 'implementer 1 2', 'spec-reviewer 1 1']);
-  expect(model.turns[3].prompt).toContain('> make it red');
-  expect(model.turns[3].prompt).not.toContain('look around');
+  await finishesAfterSubagent(box, model, terminal);
   expect(model.turns[3].results.slice(0, 2)).toMatchObject([denied, shows('Build the')]);
-  const output = model.turns.slice(0, 3).reduce((sum, { served }) => sum + served.output, 0);
-  expect(attemptsOf(box)[0].tokens.output).toBe(output);
   expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
 });
 

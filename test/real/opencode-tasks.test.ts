@@ -5,7 +5,8 @@ import { becomes, make, paneOf } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { BRANCH } from '../support/sandbox.ts';
 import opencode from './clis/opencode.ts';
-import { attach, cliBox, detach } from './support/cli-box.ts';
+import { answered, finishesAfterSubagent } from './support/chat.ts';
+import { attach, cliBox } from './support/cli-box.ts';
 import { attemptsOf } from './support/traces.ts';
 
 const NO_REVIEWS = { reviews: [] };
@@ -61,15 +62,7 @@ test("a subagent's turn is not the agent's, its tokens count, and the person's w
   terminal.press('Enter');
   await terminal.sees('End of implementer 1 1.');
   terminal.type('make it red');
-  await terminal.sees('End of implementer 1 2.');
-  await detach(terminal);
-  await box.expectExit(0, 'run');
-
-  expect(model.calls()).toEqual(['implementer 1 1', 'chat 0 1', 'implementer 1 2', 'spec-reviewer 1 1']);
-  expect(model.turns[3].prompt).toContain('> make it red');
-  expect(model.turns[3].prompt).not.toContain('look around');
-  const output = model.turns.slice(0, 3).reduce((sum, { served }) => sum + served.output, 0);
-  expect(attemptsOf(box)[0].tokens.output).toBe(output);
+  await finishesAfterSubagent(box, model, terminal);
 });
 
 test('a long wait that the provider asks for is left to klique', async () => {
@@ -125,15 +118,10 @@ test('an instance takes text as text, approves with --autoyes, can be interrupte
   box.program('slow', 'mark busy; await go');
   const first = '/not-a-command @README.md\n!and a second line';
   const instance = await make(box, 'talk', '--autoyes', '--prompt', first);
-  const answered = async (turn) => {
-    const screen = () => box.tmux('capture-pane', '-p', '-t', paneOf(instance));
-    await box.until(`reply ${turn}`, () => screen().includes(`End of chat 0 ${turn}.`));
-    await becomes(box, 'talk', { status: 'ready' });
-  };
-  await answered(1);
+  await answered(box, instance, 1);
   expect(model.turns[0].prompt.trim()).toBe(first);
   await box.expectExit(0, 'send', 'talk', '!touch sent-ran\nsee @README');
-  await answered(2);
+  await answered(box, instance, 2);
   expect(model.turns[1].prompt.trim()).toBe('!touch sent-ran\nsee @README');
   expect(['approved', 'sent-ran'].map((name) => existsSync(join(instance.worktree, name)))).toEqual([true, false]);
 
@@ -150,7 +138,7 @@ test('an instance takes text as text, approves with --autoyes, can be interrupte
   for (const action of ['pause', 'resume']) await box.expectExit(0, 'instance', action, 'talk');
   await box.expectExit(0, 'send', 'talk', 'still there?');
   // The aborted command is no error to opencode, so the scripted model takes these words as part of its turn.
-  await answered(3);
+  await answered(box, instance, 3);
   const texts = model.turns[2].messages.map(({ text }) => text.trim());
   expect(texts).toEqual(expect.arrayContaining(['End of chat 0 2.', 'still there?']));
 });

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { type Dirent, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { entriesOf, foldersIn } from '../../shell/folders.ts';
 import { isRunning } from '../../shell/processes.ts';
@@ -19,23 +19,18 @@ export function sweepHome(home: Home, runs: readonly Run[], instances: readonly 
   });
   const ofInstances = instances.flatMap((instance) => [home.instance(instance.id), launchFolder(home, instance)]);
   // KLIQUE_HOME may be a folder that other programs use too.
-  sweepFolder(home.folder, basename(home.state));
-  sweepFolder(dirname(home.bin), basename(home.bin));
-  for (const folder of [home.path('engine'), ...ofRuns, ...ofInstances]) {
-    sweepFolder(folder);
-    for (const entry of entriesOf(folder)) if (entry.isFIFO()) rmSync(join(folder, entry.name), { force: true });
-  }
+  for (const file of [home.state, home.bin])
+    sweepFolder(dirname(file), (entry) => entry.name.startsWith(basename(file)) && isOrphan(entry));
+  for (const folder of [home.path('engine'), ...ofRuns, ...ofInstances])
+    sweepFolder(folder, (entry) => entry.isFIFO() || isOrphan(entry));
 }
 
-/** For a folder that clients write to as well. */
-export function sweepFolder(folder: string, prefix = ''): void {
-  for (const entry of entriesOf(folder)) {
-    const { name } = entry;
-    if (entry.isFile() && name.startsWith(prefix) && isOrphan(name)) rmSync(join(folder, name), { force: true });
-  }
+/** By default it is safe for a folder that clients write to as well. */
+export function sweepFolder(folder: string, isLitter = isOrphan): void {
+  for (const entry of entriesOf(folder)) if (isLitter(entry)) rmSync(join(folder, entry.name), { force: true });
 }
 
-function isOrphan(name: string): boolean {
-  const writer = TEMPORARY.exec(name)?.[1];
-  return writer !== undefined && !isRunning(Number(writer));
+function isOrphan(entry: Dirent): boolean {
+  const writer = TEMPORARY.exec(entry.name)?.[1];
+  return entry.isFile() && writer !== undefined && !isRunning(Number(writer));
 }

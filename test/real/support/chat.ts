@@ -3,8 +3,9 @@ import { becomes, make, paneOf } from '../../support/instances.ts';
 import { plan, task } from '../../support/plans.ts';
 import { until } from '../../support/until.ts';
 import { attach, cliBox, detach } from './cli-box.ts';
+import { attemptsOf } from './traces.ts';
 
-// What Codex and pi have to do alike, beyond the contract.
+// What several CLIs have to do alike, beyond the contract.
 
 export function shows(box, target, wanted) {
   const screen = () => box.tmux('capture-pane', '-p', '-t', target);
@@ -89,4 +90,17 @@ export async function lostConversation(cli, forget, flags) {
   await box.expectExit(0, 'run', '--yes', ...flags);
   const fix = model.turn('implementer 1 2');
   expect([fix.said, fix.prompt]).toEqual([[], expect.stringContaining('Create: `task-1.txt`')]);
+}
+
+/** After a subagent was told "look around", and the person typed "make it red": whose words and tokens count. */
+export async function finishesAfterSubagent(box, model, terminal) {
+  await terminal.sees('End of implementer 1 2.');
+  await detach(terminal);
+  await box.expectExit(0, 'run');
+
+  expect(model.calls()).toEqual(['implementer 1 1', 'chat 0 1', 'implementer 1 2', 'spec-reviewer 1 1']);
+  expect(model.turns[3].prompt).toContain('> make it red');
+  expect(model.turns[3].prompt).not.toContain('look around');
+  const output = model.turns.slice(0, 3).reduce((sum, { served }) => sum + served.output, 0);
+  expect(attemptsOf(box)[0].tokens.output).toBe(output);
 }
