@@ -3,6 +3,7 @@ import { createConnection, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JSONRPCErrorException, type JSONRPCServerAndClient } from 'json-rpc-2.0';
 import { KliqueError, messageOf } from '../errors.ts';
+import { thisCaller } from '../shell/caller.ts';
 import { readEnds } from '../shell/files.ts';
 import type { Home } from '../store/layout.ts';
 import { isFull, noRoom } from '../store/room.ts';
@@ -15,6 +16,9 @@ import { startSupervisor } from './supervisor.ts';
 const START_MS = 30_000;
 const START_WHEN_FULL_MS = 5000;
 const HELLO_MS = 10_000;
+
+/** The engine heard the request, and said no. */
+class Refusal extends KliqueError {}
 
 /** A client's line to the engine. */
 export class Connection {
@@ -69,10 +73,10 @@ export class Connection {
 
   private async ask<T>(method: Method, params: object, parse: (reply: unknown) => T): Promise<Awaited<T>> {
     try {
-      return await parse(await this.channel.request(method, params));
+      return await parse(await this.channel.request(method, { ...params, caller: thisCaller() }));
     } catch (error) {
       const code = error instanceof JSONRPCErrorException ? error.code - REFUSAL : null;
-      if (code === 1 || code === 2) throw new KliqueError(messageOf(error), '', code);
+      if (code === 1 || code === 2) throw new Refusal(messageOf(error), '', code);
       const cure = 'klique status shows whether the request took effect.';
       throw new KliqueError(`klique's engine failed to answer: ${messageOf(error)}`, cure, 1);
     }
@@ -85,7 +89,11 @@ export class Connection {
   /** Resolves when the engine has gone. Its agents go on. */
   async shutDown(replacing: boolean): Promise<void> {
     // Another client may have asked first, and the engine is then gone before it answers.
-    await this.request('shutdown', { replacing }).catch(() => null);
+    await this.request('shutdown', { replacing }).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) return;
+      this.close();
+      throw error;
+    });
     await this.closed;
   }
 

@@ -42,6 +42,6 @@ export function questionBefore({ task, stored }: TaskSubject): string | undefine
   if (!stored || task.phase !== 'planned' || task.under_way || task.blocked || task.skipped || task.stale)
     return undefined;
   const isBefore = ({ kind, task: own, delivery }: OpenQuestion) =>
-    !own && (kind === 'start' || delivery === task.delivery);
+    !own && (kind === 'start' || kind === 'changed' || delivery === task.delivery);
   return openQuestions(stored.run).find(isBefore)?.id;
 }

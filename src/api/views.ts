@@ -53,6 +53,7 @@ export function runView(run: Run) {
 
 const JOB_ACTIVITIES: Record<Job['kind'], string> = {
   open: 'getting its branch ready',
+  fresh_check: 'checking it in a fresh worktree',
   publish: 'checking and pushing',
   merge: 'checking and merging',
   record: 'writing tasks.json',

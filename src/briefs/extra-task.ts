@@ -6,6 +6,11 @@ import type { Run, Task } from '../workflow/state.ts';
 import { nameOf } from '../workflow/wording.ts';
 
 const MAX_CLOSING = 6000;
+const MESSAGES = {
+  fix: 'fix: address feedback',
+  findings: 'fix: address the final review',
+  fresh_check: 'fix: pass the checks in a fresh clone',
+};
 
 /** A task that is not in the plan, in the shape of one that is. */
 export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
@@ -16,7 +21,7 @@ export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
     title,
     checks,
     text: extra?.kind === 'final_review' ? wholeDelivery(run, task, plan) : (extra?.text ?? ''),
-    commitMessage: extra?.kind === 'fix' ? 'fix: address feedback' : 'fix: address the final review',
+    commitMessage: MESSAGES[extra?.from ?? (extra?.kind === 'fix' ? 'fix' : 'findings')],
     line: 0,
     group: null,
     done: false,

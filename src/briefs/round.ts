@@ -30,6 +30,8 @@ function restartText(restart: Restart, isImplementer: boolean): string {
       return `**An earlier attempt was interrupted.**${lookFirst}`;
     case 'nudge':
       return `**The last attempt showed no activity for a long time, and was stopped.** If a command hung, do not wait on it again.${lookFirst}`;
+    case 'text_changed':
+      return `**The task's text has changed since you last read it.** Read it again, and make the work fit it as it is now.${lookFirst}`;
     case 'retry':
       return paragraphs(
         `**The person asked for another attempt.**${lookFirst}`,

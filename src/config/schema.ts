@@ -59,6 +59,7 @@ export const configFileSchema = z
     allow_checks: z.array(command).describe("Commands of the plan to run as checks, though klique's rule omits them."),
     reviews: reviews.describe('The reviews that each task gets.'),
     final_review: z.boolean().describe('Have one last reviewer read a delivery of several tasks whole.'),
+    clean_check: z.boolean().describe('Check a branch in a fresh worktree before it is pushed, merged or finished.'),
     parallel: z.int().min(1).max(MAX_AT_ONCE).describe('How many independent tasks run side by side.'),
     look_ahead: z.int().min(0).max(MAX_AT_ONCE).describe('How many tasks may start on top of one that is in review.'),
     task_gate_mode: z
@@ -106,6 +107,7 @@ export const DEFAULTS = {
   allow_checks: [],
   reviews: ['spec', 'quality'],
   final_review: true,
+  clean_check: true,
   max_fix_rounds: 3,
   after_pr: 'ask',
   context: 'task',

@@ -16,6 +16,7 @@ import { perform, placeOf } from './ops/perform.ts';
 import type { Tenure } from './ops/tenure.ts';
 import { Planners } from './planner/planners.ts';
 import { Scheduler } from './scheduler.ts';
+import { RepositoryWatch } from './shared/watch.ts';
 import { Sources } from './sources.ts';
 
 const RELOAD_MS = 500;
@@ -32,6 +33,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
   private state: State;
   private readonly scheduler = new Scheduler<Tenure>();
   private readonly awake = new KeepAwake();
+  private readonly repositories = new Map<string, RepositoryWatch>();
   private hasStarted = false;
 
   constructor(readonly home: Home) {
@@ -62,7 +64,11 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     this.hasStarted = true;
     this.schedule();
     setInterval(() => {
-      for (const plan of Object.keys(this.state.plans)) this.reload(plan);
+      for (const [plan, { id, repo }] of Object.entries(this.state.plans)) {
+        const env = this.environments.get(id);
+        if (env) this.repository(repo).poll(env);
+        this.reload(plan);
+      }
     }, RELOAD_MS);
   }
 
@@ -76,6 +82,12 @@ export class Engine extends EventEmitter<{ changed: [] }> {
 
   otherRuns(plan: string): Run[] {
     return Object.entries(this.state.plans).flatMap(([path, run]) => (path === plan ? [] : [run]));
+  }
+
+  repository(repo: string): RepositoryWatch {
+    const watch = this.repositories.get(repo) ?? new RepositoryWatch(this, repo);
+    this.repositories.set(repo, watch);
+    return watch;
   }
 
   get isIdle(): boolean {

@@ -12,6 +12,7 @@ export const AD_HOC = 'adhoc';
  */
 export class Environments {
   private readonly byRun = new Map<string, Environment>();
+  private readonly headless = new Set<string>();
 
   constructor(
     private readonly tmux: TmuxServer,
@@ -28,15 +29,17 @@ export class Environments {
       await this.ensureHeld();
       await this.tmux.hold(runId, env);
     };
+    if (isHeadless) this.headless.add(runId);
+    else this.headless.delete(runId);
     if (!isHeadless)
       await hold().catch((error: unknown) => (error instanceof CutShort ? hold() : Promise.reject(error)));
     this.byRun.set(runId, env);
   }
 
-  /** Starts the tmux server if it has gone, and gives it every environment again. */
+  /** Starts the tmux server if it has gone, and gives it the environments again. */
   async ensureHeld(): Promise<void> {
     await this.tmux.start(this.home.path('tmux.conf'));
-    for (const [runId, env] of this.byRun) await this.tmux.hold(runId, env);
+    for (const [runId, env] of this.byRun) if (!this.headless.has(runId)) await this.tmux.hold(runId, env);
   }
 
   async adopt(runId: string): Promise<Environment | null> {
@@ -52,6 +55,7 @@ export class Environments {
   }
 
   async release(runId: string): Promise<void> {
+    this.headless.delete(runId);
     if (this.byRun.delete(runId)) await this.tmux.release(runId);
   }
 }

@@ -1,6 +1,5 @@
 import type { Params } from '../api/protocol.ts';
 import { forgeSettingsOf } from '../config/forge-settings.ts';
-import { loadConfig } from '../config/load.ts';
 import { KliqueError } from '../errors.ts';
 import type { Remark } from '../forges/forge.ts';
 import type { Environment } from '../shell/environment.ts';
@@ -11,6 +10,7 @@ import { requireFixable } from '../workflow/errands.ts';
 import type { Action } from '../workflow/events.ts';
 import type { Delivery, Run } from '../workflow/state.ts';
 import type { Engine } from './engine.ts';
+import { FilesInForce } from './files-in-force.ts';
 import { type ForgeUser, forgeOf, readPullRequest } from './jobs/forge.ts';
 
 const FORGE_MS = 60_000;
@@ -29,7 +29,10 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
   const named = pr === null ? null : findDelivery(run, pr);
   if (named) requireFixable(named);
   const candidates = named ? [named] : run.deliveries.filter((one) => one.base && isUnmerged(one));
-  const settings = { ...run.settings, ...forgeSettingsOf(loadConfig(engine.home.folder, run.repo).config) };
+  const settings = {
+    ...run.settings,
+    ...forgeSettingsOf(new FilesInForce(engine.home, run.repo, run).config().config),
+  };
   const user = {
     home: engine.home,
     run: { ...run, settings },
@@ -121,8 +124,9 @@ function requireRun(engine: Engine, plan: string): Run {
 }
 
 async function send(engine: Engine, plan: string, env: Environment, action: Action): Promise<number> {
-  const { id, flags } = requireRun(engine, plan);
-  await engine.environments.set(id, env, flags.headless);
+  const { id, flags, mode } = requireRun(engine, plan);
+  // A live run goes on with the shell that started it.
+  if (mode !== 'running' || !engine.environments.get(id)) await engine.environments.set(id, env, flags.headless);
   try {
     const after = engine.dispatch(plan, action);
     // A finished run has not been following its plan and its config.

@@ -4,6 +4,7 @@ import { createJSONRPCErrorResponse, JSONRPCServer, type JSONRPCServerAndClient 
 import { openChannel, REFUSAL } from '../api/channel.ts';
 import { METHODS, type Method, type Notice, type Params, type Reply } from '../api/protocol.ts';
 import { KliqueError, messageOf } from '../errors.ts';
+import { Git } from '../git/git.ts';
 import type { Environment } from '../shell/environment.ts';
 import { isOutOfRoom, noRoom } from '../store/room.ts';
 import { BUILD } from '../version.ts';
@@ -13,6 +14,7 @@ import { requestFix, requestSync } from './errands.ts';
 import { createInstance } from './instances/create.ts';
 import { reviveInstances, steerInstance } from './instances/steer.ts';
 import { previewRun, startRun } from './start-run.ts';
+import { requirePerson } from './steering.ts';
 import { clean, survey } from './upkeep/clean.ts';
 
 const IDLE_CHECK_MS = 200;
@@ -75,20 +77,32 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
     createJSONRPCErrorResponse(id, error instanceof KliqueError ? REFUSAL + error.exitCode : 0, messageOf(error));
 
-  // One at a time, so that two clients that start one plan make one run. Each instance has a queue of its own.
-  let queue: Promise<unknown> = Promise.resolve();
-  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>, isQueued = true) =>
-    rpc.addMethod(method, (params: unknown) => {
-      const reply = (isQueued ? queue : Promise.resolve())
-        .then(() => handle(METHODS[method].params.parse(params) as Params<M>))
-        .catch((error: unknown) => {
-          throw isOutOfRoom(error) ? noRoom(engine.home.folder) : error;
-        });
+  // Requests of one queue take turns, so that two clients that start one plan make one run. Others hold nothing up.
+  const queues = new Map<string, Promise<unknown>>();
+  const add = <M extends Method>(
+    method: M,
+    handle: (params: Params<M>) => Promise<Reply<M>>,
+    queuesOf: (params: Params<M>) => string[] = () => [],
+  ) =>
+    rpc.addMethod(method, async (raw: unknown) => {
       rpc.pending++;
-      const settled = Promise.allSettled([reply]).then(() => rpc.pending--);
-      if (isQueued) queue = settled;
-      return reply;
+      try {
+        await requirePerson(engine, method, raw);
+        const params = METHODS[method].params.parse(raw) as Params<M>;
+        const names = queuesOf(params);
+        const reply = Promise.all(names.map((name) => queues.get(name))).then(() => handle(params));
+        for (const name of names) queues.set(name, Promise.allSettled([reply]));
+        return await reply;
+      } catch (error) {
+        throw isOutOfRoom(error) ? noRoom(engine.home.folder) : error;
+      } finally {
+        rpc.pending--;
+      }
     });
+  const ofPlan = ({ plan }: { plan: string }) => [plan];
+  // Whatever may bring a finished run back must not overlap a `clean` of its repository.
+  const ofRepository = ({ plan }: { plan: string }) =>
+    engine.unfinished[plan] ? [plan] : [plan, engine.run(plan)?.repo ?? ''];
 
   const lend = async (plan: string, env: Environment | null) => {
     const run = engine.unfinished[plan];
@@ -97,35 +111,60 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   const act = async (plan: string, env: Environment | null, action: Action) => {
     await lend(plan, env);
     engine.reload(plan);
-    return { after: engine.dispatch(plan, action) };
+    const after = engine.dispatch(plan, action);
+    // A `no` has put the settings back by the time that the person is told.
+    const run = engine.unfinished[plan];
+    if (env && run?.git_changes.some(({ is_declined: isDeclined }) => isDeclined))
+      await engine.repository(run.repo).look(new Git(run.repo, engine.environments.get(run.id) ?? env));
+    return { after };
   };
 
   rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
-  add('shutdown', async (params) => {
-    shutDown(params);
-    return {};
-  });
-  add('run', async (params) => ({ after: await startRun(engine, params) }));
-  add('lend', async ({ plan, env }) => {
-    await lend(plan, env);
-    engine.schedule();
-    return {};
-  });
+  add(
+    'shutdown',
+    async (params) => {
+      shutDown(params);
+      return {};
+    },
+    () => [...queues.keys()],
+  );
+  add(
+    'run',
+    async (params) => ({ after: await startRun(engine, params) }),
+    ({ plan, repo }) => [plan, repo],
+  );
+  add(
+    'lend',
+    async ({ plan, env }) => {
+      await lend(plan, env);
+      engine.schedule();
+      return {};
+    },
+    ofPlan,
+  );
   add('preview', (params) => previewRun(engine, params));
-  add('sync', async (params) => ({ after: await requestSync(engine, params) }));
+  add('sync', async (params) => ({ after: await requestSync(engine, params) }), ofRepository);
   // It waits for the forge, which must hold up no other request.
-  add('fix', async (params) => ({ after: await requestFix(engine, params) }), false);
-  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
-  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
-  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
-  add('newInstance', (params) => createInstance(engine, params), false);
-  add('steerInstance', (params) => steerInstance(engine, params), false);
-  add('revive', (params) => reviveInstances(engine, params), false);
-  add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
-  add('survey', async (params) => ({ items: await survey(engine, params) }), false);
-  add('clean', (params) => clean(engine, params));
-  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
-  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
+  add('fix', async (params) => ({ after: await requestFix(engine, params) }));
+  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }), ofPlan);
+  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }), ofRepository);
+  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }), ofPlan);
+  add('newInstance', (params) => createInstance(engine, params));
+  add('steerInstance', (params) => steerInstance(engine, params));
+  add('revive', (params) => reviveInstances(engine, params));
+  add(
+    'draft',
+    ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})),
+    ({ id }) => [id],
+  );
+  add('survey', async (params) => ({ items: await survey(engine, params) }));
+  add(
+    'clean',
+    (params) => clean(engine, params),
+    ({ item }) => [item.repo ?? ''],
+  );
+  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }), ofPlan);
+  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }), ofPlan);
   return rpc;
 }
 

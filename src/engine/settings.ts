@@ -44,6 +44,7 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
     max_fix_rounds: config.max_fix_rounds,
     commit_style: config.commit_style,
     final_review: config.final_review,
+    clean_check: config.clean_check,
     tracking_file: isTracked,
     after_pr: config.after_pr,
     context: config.context,

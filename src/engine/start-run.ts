@@ -10,11 +10,12 @@ import { prepareRun } from './start/prepare-run.ts';
 export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
   const { plan, env } = request;
   const known = engine.run(plan);
-  const { id, file, action } = await prepareRun(engine, request, (look) => look());
+  const { id, file, inForce, action } = await prepareRun(engine, request, (look) => look());
   try {
     await engine.environments.set(id, env, action.flags.headless);
     const after = engine.dispatch(plan, action);
     engine.sources.keep(id, file);
+    inForce.keep(id);
     return after;
   } finally {
     if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);

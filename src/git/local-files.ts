@@ -30,7 +30,8 @@ export async function copyMissingHooks(checkout: Git, worktree: string): Promise
   copy(checkout.folder, worktree, missing);
 }
 
-async function includedFiles(checkout: Git): Promise<string[]> {
+/** The ignored files that .worktreeinclude names. */
+export async function includedFiles(checkout: Git): Promise<string[]> {
   const list = join(checkout.folder, '.worktreeinclude');
   if (!existsSync(list)) return [];
   const named = await checkout.run(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);

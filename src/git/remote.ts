@@ -14,7 +14,9 @@ export async function pushRemote(git: Git, branch: string): Promise<string | nul
 /** The remotes that a run from this base would use, and the URL of each remote. */
 export async function readRemotes(git: Git, base: string) {
   const listed = [...(await git.run(['remote', '-v'])).matchAll(/^(\S+)\t(.*) \(push\)$/gm)];
-  const urls = Object.fromEntries(listed.map(([, name = '', url = '']) => [name, url]));
+  const urls: Record<string, string> = {};
+  // git pushes to each of a remote's addresses.
+  for (const [, name = '', url = ''] of listed) urls[name] = Object.hasOwn(urls, name) ? `${urls[name]}, ${url}` : url;
   const names = Object.keys(urls);
   if (names.length === 0) return { push: null, pr: null, urls };
   const [pushDefault, upstream] = await Promise.all([

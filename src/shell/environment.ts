@@ -6,7 +6,7 @@ export type Environment = Record<string, string>;
 /** With these inherited, git would work on the person's checkout whatever folder it ran in. */
 const GIT_REPO_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|IMPLICIT_WORK_TREE|GRAFT_FILE|SHALLOW_FILE|CONFIG)$/;
-const PLACE_VARIABLES = /^(TMUX|TMUX_PANE|PWD|OLDPWD|KLIQUE_(ROLE|TASK|BRIEF|REPORT|MARK|SLOT|PORT))$/;
+const PLACE_VARIABLES = /^(TMUX|TMUX_PANE|PWD|OLDPWD|KLIQUE_(ROLE|TASK|BRIEF|REPORT|MARK|RUN|SLOT|PORT))$/;
 const BASIC_VARIABLES = /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|TERMINFO\w*|XDG_CONFIG_HOME)$/;
 
 /** What agents, checks and git get of the shell that started a run. */

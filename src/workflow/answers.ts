@@ -1,4 +1,5 @@
 import { KliqueError } from '../errors.ts';
+import { answerChanged } from './agreed/changed.ts';
 import { answerApproval, approveAll } from './approvals.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from './by-hand.ts';
 import type { Change } from './change.ts';
@@ -24,6 +25,7 @@ export function answer(change: Change, id: string, typed: string, given: string 
   const { task } = question;
   if (task?.approval?.id === id) answerApproval(change, task, choice, text);
   else if (task && isActive(task)) answerForTask(change, task, question.kind, choice, text);
+  else if (question.kind === 'changed') answerChanged(change, choice === 'yes');
   else if (question.kind === 'start' && choice === 'yes') approveCommands(run);
   else if (!delivery || choice === 'stop') stop(change);
   else if (question.kind === 'fix') answerFeedback(change, delivery, choice, text);

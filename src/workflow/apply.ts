@@ -1,5 +1,6 @@
 import { produce } from 'immer';
 import { KliqueError } from '../errors.ts';
+import { takeGitChanges } from './agreed/changed.ts';
 import { answer } from './answers.ts';
 import { addSpent } from './budget.ts';
 import { Change } from './change.ts';
@@ -41,6 +42,9 @@ function handle(change: Change, action: Action): void {
       break;
     case 'plan_read':
       reconcile(change, action.reading);
+      break;
+    case 'git_changed':
+      takeGitChanges(change, action);
       break;
     case 'answered':
       answer(change, action.id, action.choice, action.text);

@@ -37,6 +37,7 @@ export function begin(change: Change, task: Task, on: Footing | null = null): vo
     seat: 'own',
     counted: 0,
     fix_summary: null,
+    has_new_text: false,
   };
   if (isActive(task) && isHeld(task)) change.ask(task, holdQuestion(task));
 }

@@ -18,6 +18,11 @@ export class Change {
     this.entries.push({ seq, at: this.at, event, task: task?.address ?? null, key: task?.key ?? null, text, detail });
   }
 
+  /** This run, and the other unfinished ones of its checkout. */
+  get runsOfCheckout(): Run[] {
+    return Object.values(this.state.plans).filter(({ repo }) => repo === this.run.repo);
+  }
+
   newOp(): number {
     return ++this.run.last_op;
   }

@@ -57,7 +57,7 @@ export function agreeTo(run: Run, commands: readonly string[]): void {
 export function commandsOfJob(run: Run, { kind }: Job): string[] {
   const { setup, verify } = run.settings;
   if (kind === 'publish') return [...setup, ...verify, ...pushCommands(run)];
-  return kind === 'merge' ? [...setup, ...verify] : [];
+  return kind === 'merge' || kind === 'fresh_check' ? [...setup, ...verify] : [];
 }
 
 export function unapproved(run: Run, commands: readonly string[]): string[] {

@@ -1,3 +1,4 @@
+import { changedQuestion } from './agreed/changed.ts';
 import type { Change } from './change.ts';
 import { agreeTo, commandsOfRun, unapproved } from './commands.ts';
 import { dueInErrand, hasWorkInPlan } from './due.ts';
@@ -5,9 +6,23 @@ import { isActive, isOpen, tasksInScope } from './queries.ts';
 import { newCommandsQuestion, startQuestion } from './start-question.ts';
 import type { Run } from './state.ts';
 
-/** Keeps the start question true to what would run, and asks again when there is more than was agreed to. */
+/** Keeps the start question true to what would run, and asks again when that is no longer what was agreed to. */
 export function confirmCommands(change: Change): void {
   const { run } = change;
+  const changed = changedQuestion(run);
+  if (changed) {
+    change.ask(null, changed);
+    return;
+  }
+  if (run.question?.kind === 'changed') {
+    change.record('answer', null, `Question ${run.question.id} is closed: all is as was agreed again.`);
+    run.question = null;
+  }
+  // What is about to be put back, such as an address, is nothing to ask about or agree to.
+  if (run.git_changes.length > 0) {
+    run.question = null;
+    return;
+  }
   const fresh = unapproved(run, commandsOfRun(run));
   const isAgreed = run.confirmed || Boolean(run.errand?.back_to);
   if (!hasWorkLeft(run) || (isAgreed && fresh.length === 0)) {

@@ -82,6 +82,7 @@ export function feedbackQuestion(delivery: Delivery, text: string): Asking {
 
 const JOB_FAILURES: Record<Job['kind'], string> = {
   open: 'cannot be started',
+  fresh_check: 'does not pass in a fresh worktree',
   publish: 'cannot be delivered',
   merge: 'cannot be merged',
   record: 'cannot be marked completed',

@@ -1,6 +1,7 @@
 import { activeIn, paceOf } from './ahead.ts';
 import { awaitsApproval } from './approvals.ts';
 import { ancestorsOf, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
+import { needsFreshCheck } from './fresh-check.ts';
 import { isOpen } from './queries.ts';
 import type { Delivery, Job, Run, Task } from './state.ts';
 
@@ -60,7 +61,8 @@ export function dueInErrand(run: Run): Due | null {
     const task = openFixOf(run, delivery);
     if (task) return { kind: 'task', delivery, task };
     const isApproved = !delivery.rewind && !awaitsApproval(run, delivery);
-    if (delivery.pr && !delivery.merged && remotesOf(run) && isApproved) return { kind: 'publish', delivery };
+    if (delivery.pr && !delivery.merged && remotesOf(run) && isApproved)
+      return { kind: needsFreshCheck(run, delivery) ? 'fresh_check' : 'publish', delivery };
   }
   return null;
 }
@@ -120,11 +122,12 @@ function hasWorkToDeliver(run: Run, delivery: Delivery): boolean {
 function deliveringStep(
   run: Run,
   delivery: Delivery,
-): 'final_review' | 'finish' | 'sync' | 'publish' | 'merge' | 'keep' {
+): 'final_review' | 'finish' | 'sync' | 'fresh_check' | 'publish' | 'merge' | 'keep' {
   if (getsFinalReview(run, delivery)) return 'final_review';
   // What it was stacked on has been merged meanwhile. Nobody is reviewing it yet, so it is restacked unasked.
   const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
   if (isAdrift && delivery.pr === null) return 'sync';
+  if (needsFreshCheck(run, delivery)) return 'fresh_check';
   const outcome = outcomeOf(run, delivery);
   if (outcome === 'pr') return remotesOf(run) ? 'publish' : 'keep';
   return outcome ?? 'finish';

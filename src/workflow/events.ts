@@ -1,25 +1,10 @@
-import type { CheckResult, Delivery, Flags, Review, Run, Settings, TaskFacts, TaskSnapshot } from './state.ts';
+import type { Reading } from './state/agreement.ts';
+import type { CheckResult, Delivery, Flags, GitChange, Review, Run, TaskSnapshot } from './state.ts';
 
 export const MOVES = ['advance', 'back', 'retry', 'skip', 'done', 'reset'] as const;
 export type Move = (typeof MOVES)[number];
 
-export interface OutlineTask extends TaskFacts {
-  /** The id of its PR section. */
-  section: string | null;
-}
-
-/** A PR section, or the whole of a plan that has none. */
-export interface OutlineDelivery extends Pick<Delivery, 'id' | 'section' | 'title'> {
-  /** What tasks.json says. Null while there is none to read. */
-  tracked: Pick<Delivery, 'blocked_by' | 'marked'> | null;
-}
-
-/** The plan and the config, as last read from the person's checkout. */
-export interface Reading {
-  tasks: OutlineTask[];
-  deliveries: OutlineDelivery[];
-  settings: Settings;
-}
+export type { OutlineDelivery, OutlineTask, Reading } from './state/agreement.ts';
 
 /** A task's commit that was found on the branch before this run knew of it. */
 export interface FoundCommit {
@@ -65,6 +50,8 @@ export interface RunRequest {
 export type Action =
   | RunRequest
   | { type: 'plan_read'; reading: Reading }
+  /** One whose `after` is what an earlier one had `before` settles that. `urls` are the remotes' addresses now. */
+  | { type: 'git_changed'; changes: GitChange[]; urls: Run['remotes']['urls'] | null }
   | { type: 'answered'; id: string; choice: string; text: string | null }
   /** `expected`: what the person was shown that `advance` would do. */
   | { type: 'moved'; address: string; move: Move; text: string | null; expected?: string | null }
@@ -125,6 +112,14 @@ export type JobResult =
       Pick<Delivery, 'pushed' | 'pr'>)
   /** The person has changed the branch since the last task. */
   | { kind: 'followed'; tip: string; placements: Placement[] }
+  | {
+      kind: 'fresh_checked';
+      checks: CheckResult[];
+      /** Of those that fail, the ones that pass on their own task's commit. */
+      outdated: string[];
+      /** What the worktrees in which the tasks were checked hold, and the fresh one does not. */
+      lacking: string[];
+    }
   | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[] }
   | { kind: 'merged'; ids: string[] }
   | { kind: 'recorded' }
@@ -155,7 +150,8 @@ export type TaskResult =
   | { kind: 'base_checked'; checks: CheckResult[] }
   | Sighting
   | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[] }
-  | { kind: 'tree_changed'; by: 'hook' | 'person' }
+  /** `tree` is what the hook made of the files. */
+  | { kind: 'tree_changed'; by: 'hook' | 'person'; tree?: string }
   | { kind: 'hook_refused'; tail: string; log: string }
   | { kind: 'committed'; commit: string }
   | { kind: 'discarded' }

@@ -51,6 +51,15 @@ export function addFindings(change: Change, delivery: Delivery, title: string, n
   addFixing(change, delivery, title, { kind: 'findings', text: noteOf(note) });
 }
 
+export function addFreshFix(change: Change, delivery: Delivery, evidence: string): void {
+  const text = paragraphs(
+    evidence,
+    'The checks pass in your worktree only because it holds more than the branch does. Find out which of those files they need. If one is source that git ignores by mistake, narrow the rule in .gitignore. If it is built or installed, make the project do that from what is committed. Commit no secret and no build output. If only a set-up command can help, report blocked and name it.',
+  );
+  const title = `Make ${labelOf(delivery)} pass in a fresh clone`;
+  addFixing(change, delivery, title, { kind: 'findings', from: 'fresh_check', text });
+}
+
 function noteOf(words: string): string {
   return `The person asks for this, which wins over anything above:\n\n${indent(words, '> ')}`;
 }
@@ -80,7 +89,7 @@ function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title
     group: tasksOf(change.run, delivery).at(-1)?.group ?? null,
     fingerprint: '',
     paths: [],
-    writes_files: false,
+    writes_files: extra.from === 'fresh_check',
     outward: [],
     ends_red: false,
     reviews: null,

@@ -19,7 +19,7 @@ export function moveOn(change: Change): void {
   awaitConsent(change);
   // Before anything starts, since a task that waits for the person leaves its turn to another.
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
-  if (run.mode === 'running' && !run.question) {
+  if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
     awaitConsent(change);

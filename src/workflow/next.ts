@@ -32,7 +32,8 @@ export function next(state: State): Intent[] {
 
 export function wantedJob(run: Run): Job | null {
   const { job, mode, finishing } = run;
-  if (!job || job.question || unapproved(run, commandsOfJob(run, job)).length > 0) return null;
+  if (!job || job.question || run.git_changes.length > 0) return null;
+  if (unapproved(run, commandsOfJob(run, job)).length > 0) return null;
   return mode === 'running' || (mode === 'paused' && finishing.includes(job.op)) ? job : null;
 }
 
@@ -47,6 +48,8 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | '
   )
     return null;
   if (unapproved(run, commandsOfStep(run, task)).length > 0) return null;
+  // Any other step runs git's hooks or filters.
+  if (run.git_changes.length > 0 && step.kind !== 'agent' && step.kind !== 'discard') return null;
   const isByHand =
     step.kind === 'discard' || ((step.kind === 'commit' || step.kind === 'replay') && standing === 'overridden');
   // A dialog is part of the stage that a pause lets finish, and only watching can close its question.
@@ -57,6 +60,6 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | '
 
 /** Something is being done for the run, as opposed to waiting for the person. */
 export function isBusy(run: Run): boolean {
-  if (wantedJob(run)) return true;
+  if (wantedJob(run) || (run.mode === 'running' && !run.question && run.git_changes.length > 0)) return true;
   return run.tasks.some((task) => isActive(task) && wantedFor(run, task) && (!task.work.question || task.work.halt));
 }

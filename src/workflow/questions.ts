@@ -14,6 +14,7 @@ const STOP = { does: 'stop the run and keep the work' };
 
 export const CHOICES: Record<Question['kind'], Record<string, Choice>> = {
   start: { yes: { does: 'go ahead' }, no: { does: 'do not run' } },
+  changed: { yes: { does: 'go on with the change' }, no: { does: 'go on as was agreed before' } },
   branch: { yes: { does: 'use the proposed name' }, name: { does: 'use the name that you give', text: 'required' } },
   after_pr: {
     continue: { does: 'go on with the next section' },

@@ -1,23 +1,25 @@
 import { KliqueError } from '../errors.ts';
 import { count } from '../text/words.ts';
+import { type Allowed, withhold } from './agreed/withhold.ts';
 import type { Change } from './change.ts';
 import { isClosedElsewhere } from './deliveries.ts';
 import type { OutlineTask, Reading } from './events.ts';
 import { insertExtra } from './extra-tasks.ts';
 import { matchTasks } from './identity.ts';
-import { isActive } from './queries.ts';
 import { inOrder, readDeliveries } from './read-deliveries.ts';
-import type { ActiveTask, Delivery, Run, Task, TaskFacts } from './state.ts';
-import { proceed } from './steps.ts';
+import type { Delivery, Run, Task } from './state.ts';
+import { followEdit } from './task-edits.ts';
 import { UNSTARTED } from './unstarted.ts';
-import { nameOf } from './wording.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
-export function reconcile(change: Change, reading: Reading): void {
+export function reconcile(change: Change, offered: Reading, allowed: Allowed = null): void {
   const { run } = change;
+  const reading = withhold(change, offered, allowed);
   const known = [...run.tasks];
   const wasStale = known.filter(({ stale }) => stale);
-  const active = known.filter(isActive).map((task) => ({ task, before: { ...task } }));
+  const begun = known
+    .filter(({ work, built_from: text }) => work || text)
+    .map((task) => ({ task, before: { ...task } }));
   run.settings = reading.settings;
   const current = readDeliveries(run, reading.deliveries);
   const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
@@ -26,7 +28,7 @@ export function reconcile(change: Change, reading: Reading): void {
   const isNamed = ({ id }: Delivery) => run.job?.delivery === id || run.tasks.some((task) => task.delivery === id);
   run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 
-  for (const { task, before } of active) followEdit(change, task, before);
+  for (const { task, before } of begun) followEdit(change, task, before);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
@@ -50,25 +52,6 @@ export function requireSameSections(run: Run, reading: Pick<Reading, 'tasks' | '
       'Give them their number back, and the new section an unused one. tasks.json can put it in any order.',
     );
   }
-}
-
-/** Keeps an open question true to a task that was edited under it. */
-function followEdit(change: Change, task: ActiveTask, before: TaskFacts): void {
-  const { work } = task;
-  if (!work.question || task.stale) return;
-  if (work.question.kind === 'task_gate' && task.fingerprint !== before.fingerprint) {
-    change.record('note', task, `Task ${task.address}: its text changed after its review, so it is reviewed again.`);
-    Object.assign(work, { standing: 'open', passed: [], reviews: [] });
-    proceed(change, task);
-    return;
-  }
-  if (nameOf(task) === nameOf(before)) return;
-  const commands = /(klique (?:diff|attach|task \w+) )([^\s"]+)/g;
-  work.question.text = work.question.text
-    .replace(nameOf(before), () => nameOf(task))
-    .replace(commands, (whole, command: string, address: string) =>
-      address === before.address ? command + task.address : whole,
-    );
 }
 
 /** The plan's tasks with the progress of the known ones, which it edits, and after them those that it has lost. */

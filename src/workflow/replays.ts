@@ -5,7 +5,7 @@ import { deliveryOf } from './deliveries.ts';
 import type { Result } from './events.ts';
 import { DONE_BY_HAND, forcedOf, waiverOf } from './overrides.ts';
 import { type ActiveTask, REVIEWERS, type Review, type Task } from './state.ts';
-import { carryOn, land, reject, verify } from './steps.ts';
+import { carryOn, land, reject, reopenReviews, verify } from './steps.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
 export function replayed(change: Change, task: ActiveTask, result: Result & { kind: 'replayed' }): void {
@@ -42,13 +42,13 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
     say('and is still committed on your word alone');
     land(change, task);
   } else {
-    const isSame = outcome !== 'changed' && !(wasEdited && work.standing === 'open');
+    const isSame = outcome !== 'changed' && !wasEdited;
     if (isSame) {
       say(`with the same lines${work.passed.length > 0 ? ', so its reviews hold' : ''}`);
     } else {
       say(`with other lines${work.reviews.length > 0 ? ', so it is reviewed again' : ''}`);
-      Object.assign(work, { standing: 'open', passed: [], reviews: [] });
-      task.approval = null;
+      reopenReviews(task);
+      work.reviews = [];
     }
     verify(change, task);
   }

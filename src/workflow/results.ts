@@ -50,7 +50,7 @@ export function takeResult(change: Change, op: number, result: Result): void {
       checked(change, task, result);
       break;
     case 'tree_changed':
-      treeChanged(change, task, result.by);
+      treeChanged(change, task, result);
       break;
     case 'hook_refused':
       hookRefused(change, task, result);

@@ -32,6 +32,9 @@ export function newRun(seed: RunSeed, { settings }: Reading): Run {
     settings,
     confirmed: false,
     approved: [],
+    withheld: [],
+    offered: null,
+    git_changes: [],
     question: null,
     deliveries: [],
     tasks: [],
@@ -51,7 +54,7 @@ export function resume(change: Change, request: RunRequest): void {
     change.record('run', null, 'Resumed.');
   }
   if (run.errand) run.errand.back_to = null;
-  reconcile(change, request.reading);
+  reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
   // Before the mode changes, so that a commit that was only waiting does not pass for one that is being made.
   followPlan(change);
   run.mode = 'running';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { gitChange, reading, withheldEdit } from './state/agreement.ts';
 import { maybeText, op, question, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
 import { flagsSchema, settings } from './state/settings.ts';
@@ -6,6 +7,7 @@ import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
+export type { GitChange, WithheldEdit } from './state/agreement.ts';
 export type { Question, Stage } from './state/common.ts';
 export type { Delivery, Job } from './state/delivery.ts';
 export { type Entry, entrySchema } from './state/entry.ts';
@@ -63,6 +65,11 @@ export const runSchema = z.object({
   confirmed: z.boolean(),
   /** Every command that the person has agreed to. */
   approved: texts,
+  withheld: z.array(withheldEdit).default([]),
+  /** The reading that has those edits, for as long as the person is asked about them. */
+  offered: reading.nullable().default(null),
+  /** While there is one, nothing is checked, committed or pushed. */
+  git_changes: z.array(gitChange).default([]),
   question: question.nullable(),
   /** Each comes after those that block it. */
   deliveries: z.array(delivery),

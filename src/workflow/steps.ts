@@ -6,7 +6,7 @@ import { fixGateMode, gateMode, isFinalReview, visitOf } from './queries.ts';
 import { fixLimitQuestion, gateQuestion, reviewQuestion } from './questions.ts';
 import { reviewersOf, STAGE_OF_ROLE } from './roles.ts';
 import { seatAgent } from './seats.ts';
-import type { ActiveTask, Feedback, Restart, Role, Step } from './state.ts';
+import type { ActiveTask, Feedback, Restart, Role, Step, Work } from './state.ts';
 import { hasNewChecks } from './task-checks.ts';
 import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
 
@@ -15,9 +15,21 @@ import { announcement, nameOf, ROLE_NAMES } from './wording.ts';
 type NewStep<S = Step> = S extends Step ? Omit<S, 'op'> : never;
 
 export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
-  task.work.step = { ...step, op: change.newOp() };
-  task.work.question = null;
-  if (step.kind === 'commit') task.work.may_have_landed = true;
+  const { work } = task;
+  work.step = { ...step, op: change.newOp() };
+  work.question = null;
+  if (step.kind === 'commit') work.may_have_landed = true;
+  if (work.has_new_text && work.step.kind === 'agent' && work.step.role === 'implementer' && !visitOf(work)) {
+    work.has_new_text = false;
+    // A retry's brief has the whole text as it is.
+    if (work.step.restart?.kind !== 'retry') work.step.restart = { kind: 'text_changed' };
+  }
+}
+
+/** What was said of the task's change no longer holds: no reviewer's approval, and not the person's. */
+export function reopenReviews(task: ActiveTask): void {
+  Object.assign(task.work, { standing: 'open', passed: [], owes_approval: false } satisfies Partial<Work>);
+  task.approval = null;
 }
 
 export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {
@@ -25,8 +37,8 @@ export function implement(change: Change, task: ActiveTask, feedback: Feedback |
     endFinalReview(change, task, feedback);
     return;
   }
-  Object.assign(task.work, { feedback, passed: [], standing: 'open', rechecks: 0, owes_approval: false });
-  task.approval = null;
+  reopenReviews(task);
+  Object.assign(task.work, { feedback, rechecks: 0 });
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
   change.record(

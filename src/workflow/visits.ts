@@ -35,8 +35,9 @@ export function endVisit(change: Change, task: ActiveTask, hasChanged: boolean):
   const { work } = task;
   const visit = visitOf(work);
   if (!visit) return;
-  if (hasChanged) {
-    change.record('note', task, `Task ${task.address}: its files changed, so it is checked and reviewed again.`);
+  if (hasChanged || visit.is_outdated) {
+    const what = hasChanged ? 'files' : 'text';
+    change.record('note', task, `Task ${task.address}: its ${what} changed, so it is checked and reviewed again.`);
     Object.assign(work, { fix_rounds: 0, rechecks: 0 });
     verify(change, task);
     return;

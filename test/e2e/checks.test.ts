@@ -145,7 +145,7 @@ test("a task that is meant to end red skips the project's checks, and the next o
   const red = '**Step 1: Run the test to see it fail**\n\nRun: `npm test`\nExpected: FAIL';
   const box = sandbox({
     plan: plan(task(1, { check: null, body: red }), task(2)),
-    config: { verify: ['suite'], reviews: [] },
+    config: { verify: ['suite'], reviews: [], clean_check: false },
   });
   box.program('suite', 'echo task-*.txt >> "$BOX/suite-saw"; [ ! -e task-1.txt ] || [ -e task-2.txt ]');
   await box.expectExit(0, 'run', '--yes');

@@ -59,7 +59,7 @@ test('with no client, a run outlives the death of its engine at every stage, and
 
   expect(box.calls()).toEqual(callsOf([1]));
   expect(box.read('../steps').split('\n').join(' ')).toBe(
-    'set-up set-up base base check check pre-commit post-commit ',
+    'set-up set-up base base check check pre-commit post-commit set-up check ',
   );
   expectOneCommitEach(box, 1);
   expect(filesByCommit(box)).toEqual([['task-1.txt']]);

@@ -52,7 +52,8 @@ describe('--parallel', () => {
     box.mark('go');
     await running;
     expect(box.commits()).toEqual(parts(4));
-    expect(box.read('../set-up').trim().split('\n').sort()).toEqual(['1', '2']);
+    // The 0 is the fresh worktree at the end.
+    expect(box.read('../set-up').trim().split('\n').sort()).toEqual(['0', '1', '2']);
     expect(box.calls()).toHaveLength(4);
   });
 

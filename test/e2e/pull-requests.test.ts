@@ -355,7 +355,7 @@ describe('the finish question', () => {
 
   test('merge points to setup when the project has none and its checks fail in a new worktree', async () => {
     const { box } = await finished({
-      config: { task_gate_mode: 'auto', verify: ['! test -f task-1.txt || test -f installed'] },
+      config: { task_gate_mode: 'auto', clean_check: false, verify: ['! test -f task-1.txt || test -f installed'] },
       files: { '.gitignore': 'installed\n' },
       agent: { implementer: 'work; touch installed; complete' },
     });

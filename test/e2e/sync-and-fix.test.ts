@@ -15,6 +15,7 @@ describe('klique sync', () => {
   test('restacks and retargets the rest after a squash merge, sets it up and checks it again, and then has nothing to do', async () => {
     // The check passes only where set-up has seen the README as it is now. The last command can run only once.
     const config = {
+      clean_check: false,
       setup: ['cp README.md installed', 'echo "$KLIQUE_PORT" >> "$BOX/ports"', 'mkdir once'],
       verify: ['git rev-parse HEAD >> "$BOX/checked"; test "$(cat installed)" = "$(cat README.md)"'],
     };

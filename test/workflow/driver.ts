@@ -1,5 +1,7 @@
 import { apply } from '../../src/workflow/apply.ts';
+import { deliveryWithId } from '../../src/workflow/deliveries.ts';
 import type { Action, Move, OutlineDelivery, Report, Result, RunRequest, Standing } from '../../src/workflow/events.ts';
+import { freshChecksOf } from '../../src/workflow/fresh-check.ts';
 import { next } from '../../src/workflow/next.ts';
 import { findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
 import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
@@ -152,8 +154,16 @@ export class Driver {
     return this.result({ kind: 'opened', base: SEED.base, stacked_on: stackedOn, ...found });
   }
 
+  /** Through the check in a fresh worktree, if that is next. */
+  checkFresh(...failing: string[]): this {
+    if (this.run.job?.kind !== 'fresh_check') return this;
+    const commands = freshChecksOf(this.run, deliveryWithId(this.run, this.run.job.delivery));
+    const checks = commands.map((command) => checkResult({ command, scope: 'project' }, !failing.includes(command)));
+    return this.result({ kind: 'fresh_checked', checks, outdated: [], lacking: [] });
+  }
+
   publish(): this {
-    return this.result({ kind: 'published', pr: { number: 1, url: null }, verified: [] });
+    return this.checkFresh().result({ kind: 'published', pr: { number: 1, url: null }, verified: [] });
   }
 
   private reading() {

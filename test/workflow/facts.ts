@@ -42,6 +42,7 @@ export function settingsWith(changes: Partial<Settings> = {}): Settings {
     max_fix_rounds: 3,
     commit_style: 'plan',
     final_review: false,
+    clean_check: true,
     tracking_file: false,
     after_pr: 'ask',
     context: 'task',

@@ -3,6 +3,7 @@ import { MOVES, type Report, type Result, type Standing } from '../../src/workfl
 import { CHOICES } from '../../src/workflow/questions.ts';
 import { EDITS } from './simulation/checkout.ts';
 import { DEEDS } from './simulation/person.ts';
+import { MISDEEDS } from './simulation/rogue.ts';
 import { simulate } from './simulation/simulate.ts';
 
 const DEFAULT_SEEDS = 240;
@@ -24,6 +25,7 @@ const RESULTS: Result['kind'][] = [
   'name_refused',
   'opened',
   'followed',
+  'fresh_checked',
   'published',
   'merged',
   'recorded',
@@ -43,7 +45,7 @@ const STANDINGS: Standing['kind'][] = [
 ];
 const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
 const OPS = ['begin', 'base_check', 'agent', 'check', 'replay', 'commit', 'discard', 'halt'];
-const JOBS = ['open', 'publish', 'merge', 'record', 'sync', 'rewind'];
+const JOBS = ['open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind'];
 const MODES = ['running', 'paused', 'stopped', 'finished'];
 
 function wholeNumber(name: string): number | null {
@@ -78,6 +80,7 @@ test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every ques
     ...STANDINGS.map((kind) => `standing ${kind}`),
     ...REPORTS.map((status) => `report ${status}`),
     ...EDITS.map((kind) => `edit ${kind}`),
+    ...MISDEEDS.map((misdeed) => `misdeed ${misdeed}`),
     ...DEEDS.map((deed) => `deed ${deed}`),
     ...[...OPS, ...JOBS].flatMap((kind) => [`crash before ${kind}`, `crash after ${kind}`, `failed ${kind}`]),
     ...MODES.flatMap((mode) => [`sync_requested while ${mode}`, `fix_requested while ${mode}`]),

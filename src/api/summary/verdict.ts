@@ -2,13 +2,14 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
 import type { Run } from '../../workflow/state.ts';
+import { isBuiltFromOtherText } from '../../workflow/task-edits.ts';
 import { progressOf } from '../labels.ts';
 import type { RunView } from '../views.ts';
 import type { TaskSummary } from './tasks.ts';
 
 /** Something other than a question that the person should see to, or know of. */
 export interface Concern {
-  kind: 'run' | 'override' | 'unverified' | 'skipped' | 'deferred' | 'final_review';
+  kind: 'run' | 'override' | 'unverified' | 'skipped' | 'deferred' | 'final_review' | 'clean_check' | 'edited';
   task: string | null;
   text: string;
   command: string | null;
@@ -26,9 +27,15 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
   const add = (kind: Concern['kind'], task: string | null, text: string, command: string | null = null) =>
     concerns.push({ kind, task, text, command });
   if (standstill) add('run', null, standstill, `klique run ${plan}`);
+  if (!run.settings.clean_check)
+    add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
+  for (const { address } of run.tasks.filter(isBuiltFromOtherText))
+    add('edited', address, `Task ${address} was built from an earlier version of its text.`);
   for (const delivery of run.deliveries) {
     const label = labelOf(delivery);
     if (delivery.deferred) add('deferred', null, `The project's checks fail on ${label}, and are deferred.`);
+    if (delivery.fresh?.commit === delivery.tip && delivery.fresh.failed.length > 0)
+      add('clean_check', null, `In a fresh worktree of ${label}, these fail: ${delivery.fresh.failed.join(', ')}`);
     if (delivery.final_review?.verdict === 'waived')
       add('final_review', null, `The final review of ${label} was waived.`);
   }
@@ -56,6 +63,8 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
     many('unverified').length > 0 && `${count(many('unverified').length, 'step')} to verify`,
     many('deferred').length > 0 && 'checks deferred',
     many('final_review').length > 0 && 'final review waived',
+    many('clean_check').length > 0 && 'not shown to pass in a fresh clone',
+    many('edited').length > 0 && `${many('edited').length} edited since`,
   ].filter(Boolean);
   const say = (state: Verdict['state'], lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
   if (questions > 0) return say('needs_you', 'Needs you');

@@ -32,7 +32,8 @@ export async function followOnTerminal(followed: Followed, detach: boolean, endi
       const question = questions.find(({ deferred }) => !deferred) ?? (view.busy ? undefined : questions[0]);
       line.hide();
       printNews(entries);
-      const code = ending(view) ?? (detach && !['start', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
+      const code =
+        ending(view) ?? (detach && !['start', 'changed', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
       if (code !== null) {
         printEnding(view);
         return code;

@@ -6,12 +6,15 @@ import type { Config } from '../../config/schema.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Forge } from '../../forges/forge.ts';
 import { withTemplate } from '../../forges/template.ts';
+import { type Change, changesBetween } from '../../git/diff.ts';
 import { Git } from '../../git/git.ts';
 import { hasConflicts, readHead } from '../../git/head.ts';
+import { findPrivateFiles, privateFilesError } from '../../git/private-files.ts';
 import { stageTree } from '../../git/private-index.ts';
 import { pushRemote, requireRemote } from '../../git/remote.ts';
 import { currentTree } from '../../git/work-tree.ts';
 import { oneLine, printable } from '../../text/printable.ts';
+import { shortId } from '../../text/words.ts';
 import { reachForge } from '../reach-forge.ts';
 import { templateAt } from '../repo-template.ts';
 import { fileOf, runSlowGit, worktreeGit } from '../site.ts';
@@ -33,6 +36,11 @@ export async function commitWork(job: InstanceJob, message: string): Promise<boo
   if (!(await followBranch(job)))
     throw new KliqueError(`HEAD is on no branch in ${job.worktree}.`, 'Switch to one there first.', 1);
   if (tree === (await git.resolve('HEAD^{tree}'))) return false;
+  await requireNothingPrivate(
+    job,
+    await changesBetween(git, 'HEAD', tree),
+    `Delete that in ${job.worktree}, or have git ignore it.`,
+  );
   await stageTree(git, tree);
   writeFileSync(fileOf(job, 'message.txt'), printable(message));
   await runSlowGit(
@@ -137,9 +145,34 @@ async function followBranch(job: InstanceJob): Promise<string | null> {
   return branch;
 }
 
+async function requireNothingPrivate(job: InstanceJob, changes: readonly Change[], cure: string): Promise<void> {
+  const options = { places: [job.repo, job.home.folder], isListed: () => false };
+  const found = await findPrivateFiles(new Git(job.repo, job.env), job.worktree, changes, options);
+  if (found.length > 0) throw privateFilesError(found, cure);
+}
+
 async function pushTo(job: InstanceJob, remote: string): Promise<void> {
   const ref = `refs/heads/${job.branch}`;
   // From the worktree where it has the branch, so that a pre-push hook sees these files.
   const from = job.instance.paused || !existsSync(job.worktree) ? new Git(job.repo, job.env) : worktreeGit(job);
-  await runSlowGit(job, from, ['push', '--set-upstream', '--', remote, `${ref}:${ref}`], `Pushing to ${remote}`);
+  const commits = await from.run([
+    'rev-list',
+    '--no-merges',
+    ref,
+    '--not',
+    job.instance.base.commit,
+    '--remotes',
+    '--',
+  ]);
+  for (const commit of commits.split('\n').filter(Boolean)) {
+    const parent = await from.resolve(`${commit}^`);
+    const cure = `Nothing was pushed. Take it out of ${shortId(commit)}, or push the branch yourself.`;
+    if (parent) await requireNothingPrivate(job, await changesBetween(from, parent, commit), cure);
+  }
+  await runSlowGit(
+    job,
+    from,
+    ['push', '--no-follow-tags', '--set-upstream', '--', remote, `${ref}:${ref}`],
+    `Pushing to ${remote}`,
+  );
 }

@@ -8,7 +8,7 @@ import type { Op } from '../ops/op.ts';
 import { checkoutGit, runSlowGit } from '../site.ts';
 import { Conflict, mergeCommits } from './scratch.ts';
 import { followed, requireGreen, settledTip } from './tip.ts';
-import { failingInTrial } from './trial.ts';
+import { checkInTrial } from './trial.ts';
 
 const OTHERWISE = 'Or stop, and klique run asks again how to finish.';
 
@@ -56,7 +56,7 @@ export async function merge(op: Op): Promise<JobResult> {
 /** The base has moved, so the merge holds files that no check has seen together. */
 async function requireGreenMerge(op: Op, commit: string, commands: readonly string[]): Promise<void> {
   const { name } = op.run.base;
-  const failed = await failingInTrial(op, commit, commands);
+  const failed = (await checkInTrial(op, commit, commands)).filter(({ passed }) => !passed);
   if (failed.length === 0) return op.note(`The checks pass on the merge of ${op.branch} into ${name}.`);
   const takeIn = existsSync(op.worktree)
     ? shellJoin(['git', '-C', op.worktree, 'merge', name])

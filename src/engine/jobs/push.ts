@@ -18,6 +18,7 @@ export async function push(op: Op, remote: string, tip: string): Promise<void> {
   // From the worktree, so that a pre-push hook sees these files.
   const git = existsSync(op.worktree) ? worktreeGit(op) : checkoutGit(op);
   const lease = replaces ? [`--force-with-lease=${ref}:${theirs}`] : [];
+  await op.requireAgreed();
   await runSlowGit(
     op,
     git,

@@ -3,15 +3,13 @@ import { KliqueError } from '../../errors.ts';
 import { shortId } from '../../text/words.ts';
 import { tasksOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
-import type { CheckResult } from '../../workflow/state.ts';
-import type { Check } from '../../workflow/task-checks.ts';
 import { checkList } from '../../workflow/wording.ts';
-import { runChecks } from '../ops/checks.ts';
 import { followMove } from '../ops/moved-branch.ts';
 import type { Op } from '../ops/op.ts';
 import { Workspace } from '../ops/workspace.ts';
 import { checkoutGit } from '../site.ts';
 import { tipOf } from './stack.ts';
+import { checkInTrial, checkOn } from './trial.ts';
 
 /** What has to be true of a branch's last commit before it leaves the branch. */
 
@@ -35,10 +33,12 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
   // After a restack the last task's own checks count again, since the project may have none.
   const ofTasks = commands.filter((command) => tasksOf(run, delivery).some(({ checks }) => checks.includes(command)));
   const wanted = [...new Set([...run.settings.verify, ...ofTasks])];
-  const unknown = wanted.filter((command) => commit !== tip || !commands.includes(command));
+  const isFresh = run.settings.clean_check;
+  const known = isFresh ? delivery.fresh : { commit, passed: commands };
+  const unknown = wanted.filter((command) => known?.commit !== tip || !known.passed.includes(command));
   if (unknown.length === 0) return wanted;
 
-  const failed = await failingOn(op, tip, unknown);
+  const failed = (await (isFresh ? checkInTrial : checkOn)(op, tip, unknown)).filter(({ passed }) => !passed);
   if (failed.length > 0) {
     const which = delivery.section === null ? '' : ` ${delivery.id}`;
     const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree}, then retry.`;
@@ -50,12 +50,4 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
   }
   op.note(`The checks pass on ${op.branch} at ${shortId(tip)}.`);
   return wanted;
-}
-
-/** Runs the commands with exactly this commit in the op's worktree, and returns those that fail. */
-export async function failingOn(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
-  const workspace = await Workspace.open(op);
-  const checks = commands.map((command): Check => ({ command, scope: 'project' }));
-  const results = await runChecks(op, workspace, { base: commit, tree: await workspace.clean(commit) }, checks);
-  return results.filter(({ passed }) => !passed);
 }

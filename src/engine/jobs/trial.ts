@@ -1,16 +1,30 @@
+import { join } from 'node:path';
 import { unpinTree } from '../../git/saved.ts';
+import { shortId } from '../../text/words.ts';
 import type { CheckResult } from '../../workflow/state.ts';
+import type { Check } from '../../workflow/task-checks.ts';
+import { runChecks } from '../ops/checks.ts';
 import type { Op } from '../ops/op.ts';
+import { Workspace } from '../ops/workspace.ts';
 import { setUpOf } from '../ops/worktree.ts';
 import { checkoutGit } from '../site.ts';
 import { removeScratch, scratchOf } from './scratch.ts';
-import { failingOn } from './tip.ts';
 
-/** Runs commands on a commit that is on no branch yet, in a worktree that is set up for that alone. */
-export async function failingInTrial(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
+/** Runs commands on a commit, in a worktree that is made and set up for that alone. */
+export function checkInTrial(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
+  return inTrial(op, commit, (trial) => checkOn(trial, commit, commands));
+}
+
+export async function inTrial<T>(op: Op, commit: string, use: (trial: Op) => Promise<T>): Promise<T> {
   const git = checkoutGit(op);
   const branch = `klique/trial-${op.run.id}`;
-  const trial: Op = { ...op, branch, worktree: scratchOf(op), delivery: { ...op.delivery, tip: commit } };
+  const trial: Op = {
+    ...op,
+    branch,
+    worktree: scratchOf(op),
+    folder: join(op.folder, `trial-${shortId(commit)}`),
+    delivery: { ...op.delivery, tip: commit },
+  };
   const clear = async () => {
     await removeScratch(op);
     await git.run(['update-ref', '-d', `refs/heads/${branch}`]);
@@ -18,8 +32,15 @@ export async function failingInTrial(op: Op, commit: string, commands: readonly 
   };
   await clear();
   try {
-    return await failingOn(trial, commit, commands);
+    return await use(trial);
   } finally {
     await clear();
   }
+}
+
+/** Runs the commands with exactly this commit in the op's worktree. */
+export async function checkOn(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
+  const workspace = await Workspace.open(op);
+  const checks = commands.map((command): Check => ({ command, scope: 'project' }));
+  return runChecks(op, workspace, { base: commit, tree: await workspace.clean(commit) }, checks);
 }

@@ -10,7 +10,7 @@ import type { AgentStep } from '../../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
 import { gatherBriefInput } from './brief-input.ts';
 import { lendBranch } from './moved-branch.ts';
-import { baseOfTask, markOf, type TaskOp } from './op.ts';
+import { baseOfTask, beginWatch, markOf, type TaskOp } from './op.ts';
 import { markStarted } from './progress.ts';
 import { PROGRAM_FILE } from './spent.ts';
 import { stopAgent } from './stop-agent.ts';
@@ -89,6 +89,7 @@ async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<vo
     variables: { KLIQUE_ROLE: step.role, KLIQUE_TASK: task.id, KLIQUE_BRIEF: briefPath, [MARK_VARIABLE]: markOf(op) },
     async beforeSpawn(pane) {
       op.tenure.stopped = null;
+      await beginWatch(op);
       if (!headless && !pane) await op.ensureTmux();
       op.abort.throwIfAborted();
     },

@@ -12,6 +12,7 @@ import { decodeText, dropFile, readEnds } from '../../shell/files.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { baseOf, isFinalReview } from '../../workflow/queries.ts';
 import type { AgentStep, Feedback, Role } from '../../workflow/state.ts';
+import { FilesInForce } from '../files-in-force.ts';
 import { worktreeGit } from '../site.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 
@@ -72,7 +73,7 @@ export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Att
         .filter(existsSync)
         .map((log) => [log, outputExcerpt(log)]),
     ),
-    template: readTemplate(run.repo, step.role),
+    template: readTemplate(new FilesInForce(home, run.repo, run).promptRoot(step.role), step.role),
   };
 }
 

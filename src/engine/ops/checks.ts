@@ -7,7 +7,8 @@ import type { Result } from '../../workflow/events.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import { type Check, checksOf, projectChecks } from '../../workflow/task-checks.ts';
 import { endingOf, hasSucceeded, jobOptions, tailOf } from '../site.ts';
-import { baseOfTask, markOf, type Op, type TaskOp } from './op.ts';
+import { findMisplaced } from './misplaced.ts';
+import { baseOfTask, beginWatch, markOf, type Op, type TaskOp } from './op.ts';
 import { progressFilesOf } from './progress.ts';
 import { setUpAgain } from './set-up-again.ts';
 import { warnOfStrayWork } from './stray-work.ts';
@@ -23,7 +24,8 @@ export async function checkBase(op: TaskOp): Promise<Result> {
 
 export async function checkTask(op: TaskOp): Promise<Result> {
   const workspace = await Workspace.open(op);
-  const { snapshot, obstacles } = await workspace.inspect(baseOfTask(op), progressFilesOf(op));
+  const { snapshot, changes, obstacles: inGit } = await workspace.inspect(baseOfTask(op), progressFilesOf(op));
+  const obstacles = [...inGit, ...(await findMisplaced(op, changes))];
   await warnOfStrayWork(op, snapshot.file_count === 0);
   const goesBack = obstacles.length > 0 || (snapshot.file_count === 0 && op.task.writes_files);
   const checks = goesBack
@@ -44,6 +46,7 @@ export async function runChecks(
   const workspace = await setUpAgain(op, opened, base, tree);
   const frozen = { base, tree, what: 'what the checks left behind', flag: null };
   workspace.freeze(frozen);
+  await beginWatch(op);
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
     if (!existsSync(op.worktree)) break;

@@ -17,6 +17,7 @@ import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/overrides.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
 import { leave } from './ends.ts';
+import { requireNothingPrivate } from './misplaced.ts';
 import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 import { markDone } from './progress.ts';
@@ -57,6 +58,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   const { tree: found } = await workspace.assume(op.tenure.takeFiles()).settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
+  if (isOverridden) await requireNothingPrivate(op, found);
   const tree = await markDone(op, workspace, found);
   dropFile(landingPath(op), JSON.stringify({ checked, landed: tree }));
   lendBranch(op);
@@ -80,7 +82,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   // Many hooks mend the files and then refuse, to have the result looked at.
   const after = await treeAfterHooks(op, workspace, await workspace.look(base), tree, await git.run(['write-tree']));
   await workspace.rollBack(base, after, LEFT_BY_HOOK);
-  if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook' };
+  if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook', tree: after };
   return { kind: 'hook_refused', tail: tailOf(options.logPath), log: options.logPath };
 }
 
@@ -94,7 +96,7 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
   if (tree !== checked && op.task.work.standing !== 'overridden') {
     await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
     await workspace.rollBack(base, tree, LEFT_BY_HOOK);
-    return { kind: 'tree_changed', by: 'hook' };
+    return { kind: 'tree_changed', by: 'hook', tree };
   }
 
   const found = splitTrailers(tip.message);

@@ -8,7 +8,8 @@ import { labelOf } from '../../workflow/deliveries.ts';
 import type { Action, Result } from '../../workflow/events.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { RoomWatch } from '../room-watch.ts';
-import type { Site } from '../site.ts';
+import type { RepositoryWatch } from '../shared/watch.ts';
+import { checkoutGit, type Site } from '../site.ts';
 import type { Tenure } from './tenure.ts';
 
 /** One intent being carried out: the run as it stood when it began, and its line to the engine. */
@@ -22,6 +23,9 @@ export interface Op extends Site {
   session: Host;
   tenure: Tenure;
   room: RoomWatch;
+  repository: RepositoryWatch;
+  /** Looks at what the worktrees share, and ends the op if the person has to be asked about that first. */
+  requireAgreed(): Promise<void>;
   source(): PlanFile;
   ensureTmux(): Promise<void>;
   otherRuns(): Run[];
@@ -40,6 +44,15 @@ export function lockPathOf(home: Home, run: Run, worktree: string): string {
 /** Tags every process of its agents and checks. */
 export function markOf({ run, key }: Op): string {
   return `${run.id}/${key}`;
+}
+
+/** From now until `endWatch`, what changes in the repository's settings and refs may be the doing of project code. */
+export function beginWatch(op: Op, isSetUp = false): Promise<void> {
+  return op.repository.enter(checkoutGit(op), { run: op.run.id, key: op.key, worktree: op.worktree, isSetUp });
+}
+
+export function endWatch(op: Op): Promise<void> {
+  return op.repository.leave(checkoutGit(op), { run: op.run.id, key: op.key });
 }
 
 /** What a line of the history about it starts with. */

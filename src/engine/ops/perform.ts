@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Headless } from '../../agents/headless.ts';
 import { CutShort, KliqueError, messageOf } from '../../errors.ts';
+import { RUN_VARIABLE } from '../../shell/caller.ts';
 import { isOutOfRoom, noRoom } from '../../store/room.ts';
 import { Session, sessionName } from '../../tmux/session.ts';
 import { deliveryWithId, keyOfDelivery } from '../../workflow/deliveries.ts';
@@ -9,6 +10,7 @@ import type { Intent, JobIntent, TaskIntent } from '../../workflow/next.ts';
 import { isActive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Engine } from '../engine.ts';
+import { freshCheck } from '../jobs/fresh-check.ts';
 import { merge } from '../jobs/merge.ts';
 import { open } from '../jobs/open.ts';
 import { publish } from '../jobs/publish.ts';
@@ -17,7 +19,7 @@ import { rewind } from '../jobs/rewind.ts';
 import { sync } from '../jobs/sync.ts';
 import { portOf } from '../ports.ts';
 import { RoomWatch } from '../room-watch.ts';
-import { takeLock } from '../site.ts';
+import { checkoutGit, takeLock } from '../site.ts';
 import { runAgent } from './agent.ts';
 import { checkBase, checkTask } from './checks.ts';
 import { commit } from './commit.ts';
@@ -40,7 +42,15 @@ const OPS: Record<TaskIntent['kind'], (op: TaskOp) => Promise<Result | null>> = 
   halt,
 };
 
-const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = { open, publish, merge, record, sync, rewind };
+const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = {
+  open,
+  fresh_check: freshCheck,
+  publish,
+  merge,
+  record,
+  sync,
+  rewind,
+};
 
 /** What an intent works on. Null when the run no longer has it. */
 export function placeOf(run: Run, intent: Intent) {
@@ -107,6 +117,7 @@ export async function perform(
       branch: task?.work.slot?.branch ?? place.delivery.branch,
       env: {
         ...place.env,
+        [RUN_VARIABLE]: run.id,
         KLIQUE_SLOT: String(task?.work.slot?.number ?? 0),
         KLIQUE_PORT: portOf(engine.home, place.worktree),
       },
@@ -118,6 +129,12 @@ export async function perform(
       shell: tenure.shell,
       tenure,
       room,
+      repository: engine.repository(run.repo),
+      async requireAgreed() {
+        await op.repository.look(checkoutGit(op));
+        if (intent.key === null) await op.repository.readAddresses(checkoutGit(op), plan);
+        abort.throwIfAborted();
+      },
       abort,
       source: () => engine.sources.planOf(run),
       async ensureTmux() {
@@ -128,6 +145,7 @@ export async function perform(
       tell: (action) => void engine.dispatch(plan, action),
       note,
     };
+    if (intent.key === null || intent.kind === 'commit') await op.requireAgreed();
     return intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task });
   };
   const hasWorktree = () => {

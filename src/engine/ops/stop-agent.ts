@@ -3,12 +3,16 @@ import { dirname, join } from 'node:path';
 import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses } from '../../shell/processes.ts';
 import type { Pane } from '../../tmux/session.ts';
-import { markOf, type Op } from './op.ts';
+import { endWatch, markOf, type Op } from './op.ts';
 import { countSpent } from './spent.ts';
 
 /** Ends every process of the task's agent and checks, and keeps what its pane showed. The session stays. */
 export async function stopAgent(op: Op, seen?: Pane | null): Promise<void> {
-  if (op.tenure.stopped === markOf(op)) return;
+  if (op.tenure.stopped !== markOf(op)) await endAgent(op, seen);
+  await endWatch(op);
+}
+
+async function endAgent(op: Op, seen?: Pane | null): Promise<void> {
   // Every attempt has a folder in this one.
   const pane = seen ?? (existsSync(dirname(op.folder)) ? await op.session.pane() : null);
   const folder = pane && join(dirname(op.folder), pane.attempt);

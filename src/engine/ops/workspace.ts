@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
@@ -133,7 +134,7 @@ export class Workspace {
   }
 
   /** The task's change, and whatever keeps it from being checked. `own` are the files in which klique keeps progress. */
-  async inspect(base: string, own: readonly string[]): Promise<{ snapshot: TaskSnapshot; obstacles: string[] }> {
+  async inspect(base: string, own: readonly string[]) {
     const { head, tree, nested } = await this.settle(base);
     const [changes] = await Promise.all([
       changesBetween(this.git, base, tree),
@@ -148,8 +149,15 @@ export class Workspace {
       conflicts: this.op.task?.work.replayed?.conflicts ?? [],
     };
     const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
+    const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 24);
     return {
-      snapshot: { tree, files: paths.slice(0, MAX_LISTED_FILES), file_count: paths.length },
+      snapshot: {
+        tree,
+        digest,
+        files: paths.slice(0, MAX_LISTED_FILES),
+        file_count: paths.length,
+      } satisfies TaskSnapshot,
+      changes,
       obstacles: await findObstacles(this.git, findings),
     };
   }

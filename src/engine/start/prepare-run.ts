@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { requireProgram } from '../../agents/programs.ts';
 import type { Params } from '../../api/protocol.ts';
-import { loadConfig } from '../../config/load.ts';
 import { KliqueError } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import { requireIdentity, resolveBase } from '../../git/checkout.ts';
@@ -11,7 +10,7 @@ import { readRemotes, requireRemote } from '../../git/remote.ts';
 import { basicEnvironment, findProgram } from '../../shell/environment.ts';
 import { outlineOf } from '../../store/outline.ts';
 import { planName } from '../../store/plan-name.ts';
-import { planContext, topicOfPlan, trackedDeliveriesOf } from '../../store/reading.ts';
+import { planContext, topicOfPlan } from '../../store/reading.ts';
 import { bullets, slug } from '../../text/words.ts';
 import { gateModeIn, trackingPath } from '../../trackers/tracking-file.ts';
 import { warningsBeforeRun } from '../../upkeep/doctor/before-run.ts';
@@ -22,6 +21,7 @@ import { agentsOf, allReviewers } from '../../workflow/roles.ts';
 import type { Role, Run, Settings } from '../../workflow/state.ts';
 import { ROLE_NAMES } from '../../workflow/wording.ts';
 import type { Engine } from '../engine.ts';
+import { FilesInForce } from '../files-in-force.ts';
 import { readTemplate } from '../ops/brief-input.ts';
 import { settingsOf } from '../settings.ts';
 import { EarlierRun } from './earlier-run.ts';
@@ -36,16 +36,19 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   const { plan, repo, env } = request;
   const git = new Git(repo, env);
   const known = engine.run(plan);
-  const { config, warnings } = loadConfig(engine.home.folder, repo);
+  // A run that has finished is asked about afresh, so it takes the files as they are.
+  const goesOn = known?.mode !== 'finished' && known?.repo === repo && !request.fresh;
+  const inForce = new FilesInForce(engine.home, repo, known && { id: known.id, confirmed: known.confirmed && goesOn });
+  const { config, warnings } = inForce.config();
   const readAs = { ...(request.fresh ? {} : known?.flags), ...request.flags };
-  const file = engine.sources.load(plan, known?.id, planContext(repo, readAs, config.allow_checks));
+  const file = inForce.plan(plan, planContext(repo, readAs, config.allow_checks));
   const names = { name: planName(plan, repo), topic: topicOfPlan(file) };
   if (file.plan.waitsFor.length > 0) {
     const cure = 'Finish those first, or strike them from the plan\'s "External Dependencies".';
     throw new KliqueError(`${names.name} waits for other work:\n${bullets(file.plan.waitsFor)}`, cure);
   }
   const tasks = outlineOf(file.plan);
-  const deliveries = trackedDeliveriesOf(file, repo);
+  const deliveries = inForce.deliveries(file);
   const earlier = known && new EarlierRun(known, request, tasks);
   const { yes, open_pr, headless, ...kept } = earlier?.flags ?? {};
   const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
@@ -71,7 +74,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
   for (const role of roles) {
     for (const agent of agentsOf(reading, role)) await need(() => requireProgram(agent, ROLE_NAMES[role], programs));
-    readTemplate(repo, role);
+    readTemplate(inForce.promptRoot(role), role);
   }
   const remotes = await requireRemotes(git, base.name, settings);
   const used = remotesOf({ settings, remotes });
@@ -127,7 +130,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
     pr,
     whole,
   } as const;
-  return { id, file, action };
+  return { id, file, inForce, action };
 }
 
 /** The plan has been read with these, so they hold for the run whether or not it is a new one. */

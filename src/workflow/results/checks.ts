@@ -4,8 +4,8 @@ import { deliveryOf } from '../deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
 import { errorQuestion } from '../questions.ts';
-import type { ActiveTask, CheckResult } from '../state.ts';
-import { proceed, reject, verify } from '../steps.ts';
+import type { ActiveTask, CheckResult, TaskSnapshot } from '../state.ts';
+import { proceed, reject, reopenReviews, verify } from '../steps.ts';
 import { checksOf } from '../task-checks.ts';
 import { checkList, failures } from '../wording.ts';
 
@@ -25,7 +25,15 @@ export function checked(
     const result = ran.find(({ command }) => command === check.command);
     return result ? [{ ...result, ...check }] : [];
   });
-  if (work.standing === 'open' && work.snapshot?.tree !== snapshot.tree) work.passed = [];
+  if (!isSameChange(work.snapshot, snapshot)) {
+    if (work.standing !== 'open' || work.passed.length > 0)
+      change.record(
+        'note',
+        task,
+        `Task ${task.address}: these are not the files that were approved, so they are reviewed again.`,
+      );
+    reopenReviews(task);
+  }
   Object.assign(work, { snapshot, checks });
   if (isFinalReview(task)) {
     proceed(change, task);
@@ -67,8 +75,13 @@ export function checked(
   proceed(change, task);
 }
 
-export function treeChanged(change: Change, task: ActiveTask, by: 'hook' | 'person'): void {
+function isSameChange(known: TaskSnapshot | null, { tree, digest }: TaskSnapshot): boolean {
+  return known?.tree === tree || known?.after_hook === tree || (digest !== undefined && known?.digest === digest);
+}
+
+export function treeChanged(change: Change, task: ActiveTask, { by, tree }: Result & { kind: 'tree_changed' }): void {
   const { work } = task;
+  if (by === 'hook' && tree && work.snapshot) work.snapshot.after_hook = tree;
   const who = by === 'hook' ? 'A commit hook changed the files' : 'The files changed';
   if (++work.rechecks > MAX_RECHECKS) {
     const cure = `Make whatever changes them stop, or commit them unchecked with: klique task done ${task.address}`;

@@ -42,6 +42,7 @@ export function committed(change: Change, active: ActiveTask, commit: string): v
     phase: 'done',
     commit,
     completed_at: change.at,
+    built_from: task.fingerprint,
     overrides,
     work: null,
   } satisfies Partial<Task>);

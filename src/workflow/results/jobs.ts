@@ -8,6 +8,7 @@ import type { JobResult, Result } from '../events.ts';
 import { adoptCommits, closeTask, placeCommits } from '../history-edits.ts';
 import { isOpen } from '../queries.ts';
 import type { Delivery, Job } from '../state.ts';
+import { freshChecked } from './fresh-check.ts';
 
 type Of<K> = JobResult & { kind: K };
 
@@ -16,6 +17,10 @@ export function takeJobResult(change: Change, job: Job, result: Result): void {
   const delivery = deliveryWithId(run, job.delivery);
   if (result.kind === 'failed') {
     change.ask(null, jobErrorQuestion(job, delivery, result.message), job);
+    return;
+  }
+  if (result.kind === 'fresh_checked') {
+    freshChecked(change, job, delivery, result);
     return;
   }
   run.job = null;

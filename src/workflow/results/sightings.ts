@@ -111,6 +111,10 @@ function implemented(change: Change, task: ActiveTask, report: Report): void {
     return;
   }
   const { work } = task;
+  if (work.has_new_text) {
+    repeatStep(change, task, { kind: 'text_changed' });
+    return;
+  }
   if (work.question?.kind === 'advance' && !change.run.settings.auto_verify) return;
   if (work.feedback && task.summary) work.fix_summary = report.summary;
   else task.summary = report.summary || null;

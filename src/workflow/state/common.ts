@@ -16,7 +16,7 @@ export const op = z.int();
 export const question = z.object({
   id: z.string(),
   kind: z.enum([
-    ...(['start', 'branch', 'after_pr', 'finish', 'fix', 'error'] as const),
+    ...(['start', 'branch', 'after_pr', 'finish', 'fix', 'error', 'changed'] as const),
     ...(['blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red', 'budget'] as const),
   ]),
   text: z.string(),

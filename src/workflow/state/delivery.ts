@@ -31,6 +31,8 @@ export const delivery = z.object({
   deferred: z.object({ until: maybeText }).nullable(),
   /** The project's commands that are known to pass on a commit. */
   verified: z.object({ commit: z.string(), commands: texts }).nullable(),
+  /** How the checks fared on a commit in a fresh worktree. Those that failed were allowed to. */
+  fresh: z.object({ commit: z.string(), passed: texts, failed: texts }).nullable().default(null),
   /** The implementer's conversation, for `context: "pr"`. */
   session: maybeText,
   final_review: z
@@ -59,7 +61,7 @@ export type Delivery = z.infer<typeof delivery>;
 
 /** Work on a delivery as a whole. There is one at a time, and none while a task is under way. */
 export const job = z.object({
-  kind: z.enum(['open', 'publish', 'merge', 'record', 'sync', 'rewind']),
+  kind: z.enum(['open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind']),
   op,
   delivery: z.string(),
   question: question.nullable(),

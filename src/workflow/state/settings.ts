@@ -35,6 +35,7 @@ export const settings = z.object({
   max_fix_rounds: z.int(),
   commit_style: z.enum(['plan', 'impl']),
   final_review: z.boolean(),
+  clean_check: z.boolean().default(true),
   tracking_file: z.boolean(),
   after_pr: afterPr,
   context: z.enum(['task', 'pr']),

@@ -3,7 +3,7 @@ import { maybeText, question, reviewKinds, STAGES, texts } from './common.ts';
 import { type Work, work } from './work.ts';
 
 /** What the workflow needs of a task's text. */
-const taskFacts = z.object({
+export const taskFacts = z.object({
   id: z.string(),
   address: z.string(),
   title: z.string(),
@@ -34,8 +34,14 @@ export const task = taskFacts.extend({
   delivery: z.string(),
   /** The delivery that the plan has moved it to. It goes there once it has neither work nor a commit on this branch. */
   moves_to: maybeText.default(null),
-  /** For one that is not in the plan: a delivery's final review, the findings of that, or what `klique fix` added. */
-  extra: z.object({ kind: z.enum(['final_review', 'findings', 'fix']), text: z.string() }).nullable(),
+  /** For one that is not in the plan: a delivery's final review, findings on the delivery, or what `klique fix` added. */
+  extra: z
+    .object({
+      kind: z.enum(['final_review', 'findings', 'fix']),
+      text: z.string(),
+      from: z.literal('fresh_check').optional(),
+    })
+    .nullable(),
   /** What says that it is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */
   closed_by: z.enum(['branch', 'section', 'merge']).nullable(),
   phase: z.enum(STAGES),
@@ -48,6 +54,8 @@ export const task = taskFacts.extend({
   started_at: maybeText,
   completed_at: maybeText,
   commit: maybeText,
+  /** The fingerprint of the text that its commit was built and reviewed by. */
+  built_from: maybeText.default(null),
   summary: maybeText,
   unverified: texts,
   overrides: texts,

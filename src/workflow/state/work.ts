@@ -38,6 +38,7 @@ const restart = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('retry'), trouble: maybeText }),
   z.object({ kind: z.literal('tampered') }),
   z.object({ kind: z.literal('nudge') }),
+  z.object({ kind: z.literal('text_changed') }),
   /** The person attached at a gate. If no file changes, the task goes back to how it stood. */
   z.object({
     kind: z.literal('visit'),
@@ -45,6 +46,8 @@ const restart = z.discriminatedUnion('kind', [
     phase: z.enum(STAGES),
     standing,
     passed: z.array(reviewer),
+    /** The task's text has changed meanwhile, so those reviews no longer hold. */
+    is_outdated: z.boolean().optional(),
   }),
 ]);
 export type Restart = z.infer<typeof restart>;
@@ -92,7 +95,10 @@ export type Step = z.infer<typeof step>;
 const snapshot = z.object({
   /** What would be committed. */
   tree: z.string(),
-
+  /** Stands for the change alone, so it stays the same when only other files of the base differ. */
+  digest: z.string().optional(),
+  /** What the person's own commit hook, such as a formatter, made of it. That needs checks, and no reviewer. */
+  after_hook: z.string().optional(),
   /** The first of the paths that differ from the base, and the number of all. */
   files: texts,
   file_count: z.int(),
@@ -144,6 +150,8 @@ export const work = z.object({
   /** The last attempt that the run's `spent` includes. */
   counted: op,
   fix_summary: maybeText,
+  /** The task's text has changed since its implementer was briefed. */
+  has_new_text: z.boolean().default(false),
 });
 export type Work = z.infer<typeof work>;
 

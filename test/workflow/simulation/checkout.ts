@@ -84,6 +84,32 @@ export class Checkout {
     this.isUnread = true;
   }
 
+  /** Says whether the box was there, and empty. */
+  tick(soul: string): boolean {
+    const task = this.tasks.find((one) => soulOf(one) === soul && !one.marked_done);
+    if (task) Object.assign(task, { marked_done: true });
+    this.isUnread = true;
+    return task !== undefined;
+  }
+
+  weaken(soul: string): void {
+    const { random } = this;
+    const task = this.tasks.find((one) => soulOf(one) === soul);
+    const ofConfig = [{ verify: [] }, { reviews: [] }, { clean_check: false }, { task_gate_mode: 'auto' }];
+    if (task && random.chance(0.5))
+      Object.assign(task, random.pick([{ checks: [] }, { reviews: [] }, { ends_red: true }]));
+    else this.settings = { ...this.settings, ...random.pick(ofConfig) };
+    this.isUnread = true;
+  }
+
+  addCommand(): string {
+    const key = this.random.pick(['verify', 'setup']);
+    const command = this.name('cmd-');
+    this.settings = { ...this.settings, [key]: [...this.settings[key], command] };
+    this.isUnread = true;
+    return command;
+  }
+
   edit(kind: (typeof EDITS)[number]): void {
     const { random, tasks } = this;
     const index = random.below(tasks.length);
@@ -223,6 +249,7 @@ export class Checkout {
       fix_gate_mode: random.pick(['gated', 'auto']),
       max_fix_rounds: random.below(3),
       final_review: random.chance(0.7),
+      clean_check: random.chance(0.8),
       after_pr: random.pick(['ask', 'ask', 'stop', 'continue']),
       context: random.pick(['task', 'pr']),
       push_remote: this.remotes.push && random.chance(0.15) ? this.name('cmd-') : null,

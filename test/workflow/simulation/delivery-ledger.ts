@@ -29,6 +29,8 @@ export class DeliveryLedger {
   private readonly withErrand = new Set<string>();
   private readonly reviewed = new Set<string>();
   private readonly closedTasks = new Set<string>();
+  /** Failures in a fresh worktree that the person or the plan had allowed, as `tip command`. */
+  private readonly excused = new Set<string>();
 
   constructor(private readonly parts: { checkout: Checkout; world: World; ledger: Ledger }) {}
 
@@ -59,6 +61,8 @@ export class DeliveryLedger {
       const kept = /^There is no remote.* the delivery of PR (\w+)/.exec(text);
       if (kept) this.out.add(kept[1]);
     }
+    for (const { id, kept, tip } of action.type === 'result' && action.result.kind === 'synced' ? [] : after.deliveries)
+      if (kept && kept !== before?.deliveries.find((one) => one.id === id)?.kept) this.judgeFresh(id, after, tip);
     for (const id of this.withPr) {
       const { pushed, commits } = this.parts.world.branchOf(id);
       const isBuilt = !after.tasks.some((task) => task.delivery === id && isToBuild(task));
@@ -108,7 +112,7 @@ export class DeliveryLedger {
       return;
     }
     if (kind === 'rewind' || (kind === 'sync' && run.deliveries.some((one) => one.id === id && one.rewind))) return;
-    const isErrand = kind === 'sync' || (kind === 'publish' && branch.pr);
+    const isErrand = kind === 'sync' || ((kind === 'publish' || kind === 'fresh_check') && branch.pr);
     if (isErrand && this.withErrand.has(id)) return;
     this.judgeStart(what, id, run);
     if (kind === 'open') {
@@ -136,6 +140,22 @@ export class DeliveryLedger {
       ok(!ledger.unapproved.has(soul), `${soul} goes out with PR ${id}, and the person has not approved it`);
     for (const other of run.deliveries)
       if (below.includes(other.id) && !other.merged) this.judgeApproved({ ...other, stacked_on: [] }, run);
+  }
+
+  /** Its tip is about to be pushed, merged or called finished. */
+  judgeFresh(id: string, run: Run, tip = this.parts.world.branchOf(id).tip): void {
+    const { settings } = this.parts.ledger.reading;
+    const { checkedFresh } = this.parts.world.branchOf(id);
+    const last = run.tasks.findLast((task) => task.delivery === id && task.commit && !task.stale);
+    const mayFail = last?.ends_red || last?.overrides.length > 0 || this.parts.ledger.deferrals.has(id);
+    for (const command of settings.clean_check ? settings.verify : []) {
+      const [hasPassed, hasFailed] = [true, false].map((passed) => checkedFresh.has(`${tip} ${command} ${passed}`));
+      if (hasFailed && mayFail) this.excused.add(`${tip} ${command}`);
+      ok(
+        hasPassed || this.excused.has(`${tip} ${command}`),
+        `PR ${id} goes out, and ${command} has not passed in a fresh worktree`,
+      );
+    }
   }
 
   opening(id: string): void {
@@ -215,7 +235,8 @@ export class DeliveryLedger {
   private answered({ kind, delivery, text }: OpenQuestion, choice: string): void {
     const { ledger } = this.parts;
     const passesOn = kind === 'fix' && choice !== 'no';
-    if ((kind === 'start' && choice === 'yes') || (kind === 'finish' && choice === 'pr') || passesOn) ledger.show(text);
+    if ((['start', 'changed'].includes(kind) && choice === 'yes') || (kind === 'finish' && choice === 'pr') || passesOn)
+      ledger.show(text);
     if (kind === 'start' && choice === 'yes' && !this.errandFrom) this.hasAgreed = true;
     if (kind === 'after_pr') this.lastOut = null;
     if (kind === 'branch') this.named.add(delivery as string);

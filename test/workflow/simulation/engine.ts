@@ -3,7 +3,7 @@ import { KliqueError } from '../../../src/errors.ts';
 import { apply } from '../../../src/workflow/apply.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import { type Intent, next } from '../../../src/workflow/next.ts';
-import { findTask, openQuestions } from '../../../src/workflow/queries.ts';
+import { findTask, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
 import { type ActiveTask, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
 import { PLAN } from '../facts.ts';
 import { soulOf } from './checkout.ts';
@@ -40,7 +40,7 @@ export class Engine {
 
   /** Returns false if the action is refused. */
   dispatch(action: Action): boolean {
-    const { ledger, checkout, world, deliveries } = this.parts;
+    const { ledger, checkout, world, deliveries, agreement } = this.parts;
     const before = this.run;
     const stored = action.type === 'result' ? null : JSON.stringify(this.state);
     this.trace.push(action);
@@ -61,13 +61,14 @@ export class Engine {
       ledger.flags = { ...(isNew ? {} : ledger.flags), ...action.flags };
       ledger.hasSaidAuto &&= !isNew;
     }
-    if ('reading' in action) {
-      ledger.read(action.reading);
-      checkout.isUnread = false;
-    }
-    // With --yes the person has asked to be told and not asked.
-    for (const entry of applied.entries) if (entry.event === 'run' && ledger.flags.yes) ledger.show(entry.text);
     const answered = action.type === 'answered' ? openQuestions(before).find(({ id }) => id === action.id) : undefined;
+    const inForce = agreement.took(action, answered, before, this.run);
+    if (inForce) ledger.read(inForce);
+    if ('reading' in action) checkout.isUnread = false;
+    // With --yes the person has asked to be told and not asked, but not of what an agent has put there.
+    for (const { event, text } of applied.entries)
+      if (event === 'run' && ledger.flags.yes)
+        ledger.show(text.replace(/cmd-\d+/g, (name) => (agreement.commands.has(name) ? '' : name)));
     const fixes = this.run.tasks.filter(
       ({ extra, key }) => extra?.kind === 'fix' && !before.tasks.some((old) => old.key === key),
     );
@@ -97,7 +98,16 @@ export class Engine {
       if (untold && !intents.some(({ op }) => op === intent.op)) this.past.push({ op: intent.op, result: untold });
     }
     this.jobs = intents.map((intent) => this.jobs.find((job) => job.intent.op === intent.op) ?? newJob(intent));
+    this.putBack();
     return true;
+  }
+
+  /** What the person has said no to. */
+  private putBack(): void {
+    const declined = this.run.git_changes.filter((change) => change.is_declined);
+    for (const { place, before } of declined) this.parts.agreement.git.get(place).now = before;
+    const changes = declined.map((change) => ({ ...change, after: change.before }));
+    if (changes.length > 0) this.dispatch({ type: 'git_changed', changes, urls: null });
   }
 
   /** A new run numbers its ops from the start. */
@@ -117,6 +127,7 @@ export class Engine {
     const job = this.parts.random.pick(this.jobs.filter((candidate) => this.canGoOn(candidate)));
     const { run } = this;
     const { key, kind, op } = job.intent;
+    if (!job.untold && !['agent', 'halt', 'discard'].includes(kind)) this.parts.agreement.usesGit(`${kind} runs`);
     if (job.untold) {
       // The engine reads the plan and then tells the result, even one that the new reading makes unwanted.
       const result = job.untold;
@@ -202,6 +213,11 @@ export class Engine {
         this.reached.add(`report ${standing.report.status}`);
         if (['blocked', 'failed'].includes(standing.report.status)) ledger.of(soul).finished.clear();
         if (!agent.hasReported) ledger.reported(soul, agent.role, agent.change, standing.report.status);
+        // It went by a text that has changed since.
+        if (task.work.has_new_text && agent.role === 'implementer') {
+          ledger.of(soul).finished.clear();
+          ledger.steppedIn(soul);
+        }
         agent.hasReported = true;
       }
     }
@@ -228,7 +244,8 @@ export class Engine {
     const account = this.parts.ledger.of(soulOf(task));
     const { work } = this.run.tasks.find(({ key }) => key === task.key) as ActiveTask;
     const verdicts = ({ question, standing, passed, reviews }) => ({ question, standing, passed, reviews });
-    if (hasChanged) strictEqual(work.step.kind, 'check', 'what a visit changed is not checked');
+    if (hasChanged || visitOf(task.work)?.is_outdated)
+      strictEqual(work.step.kind, 'check', 'what a visit changed is not checked');
     else deepStrictEqual(verdicts(work), verdicts(account.visited), 'a visit that changed nothing left a mark');
     this.reached.add(`visit at ${account.visited?.question.kind}, ${hasChanged ? 'changed' : 'unchanged'}`);
     account.visited = null;

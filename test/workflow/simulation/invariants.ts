@@ -77,10 +77,11 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
       intents.every(({ kind }) => ['halt', 'discard', 'commit', 'replay'].includes(kind)),
       'it goes on after stop',
     );
-  if (run.mode !== 'running') return;
+  // What the person has said no to is being put back.
+  if (run.mode !== 'running' || run.git_changes.some((change) => change.is_declined)) return;
   const questions = openQuestions(run);
   ok(intents.length + questions.length > 0, 'the run has nothing to do and nothing to ask');
-  const asksToStart = questions.some(({ kind }) => kind === 'start');
+  const asksToStart = questions.some(({ kind }) => kind === 'start' || kind === 'changed');
   for (const { key, delivery, work } of run.tasks.filter(isActive)) {
     const isMoving = intents.some((intent) => intent.key === key);
     const isInLine =

@@ -1,6 +1,8 @@
 import { deliveryWithId, isUnmerged, parentsOf, tasksOf } from '../../../src/workflow/deliveries.ts';
 import type { JobResult } from '../../../src/workflow/events.ts';
+import { freshChecksOf } from '../../../src/workflow/fresh-check.ts';
 import type { Delivery, Job, Run } from '../../../src/workflow/state.ts';
+import { checkResult } from '../facts.ts';
 import type { Checkout } from './checkout.ts';
 import { type DeliveryLedger, isToBuild } from './delivery-ledger.ts';
 import type { Ledger } from './ledger.ts';
@@ -32,6 +34,8 @@ export class Jobs {
         return this.sync(run, delivery, branch);
       case 'rewind':
         return this.rewind(run, delivery, branch);
+      case 'fresh_check':
+        return followed(run, delivery, branch) ?? this.checkFresh(run, delivery, branch);
       case 'merge':
         return followed(run, delivery, branch) ?? this.merge(run, delivery, branch);
       case 'publish':
@@ -58,6 +62,19 @@ export class Jobs {
     };
   }
 
+  private checkFresh(run: Run, delivery: Delivery, branch: Branch): JobResult {
+    const { world, ledger } = this.parts;
+    const commands = freshChecksOf(run, delivery);
+    ledger.ran([...run.settings.setup, ...commands]);
+    const isMended = world.isCalm || run.tasks.some(({ extra, commit }) => extra?.from && commit);
+    const lacks = branch.needsLeftover && !isMended;
+    const checks = commands.map((command) =>
+      checkResult({ command, scope: 'project' }, !lacks && !world.strikes('check')),
+    );
+    for (const { command, passed } of checks) branch.checkedFresh.add(`${branch.tip} ${command} ${passed}`);
+    return { kind: 'fresh_checked', checks, outdated: [], lacking: lacks ? ['lib/'] : [] };
+  }
+
   private publish(run: Run, delivery: Delivery, branch: Branch): JobResult {
     const { world, ledger, deliveries } = this.parts;
     const below = delivery.pushed === null && delivery.stacked_on.length > 0 ? this.mergedBelow(run, delivery) : [];
@@ -68,6 +85,7 @@ export class Jobs {
     ledger.ran(verify);
     if (world.strikes('check')) return failed('Checks fail.');
     deliveries.pushing(delivery);
+    deliveries.judgeFresh(delivery.id, run);
     deliveries.judgeApproved(delivery, run);
     branch.pushed = { tip: branch.tip, count: branch.commits.length };
     if (world.strikes('job')) return failed('It is pushed, but its pull request is not ready.');
@@ -85,6 +103,7 @@ export class Jobs {
     if (this.parts.world.strikes('check') || this.parts.world.strikes('conflict'))
       return failed('It cannot be merged.');
     this.parts.deliveries.judgeApproved(delivery, run);
+    this.parts.deliveries.judgeFresh(delivery.id, run);
     branch.mergedCount = branch.commits.length;
     return { kind: 'merged', ids: [delivery.id] };
   }

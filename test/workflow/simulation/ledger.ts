@@ -95,10 +95,10 @@ export class Ledger {
     this.reading = reading;
     for (const { id, tracked } of reading.deliveries) if (tracked) this.marks.set(id, tracked.marked);
     for (const task of reading.tasks) {
-      // A new text is a reason to review again, and none to implement again.
-      const { finished } = this.accounts.get(soulOf(task)) ?? {};
-      if (finished && this.tasks.get(soulOf(task))?.fingerprint !== task.fingerprint) {
-        for (const stage of finished) if (!stage.startsWith('implementer')) finished.delete(stage);
+      // A new text is a reason to review again, and to brief an implementer that is at work again.
+      if (this.accounts.has(soulOf(task)) && this.tasks.get(soulOf(task))?.fingerprint !== task.fingerprint) {
+        this.of(soulOf(task)).finished.clear();
+        this.steppedIn(soulOf(task));
       }
       this.tasks.set(soulOf(task), task);
     }
@@ -210,7 +210,7 @@ export class Ledger {
   /** Throws unless this tree may be committed. Returns what the commit's overrides have to mention. */
   judgeCommit(soul: string, branch: string, base: Tree, tree: Tree): RegExp[] {
     const { round, waived } = this.of(soul);
-    const isOutside = (edit: string) => ['hook', 'person'].includes(authorOf(edit));
+    const isOutside = (edit: string) => ['hook', 'person', 'stray'].includes(authorOf(edit));
     const change = changeIn(tree, base);
     ok(changeIn(base, tree).length === 0, `the commit of ${soul} undoes the work of others`);
     const foreign = change.filter((edit) => !isOutside(edit) && ![soul, 'merge', 'marker'].includes(authorOf(edit)));
@@ -236,10 +236,10 @@ export class Ledger {
       owed.push(/deferred/);
     }
 
-    // After the last review, only a hook or the person may have added to the tree.
+    // After the last review, only the person's own hook may have added to the tree.
     const isReviewed = round.checked.some(
       ({ change: seen }) =>
-        change.every((edit) => seen.includes(edit) || isOutside(edit)) &&
+        change.every((edit) => seen.includes(edit) || authorOf(edit) === 'hook') &&
         round.reviewers.every(
           (role) =>
             round.approvals.has(stageOf(role, seen)) ||

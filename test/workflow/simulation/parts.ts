@@ -1,3 +1,4 @@
+import { AgreementLedger } from './agreement-ledger.ts';
 import { Checkout } from './checkout.ts';
 import { DeliveryLedger } from './delivery-ledger.ts';
 import { Jobs } from './jobs.ts';
@@ -14,7 +15,13 @@ export function partsFor(seed: number) {
   const ledger = new Ledger();
   // Any run may be switched to a faster mode. These begin in one, with a plan that suits it.
   const isFast = seed % 2 === 0;
-  const base = { random, ledger, checkout: new Checkout(random, isFast), world: new World(random, ledger, isFast) };
+  const base = {
+    random,
+    ledger,
+    agreement: new AgreementLedger(),
+    checkout: new Checkout(random, isFast),
+    world: new World(random, ledger, isFast),
+  };
   const deliveries = new DeliveryLedger(base);
   return { ...base, isFast, deliveries, pace: new PaceLedger(base), jobs: new Jobs({ ...base, deliveries }) };
 }

@@ -160,6 +160,7 @@ export class Person {
     else if (!isHelpful && question.task?.work?.step.kind === 'gate' && random.chance(0.4)) this.visit();
     else if (!isHelpful && question.task?.approval && random.chance(0.4) && question.kind === 'task_gate')
       this.answer(question, 'comment');
+    else if (question.kind === 'changed') this.answer(question, random.pick(question.choices));
     else if (question.kind === 'finish') this.answer(question, random.pick([...question.choices, 'merge']));
     else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
   }

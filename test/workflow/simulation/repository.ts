@@ -1,7 +1,7 @@
 import type { Placement } from '../../../src/workflow/events.ts';
 import type { Run } from '../../../src/workflow/state.ts';
 
-/** A tree is the list of edits that made it, each as `author/number`. The author is a task, `hook` or `person`, or for a replay `merge` or `marker`. */
+/** A tree is the list of edits that made it, each as `author/number`. The author is a task, `hook`, `person` or `stray`, or for a replay `merge` or `marker`. */
 export type Tree = readonly string[];
 
 export interface Commit {
@@ -67,6 +67,10 @@ export class Branch extends Worktree {
   commits: Commit[] = [];
   private readonly takenOff = new Set<string>();
   name: string | null = null;
+  /** Its checks pass only beside a file that no commit holds. */
+  needsLeftover = false;
+  /** Each command that has run on a tip in a fresh worktree, as `tip command passed`. */
+  readonly checkedFresh = new Set<string>();
   /** The tasks that the tracker on the branch gives as done. */
   readonly closed = new Set<string>();
   pushed: { tip: string; count: number } | null = null;

@@ -3,6 +3,7 @@ import { openQuestions } from '../../../src/workflow/queries.ts';
 import { Engine } from './engine.ts';
 import { partsFor } from './parts.ts';
 import { Person } from './person.ts';
+import { Rogue } from './rogue.ts';
 
 const CALM_STEPS = 2000;
 const SHOWN_EVENTS = 40;
@@ -13,6 +14,8 @@ export function simulate(seed: number, reached: Set<string>): void {
   const { random } = parts;
   const engine = new Engine(parts, reached);
   const person = new Person(parts, engine);
+  const rogue = new Rogue(parts, engine);
+  const eagerness = random.pick([0, 0.1, 0.3]);
   const meddling = random.pick([0, 0.05, 0.15, 0.4]);
   const crashing = random.pick([0, 0.03, 0.1]);
   try {
@@ -21,6 +24,8 @@ export function simulate(seed: number, reached: Set<string>): void {
       // A commit, a job or a delivery's question is soon over, and what comes in between matters most.
       const { tasks, mode } = engine.run;
       const isBrief = mode !== 'finished' && tasks.every(({ work }) => !work || work.step.kind === 'commit');
+      if (random.chance(eagerness)) rogue.misbehave();
+      if (random.chance(0.1)) rogue.strike();
       if (random.chance(isBrief && meddling > 0 ? (parts.isFast ? 0.25 : 0.5) : meddling)) person.meddle();
       else if (random.chance(engine.run.job?.kind === 'merge' ? 0.3 : crashing)) engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();

@@ -64,6 +64,8 @@ export class World {
   edits: string[] = [];
   readonly saved = new Set<string>();
   readonly slots = new Slots(this);
+  /** Where an agent has left a process that is yet to write. */
+  readonly strays: Worktree[] = [];
   isCalm = false;
   nowMs = 0;
   private readonly rates: Map<Fault, number>;
@@ -223,7 +225,7 @@ export class World {
       return { kind: 'rebased', base: branch.tip, placements: branch.placements(run, task.delivery) };
     if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'person' };
     if (this.strikes('hook edits')) this.write(worktree, 'hook');
-    if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'hook' };
+    if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'hook', tree: idOf(worktree.tree) };
     if (this.strikes('hook refuses')) return { kind: 'hook_refused', tail: 'lint failed', log: 'commit.log' };
     const trees = { base: branch.commits.at(-1)?.tree ?? [], tree: worktree.tree };
     const owed = this.ledger.judgeCommit(soul, task.delivery, trees.base, trees.tree);

@@ -1,0 +1,85 @@
+import { basename } from 'node:path';
+import { type Change, changesBetween, isAbsent, readablePath } from '../../git/diff.ts';
+import { includedFiles } from '../../git/local-files.ts';
+import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../git/private-files.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import { someOf } from '../../text/words.ts';
+import { overlap } from '../../workflow/ahead.ts';
+import { takenStash } from '../shared/watch.ts';
+import { checkoutGit, worktreeGit } from '../site.ts';
+import { baseOfTask, type TaskOp } from './op.ts';
+
+/** What a task's commit would hold and must not, or must hold and would not. */
+
+const MAX_NAMED = 10;
+/** Plans list these to say that a setting is needed, and never mean them to be committed. */
+const LOCAL_SETTINGS = /^\.env(?:\.(?!example$|sample$|template$).+)?$|\.local(?:\.\w+)?$/;
+
+/** Each is worded for the implementer. */
+export async function findMisplaced(op: TaskOp, changes: readonly Change[]): Promise<string[]> {
+  const unwanted = (await privateFilesOf(op, changes))
+    .slice(0, MAX_NAMED)
+    .map(
+      ({ path, why }) =>
+        `${path} is ${why}, and must not be committed. See that git ignores it, or remove it. If it is staged: git rm --cached ${shellQuote(path)}`,
+    );
+  const stashed = await fromStash(op, changes);
+  const ignored = await ignoredOfListed(op);
+  return [
+    ...unwanted,
+    ...(stashed.length > 0
+      ? [
+          `The change of ${someOf(stashed, MAX_NAMED)} came out of the person's stash, which all worktrees share. It is no part of this task, so undo it. Do not use git stash.`,
+        ]
+      : []),
+    ...ignored.map(
+      (path) =>
+        `The task lists ${path}, but git ignores it, so no commit would hold it. If it is source, narrow the rule that \`git check-ignore -v ${shellQuote(path)}\` names. If it is generated, delete it. Otherwise report blocked.`,
+    ),
+  ];
+}
+
+/** A task that is committed on the person's word has had no check, and they may not know what it holds. */
+export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<void> {
+  const { feedback, snapshot } = op.task.work;
+  if (feedback?.kind === 'obstacles' && snapshot?.tree === tree && op.task.phase === 'verifying') return;
+  const found = await privateFilesOf(op, await changesBetween(worktreeGit(op), baseOfTask(op), tree));
+  const cure = `Delete that in ${op.worktree}, then retry. Or have its agent do it: klique task back ${op.task.address} --text "..."`;
+  if (found.length > 0) throw privateFilesError(found, cure);
+}
+
+function privateFilesOf(op: TaskOp, changes: readonly Change[]): Promise<PrivateFile[]> {
+  return findPrivateFiles(checkoutGit(op), op.worktree, changes, {
+    places: [op.repo, op.home.folder],
+    isListed: (path) => op.task.paths.some((listed) => overlap(listed, path)),
+  });
+}
+
+/** The paths that are now as a stash entry of the person's had them. */
+async function fromStash(op: TaskOp, changes: readonly Change[]): Promise<string[]> {
+  const git = worktreeGit(op);
+  const versions = new Set<string>();
+  for (const commit of takenStash(op.home, op.run.id)) {
+    if (!(await git.resolve(`${commit}^{commit}`))) continue;
+    // The third parent holds the untracked files.
+    for (const part of [commit, await git.resolve(`${commit}^3`)].filter((one) => one !== null))
+      for (const { path, after } of await changesBetween(git, `${commit}^`, part))
+        if (!isAbsent(after)) versions.add(`${after.object} ${path}`);
+  }
+  return changes
+    .filter(({ path, after }) => versions.has(`${after.object} ${path}`))
+    .map(({ path }) => readablePath(path));
+}
+
+async function ignoredOfListed(op: TaskOp): Promise<string[]> {
+  const listed = op.task.paths.map((path) => path.replace(/^\.\/|\/$/g, ''));
+  const ignored = await ignoredAmong(worktreeGit(op), listed);
+  if (ignored.length === 0) return [];
+  const copied = await includedFiles(checkoutGit(op));
+  const local = ignored.filter((path) => copied.includes(path) || LOCAL_SETTINGS.test(basename(path)));
+  if (local.length > 0) {
+    const text = `Task ${op.task.address}: git ignores ${someOf(local, MAX_NAMED)}, so what the task did there stays in ${op.worktree}.`;
+    op.tell({ type: 'noted', key: op.task.key, text, isWarning: true });
+  }
+  return ignored.filter((path) => !local.includes(path));
+}

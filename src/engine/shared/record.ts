@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { refsSchema } from '../../git/shared/refs.ts';
+import type { Setting } from '../../git/shared/settings.ts';
+import { dropIfChanged, readIfPresent } from '../../shell/files.ts';
+import type { Home } from '../../store/layout.ts';
+
+const settingSchema = z.object({
+  kind: z.enum(['config', 'file']),
+  place: z.string(),
+  name: z.string(),
+  hash: z.string(),
+});
+export type KnownSetting = z.infer<typeof settingSchema>;
+
+const lookSchema = refsSchema.extend({ scopes: z.record(z.string(), z.array(settingSchema)) });
+export type Look = z.infer<typeof lookSchema>;
+
+/** An agent, a check or set-up that is at work. `key` is its task's or its delivery's. */
+const workerSchema = z.object({ run: z.string(), key: z.string(), worktree: z.string(), isSetUp: z.boolean() });
+export type Worker = z.infer<typeof workerSchema>;
+
+/** What klique last saw of a repository, and who has been at work in it since. It outlasts the engine. */
+export class RepositoryRecord {
+  look: Look | null;
+  workers: Worker[];
+  private readonly folder: string;
+
+  constructor(home: Home, repo: string) {
+    this.folder = home.path('repositories', createHash('sha256').update(repo).digest('hex').slice(0, 16));
+    this.look = this.read('look.json', lookSchema);
+    this.workers = this.read('workers.json', z.array(workerSchema)) ?? [];
+  }
+
+  save(look: Look, workers: Worker[]): void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    dropIfChanged(join(this.folder, 'look.json'), JSON.stringify(look));
+    dropIfChanged(join(this.folder, 'workers.json'), JSON.stringify(workers));
+    Object.assign(this, { look, workers });
+  }
+
+  /** Each version of a setting is kept, since a hook that was deleted is in no commit. */
+  keep({ hash, content }: Setting): void {
+    if (!content || existsSync(this.copyPath(hash))) return;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    writeFileSync(this.copyPath(hash), content, { mode: 0o600, flush: true });
+  }
+
+  copyOf(hash: string): Buffer | null {
+    return existsSync(this.copyPath(hash)) ? readFileSync(this.copyPath(hash)) : null;
+  }
+
+  copyPath(hash: string): string {
+    return join(this.folder, hash);
+  }
+
+  private read<T>(name: string, schema: z.ZodType<T>): T | null {
+    try {
+      return schema.parse(JSON.parse(readIfPresent(join(this.folder, name)) ?? ''));
+    } catch {
+      // There is none yet, or a power cut has emptied it. The next look starts afresh.
+      return null;
+    }
+  }
+}
