@@ -1,7 +1,16 @@
+import { createHash } from 'node:crypto';
+import { fitLine, MAX_COMMIT_LINE } from '../text/commit-line.ts';
+import { defuse } from '../text/defuse.ts';
 import { oneLine, printable } from '../text/printable.ts';
+import { foldTrailer, unfoldValue } from './folding.ts';
 import type { Git } from './git.ts';
 
 const RECENT_COMMITS = 2000;
+const TASK_KEY = 'Klique-Task: ';
+/** Ends a task's trailer that does not have its name word for word. */
+const STATED_LABEL = / \[id ([0-9a-f]{12})\]$/;
+/** A squash merge indents the lines. Only an override is ever folded. */
+const TRAILER = /^( *)Klique-(?:(Task|Tree): (.*)|Override: (.*(?:\n\1 +(?!Klique-)\S.*)*))$\n?/gm;
 
 export interface TaskName {
   /** Relative to the checkout. */
@@ -18,16 +27,17 @@ export interface TaskCommit {
   overrides: string[];
 }
 
-export function taskLabel({ plan, title, occurrence }: TaskName): string {
-  return oneLine(`${plan}: ${title}${occurrence > 1 ? ` (#${occurrence})` : ''}`);
+/** What a task's commit is known by, whichever form its trailer has: a hash of its whole name. */
+export function taskLabel(task: TaskName): string {
+  return hashOf(wholeName(task));
 }
 
 /** The trailers are written by hand: `git commit --trailer` loses them after a `---` line. */
 export function withTrailers(message: string, task: TaskName, tree: string, overrides: readonly string[]): string {
   const trailers = [
-    `Klique-Task: ${taskLabel(task)}`,
+    taskTrailer(task),
     `Klique-Tree: ${tree}`,
-    ...overrides.map((override) => `Klique-Override: ${oneLine(override)}`),
+    ...overrides.map((override) => foldTrailer('Klique-Override', oneLine(override))),
   ];
   // A plan's message must not be able to mark another task as done.
   const body = printable(message)
@@ -38,13 +48,17 @@ export function withTrailers(message: string, task: TaskName, tree: string, over
 
 /** The message less klique's own lines, and what those say. */
 export function splitTrailers(message: string): { body: string; trailers: string } {
-  const own = /^Klique-(Task|Tree|Override): .*\n?/gm;
-  return { body: message.replace(own, ''), trailers: (message.match(own) ?? []).map((line) => line.trim()).join('\n') };
+  const trailers = (message.match(TRAILER) ?? []).map((trailer) => trailer.trim());
+  return { body: message.replace(TRAILER, ''), trailers: trailers.join('\n') };
 }
 
-/** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. A squash merge indents them. */
+/** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. A task's is its label. */
 export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override'): string[] {
-  return [...message.matchAll(new RegExp(`^ *Klique-${key}: (.*)$`, 'gm'))].map((match) => match[1] ?? '');
+  return [...message.matchAll(TRAILER)].flatMap(([, , found = 'Override', value = '', override = '']) => {
+    if (found !== key) return [];
+    if (key === 'Override') return unfoldValue(override);
+    return key === 'Task' ? (STATED_LABEL.exec(value)?.[1] ?? hashOf(value)) : value;
+  });
 }
 
 /** The tasks that a branch holds beyond its base, newest first, less those that were reverted. */
@@ -55,6 +69,24 @@ export function findTaskCommits(git: Git, base: string, tip: string): Promise<Ta
 /** The same for the last stretch of a commit's history. */
 export function findRecentTaskCommits(git: Git, tip: string): Promise<TaskCommit[]> {
   return taskCommitsIn(git, `--max-count=${RECENT_COMMITS}`, tip);
+}
+
+/** The whole name where that fits and is harmless. Otherwise as much of it as helps a reader, and the label. */
+function taskTrailer(task: TaskName): string {
+  const whole = TASK_KEY + wholeName(task);
+  const named = wholeName({ ...task, occurrence: 1 });
+  if (whole.length <= MAX_COMMIT_LINE && defuse(named) === named && !STATED_LABEL.test(whole)) return whole;
+  const label = ` [id ${taskLabel(task)}]`;
+  const room = MAX_COMMIT_LINE - TASK_KEY.length - label.length;
+  return TASK_KEY + fitLine(named.length <= room ? named : task.title, room) + label;
+}
+
+function wholeName({ plan, title, occurrence }: TaskName): string {
+  return oneLine(`${plan}: ${title}${occurrence > 1 ? ` (#${occurrence})` : ''}`);
+}
+
+function hashOf(name: string): string {
+  return createHash('sha256').update(name).digest('hex').slice(0, 12);
 }
 
 async function taskCommitsIn(git: Git, ...range: string[]): Promise<TaskCommit[]> {

@@ -11,11 +11,10 @@ import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git
 import { dropFile, readIfPresent } from '../../shell/files.ts';
 import { runLocked } from '../../shell/job.ts';
 import { keepEvidence } from '../../store/evidence.ts';
-import { oneLine } from '../../text/printable.ts';
-import { clip, indent } from '../../text/words.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/overrides.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
+import { taskMessage } from './commit-message.ts';
 import { leave } from './ends.ts';
 import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
@@ -23,7 +22,6 @@ import { markDone } from './progress.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
 import { type Look, Workspace } from './workspace.ts';
 
-const MAX_ITEM_TITLE = 72;
 const LEFT_BY_HOOK = 'what a commit hook left behind';
 
 /** The tree that was checked, and the same with the task marked as done in its tracker. */
@@ -57,6 +55,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   const { tree: found } = await workspace.assume(op.tenure.takeFiles()).settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
+  const message = await taskMessage(op);
   const tree = await markDone(op, workspace, found);
   dropFile(landingPath(op), JSON.stringify({ checked, landed: tree }));
   lendBranch(op);
@@ -66,15 +65,16 @@ export async function commit(op: TaskOp): Promise<Result> {
   // git writes this file only once pre-commit has passed.
   const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
   rmSync(draft, { force: true });
-  const result = await runLocked(['git', ...commitArguments(op, messageOf(op, tree))], op.lock, options);
+  const result = await runLocked(['git', ...commitArguments(op, sealed(op, tree, message))], op.lock, options);
   await workspace.thaw();
   if (result.code === 0) return judgeCommit(op, workspace, tree);
   // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
   if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result, options);
 
   if (existsSync(draft)) {
-    const cure = `Give task ${op.task.address} a \`git commit -m "..."\` line in the plan that the hook accepts, then retry.`;
-    throw new KliqueError(`A hook refused the commit's message:\n${indent(tailOf(options.logPath), '    ')}`, cure, 1);
+    const isPlanned =
+      !op.task.extra && Boolean(planTaskOf(op)?.commitMessage) && op.run.settings.commit_style === 'plan';
+    return { kind: 'message_refused', message, isPlanned, tail: tailOf(options.logPath) };
   }
 
   // Many hooks mend the files and then refuse, to have the result looked at.
@@ -98,10 +98,10 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
   }
 
   const found = splitTrailers(tip.message);
-  const hasTrailers = found.trailers === splitTrailers(messageOf(op, tree)).trailers;
+  const hasTrailers = found.trailers === splitTrailers(sealed(op, tree, '')).trailers;
   if (tip.tree !== tree || tip.parents !== base || !hasTrailers) {
     // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
-    const message = messageOf(op, tree, tip.parents === base ? found.body : '');
+    const message = sealed(op, tree, (tip.parents === base && found.body.trim()) || (await taskMessage(op)));
     await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
     const options = jobOptions(op, git.folder, 'recommit.log');
     const argv = ['git', '-c', 'core.hooksPath=/dev/null', ...commitArguments(op, message)];
@@ -122,13 +122,9 @@ async function treeAfterHooks(op: TaskOp, { git, setup }: Workspace, files: Look
   return files.tree === before ? withoutSetup(git, index, baseOfTask(op), setup) : files.tree;
 }
 
-/** `worded` is the message as the hooks left it. */
-function messageOf(op: TaskOp, tree: string, worded = ''): string {
+/** The message with the task's trailers. */
+function sealed(op: TaskOp, tree: string, message: string): string {
   const { run, task } = op;
-  const planned = run.settings.commit_style === 'plan' && planTaskOf(op)?.commitMessage?.trim();
-  // A checklist item's title is its whole first line.
-  const title = planTaskOf(op)?.boxes ? clip(task.title, MAX_ITEM_TITLE) : task.title;
-  const message = worded.trim() || planned || oneLine(`impl(${run.topic}): T${task.id} — ${title}`);
   const landing = readLanding(op);
   return withTrailers(
     message,

@@ -1,0 +1,29 @@
+import { defuse } from './defuse.ts';
+import { oneLine } from './printable.ts';
+
+/** commitlint's conventional rules allow no longer line in a subject, a body or a footer. */
+export const MAX_COMMIT_LINE = 100;
+
+const ELLIPSIS = '…';
+
+/** Outside text as part of one line of a commit message: harmless, and no longer than `room`. */
+export function fitLine(text: string, room = MAX_COMMIT_LINE): string {
+  const line = defuse(oneLine(text));
+  if (line.length <= room) return line;
+  // What is cut anyway is cut by bytes, which is how a hook in the C locale counts.
+  const encoder = new TextEncoder();
+  const bytes = new Uint8Array(Math.max(0, room - encoder.encode(ELLIPSIS).length));
+  // The cut can turn "#1st" into "#1".
+  return defuse(line.slice(0, encoder.encodeInto(line, bytes).read).trimEnd()) + ELLIPSIS;
+}
+
+/** Lines that fit, given words that do. Each after the first has room for an indent of `margin`. */
+export function wrapWords(words: readonly string[], margin = 0): string[] {
+  const lines: string[] = [];
+  for (const word of words) {
+    const longer = lines.length > 0 && `${lines.at(-1)} ${word}`;
+    if (longer && longer.length + (lines.length > 1 ? margin : 0) <= MAX_COMMIT_LINE) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
