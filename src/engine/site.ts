@@ -7,6 +7,8 @@ import type { Environment } from '../shell/environment.ts';
 import { readEnds } from '../shell/files.ts';
 import { type JobOptions, type JobResult, runLocked } from '../shell/job.ts';
 import { tryLock } from '../shell/lock.ts';
+import { isWithin } from '../shell/places.ts';
+import { worktreeEnvironment } from '../shell/worktree-environment.ts';
 import type { Home } from '../store/layout.ts';
 import { plainOutput } from '../text/printable.ts';
 import { clip, duration, indent, lastLines } from '../text/words.ts';
@@ -40,13 +42,17 @@ export function fileOf({ folder }: Site, name: string): string {
   return join(folder, name);
 }
 
+/** In the site's worktree, a job's environment no longer leads into the checkout. */
 export function jobOptions(site: Site, cwd: string, logName: string): JobOptions {
-  return { cwd, env: site.env, logPath: fileOf(site, logName), timeoutMs: site.timeoutMs, abort: site.abort };
+  const env = isWithin(cwd, site.worktree) ? worktreeEnvironment(site.env, site.repo, site.worktree) : site.env;
+  return { cwd, env, logPath: fileOf(site, logName), timeoutMs: site.timeoutMs, abort: site.abort };
 }
 
 /** For a git command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
 export async function runSlowGit(site: Site, git: Git, args: string[], what: string): Promise<void> {
-  const options = { ...jobOptions(site, git.folder, 'git.log'), env: { ...site.env, GIT_TERMINAL_PROMPT: '0' } };
+  // The hook of `git worktree add` runs in the new worktree, wherever git was started.
+  const job = jobOptions(site, args.includes('worktree') ? site.worktree : git.folder, 'git.log');
+  const options = { ...job, cwd: git.folder, env: { ...job.env, GIT_TERMINAL_PROMPT: '0' } };
   requireSuccess(what, await runLocked(['git', ...IN_UTF8, ...args], site.lock, options), options);
 }
 
