@@ -25,7 +25,7 @@ export interface Chosen {
 }
 
 /** What `klique init` starts from. It only reads files. */
-export function lookAround({ home, repo, git }: Project) {
+export function lookAround({ home, repo, from, git }: Project) {
   const { config } = loadConfig(home.folder, repo);
   const agents = ADAPTERS.flatMap(({ programs, advice }): InstalledAgent[] => {
     const program = programs.find((name) => findProgram(name, git.env, repo));
@@ -42,7 +42,7 @@ export function lookAround({ home, repo, git }: Project) {
   return {
     agents,
     known: ADAPTERS.flatMap(({ programs }) => programs.slice(0, 1)),
-    found: findProjectCommands(repo),
+    found: findProjectCommands(repo, from),
     /** What either config says already. */
     settled: {
       agent: config.default_program ?? (role && config.profiles?.[role]?.program),

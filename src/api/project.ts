@@ -5,7 +5,9 @@ import { KliqueError } from '../errors.ts';
 import { checkoutOf } from '../git/checkout.ts';
 import { Git } from '../git/git.ts';
 import { runEnvironment } from '../shell/environment.ts';
+import { isWithin, placeIn } from '../shell/places.ts';
 import { Home } from '../store/layout.ts';
+import { packageOf } from '../store/plan-folder.ts';
 import { findPlan } from '../store/plan-lookup.ts';
 import { planName } from '../store/plan-name.ts';
 import { type Listed, StateFile } from '../store/state-file.ts';
@@ -24,6 +26,8 @@ export class Project {
   private constructor(
     readonly home: Home,
     readonly repo: string,
+    /** The folder that the command was typed in, relative to the repository's root. */
+    readonly from: string,
     public stored: StateFile,
   ) {
     this.git = new Git(repo, runEnvironment());
@@ -44,7 +48,7 @@ export class Project {
     const owner = [...stored.list(), ...stored.instances].find(
       ({ id }) => dirname(root).endsWith(`-${id}`) || root.includes(`/instances/${id}/`),
     );
-    return new Project(home, owner?.repo ?? root, stored);
+    return new Project(home, owner?.repo ?? root, placeIn(root, folder) ?? '', stored);
   }
 
   reload(): void {
@@ -79,17 +83,23 @@ export class Project {
 
   /** The plan that is meant by a path (from the current folder, else from the repository's root), a folder or a name. */
   planPath(typed: string, prefersKnown = false): string {
-    const { home, repo } = this;
+    const { home, repo, from } = this;
     const places = [canonical(resolve(typed)), canonical(resolve(repo, typed))] as const;
     const known = this.known().map(({ plan }) => plan);
     return findPlan(
       typed,
       { places, known, prefersKnown },
-      { repo, allowChecks: [], planDirs: planDirsOf(home.folder, repo) },
+      { repo, from, allowChecks: [], planDirs: planDirsOf(home.folder, repo) },
     );
   }
 
-  /** The run that a command means: the plan named, else the one that is most alive. */
+  /** Whether the plan is a subfolder's, and the command was typed in there. */
+  isOfThisPackage(plan: string): boolean {
+    const folder = this.from && packageOf(plan, this.repo);
+    return folder !== '' && isWithin(this.from, folder);
+  }
+
+  /** The run that a command means: the plan named, else the one that is most alive, this package's before others. */
   pickRun(typed: string | undefined): PlanRun {
     if (typed !== undefined) {
       const path = this.planPath(typed, true);
@@ -100,7 +110,9 @@ export class Project {
         'Start it with klique run.',
       );
     }
-    const runs = this.unfinishedRuns();
+    const all = this.unfinishedRuns().filter(({ run }) => run.mode !== 'stopped');
+    const own = all.filter(({ plan }) => this.isOfThisPackage(plan));
+    const runs = own.length > 0 ? own : all;
     const running = runs.filter(({ run }) => run.mode === 'running');
     if (running.length > 1) {
       const names = running.map(({ run }) => run.name).join(', ');

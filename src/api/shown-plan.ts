@@ -46,8 +46,13 @@ export class ShownPlan {
   reread(): boolean {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
-    const { items, optional } = { items: false, optional: false, ...stored.run(this.path)?.flags };
-    const stamp = [items, optional, ...[...this.watched, ...configPaths(home.folder, repo)].map(stampOf)].join();
+    const { items, optional, folder } = { items: false, optional: false, ...stored.run(this.path)?.flags };
+    const stamp = [
+      items,
+      optional,
+      folder,
+      ...[...this.watched, ...configPaths(home.folder, repo)].map(stampOf),
+    ].join();
     if (stamp === this.stamp) return false;
     // The first reading is a quick one, for the first frame. The next poll then reads the whole.
     const shallow = this.stamp === '';
@@ -63,7 +68,7 @@ export class ShownPlan {
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
-    const context = { ...planContext(repo, { items, optional }, allowChecks), shallow };
+    const context = { ...planContext(repo, { items, optional, folder }, allowChecks), shallow };
     const path = (runId && movedPlan(this.path)) || this.path;
     const load = () =>
       runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);

@@ -42,8 +42,18 @@ export function makeBrief(input: BriefInput): Brief {
   return { whole: printable(whole), followUp: printable(followUp) };
 }
 
-function implementerRules({ plan, planTask, run }: BriefInput): string[] {
+function folderRule({ run, places }: BriefInput): string[] {
+  const { folder } = run.flags;
+  if (!folder) return [];
   return [
+    `The plan's paths and commands are meant from ${code(`${folder}/`)}, so work from ${places.worktree}/${folder}. You start at the repository's root, as do the checks listed here.`,
+  ];
+}
+
+function implementerRules(input: BriefInput): string[] {
+  const { plan, planTask, run } = input;
+  return [
+    ...folderRule(input),
     'Do this task only, and only in this worktree. Other tasks get their own turn.',
     'klique owns branches, commits, pushes and reviews, whatever the plan or a skill says. Leave your changes uncommitted, and skip any step that commits, pushes, merges, publishes or moves the plan. Use no plan-execution skill.',
     ...(plan.format || run.settings.tracking_file
@@ -54,8 +64,10 @@ function implementerRules({ plan, planTask, run }: BriefInput): string[] {
   ];
 }
 
-function reviewerRules({ step, plan }: BriefInput): string[] {
+function reviewerRules(input: BriefInput): string[] {
+  const { step, plan } = input;
   return [
+    ...folderRule(input),
     'Change no file and leave git alone: a review that changes anything is thrown away.',
     step.role === 'verifier'
       ? 'klique has run the checks below. Report what the instruction finds, and fix nothing.'

@@ -121,6 +121,6 @@ function depthOf(folder: string): number {
   return folder === '' ? 0 : folder.split('/').length;
 }
 
-function cd(folder: string): string {
+export function cd(folder: string): string {
   return `cd ${/^[\w.@][\w./@-]*$/.test(folder) ? folder : `'./${folder.replaceAll("'", "'\\''")}'`}`;
 }

@@ -3,8 +3,10 @@ import { basename, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { stampOf } from '../shell/files.ts';
 import { entriesOf, statsOf } from '../shell/folders.ts';
+import { foldersUpFrom } from '../shell/places.ts';
 import { FINISHED_FOLDER } from '../trackers/moved-plan.ts';
 import { loadPlan, type PlanContext, type PlanFile } from './plan-files.ts';
+import { planName } from './plan-name.ts';
 
 export { movedPlan } from '../trackers/moved-plan.ts';
 
@@ -13,6 +15,11 @@ export const PLANS_FOLDER = 'docs/plans';
 const FEATURE_FOLDERS = ['specs', '.specify/specs', '.kiro/specs', 'openspec/changes'];
 /** Its sub-folders hold the files of single tasks. */
 const PLANNING_FOLDER = 'docs/workflow/planning';
+
+/** What follows the folder that owns a plan, when the plan is in one of the places above. */
+const USUAL_PLACE = new RegExp(
+  `(?:^|/)(?:(?:docs/(?:[^/]+/)?plans|\\.ralphex/plans|${PLANNING_FOLDER})/|(?:${FEATURE_FOLDERS.join('|').replaceAll('.', '\\.')})/[^/]+/tasks\\.md$)`,
+);
 
 const MARKDOWN = /^[^.].*\.(?:md|markdown)$/is;
 const NO_PLAN_NAME = /^(?:design|spec|proposal|requirements|research|readme|index|_?template)\.|[-_.]template\.\w+$/i;
@@ -25,22 +32,42 @@ const DESIGN_TITLE =
 export interface DiscoveryContext extends PlanContext {
   /** The config's `plan_dirs`. */
   planDirs?: readonly string[];
+  /** The folder that klique was started in, relative to the checkout. */
+  from?: string;
   /** Hears of each file that is passed over because it cannot be read. */
   onProblem?: (error: KliqueError) => void;
 }
 
-/** The plans that have tasks, newest first. Each is read only when it is reached. */
-export function discoverPlans(context: DiscoveryContext): Generator<PlanFile> {
-  return plansAmong(candidatePaths(context.repo, context.planDirs), context);
+/** The plans that have tasks: the nearest folder's first, and of those the newest. Each is read only when it is reached. */
+export function* discoverPlans(context: DiscoveryContext): Generator<PlanFile> {
+  for (const paths of candidatesByFolder(context)) yield* plansAmong(paths, context);
+}
+
+/** The folder whose usual places hold a plan of this name: '' for the root, and null when it is in no such place. */
+export function ownerByPlace(name: string): string | null {
+  const place = USUAL_PLACE.exec(name);
+  return place && name.slice(0, place.index);
 }
 
 /** Changes whenever discovery could find something else. It reads no file. */
-export function plansStamp(repo: string, planDirs: readonly string[] = []): string {
-  return candidatePaths(repo, planDirs).map(stampOf).join();
+export function plansStamp(repo: string, planDirs: readonly string[] = [], from = ''): string {
+  return candidatesByFolder({ repo, planDirs, from }).flat().map(stampOf).join();
 }
 
-/** The files that may be plans, by their place and name alone. */
-export function candidatePaths(repo: string, planDirs: readonly string[] = []): string[] {
+/** The files that may be plans, by their place and name alone: a list for each folder from `from` up to the root. */
+export function candidatesByFolder(context: Pick<DiscoveryContext, 'repo' | 'planDirs' | 'from'>): string[][] {
+  const { repo, planDirs = [], from = '' } = context;
+  const atRoot = new Set(candidatePaths(repo, planDirs));
+  const subfolders = foldersUpFrom(from).slice(0, -1);
+  const nearer = subfolders.map((folder) => candidatePaths(join(repo, folder), []));
+  // Seen from .kiro/, the root's .kiro/specs/ looks like a package's specs/.
+  const isOwn = (path: string, index: number) => ownerByPlace(planName(path, repo)) === subfolders[index];
+  const own = nearer.map((paths, index) => paths.filter((path) => isOwn(path, index)));
+  for (const path of own.flat()) atRoot.delete(path);
+  return [...own, [...atRoot]];
+}
+
+function candidatePaths(repo: string, planDirs: readonly string[]): string[] {
   const tools = foldersIn(join(repo, 'docs')).map((folder) => join(folder, 'plans'));
   const configured = planDirs.map((folder) => resolve(repo, folder.replace(/^~(?=\/|$)/, homedir)));
   const planning = join(repo, PLANNING_FOLDER);
@@ -66,7 +93,7 @@ export function candidatesIn(folder: string): string[] {
 }
 
 export function* plansAmong(paths: readonly string[], context: DiscoveryContext): Generator<PlanFile> {
-  const { planDirs: _, onProblem, ...reading } = context;
+  const { planDirs: _dirs, from: _from, onProblem, ...reading } = context;
   const candidates = paths
     .flatMap((path) => {
       const stats = statsOf(path);

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
+import { fromRoot } from '../plan/in-folder.ts';
 import { MAX_TASKS } from '../plan/limits.ts';
 import type { Plan, ReadOptions } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
@@ -24,6 +25,8 @@ export interface PlanFile {
   path: string;
   text: string;
   plan: Plan;
+  /** As in the context that it was read with. */
+  folder?: string;
   modifiedMs: number;
   /** The files and folders whose change means reading again, the plan first. Some may not exist. */
   watched: string[];
@@ -34,6 +37,8 @@ export interface PlanFile {
 export interface PlanContext extends ReadOptions {
   repo: string;
   allowChecks: readonly string[];
+  /** The subfolder that the plan speaks from. Its files and checks are then given as from the repository's root. */
+  folder?: string;
 }
 
 export function loadPlan(path: string, context: PlanContext): PlanFile {
@@ -72,7 +77,7 @@ function planFile(
   path: string,
   { text, modifiedMs }: Pick<PlanFile, 'text' | 'modifiedMs'>,
   source: Files,
-  { repo, ...options }: PlanContext,
+  { repo, folder, ...options }: PlanContext,
 ): PlanFile {
   const name = planName(path, repo);
   const { files, companions } = recording(source);
@@ -88,7 +93,8 @@ function planFile(
     throw new KliqueError(cause, 'Split it into several plans.');
   }
   const others = [...companions.folders.keys(), ...companions.files.keys()].map((other) => join(repo, other));
-  return { path, text, plan, modifiedMs, watched: [...new Set([path, ...others])], companions };
+  const watched = [...new Set([path, ...others])];
+  return { path, text, plan: folder ? fromRoot(plan, folder) : plan, folder, modifiedMs, watched, companions };
 }
 
 function readAnyFormat(source: Source): Plan {

@@ -3,13 +3,15 @@ import { basename, dirname } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { topicOf } from '../plan/topic.ts';
 import { statsOf } from '../shell/folders.ts';
+import { foldersUpFrom } from '../shell/places.ts';
 import { bullets } from '../text/words.ts';
 import {
-  candidatePaths,
+  candidatesByFolder,
   candidatesIn,
   candidatesUnder,
   type DiscoveryContext,
   movedPlan,
+  ownerByPlace,
   plansAmong,
 } from './discovery.ts';
 import { planName } from './plan-name.ts';
@@ -31,7 +33,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
   // A run stays with its plan when that is put away.
   if (exact) return known.includes(exact) ? exact : (known.find((path) => movedPlan(path) === exact) ?? exact);
-  const { repo, planDirs } = discovery;
+  const { repo, from = '' } = discovery;
   const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
     const run = known.filter(isMeant);
     const problems: KliqueError[] = [];
@@ -51,7 +53,16 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     choose(candidatesIn(place), (path) => dirname(path) === place) ??
     choose(candidatesUnder(place), (path) => dirname(dirname(path)) === place);
   const wanted = typed.toLowerCase().replace(/\/+$/, '');
-  const all = candidatePaths(repo, planDirs);
+  const all = candidatesByFolder(discovery).flat();
+  // Two packages may each have a plan of the name.
+  const nearest = (isMeant: (path: string) => boolean) => {
+    for (const owner of foldersUpFrom(from)) {
+      const isOwn = (path: string) => owner === '' || ownerByPlace(planName(path, repo)) === owner;
+      const path = choose(all, (one) => isOwn(one) && isMeant(one));
+      if (path) return path;
+    }
+    return undefined;
+  };
   const namesOf = (path: string) => {
     const file = basename(path);
     const own = /^(?:plan|plan\.local|tasks)\.md$/i.test(file) ? basename(dirname(path)) : file.replace(/\.\w+$/, '');
@@ -64,8 +75,8 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
   const found =
     (folder && inFolder(folder)) ??
-    choose(all, (path) => namesOf(path).includes(wanted)) ??
-    (folder && wanted.includes('/') ? undefined : choose(all, (path) => namesOf(path).some(hasPart)));
+    nearest((path) => namesOf(path).includes(wanted)) ??
+    (folder && wanted.includes('/') ? undefined : nearest((path) => namesOf(path).some(hasPart)));
   if (found) return found;
   if (folder)
     throw new KliqueError(

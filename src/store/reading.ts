@@ -15,6 +15,7 @@ export function planContext(repo: string, flags: Flags, allowChecks: readonly st
     repo,
     repoName: basename(repo),
     allowChecks,
+    folder: flags.folder,
     unit: flags.items ? 'item' : 'group',
     optional: flags.optional ?? false,
   };

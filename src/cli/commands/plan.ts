@@ -34,13 +34,14 @@ export async function show(
   typed: string | undefined,
   { json, groups: byGroup }: { json?: boolean; groups?: boolean },
 ): Promise<void> {
-  const { name, plan } = (await planHere(typed, byGroup ? { unit: 'group', optional: false } : {})).file;
+  const { name, plan, folder } = (await planHere(typed, byGroup ? { unit: 'group', optional: false } : {})).file;
   if (json) {
-    printJson(planJson(plan), 2);
+    printJson({ ...planJson(plan), ...(folder && { folder }) }, 2);
     return;
   }
   print(bold(plan.title ?? name));
   if (plan.goal) print(plain(`Goal: ${plan.goal}`));
+  if (folder) print(plain(`Its paths and checks are taken from ${folder}/.`));
   const isItemList = plan.tasks.some(({ boxes, text }) => boxes && !text.startsWith('#'));
   plan.tasks.forEach((task, index) => {
     const group = task.group === null ? undefined : plan.groups[task.group];

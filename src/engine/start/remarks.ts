@@ -1,8 +1,10 @@
 import type { Base } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
 import type { PlanFile } from '../../store/plan-files.ts';
+import { packageOf } from '../../store/plan-folder.ts';
 import { count } from '../../text/words.ts';
 import { UNPUSHED } from '../../workflow/delivery-questions.ts';
+import { remarksOnEnvironment } from './environment-remarks.ts';
 
 interface NewRun {
   file: PlanFile;
@@ -22,6 +24,8 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
   const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
   const ofPlan = file.plan.warnings.map(({ line, message }) => `${name}:${line}: ${message}`);
   return [
+    ...remarkOnFolder(file, git.folder),
+    ...(await remarksOnEnvironment(git, base.commit)),
     ...(isUncommitted
       ? [
           `${name} is not committed on ${base.name}, so progress stays in klique's state and is not written to the plan.`,
@@ -34,6 +38,12 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
     ...(unpushed > 0 ? [`${UNPUSHED} ${count(unpushed, 'commit')} of ${base.name} that ${remote} lacks.`] : []),
     ...[...warnings, ...ofPlan].map((warning) => `Warning: ${warning}`),
   ];
+}
+
+function remarkOnFolder({ path, folder }: PlanFile, repo: string): string[] {
+  const own = packageOf(path, repo);
+  if (folder) return [`The plan's paths and checks are taken from ${folder}/. "setup" and "verify" run at the root.`];
+  return own ? [`The plan's paths and checks are taken from the repository's root, not from ${own}/.`] : [];
 }
 
 async function countUnpushed(git: Git, base: Base, remote: string): Promise<number> {

@@ -30,14 +30,18 @@ const NEED_A_FLAG = /\bng test\b(?!.*(?:--watch[= ]false|--no-watch))|\bkarma st
 export function nodeToolchain(files: Files): Toolchain | null {
   if (!files.has('package.json')) return null;
   const manifest = manifestSchema.parse(parse(files.read('package.json')));
-  const { scripts = {}, packageManager = '' } = manifest;
+  const { scripts = {} } = manifest;
+  const workspace = workspaceOf(files);
+  const installer = workspace ?? files;
+  const { packageManager = '' } = manifestSchema.parse(parse(installer.read('package.json')));
   const manager =
     MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
-    MANAGERS.find((name) => files.has(...LOCKFILES[name])) ??
+    MANAGERS.find((name) => installer.has(...LOCKFILES[name])) ??
     'npm';
   const needsInstall = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
-  const isLocked = files.has(...LOCKFILES[manager]);
-  const setup = isLocked ? [lockedInstall(manager, files)] : needsInstall ? [`${manager} install`] : [];
+  const isLocked = installer.has(...LOCKFILES[manager]);
+  const setup = isLocked ? [lockedInstall(manager, installer)] : needsInstall ? [`${manager} install`] : [];
+  const found = { source: 'package.json', setup, isInWorkspace: workspace !== null };
 
   const name = TEST_SCRIPTS.find((candidate) => {
     const script = expanded(candidate, scripts);
@@ -47,12 +51,18 @@ export function nodeToolchain(files: Files): Toolchain | null {
     const why = isPlaceholder(scripts.test ?? '') ? 'is only a placeholder' : 'watches, and would never end';
     const note =
       scripts.test === undefined ? undefined : `The "test" script of package.json ${why}, so it is left out.`;
-    return { source: 'package.json', setup, note };
+    return { ...found, note };
   }
   // `bun test` is Bun's own runner, and not the script.
   const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
   const prefix = WATCH_BY_DEFAULT.test(expanded(name, scripts)) ? 'CI=true ' : '';
-  return { source: 'package.json', setup, verify: [prefix + command] };
+  return { ...found, verify: [prefix + command] };
+}
+
+/** The root, if that has workspaces and this package has no lockfile of its own. */
+function workspaceOf({ root, has }: Files): Files | null {
+  if (!root || has(...Object.values(LOCKFILES).flat())) return null;
+  return root.has('pnpm-workspace.yaml') || /"workspaces"\s*:/.test(root.read('package.json')) ? root : null;
 }
 
 function lockedInstall(manager: Manager, { read }: Files): string {

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inFolder } from '../../plan/in-folder.ts';
 import { decodeText } from '../../shell/files.ts';
 import { entriesOf, statsOf } from '../../shell/folders.ts';
+import { foldersUpFrom } from '../../shell/places.ts';
 import { nodeToolchain } from './node.ts';
 import { pythonToolchain } from './python.ts';
 import { type Files, isPlaceholder, neverEnds, type Toolchain } from './toolchain.ts';
@@ -54,17 +56,27 @@ const RUNNERS = [
   },
 ];
 
-/** Told from the files at the checkout's root. Nothing is run. */
-export function findProjectCommands(repo: string): ProjectCommands {
-  const files = filesOf(repo);
+/** Told from the files of the nearest folder that has tests, from `from` up to the checkout's root. Nothing is run. */
+export function findProjectCommands(repo: string, from = ''): ProjectCommands {
+  const root = filesOf(repo);
+  for (const folder of foldersUpFrom(from).slice(0, -1)) {
+    const commands = commandsIn({ ...filesOf(join(repo, folder)), root }, folder);
+    if (commands.verify.length > 0) return commands;
+  }
+  return commandsIn(root, '');
+}
+
+/** The config's commands run at the root, so those of a subfolder change to it first. */
+function commandsIn(files: Files, folder: string): ProjectCommands {
+  const there = (commands: string[] = []) => commands.map((command) => inFolder(command, folder));
   const found = TOOLCHAINS.flatMap((detect) => detect(files) ?? []);
   // A project that has a `test` target has said how it is tested, whatever it is written in.
   const runner = runnerOf(files);
   const all = runner ? [...found, runner] : found;
   return {
-    setup: found.flatMap(({ setup }) => setup ?? []),
-    verify: (runner ? [runner] : found).flatMap(({ verify }) => verify ?? []),
-    sources: all.map(({ source }) => source),
+    setup: found.flatMap(({ setup = [], isInWorkspace }) => (isInWorkspace ? setup : there(setup))),
+    verify: (runner ? [runner] : found).flatMap(({ verify }) => there(verify)),
+    sources: all.map(({ source }) => join(folder, source)),
     notes: runner ? [] : found.flatMap(({ note }) => note ?? []),
   };
 }

@@ -17,11 +17,11 @@ export function pythonToolchain(files: Files): Toolchain | null {
   return { source, setup, verify: test ? [`${python} ${test}`] : [] };
 }
 
-function environmentOf({ has, read }: Files, usesPytest: boolean): { setup: string[]; python: string } {
+function environmentOf({ has, read, root }: Files, usesPytest: boolean): { setup: string[]; python: string } {
   const project = read('pyproject.toml');
   const extras = /^\[project\.optional-dependencies\]\r?\n((?:(?!\[).*\r?\n?)*)/m.exec(project)?.[1] ?? '';
   const extra = /^(tests?|testing|dev) *=/m.exec(extras)?.[1];
-  if (has('uv.lock'))
+  if (has('uv.lock') || root?.read('pyproject.toml').includes('[tool.uv.workspace]'))
     return { setup: [`uv sync --locked${extra ? ` --extra ${extra}` : ''}`], python: 'uv run python' };
   if (has('poetry.lock') || project.includes('[tool.poetry]'))
     return { setup: ['poetry install'], python: 'poetry run python' };

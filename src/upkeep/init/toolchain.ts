@@ -1,17 +1,21 @@
 /** The checkout, as a detector may see it. A file that is missing or huge reads as empty. */
 export interface Files {
-  /** What lies at the root. */
+  /** What lies in the project's own folder. */
   names: readonly string[];
   /** Whether any of these exists. */
   has(...paths: string[]): boolean;
   read(path: string): string;
   list(folder: string): string[];
+  /** For a package in a subfolder: the files at the repository's root. */
+  root?: Files;
 }
 
 /** What one language's files say about setting up and testing the project. */
 export interface Toolchain {
   source: string;
   setup?: string[];
+  /** A workspace is installed at the repository's root, for all of its packages at once. */
+  isInWorkspace?: boolean;
   verify?: string[];
   /** Why a command that the person might expect is not there. */
   note?: string;

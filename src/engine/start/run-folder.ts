@@ -1,0 +1,19 @@
+import type { Params } from '../../api/protocol.ts';
+import { folderOfPlan, packageOf } from '../../store/plan-folder.ts';
+import { planContext } from '../../store/reading.ts';
+import type { Flags, Run } from '../../workflow/state.ts';
+import type { Engine } from '../engine.ts';
+
+/** The folder that the plan speaks from. A run keeps it wherever it is resumed, and whatever files its tasks make. */
+export function folderOfRun(engine: Engine, request: Params<'run'>, allowChecks: readonly string[]): Flags {
+  const { plan, repo, flags, fresh, from = '' } = request;
+  const known = engine.run(plan);
+  if (known?.repo === repo && !fresh && !wasDeclined(known)) return { folder: known.flags.folder };
+  if (packageOf(plan, repo) === '') return { folder: undefined };
+  const file = engine.sources.load(plan, known?.id, planContext(repo, flags, allowChecks));
+  return { folder: folderOfPlan(file, repo, from) || undefined };
+}
+
+function wasDeclined({ mode, deliveries, tasks }: Run): boolean {
+  return mode === 'stopped' && deliveries.every(({ tip }) => tip === null) && tasks.every(({ work }) => !work);
+}

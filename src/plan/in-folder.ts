@@ -1,0 +1,31 @@
+import { cd } from './allow-list.ts';
+import type { Plan } from './model.ts';
+
+/** A plan that speaks from a subfolder, with its files and checks put as they are from the repository's root. */
+export function fromRoot(plan: Plan, folder: string): Plan {
+  const tasks = plan.tasks.map((task) => ({
+    ...task,
+    files: task.files.map((file) => ({ ...file, path: pathFromRoot(file.path, folder) })),
+    checks: task.checks.map((command) => inFolder(command, folder)),
+  }));
+  return { ...plan, tasks };
+}
+
+/** The shell command that runs this one in a subfolder. */
+export function inFolder(command: string, folder: string): string {
+  if (folder === '') return command;
+  // "cd a && b || c" would run c at the root if the folder is missing.
+  return /[;|&\n]/.test(command.replaceAll('&&', ''))
+    ? `${cd(folder)} || exit; ${command}`
+    : `${cd(folder)} && ${command}`;
+}
+
+function pathFromRoot(path: string, folder: string): string {
+  if (/^[/~]/.test(path)) return path;
+  const names: string[] = [];
+  for (const name of `${folder}/${path}`.split('/')) {
+    if (name === '..' && names.length > 0 && names.at(-1) !== '..') names.pop();
+    else if (name !== '.') names.push(name);
+  }
+  return names.join('/');
+}
