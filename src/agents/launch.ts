@@ -1,5 +1,6 @@
 import type { Environment } from '../shell/environment.ts';
 import { lendFiles } from '../shell/lent-files.ts';
+import { withOwnProgram, worktreeEnvironment } from '../shell/worktree-environment.ts';
 import { printable } from '../text/printable.ts';
 import type { Host, Pane } from '../tmux/session.ts';
 import type { LaunchRequest } from './adapter.ts';
@@ -30,9 +31,10 @@ export async function launchAgent({
   variables,
   beforeSpawn,
 }: Start): Promise<void> {
-  const env = { ...request.env, ...agent.env };
+  const env = { ...worktreeEnvironment(request.env, request.checkout, request.worktree), ...agent.env };
+  const argv = withOwnProgram(agent.argv, { ...request.env, ...agent.env }, request.checkout);
   const { folder, inbox, reportPath } = attempt;
-  const launch = adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
+  const launch = adapterNamed(agent.adapter).launch({ ...request, env, argv, folder, inbox });
   const launcher = await attempt.writeLauncher(launch, request.worktree, agent.adapter, request.headless);
   const pane = await host.pane();
   await beforeSpawn(pane);

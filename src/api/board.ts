@@ -99,13 +99,15 @@ export class Board {
 
   /** The plans that have tasks, newest first, and after them any others that have been run. */
   plans() {
-    const { home, repo, stored } = this.project;
+    const { home, repo, from, stored } = this.project;
     const runs = stored.list().filter((run) => run.repo === repo);
     const planDirs = planDirsOf(home.folder, repo);
-    const found = [...discoverPlans({ repo, planDirs, allowChecks: [], shallow: true })].map(({ path, plan }) => ({
-      path: canonical(path),
-      tasks: plan.tasks.length,
-    }));
+    const found = [...discoverPlans({ repo, from, planDirs, allowChecks: [], shallow: true })].map(
+      ({ path, plan }) => ({
+        path: canonical(path),
+        tasks: plan.tasks.length,
+      }),
+    );
     const others = runs.filter(({ plan }) => !found.some(({ path }) => path === plan));
     const all = [...found, ...others.map(({ plan }) => ({ path: plan, tasks: stored.run(plan)?.tasks.length ?? 0 }))];
     return all.map((one) => ({
@@ -205,14 +207,14 @@ export class Board {
 
   /** Picks the plan that is under way, else the newest. Returns whether there is one now. */
   private discover(): boolean {
-    const { home, repo, stored } = this.project;
+    const { home, repo, from, stored } = this.project;
     const runs = stored.list().filter((run) => run.repo === repo);
     const planDirs = planDirsOf(home.folder, repo);
-    const stamp = plansStamp(repo, planDirs) + runs.length;
+    const stamp = plansStamp(repo, planDirs, from) + runs.length;
     if (stamp === this.discovered) return false;
     this.discovered = stamp;
     const live = runs.findLast(({ mode }) => mode === 'running') ?? runs.findLast(({ mode }) => mode === 'paused');
-    const [newest] = live ? [] : discoverPlans({ repo, planDirs, allowChecks: [], shallow: true });
+    const [newest] = live ? [] : discoverPlans({ repo, from, planDirs, allowChecks: [], shallow: true });
     const path = live?.plan ?? (newest ? canonical(newest.path) : runs.at(-1)?.plan);
     if (path) this.choose(path);
     return path !== undefined;

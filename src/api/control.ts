@@ -12,14 +12,14 @@ import type { Params, Reply } from './protocol.ts';
 type Own<P> = Omit<P, 'env' | 'repo'>;
 
 export function startRun(project: Project, params: Own<Params<'run'>>): Promise<Follower> {
-  const request = { ...params, repo: project.repo, env: runEnvironment() };
+  const request = { ...params, repo: project.repo, from: project.from, env: runEnvironment() };
   return send(project.home, params.plan, (engine) => engine.request('run', request));
 }
 
-export async function previewRun({ home, repo }: Project, params: Own<Params<'run'>>): Promise<Reply<'preview'>> {
+export async function previewRun({ home, repo, from }: Project, params: Own<Params<'run'>>): Promise<Reply<'preview'>> {
   const engine = await Connection.open(home);
   try {
-    return await engine.request('preview', { ...params, repo, env: runEnvironment() });
+    return await engine.request('preview', { ...params, repo, from, env: runEnvironment() });
   } finally {
     engine.close();
   }

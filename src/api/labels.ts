@@ -1,5 +1,6 @@
 import { clockTime } from '../text/time.ts';
-import { CHOICES, type Choice } from '../workflow/questions.ts';
+import type { Choice } from '../workflow/questions.ts';
+import { choiceOf } from '../workflow/refused-message.ts';
 import type { Question, Run } from '../workflow/state.ts';
 import type { QuestionView, TaskView } from './views.ts';
 
@@ -24,8 +25,14 @@ export function choicesOf({
   kind,
   choices,
   deferred,
+  takes_message,
 }: Question & Pick<QuestionView, 'deferred'>): (Choice & { name: string })[] {
-  return choices.map((name) => ({ name, does: '', ...CHOICES[kind][name], ...(deferred && DEFERRED_CHOICES[name]) }));
+  return choices.map((name) => ({
+    name,
+    does: '',
+    ...choiceOf({ kind, takes_message }, name),
+    ...(deferred && DEFERRED_CHOICES[name]),
+  }));
 }
 
 /** Such as `implement (v:2)`, where 2 is how often the checks have run. */

@@ -19,6 +19,8 @@ export type InstanceAction = z.infer<typeof instanceAction>;
 const runRequest = z.object({
   plan,
   repo: z.string(),
+  /** The folder that the command was typed in, relative to `repo`. */
+  from: z.string().optional(),
   flags: flagsSchema,
   only: text,
   pr: text.optional(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { commitTemplate } from './commit-template.ts';
 
 const MAX_AT_ONCE = 32;
 
@@ -68,6 +69,7 @@ export const configFileSchema = z
     fix_gate_mode: gateMode.describe("Whether to ask before a reviewer's findings go to the implementer."),
     max_fix_rounds: z.int().min(0).describe('How often one task goes back by itself before klique asks.'),
     commit_style: z.enum(['plan', 'impl']).describe("Use the plan's commit messages, or impl(topic): T1 — title."),
+    commit_template: commitTemplate,
     tracking_file: z.boolean().describe('Keep docs/workflow/implementation/<topic>.md up to date in each commit.'),
     after_pr: z.enum(['ask', 'stop', 'continue']).describe('What follows a pull request when more sections remain.'),
     context: z.enum(['task', 'pr']).describe("Whether the implementer's conversation lasts for a task or a section."),

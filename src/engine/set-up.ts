@@ -74,5 +74,5 @@ async function runSetUp(site: Site, commands: readonly string[]): Promise<void> 
 }
 
 export function setUpOptions(site: Site, logName: string): JobOptions {
-  return { ...jobOptions(site, site.worktree, logName), env: { ...site.env, KLIQUE_CHECKOUT: site.repo } };
+  return jobOptions({ ...site, env: { ...site.env, KLIQUE_CHECKOUT: site.repo } }, site.worktree, logName);
 }

@@ -43,6 +43,7 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
     fix_gate_mode: config.fix_gate_mode ?? gate,
     max_fix_rounds: config.max_fix_rounds,
     commit_style: config.commit_style,
+    commit_template: config.commit_template,
     final_review: config.final_review,
     clean_check: config.clean_check,
     tracking_file: isTracked,

@@ -9,7 +9,7 @@ import { answerForDelivery } from './delivering.ts';
 import { answerFeedback } from './errands.ts';
 import { acceptedDespite } from './overrides.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from './queries.ts';
-import { CHOICES } from './questions.ts';
+import { choiceOf } from './refused-message.ts';
 import { stop } from './run.ts';
 import type { ActiveTask, Question } from './state.ts';
 import { implement, proceed, setStep, verify } from './steps.ts';
@@ -44,7 +44,7 @@ function readChoice(question: OpenQuestion, typed: string, text: string | null):
     const cure = `Its choices are: ${question.choices.join(', ')}.`;
     throw new KliqueError(`"${typed}" is not a choice of question ${question.id}.`, cure);
   }
-  const takes = CHOICES[question.kind][choice]?.text;
+  const takes = choiceOf(question, choice)?.text;
   if (takes === 'required' && !text) {
     throw new KliqueError(
       `"${choice}" needs your words.`,

@@ -36,7 +36,9 @@ export function sendBack(change: Change, task: ActiveTask, text: string): void {
 
 export function retry(change: Change, task: ActiveTask, text: string | null): void {
   const { work } = task;
-  amend(task, text);
+  // With no text the refused message is dropped, so that an edit of the plan or the config counts.
+  if (work.question?.takes_message) work.given_message = text;
+  else amend(task, text);
   if (work.step.kind === 'gate') {
     work.fix_rounds = Math.min(1, change.run.settings.max_fix_rounds);
     implement(change, task, work.feedback);

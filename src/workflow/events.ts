@@ -153,6 +153,7 @@ export type TaskResult =
   /** `tree` is what the hook made of the files. */
   | { kind: 'tree_changed'; by: 'hook' | 'person'; tree?: string }
   | { kind: 'hook_refused'; tail: string; log: string }
+  | { kind: 'message_refused'; message: string; isPlanned: boolean; tail: string }
   | { kind: 'committed'; commit: string }
   | { kind: 'discarded' }
   | { kind: 'halted' }

@@ -5,6 +5,7 @@ import { approve, markDone, retry, sendBack, waive } from './by-hand.ts';
 import type { Change } from './change.ts';
 import type { Move } from './events.ts';
 import { advanceDoes, findTask, isActive } from './queries.ts';
+import { readsRetryText } from './refused-message.ts';
 import type { ActiveTask, Run, Task } from './state.ts';
 import { setStep, verify } from './steps.ts';
 import { backToPlanned } from './unstarted.ts';
@@ -84,7 +85,7 @@ function moveActive(change: Change, task: ActiveTask, how: Move, text: string | 
       if (question?.kind === 'task_gate') {
         throw refusal(task, 'is approved and waits at its gate', `To send it back: klique task back ${task.address}`);
       }
-      if (text && (step.kind === 'commit' || step.kind === 'discard')) {
+      if (text && !readsRetryText(task)) {
         throw refusal(task, 'has no agent left to read your note', 'Leave out --text.');
       }
       retry(change, task, text);

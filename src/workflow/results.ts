@@ -3,6 +3,7 @@ import type { Result } from './events.ts';
 import { placeCommits, rebase } from './history-edits.ts';
 import { isActive } from './queries.ts';
 import { errorQuestion } from './questions.ts';
+import { refusedMessageQuestion } from './refused-message.ts';
 import { replayed } from './replays.ts';
 import { baseChecked, begun } from './results/beginning.ts';
 import { checked, treeChanged } from './results/checks.ts';
@@ -54,6 +55,9 @@ export function takeResult(change: Change, op: number, result: Result): void {
       break;
     case 'hook_refused':
       hookRefused(change, task, result);
+      break;
+    case 'message_refused':
+      change.ask(task, refusedMessageQuestion(task, result));
       break;
     case 'committed':
       committed(change, task, result.commit);

@@ -59,6 +59,8 @@ export const runSchema = z.object({
   unpriced: texts,
   /** The person answered `auto` at a gate. */
   auto_gate: z.boolean(),
+  /** The form of the last commit message that the person gave. Later default messages take it. */
+  given_template: z.string().optional(),
   settings,
   /** Facts for the start question that are not in the plan or the config. */
   remarks: texts,

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { someOf } from '../../text/words.ts';
+import { mergeMessage } from '../ops/commit-message.ts';
 import type { Op } from '../ops/op.ts';
 import { checkoutGit, runSlowGit } from '../site.ts';
 
@@ -22,7 +23,15 @@ export async function mergeCommits(op: Op, first: string, second: string, messag
   const git = checkoutGit(op);
   if (await git.isAncestor(second, first)) return first;
   if (await git.isAncestor(first, second)) return second;
-  return inScratch(op, first, ['merge', '--quiet', '--no-ff', '--no-edit', '-m', message, second]);
+  return inScratch(op, first, [
+    'merge',
+    '--quiet',
+    '--no-ff',
+    '--no-edit',
+    '-m',
+    await mergeMessage(op, message),
+    second,
+  ]);
 }
 
 /** The last of these commits once they are on a new base. One that has become empty stays. Throws a Conflict. */

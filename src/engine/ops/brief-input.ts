@@ -109,7 +109,9 @@ function copyDocuments(op: TaskOp, planTask: PlanTask, copies: string): BriefInp
   const opening = plan.header + (planTask.group === null ? '' : plan.groups[planTask.group]?.preamble);
   const mentioned = plan.documents.filter((name) => opening.includes(name) || planTask.text.includes(name));
   return mentioned.slice(0, MAX_DOCUMENTS).flatMap((name) => {
-    const source = [resolve(repo, name), resolve(dirname(planPath), name)].find((path) => isFileWithin(path, repo));
+    const source = [resolve(repo, op.run.flags.folder ?? ''), repo, dirname(planPath)]
+      .map((folder) => resolve(folder, name))
+      .find((path) => isFileWithin(path, repo));
     if (!source || source === planPath) return [];
     const inside = relative(repo, source);
     const inWorktree = join(op.task.work.worktree, inside);

@@ -56,7 +56,10 @@ export async function runChecks(
       workspace.freeze(frozen);
     }
     const options = jobOptions(op, workspace.git.folder, `check-${index + 1}.log`);
-    const result = await runCommand(check.command, { ...options, env: { ...op.env, [MARK_VARIABLE]: markOf(op) } });
+    const result = await runCommand(check.command, {
+      ...options,
+      env: { ...options.env, [MARK_VARIABLE]: markOf(op) },
+    });
     const passed = hasSucceeded(result);
     const log = options.logPath;
     results.push({ ...check, passed, ending: endingOf(result, options), tail: passed ? '' : tailOf(log), log });

@@ -27,6 +27,7 @@ import { settingsOf } from '../settings.ts';
 import { EarlierRun } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
 import { remarksOn } from './remarks.ts';
+import { folderOfRun } from './run-folder.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
@@ -40,7 +41,11 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   const goesOn = known?.mode !== 'finished' && known?.repo === repo && !request.fresh;
   const inForce = new FilesInForce(engine.home, repo, known && { id: known.id, confirmed: known.confirmed && goesOn });
   const { config, warnings } = inForce.config();
-  const readAs = { ...(request.fresh ? {} : known?.flags), ...request.flags };
+  const readAs = {
+    ...(request.fresh ? {} : known?.flags),
+    ...request.flags,
+    ...folderOfRun(request, known, inForce, config.allow_checks),
+  };
   const file = inForce.plan(plan, planContext(repo, readAs, config.allow_checks));
   const names = { name: planName(plan, repo), topic: topicOfPlan(file) };
   if (file.plan.waitsFor.length > 0) {
@@ -134,8 +139,8 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
 }
 
 /** The plan has been read with these, so they hold for the run whether or not it is a new one. */
-function readAsFlags({ items, optional }: Run['flags']): Run['flags'] {
-  return { ...(items && { items }), ...(optional && { optional }) };
+function readAsFlags({ items, optional, folder }: Run['flags']): Run['flags'] {
+  return { ...(items && { items }), ...(optional && { optional }), ...(folder && { folder }) };
 }
 
 async function requireRemotes(git: Git, base: string, settings: Settings): Promise<Run['remotes']> {

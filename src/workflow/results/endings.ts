@@ -7,6 +7,7 @@ import { concludeFinalReview } from '../extra-tasks.ts';
 import { overridesOf } from '../overrides.ts';
 import { isFinalReview } from '../queries.ts';
 import { errorQuestion } from '../questions.ts';
+import { learnMessageForm } from '../refused-message.ts';
 import { outdate } from '../replays.ts';
 import type { ActiveTask, Task } from '../state.ts';
 import { reject } from '../steps.ts';
@@ -29,6 +30,7 @@ export function committed(change: Change, active: ActiveTask, commit: string): v
   const delivery = deliveryOf(change.run, task);
   const { checks, standing, seat, slot, owes_approval: isOwed } = active.work;
   outdate(change, delivery.id, active);
+  learnMessageForm(change.run, active);
   const unapproved = { ...active, work: active.work };
   const session = seat === 'own' && !slot ? active.work.session : null;
   // An override commits whatever is there, which may not be what was checked.

@@ -21,5 +21,7 @@ export const question = z.object({
   ]),
   text: z.string(),
   choices: texts,
+  /** The text of a `retry` is the commit's message. */
+  takes_message: z.boolean().optional(),
 });
 export type Question = z.infer<typeof question>;

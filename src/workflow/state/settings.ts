@@ -34,6 +34,7 @@ export const settings = z.object({
   fix_gate_mode: gateMode,
   max_fix_rounds: z.int(),
   commit_style: z.enum(['plan', 'impl']),
+  commit_template: z.string().optional(),
   final_review: z.boolean(),
   clean_check: z.boolean().default(true),
   tracking_file: z.boolean(),
@@ -67,6 +68,8 @@ export const flagsSchema = z
     headless: z.boolean(),
     items: z.boolean(),
     optional: z.boolean(),
+    /** The subfolder that the plan speaks from. klique works it out; no flag of the command sets it. */
+    folder: z.string(),
   })
   .partial();
 export type Flags = z.infer<typeof flagsSchema>;

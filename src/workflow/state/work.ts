@@ -152,6 +152,8 @@ export const work = z.object({
   fix_summary: maybeText,
   /** The task's text has changed since its implementer was briefed. */
   has_new_text: z.boolean().default(false),
+  /** The person's commit message, given when a hook had refused another. */
+  given_message: maybeText.optional(),
 });
 export type Work = z.infer<typeof work>;
 
