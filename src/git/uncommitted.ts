@@ -10,7 +10,11 @@ const MAX_SPELLED_OUT = 5;
 const CACHE = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store)\/?$/;
 
 /** The files and folders that git does not track in these worktrees, and that another folder lacks. */
-export async function filesBeyond(worktrees: readonly Git[], other: string): Promise<string[]> {
+export async function filesBeyond(
+  worktrees: readonly Git[],
+  other: string,
+  isOneThing: (folder: string) => boolean,
+): Promise<string[]> {
   const lacking = new Set<string>();
   for (const git of worktrees) {
     const untracked = (await git.ask(['ls-files', '--others', '--directory', '-z'])) ?? '';
@@ -21,7 +25,7 @@ export async function filesBeyond(worktrees: readonly Git[], other: string): Pro
       if (CACHE.test(path)) continue;
       const inside = path.endsWith('/') ? entriesOf(join(git.folder, path)) : [];
       const isLacking = !existsSync(join(other, path));
-      const isSmall = inside.length > 0 && inside.length <= MAX_SPELLED_OUT && inside.every((entry) => entry.isFile());
+      const isSmall = inside.length > 0 && inside.length <= MAX_SPELLED_OUT && !isOneThing(path);
       if (isLacking && !isSmall) lacking.add(path);
       else for (const entry of inside) queue.push(path + entry.name + (entry.isDirectory() ? '/' : ''));
     }

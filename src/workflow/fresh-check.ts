@@ -19,3 +19,8 @@ export function needsFreshCheck(run: Run, delivery: Delivery): boolean {
   const known = new Set(fresh?.commit === tip ? [...fresh.passed, ...fresh.failed] : []);
   return freshChecksOf(run, delivery).some((command) => !known.has(command));
 }
+
+/** A folder that a package manager fills. No change of the code brings one into a fresh worktree. */
+export function isInstalled(path: string): boolean {
+  return /(?:^|\/)(?:node_modules|\.?venv|vendor|Pods|deps|\.yarn|\.bundle|\.pixi)\/?$/.test(path);
+}

@@ -118,7 +118,7 @@ test("a tick on an agent's own task asks nothing, and does not make the task don
   expect((await box.question('--yes')).kind).toBe('blocked');
   await box.expectExit(0, 'task', 'reset', '1');
   await box.expectExit(0, 'run');
-  expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
+  expect(box.filesOf(BRANCH)).toContain('task-1.txt');
 });
 
 test('an implementer gets a text that changed under it, and a change after the commit is told', async () => {

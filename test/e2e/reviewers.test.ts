@@ -75,7 +75,7 @@ test("a reviewer's edits are undone also when advance or stop cuts it short", as
   expect((await box.tasks()).map(({ overrides }) => overrides)).toEqual([['spec reviewer waived'], []]);
 });
 
-test("the person's edit at the gate is checked before it is committed, and the history says so", async () => {
+test("the person's edit at the gate is checked and reviewed before it is committed, and the history says so", async () => {
   const box = sandbox({
     plan: planOf(2),
     config: { reviews: ['spec'], verify: ['test ! -f broken'], max_fix_rounds: 0 },
@@ -83,6 +83,8 @@ test("the person's edit at the gate is checked before it is committed, and the h
   await box.question('--yes', '--gate', 'gated');
   const worktree = await box.worktree();
   box.write(`${worktree}/by-hand.txt`, 'mine\n');
+  await box.answer('yes');
+  expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '1' });
   await box.answer('yes');
   expect(await box.question()).toMatchObject({ kind: 'task_gate', task: '2' });
   expect(await box.log()).toContain('Task 1: The files changed after review, so the checks run again.');

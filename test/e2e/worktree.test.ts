@@ -29,7 +29,7 @@ test('the agent gets included files, uncommitted settings and submodules, and no
 });
 
 test('set-up that fails is a question, and after a retry it never runs again', async () => {
-  const box = sandbox({ plan: planOf(2), config: { reviews, setup: ['install'] } });
+  const box = sandbox({ plan: planOf(2), config: { reviews, clean_check: false, setup: ['install'] } });
   box.program('install', 'echo run >> "$BOX/installs"; [ -e "$BOX/marks/online" ] || { echo "no network"; exit 1; }');
   box.write('AGENTS.md', 'rules\n');
   symlinkSync(`${box.repo}/AGENTS.md`, `${box.repo}/CLAUDE.md`);
@@ -78,7 +78,7 @@ test("set-up's empty folders outlast the clearing away of what a check left", as
 test('a deleted worktree is made again as it was last checked, and later commits of the agent are saved', async () => {
   const box = sandbox({
     plan: planOf(2),
-    config: { reviews, setup: ['echo run >> "$BOX/installs"; touch made'] },
+    config: { reviews, clean_check: false, setup: ['echo run >> "$BOX/installs"; touch made'] },
     agent: { 'implementer 2 2': 'echo late > late.txt; git add late.txt; git commit -qm Late; report blocked' },
   });
   await box.question('--yes', '--gate', 'gated');
@@ -134,7 +134,7 @@ test('a slot is set up again when another task has changed the dependencies, and
   });
   await box.expectExit(0, 'run', '--yes');
   expect(box.calls().sort()).toEqual(['implementer 1', 'implementer 2', 'implementer 3']);
-  expect(box.read('../set-ups')).toBe('1\n2\n2\n');
+  expect(box.read('../set-ups')).toBe('1\n2\n2\n0\n');
   expect(readdirSync(`${box.repo}/shared`), 'the checkout, after a second ln -s').toEqual(['data']);
 });
 

@@ -28,7 +28,7 @@ export class Night extends Driver {
     const { state, entries } = apply(this.state, { ...action, plan: PLAN, at: new Date(this.now).toISOString() });
     this.state = state;
     appendHistory(this.home, this.run.id, entries);
-    return this;
+    return this.passFreshCheck();
   }
 
   after(minutes) {

@@ -20,21 +20,24 @@ describe('when the checks change', () => {
   test('the failure of one that was removed while it ran does not send the task back', () => {
     const run = new Driver([{ title: 'A', checks: ['typo'] }], UNATTENDED).begin().report('complete');
     const result = run.checking('typo');
-    run.edit([{ title: 'A' }]).result(result);
+    run
+      .edit([{ title: 'A' }])
+      .answer('yes')
+      .result(result);
     expect(run.doing).toEqual(['commit']);
     expect(run.task('1').last_verify_result).toBe('no checks');
   });
 
   test('the failure of one that was removed does not make the base red', () => {
     const run = new Driver(THREE, PROJECT).answer('yes').result({ kind: 'begun', base: 'base' });
-    run.edit(null, { verify: [] });
+    run.edit(null, { verify: [] }).answer('yes');
     run.result({ kind: 'base_checked', checks: [checkResult({ command: 'suite', scope: 'project' }, false)] });
     expect(run.task('1').phase).toBe('implementing');
   });
 
   test("a deferred failure blocks once the command is the task's own", () => {
     const run = new Driver([{ title: 'A', checks: ['suite'] }], { ...PROJECT, task_gate_mode: 'gated' });
-    run.build('suite').answer('defer').check('suite').edit(null, { verify: [] }).answer('yes');
+    run.build('suite').answer('defer').check('suite').edit(null, { verify: [] }).answer('yes').answer('yes');
     expect(run.doing).toEqual(['check']);
     expect(run.check('suite').question.kind).toBe('fix_limit');
   });

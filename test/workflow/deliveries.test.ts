@@ -105,7 +105,7 @@ describe('tasks.json', () => {
   test("a final review's findings are not built for a section that is completed meanwhile", () => {
     const run = new Driver([A, LATE, B], { ...PUSHING, final_review: true, fix_gate_mode: 'auto' });
     run.open().build().commit('a').build().commit('b').begin().check();
-    run.mark('1', 'completed').report('needs-changes').result({ kind: 'discarded' });
+    run.mark('1', 'completed').answer('yes').report('needs-changes').result({ kind: 'discarded' });
     expect(run.question.kind).toBe('branch');
     expect(run.mark('1', 'pending').task('F1').work?.step.kind).toBe('begin');
   });

@@ -10,7 +10,7 @@ import { checkResult, type Draft, deliveriesOf, outline, PLAN, SEED, settingsWit
 
 export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'auto' };
 
-/** Steps one run by hand, from its start question on. */
+/** Steps one run by hand, from its start question on. A check in a fresh worktree passes by itself. */
 export class Driver {
   nowMs = 0;
   readonly history: string[] = [];
@@ -48,7 +48,7 @@ export class Driver {
     const { state, entries } = apply(this.state, { ...action, plan: PLAN, at: new Date(this.nowMs).toISOString() });
     this.state = state;
     this.history.push(...entries.map(({ text }) => text));
-    return this;
+    return this.passFreshCheck();
   }
 
   edit(tasks: Draft[] | null, settings: Partial<Settings> = {}): this {
@@ -154,16 +154,16 @@ export class Driver {
     return this.result({ kind: 'opened', base: SEED.base, stacked_on: stackedOn, ...found });
   }
 
-  /** Through the check in a fresh worktree, if that is next. */
-  checkFresh(...failing: string[]): this {
-    if (this.run.job?.kind !== 'fresh_check') return this;
-    const commands = freshChecksOf(this.run, deliveryWithId(this.run, this.run.job.delivery));
-    const checks = commands.map((command) => checkResult({ command, scope: 'project' }, !failing.includes(command)));
-    return this.result({ kind: 'fresh_checked', checks, outdated: [], lacking: [] });
+  publish(): this {
+    return this.result({ kind: 'published', pr: { number: 1, url: null }, verified: [] });
   }
 
-  publish(): this {
-    return this.checkFresh().result({ kind: 'published', pr: { number: 1, url: null }, verified: [] });
+  protected passFreshCheck(): this {
+    if (!this.doing.includes('fresh_check')) return this;
+    const { op, delivery } = this.run.job;
+    const commands = freshChecksOf(this.run, deliveryWithId(this.run, delivery));
+    const checks = commands.map((command) => checkResult({ command, scope: 'project' }, true));
+    return this.send({ type: 'result', op, result: { kind: 'fresh_checked', checks, outdated: [], lacking: [] } });
   }
 
   private reading() {

@@ -3,7 +3,7 @@ import { filesBeyond } from '../../git/uncommitted.ts';
 import { foldersIn } from '../../shell/folders.ts';
 import { tasksOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
-import { freshChecksOf } from '../../workflow/fresh-check.ts';
+import { freshChecksOf, isInstalled } from '../../workflow/fresh-check.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
 import { followed, settledTip } from './tip.ts';
@@ -17,7 +17,7 @@ export async function freshCheck(op: Op): Promise<JobResult> {
   const { checks, lacking } = await inTrial(op, tip, async (trial) => {
     const checks = await checkOn(trial, tip, freshChecksOf(op.run, op.delivery));
     const hasFailed = checks.some(({ passed }) => !passed);
-    return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree) : [] };
+    return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree, isInstalled) : [] };
   });
   return { kind: 'fresh_checked', checks, lacking, outdated: await outdatedAmong(op, tip, checks) };
 }

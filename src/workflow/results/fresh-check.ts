@@ -4,12 +4,10 @@ import { tasksOf } from '../deliveries.ts';
 import { jobErrorQuestion } from '../delivery-questions.ts';
 import type { JobResult } from '../events.ts';
 import { addFreshFix } from '../extra-tasks.ts';
+import { isInstalled } from '../fresh-check.ts';
 import { forcedOf } from '../overrides.ts';
 import type { CheckResult, Delivery, Job, Run } from '../state.ts';
 import { checkList, failures } from '../wording.ts';
-
-/** What a package manager fills. No change of the code brings one into a fresh worktree. */
-const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv|vendor|Pods|deps|\.yarn|\.bundle|\.pixi)(?:\/[^/]*)?$/;
 
 export function freshChecked(
   change: Change,
@@ -41,7 +39,7 @@ export function freshChecked(
     lacking.length > 0 &&
       `Where the tasks were checked, there were also these, which no commit holds:\n${bullets(lacking)}`,
   );
-  const installed = lacking.filter((path) => INSTALLED.test(path));
+  const installed = lacking.filter(isInstalled);
   const hasTried = tasksOf(run, delivery).some(({ extra }) => extra?.from === 'fresh_check');
   const mayFix = run.settings.max_fix_rounds > 0 && !hasTried && !delivery.errand;
   if (mayFix && lacking.length > 0 && installed.length === 0) {
