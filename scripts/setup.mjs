@@ -3,34 +3,38 @@ import { spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline/promises';
 import { installDependencies } from './dependencies.mjs';
 
-const TMUX_INSTALLERS = [
-  { tool: 'brew', command: 'brew install tmux', root: false },
-  { tool: 'apt-get', command: 'apt-get update && apt-get install -y tmux', root: true },
-  { tool: 'dnf', command: 'dnf install -y tmux', root: true },
-  { tool: 'pacman', command: 'pacman -S --noconfirm tmux', root: true },
-  { tool: 'apk', command: 'apk add tmux', root: true },
-  { tool: 'zypper', command: 'zypper install -y tmux', root: true },
+const INSTALLERS = [
+  { tool: 'brew', command: 'brew install', root: false },
+  { tool: 'apt-get', command: 'apt-get update && apt-get install -y', root: true },
+  { tool: 'dnf', command: 'dnf install -y', root: true },
+  { tool: 'pacman', command: 'pacman -S --noconfirm', root: true },
+  { tool: 'apk', command: 'apk add', root: true },
+  { tool: 'zypper', command: 'zypper install -y', root: true },
 ];
 
 installDependencies();
-if (!process.argv.includes('--no-tmux') && !isOnPath('tmux')) await installTmux();
+const needed = process.argv.includes('--no-tmux') ? [] : ['tmux'];
+if (process.argv.includes('--tests')) needed.push('git-crypt');
+for (const program of needed) if (!isOnPath(program)) await install(program);
 
-async function installTmux() {
-  const installer = TMUX_INSTALLERS.find(({ tool }) => isOnPath(tool));
-  if (!installer) fail('tmux is missing, and no known package manager was found. Install tmux 3.1 or later.');
+/** @param {string} program Its package has the same name everywhere. */
+async function install(program) {
+  const installer = INSTALLERS.find(({ tool }) => isOnPath(tool));
+  if (!installer) fail(`${program} is missing, and no known package manager was found. Install it, then try again.`);
   const isRoot = process.getuid?.() === 0;
-  const command = installer.root && !isRoot ? `sudo sh -c '${installer.command}'` : installer.command;
-  if (!isRoot && !(await consents(command))) fail(`tmux is missing. Install it with:\n  ${command}`);
+  const plain = `${installer.command} ${program}`;
+  const command = installer.root && !isRoot ? `sudo sh -c '${plain}'` : plain;
+  if (!isRoot && !(await consents(program, command))) fail(`${program} is missing. Install it with:\n  ${command}`);
   if (spawnSync('/bin/sh', ['-c', command], { stdio: 'inherit' }).status !== 0) {
-    fail(`Installing tmux failed. The command was:\n  ${command}`);
+    fail(`Installing ${program} failed. The command was:\n  ${command}`);
   }
 }
 
-/** @param {string} command */
-async function consents(command) {
+/** @param {string} program @param {string} command */
+async function consents(program, command) {
   if (!process.stdin.isTTY) return false;
   const prompt = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await prompt.question(`tmux is missing. Run "${command}"? [y/N] `);
+  const answer = await prompt.question(`${program} is missing. Run "${command}"? [y/N] `);
   prompt.close();
   return /^y(es)?$/i.test(answer.trim());
 }

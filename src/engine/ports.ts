@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { dropFile, readIfPresent } from '../shell/files.ts';
+import { dropFile, readStored } from '../shell/files.ts';
 import type { Home } from '../store/layout.ts';
 
 // Below the ports that Linux and macOS hand out by themselves.
@@ -13,19 +13,11 @@ const portsSchema = z.object({ next: z.int().min(0), worktrees: z.array(z.string
 /** The first of ten ports that are this worktree's own, so that servers in two worktrees need not clash. */
 export function portOf(home: Home, worktree: string): string {
   const path = home.path('engine', 'ports.json');
-  const { next, worktrees } = readPorts(path);
+  // No server outlives the power cut that damages this file.
+  const { next, worktrees } = readStored(path, portsSchema) ?? { next: 0, worktrees: [] };
   if (!worktrees.includes(worktree)) {
     worktrees[next] = worktree;
     dropFile(path, JSON.stringify({ next: (next + 1) % BLOCKS, worktrees }));
   }
   return String(FIRST_PORT + worktrees.indexOf(worktree) * PORTS_EACH);
-}
-
-function readPorts(path: string): z.infer<typeof portsSchema> {
-  try {
-    return portsSchema.parse(JSON.parse(readIfPresent(path) ?? ''));
-  } catch {
-    // There is none yet, or a power cut has emptied it. No server outlives that.
-    return { next: 0, worktrees: [] };
-  }
 }

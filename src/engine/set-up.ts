@@ -1,54 +1,54 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { withoutCheckoutLinks } from '../git/checkout-links.ts';
+import { isIndexWhole } from '../git/damage.ts';
 import { Git } from '../git/git.ts';
 import { copyLocalFiles, copyMissingHooks } from '../git/local-files.ts';
 import { gitFolderOf, scratchFolderOf } from '../git/private-index.ts';
 import { emptyFolders } from '../git/restore.ts';
-import { pinTree } from '../git/saved.ts';
-import { readSetup, type SetupMark } from '../git/setup-mark.ts';
+import { unpinTree } from '../git/saved.ts';
+import { beginSetup, hasMarkFile, isSettingUp, pinSetup, readSetup, type SetupMark } from '../git/setup-mark.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
 import { dirtySubmodules, fillSubmodules } from '../git/submodules.ts';
 import { type JobOptions, runCommand } from '../shell/job.ts';
+import { fillWorktree, registerWorktree, runPostCheckout } from './add-worktree.ts';
+import { beyondMending, type Known, mendWorktree } from './mend-worktree.ts';
 import { jobOptions, requireSuccess, runSlowGit, type Site, worktreeGit } from './site.ts';
-import { clearStaleLocks } from './stale-locks.ts';
 import { sweepFolder } from './upkeep/litter.ts';
 
-export interface SetUp {
+export interface SetUp extends Known {
   commands: readonly string[];
-  /** The name under which the tree that set-up leaves is kept from git gc. */
-  pin: string;
   /** Makes the branch exist, and sees that no other worktree has it. */
   readyBranch(checkout: Git): Promise<void>;
 }
 
-// git reads every worktree's folder when it adds one, and fails on one that is half made.
-let adding: Promise<unknown> = Promise.resolve();
-
 /** Makes the worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
 export async function ensureWorktree(
   site: Site,
-  { commands, pin, readyBranch }: SetUp,
+  { commands, pin, readyBranch, ...last }: SetUp,
 ): Promise<{ setup: SetupMark; isNew: boolean }> {
   const { worktree } = site;
   const checkout = new Git(site.repo, site.env);
-  await clearStaleLocks(site);
+  await mendWorktree(site, { pin, ...last });
   const known = existsSync(worktree) && readSetup(worktree);
   if (existsSync(worktree)) sweepFolder(scratchFolderOf(worktree));
   if (known) return { setup: known, isNew: false };
-  // git writes the index last, so it was killed while filling this one. No agent has been in it.
-  if (existsSync(worktree) && !existsSync(join(gitFolderOf(worktree), 'index'))) {
-    await checkout.run(['worktree', 'remove', '--force', '--force', worktree]);
-  }
   const isRetry = existsSync(worktree);
   if (!isRetry) {
     await readyBranch(checkout);
-    mkdirSync(dirname(worktree), { recursive: true, mode: 0o700 });
-    const add = () =>
-      runSlowGit(site, checkout, ['worktree', 'add', '--force', worktree, site.branch], 'Making the worktree');
-    const added = adding.then(add);
-    adding = added.catch(() => null);
-    await added;
+    await unpinTree(checkout, pin);
+    await registerWorktree(site, worktree, [site.branch]);
+    beginSetup(worktree);
+  }
+  // git writes the index last, so without one it has yet to fill the worktree.
+  const isFilled = await isIndexWhole(checkout.at(worktree));
+  // Whatever is in the worktree now will count as set-up's, so it must not be anybody's work.
+  if (hasMarkFile(worktree) || (!isFilled && !isSettingUp(worktree)))
+    throw beyondMending(worktree, "the record that tells set-up's files from the work is lost");
+  if (!isFilled) {
+    rmSync(join(gitFolderOf(worktree), 'index'), { force: true });
+    await fillWorktree(site, worktree);
+    await runPostCheckout(site);
   }
 
   const git = worktreeGit(site);
@@ -60,8 +60,8 @@ export async function ensureWorktree(
 
   const { whole, nested } = await takeSnapshot(git);
   const before = await git.run(['rev-parse', 'HEAD^{tree}']);
-  if (whole !== before) await pinTree(git, pin, whole);
   const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git), empty: await emptyFolders(git) };
+  await pinSetup(git, pin, setup);
   return { setup, isNew: true };
 }
 

@@ -1,16 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { type Entry, RAW } from './diff.ts';
 import type { Git } from './git.ts';
+import { linkOf } from './git-folders.ts';
 
 /** A linked worktree's own git folder. Reading the link spares a process, and can never name an outer repository. */
 export function gitFolderOf(worktree: string): string {
-  const link = join(worktree, '.git');
-  const isLink = statSync(link, { throwIfNoEntry: false })?.isFile();
-  const target = isLink && /^gitdir: (.+)$/m.exec(readFileSync(link, 'utf8'))?.[1];
-  if (target) return resolve(worktree, target);
+  const target = linkOf(worktree);
+  if (target) return target;
   throw new KliqueError(
     `${worktree} is no longer a git worktree: its .git file is missing or was replaced.`,
     'Move the folder away. klique then makes a new worktree from the branch.',
@@ -40,7 +39,13 @@ export async function withPrivateIndex<T>(git: Git, use: (git: Git) => Promise<T
 
 /** Goes away with the worktree, so a crash leaves nothing in the system's temporary folder. */
 export function scratchFolderOf(worktree: string): string {
-  const folder = join(gitFolderOf(worktree), 'klique');
+  const gitFolder = gitFolderOf(worktree);
+  // Making it would bring back the folder of a repository that has moved.
+  if (!existsSync(gitFolder)) {
+    const cause = `git has lost track of ${worktree}: ${gitFolder} is gone. Its files are as they were.`;
+    throw new KliqueError(cause, 'Retry, or if the repository was moved, go on in its new place: klique run', 1);
+  }
+  const folder = join(gitFolder, 'klique');
   mkdirSync(folder, { recursive: true });
   return folder;
 }

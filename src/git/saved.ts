@@ -1,7 +1,12 @@
+import { messageOf } from '../errors.ts';
 import { oneLine } from '../text/printable.ts';
+import { removeDamagedRef } from './damage.ts';
 import type { Git } from './git.ts';
 
 const SAVED = 'refs/klique/saved/';
+const PINS = 'refs/klique/trees/';
+/** Follows a pin's name in the refs of the objects that are held with it. */
+export const HELD = '.held/';
 
 export interface SavedWork {
   ref: string;
@@ -42,15 +47,30 @@ export async function listSavedWork(git: Git): Promise<SavedWork[]> {
     });
 }
 
-/** Keeps `git gc` from pruning trees that are in no commit. */
+/** Keeps `git gc` from pruning a tree that is in no commit. It takes the place of the last under this name. */
 export async function pinTree(git: Git, name: string, tree: string): Promise<void> {
-  await git.run(['update-ref', `refs/klique/trees/${name}`, tree]);
+  removeDamagedRef(git, PINS + name);
+  await git.run(['update-ref', PINS + name, tree]);
+}
+
+/** Keeps more objects under a pin's name, until that is unpinned. */
+export async function holdObjects(git: Git, name: string, objects: readonly (string | undefined)[]): Promise<void> {
+  for (const object of new Set(objects)) {
+    // One that git has pruned already is past holding.
+    if (object) await pinTree(git, name + HELD + object, object).catch(unlessMissing);
+  }
 }
 
 export function pinnedTree(git: Git, name: string): Promise<string | null> {
-  return git.resolve(`refs/klique/trees/${name}`);
+  return git.resolve(PINS + name);
 }
 
 export async function unpinTree(git: Git, name: string): Promise<void> {
-  await git.run(['update-ref', '-d', `refs/klique/trees/${name}`]);
+  removeDamagedRef(git, PINS + name);
+  const refs = await git.run(['for-each-ref', '--format=%(refname)', PINS + name, PINS + name + HELD]);
+  for (const ref of refs.split('\n').filter(Boolean)) await git.run(['update-ref', '-d', ref]);
+}
+
+function unlessMissing(error: unknown): void {
+  if (!messageOf(error).includes('nonexistent object')) throw error;
 }

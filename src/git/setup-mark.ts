@@ -1,8 +1,16 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { dropFile, readIfPresent } from '../shell/files.ts';
-import { scratchFolderOf } from './private-index.ts';
+import { parseStored, readStored, saveFile } from '../shell/files.ts';
+import type { Git } from './git.ts';
+import { linkOf } from './git-folders.ts';
+import { gitFolderOf, scratchFolderOf } from './private-index.ts';
+import { pinnedTree, pinTree } from './saved.ts';
+
+const MARK = 'setup.json';
+const UNFINISHED = 'setup-unfinished';
+const OUTDATED = 'setup-outdated';
+const PINNED_MARK = 'klique-setup.json';
 
 const setupSchema = z.object({
   /** The worktree's trees before and after set-up. */
@@ -15,28 +23,58 @@ const setupSchema = z.object({
   empty: z.array(z.string()).default([]),
 });
 
-/** What set-up did to a worktree. It is written last, so a worktree without one has yet to be set up. */
+/** What set-up did to a worktree. It is written last, and synced: without it, work cannot be told from set-up's files. */
 export type SetupMark = z.infer<typeof setupSchema>;
 
 export function readSetup(worktree: string): SetupMark | null {
-  const text = readIfPresent(join(scratchFolderOf(worktree), 'setup.json'));
-  return text ? setupSchema.parse(JSON.parse(text)) : null;
+  return readStored(pathOf(worktree, MARK), setupSchema);
 }
 
-export function writeSetup(worktree: string, setup: SetupMark): void {
-  dropFile(join(scratchFolderOf(worktree), 'setup.json'), JSON.stringify(setup));
-  rmSync(outdatedPath(worktree), { force: true });
+/** `isCopy`: it stands in for a mark that was lost, and set-up has not run again. */
+export function writeSetup(worktree: string, setup: SetupMark, isCopy = false): void {
+  saveFile(join(scratchFolderOf(worktree), MARK), JSON.stringify(setup));
+  for (const flag of isCopy ? [] : [UNFINISHED, OUTDATED]) rmSync(pathOf(worktree, flag), { force: true });
+}
+
+/** From now until the mark is written, nobody has worked in the worktree. */
+export function beginSetup(worktree: string): void {
+  writeFileSync(join(scratchFolderOf(worktree), UNFINISHED), '');
+}
+
+export function isSettingUp(worktree: string): boolean {
+  return existsSync(pathOf(worktree, UNFINISHED)) && !hasMarkFile(worktree);
+}
+
+/** True also of one that is damaged, which still shows that set-up has finished. */
+export function hasMarkFile(worktree: string): boolean {
+  return existsSync(pathOf(worktree, MARK));
+}
+
+/** Keeps both trees from `git gc`, beside a copy of the mark that outlasts the worktree's git folder. */
+export async function pinSetup(git: Git, name: string, setup: SetupMark): Promise<void> {
+  const mark = await git.run(['hash-object', '-w', '--stdin'], { input: JSON.stringify(setup) });
+  const entries = [
+    `040000 tree ${setup.before}\tbefore`,
+    `040000 tree ${setup.after}\tafter`,
+    `100644 blob ${mark}\t${PINNED_MARK}`,
+  ];
+  await pinTree(git, name, await git.run(['mktree'], { input: `${entries.join('\n')}\n` }));
+}
+
+export async function pinnedSetup(git: Git, name: string): Promise<SetupMark | null> {
+  const tree = await pinnedTree(git, name);
+  return parseStored(tree && (await git.ask(['cat-file', 'blob', `${tree}:${PINNED_MARK}`])), setupSchema);
 }
 
 /** Work from elsewhere has come into the worktree, and may need more than set-up installed. */
 export function outdateSetup(worktree: string): void {
-  if (existsSync(worktree)) writeFileSync(outdatedPath(worktree), '');
+  if (existsSync(linkOf(worktree) ?? '')) writeFileSync(join(scratchFolderOf(worktree), OUTDATED), '');
 }
 
 export function isSetupOutdated(worktree: string): boolean {
-  return existsSync(outdatedPath(worktree));
+  return existsSync(pathOf(worktree, OUTDATED));
 }
 
-function outdatedPath(worktree: string): string {
-  return join(scratchFolderOf(worktree), 'setup-outdated');
+function pathOf(worktree: string, name: string): string {
+  return join(gitFolderOf(worktree), 'klique', name);
 }

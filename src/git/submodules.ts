@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from './git.ts';
+import { linkOf } from './git-folders.ts';
 
 export interface Submodule {
   name: string;
@@ -42,6 +43,20 @@ export async function fillSubmodules(
     }
     await fillSubmodules(source, target, runSlow);
   }
+}
+
+/** Points each submodule at its repository in this git folder, which may have moved. False if one is not there. */
+export async function relinkSubmodules(git: Git, gitFolder: string): Promise<boolean> {
+  for (const { name, path } of await listSubmodules(git)) {
+    const [files, own] = [join(git.folder, path), join(gitFolder, 'modules', name)];
+    const link = linkOf(files);
+    if (!link || existsSync(link)) continue;
+    if (!existsSync(own)) return false;
+    await git.run(['config', '--file', join(own, 'config'), 'core.worktree', files]);
+    writeFileSync(join(files, '.git'), `gitdir: ${own}\n`);
+    if (!(await relinkSubmodules(git.at(files), own))) return false;
+  }
+  return true;
 }
 
 /** The submodules that are checked out, each as a git of its own. */

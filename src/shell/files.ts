@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
 import {
   closeSync,
   fstatSync,
@@ -12,8 +13,10 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import type * as z from 'zod';
 import { hasCode, KliqueError } from '../errors.ts';
+import { entriesOf } from './folders.ts';
 
 export function readIfPresent(path: string): string | null {
   try {
@@ -21,6 +24,19 @@ export function readIfPresent(path: string): string | null {
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null;
     throw error;
+  }
+}
+
+/** Reads JSON that klique wrote. Null when it is missing, or when a power cut has left it empty, cut short or zeroed. */
+export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
+  return parseStored(readIfPresent(path), schema);
+}
+
+export function parseStored<T>(text: string | null, schema: z.ZodType<T>): T | null {
+  try {
+    return text ? schema.parse(JSON.parse(text)) : null;
+  } catch {
+    return null;
   }
 }
 
@@ -56,6 +72,33 @@ function replace(path: string, content: string, options: { mode: number; flush?:
 /** For what an engine writes as it starts, which it has to manage on a full disk too. */
 export function dropIfChanged(path: string, content: string, mode?: number): void {
   if (readIfPresent(path) !== content) dropFile(path, content, mode);
+}
+
+/**
+ * Like `saveFile`, for text whose form would not show that it is damaged. Its checksum is in the name of an empty file
+ * beside it, where no power cut can shorten it.
+ */
+export function saveWithChecksum(path: string, content: string): void {
+  if (readIfPresent(path) === content && matchesChecksum(path)) return;
+  const old = checksumsOf(path).filter((sum) => sum !== checksumPath(path, content));
+  writeFileSync(checksumPath(path, content), '');
+  saveFile(path, content);
+  for (const sum of old) rmSync(sum, { force: true });
+}
+
+/** True also of a file that has none. */
+export function matchesChecksum(path: string): boolean {
+  const sums = checksumsOf(path);
+  return sums.length === 0 || sums.includes(checksumPath(path, readIfPresent(path) ?? ''));
+}
+
+function checksumPath(path: string, content: string): string {
+  return `${path}.sum-${createHash('sha256').update(content).digest('hex').slice(0, 16)}`;
+}
+
+function checksumsOf(path: string): string[] {
+  const names = entriesOf(dirname(path)).filter(({ name }) => name.startsWith(`${basename(path)}.sum-`));
+  return names.map(({ name }) => join(dirname(path), name));
 }
 
 /** The start and the end of a file of any size, cut at line ends, with a note of what lies between. */

@@ -1,7 +1,20 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  cpSync,
+  existsSync,
+  fsyncSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
-import { dropFile, readIfPresent } from './files.ts';
+import { readIfPresent, saveFile } from './files.ts';
+import { entriesOf } from './folders.ts';
 
 // Files that an agent CLI reads at start-up, and only from its worktree. They stand in for the worktree's own until it
 // has read them. The record is in git's folder, so whoever comes next can give them back, also after a crash.
@@ -12,9 +25,12 @@ export function lendFiles(worktree: string, files: Readonly<Record<string, strin
   const record = recordOf(worktree);
   if (!record) throw new KliqueError(`${worktree} is no longer a git worktree.`, 'Move the folder away.', 1);
   rmSync(record, { recursive: true, force: true });
-  mkdirSync(record, { recursive: true });
-  for (const path of Object.keys(files)) copyIfPresent(join(worktree, path), join(record, 'own', path));
-  dropFile(join(record, 'paths'), Object.keys(files).join('\n'));
+  mkdirSync(join(record, 'names'), { recursive: true });
+  for (const path of Object.keys(files)) {
+    copyIfPresent(join(worktree, path), join(record, 'own', path));
+    writeFileSync(join(record, 'names', encodeURIComponent(path)), '');
+  }
+  saveFile(join(record, 'paths'), Object.keys(files).join('\n'));
   for (const [path, content] of Object.entries(files)) {
     const target = join(worktree, path);
     mkdirSync(dirname(target), { recursive: true });
@@ -43,7 +59,11 @@ export function giveFilesBack(worktree: string): void {
 
 export function lentPaths(worktree: string): string[] {
   const record = recordOf(worktree);
-  return (record && readIfPresent(join(record, 'paths'))?.split('\n')) || [];
+  const text = record && readIfPresent(join(record, 'paths'));
+  if (!record || text === null) return [];
+  // A list that was cut short would name other files, and a file's name cannot be. Older records have only the list.
+  const names = entriesOf(join(record, 'names')).map(({ name }) => decodeURIComponent(name));
+  return names.length > 0 ? names : text.split('\n').filter((path) => /^[^\0]+$/.test(path));
 }
 
 /** A file that was put back has a new stamp, though nobody has changed it. */
@@ -57,13 +77,21 @@ function recordOf(worktree: string): string | null {
   const link = join(worktree, '.git');
   const isFile = lstatSync(link, { throwIfNoEntry: false })?.isFile();
   const gitFolder = isFile && /^gitdir: (.+)$/m.exec(readIfPresent(link) ?? '')?.[1];
-  return gitFolder ? resolve(worktree, gitFolder, 'klique', 'lent') : null;
+  return gitFolder && existsSync(resolve(worktree, gitFolder)) ? resolve(worktree, gitFolder, 'klique', 'lent') : null;
 }
 
 function copyIfPresent(from: string, to: string): void {
   if (!lstatSync(from, { throwIfNoEntry: false })) return;
   rmSync(to, { force: true });
   cpSync(from, to, { verbatimSymlinks: true });
+  if (!lstatSync(to).isFile()) return;
+  // The original is about to go.
+  const copy = openSync(to, 'r');
+  try {
+    fsyncSync(copy);
+  } finally {
+    closeSync(copy);
+  }
 }
 
 function isEmpty(folder: string): boolean {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { dropFile, readIfPresent } from '../shell/files.ts';
+import { dropFile, readStored } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
 import type { Home } from './layout.ts';
 
@@ -27,8 +27,7 @@ export function keepSpent(folder: string, attempt: SpentAttempt): void {
 }
 
 export function readSpent(folder: string): SpentAttempt | null {
-  const text = readIfPresent(join(folder, FILE));
-  return text ? attemptSchema.parse(JSON.parse(text)) : null;
+  return readStored(join(folder, FILE), attemptSchema);
 }
 
 /** Every ended attempt of a run, oldest first, with its task's key. A final review's key is in no task any more. */

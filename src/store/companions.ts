@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
-import { readIfPresent } from '../shell/files.ts';
+import { readStored } from '../shell/files.ts';
 import type { Files } from '../trackers/tracker.ts';
 
 /** What a tracker read apart from the plan itself, by path from the repository's root. A missing file is null. */
@@ -29,14 +30,11 @@ export function savedFiles(path: string): Files {
     files: z.array(z.tuple([z.string(), z.string().nullable()])),
     folders: z.array(z.tuple([z.string(), z.array(z.string())])),
   });
-  const text = readIfPresent(path);
-  try {
-    const saved = text === null ? null : schema.parse(JSON.parse(text));
-    const [files, folders] = [new Map(saved?.files), new Map(saved?.folders)];
-    return { read: (name) => files.get(name) ?? null, list: (folder) => folders.get(folder) ?? [] };
-  } catch {
+  const saved = readStored(path, schema);
+  if (!saved && existsSync(path))
     throw new KliqueError(`${path}, the copy of the plan's task files, is damaged.`, 'Put the plan back in its place.');
-  }
+  const [files, folders] = [new Map(saved?.files), new Map(saved?.folders)];
+  return { read: (name) => files.get(name) ?? null, list: (folder) => folders.get(folder) ?? [] };
 }
 
 function once<T>(known: Map<string, T>, key: string, read: () => T): T {

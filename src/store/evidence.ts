@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { dropFile, readIfPresent } from '../shell/files.ts';
+import { dropFile, readStored } from '../shell/files.ts';
 import { type ActiveTask, evidenceSchema, type Run, type Task, type Work } from '../workflow/state.ts';
 import type { Home } from './layout.ts';
 
@@ -16,6 +16,5 @@ export function evidenceOf(home: Home, run: Run, task: Task): Pick<Work, 'checks
 }
 
 export function keptEvidence(home: Home, run: Run, { key }: Task): Pick<Work, 'checks' | 'reviews'> {
-  const text = readIfPresent(home.run(run.id, key, 'evidence.json'));
-  return text ? evidenceSchema.parse(JSON.parse(text)) : { checks: [], reviews: [] };
+  return readStored(home.run(run.id, key, 'evidence.json'), evidenceSchema) ?? { checks: [], reviews: [] };
 }

@@ -1,4 +1,5 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { parseStored } from '../shell/files.ts';
 import { type Entry, entrySchema } from '../workflow/state.ts';
 import type { Home } from './layout.ts';
 
@@ -46,15 +47,8 @@ export class HistoryReader {
     closeSync(file);
     const whole = buffer.lastIndexOf('\n') + 1;
     this.offset += whole;
-    return buffer.toString('utf8', 0, whole).split('\n').filter(Boolean).flatMap(parseLine);
-  }
-}
-
-function parseLine(line: string): Entry[] {
-  try {
-    return [entrySchema.parse(JSON.parse(line))];
-  } catch {
     // A line that a crash cut short was never counted by the state.
-    return [];
+    const lines = buffer.toString('utf8', 0, whole).split('\n');
+    return lines.flatMap((line) => parseStored(line, entrySchema) ?? []);
   }
 }

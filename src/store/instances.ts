@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { dropFile, readIfPresent } from '../shell/files.ts';
+import { dropFile, readStored } from '../shell/files.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './layout.ts';
 
@@ -51,14 +51,7 @@ const activitySchema = z.object({
 export type Activity = z.infer<typeof activitySchema>;
 
 export function readActivities(home: Home): Map<string, Activity> {
-  try {
-    return new Map(
-      Object.entries(z.record(z.string(), activitySchema).parse(JSON.parse(readIfPresent(pathOf(home)) ?? '{}'))),
-    );
-  } catch {
-    // A power cut can leave it empty. The engine writes it again.
-    return new Map();
-  }
+  return new Map(Object.entries(readStored(pathOf(home), z.record(z.string(), activitySchema)) ?? {}));
 }
 
 export function writeActivities(home: Home, activities: ReadonlyMap<string, Activity>): void {

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
-import { dropFile, readIfPresent, saveFile } from '../shell/files.ts';
+import { dropFile, readIfPresent, readStored, saveFile } from '../shell/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
 import { type Instance, instanceSchema } from './instances.ts';
 import type { Home } from './layout.ts';
@@ -33,6 +33,7 @@ export class StateFile {
 
   constructor(private readonly home: Home) {
     const text = readIfPresent(home.state);
+    if (text === null) requireNothingLost(home);
     this.stored =
       text === null
         ? { version: VERSION, last_question: 0, plans: {}, instances: [] }
@@ -70,9 +71,22 @@ export class StateFile {
     const { id, repo, mode } = run;
     const plans = { ...this.stored.plans };
     if (plans[plan]?.id !== id) delete plans[plan];
-    if (mode === 'finished') saveFile(this.home.run(id, 'run.json'), JSON.stringify({ version: VERSION, run }));
+    if (mode === 'finished') archive(this.home, run);
     plans[plan] = mode === 'finished' ? { mode, id, repo } : { ...run, mode };
     this.write({ ...this.stored, last_question: state.last_question, plans });
+  }
+
+  /** For a checkout that has moved. A run stays behind if its plan has another by now in the new place. */
+  moveRepo(from: string, to: string): void {
+    const plans = Object.entries(this.stored.plans).map(([plan, entry]) => {
+      const moved = plan.startsWith(`${from}/`) ? to + plan.slice(from.length) : plan;
+      if (entry.repo !== from || (moved !== plan && this.stored.plans[moved])) return [plan, entry] as const;
+      const run = entry.mode === 'finished' && archivedRun(this.home, entry.id);
+      if (run) archive(this.home, { ...run, repo: to });
+      return [moved, { ...entry, repo: to }] as const;
+    });
+    const instances = this.stored.instances.map((one) => (one.repo === from ? { ...one, repo: to } : one));
+    this.write({ ...this.stored, plans: Object.fromEntries(plans), instances });
   }
 
   get instances(): readonly Instance[] {
@@ -96,6 +110,21 @@ export class StateFile {
   }
 }
 
+function archive(home: Home, run: Run): void {
+  saveFile(home.run(run.id, 'run.json'), JSON.stringify({ version: VERSION, run }));
+}
+
+/** A fresh start would overwrite the only record of the work under way. */
+function requireNothingLost(home: Home): void {
+  const backup = readStored(backupOf(home), stateSchema);
+  if (!backup || existsSync(home.state)) return;
+  if (backup.instances.length === 0 && Object.values(backup.plans).every(({ mode }) => mode === 'finished')) return;
+  throw new KliqueError(
+    `${home.state} is missing, and its last good copy has unfinished work.`,
+    `${cure(home)}\nTo start afresh instead, move ${backupOf(home)} away.`,
+  );
+}
+
 /** A run as it last finished. Deleting its folder makes klique forget it. */
 export function archivedRun(home: Home, id: string): Run | undefined {
   const path = home.run(id, 'run.json');
@@ -110,7 +139,6 @@ export function restoreState(home: Home): string | null {
   if (current !== null && isUsable(current)) throw new KliqueError(`${home.state} is not damaged.`, '', 1);
   if (!hasBackup(home)) throw new KliqueError(`There is no good copy of ${home.state}.`, cure(home), 1);
   const aside = `${home.state}.damaged-${Date.now()}`;
-  // With no state.json, the next engine would start afresh and overwrite the good copy.
   if (current !== null) copyFileSync(home.state, aside);
   saveFile(home.state, readFileSync(backupOf(home), 'utf8'));
   return current === null ? null : aside;

@@ -132,7 +132,7 @@ test('nothing goes of an unfinished run or an instance, nor after a lost state o
   expect(refs(box, 'refs/')).toEqual(before);
 
   await box.expectExit(0, 'engine', 'stop');
-  rmSync(box.home.state);
+  for (const name of ['state.json', 'state.json.bak']) rmSync(box.home.path(name));
   expect((await clean(box)).worktree.stays).toContain('still alive');
   box.tmux('kill-server');
   renameSync(box.repo, `${box.repo}-moved`);

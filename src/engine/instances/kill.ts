@@ -1,15 +1,24 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
+import { isIndexWhole } from '../../git/damage.ts';
 import { changesBetween, GITLINK_MODE } from '../../git/diff.ts';
 import { Git } from '../../git/git.ts';
-import { saveWork, unpinTree } from '../../git/saved.ts';
-import { readSetup } from '../../git/setup-mark.ts';
+import { gitFolderOf } from '../../git/private-index.ts';
+import { unpinTree } from '../../git/saved.ts';
+import { isSettingUp, readSetup } from '../../git/setup-mark.ts';
 import { withoutSetup } from '../../git/setup-trees.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { dirtySubmodules } from '../../git/submodules.ts';
 import { firstLine, shortId } from '../../text/words.ts';
-import { worktreeGit } from '../site.ts';
+import { dropWorktree } from '../add-worktree.ts';
+import { mendWorktree } from '../mend-worktree.ts';
+import { checkoutGit, worktreeGit } from '../site.ts';
+import { innerWork, submoduleWork } from '../upkeep/inner-repositories.ts';
+import { measure } from '../upkeep/measure.ts';
+import { save as saveUnsaved, stagedOnly } from '../upkeep/unsaved-work.ts';
 import { stop } from './agent.ts';
 import type { InstanceJob } from './instances.ts';
 
@@ -19,14 +28,19 @@ export async function kill(job: InstanceJob): Promise<string> {
   await stop(job);
   const facts = [`Killed "${instance.title}".`];
   try {
-    const saved = existsSync(worktree) ? await save(job) : { id: null, isWhole: true };
+    await mendWorktree(job, { pin: `${instance.id}/setup` });
+    // Nobody has been in one that git never finished filling.
+    const hasWork = existsSync(worktree) && (!isSettingUp(worktree) || (await isIndexWhole(worktreeGit(job))));
+    const saved = hasWork ? await save(job) : { id: null, isWhole: true };
+    const isLocked = hasWork && existsSync(join(gitFolderOf(worktree), 'locked'));
     if (saved.id) facts.push(`Its work is saved: klique recover ${saved.id}.`);
-    if (saved.isWhole) {
+    if (saved.isWhole && !isLocked) {
       facts.push(...(await removeWorktree(job)));
-      rmSync(folder, { recursive: true, force: true });
+      await rm(folder, { recursive: true, force: true });
     } else {
       await worktreeGit(job).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
-      facts.push(`${worktree} stays, as it holds a repository or a submodule with work of its own.`);
+      const why = isLocked ? 'is locked' : 'holds a repository or a submodule with work of its own';
+      facts.push(`${worktree} stays, as it ${why}.`);
     }
   } catch (error) {
     facts.push(`${worktree} stays, as it could not be cleared away: ${firstLine(messageOf(error))}`);
@@ -46,23 +60,31 @@ async function save(job: InstanceJob): Promise<{ id: string | null; isWhole: boo
   const inner = [...nested, ...(await dirtySubmodules(git))].filter(
     (path) => !setup?.nested.includes(path) && !setup?.dirty.includes(path),
   );
-  const isWhole = inner.length === 0 && changes.every(({ after }) => after.mode !== GITLINK_MODE);
-  if (changes.length === 0 && head === base.commit) return { id: null, isWhole };
-  const commit = await saveWork(git, {
-    name: `${id}/killed`,
-    reason: `Instance ${title} — its work`,
-    tree,
-    parents: [base.commit, head],
+  const isWhole =
+    inner.length === 0 && changes.every(({ after }) => after.mode !== GITLINK_MODE) && !(await hasHiddenWork(job));
+  const staged = await stagedOnly(git, [tree, whole]);
+  if (changes.length === 0 && head === base.commit && !staged) return { id: null, isWhole };
+  const reason = `Instance ${title} — its work`;
+  return { id: shortId(await saveUnsaved(git, { head, tree, staged }, `${id}/killed`, reason, base.commit)), isWhole };
+}
+
+/** What no snapshot shows: a repository in an ignored folder, or a submodule's other branches and its stash. */
+async function hasHiddenWork(job: InstanceJob): Promise<boolean> {
+  const [git, checkout] = [worktreeGit(job), checkoutGit(job)];
+  const links: string[] = [];
+  await measure(job.worktree, (path) => {
+    if (basename(path) === '.git' && dirname(path) !== job.worktree) links.push(path);
   });
-  return { id: shortId(commit), isWhole };
+  return Boolean(
+    (await innerWork(git, links, checkout)) ?? (await submoduleWork(git, gitFolderOf(job.worktree), checkout)),
+  );
 }
 
 /** The branch that klique made goes too, unless it has commits or somebody has checked it out. */
 async function removeWorktree({ repo, env, worktree, instance }: InstanceJob): Promise<string[]> {
   const { id, base, own_branch: branch } = instance;
   const git = new Git(repo, env);
-  const removal = ['worktree', 'remove', '--force', '--force', worktree];
-  await (existsSync(worktree) ? git.run(removal) : git.attempt(removal));
+  await dropWorktree(git, worktree);
   await unpinTree(git, `${id}/setup`);
   const tip = branch && (await git.resolve(`refs/heads/${branch}`));
   const isInUse = (await listCheckouts(git)).some((checkout) => checkout.branch === branch);

@@ -1,8 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Params, Reply } from '../../api/protocol.ts';
 import { KliqueError } from '../../errors.ts';
+import { currentTree } from '../../git/work-tree.ts';
+import { shortId } from '../../text/words.ts';
 import type { Engine } from '../engine.ts';
+import { mendWorktree } from '../mend-worktree.ts';
 import { worktreeGit } from '../site.ts';
+import { save, stagedOnly } from '../upkeep/unsaved-work.ts';
 import { send, start, stop } from './agent.ts';
 import type { InstanceJob } from './instances.ts';
 import { kill } from './kill.ts';
@@ -27,13 +31,13 @@ export async function steerInstance(
       case 'send':
         return send(job, action.text);
       case 'pause':
-        return pause(job);
+        return keepingStaged(job, () => pause(job));
       case 'resume':
         return resume(job);
       case 'push':
-        return push(job, action.message?.trim() || job.instance.title);
+        return keepingStaged(job, () => push(job, action.message?.trim() || job.instance.title));
       case 'pr':
-        return openPullRequest(job, action.message?.trim() || job.instance.title);
+        return keepingStaged(job, () => openPullRequest(job, action.message?.trim() || job.instance.title));
       case 'kill':
         return kill(job);
     }
@@ -55,6 +59,20 @@ export async function reviveInstances(
       .catch(() => null);
   }
   return {};
+}
+
+/** For an action that commits the files, which overwrites any other version of them that is staged. */
+async function keepingStaged(job: InstanceJob, act: () => Promise<string>): Promise<string> {
+  const { id, title, paused } = job.instance;
+  if (paused) return act();
+  await mendWorktree(job, { pin: `${id}/setup` });
+  const git = worktreeGit(job);
+  const tree = await currentTree(git, 'HEAD');
+  const staged = tree && (await stagedOnly(git, [tree]));
+  if (!staged) return act();
+  const unsaved = { head: await git.resolve('HEAD'), tree: staged, staged: null };
+  const commit = await save(git, unsaved, `${id}/staged`, `Instance ${title} — what was staged`);
+  return `What was staged differed from the files, and is saved: klique recover ${shortId(commit)}. ${await act()}`;
 }
 
 /** The worktree stays, with its installed dependencies. Only its HEAD leaves the branch. */

@@ -1,7 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
+import { join } from 'node:path';
 import { CutShort, KliqueError } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
+import { changesBetween, GITLINK_MODE, isAbsent, readablePath } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
+import { entriesOf, statsOf } from '../../shell/folders.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
+import { someOf } from '../../text/words.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { checkList } from '../../workflow/wording.ts';
 import type { Op } from '../ops/op.ts';
@@ -40,17 +45,36 @@ export async function merge(op: Op): Promise<JobResult> {
   if ((await git.resolve(`refs/heads/${name}`)) !== before)
     throw new CutShort(`${name} keeps moving while its merge is checked.`, 'Nothing has been changed. Retry.', 1);
   const holder = (await listCheckouts(git)).find(({ branch, path }) => branch === name && existsSync(path));
+  if (holder) await requireNoFolderInTheWay(git.at(holder.path), before, after);
   // With autostash, git would put the person's uncommitted edits back on top, conflicts and all.
   // With --squash among the branch's merge options, it would only stage the work.
   if (holder)
     await runSlowGit(
       op,
       git.at(holder.path),
-      ['-c', 'merge.autoStash=false', 'merge', '--ff-only', '--no-squash', after],
+      ['-c', 'merge.autoStash=false', 'merge', '--ff-only', '--no-squash', '--no-overwrite-ignore', after],
       `Updating ${name} in ${holder.path}`,
     );
   else await git.run(['update-ref', '-m', `klique: merge ${op.branch}`, `refs/heads/${name}`, after, before]);
   return done;
+}
+
+/** git refuses to overwrite the person's files, but gives up an empty folder, and a submodule with all that is in it. */
+async function requireNoFolderInTheWay(checkout: Git, from: string, to: string): Promise<void> {
+  const changes = await changesBetween(checkout, from, to);
+  const inTheWay = changes.flatMap(({ path, before, after }) => {
+    const folder = join(checkout.folder, readablePath(path));
+    if (isAbsent(after) || after.mode === GITLINK_MODE || !statsOf(folder) || !lstatSync(folder).isDirectory())
+      return [];
+    const isEmpty = entriesOf(folder).length === 0;
+    return (before.mode === GITLINK_MODE ? !isEmpty : isEmpty) ? readablePath(path) : [];
+  });
+  if (inTheWay.length === 0) return;
+  throw new KliqueError(
+    `The merge would put a file in place of your folder ${someOf(inTheWay, 8)} in ${checkout.folder}.`,
+    `Nothing has been changed. Move it away, then retry. ${OTHERWISE}`,
+    1,
+  );
 }
 
 /** The base has moved, so the merge holds files that no check has seen together. */

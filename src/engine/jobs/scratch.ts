@@ -1,8 +1,7 @@
-import { mkdirSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { someOf } from '../../text/words.ts';
+import { addDetachedWorktree, dropWorktree } from '../add-worktree.ts';
 import type { Op } from '../ops/op.ts';
 import { checkoutGit, runSlowGit } from '../site.ts';
 
@@ -68,12 +67,10 @@ async function conflictsOf(op: Op, scratch: Git, args: string[]): Promise<string
 }
 
 async function withScratch<T>(op: Op, start: string, use: (scratch: Git) => Promise<T>): Promise<T> {
-  const checkout = checkoutGit(op);
-  const scratch = checkout.at(scratchOf(op));
+  const scratch = checkoutGit(op).at(scratchOf(op));
   await removeScratch(op);
-  mkdirSync(dirname(scratch.folder), { recursive: true, mode: 0o700 });
-  await runSlowGit(op, checkout, [...PLAIN, 'worktree', 'add', '--detach', scratch.folder, start], 'Making a worktree');
   try {
+    await addDetachedWorktree(op, scratch.folder, start);
     return await use(scratch);
   } finally {
     await removeScratch(op);
@@ -84,7 +81,6 @@ export function scratchOf({ worktree }: Op): string {
   return `${worktree}-scratch`;
 }
 
-export async function removeScratch(op: Op): Promise<void> {
-  await checkoutGit(op).attempt(['worktree', 'remove', '--force', '--force', scratchOf(op)]);
-  rmSync(scratchOf(op), { recursive: true, force: true });
+export function removeScratch(op: Op): Promise<void> {
+  return dropWorktree(checkoutGit(op), scratchOf(op));
 }

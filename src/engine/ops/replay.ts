@@ -1,6 +1,6 @@
 import { linesChanged, RAW, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
-import { pinTree, saveWork } from '../../git/saved.ts';
+import { holdObjects, pinTree, saveWork } from '../../git/saved.ts';
 import { trailerValues } from '../../git/trailers.ts';
 import { keptEvidence } from '../../store/evidence.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -32,6 +32,8 @@ export async function replay(op: TaskOp): Promise<Result> {
       `${base}^{tree}`,
     ])
   ).split('\n');
+  // The state is about to name these, and no branch has them until the next op.
+  await holdObjects(git, markOf(op), [base, from, oldTree, work.snapshot?.tree]);
   const result = {
     kind: 'replayed',
     base,

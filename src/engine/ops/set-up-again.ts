@@ -1,8 +1,7 @@
 import { withoutCheckoutLinks } from '../../git/checkout-links.ts';
 import { changesBetween, isAbsent } from '../../git/diff.ts';
 import { editTree } from '../../git/private-index.ts';
-import { pinTree } from '../../git/saved.ts';
-import { isSetupOutdated, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
+import { isSetupOutdated, pinSetup, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { runCommand } from '../../shell/job.ts';
 import { setUpOptions } from '../set-up.ts';
 import { endingOf, hasSucceeded } from '../site.ts';
@@ -21,7 +20,7 @@ export async function setUpAgain(op: Op, workspace: Workspace, base: string, tre
   workspace.freeze({ base, tree, what: 'what set-up changed', flag: null });
   await withoutCheckoutLinks(workspace.git, op.repo, () => runAgain(op, commands));
   const setup = await withNewFiles(workspace, tree, before, await workspace.look(base));
-  await pinTree(workspace.git, pin, setup.after);
+  await pinSetup(workspace.git, pin, setup);
   writeSetup(op.worktree, setup);
   return Workspace.open(op);
 }

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { differInDependencies } from '../../git/dependency-files.ts';
 import { changesBetween, isAbsent, RAW, readablePath } from '../../git/diff.ts';
@@ -8,12 +8,13 @@ import { type Head, hasConflicts, isSettled, readHead, settleHead, withWorkLeftB
 import { findObstacles } from '../../git/obstacles.ts';
 import { editTree, scratchFolderOf, stageTree } from '../../git/private-index.ts';
 import { restoreFiles } from '../../git/restore.ts';
-import { pinnedTree, pinTree, saveWork } from '../../git/saved.ts';
+import { holdObjects, pinnedTree, pinTree, saveWork } from '../../git/saved.ts';
 import { outdateSetup, type SetupMark, writeSetup } from '../../git/setup-mark.ts';
 import { withoutSetup, withSetup } from '../../git/setup-trees.ts';
 import { type Snapshot, takeSnapshot } from '../../git/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../../git/submodules.ts';
-import { dropFile, readIfPresent } from '../../shell/files.ts';
+import { dropFile, readIfPresent, readStored } from '../../shell/files.ts';
+import { foldersIn } from '../../shell/folders.ts';
 import { shortId, someOf } from '../../text/words.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { TaskSnapshot } from '../../workflow/state.ts';
@@ -89,7 +90,8 @@ export class Workspace {
     if (base && replayed && readIfPresent(workspace.replayedPath) !== mark) {
       op.tenure.takeFiles();
       workspace.unchanged = null;
-      if (!isNew) await workspace.place(base, replayed.tree, replayed.from);
+      // The mark is not synced. An agent's start shows as well that the replay is in the files, with its work on top.
+      if (!isNew && !hasAgentStartedSince(op, replayed.op)) await workspace.place(base, replayed.tree, replayed.from);
       dropFile(workspace.replayedPath, mark);
     }
     return workspace;
@@ -135,6 +137,8 @@ export class Workspace {
   /** The task's change, and whatever keeps it from being checked. `own` are the files in which klique keeps progress. */
   async inspect(base: string, own: readonly string[]): Promise<{ snapshot: TaskSnapshot; obstacles: string[] }> {
     const { head, tree, nested } = await this.settle(base);
+    // Reviews, and tasks that run ahead, still name the last snapshot once this one has its pin.
+    await holdObjects(this.git, markOf(this.op), [base, this.op.task?.work.snapshot?.tree]);
     const [changes] = await Promise.all([
       changesBetween(this.git, base, tree),
       pinTree(this.git, markOf(this.op), tree),
@@ -160,12 +164,24 @@ export class Workspace {
   }
 
   async thaw(): Promise<void> {
-    const text = readIfPresent(this.frozenPath);
-    if (!text) return;
-    const { base, tree, what, flag, onlyLitter } = frozenSchema.parse(JSON.parse(text));
+    if (!existsSync(this.frozenPath)) return;
+    const { base, tree, what, flag, onlyLitter } = readStored(this.frozenPath, frozenSchema) ?? (await this.refrozen());
     if (onlyLitter) await this.sweep(base, tree, what);
     else await this.rollBack(base, tree, what, () => flag && writeFileSync(flag, ''));
     rmSync(this.frozenPath);
+  }
+
+  /** In place of a record that a power cut damaged: the files were to stay as they were last checked. */
+  private async refrozen(): Promise<Frozen> {
+    const { work } = this.op.task ?? {};
+    const base = work?.base ?? (await this.git.run(['rev-parse', `refs/heads/${this.op.branch}`]));
+    // A commit may have landed, and what the person marked as done may never have been checked.
+    const onlyLitter = work?.step.kind === 'commit';
+    const checked = onlyLitter
+      ? await this.git.run(['write-tree'])
+      : work && ((await pinnedTree(this.git, markOf(this.op))) ?? work.snapshot?.tree);
+    const tree = checked ?? (await this.git.run(['rev-parse', `${base}^{tree}`]));
+    return { base, tree, what: 'what had changed since the last check', flag: null, onlyLitter };
   }
 
   /** Removes the files that are new since the tree and not staged. HEAD and every other change stay. */
@@ -295,6 +311,11 @@ export class Workspace {
   private get frozenPath(): string {
     return join(scratchFolderOf(this.git.folder), 'frozen.json');
   }
+}
+
+function hasAgentStartedSince({ folder }: Op, op: number): boolean {
+  const isLater = (attempt: string) => Number.parseInt(basename(attempt), 10) > op;
+  return foldersIn(dirname(folder)).some((attempt) => isLater(attempt) && existsSync(join(attempt, 'started')));
 }
 
 /** Fails only when both have ended, so that no git command starts after the op has closed its lock. */

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { mendBranch } from '../../git/damage.ts';
 import type { Git } from '../../git/git.ts';
+import { findGitFolder, isLinked, link, requireRepository } from '../../git/git-folders.ts';
 import { baseOf } from '../../workflow/queries.ts';
-import { requireFree } from '../branches.ts';
+import { claimForRun, requireFree } from '../branches.ts';
 import type { SetUp } from '../set-up.ts';
 import type { Op } from './op.ts';
 
@@ -11,19 +13,23 @@ export function setUpOf(op: Op): SetUp {
   return {
     commands: settings.setup.filter((command) => approved.includes(command)),
     pin: `${id}/setup-${basename(op.worktree)}`,
+    base: op.task?.work.base ?? op.delivery.tip,
+    tree: op.task?.work.snapshot?.tree,
     readyBranch: (checkout) => readyBranch(op, checkout),
   };
 }
 
 /** Sees that no other worktree has the branch. An earlier run's keeps its files and lets go of it. */
 export async function claimBranch(op: Op, checkout: Git): Promise<void> {
+  claimForRun(op.home, op.run, op.delivery.branch);
   for (const path of await requireFree(checkout, op.home, op.branch, op.otherRuns(), 'Then retry.')) {
     if (!existsSync(path)) {
       await checkout.attempt(['worktree', 'remove', '--force', path]);
       continue;
     }
     // Its link to the repository is broken if the checkout has been moved.
-    await checkout.attempt(['worktree', 'repair', path]);
+    const gitFolder = !isLinked(path) && findGitFolder(requireRepository(op.repo), path);
+    if (gitFolder) link(path, gitFolder);
     await checkout.at(path).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
   }
 }
@@ -32,6 +38,7 @@ export async function readyBranch(op: Op, checkout: Git): Promise<void> {
   const { run, delivery, branch } = op;
   await claimBranch(op, checkout);
   const start = (op.task?.work.slot && op.task.work.base) || (delivery.tip ?? baseOf(run, delivery).commit);
+  await mendBranch(checkout, branch, start);
   const tip = await checkout.resolve(`refs/heads/${branch}`);
   const isFromRemote =
     delivery.tip === delivery.pushed && !run.tasks.some((task) => task.delivery === delivery.id && task.completed_at);

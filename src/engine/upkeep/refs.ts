@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Git } from '../../git/git.ts';
-import { listSavedWork, saveWork } from '../../git/saved.ts';
+import { HELD, listSavedWork, saveWork } from '../../git/saved.ts';
 import { count, shortId } from '../../text/words.ts';
 import { type Candidate, isOlderThan, type Sweep, type Verdict } from './sweep.ts';
 
@@ -14,7 +14,7 @@ export async function pins(sweep: Sweep): Promise<Candidate[]> {
       // One that this home has no folder for may belong to a live run of another KLIQUE_HOME.
       if (!id || !existsSync(sweep.engine.home.run(id)) || sweep.whyInUse(id) || sweep.keepsWorktreeOf(id)) return [];
       // If the state was lost, a task's snapshot may be the last copy of its work.
-      const isWork = !sweep.entryOf(id) && !name.includes('/setup');
+      const isWork = !sweep.entryOf(id) && !name.includes('/setup') && !name.includes(HELD);
       const remove = async () => {
         const request = { name: `${id}/pinned`, reason: 'The last snapshot of an unfinished task', tree, parents: [] };
         const commit = isWork && (await saveWork(git, request));

@@ -5,6 +5,7 @@ import type { AgentSpec } from '../../workflow/state.ts';
 import { checkTrust } from './agents.ts';
 import { checkHooks, checkSigning } from './commits.ts';
 import { checkDelivery, type ForgeSettings } from './delivery.ts';
+import { checkFilters } from './filters.ts';
 import { orRefusal, withoutSecrets } from './finding.ts';
 import { checkDisk } from './machine.ts';
 
@@ -25,6 +26,7 @@ export async function warningsBeforeRun(git: Git, { home, settings, agents, remo
   const findings = await Promise.all([
     checkSigning(git, false),
     orRefusal('hooks', async () => [await checkHooks(git)]),
+    orRefusal('filters', () => checkFilters(git, false)),
     remotes ? checkDelivery(git, remotes, settings, REMOTE_MS) : [],
     checkTrust(agents, git.folder, git.env),
     checkDisk([home.folder, git.folder]),

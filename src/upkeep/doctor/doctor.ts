@@ -11,6 +11,7 @@ import { remotesOf } from '../../workflow/deliveries.ts';
 import { checkAgents } from './agents.ts';
 import { checkHooks, checkIdentity, checkSigning } from './commits.ts';
 import { checkDelivery } from './delivery.ts';
+import { checkFilters } from './filters.ts';
 import { type Finding, ok, orRefusal, problem, warning, withoutSecrets } from './finding.ts';
 import { checkDisk, checkGit, checkHome, checkTmux } from './machine.ts';
 
@@ -44,6 +45,7 @@ async function checkRepository(git: Git): Promise<Finding[]> {
     orRefusal('identity', async () => [await checkIdentity(git)]),
     checkSigning(git, true),
     orRefusal('hooks', async () => [await checkHooks(git)]),
+    orRefusal('filters', () => checkFilters(git, true)),
   ]);
   return findings.flat();
 }

@@ -1,0 +1,42 @@
+import { basename, dirname } from 'node:path';
+import { allClaims } from '../git/claims.ts';
+import { commonFolderOf, registeredWorktrees } from '../git/git-folders.ts';
+import { runEnvironment } from '../shell/environment.ts';
+import type { Home } from '../store/layout.ts';
+import type { StateFile } from '../store/state-file.ts';
+
+/** Has the engine bring the state up to date if this checkout has moved, and says whether it has. */
+export async function followMovedRepo(home: Home, repo: string, stored: StateFile): Promise<boolean> {
+  if (formerPlacesOf(repo, stored).length === 0) return false;
+  // Commands that only read load none of this otherwise.
+  const { Connection } = await import('./connection.ts');
+  const engine = await Connection.open(home);
+  try {
+    await engine.request('relocate', { repo, env: runEnvironment() });
+  } finally {
+    engine.close();
+  }
+  return true;
+}
+
+/** Where the state has this checkout, if it has been moved since: it knows their work, and the old place does not. */
+export function formerPlacesOf(repo: string, stored: StateFile): string[] {
+  const others = [...stored.list(), ...stored.instances].filter((one) => one.repo !== repo);
+  if (others.length === 0) return [];
+  const here = idsKnownTo(repo);
+  const candidates = others.filter(({ id }) => here.has(id));
+  return [...new Set(candidates.map((one) => one.repo))].filter((place) => {
+    const there = idsKnownTo(place);
+    return !others.some((one) => one.repo === place && there.has(one.id));
+  });
+}
+
+/** The runs and instances that have a claim or a worktree in a repository. */
+function idsKnownTo(repo: string): Set<string> {
+  const common = commonFolderOf(repo);
+  if (!common) return new Set();
+  const ofWorktrees = registeredWorktrees(common).flatMap(
+    ({ worktree }) => /[-/]([0-9a-f]{8})(?:\/worktree)?$/.exec(dirname(worktree))?.[1] ?? [],
+  );
+  return new Set([...allClaims(common).map((folder) => basename(folder)), ...ofWorktrees]);
+}

@@ -1,0 +1,72 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { shareFilterState } from '../git/filter-state.ts';
+import { Git } from '../git/git.ts';
+import { requireRepository } from '../git/git-folders.ts';
+import { gitFolderOf } from '../git/private-index.ts';
+import { runLocked } from '../shell/job.ts';
+import { jobOptions, requireSuccess, runSlowGit, type Site } from './site.ts';
+
+/** Every worktree of klique's is made here, in the steps that `git worktree add` would take at once. */
+
+const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+const WHAT = 'Making the worktree';
+
+/** By repository. git reads every worktree's folder when it adds one, and fails on one that is half made. */
+const registering = new Map<string, Promise<unknown>>();
+
+/** A worktree on no branch, for which no hook runs. */
+export async function addDetachedWorktree(site: Site, path: string, commit: string): Promise<void> {
+  await registerWorktree(site, path, ['--detach', commit]);
+  await fillWorktree(site, path);
+}
+
+/** Makes a worktree with no files yet. It runs no hook and no filter, so it holds up no other. */
+export async function registerWorktree(site: Site, path: string, start: readonly string[]): Promise<void> {
+  const checkout = new Git(site.repo, site.env);
+  const common = requireRepository(site.repo);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // The second --force is for a folder that is gone, whose entry a killed git left locked.
+  const args = [...NO_HOOKS, 'worktree', 'add', '--force', '--force', '--no-checkout', path, ...start];
+  const added = (registering.get(common) ?? Promise.resolve()).then(() => runSlowGit(site, checkout, args, WHAT));
+  registering.set(common, Promise.allSettled([added]));
+  await added;
+}
+
+export async function fillWorktree(site: Site, path: string): Promise<void> {
+  await shareFilterState(new Git(site.repo, site.env), gitFolderOf(path));
+  const args = [...NO_HOOKS, 'reset', '--hard', '--quiet', '--no-recurse-submodules'];
+  await runSlowGit(site, new Git(path, site.env), args, WHAT);
+}
+
+/** As git runs it for a new worktree: the checkout's hook, with zeros in place of the earlier commit. */
+export async function runPostCheckout(site: Site): Promise<void> {
+  const checkout = new Git(site.repo, site.env);
+  const hook = resolve(site.repo, await checkout.run(['rev-parse', '--git-path', 'hooks/post-checkout']));
+  if (!isExecutable(hook)) return;
+  const head = await checkout.at(site.worktree).run(['rev-parse', 'HEAD']);
+  const options = {
+    ...jobOptions(site, site.worktree, 'post-checkout.log'),
+    env: { ...site.env, GIT_TERMINAL_PROMPT: '0' },
+  };
+  const result = await runLocked([hook, '0'.repeat(head.length), head, '1'], site.lock, options);
+  requireSuccess('The post-checkout hook', result, options);
+}
+
+/** Saves nothing, so it is only for a worktree that holds no work, or whose work has been saved. */
+export async function dropWorktree(checkout: Git, path: string): Promise<void> {
+  // With the folder gone first, git lets go even of a worktree that was only half made.
+  await rm(path, { recursive: true, force: true });
+  await checkout.attempt(['worktree', 'remove', '--force', '--force', path]);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    // git passes over a hook that is missing or cannot be run.
+    return false;
+  }
+}
