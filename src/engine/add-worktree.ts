@@ -1,10 +1,10 @@
-import { accessSync, constants, mkdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { shareFilterState } from '../git/filter-state.ts';
 import { Git } from '../git/git.ts';
 import { requireRepository } from '../git/git-folders.ts';
-import { gitFolderOf } from '../git/private-index.ts';
+import { gitFolderOf, scratchFolderOf } from '../git/private-index.ts';
 import { runLocked } from '../shell/job.ts';
 import { jobOptions, requireSuccess, runSlowGit, type Site } from './site.ts';
 
@@ -40,16 +40,18 @@ export async function fillWorktree(site: Site, path: string): Promise<void> {
   await runSlowGit(site, new Git(path, site.env), args, WHAT);
 }
 
-/** As git runs it for a new worktree: the checkout's hook, with zeros in place of the earlier commit. */
+/** As git runs it for a new worktree: once, from the checkout, with zeros in place of the earlier commit. */
 export async function runPostCheckout(site: Site): Promise<void> {
   const checkout = new Git(site.repo, site.env);
   const hook = resolve(site.repo, await checkout.run(['rev-parse', '--git-path', 'hooks/post-checkout']));
-  if (!isExecutable(hook)) return;
+  const started = join(scratchFolderOf(site.worktree), 'post-checkout-started');
+  if (!isExecutable(hook) || existsSync(started)) return;
   const head = await checkout.at(site.worktree).run(['rev-parse', 'HEAD']);
   const options = {
     ...jobOptions(site, site.worktree, 'post-checkout.log'),
     env: { ...site.env, GIT_TERMINAL_PROMPT: '0' },
   };
+  writeFileSync(started, '');
   const result = await runLocked([hook, '0'.repeat(head.length), head, '1'], site.lock, options);
   requireSuccess('The post-checkout hook', result, options);
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { listCheckouts } from '../git/checkout.ts';
-import { hasHead, mendBranch, mendIndex, writeHead } from '../git/damage.ts';
+import { hasHead, mendBranch, mendIndex, mendKliqueRefs, writeHead } from '../git/damage.ts';
 import { shareFilterState } from '../git/filter-state.ts';
 import { Git } from '../git/git.ts';
 import { findGitFolder, isLinked, link, requireRepository } from '../git/git-folders.ts';
@@ -13,6 +13,9 @@ import { statsOf } from '../shell/folders.ts';
 import { dropWorktree, registerWorktree } from './add-worktree.ts';
 import { checkoutGit, type Site } from './site.ts';
 import { clearStaleLocks } from './stale-locks.ts';
+
+/** The repositories whose refs this engine has looked at. No engine outlives a power cut. */
+const inspected = new Set<string>();
 
 /** What klique knows of a worktree apart from its git folder. */
 export interface Known {
@@ -37,6 +40,8 @@ export async function mendWorktree(site: Site, known: Known): Promise<void> {
   if (hasNoFiles(worktree) && !(isLinked(worktree) && readSetup(worktree))) await dropWorktree(checkout, worktree);
   if (statsOf(join(worktree, '.git'))?.isFile() && !isLinked(worktree)) await relink(site, common, known);
   await clearStaleLocks(site);
+  if (!inspected.has(common)) await mendKliqueRefs(checkout);
+  inspected.add(common);
   if (!existsSync(worktree)) return;
 
   if (!hasHead(worktree)) await restoreHead(site, known);

@@ -48,8 +48,8 @@ export async function ensureWorktree(
   if (!isFilled) {
     rmSync(join(gitFolderOf(worktree), 'index'), { force: true });
     await fillWorktree(site, worktree);
-    await runPostCheckout(site);
   }
+  if (isSettingUp(worktree)) await runPostCheckout(site);
 
   const git = worktreeGit(site);
   await fillSubmodules(checkout, git, (where, args) => runSlowGit(site, where, args, 'Fetching a submodule'));

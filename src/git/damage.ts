@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, stampOf } from '../shell/files.ts';
-import { statsOf } from '../shell/folders.ts';
+import { entriesOf, statsOf } from '../shell/folders.ts';
 import type { Git } from './git.ts';
 import { commonFolderOf, requireRepository } from './git-folders.ts';
 import { gitFolderOf } from './private-index.ts';
 
 /** git syncs neither an index nor a ref, so a power cut can leave one empty, cut short or full of NUL bytes. */
 
-const REF = /^(ref: refs\/.+|[0-9a-f]{40}|[0-9a-f]{64})\n$/;
+const REF = /^(ref: refs\/.+\n|[0-9a-f]{40}|[0-9a-f]{64})\s*$/;
 const CHECKSUM_BYTES = { sha1: 20, sha256: 32 };
 
 /** By path, the stamp of an index that was found whole. */
@@ -22,6 +22,18 @@ export function removeDamagedRef({ folder }: Git, ref: string): boolean {
   if (!path || !statsOf(path)?.isFile() || REF.test(readIfPresent(path) ?? '')) return false;
   rmSync(path, { force: true });
   return true;
+}
+
+/** One damaged ref makes `git gc` and `git fetch` fail. Those of saved work have their commit in their name. */
+export async function mendKliqueRefs(git: Git, folder = 'refs/klique'): Promise<void> {
+  for (const entry of entriesOf(join(requireRepository(git.folder), folder))) {
+    const ref = `${folder}/${entry.name}`;
+    if (entry.isDirectory()) await mendKliqueRefs(git, ref);
+    else if (!ref.endsWith('.lock') && removeDamagedRef(git, ref)) {
+      const named = /^refs\/klique\/saved\/.*-([0-9a-f]{7})$|\/([0-9a-f]{40,})$/.exec(ref);
+      if (named) await git.attempt(['update-ref', ref, named[1] ? `${named[1]}^{commit}` : `${named[2]}`]);
+    }
+  }
 }
 
 /** Puts a damaged branch on this commit, or else on the last in its reflog. Says whether it had to. */

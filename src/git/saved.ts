@@ -1,6 +1,6 @@
 import { messageOf } from '../errors.ts';
 import { oneLine } from '../text/printable.ts';
-import { removeDamagedRef } from './damage.ts';
+import { mendKliqueRefs, removeDamagedRef } from './damage.ts';
 import type { Git } from './git.ts';
 
 const SAVED = 'refs/klique/saved/';
@@ -36,6 +36,7 @@ export async function saveWork(git: Git, { name, reason, tree, parents }: SaveRe
 
 /** Newest first. */
 export async function listSavedWork(git: Git): Promise<SavedWork[]> {
+  await mendKliqueRefs(git);
   const format = '--format=%(refname)%00%(objectname)%00%(committerdate:iso-strict)%00%(subject)';
   const lines = await git.run(['for-each-ref', '--sort=-refname', '--sort=-committerdate', format, SAVED]);
   return lines

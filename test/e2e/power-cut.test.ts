@@ -127,6 +127,17 @@ test('a missing state.json is not replaced by an empty one while its copy has un
   expect([filesByCommit(box), box.calls()]).toEqual([[['task-1.txt']], ['implementer 1']]);
 });
 
+test('saved work is still listed when its ref has been emptied', async () => {
+  const box = sandbox({ config, agent: { implementer: 'work; report blocked' } });
+  await box.question('--yes');
+  await box.answer('skip');
+  await box.expectExit(1, 'run');
+  const saved = async () => JSON.parse((await box.expectExit(0, 'recover', '--json')).stdout);
+  const before = await saved();
+  DAMAGE.emptied(join(box.repo, '.git', before[0].ref));
+  expect(await saved()).toEqual(before);
+});
+
 test.each(['emptied', 'zeroed', 'cut short'])('files that were lent come back when their list is %s', (how) => {
   const box = sandbox({ files: { 'settings.json': 'own\n', settings: 'another\n' } });
   const worktree = join(box.root, 'worktree');
