@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readIfPresent } from '../shell/files.ts';
+import { readStored } from '../shell/files.ts';
 import type { Launch, LaunchRequest } from './adapter.ts';
 import { codexHome, readConfig } from './codex-config.ts';
 import { hookFlags, POLICY_VARIABLE } from './codex-hooks.ts';
@@ -30,8 +30,7 @@ export type Note = z.infer<typeof noteSchema>;
 
 /** What the attempt's launch noted for those who observe it. */
 export function readNote(folder: string): Note | null {
-  const text = readIfPresent(join(folder, NOTE_FILE));
-  return text ? noteSchema.parse(JSON.parse(text)) : null;
+  return readStored(join(folder, NOTE_FILE), noteSchema);
 }
 
 /** The command line is: the profile's options, klique's, the subcommands, the prompt. */

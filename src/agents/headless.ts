@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
 import { basicEnvironment } from '../shell/environment.ts';
-import { dropFile, readEnds, readIfPresent, stampOf } from '../shell/files.ts';
+import { dropFile, readEnds, readIfPresent, readStored, stampOf } from '../shell/files.ts';
 import { tryLock } from '../shell/lock.ts';
 import { plainOutput } from '../text/printable.ts';
 import type { Host, Pane } from '../tmux/session.ts';
@@ -24,9 +24,9 @@ export class Headless implements Host {
 
   /** It lives for as long as its launcher holds a lock. A process id alone may be another's after a reboot. */
   async pane(): Promise<Pane | null> {
-    const text = readIfPresent(this.currentPath);
-    if (!text) return null;
-    const { pid, attempt } = currentSchema.parse(JSON.parse(text));
+    const current = readStored(this.currentPath, currentSchema);
+    if (!current) return null;
+    const { pid, attempt } = current;
     // The shell makes the file before it writes the status.
     const hasExited = () => readIfPresent(join(this.folder, attempt, 'exit'))?.endsWith('\n') ?? false;
     const lock = hasExited() ? null : await tryLock(this.lockOf(attempt));

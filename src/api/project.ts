@@ -12,6 +12,7 @@ import { findPlan } from '../store/plan-lookup.ts';
 import { planName } from '../store/plan-name.ts';
 import { type Listed, StateFile } from '../store/state-file.ts';
 import type { Run } from '../workflow/state.ts';
+import { followMovedRepo } from './moved-repo.ts';
 
 export interface PlanRun {
   /** The plan's absolute path. */
@@ -48,7 +49,8 @@ export class Project {
     const owner = [...stored.list(), ...stored.instances].find(
       ({ id }) => dirname(root).endsWith(`-${id}`) || root.includes(`/instances/${id}/`),
     );
-    return new Project(home, owner?.repo ?? root, placeIn(root, folder) ?? '', stored);
+    const hasMoved = !owner && !isKnown && (await followMovedRepo(home, root, stored));
+    return new Project(home, owner?.repo ?? root, placeIn(root, folder) ?? '', hasMoved ? new StateFile(home) : stored);
   }
 
   reload(): void {

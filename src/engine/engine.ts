@@ -130,6 +130,15 @@ export class Engine extends EventEmitter<{ changed: [] }> {
     this.dispatch(plan, { type: 'plan_read', reading: change.reading });
   }
 
+  /** The ops under way in a checkout that has moved start again in its new place. */
+  moveRepo(from: string, to: string): void {
+    this.stored.moveRepo(from, to);
+    this.state = this.stored.state;
+    for (const { id, repo } of Object.values(this.state.plans)) if (repo === to) this.sources.forget(id);
+    this.schedule();
+    this.emit('changed');
+  }
+
   schedule(): void {
     if (!this.hasStarted) return;
     const jobs = next(this.state).flatMap((intent) => {
@@ -137,7 +146,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       const worktree = run && placeOf(run, intent)?.worktree;
       if (!run || !worktree || !this.environments.get(run.id)) return [];
       const start = (abort: AbortSignal, given: Tenure | null) => perform(this, intent, abort, given);
-      return [{ id: `${run.id} ${intent.op}`, lane: worktree, start }];
+      return [{ id: `${run.id} ${intent.op} ${run.repo}`, lane: worktree, start }];
     });
     this.scheduler.sync(jobs);
     this.awake.set(Object.values(this.state.plans).some((run) => run.settings.keep_awake && isBusy(run)));

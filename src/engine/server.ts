@@ -13,8 +13,10 @@ import type { Engine } from './engine.ts';
 import { requestFix, requestSync } from './errands.ts';
 import { createInstance } from './instances/create.ts';
 import { reviveInstances, steerInstance } from './instances/steer.ts';
+import { relocate } from './relocate.ts';
 import { previewRun, startRun } from './start-run.ts';
 import { requirePerson } from './steering.ts';
+import { Turns } from './turns.ts';
 import { clean, survey } from './upkeep/clean.ts';
 
 const IDLE_CHECK_MS = 200;
@@ -77,32 +79,20 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
     createJSONRPCErrorResponse(id, error instanceof KliqueError ? REFUSAL + error.exitCode : 0, messageOf(error));
 
-  // Requests of one queue take turns, so that two clients that start one plan make one run. Others hold nothing up.
-  const queues = new Map<string, Promise<unknown>>();
-  const add = <M extends Method>(
-    method: M,
-    handle: (params: Params<M>) => Promise<Reply<M>>,
-    queuesOf: (params: Params<M>) => string[] = () => [],
-  ) =>
+  const turns = new Turns(engine);
+  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>) =>
     rpc.addMethod(method, async (raw: unknown) => {
       rpc.pending++;
       try {
         await requirePerson(engine, method, raw);
         const params = METHODS[method].params.parse(raw) as Params<M>;
-        const names = queuesOf(params);
-        const reply = Promise.all(names.map((name) => queues.get(name))).then(() => handle(params));
-        for (const name of names) queues.set(name, Promise.allSettled([reply]));
-        return await reply;
+        return await turns.take(method, params, () => handle(params));
       } catch (error) {
         throw isOutOfRoom(error) ? noRoom(engine.home.folder) : error;
       } finally {
         rpc.pending--;
       }
     });
-  const ofPlan = ({ plan }: { plan: string }) => [plan];
-  // Whatever may bring a finished run back must not overlap a `clean` of its repository.
-  const ofRepository = ({ plan }: { plan: string }) =>
-    engine.unfinished[plan] ? [plan] : [plan, engine.run(plan)?.repo ?? ''];
 
   const lend = async (plan: string, env: Environment | null) => {
     const run = engine.unfinished[plan];
@@ -120,51 +110,31 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   };
 
   rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
-  add(
-    'shutdown',
-    async (params) => {
-      shutDown(params);
-      return {};
-    },
-    () => [...queues.keys()],
-  );
-  add(
-    'run',
-    async (params) => ({ after: await startRun(engine, params) }),
-    ({ plan, repo }) => [plan, repo],
-  );
-  add(
-    'lend',
-    async ({ plan, env }) => {
-      await lend(plan, env);
-      engine.schedule();
-      return {};
-    },
-    ofPlan,
-  );
+  add('shutdown', async (params) => {
+    shutDown(params);
+    return {};
+  });
+  add('run', async (params) => ({ after: await startRun(engine, params) }));
+  add('lend', async ({ plan, env }) => {
+    await lend(plan, env);
+    engine.schedule();
+    return {};
+  });
+  add('relocate', (params) => relocate(engine, params).then(() => ({})));
   add('preview', (params) => previewRun(engine, params));
-  add('sync', async (params) => ({ after: await requestSync(engine, params) }), ofRepository);
-  // It waits for the forge, which must hold up no other request.
+  add('sync', async (params) => ({ after: await requestSync(engine, params) }));
   add('fix', async (params) => ({ after: await requestFix(engine, params) }));
-  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }), ofPlan);
-  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }), ofRepository);
-  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }), ofPlan);
+  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
+  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
+  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
   add('newInstance', (params) => createInstance(engine, params));
   add('steerInstance', (params) => steerInstance(engine, params));
   add('revive', (params) => reviveInstances(engine, params));
-  add(
-    'draft',
-    ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})),
-    ({ id }) => [id],
-  );
+  add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
-  add(
-    'clean',
-    (params) => clean(engine, params),
-    ({ item }) => [item.repo ?? ''],
-  );
-  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }), ofPlan);
-  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }), ofPlan);
+  add('clean', (params) => clean(engine, params));
+  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
+  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
   return rpc;
 }
 

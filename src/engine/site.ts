@@ -50,9 +50,8 @@ export function jobOptions(site: Site, cwd: string, logName: string): JobOptions
 
 /** For a git command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
 export async function runSlowGit(site: Site, git: Git, args: string[], what: string): Promise<void> {
-  // The hook of `git worktree add` runs in the new worktree, wherever git was started.
-  const job = jobOptions(site, args.includes('worktree') ? site.worktree : git.folder, 'git.log');
-  const options = { ...job, cwd: git.folder, env: { ...job.env, GIT_TERMINAL_PROMPT: '0' } };
+  const job = jobOptions(site, git.folder, 'git.log');
+  const options = { ...job, env: { ...job.env, GIT_TERMINAL_PROMPT: '0' } };
   requireSuccess(what, await runLocked(['git', ...IN_UTF8, ...args], site.lock, options), options);
 }
 

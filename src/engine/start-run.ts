@@ -4,6 +4,7 @@ import { apply } from '../workflow/apply.ts';
 import { deliveriesToCome } from '../workflow/due.ts';
 import { isOpen, tasksInScope } from '../workflow/queries.ts';
 import { startQuestion } from '../workflow/start-question.ts';
+import { claimAll } from './branches.ts';
 import type { Engine } from './engine.ts';
 import { prepareRun } from './start/prepare-run.ts';
 
@@ -16,6 +17,7 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
     const after = engine.dispatch(plan, action);
     engine.sources.keep(id, file);
     inForce.keep(id);
+    claimAll(engine.home, engine.unfinished[plan]);
     return after;
   } finally {
     if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { readIfPresent } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
+import { linkOf } from './git-folders.ts';
 
 const SWITCH_MS = 10_000;
 
@@ -12,9 +12,7 @@ export class CheckoutHead {
   private readonly folder: string;
 
   constructor(repo: string) {
-    const link = join(repo, '.git');
-    const target = statsOf(link)?.isFile() && /^gitdir: (.+)$/m.exec(readFileSync(link, 'utf8'))?.[1];
-    this.folder = target ? resolve(repo, target) : link;
+    this.folder = linkOf(repo) ?? join(repo, '.git');
     this.text = this.read();
   }
 

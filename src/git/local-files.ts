@@ -1,4 +1,5 @@
-import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
+import { cp, rm } from 'node:fs/promises';
 import { isAbsolute, join, normalize } from 'node:path';
 import type { Git } from './git.ts';
 
@@ -15,7 +16,7 @@ export async function copyLocalFiles(checkout: Git, worktree: string): Promise<v
     includedFiles(checkout),
     checkout.list(['ls-files', '-z', '--others', '--modified', '--', ...AGENT_SETTINGS]),
   ]);
-  copy(checkout.folder, worktree, [...included, ...settings]);
+  await copy(checkout.folder, worktree, [...included, ...settings]);
 }
 
 /**
@@ -27,7 +28,7 @@ export async function copyMissingHooks(checkout: Git, worktree: string): Promise
   if (!path || isAbsolute(path) || normalize(path).startsWith('..')) return;
   const hooks = await checkout.list(['ls-files', '-z', '--others', '--', `:(literal)${path}`]);
   const missing = hooks.filter((hook) => !existsSync(join(worktree, hook)));
-  copy(checkout.folder, worktree, missing);
+  await copy(checkout.folder, worktree, missing);
 }
 
 /** The ignored files that .worktreeinclude names. */
@@ -39,13 +40,13 @@ export async function includedFiles(checkout: Git): Promise<string[]> {
   return stdout.split('\0').filter(Boolean);
 }
 
-function copy(from: string, to: string, paths: readonly string[]): void {
+async function copy(from: string, to: string, paths: readonly string[]): Promise<void> {
   for (const path of paths) {
     // git also lists files that were deleted, and nested repositories.
     const stats = lstatSync(join(from, path), { throwIfNoEntry: false });
     if (!stats || stats.isDirectory()) continue;
     // Node will not copy a link onto itself, which is what a retry finds.
-    rmSync(join(to, path), { force: true });
-    cpSync(join(from, path), join(to, path), { verbatimSymlinks: true });
+    await rm(join(to, path), { force: true });
+    await cp(join(from, path), join(to, path), { verbatimSymlinks: true });
   }
 }

@@ -5,7 +5,7 @@ import { fromRoot } from '../plan/in-folder.ts';
 import { MAX_TASKS } from '../plan/limits.ts';
 import type { Plan, ReadOptions } from '../plan/model.ts';
 import { readPlan } from '../plan/read.ts';
-import { decodeStrictly, dropIfChanged } from '../shell/files.ts';
+import { decodeStrictly, matchesChecksum, saveWithChecksum } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
 import { filesIn } from '../trackers/files.ts';
 import { declaredFormat } from '../trackers/front-matter.ts';
@@ -49,14 +49,16 @@ export function loadPlan(path: string, context: PlanContext): PlanFile {
 export function keepCopy({ text, companions }: PlanFile, folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const hasCompanions = companions.files.size + companions.folders.size > 0;
-  if (hasCompanions) dropIfChanged(join(folder, COMPANIONS_COPY), companionsJson(companions));
-  dropIfChanged(join(folder, PLAN_COPY), text);
+  if (hasCompanions) saveWithChecksum(join(folder, COMPANIONS_COPY), companionsJson(companions));
+  saveWithChecksum(join(folder, PLAN_COPY), text);
   if (!hasCompanions) rmSync(join(folder, COMPANIONS_COPY), { force: true });
 }
 
 /** The plan that was at `path`, from the copy in `folder`. */
 export function loadCopy(folder: string, path: string, context: PlanContext): PlanFile {
   const copy = join(folder, PLAN_COPY);
+  if (!matchesChecksum(copy))
+    throw new KliqueError(`${copy}, the copy of the plan, is damaged.`, `Put the plan back at ${path}.`);
   return planFile(path, readText(copy, copy), savedFiles(join(folder, COMPANIONS_COPY)), context);
 }
 

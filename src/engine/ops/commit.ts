@@ -8,7 +8,7 @@ import { gitFolderOf, stageTree } from '../../git/private-index.ts';
 import { withoutSetup } from '../../git/setup-trees.ts';
 import { readTip, type Tip } from '../../git/tip.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git/trailers.ts';
-import { dropFile, readIfPresent } from '../../shell/files.ts';
+import { dropFile, readStored } from '../../shell/files.ts';
 import { runLocked } from '../../shell/job.ts';
 import { keepEvidence } from '../../store/evidence.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -137,8 +137,7 @@ function sealed(op: TaskOp, tree: string, message: string): string {
 }
 
 function readLanding(op: TaskOp) {
-  const text = readIfPresent(landingPath(op));
-  return text ? landingSchema.parse(JSON.parse(text)) : null;
+  return readStored(landingPath(op), landingSchema);
 }
 
 function landingPath({ folder }: TaskOp): string {

@@ -3,7 +3,7 @@ import { readHead } from '../../git/head.ts';
 import { unpinTree } from '../../git/saved.ts';
 import type { Result } from '../../workflow/events.ts';
 import { takeInRemote } from '../jobs/push.ts';
-import { worktreeGit } from '../site.ts';
+import { checkoutGit, worktreeGit } from '../site.ts';
 import { followMove, takeBranchBack } from './moved-branch.ts';
 import { markOf, type TaskOp } from './op.ts';
 import { closedOnBranch } from './progress.ts';
@@ -34,6 +34,8 @@ export async function discard(op: TaskOp): Promise<Result> {
     if (slot) await takeOffBranch(op);
     await workspace.rollBack(base, await workspace.git.run(['rev-parse', `${base}^{tree}`]), 'its work');
     await leave(op);
+  } else if (slot) {
+    await unpinTree(checkoutGit(op), markOf(op));
   }
   return { kind: 'discarded' };
 }

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { changesBetween, isAbsent, readablePath } from '../../git/diff.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
-import { dropFile, readIfPresent } from '../../shell/files.ts';
+import { dropFile, readStored } from '../../shell/files.ts';
 import { loadPlan, type PlanFile } from '../../store/plan-files.ts';
 import { planContext } from '../../store/reading.ts';
 import { someOf } from '../../text/words.ts';
@@ -35,7 +35,7 @@ export async function markStarted(op: TaskOp): Promise<void> {
 
 /** Their change is no work of the implementer's. */
 export function progressFilesOf(op: TaskOp): string[] {
-  return z.array(z.string()).parse(JSON.parse(readIfPresent(ownFilesPath(op)) ?? '[]'));
+  return readStored(ownFilesPath(op), z.array(z.string())) ?? [];
 }
 
 /** Marks the task as done, and returns the tree with that in it. Safe to do twice. */

@@ -1,12 +1,13 @@
 import { closeSync, existsSync } from 'node:fs';
 import type { Git } from '../../git/git.ts';
+import { holdObjects } from '../../git/saved.ts';
 import { readTip, type Tip } from '../../git/tip.ts';
 import { taskLabel, trailerValues } from '../../git/trailers.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Footing } from '../../workflow/state.ts';
 import { checkoutGit, takeLock, worktreeGit } from '../site.ts';
 import { BranchMoved, followMove } from './moved-branch.ts';
-import { baseOfTask, lockPathOf, type Op, type TaskOp } from './op.ts';
+import { baseOfTask, lockPathOf, markOf, type Op, type TaskOp } from './op.ts';
 import { setUpAgain } from './set-up-again.ts';
 import { Workspace } from './workspace.ts';
 import { claimBranch, readyBranch } from './worktree.ts';
@@ -21,6 +22,7 @@ export async function beginInSlot(op: TaskOp): Promise<string> {
   const tip = delivery.tip ?? (await git.resolve(`refs/heads/${delivery.branch}`)) ?? baseOf(run, delivery).commit;
   const { on } = op.task.work;
   const base = on ? await commitOf(git, on) : tip;
+  if (on) await holdObjects(git, markOf(op), [base]);
   const tree = on?.tree ?? (await git.run(['rev-parse', `${base}^{tree}`]));
   const workspace = await Workspace.open(op);
   await workspace.place(base, tree, null);

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { dropFile, readIfPresent, stampOf } from '../../shell/files.ts';
+import { dropFile, readStored, stampOf } from '../../shell/files.ts';
 import { shortId, someOf } from '../../text/words.ts';
 import { checkoutGit } from '../site.ts';
 import type { TaskOp } from './op.ts';
@@ -12,17 +12,17 @@ const sightSchema = z.object({ at: z.string(), stamps: z.record(z.string(), z.st
 
 /** Before an implementer starts. A restart within the stage keeps the first sight. */
 export function noteCheckout(op: TaskOp): void {
-  if (readIfPresent(sightPath(op))) return;
+  if (readStored(sightPath(op), sightSchema)) return;
   const stamps = Object.fromEntries(op.task.paths.map((path) => [path, stampOf(resolve(op.repo, path))]));
   dropFile(sightPath(op), JSON.stringify({ at: new Date().toISOString(), stamps }));
 }
 
 /** After it has ended. The person's own commits are common, so one counts only when the worktree has no work. */
 export async function warnOfStrayWork(op: TaskOp, isWorktreeUnchanged: boolean): Promise<void> {
-  const sight = readIfPresent(sightPath(op));
+  const sight = readStored(sightPath(op), sightSchema);
   forgetCheckout(op);
   if (!sight) return;
-  const { at, stamps } = sightSchema.parse(JSON.parse(sight));
+  const { at, stamps } = sight;
   const paths = Object.keys(stamps).filter((path) => stamps[path] !== stampOf(resolve(op.repo, path)));
   const range = ['--max-count=1', `--since=${at}`, 'HEAD', '--not', op.run.base.commit, '--'];
   const commit = isWorktreeUnchanged && (await checkoutGit(op).ask(['rev-list', ...range]));

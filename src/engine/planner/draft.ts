@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
+import { requireRepository } from '../../git/git-folders.ts';
 import { checkPlan, type Finding } from '../../plan/check.ts';
 import { lostTasks } from '../../plan/kept-tasks.ts';
 import { readPlan } from '../../plan/read.ts';
@@ -44,6 +45,7 @@ export function findDraft(job: PlannerJob): Draft | null {
 /** Writes a clean draft and its tasks.json into the checkout. It replaces no file, and is safe to do twice. */
 export function land(job: PlannerJob, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
   const { repo, feature, isNamed } = job.order;
+  requireRepository(repo);
   const plan = draft.isInCheckout
     ? planPathOf(feature)
     : writeUnderFreeName(repo, isNamed ? feature : basename(dirname(draft.path)), draft.text);

@@ -1,4 +1,5 @@
-import { closeSync, copyFileSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { closeSync, copyFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Git } from '../../git/git.ts';
 import { copyLocalFiles } from '../../git/local-files.ts';
@@ -10,7 +11,8 @@ import { planPathOf } from '../../store/drafts.ts';
 import { count } from '../../text/words.ts';
 import { tasksJsonPath } from '../../trackers/tasks-json.ts';
 import { placeWithin } from '../../trackers/text-file.ts';
-import { runSlowGit, takeLock } from '../site.ts';
+import { addDetachedWorktree, dropWorktree } from '../add-worktree.ts';
+import { takeLock } from '../site.ts';
 import type { PlannerJob } from './job.ts';
 
 /** A worktree of HEAD on no branch. A planner only reads the code, so neither hooks nor set-up commands run. */
@@ -21,10 +23,8 @@ export async function makeWorktree(job: PlannerJob): Promise<void> {
   const note = (text: string) => job.save({}, text);
   await removeWorktree(job);
   await locked(job, abort, (lock) => {
-    mkdirSync(dirname(worktree), { recursive: true });
     const place = { home: folder.home, repo, worktree, branch: '', folder: folder.path() };
-    const add = ['-c', 'core.hooksPath=/dev/null', 'worktree', 'add', '--detach', worktree, order.commit];
-    return runSlowGit({ ...place, env, lock, timeoutMs, abort, note }, checkout, add, "Making the planner's worktree");
+    return addDetachedWorktree({ ...place, env, lock, timeoutMs, abort, note }, worktree, order.commit);
   });
   await copyLocalFiles(checkout, worktree);
   for (const path of order.source?.files ?? []) copyFile(join(repo, path), join(worktree, placeWithin(worktree, path)));
@@ -63,11 +63,8 @@ export async function keepOtherFiles(job: PlannerJob): Promise<void> {
 
 export function removeWorktree(job: PlannerJob): Promise<void> {
   return locked(job, new AbortController().signal, async () => {
-    // With the folder gone first, git lets go even of a worktree that was only half made.
-    rmSync(dirname(job.worktree), { recursive: true, force: true });
-    mkdirSync(dirname(job.worktree));
-    await new Git(job.order.repo, job.env).attempt(['worktree', 'remove', '--force', '--force', job.worktree]);
-    rmSync(dirname(job.worktree), { recursive: true, force: true });
+    await dropWorktree(new Git(job.order.repo, job.env), job.worktree);
+    await rm(dirname(job.worktree), { recursive: true, force: true });
   });
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { refsSchema } from '../../git/shared/refs.ts';
 import type { Setting } from '../../git/shared/settings.ts';
-import { dropIfChanged, readIfPresent } from '../../shell/files.ts';
+import { dropIfChanged, readStored } from '../../shell/files.ts';
 import type { Home } from '../../store/layout.ts';
 
 const settingSchema = z.object({
@@ -30,8 +30,8 @@ export class RepositoryRecord {
 
   constructor(home: Home, repo: string) {
     this.folder = home.path('repositories', createHash('sha256').update(repo).digest('hex').slice(0, 16));
-    this.look = this.read('look.json', lookSchema);
-    this.workers = this.read('workers.json', z.array(workerSchema)) ?? [];
+    this.look = readStored(join(this.folder, 'look.json'), lookSchema);
+    this.workers = readStored(join(this.folder, 'workers.json'), z.array(workerSchema)) ?? [];
   }
 
   save(look: Look, workers: Worker[]): void {
@@ -54,14 +54,5 @@ export class RepositoryRecord {
 
   copyPath(hash: string): string {
     return join(this.folder, hash);
-  }
-
-  private read<T>(name: string, schema: z.ZodType<T>): T | null {
-    try {
-      return schema.parse(JSON.parse(readIfPresent(join(this.folder, name)) ?? ''));
-    } catch {
-      // There is none yet, or a power cut has emptied it. The next look starts afresh.
-      return null;
-    }
   }
 }

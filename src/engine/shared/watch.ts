@@ -1,8 +1,9 @@
 import { appendFileSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import { Git } from '../../git/git.ts';
+import { requireRepository } from '../../git/git-folders.ts';
 import { readRemotes } from '../../git/remote.ts';
 import { readRefs } from '../../git/shared/refs.ts';
 import { readSetting, readSettings } from '../../git/shared/settings.ts';
@@ -121,7 +122,7 @@ export class RepositoryWatch {
   }
 
   private async read(git: Git, workers: readonly Worker[]): Promise<Look> {
-    this.common ??= realpathSync(resolve(this.repo, await git.run(['rev-parse', '--git-common-dir'])));
+    this.common = requireRepository(this.repo);
     const scopes = await readSettings(git, this.common, [...new Set(workers.map(({ worktree }) => worktree))]);
     for (const settings of scopes.values()) for (const setting of settings) this.record.keep(setting);
     const known = [...scopes].map(([scope, settings]) => [scope, settings.map(({ content: _, ...rest }) => rest)]);

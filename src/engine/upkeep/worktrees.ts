@@ -1,6 +1,7 @@
 import { closeSync, existsSync, mkdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listCheckouts } from '../../git/checkout.ts';
+import { mendIndex } from '../../git/damage.ts';
 import type { Git } from '../../git/git.ts';
 import { hasConflicts, readHead } from '../../git/head.ts';
 import { gitFolderOf } from '../../git/private-index.ts';
@@ -75,6 +76,7 @@ async function inspect(sweep: Sweep, { path, branch, checkout }: Worktree): Prom
   const isScratch = isThere && path.endsWith('-scratch') && !readSetup(path);
   if (!isScratch && existsSync(join(gitFolder, 'locked'))) return stay('it is locked; git worktree unlock lets it go');
   const hasWork = isThere && !isScratch;
+  if (hasWork && readSetup(path)) await mendIndex(git, 'HEAD');
   const obstacle =
     (hasWork && ((await unfinishedIn(git)) ?? (await innerWork(git, links, checkout)))) ||
     (await submoduleWork(checkout, gitFolder, checkout));
