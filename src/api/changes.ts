@@ -1,83 +1,78 @@
 import { KliqueError } from '../errors.ts';
 import { diffArguments } from '../git/diff.ts';
+import { type PatchedFile, readPatch } from '../git/patch.ts';
+import { streamGit } from '../git/stream.ts';
 import { trailerValues } from '../git/trailers.ts';
 import { currentTree } from '../git/work-tree.ts';
+import { bytesOf, linesOf } from '../shell/stream.ts';
+import { count } from '../text/words.ts';
 import { deliveryOf } from '../workflow/deliveries.ts';
 import { baseOf, isFinalReview } from '../workflow/queries.ts';
 import type { Subject } from './subject.ts';
 
 const MAX_COMMITS = 200;
-// Past this many changed lines, a file's patch is not fetched.
-const MAX_PATCH_LINES = 20_000;
-
-const CHANGES: Record<string, FileDiff['change']> = { A: 'A', D: 'D', R: 'R' };
+// The screen reads a change every few seconds, and holds what it shows.
+const MAX_SHOWN_FILE_BYTES = 32 * 2 ** 20;
+const MAX_SHOWN_BYTES = 16 * 2 ** 20;
+const MAX_LINES_A_FILE = 2000;
+const MAX_LINE_BYTES = 2000;
+const TOO_LONG = 'Too long to show here. klique diff prints it.';
 
 export interface FileDiff {
   path: string;
-  change: 'A' | 'M' | 'D' | 'R';
+  change: PatchedFile['change'];
   added: number;
   removed: number;
   isBinary: boolean;
-  /** Its hunks. */
+  /** Its hunks, or their start and a line that says so. */
   lines: string[];
 }
 
-/** The change as a patch that git can apply, or as a list of files. */
-export async function patchOf(subject: Subject, stat: boolean): Promise<Buffer> {
+/** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
+export async function* patchOf(subject: Subject, stat: boolean): AsyncGenerator<Buffer> {
+  const { git } = subject.project;
   const range = await rangeOf(subject);
   if (!range) {
     const name = subject.kind === 'task' ? `Task ${subject.task.address}` : `"${subject.instance.title}"`;
     const cure = subject.kind === 'task' && subject.task.skipped ? 'klique recover lists the work that was saved.' : '';
     throw new KliqueError(`${name} has no change to show.`, cure, 1);
   }
-  const text = await subject.project.git.run(diffArguments(...range, stat ? '--stat' : '--patch'), {
-    encoding: 'latin1',
-  });
-  return Buffer.from(text && `${text}\n`, 'latin1');
+  if (stat) for await (const lines of linesOf(streamGit(git, diffArguments(...range, '--stat')))) yield bytesOf(lines);
+  else for await (const { lines } of readPatch(git, ...range)) yield bytesOf(lines);
 }
 
 /** The change by file, or null when there is none yet. */
 export async function fileDiffsOf(subject: Subject): Promise<FileDiff[] | null> {
-  const { git } = subject.project;
   const range = await rangeOf(subject);
   if (!range) return null;
-  const [counts, names] = await Promise.all([
-    git.run(diffArguments(...range, '--numstat', '-z')),
-    git.run(diffArguments(...range, '--name-status', '-z')),
-  ]);
-  const statuses = new Map(
-    [...names.matchAll(/(?:([RC])\d*\0[^\0]*|(\w))\0([^\0]*)\0/g)].map(([, moved, other, path]) => [
-      path,
-      moved ?? other,
-    ]),
-  );
-  const files = [...counts.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]*)\0)?([^\0]*)\0/g)].map(
-    ([, added, removed, from, path = '']) => ({
-      path,
-      from,
-      isBinary: added === '-',
-      name: from ? `${from} → ${path}` : path,
-      added: Number(added) || 0,
-      removed: Number(removed) || 0,
-    }),
-  );
-  const isHuge = ({ added, removed }: (typeof files)[number]) => added + removed > MAX_PATCH_LINES;
-  const leftOut = files
-    .filter(isHuge)
-    .flatMap(({ from, path }) => (from ? [from, path] : [path]))
-    .map((path) => `:(top,exclude,literal)${path}`);
-  const patch = await git.run([...diffArguments(...range, '--patch'), '--', ...leftOut]);
-  const patches = byFile(patch);
-  return files.map((file) => {
-    const text = isHuge(file) ? '\nToo long to show here. klique diff prints it.' : (patches.shift() ?? '');
-    const start = text.search(/^(@@|Binary )/m);
-    const header = start < 0 ? text : text.slice(0, start);
-    const change = CHANGES[statuses.get(file.path) ?? ''] ?? 'M';
+  const files = new Map<PatchedFile, { kept: string[]; more: number }>();
+  let room = MAX_SHOWN_BYTES;
+  for await (const { file, lines } of readPatch(subject.project.git, ...range, MAX_SHOWN_FILE_BYTES)) {
+    const shown = files.get(file) ?? { kept: [], more: 0 };
+    files.set(file, shown);
+    for (const { text } of lines.filter(({ isStart }) => isStart)) {
+      if (room < 0 || shown.kept.length >= MAX_LINES_A_FILE) shown.more++;
+      else {
+        const line = Buffer.from(text.slice(0, MAX_LINE_BYTES), 'latin1').toString().replace(/\n$/, '');
+        shown.kept.push(line);
+        room -= line.length;
+      }
+    }
+  }
+  return [...files].map(([{ path, from, change, content, added, removed }, { kept, more }]) => {
+    // With no hunk, the heading's later lines say what changed, such as the mode.
+    const start = Math.max(
+      kept.findIndex((line) => /^(@@|Binary )/.test(line)),
+      1,
+    );
+    const rest = more > 0 ? [`… and ${count(more, 'more line')}. klique diff prints them.`] : [];
     return {
-      ...file,
-      path: file.name,
+      path: from ? `${from} → ${path}` : path,
       change,
-      lines: (start < 0 ? header.replace(/^.*\n?/, '') : text.slice(start)).trimEnd().split('\n'),
+      added,
+      removed,
+      isBinary: content === 'binary' || content === 'encrypted',
+      lines: content === 'huge' ? [TOO_LONG] : [...kept.slice(start), ...rest],
     };
   });
 }
@@ -138,15 +133,4 @@ async function rangeOf(subject: Subject): Promise<[string, string] | null> {
   if (whole && work?.base) return [whole.commit, work.base];
   const tree = work?.base && (await currentTree(git.at(work.worktree), work.base));
   return tree && work.base ? [work.base, tree] : null;
-}
-
-/** A file that became a link, or the reverse, has two patches under one heading. */
-function byFile(patch: string): string[] {
-  const patches: string[] = [];
-  for (const part of patch.split(/^(?=diff --git )/m)) {
-    const heading = part.slice(0, part.indexOf('\n') + 1);
-    if (heading && patches.at(-1)?.startsWith(heading)) patches[patches.length - 1] += part;
-    else patches.push(part);
-  }
-  return patches;
 }

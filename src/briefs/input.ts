@@ -7,6 +7,8 @@ export interface Excerpt {
   text: string;
   path: string;
   isWhole: boolean;
+  /** For a diff: a line on each file that `text` does not show in full. */
+  missing?: string[];
 }
 
 /** Everything that a brief is made from. The engine gathers it, so that making a brief reads nothing. */

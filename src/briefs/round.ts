@@ -15,8 +15,15 @@ export function roundSection(input: BriefInput): string {
   return paragraphs(restart, fix && section('What to fix now', lead, fix));
 }
 
-export function excerpt({ text, path, isWhole }: Excerpt, language: string): string {
-  return paragraphs(fenced(text || '(empty)', language), !isWhole && `That is only a part. All of it is in ${path}`);
+export function excerpt({ text, path, isWhole, missing = [] }: Excerpt, language: string): string {
+  return paragraphs(
+    fenced(text || '(empty)', language),
+    !isWhole && `That is only a part. All of it is in ${path}`,
+    listed(
+      'These files changed too, or more than is shown. Read in the worktree any that may be written by hand',
+      missing,
+    ),
+  );
 }
 
 function restartText(restart: Restart, isImplementer: boolean): string {

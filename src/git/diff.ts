@@ -1,4 +1,7 @@
+import { createHash } from 'node:crypto';
+import { bytesOf, linesOf } from '../shell/stream.ts';
 import type { Git } from './git.ts';
+import { streamGit } from './stream.ts';
 
 export const GITLINK_MODE = '160000';
 
@@ -43,13 +46,18 @@ export async function changedPaths(git: Git, from: string, to: string): Promise<
   return new Set((await changesBetween(git, from, to)).map(({ path }) => path));
 }
 
-/** Plumbing, so that the user's diff settings and external tools play no part. */
+/** Plumbing, so that the user's diff settings and external tools play no part. Nor does `git replace`. */
 export function diffArguments(from: string, to: string, ...options: string[]): string[] {
-  return ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-M', '--ignore-submodules=none', ...options, from, to];
+  const plain = ['--no-replace-objects', '-c', 'core.quotePath=false'];
+  return [...plain, 'diff-tree', '-r', '-M', '--ignore-submodules=none', ...options, from, to];
 }
 
-/** A patch without positions. `git patch-id` would also ignore indentation. */
+/** A hash of a patch without its positions. `git patch-id` would also ignore indentation. */
 export async function linesChanged(git: Git, from: string, to: string): Promise<string> {
-  const patch = await git.run(['diff-tree', '-r', '-p', '-U0', '--binary', '--no-renames', from, to], RAW);
-  return patch.replace(/^(index |@@ ).*\n/gm, '');
+  const hash = createHash('sha256');
+  const patch = streamGit(git, ['diff-tree', '-r', '-p', '-U0', '--binary', '--no-renames', from, to]);
+  for await (const lines of linesOf(patch)) {
+    hash.update(bytesOf(lines.filter(({ text, isStart }) => !isStart || !/^(index |@@ )/.test(text))));
+  }
+  return hash.digest('hex');
 }

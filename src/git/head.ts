@@ -1,10 +1,12 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { readIfPresent } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
-import { type Change, changesBetween, type Entry, isAbsent, RAW } from './diff.ts';
+import { type Change, changesBetween, type Entry, isAbsent } from './diff.ts';
 import type { Git } from './git.ts';
 import { editTree, gitFolderOf, scratchFolderOf, stageTree } from './private-index.ts';
+import { streamGit } from './stream.ts';
 
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
@@ -15,6 +17,9 @@ const OPERATIONS = {
   // All that shows of a series of picks once its conflict has been committed.
   sequencer: 'cherry-pick',
 };
+
+/** With reftable storage these are refs, and no files. */
+const IN_REFTABLE = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 export interface Head {
   /** Null on an orphan branch. */
@@ -28,9 +33,12 @@ export interface Head {
 
 export async function readHead(git: Git, branch: string): Promise<Head> {
   const gitFolder = gitFolderOf(git.folder);
-  const isOnBranch = (await readSymbolicHead(git, gitFolder)) === `refs/heads/${branch}`;
+  const written = /^ref: (.+)$/m.exec(readFileSync(join(gitFolder, 'HEAD'), 'utf8'))?.[1];
+  // With reftable storage the file is only a placeholder.
+  const isReftable = written === 'refs/heads/.invalid';
+  const isOnBranch = (isReftable ? await git.ask(['symbolic-ref', '-q', 'HEAD']) : written) === `refs/heads/${branch}`;
   const tip = looseRef(gitFolder, branch) ?? (await git.resolve(`refs/heads/${branch}`));
-  const unfinished = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitFolder, file)))?.[1] ?? null;
+  const unfinished = await unfinishedOperation(git, gitFolder, isReftable);
   return { commit: isOnBranch ? tip : await git.resolve('HEAD'), isOnBranch, tip, unfinished };
 }
 
@@ -81,15 +89,17 @@ async function mergeFile(git: Git, { before, after }: Change, agents: Entry): Pr
   const files = await Promise.all(
     versions.map(async ({ object }, index) => {
       const path = join(scratchFolderOf(git.folder), `merge-${index}`);
-      writeFileSync(path, (await git.attempt(['cat-file', 'blob', object], RAW)).stdout, 'latin1');
+      await writeFile(path, streamGit(git, ['cat-file', 'blob', object]));
       return path;
     }),
   );
-  const merged = await git.attempt(['merge-file', '--stdout', '--ours', ...files], RAW);
-  // git cannot merge binary files.
-  if (merged.code !== 0) return agents;
-  const object = await git.run(['hash-object', '-w', '--stdin'], { input: merged.stdout, ...RAW });
-  return { mode: agents.mode, object };
+  try {
+    // The result takes the place of the first file. git cannot merge binary files.
+    if ((await git.attempt(['merge-file', '--ours', ...files])).code !== 0) return agents;
+    return { mode: agents.mode, object: await git.run(['hash-object', '-w', '--no-filters', ...files.slice(0, 1)]) };
+  } finally {
+    await Promise.all(files.map((path) => rm(path, { force: true })));
+  }
 }
 
 /** A branch's own file, where it has one, is always its value. Reading that spares a process at every step. */
@@ -99,8 +109,10 @@ function looseRef(gitFolder: string, branch: string): string | null {
   return (statsOf(path)?.isFile() && /^[0-9a-f]{40,64}(?=\n$)/.exec(readIfPresent(path) ?? '')?.[0]) || null;
 }
 
-async function readSymbolicHead(git: Git, gitFolder: string): Promise<string | null> {
-  const target = /^ref: (.+)$/m.exec(readFileSync(join(gitFolder, 'HEAD'), 'utf8'))?.[1] ?? null;
-  // With reftable storage the file is only a placeholder.
-  return target === 'refs/heads/.invalid' ? git.ask(['symbolic-ref', '-q', 'HEAD']) : target;
+async function unfinishedOperation(git: Git, gitFolder: string, isReftable: boolean): Promise<string | null> {
+  for (const [name, operation] of Object.entries(OPERATIONS)) {
+    const isRef = isReftable && IN_REFTABLE.includes(name);
+    if (isRef ? await git.resolve(name) : existsSync(join(gitFolder, name))) return operation;
+  }
+  return null;
 }

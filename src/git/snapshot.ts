@@ -8,7 +8,9 @@ import { gitFolderOf, withPrivateIndex } from './private-index.ts';
 
 // A sparse checkout would refuse the files that were written outside it.
 const NOT_SPARSE = ['-c', 'core.sparseCheckout=false'];
-const ADD_ALL = [...NOT_SPARSE, 'add', '--all'];
+const ADD_ALL = [...NOT_SPARSE, 'add', '--all', '--verbose'];
+/** Finder writes one into each folder that the person looks at. */
+const ADDED_BY_FINDER = /(?<=^add ')(?:.*\/)?\.DS_Store(?='$)/gm;
 
 export interface Snapshot {
   /** Every file that git does not ignore. */
@@ -27,9 +29,9 @@ export async function takeSnapshot(git: Git): Promise<Snapshot> {
       plainIndexes.set(git.folder, stamp);
     // Before the files are read, since they may be given back meanwhile.
     const lent = lentPaths(git.folder);
-    const { code, stderr } = await index.attempt(ADD_ALL);
+    const { code, stdout, stderr } = await index.attempt(ADD_ALL);
     if (code === 0 && !stderr.includes('embedded git repository')) {
-      return { whole: await writeTree(index, lent), nested: [] };
+      return { whole: await writeTree(index, lent, stdout), nested: [] };
     }
     return snapshotAroundNested(git, stderr, lent);
   });
@@ -57,9 +59,10 @@ export async function revealHiddenEdits(index: Git): Promise<boolean> {
   return true;
 }
 
-/** A file that is lent to an agent counts as unchanged. */
-async function writeTree(index: Git, lent: readonly string[]): Promise<string> {
-  if (lent.length > 0) await index.run(['reset', '-q', 'HEAD', '--', ...lent]);
+/** A file that is lent to an agent counts as unchanged, as does Finder's. `added` is what `git add` printed. */
+async function writeTree(index: Git, lent: readonly string[], added: string): Promise<string> {
+  const unchanged = [...lent, ...(added.match(ADDED_BY_FINDER) ?? []).map((path) => `:(literal)${path}`)];
+  if (unchanged.length > 0) await index.run(['reset', '-q', 'HEAD', '--', ...unchanged]);
   return index.run(['write-tree']);
 }
 
@@ -69,7 +72,7 @@ function snapshotAroundNested(git: Git, firstError: string, lent: readonly strin
     const nested = untracked.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
     if (nested.length === 0) throw gitFailure(['add'], git.folder, firstError);
     await revealHiddenEdits(index);
-    await index.run([...ADD_ALL, '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
-    return { whole: await writeTree(index, lent), nested };
+    const added = await index.run([...ADD_ALL, '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
+    return { whole: await writeTree(index, lent, added), nested };
   });
 }

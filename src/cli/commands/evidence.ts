@@ -1,9 +1,10 @@
+import { once } from 'node:events';
 import { patchOf } from '../../api/changes.ts';
 import { historyOf } from '../../api/evidence.ts';
 import { findSubject } from '../../api/lookup.ts';
 import { Project } from '../../api/project.ts';
 import { indent } from '../../text/words.ts';
-import { bold, cyan, dim, green, plain, print, printAsIs, printJson, red } from '../output.ts';
+import { bold, cyan, dim, green, plain, print, printJson, red } from '../output.ts';
 import { renderEntry } from '../render.ts';
 
 export async function log(address: string | undefined, options: { json?: boolean; plan?: string }): Promise<void> {
@@ -26,11 +27,15 @@ export async function log(address: string | undefined, options: { json?: boolean
 
 export async function diff(address: string | undefined, options: { stat?: boolean; plan?: string }): Promise<void> {
   const project = await Project.open();
-  const patch = await patchOf(findSubject(project, address, options.plan), options.stat ?? false);
-  // Piped, it has to stay a patch that git can apply, byte for byte.
-  if (!process.stdout.isTTY) process.stdout.write(patch);
-  else if (patch.length === 0) print(plain('No file has changed.'));
-  else printAsIs(patch.toString().trimEnd().split(/\r?\n/).map(colour).join('\n'));
+  const { stdout } = process;
+  let isEmpty = true;
+  for await (const chunk of patchOf(findSubject(project, address, options.plan), options.stat ?? false)) {
+    isEmpty = false;
+    // Piped, it has to stay a patch that git can apply, byte for byte.
+    const output = stdout.isTTY ? chunk.toString().split(/\r?\n/).map(colour).join('\n') : chunk;
+    if (!stdout.write(output)) await once(stdout, 'drain');
+  }
+  if (isEmpty && stdout.isTTY) print(plain('No file has changed.'));
 }
 
 function colour(line: string): string {

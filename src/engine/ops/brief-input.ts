@@ -6,7 +6,6 @@ import type { BriefInput, Excerpt } from '../../briefs/input.ts';
 import { checkTemplate } from '../../briefs/templates.ts';
 import { KliqueError } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
-import { diffArguments } from '../../git/diff.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
 import { decodeText, dropFile, readEnds } from '../../shell/files.ts';
 import { plainOutput } from '../../text/printable.ts';
@@ -14,11 +13,12 @@ import { baseOf, isFinalReview } from '../../workflow/queries.ts';
 import type { AgentStep, Feedback, Role } from '../../workflow/state.ts';
 import { worktreeGit } from '../site.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
+import { writeReviewDiff } from './review-diff.ts';
 
-const DIFF_BYTES = 60_000;
 const OUTPUT_HEAD_BYTES = 1500;
 const OUTPUT_TAIL_BYTES = 5000;
 const MAX_DOCUMENTS = 50;
+const MAX_COMPARED_BYTES = 2 ** 20;
 
 export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
   const { run, task, home } = op;
@@ -28,20 +28,16 @@ export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Att
   const { worktree, snapshot, reviews, feedback } = task.work;
   const seenBefore = reviews.find(({ by }) => by === step.role)?.tree;
   const tree = step.role === 'implementer' ? null : snapshot?.tree;
+  const planned = planTask.files.map(({ path }) => path);
+  const writeDiff = (from: string, to: string, name: string) =>
+    writeReviewDiff(worktreeGit(op), from, to, attempt.path(name), planned);
   const [checkouts, diff, diffSince] = await Promise.all([
     listCheckouts(worktreeGit(op)),
     tree
-      ? writeDiff(
-          op,
-          isFinalReview(task) ? baseOf(run, op.delivery).commit : baseOfTask(op),
-          tree,
-          attempt.path('change.diff'),
-        )
+      ? writeDiff(isFinalReview(task) ? baseOf(run, op.delivery).commit : baseOfTask(op), tree, 'change.diff')
       : null,
     // git may have pruned the earlier tree. The whole diff is still there then.
-    tree && seenBefore
-      ? writeDiff(op, seenBefore, tree, attempt.path('since-last-review.diff')).catch(() => null)
-      : null,
+    tree && seenBefore ? writeDiff(seenBefore, tree, 'since-last-review.diff').catch(() => null) : null,
   ]);
   const places = {
     worktree,
@@ -85,11 +81,6 @@ export function readTemplate(repo: string, role: Role): string | null {
   return template;
 }
 
-async function writeDiff(op: TaskOp, from: string, to: string, path: string): Promise<Excerpt> {
-  await worktreeGit(op).run(diffArguments(from, to, '--stat=120', '--patch', `--output=${path}`));
-  return { text: readEnds(path, DIFF_BYTES, 0), path, isWhole: statSync(path).size <= DIFF_BYTES };
-}
-
 function logsOf(feedback: Feedback | null): string[] {
   if (feedback?.kind === 'checks') return feedback.failed.map(({ log }) => log);
   return feedback?.kind === 'hook' ? [feedback.log] : [];
@@ -116,7 +107,8 @@ function copyDocuments(op: TaskOp, planTask: PlanTask, copies: string): BriefInp
       // Where tasks edit the document, the worktree's is the one that counts.
       const isEdited = plan.tasks.some(({ files }) => files.some(({ path }) => path === inside));
       if (isEdited || !opening.includes(name)) return [];
-      if (readFileSync(inWorktree).equals(readFileSync(source))) return [{ name, path: inWorktree }];
+      const isSmall = [inWorktree, source].every((path) => statSync(path).size <= MAX_COMPARED_BYTES);
+      if (isSmall && readFileSync(inWorktree).equals(readFileSync(source))) return [{ name, path: inWorktree }];
     }
     const copy = join(copies, inside);
     mkdirSync(dirname(copy), { recursive: true });

@@ -6,7 +6,7 @@ import { hasConflicts, readHead } from '../../git/head.ts';
 import { gitFolderOf } from '../../git/private-index.ts';
 import { readSetup } from '../../git/setup-mark.ts';
 import { readIfPresent } from '../../shell/files.ts';
-import { entriesOf } from '../../shell/folders.ts';
+import { entriesOf, foldersIn } from '../../shell/folders.ts';
 import { tryLock } from '../../shell/lock.ts';
 import { shortId } from '../../text/words.ts';
 import { innerWork, submoduleWork } from './inner-repositories.ts';
@@ -47,9 +47,9 @@ export async function worktrees(sweep: Sweep): Promise<Candidate[]> {
 /** Shown for their size. `klique kill` is what removes one. */
 export async function instanceFolders(sweep: Sweep): Promise<Candidate[]> {
   const { home, instances } = sweep.engine;
-  return entriesOf(home.path('instances')).flatMap(({ name: id }): Candidate[] => {
+  return foldersIn(home.path('instances')).flatMap((name): Candidate[] => {
+    const id = basename(name);
     const { repo = null, title = id } = instances.all.find((instance) => instance.id === id) ?? {};
-    const name = home.instance(id);
     const stays = sweep.whyInUse(id) ?? `klique kill could not save all of its work; look in ${name}`;
     const inspect = async () => ({ facts: { bytes: await measure(name), stays } });
     return sweep.includes(repo) ? [{ kind: 'instance', name, repo, label: title, inspect }] : [];

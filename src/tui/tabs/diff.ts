@@ -6,7 +6,6 @@ import { wrapTextWithAnsi } from '../pi.ts';
 import { active, bad, bold, dim, good, plain, type Style } from '../theme.ts';
 import type { Content, Tab } from './tab.ts';
 
-const MAX_LINES_A_FILE = 2000;
 const MAX_LINE_LENGTH = 500;
 const STYLES: Record<string, Style> = { '@': active, '+': good, '-': bad, ' ': plain };
 
@@ -36,13 +35,7 @@ export function diffContent(files: readonly FileDiff[] | null, width: number): C
   for (const file of files) {
     lines.push('');
     stops.push(lines.length);
-    lines.push(
-      bold(file.path),
-      dim('─'.repeat(width)),
-      ...file.lines.slice(0, MAX_LINES_A_FILE).flatMap((line) => paint(line, width)),
-    );
-    if (file.lines.length > MAX_LINES_A_FILE)
-      lines.push(dim(`… and ${file.lines.length - MAX_LINES_A_FILE} more lines`));
+    lines.push(bold(file.path), dim('─'.repeat(width)), ...file.lines.flatMap((line) => paint(line, width)));
   }
   return { lines, stops };
 }
