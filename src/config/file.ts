@@ -10,11 +10,19 @@ import {
 } from 'jsonc-parser';
 import { KliqueError, messageOf } from '../errors.ts';
 import { decodeStrictly } from '../shell/files.ts';
+import { clip, count } from '../text/words.ts';
 import { type ConfigFile, configFileSchema } from './schema.ts';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 /** Of syntax nodes. No setting lies deeper. */
 const MAX_DEPTH = 6;
+/** In one setting. Checking each costs time and memory, as does all that later uses them. */
+const MAX_VALUES = 5000;
+/** Of warnings, and of errors. */
+const MAX_LISTED = 10;
+const MAX_KEY_LENGTH = 80;
+const MAX_PROBLEM_LENGTH = 300;
+const MAX_TYPOS = 2;
 const KEYS = Object.keys(configFileSchema.shape);
 const CURE = 'Correct the file and try again.';
 
@@ -50,26 +58,51 @@ function parseConfigFile(path: string, warnings: string[]): ConfigFile {
 
   const repeated = repeatedKey(tree);
   if (repeated)
-    throw new KliqueError(`${at(repeated.offset)}: "${repeated.value}" is given twice.`, 'Keep one of them.');
+    throw new KliqueError(`${at(repeated.offset)}: ${quoted(repeated.value)} is given twice.`, 'Keep one of them.');
 
-  for (const { value: key, offset } of keyNodes(tree).filter(({ value }) => !KEYS.includes(value))) {
+  const unknown = keyNodes(tree).filter(({ value }) => !KEYS.includes(value));
+  for (const { value: key, offset } of unknown) {
     // A misspelt "verify" would quietly turn the checks off, so a near miss is an error.
-    const plain = key.normalize('NFKC').trim().toLowerCase();
-    const nearest = closest(plain, KEYS);
-    if (distance(plain, nearest) <= 2) {
-      throw new KliqueError(`${at(offset)}: "${key}" is not a setting. Did you mean "${nearest}"?`, CURE);
-    }
-    warnings.push(`${at(offset)}: "${key}" is not a setting in this version of klique, and has no effect.`);
+    const meant = nearMiss(key);
+    if (meant) throw new KliqueError(`${at(offset)}: ${quoted(key)} is not a setting. Did you mean "${meant}"?`, CURE);
   }
+  for (const { value: key, offset } of unknown.slice(0, MAX_LISTED))
+    warnings.push(`${at(offset)}: ${quoted(key)} is not a setting in this version of klique, and has no effect.`);
+  if (unknown.length > MAX_LISTED)
+    warnings.push(`${path} has ${count(unknown.length - MAX_LISTED, 'more unknown key')}.`);
+
+  const crowded = keyNodes(tree).find(({ value, node }) => KEYS.includes(value) && valuesIn(node) > MAX_VALUES);
+  if (crowded)
+    throw new KliqueError(`${at(crowded.offset)}: ${crowded.value} is over the limit of ${MAX_VALUES} values.`, CURE);
 
   const parsed = configFileSchema.safeParse(getNodeValue(tree));
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(({ path: keys, message }) => {
+  const { issues } = parsed.error;
+  const problems = issues.slice(0, MAX_LISTED).map(({ path: keys, message }) => {
     const location = keys.filter((key) => typeof key !== 'symbol');
-    const name = location.join('.') || 'the config';
-    return `${at(findNodeAtLocation(tree, location)?.offset)}: ${name}: ${message.replace(/^Invalid \w+: /, '')}.`;
+    const name = clip(location.join('.'), MAX_KEY_LENGTH) || 'the config';
+    const problem = clip(message.replace(/^Invalid \w+: /, ''), MAX_PROBLEM_LENGTH);
+    return `${at(findNodeAtLocation(tree, location)?.offset)}: ${name}: ${problem}.`;
   });
+  if (issues.length > MAX_LISTED) problems.push(`${path} has ${count(issues.length - MAX_LISTED, 'more error')}.`);
   throw new KliqueError(problems.join('\n'), CURE);
+}
+
+function quoted(key: string): string {
+  return `"${clip(key, MAX_KEY_LENGTH)}"`;
+}
+
+function nearMiss(key: string): string | undefined {
+  const plain = key.normalize('NFKC').trim().toLowerCase();
+  const rivals = KEYS.filter(({ length }) => Math.abs(length - plain.length) <= MAX_TYPOS);
+  const near = rivals.filter((name) => distance(plain, name) <= MAX_TYPOS);
+  return near.length > 0 ? closest(plain, near) : undefined;
+}
+
+function valuesIn({ type, children = [] }: Node): number {
+  const inner = children.reduce((sum, child) => sum + valuesIn(child), 0);
+  // A property's first child is its key.
+  return type === 'property' ? inner - 1 : Math.max(inner, 1);
 }
 
 function bytesOf(path: string): Buffer {
@@ -95,7 +128,7 @@ function repeatedKey(node: Node, depth = 0): { value: string; offset: number } |
   return node.children?.map((child) => repeatedKey(child, depth + 1)).find(Boolean);
 }
 
-function keyNodes(tree: Node): { value: string; offset: number }[] {
+function keyNodes(tree: Node): { value: string; offset: number; node: Node }[] {
   const properties = tree.type === 'object' ? (tree.children ?? []) : [];
-  return properties.map(({ children, offset }) => ({ value: String(children?.[0]?.value), offset }));
+  return properties.map((node) => ({ value: String(node.children?.[0]?.value), offset: node.offset, node }));
 }
