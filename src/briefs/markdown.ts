@@ -1,4 +1,3 @@
-import { oneLine } from '../text/printable.ts';
 import { paragraphs } from '../text/words.ts';
 
 export function section(heading: string, ...parts: (string | false | null | undefined)[]): string {
@@ -15,21 +14,6 @@ export function fenced(text: string, language = ''): string {
 export function code(text: string): string {
   const ticks = '`'.repeat(longestRun(text) + 1);
   return ticks.length > 1 ? `${ticks} ${text} ${ticks}` : `\`${text}\``;
-}
-
-/** One line that a forge shows as text: no HTML, image or heading, and it neither calls a person nor closes an issue. */
-export function inert(text: string): string {
-  // A code span is inert already. A stray backtick is not allowed to start one.
-  const parts = oneLine(text).split(/((?<![`\\])`[^`]+`(?!`))/);
-  const tame = (part: string) =>
-    part
-      .replace(/\\(?=\W|$)|`|(?<=!)\[/g, '\\$&')
-      .replaceAll('<', '&lt;')
-      .replace(/(?<!\w)@(?=\w)|#(?=\d)|\/(?=(?:issues|pulls?)\/\d)/g, '$&\u200b');
-  return parts
-    .map((part, index) => (index % 2 ? part : tame(part)))
-    .join('')
-    .replace(/^(?=[#>~=[/-])/, '\\');
 }
 
 function longestRun(text: string): number {

@@ -1,11 +1,11 @@
 import type { Plan } from '../plan/model.ts';
-import { oneLine } from '../text/printable.ts';
 import { bullets, paragraphs, shortId } from '../text/words.ts';
 import { isUnmerged, labelOf, tasksOf } from '../workflow/deliveries.ts';
 import { DONE_BY_HAND } from '../workflow/overrides.ts';
 import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../workflow/wording.ts';
-import { code, inert, section } from './markdown.ts';
+import { inert, inertCode } from './forge-text.ts';
+import { section } from './markdown.ts';
 
 export interface BodyInput {
   run: Run;
@@ -25,10 +25,10 @@ export function pullRequestBody(input: BodyInput): string {
   const final = delivery.final_review;
   const below = run.deliveries
     .filter((other) => delivery.stacked_on.includes(other.id) && isUnmerged(other))
-    .map((other) => other.pr?.url ?? `${labelOf(other)} (${code(other.branch)})`);
+    .map((other) => other.pr?.url ?? `${inert(labelOf(other))} (${inertCode(other.branch)})`);
   const name = run.name.startsWith('/') ? (run.name.split('/').at(-1) ?? '') : run.name;
   return paragraphs(
-    `Built from ${code(oneLine(name))}${delivery.section ? `, ${inert(delivery.section)}` : ''}.${plan.goal ? ` The plan's goal: ${inert(plan.goal)}` : ''}`,
+    `Built from ${inertCode(name)}${delivery.section ? `, ${inert(delivery.section)}` : ''}.${plan.goal ? ` The plan's goal: ${inert(plan.goal)}` : ''}`,
     below.length > 0 && `It builds on ${below.join(' and ')}, which should be merged first.`,
     section(
       'Overrides',
@@ -45,7 +45,7 @@ export function pullRequestBody(input: BodyInput): string {
       ),
     ),
     section('Tasks', ...tasks.filter((task) => task.phase === 'done').map((task) => taskPart(task, input))),
-    section('Checks on the last commit', bullets(verified.map((command) => `${code(oneLine(command))} passed`))),
+    section('Checks on the last commit', bullets(verified.map((command) => `${inertCode(command)} passed`))),
     section(
       "Reviewers' notes",
       bullets([
@@ -66,7 +66,7 @@ export function pullRequestBody(input: BodyInput): string {
 function taskPart(task: Task, { plan, evidence }: BodyInput): string {
   const acceptance = plan.tasks.find(({ address }) => address === task.address)?.acceptance ?? [];
   const { checks, reviews } = evidence(task);
-  const results = checks.map(({ command, passed }) => `${code(oneLine(command))} ${passed ? 'passed' : '**failed**'}`);
+  const results = checks.map(({ command, passed }) => `${inertCode(command)} ${passed ? 'passed' : '**failed**'}`);
   const approvals = reviews.filter(({ approved }) => approved).map(({ by }) => ROLE_NAMES[by]);
   const caveat = task.overrides.includes(DONE_BY_HAND)
     ? ['Marked done by hand, so its files may have changed since:']

@@ -43,7 +43,10 @@ function marked(body: string, room: number): string {
   let part = wrap(text);
   while (part.length >= room && text) {
     const kept = text.slice(0, Math.max(0, text.length - (part.length - room) - 1));
-    text = kept.replace(/\n[^\n]{0,500}$|[\ud800-\udbff]$/, '');
+    const start = kept.lastIndexOf('\n');
+    // A code span that lost its end would be read as markdown.
+    const half = kept.slice(start + 1).replace(/`.*|[\ud800-\udbff]$/s, '');
+    text = half.length > 500 ? kept.slice(0, start + 1) + half : kept.slice(0, Math.max(start, 0));
     part = wrap(text, CUT_NOTE);
   }
   return part;
