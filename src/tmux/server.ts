@@ -5,20 +5,19 @@ import type { Environment } from '../shell/environment.ts';
 import { exec } from '../shell/exec.ts';
 import { readIfPresent } from '../shell/files.ts';
 import { basicShell, ResidentShell } from '../shell/resident.ts';
+import { TYPING_KEYS } from './typing-keys.ts';
 
-/**
- * A session starts in the key table `watching`. The first key that a person types goes on to the agent, sets
- * `@typed` and leaves that table, which tells typing from watching without seeing what is typed.
- */
+/** The mouse is on by default since tmux 3.8, and a turn of its wheel would count as typing. */
 const CONFIG = `
 set -s escape-time 10
 set -gq remain-on-exit-format ''
+set -g mouse off
 set -g history-limit 20000
 set -g default-terminal screen-256color
 set -g default-size 160x48
 set -g update-environment ''
 set -g key-table watching
-bind -T watching Any 'set @typed 1 ; set key-table root ; send-keys'
+${TYPING_KEYS}
 set-hook -g client-attached 'set -wu window-size ; set -F @visited "#{@attempt}"'
 set -g @detach_key C-q
 set -g @detach_label Ctrl-Q
@@ -28,7 +27,7 @@ set -g status-style reverse
 set -g status-left ' #{@title} '
 set -g status-left-length 80
 set -g status-right '#{?pane_dead,the agent has ended | ,#{?#{&&:#{@typed},#{m:*-t*,#{session_name}}},held until you detach | ,}}#{@detach_label} detaches '
-set -g status-right-length 50
+set -g status-right-length 60
 set -g window-status-format ''
 set -g window-status-current-format ''
 `;
@@ -105,18 +104,17 @@ export class TmuxServer {
     if (code !== 0) throw failure(stderr);
   }
 
-  /** Takes a key as the config spells it, such as Ctrl-Q. It replaces the one that was set before. */
-  async setDetachKey(name: string): Promise<void> {
-    const [, modifier, letter = ''] = /^(?:(\w)\w*[-+])?(.+)$/.exec(name) ?? [];
-    const isCtrl = modifier?.toLowerCase() === 'c';
-    const key = modifier ? `${isCtrl ? 'C' : 'M'}-${letter.toLowerCase()}` : letter.toUpperCase();
-    const label = modifier ? `${isCtrl ? 'Ctrl' : 'Alt'}-${letter.toUpperCase()}` : key;
-    const before = (await this.run(['show', '-gqv', '@detach_key'])).trim();
+  /** Takes keys as the config spells them, such as Ctrl-Q. They replace those that were set before. */
+  async setDetachKeys(names: readonly string[]): Promise<void> {
+    const parsed = names.map(parseKey);
+    const keys = parsed.map(({ key }) => key);
+    const before = (await this.run(['show', '-gqv', '@detach_key'])).split(/\s/).filter(Boolean);
     const binds = ['root', 'watching'].flatMap((table) => [
-      ...(before && before !== key ? [['unbind', '-T', table, before]] : []),
-      ['bind', '-T', table, key, 'detach-client'],
+      ...before.filter((key) => !keys.includes(key)).map((key) => ['unbind', '-T', table, key]),
+      ...keys.map((key) => ['bind', '-T', table, key, 'detach-client']),
     ]);
-    await this.run(...binds, ['set', '-g', '@detach_key', key], ['set', '-g', '@detach_label', label]);
+    const label = parsed.map(({ label }) => label).join(' or ');
+    await this.run(...binds, ['set', '-g', '@detach_key', keys.join(' ')], ['set', '-g', '@detach_label', label]);
   }
 
   private get config(): string {
@@ -131,6 +129,13 @@ export class TmuxServer {
       ? this.shell.run('tmux', argv)
       : exec('tmux', argv, { env: this.shell.env, cwd: '/', input });
   }
+}
+
+function parseKey(name: string): { key: string; label: string } {
+  const [, modifier, letter = ''] = /^(?:(\w)\w*[-+])?(.+)$/.exec(name) ?? [];
+  const isCtrl = modifier?.toLowerCase() === 'c';
+  const key = modifier ? `${isCtrl ? 'C' : 'M'}-${letter.toLowerCase()}` : letter.toUpperCase();
+  return { key, label: modifier ? `${isCtrl ? 'Ctrl' : 'Alt'}-${letter.toUpperCase()}` : key };
 }
 
 /** tmux takes an argument that ends in a semicolon as the end of a command. */

@@ -160,7 +160,9 @@ export class Session {
 
   /** Gives this terminal to the session until the person detaches. It works inside their own tmux too. */
   async attach(detachKey: string): Promise<boolean> {
-    await this.server.setDetachKey(detachKey);
+    // VS Code and its forks keep Ctrl-Q for themselves.
+    const isTaken = process.env.TERM_PROGRAM === 'vscode' && /^c\w*[-+]q$/i.test(detachKey);
+    await this.server.setDetachKeys(isTaken ? ['Ctrl-]', detachKey] : [detachKey]);
     const { TMUX: _, ...env } = process.env;
     const args = ['-u', '-S', this.server.socket, 'attach-session', '-t', this.target];
     const client = spawn('tmux', args, { env, stdio: 'inherit' });

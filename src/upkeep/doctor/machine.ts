@@ -9,7 +9,7 @@ import { compareVersions, versionOf } from './versions.ts';
 
 // The first whose rev-parse has --end-of-options.
 const OLDEST_GIT = '2.30';
-const TESTED_TMUX = '3.3';
+const TESTED_TMUX = '3.1';
 const LOW_BYTES = 2 ** 30;
 const FULL_BYTES = 50 * 2 ** 20;
 
@@ -30,7 +30,7 @@ export async function checkTmux(env: Environment): Promise<Finding> {
   const version = await versionOf(['tmux', '-V'], env);
   if (!version) return warning('tmux', '"tmux -V" tells no version.', 'If tmux does not work, use --headless.');
   if (compareVersions(version, TESTED_TMUX) >= 0) return ok('tmux', version);
-  const text = `${version} is older than ${TESTED_TMUX}, which klique is tested with.`;
+  const text = `${version} is older than ${TESTED_TMUX}, the oldest that klique is tested with.`;
   return warning('tmux', text, 'If panes misbehave, upgrade it or use --headless.');
 }
 
