@@ -7,12 +7,12 @@ import { EXIT_NO_ROOM } from '../store/room.ts';
 
 // Status 0 is a clean stop or a lock that is taken, and 2 a refusal that a restart would only repeat.
 // The limit counts early deaths in a row, so a crash loop ends and a long night's few crashes do not.
-// A full disk is waited out.
+// A full disk is waited out. An upgrade may remove the Node that this began with.
 const SUPERVISE = `
 deaths=0
 while [ $deaths -lt 30 ]; do
   born=$(date +%s)
-  "$@"
+  if [ -x "$1" ]; then "$@"; else node "$2"; fi
   status=$?
   case $status in 0|2) exit $status;; ${EXIT_NO_ROOM}) sleep 2; continue;; esac
   if [ $(($(date +%s) - born)) -lt 10 ]; then deaths=$((deaths + 1)); else deaths=1; fi

@@ -4,7 +4,7 @@ import { dropIfChanged } from '../shell/files.ts';
 import { tryLock } from '../shell/lock.ts';
 import { Home } from '../store/layout.ts';
 import { EXIT_NO_ROOM, isOutOfRoom } from '../store/room.ts';
-import { shellJoin } from '../text/shell-quote.ts';
+import { shellQuote } from '../text/shell-quote.ts';
 import { Engine } from './engine.ts';
 import { serve } from './server.ts';
 import { sweepHome } from './upkeep/litter.ts';
@@ -33,8 +33,8 @@ main().catch((error: unknown) => {
   process.exit(2);
 });
 
-/** Agents call klique by this one path, whichever version and Node are installed now. */
+/** Agents call klique by this one path, whichever version and Node are installed now. An upgrade may remove this Node. */
 function writeCommand(home: Home): void {
-  const command = shellJoin([process.execPath, fileURLToPath(new URL('klique.js', import.meta.url))]);
-  dropIfChanged(home.bin, `#!/bin/sh\nexec ${command} "$@"\n`, 0o700);
+  const [node, klique] = [process.execPath, fileURLToPath(new URL('klique.js', import.meta.url))].map(shellQuote);
+  dropIfChanged(home.bin, `#!/bin/sh\nnode=${node}\n[ -x "$node" ] || node=node\nexec "$node" ${klique} "$@"\n`, 0o700);
 }

@@ -10,6 +10,7 @@ import { exec } from '../shell/exec.ts';
 import { stampOf } from '../shell/files.ts';
 import { entriesOf } from '../shell/folders.ts';
 import { isRunning } from '../shell/processes.ts';
+import { workingFolders } from '../shell/working-folders.ts';
 import type { Site } from './site.ts';
 
 // An editor's built-in git is no process of that name, but it holds a lock for a moment only.
@@ -17,6 +18,8 @@ const MIN_WAIT_MS = 1000;
 const MAX_WAIT_MS = 5000;
 const LOOK_MS = 20;
 const GIT_PROGRAM = /^git(-|$)/;
+/** These live for hours, as under an editor, and take no lock. */
+const LOCKLESS = /^\S*git(?: -[cC] \S+| --[\w-]+)*[ -](?:fsmonitor--daemon|credential-cache--daemon|cat-file)(?: |$)/;
 
 const commonFolders = new Map<string, string>();
 /** The repositories in which this engine has left no lock on klique's refs. */
@@ -34,7 +37,8 @@ export async function clearStaleLocks(site: Site): Promise<void> {
   const common = commonFolders.get(repo) ?? realpathSync(await commonFolderOf(checkout));
   commonFolders.set(repo, common);
 
-  const own = existsSync(join(worktree, '.git')) ? locksIn(gitFolderOf(worktree)) : [];
+  const gitFolders = existsSync(join(worktree, '.git')) ? [gitFolderOf(worktree)] : [];
+  const own = gitFolders.flatMap(locksIn);
   const ofIndex = own.filter((path) => basename(path) === 'index.lock');
   if (ofIndex.length > 0) await clear(site, ofIndex, [worktree]);
   // Only klique's own git writes klique's refs, and that is killed only together with an engine.
@@ -43,7 +47,11 @@ export async function clearStaleLocks(site: Site): Promise<void> {
   const shared = [
     ...own.filter((path) => !ofIndex.includes(path)),
     ...ofKlique.filter((path) => /^refs\/(heads\/|remotes\/[^/]+\/)?klique\//.test(relative(common, path))),
-    ...[join(common, 'refs', 'heads', `${branch}.lock`)].filter((path) => existsSync(path)),
+    ...[
+      join(common, 'refs', 'heads', `${branch}.lock`),
+      // With reftable storage one lock guards all refs, klique's among them, and git's error does not name it.
+      ...[common, ...gitFolders].map((folder) => join(folder, 'reftable', 'tables.list.lock')),
+    ].filter((path) => existsSync(path)),
   ];
   if (shared.length > 0)
     await clear(site, shared, [common, ...(await listCheckouts(checkout)).map(({ path }) => path)]);
@@ -85,24 +93,32 @@ function locksUnder(folder: string): string[] {
   return [...locksIn(folder), ...inner.flatMap(({ name }) => locksUnder(join(folder, name)))];
 }
 
-/** Where the system does not tell in which folder a process works, every git counts. */
+/** The gits that may hold a lock in these places. One whose folder the system does not tell counts. */
 async function gitsIn(places: readonly string[]): Promise<number[]> {
-  if (!existsSync('/proc/self/cwd')) {
-    const { stdout } = await exec('ps', ['-x', '-o', 'pid=,comm='], { env: basicEnvironment() });
-    const rows = [...stdout.matchAll(/^ *(\d+) (.*)$/gm)];
-    return rows.flatMap(([, pid, program = '']) => (GIT_PROGRAM.test(basename(program)) ? Number(pid) : []));
-  }
   const folders = places.filter((place) => existsSync(place)).map((place) => `${realpathSync(place)}/`);
+  const isInside = (cwd: string) => folders.some((folder) => `${cwd}/`.startsWith(folder));
+  if (!existsSync('/proc/self/cwd')) {
+    const [programs, commands] = await Promise.all([psColumn('comm'), psColumn('command')]);
+    const gits = [...programs.keys()].filter(
+      (pid) => GIT_PROGRAM.test(basename(programs.get(pid) ?? '')) && !LOCKLESS.test(commands.get(pid) ?? ''),
+    );
+    const cwds = await workingFolders(gits);
+    return gits.filter((pid) => !cwds.has(pid) || isInside(cwds.get(pid) ?? ''));
+  }
   return readdirSync('/proc').flatMap((pid) => {
     let isGit = false;
     try {
       isGit = GIT_PROGRAM.test(readFileSync(`/proc/${pid}/comm`, 'utf8').trim());
-      if (!isGit) return [];
-      const cwd = `${readlinkSync(`/proc/${pid}/cwd`)}/`;
-      return folders.some((folder) => cwd.startsWith(folder)) ? Number(pid) : [];
+      if (!isGit || LOCKLESS.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '))) return [];
+      return isInside(readlinkSync(`/proc/${pid}/cwd`)) ? Number(pid) : [];
     } catch (error) {
       // Another user's git, as under sudo, may be working anywhere.
       return isGit && hasCode(error, 'EACCES', 'EPERM') ? Number(pid) : [];
     }
   });
+}
+
+async function psColumn(name: string): Promise<Map<number, string>> {
+  const { stdout } = await exec('ps', ['-xww', '-o', `pid=,${name}=`], { env: basicEnvironment() });
+  return new Map([...stdout.matchAll(/^ *(\d+) (.*)$/gm)].map(([, pid, value = '']) => [Number(pid), value]));
 }

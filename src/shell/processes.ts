@@ -1,8 +1,9 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
 import { basicEnvironment } from './environment.ts';
 import { exec } from './exec.ts';
+import { workingFolders } from './working-folders.ts';
 
 /** Everything that an agent or a check starts inherits this variable. It finds daemons that no tree walk can. */
 export const MARK_VARIABLE = 'KLIQUE_MARK';
@@ -10,16 +11,24 @@ export const MARK_VARIABLE = 'KLIQUE_MARK';
 const GRACE_MS = 3000;
 const MAX_KILL_ROUNDS = 20;
 const KERNEL_THREAD = 0x200000;
+/** What a person may well have started from a worktree: a terminal multiplexer or an application. */
+const PERSONAL = /^(?:\S*\/)?(?:tmux|screen|zellij)\b|\.app\/Contents\//i;
 
 interface ProcessEntry {
   pid: number;
   parent: number;
   isMarked: boolean;
+  /** It shows no environment, so it may have the mark all the same. */
+  mayBeMarked?: boolean;
 }
 
-/** Ends the processes with this mark and everything under them or under `root`: SIGTERM, then SIGKILL after 3 s. */
-export async function endProcesses(mark: string, root: number | null = null): Promise<void> {
-  let family = await findFamily(mark, root === null ? [] : [root]);
+/**
+ * Ends the processes with this mark and everything under them or under `root`: SIGTERM, then SIGKILL after 3 s.
+ * macOS hides the mark of its own programs, such as sh, and of any that sets its title. Such an orphan is known by
+ * working in `worktree`.
+ */
+export async function endProcesses(mark: string, root: number | null = null, worktree?: string): Promise<void> {
+  let family = await findFamily(mark, root === null ? [] : [root], worktree);
   if (family.length === 0) return;
   for (const pid of family) signal(pid, 'SIGTERM');
   const deadline = performance.now() + GRACE_MS;
@@ -52,15 +61,32 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-async function findFamily(mark: string, roots: readonly number[]): Promise<number[]> {
+async function findFamily(mark: string, roots: readonly number[], worktree?: string): Promise<number[]> {
   const entry = `${MARK_VARIABLE}=${mark}`;
   const table = existsSync('/proc/self/stat') ? readProc(entry) : await readPs(entry);
-  const family = new Set(table.filter(({ pid, isMarked }) => isMarked || roots.includes(pid)).map(({ pid }) => pid));
+  const known = [...roots, ...(worktree ? await orphansIn(worktree, table) : [])];
+  const heads = table.filter(({ pid, isMarked }) => isMarked || known.includes(pid));
+  return withDescendants(heads, table).flatMap(({ pid }) => (pid === process.pid ? [] : pid));
+}
+
+function withDescendants(heads: readonly ProcessEntry[], table: readonly ProcessEntry[]): ProcessEntry[] {
+  const family = new Set(heads);
   for (const member of family) {
-    for (const { pid, parent } of table) if (parent === member) family.add(pid);
+    for (const other of table) if (other.parent === member.pid) family.add(other);
   }
-  family.delete(process.pid);
   return [...family];
+}
+
+/** One with a descendant that shows an environment without the mark is someone else's. */
+async function orphansIn(worktree: string, table: readonly ProcessEntry[]): Promise<number[]> {
+  const orphans = table.filter(({ parent, mayBeMarked }) => parent === 1 && mayBeMarked);
+  if (orphans.length === 0 || !existsSync(worktree)) return [];
+  const inside = `${realpathSync(worktree)}/`;
+  const folders = await workingFolders(orphans.map(({ pid }) => pid));
+  return orphans
+    .filter(({ pid }) => `${folders.get(pid)}/`.startsWith(inside))
+    .filter((orphan) => withDescendants([orphan], table).every(({ isMarked, mayBeMarked }) => isMarked || mayBeMarked))
+    .map(({ pid }) => pid);
 }
 
 function readProc(entry: string): ProcessEntry[] {
@@ -94,8 +120,9 @@ function readProcFile(path: string): Buffer {
 async function readPs(entry: string): Promise<ProcessEntry[]> {
   const { stdout } = await exec('ps', ['-xEww', '-o', 'pid=,ppid=,stat=,command='], { env: basicEnvironment() });
   return stdout.split('\n').flatMap((line) => {
-    const [pid, parent, state] = line.trim().split(/\s+/, 3);
+    const [, pid, parent, state, command = ''] = /^ *(\d+) +(\d+) +(\S+) *(.*)/.exec(line) ?? [];
     if (!state || state.startsWith('Z')) return [];
-    return [{ pid: Number(pid), parent: Number(parent), isMarked: `${line} `.includes(` ${entry} `) }];
+    const mayBeMarked = !/ (?:PATH|HOME)=/.test(command) && !PERSONAL.test(command);
+    return [{ pid: Number(pid), parent: Number(parent), isMarked: `${line} `.includes(` ${entry} `), mayBeMarked }];
   });
 }
