@@ -16,8 +16,8 @@ import { type ConfigFile, configFileSchema } from './schema.ts';
 const MAX_CONFIG_BYTES = 1024 * 1024;
 /** Of syntax nodes. No setting lies deeper. */
 const MAX_DEPTH = 6;
-/** In one setting. Checking each costs time and memory, as does all that later uses them. */
-const MAX_VALUES = 5000;
+/** As it is written. Some of what uses a setting, such as splitting a command line, costs more than its length. */
+const MAX_SETTING_LENGTH = 100 * 1024;
 /** Of warnings, and of errors. */
 const MAX_LISTED = 10;
 const MAX_KEY_LENGTH = 80;
@@ -71,9 +71,8 @@ function parseConfigFile(path: string, warnings: string[]): ConfigFile {
   if (unknown.length > MAX_LISTED)
     warnings.push(`${path} has ${count(unknown.length - MAX_LISTED, 'more unknown key')}.`);
 
-  const crowded = keyNodes(tree).find(({ value, node }) => KEYS.includes(value) && valuesIn(node) > MAX_VALUES);
-  if (crowded)
-    throw new KliqueError(`${at(crowded.offset)}: ${crowded.value} is over the limit of ${MAX_VALUES} values.`, CURE);
+  const long = keyNodes(tree).find(({ value, length }) => KEYS.includes(value) && length > MAX_SETTING_LENGTH);
+  if (long) throw new KliqueError(`${at(long.offset)}: ${long.value} is over the limit of 100 KB for a setting.`, CURE);
 
   const parsed = configFileSchema.safeParse(getNodeValue(tree));
   if (parsed.success) return parsed.data;
@@ -99,12 +98,6 @@ function nearMiss(key: string): string | undefined {
   return near.length > 0 ? closest(plain, near) : undefined;
 }
 
-function valuesIn({ type, children = [] }: Node): number {
-  const inner = children.reduce((sum, child) => sum + valuesIn(child), 0);
-  // A property's first child is its key.
-  return type === 'property' ? inner - 1 : Math.max(inner, 1);
-}
-
 function bytesOf(path: string): Buffer {
   try {
     return readFileSync(path);
@@ -128,7 +121,7 @@ function repeatedKey(node: Node, depth = 0): { value: string; offset: number } |
   return node.children?.map((child) => repeatedKey(child, depth + 1)).find(Boolean);
 }
 
-function keyNodes(tree: Node): { value: string; offset: number; node: Node }[] {
+function keyNodes(tree: Node): { value: string; offset: number; length: number }[] {
   const properties = tree.type === 'object' ? (tree.children ?? []) : [];
-  return properties.map((node) => ({ value: String(node.children?.[0]?.value), offset: node.offset, node }));
+  return properties.map(({ children, offset, length }) => ({ value: String(children?.[0]?.value), offset, length }));
 }

@@ -40,8 +40,10 @@ test('of a flood of errors ten are named, and no message grows with the file', (
   }
 });
 
-test('a setting may hold 5000 values, however they are nested', () => {
+test('a setting may take 100 KB, as many values or as one', () => {
   expect(read({ verify: Array(5000).fill('true') })).toEqual([]);
-  expect(read({ verify: Array(150_000).fill(1) })[0]).toBe('config.json:2: verify is over the limit of 5000 values.');
-  expect(read({ profiles: keys(100, { flags: Array(51).fill('-v') }) })[0]).toContain('profiles is over the limit');
+  expect(read({ verify: Array(150_000).fill(1) })[0]).toBe(
+    'config.json:2: verify is over the limit of 100 KB for a setting.',
+  );
+  expect(read({ default_program: '"a"\\ '.repeat(20_000) })[0]).toContain('default_program is over the limit');
 });
