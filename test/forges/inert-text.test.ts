@@ -5,6 +5,7 @@ import { inert, inertCode, inertLine } from '../../src/briefs/forge-text.ts';
 import { withTemplate } from '../../src/forges/template.ts';
 import { oneLine } from '../../src/text/printable.ts';
 import { withForge } from '../support/deliveries.ts';
+import { listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { hostileText } from './hostile-text.ts';
 
@@ -49,4 +50,15 @@ test("a pull request's title, and a command in its body, close no issue when a s
   await box.expectExit(0, 'run', '--yes');
   expect(forge.pull(1).title).toBe('Prepare the fix #\u200b1 for @\u200bbob');
   expect(forge.pull(1).body).toContain('`true # closes #\u200b2` passed');
+});
+
+test("in an instance's pull request, the agent's commit subjects do not act and the person's title does", async () => {
+  const box = listening({ config: { pr_command: 'cp "$KLIQUE_PR_BODY_FILE" "$BOX/body"' } });
+  box.git('clone', '-q', '--bare', '.', '../remote.git');
+  box.git('remote', 'add', 'origin', `${box.root}/remote.git`);
+  const { worktree } = await make(box, 'work');
+  box.git('-C', worktree, 'commit', '-q', '--allow-empty', '-m', 'Tell @bob');
+  box.write(`${worktree}/new.txt`, 'new\n');
+  await box.expectExit(0, 'instance', 'pr', 'work', '-m', 'Fixes #3');
+  expect(box.read('../body')).toBe('- Tell @\u200bbob\n- Fixes #3\n');
 });
