@@ -129,9 +129,9 @@ export class Project {
   }
 }
 
-/** One name for a plan however it is reached, also when the file is gone. */
+/** One name for a plan however it is reached, also when the file is gone. Only the native call corrects letter case. */
 export function canonical(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(canonical(dirname(path)), basename(path));
+  return existsSync(path) ? realpathSync.native(path) : join(canonical(dirname(path)), basename(path));
 }
 
 function nearestCheckout(folder: string): string | null {

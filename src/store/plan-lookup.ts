@@ -32,7 +32,10 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   if (typed.trim() === '') throw new KliqueError("The plan's name is empty.", 'Give its path, or a part of its name.');
   const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
   // A run stays with its plan when that is put away.
-  if (exact) return known.includes(exact) ? exact : (known.find((path) => movedPlan(path) === exact) ?? exact);
+  if (exact)
+    return known.includes(exact)
+      ? exact
+      : (known.find((path) => movedPlan(path) === exact || isOtherCase(path, exact)) ?? exact);
   const { repo, from = '' } = discovery;
   const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
     const run = known.filter(isMeant);
@@ -40,7 +43,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     const context = { ...discovery, shallow: true, onProblem: (error: KliqueError) => problems.push(error) };
     const files = prefersKnown && run.length > 0 ? [] : [...plansAmong(paths.filter(isMeant), context)];
     if (problems[0]) throw problems[0];
-    const found = [...new Set([...files.map(({ path }) => realpathSync(path)), ...run])];
+    const found = [...new Set([...files.map(({ path }) => realpathSync.native(path)), ...run])];
     if (found.length > 1)
       throw ambiguous(
         typed,
@@ -98,4 +101,9 @@ function ambiguous(typed: string, names: string[]): KliqueError {
     `"${typed}" fits ${names.length} plans:\n${bullets(names.slice(0, MAX_LISTED), '  ')}${rest}`,
     'Give more of the name, or the path.',
   );
+}
+
+/** Whether two spellings name one file, as they may on macOS. */
+function isOtherCase(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase() && statsOf(a) !== null && statsOf(a)?.ino === statsOf(b)?.ino;
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
+import { inert } from '../../briefs/forge-text.ts';
 import { forgeSettingsOf } from '../../config/forge-settings.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
@@ -88,9 +89,11 @@ export async function openPullRequest(job: InstanceJob, title: string): Promise<
   const target = config.pr_remote ? await requireRemote(git, config.pr_remote, 'pr_remote') : remote;
   const prefix = [target, remote].map((name) => `${name}/`).find((start) => base.name.startsWith(start)) ?? '';
   const template = await templateAt(git, base.commit);
+  // The title is the person's. The agent may have written any other subject.
+  const list = subjects.replace(/(?<=(?:^|\n)- )[^\n]*/g, (text) => (text === title ? text : inert(text)));
   const request = {
     title: oneLine(title),
-    body: template ? withTemplate(subjects, template) : `${subjects}\n`,
+    body: template ? withTemplate(list, template) : `${list}\n`,
     head: job.branch,
     base: base.name.slice(prefix.length),
     draft: false,

@@ -1,3 +1,4 @@
+import { inertLine } from '../../briefs/forge-text.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
 import { keyOfDelivery, remotesOf, tasksOf } from '../../workflow/deliveries.ts';
@@ -24,7 +25,13 @@ export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): strin
  * knows of some tasks from before this run, the others have been added since.
  */
 export function wasWholeSection(run: Run, delivery: Delivery, pr: PullRequest): boolean {
-  if (run.is_fresh || delivery.section === null || pr.state !== 'merged' || pr.title !== delivery.title) return false;
+  if (
+    run.is_fresh ||
+    delivery.section === null ||
+    pr.state !== 'merged' ||
+    inertLine(pr.title) !== inertLine(delivery.title)
+  )
+    return false;
   return !tasksOf(run, delivery).some((task) => task.commit && !task.completed_at);
 }
 

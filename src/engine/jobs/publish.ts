@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inertLine } from '../../briefs/forge-text.ts';
 import { pullRequestBody } from '../../briefs/pr-body.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
@@ -80,7 +81,13 @@ async function findOrOpen(
     );
   }
   const text = withTemplate(body, await templateAt(checkoutGit(op), trunk.commit));
-  return forge.open({ title: delivery.title, body: text, head: branch, base, draft: run.flags.draft ?? false });
+  return forge.open({
+    title: inertLine(delivery.title),
+    body: text,
+    head: branch,
+    base,
+    draft: run.flags.draft ?? false,
+  });
 }
 
 async function update({ api }: Forge, pr: PullRequest, base: string, body: string): Promise<void> {

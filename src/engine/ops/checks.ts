@@ -64,7 +64,7 @@ export async function runChecks(
     const log = options.logPath;
     results.push({ ...check, passed, ending: endingOf(result, options), tail: passed ? '' : tailOf(log), log });
   }
-  await endProcesses(markOf(op));
+  await endProcesses(markOf(op), null, op.worktree);
   const wasDeleted = !existsSync(op.worktree);
   // Opening it again thaws it, or makes it anew.
   const reopened = await Workspace.open(op);

@@ -20,7 +20,7 @@ async function endAgent(op: Op, seen?: Pane | null): Promise<void> {
   if (pane && folder && existsSync(folder) && !existsSync(join(folder, 'output.txt'))) {
     writeFileSync(join(folder, 'output.txt'), `${await op.session.scrollback(pane)}\n`);
   }
-  await endProcesses(markOf(op), pane && !pane.isDead ? pane.pid : null);
+  await endProcesses(markOf(op), pane && !pane.isDead ? pane.pid : null, op.worktree);
   giveFilesBack(op.worktree);
   countSpent(op);
   op.tenure.stopped = markOf(op);

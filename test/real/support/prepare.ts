@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
 import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
 import { installForges } from './install-forges.ts';
+import { installVersions } from './install-versions.ts';
 import { leaveTheNetwork } from './network.ts';
 
 /** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
@@ -13,6 +14,7 @@ export default function prepare({ vitest, provide }) {
     if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
   }
   if (willRun('summary-page')) install(PLAYWRIGHT);
+  if (willRun('versions')) installVersions();
   installForges();
   leaveTheNetwork();
   provide(
