@@ -45,7 +45,12 @@ export function pullRequestBody(input: BodyInput): string {
       ),
     ),
     section('Tasks', ...tasks.filter((task) => task.phase === 'done').map((task) => taskPart(task, input))),
-    section('Checks on the last commit', bullets(verified.map((command) => `${inertCode(command)} passed`))),
+    section(
+      'Checks on the last commit',
+      bullets(verified.map((command) => `${inertCode(command)} passed`)),
+      verified.length > 0 &&
+        (run.settings.clean_check ? 'They ran in a fresh worktree.' : 'They were not run in a fresh worktree.'),
+    ),
     section(
       "Reviewers' notes",
       bullets([

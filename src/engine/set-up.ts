@@ -18,6 +18,10 @@ import { sweepFolder } from './upkeep/litter.ts';
 
 export interface SetUp extends Known {
   commands: readonly string[];
+  /** The run's other worktrees. A task may have fetched a submodule's commit into one. */
+  siblings?(): string[];
+  /** Wraps the running of the commands. */
+  around?(act: () => Promise<void>): Promise<void>;
   /** Makes the branch exist, and sees that no other worktree has it. */
   readyBranch(checkout: Git): Promise<void>;
 }
@@ -25,7 +29,7 @@ export interface SetUp extends Known {
 /** Makes the worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
 export async function ensureWorktree(
   site: Site,
-  { commands, pin, readyBranch, ...last }: SetUp,
+  { commands, pin, readyBranch, siblings = () => [], around = (act) => act(), ...last }: SetUp,
 ): Promise<{ setup: SetupMark; isNew: boolean }> {
   const { worktree } = site;
   const checkout = new Git(site.repo, site.env);
@@ -52,9 +56,10 @@ export async function ensureWorktree(
   if (isSettingUp(worktree)) await runPostCheckout(site);
 
   const git = worktreeGit(site);
-  await fillSubmodules(checkout, git, (where, args) => runSlowGit(site, where, args, 'Fetching a submodule'));
+  const sources = [checkout, ...siblings().map((folder) => checkout.at(folder))];
+  await fillSubmodules(sources, git, (where, args) => runSlowGit(site, where, args, 'Fetching a submodule'));
   await copyLocalFiles(checkout, worktree);
-  const run = () => runSetUp(site, commands);
+  const run = () => around(() => runSetUp(site, commands));
   await (isRetry ? withoutCheckoutLinks(git, site.repo, run) : run());
   await copyMissingHooks(checkout, worktree);
 

@@ -18,22 +18,24 @@ export async function listSubmodules(git: Git): Promise<Submodule[]> {
 }
 
 /**
- * Fills the worktree's submodules, from the checkout's own copies where it has them: that needs no network,
+ * Fills the worktree's submodules, from the first of `checkouts` that has the commit: that needs no network,
  * and finds commits that were never pushed. `runSlow` runs a git command that may take long.
  */
 export async function fillSubmodules(
-  checkout: Git,
+  checkouts: readonly Git[],
   worktree: Git,
   runSlow: (git: Git, args: string[]) => Promise<void>,
 ): Promise<void> {
   for (const { name, path } of await listSubmodules(worktree)) {
     // .gitmodules may still name a submodule that was removed.
     if (!existsSync(join(worktree.folder, path))) continue;
-    const source = checkout.at(join(checkout.folder, path));
+    const copies = checkouts.map((checkout) => checkout.at(join(checkout.folder, path))).filter(isRepository);
     const target = worktree.at(join(worktree.folder, path));
     const wanted = await worktree.resolve(`HEAD:${path}`);
     const update = ['submodule', 'update', '--init', '--checkout', '--', path];
-    if (wanted && isRepository(source) && (await source.resolve(`${wanted}^{commit}`))) {
+    const holds = await Promise.all(copies.map((copy) => wanted && copy.resolve(`${wanted}^{commit}`)));
+    const source = copies.find((_, index) => holds[index]);
+    if (source) {
       const fromCheckout = ['-c', `submodule.${name}.url=${source.folder}`, '-c', 'protocol.file.allow=always'];
       await runSlow(worktree, [...fromCheckout, ...update]);
       const url = await source.ask(['remote', 'get-url', 'origin']);
@@ -41,7 +43,7 @@ export async function fillSubmodules(
     } else {
       await runSlow(worktree, update);
     }
-    await fillSubmodules(source, target, runSlow);
+    await fillSubmodules(copies, target, runSlow);
   }
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sections } from '../support/deliveries.ts';
-import { planOf } from '../support/plans.ts';
+import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
@@ -83,6 +83,21 @@ test("the person's everyday git asks nothing, and nor does a hook that set-up in
   box.mark('go');
   const { code, stdout } = await run;
   expect([code, stdout.match(/warning.*/gi)]).toEqual([0, null]);
+});
+
+test("the hooks that set-up makes in one slot are not taken for the doing of another slot's agent", async () => {
+  const free = (id) => task(id, { body: 'Depends on: none' });
+  const install = `test $KLIQUE_SLOT != 2 || await working
+    mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; echo true > .husky/_/pre-commit; pwd > ${COMMON}/hooks/post-merge`;
+  const box = sandbox({
+    plan: plan(free(1), free(2)),
+    config: { ...config, setup: ['install'] },
+    agent: { 'implementer 1': WAITS, 'implementer 2': 'mark go; work; complete' },
+  });
+  box.program('install', install);
+  box.git('config', 'core.hooksPath', '.husky/_');
+  await box.expectExit(0, 'run', '--yes', '--parallel', '2');
+  expect(box.commits()).toHaveLength(2);
 });
 
 test.each([

@@ -1,8 +1,8 @@
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { someOf } from '../../text/words.ts';
-import { mergeMessage } from '../ops/commit-message.ts';
 import { addDetachedWorktree, dropWorktree } from '../add-worktree.ts';
+import { mergeMessage } from '../ops/commit-message.ts';
 import type { Op } from '../ops/op.ts';
 import { checkoutGit, runSlowGit } from '../site.ts';
 

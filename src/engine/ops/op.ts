@@ -55,6 +55,12 @@ export function endWatch(op: Op): Promise<void> {
   return op.repository.leave(checkoutGit(op), { run: op.run.id, key: op.key });
 }
 
+/** Set-up may install hooks, also while another task's agent is at work. */
+export async function whileSettingUp(op: Op, act: () => Promise<void>): Promise<void> {
+  await beginWatch(op, true);
+  await act().finally(() => endWatch(op));
+}
+
 /** What a line of the history about it starts with. */
 export function subjectOf({ task, delivery }: Op): string {
   return task ? `Task ${task.address}` : labelOf(delivery);

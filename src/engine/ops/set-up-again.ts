@@ -5,7 +5,7 @@ import { isSetupOutdated, pinSetup, type SetupMark, writeSetup } from '../../git
 import { runCommand } from '../../shell/job.ts';
 import { setUpOptions } from '../set-up.ts';
 import { endingOf, hasSucceeded } from '../site.ts';
-import type { Op } from './op.ts';
+import { type Op, whileSettingUp } from './op.ts';
 import { type Look, Workspace } from './workspace.ts';
 import { setUpOf } from './worktree.ts';
 
@@ -18,7 +18,7 @@ export async function setUpAgain(op: Op, workspace: Workspace, base: string, tre
   if (commands.length === 0 || !isSetupOutdated(op.worktree)) return workspace;
   const before = await workspace.look(base);
   workspace.freeze({ base, tree, what: 'what set-up changed', flag: null });
-  await withoutCheckoutLinks(workspace.git, op.repo, () => runAgain(op, commands));
+  await withoutCheckoutLinks(workspace.git, op.repo, () => whileSettingUp(op, () => runAgain(op, commands)));
   const setup = await withNewFiles(workspace, tree, before, await workspace.look(base));
   await pinSetup(workspace.git, pin, setup);
   writeSetup(op.worktree, setup);

@@ -3,10 +3,11 @@ import { basename } from 'node:path';
 import { mendBranch } from '../../git/damage.ts';
 import type { Git } from '../../git/git.ts';
 import { findGitFolder, isLinked, link, requireRepository } from '../../git/git-folders.ts';
+import { foldersIn } from '../../shell/folders.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import { claimForRun, requireFree } from '../branches.ts';
 import type { SetUp } from '../set-up.ts';
-import type { Op } from './op.ts';
+import { type Op, whileSettingUp } from './op.ts';
 
 export function setUpOf(op: Op): SetUp {
   const { id, settings, approved } = op.run;
@@ -15,6 +16,8 @@ export function setUpOf(op: Op): SetUp {
     pin: `${id}/setup-${basename(op.worktree)}`,
     base: op.task?.work.base ?? op.delivery.tip,
     tree: op.task?.work.snapshot?.tree,
+    siblings: () => foldersIn(op.run.worktrees).filter((folder) => folder !== op.worktree),
+    around: (act) => (settings.setup.length > 0 ? whileSettingUp(op, act) : act()),
     readyBranch: (checkout) => readyBranch(op, checkout),
   };
 }

@@ -123,7 +123,8 @@ export class RepositoryWatch {
 
   private async read(git: Git, workers: readonly Worker[]): Promise<Look> {
     this.common = requireRepository(this.repo);
-    const scopes = await readSettings(git, this.common, [...new Set(workers.map(({ worktree }) => worktree))]);
+    const worktrees = new Set(workers.flatMap(({ worktree, isSetUp }) => (isSetUp ? [] : worktree)));
+    const scopes = await readSettings(git, this.common, [...worktrees]);
     for (const settings of scopes.values()) for (const setting of settings) this.record.keep(setting);
     const known = [...scopes].map(([scope, settings]) => [scope, settings.map(({ content: _, ...rest }) => rest)]);
     return { ...(await readRefs(git)), scopes: Object.fromEntries(known) };
