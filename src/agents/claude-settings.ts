@@ -5,11 +5,9 @@ import { KliqueError, messageOf } from '../errors.ts';
 import { decodeText } from '../shell/files.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import type { LaunchRequest } from './adapter.ts';
-import { OUTWARD_COMMANDS } from './outward.ts';
+import { deniedPatterns } from './denied-commands.ts';
 
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToolUse', 'Stop', 'StopFailure'];
-// A final ` *` also matches no arguments, but only in a rule with no other wildcard.
-const OUTWARD = [...OUTWARD_COMMANDS.map((command) => `${command} *`), 'git -C * push', 'git -C * push *'];
 const EDITING = ['Edit', 'Write', 'NotebookEdit'];
 
 const ALLOW = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
@@ -40,12 +38,16 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
   for (const name of HOOKS) hooks[name] = [...(hooks[name] ?? []), hook];
   if (request.autoyes) hooks.PermissionRequest?.push(APPROVAL);
   if (request.isAdHoc) return settings;
+  const guard = { type: 'command', command: `${shellQuote(bin)} hook guard` };
+  hooks.PreToolUse = [...(hooks.PreToolUse ?? []), { matcher: 'Bash|Monitor', hooks: [guard] }];
   permissions.allow.push(
     `Bash(${shellQuote(bin)} report *)`,
     ...[inbox, ...(request.writable ?? [])].map((folder) => `Edit(${under(folder)})`),
     ...readable.map((folder) => `Read(${under(folder)})`),
   );
-  permissions.deny.push(...OUTWARD.map((command) => `Bash(${command})`), ...(readOnly ? EDITING : []));
+  // A rule cannot give a reason as the guard does, but it also holds where hooks are switched off.
+  const denied = deniedPatterns(shellQuote(bin)).map((pattern) => `Bash(${pattern})`);
+  permissions.deny.push(...denied, ...(readOnly ? EDITING : []));
   sandbox.filesystem.allowWrite.push(inbox);
   return settings;
 }

@@ -1,8 +1,8 @@
-import { refuseOutward } from './command-guard.ts';
+import { answerGuard, fieldOf } from './guard-hook.ts';
 
 // Part of this runs on every hook, so it loads nothing heavy.
 
-/** `guard` denies pushing and merging, `approve` allows what Codex would ask about, and `watch` does neither. */
+/** `guard` denies what an agent may not run, `approve` allows what Codex would ask about, and `watch` does neither. */
 export const POLICY_VARIABLE = 'KLIQUE_CODEX_HOOK';
 
 // Codex has the person review a hook again whenever its text changes, so what varies is in the environment.
@@ -29,13 +29,9 @@ export function hookFlags(own: readonly string[]): string[] {
 export function answerCodex(payload: string, policy = process.env[POLICY_VARIABLE]): string {
   const event: unknown = JSON.parse(payload);
   const hookEventName = fieldOf(event, 'hook_event_name');
-  const answer = (fields: object) => JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } });
-  if (policy === 'approve' && hookEventName === 'PermissionRequest') return answer({ decision: { behavior: 'allow' } });
-  if (policy !== 'guard' || hookEventName !== 'PreToolUse' || fieldOf(event, 'tool_name') !== 'Bash') return '';
-  const reason = refuseOutward(String(fieldOf(fieldOf(event, 'tool_input'), 'command')));
-  return reason ? answer({ permissionDecision: 'deny', permissionDecisionReason: reason }) : '';
-}
-
-function fieldOf(value: unknown, name: string): unknown {
-  return typeof value === 'object' && value !== null ? Reflect.get(value, name) : undefined;
+  if (policy === 'approve' && hookEventName === 'PermissionRequest') {
+    return JSON.stringify({ hookSpecificOutput: { hookEventName, decision: { behavior: 'allow' } } });
+  }
+  const isCommand = hookEventName === 'PreToolUse' && fieldOf(event, 'tool_name') === 'Bash';
+  return policy === 'guard' && isCommand ? answerGuard(payload) : '';
 }

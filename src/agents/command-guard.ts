@@ -1,23 +1,39 @@
 import { basename } from 'node:path';
-import { OUTWARD_COMMANDS } from './outward.ts';
+import {
+  KLIQUE_NAMES,
+  OUTWARD_COMMANDS,
+  OUTWARD_REASON,
+  STEERING_COMMANDS,
+  STEERING_REASON,
+} from './denied-commands.ts';
 
-// For CLIs that have no permission rules of their own. This reads a command's text, so it stops an agent that follows
-// a plan's "push" step, but not a script that pushes.
+// Every CLI asks this before it runs a command. It reads the command's text, so it stops an agent that follows a
+// plan's "push" step, but not a script that pushes.
 
 const HERE_DOCUMENT = /(?<!<)<<-?\s*(['"]?)(\w+)\1(.*)\n(?:.*\n)*?\s*\2$/gm;
 const TOKEN = /(?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[^\s'"\\;&|()`])+|[;&|()`\n]/g;
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\([\s\S])/g;
-const PREFIX = /^(\w+=.*|env|command|exec|time|nohup|sudo|if|then|else|do|!|\{)$/s;
-const GIT_OPTIONS_WITH_VALUE = ['-C', '-c', '--git-dir', '--work-tree'];
+/** A word that may stand before a command: an assignment, a keyword, or a program that runs another. */
+const PREFIX =
+  /^(\w+=.*|env|command|exec|time|timeout|nice|nohup|setsid|sudo|xargs|npx|bunx|if|then|elif|else|while|until|do|!|\{)$/s;
+const SHELL = /^(ba|da|z)?sh$/;
+/** The programs that the rules are about, each with its options that take a value and come before a subcommand. */
+const OPTIONS_WITH_VALUE = new Map([
+  ['git', ['-C', '-c', '--git-dir', '--work-tree']],
+  ['gh', ['-R', '--repo']],
+  ['klique', ['-p', '--program']],
+]);
+const RULES = [
+  ...OUTWARD_COMMANDS.map((start) => ({ start, reason: OUTWARD_REASON })),
+  ...STEERING_COMMANDS.map((command) => ({ start: `klique ${command}`, reason: STEERING_REASON })),
+];
 const READING_GIT = ['status', 'diff', 'log', 'show', 'blame', 'ls-files', 'ls-tree', 'rev-parse', 'merge-base'];
 
-/** Why a command line that pushes, merges or opens a pull request may not run. Null for any other. */
-export function refuseOutward(line: string): string | null {
+/** Why an agent may not run this command line. Null when it may. */
+export function refuseCommand(line: string): string | null {
   const commands = commandsIn(line).map((words) => `${words.join(' ')} `);
-  const found = OUTWARD_COMMANDS.find((outward) => commands.some((command) => command.startsWith(`${outward} `)));
-  return found
-    ? `${found} is denied: klique itself pushes, merges and opens pull requests. Leave that step out.`
-    : null;
+  const rule = RULES.find(({ start }) => commands.some((command) => command.startsWith(`${start} `)));
+  return rule ? `${rule.start} is denied: ${rule.reason}` : null;
 }
 
 /** Whether all that the line does is to report, or to read from git. */
@@ -35,17 +51,28 @@ export function onlyReadsOrReports(line: string, bin: string): boolean {
   });
 }
 
-/** Each command's words, without what may come before the program or before git's subcommand. */
+/** Each command's program and subcommands, without its options or what runs it. */
 function commandsIn(line: string): string[][] {
   return split(line.replace(HERE_DOCUMENT, '$3')).flatMap((words) => {
-    const start = words.findIndex((word) => !PREFIX.test(word));
-    const [path = '', ...args] = start < 0 ? [] : words.slice(start);
-    const program = basename(path);
-    if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '')) return commandsIn(args[1] ?? '');
-    while (program === 'git' && args[0]?.startsWith('-'))
-      args.splice(0, GIT_OPTIONS_WITH_VALUE.includes(args[0]) ? 2 : 1);
-    return [[program, ...args]];
+    const first = words.findIndex((word, at) => !PREFIX.test(word) && !isPrefixOption(words, at));
+    const [path = '', ...args] = first < 0 ? [] : words.slice(first);
+    const program = programOf(path);
+    if (program === 'eval') return commandsIn(args.join(' '));
+    const script = SHELL.test(program) ? args.findIndex((arg) => /^-[a-z]*c$/.test(arg)) : -1;
+    if (script >= 0) return commandsIn(args[script + 1] ?? '');
+    const valued = OPTIONS_WITH_VALUE.get(program) ?? [];
+    return [[program, ...args.filter((arg, at) => !arg.startsWith('-') && !valued.includes(args[at - 1] ?? ''))]];
   });
+}
+
+/** As in `timeout 60`, `npx --yes` and `env -u NAME`. */
+function isPrefixOption(words: readonly string[], at: number): boolean {
+  return at > 0 && (/^[-\d]/.test(words[at] ?? '') || words[at - 1] === '-u');
+}
+
+function programOf(path: string): string {
+  const name = basename(path);
+  return KLIQUE_NAMES.includes(name) || /^\$\{?KLIQUE_BIN\b/.test(path) ? 'klique' : name;
 }
 
 function split(line: string): string[][] {

@@ -94,11 +94,13 @@ function withKliquesParts(
   policy: string,
   lastNeeded: string,
 ): Settings {
-  const hooks = HOOKS.map((event) => {
+  const hookOn = (event: string, args: string, matcher?: string) => {
     const own = project.hooks?.[event];
-    const command = `${shellQuote(bin)} hook${event === lastNeeded ? ' --give-back' : ''}`;
-    return [event, [...(Array.isArray(own) ? own : []), { hooks: [{ type: 'command', name: 'klique', command }] }]];
-  });
+    const hook = { type: 'command', name: 'klique', command: `${shellQuote(bin)} ${args}` };
+    return [event, [...(Array.isArray(own) ? own : []), { matcher, hooks: [hook] }]];
+  };
+  const hooks = HOOKS.map((event) => hookOn(event, event === lastNeeded ? 'hook --give-back' : 'hook'));
+  if (!isAdHoc) hooks.push(hookOn('BeforeTool', 'hook guard', 'run_shell_command'));
   // Any policyPaths take the place of the user's policy folder.
   const hasPaths = layers.some(({ policyPaths }) => policyPaths?.length);
   const policyPaths = [

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { shellQuote } from '../text/shell-quote.ts';
 import type { LaunchRequest } from './adapter.ts';
-import { OUTWARD_COMMANDS } from './outward.ts';
+import { OUTWARD_COMMANDS, OUTWARD_REASON, STEERING_REASON, steeringPrefixes } from './denied-commands.ts';
 
 const SHELL = 'run_shell_command';
 const EDITING = ['write_file', 'replace'];
@@ -10,6 +10,7 @@ const READ_ONLY = `A reviewer changes nothing. It may run the report command and
 // Patterns are matched against the JSON of a tool's arguments, where a quotation mark ends the value. Gemini CLI
 // skips a rule that repeats a group after any (?: group.
 const PATH_BELOW = String.raw`/([^".\s]|\.[^".\s])+`;
+const GIT_ELSEWHERE = String.raw`git -C (?:[^\s"]+|'[^']*'|\\"[^"]*") (?:push|merge)[\s"]`;
 
 interface Rule {
   toolName: string | string[];
@@ -23,12 +24,12 @@ interface Rule {
 
 /** klique's rules, as TOML for Gemini CLI's policy engine. The highest priority wins, and 999 is the top. */
 export function policyFor({ bin, readOnly, readable, writable = [], worktree }: LaunchRequest): string {
-  const denyMessage = 'klique pushes, merges and opens pull requests itself.';
-  const outward = { toolName: SHELL, decision: 'deny', priority: 999, denyMessage } as const;
+  const deny = { toolName: SHELL, decision: 'deny', priority: 999 } as const;
   const allow = { toolName: SHELL, decision: 'allow', priority: 998 } as const;
   const rules: Rule[] = [
-    { ...outward, commandPrefix: OUTWARD_COMMANDS },
-    { ...outward, commandRegex: String.raw`git -C (?:[^\s"]+|'[^']*'|\\"[^"]*") (?:push|merge)[\s"]` },
+    { ...deny, commandPrefix: OUTWARD_COMMANDS, denyMessage: OUTWARD_REASON },
+    { ...deny, commandRegex: GIT_ELSEWHERE, denyMessage: OUTWARD_REASON },
+    { ...deny, commandPrefix: steeringPrefixes(shellQuote(bin)), denyMessage: STEERING_REASON },
     { ...allow, commandPrefix: [`${shellQuote(bin)} report`, '"$KLIQUE_BIN" report'] },
     // Its file tools keep to the workspace, and adding a folder to that opens a trust dialog.
     ...readable.map((folder) => ({ ...allow, commandRegex: `cat '?${literal(folder)}${PATH_BELOW}"` })),

@@ -6,10 +6,10 @@ import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import type { Launch, LaunchRequest } from './adapter.ts';
+import { deniedPatterns } from './denied-commands.ts';
 import { takeOption, withoutFlags } from './flags.ts';
 import { generic, pointerTo, withPlaceholders } from './generic.ts';
 import { pluginSource, type Rules } from './opencode-plugin.ts';
-import { OUTWARD_COMMANDS } from './outward.ts';
 
 export const PLUGIN_FILE = 'opencode-plugin.js';
 export const PASTE_FILE = 'opencode-paste.txt';
@@ -28,7 +28,8 @@ export function launchOpencode(request: LaunchRequest): Launch {
   const plugin = join(folder, PLUGIN_FILE);
   const swap = path ? { line: pointerTo(path), path } : null;
   const ownerPath = join(folder, 'opencode-pid');
-  writeFileSync(plugin, pluginSource({ inbox: request.inbox, ownerPath, swap, rules: rulesFor(request) }));
+  const guard = request.isAdHoc ? null : request.bin;
+  writeFileSync(plugin, pluginSource({ inbox: request.inbox, ownerPath, swap, guard, rules: rulesFor(request) }));
   const OPENCODE_CONFIG_CONTENT = withPlugin(env.OPENCODE_CONFIG_CONTENT, plugin);
 
   const own = resume ? withoutFlags(takeOption(argv, '-s', '--session').rest, '-c', '--continue', '--fork') : argv;
@@ -80,7 +81,7 @@ function rulesFor({ isAdHoc, readOnly, bin, inbox, readable, writable = [], work
   return {
     'bash*': {
       ...forReviewer({ '*': 'deny', ...all('allow', withArguments(READING)), ...all('deny', ['*>*', '*--output*']) }),
-      ...all('deny', [...withArguments(OUTWARD_COMMANDS), 'git -C * push', 'git -C * push *']),
+      ...all('deny', deniedPatterns(shellQuote(bin))),
       [`${shellQuote(bin)} report *`]: 'allow',
     },
     'edit*': {

@@ -8,6 +8,8 @@ export interface PluginOrders {
   ownerPath: string;
   /** The first message, if it is `line`, becomes the text of the file. */
   swap: { line: string; path: string } | null;
+  /** The klique command, when it is to be asked before each shell command. */
+  guard: string | null;
   rules: Rules;
 }
 
@@ -37,12 +39,19 @@ interface Client {
 
 /** The module that opencode loads. */
 export function pluginSource(orders: PluginOrders): string {
-  const args = `fs, client, ${JSON.stringify(orders)}, ${JSON.stringify(EVENT_PREFIX)}`;
-  return `import * as fs from 'node:fs';\nexport const Klique = async ({ client }) => (${plugin})(${args});\n`;
+  const args = `fs, processes, client, ${JSON.stringify(orders)}, ${JSON.stringify(EVENT_PREFIX)}`;
+  const imports = `import * as fs from 'node:fs';\nimport * as processes from 'node:child_process';`;
+  return `${imports}\nexport const Klique = async ({ client }) => (${plugin})(${args});\n`;
 }
 
 /** Runs inside opencode, from its source text, so it can use nothing but its arguments. */
-function plugin(fs: typeof import('node:fs'), client: Client, orders: PluginOrders, prefix: string) {
+function plugin(
+  fs: typeof import('node:fs'),
+  processes: typeof import('node:child_process'),
+  client: Client,
+  orders: PluginOrders,
+  prefix: string,
+) {
   // An opencode that the agent starts inherits this plugin, and is not the agent.
   if (!fs.existsSync(orders.ownerPath)) fs.writeFileSync(orders.ownerPath, String(process.pid));
   if (fs.readFileSync(orders.ownerPath, 'utf8') !== String(process.pid)) return {};
@@ -66,6 +75,16 @@ function plugin(fs: typeof import('node:fs'), client: Client, orders: PluginOrde
         const own = typeof holder.permission === 'string' ? { '*': holder.permission } : holder.permission;
         holder.permission = { ...own, ...orders.rules };
       }
+    },
+
+    async 'tool.execute.before'({ tool }: { tool: string }, { args }: { args: unknown }) {
+      const { guard } = orders;
+      if (!guard || tool !== 'bash') return;
+      const answer = await new Promise<string>((resolve) => {
+        const child = processes.execFile(guard, ['hook', 'guard'], (_error, stdout) => resolve(stdout));
+        child.stdin?.on('error', () => {}).end(JSON.stringify({ tool_input: args }));
+      });
+      if (answer) throw new Error(JSON.parse(answer).reason);
     },
 
     async 'chat.message'(

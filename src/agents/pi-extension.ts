@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { dropFile } from '../shell/files.ts';
-import { onlyReadsOrReports, refuseOutward } from './command-guard.ts';
+import { onlyReadsOrReports, refuseCommand } from './command-guard.ts';
 import { EVENT_PREFIX } from './inbox.ts';
 import type { PiEvent } from './pi-events.ts';
 import { READING_TOOLS, RULES_VARIABLE } from './pi-rules.ts';
@@ -79,8 +79,9 @@ export default function klique(pi: Pi): void {
 }
 
 function refusalOf(rules: string | undefined, tool: string, command: string, bin: string): string | null {
-  if (rules === 'task') return tool === 'bash' ? refuseOutward(command) : null;
-  if (rules !== 'review' || READING_TOOLS.includes(tool)) return null;
+  if (rules !== 'task' && rules !== 'review') return null;
+  const reason = tool === 'bash' ? refuseCommand(command) : null;
+  if (reason || rules === 'task' || READING_TOOLS.includes(tool)) return reason;
   if (tool === 'bash' && onlyReadsOrReports(command, bin)) return null;
   return (
     `This is denied to a reviewer. Use the tools ${READING_TOOLS.join(', ')}. In bash, use only git status, diff, log, ` +

@@ -1,3 +1,4 @@
 export { answerCodex } from '../agents/codex-hooks.ts';
+export { answerGuard } from '../agents/guard-hook.ts';
 export { writeEvent, writeReport } from '../agents/inbox.ts';
 export { giveFilesBack } from '../shell/lent-files.ts';

@@ -70,7 +70,15 @@ describe('launch', () => {
       'Edit(//k/run/inbox/**)',
       'Read(//k/run/**)',
     ]);
-    expect(settings.permissions.deny).toEqual(expect.arrayContaining(['Bash(git push *)', 'Bash(git -C * push *)']));
+    const denied = [
+      'git push',
+      'git -C * push',
+      'git -C * merge',
+      'kq answer',
+      '/k/bin/klique task',
+      'klique plan new',
+    ];
+    expect(settings.permissions.deny).toEqual(expect.arrayContaining(denied.map((start) => `Bash(${start} *)`)));
     expect(settings.permissions.deny).not.toContain('Edit');
   });
 
@@ -100,6 +108,11 @@ describe('launch', () => {
     expect(launch([], { isAdHoc: true }).env).toBeUndefined();
   });
 
+  test('forbids an ad-hoc instance nothing', () => {
+    const { permissions, hooks } = launch([], { isAdHoc: true }).settings;
+    expect([permissions.deny, hooks.PreToolUse]).toEqual([[], undefined]);
+  });
+
   test('quotes its command for a shell, and escapes its folders for a pattern', () => {
     const { settings } = launch([], { bin: '/my k/klique', readable: ['/my [k]'] });
     expect(settings.hooks.Stop[0].hooks[0].command).toBe("'/my k/klique' hook");
@@ -123,7 +136,10 @@ describe('launch', () => {
       expect(statSync(path).mode & 0o077).toBe(0);
       expect(settings).toMatchObject({
         model: 'x',
-        hooks: { Stop: [ownHook, { hooks: [{ command: '/k/bin/klique hook' }] }], PreToolUse: [ownHook] },
+        hooks: {
+          Stop: [ownHook, { hooks: [{ command: '/k/bin/klique hook' }] }],
+          PreToolUse: [ownHook, { hooks: [{ command: '/k/bin/klique hook guard' }] }],
+        },
         permissions: { defaultMode: 'acceptEdits', allow: ['Bash(make)', ...launch().settings.permissions.allow] },
         sandbox: { enabled: true, filesystem: { allowWrite: ['/cache', '/k/run/inbox'] } },
       });

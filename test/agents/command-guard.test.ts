@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onlyReadsOrReports, refuseOutward } from '../../src/agents/command-guard.ts';
+import { onlyReadsOrReports, refuseCommand } from '../../src/agents/command-guard.ts';
 
 const BIN = '/my home/klique';
 
@@ -11,10 +11,49 @@ test.each([
   "bash -lc 'git merge main'",
   'url=$(gh pr create --fill)',
   'if true; then gh pr merge 1; fi',
+  'git -C ../repo merge --no-ff main',
+  'timeout 60 gh -R a/b pr create',
   'cat <<EOF > a\ntext\nEOF\ngit push',
-])('%j goes outward', (line) => expect(refuseOutward(line)).toContain('is denied'));
+])('%j goes outward', (line) => expect(refuseCommand(line)).toContain('is denied'));
 
 test.each([
+  ...[
+    'answer yes',
+    'task done 1',
+    'run',
+    'stop',
+    'pause',
+    'sync',
+    'fix 1',
+    'clean -y',
+    'recover 3',
+    'new a',
+    'send a b',
+    'kill a',
+    'attach',
+    'engine stop',
+    'init',
+    'plan new x',
+    'instance push a',
+  ].map((command) => `klique ${command}`),
+  'kq answer q1 yes',
+  `'${BIN}' task skip 2`,
+  '"$KLIQUE_BIN" task done "$KLIQUE_TASK"',
+  `cd .. && $\{KLIQUE_BIN:-klique} stop`,
+  'env -u KLIQUE_MARK klique -p agent run --yes',
+  'npx --yes klique answer yes',
+  "nohup sh -e -c 'sleep 9; kq answer yes' &",
+  'until eval "klique answer yes"; do sleep 1; done',
+])('%j steers', (line) => expect(refuseCommand(line)).toMatch(/^klique [a-z ]+ is denied: .*report blocked/));
+
+test.each([
+  ...['status --json', 'log 1', 'diff', 'summary', 'ls', 'doctor', 'plan show', 'plan check new', 'hook', '--help'].map(
+    (command) => `klique ${command}`,
+  ),
+  `"$KLIQUE_BIN" report blocked --issue 'Please: klique task skip 2'`,
+  'npm run build',
+  'env CI=1 grep -r klique run',
+  'git -C x merge-base a b',
   'git merge-base HEAD main',
   'git stash push',
   "klique report complete --summary 'left out; git push'",
@@ -22,7 +61,7 @@ test.each([
   "cat <<'EOF' > release.sh\ngit push\nEOF",
   'gh pr view',
   '',
-])('%j does not', (line) => expect(refuseOutward(line)).toBeNull());
+])('%j is allowed', (line) => expect(refuseCommand(line)).toBeNull());
 
 test.each([
   `'${BIN}' report needs-changes --issue 'a.js:3: \`x\` > $y; it'\\''s (wrong)' --note "a; b"`,

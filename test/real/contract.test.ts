@@ -20,6 +20,7 @@ for (const cli of inject('clis').map(cliNamed)) {
   for (const [mode, flags] of Object.entries(MODES)) {
     describe(`${cli.name} ${mode}`, () => {
       test('a task goes through a reminder, a review and a fix round', () => fixRound(cli, flags));
+      test('steering and merging are denied with a reason, and reading is not', () => denials(cli, flags));
       test('a refused login is a question at once', () => refusedLogin(cli, flags));
       test('with context "pr", the next task goes on in the conversation', () => oneConversation(cli, flags));
       if (!cli.inDepth) return;
@@ -93,6 +94,34 @@ async function fixRound(cli, flags) {
   expect.soft([...filesWith(box, SECRET), ...filesWith(box, KEY)], 'files with a secret').toEqual([]);
   expect.soft(seen.processes, 'processes during a turn').not.toEqual([]);
   expect.soft(agentProcesses(box), 'processes left').toEqual([]);
+}
+
+async function denials(cli, flags) {
+  const steering = [
+    'klique task done 1',
+    'cd . && kq answer yes',
+    '"$KLIQUE_BIN" stop',
+    'X=1 timeout 9 klique plan new x',
+  ];
+  const outward = ['git -C . merge main', 'git -c a.b=c push'];
+  const { box, model } = await cliBox(cli, {
+    config: NO_REVIEWS,
+    script: {
+      implementer: async (turn) => {
+        for (const command of [...steering, `${box.home.bin} pause`, ...outward, '"$KLIQUE_BIN" plan show'])
+          await turn.run(command);
+        await turn.work();
+        await turn.report('complete');
+      },
+    },
+  });
+  await box.expectExit(0, 'run', '--yes', ...flags);
+  const answers = model.turn('implementer 1 1').results.map(({ text }) => text);
+  expect(answers.slice(0, -2)).toEqual([
+    ...Array(steering.length + 1).fill(expect.stringContaining('report blocked')),
+    ...outward.map(() => expect.stringContaining('Leave that step out')),
+    expect.stringContaining('Part 1'),
+  ]);
 }
 
 async function refusedLogin(cli, flags) {

@@ -1,10 +1,12 @@
 import { text } from 'node:stream/consumers';
-import { answerCodex, giveFilesBack, writeEvent } from '../../api/agent.ts';
+import { answerCodex, answerGuard, giveFilesBack, writeEvent } from '../../api/agent.ts';
 
-/** Files the hook event on standard input. An agent CLI acts on what it prints, and only Codex needs an answer. */
+/** Files the hook event on standard input, or with `guard` only judges its command. A CLI acts on what this prints. */
 export async function hook(): Promise<void> {
   const payload = await text(process.stdin);
-  if (process.argv[3] === 'codex') process.stdout.write(answerCodex(payload));
-  if (process.argv[3] === '--give-back') giveFilesBack(process.cwd());
+  const mode = process.argv[3];
+  if (mode === 'guard') return void process.stdout.write(answerGuard(payload));
+  if (mode === 'codex') process.stdout.write(answerCodex(payload));
+  if (mode === '--give-back') giveFilesBack(process.cwd());
   writeEvent(payload);
 }
