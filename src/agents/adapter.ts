@@ -14,7 +14,7 @@ export interface Adapter {
   /** For a CLI that can lose the Enter after a paste: text waits in its input, and no dialog is up. */
   holdsText?(screen: string): boolean;
   /** May write files of its own into `request.folder`. */
-  launch(request: LaunchRequest): Launch;
+  launch(request: LaunchRequest): Launch | Promise<Launch>;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
   observe(seen: Observed): Turn;
   /** What this one attempt used, without the earlier turns of a resumed conversation. It is asked once the agent is gone. */

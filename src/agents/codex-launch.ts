@@ -35,13 +35,13 @@ export function readNote(folder: string): Note | null {
 }
 
 /** The command line is: the profile's options, klique's, the subcommands, the prompt. */
-export function launchCodex(request: LaunchRequest): Launch {
+export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   const { env, resume, readOnly, isAdHoc } = request;
   const promptPath = resume ? request.followUpPath : request.briefPath;
   const { options, continuing, wording, hasExec } = takeApart(request.argv, promptPath);
   const isExec = hasExec || request.headless;
   const config = readConfig(env, request.checkout, takeOption(options, '-p', '--profile').value);
-  const { own, added } = sandboxFor(options, request, config, isExec);
+  const { own, added } = await sandboxFor(options, request, config, isExec);
   // A reviewer in its sandbox can neither ask nor push, so hooks are not worth a stop in the night for their review.
   const hooks = readOnly && added.length > 0 && !config.hasReviewedHooks ? [] : hookFlags(own);
 

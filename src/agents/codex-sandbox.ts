@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { exec } from '../shell/exec.ts';
 import type { LaunchRequest } from './adapter.ts';
 import type { readConfig } from './codex-config.ts';
 import { takeOption, withoutFlags } from './flags.ts';
@@ -8,19 +8,19 @@ const AUTOMATIC = ['--approve-for-me', '--full-auto'];
 const PROBE_MS = 5000;
 
 /** The profile's arguments, and those to add, with which the agent can write its report. */
-export function sandboxFor(
+export async function sandboxFor(
   argv: readonly string[],
   request: LaunchRequest,
   config: ReturnType<typeof readConfig>,
   isExec: boolean,
-): { own: string[]; added: string[] } {
+): Promise<{ own: string[]; added: string[] }> {
   const { inbox, readOnly, isAdHoc, writable = [] } = request;
   if (isAdHoc) return { own: [...argv], added: [] };
   const { value: flag, rest } = takeOption(argv.flatMap(splitShortOption), '-s', '--sandbox');
   const mode = modeOf(argv, flag) ?? config.permissions?.replace(/^:/, '') ?? config.sandboxMode;
 
   // In a container the sandbox may not start at all, and a reviewer in it could not even report.
-  if (readOnly && mode === 'danger-full-access' && !canSandbox(request)) return { own: [...argv], added: [] };
+  if (readOnly && mode === 'danger-full-access' && !(await canSandbox(request))) return { own: [...argv], added: [] };
   // With no mode, Codex is read-only until the folder is trusted, and exec never asks for that.
   const isReadOnly = mode ? mode === 'read-only' : config.trust === 'untrusted' || (isExec && !config.trust);
   if (readOnly || isReadOnly) {
@@ -56,8 +56,9 @@ function modeOf(argv: readonly string[], flag: string | undefined): string | und
 }
 
 /** Only a refusal by bubblewrap itself counts as no, so that no other fault lets a reviewer out. */
-function canSandbox({ argv: [program = ''], env, worktree }: LaunchRequest): boolean {
+async function canSandbox({ argv: [program = ''], env, worktree }: LaunchRequest): Promise<boolean> {
   const args = ['-c', 'sandbox_mode="read-only"', 'sandbox', '--', '/bin/sh', '-c', ':'];
-  const { status, stderr } = spawnSync(program, args, { cwd: worktree, env, encoding: 'utf8', timeout: PROBE_MS });
-  return !status || !/^bwrap: /m.test(stderr);
+  const options = { cwd: worktree, env, abort: AbortSignal.timeout(PROBE_MS) };
+  const probe = await exec(program, args, options).catch(() => null);
+  return !probe?.code || !/^bwrap: /m.test(probe.stderr);
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { lastLines } from '../text/words.ts';
-import type { Adapter } from './adapter.ts';
+import type { Adapter, Launch, Turn } from './adapter.ts';
 
 const STILL_MS = 2000;
 const MAX_ARGUMENT_BYTES = 100_000;
@@ -10,26 +10,26 @@ const KNOWN_DIALOG =
   /(?:do you trust|trust (?:this|project) (?:folder|repository)|do you want to proceed|would you like to run|allow execution of)[^\n]*\?|permission required/i;
 
 /** Any program. With no hooks to tell, its turn has ended when it exits, or has reported and gone still. */
-export const generic: Adapter = {
+export const generic = {
   name: 'generic',
   programs: [],
 
   hasHooks: false,
   leadIn: () => '',
 
-  launch({ argv, briefPath, isAdHoc }) {
+  launch({ argv, briefPath, isAdHoc }): Launch {
     const prompt = briefPath && (isAdHoc ? ownWords(briefPath) : pointerTo(briefPath));
     return { argv: withPlaceholders(argv, briefPath, prompt) ?? (prompt ? [...argv, prompt] : argv), stdin: null };
   },
 
-  observe({ screen, stillMs, reported }) {
+  observe({ screen, stillMs, reported }): Turn {
     const rest = { session: null, typed: null };
     if (stillMs < STILL_MS) return { state: { kind: 'working' }, ...rest };
     if (reported) return { state: { kind: 'ended' }, ...rest };
     const isAsking = YES_NO.test(lastLines(screen, 1)) || KNOWN_DIALOG.test(lastLines(screen, 12));
     return { state: isAsking ? { kind: 'dialog', what: 'asks for an answer' } : { kind: 'working' }, ...rest };
   },
-};
+} satisfies Adapter;
 
 /** The arguments with `{brief}` and `{prompt}` filled in, or null when they hold neither. With no brief, those go. */
 export function withPlaceholders(

@@ -11,7 +11,7 @@ const THREAD = '01a2ae0b-2f01-73a1-adef-92b7a70d8c70';
 const TRUSTED = '[projects."/repo"]\ntrust_level = "trusted"\n';
 const REVIEWED = '[hooks.state."/<session-flags>/config.toml:pre_tool_use:0:0"]\ntrusted_hash = "sha256:e91a"\n';
 
-function launch(flags = [], { brief = '# Brief', config = TRUSTED + REVIEWED, program, ...request } = {}) {
+async function launch(flags = [], { brief = '# Brief', config = TRUSTED + REVIEWED, program, ...request } = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'kq-codex-')));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const [briefPath, followUpPath, bin] = ['brief.md', 'follow-up.md', 'codex'].map((name) => join(folder, name));
@@ -21,7 +21,7 @@ function launch(flags = [], { brief = '# Brief', config = TRUSTED + REVIEWED, pr
   writeFileSync(bin, `#!/bin/sh\n${program ?? ''}\n`, { mode: 0o755 });
   const env = { CODEX_HOME: folder };
   const given = { checkout: '/repo', worktree: folder, env, folder, inbox: '/inbox', briefPath, followUpPath };
-  const { argv, ...rest } = codex.launch({
+  const { argv, ...rest } = await codex.launch({
     argv: [bin, ...flags],
     resume: null,
     isAdHoc: false,
@@ -43,48 +43,79 @@ function launch(flags = [], { brief = '# Brief', config = TRUSTED + REVIEWED, pr
 }
 
 describe('launch', () => {
-  test("keeps the profile's flags, and gives the brief or the follow-up as an argument", () => {
-    expect(launch(['-m', 'e']).line).toBe('-m e --no-daemon --add-dir /inbox -- # Brief');
-    expect(launch(['--no-daemon'], { resume: THREAD }).line).toBe(
+  test("keeps the profile's flags, and gives the brief or the follow-up as an argument", async () => {
+    expect((await launch(['-m', 'e'])).line).toBe('-m e --no-daemon --add-dir /inbox -- # Brief');
+    expect((await launch(['--no-daemon'], { resume: THREAD })).line).toBe(
       `--no-daemon --add-dir /inbox resume ${THREAD} -- Fix it.`,
     );
   });
 
-  test('pastes what is too long for an argument, and keeps a leading ! from running', () => {
-    const long = launch([], { brief: 'é'.repeat(60_000) });
+  test('pastes what is too long for an argument, and keeps a leading ! from running', async () => {
+    const long = await launch([], { brief: 'é'.repeat(60_000) });
     expect([long.paste, long.args.includes('--')]).toEqual([long.briefPath, false]);
-    expect(launch([], { brief: ' !rm x', isAdHoc: true }).args).toEqual(['--no-daemon', '--', 'My message:  !rm x']);
+    expect((await launch([], { brief: ' !rm x', isAdHoc: true })).args).toEqual([
+      '--no-daemon',
+      '--',
+      'My message:  !rm x',
+    ]);
   });
 
-  test('gives exec the brief on standard input, whoever asked for exec', () => {
-    const headless = launch(['-a', 'never'], { headless: true });
+  test('gives exec the brief on standard input, whoever asked for exec', async () => {
+    const headless = await launch(['-a', 'never'], { headless: true });
     expect([headless.line, headless.stdin]).toEqual(['-a never exec --json --add-dir /inbox -', headless.briefPath]);
-    expect(launch(['exec', '{prompt}', '-m', 'x'], { resume: THREAD }).line).toBe(
+    expect((await launch(['exec', '{prompt}', '-m', 'x'], { resume: THREAD })).line).toBe(
       `exec -m x --add-dir /inbox resume ${THREAD} -`,
     );
-    expect(launch(['e', '--json'], { headless: true }).line).toBe('e --json --add-dir /inbox -');
-    const worded = launch(['exec', 'Be brief. See {brief}']);
+    expect((await launch(['e', '--json'], { headless: true })).line).toBe('e --json --add-dir /inbox -');
+    const worded = await launch(['exec', 'Be brief. See {brief}']);
     expect([worded.args.at(-1), worded.stdin]).toEqual([`Be brief. See ${worded.briefPath}`, null]);
   });
 
-  test('lets an instance pick its own conversation until klique knows one', () => {
+  test('lets an instance pick its own conversation until klique knows one', async () => {
     const adHoc = { isAdHoc: true, briefPath: null, followUpPath: null };
-    expect(launch(['resume', '--last'], adHoc).line).toBe('--no-daemon resume --last');
-    expect(launch(['resume', '--last'], { ...adHoc, resume: THREAD }).line).toBe(`--no-daemon resume ${THREAD}`);
+    expect((await launch(['resume', '--last'], adHoc)).line).toBe('--no-daemon resume --last');
+    expect((await launch(['resume', '--last'], { ...adHoc, resume: THREAD })).line).toBe(
+      `--no-daemon resume ${THREAD}`,
+    );
   });
 
-  test('does not use --add-dir where Codex would exit over it', () => {
-    expect(launch([], { config: '' }).line).toContain('-c sandbox_workspace_write.writable_roots=["/inbox"]');
+  test('does not use --add-dir where Codex would exit over it', async () => {
+    expect((await launch([], { config: '' })).line).toContain('-c sandbox_workspace_write.writable_roots=["/inbox"]');
     const profile = 'filesystem={":root"="read","/inbox"="write","/w/plans"="write"}';
     const writable = ['/w/plans'];
-    expect(launch([], { config: `sandbox_mode = 'read-only'\n${TRUSTED}`, writable }).line).toContain(profile);
-    expect(launch([], { config: '', headless: true, writable }).line).toContain(profile);
-    expect(launch([], { config: `${TRUSTED}[other]\nsandbox_mode = "read-only"` }).line).toContain('--add-dir');
+    expect((await launch([], { config: `sandbox_mode = 'read-only'\n${TRUSTED}`, writable })).line).toContain(profile);
+    expect((await launch([], { config: '', headless: true, writable })).line).toContain(profile);
+    expect((await launch([], { config: `${TRUSTED}[other]\nsandbox_mode = "read-only"` })).line).toContain('--add-dir');
   });
 
-  test("takes a reviewer's rights away", () => {
+  test.each([
+    ['a comment after a header', '[projects."/repo"] # mine\ntrust_level = "trusted"'],
+    ['an inline table', 'projects = { "/repo" = { trust_level = "trusted" } }'],
+    ['dotted keys', "[ projects ]\n'/repo'.trust_level = 'trusted'"],
+    ["another table's mode", `[profiles.careful] # not in use\nsandbox_mode = "read-only"\n${TRUSTED}`],
+    ['a mode inside a long text', `notes = """\nsandbox_mode = "read-only"\n"""\nbig = 9007199254740993\n${TRUSTED}`],
+  ])('finds the folder trusted and writable in a config with %s', async (_, config) => {
+    expect((await launch([], { config })).line).toContain('--add-dir /inbox');
+  });
+
+  test('names the line of a config that is no TOML, and does not quote it', async () => {
+    const { message } = await launch([], { config: 'model = "x"\ntoken = s3cret' }).catch((error) => error);
+    expect(message).toMatch(/config\.toml:2: Invalid TOML.*\nCorrect/);
+    expect(message).not.toContain('s3cret');
+  });
+
+  test('lets other work go on while it tries the sandbox', async () => {
+    const go = join(mkdtempSync(join(tmpdir(), 'kq-codex-')), 'go');
+    onTestFinished(() => rmSync(dirname(go), { recursive: true }));
+    const program = `until [ -e ${go} ]; do /bin/sleep 0.05; done; echo "bwrap: no" >&2; exit 1`;
+    const launching = launch(['--yolo'], { readOnly: true, program });
+    writeFileSync(go, '');
+    expect((await launching).args).toContain('--yolo');
+  });
+
+  test("takes a reviewer's rights away", async () => {
     const flags = ['-sworkspace-write', '--add-dir=/x', '-a', 'on-request', '--approve-for-me', '-m', 'x'];
-    expect(launch(flags, { readOnly: true }).line).toBe(
+    expect((await launch(flags, { readOnly: true })).line).toBe(
       '-m x --no-daemon -c default_permissions="klique" -c permissions.klique.filesystem={":root"="read","/inbox"="write"} -c approval_policy="never" -- # Brief',
     );
   });
@@ -93,17 +124,17 @@ describe('launch', () => {
     ['exit 0', false],
     ['echo "Failed to execvp" >&2; exit 101', false],
     ['echo "bwrap: Creating new namespace failed" >&2; exit 1', true],
-  ])("when trying the sandbox does `%s`, a reviewer keeping the profile's bypass is %s", (program, keeps) => {
-    expect(launch(['--yolo'], { readOnly: true, program }).args.includes('--yolo')).toBe(keeps);
+  ])("when trying the sandbox does `%s`, a reviewer keeping the profile's bypass is %s", async (program, keeps) => {
+    expect((await launch(['--yolo'], { readOnly: true, program })).args.includes('--yolo')).toBe(keeps);
   });
 
-  test('has the same hooks for every role, and spares a reviewer their review', () => {
-    const { hooks, env } = launch();
-    const bold = launch([], { isAdHoc: true, autoyes: true });
+  test('has the same hooks for every role, and spares a reviewer their review', async () => {
+    const { hooks, env } = await launch();
+    const bold = await launch([], { isAdHoc: true, autoyes: true });
     expect([hooks.length, bold.hooks]).toEqual([7, hooks]);
     expect([env, bold.env]).toEqual([{ KLIQUE_CODEX_HOOK: 'guard' }, { KLIQUE_CODEX_HOOK: 'approve' }]);
-    expect(launch([], { readOnly: true, config: TRUSTED }).hooks).toEqual([]);
-    expect(launch(['-c', 'hooks.Stop=[]']).hooks).toHaveLength(6);
+    expect((await launch([], { readOnly: true, config: TRUSTED })).hooks).toEqual([]);
+    expect((await launch(['-c', 'hooks.Stop=[]'])).hooks).toHaveLength(6);
   });
 });
 
@@ -117,11 +148,15 @@ test('the hook denies a push in a task, and approves only with autoyes', () => {
   expect(answerCodex(payload('PreToolUse'), 'watch')).toBe('');
 });
 
-test('the advice names only the dialogs that are still to come', () => {
-  const advice = (config, ...flags) => codex.advice.trustProblem('/repo', launch([], { config }).home, flags);
-  expect(advice(REVIEWED)).toMatch(/choose "Trust and continue" for the folder\./);
-  expect(advice(TRUSTED)).toMatch(/choose "Trust all and continue"/);
-  expect([advice(TRUSTED + REVIEWED), advice(TRUSTED, '--dangerously-bypass-hook-trust')]).toEqual([null, null]);
+test('the advice names only the dialogs that are still to come', async () => {
+  const advice = async (config, ...flags) =>
+    codex.advice.trustProblem('/repo', (await launch([], { config })).home, flags);
+  expect(await advice(REVIEWED)).toMatch(/choose "Trust and continue" for the folder\./);
+  expect(await advice(TRUSTED)).toMatch(/choose "Trust all and continue"/);
+  expect([await advice(TRUSTED + REVIEWED), await advice(TRUSTED, '--dangerously-bypass-hook-trust')]).toEqual([
+    null,
+    null,
+  ]);
 });
 
 describe('observe', () => {
@@ -141,8 +176,8 @@ describe('observe', () => {
     ...(info && { error: { message: 'No', codex_error_info: info } }),
   });
 
-  function attempt(request) {
-    const { folder } = launch([], request);
+  async function attempt(request) {
+    const { folder } = await launch([], request);
     const path = join(folder, 'sessions/2026/12/25', `rollout-2026-12-25T16-31-38-${THREAD}.jsonl`);
     const hook = (name, fields) => ({ hook_event_name: name, session_id: THREAD, transcript_path: path, ...fields });
     const events = [hook('SessionStart')];
@@ -158,8 +193,8 @@ describe('observe', () => {
     };
   }
 
-  test('follows a turn by the rollout, and tells what the person typed', () => {
-    const { write, see, hook } = attempt();
+  test('follows a turn by the rollout, and tells what the person typed', async () => {
+    const { write, see, hook } = await attempt();
     write([STARTED, said('brief')]);
     expect(see({ events: [hook('Stop'), null, { hook_event_name: 7 }] }).state.kind).toBe('working');
     write([{ type: 'turn_aborted' }]);
@@ -168,8 +203,8 @@ describe('observe', () => {
     expect(see()).toEqual({ state: { kind: 'ended' }, session: THREAD, typed: ['use tabs'] });
   });
 
-  test("leaves out a resumed conversation's earlier turns, and finds it with no hooks", () => {
-    const { write, see, usage } = attempt({ resume: THREAD });
+  test("leaves out a resumed conversation's earlier turns, and finds it with no hooks", async () => {
+    const { write, see, usage } = await attempt({ resume: THREAD });
     const tokens = { usage: { input_tokens: 100, cached_input_tokens: 30, output_tokens: 7 } };
     write([STARTED, said('brief'), ended('unauthorized')], { at: new Date(0) });
     write([tokens], { at: new Date(0), type: 'token_usage_record' });
@@ -180,8 +215,8 @@ describe('observe', () => {
     expect(usage()).toEqual({ inputTokens: 140, cachedTokens: 60, outputTokens: 14, usd: null });
   });
 
-  test('with no hooks, takes no conversation from another folder or from before the launch', () => {
-    const { folder, write, see } = attempt();
+  test('with no hooks, takes no conversation from another folder or from before the launch', async () => {
+    const { folder, write, see } = await attempt();
     const begin = (afterMs, cwd) => {
       const at = new Date(Date.now() + afterMs);
       const time = at.getTime().toString(16).padStart(12, '0');
@@ -204,21 +239,21 @@ describe('observe', () => {
     ['internal_server_error', 'api'],
     ['other', undefined],
     [7, undefined],
-  ])('the error %j has the cause %s', (info, cause) => {
-    const { write, see } = attempt();
+  ])('the error %j has the cause %s', async (info, cause) => {
+    const { write, see } = await attempt();
     write([STARTED, said('brief'), ended(info)]);
     expect(see().state).toEqual({ kind: 'failed', why: 'stopped on an error (No)', cause });
   });
 
-  test('a limit resets with the window that is used up', () => {
-    const { write, see } = attempt();
+  test('a limit resets with the window that is used up', async () => {
+    const { write, see } = await attempt();
     const limits = { primary: { used_percent: 100, resets_at: 5 }, secondary: { used_percent: 40, resets_at: 9 } };
     write([STARTED, said('brief'), { type: 'token_count', rate_limits: limits }, ended('usage_limit_exceeded')]);
     expect(see().state).toMatchObject({ cause: 'limit', resetMs: 5000 });
   });
 
-  test('a permission request is a dialog only while it shows', () => {
-    const { write, see, hook } = attempt();
+  test('a permission request is a dialog only while it shows', async () => {
+    const { write, see, hook } = await attempt();
     write([STARTED, said('brief')]);
     const events = [hook('PermissionRequest', { tool_name: 'Bash', tool_input: { command: 'touch x' } })];
     expect(see({ events, screen: ASKING }).state.what).toBe('asks for permission to use Bash: touch x');
@@ -228,8 +263,8 @@ describe('observe', () => {
     }
   });
 
-  test('is ready for a paste only once the start-up dialogs are past', () => {
-    const { see } = attempt({ brief: 'x'.repeat(200_000) });
+  test('is ready for a paste only once the start-up dialogs are past', async () => {
+    const { see } = await attempt({ brief: 'x'.repeat(200_000) });
     const state = (screen, stillMs = 3000) => see({ events: [], screen, stillMs }).state;
     expect([state(LOADING), state(IDLE)]).toEqual([{ kind: 'working' }, { kind: 'ready' }]);
     expect(state('  Trust this\n  folder?\n› 1. Trust and continue\n  2. Back').what).toContain(
@@ -240,8 +275,8 @@ describe('observe', () => {
     expect(state(IDLE, 30_000).what).toContain('has not taken its brief');
   });
 
-  test('with no rollout, goes by the output of exec, and has nothing to resume', () => {
-    const { see } = attempt({ headless: true });
+  test('with no rollout, goes by the output of exec, and has nothing to resume', async () => {
+    const { see } = await attempt({ headless: true });
     const output = [{ type: 'thread.started', thread_id: THREAD }];
     const after = (line) => see({ events: [], output: [...output, line] });
     expect(after({ type: 'turn.completed' })).toMatchObject({ state: { kind: 'ended' }, session: null });
