@@ -5,6 +5,7 @@ import type { Host, Pane } from '../tmux/session.ts';
 import type { LaunchRequest } from './adapter.ts';
 import { adapterNamed } from './adapters.ts';
 import type { Attempt } from './attempt.ts';
+import { withoutOuterSession } from './outer-session.ts';
 import type { Program } from './programs.ts';
 
 export interface Start {
@@ -30,9 +31,9 @@ export async function launchAgent({
   variables,
   beforeSpawn,
 }: Start): Promise<void> {
-  const env = { ...request.env, ...agent.env };
+  const env = { ...withoutOuterSession(request.env), ...agent.env };
   const { folder, inbox, reportPath } = attempt;
-  const launch = adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
+  const launch = await adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
   const launcher = await attempt.writeLauncher(launch, request.worktree, agent.adapter, request.headless);
   const pane = await host.pane();
   await beforeSpawn(pane);

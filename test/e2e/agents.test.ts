@@ -10,9 +10,10 @@ const NO_REVIEWS = { reviews: [] };
 describe('the protocol', () => {
   test("an agent gets its variables, the run's environment and a line that points to its brief", async () => {
     const secret = `s3cret 'with' "quotes"\nand $(lines) ${'x'.repeat(100_000)}`;
+    const outerSession = { CLAUDE_CODE_CHILD_SESSION: '1', CLAUDECODE: '1', CODEX_THREAD_ID: 'a', GEMINI_CLI: '1' };
     const box = sandbox({
       config: NO_REVIEWS,
-      env: { API_TOKEN: secret, TMUX: '/not/a/socket,1,0' },
+      env: { API_TOKEN: secret, TMUX: '/not/a/socket,1,0', ...outerSession, CLAUDE_CODE_USE_BEDROCK: '1' },
       agent: {
         implementer: `node -e 'fs.writeFileSync(process.env.BOX + "/seen", JSON.stringify({ env: process.env, cwd: process.cwd(), args: process.argv.slice(1) }))' "$@"
           mark working; await go; work; complete`,
@@ -22,7 +23,8 @@ describe('the protocol', () => {
     await box.marked('working');
     const { env, cwd, args } = JSON.parse(box.read('../seen'));
     expect(env).toMatchObject({ API_TOKEN: secret, KLIQUE_ROLE: 'implementer', KLIQUE_TASK: '1' });
-    expect(env.TMUX).toBeUndefined();
+    expect(['TMUX', ...Object.keys(outerSession)].filter((name) => name in env)).toEqual([]);
+    expect(env.CLAUDE_CODE_USE_BEDROCK).toBe('1');
     expect(cwd).toBe(await box.worktree());
     expect(args).toEqual([expect.stringContaining(env.KLIQUE_BRIEF)]);
 
