@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import {
   closeSync,
   constants,
   copyFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -23,11 +25,14 @@ import { shellJoin, shellQuote } from '../text/shell-quote.ts';
 import type { Launch, Observed, Turn } from './adapter.ts';
 import { adapterNamed } from './adapters.ts';
 import { ERRORS_FILE, OUTPUT_FILE } from './headless.ts';
-import { EVENT_PREFIX, MAX_REPORT_BYTES, REPORT_FILE } from './inbox.ts';
+import { EVENT_PREFIX, MAX_REPORT_BYTES } from './inbox.ts';
 import { JsonLines } from './json-lines.ts';
+import { isStarted, type LaunchLog } from './launch-log.ts';
 
 const HAND_OVER_MS = 30_000;
 const TRIES_PER_LOOK = 200;
+/** What the engine itself may have put in the folder while it got the worktree ready. */
+const ENGINE_FILES = /^(moved-aside-\d+|(git|tracker|setup-.*)\.log)$/;
 
 // `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
 // Not `.`: the bash 3.2 that is /bin/sh on macOS reads only as much of a file as its size says, and a FIFO has none.
@@ -38,16 +43,31 @@ const START =
 export class Attempt {
   readonly name: string;
   readonly inbox: string;
-  readonly reportPath: string;
   private readonly events = new Map<string, unknown>();
   private readonly output: JsonLines;
 
-  constructor(readonly folder: string) {
+  /** An ad-hoc instance has no `log`, since nothing is decided on its word. */
+  constructor(
+    readonly folder: string,
+    private readonly log?: LaunchLog,
+  ) {
     this.name = basename(folder);
     this.inbox = this.path('inbox');
-    this.reportPath = join(this.inbox, REPORT_FILE);
     this.output = new JsonLines(this.path(OUTPUT_FILE));
-    mkdirSync(this.inbox, { recursive: true, mode: 0o700 });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+
+  /** The first step of a launch. Whatever was in the folder goes, so none of it can pass for this agent's word. */
+  prepare(): void {
+    if (lstatSync(this.folder, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(this.folder);
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(this.folder)) {
+      if (!ENGINE_FILES.test(name)) rmSync(this.path(name), { recursive: true, force: true });
+    }
+    mkdirSync(this.inbox, { mode: 0o700 });
+    // An agent at work beside this one can guess the folder, but not this name.
+    writeFileSync(this.path('report-name'), `report-${randomBytes(4).toString('hex')}.json`);
+    this.log?.add(this.folder);
   }
 
   path(name: string): string {
@@ -55,7 +75,12 @@ export class Attempt {
   }
 
   get hasStarted(): boolean {
-    return existsSync(this.path('started'));
+    return this.log?.hasStarted(this.folder) ?? isStarted(this.folder);
+  }
+
+  /** An older klique gave every report the same name. */
+  get reportPath(): string {
+    return join(this.inbox, readIfPresent(this.path('report-name')) || 'report.json');
   }
 
   /** The one that launched it, whatever the config says by now. */
@@ -77,7 +102,6 @@ export class Attempt {
   ): Promise<string[]> {
     writeFileSync(this.path('adapter'), adapter);
     if (paste) copyFileSync(paste, this.path('unpasted'));
-    for (const leftover of ['environment', 'exit', OUTPUT_FILE]) rmSync(this.path(leftover), { force: true });
     const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', this.path('environment')]);
     if (code !== 0)
       throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { dropFile } from '../shell/files.ts';
@@ -6,7 +6,8 @@ import { dropFile } from '../shell/files.ts';
 // The agent's side of the protocol. It runs on every hook, so it loads nothing heavy.
 
 export const MAX_REPORT_BYTES = 1024 * 1024;
-export const REPORT_FILE = 'report.json';
+/** In the attempt's folder: the mark that its agent's processes carry. */
+export const OWNER_FILE = 'owner';
 export const EVENT_PREFIX = 'event-';
 
 export function statusesOf(role: string): readonly string[] {
@@ -28,6 +29,12 @@ export function writeReport(status: string, fields: ReportFields): void {
   if (!path) {
     throw new KliqueError('klique report is for agents that klique has started, and KLIQUE_REPORT is not set.', '');
   }
+  if (isOfAnother(path)) {
+    throw new KliqueError(
+      `${path} is another agent's report.`,
+      'Leave KLIQUE_REPORT as klique set it, and report on your own work.',
+    );
+  }
   const allowed = role ? statusesOf(role) : [...statusesOf('implementer'), ...statusesOf('reviewer')];
   if (!allowed.includes(status)) {
     throw new KliqueError(
@@ -46,9 +53,20 @@ export function writeReport(status: string, fields: ReportFields): void {
 /** `klique hook`. The name sorts events by time. */
 export function writeEvent(payload: string): void {
   const { KLIQUE_REPORT: report } = process.env;
-  if (!report) return;
+  if (!report || isOfAnother(report)) return;
   const micros = Math.round(performance.timeOrigin * 1000);
   dropFile(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
+}
+
+/** The person, who may report by hand, has no mark. */
+function isOfAnother(report: string): boolean {
+  const { KLIQUE_MARK: mark } = process.env;
+  try {
+    return Boolean(mark) && readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark;
+  } catch {
+    // An older klique launched it, or a sandbox hides the file.
+    return false;
+  }
 }
 
 /** A tool's output may hold secrets and run to megabytes, and klique has no use for it. */

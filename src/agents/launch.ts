@@ -1,14 +1,18 @@
+import { writeFileSync } from 'node:fs';
 import type { Environment } from '../shell/environment.ts';
 import { lendFiles } from '../shell/lent-files.ts';
+import { MARK_VARIABLE } from '../shell/processes.ts';
 import { printable } from '../text/printable.ts';
 import type { Host, Pane } from '../tmux/session.ts';
 import type { LaunchRequest } from './adapter.ts';
 import { adapterNamed } from './adapters.ts';
 import type { Attempt } from './attempt.ts';
+import { OWNER_FILE } from './inbox.ts';
 import { withoutOuterSession } from './outer-session.ts';
 import type { Program } from './programs.ts';
 
 export interface Start {
+  /** It has been prepared, and has its brief. */
   attempt: Attempt;
   agent: Program;
   host: Host;
@@ -35,6 +39,7 @@ export async function launchAgent({
   const { folder, inbox, reportPath } = attempt;
   const launch = await adapterNamed(agent.adapter).launch({ ...request, env, argv: agent.argv, folder, inbox });
   const launcher = await attempt.writeLauncher(launch, request.worktree, agent.adapter, request.headless);
+  writeFileSync(attempt.path(OWNER_FILE), variables[MARK_VARIABLE] ?? '');
   const pane = await host.pane();
   await beforeSpawn(pane);
   if (launch.lend) lendFiles(request.worktree, launch.lend);

@@ -149,6 +149,7 @@ async function launch(job: InstanceJob): Promise<void> {
   const { instance } = job;
   const { agent } = instance;
   const attempt = new Attempt(launchFolder(home, instance));
+  attempt.prepare();
   const briefPath = !hasRun && existsSync(promptPath(home, instance)) ? attempt.path('brief.md') : null;
   if (briefPath) copyFileSync(promptPath(home, instance), briefPath);
   await launchAgent({

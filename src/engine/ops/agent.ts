@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Attempt } from '../../agents/attempt.ts';
 import { launchAgent } from '../../agents/launch.ts';
+import { LaunchLog } from '../../agents/launch-log.ts';
 import { makeBrief } from '../../briefs/brief.ts';
 import { MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -24,7 +25,7 @@ const CLOCK_MS = 5000;
 export async function runAgent(op: TaskOp): Promise<Result | null> {
   const { step, snapshot } = op.task.work;
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
-  const attempt = new Attempt(op.folder);
+  const attempt = new Attempt(op.folder, new LaunchLog(op.home.run(op.run.id)));
   if (!attempt.hasStarted) {
     if (step.wait) await waitOut(op, step.wait.until_ms);
     const workspace = await Workspace.open(op);
@@ -56,6 +57,7 @@ async function waitOut(op: TaskOp, untilMs: number): Promise<void> {
 
 async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
   const { run, task, home, session } = op;
+  attempt.prepare();
   const agent = agentOf(run, step.role, step.seat);
   const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
   const brief = makeBrief(await gatherBriefInput(op, step, attempt));

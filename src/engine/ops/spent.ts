@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { adapterNamed } from '../../agents/adapters.ts';
 import { Attempt } from '../../agents/attempt.ts';
+import { LaunchLog } from '../../agents/launch-log.ts';
 import { readIfPresent } from '../../shell/files.ts';
 import { entriesOf, statsOf } from '../../shell/folders.ts';
 import { keepSpent, readSpent, type SpentAttempt } from '../../store/attempts.ts';
@@ -12,9 +12,10 @@ export const PROGRAM_FILE = 'program';
 /** Records what the task's ended attempts took, once each. None of its agents may be running. */
 export function countSpent(op: Op): void {
   const folder = dirname(op.folder);
+  const launches = new LaunchLog(op.home.run(op.run.id));
   for (const { name } of entriesOf(folder).sort((a, b) => Number.parseInt(a.name, 10) - Number.parseInt(b.name, 10))) {
     const path = join(folder, name);
-    if (!existsSync(join(path, 'started')) || readSpent(path)) continue;
+    if (!launches.hasStarted(path) || readSpent(path)) continue;
     const spent = spentBy(new Attempt(path));
     const { program, usd, ms, tokens } = spent;
     // The state first: it knows what it has counted, so a crash in between counts nothing twice.

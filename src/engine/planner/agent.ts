@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Attempt } from '../../agents/attempt.ts';
 import { launchAgent } from '../../agents/launch.ts';
+import { LaunchLog } from '../../agents/launch-log.ts';
 import { plannerBrief } from '../../briefs/planner.ts';
 import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
@@ -12,7 +13,7 @@ import { watchPlanner } from './watch.ts';
 
 /** Starts the current attempt, or adopts it if an earlier engine did, and ends it when its turn is over. */
 export async function runPlanner(job: PlannerJob) {
-  const attempt = new Attempt(job.folder.path(`attempt-${job.progress.attempt}`));
+  const attempt = new Attempt(job.folder.path(`attempt-${job.progress.attempt}`), new LaunchLog(job.folder.path()));
   if (!attempt.hasStarted) await launch(job, attempt);
   const result = await watchPlanner(job, attempt);
   await stopPlanner(job);
@@ -45,6 +46,7 @@ async function launch(job: PlannerJob, attempt: Attempt): Promise<void> {
     mkdirSync(folder.path('source'), { recursive: true });
     writeFileSync(source.copy, source.text);
   }
+  attempt.prepare();
   const { reportPath } = attempt;
   const { feedback, session: resume } = progress;
   const brief = plannerBrief({ ...order, source, worktree, plan: planPathOf(feature), feedback, bin, reportPath });
