@@ -82,9 +82,9 @@ export interface Launch {
 export interface Observed {
   /** The attempt's folder, with whatever `launch` wrote there. */
   folder: string;
-  /** The payloads of the attempt's hook events, oldest first. The agent can write these, so parse them. */
+  /** Its hook events, oldest first: of thousands, the latest of each kind. The agent can write these, so parse them. */
   events: readonly unknown[];
-  /** When headless, the lines of its standard output that are JSON, parsed, oldest first. Otherwise null. */
+  /** When headless, the first and last lines of its standard output that are JSON, parsed, oldest first. Otherwise null. */
   output: readonly unknown[] | null;
   /** The visible text of the pane. Empty once the program has exited, and when headless. */
   screen: string;
@@ -125,7 +125,9 @@ export interface Failure {
   resetMs?: number;
 }
 
-export interface AttemptRecord extends Pick<Observed, 'events' | 'output'> {
+export interface AttemptRecord extends Pick<Observed, 'output'> {
+  /** Every hook event. There may be more than fit in memory. */
+  events: Iterable<unknown>;
   /** The attempt's folder. */
   folder: string;
   startedMs: number;

@@ -3,14 +3,11 @@ import {
   closeSync,
   constants,
   copyFileSync,
-  existsSync,
   lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
-  readFileSync,
   rmSync,
-  statSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';
@@ -19,14 +16,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CutShort, hasCode, KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { basicEnvironment, findProgram } from '../shell/environment.ts';
-import { readIfPresent } from '../shell/files.ts';
+import { readIfPresent, stampOf } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
+import { shortenLog } from '../shell/job.ts';
 import { basicShell } from '../shell/resident.ts';
 import { shellJoin, shellQuote } from '../text/shell-quote.ts';
 import type { Launch, Observed, Turn } from './adapter.ts';
 import { adapterNamed } from './adapters.ts';
 import { ERRORS_FILE, OUTPUT_FILE } from './headless.ts';
-import { EVENT_PREFIX, MAX_REPORT_BYTES } from './inbox.ts';
-import { JsonLines } from './json-lines.ts';
+import { HookEvents } from './hook-events.ts';
+import { jsonAtEnds } from './json-lines.ts';
 import { isStarted, type LaunchLog } from './launch-log.ts';
 
 const HAND_OVER_MS = 30_000;
@@ -43,8 +42,8 @@ const START =
 export class Attempt {
   readonly name: string;
   readonly inbox: string;
-  private readonly events = new Map<string, unknown>();
-  private readonly output: JsonLines;
+  readonly events: HookEvents;
+  private output = { stamp: '', lines: [] as unknown[] };
 
   /** An ad-hoc instance has no `log`, since nothing is decided on its word. */
   constructor(
@@ -53,7 +52,7 @@ export class Attempt {
   ) {
     this.name = basename(folder);
     this.inbox = this.path('inbox');
-    this.output = new JsonLines(this.path(OUTPUT_FILE));
+    this.events = new HookEvents(this.inbox);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
@@ -109,7 +108,8 @@ export class Attempt {
     const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, cat, ...argv]);
     const [output, errors] = [OUTPUT_FILE, ERRORS_FILE].map((name) => shellQuote(this.path(name)));
     // Descriptor 3 tells that the launcher lives, so nothing that it starts may keep it.
-    const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `> ${output} 2> ${errors} 3<&-`];
+    // Appending lets the agent write on after its log has been shortened.
+    const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `>> ${output} 2>> ${errors} 3<&-`];
     const script = [
       // The launcher outlives a Ctrl-C or a SIGTERM, to record how the agent ended.
       'trap : INT QUIT TERM',
@@ -138,14 +138,8 @@ export class Attempt {
     }
   }
 
-  observe(seen: Omit<Observed, 'folder' | 'events' | 'output'>): Turn {
-    const { folder } = this;
-    return adapterNamed(this.adapter).observe({
-      ...seen,
-      folder,
-      events: this.readEvents(),
-      output: this.readOutput(),
-    });
+  observe(seen: Omit<Observed, 'folder' | 'output'>): Turn {
+    return adapterNamed(this.adapter).observe({ ...seen, folder: this.folder, output: this.readOutput() });
   }
 
   /** The prompt that still has to be pasted. It is given only once, since a second paste could double it. */
@@ -157,25 +151,16 @@ export class Attempt {
 
   /** Null unless it is headless. */
   readOutput(): unknown[] | null {
-    return this.output.read();
+    const path = this.path(OUTPUT_FILE);
+    if (!statsOf(path)?.isFile()) return null;
+    const stamp = stampOf(path);
+    if (stamp !== this.output.stamp) this.output = { stamp, lines: jsonAtEnds(path) };
+    return this.output.lines;
   }
 
-  /** The payloads of the hooks so far, oldest first. Each file is read once. */
-  readEvents(): unknown[] {
-    const all = existsSync(this.inbox) ? readdirSync(this.inbox) : [];
-    const names = all.filter((name) => name.startsWith(EVENT_PREFIX) && name.endsWith('.json')).sort();
-    for (const name of names) if (!this.events.has(name)) this.events.set(name, readEvent(join(this.inbox, name)));
-    return names.map((name) => this.events.get(name));
-  }
-}
-
-function readEvent(path: string): unknown {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= 8 * MAX_REPORT_BYTES ? JSON.parse(readFileSync(path, 'utf8')) : null;
-  } catch {
-    // The agent can write anything here. What is no event is passed over.
-    return null;
+  /** So that a headless agent that prints without end cannot fill the disk. */
+  shortenLogs(): void {
+    for (const name of [OUTPUT_FILE, ERRORS_FILE]) shortenLog(this.path(name));
   }
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { statsOf } from '../shell/folders.ts';
 import type { AttemptRecord, Usage } from './adapter.ts';
-import { JsonLines } from './json-lines.ts';
+import { JsonLines, matching } from './json-lines.ts';
 
 const count = z.number().nonnegative().default(0);
 const eventSchema = z.object({ transcript_path: z.string() });
@@ -30,34 +31,39 @@ const entrySchema = z.object({
   message: messageSchema.optional().catch(undefined),
 });
 const lineSchema = z.discriminatedUnion('type', [totalsSchema, entrySchema]);
-type Line = z.infer<typeof lineSchema>;
+type Totals = z.infer<typeof totalsSchema>;
 
 const NOTHING: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
 
 /** From the transcripts, which every mode writes. There are several after `/clear`. */
 export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
-  const paths = new Set(events.flatMap((event) => eventSchema.safeParse(event).data?.transcript_path ?? []));
-  const transcripts = [...paths].map(readTranscript).filter((lines) => lines !== null);
-  return transcripts.length > 0 ? sum(transcripts.map((lines) => usageSince(startedMs, lines))) : null;
+  const paths = new Set<string>();
+  for (const { transcript_path: path } of matching(eventSchema, events))
+    if (!paths.has(path) && statsOf(path)?.isFile()) paths.add(path);
+  return paths.size > 0 ? sum([...paths].map((path) => usageSince(startedMs, path))) : null;
 }
 
-function readTranscript(path: string): Line[] | null {
-  const lines = new JsonLines(path, (line) => [lineSchema.safeParse(line).data ?? []].flat()).read();
-  return lines && z.array(lineSchema).parse(lines);
-}
-
-function usageSince(startedMs: number, lines: Line[]): Usage {
-  const start = lines.findIndex((line) => line.type !== 'cost-state' && Date.parse(line.timestamp) >= startedMs);
-  if (start < 0) return NOTHING;
-  const last = lines.at(-1);
-  if (last?.type !== 'cost-state') return ofReplies(lines.slice(start));
-  const earlier = lines.slice(0, start).findLast((line) => line.type === 'cost-state');
+function usageSince(startedMs: number, transcript: string): Usage {
+  let hasBegun = false;
+  let earlier: Totals | undefined;
+  let last: Totals | undefined;
+  // A reply has a line for each of its parts.
+  const replies = new Map<string, Usage>();
+  for (const line of matching(lineSchema, new JsonLines(transcript))) {
+    last = line.type === 'cost-state' ? line : undefined;
+    hasBegun ||= line.type !== 'cost-state' && Date.parse(line.timestamp) >= startedMs;
+    if (!hasBegun) earlier = last ?? earlier;
+    else if (line.type === 'assistant' && line.message) replies.set(line.message.id, ofReply(line.message));
+  }
+  if (!hasBegun) return NOTHING;
+  // The process was killed before it wrote its totals.
+  if (!last) return sum([...replies.values()]);
   const added = sum([ofTotals(last), earlier ? ofTotals(earlier, -1) : NOTHING]);
   // Totals that have shrunk were not carried over.
   return Object.values(added).some((value) => value < 0) ? ofTotals(last) : added;
 }
 
-function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: z.infer<typeof totalsSchema>, sign = 1): Usage {
+function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
   const models = Object.values(modelUsage).map((model) => ({
     inputTokens: sign * (model.inputTokens + model.cacheCreationInputTokens),
     cachedTokens: sign * model.cacheReadInputTokens,
@@ -67,16 +73,13 @@ function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: z.infer<typ
   return { ...sum(models), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
 }
 
-/** For a process that was killed before it wrote its totals. A reply has a line for each of its parts. */
-function ofReplies(lines: Line[]): Usage {
-  const messages = lines.flatMap((line) => (line.type === 'assistant' && line.message) || []);
-  const replies = [...new Map(messages.map(({ id, usage }) => [id, usage])).values()].map((usage) => ({
+function ofReply({ usage }: z.infer<typeof messageSchema>): Usage {
+  return {
     inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
     cachedTokens: usage.cache_read_input_tokens,
     outputTokens: usage.output_tokens,
     usd: null,
-  }));
-  return sum(replies);
+  };
 }
 
 function sum(parts: Usage[]): Usage {

@@ -37,6 +37,7 @@ const eventSchema = z.object({
   error: z.string().optional(),
 });
 type HookEvent = z.infer<typeof eventSchema>;
+const endingTaskSchema = z.object({ type: z.enum(['subagent', 'workflow']) });
 const resultSchema = z.object({ type: z.literal('result'), is_error: z.boolean(), result: z.string().optional() });
 
 export const claude: Adapter = {
@@ -70,7 +71,7 @@ export const claude: Adapter = {
     const events = seen.events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
     const prompts = events.filter((event) => event.hook_event_name === 'UserPromptSubmit');
     return {
-      state: seen.output ? headlessStateOf(events, seen.output) : stateOf(events, seen),
+      state: seen.output ? headlessStateOf(events, seen.output, seen.reported) : stateOf(events, seen),
       session: prompts.at(-1)?.session_id ?? null,
       // The first prompt is the brief, and Claude Code sends itself notices in tags.
       typed: prompts
@@ -100,14 +101,14 @@ function withoutAnyCommand(argv: readonly string[]): string[] {
 }
 
 /** StopFailure does not fire in this mode, and nothing can ask. */
-function headlessStateOf(events: readonly HookEvent[], output: readonly unknown[]): Turn['state'] {
+function headlessStateOf(events: readonly HookEvent[], output: readonly unknown[], reported: boolean): Turn['state'] {
   const result = resultSchema.safeParse(output.at(-1)).data;
   if (result?.is_error) {
     const failure = lastFailureIn(output) ?? { kind: 'failed', why: 'ended with an error' };
     // With no screen to quote, the person would otherwise have to find these words in the JSON.
     return result.result ? { ...failure, why: `${failure.why}: ${clip(oneLine(result.result), 300)}` } : failure;
   }
-  return { kind: result && !events.at(-1)?.background_tasks?.length ? 'ended' : 'working' };
+  return { kind: result && !awaitsBackground(events.at(-1), reported) ? 'ended' : 'working' };
 }
 
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
@@ -118,7 +119,7 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
 
   if (last.hook_event_name === 'Stop') {
     // Still busy when the person's own Stop hook runs, or has sent it back to work.
-    return { kind: isBusy || last.background_tasks?.length ? 'working' : 'ended' };
+    return { kind: isBusy || awaitsBackground(last, seen.reported) ? 'working' : 'ended' };
   }
   if (last.hook_event_name === 'StopFailure') {
     if (last.error !== 'rate_limit') return failureOf(last.error);
@@ -138,7 +139,14 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   return hasInput ? { kind: 'ended' } : { kind: 'dialog', what: request(last) };
 }
 
-function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: Observed): Turn['state'] {
+/** Background work wakes it when that ends. But once it has reported, a shell is a server that it has left running. */
+function awaitsBackground(event: HookEvent | undefined, reported: boolean): boolean {
+  return (event?.background_tasks ?? []).some((task) => !reported || endingTaskSchema.safeParse(task).success);
+}
+
+function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted, reported }: Observed): Turn['state'] {
+  // Its hooks are switched off.
+  if (reported) return { kind: stillMs >= STILL_MS && !readScreen(screen).isBusy ? 'ended' : 'working' };
   if (hasStarted && !prompted) return { kind: 'ended' };
   const what = !hasStarted && startUpDialogIn(screen);
   if (what) return { kind: 'dialog', what };

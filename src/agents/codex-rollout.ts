@@ -47,17 +47,20 @@ export interface Search {
   launchedMs: number;
 }
 
-const open = new Map<string, JsonLines>();
+const open = new Map<string, { lines: JsonLines; entries: Entry[] }>();
 
 /** What has been added to a rollout since the launch. */
 export function readRollout(path: string, launchedMs: number): Entry[] {
   const key = `${launchedMs} ${path}`;
-  const lines = open.get(key) ?? new JsonLines(path, (line) => entriesIn(line, launchedMs));
+  const rollout = open.get(key) ?? { lines: new JsonLines(path), entries: [] };
   open.delete(key);
-  open.set(key, lines);
+  open.set(key, rollout);
   for (const stale of [...open.keys()].slice(0, -MAX_OPEN)) open.delete(stale);
-  // It holds only what `entriesIn` has parsed.
-  return statsOf(path) ? ((lines.read() ?? []) as Entry[]) : [];
+  for (const line of rollout.lines) {
+    const entry = entryIn(line, launchedMs);
+    if (entry) rollout.entries.push(entry);
+  }
+  return statsOf(path) ? rollout.entries : [];
 }
 
 /** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
@@ -88,9 +91,8 @@ function timeOf(id: string): number {
   return Number.parseInt(id.replace('-', '').slice(0, 12), 16);
 }
 
-function entriesIn(line: unknown, sinceMs: number): Entry[] {
+function entryIn(line: unknown, sinceMs: number): Entry | undefined {
   const { data } = lineSchema.safeParse(line);
-  if (!data || !(Date.parse(data.timestamp) >= sinceMs)) return [];
-  const { data: entry } = entrySchema.safeParse({ type: data.type, ...data.payload });
-  return entry ? [entry] : [];
+  if (!data || !(Date.parse(data.timestamp) >= sinceMs)) return undefined;
+  return entrySchema.safeParse({ type: data.type, ...data.payload }).data;
 }

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
-import type { Adapter, AttemptRecord, Observed, Turn } from './adapter.ts';
+import type { Adapter, Observed, Turn } from './adapter.ts';
 import { trustProblem } from './codex-config.ts';
 import { failureOf } from './codex-failure.ts';
 import { launchCodex, leadIn, type Note, readNote } from './codex-launch.ts';
 import { type Entry, findRollout, readRollout } from './codex-rollout.ts';
 import { readScreen, startUpDialogIn } from './codex-screen.ts';
+import { matching } from './json-lines.ts';
 
 const STILL_MS = 2000;
 const NO_STATUS_LINE_MS = 10_000;
@@ -53,7 +54,8 @@ export const codex: Adapter = {
   },
 
   usage(record) {
-    const replies = gather(record).entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : []));
+    const entries = entriesOf(readNote(record.folder), matching(eventSchema, record.events), linesIn(record));
+    const replies = entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : []));
     if (replies.length === 0) return null;
     const sum = (kind: keyof (typeof replies)[number]) => replies.reduce((total, reply) => total + reply[kind], 0);
     const cachedTokens = sum('cached_input_tokens');
@@ -94,16 +96,25 @@ interface Sources {
   entries: Entry[];
 }
 
-function gather(record: Pick<AttemptRecord, 'folder' | 'events' | 'output'>): Sources {
-  const note = readNote(record.folder);
-  const events = record.events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
-  const lines = (record.output ?? []).flatMap((line) => lineSchema.safeParse(line).data ?? []);
-  if (!note) return { note, events, lines, entries: [] };
+function gather(seen: Observed): Sources {
+  const note = readNote(seen.folder);
+  const events = [...matching(eventSchema, seen.events)];
+  const lines = linesIn(seen);
+  return { note, events, lines, entries: entriesOf(note, events, lines) };
+}
+
+function linesIn({ output }: Pick<Observed, 'output'>): Sources['lines'] {
+  return [...matching(lineSchema, output ?? [])];
+}
+
+function entriesOf(note: Note | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
+  if (!note) return [];
   // There are several once the person has begun a new conversation.
-  const told = new Set(events.flatMap((event) => (!event.agent_id && event.transcript_path) || []));
+  const told = new Set<string>();
+  for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) told.add(path);
   const thread = lines.find((line) => line.type === 'thread.started')?.thread_id;
   const paths = told.size > 0 ? [...told] : [findRollout(note, thread) ?? []].flat();
-  return { note, events, lines, entries: paths.flatMap((path) => readRollout(path, note.launchedMs)) };
+  return paths.flatMap((path) => readRollout(path, note.launchedMs));
 }
 
 /** A conversation can be resumed only if it has a rollout, which `--ephemeral` prevents. */

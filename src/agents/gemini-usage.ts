@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { entriesOf } from '../shell/folders.ts';
 import type { AttemptRecord, Usage } from './adapter.ts';
-import { JsonLines } from './json-lines.ts';
+import { JsonLines, matching } from './json-lines.ts';
 
 const count = z.number().nonnegative().default(0);
 const hookSchema = z.object({ session_id: z.uuid(), transcript_path: z.string().endsWith('.jsonl') });
@@ -14,18 +14,21 @@ const replySchema = z.object({
 
 /** From the transcripts, its subagents' too. They also hold earlier attempts, and some replies more than once. */
 export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
-  const hooks = events.flatMap((event) => hookSchema.safeParse(event).data ?? []);
-  const paths = hooks.flatMap(({ session_id: session, transcript_path: path }) => {
+  const sessions = new Map<string, string>();
+  for (const hook of matching(hookSchema, events)) sessions.set(hook.transcript_path, hook.session_id);
+  const paths = [...sessions].flatMap(([path, session]) => {
     const subagents = join(dirname(path), session);
     return [path, ...entriesOf(subagents).map(({ name }) => join(subagents, name))];
   });
-  const replies = [...new Set(paths)]
-    .flatMap((path) => new JsonLines(path).read() ?? [])
-    .flatMap((line) => replySchema.safeParse(line).data ?? [])
-    .filter(({ timestamp }) => timestamp >= startedMs);
-  if (replies.length === 0) return null;
+  const replies = new Map<string, z.infer<typeof replySchema>['tokens']>();
+  for (const path of new Set(paths)) {
+    for (const { id, timestamp, tokens } of matching(replySchema, new JsonLines(path))) {
+      if (timestamp >= startedMs) replies.set(id, tokens);
+    }
+  }
+  if (replies.size === 0) return null;
   const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: null };
-  for (const { input, cached, output, thoughts } of new Map(replies.map(({ id, tokens }) => [id, tokens])).values()) {
+  for (const { input, cached, output, thoughts } of replies.values()) {
     usage.inputTokens += Math.max(0, input - cached);
     usage.cachedTokens += cached;
     usage.outputTokens += output + thoughts;

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { closeSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
 import { basicEnvironment } from '../shell/environment.ts';
-import { dropFile, readEnds, readIfPresent, stampOf } from '../shell/files.ts';
+import { dropFile, readEnds, readIfPresent } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
 import { tryLock } from '../shell/lock.ts';
 import { plainOutput } from '../text/printable.ts';
 import type { Host, Pane } from '../tmux/session.ts';
@@ -14,6 +15,7 @@ import { readableOutput } from './readable-output.ts';
 export const OUTPUT_FILE = 'stdout.log';
 export const ERRORS_FILE = 'stderr.log';
 const TAIL_BYTES = 20_000;
+const SCREEN_BYTES = 4000;
 
 const currentSchema = z.object({ pid: z.int(), attempt: z.string() });
 
@@ -58,13 +60,15 @@ export class Headless implements Host {
     dropFile(this.currentPath, JSON.stringify({ pid: child.pid, attempt }));
   }
 
-  /** It has no screen. This changes whenever it prints. */
+  /** It has no screen, so the end of its output stands in. The sizes make that change whenever it prints. */
   async screen({ attempt }: Pane): Promise<string> {
-    return [OUTPUT_FILE, ERRORS_FILE].map((name) => stampOf(join(this.folder, attempt, name))).join();
+    const logs = this.logsOf(attempt);
+    const sizes = logs.map((path) => statsOf(path)?.size).join();
+    return [sizes, ...logs.map((path) => plainOutput(readEnds(path, 0, SCREEN_BYTES)))].join('\n');
   }
 
   async scrollback({ attempt }: Pane): Promise<string> {
-    const paths = [OUTPUT_FILE, ERRORS_FILE].map((name) => join(this.folder, attempt, name)).filter(existsSync);
+    const paths = this.logsOf(attempt);
     return plainOutput(paths.map((path) => readableOutput(readEnds(path, 0, TAIL_BYTES)).trim()).join('\n')).trim();
   }
 
@@ -80,6 +84,11 @@ export class Headless implements Host {
 
   private get currentPath(): string {
     return join(this.folder, 'headless.json');
+  }
+
+  private logsOf(attempt: string): string[] {
+    const paths = [OUTPUT_FILE, ERRORS_FILE].map((name) => join(this.folder, attempt, name));
+    return paths.filter((path) => statsOf(path)?.isFile());
   }
 
   private lockOf(attempt: string): string {

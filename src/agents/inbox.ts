@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { dropFile } from '../shell/files.ts';
+import { clip } from '../text/words.ts';
 
 // The agent's side of the protocol. It runs on every hook, so it loads nothing heavy.
 
@@ -9,6 +10,8 @@ export const MAX_REPORT_BYTES = 1024 * 1024;
 /** In the attempt's folder: the mark that its agent's processes carry. */
 export const OWNER_FILE = 'owner';
 export const EVENT_PREFIX = 'event-';
+/** Of each text in an event, such as a prompt. */
+export const MAX_EVENT_TEXT = 20_000;
 
 export function statusesOf(role: string): readonly string[] {
   return role === 'implementer' || role === 'planner'
@@ -72,5 +75,8 @@ function isOfAnother(report: string): boolean {
 /** A tool's output may hold secrets and run to megabytes, and klique has no use for it. */
 function withoutBulk(payload: string): string {
   const bulk = ['tool_response', 'content', 'old_string', 'new_string'];
-  return JSON.stringify(JSON.parse(payload, (key, value: unknown) => (bulk.includes(key) ? undefined : value)));
+  const shortened = (value: unknown) => (typeof value === 'string' ? clip(value, MAX_EVENT_TEXT) : value);
+  return JSON.stringify(JSON.parse(payload), (key, value: unknown) =>
+    bulk.includes(key) ? undefined : shortened(value),
+  );
 }

@@ -1,41 +1,69 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
+import type * as z from 'zod';
+import { readEnds } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
 
-const CHUNK_BYTES = 16 * 2 ** 20;
+/** A longer line is passed over. */
+const CHUNK_BYTES = 2 * 2 ** 20;
+const HEAD_BYTES = 64 * 1024;
+const TAIL_BYTES = 2 ** 20;
+const LINES_AT_AN_END = 100;
 
-/** The lines of a growing file that are JSON objects. Each byte is read once. */
+/** The lines of a growing file that are JSON objects. Each pass gives those that are new, and holds none of them. */
 export class JsonLines {
-  private readonly values: unknown[] = [];
   private offset = 0;
 
-  /** `keep` gives what to hold of each line, for a file that is too large to hold whole. */
-  constructor(
-    private readonly path: string,
-    private readonly keep: (line: unknown) => unknown[] = (line) => [line],
-  ) {}
+  constructor(private readonly path: string) {}
 
-  /** Null while there is no such file. */
-  read(): unknown[] | null {
-    const stats = statSync(this.path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return null;
-    while (this.offset < stats.size && this.readChunk(stats.size));
-    return this.values;
-  }
-
-  private readChunk(size: number): boolean {
-    const buffer = Buffer.alloc(Math.min(size - this.offset, CHUNK_BYTES));
-    const file = openSync(this.path, 'r');
-    readSync(file, buffer, 0, buffer.length, this.offset);
-    closeSync(file);
-    // A line that fills a whole chunk is passed over.
-    const whole = buffer.lastIndexOf('\n') + 1 || (buffer.length === CHUNK_BYTES ? CHUNK_BYTES : 0);
-    this.offset += whole;
-    for (const line of buffer.toString('utf8', 0, whole).split('\n')) {
-      try {
-        if (line.startsWith('{')) this.values.push(...this.keep(JSON.parse(line)));
-      } catch {
-        // Programs print other things between their JSON.
+  *[Symbol.iterator](): Iterator<unknown> {
+    const stats = statsOf(this.path);
+    const size = stats?.isFile() ? stats.size : 0;
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(size - this.offset, CHUNK_BYTES)));
+    while (this.offset < size) {
+      const file = openSync(this.path, 'r');
+      const chunk = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, this.offset));
+      closeSync(file);
+      const whole = chunk.lastIndexOf('\n') + 1 || (chunk.length === CHUNK_BYTES ? CHUNK_BYTES : 0);
+      if (whole === 0) return;
+      this.offset += whole;
+      for (let start = 0, end = chunk.indexOf('\n'); end >= 0; start = end + 1, end = chunk.indexOf('\n', start)) {
+        yield* objectIn(chunk.toString('utf8', start, end));
       }
     }
-    return whole > 0;
+  }
+}
+
+/** The JSON objects among a file's first and last whole lines, whatever its size. */
+export function jsonAtEnds(path: string): unknown[] {
+  const text = readEnds(path, HEAD_BYTES, TAIL_BYTES);
+  const head = text.split('\n', LINES_AT_AN_END + 1).slice(0, -1);
+  const headLength = head.reduce((length, line) => length + line.length + 1, 0);
+  let start = text.lastIndexOf('\n');
+  // Splitting all of it would make a string for each of a million short lines, at every look.
+  for (let lines = 0; lines < LINES_AT_AN_END && start >= headLength; lines++)
+    start = text.lastIndexOf('\n', start - 1);
+  return [
+    ...head,
+    ...text
+      .slice(start + 1)
+      .split('\n')
+      .slice(0, -1),
+  ].flatMap(objectIn);
+}
+
+/** The values that fit the schema, parsed one at a time. */
+export function* matching<T>(schema: z.ZodType<T>, values: Iterable<unknown>): Generator<T> {
+  for (const value of values) {
+    const { success, data } = schema.safeParse(value);
+    if (success) yield data;
+  }
+}
+
+function objectIn(line: string): unknown[] {
+  try {
+    return line.startsWith('{') ? [JSON.parse(line)] : [];
+  } catch {
+    // Programs print other things between their JSON.
+    return [];
   }
 }

@@ -1,4 +1,4 @@
-import { EVENT_PREFIX } from './inbox.ts';
+import { EVENT_PREFIX, MAX_EVENT_TEXT } from './inbox.ts';
 
 export type Rules = Record<string, Record<string, 'allow' | 'deny'>>;
 
@@ -39,7 +39,7 @@ interface Client {
 
 /** The module that opencode loads. */
 export function pluginSource(orders: PluginOrders): string {
-  const args = `fs, processes, client, ${JSON.stringify(orders)}, ${JSON.stringify(EVENT_PREFIX)}`;
+  const args = `fs, processes, client, ${JSON.stringify(orders)}, ${JSON.stringify(EVENT_PREFIX)}, ${MAX_EVENT_TEXT}`;
   const imports = `import * as fs from 'node:fs';\nimport * as processes from 'node:child_process';`;
   return `${imports}\nexport const Klique = async ({ client }) => (${plugin})(${args});\n`;
 }
@@ -51,6 +51,7 @@ function plugin(
   client: Client,
   orders: PluginOrders,
   prefix: string,
+  maxText: number,
 ) {
   // An opencode that the agent starts inherits this plugin, and is not the agent.
   if (!fs.existsSync(orders.ownerPath)) fs.writeFileSync(orders.ownerPath, String(process.pid));
@@ -99,7 +100,10 @@ function plugin(
       }
       swap = null;
       const { data } = await client.session.get({ path: { id: sessionID } });
-      file(data?.parentID ? 'delegated' : 'prompt', { session: sessionID, text: data?.parentID ? undefined : text });
+      file(data?.parentID ? 'delegated' : 'prompt', {
+        session: sessionID,
+        text: data?.parentID ? undefined : text?.slice(0, maxText),
+      });
     },
 
     async event({ event: { type, properties } }: { event: BusEvent }) {
@@ -116,7 +120,7 @@ function plugin(
       } else if (type === 'message.part.updated' && part?.type === 'step-finish') {
         file('step', { session, id: part.id, tokens: part.tokens, cost: part.cost });
       } else if (/^(permission|question)\.asked$/.test(type)) {
-        file('asked', { session, id, name: permission, text: patterns?.join('; ') });
+        file('asked', { session, id, name: permission, text: patterns?.join('; ').slice(0, maxText) });
       } else if (/^(permission|question)\.(replied|rejected)$/.test(type)) {
         file('answered', { session, id: requestID });
       }

@@ -5,6 +5,7 @@ import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import type { Adapter, Failure, Observed, Turn } from './adapter.ts';
 import { generic } from './generic.ts';
+import { matching } from './json-lines.ts';
 import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './opencode-launch.ts';
 
 // With --auto, opencode answers its own request at once.
@@ -32,12 +33,13 @@ const eventSchema = z.object({
   statusCode: z.number().optional(),
   isRetryable: z.boolean().optional(),
   retryAfter: z.string().optional(),
-  cost: count.optional(),
-  tokens: z
-    .object({ input: count, output: count, reasoning: count, cache: z.object({ read: count, write: count }) })
-    .optional(),
 });
 type PluginEvent = z.infer<typeof eventSchema>;
+const stepSchema = z.object({
+  id: z.string().optional(),
+  cost: count.optional(),
+  tokens: z.object({ input: count, output: count, reasoning: count, cache: z.object({ read: count, write: count }) }),
+});
 
 export const opencode: Adapter = {
   name: 'opencode',
@@ -62,10 +64,11 @@ export const opencode: Adapter = {
   },
 
   usage({ events }) {
-    const steps = new Map(parse(events).flatMap(({ id, tokens, cost }) => (tokens ? [[id, { ...tokens, cost }]] : [])));
+    const steps = new Map(Array.from(matching(stepSchema, events), (step) => [step.id, step]));
     if (steps.size === 0) return null;
     const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
-    for (const { input, output, reasoning, cache, cost } of steps.values()) {
+    for (const { tokens, cost } of steps.values()) {
+      const { input, output, reasoning, cache } = tokens;
       usage.inputTokens += input + cache.write;
       usage.cachedTokens += cache.read;
       usage.outputTokens += output + reasoning;

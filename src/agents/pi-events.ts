@@ -1,5 +1,16 @@
 import * as z from 'zod';
 
+export const usageEventSchema = z.object({
+  type: z.literal('usage'),
+  usage: z.object({
+    input: z.number(),
+    output: z.number(),
+    cacheRead: z.number(),
+    cacheWrite: z.number(),
+    cost: z.object({ total: z.number() }),
+  }),
+});
+
 /** What pi-extension.ts files in the inbox. */
 export const piEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['start', 'work', 'request', 'answer']) }),
@@ -12,16 +23,7 @@ export const piEventSchema = z.discriminatedUnion('type', [
     retryAfter: z.string().optional(),
     resetAt: z.string().optional(),
   }),
-  z.object({
-    type: z.literal('usage'),
-    usage: z.object({
-      input: z.number(),
-      output: z.number(),
-      cacheRead: z.number(),
-      cacheWrite: z.number(),
-      cost: z.object({ total: z.number() }),
-    }),
-  }),
+  usageEventSchema,
   /** The id goes on a command line, so it must not pass for an option or a path. */
   z.object({
     type: z.literal('reply'),

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { dropFile } from '../shell/files.ts';
 import { onlyReadsOrReports, refuseCommand } from './command-guard.ts';
-import { EVENT_PREFIX } from './inbox.ts';
+import { EVENT_PREFIX, MAX_EVENT_TEXT } from './inbox.ts';
 import type { PiEvent } from './pi-events.ts';
 import { READING_TOOLS, RULES_VARIABLE } from './pi-rules.ts';
 
@@ -54,7 +54,7 @@ export default function klique(pi: Pi): void {
   pi.on('session_start', () => tell({ type: 'start' }));
   pi.on('input', ({ text, source }, { model, modelRegistry }) => {
     const hasLogin = !!model && modelRegistry.hasConfiguredAuth(model);
-    tell({ type: 'prompt', text: source === 'extension' ? null : text, hasLogin });
+    tell({ type: 'prompt', text: source === 'extension' ? null : text.slice(0, MAX_EVENT_TEXT), hasLogin });
   });
   pi.on('agent_start', () => tell({ type: 'work' }));
   pi.on('before_provider_request', () => tell({ type: 'request' }));

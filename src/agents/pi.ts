@@ -1,7 +1,8 @@
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import type { Adapter, Failure, Observed, Turn } from './adapter.ts';
-import { type PiEvent, piEventSchema } from './pi-events.ts';
+import { matching } from './json-lines.ts';
+import { type PiEvent, piEventSchema, usageEventSchema } from './pi-events.ts';
 import { launchPi } from './pi-launch.ts';
 import { trustProblem } from './pi-trust.ts';
 
@@ -29,7 +30,7 @@ export const pi: Adapter = {
   },
 
   usage({ events }) {
-    const all = parse(events).flatMap((event) => (event.type === 'usage' ? event.usage : []));
+    const all = Array.from(matching(usageEventSchema, events), ({ usage }) => usage);
     if (all.length === 0) return null;
     const sum = (part: (usage: (typeof all)[number]) => number) => all.reduce((total, usage) => total + part(usage), 0);
     return {

@@ -1,7 +1,8 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { decodeText } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import { MAX_REPORT_BYTES, statusesOf } from './inbox.ts';
@@ -9,8 +10,15 @@ import { MAX_REPORT_BYTES, statusesOf } from './inbox.ts';
 // The state keeps reports, and has to stay small. The file keeps the rest.
 const MAX_TEXT = 4000;
 const MAX_ITEMS = 50;
+const MAX_LIST_TEXT = 20_000;
 
-const list = z.array(z.string()).nullish();
+// One issue for the whole list. With one for each bad item, a long list overflows the stack.
+const list = z
+  .custom<string[]>(
+    (items) => Array.isArray(items) && items.every((item) => typeof item === 'string'),
+    'expected a list of strings',
+  )
+  .nullish();
 const reportSchema = z.object({
   status: z.enum(['complete', 'blocked', 'failed', 'approved', 'needs-changes']),
   summary: z.string().nullish(),
@@ -21,7 +29,7 @@ const reportSchema = z.object({
 
 /** The report, or its problem as the end of "a report that ...". Null when there is no file. */
 export function readReport(path: string, role: string) {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statsOf(path);
   if (!stats) return null;
   if (!stats.isFile()) return { problem: 'is not a file' };
   if (stats.size > MAX_REPORT_BYTES) return { problem: 'is over the limit of 1 MB' };
@@ -42,8 +50,15 @@ export function readReport(path: string, role: string) {
     text.length > MAX_TEXT ? `${clip(text, MAX_TEXT)} (the rest is in ${path})` : text;
   const shortenAll = (given: string[] | null | undefined) => {
     const items = (given ?? []).map((item) => item.trim()).filter(Boolean);
-    const rest = items.length > MAX_ITEMS ? [`${items.length - MAX_ITEMS} more are in ${path}`] : [];
-    return [...items.slice(0, MAX_ITEMS).map(shorten), ...rest];
+    let length = 0;
+    const kept = items
+      .slice(0, MAX_ITEMS)
+      .map(shorten)
+      .filter((item) => {
+        length += item.length;
+        return length <= MAX_LIST_TEXT;
+      });
+    return items.length > kept.length ? [...kept, `${items.length - kept.length} more are in ${path}`] : kept;
   };
   return {
     report: {

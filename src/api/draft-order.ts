@@ -52,6 +52,7 @@ export async function orderPlan(project: Project, wish: Wish) {
     maxFixRounds: config.max_fix_rounds,
     idleMs: config.idle_timeout_seconds * 1000,
     timeoutMs: config.command_timeout_seconds * 1000,
+    retryMs: config.retry_seconds * 1000,
     notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
   };
   const hasProfile = Boolean(config.profiles?.[config.phase_roles?.planning ?? '']?.program?.trim());

@@ -8,7 +8,10 @@ export function stuck(what: string, screen: string): Extract<Standing, { kind: '
   return { kind: 'stuck', what, screen: clip(lastLines(screen.replace(/\n\s*\n/g, '\n'), 12), 2000) };
 }
 
-export function failed({ why, cause, resetMs }: Failure, screen: string): Standing {
+export function failed(
+  { why, cause, resetMs }: Failure,
+  screen: string,
+): Extract<Standing, { kind: 'stuck' | 'limited' }> {
   const standing = stuck(why, screen);
   if (cause === 'limit' || cause === 'api') return { ...standing, kind: 'limited', cause, resetMs: resetMs ?? null };
   return { ...standing, cause };

@@ -98,7 +98,7 @@ function hasMembers(group: number): boolean {
 }
 
 /** Keeps a log's two ends, so that a command that prints without end cannot fill the disk before its time is up. */
-function shortenLog(path: string): void {
+export function shortenLog(path: string): void {
   let file: number | undefined;
   try {
     file = openSync(path, 'r+');

@@ -33,6 +33,8 @@ export const orderSchema = z.object({
   maxFixRounds: z.int(),
   idleMs: z.number(),
   timeoutMs: z.number(),
+  /** The first wait after an API error. */
+  retryMs: z.number().default(60_000),
   notify: z.object({ command: z.string().nullable(), desktop: z.boolean() }),
 });
 export type Order = z.infer<typeof orderSchema>;
@@ -59,6 +61,11 @@ const progressSchema = z.object({
   fixRounds: z.int().default(0),
   reminders: z.int().default(0),
   session: z.string().nullable().default(null),
+  /** The last attempts broke off at a limit or an API error, so this one starts no sooner than `untilMs`. */
+  outage: z
+    .object({ cause: z.enum(['limit', 'api']), tries: z.int(), untilMs: z.number() })
+    .nullable()
+    .default(null),
   /** What this attempt is told, beyond the first one's brief. */
   feedback: z.string().default(''),
   /** The stamps of the worktree's plans and uncommitted files before the planner came. Null until it is made. */

@@ -138,7 +138,7 @@ async function launch(job: InstanceJob): Promise<void> {
   if (hasStarted && last.isListening) writeFileSync(prompted, '');
   const hasRun = existsSync(prompted);
   // One that failed by itself before any hook fired could not resume its conversation, and would fail that way again.
-  const cannotResume = exitCode && !last.wasEnded && !last.isListening && last.attempt.readEvents().length === 0;
+  const cannotResume = exitCode && !last.wasEnded && !last.isListening && last.attempt.events.read().length === 0;
   job.update({
     launches: job.instance.launches + 1,
     paused: false,

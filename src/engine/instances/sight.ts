@@ -38,7 +38,7 @@ export class Sight {
     return (
       !adapterNamed(this.attempt.adapter).hasHooks ||
       this.hasIdled ||
-      ((this.eventCount > 0 || this.attempt.readEvents().length > 0) && !this.observe('', 0, 0).isStarting)
+      ((this.eventCount > 0 || this.attempt.events.read().length > 0) && !this.observe('', 0, 0).isStarting)
     );
   }
 
@@ -75,13 +75,14 @@ export class Sight {
     const now = performance.now();
     if (size !== this.size && this.screen !== null) this.screen = screen;
     this.size = size;
-    const events = this.attempt.readEvents();
+    this.attempt.events.read();
+    const { count } = this.attempt.events;
 
-    if (events.length !== this.eventCount) this.eventAt = now;
-    if (screen !== this.screen || events.length !== this.eventCount) this.changedAt = now;
+    if (count !== this.eventCount) this.eventAt = now;
+    if (screen !== this.screen || count !== this.eventCount) this.changedAt = now;
     this.firstAt ??= now;
     this.lookedAt = now;
-    [this.screen, this.eventCount] = [screen, events.length];
+    [this.screen, this.eventCount] = [screen, count];
 
     const stillMs = now - this.changedAt;
     const turn = this.observe(screen, stillMs, now - this.eventAt);
@@ -103,6 +104,7 @@ export class Sight {
     const { attempt } = this;
     const prompted = existsSync(attempt.path('brief.md'));
     return attempt.observe({
+      events: attempt.events.read(),
       screen,
       stillMs,
       sinceEventMs,

@@ -1,5 +1,4 @@
 import { writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Attempt } from '../../agents/attempt.ts';
 import { launchAgent } from '../../agents/launch.ts';
 import { LaunchLog } from '../../agents/launch-log.ts';
@@ -9,6 +8,7 @@ import type { Result } from '../../workflow/events.ts';
 import { agentOf } from '../../workflow/roles.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
+import { sleepUntil } from '../sleep-until.ts';
 import { gatherBriefInput } from './brief-input.ts';
 import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, markOf, type TaskOp } from './op.ts';
@@ -18,8 +18,6 @@ import { stopAgent } from './stop-agent.ts';
 import { noteCheckout } from './stray-work.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
-
-const CLOCK_MS = 5000;
 
 /** Starts the step's agent, or adopts it if an earlier engine did, and reports on it until the workflow moves on. */
 export async function runAgent(op: TaskOp): Promise<Result | null> {
@@ -49,10 +47,9 @@ export async function runAgent(op: TaskOp): Promise<Result | null> {
   return null;
 }
 
-/** By the wall clock, since a limit also runs out while a laptop sleeps. */
 async function waitOut(op: TaskOp, untilMs: number): Promise<void> {
   await stopAgent(op);
-  while (Date.now() < untilMs) await sleep(Math.min(untilMs - Date.now(), CLOCK_MS), null, { signal: op.abort });
+  await sleepUntil(untilMs, op.abort);
 }
 
 async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {

@@ -38,7 +38,7 @@ function spentBy(attempt: Attempt): SpentAttempt {
   // An agent may sit at a question for hours after its last word, which is the last change of its inbox.
   const hasSpoken = entriesOf(attempt.inbox).length > 0;
   const endedMs = (hasSpoken ? timeOf(attempt.inbox) : timeOf(attempt.path('exit'))) ?? startedMs;
-  const record = { events: attempt.readEvents(), output: attempt.readOutput(), folder: attempt.folder, startedMs };
+  const record = { events: attempt.events, output: attempt.readOutput(), folder: attempt.folder, startedMs };
   const usage = adapterNamed(attempt.adapter).usage?.(record) ?? null;
   const [op = '', ...role] = attempt.name.split('-');
   return {

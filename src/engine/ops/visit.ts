@@ -1,6 +1,7 @@
 import type { Turn } from '../../agents/adapter.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { Standing } from '../../workflow/events.ts';
+import type { TurnWatch } from '../turn-watch.ts';
 import { baseOfTask, type TaskOp } from './op.ts';
 import { Workspace } from './workspace.ts';
 
@@ -20,10 +21,11 @@ export class Visit {
   }
 
   /** `turn` is null once the agent has exited. One that the person left at work is allowed to finish. */
-  async standing(turn: Turn | null, isThere: boolean, stillMs: number): Promise<Standing> {
+  async standing(turn: Turn | null, isThere: boolean, { stillMs, idleMs }: TurnWatch): Promise<Standing> {
     if (turn?.state.kind === 'dialog' && !isThere) return turn.state;
-    const quietMs = turn?.typed === null ? STILL_MS : this.op.run.settings.idle_timeout_seconds * 1000;
-    if (isThere || (turn?.state.kind === 'working' && stillMs < quietMs)) return { kind: 'working' };
+    const isQuiet =
+      (turn?.typed === null && stillMs >= STILL_MS) || idleMs >= this.op.run.settings.idle_timeout_seconds * 1000;
+    if (isThere || (turn?.state.kind === 'working' && !isQuiet)) return { kind: 'working' };
     const { tree } = await (await Workspace.open(this.op)).settle(baseOfTask(this.op));
     return { kind: 'left', changed: tree !== this.op.task.work.snapshot?.tree };
   }

@@ -1,8 +1,8 @@
 import { existsSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Turn } from '../../agents/adapter.ts';
-import { adapterNamed } from '../../agents/adapters.ts';
 import type { Attempt } from '../../agents/attempt.ts';
+import { ERRORS_FILE, OUTPUT_FILE } from '../../agents/headless.ts';
 import { pastePrompt } from '../../agents/launch.ts';
 import { readReport } from '../../agents/report.ts';
 import { fenced } from '../../briefs/markdown.ts';
@@ -12,6 +12,7 @@ import type { Pane } from '../../tmux/session.ts';
 import type { Sighting, Standing } from '../../workflow/events.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import { failed, howItDied, stuck } from '../standings.ts';
+import { TurnWatch } from '../turn-watch.ts';
 import { takeBranchBack } from './moved-branch.ts';
 import { baseOfTask, type TaskOp } from './op.ts';
 import { Visit } from './visit.ts';
@@ -31,8 +32,10 @@ const WORKING: Standing = { kind: 'working' };
 export async function watchAgent(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
   const watcher = new AgentWatcher(op, step, attempt);
   let alarm = new AbortController();
-  const folders = [attempt.folder, attempt.inbox].flatMap((folder) => watchIfPossible(folder, () => alarm.abort()));
   const wake = () => alarm.abort();
+  // Output is no news, and can come faster than the ticks.
+  const onChange = (name: unknown) => (name === OUTPUT_FILE || name === ERRORS_FILE ? attempt.shortenLogs() : wake());
+  const folders = [attempt.folder, attempt.inbox].flatMap((folder) => watchIfPossible(folder, onChange));
   op.abort.addEventListener('abort', wake);
   try {
     while (!op.abort.aborted) {
@@ -46,9 +49,9 @@ export async function watchAgent(op: TaskOp, step: AgentStep, attempt: Attempt):
 }
 
 /** Watches only spare a wait for the next tick, so a system that has run out of them is no fault. */
-function watchIfPossible(folder: string, onChange: () => void) {
+function watchIfPossible(folder: string, onChange: (name: unknown) => void) {
   try {
-    return [watch(folder, onChange).on('error', onChange)];
+    return [watch(folder, (_, name) => onChange(name)).on('error', onChange)];
   } catch {
     return [];
   }
@@ -56,16 +59,8 @@ function watchIfPossible(folder: string, onChange: () => void) {
 
 class AgentWatcher {
   private last: Sighting | null = null;
-  private activity: string | null = null;
-  private size: string | undefined;
-  private hasSeenActivity = false;
-  private stillMs = 0;
-  private life: string | null = null;
-  private idleMs = 0;
-  private eventCount = 0;
-  private sinceEventMs = 0;
   private detachedMs = 0;
-  private tickedAt = performance.now();
+  private readonly clock: TurnWatch;
   /** For a program that cannot tell what the person typed. */
   private readonly screens: string[];
   private readonly visit: Visit;
@@ -78,6 +73,11 @@ class AgentWatcher {
     private readonly attempt: Attempt,
   ) {
     this.visit = new Visit(op);
+    this.clock = new TurnWatch(attempt, {
+      idleLimitMs: op.run.settings.idle_timeout_seconds * 1000,
+      isHeadless: op.run.flags.headless ?? false,
+      prompted: !(step.restart?.kind === 'visit' && step.session),
+    });
     this.screens = op.task.work.amendments.filter((amendment) => amendment.op === step.op).map(({ text }) => text);
   }
 
@@ -93,34 +93,22 @@ class AgentWatcher {
     const { exitCode } = attempt;
     const isAlive = pane !== null && !pane.isDead && exitCode === null;
     const screen = isAlive ? await op.session.screen(pane) : '';
+    attempt.shortenLogs();
     if (await op.room.wait()) return;
-    const events = attempt.readEvents();
-    const reported = existsSync(attempt.reportPath);
-    const activity = `${events.length} ${reported} ${screen}`;
-    if (pane && pane.size !== this.size && this.activity !== null) this.activity = activity;
-    this.size = pane?.size;
-    const elapsedMs = this.passTime(activity);
-    this.sinceEventMs = events.length === this.eventCount ? this.sinceEventMs + elapsedMs : 0;
-    this.eventCount = events.length;
-    const { stillMs, sinceEventMs } = this;
+    const turn = this.clock.look({ screen, size: pane?.size, isHeld: pane?.wasTypedIn ?? false });
+    const { elapsedMs } = this.clock;
     const isVisit = step.restart?.kind === 'visit';
-    const prompted = !(isVisit && step.session);
     const isHeadless = op.run.flags.headless ?? false;
-    const turn = attempt.observe({ screen: isHeadless ? '' : screen, stillMs, sinceEventMs, reported, prompted });
     if (isAlive && turn.state.kind === 'ready') await pastePrompt(attempt, op.session, pane);
-    this.passIdleTime(
-      !isHeadless && adapterNamed(attempt.adapter).hasHooks ? `${events.length} ${withoutSpinners(screen)}` : null,
-      elapsedMs,
-    );
     const held = pane !== null && (await this.isHeld(pane, turn, elapsedMs));
 
-    if (isVisit && step.session && exitCode === 1 && events.length === 0) {
+    if (isVisit && step.session && exitCode === 1 && attempt.events.count === 0) {
       const standing: Standing = { kind: 'lost', what: 'could not resume its conversation' };
       return this.tell({ kind: 'agent', standing, held: false, session: null, typed: [] });
     }
     if (isVisit) {
       const isThere = this.visit.isThere(pane, elapsedMs) || held;
-      const standing = await this.visit.standing(isAlive ? turn : null, isThere, stillMs);
+      const standing = await this.visit.standing(isAlive ? turn : null, isThere, this.clock);
       return this.tell({
         kind: 'agent',
         standing,
@@ -154,22 +142,6 @@ class AgentWatcher {
     await this.tell({ kind: 'agent', standing, held, session, typed: turn.typed ?? [...this.screens] }, pane);
   }
 
-  /** Counts ticks rather than reading a clock, so that a laptop's sleep is not stillness. */
-  private passTime(activity: string): number {
-    const elapsedMs = Math.min(performance.now() - this.tickedAt, 5 * TICK_MS);
-    this.tickedAt = performance.now();
-    this.stillMs = activity === this.activity ? this.stillMs + elapsedMs : 0;
-    this.hasSeenActivity ||= this.activity !== null && activity !== this.activity;
-    this.activity = activity;
-    return elapsedMs;
-  }
-
-  /** With no `life` of its own, any change counts. */
-  private passIdleTime(life: string | null, elapsedMs: number): void {
-    this.idleMs = life === null ? this.stillMs : life === this.life ? this.idleMs + elapsedMs : 0;
-    this.life = life;
-  }
-
   private async isHeld(pane: Pane, turn: Turn, elapsedMs: number): Promise<boolean> {
     this.detachedMs = pane.wasTypedIn && !pane.isAttached ? this.detachedMs + elapsedMs : 0;
     if (this.detachedMs < DETACH_MS) return pane.wasTypedIn;
@@ -186,7 +158,7 @@ class AgentWatcher {
   private whileAlive(state: Turn['state'], screen: string): Standing {
     const idleMs = this.op.run.settings.idle_timeout_seconds * 1000;
     // It is about to exit, and its last lines say what it has used.
-    const isLeaving = this.op.run.flags.headless && state.kind !== 'working' && this.stillMs < SETTLE_MS;
+    const isLeaving = this.op.run.flags.headless && state.kind !== 'working' && this.clock.stateMs < SETTLE_MS;
     if (isLeaving) return WORKING;
     switch (state.kind) {
       case 'ended':
@@ -199,7 +171,7 @@ class AgentWatcher {
       }
       case 'ready':
       case 'working':
-        return this.idleMs < idleMs
+        return this.clock.idleMs < idleMs
           ? WORKING
           : { ...stuck(`has shown no activity for ${duration(idleMs)}`, screen), cause: 'idle' };
     }
@@ -220,7 +192,7 @@ class AgentWatcher {
       return { kind: 'lost', what: this.op.run.flags.headless ? 'is gone' : 'lost its tmux session' };
     if (failedToResume) return { kind: 'lost', what: 'could not resume its conversation' };
     // tmux may not have read the last of its output yet.
-    if (pane && !pane.isDead && this.stillMs < SETTLE_MS) return this.last?.standing ?? WORKING;
+    if (pane && !pane.isDead && this.clock.stillMs < SETTLE_MS) return this.last?.standing ?? WORKING;
     return stuck(howItDied(exitCode), await this.outputOf(pane));
   }
 
@@ -241,11 +213,11 @@ class AgentWatcher {
     if (JSON.stringify(sighting) === JSON.stringify(this.last)) return;
     // An adopted agent looks busy until it has been watched for a while. Its question stays open meanwhile.
     const { question } = op.task.work;
-    const mayBeWaiting = !this.last && question && !this.hasSeenActivity && !sighting.held;
+    const mayBeWaiting = !this.last && question && !this.clock.hasSeenChange && !sighting.held;
     if (
       mayBeWaiting &&
       sighting.standing.kind === 'working' &&
-      (question.kind !== 'attention' || this.stillMs < SETTLE_MS)
+      (question.kind !== 'attention' || this.clock.stillMs < SETTLE_MS)
     )
       return;
     this.last = sighting;
@@ -263,9 +235,4 @@ class AgentWatcher {
     }
     op.report(sighting);
   }
-}
-
-/** The agent CLIs keep a spinner and a timer going while they hang. */
-function withoutSpinners(screen: string): string {
-  return screen.replace(/^.*(?:\b\d+[smh]\b|esc to|…).*$/gim, '').replace(/\P{L}/gu, '');
 }

@@ -8,6 +8,7 @@ import { giveFilesBack } from '../../shell/lent-files.ts';
 import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import { PLANS_FOLDER } from '../../store/discovery.ts';
 import { planPathOf } from '../../store/drafts.ts';
+import { sleepUntil } from '../sleep-until.ts';
 import type { PlannerJob } from './job.ts';
 import { watchPlanner } from './watch.ts';
 
@@ -46,6 +47,7 @@ async function launch(job: PlannerJob, attempt: Attempt): Promise<void> {
     mkdirSync(folder.path('source'), { recursive: true });
     writeFileSync(source.copy, source.text);
   }
+  if (progress.outage) await sleepUntil(progress.outage.untilMs, job.abort);
   attempt.prepare();
   const { reportPath } = attempt;
   const { feedback, session: resume } = progress;

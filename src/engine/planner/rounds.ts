@@ -1,7 +1,9 @@
 import { findingsFeedback, reminderFeedback } from '../../briefs/planner.ts';
 import { KliqueError } from '../../errors.ts';
 import { type Outcome, outcomeOf, type Progress, planPathOf } from '../../store/drafts.ts';
+import { clockTime } from '../../text/time.ts';
 import { bullets, count } from '../../text/words.ts';
+import { retryTime } from '../../workflow/back-off.ts';
 import { runPlanner } from './agent.ts';
 import { findDraft, land } from './draft.ts';
 import type { PlannerJob } from './job.ts';
@@ -16,13 +18,25 @@ export async function writePlan(job: PlannerJob): Promise<Outcome> {
     const { ending, session } = await runPlanner(job);
     const { attempt, fixRounds, reminders } = job.progress;
     const again = (changes: Partial<Progress>, ...news: string[]) =>
-      job.save({ attempt: attempt + 1, session, asking: null, ...changes }, ...news);
+      job.save({ attempt: attempt + 1, session, asking: null, outage: null, ...changes }, ...news);
     const remind = (fault: string) => {
       if (reminders >= MAX_REMINDERS) throw failure(`The planner's turn ${fault}, also after two reminders.`);
       again({ reminders: reminders + 1, feedback: reminderFeedback(fault) }, `Its turn ${fault}. Reminding it.`);
     };
 
     if (ending.kind === 'stuck') throw failure(`The planner ${ending.what}.`, ending.screen);
+    if (ending.kind === 'limited') {
+      const { outage } = job.progress;
+      const tries = outage?.cause === ending.cause ? outage.tries : 0;
+      const untilMs = retryTime(ending, { tries, firstWaitMs: job.order.retryMs, nowMs: Date.now() });
+      if (untilMs === null) throw failure(`The planner ${ending.what}, and waiting has not helped.`, ending.screen);
+      const feedback = job.progress.feedback || reminderFeedback('broke off on an error');
+      again(
+        { outage: { cause: ending.cause, tries: tries + 1, untilMs }, feedback },
+        `The planner ${ending.what}. It goes on at ${clockTime(untilMs)}.`,
+      );
+      continue;
+    }
     if (ending.kind === 'forgot') {
       again({ session: null }, 'The planner could not resume its conversation, so it starts a new one.');
       continue;

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Turn } from '../../agents/adapter.ts';
 import type { Attempt } from '../../agents/attempt.ts';
 import { pastePrompt } from '../../agents/launch.ts';
 import { readReport } from '../../agents/report.ts';
@@ -8,7 +6,8 @@ import { planPathOf } from '../../store/drafts.ts';
 import { duration } from '../../text/words.ts';
 import type { Standing } from '../../workflow/events.ts';
 import { notify } from '../notify.ts';
-import { howItDied, stuck } from '../standings.ts';
+import { failed, howItDied, stuck } from '../standings.ts';
+import { TurnWatch } from '../turn-watch.ts';
 import type { PlannerJob } from './job.ts';
 
 const TICK_MS = 200;
@@ -16,7 +15,7 @@ const TICK_MS = 200;
 const DETACH_MS = 1500;
 const SETTLE_MS = 3000;
 
-type Ending = Extract<Standing, { kind: 'reported' | 'silent' | 'stuck' }> | { kind: 'forgot' };
+type Ending = Extract<Standing, { kind: 'reported' | 'silent' | 'stuck' | 'limited' }> | { kind: 'forgot' };
 
 /** Waits for the end of the planner's turn, and tells the person of any dialog meanwhile. */
 export async function watchPlanner(
@@ -24,54 +23,44 @@ export async function watchPlanner(
   attempt: Attempt,
 ): Promise<{ ending: Ending; session: string | null }> {
   const { session, order, abort } = job;
-  const unchangedFor = stopwatch();
-  let wasHeld = false;
+  const clock = new TurnWatch(attempt, { idleLimitMs: order.idleMs, isHeadless: false, prompted: true });
+  let sinceHoldMs = Number.POSITIVE_INFINITY;
   for (; ; await sleep(TICK_MS, null, { signal: abort })) {
     const found = await session.pane();
     const pane = found?.attempt === attempt.name ? found : null;
     const { exitCode } = attempt;
     const isAlive = pane !== null && !pane.isDead && exitCode === null;
     const screen = isAlive ? await session.screen(pane) : '';
-    const events = attempt.readEvents();
-    const reported = existsSync(attempt.reportPath);
-    const stillMs = unchangedFor('activity', `${events.length} ${reported} ${screen}`);
-    const sinceEventMs = unchangedFor('events', events.length);
-    const turn = attempt.observe({ screen, stillMs, sinceEventMs, reported, prompted: true });
-    if (isAlive && turn.state.kind === 'ready') await pastePrompt(attempt, session, pane);
-    const asking = isAlive && turn.state.kind === 'dialog' ? turn.state.what : null;
-    tellOfDialog(job, asking);
-    // The screen behind a dialog may blink for ever.
-    const waitedMs = Math.max(stillMs, asking ? unchangedFor('dialog', `${events.length} ${asking}`) : 0);
-
     const isHeld = isAlive && pane.isAttached && pane.wasTypedIn;
-    const sinceHoldMs = unchangedFor('hold', isHeld);
-    wasHeld ||= isHeld;
-    if (isHeld || (wasHeld && sinceHoldMs < DETACH_MS)) continue;
+    const turn = clock.look({ screen, size: pane?.size, isHeld });
+    const { state } = turn;
+    if (isAlive && state.kind === 'ready') await pastePrompt(attempt, session, pane);
+    const asking = isAlive && state.kind === 'dialog' ? state.what : null;
+    tellOfDialog(job, asking);
+    sinceHoldMs = isHeld ? 0 : sinceHoldMs + clock.elapsedMs;
+    if (sinceHoldMs < DETACH_MS) continue;
 
-    const report = isAlive && turn.state.kind === 'working' ? null : readReport(attempt.reportPath, 'planner');
     const end = (ending: Ending) => ({ ending, session: turn.session ?? job.progress.session });
-    if (report?.report && !asking) return end({ kind: 'reported', report: report.report });
-    if (isAlive ? turn.state.kind === 'ended' : exitCode === 0) {
-      return end({ kind: 'silent', problem: report?.problem ?? null });
+    if (isAlive && state.kind !== 'ended' && state.kind !== 'failed') {
+      // The screen behind a dialog may go on changing.
+      const waitedMs = asking ? Math.min(clock.stateMs, sinceHoldMs) : clock.idleMs;
+      if (waitedMs < order.idleMs) continue;
+      const limit = duration(order.idleMs);
+      return end(
+        stuck(asking ? `${asking}, and got no answer in ${limit}` : `has shown no activity for ${limit}`, screen),
+      );
     }
-    if (isAlive) {
-      const trouble = troubleOf(turn.state, Math.min(waitedMs, sinceHoldMs), order.idleMs);
-      if (trouble) return end(stuck(trouble, screen));
-    } else if (!pane && exitCode === null) return end(stuck('lost its tmux session', ''));
-    else if (job.progress.session && !turn.session) return end({ kind: 'forgot' });
+    const report = readReport(attempt.reportPath, 'planner');
+    if (report?.report) return end({ kind: 'reported', report: report.report });
+    if (state.kind === 'failed' && (isAlive || state.cause)) return end(failed(state, screen));
+    if (isAlive || exitCode === 0) return end({ kind: 'silent', problem: report?.problem ?? null });
+    if (!pane && exitCode === null) return end(stuck('lost its tmux session', ''));
+    if (job.progress.session && !turn.session) return end({ kind: 'forgot' });
     // tmux may not have read the last of its output until the pane is dead.
-    else if (!pane || pane.isDead || stillMs > SETTLE_MS) {
+    if (!pane || pane.isDead || clock.stillMs > SETTLE_MS) {
       return end(stuck(howItDied(exitCode), pane ? await session.scrollback(pane) : ''));
     }
   }
-}
-
-function troubleOf(state: Turn['state'], waitedMs: number, idleMs: number): string | null {
-  if (state.kind === 'failed') return state.why;
-  if (waitedMs < idleMs) return null;
-  return state.kind === 'dialog'
-    ? `${state.what}, and got no answer in ${duration(idleMs)}`
-    : `has shown no activity for ${duration(idleMs)}`;
 }
 
 function tellOfDialog(job: PlannerJob, asking: string | null): void {
@@ -89,15 +78,4 @@ function tellOfDialog(job: PlannerJob, asking: string | null): void {
     KLIQUE_PLAN: planPathOf(feature),
   };
   notify({ ...job.order.notify, repo, message, variables }, job.env);
-}
-
-/** Gives how long a value has stayed the same. A long gap between two looks, as in a laptop's sleep, counts little. */
-function stopwatch(): (name: string, value: unknown) => number {
-  const known = new Map<string, { value: unknown; at: number; ms: number }>();
-  return (name, value) => {
-    const [last, at] = [known.get(name), performance.now()];
-    const ms = last && last.value === value ? last.ms + Math.min(at - last.at, 10 * TICK_MS) : 0;
-    known.set(name, { value, at, ms });
-    return ms;
-  };
 }
