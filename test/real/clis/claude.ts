@@ -1,7 +1,7 @@
 import { anthropicWire } from '../support/anthropic-wire.ts';
 
 const TOOLS = {
-  run: ({ command }) => ({ name: 'Bash', input: { command } }),
+  run: ({ command, inBackground }) => ({ name: 'Bash', input: { command, run_in_background: inBackground } }),
   write: ({ path, content }) => ({ name: 'Write', input: { file_path: path, content } }),
   read: ({ path }) => ({ name: 'Read', input: { file_path: path } }),
   ask: ({ question, labels }) => {
