@@ -1,11 +1,11 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { mkdirSync, opendirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { statsOf } from '../shell/folders.ts';
 import { fieldOf } from './guard-hook.ts';
 import { EVENT_PREFIX } from './inbox.ts';
 
-const MAX_EVENT_BYTES = 2 ** 20;
-const MAX_KEPT_BYTES = 2 * 2 ** 20;
+const MAX_EVENT_BYTES = 2 ** 19;
+const MAX_KEPT_BYTES = 2 ** 20;
 /** What an event counts for beyond its size, which bounds the number that each look has to go through. */
 const BYTES_PER_EVENT = 1000;
 const MAX_KINDS = 24;
@@ -39,8 +39,8 @@ export class HookEvents {
   /** Oldest first. */
   read(): readonly unknown[] {
     const before = this.count;
-    if (before === 0) for (const name of namesIn(this.archive)) this.take(this.archive, name);
-    for (const name of namesIn(this.inbox)) {
+    if (before === 0) for (const name of [...eventsIn(this.archive)].sort()) this.take(this.archive, name);
+    for (const name of [...eventsIn(this.inbox)].sort()) {
       if (this.seen.has(name)) continue;
       if (this.seen.size === BATCH) this.moveAside();
       this.seen.add(name);
@@ -55,7 +55,7 @@ export class HookEvents {
   /** All of them, from the disk and one at a time. */
   *[Symbol.iterator](): Iterator<unknown> {
     for (const folder of [this.archive, this.inbox])
-      for (const name of namesIn(folder)) yield load(folder, name)?.event;
+      for (const name of eventsIn(folder)) yield load(folder, name)?.event;
   }
 
   private take(folder: string, name: string): void {
@@ -96,9 +96,17 @@ export class HookEvents {
   }
 }
 
-function namesIn(folder: string): string[] {
-  const all = statsOf(folder)?.isDirectory() ? readdirSync(folder) : [];
-  return all.filter((name) => name.startsWith(EVENT_PREFIX) && name.endsWith('.json')).sort();
+/** In no order, and without a list of them all. */
+function* eventsIn(folder: string): Generator<string> {
+  if (!statsOf(folder)?.isDirectory()) return;
+  const entries = opendirSync(folder);
+  try {
+    for (let entry = entries.readSync(); entry; entry = entries.readSync()) {
+      if (entry.name.startsWith(EVENT_PREFIX) && entry.name.endsWith('.json')) yield entry.name;
+    }
+  } finally {
+    entries.closeSync();
+  }
 }
 
 function load(folder: string, name: string): Kept | null {

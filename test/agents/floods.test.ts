@@ -30,7 +30,7 @@ test('a flood of events costs no prompt and no token, with this engine or the ne
   for (const events of [new HookEvents(inbox), new HookEvents(inbox)]) {
     events.read();
     const kept = events.read();
-    expect([events.count, kept.length < 2100]).toEqual([3003, true]);
+    expect([events.count, kept.length < 1100]).toEqual([3003, true]);
     expect(pi.observe({ events: kept, output: null, prompted: true })).toMatchObject({
       state: { kind: 'ended' },
       typed: ['use tabs'],

@@ -26,6 +26,7 @@ const DEAD_TICK_MS = 5000;
 // What the person sent just before they detached needs this long to show as a new turn.
 const DETACH_MS = 1500;
 const SETTLE_MS = 3000;
+const FLOOD_EVENTS = 10;
 const WORKING: Standing = { kind: 'working' };
 
 /** Tells the workflow each time that the agent's standing changes. It decides nothing, and ends when it is aborted. */
@@ -40,7 +41,10 @@ export async function watchAgent(op: TaskOp, step: AgentStep, attempt: Attempt):
   try {
     while (!op.abort.aborted) {
       alarm = new AbortController();
+      const before = attempt.events.count;
       await watcher.tick();
+      // In a flood each event would wake it, and it would never rest.
+      if (attempt.events.count - before > FLOOD_EVENTS) await sleep(TICK_MS);
       await sleep(watcher.isResting ? DEAD_TICK_MS : TICK_MS, null, { signal: alarm.signal }).catch(() => null);
     }
   } finally {
