@@ -77,6 +77,15 @@ describe('launch', () => {
     }
   });
 
+  test("guards a task's commands by a hook and by its policy, and an ad-hoc instance's not at all", () => {
+    const { root, settings } = launch();
+    expect(settings.hooks.BeforeTool).toMatchObject([{ hooks: [{ command: '/k/klique hook guard' }] }]);
+    expect(readFileSync(join(root, 'gemini-policy.toml'), 'utf8')).toMatch(
+      /"kq answer".*\ndenyMessage.*report blocked/,
+    );
+    expect(launch([], { isAdHoc: true }).settings.hooks.BeforeTool).toBeUndefined();
+  });
+
   test('names settings that cannot be read', () => {
     const root = scratch({ [`tree/${SETTINGS}`]: '{"a":' });
     expect(() => launch([], { root })).toThrow(/tree\/\.gemini\/settings\.json cannot be used: ValueExpected/);

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { opencode } from '../../src/agents/opencode.ts';
 
 const [ROOT, CHILD] = ['ses_root', 'ses_child'];
@@ -45,6 +45,19 @@ describe('launch', () => {
     const { plugin, model } = JSON.parse(own('{"model":"m", /* ours */ "plugin":["p"],}').OPENCODE_CONFIG_CONTENT);
     expect([model, plugin]).toEqual(['m', ['p', expect.stringMatching(/^file:.*\.js$/)]]);
     expect(() => own('{"model":')).toThrow('OPENCODE_CONFIG_CONTENT is not a JSON object');
+  });
+
+  test("has a plugin that puts a task's commands to the guard, and an ad-hoc instance's not", async () => {
+    const run = async (command, isAdHoc) => {
+      const { folder } = launch([], { isAdHoc, bin: join(inject('dist'), 'klique.js') });
+      const hooks = await (await import(join(folder, 'opencode-plugin.js'))).Klique({});
+      return hooks['tool.execute.before']({ tool: 'bash' }, { args: { command } }).then(() => 'allowed', String);
+    };
+    expect([await run('kq answer yes'), await run('kq status'), await run('kq answer yes', true)]).toEqual([
+      expect.stringContaining('report blocked'),
+      'allowed',
+      'allowed',
+    ]);
   });
 
   test('has a plugin that does nothing in an opencode that the agent starts', async () => {
