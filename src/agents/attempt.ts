@@ -1,14 +1,13 @@
+import { randomBytes } from 'node:crypto';
 import {
   closeSync,
   constants,
   copyFileSync,
-  existsSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
-  readFileSync,
   rmSync,
-  statSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';
@@ -17,17 +16,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CutShort, hasCode, KliqueError } from '../errors.ts';
 import type { Environment } from '../shell/environment.ts';
 import { basicEnvironment, findProgram } from '../shell/environment.ts';
-import { readIfPresent } from '../shell/files.ts';
+import { readIfPresent, stampOf } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
+import { shortenLog } from '../shell/job.ts';
 import { basicShell } from '../shell/resident.ts';
 import { shellJoin, shellQuote } from '../text/shell-quote.ts';
 import type { Launch, Observed, Turn } from './adapter.ts';
 import { adapterNamed } from './adapters.ts';
 import { ERRORS_FILE, OUTPUT_FILE } from './headless.ts';
-import { EVENT_PREFIX, MAX_REPORT_BYTES, REPORT_FILE } from './inbox.ts';
-import { JsonLines } from './json-lines.ts';
+import { HookEvents } from './hook-events.ts';
+import { jsonAtEnds } from './json-lines.ts';
+import { isStarted, type LaunchLog } from './launch-log.ts';
 
 const HAND_OVER_MS = 30_000;
 const TRIES_PER_LOOK = 200;
+/** What the engine itself may have put in the folder while it got the worktree ready. */
+const ENGINE_FILES = /^(moved-aside-\d+|(git|tracker|setup-.*)\.log)$/;
 
 // `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
 // Not `.`: the bash 3.2 that is /bin/sh on macOS reads only as much of a file as its size says, and a FIFO has none.
@@ -38,16 +42,31 @@ const START =
 export class Attempt {
   readonly name: string;
   readonly inbox: string;
-  readonly reportPath: string;
-  private readonly events = new Map<string, unknown>();
-  private readonly output: JsonLines;
+  readonly events: HookEvents;
+  private output = { stamp: '', lines: [] as unknown[] };
 
-  constructor(readonly folder: string) {
+  /** An ad-hoc instance has no `log`, since nothing is decided on its word. */
+  constructor(
+    readonly folder: string,
+    private readonly log?: LaunchLog,
+  ) {
     this.name = basename(folder);
     this.inbox = this.path('inbox');
-    this.reportPath = join(this.inbox, REPORT_FILE);
-    this.output = new JsonLines(this.path(OUTPUT_FILE));
-    mkdirSync(this.inbox, { recursive: true, mode: 0o700 });
+    this.events = new HookEvents(this.inbox);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+
+  /** The first step of a launch. Whatever was in the folder goes, so none of it can pass for this agent's word. */
+  prepare(): void {
+    if (lstatSync(this.folder, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(this.folder);
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(this.folder)) {
+      if (!ENGINE_FILES.test(name)) rmSync(this.path(name), { recursive: true, force: true });
+    }
+    mkdirSync(this.inbox, { mode: 0o700 });
+    // An agent at work beside this one can guess the folder, but not this name.
+    writeFileSync(this.path('report-name'), `report-${randomBytes(4).toString('hex')}.json`);
+    this.log?.add(this.folder);
   }
 
   path(name: string): string {
@@ -55,7 +74,12 @@ export class Attempt {
   }
 
   get hasStarted(): boolean {
-    return existsSync(this.path('started'));
+    return this.log?.hasStarted(this.folder) ?? isStarted(this.folder);
+  }
+
+  /** An older klique gave every report the same name. */
+  get reportPath(): string {
+    return join(this.inbox, readIfPresent(this.path('report-name')) || 'report.json');
   }
 
   /** The one that launched it, whatever the config says by now. */
@@ -77,7 +101,6 @@ export class Attempt {
   ): Promise<string[]> {
     writeFileSync(this.path('adapter'), adapter);
     if (paste) copyFileSync(paste, this.path('unpasted'));
-    for (const leftover of ['environment', 'exit', OUTPUT_FILE]) rmSync(this.path(leftover), { force: true });
     const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', this.path('environment')]);
     if (code !== 0)
       throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
@@ -85,7 +108,8 @@ export class Attempt {
     const command = shellJoin(['/bin/sh', '-c', START, 'klique', this.folder, worktree, cat, ...argv]);
     const [output, errors] = [OUTPUT_FILE, ERRORS_FILE].map((name) => shellQuote(this.path(name)));
     // Descriptor 3 tells that the launcher lives, so nothing that it starts may keep it.
-    const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `> ${output} 2> ${errors} 3<&-`];
+    // Appending lets the agent write on after its log has been shortened.
+    const redirects = [stdin && `< ${shellQuote(stdin)}`, isHeadless && `>> ${output} 2>> ${errors} 3<&-`];
     const script = [
       // The launcher outlives a Ctrl-C or a SIGTERM, to record how the agent ended.
       'trap : INT QUIT TERM',
@@ -114,14 +138,8 @@ export class Attempt {
     }
   }
 
-  observe(seen: Omit<Observed, 'folder' | 'events' | 'output'>): Turn {
-    const { folder } = this;
-    return adapterNamed(this.adapter).observe({
-      ...seen,
-      folder,
-      events: this.readEvents(),
-      output: this.readOutput(),
-    });
+  observe(seen: Omit<Observed, 'folder' | 'output'>): Turn {
+    return adapterNamed(this.adapter).observe({ ...seen, folder: this.folder, output: this.readOutput() });
   }
 
   /** The prompt that still has to be pasted. It is given only once, since a second paste could double it. */
@@ -133,25 +151,16 @@ export class Attempt {
 
   /** Null unless it is headless. */
   readOutput(): unknown[] | null {
-    return this.output.read();
+    const path = this.path(OUTPUT_FILE);
+    if (!statsOf(path)?.isFile()) return null;
+    const stamp = stampOf(path);
+    if (stamp !== this.output.stamp) this.output = { stamp, lines: jsonAtEnds(path) };
+    return this.output.lines;
   }
 
-  /** The payloads of the hooks so far, oldest first. Each file is read once. */
-  readEvents(): unknown[] {
-    const all = existsSync(this.inbox) ? readdirSync(this.inbox) : [];
-    const names = all.filter((name) => name.startsWith(EVENT_PREFIX) && name.endsWith('.json')).sort();
-    for (const name of names) if (!this.events.has(name)) this.events.set(name, readEvent(join(this.inbox, name)));
-    return names.map((name) => this.events.get(name));
-  }
-}
-
-function readEvent(path: string): unknown {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= 8 * MAX_REPORT_BYTES ? JSON.parse(readFileSync(path, 'utf8')) : null;
-  } catch {
-    // The agent can write anything here. What is no event is passed over.
-    return null;
+  /** So that a headless agent that prints without end cannot fill the disk. */
+  shortenLogs(): void {
+    for (const name of [OUTPUT_FILE, ERRORS_FILE]) shortenLog(this.path(name));
   }
 }
 

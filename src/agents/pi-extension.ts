@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { dropFile } from '../shell/files.ts';
-import { onlyReadsOrReports, refuseOutward } from './command-guard.ts';
-import { EVENT_PREFIX } from './inbox.ts';
+import { onlyReadsOrReports, refuseCommand } from './command-guard.ts';
+import { EVENT_PREFIX, MAX_EVENT_TEXT } from './inbox.ts';
 import type { PiEvent } from './pi-events.ts';
 import { READING_TOOLS, RULES_VARIABLE } from './pi-rules.ts';
 
@@ -54,7 +54,7 @@ export default function klique(pi: Pi): void {
   pi.on('session_start', () => tell({ type: 'start' }));
   pi.on('input', ({ text, source }, { model, modelRegistry }) => {
     const hasLogin = !!model && modelRegistry.hasConfiguredAuth(model);
-    tell({ type: 'prompt', text: source === 'extension' ? null : text, hasLogin });
+    tell({ type: 'prompt', text: source === 'extension' ? null : text.slice(0, MAX_EVENT_TEXT), hasLogin });
   });
   pi.on('agent_start', () => tell({ type: 'work' }));
   pi.on('before_provider_request', () => tell({ type: 'request' }));
@@ -79,8 +79,9 @@ export default function klique(pi: Pi): void {
 }
 
 function refusalOf(rules: string | undefined, tool: string, command: string, bin: string): string | null {
-  if (rules === 'task') return tool === 'bash' ? refuseOutward(command) : null;
-  if (rules !== 'review' || READING_TOOLS.includes(tool)) return null;
+  if (rules !== 'task' && rules !== 'review') return null;
+  const reason = tool === 'bash' ? refuseCommand(command) : null;
+  if (reason || rules === 'task' || READING_TOOLS.includes(tool)) return reason;
   if (tool === 'bash' && onlyReadsOrReports(command, bin)) return null;
   return (
     `This is denied to a reviewer. Use the tools ${READING_TOOLS.join(', ')}. In bash, use only git status, diff, log, ` +

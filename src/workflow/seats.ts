@@ -1,4 +1,5 @@
 import { clockTime, msOf } from '../text/time.ts';
+import { retryTime } from './back-off.ts';
 import { budgetQuestion } from './budget.ts';
 import type { Change } from './change.ts';
 import type { Standing } from './events.ts';
@@ -8,12 +9,6 @@ import type { ActiveTask, AgentStep, Run, Seat } from './state.ts';
 import { ROLE_NAMES } from './wording.ts';
 
 /** Which of a role's agents works a step, and from when. */
-
-/** With the default back-off, an API error is waited out for an hour, and a limit with no stated end for seven. */
-const MAX_TRIES = { api: 6, limit: 18 };
-const MAX_BACK_OFF = 30;
-// The two clocks may differ.
-const RESET_MARGIN_MS = 2000;
 
 /** For a step that has just been set. */
 export function seatAgent(change: Change, task: ActiveTask): void {
@@ -51,9 +46,8 @@ export function noteLimit(
   const lastTries = last && (last.cause ?? cause) === cause ? last.tries : 0;
   // Tasks side by side meet the same outage, and that is one try.
   const tries = last && last.until_ms > nowMs ? Math.max(0, lastTries - 1) : lastTries;
-  if (tries >= MAX_TRIES[cause]) return false;
-  const backOffMs = run.settings.retry_seconds * 1000 * Math.min(2 ** tries, MAX_BACK_OFF);
-  const untilMs = resetMs !== null && resetMs > nowMs ? resetMs + RESET_MARGIN_MS : nowMs + backOffMs;
+  const untilMs = retryTime({ cause, resetMs }, { tries, firstWaitMs: run.settings.retry_seconds * 1000, nowMs });
+  if (untilMs === null) return false;
   run.limits[command] = { until_ms: Math.max(untilMs, last?.until_ms ?? 0), why: what, tries: tries + 1, cause };
   return true;
 }

@@ -138,7 +138,7 @@ async function launch(job: InstanceJob): Promise<void> {
   if (hasStarted && last.isListening) writeFileSync(prompted, '');
   const hasRun = existsSync(prompted);
   // One that failed by itself before any hook fired could not resume its conversation, and would fail that way again.
-  const cannotResume = exitCode && !last.wasEnded && !last.isListening && last.attempt.readEvents().length === 0;
+  const cannotResume = exitCode && !last.wasEnded && !last.isListening && last.attempt.events.read().length === 0;
   job.update({
     launches: job.instance.launches + 1,
     paused: false,
@@ -149,6 +149,7 @@ async function launch(job: InstanceJob): Promise<void> {
   const { instance } = job;
   const { agent } = instance;
   const attempt = new Attempt(launchFolder(home, instance));
+  attempt.prepare();
   const briefPath = !hasRun && existsSync(promptPath(home, instance)) ? attempt.path('brief.md') : null;
   if (briefPath) copyFileSync(promptPath(home, instance), briefPath);
   await launchAgent({

@@ -1,13 +1,14 @@
 import { writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Attempt } from '../../agents/attempt.ts';
 import { launchAgent } from '../../agents/launch.ts';
+import { LaunchLog } from '../../agents/launch-log.ts';
 import { makeBrief } from '../../briefs/brief.ts';
 import { MARK_VARIABLE } from '../../shell/processes.ts';
 import type { Result } from '../../workflow/events.ts';
 import { agentOf } from '../../workflow/roles.ts';
 import type { AgentStep } from '../../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../../workflow/wording.ts';
+import { sleepUntil } from '../sleep-until.ts';
 import { gatherBriefInput } from './brief-input.ts';
 import { lendBranch } from './moved-branch.ts';
 import { baseOfTask, beginWatch, markOf, type TaskOp } from './op.ts';
@@ -18,13 +19,11 @@ import { noteCheckout } from './stray-work.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 import { Workspace } from './workspace.ts';
 
-const CLOCK_MS = 5000;
-
 /** Starts the step's agent, or adopts it if an earlier engine did, and reports on it until the workflow moves on. */
 export async function runAgent(op: TaskOp): Promise<Result | null> {
   const { step, snapshot } = op.task.work;
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
-  const attempt = new Attempt(op.folder);
+  const attempt = new Attempt(op.folder, new LaunchLog(op.home.run(op.run.id)));
   if (!attempt.hasStarted) {
     if (step.wait) await waitOut(op, step.wait.until_ms);
     const workspace = await Workspace.open(op);
@@ -48,14 +47,14 @@ export async function runAgent(op: TaskOp): Promise<Result | null> {
   return null;
 }
 
-/** By the wall clock, since a limit also runs out while a laptop sleeps. */
 async function waitOut(op: TaskOp, untilMs: number): Promise<void> {
   await stopAgent(op);
-  while (Date.now() < untilMs) await sleep(Math.min(untilMs - Date.now(), CLOCK_MS), null, { signal: op.abort });
+  await sleepUntil(untilMs, op.abort);
 }
 
 async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
   const { run, task, home, session } = op;
+  attempt.prepare();
   const agent = agentOf(run, step.role, step.seat);
   const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
   const brief = makeBrief(await gatherBriefInput(op, step, attempt));
