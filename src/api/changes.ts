@@ -14,6 +14,7 @@ const MAX_COMMITS = 200;
 // The screen reads a change every few seconds, and holds what it shows.
 const MAX_SHOWN_FILE_BYTES = 32 * 2 ** 20;
 const MAX_SHOWN_BYTES = 16 * 2 ** 20;
+const MAX_CHANGED_LINES = 20_000;
 const MAX_LINES_A_FILE = 2000;
 const MAX_LINE_BYTES = 2000;
 const TOO_LONG = 'Too long to show here. klique diff prints it.';
@@ -72,7 +73,7 @@ export async function fileDiffsOf(subject: Subject): Promise<FileDiff[] | null> 
       added,
       removed,
       isBinary: content === 'binary' || content === 'encrypted',
-      lines: content === 'huge' ? [TOO_LONG] : [...kept.slice(start), ...rest],
+      lines: content === 'huge' || added + removed > MAX_CHANGED_LINES ? [TOO_LONG] : [...kept.slice(start), ...rest],
     };
   });
 }

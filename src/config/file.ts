@@ -71,7 +71,7 @@ function parseConfigFile(path: string, warnings: string[]): ConfigFile {
   if (unknown.length > MAX_LISTED)
     warnings.push(`${path} has ${count(unknown.length - MAX_LISTED, 'more unknown key')}.`);
 
-  const long = keyNodes(tree).find(({ value, length }) => KEYS.includes(value) && length > MAX_SETTING_LENGTH);
+  const long = keyNodes(tree).find(({ value, length }) => isLimited(value) && length > MAX_SETTING_LENGTH);
   if (long) throw new KliqueError(`${at(long.offset)}: ${long.value} is over the limit of 100 KB for a setting.`, CURE);
 
   const parsed = configFileSchema.safeParse(getNodeValue(tree));
@@ -96,6 +96,11 @@ function nearMiss(key: string): string | undefined {
   const rivals = KEYS.filter(({ length }) => Math.abs(length - plain.length) <= MAX_TYPOS);
   const near = rivals.filter((name) => distance(plain, name) <= MAX_TYPOS);
   return near.length > 0 ? closest(plain, near) : undefined;
+}
+
+/** A command that goes to a shell whole costs no more than its length. */
+function isLimited(key: string): boolean {
+  return KEYS.includes(key) && !key.endsWith('_command');
 }
 
 function bytesOf(path: string): Buffer {

@@ -43,7 +43,8 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
     fix_gate_mode: config.fix_gate_mode ?? gate,
     max_fix_rounds: config.max_fix_rounds,
     commit_style: config.commit_style,
-    commit_template: config.commit_template,
+    // A key that is undefined would differ from the stored state, and a new engine would have to save on a full disk.
+    ...(config.commit_template !== undefined && { commit_template: config.commit_template }),
     final_review: config.final_review,
     clean_check: config.clean_check,
     tracking_file: isTracked,
@@ -52,9 +53,9 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
     ...forgeSettingsOf(config),
     command_timeout_seconds: config.command_timeout_seconds,
     idle_timeout_seconds: config.idle_timeout_seconds,
-    notify: config.notify_command
-      ? { command: config.notify_command, from_repo: config.fromRepo.includes('notify_command') }
-      : undefined,
+    ...(config.notify_command && {
+      notify: { command: config.notify_command, from_repo: config.fromRepo.includes('notify_command') },
+    }),
     desktop_notifications: config.desktop_notifications,
   };
 }

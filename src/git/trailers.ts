@@ -24,6 +24,8 @@ export interface TaskCommit {
   commit: string;
   /** As `taskLabel` gives it. */
   label: string;
+  /** Whether its trailers name this plan. One that was shortened may not. */
+  names(plan: string): boolean;
   overrides: string[];
 }
 
@@ -97,6 +99,7 @@ async function taskCommitsIn(git: Git, ...range: string[]): Promise<TaskCommit[]
     if (reverted.has(commit)) return [];
     for (const [, id = ''] of record.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)) reverted.add(id);
     const overrides = trailerValues(record, 'Override');
-    return trailerValues(record, 'Task').map((label) => ({ commit, label, overrides }));
+    const names = (plan: string) => record.includes(`${TASK_KEY}${plan}: `);
+    return trailerValues(record, 'Task').map((label) => ({ commit, label, names, overrides }));
   });
 }

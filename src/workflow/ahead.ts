@@ -96,7 +96,7 @@ export function sharesFile(one: Task, other: Task): boolean {
 }
 
 /** A plan may list a folder, or a glob, which is taken for all under its fixed part. */
-export function overlap(one: string, other: string): boolean {
+function overlap(one: string, other: string): boolean {
   const [a = '', b = ''] = [one, other].map((path) =>
     path
       .replace(/^\.\//, '')

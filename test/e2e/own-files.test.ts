@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addSubmodule, filesByCommit } from '../git/repository.ts';
 import { listening, make } from '../support/instances.ts';
+import { plan, task } from '../support/plans.ts';
 import { DAMAGE, gitFolderOf } from '../support/power-cut.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
@@ -19,6 +20,7 @@ async function askToMerge(box) {
 test('merge replaces no ignored file or folder, and works once they are out of the way', async () => {
   const box = sandbox({
     config,
+    plan: plan(task(1, { files: ['local-file', 'local-link', 'local-empty', 'local-folder/'] })),
     files: { '.gitignore': 'local-*\n' },
     agent: {
       implementer: `work; echo new > local-file; ln -s README.md local-link; echo new > local-empty

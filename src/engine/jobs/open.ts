@@ -1,6 +1,6 @@
 import { KliqueError, messageOf } from '../../errors.ts';
 import { requireBranchName } from '../../git/checkout.ts';
-import { findTaskCommits, taskLabel } from '../../git/trailers.ts';
+import { findTaskCommits, type TaskCommit, taskLabel } from '../../git/trailers.ts';
 import { someOf } from '../../text/words.ts';
 import { ancestorsOf, isUnmerged, labelOf, proposedBranch, remotesOf, tasksOf } from '../../workflow/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
@@ -117,7 +117,9 @@ async function footingOfFound(op: Op, tip: string, wanted: { base: Run['base']; 
   const own = tasksOf(run, delivery).map((task) => taskLabel({ ...task, plan: run.name }));
   const commits = await findTaskCommits(git, fork, tip);
   const below = commits[commits.findLastIndex(({ label }) => own.includes(label)) + 1];
-  const isParents = below && !own.includes(below.label) && below.label.startsWith(`${run.name}: `);
+  const isOfPlan = ({ label, names }: TaskCommit) =>
+    names(run.name) || run.tasks.some((task) => taskLabel({ ...task, plan: run.name }) === label);
+  const isParents = below && !own.includes(below.label) && isOfPlan(below);
   const gone = ancestorsOf(run, delivery).filter(
     (other) => isParents && (!isUnmerged(other) || delivery.blocked_by.includes(other.id)),
   );

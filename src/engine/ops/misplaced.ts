@@ -4,7 +4,6 @@ import { includedFiles } from '../../git/local-files.ts';
 import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../git/private-files.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
-import { overlap } from '../../workflow/ahead.ts';
 import { takenStash } from '../shared/watch.ts';
 import { checkoutGit, worktreeGit } from '../site.ts';
 import { baseOfTask, type TaskOp } from './op.ts';
@@ -51,7 +50,7 @@ export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<v
 function privateFilesOf(op: TaskOp, changes: readonly Change[]): Promise<PrivateFile[]> {
   return findPrivateFiles(checkoutGit(op), op.worktree, changes, {
     places: [op.repo, op.home.folder],
-    isListed: (path) => op.task.paths.some((listed) => overlap(listed, path)),
+    isListed: (path) => listedPaths(op).some((listed) => `${path}/`.startsWith(`${listed}/`)),
   });
 }
 
@@ -71,9 +70,12 @@ async function fromStash(op: TaskOp, changes: readonly Change[]): Promise<string
     .map(({ path }) => readablePath(path));
 }
 
+function listedPaths({ task }: TaskOp): string[] {
+  return task.paths.map((path) => path.replace(/^\.\/|\/\**$/g, ''));
+}
+
 async function ignoredOfListed(op: TaskOp): Promise<string[]> {
-  const listed = op.task.paths.map((path) => path.replace(/^\.\/|\/$/g, ''));
-  const ignored = await ignoredAmong(worktreeGit(op), listed);
+  const ignored = await ignoredAmong(worktreeGit(op), listedPaths(op));
   if (ignored.length === 0) return [];
   const copied = await includedFiles(checkoutGit(op));
   const local = ignored.filter((path) => copied.includes(path) || LOCAL_SETTINGS.test(basename(path)));

@@ -15,7 +15,7 @@ export function simulate(seed: number, reached: Set<string>): void {
   const engine = new Engine(parts, reached);
   const person = new Person(parts, engine);
   const rogue = new Rogue(parts, engine);
-  const eagerness = random.pick([0, 0.1, 0.3]);
+  const eagerness = random.pick([0, 0, 0.1, 0.3]);
   const meddling = random.pick([0, 0.05, 0.15, 0.4]);
   const crashing = random.pick([0, 0.03, 0.1]);
   try {
