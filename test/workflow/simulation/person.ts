@@ -93,9 +93,9 @@ export class Person {
   sendErrand(): void {
     const { random } = this.parts;
     const { engine } = this;
-    // A run is seldom paused between two tasks by chance, and only then does it take an errand.
-    if (engine.run.mode === 'running' && !engine.run.tasks.some(isActive) && random.chance(0.3))
-      engine.dispatch({ type: 'paused', why: 'asked' });
+    // A run is seldom paused or stopped between two tasks by chance, and only then does it take an errand.
+    if (engine.run.mode === 'running' && !engine.run.tasks.some(isActive) && random.chance(0.5))
+      engine.dispatch(random.pick([{ type: 'paused', why: 'asked' }, { type: 'stopped' }]));
     const { mode, deliveries } = engine.run;
     const fix = { type: 'fix_requested', delivery: random.pick(deliveries).id } as const;
     const action = random.pick<Action>([

@@ -7,6 +7,7 @@ import { Rogue } from './rogue.ts';
 
 const CALM_STEPS = 2000;
 const SHOWN_EVENTS = 40;
+const RARE_JOBS = ['merge', 'sync', 'rewind'];
 
 /** One run: a stretch in which anything goes wrong, then a calm in which it has to finish. Throws on a broken promise. */
 export function simulate(seed: number, reached: Set<string>): void {
@@ -27,7 +28,8 @@ export function simulate(seed: number, reached: Set<string>): void {
       if (random.chance(eagerness)) rogue.misbehave();
       if (random.chance(0.1)) rogue.strike();
       if (random.chance(isBrief && meddling > 0 ? (parts.isFast ? 0.25 : 0.5) : meddling)) person.meddle();
-      else if (random.chance(engine.run.job?.kind === 'merge' ? 0.3 : crashing)) engine.crash(random.chance(0.2));
+      else if (random.chance(RARE_JOBS.includes(engine.run.job?.kind) ? 0.3 : crashing))
+        engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();
       else if (openQuestions(engine.run).length > 0 && random.chance(0.05)) person.attend(false);
       else if (engine.run.job?.kind === 'rewind' && random.chance(0.3)) person.attend(false);

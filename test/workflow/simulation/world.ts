@@ -85,7 +85,9 @@ export class World {
   }
 
   perform({ kind }: Intent, run: Run, task: ActiveTask): Result {
-    if (this.strikes('op')) return { kind: 'failed', message: 'git failed.' };
+    // Replays are few, so they get more chances to fail.
+    if (this.strikes('op') || (kind === 'replay' && this.strikes('job')))
+      return { kind: 'failed', message: 'git failed.' };
     const name = task.delivery;
     const branch = this.branchOf(name);
     if (branch.name === null && kind === 'begin') {
