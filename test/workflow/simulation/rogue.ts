@@ -27,7 +27,7 @@ export class Rogue {
     const atWork = run.tasks.filter(isActive).filter((task) => {
       const { step, question } = task.work;
       const isWatched = wantedFor(run, task)?.kind === 'agent' && !question && step.kind === 'agent' && !step.wait;
-      return isWatched && world.agents.get(step.op)?.standing.kind === 'working';
+      return isWatched && world.agents.has(step.op);
     });
     const task = random.pick(atWork);
     if (!task || !engine.hasEnvironment) return;
