@@ -7,7 +7,7 @@ const MAX_LISTED = 40;
 const MAX_VISITED = 20_000;
 /** A folder with more entries is named as a whole. */
 const MAX_SPELLED_OUT = 5;
-const CACHE = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store)\/?$/;
+const CACHE = /^coverage\/$|(?:^|\/)(?:__pycache__|htmlcov|\.nyc_output|\.(?:pytest|mypy|ruff)_cache|\.DS_Store)\/?$/;
 
 /** The files and folders that git does not track in these worktrees, and that another folder lacks. */
 export async function filesBeyond(
