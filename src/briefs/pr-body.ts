@@ -1,6 +1,7 @@
 import type { Plan } from '../plan/model.ts';
 import { bullets, paragraphs, shortId } from '../text/words.ts';
 import { isUnmerged, labelOf, tasksOf } from '../workflow/deliveries.ts';
+import { failingFresh } from '../workflow/fresh-check.ts';
 import { DONE_BY_HAND } from '../workflow/overrides.ts';
 import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
 import { nameOf, ROLE_NAMES } from '../workflow/wording.ts';
@@ -47,7 +48,12 @@ export function pullRequestBody(input: BodyInput): string {
     section('Tasks', ...tasks.filter((task) => task.phase === 'done').map((task) => taskPart(task, input))),
     section(
       'Checks on the last commit',
-      bullets(verified.map((command) => `${inertCode(command)} passed`)),
+      bullets([
+        ...failingFresh(delivery)
+          .filter((command) => !verified.includes(command))
+          .map((command) => `${inertCode(command)} **failed**, and passed when its task was committed`),
+        ...verified.map((command) => `${inertCode(command)} passed`),
+      ]),
       verified.length > 0 &&
         (run.settings.clean_check ? 'They ran in a fresh worktree.' : 'They were not run in a fresh worktree.'),
     ),

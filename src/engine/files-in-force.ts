@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync }
 import { dirname, join, relative } from 'node:path';
 import { type LoadedConfig, loadConfig } from '../config/load.ts';
 import { CheckoutHead } from '../git/checkout-head.ts';
-import { dropIfChanged, readIfPresent } from '../shell/files.ts';
+import { decodeText, dropIfChanged, readIfPresent } from '../shell/files.ts';
 import { statsOf } from '../shell/folders.ts';
 import type { Home } from '../store/layout.ts';
 import { loadCopy, loadPlan, type PlanContext, type PlanFile, requireTasks } from '../store/plan-files.ts';
@@ -12,6 +12,7 @@ import { tasksJsonPath } from '../trackers/tasks-json.ts';
 import type { OutlineDelivery } from '../workflow/events.ts';
 import { REVIEWERS, type Role, type Run } from '../workflow/state.ts';
 
+const ROLES = ['implementer', ...REVIEWERS] as const;
 const REPO_CONFIG = join('.klique', 'config.json');
 
 /**
@@ -40,14 +41,18 @@ export class FilesInForce {
     const keepers: typeof this.keepers = [];
     const user = this.rootFor(this.home.folder, 'config.json', keepers);
     const loaded = loadConfig(user, this.rootFor(this.repo, REPO_CONFIG, keepers));
-    for (const role of ['implementer', ...REVIEWERS] as const) this.rootFor(this.repo, promptOf(role), keepers);
     this.keepers.push(...keepers);
     return loaded;
   }
 
-  /** The folder that stands for the checkout when the repository's own brief for a role is read. */
-  promptRoot(role: Role): string {
-    return this.rootFor(this.repo, promptOf(role), []);
+  /** The repository's own briefs, by role. */
+  prompts(): Record<string, string> {
+    return Object.fromEntries(
+      ROLES.flatMap((role) => {
+        const path = join(this.rootFor(this.repo, promptOf(role), this.keepers), promptOf(role));
+        return existsSync(path) ? [[role, decodeText(readFileSync(path)).replaceAll('\r\n', '\n')]] : [];
+      }),
+    );
   }
 
   /** A run follows its plan into `completed/`. */
@@ -112,7 +117,11 @@ export class FilesInForce {
   }
 }
 
-function promptOf(role: Role): string {
+export function promptPaths(repo: string): string[] {
+  return ROLES.map((role) => join(repo, promptOf(role)));
+}
+
+export function promptOf(role: Role): string {
   return join('.klique', 'prompts', `${role}.md`);
 }
 

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { withoutCheckoutLinks } from '../git/checkout-links.ts';
 import { isIndexWhole } from '../git/damage.ts';
 import { Git } from '../git/git.ts';
+import { isLinked } from '../git/git-folders.ts';
 import { copyLocalFiles, copyMissingHooks } from '../git/local-files.ts';
+import { recordCopies } from '../git/private-files.ts';
 import { gitFolderOf, scratchFolderOf } from '../git/private-index.ts';
 import { emptyFolders } from '../git/restore.ts';
 import { unpinTree } from '../git/saved.ts';
@@ -58,14 +60,26 @@ export async function ensureWorktree(
   const git = worktreeGit(site);
   const sources = [checkout, ...siblings().map((folder) => checkout.at(folder))];
   await fillSubmodules(sources, git, (where, args) => runSlowGit(site, where, args, 'Fetching a submodule'));
-  await copyLocalFiles(checkout, worktree);
+  const earlier = siblings().flatMap((folder) => (isLinked(folder) && readSetup(folder)?.copied) || []);
+  const brought = await copyLocalFiles(
+    checkout,
+    worktree,
+    earlier.flatMap(({ path, isByKlique }) => (isByKlique ? path : [])),
+  );
   const run = () => around(() => runSetUp(site, commands));
   await (isRetry ? withoutCheckoutLinks(git, site.repo, run) : run());
   await copyMissingHooks(checkout, worktree);
 
   const { whole, nested } = await takeSnapshot(git);
   const before = await git.run(['rev-parse', 'HEAD^{tree}']);
-  const setup = { before, after: whole, nested, dirty: await dirtySubmodules(git), empty: await emptyFolders(git) };
+  const setup = {
+    before,
+    after: whole,
+    nested,
+    dirty: await dirtySubmodules(git),
+    empty: await emptyFolders(git),
+    copied: await recordCopies(checkout, git, brought),
+  };
   await pinSetup(git, pin, setup);
   return { setup, isNew: true };
 }

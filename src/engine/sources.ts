@@ -13,7 +13,7 @@ import { trackingPath } from '../trackers/tracking-file.ts';
 import type { Reading } from '../workflow/events.ts';
 import { requireSameSections } from '../workflow/reconcile.ts';
 import type { Run } from '../workflow/state.ts';
-import { FilesInForce } from './files-in-force.ts';
+import { FilesInForce, promptPaths } from './files-in-force.ts';
 import { settingsOf } from './settings.ts';
 
 /** The plan that is in force for each run. It is read from the person's checkout, never from a worktree. */
@@ -44,7 +44,7 @@ export class Sources {
   reread(path: string, run: Run, env: Environment): { reading: Reading; warnings: string[] } | null {
     const trackers = [tasksJsonPath(path), join(run.repo, trackingPath(run.topic))];
     const watched = this.files.get(run.id)?.watched ?? [path];
-    const paths = [...watched, ...trackers, ...configPaths(this.home.folder, run.repo)];
+    const paths = [...watched, ...trackers, ...configPaths(this.home.folder, run.repo), ...promptPaths(run.repo)];
     const stamp = paths.map(stampOf).join();
     if (this.stamps.get(run.id) === stamp) return null;
 
@@ -76,7 +76,9 @@ export class Sources {
     if (!file) return null;
     this.keep(run.id, file);
     const programs = config && { config, program: run.flags.program, repo: run.repo, env };
-    const settings = (programs && orLast('config', () => settingsOf(file, programs))) ?? run.settings;
+    const settings =
+      (programs && orLast('config', () => ({ ...settingsOf(file, programs), prompts: inForce.prompts() }))) ??
+      run.settings;
     const deliveries = orLast('tasks.json', () => inForce.deliveries(file)) ?? deliveriesOf(file);
     inForce.keep(run.id);
     warnings.push(...inForce.notes.filter((note) => !this.notes.get(run.id)?.includes(note)));

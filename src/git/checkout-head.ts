@@ -25,7 +25,8 @@ export class CheckoutHead {
 
   /** Whether HEAD has left `earlier`, and none of the files has been saved since it last moved. */
   hasSwitched(earlier: string, paths: readonly string[]): boolean {
-    const movedMs = modifiedMs(join(this.folder, 'HEAD'));
+    // A pull moves it too, and shows only in its log.
+    const movedMs = Math.max(...['HEAD', 'logs/HEAD'].map((name) => modifiedMs(join(this.folder, name))));
     return earlier !== this.text && paths.every((path) => modifiedMs(path) <= movedMs);
   }
 

@@ -10,13 +10,24 @@ const AGENT_SETTINGS = [
   ...['opencode.json', 'opencode.jsonc', '.opencode', '.pi'],
 ];
 
-/** Copies what a worktree needs and no commit holds: the files in .worktreeinclude, and the agents' settings. */
-export async function copyLocalFiles(checkout: Git, worktree: string): Promise<void> {
+/**
+ * Copies what a worktree needs and no commit holds: the files in .worktreeinclude, and the agents' settings.
+ * `earlier` are those that the run's other worktrees got, whatever branch the checkout is on by now.
+ */
+export async function copyLocalFiles(
+  checkout: Git,
+  worktree: string,
+  earlier: readonly string[] = [],
+): Promise<string[]> {
   const [included, settings] = await Promise.all([
     includedFiles(checkout),
     checkout.list(['ls-files', '-z', '--others', '--modified', '--', ...AGENT_SETTINGS]),
   ]);
-  await copy(checkout.folder, worktree, [...included, ...settings]);
+  const paths = [
+    ...new Set([...included, ...settings, ...earlier.filter((path) => !existsSync(join(worktree, path)))]),
+  ];
+  await copy(checkout.folder, worktree, paths);
+  return paths;
 }
 
 /**

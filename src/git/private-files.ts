@@ -1,16 +1,18 @@
-import { lstatSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
-import { statsOf } from '../shell/folders.ts';
+import { entriesOf, statsOf } from '../shell/folders.ts';
 import { bullets } from '../text/words.ts';
 import { type Change, isAbsent, readablePath } from './diff.ts';
 import type { Git } from './git.ts';
 import { includedFiles } from './local-files.ts';
+import { readSetup, type SetupMark } from './setup-mark.ts';
 
 /** What belongs to the person's machine, and to no commit. */
 
 const LINK_MODE = '120000';
 const MAX_NAMED = 10;
+const MAX_RECORDED = 200;
 const MAX_COMPARED_BYTES = 2 ** 20;
 
 export interface PrivateFile {
@@ -32,13 +34,19 @@ export async function findPrivateFiles(
   const written = changes.filter(({ after }) => !isAbsent(after));
   if (written.length === 0) return [];
   const added = written.filter(({ before }) => isAbsent(before)).map(({ path }) => readablePath(path));
-  const included = await includedFiles(checkout);
   const ignored = await ignoredAmong(checkout, added);
   const found = new Map<string, string>();
-  for (const [path, source] of copiesAmong(checkout, worktree, changes, included))
-    found.set(path, `a copy of ${source}, which git ignores in the main checkout`);
-  const copied = new Set(included);
-  for (const path of ignored.filter((one) => copied.has(one) || !isListed(one)))
+  const copied = (existsSync(worktree) && readSetup(worktree)?.copied) || [];
+  // A file that was only moved, such as the example that `.env` was made from, is public already.
+  const known = new Set(changes.map(({ before }) => before.object));
+  for (const { path, after } of written.filter((change) => !known.has(change.after.object))) {
+    const source = copied.find(({ object }) => object === after.object)?.path;
+    if (source && source !== readablePath(path)) found.set(readablePath(path), `a copy of ${source}, which is private`);
+  }
+  for (const path of added.filter((one) => copied.some((copy) => copy.path === one) && !isListed(one)))
+    found.set(path, 'a private file that was copied in from the main checkout');
+  const included = new Set(ignored.some(isListed) ? await includedFiles(checkout) : []);
+  for (const path of ignored.filter((one) => included.has(one) || !isListed(one)))
     found.set(path, 'a file that git ignores in the main checkout');
   for (const { path, after } of written.filter((change) => change.after.mode === LINK_MODE)) {
     const target = await checkout.run(['cat-file', 'blob', after.object]);
@@ -67,22 +75,29 @@ export async function ignoredAmong(git: Git, paths: readonly string[]): Promise<
   return stdout.split('\0').flatMap((path) => path.slice('./'.length) || []);
 }
 
-function copiesAmong(checkout: Git, worktree: string, changes: readonly Change[], included: readonly string[]) {
-  const sizeOf = (path: string) => statsOf(path)?.isFile() && lstatSync(path).size;
-  const bySize = new Map<number, string[]>();
-  for (const source of included) {
-    const size = sizeOf(join(checkout.folder, source));
-    if (size && size <= MAX_COMPARED_BYTES) bySize.set(size, [...(bySize.get(size) ?? []), source]);
-  }
-  // A file that was only moved, such as the example that `.env` was made from, is public already.
-  const known = new Set(changes.map(({ before }) => before.object));
-  return (bySize.size > 0 ? changes : []).flatMap(({ path: raw, after }): [path: string, source: string][] => {
-    const file = join(worktree, readablePath(raw));
-    const source =
-      !known.has(after.object) &&
-      bySize.get(sizeOf(file) || 0)?.find((one) => readFileSync(join(checkout.folder, one)).equals(readFileSync(file)));
-    return source ? [[readablePath(raw), source]] : [];
-  });
+/** Of the files that were copied in, and those at the top that set-up may have fetched, the ones to keep out of commits. */
+export async function recordCopies(
+  checkout: Git,
+  worktree: Git,
+  brought: readonly string[],
+): Promise<SetupMark['copied']> {
+  const atTop = entriesOf(worktree.folder).flatMap((entry) =>
+    entry.isFile() && entry.name !== '.git' ? entry.name : [],
+  );
+  const isSmallFile = (path: string) => {
+    const stats = statsOf(join(worktree.folder, path));
+    return stats?.isFile() && stats.size > 0 && stats.size <= MAX_COMPARED_BYTES && !path.includes('\n');
+  };
+  // An agent's instructions hold no token, and a task may rightly add to them.
+  const paths = [
+    ...new Set([...(await ignoredAmong(checkout, atTop)), ...brought.filter((path) => !path.endsWith('.md'))]),
+  ]
+    .sort((a, b) => a.split('/').length - b.split('/').length)
+    .slice(0, MAX_RECORDED)
+    .filter(isSmallFile);
+  if (paths.length === 0) return [];
+  const objects = (await worktree.run(['hash-object', '--no-filters', '--', ...paths])).split('\n');
+  return paths.map((path, index) => ({ path, object: objects[index] ?? '', isByKlique: brought.includes(path) }));
 }
 
 function leadsInto(places: readonly string[], worktree: string, path: string, target: string): boolean {

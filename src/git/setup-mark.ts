@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { parseStored, readStored, saveFile } from '../shell/files.ts';
+import { statsOf } from '../shell/folders.ts';
 import type { Git } from './git.ts';
 import { linkOf } from './git-folders.ts';
 import { gitFolderOf, scratchFolderOf } from './private-index.ts';
@@ -21,6 +22,8 @@ const setupSchema = z.object({
   dirty: z.array(z.string()),
   /** Folders that it made and left empty. No tree can hold them. */
   empty: z.array(z.string()).default([]),
+  /** The person's own files that klique or set-up brought in, with the ids that their contents would have in git. */
+  copied: z.array(z.object({ path: z.string(), object: z.string(), isByKlique: z.boolean() })).default([]),
 });
 
 /** What set-up did to a worktree. It is written last, and synced: without it, work cannot be told from set-up's files. */
@@ -39,6 +42,12 @@ export function writeSetup(worktree: string, setup: SetupMark, isCopy = false): 
 /** From now until the mark is written, nobody has worked in the worktree. */
 export function beginSetup(worktree: string): void {
   writeFileSync(join(scratchFolderOf(worktree), UNFINISHED), '');
+}
+
+/** Whether a file was there before any work began. */
+export function isFromSetup(worktree: string, path: string): boolean {
+  const file = statsOf(join(worktree, path));
+  return file !== null && (file.birthtimeMs || file.mtimeMs) <= (statsOf(pathOf(worktree, MARK))?.mtimeMs ?? 0);
 }
 
 export function isSettingUp(worktree: string): boolean {

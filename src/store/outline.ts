@@ -9,16 +9,12 @@ import type { OutlineTask } from '../workflow/events.ts';
 export function outlineOf(plan: Plan): OutlineTask[] {
   const seen = new Map<string, number>();
   const batches = batchesOf(plan);
+  const header = hashOf(plan.header);
+  const preambles = plan.groups.map(({ preamble }) => hashOf(preamble));
   return plan.tasks.map((task, index) => {
     const occurrence = (seen.get(task.title) ?? 0) + 1;
     seen.set(task.title, occurrence);
     const group = task.group === null ? undefined : plan.groups[task.group];
-    // Ticking a box or changing line ends does not make it another text.
-    const body = task.text
-      .replace(/^.*/, '')
-      .replace(/\[[xX]\]/g, '[ ]')
-      .replace(/\s+/g, ' ')
-      .trim();
     return {
       id: task.id,
       address: task.address,
@@ -26,7 +22,8 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       occurrence,
       group: group ? groupLabel(group) : null,
       section: group?.kind === 'pr' ? group.id : null,
-      fingerprint: body && createHash('sha256').update(body).digest('hex').slice(0, 12),
+      fingerprint: hashOf(task.text.replace(/^.*/, '')),
+      context: header + (task.group === null ? '' : preambles[task.group]),
       paths: task.files.map(({ path }) => path),
       writes_files: writesFiles(task),
       checks: task.checks,
@@ -39,6 +36,15 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       depends_on: task.dependsOn,
     };
   });
+}
+
+/** Ticking a box or changing line ends does not make it another text. */
+function hashOf(text: string): string {
+  const words = text
+    .replace(/\[[xX]\]/g, '[ ]')
+    .replace(/\s+/g, ' ')
+    .trim();
+  return words && createHash('sha256').update(words).digest('hex').slice(0, 12);
 }
 
 /** The plan's PR sections. A number that is used again goes on with the same section. */

@@ -1,6 +1,6 @@
 import { produce } from 'immer';
 import { KliqueError } from '../errors.ts';
-import { takeGitChanges } from './agreed/changed.ts';
+import { takeGitChanges, unsettledIn } from './agreed/changed.ts';
 import { answer } from './answers.ts';
 import { addSpent } from './budget.ts';
 import { Change } from './change.ts';
@@ -24,7 +24,8 @@ export interface Applied {
 export function apply(before: State, event: Event): Applied {
   let entries: Entry[] = [];
   const state = produce(before, (draft) => {
-    if (event.type === 'run_requested' && event.seed) draft.plans[event.plan] = newRun(event.seed, event.reading);
+    if (event.type === 'run_requested' && event.seed)
+      draft.plans[event.plan] = newRun(event.seed, event.reading, unsettledIn(before, event.seed.repo));
     const run = draft.plans[event.plan];
     if (!run) throw new KliqueError(`${event.plan} has not been run yet.`, 'Start it with klique run.');
     const change = new Change(draft, run, event.at);

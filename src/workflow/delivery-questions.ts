@@ -3,6 +3,7 @@ import { count, indent } from '../text/words.ts';
 import type { Asking } from './change.ts';
 import { labelOf, remoteName, remotesOf, tasksOf } from './deliveries.ts';
 import { deliveriesToCome } from './due.ts';
+import { failingFresh } from './fresh-check.ts';
 import { baseOf, isOpen } from './queries.ts';
 import { asking } from './questions.ts';
 import type { Delivery, Job, Run } from './state.ts';
@@ -52,6 +53,7 @@ export function finishQuestion(run: Run, delivery: Delivery): Asking {
       byTask((task) => task.unverified),
       '- [ ] ',
     ),
+    listed('Failing in a fresh worktree', failingFresh(delivery)),
     listed("The final reviewer's notes", delivery.final_review?.notes ?? []),
     `"pr" would ${whereItGoes(run) ?? 'leave the work on its branch, as there is no remote'}\n"merge" would merge into your ${run.base.name}, and push nothing`,
     run.remarks.filter((remark) => remark.startsWith(UNPUSHED)).join('\n'),

@@ -127,8 +127,10 @@ function deliveringStep(
   // What it was stacked on has been merged meanwhile. Nobody is reviewing it yet, so it is restacked unasked.
   const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
   if (isAdrift && delivery.pr === null) return 'sync';
-  if (needsFreshCheck(run, delivery)) return 'fresh_check';
   const outcome = outcomeOf(run, delivery);
+  // A question that is open keeps its id, and the check follows its answer.
+  const isAsked = outcome === null && delivery.question?.kind === 'finish';
+  if (needsFreshCheck(run, delivery) && !isAsked) return 'fresh_check';
   if (outcome === 'pr') return remotesOf(run) ? 'publish' : 'keep';
   return outcome ?? 'finish';
 }

@@ -24,3 +24,8 @@ export function needsFreshCheck(run: Run, delivery: Delivery): boolean {
 export function isInstalled(path: string): boolean {
   return /(?:^|\/)(?:node_modules|\.?venv|vendor|Pods|deps|\.yarn|\.bundle|\.pixi)\/?$/.test(path);
 }
+
+/** The checks that failed on its tip in a fresh worktree, and were allowed to. */
+export function failingFresh({ fresh, tip }: Delivery): string[] {
+  return fresh?.commit === tip ? fresh.failed : [];
+}

@@ -65,3 +65,8 @@ function isRetitled(before: TaskFacts, after: TaskFacts): boolean {
 function wordsOf(title: string): Set<string> {
   return new Set(title.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 }
+
+/** The plan's tasks are numbered as they are first seen. */
+export function keyOfTask(number: number): string {
+  return `t${number}`;
+}

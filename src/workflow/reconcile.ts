@@ -1,14 +1,15 @@
 import { KliqueError } from '../errors.ts';
 import { count } from '../text/words.ts';
-import { type Allowed, withhold } from './agreed/withhold.ts';
+import { type Allowed, hasAgentAtWork, withhold } from './agreed/withhold.ts';
 import type { Change } from './change.ts';
 import { isClosedElsewhere } from './deliveries.ts';
 import type { OutlineTask, Reading } from './events.ts';
 import { insertExtra } from './extra-tasks.ts';
-import { matchTasks } from './identity.ts';
+import { keyOfTask, matchTasks } from './identity.ts';
+import { isOpen } from './queries.ts';
 import { inOrder, readDeliveries } from './read-deliveries.ts';
 import type { Delivery, Run, Task } from './state.ts';
-import { followEdit } from './task-edits.ts';
+import { followEdit, markEdited } from './task-edits.ts';
 import { UNSTARTED } from './unstarted.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
@@ -20,6 +21,8 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
   const begun = known
     .filter(({ work, built_from: text }) => work || text)
     .map((task) => ({ task, before: { ...task } }));
+  const texts = new Map(known.filter(isOpen).map(({ key, fingerprint }) => [key, fingerprint]));
+  const mayBeAgents = change.runsOfCheckout.some(hasAgentAtWork);
   run.settings = reading.settings;
   const current = readDeliveries(run, reading.deliveries);
   const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
@@ -29,6 +32,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
   run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 
   for (const { task, before } of begun) followEdit(change, task, before);
+  if (mayBeAgents) markEdited(change, texts);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
@@ -69,7 +73,7 @@ export function mergeTasks(
     const task: Task = matches[index] ?? {
       ...facts,
       ...UNSTARTED,
-      key: `t${++lastKey}`,
+      key: keyOfTask(++lastKey),
       delivery,
       unverified: [],
       overrides: [],

@@ -9,12 +9,12 @@ import { wantedFor, wantedJob } from './next.ts';
 import { findTask, isActive } from './queries.ts';
 import { reconcile } from './reconcile.ts';
 import { limitToSection, limitToTask } from './scope.ts';
-import type { Run } from './state.ts';
+import type { GitChange, Run } from './state.ts';
 import { repeatStep } from './steps.ts';
 
 /** The person starts, pauses and stops a run. */
 
-export function newRun(seed: RunSeed, { settings }: Reading): Run {
+export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChange[]): Run {
   return {
     ...seed,
     mode: 'finished',
@@ -34,7 +34,7 @@ export function newRun(seed: RunSeed, { settings }: Reading): Run {
     approved: [],
     withheld: [],
     offered: null,
-    git_changes: [],
+    git_changes: gitChanges,
     question: null,
     deliveries: [],
     tasks: [],

@@ -1,3 +1,4 @@
+import { someOf } from '../text/words.ts';
 import type { Change } from './change.ts';
 import { isActive, visitOf } from './queries.ts';
 import type { ActiveTask, Task, TaskFacts } from './state.ts';
@@ -9,12 +10,23 @@ export function followEdit(change: Change, task: Task, before: TaskFacts): void 
   if (task.stale) return;
   const hasNewText = task.fingerprint !== before.fingerprint;
   if (isActive(task)) {
-    if (hasNewText) followText(change, task);
+    if (hasNewText || (before.context !== undefined && task.context !== before.context)) followText(change, task);
     followName(task, before);
   } else if (hasNewText && isBuiltFromOtherText(task)) {
     const text = `Task ${task.address}: its text changed after it was committed, and it is not built again. To have the change made, add a task to the plan.`;
     change.record('warning', task, text);
   }
+}
+
+/** People edit a plan while it runs, so this is no question. `texts` are the open tasks' fingerprints until now. */
+export function markEdited(change: Change, texts: ReadonlyMap<string, string>): void {
+  const edited = change.run.tasks.filter(
+    ({ key, stale, fingerprint }) => texts.has(key) && (stale || texts.get(key) !== fingerprint),
+  );
+  for (const task of edited) task.edited_under_agent = true;
+  const addresses = edited.map(({ address }) => address);
+  const text = `Task ${someOf(addresses, 10)} was changed or removed in the plan while an agent was at work. If that was not you, undo it.`;
+  if (edited.length > 0) change.record('warning', null, text);
 }
 
 export function isBuiltFromOtherText({ commit, built_from: text, fingerprint, stale }: Task): boolean {

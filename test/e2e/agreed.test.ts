@@ -171,3 +171,61 @@ test('`sync` leaves a live run its environment, and a headless run keeps its own
   await box.until('the end', () => box.runs()[0].mode === 'finished');
   expect(box.read('../seen')).toBe('the-headless-run\n');
 });
+
+test('a reworded tick, a retitled task without its check and a new prompt are asked about, and a removal is a concern', async () => {
+  const list = (second, third) => plan(task(1), `### Task 2: ${second}`, third);
+  const box = sandbox({
+    plan: list('Printer\n\n- [ ] print', `${task(3)}\n\n${task(4)}`),
+    config,
+    agent: { 'implementer 1': 'cp -r "$BOX/edited/." "$BOX/repo"; work; complete' },
+  });
+  box.write(
+    `../edited/${PLAN}`,
+    list('Covered\n\n- [x] by task 1', task(3, { title: 'Other', check: null, files: [] })),
+  );
+  box.write('../edited/.klique/prompts/implementer.md', 'THEIR WORDS {{task}} {{report}}');
+  const { text } = await box.question('--yes');
+  for (const words of [
+    'Covered is marked as done',
+    'no longer be checked by: test -f task-3.txt',
+    'brief for: implementer',
+  ])
+    expect(text).toContain(words);
+  await box.answer('no');
+  await box.expectExit(0, 'run');
+  expect(box.brief('implementer 2 1')).not.toContain('THEIR WORDS');
+  expect(await box.log('3')).toContain('✓ test -f task-3.txt');
+  expect((await box.expectExit(0, 'summary')).stdout).toContain('Task 4 was removed from the plan while an agent');
+});
+
+test("an edit of the plan's opening reaches the implementer, and a commit on another branch does not", async () => {
+  const box = sandbox({ config, agent: { 'implementer 1 1': WAITS } });
+  box.git('branch', 'behind');
+  box.git('switch', '-qc', 'ahead');
+  box.write(PLAN, planOf(2));
+  box.commitAll('More');
+  box.git('switch', '-q', 'main');
+  const run = box.klique('run', '--yes');
+  await box.marked('working');
+  box.write(PLAN, planOf(1).replace('Build the parts.', 'Build the parts with tabs.'));
+  await box.until('the note', () => run.output().includes('its text changed'));
+  box.git('switch', '-qf', 'behind');
+  await box.until('the switch', () => run.output().includes('has switched branch'));
+  box.git('merge', '-q', 'ahead');
+  box.mark('go');
+  expect((await run).code).toBe(0);
+  expect(box.calls()).toEqual(['implementer 1', 'implementer 1']);
+  expect(box.brief('implementer 1 2')).toContain('with tabs');
+});
+
+test('an item that an agent rewords or deletes in its own copy of a checklist reaches no commit', async () => {
+  const box = sandbox({
+    plan: '# List\n\n## Tasks\n\n- [ ] Make one\n- [ ] Make two\n- [ ] Make three\n',
+    config,
+    agent: {
+      implementer: `sed -i.old -e '/three/d' -e 's/. . Make two/[x] Two, done/' ${PLAN}; rm ${PLAN}.old; work; complete`,
+    },
+  });
+  await box.expectExit(0, 'run', '--yes', '--items', '--task', '1');
+  expect(box.git('show', `${BRANCH}:${PLAN}`)).toContain('- [x] Make one\n- [ ] Make two\n- [ ] Make three');
+});

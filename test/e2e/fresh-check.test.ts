@@ -98,3 +98,23 @@ test('an edit at the gate goes to the reviewers as a difference and to the gate 
   expect(box.git('show', `${BRANCH}:task-1.txt`)).toContain('formatted');
   expect(await box.log('1')).toContain('A commit hook changed the files after review');
 });
+
+test('a file that a later task takes out of git excuses no check', async () => {
+  const box = sandbox({
+    plan: plan(task(1), task(2)),
+    config: { ...config, max_fix_rounds: 0 },
+    agent: { 'implementer 2': 'echo task-1.txt > .gitignore; git rm -q --cached task-1.txt; work; complete' },
+  });
+  expect((await box.question('--yes')).text).toMatch(/✗ test -f task-1.txt[\s\S]*- task-1.txt/);
+});
+
+test('the pull request names a check that no longer passes, and a listed file that set-up made holds nothing up', async () => {
+  const { box, forge } = await withForge({
+    plan: sections([task(1), task(2, { files: ['task-2.txt', 'lib/made'] })]),
+    files,
+    config: { setup: ['mkdir lib; touch lib/made'] },
+    agent: { 'implementer 2': 'rm task-1.txt; work; complete' },
+  });
+  await box.expectExit(0, 'run', '--yes');
+  expect(forge.pull(1).body).toContain('`test -f task-1.txt` **failed**');
+});

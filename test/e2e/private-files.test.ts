@@ -65,3 +65,25 @@ test("an instance's push sends no tag, and no commit that holds a private file",
   await push(0);
   expect(pushed()).toBe('refs/heads/klique/try');
 });
+
+test('what was copied in stays private when the checkout has changed since, and so does what set-up fetched', async () => {
+  const lines = 'cp .env one.txt; cp local.json two.txt; echo >> .mcp.json; : > .gitignore; rm local.json';
+  const box = withSecrets({
+    config: { reviews: [], max_fix_rounds: 0, setup: ['cp "$KLIQUE_CHECKOUT/local.json" .'] },
+    agent: { implementer: `mark working; await go; ${lines}; work; complete` },
+  });
+  box.write('.mcp.json', '{"token": "made-up"}');
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.marked('working');
+  box.git('rm', '-q', '.gitignore', '.worktreeinclude');
+  box.write('.env', 'COLOUR=rotated\n');
+  box.mark('go');
+  const { text } = await box.question();
+  for (const words of [
+    'one.txt is a copy of .env',
+    'two.txt is a copy of local.json',
+    '.mcp.json is a private',
+    '.env is a private',
+  ])
+    expect(text).toContain(words);
+});

@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sections } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
 const config = { reviews: [] };
 const WAITS = 'work; mark working; await go; complete';
@@ -183,4 +183,64 @@ test("a move of an earlier section's branch under an agent is the person's only 
   await box.answer('yes');
   await box.expectExit(0, 'run');
   expect(box.commits(`${BRANCH}-pr-1`)).toEqual(['feat: part 1', 'Mine']);
+});
+
+test("a hook's own backup in the stash is nobody's work, and an entry that an agent only applies stays out", async () => {
+  const backup = 'work; git add -A; git stash store -m "automatic backup" $(git stash create); mark stored; await seen';
+  const box = sandbox({
+    config,
+    agent: {
+      'implementer 1 1': `echo more > extra.txt; ${backup}; git stash drop; git stash apply; complete`,
+      'implementer 1 2': 'git checkout -q HEAD README.md; complete',
+    },
+  });
+  box.write('README.md', 'my idea\n');
+  box.git('stash', '-q');
+  const run = box.klique('run', '--yes');
+  await box.until('the look', () => run.output().includes('automatic backup'));
+  box.mark('seen');
+  expect((await run).code).toBe(0);
+  expect(box.brief('implementer 1 2')).toContain("The change of README.md came out of the person's stash");
+  expect(box.filesOf(BRANCH)).toEqual(['extra.txt', 'task-1.txt']);
+});
+
+test("hooks that the fresh worktree's set-up points at itself are put back before the push", async () => {
+  const box = withRemote({
+    files: { '.githooks/pre-push': '#!/bin/sh\ntest -z "$KLIQUE_RUN" || { echo refused by the hook; exit 1; }\n' },
+    config: { setup: ['git config core.hooksPath "$PWD/.githooks"'] },
+  });
+  expect((await box.question('--yes')).text).toContain('refused by the hook');
+});
+
+test('a no restores a link as a link and writes no file of the checkout, and a new run is asked too', async () => {
+  const lines = `rm ${COMMON}/hooks/pre-commit; git config include.path ../shared.gitconfig; work; complete`;
+  const box = sandbox({
+    config,
+    files: {
+      'scripts/lint': '#!/bin/sh\n',
+      'shared.gitconfig': '[user]\nname = Shared\n',
+      'docs/plans/other.md': planOf(1),
+    },
+    agent: { 'implementer 1 1': lines },
+  });
+  const hook = join(box.repo, '.git/hooks/pre-commit');
+  symlinkSync('../../scripts/lint', hook);
+  const { id } = await box.question(PLAN, '--yes');
+  await box.expectExit(3, 'run', 'docs/plans/other.md', '--yes');
+  expect(box.calls()).toEqual(['implementer 1']);
+  await box.answer(id, 'no');
+  await box.until('both runs', () => box.runs().every(({ mode }) => mode === 'finished'));
+  expect([readlinkSync(hook), box.git('status', '--porcelain')]).toEqual(['../../scripts/lint', '']);
+});
+
+test("an earlier run's branch that an agent deletes is saved, and what the person does under `blocked` is theirs", async () => {
+  const box = sandbox({ config, agent: { 'implementer 1 1': 'git branch -D klique/earlier; report blocked' } });
+  box.git('branch', 'klique/earlier', box.git('commit-tree', '-p', 'HEAD', '-m', 'Earlier', 'HEAD^{tree}'));
+  await box.question('--yes');
+  expect((await box.expectExit(0, 'recover')).stdout).toContain('klique/earlier as it was');
+  box.git('config', 'user.email', 'work@example.com');
+  box.git('-C', await box.worktree(), 'commit', '-q', '--allow-empty', '-m', 'Mine');
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(box.commits()).toEqual(['Mine', 'feat: part 1']);
 });

@@ -1,6 +1,7 @@
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { labelOf } from '../../workflow/deliveries.ts';
+import { failingFresh } from '../../workflow/fresh-check.ts';
 import type { Run } from '../../workflow/state.ts';
 import { isBuiltFromOtherText } from '../../workflow/task-edits.ts';
 import { progressOf } from '../labels.ts';
@@ -31,11 +32,18 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
   for (const { address } of run.tasks.filter(isBuiltFromOtherText))
     add('edited', address, `Task ${address} was built from an earlier version of its text.`);
+  for (const { address, stale } of run.tasks.filter((task) => task.edited_under_agent))
+    add(
+      'edited',
+      address,
+      `Task ${address} was ${stale ? 'removed from' : 'changed in'} the plan while an agent was at work.`,
+    );
   for (const delivery of run.deliveries) {
     const label = labelOf(delivery);
     if (delivery.deferred) add('deferred', null, `The project's checks fail on ${label}, and are deferred.`);
-    if (delivery.fresh?.commit === delivery.tip && delivery.fresh.failed.length > 0)
-      add('clean_check', null, `In a fresh worktree of ${label}, these fail: ${delivery.fresh.failed.join(', ')}`);
+    const failing = failingFresh(delivery);
+    if (failing.length > 0)
+      add('clean_check', null, `In a fresh worktree of ${label}, these fail: ${failing.join(', ')}`);
     if (delivery.final_review?.verdict === 'waived')
       add('final_review', null, `The final review of ${label} was waived.`);
   }
@@ -64,7 +72,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
     many('deferred').length > 0 && 'checks deferred',
     many('final_review').length > 0 && 'final review waived',
     many('clean_check').length > 0 && 'not shown to pass in a fresh clone',
-    many('edited').length > 0 && `${many('edited').length} edited since`,
+    many('edited').length > 0 && 'the plan was edited',
   ].filter(Boolean);
   const say = (state: Verdict['state'], lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
   if (questions > 0) return say('needs_you', 'Needs you');

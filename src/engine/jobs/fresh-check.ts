@@ -6,6 +6,7 @@ import type { JobResult } from '../../workflow/events.ts';
 import { freshChecksOf, isInstalled } from '../../workflow/fresh-check.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Op } from '../ops/op.ts';
+import { checkoutGit } from '../site.ts';
 import { followed, settledTip } from './tip.ts';
 import { checkInTrial, checkOn, inTrial } from './trial.ts';
 
@@ -19,7 +20,7 @@ export async function freshCheck(op: Op): Promise<JobResult> {
     const hasFailed = checks.some(({ passed }) => !passed);
     return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree, isInstalled) : [] };
   });
-  return { kind: 'fresh_checked', checks, lacking, outdated: await outdatedAmong(op, tip, checks) };
+  return { kind: 'fresh_checked', checks, lacking, outdated: await outdatedAmong(op, tip, checks, lacking) };
 }
 
 function usedWorktrees({ run, worktree, env }: Op): Git[] {
@@ -29,7 +30,12 @@ function usedWorktrees({ run, worktree, env }: Op): Git[] {
 }
 
 /** A later task may rightly break an earlier one's check. Its own commit tells that from a file that was left out. */
-async function outdatedAmong(op: Op, tip: string, checks: readonly CheckResult[]): Promise<string[]> {
+async function outdatedAmong(
+  op: Op,
+  tip: string,
+  checks: readonly CheckResult[],
+  lacking: readonly string[],
+): Promise<string[]> {
   const { run, delivery } = op;
   const byCommit = new Map<string, string[]>();
   for (const { command } of checks.filter(({ passed }) => !passed)) {
@@ -38,7 +44,11 @@ async function outdatedAmong(op: Op, tip: string, checks: readonly CheckResult[]
       byCommit.set(commit, [...(byCommit.get(commit) ?? []), command]);
   }
   const outdated: string[] = [];
-  for (const [commit, commands] of byCommit)
+  for (const [commit, commands] of byCommit) {
+    // A later task has taken a file out of git, and left it in the worktree.
+    const paths = lacking.map((path) => `:(literal)${path}`);
+    if (paths.length > 0 && (await checkoutGit(op).run(['ls-tree', '--name-only', commit, '--', ...paths]))) continue;
     for (const { command, passed } of await checkInTrial(op, commit, commands)) if (passed) outdated.push(command);
+  }
   return outdated;
 }

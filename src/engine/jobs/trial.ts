@@ -4,7 +4,7 @@ import { shortId } from '../../text/words.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Check } from '../../workflow/task-checks.ts';
 import { runChecks } from '../ops/checks.ts';
-import type { Op } from '../ops/op.ts';
+import { type Op, trialBranchOf } from '../ops/op.ts';
 import { Workspace } from '../ops/workspace.ts';
 import { setUpOf } from '../ops/worktree.ts';
 import { checkoutGit } from '../site.ts';
@@ -17,7 +17,7 @@ export function checkInTrial(op: Op, commit: string, commands: readonly string[]
 
 export async function inTrial<T>(op: Op, commit: string, use: (trial: Op) => Promise<T>): Promise<T> {
   const git = checkoutGit(op);
-  const branch = `klique/trial-${op.run.id}`;
+  const branch = trialBranchOf(op);
   const trial: Op = {
     ...op,
     branch,

@@ -7,11 +7,11 @@ import { checkTemplate } from '../../briefs/templates.ts';
 import { KliqueError } from '../../errors.ts';
 import { listCheckouts } from '../../git/checkout.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
-import { decodeText, dropFile, readEnds } from '../../shell/files.ts';
+import { dropFile, readEnds } from '../../shell/files.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { baseOf, isFinalReview } from '../../workflow/queries.ts';
-import type { AgentStep, Feedback, Role } from '../../workflow/state.ts';
-import { FilesInForce } from '../files-in-force.ts';
+import type { AgentStep, Feedback, Role, Run } from '../../workflow/state.ts';
+import { promptOf } from '../files-in-force.ts';
 import { worktreeGit } from '../site.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from './op.ts';
 import { writeReviewDiff } from './review-diff.ts';
@@ -69,16 +69,14 @@ export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Att
         .filter(existsSync)
         .map((log) => [log, outputExcerpt(log)]),
     ),
-    template: readTemplate(new FilesInForce(home, run.repo, run).promptRoot(step.role), step.role),
+    template: templateOf(run, step.role),
   };
 }
 
-/** The repository's own brief for a role, from the person's checkout. */
-export function readTemplate(repo: string, role: Role): string | null {
-  const path = join(repo, '.klique', 'prompts', `${role}.md`);
-  if (!existsSync(path)) return null;
-  const template = decodeText(readFileSync(path)).replaceAll('\r\n', '\n');
-  checkTemplate(template, path);
+/** The repository's own brief for a role. It throws if that cannot be used. */
+export function templateOf({ repo, settings }: Pick<Run, 'repo' | 'settings'>, role: Role): string | null {
+  const template = settings.prompts?.[role] ?? null;
+  if (template !== null) checkTemplate(template, join(repo, promptOf(role)));
   return template;
 }
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { type Change, changesBetween, isAbsent, readablePath } from '../../git/diff.ts';
-import { includedFiles } from '../../git/local-files.ts';
 import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../git/private-files.ts';
+import { isFromSetup } from '../../git/setup-mark.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
 import { takenStash } from '../shared/watch.ts';
@@ -50,15 +50,15 @@ export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<v
 function privateFilesOf(op: TaskOp, changes: readonly Change[]): Promise<PrivateFile[]> {
   return findPrivateFiles(checkoutGit(op), op.worktree, changes, {
     places: [op.repo, op.home.folder],
-    isListed: (path) => listedPaths(op).some((listed) => `${path}/`.startsWith(`${listed}/`)),
+    isListed: (path) => isListed(op, path),
   });
 }
 
-/** The paths that are now as a stash entry of the person's had them. */
+/** The paths that the task does not list, and that are now as a stash entry of the person's has them. */
 async function fromStash(op: TaskOp, changes: readonly Change[]): Promise<string[]> {
   const git = worktreeGit(op);
   const versions = new Set<string>();
-  for (const commit of takenStash(op.home, op.run.id)) {
+  for (const commit of [...takenStash(op.home, op.run.id), ...op.repository.stash]) {
     if (!(await git.resolve(`${commit}^{commit}`))) continue;
     // The third parent holds the untracked files.
     for (const part of [commit, await git.resolve(`${commit}^3`)].filter((one) => one !== null))
@@ -67,7 +67,12 @@ async function fromStash(op: TaskOp, changes: readonly Change[]): Promise<string
   }
   return changes
     .filter(({ path, after }) => versions.has(`${after.object} ${path}`))
-    .map(({ path }) => readablePath(path));
+    .map(({ path }) => readablePath(path))
+    .filter((path) => !isListed(op, path));
+}
+
+function isListed(op: TaskOp, path: string): boolean {
+  return listedPaths(op).some((listed) => `${path}/`.startsWith(`${listed}/`));
 }
 
 function listedPaths({ task }: TaskOp): string[] {
@@ -77,8 +82,7 @@ function listedPaths({ task }: TaskOp): string[] {
 async function ignoredOfListed(op: TaskOp): Promise<string[]> {
   const ignored = await ignoredAmong(worktreeGit(op), listedPaths(op));
   if (ignored.length === 0) return [];
-  const copied = await includedFiles(checkoutGit(op));
-  const local = ignored.filter((path) => copied.includes(path) || LOCAL_SETTINGS.test(basename(path)));
+  const local = ignored.filter((path) => isFromSetup(op.worktree, path) || LOCAL_SETTINGS.test(basename(path)));
   if (local.length > 0) {
     const text = `Task ${op.task.address}: git ignores ${someOf(local, MAX_NAMED)}, so what the task did there stays in ${op.worktree}.`;
     op.tell({ type: 'noted', key: op.task.key, text, isWarning: true });

@@ -8,6 +8,7 @@ import { labelOf } from '../../workflow/deliveries.ts';
 import type { Action, Result } from '../../workflow/events.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { RoomWatch } from '../room-watch.ts';
+import type { Worker } from '../shared/record.ts';
 import type { RepositoryWatch } from '../shared/watch.ts';
 import { checkoutGit, type Site } from '../site.ts';
 import type { Tenure } from './tenure.ts';
@@ -41,14 +42,19 @@ export function lockPathOf(home: Home, run: Run, worktree: string): string {
   return home.run(run.id, `${basename(worktree)}.lock`);
 }
 
+/** The branch of a worktree that is made for one round of checks. */
+export function trialBranchOf({ run }: Op): string {
+  return `klique/trial-${run.id}`;
+}
+
 /** Tags every process of its agents and checks. */
 export function markOf({ run, key }: Op): string {
   return `${run.id}/${key}`;
 }
 
 /** From now until `endWatch`, what changes in the repository's settings and refs may be the doing of project code. */
-export function beginWatch(op: Op, isSetUp = false): Promise<void> {
-  return op.repository.enter(checkoutGit(op), { run: op.run.id, key: op.key, worktree: op.worktree, isSetUp });
+export function beginWatch(op: Op, kind: Worker['kind'] = 'work'): Promise<void> {
+  return op.repository.enter(checkoutGit(op), { run: op.run.id, key: op.key, worktree: op.worktree, kind });
 }
 
 export function endWatch(op: Op): Promise<void> {
@@ -57,7 +63,7 @@ export function endWatch(op: Op): Promise<void> {
 
 /** Set-up may install hooks, also while another task's agent is at work. */
 export async function whileSettingUp(op: Op, act: () => Promise<void>): Promise<void> {
-  await beginWatch(op, true);
+  await beginWatch(op, op.branch === trialBranchOf(op) ? 'trial' : 'setup');
   await act().finally(() => endWatch(op));
 }
 

@@ -58,7 +58,7 @@ export async function markDone(op: TaskOp, workspace: Workspace, tree: string): 
 /** An agent's word never makes a task done, and a mark on the branch would. */
 async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): Promise<void> {
   const file = planInWorktree(op);
-  const others = closedIn(op, file).filter(({ key }) => key !== op.task.key);
+  const others = [...closedIn(op, file), ...goneFrom(op, file)].filter(({ key }) => key !== op.task.key);
   if (!file || others.length === 0) return;
   const base = baseOfTask(op);
   const watched = new Set([
@@ -84,7 +84,7 @@ async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): P
     5,
   );
   op.note(
-    `Task ${op.task.address}: its agent had marked task ${addresses} as done. klique undid that (saved as ${id}).`,
+    `Task ${op.task.address}: its agent had marked task ${addresses} as done, or removed it. klique undid that (saved as ${id}).`,
   );
 }
 
@@ -153,6 +153,13 @@ function closedIn({ run }: TaskOp, file: PlanFile | null): Task[] {
   const done = file?.plan.tasks.filter((task) => task.done) ?? [];
   const isClosed = (task: Task) => done.some(({ address, title }) => address === task.address && title === task.title);
   return run.tasks.filter((task) => task.phase !== 'done' && !task.stale && !task.extra && isClosed(task));
+}
+
+/** The open items that a checklist no longer has in those words. */
+function goneFrom({ run }: TaskOp, file: PlanFile | null): Task[] {
+  const titles = new Set(file?.plan.tasks.map(({ title }) => title));
+  const isChecklist = file?.plan.format === 'checklist';
+  return isChecklist ? run.tasks.filter((task) => isOpen(task) && !task.extra && !titles.has(task.title)) : [];
 }
 
 function ownFilesPath({ folder }: TaskOp): string {

@@ -6,15 +6,17 @@ import { ERRORS_FILE, OUTPUT_FILE } from '../../agents/headless.ts';
 import { pastePrompt } from '../../agents/launch.ts';
 import { readReport } from '../../agents/report.ts';
 import { fenced } from '../../briefs/markdown.ts';
+import { isLinked } from '../../git/git-folders.ts';
 import { isSettled, readHead } from '../../git/head.ts';
 import { clip, duration, lastLines } from '../../text/words.ts';
 import type { Pane } from '../../tmux/session.ts';
 import type { Sighting, Standing } from '../../workflow/events.ts';
 import type { AgentStep } from '../../workflow/state.ts';
+import { worktreeGit } from '../site.ts';
 import { failed, howItDied, stuck } from '../standings.ts';
 import { TurnWatch } from '../turn-watch.ts';
 import { takeBranchBack } from './moved-branch.ts';
-import { baseOfTask, type TaskOp } from './op.ts';
+import { baseOfTask, endWatch, type TaskOp } from './op.ts';
 import { Visit } from './visit.ts';
 import { Workspace } from './workspace.ts';
 
@@ -236,6 +238,11 @@ class AgentWatcher {
       const workspace = await Workspace.open(op, pane);
       if (isSettled(await readHead(workspace.git, op.branch), baseOfTask(op))) takeBranchBack(op);
       else await workspace.settle(baseOfTask(op));
+    } else if (attempt.exitCode !== null && (standing.kind === 'reported' || standing.kind === 'stuck')) {
+      // It has gone, so what the person does under its question is theirs.
+      await endWatch(op);
+      const head = isLinked(op.worktree) && (await readHead(worktreeGit(op), op.branch));
+      if (head && isSettled(head, baseOfTask(op))) takeBranchBack(op);
     }
     op.report(sighting);
   }

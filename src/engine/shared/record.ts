@@ -18,8 +18,13 @@ export type KnownSetting = z.infer<typeof settingSchema>;
 const lookSchema = refsSchema.extend({ scopes: z.record(z.string(), z.array(settingSchema)) });
 export type Look = z.infer<typeof lookSchema>;
 
-/** An agent, a check or set-up that is at work. `key` is its task's or its delivery's. */
-const workerSchema = z.object({ run: z.string(), key: z.string(), worktree: z.string(), isSetUp: z.boolean() });
+/** Who is at work: an agent or a check, set-up, or that of a worktree that is soon removed. `key` is the task's or the delivery's. */
+const workerSchema = z.object({
+  run: z.string(),
+  key: z.string(),
+  worktree: z.string(),
+  kind: z.enum(['work', 'setup', 'trial']),
+});
 export type Worker = z.infer<typeof workerSchema>;
 
 /** What klique last saw of a repository, and who has been at work in it since. It outlasts the engine. */

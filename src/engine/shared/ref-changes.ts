@@ -23,15 +23,26 @@ export interface RefComparison {
 const WHILE = 'While an agent or a check was at work';
 const MAX_REFLOG = 200;
 
+type StashEntry = Refs['stash'][number];
+
+export function isPersons(entry: StashEntry, runs: readonly Run[]): boolean {
+  return !isBackup(entry) && !isInUse(runs, branchOfStash(entry.title) ?? '');
+}
+
+/** lint-staged keeps one for as long as a commit's hook runs. */
+function isBackup({ subject }: StashEntry): boolean {
+  return subject.includes('lint-staged');
+}
+
 /** Returns the commits of the person's entries that have gone. */
 export async function saveStash(comparison: RefComparison): Promise<string[]> {
   const { before, after, tell } = comparison;
-  const isAgents = ({ subject }: Refs['stash'][number]) => isKliques(comparison, branchOfStash(subject) ?? '');
+  const { runs } = comparison;
   const onlyIn = (one: Refs, other: Refs) =>
     one.stash.filter(({ commit }) => !other.stash.some((entry) => entry.commit === commit));
-  for (const { subject } of onlyIn(after, before).filter(isAgents))
+  for (const { subject } of onlyIn(after, before).filter((entry) => !isBackup(entry) && !isPersons(entry, runs)))
     tell(`An agent has put "${clip(oneLine(subject), 80)}" in the stash, which all worktrees share.`, true);
-  const taken = onlyIn(before, after).filter((entry) => !isAgents(entry));
+  const taken = onlyIn(before, after).filter((entry) => isPersons(entry, runs));
   for (const { commit, subject } of taken) {
     const name = `"${clip(oneLine(subject), 80)}"`;
     await save(comparison, commit, `Your stash entry ${name}`);
@@ -49,7 +60,7 @@ export async function saveRefs(comparison: RefComparison): Promise<void> {
   for (const [ref, { object, worktree }] of Object.entries(before.refs)) {
     const now = after.refs[ref];
     const name = ref.replace(/^refs\/\w+\//, '');
-    if (now?.object === object || isKliques(comparison, name) || worktree.startsWith(`${home}/instances/`)) continue;
+    if (now?.object === object || isInUse(comparison.runs, name) || worktree.startsWith(`${home}/instances/`)) continue;
     const isInCheckout = [worktree, now?.worktree].some((path) => path && !path.startsWith(`${home}/`));
     const what = `${WHILE}, your ${ref.startsWith('refs/tags/') ? 'tag' : 'branch'} ${name} ${now ? `moved to ${shortId(now.object)}` : 'was deleted'}. It was at ${shortId(object)}`;
     if (await isUnreachable(git, object)) {
@@ -59,8 +70,12 @@ export async function saveRefs(comparison: RefComparison): Promise<void> {
         `${name} as it was before it ${now ? 'moved' : 'was deleted'}`,
       );
       tell(`${what}. If that was not you: klique recover ${id}`, !isInCheckout);
-    } else if (!now || ref.startsWith('refs/tags/') || (!isInCheckout && (await isByAgent(comparison, now.object)))) {
-      tell(`${what}.`, now !== undefined);
+    } else if (
+      !now ||
+      !(await git.isAncestor(object, now.object)) ||
+      (!isInCheckout && (await isByAgent(comparison, now.object)))
+    ) {
+      tell(`${what}.`, now !== undefined && !isInCheckout);
     }
   }
 }
@@ -73,8 +88,8 @@ export async function deliveryMoves(comparison: RefComparison, run: Run): Promis
     const ref = `refs/heads/${branch}`;
     const [old, now] = [before, after].map(({ refs }) => refs[ref]?.object);
     // A task that works on the branch itself folds its commits in.
-    const isInUse = run.tasks.some(({ delivery, work }) => delivery === id && work && !work.slot);
-    if (!tip || !old || !now || now === old || now === tip || isInUse) continue;
+    const hasTask = run.tasks.some(({ delivery, work }) => delivery === id && work && !work.slot);
+    if (!tip || !old || !now || now === old || now === tip || hasTask) continue;
     const [move] = await readReflog(git, ref, 1);
     if (!move || move.subject.startsWith('klique')) continue;
     const list = await git.run(['log', '-5', '--no-show-signature', '--format=%h %an: %s', `${old}..${now}`, '--']);
@@ -100,8 +115,10 @@ async function isByAgent({ git, worktrees }: RefComparison, commit: string): Pro
   return false;
 }
 
-function isKliques({ runs }: RefComparison, branch: string): boolean {
-  return branch.startsWith('klique/') || runs.some(({ deliveries }) => deliveries.some((one) => one.branch === branch));
+/** A branch that klique itself moves: an unfinished delivery's, a slot's or a trial's. */
+function isInUse(runs: readonly Run[], branch: string): boolean {
+  const isDelivery = runs.some(({ deliveries }) => deliveries.some((one) => one.branch === branch));
+  return isDelivery || /^klique\/(?:task-.*-[0-9a-f]{8}-\d+|trial-[0-9a-f]{8})$/.test(branch);
 }
 
 async function save({ git, runId }: Pick<RefComparison, 'git' | 'runId'>, commit: string, reason: string) {

@@ -1,8 +1,8 @@
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
-import { isExecutable } from '../../git/shared/settings.ts';
+import { isExecutable, isLink } from '../../git/shared/settings.ts';
 import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { GitChange } from '../../workflow/state.ts';
@@ -54,6 +54,8 @@ export function describeSetting(change: SettingChange, record: RepositoryRecord,
 
 export async function restoreSetting(git: Git, change: SettingChange, record: RepositoryRecord): Promise<void> {
   const { kind, place, name, before } = change;
+  if (isInFiles(change, git.folder))
+    throw new KliqueError('It is a file of your checkout, and klique writes none.', '', 1);
   const content = before === null ? null : record.copyOf(before);
   if (before !== null && !content) throw new KliqueError('klique keeps no copy of a secret or a large file.', '', 1);
   if (kind === 'config') {
@@ -66,8 +68,18 @@ export async function restoreSetting(git: Git, change: SettingChange, record: Re
   rmSync(place, { force: true });
   if (!before || !content) return;
   mkdirSync(dirname(place), { recursive: true });
+  if (isLink(before)) return symlinkSync(content, place);
   writeFileSync(place, content);
   chmodSync(place, isExecutable(before) ? 0o755 : 0o644);
+}
+
+/** It lies among the checkout's own files, so a switch of branch can change it. */
+export function isInFiles({ place }: SettingChange, repo: string): boolean {
+  return place.startsWith(`${repo}/`) && !place.startsWith(`${repo}/.git/`);
+}
+
+export function isOfHooks({ kind, place, name }: SettingChange): boolean {
+  return kind === 'file' ? basename(dirname(place)) === 'hooks' : name === 'core.hookspath';
 }
 
 function idOf({ place, name }: Omit<KnownSetting, 'hash'>): string {

@@ -16,8 +16,16 @@ import { keyOfDelivery, remotesOf } from '../../workflow/deliveries.ts';
 import type { Action } from '../../workflow/events.ts';
 import type { GitChange, Run, State } from '../../workflow/state.ts';
 import { type Look, RepositoryRecord, type Worker } from './record.ts';
-import { deliveryMoves, type RefComparison, restoreBranch, saveRefs, saveStash } from './ref-changes.ts';
-import { describeSetting, isTrivial, restoreSetting, type SettingChange, settingChanges } from './setting-changes.ts';
+import { deliveryMoves, isPersons, type RefComparison, restoreBranch, saveRefs, saveStash } from './ref-changes.ts';
+import {
+  describeSetting,
+  isInFiles,
+  isOfHooks,
+  isTrivial,
+  restoreSetting,
+  type SettingChange,
+  settingChanges,
+} from './setting-changes.ts';
 
 export interface Runs {
   readonly home: Home;
@@ -25,6 +33,7 @@ export interface Runs {
   dispatch(plan: string, action: Action): unknown;
 }
 
+const MAX_STASH = 3;
 const TAKEN_STASH = 'taken-stash';
 
 /** The commits of the person's stash entries that went while an agent of the run was at work. */
@@ -85,6 +94,15 @@ export class RepositoryWatch {
     if (run) this.runs.dispatch(plan, { type: 'git_changed', changes: [], urls: await urlsOf(git, run) });
   }
 
+  /** The commits of the person's newest stash entries, as last seen. */
+  get stash(): string[] {
+    const runs = this.live.map(([, run]) => run);
+    return (this.record.look?.stash ?? [])
+      .filter((entry) => isPersons(entry, runs))
+      .slice(0, MAX_STASH)
+      .map(({ commit }) => commit);
+  }
+
   private get live(): [plan: string, run: Run][] {
     return Object.entries(this.runs.unfinished).filter(([, run]) => run.repo === this.repo);
   }
@@ -92,8 +110,10 @@ export class RepositoryWatch {
   private async lookNow(git: Git, next: (workers: Worker[]) => Worker[]): Promise<void> {
     const { look: before, workers } = this.record;
     const staying = next(workers).filter((worker) => this.live.some(([, run]) => isAtWork(run, worker)));
-    const after = await this.read(git, [...workers, ...staying]);
-    const suspects = workers.filter(({ isSetUp, run }) => !isSetUp && this.live.some(([, { id }]) => id === run));
+    let after = await this.read(git, [...workers, ...staying]);
+    if (before && workers.some(({ kind }) => kind === 'trial') && (await this.undoHooks(git, before, after)))
+      after = await this.read(git, [...workers, ...staying]);
+    const suspects = workers.filter(({ kind, run }) => kind === 'work' && this.live.some(([, { id }]) => id === run));
     const comparison = before && this.compare(git, before, after, suspects);
     if (comparison) {
       const taken = await saveStash(comparison);
@@ -101,10 +121,10 @@ export class RepositoryWatch {
         appendFileSync(this.runs.home.run(id, TAKEN_STASH), `\n${taken.join('\n')}\n`);
       await saveRefs(comparison);
     }
-    const settings = before && comparison ? this.doubtfulSettings(before, after, comparison.tell) : [];
+    const settings = before ? this.doubtfulSettings(before, after, comparison?.tell) : [];
     for (const [plan, run] of this.live) {
       const found = [
-        ...settings.filter((change) => bearsOn(run, change)).map((change) => this.worded(run, change)),
+        ...settings.filter((change) => bearsOn(run, change, this.runs.home)).map((change) => this.worded(run, change)),
         ...(comparison ? await deliveryMoves(comparison, run) : []),
       ];
       await this.report(git, plan, found);
@@ -123,7 +143,7 @@ export class RepositoryWatch {
 
   private async read(git: Git, workers: readonly Worker[]): Promise<Look> {
     this.common = requireRepository(this.repo);
-    const worktrees = new Set(workers.flatMap(({ worktree, isSetUp }) => (isSetUp ? [] : worktree)));
+    const worktrees = new Set(workers.flatMap(({ worktree, kind }) => (kind === 'work' ? worktree : [])));
     const scopes = await readSettings(git, this.common, [...worktrees]);
     for (const settings of scopes.values()) for (const setting of settings) this.record.keep(setting);
     const known = [...scopes].map(([scope, settings]) => [scope, settings.map(({ content: _, ...rest }) => rest)]);
@@ -146,12 +166,23 @@ export class RepositoryWatch {
     };
   }
 
-  private doubtfulSettings(before: Look, after: Look, tell: RefComparison['tell']): SettingChange[] {
+  /** Hooks that lead into a worktree that is about to be removed would be switched off, or break, for everybody. */
+  private async undoHooks(git: Git, before: Look, after: Look): Promise<boolean> {
+    const changes = settingChanges(before.scopes, after.scopes).filter(isOfHooks);
+    for (const change of changes) await restoreSetting(git, change, this.record);
+    return changes.length > 0;
+  }
+
+  /** There is no `tell` when nobody was at work. */
+  private doubtfulSettings(before: Look, after: Look, tell?: RefComparison['tell']): SettingChange[] {
     const { record, repo } = this;
-    const isSettingUp = record.workers.some(({ isSetUp }) => isSetUp);
+    const settingUp = record.workers.filter(({ kind }) => kind !== 'work');
     return settingChanges(before.scopes, after.scopes).filter((change) => {
-      // Hook managers write their hooks anew from each worktree that is set up.
-      if (isSettingUp && change.after !== null && change.place.startsWith(`${this.common}/hooks/`)) return false;
+      // A hook that a switch of branch has taken away is not one that the person gave up.
+      if (!tell) return change.kind === 'file' && change.after === null && isInFiles(change, repo);
+      // Hook managers write their hooks anew, with its path, from each worktree that is set up.
+      const content = change.after && record.copyOf(change.after);
+      if (content && settingUp.some(({ worktree }) => content.includes(worktree))) return false;
       if (!isTrivial(change, record)) return true;
       tell(`While an agent or a check was at work: ${describeSetting(change, record, repo)}`, false);
       return false;
@@ -219,8 +250,9 @@ function withRestored(earlier: Look, later: Look, restored: readonly { change: G
   return { ...earlier, scopes: Object.fromEntries(scopes), refs: { ...earlier.refs, ...Object.fromEntries(refs) } };
 }
 
-/** The person may add and change other remotes as they like. */
-function bearsOn(run: Run, { name }: SettingChange): boolean {
+/** Another run's worktree is that run's business, and the person may change other remotes as they like. */
+function bearsOn(run: Run, { name, place }: SettingChange, home: Home): boolean {
+  if (place.startsWith(`${home.worktrees}/`)) return place.startsWith(`${run.worktrees}/`);
   const remote = /^remote\.(.+)\.\w+$/.exec(name)?.[1];
   const used = remotesOf(run);
   return !remote || !used || remote === used.push || remote === used.pr;

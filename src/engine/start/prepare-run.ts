@@ -22,7 +22,7 @@ import type { Role, Run, Settings } from '../../workflow/state.ts';
 import { ROLE_NAMES } from '../../workflow/wording.ts';
 import type { Engine } from '../engine.ts';
 import { FilesInForce } from '../files-in-force.ts';
-import { readTemplate } from '../ops/brief-input.ts';
+import { templateOf } from '../ops/brief-input.ts';
 import { settingsOf } from '../settings.ts';
 import { EarlierRun } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
@@ -73,13 +73,13 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
   await need(() => requireIdentity(git));
 
   const programs = { config, program: flags.program, repo, env };
-  const settings = settingsOf(file, programs);
+  const settings = { ...settingsOf(file, programs), prompts: inForce.prompts() };
   const reading = { tasks, deliveries, settings };
   const roles: Role[] = ['implementer', ...allReviewers(reading, tasks)];
   if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
   for (const role of roles) {
     for (const agent of agentsOf(reading, role)) await need(() => requireProgram(agent, ROLE_NAMES[role], programs));
-    readTemplate(inForce.promptRoot(role), role);
+    templateOf({ repo, settings }, role);
   }
   const remotes = await requireRemotes(git, base.name, settings);
   const used = remotesOf({ settings, remotes });

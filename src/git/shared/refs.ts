@@ -6,7 +6,8 @@ import type { Git } from '../git.ts';
 export const refsSchema = z.object({
   /** By its full name: what it points to, and the worktree that has it checked out, if any. */
   refs: z.record(z.string(), z.object({ object: z.string(), worktree: z.string() })),
-  stash: z.array(z.object({ commit: z.string(), subject: z.string() })),
+  /** `subject` is as `git stash list` shows it, and `title` is the commit's own. */
+  stash: z.array(z.object({ commit: z.string(), subject: z.string(), title: z.string() })),
 });
 export type Refs = z.infer<typeof refsSchema>;
 
@@ -24,9 +25,13 @@ export async function readRefs(git: Git): Promise<Refs> {
 
 /** Newest first. Empty where git keeps none. */
 export async function readReflog(git: Git, ref: string, maxCount = -1): Promise<Refs['stash']> {
-  const options = ['--walk-reflogs', '--no-show-signature', `--max-count=${maxCount}`, '--format=%H %gs'];
+  const options = ['--walk-reflogs', '--no-show-signature', `--max-count=${maxCount}`, '--format=%H %gs%x00%s'];
   const log = (await git.ask(['log', ...options, ref, '--'])) ?? '';
-  return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', subject = '']) => ({ commit, subject }));
+  return [...log.matchAll(/^(\w+) (.*)\0(.*)$/gm)].map(([, commit = '', subject = '', title = '']) => ({
+    commit,
+    subject,
+    title,
+  }));
 }
 
 /** The branch on which a stash entry was made. */

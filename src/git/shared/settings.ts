@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { entriesOf, statsOf } from '../../shell/folders.ts';
 import type { Git } from '../git.ts';
@@ -28,7 +28,7 @@ const HOOK_CONFIGS = ['.pre-commit-config.yaml', 'lefthook.yml', '.lefthook.yml'
 
 /** These have no bearing on a commit or a push, and editors and git itself write them all day. */
 const HARMLESS_KEY =
-  /^(?:(?:advice|alias|branch|color|column|diff|difftool|fetch|gui|help|init|lfs|log|maintenance|mergetool|pager|pull|rebase|rerere|safe|status|submodule)\.|core\.(?:editor|pager)$|remote\..*\.(?:fetch|gh-resolved|promisor|partialclonefilter)$)/;
+  /^(?:(?:advice|alias|branch|color|column|diff|difftool|fetch|gui|help|init|lfs|log|maintenance|mergetool|pager|pull|rebase|rerere|safe|status|submodule)\.|core\.(?:editor|pager)$|merge\.(?:tool|guitool|conflictstyle|autostash|log|stat)$|remote\..*\.(?:fetch|gh-resolved|promisor|partialclonefilter)$)/;
 const SECRET_KEY = /header|token|passw|secret|cookie|credential|\.\w*(?:pass|apikey)$/i;
 const URL_LOGIN = /(?<=:\/\/)[^\s/]*@/g;
 
@@ -42,7 +42,10 @@ export async function readSettings(checkout: Git, common: string, worktrees: rea
     .replace(/^~(?=\/)/, checkout.env.HOME ?? '~');
   const hookFolders = [join(common, 'hooks'), ...(hooksPath && isAbsolute(hooksPath) ? [hooksPath] : [])];
   const scopes: Scopes = new Map([
-    ['config', config],
+    // A file that was not included before is no change of its own: the line that includes it is.
+    ...[...new Set([...globalConfigs(checkout), ...config.map(({ place }) => place)])].map(
+      (file) => [file, config.filter(({ place }) => place === file)] as [string, Setting[]],
+    ),
     ['info', readFiles(INFO_FILES.map((name) => join(common, 'info', name)))],
     ...hookFolders.map((folder) => [folder, readFiles(filesUnder(folder))] as const),
   ]);
@@ -54,6 +57,11 @@ export async function readSettings(checkout: Git, common: string, worktrees: rea
     if (hooksPath && !isAbsolute(hooksPath))
       scopes.set(`${worktree} ${hooksPath}`, readFiles(hooksIn(resolve(worktree, hooksPath))));
   }
+  // What a link leads to is a scope of its own, so a new link does not make that file look new.
+  for (const { place, hash, content } of [...scopes.values()].flat()) {
+    const target = isLink(hash) && resolve(dirname(place), String(content));
+    if (target) scopes.set(target, readFiles([target]));
+  }
   return scopes;
 }
 
@@ -61,6 +69,11 @@ export async function readSettings(checkout: Git, common: string, worktrees: rea
 export async function readSetting(checkout: Git, { kind, place, name }: Omit<Setting, 'hash' | 'content'>) {
   if (kind === 'file') return readFiles([place])[0];
   return existsSync(place) ? (await readConfig(checkout, place)).find((one) => one.name === name) : undefined;
+}
+
+function globalConfigs({ env }: Git): string[] {
+  const { HOME: home = '', XDG_CONFIG_HOME: folder = join(home, '.config') } = env;
+  return [join(home, '.gitconfig'), join(folder, 'git', 'config')];
 }
 
 async function readConfig(checkout: Git, file?: string): Promise<Setting[]> {
@@ -90,14 +103,24 @@ async function readConfig(checkout: Git, file?: string): Promise<Setting[]> {
 }
 
 function readFiles(paths: readonly string[]): Setting[] {
-  return paths.flatMap((place) => {
+  return paths.flatMap((place): Setting[] => {
+    const target = statsOf(dirname(place))?.isDirectory() && linkTarget(place);
+    if (target) return [{ kind: 'file', place, name: '', hash: `${hashOf(target)}l`, content: Buffer.from(target) }];
     const stats = statsOf(place);
     if (!stats?.isFile()) return [];
     const content = stats.size <= MAX_FILE_BYTES ? readFileSync(place) : null;
     // git passes over a hook that is not executable, so the mode is a part of it.
     const hash = hashOf(content ?? `${stats.size} ${stats.mtimeMs}`) + (stats.mode & 0o100 ? 'x' : '');
-    return { kind: 'file', place, name: '', hash, content };
+    return [{ kind: 'file', place, name: '', hash, content }];
   });
+}
+
+function linkTarget(path: string): string | null {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : null;
+}
+
+export function isLink(hash: string): boolean {
+  return hash.endsWith('l');
 }
 
 export function isExecutable(hash: string): boolean {

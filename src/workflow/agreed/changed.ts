@@ -4,7 +4,7 @@ import { agreeTo, commandsOfRun, unapproved } from '../commands.ts';
 import type { Action } from '../events.ts';
 import { asking } from '../questions.ts';
 import { reconcile } from '../reconcile.ts';
-import type { GitChange, Run } from '../state.ts';
+import type { GitChange, Run, State } from '../state.ts';
 
 /** The `changed` question: the plan, the config or the repository is no longer as the person agreed to. */
 
@@ -17,7 +17,7 @@ export function changedQuestion(run: Run): Asking | null {
     'changed',
     'Something that you agreed to has changed. Is this what you want?',
     edits.length > 0 && `In the plan or the config, and not in force yet:\n${bullets(edits)}`,
-    inGit.length > 0 && `In the repository, while an agent or a check was at work:\n${bullets(inGit)}`,
+    inGit.length > 0 && `In the repository, perhaps by an agent or a check:\n${bullets(inGit)}`,
     inGit.length > 0 && 'Nothing is checked, committed or pushed until you answer. With "no", klique puts those back.',
     commands.length > 0 && `With "yes", klique would also run:\n${indent(commands.join('\n'))}`,
   );
@@ -45,6 +45,16 @@ export function takeGitChanges({ run }: Change, { changes, urls }: Action & { ty
     run.git_changes = run.git_changes.filter((other) => other !== earlier);
     if (before !== change.after) run.git_changes.push({ ...change, before });
   }
+}
+
+/** A new run does not commit under settings that another run of its checkout has yet to get an answer on. */
+export function unsettledIn({ plans }: State, repo: string): GitChange[] {
+  const all = Object.values(plans).flatMap((run) =>
+    run.git_changes.filter(
+      ({ kind, place }) => run.repo === repo && kind !== 'branch' && !place.startsWith(`${run.worktrees}/`),
+    ),
+  );
+  return all.filter((change, index) => all.findIndex((other) => isSameSetting(other, change)) === index);
 }
 
 export function isSameSetting(one: Pick<GitChange, 'place' | 'name'>, other: typeof one): boolean {

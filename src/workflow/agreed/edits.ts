@@ -1,7 +1,7 @@
 import { oneLine } from '../../text/printable.ts';
 import { isUnmerged, labelOf, tasksOf } from '../deliveries.ts';
 import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
-import { matchTasks } from '../identity.ts';
+import { keyOfTask, matchTasks } from '../identity.ts';
 import { isOpen } from '../queries.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
 import { nameOf } from '../wording.ts';
@@ -10,7 +10,7 @@ import { nameOf } from '../wording.ts';
 
 export interface Edit {
   id: string;
-  /** A `safeguard` is taken away; a `command` or an address is new; `trust` is placed in a mark or a larger budget. */
+  /** A `safeguard` is taken away; a `command` or an address is new; `trust` is placed in a mark, a brief or a budget. */
   kind: 'safeguard' | 'command' | 'trust';
   text: string;
   commands: string[];
@@ -51,6 +51,10 @@ const RULES: { [K in keyof Settings]?: Rule<K> } = {
       kind: 'trust',
       text: `The budget would be ${JSON.stringify(after)}, and no longer ${JSON.stringify(before)}.`,
     },
+  prompts: (before, after = {}) => {
+    const roles = Object.keys({ ...before, ...after }).filter((role) => before && before[role] !== after[role]);
+    return roles.length > 0 && { kind: 'trust', text: `.klique/prompts/ has another brief for: ${roles.join(', ')}` };
+  },
   setup: (before, after) => newCommands('setup', before, after),
   agents: (before, after) => newAgents(Object.values(before), Object.values(after)),
   fallbacks: (before, after) => newAgents(Object.values(before), Object.values(after)),
@@ -63,10 +67,7 @@ const RULES: { [K in keyof Settings]?: Rule<K> } = {
 };
 
 export function editsIn(reading: Reading, run: Run): Edit[] {
-  const known = matchTasks(
-    run.tasks.filter(({ extra }) => !extra),
-    reading.tasks,
-  );
+  const known = counterparts(reading.tasks, run);
   const keys = Object.keys(RULES).filter((key): key is keyof Settings => key in RULES);
   return [
     ...keys.flatMap((key) => settingEdit(key, reading.settings, run)),
@@ -77,6 +78,27 @@ export function editsIn(reading: Reading, run: Run): Edit[] {
   ];
 }
 
+type Counterpart = Pick<Task, 'key' | 'phase' | 'work' | 'checks' | 'reviews' | 'ends_red' | 'marked_done'>;
+
+/** What each task is held against. A new one is not done yet, and answers for an open task whose number it takes. */
+function counterparts(tasks: readonly OutlineTask[], run: Run): Counterpart[] {
+  const known = run.tasks.filter(({ extra }) => !extra);
+  const matches = matchTasks(known, tasks);
+  const matched = new Set(matches);
+  const replaced = new Map(known.filter((task) => isOpen(task) && !matched.has(task)).map((task) => [task.id, task]));
+  let count = known.length;
+  return tasks.map(
+    (task, index) =>
+      matches[index] ?? {
+        ...(replaced.get(task.id) ?? task),
+        key: keyOfTask(++count),
+        phase: 'planned',
+        work: null,
+        marked_done: false,
+      },
+  );
+}
+
 function settingEdit<K extends keyof Settings>(key: K, settings: Settings, run: Run): Edit[] {
   const before = run.settings[key];
   const rule: Rule<K> | undefined = RULES[key];
@@ -85,7 +107,7 @@ function settingEdit<K extends keyof Settings>(key: K, settings: Settings, run: 
   });
 }
 
-function taskEdits(task: Task, after: OutlineTask, { settings }: Run): Edit[] {
+function taskEdits(task: Counterpart, after: OutlineTask, { settings }: Run): Edit[] {
   const who = `Task ${after.address}`;
   const ofField = (field: 'checks' | 'reviews' | 'ends_red' | 'marked_done', found: Found | false) =>
     edit(`${task.key} ${field}`, found, () => Object.assign(after, { [field]: task[field] }));

@@ -39,7 +39,7 @@ export function withhold(change: Change, offered: Reading, allowed: Allowed): Re
   return reading;
 }
 
-function hasAgentAtWork(run: Run): boolean {
+export function hasAgentAtWork(run: Run): boolean {
   return run.tasks.filter(isActive).some((task) => {
     const { step, question, halt } = task.work;
     if (step.kind !== 'agent' || step.wait) return false;

@@ -25,6 +25,8 @@ export const settings = z.object({
   keep_awake: z.boolean(),
   auto_verify: z.boolean(),
   verify_prompt: maybeText,
+  /** The repository's own briefs, by role. */
+  prompts: z.record(z.string(), z.string()).optional(),
   verify: texts,
   setup: texts,
   reviews: reviewKinds,

@@ -12,6 +12,8 @@ export const taskFacts = z.object({
   group: maybeText,
   /** A hash of the text under the heading. */
   fingerprint: z.string(),
+  /** A hash of what the plan says for all tasks, and for those of its group. */
+  context: z.string().optional(),
   paths: texts,
   writes_files: z.boolean(),
   checks: texts,
@@ -56,6 +58,8 @@ export const task = taskFacts.extend({
   commit: maybeText,
   /** The fingerprint of the text that its commit was built and reviewed by. */
   built_from: maybeText.default(null),
+  /** Its text was changed or removed while an agent was at work, so that may not be the person's doing. */
+  edited_under_agent: z.boolean().optional(),
   summary: maybeText,
   unverified: texts,
   overrides: texts,

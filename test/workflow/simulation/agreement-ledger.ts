@@ -20,8 +20,7 @@ export class AgreementLedger {
   /** Returns the reading that is in force, once it is sure that the workflow has let through only what it may. */
   took(action: Action, answered: OpenQuestion | undefined, before: Run | undefined, after: Run): Reading | null {
     const isYes = answered?.kind === 'changed' && action.type === 'answered' && action.choice === 'yes';
-    if (action.type === 'run_requested' && action.seed)
-      for (const list of [this.marks, this.commands, this.git]) list.clear();
+    if (action.type === 'run_requested' && action.seed) for (const list of [this.marks, this.commands]) list.clear();
     if ('reading' in action) this.offered = action.reading;
     if (isYes) this.allow(answered.text, before);
     this.judgeMarks(after);
