@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { checkoutsBeside } from './checkouts.ts';
 import type { Environment } from './environment.ts';
 import { entriesOf, foldersIn } from './folders.ts';
-import { placeIn } from './places.ts';
+import { entryInto } from './places.ts';
 
 /** `pip install -e` and `npm link` make a place outside the checkout run the checkout's code. */
 
@@ -16,22 +17,40 @@ export function editableSources(env: Environment, checkout: string): string[] {
   const prefixes = [...new Set(candidates)].flatMap((prefix) => (prefix && isPythonEnvironment(prefix) ? prefix : []));
   // The person's own site-packages count only while no environment is active.
   const searched = prefixes.length === 0 && env.HOME ? [join(env.HOME, '.local')] : prefixes;
-  const places = searched
-    .flatMap((prefix) => foldersIn(join(prefix, 'lib')).filter((folder) => basename(folder).startsWith('python')))
-    .flatMap((folder) => importedBy(join(folder, 'site-packages')))
-    .filter((path) => !path.includes('/site-packages/'))
-    .flatMap((path) => placeIn(checkout, path) ?? []);
-  return [...new Set(places)];
+  const checkouts = checkoutsBeside(checkout);
+  return [...new Set(searched.flatMap(editablesOf).flatMap((path) => entryInto(checkouts, path)?.place ?? []))];
 }
 
 /** The programs on PATH and the packages on NODE_PATH that are links into the checkout. No variable can move those. */
 export function linksInto(env: Environment, checkout: string): string[] {
-  const folders = [...new Set([...foldersOf(env.PATH), ...foldersOf(env.NODE_PATH)])];
-  const scopes = folders.flatMap(foldersIn).filter((folder) => basename(folder).startsWith('@'));
-  return [...folders, ...scopes]
-    .filter((folder) => placeIn(checkout, folder) === null)
-    .flatMap((folder) => entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? join(folder, entry.name) : [])))
-    .filter((link) => placeIn(checkout, link) !== null);
+  const checkouts = checkoutsBeside(checkout);
+  return [...new Set([...foldersOf(env.PATH), ...foldersOf(env.NODE_PATH)])]
+    .filter((folder) => !entryInto(checkouts, folder))
+    .flatMap(linksIn)
+    .filter((link) => entryInto(checkouts, link));
+}
+
+/** The places that a Python environment or a node_modules folder loads code from, and holds no copy of. */
+export function installedSources(folder: string): string[] {
+  if (isPythonEnvironment(folder)) return editablesOf(folder);
+  if (basename(folder) !== 'node_modules') return [];
+  return linksIn(folder).flatMap((link) => (existsSync(link) ? realpathSync(link) : []));
+}
+
+function editablesOf(prefix: string): string[] {
+  return foldersIn(join(prefix, 'lib'))
+    .filter((folder) => basename(folder).startsWith('python'))
+    .flatMap((folder) => importedBy(join(folder, 'site-packages')))
+    .filter((path) => !path.includes('/site-packages/'));
+}
+
+/** With those of npm's scopes, such as @acme. */
+function linksIn(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isSymbolicLink()) return path;
+    return entry.name.startsWith('@') ? linksIn(path) : [];
+  });
 }
 
 function foldersOf(list = ''): string[] {

@@ -6,14 +6,24 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
 }
 
+export interface Entry {
+  folder: string;
+  /** Relative to that folder. */
+  place: string;
+}
+
 /**
- * Where an absolute path enters a folder, by name or through links, relative to that folder. Null if it never does.
+ * Where an absolute path enters one of these folders, by name or through links. Of nested ones, the innermost counts.
  * The path need not exist, and a link that leads out again is not followed.
  */
-export function placeIn(folder: string, path: string): string | null {
-  const whole = resolve(path);
-  if (isWithin(whole, folder)) return relative(folder, whole);
-  const names = whole.split('/').slice(1);
+export function entryInto(folders: readonly string[], path: string): Entry | null {
+  const names = resolve(path).split('/').slice(1);
+  const entryOf = (whole: string) => {
+    const [folder] = folders.filter((one) => isWithin(whole, one)).sort((a, b) => b.length - a.length);
+    return folder === undefined ? null : { folder, place: relative(folder, whole) };
+  };
+  const named = entryOf(resolve(path));
+  if (named) return named;
   let reached = '/';
   for (const [index, name] of names.entries()) {
     try {
@@ -22,9 +32,14 @@ export function placeIn(folder: string, path: string): string | null {
       // Nothing leads on from what is missing or closed.
       return null;
     }
-    if (isWithin(reached, folder)) return relative(folder, join(reached, ...names.slice(index + 1)));
+    if (entryOf(reached)) return entryOf(join(reached, ...names.slice(index + 1)));
   }
   return null;
+}
+
+/** The same for one folder: the place in it, or null. */
+export function placeIn(folder: string, path: string): string | null {
+  return entryInto([folder], path)?.place ?? null;
 }
 
 /** A relative folder and each one above it, nearest first. The last is ''. */

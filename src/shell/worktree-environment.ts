@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { checkoutsBeside } from './checkouts.ts';
 import { editableSources, isPythonEnvironment } from './editable-installs.ts';
 import { type Environment, findProgram } from './environment.ts';
 import { statsOf } from './folders.ts';
-import { isWithin, placeIn } from './places.ts';
+import { type Entry, entryInto, isWithin } from './places.ts';
 
 /** These are about the person and their tools' settings, not about the project. */
 const PERSONAL =
@@ -12,10 +13,9 @@ const PERSONAL =
 const PATH_START = String.raw`(?<=^|[\s:;,='"]|(?:^|\s)-[A-Za-z]{1,12}|:\/{2,3})`;
 const PATH_REST = String.raw`[^\s:;,'"?]*`;
 
-export interface Lead {
+/** Its `folder` is the checkout, or another working tree of the repository. */
+export interface Lead extends Entry {
   variable: string;
-  /** Where it leads, relative to the checkout. */
-  place: string;
   /** The checkout's copy goes on serving where the worktree has none. */
   isLent: boolean;
 }
@@ -51,7 +51,7 @@ export function leadsInto(env: Environment, checkout: string): Lead[] {
 /** An agent's program that is installed in the checkout is named by its path, since PATH no longer leads there. */
 export function withOwnProgram([name = '', ...args]: readonly string[], env: Environment, checkout: string): string[] {
   const path = findProgram(name, env, checkout);
-  return [path && placeIn(checkout, path) !== null ? path : name, ...args];
+  return [path && entryInto(checkoutsBeside(checkout), path) ? path : name, ...args];
 }
 
 function replaceLeads(
@@ -60,17 +60,22 @@ function replaceLeads(
   worktree: string | null,
   replace: (lead: Lead, path: string) => string,
 ): Environment {
+  const checkouts = [...checkoutsBeside(checkout), ...(worktree ? [worktree] : [])].sort((a, b) => b.length - a.length);
   // A checkout may hold the home folder or klique's own, and what is in those is not the project's.
-  const spared = [env.HOME, env.KLIQUE_HOME, worktree, join(checkout, '.git')].flatMap(
-    (folder) => (folder?.startsWith('/') ? placeIn(checkout, folder) : null) ?? [],
+  const homes = [env.HOME, env.KLIQUE_HOME].flatMap(
+    (home) => (home?.startsWith('/') && entryInto(checkouts, home)) || [],
   );
-  const literal = checkout.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  const isSpared = ({ folder, place }: Entry) =>
+    folder === worktree ||
+    isWithin(place, '.git') ||
+    homes.some((home) => home.folder === folder && isWithin(place, home.place));
+  const literal = checkouts.map((folder) => folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('|');
   const paths = new RegExp(`${PATH_START}(?:${literal}|\\/(?!\\/))${PATH_REST}`, 'g');
   const replaceIn = (variable: string, value: string) => {
     const one = (path: string) => {
-      const place = placeIn(checkout, path);
-      if (place === null || spared.some((folder) => isWithin(place, folder))) return path;
-      const replaced = replace({ variable, place, isLent: isTool(variable, join(checkout, place)) }, path);
+      const entry = entryInto(checkouts, path);
+      if (!entry || isSpared(entry)) return path;
+      const replaced = replace({ ...entry, variable, isLent: isTool(variable, join(entry.folder, entry.place)) }, path);
       return path.endsWith('/') && !replaced.endsWith('/') ? `${replaced}/` : replaced;
     };
     // Only the disk can tell a path with a space from two words.

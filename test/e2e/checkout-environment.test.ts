@@ -76,3 +76,23 @@ test('an instance and the planner get their own worktree too', async () => {
     expect([project, project.startsWith(box.home.folder)]).toEqual([folder, true]);
   }
 });
+
+const SITE = '.venv/lib/python3.12/site-packages';
+
+function withVirtualenv(box) {
+  box.write('.venv/pyvenv.cfg', '');
+  box.write(`${SITE}/calc.pth`, `${box.repo}/src\n`);
+  return { VIRTUAL_ENV: `${box.repo}/.venv` };
+}
+
+test("the main checkout's virtualenv is redirected for a run in a linked one", async () => {
+  const box = sandbox({
+    files: { '.gitignore': '.venv\n.trees\n', 'src/calc.py': '' },
+    config: { reviews: [], verify: ['echo "$VIRTUAL_ENV $PYTHONPATH $OWN" > "$BOX/seen"'] },
+  });
+  const cwd = `${box.repo}/.trees/feature`;
+  box.git('worktree', 'add', '-q', cwd);
+  const env = { ...withVirtualenv(box), OWN: `${cwd}/src` };
+  expect(await box.kliqueWith({ cwd, env }, 'run', '--yes')).toMatchObject({ code: 0 });
+  expect(box.read('../seen')).toMatch(new RegExp(`^(${box.home.worktrees}/\\S+)/\\.venv \\1/src \\1/src\n$`));
+});

@@ -35,7 +35,7 @@ export async function remarksOnEnvironment(git: Git, commit: string): Promise<st
 /** Those that lead to something which the checkout has and the commit lacks. */
 async function uncommitted(git: Git, commit: string, leads: readonly Lead[]): Promise<Lead[]> {
   const present = leads.filter(
-    ({ place }) => place !== '' && !place.includes('\n') && existsSync(join(git.folder, place)),
+    ({ folder, place }) => place !== '' && !place.includes('\n') && existsSync(join(folder, place)),
   );
   if (present.length === 0) return [];
   const input = present.map(({ place }) => `${commit}:${place}\n`).join('');
