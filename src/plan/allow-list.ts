@@ -28,28 +28,53 @@ const WORD_RULES: [RegExp, string][] = [
 
 const ANY_WORD_RULE = new RegExp(WORD_RULES.map(([pattern]) => pattern.source).join('|'));
 
-/** Applies the allow-list to a statement that starts in `folder`, a path below the worktree's root. */
-export function judge(statement: Statement, folder: string, repoName: string | undefined): Verdict {
+/** Where a statement starts. */
+export interface Position {
+  /** The subfolder that the plan speaks from, where each check is started. */
+  home: string;
+  /** A path below `home`, or below the worktree's root once an absolute `cd` has led there. */
+  folder: string;
+  isRooted: boolean;
+}
+
+/** Applies the allow-list to a statement. */
+export function judge(statement: Statement, position: Position, repoName: string | undefined): Verdict {
   if (statement.text.length > MAX_COMMAND_CHARS) return { reason: 'too long to be a check' };
   const parts = withoutPager(statement.parts);
   const kept: string[] = [];
-  let here = folder;
-  let start = folder;
+  let here = position;
+  let start = position;
   for (const [index, part] of parts.entries()) {
     const operator = index < parts.length - 1 || part === statement.parts.at(-1) ? part.operator : '';
-    const reason = syntaxProblem(part, operator) ?? (part.words[0] === 'cd' ? null : commandProblem(part, here));
+    const reason = syntaxProblem(part, operator) ?? (part.words[0] === 'cd' ? null : commandProblem(part, here.folder));
     if (reason) return { reason };
     if (part.words[0] !== 'cd') {
       kept.push(part.text.replace(/ 2>&1$/, ''));
       continue;
     }
-    const next = folderAfter(part, here, repoName);
+    const next = positionAfter(part, here, repoName);
     if (next === null) return { reason: 'changes to a folder outside the worktree' };
     if (kept.length === 0) start = next;
-    else kept.push(isAbsolute(part.words[1] ?? '') ? cd(`${'../'.repeat(depthOf(here))}${next}` || '.') : part.text);
+    else if (!isAbsolute(part.words[1] ?? '')) kept.push(part.text);
+    else kept.push(cd(`${here.isRooted ? '' : wayUp(here.home)}${wayUp(here.folder)}${next.folder}` || '.'));
     here = next;
   }
-  return { command: kept.length === 0 ? '' : [...(start ? [cd(start)] : []), ...kept].join(' && ') };
+  return { command: kept.length === 0 ? '' : startingAt(start, kept.join(' && ')) };
+}
+
+/** The command, for a shell that is in the plan's own folder. */
+export function startingAt({ home, folder, isRooted }: Position, command: string): string {
+  return [...[isRooted ? wayUp(home) : '', folder].filter(Boolean).map(cd), command].join(' && ');
+}
+
+/** Null when the `cd` leaves the worktree. */
+export function positionAfter(part: Part, from: Position, repoName: string | undefined): Position | null {
+  const folder = folderAfter(part, from.folder, repoName);
+  return folder === null ? null : { ...from, folder, isRooted: from.isRooted || isAbsolute(part.words[1] ?? '') };
+}
+
+export function wayUp(folder: string): string {
+  return '../'.repeat(depthOf(folder));
 }
 
 /** Whether any part runs tests or a build, whatever else the statement does. */
@@ -60,7 +85,7 @@ export function holdsRunner({ text, parts }: Statement): boolean {
 }
 
 /** Where a `cd` leads, as a path below the worktree's root; null when it leaves the worktree. */
-export function folderAfter({ words, syntax }: Part, from: string, repoName: string | undefined): string | null {
+function folderAfter({ words, syntax }: Part, from: string, repoName: string | undefined): string | null {
   const [, target, ...extra] = words;
   if (!target || syntax || extra.length > 0 || /^-|[*?{[\n]|path\/to\//.test(target.replace(/^\/path\/to/, '')))
     return null;

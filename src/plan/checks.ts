@@ -1,4 +1,4 @@
-import { folderAfter, holdsRunner, judge } from './allow-list.ts';
+import { holdsRunner, judge, type Position, positionAfter, startingAt } from './allow-list.ts';
 import { type Expectation, expectationOf, saysRed } from './expectation.ts';
 import type { ReadOptions, Task } from './model.ts';
 import type { Run } from './runs.ts';
@@ -65,19 +65,22 @@ export function checksOf(
   };
 }
 
-function candidatesOf(run: Run, title: string, { repoName, allowChecks = [] }: ReadOptions): Candidate[] {
+function candidatesOf(run: Run, title: string, options: ReadOptions): Candidate[] {
+  const { repoName, allowChecks = [], folder: home = '' } = options;
   if (allowChecks.includes(run.script)) return [{ written: run.script, command: run.script, reason: null, red: false }];
   const candidates: Candidate[] = [];
   let obstacle = ELSEWHERE.test(run.remark.slice(0, 400)) ? 'its folder is given only in prose' : null;
-  let folder = '';
+  const atHome: Position = { home, folder: '', isRooted: false };
+  let here = atHome;
   let movedInPassing = false;
   for (const { statement, comments } of withComments(parseScript(run.script))) {
     // Authors write `cd a && x` and `cd b && y` on two lines, and mean both from the root.
-    if (movedInPassing && /^cd (?!\.\.)/.test(statement.text)) folder = '';
-    const verdict = judge(statement, folder, repoName);
+    if (movedInPassing && /^cd (?!\.\.)/.test(statement.text)) here = atHome;
+    const verdict = judge(statement, here, repoName);
     const command = 'command' in verdict ? verdict.command : statement.text;
     const verifies = ('command' in verdict && command !== '') || holdsRunner(statement);
     if (command !== '') {
+      const { folder } = here;
       const written = 'command' in verdict || folder === '' ? statement.text : `cd ${folder} && ${statement.text}`;
       const expectation = expectationOf(title, run.expected, `${comments} ${run.remark.slice(0, 400)}`);
       const reason = REASONS[expectation] ?? ('reason' in verdict ? verdict.reason : obstacle);
@@ -85,7 +88,7 @@ function candidatesOf(run: Run, title: string, { repoName, allowChecks = [] }: R
       const red = verifies ? expectation === 'fails' && !allowed : null;
       candidates.push({
         written,
-        command: 'command' in verdict ? command : written,
+        command: 'command' in verdict ? command : startingAt({ ...here, folder: '' }, written),
         reason: allowed ? null : reason,
         red,
       });
@@ -94,9 +97,9 @@ function candidatesOf(run: Run, title: string, { repoName, allowChecks = [] }: R
       }
     }
     for (const part of statement.parts.filter((part) => part.words[0] === 'cd')) {
-      const next = folderAfter(part, folder, repoName);
+      const next = positionAfter(part, here, repoName);
       if (next === null) obstacle ??= 'runs in a folder outside the worktree';
-      folder = next ?? '';
+      here = next ?? atHome;
       movedInPassing = statement.parts.length > 1;
     }
   }

@@ -1,12 +1,15 @@
-import { cd } from './allow-list.ts';
+import { cd, wayUp } from './allow-list.ts';
 import type { Plan } from './model.ts';
 
 /** A plan that speaks from a subfolder, with its files and checks put as they are from the repository's root. */
 export function fromRoot(plan: Plan, folder: string): Plan {
+  const toRoot = `${cd(wayUp(folder))} && `;
   const tasks = plan.tasks.map((task) => ({
     ...task,
     files: task.files.map((file) => ({ ...file, path: pathFromRoot(file.path, folder) })),
-    checks: task.checks.map((command) => inFolder(command, folder)),
+    checks: task.checks.map((command) =>
+      command.startsWith(toRoot) ? command.slice(toRoot.length) : inFolder(command, folder),
+    ),
   }));
   return { ...plan, tasks };
 }

@@ -126,6 +126,8 @@ export interface Warning {
 export interface ReadOptions {
   /** The repository's folder name, so that `cd /anywhere/<name>` can become the worktree. */
   repoName?: string;
+  /** The subfolder that the plan speaks from, out of which such a `cd` has to climb. */
+  folder?: string;
   /** Commands that the person allowed as checks, by their exact text. */
   allowChecks?: readonly string[];
   /** Leaves out each task's commands, which take most of the time. It is enough for a list of the tasks. */

@@ -44,7 +44,13 @@ export function folderOfPlan({ path, plan }: { path: string; plan: Plan }, repo:
     (one: string) => existsSync(join(repo, one)),
     (one: string) => existsSync(join(repo, folder, one)),
   ];
-  if (named.some((one) => isWithin(one, folder) && !inPackage(dirname(one) === '.' ? one : dirname(one)))) return '';
+  // A package may hold a folder of its own name, as billing/billing, and a new folder may be meant for that.
+  const spelled = named.filter((one) => {
+    const parent = dirname(one) === '.' ? one : dirname(one);
+    return isWithin(one, folder) && !inPackage(parent) && (inRoot(parent) || !inPackage(folder));
+  });
+  const own = named.filter((one) => inPackage(one) && !inRoot(one) && !MANIFESTS.includes(one));
+  if (spelled.some(inRoot) || spelled.length >= Math.max(1, own.length)) return '';
   let lead = isWithin(startedIn, folder) ? 1 : 0;
   for (const one of named) {
     const [top = '', ...rest] = one.split('/');

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inFolder } from '../../src/plan/in-folder.ts';
 import { loadPlan } from '../../src/store/plan-files.ts';
@@ -47,4 +47,28 @@ test("a package's paths and checks are given as from the root", () => {
   expect(files.map(({ path }) => path)).toEqual([`${WEB}/lib/a.ts`, 'packages/ui/b.ts']);
   expect(checks).toEqual([`cd ${WEB} && cd lib && npm test`]);
   expect(inFolder('a || b', WEB)).toBe(`cd ${WEB} || exit; a || b`);
+});
+
+test.each([
+  [['billing/v2/api.py', 'billing/core.py'], 'billing'],
+  [['billing/tests/test_new.py', 'billing/core.py', 'tests/test_core.py'], 'billing'],
+  [['billing/tests/test_new.py'], ''],
+  [['billing/billing/v2/api.py', 'billing/billing/core.py'], ''],
+])('with a package that holds a folder of its own name, %j is taken from "%s"', (files, folder) => {
+  const name = 'billing/docs/plans/a.md';
+  const repo = folderWith({
+    'billing/billing/core.py': '',
+    'billing/tests/test_core.py': '',
+    [name]: plan(task(1, { files })),
+  });
+  expect(folderOfPlan(loadPlan(join(repo, name), { repo, allowChecks: [] }), repo, 'billing')).toBe(folder);
+});
+
+test.each([
+  ['cd /home/me/REPO && make lint', 'make lint'],
+  ['cd /home/me/REPO/packages/ui && make', 'cd packages/ui && make'],
+  ['make test && cd /home/me/REPO && make lint', `cd ${WEB} && make test && cd ../../ && make lint`],
+])("a package's check %s goes where it says", (check, command) => {
+  const { file } = load(PLAN, (repo) => making('new.ts', check.replace('REPO', basename(repo))), WEB);
+  expect(file.plan.tasks[0].checks).toEqual([command]);
 });
