@@ -33,6 +33,11 @@ export function isConventional(subject: string): boolean {
   return CONVENTIONAL.test(subject);
 }
 
+/** For a message that the person gives. Other braces may be its own words, as in "GET /users/{id}". */
+export function isTemplate(message: string): boolean {
+  return /\{(?:title|subject)\}/.test(message);
+}
+
 export function unknownPlaceholders(template: string): string[] {
   return (template.match(PLACEHOLDER) ?? []).filter((name) => !PLACEHOLDERS.includes(name));
 }
@@ -61,7 +66,7 @@ export function implMessage({ topic, id, title }: CommitFacts): string {
 
 /** The template by which other tasks get a message like this one. Null when it shows no pattern. */
 export function templateLike(message: string): string | null {
-  if (PLACEHOLDERS.some((name) => message.includes(name))) return message;
+  if (isTemplate(message)) return message;
   const conventional = CONVENTIONAL.exec(message);
   if (conventional) return `{type}${conventional[2] ?? ''}: {subject}`;
   const prefix = PREFIX.exec(message)?.[0];

@@ -99,3 +99,12 @@ test('a plain retry drops a refused message for the edited plan, and no other er
   await box.expectExit(0, 'run');
   expect(box.commits()).toEqual(['feat: part 1']);
 });
+
+test('braces in a given message are its own words', async () => {
+  const box = sandbox({ plan: unworded('Add the route', 'List orders'), config });
+  box.hook('commit-msg', 'grep -q ^feat "$1"');
+  await box.question('--yes');
+  await box.answer('retry', '--text', 'feat: add GET /users/{id}');
+  await box.expectExit(0, 'run');
+  expect(box.commits()).toEqual(['feat: add GET /users/{id}', 'feat: list orders']);
+});

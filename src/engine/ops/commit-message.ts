@@ -1,6 +1,6 @@
 import { usesConventionalCommits } from '../../git/convention.ts';
 import { fitLine } from '../../text/commit-line.ts';
-import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage } from '../../text/commit-template.ts';
+import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage, isTemplate } from '../../text/commit-template.ts';
 import { clip } from '../../text/words.ts';
 import { checkoutGit } from '../site.ts';
 import { type Op, planTaskOf, type TaskOp } from './op.ts';
@@ -14,7 +14,8 @@ export async function taskMessage(op: TaskOp): Promise<string> {
   // A checklist item's title is its whole first line.
   const title = planTask?.boxes ? clip(task.title, MAX_ITEM_TITLE) : task.title;
   const facts = { title, id: task.id, topic: run.topic, ...(task.extra && { type: 'fix' }) };
-  if (task.work.given_message) return fillTemplate(task.work.given_message, facts);
+  const given = task.work.given_message;
+  if (given) return isTemplate(given) ? fillTemplate(given, facts) : given;
   const planned = run.settings.commit_style === 'plan' && planTask?.commitMessage?.trim();
   // The message of a task that klique added is klique's own wording, so the person's template comes first.
   if (planned && !(task.extra && chosenTemplate(op))) return planned;
