@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { checkoutsBeside } from './checkouts.ts';
 import { editableSources, isPythonEnvironment } from './editable-installs.ts';
 import { type Environment, findProgram } from './environment.ts';
@@ -9,6 +9,8 @@ import { type Entry, entryInto, isWithin } from './places.ts';
 /** These are about the person and their tools' settings, not about the project. */
 const PERSONAL =
   /^(?:_|HOME|SHELL|TMPDIR|GNUPGHOME|CODEX_HOME|(?:KLIQUE|XDG|GIT|GH|SSH|DIRENV|CLAUDE|GEMINI|OPENCODE|PI_CODING)_\w+)$/;
+/** These run the program that a later word names. */
+const WRAPPER = /^(?:env|nice|ionice|nohup|time|timeout|stdbuf|setsid|taskset|caffeinate|arch)$/;
 /** A path starts a value, a word or an item of a list, or follows a flag such as -I. "//" starts a host's name. */
 const PATH_START = String.raw`(?<=^|[\s:;,='"]|(?:^|\s)-[A-Za-z]{1,12}|:\/{2,3})`;
 const PATH_REST = String.raw`[^\s:;,'"?]*`;
@@ -49,9 +51,17 @@ export function leadsInto(env: Environment, checkout: string): Lead[] {
 }
 
 /** An agent's program that is installed in the checkout is named by its path, since PATH no longer leads there. */
-export function withOwnProgram([name = '', ...args]: readonly string[], env: Environment, checkout: string): string[] {
-  const path = findProgram(name, env, checkout);
-  return [path && entryInto(checkoutsBeside(checkout), path) ? path : name, ...args];
+export function withOwnProgram(argv: readonly string[], env: Environment, checkout: string): string[] {
+  const words = [...argv];
+  for (const [index, word] of argv.entries()) {
+    if (word.startsWith('PATH=')) break;
+    const path = findProgram(word, env, checkout);
+    // After a wrapper, a word that names no program is one of its settings.
+    if (!path && index > 0) continue;
+    if (path && !word.includes('/') && entryInto(checkoutsBeside(checkout), path)) words[index] = path;
+    if (!WRAPPER.test(basename(word))) break;
+  }
+  return words;
 }
 
 function replaceLeads(

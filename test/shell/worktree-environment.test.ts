@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { linksInto } from '../../src/shell/editable-installs.ts';
-import { worktreeEnvironment } from '../../src/shell/worktree-environment.ts';
+import { withOwnProgram, worktreeEnvironment } from '../../src/shell/worktree-environment.ts';
 import { folderWith } from '../support/folder-with.ts';
 
 function places(files = {}) {
@@ -78,4 +78,17 @@ test('links that npm link leaves on PATH and NODE_PATH are found', () => {
     `${root}/npm/bin/shop`,
     `${root}/npm/lib/@acme/shop`,
   ]);
+});
+
+test.each([
+  ['env FOO=1 mine --tool pytest', 'env FOO=1 BIN/mine --tool pytest'],
+  ['nice -n 5 env -u FOO mine', 'nice -n 5 env -u FOO BIN/mine'],
+  ['env other pytest', 'env other pytest'],
+  ['env PATH=/opt mine', 'env PATH=/opt mine'],
+])('the agent "%s" is started as "%s"', (line, started) => {
+  const programs = ['bin/env', 'bin/nice', 'bin/other', 'my repo/.venv/bin/mine', 'my repo/.venv/bin/pytest'];
+  const { root, repo } = places(Object.fromEntries(programs.map((path) => [path, '#!/bin/sh'])));
+  const bin = `${repo}/.venv/bin`;
+  const argv = withOwnProgram(line.split(' '), { PATH: `${bin}:${root}/bin` }, repo);
+  expect(argv.join(' ')).toBe(started.replace('BIN', bin));
 });
