@@ -7,6 +7,7 @@ import { startQuestion } from '../workflow/start-question.ts';
 import { claimAll } from './branches.ts';
 import type { Engine } from './engine.ts';
 import { prepareRun } from './start/prepare-run.ts';
+import { tellOfEnvironment } from './start/resumed-environment.ts';
 
 export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
   const { plan, env } = request;
@@ -18,6 +19,7 @@ export async function startRun(engine: Engine, request: Params<'run'>): Promise<
     engine.sources.keep(id, file);
     inForce.keep(id);
     claimAll(engine.home, engine.unfinished[plan]);
+    if (!action.seed) await tellOfEnvironment(engine, plan);
     return after;
   } finally {
     if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);

@@ -96,3 +96,14 @@ test("the main checkout's virtualenv is redirected for a run in a linked one", a
   expect(await box.kliqueWith({ cwd, env }, 'run', '--yes')).toMatchObject({ code: 0 });
   expect(box.read('../seen')).toMatch(new RegExp(`^(${box.home.worktrees}/\\S+)/\\.venv \\1/src \\1/src\n$`));
 });
+
+test('a run that goes on in an environment that leads into the checkout says so once', async () => {
+  const box = sandbox({ files: { '.gitignore': '.venv\n' } });
+  await box.question();
+  Object.assign(box.env, withVirtualenv(box));
+  await box.question();
+  await box.question();
+  const log = await box.log();
+  expect(log.match(/leads into your checkout: VIRTUAL_ENV/g)).toHaveLength(1);
+  expect(log).toContain('A new worktree has no .venv.');
+});
