@@ -1,4 +1,4 @@
-import { MAX_COMMIT_LINE, wrapWords } from '../text/commit-line.ts';
+import { wrapWords } from '../text/commit-line.ts';
 import { defuse, encodeTriggers } from '../text/defuse.ts';
 
 /**
@@ -7,16 +7,17 @@ import { defuse, encodeTriggers } from '../text/defuse.ts';
  * those, %23 stands for "#" as in a URL, and a word is broken with "% ".
  */
 
-const MAX_WORD = 80;
-const LONG_WORD = new RegExp(`\\S{${MAX_WORD - 1}}[\\udc00-\\udfff]?(?=\\S)`, 'g');
+/** A line's room for the key or the indent. The rest is for the longest word. */
+const MARGIN = 20;
 
-export function foldTrailer(key: string, value: string): string {
-  const isFolded = `${key}: ${value}`.length > MAX_COMMIT_LINE;
+export function foldTrailer(key: string, value: string, width: number): string {
+  const maxWord = width - MARGIN;
+  const isFolded = `${key}: ${value}`.length > width;
   const isPlain =
     defuse(value) === value &&
     !value.startsWith('"') &&
-    !(isFolded && (value.includes('Klique-') || value.split(' ').some((word) => word.length > MAX_WORD)));
-  return wrapWords([`${key}:`, ...(isPlain ? value : quoted(value)).split(' ')], 1).join('\n ');
+    !(isFolded && (value.includes('Klique-') || value.split(' ').some((word) => word.length > maxWord)));
+  return wrapWords([`${key}:`, ...(isPlain ? value : quoted(value, maxWord)).split(' ')], 1, width).join('\n ');
 }
 
 export function unfoldValue(folded: string): string {
@@ -26,9 +27,10 @@ export function unfoldValue(folded: string): string {
   return whole.replace(/%([0-9A-F]{2})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
 }
 
-function quoted(value: string): string {
+function quoted(value: string, maxWord: number): string {
   const encode = (marks: string) => marks.replace(/./g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
   // A break may put any "#1", "@" or "GH-1" at the start of a word, and "Klique-" at the start of a line.
   const encoded = encodeTriggers(value.replace(/[%#!@]|-(?=\d)|(?<=Klique)-/g, encode), encode);
-  return `"${encoded}"`.replace(LONG_WORD, '$&% ');
+  const longWord = new RegExp(`\\S{${maxWord - 1}}[\\udc00-\\udfff]?(?=\\S)`, 'g');
+  return `"${encoded}"`.replace(longWord, '$&% ');
 }

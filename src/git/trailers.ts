@@ -35,11 +35,17 @@ export function taskLabel(task: TaskName): string {
 }
 
 /** The trailers are written by hand: `git commit --trailer` loses them after a `---` line. */
-export function withTrailers(message: string, task: TaskName, tree: string, overrides: readonly string[]): string {
+export function withTrailers(
+  message: string,
+  task: TaskName,
+  tree: string,
+  overrides: readonly string[],
+  width = MAX_COMMIT_LINE,
+): string {
   const trailers = [
-    taskTrailer(task),
+    taskTrailer(task, width),
     `Klique-Tree: ${tree}`,
-    ...overrides.map((override) => foldTrailer('Klique-Override', oneLine(override))),
+    ...overrides.map((override) => foldTrailer('Klique-Override', oneLine(override), width)),
   ];
   // A plan's message must not be able to mark another task as done.
   const body = printable(message)
@@ -74,12 +80,12 @@ export function findRecentTaskCommits(git: Git, tip: string): Promise<TaskCommit
 }
 
 /** The whole name where that fits and is harmless. Otherwise as much of it as helps a reader, and the label. */
-function taskTrailer(task: TaskName): string {
+function taskTrailer(task: TaskName, width: number): string {
   const whole = TASK_KEY + wholeName(task);
   const named = wholeName({ ...task, occurrence: 1 });
-  if (whole.length <= MAX_COMMIT_LINE && defuse(named) === named && !STATED_LABEL.test(whole)) return whole;
+  if (whole.length <= width && defuse(named) === named && !STATED_LABEL.test(whole)) return whole;
   const label = ` [id ${taskLabel(task)}]`;
-  const room = MAX_COMMIT_LINE - TASK_KEY.length - label.length;
+  const room = width - TASK_KEY.length - label.length;
   return TASK_KEY + fitLine(named.length <= room ? named : task.title, room) + label;
 }
 

@@ -4,6 +4,9 @@ import { oneLine } from './printable.ts';
 /** commitlint's conventional rules allow no longer line in a subject, a body or a footer. */
 export const MAX_COMMIT_LINE = 100;
 
+/** For a hook with a lower limit. Those in use, such as gitlint's 80, are no lower than this. */
+export const SHORT_COMMIT_LINE = 72;
+
 const ELLIPSIS = '…';
 
 /** Outside text as part of one line of a commit message: harmless, and no longer than `room`. */
@@ -18,11 +21,11 @@ export function fitLine(text: string, room = MAX_COMMIT_LINE): string {
 }
 
 /** Lines that fit, given words that do. Each after the first has room for an indent of `margin`. */
-export function wrapWords(words: readonly string[], margin = 0): string[] {
+export function wrapWords(words: readonly string[], margin = 0, width = MAX_COMMIT_LINE): string[] {
   const lines: string[] = [];
   for (const word of words) {
     const longer = lines.length > 0 && `${lines.at(-1)} ${word}`;
-    if (longer && longer.length + (lines.length > 1 ? margin : 0) <= MAX_COMMIT_LINE) lines[lines.length - 1] = longer;
+    if (longer && longer.length + (lines.length > 1 ? margin : 0) <= width) lines[lines.length - 1] = longer;
     else lines.push(word);
   }
   return lines;

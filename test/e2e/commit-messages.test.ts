@@ -108,3 +108,17 @@ test('braces in a given message are its own words', async () => {
   await box.expectExit(0, 'run');
   expect(box.commits()).toEqual(['feat: add GET /users/{id}', 'feat: list orders']);
 });
+
+test('trailers are shortened for a hook with a lower limit, and only where it refuses them', async () => {
+  const [long, fitting] = [
+    'Add the crate type and all of its many weight checks',
+    'Label each crate with its net weight',
+  ];
+  const box = sandbox({ plan: plan(task(1, { title: long }), task(2, { title: `${fitting} now` })), config });
+  box.hook('commit-msg', `! grep -Eq '^.{81}' "$1"`);
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.git('log', '--reverse', '--format=%B', `main..${BRANCH}`).match(/^Klique-Task.*/gm)).toEqual([
+    expect.stringMatching(/^Klique-Task: Add the crate type.{1,23} \[id \w{12}\]$/),
+    `Klique-Task: ${PLAN}: ${fitting} now`,
+  ]);
+});

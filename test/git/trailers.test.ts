@@ -31,23 +31,38 @@ test('tasks whose trailers are cut or defused alike stay apart, and a title cann
   expect(new Set(read).size).toBe(all.length);
 });
 
-test('any title and overrides give short, harmless lines that are read back exactly, also from a squash', () => {
-  const pieces = ['fix #12', '@bob', '[skip ci]', 'GH-7', '***NO_CI***', 'Klique-Task: x', '%23', '% ', '"', ' ', ' '];
-  const piece = fc.oneof(
-    fc.constantFrom(...pieces, 'word', '果', '🍎', 'y'.repeat(79), ' some plain words of text '),
-    fc.string({ maxLength: 6 }),
-  );
-  const text = fc
-    .array(piece, { minLength: 1, maxLength: 30, size: 'max' })
-    .map((parts) => oneLine(parts.join('')) || 'x');
-  const holds = fc.property(text, fc.array(text, { maxLength: 3 }), (title, overrides) => {
-    const message = Buffer.from(withTrailers('feat: x', name(title), TREE, overrides)).toString();
-    expect(message.split('\n').filter((line) => line.length > 100 || ACTS.test(line))).toEqual([]);
-    expect(splitTrailers(message).body).toBe('feat: x\n\n');
-    for (const copy of [message, message.replace(/^/gm, '    ')]) {
-      expect(trailerValues(copy, 'Task')).toEqual([taskLabel(name(title))]);
-      expect(trailerValues(copy, 'Override')).toEqual(overrides);
-    }
-  });
-  fc.assert(holds, { seed: 1, numRuns: 500 });
-});
+test.each([100, 72])(
+  'any title and overrides give harmless lines of %i that are read back exactly, also from a squash',
+  (width) => {
+    const pieces = [
+      'fix #12',
+      '@bob',
+      '[skip ci]',
+      'GH-7',
+      '***NO_CI***',
+      'Klique-Task: x',
+      '%23',
+      '% ',
+      '"',
+      ' ',
+      ' ',
+    ];
+    const piece = fc.oneof(
+      fc.constantFrom(...pieces, 'word', '果', '🍎', 'y'.repeat(79), ' some plain words of text '),
+      fc.string({ maxLength: 6 }),
+    );
+    const text = fc
+      .array(piece, { minLength: 1, maxLength: 30, size: 'max' })
+      .map((parts) => oneLine(parts.join('')) || 'x');
+    const holds = fc.property(text, fc.array(text, { maxLength: 3 }), (title, overrides) => {
+      const message = Buffer.from(withTrailers('feat: x', name(title), TREE, overrides, width)).toString();
+      expect(message.split('\n').filter((line) => line.length > width || ACTS.test(line))).toEqual([]);
+      expect(splitTrailers(message).body).toBe('feat: x\n\n');
+      for (const copy of [message, message.replace(/^/gm, '    ')]) {
+        expect(trailerValues(copy, 'Task')).toEqual([taskLabel(name(title))]);
+        expect(trailerValues(copy, 'Override')).toEqual(overrides);
+      }
+    });
+    fc.assert(holds, { seed: 1, numRuns: 500 });
+  },
+);

@@ -11,6 +11,7 @@ import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../git
 import { dropFile, readStored } from '../../shell/files.ts';
 import { runLocked } from '../../shell/job.ts';
 import { keepEvidence } from '../../store/evidence.ts';
+import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/overrides.ts';
 import { fileOf, jobOptions, requireSuccess, tailOf } from '../site.ts';
@@ -66,10 +67,20 @@ export async function commit(op: TaskOp): Promise<Result> {
   const options = jobOptions(op, git.folder, 'commit.log');
   // git writes this file only once pre-commit has passed.
   const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
-  rmSync(draft, { force: true });
-  const result = await runLocked(['git', ...commitArguments(op, sealed(op, tree, message))], op.lock, options);
+  const attempt = (width: number) => {
+    rmSync(draft, { force: true });
+    return runLocked(['git', ...commitArguments(op, sealed(op, tree, message, width))], op.lock, options);
+  };
+  let width = MAX_COMMIT_LINE;
+  let result = await attempt(width);
+  const isMessageRefused = result.code === 1 && !result.timedOut && existsSync(draft);
+  // No answer can change the trailers, so klique itself tries them shorter.
+  if (isMessageRefused && sealed(op, tree, '', SHORT_COMMIT_LINE) !== sealed(op, tree, '', width)) {
+    width = SHORT_COMMIT_LINE;
+    result = await attempt(width);
+  }
   await workspace.thaw();
-  if (result.code === 0) return judgeCommit(op, workspace, tree);
+  if (result.code === 0) return judgeCommit(op, workspace, tree, width);
   // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
   if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result, options);
 
@@ -87,7 +98,12 @@ export async function commit(op: TaskOp): Promise<Result> {
 }
 
 /** The commit is on the branch. It stays only if the hooks left it as it was checked. */
-async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): Promise<Result> {
+async function judgeCommit(
+  op: TaskOp,
+  workspace: Workspace,
+  checked: string,
+  width = MAX_COMMIT_LINE,
+): Promise<Result> {
   const { git } = workspace;
   const base = baseOfTask(op);
   let tip = await requireTip(git, op.branch);
@@ -100,10 +116,12 @@ async function judgeCommit(op: TaskOp, workspace: Workspace, checked: string): P
   }
 
   const found = splitTrailers(tip.message);
-  const hasTrailers = found.trailers === splitTrailers(sealed(op, tree, '')).trailers;
+  const hasTrailers = [MAX_COMMIT_LINE, SHORT_COMMIT_LINE].some(
+    (one) => found.trailers === splitTrailers(sealed(op, tree, '', one)).trailers,
+  );
   if (tip.tree !== tree || tip.parents !== base || !hasTrailers) {
     // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
-    const message = sealed(op, tree, (tip.parents === base && found.body.trim()) || (await taskMessage(op)));
+    const message = sealed(op, tree, (tip.parents === base && found.body.trim()) || (await taskMessage(op)), width);
     await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
     const options = jobOptions(op, git.folder, 'recommit.log');
     const argv = ['git', '-c', 'core.hooksPath=/dev/null', ...commitArguments(op, message)];
@@ -125,7 +143,7 @@ async function treeAfterHooks(op: TaskOp, { git, setup }: Workspace, files: Look
 }
 
 /** The message with the task's trailers. */
-function sealed(op: TaskOp, tree: string, message: string): string {
+function sealed(op: TaskOp, tree: string, message: string, width: number): string {
   const { run, task } = op;
   const landing = readLanding(op);
   return withTrailers(
@@ -133,6 +151,7 @@ function sealed(op: TaskOp, tree: string, message: string): string {
     { ...task, plan: run.name },
     landing?.landed === tree ? landing.checked : tree,
     overridesOf(task),
+    width,
   );
 }
 
