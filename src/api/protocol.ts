@@ -10,7 +10,8 @@ const plan = z.string();
 const text = z.string().nullable();
 
 const instanceAction = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['pause', 'resume', 'kill']) }),
+  z.object({ kind: z.enum(['resume', 'kill']) }),
+  z.object({ kind: z.literal('pause'), message: text.optional() }),
   z.object({ kind: z.literal('send'), text: z.string() }),
   z.object({ kind: z.enum(['push', 'pr']), message: text }),
 ]);

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Params, Reply } from '../../api/protocol.ts';
 import { KliqueError } from '../../errors.ts';
 import { currentTree } from '../../git/work-tree.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { shortId } from '../../text/words.ts';
 import type { Engine } from '../engine.ts';
 import { mendWorktree } from '../mend-worktree.ts';
@@ -31,13 +32,13 @@ export async function steerInstance(
       case 'send':
         return send(job, action.text);
       case 'pause':
-        return keepingStaged(job, () => pause(job));
+        return committing(job, 'pause', () => pause(job, action.message?.trim() || `${job.instance.title} (paused)`));
       case 'resume':
         return resume(job);
       case 'push':
-        return keepingStaged(job, () => push(job, action.message?.trim() || job.instance.title));
+        return committing(job, 'push', () => push(job, action.message?.trim() || job.instance.title));
       case 'pr':
-        return keepingStaged(job, () => openPullRequest(job, action.message?.trim() || job.instance.title));
+        return committing(job, 'pr', () => openPullRequest(job, action.message?.trim() || job.instance.title));
       case 'kill':
         return kill(job);
     }
@@ -61,6 +62,17 @@ export async function reviveInstances(
   return {};
 }
 
+/** No question follows an instance's refused commit, so the error says how to give another message. */
+async function committing(job: InstanceJob, action: string, act: () => Promise<string>): Promise<string> {
+  try {
+    return await keepingStaged(job, act);
+  } catch (error) {
+    if (!(error instanceof KliqueError && error.message.startsWith('git commit failed'))) throw error;
+    const command = `klique instance ${action} ${shellQuote(job.instance.title)} -m "MESSAGE"`;
+    throw new KliqueError(error.message, `If a hook refused the message, give another: ${command}`, 1);
+  }
+}
+
 /** For an action that commits the files, which overwrites any other version of them that is staged. */
 async function keepingStaged(job: InstanceJob, act: () => Promise<string>): Promise<string> {
   const { id, title, paused } = job.instance;
@@ -76,13 +88,13 @@ async function keepingStaged(job: InstanceJob, act: () => Promise<string>): Prom
 }
 
 /** The worktree stays, with its installed dependencies. Only its HEAD leaves the branch. */
-async function pause(job: InstanceJob): Promise<string> {
+async function pause(job: InstanceJob, message: string): Promise<string> {
   const { title, paused } = job.instance;
   if (paused) throw new KliqueError(`"${title}" is paused already.`, '', 1);
   // A hook that refuses then leaves the agent running. The second commit is for what it wrote meanwhile.
-  await commitWork(job, `${title} (paused)`);
+  await commitWork(job, message);
   await stop(job);
-  await commitWork(job, `${title} (paused)`);
+  await commitWork(job, message);
   job.update({ paused: true, error: null });
   if (existsSync(job.worktree)) await worktreeGit(job).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
   return `Paused "${title}". To work on it yourself: git switch ${job.branch}`;
