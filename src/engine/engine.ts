@@ -18,6 +18,7 @@ import { Planners } from './planner/planners.ts';
 import { Scheduler } from './scheduler.ts';
 import { RepositoryWatch } from './shared/watch.ts';
 import { Sources } from './sources.ts';
+import { tellOfEnvironment } from './start/resumed-environment.ts';
 
 const RELOAD_MS = 500;
 const LEND_MS = 10_000;
@@ -58,6 +59,7 @@ export class Engine extends EventEmitter<{ changed: [] }> {
       if (!env && needsOne && run.flags.headless) setTimeout(pause, LEND_MS);
       else if (!env && needsOne) pause();
       this.reload(plan);
+      await tellOfEnvironment(this, plan);
     }
     await this.instances.start();
     await this.planners.start();

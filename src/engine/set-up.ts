@@ -15,11 +15,14 @@ import { dirtySubmodules, fillSubmodules } from '../git/submodules.ts';
 import { type JobOptions, runCommand } from '../shell/job.ts';
 import { fillWorktree, registerWorktree, runPostCheckout } from './add-worktree.ts';
 import { beyondMending, type Known, mendWorktree } from './mend-worktree.ts';
+import { requireOwnCode } from './own-code.ts';
 import { jobOptions, requireSuccess, runSlowGit, type Site, worktreeGit } from './site.ts';
 import { sweepFolder } from './upkeep/litter.ts';
 
 export interface SetUp extends Known {
   commands: readonly string[];
+  /** False where no check will run, as for an instance. */
+  isChecked?: boolean;
   /** The run's other worktrees. A task may have fetched a submodule's commit into one. */
   siblings?(): string[];
   /** Wraps the running of the commands. */
@@ -31,7 +34,7 @@ export interface SetUp extends Known {
 /** Makes the worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
 export async function ensureWorktree(
   site: Site,
-  { commands, pin, readyBranch, siblings = () => [], around = (act) => act(), ...last }: SetUp,
+  { commands, pin, readyBranch, isChecked = true, siblings = () => [], around = (act) => act(), ...last }: SetUp,
 ): Promise<{ setup: SetupMark; isNew: boolean }> {
   const { worktree } = site;
   const checkout = new Git(site.repo, site.env);
@@ -69,6 +72,7 @@ export async function ensureWorktree(
   const run = () => around(() => runSetUp(site, commands));
   await (isRetry ? withoutCheckoutLinks(git, site.repo, run) : run());
   await copyMissingHooks(checkout, worktree);
+  if (isChecked) await requireOwnCode(site);
 
   const { whole, nested } = await takeSnapshot(git);
   const before = await git.run(['rev-parse', 'HEAD^{tree}']);

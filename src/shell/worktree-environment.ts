@@ -1,21 +1,23 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { checkoutsBeside } from './checkouts.ts';
 import { editableSources, isPythonEnvironment } from './editable-installs.ts';
 import { type Environment, findProgram } from './environment.ts';
 import { statsOf } from './folders.ts';
-import { isWithin, placeIn } from './places.ts';
+import { type Entry, entryInto, isWithin } from './places.ts';
 
 /** These are about the person and their tools' settings, not about the project. */
 const PERSONAL =
   /^(?:_|HOME|SHELL|TMPDIR|GNUPGHOME|CODEX_HOME|(?:KLIQUE|XDG|GIT|GH|SSH|DIRENV|CLAUDE|GEMINI|OPENCODE|PI_CODING)_\w+)$/;
+/** These run the program that a later word names. */
+const WRAPPER = /^(?:env|nice|ionice|nohup|time|timeout|stdbuf|setsid|taskset|caffeinate|arch)$/;
 /** A path starts a value, a word or an item of a list, or follows a flag such as -I. "//" starts a host's name. */
 const PATH_START = String.raw`(?<=^|[\s:;,='"]|(?:^|\s)-[A-Za-z]{1,12}|:\/{2,3})`;
 const PATH_REST = String.raw`[^\s:;,'"?]*`;
 
-export interface Lead {
+/** Its `folder` is the checkout, or another working tree of the repository. */
+export interface Lead extends Entry {
   variable: string;
-  /** Where it leads, relative to the checkout. */
-  place: string;
   /** The checkout's copy goes on serving where the worktree has none. */
   isLent: boolean;
 }
@@ -49,9 +51,17 @@ export function leadsInto(env: Environment, checkout: string): Lead[] {
 }
 
 /** An agent's program that is installed in the checkout is named by its path, since PATH no longer leads there. */
-export function withOwnProgram([name = '', ...args]: readonly string[], env: Environment, checkout: string): string[] {
-  const path = findProgram(name, env, checkout);
-  return [path && placeIn(checkout, path) !== null ? path : name, ...args];
+export function withOwnProgram(argv: readonly string[], env: Environment, checkout: string): string[] {
+  const words = [...argv];
+  for (const [index, word] of argv.entries()) {
+    if (word.startsWith('PATH=')) break;
+    const path = findProgram(word, env, checkout);
+    // After a wrapper, a word that names no program is one of its settings.
+    if (!path && index > 0) continue;
+    if (path && !word.includes('/') && entryInto(checkoutsBeside(checkout), path)) words[index] = path;
+    if (!WRAPPER.test(basename(word))) break;
+  }
+  return words;
 }
 
 function replaceLeads(
@@ -60,17 +70,22 @@ function replaceLeads(
   worktree: string | null,
   replace: (lead: Lead, path: string) => string,
 ): Environment {
+  const checkouts = [...checkoutsBeside(checkout), ...(worktree ? [worktree] : [])].sort((a, b) => b.length - a.length);
   // A checkout may hold the home folder or klique's own, and what is in those is not the project's.
-  const spared = [env.HOME, env.KLIQUE_HOME, worktree, join(checkout, '.git')].flatMap(
-    (folder) => (folder?.startsWith('/') ? placeIn(checkout, folder) : null) ?? [],
+  const homes = [env.HOME, env.KLIQUE_HOME].flatMap(
+    (home) => (home?.startsWith('/') && entryInto(checkouts, home)) || [],
   );
-  const literal = checkout.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  const isSpared = ({ folder, place }: Entry) =>
+    folder === worktree ||
+    isWithin(place, '.git') ||
+    homes.some((home) => home.folder === folder && isWithin(place, home.place));
+  const literal = checkouts.map((folder) => folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('|');
   const paths = new RegExp(`${PATH_START}(?:${literal}|\\/(?!\\/))${PATH_REST}`, 'g');
   const replaceIn = (variable: string, value: string) => {
     const one = (path: string) => {
-      const place = placeIn(checkout, path);
-      if (place === null || spared.some((folder) => isWithin(place, folder))) return path;
-      const replaced = replace({ variable, place, isLent: isTool(variable, join(checkout, place)) }, path);
+      const entry = entryInto(checkouts, path);
+      if (!entry || isSpared(entry)) return path;
+      const replaced = replace({ ...entry, variable, isLent: isTool(variable, join(entry.folder, entry.place)) }, path);
       return path.endsWith('/') && !replaced.endsWith('/') ? `${replaced}/` : replaced;
     };
     // Only the disk can tell a path with a space from two words.

@@ -87,7 +87,7 @@ function planFile(
     name,
     text,
     files,
-    options: { ...options, repoName: options.repoName ?? basename(repo) },
+    options: { ...options, folder, repoName: options.repoName ?? basename(repo) },
   });
   if (plan.excess) throw new KliqueError(`${name} has ${plan.excess}.`, 'Split it into several plans.');
   if (plan.tasks.length > MAX_TASKS) {

@@ -76,3 +76,34 @@ test('an instance and the planner get their own worktree too', async () => {
     expect([project, project.startsWith(box.home.folder)]).toEqual([folder, true]);
   }
 });
+
+const SITE = '.venv/lib/python3.12/site-packages';
+
+function withVirtualenv(box) {
+  box.write('.venv/pyvenv.cfg', '');
+  box.write(`${SITE}/calc.pth`, `${box.repo}/src\n`);
+  return { VIRTUAL_ENV: `${box.repo}/.venv` };
+}
+
+test("the main checkout's virtualenv is redirected for a run in a linked one", async () => {
+  const box = sandbox({
+    files: { '.gitignore': '.venv\n.trees\n', 'src/calc.py': '' },
+    config: { reviews: [], verify: ['echo "$VIRTUAL_ENV $PYTHONPATH $OWN" > "$BOX/seen"'] },
+  });
+  const cwd = `${box.repo}/.trees/feature`;
+  box.git('worktree', 'add', '-q', cwd);
+  const env = { ...withVirtualenv(box), OWN: `${cwd}/src` };
+  expect(await box.kliqueWith({ cwd, env }, 'run', '--yes')).toMatchObject({ code: 0 });
+  expect(box.read('../seen')).toMatch(new RegExp(`^(${box.home.worktrees}/\\S+)/\\.venv \\1/src \\1/src\n$`));
+});
+
+test('a run that goes on in an environment that leads into the checkout says so once', async () => {
+  const box = sandbox({ files: { '.gitignore': '.venv\n' } });
+  await box.question();
+  Object.assign(box.env, withVirtualenv(box));
+  await box.question();
+  await box.question();
+  const log = await box.log();
+  expect(log.match(/leads into your checkout: VIRTUAL_ENV/g)).toHaveLength(1);
+  expect(log).toContain('A new worktree has no .venv.');
+});

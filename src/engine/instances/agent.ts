@@ -28,6 +28,7 @@ export async function start(job: InstanceJob): Promise<void> {
   try {
     await stop(job);
     const { setup, isNew } = await ensureWorktree(job, {
+      isChecked: false,
       commands,
       pin: `${id}/setup`,
       readyBranch: (git) => readyBranch(job, git),
