@@ -127,3 +127,15 @@ test('a hold that is read just before a task has begun still holds it', () => {
   expect(run.send({ type: 'result', op, result: { kind: 'begun', base: 'base' } }).doing).toEqual([]);
   expect(run.edit([{ title: 'A' }]).doing).toEqual(['begin']);
 });
+
+test('an open finish question keeps its id when a fresh check becomes due, and the check follows its answer', () => {
+  const driver = new Driver([{ title: 'One' }], { ...UNATTENDED, verify: ['npm test'], clean_check: false });
+  const { id } = driver.build().commit().question;
+  const isChecked = () => driver.history.some((line) => line.startsWith('In a fresh worktree'));
+
+  driver.edit(null, { clean_check: true });
+  expect([driver.question.kind, driver.question.id, isChecked()]).toEqual(['finish', id, false]);
+
+  driver.answer('merge');
+  expect([isChecked(), driver.doing]).toEqual([true, ['merge']]);
+});

@@ -18,7 +18,8 @@ export function changedQuestion(run: Run): Asking | null {
     'Something that you agreed to has changed. Is this what you want?',
     edits.length > 0 && `In the plan or the config, and not in force yet:\n${bullets(edits)}`,
     inGit.length > 0 && `In the repository, perhaps by an agent or a check:\n${bullets(inGit)}`,
-    inGit.length > 0 && 'Nothing is checked, committed or pushed until you answer. With "no", klique puts those back.',
+    inGit.length > 0 &&
+      'Nothing is checked, committed or pushed until you answer. With "no", klique puts back what it can.',
     commands.length > 0 && `With "yes", klique would also run:\n${indent(commands.join('\n'))}`,
   );
 }
