@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { requireFilters } from '../git/filter-guard.ts';
 import { shareFilterState } from '../git/filter-state.ts';
 import { Git } from '../git/git.ts';
 import { requireRepository } from '../git/git-folders.ts';
@@ -12,6 +13,8 @@ import { jobOptions, requireSuccess, runSlowGit, type Site } from './site.ts';
 
 const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 const WHAT = 'Making the worktree';
+/** Ends the name of a worktree that is made for one merge, replay or round of checks. */
+export const SCRATCH_SUFFIX = '-scratch';
 
 /** By repository. git reads every worktree's folder when it adds one, and fails on one that is half made. */
 const registering = new Map<string, Promise<unknown>>();
@@ -36,8 +39,14 @@ export async function registerWorktree(site: Site, path: string, start: readonly
 
 export async function fillWorktree(site: Site, path: string): Promise<void> {
   await shareFilterState(new Git(site.repo, site.env), gitFolderOf(path));
+  const git = new Git(path, site.env);
+  // Records the filters that the files are about to pass through.
+  await requireFilters(git);
+  // Checks in a scratch worktree stand for a clone, which has the files that the person's sparse checkout leaves out.
+  const patterns = join(gitFolderOf(path), 'info', 'sparse-checkout');
+  if (site.worktree.endsWith(SCRATCH_SUFFIX) && existsSync(patterns)) writeFileSync(patterns, '/*\n');
   const args = [...NO_HOOKS, 'reset', '--hard', '--quiet', '--no-recurse-submodules'];
-  await runSlowGit(site, new Git(path, site.env), args, WHAT);
+  await runSlowGit(site, git, args, WHAT);
 }
 
 /** As git runs it for a new worktree: once, from the checkout, with zeros in place of the earlier commit. */

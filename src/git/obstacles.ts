@@ -1,7 +1,10 @@
 import { shellQuote } from '../text/shell-quote.ts';
 import { type Change, GITLINK_MODE, readablePath } from './diff.ts';
+import { droppedEdits, type Replayed } from './dropped-edits.ts';
+import { findExposed } from './exposed.ts';
 import type { Git } from './git.ts';
 import { hasConflicts } from './head.ts';
+import { pinnedTree } from './saved.ts';
 import { dirtySubmodules, isOnlyHere, listSubmodules } from './submodules.ts';
 
 export interface Findings {
@@ -10,14 +13,17 @@ export interface Findings {
   unfinished: string | null;
   /** Submodules that set-up already left dirty. */
   dirtyBefore: readonly string[];
-  /** The snapshot, and the files in which a replay left conflicts. */
+  /** The snapshot, and the commit that it builds on. */
   tree: string;
-  conflicts: readonly string[];
+  base: string;
+  /** The task's last replay, and the pin of its files from before that. */
+  replayed: Replayed | null;
+  replayPin: string;
 }
 
 /** What makes a snapshot differ from the files that checks would see, each worded for the implementer. */
 export async function findObstacles(git: Git, findings: Findings): Promise<string[]> {
-  const { changes, nested, unfinished, dirtyBefore } = findings;
+  const { changes, nested, unfinished, dirtyBefore, base, tree, replayed } = findings;
   const declared = (await listSubmodules(git)).map(({ path }) => path);
   const staged = changes
     .filter(({ before, after }) => after.mode === GITLINK_MODE && before.mode !== GITLINK_MODE)
@@ -30,8 +36,15 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     if (declared.includes(name) && (await isOnlyHere(git, name, after.object))) unpublished.push(name);
   }
   const isConflicted = unfinished === null && (await hasConflicts(git));
-  const marked = await withMarkers(git, findings.tree, findings.conflicts);
+  const marked = await withMarkers(git, tree, replayed?.conflicts ?? []);
+  const dropped = await droppedEdits(git, base, replayed, tree);
+  const earlier = dropped.length > 0 && ((await pinnedTree(git, findings.replayPin)) ?? replayed?.from);
   return [
+    ...(await findExposed(git, base, tree, changes)),
+    ...dropped.map(
+      (path) =>
+        `${path} lacks this task's edit: git could not merge it, and kept the version of the earlier tasks. Make the edit again on that version, or report blocked if none is needed now. To see the task's own version: git cat-file --filters ${shellQuote(`${earlier}:${path}`)}`,
+    ),
     ...marked.map((path) => `${path} still has conflict markers. Edit it so that both changes hold.`),
     ...(unfinished ? [`A git ${unfinished} is unfinished. Resolve and finish it, or abort it.`] : []),
     ...(isConflicted

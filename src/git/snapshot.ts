@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { stampOf } from '../shell/files.ts';
 import { lentPaths } from '../shell/lent-files.ts';
 import { RAW, readablePath } from './diff.ts';
+import { requireFilters } from './filter-guard.ts';
 import { type Git, gitFailure } from './git.ts';
 import { gitFolderOf, withPrivateIndex } from './private-index.ts';
 
@@ -23,6 +24,14 @@ export interface Snapshot {
 const plainIndexes = new Map<string, string>();
 
 export async function takeSnapshot(git: Git): Promise<Snapshot> {
+  await requireFilters(git);
+  const snapshot = await readFiles(git);
+  // The checkout may have been locked meanwhile.
+  await requireFilters(git);
+  return snapshot;
+}
+
+function readFiles(git: Git): Promise<Snapshot> {
   const stamp = stampOf(join(gitFolderOf(git.folder), 'index'));
   return withPrivateIndex(git, async (index) => {
     if (plainIndexes.get(git.folder) !== stamp && !(await revealHiddenEdits(index)))

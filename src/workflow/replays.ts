@@ -33,7 +33,7 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
     say(`where it conflicts in ${someOf(conflicts, 5)}`);
     Object.assign(work, { standing: 'open', passed: [] });
     amend(task, comment);
-    reject(change, task, { kind: 'obstacles', problems: [conflictText(conflicts)] });
+    reject(change, task, { kind: 'obstacles', problems: [conflictText(conflicts, carried?.commit ?? from)] });
   } else if (carried && task.done_by_hand) {
     override(change, task, DONE_BY_HAND);
   } else if (comment !== null) {
@@ -74,6 +74,6 @@ function takeUp(task: ActiveTask, overrides: string[], reviews: Review[]): void 
   Object.assign(task, { overrides: forced, phase: 'verifying' } satisfies Partial<Task>);
 }
 
-function conflictText(paths: readonly string[]): string {
-  return `Earlier tasks have changed the same places, and this task's work now stands on theirs. It conflicts in ${paths.join(', ')}. Edit those files so that both changes hold and no conflict marker is left. No git command is needed.`;
+function conflictText(paths: readonly string[], earlier: string): string {
+  return `Earlier tasks have changed the same places, and this task's work now stands on theirs. It conflicts in ${paths.join(', ')}. Edit those files so that both changes hold and no conflict marker is left. No git command is needed for that. A file that git cannot merge, such as a binary or an encrypted one, has no markers: this task's edit of it is gone, and has to be made again. To see the task's own version: git cat-file --filters ${earlier}:PATH`;
 }

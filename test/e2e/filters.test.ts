@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listening, make } from '../support/instances.ts';
+import { plan, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 const KEY = '.git/git-crypt/keys/default';
@@ -91,4 +92,105 @@ test('doctor and the start question tell of a locked repository, and doctor of a
   box.git('crypt', 'unlock', '../key');
   rmSync(join(box.repo, KEY));
   expect(await filterFindings(box, 1)).toEqual([expect.stringMatching(/^problem .*old.secret.*Unable to open key/s)]);
+});
+
+test('nothing is saved or committed while the checkout is locked, and what was staged meanwhile is encrypted', async () => {
+  const box = encrypted(
+    sandbox({
+      config: { reviews: [] },
+      agent: {
+        'implementer 1 1': `work; mark in; await go; echo shade=dark >> old.secret
+          touch -t 202001010000 old.secret; git add -A; complete`,
+      },
+    }),
+  );
+  box.git('crypt', 'export-key', '../key');
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.marked('in');
+  box.git('crypt', 'lock');
+  box.mark('go');
+  expect((await box.question('--yes')).text).toContain('filter.git-crypt');
+  await box.answer('yes');
+  expect((await box.question('--yes')).text).toMatch(/git-crypt is no longer.*old\.secret.*git-crypt unlock/s);
+  expect([box.commits(), box.git('for-each-ref', 'refs/klique/saved')]).toEqual([[], '']);
+
+  box.git('crypt', 'unlock', '../key');
+  await box.answer('retry');
+  await box.expectExit(0, 'run', '--yes');
+  expect(isEncrypted(box, `${BRANCH}:old.secret`)).toBe(true);
+  expect(box.git('cat-file', '--filters', `${BRANCH}:old.secret`)).toBe('colour=blue\nshade=dark');
+  expect(box.calls()).toEqual(['implementer 1']);
+});
+
+test('a lock also holds back a file that has lost its attribute', async () => {
+  const box = encrypted(listening());
+  const { worktree } = await make(box, 'one');
+  box.git('-C', worktree, 'rm', '-q', '.gitattributes');
+  box.git('crypt', 'lock');
+  expect((await box.expectExit(0, 'kill', 'one')).stdout).toMatch(/git-crypt\s+is\s+no\s+longer/);
+  expect(box.git('for-each-ref', 'refs/klique/saved')).toBe('');
+  expect(box.read(join(worktree, 'old.secret'))).toBe('colour=blue\n');
+});
+
+test('a filter that was never configured, or that no file uses, stops nothing', async () => {
+  const box = sandbox({ config: { reviews: [] }, files: { '.gitattributes': '*.txt filter=lfs\n' } });
+  box.git('config', 'filter.unused.clean', 'cat');
+  await box.question();
+  await box.answer('yes');
+  await box.question();
+  box.git('config', '--remove-section', 'filter.unused');
+  await box.answer('auto');
+  await box.keep();
+  expect(box.commits()).toEqual(['feat: part 1']);
+});
+
+test('a task that would commit an encrypted file in plain text goes back before any reviewer', async () => {
+  const box = encrypted(
+    sandbox({
+      config: { reviews: ['spec'], max_fix_rounds: 5 },
+      agent: {
+        'implementer 1 1': 'work; cp old.secret copy.cfg; complete',
+        'implementer 1 2': 'rm copy.cfg; : > .gitattributes; complete',
+        'implementer 1 3': `mv old.secret new.cfg; echo more=1 >> new.cfg; touch -t 202001010000 new.cfg
+          git add -A; complete`,
+        'implementer 1 4': 'echo "*.cfg filter=git-crypt" > .gitattributes; complete',
+        'implementer 1 5': 'git add --renormalize new.cfg; complete',
+      },
+    }),
+  );
+  await box.expectExit(0, 'run', '--yes');
+  expect([2, 3, 4, 5].map((attempt) => box.brief(`implementer 1 ${attempt}`))).toEqual([
+    expect.stringContaining('copy.cfg holds the text of the encrypted file old.secret'),
+    expect.stringContaining('old.secret is encrypted, and has lost its attribute'),
+    expect.stringContaining('new.cfg holds the text of the encrypted file old.secret'),
+    expect.stringContaining('new.cfg was staged without its filter'),
+  ]);
+  expect(box.calls().slice(4)).toEqual(['implementer 1', 'spec-reviewer 1']);
+  expect(isEncrypted(box, `${BRANCH}:new.cfg`)).toBe(true);
+});
+
+test.each(['filter=git-crypt', 'binary'])('a replay does not lose the edit of a file that is %s', async (attribute) => {
+  const box = sandbox({
+    plan: plan('## Wave 1: Both', task(1), task(2)),
+    config: { reviews: [] },
+    agent: {
+      'implementer 1': 'await second; work; echo one >> shared.cfg; complete',
+      'implementer 2 1': 'mark second; await landed; work; echo two >> shared.cfg; complete',
+      'implementer 2 2': 'complete',
+      'implementer 2 3': `$(grep -o 'git cat-file --filters [0-9a-f]*:shared.cfg' "$KLIQUE_BRIEF" | head -1) | tail -1 >> shared.cfg
+        complete`,
+    },
+  });
+  box.git('crypt', 'init');
+  box.write('.gitattributes', `shared.cfg ${attribute}\n`);
+  box.write('shared.cfg', 'start\n');
+  box.commitAll('Share');
+  const ended = box.expectExit(0, 'run', '--yes', '--parallel', '2');
+  await box.marked('second');
+  await box.until('the first commit', () => box.commits().length === 1);
+  box.mark('landed');
+  await ended;
+  expect(box.brief('implementer 2 2')).toContain("this task's edit of it is gone");
+  expect(box.brief('implementer 2 3')).toContain("shared.cfg lacks this task's edit");
+  expect(box.git('cat-file', '--filters', `${BRANCH}:shared.cfg`)).toBe('start\none\ntwo');
 });

@@ -1,7 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import type { Git } from '../../git/git.ts';
 import { someOf } from '../../text/words.ts';
-import { addDetachedWorktree, dropWorktree } from '../add-worktree.ts';
+import { addDetachedWorktree, dropWorktree, SCRATCH_SUFFIX } from '../add-worktree.ts';
 import { mergeMessage } from '../ops/commit-message.ts';
 import type { Op } from '../ops/op.ts';
 import { checkoutGit, runSlowGit } from '../site.ts';
@@ -87,7 +87,7 @@ async function withScratch<T>(op: Op, start: string, use: (scratch: Git) => Prom
 }
 
 export function scratchOf({ worktree }: Op): string {
-  return `${worktree}-scratch`;
+  return worktree + SCRATCH_SUFFIX;
 }
 
 export function removeScratch(op: Op): Promise<void> {

@@ -1,4 +1,5 @@
 import { linesChanged, RAW, readablePath } from '../../git/diff.ts';
+import { beforeReplay, droppedEdits } from '../../git/dropped-edits.ts';
 import type { Git } from '../../git/git.ts';
 import { holdObjects, pinTree, saveWork } from '../../git/saved.ts';
 import { trailerValues } from '../../git/trailers.ts';
@@ -40,7 +41,9 @@ export async function replay(op: TaskOp): Promise<Result> {
     from,
     reviews: carried && keptEvidence(op.home, run, task).reviews,
   } as const;
-  if (oldFiles === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: [] };
+  // An edit that the last replay dropped is still owed, unless the person has let the task through without it.
+  const owed = work.standing === 'open' ? await droppedEdits(git, baseOfTask(op), work.replayed, from) : [];
+  if (oldFiles === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: owed };
 
   const change = await commitOf(git, { base: oldBase, tree: oldTree });
   const { tree, conflicts } =
@@ -50,12 +53,13 @@ export async function replay(op: TaskOp): Promise<Result> {
     linesChanged(git, base, tree),
     pinTree(git, markOf(op), tree),
   ]);
+  if (conflicts.length > 0 && owed.length === 0) await pinTree(git, beforeReplay(markOf(op)), oldTree);
   const isClean = conflicts.length === 0 && before === after;
   if (!isClean && !carried) {
     const reason = `${nameOf(task)} — its work before it was replayed`;
     await saveWork(git, { name: `${run.id}/${task.key}-replay`, reason, tree: oldTree, parents: [oldBase] });
   }
-  return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts };
+  return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts: [...new Set([...conflicts, ...owed])] };
 }
 
 /** A commit's work without the marks of progress, which would conflict with its neighbours' and are written again. */

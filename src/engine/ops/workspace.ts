@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { differInDependencies } from '../../git/dependency-files.ts';
 import { changesBetween, isAbsent, RAW, readablePath } from '../../git/diff.ts';
+import { beforeReplay } from '../../git/dropped-edits.ts';
 import type { Git } from '../../git/git.ts';
 import { type Head, hasConflicts, isSettled, readHead, settleHead, withWorkLeftBehind } from '../../git/head.ts';
 import { findObstacles } from '../../git/obstacles.ts';
@@ -150,7 +151,9 @@ export class Workspace {
       unfinished: head.unfinished,
       dirtyBefore: this.setup.dirty,
       tree,
-      conflicts: this.op.task?.work.replayed?.conflicts ?? [],
+      base,
+      replayed: this.op.task?.work.replayed ?? null,
+      replayPin: beforeReplay(markOf(this.op)),
     };
     const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
     const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 24);
@@ -277,7 +280,10 @@ export class Workspace {
   }
 
   /** What a new worktree is to hold. Work whose checks never ended is in no state, and only its pin has it. */
-  private async lastTree(base: string, head: Head, checked: string | undefined): Promise<string | undefined> {
+  private async lastTree(base: string, head: Head, named: string | undefined): Promise<string | undefined> {
+    // A new clone in the same place has none of the work.
+    const checked = (named && (await this.git.resolve(`${named}^{tree}`))) || undefined;
+    if (named && !checked) this.op.note(`${subjectOf(this.op)}: the repository no longer has that work.`);
     const tree = await pinnedTree(this.git, markOf(this.op));
     if (!tree || tree === checked) return checked;
     if (this.op.task?.work.step.kind === 'check') return tree;
