@@ -111,3 +111,25 @@ test('kill keeps a worktree that is locked or has commits in an ignored reposito
   expect(box.git('show', `${id}:work.txt`)).toBe('work');
   expect([nested, locked, damaged].map(({ worktree }) => existsSync(worktree))).toEqual([true, true, false]);
 });
+
+test('merge leaves the base alone while the person rebases or bisects it', async () => {
+  const box = sandbox({ config });
+  box.write('mine.txt', 'mine\n');
+  box.commitAll('Mine');
+  const before = box.git('rev-parse', 'main');
+  await box.question('--gate', 'auto');
+  await box.answer('yes');
+  await box.question();
+  box.git('-c', 'sequence.editor=echo break >>', 'rebase', '-i', 'HEAD~');
+  await box.answer('merge');
+  expect((await box.question()).text).toMatch(/rebase of main is under way.*git rebase --continue/s);
+  box.git('rebase', '--continue');
+  box.git('bisect', 'start');
+  await box.answer('retry');
+  expect((await box.question()).text).toMatch(/bisect of main is under way.*git bisect reset/s);
+  expect(box.git('rev-parse', 'main')).toBe(before);
+  box.git('bisect', 'reset');
+  await box.answer('retry');
+  await box.expectExit(0, 'run');
+  expect(box.git('log', '-1', '--format=%s', 'main')).toBe('feat: part 1');
+});

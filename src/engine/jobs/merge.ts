@@ -1,7 +1,8 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { CutShort, KliqueError } from '../../errors.ts';
-import { listCheckouts } from '../../git/checkout.ts';
+import { busyWith } from '../../git/busy-branch.ts';
+import { type Checkout, listCheckouts } from '../../git/checkout.ts';
 import { changesBetween, GITLINK_MODE, isAbsent, readablePath } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { entriesOf, statsOf } from '../../shell/folders.ts';
@@ -44,7 +45,9 @@ export async function merge(op: Op): Promise<JobResult> {
   // The checks may take minutes, and a fast-forward would bring back a commit that the person has dropped meanwhile.
   if ((await git.resolve(`refs/heads/${name}`)) !== before)
     throw new CutShort(`${name} keeps moving while its merge is checked.`, 'Nothing has been changed. Retry.', 1);
-  const holder = (await listCheckouts(git)).find(({ branch, path }) => branch === name && existsSync(path));
+  const checkouts = await listCheckouts(git);
+  requireNotBusy(checkouts, name);
+  const holder = checkouts.find(({ branch, path }) => branch === name && existsSync(path));
   if (holder) await requireNoFolderInTheWay(git.at(holder.path), before, after);
   // With autostash, git would put the person's uncommitted edits back on top, conflicts and all.
   // With --squash among the branch's merge options, it would only stage the work.
@@ -57,6 +60,18 @@ export async function merge(op: Op): Promise<JobResult> {
     );
   else await git.run(['update-ref', '-m', `klique: merge ${op.branch}`, `refs/heads/${name}`, after, before]);
   return done;
+}
+
+/** Moving a branch under a rebase makes its last step fail, and `git rebase --abort` would undo the merge. */
+function requireNotBusy(checkouts: readonly Checkout[], name: string): void {
+  const busy = busyWith(checkouts, name);
+  if (!busy) return;
+  const end = busy.operation === 'rebase' ? 'git rebase --continue or git rebase --abort' : 'git bisect reset';
+  throw new KliqueError(
+    `A git ${busy.operation} of ${name} is under way in ${busy.path}.`,
+    `Nothing has been changed. End it there with ${end}, then retry. ${OTHERWISE}`,
+    1,
+  );
 }
 
 /** git refuses to overwrite the person's files, but gives up an empty folder, and a submodule with all that is in it. */
