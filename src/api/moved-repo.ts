@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { allClaims } from '../git/claims.ts';
 import { commonFolderOf, registeredWorktrees } from '../git/git-folders.ts';
@@ -24,10 +25,12 @@ export function formerPlacesOf(repo: string, stored: StateFile): string[] {
   const others = [...stored.list(), ...stored.instances].filter((one) => one.repo !== repo);
   if (others.length === 0) return [];
   const here = idsKnownTo(repo);
-  const candidates = others.filter(({ id }) => here.has(id));
+  // A link that was left in the old place knows all that the new place does.
+  const leadsHere = (place: string) => existsSync(place) && realpathSync(place) === repo;
+  const candidates = others.filter((one) => here.has(one.id) || leadsHere(one.repo));
   return [...new Set(candidates.map((one) => one.repo))].filter((place) => {
     const there = idsKnownTo(place);
-    return !others.some((one) => one.repo === place && there.has(one.id));
+    return leadsHere(place) || !others.some((one) => one.repo === place && there.has(one.id));
   });
 }
 

@@ -36,6 +36,18 @@ export class Environments {
     this.byRun.set(runId, env);
   }
 
+  /** Points the paths that led into a repository at its new place. */
+  async followMove(runId: string, from: string, to: string): Promise<void> {
+    const env = this.get(runId);
+    if (!env) return;
+    const literal = from.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+    // A path starts a value, a word or an item of a list, or follows a flag such as -I.
+    const paths = new RegExp(`(?<=^|[\\s:;,='"]|(?:^|\\s)-[A-Za-z]+|://)${literal}(?=$|[/\\s:;,'"])`, 'g');
+    const moved = Object.entries(env).map(([name, value]) => [name, value.replace(paths, () => to)] as const);
+    if (moved.some(([name, value]) => value !== env[name]))
+      await this.set(runId, Object.fromEntries(moved), this.headless.has(runId));
+  }
+
   /** Starts the tmux server if it has gone, and gives it the environments again. */
   async ensureHeld(): Promise<void> {
     await this.tmux.start(this.home.path('tmux.conf'));

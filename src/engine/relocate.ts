@@ -6,6 +6,7 @@ import { findGitFolder, link, registeredWorktrees, requireRepository } from '../
 import { relinkSubmodules } from '../git/submodules.ts';
 import { openQuestions } from '../workflow/queries.ts';
 import type { Engine } from './engine.ts';
+import { AD_HOC } from './environments.ts';
 
 /** Follows a repository that was renamed or moved: its runs and instances go on in the new place. */
 export async function relocate(engine: Engine, { repo, env }: Params<'relocate'>): Promise<void> {
@@ -21,6 +22,7 @@ export async function relocate(engine: Engine, { repo, env }: Params<'relocate'>
       link(worktree, gitFolder);
       await relinkSubmodules(new Git(worktree, env), gitFolder);
     }
+    for (const id of [...ids, AD_HOC]) await engine.environments.followMove(id, former, repo);
     engine.moveRepo(former, repo);
     for (const [plan, run] of Object.entries(engine.unfinished).filter(([, { id }]) => ids.includes(id))) {
       const text = `The repository has moved from ${former} to ${repo}.`;

@@ -1,6 +1,7 @@
-import { cpSync, existsSync, renameSync } from 'node:fs';
+import { cpSync, existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { questionViews } from '../../src/api/views.ts';
 import { addSubmodule, expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { instanceNamed, make } from '../support/instances.ts';
 import { expectNothingLeft } from '../support/leftovers.ts';
@@ -128,4 +129,79 @@ test('a post-checkout hook that hangs holds up no other run, and is called as gi
   await box.expectExit(0, 'stop', PLAN);
   expect([box.commits('klique/other'), box.commits(BRANCH)]).toEqual([['feat: part 1'], []]);
   expect(box.read('../called')).toBe(`${'0'.repeat(40)} ${box.git('rev-parse', 'main')} 1 sample\n`);
+});
+
+test('the fresh worktree has the files that a sparse checkout leaves out', async () => {
+  const box = sandbox({
+    plan: plan(task(1, { check: 'test -f shared/new' })),
+    config,
+    files: { 'api/old': 'old\n' },
+    agent: { implementer: 'work; mkdir -p shared; echo new > shared/new; complete' },
+  });
+  box.git('sparse-checkout', 'init', '--cone');
+  box.git('sparse-checkout', 'set', 'docs');
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.calls()).toEqual(['implementer 1']);
+  expect([box.repo, await box.worktree()].filter((folder) => existsSync(join(folder, 'api')))).toEqual([]);
+});
+
+test('a run follows a move that leaves a link behind, and so do the paths in its environment', async () => {
+  const box = sandbox({
+    plan: planOf(2),
+    config,
+    agent: { 'implementer 2': 'echo "$SOURCES" > "$BOX/seen"; work; complete' },
+  });
+  box.env.SOURCES = `${box.repo}/docs:${box.repo}-other`;
+  await box.question();
+  await box.answer('yes');
+  await box.question();
+  const from = moveRepo(box, 'renamed');
+  symlinkSync(box.repo, from);
+  expect((await box.status()).plans).toMatchObject([{ path: PLAN }]);
+  rmSync(from);
+  await box.answer('auto');
+  await box.until('the second commit', () => box.commits().length === 2);
+  expect(box.read('../seen')).toBe(`${await box.worktree()}/docs:${from}-other\n`);
+});
+
+test.each([[[]], [['task', 'reset', '2']]])(
+  'a plan starts again in a new clone in the same place %j',
+  async (first) => {
+    const box = sandbox({ plan: planOf(2), config });
+    box.git('clone', '-q', '.', '../origin');
+    for (const _ of ['start', 'gate']) {
+      await box.question();
+      await box.answer('yes');
+    }
+    await box.question();
+    const worktree = await box.worktree();
+    await box.expectExit(0, 'stop');
+    rmSync(box.repo, { recursive: true });
+    renameSync(join(box.root, 'origin'), box.repo);
+
+    expect((await box.expectExit(1, 'run', PLAN, '--yes')).stderr).toMatch(/no\s+longer\s+has.*--fresh/s);
+    if (first.length > 0) {
+      await box.expectExit(0, ...first);
+      await box.until('the reset', () => box.runs()[0].tasks[1].work === null);
+    }
+    await box.expectExit(0, 'run', PLAN, '--yes', '--fresh');
+    expectOneCommitEach(box, 2);
+    expect(existsSync(join(worktree, 'task-2.txt'))).toBe(true);
+  },
+);
+
+test('a base that is pruned while the start question is open has a cure', async () => {
+  const box = sandbox({ config });
+  await box.question();
+  box.git('commit', '-q', '--amend', '-m', 'Other');
+  box.git('reflog', 'expire', '--expire=now', '--all');
+  box.git('gc', '-q', '--prune=now');
+  await box.answer('yes');
+  const { text } = await box.until('the error', () =>
+    questionViews(box.runs()[0]).find(({ kind }) => kind === 'error'),
+  );
+  expect(text).toContain(`klique stop ${PLAN} && klique run ${PLAN} --fresh`);
+  await box.expectExit(0, 'stop', PLAN);
+  await box.expectExit(0, 'run', PLAN, '--yes', '--fresh');
+  expect(box.commits()).toEqual(['feat: part 1']);
 });

@@ -3,6 +3,7 @@ import { readHead } from '../../git/head.ts';
 import { unpinTree } from '../../git/saved.ts';
 import type { Result } from '../../workflow/events.ts';
 import { takeInRemote } from '../jobs/push.ts';
+import { lacksCommit } from '../lost-commit.ts';
 import { checkoutGit, worktreeGit } from '../site.ts';
 import { followMove, takeBranchBack } from './moved-branch.ts';
 import { markOf, type TaskOp } from './op.ts';
@@ -29,7 +30,12 @@ export async function begin(op: TaskOp): Promise<Result> {
 
 export async function discard(op: TaskOp): Promise<Result> {
   const { base, slot } = op.task.work;
-  if (base) {
+  if (base && (await lacksCommit(checkoutGit(op), base))) {
+    // Without its base the work can be neither saved nor undone, and the person must still be able to give it up.
+    await stopAgent(op);
+    await Promise.all([op.session.kill(), unpinTree(checkoutGit(op), markOf(op))]);
+    op.note(`Task ${op.task.address}: the repository no longer has its base, so ${op.worktree} is left as it is.`);
+  } else if (base) {
     const workspace = await Workspace.open(op);
     if (slot) await takeOffBranch(op);
     await workspace.rollBack(base, await workspace.git.run(['rev-parse', `${base}^{tree}`]), 'its work');

@@ -6,6 +6,7 @@ import { findGitFolder, isLinked, link, requireRepository } from '../../git/git-
 import { foldersIn } from '../../shell/folders.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import { claimForRun, requireFree } from '../branches.ts';
+import { lacksCommit, lostCommitError } from '../lost-commit.ts';
 import type { SetUp } from '../set-up.ts';
 import { type Op, whileSettingUp } from './op.ts';
 
@@ -43,6 +44,7 @@ export async function readyBranch(op: Op, checkout: Git): Promise<void> {
   const start = (op.task?.work.slot && op.task.work.base) || (delivery.tip ?? baseOf(run, delivery).commit);
   await mendBranch(checkout, branch, start);
   const tip = await checkout.resolve(`refs/heads/${branch}`);
+  if (!tip && (await lacksCommit(checkout, start))) throw lostCommitError(run, start);
   const isFromRemote =
     delivery.tip === delivery.pushed && !run.tasks.some((task) => task.delivery === delivery.id && task.completed_at);
   // A branch that is left from work long merged moves up to the base, and one that lags moves up to the remote's.

@@ -11,6 +11,7 @@ import type { FoundCommit, OutlineTask } from '../../workflow/events.ts';
 import { matchTasks } from '../../workflow/identity.ts';
 import { isActive } from '../../workflow/queries.ts';
 import type { Flags, Run, Task } from '../../workflow/state.ts';
+import { lostCommitError, lostCommitOf } from '../lost-commit.ts';
 
 /** What a plan's stored run means for a new `klique run`: whether it goes on, and if not, what carries over. */
 export class EarlierRun {
@@ -47,6 +48,11 @@ export class EarlierRun {
       const stored = [run.flags[flag], flag === 'base' ? run.base.name : run.deliveries[0]?.branch];
       return request.flags[flag] !== undefined && !stored.includes(request.flags[flag]);
     });
+    const lost = run.mode !== 'finished' && !isElsewhere && (await lostCommitOf(git, run));
+    if (lost) {
+      if (!this.hasBegun || (request.fresh && run.mode === 'stopped')) return false;
+      throw lostCommitError(run, lost);
+    }
     if (run.mode === 'finished') {
       if (isElsewhere || request.fresh || !this.isSamePlan || (await this.isOutdated(git, await currentBase())))
         return false;
