@@ -1,6 +1,8 @@
 import { lstatSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { KliqueError } from '../errors.ts';
 import { shellQuote } from '../text/shell-quote.ts';
+import { bullets } from '../text/words.ts';
 import { type Change, isAbsent, RAW, readablePath } from './diff.ts';
 import { filtersOf, withFilter } from './filter-guard.ts';
 import type { Git } from './git.ts';
@@ -31,7 +33,7 @@ export async function findExposed(git: Git, base: string, tree: string, changes:
   const uncovered = secrets.filter(({ path }) => !deleted.has(path) && !covered.has(path));
   const problems = uncovered.map(
     ({ path, filter }) =>
-      `${readablePath(path)} is encrypted, and has lost its attribute filter=${filter}, so it would be committed in plain text. Put that back in .gitattributes, or report blocked.`,
+      `${readablePath(path)} is encrypted, and has lost its attribute filter=${filter}, so it would be committed in plain text. Put that back in .gitattributes.`,
   );
   // The task may have edited one before it copied it.
   const edited = secrets
@@ -56,6 +58,13 @@ export async function findExposed(git: Git, base: string, tree: string, changes:
       `${path} was staged without its filter, so it would be committed in plain text. Stage it again: git add --renormalize -- ${shellQuote(path)}`,
     );
   return problems;
+}
+
+/** For a commit that no implementer will see first. */
+export async function requireNothingExposed(git: Git, base: string, tree: string, changes: readonly Change[]) {
+  const problems = await findExposed(git, base, tree, changes);
+  if (problems.length > 0)
+    throw new KliqueError(`This would publish a secret:\n${bullets(problems)}`, `Mend that in ${git.folder}.`, 1);
 }
 
 /** A new file may have more than the secret, and one that was moved may have been edited too. */

@@ -194,3 +194,18 @@ test.each(['filter=git-crypt', 'binary'])('a replay does not lose the edit of a 
   expect(box.brief('implementer 2 3')).toContain("shared.cfg lacks this task's edit");
   expect(box.git('cat-file', '--filters', `${BRANCH}:shared.cfg`)).toBe('start\none\ntwo');
 });
+
+test('neither done nor the commit of an instance publishes a copy of an encrypted file', async () => {
+  const box = encrypted(sandbox({ agent: { 'implementer 1': 'work; cp old.secret copy.cfg; blocked "No way."' } }));
+  await box.question('--yes');
+  await box.answer('done');
+  expect((await box.question('--yes')).text).toContain('copy.cfg holds the text of the encrypted file old.secret');
+  expect(box.commits()).toEqual([]);
+
+  const other = encrypted(listening());
+  const { worktree, branch } = await make(other, 'one');
+  other.git('-C', worktree, 'mv', 'old.secret', 'moved.cfg');
+  other.write(join(worktree, 'moved.cfg'), 'colour=blue\n');
+  expect((await other.expectExit(1, 'instance', 'pause', 'one')).stderr).toMatch(/moved\.cfg\s+holds\s+the\s+text/);
+  expect(other.git('rev-parse', branch)).toBe(other.git('rev-parse', 'main'));
+});

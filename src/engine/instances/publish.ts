@@ -8,6 +8,7 @@ import { KliqueError } from '../../errors.ts';
 import type { Forge } from '../../forges/forge.ts';
 import { withTemplate } from '../../forges/template.ts';
 import { type Change, changesBetween } from '../../git/diff.ts';
+import { requireNothingExposed } from '../../git/exposed.ts';
 import { Git } from '../../git/git.ts';
 import { hasConflicts, readHead } from '../../git/head.ts';
 import { findPrivateFiles, privateFilesError } from '../../git/private-files.ts';
@@ -37,11 +38,9 @@ export async function commitWork(job: InstanceJob, message: string): Promise<boo
   if (!(await followBranch(job)))
     throw new KliqueError(`HEAD is on no branch in ${job.worktree}.`, 'Switch to one there first.', 1);
   if (tree === (await git.resolve('HEAD^{tree}'))) return false;
-  await requireNothingPrivate(
-    job,
-    await changesBetween(git, 'HEAD', tree),
-    `Delete that in ${job.worktree}, or have git ignore it.`,
-  );
+  const changes = await changesBetween(git, 'HEAD', tree);
+  await requireNothingPrivate(job, changes, `Delete that in ${job.worktree}, or have git ignore it.`);
+  await requireNothingExposed(git, 'HEAD', tree, changes);
   await stageTree(git, tree);
   writeFileSync(fileOf(job, 'message.txt'), printable(message));
   await runSlowGit(

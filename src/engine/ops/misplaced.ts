@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { type Change, changesBetween, isAbsent, readablePath } from '../../git/diff.ts';
+import { requireNothingExposed } from '../../git/exposed.ts';
 import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../git/private-files.ts';
 import { isFromSetup } from '../../git/setup-mark.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
@@ -42,7 +43,9 @@ export async function findMisplaced(op: TaskOp, changes: readonly Change[]): Pro
 export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<void> {
   const { feedback, snapshot } = op.task.work;
   if (feedback?.kind === 'obstacles' && snapshot?.tree === tree && op.task.phase === 'verifying') return;
-  const found = await privateFilesOf(op, await changesBetween(worktreeGit(op), baseOfTask(op), tree));
+  const changes = await changesBetween(worktreeGit(op), baseOfTask(op), tree);
+  await requireNothingExposed(worktreeGit(op), baseOfTask(op), tree, changes);
+  const found = await privateFilesOf(op, changes);
   const cure = `Delete that in ${op.worktree}, then retry. Or have its agent do it: klique task back ${op.task.address} --text "..."`;
   if (found.length > 0) throw privateFilesError(found, cure);
 }
