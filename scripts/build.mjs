@@ -58,7 +58,7 @@ const program = {
   },
 };
 
-/** The large parts. Each is a file of its own, which the small entries load through src/code-cache.ts. */
+/** The large parts. Each is a file of its own, which the small entries load through src/system/code-cache.ts. */
 const PARTS = { screen: 'src/tui/main.ts', commands: 'src/cli/program.ts', daemon: 'src/engine/main.ts' };
 
 /** @param {string} name */
@@ -66,7 +66,7 @@ function loaderOf(name) {
   const hash = createHash('sha256').update(readFileSync(join(outdir, `${name}.js`)));
   const path = `require('node:path').join(__filename, '../${name}.js')`;
   const use = name === 'commands' ? 'process.argv[2]' : `'${name}'`;
-  const contents = `module.exports = require('./src/code-cache.ts').loadCached(${path}, '${hash.digest('hex').slice(0, 12)}', ${use});`;
+  const contents = `module.exports = require('./src/system/code-cache.ts').loadCached(${path}, '${hash.digest('hex').slice(0, 12)}', ${use});`;
   return { contents, resolveDir: root };
 }
 
@@ -93,18 +93,18 @@ const bundles = await Promise.all([
   // Other processes than klique's own load these, each as one file.
   build({
     ...common,
-    entryPoints: { 'pi-extension': 'src/agents/pi-extension.ts', 'demo-agent': 'src/demo/agent.ts' },
+    entryPoints: { 'pi-extension': 'src/agents/pi/extension.ts', 'demo-agent': 'src/demo/agent.ts' },
     format: 'esm',
     outExtension: { '.js': '.mjs' },
   }),
-  // Few plans need it, so src/trackers/yaml.ts loads it on first use.
+  // Few plans need it, so src/project/trackers/editing/yaml.ts loads it on first use.
   build({ ...common, entryPoints: { yaml: 'yaml' }, outExtension: { '.js': '.cjs' } }),
 ]);
 bundles.push(await build({ ...program, entryPoints: { commands: PARTS.commands }, plugins: [partsApart, lateCrypto] }));
 await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
 await build({ ...program, stdin: loaderOf('daemon'), outdir: undefined, outfile: join(outdir, 'engine.js') });
 chmodSync(join(outdir, 'klique.js'), 0o755);
-const { jsonSchema } = await importSource('src/config/schema.ts');
+const { jsonSchema } = await importSource('src/project/config/schema.ts');
 writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 writeFileSync(
   join(outdir, 'THIRD-PARTY-NOTICES.txt'),

@@ -32,10 +32,10 @@ if (!labels.success) {
 
 /** @type {typeof import('../src/plan/read.ts')} */
 const { readSource } = await importSource('src/plan/read.ts');
-/** @type {typeof import('../src/plan/checks.ts')} */
-const { checksOf } = await importSource('src/plan/checks.ts');
-/** @type {typeof import('../src/shell/files.ts')} */
-const { decodeText } = await importSource('src/shell/files.ts');
+/** @type {typeof import('../src/plan/commands/checks.ts')} */
+const { checksOf } = await importSource('src/plan/commands/checks.ts');
+/** @type {typeof import('../src/system/files.ts')} */
+const { decodeText } = await importSource('src/system/files.ts');
 
 let right = 0;
 const commands = { all: 0, checked: 0 };

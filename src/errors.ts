@@ -3,11 +3,12 @@ export type FailureCode = 1 | 2;
 
 /** A failure that a person can act on. It is printed as it is, with no stack trace. */
 export class KliqueError extends Error {
-  readonly exitCode: FailureCode;
-
-  constructor(cause: string, cure: string, exitCode: FailureCode = 2) {
-    super(cure ? `${cause}\n${cure}` : cause);
-    this.exitCode = exitCode;
+  constructor(
+    readonly problem: string,
+    readonly cure: string,
+    readonly exitCode: FailureCode = 2,
+  ) {
+    super(cure ? `${problem}\n${cure}` : problem);
   }
 }
 

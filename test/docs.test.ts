@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ADAPTERS } from '../src/agents/adapters.ts';
-import { configFileSchema } from '../src/config/schema.ts';
+import { configFileSchema } from '../src/project/config/schema.ts';
 import { BINDINGS, labelOf } from '../src/tui/bindings.ts';
-import { CHOICES } from '../src/workflow/questions.ts';
+import { CHOICES } from '../src/workflow/questions/questions.ts';
 
 const PAGES = ['README.md', ...readdirSync('docs', { recursive: true }).map((name) => join('docs', name))].filter(
   (path) => path.endsWith('.md'),

@@ -1,4 +1,4 @@
-import type { Environment } from '../shell/environment.ts';
+import type { Environment } from '../system/environment/environment.ts';
 
 /** What klique needs to know about one agent CLI. To add one, write a file like claude.ts and list it in adapters.ts. */
 export interface Adapter {

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { Adapter } from './adapter.ts';
-import { claude } from './claude.ts';
-import { codex } from './codex.ts';
-import { gemini } from './gemini.ts';
+import { claude } from './claude/claude.ts';
+import { codex } from './codex/codex.ts';
+import { gemini } from './gemini/gemini.ts';
 import { generic } from './generic.ts';
-import { opencode } from './opencode.ts';
-import { pi } from './pi.ts';
+import { opencode } from './opencode/opencode.ts';
+import { pi } from './pi/pi.ts';
 
 /** In the order in which klique looks for a default program. */
 export const ADAPTERS: readonly Adapter[] = [claude, codex, opencode, gemini, pi, generic];

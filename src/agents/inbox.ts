@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { KliqueError } from '../errors.ts';
-import { dropFile } from '../shell/files.ts';
+import { writeAtomic } from '../system/files.ts';
 import { clip } from '../text/words.ts';
 
 // The agent's side of the protocol. It runs on every hook, so it loads nothing heavy.
@@ -50,7 +50,7 @@ export function writeReport(status: string, fields: ReportFields): void {
     throw new KliqueError('The report is over the limit of 1 MB.', 'Shorten it.');
   }
   mkdirSync(dirname(path), { recursive: true });
-  dropFile(path, text);
+  writeAtomic(path, text);
 }
 
 /** `klique hook`. The name sorts events by time. */
@@ -58,7 +58,7 @@ export function writeEvent(payload: string): void {
   const { KLIQUE_REPORT: report } = process.env;
   if (!report || isOfAnother(report)) return;
   const micros = Math.round(performance.timeOrigin * 1000);
-  dropFile(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
+  writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
 }
 
 /** The person, who may report by hand, has no mark. */

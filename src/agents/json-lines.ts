@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import type * as z from 'zod';
-import { readEnds } from '../shell/files.ts';
-import { statsOf } from '../shell/folders.ts';
+import { readEnds } from '../system/files.ts';
+import { statsOf } from '../system/folders.ts';
 
 /** A longer line is passed over. */
 const CHUNK_BYTES = 2 * 2 ** 20;

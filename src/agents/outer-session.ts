@@ -1,4 +1,4 @@
-import type { Environment } from '../shell/environment.ts';
+import type { Environment } from '../system/environment/environment.ts';
 
 /** What the agent CLIs set for the commands that they run, such as a `klique run`. */
 const SESSION_VARIABLES = [

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { split } from 'shlex';
-import type { Config } from '../config/schema.ts';
 import { KliqueError, messageOf } from '../errors.ts';
-import { type Environment, findProgram } from '../shell/environment.ts';
+import type { Config } from '../project/config/schema.ts';
+import { type Environment, findProgram } from '../system/environment/environment.ts';
 import { shellJoin } from '../text/shell-quote.ts';
 import { ADAPTERS, adapterFor } from './adapters.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
-import { decodeText } from '../shell/files.ts';
-import { statsOf } from '../shell/folders.ts';
+import { decodeText } from '../system/files.ts';
+import { statsOf } from '../system/folders.ts';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import { MAX_REPORT_BYTES, statusesOf } from './inbox.ts';

@@ -1,7 +1,7 @@
 import type { Plan, Task as PlanTask } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs } from '../text/words.ts';
-import { deliveryOf, tasksOf } from '../workflow/deliveries.ts';
+import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
 import type { Run, Task } from '../workflow/state.ts';
 import { nameOf } from '../workflow/wording.ts';
 

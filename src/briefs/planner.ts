@@ -1,4 +1,4 @@
-import type { Finding } from '../plan/check.ts';
+import type { Finding } from '../plan/lint/lint.ts';
 import { oneLine, printable } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { bullets, indent, paragraphs } from '../text/words.ts';

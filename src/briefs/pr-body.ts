@@ -1,9 +1,9 @@
 import type { Plan } from '../plan/model.ts';
 import { bullets, paragraphs, shortId } from '../text/words.ts';
-import { isUnmerged, labelOf, tasksOf } from '../workflow/deliveries.ts';
-import { failingFresh } from '../workflow/fresh-check.ts';
-import { DONE_BY_HAND } from '../workflow/overrides.ts';
+import { isUnmerged, labelOf, tasksOf } from '../workflow/delivery/deliveries.ts';
+import { failingFresh } from '../workflow/delivery/fresh-check.ts';
 import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
+import { DONE_BY_HAND } from '../workflow/task/overrides.ts';
 import { nameOf, ROLE_NAMES } from '../workflow/wording.ts';
 import { inert, inertCode } from './forge-text.ts';
 import { section } from './markdown.ts';

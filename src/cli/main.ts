@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { reportingFailure } from '../failure.ts';
+import { reportingFailure } from '../client/exit.ts';
 import { plainReport, report } from './commands/report.ts';
 
 // The screen and what agents call have to start fast, so they skip the command-line parser.

@@ -1,6 +1,6 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { endWithOutput, reportingFailure } from '../failure.ts';
-import { VERSION } from '../version.ts';
+import { endWithOutput, reportingFailure } from '../client/exit.ts';
+import { VERSION } from '../system/version.ts';
 import { fitted } from './wrap.ts';
 
 // Each command's code is loaded only when it runs.

@@ -1,5 +1,5 @@
-import { choicesOf } from '../api/labels.ts';
-import type { Entry, InstanceView, QuestionView, RunView } from '../api/views.ts';
+import { choicesOf } from '../client/views/labels.ts';
+import type { Entry, InstanceView, QuestionView, RunView } from '../client/views/views.ts';
 import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';

@@ -1,18 +1,18 @@
 import { fileURLToPath } from 'node:url';
 import { KliqueError } from '../errors.ts';
-import { dropIfChanged } from '../shell/files.ts';
-import { tryLock } from '../shell/lock.ts';
-import { Home } from '../store/layout.ts';
-import { EXIT_NO_ROOM, isOutOfRoom } from '../store/room.ts';
+import { EXIT_DISK_FULL, isOutOfSpace } from '../store/disk-space.ts';
+import { Home } from '../store/home.ts';
+import { writeIfChanged } from '../system/files.ts';
+import { tryLock } from '../system/lock.ts';
 import { shellQuote } from '../text/shell-quote.ts';
+import { sweepHome } from './clean/temp-files.ts';
+import { serve } from './daemon/server.ts';
 import { Engine } from './engine.ts';
-import { serve } from './server.ts';
-import { sweepHome } from './upkeep/litter.ts';
 
 // What cannot be saved has not happened, so this is a crash like any other, and the next engine recovers from it.
 process.on('uncaughtException', (error) => {
-  console.error(new Date().toISOString(), isOutOfRoom(error) ? error.message : error);
-  process.exit(isOutOfRoom(error) ? EXIT_NO_ROOM : 1);
+  console.error(new Date().toISOString(), isOutOfSpace(error) ? error.message : error);
+  process.exit(isOutOfSpace(error) ? EXIT_DISK_FULL : 1);
 });
 
 async function main(): Promise<void> {
@@ -36,5 +36,9 @@ main().catch((error: unknown) => {
 /** Agents call klique by this one path, whichever version and Node are installed now. An upgrade may remove this Node. */
 function writeCommand(home: Home): void {
   const [node, klique] = [process.execPath, fileURLToPath(new URL('klique.js', import.meta.url))].map(shellQuote);
-  dropIfChanged(home.bin, `#!/bin/sh\nnode=${node}\n[ -x "$node" ] || node=node\nexec "$node" ${klique} "$@"\n`, 0o700);
+  writeIfChanged(
+    home.bin,
+    `#!/bin/sh\nnode=${node}\n[ -x "$node" ] || node=node\nexec "$node" ${klique} "$@"\n`,
+    0o700,
+  );
 }

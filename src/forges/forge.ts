@@ -1,4 +1,4 @@
-import type { Environment } from '../shell/environment.ts';
+import type { Environment } from '../system/environment/environment.ts';
 
 /**
  * Where pull requests live. Each failure is a KliqueError that says how to mend it.

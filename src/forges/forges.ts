@@ -1,16 +1,16 @@
 import { KliqueError } from '../errors.ts';
-import { findProgram } from '../shell/environment.ts';
-import { exec } from '../shell/exec.ts';
+import { findProgram } from '../system/environment/environment.ts';
+import { exec } from '../system/exec.ts';
 import { oneLine } from '../text/printable.ts';
 import { firstLine } from '../text/words.ts';
 import { type Address, addressOf, withoutCredentials } from './address.ts';
 import { inTime } from './answer.ts';
 import { commandForge } from './command.ts';
 import type { Forge, ForgeContext } from './forge.ts';
-import { gitea } from './gitea.ts';
-import { GiteaClient, type GiteaKind, probeGitea } from './gitea-client.ts';
-import { github } from './github.ts';
-import { GitHubClient } from './github-client.ts';
+import { GiteaClient, type GiteaKind, probeGitea } from './gitea/client.ts';
+import { gitea } from './gitea/gitea.ts';
+import { GitHubClient } from './github/client.ts';
+import { github } from './github/github.ts';
 
 /** Where the pull request goes. */
 interface Target {

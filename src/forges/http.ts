@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { KliqueError, messageOf } from '../errors.ts';
-import type { Environment } from '../shell/environment.ts';
-import { readIfPresent } from '../shell/files.ts';
+import type { Environment } from '../system/environment/environment.ts';
+import { readIfPresent } from '../system/files.ts';
 import { oneLine } from '../text/printable.ts';
 import { type Answer, inTime } from './answer.ts';
 import type { ForgeContext } from './forge.ts';

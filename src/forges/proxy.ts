@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { BlockList, isIP, type Socket } from 'node:net';
 import { unescape as decoded } from 'node:querystring';
 import { KliqueError } from '../errors.ts';
-import type { Environment } from '../shell/environment.ts';
+import type { Environment } from '../system/environment/environment.ts';
 
 export interface Tunnel {
   proxy: URL;

@@ -1,6 +1,6 @@
-import { openPrTitleOf } from './headings.ts';
-import type { Line } from './lines.ts';
-import { scanLines } from './scan.ts';
+import { openPrTitleOf } from './layout/headings.ts';
+import type { Line } from './markdown/lines.ts';
+import { scanLines } from './markdown/scan.ts';
 
 const SKILL = /\b(?:executing-plans|execute-plan|subagent-driven-development)\b/i;
 /** An order opens its sentence. "Update the executing-plans skill" and "how to use it" are about the skill. */

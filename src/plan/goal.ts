@@ -1,5 +1,5 @@
-import { isListItem, itemText } from './inline.ts';
-import { captionOf, isBlank, isRule, type Line } from './lines.ts';
+import { isListItem, itemText } from './markdown/inline.ts';
+import { captionOf, isBlank, isRule, type Line } from './markdown/lines.ts';
 import * as words from './vocabulary.ts';
 
 const GOAL = new RegExp(`^${words.GOAL}$`);

@@ -1,4 +1,4 @@
-import { cd, wayUp } from './allow-list.ts';
+import { cd, wayUp } from './commands/allow-list.ts';
 import type { Plan } from './model.ts';
 
 /** A plan that speaks from a subfolder, with its files and checks put as they are from the repository's root. */

@@ -1,17 +1,17 @@
-import { refsOf } from './boxes.ts';
-import { ShellBudget } from './budget.ts';
-import { linkTasks, orderWarnings } from './dependencies.ts';
-import type { Draft } from './draft.ts';
+import { refsOf } from './checklist/boxes.ts';
+import { ShellBudget } from './commands/reading-limit.ts';
+import { addValidation } from './commands/validation.ts';
 import { goalOf } from './goal.ts';
-import { isOpenPrLine } from './headings.ts';
-import { layoutOf } from './layout.ts';
+import { linkTasks, orderWarnings } from './graph/dependencies.ts';
+import { isOpenPrLine } from './layout/headings.ts';
+import { layoutOf } from './layout/layout.ts';
+import type { Draft } from './layout/task-drafts.ts';
 import { MAX_LANDMARKS, MAX_TASKS } from './limits.ts';
-import { between, type Line, textOf } from './lines.ts';
+import { between, type Line, textOf } from './markdown/lines.ts';
+import { scanLines } from './markdown/scan.ts';
 import { CHECKLIST, type Plan, type ReadOptions } from './model.ts';
 import { documentsOf } from './references.ts';
-import { scanLines } from './scan.ts';
-import { readBody, taskOf } from './task.ts';
-import { addValidation } from './validation.ts';
+import { readBody, taskOf } from './task/task.ts';
 import { idWarnings, lostTaskWarnings } from './warnings.ts';
 
 /** Reads any text as a plan. What looks wrong becomes a warning, never an error. */

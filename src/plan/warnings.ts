@@ -1,5 +1,5 @@
-import { mentionedTaskId } from './headings.ts';
-import type { Line } from './lines.ts';
+import { mentionedTaskId } from './layout/headings.ts';
+import type { Line } from './markdown/lines.ts';
 import type { Group, Task, Warning } from './model.ts';
 
 /** A line that was meant as a heading: with no space after the hashes, indented too far, or only bold. */

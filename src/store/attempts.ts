@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { dropFile, readStored } from '../shell/files.ts';
-import { statsOf } from '../shell/folders.ts';
-import type { Home } from './layout.ts';
+import { readStored, writeAtomic } from '../system/files.ts';
+import { statsOf } from '../system/folders.ts';
+import type { Home } from './home.ts';
 
 const FILE = 'spent.json';
 
@@ -23,7 +23,7 @@ const attemptSchema = z.object({
 export type SpentAttempt = z.infer<typeof attemptSchema>;
 
 export function keepSpent(folder: string, attempt: SpentAttempt): void {
-  dropFile(join(folder, FILE), JSON.stringify(attempt));
+  writeAtomic(join(folder, FILE), JSON.stringify(attempt));
 }
 
 export function readSpent(folder: string): SpentAttempt | null {

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import { dropFile, readIfPresent } from '../shell/files.ts';
-import { entriesOf } from '../shell/folders.ts';
-import { tasksJsonPath } from '../trackers/tasks-json.ts';
-import { PLANS_FOLDER } from './discovery.ts';
-import type { Home } from './layout.ts';
+import { PLANS_FOLDER } from '../project/plans/discovery.ts';
+import { tasksJsonPath } from '../project/trackers/tasks-json.ts';
+import { readIfPresent, writeAtomic } from '../system/files.ts';
+import { entriesOf } from '../system/folders.ts';
+import type { Home } from './home.ts';
 
 const words = z.array(z.string());
 
 /** What `klique plan new` asks for, with the config resolved: what runs is what the person was shown. */
-export const orderSchema = z.object({
+export const planRequestSchema = z.object({
   repo: z.string(),
   commit: z.string(),
   feature: z.string(),
@@ -37,7 +37,7 @@ export const orderSchema = z.object({
   retryMs: z.number().default(60_000),
   notify: z.object({ command: z.string().nullable(), desktop: z.boolean() }),
 });
-export type Order = z.infer<typeof orderSchema>;
+export type PlanRequest = z.infer<typeof planRequestSchema>;
 
 const findings = z.array(
   z.object({ line: z.int(), severity: z.enum(['error', 'warning']), message: z.string(), cure: z.string() }),
@@ -115,24 +115,24 @@ export class DraftFolder {
     return this.path('other-files');
   }
 
-  worktreeFor({ repo }: Order): string {
+  worktreeFor({ repo }: PlanRequest): string {
     return this.path('worktree', basename(repo));
   }
 
   /** Null if another version wrote it, or a power cut damaged it. */
-  read(): { order: Order; progress: Progress } | null {
+  read(): { order: PlanRequest; progress: Progress } | null {
     try {
       const [order, progress] = ['order.json', 'progress.json'].map((name) =>
         JSON.parse(readIfPresent(this.path(name)) ?? '{}'),
       );
-      return { order: orderSchema.parse(order), progress: progressSchema.parse(progress) };
+      return { order: planRequestSchema.parse(order), progress: progressSchema.parse(progress) };
     } catch {
       return null;
     }
   }
 
-  write(name: 'order' | 'progress', value: Order | Progress): void {
-    dropFile(this.path(`${name}.json`), JSON.stringify(value));
+  write(name: 'order' | 'progress', value: PlanRequest | Progress): void {
+    writeAtomic(this.path(`${name}.json`), JSON.stringify(value));
   }
 }
 

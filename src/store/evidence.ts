@@ -1,14 +1,14 @@
 import { mkdirSync } from 'node:fs';
-import { dropFile, readStored } from '../shell/files.ts';
+import { readStored, writeAtomic } from '../system/files.ts';
 import { type ActiveTask, evidenceSchema, type Run, type Task, type Work } from '../workflow/state.ts';
-import type { Home } from './layout.ts';
+import type { Home } from './home.ts';
 
 /** The state drops a task's checks and reviews when it is committed, to stay small. Its folder keeps them. */
 export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): void {
   mkdirSync(home.run(run.id, key), { recursive: true, mode: 0o700 });
   // An approval from before a fix round was of other files.
   const reviews = work.reviews.filter(({ by, approved }) => !approved || work.passed.includes(by));
-  dropFile(home.run(run.id, key, 'evidence.json'), JSON.stringify(evidenceSchema.parse({ ...work, reviews })));
+  writeAtomic(home.run(run.id, key, 'evidence.json'), JSON.stringify(evidenceSchema.parse({ ...work, reviews })));
 }
 
 export function evidenceOf(home: Home, run: Run, task: Task): Pick<Work, 'checks' | 'reviews'> {

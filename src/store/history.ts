@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
-import { parseStored } from '../shell/files.ts';
+import { parseStored } from '../system/files.ts';
 import { type Entry, entrySchema } from '../workflow/state.ts';
-import type { Home } from './layout.ts';
+import type { Home } from './home.ts';
 
 const FILE = 'history.jsonl';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { dropFile, readStored } from '../shell/files.ts';
+import { readStored, writeAtomic } from '../system/files.ts';
 import { agentSpec } from '../workflow/state.ts';
-import type { Home } from './layout.ts';
+import type { Home } from './home.ts';
 
 const maybeText = z.string().nullable();
 
@@ -55,7 +55,7 @@ export function readActivities(home: Home): Map<string, Activity> {
 }
 
 export function writeActivities(home: Home, activities: ReadonlyMap<string, Activity>): void {
-  dropFile(pathOf(home), JSON.stringify(Object.fromEntries(activities)));
+  writeAtomic(pathOf(home), JSON.stringify(Object.fromEntries(activities)));
 }
 
 export function launchFolder(home: Home, { id, launches }: Instance): string {

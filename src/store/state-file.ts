@@ -1,11 +1,11 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
-import { dropFile, readIfPresent, readStored, saveFile } from '../shell/files.ts';
+import { readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
+import { isOutOfSpace } from './disk-space.ts';
+import type { Home } from './home.ts';
 import { type Instance, instanceSchema } from './instances.ts';
-import type { Home } from './layout.ts';
-import { isOutOfRoom } from './room.ts';
 
 const VERSION = 1;
 
@@ -99,19 +99,19 @@ export class StateFile {
 
   private write(stored: StateFile['stored']): void {
     const text = JSON.stringify(stored);
-    saveFile(this.home.state, text);
+    writeDurably(this.home.state, text);
     this.stored = stored;
     try {
-      dropFile(backupOf(this.home), text);
+      writeAtomic(backupOf(this.home), text);
     } catch (error) {
       // The save has happened, and its caller must not think otherwise.
-      if (!isOutOfRoom(error)) throw error;
+      if (!isOutOfSpace(error)) throw error;
     }
   }
 }
 
 function archive(home: Home, run: Run): void {
-  saveFile(home.run(run.id, 'run.json'), JSON.stringify({ version: VERSION, run }));
+  writeDurably(home.run(run.id, 'run.json'), JSON.stringify({ version: VERSION, run }));
 }
 
 /** A fresh start would overwrite the only record of the work under way. */
@@ -140,7 +140,7 @@ export function restoreState(home: Home): string | null {
   if (!hasBackup(home)) throw new KliqueError(`There is no good copy of ${home.state}.`, cure(home), 1);
   const aside = `${home.state}.damaged-${Date.now()}`;
   if (current !== null) copyFileSync(home.state, aside);
-  saveFile(home.state, readFileSync(backupOf(home), 'utf8'));
+  writeDurably(home.state, readFileSync(backupOf(home), 'utf8'));
   return current === null ? null : aside;
 }
 

@@ -1,5 +1,5 @@
-import type { Board, BoardView } from '../api/board.ts';
-import type { Subject } from '../api/subject.ts';
+import type { Board, BoardView } from '../client/views/board.ts';
+import type { Subject } from '../client/views/subject.ts';
 import { messageOf } from '../errors.ts';
 import { ChoiceDialog, type ChoiceOptions } from './dialogs/choice.ts';
 import type { Controls, Dialog } from './dialogs/dialog.ts';

@@ -1,5 +1,5 @@
-import { stageLabel } from '../api/labels.ts';
-import type { DeliveryView, InstanceView, TaskView } from '../api/views.ts';
+import { stageLabel } from '../client/views/labels.ts';
+import type { DeliveryView, InstanceView, TaskView } from '../client/views/views.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import { visibleWidth } from './pi.ts';

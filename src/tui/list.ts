@@ -1,5 +1,5 @@
-import type { BoardView } from '../api/board.ts';
-import type { DeliveryView, TaskView } from '../api/views.ts';
+import type { BoardView } from '../client/views/board.ts';
+import type { DeliveryView, TaskView } from '../client/views/views.ts';
 import { clamp } from './frame.ts';
 import { buildRows, type Group, groupsOf, isUnfinished, type Row, taskRowId } from './rows.ts';
 

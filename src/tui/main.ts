@@ -1,7 +1,7 @@
-import { Board } from '../api/board.ts';
-import { Project } from '../api/project.ts';
+import { endWithOutput, reportingFailure } from '../client/exit.ts';
+import { Project } from '../client/project.ts';
+import { Board } from '../client/views/board.ts';
 import { KliqueError } from '../errors.ts';
-import { endWithOutput, reportingFailure } from '../failure.ts';
 import { App, type StartOptions } from './app.ts';
 import { restoreTerminalIfKilled } from './last-resort.ts';
 import { ProcessTerminal, setCapabilities, TuiAltScreen } from './pi.ts';

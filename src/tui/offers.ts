@@ -1,5 +1,5 @@
-import { questionBefore } from '../api/subject.ts';
-import { type InstanceView, NO_PLAN_FOUND, type TaskView } from '../api/views.ts';
+import { questionBefore } from '../client/views/subject.ts';
+import { type InstanceView, NO_PLAN_FOUND, type TaskView } from '../client/views/views.ts';
 import { attach } from './actions/attach.ts';
 import { isHalted, openQuestion } from './actions/questions.ts';
 import { move, run } from './actions/tasks.ts';

@@ -1,4 +1,4 @@
-import type { Subject } from '../api/subject.ts';
+import type { Subject } from '../client/views/subject.ts';
 import { messageOf } from '../errors.ts';
 import { clamp, position, wrap } from './frame.ts';
 import { agentTab } from './tabs/agent.ts';

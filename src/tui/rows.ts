@@ -1,4 +1,4 @@
-import type { DeliveryView, InstanceView, TaskView } from '../api/views.ts';
+import type { DeliveryView, InstanceView, TaskView } from '../client/views/views.ts';
 
 export type Row =
   | {

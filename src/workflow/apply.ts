@@ -1,18 +1,18 @@
 import { produce } from 'immer';
 import { KliqueError } from '../errors.ts';
-import { takeGitChanges, unsettledIn } from './agreed/changed.ts';
-import { answer } from './answers.ts';
-import { addSpent } from './budget.ts';
 import { Change } from './change.ts';
-import { requestFix, requestSync } from './errands.ts';
+import { takeGitChanges, unsettledIn } from './consent/changed.ts';
+import { requestFix, requestSync } from './delivery/sync-and-fix.ts';
 import type { Action, Event } from './events.ts';
-import { moveOn } from './move-on.ts';
-import { move } from './moves.ts';
-import { reconcile } from './reconcile.ts';
-import { takeResult } from './results.ts';
-import { newRun, pause, resume, stop } from './run.ts';
+import { answer } from './questions/answers.ts';
+import { takeResult } from './results/results.ts';
+import { addSpent } from './run/budget.ts';
+import { newRun, pause, resume, stop } from './run/lifecycle.ts';
+import { moveOn } from './run/move-on.ts';
+import { reconcile } from './run/reconcile.ts';
 import type { Entry, State } from './state.ts';
-import { beginVisit } from './visits.ts';
+import { move } from './task/moves.ts';
+import { beginVisit } from './task/visits.ts';
 
 export interface Applied {
   state: State;

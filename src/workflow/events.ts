@@ -77,7 +77,7 @@ export interface Report {
 }
 
 /** Where an agent stands. The same one may be told twice, as after a restart of the engine. */
-export type Standing =
+export type AgentStatus =
   | { kind: 'working' }
   | { kind: 'dialog'; what: string }
   | { kind: 'reported'; report: Report }
@@ -94,9 +94,9 @@ export type Standing =
   /** It is gone through no fault of its own, as when its tmux session vanished. */
   | { kind: 'lost'; what: string };
 
-export interface Sighting {
+export interface AgentObservation {
   kind: 'agent';
-  standing: Standing;
+  status: AgentStatus;
   held: boolean;
   session: string | null;
   /** All that the person has told it in this attempt. */
@@ -148,7 +148,7 @@ export type TaskResult =
       reviews: Review[] | null;
     }
   | { kind: 'base_checked'; checks: CheckResult[] }
-  | Sighting
+  | AgentObservation
   | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[] }
   /** `tree` is what the hook made of the files. */
   | { kind: 'tree_changed'; by: 'hook' | 'person'; tree?: string }

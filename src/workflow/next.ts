@@ -1,4 +1,4 @@
-import { commandsOfJob, commandsOfStep, unapproved } from './commands.ts';
+import { commandsOfJob, commandsOfStep, unapproved } from './consent/commands.ts';
 import { isActive } from './queries.ts';
 import type { ActiveTask, Job, Run, State, Step } from './state.ts';
 

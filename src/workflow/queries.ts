@@ -1,6 +1,6 @@
 import { KliqueError } from '../errors.ts';
 import { someOf } from '../text/words.ts';
-import { isUnmerged, parentsOf, tasksOf } from './deliveries.ts';
+import { isUnmerged, parentsOf, tasksOf } from './delivery/deliveries.ts';
 import type { ActiveTask, Delivery, Question, Run, Task, Work } from './state.ts';
 
 export function isActive(task: Task): task is ActiveTask {

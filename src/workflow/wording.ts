@@ -1,6 +1,6 @@
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, count, indent, someOf } from '../text/words.ts';
-import { labelOf, tasksOf } from './deliveries.ts';
+import { labelOf, tasksOf } from './delivery/deliveries.ts';
 import { isOpen, tasksInScope } from './queries.ts';
 import type { CheckResult, Role, Run, Task } from './state.ts';
 

@@ -2,8 +2,8 @@ import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFile
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { codex } from '../../src/agents/codex.ts';
-import { answerCodex } from '../../src/agents/codex-hooks.ts';
+import { codex } from '../../src/agents/codex/codex.ts';
+import { answerCodex } from '../../src/agents/codex/hooks.ts';
 
 // Events, rollout lines and screens are cut down from what Codex 0.177.3 gave.
 

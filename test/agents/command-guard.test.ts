@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onlyReadsOrReports, refuseCommand } from '../../src/agents/command-guard.ts';
+import { onlyReadsOrReports, refuseCommand } from '../../src/agents/permissions/command-guard.ts';
 
 const BIN = '/my home/klique';
 

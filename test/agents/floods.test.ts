@@ -2,10 +2,10 @@ import { appendFileSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HookEvents } from '../../src/agents/hook-events.ts';
 import { JsonLines, jsonAtEnds } from '../../src/agents/json-lines.ts';
-import { pi } from '../../src/agents/pi.ts';
+import { pi } from '../../src/agents/pi/pi.ts';
 import { readReport } from '../../src/agents/report.ts';
+import { HookEvents } from '../../src/supervise/hook-events.ts';
 
 function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'kq-floods-'));

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Headless } from '../../src/agents/headless.ts';
+import { Headless } from '../../src/supervise/hosts/headless.ts';
 
 test('a launcher that has opened its exit file, and not yet written the status, is still alive', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'kq-headless-'));

@@ -1,9 +1,9 @@
 import { existsSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Git } from '../../src/git/git.ts';
-import { takeSnapshot } from '../../src/git/snapshot.ts';
-import { giveFilesBack, lendFiles } from '../../src/shell/lent-files.ts';
+import { Git } from '../../src/system/git/git.ts';
+import { takeSnapshot } from '../../src/system/git/trees/snapshot.ts';
+import { injectFiles, restoreInjected } from '../../src/system/injected-files.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 test("lent files are in no snapshot, and the worktree's own come back", async () => {
@@ -13,16 +13,16 @@ test("lent files are in no snapshot, and the worktree's own come back", async ()
   symlinkSync(join(box.repo, 'README.md'), join(worktree, 'link.json'));
   const files = { 'tracked.json': 'lent', 'link.json': 'lent', 'new/deep/file': 'lent' };
   // The second finds the first's, as after a crash.
-  lendFiles(worktree, files);
-  lendFiles(worktree, files);
+  injectFiles(worktree, files);
+  injectFiles(worktree, files);
   expect([box.read(join(worktree, 'tracked.json')), box.read('README.md')]).toEqual(['lent', 'sample\n']);
   expect((await takeSnapshot(new Git(worktree, box.env))).whole).toBe(box.git('rev-parse', 'HEAD^{tree}'));
 
-  giveFilesBack(worktree);
+  restoreInjected(worktree);
   expect(box.git('-C', worktree, 'status', '--porcelain')).toBe('?? link.json');
   expect(readlinkSync(join(worktree, 'link.json'))).toBe(join(box.repo, 'README.md'));
   expect(existsSync(join(worktree, 'new'))).toBe(false);
   box.write(join(worktree, 'tracked.json'), 'edited\n');
-  giveFilesBack(worktree);
+  restoreInjected(worktree);
   expect(box.read(join(worktree, 'tracked.json'))).toBe('edited\n');
 });

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { pi } from '../../src/agents/pi.ts';
+import { pi } from '../../src/agents/pi/pi.ts';
 
 // The events are cut down from what the extension filed under pi 1.10.0.
 

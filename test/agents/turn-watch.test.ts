@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ADAPTERS } from '../../src/agents/adapters.ts';
-import { Attempt } from '../../src/agents/attempt.ts';
-import { TurnWatch } from '../../src/engine/turn-watch.ts';
+import { Attempt } from '../../src/supervise/attempt.ts';
+import { TurnWatch } from '../../src/supervise/turn-watch.ts';
 
 const SESSION = '3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b';
 const IDLE_SECONDS = 300;

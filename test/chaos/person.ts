@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { questionViews } from '../../src/api/views.ts';
+import { questionViews } from '../../src/client/views/views.ts';
 import { until } from '../support/until.ts';
 import { PROGRAMS } from './scripts.ts';
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect } from 'vitest';
-import { savedVersions } from '../git/repository.ts';
 import { statuses, TASKS_JSON } from '../support/deliveries.ts';
+import { savedVersions } from '../system/git/repository.ts';
 
 // klique's promises, judged after a round by git, the files and the scripts' own records.
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { addSubmodule, expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { planOf } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { addSubmodule, expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const COMMIT = 'git add -A; git commit -qm "By the agent"';
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 function stateOfCheckout(box) {
   const paths = ['.git/HEAD', '.git/index', '.git/config', 'README.md', 'staged', 'untracked'];

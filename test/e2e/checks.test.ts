@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { runCommand } from '../../src/shell/job.ts';
-import { expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
+import { runCommand } from '../../src/system/runner.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
+import { expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 test('a failing check outweighs the agent: its output goes back, and only the person can override it', async () => {
   const box = sandbox({

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Connection } from '../../src/api/connection.ts';
+import { Connection } from '../../src/client/connection/connection.ts';
 import { branchOf, sections, subjects, withForge } from '../support/deliveries.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 

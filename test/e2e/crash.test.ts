@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { signal } from '../../src/shell/processes.ts';
-import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
+import { signal } from '../../src/system/processes.ts';
 import { planOf } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
+import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const ROLES = ['implementer', 'spec-reviewer', 'quality-reviewer'];
 const callsOf = (ids) => ids.flatMap((id) => ROLES.map((role) => `${role} ${id}`));

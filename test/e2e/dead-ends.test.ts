@@ -1,12 +1,12 @@
 import { cpSync, existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { questionViews } from '../../src/api/views.ts';
-import { addSubmodule, expectOneCommitEach, filesByCommit } from '../git/repository.ts';
+import { questionViews } from '../../src/client/views/views.ts';
 import { instanceNamed, make } from '../support/instances.ts';
 import { expectNothingLeft } from '../support/leftovers.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+import { addSubmodule, expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const config = { reviews: [] };
 

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { planOf } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const waitIn = (name) => `mark ${name}; await ${name}-go`;
 

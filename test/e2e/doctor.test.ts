@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Git } from '../../src/git/git.ts';
-import { checkSigning } from '../../src/upkeep/doctor/commits.ts';
-import { checkDelivery } from '../../src/upkeep/doctor/delivery.ts';
-import { judgeSpace } from '../../src/upkeep/doctor/machine.ts';
+import { checkSigning } from '../../src/project/doctor/commits.ts';
+import { checkDelivery } from '../../src/project/doctor/delivery.ts';
+import { judgeSpace } from '../../src/project/doctor/machine.ts';
+import { Git } from '../../src/system/git/git.ts';
 import { sections, withForge } from '../support/deliveries.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';

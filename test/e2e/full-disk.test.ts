@@ -1,11 +1,11 @@
 import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { expectOneCommitEach } from '../git/repository.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { planOf } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 import { canMount, onSmallDisks } from '../support/small-disks.ts';
 import { isAlive, until } from '../support/until.ts';
+import { expectOneCommitEach } from '../system/git/repository.ts';
 
 test('a full disk is named and waited out, and nobody is blamed for what failed on it', async ({ skip }) => {
   skip(!canMount(), 'this machine does not let a test mount a small disk in a namespace of its own');

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../src/shell/environment.ts';
-import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const config = { reviews: [] };
 const sshKeygen = findProgram('ssh-keygen', { PATH: process.env.PATH }, '/');

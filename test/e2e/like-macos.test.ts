@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, linkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { expectOneCommitEach } from '../git/repository.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach } from '../system/git/repository.ts';
 
 test('a plan that is typed in another letter case is the same plan, where it is the same file', async () => {
   const box = sandbox({ config: { reviews: [] } });

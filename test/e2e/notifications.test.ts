@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { announceWait } from '../../src/engine/notify.ts';
+import { announceWait } from '../../src/engine/loop/notify.ts';
 import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { plan, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 const GIT_CONFIG = `
 [core]

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addSubmodule, filesByCommit } from '../git/repository.ts';
 import { listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { DAMAGE, gitFolderOf } from '../support/power-cut.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { addSubmodule, filesByCommit } from '../system/git/repository.ts';
 
 const config = { reviews: [] };
 

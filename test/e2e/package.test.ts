@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../src/shell/environment.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 test('the packed package installs with no dependencies, and its demo runs and leaves nothing behind', async () => {

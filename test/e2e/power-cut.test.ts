@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { giveFilesBack, lendFiles } from '../../src/shell/lent-files.ts';
-import { expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
+import { injectFiles, restoreInjected } from '../../src/system/injected-files.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { cutPower, DAMAGE, gitFolderOf } from '../support/power-cut.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 const config = { reviews: [], setup: ['echo made > by-setup.txt'] };
 const GATED = ['--yes', '--gate', 'gated'];
@@ -142,8 +142,8 @@ test.each(['emptied', 'zeroed', 'cut short'])('files that were lent come back wh
   const box = sandbox({ files: { 'settings.json': 'own\n', settings: 'another\n' } });
   const worktree = join(box.root, 'worktree');
   box.git('worktree', 'add', '-q', worktree);
-  lendFiles(worktree, { 'settings.json': 'lent', 'new': 'lent' });
+  injectFiles(worktree, { 'settings.json': 'lent', 'new': 'lent' });
   DAMAGE[how](join(gitFolderOf(box, worktree), 'klique/lent/paths'));
-  giveFilesBack(worktree);
+  restoreInjected(worktree);
   expect([box.git('-C', worktree, 'status', '--porcelain'), existsSync(join(worktree, 'new'))]).toEqual(['', false]);
 });

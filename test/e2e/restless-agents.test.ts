@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { enginePid } from '../../src/api/control.ts';
+import { enginePid } from '../../src/client/actions/runs.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
 import { planOf } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 const MEDDLE = 'echo meddled > "task-$KLIQUE_TASK.txt"; echo mine > added.txt';
 

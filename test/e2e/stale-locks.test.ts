@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { expectOneCommitEach } from '../git/repository.ts';
 import { expectNothingLeft, watchTmp } from '../support/leftovers.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach } from '../system/git/repository.ts';
 
 test("klique removes the stale locks on what is its own, and names those that are the person's or in use", async () => {
   const box = watchTmp(

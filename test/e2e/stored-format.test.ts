@@ -2,9 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { expectOneCommitEach, filesByCommit } from '../git/repository.ts';
 import { becomes } from '../support/instances.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
+import { expectOneCommitEach, filesByCommit } from '../system/git/repository.ts';
 
 // A fixture is what a released klique left on disk, so it is never edited. A new format gets a folder beside it.
 // files.json holds each file by its path, with @ROOT@ for the sandbox's folder.

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../git/repository.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
+import { addSubmodule, expectOneCommitEach, filesByCommit, savedVersions } from '../system/git/repository.ts';
 
 const reviews = [];
 

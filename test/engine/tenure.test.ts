@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Tenure } from '../../src/engine/ops/tenure.ts';
+import { WorktreeLease } from '../../src/worktree/lease.ts';
 
 const FILES = { whole: 'tree', nested: [] };
 const ENV = {};
@@ -7,7 +7,7 @@ const ENV = {};
 function afterLook() {
   vi.useFakeTimers({ toFake: ['performance'] });
   onTestFinished(() => vi.useRealTimers());
-  const tenure = new Tenure('lock', -1, ENV);
+  const tenure = new WorktreeLease('lock', -1, ENV);
   tenure.leaveFiles(FILES);
   return tenure;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GitHubClient } from '../../src/forges/github-client.ts';
+import { GitHubClient } from '../../src/forges/github/client.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 import { failureOf, forgeIn, REQUEST } from './context.ts';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { expect, test } from 'vitest';
 import { tunnelFor } from '../../src/forges/proxy.ts';
-import { findProgram } from '../../src/shell/environment.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
 import { giteaApi } from '../support/gitea-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';

@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { templateAt } from '../../src/engine/repo-template.ts';
+import { templateAt } from '../../src/engine/delivery/pr-template.ts';
 import { replacePart, withTemplate } from '../../src/forges/template.ts';
-import { Git } from '../../src/git/git.ts';
+import { Git } from '../../src/system/git/git.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const PART = '<!-- klique -->\n\n## Tasks\n\n<!-- /klique -->';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { batchesOf } from '../../src/plan/batches.ts';
+import { batchesOf } from '../../src/plan/graph/batches.ts';
 import { readPlan } from '../../src/plan/read.ts';
 import { plan, task } from '../support/plans.ts';
 

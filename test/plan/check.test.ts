@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { checkPlan } from '../../src/plan/check.ts';
+import { checkPlan } from '../../src/plan/lint/lint.ts';
 import { SPEC_KIT } from './checklists.ts';
 
 const task = (id) =>

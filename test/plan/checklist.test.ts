@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { withTicks } from '../../src/plan/checklist/ticks.ts';
 import { readPlan } from '../../src/plan/read.ts';
-import { withTicks } from '../../src/plan/ticks.ts';
 import { KIRO, OPENSPEC, RALPHEX, SPEC_KIT } from './checklists.ts';
 
 const AS_RUN = { unit: 'group', optional: false };

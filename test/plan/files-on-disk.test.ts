@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { loadConfig } from '../../src/config/load.ts';
 import { readPlan } from '../../src/plan/read.ts';
-import { trackerFor } from '../../src/trackers/trackers.ts';
+import { loadConfig } from '../../src/project/config/load.ts';
+import { trackerFor } from '../../src/project/trackers/trackers.ts';
 
 function folderWith(files) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'kq-plan-')));

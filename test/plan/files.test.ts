@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { writesFiles } from '../../src/plan/files.ts';
+import { writesFiles } from '../../src/plan/task/files.ts';
 import { taskWith } from './fixtures.ts';
 
 it.each([

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { PLAN_TEMPLATE } from '../../src/briefs/planner.ts';
-import { checkPlan } from '../../src/plan/check.ts';
-import { lostTasks } from '../../src/plan/kept-tasks.ts';
+import { lostTasks } from '../../src/plan/lint/kept-tasks.ts';
+import { checkPlan } from '../../src/plan/lint/lint.ts';
 import { readPlan } from '../../src/plan/read.ts';
 
 const { tasks } = readPlan('### Task 1: Add `Crate`\n\nWeigh each crate.\n\n### Task 2: Ship ✅\n');

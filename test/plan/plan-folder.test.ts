@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inFolder } from '../../src/plan/in-folder.ts';
-import { loadPlan } from '../../src/store/plan-files.ts';
-import { folderOfPlan } from '../../src/store/plan-folder.ts';
+import { loadPlan } from '../../src/project/plans/load.ts';
+import { folderOfPlan } from '../../src/project/plans/package-folder.ts';
 import { folderWith } from '../support/folder-with.ts';
 import { plan, task } from '../support/plans.ts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { checkPlan } from '../../src/plan/check.ts';
+import { withTicks } from '../../src/plan/checklist/ticks.ts';
+import { checkPlan } from '../../src/plan/lint/lint.ts';
 import { readPlan } from '../../src/plan/read.ts';
-import { withTicks } from '../../src/plan/ticks.ts';
 import { KIRO, OPENSPEC, RALPHEX, SPEC_KIT } from './checklists.ts';
 import { fence, ORCHARD } from './fixtures.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { folder } from '../project/trackers/folder.ts';
 import { backlogPlan, backlogTaskPath, planPath, writeFiles } from '../support/tracker-plans.ts';
-import { folder } from '../trackers/folder.ts';
 import { backlogTools } from './support/backlog.ts';
 
 const PLAN = planPath();

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { codex as adapter } from '../../src/agents/codex.ts';
-import { findProgram } from '../../src/shell/environment.ts';
+import { codex as adapter } from '../../src/agents/codex/codex.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
 import { shellJoin } from '../../src/text/shell-quote.ts';
 import { plan, task } from '../support/plans.ts';
 import { BRANCH } from '../support/sandbox.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { codex as adapter } from '../../src/agents/codex.ts';
+import { codex as adapter } from '../../src/agents/codex/codex.ts';
 import { becomes, make, paneOf } from '../support/instances.ts';
 import codex, { ASKING } from './clis/codex.ts';
 import { answered, conversation, interruption } from './support/chat.ts';

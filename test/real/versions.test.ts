@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { expectOneCommitEach } from '../git/repository.ts';
 import { planOf } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { attachedToRecorder } from '../tmux/typing.ts';
+import { expectOneCommitEach } from '../system/git/repository.ts';
+import { attachedToRecorder } from '../system/tmux/typing.ts';
 import { REFTABLE_GIT, TMUXES, useVersion } from './support/install-versions.ts';
 
 const FIRST_KEYS = [

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram } from '../../src/shell/environment.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
 
 // The tests' PATH holds these and nothing else, so no agent CLI of this machine can be found.
 const TOOLS = `git git-crypt tmux sh bash env flock perl ps mkfifo date sleep cat cp mv rm mkdir rmdir touch ls ln chmod head tail

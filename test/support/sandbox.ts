@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
-import { Connection } from '../../src/api/connection.ts';
-import { enginePid } from '../../src/api/control.ts';
-import { questionViews, runView } from '../../src/api/views.ts';
-import { signal } from '../../src/shell/processes.ts';
-import { Home } from '../../src/store/layout.ts';
+import { enginePid } from '../../src/client/actions/runs.ts';
+import { Connection } from '../../src/client/connection/connection.ts';
+import { questionViews, runView } from '../../src/client/views/views.ts';
+import { Home } from '../../src/store/home.ts';
 import { StateFile } from '../../src/store/state-file.ts';
+import { signal } from '../../src/system/processes.ts';
 import { processesOf } from './leftovers.ts';
 import { planOf } from './plans.ts';
 import { SHELL_LIBRARY, scriptedAgent } from './scripted-agent.ts';

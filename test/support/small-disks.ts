@@ -2,8 +2,8 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
-import { findProgram } from '../../src/shell/environment.ts';
-import { Home } from '../../src/store/layout.ts';
+import { Home } from '../../src/store/home.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
 
 const DISK_MB = 8;
 const UNSHARE = ['--map-root-user', '--mount'];

@@ -6,7 +6,7 @@ import { wrap } from '../../src/tui/frame.ts';
 import { markdownLines } from '../../src/tui/markdown.ts';
 import { agentTab, colouredLines } from '../../src/tui/tabs/agent.ts';
 import { diffContent } from '../../src/tui/tabs/diff.ts';
-import { CHOICES } from '../../src/workflow/questions.ts';
+import { CHOICES } from '../../src/workflow/questions/questions.ts';
 
 const bare = (lines) => lines.map((line) => stripVTControlCharacters(line));
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { runView } from '../../src/api/views.ts';
+import { runView } from '../../src/client/views/views.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 
 const PARALLEL = { ...UNATTENDED, parallel: 2 };

@@ -1,11 +1,19 @@
 import { apply } from '../../src/workflow/apply.ts';
-import { deliveryWithId } from '../../src/workflow/deliveries.ts';
-import type { Action, Move, OutlineDelivery, Report, Result, RunRequest, Standing } from '../../src/workflow/events.ts';
-import { freshChecksOf } from '../../src/workflow/fresh-check.ts';
+import { deliveryWithId } from '../../src/workflow/delivery/deliveries.ts';
+import { freshChecksOf } from '../../src/workflow/delivery/fresh-check.ts';
+import type {
+  Action,
+  AgentStatus,
+  Move,
+  OutlineDelivery,
+  Report,
+  Result,
+  RunRequest,
+} from '../../src/workflow/events.ts';
 import { next } from '../../src/workflow/next.ts';
 import { findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
 import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
-import { checksOf } from '../../src/workflow/task-checks.ts';
+import { checksOf } from '../../src/workflow/task/checks.ts';
 import { checkResult, type Draft, deliveriesOf, outline, PLAN, SEED, settingsWith } from './facts.ts';
 
 export const UNATTENDED: Partial<Settings> = { reviews: [], task_gate_mode: 'auto' };
@@ -113,8 +121,8 @@ export class Driver {
     return this.doing.includes('base_check') ? this.result({ kind: 'base_checked', checks: [] }) : this;
   }
 
-  see(standing: Standing): this {
-    return this.result({ kind: 'agent', standing, held: false, session: null, typed: [] });
+  see(standing: AgentStatus): this {
+    return this.result({ kind: 'agent', status: standing, held: false, session: null, typed: [] });
   }
 
   report(status: Report['status']): this {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchTasks } from '../../src/workflow/identity.ts';
+import { matchTasks } from '../../src/workflow/run/task-identity.ts';
 import { type Draft, outline } from './facts.ts';
 
 /** For each new task, the place of the known task that it is. */

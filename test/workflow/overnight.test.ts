@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agentOf } from '../../src/workflow/roles.ts';
+import { agentOf } from '../../src/workflow/task/roles.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 import { agent } from './facts.ts';
 
@@ -49,7 +49,7 @@ test('a limit is waited for until its stated end, also after a stop, and a pause
 test('a fallback stands in for as long as the limit lasts, and the one that is free first is waited for', () => {
   const run = new Driver(TWO, { ...UNATTENDED, fallbacks: { implementing: agent('spare') } });
   expect(run.question.text).toContain('spare  (at a usage limit)');
-  run.begin().result({ kind: 'agent', standing: limited('limit', 60 * MINUTE), held: false, session: 's', typed: [] });
+  run.begin().result({ kind: 'agent', status: limited('limit', 60 * MINUTE), held: false, session: 's', typed: [] });
   expect([...seatOf(run), run.task('1').work.step.session]).toEqual(['spare', null, null]);
   expect(seatOf(run.report('complete').check('test'))).toEqual(['spare', null]);
   expect(seatOf(run.see(limited('limit', 90 * MINUTE)))).toEqual(['agent', expect.closeTo(60, 0)]);

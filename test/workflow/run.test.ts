@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { blockers } from '../../src/workflow/parallel/waiting.ts';
 import { gateMode } from '../../src/workflow/queries.ts';
-import { blockers } from '../../src/workflow/waiting.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 import { agent, settingsWith } from './facts.ts';
 
@@ -122,7 +122,7 @@ test.each([
 ])('with the context %s, the second task starts on the conversation %s', (context, session) => {
   const run = new Driver(TWO, { ...UNATTENDED, context }).begin();
   const report = { status: 'complete', summary: '', issues: [], notes: [], unverified: [] };
-  run.result({ kind: 'agent', standing: { kind: 'reported', report }, held: false, session: 'first', typed: [] });
+  run.result({ kind: 'agent', status: { kind: 'reported', report }, held: false, session: 'first', typed: [] });
   run.check().commit().begin();
   expect(run.task('2').work.step).toMatchObject({ role: 'implementer', session });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { MOVES, type Report, type Result, type Standing } from '../../src/workflow/events.ts';
-import { CHOICES } from '../../src/workflow/questions.ts';
+import { type AgentStatus, MOVES, type Report, type Result } from '../../src/workflow/events.ts';
+import { CHOICES } from '../../src/workflow/questions/questions.ts';
 import { EDITS } from './simulation/checkout.ts';
 import { DEEDS } from './simulation/person.ts';
 import { MISDEEDS } from './simulation/rogue.ts';
@@ -32,7 +32,7 @@ const RESULTS: Result['kind'][] = [
   'rewound',
   'synced',
 ];
-const STANDINGS: Standing['kind'][] = [
+const STANDINGS: AgentStatus['kind'][] = [
   'working',
   'dialog',
   'reported',

@@ -1,4 +1,4 @@
-import { type Cleaner, type Clutter, withCleaner } from '../../api/clean.ts';
+import { type Cleaner, type CleanItem, withCleaner } from '../../client/actions/clean.ts';
 import { KliqueError } from '../../errors.ts';
 import { sizeOf } from '../../text/bytes.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -15,7 +15,7 @@ interface Options {
   savedOlderThan?: string;
 }
 
-const KINDS: Record<Clutter['kind'], string> = {
+const KINDS: Record<CleanItem['kind'], string> = {
   worktree: 'worktree',
   instance: 'instance',
   pin: 'pin',
@@ -70,7 +70,7 @@ async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = fal
     return;
   }
 
-  const removed: Clutter[] = [];
+  const removed: CleanItem[] = [];
   for (const item of going) {
     const result = await remove(item);
     const name = `${KINDS[item.kind]} ${oneLine(item.label)}`;
@@ -83,7 +83,7 @@ async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = fal
   if (removed.length < going.length) process.exitCode = 1;
 }
 
-function showStaying(items: readonly Clutter[], withRepo: boolean): void {
+function showStaying(items: readonly CleanItem[], withRepo: boolean): void {
   const staying = items.filter((item) => !canGo(item));
   const saved = staying.filter(({ kind }) => kind === 'saved');
   const hidden = saved.slice(MAX_SAVED_SHOWN);
@@ -92,7 +92,7 @@ function showStaying(items: readonly Clutter[], withRepo: boolean): void {
   if (hidden.length > 0) print(dim(`  and ${hidden.length} more of saved work, which klique recover lists`));
 }
 
-function show({ kind, label, repo, bytes, stays, notes, ignored }: Clutter, withRepo: boolean): void {
+function show({ kind, label, repo, bytes, stays, notes, ignored }: CleanItem, withRepo: boolean): void {
   const head = `  ${KINDS[kind].padEnd(10)} ${(bytes > 0 ? sizeOf(bytes) : '').padStart(7)}  `;
   const detail = (text: string) => ' '.repeat(head.length) + oneLine(text);
   print(plain(head + oneLine(label)) + dim(withRepo && repo ? `  in ${oneLine(repo)}` : ''));
@@ -105,10 +105,10 @@ function show({ kind, label, repo, bytes, stays, notes, ignored }: Clutter, with
   print(yellow(detail(`Ignored files go unsaved: ${list}`)));
 }
 
-function canGo({ stays }: Clutter): boolean {
+function canGo({ stays }: CleanItem): boolean {
   return stays === null;
 }
 
-function bytesOf(items: readonly Clutter[]): number {
+function bytesOf(items: readonly CleanItem[]): number {
   return items.reduce((sum, { bytes }) => sum + bytes, 0);
 }

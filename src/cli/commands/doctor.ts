@@ -1,4 +1,4 @@
-import { diagnose, type Finding } from '../../api/doctor.ts';
+import { diagnose, type Finding } from '../../client/actions/doctor.ts';
 import { count } from '../../text/words.ts';
 import { cyan, green, plain, print, printJson, red, yellow } from '../output.ts';
 

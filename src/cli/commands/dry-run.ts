@@ -1,5 +1,5 @@
-import { previewRun } from '../../api/control.ts';
-import type { Project } from '../../api/project.ts';
+import { previewRun } from '../../client/actions/runs.ts';
+import type { Project } from '../../client/project.ts';
 import { oneLine } from '../../text/printable.ts';
 import { indent } from '../../text/words.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { patchOf } from '../../api/changes.ts';
-import { historyOf } from '../../api/evidence.ts';
-import { findSubject } from '../../api/lookup.ts';
-import { Project } from '../../api/project.ts';
+import { Project } from '../../client/project.ts';
+import { patchOf } from '../../client/views/changes.ts';
+import { historyOf } from '../../client/views/evidence.ts';
+import { findSubject } from '../../client/views/lookup.ts';
 import { indent } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, red } from '../output.ts';
 import { renderEntry } from '../render.ts';

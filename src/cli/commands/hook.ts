@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import { answerCodex, answerGuard, giveFilesBack, writeEvent } from '../../api/agent.ts';
+import { answerCodex, answerGuard, restoreInjected, writeEvent } from '../../client/agent.ts';
 
 /** Files the hook event on standard input, or with `guard` only judges its command. A CLI acts on what this prints. */
 export async function hook(): Promise<void> {
@@ -7,6 +7,6 @@ export async function hook(): Promise<void> {
   const mode = process.argv[3];
   if (mode === 'guard') return void process.stdout.write(answerGuard(payload));
   if (mode === 'codex') process.stdout.write(answerCodex(payload));
-  if (mode === '--give-back') giveFilesBack(process.cwd());
+  if (mode === '--give-back') restoreInjected(process.cwd());
   writeEvent(payload);
 }

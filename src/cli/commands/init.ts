@@ -1,5 +1,5 @@
-import { type Chosen, CONFIG_NAME, type InstalledAgent, lookAround, writeConfig } from '../../api/init.ts';
-import { Project } from '../../api/project.ts';
+import { type Chosen, CONFIG_NAME, type InstalledAgent, lookAround, writeConfig } from '../../client/actions/init.ts';
+import { Project } from '../../client/project.ts';
 import { askLine, hasTerminal } from '../ask.ts';
 import { bold, dim, plain, print, yellow } from '../output.ts';
 

@@ -6,8 +6,8 @@ import {
   repoPrCommand,
   requireInstance,
   steerInstance,
-} from '../../api/instances.ts';
-import { Project } from '../../api/project.ts';
+} from '../../client/actions/instances.ts';
+import { Project } from '../../client/project.ts';
 import { oneLine } from '../../text/printable.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { confirmRepoCommands, hasTerminal } from '../ask.ts';

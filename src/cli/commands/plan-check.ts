@@ -1,4 +1,4 @@
-import { checkPlanFile, type FileFinding } from '../../api/plan-check.ts';
+import { checkPlanFile, type FileFinding } from '../../client/actions/plan-check.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count } from '../../text/words.ts';
 import { dim, plain, print, printJson, red, yellow } from '../output.ts';

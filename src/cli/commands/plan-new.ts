@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
-import { orderPlan, type Wish } from '../../api/draft-order.ts';
-import { Drafting, type Outcome, tasksJsonPath, untoldDrafts } from '../../api/drafts.ts';
-import { Project } from '../../api/project.ts';
+import { makePlanRequest, type PlanIdea } from '../../client/actions/plan-request.ts';
+import { Drafting, type Outcome, tasksJsonPath, untoldDrafts } from '../../client/actions/planner.ts';
+import { Project } from '../../client/project.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count, indent } from '../../text/words.ts';
@@ -11,11 +11,11 @@ import { renderFinding } from './plan-check.ts';
 
 const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED };
 
-export async function create(options: Wish & { json?: boolean; yes?: boolean }): Promise<void> {
+export async function create(options: PlanIdea & { json?: boolean; yes?: boolean }): Promise<void> {
   // With --json, standard output holds the result alone.
   const tell = options.json ? (styled: string) => void process.stderr.write(`${styled}\n`) : print;
   const project = await Project.open();
-  const { order, plan, needsConsent, warnings } = await orderPlan(project, options);
+  const { order, plan, needsConsent, warnings } = await makePlanRequest(project, options);
   const { source, agent, notify } = order;
   for (const warning of warnings) tell(yellow(warning));
   const origin = source?.tasks.length ? `the ${count(source.tasks.length, 'task')} of ${source.name}` : source?.name;

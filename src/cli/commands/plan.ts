@@ -1,5 +1,5 @@
-import { listPlans, planHere } from '../../api/plans.ts';
-import { NO_PLAN_FOUND } from '../../api/views.ts';
+import { listPlans, planHere } from '../../client/plans.ts';
+import { NO_PLAN_FOUND } from '../../client/views/views.ts';
 import { groupLabel } from '../../plan/group-label.ts';
 import { planJson } from '../../plan/json.ts';
 import type { Task } from '../../plan/model.ts';

@@ -1,5 +1,5 @@
-import { Project } from '../../api/project.ts';
-import { recoverState, recoverWork, savedWork } from '../../api/recovery.ts';
+import { recoverState, recoverWork, savedWork } from '../../client/actions/recovery.ts';
+import { Project } from '../../client/project.ts';
 import { shortId } from '../../text/words.ts';
 import { bold, dim, plain, print, printJson } from '../output.ts';
 

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { writeReport } from '../../api/agent.ts';
+import { writeReport } from '../../client/agent.ts';
 
 interface ReportOptions {
   summary?: string;

@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
-import { fixDelivery, startRun, syncRun } from '../../api/control.ts';
-import type { Follower } from '../../api/follower.ts';
-import { planToRun } from '../../api/plans.ts';
-import { Project } from '../../api/project.ts';
-import type { Flags } from '../../api/views.ts';
+import { fixDelivery, startRun, syncRun } from '../../client/actions/runs.ts';
+import type { Follower } from '../../client/connection/follower.ts';
+import { planToRun } from '../../client/plans.ts';
+import { Project } from '../../client/project.ts';
+import type { Flags } from '../../client/views/views.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { type Ending, exitCodeOf, exitCodeOfErrand } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';

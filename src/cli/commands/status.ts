@@ -1,8 +1,8 @@
-import { enginePid } from '../../api/control.ts';
-import { instanceViews, unwatchedViews } from '../../api/instance-views.ts';
-import { doingOf, progressOf, stageLabel } from '../../api/labels.ts';
-import { Project } from '../../api/project.ts';
-import { type DeliveryView, questionViews, type RunView, runView, type TaskView } from '../../api/views.ts';
+import { enginePid } from '../../client/actions/runs.ts';
+import { Project } from '../../client/project.ts';
+import { instanceViews, unwatchedViews } from '../../client/views/instances.ts';
+import { doingOf, progressOf, stageLabel } from '../../client/views/labels.ts';
+import { type DeliveryView, questionViews, type RunView, runView, type TaskView } from '../../client/views/views.ts';
 import { oneLine } from '../../text/printable.ts';
 import { widthOf } from '../../text/width.ts';
 import { clip, shortId } from '../../text/words.ts';

@@ -1,8 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { enginePid } from '../../api/control.ts';
-import { Project } from '../../api/project.ts';
-import { summaryOf } from '../../api/summary/summary.ts';
+import { enginePid } from '../../client/actions/runs.ts';
+import { Project } from '../../client/project.ts';
+import { summaryOf } from '../../client/summary/summary.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { plain, print, printJson } from '../output.ts';
 import { PAGE_START, summaryPage } from '../summary/page.ts';

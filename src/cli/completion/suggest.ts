@@ -1,5 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
-import { NAMES, type Name, type Typed } from '../../api/completion.ts';
+import { NAMES, type Name, type Typed } from '../../client/completion.ts';
 
 type Source = keyof typeof NAMES | 'files';
 

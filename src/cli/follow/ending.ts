@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RunView } from '../../api/views.ts';
+import type { RunView } from '../../client/views/views.ts';
 import { plain, print, yellow } from '../output.ts';
 import { backgroundHint, resumeHint } from '../render.ts';
 

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
-import { choicesOf } from '../../api/labels.ts';
-import type { QuestionView } from '../../api/views.ts';
+import { choicesOf } from '../../client/views/labels.ts';
+import type { QuestionView } from '../../client/views/views.ts';
 import { print, yellow } from '../output.ts';
 
 const CTRL_C = 3;

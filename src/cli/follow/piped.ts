@@ -1,5 +1,5 @@
-import type { Follower } from '../../api/follower.ts';
-import { progressOf } from '../../api/labels.ts';
+import type { Follower } from '../../client/connection/follower.ts';
+import { progressOf } from '../../client/views/labels.ts';
 import { plain, print, printJson } from '../output.ts';
 import { howToAnswer, newsOf, printNews, renderQuestion } from '../render.ts';
 import { type Ending, printEnding } from './ending.ts';

@@ -1,10 +1,10 @@
-import { answerQuestion } from '../../api/control.ts';
-import type { Follower } from '../../api/follower.ts';
-import { progressOf, stageLabel } from '../../api/labels.ts';
-import { findSubject } from '../../api/lookup.ts';
-import { prepareToAttach } from '../../api/panes.ts';
-import type { Project } from '../../api/project.ts';
-import type { Entry, QuestionView, RunView } from '../../api/views.ts';
+import { answerQuestion } from '../../client/actions/runs.ts';
+import type { Follower } from '../../client/connection/follower.ts';
+import type { Project } from '../../client/project.ts';
+import { progressOf, stageLabel } from '../../client/views/labels.ts';
+import { findSubject } from '../../client/views/lookup.ts';
+import { prepareToAttach } from '../../client/views/panes.ts';
+import type { Entry, QuestionView, RunView } from '../../client/views/views.ts';
 import { KliqueError } from '../../errors.ts';
 import { count } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';

@@ -1,8 +1,8 @@
-import type { Finding } from '../../api/summary/findings.ts';
-import { SPAN_KINDS, type SpanKind } from '../../api/summary/spans.ts';
-import type { TaskSummary } from '../../api/summary/tasks.ts';
-import type { Usage } from '../../api/summary/usage.ts';
-import type { DeliveryView } from '../../api/views.ts';
+import type { Finding } from '../../client/summary/findings.ts';
+import { SPAN_KINDS, type SpanKind } from '../../client/summary/spans.ts';
+import type { TaskSummary } from '../../client/summary/tasks.ts';
+import type { Usage } from '../../client/summary/usage.ts';
+import type { DeliveryView } from '../../client/views/views.ts';
 import { count, duration, someOf } from '../../text/words.ts';
 
 // The words that the text and the page share.

@@ -1,5 +1,5 @@
-import { isWait, outside, type Span, unionOf } from '../../api/summary/spans.ts';
-import { sum } from '../../api/summary/usage.ts';
+import { isWait, outside, type Span, unionOf } from '../../client/summary/spans.ts';
+import { sum } from '../../client/summary/usage.ts';
 
 /** How wide one wait may be drawn, and all of them together, as parts of the time in which work was done. */
 const MAX_OF_ONE = 1 / 8;

@@ -1,5 +1,5 @@
-import type { Finding } from '../../api/summary/findings.ts';
-import type { TaskSummary } from '../../api/summary/tasks.ts';
+import type { Finding } from '../../client/summary/findings.ts';
+import type { TaskSummary } from '../../client/summary/tasks.ts';
 import { count, shortId } from '../../text/words.ts';
 import {
   checksCaveat,

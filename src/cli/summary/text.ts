@@ -1,6 +1,6 @@
-import type { Finding } from '../../api/summary/findings.ts';
-import type { Summary } from '../../api/summary/summary.ts';
-import type { TaskSummary } from '../../api/summary/tasks.ts';
+import type { Finding } from '../../client/summary/findings.ts';
+import type { Summary } from '../../client/summary/summary.ts';
+import type { TaskSummary } from '../../client/summary/tasks.ts';
 import { oneLine } from '../../text/printable.ts';
 import { bullets, count, indent, paragraphs, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, red, yellow } from '../output.ts';

@@ -2,28 +2,28 @@ import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { adapterNamed } from '../../agents/adapters.ts';
-import { Attempt } from '../../agents/attempt.ts';
-import { launchAgent } from '../../agents/launch.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { listCheckouts } from '../../git/checkout.ts';
-import type { Git } from '../../git/git.ts';
-import { saveWork } from '../../git/saved.ts';
-import { writeSetup } from '../../git/setup-mark.ts';
-import { giveFilesBack } from '../../shell/lent-files.ts';
-import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
 import { launchFolder, promptPath } from '../../store/instances.ts';
+import { Attempt } from '../../supervise/attempt.ts';
+import { launchAgent } from '../../supervise/launch.ts';
+import { listCheckouts } from '../../system/git/checkout.ts';
+import type { Git } from '../../system/git/git.ts';
+import { saveWork } from '../../system/git/saved.ts';
+import { restoreInjected } from '../../system/injected-files.ts';
+import { endProcesses, TAG_VARIABLE } from '../../system/processes.ts';
 import { printable } from '../../text/printable.ts';
-import { AD_HOC } from '../environments.ts';
-import { ensureWorktree } from '../set-up.ts';
-import { runSlowGit, worktreeGit } from '../site.ts';
-import type { InstanceJob } from './instances.ts';
-import type { Sight } from './sight.ts';
+import { runLoggedGit, worktreeGit } from '../../worktree/context.ts';
+import { writeSetup } from '../../worktree/setup/record.ts';
+import { ensureWorktree } from '../../worktree/setup/setup.ts';
+import { AD_HOC } from '../loop/environments.ts';
+import type { InstanceContext } from './instances.ts';
+import type { Sight } from './watch.ts';
 
 const LISTEN_MS = 30_000;
 const CONFIRM_MS = 4000;
 
 /** Gets an instance's worktree ready and its agent going, from whatever state they are in. */
-export async function start(job: InstanceJob): Promise<void> {
+export async function start(job: InstanceContext): Promise<void> {
   const { id, setup: commands, paused } = job.instance;
   try {
     await stop(job);
@@ -43,17 +43,17 @@ export async function start(job: InstanceJob): Promise<void> {
 }
 
 /** Ends the agent and all that it started, and keeps what its pane showed. */
-export async function stop({ home, instance, session, worktree }: InstanceJob): Promise<void> {
+export async function stop({ home, instance, session, worktree }: InstanceContext): Promise<void> {
   const pane = await session.pane();
   const folder = launchFolder(home, instance);
   if (pane && existsSync(folder)) writeFileSync(join(folder, 'output.txt'), `${await session.scrollback(pane)}\n`);
   await endProcesses(instance.id, pane && !pane.isDead ? pane.pid : null);
-  giveFilesBack(worktree);
+  restoreInjected(worktree);
   if (pane) await session.kill();
 }
 
 /** Never while a dialog is up: with some agents, a paste and Enter would approve it. */
-export async function send(job: InstanceJob, given: string): Promise<string> {
+export async function send(job: InstanceContext, given: string): Promise<string> {
   const { instance, session, engine } = job;
   const text = printable(given).trim();
   if (!text) throw new KliqueError('The prompt is empty.', '');
@@ -92,7 +92,7 @@ export async function send(job: InstanceJob, given: string): Promise<string> {
 }
 
 /** It is never sent again, since an agent that has queued it would get it twice. */
-async function takesPrompt({ abort }: InstanceJob, sight: Sight, before: number): Promise<boolean> {
+async function takesPrompt({ abort }: InstanceContext, sight: Sight, before: number): Promise<boolean> {
   for (const deadline = performance.now() + CONFIRM_MS; sight.promptCount === before; ) {
     if (performance.now() > deadline) return false;
     await sleep(50, null, { signal: abort });
@@ -100,7 +100,7 @@ async function takesPrompt({ abort }: InstanceJob, sight: Sight, before: number)
   return true;
 }
 
-async function returnToBranch(job: InstanceJob): Promise<void> {
+async function returnToBranch(job: InstanceContext): Promise<void> {
   const { id, title, base, branch } = job.instance;
   const git = worktreeGit(job);
   await readyBranch(job, git);
@@ -110,10 +110,10 @@ async function returnToBranch(job: InstanceJob): Promise<void> {
     const reason = `Instance ${title} — commits that ${branch} did not have when it was resumed`;
     await saveWork(git, { name: `${id}/resumed`, reason, tree: `${head}^{tree}`, parents: [base.commit, head] });
   }
-  await runSlowGit(job, git, ['checkout', '--quiet', branch, '--'], `Going back to ${branch}`);
+  await runLoggedGit(job, git, ['checkout', '--quiet', branch, '--'], `Going back to ${branch}`);
 }
 
-async function readyBranch({ instance, branch, worktree }: InstanceJob, git: Git): Promise<void> {
+async function readyBranch({ instance, branch, worktree }: InstanceContext, git: Git): Promise<void> {
   const isOwn = (path: string) => path.includes(`/${instance.id}/`) || path === worktree;
   const holder = (await listCheckouts(git)).find(
     (one) => one.branch === branch && existsSync(one.path) && !isOwn(one.path),
@@ -130,7 +130,7 @@ async function readyBranch({ instance, branch, worktree }: InstanceJob, git: Git
   }
 }
 
-async function launch(job: InstanceJob): Promise<void> {
+async function launch(job: InstanceContext): Promise<void> {
   const { home, engine, session } = job;
   const last = engine.instances.monitor.sightOf(job.instance);
   const { hasStarted, exitCode } = last.attempt;
@@ -172,7 +172,7 @@ async function launch(job: InstanceJob): Promise<void> {
       bin: home.bin,
       resume: instance.session,
     },
-    variables: { ...(briefPath && { KLIQUE_BRIEF: briefPath }), [MARK_VARIABLE]: instance.id },
+    variables: { ...(briefPath && { KLIQUE_BRIEF: briefPath }), [TAG_VARIABLE]: instance.id },
     beforeSpawn: () => engine.environments.set(AD_HOC, job.env),
   });
   for (

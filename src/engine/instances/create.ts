@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { adapterNamed } from '../../agents/adapters.ts';
 import { programOf, requireProgram } from '../../agents/programs.ts';
-import type { Params, Reply } from '../../api/protocol.ts';
-import { loadConfig } from '../../config/load.ts';
 import { KliqueError } from '../../errors.ts';
-import { requireBranchName, requireIdentity, resolveBase } from '../../git/checkout.ts';
-import { Git } from '../../git/git.ts';
-import { saveFile } from '../../shell/files.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import type { Params, Reply } from '../../protocol/methods.ts';
 import { type Instance, promptPath } from '../../store/instances.ts';
+import { writeDurably } from '../../system/files.ts';
+import { requireBranchName, requireIdentity, resolveBase } from '../../system/git/checkout.ts';
+import { Git } from '../../system/git/git.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { slug } from '../../text/words.ts';
 import type { Engine } from '../engine.ts';
@@ -70,7 +70,7 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
     pr_url: null,
   };
   mkdirSync(home.instance(id), { recursive: true, mode: 0o700 });
-  if (request.prompt?.trim()) saveFile(promptPath(home, instance), printable(request.prompt.trim()));
+  if (request.prompt?.trim()) writeDurably(promptPath(home, instance), printable(request.prompt.trim()));
   instances.monitor.set(id, { busy: 'starting' });
   instances.save([...instances.all, instance]);
 

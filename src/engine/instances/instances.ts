@@ -1,16 +1,16 @@
 import { closeSync, mkdirSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
-import type { Environment } from '../../shell/environment.ts';
 import type { Instance } from '../../store/instances.ts';
-import { instanceSessionName, Session } from '../../tmux/session.ts';
+import type { Environment } from '../../system/environment/environment.ts';
+import { instanceSessionName, Session } from '../../system/tmux/session.ts';
+import { takeLock, type WorktreeContext } from '../../worktree/context.ts';
+import { allocatePort } from '../../worktree/ports.ts';
 import type { Engine } from '../engine.ts';
-import { AD_HOC } from '../environments.ts';
-import { portOf } from '../ports.ts';
-import { type Site, takeLock } from '../site.ts';
+import { AD_HOC } from '../loop/environments.ts';
 import { Monitor } from './monitor.ts';
 
 /** One action on an instance. */
-export interface InstanceJob extends Site {
+export interface InstanceContext extends WorktreeContext {
   engine: Engine;
   session: Session;
   /** As it is stored now. */
@@ -62,7 +62,7 @@ export class Instances {
   }
 
   /** Runs an action after those before it, under the worktree's lock. `busy` is what the list shows meanwhile. */
-  enqueue<T>(id: string, busy: string, env: Environment, action: (job: InstanceJob) => Promise<T>): Promise<T> {
+  enqueue<T>(id: string, busy: string, env: Environment, action: (job: InstanceContext) => Promise<T>): Promise<T> {
     const result = (this.queues.get(id) ?? Promise.resolve()).then(() => this.perform(id, busy, env, action));
     const settled: Promise<unknown> = Promise.allSettled([result]).then(
       () => this.queues.get(id) === settled && this.queues.delete(id),
@@ -75,7 +75,7 @@ export class Instances {
     id: string,
     busy: string,
     env: Environment,
-    action: (job: InstanceJob) => Promise<T>,
+    action: (job: InstanceContext) => Promise<T>,
   ): Promise<T> {
     const { engine, monitor } = this;
     const { repo, worktree, timeout_seconds: seconds } = this.get(id);
@@ -84,7 +84,7 @@ export class Instances {
       home: engine.home,
       repo,
       worktree,
-      env: { ...env, KLIQUE_PORT: portOf(engine.home, worktree) },
+      env: { ...env, KLIQUE_PORT: allocatePort(engine.home, worktree) },
       folder: engine.home.instance(id),
       timeoutMs: seconds * 1000,
     };

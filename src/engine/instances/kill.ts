@@ -2,33 +2,33 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../errors.ts';
-import { listCheckouts } from '../../git/checkout.ts';
-import { isIndexWhole } from '../../git/damage.ts';
-import { changesBetween, GITLINK_MODE } from '../../git/diff.ts';
-import { Git } from '../../git/git.ts';
-import { gitFolderOf } from '../../git/private-index.ts';
-import { unpinTree } from '../../git/saved.ts';
-import { isSettingUp, readSetup } from '../../git/setup-mark.ts';
-import { withoutSetup } from '../../git/setup-trees.ts';
-import { takeSnapshot } from '../../git/snapshot.ts';
-import { dirtySubmodules } from '../../git/submodules.ts';
+import { listCheckouts } from '../../system/git/checkout.ts';
+import { isIndexWhole } from '../../system/git/damage.ts';
+import { changesBetween, GITLINK_MODE } from '../../system/git/diff/diff.ts';
+import { Git } from '../../system/git/git.ts';
+import { unpinTree } from '../../system/git/saved.ts';
+import { dirtySubmodules } from '../../system/git/submodules.ts';
+import { gitFolderOf } from '../../system/git/trees/private-index.ts';
+import { withoutSetup } from '../../system/git/trees/setup-trees.ts';
+import { takeSnapshot } from '../../system/git/trees/snapshot.ts';
 import { firstLine, shortId } from '../../text/words.ts';
-import { dropWorktree } from '../add-worktree.ts';
-import { mendWorktree } from '../mend-worktree.ts';
-import { checkoutGit, worktreeGit } from '../site.ts';
-import { innerWork, submoduleWork } from '../upkeep/inner-repositories.ts';
-import { measure } from '../upkeep/measure.ts';
-import { save as saveUnsaved, stagedOnly } from '../upkeep/unsaved-work.ts';
+import { checkoutGit, worktreeGit } from '../../worktree/context.ts';
+import { dropWorktree } from '../../worktree/create.ts';
+import { repairWorktree } from '../../worktree/repair.ts';
+import { isSettingUp, readSetup } from '../../worktree/setup/record.ts';
+import { innerWork, submoduleWork } from '../clean/inner-repositories.ts';
+import { measure } from '../clean/measure.ts';
+import { save as saveUnsaved, stagedOnly } from '../clean/unsaved-work.ts';
 import { stop } from './agent.ts';
-import type { InstanceJob } from './instances.ts';
+import type { InstanceContext } from './instances.ts';
 
 /** Always works. A worktree whose work cannot all be saved is left where it is. */
-export async function kill(job: InstanceJob): Promise<string> {
+export async function kill(job: InstanceContext): Promise<string> {
   const { engine, instance, worktree, folder } = job;
   await stop(job);
   const facts = [`Killed "${instance.title}".`];
   try {
-    await mendWorktree(job, { pin: `${instance.id}/setup` });
+    await repairWorktree(job, { pin: `${instance.id}/setup` });
     // Nobody has been in one that git never finished filling.
     const hasWork = existsSync(worktree) && (!isSettingUp(worktree) || (await isIndexWhole(worktreeGit(job))));
     const saved = hasWork ? await save(job) : { id: null, isWhole: true };
@@ -49,7 +49,7 @@ export async function kill(job: InstanceJob): Promise<string> {
   return facts.join(' ');
 }
 
-async function save(job: InstanceJob): Promise<{ id: string | null; isWhole: boolean }> {
+async function save(job: InstanceContext): Promise<{ id: string | null; isWhole: boolean }> {
   const { id, title, base } = job.instance;
   const git = worktreeGit(job);
   const setup = readSetup(job.worktree);
@@ -69,7 +69,7 @@ async function save(job: InstanceJob): Promise<{ id: string | null; isWhole: boo
 }
 
 /** What no snapshot shows: a repository in an ignored folder, or a submodule's other branches and its stash. */
-async function hasHiddenWork(job: InstanceJob): Promise<boolean> {
+async function hasHiddenWork(job: InstanceContext): Promise<boolean> {
   const [git, checkout] = [worktreeGit(job), checkoutGit(job)];
   const links: string[] = [];
   await measure(job.worktree, (path) => {
@@ -81,7 +81,7 @@ async function hasHiddenWork(job: InstanceJob): Promise<boolean> {
 }
 
 /** The branch that klique made goes too, unless it has commits or somebody has checked it out. */
-async function removeWorktree({ repo, env, worktree, instance }: InstanceJob): Promise<string[]> {
+async function removeWorktree({ repo, env, worktree, instance }: InstanceContext): Promise<string[]> {
   const { id, base, own_branch: branch } = instance;
   const git = new Git(repo, env);
   await dropWorktree(git, worktree);

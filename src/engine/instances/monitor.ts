@@ -1,14 +1,14 @@
-import { pastePrompt } from '../../agents/launch.ts';
-import { Git } from '../../git/git.ts';
-import { countLines, currentTree } from '../../git/work-tree.ts';
-import { basicEnvironment } from '../../shell/environment.ts';
+import { isOutOfSpace } from '../../store/disk-space.ts';
 import { type Activity, type Instance, launchFolder, readActivities, writeActivities } from '../../store/instances.ts';
-import { isOutOfRoom } from '../../store/room.ts';
-import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '../../tmux/session.ts';
+import { pastePrompt } from '../../supervise/launch.ts';
+import { basicEnvironment } from '../../system/environment/environment.ts';
+import { Git } from '../../system/git/git.ts';
+import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '../../system/tmux/session.ts';
+import { countLines, currentTree } from '../../worktree/current-tree.ts';
 import type { Engine } from '../engine.ts';
-import { AD_HOC } from '../environments.ts';
-import { notify } from '../notify.ts';
-import { Sight, type Status } from './sight.ts';
+import { AD_HOC } from '../loop/environments.ts';
+import { notify } from '../loop/notify.ts';
+import { Sight, type Status } from './watch.ts';
 
 const TICK_MS = 1000;
 // One tmux command holds about 16 KB.
@@ -197,7 +197,7 @@ export class Monitor {
       writeActivities(this.engine.home, this.activities);
     } catch (error) {
       // A status that lags is no reason to end the engine.
-      if (!isOutOfRoom(error)) throw error;
+      if (!isOutOfSpace(error)) throw error;
     }
     this.engine.emit('changed');
   }

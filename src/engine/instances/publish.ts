@@ -1,29 +1,29 @@
 import { createHash } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { inert } from '../../briefs/forge-text.ts';
-import { forgeSettingsOf } from '../../config/forge-settings.ts';
-import { loadConfig } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Forge } from '../../forges/forge.ts';
 import { withTemplate } from '../../forges/template.ts';
-import { type Change, changesBetween } from '../../git/diff.ts';
-import { requireNothingExposed } from '../../git/exposed.ts';
-import { Git } from '../../git/git.ts';
-import { hasConflicts, readHead } from '../../git/head.ts';
-import { findPrivateFiles, privateFilesError } from '../../git/private-files.ts';
-import { stageTree } from '../../git/private-index.ts';
-import { pushRemote, requireRemote } from '../../git/remote.ts';
-import { currentTree } from '../../git/work-tree.ts';
+import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { type Change, changesBetween } from '../../system/git/diff/diff.ts';
+import { requireNothingExposed } from '../../system/git/filters/exposed.ts';
+import { Git } from '../../system/git/git.ts';
+import { hasConflicts, readHead } from '../../system/git/head.ts';
+import { pushRemote, requireRemote } from '../../system/git/remote.ts';
+import { stageTree } from '../../system/git/trees/private-index.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { shortId } from '../../text/words.ts';
-import { reachForge } from '../reach-forge.ts';
-import { templateAt } from '../repo-template.ts';
-import { fileOf, runSlowGit, worktreeGit } from '../site.ts';
-import type { InstanceJob } from './instances.ts';
+import { fileOf, runLoggedGit, worktreeGit } from '../../worktree/context.ts';
+import { currentTree } from '../../worktree/current-tree.ts';
+import { findPrivateFiles, privateFilesError } from '../../worktree/private-files.ts';
+import { templateAt } from '../delivery/pr-template.ts';
+import { reachForge } from '../delivery/reach-forge.ts';
+import type { InstanceContext } from './instances.ts';
 
 /** Commits what is not committed, with the repository's hooks. Returns whether there was anything. */
-export async function commitWork(job: InstanceJob, message: string): Promise<boolean> {
+export async function commitWork(job: InstanceContext, message: string): Promise<boolean> {
   const git = worktreeGit(job);
   const tree = job.instance.paused ? null : await currentTree(git, 'HEAD');
   if (!tree) return false;
@@ -43,7 +43,7 @@ export async function commitWork(job: InstanceJob, message: string): Promise<boo
   await requireNothingExposed(git, 'HEAD', tree, changes);
   await stageTree(git, tree);
   writeFileSync(fileOf(job, 'message.txt'), printable(message));
-  await runSlowGit(
+  await runLoggedGit(
     job,
     git,
     ['commit', '--quiet', '--cleanup=whitespace', '--file', fileOf(job, 'message.txt')],
@@ -52,14 +52,14 @@ export async function commitWork(job: InstanceJob, message: string): Promise<boo
   return true;
 }
 
-export async function push(job: InstanceJob, message: string): Promise<string> {
+export async function push(job: InstanceContext, message: string): Promise<string> {
   const { hasCommitted, remote } = await commitForPush(job, message);
   if (remote) await pushTo(job, remote);
   if (remote) return `${hasCommitted ? 'Committed and pushed' : 'Pushed'} ${job.branch} to ${remote}.`;
   return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${job.branch}. There is no remote to push to.`;
 }
 
-export async function openPullRequest(job: InstanceJob, title: string): Promise<string> {
+export async function openPullRequest(job: InstanceContext, title: string): Promise<string> {
   const { remote } = await commitForPush(job, title);
   const { base, has_pr: hasOne, pr_url: known } = job.instance;
   if (!remote)
@@ -109,7 +109,7 @@ export async function openPullRequest(job: InstanceJob, title: string): Promise<
   return url ? `Opened ${url}` : 'pr_command succeeded, and printed no URL.';
 }
 
-async function forgeOf(job: InstanceJob, config: Config, remote: string, target: string): Promise<Forge> {
+async function forgeOf(job: InstanceContext, config: Config, remote: string, target: string): Promise<Forge> {
   const { repo: cwd, env, lock, timeoutMs, abort } = job;
   // An instance may change its branch, and each branch has its own pull request.
   const folder = fileOf(job, `pr-${createHash('sha256').update(job.branch).digest('hex').slice(0, 12)}`);
@@ -124,7 +124,7 @@ async function forgeOf(job: InstanceJob, config: Config, remote: string, target:
 }
 
 /** The person asked for the branch that they were shown, so another is named to them before anything is done to it. */
-async function commitForPush(job: InstanceJob, message: string) {
+async function commitForPush(job: InstanceContext, message: string) {
   const shown = job.branch;
   if (!job.instance.paused && existsSync(job.worktree)) await followBranch(job);
   if (job.branch !== shown) {
@@ -141,19 +141,19 @@ async function commitForPush(job: InstanceJob, message: string) {
 }
 
 /** The person directs this agent, so a branch that it has switched to is the one that they mean. Null if on none. */
-async function followBranch(job: InstanceJob): Promise<string | null> {
+async function followBranch(job: InstanceContext): Promise<string | null> {
   const branch = (await worktreeGit(job).ask(['symbolic-ref', '-q', 'HEAD']))?.replace('refs/heads/', '') ?? null;
   if (branch && branch !== job.branch) job.update({ branch, has_pr: false, pr_url: null });
   return branch;
 }
 
-async function requireNothingPrivate(job: InstanceJob, changes: readonly Change[], cure: string): Promise<void> {
+async function requireNothingPrivate(job: InstanceContext, changes: readonly Change[], cure: string): Promise<void> {
   const options = { places: [job.repo, job.home.folder], isListed: () => false };
   const found = await findPrivateFiles(new Git(job.repo, job.env), job.worktree, changes, options);
   if (found.length > 0) throw privateFilesError(found, cure);
 }
 
-async function pushTo(job: InstanceJob, remote: string): Promise<void> {
+async function pushTo(job: InstanceContext, remote: string): Promise<void> {
   const ref = `refs/heads/${job.branch}`;
   // From the worktree where it has the branch, so that a pre-push hook sees these files.
   const from = job.instance.paused || !existsSync(job.worktree) ? new Git(job.repo, job.env) : worktreeGit(job);
@@ -171,7 +171,7 @@ async function pushTo(job: InstanceJob, remote: string): Promise<void> {
     const cure = `Nothing was pushed. Take it out of ${shortId(commit)}, or push the branch yourself.`;
     if (parent) await requireNothingPrivate(job, await changesBetween(from, parent, commit), cure);
   }
-  await runSlowGit(
+  await runLoggedGit(
     job,
     from,
     ['push', '--no-follow-tags', '--set-upstream', '--', remote, `${ref}:${ref}`],

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
-import type { Params, Reply } from '../../api/protocol.ts';
 import { KliqueError } from '../../errors.ts';
-import { currentTree } from '../../git/work-tree.ts';
+import type { Params, Reply } from '../../protocol/methods.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { shortId } from '../../text/words.ts';
+import { worktreeGit } from '../../worktree/context.ts';
+import { currentTree } from '../../worktree/current-tree.ts';
+import { repairWorktree } from '../../worktree/repair.ts';
+import { save, stagedOnly } from '../clean/unsaved-work.ts';
 import type { Engine } from '../engine.ts';
-import { mendWorktree } from '../mend-worktree.ts';
-import { worktreeGit } from '../site.ts';
-import { save, stagedOnly } from '../upkeep/unsaved-work.ts';
 import { send, start, stop } from './agent.ts';
-import type { InstanceJob } from './instances.ts';
+import type { InstanceContext } from './instances.ts';
 import { kill } from './kill.ts';
 import { commitWork, openPullRequest, push } from './publish.ts';
 
@@ -63,7 +63,7 @@ export async function reviveInstances(
 }
 
 /** No question follows an instance's refused commit, so the error says how to give another message. */
-async function committing(job: InstanceJob, action: string, act: () => Promise<string>): Promise<string> {
+async function committing(job: InstanceContext, action: string, act: () => Promise<string>): Promise<string> {
   try {
     return await keepingStaged(job, act);
   } catch (error) {
@@ -74,10 +74,10 @@ async function committing(job: InstanceJob, action: string, act: () => Promise<s
 }
 
 /** For an action that commits the files, which overwrites any other version of them that is staged. */
-async function keepingStaged(job: InstanceJob, act: () => Promise<string>): Promise<string> {
+async function keepingStaged(job: InstanceContext, act: () => Promise<string>): Promise<string> {
   const { id, title, paused } = job.instance;
   if (paused) return act();
-  await mendWorktree(job, { pin: `${id}/setup` });
+  await repairWorktree(job, { pin: `${id}/setup` });
   const git = worktreeGit(job);
   const tree = await currentTree(git, 'HEAD');
   const staged = tree && (await stagedOnly(git, [tree]));
@@ -88,7 +88,7 @@ async function keepingStaged(job: InstanceJob, act: () => Promise<string>): Prom
 }
 
 /** The worktree stays, with its installed dependencies. Only its HEAD leaves the branch. */
-async function pause(job: InstanceJob, message: string): Promise<string> {
+async function pause(job: InstanceContext, message: string): Promise<string> {
   const { title, paused } = job.instance;
   if (paused) throw new KliqueError(`"${title}" is paused already.`, '', 1);
   // A hook that refuses then leaves the agent running. The second commit is for what it wrote meanwhile.
@@ -100,7 +100,7 @@ async function pause(job: InstanceJob, message: string): Promise<string> {
   return `Paused "${title}". To work on it yourself: git switch ${job.branch}`;
 }
 
-async function resume(job: InstanceJob): Promise<string> {
+async function resume(job: InstanceContext): Promise<string> {
   const { title, paused } = job.instance;
   const pane = await job.session.pane();
   if (!paused && pane && !pane.isDead) throw new KliqueError(`"${title}" is running already.`, '', 1);

@@ -1,19 +1,19 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Attempt } from '../../agents/attempt.ts';
-import { launchAgent } from '../../agents/launch.ts';
-import { LaunchLog } from '../../agents/launch-log.ts';
 import { plannerBrief } from '../../briefs/planner.ts';
-import { giveFilesBack } from '../../shell/lent-files.ts';
-import { endProcesses, MARK_VARIABLE } from '../../shell/processes.ts';
-import { PLANS_FOLDER } from '../../store/discovery.ts';
+import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
 import { planPathOf } from '../../store/drafts.ts';
-import { sleepUntil } from '../sleep-until.ts';
-import type { PlannerJob } from './job.ts';
+import { Attempt } from '../../supervise/attempt.ts';
+import { launchAgent } from '../../supervise/launch.ts';
+import { LaunchLog } from '../../supervise/launch-log.ts';
+import { restoreInjected } from '../../system/injected-files.ts';
+import { endProcesses, TAG_VARIABLE } from '../../system/processes.ts';
+import { sleepUntil } from '../../system/sleep-until.ts';
+import type { PlannerContext } from './context.ts';
 import { watchPlanner } from './watch.ts';
 
 /** Starts the current attempt, or adopts it if an earlier engine did, and ends it when its turn is over. */
-export async function runPlanner(job: PlannerJob) {
+export async function runPlanner(job: PlannerContext) {
   const attempt = new Attempt(job.folder.path(`attempt-${job.progress.attempt}`), new LaunchLog(job.folder.path()));
   if (!attempt.hasStarted) await launch(job, attempt);
   const result = await watchPlanner(job, attempt);
@@ -22,23 +22,23 @@ export async function runPlanner(job: PlannerJob) {
 }
 
 /** Ends the planner and all that it started, and keeps what its pane showed. */
-export async function stopPlanner({ folder, session, worktree }: PlannerJob): Promise<void> {
+export async function stopPlanner({ folder, session, worktree }: PlannerContext): Promise<void> {
   const pane = await session.pane();
   const output = pane && folder.path(pane.attempt, 'output.txt');
   try {
     if (pane && output && !existsSync(output)) writeFileSync(output, `${await session.scrollback(pane)}\n`);
   } finally {
     await endProcesses(folder.key, pane && !pane.isDead ? pane.pid : null);
-    giveFilesBack(worktree);
+    restoreInjected(worktree);
   }
 }
 
 /** The `--from` document as it was when the person named it. It need not be committed, nor in the repository. */
-export function sourceCopyOf({ folder }: PlannerJob, name: string): string {
+export function sourceCopyOf({ folder }: PlannerContext, name: string): string {
   return folder.path('source', basename(name));
 }
 
-async function launch(job: PlannerJob, attempt: Attempt): Promise<void> {
+async function launch(job: PlannerContext, attempt: Attempt): Promise<void> {
   const { folder, order, progress, worktree } = job;
   const { agent, feature } = order;
   const { bin } = folder.home;
@@ -76,7 +76,7 @@ async function launch(job: PlannerJob, attempt: Attempt): Promise<void> {
       readable: [folder.path()],
       writable: [join(worktree, PLANS_FOLDER)],
     },
-    variables: { KLIQUE_ROLE: 'planner', KLIQUE_BRIEF: briefPath, [MARK_VARIABLE]: folder.key },
+    variables: { KLIQUE_ROLE: 'planner', KLIQUE_BRIEF: briefPath, [TAG_VARIABLE]: folder.key },
     async beforeSpawn() {
       await job.ensureTmux();
       job.abort.throwIfAborted();

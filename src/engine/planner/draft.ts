@@ -1,17 +1,17 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
-import { requireRepository } from '../../git/git-folders.ts';
-import { checkPlan, type Finding } from '../../plan/check.ts';
-import { lostTasks } from '../../plan/kept-tasks.ts';
+import { lostTasks } from '../../plan/lint/kept-tasks.ts';
+import { checkPlan, type Finding } from '../../plan/lint/lint.ts';
 import { readPlan } from '../../plan/read.ts';
-import { readIfPresent } from '../../shell/files.ts';
-import { statsOf } from '../../shell/folders.ts';
+import { loadPlan } from '../../project/plans/load.ts';
+import { writeTasksJson } from '../../project/trackers/tasks-json.ts';
 import { hasPlan, namesLike, type Outcome, planPathOf } from '../../store/drafts.ts';
-import { loadPlan } from '../../store/plan-files.ts';
-import { writeTasksJson } from '../../trackers/tasks-json.ts';
+import { readIfPresent } from '../../system/files.ts';
+import { statsOf } from '../../system/folders.ts';
+import { requireRepository } from '../../system/git/git-folders.ts';
 import { sourceCopyOf } from './agent.ts';
-import type { PlannerJob } from './job.ts';
+import type { PlannerContext } from './context.ts';
 import { chosenPlan } from './worktree.ts';
 
 export interface Draft {
@@ -23,7 +23,7 @@ export interface Draft {
 }
 
 /** What the planner has written, checked. */
-export function findDraft(job: PlannerJob): Draft | null {
+export function findDraft(job: PlannerContext): Draft | null {
   const { repo, feature, source, verify, allowChecks } = job.order;
   const own = chosenPlan(job);
   const path = own ? join(job.worktree, own) : join(repo, planPathOf(feature));
@@ -43,7 +43,7 @@ export function findDraft(job: PlannerJob): Draft | null {
 }
 
 /** Writes a clean draft and its tasks.json into the checkout. It replaces no file, and is safe to do twice. */
-export function land(job: PlannerJob, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
+export function land(job: PlannerContext, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
   const { repo, feature, isNamed } = job.order;
   requireRepository(repo);
   const plan = draft.isInCheckout
@@ -58,7 +58,7 @@ export function land(job: PlannerJob, draft: Draft): Pick<Outcome, 'plan' | 'prs
 }
 
 /** Takes an unfinished plan out of the worktree. It stays out of docs/plans, where `klique run` would pick it. */
-export function keepDraft(job: PlannerJob): Pick<Outcome, 'draft' | 'findings'> {
+export function keepDraft(job: PlannerContext): Pick<Outcome, 'draft' | 'findings'> {
   const draft = findDraft(job);
   if (!draft) return { draft: null, findings: [] };
   if (draft.isInCheckout) return { draft: draft.path, findings: draft.findings };
@@ -70,7 +70,7 @@ export function keepDraft(job: PlannerJob): Pick<Outcome, 'draft' | 'findings'> 
 }
 
 /** The worktree and the source's copy will be gone when the plan is built. */
-function withLastingPaths(job: PlannerJob, text: string): string {
+function withLastingPaths(job: PlannerContext, text: string): string {
   const { source } = job.order;
   const named = source ? text.replaceAll(sourceCopyOf(job, source.name), () => source.name) : text;
   return named.replaceAll(`${job.worktree}/`, '').replaceAll(job.worktree, '.');

@@ -1,14 +1,14 @@
 import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { basicEnvironment, type Environment } from '../../shell/environment.ts';
-import { tryLock } from '../../shell/lock.ts';
-import { DraftFolder, type Order, type Outcome, outcomeOf } from '../../store/drafts.ts';
-import { Session } from '../../tmux/session.ts';
+import { DraftFolder, type Outcome, outcomeOf, type PlanRequest } from '../../store/drafts.ts';
+import { basicEnvironment, type Environment } from '../../system/environment/environment.ts';
+import { tryLock } from '../../system/lock.ts';
+import { Session } from '../../system/tmux/session.ts';
 import type { Engine } from '../engine.ts';
 import { stopPlanner } from './agent.ts';
+import type { PlannerContext } from './context.ts';
 import { keepDraft } from './draft.ts';
-import type { PlannerJob } from './job.ts';
 import { writePlan } from './rounds.ts';
 import { keepOtherFiles, removeWorktree } from './worktree.ts';
 
@@ -31,7 +31,7 @@ export class Planners {
   }
 
   /** Safe to ask twice, as a client does whose engine died before it answered. */
-  async begin(id: string, order: Order, env: Environment): Promise<void> {
+  async begin(id: string, order: PlanRequest, env: Environment): Promise<void> {
     const folder = new DraftFolder(this.engine.home, id);
     if (folder.read()) return;
     await this.engine.environments.set(folder.key, env);
@@ -51,7 +51,7 @@ export class Planners {
     const stored = folder.read();
     if (!stored) return;
     const wanted = new AbortController();
-    const job: PlannerJob = {
+    const job: PlannerContext = {
       folder,
       order: stored.order,
       get progress() {
@@ -79,7 +79,7 @@ export class Planners {
   }
 }
 
-async function outcomeOfWork(job: PlannerJob, hasEnvironment: boolean): Promise<Outcome> {
+async function outcomeOfWork(job: PlannerContext, hasEnvironment: boolean): Promise<Outcome> {
   try {
     if (!hasEnvironment) throw new KliqueError("The planner went with klique's tmux server, as in a reboot.", '', 1);
     return await writePlan(job);
@@ -93,7 +93,7 @@ async function outcomeOfWork(job: PlannerJob, hasEnvironment: boolean): Promise<
 }
 
 /** A worktree whose files could not be kept stays. */
-async function clearAway(job: PlannerJob): Promise<void> {
+async function clearAway(job: PlannerContext): Promise<void> {
   try {
     await stopPlanner(job);
     await job.session.kill();

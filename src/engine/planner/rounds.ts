@@ -3,16 +3,16 @@ import { KliqueError } from '../../errors.ts';
 import { type Outcome, outcomeOf, type Progress, planPathOf } from '../../store/drafts.ts';
 import { clockTime } from '../../text/time.ts';
 import { bullets, count } from '../../text/words.ts';
-import { retryTime } from '../../workflow/back-off.ts';
+import { retryTime } from '../../workflow/task/back-off.ts';
 import { runPlanner } from './agent.ts';
+import type { PlannerContext } from './context.ts';
 import { findDraft, land } from './draft.ts';
-import type { PlannerJob } from './job.ts';
 import { makeWorktree } from './worktree.ts';
 
 const MAX_REMINDERS = 2;
 
 /** Runs the planner until its plan is clean, and puts that in the checkout. Any other ending is thrown. */
-export async function writePlan(job: PlannerJob): Promise<Outcome> {
+export async function writePlan(job: PlannerContext): Promise<Outcome> {
   if (!job.progress.before) await makeWorktree(job);
   for (;;) {
     const { ending, session } = await runPlanner(job);

@@ -1,25 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Attempt } from '../../agents/attempt.ts';
-import { pastePrompt } from '../../agents/launch.ts';
 import { readReport } from '../../agents/report.ts';
 import { planPathOf } from '../../store/drafts.ts';
+import type { Attempt } from '../../supervise/attempt.ts';
+import { pastePrompt } from '../../supervise/launch.ts';
+import { failed, howItDied, stuck } from '../../supervise/status.ts';
+import { TurnWatch } from '../../supervise/turn-watch.ts';
 import { duration } from '../../text/words.ts';
-import type { Standing } from '../../workflow/events.ts';
-import { notify } from '../notify.ts';
-import { failed, howItDied, stuck } from '../standings.ts';
-import { TurnWatch } from '../turn-watch.ts';
-import type { PlannerJob } from './job.ts';
+import type { AgentStatus } from '../../workflow/events.ts';
+import { notify } from '../loop/notify.ts';
+import type { PlannerContext } from './context.ts';
 
 const TICK_MS = 200;
 // What the person sent just before they detached needs this long to show as a new turn.
 const DETACH_MS = 1500;
 const SETTLE_MS = 3000;
 
-type Ending = Extract<Standing, { kind: 'reported' | 'silent' | 'stuck' | 'limited' }> | { kind: 'forgot' };
+type Ending = Extract<AgentStatus, { kind: 'reported' | 'silent' | 'stuck' | 'limited' }> | { kind: 'forgot' };
 
 /** Waits for the end of the planner's turn, and tells the person of any dialog meanwhile. */
 export async function watchPlanner(
-  job: PlannerJob,
+  job: PlannerContext,
   attempt: Attempt,
 ): Promise<{ ending: Ending; session: string | null }> {
   const { session, order, abort } = job;
@@ -63,7 +63,7 @@ export async function watchPlanner(
   }
 }
 
-function tellOfDialog(job: PlannerJob, asking: string | null): void {
+function tellOfDialog(job: PlannerContext, asking: string | null): void {
   if (asking === job.progress.asking) return;
   if (!asking) {
     job.save({ asking }, 'The planner goes on.');

@@ -1,22 +1,22 @@
 import { closeSync, copyFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Git } from '../../git/git.ts';
-import { copyLocalFiles } from '../../git/local-files.ts';
-import { stampOf } from '../../shell/files.ts';
-import { entriesOf, statsOf } from '../../shell/folders.ts';
-import { isAsGivenBack } from '../../shell/lent-files.ts';
-import { PLANS_FOLDER } from '../../store/discovery.ts';
+import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
+import { placeWithin } from '../../project/trackers/editing/text-file.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
 import { planPathOf } from '../../store/drafts.ts';
+import { stampOf } from '../../system/files.ts';
+import { entriesOf, statsOf } from '../../system/folders.ts';
+import { Git } from '../../system/git/git.ts';
+import { isAsRestored } from '../../system/injected-files.ts';
 import { count } from '../../text/words.ts';
-import { tasksJsonPath } from '../../trackers/tasks-json.ts';
-import { placeWithin } from '../../trackers/text-file.ts';
-import { addDetachedWorktree, dropWorktree } from '../add-worktree.ts';
-import { takeLock } from '../site.ts';
-import type { PlannerJob } from './job.ts';
+import { takeLock } from '../../worktree/context.ts';
+import { addDetachedWorktree, dropWorktree } from '../../worktree/create.ts';
+import { copyLocalFiles } from '../../worktree/setup/local-files.ts';
+import type { PlannerContext } from './context.ts';
 
 /** A worktree of HEAD on no branch. A planner only reads the code, so neither hooks nor set-up commands run. */
-export async function makeWorktree(job: PlannerJob): Promise<void> {
+export async function makeWorktree(job: PlannerContext): Promise<void> {
   const { folder, order, worktree, env, abort } = job;
   const { repo, timeoutMs } = order;
   const checkout = new Git(repo, env);
@@ -34,18 +34,18 @@ export async function makeWorktree(job: PlannerJob): Promise<void> {
 }
 
 /** The plans that the planner has added, from the worktree's root. git may be told to ignore them. */
-function newPlans({ worktree, progress: { before } }: PlannerJob): string[] {
+function newPlans({ worktree, progress: { before } }: PlannerContext): string[] {
   return before ? plansIn(worktree).filter((path) => !(path in before)) : [];
 }
 
 /** The plan that counts: the one that was asked for, else the only new one. */
-export function chosenPlan(job: PlannerJob): string | undefined {
+export function chosenPlan(job: PlannerContext): string | undefined {
   const plans = newPlans(job);
   return plans.length === 1 ? plans[0] : plans.find((path) => path === planPathOf(job.order.feature));
 }
 
 /** The planner is asked for one file. Whatever else it wrote stays out of the checkout, but is not lost. */
-export async function keepOtherFiles(job: PlannerJob): Promise<void> {
+export async function keepOtherFiles(job: PlannerContext): Promise<void> {
   const { worktree, folder, progress } = job;
   if (!progress.before || !existsSync(join(worktree, '.git'))) return;
   const plan = chosenPlan(job);
@@ -54,21 +54,21 @@ export async function keepOtherFiles(job: PlannerJob): Promise<void> {
     (path) =>
       !taken.includes(path) &&
       progress.before?.[path] !== stampOf(join(worktree, path)) &&
-      !isAsGivenBack(worktree, path),
+      !isAsRestored(worktree, path),
   );
   const kept = others.filter((path) => copyFile(join(worktree, path), join(folder.leftovers, path)));
   if (kept.length > 0)
     job.save({}, `The planner wrote ${count(kept.length, 'other file')}, kept in ${folder.leftovers}`);
 }
 
-export function removeWorktree(job: PlannerJob): Promise<void> {
+export function removeWorktree(job: PlannerContext): Promise<void> {
   return locked(job, new AbortController().signal, async () => {
     await dropWorktree(new Git(job.order.repo, job.env), job.worktree);
     await rm(dirname(job.worktree), { recursive: true, force: true });
   });
 }
 
-async function locked(job: PlannerJob, abort: AbortSignal, use: (lock: number) => Promise<void>): Promise<void> {
+async function locked(job: PlannerContext, abort: AbortSignal, use: (lock: number) => Promise<void>): Promise<void> {
   const lock = await takeLock(job.folder.path('worktree.lock'), job.order.timeoutMs, abort, (text) =>
     job.save({}, text),
   );
@@ -82,7 +82,7 @@ function plansIn(worktree: string): string[] {
 }
 
 /** Against the commit that it began at, since an agent may commit though it is told not to. */
-async function uncommitted({ worktree, env, order }: PlannerJob): Promise<string[]> {
+async function uncommitted({ worktree, env, order }: PlannerContext): Promise<string[]> {
   const git = new Git(worktree, env);
   const changed = await git.list(['diff', '-z', '--name-only', '--no-renames', order.commit, '--']);
   return [...changed, ...(await git.list(['ls-files', '-z', '--others', '--exclude-standard']))];

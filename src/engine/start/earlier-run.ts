@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
-import type { Params } from '../../api/protocol.ts';
 import { KliqueError } from '../../errors.ts';
-import type { Base } from '../../git/checkout.ts';
-import type { Git } from '../../git/git.ts';
-import { findTaskCommits, taskLabel } from '../../git/trailers.ts';
+import type { Params } from '../../protocol/methods.ts';
+import type { Base } from '../../system/git/checkout.ts';
+import { findTaskCommits, taskLabel } from '../../system/git/commits/trailers.ts';
+import type { Git } from '../../system/git/git.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
-import { deliveryOf } from '../../workflow/deliveries.ts';
+import { deliveryOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundCommit, OutlineTask } from '../../workflow/events.ts';
-import { matchTasks } from '../../workflow/identity.ts';
 import { isActive } from '../../workflow/queries.ts';
+import { matchTasks } from '../../workflow/run/task-identity.ts';
 import type { Flags, Run, Task } from '../../workflow/state.ts';
-import { lostCommitError, lostCommitOf } from '../lost-commit.ts';
+import { lostCommitError, lostCommitOf } from '../branches/lost-commit.ts';
 
 /** What a plan's stored run means for a new `klique run`: whether it goes on, and if not, what carries over. */
 export class EarlierRun {

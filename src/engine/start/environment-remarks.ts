@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Git } from '../../git/git.ts';
-import { editableSources, linksInto } from '../../shell/editable-installs.ts';
-import { isWithin } from '../../shell/places.ts';
-import { type Lead, leadsInto } from '../../shell/worktree-environment.ts';
+import { editableSources, linksInto } from '../../system/environment/editable-installs.ts';
+import { type Lead, leadsInto } from '../../system/environment/worktree-environment.ts';
+import type { Git } from '../../system/git/git.ts';
+import { isWithin } from '../../system/paths.ts';
 import { oneLine } from '../../text/printable.ts';
 import { someOf } from '../../text/words.ts';
 

@@ -1,16 +1,16 @@
 import { KliqueError } from '../../errors.ts';
-import { type Base, requireBranchName } from '../../git/checkout.ts';
-import type { Git } from '../../git/git.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import { type Base, requireBranchName } from '../../system/git/checkout.ts';
+import type { Git } from '../../system/git/git.ts';
 import { count, someOf } from '../../text/words.ts';
-import { tasksJsonPath } from '../../trackers/tasks-json.ts';
-import { branchName, tasksOf } from '../../workflow/deliveries.ts';
+import { branchName, tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundBranch, FoundCommit, Reading } from '../../workflow/events.ts';
-import { matchTasks } from '../../workflow/identity.ts';
-import { deliveryIdsOf } from '../../workflow/reconcile.ts';
+import { deliveryIdsOf } from '../../workflow/run/reconcile.ts';
+import { matchTasks } from '../../workflow/run/task-identity.ts';
 import type { Flags, Run, TaskFacts } from '../../workflow/state.ts';
-import { requireFree, rivalFor } from '../branches.ts';
+import { requireFree, rivalFor } from '../branches/claims.ts';
+import { findMerged, findNamedBranch, findWork } from '../branches/found-work.ts';
 import type { Engine } from '../engine.ts';
-import { findMerged, findNamedBranch, findWork } from '../found-work.ts';
 
 interface NewRun {
   plan: string;

@@ -1,9 +1,9 @@
-import type { Base } from '../../git/checkout.ts';
-import type { Git } from '../../git/git.ts';
-import type { PlanFile } from '../../store/plan-files.ts';
-import { packageOf } from '../../store/plan-folder.ts';
+import type { PlanFile } from '../../project/plans/load.ts';
+import { packageOf } from '../../project/plans/package-folder.ts';
+import type { Base } from '../../system/git/checkout.ts';
+import type { Git } from '../../system/git/git.ts';
 import { count } from '../../text/words.ts';
-import { UNPUSHED } from '../../workflow/delivery-questions.ts';
+import { UNPUSHED } from '../../workflow/questions/delivery.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
 interface NewRun {

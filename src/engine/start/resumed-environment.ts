@@ -1,6 +1,6 @@
 import { KliqueError } from '../../errors.ts';
-import { Git } from '../../git/git.ts';
-import { dropFile, readIfPresent } from '../../shell/files.ts';
+import { readIfPresent, writeAtomic } from '../../system/files.ts';
+import { Git } from '../../system/git/git.ts';
 import type { Engine } from '../engine.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
@@ -19,5 +19,5 @@ export async function tellOfEnvironment(engine: Engine, plan: string): Promise<v
   const news = remarks.filter((remark) => !run.remarks.includes(remark) && !told.includes(remark));
   if (news.length === 0 || engine.unfinished[plan]?.id !== run.id) return;
   engine.dispatch(plan, { type: 'noted', key: null, text: news.join('\n').trim(), isWarning: true });
-  dropFile(path, [...told, ...news].join('\n'));
+  writeAtomic(path, [...told, ...news].join('\n'));
 }

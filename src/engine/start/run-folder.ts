@@ -1,8 +1,8 @@
-import type { Params } from '../../api/protocol.ts';
-import { folderOfPlan, packageOf } from '../../store/plan-folder.ts';
-import { planContext } from '../../store/reading.ts';
+import { folderOfPlan, packageOf } from '../../project/plans/package-folder.ts';
+import { planContext } from '../../project/plans/reading.ts';
+import type { Params } from '../../protocol/methods.ts';
 import type { Flags, Run } from '../../workflow/state.ts';
-import type { FilesInForce } from '../files-in-force.ts';
+import type { FilesInForce } from '../sources/files-in-force.ts';
 
 /** The folder that the plan speaks from. A run keeps it wherever it is resumed, and whatever files its tasks make. */
 export function folderOfRun(

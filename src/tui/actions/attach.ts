@@ -1,5 +1,5 @@
-import { prepareToAttach } from '../../api/panes.ts';
-import type { Subject } from '../../api/subject.ts';
+import { prepareToAttach } from '../../client/views/panes.ts';
+import type { Subject } from '../../client/views/subject.ts';
 import type { App } from '../app.ts';
 
 export async function attach(app: App, subject: Subject): Promise<void> {

@@ -1,5 +1,5 @@
-import { fixDelivery, syncRun } from '../../api/control.ts';
-import type { DeliveryView } from '../../api/views.ts';
+import { fixDelivery, syncRun } from '../../client/actions/runs.ts';
+import type { DeliveryView } from '../../client/views/views.ts';
 import type { App } from '../app.ts';
 import { openQuestion } from './questions.ts';
 

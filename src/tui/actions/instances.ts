@@ -5,8 +5,8 @@ import {
   instanceChoices,
   pushTarget,
   steerInstance,
-} from '../../api/instances.ts';
-import type { InstanceView } from '../../api/views.ts';
+} from '../../client/actions/instances.ts';
+import type { InstanceView } from '../../client/views/views.ts';
 import { paragraphs } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { lineField, pickField } from '../dialogs/fields.ts';

@@ -1,8 +1,8 @@
-import { fileDiffsOf } from '../../api/changes.ts';
-import { answerQuestion } from '../../api/control.ts';
-import { screenOf } from '../../api/panes.ts';
-import type { Subject } from '../../api/subject.ts';
-import type { QuestionView } from '../../api/views.ts';
+import { answerQuestion } from '../../client/actions/runs.ts';
+import { fileDiffsOf } from '../../client/views/changes.ts';
+import { screenOf } from '../../client/views/panes.ts';
+import type { Subject } from '../../client/views/subject.ts';
+import type { QuestionView } from '../../client/views/views.ts';
 import { lastLines } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { type Exhibit, QuestionDialog } from '../dialogs/question.ts';

@@ -1,5 +1,5 @@
-import { moveTask, pauseRun, startRun, stopRun } from '../../api/control.ts';
-import { type Move, NO_PLAN_FOUND, type TaskView } from '../../api/views.ts';
+import { moveTask, pauseRun, startRun, stopRun } from '../../client/actions/runs.ts';
+import { type Move, NO_PLAN_FOUND, type TaskView } from '../../client/views/views.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { openQuestion, sayEffect } from './questions.ts';

@@ -1,5 +1,5 @@
-import { choicesOf } from '../../api/labels.ts';
-import type { QuestionView } from '../../api/views.ts';
+import { choicesOf } from '../../client/views/labels.ts';
+import type { QuestionView } from '../../client/views/views.ts';
 import { messageOf } from '../../errors.ts';
 import { count } from '../../text/words.ts';
 import { clamp, fitPlain, position, wrap } from '../frame.ts';

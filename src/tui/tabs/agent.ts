@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { lastOutputOf, previewOf } from '../../api/panes.ts';
-import { isAtWork, questionBefore, type Subject, type TaskSubject } from '../../api/subject.ts';
+import { lastOutputOf, previewOf } from '../../client/views/panes.ts';
+import { isAtWork, questionBefore, type Subject, type TaskSubject } from '../../client/views/subject.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
 import { dim, hasColour, plain } from '../theme.ts';

@@ -1,5 +1,5 @@
-import { type FileDiff, fileDiffsOf } from '../../api/changes.ts';
-import { isAtWork } from '../../api/subject.ts';
+import { type FileDiff, fileDiffsOf } from '../../client/views/changes.ts';
+import { isAtWork } from '../../client/views/subject.ts';
 import { clip, count } from '../../text/words.ts';
 import { spread } from '../frame.ts';
 import { wrapTextWithAnsi } from '../pi.ts';

@@ -1,5 +1,5 @@
-import { commitsOf } from '../../api/changes.ts';
-import { isAtWork } from '../../api/subject.ts';
+import { commitsOf } from '../../client/views/changes.ts';
+import { isAtWork } from '../../client/views/subject.ts';
 import { count, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
 import { accent, active, bold, dim, plain, waiting } from '../theme.ts';

@@ -1,4 +1,4 @@
-import type { Subject } from '../../api/subject.ts';
+import type { Subject } from '../../client/views/subject.ts';
 
 export interface Size {
   width: number;

@@ -1,6 +1,6 @@
-import { type TaskDetails, taskDetails } from '../../api/evidence.ts';
-import { doingOf, stageLabel } from '../../api/labels.ts';
-import type { InstanceView, TaskView } from '../../api/views.ts';
+import { type TaskDetails, taskDetails } from '../../client/views/evidence.ts';
+import { doingOf, stageLabel } from '../../client/views/labels.ts';
+import type { InstanceView, TaskView } from '../../client/views/views.ts';
 import { bullets, indent, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';

@@ -1,14 +1,14 @@
-import { override } from '../by-hand.ts';
 import type { Change } from '../change.ts';
-import { deliveryOf, tasksOf } from '../deliveries.ts';
+import { closeTask, placeCommits } from '../delivery/branch-edits.ts';
+import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
-import { closeTask, placeCommits } from '../history-edits.ts';
-import { DONE_BY_HAND } from '../overrides.ts';
 import { isFinalReview, isHeld, isOpen } from '../queries.ts';
-import { baseRedQuestion } from '../questions.ts';
+import { baseRedQuestion } from '../questions/questions.ts';
 import type { ActiveTask, CheckResult, Delivery, Run, Task } from '../state.ts';
-import { implement, setStep, verify } from '../steps.ts';
-import { backToPlanned } from '../unstarted.ts';
+import { override } from '../task/by-hand.ts';
+import { DONE_BY_HAND } from '../task/overrides.ts';
+import { implement, setStep, verify } from '../task/steps.ts';
+import { backToPlanned } from '../task/unstarted.ts';
 import { checkList, failures } from '../wording.ts';
 
 /** From the moment that a task has a worktree until its first agent starts. */

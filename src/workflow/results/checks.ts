@@ -1,12 +1,12 @@
 import { bullets, count } from '../../text/words.ts';
 import type { Change } from '../change.ts';
-import { deliveryOf } from '../deliveries.ts';
+import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
-import { errorQuestion } from '../questions.ts';
+import { errorQuestion } from '../questions/questions.ts';
 import type { ActiveTask, CheckResult, TaskSnapshot } from '../state.ts';
-import { proceed, reject, reopenReviews, verify } from '../steps.ts';
-import { checksOf } from '../task-checks.ts';
+import { checksOf } from '../task/checks.ts';
+import { proceed, reject, reopenReviews, verify } from '../task/steps.ts';
 import { checkList, failures } from '../wording.ts';
 
 const MAX_RECHECKS = 3;

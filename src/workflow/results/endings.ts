@@ -1,17 +1,17 @@
 import { shortId } from '../../text/words.ts';
-import { deferGate, forgetCommit, reopen } from '../approvals.ts';
 import type { Change } from '../change.ts';
-import { deliveryOf } from '../deliveries.ts';
+import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
-import { concludeFinalReview } from '../extra-tasks.ts';
-import { overridesOf } from '../overrides.ts';
 import { isFinalReview } from '../queries.ts';
-import { errorQuestion } from '../questions.ts';
-import { learnMessageForm } from '../refused-message.ts';
-import { outdate } from '../replays.ts';
+import { errorQuestion } from '../questions/questions.ts';
 import type { ActiveTask, Task } from '../state.ts';
-import { reject } from '../steps.ts';
-import { backToPlanned } from '../unstarted.ts';
+import { deferGate, forgetCommit, reopen } from '../task/deferred-gate.ts';
+import { concludeFinalReview } from '../task/extra-tasks.ts';
+import { overridesOf } from '../task/overrides.ts';
+import { learnMessageForm } from '../task/refused-message.ts';
+import { outdate } from '../task/replays.ts';
+import { reject } from '../task/steps.ts';
+import { backToPlanned } from '../task/unstarted.ts';
 
 /** A task ends in a commit, or is taken out. */
 

@@ -1,12 +1,12 @@
 import { bullets, count, paragraphs, shortId, someOf } from '../../text/words.ts';
 import type { Change } from '../change.ts';
-import { tasksOf } from '../deliveries.ts';
-import { jobErrorQuestion } from '../delivery-questions.ts';
+import { tasksOf } from '../delivery/deliveries.ts';
+import { isInstalled } from '../delivery/fresh-check.ts';
 import type { JobResult } from '../events.ts';
-import { addFreshFix } from '../extra-tasks.ts';
-import { isInstalled } from '../fresh-check.ts';
-import { forcedOf } from '../overrides.ts';
+import { jobErrorQuestion } from '../questions/delivery.ts';
 import type { CheckResult, Delivery, Job, Run } from '../state.ts';
+import { addFreshFix } from '../task/extra-tasks.ts';
+import { forcedOf } from '../task/overrides.ts';
 import { checkList, failures } from '../wording.ts';
 
 export function freshChecked(

@@ -1,13 +1,13 @@
 import { count, shortId } from '../../text/words.ts';
-import { rewound } from '../approvals.ts';
 import type { Change } from '../change.ts';
-import { deliveryWithId, labelOf, proposedBranch, remotesOf, tasksOf } from '../deliveries.ts';
-import { jobErrorQuestion } from '../delivery-questions.ts';
-import { openFixOf } from '../due.ts';
+import { adoptCommits, closeTask, placeCommits } from '../delivery/branch-edits.ts';
+import { deliveryWithId, labelOf, proposedBranch, remotesOf, tasksOf } from '../delivery/deliveries.ts';
+import { openFixOf } from '../delivery/due.ts';
 import type { JobResult, Result } from '../events.ts';
-import { adoptCommits, closeTask, placeCommits } from '../history-edits.ts';
 import { isOpen } from '../queries.ts';
+import { jobErrorQuestion } from '../questions/delivery.ts';
 import type { Delivery, Job } from '../state.ts';
+import { rewound } from '../task/deferred-gate.ts';
 import { freshChecked } from './fresh-check.ts';
 
 type Of<K> = JobResult & { kind: K };

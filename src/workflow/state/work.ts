@@ -54,7 +54,7 @@ export type Restart = z.infer<typeof restart>;
 
 /** Which of a role's agents: its own, the one for when that is at a limit, or the stronger one for the last fix round. */
 const seat = z.enum(['own', 'fallback', 'escalated']);
-export type Seat = z.infer<typeof seat>;
+export type AgentChoice = z.infer<typeof seat>;
 
 const agentStep = z.object({
   kind: z.literal('agent'),
@@ -75,7 +75,7 @@ export type AgentStep = z.infer<typeof agentStep>;
 
 /** The checked snapshot of another task that is not committed yet, and that task's own base. */
 const footing = z.object({ key: z.string(), base: z.string(), tree: z.string() });
-export type Footing = z.infer<typeof footing>;
+export type ParentWork = z.infer<typeof footing>;
 
 const step = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('begin'), op }),

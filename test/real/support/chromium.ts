@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram } from '../../../src/shell/environment.ts';
+import { findProgram } from '../../../src/system/environment/environment.ts';
 import { PLAYWRIGHT, pathOf } from './install.ts';
 
 /** Headless, with an empty profile and a scratch HOME. Resolves to Playwright's browser. */

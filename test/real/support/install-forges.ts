@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../../src/errors.ts';
-import { findProgram } from '../../../src/shell/environment.ts';
+import { findProgram } from '../../../src/system/environment/environment.ts';
 import { isLoopbackOnly } from './network.ts';
 
 const onPath = (program) => findProgram(program, { PATH: process.env.PATH }, '/');

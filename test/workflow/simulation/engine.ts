@@ -202,7 +202,7 @@ export class Engine {
     const soul = soulOf(task);
     const agent = world.agents.get(op);
     if (result.kind === 'agent' && agent) {
-      const { standing } = result;
+      const { status: standing } = result;
       this.reached.add(`standing ${standing.kind}`);
       if (standing.kind === 'limited') ledger.waited(soul);
       if (standing.kind === 'reported')
@@ -229,7 +229,7 @@ export class Engine {
     this.past.push({ op, result });
     this.dispatch({ type: 'result', op, result });
     if (isHeld) ok(!this.run.tasks.find(({ key }) => key === task.key)?.work?.base, `${soul} starts despite its hold`);
-    if (result.kind === 'agent' && result.standing.kind === 'left') this.checkReturn(task, result.standing.changed);
+    if (result.kind === 'agent' && result.status.kind === 'left') this.checkReturn(task, result.status.changed);
     if (random.chance(0.1)) {
       this.dispatch({ type: 'result', op, result });
       this.reached.add('repeated result');
@@ -256,7 +256,7 @@ export class Engine {
     if (untold || !told) return true;
     const agent = this.parts.world.agents.get(intent.op);
     if (told.kind !== 'agent' || !agent) return false;
-    return agent.standing !== told.standing || agent.held || agent.standing.kind === 'working';
+    return agent.standing !== told.status || agent.held || agent.standing.kind === 'working';
   }
 }
 

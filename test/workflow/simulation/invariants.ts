@@ -1,8 +1,8 @@
 import { ok } from 'node:assert';
 import type { Intent } from '../../../src/workflow/next.ts';
+import { blockers, lackOf } from '../../../src/workflow/parallel/waiting.ts';
 import { isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
 import type { Run, Stage } from '../../../src/workflow/state.ts';
-import { blockers, lackOf } from '../../../src/workflow/waiting.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { authorOf, originalOf } from './repository.ts';

@@ -1,6 +1,6 @@
-import { deliveryWithId, isUnmerged, parentsOf, tasksOf } from '../../../src/workflow/deliveries.ts';
+import { deliveryWithId, isUnmerged, parentsOf, tasksOf } from '../../../src/workflow/delivery/deliveries.ts';
+import { freshChecksOf } from '../../../src/workflow/delivery/fresh-check.ts';
 import type { JobResult } from '../../../src/workflow/events.ts';
-import { freshChecksOf } from '../../../src/workflow/fresh-check.ts';
 import type { Delivery, Job, Run } from '../../../src/workflow/state.ts';
 import { checkResult } from '../facts.ts';
 import type { Checkout } from './checkout.ts';

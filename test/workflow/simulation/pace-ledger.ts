@@ -1,8 +1,8 @@
 import { ok } from 'node:assert';
 import type { OutlineTask } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
+import { blockers, lackOf } from '../../../src/workflow/parallel/waiting.ts';
 import type { ActiveTask, Run, Task } from '../../../src/workflow/state.ts';
-import { blockers, lackOf } from '../../../src/workflow/waiting.ts';
 import { soulOf } from './checkout.ts';
 import { isToBuild } from './delivery-ledger.ts';
 import type { Ledger } from './ledger.ts';

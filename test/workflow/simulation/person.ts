@@ -1,7 +1,7 @@
 import { ok } from 'node:assert';
 import { type Action, MOVES } from '../../../src/workflow/events.ts';
 import { findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
-import { CHOICES } from '../../../src/workflow/questions.ts';
+import { CHOICES } from '../../../src/workflow/questions/questions.ts';
 import type { Flags, Task } from '../../../src/workflow/state.ts';
 import { SEED } from '../facts.ts';
 import { EDITS, soulOf } from './checkout.ts';

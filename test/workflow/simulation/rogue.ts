@@ -1,6 +1,6 @@
 import { deepStrictEqual, ok } from 'node:assert';
-import { METHODS } from '../../../src/api/protocol.ts';
-import { refusalOf } from '../../../src/engine/steering.ts';
+import { refusalOf } from '../../../src/engine/daemon/only-the-person.ts';
+import { METHODS } from '../../../src/protocol/methods.ts';
 import { MOVES } from '../../../src/workflow/events.ts';
 import { wantedFor } from '../../../src/workflow/next.ts';
 import { isActive, openQuestions } from '../../../src/workflow/queries.ts';

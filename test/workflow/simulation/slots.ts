@@ -1,4 +1,4 @@
-import { deliveryOf } from '../../../src/workflow/deliveries.ts';
+import { deliveryOf } from '../../../src/workflow/delivery/deliveries.ts';
 import type { Result } from '../../../src/workflow/events.ts';
 import type { ActiveTask, Review, Run } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';

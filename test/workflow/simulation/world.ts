@@ -1,11 +1,11 @@
-import { deliveryOf } from '../../../src/workflow/deliveries.ts';
-import type { Report, Result, Sighting, Standing } from '../../../src/workflow/events.ts';
+import { deliveryOf } from '../../../src/workflow/delivery/deliveries.ts';
+import type { AgentObservation, AgentStatus, Report, Result } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
-import { overridesOf } from '../../../src/workflow/overrides.ts';
 import { visitOf } from '../../../src/workflow/queries.ts';
-import { agentOf } from '../../../src/workflow/roles.ts';
 import type { ActiveTask, AgentStep, Role, Run } from '../../../src/workflow/state.ts';
-import { type Check, checksOf, projectChecks } from '../../../src/workflow/task-checks.ts';
+import { type Check, checksOf, projectChecks } from '../../../src/workflow/task/checks.ts';
+import { overridesOf } from '../../../src/workflow/task/overrides.ts';
+import { agentOf } from '../../../src/workflow/task/roles.ts';
 import { checkResult } from '../facts.ts';
 import { isExtra, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
@@ -43,7 +43,7 @@ export interface Agent {
   worktree: Worktree;
   /** The task's change when it started. */
   change: Tree;
-  standing: Standing;
+  standing: AgentStatus;
   held: boolean;
   typed: string[];
   hasTampered: boolean;
@@ -279,11 +279,17 @@ export class World {
     else if (agent.isVisit) agent.standing = this.talk(agent, task, branch);
     else if (agent.standing.kind === 'working' && this.random.chance(0.85)) agent.standing = this.takeTurn(agent);
     const { standing, held, typed } = agent;
-    return { kind: 'agent', standing, held, session: `session-${op}`, typed: [...typed] } satisfies Sighting;
+    return {
+      kind: 'agent',
+      status: standing,
+      held,
+      session: `session-${op}`,
+      typed: [...typed],
+    } satisfies AgentObservation;
   }
 
   /** A visit has no report. It ends when the person has gone, however the agent fared. */
-  private talk(agent: Agent, task: ActiveTask, branch: Branch): Standing {
+  private talk(agent: Agent, task: ActiveTask, branch: Branch): AgentStatus {
     const { random } = this;
     if (agent.standing.kind === 'dialog') return agent.standing;
     if (agent.standing.kind === 'working') {
@@ -293,7 +299,7 @@ export class World {
       }
       if (random.chance(0.4)) return agent.standing;
       if (this.strikes('agent')) {
-        return random.pick<Standing>([
+        return random.pick<AgentStatus>([
           { kind: 'dialog', what: 'asks for permission' },
           { kind: 'lost', what: 'could not resume' },
         ]);
@@ -303,7 +309,7 @@ export class World {
     return { kind: 'left', changed: idOf(agent.worktree.tree) !== task.work.snapshot?.tree };
   }
 
-  private takeTurn(agent: Agent): Standing {
+  private takeTurn(agent: Agent): AgentStatus {
     const { random } = this;
     const isImplementer = agent.role === 'implementer';
     const writes = isImplementer ? this.isCalm || random.chance(0.85) : this.strikes('tamper');
@@ -311,7 +317,7 @@ export class World {
     if (writes && isImplementer) agent.worktree.tree = agent.worktree.tree.filter((edit) => !isMarker(edit));
     if (writes) this.write(agent.worktree, isImplementer ? agent.soul : 'reviewer');
     if (this.strikes('agent')) {
-      return random.pick<Standing>([
+      return random.pick<AgentStatus>([
         { kind: 'dialog', what: 'asks for permission' },
         { kind: 'silent', problem: null },
         { kind: 'silent', problem: 'is not JSON' },
@@ -339,7 +345,7 @@ export class World {
   }
 }
 
-function reported(status: Report['status']): Standing {
+function reported(status: Report['status']): AgentStatus {
   return {
     kind: 'reported',
     report: { status, summary: 'A summary.', issues: ['An issue.'], notes: [], unverified: [] },

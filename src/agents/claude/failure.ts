@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { readEnds } from '../../system/files.ts';
+import { statsOf } from '../../system/folders.ts';
+import type { Failure } from '../adapter.ts';
+
+const TAIL_BYTES = 256 * 1024;
+
+const CAUSES = new Map<string, Failure['cause']>([
+  ['rate_limit', 'limit'],
+  ['server_error', 'api'],
+  ['overloaded', 'api'],
+  ['authentication_failed', 'login'],
+  ['oauth_org_not_allowed', 'login'],
+]);
+
+const params = z
+  .object({ rate_limit_info: z.object({ resetsAt: z.number().positive().max(1e11) }) })
+  .optional()
+  .catch(undefined);
+/** A reply, or the note that stands in for one after an API error. The transcript and the output spell it differently. */
+const replySchema = z.object({
+  type: z.literal('assistant'),
+  error: z.string().optional(),
+  apiErrorParams: params,
+  api_error_params: params,
+});
+
+const promptSchema = z.object({ promptId: z.string() });
+
+export function failureOf(error = 'unknown', resetMs?: number): Failure {
+  const cause = CAUSES.get(error);
+  const what = { limit: 'reached a usage limit', login: 'was refused its login', api: 'stopped on an API error' };
+  return { kind: 'failed', why: `${what[cause ?? 'api']} (${error})`, cause, resetMs };
+}
+
+/** The error that the last of these lines' replies stands for, if it is one. */
+export function lastFailureIn(lines: readonly unknown[]): Failure | null {
+  const reply = replySchema.safeParse(lines.findLast((line) => replySchema.safeParse(line).success)).data;
+  if (!reply?.error) return null;
+  const resetSeconds = (reply.apiErrorParams ?? reply.api_error_params)?.rate_limit_info.resetsAt;
+  return failureOf(reply.error, resetSeconds && resetSeconds * 1000);
+}
+
+/** What the transcript has had since `promptId` was sent, as far as its end shows. */
+export function transcriptSince(path: string | undefined, promptId: string | undefined): unknown[] {
+  if (!path || !statsOf(path)?.isFile()) return [];
+  const lines = readEnds(path, 0, TAIL_BYTES).split('\n').map(parseOrNull);
+  const prompts = lines.map((line) => promptSchema.safeParse(line).data?.promptId);
+  const at = prompts.findLastIndex(Boolean);
+  return at < 0 || prompts[at] === promptId ? lines.slice(at + 1) : [];
+}
+
+function parseOrNull(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    // The first line is cut, and the last may be half written.
+    return null;
+  }
+}

@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import { statsOf } from '../../system/folders.ts';
+import type { AttemptRecord, Usage } from '../adapter.ts';
+import { JsonLines, matching } from '../json-lines.ts';
+
+const count = z.number().nonnegative().default(0);
+const eventSchema = z.object({ transcript_path: z.string() });
+
+/** A conversation's totals, subagents included. Claude Code writes them as it exits, and a resume goes on from them. */
+const totalsSchema = z.object({
+  type: z.literal('cost-state'),
+  totalCostUSD: count,
+  hasUnknownModelCost: z.boolean().optional(),
+  modelUsage: z.record(
+    z.string(),
+    z.object({ inputTokens: count, cacheCreationInputTokens: count, cacheReadInputTokens: count, outputTokens: count }),
+  ),
+});
+const messageSchema = z.object({
+  id: z.string(),
+  usage: z.object({
+    input_tokens: count,
+    cache_creation_input_tokens: count,
+    cache_read_input_tokens: count,
+    output_tokens: count,
+  }),
+});
+const entrySchema = z.object({
+  type: z.enum(['user', 'assistant']),
+  timestamp: z.string(),
+  message: messageSchema.optional().catch(undefined),
+});
+const lineSchema = z.discriminatedUnion('type', [totalsSchema, entrySchema]);
+type Totals = z.infer<typeof totalsSchema>;
+
+const NOTHING: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
+
+/** From the transcripts, which every mode writes. There are several after `/clear`. */
+export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
+  const paths = new Set<string>();
+  for (const { transcript_path: path } of matching(eventSchema, events))
+    if (!paths.has(path) && statsOf(path)?.isFile()) paths.add(path);
+  return paths.size > 0 ? sum([...paths].map((path) => usageSince(startedMs, path))) : null;
+}
+
+function usageSince(startedMs: number, transcript: string): Usage {
+  let hasBegun = false;
+  let earlier: Totals | undefined;
+  let last: Totals | undefined;
+  // A reply has a line for each of its parts.
+  const replies = new Map<string, Usage>();
+  for (const line of matching(lineSchema, new JsonLines(transcript))) {
+    last = line.type === 'cost-state' ? line : undefined;
+    hasBegun ||= line.type !== 'cost-state' && Date.parse(line.timestamp) >= startedMs;
+    if (!hasBegun) earlier = last ?? earlier;
+    else if (line.type === 'assistant' && line.message) replies.set(line.message.id, ofReply(line.message));
+  }
+  if (!hasBegun) return NOTHING;
+  // The process was killed before it wrote its totals.
+  if (!last) return sum([...replies.values()]);
+  const added = sum([ofTotals(last), earlier ? ofTotals(earlier, -1) : NOTHING]);
+  // Totals that have shrunk were not carried over.
+  return Object.values(added).some((value) => value < 0) ? ofTotals(last) : added;
+}
+
+function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
+  const models = Object.values(modelUsage).map((model) => ({
+    inputTokens: sign * (model.inputTokens + model.cacheCreationInputTokens),
+    cachedTokens: sign * model.cacheReadInputTokens,
+    outputTokens: sign * model.outputTokens,
+    usd: null,
+  }));
+  return { ...sum(models), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
+}
+
+function ofReply({ usage }: z.infer<typeof messageSchema>): Usage {
+  return {
+    inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
+    cachedTokens: usage.cache_read_input_tokens,
+    outputTokens: usage.output_tokens,
+    usd: null,
+  };
+}
+
+function sum(parts: Usage[]): Usage {
+  return parts.reduce(
+    (total, part) => ({
+      inputTokens: total.inputTokens + part.inputTokens,
+      cachedTokens: total.cachedTokens + part.cachedTokens,
+      outputTokens: total.outputTokens + part.outputTokens,
+      usd: total.usd === null || part.usd === null ? null : total.usd + part.usd,
+    }),
+    NOTHING,
+  );
+}

@@ -1,0 +1,178 @@
+import * as z from 'zod';
+import { oneLine } from '../../text/printable.ts';
+import { clip } from '../../text/words.ts';
+import type { Adapter, Observed, Turn } from '../adapter.ts';
+import { matching } from '../json-lines.ts';
+import { trustProblem } from './config.ts';
+import { failureOf } from './failure.ts';
+import { launchCodex, leadIn, type Note, readNote } from './launch.ts';
+import { type Entry, findRollout, readRollout } from './rollout.ts';
+import { readScreen, startUpDialogIn } from './screen.ts';
+
+const STILL_MS = 2000;
+const NO_STATUS_LINE_MS = 10_000;
+const START_UP_MS = 20_000;
+const WORKING = { kind: 'working' } as const;
+const ENDED = { kind: 'ended' } as const;
+
+const eventSchema = z.object({
+  hook_event_name: z.string(),
+  session_id: z.uuid(),
+  transcript_path: z.string().nullish(),
+  agent_id: z.string().nullish(),
+  prompt: z.string().optional(),
+  tool_name: z.string().optional(),
+  tool_input: z.object({ command: z.string().optional() }).optional().catch(undefined),
+});
+type HookEvent = z.infer<typeof eventSchema>;
+
+/** The lines of `codex exec --json`. */
+const lineSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.uuid() }),
+  z.object({ type: z.literal('turn.completed') }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+]);
+
+export const codex: Adapter = {
+  name: 'codex',
+  programs: ['codex'],
+  hasHooks: true,
+  leadIn,
+  // A last word that starts with @ or $ opens a list of completions, and Enter would pick from that.
+  leadOut: ' ',
+  launch: launchCodex,
+
+  observe(seen) {
+    const sources = gather(seen);
+    const prompts = promptsIn(sources);
+    return {
+      state: stateOf(sources, prompts.length > 0, seen),
+      session: prompts.at(-1)?.session ?? null,
+      // The first prompt is the brief.
+      typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ text }) => text || []),
+    };
+  },
+
+  usage(record) {
+    const entries = entriesOf(readNote(record.folder), matching(eventSchema, record.events), linesIn(record));
+    const replies = entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : []));
+    if (replies.length === 0) return null;
+    const sum = (kind: keyof (typeof replies)[number]) => replies.reduce((total, reply) => total + reply[kind], 0);
+    const cachedTokens = sum('cached_input_tokens');
+    return {
+      inputTokens: sum('input_tokens') - cachedTokens,
+      cachedTokens,
+      outputTokens: sum('output_tokens'),
+      usd: null,
+    };
+  },
+
+  advice: {
+    testedVersion: '0.177.3',
+    unattended: [
+      {
+        flags: ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
+        allows: 'edits and commands in the worktree, in a sandbox with no network',
+        isBypass: false,
+      },
+      {
+        flags: [
+          ...['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
+          ...['-c', 'sandbox_workspace_write.network_access=true'],
+        ],
+        allows: 'edits and commands in the worktree, in a sandbox with the network open',
+        isBypass: false,
+      },
+      { flags: ['--dangerously-bypass-approvals-and-sandbox'], allows: 'anything, with no sandbox', isBypass: true },
+    ],
+    trustProblem,
+  },
+};
+
+interface Sources {
+  note: Note | null;
+  events: HookEvent[];
+  lines: z.infer<typeof lineSchema>[];
+  entries: Entry[];
+}
+
+function gather(seen: Observed): Sources {
+  const note = readNote(seen.folder);
+  const events = [...matching(eventSchema, seen.events)];
+  const lines = linesIn(seen);
+  return { note, events, lines, entries: entriesOf(note, events, lines) };
+}
+
+function linesIn({ output }: Pick<Observed, 'output'>): Sources['lines'] {
+  return [...matching(lineSchema, output ?? [])];
+}
+
+function entriesOf(note: Note | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
+  if (!note) return [];
+  // There are several once the person has begun a new conversation.
+  const told = new Set<string>();
+  for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) told.add(path);
+  const thread = lines.find((line) => line.type === 'thread.started')?.thread_id;
+  const paths = told.size > 0 ? [...told] : [findRollout(note, thread) ?? []].flat();
+  return paths.flatMap((path) => readRollout(path, note.launchedMs));
+}
+
+/** A conversation can be resumed only if it has a rollout, which `--ephemeral` prevents. */
+function promptsIn({ events, entries }: Sources): { text: string; session: string | null }[] {
+  const recorded = entries.flatMap((entry) =>
+    entry.type === 'item_completed'
+      ? { text: entry.item.content.map(({ text }) => text).join(''), session: entry.thread_id }
+      : [],
+  );
+  const hooked = events
+    .filter((event) => event.hook_event_name === 'UserPromptSubmit' && !event.agent_id)
+    .map((event) => ({ text: event.prompt ?? '', session: event.transcript_path ? event.session_id : null }));
+  return hooked.length > recorded.length ? hooked : recorded;
+}
+
+function stateOf(sources: Sources, hasPrompt: boolean, seen: Observed): Turn['state'] {
+  const { note, events } = sources;
+  const turn = turnIn(sources);
+  if (note?.isExec) return turn ?? WORKING;
+  if (!turn || (seen.prompted && !hasPrompt && turn.kind === 'ended')) return beforeFirstPrompt(note, seen);
+  const { hasInput, isAsking } = readScreen(seen.screen);
+  // After a turn Codex may offer another model. That holds up no task, but a message sent to it would answer it.
+  if (turn.kind !== 'working') return isAsking && note?.isAdHoc ? { kind: 'dialog', what: 'has a question' } : turn;
+
+  // Another tool may start or finish while the dialog waits.
+  const asked = events.findLast((event) => !event.hook_event_name.endsWith('ToolUse'));
+  if (asked?.hook_event_name !== 'PermissionRequest') {
+    return isAsking ? { kind: 'dialog', what: 'asks for permission, or has a question' } : WORKING;
+  }
+  const isOtherDialog = asked === events.at(-1) && !hasInput && seen.screen !== '' && seen.stillMs >= STILL_MS;
+  return isAsking || isOtherDialog ? { kind: 'dialog', what: request(asked) } : WORKING;
+}
+
+/** The rollout comes first: it ends a turn only after the person's own Stop hooks have let it end. */
+function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
+  const mark = entries.findLast(({ type }) => ['task_started', 'task_complete', 'turn_aborted'].includes(type));
+  if (mark?.type === 'task_complete') return mark.error ? failureOf(mark.error, entries) : ENDED;
+  if (mark) return mark.type === 'turn_aborted' ? ENDED : WORKING;
+
+  const line = lines.at(-1);
+  if (line?.type === 'turn.failed') return failureOf(line.error, []);
+  if (line) return line.type === 'turn.completed' ? ENDED : WORKING;
+  const event = events.findLast((event) => !event.agent_id);
+  if (!event) return null;
+  return ['Stop', 'Interrupt'].includes(event.hook_event_name) ? ENDED : WORKING;
+}
+
+function beforeFirstPrompt(note: Note | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
+  const { hasInput, hasStatusLine, isAsking } = readScreen(screen);
+  if (isAsking) return { kind: 'dialog', what: startUpDialogIn(screen) ?? 'asks something before it starts' };
+  const isUp = hasStatusLine || (hasInput && stillMs > NO_STATUS_LINE_MS);
+  if (isUp && !prompted) return ENDED;
+  if (stillMs > START_UP_MS) {
+    return { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` };
+  }
+  return isUp && note?.isPasted ? { kind: 'ready' } : WORKING;
+}
+
+function request({ tool_name: tool, tool_input: input }: HookEvent): string {
+  return `asks for permission to use ${tool}${input?.command ? `: ${clip(oneLine(input.command), 120)}` : ''}`;
+}

@@ -1,0 +1,105 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { readStored } from '../../system/files.ts';
+import type { Launch, LaunchRequest } from '../adapter.ts';
+import { takeOption, withoutFlags } from '../flags.ts';
+import { withPlaceholders } from '../generic.ts';
+import { realPathOf } from '../real-path.ts';
+import { codexHome, readConfig } from './config.ts';
+import { hookFlags, POLICY_VARIABLE } from './hooks.ts';
+import { sandboxFor } from './sandbox.ts';
+
+const NOTE_FILE = 'codex-launch.json';
+const MAX_ARGUMENT_BYTES = 100_000;
+const EXEC = ['exec', 'e'];
+/** With these the profile itself picks the conversation. */
+const CONTINUING = ['resume', 'fork'];
+const NAMING_OPTIONS = ['-p', '--profile', '-m', '--model', '-C', '--cd', '--add-dir', '-o'];
+
+const noteSchema = z.object({
+  sessions: z.string(),
+  worktree: z.string(),
+  resume: z.string().nullable(),
+  launchedMs: z.number(),
+  isExec: z.boolean(),
+  isPasted: z.boolean(),
+  isAdHoc: z.boolean(),
+});
+export type Note = z.infer<typeof noteSchema>;
+
+/** What the attempt's launch noted for those who observe it. */
+export function readNote(folder: string): Note | null {
+  return readStored(join(folder, NOTE_FILE), noteSchema);
+}
+
+/** The command line is: the profile's options, klique's, the subcommands, the prompt. */
+export async function launchCodex(request: LaunchRequest): Promise<Launch> {
+  const { env, resume, readOnly, isAdHoc } = request;
+  const promptPath = resume ? request.followUpPath : request.briefPath;
+  const { options, continuing, wording, hasExec } = takeApart(request.argv, promptPath);
+  const isExec = hasExec || request.headless;
+  const config = readConfig(env, request.checkout, takeOption(options, '-p', '--profile').value);
+  const { own, added } = await sandboxFor(options, request, config, isExec);
+  // A reviewer in its sandbox can neither ask nor push, so hooks are not worth a stop in the night for their review.
+  const hooks = readOnly && added.length > 0 && !config.hasReviewedHooks ? [] : hookFlags(own);
+
+  const text = wording ?? (promptPath && readFileSync(promptPath, 'utf8'));
+  const delivery = deliver(text, wording ? null : promptPath, isExec);
+  const note: Note = {
+    sessions: join(codexHome(env), 'sessions'),
+    worktree: realPathOf(request.worktree),
+    resume,
+    launchedMs: Date.now(),
+    isExec,
+    isPasted: !!delivery.paste,
+    isAdHoc,
+  };
+  writeFileSync(join(request.folder, NOTE_FILE), JSON.stringify(note));
+  const argv = [
+    ...withoutFlags(own, ...(request.headless ? ['--json'] : isExec ? [] : ['--no-daemon'])),
+    // The shared server would go on with a turn after its terminal has gone, and in another's environment.
+    ...(isExec ? [] : ['--no-daemon']),
+    ...(isExec && !hasExec ? ['exec'] : []),
+    ...(request.headless ? ['--json'] : []),
+    ...added,
+    ...hooks,
+    ...(resume ? ['resume', resume] : continuing),
+    ...delivery.argv,
+  ];
+  const policy = request.autoyes ? 'approve' : isAdHoc ? 'watch' : 'guard';
+  return { ...delivery, argv, env: { [POLICY_VARIABLE]: policy } };
+}
+
+/** Even as an argument, a prompt that starts with ! would run in a shell, outside the sandbox. */
+export function leadIn(text: string): string {
+  return /^\s*!/.test(text) ? 'My message: ' : '';
+}
+
+function takeApart(argv: readonly string[], promptPath: string | null) {
+  const isWord = (index: number) => index > 0 && !NAMING_OPTIONS.includes(argv[index - 1] ?? '');
+  const isPrompt = (arg: string, index: number) => isWord(index) && /^(?!-|[\w.]+=).*\{(brief|prompt)\}/s.test(arg);
+  const given = argv.find(isPrompt);
+  const others = argv.filter((arg, index) => !isPrompt(arg, index) && arg !== '--' && arg !== '-');
+  const rest = withPlaceholders(others, promptPath) ?? others;
+  const subcommandAt = (names: string[]) =>
+    rest.findIndex((arg, index) => index > 0 && names.includes(arg) && !NAMING_OPTIONS.includes(rest[index - 1] ?? ''));
+  const end = subcommandAt(CONTINUING);
+  return {
+    options: end < 0 ? rest : rest.slice(0, end),
+    continuing: end < 0 ? [] : rest.slice(end),
+    hasExec: subcommandAt(EXEC) >= 0,
+    // A bare placeholder gets the text itself, since Codex cuts short what it reads from a long file.
+    wording: given && !/^\{\w+\}$/.test(given) ? withPlaceholders([given], promptPath)?.[0] : undefined,
+  };
+}
+
+function deliver(text: string | null, path: string | null, isExec: boolean): Launch {
+  if (!text) return { argv: [], stdin: null };
+  if (path && isExec) return { argv: ['-'], stdin: path };
+  // The terminal interface takes nothing on standard input.
+  if (path && (Buffer.byteLength(text) > MAX_ARGUMENT_BYTES || text.includes('\0'))) {
+    return { argv: [], stdin: null, paste: path };
+  }
+  return { argv: ['--', `${leadIn(text)}${text}`], stdin: null };
+}

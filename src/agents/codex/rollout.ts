@@ -1,0 +1,98 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { readEnds } from '../../system/files.ts';
+import { entriesOf, statsOf } from '../../system/folders.ts';
+import { JsonLines } from '../json-lines.ts';
+
+// A rollout is Codex's own record of a conversation. No hook tells of an API error or of tokens, and the person may
+// not have trusted the hooks at all.
+
+const DAY_MS = 86_400_000;
+const MAX_OPEN = 200;
+const HEAD_BYTES = 200_000;
+const NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
+
+const window = z.object({ used_percent: z.number(), resets_at: z.number().nullish() }).nullish();
+const errorSchema = z.object({
+  message: z.string(),
+  codex_error_info: z
+    .union([z.string(), z.record(z.string(), z.object({ http_status_code: z.number().nullish() }))])
+    .nullish()
+    .catch(null),
+});
+const entrySchema = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['task_started', 'turn_aborted']) }),
+  z.object({ type: z.literal('task_complete'), error: errorSchema.nullish() }),
+  z.object({ type: z.literal('token_count'), rate_limits: z.object({ primary: window, secondary: window }) }),
+  z.object({
+    type: z.literal('item_completed'),
+    thread_id: z.uuid(),
+    item: z.object({ type: z.literal('UserMessage'), content: z.array(z.object({ text: z.string().optional() })) }),
+  }),
+  z.object({
+    type: z.literal('token_usage_record'),
+    usage: z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() }),
+  }),
+]);
+const lineSchema = z.object({ timestamp: z.string(), type: z.string(), payload: z.looseObject({}) });
+
+export type Entry = z.infer<typeof entrySchema>;
+export type TurnError = z.infer<typeof errorSchema>;
+
+/** What a launch notes down, for finding its rollout. */
+export interface Search {
+  sessions: string;
+  worktree: string;
+  resume: string | null;
+  launchedMs: number;
+}
+
+const open = new Map<string, { lines: JsonLines; entries: Entry[] }>();
+
+/** What has been added to a rollout since the launch. */
+export function readRollout(path: string, launchedMs: number): Entry[] {
+  const key = `${launchedMs} ${path}`;
+  const rollout = open.get(key) ?? { lines: new JsonLines(path), entries: [] };
+  open.delete(key);
+  open.set(key, rollout);
+  for (const stale of [...open.keys()].slice(0, -MAX_OPEN)) open.delete(stale);
+  for (const line of rollout.lines) {
+    const entry = entryIn(line, launchedMs);
+    if (entry) rollout.entries.push(entry);
+  }
+  return statsOf(path) ? rollout.entries : [];
+}
+
+/** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
+export function findRollout({ sessions, worktree, resume, launchedMs }: Search, thread = resume): string | undefined {
+  // The folders are by local date, and the agent's time zone may not be the engine's.
+  const days = [-1, 0, 1].map((offset) => new Date((thread ? timeOf(thread) : launchedMs) + offset * DAY_MS));
+  const files = days.flatMap((day) => {
+    const folder = join(sessions, ...(day.toJSON() ?? '').slice(0, 10).split('-'));
+    return entriesOf(folder).flatMap(({ name }) => {
+      const id = NAME.exec(name)?.[1];
+      return id ? { id, path: join(folder, name) } : [];
+    });
+  });
+  if (thread) return files.find(({ id }) => id === thread)?.path;
+  return files
+    .filter(({ id }) => timeOf(id) >= launchedMs)
+    .sort((a, b) => timeOf(a.id) - timeOf(b.id))
+    .find(({ path }) => beganIn(path, worktree))?.path;
+}
+
+function beganIn(path: string, worktree: string): boolean {
+  const [first = ''] = statsOf(path)?.isFile() ? readEnds(path, HEAD_BYTES, 0).split('\n', 1) : [];
+  return first.includes(`"cwd":${JSON.stringify(worktree)}`);
+}
+
+/** A conversation's id is a version 7 UUID, which starts with the time when it was made. */
+function timeOf(id: string): number {
+  return Number.parseInt(id.replace('-', '').slice(0, 12), 16);
+}
+
+function entryIn(line: unknown, sinceMs: number): Entry | undefined {
+  const { data } = lineSchema.safeParse(line);
+  if (!data || !(Date.parse(data.timestamp) >= sinceMs)) return undefined;
+  return entrySchema.safeParse({ type: data.type, ...data.payload }).data;
+}

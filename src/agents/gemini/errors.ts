@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { readEnds } from '../../system/files.ts';
+import type { Failure } from '../adapter.ts';
+
+// No hook tells of an API error, but telemetry does. That runs to 100 KB a request, so it goes through a pipe, and only
+// these lines of each record are kept.
+const FIELDS = String.raw`^    "(event\.name|event\.timestamp|error|status_code)": `;
+const FILTER = `mkfifo -m 600 "$1"; grep --line-buffered -E '${FIELDS}' <> "$1" >> "$2" 2> /dev/null & shift 2; exec "$@"`;
+const LOG_FILE = 'gemini-api.log';
+const TAIL_BYTES = 100_000;
+
+const recordSchema = z.object({
+  'event.name': z.enum(['gemini_cli.api_error', 'gemini_cli.api_response']),
+  'event.timestamp': z.iso.datetime().transform(Date.parse),
+  error: z.string().default(''),
+  status_code: z.number().optional().catch(undefined),
+});
+const bodySchema = z.object({
+  error: z.object({
+    code: z.number(),
+    details: z.array(z.object({ reason: z.string().optional(), retryDelay: z.string().optional() })).default([]),
+  }),
+});
+
+export interface ApiError {
+  atMs: number;
+  status?: number | undefined;
+  /** The JSON that the API answered with, if there was an answer. */
+  message: string;
+}
+
+/** The telemetry settings, and the command with the pipe's reader started before it. */
+export function withApiLog(argv: readonly string[], folder: string) {
+  const outfile = join(folder, 'gemini-telemetry');
+  return {
+    argv: ['/bin/sh', '-c', FILTER, 'klique', outfile, join(folder, LOG_FILE), ...argv],
+    telemetry: { enabled: true, target: 'local', outfile, logPrompts: false, traces: false },
+  };
+}
+
+/** The errors since the API last answered, oldest first. They arrive up to 5 s late. */
+export function lastErrors(folder: string): ApiError[] {
+  const path = join(folder, LOG_FILE);
+  const text = existsSync(path) ? readEnds(path, 0, TAIL_BYTES) : '';
+  const records = text
+    .split(/^(?= +"event\.name")/m)
+    .flatMap(
+      (lines) => recordSchema.safeParse(json(`{${lines.trim().replace(/,?\n/g, ',').replace(/,$/, '')}}`)).data ?? [],
+    );
+  return records
+    .slice(records.findLastIndex((record) => record['event.name'] === 'gemini_cli.api_response') + 1)
+    .map((record) => ({ atMs: record['event.timestamp'], status: record.status_code, message: record.error }));
+}
+
+export function failureOf({ atMs, status, message }: ApiError): Failure {
+  const found = json(message);
+  const { code = status, details = [] } =
+    bodySchema.safeParse(Array.isArray(found) ? found[0] : found).data?.error ?? {};
+  const failure = { kind: 'failed', why: `stopped on an API error (${code ?? 'no answer'})` } as const;
+  // The Gemini API refuses a bad key with 400.
+  if (code === 401 || details.some(({ reason }) => reason === 'API_KEY_INVALID')) return { ...failure, cause: 'login' };
+  if (code === undefined || code >= 500) return { ...failure, cause: 'api' };
+  if (code !== 429) return failure;
+  const seconds = details.map(({ retryDelay }) => Number(/^([\d.]+)s$/.exec(retryDelay ?? '')?.[1])).find(Boolean);
+  return { ...failure, cause: 'limit', ...(seconds && { resetMs: atMs + Math.ceil(seconds * 1000) }) };
+}
+
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // A record may be cut short, and a message need hold no JSON.
+    return null;
+  }
+}

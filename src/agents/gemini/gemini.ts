@@ -1,0 +1,178 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { messageOf } from '../../errors.ts';
+import { readIfPresent } from '../../system/files.ts';
+import { oneLine } from '../../text/printable.ts';
+import { clip } from '../../text/words.ts';
+import type { Adapter, Observed, Turn } from '../adapter.ts';
+import { generic } from '../generic.ts';
+import { failureOf, lastErrors } from './errors.ts';
+import { launchGemini, PROMPT_FILE } from './launch.ts';
+import { readScreen } from './screen.ts';
+import { trustIn } from './settings.ts';
+import { usageOf } from './usage.ts';
+
+const READY_MS = 1000;
+const STILL_MS = 2000;
+const TELEMETRY_MS = 8000;
+const START_UP_MS = 20_000;
+// It tries ten times by default, and for some faults then starts over without end.
+const MAX_ERRORS = 10;
+const NO_REPLY = '[no response text]';
+const NO_LOGIN_EXIT = 41;
+
+const text = z.string().optional();
+const eventSchema = z.object({
+  hook_event_name: z.string(),
+  session_id: z.uuid(),
+  timestamp: z.iso.datetime().transform(Date.parse),
+  prompt: text,
+  prompt_response: text,
+  stop_hook_active: z.boolean().optional(),
+  details: z.object({ type: text, command: text, filePath: text, title: text }).optional().catch(undefined),
+});
+type HookEvent = z.infer<typeof eventSchema>;
+
+const resultSchema = z.object({
+  type: z.literal('result'),
+  timestamp: z.iso.datetime().transform(Date.parse),
+  error: z.object({ type: z.string() }).optional(),
+});
+
+export const gemini: Adapter = {
+  name: 'gemini',
+  programs: ['gemini'],
+  hasHooks: true,
+  // A ! at the start turns on its shell mode.
+  leadIn: (message) => (message.startsWith('!') ? 'My message: ' : ''),
+  // After a last word with an @, Enter would pick a file from its list.
+  leadOut: ' ',
+  holdsText: (screen) => readScreen(screen).holdsText,
+  launch: launchGemini,
+  usage: usageOf,
+
+  observe(seen) {
+    if (!existsSync(join(seen.folder, PROMPT_FILE))) return asAnyProgram(seen);
+    const events = seen.events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
+    const turns = events.filter(({ hook_event_name: name }) => name === 'BeforeAgent' || name === 'AfterAgent');
+    // The reason with which the person's own hook sends it back arrives as a prompt too.
+    const prompts = turns.filter((event, at) => is('BeforeAgent')(event) && !turns[at + 1]?.stop_hook_active);
+    return {
+      state: seen.output ? headlessState(events, seen.output, seen.folder) : stateOf(events, seen),
+      // It drops a prompt that got no reply, so until then there is no brief to resume.
+      session: events.findLast(hadReply)?.session_id ?? null,
+      isStarting: prompts.length === 0,
+      typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ prompt }) => ownWords(prompt ?? '') || []),
+    };
+  },
+
+  advice: {
+    testedVersion: '0.72.0',
+    unattended: [
+      {
+        flags: ['--approval-mode', 'auto_edit'],
+        allows: 'edits in the worktree, and the commands that your policies in ~/.gemini/policies allow',
+        isBypass: false,
+      },
+      { flags: ['--approval-mode', 'yolo'], allows: 'every edit and command that no policy denies', isBypass: true },
+    ],
+    trustProblem(checkout, env, argv) {
+      try {
+        const isTrusted = argv.includes('--skip-trust') || trustIn(checkout, env);
+        return isTrusted ? null : `Run gemini once in ${checkout} and trust the folder.`;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+  },
+};
+
+function is(name: string) {
+  return (event: HookEvent) => event.hook_event_name === name;
+}
+
+function hadReply(event: HookEvent): boolean {
+  return is('AfterTool')(event) || is('Notification')(event) || (event.prompt_response ?? NO_REPLY) !== NO_REPLY;
+}
+
+/** Without the files that it inlines for an @. */
+function ownWords(prompt: string): string {
+  return prompt.split('\n--- Content from referenced files ---')[0] ?? '';
+}
+
+function asAnyProgram(seen: Observed): Turn {
+  const turn = generic.observe(seen);
+  const { what, hasEmptyInput, isBusy } = readScreen(seen.screen);
+  if (what) return { ...turn, state: { kind: 'dialog', what } };
+  return hasEmptyInput && !isBusy && seen.stillMs >= 1.5 * STILL_MS ? { ...turn, state: { kind: 'ended' } } : turn;
+}
+
+function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
+  const prompt = events.findLast(is('BeforeAgent'));
+  if (!prompt) return beforeFirstPrompt(events.length > 0, seen);
+  const { isAsking, what, isBusy, showsError, wasCancelled } = readScreen(seen.screen);
+  // Another tool may finish while a dialog waits.
+  const last = events.findLast((event) => !is('AfterTool')(event) && !is('SessionStart')(event)) ?? prompt;
+  const isStill = seen.stillMs >= STILL_MS;
+  const errors = errorsAfter(events, seen.folder);
+  const error = errors.at(-1);
+
+  // At a limit it asks whether to keep trying.
+  const hasGivenUp = isAsking ? isStill : !isBusy && showsError;
+  if (error && (hasGivenUp || (isBusy && errors.length > MAX_ERRORS))) return failureOf(error);
+  if (isAsking && is('Notification')(last)) return { kind: 'dialog', what: request(last) };
+  if (isAsking || (!isBusy && showsError)) {
+    if (seen.stillMs < (what ? STILL_MS : TELEMETRY_MS)) return { kind: 'working' };
+    return isAsking
+      ? { kind: 'dialog', what: what ?? 'asks something' }
+      : { kind: 'failed', why: 'stopped on an error' };
+  }
+  // Still busy when the person's own hook has sent it back. No hook fires on Esc, or when a permission is refused.
+  const hasEnded = is('AfterAgent')(last) ? isStill || last.prompt_response !== NO_REPLY : isStill && wasCancelled;
+  return { kind: !isBusy && hasEnded ? 'ended' : 'working' };
+}
+
+function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: Observed): Turn['state'] {
+  const { isAsking, what, hasEmptyInput, isBusy } = readScreen(screen);
+  if (what) return { kind: 'dialog', what };
+  if (isAsking && stillMs >= STILL_MS) return { kind: 'dialog', what: 'asks something before it starts' };
+  if (hasStarted && hasEmptyInput && !isBusy && stillMs >= READY_MS) {
+    if (!prompted) return { kind: 'ended' };
+    if (stillMs <= START_UP_MS) return { kind: 'ready' };
+  }
+  if (stillMs <= START_UP_MS || !screen.trim()) return { kind: 'working' };
+  const problem = hasStarted ? 'has not taken its brief' : "runs none of klique's hooks, as in an untrusted folder";
+  return { kind: 'dialog', what: problem };
+}
+
+function headlessState(events: readonly HookEvent[], output: readonly unknown[], folder: string): Turn['state'] {
+  const exitCode = Number(readIfPresent(join(folder, 'exit')));
+  if (exitCode === NO_LOGIN_EXIT) return { kind: 'failed', why: 'could not log in', cause: 'login' };
+  const result = resultSchema.safeParse(output.at(-1)).data;
+  if (result && !result.error) return { kind: 'ended' };
+  const errors = errorsAfter(events, folder);
+  const error = errors.at(-1);
+  if (error && (result || errors.length > MAX_ERRORS)) return failureOf(error);
+  if (!result?.error) return { kind: 'working' };
+  // With no telemetry: it exits with the HTTP status, of which one byte is left.
+  const { type } = result.error;
+  const status = type.endsWith('QuotaError')
+    ? 429
+    : [401, 429, 500, 502, 503, 504].find((code) => code % 256 === exitCode);
+  if (status) return failureOf({ atMs: result.timestamp, status, message: '' });
+  return { kind: 'failed', why: `stopped on an error (${clip(oneLine(type), 60)})` };
+}
+
+/** Those that no sign of progress has followed. */
+function errorsAfter(events: readonly HookEvent[], folder: string) {
+  const sinceMs = events.findLast((event) => !is('AfterAgent')(event))?.timestamp ?? 0;
+  return lastErrors(folder).filter(({ atMs }) => atMs >= sinceMs);
+}
+
+function request({ details }: HookEvent): string {
+  if (details?.type === 'ask_user') return 'has a question for you';
+  const subject = details?.command ?? details?.filePath ?? details?.title;
+  const action = { exec: ' to run', edit: ' to edit' }[details?.type ?? ''] ?? '';
+  return `asks for permission${action}${subject ? `: ${clip(oneLine(subject), 120)}` : ''}`;
+}

@@ -1,0 +1,132 @@
+import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TAG_VARIABLE } from '../../system/processes.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import type { Launch, LaunchRequest } from '../adapter.ts';
+import { takeOption, withoutFlags } from '../flags.ts';
+import { generic, withPlaceholders } from '../generic.ts';
+import { withApiLog } from './errors.ts';
+import { policyFor } from './policy.ts';
+import { PROJECT_SETTINGS, readSettings, type Settings, settingsLayers, trustIn, userFolder } from './settings.ts';
+
+/** It is there when klique delivers the prompt and has hooks, and not when the profile is run as any program is. */
+export const PROMPT_FILE = 'gemini-prompt.txt';
+
+const HOOKS = ['SessionStart', 'BeforeAgent', 'Notification', 'AfterTool', 'AfterAgent'];
+const COMMAND = 'klique-message';
+const VARIABLES = ['KLIQUE_ROLE', 'KLIQUE_TASK', 'KLIQUE_BRIEF', 'KLIQUE_REPORT', 'KLIQUE_BIN'];
+
+export function launchGemini(request: LaunchRequest): Launch {
+  const { env, worktree, folder, resume, headless } = request;
+  const project = readSettings(join(worktree, PROJECT_SETTINGS));
+  const layers = settingsLayers(project, env);
+  const trust = inheritedTrust(request);
+  if (!canHook(request, layers)) return { ...generic.launch(request), env: trust };
+
+  const argv = withMode(request);
+  const policy = join(folder, 'gemini-policy.toml');
+  if (!request.isAdHoc) writeFileSync(policy, policyFor(request));
+  // The flag replaces the setting.
+  if (!request.isAdHoc && takeOption(argv, '--policy').value) argv.push('--policy', policy);
+  const hasOwnPrompt =
+    withPlaceholders(argv, null) || argv.some((arg) => /^(-[pi]|--prompt(-interactive)?)$/.test(arg));
+  const path = resume && !hasOwnPrompt ? request.followUpPath : request.briefPath;
+  const settings = withKliquesParts(project, layers, request, policy, path ? 'BeforeAgent' : 'SessionStart');
+  const asFile = (all: Settings) => ({ [PROJECT_SETTINGS]: JSON.stringify(all, null, 2) });
+  if (hasOwnPrompt) return { ...generic.launch({ ...request, argv }), env: trust, lend: asFile(settings) };
+
+  // In a plain prompt it inlines each @file, and then puts a space before every @. A command's arguments stay as they are.
+  const prompt = join(folder, PROMPT_FILE);
+  writeFileSync(prompt, path ? `/${COMMAND}\n\n${readFileSync(path, 'utf8')}` : '');
+  const resumed = resume ? [...takeOption(argv, '-r', '--resume', '--session-id').rest, '--resume', resume] : argv;
+  const flags = headless ? [...takeOption(resumed, '-o', '--output-format').rest, '-o', 'stream-json'] : resumed;
+  const logged = hasOwnTelemetry(request, layers) ? null : withApiLog(flags, folder);
+  return {
+    argv: logged?.argv ?? flags,
+    stdin: headless ? prompt : null,
+    ...(path && !headless && { paste: prompt }),
+    env: trust,
+    lend: {
+      ...asFile({ ...settings, ...(logged && { telemetry: logged.telemetry }) }),
+      ...(path && { [`.gemini/commands/${COMMAND}.toml`]: commandFor(request) }),
+    },
+  };
+}
+
+/** Its trust goes by path, so a worktree does not get its checkout's. With --skip-trust alone it loads no hooks. */
+function inheritedTrust({ argv, checkout, worktree, env }: LaunchRequest): Record<string, string> {
+  const isTrusted = argv.includes('--skip-trust') || (trustIn(worktree, env) ?? trustIn(checkout, env));
+  return isTrusted && !env.GEMINI_CLI_TRUST_WORKSPACE ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : {};
+}
+
+/** Not from inside its sandbox, which has no klique, nor through a link, which may lead to the person's own settings. */
+function canHook({ argv, env, worktree }: LaunchRequest, layers: readonly Settings[]): boolean {
+  const setting = firstOf(layers, ({ tools }) => tools?.sandbox);
+  const isSandboxed = env.GEMINI_SANDBOX
+    ? !['0', 'false'].includes(env.GEMINI_SANDBOX)
+    : argv.includes('-s') || argv.includes('--sandbox') || Boolean(setting);
+  const isLink = (path: string) => lstatSync(join(worktree, path), { throwIfNoEntry: false })?.isSymbolicLink();
+  const areOff = firstOf(layers, ({ hooksConfig }) => hooksConfig?.enabled) === false;
+  return !isSandboxed && !areOff && !['.gemini', '.gemini/commands'].some(isLink);
+}
+
+function withMode({ argv, readOnly, autoyes }: LaunchRequest): string[] {
+  if (!readOnly && !autoyes) return [...argv];
+  const rest = withoutFlags(takeOption(argv, '--approval-mode').rest, '-y', '--yolo');
+  // Before the first flag, since the last one may be waiting for the prompt.
+  const firstFlag = rest.findIndex((arg) => arg.startsWith('-'));
+  rest.splice(firstFlag < 0 ? rest.length : firstFlag, 0, `--approval-mode=${readOnly ? 'default' : 'yolo'}`);
+  return rest;
+}
+
+/** `lastNeeded` is the event by which it has read the lent files. */
+function withKliquesParts(
+  project: Settings,
+  layers: readonly Settings[],
+  { bin, env, isAdHoc }: LaunchRequest,
+  policy: string,
+  lastNeeded: string,
+): Settings {
+  const hookOn = (event: string, args: string, matcher?: string) => {
+    const own = project.hooks?.[event];
+    const hook = { type: 'command', name: 'klique', command: `${shellQuote(bin)} ${args}` };
+    return [event, [...(Array.isArray(own) ? own : []), { matcher, hooks: [hook] }]];
+  };
+  const hooks = HOOKS.map((event) => hookOn(event, event === lastNeeded ? 'hook --give-back' : 'hook'));
+  if (!isAdHoc) hooks.push(hookOn('BeforeTool', 'hook guard', 'run_shell_command'));
+  // Any policyPaths take the place of the user's policy folder.
+  const hasPaths = layers.some(({ policyPaths }) => policyPaths?.length);
+  const policyPaths = [
+    ...(project.policyPaths ?? []),
+    ...(hasPaths ? [] : [join(userFolder(env), 'policies')]),
+    policy,
+  ];
+  // In GitHub Actions it hides every other variable from commands and hooks.
+  const allowed = firstOf(layers, ({ security }) => security?.environmentVariableRedaction?.allowed) ?? [];
+  const redaction = {
+    ...project.security?.environmentVariableRedaction,
+    allowed: [...allowed, ...VARIABLES, TAG_VARIABLE],
+  };
+  return {
+    ...project,
+    hooks: { ...project.hooks, ...Object.fromEntries(hooks) },
+    ...(!isAdHoc && { policyPaths }),
+    security: { ...project.security, environmentVariableRedaction: redaction },
+  };
+}
+
+/** It appends the command line, with all of its arguments, to this prompt. */
+function commandFor({ isAdHoc }: LaunchRequest): string {
+  const files = isAdHoc ? '' : ' Read the files that it names outside the workspace with `cat PATH`.';
+  return `description = "A message from klique"\nprompt = "My message follows the line /${COMMAND}.${files}"\n`;
+}
+
+/** It has one destination, and the person's choice of that stays. */
+function hasOwnTelemetry({ env }: LaunchRequest, layers: readonly Settings[]): boolean {
+  const hasVariable = Object.keys(env).some((name) => /^GEMINI_TELEMETRY_(ENABLED|OUTFILE|TARGET)$/.test(name));
+  return hasVariable || firstOf(layers, ({ telemetry }) => telemetry?.enabled) === true;
+}
+
+function firstOf<T>(layers: readonly Settings[], read: (layer: Settings) => T | undefined): T | undefined {
+  return layers.map(read).find((value) => value !== undefined);
+}

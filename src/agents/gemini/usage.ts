@@ -1,0 +1,37 @@
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { entriesOf } from '../../system/folders.ts';
+import type { AttemptRecord, Usage } from '../adapter.ts';
+import { JsonLines, matching } from '../json-lines.ts';
+
+const count = z.number().nonnegative().default(0);
+const hookSchema = z.object({ session_id: z.uuid(), transcript_path: z.string().endsWith('.jsonl') });
+const replySchema = z.object({
+  id: z.string(),
+  timestamp: z.iso.datetime().transform(Date.parse),
+  tokens: z.object({ input: count, cached: count, output: count, thoughts: count }),
+});
+
+/** From the transcripts, its subagents' too. They also hold earlier attempts, and some replies more than once. */
+export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
+  const sessions = new Map<string, string>();
+  for (const hook of matching(hookSchema, events)) sessions.set(hook.transcript_path, hook.session_id);
+  const paths = [...sessions].flatMap(([path, session]) => {
+    const subagents = join(dirname(path), session);
+    return [path, ...entriesOf(subagents).map(({ name }) => join(subagents, name))];
+  });
+  const replies = new Map<string, z.infer<typeof replySchema>['tokens']>();
+  for (const path of new Set(paths)) {
+    for (const { id, timestamp, tokens } of matching(replySchema, new JsonLines(path))) {
+      if (timestamp >= startedMs) replies.set(id, tokens);
+    }
+  }
+  if (replies.size === 0) return null;
+  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: null };
+  for (const { input, cached, output, thoughts } of replies.values()) {
+    usage.inputTokens += Math.max(0, input - cached);
+    usage.cachedTokens += cached;
+    usage.outputTokens += output + thoughts;
+  }
+  return usage;
+}

@@ -1,0 +1,108 @@
+import { writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type ParseError, parse } from 'jsonc-parser';
+import * as z from 'zod';
+import { KliqueError } from '../../errors.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import type { Launch, LaunchRequest } from '../adapter.ts';
+import { takeOption, withoutFlags } from '../flags.ts';
+import { generic, pointerTo, withPlaceholders } from '../generic.ts';
+import { deniedPatterns } from '../permissions/denied-commands.ts';
+import { pluginSource, type Rules } from './plugin.ts';
+
+export const PLUGIN_FILE = 'opencode-plugin.js';
+export const PASTE_FILE = 'opencode-paste.txt';
+
+const READING = ['git diff', 'git log', 'git show', 'git status', 'cd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc'];
+
+const configSchema = z.looseObject({ plugin: z.array(z.unknown()).default([]) });
+
+export function launchOpencode(request: LaunchRequest): Launch {
+  const { argv, env, folder, resume } = request;
+  // These load no plugin of klique's.
+  const isPure = argv.includes('--pure') || /^(1|true)$/i.test(env.OPENCODE_PURE ?? '');
+  if (isPure || argv.some((arg) => /^(attach$|--attach(=|$))/.test(arg))) return generic.launch(request);
+
+  const path = resume ? request.followUpPath : request.briefPath;
+  const plugin = join(folder, PLUGIN_FILE);
+  const swap = path ? { line: pointerTo(path), path } : null;
+  const ownerPath = join(folder, 'opencode-pid');
+  const guard = request.isAdHoc ? null : request.bin;
+  writeFileSync(plugin, pluginSource({ inbox: request.inbox, ownerPath, swap, guard, rules: rulesFor(request) }));
+  const OPENCODE_CONFIG_CONTENT = withPlugin(env.OPENCODE_CONFIG_CONTENT, plugin);
+
+  const own = resume ? withoutFlags(takeOption(argv, '-s', '--session').rest, '-c', '--continue', '--fork') : argv;
+  const flags = [...own, ...(resume ? ['--session', resume] : []), ...(request.autoyes ? ['--auto'] : [])];
+  const start = request.headless || argv.includes('run') ? inRunMode(flags, path) : inTerminal(flags, path, request);
+  return { ...start, env: { OPENCODE_CONFIG_CONTENT } };
+}
+
+function inRunMode(flags: readonly string[], path: string | null): Launch {
+  const { value: message, rest } = takePrompt(flags);
+  if (!rest.includes('run')) {
+    const firstFlag = rest.findIndex((arg) => arg.startsWith('-'));
+    rest.splice(firstFlag < 0 ? rest.length : firstFlag, 0, 'run');
+  }
+  const argv = message ? [...rest, message] : rest;
+  const filled = withPlaceholders(argv, path);
+  if (filled || !path) return { argv: filled ?? argv, stdin: null };
+  // It appends standard input to its arguments.
+  return { argv, stdin: path };
+}
+
+/** The prompt is one line, which the plugin swaps for the brief. On standard input the brief would cost the keyboard. */
+function inTerminal(flags: readonly string[], path: string | null, { resume, folder }: LaunchRequest): Launch {
+  const { value, rest } = takePrompt(flags);
+  const argv = withPlaceholders(rest, path) ?? rest;
+  if (!path) return { argv: value && !resume && !withPlaceholders([value], null) ? [...flags] : argv, stdin: null };
+  const line = value ? (withPlaceholders([value], path)?.[0] ?? `${value}\n\n${pointerTo(path)}`) : pointerTo(path);
+  if (!resume) return { argv: [...argv, `--prompt=${line}`], stdin: null };
+  // It drops --prompt when it resumes.
+  writeFileSync(join(folder, PASTE_FILE), line);
+  return { argv, stdin: null, paste: join(folder, PASTE_FILE) };
+}
+
+/** A profile may end in a bare --prompt, for the line that any program gets as its last argument. */
+function takePrompt(flags: readonly string[]) {
+  const { value, rest } = takeOption(flags, '--prompt');
+  return value?.startsWith('--') ? { value: undefined, rest: withoutFlags(flags, '--prompt') } : { value, rest };
+}
+
+/** A permission's name is a pattern too. With a `*` after it, these are added to the person's and replace none. */
+function rulesFor({ isAdHoc, readOnly, bin, inbox, readable, writable = [], worktree }: LaunchRequest): Rules {
+  if (isAdHoc) return {};
+  const all = (action: 'allow' | 'deny', patterns: string[]) => Object.fromEntries(patterns.map((p) => [p, action]));
+  const inside = (folders: string[]) => folders.map((folder) => `${folder}/*`);
+  // Edits go by their path from the worktree.
+  const edits = (folders: string[]) => inside(folders.map((folder) => relative(worktree, folder)));
+  const withArguments = (commands: readonly string[]) => commands.map((command) => `${command} *`);
+  const forReviewer = (rules: Rules[string]) => (readOnly ? rules : {});
+  return {
+    'bash*': {
+      ...forReviewer({ '*': 'deny', ...all('allow', withArguments(READING)), ...all('deny', ['*>*', '*--output*']) }),
+      ...all('deny', deniedPatterns(shellQuote(bin))),
+      [`${shellQuote(bin)} report *`]: 'allow',
+    },
+    'edit*': {
+      ...forReviewer({ '*': 'deny' }),
+      ...all('deny', edits(readable)),
+      ...all('allow', edits([inbox, ...writable])),
+    },
+    'external_directory*': { ...forReviewer({ '*': 'deny' }), ...all('allow', inside([inbox, ...readable])) },
+    ...(readOnly && { 'question*': { '*': 'deny' } }),
+  };
+}
+
+/** The person's own value may hold a key, so it stays in the environment. */
+function withPlugin(own: string | undefined, plugin: string): string {
+  const errors: ParseError[] = [];
+  const config = configSchema.safeParse(parse(own?.trim() || '{}', errors, { allowTrailingComma: true })).data;
+  if (!config || errors.length > 0) {
+    throw new KliqueError(
+      'OPENCODE_CONFIG_CONTENT is not a JSON object with a list as its "plugin", so klique cannot add its own.',
+      'Correct it or unset it.',
+    );
+  }
+  return JSON.stringify({ ...config, plugin: [...config.plugin, pathToFileURL(plugin).href] });
+}

@@ -1,0 +1,162 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { oneLine } from '../../text/printable.ts';
+import { clip } from '../../text/words.ts';
+import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
+import { generic } from '../generic.ts';
+import { matching } from '../json-lines.ts';
+import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './launch.ts';
+
+// With --auto, opencode answers its own request at once.
+const DIALOG_MS = 1000;
+const READY_MS = 1000;
+const START_UP_MS = 20_000;
+// opencode sleeps for as long as a provider asks, which may be hours. klique does the longer waits, and shows them.
+const LONG_WAIT_MS = 120_000;
+/** The lower edge of the box to type in. */
+const INPUT = /^\s*╹▀{5}/m;
+
+const count = z.number().nonnegative();
+/** What opencode-plugin.ts files. */
+const eventSchema = z.object({
+  type: z.enum(['started', 'prompt', 'delegated', 'busy', 'idle', 'retry', 'error', 'step', 'asked', 'answered']),
+  atMs: z.number(),
+  session: z
+    .string()
+    .regex(/^ses_\w+$/)
+    .optional(),
+  id: z.string().optional(),
+  name: z.string().optional(),
+  text: z.string().optional(),
+  nextMs: z.number().optional(),
+  statusCode: z.number().optional(),
+  isRetryable: z.boolean().optional(),
+  retryAfter: z.string().optional(),
+});
+type PluginEvent = z.infer<typeof eventSchema>;
+const stepSchema = z.object({
+  id: z.string().optional(),
+  cost: count.optional(),
+  tokens: z.object({ input: count, output: count, reasoning: count, cache: z.object({ read: count, write: count }) }),
+});
+
+export const opencode: Adapter = {
+  name: 'opencode',
+  programs: ['opencode'],
+  hasHooks: true,
+  // A pasted ! stays text.
+  leadIn: () => '',
+  // After a last word with an @, Enter would pick a file from its list.
+  leadOut: ' ',
+  launch: launchOpencode,
+
+  observe(seen) {
+    if (!existsSync(join(seen.folder, PLUGIN_FILE))) return withoutPlugin(seen);
+    const events = parse(seen.events);
+    const prompts = events.filter(({ type }) => type === 'prompt');
+    return {
+      state: stateOf(events, seen),
+      session: prompts.at(-1)?.session ?? null,
+      isStarting: prompts.length === 0,
+      typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ text }) => text || []),
+    };
+  },
+
+  usage({ events }) {
+    const steps = new Map(Array.from(matching(stepSchema, events), (step) => [step.id, step]));
+    if (steps.size === 0) return null;
+    const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
+    for (const { tokens, cost } of steps.values()) {
+      const { input, output, reasoning, cache } = tokens;
+      usage.inputTokens += input + cache.write;
+      usage.cachedTokens += cache.read;
+      usage.outputTokens += output + reasoning;
+      usage.usd += cost ?? 0;
+    }
+    // It gives 0 for a model whose price it does not know.
+    return { ...usage, usd: usage.usd || null };
+  },
+
+  advice: {
+    testedVersion: '1.19.5',
+    unattended: [
+      {
+        flags: [],
+        allows:
+          'what your opencode permissions allow: by default edits in the worktree and any command, with no sandbox',
+        isBypass: false,
+      },
+      { flags: ['--auto'], allows: 'everything that no rule denies, outside the worktree too', isBypass: true },
+    ],
+  },
+};
+
+function parse(events: readonly unknown[]): PluginEvent[] {
+  return events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
+}
+
+function withoutPlugin(seen: Observed): Turn {
+  const turn = generic.observe(seen);
+  const isIdle = INPUT.test(seen.screen) && seen.stillMs > 3 * READY_MS && !seen.screen.includes('esc interrupt');
+  return isIdle ? { ...turn, state: { kind: 'ended' } } : turn;
+}
+
+function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] {
+  const start = events.findLastIndex(({ type }) => type === 'prompt');
+  const root = events[start]?.session;
+  const turn = events.slice(Math.max(start, 0));
+  // One that is followed by a step has been got over, as an overflowing context is.
+  const outcome = turn.findLast(
+    ({ type, session }) => (type === 'error' || type === 'step') && (!root || !session || session === root),
+  );
+  const error = outcome?.type === 'error' && outcome.name !== 'MessageAbortedError' ? outcome : null;
+  if (!root) return error ? failure(error) : beforeFirstPrompt(events.length > 0, seen);
+
+  const statuses = new Map<string | undefined, PluginEvent>();
+  const waiting = new Map<string | undefined, PluginEvent>();
+  for (const event of events) {
+    const { type, session, id } = event;
+    if (['prompt', 'busy', 'idle', 'retry'].includes(type)) statuses.set(session, event);
+    if (type === 'asked') waiting.set(id, event);
+    // An interrupted session's requests are dropped with no answer.
+    for (const [key, asked] of waiting) {
+      if ((type === 'answered' && key === id) || (type === 'idle' && asked.session === session)) waiting.delete(key);
+    }
+  }
+  const [asked] = waiting.values();
+  if (asked && !seen.output && (asked !== events.at(-1) || seen.sinceEventMs >= DIALOG_MS)) {
+    return { kind: 'dialog', what: request(asked) };
+  }
+  const atWork = [...statuses.values()].filter(({ type }) => type !== 'idle');
+  const resetMs = atWork.find(({ nextMs = 0, atMs }) => nextMs - atMs > LONG_WAIT_MS)?.nextMs;
+  if (resetMs) return { kind: 'failed', why: 'was told by its provider to wait', cause: 'limit', resetMs };
+  // An error before the model is called, such as an unknown model's, is followed by no status.
+  if (error && atWork.every(({ type }) => type === 'prompt')) return failure(error);
+  return { kind: atWork.length > 0 ? 'working' : 'ended' };
+}
+
+function beforeFirstPrompt(hasStarted: boolean, seen: Observed): Turn['state'] {
+  const { screen, stillMs, prompted, folder, output } = seen;
+  if (hasStarted && INPUT.test(screen) && stillMs >= READY_MS) {
+    if (!prompted) return { kind: 'ended' };
+    if (stillMs <= START_UP_MS && existsSync(join(folder, PASTE_FILE))) return { kind: 'ready' };
+  }
+  // Its screen stays blank while it starts, which on a first run takes long.
+  return !output && screen.trim() && stillMs > START_UP_MS
+    ? { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` }
+    : { kind: 'working' };
+}
+
+function request({ name, text }: PluginEvent): string {
+  if (!name) return 'has a question for you';
+  return `asks for permission to use ${oneLine(name)}${text ? `: ${clip(oneLine(text), 120)}` : ''}`;
+}
+
+function failure({ name = 'unknown', statusCode = 0, isRetryable, retryAfter, atMs }: PluginEvent): Failure {
+  const why = `stopped on an error (${clip(oneLine(name), 60)}${statusCode ? ` ${statusCode}` : ''})`;
+  if (name === 'ProviderAuthError' || statusCode === 401) return { kind: 'failed', why, cause: 'login' };
+  if (statusCode !== 429) return { kind: 'failed', why, ...((statusCode >= 500 || isRetryable) && { cause: 'api' }) };
+  const resetMs = Number(retryAfter) * 1000 + atMs || Date.parse(retryAfter ?? '');
+  return { kind: 'failed', why, cause: 'limit', ...(resetMs > atMs && { resetMs }) };
+}

@@ -1,0 +1,90 @@
+import { dirname, join } from 'node:path';
+import { writeAtomic } from '../../system/files.ts';
+import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
+import { onlyReadsOrReports, refuseCommand } from '../permissions/command-guard.ts';
+import type { PiEvent } from './events.ts';
+import { READING_TOOLS, RULES_VARIABLE } from './rules.ts';
+
+// This runs inside pi, from a bundle of its own. The types are the part of pi's extension API that it uses.
+
+interface Tokens {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cost: { total: number };
+}
+
+interface Events {
+  session_start: object;
+  input: { text: string; source: string };
+  agent_start: object;
+  before_provider_request: object;
+  after_provider_response: { status: number; headers: Record<string, string> };
+  message_end: { message: { role: string; stopReason?: string; errorMessage?: string; usage?: Tokens } };
+  session_compact: { compactionEntry: { usage?: Tokens } };
+  tool_call: { toolName: string; input: { command?: unknown } };
+  ui_prompt_start: { title?: string };
+  ui_prompt_end: object;
+  agent_settled: { aborted: boolean };
+}
+
+interface Context {
+  model: object | undefined;
+  modelRegistry: { hasConfiguredAuth(model: object): boolean };
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+}
+
+interface Pi {
+  on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], context: Context) => unknown): void;
+}
+
+const RESET_HEADERS = ['retry-after', 'anthropic-ratelimit-unified-reset'];
+
+export default function klique(pi: Pi): void {
+  const { KLIQUE_REPORT: report, KLIQUE_BIN: bin = '', [RULES_VARIABLE]: rules } = process.env;
+  if (!report) return;
+  let micros = 0;
+  const tell = (event: PiEvent) => {
+    // The names sort events by time, so no two may share one.
+    micros = Math.max(micros + 1, Math.round((performance.timeOrigin + performance.now()) * 1000));
+    writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), JSON.stringify(event));
+  };
+
+  pi.on('session_start', () => tell({ type: 'start' }));
+  pi.on('input', ({ text, source }, { model, modelRegistry }) => {
+    const hasLogin = !!model && modelRegistry.hasConfiguredAuth(model);
+    tell({ type: 'prompt', text: source === 'extension' ? null : text.slice(0, MAX_EVENT_TEXT), hasLogin });
+  });
+  pi.on('agent_start', () => tell({ type: 'work' }));
+  pi.on('before_provider_request', () => tell({ type: 'request' }));
+  pi.on('after_provider_response', ({ status, headers }) => {
+    const [retryAfter, resetAt] = RESET_HEADERS.map((name) => headers[name]);
+    if (status >= 400) tell({ type: 'refusal', status, atMs: Date.now(), retryAfter, resetAt });
+  });
+  pi.on('message_end', ({ message: { role, stopReason, errorMessage, usage } }, { sessionManager }) => {
+    if (usage) tell({ type: 'usage', usage });
+    if (role !== 'assistant') return;
+    const session = sessionManager.getSessionFile() ? sessionManager.getSessionId() : null;
+    tell({ type: 'reply', session, error: stopReason === 'error' ? (errorMessage ?? 'unknown') : null });
+  });
+  pi.on('session_compact', ({ compactionEntry: { usage } }) => usage && tell({ type: 'usage', usage }));
+  pi.on('ui_prompt_start', ({ title }) => tell({ type: 'ask', title }));
+  pi.on('ui_prompt_end', () => tell({ type: 'answer' }));
+  pi.on('agent_settled', ({ aborted }) => tell({ type: 'end', aborted }));
+  pi.on('tool_call', ({ toolName, input }) => {
+    const reason = refusalOf(rules, toolName, String(input.command), bin);
+    return reason ? { block: true, reason } : undefined;
+  });
+}
+
+function refusalOf(rules: string | undefined, tool: string, command: string, bin: string): string | null {
+  if (rules !== 'task' && rules !== 'review') return null;
+  const reason = tool === 'bash' ? refuseCommand(command) : null;
+  if (reason || rules === 'task' || READING_TOOLS.includes(tool)) return reason;
+  if (tool === 'bash' && onlyReadsOrReports(command, bin)) return null;
+  return (
+    `This is denied to a reviewer. Use the tools ${READING_TOOLS.join(', ')}. In bash, use only git status, diff, log, ` +
+    'show and blame, and the report command as the brief gives it: no variables, pipes or redirection, and text in single quotes.'
+  );
+}

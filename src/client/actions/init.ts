@@ -1,0 +1,85 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ADAPTERS } from '../../agents/adapters.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { type Setting, withSettings } from '../../project/init/config-text.ts';
+import { findProjectCommands } from '../../project/init/project-commands.ts';
+import { writeTextFile } from '../../project/trackers/editing/text-file.ts';
+import { findProgram } from '../../system/environment/environment.ts';
+import { decodeStrictly } from '../../system/files.ts';
+import { shellJoin } from '../../text/shell-quote.ts';
+import type { Project } from '../project.ts';
+
+export const CONFIG_NAME = '.klique/config.json';
+
+export interface InstalledAgent {
+  program: string;
+  /** For unattended work, the safest first. */
+  choices: { command: string; allows: string; isBypass: boolean }[];
+}
+
+export interface Chosen {
+  agent?: InstalledAgent & { command: string };
+  setup?: string[];
+  verify?: string[];
+}
+
+/** What `klique init` starts from. It only reads files. */
+export function lookAround({ home, repo, from, git }: Project) {
+  const { config } = loadConfig(home.folder, repo);
+  const agents = ADAPTERS.flatMap(({ programs, advice }): InstalledAgent[] => {
+    const program = programs.find((name) => findProgram(name, git.env, repo));
+    if (!program) return [];
+    const choices = (advice?.unattended ?? []).map(({ flags, ...rest }) => ({
+      ...rest,
+      command: shellJoin([program, ...flags]),
+    }));
+    return [{ program, choices }];
+  });
+  const listed = (key: 'setup' | 'verify') =>
+    config.fromRepo.includes(key) || config[key].length > 0 ? config[key] : undefined;
+  const role = config.phase_roles?.implementing;
+  return {
+    agents,
+    known: ADAPTERS.flatMap(({ programs }) => programs.slice(0, 1)),
+    found: findProjectCommands(repo, from),
+    /** What either config says already. */
+    settled: {
+      agent: config.default_program ?? (role && config.profiles?.[role]?.program),
+      setup: listed('setup'),
+      verify: listed('verify'),
+    },
+  };
+}
+
+/** Adds what was chosen and is still not set. Returns the keys that it wrote. */
+export function writeConfig({ home, repo }: Project, { agent, setup, verify }: Chosen): string[] {
+  // The file may have been edited while the questions were open.
+  const { fromRepo } = loadConfig(home.folder, repo).config;
+  const others = (agent?.choices ?? []).flatMap(({ command, allows, isBypass }) => [
+    `  ${command}${isBypass ? '  (bypasses its permission checks)' : ''}`,
+    `      ${allows}`,
+  ]);
+  const all: (Omit<Setting, 'value'> & { value: Setting['value'] | undefined })[] = [
+    {
+      key: 'default_program',
+      value: agent?.command,
+      comment: [`The agent that builds and reviews.${others.length > 0 ? ' For unattended work:' : ''}`, ...others],
+    },
+    {
+      key: 'setup',
+      value: setup,
+      comment: ['These run once in each new worktree, which holds only what is committed.'],
+    },
+    { key: 'verify', value: verify, comment: ['These run after each task. If one fails, the task goes back.'] },
+  ];
+  // An empty list would count as a choice, and a later init would not look again.
+  const settings = all.flatMap(({ value, ...rest }) =>
+    value?.length && !fromRepo.includes(rest.key) ? { ...rest, value } : [],
+  );
+  const path = join(repo, CONFIG_NAME);
+  if (settings.length === 0 && existsSync(path)) return [];
+  const text = withSettings(existsSync(path) ? decodeStrictly(readFileSync(path), path) : '', settings);
+  writeTextFile(path, path, { text, encoding: 'utf8' });
+  return settings.map(({ key }) => key);
+}

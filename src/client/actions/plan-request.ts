@@ -1,0 +1,108 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
+import { programFor, requireProgram } from '../../agents/programs.ts';
+import { KliqueError } from '../../errors.ts';
+import { CHECKLIST } from '../../plan/model.ts';
+import { topicOf } from '../../plan/topic.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { isDesign } from '../../project/plans/discovery.ts';
+import { loadPlan } from '../../project/plans/load.ts';
+import { planName } from '../../project/plans/name.ts';
+import { hasPlan, namesLike, type PlanRequest, planPathOf } from '../../store/drafts.ts';
+import { runEnvironment } from '../../system/environment/environment.ts';
+import { statsOf } from '../../system/folders.ts';
+import { resolveBase } from '../../system/git/checkout.ts';
+import { slug } from '../../text/words.ts';
+import type { Project } from '../project.ts';
+
+export interface PlanIdea {
+  idea?: string;
+  from?: string;
+  name?: string;
+  program?: string;
+}
+
+const FEATURE_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u;
+const NAME_WORDS = 6;
+
+/** Turns what was typed into an order for the engine. Whatever can be known to be wrong is refused here. */
+export async function makePlanRequest(project: Project, wish: PlanIdea) {
+  const { home, repo, git } = project;
+  const idea = wish.idea?.trim() || null;
+  if (!idea && wish.from === undefined) {
+    const cure = 'Give an idea, as in: klique plan new "export reports as CSV". Or name a document with --from FILE.';
+    throw new KliqueError('There is nothing to plan.', cure);
+  }
+  const source = wish.from === undefined ? null : readSource(repo, wish.from);
+  const { config, warnings } = loadConfig(home.folder, repo);
+  const programs = { config, program: wish.program, repo, env: runEnvironment() };
+  const agent = programFor('planning', programs);
+  requireProgram(agent, 'planner', programs);
+  const { commit } = await resolveBase(git, null);
+  const order: PlanRequest = {
+    repo,
+    commit,
+    feature: await (wish.name === undefined ? freeName(project, idea, source) : ownName(project, wish.name)),
+    isNamed: wish.name !== undefined,
+    idea,
+    source,
+    agent,
+    verify: config.verify,
+    allowChecks: config.allow_checks,
+    maxFixRounds: config.max_fix_rounds,
+    idleMs: config.idle_timeout_seconds * 1000,
+    timeoutMs: config.command_timeout_seconds * 1000,
+    retryMs: config.retry_seconds * 1000,
+    notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
+  };
+  const hasProfile = Boolean(config.profiles?.[config.phase_roles?.planning ?? '']?.program?.trim());
+  const deciding = hasProfile ? ['profiles', 'phase_roles'] : wish.program === undefined ? ['default_program'] : [];
+  const needsConsent = [...deciding, 'notify_command'].some((key) => config.fromRepo.includes(key));
+  return { order, plan: planPathOf(order.feature), needsConsent, warnings };
+}
+
+function readSource(repo: string, typed: string): NonNullable<PlanRequest['source']> {
+  const path = [resolve(typed), resolve(repo, typed)].find((place) => statsOf(place)?.isFile());
+  if (!path) throw new KliqueError(`--from ${typed} names no file.`, 'Give the path of a design or of an old plan.');
+  const file = loadPlan(realpathSync(path), { repo, allowChecks: [], shallow: true });
+  const { text, plan, watched } = file;
+  if (!text.trim()) throw new KliqueError(`${typed} is empty.`, 'Describe the feature in it, or give an idea instead.');
+  const linked = plan.documents.flatMap((link) => [resolve(dirname(file.path), link), resolve(repo, link)]);
+  const files = [...watched, ...linked]
+    .filter((place) => statsOf(place)?.isFile())
+    .map((place) => planName(realpathSync(place), repo))
+    .filter((name) => !isAbsolute(name) && !name.startsWith('.git/'));
+  const isItem = plan.format === CHECKLIST;
+  // The boxes of a design are its requirements, and not tasks to keep.
+  const tasks = isItem && isDesign(file) ? [] : plan.tasks.map(({ id, title, done }) => ({ id, title, done, isItem }));
+  return { name: planName(file.path, repo), text, files, tasks };
+}
+
+async function ownName(project: Project, name: string): Promise<string> {
+  if (!FEATURE_NAME.test(name)) {
+    const cure = 'Use up to 64 letters, digits, dashes, dots and underscores, as in: --name csv-export';
+    throw new KliqueError(`--name "${name}" cannot be the name of a plan's folder.`, cure);
+  }
+  if (!(await isTaken(project, name))) return name;
+  const cause = `${dirname(planPathOf(name))} has a plan already, and klique never overwrites one.`;
+  throw new KliqueError(cause, 'Choose another --name, or leave it out.');
+}
+
+async function freeName(project: Project, idea: string | null, source: PlanRequest['source']): Promise<string> {
+  // "2026-01-05-export-design.md" and "export/design.md" are both about "export".
+  const topic = source && topicOf(source.name).replace(/(?:^|[-_. ])(?:design|spec|plan|prd|readme)$/i, '');
+  const folder = source && !isAbsolute(source.name) && basename(dirname(source.name));
+  const ofFolder = folder && !/^(?:\.|docs?|plans|specs|designs?)$/i.test(folder) && folder;
+  const heading = source && /^# +(.+)/m.exec(source.text)?.[1];
+  const subject = topic || ofFolder || idea || heading || '';
+  const wanted = slug(subject, 'feature').split('-').slice(0, NAME_WORDS).join('-');
+  const names = namesLike(source?.name === planPathOf(wanted) ? `${wanted}-prs` : wanted);
+  for (;;) {
+    const name = names.next().value;
+    if (!(await isTaken(project, name))) return name;
+  }
+}
+
+async function isTaken(project: Project, feature: string): Promise<boolean> {
+  return hasPlan(project.repo, feature) || (await project.git.resolve(`HEAD:${planPathOf(feature)}`)) !== null;
+}

@@ -1,0 +1,30 @@
+import { KliqueError } from '../../errors.ts';
+import { Home } from '../../store/home.ts';
+import { restoreState } from '../../store/state-file.ts';
+import { listSavedWork, type SavedWork } from '../../system/git/saved.ts';
+import { shortId } from '../../text/words.ts';
+import type { Project } from '../project.ts';
+import { stopEngine } from './runs.ts';
+
+export function savedWork(project: Project): Promise<SavedWork[]> {
+  return listSavedWork(project.git);
+}
+
+/** Puts saved work on a new branch. The person's checkout stays as it is. */
+export async function recoverWork(project: Project, id: string, name: string | undefined) {
+  const isMeant = ({ ref, commit }: SavedWork) => ref === id || (id.length >= 4 && commit.startsWith(id));
+  const saved = (await savedWork(project)).find(isMeant);
+  if (!saved) throw new KliqueError(`No saved work has the id ${id}.`, 'klique recover lists what there is.');
+  const branch = name ?? `klique/recovered-${shortId(saved.commit)}`;
+  if ((await project.git.resolve(`refs/heads/${branch}`)) !== saved.commit) {
+    await project.git.run(['branch', '--no-track', '--', branch, saved.commit]);
+  }
+  return { branch, saved };
+}
+
+/** Returns where the damaged file went. */
+export async function recoverState(): Promise<string | null> {
+  const aside = restoreState(new Home());
+  await stopEngine();
+  return aside;
+}

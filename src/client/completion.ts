@@ -1,0 +1,75 @@
+import { loadConfig } from '../project/config/load.ts';
+import { loadPlan } from '../project/plans/load.ts';
+import { outlineOf } from '../project/plans/outline.ts';
+import { deliveriesOf, planContext } from '../project/plans/reading.ts';
+import { listSavedWork } from '../system/git/saved.ts';
+import { firstLine, shortId } from '../text/words.ts';
+import { openQuestions } from '../workflow/queries.ts';
+import { listPlans, planToRun } from './plans.ts';
+import { Project } from './project.ts';
+import { choicesOf } from './views/labels.ts';
+
+export type Name = [value: string, description: string];
+
+/** What has been typed that narrows the names down. */
+export interface Typed {
+  plan: string | undefined;
+  question: string | undefined;
+}
+
+/** The things that a command line can name. None of these starts the engine. */
+export const NAMES = {
+  plans: async () => (await listPlans()).plans.map(({ name, plan }): Name => [name, plan.title ?? '']),
+  tasks: inProject((project, { plan }) =>
+    project.pickRun(plan).run.tasks.flatMap(({ address, title, stale }): Name[] => (stale ? [] : [[address, title]])),
+  ),
+  tasksToRun: inProject((project, { plan }) =>
+    outlineOf(fileToRun(project, plan).plan).map(({ address, title }) => [address, title]),
+  ),
+  sections: inProject((project, { plan }) => sectionsOf(project.pickRun(plan).run.deliveries)),
+  sectionsToRun: inProject((project, { plan }) => sectionsOf(deliveriesOf(fileToRun(project, plan)))),
+  questions: inProject((project) => questionsOf(project).map(({ id, text }) => [id, firstLine(text)])),
+  /** Those of the question named, or else of the only one. */
+  choices: inProject((project, { question }) => {
+    const [meant, rival] = questionsOf(project).filter(
+      ({ id }) => !question || [question, `q${question}`].includes(id),
+    );
+    return meant && !rival ? choicesOf(meant).map(({ name, does }) => [name, does]) : [];
+  }),
+  instances: inProject(({ stored, repo }) =>
+    stored.instances.filter((one) => one.repo === repo).map(({ title, branch }) => [title, branch]),
+  ),
+  profiles: inProject(({ home, repo }) =>
+    Object.keys(loadConfig(home.folder, repo).config.profiles ?? {}).map((name) => [name, '']),
+  ),
+  saved: inProject(async ({ git }) =>
+    (await listSavedWork(git)).map(({ commit, reason }) => [shortId(commit), reason]),
+  ),
+  refs: inProject(async ({ git }) => {
+    const lines = await git.run([
+      'for-each-ref',
+      '--format=%(refname:short)',
+      'refs/heads',
+      'refs/remotes',
+      'refs/tags',
+    ]);
+    return lines.split('\n').map((name) => [name, '']);
+  }),
+};
+
+function inProject(list: (project: Project, typed: Typed) => Name[] | Promise<Name[]>) {
+  return async (typed: Typed) => list(await Project.open(), typed);
+}
+
+function fileToRun(project: Project, typed: string | undefined) {
+  const path = planToRun(project, typed);
+  return loadPlan(path, planContext(project.repo, project.stored.run(path)?.flags ?? {}, []));
+}
+
+function sectionsOf(deliveries: readonly { id: string; section: string | null }[]): Name[] {
+  return deliveries.flatMap(({ id, section }): Name[] => (section === null ? [] : [[id, section]]));
+}
+
+function questionsOf(project: Project) {
+  return project.unfinishedRuns().flatMap(({ run }) => openQuestions(run));
+}

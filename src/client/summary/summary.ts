@@ -1,0 +1,67 @@
+import { HistoryReader } from '../../store/history.ts';
+import type { Home } from '../../store/home.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import type { Run } from '../../workflow/state.ts';
+import { choicesOf, progressOf } from '../views/labels.ts';
+import { type QuestionView, questionViews, runView } from '../views/views.ts';
+import { type Mark, marksOf } from './cues.ts';
+import { runSpans, timeByKind } from './spans.ts';
+import { taskSummaries } from './tasks.ts';
+import { sum, usageOf } from './usage.ts';
+import { concernsOf, verdictOf } from './verdict.ts';
+
+/** The shape of `klique summary --json`, which scripts rely on. The text and the page show nothing else. */
+export type Summary = ReturnType<typeof summaryOf>;
+
+export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: number; hasEngine: boolean }) {
+  const entries = new HistoryReader(home, run.id).upTo(run.last_entry);
+  const marks = marksOf(entries);
+  const view = runView(run);
+  const questions = questionViews(run).map((question) => withAnswers(question, marks));
+  const last = marks.at(-1)?.at ?? now;
+  // Time counts on only while something is being done or asked.
+  const until = questions.length > 0 || (view.busy && hasEngine) ? Math.max(now, last) : last;
+  const start = marks[0]?.at ?? until;
+
+  const tasks = taskSummaries(home, run, entries, marks, until);
+  const ofTasks = tasks.flatMap(({ spans }) => spans);
+  const spans = runSpans(marks, ofTasks, until);
+  const attempts = tasks.flatMap((task) => task.attempts);
+  const concerns = concernsOf(run, view, tasks, hasEngine);
+  const { done, total } = progressOf(view);
+  return {
+    plan: run.name,
+    mode: run.mode,
+    generated_at: new Date(now).toISOString(),
+    verdict: verdictOf(view, questions.length, concerns),
+    questions,
+    concerns,
+    deliveries: view.deliveries,
+    totals: {
+      tasks: total,
+      done,
+      fix_rounds: sum(tasks.map((task) => task.fix_rounds)),
+      start_ms: start,
+      end_ms: until,
+      elapsed_ms: until - start,
+      time_ms: timeByKind([...ofTasks, ...spans]),
+      usage: usageOf(attempts, sum(tasks.map(({ usage }) => usage.attempts)) - attempts.length),
+    },
+    tasks,
+    spans,
+  };
+}
+
+function withAnswers(question: QuestionView, marks: readonly Mark[]) {
+  const { id, kind, task, plan } = question;
+  const asked = marks.find(({ cue }) => 'id' in cue && cue.id === id);
+  const answers = choicesOf(question).map(({ name, does, text }) => ({
+    choice: name,
+    does: text === 'optional' ? `${does} (--text "...")` : does,
+    command:
+      kind === 'attention'
+        ? `klique attach ${shellQuote(task ?? '')} --plan ${shellQuote(plan)}`
+        : `klique answer ${id} ${name}${text === 'required' ? ' --text "..."' : ''}`,
+  }));
+  return { ...question, asked_at: asked ? new Date(asked.at).toISOString() : null, answers };
+}

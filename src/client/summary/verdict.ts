@@ -1,0 +1,96 @@
+import { shellQuote } from '../../text/shell-quote.ts';
+import { count } from '../../text/words.ts';
+import { labelOf } from '../../workflow/delivery/deliveries.ts';
+import { failingFresh } from '../../workflow/delivery/fresh-check.ts';
+import type { Run } from '../../workflow/state.ts';
+import { isBuiltFromOtherText } from '../../workflow/task/plan-edits.ts';
+import { progressOf } from '../views/labels.ts';
+import type { RunView } from '../views/views.ts';
+import type { TaskSummary } from './tasks.ts';
+
+/** Something other than a question that the person should see to, or know of. */
+export interface Concern {
+  kind: 'run' | 'override' | 'unverified' | 'skipped' | 'deferred' | 'final_review' | 'clean_check' | 'edited';
+  task: string | null;
+  text: string;
+  command: string | null;
+}
+
+export interface Verdict {
+  state: 'needs_you' | 'running' | 'done' | 'done_with_concerns';
+  text: string;
+}
+
+export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[], hasEngine: boolean): Concern[] {
+  const plan = shellQuote(run.name);
+  const standstill = standstillOf(view, hasEngine);
+  const concerns: Concern[] = [];
+  const add = (kind: Concern['kind'], task: string | null, text: string, command: string | null = null) =>
+    concerns.push({ kind, task, text, command });
+  if (standstill) add('run', null, standstill, `klique run ${plan}`);
+  if (!run.settings.clean_check)
+    add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
+  for (const { address } of run.tasks.filter(isBuiltFromOtherText))
+    add('edited', address, `Task ${address} was built from an earlier version of its text.`);
+  for (const { address, stale } of run.tasks.filter((task) => task.edited_under_agent))
+    add(
+      'edited',
+      address,
+      `Task ${address} was ${stale ? 'removed from' : 'changed in'} the plan while an agent was at work.`,
+    );
+  for (const delivery of run.deliveries) {
+    const label = labelOf(delivery);
+    if (delivery.deferred) add('deferred', null, `The project's checks fail on ${label}, and are deferred.`);
+    const failing = failingFresh(delivery);
+    if (failing.length > 0)
+      add('clean_check', null, `In a fresh worktree of ${label}, these fail: ${failing.join(', ')}`);
+    if (delivery.final_review?.verdict === 'waived')
+      add('final_review', null, `The final review of ${label} was waived.`);
+  }
+  for (const { address, title, state, overrides, unverified } of tasks) {
+    const target = `${shellQuote(address)} --plan ${plan}`;
+    if (state === 'skipped')
+      add('skipped', address, `Task ${address} was skipped: ${title}`, `klique task reset ${target}`);
+    for (const what of overrides)
+      add('override', address, `Task ${address} is overridden: ${what}`, `klique diff ${target}`);
+    for (const step of unverified)
+      add('unverified', address, `Task ${address} has a step that nobody verified: ${step}`);
+  }
+  return concerns;
+}
+
+export function verdictOf(view: RunView, questions: number, concerns: readonly Concern[]): Verdict {
+  const { done, total } = progressOf(view);
+  const many = (kind: Concern['kind']) => concerns.filter((concern) => concern.kind === kind);
+  const overridden = new Set(many('override').map(({ task }) => task)).size;
+  const facts = [
+    questions > 0 && count(questions, 'open question'),
+    `${done} of ${count(total, 'task')} done`,
+    overridden > 0 && `${overridden} overridden`,
+    many('skipped').length > 0 && `${many('skipped').length} skipped`,
+    many('unverified').length > 0 && `${count(many('unverified').length, 'step')} to verify`,
+    many('deferred').length > 0 && 'checks deferred',
+    many('final_review').length > 0 && 'final review waived',
+    many('clean_check').length > 0 && 'not shown to pass in a fresh clone',
+    many('edited').length > 0 && 'the plan was edited',
+  ].filter(Boolean);
+  const say = (state: Verdict['state'], lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
+  if (questions > 0) return say('needs_you', 'Needs you');
+  if (many('run').length > 0) {
+    const leads = { paused: 'Paused', stopped: 'Stopped', running: 'Interrupted', finished: 'Ended early' };
+    return say('needs_you', leads[view.mode]);
+  }
+  const limited = view.tasks.find((task) => task.waits_until !== null);
+  if (limited) facts.push(`task ${limited.address} ${limited.activity}`);
+  if (view.mode !== 'finished') return say('running', 'Still running');
+  return concerns.length > 0 ? say('done_with_concerns', 'Finished, but take a look') : say('done', 'Finished');
+}
+
+/** Why nothing will happen until the person runs the plan again. */
+function standstillOf({ mode, busy, tasks }: RunView, hasEngine: boolean): string | null {
+  if (mode === 'running') return hasEngine ? null : 'The engine is not running.';
+  if (mode === 'paused' && busy) return 'The run pauses when its current stage has ended.';
+  if (mode !== 'finished') return `The run is ${mode}. Its work is kept.`;
+  const open = tasks.filter(({ phase, stale, skipped }) => phase !== 'done' && !stale && !skipped).length;
+  return open > 0 ? `The run has ended with ${count(open, 'task')} still to build.` : null;
+}

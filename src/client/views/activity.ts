@@ -1,0 +1,48 @@
+import { fullFolderOf } from '../../store/disk-space.ts';
+import { clockTime } from '../../text/time.ts';
+import { isBusy } from '../../workflow/next.ts';
+import { turnBefore } from '../../workflow/parallel/ahead.ts';
+import { lackOf } from '../../workflow/parallel/waiting.ts';
+import type { Run, Task } from '../../workflow/state.ts';
+import { ROLE_NAMES } from '../../workflow/wording.ts';
+
+export function waitOf(run: Run, task: Task): string | null {
+  const lack = lackOf(run, task);
+  return lack && { slot: 'waits for a free slot', branch: 'waits for its branch to be ready' }[lack];
+}
+
+/** What is happening to a task that is under way, in a few words. */
+export function activityOf(run: Run, task: Task): string | null {
+  const { work, done_by_hand: byHand, phase, extra } = task;
+  if (!work && task.comment !== null) return 'reopened, and goes back to its implementer next';
+  if (!work && task.carried) return 'will be replayed';
+  if (!work) return byHand && phase !== 'done' ? 'will be marked done when its turn comes' : null;
+  const { step, question } = work;
+  if (work.halt !== null) return 'stopping';
+  if (run.mode === 'stopped' && !isBusy(run)) return 'stopped';
+  if (question) return `waits for you (${question.id})`;
+  if (step.kind === 'queue') return `waits for task ${turnBefore(run, task)?.address}`;
+  if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
+  const full = fullFolderOf(run);
+  if (full) return `waits for room: the disk that holds ${full} is full`;
+  switch (step.kind) {
+    case 'begin':
+      return 'getting the worktree ready';
+    case 'base_check':
+      return extra ? "running the branch's checks" : "running the project's checks on the base";
+    case 'agent':
+      if (step.wait)
+        return `waits until ${clockTime(step.wait.until_ms)}: the ${ROLE_NAMES[step.role]} ${step.wait.why}`;
+      return step.held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[step.role]} is working`;
+    case 'check':
+      return 'running the checks';
+    case 'gate':
+      return 'waits for you';
+    case 'replay':
+      return 'replaying its change on a newer base';
+    case 'commit':
+      return 'committing';
+    case 'discard':
+      return step.why === 'reviewed' ? 'tidying up' : 'saving its work and taking it out';
+  }
+}

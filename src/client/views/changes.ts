@@ -1,0 +1,137 @@
+import { KliqueError } from '../../errors.ts';
+import { trailerValues } from '../../system/git/commits/trailers.ts';
+import { diffArguments } from '../../system/git/diff/diff.ts';
+import { type PatchedFile, readPatch } from '../../system/git/diff/patch.ts';
+import { streamGit } from '../../system/git/stream.ts';
+import { bytesOf, linesOf } from '../../system/stream.ts';
+import { count } from '../../text/words.ts';
+import { deliveryOf } from '../../workflow/delivery/deliveries.ts';
+import { baseOf, isFinalReview } from '../../workflow/queries.ts';
+import { currentTree } from '../../worktree/current-tree.ts';
+import type { Subject } from './subject.ts';
+
+const MAX_COMMITS = 200;
+// The screen reads a change every few seconds, and holds what it shows.
+const MAX_SHOWN_FILE_BYTES = 32 * 2 ** 20;
+const MAX_SHOWN_BYTES = 16 * 2 ** 20;
+const MAX_CHANGED_LINES = 20_000;
+const MAX_LINES_A_FILE = 2000;
+const MAX_LINE_BYTES = 2000;
+const TOO_LONG = 'Too long to show here. klique diff prints it.';
+
+export interface FileDiff {
+  path: string;
+  change: PatchedFile['change'];
+  added: number;
+  removed: number;
+  isBinary: boolean;
+  /** Its hunks, or their start and a line that says so. */
+  lines: string[];
+}
+
+/** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
+export async function* patchOf(subject: Subject, stat: boolean): AsyncGenerator<Buffer> {
+  const { git } = subject.project;
+  const range = await rangeOf(subject);
+  if (!range) {
+    const name = subject.kind === 'task' ? `Task ${subject.task.address}` : `"${subject.instance.title}"`;
+    const cure = subject.kind === 'task' && subject.task.skipped ? 'klique recover lists the work that was saved.' : '';
+    throw new KliqueError(`${name} has no change to show.`, cure, 1);
+  }
+  if (stat) for await (const lines of linesOf(streamGit(git, diffArguments(...range, '--stat')))) yield bytesOf(lines);
+  else for await (const { lines } of readPatch(git, ...range)) yield bytesOf(lines);
+}
+
+/** The change by file, or null when there is none yet. */
+export async function fileDiffsOf(subject: Subject): Promise<FileDiff[] | null> {
+  const range = await rangeOf(subject);
+  if (!range) return null;
+  const files = new Map<PatchedFile, { kept: string[]; more: number }>();
+  let room = MAX_SHOWN_BYTES;
+  for await (const { file, lines } of readPatch(subject.project.git, ...range, MAX_SHOWN_FILE_BYTES)) {
+    const shown = files.get(file) ?? { kept: [], more: 0 };
+    files.set(file, shown);
+    for (const { text } of lines.filter(({ isStart }) => isStart)) {
+      if (room < 0 || shown.kept.length >= MAX_LINES_A_FILE) shown.more++;
+      else {
+        const line = Buffer.from(text.slice(0, MAX_LINE_BYTES), 'latin1').toString().replace(/\n$/, '');
+        shown.kept.push(line);
+        room -= line.length;
+      }
+    }
+  }
+  return [...files].map(([{ path, from, change, content, added, removed }, { kept, more }]) => {
+    // With no hunk, the heading's later lines say what changed, such as the mode.
+    const start = Math.max(
+      kept.findIndex((line) => /^(@@|Binary )/.test(line)),
+      1,
+    );
+    const rest = more > 0 ? [`… and ${count(more, 'more line')}. klique diff prints them.`] : [];
+    return {
+      path: from ? `${from} → ${path}` : path,
+      change,
+      added,
+      removed,
+      isBinary: content === 'binary' || content === 'encrypted',
+      lines: content === 'huge' || added + removed > MAX_CHANGED_LINES ? [TOO_LONG] : [...kept.slice(start), ...rest],
+    };
+  });
+}
+
+/** The commits of a task's delivery, or of an instance, newest first. */
+export async function commitsOf(subject: Subject) {
+  const place = branchOf(subject);
+  const { git } = subject.project;
+  if (!place || !(await git.resolve(`refs/heads/${place.branch}`))) return null;
+  const format = '--format=%x1e%H%x00%cr%x00%s%x00%B%x00';
+  const range = `${place.commit}..refs/heads/${place.branch}`;
+  const log = await git.run([
+    'log',
+    `-${MAX_COMMITS}`,
+    '--no-show-signature',
+    '--no-color',
+    '--shortstat',
+    format,
+    range,
+    '--',
+  ]);
+  const commits = log
+    .split('\x1e')
+    .slice(1)
+    .map((record) => {
+      const [commit = '', age = '', title = '', message = '', summary = ''] = record.split('\0');
+      const stat = summary
+        .trim()
+        .replace(' changed', '')
+        .replace(/, (\d+) \w+\(([+-])\)/g, ' $2$1');
+      return { commit, age, subject: title, stat, overrides: trailerValues(message, 'Override') };
+    });
+  return { branch: place.branch, base: place.name, url: place.url, commits };
+}
+
+function branchOf(subject: Subject): { branch: string; name: string; commit: string; url: string | null } | null {
+  if (subject.kind === 'instance') {
+    const { branch, base, base_commit: commit, pr_url: url } = subject.instance;
+    return { branch, name: base, commit, url };
+  }
+  if (!subject.stored) return null;
+  const delivery = deliveryOf(subject.stored.run, subject.stored.task);
+  return { branch: delivery.branch, url: delivery.pr?.url ?? null, ...baseOf(subject.stored.run, delivery) };
+}
+
+/** A task's commit, or what a worktree holds now. */
+async function rangeOf(subject: Subject): Promise<[string, string] | null> {
+  const { git } = subject.project;
+  if (subject.kind === 'instance') {
+    const { worktree, branch, status, base_commit: base } = subject.instance;
+    const tree =
+      status === 'paused' ? await git.resolve(`refs/heads/${branch}`) : await currentTree(git.at(worktree), 'HEAD');
+    return tree ? [base, tree] : null;
+  }
+  const { commit, work } = subject.stored?.task ?? {};
+  if (commit) return [`${commit}^`, commit];
+  const whole = subject.stored && isFinalReview(subject.stored.task) && branchOf(subject);
+  if (whole && work?.base) return [whole.commit, work.base];
+  const tree = work?.base && (await currentTree(git.at(work.worktree), work.base));
+  return tree && work.base ? [work.base, tree] : null;
+}

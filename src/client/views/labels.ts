@@ -1,0 +1,74 @@
+import { clockTime } from '../../text/time.ts';
+import type { Choice } from '../../workflow/questions/questions.ts';
+import type { Question, Run } from '../../workflow/state.ts';
+import { choiceOf } from '../../workflow/task/refused-message.ts';
+import type { QuestionView, TaskView } from './views.ts';
+
+// The words in which the CLI and the screen both show a view.
+
+const STAGE_LABELS = {
+  planned: 'planned',
+  implementing: 'implement',
+  verifying: 'verifying',
+  spec_review: 'spec-review',
+  quality_review: 'qual-review',
+  done: 'done',
+};
+
+const DEFERRED_CHOICES: Record<string, Pick<Choice, 'does'>> = {
+  yes: { does: 'approve its commit' },
+  auto: { does: 'approve every task that waits, and later ones without asking' },
+  comment: { does: 'reopen it with your feedback, and replay the tasks after it' },
+};
+
+export function choicesOf({
+  kind,
+  choices,
+  deferred,
+  takes_message,
+}: Question & Pick<QuestionView, 'deferred'>): (Choice & { name: string })[] {
+  return choices.map((name) => ({
+    name,
+    does: '',
+    ...choiceOf({ kind, takes_message }, name),
+    ...(deferred && DEFERRED_CHOICES[name]),
+  }));
+}
+
+/** Such as `implement (v:2)`, where 2 is how often the checks have run. */
+export function stageLabel(task: TaskView): string {
+  const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
+  if (advance === 'commit' || (task.awaits_approval && phase === 'done')) return 'approve?';
+  if (task.queued) return 'ready';
+  if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
+  if (extra === 'final_review') return 'final-review';
+  return skipped
+    ? 'skipped'
+    : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
+}
+
+export function progressOf({
+  mode,
+  busy,
+  tasks,
+}: {
+  mode: Run['mode'] | null;
+  busy: boolean;
+  tasks: readonly TaskView[];
+}) {
+  const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
+  const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
+  const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
+  const resting = {
+    running: 'waits for you',
+    paused: 'paused',
+    stopped: 'stopped',
+    finished: done < total ? 'idle' : 'finished',
+  };
+  return { done, total, progress: `${done}/${total} done, ${mode ? (busy ? moving : resting)[mode] : 'not started'}` };
+}
+
+/** What a task is doing, or waiting for. */
+export function doingOf({ activity, blocked_by: blocker }: TaskView): string | null {
+  return activity ?? (blocker ? `waits for task ${blocker}` : null);
+}

@@ -1,0 +1,178 @@
+import { basename } from 'node:path';
+import type { Activity, Instance } from '../../store/instances.ts';
+import { labelOf } from '../../workflow/delivery/deliveries.ts';
+import { isBusy, wantedJob } from '../../workflow/next.ts';
+import { isConcurrent } from '../../workflow/parallel/ahead.ts';
+import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
+import { advanceDoes, baseOf, openQuestions } from '../../workflow/queries.ts';
+import type { Delivery, Job, Question, Run, Task } from '../../workflow/state.ts';
+import { overridesOf } from '../../workflow/task/overrides.ts';
+import { agentOf } from '../../workflow/task/roles.ts';
+import { ROLE_NAMES } from '../../workflow/wording.ts';
+import { activityOf, waitOf } from './activity.ts';
+
+export type { Move } from '../../workflow/events.ts';
+export type { Entry, Flags } from '../../workflow/state.ts';
+
+export const NO_PLAN_FOUND = 'There is no plan with tasks in docs/plans/ or the other usual places.';
+
+// These are the shapes of `klique status --json`, which scripts rely on.
+
+export interface QuestionView extends Question {
+  task: string | null;
+  delivery: string | null;
+  plan: string;
+  /** A task gate whose task is committed already. */
+  deferred?: true;
+}
+
+export type RunView = ReturnType<typeof runView>;
+export type DeliveryView = ReturnType<typeof deliveryViews>[number];
+export type TaskView = ReturnType<typeof taskViews>[number];
+export type InstanceView = ReturnType<typeof instanceView>;
+
+export function runView(run: Run) {
+  return {
+    path: run.name,
+    mode: run.mode,
+    /** False while the run only waits for a person. */
+    busy: isBusy(run),
+    /** The address of the one task that was asked for. */
+    only: run.tasks.find(({ key }) => key === run.only)?.address ?? null,
+    /** The id of the one PR section that was asked for. */
+    only_pr: run.only_pr,
+    /** How the last `klique sync` or `klique fix` stands. */
+    errand: run.errand?.status ?? null,
+    /** Its tasks run in worktrees of their own, so a delivery's may never be made. */
+    has_slots: isConcurrent(run),
+    spent: run.spent,
+    deliveries: deliveryViews(run),
+    tasks: taskViews(run.tasks, run),
+  };
+}
+
+const JOB_ACTIVITIES: Record<Job['kind'], string> = {
+  open: 'getting its branch ready',
+  fresh_check: 'checking it in a fresh worktree',
+  publish: 'checking and pushing',
+  merge: 'checking and merging',
+  record: 'writing tasks.json',
+  sync: 'looking for merges',
+  rewind: 'reopening a task',
+};
+
+export function deliveryViews(run: Run) {
+  const job = wantedJob(run);
+  const questions = openQuestions(run);
+  return run.deliveries.map((delivery) => ({
+    id: delivery.id,
+    label: labelOf(delivery),
+    section: delivery.section,
+    title: delivery.title,
+    branch: delivery.branch,
+    base: baseOf(run, delivery).name,
+    worktree: delivery.worktree,
+    blocked_by: delivery.blocked_by,
+    state: stateOf(delivery),
+    activity: job?.delivery === delivery.id ? JOB_ACTIVITIES[job.kind] : null,
+    question: questions.find((question) => question.delivery === delivery.id)?.id ?? null,
+    pr_url: delivery.pr?.url ?? null,
+    checks_deferred: delivery.deferred !== null,
+  }));
+}
+
+function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
+  if (merged) return 'merged';
+  if (pr) return 'open';
+  if (tip && kept === tip) return 'kept';
+  return marked === 'completed' ? 'completed' : tip ? 'in_progress' : 'pending';
+}
+
+/** A plan that has not been run has tasks and no run. */
+export function taskViews(tasks: Task[], run: Run | undefined) {
+  const blockedBy = run ? blockers({ ...run, tasks }) : blockersInOrder({ tasks, deliveries: [] });
+  return tasks.map((task) => ({
+    id: task.id,
+    key: task.key,
+    address: task.address,
+    title: task.title,
+    group: task.group,
+    delivery: task.delivery,
+    /** For a task that is not in the plan. */
+    extra: task.extra?.kind ?? null,
+    phase: task.phase,
+    blocked: blockedBy.has(task.key),
+    blocked_by: blockedBy.get(task.key)?.address ?? null,
+    stale: task.stale,
+    skipped: task.skipped,
+    held: task.work?.step.kind === 'agent' && task.work.step.held,
+    under_way: task.work !== null,
+    /** When it goes on after a usage limit or an API error. */
+    waits_until:
+      task.work?.step.kind === 'agent' && task.work.step.wait
+        ? new Date(task.work.step.wait.until_ms).toISOString()
+        : null,
+    /** What `task advance` would do now. */
+    advance: advanceDoes(task),
+    activity: run ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : waitOf(run, task))) : null,
+    agent: run ? agentView(run, task) : null,
+    question: (run?.mode !== 'stopped' && (task.work?.question ?? task.approval)?.id) || null,
+    /** It is committed, and its deferred gate is open. */
+    awaits_approval: task.approval !== null,
+    /** For one that runs beside others: its worktree's number, and the task in review that it stands on. */
+    slot: task.work?.slot?.number ?? null,
+    ahead_of: tasks.find(({ key }) => key === task.work?.on?.key)?.address ?? null,
+    queued: task.work?.step.kind === 'queue',
+    replays: task.replays,
+    verify_attempts: task.verify_attempts,
+    last_verify_result: task.last_verify_result,
+    commit: task.commit,
+    overrides: task.work ? overridesOf({ ...task, work: task.work }) : task.overrides,
+    unverified: task.unverified,
+  }));
+}
+
+export function instanceView(instance: Instance, activity: Activity | undefined) {
+  const { id, title, branch, worktree, base, agent, autoyes, paused, pr_url } = instance;
+  const { status = 'exited', detail = null, busy = null, lost = false, added = 0, removed = 0 } = activity ?? {};
+  return {
+    id,
+    title,
+    status: paused ? ('paused' as const) : status,
+    detail: paused ? null : detail,
+    at_dialog: status === 'needs you' && !paused && !activity?.failed,
+    busy,
+    lost: lost && !paused,
+    branch,
+    worktree,
+    base: base.name,
+    base_commit: base.commit,
+    program: agent.command,
+    autoyes,
+    added,
+    removed,
+    pr_url,
+  };
+}
+
+/** The task's instance, from its first agent until its session ends. */
+function agentView(run: Run, { work, phase }: Task) {
+  if (!work || phase === 'planned' || run.mode === 'stopped') return null;
+  const role = work.step.kind === 'agent' ? work.step.role : 'implementer';
+  const program = basename(agentOf(run, role, work.step.kind === 'agent' ? work.step.seat : work.seat).argv[0] ?? '');
+  return {
+    role: ROLE_NAMES[role],
+    program,
+    working: work.step.kind === 'agent' && !work.step.wait && !work.question && isBusy(run),
+    ended: work.step.kind !== 'agent',
+  };
+}
+
+export function questionViews(run: Run): QuestionView[] {
+  return openQuestions(run).map(({ task, ...question }) => ({
+    ...question,
+    task: task?.address ?? null,
+    plan: run.name,
+    ...(task?.approval?.id === question.id && { deferred: true }),
+  }));
+}

@@ -1,0 +1,52 @@
+import { messageOf } from '../../errors.ts';
+import type { CleanItem, Scope } from '../../protocol/clean.ts';
+import type { Params } from '../../protocol/methods.ts';
+import { oneLine } from '../../text/printable.ts';
+import type { Engine } from '../engine.ts';
+import { pins, savedWork } from './refs.ts';
+import { runFolders } from './run-folders.ts';
+import { type Candidate, Sweep } from './sweep.ts';
+import { instanceFolders, worktrees } from './worktrees.ts';
+
+// A worktree needs its pins, and a pin is known as this home's by its run's folder. So they go in this order.
+const FINDERS: Record<CleanItem['kind'], (sweep: Sweep) => Promise<Candidate[]>> = {
+  worktree: worktrees,
+  instance: instanceFolders,
+  pin: pins,
+  run: runFolders,
+  saved: savedWork,
+};
+
+export async function survey(engine: Engine, scope: Scope): Promise<CleanItem[]> {
+  const sweep = await Sweep.begin(engine, scope);
+  const items: CleanItem[] = [];
+  for (const find of Object.values(FINDERS)) {
+    for (const candidate of await find(sweep)) {
+      const item = await withFailure(candidate, async () => (await candidate.inspect()).facts);
+      if (item.stays === null) sweep.going.add(item.name);
+      items.push(item);
+    }
+  }
+  return items;
+}
+
+/** The request only says which one. Whether it may go is decided anew, since the person may have taken long to agree. */
+export async function clean(engine: Engine, { scope, item }: Params<'clean'>): Promise<CleanItem> {
+  const candidates = await FINDERS[item.kind](await Sweep.begin(engine, scope));
+  const candidate = candidates.find(({ name, repo }) => name === item.name && repo === item.repo);
+  if (!candidate) return { ...item, bytes: 0, notes: ['It had gone already.'], ignored: [] };
+  return withFailure(candidate, async () => {
+    const { facts, remove } = await candidate.inspect();
+    return remove ? { ...facts, ...(await remove()) } : facts;
+  });
+}
+
+/** One broken worktree does not keep the others from being cleaned. */
+async function withFailure({ kind, name, repo, label }: Candidate, look: () => Promise<Partial<CleanItem>>) {
+  const item: CleanItem = { kind, name, repo, label, bytes: 0, stays: null, notes: [], ignored: [] };
+  try {
+    return { ...item, ...(await look()) };
+  } catch (error) {
+    return { ...item, stays: oneLine(messageOf(error)) };
+  }
+}

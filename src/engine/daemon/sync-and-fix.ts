@@ -1,0 +1,138 @@
+import { KliqueError } from '../../errors.ts';
+import type { Remark } from '../../forges/forge.ts';
+import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
+import type { Params } from '../../protocol/methods.ts';
+import type { Environment } from '../../system/environment/environment.ts';
+import { printable } from '../../text/printable.ts';
+import { clip, count, indent, paragraphs } from '../../text/words.ts';
+import { findDelivery, isUnmerged, labelOf } from '../../workflow/delivery/deliveries.ts';
+import { requireFixable } from '../../workflow/delivery/sync-and-fix.ts';
+import type { Action } from '../../workflow/events.ts';
+import type { Delivery, Run } from '../../workflow/state.ts';
+import { type ForgeUser, forgeOf, readPullRequest } from '../delivery/forge.ts';
+import type { Engine } from '../engine.ts';
+import { FilesInForce } from '../sources/files-in-force.ts';
+
+const FORGE_MS = 60_000;
+const GLANCE_MS = 10_000;
+// The text is kept in the state, and the person has to be able to read all that an agent gets.
+const MAX_REMARKS = 40;
+const MAX_REMARK_LENGTH = 4000;
+
+export function requestSync(engine: Engine, { plan, env }: Params<'sync'>): Promise<number> {
+  return send(engine, plan, env, { type: 'sync_requested' });
+}
+
+/** Null when the forge has nothing that needs fixing. */
+export async function requestFix(engine: Engine, { plan, pr, text, env }: Params<'fix'>): Promise<number | null> {
+  const run = requireRun(engine, plan);
+  const named = pr === null ? null : findDelivery(run, pr);
+  if (named) requireFixable(named);
+  const candidates = named ? [named] : run.deliveries.filter((one) => one.base && isUnmerged(one));
+  const settings = {
+    ...run.settings,
+    ...forgeSettingsOf(new FilesInForce(engine.home, run.repo, run).config().config),
+  };
+  const user = {
+    home: engine.home,
+    run: { ...run, settings },
+    env,
+    lock: null,
+    timeoutMs: FORGE_MS,
+    abort: new AbortController().signal,
+  };
+  if (text !== null) {
+    if (!text.trim())
+      throw new KliqueError(
+        '--text is empty.',
+        'Say what to change, or leave it out to use the feedback on the forge.',
+      );
+    const delivery = onlyOne(run, candidates, 'could take that note');
+    // A note needs no forge, so one that cannot be asked stands in nobody's way.
+    const pr = await readPullRequest({ ...user, timeoutMs: GLANCE_MS }, delivery).catch((error: unknown) => {
+      if (!(error instanceof KliqueError)) throw error;
+    });
+    if (pr && pr.state !== 'open') throw notOpen(delivery, pr.state);
+    return send(engine, plan, env, { type: 'fix_requested', delivery: delivery.id, text: text.trim(), from: 'person' });
+  }
+
+  const opened = candidates.filter((one) => one.pr);
+  if (opened.length === 0) {
+    throw new KliqueError(
+      `${named ? labelOf(named) : run.name} has no open pull request.`,
+      'Give your own note with --text.',
+    );
+  }
+  const remarks = new Map<Delivery, Remark[]>();
+  for (const delivery of opened) remarks.set(delivery, await feedbackOn(user, delivery, named !== null));
+  const criticised = opened.filter((delivery) => remarks.get(delivery)?.length);
+  if (criticised.length === 0) return null;
+  const delivery = onlyOne(run, criticised, 'have feedback');
+  return send(engine, plan, env, {
+    type: 'fix_requested',
+    delivery: delivery.id,
+    text: textOf(remarks.get(delivery) ?? []),
+    from: 'forge',
+  });
+}
+
+async function feedbackOn(user: ForgeUser, delivery: Delivery, isNamed: boolean): Promise<Remark[]> {
+  const { api } = await forgeOf(user, delivery);
+  if (!api) {
+    throw new KliqueError(
+      'klique cannot read a pull request that pr_command opened.',
+      'Give the feedback with --text, or set "forge" in the config.',
+      1,
+    );
+  }
+  const pr = await readPullRequest(user, delivery);
+  if (pr?.state === 'open' && pr.number !== null) return api.feedback(pr.number);
+  if (isNamed) throw notOpen(delivery, pr?.state ?? 'gone');
+  return [];
+}
+
+function notOpen(delivery: Delivery, state: string): KliqueError {
+  const cure =
+    state === 'merged' ? 'Add a task to the plan instead. klique sync restacks the rest.' : 'Reopen it first.';
+  return new KliqueError(`The pull request of ${labelOf(delivery)} is ${state}, so a fix would reach nobody.`, cure, 1);
+}
+
+function textOf(remarks: readonly Remark[]): string {
+  const shown = remarks
+    .slice(0, MAX_REMARKS)
+    .map(({ source, text, url }) =>
+      [source, indent(clip(text.trim(), MAX_REMARK_LENGTH)), indent(url ?? '')].filter(Boolean).join('\n'),
+    );
+  const rest = remarks.length - shown.length;
+  return printable(paragraphs(...shown, rest > 0 && `Left out, for a later fix: ${count(rest, 'more remark')}.`));
+}
+
+function onlyOne(run: Run, [first, ...others]: readonly Delivery[], what: string): Delivery {
+  if (!first)
+    throw new KliqueError(`${run.name} has no unmerged branch to fix.`, 'klique status shows where things stand.');
+  if (others.length === 0) return first;
+  throw new KliqueError(
+    `Several sections ${what}: ${[first, ...others].map(labelOf).join(', ')}.`,
+    `Say which, as in: klique fix ${first.id}`,
+  );
+}
+
+function requireRun(engine: Engine, plan: string): Run {
+  const run = engine.run(plan);
+  if (!run) throw new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
+  return run;
+}
+
+async function send(engine: Engine, plan: string, env: Environment, action: Action): Promise<number> {
+  const { id, flags, mode } = requireRun(engine, plan);
+  // A live run goes on with the shell that started it.
+  if (mode !== 'running' || !engine.environments.get(id)) await engine.environments.set(id, env, flags.headless);
+  try {
+    const after = engine.dispatch(plan, action);
+    // A finished run has not been following its plan and its config.
+    engine.reload(plan);
+    return after;
+  } finally {
+    if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);
+  }
+}

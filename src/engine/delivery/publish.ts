@@ -1,0 +1,117 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inertLine } from '../../briefs/forge-text.ts';
+import { pullRequestBody } from '../../briefs/pr-body.ts';
+import { KliqueError } from '../../errors.ts';
+import type { Forge, PullRequest } from '../../forges/forge.ts';
+import { replacePart, withTemplate } from '../../forges/template.ts';
+import { evidenceOf } from '../../store/evidence.ts';
+import { remotesOf } from '../../workflow/delivery/deliveries.ts';
+import type { JobResult } from '../../workflow/events.ts';
+import { checkoutGit } from '../../worktree/context.ts';
+import type { Op } from '../loop/op.ts';
+import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
+import { requireParentsPushed } from './parents.ts';
+import { templateAt } from './pr-template.ts';
+import { push } from './push.ts';
+import { readTrunk, type Trunk } from './remote.ts';
+import { lookBelow, targetOf } from './stack.ts';
+import { followed, requireGreen, settledTip } from './tip.ts';
+
+/** Checks, pushes, and opens or updates the pull request. Each part first looks whether it has been done. */
+export async function publish(op: Op): Promise<JobResult> {
+  const { run, delivery } = op;
+  const remote = remotesOf(run)?.push;
+  if (!remote) throw new KliqueError('There is no remote to push to.', 'Add one, then use klique run.', 1);
+  const tip = await settledTip(op);
+  const moved = await followed(op, tip);
+  if (moved) return moved;
+  const { merged = [] } = delivery.pr === null && delivery.stacked_on.length > 0 ? await lookBelow(op) : {};
+  if (merged.length > 0) return { kind: 'merged', ids: merged };
+
+  if (delivery.pr === null) await requireParentsPushed(op, remote);
+  const known = await readPullRequest(op, delivery);
+  if (known?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
+  if (known?.state === 'closed') throw closed(known);
+  const verified = await requireGreen(op, tip, 'a push');
+  const trunk = await readTrunk(op);
+  await push(op, remote, tip);
+
+  const base = targetOf(run, delivery.stacked_on, trunk);
+  const evidence = (task: (typeof run.tasks)[number]) => evidenceOf(op.home, run, task);
+  const body = pullRequestBody({ run, delivery, plan: op.source().plan, evidence, verified });
+  try {
+    const forge = await forgeOf(op, delivery);
+    const pr = delivery.pr ? known : await findOrOpen(op, forge, { tip, base, body, trunk });
+    if (pr?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
+    if (pr) await update(forge, pr, base, body);
+    return {
+      kind: 'published',
+      pr: { number: pr?.number ?? delivery.pr?.number ?? null, url: pr?.url ?? delivery.pr?.url ?? null },
+      verified,
+    };
+  } catch (error) {
+    if (!(error instanceof KliqueError)) throw error;
+    throw new KliqueError(`${op.branch} is pushed to ${remote}, but its pull request is not ready.`, error.message, 1);
+  }
+}
+
+async function findOrOpen(
+  op: Op,
+  forge: Forge,
+  { tip, base, body, trunk }: { tip: string; base: string; body: string; trunk: Trunk },
+) {
+  const { run, delivery, branch } = op;
+  const earlier = await forge.api?.find(branch);
+  // It was opened just before a crash, and someone has dealt with it since.
+  if (earlier?.state === 'closed' && earlier.headCommit === tip) throw closed(earlier);
+  if (earlier?.state === 'open' || earlier?.headCommit === tip) return earlier;
+  // The forge could not be asked when the section began.
+  if (earlier && wasWholeSection(run, delivery, earlier)) {
+    op.note(`${branch} gets no second pull request. Its section was built before, and merged as ${earlier.url}`);
+    return earlier;
+  }
+  if (!forge.api && delivery.pushed === tip) warnOnce(op);
+  if (forge.api && base === trunk.name && !trunk.isOnRemote) {
+    const remote = remotesOf(run)?.pr;
+    throw new KliqueError(
+      `Its base, ${base}, is not on ${remote}.`,
+      `Push that, then retry: git push ${remote} ${base}`,
+      1,
+    );
+  }
+  const text = withTemplate(body, await templateAt(checkoutGit(op), trunk.commit));
+  return forge.open({
+    title: inertLine(delivery.title),
+    body: text,
+    head: branch,
+    base,
+    draft: run.flags.draft ?? false,
+  });
+}
+
+async function update({ api }: Forge, pr: PullRequest, base: string, body: string): Promise<void> {
+  const replaced = replacePart(pr.body, body);
+  const changes = {
+    ...(pr.base !== base && { base }),
+    ...(replaced && replaced.trim() !== pr.body.trim() && { body: replaced }),
+  };
+  if (pr.number !== null && Object.keys(changes).length > 0) await api?.edit(pr.number, changes);
+}
+
+/** The finished branch came from another clone, and a command cannot be asked whether that one opened a pull request. */
+function warnOnce(op: Op): void {
+  const flag = join(forgeFolderOf(op, op.delivery), 'warned');
+  if (existsSync(flag)) return;
+  writeFileSync(flag, '');
+  const otherwise = op.delivery.section === null ? 'stop' : 'set its status in tasks.json to "completed"';
+  throw new KliqueError(
+    'The branch had been pushed before this run, so it may have a pull request already.',
+    `Look on the forge. If it has, ${otherwise}. If not, retry, and pr_command opens one.`,
+    1,
+  );
+}
+
+function closed({ url }: PullRequest): KliqueError {
+  return new KliqueError(`Its pull request was closed without a merge: ${url}`, 'Reopen it, then retry.', 1);
+}

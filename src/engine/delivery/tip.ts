@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { KliqueError } from '../../errors.ts';
+import { shortId } from '../../text/words.ts';
+import { tasksOf } from '../../workflow/delivery/deliveries.ts';
+import type { JobResult } from '../../workflow/events.ts';
+import { checkList } from '../../workflow/wording.ts';
+import { checkoutGit } from '../../worktree/context.ts';
+import { followMove } from '../branches/moved-branch.ts';
+import type { Op } from '../loop/op.ts';
+import { Workspace } from '../steps/workspace.ts';
+import { tipOf } from './stack.ts';
+import { checkInTrial, checkOn } from './trial.ts';
+
+/** What has to be true of a branch's last commit before it leaves the branch. */
+
+/** The branch's commit, once whatever an interrupted op left in the worktree has been put right. */
+export async function settledTip(op: Op): Promise<string> {
+  if (existsSync(op.worktree)) await Workspace.open(op);
+  return tipOf(op, op.delivery);
+}
+
+/** The result to give when the branch is not where the run left it, as some task may have gone from it. */
+export async function followed(op: Op, tip: string): Promise<JobResult | null> {
+  return tip === op.delivery.tip
+    ? null
+    : { kind: 'followed', tip, placements: await followMove(op, checkoutGit(op), tip) };
+}
+
+/** Runs the checks that are not known to pass on the commit, and returns all that do. Throws if one fails. */
+export async function requireGreen(op: Op, tip: string, before: string): Promise<string[]> {
+  const { run, delivery } = op;
+  const { commit, commands = [] } = delivery.verified ?? {};
+  // After a restack the last task's own checks count again, since the project may have none.
+  const ofTasks = commands.filter((command) => tasksOf(run, delivery).some(({ checks }) => checks.includes(command)));
+  const wanted = [...new Set([...run.settings.verify, ...ofTasks])];
+  const isFresh = run.settings.clean_check;
+  const known = isFresh ? delivery.fresh : { commit, passed: commands };
+  const unknown = wanted.filter((command) => known?.commit !== tip || !known.passed.includes(command));
+  if (unknown.length === 0) return wanted;
+
+  const failed = (await (isFresh ? checkInTrial : checkOn)(op, tip, unknown)).filter(({ passed }) => !passed);
+  if (failed.length > 0) {
+    const which = delivery.section === null ? '' : ` ${delivery.id}`;
+    const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree}, then retry.`;
+    throw new KliqueError(
+      `Checks fail on ${op.branch}, and they must pass before ${before}:\n${checkList(failed)}\n`,
+      cure,
+      1,
+    );
+  }
+  op.note(`The checks pass on ${op.branch} at ${shortId(tip)}.`);
+  return wanted;
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fullFolderOf, waitingForSpace } from '../../store/disk-space.ts';
+import type { Engine } from '../engine.ts';
+import { announce } from './notify.ts';
+
+const LOOK_MS = 500;
+const REFUSED_MS = 3000;
+
+/** By plan, the folder that the person has been told of. A run's ops all wait, and one of them speaks. */
+const announced = new Map<string, string>();
+
+/** Holds an op back while a disk that its run writes to is full. */
+export class DiskWatch {
+  /** What has failed since may have failed for that reason. */
+  wasFull = false;
+  private wasRefused = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly plan: string,
+    private readonly abort: AbortSignal,
+  ) {}
+
+  get fullFolder(): string | undefined {
+    const run = this.engine.unfinished[this.plan];
+    return run && fullFolderOf(run);
+  }
+
+  /** Says whether it had to wait. */
+  async wait(): Promise<boolean> {
+    let hasWaited = false;
+    for (let folder = this.fullFolder; folder; folder = this.fullFolder) {
+      this.wasFull = hasWaited = true;
+      this.tell(folder);
+      await sleep(LOOK_MS, null, { signal: this.abort });
+    }
+    const folder = announced.get(this.plan);
+    if (folder && announced.delete(this.plan)) {
+      const text = `The disk that holds ${folder} was full. There is room again, and the run goes on.`;
+      this.engine.dispatch(this.plan, { type: 'noted', key: null, text, isWarning: false });
+    }
+    return hasWaited;
+  }
+
+  /** For a save that failed on a disk that looks roomy, as under a quota. Not even a question can be saved then. */
+  async waitAfterRefusal(): Promise<void> {
+    const { engine, plan } = this;
+    const run = engine.unfinished[plan];
+    const message = `klique cannot write to ${engine.home.folder}: its disk is full, or your quota is used up. The run goes on by itself once there is room.`;
+    if (run && !this.wasRefused) announce(run, message, engine.environments.get(run.id));
+    this.wasRefused = this.wasFull = true;
+    await sleep(REFUSED_MS, null, { signal: this.abort }).catch(() => null);
+  }
+
+  /** The history may have no room for this, so clients look at the disk themselves. */
+  private tell(folder: string): void {
+    const { engine, plan } = this;
+    const run = engine.unfinished[plan];
+    if (!run || announced.has(plan)) return;
+    announced.set(plan, folder);
+    announce(run, waitingForSpace(folder), engine.environments.get(run.id));
+    engine.emit('changed');
+  }
+}

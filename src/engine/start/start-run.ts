@@ -1,0 +1,62 @@
+import { KliqueError } from '../../errors.ts';
+import type { Params, Reply } from '../../protocol/methods.ts';
+import { apply } from '../../workflow/apply.ts';
+import { deliveriesToCome } from '../../workflow/delivery/due.ts';
+import { isOpen, tasksInScope } from '../../workflow/queries.ts';
+import { startQuestion } from '../../workflow/questions/start.ts';
+import { claimAll } from '../branches/claims.ts';
+import type { Engine } from '../engine.ts';
+import { prepareRun } from './prepare-run.ts';
+import { tellOfEnvironment } from './resumed-environment.ts';
+
+export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
+  const { plan, env } = request;
+  const known = engine.run(plan);
+  const { id, file, inForce, action } = await prepareRun(engine, request, (look) => look());
+  try {
+    await engine.environments.set(id, env, action.flags.headless);
+    const after = engine.dispatch(plan, action);
+    engine.sources.keep(id, file);
+    inForce.keep(id);
+    claimAll(engine.home, engine.unfinished[plan]);
+    if (!action.seed) await tellOfEnvironment(engine, plan);
+    return after;
+  } finally {
+    if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);
+    if (known && engine.run(plan)?.id !== known.id) await engine.environments.release(known.id);
+  }
+}
+
+/** `--dry-run`: the same request, applied to a state that is then thrown away. */
+export async function previewRun(engine: Engine, request: Params<'run'>): Promise<Reply<'preview'>> {
+  const { plan } = request;
+  const problems = new Set<string>();
+  const { file, action } = await prepareRun(engine, request, async (look) => {
+    try {
+      await look();
+    } catch (error) {
+      if (!(error instanceof KliqueError)) throw error;
+      problems.add(error.message);
+    }
+  });
+  const known = engine.run(plan);
+  const before = { last_question: 0, plans: known ? { [plan]: known } : {} };
+  const run = apply(before, { ...action, plan, at: new Date().toISOString() }).state.plans[plan];
+  if (!run) throw new Error(`The run of ${plan} went missing.`);
+  const texts = new Map(file.plan.tasks.map((task) => [task.address, task]));
+  const tasks = tasksInScope(run).filter(isOpen);
+  return {
+    text:
+      tasks.length + deliveriesToCome(run).length > 0
+        ? startQuestion(run).text
+        : `${run.name} has nothing left to run.`,
+    tasks: tasks.map(({ id, address, title, checks }) => ({
+      id,
+      address,
+      title,
+      checks,
+      left_out: texts.get(address)?.leftOut ?? [],
+    })),
+    problems: [...problems],
+  };
+}

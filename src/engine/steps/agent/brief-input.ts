@@ -1,0 +1,129 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { planText } from '../../../briefs/context.ts';
+import type { BriefInput, Excerpt } from '../../../briefs/input.ts';
+import { checkTemplate } from '../../../briefs/templates.ts';
+import { KliqueError } from '../../../errors.ts';
+import type { Task as PlanTask } from '../../../plan/model.ts';
+import type { Attempt } from '../../../supervise/attempt.ts';
+import { readEnds, writeAtomic } from '../../../system/files.ts';
+import { listCheckouts } from '../../../system/git/checkout.ts';
+import { plainOutput } from '../../../text/printable.ts';
+import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
+import type { AgentStep, Feedback, Role, Run } from '../../../workflow/state.ts';
+import { worktreeGit } from '../../../worktree/context.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
+import { promptOf } from '../../sources/files-in-force.ts';
+import { writeReviewDiff } from './review-diff.ts';
+
+const OUTPUT_HEAD_BYTES = 1500;
+const OUTPUT_TAIL_BYTES = 5000;
+const MAX_DOCUMENTS = 50;
+const MAX_COMPARED_BYTES = 2 ** 20;
+
+export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
+  const { run, task, home } = op;
+  const { plan, text } = op.source();
+  const planTask = planTaskOf(op);
+  if (!planTask) throw new KliqueError(`Task ${task.address} is not in ${run.name} as it is now.`, 'Retry.', 1);
+  const { worktree, snapshot, reviews, feedback } = task.work;
+  const seenBefore = reviews.find(({ by }) => by === step.role)?.tree;
+  const tree = step.role === 'implementer' ? null : snapshot?.tree;
+  const planned = planTask.files.map(({ path }) => path);
+  const writeDiff = (from: string, to: string, name: string) =>
+    writeReviewDiff(worktreeGit(op), from, to, attempt.path(name), planned);
+  const [checkouts, diff, diffSince] = await Promise.all([
+    listCheckouts(worktreeGit(op)),
+    tree
+      ? writeDiff(isFinalReview(task) ? baseOf(run, op.delivery).commit : baseOfTask(op), tree, 'change.diff')
+      : null,
+    // git may have pruned the earlier tree. The whole diff is still there then.
+    tree && seenBefore ? writeDiff(seenBefore, tree, 'since-last-review.diff').catch(() => null) : null,
+  ]);
+  const places = {
+    worktree,
+    checkouts: [run.repo, ...checkouts.map(({ path }) => path)],
+    repoName: basename(run.repo),
+  };
+
+  const copies = home.run(run.id, 'reading');
+  mkdirSync(copies, { recursive: true });
+  const planCopy = join(copies, basename(run.name));
+  writeAtomic(planCopy, `${planText(text, { places })}\n`);
+  return {
+    run,
+    task,
+    step,
+    plan,
+    planTask,
+    places,
+    planCopy,
+    documents: copyDocuments(op, planTask, join(copies, 'documents')),
+    briefPath: attempt.path('brief.md'),
+    reportPath: attempt.reportPath,
+    bin: home.bin,
+    diff,
+    diffSince,
+    outputs: new Map(
+      logsOf(feedback)
+        .filter(existsSync)
+        .map((log) => [log, outputExcerpt(log)]),
+    ),
+    template: templateOf(run, step.role),
+  };
+}
+
+/** The repository's own brief for a role. It throws if that cannot be used. */
+export function templateOf({ repo, settings }: Pick<Run, 'repo' | 'settings'>, role: Role): string | null {
+  const template = settings.prompts?.[role] ?? null;
+  if (template !== null) checkTemplate(template, join(repo, promptOf(role)));
+  return template;
+}
+
+function logsOf(feedback: Feedback | null): string[] {
+  if (feedback?.kind === 'checks') return feedback.failed.map(({ log }) => log);
+  return feedback?.kind === 'hook' ? [feedback.log] : [];
+}
+
+function outputExcerpt(path: string): Excerpt {
+  const isWhole = statSync(path).size <= OUTPUT_HEAD_BYTES + OUTPUT_TAIL_BYTES;
+  return { text: plainOutput(readEnds(path, OUTPUT_HEAD_BYTES, OUTPUT_TAIL_BYTES)).trim(), path, isWhole };
+}
+
+/** The documents that the plan's opening or this task points to. They are often not committed, so they are copied. */
+function copyDocuments(op: TaskOp, planTask: PlanTask, copies: string): BriefInput['documents'] {
+  const { repo, name: planName } = op.run;
+  const { plan } = op.source();
+  const planPath = resolve(repo, planName);
+  const opening = plan.header + (planTask.group === null ? '' : plan.groups[planTask.group]?.preamble);
+  const mentioned = plan.documents.filter((name) => opening.includes(name) || planTask.text.includes(name));
+  return mentioned.slice(0, MAX_DOCUMENTS).flatMap((name) => {
+    const source = [resolve(repo, op.run.flags.folder ?? ''), repo, dirname(planPath)]
+      .map((folder) => resolve(folder, name))
+      .find((path) => isFileWithin(path, repo));
+    if (!source || source === planPath) return [];
+    const inside = relative(repo, source);
+    const inWorktree = join(op.task.work.worktree, inside);
+    if (existsSync(inWorktree)) {
+      // Where tasks edit the document, the worktree's is the one that counts.
+      const isEdited = plan.tasks.some(({ files }) => files.some(({ path }) => path === inside));
+      if (isEdited || !opening.includes(name)) return [];
+      const isSmall = [inWorktree, source].every((path) => statSync(path).size <= MAX_COMPARED_BYTES);
+      if (isSmall && readFileSync(inWorktree).equals(readFileSync(source))) return [{ name, path: inWorktree }];
+    }
+    const copy = join(copies, inside);
+    mkdirSync(dirname(copy), { recursive: true });
+    copyFileSync(source, copy);
+    return [{ name, path: copy }];
+  });
+}
+
+/** A plan is outside text, and must not get klique to hand an agent a file from elsewhere. */
+function isFileWithin(path: string, repo: string): boolean {
+  return (
+    existsSync(path) &&
+    statSync(path).isFile() &&
+    path.startsWith(`${repo}/`) &&
+    realpathSync(path).startsWith(`${repo}/`)
+  );
+}

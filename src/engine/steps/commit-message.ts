@@ -1,0 +1,41 @@
+import { usesConventionalCommits } from '../../system/git/commits/convention.ts';
+import { fitLine } from '../../text/commit-line.ts';
+import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage, isTemplate } from '../../text/commit-template.ts';
+import { clip } from '../../text/words.ts';
+import { checkoutGit } from '../../worktree/context.ts';
+import { type Op, planTaskOf, type TaskOp } from '../loop/op.ts';
+
+const MAX_ITEM_TITLE = 72;
+
+/** A task's commit message, without the trailers. */
+export async function taskMessage(op: TaskOp): Promise<string> {
+  const { run, task } = op;
+  const planTask = planTaskOf(op);
+  // A checklist item's title is its whole first line.
+  const title = planTask?.boxes ? clip(task.title, MAX_ITEM_TITLE) : task.title;
+  const facts = { title, id: task.id, topic: run.topic, ...(task.extra && { type: 'fix' }) };
+  const given = task.work.given_message;
+  if (given) return isTemplate(given) ? fillTemplate(given, facts) : given;
+  const planned = run.settings.commit_style === 'plan' && planTask?.commitMessage?.trim();
+  // The message of a task that klique added is klique's own wording, so the person's template comes first.
+  if (planned && !(task.extra && chosenTemplate(op))) return planned;
+  const template = await templateOf(op);
+  return template ? fillTemplate(template, facts) : implMessage(facts);
+}
+
+/** For a merge commit of klique's own, whose `title` is in git's usual words. */
+export async function mergeMessage(op: Op, title: string): Promise<string> {
+  const template = await templateOf(op);
+  return template ? fillTemplate(template, { title, id: 'merge', topic: op.run.topic, type: 'chore' }) : fitLine(title);
+}
+
+/** The log is read at the run's base, so that all commits of a run are worded alike. */
+async function templateOf(op: Op): Promise<string | null> {
+  const chosen = chosenTemplate(op);
+  if (chosen || op.run.settings.commit_style === 'impl') return chosen;
+  return (await usesConventionalCommits(checkoutGit(op), op.run.base.commit)) ? CONVENTIONAL_TEMPLATE : null;
+}
+
+function chosenTemplate({ run }: Op): string | null {
+  return run.settings.commit_template ?? run.given_template ?? null;
+}

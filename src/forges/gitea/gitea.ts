@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import type { Forge, NewPullRequest, PullRequest } from '../forge.ts';
+import { openOnce } from '../open-once.ts';
+import type { GiteaClient } from './client.ts';
+import { giteaFeedback } from './feedback.ts';
+
+const DRAFT_MARK = /^(WIP:|\[WIP\])\s*/i;
+/** The API cannot list by branch, and an old repository has too many closed ones to read. */
+const MAX_CLOSED_SEARCHED = 500;
+
+const Pull = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  state: z.enum(['open', 'closed']),
+  merged: z.boolean(),
+  title: z.string(),
+  body: z.string().nullish(),
+  base: z.object({ ref: z.string(), repo_id: z.number() }),
+  head: z.object({
+    // Unlike `ref`, it is still the branch's name once the branch is deleted.
+    label: z.string(),
+    sha: z.string(),
+    repo_id: z.number(),
+    repo: z.object({ owner: z.object({ login: z.string() }) }).nullish(),
+  }),
+});
+type Pull = z.infer<typeof Pull>;
+// One that the server cannot load is listed as null.
+const Pulls = z.array(Pull.nullable());
+
+/** Gitea and Forgejo. `forkOwner` is null when branches are pushed to the repository itself. */
+export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
+  const isOurs = ({ head, base }: Pull) =>
+    forkOwner ? head.repo?.owner.login.toLowerCase() === forkOwner.toLowerCase() : head.repo_id === base.repo_id;
+
+  async function search(branch: string, state: Pull['state']): Promise<PullRequest | null> {
+    let seen = 0;
+    for await (const pull of client.list(`pulls?state=${state}`, Pulls)) {
+      if (pull?.head.label === branch && isOurs(pull)) return pullRequestOf(pull);
+      if (state === 'closed' && ++seen >= MAX_CLOSED_SEARCHED) break;
+    }
+    return null;
+  }
+
+  async function create({ title, body, head, base, draft }: NewPullRequest): Promise<PullRequest> {
+    const fields = {
+      title: draft && !DRAFT_MARK.test(title) ? `WIP: ${title}` : title,
+      body,
+      head: forkOwner ? `${forkOwner}:${head}` : head,
+      base,
+    };
+    return pullRequestOf(await client.call('POST', 'pulls', Pull, fields));
+  }
+
+  const read = async (number: number) => pullRequestOf(await client.call('GET', `pulls/${number}`, Pull));
+  return {
+    name: client.name,
+    open: (request) =>
+      openOnce(
+        () => search(request.head, 'open'),
+        () => create(request),
+      ),
+    api: {
+      async checkLogin() {
+        // A public repository would answer without one.
+        client.requireToken();
+        await client.call('GET', 'pulls?state=open&limit=1', Pulls);
+      },
+      find: async (head) => (await search(head, 'open')) ?? search(head, 'closed'),
+      read,
+      edit: async (number, changes) => void (await client.call('PATCH', `pulls/${number}`, Pull, changes)),
+      feedback: async (number) => giteaFeedback(client, number, (await read(number)).headCommit),
+    },
+  };
+}
+
+function pullRequestOf(pull: Pull): PullRequest {
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: pull.merged ? 'merged' : pull.state,
+    title: pull.title.replace(DRAFT_MARK, ''),
+    body: pull.body ?? '',
+    base: pull.base.ref,
+    headCommit: pull.head.sha || null,
+  };
+}

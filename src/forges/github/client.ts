@@ -1,0 +1,107 @@
+import type * as z from 'zod';
+import { KliqueError } from '../../errors.ts';
+import { findProgram } from '../../system/environment/environment.ts';
+import { type ExecOptions, type ExecResult, exec } from '../../system/exec.ts';
+import { plainOutput } from '../../text/printable.ts';
+import { clip, indent, lastLines } from '../../text/words.ts';
+import { withoutCredentials } from '../address.ts';
+import { type Answer, dataOf, inTime, isSuccess, reasonOf } from '../answer.ts';
+import type { ForgeContext } from '../forge.ts';
+
+const PAGE_SIZE = 100;
+export const MAX_PAGES = 100;
+const LOG_TAIL_BYTES = 2 ** 20;
+const NOT_LOGGED_IN = 4;
+
+/** GitHub's API through `gh api`, so the login stays with gh. */
+export class GitHubClient {
+  constructor(
+    private readonly context: ForgeContext,
+    /** Null leaves it to gh. */
+    private readonly host: string | null,
+    /** Added to each failure when it is only a guess that this is GitHub. */
+    private readonly doubt = '',
+  ) {}
+
+  async call<T>(method: string, path: string, schema: z.ZodType<T>, body?: unknown): Promise<T> {
+    const input = JSON.stringify(body);
+    const result = await this.gh(['--include', '--method', method, ...(input ? ['--input', '-'] : []), path], {
+      input,
+    });
+    const answer = answerIn(result.stdout);
+    if (!answer) throw this.silence(result);
+    const what = `${method} ${path.split('?')[0]}`;
+    // GraphQL refuses with a 200, which gh's exit status tells.
+    if (isSuccess(answer) && result.code === 0) return dataOf(answer, schema, what);
+    throw this.failure(`GitHub refused ${what}: ${reasonOf(answer)}`, this.cureFor(answer));
+  }
+
+  async list<T>(path: string, schema: z.ZodType<T[]>): Promise<T[]> {
+    const all: T[] = [];
+    for (let page = 1; page <= MAX_PAGES; page++) {
+      const items = await this.call(
+        'GET',
+        `${path}${path.includes('?') ? '&' : '?'}per_page=${PAGE_SIZE}&page=${page}`,
+        schema,
+      );
+      all.push(...items);
+      if (items.length < PAGE_SIZE) return all;
+    }
+    throw this.failure(`GitHub lists over ${MAX_PAGES} pages of ${path}.`, 'klique reads no more.');
+  }
+
+  /** The end of a log, or null when it has expired or may not be read. */
+  async logTail(path: string): Promise<string | null> {
+    const options = { tailBytes: LOG_TAIL_BYTES };
+    let result = await this.gh([path], options);
+    // A newer gh holds back text with colour codes unless it gets this flag, which an older one does not know.
+    const flag = '--allow-escape-sequences';
+    if (result.code !== 0 && result.stderr.includes(flag)) result = await this.gh([flag, path], options);
+    return result.code === 0 ? result.stdout : null;
+  }
+
+  private gh(args: string[], options: Partial<ExecOptions>): Promise<ExecResult> {
+    const { context, host } = this;
+    const program = findProgram('gh', context.env, context.cwd);
+    if (!program) {
+      const cure = `Install it (https://cli.github.com) and run "${this.login()}", or set "pr_command".`;
+      throw this.failure('klique reaches GitHub through gh, which is not on PATH.', cure);
+    }
+    // Any of these would put colours or a trace in the output.
+    const { GH_FORCE_TTY, CLICOLOR_FORCE, GH_DEBUG, DEBUG, ...inherited } = context.env;
+    const quiet = { ...inherited, NO_COLOR: '1', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
+    // Only the variable may name a port, but with it gh no longer checks for a login.
+    const env = host?.includes(':') ? { ...quiet, GH_HOST: host } : quiet;
+    const argv = ['api', ...(host && !host.includes(':') ? ['--hostname', host] : []), ...args];
+    return inTime(context, 'gh', (abort) => exec(program, argv, { ...options, env, cwd: context.cwd, abort }));
+  }
+
+  private silence({ code, stderr }: ExecResult): KliqueError {
+    const said = indent(clip(lastLines(withoutCredentials(plainOutput(stderr)), 6), 800), '    ');
+    return code === NOT_LOGGED_IN
+      ? this.failure(`gh is not logged in:\n${said}`, `Run "${this.login()}", then retry.`)
+      : this.failure(`gh got no answer from GitHub:\n${said}`, 'Check the network and "gh auth status", then retry.');
+  }
+
+  private cureFor({ status, text }: Answer): string {
+    if (status >= 500 || status === 429 || /rate limit/i.test(text)) return 'Retry in a while.';
+    const variable = !this.host || /(^github|\.ghe)\.com$/.test(this.host) ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN';
+    if (status === 401) return `Run "${this.login()}", then retry. If ${variable} is set, check that it is valid.`;
+    if (status === 403 || status === 404) return 'Check with "gh auth status" that this login may use the repository.';
+    return 'Put that right, then retry.';
+  }
+
+  private login(): string {
+    return this.host && this.host !== 'github.com' ? `gh auth login --hostname ${this.host}` : 'gh auth login';
+  }
+
+  private failure(cause: string, cure: string): KliqueError {
+    return new KliqueError(cause, `${cure}\n${this.doubt}`.trimEnd(), 1);
+  }
+}
+
+function answerIn(output: string): Answer | null {
+  const status = /^HTTP\/[\d.]+ (\d{3})/.exec(output)?.[1];
+  const gap = /\r?\n\r?\n/.exec(output);
+  return status && gap ? { status: Number(status), text: output.slice(gap.index + gap[0].length) } : null;
+}

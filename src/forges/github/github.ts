@@ -1,0 +1,105 @@
+import * as z from 'zod';
+import { messageOf } from '../../errors.ts';
+import type { Forge, NewPullRequest, PullRequest } from '../forge.ts';
+import { openOnce } from '../open-once.ts';
+import type { GitHubClient } from './client.ts';
+import { githubFeedback } from './feedback.ts';
+
+const Repository = z.object({ full_name: z.string(), name: z.string(), owner: z.object({ login: z.string() }) });
+type Repository = z.infer<typeof Repository>;
+
+const Pull = z.object({
+  number: z.number(),
+  node_id: z.string(),
+  html_url: z.string(),
+  state: z.enum(['open', 'closed']),
+  merged_at: z.string().nullish(),
+  title: z.string(),
+  body: z.string().nullish(),
+  base: z.object({ ref: z.string() }),
+  head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
+});
+type Pull = z.infer<typeof Pull>;
+
+/** Both names are `owner/name`. `forkName` is null when branches are pushed to the repository itself. */
+export function github(client: GitHubClient, baseName: string, forkName: string | null): Forge {
+  const known = new Map<string, Repository>();
+
+  /** A remote's URL keeps working after a rename, but a search by its old owner finds nothing. */
+  async function lookUp(name: string): Promise<Repository> {
+    const repository = known.get(name) ?? (await client.call('GET', `repos/${name}`, Repository));
+    known.set(name, repository);
+    return repository;
+  }
+
+  const root = async () => `repos/${(await lookUp(baseName)).full_name}`;
+  const readPull = async (number: number) => client.call('GET', `${await root()}/pulls/${number}`, Pull);
+
+  /** Newest first. */
+  async function pullsOf(branch: string, state: 'open' | 'all'): Promise<PullRequest[]> {
+    const source = await lookUp(forkName ?? baseName);
+    const query = new URLSearchParams({ head: `${source.owner.login}:${branch}`, state });
+    const pulls = await client.list(`${await root()}/pulls?${query}`, z.array(Pull));
+    return pulls
+      .filter(({ head }) => head.ref === branch && head.repo?.full_name === source.full_name)
+      .map(pullRequestOf);
+  }
+
+  async function create(request: NewPullRequest): Promise<PullRequest> {
+    const { title, body, head, base, draft } = request;
+    const post = async (more: object) =>
+      pullRequestOf(
+        await client.call('POST', `${await root()}/pulls`, Pull, { title, body, head, base, draft, ...more }),
+      );
+    if (!forkName) return post({});
+    const [fork, target] = [await lookUp(forkName), await lookUp(baseName)];
+    // The owner alone does not tell a fork from its parent in one organisation.
+    const from = {
+      head: `${fork.owner.login}:${head}`,
+      ...(fork.owner.login === target.owner.login && { head_repo: fork.full_name }),
+    };
+    try {
+      return await post(from);
+    } catch (error) {
+      // By default maintainers may push to the branch, which not every login can grant.
+      if (!messageOf(error).includes('fork_collab')) throw error;
+      return post({ ...from, maintainer_can_modify: false });
+    }
+  }
+
+  return {
+    name: 'GitHub',
+    open: (request) =>
+      openOnce(
+        async () => (await pullsOf(request.head, 'open'))[0] ?? null,
+        () => create(request),
+      ),
+    api: {
+      checkLogin: async () => void (await lookUp(baseName)),
+      async find(head) {
+        const pulls = await pullsOf(head, 'all');
+        return pulls.find(({ state }) => state === 'open') ?? pulls[0] ?? null;
+      },
+      read: async (number) => pullRequestOf(await readPull(number)),
+      async edit(number, changes) {
+        await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes);
+      },
+      async feedback(number) {
+        const { node_id: id, head } = await readPull(number);
+        return githubFeedback(client, await root(), id, head.sha);
+      },
+    },
+  };
+}
+
+function pullRequestOf(pull: Pull): PullRequest {
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: pull.merged_at ? 'merged' : pull.state,
+    title: pull.title,
+    body: pull.body ?? '',
+    base: pull.base.ref,
+    headCommit: pull.head.sha,
+  };
+}

@@ -1,0 +1,163 @@
+import { CODE } from '../layout/headings.ts';
+import { isBlank, isRule, type Line, subjectOf } from '../markdown/lines.ts';
+import type { BoxRef } from '../model.ts';
+import * as words from '../vocabulary.ts';
+
+/** A list item with a checkbox. */
+export interface Box {
+  line: Line;
+  /** The number of its last line, which takes in whatever is nested in it. */
+  end: number;
+  /** As written: `T001`, `2.1`. */
+  id: string | null;
+  /** The rest of its first line. */
+  title: string;
+  /** Or struck through, which closes it too. */
+  ticked: boolean;
+  /** Written `[ ]*`. */
+  starred: boolean;
+  indent: number;
+  /** The box that it is nested in, or whose number its own continues. */
+  parent: Box | null;
+  children: Box[];
+  section: Section | null;
+  /** The nearest heading or label above it, in lower case. */
+  subject: string;
+}
+
+/** A heading and what is under it. */
+export interface Section {
+  line: Line;
+  level: number;
+  text: string;
+  /** The number of its last line. */
+  end: number;
+  parent: Section | null;
+}
+
+const BOX =
+  /^([ \t]*)(?:[-*+]|(\d{1,4})[.)])[ \t]+[[［]([ xXｘ✓✔~/>-]?)[\]］](\\?\*(?!\*))?(?:[ \t]+|(?![(:[\]]))(?=\S)/;
+/** The id, or all of the words. "~~Redis~~ Valkey set-up" is only corrected. */
+const STRUCK = new RegExp(`^~~(?:${CODE}|\\d+\\.)|^(?:[\\w.]{1,12} )?~~[^~]+~~(?:$| ?[—–(-])`);
+const NUMBER = '\\d{1,3}(?:\\.\\d{1,3}){0,4}[a-z]?';
+const AFTER_ID = '(?:[ \\t]*[:：—–][ \\t]*|[.)]?[ \\t]+(?:- )?|[.．、](?!\\d))';
+const ITEM_ID = new RegExp(
+  `^(?:\\[(${CODE})\\]|(${CODE})|(?:[Ss]ub-?)?(?:Task|TASK|${words.TASK}) ?(${CODE}|${NUMBER})|(?!\\d+[a-z]?[ \\t—–])(${NUMBER}))${AFTER_ID}`,
+);
+/** Deeper boxes hang on the deepest, so that walking up from a box stays cheap. */
+const MAX_DEPTH = 8;
+
+export function findBoxes(lines: readonly Line[]): Box[] {
+  const boxes: Box[] = [];
+  const numbered = new Map<string, Box>();
+  let nest: Box[] = [];
+  let section: Section | null = null;
+  let subject = '';
+  let previous: Line | undefined;
+  for (const line of lines) {
+    if (isBlank(line)) continue;
+    if (line.heading) {
+      for (; section && section.level >= line.heading.level; section = section.parent) section.end = line.number - 1;
+      section = { line, level: line.heading.level, text: line.heading.text, end: Infinity, parent: section };
+    }
+    const box = line.fenced ? null : boxOf(line, section, subject);
+    if (!box && !line.fenced) subject = subjectOf(line) ?? subject;
+    if (nest.length > 0 && !line.fenced) {
+      // Prose right under an item goes on with it, indented or not.
+      const isWrapped = previous?.number === line.number - 1 && !box && /^[^\s#*+>|-]/.test(line.text);
+      const indent = line.heading || isRule(line) ? -1 : columnOf(line.text);
+      if (!isWrapped) nest = nest.filter((outer) => outer.indent + 1 < indent);
+    }
+    for (const outer of nest) outer.end = line.number;
+    previous = line;
+    if (!box) continue;
+    const byNumber = box.id?.includes('.') ? numbered.get(box.id.slice(0, box.id.lastIndexOf('.'))) : undefined;
+    box.parent = nest.at(-1) ?? (byNumber?.section === section && !box.id?.endsWith('.0') ? byNumber : null);
+    box.parent?.children.push(box);
+    if (box.id) numbered.set(box.id.replace(/\.0$/, ''), box);
+    if (nest.length < MAX_DEPTH) nest.push(box);
+    boxes.push(box);
+  }
+  return boxes;
+}
+
+/** What tells each box from the others by its words alone. */
+export function refsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
+  const titles = new Map<string, number>();
+  const seen = new Map<string, number>();
+  const places = new Map<Section | Box, string>();
+  // Only letters count, so that a renumbered heading, or one that gained a tick, is the same place.
+  const placeOf = (within: Section | Box | null): string => {
+    if (!within) return '';
+    const known = places.get(within);
+    if (known !== undefined) return known;
+    const [outer, text] =
+      'level' in within ? [within.parent, within.text] : [within.parent ?? within.section, within.title];
+    const isTitle = 'level' in within && within.level === 1 && within.end === Infinity;
+    const place = isTitle
+      ? ''
+      : `${placeOf(outer)}/${text
+          .slice(0, 100)
+          .replace(/\P{L}+/gu, '')
+          .toLowerCase()}`;
+    places.set(within, place);
+    return place;
+  };
+  const refs = new Map<Box, BoxRef>();
+  for (const box of boxes) {
+    const title = box.title.replace(/\s{2,}|\t/g, ' ');
+    const place = placeOf(box.parent ?? box.section);
+    const occurrence = seen.get(`${place}\n${title}`) ?? 0;
+    seen.set(`${place}\n${title}`, occurrence + 1);
+    titles.set(title, (titles.get(title) ?? 0) + 1);
+    refs.set(box, { id: box.id, title, place, occurrence, isUnique: false });
+  }
+  for (const ref of refs.values()) ref.isUnique = titles.get(ref.title) === 1;
+  return refs;
+}
+
+/** Numbered "2." or "2.0", as the head of a group is. */
+export function hasTopNumber({ id }: Box): boolean {
+  return /^\d+(?:\.0)?$/.test(id ?? '');
+}
+
+/** The box, and all that are under it. */
+export function withDescendants(box: Box): Box[] {
+  return [box, ...box.children.flatMap(withDescendants)];
+}
+
+function boxOf(line: Line, section: Section | null, subject: string): Box | null {
+  const match = line.text.length < 5 ? null : BOX.exec(line.text);
+  if (!match) return null;
+  const rest = line.text.slice(match[0].length);
+  const { id, title, starred } = splitId(rest);
+  return {
+    line,
+    end: line.number,
+    id: id ?? match[2] ?? null,
+    title,
+    ticked: /[xXｘ✓✔]/.test(match[3] ?? '') || STRUCK.test(rest),
+    starred: starred || match[4] !== undefined,
+    indent: columnOf(line.text),
+    parent: null,
+    children: [],
+    section,
+    subject,
+  };
+}
+
+function splitId(text: string): { id: string | null; title: string; starred: boolean } {
+  const wrapper = /^(?:\*\*|__|`|~~)/.exec(text)?.[0];
+  const unwrapped = wrapper ? text.slice(wrapper.length).replace(wrapper, '') : text;
+  const plain = unwrapped.replace(/^(T?[\d.]{1,12})\\?\* /, '$1 ');
+  const match = ITEM_ID.exec(plain);
+  if (!match) return { id: null, title: text, starred: false };
+  const id = match[1] ?? match[2] ?? match[3] ?? match[4] ?? null;
+  return { id, title: plain.slice(match[0].length), starred: plain !== unwrapped };
+}
+
+function columnOf(text: string): number {
+  let column = 0;
+  for (let at = 0; text[at] === ' ' || text[at] === '\t'; at++) column += text[at] === '\t' ? 4 - (column % 4) : 1;
+  return column;
+}

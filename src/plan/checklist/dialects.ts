@@ -1,0 +1,113 @@
+import { between, captionOf, indexOfLine, isBlank, type Line } from '../markdown/lines.ts';
+import { CONDITIONS } from '../task/steps.ts';
+import * as words from '../vocabulary.ts';
+import { type Box, hasTopNumber, type Section } from './boxes.ts';
+
+/** Which of a document's checkboxes are work to do. */
+export interface Checklist {
+  /** In document order. */
+  items: Box[];
+  /** The boxes that stand for a group of items. */
+  parents: Set<Box>;
+  /** Each item is a piece of work with details of its own, not a one-line step. */
+  hasLargeItems: boolean;
+}
+
+const NOT_WORK =
+  /^(?:open questions?|questions?|non-?goals?|goals?$|risks?\b|requirements$|assumptions|decisions?$|approvals?$|sign-?off|post-completion)/;
+const WORK = new RegExp(
+  `^(?:(?:implementation |remaining |open )?(?:${words.TASK}(?:s|n| list| breakdown)?|to-? ?dos?(?: list)?)|work items|action items|実装タスク|任务清单|任务列表)$`,
+);
+const MAYBE_WORK = new RegExp(
+  `^(?:${words.PHASE}|${words.STEP}|implementation|checklist|plan|work|milestone|stage|pr \\d)`,
+);
+const PLAN_TITLE =
+  /\bimplementation (?:plan|tasks)\b|^\W*(?:plan|tasks|to-?do)\b|\b(?:plan|tasks|to-?dos?|checklist)\W*$|(?:计划|計画|計劃|任务|清单|タスク|계획)$/i;
+const DESIGN_TITLE = /\b(?:design|spec|specification|proposal|rfc|adr|prd)\b|设计|設計|规格|仕様|설계/i;
+/** The shares of a document's prose that lie in its items. */
+const DENSE = 0.5;
+const SPARSE = 0.15;
+
+/** Null when the boxes are no plan, as with the acceptance criteria of a design. */
+export function checklistOf(boxes: readonly Box[], lines: readonly Line[]): Checklist | null {
+  if (boxes.length === 0) return null;
+  const checklist = byDialect(boxes, lines);
+  return checklist.items.length > 0 && isPlan(checklist, lines) ? checklist : null;
+}
+
+export function isCoded({ id }: Box): boolean {
+  return id?.startsWith('T') ?? false;
+}
+
+function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
+  const top = boxes.filter(({ parent }) => !parent);
+  const coded = boxes.filter(isCoded);
+  const numbered = boxes.filter((box) => box.id !== null && !isCoded(box));
+  const flat = (items: readonly Box[]) => ({ items: [...items], parents: new Set<Box>(), hasLargeItems: false });
+  // spec-kit: its other boxes check the list itself.
+  if (coded.length > 1 ? coded.length * 2 >= numbered.length : coded.length === top.length) return flat(coded);
+
+  const isNumbered = top.filter(({ id }) => id !== null).length * 3 >= top.length;
+  const tracesRequirements = numbered.some(
+    ({ line, end }) => end > line.number && /^\s+[-*] _.*_$/.test(lines[indexOfLine(lines, end)]?.text ?? ''),
+  );
+  // Kiro: a numbered box over numbered boxes is their group.
+  if (
+    isNumbered &&
+    (tracesRequirements ||
+      numbered.some((box) => !box.parent && hasTopNumber(box) && (!box.id?.includes('.') || box.children.length > 0)))
+  ) {
+    const parents = new Set(numbered.filter(({ children }) => children.some(({ id }) => id !== null)));
+    const items = numbered.filter((box) => !parents.has(box));
+    return { items, parents, hasLargeItems: parents.size > 0 || tracesRequirements };
+  }
+  // OpenSpec: every box counts, with a number or not.
+  if (isNumbered || top.filter(({ section }) => isUnderNumber(section)).length * 2 > top.length) return flat(boxes);
+  // By hand: the boxes under an item are its steps.
+  return flat(top.filter((box) => !isCondition(box)));
+}
+
+/** A box that states a criterion or a question. */
+export function isCondition({ subject, section }: Box): boolean {
+  const says = (text: string) => CONDITIONS.test(text) || NOT_WORK.test(text);
+  // A hand-written list of prerequisites is work like any other.
+  const isOne = (text: string) => says(text) && !text.startsWith('pre');
+  return (
+    (isOne(subject) && (!subject.startsWith('goal') || subject === nameOf(section))) ||
+    headingsOver(section).some(isOne)
+  );
+}
+
+function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): boolean {
+  if (hasLargeItems || items.some(isCoded)) return true;
+  const title = lines.find(({ heading }) => heading?.level === 1)?.heading?.text ?? '';
+  const isProse = (line: Line) => !line.fenced && !line.heading && !isBlank(line);
+  let inItems = 0;
+  let counted = 0;
+  for (const { line, end } of items) {
+    inItems += between(lines, Math.max(counted + 1, line.number), end).filter(isProse).length;
+    counted = Math.max(counted, end);
+  }
+  const share = inItems / lines.reduce((count, line) => count + Number(isProse(line)), 0);
+  const isUnder = (pattern: RegExp) =>
+    [...new Set(items.map(({ section }) => section))].some((section) =>
+      headingsOver(section).some((name) => pattern.test(name)),
+    );
+  if (PLAN_TITLE.test(title)) return share >= SPARSE || isUnder(WORK) || isUnder(MAYBE_WORK);
+  if (DESIGN_TITLE.test(title)) return share >= (isUnder(WORK) ? SPARSE : DENSE) && !isUnder(/^next steps/);
+  return share >= DENSE || isUnder(WORK) || (share >= SPARSE && (isUnder(MAYBE_WORK) || items.every(({ id }) => id)));
+}
+
+function isUnderNumber(section: Section | null): boolean {
+  return section !== null && (/^\d{1,3}[.)]/.test(section.text) || isUnderNumber(section.parent));
+}
+
+/** The names of the headings over a box, less the document's title. */
+export function headingsOver(section: Section | null): string[] {
+  if (!section || (section.level === 1 && section.end === Infinity)) return [];
+  return [nameOf(section), ...headingsOver(section.parent)];
+}
+
+function nameOf(section: Section | null): string {
+  return (section && captionOf(section.line)) ?? '';
+}

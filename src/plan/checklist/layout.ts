@@ -1,0 +1,158 @@
+import { clip } from '../../text/words.ts';
+import { isOpenPrLine } from '../layout/headings.ts';
+import type { Draft, Layout } from '../layout/task-drafts.ts';
+import { MAX_TASK_LINES } from '../limits.ts';
+import { labelOf } from '../markdown/inline.ts';
+import { between, isBlank, type Line, textOf } from '../markdown/lines.ts';
+import type { Group } from '../model.ts';
+import { type Passage, passageOf } from '../task/steps.ts';
+import type { Box } from './boxes.ts';
+import { type Arrangement, type Holder, type Item, withNumbers } from './items.ts';
+
+/** How many one-line items that are in no group make a task. */
+const CHUNK = 10;
+const WRITES_RED_TESTS =
+  /\b(?:write|add|create)\b.{0,30}\bfailing\b.{0,30}\btests?\b|\[RED\]|写可?失败测试|失敗するテスト/i;
+const RED_GROUP = /\btests? first\b|\bfailing tests\b|\bmust fail\b/i;
+// No word of it depends on which boxes are ticked, so that ticking one does not make it another task.
+const RULE = 'Do every item below whose box is empty. An item marked [x] is done already. Leave the boxes as they are.';
+
+/** One task an item. */
+export function itemLayout({ items, holders, warnings }: Arrangement, lines: readonly Line[]): Layout {
+  const kept = items.filter(({ inScope }) => inScope);
+  const used = [...new Set(kept.flatMap(({ pr, holder }) => pr ?? holder ?? []))];
+  const indexes = new Map(used.map((holder, index) => [holder, index]));
+  const drafts = kept.map((item, index): Draft => {
+    const { box, id, optional, pr, holder } = item;
+    const own = linesOf(item, kept[index + 1], lines);
+    const group = pr ?? holder;
+    return {
+      id,
+      title: box.title,
+      line: box.line.number,
+      group: (group && indexes.get(group)) ?? null,
+      done: box.ticked,
+      optional,
+      lines: own,
+      passages: () => [passageOfItem(box, own, null)],
+      text: textOf(own),
+      boxes: item.boxes,
+      parts: [{ id, lines: own }],
+      isRed: WRITES_RED_TESTS.test(box.title) || RED_GROUP.test((holder && holders.get(holder)?.title) ?? ''),
+    };
+  });
+  return layoutOf(
+    drafts,
+    used.flatMap((holder) => holders.get(holder) ?? []),
+    items,
+    warnings,
+  );
+}
+
+/** One task a group. Only PR sections are left as groups. */
+export function groupLayout(
+  { items, holders, warnings }: Arrangement,
+  hasLargeItems: boolean,
+  lines: readonly Line[],
+): Layout {
+  const batches = batchesOf(items, hasLargeItems);
+  const groupOf = ({ holder }: Item) => (holder ? holders.get(holder) : undefined);
+  // Numbered before any is left out, so that asking for the optional items renumbers nothing.
+  const ids = withNumbers(
+    batches.map(([first]) => (first.holder ? (groupOf(first)?.id ?? null) : hasLargeItems ? first.id : null)),
+  );
+  const prs = [...new Set(items.flatMap(({ pr, inScope }) => (pr && inScope ? [pr] : [])))];
+  const indexes = new Map<Holder | null, number>(prs.map((pr, index) => [pr, index]));
+  const drafts = batches.flatMap((batch, index): Draft[] => {
+    const [first] = batch;
+    const parts = batch.flatMap((item, at) =>
+      item.inScope ? [{ ...item, lines: linesOf(item, batch[at + 1], lines) }] : [],
+    );
+    if (parts.length === 0) return [];
+    const [line, end] = extentOf(batch, batches[index - 1], batches[index + 1]?.[0]);
+    const leftOut = batch.filter(({ inScope }) => !inScope);
+    const hidden = new Set(leftOut.flatMap(({ box }) => between(lines, box.line.number, box.end)));
+    const own = between(lines, line, end).filter((it) => !hidden.has(it) && !isOpenPrLine(it));
+    const more = batch.length > 1 ? ` (and ${batch.length - 1} more)` : '';
+    const title = groupOf(first)?.title || clip(first.box.title, more ? 60 : 200) + more;
+    const id = ids[index] ?? '';
+    const [heading, ...body] = own;
+    const opening = heading?.heading ? [heading.raw, RULE, textOf(body)] : [`## ${id}. ${title}`, RULE, textOf(own)];
+    const omitted = leftOut.map(({ id, box }) => `- ${id} ${box.title}`).join('\n');
+    const holderBox = first.holder && !('level' in first.holder) ? first.holder : null;
+    return [
+      {
+        id,
+        title,
+        line,
+        group: indexes.get(first.pr) ?? null,
+        done: parts.every(({ box }) => box.ticked),
+        optional: parts.every(({ optional }) => optional),
+        lines: own,
+        passages: () => parts.map(({ box, lines }, at) => passageOfItem(box, lines, at + 1)),
+        text: [...opening, ...(omitted ? ['These optional items are left out. Do not do them:', omitted] : [])].join(
+          '\n\n',
+        ),
+        boxes: parts.flatMap(({ boxes }) => boxes),
+        parts: [...(holderBox ? [{ id, lines: [holderBox.line] }] : []), ...parts],
+        isRed: RED_GROUP.test(title) || WRITES_RED_TESTS.test(parts.at(-1)?.box.title ?? ''),
+      },
+    ];
+  });
+  return layoutOf(
+    drafts,
+    prs.flatMap((pr) => holders.get(pr) ?? []),
+    items,
+    warnings,
+  );
+}
+
+type Batch = [Item, ...Item[]];
+
+function batchesOf(items: readonly Item[], hasLargeItems: boolean): Batch[] {
+  const batches: Batch[] = [];
+  for (const item of items) {
+    const batch = batches.at(-1);
+    const belongs = batch?.[0].holder === item.holder && batch[0].pr === item.pr;
+    const hasRoom =
+      item.holder !== null || (!hasLargeItems && ((batch?.length ?? 0) < CHUNK || item.box.parent !== null));
+    if (belongs && hasRoom) batch.push(item);
+    else batches.push([item]);
+  }
+  return batches;
+}
+
+/** A group's lines take in the prose around its items, and never an item of another. */
+function extentOf(batch: Batch, before: Batch | undefined, next: Item | undefined): [number, number] {
+  const { holder, box } = batch[0];
+  const start =
+    holder && holder.line.number > (before?.at(-1)?.box.line.number ?? 0) ? holder.line.number : box.line.number;
+  const end = batch.reduce((last, item) => Math.max(last, item.box.end), holder && 'level' in holder ? holder.end : 0);
+  const nextStart = next?.holder && next.holder.line.number > start ? next.holder.line.number : next?.box.line.number;
+  return [start, Math.min(end, (nextStart ?? Infinity) - 1)];
+}
+
+/** An item that holds other items ends where they start. */
+function linesOf({ box }: Item, next: Item | undefined, lines: readonly Line[]): Line[] {
+  const numbered = box.children.find(({ id }) => id !== null);
+  const end = Math.min(box.end, (next?.box.line.number ?? Infinity) - 1, (numbered?.line.number ?? Infinity) - 1);
+  return between(lines, box.line.number, end);
+}
+
+/** The id and the tags are taken off, so that "2.1 Run `make test`" reads as an order to run it. */
+function passageOfItem({ line, title }: Box, lines: readonly Line[], number: number | null): Passage {
+  const text = title.replace(/^(?:\[\w{1,12}\] |\(P\) ){1,4}/, '');
+  const details = lines.slice(1, MAX_TASK_LINES).filter((it) => it.block || !(it.fenced || isBlank(it)));
+  return passageOf({ number, title: text, line: line.number, isNamed: false }, [
+    { ...line, text, label: labelOf(text), step: null },
+    ...details,
+  ]);
+}
+
+function layoutOf(drafts: Draft[], groups: Group[], items: readonly Item[], warnings: Layout['warnings']): Layout {
+  const [first] = items;
+  const start = (first?.pr ?? first?.holder ?? first?.box)?.line.number ?? 1;
+  const end = Math.max(items.at(-1)?.box.end ?? 0, drafts.at(-1)?.lines.at(-1)?.number ?? 0);
+  const optionalLeftOut = items.filter(({ inScope, box }) => !inScope && !box.ticked).length;
+  return { drafts, groups, span: [start, end], isChecklist: true, optionalLeftOut, warnings };
+}

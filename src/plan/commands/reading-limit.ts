@@ -1,0 +1,31 @@
+import { MAX_SHELL_LINES, MAX_TASK_SHELL_LINES } from '../limits.ts';
+
+/** How much shell text is still to be read. Reading it is the costly part of a plan. */
+export class ShellBudget {
+  private plan = MAX_SHELL_LINES;
+  private task = MAX_TASK_SHELL_LINES;
+  /** Some script of the current task was not read. */
+  isExceeded = false;
+
+  nextTask(): void {
+    this.task = MAX_TASK_SHELL_LINES;
+    this.isExceeded = this.isSpent;
+  }
+
+  get isSpent(): boolean {
+    return this.plan <= 0;
+  }
+
+  /** A long line counts as several. */
+  allows(script: string): boolean {
+    const left = Math.min(this.plan, this.task);
+    const cost = Math.max(script.length >> 6, script.includes('\n') ? script.split('\n', left + 1).length : 1);
+    if (cost > left) {
+      this.isExceeded = true;
+      return false;
+    }
+    this.plan -= cost;
+    this.task -= cost;
+    return true;
+  }
+}

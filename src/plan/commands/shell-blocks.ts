@@ -1,0 +1,40 @@
+import { codeSpans, itemText } from '../markdown/inline.ts';
+import type { CodeBlock, Line } from '../markdown/lines.ts';
+import type { ShellBudget } from './reading-limit.ts';
+import { type Part, parseScript } from './script.ts';
+
+const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
+const OF_NOTE = /\b(?:git|gh|glab|tea|publish|release|deploy|push|upload|apply|prod)\b/;
+
+/** A fence with no language counts, unless it holds fences or markdown of its own, which makes it an example. */
+export function isShell({ language, code }: CodeBlock): boolean {
+  if (language !== '') return SHELLS.has(language);
+  return !/^[ \t]*(?:```|~~~|#{2,4} Task |\*\*Step )/m.test(code);
+}
+
+/** The simple commands that may commit, push or publish: those in a task's shell fences first, then those in its prose. */
+export function commandsOf(lines: readonly Line[], budget: ShellBudget): Part[] {
+  const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
+  const inline = lines
+    .filter(({ fenced, heading, text }) => !fenced && !heading && OF_NOTE.test(text))
+    .flatMap(inlineScripts);
+  return [...fenced, ...inline]
+    .filter((script) => OF_NOTE.test(script) && budget.allows(script))
+    .flatMap(parseScript)
+    .flatMap(({ parts }) => parts);
+}
+
+/** The subcommand and arguments of a git command, past git's own options. */
+export function gitArguments({ words }: Part): string[] | null {
+  let at = words.findIndex((word) => !/^\w+=/.test(word));
+  if (words[at++] !== 'git') return null;
+  while (words[at]?.startsWith('-')) at += /^-[cC]$/.test(words[at] ?? '') ? 2 : 1;
+  return words.slice(at);
+}
+
+function inlineScripts({ text, label }: Line): string[] {
+  const bare = label?.name === 'run' ? label.rest : itemText(text);
+  if (/^(?:\$ )?(?:git|gh) /.test(bare)) return [bare];
+  const spans = codeSpans(text).map(({ code }) => code);
+  return spans.length === 0 && label?.name === 'run' ? [bare] : spans;
+}

@@ -1,0 +1,143 @@
+import type { Line } from '../markdown/lines.ts';
+import * as words from '../vocabulary.ts';
+
+export interface TaskHeading {
+  id: string;
+  title: string;
+  done: boolean;
+}
+
+export interface GroupHeading {
+  kind: string;
+  id: string;
+  title: string;
+}
+
+export const ID = '[A-Za-z0-9]{1,12}(?:[.+–-][A-Za-z0-9]{1,12}){0,5}';
+/** An id that needs no word before it, such as `T001` or `TASK-12`. */
+export const CODE = '(?:T-?\\d{1,5}|TASK-\\d{1,5})(?:[.-]\\d{1,3}){0,3}(?:-?[A-Za-z]\\d?)?(?![A-Za-z0-9])';
+
+const GAP = '(?:[ \\t]+#?|-?(?=\\d))';
+const TASK = new RegExp(`^(${words.TASK})${GAP}(${ID}(?: ?[+&/] ?(?=\\d)${ID}){0,5})`, 'i');
+const CODED_TASK = new RegExp(`^()\\[?(${CODE})\\]?`);
+const GROUP = new RegExp(
+  `^(${words.PHASE}|${words.STEP}|pr|pull request|wave|chunk|milestone|stage|part|batch|sprint|(?:task )?group)${GAP}(${ID})`,
+  'i',
+);
+const PHASE = new RegExp(`^${words.PHASE}$`);
+const STEP = new RegExp(`^${words.STEP}$`);
+const SEPARATOR = /^(?:[:：—–－―·・|、．→]{1,2}|--?(?=\s|$)|[.)](?!\d)|$)/;
+const REMARK = /^(?:[(（](?:[^()（）]|\([^()]{0,40}\)){1,120}[)）] ?|\[[^[\]]{1,60}\] ?){1,3}/;
+const LEADING_MARK = /^(?:\[[ xX~-]\]|\[(?:done|completed?)\]|[\p{Extended_Pictographic}✓]\uFE0F?)[ \t]*/iu;
+const OPEN_PR =
+  /^[ \t]*(?:[>*-] )?(\*\*|[_*`])?(?:[→➔➜⟶⇒]|➡\uFE0F?|--?>|=>|&rarr;)[ \t]*(?:\*\*)?Open[ \t]+PR(\*\*)? ?[:：](\*\*)?/i;
+
+const TICK = '[✅✓✔☑]\\uFE0F?';
+/** A mark stands apart from the title's words: "Show a ✓ icon" and "Set the state to DONE" are still to do. */
+const DONE_MARKS = [
+  new RegExp(`^(?:${TICK}|\\[[xX]\\])|${TICK}$|[:—–(-] ?${TICK}|${TICK} ?(?:\\(|[Dd]one|DONE|[Cc]omplete|COMPLETE)`),
+  /[[(](?:done|completed?)(?:[ ,:]{1,2}\d[^)\]]{0,30})?[\])]/i,
+  /(?:[—–]| -|\*\*) ?(?:DONE|COMPLETED?)(?:\*\*)?(?: ?\([^()]{0,40}\))?$/,
+  /(?:[—–]| -) (?:done|completed?)$|[(（【[](?:已完成|完了|완료|erledigt)[)）】\]]/i,
+];
+
+export function taskHeadingOf(text: string): TaskHeading | null {
+  const heading = numberedHeading(text, TASK);
+  // "Task 3 (continued)" goes on with a task, and "Iteration 0 (Setup)" describes a loop.
+  if (!heading || (heading.title === '' && (text.endsWith(')') || heading.kind === 'iteration'))) return null;
+  return asTask(heading, text);
+}
+
+/** `T001: Title`. */
+export function codedTaskHeadingOf(text: string): TaskHeading | null {
+  return asTask(numberedHeading(text, CODED_TASK, true), text);
+}
+
+/** `Task 1 Title`, which is a task only in a plan that writes all of them so. */
+export function looseTaskHeadingOf(text: string): TaskHeading | null {
+  return mentionedTaskId(text) === null ? null : asTask(numberedHeading(text, TASK, true), text);
+}
+
+/** `1. Title`, which is a task only under a heading that announces tasks. */
+export function bareTaskHeadingOf(text: string): TaskHeading | null {
+  if (!/^\d/.test(undecorated(text))) return null;
+  return asTask(numberedHeading(`Task ${undecorated(text)}`, TASK), text);
+}
+
+export function announcesTasks(text: string): boolean {
+  return /^(?:implementation )?(?:tasks|task list|task breakdown):?$/i.test(text);
+}
+
+export function groupHeadingOf(text: string): GroupHeading | null {
+  const heading = numberedHeading(text, GROUP, true);
+  if (!heading) return null;
+  const { kind } = heading;
+  if (kind !== 'pr' && kind !== 'pull request') {
+    return { ...heading, kind: PHASE.test(kind) ? 'phase' : STEP.test(kind) ? 'step' : kind };
+  }
+  // A PR section makes a branch, so "PR 378 review notes" must not pass for one.
+  return numberedHeading(text, GROUP) && { ...heading, kind: 'pr' };
+}
+
+/** The id in a heading that starts like a task's, whether or not it is one. */
+export function mentionedTaskId(text: string): string | null {
+  const match = TASK.exec(undecorated(text));
+  const id = match?.[2] ?? '';
+  return /\d/.test(id) && match?.[1]?.toLowerCase() !== 'iteration' ? id : null;
+}
+
+/** The title on a `→ Open PR: "..."` line, or null for any other line. */
+export function openPrTitleOf(text: string): string | null {
+  const match = text.length < 9 ? null : OPEN_PR.exec(text);
+  if (!match) return null;
+  const [whole, opening, closing, closingLate] = match;
+  const rest = text.slice(whole.length).trim();
+  const wrapper = opening && !closing && !closingLate && rest.endsWith(opening) ? opening : '';
+  const title = rest
+    .slice(0, rest.length - wrapper.length)
+    .trim()
+    .replace(/^\*\*(.*)\*\*$/s, '$1');
+  if (/^".*"\.?$/s.test(title)) return title.slice(1, title.lastIndexOf('"')).replaceAll('\\"', '"');
+  return /^(?:[“”„＂].*[“”＂]|‘.*’|«.*»|「.*」|'.*'|`[^`]*`)$/s.test(title) ? title.slice(1, -1).trim() : title;
+}
+
+function asTask(heading: GroupHeading | null, text: string): TaskHeading | null {
+  return heading && { id: heading.id, title: heading.title, done: isMarkedDone(text, heading.title) };
+}
+
+function numberedHeading(text: string, pattern: RegExp, spaceWillDo = false): GroupHeading | null {
+  const plain = undecorated(text);
+  const match = pattern.exec(plain);
+  if (!match) return null;
+  const [whole, word = '', id = ''] = match;
+  // Templates end with "Task N-1" and "Task N", and authors leave them so.
+  if (!/\d|^[A-Z]$|^[IVX]+$|^[A-Z][.-][A-Za-z]$|^(?:[Ff]inal|FINAL|[Ll]ast|LAST)$/.test(id)) return null;
+  const kind = word.toLowerCase().replace('task group', 'group');
+  const after = plain.slice(whole.length).trimStart();
+  const rest = after.replace(LEADING_MARK, '').replace(REMARK, '').trimStart();
+  const separator = SEPARATOR.exec(rest)?.[0];
+  if (separator !== undefined && (rest !== '' || !spaceWillDo)) {
+    return { kind, id, title: rest.slice(separator.length).trim() };
+  }
+  return spaceWillDo && /\d/.test(id) ? { kind, id, title: after } : null;
+}
+
+/** Takes off what stands before the heading's first word: a status mark, bold, strike-through. */
+function undecorated(text: string): string {
+  let plain = text.replace(LEADING_MARK, '');
+  for (const wrapper of ['~~', '**', '__']) {
+    if (plain.startsWith(wrapper)) plain = plain.slice(2).replace(wrapper, '').replace(LEADING_MARK, '');
+  }
+  // Full-width digits, in the id only.
+  return plain.replace(/^([^:：０-９]{0,12})([０-９][０-９．]{0,9})/, (_, word, id) => word + id.normalize('NFKC'));
+}
+
+function isMarkedDone(text: string, title: string): boolean {
+  const struck = /^(?:\*\*)?~~/.test(text) || /^~~[^~]+~~(?:$| ?[—–(-])/.test(title);
+  return struck || DONE_MARKS.some((mark) => mark.test(text));
+}
+
+/** An `→ Open PR` line is for klique, and no part of the text around it. */
+export function isOpenPrLine({ fenced, text }: Line): boolean {
+  return !fenced && openPrTitleOf(text) !== null;
+}

@@ -1,0 +1,39 @@
+import type { Box } from '../checklist/boxes.ts';
+import type { Line } from '../markdown/lines.ts';
+import type { Group, Warning } from '../model.ts';
+import type { Passage } from '../task/steps.ts';
+
+/** Where a plan's tasks are, whichever way it is written. What is inside a task is read later. */
+export interface Layout {
+  drafts: Draft[];
+  groups: Group[];
+  /** The first and the last line that belong to a group or a task. */
+  span: [number, number];
+  /** The plan keeps its progress in its checkboxes. */
+  isChecklist: boolean;
+  optionalLeftOut: number;
+  warnings: Warning[];
+}
+
+export interface Draft {
+  id: string;
+  title: string;
+  line: number;
+  group: number | null;
+  done: boolean;
+  optional: boolean;
+  lines: Line[];
+  /** Put off, since a list of the tasks does not need them. */
+  passages: () => Passage[];
+  text: string;
+  boxes: Box[];
+  /** What other tasks may call it by: a checklist's group answers to the ids of its items. */
+  parts: Part[];
+  /** A checklist's task that only writes tests, which are to fail. */
+  isRed: boolean;
+}
+
+export interface Part {
+  id: string;
+  lines: Line[];
+}

@@ -1,0 +1,37 @@
+import { clip } from '../../text/words.ts';
+import type { Task } from '../model.ts';
+import type { Finding } from './lint.ts';
+
+export interface OldTask {
+  id: string;
+  title: string;
+  done: boolean;
+  /** A checklist's item, which may live on as a step of a larger task. */
+  isItem: boolean;
+}
+
+/** What a restructured plan has lost of the old one. Ids change, so a task is known by its title. */
+export function lostTasks(old: readonly OldTask[], tasks: readonly Task[]): Finding[] {
+  const byTitle = new Map<string, Task[]>();
+  for (const task of tasks) byTitle.set(wordsOf(task.title), [...(byTitle.get(wordsOf(task.title)) ?? []), task]);
+  const text = old.some(({ isItem }) => isItem) ? ` ${tasks.map((task) => wordsOf(task.text)).join(' ')} ` : '';
+  return old.flatMap(({ id, title, done, isItem }): Finding[] => {
+    const words = wordsOf(title);
+    const heir = byTitle.get(words)?.shift();
+    const name = `Task ${id} of the old plan, "${clip(title, 200)}",`;
+    if (!heir) {
+      if (words === '' || (isItem && text.includes(` ${words} `))) return [];
+      const cure = 'Put it back, with the same title word for word.';
+      return [{ line: 1, severity: 'error', message: `${name} is missing.`, cure }];
+    }
+    if (heir.done === done) return [];
+    const [message, cure] = done
+      ? [`${name} is done, and would be built again.`, 'End its heading with ✅.']
+      : [`${name} is not done, and would never be built.`, 'Take the done mark off its heading.'];
+    return [{ line: heir.line, severity: 'error', message, cure }];
+  });
+}
+
+function wordsOf(text: string): string {
+  return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ');
+}

@@ -1,0 +1,78 @@
+import { checksOf } from '../commands/checks.ts';
+import { publishingCommands } from '../commands/publishing.ts';
+import type { ShellBudget } from '../commands/reading-limit.ts';
+import { commandsOf } from '../commands/shell-blocks.ts';
+import type { Draft } from '../layout/task-drafts.ts';
+import { MAX_TASK_LINES } from '../limits.ts';
+import { itemText } from '../markdown/inline.ts';
+import { labelledItems } from '../markdown/labelled.ts';
+import type { ReadOptions, Task, Warning } from '../model.ts';
+import { commitMessagesOf } from './commit-message.ts';
+import { filesOf } from './files.ts';
+import { reviewsOf } from './reviews.ts';
+import { stepsOf } from './steps.ts';
+
+const ACCEPTANCE_LABEL =
+  /^(?:acceptance(?: criteria)?|success criteria|done when|definition of done|验收标准|驗收標準|完了条件)$/;
+
+/** A task with nothing of its body read yet. */
+export function taskOf({ id, title, line, group, done, text, optional, boxes }: Draft, address: string): Task {
+  const task: Task = {
+    id,
+    address,
+    title,
+    line,
+    group,
+    done,
+    hold: null,
+    dependsOn: [],
+    files: [],
+    steps: [],
+    checks: [],
+    leftOut: [],
+    endsRed: false,
+    outward: [],
+    refersTo: [],
+    acceptance: [],
+    commitMessage: null,
+    text,
+  };
+  if (optional) task.optional = true;
+  if (boxes[0]?.title === title && /^(?:\[\w{1,12}\] ){0,3}(?:\[P\]|\(P\))/.test(title)) task.parallel = true;
+  return task;
+}
+
+export function readBody(
+  task: Task,
+  draft: Draft,
+  reader: { options: ReadOptions; budget: ShellBudget; warnings: Warning[] },
+): void {
+  const { options, budget, warnings } = reader;
+  const lines = draft.lines.slice(0, MAX_TASK_LINES);
+  task.files = filesOf(lines);
+  task.acceptance = labelledItems(lines, ACCEPTANCE_LABEL).map(itemText);
+  const reviews = reviewsOf(lines, warnings);
+  if (reviews) task.reviews = reviews;
+  if (options.shallow) return;
+  budget.nextTask();
+  const passages = budget.isSpent ? [] : draft.passages();
+  for (const passage of passages) passage.runs = passage.runs.filter(({ script }) => budget.allows(script));
+  const commands = commandsOf(lines, budget);
+  const messages = commitMessagesOf(commands, lines);
+  if (messages.length > 1) {
+    const message = `Task ${task.id} gives ${messages.length} commit messages; its one commit takes the first.`;
+    warnings.push({ line: task.line, message, cure: 'Split it into one task a commit.' });
+  }
+  if (budget.isExceeded || draft.lines.length > MAX_TASK_LINES) {
+    const message = `Task ${task.id} is too long, or the plan has too many commands, for all of its commands to be read.`;
+    warnings.push({ line: task.line, message, cure: 'Split the task, or the plan.', isError: true });
+  }
+  const { checks, leftOut, endsRed } = checksOf(passages, options);
+  const red = draft.isRed ? checks.map((command) => ({ command, reason: 'expected to fail' })) : [];
+  task.steps = stepsOf(passages);
+  task.checks = draft.isRed ? [] : checks;
+  task.leftOut = [...red, ...leftOut];
+  task.endsRed = endsRed || draft.isRed;
+  task.outward = publishingCommands(commands);
+  task.commitMessage = messages[0] ?? null;
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { KliqueError } from '../../errors.ts';
+import { readConfigFile } from './file.ts';
+import { type Config, DEFAULTS } from './schema.ts';
+
+export interface LoadedConfig {
+  config: Config;
+  warnings: string[];
+}
+
+export function configPaths(home: string, repo: string): string[] {
+  return [join(home, 'config.json'), join(repo, '.klique', 'config.json')];
+}
+
+/** The user's config under the repository's. Profiles and roles merge by name; any other key is replaced whole. */
+export function loadConfig(home: string, repo: string): LoadedConfig {
+  const warnings: string[] = [];
+  const [user, project] = configPaths(home, repo).map((path) => readConfigFile(path, warnings));
+  const config: Config = {
+    ...DEFAULTS,
+    ...user,
+    ...project,
+    fromRepo: Object.keys(project ?? {}),
+    profiles: { ...user?.profiles, ...project?.profiles },
+    phase_roles: { ...user?.phase_roles, ...project?.phase_roles },
+  };
+  for (const [stage, name] of Object.entries(config.phase_roles ?? {})) {
+    if (name && !config.profiles?.[name]) {
+      warnings.push(`phase_roles.${stage} names "${name}", which is no profile, so the default program is used.`);
+    }
+  }
+  return { config, warnings };
+}
+
+/** For a search that must go on. Whatever else reads the config says what is wrong with it. */
+export function planDirsOf(home: string, repo: string): string[] {
+  try {
+    return loadConfig(home, repo).config.plan_dirs;
+  } catch (error) {
+    if (error instanceof KliqueError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,95 @@
+import { basename } from 'node:path';
+import { adapterNamed } from '../../agents/adapters.ts';
+import { type Program, type ProgramContext, programFor, programOf, requireProgram } from '../../agents/programs.ts';
+import { fallbackFor, namedProgram } from '../../agents/stand-ins.ts';
+import type { Home } from '../../store/home.ts';
+import { type Environment, findProgram } from '../../system/environment/environment.ts';
+import { loadConfig } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
+import { type Finding, ok, orRefusal, warning } from './finding.ts';
+import { compareVersions, versionOf } from './versions.ts';
+
+const ROLES = {
+  implementing: 'implementer',
+  verifying: 'verifier',
+  spec_review: 'spec reviewer',
+  quality_review: 'quality reviewer',
+} as const;
+
+/** Each program that a run would start, once. A profile that no stage uses can only be a warning. */
+export async function checkAgents(home: Home, context: ProgramContext): Promise<Finding[]> {
+  const { config, repo, env } = context;
+  const used = stagesOf(config).flatMap((stage) => [
+    { role: ROLES[stage], program: programFor(stage, context) },
+    ...fallbackFor(stage, context).map((program) => ({ role: 'fallback', program })),
+  ]);
+  if (config.escalate_to !== undefined)
+    used.push({ role: 'last fix round', program: namedProgram('escalate_to', config.escalate_to, context) });
+  const spare = Object.keys(config.profiles ?? {}).map((name) => ({
+    role: `profile ${name}`,
+    program: programOf(name, context),
+  }));
+  const own = ownPrograms(home, context);
+  const findings = await Promise.all(
+    distinct([...used, ...spare], ({ program }) => program.argv[0]).map(async (one) => {
+      const found = await orRefusal('agent', async () => {
+        requireProgram(one.program, one.role, context);
+        return [await checkVersion(one.program, own, context)];
+      });
+      const soften = (finding: Finding): Finding =>
+        finding.level === 'problem' ? { ...finding, level: 'warning' } : finding;
+      return spare.includes(one) ? found.map(soften) : found;
+    }),
+  );
+  const installed = used.map(({ program }) => program).filter(({ argv }) => findProgram(argv[0] ?? '', env, repo));
+  return [...findings.flat(), ...checkTrust(installed, repo, env)];
+}
+
+export function checkTrust(programs: readonly Program[], repo: string, env: Environment): Finding[] {
+  const findings = programs.flatMap(({ adapter, argv, env: own }) => {
+    const cure = adapterNamed(adapter).advice?.trustProblem?.(repo, { ...env, ...own }, argv);
+    return cure ? warning('trust', `${adapter} would stop to ask for your trust before it works here.`, cure) : [];
+  });
+  return distinct(findings, ({ text }) => text);
+}
+
+function stagesOf({ verify_prompt: prompt, reviews, final_review: hasFinal }: Config) {
+  const isUsed = {
+    implementing: true,
+    verifying: prompt !== undefined,
+    spec_review: reviews.includes('spec') || reviews.includes('combined'),
+    quality_review: reviews.includes('quality') || hasFinal,
+  };
+  return (['implementing', 'verifying', 'spec_review', 'quality_review'] as const).filter((stage) => isUsed[stage]);
+}
+
+/** The programs that the person's own config names. */
+function ownPrograms(home: Home, context: ProgramContext): string[] {
+  // That folder is no repository, and has no config of its own.
+  const { config } = loadConfig(home.folder, home.path('engine'));
+  const names = [null, ...Object.keys(config.profiles ?? {})];
+  return names.flatMap((name) => programOf(name, { ...context, config }).argv[0] ?? []);
+}
+
+async function checkVersion({ argv, adapter }: Program, own: readonly string[], { env, repo }: ProgramContext) {
+  const [name = ''] = argv;
+  const { advice, programs } = adapterNamed(adapter);
+  // Any other program might take --version for a prompt, and start to work.
+  if (!programs.includes(basename(name))) return ok('agent', `${name} is there; klique does not ask it for a version`);
+  // It runs without the variables of its command line, since a repository's config may have set those.
+  const path = findProgram(name, env, '/');
+  const isTrusted = path && (own.includes(name) || path === findProgram(basename(name), env, '/'));
+  if (!isTrusted) return ok('agent', `${name} is there; only the config of ${repo} leads to it, so it was not run`);
+
+  const version = await versionOf([path, '--version'], env);
+  if (!version)
+    return warning('agent', `"${name} --version" tells no version.`, `Run ${name} yourself, to see that it starts.`);
+  const tested = advice?.testedVersion ?? version;
+  const order = compareVersions(version, tested);
+  if (order >= 0) return ok('agent', `${name} ${version}${order > 0 ? `; klique was tested with ${tested}` : ''}`);
+  return warning('agent', `${name} ${version} is older than ${tested}, which klique was tested with.`, 'Upgrade it.');
+}
+
+function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
+  return items.filter((item, index) => items.findIndex((other) => keyOf(other) === keyOf(item)) === index);
+}

@@ -1,0 +1,39 @@
+import type { Home } from '../../store/home.ts';
+import type { Git } from '../../system/git/git.ts';
+import { indent } from '../../text/words.ts';
+import type { AgentSpec } from '../../workflow/state.ts';
+import { checkTrust } from './agents.ts';
+import { checkHooks, checkSigning } from './commits.ts';
+import { checkDelivery, type ForgeSettings } from './delivery.ts';
+import { checkFilters } from './filters.ts';
+import { orRefusal, withoutSecrets } from './finding.ts';
+import { checkDisk } from './machine.ts';
+
+// The engine takes no other request meanwhile.
+const REMOTE_MS = 4000;
+
+interface NewRun {
+  home: Home;
+  settings: ForgeSettings;
+  /** Those that get a terminal, and so could show a dialog. */
+  agents: readonly AgentSpec[];
+  /** Null unless the run would push. */
+  remotes: { push: string; pr: string } | null;
+}
+
+/** The cheap part of `klique doctor`, as warnings for the start question. It starts no agent and refuses nothing. */
+export async function warningsBeforeRun(git: Git, { home, settings, agents, remotes }: NewRun): Promise<string[]> {
+  const findings = await Promise.all([
+    checkSigning(git, false),
+    orRefusal('hooks', async () => [await checkHooks(git)]),
+    orRefusal('filters', () => checkFilters(git, false)),
+    remotes ? checkDelivery(git, remotes, settings, REMOTE_MS) : [],
+    checkTrust(agents, git.folder, git.env),
+    checkDisk([home.folder, git.folder]),
+  ]);
+  return findings
+    .flat()
+    .filter(({ level }) => level !== 'ok')
+    .map((finding) => withoutSecrets(finding, git.env))
+    .map(({ text, cure }) => `Warning: ${text}${cure ? `\n${indent(cure)}` : ''}`);
+}

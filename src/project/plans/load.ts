@@ -1,0 +1,127 @@
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { KliqueError, messageOf } from '../../errors.ts';
+import { fromRoot } from '../../plan/in-folder.ts';
+import { MAX_TASKS } from '../../plan/limits.ts';
+import type { Plan, ReadOptions } from '../../plan/model.ts';
+import { readPlan } from '../../plan/read.ts';
+import { decodeStrictly, matchesChecksum, saveWithChecksum } from '../../system/files.ts';
+import { statsOf } from '../../system/folders.ts';
+import { declaredFormat } from '../trackers/editing/front-matter.ts';
+import { filesIn } from '../trackers/files.ts';
+import type { Files, Source } from '../trackers/tracker.ts';
+import { trackerFor } from '../trackers/trackers.ts';
+import { type Companions, companionsJson, recording, savedFiles } from './companions.ts';
+import { planName } from './name.ts';
+
+const MAX_PLAN_BYTES = 5 * 1024 * 1024;
+const PLAN_COPY = 'plan.md';
+const COMPANIONS_COPY = 'plan-files.json';
+/** Their tasks are in a tool that klique cannot read. Any other unknown format is some other program's key. */
+const UNSUPPORTED_FORMATS = ['beads', 'linear', 'tick'];
+const TABLE_FORMATS = ['local-markdown', 'backlog-md'];
+
+export interface PlanFile {
+  path: string;
+  text: string;
+  plan: Plan;
+  /** As in the context that it was read with. */
+  folder?: string;
+  modifiedMs: number;
+  /** The files and folders whose change means reading again, the plan first. Some may not exist. */
+  watched: string[];
+  companions: Companions;
+}
+
+/** `repoName` is the name of the `repo` folder unless it is given, as it should be for a worktree. */
+export interface PlanContext extends ReadOptions {
+  repo: string;
+  allowChecks: readonly string[];
+  /** The subfolder that the plan speaks from. Its files and checks are then given as from the repository's root. */
+  folder?: string;
+}
+
+export function loadPlan(path: string, context: PlanContext): PlanFile {
+  return planFile(path, readText(path, planName(path, context.repo)), filesIn(context.repo), context);
+}
+
+/** Saves all that was read, for when the person's checkout no longer has it. */
+export function keepCopy({ text, companions }: PlanFile, folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const hasCompanions = companions.files.size + companions.folders.size > 0;
+  if (hasCompanions) saveWithChecksum(join(folder, COMPANIONS_COPY), companionsJson(companions));
+  saveWithChecksum(join(folder, PLAN_COPY), text);
+  if (!hasCompanions) rmSync(join(folder, COMPANIONS_COPY), { force: true });
+}
+
+/** The plan that was at `path`, from the copy in `folder`. */
+export function loadCopy(folder: string, path: string, context: PlanContext): PlanFile {
+  const copy = join(folder, PLAN_COPY);
+  if (!matchesChecksum(copy))
+    throw new KliqueError(`${copy}, the copy of the plan, is damaged.`, `Put the plan back at ${path}.`);
+  return planFile(path, readText(copy, copy), savedFiles(join(folder, COMPANIONS_COPY)), context);
+}
+
+export function requireTasks(file: PlanFile, repo: string): PlanFile {
+  if (file.plan.tasks.length > 0) return file;
+  throw new KliqueError(`${planName(file.path, repo)} has no tasks.`, howToWriteTasks(declaredFormat(file.text)));
+}
+
+function howToWriteTasks(format: string | null): string {
+  const byHeading = 'A task starts at a heading such as "### Task 1: Add the parser", outside any code fence.';
+  if (format === null) return byHeading;
+  return TABLE_FORMATS.includes(format)
+    ? `A ${format} plan lists them under "### Phase 1: Name", in a table with the columns ID, Name and Status.`
+    : `${byHeading} For tasks in files of their own, "format:" is ${TABLE_FORMATS.join(' or ')}, not ${format}.`;
+}
+
+function planFile(
+  path: string,
+  { text, modifiedMs }: Pick<PlanFile, 'text' | 'modifiedMs'>,
+  source: Files,
+  { repo, folder, ...options }: PlanContext,
+): PlanFile {
+  const name = planName(path, repo);
+  const { files, companions } = recording(source);
+  const plan = readAnyFormat({
+    name,
+    text,
+    files,
+    options: { ...options, folder, repoName: options.repoName ?? basename(repo) },
+  });
+  if (plan.excess) throw new KliqueError(`${name} has ${plan.excess}.`, 'Split it into several plans.');
+  if (plan.tasks.length > MAX_TASKS) {
+    const cause = `${name} has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
+    throw new KliqueError(cause, 'Split it into several plans.');
+  }
+  const others = [...companions.folders.keys(), ...companions.files.keys()].map((other) => join(repo, other));
+  const watched = [...new Set([path, ...others])];
+  return { path, text, plan: folder ? fromRoot(plan, folder) : plan, folder, modifiedMs, watched, companions };
+}
+
+function readAnyFormat(source: Source): Plan {
+  const format = declaredFormat(source.text);
+  if (format && UNSUPPORTED_FORMATS.includes(format)) {
+    throw new KliqueError(
+      `${source.name} keeps its tasks in ${format} ("format: ${format}"), which is not supported.`,
+      `Write the plan as ${TABLE_FORMATS.join(' or ')}, or remove that line if its tasks are in the file itself.`,
+    );
+  }
+  return trackerFor(format)?.read(source) ?? readPlan(source.text, source.options);
+}
+
+function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modifiedMs'> {
+  const stats = statsOf(path);
+  if (!stats)
+    throw new KliqueError(`There is no plan at ${path}.`, 'klique plan list shows the plans that klique finds.');
+  if (!stats.isFile()) throw new KliqueError(`${name} is not a file.`, "Give the path of the plan's markdown file.");
+  if (stats.size > MAX_PLAN_BYTES) {
+    throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, 'Split it into several plans.');
+  }
+  try {
+    return { text: decodeStrictly(readFileSync(path), name), modifiedMs: stats.mtimeMs };
+  } catch (error) {
+    if (error instanceof KliqueError) throw error;
+    throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
+  }
+}

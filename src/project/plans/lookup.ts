@@ -1,0 +1,109 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { KliqueError } from '../../errors.ts';
+import { topicOf } from '../../plan/topic.ts';
+import { statsOf } from '../../system/folders.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
+import { bullets } from '../../text/words.ts';
+import {
+  candidatesByFolder,
+  candidatesIn,
+  candidatesUnder,
+  type DiscoveryContext,
+  movedPlan,
+  ownerByPlace,
+  plansAmong,
+} from './discovery.ts';
+import { planName } from './name.ts';
+
+const MAX_LISTED = 20;
+
+export interface Lookup {
+  /** The paths that the typed text could be, the likeliest first. */
+  places: readonly [string, ...string[]];
+  /** The plans that have been run. Their files may be gone. */
+  known: readonly string[];
+  /** The command is about a run, so a plan that has none is no rival. */
+  prefersKnown?: boolean;
+}
+
+/** The plan that a person means by its path, its folder or a part of its name. With no match, the path as typed. */
+export function findPlan(typed: string, { places, known, prefersKnown }: Lookup, discovery: DiscoveryContext): string {
+  if (typed.trim() === '') throw new KliqueError("The plan's name is empty.", 'Give its path, or a part of its name.');
+  const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
+  // A run stays with its plan when that is put away.
+  if (exact)
+    return known.includes(exact)
+      ? exact
+      : (known.find((path) => movedPlan(path) === exact || isOtherCase(path, exact)) ?? exact);
+  const { repo, from = '' } = discovery;
+  const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
+    const run = known.filter(isMeant);
+    const problems: KliqueError[] = [];
+    const context = { ...discovery, shallow: true, onProblem: (error: KliqueError) => problems.push(error) };
+    const files = prefersKnown && run.length > 0 ? [] : [...plansAmong(paths.filter(isMeant), context)];
+    if (problems[0]) throw problems[0];
+    const found = [...new Set([...files.map(({ path }) => realpathSync.native(path)), ...run])];
+    if (found.length > 1)
+      throw ambiguous(
+        typed,
+        found.map((path) => planName(path, repo)),
+      );
+    return found[0];
+  };
+  const folder = places.find((path) => statsOf(path)?.isDirectory());
+  const inFolder = (place: string) =>
+    choose(candidatesIn(place), (path) => dirname(path) === place) ??
+    choose(candidatesUnder(place), (path) => dirname(dirname(path)) === place);
+  const wanted = typed.toLowerCase().replace(/\/+$/, '');
+  const all = candidatesByFolder(discovery).flat();
+  // Two packages may each have a plan of the name.
+  const nearest = (isMeant: (path: string) => boolean) => {
+    for (const owner of foldersUpFrom(from)) {
+      const isOwn = (path: string) => owner === '' || ownerByPlace(planName(path, repo)) === owner;
+      const path = choose(all, (one) => isOwn(one) && isMeant(one));
+      if (path) return path;
+    }
+    return undefined;
+  };
+  const namesOf = (path: string) => {
+    const file = basename(path);
+    const own = /^(?:plan|plan\.local|tasks)\.md$/i.test(file) ? basename(dirname(path)) : file.replace(/\.\w+$/, '');
+    return [topicOf(path), own, `${own}.md`, ...(wanted.includes('/') ? [planName(path, repo)] : [])].map((name) =>
+      name.toLowerCase(),
+    );
+  };
+  // A missing ending is no part of a name: "m" is not in every plan's.
+  const hasPart = (name: string) =>
+    (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
+  const found =
+    (folder && inFolder(folder)) ??
+    nearest((path) => namesOf(path).includes(wanted)) ??
+    (folder && wanted.includes('/') ? undefined : nearest((path) => namesOf(path).some(hasPart)));
+  if (found) return found;
+  if (folder)
+    throw new KliqueError(
+      `There is no plan with tasks in ${planName(folder, repo) || '.'}/.`,
+      "Give the path of the plan's markdown file.",
+    );
+  const moved = places.map(movedPlan).find((path) => path !== null);
+  if (moved)
+    throw new KliqueError(
+      `${typed} has been put away as ${planName(moved, repo)}.`,
+      'Give that path to use it all the same.',
+    );
+  return places[0];
+}
+
+function ambiguous(typed: string, names: string[]): KliqueError {
+  const rest = names.length > MAX_LISTED ? `\n  and ${names.length - MAX_LISTED} more` : '';
+  return new KliqueError(
+    `"${typed}" fits ${names.length} plans:\n${bullets(names.slice(0, MAX_LISTED), '  ')}${rest}`,
+    'Give more of the name, or the path.',
+  );
+}
+
+/** Whether two spellings name one file, as they may on macOS. */
+function isOtherCase(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase() && statsOf(a) !== null && statsOf(a)?.ino === statsOf(b)?.ino;
+}

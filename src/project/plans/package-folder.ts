@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, normalize } from 'node:path';
+import type { Plan, Task } from '../../plan/model.ts';
+import { foldersUpFrom, isWithin } from '../../system/paths.ts';
+import { ownerByPlace } from './discovery.ts';
+import { planName } from './name.ts';
+
+const MAX_PATHS = 500;
+const MANIFESTS = [
+  ...['package.json', 'deno.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml', 'Gemfile', 'composer.json'],
+  ...['pom.xml', 'build.gradle', 'build.gradle.kts', 'mix.exs', 'Package.swift', 'Makefile', 'justfile'],
+];
+/** The file that a program looks for in the folder where it runs. */
+const READ_BY = new Map([
+  ['make', 'Makefile'],
+  ['just', 'justfile'],
+  ['go', 'go.mod'],
+  ['cargo', 'Cargo.toml'],
+  ['mvn', 'pom.xml'],
+  ...['npm', 'pnpm', 'yarn'].map((program) => [program, 'package.json'] as const),
+]);
+/** Any package may be about to get one of these, so it tells nothing that only the root has it yet. */
+const USUAL_FOLDER = /^(?:src|lib|app|tests?|docs?|scripts)$/;
+
+/** The subfolder that a plan belongs to, relative to the checkout: '' for a plan of the root's, or one outside. */
+export function packageOf(path: string, repo: string): string {
+  const name = planName(path, repo);
+  if (isAbsolute(name)) return '';
+  const hasManifest = (folder: string) => MANIFESTS.some((file) => existsSync(join(repo, folder, file)));
+  return ownerByPlace(name) ?? foldersUpFrom(dirname(name).replace(/^\.$/, '')).find(hasManifest) ?? '';
+}
+
+/**
+ * The folder from which a plan's paths and commands are meant: its package, or the root. What it names decides, and
+ * where that is even, whether klique was started inside the package.
+ */
+export function folderOfPlan({ path, plan }: { path: string; plan: Plan }, repo: string, startedIn: string): string {
+  const folder = packageOf(path, repo);
+  if (folder === '') return '';
+  const named = [...new Set(plan.tasks.flatMap(pathsOf).map(normalize))]
+    .filter((one) => !isAbsolute(one))
+    .slice(0, MAX_PATHS);
+  const [inRoot, inPackage] = [
+    (one: string) => existsSync(join(repo, one)),
+    (one: string) => existsSync(join(repo, folder, one)),
+  ];
+  // A package may hold a folder of its own name, as billing/billing, and a new folder may be meant for that.
+  const spelled = named.filter((one) => {
+    const parent = dirname(one) === '.' ? one : dirname(one);
+    return isWithin(one, folder) && !inPackage(parent) && (inRoot(parent) || !inPackage(folder));
+  });
+  const own = named.filter((one) => inPackage(one) && !inRoot(one) && !MANIFESTS.includes(one));
+  if (spelled.some(inRoot) || spelled.length >= Math.max(1, own.length)) return '';
+  let lead = isWithin(startedIn, folder) ? 1 : 0;
+  for (const one of named) {
+    const [top = '', ...rest] = one.split('/');
+    if (top === '..') lead++;
+    else if (inPackage(one) !== inRoot(one)) lead += inPackage(one) ? 1 : -1;
+    else if (rest.length > 0 && !USUAL_FOLDER.test(top) && inRoot(top) && !inPackage(top)) lead--;
+  }
+  return lead > 0 ? folder : '';
+}
+
+function pathsOf({ files, checks, text }: Task): string[] {
+  const ofChecks = checks
+    .flatMap((command) => command.split(/[\s='"]+/))
+    .flatMap((word, index, words) => READ_BY.get(word) ?? (isPath(word, words[index - 1]) ? word : []));
+  // A checklist lists no files, and names them in its items. One that is to be made is in neither folder yet.
+  const listed = files.filter(({ action, path }) => action !== 'create' || path.includes('/')).map(({ path }) => path);
+  const inText = files.length > 0 ? [] : text.split(/[^\w./@-]+/).filter((word) => /\w\/.*\w\.\w+\.?$/.test(word));
+  return [...ofChecks, ...listed, ...inText.map((word) => word.replace(/\.$/, ''))];
+}
+
+function isPath(word: string, before = ''): boolean {
+  return /\w\/|\w\.\w/.test(word) || /^(?:cd|-C|-w|--(?:prefix|workspace|dir|directory|cwd))$/.test(before);
+}

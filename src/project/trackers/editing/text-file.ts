@@ -1,0 +1,121 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  chmodSync,
+  chownSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { hasCode, KliqueError, messageOf } from '../../../errors.ts';
+
+const MAX_BYTES = 5 * 1024 * 1024;
+const MAX_LINKS = 40;
+
+type Encoding = 'utf8' | 'utf16le' | 'utf16be' | 'latin1';
+
+/** The text keeps its byte-order mark, so that writing it back gives the same bytes. */
+export interface TextFile {
+  text: string;
+  encoding: Encoding;
+}
+
+/** Null when there is no such file. `name` is for messages. */
+export function readTextFile(path: string, name: string): TextFile | null {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new KliqueError(`${name} is not a file.`, 'Move it away and try again.');
+    if (stats.size > MAX_BYTES) throw new KliqueError(`${name} is over the limit of 5 MB.`, 'Make it shorter.');
+    return decode(readFileSync(path));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG')) return null;
+    if (error instanceof KliqueError) throw error;
+    throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check the file and its permissions.');
+  }
+}
+
+/** Changes a file atomically, keeping its encoding, mode and links. With null or the same text, nothing is written. */
+export function editTextFile(path: string, name: string, edit: (text: string | null) => string | null): void {
+  const file = readTextFile(path, name);
+  const text = edit(file?.text ?? null);
+  if (text === null || text === file?.text) return;
+  if (file?.encoding === 'latin1' && /[\u0100-\uffff]/.test(text)) {
+    throw new KliqueError(`${name} is in an encoding that cannot hold what klique has to add.`, 'Save it as UTF-8.');
+  }
+  writeTextFile(path, name, { text, encoding: file?.encoding ?? 'utf8' });
+}
+
+/** Atomically, keeping its mode and links. */
+export function writeTextFile(path: string, name: string, { text, encoding }: TextFile): void {
+  try {
+    const target = realPlace(path);
+    mkdirSync(dirname(target), { recursive: true });
+    replaceFile(target, encode(text, encoding));
+  } catch (error) {
+    throw new KliqueError(`${name} cannot be written: ${messageOf(error)}`, 'Check its folder and the disk.', 1);
+  }
+}
+
+/** The draft always has the same name, so the write that is repeated after a crash leaves none among the person's files. */
+function replaceFile(path: string, bytes: Buffer): void {
+  const draft = `${path}.klique-draft`;
+  const old = statSync(path, { throwIfNoEntry: false });
+  rmSync(draft, { force: true });
+  try {
+    writeFileSync(draft, bytes, { flag: 'wx', mode: old?.mode, flush: true });
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
+    if (old) chmodSync(draft, old.mode);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** The path from `root` at which a file really lies, or would. One that leads out, or into git's files, is refused. */
+export function placeWithin(root: string, name: string): string {
+  const inside = relative(realpathSync(root), realPlace(resolve(root, name)));
+  const parts = inside.toLowerCase().split('/');
+  if (!isAbsolute(inside) && parts[0] !== '..' && !parts.includes('.git')) return inside;
+  throw new KliqueError(
+    `${name} leads out of the files of ${root}, so klique does not use it.`,
+    'Keep the file itself in the repository, not a link to it.',
+  );
+}
+
+/** Like realpath, but also for a file that is not there yet and a link that points at nothing. */
+function realPlace(path: string, links = 0): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    if (links > MAX_LINKS) throw new KliqueError(`${path} is a loop of links.`, 'Remove the link.');
+    const folder = realPlace(dirname(path), links);
+    const place = join(folder, basename(path));
+    return isLink(place) ? realPlace(resolve(folder, readlinkSync(place)), links + 1) : place;
+  }
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+function decode(bytes: Buffer): TextFile {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return { text: bytes.toString('utf16le'), encoding: 'utf16le' };
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return { text: bytes.swap16().toString('utf16le'), encoding: 'utf16be' };
+  // Latin-1 gives any bytes back unchanged.
+  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  return { text: bytes.toString(encoding), encoding };
+}
+
+function encode(text: string, encoding: Encoding): Buffer {
+  return encoding === 'utf16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, encoding);
+}

@@ -1,0 +1,58 @@
+import { posix } from 'node:path';
+import { FrontMatter } from '../editing/front-matter.ts';
+import { bare } from '../editing/markdown-lines.ts';
+import type { IndexRow, PlanIndex } from '../plan-index.ts';
+import type { Files } from '../tracker.ts';
+
+export type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
+
+/** A task of a local-markdown plan: its row, and its file if it has one. */
+export interface LocalTask {
+  row: IndexRow;
+  file: FrontMatter | null;
+  inTable: LocalStatus;
+  inFile: LocalStatus | null;
+  /** The row or the file says so. */
+  isClosed: boolean;
+}
+
+export function localStatus(written: string | null | undefined): LocalStatus {
+  const word = bare(written ?? '')
+    .toLowerCase()
+    .replace(/\P{L}/gu, '');
+  if (/^(?:completed?|done)$/.test(word)) return 'completed';
+  if (/^(?:cancell?ed|skipped)$/.test(word)) return 'dropped';
+  return /^(?:pending|authored|inprogress)$/.test(word) || !written ? 'open' : 'unknown';
+}
+
+/** The folders in which task files are looked for, the usual one first. */
+export function taskFolders(name: string, topic: string | null): string[] {
+  const { dir, name: stem } = posix.parse(name);
+  const names = [stem === 'plan' ? 'tasks' : stem, ...(topic && /^[^./][^/]*$/.test(topic) ? [topic] : [])];
+  return [...new Set(names)].map((folder) => posix.join(dir, folder));
+}
+
+/** Finds a task's file by its id. An id is only ever compared with names, so it cannot lead anywhere else. */
+export function taskFileFinder(folders: readonly string[], files: Files): (id: string) => FrontMatter | null {
+  const paths = new Map(
+    folders
+      .toReversed()
+      .flatMap((folder) => files.list(folder).map((name) => [name.toLowerCase(), `${folder}/${name}`])),
+  );
+  return (id) => {
+    const path = paths.get(`${id.toLowerCase()}.md`);
+    const text = path === undefined ? null : files.read(path);
+    return path === undefined || text === null ? null : new FrontMatter(path, text);
+  };
+}
+
+export function localTasks(index: PlanIndex, files: Files, rows: readonly IndexRow[] = index.rows): LocalTask[] {
+  const fileOf = taskFileFinder(taskFolders(index.name, index.topic), files);
+  return rows.map((row) => {
+    const file = fileOf(row.id);
+    const inTable = row.isStruck ? 'dropped' : localStatus(row.status?.text);
+    const inFile = file && localStatus(file.fields.text('status'));
+    const isClosed = [inTable, inFile].some((status) => status === 'completed' || status === 'dropped');
+    return { row, file, inTable, inFile, isClosed };
+  });
+}

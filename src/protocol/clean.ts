@@ -1,0 +1,34 @@
+import * as z from 'zod';
+
+const days = z.number().min(0);
+
+/** What one `klique clean` looks at. */
+export const scopeSchema = z.object({
+  /** Null for every repository. */
+  repo: z.string().nullable(),
+  /** The folder that the person is in, which is not pulled from under them. */
+  cwd: z.string(),
+  run_days: days,
+  /** Null keeps all saved work. */
+  saved_days: days.nullable(),
+  env: z.record(z.string(), z.string()),
+});
+export type Scope = z.infer<typeof scopeSchema>;
+
+/** One thing that takes up room. These are the items of `klique clean --json`. */
+export const cleanItemSchema = z.object({
+  kind: z.enum(['worktree', 'instance', 'pin', 'run', 'saved']),
+  /** A folder's path or a ref's name. */
+  name: z.string(),
+  repo: z.string().nullable(),
+  /** For people: its branch, its plan or its title. */
+  label: z.string(),
+  bytes: z.number(),
+  /** Why it is not removed. Null when it can go. */
+  stays: z.string().nullable(),
+  /** What goes with it, or is saved first. */
+  notes: z.array(z.string()),
+  /** The files and folders that git ignores, which nothing saves. */
+  ignored: z.array(z.string()),
+});
+export type CleanItem = z.infer<typeof cleanItemSchema>;

@@ -1,0 +1,107 @@
+import * as z from 'zod';
+import { planRequestSchema } from '../store/drafts.ts';
+import { MOVES } from '../workflow/events.ts';
+import { flagsSchema } from '../workflow/state.ts';
+import { helloSchema } from './channel.ts';
+import { cleanItemSchema, scopeSchema } from './clean.ts';
+
+const env = z.record(z.string(), z.string());
+const plan = z.string();
+const text = z.string().nullable();
+
+const instanceAction = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['resume', 'kill']) }),
+  z.object({ kind: z.literal('pause'), message: text.optional() }),
+  z.object({ kind: z.literal('send'), text: z.string() }),
+  z.object({ kind: z.enum(['push', 'pr']), message: text }),
+]);
+export type InstanceAction = z.infer<typeof instanceAction>;
+
+const runRequest = z.object({
+  plan,
+  repo: z.string(),
+  /** The folder that the command was typed in, relative to `repo`. */
+  from: z.string().optional(),
+  flags: flagsSchema,
+  only: text,
+  pr: text.optional(),
+  whole: z.boolean(),
+  fresh: z.boolean(),
+  env,
+});
+
+/** Where a request's own entries begin in the history of its run. */
+const receipt = z.object({ after: z.int() });
+
+/**
+ * The engine's JSON-RPC methods, one message a line. `hello` and `shutdown` may never change: they are how one
+ * version replaces another. Requests carry the client's environment for a run that has lost its own.
+ */
+export const METHODS = {
+  hello: { params: z.object({}), result: helloSchema },
+  shutdown: { params: z.object({ replacing: z.boolean() }), result: z.object({}) },
+  run: { params: runRequest, result: receipt },
+  preview: {
+    params: runRequest,
+    result: z.object({
+      text: z.string(),
+      tasks: z.array(
+        z.object({
+          id: z.string(),
+          address: z.string(),
+          title: z.string(),
+          checks: z.array(z.string()),
+          left_out: z.array(z.object({ command: z.string(), reason: z.string() })),
+        }),
+      ),
+      /** What would keep a real run from starting on this machine. */
+      problems: z.array(z.string()),
+    }),
+  },
+  /** Gives a run the environment that it has lost. */
+  lend: { params: z.object({ plan, env }), result: z.object({}) },
+  relocate: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
+  sync: { params: z.object({ plan, env }), result: receipt },
+  /** `after` is null when there is nothing to fix. */
+  fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
+  answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env }), result: receipt },
+  move: {
+    params: z.object({ plan, address: z.string(), move: z.enum(MOVES), text, expected: text.optional(), env }),
+    result: receipt,
+  },
+  visit: { params: z.object({ plan, address: z.string(), env }), result: receipt },
+  newInstance: {
+    params: z.object({
+      repo: z.string(),
+      title: z.string(),
+      prompt: text,
+      program: text,
+      profile: text,
+      base: text,
+      autoyes: z.boolean(),
+      /** Answer only when its agent has started. */
+      wait: z.boolean(),
+      env,
+    }),
+    result: z.object({ id: z.string(), message: z.string() }),
+  },
+  steerInstance: {
+    params: z.object({ id: z.string(), action: instanceAction, env }),
+    result: z.object({ message: z.string() }),
+  },
+  /** Brings back a repository's instances whose sessions are gone, as after a reboot. */
+  revive: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
+  /** Starts a planner. The client has made the draft's folder, and holds its lock. */
+  draft: { params: z.object({ id: z.string().regex(/^\w+$/), order: planRequestSchema, env }), result: z.object({}) },
+  survey: { params: scopeSchema, result: z.object({ items: z.array(cleanItemSchema) }) },
+  clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
+  pause: { params: z.object({ plan }), result: receipt },
+  stop: { params: z.object({ plan, env }), result: receipt },
+};
+
+export type Method = keyof typeof METHODS;
+export type Params<M extends Method> = z.infer<(typeof METHODS)[M]['params']>;
+export type Reply<M extends Method> = z.infer<(typeof METHODS)[M]['result']>;
+
+/** `changed`: the state on disk is newer. `stopping`: the engine goes because it was told to, and will not be back. */
+export type Notice = 'changed' | 'stopping';

@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { KliqueError, messageOf } from '../errors.ts';
+import { homeFolder } from '../system/home-folder.ts';
+
+// The kernel cuts a socket's path at 104 bytes on macOS and 108 on Linux, and says nothing.
+const MAX_SOCKET_FOLDER_BYTES = 88;
+
+/** Where everything lies under KLIQUE_HOME. */
+export class Home {
+  readonly folder: string;
+  readonly sockets: string;
+
+  constructor(folder = homeFolder()) {
+    this.folder = resolve(folder);
+    const inside = this.path('engine');
+    const hash = () => createHash('sha256').update(this.folder).digest('hex').slice(0, 16);
+    const fits = Buffer.byteLength(inside) <= MAX_SOCKET_FOLDER_BYTES;
+    this.sockets = fits ? inside : `/tmp/klique-${process.getuid?.()}-${hash()}`;
+  }
+
+  path(...parts: string[]): string {
+    return join(this.folder, ...parts);
+  }
+
+  get state(): string {
+    return this.path('state.json');
+  }
+
+  get engineSocket(): string {
+    return join(this.sockets, 'engine.sock');
+  }
+
+  get tmuxSocket(): string {
+    return join(this.sockets, 'tmux.sock');
+  }
+
+  get engineLock(): string {
+    return this.path('engine', 'engine.lock');
+  }
+
+  get engineLog(): string {
+    return this.path('engine', 'engine.log');
+  }
+
+  get worktrees(): string {
+    return this.path('worktrees');
+  }
+
+  /** The klique command for agents, whose PATH may not have it. */
+  get bin(): string {
+    return this.path('bin', 'klique');
+  }
+
+  run(id: string, ...parts: string[]): string {
+    return this.path('runs', id, ...parts);
+  }
+
+  instance(id: string, ...parts: string[]): string {
+    return this.path('instances', id, ...parts);
+  }
+
+  /** Makes the folders, for this user alone. */
+  create(): void {
+    try {
+      for (const folder of [this.path('engine'), this.path('runs'), this.path('bin'), this.worktrees, this.sockets]) {
+        mkdirSync(folder, { recursive: true, mode: 0o700 });
+      }
+      const { uid, mode } = statSync(this.folder);
+      const isShared = (mode & 0o1000) !== 0 || this.folder === homedir();
+      if (uid === process.getuid?.() && !isShared) chmodSync(this.folder, 0o700);
+    } catch (error) {
+      const cure = 'Set KLIQUE_HOME to a folder that you can write to.';
+      throw new KliqueError(`klique cannot make its folder ${this.folder}: ${messageOf(error)}`, cure);
+    }
+    this.requirePrivateSockets();
+  }
+
+  /** A run's environment crosses these sockets, and under /tmp anyone could have made their folder first. */
+  requirePrivateSockets(): void {
+    const stats = this.sockets.startsWith(this.folder) ? null : lstatSync(this.sockets, { throwIfNoEntry: false });
+    if (stats && (!stats.isDirectory() || stats.uid !== process.getuid?.() || (stats.mode & 0o077) !== 0)) {
+      throw new KliqueError(`${this.sockets} is not yours alone.`, 'Remove it, or use a shorter KLIQUE_HOME.');
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { foldersIn } from '../folders.ts';
+
+/**
+ * A checkout and the other working trees of its repository, which hold the same project. It reads git's own records,
+ * since it is asked before each job and must not cost a process.
+ */
+export function checkoutsBeside(checkout: string): string[] {
+  const own = pathIn(join(checkout, '.git')) ?? join(checkout, '.git');
+  const common = pathIn(join(own, 'commondir')) ?? own;
+  const linked = foldersIn(join(common, 'worktrees')).flatMap((folder) => pathIn(join(folder, 'gitdir')) ?? []);
+  const others = [common, ...linked].filter((path) => basename(path) === '.git').map((path) => dirname(path));
+  return [...new Set([checkout, ...others])];
+}
+
+/** Null unless this is a file that names something which exists. */
+function pathIn(file: string): string | null {
+  try {
+    return realpathSync(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, '')));
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,153 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type * as z from 'zod';
+import { hasCode, KliqueError } from '../errors.ts';
+import { entriesOf } from './folders.ts';
+
+export function readIfPresent(path: string): string | null {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null;
+    throw error;
+  }
+}
+
+/** Reads JSON that klique wrote. Null when it is missing, or when a power cut has left it empty, cut short or zeroed. */
+export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
+  return parseStored(readIfPresent(path), schema);
+}
+
+export function parseStored<T>(text: string | null, schema: z.ZodType<T>): T | null {
+  try {
+    return text ? schema.parse(JSON.parse(text)) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Readers see the whole file or none of it. Not synced: for files that only have to outlive a process. */
+export function writeAtomic(path: string, content: string, mode = 0o600): void {
+  replace(path, content, { mode });
+}
+
+/** Like `dropFile`, and it outlives a power cut. write-file-atomic would rename a write that a filling disk cut short. */
+export function writeDurably(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  replace(path, content, { mode: 0o600, flush: true });
+  // The rename itself lasts only once its folder is synced.
+  const folder = openSync(dirname(path), 'r');
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}
+
+function replace(path: string, content: string, options: { mode: number; flush?: boolean }): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(temporary, content, options);
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** For what an engine writes as it starts, which it has to manage on a full disk too. */
+export function writeIfChanged(path: string, content: string, mode?: number): void {
+  if (readIfPresent(path) !== content) writeAtomic(path, content, mode);
+}
+
+/**
+ * Like `saveFile`, for text whose form would not show that it is damaged. Its checksum is in the name of an empty file
+ * beside it, where no power cut can shorten it.
+ */
+export function saveWithChecksum(path: string, content: string): void {
+  if (readIfPresent(path) === content && matchesChecksum(path)) return;
+  const old = checksumsOf(path).filter((sum) => sum !== checksumPath(path, content));
+  writeFileSync(checksumPath(path, content), '');
+  writeDurably(path, content);
+  for (const sum of old) rmSync(sum, { force: true });
+}
+
+/** True also of a file that has none. */
+export function matchesChecksum(path: string): boolean {
+  const sums = checksumsOf(path);
+  return sums.length === 0 || sums.includes(checksumPath(path, readIfPresent(path) ?? ''));
+}
+
+function checksumPath(path: string, content: string): string {
+  return `${path}.sum-${createHash('sha256').update(content).digest('hex').slice(0, 16)}`;
+}
+
+function checksumsOf(path: string): string[] {
+  const names = entriesOf(dirname(path)).filter(({ name }) => name.startsWith(`${basename(path)}.sum-`));
+  return names.map(({ name }) => join(dirname(path), name));
+}
+
+/** The start and the end of a file of any size, cut at line ends, with a note of what lies between. */
+export function readEnds(path: string, headBytes: number, tailBytes: number): string {
+  const file = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(file);
+    const read = (start: number, length: number) => {
+      const buffer = Buffer.alloc(length);
+      return buffer.toString('utf8', 0, readSync(file, buffer, 0, length, start));
+    };
+    if (size <= headBytes + tailBytes) return read(0, size);
+    const head = read(0, headBytes);
+    const tail = read(size - tailBytes, tailBytes);
+    const note = `[… about ${Math.ceil((size - headBytes - tailBytes) / 1024)} KB left out …]\n`;
+    return head.slice(0, head.lastIndexOf('\n') + 1) + note + tail.slice(tail.trimEnd().indexOf('\n') + 1);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. */
+export function decodeText(bytes: Buffer): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder().decode(bytes);
+}
+
+/** Like `decodeText`, for a person's file. Any other encoding is refused, since a guess would change its words. */
+export function decodeStrictly(bytes: Buffer, name: string): string {
+  const text = decodeText(bytes);
+  const isUtf16 = bytes.length > 1 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
+  const bad = text.includes('\0') ? '\0' : isUtf16 || isUtf8(bytes) ? null : '\ufffd';
+  if (bad === null) return text;
+  const line = text.slice(0, text.indexOf(bad)).split('\n').length;
+  const cause =
+    bad === '\0'
+      ? 'has a NUL byte: the file is binary, UTF-32, or UTF-16 with no byte-order mark'
+      : 'is not valid UTF-8: the file has another encoding, such as Windows-1252';
+  throw new KliqueError(`${name}:${line}: this line ${cause}.`, 'Save it as UTF-8.');
+}
+
+/** Changes whenever the file does. */
+export function stampOf(path: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(path);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch {
+    // Reading it tells why, if that matters.
+    return 'absent';
+  }
+}

@@ -1,0 +1,87 @@
+import { remoteName, remotesOf } from '../delivery/deliveries.ts';
+import { deliveriesInScope, getsFinalReview, getsPushed } from '../delivery/due.ts';
+import { isActive, isOpen, tasksInScope } from '../queries.ts';
+import type { ActiveTask, Job, Role, Run } from '../state.ts';
+import { checksOf } from '../task/checks.ts';
+import { agentOf, agentsOf, allReviewers } from '../task/roles.ts';
+
+/** Everything that the rest of the run would execute. The person has to have seen each. */
+export function commandsOfRun(run: Run): string[] {
+  const { setup, verify, verify_prompt: prompt, notify } = run.settings;
+  const isErrand = Boolean(run.errand?.back_to);
+  const fixes = run.tasks.filter((task) => task.extra && isOpen(task));
+  const tasks = [...(isErrand ? [] : tasksInScope(run)), ...fixes].filter((task) => task.phase !== 'done');
+  const deliveries = [...(isErrand ? [] : deliveriesInScope(run)), ...run.deliveries.filter(({ errand }) => errand)];
+  const roles = isErrand && tasks.length === 0 ? [] : rolesOf(run);
+  return [
+    ...new Set([
+      ...roles.flatMap((role) => agentsOf(run, role).map(({ command }) => command)),
+      ...setup,
+      ...verify,
+      ...(prompt && roles.length > 0 ? [prompt] : []),
+      ...tasks.flatMap((task) => task.checks),
+      // A review that is under way goes on, even when the config no longer asks for it.
+      ...run.tasks.filter(isActive).flatMap((task) => commandsOfStep(run, task)),
+      ...(deliveries.some((delivery) => getsPushed(run, delivery)) ? pushCommands(run) : []),
+      ...(run.job ? commandsOfJob(run, run.job) : []),
+      ...(notify?.from_repo ? [notify.command] : []),
+    ]),
+  ];
+}
+
+export function rolesOf(run: Run): Role[] {
+  const hasFinal = deliveriesInScope(run).some((delivery) => getsFinalReview(run, delivery));
+  return [
+    'implementer',
+    ...allReviewers(run, tasksInScope(run).filter(isOpen)),
+    ...(hasFinal ? (['final-reviewer'] as const) : []),
+  ];
+}
+
+export function pushCommands(run: Run): string[] {
+  const remotes = remotesOf(run);
+  if (!remotes) return [];
+  const { pr_command: command, forge_url: forge } = run.settings;
+  // One line holds every address, so that a change of any of them, or a change back, is asked about again.
+  const where = [remotes.pr !== remotes.push && `on ${remoteName(run, remotes.pr)}`, forge && `at ${forge.url}`].filter(
+    Boolean,
+  );
+  const target = where.length > 0 ? `, for a pull request ${where.join(' ')}` : '';
+  return [`git push ${remoteName(run, remotes.push)}${target}`, ...(command ? [command] : [])];
+}
+
+export function agreeTo(run: Run, commands: readonly string[]): void {
+  run.approved.push(...unapproved(run, commands));
+}
+
+export function commandsOfJob(run: Run, { kind }: Job): string[] {
+  const { setup, verify } = run.settings;
+  if (kind === 'publish') return [...setup, ...verify, ...pushCommands(run)];
+  return kind === 'merge' || kind === 'fresh_check' ? [...setup, ...verify] : [];
+}
+
+export function unapproved(run: Run, commands: readonly string[]): string[] {
+  const approved = new Set(run.approved);
+  return commands.filter((command) => !approved.has(command));
+}
+
+export function commandsOfStep(run: Run, task: ActiveTask): string[] {
+  const { step } = task.work;
+  const { setup, verify, verify_prompt: prompt } = run.settings;
+  switch (step.kind) {
+    case 'begin':
+      return setup;
+    case 'base_check':
+      return task.extra ? task.checks : verify;
+    case 'check':
+      return checksOf(run, task).map(({ command }) => command);
+    case 'agent':
+      return [agentOf(run, step.role, step.seat).command, ...(step.role === 'verifier' && prompt ? [prompt] : [])];
+    case 'gate':
+    case 'queue':
+    case 'replay':
+    case 'commit':
+    case 'discard':
+      return [];
+  }
+}

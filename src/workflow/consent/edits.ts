@@ -1,0 +1,189 @@
+import { oneLine } from '../../text/printable.ts';
+import { isUnmerged, labelOf, tasksOf } from '../delivery/deliveries.ts';
+import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
+import { isOpen } from '../queries.ts';
+import { keyOfTask, matchTasks } from '../run/task-identity.ts';
+import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
+import { nameOf } from '../wording.ts';
+
+/** The edits of the plan and the config that may need the person's yes. */
+
+export interface Edit {
+  id: string;
+  /** A `safeguard` is taken away; a `command` or an address is new; `trust` is placed in a mark, a brief or a budget. */
+  kind: 'safeguard' | 'command' | 'trust';
+  text: string;
+  commands: string[];
+  /** It can have no effect for now, so it is not worth a question. */
+  isMoot?: boolean;
+  /** Puts what is in force in its place, in the reading that it was found in. */
+  undo(): void;
+}
+
+type Found = Omit<Edit, 'id' | 'undo' | 'commands'> & { commands?: string[] };
+type Rule<K extends keyof Settings> = (before: Settings[K], after: Settings[K], run: Run) => Found | false;
+
+const GATE_STRENGTH = { auto: 0, deferred: 1, gated: 2 };
+
+const RULES: { [K in keyof Settings]?: Rule<K> } = {
+  verify: (before, after) => checksEdit('Every task', before, after) || newCommands('verify', before, after),
+  reviews: (before, after) => reviewsEdit('Tasks', before, after),
+  verify_prompt: (before, after) =>
+    before === null
+      ? newCommands('verify_prompt', [], listOf(after))
+      : checksEdit('Every task', [before], listOf(after)),
+  final_review: (before, after) => before && !after && safeguard('There would be no final review.'),
+  clean_check: (before, after) => before && !after && safeguard('No branch would be checked in a fresh worktree.'),
+  auto_verify: (before, after) => !before && after && safeguard('klique would not wait for you before the checks.'),
+  task_gate_mode: (before, after, { flags, auto_gate: isAuto }) =>
+    GATE_STRENGTH[after] < GATE_STRENGTH[before] &&
+    !(flags.gate || flags.yes || isAuto) &&
+    safeguard(`The gate before each commit would be ${after}, and no longer ${before}.`),
+  fix_gate_mode: (before, after, { flags }) =>
+    before !== after && after === 'auto' && !flags.yes && safeguard('You would not see reviews that ask for changes.'),
+  after_pr: (before, after, { flags }) =>
+    before !== after &&
+    after === 'continue' &&
+    !(flags.after_pr || flags.yes) &&
+    safeguard('The run would go on unasked after a pull request.'),
+  budget: (before, after) =>
+    (['usd', 'tokens', 'minutes'] as const).some((unit) => (after[unit] ?? Infinity) > (before[unit] ?? Infinity)) && {
+      kind: 'trust',
+      text: `The budget would be ${JSON.stringify(after)}, and no longer ${JSON.stringify(before)}.`,
+    },
+  prompts: (before, after = {}) => {
+    const roles = Object.keys({ ...before, ...after }).filter((role) => before && before[role] !== after[role]);
+    return roles.length > 0 && { kind: 'trust', text: `.klique/prompts/ has another brief for: ${roles.join(', ')}` };
+  },
+  setup: (before, after) => newCommands('setup', before, after),
+  agents: (before, after) => newAgents(Object.values(before), Object.values(after)),
+  fallbacks: (before, after) => newAgents(Object.values(before), Object.values(after)),
+  escalation: (before, after) => newAgents(listOf(before), listOf(after)),
+  notify: (before, after) => newCommands('notify_command', listOf(before?.command), listOf(after?.command)),
+  pr_command: (before, after) => newCommands('pr_command', listOf(before), listOf(after)),
+  push_remote: (before, after) => newAddress('push_remote', before, after),
+  pr_remote: (before, after) => newAddress('pr_remote', before, after),
+  forge_url: (before, after) => newAddress('forge_url', before?.url, after?.url),
+};
+
+export function editsIn(reading: Reading, run: Run): Edit[] {
+  const known = counterparts(reading.tasks, run);
+  const keys = Object.keys(RULES).filter((key): key is keyof Settings => key in RULES);
+  return [
+    ...keys.flatMap((key) => settingEdit(key, reading.settings, run)),
+    ...reading.tasks.flatMap((after, index) => listOf(known[index]).flatMap((task) => taskEdits(task, after, run))),
+    ...reading.deliveries.flatMap((after) =>
+      run.deliveries.filter(({ id }) => id === after.id).flatMap((delivery) => sectionEdit(delivery, after, run)),
+    ),
+  ];
+}
+
+type Counterpart = Pick<Task, 'key' | 'phase' | 'work' | 'checks' | 'reviews' | 'ends_red' | 'marked_done'>;
+
+/** What each task is held against. A new one is not done yet, and answers for an open task whose number it takes. */
+function counterparts(tasks: readonly OutlineTask[], run: Run): Counterpart[] {
+  const known = run.tasks.filter(({ extra }) => !extra);
+  const matches = matchTasks(known, tasks);
+  const matched = new Set(matches);
+  const replaced = new Map(known.filter((task) => isOpen(task) && !matched.has(task)).map((task) => [task.id, task]));
+  let count = known.length;
+  return tasks.map(
+    (task, index) =>
+      matches[index] ?? {
+        ...(replaced.get(task.id) ?? task),
+        key: keyOfTask(++count),
+        phase: 'planned',
+        work: null,
+        marked_done: false,
+      },
+  );
+}
+
+function settingEdit<K extends keyof Settings>(key: K, settings: Settings, run: Run): Edit[] {
+  const before = run.settings[key];
+  const rule: Rule<K> | undefined = RULES[key];
+  return edit(key, rule?.(before, settings[key], run), () => {
+    settings[key] = before;
+  });
+}
+
+function taskEdits(task: Counterpart, after: OutlineTask, { settings }: Run): Edit[] {
+  const who = `Task ${after.address}`;
+  const ofField = (field: 'checks' | 'reviews' | 'ends_red' | 'marked_done', found: Found | false) =>
+    edit(`${task.key} ${field}`, found, () => Object.assign(after, { [field]: task[field] }));
+  const checks = checksEdit(
+    who,
+    task.checks.filter((command) => !settings.verify.includes(command) || after.checks.includes(command)),
+    after.checks,
+  );
+  // A finished task's checks still run in the fresh worktree, but tidying them is nothing to ask the person about.
+  if (task.phase === 'done') return ofField('checks', checks && { ...checks, kind: 'trust' });
+  const endsRed = after.ends_red && !task.ends_red && settings.verify.length > 0;
+  const isMarked = after.marked_done && !task.marked_done;
+  return [
+    ...ofField('checks', checks),
+    ...ofField('reviews', reviewsEdit(who, task.reviews ?? settings.reviews, after.reviews ?? settings.reviews)),
+    ...ofField('ends_red', endsRed && safeguard(`${who} could end with the project's checks failing.`)),
+    ...ofField(
+      'marked_done',
+      isMarked && {
+        kind: 'trust',
+        text: `${oneLine(nameOf(after))} is marked as done in the plan, so it would not be built.`,
+        isMoot: task.work !== null,
+      },
+    ),
+  ];
+}
+
+function sectionEdit(delivery: Delivery, { tracked }: OutlineDelivery, run: Run): Edit[] {
+  const { id, marked, record } = delivery;
+  if (tracked?.marked !== 'completed' || marked === 'completed' || record) return [];
+  const text = `${labelOf(delivery)} is marked completed in tasks.json, so it would not be built or delivered.`;
+  const hasWork = isUnmerged(delivery) || tasksOf(run, delivery).some(isOpen);
+  return edit(`section ${id}`, hasWork && { kind: 'trust', text }, () => Object.assign(tracked, { marked }));
+}
+
+function checksEdit(who: string, before: readonly string[], after: readonly string[]): Found | false {
+  const [dropped, commands] = [without(before, after), without(after, before)];
+  const instead = commands.length > 0 ? `\nIt would be checked by: ${commands.join('\n')}` : '';
+  const text = `${who} would no longer be checked by: ${dropped.join('\n')}${instead}`;
+  return dropped.length > 0 && { kind: 'safeguard', text, commands };
+}
+
+function reviewsEdit(who: string, before: Settings['reviews'], after: Settings['reviews']): Found | false {
+  const covered = (kinds: Settings['reviews']) => (kinds.includes('combined') ? ['spec', 'quality'] : kinds);
+  const dropped = without(covered(before), covered(after));
+  return dropped.length > 0 && safeguard(`${who} would get no ${dropped.join(' or ')} review.`);
+}
+
+function newAgents(before: readonly AgentSpec[], after: readonly AgentSpec[]): Found | false {
+  const [known = [], now = []] = [before, after].map((agents) => agents.map(({ command }) => command));
+  return newCommands('an agent', known, now);
+}
+
+function newCommands(role: string, before: readonly string[], after: readonly string[]): Found | false {
+  const commands = without(after, before);
+  return (
+    commands.length > 0 && { kind: 'command', text: `As ${role}, klique would run: ${commands.join('\n')}`, commands }
+  );
+}
+
+function newAddress(key: string, before?: string | null, after?: string | null): Found | false {
+  return before !== after && { kind: 'command', text: `${key} would be ${after ?? 'unset'}.` };
+}
+
+function safeguard(text: string): Found {
+  return { kind: 'safeguard', text };
+}
+
+function edit(id: string, found: Found | false | undefined, undo: () => void): Edit[] {
+  return found ? [{ id, commands: [], ...found, undo }] : [];
+}
+
+function without(all: readonly string[], others: readonly string[]): string[] {
+  return [...new Set(all)].filter((one) => !others.includes(one));
+}
+
+function listOf<T>(value: T | null | undefined): T[] {
+  return value === null || value === undefined ? [] : [value];
+}

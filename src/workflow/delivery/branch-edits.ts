@@ -1,0 +1,78 @@
+import { count, shortId } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import type { FoundCommit, Placement } from '../events.ts';
+import { findTask } from '../queries.ts';
+import type { ActiveTask, Task } from '../state.ts';
+import { carry, forgetCommit } from '../task/deferred-gate.ts';
+import { outdate } from '../task/replays.ts';
+import { land, repeatStep, verify } from '../task/steps.ts';
+import { backToPlanned } from '../task/unstarted.ts';
+import { deliveryOf } from './deliveries.ts';
+
+/** The branch says what is done. When the person has rebased or reset it, the run follows. */
+
+export function placeCommits(change: Change, placements: readonly Placement[], isExpected = false): void {
+  for (const { key, commit, overrides } of placements) {
+    const task = change.run.tasks.find((candidate) => candidate.key === key);
+    if (!task) continue;
+    const { branch, rewind } = deliveryOf(change.run, task);
+    if (commit) {
+      Object.assign(task, { phase: 'done', commit, overrides, skipped: false, work: null });
+      if (!isExpected)
+        change.record('note', task, `Task ${task.address}: its commit on ${branch} is now ${shortId(commit)}.`);
+      continue;
+    }
+    // A rewind took it off, and was stopped before it could tell.
+    if (rewind && task.commit) {
+      carry(task);
+      continue;
+    }
+    const lost = shortId(task.commit ?? '');
+    backToPlanned(task);
+    forgetCommit(task);
+    Object.assign(task, { commit: null, completed_at: null, phase: task.marked_done ? 'done' : 'planned' });
+    change.record(
+      'warning',
+      task,
+      `Task ${task.address}: its commit ${lost} is no longer on ${branch}, so it is planned again.`,
+    );
+  }
+}
+
+export function rebase(change: Change, task: ActiveTask, base: string): void {
+  const { work } = task;
+  const delivery = deliveryOf(change.run, task);
+  delivery.tip = base;
+  if (work.slot) {
+    change.record('note', task, `You moved ${delivery.branch}, so it is now at ${shortId(base)}.`);
+    outdate(change, delivery.id, null);
+    work.is_current = false;
+    land(change, task);
+    return;
+  }
+  work.base = base;
+  change.record(
+    'note',
+    task,
+    `Task ${task.address}: you moved ${delivery.branch}, so the task now builds on ${shortId(base)}.`,
+  );
+  const { step } = work;
+  const restsOnChecks =
+    step.kind === 'agent' ? step.role !== 'implementer' : step.kind === 'commit' && work.standing !== 'overridden';
+  if (restsOnChecks) verify(change, task);
+  else repeatStep(change, task, (step.kind === 'agent' && step.restart) || { kind: 'interrupted' });
+}
+
+export function adoptCommits(change: Change, found: readonly FoundCommit[]): void {
+  for (const { address, commit, overrides } of found) {
+    Object.assign(findTask(change.run, address), { phase: 'done', commit, overrides, skipped: false });
+  }
+  if (found.length > 0) change.record('note', null, `Found ${count(found.length, 'finished task')} in git.`);
+}
+
+/** It was done outside klique, so it is not run. */
+export function closeTask(task: Task, by: NonNullable<Task['closed_by']>): void {
+  backToPlanned(task);
+  forgetCommit(task);
+  Object.assign(task, { closed_by: by, marked_done: true, phase: 'done', skipped: false });
+}

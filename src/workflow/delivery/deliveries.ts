@@ -1,0 +1,97 @@
+import { KliqueError } from '../../errors.ts';
+import { slug, someOf } from '../../text/words.ts';
+import type { Delivery, Flags, Run, Task } from '../state.ts';
+
+/** How a run's deliveries stand to their tasks, to each other and to the remotes. */
+
+export function deliveryWithId(run: Pick<Run, 'deliveries'>, id: string): Delivery {
+  const delivery = run.deliveries.find((candidate) => candidate.id === id);
+  if (!delivery) throw new Error(`The run has no delivery ${id}.`);
+  return delivery;
+}
+
+export function deliveryOf(run: Run, task: Task): Delivery {
+  return deliveryWithId(run, task.delivery);
+}
+
+/** Takes a section's number as people type it (`2`, `PR 2`), or the forge's own as `#12`. */
+export function findDelivery(run: Run, typed: string): Delivery {
+  const wanted = typed.replace(/^pr[\s-]*/i, '').toLowerCase();
+  const found =
+    run.deliveries.find(({ id }) => id.toLowerCase() === wanted) ??
+    run.deliveries.find(({ pr }) => pr?.number && `#${pr.number}` === wanted);
+  if (found) return found;
+  const ids = run.deliveries.flatMap(({ id, section }) => (section ? id : []));
+  const cure = ids.length > 0 ? `Its sections are PR ${someOf(ids, 30)}.` : 'It has no "## PR N:" sections.';
+  throw new KliqueError(`${run.name} has no PR ${typed}.`, cure);
+}
+
+export function labelOf({ section, id, branch }: Delivery): string {
+  return section === null ? branch : `PR ${id}`;
+}
+
+/** Names a delivery's folder, as a task's key names the task's. */
+export function keyOfDelivery(id: string): string {
+  return `pr-${slug(id, 'x')}`;
+}
+
+export function tasksOf(run: Pick<Run, 'tasks'>, { id }: Delivery): Task[] {
+  return run.tasks.filter((task) => task.delivery === id && !task.stale);
+}
+
+/** Everything that has to come first, in the run's order. */
+export function ancestorsOf(run: Pick<Run, 'deliveries'>, delivery: Delivery): Delivery[] {
+  const wanted = new Set(delivery.blocked_by);
+  for (const { id, blocked_by: more } of run.deliveries.toReversed()) {
+    if (wanted.has(id)) for (const other of more) wanted.add(other);
+  }
+  return run.deliveries.filter((other) => other !== delivery && wanted.has(other.id));
+}
+
+/** The nearest of them that count as branches to build on. */
+export function parentsOf(run: Run, delivery: Delivery, counts: (other: Delivery) => boolean): Delivery[] {
+  const live = ancestorsOf(run, delivery).filter(counts);
+  const farther = new Set(live.flatMap((other) => ancestorsOf(run, other)));
+  return live.filter((other) => !farther.has(other));
+}
+
+/** It has a branch with work that the base lacks. */
+export function isUnmerged({ tip, merged, base }: Delivery): boolean {
+  return tip !== null && !merged && tip !== base?.commit;
+}
+
+/** tasks.json calls it completed, and not on klique's word. */
+export function isClosedElsewhere({ marked, record }: Delivery): boolean {
+  return marked === 'completed' && record === null;
+}
+
+/** Where branches go, and whose repository gets the pull requests. Null when there is no remote. */
+export function remotesOf({
+  settings,
+  remotes,
+}: Pick<Run, 'remotes'> & { settings: Pick<Run['settings'], 'push_remote' | 'pr_remote'> }): {
+  push: string;
+  pr: string;
+} | null {
+  const push = settings.push_remote ?? remotes.push ?? settings.pr_remote ?? remotes.pr;
+  return push ? { push, pr: settings.pr_remote ?? remotes.pr ?? push } : null;
+}
+
+export function remoteName({ remotes }: Run, name: string): string {
+  return remotes.urls[name] ? `${name} (${remotes.urls[name]})` : name;
+}
+
+export function branchName(
+  topic: string,
+  flags: Flags,
+  { id, section }: Pick<Delivery, 'id' | 'section'>,
+  sectionCount: number,
+): string {
+  const suffix = section === null ? '' : `-pr-${slug(id, 'x')}`;
+  if (flags.branch) return sectionCount > 1 ? flags.branch + suffix : flags.branch;
+  return `klique/${slug(topic, 'plan')}${suffix}`;
+}
+
+export function proposedBranch(run: Run, delivery: Delivery): string {
+  return branchName(run.topic, run.flags, delivery, run.deliveries.length);
+}

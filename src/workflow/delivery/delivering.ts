@@ -1,0 +1,164 @@
+import type { Change } from '../change.ts';
+import { agreeTo, pushCommands } from '../consent/commands.ts';
+import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore } from '../parallel/ahead.ts';
+import { isActive } from '../queries.ts';
+import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
+import type { Delivery } from '../state.ts';
+import { begin } from '../task/begin.ts';
+import { addFinalReview } from '../task/extra-tasks.ts';
+import { closingLine } from '../wording.ts';
+import { labelOf } from './deliveries.ts';
+import { afterPrMode, type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
+import { endErrand } from './sync-and-fix.ts';
+
+/** Starts the next tasks or job, asks what has to be asked, or finishes the run. */
+export function deliver(change: Change): void {
+  const { run } = change;
+  unjam(change);
+  // With no work to wait for, a delivery can only be named, kept and gone on from.
+  for (let left = 3 * run.deliveries.length; left >= 0; left--) {
+    const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
+    const errand = dueInErrand(run);
+    if (!isIdle && (errand || run.errand?.back_to || !isConcurrent(run))) return;
+    if (isIdle && !errand && endErrand(change)) return;
+    const dues = errand ? [errand] : dueInPlan(run);
+    // A job that failed keeps its question for as long as it is still a next thing to do.
+    const { job } = run;
+    if (job?.question && !dues.some(({ kind, delivery }) => kind === job.kind && delivery.id === job.delivery))
+      run.job = null;
+    if (!errand) withdrawQuestions(change, dues);
+    if (dues.length === 0 && isIdle) finishRun(change);
+    if (!dues.some((due) => start(change, due, errand !== null) === 'goes on')) return;
+  }
+  throw new Error(`The deliveries of ${run.name} never come to rest.`);
+}
+
+/** Tasks that wait for their turn must get it, whatever else keeps new ones from starting. */
+function unjam(change: Change): void {
+  const { run } = change;
+  for (const delivery of run.deliveries) {
+    const [first, ...others] = activeIn(run, delivery);
+    if (!first || [first, ...others].some(({ work }) => work.step.kind !== 'queue')) continue;
+    let head = turnBefore(run, first);
+    for (let before = head; before; before = turnBefore(run, before)) head = before;
+    if (head) begin(change, head);
+  }
+}
+
+/** A paused run starts nothing, but its questions can be answered, so those have to stay true. */
+export function refreshQuestion(change: Change): void {
+  const { run } = change;
+  if (run.errand?.status === 'under_way' || !run.deliveries.some(({ question }) => question)) return;
+  const dues = dueInPlan(run);
+  withdrawQuestions(change, dues);
+  for (const { kind, delivery } of dues.filter((due) => due.delivery.question)) {
+    const asking = kind === 'name' ? branchQuestion : kind === 'finish' ? finishQuestion : afterPrQuestion;
+    change.ask(null, asking(run, delivery), delivery);
+  }
+}
+
+function finishRun(change: Change): void {
+  const { run } = change;
+  // Feedback that waits to be read keeps the run alive, for that alone.
+  if (run.errand?.status === 'under_way') run.errand.back_to = 'finished';
+  else run.mode = 'finished';
+  for (const delivery of run.deliveries) delivery.is_last_out = false;
+  change.record('run', null, closingLine(run));
+}
+
+export function answerForDelivery(change: Change, delivery: Delivery, answer: string, text: string | null): void {
+  const { run } = change;
+  delivery.question = null;
+  switch (answer) {
+    case 'branch yes':
+    case 'branch name':
+      Object.assign(delivery, { named: true, name_problem: null, branch: text ?? delivery.branch });
+      break;
+    case 'after_pr continue':
+      delivery.is_last_out = false;
+      break;
+    case 'after_pr close':
+      finishRun(change);
+      break;
+    case 'finish pr':
+      // The question showed them.
+      agreeTo(run, pushCommands(run));
+      delivery.outcome = 'pr';
+      break;
+    default:
+      delivery.outcome = answer === 'finish merge' ? 'merge' : 'keep';
+  }
+}
+
+/** A section is out for the first time, as a pull request or as a branch. */
+export function markDelivered(delivery: Delivery): void {
+  if (delivery.section === null || delivery.record !== null || delivery.marked === 'completed') return;
+  Object.assign(delivery, { record: 'due', is_last_out: true });
+}
+
+function start(change: Change, due: Due, isErrand: boolean): 'waits' | 'goes on' {
+  const { run } = change;
+  const { delivery } = due;
+  if (run.job?.delivery === delivery.id) return 'waits';
+  if (due.kind !== 'task' && due.kind !== 'after_pr' && activeIn(run, delivery).length > 0) return 'waits';
+  switch (due.kind) {
+    case 'task':
+      if (isErrand || !isConcurrent(run)) begin(change, due.task);
+      else
+        for (let next = nextToStart(run, delivery); next; next = nextToStart(run, delivery))
+          begin(change, next.task, next.on);
+      return 'waits';
+    case 'approval':
+      return 'waits';
+    case 'final_review':
+      if (hasFreeSlot(run)) begin(change, addFinalReview(change, delivery));
+      return 'waits';
+    case 'name':
+      delivery.named = run.flags.yes === true && delivery.name_problem === null;
+      if (!delivery.named) change.ask(null, branchQuestion(run, delivery), delivery);
+      return delivery.named ? 'goes on' : 'waits';
+    case 'finish':
+      change.ask(null, finishQuestion(run, delivery), delivery);
+      return 'waits';
+    case 'after_pr':
+      return afterPr(change, delivery);
+    case 'keep':
+      keep(change, delivery);
+      return 'goes on';
+    default:
+      run.job ??= { kind: due.kind, op: change.newOp(), delivery: delivery.id, question: null };
+      return 'waits';
+  }
+}
+
+function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
+  const mode = afterPrMode(change.run);
+  if (mode === 'ask') {
+    change.ask(null, afterPrQuestion(change.run, delivery), delivery);
+    return 'waits';
+  }
+  Object.assign(delivery, { is_last_out: false, question: null });
+  if (mode === 'stop') finishRun(change);
+  return mode === 'stop' ? 'waits' : 'goes on';
+}
+
+function keep(change: Change, delivery: Delivery): void {
+  if (outcomeOf(change.run, delivery) === 'pr') {
+    const what = delivery.section === null ? 'the delivery' : `the delivery of ${labelOf(delivery)}`;
+    change.record(
+      'delivery',
+      null,
+      `There is no remote, so nothing is pushed: the branch ${delivery.branch} is ${what}.`,
+    );
+  }
+  // More work on the branch is asked about afresh.
+  Object.assign(delivery, { kept: delivery.tip, outcome: null });
+  markDelivered(delivery);
+}
+
+function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {
+  for (const delivery of run.deliveries) {
+    const kind = dues.find((due) => due.delivery === delivery)?.kind;
+    if (delivery.question?.kind !== (kind === 'name' ? 'branch' : kind)) delivery.question = null;
+  }
+}

@@ -1,0 +1,91 @@
+import { KliqueError } from '../../errors.ts';
+import type { Change } from '../change.ts';
+import { isActive } from '../queries.ts';
+import { feedbackQuestion } from '../questions/delivery.ts';
+import type { Delivery, Run } from '../state.ts';
+import { addFix } from '../task/extra-tasks.ts';
+import { nameOf } from '../wording.ts';
+import { deliveryWithId, isUnmerged, labelOf } from './deliveries.ts';
+
+/** `klique sync` and `klique fix`. A running plan fits them in between two tasks. Any other runs for them alone. */
+
+export function requestSync(change: Change): void {
+  beginErrand(change.run);
+  const deliveries = change.run.deliveries.filter((delivery) => delivery.base && isUnmerged(delivery));
+  for (const delivery of deliveries) delivery.errand = 'sync';
+  if (deliveries.length === 0) change.record('delivery', null, 'There is no unmerged branch to bring up to date.');
+}
+
+export function requestFix(change: Change, id: string, text: string, from: 'person' | 'forge'): void {
+  const delivery = deliveryWithId(change.run, id);
+  requireFixable(delivery);
+  beginErrand(change.run);
+  if (from === 'person') {
+    startFix(change, delivery, { note: text });
+    return;
+  }
+  delivery.feedback = { text, question: delivery.feedback?.question ?? null };
+  change.ask(null, feedbackQuestion(delivery, text), delivery.feedback);
+}
+
+export function requireFixable(delivery: Delivery): void {
+  if (delivery.merged) {
+    throw new KliqueError(
+      `${labelOf(delivery)} is merged, so its branch takes no more work.`,
+      'Add a task to the plan.',
+    );
+  }
+  if (!delivery.base || !isUnmerged(delivery)) {
+    throw new KliqueError(`${labelOf(delivery)} has no commit to fix yet.`, 'klique run builds it.');
+  }
+}
+
+export function answerFeedback(change: Change, delivery: Delivery, choice: string, note: string | null): void {
+  const { errand } = change.run;
+  const feedback = delivery.feedback?.text;
+  delivery.feedback = null;
+  if (choice !== 'no') startFix(change, delivery, { feedback, note });
+  else if (errand && !hasErrandWork(change.run)) conclude(change.run, 'dropped');
+}
+
+/** For when nothing of it is due. Returns whether the plan's own work must not go on. */
+export function endErrand({ run }: Change): boolean {
+  for (const delivery of run.deliveries) delivery.errand = null;
+  if (run.errand?.status !== 'under_way') return false;
+  const isAlone = run.errand.back_to !== null;
+  if (!hasErrandWork(run)) conclude(run, 'done');
+  return isAlone;
+}
+
+export function dropErrand(run: Run): void {
+  if (run.errand?.status === 'under_way') run.errand = { status: 'dropped', back_to: null };
+  for (const delivery of run.deliveries) Object.assign(delivery, { errand: null, feedback: null });
+}
+
+function beginErrand(run: Run): void {
+  if (run.mode === 'running') {
+    run.errand = { status: 'under_way', back_to: run.errand?.back_to ?? null };
+    return;
+  }
+  const active = run.tasks.find(isActive);
+  if (active) {
+    const cure = 'Resume the run with klique run and try again: it is then fitted in after that task.';
+    throw new KliqueError(`${nameOf(active)} is under way, and the run is ${run.mode}.`, cure, 1);
+  }
+  run.errand = { status: 'under_way', back_to: run.errand?.back_to ?? run.mode };
+  Object.assign(run, { mode: 'running', finishing: [] });
+}
+
+function startFix(change: Change, delivery: Delivery, source: { feedback?: string; note: string | null }): void {
+  addFix(change, delivery, source);
+  delivery.errand ??= 'update';
+}
+
+function hasErrandWork(run: Run): boolean {
+  return run.deliveries.some(({ errand, feedback }) => errand || feedback);
+}
+
+function conclude(run: Run, status: 'done' | 'dropped'): void {
+  if (run.errand?.back_to) Object.assign(run, { mode: run.errand.back_to, job: null, question: null });
+  run.errand = { status, back_to: null };
+}

@@ -1,0 +1,98 @@
+import type { Change } from '../change.ts';
+import { confirmCommands } from '../consent/consent.ts';
+import { closeTask } from '../delivery/branch-edits.ts';
+import { isClosedElsewhere, labelOf, tasksOf } from '../delivery/deliveries.ts';
+import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
+import { wantedFor, wantedJob } from '../next.ts';
+import { turnBefore } from '../parallel/ahead.ts';
+import { isActive, isFinalReview, isHeld, isOpen } from '../queries.ts';
+import { holdQuestion } from '../questions/questions.ts';
+import type { ActiveTask, Delivery, Run } from '../state.ts';
+import { hasNewChecks } from '../task/checks.ts';
+import { carryOn, proceed, setStep } from '../task/steps.ts';
+import { budgetQuestion } from './budget.ts';
+
+/** After every event: follow the plan, ask about new commands, and start whatever comes next. */
+export function moveOn(change: Change): void {
+  const { run } = change;
+  followPlan(change);
+  awaitConsent(change);
+  // Before anything starts, since a task that waits for the person leaves its turn to another.
+  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
+  if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
+    deliver(change);
+    // What has just been started may need a command that nothing before it did.
+    awaitConsent(change);
+  }
+  if (run.mode === 'paused') refreshQuestion(change);
+}
+
+function isLive({ mode }: Run): boolean {
+  return mode === 'running' || mode === 'paused';
+}
+
+/** What a job was made for may change while it waits, so one that cannot run now is worked out afresh when it can. */
+function awaitConsent(change: Change): void {
+  const { run } = change;
+  if (!isLive(run)) return;
+  confirmCommands(change);
+  if (!run.job || run.job.question || wantedJob(run)) return;
+  run.job = null;
+  confirmCommands(change);
+}
+
+/** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
+function followHolds(change: Change, task: ActiveTask): void {
+  const { work } = task;
+  if (work.question?.kind === 'budget' && !budgetQuestion(change.run, task)) {
+    change.record('answer', task, `Question ${work.question.id} is closed: the budget allows more now.`);
+    work.question = null;
+  }
+  if (work.step.kind !== 'begin') return;
+  if (isHeld(task)) change.ask(task, holdQuestion(task));
+  else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
+}
+
+/** Holds back a commit that lacks a new check, and takes out what the plan no longer asks for. */
+export function followPlan(change: Change): void {
+  const { run } = change;
+  const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);
+  if (over >= 0) run.tasks.splice(over, 1);
+  for (const task of run.tasks) {
+    if (task.moves_to && !task.work && !task.commit && !task.carried)
+      Object.assign(task, { delivery: task.moves_to, moves_to: null });
+  }
+  for (const delivery of run.deliveries) {
+    closeLeftovers(change, delivery);
+    // Not only after a push: a task that was added during it may leave again, with nothing new to push.
+    if (delivery.pr && delivery.pushed === delivery.tip && !tasksOf(run, delivery).some(isOpen))
+      markDelivered(delivery);
+  }
+  for (const task of run.tasks.filter(isActive)) {
+    const { work } = task;
+    if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
+    const isItsTurn = work.step.kind === 'queue' && !task.stale && !turnBefore(run, task);
+    if (isItsTurn) carryOn(change, task);
+    // A done mark on a task that is under way is no reason to throw its work out.
+    if (!task.stale || work.step.kind === 'discard') continue;
+    // A commit that is being made is allowed to land.
+    if (wantedFor(run, task)?.kind !== 'commit') setStep(change, task, { kind: 'discard', why: 'removed' });
+  }
+}
+
+/** Nothing more is built on a branch that is merged, nor for a section that someone else has completed. */
+function closeLeftovers(change: Change, delivery: Delivery): void {
+  const isClosed = isClosedElsewhere(delivery);
+  for (const task of tasksOf(change.run, delivery).filter(({ work }) => !work)) {
+    // The plan's own tasks are closed as the plan is read.
+    if (task.extra?.kind === 'findings') {
+      if (isClosed && isOpen(task)) closeTask(task, 'section');
+      else if (!isClosed && task.closed_by === 'section')
+        Object.assign(task, { closed_by: null, marked_done: false, phase: 'planned' });
+    }
+    if (!delivery.merged || !isOpen(task)) continue;
+    task.skipped = true;
+    const cure = task.extra ? '' : ' Move it to a later section, then bring it back with klique task reset.';
+    change.record('warning', task, `Task ${task.address} is skipped, as ${labelOf(delivery)} is merged.${cure}`);
+  }
+}

@@ -1,0 +1,106 @@
+import { KliqueError } from '../../errors.ts';
+import { count } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import { type Allowed, hasAgentAtWork, withhold } from '../consent/withhold.ts';
+import { isClosedElsewhere } from '../delivery/deliveries.ts';
+import { inOrder, readDeliveries } from '../delivery/reconcile.ts';
+import type { OutlineTask, Reading } from '../events.ts';
+import { isOpen } from '../queries.ts';
+import type { Delivery, Run, Task } from '../state.ts';
+import { insertExtra } from '../task/extra-tasks.ts';
+import { followEdit, markEdited } from '../task/plan-edits.ts';
+import { UNSTARTED } from '../task/unstarted.ts';
+import { keyOfTask, matchTasks } from './task-identity.ts';
+
+/** Brings a run in line with the plan and the config as they are now. */
+export function reconcile(change: Change, offered: Reading, allowed: Allowed = null): void {
+  const { run } = change;
+  const reading = withhold(change, offered, allowed);
+  const known = [...run.tasks];
+  const wasStale = known.filter(({ stale }) => stale);
+  const begun = known
+    .filter(({ work, built_from: text }) => work || text)
+    .map((task) => ({ task, before: { ...task } }));
+  const texts = new Map(known.filter(isOpen).map(({ key, fingerprint }) => [key, fingerprint]));
+  const mayBeAgents = change.runsOfCheckout.some(hasAgentAtWork);
+  run.settings = reading.settings;
+  const current = readDeliveries(run, reading.deliveries);
+  const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
+  run.tasks = mergeTasks(known, reading.tasks, deliveryIdsOf(reading), closed);
+  // One that the plan has lost stays for as long as a task or a job names it.
+  const isNamed = ({ id }: Delivery) => run.job?.delivery === id || run.tasks.some((task) => task.delivery === id);
+  run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
+
+  for (const { task, before } of begun) followEdit(change, task, before);
+  if (mayBeAgents) markEdited(change, texts);
+
+  const added = run.tasks.length - known.length;
+  const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
+  if (known.length > 0 && added + removed > 0) {
+    change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
+  }
+}
+
+/** Sections are known by their numbers, so one that has commits cannot hand its number to another. */
+export function requireSameSections(run: Run, reading: Pick<Reading, 'tasks' | 'deliveries'>): void {
+  const ids = deliveryIdsOf(reading);
+  const matches = matchTasks(
+    run.tasks.filter(({ extra }) => !extra),
+    reading.tasks,
+  );
+  for (const { id, branch } of run.deliveries.filter(({ section }) => section !== null)) {
+    const places = ids.filter((_, index) => matches[index]?.commit && matches[index].delivery === id);
+    if (places.length === 0 || places.includes(id) || !ids.includes(id)) continue;
+    throw new KliqueError(
+      `The tasks that were built as PR ${id}, on ${branch}, are now in PR ${places[0]}, and other tasks have their number.`,
+      'Give them their number back, and the new section an unused one. tasks.json can put it in any order.',
+    );
+  }
+}
+
+/** The plan's tasks with the progress of the known ones, which it edits, and after them those that it has lost. */
+export function mergeTasks(
+  all: readonly Task[],
+  outline: readonly OutlineTask[],
+  deliveryIds: readonly string[],
+  closedSections?: readonly string[],
+): Task[] {
+  const known = all.filter(({ extra }) => !extra);
+  const matches = matchTasks(known, outline);
+  let lastKey = known.length;
+  const current = outline.map(({ section: _, ...facts }, index) => {
+    const delivery = deliveryIds[index] ?? matches[index]?.delivery ?? '1';
+    const task: Task = matches[index] ?? {
+      ...facts,
+      ...UNSTARTED,
+      key: keyOfTask(++lastKey),
+      delivery,
+      unverified: [],
+      overrides: [],
+    };
+    if (closedSections && (task.closed_by ?? 'section') === 'section') {
+      task.closed_by = closedSections.includes(delivery) ? 'section' : null;
+    }
+    Object.assign(task, facts, { stale: false, marked_done: facts.marked_done || task.closed_by !== null });
+    if (!task.work && !task.commit && !task.carried)
+      Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
+    task.moves_to = task.delivery === delivery ? null : delivery;
+    if (task.phase === 'done') task.skipped = false;
+    return task;
+  });
+  for (const task of all.filter(({ extra }) => extra)) insertExtra(current, task);
+  const kept = new Set(matches);
+  return [
+    ...current,
+    ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true, moves_to: null })),
+  ];
+}
+
+/** Each task's delivery. One outside any PR section joins the one before. */
+export function deliveryIdsOf({ tasks, deliveries }: Pick<Reading, 'tasks' | 'deliveries'>): string[] {
+  let id = deliveries[0]?.id ?? '1';
+  return tasks.map(({ section }) => {
+    id = section ?? id;
+    return id;
+  });
+}

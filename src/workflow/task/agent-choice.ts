@@ -1,0 +1,67 @@
+import { clockTime, msOf } from '../../text/time.ts';
+import type { Change } from '../change.ts';
+import type { AgentStatus } from '../events.ts';
+import { visitOf } from '../queries.ts';
+import { budgetQuestion } from '../run/budget.ts';
+import type { ActiveTask, AgentChoice, AgentStep, Run } from '../state.ts';
+import { ROLE_NAMES } from '../wording.ts';
+import { retryTime } from './back-off.ts';
+import { agentOf, STAGE_OF_ROLE } from './roles.ts';
+
+/** Which of a role's agents works a step, and from when. */
+
+/** For a step that has just been set. */
+export function chooseAgent(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const { step } = task.work;
+  if (step.kind !== 'agent' || visitOf(task.work)) return;
+  const nowMs = msOf(change.at);
+  const limitOf = (seat: AgentChoice) => run.limits[agentOf(run, step.role, seat).command];
+  const freeAt = (seat: AgentChoice) => Math.max(nowMs, limitOf(seat)?.until_ms ?? 0);
+  // The sort is stable, so of those that are free the first is taken.
+  const [seat = 'own'] = seatsFor(run, task, step).sort((a, b) => freeAt(a) - freeAt(b));
+  const who = `Task ${task.address}: the ${ROLE_NAMES[step.role]}`;
+  if (seat !== step.seat) {
+    Object.assign(step, { seat, session: null });
+    const why = { own: '', fallback: ', as its fallback', escalated: ', for the last fix round' }[seat];
+    change.record('note', task, `${who} is now ${agentOf(run, step.role, seat).command}${why}.`);
+  }
+  const limit = freeAt(seat) > nowMs ? limitOf(seat) : undefined;
+  step.wait = limit ? { until_ms: limit.until_ms, why: limit.why } : null;
+  if (limit) change.record('wait', task, `${who} waits until ${clockTime(limit.until_ms)}: it ${limit.why}.`);
+  const question = budgetQuestion(run, task);
+  if (question) change.ask(task, question);
+}
+
+/** Keeps the step's agent from being started for a while. False when it has been waited for often enough. */
+export function noteLimit(
+  change: Change,
+  step: AgentStep,
+  { what, cause, resetMs }: AgentStatus & { kind: 'limited' },
+): boolean {
+  const { run } = change;
+  const { command } = agentOf(run, step.role, step.seat);
+  const nowMs = msOf(change.at);
+  const last = run.limits[command];
+  const lastTries = last && (last.cause ?? cause) === cause ? last.tries : 0;
+  // Tasks side by side meet the same outage, and that is one try.
+  const tries = last && last.until_ms > nowMs ? Math.max(0, lastTries - 1) : lastTries;
+  const untilMs = retryTime({ cause, resetMs }, { tries, firstWaitMs: run.settings.retry_seconds * 1000, nowMs });
+  if (untilMs === null) return false;
+  run.limits[command] = { until_ms: Math.max(untilMs, last?.until_ms ?? 0), why: what, tries: tries + 1, cause };
+  return true;
+}
+
+export function forgetLimit(run: Run, step: AgentStep): void {
+  delete run.limits[agentOf(run, step.role, step.seat).command];
+}
+
+function seatsFor({ settings }: Run, { work }: ActiveTask, { role }: AgentStep): AgentChoice[] {
+  const isLastRound = role === 'implementer' && work.fix_rounds > 0 && work.fix_rounds >= settings.max_fix_rounds;
+  const wanted: [unknown, AgentChoice][] = [
+    [isLastRound && settings.escalation, 'escalated'],
+    [true, 'own'],
+    [settings.fallbacks[STAGE_OF_ROLE[role]], 'fallback'],
+  ];
+  return wanted.filter(([isWanted]) => isWanted).map(([, seat]) => seat);
+}

@@ -1,0 +1,24 @@
+/** Which checks are in force for a task. */
+
+import { isFinalReview } from '../queries.ts';
+import type { ActiveTask, CheckResult, Run, Task } from '../state.ts';
+
+export type Check = Pick<CheckResult, 'command' | 'scope'>;
+
+export function projectChecks(run: Run): Check[] {
+  return [...new Set(run.settings.verify)].map((command) => ({ command, scope: 'project' }));
+}
+
+export function checksOf(run: Run, task: Task): Check[] {
+  const project = task.ends_red || isFinalReview(task) ? [] : projectChecks(run);
+  const own = task.checks.filter((command) => !project.some((check) => check.command === command));
+  return [...own.map((command): Check => ({ command, scope: 'task' })), ...project];
+}
+
+/** A check is in force that the task's last results do not answer for. */
+export function hasNewChecks(run: Run, task: ActiveTask): boolean {
+  // A deferred failure stops counting as a result once the command is the task's own.
+  const answers = ({ command, scope }: Check) =>
+    task.work.checks.some((result) => result.command === command && (result.passed || scope === 'project'));
+  return !checksOf(run, task).every(answers);
+}

@@ -1,0 +1,100 @@
+import { count, paragraphs } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
+import type { JobResult } from '../events.ts';
+import { gateQuestion } from '../questions/questions.ts';
+import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
+import { addFindings } from './extra-tasks.ts';
+
+/** A deferred gate: the task is committed and the run goes on, and the person answers later. */
+
+export function deferGate(change: Change, task: ActiveTask): Task['approval'] {
+  const holder = { question: null };
+  const asking = gateQuestion(task);
+  change.ask(
+    task,
+    { ...asking, text: asking.text.replace(/ — approved$/m, ' — committed, and waits for your approval') },
+    holder,
+  );
+  return holder.question;
+}
+
+export function answerApproval(change: Change, task: Task, choice: string, text: string | null): void {
+  const { run } = change;
+  task.approval = null;
+  if (choice === 'auto') approveAll(run);
+  if (choice !== 'comment') return;
+  Object.assign(task, { comment: paragraphs(task.comment, text), done_by_hand: false });
+  if (task.commit) reopen(change, task);
+}
+
+export function approveAll(run: Run): void {
+  run.auto_gate = true;
+  delete run.flags.gate;
+  for (const task of run.tasks) {
+    task.approval = null;
+    if (task.work) task.work.owes_approval = false;
+  }
+}
+
+/** Its commit is to be amended, so that and all that stands on it come off their branches. */
+export function reopen(change: Change, task: Task): void {
+  const { run } = change;
+  const delivery = deliveryOf(run, task);
+  delivery.rewind = delivery.rewind === 'all' || delivery.rewind === 'restack' ? 'all' : 'comment';
+  for (const later of run.deliveries) {
+    if (later.base && !later.pr && !later.merged && standsOn(run, later).includes(delivery)) later.rewind = 'all';
+  }
+  change.record('note', task, `Task ${task.address} is reopened, as soon as no task is under way on its branch.`);
+}
+
+export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobResult & { kind: 'rewound' }): void {
+  const { run } = change;
+  // One that the plan has lost still has its commit here.
+  const tasks = run.tasks.filter((task) => task.delivery === delivery.id);
+  for (const task of tasks.filter(({ key }) => keys?.includes(key))) carry(task);
+  if (keys?.length) {
+    Object.assign(delivery, { tip, verified: null });
+    change.record('note', null, `${count(keys.length, 'commit')} came off ${delivery.branch}, to be replayed.`);
+  }
+  // A comment that came during the rewind may need more taken off.
+  const isShort = tasks.some(({ commit, comment }) => commit && (comment !== null || delivery.rewind === 'all'));
+  if (keys?.length && isShort) return;
+  delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
+  for (const task of tasks.filter(({ comment, commit }) => comment !== null && commit)) {
+    change.record(
+      'warning',
+      task,
+      `${delivery.branch} has been pushed, or holds other commits, so task ${task.address} is not amended.`,
+    );
+    addFindings(change, delivery, `Address your comment on task ${task.address}`, task.comment ?? '');
+    task.comment = null;
+  }
+}
+
+/** Its commit has come off the branch, and is to be replayed. */
+export function carry(task: Task): void {
+  const carried = task.commit && { commit: task.commit, overrides: task.overrides };
+  Object.assign(task, { carried, phase: 'planned', commit: null, completed_at: null, overrides: [], closed_by: null });
+  task.done_by_hand = false;
+}
+
+/** Those that block it, and those that it was stacked on before tasks.json said otherwise. */
+function standsOn(run: Run, delivery: Delivery): Delivery[] {
+  const below = new Set([delivery]);
+  for (const { stacked_on: ids } of below) {
+    for (const other of run.deliveries) if (ids.includes(other.id)) below.add(other);
+  }
+  return [...ancestorsOf(run, delivery), ...below].filter((other) => other !== delivery);
+}
+
+/** Some task on its branch, its own or one below, is not approved yet. */
+export function awaitsApproval(run: Run, delivery: Delivery): boolean {
+  const ids = [delivery, ...standsOn(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
+  return run.tasks.some((task) => task.approval && ids.includes(task.delivery));
+}
+
+/** For a task that will be built afresh, or not at all. */
+export function forgetCommit(task: Task): void {
+  Object.assign(task, { approval: null, comment: null, carried: null } satisfies Partial<Task>);
+}

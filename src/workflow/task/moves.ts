@@ -1,0 +1,124 @@
+import { KliqueError } from '../../errors.ts';
+import { shortId } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import type { Move } from '../events.ts';
+import { blockers, blockersInOrder } from '../parallel/waiting.ts';
+import { advanceDoes, findTask, isActive } from '../queries.ts';
+import type { ActiveTask, Run, Task } from '../state.ts';
+import { nameOf } from '../wording.ts';
+import { approve, markDone, retry, sendBack, waive } from './by-hand.ts';
+import { forgetCommit } from './deferred-gate.ts';
+import { readsRetryText } from './refused-message.ts';
+import { setStep, verify } from './steps.ts';
+import { backToPlanned } from './unstarted.ts';
+
+/** `klique task MOVE ID`: the person moves one task by hand. */
+export function move(change: Change, address: string, how: Move, given: string | null, expected?: string | null): void {
+  const task = findTask(change.run, address);
+  const does = advanceDoes(task);
+  if (expected !== undefined && does && does !== expected)
+    throw refusal(task, 'has just moved on, so nothing was done', '');
+  const text = given?.trim() || null;
+  if (task.approval && !task.work) refuseAtDeferredGate(change.run, task, task.approval.id, how);
+  if (text && (!task.work || (how !== 'back' && how !== 'retry'))) {
+    throw refusal(task, `gets no note with "${how}"`, 'Only back and retry take --text, for a task that is under way.');
+  }
+  if (task.phase === 'done') {
+    const cure = task.commit ? `To undo it, revert ${shortId(task.commit)} or add a task to the plan.` : '';
+    throw refusal(task, task.commit ? 'is committed' : 'is marked as done in the plan', cure);
+  }
+  if (task.stale && !task.work) throw refusal(task, 'is no longer in the plan', '');
+  change.record('answer', task, `Task ${task.address}: you chose "${how}"`, text);
+  if (isActive(task)) moveActive(change, task, how, text);
+  else moveWaiting(change, task, how);
+}
+
+/** Its question does what these moves do to a task at an ordinary gate. */
+function refuseAtDeferredGate({ mode }: Run, task: Task, id: string, how: Move): void {
+  if (how !== 'back' && how !== 'retry' && how !== 'advance') return;
+  const cure =
+    how === 'advance'
+      ? `To approve it: klique answer ${id} yes`
+      : `To send it back: klique answer ${id} comment --text "..."`;
+  const first = mode === 'stopped' ? 'Resume the run with klique run. ' : '';
+  throw refusal(task, 'has been committed, and waits for your approval', first + cure);
+}
+
+function moveWaiting(change: Change, task: Task, how: Move): void {
+  const { run } = change;
+  if (how === 'back' || (how === 'retry' && !task.skipped)) throw refusal(task, 'has not been started', '');
+  if (how === 'advance') {
+    const blocker = blockers(run).get(task.key);
+    if (blocker) throw refusal(task, `is blocked by ${nameOf(blocker)}`, 'Finish or skip that one first.');
+    if (task.skipped) throw refusal(task, 'was skipped', `Bring it back with: klique task reset ${task.address}`);
+    const alone = blockersInOrder(run).has(task.key) ? '' : ` --task ${task.address}`;
+    throw refusal(task, 'has not been started', `Start it with: klique run${alone}`);
+  }
+  // What came off the branch is the work that `done` commits.
+  if (how !== 'done' || !task.carried) {
+    backToPlanned(task);
+    forgetCommit(task);
+  }
+  task.skipped = how === 'skip';
+  task.done_by_hand = how === 'done';
+  // There is work again, but only `klique run` starts any.
+  if (run.mode === 'finished' && !task.skipped) Object.assign(run, { mode: 'paused', only: null, only_pr: null });
+}
+
+function moveActive(change: Change, task: ActiveTask, how: Move, text: string | null): void {
+  const { step, question } = task.work;
+  if (step.kind === 'discard' && how !== 'retry') throw refusal(task, 'is being taken out', 'Try again in a moment.');
+  switch (how) {
+    case 'skip':
+    case 'reset':
+      setStep(change, task, { kind: 'discard', why: how === 'skip' ? 'skipped' : 'reset' });
+      break;
+    case 'done':
+      markDone(change, task);
+      break;
+    case 'back':
+      if (task.phase === 'planned') throw refusal(task, 'has not been implemented yet', '');
+      if (!text && question && step.kind === 'gate' && question.kind !== 'task_gate') retry(change, task, null);
+      else sendBack(change, task, text ?? '');
+      break;
+    case 'retry':
+      if (question?.kind === 'task_gate') {
+        throw refusal(task, 'is approved and waits at its gate', `To send it back: klique task back ${task.address}`);
+      }
+      if (text && !readsRetryText(task)) {
+        throw refusal(task, 'has no agent left to read your note', 'Leave out --text.');
+      }
+      retry(change, task, text);
+      break;
+    case 'advance':
+      advance(change, task);
+      break;
+    default:
+      how satisfies never;
+  }
+}
+
+/** Ends an agent's stage or passes a gate. It never passes a check. */
+function advance(change: Change, task: ActiveTask): void {
+  const { step, question, feedback } = task.work;
+  if (step.kind === 'agent') {
+    if (step.role === 'implementer') verify(change, task);
+    else waive(change, task, step.role);
+  } else if (question?.kind === 'task_gate') {
+    approve(change, task);
+  } else if (step.kind === 'gate' && feedback?.kind === 'review') {
+    waive(change, task, feedback.by);
+  } else if (step.kind === 'gate') {
+    const cure = `To commit it all the same, as an override: klique task done ${task.address}`;
+    throw refusal(task, 'has a failing check, and advance never passes one', cure);
+  } else {
+    const cure = question
+      ? `Answer question ${question.id}.`
+      : `It goes on by itself${change.run.mode === 'running' ? '' : ' once the run is resumed'}.`;
+    throw refusal(task, 'is at a step that klique does itself', cure);
+  }
+}
+
+function refusal(task: Task, state: string, cure: string): KliqueError {
+  return new KliqueError(`Task ${task.address} ${state}.`, cure);
+}

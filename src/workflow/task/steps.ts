@@ -1,0 +1,174 @@
+import type { Asking, Change } from '../change.ts';
+import { deliveryOf } from '../delivery/deliveries.ts';
+import { newerBase, turnBefore } from '../parallel/ahead.ts';
+import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
+import { fixLimitQuestion, gateQuestion, reviewQuestion } from '../questions/questions.ts';
+import type { ActiveTask, Feedback, Restart, Role, Step, Work } from '../state.ts';
+import { announcement, nameOf, ROLE_NAMES } from '../wording.ts';
+import { chooseAgent } from './agent-choice.ts';
+import { hasNewChecks } from './checks.ts';
+import { concludeFinalReview } from './extra-tasks.ts';
+import { reviewersOf, STAGE_OF_ROLE } from './roles.ts';
+
+/** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
+
+type NewStep<S = Step> = S extends Step ? Omit<S, 'op'> : never;
+
+export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
+  const { work } = task;
+  work.step = { ...step, op: change.newOp() };
+  work.question = null;
+  if (step.kind === 'commit') work.may_have_landed = true;
+  if (work.has_new_text && work.step.kind === 'agent' && work.step.role === 'implementer' && !visitOf(work)) {
+    work.has_new_text = false;
+    // A retry's brief has the whole text as it is.
+    if (work.step.restart?.kind !== 'retry') work.step.restart = { kind: 'text_changed' };
+  }
+}
+
+/** What was said of the task's change no longer holds: no reviewer's approval, and not the person's. */
+export function reopenReviews(task: ActiveTask): void {
+  Object.assign(task.work, { standing: 'open', passed: [], owes_approval: false } satisfies Partial<Work>);
+  task.approval = null;
+}
+
+export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+  if (isFinalReview(task)) {
+    endFinalReview(change, task, feedback);
+    return;
+  }
+  reopenReviews(task);
+  Object.assign(task.work, { feedback, rechecks: 0 });
+  // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
+  task.overrides = [];
+  change.record(
+    'stage',
+    task,
+    feedback ? `Task ${task.address}: back to the implementer` : `${nameOf(task)} — implementing`,
+  );
+  startAgent(change, task, 'implementer');
+}
+
+/** Runs the current step again, as a new op. */
+export function repeatStep(change: Change, task: ActiveTask, restart: Restart): void {
+  const { step } = task.work;
+  if (step.kind !== 'agent') {
+    setStep(change, task, step);
+    return;
+  }
+  const keepsSession = step.role === 'implementer' || restart.kind === 'reminder';
+  // A visit stays one, or the agent would take up old feedback with nobody there.
+  const why = (restart.kind === 'interrupted' && visitOf(task.work)) || restart;
+  setStep(change, task, { ...step, restart: why, held: false, session: keepsSession ? step.session : null });
+  chooseAgent(change, task);
+}
+
+export function verify(change: Change, task: ActiveTask): void {
+  task.phase = 'verifying';
+  task.verify_attempts++;
+  setStep(change, task, { kind: 'check' });
+}
+
+/** The task goes back, unless the person has to be asked first. */
+export function reject(change: Change, task: ActiveTask, feedback: Feedback): void {
+  const { run } = change;
+  const { work } = task;
+  work.feedback = feedback;
+  if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
+    waitFor(change, task, reviewQuestion(task, feedback));
+  } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
+    waitFor(change, task, fixLimitQuestion(task, feedback));
+  } else {
+    work.fix_rounds++;
+    implement(change, task, feedback);
+  }
+}
+
+/** After the checks, a review or a gate: whatever the task still lacks comes next. */
+export function proceed(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const { work } = task;
+  if (hasNewChecks(run, task)) {
+    change.record('note', task, `Task ${task.address} has new checks, so the checks run again.`);
+    verify(change, task);
+    return;
+  }
+  const newer = work.standing === 'open' && !isFinalReview(task) && newerBase(run, task);
+  if (newer) {
+    setStep(change, task, { kind: 'replay', ...newer });
+    return;
+  }
+  if (work.standing === 'open') {
+    const settled = [...work.passed, ...work.waived];
+    // A change of nothing has no quality to review.
+    if (work.snapshot?.file_count === 0) settled.push('quality-reviewer');
+    const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run, task);
+    const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
+    if (reviewer) {
+      change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);
+      startAgent(change, task, reviewer);
+      return;
+    }
+    work.standing = 'reviewed';
+  }
+  if (isFinalReview(task)) {
+    endFinalReview(change, task, null);
+    return;
+  }
+  if (work.standing === 'reviewed') {
+    const mode = gateMode(run);
+    // The person is there for a fix, and it is pushed at once.
+    if (mode === 'gated' || (mode === 'deferred' && task.extra?.kind === 'fix')) {
+      waitFor(change, task, gateQuestion(task));
+      return;
+    }
+    Object.assign(work, { standing: 'approved', owes_approval: mode === 'deferred' });
+    change.record('approved', task, announcement(task));
+  }
+  land(change, task);
+}
+
+/** After a wait that changed nothing. What the person has overridden gets no more checks or reviews. */
+export function carryOn(change: Change, task: ActiveTask): void {
+  if (task.work.standing === 'overridden') land(change, task);
+  else proceed(change, task);
+}
+
+/** Commits land in plan order, each on the one before. */
+export function land(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const { slot, base, step } = task.work;
+  const before = slot && turnBefore(run, task);
+  if (before && step.kind !== 'queue')
+    change.record('stage', task, `Task ${task.address}: ready, and waits for task ${before.address} to be committed`);
+  if (before) setStep(change, task, { kind: 'queue' });
+  else if (slot && base !== deliveryOf(run, task).tip) setStep(change, task, { kind: 'replay', on: null });
+  else setStep(change, task, { kind: 'commit' });
+}
+
+export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+  concludeFinalReview(change, task, feedback);
+  setStep(change, task, { kind: 'discard', why: 'reviewed' });
+}
+
+export function startAgent(change: Change, task: ActiveTask, role: Role, restart: Restart | null = null): void {
+  task.phase = STAGE_OF_ROLE[role];
+  const session = role === 'implementer' ? task.work.session : null;
+  setStep(change, task, {
+    kind: 'agent',
+    role,
+    seat: role === 'implementer' ? task.work.seat : 'own',
+    wait: null,
+    restart,
+    session,
+    reminders: 0,
+    has_tampered: false,
+    held: false,
+  });
+  chooseAgent(change, task);
+}
+
+function waitFor(change: Change, task: ActiveTask, asking: Asking): void {
+  setStep(change, task, { kind: 'gate' });
+  change.ask(task, asking);
+}

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { TmuxServer } from '../../../src/system/tmux/server.ts';
+import { Session } from '../../../src/system/tmux/session.ts';
+import { sandbox } from '../../support/sandbox.ts';
+
+test('a pane remembers that somebody attached, until its next attempt', async () => {
+  const box = sandbox();
+  box.home.create();
+  const server = new TmuxServer(box.home.tmuxSocket, box.env);
+  await server.start(box.home.path('tmux.conf'));
+  const session = new Session(server, 'one');
+  await session.spawn(['sh', '-c', 'cat'], 'first', 'A title');
+  expect(await session.pane()).toMatchObject({ attempt: 'first', wasVisited: false });
+
+  const terminal = box.terminal(`TMUX= tmux -S ${box.home.tmuxSocket} attach`);
+  await terminal.sees('A title');
+  terminal.press('C-q');
+  await terminal.sees('[exit 0]');
+  expect(await session.pane()).toMatchObject({ isAttached: false, wasTypedIn: false, wasVisited: true });
+
+  await session.spawn(['sh', '-c', 'cat'], 'second', 'A title');
+  expect(await session.pane()).toMatchObject({ attempt: 'second', wasVisited: false });
+});
