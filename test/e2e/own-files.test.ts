@@ -78,8 +78,8 @@ test("a worktree that git has pruned keeps its work, the person's commit, and an
   box.git('-C', theirs, 'switch', '-q', '--detach');
   await box.answer('retry');
   await box.expectExit(0, 'run');
-  // A commit made during an implementer's stage is folded into the task's.
-  expect(filesByCommit(box)).toEqual([['task-1.txt', 'theirs.txt', 'unchecked.txt']]);
+  // The agent had exited, so the commit is the person's own.
+  expect(filesByCommit(box)).toEqual([['theirs.txt'], ['task-1.txt', 'unchecked.txt']]);
 });
 
 test.each([
