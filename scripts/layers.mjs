@@ -1,4 +1,4 @@
-// Checks the imports of src/ (or the folder given) against the layers. Type imports count like any other.
+// Checks src/ (or the folder given) against the layers, and for import circles. Type imports count like any other.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
@@ -14,7 +14,7 @@ const LAYERS = {
   engine: 'protocol supervise worktree agents forges project store briefs system wording workflow plan client',
   protocol: 'store workflow',
   supervise: 'agents system workflow',
-  worktree: 'store system engine',
+  worktree: 'store system',
   'project/doctor': 'agents forges project store system workflow plan',
   'project/init': 'project/config system plan',
   'project/plans': 'project/trackers system workflow plan',
@@ -24,7 +24,7 @@ const LAYERS = {
   forges: 'system',
   store: 'project/plans project/trackers system wording workflow',
   briefs: 'wording workflow plan',
-  system: 'worktree',
+  system: '',
   wording: 'workflow',
   workflow: '',
   plan: '',
@@ -35,7 +35,7 @@ const LAYERS = {
 const root = process.argv[2] ?? 'src';
 const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((path) => /\.[cm]?[jt]sx?$/.test(path));
 const imports = new Map(files.sort().map((file) => [file, importsOf(file)]));
-const faults = files.flatMap(layerFaults);
+const faults = [...files.flatMap(layerFaults), ...circles()];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;
 
@@ -59,4 +59,19 @@ function layerFaults(file) {
   const allowed = [layer, 'text', 'errors.ts', ...(LAYERS[layer] ?? '').split(' ')];
   const refused = (imports.get(file) ?? []).filter((target) => !allowed.some((name) => isIn(target, name)));
   return refused.map((target) => `${file} imports ${target}, which ${layer} may not. See scripts/layers.mjs.`);
+}
+
+function circles() {
+  /** @type {string[]} */
+  const found = [];
+  const done = new Set();
+  /** @param {string} file @param {string[]} path */
+  const visit = (file, path) => {
+    if (path.includes(file)) found.push(`An import circle: ${[...path.slice(path.indexOf(file)), file].join(' -> ')}`);
+    if (path.includes(file) || done.has(file)) return;
+    for (const target of imports.get(file) ?? []) visit(target, [...path, file]);
+    done.add(file);
+  };
+  for (const file of files) visit(file, []);
+  return found;
 }

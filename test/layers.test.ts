@@ -36,6 +36,11 @@ test('a folder that is not listed is refused, also inside project', () => {
   ]);
 });
 
+test('a circle is refused, also one that a type closes', () => {
+  const files = { 'plan/a.ts': "import './b/b.ts';", 'plan/b/b.ts': "import type { A } from '../a.ts';" };
+  expect(faultsIn(files).faults).toEqual(['An import circle: plan/a.ts -> plan/b/b.ts -> plan/a.ts']);
+});
+
 test('the linter refuses I/O and a clock in the pure folders', () => {
   const forbidden = { 'src/plan/a.ts': "import 'node:fs';", 'src/workflow/b.ts': 'export const now = Date.now();' };
   const config = JSON.stringify({ ...JSON.parse(readFileSync('biome.json', 'utf8')), vcs: undefined });

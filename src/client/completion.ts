@@ -2,7 +2,7 @@ import { loadConfig } from '../project/config/load.ts';
 import { loadPlan } from '../project/plans/load.ts';
 import { outlineOf } from '../project/plans/outline.ts';
 import { deliveriesOf, planContext } from '../project/plans/reading.ts';
-import { listSavedWork } from '../system/git/saved.ts';
+import { listSavedWork } from '../system/git/refs/saved.ts';
 import { firstLine, shortId } from '../text/words.ts';
 import { openQuestions } from '../workflow/queries.ts';
 import { listPlans, planToRun } from './plans.ts';

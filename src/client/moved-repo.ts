@@ -3,8 +3,8 @@ import { basename, dirname } from 'node:path';
 import type { Home } from '../store/home.ts';
 import type { StateFile } from '../store/state-file.ts';
 import { runEnvironment } from '../system/environment/environment.ts';
-import { allClaims } from '../system/git/claims.ts';
-import { commonFolderOf, registeredWorktrees } from '../system/git/git-folders.ts';
+import { allClaims } from '../system/git/refs/claims.ts';
+import { commonFolderOf, registeredWorktrees } from '../system/git/worktrees/links.ts';
 
 /** Has the engine bring the state up to date if this checkout has moved, and says whether it has. */
 export async function followMovedRepo(home: Home, repo: string, stored: StateFile): Promise<boolean> {

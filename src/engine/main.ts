@@ -22,7 +22,7 @@ async function main(): Promise<void> {
   if ((await tryLock(home.engineLock)) === null) process.exit(0);
   writeCommand(home);
   const engine = new Engine(home);
-  sweepHome(home, Object.values(engine.unfinished), engine.instances.all);
+  sweepHome(home, Object.values(engine.runs.unfinished), engine.instances.all);
   await engine.start();
   serve(engine);
 }

@@ -2,7 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { readEnds, readIfPresent } from '../system/files.ts';
-import { runCommand, runLocked } from '../system/runner.ts';
+import { runCommand, runLocked } from '../system/runner/process-group.ts';
 import { plainOutput } from '../text/printable.ts';
 import { shellJoin } from '../text/shell-quote.ts';
 import { clip, duration, indent, lastLines } from '../text/words.ts';

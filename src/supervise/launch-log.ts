@@ -2,6 +2,7 @@ import { appendFileSync, existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { readIfPresent, writeAtomic } from '../system/files.ts';
 import { foldersIn } from '../system/folders.ts';
+import { isStarted } from '../system/runner/launcher.ts';
 
 /**
  * Which attempts of a run or a draft klique has launched. An attempt's folder cannot tell: its name is easy to guess,
@@ -40,8 +41,4 @@ export class LaunchLog {
   private lineOf(folder: string): string {
     return `${JSON.stringify(relative(this.root, folder))}\n`;
   }
-}
-
-export function isStarted(folder: string): boolean {
-  return existsSync(join(folder, 'started'));
 }

@@ -1,81 +1,70 @@
-import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import { requireFilters } from '../system/git/filters/guard.ts';
-import { shareFilterState } from '../system/git/filters/state.ts';
-import { Git } from '../system/git/git.ts';
-import { requireRepository } from '../system/git/git-folders.ts';
-import { gitFolderOf, scratchFolderOf } from '../system/git/trees/private-index.ts';
-import { runLocked } from '../system/runner.ts';
-import { commandOptions, requireSuccess, runLoggedGit, type WorktreeContext } from './context.ts';
-
 /** Every worktree of klique's is made here, in the steps that `git worktree add` would take at once. */
 
-const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
-const WHAT = 'Making the worktree';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Mutex } from 'async-mutex';
+import { findProgram } from '../system/environment/environment.ts';
+import { requireFilters } from '../system/git/filters/guard.ts';
+import { shareFilterState } from '../system/git/filters/state.ts';
+import type { Git } from '../system/git/git.ts';
+import { gitFolderOf, scratchFolderOf } from '../system/git/trees/private-index.ts';
+import type { StartPoint } from '../system/git/worktrees/commands.ts';
+import { addEmptyWorktree, checkOutFiles, hooksFolderOf, removeWorktree } from '../system/git/worktrees/commands.ts';
+import { requireRepository } from '../system/git/worktrees/links.ts';
+import { requireSuccess } from '../system/runner/runner.ts';
+import type { Worktree } from './worktree.ts';
+
 /** Ends the name of a worktree that is made for one merge, replay or round of checks. */
 export const SCRATCH_SUFFIX = '-scratch';
 
 /** By repository. git reads every worktree's folder when it adds one, and fails on one that is half made. */
-const registering = new Map<string, Promise<unknown>>();
+const registering = new Map<string, Mutex>();
 
 /** A worktree on no branch, for which no hook runs. */
-export async function addDetachedWorktree(site: WorktreeContext, path: string, commit: string): Promise<void> {
-  await registerWorktree(site, path, ['--detach', commit]);
-  await fillWorktree(site, path);
+export async function addDetachedWorktree(worktree: Worktree, path: string, commit: string): Promise<void> {
+  await registerWorktree(worktree, path, { commit });
+  await fillWorktree(worktree, path);
 }
 
 /** Makes a worktree with no files yet. It runs no hook and no filter, so it holds up no other. */
-export async function registerWorktree(site: WorktreeContext, path: string, start: readonly string[]): Promise<void> {
-  const checkout = new Git(site.repo, site.env);
-  const common = requireRepository(site.repo);
+export async function registerWorktree({ repo, checkout }: Worktree, path: string, at: StartPoint): Promise<void> {
+  const common = requireRepository(repo);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // The second --force is for a folder that is gone, whose entry a killed git left locked.
-  const args = [...NO_HOOKS, 'worktree', 'add', '--force', '--force', '--no-checkout', path, ...start];
-  const added = (registering.get(common) ?? Promise.resolve()).then(() => runLoggedGit(site, checkout, args, WHAT));
-  registering.set(common, Promise.allSettled([added]));
-  await added;
+  const mutex = registering.get(common) ?? new Mutex();
+  registering.set(common, mutex);
+  await mutex.runExclusive(() => addEmptyWorktree(checkout, path, at));
 }
 
-export async function fillWorktree(site: WorktreeContext, path: string): Promise<void> {
-  await shareFilterState(new Git(site.repo, site.env), gitFolderOf(path));
-  const git = new Git(path, site.env);
-  // Records the filters that the files are about to pass through.
+export async function fillWorktree(worktree: Worktree, path: string): Promise<void> {
+  await shareFilterState(worktree.checkout, gitFolderOf(path));
+  const git = worktree.checkout.at(path);
+  // This records the filters that the files are about to pass through.
   await requireFilters(git);
   // Checks in a scratch worktree stand for a clone, which has the files that the person's sparse checkout leaves out.
   const patterns = join(gitFolderOf(path), 'info', 'sparse-checkout');
-  if (site.worktree.endsWith(SCRATCH_SUFFIX) && existsSync(patterns)) writeFileSync(patterns, '/*\n');
-  const args = [...NO_HOOKS, 'reset', '--hard', '--quiet', '--no-recurse-submodules'];
-  await runLoggedGit(site, git, args, WHAT);
+  if (worktree.path.endsWith(SCRATCH_SUFFIX) && existsSync(patterns)) writeFileSync(patterns, '/*\n');
+  await checkOutFiles(git);
 }
 
-/** As git runs it for a new worktree: once, from the checkout, with zeros in place of the earlier commit. */
-export async function runPostCheckout(site: WorktreeContext): Promise<void> {
-  const checkout = new Git(site.repo, site.env);
-  const hook = resolve(site.repo, await checkout.run(['rev-parse', '--git-path', 'hooks/post-checkout']));
-  const started = join(scratchFolderOf(site.worktree), 'post-checkout-started');
-  if (!isExecutable(hook) || existsSync(started)) return;
-  const head = await checkout.at(site.worktree).run(['rev-parse', 'HEAD']);
-  const job = commandOptions(site, site.worktree, 'post-checkout.log');
-  const options = { ...job, env: { ...job.env, GIT_TERMINAL_PROMPT: '0' } };
+/** Runs the hook as git does for a new worktree: once, from the checkout, with zeros in place of the earlier commit. */
+export async function runPostCheckout({ path, git, checkout, runner, lease }: Worktree): Promise<void> {
+  const hook = findProgram(join(await hooksFolderOf(checkout), 'post-checkout'), {}, '/');
+  const started = join(scratchFolderOf(path), 'post-checkout-started');
+  if (!hook || existsSync(started)) return;
+  const head = await git.idOf('HEAD');
   writeFileSync(started, '');
-  const result = await runLocked([hook, '0'.repeat(head.length), head, '1'], site.lock, options);
-  requireSuccess('The post-checkout hook', result, options);
+  const argv = [hook, '0'.repeat(head.length), head, '1'];
+  requireSuccess('The post-checkout hook', await runner.runLocked(argv, path, lease.lock, 'post-checkout.log'));
 }
 
-/** Saves nothing, so it is only for a worktree that holds no work, or whose work has been saved. */
-export async function dropWorktree(checkout: Git, path: string): Promise<void> {
-  // With the folder gone first, git lets go even of a worktree that was only half made.
-  await rm(path, { recursive: true, force: true });
-  await checkout.attempt(['worktree', 'remove', '--force', '--force', path]);
-}
-
-function isExecutable(path: string): boolean {
+/** Lends a worktree beside this one, so that a conflict or a crash in a merge touches nobody's files. */
+export async function withScratch<T>(worktree: Worktree, commit: string, use: (scratch: Git) => Promise<T>) {
+  const path = worktree.path + SCRATCH_SUFFIX;
+  await removeWorktree(worktree.checkout, path);
   try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    // git passes over a hook that is missing or cannot be run.
-    return false;
+    await addDetachedWorktree(worktree, path, commit);
+    return await use(worktree.checkout.at(path));
+  } finally {
+    await removeWorktree(worktree.checkout, path);
   }
 }

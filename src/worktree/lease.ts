@@ -1,44 +1,44 @@
 import { closeSync } from 'node:fs';
-import type { Baton } from '../engine/loop/scheduler.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KliqueError } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
-import { ResidentShell } from '../system/git/shell.ts';
-import type { Snapshot } from '../system/git/trees/snapshot.ts';
+import { tryLock } from '../system/lock.ts';
+import { ResidentShell } from '../system/resident-shell.ts';
+import type { RunnerSettings } from '../system/runner/runner.ts';
+import { duration } from '../text/words.ts';
 
-// An edit in so short a gap would race a new snapshot just the same, and the next one finds it.
-const FRESH_MS = 250;
-
-/** A worktree's lock, and what is known of the worktree, for as long as its ops follow each other without a break. */
-export class WorktreeLease implements Baton {
+/** A worktree's kernel lock. Whoever changes a worktree holds it, and so does each git command that they start. */
+export class WorktreeLease {
+  /** Node takes longer to fork than git takes to answer, so one shell runs the git commands. */
   readonly shell: ResidentShell;
-  /** The mark of the task whose processes have all been ended, until it next starts one. */
+  /** The tag of the task whose processes have all been ended, until it next starts one. */
   stopped: string | null = null;
-  private left: { files: Snapshot; at: number; by: number } | null = null;
-  private ops = 0;
 
-  constructor(
-    private readonly path: string,
+  private constructor(
+    readonly path: string,
+    readonly env: Environment,
     readonly lock: number,
-    private readonly env: Environment,
   ) {
     this.shell = new ResidentShell(env, lock);
   }
 
-  /** Whether one more op can work under it. */
-  admits(path: string, env: Environment): boolean {
-    this.ops++;
-    return path === this.path && env === this.env;
+  /** Null while somebody else holds the lock. */
+  static async tryTake(path: string, env: Environment): Promise<WorktreeLease | null> {
+    const lock = await tryLock(path);
+    return lock === null ? null : new WorktreeLease(path, env, lock);
   }
 
-  /** For an op that has just looked at the files, and ends without touching them. */
-  leaveFiles(files: Snapshot): void {
-    this.left = { files, at: performance.now(), by: this.ops };
-  }
-
-  /** What the op just before left. It is given once. */
-  takeFiles(): Snapshot | null {
-    const { left } = this;
-    this.left = null;
-    return left?.by === this.ops - 1 && performance.now() - left.at < FRESH_MS ? left.files : null;
+  /** Only a git command that outlived the last engine can be holding it, as a commit does in a slow hook. */
+  static async take(path: string, { env, timeoutMs, abort, note }: Waiter): Promise<WorktreeLease> {
+    const deadline = performance.now() + timeoutMs;
+    for (let tries = 0; tries === 0 || performance.now() < deadline; tries++) {
+      const lease = await WorktreeLease.tryTake(path, env);
+      if (lease) return lease;
+      if (tries === 0) note(`Waiting up to ${duration(timeoutMs)} for a git command from before the engine restarted.`);
+      await sleep(100, null, { signal: abort });
+    }
+    const cure = `A hook may be hanging. End the process that holds ${path}, then retry.`;
+    throw new KliqueError(`A git command has held the worktree for over ${duration(timeoutMs)}.`, cure, 1);
   }
 
   async release(): Promise<void> {
@@ -46,3 +46,5 @@ export class WorktreeLease implements Baton {
     closeSync(this.lock);
   }
 }
+
+type Waiter = Pick<RunnerSettings, 'env' | 'timeoutMs' | 'abort'> & { note(text: string): void };

@@ -1,10 +1,11 @@
 import { type Change, GITLINK_MODE, readablePath } from '../system/git/diff/diff.ts';
 import { findExposed } from '../system/git/filters/exposed.ts';
 import type { Git } from '../system/git/git.ts';
-import { hasConflicts } from '../system/git/head.ts';
-import { pinnedTree } from '../system/git/saved.ts';
-import { dirtySubmodules, isOnlyHere, listSubmodules } from '../system/git/submodules.ts';
+import { hasConflicts } from '../system/git/refs/head.ts';
+import { pinnedTree } from '../system/git/refs/saved.ts';
 import { droppedEdits, type Replayed } from '../system/git/trees/dropped-edits.ts';
+import { withConflictMarkers } from '../system/git/trees/objects.ts';
+import { dirtySubmodules, isOnlyHere, listSubmodules } from '../system/git/worktrees/submodules.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 
 export interface Findings {
@@ -36,7 +37,7 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
     if (declared.includes(name) && (await isOnlyHere(git, name, after.object))) unpublished.push(name);
   }
   const isConflicted = unfinished === null && (await hasConflicts(git));
-  const marked = await withMarkers(git, tree, replayed?.conflicts ?? []);
+  const marked = await withConflictMarkers(git, tree, replayed?.conflicts ?? []);
   const dropped = await droppedEdits(git, base, replayed, tree);
   const earlier = dropped.length > 0 && ((await pinnedTree(git, findings.replayPin)) ?? replayed?.from);
   return [
@@ -66,11 +67,4 @@ export async function findObstacles(git: Git, findings: Findings): Promise<strin
         `The submodule ${path} has uncommitted changes, which no commit here can hold. Undo them, or report blocked.`,
     ),
   ];
-}
-
-async function withMarkers(git: Git, tree: string, paths: readonly string[]): Promise<string[]> {
-  if (paths.length === 0) return [];
-  const pathspecs = paths.map((path) => `:(literal)${path}`);
-  const found = await git.ask(['grep', '-l', '-z', '--no-color', '-E', '^(<{7}|>{7})( |$)', tree, '--', ...pathspecs]);
-  return (found ?? '').split('\0').flatMap((name) => name.slice(tree.length + 1) || []);
 }

@@ -3,7 +3,9 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { entriesOf, statsOf } from '../system/folders.ts';
 import { type Change, isAbsent, readablePath } from '../system/git/diff/diff.ts';
+import { filterIgnored, hashFiles } from '../system/git/files.ts';
 import type { Git } from '../system/git/git.ts';
+import { readBlob } from '../system/git/trees/objects.ts';
 import { bullets } from '../text/words.ts';
 import { includedFiles } from './setup/local-files.ts';
 import { readSetup, type SetupRecord } from './setup/record.ts';
@@ -49,7 +51,7 @@ export async function findPrivateFiles(
   for (const path of ignored.filter((one) => included.has(one) || !isListed(one)))
     found.set(path, 'a file that git ignores in the main checkout');
   for (const { path, after } of written.filter((change) => change.after.mode === LINK_MODE)) {
-    const target = await checkout.run(['cat-file', 'blob', after.object]);
+    const target = (await readBlob(checkout, after.object)) ?? '';
     if (leadsInto(places, worktree, readablePath(path), target))
       found.set(readablePath(path), `a link to ${target}, which only this machine has`);
   }
@@ -70,9 +72,8 @@ export async function ignoredAmong(git: Git, paths: readonly string[]): Promise<
     return `${folder}/`.startsWith(`${root}/`) && statsOf(join(root, path)) && realpathSync(folder) === folder;
   });
   if (present.length === 0) return [];
-  const input = present.map((path) => `./${path}\0`).join('');
-  const { stdout } = await git.attempt(['check-ignore', '-z', '--stdin'], { input });
-  return stdout.split('\0').flatMap((path) => path.slice('./'.length) || []);
+  const relative = present.map((path) => `./${path}`);
+  return (await filterIgnored(git, relative)).map((path) => path.slice('./'.length));
 }
 
 /** Of the files that were copied in, and those at the top that set-up may have fetched, the ones to keep out of commits. */
@@ -96,7 +97,7 @@ export async function recordCopies(
     .slice(0, MAX_RECORDED)
     .filter(isSmallFile);
   if (paths.length === 0) return [];
-  const objects = (await worktree.run(['hash-object', '--no-filters', '--', ...paths])).split('\n');
+  const objects = await hashFiles(worktree, paths);
   return paths.map((path, index) => ({ path, object: objects[index] ?? '', isByKlique: brought.includes(path) }));
 }
 

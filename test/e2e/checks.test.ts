@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { runCommand } from '../../src/system/runner.ts';
+import { runCommand } from '../../src/system/runner/process-group.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';

@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
+import { Git } from '../../src/system/git/git.ts';
 import { endProcesses } from '../../src/system/processes.ts';
 import { clearStaleLocks } from '../../src/worktree/stale-locks.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -80,7 +81,7 @@ linuxTest('a stale lock goes though gits live elsewhere or only read, and stays 
   start(box, ['git', 'hash-object', '--stdin'], { cwd: `${box.root}/unrelated` });
   start(box, ['git', '-c', 'core.quotePath=false', 'cat-file', '--batch'], { cwd: worktree });
   const lock = `${box.repo}/.git/worktrees/worktree/index.lock`;
-  const site = { repo: box.repo, worktree, branch: 'work', env: box.env, note: () => {} };
+  const site = { repo: box.repo, path: worktree, branch: 'work', checkout: new Git(box.repo, box.env), note: () => {} };
   const staysLocked = async () => {
     box.write(lock, '');
     await clearStaleLocks(site);

@@ -1,7 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import { Home } from '../../store/home.ts';
 import { restoreState } from '../../store/state-file.ts';
-import { listSavedWork, type SavedWork } from '../../system/git/saved.ts';
+import { listSavedWork, type SavedWork } from '../../system/git/refs/saved.ts';
 import { shortId } from '../../text/words.ts';
 import type { Project } from '../project.ts';
 import { stopEngine } from './runs.ts';

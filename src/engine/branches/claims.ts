@@ -4,9 +4,9 @@ import { KliqueError } from '../../errors.ts';
 import { Home } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
-import { claimOn, replaceClaim } from '../../system/git/claims.ts';
 import type { Git } from '../../system/git/git.ts';
-import { requireRepository } from '../../system/git/git-folders.ts';
+import { claimOn, replaceClaim } from '../../system/git/refs/claims.ts';
+import { requireRepository } from '../../system/git/worktrees/links.ts';
 import type { Run } from '../../workflow/state.ts';
 
 export function rivalFor(branch: string, repo: string, others: readonly Run[]): Run | undefined {

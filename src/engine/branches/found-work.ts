@@ -6,6 +6,7 @@ import {
   trailerValues,
 } from '../../system/git/commits/trailers.ts';
 import type { Git } from '../../system/git/git.ts';
+import { unmergedBranches } from '../../system/git/refs/refs.ts';
 import type { FoundCommit } from '../../workflow/events.ts';
 import type { TaskFacts } from '../../workflow/state.ts';
 
@@ -29,7 +30,7 @@ export interface FoundWork {
 
 /** Null when neither the branch nor the remote's copy of it holds any of the tasks. */
 export async function findWork(git: Git, search: Search, branch: string): Promise<FoundWork | null> {
-  const local = await git.resolve(`refs/heads/${branch}`);
+  const local = await git.tipOf(branch);
   const theirs = search.remote && (await git.resolve(`refs/remotes/${search.remote}/${branch}`));
   const isBehind = theirs && (!local || (await git.isAncestor(local, theirs)));
   const tip = isBehind ? theirs : local;
@@ -46,16 +47,13 @@ export async function findMerged(git: Git, search: Search): Promise<FoundCommit[
 /** The one branch, of whatever name, that ends in one of the tasks. The person may have named it in another clone. */
 export async function findNamedBranch(git: Git, search: Search, notThese: readonly string[]): Promise<string | null> {
   const folders = ['refs/heads/', ...(search.remote ? [`refs/remotes/${search.remote}/`] : [])];
-  const format = '--format=%(refname)%00%(symref)%00%(contents)%00';
-  const fields = (await git.run(['for-each-ref', `--no-merged=${search.base}`, format, ...folders])).split('\0');
   const labels = search.tasks.map((task) => taskLabel({ ...task, plan: search.name }));
   const names = new Set<string>();
-  for (let index = 0; index + 2 < fields.length; index += 3) {
-    const [ref = '', symref, message = ''] = fields.slice(index, index + 3).map((field) => field.trim());
+  for (const { ref, message } of await unmergedBranches(git, search.base, folders)) {
     // A squash merge names many tasks, and the branch that it is on is not theirs.
     const [label = '', ...others] = trailerValues(message, 'Task');
     const name = ref.slice(folders.findLast((folder) => ref.startsWith(folder))?.length);
-    if (!symref && others.length === 0 && labels.includes(label) && !notThese.includes(name)) names.add(name);
+    if (others.length === 0 && labels.includes(label) && !notThese.includes(name)) names.add(name);
   }
   return names.size === 1 ? ([...names][0] ?? null) : null;
 }

@@ -16,7 +16,7 @@ export async function lostCommitOf(git: Git, run: Run): Promise<string | null> {
   for (const delivery of run.deliveries) {
     if (!run.tasks.some((task) => task.delivery === delivery.id && isOpen(task))) continue;
     const start = delivery.tip ?? baseOf(run, delivery).commit;
-    const isGone = (await lacksCommit(git, start)) && !(await git.resolve(`refs/heads/${delivery.branch}`));
+    const isGone = (await lacksCommit(git, start)) && !(await git.tipOf(delivery.branch));
     if (isGone) return start;
     // The later sections start from this one, wherever that ends.
     break;

@@ -1,11 +1,10 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { findTaskCommits, taskLabel } from '../../system/git/commits/trailers.ts';
 import { changedPaths } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
 import type { Placement } from '../../workflow/events.ts';
+import { isExpectingCommits } from '../../worktree/own-commits.ts';
 import { outdateSetup } from '../../worktree/setup/record.ts';
-import type { Op } from '../loop/op.ts';
+import type { RunFacts, RunWorktree } from '../loop/op.ts';
 
 /** Tells what the person did to a delivery's branch, which klique follows, from what an agent did, which it folds in. */
 
@@ -19,27 +18,17 @@ export class BranchMoved extends Error {
   }
 }
 
-/** From now until `takeBranchBack`, a commit on the branch is an agent's or klique's own. */
-export function expectOwnCommits(op: Op): void {
-  mkdirSync(dirname(op.folder), { recursive: true, mode: 0o700 });
-  writeFileSync(flagOf(op), '');
-}
-
-export function stopExpectingCommits(op: Op): void {
-  rmSync(flagOf(op), { force: true });
-}
-
 /** A commit of the task's own files is a part of the task, whoever made it. */
-export async function wasMovedByPerson(op: Op, git: Git, tip: string | null): Promise<boolean> {
+export async function wasMovedByPerson(op: RunWorktree, git: Git, tip: string | null): Promise<boolean> {
   const { base, snapshot, slot } = op.task?.work ?? {};
-  if (slot || !base || !tip || tip === base || existsSync(flagOf(op))) return false;
+  if (slot || !base || !tip || tip === base || isExpectingCommits(op.worktree)) return false;
   if (!snapshot || !(await git.isAncestor(base, tip))) return true;
   const [theirs, tasks] = await Promise.all([changedPaths(git, base, tip), changedPaths(git, base, snapshot.tree)]);
   return ![...theirs].some((path) => tasks.has(path));
 }
 
 /** For a branch that may have moved. Returns the tasks whose commit is another now, is gone, or was made elsewhere. */
-export async function followMove({ run, delivery }: Op, git: Git, tip: string): Promise<Placement[]> {
+export async function followMove({ run, delivery }: RunFacts, git: Git, tip: string): Promise<Placement[]> {
   if (!delivery.tip || delivery.tip === tip) return [];
   outdateSetup(delivery.worktree);
   const arrived = new Map((await findTaskCommits(git, delivery.tip, tip)).map((found) => [found.label, found]));
@@ -51,8 +40,4 @@ export async function followMove({ run, delivery }: Op, git: Git, tip: string): 
     if (commit !== task.commit) placements.push({ key: task.key, commit, overrides });
   }
   return placements;
-}
-
-function flagOf({ folder }: Op): string {
-  return join(dirname(folder), 'branch-lent');
 }

@@ -2,10 +2,9 @@ import { messageOf } from '../../errors.ts';
 import type { CleanItem, Scope } from '../../protocol/clean.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { oneLine } from '../../text/printable.ts';
-import type { Engine } from '../engine.ts';
 import { pins, savedWork } from './refs.ts';
 import { runFolders } from './run-folders.ts';
-import { type Candidate, Sweep } from './sweep.ts';
+import { type Candidate, type Storage, Sweep } from './sweep.ts';
 import { instanceFolders, worktrees } from './worktrees.ts';
 
 // A worktree needs its pins, and a pin is known as this home's by its run's folder. So they go in this order.
@@ -17,8 +16,8 @@ const FINDERS: Record<CleanItem['kind'], (sweep: Sweep) => Promise<Candidate[]>>
   saved: savedWork,
 };
 
-export async function survey(engine: Engine, scope: Scope): Promise<CleanItem[]> {
-  const sweep = await Sweep.begin(engine, scope);
+export async function survey(storage: Storage, scope: Scope): Promise<CleanItem[]> {
+  const sweep = await Sweep.begin(storage, scope);
   const items: CleanItem[] = [];
   for (const find of Object.values(FINDERS)) {
     for (const candidate of await find(sweep)) {
@@ -31,8 +30,8 @@ export async function survey(engine: Engine, scope: Scope): Promise<CleanItem[]>
 }
 
 /** The request only says which one. Whether it may go is decided anew, since the person may have taken long to agree. */
-export async function clean(engine: Engine, { scope, item }: Params<'clean'>): Promise<CleanItem> {
-  const candidates = await FINDERS[item.kind](await Sweep.begin(engine, scope));
+export async function clean(storage: Storage, { scope, item }: Params<'clean'>): Promise<CleanItem> {
+  const candidates = await FINDERS[item.kind](await Sweep.begin(storage, scope));
   const candidate = candidates.find(({ name, repo }) => name === item.name && repo === item.repo);
   if (!candidate) return { ...item, bytes: 0, notes: ['It had gone already.'], ignored: [] };
   return withFailure(candidate, async () => {

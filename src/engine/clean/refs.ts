@@ -1,25 +1,25 @@
 import { existsSync } from 'node:fs';
 import type { Git } from '../../system/git/git.ts';
-import { HELD, listSavedWork, saveWork } from '../../system/git/saved.ts';
+import { deleteRef, listRefs } from '../../system/git/refs/refs.ts';
+import { HELD, listSavedWork, PINS, saveWork } from '../../system/git/refs/saved.ts';
+import { commonFolderOf } from '../../system/git/worktrees/links.ts';
 import { count, shortId } from '../../text/words.ts';
 import { type Candidate, isOlderThan, type Sweep, type Verdict } from './sweep.ts';
 
 /** The refs that keep a run's trees from `git gc`. Those of a run that still needs them are not even listed. */
 export async function pins(sweep: Sweep): Promise<Candidate[]> {
   return perRepository(sweep, async (git) => {
-    const lines = await git.run(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/klique/trees/']);
-    return lines.split('\n').flatMap((line): Candidate[] => {
-      const [name = '', tree = ''] = line.split(' ');
+    return (await listRefs(git, [PINS])).flatMap(({ ref: name, object: tree }): Candidate[] => {
       const id = ownerOf(name);
       // One that this home has no folder for may belong to a live run of another KLIQUE_HOME.
-      if (!id || !existsSync(sweep.engine.home.run(id)) || sweep.whyInUse(id) || sweep.keepsWorktreeOf(id)) return [];
+      if (!id || !existsSync(sweep.home.run(id)) || sweep.whyInUse(id) || sweep.keepsWorktreeOf(id)) return [];
       // If the state was lost, a task's snapshot may be the last copy of its work.
       const isWork = !sweep.entryOf(id) && !name.includes('/setup') && !name.includes(HELD);
       const remove = async () => {
         const request = { name: `${id}/pinned`, reason: 'The last snapshot of an unfinished task', tree, parents: [] };
         const commit = isWork && (await saveWork(git, request));
-        await git.run(['update-ref', '-d', name, tree]);
-        return { notes: commit ? [`Its work is saved: klique recover ${shortId(commit)}`] : [] };
+        await deleteRef(git, name, tree);
+        return { notes: commit ? [`Its work is saved: klique recover ${commit}`] : [] };
       };
       return [{ kind: 'pin', name, repo: git.folder, label: name, inspect: async () => ({ facts: {}, remove }) }];
     });
@@ -41,7 +41,7 @@ export async function savedWork(sweep: Sweep): Promise<Candidate[]> {
         if (stays) return { facts: { stays } };
         return {
           facts: { notes: ['This may be the only copy.'] },
-          remove: () => git.run(['update-ref', '-d', ref, commit]).then(() => ({ notes: [] })),
+          remove: () => deleteRef(git, ref, commit).then(() => ({ notes: [] })),
         };
       },
     })),
@@ -58,9 +58,9 @@ async function perRepository(sweep: Sweep, find: (git: Git) => Promise<Candidate
   const seen = new Set<string>();
   const all: Candidate[] = [];
   for (const git of sweep.repos().map((repo) => sweep.git(repo))) {
-    const first = (await git.ask(['worktree', 'list', '--porcelain']))?.split('\n', 1)[0];
-    if (!first || seen.has(first)) continue;
-    seen.add(first);
+    const common = commonFolderOf(git.folder);
+    if (!common || seen.has(common)) continue;
+    seen.add(common);
     all.push(...(await find(git)));
   }
   return all;

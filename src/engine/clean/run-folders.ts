@@ -4,19 +4,19 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../errors.ts';
 import { movedPlan } from '../../project/trackers/moved-plan.ts';
 import { archivedRun } from '../../store/state-file.ts';
+import { measure } from '../../system/folder-size.ts';
 import { entriesOf } from '../../system/folders.ts';
 import { count, firstLine } from '../../text/words.ts';
 import { isOpen } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
-import { measure } from './measure.ts';
 import { type Candidate, isOlderThan, type Sweep, type Verdict } from './sweep.ts';
 
 /** What `status`, `log` and `summary` read, apart from the files at the top of the folder. */
 const RECORDS = ['evidence.json', 'spent.json'];
 
 export async function runFolders(sweep: Sweep): Promise<Candidate[]> {
-  const { engine } = sweep;
-  return entriesOf(engine.home.path('runs')).flatMap((entry): Candidate[] => {
+  const { home } = sweep;
+  return entriesOf(home.path('runs')).flatMap((entry): Candidate[] => {
     const { name: id } = entry;
     const known = sweep.entryOf(id);
     const unfinished = sweep.unfinishedRun(id);
@@ -24,22 +24,22 @@ export async function runFolders(sweep: Sweep): Promise<Candidate[]> {
     const repo = known?.repo ?? run?.repo ?? null;
     if (!entry.isDirectory() || !sweep.includes(repo)) return [];
     const label = `${run?.name ?? `run ${id}`}${known ? '' : ' (an earlier run)'}`;
-    return [{ kind: 'run', name: engine.home.run(id), repo, label, inspect: () => inspect(sweep, id, run, problem) }];
+    return [{ kind: 'run', name: home.run(id), repo, label, inspect: () => inspect(sweep, id, run, problem) }];
   });
 }
 
 /** A record that cannot be read may be a newer klique's, so nothing of its run goes. */
-function readRun({ engine }: Sweep, id: string): { run?: Run; problem?: string } {
+function readRun({ home }: Sweep, id: string): { run?: Run; problem?: string } {
   try {
-    return { run: archivedRun(engine.home, id) };
+    return { run: archivedRun(home, id) };
   } catch (error) {
     return { problem: firstLine(messageOf(error)) };
   }
 }
 
 async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: string | undefined): Promise<Verdict> {
-  const { engine, scope } = sweep;
-  const folder = engine.home.run(id);
+  const { home, stored, scope } = sweep;
+  const folder = home.run(id);
   const sizes = new Map<string, number>();
   const bytes = await measure(folder, (path, size) => sizes.set(path, size));
   const paths = [...sizes.keys()];
@@ -73,7 +73,7 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
   }
   return {
     facts: { bytes },
-    remove: () => removeUnlessWoken(sweep, id, [folder], () => plan && engine.stored.forget(plan)),
+    remove: () => removeUnlessWoken(sweep, id, [folder], () => plan && stored.forget(plan)),
   };
 }
 

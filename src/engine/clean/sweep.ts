@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { CleanItem, Scope } from '../../protocol/clean.ts';
+import type { Home } from '../../store/home.ts';
+import type { StateFile } from '../../store/state-file.ts';
 import { foldersIn } from '../../system/folders.ts';
 import { Git } from '../../system/git/git.ts';
+import type { TmuxServer } from '../../system/tmux/server.ts';
 import { allPanes } from '../../system/tmux/session.ts';
-import type { Engine } from '../engine.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -17,40 +19,47 @@ export type Verdict =
   | { facts: Partial<CleanItem> & { stays: string }; remove?: undefined }
   | { facts: Partial<Omit<CleanItem, 'stays'>>; remove(): Promise<Partial<CleanItem>> };
 
+export interface Storage {
+  home: Home;
+  stored: StateFile;
+  tmux: TmuxServer;
+}
+
 /** One look at what lies under KLIQUE_HOME, and at who still needs it. */
 export class Sweep {
   /** In a survey, what will be gone by the time that the later items have their turn. */
   readonly going = new Set<string>();
 
   private constructor(
-    readonly engine: Engine,
+    readonly home: Home,
+    readonly stored: StateFile,
     readonly scope: Scope,
     private readonly liveSessions: readonly string[],
   ) {}
 
-  static async begin(engine: Engine, scope: Scope): Promise<Sweep> {
-    const panes = existsSync(engine.home.tmuxSocket) ? [...(await allPanes(engine.tmux))] : [];
+  static async begin({ home, stored, tmux }: Storage, scope: Scope): Promise<Sweep> {
+    const panes = existsSync(home.tmuxSocket) ? [...(await allPanes(tmux))] : [];
     const live = panes.flatMap(([name, { isDead }]) => (isDead ? [] : name));
-    return new Sweep(engine, scope, live);
+    return new Sweep(home, stored, scope, live);
   }
 
   /** Why nothing of this run or instance may go, or null. */
   whyInUse(id: string): string | null {
     const run = this.unfinishedRun(id);
     if (run) return `the run of ${run.name} is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;
-    const instance = this.engine.instances.all.find((one) => one.id === id);
+    const instance = this.stored.instances.find((one) => one.id === id);
     if (instance) return 'the instance has not been killed';
     // After a lost state.json, this is all that shows of a run that was under way.
     return this.liveSessions.some((name) => name.startsWith(`${id}-`)) ? 'an agent of its run is still alive' : null;
   }
 
   unfinishedRun(id: string) {
-    return Object.values(this.engine.unfinished).find((run) => run.id === id);
+    return Object.values(this.stored.state.plans).find((run) => run.id === id);
   }
 
   /** Undefined for a run that a later one has replaced. */
   entryOf(id: string) {
-    return this.engine.stored.list().find((entry) => entry.id === id);
+    return this.stored.list().find((entry) => entry.id === id);
   }
 
   includes(repo: string | null): boolean {
@@ -63,7 +72,7 @@ export class Sweep {
 
   /** Every worktree folder there is, by its real path, which is how git names it. */
   worktreePaths(): string[] {
-    return foldersIn(realpathSync(this.engine.home.worktrees)).flatMap(foldersIn);
+    return foldersIn(realpathSync(this.home.worktrees)).flatMap(foldersIn);
   }
 
   keepsWorktreeOf(id: string): boolean {
@@ -72,8 +81,7 @@ export class Sweep {
 
   /** The checkouts in scope that still exist. */
   repos(): string[] {
-    const { stored, instances } = this.engine;
-    const known = [...stored.list(), ...instances.all].map(({ repo }) => repo);
+    const known = [...this.stored.list(), ...this.stored.instances].map(({ repo }) => repo);
     return [...new Set(this.scope.repo ? [this.scope.repo] : known)].filter((repo) => existsSync(join(repo, '.git')));
   }
 }

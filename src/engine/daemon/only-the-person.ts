@@ -22,7 +22,7 @@ export async function requirePerson(engine: Engine, method: Method, params: unkn
   if (!refusal) return;
   const text = `An agent, a check or a hook of this run tried to steer klique (${method}), and was refused.`;
   for (const { plan } of runs.filter(({ id, mode }) => tags.includes(id) && mode !== 'finished'))
-    engine.dispatch(plan, { type: 'noted', key: null, text, isWarning: true });
+    engine.runs.dispatch(plan, { type: 'noted', key: null, text, isWarning: true });
   throw refusal;
 }
 

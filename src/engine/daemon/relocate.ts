@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { formerPlacesOf } from '../../client/moved-repo.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { Git } from '../../system/git/git.ts';
-import { findGitFolder, link, registeredWorktrees, requireRepository } from '../../system/git/git-folders.ts';
-import { relinkSubmodules } from '../../system/git/submodules.ts';
+import { findGitFolder, link, registeredWorktrees, requireRepository } from '../../system/git/worktrees/links.ts';
+import { relinkSubmodules } from '../../system/git/worktrees/submodules.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import type { Engine } from '../engine.ts';
 import { AD_HOC } from '../loop/environments.ts';
@@ -23,12 +23,12 @@ export async function relocate(engine: Engine, { repo, env }: Params<'relocate'>
       await relinkSubmodules(new Git(worktree, env), gitFolder);
     }
     for (const id of [...ids, AD_HOC]) await engine.environments.followMove(id, former, repo);
-    engine.moveRepo(former, repo);
-    for (const [plan, run] of Object.entries(engine.unfinished).filter(([, { id }]) => ids.includes(id))) {
+    engine.runs.moveRepo(former, repo);
+    for (const [plan, run] of Object.entries(engine.runs.unfinished).filter(([, { id }]) => ids.includes(id))) {
       const text = `The repository has moved from ${former} to ${repo}.`;
-      engine.dispatch(plan, { type: 'noted', key: null, text, isWarning: false });
+      engine.runs.dispatch(plan, { type: 'noted', key: null, text, isWarning: false });
       for (const { id } of openQuestions(run).filter(({ kind }) => kind === 'error')) {
-        engine.dispatch(plan, { type: 'answered', id, choice: 'retry', text: null });
+        engine.runs.dispatch(plan, { type: 'answered', id, choice: 'retry', text: null });
       }
     }
   }

@@ -14,7 +14,7 @@ export class RequestQueues {
     const ofPlan = ({ plan }: { plan: string }) => [plan];
     // What brings a finished run back must not overlap a `clean` of its repository.
     const ofRun = ({ plan }: { plan: string }) =>
-      engine.unfinished[plan] ? [plan] : [plan, engine.run(plan)?.repo ?? ''];
+      engine.runs.unfinished[plan] ? [plan] : [plan, engine.runs.run(plan)?.repo ?? ''];
     this.queuesOf = {
       shutdown: () => [...this.queues.keys()],
       run: ({ plan, repo }) => [plan, repo],

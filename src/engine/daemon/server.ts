@@ -57,7 +57,7 @@ export function serve(engine: Engine): void {
   const listen = () => server.listen(engineSocket, () => chmodSync(engineSocket, 0o600));
   listen();
 
-  engine.on('changed', () => tell('changed'));
+  engine.runs.on('changed', () => tell('changed'));
   process.on('SIGTERM', leave);
   const born = performance.now();
   setInterval(() => {
@@ -95,17 +95,17 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
     });
 
   const lend = async (plan: string, env: Environment | null) => {
-    const run = engine.unfinished[plan];
+    const run = engine.runs.unfinished[plan];
     if (run && env && !engine.environments.get(run.id)) await engine.environments.set(run.id, env, run.flags.headless);
   };
   const act = async (plan: string, env: Environment | null, action: Action) => {
     await lend(plan, env);
-    engine.reload(plan);
-    const after = engine.dispatch(plan, action);
+    engine.runs.reload(plan);
+    const after = engine.runs.dispatch(plan, action);
     // A `no` has put the settings back by the time that the person is told.
-    const run = engine.unfinished[plan];
+    const run = engine.runs.unfinished[plan];
     if (env && run?.git_changes.some(({ is_declined: isDeclined }) => isDeclined))
-      await engine.repository(run.repo).look(new Git(run.repo, engine.environments.get(run.id) ?? env));
+      await engine.runs.repository(run.repo).look(new Git(run.repo, engine.environments.get(run.id) ?? env));
     return { after };
   };
 
@@ -114,22 +114,22 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
     shutDown(params);
     return {};
   });
-  add('run', async (params) => ({ after: await startRun(engine, params) }));
+  add('run', async (params) => ({ after: await startRun(engine.runs, params) }));
   add('lend', async ({ plan, env }) => {
     await lend(plan, env);
     engine.schedule();
     return {};
   });
   add('relocate', (params) => relocate(engine, params).then(() => ({})));
-  add('preview', (params) => previewRun(engine, params));
+  add('preview', (params) => previewRun(engine.runs, params));
   add('sync', async (params) => ({ after: await requestSync(engine, params) }));
   add('fix', async (params) => ({ after: await requestFix(engine, params) }));
   add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
   add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
   add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
   add('newInstance', (params) => createInstance(engine, params));
-  add('steerInstance', (params) => steerInstance(engine, params));
-  add('revive', (params) => reviveInstances(engine, params));
+  add('steerInstance', (params) => steerInstance(engine.instances, params));
+  add('revive', (params) => reviveInstances(engine.instances, params));
   add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));

@@ -33,14 +33,8 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
     ...run.settings,
     ...forgeSettingsOf(new FilesInForce(engine.home, run.repo, run).config().config),
   };
-  const user = {
-    home: engine.home,
-    run: { ...run, settings },
-    env,
-    lock: null,
-    timeoutMs: FORGE_MS,
-    abort: new AbortController().signal,
-  };
+  const worktree = { repo: run.repo, env, timeoutMs: FORGE_MS, abort: new AbortController().signal };
+  const user = { home: engine.home, run: { ...run, settings }, worktree };
   if (text !== null) {
     if (!text.trim())
       throw new KliqueError(
@@ -49,9 +43,11 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
       );
     const delivery = onlyOne(run, candidates, 'could take that note');
     // A note needs no forge, so one that cannot be asked stands in nobody's way.
-    const pr = await readPullRequest({ ...user, timeoutMs: GLANCE_MS }, delivery).catch((error: unknown) => {
-      if (!(error instanceof KliqueError)) throw error;
-    });
+    const pr = await readPullRequest({ ...user, worktree: { ...worktree, timeoutMs: GLANCE_MS } }, delivery).catch(
+      (error: unknown) => {
+        if (!(error instanceof KliqueError)) throw error;
+      },
+    );
     if (pr && pr.state !== 'open') throw notOpen(delivery, pr.state);
     return send(engine, plan, env, { type: 'fix_requested', delivery: delivery.id, text: text.trim(), from: 'person' });
   }
@@ -118,7 +114,7 @@ function onlyOne(run: Run, [first, ...others]: readonly Delivery[], what: string
 }
 
 function requireRun(engine: Engine, plan: string): Run {
-  const run = engine.run(plan);
+  const run = engine.runs.run(plan);
   if (!run) throw new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
   return run;
 }
@@ -128,11 +124,11 @@ async function send(engine: Engine, plan: string, env: Environment, action: Acti
   // A live run goes on with the shell that started it.
   if (mode !== 'running' || !engine.environments.get(id)) await engine.environments.set(id, env, flags.headless);
   try {
-    const after = engine.dispatch(plan, action);
+    const after = engine.runs.dispatch(plan, action);
     // A finished run has not been following its plan and its config.
-    engine.reload(plan);
+    engine.runs.reload(plan);
     return after;
   } finally {
-    if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);
+    if (engine.runs.unfinished[plan]?.id !== id) await engine.environments.release(id);
   }
 }

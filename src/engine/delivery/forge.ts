@@ -3,17 +3,17 @@ import { KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
 import { keyOfDelivery, remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
-import type { Op } from '../loop/op.ts';
-import { reachForge } from './reach-forge.ts';
+import type { RunFacts } from '../loop/op.ts';
+import { type ForgeLimits, reachForge } from './reach-forge.ts';
 
-export type ForgeUser = Pick<Op, 'home' | 'run' | 'env' | 'timeoutMs' | 'abort'> & { lock: number | null };
+/** `klique fix` asks the forge outside any op, and so with no lease. */
+export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & { worktree: ForgeLimits };
 
 export async function forgeOf(user: ForgeUser, delivery: Delivery): Promise<Forge> {
-  const { run, env, lock, timeoutMs, abort } = user;
+  const { run, worktree } = user;
   const remotes = remotesOf(run);
   if (!remotes) throw new KliqueError('There is no remote.', 'Add one with "git remote add", then use klique run.', 1);
-  const folder = forgeFolderOf(user, delivery);
-  return reachForge(remotes, run.settings, { env, cwd: run.repo, folder, lock, timeoutMs, abort });
+  return reachForge(remotes, run.settings, worktree, forgeFolderOf(user, delivery));
 }
 
 export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): string {

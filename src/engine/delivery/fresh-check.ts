@@ -1,11 +1,11 @@
 import { foldersIn } from '../../system/folders.ts';
-import { Git } from '../../system/git/git.ts';
+import type { Git } from '../../system/git/git.ts';
+import { listTree } from '../../system/git/trees/objects.ts';
 import { filesBeyond } from '../../system/git/trees/uncommitted.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
 import { freshChecksOf, isInstalled } from '../../workflow/delivery/fresh-check.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { CheckResult } from '../../workflow/state.ts';
-import { checkoutGit } from '../../worktree/context.ts';
 import type { Op } from '../loop/op.ts';
 import { followed, settledTip } from './tip.ts';
 import { checkInTrial, checkOn, inTrial } from './trial.ts';
@@ -18,15 +18,15 @@ export async function freshCheck(op: Op): Promise<JobResult> {
   const { checks, lacking } = await inTrial(op, tip, async (trial) => {
     const checks = await checkOn(trial, tip, freshChecksOf(op.run, op.delivery));
     const hasFailed = checks.some(({ passed }) => !passed);
-    return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree, isInstalled) : [] };
+    return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree.path, isInstalled) : [] };
   });
   return { kind: 'fresh_checked', checks, lacking, outdated: await outdatedAmong(op, tip, checks, lacking) };
 }
 
-function usedWorktrees({ run, worktree, env }: Op): Git[] {
+function usedWorktrees({ run, worktree }: Op): Git[] {
   return foldersIn(run.worktrees)
-    .filter((folder) => folder === worktree || /\/slot-\d+$/.test(folder))
-    .map((folder) => new Git(folder, env));
+    .filter((folder) => folder === worktree.path || /\/slot-\d+$/.test(folder))
+    .map((folder) => worktree.git.at(folder));
 }
 
 /** A later task may rightly break an earlier one's check. Its own commit tells that from a file that was left out. */
@@ -46,8 +46,7 @@ async function outdatedAmong(
   const outdated: string[] = [];
   for (const [commit, commands] of byCommit) {
     // A later task has taken a file out of git, and left it in the worktree.
-    const paths = lacking.map((path) => `:(literal)${path}`);
-    if (paths.length > 0 && (await checkoutGit(op).run(['ls-tree', '--name-only', commit, '--', ...paths]))) continue;
+    if (lacking.length > 0 && (await listTree(op.worktree.checkout, commit, lacking)).length > 0) continue;
     for (const { command, passed } of await checkInTrial(op, commit, commands)) if (passed) outdated.push(command);
   }
   return outdated;

@@ -2,17 +2,18 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { CutShort, KliqueError } from '../../errors.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
-import { busyWith } from '../../system/git/busy-branch.ts';
 import { type Checkout, listCheckouts } from '../../system/git/checkout.ts';
+import { fastForward } from '../../system/git/commits/merge.ts';
 import { changesBetween, GITLINK_MODE, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
+import { busyWith } from '../../system/git/refs/busy-branch.ts';
+import { moveBranch } from '../../system/git/refs/refs.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { checkList } from '../../workflow/wording.ts';
-import { checkoutGit, runLoggedGit } from '../../worktree/context.ts';
 import type { Op } from '../loop/op.ts';
-import { Conflict, mergeCommits } from './scratch.ts';
+import { Conflict, mergeCommits } from './combine.ts';
 import { followed, requireGreen, settledTip } from './tip.ts';
 import { checkInTrial } from './trial.ts';
 
@@ -20,45 +21,38 @@ const OTHERWISE = 'Or stop, and klique run asks again how to finish.';
 
 /** `finish` with `merge`. The person's checkout is only ever fast-forwarded, so it never holds a conflict. */
 export async function merge(op: Op): Promise<JobResult> {
-  const git = checkoutGit(op);
+  const git = op.worktree.checkout;
   const { name } = op.run.base;
   const tip = await settledTip(op);
   const moved = await followed(op, tip);
   if (moved) return moved;
-  const before = await git.resolve(`refs/heads/${name}`);
+  const before = await git.tipOf(name);
   if (!before)
     throw new KliqueError(
       `The run's base, ${name}, is not a local branch.`,
-      `Merge ${op.branch} yourself. ${OTHERWISE}`,
+      `Merge ${op.delivery.branch} yourself. ${OTHERWISE}`,
       1,
     );
   const done: JobResult = { kind: 'merged', ids: [op.delivery.id] };
   if (await git.isAncestor(tip, before)) return done;
 
   const commands = await requireGreen(op, tip, 'a merge');
-  const after = await mergeCommits(op, before, tip, `Merge branch '${op.branch}'`).catch((error: unknown) => {
+  const after = await mergeCommits(op, before, tip, `Merge branch '${op.delivery.branch}'`).catch((error: unknown) => {
     if (!(error instanceof Conflict)) throw error;
     const cure = `Nothing has been changed. Merge it yourself, then retry. ${OTHERWISE}`;
-    throw new KliqueError(`${op.branch} conflicts with ${name} in ${error.message}.`, cure, 1);
+    throw new KliqueError(`${op.delivery.branch} conflicts with ${name} in ${error.message}.`, cure, 1);
   });
   if (after !== tip && commands.length > 0) await requireGreenMerge(op, after, commands);
   // The checks may take minutes, and a fast-forward would bring back a commit that the person has dropped meanwhile.
-  if ((await git.resolve(`refs/heads/${name}`)) !== before)
+  if ((await git.tipOf(name)) !== before)
     throw new CutShort(`${name} keeps moving while its merge is checked.`, 'Nothing has been changed. Retry.', 1);
   const checkouts = await listCheckouts(git);
   requireNotBusy(checkouts, name);
   const holder = checkouts.find(({ branch, path }) => branch === name && existsSync(path));
-  if (holder) await requireNoFolderInTheWay(git.at(holder.path), before, after);
-  // With autostash, git would put the person's uncommitted edits back on top, conflicts and all.
-  // With --squash among the branch's merge options, it would only stage the work.
-  if (holder)
-    await runLoggedGit(
-      op,
-      git.at(holder.path),
-      ['-c', 'merge.autoStash=false', 'merge', '--ff-only', '--no-squash', '--no-overwrite-ignore', after],
-      `Updating ${name} in ${holder.path}`,
-    );
-  else await git.run(['update-ref', '-m', `klique: merge ${op.branch}`, `refs/heads/${name}`, after, before]);
+  if (holder) {
+    await requireNoFolderInTheWay(git.at(holder.path), before, after);
+    await fastForward(git.at(holder.path), after, `Updating ${name} in ${holder.path}`);
+  } else await moveBranch(git, name, after, before, `klique: merge ${op.delivery.branch}`);
   return done;
 }
 
@@ -96,16 +90,16 @@ async function requireNoFolderInTheWay(checkout: Git, from: string, to: string):
 async function requireGreenMerge(op: Op, commit: string, commands: readonly string[]): Promise<void> {
   const { name } = op.run.base;
   const failed = (await checkInTrial(op, commit, commands)).filter(({ passed }) => !passed);
-  if (failed.length === 0) return op.note(`The checks pass on the merge of ${op.branch} into ${name}.`);
-  const takeIn = existsSync(op.worktree)
-    ? shellJoin(['git', '-C', op.worktree, 'merge', name])
+  if (failed.length === 0) return op.note(`The checks pass on the merge of ${op.delivery.branch} into ${name}.`);
+  const takeIn = existsSync(op.worktree.path)
+    ? shellJoin(['git', '-C', op.worktree.path, 'merge', name])
     : `merge ${name} into it`;
   const bare =
     op.run.settings.setup.length === 0
       ? 'They ran in a new worktree. If they need something installed, add its command to "setup" in the config, and retry.\n'
       : '';
   throw new KliqueError(
-    `Checks pass on ${op.branch}, but fail on its merge with ${name}, which has moved:\n${checkList(failed)}\n`,
+    `Checks pass on ${op.delivery.branch}, but fail on its merge with ${name}, which has moved:\n${checkList(failed)}\n`,
     `${bare}Nothing has been changed. Mend ${name}, then retry. ${OTHERWISE}\nOr mend the branch: ${takeIn}, then klique fix --text "..."`,
     1,
   );

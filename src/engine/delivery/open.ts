@@ -1,6 +1,7 @@
 import { KliqueError, messageOf } from '../../errors.ts';
 import { requireBranchName } from '../../system/git/checkout.ts';
 import { findTaskCommits, type TaskCommit, taskLabel } from '../../system/git/commits/trailers.ts';
+import { listRefs } from '../../system/git/refs/refs.ts';
 import { someOf } from '../../text/words.ts';
 import {
   ancestorsOf,
@@ -13,7 +14,6 @@ import {
 import type { JobResult } from '../../workflow/events.ts';
 import { isOpen } from '../../workflow/queries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
-import { checkoutGit } from '../../worktree/context.ts';
 import { requireFree, rivalFor } from '../branches/claims.ts';
 import { type FoundWork, findWork } from '../branches/found-work.ts';
 import type { Op } from '../loop/op.ts';
@@ -31,16 +31,20 @@ export async function open(op: Op): Promise<JobResult> {
   const remote = run.is_fresh ? null : (remotesOf(run)?.push ?? null);
   const problem = delivery.tip
     ? null
-    : await problemOf(() => requireBranchName(checkoutGit(op), op.branch, OTHER_NAME));
+    : await problemOf(() => requireBranchName(op.worktree.checkout, op.delivery.branch, OTHER_NAME));
   if (problem) return { kind: 'name_refused', problem };
-  const work = await findWork(checkoutGit(op), { name: run.name, base: run.base.commit, tasks, remote }, op.branch);
+  const work = await findWork(
+    op.worktree.checkout,
+    { name: run.name, base: run.base.commit, tasks, remote },
+    op.delivery.branch,
+  );
   const clash = delivery.tip ? null : await problemOf(() => requireOwnName(op, work));
   if (clash) return { kind: 'name_refused', problem: clash };
 
   const hasMoved = ancestorsOf(run, delivery).length > 0 || run.deliveries.some((other) => other.merged);
   const { trunk, merged } = hasMoved ? await lookBelow(op) : { trunk: { ...run.base, isOnRemote: false }, merged: [] };
   const parents = liveParents(op, merged);
-  const footing = { base: await stackBase(op, parents, trunk), stacked_on: parents.map(({ id }) => id) };
+  const stacking = { base: await stackBase(op, parents, trunk), stacked_on: parents.map(({ id }) => id) };
   const tip = work?.tip ?? delivery.tip;
 
   const found = (work?.found ?? []).filter(
@@ -57,7 +61,7 @@ export async function open(op: Op): Promise<JobResult> {
   if (delivery.marked !== 'completed' && !known?.isMerged) writeStatus(op, 'in_progress');
   return {
     kind: 'opened',
-    ...(tip ? await footingOfFound(op, tip, footing) : footing),
+    ...(tip ? await stackingOfFound(op, tip, stacking) : stacking),
     tip,
     found,
     pushed: work?.pushed ?? null,
@@ -78,28 +82,24 @@ async function problemOf(check: () => Promise<void>): Promise<string | null> {
 
 /** The branch gets pushed, so a name that is somebody's own must not be taken for it. */
 async function requireOwnName(op: Op, work: FoundWork | null): Promise<void> {
-  const { run, delivery, branch } = op;
-  const git = checkoutGit(op);
+  const { run, delivery } = op;
+  const { branch } = delivery;
+  const git = op.worktree.checkout;
   const sibling = run.deliveries.find((other) => other.id !== delivery.id && other.branch === branch);
   const rival = rivalFor(branch, run.repo, op.otherRuns());
   if (sibling) throw new KliqueError(`${branch} is the branch of ${labelOf(sibling)}.`, OTHER_NAME);
   if (rival) throw new KliqueError(`The unfinished run of ${rival.name} uses ${branch}.`, OTHER_NAME);
   await requireFree(git, op.home, branch, op.otherRuns(), 'Or give another name.');
   if (work || branch === proposedBranch(run, delivery)) return;
-  const taken = await git.run([
-    'for-each-ref',
-    '--count=1',
-    '--format=%(refname:short)',
-    `refs/heads/${branch}`,
-    `refs/remotes/*/${branch}`,
-  ]);
+  const taken = (await listRefs(git, [`refs/heads/${branch}`, `refs/remotes/*/${branch}`]))[0]?.name;
   if (taken)
     throw new KliqueError(`The branch ${taken} exists already, and holds none of this section's tasks.`, OTHER_NAME);
 }
 
 /** A pull request from another clone or an earlier run. */
 async function knownPullRequest(op: Op, work: FoundWork | null, isBuilt: boolean) {
-  const { run, delivery, branch } = op;
+  const { run, delivery } = op;
+  const { branch } = delivery;
   if (run.is_fresh || !remotesOf(run)) return null;
   const forge = await ifReachable(op, null, (quick) => forgeOf(quick, delivery));
   const api = forge?.api;
@@ -117,10 +117,10 @@ async function knownPullRequest(op: Op, work: FoundWork | null, isBuilt: boolean
 }
 
 /** A branch that was begun elsewhere may stand on commits that its parents have since left behind. */
-async function footingOfFound(op: Op, tip: string, wanted: { base: Run['base']; stacked_on: Delivery['stacked_on'] }) {
+async function stackingOfFound(op: Op, tip: string, wanted: { base: Run['base']; stacked_on: Delivery['stacked_on'] }) {
   const { run, delivery } = op;
-  const git = checkoutGit(op);
-  const fork = (await git.ask(['merge-base', tip, wanted.base.commit])) ?? wanted.base.commit;
+  const git = op.worktree.checkout;
+  const fork = (await git.mergeBase(tip, wanted.base.commit)) ?? wanted.base.commit;
   const own = tasksOf(run, delivery).map((task) => taskLabel({ ...task, plan: run.name }));
   const commits = await findTaskCommits(git, fork, tip);
   const below = commits[commits.findLastIndex(({ label }) => own.includes(label)) + 1];

@@ -1,15 +1,16 @@
 import type { Git } from '../../system/git/git.ts';
+import { listTree, readBlob } from '../../system/git/trees/objects.ts';
 
 /** In the order of looking. */
 const FOLDERS = ['.forgejo/', '.gitea/', '.github/', '', 'docs/'];
-// Plain files only: a link could make klique publish a file from outside the repository.
-const TEMPLATE = /^100\d+ blob (\w+)\t([^/]+\/)??pull_request_template(\.md|\.markdown|\.txt|\/[^/]*\.md|)$/i;
+const TEMPLATE = /^([^/]+\/)??pull_request_template(\.md|\.markdown|\.txt|\/[^/]*\.md|)$/i;
 
 /** The pull request template that a commit holds. */
 export async function templateAt(git: Git, commit: string): Promise<string | null> {
-  const entries = (await git.list(['ls-tree', '-r', '-z', '--full-tree', commit])).flatMap((entry) => {
-    const [, blob, folder = '', ending = ''] = TEMPLATE.exec(entry) ?? [];
-    return blob ? [{ blob, folder, isInFolder: ending.startsWith('/') }] : [];
+  const entries = (await listTree(git, commit)).flatMap(({ mode, object: blob, path }) => {
+    const [found, folder = '', ending = ''] = TEMPLATE.exec(path) ?? [];
+    // Only plain files count: a link could make klique publish a file from outside the repository.
+    return found && mode.startsWith('100') ? [{ blob, folder, isInFolder: ending.startsWith('/') }] : [];
   });
   const found = FOLDERS.flatMap((wanted) => entries.filter(({ folder }) => folder === wanted));
   const inFolders = found.filter(({ isInFolder }) => isInFolder);
@@ -18,8 +19,8 @@ export async function templateAt(git: Git, commit: string): Promise<string | nul
     ...found.filter(({ isInFolder }) => !isInFolder),
     ...(inFolders.length > 1 ? [] : inFolders),
   ]) {
-    const text = await git.run(['cat-file', 'blob', blob]);
-    if (text.trim()) return text;
+    const text = await readBlob(git, blob);
+    if (text?.trim()) return text;
   }
   return null;
 }

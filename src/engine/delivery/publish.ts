@@ -8,7 +8,6 @@ import { replacePart, withTemplate } from '../../forges/template.ts';
 import { evidenceOf } from '../../store/evidence.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
-import { checkoutGit } from '../../worktree/context.ts';
 import type { Op } from '../loop/op.ts';
 import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
 import { requireParentsPushed } from './parents.ts';
@@ -52,7 +51,11 @@ export async function publish(op: Op): Promise<JobResult> {
     };
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
-    throw new KliqueError(`${op.branch} is pushed to ${remote}, but its pull request is not ready.`, error.message, 1);
+    throw new KliqueError(
+      `${op.delivery.branch} is pushed to ${remote}, but its pull request is not ready.`,
+      error.message,
+      1,
+    );
   }
 }
 
@@ -61,7 +64,8 @@ async function findOrOpen(
   forge: Forge,
   { tip, base, body, trunk }: { tip: string; base: string; body: string; trunk: Trunk },
 ) {
-  const { run, delivery, branch } = op;
+  const { run, delivery } = op;
+  const { branch } = delivery;
   const earlier = await forge.api?.find(branch);
   // It was opened just before a crash, and someone has dealt with it since.
   if (earlier?.state === 'closed' && earlier.headCommit === tip) throw closed(earlier);
@@ -80,7 +84,7 @@ async function findOrOpen(
       1,
     );
   }
-  const text = withTemplate(body, await templateAt(checkoutGit(op), trunk.commit));
+  const text = withTemplate(body, await templateAt(op.worktree.checkout, trunk.commit));
   return forge.open({
     title: inertLine(delivery.title),
     body: text,

@@ -5,15 +5,15 @@ import { writeAtomic } from '../../system/files.ts';
 import { keyOfDelivery } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Delivery } from '../../workflow/state.ts';
-import type { Op } from '../loop/op.ts';
+import type { RunWorktree } from '../loop/op.ts';
 
 /** A job of its own, so that `completed` is written only once the state knows of the pull request. */
-export async function record(op: Op): Promise<JobResult> {
+export async function record(op: RunWorktree): Promise<JobResult> {
   writeStatus(op, 'completed');
   return { kind: 'recorded' };
 }
 
-export function writeStatus(op: Op, status: Delivery['marked']): void {
+export function writeStatus(op: RunWorktree, status: Delivery['marked']): void {
   const { run, delivery, source, note } = op;
   const { path, plan } = source();
   const sections = sectionsOf(plan);
@@ -37,6 +37,6 @@ export function writeStatus(op: Op, status: Delivery['marked']): void {
   for (const other of missed) rmSync(missedFlagOf(op, other), { force: true });
 }
 
-function missedFlagOf({ home, run }: Op, { id }: Delivery): string {
+function missedFlagOf({ home, run }: RunWorktree, { id }: Delivery): string {
   return home.run(run.id, `${keyOfDelivery(id)}.unrecorded`);
 }

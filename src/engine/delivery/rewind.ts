@@ -1,21 +1,19 @@
-import { saveWork } from '../../system/git/saved.ts';
+import { listCommits } from '../../system/git/commits/log.ts';
+import { saveCommit } from '../../system/git/refs/saved.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
-import { checkoutGit } from '../../worktree/context.ts';
-import type { Op } from '../loop/op.ts';
+import { type Op, taskTag } from '../loop/op.ts';
 import { moveDelivery } from '../steps/slot.ts';
 import { followed, settledTip } from './tip.ts';
 
 /** Takes a reopened task's commit off the branch, with all after it. Only unpushed commits of tasks can come off. */
 export async function rewind(op: Op): Promise<JobResult> {
   const { run, delivery } = op;
-  const git = checkoutGit(op);
+  const git = op.worktree.checkout;
   const tip = await settledTip(op);
   const old = delivery.tip ?? tip;
-  const all = (
-    await git.run(['rev-list', '--reverse', '--first-parent', `${baseOf(run, delivery).commit}..${old}`])
-  ).split('\n');
+  const all = await listCommits(git, { tip: old, not: [baseOf(run, delivery).commit], only: 'first-parent' });
   const byCommit = new Map(tasksOf(run, delivery).map((task) => [task.commit, task]));
   const first = all.findIndex((commit) =>
     delivery.rewind === 'all' ? byCommit.has(commit) : byCommit.get(commit)?.comment,
@@ -29,8 +27,8 @@ export async function rewind(op: Op): Promise<JobResult> {
   const isPushed = target && delivery.pushed && !(await git.isAncestor(delivery.pushed, target));
   if (!target || isPushed || keys.length < commits.length) return { kind: 'rewound', tip, keys: null };
 
-  const reason = `${op.branch} before a task of it was reopened`;
-  await saveWork(git, { name: `${run.id}/${op.key}`, reason, tree: `${tip}^{tree}`, parents: [tip] });
+  const reason = `${op.delivery.branch} before a task of it was reopened`;
+  await saveCommit(git, taskTag(op), reason, tip);
   await moveDelivery(op, tip, target);
   return { kind: 'rewound', tip: target, keys };
 }

@@ -1,28 +1,27 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
-import { saveWork } from '../../system/git/saved.ts';
+import { countCommits, listCommits } from '../../system/git/commits/log.ts';
+import { saveCommit } from '../../system/git/refs/saved.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
-import { shortId } from '../../text/words.ts';
 import { ancestorsOf, isUnmerged, labelOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
-import { checkoutGit } from '../../worktree/context.ts';
 import { requireFree } from '../branches/claims.ts';
 import { followMove } from '../branches/moved-branch.ts';
-import type { Op } from '../loop/op.ts';
-import { Workspace } from '../steps/workspace.ts';
+import { type Op, taskTag } from '../loop/op.ts';
+import { openWorkspace } from '../steps/open-workspace.ts';
+import { Conflict, pickCommits } from './combine.ts';
 import { readPullRequest } from './forge.ts';
 import { foreignCommits, isForeign } from './push.ts';
 import { pushedTip, readTrunk, type Trunk } from './remote.ts';
-import { Conflict, pickCommits } from './scratch.ts';
 import { isMerged, liveParents, stackBase, targetOf, tipOf } from './stack.ts';
 import { settledTip } from './tip.ts';
 
 /** Notices that a delivery is merged, or else puts its branch on what it should stand on now. It pushes nothing. */
 export async function sync(op: Op): Promise<JobResult> {
   const { run, delivery } = op;
-  const git = checkoutGit(op);
+  const git = op.worktree.checkout;
   const old = await settledTip(op);
   // The forge first, so that the trunk has any merge that it tells of.
   const pr = await readPullRequest(op, delivery);
@@ -32,15 +31,15 @@ export async function sync(op: Op): Promise<JobResult> {
   const isClosed = pr?.state === 'closed';
   if (isClosed) op.note(`${labelOf(delivery)} was closed without a merge, so its branch is left as it is.`);
   const move = isClosed ? null : await plannedMove(op, old, trunk);
-  const theirs = delivery.pushed || delivery.pr ? await pushedTip(op, op.branch) : null;
+  const theirs = delivery.pushed || delivery.pr ? await pushedTip(op, op.delivery.branch) : null;
   const foreign = theirs && (await isForeign(op, theirs, old)) ? theirs : null;
   if (move?.replays && foreign) throw await foreignCommits(op, foreign, old);
   // git can be made to check a branch out twice, and the person's HEAD would then move with it.
-  if (move?.replays || foreign) await requireFree(git, op.home, op.branch, op.otherRuns(), 'Then retry.');
+  if (move?.replays || foreign) await requireFree(git, op.home, op.delivery.branch, op.otherRuns(), 'Then retry.');
   let tip = move?.replays ? await restack(op, old, move.base) : old;
   if (foreign && (await git.isAncestor(old, foreign))) tip = foreign;
   else if (foreign) op.note((await foreignCommits(op, foreign, old)).message);
-  if (tip !== old) await (await Workspace.open(op)).moveTo(old, tip);
+  if (tip !== old) await (await openWorkspace(op)).moveTo(old, tip);
 
   const { base, stacked_on: stackedOn } = move ?? delivery;
   const target = targetOf(run, stackedOn, trunk);
@@ -63,7 +62,7 @@ export async function sync(op: Op): Promise<JobResult> {
 
 /** Null when it stands on its parents as they are. That the trunk has moved on is no reason to rewrite a branch. */
 async function plannedMove(op: Op, tip: string, trunk: Trunk) {
-  const git = checkoutGit(op);
+  const git = op.worktree.checkout;
   const parents = liveParents(op);
   const ids = parents.map(({ id }) => id);
   let lacksSome = false;
@@ -88,26 +87,28 @@ function hasDroppedParent({ run, delivery }: Op): boolean {
 }
 
 async function restack(op: Op, tip: string, onto: Run['base']): Promise<string> {
-  const git = checkoutGit(op);
+  const git = op.worktree.checkout;
   const from = baseOf(op.run, op.delivery).commit;
-  const range = [tip, '--not', from, onto.commit];
+  const range = { tip, not: [from, onto.commit] };
   const byHand = (cause: string) => {
-    const argv = existsSync(op.worktree)
-      ? ['-C', op.worktree, 'rebase', '--onto', onto.commit, from]
-      : ['rebase', '--onto', onto.commit, from, op.branch];
+    const argv = existsSync(op.worktree.path)
+      ? ['-C', op.worktree.path, 'rebase', '--onto', onto.commit, from]
+      : ['rebase', '--onto', onto.commit, from, op.delivery.branch];
     const cure = `Nothing has been changed. Rebase it yourself, then retry:\n    ${shellJoin(['git', ...argv])}`;
     return new KliqueError(cause, cure, 1);
   };
-  if (await git.run(['rev-list', '--merges', '--max-count=1', ...range])) {
-    throw byHand(`${op.branch} has a merge commit, whose resolutions a restack on ${onto.name} would lose.`);
+  if ((await countCommits(git, { ...range, only: 'merges' })) > 0) {
+    throw byHand(`${op.delivery.branch} has a merge commit, whose resolutions a restack on ${onto.name} would lose.`);
   }
-  const commits = (await git.run(['rev-list', '--reverse', ...range])).split('\n').filter(Boolean);
-  const replayed = await pickCommits(op, commits, onto.commit).catch((error: unknown) => {
-    throw error instanceof Conflict ? byHand(`${op.branch} conflicts with ${onto.name} in ${error.message}.`) : error;
+  const commits = await listCommits(git, range);
+  const replayed = await pickCommits(op.worktree, commits, onto.commit).catch((error: unknown) => {
+    throw error instanceof Conflict
+      ? byHand(`${op.delivery.branch} conflicts with ${onto.name} in ${error.message}.`)
+      : error;
   });
-  const reason = `${op.branch} before it was restacked on ${onto.name}`;
-  const saved = await saveWork(git, { name: `${op.run.id}/${op.key}`, reason, tree: `${tip}^{tree}`, parents: [tip] });
-  op.note(`${reason} is saved. To get it back: klique recover ${shortId(saved)}`);
+  const reason = `${op.delivery.branch} before it was restacked on ${onto.name}`;
+  const saved = await saveCommit(git, taskTag(op), reason, tip);
+  op.note(`${reason} is saved. To get it back: klique recover ${saved}`);
   return replayed;
 }
 

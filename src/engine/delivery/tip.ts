@@ -4,10 +4,9 @@ import { shortId } from '../../text/words.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { checkList } from '../../workflow/wording.ts';
-import { checkoutGit } from '../../worktree/context.ts';
 import { followMove } from '../branches/moved-branch.ts';
 import type { Op } from '../loop/op.ts';
-import { Workspace } from '../steps/workspace.ts';
+import { openWorkspace } from '../steps/open-workspace.ts';
 import { tipOf } from './stack.ts';
 import { checkInTrial, checkOn } from './trial.ts';
 
@@ -15,7 +14,7 @@ import { checkInTrial, checkOn } from './trial.ts';
 
 /** The branch's commit, once whatever an interrupted op left in the worktree has been put right. */
 export async function settledTip(op: Op): Promise<string> {
-  if (existsSync(op.worktree)) await Workspace.open(op);
+  if (existsSync(op.worktree.path)) await openWorkspace(op);
   return tipOf(op, op.delivery);
 }
 
@@ -23,7 +22,7 @@ export async function settledTip(op: Op): Promise<string> {
 export async function followed(op: Op, tip: string): Promise<JobResult | null> {
   return tip === op.delivery.tip
     ? null
-    : { kind: 'followed', tip, placements: await followMove(op, checkoutGit(op), tip) };
+    : { kind: 'followed', tip, placements: await followMove(op, op.worktree.checkout, tip) };
 }
 
 /** Runs the checks that are not known to pass on the commit, and returns all that do. Throws if one fails. */
@@ -41,13 +40,13 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
   const failed = (await (isFresh ? checkInTrial : checkOn)(op, tip, unknown)).filter(({ passed }) => !passed);
   if (failed.length > 0) {
     const which = delivery.section === null ? '' : ` ${delivery.id}`;
-    const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree}, then retry.`;
+    const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree.path}, then retry.`;
     throw new KliqueError(
-      `Checks fail on ${op.branch}, and they must pass before ${before}:\n${checkList(failed)}\n`,
+      `Checks fail on ${op.delivery.branch}, and they must pass before ${before}:\n${checkList(failed)}\n`,
       cure,
       1,
     );
   }
-  op.note(`The checks pass on ${op.branch} at ${shortId(tip)}.`);
+  op.note(`The checks pass on ${op.delivery.branch} at ${shortId(tip)}.`);
   return wanted;
 }

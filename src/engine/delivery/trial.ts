@@ -1,14 +1,15 @@
 import { join } from 'node:path';
-import { unpinTree } from '../../system/git/saved.ts';
+import { deleteRef } from '../../system/git/refs/refs.ts';
+import { unpinTree } from '../../system/git/refs/saved.ts';
+import { removeWorktree } from '../../system/git/worktrees/commands.ts';
 import { shortId } from '../../text/words.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Check } from '../../workflow/task/checks.ts';
-import { checkoutGit } from '../../worktree/context.ts';
-import { type Op, trialBranchOf } from '../loop/op.ts';
+import { SCRATCH_SUFFIX } from '../../worktree/create.ts';
+import { derive } from '../../worktree/worktree.ts';
+import { type Op, placeInRun, trialBranchOf } from '../loop/op.ts';
 import { runChecks } from '../steps/checks.ts';
-import { Workspace } from '../steps/workspace.ts';
-import { setUpOf } from '../steps/worktree.ts';
-import { removeScratch, scratchOf } from './scratch.ts';
+import { openWorkspace } from '../steps/open-workspace.ts';
 
 /** Runs commands on a commit, in a worktree that is made and set up for that alone. */
 export function checkInTrial(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
@@ -16,19 +17,13 @@ export function checkInTrial(op: Op, commit: string, commands: readonly string[]
 }
 
 export async function inTrial<T>(op: Op, commit: string, use: (trial: Op) => Promise<T>): Promise<T> {
-  const git = checkoutGit(op);
-  const branch = trialBranchOf(op);
-  const trial: Op = {
-    ...op,
-    branch,
-    worktree: scratchOf(op),
-    folder: join(op.folder, `trial-${shortId(commit)}`),
-    delivery: { ...op.delivery, tip: commit },
-  };
+  const place = placeInRun(op.run, op.worktree.path + SCRATCH_SUFFIX, trialBranchOf(op));
+  const worktree = derive(op.worktree, { ...place, folder: join(op.worktree.folder, `trial-${shortId(commit)}`) });
+  const trial = { ...op, worktree, delivery: { ...op.delivery, tip: commit } };
   const clear = async () => {
-    await removeScratch(op);
-    await git.run(['update-ref', '-d', `refs/heads/${branch}`]);
-    await unpinTree(git, setUpOf(trial).pin);
+    await removeWorktree(worktree.checkout, place.path);
+    await deleteRef(worktree.checkout, `refs/heads/${place.branch}`);
+    await unpinTree(worktree.checkout, place.setupPin);
   };
   await clear();
   try {
@@ -40,7 +35,7 @@ export async function inTrial<T>(op: Op, commit: string, use: (trial: Op) => Pro
 
 /** Runs the commands with exactly this commit in the op's worktree. */
 export async function checkOn(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
-  const workspace = await Workspace.open(op);
+  const workspace = await openWorkspace(op);
   const checks = commands.map((command): Check => ({ command, scope: 'project' }));
   return runChecks(op, workspace, { base: commit, tree: await workspace.clean(commit) }, checks);
 }

@@ -1,39 +1,33 @@
-import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { adapterNamed } from '../../agents/adapters.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { launchFolder, promptPath } from '../../store/instances.ts';
-import { Attempt } from '../../supervise/attempt.ts';
-import { launchAgent } from '../../supervise/launch.ts';
+import { send } from '../../supervise/send.ts';
+import { readIfPresent } from '../../system/files.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
 import type { Git } from '../../system/git/git.ts';
-import { saveWork } from '../../system/git/saved.ts';
-import { restoreInjected } from '../../system/injected-files.ts';
-import { endProcesses, TAG_VARIABLE } from '../../system/processes.ts';
+import { moveBranch, switchBranch } from '../../system/git/refs/refs.ts';
+import { saveWork } from '../../system/git/refs/saved.ts';
+import type { Pane } from '../../system/tmux/session.ts';
 import { printable } from '../../text/printable.ts';
-import { runLoggedGit, worktreeGit } from '../../worktree/context.ts';
 import { writeSetup } from '../../worktree/setup/record.ts';
 import { ensureWorktree } from '../../worktree/setup/setup.ts';
-import { AD_HOC } from '../loop/environments.ts';
-import type { InstanceContext } from './instances.ts';
-import type { Sight } from './watch.ts';
+import type { InstanceContext } from './context.ts';
 
 const LISTEN_MS = 30_000;
 const CONFIRM_MS = 4000;
 
 /** Gets an instance's worktree ready and its agent going, from whatever state they are in. */
 export async function start(job: InstanceContext): Promise<void> {
-  const { id, setup: commands, paused } = job.instance;
+  const { worktree } = job;
+  const { setup: commands, paused, base } = job.instance;
   try {
     await stop(job);
-    const { setup, isNew } = await ensureWorktree(job, {
-      isChecked: false,
-      commands,
-      pin: `${id}/setup`,
-      readyBranch: (git) => readyBranch(job, git),
-    });
-    if (isNew) writeSetup(job.worktree, setup);
+    const readyBranch = () => ensureBranch(job, worktree.checkout, base.commit);
+    const { setup, isNew } = await ensureWorktree(worktree, { isChecked: false, commands, readyBranch });
+    if (isNew) writeSetup(worktree.path, setup);
     if (paused) await returnToBranch(job);
     await launch(job);
   } catch (error) {
@@ -42,143 +36,108 @@ export async function start(job: InstanceContext): Promise<void> {
   }
 }
 
-/** Ends the agent and all that it started, and keeps what its pane showed. */
-export async function stop({ home, instance, session, worktree }: InstanceContext): Promise<void> {
-  const pane = await session.pane();
-  const folder = launchFolder(home, instance);
-  if (pane && existsSync(folder)) writeFileSync(join(folder, 'output.txt'), `${await session.scrollback(pane)}\n`);
-  await endProcesses(instance.id, pane && !pane.isDead ? pane.pid : null);
-  restoreInjected(worktree);
-  if (pane) await session.kill();
+export async function stop({ agent }: InstanceContext): Promise<void> {
+  await agent.stop();
+  await agent.host.kill();
 }
 
-/** Never while a dialog is up: with some agents, a paste and Enter would approve it. */
-export async function send(job: InstanceContext, given: string): Promise<string> {
-  const { instance, session, engine } = job;
+/** It never sends while a dialog is up: with some agents, a paste and Enter would approve that. */
+export async function sendPrompt(
+  { instance, agent, monitor, worktree }: InstanceContext,
+  given: string,
+): Promise<string> {
+  const { title, paused } = instance;
   const text = printable(given).trim();
   if (!text) throw new KliqueError('The prompt is empty.', '');
-  const sight = engine.instances.monitor.sightOf(instance);
-  for (
-    const deadline = performance.now() + LISTEN_MS;
-    performance.now() < deadline;
-    await sleep(200, null, { signal: job.abort })
-  ) {
-    const pane = instance.paused ? null : await session.pane();
-    if (!pane || pane.isDead)
-      throw new KliqueError(`The agent of "${instance.title}" is not running.`, 'Resume it first.', 1);
-    const adapter = adapterNamed(sight.attempt.adapter);
-    const refuseAtDialog = async (cure: string) => {
-      const asking = sight.dialogIn(await session.screen(pane));
-      if (asking) throw new KliqueError(`The agent ${asking}, and a prompt could answer that by accident.`, cure, 1);
-    };
-    await refuseAtDialog('Attach, and answer it first.');
-    if (!sight.isListening) continue;
-    const beforeEnter = async () => {
-      // A busy agent may open one under the paste. Without hooks, the pasted text itself could pass for one.
-      if (adapter.hasHooks) await refuseAtDialog('Yours is pasted and not submitted. Attach, and answer it first.');
-    };
-    const before = sight.promptCount;
-    await session.submit(pane, adapter.leadIn(text), text + (adapter.leadOut ?? ''), beforeEnter, adapter.holdsText);
-    sight.stir();
-    engine.instances.monitor.set(instance.id, { status: 'running', detail: null });
-    if (before === null || (await takesPrompt(job, sight, before))) return `Sent to "${instance.title}".`;
-    return `Sent to "${instance.title}", which has not confirmed it. A busy agent takes it later; attach to see.`;
-  }
-  throw new KliqueError(
-    `The agent of "${instance.title}" has not started, so nothing was sent.`,
-    'Attach to see why.',
-    1,
-  );
-}
+  const watch = monitor.watchOf(instance);
+  const refuseAtDialog = async (pane: Pane, cure: string) => {
+    const screen = await agent.host.screen(pane);
+    watch.see(screen, pane.size);
+    const { state } = watch.peek(screen);
+    if (state.kind === 'dialog')
+      throw new KliqueError(`The agent ${state.what}, and a prompt could answer that by accident.`, cure, 1);
+  };
+  const pane = await poll(LISTEN_MS, 200, worktree.abort, async () => {
+    const pane = paused ? null : await agent.host.pane();
+    if (!pane || pane.isDead) throw new KliqueError(`The agent of "${title}" is not running.`, 'Resume it first.', 1);
+    await refuseAtDialog(pane, 'Attach, and answer it first.');
+    return watch.isListening && pane;
+  });
+  if (!pane)
+    throw new KliqueError(`The agent of "${title}" has not started, so nothing was sent.`, 'Attach to see why.', 1);
 
-/** It is never sent again, since an agent that has queued it would get it twice. */
-async function takesPrompt({ abort }: InstanceContext, sight: Sight, before: number): Promise<boolean> {
-  for (const deadline = performance.now() + CONFIRM_MS; sight.promptCount === before; ) {
-    if (performance.now() > deadline) return false;
-    await sleep(50, null, { signal: abort });
-  }
-  return true;
+  const before = watch.peek().typed?.length;
+  await send(watch.attempt, agent.host, pane, text, async () => {
+    // A busy agent may open a dialog under the paste. Without hooks, the pasted text itself could pass for one.
+    if (adapterNamed(watch.attempt.adapter).hasHooks)
+      await refuseAtDialog(pane, 'Yours is pasted and not submitted. Attach, and answer it first.');
+  });
+  watch.stir();
+  monitor.set(instance.id, { status: 'running', detail: null });
+  // The prompt is never sent again, since an agent that has queued it would get it twice.
+  const isTaken = () => before === undefined || watch.peek().typed?.length !== before;
+  if (await poll(CONFIRM_MS, 50, worktree.abort, isTaken)) return `Sent to "${title}".`;
+  return `Sent to "${title}", which has not confirmed it. A busy agent takes it later; attach to see.`;
 }
 
 async function returnToBranch(job: InstanceContext): Promise<void> {
   const { id, title, base, branch } = job.instance;
-  const git = worktreeGit(job);
-  await readyBranch(job, git);
+  const { git } = job.worktree;
+  await ensureBranch(job, git, 'HEAD');
   // A commit made in the paused worktree is on no branch, and the checkout would leave it behind.
-  const head = await git.run(['rev-parse', 'HEAD']);
+  const head = await git.idOf('HEAD');
   if (!(await git.isAncestor(head, `refs/heads/${branch}`))) {
     const reason = `Instance ${title} — commits that ${branch} did not have when it was resumed`;
     await saveWork(git, { name: `${id}/resumed`, reason, tree: `${head}^{tree}`, parents: [base.commit, head] });
   }
-  await runLoggedGit(job, git, ['checkout', '--quiet', branch, '--'], `Going back to ${branch}`);
+  await switchBranch(git, branch);
 }
 
-async function readyBranch({ instance, branch, worktree }: InstanceContext, git: Git): Promise<void> {
-  const isOwn = (path: string) => path.includes(`/${instance.id}/`) || path === worktree;
-  const holder = (await listCheckouts(git)).find(
-    (one) => one.branch === branch && existsSync(one.path) && !isOwn(one.path),
-  );
-  if (holder)
-    throw new KliqueError(
-      `${branch} is checked out in ${holder.path}.`,
-      'Switch that checkout to another branch, then resume.',
-      1,
-    );
-  if (!(await git.resolve(`refs/heads/${branch}`))) {
-    const last = git.folder === worktree ? 'HEAD' : instance.base.commit;
-    await git.run(['update-ref', `refs/heads/${branch}`, last, '']);
-  }
+/** Sees that no other checkout has the branch, and makes it at `start` if it is gone. */
+async function ensureBranch({ instance }: InstanceContext, git: Git, start: string): Promise<void> {
+  const { id, branch, worktree } = instance;
+  const isOthers = (path: string) => existsSync(path) && !path.includes(`/${id}/`) && path !== worktree;
+  const holder = (await listCheckouts(git)).find((one) => one.branch === branch && isOthers(one.path));
+  const cure = 'Switch that checkout to another branch, then resume.';
+  if (holder) throw new KliqueError(`${branch} is checked out in ${holder.path}.`, cure, 1);
+  if (!(await git.tipOf(branch))) await moveBranch(git, branch, start, null, 'klique: start of the work');
 }
 
 async function launch(job: InstanceContext): Promise<void> {
-  const { home, engine, session } = job;
-  const last = engine.instances.monitor.sightOf(job.instance);
-  const { hasStarted, exitCode } = last.attempt;
+  const { home, agent, monitor } = job;
+  const { id, title, agent: program, autoyes, launches, session } = job.instance;
+  const last = monitor.watchOf(job.instance);
+  const { hasStarted, exitCode, events } = last.attempt;
   // The first prompt is given once. An agent that never got past a start-up dialog has not had it.
-  const prompted = home.instance(job.instance.id, 'prompted');
+  const prompted = home.instance(id, 'prompted');
   if (hasStarted && last.isListening) writeFileSync(prompted, '');
-  const hasRun = existsSync(prompted);
+  const prompt = existsSync(prompted) ? null : readIfPresent(promptPath(home, job.instance));
   // One that failed by itself before any hook fired could not resume its conversation, and would fail that way again.
-  const cannotResume = exitCode && !last.wasEnded && !last.isListening && last.attempt.events.read().length === 0;
-  job.update({
-    launches: job.instance.launches + 1,
-    paused: false,
-    error: null,
-    session: cannotResume ? null : (last.session ?? job.instance.session),
-  });
+  const cannotResume = exitCode && !last.wasEnded && !last.isListening && events.read().length === 0;
+  const resume = cannotResume ? null : (last.peek().session ?? session);
+  job.update({ launches: launches + 1, paused: false, error: null, session: resume });
 
-  const { instance } = job;
-  const { agent } = instance;
-  const attempt = new Attempt(launchFolder(home, instance));
-  attempt.prepare();
-  const briefPath = !hasRun && existsSync(promptPath(home, instance)) ? attempt.path('brief.md') : null;
-  if (briefPath) copyFileSync(promptPath(home, instance), briefPath);
-  await launchAgent({
-    attempt,
-    agent,
-    host: session,
-    title: instance.title,
-    request: {
-      readOnly: false,
-      isAdHoc: true,
-      autoyes: instance.autoyes,
-      checkout: instance.repo,
-      worktree: job.worktree,
-      env: job.env,
-      headless: false,
-      readable: [],
-      briefPath,
-      followUpPath: null,
-      bin: home.bin,
-      resume: instance.session,
-    },
-    variables: { ...(briefPath && { KLIQUE_BRIEF: briefPath }), [TAG_VARIABLE]: instance.id },
-    beforeSpawn: () => engine.environments.set(AD_HOC, job.env),
-  });
+  const attempt = agent.attempt(basename(launchFolder(home, job.instance)));
+  const brief = prompt === null ? null : { whole: prompt, followUp: null };
+  await agent.start(attempt, () => ({ program, title, brief, resume, autoyes, isAdHoc: true }));
+  await poll(LISTEN_MS, 2, job.worktree.abort, () => attempt.hasStarted || attempt.exitCode !== null);
+  monitor.set(id, { status: 'running', detail: null, lost: false });
+}
+
+/** Asks until there is an answer. Null when the time is up. */
+async function poll<T>(
+  limitMs: number,
+  everyMs: number,
+  abort: AbortSignal,
+  ask: () => T | false | Promise<T | false>,
+) {
   for (
-    const deadline = performance.now() + LISTEN_MS;
-    !attempt.hasStarted && attempt.exitCode === null && performance.now() < deadline;
-  )
-    await sleep(2);
-  engine.instances.monitor.set(instance.id, { status: 'running', detail: null, lost: false });
+    const end = performance.now() + limitMs;
+    performance.now() < end;
+    await sleep(everyMs, null, { signal: abort })
+  ) {
+    const answer = await ask();
+    if (answer) return answer;
+  }
+  return null;
 }

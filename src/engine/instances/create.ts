@@ -46,7 +46,7 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
   const others = instances.all.filter((other) => other.repo === repo);
   if (others.some((other) => other.title === title))
     throw new KliqueError(`There is an instance "${title}" already.`, 'Choose another title.');
-  const planned = Object.values(engine.unfinished).flatMap((run) => (run.repo === repo ? run.deliveries : []));
+  const planned = Object.values(engine.runs.unfinished).flatMap((run) => (run.repo === repo ? run.deliveries : []));
   const id = randomBytes(4).toString('hex');
   const branch = freeName(wanted, new Set([...branches, ...[...others, ...planned].map((other) => other.branch)]));
   const instance: Instance = {

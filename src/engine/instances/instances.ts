@@ -1,43 +1,43 @@
-import { closeSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
+import { Mutex } from 'async-mutex';
 import { KliqueError } from '../../errors.ts';
+import type { Home } from '../../store/home.ts';
 import type { Instance } from '../../store/instances.ts';
+import type { StateFile } from '../../store/state-file.ts';
+import { Agent } from '../../supervise/agent.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { instanceSessionName, Session } from '../../system/tmux/session.ts';
-import { takeLock, type WorktreeContext } from '../../worktree/context.ts';
 import { allocatePort } from '../../worktree/ports.ts';
-import type { Engine } from '../engine.ts';
-import { AD_HOC } from '../loop/environments.ts';
+import { type Worktree, type WorktreeSpec, withLease } from '../../worktree/worktree.ts';
+import { AD_HOC, type Environments } from '../loop/environments.ts';
+import type { InstanceContext } from './context.ts';
 import { Monitor } from './monitor.ts';
-
-/** One action on an instance. */
-export interface InstanceContext extends WorktreeContext {
-  engine: Engine;
-  session: Session;
-  /** As it is stored now. */
-  readonly instance: Instance;
-  update(changes: Partial<Instance>): void;
-}
 
 /** The ad-hoc instances. They have no workflow: each action is asked for by a client, and done in its turn. */
 export class Instances {
   readonly monitor: Monitor;
-  private readonly queues = new Map<string, Promise<unknown>>();
+  private readonly queues = new Map<string, Mutex>();
   private readonly running = new Map<string, AbortController>();
 
-  constructor(private readonly engine: Engine) {
-    this.monitor = new Monitor(engine);
+  constructor(
+    private readonly home: Home,
+    private readonly stored: StateFile,
+    private readonly environments: Environments,
+    private readonly onChange: () => void,
+  ) {
+    this.monitor = new Monitor(home, () => this.all, environments, onChange);
   }
 
   get all(): readonly Instance[] {
-    return this.engine.stored.instances;
+    return this.stored.instances;
   }
 
   get isIdle(): boolean {
-    return this.queues.size === 0 && this.monitor.isIdle;
+    return ![...this.queues.values()].some((queue) => queue.isLocked()) && this.monitor.isIdle;
   }
 
   async start(): Promise<void> {
-    if (this.all.length > 0) await this.engine.environments.adopt(AD_HOC);
+    if (this.all.length > 0) await this.environments.adopt(AD_HOC);
     await this.monitor.start();
   }
 
@@ -48,12 +48,8 @@ export class Instances {
   }
 
   save(instances: Instance[]): void {
-    this.engine.stored.saveInstances(instances);
-    this.engine.emit('changed');
-  }
-
-  update(id: string, changes: Partial<Instance>): void {
-    this.save(this.all.map((instance) => (instance.id === id ? { ...instance, ...changes } : instance)));
+    this.stored.saveInstances(instances);
+    this.onChange();
   }
 
   /** Cuts short what is being done to it, such as a set-up that hangs. */
@@ -61,60 +57,59 @@ export class Instances {
     this.running.get(id)?.abort(new KliqueError('The instance is being killed.', '', 1));
   }
 
-  /** Runs an action after those before it, under the worktree's lock. `busy` is what the list shows meanwhile. */
+  /** Runs an action after those before it, under the worktree's lease. `busy` is what the list shows meanwhile. */
   enqueue<T>(id: string, busy: string, env: Environment, action: (job: InstanceContext) => Promise<T>): Promise<T> {
-    const result = (this.queues.get(id) ?? Promise.resolve()).then(() => this.perform(id, busy, env, action));
-    const settled: Promise<unknown> = Promise.allSettled([result]).then(
-      () => this.queues.get(id) === settled && this.queues.delete(id),
-    );
-    this.queues.set(id, settled);
-    return result;
+    const queue = this.queues.get(id) ?? new Mutex();
+    this.queues.set(id, queue);
+    return queue.runExclusive(async () => {
+      const controller = new AbortController();
+      const spec = this.worktreeOf(this.get(id), env, controller.signal);
+      this.running.set(id, controller);
+      this.monitor.set(id, { busy });
+      try {
+        mkdirSync(spec.folder, { recursive: true, mode: 0o700 });
+        return await withLease(this.home.instance(id, 'worktree.lock'), spec, (worktree) =>
+          action(this.contextOf(worktree)),
+        );
+      } finally {
+        this.running.delete(id);
+        await this.monitor.release(id);
+      }
+    });
   }
 
-  private async perform<T>(
-    id: string,
-    busy: string,
-    env: Environment,
-    action: (job: InstanceContext) => Promise<T>,
-  ): Promise<T> {
-    const { engine, monitor } = this;
-    const { repo, worktree, timeout_seconds: seconds } = this.get(id);
-    const controller = new AbortController();
-    const place = {
-      home: engine.home,
+  private worktreeOf(instance: Instance, env: Environment, abort: AbortSignal): WorktreeSpec {
+    const { id, repo, worktree: path, branch } = instance;
+    return {
       repo,
-      worktree,
-      env: { ...env, KLIQUE_PORT: allocatePort(engine.home, worktree) },
-      folder: engine.home.instance(id),
-      timeoutMs: seconds * 1000,
+      path,
+      branch,
+      abort,
+      owner: id,
+      setupPin: `${id}/setup`,
+      folder: this.home.instance(id),
+      env: { ...env, KLIQUE_PORT: allocatePort(this.home, path) },
+      timeoutMs: instance.timeout_seconds * 1000,
+      note: (detail) => this.monitor.set(id, { detail }),
     };
-    const note = (detail: string) => monitor.set(id, { detail });
+  }
+
+  private contextOf(worktree: Worktree): InstanceContext {
+    const { home, monitor, environments } = this;
+    const { owner: id, runner, folder, env } = worktree;
+    const host = new Session(environments.tmux, instanceSessionName(id));
+    const readyHost = () => environments.set(AD_HOC, env);
     const current = () => this.get(id);
-    this.running.set(id, controller);
-    monitor.set(id, { busy });
-    let lock: number | undefined;
-    try {
-      mkdirSync(place.folder, { recursive: true, mode: 0o700 });
-      lock = await takeLock(engine.home.instance(id, 'worktree.lock'), place.timeoutMs, controller.signal, note);
-      return await action({
-        ...place,
-        engine,
-        lock,
-        note,
-        abort: controller.signal,
-        session: new Session(engine.tmux, instanceSessionName(id)),
-        get instance() {
-          return current();
-        },
-        get branch() {
-          return current().branch;
-        },
-        update: (changes) => this.update(id, changes),
-      });
-    } finally {
-      if (lock !== undefined) closeSync(lock);
-      this.running.delete(id);
-      await monitor.release(id);
-    }
+    return {
+      home,
+      monitor,
+      worktree,
+      agent: new Agent({ host, runner, folder, tag: id, bin: home.bin, readyHost }),
+      get instance() {
+        return current();
+      },
+      update: (changes) => this.save(this.all.map((one) => (one.id === id ? { ...one, ...changes } : one))),
+      forget: () => this.save(this.all.filter((one) => one.id !== id)),
+    };
   }
 }

@@ -1,14 +1,16 @@
+import { Mutex } from 'async-mutex';
 import { isOutOfSpace } from '../../store/disk-space.ts';
+import type { Home } from '../../store/home.ts';
 import { type Activity, type Instance, launchFolder, readActivities, writeActivities } from '../../store/instances.ts';
-import { pastePrompt } from '../../supervise/launch.ts';
+import { sendFirstPrompt } from '../../supervise/send.ts';
 import { basicEnvironment } from '../../system/environment/environment.ts';
+import { countLines } from '../../system/git/diff/diff.ts';
 import { Git } from '../../system/git/git.ts';
 import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '../../system/tmux/session.ts';
-import { countLines, currentTree } from '../../worktree/current-tree.ts';
-import type { Engine } from '../engine.ts';
-import { AD_HOC } from '../loop/environments.ts';
+import { currentTree } from '../../worktree/current-tree.ts';
+import { AD_HOC, type Environments } from '../loop/environments.ts';
 import { notify } from '../loop/notify.ts';
-import { Sight, type Status } from './watch.ts';
+import { InstanceWatch, type Shown } from './watch.ts';
 
 const TICK_MS = 1000;
 // One tmux command holds about 16 KB.
@@ -21,16 +23,19 @@ const NEW: Activity = { status: 'running', detail: null, busy: null, lost: false
 /** Watches all instances with one tmux call a second. It reads a screen only while that is changing. */
 export class Monitor {
   private readonly activities: Map<string, Activity>;
-  private readonly sights = new Map<string, Sight>();
+  private readonly watches = new Map<string, InstanceWatch>();
   private readonly countedAt = new Map<string, number>();
   private roundAt = 0;
   private isCounting = false;
-  private looking: Promise<void> = Promise.resolve();
+  private readonly looking = new Mutex();
 
-  constructor(private readonly engine: Engine) {
-    const known = [...readActivities(engine.home)].filter(([id]) =>
-      engine.stored.instances.some((one) => one.id === id),
-    );
+  constructor(
+    private readonly home: Home,
+    private readonly instances: () => readonly Instance[],
+    private readonly environments: Environments,
+    private readonly onChange: () => void,
+  ) {
+    const known = [...readActivities(home)].filter(([id]) => instances().some((one) => one.id === id));
     this.activities = new Map(known.map(([id, activity]) => [id, { ...activity, busy: null }]));
   }
 
@@ -58,12 +63,12 @@ export class Monitor {
     return this.activities.get(id) ?? NEW;
   }
 
-  sightOf(instance: Instance): Sight {
-    const folder = launchFolder(this.engine.home, instance);
-    const known = this.sights.get(instance.id);
-    const sight = known?.attempt.folder === folder ? known : new Sight(folder);
-    this.sights.set(instance.id, sight);
-    return sight;
+  watchOf(instance: Instance): InstanceWatch {
+    const folder = launchFolder(this.home, instance);
+    const known = this.watches.get(instance.id);
+    const watch = known?.attempt.folder === folder ? known : new InstanceWatch(folder);
+    this.watches.set(instance.id, watch);
+    return watch;
   }
 
   set(id: string, changes: Partial<Activity>): void {
@@ -76,7 +81,7 @@ export class Monitor {
 
   /** An action has ended. What it did shows at once. */
   async release(id: string): Promise<void> {
-    const instance = this.engine.stored.instances.find((one) => one.id === id);
+    const instance = this.instances().find((one) => one.id === id);
     if (instance) {
       // The engine may leave before the next tick.
       if (instance.paused) await this.recount(instance);
@@ -84,37 +89,36 @@ export class Monitor {
       this.set(id, { busy: null });
       await this.look();
     } else {
-      for (const map of [this.activities, this.sights, this.countedAt]) map.delete(id);
+      for (const map of [this.activities, this.watches, this.countedAt]) map.delete(id);
       this.publish();
     }
   }
 
   /** Looks never overlap. */
   look(): Promise<void> {
-    this.looking = this.looking.then(() => this.lookAtAll());
-    return this.looking;
+    return this.looking.runExclusive(() => this.lookAtAll());
   }
 
   private get watched(): Instance[] {
-    return this.engine.stored.instances.filter(({ paused }) => !paused);
+    return this.instances().filter(({ paused }) => !paused);
   }
 
   private async lookAtAll(): Promise<void> {
     const instances = this.watched.filter(({ id }) => !this.activityOf(id).busy);
     if (instances.length === 0) return;
-    const panes = await allPanes(this.engine.tmux);
+    const panes = await allPanes(this.environments.tmux);
     const changing: { instance: Instance; pane: Pane }[] = [];
     for (const instance of instances) {
       if (!this.isCurrent(instance)) continue;
       const pane = panes.get(instanceSessionName(instance.id));
-      const sight = this.sightOf(instance);
-      if (pane?.attempt !== sight.attempt.name || pane.isDead || !sight.attempt.hasStarted) this.sawEnd(instance, pane);
-      else if (sight.needsLook(pane.activity)) changing.push({ instance, pane });
+      const watch = this.watchOf(instance);
+      if (pane?.attempt !== watch.attempt.name || pane.isDead || !watch.attempt.hasStarted) this.sawEnd(instance, pane);
+      else if (watch.needsLook(pane.activity)) changing.push({ instance, pane });
     }
     for (let start = 0; start < changing.length; start += PANES_A_CALL) {
       const batch = changing.slice(start, start + PANES_A_CALL);
       const screens = await screensOf(
-        this.engine.tmux,
+        this.environments.tmux,
         batch.map(({ pane }) => pane),
       );
       for (const [index, { instance, pane }] of screens ? batch.entries() : [])
@@ -124,11 +128,11 @@ export class Monitor {
 
   /** An action may begin, or end, while tmux is being asked. */
   private isCurrent(instance: Instance): boolean {
-    return !this.activityOf(instance.id).busy && this.engine.stored.instances.includes(instance);
+    return !this.activityOf(instance.id).busy && this.instances().includes(instance);
   }
 
   private sawEnd(instance: Instance, pane: Pane | undefined): void {
-    const { attempt, wasEnded } = this.sightOf(instance);
+    const { attempt, wasEnded } = this.watchOf(instance);
     const { exitCode, hasStarted } = attempt;
     // An orderly shutdown signals the agent before tmux goes, so an exit status alone does not mean that it left.
     const lost = instance.error === null && (exitCode === null ? !pane || !hasStarted : wasEnded && !pane);
@@ -138,15 +142,15 @@ export class Monitor {
   }
 
   private async sawScreen(instance: Instance, screen: string, pane: Pane): Promise<void> {
-    const sight = this.sightOf(instance);
-    const status = sight.see(screen, pane.size);
+    const watch = this.watchOf(instance);
+    const status = watch.see(screen, pane.size);
     if (status) this.saw(instance, status, false);
-    const session = new Session(this.engine.tmux, instanceSessionName(instance.id));
+    const session = new Session(this.environments.tmux, instanceSessionName(instance.id));
     // The pane may have gone meanwhile, which the next look finds.
-    if (sight.isReady) await pastePrompt(sight.attempt, session, pane).catch(() => null);
+    if (watch.isReady) await sendFirstPrompt(watch.attempt, session, pane).catch(() => null);
   }
 
-  private saw(instance: Instance, status: Status, lost: boolean): void {
+  private saw(instance: Instance, status: Shown, lost: boolean): void {
     const { id, title, repo, notify: how } = instance;
     const before = this.activityOf(id);
     this.set(id, { failed: false, ...status, lost });
@@ -155,7 +159,7 @@ export class Monitor {
     this.countedAt.delete(id);
     if (status.status !== 'needs you') return;
     const variables = { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_INSTANCE: title };
-    const env = this.engine.environments.get(AD_HOC) ?? basicEnvironment();
+    const env = this.environments.get(AD_HOC) ?? basicEnvironment();
     notify({ repo, message: `${title} — the agent ${status.detail}`, variables, ...how }, env);
   }
 
@@ -163,7 +167,7 @@ export class Monitor {
   private async recountDue(): Promise<void> {
     const now = performance.now();
     const ageOf = ({ id }: Instance) => now - (this.countedAt.get(id) ?? Number.NEGATIVE_INFINITY);
-    const oldest = this.engine.stored.instances
+    const oldest = this.instances()
       .filter(({ id }) => !this.activityOf(id).busy)
       .sort((a, b) => ageOf(b) - ageOf(a) || 0);
     const isDue = (one: Instance) =>
@@ -194,11 +198,11 @@ export class Monitor {
 
   private publish(): void {
     try {
-      writeActivities(this.engine.home, this.activities);
+      writeActivities(this.home, this.activities);
     } catch (error) {
       // A status that lags is no reason to end the engine.
       if (!isOutOfSpace(error)) throw error;
     }
-    this.engine.emit('changed');
+    this.onChange();
   }
 }

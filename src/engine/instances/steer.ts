@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
+import { detachHead } from '../../system/git/refs/refs.ts';
+import { CommandFailed } from '../../system/runner/runner.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { shortId } from '../../text/words.ts';
-import { worktreeGit } from '../../worktree/context.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import { repairWorktree } from '../../worktree/repair.ts';
-import { save, stagedOnly } from '../clean/unsaved-work.ts';
-import type { Engine } from '../engine.ts';
-import { send, start, stop } from './agent.ts';
-import type { InstanceContext } from './instances.ts';
+import { saveUnsaved, stagedOnly } from '../../worktree/save.ts';
+import { sendPrompt, start, stop } from './agent.ts';
+import type { InstanceContext } from './context.ts';
+import type { Instances } from './instances.ts';
 import { kill } from './kill.ts';
 import { commitWork, openPullRequest, push } from './publish.ts';
 
@@ -23,14 +23,14 @@ const BUSY = {
 };
 
 export async function steerInstance(
-  engine: Engine,
+  instances: Instances,
   { id, action, env }: Params<'steerInstance'>,
 ): Promise<Reply<'steerInstance'>> {
-  if (action.kind === 'kill') engine.instances.interrupt(id);
-  const message = await engine.instances.enqueue(id, BUSY[action.kind], env, (job) => {
+  if (action.kind === 'kill') instances.interrupt(id);
+  const message = await instances.enqueue(id, BUSY[action.kind], env, (job) => {
     switch (action.kind) {
       case 'send':
-        return send(job, action.text);
+        return sendPrompt(job, action.text);
       case 'pause':
         return committing(job, 'pause', () => pause(job, action.message?.trim() || `${job.instance.title} (paused)`));
       case 'resume':
@@ -46,10 +46,7 @@ export async function steerInstance(
   return { message };
 }
 
-export async function reviveInstances(
-  { instances }: Engine,
-  { repo, env }: Params<'revive'>,
-): Promise<Reply<'revive'>> {
+export async function reviveInstances(instances: Instances, { repo, env }: Params<'revive'>): Promise<Reply<'revive'>> {
   const { monitor } = instances;
   await monitor.look();
   const isLost = (id: string) => monitor.activityOf(id).lost;
@@ -67,7 +64,7 @@ async function committing(job: InstanceContext, action: string, act: () => Promi
   try {
     return await keepingStaged(job, act);
   } catch (error) {
-    if (!(error instanceof KliqueError && error.message.startsWith('git commit failed'))) throw error;
+    if (!(error instanceof CommandFailed && error.what === 'git commit')) throw error;
     const command = `klique instance ${action} ${shellQuote(job.instance.title)} -m "MESSAGE"`;
     throw new KliqueError(error.message, `If a hook refused the message, give another: ${command}`, 1);
   }
@@ -77,14 +74,14 @@ async function committing(job: InstanceContext, action: string, act: () => Promi
 async function keepingStaged(job: InstanceContext, act: () => Promise<string>): Promise<string> {
   const { id, title, paused } = job.instance;
   if (paused) return act();
-  await repairWorktree(job, { pin: `${id}/setup` });
-  const git = worktreeGit(job);
+  await repairWorktree(job.worktree);
+  const git = job.worktree.git;
   const tree = await currentTree(git, 'HEAD');
   const staged = tree && (await stagedOnly(git, [tree]));
   if (!staged) return act();
   const unsaved = { head: await git.resolve('HEAD'), tree: staged, staged: null };
-  const commit = await save(git, unsaved, `${id}/staged`, `Instance ${title} — what was staged`);
-  return `What was staged differed from the files, and is saved: klique recover ${shortId(commit)}. ${await act()}`;
+  const saved = await saveUnsaved(git, unsaved, `${id}/staged`, `Instance ${title} — what was staged`);
+  return `What was staged differed from the files, and is saved: klique recover ${saved}. ${await act()}`;
 }
 
 /** The worktree stays, with its installed dependencies. Only its HEAD leaves the branch. */
@@ -96,13 +93,13 @@ async function pause(job: InstanceContext, message: string): Promise<string> {
   await stop(job);
   await commitWork(job, message);
   job.update({ paused: true, error: null });
-  if (existsSync(job.worktree)) await worktreeGit(job).run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
-  return `Paused "${title}". To work on it yourself: git switch ${job.branch}`;
+  if (existsSync(job.worktree.path)) await detachHead(job.worktree.git);
+  return `Paused "${title}". To work on it yourself: git switch ${job.instance.branch}`;
 }
 
 async function resume(job: InstanceContext): Promise<string> {
   const { title, paused } = job.instance;
-  const pane = await job.session.pane();
+  const pane = await job.agent.host.pane();
   if (!paused && pane && !pane.isDead) throw new KliqueError(`"${title}" is running already.`, '', 1);
   await start(job);
   return `Resumed "${title}".`;

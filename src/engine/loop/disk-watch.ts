@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fullFolderOf, waitingForSpace } from '../../store/disk-space.ts';
-import type { Engine } from '../engine.ts';
 import { announce } from './notify.ts';
+import type { Runs } from './runs.ts';
 
 const LOOK_MS = 500;
 const REFUSED_MS = 3000;
@@ -16,13 +16,13 @@ export class DiskWatch {
   private wasRefused = false;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly runs: Runs,
     private readonly plan: string,
     private readonly abort: AbortSignal,
   ) {}
 
   get fullFolder(): string | undefined {
-    const run = this.engine.unfinished[this.plan];
+    const run = this.runs.unfinished[this.plan];
     return run && fullFolderOf(run);
   }
 
@@ -37,28 +37,28 @@ export class DiskWatch {
     const folder = announced.get(this.plan);
     if (folder && announced.delete(this.plan)) {
       const text = `The disk that holds ${folder} was full. There is room again, and the run goes on.`;
-      this.engine.dispatch(this.plan, { type: 'noted', key: null, text, isWarning: false });
+      this.runs.note(this.plan, text);
     }
     return hasWaited;
   }
 
   /** For a save that failed on a disk that looks roomy, as under a quota. Not even a question can be saved then. */
   async waitAfterRefusal(): Promise<void> {
-    const { engine, plan } = this;
-    const run = engine.unfinished[plan];
-    const message = `klique cannot write to ${engine.home.folder}: its disk is full, or your quota is used up. The run goes on by itself once there is room.`;
-    if (run && !this.wasRefused) announce(run, message, engine.environments.get(run.id));
+    const { runs, plan } = this;
+    const run = runs.unfinished[plan];
+    const message = `klique cannot write to ${runs.home.folder}: its disk is full, or your quota is used up. The run goes on by itself once there is room.`;
+    if (run && !this.wasRefused) announce(run, message, runs.environments.get(run.id));
     this.wasRefused = this.wasFull = true;
     await sleep(REFUSED_MS, null, { signal: this.abort }).catch(() => null);
   }
 
   /** The history may have no room for this, so clients look at the disk themselves. */
   private tell(folder: string): void {
-    const { engine, plan } = this;
-    const run = engine.unfinished[plan];
+    const { runs, plan } = this;
+    const run = runs.unfinished[plan];
     if (!run || announced.has(plan)) return;
     announced.set(plan, folder);
-    announce(run, waitingForSpace(folder), engine.environments.get(run.id));
-    engine.emit('changed');
+    announce(run, waitingForSpace(folder), runs.environments.get(run.id));
+    runs.emit('changed');
   }
 }

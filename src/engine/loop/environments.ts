@@ -15,7 +15,7 @@ export class Environments {
   private readonly headless = new Set<string>();
 
   constructor(
-    private readonly tmux: TmuxServer,
+    readonly tmux: TmuxServer,
     private readonly home: Home,
   ) {}
 

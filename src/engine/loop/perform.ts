@@ -1,17 +1,20 @@
 import { existsSync } from 'node:fs';
 import { CutShort, KliqueError, messageOf } from '../../errors.ts';
 import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
+import type { Home } from '../../store/home.ts';
+import { Agent } from '../../supervise/agent.ts';
 import { Headless } from '../../supervise/hosts/headless.ts';
+import { LaunchLog } from '../../supervise/launch-log.ts';
 import { RUN_VARIABLE } from '../../system/caller.ts';
 import { Session, sessionName } from '../../system/tmux/session.ts';
 import { deliveryWithId, keyOfDelivery } from '../../workflow/delivery/deliveries.ts';
-import type { Result } from '../../workflow/events.ts';
+import type { Action, Result } from '../../workflow/events.ts';
 import type { Intent, JobIntent, TaskIntent } from '../../workflow/next.ts';
 import { isActive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
-import { checkoutGit, takeLock } from '../../worktree/context.ts';
 import { WorktreeLease } from '../../worktree/lease.ts';
 import { allocatePort } from '../../worktree/ports.ts';
+import { underLease, type WorktreeSpec } from '../../worktree/worktree.ts';
 import { BranchMoved } from '../branches/moved-branch.ts';
 import { freshCheck } from '../delivery/fresh-check.ts';
 import { merge } from '../delivery/merge.ts';
@@ -20,18 +23,18 @@ import { publish } from '../delivery/publish.ts';
 import { record } from '../delivery/record.ts';
 import { rewind } from '../delivery/rewind.ts';
 import { sync } from '../delivery/sync.ts';
-import type { Engine } from '../engine.ts';
 import { runAgent } from '../steps/agent/run-agent.ts';
 import { checkBase, checkTask } from '../steps/checks.ts';
 import { commit } from '../steps/commit.ts';
 import { begin, discard, halt } from '../steps/ends.ts';
 import { replay } from '../steps/replay.ts';
 import { DiskWatch } from './disk-watch.ts';
-import { lockPathOf, type Op, type TaskOp } from './op.ts';
+import { type AgentOp, lockPathOf, type Op, placeInRun, type RunFacts, requireAgreed, taskTag } from './op.ts';
+import type { Runs } from './runs.ts';
 
 const MAX_REPEATS = 3;
 
-const OPS: Record<TaskIntent['kind'], (op: TaskOp) => Promise<Result | null>> = {
+const OPS: Record<TaskIntent['kind'], (op: AgentOp) => Promise<Result | null>> = {
   begin,
   base_check: checkBase,
   agent: runAgent,
@@ -53,104 +56,48 @@ const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = {
 };
 
 /** What an intent works on. Null when the run no longer has it. */
-export function placeOf(run: Run, intent: Intent) {
+export function subjectOfIntent(run: Run, intent: Intent) {
   const task = run.tasks.filter(isActive).find(({ key }) => key === intent.key) ?? null;
   const id = intent.key === null ? run.job?.delivery : task?.delivery;
   if (id === undefined) return null;
   const delivery = deliveryWithId(run, id);
-  return {
-    task,
-    delivery,
-    key: task?.key ?? keyOfDelivery(id),
-    worktree: task?.work.worktree ?? delivery.worktree,
-  };
+  return { task, delivery, key: task?.key ?? keyOfDelivery(id), path: task?.work.worktree ?? delivery.worktree };
 }
 
-/** Carries out an intent. Each first takes the worktree's lock and then looks at the world, so it may run twice. */
-export async function perform(
-  engine: Engine,
-  intent: Intent,
-  abort: AbortSignal,
-  given: WorktreeLease | null,
-): Promise<WorktreeLease | null> {
+/** Carries out an intent. Each first takes the worktree's lease and then looks at the world, so it may run twice. */
+export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, given: WorktreeLease | null) {
   const { plan } = intent;
-  const note = (text: string) => void engine.dispatch(plan, { type: 'noted', key: intent.key, text, isWarning: false });
   const report = (result: Result) => {
     if (abort.aborted) return;
     // What happens next is decided on the plan as it is now.
-    engine.reload(plan);
-    engine.dispatch(plan, { type: 'result', op: intent.op, result });
+    runs.reload(plan);
+    runs.dispatch(plan, { type: 'result', op: intent.op, result });
   };
-  const current = () => {
-    const run = engine.unfinished[plan];
-    const place = run && placeOf(run, intent);
-    const env = run && engine.environments.get(run.id);
-    abort.throwIfAborted();
-    if (!run || !place || !env) throw new Error(`The intent ${intent.kind} has nothing to work on.`);
-    return { run, env, ...place };
-  };
-
-  let tenure = given;
+  let lease = given;
   const letGo = async () => {
-    await tenure?.release();
-    tenure = null;
+    await lease?.release();
+    lease = null;
   };
-  const room = new DiskWatch(engine, plan, abort);
+  const disk = new DiskWatch(runs, plan, abort);
   // A person who stops a run is not kept waiting.
-  const needsRoom = intent.kind !== 'halt';
+  const needsSpace = intent.kind !== 'halt';
+
   const carryOut = async () => {
-    if (needsRoom) await room.wait();
-    const waiting = current();
-    const lockPath = lockPathOf(engine.home, waiting.run, waiting.worktree);
-    if (!tenure?.admits(lockPath, waiting.env)) await letGo();
-    const limitMs = waiting.run.settings.command_timeout_seconds * 1000;
-    tenure ??= new WorktreeLease(lockPath, await takeLock(lockPath, limitMs, abort, note), waiting.env);
-    const place = current();
-    const { run, task, key } = place;
-    const step = task?.work.step;
-    const name = `${String(intent.op).padStart(3, '0')}-${intent.kind === 'agent' && step?.kind === 'agent' ? step.role : intent.kind}`;
-    const op: Op = {
-      ...place,
-      home: engine.home,
-      repo: run.repo,
-      timeoutMs: run.settings.command_timeout_seconds * 1000,
-      branch: task?.work.slot?.branch ?? place.delivery.branch,
-      env: {
-        ...place.env,
-        [RUN_VARIABLE]: run.id,
-        KLIQUE_SLOT: String(task?.work.slot?.number ?? 0),
-        KLIQUE_PORT: allocatePort(engine.home, place.worktree),
-      },
-      session: run.flags.headless
-        ? new Headless(engine.home.run(run.id, key))
-        : new Session(engine.tmux, sessionName(run.id, key)),
-      folder: engine.home.run(run.id, key, name),
-      lock: tenure.lock,
-      shell: tenure.shell,
-      lease: tenure,
-      disk: room,
-      repository: engine.repository(run.repo),
-      async requireAgreed() {
-        await op.repository.look(checkoutGit(op));
-        if (intent.key === null) await op.repository.readAddresses(checkoutGit(op), plan);
-        abort.throwIfAborted();
-      },
-      abort,
-      source: () => engine.sources.planOf(run),
-      async ensureTmux() {
-        if (!(await engine.tmux.held(run.id))) await engine.environments.ensureHeld();
-      },
-      otherRuns: () => engine.otherRuns(plan),
-      report,
-      tell: (action) => void engine.dispatch(plan, action),
-      note,
-    };
-    if (intent.key === null || intent.kind === 'commit') await op.requireAgreed();
-    return intent.key === null ? JOBS[intent.kind](op) : task && OPS[intent.kind]({ ...op, task });
+    if (needsSpace) await disk.wait();
+    const { facts, spec, env } = readIntent(runs, intent, abort);
+    const lockPath = lockPathOf(runs.home, facts.run.id, spec.path);
+    if (lease?.path !== lockPath || lease.env !== env) await letGo();
+    lease ??= await WorktreeLease.take(lockPath, { ...spec, env });
+    // The wait for the lease may have been long, so the run is read again.
+    const op = opFor(runs, readIntent(runs, intent, abort), lease);
+    if (intent.key === null || intent.kind === 'commit') await requireAgreed(op);
+    return intent.key === null
+      ? JOBS[intent.kind](op)
+      : op.task && OPS[intent.kind]({ ...op, task: op.task, disk, report });
   };
   const hasWorktree = () => {
-    const run = engine.unfinished[plan];
-    return existsSync((run && placeOf(run, intent)?.worktree) ?? '');
+    const run = runs.unfinished[plan];
+    return existsSync((run && subjectOfIntent(run, intent)?.path) ?? '');
   };
 
   // What came of a full disk, a dying tmux or a deleted worktree says nothing of the task, so the op runs again.
@@ -161,22 +108,73 @@ export async function perform(
       // A git command of its may still be running, and only taking the lock again waits for that.
       await letGo();
       wasCutShort = error instanceof CutShort || isOutOfSpace(error) || (hadWorktree && !hasWorktree());
-      return resultOf(engine, error, abort.aborted || wasCutShort);
+      return resultOf(runs.home, error, abort.aborted || wasCutShort);
     });
-    if (abort.aborted || !result) return tenure;
-    if ((needsRoom && room.fullFolder) || (wasCutShort && repeats++ < MAX_REPEATS)) continue;
+    if (abort.aborted || !result) return lease;
+    if ((needsSpace && disk.fullFolder) || (wasCutShort && repeats++ < MAX_REPEATS)) continue;
     try {
       report(result);
-      return tenure;
+      return lease;
     } catch (error) {
       if (!isOutOfSpace(error)) throw error;
-      await room.waitAfterRefusal();
-      if (abort.aborted) return tenure;
+      await disk.waitAfterRefusal();
+      if (abort.aborted) return lease;
     }
   }
 }
 
-function resultOf({ home }: Engine, error: unknown, isExpected: boolean): Result {
+function readIntent(runs: Runs, intent: Intent, abort: AbortSignal) {
+  const { home } = runs;
+  const { plan } = intent;
+  const run = runs.unfinished[plan];
+  const subject = run && subjectOfIntent(run, intent);
+  const env = run && runs.environments.get(run.id);
+  abort.throwIfAborted();
+  if (!run || !subject || !env) throw new Error(`The intent ${intent.kind} has nothing to work on.`);
+  const { path, ...whose } = subject;
+  const { slot, step } = whose.task?.work ?? {};
+  const name = intent.kind === 'agent' && step?.kind === 'agent' ? step.role : intent.kind;
+  const source = () => runs.sources.planOf(run);
+  const facts: RunFacts = { ...whose, home, plan, run, source, otherRuns: () => runs.otherRuns(plan) };
+  const spec: WorktreeSpec = {
+    ...placeInRun(run, path, slot?.branch ?? whose.delivery.branch),
+    repo: run.repo,
+    env: {
+      ...env,
+      [RUN_VARIABLE]: run.id,
+      KLIQUE_SLOT: String(slot?.number ?? 0),
+      KLIQUE_PORT: allocatePort(home, path),
+    },
+    folder: home.run(run.id, whose.key, `${String(intent.op).padStart(3, '0')}-${name}`),
+    timeoutMs: run.settings.command_timeout_seconds * 1000,
+    abort,
+    note: (text) => runs.note(plan, text, false, intent.key),
+  };
+  return { facts, spec, env };
+}
+
+function opFor(runs: Runs, { facts, spec }: ReturnType<typeof readIntent>, lease: WorktreeLease): Op {
+  const { home, plan, run, key, task } = facts;
+  const { environments } = runs;
+  const worktree = underLease(spec, lease);
+  const folder = home.run(run.id, key);
+  const agent = new Agent({
+    host: run.flags.headless ? new Headless(folder) : new Session(environments.tmux, sessionName(run.id, key)),
+    runner: worktree.runner,
+    folder,
+    tag: taskTag(facts),
+    bin: home.bin,
+    log: new LaunchLog(home.run(run.id)),
+    async readyHost(pane) {
+      if (!pane && !(await environments.tmux.held(run.id))) await environments.ensureHeld();
+    },
+  });
+  const warn = (text: string) => runs.note(plan, text, true, task?.key);
+  const tell = (action: Action) => void runs.dispatch(plan, action);
+  return { ...facts, worktree, agent, repository: runs.repository(run.repo), note: spec.note, warn, tell };
+}
+
+function resultOf(home: Home, error: unknown, isExpected: boolean): Result {
   if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
   if (isOutOfSpace(error))
     return { kind: 'failed', message: diskFullError(home.folder, 'Make room, then retry.').message };

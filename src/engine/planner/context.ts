@@ -1,6 +1,6 @@
 import type { DraftFolder, PlanRequest, Progress } from '../../store/drafts.ts';
-import type { Environment } from '../../system/environment/environment.ts';
-import type { Session } from '../../system/tmux/session.ts';
+import type { Agent } from '../../supervise/agent.ts';
+import type { WorktreeSpec } from '../../worktree/worktree.ts';
 
 /** One `klique plan new`, as the engine carries it out. */
 export interface PlannerContext {
@@ -8,12 +8,9 @@ export interface PlannerContext {
   order: PlanRequest;
   /** As it is stored now. */
   readonly progress: Progress;
-  worktree: string;
-  env: Environment;
-  session: Session;
-  /** Fires when the client no longer waits. */
-  abort: AbortSignal;
-  ensureTmux(): Promise<void>;
+  /** Its `abort` fires when the client no longer waits. */
+  worktree: WorktreeSpec;
+  agent: Agent;
   /** Stores the changes, and with them any lines for the person. */
   save(changes: Partial<Progress>, ...news: string[]): void;
 }

@@ -9,7 +9,8 @@ import { writeTasksJson } from '../../project/trackers/tasks-json.ts';
 import { hasPlan, namesLike, type Outcome, planPathOf } from '../../store/drafts.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
-import { requireRepository } from '../../system/git/git-folders.ts';
+import { requireRepository } from '../../system/git/worktrees/links.ts';
+import { oneLine } from '../../text/printable.ts';
 import { sourceCopyOf } from './agent.ts';
 import type { PlannerContext } from './context.ts';
 import { chosenPlan } from './worktree.ts';
@@ -26,19 +27,19 @@ export interface Draft {
 export function findDraft(job: PlannerContext): Draft | null {
   const { repo, feature, source, verify, allowChecks } = job.order;
   const own = chosenPlan(job);
-  const path = own ? join(job.worktree, own) : join(repo, planPathOf(feature));
+  const path = own ? join(job.worktree.path, own) : join(repo, planPathOf(feature));
   if (!job.progress.before || !statsOf(path)?.isFile()) return null;
   const place = { path, isInCheckout: !own };
   try {
-    const { text: written } = loadPlan(path, { repo: own ? job.worktree : repo, allowChecks, shallow: true });
+    const { text: written } = loadPlan(path, { repo: own ? job.worktree.path : repo, allowChecks, shallow: true });
     const text = own ? withLastingPaths(job, written) : written;
     const options = { repoName: basename(repo), allowChecks, hasProjectChecks: verify.length > 0, needsPrs: true };
     const lost = source ? lostTasks(source.tasks, readPlan(text, { shallow: true }).tasks) : [];
     return { ...place, text, findings: [...lost, ...checkPlan(text, options)] };
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
-    const [message = '', ...cure] = error.message.split('\n');
-    return { ...place, text: '', findings: [{ line: 1, severity: 'error', message, cure: cure.join(' ') }] };
+    const { problem: message, cure } = error;
+    return { ...place, text: '', findings: [{ line: 1, severity: 'error', message, cure: oneLine(cure) }] };
   }
 }
 
@@ -73,7 +74,7 @@ export function keepDraft(job: PlannerContext): Pick<Outcome, 'draft' | 'finding
 function withLastingPaths(job: PlannerContext, text: string): string {
   const { source } = job.order;
   const named = source ? text.replaceAll(sourceCopyOf(job, source.name), () => source.name) : text;
-  return named.replaceAll(`${job.worktree}/`, '').replaceAll(job.worktree, '.');
+  return named.replaceAll(`${job.worktree.path}/`, '').replaceAll(job.worktree.path, '.');
 }
 
 function writeUnderFreeName(repo: string, feature: string, text: string): string {

@@ -2,15 +2,19 @@ import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { DraftFolder, type Outcome, outcomeOf, type PlanRequest } from '../../store/drafts.ts';
+import type { Home } from '../../store/home.ts';
+import { Agent } from '../../supervise/agent.ts';
+import { LaunchLog } from '../../supervise/launch-log.ts';
 import { basicEnvironment, type Environment } from '../../system/environment/environment.ts';
 import { tryLock } from '../../system/lock.ts';
+import { Runner } from '../../system/runner/runner.ts';
 import { Session } from '../../system/tmux/session.ts';
-import type { Engine } from '../engine.ts';
-import { stopPlanner } from './agent.ts';
+import type { WorktreeSpec } from '../../worktree/worktree.ts';
+import type { Environments } from '../loop/environments.ts';
 import type { PlannerContext } from './context.ts';
 import { keepDraft } from './draft.ts';
 import { writePlan } from './rounds.ts';
-import { keepOtherFiles, removeWorktree } from './worktree.ts';
+import { clearWorktree, keepOtherFiles } from './worktree.ts';
 
 const CLIENT_CHECK_MS = 500;
 
@@ -18,23 +22,26 @@ const CLIENT_CHECK_MS = 500;
 export class Planners {
   private readonly running = new Set<string>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly home: Home,
+    private readonly environments: Environments,
+  ) {}
 
   get isIdle(): boolean {
     return this.running.size === 0;
   }
 
   async start(): Promise<void> {
-    for (const folder of DraftFolder.all(this.engine.home)) {
-      if (folder.read()?.progress.isOver === false) this.run(folder, await this.engine.environments.adopt(folder.key));
+    for (const folder of DraftFolder.all(this.home)) {
+      if (folder.read()?.progress.isOver === false) this.run(folder, await this.environments.adopt(folder.key));
     }
   }
 
   /** Safe to ask twice, as a client does whose engine died before it answered. */
   async begin(id: string, order: PlanRequest, env: Environment): Promise<void> {
-    const folder = new DraftFolder(this.engine.home, id);
+    const folder = new DraftFolder(this.home, id);
     if (folder.read()) return;
-    await this.engine.environments.set(folder.key, env);
+    await this.environments.set(folder.key, env);
     folder.write('order', order);
     this.run(folder, env);
   }
@@ -47,21 +54,41 @@ export class Planners {
   }
 
   private async carryOut(folder: DraftFolder, env: Environment | null): Promise<void> {
-    const { tmux, environments } = this.engine;
+    const { environments } = this;
     const stored = folder.read();
     if (!stored) return;
     const wanted = new AbortController();
+    const { repo, timeoutMs } = stored.order;
+    const worktree: WorktreeSpec = {
+      repo,
+      path: folder.worktreeFor(stored.order),
+      folder: folder.path(),
+      timeoutMs,
+      abort: wanted.signal,
+      // It is on no branch and is never set up, so it has no refs.
+      branch: '',
+      owner: folder.id,
+      setupPin: '',
+      env: env ?? basicEnvironment(),
+      note: (text) => job.save({}, text),
+    };
+    const agent = new Agent({
+      host: new Session(environments.tmux, folder.key),
+      runner: new Runner(worktree),
+      folder: folder.path(),
+      tag: folder.key,
+      bin: this.home.bin,
+      log: new LaunchLog(folder.path()),
+      readyHost: () => environments.ensureHeld(),
+    });
     const job: PlannerContext = {
       folder,
       order: stored.order,
       get progress() {
         return stored.progress;
       },
-      worktree: folder.worktreeFor(stored.order),
-      env: env ?? basicEnvironment(),
-      session: new Session(tmux, folder.key),
-      abort: wanted.signal,
-      ensureTmux: () => environments.ensureHeld(),
+      worktree,
+      agent,
       save(changes, ...news) {
         stored.progress = { ...stored.progress, ...changes, news: [...stored.progress.news, ...news] };
         folder.write('progress', stored.progress);
@@ -84,10 +111,10 @@ async function outcomeOfWork(job: PlannerContext, hasEnvironment: boolean): Prom
     if (!hasEnvironment) throw new KliqueError("The planner went with klique's tmux server, as in a reboot.", '', 1);
     return await writePlan(job);
   } catch (error) {
-    const outcome = job.abort.aborted
+    const outcome = job.worktree.abort.aborted
       ? outcomeOf({ status: 'cancelled', message: 'The planner was stopped.' })
       : outcomeOf({ status: 'failed', message: messageOf(error) });
-    await stopPlanner(job);
+    await job.agent.stop();
     return { ...outcome, ...keepDraft(job) };
   }
 }
@@ -95,13 +122,13 @@ async function outcomeOfWork(job: PlannerContext, hasEnvironment: boolean): Prom
 /** A worktree whose files could not be kept stays. */
 async function clearAway(job: PlannerContext): Promise<void> {
   try {
-    await stopPlanner(job);
-    await job.session.kill();
+    await job.agent.stop();
+    await job.agent.host.kill();
     if (!job.progress.outcome) throw new Error("The planner's work could not be saved.");
     await keepOtherFiles(job);
-    await removeWorktree(job);
+    await clearWorktree(job);
   } catch (error) {
-    job.save({}, `${job.worktree} stays, as it could not be cleared away: ${messageOf(error)}`);
+    job.save({}, `${job.worktree.path} stays, as it could not be cleared away: ${messageOf(error)}`);
   }
 }
 

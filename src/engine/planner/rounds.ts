@@ -37,7 +37,8 @@ export async function writePlan(job: PlannerContext): Promise<Outcome> {
       );
       continue;
     }
-    if (ending.kind === 'forgot') {
+    if (ending.kind === 'lost') {
+      if (ending.cause === 'host') throw failure(`The planner ${ending.what}.`);
       again({ session: null }, 'The planner could not resume its conversation, so it starts a new one.');
       continue;
     }

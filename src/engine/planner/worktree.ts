@@ -1,4 +1,4 @@
-import { closeSync, copyFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { copyFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
@@ -7,26 +7,25 @@ import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
 import { planPathOf } from '../../store/drafts.ts';
 import { stampOf } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
+import { editedSince, listFiles } from '../../system/git/files.ts';
 import { Git } from '../../system/git/git.ts';
+import { removeWorktree } from '../../system/git/worktrees/commands.ts';
 import { isAsRestored } from '../../system/injected-files.ts';
 import { count } from '../../text/words.ts';
-import { takeLock } from '../../worktree/context.ts';
-import { addDetachedWorktree, dropWorktree } from '../../worktree/create.ts';
+import { addDetachedWorktree } from '../../worktree/create.ts';
 import { copyLocalFiles } from '../../worktree/setup/local-files.ts';
+import { withLease } from '../../worktree/worktree.ts';
 import type { PlannerContext } from './context.ts';
 
 /** A worktree of HEAD on no branch. A planner only reads the code, so neither hooks nor set-up commands run. */
 export async function makeWorktree(job: PlannerContext): Promise<void> {
-  const { folder, order, worktree, env, abort } = job;
-  const { repo, timeoutMs } = order;
-  const checkout = new Git(repo, env);
-  const note = (text: string) => job.save({}, text);
-  await removeWorktree(job);
-  await locked(job, abort, (lock) => {
-    const place = { home: folder.home, repo, worktree, branch: '', folder: folder.path() };
-    return addDetachedWorktree({ ...place, env, lock, timeoutMs, abort, note }, worktree, order.commit);
+  const { order } = job;
+  const { repo, path: worktree } = job.worktree;
+  await clearWorktree(job);
+  await withLease(lockPath(job), job.worktree, async (leased) => {
+    await addDetachedWorktree(leased, worktree, order.commit);
+    await copyLocalFiles(leased.checkout, worktree);
   });
-  await copyLocalFiles(checkout, worktree);
   for (const path of order.source?.files ?? []) copyFile(join(repo, path), join(worktree, placeWithin(worktree, path)));
   mkdirSync(dirname(join(worktree, placeWithin(worktree, planPathOf(order.feature)))), { recursive: true });
   const known = [...plansIn(worktree), ...(await uncommitted(job))];
@@ -35,7 +34,7 @@ export async function makeWorktree(job: PlannerContext): Promise<void> {
 
 /** The plans that the planner has added, from the worktree's root. git may be told to ignore them. */
 function newPlans({ worktree, progress: { before } }: PlannerContext): string[] {
-  return before ? plansIn(worktree).filter((path) => !(path in before)) : [];
+  return before ? plansIn(worktree.path).filter((path) => !(path in before)) : [];
 }
 
 /** The plan that counts: the one that was asked for, else the only new one. */
@@ -46,7 +45,8 @@ export function chosenPlan(job: PlannerContext): string | undefined {
 
 /** The planner is asked for one file. Whatever else it wrote stays out of the checkout, but is not lost. */
 export async function keepOtherFiles(job: PlannerContext): Promise<void> {
-  const { worktree, folder, progress } = job;
+  const { folder, progress } = job;
+  const worktree = job.worktree.path;
   if (!progress.before || !existsSync(join(worktree, '.git'))) return;
   const plan = chosenPlan(job);
   const taken = plan ? [plan, tasksJsonPath(plan)] : [];
@@ -61,18 +61,20 @@ export async function keepOtherFiles(job: PlannerContext): Promise<void> {
     job.save({}, `The planner wrote ${count(kept.length, 'other file')}, kept in ${folder.leftovers}`);
 }
 
-export function removeWorktree(job: PlannerContext): Promise<void> {
-  return locked(job, new AbortController().signal, async () => {
-    await dropWorktree(new Git(job.order.repo, job.env), job.worktree);
-    await rm(dirname(job.worktree), { recursive: true, force: true });
-  });
+/** It also runs once the client has gone. */
+export function clearWorktree(job: PlannerContext): Promise<void> {
+  return withLease(
+    lockPath(job),
+    { ...job.worktree, abort: new AbortController().signal },
+    async ({ checkout, path }) => {
+      await removeWorktree(checkout, path);
+      await rm(dirname(path), { recursive: true, force: true });
+    },
+  );
 }
 
-async function locked(job: PlannerContext, abort: AbortSignal, use: (lock: number) => Promise<void>): Promise<void> {
-  const lock = await takeLock(job.folder.path('worktree.lock'), job.order.timeoutMs, abort, (text) =>
-    job.save({}, text),
-  );
-  await use(lock).finally(() => closeSync(lock));
+function lockPath({ folder }: PlannerContext): string {
+  return folder.path('worktree.lock');
 }
 
 function plansIn(worktree: string): string[] {
@@ -82,10 +84,9 @@ function plansIn(worktree: string): string[] {
 }
 
 /** Against the commit that it began at, since an agent may commit though it is told not to. */
-async function uncommitted({ worktree, env, order }: PlannerContext): Promise<string[]> {
-  const git = new Git(worktree, env);
-  const changed = await git.list(['diff', '-z', '--name-only', '--no-renames', order.commit, '--']);
-  return [...changed, ...(await git.list(['ls-files', '-z', '--others', '--exclude-standard']))];
+async function uncommitted({ worktree, order }: PlannerContext): Promise<string[]> {
+  const git = new Git(worktree.path, worktree.env);
+  return [...(await editedSince(git, order.commit)), ...(await listFiles(git, 'new'))];
 }
 
 function copyFile(from: string, to: string): boolean {

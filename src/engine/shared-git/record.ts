@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Home } from '../../store/home.ts';
 import { readStored, writeIfChanged } from '../../system/files.ts';
-import { refsSchema } from '../../system/git/shared/refs.ts';
-import type { Setting } from '../../system/git/shared/settings.ts';
+import type { Setting } from '../../system/git/config/shared-settings.ts';
+import { refsSchema } from '../../system/git/refs/shared-refs.ts';
 
 const settingSchema = z.object({
   kind: z.enum(['config', 'file']),

@@ -1,6 +1,8 @@
+import { describeCommits } from '../../system/git/commits/log.ts';
 import type { Git } from '../../system/git/git.ts';
-import { saveWork } from '../../system/git/saved.ts';
-import { branchOfStash, isUnreachable, type Refs, readReflog } from '../../system/git/shared/refs.ts';
+import { moveBranch } from '../../system/git/refs/refs.ts';
+import { saveCommit } from '../../system/git/refs/saved.ts';
+import { branchOfStash, isUnreachable, type Refs, readReflog } from '../../system/git/refs/shared-refs.ts';
 import { oneLine } from '../../text/printable.ts';
 import { clip, indent, shortId } from '../../text/words.ts';
 import type { GitChange, Run } from '../../workflow/state.ts';
@@ -92,7 +94,7 @@ export async function deliveryMoves(comparison: RefComparison, run: Run): Promis
     if (!tip || !old || !now || now === old || now === tip || hasTask) continue;
     const [move] = await readReflog(git, ref, 1);
     if (!move || move.subject.startsWith('klique')) continue;
-    const list = await git.run(['log', '-5', '--no-show-signature', '--format=%h %an: %s', `${old}..${now}`, '--']);
+    const list = await describeCommits(git, { tip: now, not: [old] }, 5);
     const text = `${branch} has moved to ${shortId(now)}. What it gains is pushed as your own work, unreviewed.\n${indent(list)}`;
     const isAgents = list !== '' && (await isByAgent(comparison, now));
     moves.push({ kind: 'branch', place: ref, name: '', before: old, after: now, text, is_declined: isAgents });
@@ -104,7 +106,7 @@ export async function deliveryMoves(comparison: RefComparison, run: Run): Promis
 export async function restoreBranch(git: Git, runId: string, { place, before, after }: GitChange): Promise<string> {
   const branch = place.replace('refs/heads/', '');
   const id = after && (await save({ git, runId }, after, `${branch} as it was moved while an agent was at work`));
-  await git.run(['update-ref', '-m', 'klique: back to the last task', place, before ?? '', after ?? '']);
+  await moveBranch(git, branch, before ?? '', after, 'klique: back to the last task');
   return `klique has put ${branch} back, as it had been moved to work that nobody reviewed.${id ? ` To get that: klique recover ${id}` : ''}`;
 }
 
@@ -121,6 +123,6 @@ function isInUse(runs: readonly Run[], branch: string): boolean {
   return isDelivery || /^klique\/(?:task-.*-[0-9a-f]{8}-\d+|trial-[0-9a-f]{8})$/.test(branch);
 }
 
-async function save({ git, runId }: Pick<RefComparison, 'git' | 'runId'>, commit: string, reason: string) {
-  return shortId(await saveWork(git, { name: `${runId}/shared`, reason, tree: `${commit}^{tree}`, parents: [commit] }));
+function save({ git, runId }: Pick<RefComparison, 'git' | 'runId'>, commit: string, reason: string) {
+  return saveCommit(git, `${runId}/shared`, reason, commit);
 }

@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { KliqueError } from '../../errors.ts';
+import { isExecutable, isLink, replaceConfig } from '../../system/git/config/shared-settings.ts';
 import type { Git } from '../../system/git/git.ts';
-import { isExecutable, isLink } from '../../system/git/shared/settings.ts';
 import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { GitChange } from '../../workflow/state.ts';
@@ -58,12 +58,7 @@ export async function restoreSetting(git: Git, change: SettingChange, record: Re
     throw new KliqueError('It is a file of your checkout, and klique writes none.', '', 1);
   const content = before === null ? null : record.copyOf(before);
   if (before !== null && !content) throw new KliqueError('klique keeps no copy of a secret or a large file.', '', 1);
-  if (kind === 'config') {
-    await git.attempt(['config', '--file', place, '--unset-all', name]);
-    for (const value of content?.toString().split('\0') ?? [])
-      await git.run(['config', '--file', place, '--add', '--', name, value]);
-    return;
-  }
+  if (kind === 'config') return replaceConfig(git, place, name, content?.toString().split('\0') ?? []);
   // Writing through a link would change the file that it points to.
   rmSync(place, { force: true });
   if (!before || !content) return;

@@ -1,15 +1,16 @@
 import { appendFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { Mutex } from 'async-mutex';
 import { messageOf } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import type { Home } from '../../store/home.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent, stampOf } from '../../system/files.ts';
+import { readSetting, readSettings } from '../../system/git/config/shared-settings.ts';
 import { Git } from '../../system/git/git.ts';
-import { requireRepository } from '../../system/git/git-folders.ts';
+import { readRefs } from '../../system/git/refs/shared-refs.ts';
 import { readRemotes } from '../../system/git/remote.ts';
-import { readRefs } from '../../system/git/shared/refs.ts';
-import { readSetting, readSettings } from '../../system/git/shared/settings.ts';
+import { requireRepository } from '../../system/git/worktrees/links.ts';
 import { firstLine } from '../../text/words.ts';
 import { isSameSetting } from '../../workflow/consent/changed.ts';
 import { keyOfDelivery, remotesOf } from '../../workflow/delivery/deliveries.ts';
@@ -27,7 +28,7 @@ import {
   settingChanges,
 } from './setting-changes.ts';
 
-export interface Runs {
+interface RunStates {
   readonly home: Home;
   readonly unfinished: State['plans'];
   dispatch(plan: string, action: Action): unknown;
@@ -47,13 +48,13 @@ export function takenStash(home: Home, runId: string): string[] {
  */
 export class RepositoryWatch {
   private readonly record: RepositoryRecord;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly mutex = new Mutex();
   private common: string | null = null;
   private stashStamp = '';
   private isPolling = false;
 
   constructor(
-    private readonly runs: Runs,
+    private readonly runs: RunStates,
     private readonly repo: string,
   ) {
     this.record = new RepositoryRecord(runs.home, repo);
@@ -70,9 +71,7 @@ export class RepositoryWatch {
   }
 
   look(git: Git, next = (workers: Worker[]) => workers): Promise<void> {
-    const done = this.queue.then(() => this.lookNow(git, next));
-    this.queue = done.catch(() => null);
-    return done;
+    return this.mutex.runExclusive(() => this.lookNow(git, next));
   }
 
   /** Sees that a change has been put back, and a stash entry that would come and go within one attempt. */

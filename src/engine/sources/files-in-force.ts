@@ -8,7 +8,7 @@ import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
 import type { Home } from '../../store/home.ts';
 import { decodeText, readIfPresent, writeIfChanged } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
-import { CheckoutHead } from '../../system/git/checkout-head.ts';
+import { CheckoutHead } from '../../system/git/refs/checkout-head.ts';
 import type { OutlineDelivery } from '../../workflow/events.ts';
 import { REVIEWERS, type Role, type Run } from '../../workflow/state.ts';
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { editableSources, linksInto } from '../../system/environment/editable-installs.ts';
 import { type Lead, leadsInto } from '../../system/environment/worktree-environment.ts';
 import type { Git } from '../../system/git/git.ts';
+import { areMissing } from '../../system/git/trees/objects.ts';
 import { isWithin } from '../../system/paths.ts';
 import { oneLine } from '../../text/printable.ts';
 import { someOf } from '../../text/words.ts';
@@ -38,9 +39,9 @@ async function uncommitted(git: Git, commit: string, leads: readonly Lead[]): Pr
     ({ folder, place }) => place !== '' && !place.includes('\n') && existsSync(join(folder, place)),
   );
   if (present.length === 0) return [];
-  const input = present.map(({ place }) => `${commit}:${place}\n`).join('');
-  const answers = (await git.run(['cat-file', '--batch-check'], { input })).split('\n');
-  return present.filter((_, index) => answers[index]?.endsWith(' missing'));
+  const names = present.map(({ place }) => `${commit}:${place}`);
+  const missing = await areMissing(git, names);
+  return present.filter((_, index) => missing[index]);
 }
 
 function outermost(leads: readonly Lead[]): string[] {

@@ -1,6 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
 import { type Base, requireBranchName } from '../../system/git/checkout.ts';
+import { countCommits } from '../../system/git/commits/log.ts';
 import type { Git } from '../../system/git/git.ts';
 import { count, someOf } from '../../text/words.ts';
 import { branchName, tasksOf } from '../../workflow/delivery/deliveries.ts';
@@ -10,7 +11,7 @@ import { matchTasks } from '../../workflow/run/task-identity.ts';
 import type { Flags, Run, TaskFacts } from '../../workflow/state.ts';
 import { requireFree, rivalFor } from '../branches/claims.ts';
 import { findMerged, findNamedBranch, findWork } from '../branches/found-work.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 
 interface NewRun {
   plan: string;
@@ -24,7 +25,7 @@ interface NewRun {
 }
 
 /** Checks that a new run may use its branches, and finds the tasks that git holds already. */
-export async function inspectBranches(engine: Engine, git: Git, run: NewRun) {
+export async function inspectBranches(runs: Runs, git: Git, run: NewRun) {
   const { base, reading, isFresh } = run;
   const ids = deliveryIdsOf(reading);
   const search = { name: run.name, base: base.commit, tasks: reading.tasks, remote: isFresh ? null : run.remote };
@@ -38,12 +39,12 @@ export async function inspectBranches(engine: Engine, git: Git, run: NewRun) {
     const own = { ...search, tasks: reading.tasks.filter((_, index) => ids[index] === delivery.id) };
     if (own.tasks.every(({ address }) => found.has(address))) continue;
     const isCompleted = delivery.tracked?.marked === 'completed';
-    if (isCompleted) requireSameSection(engine.run(run.plan), delivery.id, own.tasks);
+    if (isCompleted) requireSameSection(runs.run(run.plan), delivery.id, own.tasks);
     const proposed = branchName(run.topic, run.flags, delivery, reading.deliveries.length);
     const mayBeNamed = looksAround && !run.flags.branch && !(await findWork(git, own, proposed));
     const notThese = [base.name, base.name.replace(/^[^/]*\//, ''), 'main', 'master'];
     const branch = (mayBeNamed && (await findNamedBranch(git, own, notThese))) || proposed;
-    if (!isCompleted) await requireUsable(engine, git, run, branch);
+    if (!isCompleted) await requireUsable(runs, git, run, branch);
 
     const work = await findWork(git, own, branch);
     if (work) branches.push({ id: delivery.id, branch, tip: work.tip, pushed: work.pushed });
@@ -54,8 +55,8 @@ export async function inspectBranches(engine: Engine, git: Git, run: NewRun) {
       if (unseen.length > 0) remarks.push(`Task ${someOf(unseen, 12)} is not run, as ${why}.`);
       continue;
     }
-    const tip = work?.tip ?? (await git.resolve(`refs/heads/${branch}`));
-    const ahead = tip ? Number(await git.run(['rev-list', '--count', `${base.commit}..${tip}`])) : 0;
+    const tip = work?.tip ?? (await git.tipOf(branch));
+    const ahead = tip ? await countCommits(git, { tip, not: [base.commit] }) : 0;
     if (ahead === 0) continue;
     const where = work?.pushed === tip ? ` on ${run.remote}` : '';
     remarks.push(
@@ -75,10 +76,10 @@ function requireSameSection(earlier: Run | undefined, id: string, tasks: readonl
   );
 }
 
-async function requireUsable(engine: Engine, git: Git, run: NewRun, branch: string): Promise<void> {
-  const others = engine.otherRuns(run.plan);
+async function requireUsable(runs: Runs, git: Git, run: NewRun, branch: string): Promise<void> {
+  const others = runs.otherRuns(run.plan);
   await requireBranchName(git, branch);
-  await requireFree(git, engine.home, branch, others, 'Or choose another branch with --branch.');
+  await requireFree(git, runs.home, branch, others, 'Or choose another branch with --branch.');
   const rival = rivalFor(branch, git.folder, others);
   if (rival)
     throw new KliqueError(`The unfinished run of ${rival.name} uses ${branch}.`, 'Choose another with --branch.');

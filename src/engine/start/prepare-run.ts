@@ -13,6 +13,7 @@ import { basicEnvironment, findProgram } from '../../system/environment/environm
 import { requireIdentity, resolveBase } from '../../system/git/checkout.ts';
 import { Git } from '../../system/git/git.ts';
 import { readRemotes, requireRemote } from '../../system/git/remote.ts';
+import { readBlob } from '../../system/git/trees/objects.ts';
 import { bullets, slug } from '../../text/words.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundBranch } from '../../workflow/events.ts';
@@ -20,7 +21,7 @@ import { requireSameSections } from '../../workflow/run/reconcile.ts';
 import type { Role, Run, Settings } from '../../workflow/state.ts';
 import { agentsOf, allReviewers } from '../../workflow/task/roles.ts';
 import { ROLE_NAMES } from '../../workflow/wording.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 import { FilesInForce } from '../sources/files-in-force.ts';
 import { settingsOf } from '../sources/settings.ts';
 import { templateOf } from '../steps/agent/brief-input.ts';
@@ -33,13 +34,13 @@ import { folderOfRun } from './run-folder.ts';
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
  * `need` gets each look at this machine's set-up, so that a dry run can list what is missing and go on.
  */
-export async function prepareRun(engine: Engine, request: Params<'run'>, need: (look: () => unknown) => unknown) {
+export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look: () => unknown) => unknown) {
   const { plan, repo, env } = request;
   const git = new Git(repo, env);
-  const known = engine.run(plan);
+  const known = runs.run(plan);
   // A run that has finished is asked about afresh, so it takes the files as they are.
   const goesOn = known?.mode !== 'finished' && known?.repo === repo && !request.fresh;
-  const inForce = new FilesInForce(engine.home, repo, known && { id: known.id, confirmed: known.confirmed && goesOn });
+  const inForce = new FilesInForce(runs.home, repo, known && { id: known.id, confirmed: known.confirmed && goesOn });
   const { config, warnings } = inForce.config();
   const readAs = {
     ...(request.fresh ? {} : known?.flags),
@@ -86,7 +87,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
 
   const id = resumed?.id ?? randomBytes(4).toString('hex');
   const newRun = { plan, ...names, base, flags, reading, isFresh: request.fresh, remote: used?.push ?? null };
-  const inGit = resumed ? null : await inspectBranches(engine, git, newRun);
+  const inGit = resumed ? null : await inspectBranches(runs, git, newRun);
   const carried = inGit && (await earlier?.carryOver(git, base, inGit.found));
   const found = (carried ?? inGit)?.found ?? [];
   const seed = inGit && {
@@ -96,7 +97,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
     base,
     is_fresh: request.fresh,
     auto_gate: settings.tracking_file && (await saysAuto(git, names.topic, inGit.branches)),
-    worktrees: join(engine.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
+    worktrees: join(runs.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
     remarks: [
       ...(lacksTmux && !request.flags.headless
         ? [
@@ -114,7 +115,7 @@ export async function prepareRun(engine: Engine, request: Params<'run'>, need: (
         warnings,
       })),
       ...(await warningsBeforeRun(git, {
-        home: engine.home,
+        home: runs.home,
         settings,
         agents: flags.headless ? [] : roles.flatMap((role) => agentsOf(reading, role)),
         remotes: request.only === null && (flags.open_pr || deliveries.some(({ section }) => section)) ? used : null,
@@ -158,6 +159,6 @@ async function requireRemotes(git: Git, base: string, settings: Settings): Promi
 /** An `auto` from an earlier run is in the tracking file on its branch. */
 async function saysAuto(git: Git, topic: string, branches: readonly FoundBranch[]): Promise<boolean> {
   const tip = branches.at(-1)?.tip;
-  const text = tip && (await git.ask(['cat-file', 'blob', `${tip}:${trackingPath(topic)}`]));
+  const text = tip && (await readBlob(git, `${tip}:${trackingPath(topic)}`));
   return Boolean(text && gateModeIn(text, trackingPath(topic)) === 'auto');
 }

@@ -1,7 +1,9 @@
 import type { PlanFile } from '../../project/plans/load.ts';
 import { packageOf } from '../../project/plans/package-folder.ts';
 import type { Base } from '../../system/git/checkout.ts';
+import { countCommits } from '../../system/git/commits/log.ts';
 import type { Git } from '../../system/git/git.ts';
+import { listRefs } from '../../system/git/refs/refs.ts';
 import { count } from '../../text/words.ts';
 import { UNPUSHED } from '../../workflow/questions/delivery.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
@@ -48,6 +50,6 @@ function remarkOnFolder({ path, folder }: PlanFile, repo: string): string[] {
 
 async function countUnpushed(git: Git, base: Base, remote: string): Promise<number> {
   // A remote that has never been fetched tells nothing.
-  if (!(await git.run(['for-each-ref', '--count=1', `refs/remotes/${remote}/`]))) return 0;
-  return Number(await git.run(['rev-list', '--count', base.commit, '--not', `--remotes=${remote}`]));
+  if ((await listRefs(git, [`refs/remotes/${remote}/`])).length === 0) return 0;
+  return countCommits(git, { tip: base.commit, not: [], notOnRemote: remote });
 }

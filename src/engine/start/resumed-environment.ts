@@ -1,23 +1,23 @@
 import { KliqueError } from '../../errors.ts';
 import { readIfPresent, writeAtomic } from '../../system/files.ts';
 import { Git } from '../../system/git/git.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
 /** A run may go on in an environment that its start question did not speak of. The history then does, once. */
-export async function tellOfEnvironment(engine: Engine, plan: string): Promise<void> {
-  const run = engine.unfinished[plan];
-  const env = run && engine.environments.get(run.id);
+export async function tellOfEnvironment(runs: Runs, plan: string): Promise<void> {
+  const run = runs.unfinished[plan];
+  const env = run && runs.environments.get(run.id);
   if (!run || !env) return;
   const remarks = await remarksOnEnvironment(new Git(run.repo, env), run.base.commit).catch((error: unknown) => {
     // The run's next step reports a repository that cannot be read.
     if (error instanceof KliqueError) return [];
     throw error;
   });
-  const path = engine.home.run(run.id, 'environment-told.txt');
+  const path = runs.home.run(run.id, 'environment-told.txt');
   const told = readIfPresent(path)?.split('\n') ?? [];
   const news = remarks.filter((remark) => !run.remarks.includes(remark) && !told.includes(remark));
-  if (news.length === 0 || engine.unfinished[plan]?.id !== run.id) return;
-  engine.dispatch(plan, { type: 'noted', key: null, text: news.join('\n').trim(), isWarning: true });
+  if (news.length === 0 || runs.unfinished[plan]?.id !== run.id) return;
+  runs.note(plan, news.join('\n').trim(), true);
   writeAtomic(path, [...told, ...news].join('\n'));
 }

@@ -5,33 +5,33 @@ import { deliveriesToCome } from '../../workflow/delivery/due.ts';
 import { isOpen, tasksInScope } from '../../workflow/queries.ts';
 import { startQuestion } from '../../workflow/questions/start.ts';
 import { claimAll } from '../branches/claims.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 import { prepareRun } from './prepare-run.ts';
 import { tellOfEnvironment } from './resumed-environment.ts';
 
-export async function startRun(engine: Engine, request: Params<'run'>): Promise<number> {
+export async function startRun(runs: Runs, request: Params<'run'>): Promise<number> {
   const { plan, env } = request;
-  const known = engine.run(plan);
-  const { id, file, inForce, action } = await prepareRun(engine, request, (look) => look());
+  const known = runs.run(plan);
+  const { id, file, inForce, action } = await prepareRun(runs, request, (look) => look());
   try {
-    await engine.environments.set(id, env, action.flags.headless);
-    const after = engine.dispatch(plan, action);
-    engine.sources.keep(id, file);
+    await runs.environments.set(id, env, action.flags.headless);
+    const after = runs.dispatch(plan, action);
+    runs.sources.keep(id, file);
     inForce.keep(id);
-    claimAll(engine.home, engine.unfinished[plan]);
-    if (!action.seed) await tellOfEnvironment(engine, plan);
+    claimAll(runs.home, runs.unfinished[plan]);
+    if (!action.seed) await tellOfEnvironment(runs, plan);
     return after;
   } finally {
-    if (engine.unfinished[plan]?.id !== id) await engine.environments.release(id);
-    if (known && engine.run(plan)?.id !== known.id) await engine.environments.release(known.id);
+    if (runs.unfinished[plan]?.id !== id) await runs.environments.release(id);
+    if (known && runs.run(plan)?.id !== known.id) await runs.environments.release(known.id);
   }
 }
 
 /** `--dry-run`: the same request, applied to a state that is then thrown away. */
-export async function previewRun(engine: Engine, request: Params<'run'>): Promise<Reply<'preview'>> {
+export async function previewRun(runs: Runs, request: Params<'run'>): Promise<Reply<'preview'>> {
   const { plan } = request;
   const problems = new Set<string>();
-  const { file, action } = await prepareRun(engine, request, async (look) => {
+  const { file, action } = await prepareRun(runs, request, async (look) => {
     try {
       await look();
     } catch (error) {
@@ -39,7 +39,7 @@ export async function previewRun(engine: Engine, request: Params<'run'>): Promis
       problems.add(error.message);
     }
   });
-  const known = engine.run(plan);
+  const known = runs.run(plan);
   const before = { last_question: 0, plans: known ? { [plan]: known } : {} };
   const run = apply(before, { ...action, plan, at: new Date().toISOString() }).state.plans[plan];
   if (!run) throw new Error(`The run of ${plan} went missing.`);

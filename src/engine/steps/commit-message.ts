@@ -2,13 +2,12 @@ import { usesConventionalCommits } from '../../system/git/commits/convention.ts'
 import { fitLine } from '../../text/commit-line.ts';
 import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage, isTemplate } from '../../text/commit-template.ts';
 import { clip } from '../../text/words.ts';
-import { checkoutGit } from '../../worktree/context.ts';
-import { type Op, planTaskOf, type TaskOp } from '../loop/op.ts';
+import { planTaskOf, type RunWorktree, type TaskWorktree } from '../loop/op.ts';
 
 const MAX_ITEM_TITLE = 72;
 
 /** A task's commit message, without the trailers. */
-export async function taskMessage(op: TaskOp): Promise<string> {
+export async function taskMessage(op: TaskWorktree): Promise<string> {
   const { run, task } = op;
   const planTask = planTaskOf(op);
   // A checklist item's title is its whole first line.
@@ -24,18 +23,18 @@ export async function taskMessage(op: TaskOp): Promise<string> {
 }
 
 /** For a merge commit of klique's own, whose `title` is in git's usual words. */
-export async function mergeMessage(op: Op, title: string): Promise<string> {
+export async function mergeMessage(op: RunWorktree, title: string): Promise<string> {
   const template = await templateOf(op);
   return template ? fillTemplate(template, { title, id: 'merge', topic: op.run.topic, type: 'chore' }) : fitLine(title);
 }
 
 /** The log is read at the run's base, so that all commits of a run are worded alike. */
-async function templateOf(op: Op): Promise<string | null> {
+async function templateOf(op: RunWorktree): Promise<string | null> {
   const chosen = chosenTemplate(op);
   if (chosen || op.run.settings.commit_style === 'impl') return chosen;
-  return (await usesConventionalCommits(checkoutGit(op), op.run.base.commit)) ? CONVENTIONAL_TEMPLATE : null;
+  return (await usesConventionalCommits(op.worktree.checkout, op.run.base.commit)) ? CONVENTIONAL_TEMPLATE : null;
 }
 
-function chosenTemplate({ run }: Op): string | null {
+function chosenTemplate({ run }: RunWorktree): string | null {
   return run.settings.commit_template ?? run.given_template ?? null;
 }

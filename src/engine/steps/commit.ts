@@ -4,25 +4,27 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { keepEvidence } from '../../store/evidence.ts';
 import { readStored, writeAtomic } from '../../system/files.ts';
-import { readTip, type Tip } from '../../system/git/commits/tip.ts';
+import { commitStaged } from '../../system/git/commits/create.ts';
+import { type Commit, readCommit } from '../../system/git/commits/log.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../system/git/commits/trailers.ts';
-import { type Git, IN_UTF8 } from '../../system/git/git.ts';
-import { readHead, settleHead } from '../../system/git/head.ts';
+import type { Git } from '../../system/git/git.ts';
+import { readHead, settleHead } from '../../system/git/refs/head.ts';
+import { writeTree } from '../../system/git/trees/objects.ts';
 import { gitFolderOf, stageTree } from '../../system/git/trees/private-index.ts';
-import { withoutSetup } from '../../system/git/trees/setup-trees.ts';
-import { runLocked } from '../../system/runner.ts';
+import { requireSuccess, tailOf } from '../../system/runner/runner.ts';
 import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
-import { commandOptions, fileOf, requireSuccess, tailOf } from '../../worktree/context.ts';
-import { expectOwnCommits } from '../branches/moved-branch.ts';
-import { baseOfTask, planTaskOf, type TaskOp } from '../loop/op.ts';
+import { expectOwnCommits } from '../../worktree/own-commits.ts';
+import { withoutSetup } from '../../worktree/setup/trees.ts';
+import type { Look, Workspace } from '../../worktree/workspace.ts';
+import { baseOfTask, planTaskOf, type RunWorktree, type TaskOp } from '../loop/op.ts';
 import { taskMessage } from './commit-message.ts';
 import { leave } from './ends.ts';
 import { requireNothingPrivate } from './misplaced.ts';
+import { openWorkspace } from './open-workspace.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
 import { markDone } from './tracker-progress.ts';
-import { type Look, Workspace } from './workspace.ts';
 
 const LEFT_BY_HOOK = 'what a commit hook left behind';
 
@@ -31,7 +33,7 @@ const landingSchema = z.object({ checked: z.string(), landed: z.string() });
 
 /** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
 export async function commit(op: TaskOp): Promise<Result> {
-  const workspace = await Workspace.open(op);
+  const workspace = await openWorkspace(op);
   keepEvidence(op.home, op.run, op.task);
   const { git } = workspace;
   const base = baseOfTask(op);
@@ -48,28 +50,27 @@ export async function commit(op: TaskOp): Promise<Result> {
     await requireAtBase(op);
   }
 
-  const earlier = await readTip(git, op.branch);
+  const earlier = await readCommit(git, `refs/heads/${op.worktree.branch}`);
   const claimed = earlier?.parents === base && hasLabel(op, earlier) && trailerValues(earlier.message, 'Tree')[0];
   const landing = readLanding(op);
   const landedOf = (checked: string) => (landing?.checked === checked ? landing.landed : checked);
   if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, landedOf(claimed));
 
-  const { tree: found } = await workspace.assume(op.lease.takeFiles()).settle(base, true);
+  const { tree: found } = await workspace.settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
   if (isOverridden) await requireNothingPrivate(op, found);
   const message = await taskMessage(op);
   const tree = await markDone(op, workspace, found);
   writeAtomic(landingPath(op), JSON.stringify({ checked, landed: tree }));
-  expectOwnCommits(op);
+  expectOwnCommits(op.worktree);
   await stageTree(git, tree);
   workspace.freeze({ base, tree, what: LEFT_BY_HOOK, flag: null, onlyLitter: true });
-  const options = commandOptions(op, git.folder, 'commit.log');
   // git writes this file only once pre-commit has passed.
   const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
   const attempt = (width: number) => {
     rmSync(draft, { force: true });
-    return runLocked(['git', ...commitArguments(op, sealed(op, tree, message, width))], op.lock, options);
+    return commitStaged(git, messageFile(op, sealed(op, tree, message, width)), { hooks: true, logName: 'commit.log' });
   };
   let width = MAX_COMMIT_LINE;
   let result = await attempt(width);
@@ -82,19 +83,19 @@ export async function commit(op: TaskOp): Promise<Result> {
   await workspace.thaw();
   if (result.code === 0) return judgeCommit(op, workspace, tree, width);
   // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
-  if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result, options);
+  if (result.code !== 1 || result.timedOut) requireSuccess('git commit', result);
 
   if (existsSync(draft)) {
     const isPlanned =
       !op.task.extra && Boolean(planTaskOf(op)?.commitMessage) && op.run.settings.commit_style === 'plan';
-    return { kind: 'message_refused', message, isPlanned, tail: tailOf(options.logPath) };
+    return { kind: 'message_refused', message, isPlanned, tail: tailOf(result.log) };
   }
 
   // Many hooks mend the files and then refuse, to have the result looked at.
-  const after = await treeAfterHooks(op, workspace, await workspace.look(base), tree, await git.run(['write-tree']));
+  const after = await treeAfterHooks(op, workspace, await workspace.look(base), tree, await writeTree(git));
   await workspace.rollBack(base, after, LEFT_BY_HOOK);
   if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook', tree: after };
-  return { kind: 'hook_refused', tail: tailOf(options.logPath), log: options.logPath };
+  return { kind: 'hook_refused', tail: tailOf(result.log), log: result.log };
 }
 
 /** The commit is on the branch. It stays only if the hooks left it as it was checked. */
@@ -106,11 +107,11 @@ async function judgeCommit(
 ): Promise<Result> {
   const { git } = workspace;
   const base = baseOfTask(op);
-  let tip = await requireTip(git, op.branch);
+  let tip = await requireTip(git, op.worktree.branch);
   const look = await workspace.look(base);
   const tree = await treeAfterHooks(op, workspace, look, checked, tip.tree);
   if (tree !== checked && op.task.work.standing !== 'overridden') {
-    await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
+    await settleHead(git, await readHead(git, op.worktree.branch), op.worktree.branch, base, tree);
     await workspace.rollBack(base, tree, LEFT_BY_HOOK);
     return { kind: 'tree_changed', by: 'hook', tree };
   }
@@ -122,11 +123,10 @@ async function judgeCommit(
   if (tip.tree !== tree || tip.parents !== base || !hasTrailers) {
     // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
     const message = sealed(op, tree, (tip.parents === base && found.body.trim()) || (await taskMessage(op)), width);
-    await settleHead(git, await readHead(git, op.branch), op.branch, base, tree);
-    const options = commandOptions(op, git.folder, 'recommit.log');
-    const argv = ['git', '-c', 'core.hooksPath=/dev/null', ...commitArguments(op, message)];
-    requireSuccess('git commit', await runLocked(argv, op.lock, options), options);
-    tip = await requireTip(git, op.branch);
+    await settleHead(git, await readHead(git, op.worktree.branch), op.worktree.branch, base, tree);
+    const again = await commitStaged(git, messageFile(op, message), { hooks: false, logName: 'recommit.log' });
+    requireSuccess('git commit', again);
+    tip = await requireTip(git, op.worktree.branch);
   } else {
     workspace.assume(look);
   }
@@ -159,30 +159,22 @@ function readLanding(op: TaskOp) {
   return readStored(landingPath(op), landingSchema);
 }
 
-function landingPath({ folder }: TaskOp): string {
-  return join(dirname(folder), 'landing.json');
+function landingPath({ worktree }: TaskOp): string {
+  return join(dirname(worktree.folder), 'landing.json');
 }
 
-function commitArguments(op: TaskOp, message: string): string[] {
-  writeFileSync(fileOf(op, 'message.txt'), message);
-  // The user's commit.cleanup could strip every line that starts with #.
-  return [
-    ...IN_UTF8,
-    'commit',
-    '--quiet',
-    '--allow-empty',
-    '--cleanup=whitespace',
-    '--file',
-    fileOf(op, 'message.txt'),
-  ];
+function messageFile({ worktree }: RunWorktree, message: string): string {
+  const path = worktree.runner.file('message.txt');
+  writeFileSync(path, message);
+  return path;
 }
 
-function hasLabel({ run, task }: TaskOp, tip: Tip): boolean {
+function hasLabel({ run, task }: TaskOp, tip: Commit): boolean {
   return trailerValues(tip.message, 'Task').includes(taskLabel({ ...task, plan: run.name }));
 }
 
-async function requireTip(git: Git, branch: string): Promise<Tip> {
-  const tip = await readTip(git, branch);
+async function requireTip(git: Git, branch: string): Promise<Commit> {
+  const tip = await readCommit(git, `refs/heads/${branch}`);
   if (tip) return tip;
   throw new KliqueError(`The branch ${branch} vanished during the commit.`, 'Retry to make it again.', 1);
 }

@@ -3,7 +3,6 @@ import { type Change, changesBetween, isAbsent, readablePath } from '../../syste
 import { requireNothingExposed } from '../../system/git/filters/exposed.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
-import { checkoutGit, worktreeGit } from '../../worktree/context.ts';
 import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../worktree/private-files.ts';
 import { isFromSetup } from '../../worktree/setup/record.ts';
 import { baseOfTask, type TaskOp } from '../loop/op.ts';
@@ -43,23 +42,23 @@ export async function findMisplaced(op: TaskOp, changes: readonly Change[]): Pro
 export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<void> {
   const { feedback, snapshot } = op.task.work;
   if (feedback?.kind === 'obstacles' && snapshot?.tree === tree && op.task.phase === 'verifying') return;
-  const changes = await changesBetween(worktreeGit(op), baseOfTask(op), tree);
-  await requireNothingExposed(worktreeGit(op), baseOfTask(op), tree, changes);
+  const changes = await changesBetween(op.worktree.git, baseOfTask(op), tree);
+  await requireNothingExposed(op.worktree.git, baseOfTask(op), tree, changes);
   const found = await privateFilesOf(op, changes);
-  const cure = `Delete that in ${op.worktree}, then retry. Or have its agent do it: klique task back ${op.task.address} --text "..."`;
+  const cure = `Delete that in ${op.worktree.path}, then retry. Or have its agent do it: klique task back ${op.task.address} --text "..."`;
   if (found.length > 0) throw privateFilesError(found, cure);
 }
 
 function privateFilesOf(op: TaskOp, changes: readonly Change[]): Promise<PrivateFile[]> {
-  return findPrivateFiles(checkoutGit(op), op.worktree, changes, {
-    places: [op.repo, op.home.folder],
+  return findPrivateFiles(op.worktree.checkout, op.worktree.path, changes, {
+    places: [op.run.repo, op.home.folder],
     isListed: (path) => isListed(op, path),
   });
 }
 
 /** The paths that the task does not list, and that are now as a stash entry of the person's has them. */
 async function fromStash(op: TaskOp, changes: readonly Change[]): Promise<string[]> {
-  const git = worktreeGit(op);
+  const git = op.worktree.git;
   const versions = new Set<string>();
   for (const commit of [...takenStash(op.home, op.run.id), ...op.repository.stash]) {
     if (!(await git.resolve(`${commit}^{commit}`))) continue;
@@ -83,12 +82,12 @@ function listedPaths({ task }: TaskOp): string[] {
 }
 
 async function ignoredOfListed(op: TaskOp): Promise<string[]> {
-  const ignored = await ignoredAmong(worktreeGit(op), listedPaths(op));
+  const ignored = await ignoredAmong(op.worktree.git, listedPaths(op));
   if (ignored.length === 0) return [];
-  const local = ignored.filter((path) => isFromSetup(op.worktree, path) || LOCAL_SETTINGS.test(basename(path)));
+  const local = ignored.filter((path) => isFromSetup(op.worktree.path, path) || LOCAL_SETTINGS.test(basename(path)));
   if (local.length > 0) {
-    const text = `Task ${op.task.address}: git ignores ${someOf(local, MAX_NAMED)}, so what the task did there stays in ${op.worktree}.`;
-    op.tell({ type: 'noted', key: op.task.key, text, isWarning: true });
+    const text = `Task ${op.task.address}: git ignores ${someOf(local, MAX_NAMED)}, so what the task did there stays in ${op.worktree.path}.`;
+    op.warn(text);
   }
   return ignored.filter((path) => !local.includes(path));
 }

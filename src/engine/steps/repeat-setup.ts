@@ -1,39 +1,36 @@
 import { changesBetween, isAbsent } from '../../system/git/diff/diff.ts';
 import { editTree } from '../../system/git/trees/private-index.ts';
-import { runCommand } from '../../system/runner.ts';
-import { endingOf, hasSucceeded } from '../../worktree/context.ts';
 import { withoutCheckoutLinks } from '../../worktree/setup/checkout-links.ts';
 import { isSetupOutdated, pinSetup, type SetupRecord, writeSetup } from '../../worktree/setup/record.ts';
-import { setUpOptions } from '../../worktree/setup/setup.ts';
+import { runSetupCommand } from '../../worktree/setup/setup.ts';
+import type { Look, Workspace } from '../../worktree/workspace.ts';
 import { type Op, whileSettingUp } from '../loop/op.ts';
-import { type Look, Workspace } from './workspace.ts';
-import { setUpOf } from './worktree.ts';
+import { openWorkspace, setupOf } from './open-workspace.ts';
 
 /**
  * Runs set-up once more where work from elsewhere has come in, so that no check passes or fails on what was installed
  * for older files. Returns the workspace to go on with, which holds the same tree.
  */
 export async function setUpAgain(op: Op, workspace: Workspace, base: string, tree: string): Promise<Workspace> {
-  const { commands, pin } = setUpOf(op);
-  if (commands.length === 0 || !isSetupOutdated(op.worktree)) return workspace;
+  const { commands } = setupOf(op);
+  if (commands.length === 0 || !isSetupOutdated(op.worktree.path)) return workspace;
   const before = await workspace.look(base);
   workspace.freeze({ base, tree, what: 'what set-up changed', flag: null });
-  await withoutCheckoutLinks(workspace.git, op.repo, () => whileSettingUp(op, () => runAgain(op, commands)));
+  await withoutCheckoutLinks(workspace.git, op.run.repo, () => whileSettingUp(op, () => runAgain(op, commands)));
   const setup = await withNewFiles(workspace, tree, before, await workspace.look(base));
-  await pinSetup(workspace.git, pin, setup);
-  writeSetup(op.worktree, setup);
-  return Workspace.open(op);
+  await pinSetup(workspace.git, op.worktree.setupPin, setup);
+  writeSetup(op.worktree.path, setup);
+  return openWorkspace(op);
 }
 
 async function runAgain(op: Op, commands: readonly string[]): Promise<void> {
   for (const [index, command] of commands.entries()) {
     op.note(`Setting up the worktree again, for the work that has come in: ${command}`);
-    const options = setUpOptions(op, `setup-again-${index + 1}.log`);
-    const result = await runCommand(command, options);
-    if (hasSucceeded(result)) continue;
+    const { passed, ending, log } = await runSetupCommand(op.worktree, command, `setup-again-${index + 1}.log`);
+    if (passed) continue;
     // It may have been written to run only once, so the checks decide.
-    const text = `The set-up command "${command}" failed on its second run (${endingOf(result, options)}), so what is installed may be old. Log: ${options.logPath}`;
-    op.tell({ type: 'noted', key: op.task?.key ?? null, text, isWarning: true });
+    const text = `The set-up command "${command}" failed on its second run (${ending}), so what is installed may be old. Log: ${log}`;
+    op.warn(text);
   }
 }
 

@@ -1,15 +1,17 @@
 import { keptEvidence } from '../../store/evidence.ts';
+import { readCommit } from '../../system/git/commits/log.ts';
+import { mergeTrees, pickIntoTree } from '../../system/git/commits/merge.ts';
 import { trailerValues } from '../../system/git/commits/trailers.ts';
-import { linesChanged, RAW, readablePath } from '../../system/git/diff/diff.ts';
+import { linesChanged } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
-import { holdObjects, pinTree, saveWork } from '../../system/git/saved.ts';
+import { holdObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
 import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/wording.ts';
-import { pickIntoTree } from '../delivery/scratch.ts';
+import { withScratch } from '../../worktree/create.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
-import { commitOf, takeOffBranch } from './slot.ts';
-import { Workspace } from './workspace.ts';
+import { openWorkspace } from './open-workspace.ts';
+import { commitUnreviewed, takeOffBranch } from './slot.ts';
 
 /**
  * Works out the task's change on a newer base. It only makes objects: the next op to open the worktree puts the result
@@ -18,21 +20,15 @@ import { Workspace } from './workspace.ts';
 export async function replay(op: TaskOp): Promise<Result> {
   const { run, task } = op;
   const { carried, work } = task;
-  const workspace = await Workspace.open(op);
+  const workspace = await openWorkspace(op);
   const { git } = workspace;
   if (work.slot) await takeOffBranch(op);
   const { tree: from } = await workspace.settle(baseOfTask(op), true);
   const on = work.step.kind === 'replay' ? work.step.on : null;
-  const base = on ? await commitOf(git, on) : (!carried && op.delivery.tip) || baseOfTask(op);
-  const [oldBase = '', oldTree = '', oldFiles, newFiles = ''] = (
-    await git.run([
-      'rev-parse',
-      ...(carried
-        ? [`${carried.commit}^`, await checkedTree(git, carried.commit), `${carried.commit}^^{tree}`]
-        : [baseOfTask(op), from, `${baseOfTask(op)}^{tree}`]),
-      `${base}^{tree}`,
-    ])
-  ).split('\n');
+  const base = on ? await commitUnreviewed(git, on) : (!carried && op.delivery.tip) || baseOfTask(op);
+  const oldBase = carried ? await git.idOf(`${carried.commit}^`) : baseOfTask(op);
+  const oldTree = carried ? await checkedTree(git, carried.commit) : from;
+  const newFiles = await git.treeOf(base);
   // The state is about to name these, and no branch has them until the next op.
   await holdObjects(git, taskTag(op), [base, from, oldTree, work.snapshot?.tree]);
   const result = {
@@ -43,11 +39,12 @@ export async function replay(op: TaskOp): Promise<Result> {
   } as const;
   // An edit that the last replay dropped is still owed, unless the person has let the task through without it.
   const owed = work.standing === 'open' ? await droppedEdits(git, baseOfTask(op), work.replayed, from) : [];
-  if (oldFiles === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: owed };
+  if ((await git.treeOf(oldBase)) === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: owed };
 
-  const change = await commitOf(git, { base: oldBase, tree: oldTree });
+  const change = await commitUnreviewed(git, { base: oldBase, tree: oldTree });
   const { tree, conflicts } =
-    (await mergeTrees(git, oldBase, newFiles, change)) ?? (await pickIntoTree(op, change, base));
+    (await mergeTrees(git, change, newFiles)) ??
+    (await withScratch(op.worktree, base, (scratch) => pickIntoTree(scratch, change)));
   const [before, after] = await Promise.all([
     linesChanged(git, oldBase, oldTree),
     linesChanged(git, base, tree),
@@ -64,21 +61,7 @@ export async function replay(op: TaskOp): Promise<Result> {
 
 /** A commit's work without the marks of progress, which would conflict with its neighbours' and are written again. */
 async function checkedTree(git: Git, commit: string): Promise<string> {
-  const claimed = trailerValues(await git.run(['log', '-1', '--format=%B', commit]), 'Tree').at(-1);
+  const claimed = trailerValues((await readCommit(git, commit))?.message ?? '', 'Tree').at(-1);
   // No ref holds that tree, so after weeks git may have pruned it.
-  return (claimed && (await git.resolve(`${claimed}^{tree}`))) || `${commit}^{tree}`;
-}
-
-/** Null when git is older than 2.38. Conflict markers stay in the tree. */
-async function mergeTrees(git: Git, oldBase: string, newFiles: string, change: string) {
-  // The made-up commit gives both sides the old base as their merge base.
-  const ours = await commitOf(git, { base: oldBase, tree: newFiles });
-  const { code, stdout } = await git.attempt(
-    ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, change],
-    RAW,
-  );
-  const [tree = '', ...paths] = stdout.split('\0').filter(Boolean);
-  return (code === 0 || code === 1) && /^[0-9a-f]{40,}$/.test(tree)
-    ? { tree, conflicts: paths.map(readablePath) }
-    : null;
+  return (claimed && (await git.resolve(`${claimed}^{tree}`))) || git.treeOf(commit);
 }

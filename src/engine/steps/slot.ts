@@ -1,51 +1,51 @@
-import { closeSync, existsSync } from 'node:fs';
-import { readTip, type Tip } from '../../system/git/commits/tip.ts';
+import { existsSync } from 'node:fs';
+import { commitTree } from '../../system/git/commits/create.ts';
+import { type Commit, readCommit } from '../../system/git/commits/log.ts';
 import { taskLabel, trailerValues } from '../../system/git/commits/trailers.ts';
 import type { Git } from '../../system/git/git.ts';
-import { holdObjects } from '../../system/git/saved.ts';
+import { deleteRef, detachHead, moveBranch } from '../../system/git/refs/refs.ts';
+import { holdObjects } from '../../system/git/refs/saved.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { ParentWork } from '../../workflow/state.ts';
-import { checkoutGit, takeLock, worktreeGit } from '../../worktree/context.ts';
+import { derive, type Worktree, withLease } from '../../worktree/worktree.ts';
 import { BranchMoved, followMove } from '../branches/moved-branch.ts';
-import { baseOfTask, lockPathOf, type Op, type TaskOp, taskTag } from '../loop/op.ts';
+import { claimBranch, readyBranch } from '../branches/ready-branch.ts';
+import { baseOfTask, lockPathOf, type Op, placeInRun, type TaskOp, taskTag } from '../loop/op.ts';
+import { openWorkspace } from './open-workspace.ts';
 import { setUpAgain } from './repeat-setup.ts';
-import { Workspace } from './workspace.ts';
-import { claimBranch, readyBranch } from './worktree.ts';
 
 /** A task that runs beside others has a slot's worktree and a branch of its own. The delivery's branch only moves up to it. */
 
 /** Returns the task's base. */
 export async function beginInSlot(op: TaskOp): Promise<string> {
   const { run, delivery } = op;
-  const git = checkoutGit(op);
-  if (delivery.tip === null) await readyBranch(ofDelivery(op), git);
-  const tip = delivery.tip ?? (await git.resolve(`refs/heads/${delivery.branch}`)) ?? baseOf(run, delivery).commit;
+  const git = op.worktree.checkout;
+  if (delivery.tip === null) await readyBranch(ofDelivery(op));
+  const tip = delivery.tip ?? (await git.tipOf(delivery.branch)) ?? baseOf(run, delivery).commit;
   const { on } = op.task.work;
-  const base = on ? await commitOf(git, on) : tip;
+  const base = on ? await commitUnreviewed(git, on) : tip;
   if (on) await holdObjects(git, taskTag(op), [base]);
-  const tree = on?.tree ?? (await git.run(['rev-parse', `${base}^{tree}`]));
-  const workspace = await Workspace.open(op);
+  const tree = on?.tree ?? (await git.treeOf(base));
+  const workspace = await openWorkspace(op);
   await workspace.place(base, tree, null);
   await setUpAgain(op, workspace, base, tree);
   return base;
 }
 
-/** It has no trailer, so it can never pass for a finished task. */
-export function commitOf(git: Git, { base, tree }: Pick<ParentWork, 'base' | 'tree'>): Promise<string> {
-  return git.run(['commit-tree', '--no-gpg-sign', '-p', base, tree], {
-    input: 'The work of a task that is still in review',
-  });
+/** A commit for another task to build on. It has no trailer, so it can never pass for a finished task. */
+export function commitUnreviewed(git: Git, { base, tree }: Pick<ParentWork, 'base' | 'tree'>): Promise<string> {
+  return commitTree(git, tree, [base], 'The work of a task that is still in review');
 }
 
 export async function freeSlot(op: TaskOp): Promise<void> {
-  const git = worktreeGit(op).holding(op);
-  await git.run(['update-ref', '--no-deref', 'HEAD', 'HEAD']);
-  await git.run(['update-ref', '-d', `refs/heads/${op.branch}`]);
+  const git = op.worktree.git;
+  await detachHead(git);
+  await deleteRef(git, `refs/heads/${op.worktree.branch}`);
 }
 
 /** The task's commit, if an earlier try has put it on the delivery's branch. */
-export async function landedCommit(op: TaskOp): Promise<Tip | null> {
-  const tip = await readTip(checkoutGit(op), op.delivery.branch);
+export async function landedCommit(op: TaskOp): Promise<Commit | null> {
+  const tip = await readCommit(op.worktree.checkout, `refs/heads/${op.delivery.branch}`);
   const label = taskLabel({ ...op.task, plan: op.run.name });
   return tip?.parents === op.task.work.base && trailerValues(tip.message, 'Task').includes(label) ? tip : null;
 }
@@ -58,12 +58,12 @@ export async function takeOffBranch(op: TaskOp): Promise<void> {
 
 /** Throws when the person has moved the delivery's branch, so that the task is replayed first. */
 export async function requireAtBase(op: TaskOp): Promise<void> {
-  const git = checkoutGit(op);
+  const git = op.worktree.checkout;
   const ref = `refs/heads/${op.delivery.branch}`;
   const { tip: known, pushed } = op.delivery;
   let tip = await git.resolve(ref);
   // It may have been deleted, or so far be only on the remote.
-  if (!tip || (tip !== known && known === pushed)) await readyBranch(ofDelivery(op), git);
+  if (!tip || (tip !== known && known === pushed)) await readyBranch(ofDelivery(op));
   if (tip !== baseOfTask(op)) tip = await git.resolve(ref);
   if (tip && tip !== baseOfTask(op)) throw new BranchMoved(tip, await followMove(op, git, tip));
 }
@@ -71,23 +71,17 @@ export async function requireAtBase(op: TaskOp): Promise<void> {
 /** Moves the delivery's branch, with its worktree if it has one. `op` need not be in that worktree. */
 export async function moveDelivery(op: Op, from: string, to: string): Promise<void> {
   const own = ofDelivery(op);
-  if (!existsSync(own.worktree)) {
-    await claimBranch(own, checkoutGit(op));
-    await checkoutGit(op).run(['update-ref', '-m', 'klique', `refs/heads/${own.branch}`, to, from]);
-    return;
-  }
-  const isHeld = op.worktree === own.worktree;
-  const lock = isHeld
-    ? op.lock
-    : await takeLock(lockPathOf(op.home, op.run, own.worktree), op.timeoutMs, op.abort, op.note);
-  try {
-    await (await Workspace.open(isHeld ? own : { ...own, lock, shell: undefined })).moveTo(from, to);
-  } finally {
-    if (!isHeld) closeSync(lock);
-  }
+  const { path, branch, checkout } = own.worktree;
+  const move = async (worktree: Worktree) => (await openWorkspace({ ...own, worktree })).moveTo(from, to);
+  if (!existsSync(path)) {
+    await claimBranch(own);
+    await moveBranch(checkout, branch, to, from, 'klique');
+  } else if (path === op.worktree.path) await move(own.worktree);
+  else await withLease(lockPathOf(op.home, op.run.id, path), own.worktree, move);
 }
 
+/** The op as it would be in the delivery's own worktree, whose lease it may not hold. */
 function ofDelivery(op: Op): Op {
   const { worktree, branch } = op.delivery;
-  return { ...op, task: null, worktree, branch };
+  return { ...op, task: null, worktree: derive(op.worktree, placeInRun(op.run, worktree, branch)) };
 }

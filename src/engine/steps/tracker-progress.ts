@@ -12,39 +12,39 @@ import { trackerFor } from '../../project/trackers/trackers.ts';
 import { trackingPath, writeTracking } from '../../project/trackers/tracking-file.ts';
 import { readStored, writeAtomic } from '../../system/files.ts';
 import { changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
+import { checkOutPaths } from '../../system/git/files.ts';
 import { someOf } from '../../text/words.ts';
 import { isOpen } from '../../workflow/queries.ts';
 import type { Task } from '../../workflow/state.ts';
-import { fileOf } from '../../worktree/context.ts';
-import { expectOwnCommits } from '../branches/moved-branch.ts';
-import { baseOfTask, planTaskOf, type TaskOp } from '../loop/op.ts';
-import type { Workspace } from './workspace.ts';
+import { expectOwnCommits } from '../../worktree/own-commits.ts';
+import type { Workspace } from '../../worktree/workspace.ts';
+import { baseOfTask, planTaskOf, type TaskWorktree } from '../loop/op.ts';
 
 /** Progress that a plan keeps in files of the repository. It is written in the worktree, for the task's own commit. */
 
 /** The keys of the unfinished tasks that the tracker in the worktree gives as done. */
-export function closedOnBranch(op: TaskOp): string[] {
+export function closedOnBranch(op: TaskWorktree): string[] {
   return closedIn(op, planInWorktree(op)).map(({ key }) => key);
 }
 
-export async function markStarted(op: TaskOp): Promise<void> {
+export async function markStarted(op: TaskWorktree): Promise<void> {
   const marking = markingOf(op);
   const files = marking && (await trackerFor(marking.plan.format)?.markStarted(marking));
   if (files) writeAtomic(ownFilesPath(op), JSON.stringify(files));
 }
 
 /** Their change is no work of the implementer's. */
-export function progressFilesOf(op: TaskOp): string[] {
+export function progressFilesOf(op: TaskWorktree): string[] {
   return readStored(ownFilesPath(op), z.array(z.string())) ?? [];
 }
 
 /** Marks the task as done, and returns the tree with that in it. Safe to do twice. */
-export async function markDone(op: TaskOp, workspace: Workspace, tree: string): Promise<string> {
+export async function markDone(op: TaskWorktree, workspace: Workspace, tree: string): Promise<string> {
   const marking = markingOf(op);
   const tracker = trackerFor(marking?.plan.format ?? null);
   if (!marking || (!tracker && !op.run.settings.tracking_file)) return tree;
   // A tracker's program may make a commit of its own.
-  expectOwnCommits(op);
+  expectOwnCommits(op.worktree);
   await undoOtherMarks(op, workspace, tree);
   if (tracker && (await tracker.markDone(marking)).length === 0) {
     op.note(
@@ -56,14 +56,14 @@ export async function markDone(op: TaskOp, workspace: Workspace, tree: string): 
 }
 
 /** An agent's word never makes a task done, and a mark on the branch would. */
-async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): Promise<void> {
+async function undoOtherMarks(op: TaskWorktree, workspace: Workspace, tree: string): Promise<void> {
   const file = planInWorktree(op);
   const others = [...closedIn(op, file), ...goneFrom(op, file)].filter(({ key }) => key !== op.task.key);
   if (!file || others.length === 0) return;
   const base = baseOfTask(op);
   const watched = new Set([
-    ...file.watched.map((path) => relative(op.worktree, path)),
-    ...op.source().watched.map((path) => relative(op.repo, path)),
+    ...file.watched.map((path) => relative(op.worktree.path, path)),
+    ...op.source().watched.map((path) => relative(op.run.repo, path)),
   ]);
   const changes = (await changesBetween(workspace.git, base, tree)).map((change) => ({
     path: readablePath(change.path),
@@ -76,9 +76,9 @@ async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): P
   const gone = edited.filter(({ isGone }) => isGone).map(({ path }) => basename(path));
   const moved = changes.filter(({ path, isNew }) => isNew && gone.includes(basename(path)));
   const id = await workspace.save(base, await workspace.look(base), "the work with its agent's marks on other tasks");
-  for (const { path } of moved) rmSync(join(op.worktree, path), { force: true });
-  const paths = edited.map(({ path }) => `:(literal)${path}`);
-  await workspace.git.run(['-c', 'core.hooksPath=/dev/null', 'checkout', '--quiet', base, '--', ...paths]);
+  for (const { path } of moved) rmSync(join(op.worktree.path, path), { force: true });
+  const paths = edited.map(({ path }) => path);
+  await checkOutPaths(workspace.git, base, paths);
   const addresses = someOf(
     others.map(({ address }) => address),
     5,
@@ -88,8 +88,8 @@ async function undoOtherMarks(op: TaskOp, workspace: Workspace, tree: string): P
   );
 }
 
-function mirror(op: TaskOp, { plan, task: own }: Marking): void {
-  const { run, worktree } = op;
+function mirror(op: TaskWorktree, { plan, task: own }: Marking): void {
+  const [run, worktree] = [op.run, op.worktree.path];
   const name = placeWithin(worktree, trackingPath(run.topic));
   // One that the person has not committed yet still holds their keys.
   if (!existsSync(join(worktree, name)) && existsSync(join(run.repo, name))) {
@@ -125,22 +125,31 @@ function today(): string {
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-function markingOf(op: TaskOp): Marking | null {
+function markingOf(op: TaskWorktree): Marking | null {
   const task = op.task.extra ? undefined : planTaskOf(op);
   if (!task) return null;
-  const { worktree, env, timeoutMs, abort } = op;
+  const { path: worktree, env, timeoutMs, abort } = op.worktree;
   const { plan } = op.source();
-  return { worktree, name: op.run.name, plan, task, env, timeoutMs, abort, logPath: fileOf(op, 'tracker.log') };
+  return {
+    worktree,
+    name: op.run.name,
+    plan,
+    task,
+    env,
+    timeoutMs,
+    abort,
+    logPath: op.worktree.runner.file('tracker.log'),
+  };
 }
 
 /** Null when the plan keeps no progress, or the branch does not have it. */
-function planInWorktree({ run, worktree, source }: TaskOp): PlanFile | null {
+function planInWorktree({ run, worktree, source }: TaskWorktree): PlanFile | null {
   if (source().plan.format === null || isAbsolute(run.name)) return null;
-  const path = join(worktree, run.name);
+  const path = join(worktree.path, run.name);
   try {
     return loadPlan(movedPlan(path) ?? path, {
       ...planContext(run.repo, run.flags, []),
-      repo: worktree,
+      repo: worktree.path,
       shallow: true,
     });
   } catch (error) {
@@ -149,19 +158,19 @@ function planInWorktree({ run, worktree, source }: TaskOp): PlanFile | null {
   }
 }
 
-function closedIn({ run }: TaskOp, file: PlanFile | null): Task[] {
+function closedIn({ run }: TaskWorktree, file: PlanFile | null): Task[] {
   const done = file?.plan.tasks.filter((task) => task.done) ?? [];
   const isClosed = (task: Task) => done.some(({ address, title }) => address === task.address && title === task.title);
   return run.tasks.filter((task) => task.phase !== 'done' && !task.stale && !task.extra && isClosed(task));
 }
 
 /** The open items that a checklist no longer has in those words. */
-function goneFrom({ run }: TaskOp, file: PlanFile | null): Task[] {
+function goneFrom({ run }: TaskWorktree, file: PlanFile | null): Task[] {
   const titles = new Set(file?.plan.tasks.map(({ title }) => title));
   const isChecklist = file?.plan.format === 'checklist';
   return isChecklist ? run.tasks.filter((task) => isOpen(task) && !task.extra && !titles.has(task.title)) : [];
 }
 
-function ownFilesPath({ folder }: TaskOp): string {
-  return join(dirname(folder), 'progress-files.json');
+function ownFilesPath({ worktree }: TaskWorktree): string {
+  return join(dirname(worktree.folder), 'progress-files.json');
 }

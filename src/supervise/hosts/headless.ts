@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { basicEnvironment } from '../../system/environment/environment.ts';
-import { readEnds, readIfPresent, readStored, writeAtomic } from '../../system/files.ts';
+import { readEnds, readStored, writeAtomic } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { tryLock } from '../../system/lock.ts';
-import type { Host, Pane } from '../../system/tmux/session.ts';
+import { ERRORS_FILE, exitCodeIn, OUTPUT_FILE } from '../../system/runner/launcher.ts';
+import type { Pane } from '../../system/tmux/session.ts';
 import { plainOutput } from '../../text/printable.ts';
-import { readableOutput } from '../readable-output.ts';
+import type { Host } from './host.ts';
+import { readableOutput } from './readable-output.ts';
 
-export const OUTPUT_FILE = 'stdout.log';
-export const ERRORS_FILE = 'stderr.log';
 const TAIL_BYTES = 20_000;
 const SCREEN_BYTES = 4000;
 
@@ -29,8 +29,7 @@ export class Headless implements Host {
     const current = readStored(this.currentPath, currentSchema);
     if (!current) return null;
     const { pid, attempt } = current;
-    // The shell makes the file before it writes the status.
-    const hasExited = () => readIfPresent(join(this.folder, attempt, 'exit'))?.endsWith('\n') ?? false;
+    const hasExited = () => exitCodeIn(join(this.folder, attempt)) !== null;
     const lock = hasExited() ? null : await tryLock(this.lockOf(attempt));
     if (lock !== null) closeSync(lock);
     if (lock !== null && !hasExited()) return null;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { Git } from './git.ts';
+import { listRefs } from './refs/refs.ts';
 
 const ADDING_MS = 250;
 
@@ -69,7 +70,7 @@ export async function requireBranchName(
   if (!isValid || (await git.ask(['check-ref-format', `refs/heads/${branch}`])) === null) {
     throw new KliqueError(`"${branch}" is not a valid branch name.`, cure);
   }
-  const others = (await git.run(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/'])).split('\n');
+  const others = (await listRefs(git, ['refs/heads/'])).map(({ name }) => name);
   const clash = others.find((other) => branch.startsWith(`${other}/`) || other.startsWith(`${branch}/`));
   if (clash) throw new KliqueError(`git cannot have a branch ${branch} beside the branch ${clash}.`, cure);
 }

@@ -1,11 +1,12 @@
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { type ExecResult, exec } from '../exec.ts';
-import { HOLD_LOCK } from '../runner.ts';
-import type { ResidentShell } from './shell.ts';
+import type { ResidentShell } from '../resident-shell.ts';
+import { HOLD_LOCK } from '../runner/process-group.ts';
+import { type Finished, type Runner, requireSuccess } from '../runner/runner.ts';
 
 /** Messages pass to and from git as UTF-8. In any other encoding a task's title would not match its trailer. */
-export const IN_UTF8 = ['-c', 'i18n.commitEncoding=UTF-8', '-c', 'i18n.logOutputEncoding=UTF-8'];
+const IN_UTF8 = ['-c', 'i18n.commitEncoding=UTF-8', '-c', 'i18n.logOutputEncoding=UTF-8'];
 
 export interface GitOptions {
   input?: string;
@@ -13,31 +14,30 @@ export interface GitOptions {
   encoding?: BufferEncoding;
 }
 
-/** A lock's descriptor, and a shell that holds the same lock, where there is one. */
-export interface Hold {
+export const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+
+/** Under a worktree's lock, each command holds that lock until it ends, even if the engine dies first. */
+interface UnderLock {
   lock: number;
-  shell?: ResidentShell;
+  /** Holds the same lock. */
+  shell: ResidentShell;
+  runner: Runner;
 }
 
-/** git, bound to a folder and an environment. Each argument reaches it as it is. */
+/** git, bound to a folder and an environment. Only this layer gives it arguments, and each reaches git as it is. */
 export class Git {
   constructor(
     readonly folder: string,
     readonly env: Environment,
-    private readonly hold?: Hold,
+    private readonly held?: UnderLock,
   ) {}
 
   at(folder: string): Git {
-    return new Git(folder, this.env, this.hold);
+    return new Git(folder, this.env, this.held);
   }
 
   with(env: Environment): Git {
-    return new Git(this.folder, { ...this.env, ...env }, this.hold);
-  }
-
-  /** A git whose commands each hold this lock until they end, even if the engine dies first. */
-  holding(hold: Hold): Git {
-    return new Git(this.folder, this.env, hold);
+    return new Git(this.folder, { ...this.env, ...env }, this.held);
   }
 
   /** Runs git and leaves its exit status to the caller. */
@@ -45,9 +45,9 @@ export class Git {
     // Without optional locks, a look at a worktree never gets in the way of an agent's own git.
     const env = { ...this.env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
     const argv = [...IN_UTF8, '-C', this.folder, ...args];
-    if (!this.hold) return exec('git', argv, { env, ...options });
-    const { lock, shell } = this.hold;
-    if (!shell || options.input !== undefined)
+    if (!this.held) return exec('git', argv, { env, ...options });
+    const { lock, shell } = this.held;
+    if (options.input !== undefined)
       return exec('/bin/sh', ['-c', HOLD_LOCK, 'sh', 'git', ...argv], { env, descriptor: lock, ...options });
     const variables = Object.fromEntries(Object.entries(env).filter(([name, value]) => shell.env[name] !== value));
     return shell.run('git', argv, { variables, encoding: options.encoding });
@@ -69,6 +69,45 @@ export class Git {
   async ask(args: readonly string[]): Promise<string | null> {
     const { code, stdout } = await this.attempt(args);
     return code === 0 ? stdout.replace(/\n$/, '') : null;
+  }
+
+  /** For a command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
+  attemptLogged(args: readonly string[], logName = 'git.log'): Promise<Finished> {
+    if (!this.held) throw new Error('This git command needs the lock of a worktree.');
+    return this.held.runner.runLocked(['git', ...IN_UTF8, ...args], this.folder, this.held.lock, logName);
+  }
+
+  /** `what` names the command in the error. */
+  async runLogged(args: readonly string[], what: string): Promise<void> {
+    requireSuccess(what, await this.attemptLogged(args));
+  }
+
+  /** Its output's lines. */
+  async lines(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split('\n').filter(Boolean);
+  }
+
+  /** A setting's value, or null when it is not set. */
+  config(key: string, type?: 'bool' | 'path'): Promise<string | null> {
+    return this.ask(['config', ...(type ? [`--type=${type}`] : []), key]);
+  }
+
+  /** As `resolve`, for a revision that must exist. */
+  idOf(revision: string): Promise<string> {
+    return this.run(['rev-parse', revision]);
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.idOf(`${commit}^{tree}`);
+  }
+
+  /** A local branch's commit, or null when there is no such branch. */
+  tipOf(branch: string): Promise<string | null> {
+    return this.resolve(`refs/heads/${branch}`);
+  }
+
+  mergeBase(one: string, other: string): Promise<string | null> {
+    return this.ask(['merge-base', one, other]);
   }
 
   resolve(revision: string): Promise<string | null> {

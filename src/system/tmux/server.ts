@@ -4,7 +4,7 @@ import { CutShort } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { exec } from '../exec.ts';
 import { readIfPresent } from '../files.ts';
-import { basicShell, ResidentShell } from '../git/shell.ts';
+import { basicShell, ResidentShell } from '../resident-shell.ts';
 import { TYPING_KEYS } from './typing-keys.ts';
 
 /** The mouse is on by default since tmux 3.8, and a turn of its wheel would count as typing. */

@@ -37,9 +37,6 @@ export function sessionName(runId: string, taskKey: string): string {
   return `${runId}-${taskKey}`;
 }
 
-/** Where a task's agents run, one after another. */
-export type Host = Pick<Session, 'pane' | 'spawn' | 'screen' | 'scrollback' | 'forgetTyping' | 'kill' | 'submit'>;
-
 /** One instance's tmux session. Its agents follow each other in one pane. */
 export class Session {
   private readonly target: string;

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../errors.ts';
+import { listFiles } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
 
 /**
@@ -9,7 +10,7 @@ import type { Git } from '../../system/git/git.ts';
  */
 export async function withoutCheckoutLinks(git: Git, checkout: string, act: () => Promise<void>): Promise<void> {
   const [inside, own] = [`${realpathSync(checkout)}/`, `${realpathSync(git.folder)}/`];
-  const links = (await git.list(['ls-files', '--others', '-z'])).flatMap((name) => {
+  const links = (await listFiles(git, 'untracked')).flatMap((name) => {
     const path = join(git.folder, name);
     const folder = linkedFolder(path);
     return folder?.startsWith(inside) && !folder.startsWith(own) ? { path, target: readlinkSync(path) } : [];

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { isAbsolute, join, normalize } from 'node:path';
+import { filesMatching, filterIgnored, listFiles, literal } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
 
 /** Where the agent CLIs keep a project's instructions and settings. */
@@ -21,7 +22,7 @@ export async function copyLocalFiles(
 ): Promise<string[]> {
   const [included, settings] = await Promise.all([
     includedFiles(checkout),
-    checkout.list(['ls-files', '-z', '--others', '--modified', '--', ...AGENT_SETTINGS]),
+    listFiles(checkout, 'untracked or edited', AGENT_SETTINGS),
   ]);
   const paths = [
     ...new Set([...included, ...settings, ...earlier.filter((path) => !existsSync(join(worktree, path)))]),
@@ -35,9 +36,9 @@ export async function copyLocalFiles(
  * then run no hook and say nothing. This copies whatever set-up has not made.
  */
 export async function copyMissingHooks(checkout: Git, worktree: string): Promise<void> {
-  const path = await checkout.ask(['config', '--type=path', 'core.hooksPath']);
+  const path = await checkout.config('core.hooksPath', 'path');
   if (!path || isAbsolute(path) || normalize(path).startsWith('..')) return;
-  const hooks = await checkout.list(['ls-files', '-z', '--others', '--', `:(literal)${path}`]);
+  const hooks = await listFiles(checkout, 'untracked', [literal(path)]);
   const missing = hooks.filter((hook) => !existsSync(join(worktree, hook)));
   await copy(checkout.folder, worktree, missing);
 }
@@ -45,10 +46,7 @@ export async function copyMissingHooks(checkout: Git, worktree: string): Promise
 /** The ignored files that .worktreeinclude names. */
 export async function includedFiles(checkout: Git): Promise<string[]> {
   const list = join(checkout.folder, '.worktreeinclude');
-  if (!existsSync(list)) return [];
-  const named = await checkout.run(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);
-  const { stdout } = await checkout.attempt(['check-ignore', '-z', '--stdin'], { input: named });
-  return stdout.split('\0').filter(Boolean);
+  return existsSync(list) ? filterIgnored(checkout, await filesMatching(checkout, list)) : [];
 }
 
 async function copy(from: string, to: string, paths: readonly string[]): Promise<void> {

@@ -3,10 +3,11 @@ import { join, relative } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { checkoutsBeside } from '../../system/environment/checkouts.ts';
 import { editableSources, installedSources, isPythonEnvironment } from '../../system/environment/editable-installs.ts';
+import { listFiles } from '../../system/git/files.ts';
 import { entryInto, isWithin } from '../../system/paths.ts';
 import { oneLine } from '../../text/printable.ts';
 import { someOf } from '../../text/words.ts';
-import { type WorktreeContext, worktreeGit } from '../context.ts';
+import type { Worktree } from '../worktree.ts';
 
 const MAX_NAMED = 3;
 
@@ -14,9 +15,8 @@ const MAX_NAMED = 3;
  * Refuses a freshly set-up worktree whose installed packages load the project's code from a checkout, since its checks
  * would pass whatever a task does. What is at fault is removed, so that a retry installs into an empty place.
  */
-export async function requireOwnCode(site: WorktreeContext): Promise<void> {
-  const { worktree, repo, env } = site;
-  const listed = await worktreeGit(site).list(['ls-files', '-z', '--others', '--directory']);
+export async function requireOwnCode({ path: worktree, repo, env, git }: Worktree): Promise<void> {
+  const listed = await listFiles(git, 'untracked folders');
   const made = listed.map((name) => name.replace(/\/$/, ''));
   const checkouts = [worktree, ...checkoutsBeside(repo)];
   const isProjectCode = (place: string) =>

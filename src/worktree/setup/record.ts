@@ -4,14 +4,15 @@ import * as z from 'zod';
 import { parseStored, readStored, writeDurably } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import type { Git } from '../../system/git/git.ts';
-import { linkOf } from '../../system/git/git-folders.ts';
-import { pinnedTree, pinTree } from '../../system/git/saved.ts';
+import { pinnedTree, pinTree } from '../../system/git/refs/saved.ts';
+import { makeTree, readBlob, writeBlob } from '../../system/git/trees/objects.ts';
 import { gitFolderOf, scratchFolderOf } from '../../system/git/trees/private-index.ts';
+import { linkOf } from '../../system/git/worktrees/links.ts';
 
-const MARK = 'setup.json';
+const RECORD = 'setup.json';
 const UNFINISHED = 'setup-unfinished';
 const OUTDATED = 'setup-outdated';
-const PINNED_MARK = 'klique-setup.json';
+const PINNED_RECORD = 'klique-setup.json';
 
 const setupSchema = z.object({
   /** The worktree's trees before and after set-up. */
@@ -30,16 +31,16 @@ const setupSchema = z.object({
 export type SetupRecord = z.infer<typeof setupSchema>;
 
 export function readSetup(worktree: string): SetupRecord | null {
-  return readStored(pathOf(worktree, MARK), setupSchema);
+  return readStored(pathOf(worktree, RECORD), setupSchema);
 }
 
-/** `isCopy`: it stands in for a mark that was lost, and set-up has not run again. */
+/** `isCopy`: it stands in for a record that was lost, and set-up has not run again. */
 export function writeSetup(worktree: string, setup: SetupRecord, isCopy = false): void {
-  writeDurably(join(scratchFolderOf(worktree), MARK), JSON.stringify(setup));
+  writeDurably(join(scratchFolderOf(worktree), RECORD), JSON.stringify(setup));
   for (const flag of isCopy ? [] : [UNFINISHED, OUTDATED]) rmSync(pathOf(worktree, flag), { force: true });
 }
 
-/** From now until the mark is written, nobody has worked in the worktree. */
+/** From now until the record is written, nobody has worked in the worktree. */
 export function beginSetup(worktree: string): void {
   writeFileSync(join(scratchFolderOf(worktree), UNFINISHED), '');
 }
@@ -47,7 +48,7 @@ export function beginSetup(worktree: string): void {
 /** Whether a file was there before any work began. */
 export function isFromSetup(worktree: string, path: string): boolean {
   const file = statsOf(join(worktree, path));
-  return file !== null && (file.birthtimeMs || file.mtimeMs) <= (statsOf(pathOf(worktree, MARK))?.mtimeMs ?? 0);
+  return file !== null && (file.birthtimeMs || file.mtimeMs) <= (statsOf(pathOf(worktree, RECORD))?.mtimeMs ?? 0);
 }
 
 export function isSettingUp(worktree: string): boolean {
@@ -56,23 +57,22 @@ export function isSettingUp(worktree: string): boolean {
 
 /** True also of one that is damaged, which still shows that set-up has finished. */
 export function hasSetupRecord(worktree: string): boolean {
-  return existsSync(pathOf(worktree, MARK));
+  return existsSync(pathOf(worktree, RECORD));
 }
 
-/** Keeps both trees from `git gc`, beside a copy of the mark that outlasts the worktree's git folder. */
+/** Keeps both trees from `git gc`, beside a copy of the record that outlasts the worktree's git folder. */
 export async function pinSetup(git: Git, name: string, setup: SetupRecord): Promise<void> {
-  const mark = await git.run(['hash-object', '-w', '--stdin'], { input: JSON.stringify(setup) });
   const entries = [
-    `040000 tree ${setup.before}\tbefore`,
-    `040000 tree ${setup.after}\tafter`,
-    `100644 blob ${mark}\t${PINNED_MARK}`,
+    { mode: '040000', object: setup.before, path: 'before' },
+    { mode: '040000', object: setup.after, path: 'after' },
+    { mode: '100644', object: await writeBlob(git, JSON.stringify(setup)), path: PINNED_RECORD },
   ];
-  await pinTree(git, name, await git.run(['mktree'], { input: `${entries.join('\n')}\n` }));
+  await pinTree(git, name, await makeTree(git, entries));
 }
 
 export async function pinnedSetup(git: Git, name: string): Promise<SetupRecord | null> {
   const tree = await pinnedTree(git, name);
-  return parseStored(tree && (await git.ask(['cat-file', 'blob', `${tree}:${PINNED_MARK}`])), setupSchema);
+  return parseStored(tree && (await readBlob(git, `${tree}:${PINNED_RECORD}`)), setupSchema);
 }
 
 /** Work from elsewhere has come into the worktree, and may need more than set-up installed. */

@@ -1,101 +1,95 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { sweepFolder } from '../../engine/clean/temp-files.ts';
-import { isIndexWhole } from '../../system/git/damage.ts';
-import { Git } from '../../system/git/git.ts';
-import { isLinked } from '../../system/git/git-folders.ts';
-import { unpinTree } from '../../system/git/saved.ts';
-import { dirtySubmodules, fillSubmodules } from '../../system/git/submodules.ts';
+import { unpinTree } from '../../system/git/refs/saved.ts';
 import { gitFolderOf, scratchFolderOf } from '../../system/git/trees/private-index.ts';
 import { emptyFolders } from '../../system/git/trees/restore.ts';
 import { takeSnapshot } from '../../system/git/trees/snapshot.ts';
-import { type CommandOptions, runCommand } from '../../system/runner.ts';
-import { commandOptions, requireSuccess, runLoggedGit, type WorktreeContext, worktreeGit } from '../context.ts';
+import { isIndexWhole } from '../../system/git/worktrees/damage.ts';
+import { isLinked } from '../../system/git/worktrees/links.ts';
+import { dirtySubmodules, fillSubmodules } from '../../system/git/worktrees/submodules.ts';
+import { type Finished, requireSuccess } from '../../system/runner/runner.ts';
+import { sweepFolder } from '../../system/temp-files.ts';
 import { fillWorktree, registerWorktree, runPostCheckout } from '../create.ts';
 import { recordCopies } from '../private-files.ts';
 import { beyondRepair, type Known, repairWorktree } from '../repair.ts';
+import type { Worktree } from '../worktree.ts';
 import { withoutCheckoutLinks } from './checkout-links.ts';
 import { copyLocalFiles, copyMissingHooks } from './local-files.ts';
 import { requireOwnCode } from './own-code.ts';
 import { beginSetup, hasSetupRecord, isSettingUp, pinSetup, readSetup, type SetupRecord } from './record.ts';
 
-export interface SetUp extends Known {
+export interface Setup extends Known {
   commands: readonly string[];
   /** False where no check will run, as for an instance. */
   isChecked?: boolean;
   /** The run's other worktrees. A task may have fetched a submodule's commit into one. */
-  siblings?(): string[];
+  siblings?: readonly string[];
   /** Wraps the running of the commands. */
   around?(act: () => Promise<void>): Promise<void>;
   /** Makes the branch exist, and sees that no other worktree has it. */
-  readyBranch(checkout: Git): Promise<void>;
+  readyBranch(): Promise<void>;
 }
 
-/** Makes the worktree and sets it up, unless that is done. The caller writes the mark of a new one. */
+/** Makes the worktree and sets it up, unless that is done. The caller writes the record of a new one. */
 export async function ensureWorktree(
-  site: WorktreeContext,
-  { commands, pin, readyBranch, isChecked = true, siblings = () => [], around = (act) => act(), ...last }: SetUp,
+  worktree: Worktree,
+  { commands, readyBranch, isChecked = true, siblings = [], around = (act) => act(), ...last }: Setup,
 ): Promise<{ setup: SetupRecord; isNew: boolean }> {
-  const { worktree } = site;
-  const checkout = new Git(site.repo, site.env);
-  await repairWorktree(site, { pin, ...last });
-  const known = existsSync(worktree) && readSetup(worktree);
-  if (existsSync(worktree)) sweepFolder(scratchFolderOf(worktree));
+  const { path, git, checkout, setupPin } = worktree;
+  await repairWorktree(worktree, last);
+  const isRetry = existsSync(path);
+  if (isRetry) sweepFolder(scratchFolderOf(path));
+  const known = isRetry && readSetup(path);
   if (known) return { setup: known, isNew: false };
-  const isRetry = existsSync(worktree);
+
   if (!isRetry) {
-    await readyBranch(checkout);
-    await unpinTree(checkout, pin);
-    await registerWorktree(site, worktree, [site.branch]);
-    beginSetup(worktree);
+    await readyBranch();
+    await unpinTree(checkout, setupPin);
+    await registerWorktree(worktree, path, { branch: worktree.branch });
+    beginSetup(path);
   }
   // git writes the index last, so without one it has yet to fill the worktree.
-  const isFilled = await isIndexWhole(checkout.at(worktree));
+  const isFilled = await isIndexWhole(git);
   // Whatever is in the worktree now will count as set-up's, so it must not be anybody's work.
-  if (hasSetupRecord(worktree) || (!isFilled && !isSettingUp(worktree)))
-    throw beyondRepair(worktree, "the record that tells set-up's files from the work is lost");
+  if (hasSetupRecord(path) || (!isFilled && !isSettingUp(path)))
+    throw beyondRepair(path, "the record that tells set-up's files from the work is lost");
   if (!isFilled) {
-    rmSync(join(gitFolderOf(worktree), 'index'), { force: true });
-    await fillWorktree(site, worktree);
+    rmSync(join(gitFolderOf(path), 'index'), { force: true });
+    await fillWorktree(worktree, path);
   }
-  if (isSettingUp(worktree)) await runPostCheckout(site);
-
-  const git = worktreeGit(site);
-  const sources = [checkout, ...siblings().map((folder) => checkout.at(folder))];
-  await fillSubmodules(sources, git, (where, args) => runLoggedGit(site, where, args, 'Fetching a submodule'));
-  const earlier = siblings().flatMap((folder) => (isLinked(folder) && readSetup(folder)?.copied) || []);
-  const brought = await copyLocalFiles(
-    checkout,
-    worktree,
-    earlier.flatMap(({ path, isByKlique }) => (isByKlique ? path : [])),
-  );
-  const run = () => around(() => runSetUp(site, commands));
-  await (isRetry ? withoutCheckoutLinks(git, site.repo, run) : run());
-  await copyMissingHooks(checkout, worktree);
-  if (isChecked) await requireOwnCode(site);
+  if (isSettingUp(path)) await runPostCheckout(worktree);
+  await fillSubmodules([checkout, ...siblings.map((folder) => checkout.at(folder))], git);
+  const earlier = siblings.flatMap((folder) => (isLinked(folder) && readSetup(folder)?.copied) || []);
+  const wanted = earlier.flatMap((copy) => (copy.isByKlique ? copy.path : []));
+  const brought = await copyLocalFiles(checkout, path, wanted);
+  const run = () => around(() => runSetup(worktree, commands));
+  await (isRetry ? withoutCheckoutLinks(git, worktree.repo, run) : run());
+  await copyMissingHooks(checkout, path);
+  if (isChecked) await requireOwnCode(worktree);
 
   const { whole, nested } = await takeSnapshot(git);
-  const before = await git.run(['rev-parse', 'HEAD^{tree}']);
   const setup = {
-    before,
+    before: await git.treeOf('HEAD'),
     after: whole,
     nested,
     dirty: await dirtySubmodules(git),
     empty: await emptyFolders(git),
     copied: await recordCopies(checkout, git, brought),
   };
-  await pinSetup(git, pin, setup);
+  await pinSetup(git, setupPin, setup);
   return { setup, isNew: true };
 }
 
-async function runSetUp(site: WorktreeContext, commands: readonly string[]): Promise<void> {
-  for (const [index, command] of commands.entries()) {
-    site.note(`Setting up the worktree: ${command}`);
-    const options = setUpOptions(site, `setup-${index + 1}.log`);
-    requireSuccess(`The set-up command "${command}"`, await runCommand(command, options), options);
-  }
+export function runSetupCommand({ runner, repo }: Worktree, command: string, logName: string): Promise<Finished> {
+  return runner.runShell(command, logName, { KLIQUE_CHECKOUT: repo });
 }
 
-export function setUpOptions(site: WorktreeContext, logName: string): CommandOptions {
-  return commandOptions({ ...site, env: { ...site.env, KLIQUE_CHECKOUT: site.repo } }, site.worktree, logName);
+async function runSetup(worktree: Worktree, commands: readonly string[]): Promise<void> {
+  for (const [index, command] of commands.entries()) {
+    worktree.note(`Setting up the worktree: ${command}`);
+    requireSuccess(
+      `The set-up command "${command}"`,
+      await runSetupCommand(worktree, command, `setup-${index + 1}.log`),
+    );
+  }
 }

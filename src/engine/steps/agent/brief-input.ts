@@ -11,8 +11,7 @@ import { listCheckouts } from '../../../system/git/checkout.ts';
 import { plainOutput } from '../../../text/printable.ts';
 import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
 import type { AgentStep, Feedback, Role, Run } from '../../../workflow/state.ts';
-import { worktreeGit } from '../../../worktree/context.ts';
-import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
+import { baseOfTask, planTaskOf, type TaskWorktree } from '../../loop/op.ts';
 import { promptOf } from '../../sources/files-in-force.ts';
 import { writeReviewDiff } from './review-diff.ts';
 
@@ -21,7 +20,7 @@ const OUTPUT_TAIL_BYTES = 5000;
 const MAX_DOCUMENTS = 50;
 const MAX_COMPARED_BYTES = 2 ** 20;
 
-export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
+export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
   const { run, task, home } = op;
   const { plan, text } = op.source();
   const planTask = planTaskOf(op);
@@ -31,9 +30,9 @@ export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Att
   const tree = step.role === 'implementer' ? null : snapshot?.tree;
   const planned = planTask.files.map(({ path }) => path);
   const writeDiff = (from: string, to: string, name: string) =>
-    writeReviewDiff(worktreeGit(op), from, to, attempt.path(name), planned);
+    writeReviewDiff(op.worktree.git, from, to, attempt.path(name), planned);
   const [checkouts, diff, diffSince] = await Promise.all([
-    listCheckouts(worktreeGit(op)),
+    listCheckouts(op.worktree.git),
     tree
       ? writeDiff(isFinalReview(task) ? baseOf(run, op.delivery).commit : baseOfTask(op), tree, 'change.diff')
       : null,
@@ -59,7 +58,7 @@ export async function gatherBriefInput(op: TaskOp, step: AgentStep, attempt: Att
     places,
     planCopy,
     documents: copyDocuments(op, planTask, join(copies, 'documents')),
-    briefPath: attempt.path('brief.md'),
+    briefPath: attempt.briefPath,
     reportPath: attempt.reportPath,
     bin: home.bin,
     diff,
@@ -91,7 +90,7 @@ function outputExcerpt(path: string): Excerpt {
 }
 
 /** The documents that the plan's opening or this task points to. They are often not committed, so they are copied. */
-function copyDocuments(op: TaskOp, planTask: PlanTask, copies: string): BriefInput['documents'] {
+function copyDocuments(op: TaskWorktree, planTask: PlanTask, copies: string): BriefInput['documents'] {
   const { repo, name: planName } = op.run;
   const { plan } = op.source();
   const planPath = resolve(repo, planName);

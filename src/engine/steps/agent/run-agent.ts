@@ -1,96 +1,63 @@
-import { writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { makeBrief } from '../../../briefs/brief.ts';
-import { Attempt } from '../../../supervise/attempt.ts';
-import { launchAgent } from '../../../supervise/launch.ts';
-import { LaunchLog } from '../../../supervise/launch-log.ts';
-import { TAG_VARIABLE } from '../../../system/processes.ts';
+import type { Start } from '../../../supervise/agent.ts';
+import type { Attempt } from '../../../supervise/attempt.ts';
 import { sleepUntil } from '../../../system/sleep-until.ts';
 import type { Result } from '../../../workflow/events.ts';
 import type { AgentStep } from '../../../workflow/state.ts';
 import { agentOf } from '../../../workflow/task/roles.ts';
 import { nameOf, ROLE_NAMES } from '../../../workflow/wording.ts';
-import { expectOwnCommits } from '../../branches/moved-branch.ts';
-import { baseOfTask, beginWatch, type TaskOp, taskTag } from '../../loop/op.ts';
+import { expectOwnCommits } from '../../../worktree/own-commits.ts';
+import { type AgentOp, baseOfTask, beginWatch, type TaskOp } from '../../loop/op.ts';
+import { openWorkspace } from '../open-workspace.ts';
 import { markStarted } from '../tracker-progress.ts';
-import { Workspace } from '../workspace.ts';
 import { gatherBriefInput } from './brief-input.ts';
-import { PROGRAM_FILE } from './spent.ts';
 import { stopAgent } from './stop-agent.ts';
 import { noteCheckout } from './stray-work.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
 
 /** Starts the step's agent, or adopts it if an earlier engine did, and reports on it until the workflow moves on. */
-export async function runAgent(op: TaskOp): Promise<Result | null> {
-  const { step, snapshot } = op.task.work;
+export async function runAgent(op: AgentOp): Promise<Result | null> {
+  const { step, snapshot, feedback } = op.task.work;
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
-  const attempt = new Attempt(op.folder, new LaunchLog(op.home.run(op.run.id)));
+  const attempt = op.agent.attempt(basename(op.worktree.folder));
   if (!attempt.hasStarted) {
-    if (step.wait) await waitOut(op, step.wait.until_ms);
-    const workspace = await Workspace.open(op);
-    if (step.role !== 'implementer') {
-      const base = baseOfTask(op);
-      const { tree } = await workspace.assume(op.lease.takeFiles()).settle(base);
-      if (tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
-      workspace.freeze({
-        base,
-        tree,
-        what: `what changed under the ${ROLE_NAMES[step.role]}`,
-        flag: attempt.path(TAMPERED_FILE),
-      });
+    if (step.wait) {
+      await stopAgent(op);
+      await sleepUntil(step.wait.until_ms, op.worktree.abort);
     }
-    if (step.role === 'implementer') expectOwnCommits(op);
-    if (step.role === 'implementer' && !op.task.work.feedback && !snapshot) await markStarted(op);
-    await launch(op, step, attempt);
+    const workspace = await openWorkspace(op);
+    if (step.role === 'implementer') {
+      expectOwnCommits(op.worktree);
+      if (!feedback && !snapshot) await markStarted(op);
+      noteCheckout(op);
+    } else {
+      const base = baseOfTask(op);
+      const { tree } = await workspace.settle(base);
+      if (tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
+      const what = `what changed under the ${ROLE_NAMES[step.role]}`;
+      workspace.freeze({ base, tree, what, flag: attempt.path(TAMPERED_FILE) });
+    }
+    await op.agent.start(attempt, () => describeStart(op, step, attempt));
     op.disk.wasFull = false;
   }
   await watchAgent(op, step, attempt);
   return null;
 }
 
-async function waitOut(op: TaskOp, untilMs: number): Promise<void> {
-  await stopAgent(op);
-  await sleepUntil(untilMs, op.abort);
-}
-
-async function launch(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<void> {
-  const { run, task, home, session } = op;
-  attempt.prepare();
-  const agent = agentOf(run, step.role, step.seat);
-  const [briefPath, followUpPath] = [attempt.path('brief.md'), attempt.path('follow-up.md')];
+async function describeStart(op: TaskOp, step: AgentStep, attempt: Attempt): Promise<Start> {
+  const { run, task, home } = op;
   const brief = makeBrief(await gatherBriefInput(op, step, attempt));
-  writeFileSync(briefPath, brief.whole);
-  writeFileSync(attempt.path(PROGRAM_FILE), agent.command);
-  if (step.session) writeFileSync(followUpPath, brief.followUp);
-
-  if (step.role === 'implementer') noteCheckout(op);
-
-  const headless = run.flags.headless ?? false;
-  await launchAgent({
-    attempt,
-    agent,
-    host: session,
+  op.worktree.lease.stopped = null;
+  await beginWatch(op);
+  return {
+    program: agentOf(run, step.role, step.seat),
     title: `${ROLE_NAMES[step.role]} of ${nameOf(task)}`,
-    request: {
-      readOnly: step.role !== 'implementer' && step.role !== 'verifier',
-      checkout: run.repo,
-      worktree: op.worktree,
-      env: op.env,
-      headless,
-      readable: [home.run(run.id)],
-      briefPath,
-      // A person who has come to talk speaks first.
-      followUpPath: step.restart?.kind === 'visit' ? null : followUpPath,
-      isAdHoc: false,
-      autoyes: false,
-      bin: home.bin,
-      resume: step.session,
-    },
-    variables: { KLIQUE_ROLE: step.role, KLIQUE_TASK: task.id, KLIQUE_BRIEF: briefPath, [TAG_VARIABLE]: taskTag(op) },
-    async beforeSpawn(pane) {
-      op.lease.stopped = null;
-      await beginWatch(op);
-      if (!headless && !pane) await op.ensureTmux();
-      op.abort.throwIfAborted();
-    },
-  });
+    // A person who has come to talk speaks first.
+    brief: step.restart?.kind === 'visit' ? { ...brief, followUp: null } : brief,
+    resume: step.session,
+    readOnly: step.role !== 'implementer' && step.role !== 'verifier',
+    readable: [home.run(run.id)],
+    variables: { KLIQUE_ROLE: step.role, KLIQUE_TASK: task.id },
+  };
 }

@@ -1,27 +1,40 @@
-import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { restoreInjected } from '../../../system/injected-files.ts';
-import { endProcesses } from '../../../system/processes.ts';
+import { keepSpent, readSpent } from '../../../store/attempts.ts';
+import { Attempt } from '../../../supervise/attempt.ts';
+import { LaunchLog } from '../../../supervise/launch-log.ts';
+import { entriesOf } from '../../../system/folders.ts';
 import type { Pane } from '../../../system/tmux/session.ts';
 import { endWatch, type Op, taskTag } from '../../loop/op.ts';
-import { countSpent } from './spent.ts';
 
-/** Ends every process of the task's agent and checks, and keeps what its pane showed. The session stays. */
+/** Ends every process of the task's agent and checks, and records what its attempts took. The session stays. */
 export async function stopAgent(op: Op, seen?: Pane | null): Promise<void> {
-  if (op.lease.stopped !== taskTag(op)) await endAgent(op, seen);
+  const { lease } = op.worktree;
+  if (lease.stopped !== taskTag(op)) {
+    await op.agent.stop(seen);
+    countSpent(op);
+    lease.stopped = taskTag(op);
+  }
   await endWatch(op);
 }
 
-async function endAgent(op: Op, seen?: Pane | null): Promise<void> {
-  // Every attempt has a folder in this one.
-  const pane = seen ?? (existsSync(dirname(op.folder)) ? await op.session.pane() : null);
-  const folder = pane && join(dirname(op.folder), pane.attempt);
-  // Before the agent ends, since a full-screen program takes its screen with it.
-  if (pane && folder && existsSync(folder) && !existsSync(join(folder, 'output.txt'))) {
-    writeFileSync(join(folder, 'output.txt'), `${await op.session.scrollback(pane)}\n`);
+/** Each attempt is counted once. */
+function countSpent(op: Op): void {
+  const folder = dirname(op.worktree.folder);
+  const launches = new LaunchLog(op.home.run(op.run.id));
+  for (const { name } of entriesOf(folder).sort((a, b) => Number.parseInt(a.name, 10) - Number.parseInt(b.name, 10))) {
+    const path = join(folder, name);
+    if (!launches.hasStarted(path) || readSpent(path)) continue;
+    const { program, startedMs, endedMs, usage } = new Attempt(path).readUsage();
+    const [number = '', ...role] = name.split('-');
+    const spent = {
+      op: Number(number),
+      program,
+      ms: Math.round(Math.max(0, endedMs - startedMs)),
+      usd: usage?.usd ?? null,
+    };
+    // The state is told first. It knows what it has counted, so a crash in between counts nothing twice.
+    op.tell({ type: 'spent', key: op.key, ...spent, tokens: usage && usage.inputTokens + usage.outputTokens });
+    const tokens = usage && { input: usage.inputTokens, cached: usage.cachedTokens, output: usage.outputTokens };
+    keepSpent(path, { ...spent, role: role.join('-'), started_at: new Date(startedMs).toISOString(), tokens });
   }
-  await endProcesses(taskTag(op), pane && !pane.isDead ? pane.pid : null, op.worktree);
-  restoreInjected(op.worktree);
-  countSpent(op);
-  op.lease.stopped = taskTag(op);
 }

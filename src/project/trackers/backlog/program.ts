@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
-import { runCommand } from '../../../system/runner.ts';
+import { runCommand } from '../../../system/runner/process-group.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
 import { keyOf } from '../editing/fields.ts';

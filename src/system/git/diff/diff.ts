@@ -61,3 +61,9 @@ export async function linesChanged(git: Git, from: string, to: string): Promise<
   }
   return hash.digest('hex');
 }
+
+export async function countLines(git: Git, from: string, to: string): Promise<{ added: number; removed: number }> {
+  const summary = await git.run(diffArguments(from, to, '--shortstat'));
+  const number = (word: string) => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
+  return { added: number('insertion'), removed: number('deletion') };
+}

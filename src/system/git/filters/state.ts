@@ -3,7 +3,7 @@ import { mkdir, readdir, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { entriesOf } from '../../folders.ts';
 import type { Git } from '../git.ts';
-import { linkOf, requireRepository } from '../git-folders.ts';
+import { linkOf, requireRepository } from '../worktrees/links.ts';
 
 /** What git and klique keep in a git folder, and the large stores whose tools find the shared one themselves. */
 const NOT_A_FILTERS =

@@ -1,6 +1,6 @@
 import { changedPaths, readablePath } from '../diff/diff.ts';
 import type { Git } from '../git.ts';
-import { HELD } from '../saved.ts';
+import { HELD } from '../refs/saved.ts';
 
 /** git writes no markers into a binary or an encrypted file that conflicts. It keeps the base's, and drops the task's. */
 

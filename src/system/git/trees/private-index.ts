@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { KliqueError } from '../../../errors.ts';
 import { type Entry, RAW } from '../diff/diff.ts';
 import type { Git } from '../git.ts';
-import { linkOf } from '../git-folders.ts';
+import { linkOf } from '../worktrees/links.ts';
+import { writeTree } from './objects.ts';
 
 /** A linked worktree's own git folder. Reading the link spares a process, and can never name an outer repository. */
 export function gitFolderOf(worktree: string): string {
@@ -62,6 +63,6 @@ export async function editTree(git: Git, tree: string, edits: readonly (Entry & 
     await stageTree(index, tree);
     const input = edits.map(({ mode, object, path }) => `${mode} ${object}\t${path}\0`).join('');
     await index.run(['update-index', '-z', '--index-info'], { input, ...RAW });
-    return index.run(['write-tree']);
+    return writeTree(index);
   });
 }

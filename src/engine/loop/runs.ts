@@ -1,0 +1,94 @@
+import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { appendHistory } from '../../store/history.ts';
+import type { Home } from '../../store/home.ts';
+import type { StateFile } from '../../store/state-file.ts';
+import { apply } from '../../workflow/apply.ts';
+import type { Action } from '../../workflow/events.ts';
+import type { Run, State } from '../../workflow/state.ts';
+import { RepositoryWatch } from '../shared-git/watch.ts';
+import { Sources } from '../sources/sources.ts';
+import type { Environments } from './environments.ts';
+import { announceQuestions, announceWait } from './notify.ts';
+
+/** The state of all runs. `changed` says that something was saved, and `applied` that other ops may be due. */
+export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
+  readonly sources: Sources;
+  private readonly repositories = new Map<string, RepositoryWatch>();
+
+  constructor(
+    readonly home: Home,
+    private readonly stored: StateFile,
+    readonly environments: Environments,
+  ) {
+    super();
+    this.sources = new Sources(home);
+  }
+
+  get unfinished(): State['plans'] {
+    return this.stored.state.plans;
+  }
+
+  run(plan: string): Run | undefined {
+    return this.stored.run(plan);
+  }
+
+  otherRuns(plan: string): Run[] {
+    return Object.entries(this.unfinished).flatMap(([path, run]) => (path === plan ? [] : [run]));
+  }
+
+  repository(repo: string): RepositoryWatch {
+    const watch = this.repositories.get(repo) ?? new RepositoryWatch(this, repo);
+    this.repositories.set(repo, watch);
+    return watch;
+  }
+
+  /** Applies an action and saves. Returns the number of the last history entry before this action's own. */
+  dispatch(plan: string, action: Action): number {
+    const before = this.run(plan);
+    const plans = before ? { ...this.unfinished, [plan]: before } : this.unfinished;
+    const { state, entries } = apply(
+      { ...this.stored.state, plans },
+      { ...action, plan, at: new Date().toISOString() },
+    );
+    const run = state.plans[plan];
+    if (!run) throw new Error(`The run of ${plan} went missing.`);
+    // Each engine reads the plan anew. That must need no disk space, since klique clean needs an engine.
+    if (entries.length > 0 || !isDeepStrictEqual(run, before)) {
+      appendHistory(this.home, run.id, entries);
+      this.stored.save(state, plan);
+      announceQuestions(before, run, this.environments.get(run.id));
+      announceWait(before, run, this.environments.get(run.id));
+      if (run.mode === 'finished') {
+        this.sources.forget(run.id);
+        void this.environments.release(run.id);
+      }
+      this.emit('changed');
+    }
+    this.emit('applied');
+    return run.last_entry - entries.length;
+  }
+
+  /** Adds a line to a run's history. `key` is that of the task which it is about. */
+  note(plan: string, text: string, isWarning = false, key: string | null = null): void {
+    this.dispatch(plan, { type: 'noted', key, text, isWarning });
+  }
+
+  /** Reads the plan and the config again if they have changed on disk. */
+  reload(plan: string): void {
+    const run = this.unfinished[plan];
+    const env = run && this.environments.get(run.id);
+    const change = run && env && this.sources.reread(plan, run, env);
+    if (!change) return;
+    for (const text of change.warnings) this.note(plan, text, true);
+    this.dispatch(plan, { type: 'plan_read', reading: change.reading });
+  }
+
+  /** The ops under way in a checkout that has moved start again in its new place. */
+  moveRepo(from: string, to: string): void {
+    this.stored.moveRepo(from, to);
+    for (const { id, repo } of Object.values(this.unfinished)) if (repo === to) this.sources.forget(id);
+    this.emit('applied');
+    this.emit('changed');
+  }
+}

@@ -1,0 +1,58 @@
+import type { Git } from '../git.ts';
+
+/** The commits that `tip` leads to and none of `not` does. */
+export interface Range {
+  tip: string;
+  not: readonly string[];
+  /** Also leaves out what this remote's branches have. `*` stands for every remote. */
+  notOnRemote?: string;
+  only?: 'merges' | 'no-merges' | 'first-parent';
+}
+
+/** Oldest first. */
+export function listCommits(git: Git, range: Range): Promise<string[]> {
+  return git.lines(['rev-list', '--reverse', ...argumentsOf(range)]);
+}
+
+export async function countCommits(git: Git, range: Range): Promise<number> {
+  return Number(await git.run(['rev-list', '--count', ...argumentsOf(range)]));
+}
+
+/** The newest few, a line each with its id, author and subject. */
+export function describeCommits(git: Git, range: Range, most: number): Promise<string> {
+  return git.run(['log', `-${most}`, '--no-show-signature', '--format=%h %an: %s', ...argumentsOf(range)]);
+}
+
+/** Oldest first. */
+export function listSubjects(git: Git, range: Range): Promise<string[]> {
+  return git.lines(['log', '--reverse', '--no-show-signature', '--format=%s', ...argumentsOf(range)]);
+}
+
+/** The newest commit of the range that was made since this time, if any. */
+export function commitSince(git: Git, range: Range, time: string): Promise<string | null> {
+  return git.ask(['rev-list', '--max-count=1', `--since=${time}`, ...argumentsOf(range)]);
+}
+
+function argumentsOf({ tip, not, notOnRemote, only }: Range): string[] {
+  return [
+    ...(only ? [`--${only}`] : []),
+    tip,
+    '--not',
+    ...not,
+    ...(notOnRemote ? [`--remotes=${notOnRemote}`] : []),
+    '--',
+  ];
+}
+
+export interface Commit {
+  commit: string;
+  tree: string;
+  parents: string;
+  message: string;
+}
+
+export async function readCommit(git: Git, revision: string): Promise<Commit | null> {
+  const found = await git.ask(['log', '-1', '--no-show-signature', '--format=%H%x00%T%x00%P%x00%B', revision, '--']);
+  const [commit, tree = '', parents = '', message = ''] = found?.split('\0') ?? [];
+  return commit ? { commit, tree, parents, message } : null;
+}

@@ -1,0 +1,123 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { Socket } from 'node:net';
+import { Mutex } from 'async-mutex';
+import { KliqueError } from '../errors.ts';
+import { shellQuote } from '../text/shell-quote.ts';
+import { basicEnvironment, type Environment, findProgram } from './environment/environment.ts';
+import { type ExecResult, missingProgram } from './exec.ts';
+
+export interface ResidentOptions {
+  /** On top of the shell's own. */
+  variables?: Environment;
+  encoding?: BufferEncoding;
+}
+
+/**
+ * One shell that runs short programs in turn. Node takes longer to fork itself than git or tmux takes to answer, and a
+ * shell forks in a fraction of that. It ends with this process, once its last program has. What a program leaves running
+ * shares its output, so it is not for those that start servers.
+ */
+export class ResidentShell {
+  private child: ChildProcess | null = null;
+  private isClosed = false;
+  private readonly mutex = new Mutex();
+
+  /** The shell holds `lock` for as long as it lives, and its programs do not inherit it. */
+  constructor(
+    readonly env: Environment,
+    private readonly lock?: number,
+  ) {}
+
+  run(program: string, args: readonly string[], options: ResidentOptions = {}): Promise<ExecResult> {
+    return this.mutex.runExclusive(() => this.runNow(program, args, options));
+  }
+
+  /** Resolves once the shell has gone, and with it its hold on the lock. */
+  close(): Promise<void> {
+    return this.mutex.runExclusive(async () => {
+      const { child } = this;
+      this.isClosed = true;
+      if (!child) return;
+      keepAlive(child, true);
+      await new Promise((resolve) => child.once('exit', resolve).stdin?.end());
+    });
+  }
+
+  private async runNow(program: string, args: readonly string[], options: ResidentOptions): Promise<ExecResult> {
+    // Its lock has been closed with it, and that descriptor may be another file's by now.
+    if (this.isClosed) throw new Error(`${program} was asked of a shell that is closed.`);
+    const { variables = {}, encoding = 'utf8' } = options;
+    const assignments = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
+    const command = [...assignments, ...[program, ...args].map(shellQuote)].join(' ');
+    // A shell would drop it and run another command.
+    if (command.includes('\0')) throw new KliqueError(`An argument for ${program} holds a NUL byte.`, '', 1);
+    const mark = `end-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
+    const child = this.child ?? this.start();
+    keepAlive(child, true);
+    // In braces, so that a command that a crash cuts short does not run. Before `&&`, since bash may inherit `set -e`.
+    child.stdin?.write(`{ ${command} </dev/null 3<&- && :; printf '%3d${mark}' $?; printf ${mark} >&2; }\n`);
+    const [stdout, stderr] = await outputOf(child, mark).finally(() => keepAlive(child, false));
+    const code = Number(stdout.subarray(-3).toString());
+    if (code === 127 && !findProgram(program, { ...this.env, ...variables }, '/')) throw missingProgram(program);
+    return { code, stdout: stdout.subarray(0, -3).toString(encoding), stderr: stderr.toString() };
+  }
+
+  private start(): ChildProcess {
+    const stdio = ['pipe', 'pipe', 'pipe', this.lock ?? 'ignore'] as const;
+    const child = spawn('/bin/sh', ['-s'], { cwd: '/', env: this.env, stdio: [...stdio] });
+    const forget = () => {
+      if (this.child === child) this.child = null;
+    };
+    child.once('exit', forget).once('error', forget);
+    // Its end is reported through the command that is under way.
+    child.stdin?.on('error', () => {});
+    this.child = child;
+    return child;
+  }
+}
+
+let shared: ResidentShell | undefined;
+
+/** For programs that need no more than the basic environment. */
+export function basicShell(): ResidentShell {
+  shared ??= new ResidentShell(basicEnvironment());
+  return shared;
+}
+
+/** Both streams, up to the mark that ends each. */
+async function outputOf(child: ChildProcess, mark: string): Promise<[Buffer, Buffer]> {
+  const upToMark = (stream: ChildProcess['stdout']) =>
+    new Promise<Buffer>((resolve) => {
+      const chunks: Buffer[] = [];
+      let tail = Buffer.alloc(0);
+      const take = (chunk: Buffer) => {
+        chunks.push(chunk);
+        // The mark may lie across two chunks.
+        tail = Buffer.concat([tail.subarray(-mark.length), chunk]);
+        const at = tail.indexOf(mark);
+        if (at < 0) return;
+        stream?.off('data', take);
+        resolve(Buffer.concat(chunks).subarray(0, at - tail.length));
+      };
+      stream?.on('data', take);
+    });
+  let fail = (_: unknown) => {};
+  const ended = new Promise<never>((_, reject) => {
+    fail = (cause) =>
+      reject(cause instanceof Error ? cause : new KliqueError("klique's shell was killed.", 'Retry.', 1));
+  });
+  child.once('exit', fail).once('error', fail);
+  try {
+    return await Promise.race([Promise.all([upToMark(child.stdout), upToMark(child.stderr)]), ended]);
+  } finally {
+    child.off('exit', fail).off('error', fail);
+  }
+}
+
+/** An idle shell must not keep this process from ending. */
+function keepAlive(child: ChildProcess, isBusy: boolean): void {
+  for (const handle of [child, ...child.stdio.filter((stream) => stream instanceof Socket)]) {
+    if (isBusy) handle.ref();
+    else handle.unref();
+  }
+}
