@@ -10,7 +10,7 @@ import { perform, subjectOfIntent } from './loop/perform.ts';
 import { Runs } from './loop/runs.ts';
 import { Scheduler } from './loop/scheduler.ts';
 import { Planners } from './planner/planners.ts';
-import { tellOfEnvironment } from './start/resumed-environment.ts';
+import { noteEnvironment } from './start/resumed-environment.ts';
 
 const RELOAD_MS = 500;
 const ENVIRONMENT_WAIT_MS = 10_000;
@@ -49,7 +49,7 @@ export class Engine {
       if (!env && needsOne && run.flags.headless) setTimeout(pause, ENVIRONMENT_WAIT_MS);
       else if (!env && needsOne) pause();
       runs.reload(plan);
-      await tellOfEnvironment(runs, plan);
+      await noteEnvironment(runs, plan);
     }
     await this.instances.start();
     await this.planners.start();

@@ -5,7 +5,7 @@ import { Home } from '../store/home.ts';
 import { writeIfChanged } from '../system/files.ts';
 import { tryLock } from '../system/lock.ts';
 import { shellQuote } from '../text/shell-quote.ts';
-import { sweepHome } from './clean/temp-files.ts';
+import { removeTempFilesOfHome } from './clean/temp-files.ts';
 import { serve } from './daemon/server.ts';
 import { Engine } from './engine.ts';
 
@@ -22,7 +22,7 @@ async function main(): Promise<void> {
   if ((await tryLock(home.engineLock)) === null) process.exit(0);
   writeCommand(home);
   const engine = new Engine(home);
-  sweepHome(home, Object.values(engine.runs.unfinished), engine.instances.all);
+  removeTempFilesOfHome(home, Object.values(engine.runs.unfinished), engine.instances.all);
   await engine.start();
   serve(engine);
 }

@@ -96,7 +96,7 @@ export class HookEvents {
   }
 }
 
-/** In no order, and without a list of them all. */
+/** Gives the events' file names in no order, and never holds a list of them all. */
 function* eventsIn(folder: string): Generator<string> {
   if (!statsOf(folder)?.isDirectory()) return;
   const entries = opendirSync(folder);

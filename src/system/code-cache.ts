@@ -61,7 +61,7 @@ function keep(cache: string, script: Script, isOutdated: (name: string) => boole
   return isKept ?? false;
 }
 
-/** Without a cache it is only slower. */
+/** A cache that cannot be read or written only makes klique slower. */
 function orNothing<T>(attempt: () => T): T | undefined {
   try {
     return attempt();

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** For a search: a folder that is missing or closed holds nothing. */
+/** A folder that is missing or may not be read counts as empty. */
 export function entriesOf(folder: string): Dirent[] {
   try {
     return statsOf(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];

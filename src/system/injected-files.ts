@@ -40,7 +40,7 @@ export function injectFiles(worktree: string, files: Readonly<Record<string, str
   }
 }
 
-/** Puts the worktree's own files back. Safe to repeat, and to call with nothing lent. */
+/** Puts the worktree's own files back. Safe to repeat, and to call when nothing was injected. */
 export function restoreInjected(worktree: string): void {
   const paths = injectedPaths(worktree);
   const record = recordOf(worktree);

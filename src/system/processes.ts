@@ -17,29 +17,29 @@ const PERSONAL = /^(?:\S*\/)?(?:tmux|screen|zellij)\b|\.app\/Contents\//i;
 interface ProcessEntry {
   pid: number;
   parent: number;
-  isMarked: boolean;
-  /** It shows no environment, so it may have the mark all the same. */
-  mayBeMarked?: boolean;
+  isTagged: boolean;
+  /** It shows no environment, so it may have the tag all the same. */
+  mayBeTagged?: boolean;
 }
 
 /**
- * Ends the processes with this mark and everything under them or under `root`: SIGTERM, then SIGKILL after 3 s.
- * macOS hides the mark of its own programs, such as sh, and of any that sets its title. Such an orphan is known by
+ * Ends the processes with this tag and everything under them or under `root`: SIGTERM, then SIGKILL after 3 s.
+ * macOS hides the tag of its own programs, such as sh, and of any that sets its title. Such an orphan is known by
  * working in `worktree`.
  */
-export async function endProcesses(mark: string, root: number | null = null, worktree?: string): Promise<void> {
-  let family = await findFamily(mark, root === null ? [] : [root], worktree);
+export async function endProcesses(tag: string, root: number | null = null, worktree?: string): Promise<void> {
+  let family = await findFamily(tag, root === null ? [] : [root], worktree);
   if (family.length === 0) return;
   for (const pid of family) signal(pid, 'SIGTERM');
   const deadline = performance.now() + GRACE_MS;
   for (let pauseMs = 2; family.length > 0 && performance.now() < deadline; pauseMs = Math.min(pauseMs * 2, 100)) {
     await sleep(pauseMs);
-    family = await findFamily(mark, family);
+    family = await findFamily(tag, family);
   }
   for (let round = 0; family.length > 0 && round < MAX_KILL_ROUNDS; round++) {
     for (const pid of family) signal(pid, 'SIGKILL');
     await sleep(10);
-    family = await findFamily(mark, family);
+    family = await findFamily(tag, family);
   }
 }
 
@@ -61,11 +61,11 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-async function findFamily(mark: string, roots: readonly number[], worktree?: string): Promise<number[]> {
-  const entry = `${TAG_VARIABLE}=${mark}`;
+async function findFamily(tag: string, roots: readonly number[], worktree?: string): Promise<number[]> {
+  const entry = `${TAG_VARIABLE}=${tag}`;
   const table = existsSync('/proc/self/stat') ? readProc(entry) : await readPs(entry);
   const known = [...roots, ...(worktree ? await orphansIn(worktree, table) : [])];
-  const heads = table.filter(({ pid, isMarked }) => isMarked || known.includes(pid));
+  const heads = table.filter(({ pid, isTagged }) => isTagged || known.includes(pid));
   return withDescendants(heads, table).flatMap(({ pid }) => (pid === process.pid ? [] : pid));
 }
 
@@ -77,15 +77,15 @@ function withDescendants(heads: readonly ProcessEntry[], table: readonly Process
   return [...family];
 }
 
-/** One with a descendant that shows an environment without the mark is someone else's. */
+/** One with a descendant that shows an environment without the tag is someone else's. */
 async function orphansIn(worktree: string, table: readonly ProcessEntry[]): Promise<number[]> {
-  const orphans = table.filter(({ parent, mayBeMarked }) => parent === 1 && mayBeMarked);
+  const orphans = table.filter(({ parent, mayBeTagged }) => parent === 1 && mayBeTagged);
   if (orphans.length === 0 || !existsSync(worktree)) return [];
   const inside = `${realpathSync(worktree)}/`;
   const folders = await workingFolders(orphans.map(({ pid }) => pid));
   return orphans
     .filter(({ pid }) => `${folders.get(pid)}/`.startsWith(inside))
-    .filter((orphan) => withDescendants([orphan], table).every(({ isMarked, mayBeMarked }) => isMarked || mayBeMarked))
+    .filter((orphan) => withDescendants([orphan], table).every(({ isTagged, mayBeTagged }) => isTagged || mayBeTagged))
     .map(({ pid }) => pid);
 }
 
@@ -95,8 +95,8 @@ function readProc(entry: string): ProcessEntry[] {
     const stat = readProcFile(`/proc/${name}/stat`).toString('latin1');
     const [state, parent, , , , , flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 7);
     if (!state || state === 'Z' || Number(flags) & KERNEL_THREAD) return [];
-    const isMarked = readProcFile(`/proc/${name}/environ`).includes(`${entry}\0`);
-    return [{ pid: Number(name), parent: Number(parent), isMarked }];
+    const isTagged = readProcFile(`/proc/${name}/environ`).includes(`${entry}\0`);
+    return [{ pid: Number(name), parent: Number(parent), isTagged }];
   });
 }
 
@@ -122,7 +122,7 @@ async function readPs(entry: string): Promise<ProcessEntry[]> {
   return stdout.split('\n').flatMap((line) => {
     const [, pid, parent, state, command = ''] = /^ *(\d+) +(\d+) +(\S+) *(.*)/.exec(line) ?? [];
     if (!state || state.startsWith('Z')) return [];
-    const mayBeMarked = !/ (?:PATH|HOME)=/.test(command) && !PERSONAL.test(command);
-    return [{ pid: Number(pid), parent: Number(parent), isMarked: `${line} `.includes(` ${entry} `), mayBeMarked }];
+    const mayBeTagged = !/ (?:PATH|HOME)=/.test(command) && !PERSONAL.test(command);
+    return [{ pid: Number(pid), parent: Number(parent), isTagged: `${line} `.includes(` ${entry} `), mayBeTagged }];
   });
 }

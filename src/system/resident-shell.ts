@@ -51,12 +51,12 @@ export class ResidentShell {
     const command = [...assignments, ...[program, ...args].map(shellQuote)].join(' ');
     // A shell would drop it and run another command.
     if (command.includes('\0')) throw new KliqueError(`An argument for ${program} holds a NUL byte.`, '', 1);
-    const mark = `end-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
+    const marker = `end-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
     const child = this.child ?? this.start();
     keepAlive(child, true);
-    // In braces, so that a command that a crash cuts short does not run. Before `&&`, since bash may inherit `set -e`.
-    child.stdin?.write(`{ ${command} </dev/null 3<&- && :; printf '%3d${mark}' $?; printf ${mark} >&2; }\n`);
-    const [stdout, stderr] = await outputOf(child, mark).finally(() => keepAlive(child, false));
+    // The braces keep a command that a crash cuts short from running. The `&&` is for a bash that inherits `set -e`.
+    child.stdin?.write(`{ ${command} </dev/null 3<&- && :; printf '%3d${marker}' $?; printf ${marker} >&2; }\n`);
+    const [stdout, stderr] = await outputOf(child, marker).finally(() => keepAlive(child, false));
     const code = Number(stdout.subarray(-3).toString());
     if (code === 127 && !findProgram(program, { ...this.env, ...variables }, '/')) throw missingProgram(program);
     return { code, stdout: stdout.subarray(0, -3).toString(encoding), stderr: stderr.toString() };
@@ -78,23 +78,23 @@ export class ResidentShell {
 
 let shared: ResidentShell | undefined;
 
-/** For programs that need no more than the basic environment. */
+/** One shell that is shared by the programs that need no more than the basic environment. */
 export function basicShell(): ResidentShell {
   shared ??= new ResidentShell(basicEnvironment());
   return shared;
 }
 
-/** Both streams, up to the mark that ends each. */
-async function outputOf(child: ChildProcess, mark: string): Promise<[Buffer, Buffer]> {
-  const upToMark = (stream: ChildProcess['stdout']) =>
+/** Both streams, up to the marker that ends each. */
+async function outputOf(child: ChildProcess, marker: string): Promise<[Buffer, Buffer]> {
+  const upToMarker = (stream: ChildProcess['stdout']) =>
     new Promise<Buffer>((resolve) => {
       const chunks: Buffer[] = [];
       let tail = Buffer.alloc(0);
       const take = (chunk: Buffer) => {
         chunks.push(chunk);
-        // The mark may lie across two chunks.
-        tail = Buffer.concat([tail.subarray(-mark.length), chunk]);
-        const at = tail.indexOf(mark);
+        // The marker may lie across two chunks.
+        tail = Buffer.concat([tail.subarray(-marker.length), chunk]);
+        const at = tail.indexOf(marker);
         if (at < 0) return;
         stream?.off('data', take);
         resolve(Buffer.concat(chunks).subarray(0, at - tail.length));
@@ -108,7 +108,7 @@ async function outputOf(child: ChildProcess, mark: string): Promise<[Buffer, Buf
   });
   child.once('exit', fail).once('error', fail);
   try {
-    return await Promise.race([Promise.all([upToMark(child.stdout), upToMark(child.stderr)]), ended]);
+    return await Promise.race([Promise.all([upToMarker(child.stdout), upToMarker(child.stderr)]), ended]);
   } finally {
     child.off('exit', fail).off('error', fail);
   }

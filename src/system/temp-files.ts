@@ -9,7 +9,7 @@ import { isRunning } from './processes.ts';
 const TEMPORARY = /\.(\d+)\.tmp(?:\.lock)?$/;
 
 /** By default it is safe for a folder that clients write to as well. */
-export function sweepFolder(folder: string, isLeftOver = isOrphan): void {
+export function removeTempFiles(folder: string, isLeftOver = isOrphan): void {
   for (const entry of entriesOf(folder)) if (isLeftOver(entry)) rmSync(join(folder, entry.name), { force: true });
 }
 

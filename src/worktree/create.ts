@@ -57,7 +57,7 @@ export async function runPostCheckout({ path, git, checkout, runner, lease }: Wo
   requireSuccess('The post-checkout hook', await runner.runLocked(argv, path, lease.lock, 'post-checkout.log'));
 }
 
-/** Lends a worktree beside this one, so that a conflict or a crash in a merge touches nobody's files. */
+/** Makes a worktree beside this one for `use`, so that a conflict or a crash in a merge touches nobody's files. */
 export async function withScratch<T>(worktree: Worktree, commit: string, use: (scratch: Git) => Promise<T>) {
   const path = worktree.path + SCRATCH_SUFFIX;
   await removeWorktree(worktree.checkout, path);

@@ -125,7 +125,7 @@ export class Workspace {
     rmSync(this.frozenPath);
   }
 
-  /** In place of a record that a power cut damaged: the files were to stay as they were last checked. */
+  /** Stands in for a record that a power cut damaged: the files were to stay as they were last checked. */
   private async refrozen(): Promise<Frozen> {
     const { task, pin } = this.owner;
     const base = task?.base ?? (await this.git.idOf(`refs/heads/${this.worktree.branch}`));

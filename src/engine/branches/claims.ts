@@ -25,7 +25,7 @@ export function claimForRun(home: Home, { id, repo }: Run, branch: string): void
   }
 }
 
-/** As a run starts, so that a second one is refused before it asks anything. */
+/** A run claims its branches as it starts, so that a second run is refused before it asks anything. */
 export function claimAll(home: Home, run: Run | undefined): void {
   try {
     if (run) for (const { branch } of run.deliveries) claimForRun(home, run, branch);

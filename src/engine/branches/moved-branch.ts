@@ -27,7 +27,7 @@ export async function wasMovedByPerson(op: RunWorktree, git: Git, tip: string | 
   return ![...theirs].some((path) => tasks.has(path));
 }
 
-/** For a branch that may have moved. Returns the tasks whose commit is another now, is gone, or was made elsewhere. */
+/** If the branch has moved, returns the tasks whose commit is another now, is gone, or was made elsewhere. */
 export async function followMove({ run, delivery }: RunFacts, git: Git, tip: string): Promise<Placement[]> {
   if (!delivery.tip || delivery.tip === tip) return [];
   outdateSetup(delivery.worktree);

@@ -27,7 +27,7 @@ export interface Storage {
 
 /** One look at what lies under KLIQUE_HOME, and at who still needs it. */
 export class Sweep {
-  /** In a survey, what will be gone by the time that the later items have their turn. */
+  /** A survey notes here what will be gone by the time that the later items have their turn. */
   readonly going = new Set<string>();
 
   private constructor(

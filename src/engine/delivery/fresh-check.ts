@@ -7,15 +7,15 @@ import { freshChecksOf, isInstalled } from '../../workflow/delivery/fresh-check.
 import type { JobResult } from '../../workflow/events.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Op } from '../loop/op.ts';
-import { followed, settledTip } from './tip.ts';
-import { checkInTrial, checkOn, inTrial } from './trial.ts';
+import { checkInFreshWorktree, checkOn, inFreshWorktree } from './fresh-worktree.ts';
+import { resultIfMoved, settledTip } from './tip.ts';
 
 /** Runs the checks on the delivery's tip in a new worktree, which has only the commit and what set-up makes. */
 export async function freshCheck(op: Op): Promise<JobResult> {
   const tip = await settledTip(op);
-  const moved = await followed(op, tip);
+  const moved = await resultIfMoved(op, tip);
   if (moved) return moved;
-  const { checks, lacking } = await inTrial(op, tip, async (trial) => {
+  const { checks, lacking } = await inFreshWorktree(op, tip, async (trial) => {
     const checks = await checkOn(trial, tip, freshChecksOf(op.run, op.delivery));
     const hasFailed = checks.some(({ passed }) => !passed);
     return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree.path, isInstalled) : [] };
@@ -47,7 +47,8 @@ async function outdatedAmong(
   for (const [commit, commands] of byCommit) {
     // A later task has taken a file out of git, and left it in the worktree.
     if (lacking.length > 0 && (await listTree(op.worktree.checkout, commit, lacking)).length > 0) continue;
-    for (const { command, passed } of await checkInTrial(op, commit, commands)) if (passed) outdated.push(command);
+    for (const { command, passed } of await checkInFreshWorktree(op, commit, commands))
+      if (passed) outdated.push(command);
   }
   return outdated;
 }

@@ -14,8 +14,8 @@ import type { JobResult } from '../../workflow/events.ts';
 import { checkList } from '../../workflow/wording.ts';
 import type { Op } from '../loop/op.ts';
 import { Conflict, mergeCommits } from './combine.ts';
-import { followed, requireGreen, settledTip } from './tip.ts';
-import { checkInTrial } from './trial.ts';
+import { checkInFreshWorktree } from './fresh-worktree.ts';
+import { requireGreen, resultIfMoved, settledTip } from './tip.ts';
 
 const OTHERWISE = 'Or stop, and klique run asks again how to finish.';
 
@@ -24,7 +24,7 @@ export async function merge(op: Op): Promise<JobResult> {
   const git = op.worktree.checkout;
   const { name } = op.run.base;
   const tip = await settledTip(op);
-  const moved = await followed(op, tip);
+  const moved = await resultIfMoved(op, tip);
   if (moved) return moved;
   const before = await git.tipOf(name);
   if (!before)
@@ -89,7 +89,7 @@ async function requireNoFolderInTheWay(checkout: Git, from: string, to: string):
 /** The base has moved, so the merge holds files that no check has seen together. */
 async function requireGreenMerge(op: Op, commit: string, commands: readonly string[]): Promise<void> {
   const { name } = op.run.base;
-  const failed = (await checkInTrial(op, commit, commands)).filter(({ passed }) => !passed);
+  const failed = (await checkInFreshWorktree(op, commit, commands)).filter(({ passed }) => !passed);
   if (failed.length === 0) return op.note(`The checks pass on the merge of ${op.delivery.branch} into ${name}.`);
   const takeIn = existsSync(op.worktree.path)
     ? shellJoin(['git', '-C', op.worktree.path, 'merge', name])

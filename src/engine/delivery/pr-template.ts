@@ -1,7 +1,7 @@
 import type { Git } from '../../system/git/git.ts';
 import { listTree, readBlob } from '../../system/git/trees/objects.ts';
 
-/** In the order of looking. */
+/** The first folder that has a template wins. */
 const FOLDERS = ['.forgejo/', '.gitea/', '.github/', '', 'docs/'];
 const TEMPLATE = /^([^/]+\/)??pull_request_template(\.md|\.markdown|\.txt|\/[^/]*\.md|)$/i;
 

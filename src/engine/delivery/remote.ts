@@ -19,7 +19,7 @@ export interface Trunk {
   commit: string;
 }
 
-/** For what is only worth a short wait. A failure gives null, and a note if `what` says what was tried. */
+/** Asks the remote with a short time limit. A failure gives null, and a note if `what` says what was tried. */
 export async function ifReachable<T>(
   op: RunWorktree,
   what: string | null,
@@ -52,7 +52,7 @@ export async function readTrunk(op: RunWorktree): Promise<Trunk> {
   return { name, isOnRemote: true, commit: keepsOwn ? start : theirs };
 }
 
-/** For when the remote cannot be reached. */
+/** The trunk as it was last fetched, for when the remote cannot be reached. */
 export async function lastFetchedTrunk(op: RunWorktree): Promise<Trunk> {
   const git = op.worktree.checkout;
   const { name } = await localTrunk(op);

@@ -5,7 +5,7 @@ import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import { type Op, taskTag } from '../loop/op.ts';
 import { moveDelivery } from '../steps/slot.ts';
-import { followed, settledTip } from './tip.ts';
+import { resultIfMoved, settledTip } from './tip.ts';
 
 /** Takes a reopened task's commit off the branch, with all after it. Only unpushed commits of tasks can come off. */
 export async function rewind(op: Op): Promise<JobResult> {
@@ -22,7 +22,7 @@ export async function rewind(op: Op): Promise<JobResult> {
   const target = commits[0] && (await git.resolve(`${commits[0]}^`));
   const keys = commits.flatMap((commit) => byCommit.get(commit)?.key ?? []);
   if (tip === target) return { kind: 'rewound', tip, keys };
-  const moved = delivery.tip && (await followed(op, tip));
+  const moved = delivery.tip && (await resultIfMoved(op, tip));
   if (moved) return moved;
   const isPushed = target && delivery.pushed && !(await git.isAncestor(delivery.pushed, target));
   if (!target || isPushed || keys.length < commits.length) return { kind: 'rewound', tip, keys: null };

@@ -70,7 +70,7 @@ async function requireArrived(
 }
 
 /** Which of the deliveries below this one have been merged. An unreachable remote is no reason to hold up the work. */
-export async function lookBelow(op: RunWorktree): Promise<{ trunk: Trunk; merged: string[] }> {
+export async function findMergedParents(op: RunWorktree): Promise<{ trunk: Trunk; merged: string[] }> {
   const fetched = await ifReachable(op, 'look for merges on the remote', readTrunk);
   const trunk = fetched ?? (await lastFetchedTrunk(op));
   const merged: string[] = [];

@@ -60,7 +60,7 @@ export async function sync(op: Op): Promise<JobResult> {
   };
 }
 
-/** Null when it stands on its parents as they are. That the trunk has moved on is no reason to rewrite a branch. */
+/** Null when the branch stands on its parents as they are. A trunk that has moved on is no reason to rewrite it. */
 async function plannedMove(op: Op, tip: string, trunk: Trunk) {
   const git = op.worktree.checkout;
   const parents = liveParents(op);

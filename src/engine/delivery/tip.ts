@@ -7,8 +7,8 @@ import { checkList } from '../../workflow/wording.ts';
 import { followMove } from '../branches/moved-branch.ts';
 import type { Op } from '../loop/op.ts';
 import { openWorkspace } from '../steps/open-workspace.ts';
+import { checkInFreshWorktree, checkOn } from './fresh-worktree.ts';
 import { tipOf } from './stack.ts';
-import { checkInTrial, checkOn } from './trial.ts';
 
 /** What has to be true of a branch's last commit before it leaves the branch. */
 
@@ -19,7 +19,7 @@ export async function settledTip(op: Op): Promise<string> {
 }
 
 /** The result to give when the branch is not where the run left it, as some task may have gone from it. */
-export async function followed(op: Op, tip: string): Promise<JobResult | null> {
+export async function resultIfMoved(op: Op, tip: string): Promise<JobResult | null> {
   return tip === op.delivery.tip
     ? null
     : { kind: 'followed', tip, placements: await followMove(op, op.worktree.checkout, tip) };
@@ -37,7 +37,7 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
   const unknown = wanted.filter((command) => known?.commit !== tip || !known.passed.includes(command));
   if (unknown.length === 0) return wanted;
 
-  const failed = (await (isFresh ? checkInTrial : checkOn)(op, tip, unknown)).filter(({ passed }) => !passed);
+  const failed = (await (isFresh ? checkInFreshWorktree : checkOn)(op, tip, unknown)).filter(({ passed }) => !passed);
   if (failed.length > 0) {
     const which = delivery.section === null ? '' : ` ${delivery.id}`;
     const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree.path}, then retry.`;

@@ -20,18 +20,18 @@ const LISTEN_MS = 30_000;
 const CONFIRM_MS = 4000;
 
 /** Gets an instance's worktree ready and its agent going, from whatever state they are in. */
-export async function start(job: InstanceContext): Promise<void> {
-  const { worktree } = job;
-  const { setup: commands, paused, base } = job.instance;
+export async function start(context: InstanceContext): Promise<void> {
+  const { worktree } = context;
+  const { setup: commands, paused, base } = context.instance;
   try {
-    await stop(job);
-    const readyBranch = () => ensureBranch(job, worktree.checkout, base.commit);
+    await stop(context);
+    const readyBranch = () => ensureBranch(context, worktree.checkout, base.commit);
     const { setup, isNew } = await ensureWorktree(worktree, { isChecked: false, commands, readyBranch });
     if (isNew) writeSetup(worktree.path, setup);
-    if (paused) await returnToBranch(job);
-    await launch(job);
+    if (paused) await returnToBranch(context);
+    await launch(context);
   } catch (error) {
-    if (!paused) job.update({ error: messageOf(error) });
+    if (!paused) context.update({ error: messageOf(error) });
     throw error;
   }
 }
@@ -80,10 +80,10 @@ export async function sendPrompt(
   return `Sent to "${title}", which has not confirmed it. A busy agent takes it later; attach to see.`;
 }
 
-async function returnToBranch(job: InstanceContext): Promise<void> {
-  const { id, title, base, branch } = job.instance;
-  const { git } = job.worktree;
-  await ensureBranch(job, git, 'HEAD');
+async function returnToBranch(context: InstanceContext): Promise<void> {
+  const { id, title, base, branch } = context.instance;
+  const { git } = context.worktree;
+  await ensureBranch(context, git, 'HEAD');
   // A commit made in the paused worktree is on no branch, and the checkout would leave it behind.
   const head = await git.idOf('HEAD');
   if (!(await git.isAncestor(head, `refs/heads/${branch}`))) {
@@ -103,24 +103,24 @@ async function ensureBranch({ instance }: InstanceContext, git: Git, start: stri
   if (!(await git.tipOf(branch))) await moveBranch(git, branch, start, null, 'klique: start of the work');
 }
 
-async function launch(job: InstanceContext): Promise<void> {
-  const { home, agent, monitor } = job;
-  const { id, title, agent: program, autoyes, launches, session } = job.instance;
-  const last = monitor.watchOf(job.instance);
+async function launch(context: InstanceContext): Promise<void> {
+  const { home, agent, monitor } = context;
+  const { id, title, agent: program, autoyes, launches, session } = context.instance;
+  const last = monitor.watchOf(context.instance);
   const { hasStarted, exitCode, events } = last.attempt;
   // The first prompt is given once. An agent that never got past a start-up dialog has not had it.
   const prompted = home.instance(id, 'prompted');
   if (hasStarted && last.isListening) writeFileSync(prompted, '');
-  const prompt = existsSync(prompted) ? null : readIfPresent(promptPath(home, job.instance));
+  const prompt = existsSync(prompted) ? null : readIfPresent(promptPath(home, context.instance));
   // One that failed by itself before any hook fired could not resume its conversation, and would fail that way again.
   const cannotResume = exitCode && !last.wasEnded && !last.isListening && events.read().length === 0;
   const resume = cannotResume ? null : (last.peek().session ?? session);
-  job.update({ launches: launches + 1, paused: false, error: null, session: resume });
+  context.update({ launches: launches + 1, paused: false, error: null, session: resume });
 
-  const attempt = agent.attempt(basename(launchFolder(home, job.instance)));
+  const attempt = agent.attempt(basename(launchFolder(home, context.instance)));
   const brief = prompt === null ? null : { whole: prompt, followUp: null };
   await agent.start(attempt, () => ({ program, title, brief, resume, autoyes, isAdHoc: true }));
-  await poll(LISTEN_MS, 2, job.worktree.abort, () => attempt.hasStarted || attempt.exitCode !== null);
+  await poll(LISTEN_MS, 2, context.worktree.abort, () => attempt.hasStarted || attempt.exitCode !== null);
   monitor.set(id, { status: 'running', detail: null, lost: false });
 }
 

@@ -58,7 +58,7 @@ export class Instances {
   }
 
   /** Runs an action after those before it, under the worktree's lease. `busy` is what the list shows meanwhile. */
-  enqueue<T>(id: string, busy: string, env: Environment, action: (job: InstanceContext) => Promise<T>): Promise<T> {
+  enqueue<T>(id: string, busy: string, env: Environment, action: (context: InstanceContext) => Promise<T>): Promise<T> {
     const queue = this.queues.get(id) ?? new Mutex();
     this.queues.set(id, queue);
     return queue.runExclusive(async () => {

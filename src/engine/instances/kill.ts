@@ -19,20 +19,20 @@ import { stop } from './agent.ts';
 import type { InstanceContext } from './context.ts';
 
 /** This always works. A worktree whose work cannot all be saved is left where it is. */
-export async function kill(job: InstanceContext): Promise<string> {
-  const { instance, worktree } = job;
+export async function kill(context: InstanceContext): Promise<string> {
+  const { instance, worktree } = context;
   const { path, git } = worktree;
-  await stop(job);
+  await stop(context);
   const facts = [`Killed "${instance.title}".`];
   try {
     await repairWorktree(worktree);
     // Nobody has been in one that git never finished filling.
     const hasWork = existsSync(path) && (!isSettingUp(path) || (await isIndexWhole(git)));
-    const saved = hasWork ? await saveAll(job) : { id: null, isWhole: true };
+    const saved = hasWork ? await saveAll(context) : { id: null, isWhole: true };
     const isLocked = hasWork && existsSync(join(gitFolderOf(path), 'locked'));
     if (saved.id) facts.push(`Its work is saved: klique recover ${saved.id}.`);
     if (saved.isWhole && !isLocked) {
-      facts.push(...(await clearAway(job)));
+      facts.push(...(await clearAway(context)));
       await rm(worktree.folder, { recursive: true, force: true });
     } else {
       await detachHead(git);
@@ -43,7 +43,7 @@ export async function kill(job: InstanceContext): Promise<string> {
   } catch (error) {
     facts.push(`${path} stays, as it could not be cleared away: ${firstLine(messageOf(error))}`);
   }
-  job.forget();
+  context.forget();
   return facts.join(' ');
 }
 

@@ -52,7 +52,7 @@ export class Monitor {
     await this.look();
     const tick = async () => {
       await this.look();
-      // Not awaited: a count in a large repository takes seconds, and no status should wait for it.
+      // This is not awaited: a count in a large repository takes seconds, and no status should wait for it.
       if (!this.isCounting) void this.recountDue();
       setTimeout(tick, TICK_MS);
     };
@@ -163,7 +163,7 @@ export class Monitor {
     notify({ repo, message: `${title} — the agent ${status.detail}`, variables, ...how }, env);
   }
 
-  /** At most a few a tick, the longest uncounted first. */
+  /** Counts the changed lines of a few instances each tick, those with the oldest count first. */
   private async recountDue(): Promise<void> {
     const now = performance.now();
     const ageOf = ({ id }: Instance) => now - (this.countedAt.get(id) ?? Number.NEGATIVE_INFINITY);

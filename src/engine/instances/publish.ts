@@ -24,41 +24,41 @@ import { reachForge } from '../delivery/reach-forge.ts';
 import type { InstanceContext } from './context.ts';
 
 /** Commits what is not committed, with the repository's hooks. Returns whether there was anything. */
-export async function commitWork(job: InstanceContext, message: string): Promise<boolean> {
-  const git = job.worktree.git;
-  const tree = job.instance.paused ? null : await currentTree(git, 'HEAD');
+export async function commitWork(context: InstanceContext, message: string): Promise<boolean> {
+  const git = context.worktree.git;
+  const tree = context.instance.paused ? null : await currentTree(git, 'HEAD');
   if (!tree) return false;
-  const { unfinished } = await readHead(git, job.instance.branch);
+  const { unfinished } = await readHead(git, context.instance.branch);
   if (unfinished || (await hasConflicts(git))) {
     throw new KliqueError(
-      `A git ${unfinished ?? 'conflict'} is unfinished in ${job.worktree.path}.`,
+      `A git ${unfinished ?? 'conflict'} is unfinished in ${context.worktree.path}.`,
       'Finish or abort it first.',
       1,
     );
   }
-  if (!(await followBranch(job)))
-    throw new KliqueError(`HEAD is on no branch in ${job.worktree.path}.`, 'Switch to one there first.', 1);
+  if (!(await followBranch(context)))
+    throw new KliqueError(`HEAD is on no branch in ${context.worktree.path}.`, 'Switch to one there first.', 1);
   if (tree === (await git.resolve('HEAD^{tree}'))) return false;
   const changes = await changesBetween(git, 'HEAD', tree);
-  await requireNothingPrivate(job, changes, `Delete that in ${job.worktree.path}, or have git ignore it.`);
+  await requireNothingPrivate(context, changes, `Delete that in ${context.worktree.path}, or have git ignore it.`);
   await requireNothingExposed(git, 'HEAD', tree, changes);
   await stageTree(git, tree);
-  const file = job.worktree.runner.file('message.txt');
+  const file = context.worktree.runner.file('message.txt');
   writeFileSync(file, printable(message));
   requireSuccess('git commit', await commitStaged(git, file, { hooks: true, logName: 'git.log' }));
   return true;
 }
 
-export async function push(job: InstanceContext, message: string): Promise<string> {
-  const { hasCommitted, remote } = await commitForPush(job, message);
-  if (remote) await pushTo(job, remote);
-  if (remote) return `${hasCommitted ? 'Committed and pushed' : 'Pushed'} ${job.instance.branch} to ${remote}.`;
-  return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${job.instance.branch}. There is no remote to push to.`;
+export async function push(context: InstanceContext, message: string): Promise<string> {
+  const { hasCommitted, remote } = await commitForPush(context, message);
+  if (remote) await pushTo(context, remote);
+  if (remote) return `${hasCommitted ? 'Committed and pushed' : 'Pushed'} ${context.instance.branch} to ${remote}.`;
+  return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${context.instance.branch}. There is no remote to push to.`;
 }
 
-export async function openPullRequest(job: InstanceContext, title: string): Promise<string> {
-  const { remote } = await commitForPush(job, title);
-  const { base, branch, has_pr: hasOne, pr_url: known } = job.instance;
+export async function openPullRequest(context: InstanceContext, title: string): Promise<string> {
+  const { remote } = await commitForPush(context, title);
+  const { base, branch, has_pr: hasOne, pr_url: known } = context.instance;
   if (!remote)
     throw new KliqueError(
       `The work is committed on ${branch}, but there is no remote for a pull request.`,
@@ -66,15 +66,15 @@ export async function openPullRequest(job: InstanceContext, title: string): Prom
       1,
     );
   if (hasOne) {
-    await pushTo(job, remote);
+    await pushTo(context, remote);
     return `Pushed. Its pull request is ${known ?? 'open already.'}`;
   }
 
-  const git = job.worktree.checkout;
+  const git = context.worktree.checkout;
   const subjects = await listSubjects(git, { tip: `refs/heads/${branch}`, not: [base.commit] });
   if (subjects.length === 0)
     throw new KliqueError(`${branch} has no commit beyond ${base.name}, so there is nothing to ask for.`, '', 1);
-  const { config } = loadConfig(job.home.folder, job.instance.repo);
+  const { config } = loadConfig(context.home.folder, context.instance.repo);
   const target = config.pr_remote ? await requireRemote(git, config.pr_remote, 'pr_remote') : remote;
   const prefix = [target, remote].map((name) => `${name}/`).find((start) => base.name.startsWith(start)) ?? '';
   const template = await templateAt(git, base.commit);
@@ -87,58 +87,67 @@ export async function openPullRequest(job: InstanceContext, title: string): Prom
     base: base.name.slice(prefix.length),
     draft: false,
   };
-  await pushTo(job, remote);
+  await pushTo(context, remote);
   // An instance may change its branch, and each branch has its own pull request.
-  const folder = job.worktree.runner.file(`pr-${createHash('sha256').update(branch).digest('hex').slice(0, 12)}`);
-  const { url, wasOpen } = await reachForge({ push: remote, pr: target }, forgeSettingsOf(config), job.worktree, folder)
+  const folder = context.worktree.runner.file(`pr-${createHash('sha256').update(branch).digest('hex').slice(0, 12)}`);
+  const { url, wasOpen } = await reachForge(
+    { push: remote, pr: target },
+    forgeSettingsOf(config),
+    context.worktree,
+    folder,
+  )
     .then((forge) => forge.open(request))
     .catch((error: unknown) => {
       if (!(error instanceof KliqueError)) throw error;
       throw new KliqueError('The branch is pushed, but opening its pull request failed.', error.message, 1);
     });
-  job.update({ has_pr: true, pr_url: url });
+  context.update({ has_pr: true, pr_url: url });
   if (wasOpen) return `Pushed. Its pull request is ${url}`;
   return url ? `Opened ${url}` : 'pr_command succeeded, and printed no URL.';
 }
 
 /** The person asked for the branch that they were shown, so another is named to them before anything is done to it. */
-async function commitForPush(job: InstanceContext, message: string) {
-  const shown = job.instance.branch;
-  if (!job.instance.paused && existsSync(job.worktree.path)) await followBranch(job);
-  if (job.instance.branch !== shown) {
+async function commitForPush(context: InstanceContext, message: string) {
+  const shown = context.instance.branch;
+  if (!context.instance.paused && existsSync(context.worktree.path)) await followBranch(context);
+  if (context.instance.branch !== shown) {
     const cure = 'Nothing was pushed. Ask again to commit to that branch and push it.';
-    throw new KliqueError(`The worktree has moved from ${shown} to the branch ${job.instance.branch}.`, cure, 1);
+    throw new KliqueError(`The worktree has moved from ${shown} to the branch ${context.instance.branch}.`, cure, 1);
   }
-  const hasCommitted = await commitWork(job, message);
-  const git = job.worktree.checkout;
-  const { push_remote: chosen } = loadConfig(job.home.folder, job.instance.repo).config;
+  const hasCommitted = await commitWork(context, message);
+  const git = context.worktree.checkout;
+  const { push_remote: chosen } = loadConfig(context.home.folder, context.instance.repo).config;
   return {
     hasCommitted,
-    remote: await (chosen ? requireRemote(git, chosen, 'push_remote') : pushRemote(git, job.instance.branch)),
+    remote: await (chosen ? requireRemote(git, chosen, 'push_remote') : pushRemote(git, context.instance.branch)),
   };
 }
 
 /** The person directs this agent, so a branch that it has switched to is the one that they mean. */
-async function followBranch(job: InstanceContext): Promise<string | null> {
-  const branch = await currentBranch(job.worktree.git);
-  if (branch && branch !== job.instance.branch) job.update({ branch, has_pr: false, pr_url: null });
+async function followBranch(context: InstanceContext): Promise<string | null> {
+  const branch = await currentBranch(context.worktree.git);
+  if (branch && branch !== context.instance.branch) context.update({ branch, has_pr: false, pr_url: null });
   return branch;
 }
 
-async function requireNothingPrivate(job: InstanceContext, changes: readonly Change[], cure: string): Promise<void> {
-  const options = { places: [job.instance.repo, job.home.folder], isListed: () => false };
-  const found = await findPrivateFiles(job.worktree.checkout, job.worktree.path, changes, options);
+async function requireNothingPrivate(
+  context: InstanceContext,
+  changes: readonly Change[],
+  cure: string,
+): Promise<void> {
+  const options = { places: [context.instance.repo, context.home.folder], isListed: () => false };
+  const found = await findPrivateFiles(context.worktree.checkout, context.worktree.path, changes, options);
   if (found.length > 0) throw privateFilesError(found, cure);
 }
 
-async function pushTo(job: InstanceContext, remote: string): Promise<void> {
-  const { branch, base, paused } = job.instance;
-  const git = job.worktree.checkout;
+async function pushTo(context: InstanceContext, remote: string): Promise<void> {
+  const { branch, base, paused } = context.instance;
+  const git = context.worktree.checkout;
   const range = { tip: `refs/heads/${branch}`, not: [base.commit], notOnRemote: '*', only: 'no-merges' } as const;
   for (const commit of (await listCommits(git, range)).reverse()) {
     const parent = await git.resolve(`${commit}^`);
     const cure = `Nothing was pushed. Take it out of ${shortId(commit)}, or push the branch yourself.`;
-    if (parent) await requireNothingPrivate(job, await changesBetween(git, parent, commit), cure);
+    if (parent) await requireNothingPrivate(context, await changesBetween(git, parent, commit), cure);
   }
-  await pushBranch(job.worktree, { remote, branch }, !paused);
+  await pushBranch(context.worktree, { remote, branch }, !paused);
 }

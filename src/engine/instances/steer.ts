@@ -27,20 +27,24 @@ export async function steerInstance(
   { id, action, env }: Params<'steerInstance'>,
 ): Promise<Reply<'steerInstance'>> {
   if (action.kind === 'kill') instances.interrupt(id);
-  const message = await instances.enqueue(id, BUSY[action.kind], env, (job) => {
+  const message = await instances.enqueue(id, BUSY[action.kind], env, (context) => {
     switch (action.kind) {
       case 'send':
-        return sendPrompt(job, action.text);
+        return sendPrompt(context, action.text);
       case 'pause':
-        return committing(job, 'pause', () => pause(job, action.message?.trim() || `${job.instance.title} (paused)`));
+        return committing(context, 'pause', () =>
+          pause(context, action.message?.trim() || `${context.instance.title} (paused)`),
+        );
       case 'resume':
-        return resume(job);
+        return resume(context);
       case 'push':
-        return committing(job, 'push', () => push(job, action.message?.trim() || job.instance.title));
+        return committing(context, 'push', () => push(context, action.message?.trim() || context.instance.title));
       case 'pr':
-        return committing(job, 'pr', () => openPullRequest(job, action.message?.trim() || job.instance.title));
+        return committing(context, 'pr', () =>
+          openPullRequest(context, action.message?.trim() || context.instance.title),
+        );
       case 'kill':
-        return kill(job);
+        return kill(context);
     }
   });
   return { message };
@@ -53,29 +57,29 @@ export async function reviveInstances(instances: Instances, { repo, env }: Param
   // One after another, so that fifty agents do not start at once. A failure stays on its instance.
   for (const { id } of instances.all.filter((one) => one.repo === repo && !one.paused && isLost(one.id))) {
     await instances
-      .enqueue(id, 'starting', env, async (job) => isLost(id) && !job.instance.paused && start(job))
+      .enqueue(id, 'starting', env, async (context) => isLost(id) && !context.instance.paused && start(context))
       .catch(() => null);
   }
   return {};
 }
 
 /** No question follows an instance's refused commit, so the error says how to give another message. */
-async function committing(job: InstanceContext, action: string, act: () => Promise<string>): Promise<string> {
+async function committing(context: InstanceContext, action: string, act: () => Promise<string>): Promise<string> {
   try {
-    return await keepingStaged(job, act);
+    return await keepingStaged(context, act);
   } catch (error) {
     if (!(error instanceof CommandFailed && error.what === 'git commit')) throw error;
-    const command = `klique instance ${action} ${shellQuote(job.instance.title)} -m "MESSAGE"`;
+    const command = `klique instance ${action} ${shellQuote(context.instance.title)} -m "MESSAGE"`;
     throw new KliqueError(error.message, `If a hook refused the message, give another: ${command}`, 1);
   }
 }
 
-/** For an action that commits the files, which overwrites any other version of them that is staged. */
-async function keepingStaged(job: InstanceContext, act: () => Promise<string>): Promise<string> {
-  const { id, title, paused } = job.instance;
+/** Saves what is staged first, since an action that commits the files overwrites the index. */
+async function keepingStaged(context: InstanceContext, act: () => Promise<string>): Promise<string> {
+  const { id, title, paused } = context.instance;
   if (paused) return act();
-  await repairWorktree(job.worktree);
-  const git = job.worktree.git;
+  await repairWorktree(context.worktree);
+  const git = context.worktree.git;
   const tree = await currentTree(git, 'HEAD');
   const staged = tree && (await stagedOnly(git, [tree]));
   if (!staged) return act();
@@ -85,22 +89,22 @@ async function keepingStaged(job: InstanceContext, act: () => Promise<string>): 
 }
 
 /** The worktree stays, with its installed dependencies. Only its HEAD leaves the branch. */
-async function pause(job: InstanceContext, message: string): Promise<string> {
-  const { title, paused } = job.instance;
+async function pause(context: InstanceContext, message: string): Promise<string> {
+  const { title, paused } = context.instance;
   if (paused) throw new KliqueError(`"${title}" is paused already.`, '', 1);
   // A hook that refuses then leaves the agent running. The second commit is for what it wrote meanwhile.
-  await commitWork(job, message);
-  await stop(job);
-  await commitWork(job, message);
-  job.update({ paused: true, error: null });
-  if (existsSync(job.worktree.path)) await detachHead(job.worktree.git);
-  return `Paused "${title}". To work on it yourself: git switch ${job.instance.branch}`;
+  await commitWork(context, message);
+  await stop(context);
+  await commitWork(context, message);
+  context.update({ paused: true, error: null });
+  if (existsSync(context.worktree.path)) await detachHead(context.worktree.git);
+  return `Paused "${title}". To work on it yourself: git switch ${context.instance.branch}`;
 }
 
-async function resume(job: InstanceContext): Promise<string> {
-  const { title, paused } = job.instance;
-  const pane = await job.agent.host.pane();
+async function resume(context: InstanceContext): Promise<string> {
+  const { title, paused } = context.instance;
+  const pane = await context.agent.host.pane();
   if (!paused && pane && !pane.isDead) throw new KliqueError(`"${title}" is running already.`, '', 1);
-  await start(job);
+  await start(context);
   return `Resumed "${title}".`;
 }

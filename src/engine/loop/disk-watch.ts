@@ -42,7 +42,7 @@ export class DiskWatch {
     return hasWaited;
   }
 
-  /** For a save that failed on a disk that looks roomy, as under a quota. Not even a question can be saved then. */
+  /** Waits after a save has failed on a disk that is not full, as under a quota. No question can be saved then. */
   async waitAfterRefusal(): Promise<void> {
     const { runs, plan } = this;
     const run = runs.unfinished[plan];

@@ -3,7 +3,7 @@ import type { Home } from '../../store/home.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
 
-/** In place of a run's id: the ad-hoc instances share the environment of the last client that started one. */
+/** This stands in for a run's id: the ad-hoc instances share the environment of the last client that started one. */
 export const AD_HOC = 'adhoc';
 
 /**
@@ -26,8 +26,8 @@ export class Environments {
   /** A headless run's is only here, so after a crash a client has to bring it again. */
   async set(runId: string, env: Environment, isHeadless = false): Promise<void> {
     const hold = async () => {
-      await this.ensureHeld();
-      await this.tmux.hold(runId, env);
+      await this.ensureInTmux();
+      await this.tmux.keepEnvironment(runId, env);
     };
     if (isHeadless) this.headless.add(runId);
     else this.headless.delete(runId);
@@ -49,13 +49,13 @@ export class Environments {
   }
 
   /** Starts the tmux server if it has gone, and gives it the environments again. */
-  async ensureHeld(): Promise<void> {
+  async ensureInTmux(): Promise<void> {
     await this.tmux.start(this.home.path('tmux.conf'));
-    for (const [runId, env] of this.byRun) if (!this.headless.has(runId)) await this.tmux.hold(runId, env);
+    for (const [runId, env] of this.byRun) if (!this.headless.has(runId)) await this.tmux.keepEnvironment(runId, env);
   }
 
   async adopt(runId: string): Promise<Environment | null> {
-    const env = await this.tmux.held(runId);
+    const env = await this.tmux.keptEnvironment(runId);
     if (env) this.byRun.set(runId, env);
     return env;
   }
@@ -68,6 +68,6 @@ export class Environments {
 
   async release(runId: string): Promise<void> {
     this.headless.delete(runId);
-    if (this.byRun.delete(runId)) await this.tmux.release(runId);
+    if (this.byRun.delete(runId)) await this.tmux.dropEnvironment(runId);
   }
 }

@@ -52,7 +52,7 @@ export function announceWait(before: Run | undefined, run: Run, env: Environment
   }
 }
 
-/** For what holds a run up and is no question. */
+/** Tells the person of something that holds a run up and is no question. */
 export function announce(run: Run, message: string, env: Environment | undefined): void {
   if (env) notify({ repo: run.repo, message, variables: { KLIQUE_PLAN: run.name }, ...channelsOf(run) }, env);
 }
@@ -62,7 +62,7 @@ function channelsOf({ settings, approved }: Run): Pick<Notice, 'command' | 'desk
   return { command: own && (!own.from_repo || approved.includes(own.command)) ? own.command : null, desktop };
 }
 
-/** With those that a stop or a visit has only put aside. */
+/** The ids of the run's questions, also of those that a stop or a visit has only put aside. */
 function askedIds({ question, tasks, job, deliveries }: Run): (string | undefined)[] {
   const ofTasks = tasks.flatMap(({ work, approval }) => [
     approval?.id,

@@ -61,7 +61,7 @@ export function placeInRun({ id }: Run, path: string, branch: string) {
 }
 
 /** The branch of a worktree that is made for one round of checks. */
-export function trialBranchOf({ run }: RunFacts): string {
+export function freshCheckBranch({ run }: RunFacts): string {
   return `klique/trial-${run.id}`;
 }
 
@@ -81,7 +81,7 @@ export function endWatch({ repository, worktree, run, key }: Op): Promise<void> 
 
 /** Set-up may install hooks, also while another task's agent is at work. */
 export async function whileSettingUp(op: Op, act: () => Promise<void>): Promise<void> {
-  await beginWatch(op, op.worktree.branch === trialBranchOf(op) ? 'trial' : 'setup');
+  await beginWatch(op, op.worktree.branch === freshCheckBranch(op) ? 'trial' : 'setup');
   await act().finally(() => endWatch(op));
 }
 

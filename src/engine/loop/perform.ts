@@ -16,17 +16,18 @@ import { WorktreeLease } from '../../worktree/lease.ts';
 import { allocatePort } from '../../worktree/ports.ts';
 import { underLease, type WorktreeSpec } from '../../worktree/worktree.ts';
 import { BranchMoved } from '../branches/moved-branch.ts';
+import { open } from '../delivery/begin.ts';
 import { freshCheck } from '../delivery/fresh-check.ts';
 import { merge } from '../delivery/merge.ts';
-import { open } from '../delivery/open.ts';
-import { publish } from '../delivery/publish.ts';
-import { record } from '../delivery/record.ts';
+import { publish } from '../delivery/pull-request.ts';
 import { rewind } from '../delivery/rewind.ts';
 import { sync } from '../delivery/sync.ts';
+import { record } from '../delivery/tasks-json.ts';
 import { runAgent } from '../steps/agent/run-agent.ts';
+import { begin } from '../steps/begin.ts';
 import { checkBase, checkTask } from '../steps/checks.ts';
 import { commit } from '../steps/commit.ts';
-import { begin, discard, halt } from '../steps/ends.ts';
+import { discard, halt } from '../steps/leave.ts';
 import { replay } from '../steps/replay.ts';
 import { DiskWatch } from './disk-watch.ts';
 import { type AgentOp, lockPathOf, type Op, placeInRun, type RunFacts, requireAgreed, taskTag } from './op.ts';
@@ -108,7 +109,7 @@ export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, gi
       // A git command of its may still be running, and only taking the lock again waits for that.
       await letGo();
       wasCutShort = error instanceof CutShort || isOutOfSpace(error) || (hadWorktree && !hasWorktree());
-      return resultOf(runs.home, error, abort.aborted || wasCutShort);
+      return resultOfError(runs.home, error, abort.aborted || wasCutShort);
     });
     if (abort.aborted || !result) return lease;
     if ((needsSpace && disk.fullFolder) || (wasCutShort && repeats++ < MAX_REPEATS)) continue;
@@ -166,7 +167,7 @@ function opFor(runs: Runs, { facts, spec }: ReturnType<typeof readIntent>, lease
     bin: home.bin,
     log: new LaunchLog(home.run(run.id)),
     async readyHost(pane) {
-      if (!pane && !(await environments.tmux.held(run.id))) await environments.ensureHeld();
+      if (!pane && !(await environments.tmux.keptEnvironment(run.id))) await environments.ensureInTmux();
     },
   });
   const warn = (text: string) => runs.note(plan, text, true, task?.key);
@@ -174,7 +175,7 @@ function opFor(runs: Runs, { facts, spec }: ReturnType<typeof readIntent>, lease
   return { ...facts, worktree, agent, repository: runs.repository(run.repo), note: spec.note, warn, tell };
 }
 
-function resultOf(home: Home, error: unknown, isExpected: boolean): Result {
+function resultOfError(home: Home, error: unknown, isExpected: boolean): Result {
   if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
   if (isOutOfSpace(error))
     return { kind: 'failed', message: diskFullError(home.folder, 'Make room, then retry.').message };

@@ -24,15 +24,15 @@ export interface Draft {
 }
 
 /** What the planner has written, checked. */
-export function findDraft(job: PlannerContext): Draft | null {
-  const { repo, feature, source, verify, allowChecks } = job.order;
-  const own = chosenPlan(job);
-  const path = own ? join(job.worktree.path, own) : join(repo, planPathOf(feature));
-  if (!job.progress.before || !statsOf(path)?.isFile()) return null;
+export function findDraft(planner: PlannerContext): Draft | null {
+  const { repo, feature, source, verify, allowChecks } = planner.order;
+  const own = chosenPlan(planner);
+  const path = own ? join(planner.worktree.path, own) : join(repo, planPathOf(feature));
+  if (!planner.progress.before || !statsOf(path)?.isFile()) return null;
   const place = { path, isInCheckout: !own };
   try {
-    const { text: written } = loadPlan(path, { repo: own ? job.worktree.path : repo, allowChecks, shallow: true });
-    const text = own ? withLastingPaths(job, written) : written;
+    const { text: written } = loadPlan(path, { repo: own ? planner.worktree.path : repo, allowChecks, shallow: true });
+    const text = own ? withLastingPaths(planner, written) : written;
     const options = { repoName: basename(repo), allowChecks, hasProjectChecks: verify.length > 0, needsPrs: true };
     const lost = source ? lostTasks(source.tasks, readPlan(text, { shallow: true }).tasks) : [];
     return { ...place, text, findings: [...lost, ...checkPlan(text, options)] };
@@ -44,8 +44,8 @@ export function findDraft(job: PlannerContext): Draft | null {
 }
 
 /** Writes a clean draft and its tasks.json into the checkout. It replaces no file, and is safe to do twice. */
-export function land(job: PlannerContext, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
-  const { repo, feature, isNamed } = job.order;
+export function land(planner: PlannerContext, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
+  const { repo, feature, isNamed } = planner.order;
   requireRepository(repo);
   const plan = draft.isInCheckout
     ? planPathOf(feature)
@@ -59,11 +59,11 @@ export function land(job: PlannerContext, draft: Draft): Pick<Outcome, 'plan' | 
 }
 
 /** Takes an unfinished plan out of the worktree. It stays out of docs/plans, where `klique run` would pick it. */
-export function keepDraft(job: PlannerContext): Pick<Outcome, 'draft' | 'findings'> {
-  const draft = findDraft(job);
+export function keepDraft(planner: PlannerContext): Pick<Outcome, 'draft' | 'findings'> {
+  const draft = findDraft(planner);
   if (!draft) return { draft: null, findings: [] };
   if (draft.isInCheckout) return { draft: draft.path, findings: draft.findings };
-  const kept = job.folder.path('draft', `${job.order.feature}.md`);
+  const kept = planner.folder.path('draft', `${planner.order.feature}.md`);
   mkdirSync(dirname(kept), { recursive: true });
   if (draft.text) writeFileSync(kept, draft.text, { flush: true });
   else copyFileSync(draft.path, kept);
@@ -71,10 +71,10 @@ export function keepDraft(job: PlannerContext): Pick<Outcome, 'draft' | 'finding
 }
 
 /** The worktree and the source's copy will be gone when the plan is built. */
-function withLastingPaths(job: PlannerContext, text: string): string {
-  const { source } = job.order;
-  const named = source ? text.replaceAll(sourceCopyOf(job, source.name), () => source.name) : text;
-  return named.replaceAll(`${job.worktree.path}/`, '').replaceAll(job.worktree.path, '.');
+function withLastingPaths(planner: PlannerContext, text: string): string {
+  const { source } = planner.order;
+  const named = source ? text.replaceAll(sourceCopyOf(planner, source.name), () => source.name) : text;
+  return named.replaceAll(`${planner.worktree.path}/`, '').replaceAll(planner.worktree.path, '.');
 }
 
 function writeUnderFreeName(repo: string, feature: string, text: string): string {

@@ -37,7 +37,7 @@ export class Planners {
     }
   }
 
-  /** Safe to ask twice, as a client does whose engine died before it answered. */
+  /** A client asks twice if its engine died before it answered, and that is safe. */
   async begin(id: string, order: PlanRequest, env: Environment): Promise<void> {
     const folder = new DraftFolder(this.home, id);
     if (folder.read()) return;
@@ -70,7 +70,7 @@ export class Planners {
       owner: folder.id,
       setupPin: '',
       env: env ?? basicEnvironment(),
-      note: (text) => job.save({}, text),
+      note: (text) => planner.save({}, text),
     };
     const agent = new Agent({
       host: new Session(environments.tmux, folder.key),
@@ -79,9 +79,9 @@ export class Planners {
       tag: folder.key,
       bin: this.home.bin,
       log: new LaunchLog(folder.path()),
-      readyHost: () => environments.ensureHeld(),
+      readyHost: () => environments.ensureInTmux(),
     });
-    const job: PlannerContext = {
+    const planner: PlannerContext = {
       folder,
       order: stored.order,
       get progress() {
@@ -96,39 +96,40 @@ export class Planners {
     };
     void abortWithClient(folder, wanted);
     try {
-      if (!job.progress.outcome) job.save({ outcome: await outcomeOfWork(job, env !== null), asking: null });
+      if (!planner.progress.outcome)
+        planner.save({ outcome: await outcomeOfWork(planner, env !== null), asking: null });
     } finally {
       wanted.abort();
-      await clearAway(job);
+      await clearAway(planner);
       await environments.release(folder.key);
-      job.save({ isOver: true });
+      planner.save({ isOver: true });
     }
   }
 }
 
-async function outcomeOfWork(job: PlannerContext, hasEnvironment: boolean): Promise<Outcome> {
+async function outcomeOfWork(planner: PlannerContext, hasEnvironment: boolean): Promise<Outcome> {
   try {
     if (!hasEnvironment) throw new KliqueError("The planner went with klique's tmux server, as in a reboot.", '', 1);
-    return await writePlan(job);
+    return await writePlan(planner);
   } catch (error) {
-    const outcome = job.worktree.abort.aborted
+    const outcome = planner.worktree.abort.aborted
       ? outcomeOf({ status: 'cancelled', message: 'The planner was stopped.' })
       : outcomeOf({ status: 'failed', message: messageOf(error) });
-    await job.agent.stop();
-    return { ...outcome, ...keepDraft(job) };
+    await planner.agent.stop();
+    return { ...outcome, ...keepDraft(planner) };
   }
 }
 
 /** A worktree whose files could not be kept stays. */
-async function clearAway(job: PlannerContext): Promise<void> {
+async function clearAway(planner: PlannerContext): Promise<void> {
   try {
-    await job.agent.stop();
-    await job.agent.host.kill();
-    if (!job.progress.outcome) throw new Error("The planner's work could not be saved.");
-    await keepOtherFiles(job);
-    await clearWorktree(job);
+    await planner.agent.stop();
+    await planner.agent.host.kill();
+    if (!planner.progress.outcome) throw new Error("The planner's work could not be saved.");
+    await keepOtherFiles(planner);
+    await clearWorktree(planner);
   } catch (error) {
-    job.save({}, `${job.worktree.path} stays, as it could not be cleared away: ${messageOf(error)}`);
+    planner.save({}, `${planner.worktree.path} stays, as it could not be cleared away: ${messageOf(error)}`);
   }
 }
 

@@ -12,13 +12,13 @@ import { makeWorktree } from './worktree.ts';
 const MAX_REMINDERS = 2;
 
 /** Runs the planner until its plan is clean, and puts that in the checkout. Any other ending is thrown. */
-export async function writePlan(job: PlannerContext): Promise<Outcome> {
-  if (!job.progress.before) await makeWorktree(job);
+export async function writePlan(planner: PlannerContext): Promise<Outcome> {
+  if (!planner.progress.before) await makeWorktree(planner);
   for (;;) {
-    const { ending, session } = await runPlanner(job);
-    const { attempt, fixRounds, reminders } = job.progress;
+    const { ending, session } = await runPlanner(planner);
+    const { attempt, fixRounds, reminders } = planner.progress;
     const again = (changes: Partial<Progress>, ...news: string[]) =>
-      job.save({ attempt: attempt + 1, session, asking: null, outage: null, ...changes }, ...news);
+      planner.save({ attempt: attempt + 1, session, asking: null, outage: null, ...changes }, ...news);
     const remind = (fault: string) => {
       if (reminders >= MAX_REMINDERS) throw failure(`The planner's turn ${fault}, also after two reminders.`);
       again({ reminders: reminders + 1, feedback: reminderFeedback(fault) }, `Its turn ${fault}. Reminding it.`);
@@ -26,11 +26,11 @@ export async function writePlan(job: PlannerContext): Promise<Outcome> {
 
     if (ending.kind === 'stuck') throw failure(`The planner ${ending.what}.`, ending.screen);
     if (ending.kind === 'limited') {
-      const { outage } = job.progress;
+      const { outage } = planner.progress;
       const tries = outage?.cause === ending.cause ? outage.tries : 0;
-      const untilMs = retryTime(ending, { tries, firstWaitMs: job.order.retryMs, nowMs: Date.now() });
+      const untilMs = retryTime(ending, { tries, firstWaitMs: planner.order.retryMs, nowMs: Date.now() });
       if (untilMs === null) throw failure(`The planner ${ending.what}, and waiting has not helped.`, ending.screen);
-      const feedback = job.progress.feedback || reminderFeedback('broke off on an error');
+      const feedback = planner.progress.feedback || reminderFeedback('broke off on an error');
       again(
         { outage: { cause: ending.cause, tries: tries + 1, untilMs }, feedback },
         `The planner ${ending.what}. It goes on at ${clockTime(untilMs)}.`,
@@ -50,26 +50,26 @@ export async function writePlan(job: PlannerContext): Promise<Outcome> {
     if (status !== 'complete') {
       throw failure(`The planner ${status === 'blocked' ? 'is blocked' : 'failed'}. ${summary}`, bullets(issues));
     }
-    const draft = findDraft(job);
+    const draft = findDraft(planner);
     if (!draft) {
-      remind(`left no plan at ${planPathOf(job.order.feature)}`);
+      remind(`left no plan at ${planPathOf(planner.order.feature)}`);
       continue;
     }
 
     const { findings } = draft;
     const errors = findings.filter(({ severity }) => severity === 'error').length;
-    const hasRoundsLeft = fixRounds < job.order.maxFixRounds;
+    const hasRoundsLeft = fixRounds < planner.order.maxFixRounds;
     // Some tasks rightly have no check, so warnings go back only once.
     if (errors === 0 && (findings.length === 0 || fixRounds > 0 || !hasRoundsLeft)) {
       const message = [summary, bullets([...issues, ...notes])].filter(Boolean).join('\n');
-      return outcomeOf({ status: 'written', message, findings, ...land(job, draft) });
+      return outcomeOf({ status: 'written', message, findings, ...land(planner, draft) });
     }
     if (!hasRoundsLeft) {
       throw failure(`The plan still has ${count(errors, 'error')} after ${count(fixRounds, 'fix round')}.`);
     }
     again(
       { fixRounds: fixRounds + 1, reminders: 0, feedback: findingsFeedback(draft.path, findings) },
-      `The plan goes back with ${count(findings.length, 'finding')} (fix round ${fixRounds + 1} of ${job.order.maxFixRounds}):`,
+      `The plan goes back with ${count(findings.length, 'finding')} (fix round ${fixRounds + 1} of ${planner.order.maxFixRounds}):`,
       ...findings.slice(0, 5).map(({ line, message }) => `  line ${line}: ${message}`),
     );
   }

@@ -18,18 +18,18 @@ import { withLease } from '../../worktree/worktree.ts';
 import type { PlannerContext } from './context.ts';
 
 /** A worktree of HEAD on no branch. A planner only reads the code, so neither hooks nor set-up commands run. */
-export async function makeWorktree(job: PlannerContext): Promise<void> {
-  const { order } = job;
-  const { repo, path: worktree } = job.worktree;
-  await clearWorktree(job);
-  await withLease(lockPath(job), job.worktree, async (leased) => {
+export async function makeWorktree(planner: PlannerContext): Promise<void> {
+  const { order } = planner;
+  const { repo, path: worktree } = planner.worktree;
+  await clearWorktree(planner);
+  await withLease(lockPath(planner), planner.worktree, async (leased) => {
     await addDetachedWorktree(leased, worktree, order.commit);
     await copyLocalFiles(leased.checkout, worktree);
   });
   for (const path of order.source?.files ?? []) copyFile(join(repo, path), join(worktree, placeWithin(worktree, path)));
   mkdirSync(dirname(join(worktree, placeWithin(worktree, planPathOf(order.feature)))), { recursive: true });
-  const known = [...plansIn(worktree), ...(await uncommitted(job))];
-  job.save({ before: Object.fromEntries(known.map((path) => [path, stampOf(join(worktree, path))])) });
+  const known = [...plansIn(worktree), ...(await uncommitted(planner))];
+  planner.save({ before: Object.fromEntries(known.map((path) => [path, stampOf(join(worktree, path))])) });
 }
 
 /** The plans that the planner has added, from the worktree's root. git may be told to ignore them. */
@@ -38,19 +38,19 @@ function newPlans({ worktree, progress: { before } }: PlannerContext): string[] 
 }
 
 /** The plan that counts: the one that was asked for, else the only new one. */
-export function chosenPlan(job: PlannerContext): string | undefined {
-  const plans = newPlans(job);
-  return plans.length === 1 ? plans[0] : plans.find((path) => path === planPathOf(job.order.feature));
+export function chosenPlan(planner: PlannerContext): string | undefined {
+  const plans = newPlans(planner);
+  return plans.length === 1 ? plans[0] : plans.find((path) => path === planPathOf(planner.order.feature));
 }
 
 /** The planner is asked for one file. Whatever else it wrote stays out of the checkout, but is not lost. */
-export async function keepOtherFiles(job: PlannerContext): Promise<void> {
-  const { folder, progress } = job;
-  const worktree = job.worktree.path;
+export async function keepOtherFiles(planner: PlannerContext): Promise<void> {
+  const { folder, progress } = planner;
+  const worktree = planner.worktree.path;
   if (!progress.before || !existsSync(join(worktree, '.git'))) return;
-  const plan = chosenPlan(job);
+  const plan = chosenPlan(planner);
   const taken = plan ? [plan, tasksJsonPath(plan)] : [];
-  const others = [...new Set([...newPlans(job), ...(await uncommitted(job))])].filter(
+  const others = [...new Set([...newPlans(planner), ...(await uncommitted(planner))])].filter(
     (path) =>
       !taken.includes(path) &&
       progress.before?.[path] !== stampOf(join(worktree, path)) &&
@@ -58,14 +58,14 @@ export async function keepOtherFiles(job: PlannerContext): Promise<void> {
   );
   const kept = others.filter((path) => copyFile(join(worktree, path), join(folder.leftovers, path)));
   if (kept.length > 0)
-    job.save({}, `The planner wrote ${count(kept.length, 'other file')}, kept in ${folder.leftovers}`);
+    planner.save({}, `The planner wrote ${count(kept.length, 'other file')}, kept in ${folder.leftovers}`);
 }
 
 /** It also runs once the client has gone. */
-export function clearWorktree(job: PlannerContext): Promise<void> {
+export function clearWorktree(planner: PlannerContext): Promise<void> {
   return withLease(
-    lockPath(job),
-    { ...job.worktree, abort: new AbortController().signal },
+    lockPath(planner),
+    { ...planner.worktree, abort: new AbortController().signal },
     async ({ checkout, path }) => {
       await removeWorktree(checkout, path);
       await rm(dirname(path), { recursive: true, force: true });

@@ -193,7 +193,7 @@ export class RepositoryWatch {
     return { ...change, text: describeSetting({ ...change, before }, this.record, this.repo), is_declined: false };
   }
 
-  /** With what was found, it tells how each change that the run waits on stands now. */
+  /** Tells the run what was found, and how each change that it waits on stands now. */
   private async report(git: Git, plan: string, found: readonly GitChange[], wasRestored = false): Promise<void> {
     const run = this.runs.unfinished[plan];
     if (!run) return;

@@ -74,7 +74,7 @@ export class FilesInForce {
     return file;
   }
 
-  /** With what tasks.json says. The run's state is the last copy of that. */
+  /** The deliveries, with what tasks.json says of them. The run's state is the last copy of that. */
   deliveries(file: PlanFile): OutlineDelivery[] {
     if (this.hasSwitched('tasks', [tasksJsonPath(file.path)])) return deliveriesOf(file);
     this.keepers.push((kept) => this.noteHead(kept, 'tasks'));

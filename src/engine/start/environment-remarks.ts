@@ -15,8 +15,8 @@ export async function remarksOnEnvironment(git: Git, commit: string): Promise<st
   const { env, folder: checkout } = git;
   const leads = leadsInto(env, checkout);
   const missing = await uncommitted(git, commit, leads);
-  const needed = outermost(missing.filter(({ isLent }) => !isLent));
-  const lent = outermost(missing.filter(({ isLent }) => isLent));
+  const needed = outermost(missing.filter(({ isFallback }) => !isFallback));
+  const fallbacks = outermost(missing.filter(({ isFallback }) => isFallback));
   const sources = editableSources(env, checkout).map((place) => place || '.');
   const links = linksInto(env, checkout);
   return [
@@ -24,8 +24,8 @@ export async function remarksOnEnvironment(git: Git, commit: string): Promise<st
       `Your environment leads into your checkout: ${named(leads.map(({ variable }) => variable))}. Agents, checks, set-up and hooks get the same places in the worktree instead.`,
     needed.length > 0 &&
       `  A new worktree has no ${named(needed)}. If the work needs that, have "setup" in .klique/config.json make it.`,
-    lent.length > 0 &&
-      `  The programs in your checkout's ${named(lent)} stay in use unless "setup" makes that. If they are built from this project, a check that runs them tests your checkout.`,
+    fallbacks.length > 0 &&
+      `  The programs in your checkout's ${named(fallbacks)} stay in use unless "setup" makes that. If they are built from this project, a check that runs them tests your checkout.`,
     sources.length > 0 &&
       `Your Python environment has an editable install of your checkout (${named(sources)}). PYTHONPATH puts the worktree's code before it.`,
     links.length > 0 &&

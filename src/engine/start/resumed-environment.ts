@@ -5,7 +5,7 @@ import type { Runs } from '../loop/runs.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
 /** A run may go on in an environment that its start question did not speak of. The history then does, once. */
-export async function tellOfEnvironment(runs: Runs, plan: string): Promise<void> {
+export async function noteEnvironment(runs: Runs, plan: string): Promise<void> {
   const run = runs.unfinished[plan];
   const env = run && runs.environments.get(run.id);
   if (!run || !env) return;

@@ -7,7 +7,7 @@ import { startQuestion } from '../../workflow/questions/start.ts';
 import { claimAll } from '../branches/claims.ts';
 import type { Runs } from '../loop/runs.ts';
 import { prepareRun } from './prepare-run.ts';
-import { tellOfEnvironment } from './resumed-environment.ts';
+import { noteEnvironment } from './resumed-environment.ts';
 
 export async function startRun(runs: Runs, request: Params<'run'>): Promise<number> {
   const { plan, env } = request;
@@ -19,7 +19,7 @@ export async function startRun(runs: Runs, request: Params<'run'>): Promise<numb
     runs.sources.keep(id, file);
     inForce.keep(id);
     claimAll(runs.home, runs.unfinished[plan]);
-    if (!action.seed) await tellOfEnvironment(runs, plan);
+    if (!action.seed) await noteEnvironment(runs, plan);
     return after;
   } finally {
     if (runs.unfinished[plan]?.id !== id) await runs.environments.release(id);

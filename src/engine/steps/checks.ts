@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import { changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
-import { holdObjects, pinTree } from '../../system/git/refs/saved.ts';
+import { pinObjects, pinTree } from '../../system/git/refs/saved.ts';
 import { beforeReplay } from '../../system/git/trees/dropped-edits.ts';
 import { TAG_VARIABLE } from '../../system/processes.ts';
 import { tailOf } from '../../system/runner/runner.ts';
@@ -13,9 +13,9 @@ import { findObstacles } from '../../worktree/obstacles.ts';
 import type { Workspace } from '../../worktree/workspace.ts';
 import { baseOfTask, beginWatch, type Op, type TaskOp, taskTag } from '../loop/op.ts';
 import { warnOfStrayWork } from './agent/stray-work.ts';
-import { findMisplaced } from './misplaced.ts';
+import { findMisplaced } from './misplaced-files.ts';
 import { openWorkspace } from './open-workspace.ts';
-import { setUpAgain } from './repeat-setup.ts';
+import { repeatSetup } from './repeat-setup.ts';
 import { progressFilesOf } from './tracker-progress.ts';
 
 const MAX_LISTED_FILES = 30;
@@ -47,7 +47,7 @@ async function inspect(op: TaskOp, workspace: Workspace) {
   const [base, pin] = [baseOfTask(op), taskTag(op)];
   const { head, tree, nested } = await workspace.settle(base);
   // Reviews, and tasks that run ahead, still name the last snapshot once this one has its pin.
-  await holdObjects(git, pin, [base, last?.tree]);
+  await pinObjects(git, pin, [base, last?.tree]);
   const [changes] = await Promise.all([changesBetween(git, base, tree), pinTree(git, pin, tree)]);
   const own = progressFilesOf(op);
   const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
@@ -66,7 +66,7 @@ export async function runChecks(
   isRepeat = false,
 ): Promise<CheckResult[]> {
   if (checks.length === 0) return [];
-  const workspace = await setUpAgain(op, opened, base, tree);
+  const workspace = await repeatSetup(op, opened, base, tree);
   const frozen = { base, tree, what: 'what the checks left behind', flag: null };
   workspace.freeze(frozen);
   await beginWatch(op);

@@ -22,7 +22,7 @@ export async function taskMessage(op: TaskWorktree): Promise<string> {
   return template ? fillTemplate(template, facts) : implMessage(facts);
 }
 
-/** For a merge commit of klique's own, whose `title` is in git's usual words. */
+/** The message for a merge commit of klique's own, whose `title` is in git's usual words. */
 export async function mergeMessage(op: RunWorktree, title: string): Promise<string> {
   const template = await templateOf(op);
   return template ? fillTemplate(template, { title, id: 'merge', topic: op.run.topic, type: 'chore' }) : fitLine(title);

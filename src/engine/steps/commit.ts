@@ -20,8 +20,8 @@ import { withoutSetup } from '../../worktree/setup/trees.ts';
 import type { Look, Workspace } from '../../worktree/workspace.ts';
 import { baseOfTask, planTaskOf, type RunWorktree, type TaskOp } from '../loop/op.ts';
 import { taskMessage } from './commit-message.ts';
-import { leave } from './ends.ts';
-import { requireNothingPrivate } from './misplaced.ts';
+import { releaseTask } from './leave.ts';
+import { requireNothingPrivate } from './misplaced-files.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
 import { markDone } from './tracker-progress.ts';
@@ -43,7 +43,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   if (op.task.work.slot) {
     const landed = await landedCommit(op);
     if (landed && (isOverridden || trailerValues(landed.message, 'Tree')[0] === snapshot?.tree)) {
-      await leave(op);
+      await releaseTask(op);
       return { kind: 'committed', commit: landed.commit };
     }
     if (landed) await takeOffBranch(op);
@@ -70,13 +70,16 @@ export async function commit(op: TaskOp): Promise<Result> {
   const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
   const attempt = (width: number) => {
     rmSync(draft, { force: true });
-    return commitStaged(git, messageFile(op, sealed(op, tree, message, width)), { hooks: true, logName: 'commit.log' });
+    return commitStaged(git, messageFile(op, withTaskTrailers(op, tree, message, width)), {
+      hooks: true,
+      logName: 'commit.log',
+    });
   };
   let width = MAX_COMMIT_LINE;
   let result = await attempt(width);
   const isMessageRefused = result.code === 1 && !result.timedOut && existsSync(draft);
   // No answer can change the trailers, so klique itself tries them shorter.
-  if (isMessageRefused && sealed(op, tree, '', SHORT_COMMIT_LINE) !== sealed(op, tree, '', width)) {
+  if (isMessageRefused && withTaskTrailers(op, tree, '', SHORT_COMMIT_LINE) !== withTaskTrailers(op, tree, '', width)) {
     width = SHORT_COMMIT_LINE;
     result = await attempt(width);
   }
@@ -118,11 +121,16 @@ async function judgeCommit(
 
   const found = splitTrailers(tip.message);
   const hasTrailers = [MAX_COMMIT_LINE, SHORT_COMMIT_LINE].some(
-    (one) => found.trailers === splitTrailers(sealed(op, tree, '', one)).trailers,
+    (one) => found.trailers === splitTrailers(withTaskTrailers(op, tree, '', one)).trailers,
   );
   if (tip.tree !== tree || tip.parents !== base || !hasTrailers) {
     // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
-    const message = sealed(op, tree, (tip.parents === base && found.body.trim()) || (await taskMessage(op)), width);
+    const message = withTaskTrailers(
+      op,
+      tree,
+      (tip.parents === base && found.body.trim()) || (await taskMessage(op)),
+      width,
+    );
     await settleHead(git, await readHead(git, op.worktree.branch), op.worktree.branch, base, tree);
     const again = await commitStaged(git, messageFile(op, message), { hooks: false, logName: 'recommit.log' });
     requireSuccess('git commit', again);
@@ -133,7 +141,7 @@ async function judgeCommit(
   // The next task starts from exactly this commit.
   await workspace.rollBack(tip.commit, tree, 'what was left beside the commit');
   if (op.task.work.slot) await moveDelivery(op, base, tip.commit);
-  await leave(op);
+  await releaseTask(op);
   return { kind: 'committed', commit: tip.commit };
 }
 
@@ -143,7 +151,7 @@ async function treeAfterHooks(op: TaskOp, { git, setup }: Workspace, files: Look
 }
 
 /** The message with the task's trailers. */
-function sealed(op: TaskOp, tree: string, message: string, width: number): string {
+function withTaskTrailers(op: TaskOp, tree: string, message: string, width: number): string {
   const { run, task } = op;
   const landing = readLanding(op);
   return withTrailers(

@@ -11,7 +11,7 @@ import { openWorkspace, setupOf } from './open-workspace.ts';
  * Runs set-up once more where work from elsewhere has come in, so that no check passes or fails on what was installed
  * for older files. Returns the workspace to go on with, which holds the same tree.
  */
-export async function setUpAgain(op: Op, workspace: Workspace, base: string, tree: string): Promise<Workspace> {
+export async function repeatSetup(op: Op, workspace: Workspace, base: string, tree: string): Promise<Workspace> {
   const { commands } = setupOf(op);
   if (commands.length === 0 || !isSetupOutdated(op.worktree.path)) return workspace;
   const before = await workspace.look(base);

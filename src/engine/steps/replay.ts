@@ -4,7 +4,7 @@ import { mergeTrees, pickIntoTree } from '../../system/git/commits/merge.ts';
 import { trailerValues } from '../../system/git/commits/trailers.ts';
 import { linesChanged } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
-import { holdObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
+import { pinObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
 import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/wording.ts';
@@ -30,7 +30,7 @@ export async function replay(op: TaskOp): Promise<Result> {
   const oldTree = carried ? await checkedTree(git, carried.commit) : from;
   const newFiles = await git.treeOf(base);
   // The state is about to name these, and no branch has them until the next op.
-  await holdObjects(git, taskTag(op), [base, from, oldTree, work.snapshot?.tree]);
+  await pinObjects(git, taskTag(op), [base, from, oldTree, work.snapshot?.tree]);
   const result = {
     kind: 'replayed',
     base,

@@ -4,7 +4,7 @@ import { type Commit, readCommit } from '../../system/git/commits/log.ts';
 import { taskLabel, trailerValues } from '../../system/git/commits/trailers.ts';
 import type { Git } from '../../system/git/git.ts';
 import { deleteRef, detachHead, moveBranch } from '../../system/git/refs/refs.ts';
-import { holdObjects } from '../../system/git/refs/saved.ts';
+import { pinObjects } from '../../system/git/refs/saved.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import type { ParentWork } from '../../workflow/state.ts';
 import { derive, type Worktree, withLease } from '../../worktree/worktree.ts';
@@ -12,7 +12,7 @@ import { BranchMoved, followMove } from '../branches/moved-branch.ts';
 import { claimBranch, readyBranch } from '../branches/ready-branch.ts';
 import { baseOfTask, lockPathOf, type Op, placeInRun, type TaskOp, taskTag } from '../loop/op.ts';
 import { openWorkspace } from './open-workspace.ts';
-import { setUpAgain } from './repeat-setup.ts';
+import { repeatSetup } from './repeat-setup.ts';
 
 /** A task that runs beside others has a slot's worktree and a branch of its own. The delivery's branch only moves up to it. */
 
@@ -24,11 +24,11 @@ export async function beginInSlot(op: TaskOp): Promise<string> {
   const tip = delivery.tip ?? (await git.tipOf(delivery.branch)) ?? baseOf(run, delivery).commit;
   const { on } = op.task.work;
   const base = on ? await commitUnreviewed(git, on) : tip;
-  if (on) await holdObjects(git, taskTag(op), [base]);
+  if (on) await pinObjects(git, taskTag(op), [base]);
   const tree = on?.tree ?? (await git.treeOf(base));
   const workspace = await openWorkspace(op);
   await workspace.place(base, tree, null);
-  await setUpAgain(op, workspace, base, tree);
+  await repeatSetup(op, workspace, base, tree);
   return base;
 }
 
@@ -50,7 +50,7 @@ export async function landedCommit(op: TaskOp): Promise<Commit | null> {
   return tip?.parents === op.task.work.base && trailerValues(tip.message, 'Task').includes(label) ? tip : null;
 }
 
-/** For a task that was sent back or taken out just as its commit landed. */
+/** Undoes the commit of a task that was sent back or taken out just as that commit landed. */
 export async function takeOffBranch(op: TaskOp): Promise<void> {
   const landed = await landedCommit(op);
   if (landed) await moveDelivery(op, landed.commit, landed.parents);

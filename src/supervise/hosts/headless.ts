@@ -19,7 +19,7 @@ const SCREEN_BYTES = 4000;
 
 const currentSchema = z.object({ pid: z.int(), attempt: z.string() });
 
-/** In place of a tmux session: a task's agents as plain processes, which outlive the engine all the same. */
+/** Stands in for a tmux session. It runs a task's agents as plain processes, which outlive the engine all the same. */
 export class Headless implements Host {
   /** `folder` holds the task's attempts. */
   constructor(private readonly folder: string) {}

@@ -14,7 +14,7 @@ export function checkoutsBeside(checkout: string): string[] {
   return [...new Set([checkout, ...others])];
 }
 
-/** Null unless this is a file that names something which exists. */
+/** The path that a file holds. Null unless both exist. */
 function pathIn(file: string): string | null {
   try {
     return realpathSync(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, '')));

@@ -44,7 +44,7 @@ function editablesOf(prefix: string): string[] {
     .filter((path) => !path.includes('/site-packages/'));
 }
 
-/** With those of npm's scopes, such as @acme. */
+/** The links in a folder, also those under npm's scopes, such as @acme. */
 function linksIn(folder: string): string[] {
   return entriesOf(folder).flatMap((entry) => {
     const path = join(folder, entry.name);

@@ -14,7 +14,7 @@ export function runEnvironment(source: NodeJS.ProcessEnv = process.env): Environ
   return pick(source, (name) => !GIT_REPO_VARIABLES.test(name) && !PLACE_VARIABLES.test(name));
 }
 
-/** For processes that outlive a run and serve others, and so should hold no secrets. */
+/** The environment of processes that outlive a run and serve others, and so should hold no secrets. */
 export function basicEnvironment(source: NodeJS.ProcessEnv = process.env): Environment {
   return pick(source, (name) => BASIC_VARIABLES.test(name));
 }

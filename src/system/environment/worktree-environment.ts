@@ -19,7 +19,7 @@ const PATH_REST = String.raw`[^\s:;,'"?]*`;
 export interface Lead extends Entry {
   variable: string;
   /** The checkout's copy goes on serving where the worktree has none. */
-  isLent: boolean;
+  isFallback: boolean;
 }
 
 /**
@@ -27,9 +27,9 @@ export interface Lead extends Entry {
  * the worktree. Otherwise a check could pass on the checkout's code, and set-up could change the checkout.
  */
 export function worktreeEnvironment(env: Environment, checkout: string, worktree: string): Environment {
-  const moved = replaceLeads(env, checkout, worktree, ({ variable, place, isLent }, path) => {
+  const moved = replaceLeads(env, checkout, worktree, ({ variable, place, isFallback }, path) => {
     const there = join(worktree, place);
-    if (!isLent || existsSync(there)) return there;
+    if (!isFallback || existsSync(there)) return there;
     // The process itself may yet make the folder.
     return variable === 'PATH' ? there + delimiter + path : path;
   });
@@ -85,7 +85,10 @@ function replaceLeads(
     const one = (path: string) => {
       const entry = entryInto(checkouts, path);
       if (!entry || isSpared(entry)) return path;
-      const replaced = replace({ ...entry, variable, isLent: isTool(variable, join(entry.folder, entry.place)) }, path);
+      const replaced = replace(
+        { ...entry, variable, isFallback: isTool(variable, join(entry.folder, entry.place)) },
+        path,
+      );
       return path.endsWith('/') && !replaced.endsWith('/') ? `${replaced}/` : replaced;
     };
     // Only the disk can tell a path with a space from two words.

@@ -1,7 +1,7 @@
 import { streamOutput } from '../stream.ts';
 import { type Git, gitFailure } from './git.ts';
 
-/** For a patch or a blob, which may be larger than memory. It takes no lock, so it is only for commands that read. */
+/** Streams a patch or a blob, which may be larger than memory. It takes no lock, so the command may only read. */
 export function streamGit({ folder, env }: Git, args: readonly string[]): AsyncGenerator<Buffer> {
   const variables = { ...env, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
   return streamOutput('git', ['-C', folder, ...args], variables, (stderr) => gitFailure(args, folder, stderr));

@@ -17,7 +17,7 @@ const HAND_OVER_MS = 30_000;
 const TRIES_PER_LOOK = 200;
 
 // `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
-// Not `.`: the bash 3.2 that is /bin/sh on macOS reads only as much of a file as its size says, and a FIFO has none.
+// `.` would not do: on macOS, /bin/sh reads only as much of a file as its size says, and a FIFO has none.
 const START =
   'eval "$("$3" "$1/environment")"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 3; exec "$@"';
 

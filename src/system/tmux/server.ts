@@ -76,25 +76,25 @@ export class TmuxServer {
 
   /** The output, or null when there is no such server, session or pane. */
   async ask(...commands: Command[]): Promise<string | null> {
-    // So that a machine without tmux needs none to learn that.
+    // Without a socket there is no server, and a machine without tmux needs none to learn that.
     if (!existsSync(this.socket)) return null;
     const { code, stdout } = await this.exec(joinCommands(commands));
     return code === 0 ? stdout : null;
   }
 
   /** Keeps an environment in the server's memory. It travels on standard input, so it is in no file and no argv. */
-  async hold(name: string, env: Environment): Promise<void> {
+  async keepEnvironment(name: string, env: Environment): Promise<void> {
     const value = Buffer.from(JSON.stringify(env)).toString('base64');
     const { code, stderr } = await this.exec(['source-file', '-'], `set -s @env_${name} "${value}"\n`);
     if (code !== 0) throw failure(stderr.replaceAll(value, '…'));
   }
 
-  async held(name: string): Promise<Environment | null> {
+  async keptEnvironment(name: string): Promise<Environment | null> {
     const value = (await this.ask(['show', '-sqv', `@env_${name}`]))?.trim();
     return value ? environmentSchema.parse(JSON.parse(Buffer.from(value, 'base64').toString())) : null;
   }
 
-  async release(name: string): Promise<void> {
+  async dropEnvironment(name: string): Promise<void> {
     await this.ask(['set', '-squ', `@env_${name}`]);
   }
 
@@ -121,7 +121,7 @@ export class TmuxServer {
     return `${this.socket}.conf`;
   }
 
-  /** With `input` it gets streams of its own, as does a server that it starts. */
+  /** A command with `input` gets streams of its own, as does a server that it starts. */
   private exec(args: readonly string[], input?: string) {
     // new-session starts a server too, if the last one has just died. That one must not read the person's config.
     const argv = ['-u', '-S', this.socket, '-f', this.config, ...args];

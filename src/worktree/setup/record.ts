@@ -55,7 +55,7 @@ export function isSettingUp(worktree: string): boolean {
   return existsSync(pathOf(worktree, UNFINISHED)) && !hasSetupRecord(worktree);
 }
 
-/** True also of one that is damaged, which still shows that set-up has finished. */
+/** This is also true of a damaged record, which still shows that set-up has finished. */
 export function hasSetupRecord(worktree: string): boolean {
   return existsSync(pathOf(worktree, RECORD));
 }

@@ -8,7 +8,7 @@ import { isIndexWhole } from '../../system/git/worktrees/damage.ts';
 import { isLinked } from '../../system/git/worktrees/links.ts';
 import { dirtySubmodules, fillSubmodules } from '../../system/git/worktrees/submodules.ts';
 import { type Finished, requireSuccess } from '../../system/runner/runner.ts';
-import { sweepFolder } from '../../system/temp-files.ts';
+import { removeTempFiles } from '../../system/temp-files.ts';
 import { fillWorktree, registerWorktree, runPostCheckout } from '../create.ts';
 import { recordCopies } from '../private-files.ts';
 import { beyondRepair, type Known, repairWorktree } from '../repair.ts';
@@ -38,7 +38,7 @@ export async function ensureWorktree(
   const { path, git, checkout, setupPin } = worktree;
   await repairWorktree(worktree, last);
   const isRetry = existsSync(path);
-  if (isRetry) sweepFolder(scratchFolderOf(path));
+  if (isRetry) removeTempFiles(scratchFolderOf(path));
   const known = isRetry && readSetup(path);
   if (known) return { setup: known, isNew: false };
 

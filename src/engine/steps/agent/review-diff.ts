@@ -11,7 +11,7 @@ import { bullets, count } from '../../../text/words.ts';
 
 const DIFF_BYTES = 60_000;
 const LIST_BYTES = 15_000;
-/** In a file that does not fit, so that one line cannot take a file's whole share. */
+/** Lines are cut to this in a file that does not fit, so that one line cannot take the file's whole share. */
 const LINE_BYTES = 1000;
 const CUT = '[cut]\n';
 
@@ -22,7 +22,7 @@ const UNSHOWN: Record<Exclude<Content, 'text'>, string> = {
   huge: 'too large to compare',
 };
 
-/** Where a file's patch lies in the whole diff. Its `need` is the room that it would take in a brief. */
+/** Where a file's patch lies in the whole diff. Its `need` is the share that it would take in a brief. */
 interface Span extends Claim {
   file: PatchedFile;
   start: number;
@@ -89,12 +89,12 @@ function costOf(text: string): number {
 
 async function readSpan(path: string, { start, end, need }: Span, share: number): Promise<string> {
   const isCut = share < need;
-  let [excerpt, room] = ['', share];
+  let [excerpt, budget] = ['', share];
   for await (const lines of linesOf(createReadStream(path, { start, end: end - 1 }))) {
     for (const { text } of lines.filter(({ isStart }) => isStart)) {
       const line = isCut && text.length > LINE_BYTES ? text.slice(0, LINE_BYTES) + CUT : text;
-      room -= costOf(line);
-      if (room < 0) return excerpt + CUT;
+      budget -= costOf(line);
+      if (budget < 0) return excerpt + CUT;
       excerpt += readable(line);
     }
   }

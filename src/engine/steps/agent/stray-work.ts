@@ -10,14 +10,14 @@ import type { TaskWorktree } from '../../loop/op.ts';
 
 const stampsSchema = z.object({ at: z.string(), stamps: z.record(z.string(), z.string()) });
 
-/** Before an implementer starts. A restart within the stage keeps the first look. */
+/** Notes the task's files in the checkout before an implementer starts. A restart keeps the first note. */
 export function noteCheckout(op: TaskWorktree): void {
   if (readStored(stampsPath(op), stampsSchema)) return;
   const stamps = Object.fromEntries(op.task.paths.map((path) => [path, stampOf(resolve(op.run.repo, path))]));
   writeAtomic(stampsPath(op), JSON.stringify({ at: new Date().toISOString(), stamps }));
 }
 
-/** After it has ended. The person's own commits are common, so one counts only when the worktree has no work. */
+/** Compares once the implementer has ended. The person often commits, so that counts only if the worktree has no work. */
 export async function warnOfStrayWork(op: TaskWorktree, isWorktreeUnchanged: boolean): Promise<void> {
   const before = readStored(stampsPath(op), stampsSchema);
   forgetCheckout(op);

@@ -15,18 +15,18 @@ export interface Merged {
 
 /** Makes a merge commit. Like the picks below, it returns the paths that conflict, and throws on any other failure. */
 export function mergeInto(git: Git, commit: string, message: string): Promise<string[]> {
-  return conflictsOf(git, 'git merge', ['merge', '--quiet', '--no-ff', '--no-edit', '-m', message, commit]);
+  return runForConflicts(git, 'git merge', ['merge', '--quiet', '--no-ff', '--no-edit', '-m', message, commit]);
 }
 
 /** A commit that has become empty stays. */
 export function cherryPick(git: Git, commits: readonly string[]): Promise<string[]> {
   const args = ['-c', 'commit.cleanup=whitespace', 'cherry-pick', '--keep-redundant-commits', ...commits];
-  return conflictsOf(git, 'git cherry-pick', args);
+  return runForConflicts(git, 'git cherry-pick', args);
 }
 
 /** What `mergeTrees` gives, for an older git. It needs a worktree that is on the new base. */
 export async function pickIntoTree(git: Git, commit: string): Promise<Merged> {
-  const conflicts = await conflictsOf(git, 'git cherry-pick', ['cherry-pick', '--no-commit', commit]);
+  const conflicts = await runForConflicts(git, 'git cherry-pick', ['cherry-pick', '--no-commit', commit]);
   await git.run(['add', '--all']);
   return { tree: await writeTree(git), conflicts };
 }
@@ -51,7 +51,7 @@ export function fastForward(git: Git, commit: string, what: string): Promise<voi
   return git.runLogged(args, what);
 }
 
-async function conflictsOf(git: Git, what: string, args: string[]): Promise<string[]> {
+async function runForConflicts(git: Git, what: string, args: string[]): Promise<string[]> {
   const result = await git.attemptLogged([...PLAIN, ...args]);
   const paths = result.passed ? [] : await git.list(['diff-files', '--name-only', '--diff-filter=U', '-z']);
   if (paths.length === 0) requireSuccess(what, result);

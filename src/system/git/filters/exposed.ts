@@ -60,7 +60,7 @@ export async function findExposed(git: Git, base: string, tree: string, changes:
   return problems;
 }
 
-/** For a commit that no implementer will see first. */
+/** Throws in place of a fix round, for a commit that no implementer will see first. */
 export async function requireNothingExposed(git: Git, base: string, tree: string, changes: readonly Change[]) {
   const problems = await findExposed(git, base, tree, changes);
   if (problems.length > 0)

@@ -55,7 +55,7 @@ export function isSettled(head: Head, base: string): boolean {
 /** Puts HEAD on the branch and the branch on the base, with the tree staged. No file changes. */
 export async function settleHead(git: Git, head: Head, branch: string, base: string, tree: string): Promise<void> {
   if (head.unfinished) {
-    // Left alive, these would lend the next commit their parents or author, or undo it on --abort.
+    // Left alive, these would give the next commit their parents or author, or undo it on --abort.
     for (const verb of ['rebase', 'am', 'cherry-pick']) await git.attempt([verb, '--quit']);
   }
   await stageTree(git, tree);

@@ -59,7 +59,7 @@ export async function pinTree(git: Git, name: string, tree: string): Promise<voi
 }
 
 /** Keeps more objects under a pin's name, until that is unpinned. */
-export async function holdObjects(git: Git, name: string, objects: readonly (string | undefined)[]): Promise<void> {
+export async function pinObjects(git: Git, name: string, objects: readonly (string | undefined)[]): Promise<void> {
   for (const object of new Set(objects)) {
     // One that git has pruned already is past holding.
     if (object) await pinTree(git, name + HELD + object, object).catch(unlessMissing);

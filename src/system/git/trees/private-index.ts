@@ -18,7 +18,7 @@ export function gitFolderOf(worktree: string): string {
   );
 }
 
-/** Lends a git that works on a copy of the worktree's index, so that the real one is neither locked nor changed. */
+/** Gives `use` a git that works on a copy of the worktree's index, so that the real one is neither locked nor changed. */
 export async function withPrivateIndex<T>(git: Git, use: (git: Git) => Promise<T>): Promise<T> {
   const gitFolder = gitFolderOf(git.folder);
   const real = join(gitFolder, 'index');

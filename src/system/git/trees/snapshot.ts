@@ -36,13 +36,13 @@ function readFiles(git: Git): Promise<Snapshot> {
   return withPrivateIndex(git, async (index) => {
     if (plainIndexes.get(git.folder) !== stamp && !(await revealHiddenEdits(index)))
       plainIndexes.set(git.folder, stamp);
-    // Before the files are read, since they may be given back meanwhile.
-    const lent = injectedPaths(git.folder);
+    // These are listed before the files are read, since they may be restored meanwhile.
+    const injected = injectedPaths(git.folder);
     const { code, stdout, stderr } = await index.attempt(ADD_ALL);
     if (code === 0 && !stderr.includes('embedded git repository')) {
-      return { whole: await writeTree(index, lent, stdout), nested: [] };
+      return { whole: await writeTree(index, injected, stdout), nested: [] };
     }
-    return snapshotAroundNested(git, stderr, lent);
+    return snapshotAroundNested(git, stderr, injected);
   });
 }
 
@@ -68,20 +68,20 @@ export async function revealHiddenEdits(index: Git): Promise<boolean> {
   return true;
 }
 
-/** A file that is lent to an agent counts as unchanged, as does Finder's. `added` is what `git add` printed. */
-async function writeTree(index: Git, lent: readonly string[], added: string): Promise<string> {
-  const unchanged = [...lent, ...(added.match(ADDED_BY_FINDER) ?? []).map((path) => `:(literal)${path}`)];
+/** A file that was injected for an agent counts as unchanged, as does Finder's. `added` is what `git add` printed. */
+async function writeTree(index: Git, injected: readonly string[], added: string): Promise<string> {
+  const unchanged = [...injected, ...(added.match(ADDED_BY_FINDER) ?? []).map((path) => `:(literal)${path}`)];
   if (unchanged.length > 0) await index.run(['reset', '-q', 'HEAD', '--', ...unchanged]);
   return index.run(['write-tree']);
 }
 
-function snapshotAroundNested(git: Git, firstError: string, lent: readonly string[]): Promise<Snapshot> {
+function snapshotAroundNested(git: Git, firstError: string, injected: readonly string[]): Promise<Snapshot> {
   return withPrivateIndex(git, async (index) => {
     const untracked = await index.list(['ls-files', '--others', '--exclude-standard', '-z']);
     const nested = untracked.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
     if (nested.length === 0) throw gitFailure(['add'], git.folder, firstError);
     await revealHiddenEdits(index);
     const added = await index.run([...ADD_ALL, '--', '.', ...nested.map((path) => `:(exclude,literal)${path}`)]);
-    return { whole: await writeTree(index, lent, added), nested };
+    return { whole: await writeTree(index, injected, added), nested };
   });
 }

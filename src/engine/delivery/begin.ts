@@ -18,9 +18,9 @@ import { requireFree, rivalFor } from '../branches/claims.ts';
 import { type FoundWork, findWork } from '../branches/found-work.ts';
 import type { Op } from '../loop/op.ts';
 import { forgeOf, wasWholeSection } from './forge.ts';
-import { writeStatus } from './record.ts';
 import { ifReachable } from './remote.ts';
-import { liveParents, lookBelow, stackBase } from './stack.ts';
+import { findMergedParents, liveParents, stackBase } from './stack.ts';
+import { writeStatus } from './tasks-json.ts';
 
 const OTHER_NAME = 'Give another name.';
 
@@ -42,7 +42,9 @@ export async function open(op: Op): Promise<JobResult> {
   if (clash) return { kind: 'name_refused', problem: clash };
 
   const hasMoved = ancestorsOf(run, delivery).length > 0 || run.deliveries.some((other) => other.merged);
-  const { trunk, merged } = hasMoved ? await lookBelow(op) : { trunk: { ...run.base, isOnRemote: false }, merged: [] };
+  const { trunk, merged } = hasMoved
+    ? await findMergedParents(op)
+    : { trunk: { ...run.base, isOnRemote: false }, merged: [] };
   const parents = liveParents(op, merged);
   const stacking = { base: await stackBase(op, parents, trunk), stacked_on: parents.map(({ id }) => id) };
   const tip = work?.tip ?? delivery.tip;

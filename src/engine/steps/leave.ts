@@ -1,32 +1,14 @@
 import { existsSync } from 'node:fs';
-import { readHead } from '../../system/git/refs/head.ts';
 import { unpinTree } from '../../system/git/refs/saved.ts';
 import type { Result } from '../../workflow/events.ts';
-import { stopExpectingCommits } from '../../worktree/own-commits.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
-import { followMove } from '../branches/moved-branch.ts';
-import { takeInRemote } from '../delivery/push.ts';
 import { type TaskOp, taskTag } from '../loop/op.ts';
 import { stopAgent } from './agent/stop-agent.ts';
 import { forgetCheckout } from './agent/stray-work.ts';
 import { openWorkspace } from './open-workspace.ts';
-import { beginInSlot, freeSlot, takeOffBranch } from './slot.ts';
-import { closedOnBranch } from './tracker-progress.ts';
+import { freeSlot, takeOffBranch } from './slot.ts';
 
-/** The ops at the two ends of a task's life, other than its commit. */
-
-/** The task builds on its branch as it is now, with any commit that the person has added. */
-export async function begin(op: TaskOp): Promise<Result> {
-  if (op.task.work.slot) return { kind: 'begun', base: await beginInSlot(op), closed: closedOnBranch(op) };
-  const workspace = await openWorkspace(op);
-  const head = await readHead(workspace.git, op.worktree.branch);
-  let base = head.tip ?? op.delivery.tip ?? op.run.base.commit;
-  if (!head.isOnBranch || !head.tip) await workspace.settle(base);
-  stopExpectingCommits(op.worktree);
-  // A reviewer's own commits, such as accepted suggestions, are what a fix builds on.
-  if (op.task.extra?.kind === 'fix') base = await takeInRemote(op, workspace, base);
-  return { kind: 'begun', base, placements: await followMove(op, workspace.git, base), closed: closedOnBranch(op) };
-}
+/** The ways in which a task stops being under way, other than by its commit. */
 
 export async function discard(op: TaskOp): Promise<Result> {
   const { base, slot } = op.task.work;
@@ -39,14 +21,14 @@ export async function discard(op: TaskOp): Promise<Result> {
     const workspace = await openWorkspace(op);
     if (slot) await takeOffBranch(op);
     await workspace.rollBack(base, await workspace.git.treeOf(base), 'its work');
-    await leave(op);
+    await releaseTask(op);
   } else if (slot) {
     await unpinTree(op.worktree.checkout, taskTag(op));
   }
   return { kind: 'discarded' };
 }
 
-/** After `stop`. The work stays in the worktree, the branch is left with no unchecked commit, and the pane goes. */
+/** Carries out `stop`. The work stays in the worktree, the branch is left with no unchecked commit, and the pane goes. */
 export async function halt(op: TaskOp): Promise<Result> {
   const { base, worktree, step } = op.task.work;
   await stopAgent(op);
@@ -60,7 +42,7 @@ export async function halt(op: TaskOp): Promise<Result> {
 }
 
 /** Clears away what only a task under way needs. */
-export async function leave(op: TaskOp): Promise<void> {
+export async function releaseTask(op: TaskOp): Promise<void> {
   forgetCheckout(op);
   await Promise.all([op.agent.host.kill(), unpinTree(op.worktree.git, taskTag(op)), op.task.work.slot && freeSlot(op)]);
 }

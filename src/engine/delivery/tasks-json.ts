@@ -25,7 +25,7 @@ export function writeStatus(op: RunWorktree, status: Delivery['marked']): void {
     );
     return;
   }
-  // Only what the file never heard is made up for. A status that the person has set back stays.
+  // Only statuses that were never written to the file are written now. A status that the person has set back stays.
   const isNew = !existsSync(tasksJsonPath(path));
   const missed = run.deliveries.filter(
     (other) => existsSync(missedFlagOf(op, other)) || (isNew && other.marked === 'completed'),

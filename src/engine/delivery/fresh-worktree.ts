@@ -7,17 +7,17 @@ import type { CheckResult } from '../../workflow/state.ts';
 import type { Check } from '../../workflow/task/checks.ts';
 import { SCRATCH_SUFFIX } from '../../worktree/create.ts';
 import { derive } from '../../worktree/worktree.ts';
-import { type Op, placeInRun, trialBranchOf } from '../loop/op.ts';
+import { freshCheckBranch, type Op, placeInRun } from '../loop/op.ts';
 import { runChecks } from '../steps/checks.ts';
 import { openWorkspace } from '../steps/open-workspace.ts';
 
 /** Runs commands on a commit, in a worktree that is made and set up for that alone. */
-export function checkInTrial(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
-  return inTrial(op, commit, (trial) => checkOn(trial, commit, commands));
+export function checkInFreshWorktree(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
+  return inFreshWorktree(op, commit, (trial) => checkOn(trial, commit, commands));
 }
 
-export async function inTrial<T>(op: Op, commit: string, use: (trial: Op) => Promise<T>): Promise<T> {
-  const place = placeInRun(op.run, op.worktree.path + SCRATCH_SUFFIX, trialBranchOf(op));
+export async function inFreshWorktree<T>(op: Op, commit: string, use: (trial: Op) => Promise<T>): Promise<T> {
+  const place = placeInRun(op.run, op.worktree.path + SCRATCH_SUFFIX, freshCheckBranch(op));
   const worktree = derive(op.worktree, { ...place, folder: join(op.worktree.folder, `trial-${shortId(commit)}`) });
   const trial = { ...op, worktree, delivery: { ...op.delivery, tip: commit } };
   const clear = async () => {

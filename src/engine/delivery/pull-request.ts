@@ -14,8 +14,8 @@ import { requireParentsPushed } from './parents.ts';
 import { templateAt } from './pr-template.ts';
 import { push } from './push.ts';
 import { readTrunk, type Trunk } from './remote.ts';
-import { lookBelow, targetOf } from './stack.ts';
-import { followed, requireGreen, settledTip } from './tip.ts';
+import { findMergedParents, targetOf } from './stack.ts';
+import { requireGreen, resultIfMoved, settledTip } from './tip.ts';
 
 /** Checks, pushes, and opens or updates the pull request. Each part first looks whether it has been done. */
 export async function publish(op: Op): Promise<JobResult> {
@@ -23,9 +23,9 @@ export async function publish(op: Op): Promise<JobResult> {
   const remote = remotesOf(run)?.push;
   if (!remote) throw new KliqueError('There is no remote to push to.', 'Add one, then use klique run.', 1);
   const tip = await settledTip(op);
-  const moved = await followed(op, tip);
+  const moved = await resultIfMoved(op, tip);
   if (moved) return moved;
-  const { merged = [] } = delivery.pr === null && delivery.stacked_on.length > 0 ? await lookBelow(op) : {};
+  const { merged = [] } = delivery.pr === null && delivery.stacked_on.length > 0 ? await findMergedParents(op) : {};
   if (merged.length > 0) return { kind: 'merged', ids: merged };
 
   if (delivery.pr === null) await requireParentsPushed(op, remote);

@@ -1,0 +1,22 @@
+import { readHead } from '../../system/git/refs/head.ts';
+import type { Result } from '../../workflow/events.ts';
+import { stopExpectingCommits } from '../../worktree/own-commits.ts';
+import { followMove } from '../branches/moved-branch.ts';
+import { takeInRemote } from '../delivery/push.ts';
+import type { TaskOp } from '../loop/op.ts';
+import { openWorkspace } from './open-workspace.ts';
+import { beginInSlot } from './slot.ts';
+import { closedOnBranch } from './tracker-progress.ts';
+
+/** The task builds on its branch as it is now, with any commit that the person has added. */
+export async function begin(op: TaskOp): Promise<Result> {
+  if (op.task.work.slot) return { kind: 'begun', base: await beginInSlot(op), closed: closedOnBranch(op) };
+  const workspace = await openWorkspace(op);
+  const head = await readHead(workspace.git, op.worktree.branch);
+  let base = head.tip ?? op.delivery.tip ?? op.run.base.commit;
+  if (!head.isOnBranch || !head.tip) await workspace.settle(base);
+  stopExpectingCommits(op.worktree);
+  // A reviewer's own commits, such as accepted suggestions, are what a fix builds on.
+  if (op.task.extra?.kind === 'fix') base = await takeInRemote(op, workspace, base);
+  return { kind: 'begun', base, placements: await followMove(op, workspace.git, base), closed: closedOnBranch(op) };
+}
