@@ -7,7 +7,7 @@ import type { Program } from '../agents/programs.ts';
 import type { Environment } from '../system/environment/environment.ts';
 import { withOwnProgram } from '../system/environment/worktree-environment.ts';
 import { injectFiles, restoreInjected } from '../system/injected-files.ts';
-import { TAG_VARIABLE } from '../system/processes.ts';
+import { TAG_VARIABLE } from '../system/processes/end.ts';
 import type { Runner } from '../system/runner/runner.ts';
 import type { Pane } from '../system/tmux/session.ts';
 import { Attempt, SCREEN_FILE } from './attempt.ts';

@@ -3,7 +3,7 @@
 import { type Dirent, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf } from './folders.ts';
-import { isRunning } from './processes.ts';
+import { isRunning } from './processes/table.ts';
 
 /** Such a name ends in its writer's process id. git adds `.lock` to that of an index. */
 const TEMPORARY = /\.(\d+)\.tmp(?:\.lock)?$/;

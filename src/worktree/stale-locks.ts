@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stampOf } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
 import { listCheckouts } from '../system/git/checkout.ts';
-import { gitsIn } from '../system/git/running-gits.ts';
 import { gitFolderOf } from '../system/git/trees/private-index.ts';
 import { requireRepository } from '../system/git/worktrees/links.ts';
-import { isRunning } from '../system/processes.ts';
+import { gitsIn } from '../system/processes/running-gits.ts';
+import { isRunning } from '../system/processes/table.ts';
 import type { Worktree } from './worktree.ts';
 
 // An editor's built-in git is no process of that name, but it holds a lock for a moment only.

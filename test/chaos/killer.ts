@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signal } from '../../src/system/processes.ts';
+import { signal } from '../../src/system/processes/end.ts';
 import { processesOf } from '../support/leftovers.ts';
 import { Random } from '../workflow/simulation/random.ts';
 

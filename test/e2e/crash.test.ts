@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { signal } from '../../src/system/processes.ts';
+import { signal } from '../../src/system/processes/end.ts';
 import { planOf } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { signal } from '../../src/system/processes.ts';
+import { signal } from '../../src/system/processes/end.ts';
 import { processesOf } from './leftovers.ts';
 import { until } from './until.ts';
 

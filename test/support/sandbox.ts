@@ -8,7 +8,7 @@ import { Connection } from '../../src/client/connection/connection.ts';
 import { questionViews, runView } from '../../src/client/views/views.ts';
 import { Home } from '../../src/store/home.ts';
 import { StateFile } from '../../src/store/state-file.ts';
-import { signal } from '../../src/system/processes.ts';
+import { signal } from '../../src/system/processes/end.ts';
 import { processesOf } from './leftovers.ts';
 import { planOf } from './plans.ts';
 import { SHELL_LIBRARY, scriptedAgent } from './scripted-agent.ts';

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { Git } from '../../src/system/git/git.ts';
-import { endProcesses } from '../../src/system/processes.ts';
+import { endProcesses } from '../../src/system/processes/end.ts';
 import { clearStaleLocks } from '../../src/worktree/stale-locks.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';

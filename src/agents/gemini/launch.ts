@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TAG_VARIABLE } from '../../system/processes.ts';
+import { TAG_VARIABLE } from '../../system/processes/end.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';

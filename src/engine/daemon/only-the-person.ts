@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import type { Method } from '../../protocol/methods.ts';
 import { DraftFolder } from '../../store/drafts.ts';
-import { callerSchema, tagsOf } from '../../system/caller.ts';
+import { callerSchema, tagsOf } from '../../system/processes/caller.ts';
 import type { Engine } from '../engine.ts';
 
 /** These change nothing. */

@@ -5,7 +5,7 @@ import type { Home } from '../../store/home.ts';
 import { Agent } from '../../supervise/agent.ts';
 import { Headless } from '../../supervise/hosts/headless.ts';
 import { LaunchLog } from '../../supervise/launch-log.ts';
-import { RUN_VARIABLE } from '../../system/caller.ts';
+import { RUN_VARIABLE } from '../../system/processes/caller.ts';
 import { Session, sessionName } from '../../system/tmux/session.ts';
 import { deliveryWithId, keyOfDelivery } from '../../workflow/delivery/deliveries.ts';
 import type { Action, Result } from '../../workflow/events.ts';

@@ -4,7 +4,7 @@ import { KliqueError } from '../../errors.ts';
 import { changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
 import { pinObjects, pinTree } from '../../system/git/refs/saved.ts';
 import { beforeReplay } from '../../system/git/trees/dropped-edits.ts';
-import { TAG_VARIABLE } from '../../system/processes.ts';
+import { TAG_VARIABLE } from '../../system/processes/end.ts';
 import { tailOf } from '../../system/runner/runner.ts';
 import type { Result } from '../../workflow/events.ts';
 import type { CheckResult, TaskSnapshot } from '../../workflow/state.ts';

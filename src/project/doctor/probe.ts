@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Environment } from '../../system/environment/environment.ts';
-import { signal } from '../../system/processes.ts';
+import { signal } from '../../system/processes/end.ts';
 import { plainOutput } from '../../text/printable.ts';
 
 const MAX_OUTPUT_LENGTH = 20_000;

@@ -5,7 +5,7 @@ import { constants } from 'node:os';
 import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../environment/environment.ts';
-import { signal } from '../processes.ts';
+import { signal } from '../processes/end.ts';
 
 export interface CommandOptions {
   cwd: string;

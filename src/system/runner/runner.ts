@@ -7,7 +7,7 @@ import type { Environment } from '../environment/environment.ts';
 import { worktreeEnvironment } from '../environment/worktree-environment.ts';
 import { readEnds } from '../files.ts';
 import { isWithin } from '../paths.ts';
-import { endProcesses } from '../processes.ts';
+import { endProcesses } from '../processes/end.ts';
 import { type Launched, type LauncherHost, startLauncher } from './launcher.ts';
 import { type CommandOptions, type CommandResult, runCommand, runLocked } from './process-group.ts';
 

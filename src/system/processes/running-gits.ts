@@ -1,9 +1,7 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { hasCode } from '../../errors.ts';
-import { basicEnvironment } from '../environment/environment.ts';
-import { exec } from '../exec.ts';
-import { workingFolders } from '../working-folders.ts';
+import { hasProc, listProcesses, ps, readProcFile, workingFolders } from './table.ts';
 
 const GIT_PROGRAM = /^git(-|$)/;
 
@@ -14,28 +12,22 @@ const LOCKLESS = /^\S*git(?: -[cC] \S+| --[\w-]+)*[ -](?:fsmonitor--daemon|crede
 export async function gitsIn(places: readonly string[]): Promise<number[]> {
   const folders = places.filter((place) => existsSync(place)).map((place) => `${realpathSync(place)}/`);
   const isInside = (cwd: string) => folders.some((folder) => `${cwd}/`.startsWith(folder));
-  if (!existsSync('/proc/self/cwd')) {
-    const [programs, commands] = await Promise.all([psColumn('comm'), psColumn('command')]);
+  if (!hasProc()) {
+    const [programs, commands] = await Promise.all([ps('-xww', 'comm='), ps('-xww', 'command=')]);
     const gits = [...programs.keys()].filter(
       (pid) => GIT_PROGRAM.test(basename(programs.get(pid) ?? '')) && !LOCKLESS.test(commands.get(pid) ?? ''),
     );
     const cwds = await workingFolders(gits);
     return gits.filter((pid) => !cwds.has(pid) || isInside(cwds.get(pid) ?? ''));
   }
-  return readdirSync('/proc').flatMap((pid) => {
-    let isGit = false;
+  return listProcesses().flatMap(({ pid, name }) => {
+    if (!GIT_PROGRAM.test(name) || LOCKLESS.test(String(readProcFile(`/proc/${pid}/cmdline`)).replaceAll('\0', ' ')))
+      return [];
     try {
-      isGit = GIT_PROGRAM.test(readFileSync(`/proc/${pid}/comm`, 'utf8').trim());
-      if (!isGit || LOCKLESS.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' '))) return [];
-      return isInside(readlinkSync(`/proc/${pid}/cwd`)) ? Number(pid) : [];
+      return isInside(readlinkSync(`/proc/${pid}/cwd`)) ? pid : [];
     } catch (error) {
       // Another user's git, as under sudo, may be working anywhere.
-      return isGit && hasCode(error, 'EACCES', 'EPERM') ? Number(pid) : [];
+      return hasCode(error, 'EACCES', 'EPERM') ? pid : [];
     }
   });
-}
-
-async function psColumn(name: string): Promise<Map<number, string>> {
-  const { stdout } = await exec('ps', ['-xww', '-o', `pid=,${name}=`], { env: basicEnvironment() });
-  return new Map([...stdout.matchAll(/^ *(\d+) (.*)$/gm)].map(([, pid, value = '']) => [Number(pid), value]));
 }

@@ -1,16 +1,13 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode } from '../errors.ts';
-import { basicEnvironment } from './environment/environment.ts';
-import { exec } from './exec.ts';
-import { workingFolders } from './working-folders.ts';
+import { hasCode } from '../../errors.ts';
+import { hasProc, listProcesses, ps, readProcFile, workingFolders } from './table.ts';
 
 /** Everything that an agent or a check starts inherits this variable. It finds daemons that no tree walk can. */
 export const TAG_VARIABLE = 'KLIQUE_MARK';
 
 const GRACE_MS = 3000;
 const MAX_KILL_ROUNDS = 20;
-const KERNEL_THREAD = 0x200000;
 /** What a person may well have started from a worktree: a terminal multiplexer or an application. */
 const PERSONAL = /^(?:\S*\/)?(?:tmux|screen|zellij)\b|\.app\/Contents\//i;
 
@@ -52,18 +49,8 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** One that has died counts as gone where the system tells, since in a container nobody may ever reap it. */
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0) && !/\) Z [^)]*$/.test(String(readProcFile(`/proc/${pid}/stat`)));
-  } catch {
-    return false;
-  }
-}
-
 async function findFamily(tag: string, roots: readonly number[], worktree?: string): Promise<number[]> {
-  const entry = `${TAG_VARIABLE}=${tag}`;
-  const table = existsSync('/proc/self/stat') ? readProc(entry) : await readPs(entry);
+  const table = await readTable(`${TAG_VARIABLE}=${tag}`);
   const known = [...roots, ...(worktree ? await orphansIn(worktree, table) : [])];
   const heads = table.filter(({ pid, isTagged }) => isTagged || known.includes(pid));
   return withDescendants(heads, table).flatMap(({ pid }) => (pid === process.pid ? [] : pid));
@@ -89,40 +76,13 @@ async function orphansIn(worktree: string, table: readonly ProcessEntry[]): Prom
     .map(({ pid }) => pid);
 }
 
-function readProc(entry: string): ProcessEntry[] {
-  return readdirSync('/proc').flatMap((name) => {
-    if (!/^\d+$/.test(name)) return [];
-    const stat = readProcFile(`/proc/${name}/stat`).toString('latin1');
-    const [state, parent, , , , , flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 7);
-    if (!state || state === 'Z' || Number(flags) & KERNEL_THREAD) return [];
-    const isTagged = readProcFile(`/proc/${name}/environ`).includes(`${entry}\0`);
-    return [{ pid: Number(name), parent: Number(parent), isTagged }];
-  });
-}
-
-const buffer = Buffer.allocUnsafe(64 * 1024);
-
-/** Valid until the next call. There are hundreds to read at each hand-off, and `readFileSync` is several times slower. */
-function readProcFile(path: string): Buffer {
-  let file: number | undefined;
-  try {
-    file = openSync(path, 'r');
-    const length = readSync(file, buffer, 0, buffer.length, null);
-    return length < buffer.length ? buffer.subarray(0, length) : readFileSync(path);
-  } catch {
-    // The process has gone, or is another user's.
-    return Buffer.alloc(0);
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
-}
-
-async function readPs(entry: string): Promise<ProcessEntry[]> {
-  const { stdout } = await exec('ps', ['-xEww', '-o', 'pid=,ppid=,stat=,command='], { env: basicEnvironment() });
-  return stdout.split('\n').flatMap((line) => {
-    const [, pid, parent, state, command = ''] = /^ *(\d+) +(\d+) +(\S+) *(.*)/.exec(line) ?? [];
+async function readTable(entry: string): Promise<ProcessEntry[]> {
+  const hasEntry = (pid: number) => readProcFile(`/proc/${pid}/environ`).includes(`${entry}\0`);
+  if (hasProc()) return listProcesses().map(({ pid, parent }) => ({ pid, parent, isTagged: hasEntry(pid) }));
+  return [...(await ps('-xEww', 'ppid=,stat=,command='))].flatMap(([pid, line]) => {
+    const [, parent, state, command = ''] = /^(\d+) +(\S+) *(.*)/.exec(line) ?? [];
     if (!state || state.startsWith('Z')) return [];
     const mayBeTagged = !/ (?:PATH|HOME)=/.test(command) && !PERSONAL.test(command);
-    return [{ pid: Number(pid), parent: Number(parent), isTagged: `${line} `.includes(` ${entry} `), mayBeTagged }];
+    return [{ pid, parent: Number(parent), isTagged: `${line} `.includes(` ${entry} `), mayBeTagged }];
   });
 }

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { basicEnvironment } from './environment/environment.ts';
-import { exec } from './exec.ts';
-import { TAG_VARIABLE } from './processes.ts';
+import { basicEnvironment } from '../environment/environment.ts';
+import { exec } from '../exec.ts';
+import { TAG_VARIABLE } from './end.ts';
+import { hasProc, readProcess, readProcFile } from './table.ts';
 
 /** Tells whom a command comes from, by the variables that klique gives to what it starts. */
 
@@ -26,10 +26,9 @@ export function thisCaller(): Caller {
 /** The ids of the runs, planners and instances for which the caller or a process above it was started. */
 export async function tagsOf({ pid, tags }: Caller): Promise<string[]> {
   const all = [...tags];
-  const read = existsSync('/proc/self/stat') ? readProc : readPs;
   // The engine's own ancestors say nothing of the caller: whoever ran the first command started it.
   for (let next = pid, left = MAX_ANCESTORS; next > 1 && next !== process.pid && left > 0; left--) {
-    const { parent, environment } = await read(next);
+    const { parent, environment } = await readAncestor(next);
     all.push(...tagsIn(environment));
     next = parent;
   }
@@ -40,19 +39,12 @@ function tagsIn(environment: string): string[] {
   return [...environment.matchAll(TAG)].map(([, tag = '']) => tag);
 }
 
-function readProc(pid: number): { parent: number; environment: string } {
-  const read = (name: string) => {
-    try {
-      return readFileSync(`/proc/${pid}/${name}`, 'latin1');
-    } catch {
-      // The process has gone, or is another user's.
-      return '';
-    }
-  };
-  return { parent: Number(/\) \S (\d+)[^)]*$/.exec(read('stat'))?.[1] ?? 0), environment: read('environ') };
-}
-
-async function readPs(pid: number): Promise<{ parent: number; environment: string }> {
+async function readAncestor(pid: number): Promise<{ parent: number; environment: string }> {
+  if (hasProc())
+    return {
+      parent: readProcess(pid)?.parent ?? 0,
+      environment: readProcFile(`/proc/${pid}/environ`).toString('latin1'),
+    };
   const { stdout } = await exec('ps', ['-Eww', '-o', 'ppid=,command=', '-p', String(pid)], { env: basicEnvironment() });
   return { parent: Number.parseInt(stdout, 10) || 0, environment: stdout };
 }
