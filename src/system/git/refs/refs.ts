@@ -55,7 +55,7 @@ export async function listRefs(git: Git, patterns: readonly string[], order: 'na
 export async function unmergedBranches(git: Git, base: string, folders: readonly string[]) {
   const format = '--format=%(refname)%00%(symref)%00%(contents)%00';
   const output = await git.run(['for-each-ref', `--no-merged=${base}`, format, ...folders]);
-  return [...output.matchAll(/(\S+)\0([^\0]*)\0([^\0]*)\0/g)].flatMap(([, ref = '', symref, message = '']) =>
+  return [...output.matchAll(/(refs\/[^\0]+)\0([^\0]*)\0([^\0]*)\0/g)].flatMap(([, ref = '', symref, message = '']) =>
     symref ? [] : { ref, message: message.trim() },
   );
 }
