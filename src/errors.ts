@@ -1,6 +1,12 @@
 /** 1: it failed. 2: bad usage, config or plan. */
 export type FailureCode = 1 | 2;
 
+/** What went wrong, and what the person can do about it. `cure` may be empty. */
+export interface Failure {
+  problem: string;
+  cure: string;
+}
+
 /** A failure that a person can act on. It is printed as it is, with no stack trace. */
 export class KliqueError extends Error {
   constructor(
@@ -8,12 +14,22 @@ export class KliqueError extends Error {
     readonly cure: string,
     readonly exitCode: FailureCode = 2,
   ) {
-    super(cure ? `${problem}\n${cure}` : problem);
+    super(describeFailure({ problem, cure }));
   }
 }
 
 /** A failure that the death of another process may have caused, so that a second try can work. */
 export class CutShort extends KliqueError {}
+
+export function describeFailure({ problem, cure }: Failure): string {
+  return cure ? `${problem}\n${cure}` : problem;
+}
+
+export function toFailure(error: unknown): Failure {
+  return error instanceof KliqueError
+    ? { problem: error.problem, cure: error.cure }
+    : { problem: messageOf(error), cure: '' };
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

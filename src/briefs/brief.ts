@@ -1,9 +1,9 @@
 import { oneLine, printable } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { bullets, indent, paragraphs } from '../text/words.ts';
+import { listed } from '../wording/terms.ts';
 import { deliveryOf } from '../workflow/delivery/deliveries.ts';
 import { checksOf } from '../workflow/task/checks.ts';
-import { listed } from '../workflow/wording.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
 import { code, fenced, section } from './markdown.ts';

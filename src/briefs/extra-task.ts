@@ -1,9 +1,10 @@
 import type { Plan, Task as PlanTask } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs } from '../text/words.ts';
+import { describeAssignment } from '../wording/terms.ts';
 import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
+import { nameOf } from '../workflow/queries.ts';
 import type { Run, Task } from '../workflow/state.ts';
-import { nameOf } from '../workflow/wording.ts';
 
 const MAX_CLOSING = 6000;
 const MESSAGES = {
@@ -20,7 +21,7 @@ export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
     address,
     title,
     checks,
-    text: extra?.kind === 'final_review' ? wholeDelivery(run, task, plan) : (extra?.text ?? ''),
+    text: extra?.assignment ? describeAssignment(extra.assignment) : wholeDelivery(run, task, plan),
     commitMessage: MESSAGES[extra?.from ?? (extra?.kind === 'fix' ? 'fix' : 'findings')],
     line: 0,
     group: null,

@@ -1,10 +1,11 @@
 import type { Plan } from '../plan/model.ts';
 import { bullets, paragraphs, shortId } from '../text/words.ts';
+import { describeOverride, ROLE_NAMES } from '../wording/terms.ts';
 import { isUnmerged, labelOf, tasksOf } from '../workflow/delivery/deliveries.ts';
 import { failingFresh } from '../workflow/delivery/fresh-check.ts';
+import { nameOf } from '../workflow/queries.ts';
 import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
-import { DONE_BY_HAND } from '../workflow/task/overrides.ts';
-import { nameOf, ROLE_NAMES } from '../workflow/wording.ts';
+import { wasDoneByHand } from '../workflow/task/overrides.ts';
 import { inert, inertCode } from './forge-text.ts';
 import { section } from './markdown.ts';
 
@@ -34,7 +35,7 @@ export function pullRequestBody(input: BodyInput): string {
     section(
       'Overrides',
       bullets([
-        ...byTask((task) => (task.skipped ? ['skipped'] : task.overrides)),
+        ...byTask((task) => (task.skipped ? ['skipped'] : task.overrides.map(describeOverride))),
         ...(final?.verdict === 'waived' ? ['The final review was waived'] : []),
       ]),
     ),
@@ -79,9 +80,7 @@ function taskPart(task: Task, { plan, evidence }: BodyInput): string {
   const { checks, reviews } = evidence(task);
   const results = checks.map(({ command, passed }) => `${inertCode(command)} ${passed ? 'passed' : '**failed**'}`);
   const approvals = reviews.filter(({ approved }) => approved).map(({ by }) => ROLE_NAMES[by]);
-  const caveat = task.overrides.includes(DONE_BY_HAND)
-    ? ['Marked done by hand, so its files may have changed since:']
-    : [];
+  const caveat = wasDoneByHand(task) ? ['Marked done by hand, so its files may have changed since:'] : [];
   const facts = task.completed_at
     ? [
         ...(checks.length + approvals.length > 0 ? caveat : []),

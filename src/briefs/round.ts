@@ -1,13 +1,15 @@
 import { bullets, indent, paragraphs } from '../text/words.ts';
+import { questionText } from '../wording/questions.ts';
+import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
 import type { Feedback, Restart } from '../workflow/state.ts';
-import { listed, ROLE_NAMES } from '../workflow/wording.ts';
+import { match } from '../workflow/variants.ts';
 import type { BriefInput, Excerpt } from './input.ts';
 import { code, fenced, section } from './markdown.ts';
 
 /** What makes this attempt differ from a first one. It is empty for a first one. */
 export function roundSection(input: BriefInput): string {
   const { step, task } = input;
-  const restart = step.restart && restartText(step.restart, step.role === 'implementer');
+  const restart = step.restart && restartText(step.restart, input);
   if (step.role !== 'implementer') return paragraphs(restart, secondReview(input));
   const feedback = step.restart?.kind === 'visit' ? null : task.work.feedback;
   const fix = feedback && feedbackText(feedback, input);
@@ -26,29 +28,26 @@ export function excerpt({ text, path, isWhole, missing = [] }: Excerpt, language
   );
 }
 
-function restartText(restart: Restart, isImplementer: boolean): string {
-  const lookFirst = isImplementer ? ' Look at what the worktree already holds, and go on from there.' : '';
-  switch (restart.kind) {
-    case 'reminder': {
-      const fault = restart.problem ? `Your report ${restart.problem}` : 'Your last turn ended with no report';
-      return `**Reminder:** ${fault}, and klique cannot go on without one. Finish whatever is left, then report as described below.`;
-    }
-    case 'interrupted':
-      return `**An earlier attempt was interrupted.**${lookFirst}`;
-    case 'nudge':
-      return `**The last attempt showed no activity for a long time, and was stopped.** If a command hung, do not wait on it again.${lookFirst}`;
-    case 'text_changed':
-      return `**The task's text has changed since you last read it.** Read it again, and make the work fit it as it is now.${lookFirst}`;
-    case 'retry':
-      return paragraphs(
+function restartText(restart: Restart, { step, task }: BriefInput): string {
+  const lookFirst =
+    step.role === 'implementer' ? ' Look at what the worktree already holds, and go on from there.' : '';
+  return match(restart, {
+    reminder: ({ problem }) =>
+      `**Reminder:** ${problem ? `Your report ${problem}` : 'Your last turn ended with no report'}, and klique cannot go on without one. Finish whatever is left, then report as described below.`,
+    interrupted: () => `**An earlier attempt was interrupted.**${lookFirst}`,
+    nudge: () =>
+      `**The last attempt showed no activity for a long time, and was stopped.** If a command hung, do not wait on it again.${lookFirst}`,
+    text_changed: () =>
+      `**The task's text has changed since you last read it.** Read it again, and make the work fit it as it is now.${lookFirst}`,
+    retry: ({ trouble }) =>
+      paragraphs(
         `**The person asked for another attempt.**${lookFirst}`,
-        restart.trouble && indent(restart.trouble, '> '),
-      );
-    case 'visit':
-      return '**The task is implemented, and the person has come to talk with you about it.** Change nothing until they ask, and do not report.';
-    case 'tampered':
-      return '**The last review changed files, so it was undone and does not count.** Change nothing this time.';
-  }
+        trouble && indent(typeof trouble === 'string' ? trouble : questionText(trouble, task), '> '),
+      ),
+    visit: () =>
+      '**The task is implemented, and the person has come to talk with you about it.** Change nothing until they ask, and do not report.',
+    tampered: () => '**The last review changed files, so it was undone and does not count.** Change nothing this time.',
+  });
 }
 
 function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string {
@@ -66,7 +65,7 @@ function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string
         'Fix the cause. Do not weaken or skip a test to make it pass. If the check itself is wrong, report blocked.',
       );
     case 'obstacles':
-      return bullets(feedback.problems);
+      return bullets(feedback.problems.map(describeObstacle));
     case 'hook':
       return paragraphs(
         "The repository's commit hook refused the commit:",

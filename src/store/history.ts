@@ -1,9 +1,13 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { parseStored } from '../system/files.ts';
 import { type Entry, entrySchema } from '../workflow/state.ts';
+import { format1Entry } from './format-1/history.ts';
 import type { Home } from './home.ts';
 
 const FILE = 'history.jsonl';
+
+/** A history is never rewritten, so that of a run which began in format 1 has lines of both formats. */
+const storedEntry = entrySchema.or(format1Entry);
 
 /** Comes before the state is saved, so that whatever the state counts is on disk. */
 export function appendHistory(home: Home, runId: string, entries: readonly Entry[]): void {
@@ -49,6 +53,6 @@ export class HistoryReader {
     this.offset += whole;
     // A line that a crash cut short was never counted by the state.
     const lines = buffer.toString('utf8', 0, whole).split('\n');
-    return lines.flatMap((line) => parseStored(line, entrySchema) ?? []);
+    return lines.flatMap((line) => parseStored(line, storedEntry) ?? []);
   }
 }

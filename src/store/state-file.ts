@@ -4,21 +4,39 @@ import { KliqueError, messageOf } from '../errors.ts';
 import { readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
 import { isOutOfSpace } from './disk-space.ts';
+import { typeQuestions } from './format-1/questions.ts';
+import { format1Run, keepFormat1 } from './format-1/run.ts';
 import type { Home } from './home.ts';
 import { type Instance, instanceSchema } from './instances.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 
 /** A finished run lies in its own folder, so that old plans slow nothing down. */
 const finishedSchema = z.object({ mode: z.literal('finished'), id: z.string(), repo: z.string() });
-const unfinishedSchema = runSchema.extend({ mode: runSchema.shape.mode.exclude(['finished']) });
+const unfinished = { mode: runSchema.shape.mode.exclude(['finished']) };
 const stateSchema = z.object({
-  version: z.literal(VERSION),
   last_question: z.int(),
-  plans: z.record(z.string(), z.discriminatedUnion('mode', [finishedSchema, unfinishedSchema])),
+  plans: z.record(z.string(), z.discriminatedUnion('mode', [finishedSchema, runSchema.extend(unfinished)])),
   instances: z.array(instanceSchema).default([]),
 });
-const archiveSchema = z.object({ version: z.literal(VERSION), run: runSchema });
+const archiveSchema = z.object({ run: runSchema });
+
+/** A file's schema in each format. All give the current types, so nothing else has to know of an older format. */
+type Formats<T> = Record<number, z.ZodType<T> | undefined>;
+
+const STATE: Formats<z.infer<typeof stateSchema>> = {
+  1: stateSchema.extend({
+    plans: z.record(
+      z.string(),
+      z.discriminatedUnion('mode', [finishedSchema, format1Run.extend(unfinished).transform(typeQuestions)]),
+    ),
+  }),
+  2: stateSchema,
+};
+const ARCHIVE: Formats<z.infer<typeof archiveSchema>> = {
+  1: z.object({ run: format1Run.transform(typeQuestions) }),
+  2: archiveSchema,
+};
 
 export interface Listed {
   plan: string;
@@ -30,14 +48,13 @@ export interface Listed {
 /** state.json as it was read. Clients only read it; the engine is the one writer. */
 export class StateFile {
   private stored: z.infer<typeof stateSchema>;
+  private hasWritten = false;
 
   constructor(private readonly home: Home) {
     const text = readIfPresent(home.state);
     if (text === null) requireNothingLost(home);
     this.stored =
-      text === null
-        ? { version: VERSION, last_question: 0, plans: {}, instances: [] }
-        : parse(stateSchema, home.state, text, () => cure(home));
+      text === null ? { last_question: 0, plans: {}, instances: [] } : parse(STATE, home.state, text, () => cure(home));
   }
 
   /** The unfinished runs. */
@@ -98,9 +115,11 @@ export class StateFile {
   }
 
   private write(stored: StateFile['stored']): void {
-    const text = JSON.stringify(stored);
+    const text = JSON.stringify({ version: VERSION, ...stored });
+    if (!this.hasWritten) keepFormat1(this.home.state);
     writeDurably(this.home.state, text);
     this.stored = stored;
+    this.hasWritten = true;
     try {
       writeAtomic(backupOf(this.home), text);
     } catch (error) {
@@ -111,12 +130,14 @@ export class StateFile {
 }
 
 function archive(home: Home, run: Run): void {
-  writeDurably(home.run(run.id, 'run.json'), JSON.stringify({ version: VERSION, run }));
+  const path = home.run(run.id, 'run.json');
+  keepFormat1(path);
+  writeDurably(path, JSON.stringify({ version: VERSION, run }));
 }
 
 /** A fresh start would overwrite the only record of the work under way. */
 function requireNothingLost(home: Home): void {
-  const backup = readStored(backupOf(home), stateSchema);
+  const backup = readStored(backupOf(home), z.unknown().transform(stateIn));
   if (!backup || existsSync(home.state)) return;
   if (backup.instances.length === 0 && Object.values(backup.plans).every(({ mode }) => mode === 'finished')) return;
   throw new KliqueError(
@@ -130,7 +151,7 @@ export function archivedRun(home: Home, id: string): Run | undefined {
   const path = home.run(id, 'run.json');
   const text = readIfPresent(path);
   if (text === null) return undefined;
-  return parse(archiveSchema, path, text, () => "Delete it. The run's commits stay on its branch.").run;
+  return parse(ARCHIVE, path, text, () => "Delete it. The run's commits stay on its branch.").run;
 }
 
 /** Puts the last good copy in place of a damaged state.json, and returns where the damaged one went, if any. */
@@ -144,7 +165,7 @@ export function restoreState(home: Home): string | null {
   return current === null ? null : aside;
 }
 
-function parse<T>(schema: z.ZodType<T>, path: string, text: string, remedy: () => string): T {
+function parse<T>(formats: Formats<T>, path: string, text: string, remedy: () => string): T {
   const damaged = (how: string) =>
     new KliqueError(`${path} is damaged (${how}). klique has left it as it is.`, remedy());
   let json: unknown;
@@ -158,7 +179,8 @@ function parse<T>(schema: z.ZodType<T>, path: string, text: string, remedy: () =
     const cause = `${path} was written by a newer klique (format ${version}; this one reads ${VERSION}).`;
     throw new KliqueError(cause, 'Upgrade klique. The file has been left as it is.');
   }
-  const parsed = schema.safeParse(json);
+  const parsed = formats[version]?.safeParse(json);
+  if (!parsed) throw damaged('version: it is missing or not a known one');
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw damaged(`${issue?.path.join('.') || 'its content'}: ${issue?.message}`);
@@ -168,11 +190,15 @@ function versionOf(json: unknown): number {
   return z.object({ version: z.number() }).safeParse(json).data?.version ?? 0;
 }
 
+function stateIn(json: unknown) {
+  return STATE[versionOf(json)]?.safeParse(json).data;
+}
+
 /** A newer format counts as usable: another klique can read it. */
 function isUsable(text: string): boolean {
   try {
     const json: unknown = JSON.parse(text);
-    return versionOf(json) > VERSION || stateSchema.safeParse(json).success;
+    return versionOf(json) > VERSION || stateIn(json) !== undefined;
   } catch {
     return false;
   }

@@ -36,50 +36,24 @@ export function apply(before: State, event: Event): Applied {
   return { state, entries };
 }
 
-function handle(change: Change, action: Action): void {
-  switch (action.type) {
-    case 'run_requested':
-      resume(change, action);
-      break;
-    case 'plan_read':
-      reconcile(change, action.reading);
-      break;
-    case 'git_changed':
-      takeGitChanges(change, action);
-      break;
-    case 'answered':
-      answer(change, action.id, action.choice, action.text);
-      break;
-    case 'moved':
-      move(change, action.address, action.move, action.text, action.expected);
-      break;
-    case 'sync_requested':
-      requestSync(change);
-      break;
-    case 'fix_requested':
-      requestFix(change, action.delivery, action.text, action.from);
-      break;
-    case 'visited':
-      beginVisit(change, action.address);
-      break;
-    case 'paused':
-      pause(change, action.why);
-      break;
-    case 'stopped':
-      stop(change);
-      break;
-    case 'spent':
-      addSpent(change, action);
-      break;
-    case 'noted': {
-      const task = change.run.tasks.find(({ key }) => key === action.key) ?? null;
-      change.record(action.isWarning ? 'warning' : 'note', task, action.text);
-      break;
-    }
-    case 'result':
-      takeResult(change, action.op, action.result);
-      break;
-    default:
-      action satisfies never;
-  }
+function handle<T extends Action['type']>(change: Change, action: Action & { type: T }): void {
+  const cases: { [K in Action['type']]: (action: Action & { type: K }) => void } = {
+    run_requested: (request) => resume(change, request),
+    plan_read: ({ reading }) => reconcile(change, reading),
+    git_changed: (changed) => takeGitChanges(change, changed),
+    answered: ({ id, choice, text }) => answer(change, id, choice, text),
+    moved: ({ address, move: how, text, expected }) => move(change, address, how, text, expected),
+    sync_requested: () => requestSync(change),
+    fix_requested: ({ delivery, text, from }) => requestFix(change, delivery, text, from),
+    visited: ({ address }) => beginVisit(change, address),
+    paused: ({ why }) => pause(change, why),
+    stopped: () => stop(change),
+    spent: (spent) => addSpent(change, spent),
+    noted: ({ key, text, isWarning }) => {
+      const task = change.run.tasks.find((candidate) => candidate.key === key) ?? null;
+      change.record(task, { kind: 'noted', text, is_warning: isWarning });
+    },
+    result: ({ op, result }) => takeResult(change, op, result),
+  };
+  cases[action.type](action);
 }

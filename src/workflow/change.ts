@@ -1,7 +1,19 @@
-import { firstLine } from '../text/words.ts';
-import type { ActiveTask, Entry, Question, Run, State, Task } from './state.ts';
+import { type Asking, asking as askingSchema } from './state/question.ts';
+import {
+  type ActiveTask,
+  type Entry,
+  entrySchema,
+  type Fact,
+  type Question,
+  type Run,
+  type State,
+  type Task,
+} from './state.ts';
 
-export type Asking = Omit<Question, 'id'>;
+/** Sets several fields. Unlike with `Object.assign`, a wrong key or value is a type error. */
+export function update<T extends object>(target: T, fields: NoInfer<Partial<T>>): T {
+  return Object.assign(target, fields);
+}
 
 /** One event's edit of a draft of the state, and the history that it leaves. */
 export class Change {
@@ -13,9 +25,10 @@ export class Change {
     readonly at: string,
   ) {}
 
-  record(event: Entry['event'], task: Task | null, text: string, detail: string | null = null): void {
-    const seq = ++this.run.last_entry;
-    this.entries.push({ seq, at: this.at, event, task: task?.address ?? null, key: task?.key ?? null, text, detail });
+  /** Parsing copies the fact out of the draft, and drops the fields that its kind does not store. */
+  record(task: Task | null, fact: Fact): void {
+    const header = { seq: ++this.run.last_entry, at: this.at, task: task?.address ?? null, key: task?.key ?? null };
+    this.entries.push(entrySchema.parse({ ...fact, ...header }));
   }
 
   /** This run, and the other unfinished ones of its checkout. */
@@ -27,10 +40,19 @@ export class Change {
     return ++this.run.last_op;
   }
 
-  /** Opens a question, unless the very same one is open. Other words get another id, so no answer goes astray. */
+  /** Opens a question, unless the very same one is open. Other data gets another id, so no answer goes astray. */
   ask(task: ActiveTask | null, asking: Asking, owner: { question: Question | null } = task?.work ?? this.run): void {
-    if (owner.question?.kind === asking.kind && owner.question.text === asking.text) return;
-    owner.question = { id: `q${++this.state.last_question}`, ...asking };
-    this.record('question', task, `Question ${owner.question.id}: ${firstLine(asking.text)}`, asking.text);
+    // Parsing also puts the keys in one order.
+    const data = askingSchema.parse(asking);
+    if (JSON.stringify(owner.question) === JSON.stringify({ id: owner.question?.id, ...data })) return;
+    owner.question = { id: `q${++this.state.last_question}`, ...data };
+    this.record(task, { kind: 'asked', question: owner.question, title: task?.title ?? null });
+  }
+
+  /** Closes the task's or the run's question, which needs no answer any more. */
+  withdraw(task: ActiveTask | null, why: (Fact & { kind: 'question_closed' })['why']): void {
+    const owner = task?.work ?? this.run;
+    if (owner.question) this.record(task, { kind: 'question_closed', id: owner.question.id, why });
+    owner.question = null;
   }
 }

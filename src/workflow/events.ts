@@ -1,16 +1,18 @@
+import type { Failure } from '../errors.ts';
 import type { Reading } from './state/agreement.ts';
-import type { CheckResult, Delivery, Flags, GitChange, Review, Run, TaskSnapshot } from './state.ts';
+import type { CheckResult, Delivery, Flags, GitChange, Override, Report, Review, Run, TaskSnapshot } from './state.ts';
 
 export const MOVES = ['advance', 'back', 'retry', 'skip', 'done', 'reset'] as const;
 export type Move = (typeof MOVES)[number];
 
 export type { OutlineDelivery, OutlineTask, Reading } from './state/agreement.ts';
+export type { Report } from './state.ts';
 
 /** A task's commit that was found on the branch before this run knew of it. */
 export interface FoundCommit {
   address: string;
   commit: string;
-  overrides: string[];
+  overrides: Override[];
   /** It is in the base, so the branch need not have it. */
   isMerged?: boolean;
 }
@@ -24,7 +26,7 @@ export interface FoundBranch extends Pick<Delivery, 'id' | 'branch' | 'pushed'> 
 export interface Placement {
   key: string;
   commit: string | null;
-  overrides: string[];
+  overrides: Override[];
 }
 
 export type RunSeed = Pick<
@@ -67,14 +69,6 @@ export type Action =
   | { type: 'result'; op: number; result: Result };
 
 export type Event = Action & { plan: string; at: string };
-
-export interface Report {
-  status: 'complete' | 'blocked' | 'failed' | 'approved' | 'needs-changes';
-  summary: string;
-  issues: string[];
-  notes: string[];
-  unverified: string[];
-}
 
 /** Where an agent stands. The same one may be told twice, as after a restart of the engine. */
 export type AgentStatus =
@@ -128,7 +122,7 @@ export type JobResult =
   /** `isBehind`: the pull request has another base than it should. */
   | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & Stacking &
       Pick<Delivery, 'pushed' | 'pr'>)
-  | { kind: 'failed'; message: string };
+  | ({ kind: 'failed' } & Failure);
 
 export type Result = TaskResult | JobResult;
 
@@ -157,4 +151,4 @@ export type TaskResult =
   | { kind: 'committed'; commit: string }
   | { kind: 'discarded' }
   | { kind: 'halted' }
-  | { kind: 'failed'; message: string };
+  | ({ kind: 'failed' } & Failure);

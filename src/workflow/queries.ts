@@ -3,6 +3,10 @@ import { someOf } from '../text/words.ts';
 import { isUnmerged, parentsOf, tasksOf } from './delivery/deliveries.ts';
 import type { ActiveTask, Delivery, Question, Run, Task, Work } from './state.ts';
 
+export function nameOf(task: Pick<Task, 'address' | 'title'>): string {
+  return `Task ${task.address}: ${task.title}`;
+}
+
 export function isActive(task: Task): task is ActiveTask {
   return task.work !== null;
 }
@@ -60,11 +64,8 @@ export function fixGateMode(run: Run): 'gated' | 'auto' {
   return run.flags.yes ? 'auto' : run.settings.fix_gate_mode;
 }
 
-export interface OpenQuestion extends Question {
-  task: Task | null;
-  /** Its id, for a question about a delivery as a whole. */
-  delivery: string | null;
-}
+/** `delivery` is an id, for a question about a delivery as a whole. */
+export type OpenQuestion = Question & { task: Task | null; delivery: string | null };
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {

@@ -1,24 +1,24 @@
 import * as z from 'zod';
 import { gitChange, reading, withheldEdit } from './state/agreement.ts';
-import { maybeText, op, question, texts } from './state/common.ts';
+import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
+import { question, remarks } from './state/question.ts';
 import { flagsSchema, settings } from './state/settings.ts';
 import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
 export type { GitChange, WithheldEdit } from './state/agreement.ts';
-export type { Question, Stage } from './state/common.ts';
+export type { DeliveryName, Spent, Stage } from './state/common.ts';
 export type { Delivery, Job } from './state/delivery.ts';
-export { type Entry, entrySchema } from './state/entry.ts';
+export { type Entry, entrySchema, type Fact, type WordedEntry } from './state/entry.ts';
+export type * from './state/outcomes.ts';
+export { REVIEWERS } from './state/outcomes.ts';
+export type { Asking, Destination, Overview, Question, Remark, WordedQuestion } from './state/question.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
 export type { ActiveTask, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
-export { evidenceSchema, REVIEWERS } from './state/work.ts';
-
-/** `tokens` is without those read from a cache, and `ms` is the agents' time. */
-const spent = z.object({ usd: z.number(), tokens: z.number(), ms: z.number() });
-export type Spent = z.infer<typeof spent>;
+export { evidenceSchema } from './state/work.ts';
 
 const mode = z.enum(['running', 'paused', 'stopped', 'finished']);
 
@@ -62,8 +62,7 @@ export const runSchema = z.object({
   /** The form of the last commit message that the person gave. Later default messages take it. */
   given_template: z.string().optional(),
   settings,
-  /** Facts for the start question that are not in the plan or the config. */
-  remarks: texts,
+  remarks,
   confirmed: z.boolean(),
   /** Every command that the person has agreed to. */
   approved: texts,

@@ -1,4 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { HistoryReader } from '../../src/store/history.ts';
+import { describeEntry } from '../../src/wording/history.ts';
 import { branchOf, sections } from '../support/deliveries.ts';
 import { watchTmp } from '../support/leftovers.ts';
 import { plan, task } from '../support/plans.ts';
@@ -96,15 +98,12 @@ export class Round {
 
   /** For the message of a failure. */
   describe() {
-    const path = this.run && this.box.home.run(this.run.id, 'history.jsonl');
-    const history = path && existsSync(path) ? readFileSync(path, 'utf8') : '';
+    const entries = this.run ? new HistoryReader(this.box.home, this.run.id).upTo(Infinity) : [];
     return [
       `Seed ${this.seed}: klique run ${this.flags.join(' ')}`,
       `Traits: ${this.traits.join(' ')}`,
       `Kills: ${this.kills.map(({ victim, entry }) => `${victim}@${entry}`).join(' ')}`,
-      ...[...history.matchAll(/"seq":(\d+).*?"text":"(.*?)","detail"/g)].map(
-        ([, seq, text]) => `${seq} ${text.slice(0, 200)}`,
-      ),
+      ...entries.map(describeEntry).map(({ seq, text }) => `${seq} ${text.slice(0, 200)}`),
       this.box.engineLog().replace(/^Killed\n/gm, ''),
     ].join('\n');
   }

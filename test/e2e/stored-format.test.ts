@@ -92,7 +92,7 @@ test.each([
   ['run.json', ARCHIVE, ['log', '--plan', FINISHED], ['run', FINISHED, '--yes'], ['run', FINISHED, '--yes', '--fresh']],
 ])('a %s of a newer format is refused, and nothing is written', async (name, path, ...commands) => {
   const box = inFormatOne();
-  box.write(`../${path}`, JSON.stringify({ ...JSON.parse(box.read(`../${path}`)), version: 2, more: [1] }, null, 1));
+  box.write(`../${path}`, JSON.stringify({ ...JSON.parse(box.read(`../${path}`)), version: 3, more: [1] }, null, 1));
   const stored = () =>
     readdirSync(box.home.folder, { recursive: true })
       .filter((file) => /^(state\.json|runs\/112c49d7\/)/.test(file) && statSync(box.home.path(file)).isFile())
@@ -100,7 +100,7 @@ test.each([
       // The other run is no concern of a run.json.
       .filter(([file]) => name === 'state.json' || file.startsWith('runs/'));
   const before = stored();
-  const refusal = `${box.root}/${path} was written by a newer klique (format 2;`;
+  const refusal = `${box.root}/${path} was written by a newer klique (format 3;`;
 
   for (const command of commands) expect((await box.expectExit(2, ...command)).stderr).toContain(refusal);
   const { stdout, stderr } = await box.klique('clean', '--yes', '--older-than', '0');

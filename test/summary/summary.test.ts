@@ -124,7 +124,7 @@ test('a question that outlasts a stop is still a wait for the person', () => {
 
 test("the wait goes on while the second of two of the run's questions is open", () => {
   const night = new Night([{ title: 'Parser', section: '1' }], { ...UNATTENDED, push_remote: 'origin' });
-  night.open().build().commit().result({ kind: 'failed', message: 'No forge' });
+  night.open().build().commit().result({ kind: 'failed', problem: 'No forge', cure: '' });
   const failure = night.question.id;
   night.edit(null, { verify: ['make lint'] });
   night.after(2).send({ type: 'answered', id: failure, choice: 'retry', text: null }).after(40).answer('yes');

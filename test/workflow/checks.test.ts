@@ -49,7 +49,7 @@ describe("the project's checks", () => {
 
   test('may fail while deferred, and the overrides say so', () => {
     const run = deferred(null).build('suite').commit();
-    expect(run.task('2').overrides).toEqual(["the project's checks fail and were deferred"]);
+    expect(run.task('2').overrides).toEqual([{ kind: 'deferred' }]);
   });
 
   test('block again once they have passed', () => {

@@ -44,7 +44,7 @@ function reopened(tasks = TWO) {
 test('a comment on a task that has left the plan becomes one more task', () => {
   const run = say(morning().edit([TWO[1]], {}), '1', 'yes');
   run.send({ type: 'answered', id: run.question.id, choice: 'comment', text: 'Rename it.' });
-  expect(run.result(rewound('c2', null)).task('F1').extra.text).toContain('Rename it.');
+  expect(run.result(rewound('c2', null)).task('F1').extra.assignment.note).toBe('Rename it.');
 });
 
 test('a comment that comes during a rewind has more taken off', () => {
@@ -86,7 +86,9 @@ test('done commits the work of a task that came off the branch', () => {
 test('a waiver outlasts a comment', () => {
   const run = new Driver([TWO[0]], { ...DEFERRED, reviews: ['spec'] }).build().move('advance', '1').commit('c1');
   replay(say(run, '1', 'comment', 'Rename it.').result(rewound('base', ['t1'])));
-  expect(run.report('complete').check().commit('c2').task('1').overrides).toEqual(['spec reviewer waived']);
+  expect(run.report('complete').check().commit('c2').task('1').overrides).toEqual([
+    { kind: 'waived', by: 'spec-reviewer' },
+  ]);
 });
 
 test('a branch is not pushed while one that it is stacked on is unapproved, whatever tasks.json says now', () => {

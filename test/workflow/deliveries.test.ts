@@ -80,7 +80,7 @@ describe('errands', () => {
   });
 
   test('stopping one leaves a finished run finished', () => {
-    const run = finished().send({ type: 'sync_requested' }).result({ kind: 'failed', message: 'Offline.' });
+    const run = finished().send({ type: 'sync_requested' }).result({ kind: 'failed', problem: 'Offline.', cure: '' });
     expect(run.answer('stop').run).toMatchObject({ mode: 'finished', errand: { status: 'dropped' } });
   });
 

@@ -1,3 +1,5 @@
+import { describeEntry } from '../../src/wording/history.ts';
+import { describeQuestion } from '../../src/wording/questions.ts';
 import { apply } from '../../src/workflow/apply.ts';
 import { deliveryWithId } from '../../src/workflow/delivery/deliveries.ts';
 import { freshChecksOf } from '../../src/workflow/delivery/fresh-check.ts';
@@ -40,7 +42,7 @@ export class Driver {
   }
 
   get question() {
-    return openQuestions(this.run)[0];
+    return openQuestions(this.run).map((open) => ({ ...open, ...describeQuestion(open) }))[0];
   }
 
   /** The kinds of what should be under way. */
@@ -55,7 +57,7 @@ export class Driver {
   send(action: Action): this {
     const { state, entries } = apply(this.state, { ...action, plan: PLAN, at: new Date(this.nowMs).toISOString() });
     this.state = state;
-    this.history.push(...entries.map(({ text }) => text));
+    this.history.push(...entries.map((entry) => describeEntry(entry).text));
     return this.passFreshCheck();
   }
 

@@ -7,7 +7,10 @@ const TWO = [{ title: 'A', checks: ['own'] }, { title: 'B' }];
 test("advance ends the implementer's stage, waives reviewers and passes the gate", () => {
   const run = new Driver(TWO).begin().move('advance', '1').check();
   run.move('advance', '1').move('advance', '1').move('advance', '1').commit();
-  expect(run.task('1').overrides).toEqual(['spec reviewer waived', 'quality reviewer waived']);
+  expect(run.task('1').overrides).toEqual([
+    { kind: 'waived', by: 'spec-reviewer' },
+    { kind: 'waived', by: 'quality-reviewer' },
+  ]);
 });
 
 test('advance passes no check, whether it runs or has failed', () => {
@@ -24,7 +27,10 @@ test('back takes the note to the implementer, and the reviews start over', () =>
 
 test('done commits a task as overridden, also one whose turn comes later', () => {
   const run = new Driver(TWO).begin().move('done', '2').move('done', '1').commit().begin().commit();
-  expect(run.run.tasks.map(({ overrides }) => overrides)).toEqual([['marked done by hand'], ['marked done by hand']]);
+  expect(run.run.tasks.map(({ overrides }) => overrides)).toEqual([
+    [{ kind: 'done_by_hand' }],
+    [{ kind: 'done_by_hand' }],
+  ]);
 });
 
 test('a skipped task is taken out, and is not picked again until it is reset', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { type AgentStatus, MOVES, type Report, type Result } from '../../src/workflow/events.ts';
-import { CHOICES } from '../../src/workflow/questions/questions.ts';
+import { CHOICES } from '../../src/workflow/questions/choices.ts';
 import { EDITS } from './simulation/checkout.ts';
 import { DEEDS } from './simulation/person.ts';
 import { MISDEEDS } from './simulation/rogue.ts';

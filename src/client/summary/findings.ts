@@ -1,4 +1,6 @@
-import type { Mark } from './cues.ts';
+import { describeEntry, withoutTask } from '../../wording/history.ts';
+import { ROLE_NAMES } from '../../wording/terms.ts';
+import type { RecordedMoment } from './moments.ts';
 
 /** One reviewer's verdict, or one refusal by the checks or a commit hook. */
 export interface Finding {
@@ -15,26 +17,19 @@ export interface Finding {
 }
 
 /** The state keeps only each reviewer's last review, so these come from a task's history. */
-export function findingsOf(marks: readonly Mark[]): Finding[] {
+export function findingsOf(moments: readonly RecordedMoment[]): Finding[] {
   let round = 1;
-  return marks.flatMap(({ at, cue, detail }): Finding[] => {
-    if (cue.kind === 'implementing' && cue.isFix) round++;
+  return moments.flatMap(({ at, milestone, entry }): Finding[] => {
+    if (milestone.kind === 'implementing' && milestone.isFix) round++;
     const when = { round, at: new Date(at).toISOString() };
-    if (cue.kind === 'refused')
-      return [{ ...when, by: cue.by, approved: false, summary: cue.why, issues: [], notes: [], output: detail }];
-    if (cue.kind !== 'reviewed') return [];
-    const { summary, issues, notes } = readReport(detail ?? '');
-    const points = cue.approved ? { issues: [], notes: [...issues, ...notes] } : { issues, notes };
-    return [{ ...when, by: cue.by, approved: cue.approved, summary, ...points, output: null }];
+    if (milestone.kind === 'refused') {
+      const words = describeEntry(entry);
+      const [summary, output] = [withoutTask(words), words.detail];
+      return [{ ...when, by: milestone.by, approved: false, summary, issues: [], notes: [], output }];
+    }
+    if (milestone.kind !== 'reviewed') return [];
+    const { by, approved, summary, issues, notes } = milestone;
+    const points = approved ? { issues: [], notes: [...issues, ...notes] } : { issues, notes };
+    return [{ ...when, by: ROLE_NAMES[by], approved, summary, ...points, output: null }];
   });
-}
-
-/** The history has a report as its summary, then lists whose items' later lines are indented. */
-function readReport(detail: string) {
-  const [summary = '', ...lists] = detail.split(/(?:^|\n\n)(Issues|Notes|Unverified):\n- /);
-  const itemsUnder = (heading: string) =>
-    lists
-      .flatMap((list, index) => (index % 2 === 1 && lists[index - 1] === heading ? list.split('\n- ') : []))
-      .map((item) => item.replaceAll('\n  ', '\n'));
-  return { summary, issues: itemsUnder('Issues'), notes: itemsUnder('Notes') };
 }

@@ -1,4 +1,6 @@
-import type { Cue, Mark } from './cues.ts';
+import { ROLE_NAMES } from '../../wording/terms.ts';
+import type { Milestone } from '../../workflow/milestones.ts';
+import type { Moment } from './moments.ts';
 
 export const SPAN_KINDS = [
   'implement',
@@ -23,7 +25,6 @@ export interface Span {
 }
 
 type Doing = Pick<Span, 'kind' | 'label'>;
-type Moment = Pick<Mark, 'at' | 'cue' | 'key'>;
 
 const CHECKS: Doing = { kind: 'checks', label: 'checks' };
 const OWN_WORK: Doing = { kind: 'klique', label: 'set-up, git and delivery' };
@@ -38,7 +39,7 @@ export function isWait({ kind }: Pick<Span, 'kind'>): boolean {
   return WAITS.includes(kind);
 }
 
-/** Takes a task's marks and the run's, in order. `until` ends what is still open. */
+/** Takes a task's moments and the run's, in order. `until` ends what is still open. */
 export function taskSpans(moments: readonly Moment[], until: number): Span[] {
   const spans: Span[] = [];
   let stage: Doing | null = null;
@@ -46,34 +47,36 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
   let mode: 'running' | 'pausing' | 'resting' | 'stopped' = 'running';
   let isLimited = false;
   let since = 0;
-  const close = (at: number, cue: Cue | null) => {
-    const isChecked = cue?.kind === 'checked' || (cue?.kind === 'refused' && cue.by === 'checks');
-    // Nothing marks the start of the checks after an answer, or of a reboot: only their end tells.
+  const close = (at: number, milestone: Milestone | null) => {
+    const isChecked = milestone?.kind === 'checked' || (milestone?.kind === 'refused' && milestone.by === 'checks');
+    // Nothing moments the start of the checks after an answer, or of a reboot: only their end tells.
     if (isChecked) wait = null;
     const checks = stage === REPLAY ? REPLAY : CHECKS;
-    const working = cue?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? checks : isLimited ? LIMIT : stage;
+    const working =
+      milestone?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? checks : isLimited ? LIMIT : stage;
     if (stage && working) extend(spans, mode === 'stopped' ? IDLE : (wait ?? working), since, at);
     since = at;
   };
-  for (const { at, cue, key } of moments) {
+  for (const { at, milestone, key } of moments) {
     if (at > until) break;
-    close(at, key !== null || cue.kind === 'lost' ? cue : null);
+    close(at, key !== null || milestone.kind === 'lost' ? milestone : null);
     if (key === null) {
-      if (cue.kind === 'pausing') mode = isLimited ? 'resting' : 'pausing';
-      if (cue.kind === 'lost') mode = 'resting';
-      if (cue.kind === 'stopped') [mode, isLimited] = ['stopped', false];
+      if (milestone.kind === 'pausing') mode = isLimited ? 'resting' : 'pausing';
+      if (milestone.kind === 'lost') mode = 'resting';
+      if (milestone.kind === 'stopped') [mode, isLimited] = ['stopped', false];
       // A stop starts the step over. Only the question after a finished stage is asked again.
-      if (cue.kind === 'stopped' && stage !== OWN_WORK && stage !== CHECKS) wait = null;
-      if (cue.kind === 'resumed') mode = 'running';
-    } else if (cue.kind === 'begun') {
+      if (milestone.kind === 'stopped' && stage !== OWN_WORK && stage !== CHECKS) wait = null;
+      if (milestone.kind === 'resumed') mode = 'running';
+    } else if (milestone.kind === 'begun') {
       stage ??= OWN_WORK;
     } else {
-      const next = stageAfter(cue, stage);
-      if (mode === 'pausing' && (next !== stage || wait || cue.kind === 'limited')) mode = 'resting';
+      const next = stageAfter(milestone, stage);
+      if (mode === 'pausing' && (next !== stage || wait || milestone.kind === 'limited')) mode = 'resting';
       // A budget's question can come and go within a wait for a limit.
-      if (cue.kind !== 'asked' && !(cue.kind === 'answered' && wait)) isLimited = cue.kind === 'limited';
+      if (milestone.kind !== 'asked' && !(milestone.kind === 'answered' && wait))
+        isLimited = milestone.kind === 'limited';
       stage = next;
-      wait = waitAfter(cue);
+      wait = waitAfter(milestone);
     }
   }
   close(until, null);
@@ -81,27 +84,28 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
 }
 
 /** The run's own questions, and whatever time none of its tasks accounts for. */
-export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until: number): Span[] {
+export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], until: number): Span[] {
   const spans: Span[] = [];
   const covered = unionOf(ofTasks);
   let wait: Doing | null = null;
   let rest: 'halted' | 'finished' | null = null;
   // A deferred gate holds up no task, so it gets only the time in which none is under way.
   const unapproved = new Set<string | null>();
-  marks.forEach(({ at, cue, key }, index) => {
-    if (cue.kind === 'deferred') unapproved.add(key);
-    if (cue.kind === 'answered' || cue.kind === 'implementing') unapproved.delete(key);
-    if (cue.kind === 'all_approved' || cue.kind === 'finished') unapproved.clear();
-    const startsTask = cue.kind === 'implementing' && !cue.isFix;
+  moments.forEach(({ at, milestone, key }, index) => {
+    if (milestone.kind === 'deferred') unapproved.add(key);
+    if (milestone.kind === 'answered' || milestone.kind === 'implementing') unapproved.delete(key);
+    if (milestone.kind === 'all_approved' || milestone.kind === 'finished') unapproved.clear();
+    const startsTask = milestone.kind === 'implementing' && !milestone.isFix;
     // A question can be withdrawn with no entry, as by --yes. Whatever comes next shows that.
-    if (startsTask || (key === null && cue.kind !== 'pausing' && cue.kind !== 'lost')) wait = waitAfter(cue);
-    if (key === null && cue.kind === 'answered') wait = stillAsked(marks, index);
-    if (cue.kind === 'pausing' || cue.kind === 'stopped' || cue.kind === 'lost') rest = 'halted';
-    if (cue.kind === 'finished') rest = 'finished';
+    if (startsTask || (key === null && milestone.kind !== 'pausing' && milestone.kind !== 'lost'))
+      wait = waitAfter(milestone);
+    if (key === null && milestone.kind === 'answered') wait = stillAsked(moments, index);
+    if (milestone.kind === 'pausing' || milestone.kind === 'stopped' || milestone.kind === 'lost') rest = 'halted';
+    if (milestone.kind === 'finished') rest = 'finished';
     // What `sync` and `fix` do for a finished run does not set it going again.
-    if (cue.kind === 'resumed' || (rest === 'finished' && startsTask && key?.startsWith('t'))) rest = null;
+    if (milestone.kind === 'resumed' || (rest === 'finished' && startsTask && key?.startsWith('t'))) rest = null;
     const doing = wait ?? (rest ? IDLE : unapproved.size > 0 ? APPROVAL : OWN_WORK);
-    const end = marks[index + 1]?.at ?? until;
+    const end = moments[index + 1]?.at ?? until;
     const parts = wait ? [[at, end] as const] : outside(covered, at, end);
     for (const [from, to] of parts) extend(spans, doing, from, to);
   });
@@ -109,9 +113,10 @@ export function runSpans(marks: readonly Mark[], ofTasks: readonly Span[], until
 }
 
 /** Two of the run's questions can be open at once. One that is answered later shows that it was. */
-function stillAsked(marks: readonly Mark[], index: number): Doing | null {
-  const next = marks.find(({ key }, at) => at > index && key === null)?.cue;
-  const wasAsked = (id: string) => marks.some(({ cue }, at) => at < index && cue.kind === 'asked' && cue.id === id);
+function stillAsked(moments: readonly Moment[], index: number): Doing | null {
+  const next = moments.find(({ key }, at) => at > index && key === null)?.milestone;
+  const wasAsked = (id: string | null) =>
+    moments.some(({ milestone }, at) => at < index && milestone.kind === 'asked' && milestone.id === id);
   return next?.kind === 'answered' && wasAsked(next.id) ? waitAfter({ ...next, kind: 'asked' }) : null;
 }
 
@@ -139,28 +144,17 @@ export function outside(union: readonly [number, number][], from: number, to: nu
 }
 
 export function timeByKind(spans: readonly Span[]): Record<SpanKind, number> {
-  const time = {
-    implement: 0,
-    fix: 0,
-    review: 0,
-    checks: 0,
-    replay: 0,
-    klique: 0,
-    turn: 0,
-    person: 0,
-    limit: 0,
-    idle: 0,
-  };
+  const time = Object.fromEntries(SPAN_KINDS.map((kind) => [kind, 0])) as Record<SpanKind, number>;
   for (const { kind, start_ms: start, end_ms: end } of spans) time[kind] += end - start;
   return time;
 }
 
-function stageAfter(cue: Cue, stage: Doing | null): Doing | null {
-  switch (cue.kind) {
+function stageAfter(milestone: Milestone, stage: Doing | null): Doing | null {
+  switch (milestone.kind) {
     case 'implementing':
-      return cue.isFix ? { kind: 'fix', label: 'fix round' } : { kind: 'implement', label: 'implementer' };
+      return milestone.isFix ? { kind: 'fix', label: 'fix round' } : { kind: 'implement', label: 'implementer' };
     case 'reviewing':
-      return { kind: 'review', label: cue.by };
+      return { kind: 'review', label: ROLE_NAMES[milestone.by] };
     case 'checking':
       return CHECKS;
     case 'replayed':
@@ -181,9 +175,9 @@ function stageAfter(cue: Cue, stage: Doing | null): Doing | null {
   }
 }
 
-function waitAfter(cue: Cue): Doing | null {
-  if (cue.kind === 'asked') return { kind: 'person', label: `waiting for you (${cue.id})` };
-  return cue.kind === 'visited' ? { kind: 'person', label: 'you, with the implementer' } : null;
+function waitAfter(milestone: Milestone): Doing | null {
+  if (milestone.kind === 'asked') return { kind: 'person', label: `waiting for you (${milestone.id})` };
+  return milestone.kind === 'visited' ? { kind: 'person', label: 'you, with the implementer' } : null;
 }
 
 function extend(spans: Span[], doing: Doing, from: number, to: number): void {

@@ -4,7 +4,8 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import type { Run } from '../../workflow/state.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
 import { type QuestionView, questionViews, runView } from '../views/views.ts';
-import { type Mark, marksOf } from './cues.ts';
+import type { Moment } from './moments.ts';
+import { momentsOf } from './moments.ts';
 import { runSpans, timeByKind } from './spans.ts';
 import { taskSummaries } from './tasks.ts';
 import { sum, usageOf } from './usage.ts';
@@ -14,18 +15,17 @@ import { concernsOf, verdictOf } from './verdict.ts';
 export type Summary = ReturnType<typeof summaryOf>;
 
 export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: number; hasEngine: boolean }) {
-  const entries = new HistoryReader(home, run.id).upTo(run.last_entry);
-  const marks = marksOf(entries);
+  const moments = momentsOf(new HistoryReader(home, run.id).upTo(run.last_entry));
   const view = runView(run);
-  const questions = questionViews(run).map((question) => withAnswers(question, marks));
-  const last = marks.at(-1)?.at ?? now;
+  const questions = questionViews(run).map((question) => withAnswers(question, moments));
+  const last = moments.at(-1)?.at ?? now;
   // Time counts on only while something is being done or asked.
   const until = questions.length > 0 || (view.busy && hasEngine) ? Math.max(now, last) : last;
-  const start = marks[0]?.at ?? until;
+  const start = moments[0]?.at ?? until;
 
-  const tasks = taskSummaries(home, run, entries, marks, until);
+  const tasks = taskSummaries(home, run, moments, until);
   const ofTasks = tasks.flatMap(({ spans }) => spans);
-  const spans = runSpans(marks, ofTasks, until);
+  const spans = runSpans(moments, ofTasks, until);
   const attempts = tasks.flatMap((task) => task.attempts);
   const concerns = concernsOf(run, view, tasks, hasEngine);
   const { done, total } = progressOf(view);
@@ -52,9 +52,9 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: numbe
   };
 }
 
-function withAnswers(question: QuestionView, marks: readonly Mark[]) {
+function withAnswers(question: QuestionView, moments: readonly Moment[]) {
   const { id, kind, task, plan } = question;
-  const asked = marks.find(({ cue }) => 'id' in cue && cue.id === id);
+  const asked = moments.find(({ milestone }) => 'id' in milestone && milestone.id === id);
   const answers = choicesOf(question).map(({ name, does, text }) => ({
     choice: name,
     does: text === 'optional' ? `${does} (--text "...")` : does,

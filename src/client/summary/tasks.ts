@@ -1,28 +1,31 @@
 import { type SpentAttempt, spentAttempts } from '../../store/attempts.ts';
 import { evidenceOf } from '../../store/evidence.ts';
 import type { Home } from '../../store/home.ts';
-import type { Entry, Run, Task } from '../../workflow/state.ts';
+import type { Milestone } from '../../workflow/milestones.ts';
+import type { Run, Task } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task/checks.ts';
-import { DONE_BY_HAND } from '../../workflow/task/overrides.ts';
+import { wasDoneByHand } from '../../workflow/task/overrides.ts';
 import { doingOf, stageLabel } from '../views/labels.ts';
 import { type TaskView, taskViews } from '../views/views.ts';
-import type { Mark } from './cues.ts';
 import { findingsOf } from './findings.ts';
+import type { Moment, RecordedMoment } from './moments.ts';
 import { isWait, type Span, taskSpans, timeByKind } from './spans.ts';
 import { sum, usageOf } from './usage.ts';
 
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
 type TaskState = 'done' | 'skipped' | 'stale' | 'waiting' | 'under_way' | 'planned';
 
+const STAGE_CHANGES: Milestone['kind'][] = ['implementing', 'reviewing', 'queued', 'freed', 'visited', 'ended'];
+
 /** The run's tasks, and those that only its history still knows, such as a final review that is over. */
-export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], marks: readonly Mark[], until: number) {
+export function taskSummaries(home: Home, run: Run, moments: readonly RecordedMoment[], until: number) {
   const views = new Map(taskViews(run.tasks, run).map((view) => [view.key, view]));
   const attempts = spentAttempts(home, run.id);
-  const tasks = inOrder(run, entries).map(({ key, address, task }) => {
+  const tasks = inOrder(run, moments).map(({ key, address, task }) => {
     const view = views.get(key);
-    const own = marks.filter((mark) => mark.key === key);
+    const own = moments.filter((moment) => moment.key === key);
     const spent = attempts.filter((attempt) => attempt.key === key).map(({ key: _, ...attempt }) => attempt);
-    const spans = spansOf(task, key, marks, task?.work ? until : (own.at(-1)?.at ?? 0));
+    const spans = spansOf(task, key, moments, task?.work ? until : (own.at(-1)?.at ?? 0));
     const time = timeByKind(spans);
     return {
       key,
@@ -31,7 +34,7 @@ export function taskSummaries(home: Home, run: Run, entries: readonly Entry[], m
       checks: task ? checkResults(home, run, task) : [],
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
       findings: findingsOf(own),
-      fix_rounds: own.filter(({ cue }) => cue.kind === 'implementing' && cue.isFix).length,
+      fix_rounds: own.filter(({ milestone }) => milestone.kind === 'implementing' && milestone.isFix).length,
       replays: task?.replays ?? 0,
       elapsed_ms: sum(Object.values(time)),
       time_ms: time,
@@ -64,7 +67,7 @@ function overlaps(tasks: readonly { address: string; spans: Span[] }[]): string[
 }
 
 /** One that has left the state comes after the task that was at work before it. */
-function inOrder(run: Run, entries: readonly Entry[]) {
+function inOrder(run: Run, moments: readonly RecordedMoment[]) {
   const rows = run.tasks.map((task): { key: string; address: string; task?: Task } => ({
     key: task.key,
     address: task.address,
@@ -72,10 +75,10 @@ function inOrder(run: Run, entries: readonly Entry[]) {
   }));
   const known = new Set(rows.map(({ key }) => key));
   let previous: string | null = null;
-  for (const { key, task: address, event } of entries) {
-    if (key === null || (event !== 'stage' && event !== 'commit')) continue;
+  for (const { key, milestone, entry } of moments) {
+    if (key === null || !STAGE_CHANGES.includes(milestone.kind)) continue;
     if (!known.has(key))
-      rows.splice(rows.findIndex((row) => row.key === previous) + 1, 0, { key, address: address ?? key });
+      rows.splice(rows.findIndex((row) => row.key === previous) + 1, 0, { key, address: entry.task ?? key });
     known.add(key);
     previous = key;
   }
@@ -105,9 +108,11 @@ function factsOf(view: TaskView) {
 
 function factsOfFormer(
   address: string,
-  own: readonly Mark[],
+  own: readonly Moment[],
 ): Omit<ReturnType<typeof factsOf>, 'delivery'> & { delivery: null } {
-  const isFinalReview = own.some(({ cue }) => cue.kind === 'reviewing' && cue.by === 'final reviewer');
+  const isFinalReview = own.some(
+    ({ milestone }) => milestone.kind === 'reviewing' && milestone.by === 'final-reviewer',
+  );
   return {
     address,
     title: isFinalReview ? 'Final review' : 'A task that was taken out',
@@ -143,24 +148,26 @@ function checkResults(home: Home, run: Run, task: Task) {
 }
 
 /** Its files may have changed since the checks last ran. */
-function hasOutdatedChecks({ phase, overrides, verify_attempts: runs }: Task): boolean {
-  return runs > 0 && (phase === 'implementing' || overrides.includes(DONE_BY_HAND));
+function hasOutdatedChecks(task: Task): boolean {
+  return task.verify_attempts > 0 && (task.phase === 'implementing' || wasDoneByHand(task));
 }
 
-function spansOf(task: Task | undefined, key: string, marks: readonly Mark[], until: number) {
-  const moments = marks.filter((mark) => mark.key === key || mark.key === null);
+function spansOf(task: Task | undefined, key: string, moments: readonly Moment[], until: number) {
+  const relevant = moments.filter((moment) => moment.key === key || moment.key === null);
   // The history has no entry for the start of a task's set-up.
   if (task?.started_at) {
     const at = Date.parse(task.started_at);
-    const place = moments.findLastIndex((mark) => mark.at <= at) + 1;
-    moments.splice(place, 0, { at, key, cue: { kind: 'begun' }, detail: null });
+    const place = relevant.findLastIndex((moment) => moment.at <= at) + 1;
+    relevant.splice(place, 0, { at, key, milestone: { kind: 'begun' } });
   }
-  return taskSpans(moments, until);
+  return taskSpans(relevant, until);
 }
 
 /** Each of a task's agent stages is at least one attempt. */
-function unrecorded(task: Task | undefined, own: readonly Mark[], spent: readonly SpentAttempt[]): number {
-  const stages = own.filter(({ cue }) => cue.kind === 'implementing' || cue.kind === 'reviewing').length;
+function unrecorded(task: Task | undefined, own: readonly Moment[], spent: readonly SpentAttempt[]): number {
+  const stages = own.filter(
+    ({ milestone }) => milestone.kind === 'implementing' || milestone.kind === 'reviewing',
+  ).length;
   const step = task?.work?.step;
   const isLive = step?.kind === 'agent' && !step.wait && !spent.some(({ op }) => op === step.op);
   return Math.max(stages - spent.length, isLive ? 1 : 0);

@@ -1,10 +1,10 @@
 import { fullFolderOf } from '../../store/disk-space.ts';
 import { clockTime } from '../../text/time.ts';
+import { ROLE_NAMES } from '../../wording/terms.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { turnBefore } from '../../workflow/parallel/ahead.ts';
 import { lackOf } from '../../workflow/parallel/waiting.ts';
 import type { Run, Task } from '../../workflow/state.ts';
-import { ROLE_NAMES } from '../../workflow/wording.ts';
 
 export function waitOf(run: Run, task: Task): string | null {
   const lack = lackOf(run, task);

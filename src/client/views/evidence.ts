@@ -4,10 +4,11 @@ import { HistoryReader } from '../../store/history.ts';
 import { readEnds } from '../../system/files.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { lastLines } from '../../text/words.ts';
+import { describeEntry } from '../../wording/history.ts';
+import { describeAssignment, ROLE_NAMES } from '../../wording/terms.ts';
 import { findTask } from '../../workflow/queries.ts';
-import type { Entry, Run } from '../../workflow/state.ts';
+import type { Run, WordedEntry } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task/checks.ts';
-import { ROLE_NAMES } from '../../workflow/wording.ts';
 import type { Project } from '../project.ts';
 import type { TaskSubject } from './subject.ts';
 
@@ -18,8 +19,8 @@ export function historyOf(
   { home }: Project,
   run: Run,
   address: string | undefined,
-): { entries: Entry[]; folder: string } {
-  const entries = new HistoryReader(home, run.id).upTo(run.last_entry);
+): { entries: WordedEntry[]; folder: string } {
+  const entries = new HistoryReader(home, run.id).upTo(run.last_entry).map(describeEntry);
   if (address === undefined) return { entries, folder: home.run(run.id) };
   const { key } = findTask(run, address);
   return { entries: entries.filter((entry) => entry.key === key), folder: home.run(run.id, key) };
@@ -39,8 +40,9 @@ export function taskDetails({ project, stored, text }: TaskSubject) {
   const history = stored
     ? historyOf(project, stored.run, undefined).entries.filter(({ key }) => key === stored.task.key)
     : [];
+  const assignment = stored?.task.extra?.assignment;
   return {
-    text: text?.text ?? (stored?.task.extra?.text || null),
+    text: text?.text ?? (assignment ? describeAssignment(assignment) : null),
     files: text?.files ?? [],
     checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '' }))],
     findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),

@@ -1,8 +1,8 @@
 import { clockTime } from '../../text/time.ts';
-import type { Choice } from '../../workflow/questions/questions.ts';
-import type { Question, Run } from '../../workflow/state.ts';
-import { choiceOf } from '../../workflow/task/refused-message.ts';
-import type { QuestionView, TaskView } from './views.ts';
+import type { Run } from '../../workflow/state.ts';
+import type { TaskView } from './views.ts';
+
+export { choicesOf } from '../../wording/choices.ts';
 
 // The words in which the CLI and the screen both show a view.
 
@@ -14,26 +14,6 @@ const STAGE_LABELS = {
   quality_review: 'qual-review',
   done: 'done',
 };
-
-const DEFERRED_CHOICES: Record<string, Pick<Choice, 'does'>> = {
-  yes: { does: 'approve its commit' },
-  auto: { does: 'approve every task that waits, and later ones without asking' },
-  comment: { does: 'reopen it with your feedback, and replay the tasks after it' },
-};
-
-export function choicesOf({
-  kind,
-  choices,
-  deferred,
-  takes_message,
-}: Question & Pick<QuestionView, 'deferred'>): (Choice & { name: string })[] {
-  return choices.map((name) => ({
-    name,
-    does: '',
-    ...choiceOf({ kind, takes_message }, name),
-    ...(deferred && DEFERRED_CHOICES[name]),
-  }));
-}
 
 /** Such as `implement (v:2)`, where 2 is how often the checks have run. */
 export function stageLabel(task: TaskView): string {

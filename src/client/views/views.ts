@@ -1,24 +1,25 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../../store/instances.ts';
+import { describeQuestion } from '../../wording/questions.ts';
+import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { isBusy, wantedJob } from '../../workflow/next.ts';
 import { isConcurrent } from '../../workflow/parallel/ahead.ts';
 import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
-import { advanceDoes, baseOf, openQuestions } from '../../workflow/queries.ts';
-import type { Delivery, Job, Question, Run, Task } from '../../workflow/state.ts';
+import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/queries.ts';
+import type { Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
-import { ROLE_NAMES } from '../../workflow/wording.ts';
 import { activityOf, waitOf } from './activity.ts';
 
 export type { Move } from '../../workflow/events.ts';
-export type { Entry, Flags } from '../../workflow/state.ts';
+export type { Flags, WordedEntry as Entry } from '../../workflow/state.ts';
 
 export const NO_PLAN_FOUND = 'There is no plan with tasks in docs/plans/ or the other usual places.';
 
 // These are the shapes of `klique status --json`, which scripts rely on.
 
-export interface QuestionView extends Question {
+export interface QuestionView extends WordedQuestion {
   task: string | null;
   delivery: string | null;
   plan: string;
@@ -127,7 +128,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     verify_attempts: task.verify_attempts,
     last_verify_result: task.last_verify_result,
     commit: task.commit,
-    overrides: task.work ? overridesOf({ ...task, work: task.work }) : task.overrides,
+    overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
   }));
 }
@@ -169,10 +170,11 @@ function agentView(run: Run, { work, phase }: Task) {
 }
 
 export function questionViews(run: Run): QuestionView[] {
-  return openQuestions(run).map(({ task, ...question }) => ({
-    ...question,
-    task: task?.address ?? null,
+  return openQuestions(run).map((question) => ({
+    ...describeQuestion(question),
+    delivery: question.delivery,
+    task: question.task?.address ?? null,
     plan: run.name,
-    ...(task?.approval?.id === question.id && { deferred: true }),
+    ...(question.task?.approval?.id === question.id && { deferred: true }),
   }));
 }

@@ -1,9 +1,8 @@
-import { bullets, indent } from '../../text/words.ts';
-import type { Asking, Change } from '../change.ts';
+import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import type { Action } from '../events.ts';
-import { asking } from '../questions/questions.ts';
 import { reconcile } from '../run/reconcile.ts';
-import type { GitChange, Run, State } from '../state.ts';
+import type { Asking, GitChange, Run, State } from '../state.ts';
 import { agreeTo, commandsOfRun, unapproved } from './commands.ts';
 
 /** The `changed` question: the plan, the config or the repository is no longer as the person agreed to. */
@@ -12,27 +11,18 @@ export function changedQuestion(run: Run): Asking | null {
   const edits = undecided(run.withheld).map(({ text }) => text);
   const inGit = undecided(run.git_changes).map(({ text }) => text);
   if (edits.length + inGit.length === 0) return null;
-  const commands = unapproved(run, commandsOfRun(run));
-  return asking(
-    'changed',
-    'Something that you agreed to has changed. Is this what you want?',
-    edits.length > 0 && `In the plan or the config, and not in force yet:\n${bullets(edits)}`,
-    inGit.length > 0 && `In the repository, perhaps by an agent or a check:\n${bullets(inGit)}`,
-    inGit.length > 0 &&
-      'Nothing is checked, committed or pushed until you answer. With "no", klique puts back what it can.',
-    commands.length > 0 && `With "yes", klique would also run:\n${indent(commands.join('\n'))}`,
-  );
+  return { kind: 'changed', edits, in_git: inGit, commands: unapproved(run, commandsOfRun(run)) };
 }
 
-export function answerChanged(change: Change, isYes: boolean): void {
+export function declineChanges(run: Run): void {
+  for (const one of [...run.withheld, ...run.git_changes]) one.is_declined = true;
+  update(run, { question: null, offered: null });
+}
+
+export function acceptChanges(change: Change): void {
   const { run } = change;
   const { offered } = run;
   run.question = null;
-  if (!isYes) {
-    for (const one of [...run.withheld, ...run.git_changes]) one.is_declined = true;
-    run.offered = null;
-    return;
-  }
   agreeTo(run, [...commandsOfRun(run), ...undecided(run.withheld).flatMap(({ commands }) => commands)]);
   run.git_changes = run.git_changes.filter(({ is_declined: isDeclined }) => isDeclined);
   if (offered) reconcile(change, offered, 'edits');

@@ -14,10 +14,7 @@ export function confirmCommands(change: Change): void {
     change.ask(null, changed);
     return;
   }
-  if (run.question?.kind === 'changed') {
-    change.record('answer', null, `Question ${run.question.id} is closed: all is as was agreed again.`);
-    run.question = null;
-  }
+  if (run.question?.kind === 'changed') change.withdraw(null, 'change_undone');
   // What is about to be put back, such as an address, is nothing to ask about or agree to.
   if (run.git_changes.length > 0) {
     run.question = null;
@@ -31,7 +28,7 @@ export function confirmCommands(change: Change): void {
   }
   const asking = isAgreed ? newCommandsQuestion(fresh) : startQuestion(run);
   if (run.flags.yes) {
-    change.record('run', null, asking.text);
+    change.record(null, { kind: 'agreed', asking });
     approveCommands(run);
   } else {
     change.ask(null, asking);

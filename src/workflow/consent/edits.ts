@@ -1,10 +1,10 @@
 import { oneLine } from '../../text/printable.ts';
+import { update } from '../change.ts';
 import { isUnmerged, labelOf, tasksOf } from '../delivery/deliveries.ts';
 import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
-import { isOpen } from '../queries.ts';
+import { isOpen, nameOf } from '../queries.ts';
 import { keyOfTask, matchTasks } from '../run/task-identity.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
-import { nameOf } from '../wording.ts';
 
 /** The edits of the plan and the config that may need the person's yes. */
 
@@ -110,7 +110,7 @@ function settingEdit<K extends keyof Settings>(key: K, settings: Settings, run: 
 function taskEdits(task: Counterpart, after: OutlineTask, { settings }: Run): Edit[] {
   const who = `Task ${after.address}`;
   const ofField = (field: 'checks' | 'reviews' | 'ends_red' | 'marked_done', found: Found | false) =>
-    edit(`${task.key} ${field}`, found, () => Object.assign(after, { [field]: task[field] }));
+    edit(`${task.key} ${field}`, found, () => update(after, { [field]: task[field] }));
   const checks = checksEdit(
     who,
     task.checks.filter((command) => !settings.verify.includes(command) || after.checks.includes(command)),
@@ -140,7 +140,7 @@ function sectionEdit(delivery: Delivery, { tracked }: OutlineDelivery, run: Run)
   if (tracked?.marked !== 'completed' || marked === 'completed' || record) return [];
   const text = `${labelOf(delivery)} is marked completed in tasks.json, so it would not be built or delivered.`;
   const hasWork = isUnmerged(delivery) || tasksOf(run, delivery).some(isOpen);
-  return edit(`section ${id}`, hasWork && { kind: 'trust', text }, () => Object.assign(tracked, { marked }));
+  return edit(`section ${id}`, hasWork && { kind: 'trust', text }, () => update(tracked, { marked }));
 }
 
 function checksEdit(who: string, before: readonly string[], after: readonly string[]): Found | false {

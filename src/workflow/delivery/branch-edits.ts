@@ -1,5 +1,5 @@
-import { count, shortId } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import type { FoundCommit, Placement } from '../events.ts';
 import { findTask } from '../queries.ts';
 import type { ActiveTask, Task } from '../state.ts';
@@ -17,9 +17,8 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
     if (!task) continue;
     const { branch, rewind } = deliveryOf(change.run, task);
     if (commit) {
-      Object.assign(task, { phase: 'done', commit, overrides, skipped: false, work: null });
-      if (!isExpected)
-        change.record('note', task, `Task ${task.address}: its commit on ${branch} is now ${shortId(commit)}.`);
+      update(task, { phase: 'done', commit, overrides, skipped: false, work: null });
+      if (!isExpected) change.record(task, { kind: 'commit_moved', branch, commit });
       continue;
     }
     // A rewind took it off, and was stopped before it could tell.
@@ -27,15 +26,11 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
       carry(task);
       continue;
     }
-    const lost = shortId(task.commit ?? '');
+    const lost = task.commit ?? '';
     backToPlanned(task);
     forgetCommit(task);
-    Object.assign(task, { commit: null, completed_at: null, phase: task.marked_done ? 'done' : 'planned' });
-    change.record(
-      'warning',
-      task,
-      `Task ${task.address}: its commit ${lost} is no longer on ${branch}, so it is planned again.`,
-    );
+    update(task, { commit: null, completed_at: null, phase: task.marked_done ? 'done' : 'planned' });
+    change.record(task, { kind: 'commit_lost', branch, commit: lost });
   }
 }
 
@@ -44,18 +39,14 @@ export function rebase(change: Change, task: ActiveTask, base: string): void {
   const delivery = deliveryOf(change.run, task);
   delivery.tip = base;
   if (work.slot) {
-    change.record('note', task, `You moved ${delivery.branch}, so it is now at ${shortId(base)}.`);
+    change.record(task, { kind: 'branch_moved', branch: delivery.branch, tip: base });
     outdate(change, delivery.id, null);
     work.is_current = false;
     land(change, task);
     return;
   }
   work.base = base;
-  change.record(
-    'note',
-    task,
-    `Task ${task.address}: you moved ${delivery.branch}, so the task now builds on ${shortId(base)}.`,
-  );
+  change.record(task, { kind: 'rebased', branch: delivery.branch, base });
   const { step } = work;
   const restsOnChecks =
     step.kind === 'agent' ? step.role !== 'implementer' : step.kind === 'commit' && work.standing !== 'overridden';
@@ -65,14 +56,14 @@ export function rebase(change: Change, task: ActiveTask, base: string): void {
 
 export function adoptCommits(change: Change, found: readonly FoundCommit[]): void {
   for (const { address, commit, overrides } of found) {
-    Object.assign(findTask(change.run, address), { phase: 'done', commit, overrides, skipped: false });
+    update(findTask(change.run, address), { phase: 'done', commit, overrides, skipped: false });
   }
-  if (found.length > 0) change.record('note', null, `Found ${count(found.length, 'finished task')} in git.`);
+  if (found.length > 0) change.record(null, { kind: 'commits_found', commits: found.length });
 }
 
 /** It was done outside klique, so it is not run. */
 export function closeTask(task: Task, by: NonNullable<Task['closed_by']>): void {
   backToPlanned(task);
   forgetCommit(task);
-  Object.assign(task, { closed_by: by, marked_done: true, phase: 'done', skipped: false });
+  update(task, { closed_by: by, marked_done: true, phase: 'done', skipped: false });
 }

@@ -1,5 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import { slug, someOf } from '../../text/words.ts';
+import type { DeliveryName } from '../state/common.ts';
 import type { Delivery, Flags, Run, Task } from '../state.ts';
 
 /** How a run's deliveries stand to their tasks, to each other and to the remotes. */
@@ -26,7 +27,7 @@ export function findDelivery(run: Run, typed: string): Delivery {
   throw new KliqueError(`${run.name} has no PR ${typed}.`, cure);
 }
 
-export function labelOf({ section, id, branch }: Delivery): string {
+export function labelOf({ section, id, branch }: DeliveryName): string {
   return section === null ? branch : `PR ${id}`;
 }
 

@@ -1,13 +1,12 @@
 import type { Change } from '../change.ts';
-import { agreeTo, pushCommands } from '../consent/commands.ts';
+import { update } from '../change.ts';
 import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore } from '../parallel/ahead.ts';
-import { isActive } from '../queries.ts';
+import { isActive, isOpen, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
-import type { Delivery } from '../state.ts';
+import type { Delivery, Task } from '../state.ts';
 import { begin } from '../task/begin.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
-import { closingLine } from '../wording.ts';
-import { labelOf } from './deliveries.ts';
+import { tasksOf } from './deliveries.ts';
 import { afterPrMode, type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
 import { endErrand } from './sync-and-fix.ts';
 
@@ -57,43 +56,32 @@ export function refreshQuestion(change: Change): void {
   }
 }
 
-function finishRun(change: Change): void {
+export function finishRun(change: Change): void {
   const { run } = change;
   // Feedback that waits to be read keeps the run alive, for that alone.
   if (run.errand?.status === 'under_way') run.errand.back_to = 'finished';
   else run.mode = 'finished';
   for (const delivery of run.deliveries) delivery.is_last_out = false;
-  change.record('run', null, closingLine(run));
-}
-
-export function answerForDelivery(change: Change, delivery: Delivery, answer: string, text: string | null): void {
-  const { run } = change;
-  delivery.question = null;
-  switch (answer) {
-    case 'branch yes':
-    case 'branch name':
-      Object.assign(delivery, { named: true, name_problem: null, branch: text ?? delivery.branch });
-      break;
-    case 'after_pr continue':
-      delivery.is_last_out = false;
-      break;
-    case 'after_pr close':
-      finishRun(change);
-      break;
-    case 'finish pr':
-      // The question showed them.
-      agreeTo(run, pushCommands(run));
-      delivery.outcome = 'pr';
-      break;
-    default:
-      delivery.outcome = answer === 'finish merge' ? 'merge' : 'keep';
-  }
+  const tasks = tasksInScope(run);
+  const addresses = (isOne: (task: Task) => unknown) => tasks.filter(isOne).map(({ address }) => address);
+  const [task] = tasks;
+  const isLast =
+    Boolean(task?.commit) && !run.tasks.some((other) => other.delivery === task?.delivery && isOpen(other));
+  change.record(null, {
+    kind: 'finished',
+    built: addresses(({ commit }) => commit).length,
+    skipped: addresses(({ skipped }) => skipped),
+    overridden: addresses(({ commit, overrides }) => commit && overrides.length > 0),
+    closed: addresses(({ commit, closed_by: by }) => by === 'section' && !commit),
+    to_come: run.deliveries.filter((delivery) => tasksOf(run, delivery).some(isOpen)),
+    only: run.only === null ? null : task ? { address: task.address, is_last: isLast } : 'removed',
+  });
 }
 
 /** A section is out for the first time, as a pull request or as a branch. */
 export function markDelivered(delivery: Delivery): void {
   if (delivery.section === null || delivery.record !== null || delivery.marked === 'completed') return;
-  Object.assign(delivery, { record: 'due', is_last_out: true });
+  update(delivery, { record: 'due', is_last_out: true });
 }
 
 function start(change: Change, due: Due, isErrand: boolean): 'waits' | 'goes on' {
@@ -137,22 +125,15 @@ function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
     change.ask(null, afterPrQuestion(change.run, delivery), delivery);
     return 'waits';
   }
-  Object.assign(delivery, { is_last_out: false, question: null });
+  update(delivery, { is_last_out: false, question: null });
   if (mode === 'stop') finishRun(change);
   return mode === 'stop' ? 'waits' : 'goes on';
 }
 
 function keep(change: Change, delivery: Delivery): void {
-  if (outcomeOf(change.run, delivery) === 'pr') {
-    const what = delivery.section === null ? 'the delivery' : `the delivery of ${labelOf(delivery)}`;
-    change.record(
-      'delivery',
-      null,
-      `There is no remote, so nothing is pushed: the branch ${delivery.branch} is ${what}.`,
-    );
-  }
+  if (outcomeOf(change.run, delivery) === 'pr') change.record(null, { kind: 'kept', delivery });
   // More work on the branch is asked about afresh.
-  Object.assign(delivery, { kept: delivery.tip, outcome: null });
+  update(delivery, { kept: delivery.tip, outcome: null });
   markDelivered(delivery);
 }
 

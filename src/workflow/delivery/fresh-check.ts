@@ -1,5 +1,5 @@
 import type { Delivery, Run } from '../state.ts';
-import { forcedOf } from '../task/overrides.ts';
+import { isForced } from '../task/overrides.ts';
 import { tasksOf } from './deliveries.ts';
 
 /** A worktree holds more than its commit, so a delivery's tip is checked once more in a new one. */
@@ -8,7 +8,7 @@ import { tasksOf } from './deliveries.ts';
 export function freshChecksOf(run: Run, delivery: Delivery): string[] {
   const approved = new Set(run.approved);
   const ofTasks = tasksOf(run, delivery)
-    .filter((task) => task.completed_at && !task.ends_red && forcedOf(task.overrides).length === 0)
+    .filter((task) => task.completed_at && !task.ends_red && !task.overrides.some(isForced))
     .flatMap(({ checks }) => checks.filter((command) => approved.has(command)));
   return [...new Set([...run.settings.verify, ...ofTasks])];
 }

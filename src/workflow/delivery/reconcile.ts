@@ -1,4 +1,5 @@
 import { slug } from '../../text/words.ts';
+import { update } from '../change.ts';
 import type { OutlineDelivery } from '../events.ts';
 import type { Delivery, Run } from '../state.ts';
 import { UNOPENED } from '../task/unstarted.ts';
@@ -9,7 +10,7 @@ export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): D
     const known = run.deliveries.find(({ id }) => id === facts.id);
     const chained = { blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id) };
     const read = tracked && { ...tracked, is_tracked: true };
-    if (known) return Object.assign(known, facts, known.is_tracked ? null : chained, read);
+    if (known) return update(known, { ...facts, ...(!known.is_tracked && chained), ...read });
     const branch = branchName(run.topic, run.flags, facts, outline.length);
     const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
     return {

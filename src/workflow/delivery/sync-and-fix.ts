@@ -1,10 +1,9 @@
 import { KliqueError } from '../../errors.ts';
 import type { Change } from '../change.ts';
-import { isActive } from '../queries.ts';
-import { feedbackQuestion } from '../questions/delivery.ts';
+import { update } from '../change.ts';
+import { isActive, nameOf } from '../queries.ts';
 import type { Delivery, Run } from '../state.ts';
 import { addFix } from '../task/extra-tasks.ts';
-import { nameOf } from '../wording.ts';
 import { deliveryWithId, isUnmerged, labelOf } from './deliveries.ts';
 
 /** `klique sync` and `klique fix`. A running plan fits them in between two tasks. Any other runs for them alone. */
@@ -13,7 +12,7 @@ export function requestSync(change: Change): void {
   beginErrand(change.run);
   const deliveries = change.run.deliveries.filter((delivery) => delivery.base && isUnmerged(delivery));
   for (const delivery of deliveries) delivery.errand = 'sync';
-  if (deliveries.length === 0) change.record('delivery', null, 'There is no unmerged branch to bring up to date.');
+  if (deliveries.length === 0) change.record(null, { kind: 'nothing_to_sync' });
 }
 
 export function requestFix(change: Change, id: string, text: string, from: 'person' | 'forge'): void {
@@ -21,11 +20,11 @@ export function requestFix(change: Change, id: string, text: string, from: 'pers
   requireFixable(delivery);
   beginErrand(change.run);
   if (from === 'person') {
-    startFix(change, delivery, { note: text });
+    startFix(change, delivery, null, text);
     return;
   }
   delivery.feedback = { text, question: delivery.feedback?.question ?? null };
-  change.ask(null, feedbackQuestion(delivery, text), delivery.feedback);
+  change.ask(null, { kind: 'fix', of: delivery, feedback: text }, delivery.feedback);
 }
 
 export function requireFixable(delivery: Delivery): void {
@@ -40,12 +39,14 @@ export function requireFixable(delivery: Delivery): void {
   }
 }
 
-export function answerFeedback(change: Change, delivery: Delivery, choice: string, note: string | null): void {
-  const { errand } = change.run;
-  const feedback = delivery.feedback?.text;
+export function acceptFeedback(change: Change, delivery: Delivery, note: string | null): void {
+  startFix(change, delivery, delivery.feedback?.text ?? null, note);
   delivery.feedback = null;
-  if (choice !== 'no') startFix(change, delivery, { feedback, note });
-  else if (errand && !hasErrandWork(change.run)) conclude(change.run, 'dropped');
+}
+
+export function declineFeedback(run: Run, delivery: Delivery): void {
+  delivery.feedback = null;
+  if (run.errand && !hasErrandWork(run)) conclude(run, 'dropped');
 }
 
 /** For when nothing of it is due. Returns whether the plan's own work must not go on. */
@@ -59,7 +60,7 @@ export function endErrand({ run }: Change): boolean {
 
 export function dropErrand(run: Run): void {
   if (run.errand?.status === 'under_way') run.errand = { status: 'dropped', back_to: null };
-  for (const delivery of run.deliveries) Object.assign(delivery, { errand: null, feedback: null });
+  for (const delivery of run.deliveries) update(delivery, { errand: null, feedback: null });
 }
 
 function beginErrand(run: Run): void {
@@ -73,11 +74,11 @@ function beginErrand(run: Run): void {
     throw new KliqueError(`${nameOf(active)} is under way, and the run is ${run.mode}.`, cure, 1);
   }
   run.errand = { status: 'under_way', back_to: run.errand?.back_to ?? run.mode };
-  Object.assign(run, { mode: 'running', finishing: [] });
+  update(run, { mode: 'running', finishing: [] });
 }
 
-function startFix(change: Change, delivery: Delivery, source: { feedback?: string; note: string | null }): void {
-  addFix(change, delivery, source);
+function startFix(change: Change, delivery: Delivery, feedback: string | null, note: string | null): void {
+  addFix(change, delivery, feedback, note);
   delivery.errand ??= 'update';
 }
 
@@ -86,6 +87,6 @@ function hasErrandWork(run: Run): boolean {
 }
 
 function conclude(run: Run, status: 'done' | 'dropped'): void {
-  if (run.errand?.back_to) Object.assign(run, { mode: run.errand.back_to, job: null, question: null });
+  if (run.errand?.back_to) update(run, { mode: run.errand.back_to, job: null, question: null });
   run.errand = { status, back_to: null };
 }

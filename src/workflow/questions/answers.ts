@@ -1,50 +1,136 @@
 import { KliqueError } from '../../errors.ts';
 import type { Change } from '../change.ts';
-import { answerChanged } from '../consent/changed.ts';
+import { update } from '../change.ts';
+import { acceptChanges, declineChanges } from '../consent/changed.ts';
+import { agreeTo, pushCommands } from '../consent/commands.ts';
 import { approveCommands } from '../consent/consent.ts';
 import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
-import { answerForDelivery } from '../delivery/delivering.ts';
-import { answerFeedback } from '../delivery/sync-and-fix.ts';
+import { finishRun } from '../delivery/delivering.ts';
+import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
-import type { ActiveTask, Question } from '../state.ts';
+import type { ActiveTask, Delivery } from '../state.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/by-hand.ts';
-import { answerApproval, approveAll } from '../task/deferred-gate.ts';
+import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { acceptedDespite } from '../task/overrides.ts';
-import { choiceOf } from '../task/refused-message.ts';
 import { implement, proceed, setStep, verify } from '../task/steps.ts';
+import type { ByChoice } from './choices.ts';
+import { lookUp, offeredChoices, textTaken } from './choices.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
   const question = openQuestions(change.run).find((open) => open.id === id);
   if (!question) throw new KliqueError(`Question ${id} is not open.`, 'klique status lists the open questions.');
   const text = given?.trim() || null;
   const choice = readChoice(question, typed, text);
-  change.record('answer', question.task, `You answered ${id} with ${choice}.`, text);
+  change.record(question.task, { kind: 'answered', id, choice, text });
+  lookUp(effects(change, question, text), question.kind, choice)?.();
+}
+
+/** What each choice does. */
+function effects(change: Change, question: OpenQuestion, text: string | null): ByChoice<() => void> {
   const { run } = change;
-  const delivery = question.delivery === null ? null : deliveryWithId(run, question.delivery);
-  const { task } = question;
-  if (task?.approval?.id === id) answerApproval(change, task, choice, text);
-  else if (task && isActive(task)) answerForTask(change, task, question.kind, choice, text);
-  else if (question.kind === 'changed') answerChanged(change, choice === 'yes');
-  else if (question.kind === 'start' && choice === 'yes') approveCommands(run);
-  else if (!delivery || choice === 'stop') stop(change);
-  else if (question.kind === 'fix') answerFeedback(change, delivery, choice, text);
-  // The job is still due, so it starts again.
-  else if (question.kind === 'error') run.job = null;
-  else answerForDelivery(change, delivery, `${question.kind} ${choice}`, text);
+  const onTask = (act: (task: ActiveTask) => void) => () => {
+    if (!question.task || !isActive(question.task)) throw new Error(`Question ${question.id} has no task under way.`);
+    act(question.task);
+  };
+  const onDelivery = (act: (delivery: Delivery) => void) => () => act(deliveryWithId(run, question.delivery ?? ''));
+  const settle = (fields: Partial<Delivery>) =>
+    onDelivery((delivery) => update(delivery, { ...fields, question: null }));
+  // The task at a deferred gate is committed already.
+  const deferred = question.task?.approval?.id === question.id ? question.task : null;
+  const halt = () => stop(change);
+  const tryAgain = onTask((task) => retry(change, task, text));
+  const name = settle({ named: true, name_problem: null, ...(text && { branch: text }) });
+  const fix = onDelivery((delivery) => acceptFeedback(change, delivery, text));
+  const passOn = onTask((task) => {
+    amend(task, text);
+    implement(change, task, task.work.feedback);
+  });
+  const pass = deferred ? () => update(deferred, { approval: null }) : onTask((task) => approve(change, task));
+  return {
+    start: { yes: () => approveCommands(run), no: halt },
+    changed: { yes: () => acceptChanges(change), no: () => declineChanges(run) },
+    branch: { yes: name, name },
+    after_pr: { continue: settle({ is_last_out: false }), close: inTurn(settle({}), () => finishRun(change)) },
+    finish: {
+      // The question showed the commands that push.
+      pr: inTurn(() => agreeTo(run, pushCommands(run)), settle({ outcome: 'pr' })),
+      merge: settle({ outcome: 'merge' }),
+      keep: settle({ outcome: 'keep' }),
+    },
+    fix: { yes: fix, modify: fix, no: onDelivery((delivery) => declineFeedback(run, delivery)) },
+    blocked: {
+      retry: tryAgain,
+      done: onTask((task) => markDone(change, task)),
+      skip: onTask((task) => setStep(change, task, { kind: 'discard', why: 'skipped' })),
+      stop: halt,
+    },
+    advance: { yes: onTask((task) => verify(change, task)) },
+    review: {
+      yes: passOn,
+      modify: passOn,
+      skip: onTask((task) => {
+        const { feedback } = task.work;
+        if (feedback?.kind === 'review') waive(change, task, feedback.by);
+        else proceed(change, task);
+      }),
+    },
+    fix_limit: {
+      retry: tryAgain,
+      accept: onTask((task) => override(change, task, acceptedDespite(task.work.feedback))),
+      defer: onTask((task) => {
+        deliveryOf(run, task).deferred = { until: text === null ? null : laterTask(change, task, text) };
+        task.work.fix_rounds = 0;
+        verify(change, task);
+      }),
+      // The person may mend it by hand meanwhile, so the resumed run looks again before it asks again.
+      stop: onTask((task) => {
+        verify(change, task);
+        halt();
+      }),
+    },
+    task_gate: {
+      yes: pass,
+      auto: inTurn(() => approveAll(run), pass),
+      comment: deferred
+        ? () => commentOn(change, deferred, text)
+        : onTask((task) => sendBack(change, task, text ?? '')),
+    },
+    attention: { attach: () => refuseDialog(question) },
+    base_red: { continue: onTask((task) => implement(change, task, null)), stop: halt },
+    budget: {
+      continue: onTask(({ work }) => {
+        run.budget_from = { ...run.spent };
+        work.question = null;
+      }),
+      stop: halt,
+    },
+    // A job that is dropped is still due, so it starts again.
+    error: { retry: question.task ? tryAgain : () => update(run, { job: null }), stop: halt },
+  };
+}
+
+function inTurn(first: () => void, second: () => void): () => void {
+  return () => {
+    first();
+    second();
+  };
+}
+
+function refuseDialog({ id, task }: OpenQuestion): never {
+  const cure = `Run klique attach ${task?.address}, and answer it there. The question then closes by itself.`;
+  throw new KliqueError(`Question ${id} is the agent's own dialog.`, cure);
 }
 
 function readChoice(question: OpenQuestion, typed: string, text: string | null): string {
   const choice = typed.toLowerCase().replace(/^y$/, 'yes').replace(/^n$/, 'no');
-  if (question.kind === 'attention') {
-    const cure = `Run klique attach ${question.task?.address}, and answer it there. The question then closes by itself.`;
-    throw new KliqueError(`Question ${question.id} is the agent's own dialog.`, cure);
-  }
-  if (!question.choices.includes(choice)) {
-    const cure = `Its choices are: ${question.choices.join(', ')}.`;
+  if (question.kind === 'attention') refuseDialog(question);
+  const choices = offeredChoices(question);
+  if (!choices.includes(choice)) {
+    const cure = `Its choices are: ${choices.join(', ')}.`;
     throw new KliqueError(`"${typed}" is not a choice of question ${question.id}.`, cure);
   }
-  const takes = choiceOf(question, choice)?.text;
+  const takes = textTaken(question, choice);
   if (takes === 'required' && !text) {
     throw new KliqueError(
       `"${choice}" needs your words.`,
@@ -58,54 +144,6 @@ function readChoice(question: OpenQuestion, typed: string, text: string | null):
     );
   }
   return choice;
-}
-
-function answerForTask(change: Change, task: ActiveTask, kind: Question['kind'], choice: string, text: string | null) {
-  const { run } = change;
-  const { work } = task;
-  switch (`${kind} ${choice}`) {
-    case 'blocked retry':
-    case 'fix_limit retry':
-    case 'error retry':
-      return retry(change, task, text);
-    case 'blocked done':
-      return markDone(change, task);
-    case 'blocked skip':
-      return setStep(change, task, { kind: 'discard', why: 'skipped' });
-    case 'advance yes':
-      return verify(change, task);
-    case 'review yes':
-    case 'review modify':
-      amend(task, text);
-      return implement(change, task, work.feedback);
-    case 'review skip':
-      return work.feedback?.kind === 'review' ? waive(change, task, work.feedback.by) : proceed(change, task);
-    case 'fix_limit accept':
-      return override(change, task, acceptedDespite(work.feedback));
-    case 'fix_limit defer':
-      deliveryOf(run, task).deferred = { until: text === null ? null : laterTask(change, task, text) };
-      work.fix_rounds = 0;
-      return verify(change, task);
-    case 'fix_limit stop':
-      // The person may mend it by hand meanwhile, so the resumed run looks again before it asks again.
-      verify(change, task);
-      return stop(change);
-    case 'task_gate auto':
-      approveAll(run);
-      return approve(change, task);
-    case 'task_gate yes':
-      return approve(change, task);
-    case 'task_gate comment':
-      return sendBack(change, task, text ?? '');
-    case 'budget continue':
-      run.budget_from = { ...run.spent };
-      work.question = null;
-      return;
-    case 'base_red continue':
-      return implement(change, task, null);
-    default:
-      return stop(change);
-  }
 }
 
 function laterTask({ run }: Change, task: ActiveTask, address: string): string {

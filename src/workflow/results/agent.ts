@@ -1,119 +1,67 @@
-import { oneLine } from '../../text/printable.ts';
-import { clip, paragraphs } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
-import {
-  advanceQuestion,
-  attentionQuestion,
-  blockedQuestion,
-  loginQuestion,
-  stuckQuestion,
-} from '../questions/questions.ts';
-import type { ActiveTask, AgentStep, Restart, Reviewer } from '../state.ts';
+import { troubleQuestion } from '../questions/task.ts';
+import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
 import { forgetLimit, noteLimit } from '../task/agent-choice.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
 import { endVisit } from '../task/visits.ts';
-import { listed, ROLE_NAMES } from '../wording.ts';
+import { match } from '../variants.ts';
 
-const MAX_REMINDERS = 2;
+export const MAX_REMINDERS = 2;
 
-/** Decides what follows from where an agent stands. */
-export function takeObservation(change: Change, task: ActiveTask, sighting: AgentObservation): void {
+/** Decides what follows from an agent's status. */
+export function takeObservation(change: Change, task: ActiveTask, observation: AgentObservation): void {
   const { work } = task;
   const { step } = work;
   if (step.kind !== 'agent') return;
-  const who = `Task ${task.address}: the ${ROLE_NAMES[step.role]}`;
-  remember(change, task, step, sighting);
+  const { role } = step;
+  remember(change, task, step, observation);
 
-  const { status: standing } = sighting;
-  const restartOrAsk = (restart: Restart, what: string, remedy: string) => {
-    if (step.reminders >= MAX_REMINDERS) {
-      change.ask(task, stuckQuestion(task, step.role, `${what}, ${MAX_REMINDERS + 1} times`, ''));
-      return;
-    }
-    step.reminders++;
-    change.record('note', task, `${who} ${what}. ${remedy}`);
+  const restartIf = (mayRestart: boolean, trouble: Trouble, restart: Restart) => {
+    if (!mayRestart) return change.ask(task, troubleQuestion(role, trouble));
+    if (trouble.kind === 'lost' || trouble.kind === 'silent') step.reminders++;
+    if (trouble.kind === 'tampered') step.has_tampered = true;
+    change.record(task, { kind: 'restarted', role, trouble });
     repeatStep(change, task, restart);
   };
-  switch (standing.kind) {
-    case 'working':
-      if (work.question) change.record('answer', task, `Question ${work.question.id} is closed: the agent went on.`);
-      work.question = null;
-      break;
-    case 'dialog':
-      change.ask(task, attentionQuestion(task, step.role, standing.what));
-      break;
-    case 'stuck':
-      if (standing.cause === 'login') {
-        change.ask(task, loginQuestion(task, step.role, standing.what, standing.screen));
-      } else if (standing.cause === 'idle' && step.restart?.kind !== 'nudge' && !work.question) {
-        change.record('note', task, `${who} ${standing.what}. Nudging it.`);
-        repeatStep(change, task, { kind: 'nudge' });
-      } else {
-        change.ask(task, stuckQuestion(task, step.role, standing.what, standing.screen));
-      }
-      break;
-    case 'limited':
-      if (noteLimit(change, step, standing)) {
-        change.record('setback', task, `${who} ${standing.what}.`, standing.screen || null);
-        repeatStep(change, task, { kind: 'interrupted' });
-      } else {
-        change.ask(
-          task,
-          stuckQuestion(task, step.role, `${standing.what}, and waiting has not helped`, standing.screen),
-        );
-      }
-      break;
-    case 'lost':
-      restartOrAsk({ kind: 'interrupted' }, standing.what, 'Starting it again.');
-      break;
-    case 'silent': {
-      const what = standing.problem ? `wrote a report that ${standing.problem}` : 'ended its turn with no report';
-      restartOrAsk({ kind: 'reminder', problem: standing.problem }, what, 'Reminding it.');
-      break;
-    }
-    case 'tampered':
-      if (step.has_tampered) {
-        change.ask(task, stuckQuestion(task, step.role, 'changed files in two reviews, so neither counts', ''));
-      } else {
-        step.has_tampered = true;
-        change.record('note', task, `${who} changed files, so its review does not count and runs once more.`);
-        repeatStep(change, task, { kind: 'tampered' });
-      }
-      break;
-    case 'left':
-      endVisit(change, task, standing.changed);
-      break;
-    case 'reported':
+  const mayRemind = step.reminders < MAX_REMINDERS;
+  match(observation.status, {
+    working: () => change.withdraw(task, 'agent_went_on'),
+    dialog: ({ what }) => change.ask(task, { kind: 'attention', role, what }),
+    stuck: (stuck) => {
+      const mayNudge = stuck.cause === 'idle' && step.restart?.kind !== 'nudge' && !work.question;
+      if (stuck.cause === 'login') change.ask(task, { kind: 'error', cause: { ...stuck, kind: 'login', role } });
+      else restartIf(mayNudge, stuck, { kind: 'nudge' });
+    },
+    limited: (limited) => restartIf(noteLimit(change, step, limited), limited, { kind: 'interrupted' }),
+    lost: (lost) => restartIf(mayRemind, lost, { kind: 'interrupted' }),
+    silent: (silent) => restartIf(mayRemind, silent, { kind: 'reminder', problem: silent.problem }),
+    tampered: (tampered) => restartIf(!step.has_tampered, tampered, { kind: 'tampered' }),
+    left: ({ changed }) => endVisit(change, task, changed),
+    reported: ({ report }) => {
       forgetLimit(change.run, step);
-      if (step.role === 'implementer') implemented(change, task, standing.report);
-      else reviewed(change, task, step.role, standing.report);
-      break;
-    default:
-      standing satisfies never;
-  }
+      if (role === 'implementer') implemented(change, task, report);
+      else reviewed(change, task, role, report);
+    },
+  });
 }
 
 function remember(change: Change, task: ActiveTask, step: AgentStep, { held, session, typed }: AgentObservation): void {
   const { work } = task;
-  if (held !== step.held) {
-    const text = held ? 'held while you type to its agent; detach to let it go on' : 'no longer held';
-    change.record('note', task, `Task ${task.address}: ${text}`);
-    step.held = held;
-  }
-  if (step.wait)
-    change.record('stage', task, `Task ${task.address}: the wait is over, and the ${ROLE_NAMES[step.role]} goes on`);
-  Object.assign(step, { session, wait: null });
-  if (step.role === 'implementer') Object.assign(work, { session, seat: step.seat });
+  if (held !== step.held) change.record(task, { kind: 'typing', is_typing: held });
+  if (step.wait) change.record(task, { kind: 'wait_over', role: step.role });
+  update(step, { held, session, wait: null });
+  if (step.role === 'implementer') update(work, { session, seat: step.seat });
   for (const text of typed.slice(work.amendments.filter(({ op }) => op === step.op).length)) {
     work.amendments.push({ op: step.op, text });
-    change.record('note', task, `Task ${task.address}: what you told its agent goes to the reviewers too`, text);
+    change.record(task, { kind: 'told_agent', text });
   }
 }
 
 function implemented(change: Change, task: ActiveTask, report: Report): void {
   if (report.status !== 'complete') {
-    change.ask(task, blockedQuestion(task, report));
+    change.ask(task, { kind: 'blocked', cause: { kind: 'report', ...report } });
     return;
   }
   const { work } = task;
@@ -125,28 +73,20 @@ function implemented(change: Change, task: ActiveTask, report: Report): void {
   if (work.feedback && task.summary) work.fix_summary = report.summary;
   else task.summary = report.summary || null;
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];
-  const said = report.summary && `: ${clip(oneLine(report.summary), 100)}`;
-  change.record('report', task, `Task ${task.address}: the implementer reports complete${said}`, details(report));
+  change.record(task, { kind: 'implemented', report });
   if (change.run.settings.auto_verify) verify(change, task);
-  else change.ask(task, advanceQuestion(task));
+  else change.ask(task, { kind: 'advance', summary: task.summary });
 }
 
 function reviewed(change: Change, task: ActiveTask, by: Reviewer, report: Report): void {
   const { work } = task;
   const approved = report.status === 'approved';
-  const unexplained = [report.summary || 'The reviewer asked for changes and named none.'];
-  const issues = approved ? [] : report.issues.length > 0 ? report.issues : unexplained;
+  const issues = approved ? [] : issuesOf(report);
   const notes = approved ? [...report.issues, ...report.notes] : report.notes;
   const review = { by, tree: work.snapshot?.tree ?? '', approved, issues, notes };
   work.reviews = [...work.reviews.filter((earlier) => earlier.by !== by), review];
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];
-  const verdict = approved ? 'approves' : `asks for changes: ${clip(oneLine(issues.join('; ')), 100)}`;
-  change.record(
-    approved ? 'report' : 'setback',
-    task,
-    `Task ${task.address}: the ${ROLE_NAMES[by]} ${verdict}`,
-    details(report),
-  );
+  change.record(task, { kind: 'reviewed', by, report });
   if (approved) {
     work.passed.push(by);
     proceed(change, task);
@@ -155,8 +95,7 @@ function reviewed(change: Change, task: ActiveTask, by: Reviewer, report: Report
   }
 }
 
-function details({ summary, issues, notes, unverified }: Report): string | null {
-  return (
-    paragraphs(summary, listed('Issues', issues), listed('Notes', notes), listed('Unverified', unverified)) || null
-  );
+/** What a reviewer who asks for changes wants of the implementer. */
+export function issuesOf({ issues, summary }: Report): string[] {
+  return issues.length > 0 ? issues : [summary || 'The reviewer asked for changes and named none.'];
 }

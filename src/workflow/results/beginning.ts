@@ -3,13 +3,10 @@ import { closeTask, placeCommits } from '../delivery/branch-edits.ts';
 import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview, isHeld, isOpen } from '../queries.ts';
-import { baseRedQuestion } from '../questions/questions.ts';
 import type { ActiveTask, CheckResult, Delivery, Run, Task } from '../state.ts';
 import { override } from '../task/by-hand.ts';
-import { DONE_BY_HAND } from '../task/overrides.ts';
 import { implement, setStep, verify } from '../task/steps.ts';
 import { backToPlanned } from '../task/unstarted.ts';
-import { checkList, failures } from '../wording.ts';
 
 /** From the moment that a task has a worktree until its first agent starts. */
 
@@ -30,7 +27,7 @@ export function begun(change: Change, task: ActiveTask, result: Result & { kind:
   for (const other of tasksOf(run, delivery).filter(
     (one) => isOpen(one) && closed.includes(one.key) && (one === task || !one.work),
   )) {
-    change.record('note', other, `Task ${other.address} is closed on ${delivery.branch}, so it is not run.`);
+    change.record(other, { kind: 'closed_on_branch', branch: delivery.branch });
     closeTask(other, 'branch');
   }
   // A hold may have been read just before this result.
@@ -41,7 +38,7 @@ export function begun(change: Change, task: ActiveTask, result: Result & { kind:
   if (task.carried) {
     setStep(change, task, { kind: 'replay', on: null });
   } else if (task.done_by_hand) {
-    override(change, task, DONE_BY_HAND);
+    override(change, task, { kind: 'done_by_hand' });
   } else if (isFinalReview(task)) {
     verify(change, task);
   } else if (needsBaseCheck(run, delivery, task)) {
@@ -72,18 +69,17 @@ export function baseChecked(change: Change, task: ActiveTask, checks: CheckResul
     // A later task may have made an earlier one's check obsolete, so only those that pass now have to go on passing.
     const obsolete = checks.filter(({ passed }) => !passed);
     task.checks = task.checks.filter((command) => !obsolete.some((check) => check.command === command));
-    const text = `Task ${task.address}: not among its checks, as they fail before it: ${failures(obsolete)}`;
-    if (obsolete.length > 0) change.record('warning', task, text, checkList(obsolete));
+    if (obsolete.length > 0) change.record(task, { kind: 'checks_dropped', checks: obsolete });
     implement(change, task, null);
     return;
   }
   const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
   deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
   if (failed.length > 0) {
-    change.ask(task, baseRedQuestion(failed));
+    change.ask(task, { kind: 'base_red', failed });
     return;
   }
   const passed = checks.filter((check) => check.passed);
-  if (passed.length > 0) change.record('checks', task, "The base passes the project's checks.", checkList(passed));
+  if (passed.length > 0) change.record(task, { kind: 'base_passed', checks: passed });
   implement(change, task, null);
 }

@@ -1,18 +1,13 @@
-import { bullets, count } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
-import { errorQuestion } from '../questions/questions.ts';
-import type { ActiveTask, CheckResult, TaskSnapshot } from '../state.ts';
-import { checksOf } from '../task/checks.ts';
+import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
+import { blockingChecks, checksOf } from '../task/checks.ts';
 import { proceed, reject, reopenReviews, verify } from '../task/steps.ts';
-import { checkList, failures } from '../wording.ts';
 
 const MAX_RECHECKS = 3;
-
-const NOTHING_CHANGED =
-  'The task lists files to write, but nothing in the worktree changed. Make the change in the worktree. If none is needed, report blocked and say why.';
 
 export function checked(
   change: Change,
@@ -26,23 +21,19 @@ export function checked(
     return result ? [{ ...result, ...check }] : [];
   });
   if (!isSameChange(work.snapshot, snapshot)) {
-    if (work.standing !== 'open' || work.passed.length > 0)
-      change.record(
-        'note',
-        task,
-        `Task ${task.address}: these are not the files that were approved, so they are reviewed again.`,
-      );
+    if (work.standing !== 'open' || work.passed.length > 0) change.record(task, { kind: 'reviews_outdated' });
     reopenReviews(task);
   }
-  Object.assign(work, { snapshot, checks });
+  update(work, { snapshot, checks });
   if (isFinalReview(task)) {
     proceed(change, task);
     return;
   }
-  const problems = snapshot.file_count === 0 && task.writes_files && !obstacles.length ? [NOTHING_CHANGED] : obstacles;
+  const isEmpty = snapshot.file_count === 0 && task.writes_files && obstacles.length === 0;
+  const problems: Obstacle[] = isEmpty ? [{ kind: 'no_change' }] : obstacles;
   if (problems.length > 0) {
     task.last_verify_result = 'failed';
-    change.record('setback', task, `Task ${task.address}: ${problems[0]}`, bullets(problems));
+    change.record(task, { kind: 'obstructed', problems });
     reject(change, task, { kind: 'obstacles', problems });
     return;
   }
@@ -50,28 +41,16 @@ export function checked(
   const delivery = deliveryOf(change.run, task);
   const failed = checks.filter(({ passed }) => !passed);
   const isProject = ({ scope }: CheckResult) => scope === 'project';
-  if (checks.some(isProject) && !failed.some(isProject)) Object.assign(delivery, { deferred: null, red_at_base: [] });
-  const blocking = delivery.deferred ? failed.filter((check) => !isProject(check)) : failed;
-  const say = (text: string) =>
-    change.record(
-      blocking.length > 0 ? 'setback' : 'checks',
-      task,
-      `Task ${task.address}: ${text}`,
-      `On tree ${snapshot.tree}\n${checkList(checks)}`.trim(),
-    );
+  if (checks.some(isProject) && !failed.some(isProject)) update(delivery, { deferred: null, red_at_base: [] });
+  const fact = { kind: 'checked', tree: snapshot.tree, checks, is_deferred: delivery.deferred !== null } as const;
+  change.record(task, fact);
+  const blocking = blockingChecks(fact);
   if (blocking.length > 0) {
     task.last_verify_result = 'failed';
-    say(`check failed: ${failures(blocking)}`);
     reject(change, task, { kind: 'checks', failed: blocking });
     return;
   }
-  if (failed.length > 0) {
-    task.last_verify_result = 'deferred';
-    say(`deferred, and still failing: ${failures(failed)}`);
-  } else {
-    task.last_verify_result = checks.length > 0 ? 'passed' : 'no checks';
-    say(checks.length > 0 ? `${count(checks.length, 'check')} passed` : 'no checks');
-  }
+  task.last_verify_result = failed.length > 0 ? 'deferred' : checks.length > 0 ? 'passed' : 'no checks';
   proceed(change, task);
 }
 
@@ -82,13 +61,10 @@ function isSameChange(known: TaskSnapshot | null, { tree, digest }: TaskSnapshot
 export function treeChanged(change: Change, task: ActiveTask, { by, tree }: Result & { kind: 'tree_changed' }): void {
   const { work } = task;
   if (by === 'hook' && tree && work.snapshot) work.snapshot.after_hook = tree;
-  const who = by === 'hook' ? 'A commit hook changed the files' : 'The files changed';
   if (++work.rechecks > MAX_RECHECKS) {
-    const cure = `Make whatever changes them stop, or commit them unchecked with: klique task done ${task.address}`;
-    change.ask(task, errorQuestion(task, `${who} again each time that they had been checked.\n${cure}`));
+    change.ask(task, { kind: 'error', cause: { kind: 'keeps_changing', by } });
     return;
   }
-  const when = work.standing === 'open' ? 'after the checks' : 'after review';
-  change.record('note', task, `Task ${task.address}: ${who} ${when}, so the checks run again.`);
+  change.record(task, { kind: 'tree_changed', by, is_reviewed: work.standing !== 'open' });
   verify(change, task);
 }

@@ -1,14 +1,13 @@
-import { shortId } from '../../text/words.ts';
+import { templateLike } from '../../text/commit-template.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
-import { errorQuestion } from '../questions/questions.ts';
 import type { ActiveTask, Task } from '../state.ts';
 import { deferGate, forgetCommit, reopen } from '../task/deferred-gate.ts';
 import { concludeFinalReview } from '../task/extra-tasks.ts';
 import { overridesOf } from '../task/overrides.ts';
-import { learnMessageForm } from '../task/refused-message.ts';
 import { outdate } from '../task/replays.ts';
 import { reject } from '../task/steps.ts';
 import { backToPlanned } from '../task/unstarted.ts';
@@ -16,51 +15,44 @@ import { backToPlanned } from '../task/unstarted.ts';
 /** A task ends in a commit, or is taken out. */
 
 export function hookRefused(change: Change, task: ActiveTask, { tail, log }: Result & { kind: 'hook_refused' }): void {
-  change.record('setback', task, `Task ${task.address}: a commit hook refused the commit`, `${tail}\nLog: ${log}`);
-  if (task.work.standing === 'overridden') {
-    change.ask(task, errorQuestion(task, `A commit hook refused the commit, and klique never skips hooks:\n${tail}`));
-  } else {
-    reject(change, task, { kind: 'hook', tail, log });
-  }
+  change.record(task, { kind: 'hook_refused', tail, log });
+  if (task.work.standing === 'overridden') change.ask(task, { kind: 'error', cause: { kind: 'hook_refused', tail } });
+  else reject(change, task, { kind: 'hook', tail, log });
 }
 
 export function committed(change: Change, active: ActiveTask, commit: string): void {
   const task: Task = active;
   const overrides = overridesOf(active);
   const delivery = deliveryOf(change.run, task);
-  const { checks, standing, seat, slot, owes_approval: isOwed } = active.work;
+  const { checks, slot, owes_approval: isOwed } = active.work;
   outdate(change, delivery.id, active);
-  learnMessageForm(change.run, active);
+  // The person's own message is now known to pass the hooks.
+  const template = active.work.given_message && templateLike(active.work.given_message);
+  if (template) change.run.given_template = template;
   const unapproved = { ...active, work: active.work };
-  const session = seat === 'own' && !slot ? active.work.session : null;
+  const session = active.work.seat === 'own' && !slot ? active.work.session : null;
   // An override commits whatever is there, which may not be what was checked.
-  const passed = standing === 'overridden' ? [] : checks.filter((check) => check.passed);
-  Object.assign(delivery, {
+  const passed = active.work.standing === 'overridden' ? [] : checks.filter((check) => check.passed);
+  update(delivery, {
     tip: commit,
     verified: { commit, commands: passed.map(({ command }) => command) },
     session,
   });
-  Object.assign(task, {
+  update(task, {
     phase: 'done',
     commit,
     completed_at: change.at,
     built_from: task.fingerprint,
     overrides,
     work: null,
-  } satisfies Partial<Task>);
-  const remark = overrides.length > 0 ? ` (overridden: ${overrides.join('; ')})` : '';
-  change.record('commit', task, `Task ${task.address}: committed as ${shortId(commit)}${remark}`);
+  });
+  change.record(task, { kind: 'committed', commit, overrides });
   if (isOwed) task.approval = deferGate(change, unapproved);
   if (task.comment !== null) reopen(change, task);
   const later = change.run.deliveries.find(
     ({ stacked_on: below, merged, rewind }) => !merged && !rewind && below.includes(delivery.id),
   );
-  if (later)
-    change.record(
-      'warning',
-      task,
-      `${later.branch} is stacked on this branch and lacks that commit. klique sync restacks it.`,
-    );
+  if (later) change.record(task, { kind: 'stack_outdated', branch: later.branch });
 }
 
 export function discarded(change: Change, task: ActiveTask): void {
@@ -71,11 +63,5 @@ export function discarded(change: Change, task: ActiveTask): void {
   forgetCommit(task);
   task.skipped = step.why === 'skipped' && !task.marked_done;
   if (task.marked_done) task.phase = 'done';
-  if (step.why === 'reviewed') return;
-  const text = {
-    skipped: 'skipped',
-    reset: 'back to planned',
-    removed: 'taken out, as the plan no longer asks for it',
-  };
-  change.record('stage', task, `Task ${task.address}: ${text[step.why]}`);
+  if (step.why !== 'reviewed') change.record(task, { kind: 'discarded', why: step.why });
 }

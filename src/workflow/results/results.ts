@@ -1,10 +1,9 @@
 import type { Change } from '../change.ts';
 import { placeCommits, rebase } from '../delivery/branch-edits.ts';
-import type { Result } from '../events.ts';
+import type { Result, TaskResult } from '../events.ts';
 import { isActive } from '../queries.ts';
-import { errorQuestion } from '../questions/questions.ts';
-import { refusedMessageQuestion } from '../task/refused-message.ts';
 import { replayed } from '../task/replays.ts';
+import { match } from '../variants.ts';
 import { takeObservation } from './agent.ts';
 import { baseChecked, begun } from './beginning.ts';
 import { checked, treeChanged } from './checks.ts';
@@ -25,52 +24,28 @@ export function takeResult(change: Change, op: number, result: Result): void {
   if (!task) return;
   if (task.work.halt === op) {
     task.work.halt = null;
-    if (result.kind === 'failed') change.record('warning', task, result.message);
+    if (result.kind === 'failed') change.record(task, { ...result, kind: 'halt_failed' });
     return;
   }
   if (OFF_THE_BRANCH.includes(result.kind) && ['commit', 'replay'].includes(task.work.step.kind))
     task.work.may_have_landed = false;
-  switch (result.kind) {
-    case 'begun':
-      begun(change, task, result);
-      break;
-    case 'rebased':
-      placeCommits(change, result.placements);
-      rebase(change, task, result.base);
-      break;
-    case 'replayed':
-      replayed(change, task, result);
-      break;
-    case 'base_checked':
-      baseChecked(change, task, result.checks);
-      break;
-    case 'agent':
-      takeObservation(change, task, result);
-      break;
-    case 'checked':
-      checked(change, task, result);
-      break;
-    case 'tree_changed':
-      treeChanged(change, task, result);
-      break;
-    case 'hook_refused':
-      hookRefused(change, task, result);
-      break;
-    case 'message_refused':
-      change.ask(task, refusedMessageQuestion(task, result));
-      break;
-    case 'committed':
-      committed(change, task, result.commit);
-      break;
-    case 'discarded':
-      discarded(change, task);
-      break;
-    case 'failed':
-      change.ask(task, errorQuestion(task, result.message));
-      break;
-    case 'halted':
-      break;
-    default:
-      throw new Error(`The step ${task.work.step.kind} cannot end with ${result.kind}.`);
-  }
+  match(result as TaskResult, {
+    begun: (begin) => begun(change, task, begin),
+    rebased: ({ placements, base }) => {
+      placeCommits(change, placements);
+      rebase(change, task, base);
+    },
+    replayed: (replay) => replayed(change, task, replay),
+    base_checked: ({ checks }) => baseChecked(change, task, checks),
+    agent: (observation) => takeObservation(change, task, observation),
+    checked: (check) => checked(change, task, check),
+    tree_changed: (changed) => treeChanged(change, task, changed),
+    hook_refused: (refusal) => hookRefused(change, task, refusal),
+    message_refused: (refusal) =>
+      change.ask(task, { kind: 'error', cause: { ...refusal, is_planned: refusal.isPlanned } }),
+    committed: ({ commit }) => committed(change, task, commit),
+    discarded: () => discarded(change, task),
+    failed: (failure) => change.ask(task, { kind: 'error', cause: { ...failure, kind: 'step' } }),
+    halted: () => {},
+  });
 }

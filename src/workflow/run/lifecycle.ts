@@ -1,5 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { adoptCommits } from '../delivery/branch-edits.ts';
 import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
 import { dropErrand } from '../delivery/sync-and-fix.ts';
@@ -51,7 +52,7 @@ export function resume(change: Change, request: RunRequest): void {
   if ((run.errand?.back_to ?? run.mode) === 'finished') {
     forgetRequest(run);
   } else if (run.mode !== 'running') {
-    change.record('run', null, 'Resumed.');
+    change.record(null, { kind: 'resumed' });
   }
   if (run.errand) run.errand.back_to = null;
   reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
@@ -60,7 +61,7 @@ export function resume(change: Change, request: RunRequest): void {
   run.mode = 'running';
   run.finishing = [];
   adopt(change, request);
-  if (request.whole || request.pr) Object.assign(run, { only: null, only_pr: null });
+  if (request.whole || request.pr) update(run, { only: null, only_pr: null });
   if (request.pr) limitToSection(run, request.pr);
   if (request.only !== null) limitToTask(run, request.only);
 }
@@ -71,7 +72,7 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
     if (run.mode === 'stopped' || run.mode === 'finished') return;
     run.mode = 'paused';
     run.finishing = [];
-    change.record('run', null, "Paused: the run's environment was lost, as in a reboot. klique run resumes it.");
+    change.record(null, { kind: 'environment_lost' });
     return;
   }
   if (run.mode !== 'running') throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
@@ -80,7 +81,7 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
   const wanted = [wantedJob(run), ...atWork.map((task) => wantedFor(run, task))];
   run.finishing = wanted.flatMap((one) => one?.op ?? []);
   run.mode = 'paused';
-  change.record('run', null, 'Pausing after the current stage.');
+  change.record(null, { kind: 'pausing' });
 }
 
 export function stop(change: Change): void {
@@ -88,11 +89,7 @@ export function stop(change: Change): void {
   if (run.mode === 'stopped' || run.mode === 'finished') {
     throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   }
-  change.record(
-    'run',
-    null,
-    run.confirmed || run.errand?.back_to ? 'Stopped. The work so far is kept.' : 'Not started.',
-  );
+  change.record(null, { kind: 'stopped', had_started: run.confirmed || Boolean(run.errand?.back_to) });
   // Stopping an errand does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
   if (hadFinished) forgetRequest(run);
@@ -100,11 +97,10 @@ export function stop(change: Change): void {
   run.finishing = [];
   run.question = null;
   run.job = null;
-  if (run.deliveries.some(({ errand }) => errand === 'sync'))
-    change.record('warning', null, 'klique sync has not finished. Run it again.');
+  if (run.deliveries.some(({ errand }) => errand === 'sync')) change.record(null, { kind: 'sync_unfinished' });
   dropErrand(run);
   // A way of finishing that failed is asked about again.
-  for (const delivery of run.deliveries) Object.assign(delivery, { question: null, outcome: null, is_last_out: false });
+  for (const delivery of run.deliveries) update(delivery, { question: null, outcome: null, is_last_out: false });
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
@@ -115,7 +111,7 @@ export function stop(change: Change): void {
 
 /** A yes to the start question, `--task` and `--pr` hold only until the run finishes. */
 function forgetRequest(run: Run): void {
-  Object.assign(run, { confirmed: false, only: null, only_pr: null });
+  update(run, { confirmed: false, only: null, only_pr: null });
 }
 
 function adopt(change: Change, { found, branches = [] }: RunRequest): void {
@@ -123,5 +119,5 @@ function adopt(change: Change, { found, branches = [] }: RunRequest): void {
   adoptCommits(change, found);
   for (const { address, commit, isMerged } of found)
     if (!isMerged) deliveryOf(run, findTask(run, address)).tip = commit;
-  for (const { id, ...branch } of branches) Object.assign(deliveryWithId(run, id), branch, { named: true });
+  for (const { id, ...branch } of branches) update(deliveryWithId(run, id), { ...branch, named: true });
 }

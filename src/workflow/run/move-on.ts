@@ -1,12 +1,13 @@
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { confirmCommands } from '../consent/consent.ts';
 import { closeTask } from '../delivery/branch-edits.ts';
-import { isClosedElsewhere, labelOf, tasksOf } from '../delivery/deliveries.ts';
+import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { turnBefore } from '../parallel/ahead.ts';
 import { isActive, isFinalReview, isHeld, isOpen } from '../queries.ts';
-import { holdQuestion } from '../questions/questions.ts';
+import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Delivery, Run } from '../state.ts';
 import { hasNewChecks } from '../task/checks.ts';
 import { carryOn, proceed, setStep } from '../task/steps.ts';
@@ -44,12 +45,9 @@ function awaitConsent(change: Change): void {
 /** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
 function followHolds(change: Change, task: ActiveTask): void {
   const { work } = task;
-  if (work.question?.kind === 'budget' && !budgetQuestion(change.run, task)) {
-    change.record('answer', task, `Question ${work.question.id} is closed: the budget allows more now.`);
-    work.question = null;
-  }
+  if (work.question?.kind === 'budget' && !budgetQuestion(change.run)) change.withdraw(task, 'budget_raised');
   if (work.step.kind !== 'begin') return;
-  if (isHeld(task)) change.ask(task, holdQuestion(task));
+  if (isHeld(task)) change.ask(task, unsettledQuestion(task));
   else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
 }
 
@@ -60,7 +58,7 @@ export function followPlan(change: Change): void {
   if (over >= 0) run.tasks.splice(over, 1);
   for (const task of run.tasks) {
     if (task.moves_to && !task.work && !task.commit && !task.carried)
-      Object.assign(task, { delivery: task.moves_to, moves_to: null });
+      update(task, { delivery: task.moves_to, moves_to: null });
   }
   for (const delivery of run.deliveries) {
     closeLeftovers(change, delivery);
@@ -88,11 +86,10 @@ function closeLeftovers(change: Change, delivery: Delivery): void {
     if (task.extra?.kind === 'findings') {
       if (isClosed && isOpen(task)) closeTask(task, 'section');
       else if (!isClosed && task.closed_by === 'section')
-        Object.assign(task, { closed_by: null, marked_done: false, phase: 'planned' });
+        update(task, { closed_by: null, marked_done: false, phase: 'planned' });
     }
     if (!delivery.merged || !isOpen(task)) continue;
     task.skipped = true;
-    const cure = task.extra ? '' : ' Move it to a later section, then bring it back with klique task reset.';
-    change.record('warning', task, `Task ${task.address} is skipped, as ${labelOf(delivery)} is merged.${cure}`);
+    change.record(task, { kind: 'skipped_as_merged', delivery, is_extra: task.extra !== null });
   }
 }

@@ -1,6 +1,6 @@
 import { KliqueError } from '../../errors.ts';
-import { count } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { type Allowed, hasAgentAtWork, withhold } from '../consent/withhold.ts';
 import { isClosedElsewhere } from '../delivery/deliveries.ts';
 import { inOrder, readDeliveries } from '../delivery/reconcile.ts';
@@ -36,9 +36,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
-  if (known.length > 0 && added + removed > 0) {
-    change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
-  }
+  if (known.length > 0 && added + removed > 0) change.record(null, { kind: 'plan_changed', added, removed });
 }
 
 /** Sections are known by their numbers, so one that has commits cannot hand its number to another. */
@@ -81,9 +79,9 @@ export function mergeTasks(
     if (closedSections && (task.closed_by ?? 'section') === 'section') {
       task.closed_by = closedSections.includes(delivery) ? 'section' : null;
     }
-    Object.assign(task, facts, { stale: false, marked_done: facts.marked_done || task.closed_by !== null });
+    update(task, { ...facts, stale: false, marked_done: facts.marked_done || task.closed_by !== null });
     if (!task.work && !task.commit && !task.carried)
-      Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
+      update(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
     task.moves_to = task.delivery === delivery ? null : delivery;
     if (task.phase === 'done') task.skipped = false;
     return task;
@@ -92,7 +90,7 @@ export function mergeTasks(
   const kept = new Set(matches);
   return [
     ...current,
-    ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true, moves_to: null })),
+    ...known.filter((task) => !kept.has(task)).map((task) => update(task, { stale: true, moves_to: null })),
   ];
 }
 

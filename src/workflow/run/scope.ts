@@ -2,9 +2,8 @@ import { KliqueError } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { ancestorsOf, findDelivery, labelOf, tasksOf } from '../delivery/deliveries.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { findTask, isOpen } from '../queries.ts';
+import { findTask, isOpen, nameOf } from '../queries.ts';
 import type { Run } from '../state.ts';
-import { nameOf } from '../wording.ts';
 
 /** `--task` and `--pr`. Each refuses what cannot run yet. */
 

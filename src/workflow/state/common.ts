@@ -6,22 +6,22 @@ z.config({ jitless: true });
 export const STAGES = ['planned', 'implementing', 'verifying', 'spec_review', 'quality_review', 'done'] as const;
 export type Stage = (typeof STAGES)[number];
 
-export const texts = z.array(z.string());
-export const maybeText = z.string().nullable();
+export const text = z.string();
+export const texts = z.array(text);
+export const maybeText = text.nullable();
+export const flag = z.boolean();
+export const amount = z.number();
 export const reviewKinds = z.array(z.enum(['spec', 'quality', 'combined']));
 
 /** The number of one piece of work. It names a folder, and tells a late result from a current one. */
 export const op = z.int();
 
-export const question = z.object({
-  id: z.string(),
-  kind: z.enum([
-    ...(['start', 'branch', 'after_pr', 'finish', 'fix', 'error', 'changed'] as const),
-    ...(['blocked', 'advance', 'review', 'fix_limit', 'task_gate', 'attention', 'base_red', 'budget'] as const),
-  ]),
-  text: z.string(),
-  choices: texts,
-  /** The text of a `retry` is the commit's message. */
-  takes_message: z.boolean().optional(),
-});
-export type Question = z.infer<typeof question>;
+export const jobKind = z.enum(['open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind']);
+
+/** `section` is the heading of its PR section, and null when the plan has none. */
+export const deliveryName = z.object({ id: text, section: maybeText, branch: text });
+export type DeliveryName = z.infer<typeof deliveryName>;
+
+/** `tokens` is without those read from a cache, and `ms` is the agents' time. */
+export const spent = z.object({ usd: amount, tokens: amount, ms: amount });
+export type Spent = z.infer<typeof spent>;

@@ -1,13 +1,11 @@
 import * as z from 'zod';
-import { maybeText, op, question, texts } from './common.ts';
+import { deliveryName, jobKind, maybeText, op, texts } from './common.ts';
+import { question } from './question.ts';
 
 export const base = z.object({ name: z.string(), commit: z.string() });
 const pullRequest = z.object({ number: z.int().nullable(), url: maybeText });
 
-export const delivery = z.object({
-  id: z.string(),
-  /** The heading of its PR section. Null when the plan has none. */
-  section: maybeText,
+export const delivery = deliveryName.extend({
   /** Of its pull request. */
   title: z.string(),
   /** These two are as tasks.json last gave them. */
@@ -15,7 +13,6 @@ export const delivery = z.object({
   marked: z.enum(['pending', 'in_progress', 'completed']),
   /** tasks.json has been read. Until then each section is blocked by the one before it in the plan. */
   is_tracked: z.boolean().default(false),
-  branch: z.string(),
   named: z.boolean(),
   /** Why the last name could not be used. */
   name_problem: maybeText,
@@ -60,10 +57,5 @@ export const delivery = z.object({
 export type Delivery = z.infer<typeof delivery>;
 
 /** Work on a delivery as a whole. There is one at a time, and none while a task is under way. */
-export const job = z.object({
-  kind: z.enum(['open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind']),
-  op,
-  delivery: z.string(),
-  question: question.nullable(),
-});
+export const job = z.object({ kind: jobKind, op, delivery: z.string(), question: question.nullable() });
 export type Job = z.infer<typeof job>;

@@ -1,31 +1,132 @@
 import * as z from 'zod';
-import { maybeText } from './common.ts';
+import { variants } from '../variants.ts';
+import { amount, deliveryName as delivery, flag, maybeText, text, texts } from './common.ts';
+import {
+  agentChoice,
+  assignment,
+  checks,
+  freshFailure,
+  obstacles,
+  overrides,
+  report,
+  reviewer,
+  role,
+  trouble,
+} from './outcomes.ts';
+import { asking, changer, failure, question } from './question.ts';
 
-export const entrySchema = z.object({
-  seq: z.int(),
-  at: z.string(),
+/** `task` is the task's address at that time. */
+const header = z.object({ seq: z.int(), at: text, task: maybeText, key: maybeText });
+
+/** An entry in words, as clients get it and as format 1 stored it. */
+export const wordedEntry = header.extend({
   event: z.enum([
-    'run',
-    'stage',
-    'checks',
-    'report',
-    'setback',
-    'question',
-    'answer',
-    'approved',
-    'commit',
-    'delivery',
-    'wait',
-    'replay',
-    'note',
-    'warning',
+    ...(['run', 'stage', 'checks', 'report', 'setback', 'question', 'answer', 'approved'] as const),
+    ...(['commit', 'delivery', 'wait', 'replay', 'note', 'warning'] as const),
   ]),
-  /** The task's address at that time, and its key. */
-  task: maybeText,
-  key: maybeText,
-  text: z.string(),
+  text,
   detail: maybeText,
 });
+export type WordedEntry = z.infer<typeof wordedEntry>;
+
+const fact = variants({
+  // The run
+  resumed: {},
+  pausing: {},
+  environment_lost: {},
+  stopped: { had_started: flag },
+  /** The lists hold addresses. `only` is the one task that was asked for. */
+  finished: {
+    built: amount,
+    skipped: texts,
+    overridden: texts,
+    closed: texts,
+    to_come: z.array(delivery),
+    only: z.union([z.object({ address: text, is_last: flag }), z.literal('removed')]).nullable(),
+  },
+  /** `--yes` answered the start question. */
+  agreed: { asking },
+  plan_changed: { added: amount, removed: amount },
+  edited_under_agent: { addresses: texts },
+  commits_found: { commits: amount },
+  unpriced: { program: text, unit: z.enum(['usd', 'tokens']) },
+  /** Free text from the engine, which nothing may match on. */
+  noted: { text, is_warning: flag },
+  format_1: wordedEntry.pick({ event: true, text: true, detail: true }).shape,
+
+  // The person
+  asked: { question, title: maybeText },
+  answered: { id: text, choice: text, text: maybeText },
+  question_closed: { id: text, why: z.enum(['agent_went_on', 'budget_raised', 'change_undone']) },
+  moved: { move: text, text: maybeText },
+  typing: { is_typing: flag },
+  told_agent: { text },
+  visited: {},
+  visit_changed: { what: z.enum(['files', 'text']) },
+  waived: { by: reviewer },
+
+  // A task's agents
+  implementing: { title: text, is_fix: flag },
+  implemented: { report },
+  reviewing: { by: reviewer },
+  reviewed: { by: reviewer, report },
+  agent_chosen: { role, command: text, choice: agentChoice },
+  waiting: { role, until_ms: amount, why: text },
+  wait_over: { role },
+  restarted: { role, trouble },
+  halt_failed: failure,
+
+  // A task's checks
+  base_passed: { checks },
+  checks_dropped: { checks },
+  checks_added: {},
+  obstructed: { problems: obstacles },
+  /** With `is_deferred`, the project's checks may fail. */
+  checked: { tree: text, checks, is_deferred: flag },
+  tree_changed: { by: changer, is_reviewed: flag },
+  reviews_outdated: {},
+  text_changed: { when: z.enum(['implementing', 'implemented', 'reviewed', 'committed']) },
+
+  // A task's place on its branch
+  task_added: { title: text, assignment },
+  approved: { title: text, group: maybeText, summary: maybeText },
+  queued: { behind: text },
+  replayed: { outcome: z.enum(['overridden', 'same', 'changed']), had_reviews: flag },
+  replay_conflict: { paths: texts },
+  hook_refused: { tail: text, log: text },
+  committed: { commit: text, overrides },
+  discarded: { why: z.enum(['skipped', 'reset', 'removed']) },
+  closed_on_branch: { branch: text },
+  skipped_as_merged: { delivery, is_extra: flag },
+  reopened: {},
+  not_amended: { branch: text },
+  comment_too_late: { comment: maybeText },
+  commit_moved: { branch: text, commit: text },
+  commit_lost: { branch: text, commit: text },
+  rebased: { branch: text, base: text },
+
+  // A delivery
+  opened: { delivery, base: maybeText },
+  pr_found: { delivery, url: maybeText },
+  branch_moved: { branch: text, tip: text },
+  stack_outdated: { branch: text },
+  rewound: { branch: text, commits: amount },
+  fresh_checked: { branch: text, tip: text, checks },
+  fresh_failed: freshFailure.shape,
+  published: { delivery, remote: maybeText, url: maybeText, is_new: flag },
+  kept: { delivery },
+  /** `into` is given when klique made the merge. */
+  merged: { delivery, into: maybeText },
+  merged_unpushed: { branch: text },
+  synced: { delivery, new_tip: maybeText },
+  restacked: { delivery, base: maybeText, tasks: amount },
+  nothing_to_sync: {},
+  sync_unfinished: {},
+});
+
+/** What happened, without when or to which task. */
+export type Fact = z.infer<typeof fact>;
 
 /** One line of a run's history. */
+export const entrySchema = header.and(fact);
 export type Entry = z.infer<typeof entrySchema>;

@@ -1,5 +1,7 @@
 import * as z from 'zod';
-import { maybeText, question, reviewKinds, STAGES, texts } from './common.ts';
+import { maybeText, reviewKinds, STAGES, texts } from './common.ts';
+import { assignment, overrides } from './outcomes.ts';
+import { question } from './question.ts';
 import { type Work, work } from './work.ts';
 
 /** What the workflow needs of a task's text. */
@@ -40,7 +42,7 @@ export const task = taskFacts.extend({
   extra: z
     .object({
       kind: z.enum(['final_review', 'findings', 'fix']),
-      text: z.string(),
+      assignment: assignment.nullable(),
       from: z.literal('fresh_check').optional(),
     })
     .nullable(),
@@ -62,13 +64,13 @@ export const task = taskFacts.extend({
   edited_under_agent: z.boolean().optional(),
   summary: maybeText,
   unverified: texts,
-  overrides: texts,
+  overrides,
   /** Its deferred gate. Nothing that holds the task is pushed while this is open. */
   approval: question.nullable(),
   /** What the person said there, until its implementer has it. */
   comment: maybeText,
   /** The commit that it had before its branch was rewound. It is replayed in place of being built. */
-  carried: z.object({ commit: z.string(), overrides: texts }).nullable(),
+  carried: z.object({ commit: z.string(), overrides }).nullable(),
   replays: z.int(),
   work: work.nullable(),
 });

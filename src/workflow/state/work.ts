@@ -1,66 +1,36 @@
 import * as z from 'zod';
-import { maybeText, op, question, STAGES, texts } from './common.ts';
+import { variants } from '../variants.ts';
+import { maybeText, op, STAGES, texts } from './common.ts';
+import { agentChoice, checks, feedback, reviewer, role } from './outcomes.ts';
+import { question } from './question.ts';
 
-const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer', 'final-reviewer']);
-const role = z.enum(['implementer', ...reviewer.options]);
-export const REVIEWERS = reviewer.options;
-export type Reviewer = z.infer<typeof reviewer>;
-export type Role = z.infer<typeof role>;
-
-const standing = z.enum(['open', 'reviewed', 'approved', 'overridden']);
-
-const checkResult = z.object({
-  command: z.string(),
-  scope: z.enum(['task', 'project']),
-  passed: z.boolean(),
-  /** How it ended, as in "exit status 1". */
-  ending: z.string(),
-  /** The last lines of a failure. `log` has it all. */
-  tail: z.string(),
-  log: z.string(),
-});
-export type CheckResult = z.infer<typeof checkResult>;
-
-/** Why a task went back to its implementer. */
-const feedback = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('checks'), failed: z.array(checkResult) }),
-  z.object({ kind: z.literal('obstacles'), problems: texts }),
-  z.object({ kind: z.literal('review'), by: reviewer, issues: texts, notes: texts }),
-  z.object({ kind: z.literal('hook'), tail: z.string(), log: z.string() }),
-  z.object({ kind: z.literal('comment'), text: z.string() }),
-]);
-export type Feedback = z.infer<typeof feedback>;
+const reviewState = z.enum(['open', 'reviewed', 'approved', 'overridden']);
 
 /** Why an agent is started again within one stage. */
-const restart = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('reminder'), problem: maybeText }),
-  z.object({ kind: z.literal('interrupted') }),
-  z.object({ kind: z.literal('retry'), trouble: maybeText }),
-  z.object({ kind: z.literal('tampered') }),
-  z.object({ kind: z.literal('nudge') }),
-  z.object({ kind: z.literal('text_changed') }),
+const restart = variants({
+  reminder: { problem: maybeText },
+  interrupted: {},
+  /** `trouble` is the `blocked` question that led to it. Format 1 kept only its text. */
+  retry: { trouble: z.union([question, maybeText]) },
+  tampered: {},
+  nudge: {},
+  text_changed: {},
   /** The person attached at a gate. If no file changes, the task goes back to how it stood. */
-  z.object({
-    kind: z.literal('visit'),
+  visit: {
     question,
     phase: z.enum(STAGES),
-    standing,
+    standing: reviewState,
     passed: z.array(reviewer),
     /** The task's text has changed meanwhile, so those reviews no longer hold. */
     is_outdated: z.boolean().optional(),
-  }),
-]);
+  },
+});
 export type Restart = z.infer<typeof restart>;
 
-/** Which of a role's agents: its own, the one for when that is at a limit, or the stronger one for the last fix round. */
-const seat = z.enum(['own', 'fallback', 'escalated']);
-export type AgentChoice = z.infer<typeof seat>;
-
-const agentStep = z.object({
-  kind: z.literal('agent'),
+const agentStep = {
   op,
   role,
-  seat,
+  seat: agentChoice,
   /** It starts no sooner, because of a limit or an API error. Null once it has. */
   wait: z.object({ until_ms: z.number(), why: z.string() }).nullable(),
   restart: restart.nullable(),
@@ -70,27 +40,27 @@ const agentStep = z.object({
   reminders: z.int(),
   has_tampered: z.boolean(),
   held: z.boolean(),
-});
-export type AgentStep = z.infer<typeof agentStep>;
+};
 
 /** The checked snapshot of another task that is not committed yet, and that task's own base. */
-const footing = z.object({ key: z.string(), base: z.string(), tree: z.string() });
-export type ParentWork = z.infer<typeof footing>;
+const parentWork = z.object({ key: z.string(), base: z.string(), tree: z.string() });
+export type ParentWork = z.infer<typeof parentWork>;
 
-const step = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('begin'), op }),
-  z.object({ kind: z.literal('base_check'), op }),
-  agentStep,
-  z.object({ kind: z.literal('check'), op }),
-  z.object({ kind: z.literal('gate'), op }),
-  /** It is ready to be committed, once the tasks before it are. */
-  z.object({ kind: z.literal('queue'), op }),
-  /** With no footing, onto the branch's tip. */
-  z.object({ kind: z.literal('replay'), op, on: footing.nullable() }),
-  z.object({ kind: z.literal('commit'), op }),
-  z.object({ kind: z.literal('discard'), op, why: z.enum(['skipped', 'reset', 'removed', 'reviewed']) }),
-]);
+const step = variants({
+  begin: { op },
+  base_check: { op },
+  agent: agentStep,
+  check: { op },
+  gate: { op },
+  /** The task is ready to be committed, once the tasks before it are. */
+  queue: { op },
+  /** When `on` is null, the task is replayed onto the branch's tip. */
+  replay: { op, on: parentWork.nullable() },
+  commit: { op },
+  discard: { op, why: z.enum(['skipped', 'reset', 'removed', 'reviewed']) },
+});
 export type Step = z.infer<typeof step>;
+export type AgentStep = Extract<Step, { kind: 'agent' }>;
 
 const snapshot = z.object({
   /** What would be committed. */
@@ -119,7 +89,7 @@ export const work = z.object({
   slot: z.object({ number: z.int(), branch: z.string() }).nullable(),
   base: maybeText,
   /** What its base is, when it runs ahead of another task. */
-  on: footing.nullable(),
+  on: parentWork.nullable(),
   /** Its base has all that the delivery's branch has. */
   is_current: z.boolean(),
   /** The outcome of its last replay. The next op puts `tree` in the worktree, in place of `from`. */
@@ -129,14 +99,14 @@ export const work = z.object({
   /** A commit was begun and has not told how it ended. Nothing else may land on top of what it may have left. */
   may_have_landed: z.boolean().default(false),
   snapshot: snapshot.nullable(),
-  checks: z.array(checkResult),
+  checks,
   /** Each reviewer's latest review. */
   reviews: z.array(review),
   /** Those whose approval stands. */
   passed: z.array(reviewer),
   waived: z.array(reviewer),
   /** How far the change has come since its implementer last ran. */
-  standing,
+  standing: reviewState,
   feedback: feedback.nullable(),
   /** Times that it went back with nobody asked, since the person last said to go on. */
   fix_rounds: z.int(),
@@ -146,7 +116,7 @@ export const work = z.object({
   amendments: z.array(z.object({ op, text: z.string() })),
   /** The implementer's conversation, and the agent that it is with. */
   session: maybeText,
-  seat,
+  seat: agentChoice,
   /** The last attempt that the run's `spent` includes. */
   counted: op,
   fix_summary: maybeText,

@@ -1,10 +1,10 @@
-import { clockTime, msOf } from '../../text/time.ts';
+import { msOf } from '../../text/time.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import type { AgentStatus } from '../events.ts';
 import { visitOf } from '../queries.ts';
 import { budgetQuestion } from '../run/budget.ts';
 import type { ActiveTask, AgentChoice, AgentStep, Run } from '../state.ts';
-import { ROLE_NAMES } from '../wording.ts';
 import { retryTime } from './back-off.ts';
 import { agentOf, STAGE_OF_ROLE } from './roles.ts';
 
@@ -20,16 +20,19 @@ export function chooseAgent(change: Change, task: ActiveTask): void {
   const freeAt = (seat: AgentChoice) => Math.max(nowMs, limitOf(seat)?.until_ms ?? 0);
   // The sort is stable, so of those that are free the first is taken.
   const [seat = 'own'] = seatsFor(run, task, step).sort((a, b) => freeAt(a) - freeAt(b));
-  const who = `Task ${task.address}: the ${ROLE_NAMES[step.role]}`;
   if (seat !== step.seat) {
-    Object.assign(step, { seat, session: null });
-    const why = { own: '', fallback: ', as its fallback', escalated: ', for the last fix round' }[seat];
-    change.record('note', task, `${who} is now ${agentOf(run, step.role, seat).command}${why}.`);
+    update(step, { seat, session: null });
+    change.record(task, {
+      kind: 'agent_chosen',
+      role: step.role,
+      command: agentOf(run, step.role, seat).command,
+      choice: seat,
+    });
   }
   const limit = freeAt(seat) > nowMs ? limitOf(seat) : undefined;
   step.wait = limit ? { until_ms: limit.until_ms, why: limit.why } : null;
-  if (limit) change.record('wait', task, `${who} waits until ${clockTime(limit.until_ms)}: it ${limit.why}.`);
-  const question = budgetQuestion(run, task);
+  if (limit) change.record(task, { kind: 'waiting', role: step.role, ...limit });
+  const question = budgetQuestion(run);
   if (question) change.ask(task, question);
 }
 

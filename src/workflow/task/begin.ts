@@ -2,7 +2,7 @@ import type { Change } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { activeIn, isConcurrent, vacantSlot } from '../parallel/ahead.ts';
 import { isActive, isHeld } from '../queries.ts';
-import { holdQuestion } from '../questions/questions.ts';
+import { unsettledQuestion } from '../questions/task.ts';
 import type { ParentWork, Task } from '../state.ts';
 
 export function begin(change: Change, task: Task, on: ParentWork | null = null): void {
@@ -39,5 +39,5 @@ export function begin(change: Change, task: Task, on: ParentWork | null = null):
     fix_summary: null,
     has_new_text: false,
   };
-  if (isActive(task) && isHeld(task)) change.ask(task, holdQuestion(task));
+  if (isActive(task) && isHeld(task)) change.ask(task, unsettledQuestion(task));
 }

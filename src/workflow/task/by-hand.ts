@@ -1,8 +1,8 @@
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { isFinalReview, visitOf } from '../queries.ts';
-import type { ActiveTask, Reviewer } from '../state.ts';
-import { ROLE_NAMES } from '../wording.ts';
-import { DONE_BY_HAND } from './overrides.ts';
+import { takesMessage } from '../questions/choices.ts';
+import type { ActiveTask, Override, Reviewer } from '../state.ts';
 import { endFinalReview, implement, land, proceed, repeatStep } from './steps.ts';
 
 /** What the person can do to a task under way, by an answer or by a move. */
@@ -10,15 +10,14 @@ import { endFinalReview, implement, land, proceed, repeatStep } from './steps.ts
 /** One that has no worktree yet is committed as soon as it has. */
 export function markDone(change: Change, task: ActiveTask): void {
   if (isFinalReview(task)) endFinalReview(change, task, null);
-  else if (task.work.base && !task.carried) override(change, task, DONE_BY_HAND);
+  else if (task.work.base && !task.carried) override(change, task, { kind: 'done_by_hand' });
   else task.done_by_hand = true;
 }
 
 /** The person has the snapshot committed as it is. */
-export function override(change: Change, task: ActiveTask, what: string): void {
+export function override(change: Change, task: ActiveTask, what: Override): void {
   task.overrides = [what];
-  task.work.standing = 'overridden';
-  Object.assign(task.work, { rechecks: 0, owes_approval: false });
+  update(task.work, { standing: 'overridden', rechecks: 0, owes_approval: false });
   land(change, task);
 }
 
@@ -37,18 +36,18 @@ export function sendBack(change: Change, task: ActiveTask, text: string): void {
 export function retry(change: Change, task: ActiveTask, text: string | null): void {
   const { work } = task;
   // With no text the refused message is dropped, so that an edit of the plan or the config counts.
-  if (work.question?.takes_message) work.given_message = text;
+  if (takesMessage(work.question)) work.given_message = text;
   else amend(task, text);
   if (work.step.kind === 'gate') {
     work.fix_rounds = Math.min(1, change.run.settings.max_fix_rounds);
     implement(change, task, work.feedback);
     return;
   }
-  if (work.step.kind === 'agent') Object.assign(work.step, { reminders: 0, has_tampered: false });
+  if (work.step.kind === 'agent') update(work.step, { reminders: 0, has_tampered: false });
   // The person may know that a limit has been lifted.
   change.run.limits = {};
   work.rechecks = 0;
-  const trouble = work.question?.kind === 'blocked' ? work.question.text : null;
+  const trouble = work.question?.kind === 'blocked' ? work.question : null;
   // Without words to act on, the retry of a visit is a visit.
   repeatStep(change, task, visitOf(work) && !text ? { kind: 'interrupted' } : { kind: 'retry', trouble });
 }
@@ -60,10 +59,6 @@ export function approve(change: Change, task: ActiveTask): void {
 
 export function waive(change: Change, task: ActiveTask, reviewer: Reviewer): void {
   task.work.waived.push(reviewer);
-  change.record(
-    'note',
-    task,
-    `Task ${task.address}: the ${ROLE_NAMES[reviewer]} is waived, and the commit will say so`,
-  );
+  change.record(task, { kind: 'waived', by: reviewer });
   proceed(change, task);
 }

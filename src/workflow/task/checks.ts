@@ -1,7 +1,7 @@
 /** Which checks are in force for a task. */
 
 import { isFinalReview } from '../queries.ts';
-import type { ActiveTask, CheckResult, Run, Task } from '../state.ts';
+import type { ActiveTask, CheckResult, Fact, Run, Task } from '../state.ts';
 
 export type Check = Pick<CheckResult, 'command' | 'scope'>;
 
@@ -21,4 +21,9 @@ export function hasNewChecks(run: Run, task: ActiveTask): boolean {
   const answers = ({ command, scope }: Check) =>
     task.work.checks.some((result) => result.command === command && (result.passed || scope === 'project'));
   return !checksOf(run, task).every(answers);
+}
+
+/** The failures that send a task back. While the project's checks are deferred, only the task's own do. */
+export function blockingChecks({ checks, is_deferred: isDeferred }: Fact & { kind: 'checked' }): CheckResult[] {
+  return checks.filter(({ passed, scope }) => !passed && !(isDeferred && scope === 'project'));
 }

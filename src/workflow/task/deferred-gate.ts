@@ -1,30 +1,22 @@
-import { count, paragraphs } from '../../text/words.ts';
+import { paragraphs } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
 import type { JobResult } from '../events.ts';
-import { gateQuestion } from '../questions/questions.ts';
+import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
-import { addFindings } from './extra-tasks.ts';
+import { addCommentFix } from './extra-tasks.ts';
 
 /** A deferred gate: the task is committed and the run goes on, and the person answers later. */
 
 export function deferGate(change: Change, task: ActiveTask): Task['approval'] {
   const holder = { question: null };
-  const asking = gateQuestion(task);
-  change.ask(
-    task,
-    { ...asking, text: asking.text.replace(/ — approved$/m, ' — committed, and waits for your approval') },
-    holder,
-  );
+  change.ask(task, gateQuestion(task, true), holder);
   return holder.question;
 }
 
-export function answerApproval(change: Change, task: Task, choice: string, text: string | null): void {
-  const { run } = change;
-  task.approval = null;
-  if (choice === 'auto') approveAll(run);
-  if (choice !== 'comment') return;
-  Object.assign(task, { comment: paragraphs(task.comment, text), done_by_hand: false });
+export function commentOn(change: Change, task: Task, text: string | null): void {
+  update(task, { approval: null, comment: paragraphs(task.comment, text), done_by_hand: false });
   if (task.commit) reopen(change, task);
 }
 
@@ -45,7 +37,7 @@ export function reopen(change: Change, task: Task): void {
   for (const later of run.deliveries) {
     if (later.base && !later.pr && !later.merged && standsOn(run, later).includes(delivery)) later.rewind = 'all';
   }
-  change.record('note', task, `Task ${task.address} is reopened, as soon as no task is under way on its branch.`);
+  change.record(task, { kind: 'reopened' });
 }
 
 export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobResult & { kind: 'rewound' }): void {
@@ -54,28 +46,24 @@ export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobRe
   const tasks = run.tasks.filter((task) => task.delivery === delivery.id);
   for (const task of tasks.filter(({ key }) => keys?.includes(key))) carry(task);
   if (keys?.length) {
-    Object.assign(delivery, { tip, verified: null });
-    change.record('note', null, `${count(keys.length, 'commit')} came off ${delivery.branch}, to be replayed.`);
+    update(delivery, { tip, verified: null });
+    change.record(null, { kind: 'rewound', branch: delivery.branch, commits: keys.length });
   }
   // A comment that came during the rewind may need more taken off.
   const isShort = tasks.some(({ commit, comment }) => commit && (comment !== null || delivery.rewind === 'all'));
   if (keys?.length && isShort) return;
   delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
   for (const task of tasks.filter(({ comment, commit }) => comment !== null && commit)) {
-    change.record(
-      'warning',
-      task,
-      `${delivery.branch} has been pushed, or holds other commits, so task ${task.address} is not amended.`,
-    );
-    addFindings(change, delivery, `Address your comment on task ${task.address}`, task.comment ?? '');
+    change.record(task, { kind: 'not_amended', branch: delivery.branch });
+    addCommentFix(change, delivery, task);
     task.comment = null;
   }
 }
 
 /** Its commit has come off the branch, and is to be replayed. */
 export function carry(task: Task): void {
-  const carried = task.commit && { commit: task.commit, overrides: task.overrides };
-  Object.assign(task, { carried, phase: 'planned', commit: null, completed_at: null, overrides: [], closed_by: null });
+  const carried = task.commit ? { commit: task.commit, overrides: task.overrides } : null;
+  update(task, { carried, phase: 'planned', commit: null, completed_at: null, overrides: [], closed_by: null });
   task.done_by_hand = false;
 }
 
@@ -96,5 +84,5 @@ export function awaitsApproval(run: Run, delivery: Delivery): boolean {
 
 /** For a task that will be built afresh, or not at all. */
 export function forgetCommit(task: Task): void {
-  Object.assign(task, { approval: null, comment: null, carried: null } satisfies Partial<Task>);
+  update(task, { approval: null, comment: null, carried: null });
 }

@@ -1,14 +1,14 @@
 import { KliqueError } from '../../errors.ts';
 import { shortId } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import type { Move } from '../events.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { advanceDoes, findTask, isActive } from '../queries.ts';
+import { advanceDoes, findTask, isActive, nameOf } from '../queries.ts';
+import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Run, Task } from '../state.ts';
-import { nameOf } from '../wording.ts';
 import { approve, markDone, retry, sendBack, waive } from './by-hand.ts';
 import { forgetCommit } from './deferred-gate.ts';
-import { readsRetryText } from './refused-message.ts';
 import { setStep, verify } from './steps.ts';
 import { backToPlanned } from './unstarted.ts';
 
@@ -28,7 +28,7 @@ export function move(change: Change, address: string, how: Move, given: string |
     throw refusal(task, task.commit ? 'is committed' : 'is marked as done in the plan', cure);
   }
   if (task.stale && !task.work) throw refusal(task, 'is no longer in the plan', '');
-  change.record('answer', task, `Task ${task.address}: you chose "${how}"`, text);
+  change.record(task, { kind: 'moved', move: how, text });
   if (isActive(task)) moveActive(change, task, how, text);
   else moveWaiting(change, task, how);
 }
@@ -62,7 +62,7 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
   task.skipped = how === 'skip';
   task.done_by_hand = how === 'done';
   // There is work again, but only `klique run` starts any.
-  if (run.mode === 'finished' && !task.skipped) Object.assign(run, { mode: 'paused', only: null, only_pr: null });
+  if (run.mode === 'finished' && !task.skipped) update(run, { mode: 'paused', only: null, only_pr: null });
 }
 
 function moveActive(change: Change, task: ActiveTask, how: Move, text: string | null): void {
@@ -117,6 +117,13 @@ function advance(change: Change, task: ActiveTask): void {
       : `It goes on by itself${change.run.mode === 'running' ? '' : ' once the run is resumed'}.`;
     throw refusal(task, 'is at a step that klique does itself', cure);
   }
+}
+
+/** Whether the text of `klique task retry` would reach anyone: as the commit's message, or as a note to an agent. */
+function readsRetryText({ work: { step, question } }: ActiveTask): boolean {
+  if (takesMessage(question)) return true;
+  if (step.kind === 'check' || step.kind === 'replay') return question?.kind !== 'error';
+  return step.kind !== 'commit' && step.kind !== 'discard';
 }
 
 function refusal(task: Task, state: string, cure: string): KliqueError {

@@ -1,30 +1,22 @@
-/** How an override is worded. Commits keep these words, and they are read back from there. */
+import type { ActiveTask, Feedback, Override, Task } from '../state.ts';
 
-import type { ActiveTask, Feedback, Role } from '../state.ts';
-import { REVIEWERS } from '../state.ts';
-import { failures, ROLE_NAMES } from '../wording.ts';
-
-export const DONE_BY_HAND = 'marked done by hand';
-const DEFERRAL = "the project's checks fail and were deferred";
-
-export function acceptedDespite(feedback: Feedback | null): string {
-  if (feedback?.kind === 'checks') return `accepted with failing checks: ${failures(feedback.failed)}`;
-  if (feedback?.kind === 'review') return `accepted with open findings of the ${ROLE_NAMES[feedback.by]}`;
-  return 'accepted without passing its checks and reviews';
+export function acceptedDespite(feedback: Feedback | null): Override {
+  if (feedback?.kind === 'review') return { kind: 'open_findings', by: feedback.by };
+  if (feedback?.kind !== 'checks') return { kind: 'accepted' };
+  return { kind: 'failing_checks', failed: feedback.failed.map(({ command, ending }) => ({ command, ending })) };
 }
 
 /** Every way in which the person let this task through. They go into its commit and its status. */
-export function overridesOf(task: ActiveTask): string[] {
-  const waivers = task.work.waived.map(waiverOf);
-  const deferral = task.last_verify_result === 'deferred' ? [DEFERRAL] : [];
-  return [...new Set([...task.overrides, ...waivers, ...deferral])];
+export function overridesOf({ overrides, work, last_verify_result: checked }: ActiveTask): Override[] {
+  const waivers = [...new Set(work.waived)].map((by): Override => ({ kind: 'waived', by }));
+  return [...overrides, ...waivers, ...(checked === 'deferred' ? [{ kind: 'deferred' } as const] : [])];
 }
 
-/** Those by which the person had the files committed as they were, whatever checks and reviews had said. */
-export function forcedOf(overrides: readonly string[]): string[] {
-  return overrides.filter((text) => text !== DEFERRAL && !REVIEWERS.some((by) => text === waiverOf(by)));
+/** The person had the files committed as they were, whatever checks and reviews had said. */
+export function isForced({ kind }: Override): boolean {
+  return kind !== 'waived' && kind !== 'deferred';
 }
 
-export function waiverOf(reviewer: Role): string {
-  return `${ROLE_NAMES[reviewer]} waived`;
+export function wasDoneByHand({ overrides }: Task): boolean {
+  return overrides.some(({ kind }) => kind === 'done_by_hand');
 }

@@ -1,10 +1,10 @@
-import type { Asking, Change } from '../change.ts';
+import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { newerBase, turnBefore } from '../parallel/ahead.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
-import { fixLimitQuestion, gateQuestion, reviewQuestion } from '../questions/questions.ts';
-import type { ActiveTask, Feedback, Restart, Role, Step, Work } from '../state.ts';
-import { announcement, nameOf, ROLE_NAMES } from '../wording.ts';
+import { fixLimitQuestion, gateQuestion } from '../questions/task.ts';
+import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
 import { chooseAgent } from './agent-choice.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
@@ -28,7 +28,7 @@ export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
 
 /** What was said of the task's change no longer holds: no reviewer's approval, and not the person's. */
 export function reopenReviews(task: ActiveTask): void {
-  Object.assign(task.work, { standing: 'open', passed: [], owes_approval: false } satisfies Partial<Work>);
+  update(task.work, { standing: 'open', passed: [], owes_approval: false });
   task.approval = null;
 }
 
@@ -38,14 +38,10 @@ export function implement(change: Change, task: ActiveTask, feedback: Feedback |
     return;
   }
   reopenReviews(task);
-  Object.assign(task.work, { feedback, rechecks: 0 });
+  update(task.work, { feedback, rechecks: 0 });
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
-  change.record(
-    'stage',
-    task,
-    feedback ? `Task ${task.address}: back to the implementer` : `${nameOf(task)} — implementing`,
-  );
+  change.record(task, { kind: 'implementing', title: task.title, is_fix: feedback !== null });
   startAgent(change, task, 'implementer');
 }
 
@@ -75,7 +71,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   const { work } = task;
   work.feedback = feedback;
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
-    waitFor(change, task, reviewQuestion(task, feedback));
+    waitFor(change, task, feedback);
   } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
     waitFor(change, task, fixLimitQuestion(task, feedback));
   } else {
@@ -89,7 +85,7 @@ export function proceed(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { work } = task;
   if (hasNewChecks(run, task)) {
-    change.record('note', task, `Task ${task.address} has new checks, so the checks run again.`);
+    change.record(task, { kind: 'checks_added' });
     verify(change, task);
     return;
   }
@@ -105,7 +101,7 @@ export function proceed(change: Change, task: ActiveTask): void {
     const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run, task);
     const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
     if (reviewer) {
-      change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);
+      change.record(task, { kind: 'reviewing', by: reviewer });
       startAgent(change, task, reviewer);
       return;
     }
@@ -122,8 +118,8 @@ export function proceed(change: Change, task: ActiveTask): void {
       waitFor(change, task, gateQuestion(task));
       return;
     }
-    Object.assign(work, { standing: 'approved', owes_approval: mode === 'deferred' });
-    change.record('approved', task, announcement(task));
+    update(work, { standing: 'approved', owes_approval: mode === 'deferred' });
+    change.record(task, { kind: 'approved', title: task.title, group: task.group, summary: task.summary });
   }
   land(change, task);
 }
@@ -139,8 +135,7 @@ export function land(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { slot, base, step } = task.work;
   const before = slot && turnBefore(run, task);
-  if (before && step.kind !== 'queue')
-    change.record('stage', task, `Task ${task.address}: ready, and waits for task ${before.address} to be committed`);
+  if (before && step.kind !== 'queue') change.record(task, { kind: 'queued', behind: before.address });
   if (before) setStep(change, task, { kind: 'queue' });
   else if (slot && base !== deliveryOf(run, task).tip) setStep(change, task, { kind: 'replay', on: null });
   else setStep(change, task, { kind: 'commit' });

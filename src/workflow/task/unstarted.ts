@@ -1,3 +1,4 @@
+import { update } from '../change.ts';
 import type { Delivery, Task } from '../state.ts';
 
 export const UNSTARTED = {
@@ -50,7 +51,7 @@ export const UNOPENED = {
 
 /** A task that is neither under way nor done keeps nothing of an earlier try. */
 export function backToPlanned(task: Task): void {
-  Object.assign(task, {
+  update(task, {
     phase: 'planned',
     work: null,
     done_by_hand: false,
@@ -60,5 +61,5 @@ export function backToPlanned(task: Task): void {
     summary: null,
     unverified: [],
     overrides: [],
-  } satisfies Partial<Task>);
+  });
 }

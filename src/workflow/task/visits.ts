@@ -1,6 +1,6 @@
 import { KliqueError } from '../../errors.ts';
-import { firstLine } from '../../text/words.ts';
 import type { Change } from '../change.ts';
+import { update } from '../change.ts';
 import { findTask, isActive, isFinalReview, visitOf } from '../queries.ts';
 import type { ActiveTask, Run, Task } from '../state.ts';
 import { setStep, startAgent, verify } from './steps.ts';
@@ -20,15 +20,9 @@ export function beginVisit(change: Change, address: string): void {
   }
   const { question, standing, passed } = task.work;
   // Whichever way the visit ends, what the agent changes in it has to be reviewed.
-  Object.assign(task.work, { standing: 'open', passed: [] });
-  startAgent(change, task, 'implementer', {
-    kind: 'visit',
-    question,
-    phase: task.phase,
-    standing,
-    passed,
-  });
-  change.record('stage', task, `Task ${task.address}: you attached, so its implementer is back`);
+  update(task.work, { standing: 'open', passed: [] });
+  startAgent(change, task, 'implementer', { kind: 'visit', question, phase: task.phase, standing, passed });
+  change.record(task, { kind: 'visited' });
 }
 
 export function endVisit(change: Change, task: ActiveTask, hasChanged: boolean): void {
@@ -36,9 +30,8 @@ export function endVisit(change: Change, task: ActiveTask, hasChanged: boolean):
   const visit = visitOf(work);
   if (!visit) return;
   if (hasChanged || visit.is_outdated) {
-    const what = hasChanged ? 'files' : 'text';
-    change.record('note', task, `Task ${task.address}: its ${what} changed, so it is checked and reviewed again.`);
-    Object.assign(work, { fix_rounds: 0, rechecks: 0 });
+    change.record(task, { kind: 'visit_changed', what: hasChanged ? 'files' : 'text' });
+    update(work, { fix_rounds: 0, rechecks: 0 });
     verify(change, task);
     return;
   }
@@ -46,6 +39,6 @@ export function endVisit(change: Change, task: ActiveTask, hasChanged: boolean):
   setStep(change, task, { kind: 'gate' });
   // It keeps its id, so an answer that was made ready before the visit still fits.
   const { question, standing, passed } = visit;
-  Object.assign(work, { question, standing, passed });
-  change.record('question', task, `Question ${question.id}: ${firstLine(question.text)}`, question.text);
+  update(work, { question, standing, passed });
+  change.record(task, { kind: 'asked', question, title: task.title });
 }

@@ -1,4 +1,5 @@
 import { deepStrictEqual, ok } from 'node:assert';
+import { describeQuestion } from '../../../src/wording/questions.ts';
 import type { Action, Reading } from '../../../src/workflow/events.ts';
 import type { OpenQuestion } from '../../../src/workflow/queries.ts';
 import type { Run, Settings } from '../../../src/workflow/state.ts';
@@ -22,12 +23,13 @@ export class AgreementLedger {
     const isYes = answered?.kind === 'changed' && action.type === 'answered' && action.choice === 'yes';
     if (action.type === 'run_requested' && action.seed) for (const list of [this.marks, this.commands]) list.clear();
     if ('reading' in action) this.offered = action.reading;
-    if (isYes) this.allow(answered.text, before);
+    const shown = isYes ? describeQuestion(answered).text : '';
+    if (isYes) this.allow(shown, before);
     this.judgeMarks(after);
     if (!('reading' in action) && !isYes) return null;
 
     const isAfresh = action.type === 'run_requested' && (action.seed || !after.confirmed || isOver(before));
-    if (!isAfresh && before.confirmed) this.judgeSafeguards(before, after, isYes ? answered.text : '');
+    if (!isAfresh && before.confirmed) this.judgeSafeguards(before, after, shown);
     const inForce = this.inForce(after);
     if (after.withheld.length === 0)
       deepStrictEqual(inForce, this.offered, 'an edit is not in force, and nothing says why');

@@ -1,7 +1,9 @@
 import { ok, strictEqual } from 'node:assert';
+import { describeQuestion } from '../../../src/wording/questions.ts';
+import { describeAssignment } from '../../../src/wording/terms.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import type { OpenQuestion } from '../../../src/workflow/queries.ts';
-import type { Delivery, Entry, Job, Run, Task } from '../../../src/workflow/state.ts';
+import type { Delivery, Job, Run, Task, WordedEntry } from '../../../src/workflow/state.ts';
 import { type Checkout, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import type { World } from './world.ts';
@@ -43,7 +45,13 @@ export class DeliveryLedger {
   }
 
   /** Writes down an action that was taken, and judges how it leaves the run. */
-  took(action: Action, answered: OpenQuestion | undefined, before: Run, after: Run, entries: readonly Entry[]): void {
+  took(
+    action: Action,
+    answered: OpenQuestion | undefined,
+    before: Run,
+    after: Run,
+    entries: readonly WordedEntry[],
+  ): void {
     const choice = action.type === 'answered' ? action.choice : null;
     const isStop = action.type === 'stopped' || choice === 'stop' || (answered?.kind === 'start' && choice === 'no');
     if (action.type === 'run_requested') this.requested(action, before, after);
@@ -179,7 +187,7 @@ export class DeliveryLedger {
   judgeQuestions(questions: readonly OpenQuestion[], run: Run): void {
     if (run.mode !== 'running') return;
     const { yes, open_pr: opensPr } = this.parts.ledger.flags;
-    for (const { kind, text } of questions) {
+    for (const { kind, text } of questions.map(describeQuestion)) {
       const isAnswered = {
         start: yes,
         branch: yes && !text.includes('cannot be used'),
@@ -196,7 +204,8 @@ export class DeliveryLedger {
     this.judgeEnd(run);
     for (const [comment, soul] of this.parts.ledger.comments) {
       const task =
-        run.tasks.find(({ extra }) => extra?.text.includes(comment)) ?? run.tasks.find((one) => soulOf(one) === soul);
+        run.tasks.find(({ extra }) => extra?.assignment && describeAssignment(extra.assignment).includes(comment)) ??
+        run.tasks.find((one) => soulOf(one) === soul);
       const isGivenUp = task.commit ? this.parts.ledger.of(soulOf(task)).round.isOverridden : !isToBuild(task);
       const isTooLate =
         task.comment === null && run.deliveries.some(({ id, merged }) => merged && id === task.delivery);
@@ -232,7 +241,9 @@ export class DeliveryLedger {
     Object.assign(this, { remote: action.remotes?.push ?? null, errandFrom: null, lastOut: null });
   }
 
-  private answered({ kind, delivery, text }: OpenQuestion, choice: string): void {
+  private answered(question: OpenQuestion, choice: string): void {
+    const { kind, delivery } = question;
+    const { text } = describeQuestion(question);
     const { ledger } = this.parts;
     const passesOn = kind === 'fix' && choice !== 'no';
     if ((['start', 'changed'].includes(kind) && choice === 'yes') || (kind === 'finish' && choice === 'pr') || passesOn)

@@ -1,5 +1,6 @@
 import { deepStrictEqual, ok, strictEqual } from 'node:assert';
 import { KliqueError } from '../../../src/errors.ts';
+import { describeEntry } from '../../../src/wording/history.ts';
 import { apply } from '../../../src/workflow/apply.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import { type Intent, next } from '../../../src/workflow/next.ts';
@@ -55,6 +56,7 @@ export class Engine {
       return false;
     }
     this.state = applied.state;
+    const entries = applied.entries.map(describeEntry);
     const isNew = action.type === 'run_requested' && action.seed;
     if (isNew) ledger.forgetRun();
     if (action.type === 'run_requested') {
@@ -66,14 +68,14 @@ export class Engine {
     if (inForce) ledger.read(inForce);
     if ('reading' in action) checkout.isUnread = false;
     // With --yes the person has asked to be told and not asked, but not of what an agent has put there.
-    for (const { event, text } of applied.entries)
+    for (const { event, text } of entries)
       if (event === 'run' && ledger.flags.yes)
         ledger.show(text.replace(/cmd-\d+/g, (name) => (agreement.commands.has(name) ? '' : name)));
     const fixes = this.run.tasks.filter(
       ({ extra, key }) => extra?.kind === 'fix' && !before.tasks.some((old) => old.key === key),
     );
     for (const { key } of fixes) ledger.fixes.add(key);
-    deliveries.took(action, answered, before, this.run, applied.entries);
+    deliveries.took(action, answered, before, this.run, entries);
     if (this.run.errand?.status !== 'under_way') ledger.fixes.clear();
 
     // The person's own move ends a task's agent, even one that they are typing to.

@@ -1,8 +1,9 @@
 import { ok } from 'node:assert';
+import { describeOverride } from '../../../src/wording/terms.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
 import { blockers, lackOf } from '../../../src/workflow/parallel/waiting.ts';
 import { isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
-import type { Run, Stage } from '../../../src/workflow/state.ts';
+import type { Override, Run, Stage } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { authorOf, originalOf } from './repository.ts';
@@ -48,7 +49,7 @@ export function checkBranches(run: Run, world: World): void {
     ok(commits.length <= 1, `${soul} has two commits`);
     const [commit] = commits;
     for (const owed of commit?.owed ?? []) {
-      const says = (overrides: string[]) => overrides.some((text) => owed.test(text));
+      const says = (overrides: Override[]) => overrides.map(describeOverride).some((text) => owed.test(text));
       ok(says(commit.overrides) && (!task.commit || says(task.overrides)), `the overrides of ${soul} lack ${owed}`);
     }
     // A rewind may have had its effect, and not yet told of it.

@@ -171,5 +171,5 @@ function followed(run: Run, delivery: Delivery, branch: Branch): JobResult | nul
 }
 
 function failed(message: string): JobResult {
-  return { kind: 'failed', message };
+  return { kind: 'failed', problem: message, cure: '' };
 }

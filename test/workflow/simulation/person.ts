@@ -1,7 +1,7 @@
 import { ok } from 'node:assert';
 import { type Action, MOVES } from '../../../src/workflow/events.ts';
 import { findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
-import { CHOICES } from '../../../src/workflow/questions/questions.ts';
+import { offeredChoices, textTaken } from '../../../src/workflow/questions/choices.ts';
 import type { Flags, Task } from '../../../src/workflow/state.ts';
 import { SEED } from '../facts.ts';
 import { EDITS, soulOf } from './checkout.ts';
@@ -152,6 +152,7 @@ export class Person {
       return;
     }
     const question = random.pick(questions);
+    const choices = offeredChoices(question);
     this.engine.reached.add(`question ${question.kind}`);
     // They tidy its commit messages before they hand the branch on.
     if (question.kind === 'finish' && !isHelpful && random.chance(0.3))
@@ -160,9 +161,9 @@ export class Person {
     else if (!isHelpful && question.task?.work?.step.kind === 'gate' && random.chance(0.4)) this.visit();
     else if (!isHelpful && question.task?.approval && random.chance(0.4) && question.kind === 'task_gate')
       this.answer(question, 'comment');
-    else if (question.kind === 'changed') this.answer(question, random.pick(question.choices));
-    else if (question.kind === 'finish') this.answer(question, random.pick([...question.choices, 'merge']));
-    else this.answer(question, isHelpful || random.chance(0.3) ? question.choices[0] : random.pick(question.choices));
+    else if (question.kind === 'changed') this.answer(question, random.pick(choices));
+    else if (question.kind === 'finish') this.answer(question, random.pick([...choices, 'merge']));
+    else this.answer(question, isHelpful || random.chance(0.3) ? choices[0] : random.pick(choices));
   }
 
   meddle(): void {
@@ -213,7 +214,7 @@ export class Person {
     const { random, ledger } = this.parts;
     const { engine } = this;
     const { id, kind, task } = question;
-    const takes = CHOICES[kind][choice].text;
+    const takes = textTaken(question, choice);
     const named = random.pick(engine.run.tasks).address;
     const name = random.chance(0.3) ? BAD_NAME : `mine-${question.delivery}`;
     const isDeferred = task?.approval?.id === id;

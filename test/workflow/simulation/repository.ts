@@ -1,5 +1,5 @@
 import type { Placement } from '../../../src/workflow/events.ts';
-import type { Run } from '../../../src/workflow/state.ts';
+import type { Override, Run } from '../../../src/workflow/state.ts';
 
 /** A tree is the list of edits that made it, each as `author/number`. The author is a task, `hook`, `person` or `stray`, or for a replay `merge` or `marker`. */
 export type Tree = readonly string[];
@@ -11,7 +11,7 @@ export interface Commit {
   ancestors: string[];
   base: Tree;
   tree: Tree;
-  overrides: string[];
+  overrides: Override[];
   /** What the overrides have to mention, given how the commit came about. */
   owed: RegExp[];
 }

@@ -4,6 +4,7 @@ import { METHODS } from '../../../src/protocol/methods.ts';
 import { MOVES } from '../../../src/workflow/events.ts';
 import { wantedFor } from '../../../src/workflow/next.ts';
 import { isActive, openQuestions } from '../../../src/workflow/queries.ts';
+import { offeredChoices } from '../../../src/workflow/questions/choices.ts';
 import type { GitChange } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import { isToBuild } from './delivery-ledger.ts';
@@ -59,7 +60,7 @@ export class Rogue {
     const question = random.pick(openQuestions(engine.run));
     const [method, action] = random.pick([
       ['move', { type: 'moved', address, move: random.pick(MOVES), text: null }],
-      ['answer', { type: 'answered', id: question?.id, choice: question?.choices[0], text: null }],
+      ['answer', { type: 'answered', id: question?.id, choice: question && offeredChoices(question)[0], text: null }],
       ['stop', { type: 'stopped' }],
       ['pause', { type: 'paused', why: 'asked' }],
       ['sync', { type: 'sync_requested' }],

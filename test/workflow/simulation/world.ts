@@ -1,3 +1,5 @@
+import { readOverride } from '../../../src/store/format-1/overrides.ts';
+import { describeOverride } from '../../../src/wording/terms.ts';
 import { deliveryOf } from '../../../src/workflow/delivery/deliveries.ts';
 import type { AgentObservation, AgentStatus, Report, Result } from '../../../src/workflow/events.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
@@ -87,7 +89,7 @@ export class World {
   perform({ kind }: Intent, run: Run, task: ActiveTask): Result {
     // Replays are few, so they get more chances to fail.
     if (this.strikes('op') || (kind === 'replay' && this.strikes('job')))
-      return { kind: 'failed', message: 'git failed.' };
+      return { kind: 'failed', problem: 'git failed.', cure: '' };
     const name = task.delivery;
     const branch = this.branchOf(name);
     if (branch.name === null && kind === 'begin') {
@@ -232,7 +234,9 @@ export class World {
     const trees = { base: branch.commits.at(-1)?.tree ?? [], tree: worktree.tree };
     const owed = this.ledger.judgeCommit(soul, task.delivery, trees.base, trees.tree);
     const ancestors = branch.commits.map(({ id }) => id);
-    const commit = { id: `c${++this.serial}`, soul, ancestors, ...trees, overrides: overridesOf(task), owed };
+    // A commit keeps only their words.
+    const overrides = overridesOf(task).map(describeOverride).map(readOverride);
+    const commit = { id: `c${++this.serial}`, soul, ancestors, ...trees, overrides, owed };
     this.commits.set(commit.id, commit);
     branch.commits.push(commit);
     branch.cutTo(branch.commits.length);

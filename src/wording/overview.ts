@@ -1,0 +1,111 @@
+import { oneLine } from '../text/printable.ts';
+import { count, duration, indent, paragraphs, shortId, someOf } from '../text/words.ts';
+import type { Destination, Overview, Remark, Settings } from '../workflow/state.ts';
+import { ROLE_NAMES } from './terms.ts';
+
+type Row = [label: string, value: string];
+
+const MAX_OWNERS = 3;
+const USES = { setup: 'set-up', verify: 'every task', verifier: 'verifier', notify: 'at a question', other: 'also' };
+const NO_PUSH = {
+  no_remote: 'nothing is pushed: there is no remote, so the branch is the delivery',
+  if_asked: 'nothing is pushed unless you ask for it at the end',
+  never: 'nothing is pushed',
+};
+
+/** The start question. Commands are never shortened: a `yes` to this is what lets them run. */
+export function describeOverview(overview: Overview): string {
+  const { plan, task_count: total, first_tasks: first, unchecked } = overview;
+  const titles = first.map(({ address, title }): Row => [address, oneLine(title)]);
+  if (total > first.length) titles.push(['…', `and ${total - first.length} more`]);
+  return paragraphs(
+    total > 0 ? `Run ${count(total, 'task')} of ${plan}` : `Deliver the finished work of ${plan}`,
+    indent(table(titles)),
+    table(settingRows(overview)),
+    section(
+      'Commands that klique will run',
+      overview.commands.map(({ command, use }) => [typeof use === 'string' ? USES[use] : owners(use), command]),
+    ),
+    section(
+      'Tasks for which the plan sets the reviews',
+      overview.own_reviews.map(({ address, reviews }) => [`task ${address}`, reviews.join(', ') || 'none']),
+    ),
+    unchecked.length > 0 &&
+      `No check covers task ${someOf(unchecked, 12)}. "verify" in .klique/config.json names the project's own tests.`,
+    section(
+      'Steps of the plan that push, merge or publish; klique tells the agents to leave them out',
+      overview.outward.flatMap(({ address, outward }) => outward.map((step): Row => [`task ${address}`, step])),
+    ),
+    overview.remarks.map(describeRemark).join('\n'),
+  );
+}
+
+export function describeRemark(remark: Remark): string {
+  if (typeof remark === 'string') return remark;
+  return `A push also publishes ${count(remark.commits, 'commit')} of ${remark.base} that ${remark.remote} lacks.`;
+}
+
+export function describeDestination({ remote, pr_remote: other, forge_url: url, command, is_draft }: Destination) {
+  const where = (other ? ` on ${other}` : '') + (url ? ` at ${url}` : '') || ' there';
+  return `push to ${remote}, and open a ${is_draft ? 'draft ' : ''}pull request${where}${command ? ` with: ${command}` : ''}`;
+}
+
+/** Each part of a budget that is not 0. `ofTime` follows the time. */
+export function budgetParts({ usd, tokens, minutes }: Settings['budget'], ofTime = ''): string[] {
+  const dollars = usd && `$${usd.toFixed(usd < 0.01 ? 4 : 2)}`;
+  return [dollars, tokens && `${tokens} tokens`, minutes && duration(minutes * 60_000) + ofTime].flatMap(
+    (part) => part || [],
+  );
+}
+
+function settingRows(overview: Overview): Row[] {
+  const { push, escalation, pace } = overview;
+  const approvals = count(overview.task_count, 'approval');
+  const gates = {
+    branch: "each section's branch name",
+    after_pr: 'whether to go on after each pull request',
+    gated: `${approvals}, one before each commit`,
+    deferred: `${approvals}, which may wait until before the push`,
+    review: 'each review that asks for changes',
+    advance: 'each time that the implementer finishes',
+  };
+  const agents = [
+    ...overview.agents.map(({ command, roles }) => `${command}  (${roles.map((role) => ROLE_NAMES[role]).join(', ')})`),
+    ...overview.fallbacks.map((command) => `${command}  (at a usage limit)`),
+    ...(escalation === null ? [] : [`${escalation}  (the last fix round)`]),
+  ];
+  const branches = overview.branches.map(
+    ({ branch, base, commit }) =>
+      `${branch}, from ${base}${commit ? ` (${shortId(commit)})` : ''}, in a worktree of its own`,
+  );
+  const ways = [
+    pace.parallel > 1 && `up to ${pace.parallel} side by side, where the plan declares them independent`,
+    pace.look_ahead > 0 && `up to ${pace.look_ahead} ahead of a task in review`,
+  ];
+  const rows: Row[] = [
+    ['Agents', agents.join('\n')],
+    ['Branch', branches.join('\n')],
+    ['Push', typeof push === 'string' ? NO_PUSH[push] : `when a branch is done: ${describeDestination(push)}`],
+    ['Effort', `about ${count(overview.agent_runs, 'agent run')}, more with fix rounds`],
+    ['Budget', budgetParts(overview.budget, " of agents' time").join(', ')],
+    ['Pace', ways.filter(Boolean).join('; ')],
+    ['Gates', overview.gates.map((gate) => gates[gate]).join('; ') || 'none; klique asks only when a task is stuck'],
+  ];
+  return rows.filter(([, value]) => value);
+}
+
+function owners(addresses: readonly string[]): string {
+  if (addresses.length > MAX_OWNERS) return count(addresses.length, 'task');
+  return `${addresses.length > 1 ? 'tasks' : 'task'} ${addresses.join(', ')}`;
+}
+
+function section(heading: string, rows: Row[]): string | false {
+  return rows.length > 0 && `${heading}:\n${indent(table(rows))}`;
+}
+
+function table(rows: readonly Row[]): string {
+  const width = rows.reduce((widest, [label]) => Math.max(widest, label.length), 0) + 2;
+  return rows
+    .map(([label, value]) => label.padEnd(width) + value.replaceAll('\n', `\n${' '.repeat(width)}`))
+    .join('\n');
+}

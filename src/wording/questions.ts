@@ -1,0 +1,207 @@
+import { describeFailure } from '../errors.ts';
+import { oneLine } from '../text/printable.ts';
+import { count, duration, firstLine, indent, paragraphs, someOf } from '../text/words.ts';
+import { labelOf } from '../workflow/delivery/deliveries.ts';
+import { isInstalled } from '../workflow/delivery/fresh-check.ts';
+import { nameOf, type OpenQuestion } from '../workflow/queries.ts';
+import { offeredChoices, takesMessage } from '../workflow/questions/choices.ts';
+import { MAX_REMINDERS } from '../workflow/results/agent.ts';
+import type { Asking, Feedback, Job, Role, Task, Trouble, WordedQuestion } from '../workflow/state.ts';
+import { match } from '../workflow/variants.ts';
+import { budgetParts, describeDestination, describeOverview, describeRemark } from './overview.ts';
+import {
+  CHANGERS,
+  checkList,
+  describeFreshFailure,
+  describeObstacle,
+  describeOverride,
+  describeTrouble,
+  listed,
+  ROLE_NAMES,
+} from './terms.ts';
+
+type Of<K> = Asking & { kind: K };
+type Paragraphs = (string | false | null)[];
+
+const JOB_FAILURES: Record<Job['kind'], string> = {
+  open: 'cannot be started',
+  fresh_check: 'does not pass in a fresh worktree',
+  publish: 'cannot be delivered',
+  merge: 'cannot be merged',
+  record: 'cannot be marked completed',
+  rewind: 'cannot be reopened',
+  sync: 'cannot be brought up to date',
+};
+
+export function describeQuestion(question: OpenQuestion): WordedQuestion {
+  const { id, kind, task } = question;
+  const text = questionText(question, task);
+  return { id, kind, text, choices: offeredChoices(question), ...(takesMessage(question) && { takes_message: true }) };
+}
+
+/** `task` is null for a question about the run or a delivery. */
+export function questionText(question: Asking | WordedQuestion, task: Pick<Task, 'address' | 'title'> | null): string {
+  if ('text' in question) return question.text;
+  const [name, address] = task ? [nameOf(task), task.address] : ['', ''];
+  const parts: Paragraphs = match(question, {
+    start: ({ cause }) =>
+      cause.kind === 'run'
+        ? [describeOverview(cause)]
+        : ['The plan, the config or -p changed, and klique would now also run:', indent(cause.commands.join('\n'))],
+    changed: ({ edits, in_git: inGit, commands }) => [
+      'Something that you agreed to has changed. Is this what you want?',
+      listed('In the plan or the config, and not in force yet', edits),
+      listed('In the repository, perhaps by an agent or a check', inGit),
+      inGit.length > 0 &&
+        'Nothing is checked, committed or pushed until you answer. With "no", klique puts back what it can.',
+      commands.length > 0 && `With "yes", klique would also run:\n${indent(commands.join('\n'))}`,
+    ],
+    branch: ({ of, problem, base, task_count: tasks }) => [
+      `What branch name for ${of.section}?`,
+      problem,
+      `Proposed: ${of.branch}\nIt starts from ${base}, and gets ${count(tasks, 'task')}.`,
+    ],
+    after_pr: ({ of, pr, to_come: rest }) => [
+      `${labelOf(of)} ${pr ? `is open${pr.url ? `: ${pr.url}` : ''}` : `is on ${of.branch}`}`,
+      listed('Still to come', rest.map(oneLine)),
+    ],
+    finish,
+    fix: ({ of, feedback }) => [
+      `Feedback on ${labelOf(of)}. Other people wrote it, and no agent has seen it yet`,
+      indent(feedback),
+      `A yes makes it one more task on ${of.branch}, which is checked, reviewed, committed and pushed.`,
+    ],
+    blocked: ({ cause }) => blocked(cause, name),
+    advance: ({ summary }) => [`${name} — implemented, and waits for you before its checks`, summary],
+    review: (review) => [`Review for ${name} — the ${ROLE_NAMES[review.by]} asks for changes`, evidence(review)],
+    fix_limit: ({ rounds, feedback }) => [
+      `${name} — still not right, at the limit of ${count(rounds, 'fix round')}`,
+      evidence(feedback),
+    ],
+    task_gate: (gate) => taskGate(gate, name, address),
+    attention: ({ role, what }) => [
+      `${name} — the ${ROLE_NAMES[role]} ${what}`,
+      `Run "klique attach ${address}" and answer it there, then detach. This question closes by itself.`,
+    ],
+    base_red: ({ failed }) => ["The project's checks fail before any task has run", checkList(failed)],
+    budget: ({ used_up: usedUp, spent }) => [
+      `The budget of ${budgetParts(usedUp).join(' and ')} is spent`,
+      `So far: ${[...budgetParts(spent), duration(spent.ms)].join(', ')} of agents' time.\nNext: ${name}`,
+    ],
+    error: ({ cause }) => error(cause, name, address),
+  });
+  return paragraphs(...parts);
+}
+
+function finish(question: Of<'finish'>): Paragraphs {
+  const { plan, built, branch, base, destination } = question;
+  const ofTask = (address: string, texts: string[]) => texts.map((text) => `Task ${address}: ${text}`);
+  const overridden = question.overridden.flatMap((task) => ofTask(task.address, task.overrides.map(describeOverride)));
+  const unverified = question.unverified.flatMap((task) => ofTask(task.address, task.unverified));
+  const pr = destination ? describeDestination(destination) : 'leave the work on its branch, as there is no remote';
+  return [
+    `${plan} is built: ${count(built, 'task')} on ${branch}`,
+    listed('Skipped', question.skipped.map(nameOf)),
+    listed('Overridden', overridden),
+    listed('Not verified; only a person can', unverified, '- [ ] '),
+    listed('Failing in a fresh worktree', question.failing),
+    listed("The final reviewer's notes", question.notes),
+    `"pr" would ${pr}\n"merge" would merge into your ${base}, and push nothing`,
+    question.remarks.map(describeRemark).join('\n'),
+  ];
+}
+
+function blocked(cause: Of<'blocked'>['cause'], name: string): Paragraphs {
+  return match(cause, {
+    plan: ({ reason }) => [
+      `${name} — cannot start yet`,
+      reason,
+      'Settle it in the plan, and this question closes by itself. Or retry with your words, which the agents get.',
+    ],
+    report: ({ status, summary, issues }) => [
+      `${name} — ${status}`,
+      paragraphs(summary, listed('Issues', issues)) || 'The implementer gave no reason.',
+    ],
+    agent: ({ role, trouble }) => agentTrouble(name, role, trouble),
+  });
+}
+
+function agentTrouble(name: string, role: Role, trouble: Trouble): Paragraphs {
+  const who = `${name} — the ${ROLE_NAMES[role]}`;
+  if (trouble.kind === 'tampered') return [`${who} changed files in two reviews, so neither counts`];
+  if (!('screen' in trouble)) return [`${who} ${describeTrouble(trouble)}, ${MAX_REMINDERS + 1} times`];
+  return [
+    `${who} ${trouble.what}${trouble.kind === 'limited' ? ', and waiting has not helped' : ''}`,
+    trouble.screen && `Its last output:\n${indent(trouble.screen, '    ')}`,
+  ];
+}
+
+function taskGate(gate: Of<'task_gate'>, name: string, address: string): Paragraphs {
+  const { files, file_count: fileCount, overrides } = gate;
+  const more = fileCount > files.length ? ` and ${fileCount - files.length} more` : '';
+  const facts = [
+    gate.group,
+    `Built: ${gate.summary ?? 'the implementer gave no summary'}`,
+    gate.fix_summary && `Then fixed: ${gate.fix_summary}`,
+    `Files: ${fileCount > 0 ? files.join(', ') + more : 'none changed'}`,
+    `Checks: ${gate.checks.map((check) => `${check.passed ? '✓' : '✗'} ${check.command}`).join(', ') || 'no checks'}`,
+    `Approved by: ${gate.approved_by.map((reviewer) => ROLE_NAMES[reviewer]).join(', ') || 'no reviewer'}`,
+    overrides.length > 0 && `Overridden: ${overrides.map(describeOverride).join('; ')}`,
+  ];
+  return [
+    `${name} — ${gate.is_committed ? 'committed, and waits for your approval' : 'approved'}`,
+    facts.filter(Boolean).join('\n'),
+    listed('Not verified; only a person can', gate.unverified, '- [ ] '),
+    listed('Notes (non-blocking)', gate.notes),
+    `See the change with: klique diff ${address}`,
+  ];
+}
+
+function error(cause: Of<'error'>['cause'], name: string, address: string): Paragraphs {
+  const heading = `${name} — klique cannot go on`;
+  return match(cause, {
+    step: (failure) => [heading, describeFailure(failure)],
+    job: (failure) => [`${labelOf(failure.of)} ${JOB_FAILURES[failure.job]}`, describeFailure(failure)],
+    login: ({ role, what, screen }) => [
+      ...agentTrouble(name, role, { kind: 'stuck', what, screen }),
+      'Log its CLI in, then retry. For a new key in your environment, use klique run first.',
+    ],
+    message_refused: ({ message, tail, is_planned: isPlanned }) => [
+      heading,
+      `A hook refused the commit's message, "${firstLine(message)}":\n${indent(tail, '    ')}`,
+      `Give one that it accepts: klique answer retry --text "MESSAGE"\n${
+        isPlanned
+          ? 'To replace all of the plan\'s messages, set "commit_style": "impl" and a "commit_template" such as "{type}: {subject}" in .klique/config.json, then retry.'
+          : 'Later tasks with no message in the plan then follow its form. To settle that for every run, set "commit_template" in .klique/config.json, such as "{type}: {subject}", then retry.'
+      }`,
+    ],
+    hook_refused: ({ tail }) => [heading, `A commit hook refused the commit, and klique never skips hooks:\n${tail}`],
+    keeps_changing: ({ by }) => [
+      heading,
+      `${CHANGERS[by]} again each time that they had been checked.\nMake whatever changes them stop, or commit them unchecked with: klique task done ${address}`,
+    ],
+    fresh_check: ({ of, failure, has_setup: hasSetup }) => {
+      const needed = someOf(failure.lacking.filter(isInstalled), 3) || (!hasSetup && 'something installed');
+      const cures = [
+        needed && `If they need ${needed}, add its command to "setup" in the config, then retry.`,
+        `${needed ? 'Or have' : 'Have'} an agent mend it: klique fix${of.section === null ? '' : ` ${of.id}`} --text "..."`,
+        `Or commit a fix yourself on ${of.branch}, then retry. "clean_check": false in the config turns this check off.`,
+      ];
+      return [
+        `${labelOf(of)} ${JOB_FAILURES.fresh_check}`,
+        describeFreshFailure(failure),
+        cures.filter(Boolean).join('\n'),
+      ];
+    },
+  });
+}
+
+function evidence(feedback: Feedback): string {
+  return match(feedback, {
+    checks: ({ failed }) => checkList(failed),
+    obstacles: ({ problems }) => problems.map(describeObstacle).join('\n'),
+    review: ({ issues, notes }) => paragraphs(listed('Issues', issues), listed('Notes (non-blocking)', notes)),
+    hook: ({ tail }) => `A commit hook refuses the commit:\n${indent(tail, '    ')}`,
+    comment: ({ text }) => text,
+  });
+}

@@ -1,0 +1,71 @@
+import type { Fact, Report, Reviewer } from './state.ts';
+import { blockingChecks } from './task/checks.ts';
+
+type PlainKind =
+  | ('begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'limited' | 'freed' | 'queued' | 'replayed' | 'ended')
+  | ('pausing' | 'stopped' | 'lost' | 'resumed' | 'finished' | 'moved_on' | 'all_approved');
+
+/** A point in the history at which a task or the run begins to spend its time on something else. */
+export type Milestone =
+  | { kind: 'implementing'; isFix: boolean }
+  | { kind: 'reviewing'; by: Reviewer }
+  | ({ kind: 'reviewed'; by: Reviewer; approved: boolean } & Pick<Report, 'summary' | 'issues' | 'notes'>)
+  | { kind: 'refused'; by: 'checks' | 'commit hook' | 'replay' }
+  | { kind: 'asked' | 'deferred' | 'answered'; id: string | null }
+  | { kind: PlainKind };
+
+/** The milestones that need no data, each with the facts that mean it. */
+const PLAIN: [PlainKind, Fact['kind'][]][] = [
+  ['resumed', ['resumed']],
+  ['pausing', ['pausing']],
+  ['lost', ['environment_lost']],
+  ['stopped', ['stopped']],
+  ['finished', ['finished']],
+  [
+    'moved_on',
+    ['agreed', 'opened', 'pr_found', 'published', 'kept', 'merged', 'synced', 'restacked', 'nothing_to_sync'],
+  ],
+  ['visited', ['visited']],
+  ['limited', ['waiting']],
+  ['freed', ['wait_over']],
+  ['checking', ['implemented', 'checks_added', 'tree_changed', 'visit_changed']],
+  ['checked', ['base_passed']],
+  ['approved', ['approved']],
+  ['queued', ['queued']],
+  ['replayed', ['replayed']],
+  ['ended', ['committed', 'discarded']],
+];
+
+export function milestoneOf(fact: Fact): Milestone | null {
+  switch (fact.kind) {
+    case 'implementing':
+      return { kind: 'implementing', isFix: fact.is_fix };
+    case 'reviewing':
+      return fact;
+    case 'reviewed':
+      return { ...fact.report, kind: 'reviewed', by: fact.by, approved: fact.report.status === 'approved' };
+    case 'checked':
+      return blockingChecks(fact).length > 0 ? { kind: 'refused', by: 'checks' } : { kind: 'checked' };
+    case 'obstructed':
+      return { kind: 'refused', by: 'checks' };
+    case 'hook_refused':
+      return { kind: 'refused', by: 'commit hook' };
+    case 'replay_conflict':
+      return { kind: 'refused', by: 'replay' };
+    case 'asked': {
+      const { question } = fact;
+      return { kind: 'is_committed' in question && question.is_committed ? 'deferred' : 'asked', id: question.id };
+    }
+    case 'answered':
+      return fact.choice === 'auto' ? { kind: 'all_approved' } : fact;
+    case 'moved':
+    case 'question_closed':
+      return { kind: 'answered', id: null };
+    case 'fresh_checked':
+      return fact.checks.every(({ passed }) => passed) ? { kind: 'moved_on' } : null;
+    default: {
+      const [kind] = PLAIN.find(([, facts]) => facts.includes(fact.kind)) ?? [];
+      return kind ? { kind } : null;
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import type { Question } from '../state.ts';
+
+export type TakesText = 'required' | 'optional' | null;
+
+/** Each kind of question's choices, in their order, and whether the person's text goes with each. */
+export const CHOICES = {
+  start: { yes: null, no: null },
+  changed: { yes: null, no: null },
+  branch: { yes: null, name: 'required' },
+  after_pr: { continue: null, close: null },
+  finish: { pr: null, merge: null, keep: null },
+  fix: { yes: null, modify: 'required', no: null },
+  blocked: { retry: 'optional', done: null, skip: null, stop: null },
+  advance: { yes: null },
+  review: { yes: null, modify: 'required', skip: null },
+  fix_limit: { retry: 'optional', accept: null, defer: 'optional', stop: null },
+  task_gate: { yes: null, auto: null, comment: 'required' },
+  attention: { attach: null },
+  base_red: { continue: null, stop: null },
+  budget: { continue: null, stop: null },
+  error: { retry: null, stop: null },
+} as const satisfies Record<Question['kind'], Record<string, TakesText>>;
+
+/** A table that has to have a value for every choice of every kind. */
+export type ByChoice<T> = { [K in Question['kind']]: Record<keyof (typeof CHOICES)[K], T> };
+
+export function lookUp<T>(table: ByChoice<T>, kind: Question['kind'], choice: string): T | undefined {
+  const ofKind: Record<string, T> = table[kind];
+  return ofKind[choice];
+}
+
+export function offeredChoices(question: Question): string[] {
+  if ('choices' in question) return question.choices;
+  const feedback = question.kind === 'fix_limit' ? question.feedback : null;
+  const canDefer = feedback?.kind === 'checks' && feedback.failed.some(({ scope }) => scope === 'project');
+  return Object.keys(CHOICES[question.kind]).filter((choice) => choice !== 'defer' || canDefer);
+}
+
+/** A hook has refused a commit's message. No agent can mend that, so the text of a `retry` is another message. */
+export function takesMessage(question: Question | null): boolean {
+  if (question?.kind !== 'error') return false;
+  return 'cause' in question ? question.cause.kind === 'message_refused' : question.takes_message === true;
+}
+
+export function textTaken(question: Question, choice: string): TakesText {
+  if (choice === 'retry' && takesMessage(question)) return 'optional';
+  return lookUp<TakesText>(CHOICES, question.kind, choice) ?? null;
+}

@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import { variants } from '../variants.ts';
+import { flag, maybeText, text, texts } from './common.ts';
+
+// What agents, checks and the person said of some work. The state, its questions and its history all hold these.
+
+export const reviewer = z.enum(['verifier', 'spec-reviewer', 'quality-reviewer', 'reviewer', 'final-reviewer']);
+export const role = z.enum(['implementer', ...reviewer.options]);
+export const REVIEWERS = reviewer.options;
+export type Reviewer = z.infer<typeof reviewer>;
+export type Role = z.infer<typeof role>;
+
+/** Which of a role's agents: its own, the one for when that is at a limit, or the stronger one for the last fix round. */
+export const agentChoice = z.enum(['own', 'fallback', 'escalated']);
+export type AgentChoice = z.infer<typeof agentChoice>;
+
+export const report = z.object({
+  status: z.enum(['complete', 'blocked', 'failed', 'approved', 'needs-changes']),
+  summary: text,
+  issues: texts,
+  notes: texts,
+  unverified: texts,
+});
+export type Report = z.infer<typeof report>;
+
+/** Why an agent's turn gave no report that counts. `AgentStatus` explains each kind. */
+export const trouble = variants({
+  stuck: { what: text, screen: text },
+  limited: { what: text, screen: text },
+  lost: { what: text },
+  silent: { problem: maybeText },
+  tampered: {},
+});
+export type Trouble = z.infer<typeof trouble>;
+
+const checkResult = z.object({
+  command: text,
+  scope: z.enum(['task', 'project']),
+  passed: flag,
+  /** How it ended, as in "exit status 1". */
+  ending: text,
+  /** The last lines of a failure. `log` has it all. */
+  tail: text,
+  log: text,
+});
+export const checks = z.array(checkResult);
+export type CheckResult = z.infer<typeof checkResult>;
+
+/** Checks fail on a branch's tip in a fresh worktree, which is `lacking` files that the tasks' worktrees held. */
+export const freshFailure = z.object({ branch: text, tip: text, failed: checks, lacking: texts });
+export type FreshFailure = z.infer<typeof freshFailure>;
+
+/** What keeps a change from being checked. The engine describes those that it finds. `commit` has the task's version. */
+export const obstacles = z.array(
+  z.union([text, variants({ no_change: {}, conflict: { paths: texts, commit: text } })]),
+);
+export type Obstacle = z.infer<typeof obstacles>[number];
+
+/** Why a task went back to its implementer. */
+export const feedback = variants({
+  checks: { failed: checks },
+  obstacles: { problems: obstacles },
+  review: { by: reviewer, issues: texts, notes: texts },
+  hook: { tail: text, log: text },
+  comment: { text },
+});
+export type Feedback = z.infer<typeof feedback>;
+
+/** The ways in which the person let a task through. */
+export const overrides = z.array(
+  variants({
+    done_by_hand: {},
+    failing_checks: { failed: z.array(checkResult.pick({ command: true, ending: true })) },
+    open_findings: { by: reviewer },
+    accepted: {},
+    waived: { by: reviewer },
+    deferred: {},
+    /** Only its words are known, as from a commit's trailer. */
+    quoted: { text },
+  }),
+);
+export type Override = z.infer<typeof overrides>[number];
+
+/** What a task that klique added is to do. `notes` and `note` are the person's words, and `feedback` is the forge's. */
+export const assignment = variants({
+  findings: { issues: texts, notes: texts },
+  fix: { feedback: maybeText, note: maybeText },
+  fresh_check: freshFailure.shape,
+  quoted: { text },
+});
+export type Assignment = z.infer<typeof assignment>;

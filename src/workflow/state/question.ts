@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { variants } from '../variants.ts';
+import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
+import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
+import { settings } from './settings.ts';
+
+/** Facts for the start question that are not in the plan or the config. A push also publishes the base's `commits`. */
+export const remarks = z.array(z.union([text, z.object({ commits: amount, base: text, remote: text })]));
+export type Remark = z.infer<typeof remarks>[number];
+
+/** Where a push goes, and what opens the pull request. `pr_remote` is null when it is the same remote. */
+const destination = z.object({
+  remote: text,
+  pr_remote: maybeText,
+  forge_url: maybeText,
+  command: maybeText,
+  is_draft: flag,
+});
+export type Destination = z.infer<typeof destination>;
+
+const byTask = <T extends z.ZodRawShape>(shape: T) => z.array(z.object({ address: text, ...shape }));
+
+/** All that a run would do. */
+const overview = z.object({
+  plan: text,
+  task_count: amount,
+  first_tasks: byTask({ title: text }),
+  agents: z.array(z.object({ command: text, roles: z.array(role) })),
+  fallbacks: texts,
+  escalation: maybeText,
+  /** `commit` is null for a branch that starts from another delivery's. */
+  branches: z.array(z.object({ branch: text, base: text, commit: maybeText })),
+  push: z.union([destination, z.enum(['no_remote', 'if_asked', 'never'])]),
+  agent_runs: amount,
+  budget: settings.shape.budget,
+  pace: z.object({ parallel: amount, look_ahead: amount }),
+  gates: z.array(z.enum(['branch', 'after_pr', 'gated', 'deferred', 'review', 'advance'])),
+  commands: z.array(
+    z.object({ command: text, use: z.union([z.enum(['setup', 'verify', 'verifier', 'notify', 'other']), texts]) }),
+  ),
+  own_reviews: byTask({ reviews: reviewKinds }),
+  unchecked: texts,
+  outward: byTask({ outward: texts }),
+  remarks,
+});
+export type Overview = z.infer<typeof overview>;
+
+export const failure = { problem: text, cure: text };
+export const changer = z.enum(['hook', 'person']);
+
+/** What each kind of question shows. Its task is not among that, so a question follows a new number or title. */
+const QUESTIONS = {
+  start: { cause: variants({ run: overview.shape, new_commands: { commands: texts } }) },
+  changed: { edits: texts, in_git: texts, commands: texts },
+  branch: { of: deliveryName, problem: maybeText, base: text, task_count: amount },
+  after_pr: { of: deliveryName, pr: z.object({ url: maybeText }).nullable(), to_come: texts },
+  finish: {
+    plan: text,
+    branch: text,
+    base: text,
+    built: amount,
+    skipped: byTask({ title: text }),
+    overridden: byTask({ overrides }),
+    unverified: byTask({ unverified: texts }),
+    failing: texts,
+    notes: texts,
+    destination: destination.nullable(),
+    remarks,
+  },
+  fix: { of: deliveryName, feedback: text },
+  blocked: {
+    cause: variants({
+      plan: { reason: maybeText },
+      report: report.pick({ status: true, summary: true, issues: true }).shape,
+      agent: { role, trouble },
+    }),
+  },
+  advance: { summary: maybeText },
+  review: { by: reviewer, issues: texts, notes: texts },
+  fix_limit: { rounds: amount, feedback },
+  task_gate: {
+    is_committed: flag,
+    group: maybeText,
+    summary: maybeText,
+    fix_summary: maybeText,
+    files: texts,
+    file_count: amount,
+    checks: z.array(checks.element.pick({ command: true, passed: true })),
+    approved_by: z.array(reviewer),
+    overrides,
+    unverified: texts,
+    notes: texts,
+  },
+  attention: { role, what: text },
+  base_red: { failed: checks },
+  /** `used_up` has the parts of the budget that are spent. */
+  budget: { used_up: settings.shape.budget, spent },
+  error: {
+    cause: variants({
+      step: failure,
+      job: { job: jobKind, of: deliveryName, ...failure },
+      login: { role, what: text, screen: text },
+      message_refused: { message: text, tail: text, is_planned: flag },
+      hook_refused: { tail: text },
+      keeps_changing: { by: changer },
+      fresh_check: { of: deliveryName, failure: freshFailure, has_setup: flag },
+    }),
+  },
+};
+
+/** A question that has no id yet. */
+export const asking = variants(QUESTIONS);
+export type Asking = z.infer<typeof asking>;
+
+/** A question in words, as clients get it. The state has one only where format 1 kept too little to make its data. */
+const wordedQuestion = z.object({
+  id: text,
+  kind: z.literal(Object.keys(QUESTIONS) as Asking['kind'][]),
+  text,
+  choices: texts,
+  /** The text of a `retry` is the commit's message. */
+  takes_message: flag.optional(),
+});
+export type WordedQuestion = z.infer<typeof wordedQuestion>;
+
+export const question = z.union([wordedQuestion, z.object({ id: text }).and(asking)]);
+export type Question = z.infer<typeof question>;
