@@ -1,12 +1,11 @@
 import { oneLine, printable } from '../text/printable.ts';
-import { shellQuote } from '../text/shell-quote.ts';
 import { bullets, indent, paragraphs } from '../text/words.ts';
 import { listed } from '../wording/terms.ts';
 import { deliveryOf } from '../workflow/delivery/deliveries.ts';
 import { checksOf } from '../workflow/task/checks.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
-import { code, fenced, section } from './markdown.ts';
+import { code, reportCommands, section } from './markdown.ts';
 import { excerpt, roundSection } from './round.ts';
 import { type Fields, fill, TEMPLATES } from './templates.ts';
 
@@ -80,16 +79,13 @@ function reviewerRules(input: BriefInput): string[] {
 }
 
 function implementerReport({ bin, reportPath }: BriefInput): string[] {
-  const report = `${shellQuote(bin)} report`;
   return [
     'Run one of these, on one line and with single quotes, then end your turn:',
-    fenced(
-      [
-        `${report} complete --summary 'what you did, in a sentence or two'`,
-        `${report} blocked --issue 'what you need, or what the plan has wrong'`,
-        `${report} failed --issue 'what you tried, and how it failed'`,
-      ].join('\n'),
-      'sh',
+    reportCommands(
+      bin,
+      "complete --summary 'what you did, in a sentence or two'",
+      "blocked --issue 'what you need, or what the plan has wrong'",
+      "failed --issue 'what you tried, and how it failed'",
     ),
     "Add `--unverified '...'` for each step that only a person can do. Never count such a step as done.",
     `If you cannot run commands, write \`{"status": "complete", "summary": "...", "issues": [], "unverified": []}\` to ${reportPath}`,
@@ -97,15 +93,12 @@ function implementerReport({ bin, reportPath }: BriefInput): string[] {
 }
 
 function reviewerReport({ bin, reportPath }: BriefInput): string[] {
-  const report = `${shellQuote(bin)} report`;
   return [
     'Run one of these, on one line and with single quotes, then end your turn:',
-    fenced(
-      [
-        `${report} approved --summary 'why, in a sentence'`,
-        `${report} needs-changes --issue 'file:line: what is wrong, and what would settle it'`,
-      ].join('\n'),
-      'sh',
+    reportCommands(
+      bin,
+      "approved --summary 'why, in a sentence'",
+      "needs-changes --issue 'file:line: what is wrong, and what would settle it'",
     ),
     "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`.",
     `If you cannot run commands, write \`{"status": "approved", "summary": "...", "issues": [], "notes": []}\` to ${reportPath}`,

@@ -29,18 +29,18 @@ export function shareBudget<T extends Claim>(claims: readonly T[], budget: numbe
   const shares = new Map<T, number>();
   const keyed = claims.map((claim) => ({ claim, keys: keysOf(claim), isLast: isGenerated(claim.path) }));
 
-  /** Gives out up to `room`, and returns how much. */
-  function share(members: typeof keyed, depth: number, room: number): number {
+  /** Gives out up to `allowance`, and returns how much. */
+  function share(members: typeof keyed, depth: number, allowance: number): number {
     const need = needOf(members);
-    if (need <= room) {
+    if (need <= allowance) {
       for (const { claim } of members) shares.set(claim, claim.need);
       return need;
     }
     const [first] = members;
-    if (!first || room < LEAST_SHARE) return 0;
+    if (!first || allowance < LEAST_SHARE) return 0;
     if (members.every(({ keys }) => depth >= keys.length)) {
-      shares.set(first.claim, room);
-      return room;
+      shares.set(first.claim, allowance);
+      return allowance;
     }
     const groups = new Map<string | undefined, typeof keyed>();
     for (const member of members) {
@@ -53,7 +53,7 @@ export function shareBudget<T extends Claim>(claims: readonly T[], budget: numbe
       .map((group) => ({ group, need: needOf(group) }))
       .sort((a, b) => a.need - b.need);
     return bySize.reduce((used, { group }, index) => {
-      const left = room - used;
+      const left = allowance - used;
       const even = Math.floor(left / (bySize.length - index));
       return used + share(group, depth + 1, Math.min(left, Math.max(even, LEAST_SHARE)));
     }, 0);

@@ -1,3 +1,4 @@
+import { shellQuote } from '../text/shell-quote.ts';
 import { paragraphs } from '../text/words.ts';
 
 export function section(heading: string, ...parts: (string | false | null | undefined)[]): string {
@@ -9,6 +10,11 @@ export function section(heading: string, ...parts: (string | false | null | unde
 export function fenced(text: string, language = ''): string {
   const fence = '`'.repeat(Math.max(3, longestRun(text) + 1));
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** The ways in which an agent can report, as commands to copy. */
+export function reportCommands(bin: string, ...ways: string[]): string {
+  return fenced(ways.map((way) => `${shellQuote(bin)} report ${way}`).join('\n'), 'sh');
 }
 
 export function code(text: string): string {

@@ -1,9 +1,8 @@
 import type { Finding } from '../plan/lint/lint.ts';
 import { oneLine, printable } from '../text/printable.ts';
-import { shellQuote } from '../text/shell-quote.ts';
 import { bullets, indent, paragraphs } from '../text/words.ts';
 import type { Brief } from './brief.ts';
-import { code, fenced, section } from './markdown.ts';
+import { code, fenced, reportCommands, section } from './markdown.ts';
 
 export interface PlannerInput {
   feature: string;
@@ -138,17 +137,14 @@ function sourceText({ source }: PlannerInput): string {
 }
 
 function reportSection({ bin, reportPath }: PlannerInput): string {
-  const report = `${shellQuote(bin)} report`;
   return section(
     'When you finish',
     'Run one of these, on one line and with single quotes, then end your turn. klique checks the plan, and sends back what it finds.',
-    fenced(
-      [
-        `${report} complete --summary 'the approach, and anything that you assumed'`,
-        `${report} blocked --issue 'what you need to know'`,
-        `${report} failed --issue 'why this cannot be planned'`,
-      ].join('\n'),
-      'sh',
+    reportCommands(
+      bin,
+      "complete --summary 'the approach, and anything that you assumed'",
+      "blocked --issue 'what you need to know'",
+      "failed --issue 'why this cannot be planned'",
     ),
     `If you cannot run commands, write \`{"status": "complete", "summary": "...", "issues": []}\` to ${reportPath}`,
   );

@@ -1,8 +1,8 @@
 import { bullets, indent, paragraphs } from '../text/words.ts';
 import { questionText } from '../wording/questions.ts';
 import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
+import { match } from '../workflow/schemas.ts';
 import type { Feedback, Restart } from '../workflow/state.ts';
-import { match } from '../workflow/variants.ts';
 import type { BriefInput, Excerpt } from './input.ts';
 import { code, fenced, section } from './markdown.ts';
 
@@ -55,35 +55,34 @@ function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string
     const found = outputs.get(log);
     return found && excerpt(found, 'text');
   };
-  switch (feedback.kind) {
-    case 'checks':
-      return paragraphs(
-        ...feedback.failed.flatMap(({ command, ending, log }) => [
+  return match(feedback, {
+    checks: ({ failed }) =>
+      paragraphs(
+        ...failed.flatMap(({ command, ending, log }) => [
           `The check ${code(command)} failed (${ending}):`,
           output(log),
         ]),
         'Fix the cause. Do not weaken or skip a test to make it pass. If the check itself is wrong, report blocked.',
-      );
-    case 'obstacles':
-      return bullets(feedback.problems.map(describeObstacle));
-    case 'hook':
-      return paragraphs(
+      ),
+    obstacles: ({ problems }) => bullets(problems.map(describeObstacle)),
+    hook: ({ log }) =>
+      paragraphs(
         "The repository's commit hook refused the commit:",
-        output(feedback.log),
+        output(log),
         'Fix what it objects to, and leave the hook alone.',
-      );
-    case 'review':
-      return paragraphs(
-        listed(`The ${ROLE_NAMES[feedback.by]} asks for these changes`, feedback.issues),
-        listed('Its notes, which you may leave', feedback.notes),
+      ),
+    review: ({ by, issues, notes }) =>
+      paragraphs(
+        listed(`The ${ROLE_NAMES[by]} asks for these changes`, issues),
+        listed('Its notes, which you may leave', notes),
         task.work.amendments.length > 0 && "Where the person's words below differ from these, follow the person.",
         'If a finding is mistaken, leave the code as it is and say why in your summary.',
-      );
-    case 'comment':
-      return feedback.text
-        ? `The person sent the task back:\n\n${indent(feedback.text, '> ')}`
-        : 'The person sent the task back with no note. Go over it once more against its text.';
-  }
+      ),
+    comment: ({ text }) =>
+      text
+        ? `The person sent the task back:\n\n${indent(text, '> ')}`
+        : 'The person sent the task back with no note. Go over it once more against its text.',
+  });
 }
 
 /** A second review is about the open findings and what changed since, so that reviews come to an end. */

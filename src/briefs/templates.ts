@@ -22,50 +22,24 @@ const QUALITY_FOCUS = `Judge whether the change is sound enough to keep.
 - Look for needless complexity, for copies of what the repository already has, and for breaks with the conventions of the code around it.
 - What the task itself prescribes is settled. If you disagree with it, leave a note.`;
 
+/** What follows the opening of every brief. `evidence` are the placeholders that only some roles get. */
+function body(taskHeading: string, ...evidence: (keyof Fields)[]): string {
+  const before = ['{{round}}', '{{rules}}', `## ${taskHeading}`, '{{task}}', '{{amendments}}', '{{context}}'];
+  return [...before, ...evidence.map((name) => `{{${name}}}`), '{{report}}'].join('\n\n');
+}
+
 const IMPLEMENTER = `# Implement task {{id}}: {{title}}
 
 You are implementing one task of a plan, in the git worktree {{worktree}}.
 
-{{round}}
-
-{{rules}}
-
-## The task
-
-{{task}}
-
-{{amendments}}
-
-{{context}}
-
-{{checks}}
-
-{{report}}`;
+${body('The task', 'checks')}`;
 
 function reviewing(heading: string, focus: string): string {
   return `# ${heading} task {{id}}: {{title}}
 
 Another agent has implemented this task in the git worktree {{worktree}}. ${focus}
 
-{{round}}
-
-{{rules}}
-
-## The task
-
-{{task}}
-
-{{amendments}}
-
-{{context}}
-
-{{summary}}
-
-{{checks}}
-
-{{diff}}
-
-{{report}}`;
+${body('The task', 'summary', 'checks', 'diff')}`;
 }
 
 const FINAL_REVIEWER = `# {{title}}
@@ -76,21 +50,7 @@ Other agents have built several tasks on one branch, in the git worktree {{workt
 - Do they agree with each other in names, data shapes and error handling? Look for duplicates, leftovers, and docs that a later task made false.
 - Your issues become one more task, and there is no second final review. So make each issue complete enough to act on.
 
-{{round}}
-
-{{rules}}
-
-## What the branch should deliver
-
-{{task}}
-
-{{amendments}}
-
-{{context}}
-
-{{diff}}
-
-{{report}}`;
+${body('What the branch should deliver', 'diff')}`;
 
 export const TEMPLATES: Record<Role, string> = {
   implementer: IMPLEMENTER,

@@ -6,8 +6,8 @@ import { isInstalled } from '../workflow/delivery/fresh-check.ts';
 import { nameOf, type OpenQuestion } from '../workflow/queries.ts';
 import { offeredChoices, takesMessage } from '../workflow/questions/choices.ts';
 import { MAX_REMINDERS } from '../workflow/results/agent.ts';
+import { match } from '../workflow/schemas.ts';
 import type { Asking, Feedback, Job, Role, Task, Trouble, WordedQuestion } from '../workflow/state.ts';
-import { match } from '../workflow/variants.ts';
 import { budgetParts, describeDestination, describeOverview, describeRemark } from './overview.ts';
 import {
   CHANGERS,

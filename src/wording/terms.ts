@@ -1,7 +1,7 @@
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs, shortId } from '../text/words.ts';
+import { match } from '../workflow/schemas.ts';
 import type { Assignment, CheckResult, FreshFailure, Obstacle, Override, Role, Trouble } from '../workflow/state.ts';
-import { match } from '../workflow/variants.ts';
 
 // The words that the history, the questions, the briefs and the views share.
 

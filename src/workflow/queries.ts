@@ -26,7 +26,7 @@ export function isFinalReview({ extra }: Task): boolean {
 }
 
 /** It may not begin until the plan or the person settles its hold. */
-export function isHeld({ hold, done_by_hand: byHand, carried, work }: ActiveTask): boolean {
+export function isUnsettled({ hold, done_by_hand: byHand, carried, work }: ActiveTask): boolean {
   return Boolean(hold) && !byHand && !carried && work.amendments.length === 0;
 }
 

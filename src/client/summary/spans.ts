@@ -26,6 +26,8 @@ export interface Span {
 
 type Doing = Pick<Span, 'kind' | 'label'>;
 
+const IMPLEMENT: Doing = { kind: 'implement', label: 'implementer' };
+const FIX: Doing = { kind: 'fix', label: 'fix round' };
 const CHECKS: Doing = { kind: 'checks', label: 'checks' };
 const OWN_WORK: Doing = { kind: 'klique', label: 'set-up, git and delivery' };
 const REPLAY: Doing = { kind: 'replay', label: 'checks after a replay' };
@@ -34,6 +36,15 @@ const APPROVAL: Doing = { kind: 'person', label: 'waiting for your approval' };
 const WAITS: readonly SpanKind[] = ['turn', 'person', 'limit', 'idle'];
 const LIMIT: Doing = { kind: 'limit', label: 'waiting for a limit' };
 const IDLE: Doing = { kind: 'idle', label: 'not running' };
+const STAGE_AFTER: Partial<Record<Milestone['kind'], Doing>> = {
+  checking: CHECKS,
+  replayed: REPLAY,
+  queued: TURN,
+  checked: OWN_WORK,
+  reviewed: OWN_WORK,
+  refused: OWN_WORK,
+  approved: OWN_WORK,
+};
 
 export function isWait({ kind }: Pick<Span, 'kind'>): boolean {
   return WAITS.includes(kind);
@@ -150,29 +161,10 @@ export function timeByKind(spans: readonly Span[]): Record<SpanKind, number> {
 }
 
 function stageAfter(milestone: Milestone, stage: Doing | null): Doing | null {
-  switch (milestone.kind) {
-    case 'implementing':
-      return milestone.isFix ? { kind: 'fix', label: 'fix round' } : { kind: 'implement', label: 'implementer' };
-    case 'reviewing':
-      return { kind: 'review', label: ROLE_NAMES[milestone.by] };
-    case 'checking':
-      return CHECKS;
-    case 'replayed':
-      return REPLAY;
-    case 'queued':
-      return TURN;
-    case 'checked':
-    case 'reviewed':
-    case 'refused':
-    case 'approved':
-      return OWN_WORK;
-    case 'asked':
-      return stage ?? OWN_WORK;
-    case 'ended':
-      return null;
-    default:
-      return stage;
-  }
+  if (milestone.kind === 'implementing') return milestone.isFix ? FIX : IMPLEMENT;
+  if (milestone.kind === 'reviewing') return { kind: 'review', label: ROLE_NAMES[milestone.by] };
+  if (milestone.kind === 'asked') return stage ?? OWN_WORK;
+  return milestone.kind === 'ended' ? null : (STAGE_AFTER[milestone.kind] ?? stage);
 }
 
 function waitAfter(milestone: Milestone): Doing | null {

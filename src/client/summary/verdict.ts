@@ -32,12 +32,10 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
   for (const { address } of run.tasks.filter(isBuiltFromOtherText))
     add('edited', address, `Task ${address} was built from an earlier version of its text.`);
-  for (const { address, stale } of run.tasks.filter((task) => task.edited_under_agent))
-    add(
-      'edited',
-      address,
-      `Task ${address} was ${stale ? 'removed from' : 'changed in'} the plan while an agent was at work.`,
-    );
+  for (const { address, stale } of run.tasks.filter((task) => task.edited_under_agent)) {
+    const how = stale ? 'removed from' : 'changed in';
+    add('edited', address, `Task ${address} was ${how} the plan while an agent was at work.`);
+  }
   for (const delivery of run.deliveries) {
     const label = labelOf(delivery);
     if (delivery.deferred) add('deferred', null, `The project's checks fail on ${label}, and are deferred.`);

@@ -4,6 +4,7 @@ import { ROLE_NAMES } from '../../wording/terms.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { turnBefore } from '../../workflow/parallel/ahead.ts';
 import { lackOf } from '../../workflow/parallel/waiting.ts';
+import { match } from '../../workflow/schemas.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 
 export function waitOf(run: Run, task: Task): string | null {
@@ -25,24 +26,17 @@ export function activityOf(run: Run, task: Task): string | null {
   if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
   const full = fullFolderOf(run);
   if (full) return `waits for room: the disk that holds ${full} is full`;
-  switch (step.kind) {
-    case 'begin':
-      return 'getting the worktree ready';
-    case 'base_check':
-      return extra ? "running the branch's checks" : "running the project's checks on the base";
-    case 'agent':
-      if (step.wait)
-        return `waits until ${clockTime(step.wait.until_ms)}: the ${ROLE_NAMES[step.role]} ${step.wait.why}`;
-      return step.held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[step.role]} is working`;
-    case 'check':
-      return 'running the checks';
-    case 'gate':
-      return 'waits for you';
-    case 'replay':
-      return 'replaying its change on a newer base';
-    case 'commit':
-      return 'committing';
-    case 'discard':
-      return step.why === 'reviewed' ? 'tidying up' : 'saving its work and taking it out';
-  }
+  return match(step, {
+    begin: () => 'getting the worktree ready',
+    base_check: () => (extra ? "running the branch's checks" : "running the project's checks on the base"),
+    agent: ({ role, wait, held }) => {
+      if (wait) return `waits until ${clockTime(wait.until_ms)}: the ${ROLE_NAMES[role]} ${wait.why}`;
+      return held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[role]} is working`;
+    },
+    check: () => 'running the checks',
+    gate: () => 'waits for you',
+    replay: () => 'replaying its change on a newer base',
+    commit: () => 'committing',
+    discard: ({ why }) => (why === 'reviewed' ? 'tidying up' : 'saving its work and taking it out'),
+  });
 }

@@ -1,6 +1,7 @@
 import { remoteName, remotesOf } from '../delivery/deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from '../delivery/due.ts';
 import { isActive, isOpen, tasksInScope } from '../queries.ts';
+import { match } from '../schemas.ts';
 import type { ActiveTask, Job, Role, Run } from '../state.ts';
 import { checksOf } from '../task/checks.ts';
 import { agentOf, agentsOf, allReviewers } from '../task/roles.ts';
@@ -8,11 +9,14 @@ import { agentOf, agentsOf, allReviewers } from '../task/roles.ts';
 /** Everything that the rest of the run would execute. The person has to have seen each. */
 export function commandsOfRun(run: Run): string[] {
   const { setup, verify, verify_prompt: prompt, notify } = run.settings;
-  const isErrand = Boolean(run.errand?.back_to);
+  const isMaintenance = Boolean(run.errand?.back_to);
   const fixes = run.tasks.filter((task) => task.extra && isOpen(task));
-  const tasks = [...(isErrand ? [] : tasksInScope(run)), ...fixes].filter((task) => task.phase !== 'done');
-  const deliveries = [...(isErrand ? [] : deliveriesInScope(run)), ...run.deliveries.filter(({ errand }) => errand)];
-  const roles = isErrand && tasks.length === 0 ? [] : rolesOf(run);
+  const tasks = [...(isMaintenance ? [] : tasksInScope(run)), ...fixes].filter((task) => task.phase !== 'done');
+  const deliveries = [
+    ...(isMaintenance ? [] : deliveriesInScope(run)),
+    ...run.deliveries.filter(({ errand }) => errand),
+  ];
+  const roles = isMaintenance && tasks.length === 0 ? [] : rolesOf(run);
   return [
     ...new Set([
       ...roles.flatMap((role) => agentsOf(run, role).map(({ command }) => command)),
@@ -68,20 +72,16 @@ export function unapproved(run: Run, commands: readonly string[]): string[] {
 export function commandsOfStep(run: Run, task: ActiveTask): string[] {
   const { step } = task.work;
   const { setup, verify, verify_prompt: prompt } = run.settings;
-  switch (step.kind) {
-    case 'begin':
-      return setup;
-    case 'base_check':
-      return task.extra ? task.checks : verify;
-    case 'check':
-      return checksOf(run, task).map(({ command }) => command);
-    case 'agent':
-      return [agentOf(run, step.role, step.seat).command, ...(step.role === 'verifier' && prompt ? [prompt] : [])];
-    case 'gate':
-    case 'queue':
-    case 'replay':
-    case 'commit':
-    case 'discard':
-      return [];
-  }
+  const none = () => [];
+  return match(step, {
+    begin: () => setup,
+    base_check: () => (task.extra ? task.checks : verify),
+    check: () => checksOf(run, task).map(({ command }) => command),
+    agent: ({ role, seat }) => [agentOf(run, role, seat).command, ...(role === 'verifier' && prompt ? [prompt] : [])],
+    gate: none,
+    queue: none,
+    replay: none,
+    commit: none,
+    discard: none,
+  });
 }

@@ -1,5 +1,5 @@
 import type { Change } from '../change.ts';
-import { dueInErrand, hasWorkInPlan } from '../delivery/due.ts';
+import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { isActive, isOpen, tasksInScope } from '../queries.ts';
 import { newCommandsQuestion, startQuestion } from '../questions/start.ts';
 import type { Run } from '../state.ts';
@@ -36,7 +36,7 @@ export function confirmCommands(change: Change): void {
 }
 
 function hasWorkLeft(run: Run): boolean {
-  if ((run.job && run.job.kind !== 'record') || dueInErrand(run) || run.tasks.some(isActive)) return true;
+  if ((run.job && run.job.kind !== 'record') || dueInMaintenance(run) || run.tasks.some(isActive)) return true;
   return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
 }
 

@@ -7,8 +7,8 @@ import type { Delivery, Task } from '../state.ts';
 import { begin } from '../task/begin.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
 import { tasksOf } from './deliveries.ts';
-import { afterPrMode, type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
-import { endErrand } from './sync-and-fix.ts';
+import { afterPrMode, type Due, dueInMaintenance, dueInPlan, outcomeOf } from './due.ts';
+import { endMaintenance } from './sync-and-fix.ts';
 
 /** Starts the next tasks or job, asks what has to be asked, or finishes the run. */
 export function deliver(change: Change): void {
@@ -17,17 +17,17 @@ export function deliver(change: Change): void {
   // With no work to wait for, a delivery can only be named, kept and gone on from.
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
-    const errand = dueInErrand(run);
-    if (!isIdle && (errand || run.errand?.back_to || !isConcurrent(run))) return;
-    if (isIdle && !errand && endErrand(change)) return;
-    const dues = errand ? [errand] : dueInPlan(run);
+    const maintenance = dueInMaintenance(run);
+    if (!isIdle && (maintenance || run.errand?.back_to || !isConcurrent(run))) return;
+    if (isIdle && !maintenance && endMaintenance(change)) return;
+    const dues = maintenance ? [maintenance] : dueInPlan(run);
     // A job that failed keeps its question for as long as it is still a next thing to do.
     const { job } = run;
     if (job?.question && !dues.some(({ kind, delivery }) => kind === job.kind && delivery.id === job.delivery))
       run.job = null;
-    if (!errand) withdrawQuestions(change, dues);
+    if (!maintenance) withdrawQuestions(change, dues);
     if (dues.length === 0 && isIdle) finishRun(change);
-    if (!dues.some((due) => start(change, due, errand !== null) === 'goes on')) return;
+    if (!dues.some((due) => start(change, due, maintenance !== null) === 'goes on')) return;
   }
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
@@ -84,14 +84,14 @@ export function markDelivered(delivery: Delivery): void {
   update(delivery, { record: 'due', is_last_out: true });
 }
 
-function start(change: Change, due: Due, isErrand: boolean): 'waits' | 'goes on' {
+function start(change: Change, due: Due, isMaintenance: boolean): 'waits' | 'goes on' {
   const { run } = change;
   const { delivery } = due;
   if (run.job?.delivery === delivery.id) return 'waits';
   if (due.kind !== 'task' && due.kind !== 'after_pr' && activeIn(run, delivery).length > 0) return 'waits';
   switch (due.kind) {
     case 'task':
-      if (isErrand || !isConcurrent(run)) begin(change, due.task);
+      if (isMaintenance || !isConcurrent(run)) begin(change, due.task);
       else
         for (let next = nextToStart(run, delivery); next; next = nextToStart(run, delivery))
           begin(change, next.task, next.on);

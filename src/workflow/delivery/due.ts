@@ -54,7 +54,7 @@ export function afterPrMode({ flags, settings }: Run): Run['settings']['after_pr
   return flags.after_pr ?? (flags.yes ? 'continue' : settings.after_pr);
 }
 
-export function dueInErrand(run: Run): Due | null {
+export function dueInMaintenance(run: Run): Due | null {
   for (const delivery of run.deliveries) {
     if (delivery.errand === 'sync') return { kind: 'sync', delivery };
     if (delivery.errand === null) continue;

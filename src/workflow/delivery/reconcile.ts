@@ -1,8 +1,9 @@
 import { slug } from '../../text/words.ts';
 import { update } from '../change.ts';
 import type { OutlineDelivery } from '../events.ts';
+import { blank } from '../schemas.ts';
+import { delivery as deliverySchema } from '../state/delivery.ts';
 import type { Delivery, Run } from '../state.ts';
-import { UNOPENED } from '../task/unstarted.ts';
 import { branchName } from './deliveries.ts';
 
 export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery[] {
@@ -14,11 +15,11 @@ export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): D
     const branch = branchName(run.topic, run.flags, facts, outline.length);
     const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
     return {
-      ...UNOPENED,
+      ...blank(deliverySchema),
+      marked: 'pending',
       ...facts,
       branch,
       worktree: `${run.worktrees}/${name}`,
-      stacked_on: [],
       ...chained,
       ...read,
       // The start question names the one branch of a plan that has no sections.

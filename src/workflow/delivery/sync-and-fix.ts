@@ -9,7 +9,7 @@ import { deliveryWithId, isUnmerged, labelOf } from './deliveries.ts';
 /** `klique sync` and `klique fix`. A running plan fits them in between two tasks. Any other runs for them alone. */
 
 export function requestSync(change: Change): void {
-  beginErrand(change.run);
+  beginMaintenance(change.run);
   const deliveries = change.run.deliveries.filter((delivery) => delivery.base && isUnmerged(delivery));
   for (const delivery of deliveries) delivery.errand = 'sync';
   if (deliveries.length === 0) change.record(null, { kind: 'nothing_to_sync' });
@@ -18,7 +18,7 @@ export function requestSync(change: Change): void {
 export function requestFix(change: Change, id: string, text: string, from: 'person' | 'forge'): void {
   const delivery = deliveryWithId(change.run, id);
   requireFixable(delivery);
-  beginErrand(change.run);
+  beginMaintenance(change.run);
   if (from === 'person') {
     startFix(change, delivery, null, text);
     return;
@@ -46,24 +46,24 @@ export function acceptFeedback(change: Change, delivery: Delivery, note: string 
 
 export function declineFeedback(run: Run, delivery: Delivery): void {
   delivery.feedback = null;
-  if (run.errand && !hasErrandWork(run)) conclude(run, 'dropped');
+  if (run.errand && !hasMaintenanceLeft(run)) conclude(run, 'dropped');
 }
 
 /** For when nothing of it is due. Returns whether the plan's own work must not go on. */
-export function endErrand({ run }: Change): boolean {
+export function endMaintenance({ run }: Change): boolean {
   for (const delivery of run.deliveries) delivery.errand = null;
   if (run.errand?.status !== 'under_way') return false;
   const isAlone = run.errand.back_to !== null;
-  if (!hasErrandWork(run)) conclude(run, 'done');
+  if (!hasMaintenanceLeft(run)) conclude(run, 'done');
   return isAlone;
 }
 
-export function dropErrand(run: Run): void {
+export function dropMaintenance(run: Run): void {
   if (run.errand?.status === 'under_way') run.errand = { status: 'dropped', back_to: null };
   for (const delivery of run.deliveries) update(delivery, { errand: null, feedback: null });
 }
 
-function beginErrand(run: Run): void {
+function beginMaintenance(run: Run): void {
   if (run.mode === 'running') {
     run.errand = { status: 'under_way', back_to: run.errand?.back_to ?? null };
     return;
@@ -82,7 +82,7 @@ function startFix(change: Change, delivery: Delivery, feedback: string | null, n
   delivery.errand ??= 'update';
 }
 
-function hasErrandWork(run: Run): boolean {
+function hasMaintenanceLeft(run: Run): boolean {
   return run.deliveries.some(({ errand, feedback }) => errand || feedback);
 }
 

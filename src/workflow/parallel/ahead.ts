@@ -29,9 +29,9 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Par
   // Those that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
   if (active.length >= 3 * (parallel + lookAhead)) return null;
   if (own.some((task) => !task.work.slot || isWarmingUp(task, delivery))) return null;
-  const isRoomy = hasFreeSlot(run);
+  const isSlotFree = hasFreeSlot(run);
   const mayRunAhead = active.filter(({ work }) => work.on).length < lookAhead;
-  if (!isRoomy && !mayRunAhead) return null;
+  if (!isSlotFree && !mayRunAhead) return null;
 
   const open = tasksOf(run, delivery).filter(isOpen);
   for (const [index, task] of open.slice(0, own.length + LOOK_PAST).entries()) {
@@ -40,10 +40,10 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Par
     const needed = open.slice(0, index).filter((earlier) => needs(task, earlier));
     // It may be in another section, or the plan's order may have changed under it.
     if (active.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
-    if (needed.length === 0 && isRoomy) return { task, on: null };
+    if (needed.length === 0 && isSlotFree) return { task, on: null };
     const parent = needed.at(-1);
     const chain = parent && mayRunAhead ? soundChain(run, parent) : null;
-    if (parent && chain && needed.every((one) => chain.includes(one))) return { task, on: footingOn(parent) };
+    if (parent && chain && needed.every((one) => chain.includes(one))) return { task, on: checkedWorkOf(parent) };
   }
   return null;
 }
@@ -74,7 +74,7 @@ export function newerBase(run: Run, { work }: ActiveTask): { on: ParentWork | nu
   if (!work.slot || paceOf(run).lookAhead === 0) return null;
   if (!work.on) return work.is_current ? null : { on: null };
   const parent = run.tasks.find(({ key }) => key === work.on?.key);
-  const on = parent && footingOn(parent);
+  const on = parent && checkedWorkOf(parent);
   return on && on.tree !== work.on.tree ? { on } : null;
 }
 
@@ -107,7 +107,7 @@ function overlap(one: string, other: string): boolean {
 }
 
 /** Null unless its checks have passed and nothing has sent it back. */
-function footingOn({ key, work }: Task): ParentWork | null {
+function checkedWorkOf({ key, work }: Task): ParentWork | null {
   if (!work?.base || !work.snapshot || work.standing === 'overridden') return null;
   const { step, question } = work;
   const isInReview = step.kind === 'agent' && step.role !== 'implementer';
@@ -118,7 +118,7 @@ function footingOn({ key, work }: Task): ParentWork | null {
 /** The task and those under it, if each stands on the next as that is now, and the last on the branch's tip. */
 function soundChain(run: Run, top: Task): Task[] | null {
   const chain: Task[] = [];
-  for (let task: Task | undefined = top; task?.work && footingOn(task) && !chain.includes(task); ) {
+  for (let task: Task | undefined = top; task?.work && checkedWorkOf(task) && !chain.includes(task); ) {
     const { on, is_current: isCurrent }: Work = task.work;
     chain.push(task);
     if (!on) return isCurrent ? chain : null;

@@ -2,11 +2,11 @@ import type { Change } from '../change.ts';
 import { update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
 import { troubleQuestion } from '../questions/task.ts';
+import { match } from '../schemas.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
 import { forgetLimit, noteLimit } from '../task/agent-choice.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
 import { endVisit } from '../task/visits.ts';
-import { match } from '../variants.ts';
 
 export const MAX_REMINDERS = 2;
 

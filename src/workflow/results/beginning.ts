@@ -2,7 +2,7 @@ import type { Change } from '../change.ts';
 import { closeTask, placeCommits } from '../delivery/branch-edits.ts';
 import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
-import { isFinalReview, isHeld, isOpen } from '../queries.ts';
+import { isFinalReview, isOpen, isUnsettled } from '../queries.ts';
 import type { ActiveTask, CheckResult, Delivery, Run, Task } from '../state.ts';
 import { override } from '../task/by-hand.ts';
 import { implement, setStep, verify } from '../task/steps.ts';
@@ -31,7 +31,7 @@ export function begun(change: Change, task: ActiveTask, result: Result & { kind:
     closeTask(other, 'branch');
   }
   // A hold may have been read just before this result.
-  if (task.phase === 'done' || isHeld(task)) return;
+  if (task.phase === 'done' || isUnsettled(task)) return;
   task.work.base = base;
   task.work.is_current ||= base === delivery.tip;
   if (endsDeferral(run.tasks, task, delivery.deferred?.until)) delivery.deferred = null;

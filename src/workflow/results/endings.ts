@@ -30,22 +30,12 @@ export function committed(change: Change, active: ActiveTask, commit: string): v
   const template = active.work.given_message && templateLike(active.work.given_message);
   if (template) change.run.given_template = template;
   const unapproved = { ...active, work: active.work };
-  const session = active.work.seat === 'own' && !slot ? active.work.session : null;
+  const conversation = active.work.seat === 'own' && !slot ? active.work.session : null;
   // An override commits whatever is there, which may not be what was checked.
   const passed = active.work.standing === 'overridden' ? [] : checks.filter((check) => check.passed);
-  update(delivery, {
-    tip: commit,
-    verified: { commit, commands: passed.map(({ command }) => command) },
-    session,
-  });
-  update(task, {
-    phase: 'done',
-    commit,
-    completed_at: change.at,
-    built_from: task.fingerprint,
-    overrides,
-    work: null,
-  });
+  const verified = { commit, commands: passed.map(({ command }) => command) };
+  update(delivery, { tip: commit, verified, session: conversation });
+  update(task, { phase: 'done', commit, completed_at: change.at, built_from: task.fingerprint, overrides, work: null });
   change.record(task, { kind: 'committed', commit, overrides });
   if (isOwed) task.approval = deferGate(change, unapproved);
   if (task.comment !== null) reopen(change, task);

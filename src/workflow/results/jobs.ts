@@ -5,9 +5,9 @@ import { deliveryWithId, proposedBranch, remotesOf, tasksOf } from '../delivery/
 import { openFixOf } from '../delivery/due.ts';
 import type { JobResult, Result } from '../events.ts';
 import { isOpen } from '../queries.ts';
+import { match } from '../schemas.ts';
 import type { Delivery, Job } from '../state.ts';
 import { rewound } from '../task/deferred-gate.ts';
-import { match } from '../variants.ts';
 import { freshChecked } from './fresh-check.ts';
 
 type Of<K> = JobResult & { kind: K };

@@ -3,11 +3,14 @@ import type { Change } from '../change.ts';
 import { update } from '../change.ts';
 import { adoptCommits } from '../delivery/branch-edits.ts';
 import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
-import { dropErrand } from '../delivery/sync-and-fix.ts';
+import { dropMaintenance } from '../delivery/sync-and-fix.ts';
 import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { findTask, isActive } from '../queries.ts';
+import { blank } from '../schemas.ts';
+import { spent } from '../state/common.ts';
 import type { GitChange, Run } from '../state.ts';
+import { runSchema } from '../state.ts';
 import { repeatStep } from '../task/steps.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
@@ -17,30 +20,16 @@ import { limitToSection, limitToTask } from './scope.ts';
 
 export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChange[]): Run {
   return {
+    ...blank(runSchema),
     ...seed,
     mode: 'finished',
-    finishing: [],
     flags: {},
     remotes: { push: null, pr: null, urls: {} },
-    only: null,
-    only_pr: null,
-    errand: null,
-    job: null,
     limits: {},
-    spent: { usd: 0, tokens: 0, ms: 0 },
-    budget_from: { usd: 0, tokens: 0, ms: 0 },
-    unpriced: [],
+    spent: blank(spent),
+    budget_from: blank(spent),
     settings,
-    confirmed: false,
-    approved: [],
-    withheld: [],
-    offered: null,
     git_changes: gitChanges,
-    question: null,
-    deliveries: [],
-    tasks: [],
-    last_op: 0,
-    last_entry: 0,
   };
 }
 
@@ -98,7 +87,7 @@ export function stop(change: Change): void {
   run.question = null;
   run.job = null;
   if (run.deliveries.some(({ errand }) => errand === 'sync')) change.record(null, { kind: 'sync_unfinished' });
-  dropErrand(run);
+  dropMaintenance(run);
   // A way of finishing that failed is asked about again.
   for (const delivery of run.deliveries) update(delivery, { question: null, outcome: null, is_last_out: false });
   for (const task of run.tasks.filter(isActive)) {

@@ -6,7 +6,7 @@ import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { turnBefore } from '../parallel/ahead.ts';
-import { isActive, isFinalReview, isHeld, isOpen } from '../queries.ts';
+import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Delivery, Run } from '../state.ts';
 import { hasNewChecks } from '../task/checks.ts';
@@ -19,7 +19,7 @@ export function moveOn(change: Change): void {
   followPlan(change);
   awaitConsent(change);
   // Before anything starts, since a task that waits for the person leaves its turn to another.
-  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
+  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
   if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
@@ -43,11 +43,11 @@ function awaitConsent(change: Change): void {
 }
 
 /** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
-function followHolds(change: Change, task: ActiveTask): void {
+function followBlockers(change: Change, task: ActiveTask): void {
   const { work } = task;
   if (work.question?.kind === 'budget' && !budgetQuestion(change.run)) change.withdraw(task, 'budget_raised');
   if (work.step.kind !== 'begin') return;
-  if (isHeld(task)) change.ask(task, unsettledQuestion(task));
+  if (isUnsettled(task)) change.ask(task, unsettledQuestion(task));
   else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
 }
 

@@ -8,8 +8,8 @@ import type { OutlineTask, Reading } from '../events.ts';
 import { isOpen } from '../queries.ts';
 import type { Delivery, Run, Task } from '../state.ts';
 import { insertExtra } from '../task/extra-tasks.ts';
-import { followEdit, markEdited } from '../task/plan-edits.ts';
-import { UNSTARTED } from '../task/unstarted.ts';
+import { flagEdited, followEdit } from '../task/plan-edits.ts';
+import { newTask } from '../task/unstarted.ts';
 import { keyOfTask, matchTasks } from './task-identity.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
@@ -32,7 +32,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
   run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 
   for (const { task, before } of begun) followEdit(change, task, before);
-  if (mayBeAgents) markEdited(change, texts);
+  if (mayBeAgents) flagEdited(change, texts);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
@@ -68,14 +68,7 @@ export function mergeTasks(
   let lastKey = known.length;
   const current = outline.map(({ section: _, ...facts }, index) => {
     const delivery = deliveryIds[index] ?? matches[index]?.delivery ?? '1';
-    const task: Task = matches[index] ?? {
-      ...facts,
-      ...UNSTARTED,
-      key: keyOfTask(++lastKey),
-      delivery,
-      unverified: [],
-      overrides: [],
-    };
+    const task = matches[index] ?? newTask({ ...facts, key: keyOfTask(++lastKey), delivery });
     if (closedSections && (task.closed_by ?? 'section') === 'section') {
       task.closed_by = closedSections.includes(delivery) ? 'section' : null;
     }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { variants } from '../variants.ts';
+import { variants } from '../schemas.ts';
 import { amount, deliveryName as delivery, flag, maybeText, text, texts } from './common.ts';
 import {
   agentChoice,

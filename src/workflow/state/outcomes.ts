@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { variants } from '../variants.ts';
+import { variants } from '../schemas.ts';
 import { flag, maybeText, text, texts } from './common.ts';
 
 // What agents, checks and the person said of some work. The state, its questions and its history all hold these.

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { variants } from '../variants.ts';
+import { variants } from '../schemas.ts';
 import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { settings } from './settings.ts';

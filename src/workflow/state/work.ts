@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { variants } from '../variants.ts';
+import { variants } from '../schemas.ts';
 import { maybeText, op, STAGES, texts } from './common.ts';
 import { agentChoice, checks, feedback, reviewer, role } from './outcomes.ts';
 import { question } from './question.ts';

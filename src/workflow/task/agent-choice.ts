@@ -16,20 +16,16 @@ export function chooseAgent(change: Change, task: ActiveTask): void {
   const { step } = task.work;
   if (step.kind !== 'agent' || visitOf(task.work)) return;
   const nowMs = msOf(change.at);
-  const limitOf = (seat: AgentChoice) => run.limits[agentOf(run, step.role, seat).command];
-  const freeAt = (seat: AgentChoice) => Math.max(nowMs, limitOf(seat)?.until_ms ?? 0);
+  const limitOf = (choice: AgentChoice) => run.limits[agentOf(run, step.role, choice).command];
+  const freeAt = (choice: AgentChoice) => Math.max(nowMs, limitOf(choice)?.until_ms ?? 0);
   // The sort is stable, so of those that are free the first is taken.
-  const [seat = 'own'] = seatsFor(run, task, step).sort((a, b) => freeAt(a) - freeAt(b));
-  if (seat !== step.seat) {
-    update(step, { seat, session: null });
-    change.record(task, {
-      kind: 'agent_chosen',
-      role: step.role,
-      command: agentOf(run, step.role, seat).command,
-      choice: seat,
-    });
+  const [choice = 'own'] = choicesFor(run, task, step).sort((a, b) => freeAt(a) - freeAt(b));
+  if (choice !== step.seat) {
+    update(step, { seat: choice, session: null });
+    const { command } = agentOf(run, step.role, choice);
+    change.record(task, { kind: 'agent_chosen', role: step.role, command, choice });
   }
-  const limit = freeAt(seat) > nowMs ? limitOf(seat) : undefined;
+  const limit = freeAt(choice) > nowMs ? limitOf(choice) : undefined;
   step.wait = limit ? { until_ms: limit.until_ms, why: limit.why } : null;
   if (limit) change.record(task, { kind: 'waiting', role: step.role, ...limit });
   const question = budgetQuestion(run);
@@ -59,12 +55,12 @@ export function forgetLimit(run: Run, step: AgentStep): void {
   delete run.limits[agentOf(run, step.role, step.seat).command];
 }
 
-function seatsFor({ settings }: Run, { work }: ActiveTask, { role }: AgentStep): AgentChoice[] {
+function choicesFor({ settings }: Run, { work }: ActiveTask, { role }: AgentStep): AgentChoice[] {
   const isLastRound = role === 'implementer' && work.fix_rounds > 0 && work.fix_rounds >= settings.max_fix_rounds;
   const wanted: [unknown, AgentChoice][] = [
     [isLastRound && settings.escalation, 'escalated'],
     [true, 'own'],
     [settings.fallbacks[STAGE_OF_ROLE[role]], 'fallback'],
   ];
-  return wanted.filter(([isWanted]) => isWanted).map(([, seat]) => seat);
+  return wanted.filter(([isWanted]) => isWanted).map(([, choice]) => choice);
 }

@@ -1,7 +1,7 @@
 import type { Change } from '../change.ts';
 import { deliveryOf, labelOf, tasksOf } from '../delivery/deliveries.ts';
 import type { ActiveTask, Assignment, Delivery, Feedback, FreshFailure, Task } from '../state.ts';
-import { UNSTARTED } from './unstarted.ts';
+import { newTask } from './unstarted.ts';
 
 /** Tasks that are not in the plan. They go through the same steps as any other, so they are as safe to interrupt. */
 
@@ -55,8 +55,7 @@ function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title
   const { tasks } = change.run;
   const isTaken = tasks.some(({ address }) => address.toLowerCase() === facts.id.toLowerCase());
   const key = `x${change.newOp()}`;
-  const task: Task = {
-    ...UNSTARTED,
+  const task = newTask({
     ...facts,
     key,
     extra,
@@ -64,19 +63,8 @@ function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title
     occurrence: tasks.filter(({ title }) => title === facts.title).length + 1,
     delivery: delivery.id,
     group: tasksOf(change.run, delivery).at(-1)?.group ?? null,
-    fingerprint: '',
-    paths: [],
     writes_files: extra.from === 'fresh_check',
-    outward: [],
-    ends_red: false,
-    reviews: null,
-    marked_done: false,
-    hold: null,
-    batch: null,
-    depends_on: [],
-    unverified: [],
-    overrides: [],
-  };
+  });
   insertExtra(tasks, task);
   return task;
 }

@@ -68,34 +68,25 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
 function moveActive(change: Change, task: ActiveTask, how: Move, text: string | null): void {
   const { step, question } = task.work;
   if (step.kind === 'discard' && how !== 'retry') throw refusal(task, 'is being taken out', 'Try again in a moment.');
-  switch (how) {
-    case 'skip':
-    case 'reset':
-      setStep(change, task, { kind: 'discard', why: how === 'skip' ? 'skipped' : 'reset' });
-      break;
-    case 'done':
-      markDone(change, task);
-      break;
-    case 'back':
+  const moves: Record<Move, () => void> = {
+    skip: () => setStep(change, task, { kind: 'discard', why: 'skipped' }),
+    reset: () => setStep(change, task, { kind: 'discard', why: 'reset' }),
+    done: () => markDone(change, task),
+    advance: () => advance(change, task),
+    back: () => {
       if (task.phase === 'planned') throw refusal(task, 'has not been implemented yet', '');
       if (!text && question && step.kind === 'gate' && question.kind !== 'task_gate') retry(change, task, null);
       else sendBack(change, task, text ?? '');
-      break;
-    case 'retry':
-      if (question?.kind === 'task_gate') {
+    },
+    retry: () => {
+      if (question?.kind === 'task_gate')
         throw refusal(task, 'is approved and waits at its gate', `To send it back: klique task back ${task.address}`);
-      }
-      if (text && !readsRetryText(task)) {
+      if (text && !readsRetryText(task))
         throw refusal(task, 'has no agent left to read your note', 'Leave out --text.');
-      }
       retry(change, task, text);
-      break;
-    case 'advance':
-      advance(change, task);
-      break;
-    default:
-      how satisfies never;
-  }
+    },
+  };
+  moves[how]();
 }
 
 /** Ends an agent's stage or passes a gate. It never passes a check. */

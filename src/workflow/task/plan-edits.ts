@@ -15,7 +15,7 @@ export function followEdit(change: Change, task: Task, before: TaskFacts): void 
 }
 
 /** People edit a plan while it runs, so this is no question. `texts` are the open tasks' fingerprints until now. */
-export function markEdited(change: Change, texts: ReadonlyMap<string, string>): void {
+export function flagEdited(change: Change, texts: ReadonlyMap<string, string>): void {
   const edited = change.run.tasks.filter(
     ({ key, stale, fingerprint }) => texts.has(key) && (stale || texts.get(key) !== fingerprint),
   );

@@ -27,15 +27,15 @@ export function allReviewers(run: Pick<Run, 'settings'>, tasks: readonly Pick<Ta
   return reviewersOf(run, { reviews: [...run.settings.reviews, ...tasks.flatMap(({ reviews }) => reviews ?? [])] });
 }
 
-export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role, seat: AgentChoice = 'own'): AgentSpec {
+export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role, choice: AgentChoice = 'own'): AgentSpec {
   const stage = STAGE_OF_ROLE[role];
   return (
-    { own: null, fallback: settings.fallbacks[stage], escalated: settings.escalation }[seat] ?? settings.agents[stage]
+    { own: null, fallback: settings.fallbacks[stage], escalated: settings.escalation }[choice] ?? settings.agents[stage]
   );
 }
 
 /** Every agent that might work the role. */
 export function agentsOf(run: Pick<Run, 'settings'>, role: Role): AgentSpec[] {
-  const seats: AgentChoice[] = role === 'implementer' ? ['own', 'fallback', 'escalated'] : ['own', 'fallback'];
-  return [...new Set(seats.map((seat) => agentOf(run, role, seat)))];
+  const choices: AgentChoice[] = role === 'implementer' ? ['own', 'fallback', 'escalated'] : ['own', 'fallback'];
+  return [...new Set(choices.map((choice) => agentOf(run, role, choice)))];
 }

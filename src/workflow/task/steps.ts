@@ -52,10 +52,10 @@ export function repeatStep(change: Change, task: ActiveTask, restart: Restart): 
     setStep(change, task, step);
     return;
   }
-  const keepsSession = step.role === 'implementer' || restart.kind === 'reminder';
+  const keepsConversation = step.role === 'implementer' || restart.kind === 'reminder';
   // A visit stays one, or the agent would take up old feedback with nobody there.
   const why = (restart.kind === 'interrupted' && visitOf(task.work)) || restart;
-  setStep(change, task, { ...step, restart: why, held: false, session: keepsSession ? step.session : null });
+  setStep(change, task, { ...step, restart: why, held: false, session: keepsConversation ? step.session : null });
   chooseAgent(change, task);
 }
 
@@ -148,14 +148,14 @@ export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedb
 
 export function startAgent(change: Change, task: ActiveTask, role: Role, restart: Restart | null = null): void {
   task.phase = STAGE_OF_ROLE[role];
-  const session = role === 'implementer' ? task.work.session : null;
+  const conversation = role === 'implementer' ? task.work.session : null;
   setStep(change, task, {
     kind: 'agent',
     role,
     seat: role === 'implementer' ? task.work.seat : 'own',
     wait: null,
     restart,
-    session,
+    session: conversation,
     reminders: 0,
     has_tampered: false,
     held: false,

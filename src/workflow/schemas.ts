@@ -19,3 +19,23 @@ export function match<U extends { kind: string }, R = void>(value: U, cases: NoI
   if (!found) throw new Error(`Expected one of ${Object.keys(cases).join(', ')}, and got ${value.kind}.`);
   return found(value);
 }
+
+type Blank<T> = {
+  [K in keyof T as null extends T[K] ? K : T[K] extends boolean | number | unknown[] ? K : never]: T[K];
+};
+
+const EMPTY: Record<string, (() => unknown) | undefined> = {
+  nullable: () => null,
+  boolean: () => false,
+  number: () => 0,
+  array: () => [],
+};
+
+/** Starts a new object: each field that can be null, false, 0 or an empty list is that. The caller adds the others. */
+export function blank<S extends z.ZodObject>({ shape }: S): Blank<z.infer<S>> {
+  const fields = Object.entries(shape).flatMap(([key, field]) => {
+    const empty = EMPTY[(field instanceof z.ZodDefault ? field.unwrap() : field).def.type];
+    return empty ? [[key, empty()]] : [];
+  });
+  return Object.fromEntries(fields);
+}
