@@ -93,7 +93,7 @@ export class StateFile {
     this.write({ ...this.stored, last_question: state.last_question, plans });
   }
 
-  /** For a checkout that has moved. A run stays behind if its plan has another by now in the new place. */
+  /** Follows a checkout that has moved. A run stays behind if its plan has another by now in the new place. */
   moveRepo(from: string, to: string): void {
     const plans = Object.entries(this.stored.plans).map(([plan, entry]) => {
       const moved = plan.startsWith(`${from}/`) ? to + plan.slice(from.length) : plan;

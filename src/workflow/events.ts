@@ -13,7 +13,7 @@ export interface FoundCommit {
   address: string;
   commit: string;
   overrides: Override[];
-  /** It is in the base, so the branch need not have it. */
+  /** The commit is in the base, so the branch need not have it. */
   isMerged?: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface FoundBranch extends Pick<Delivery, 'id' | 'branch' | 'pushed'> 
   tip: string;
 }
 
-/** Where a task's commit is after the person has changed the branch. Null when it is gone. */
+/** Where a task's commit is after the person has changed the branch. `commit` is null when it is gone. */
 export interface Placement {
   key: string;
   commit: string | null;
@@ -36,7 +36,7 @@ export type RunSeed = Pick<
 
 export interface RunRequest {
   type: 'run_requested';
-  /** Given for a new run, which replaces any that the plan had. */
+  /** The seed is given for a new run, which replaces any that the plan had. */
   seed: RunSeed | null;
   found: FoundCommit[];
   branches?: FoundBranch[];
@@ -52,7 +52,7 @@ export interface RunRequest {
 export type Action =
   | RunRequest
   | { type: 'plan_read'; reading: Reading }
-  /** One whose `after` is what an earlier one had `before` settles that. `urls` are the remotes' addresses now. */
+  /** A change back to an earlier change's `before` cancels that one. `urls` are the remotes' addresses now. */
   | { type: 'git_changed'; changes: GitChange[]; urls: Run['remotes']['urls'] | null }
   | { type: 'answered'; id: string; choice: string; text: string | null }
   /** `expected`: what the person was shown that `advance` would do. */
@@ -63,14 +63,14 @@ export type Action =
   /** The person's own note needs no question. Text from the forge does. */
   | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge' }
   | { type: 'visited'; address: string }
-  /** What an ended attempt took. Null where its CLI does not tell. */
+  /** What an ended attempt took. An amount is null if the agent's CLI does not tell it. */
   | { type: 'spent'; key: string; op: number; program: string; usd: number | null; tokens: number | null; ms: number }
   | { type: 'noted'; key: string | null; text: string; isWarning: boolean }
   | { type: 'result'; op: number; result: Result };
 
 export type Event = Action & { plan: string; at: string };
 
-/** Where an agent stands. The same one may be told twice, as after a restart of the engine. */
+/** What an agent is doing. The same status may be reported twice, as after a restart of the engine. */
 export type AgentStatus =
   | { kind: 'working' }
   | { kind: 'dialog'; what: string }
@@ -81,11 +81,11 @@ export type AgentStatus =
   | { kind: 'left'; changed: boolean }
   /** The turn ended with no report, or with one that has this problem. */
   | { kind: 'silent'; problem: string | null }
-  /** It crashed, was refused for good, or shows no activity. `what` completes "The implementer ...". */
+  /** The agent crashed, was refused for good, or shows no activity. `what` completes "The implementer ...". */
   | { kind: 'stuck'; what: string; screen: string; cause?: 'idle' | 'login' }
-  /** Its turn broke off at a usage limit, or on an API error that may pass. */
+  /** The agent's turn broke off at a usage limit, or on an API error that may pass. */
   | { kind: 'limited'; what: string; screen: string; cause: 'limit' | 'api'; resetMs: number | null }
-  /** It is gone through no fault of its own, as when its tmux session vanished. */
+  /** The agent is gone through no fault of its own, as when its tmux session vanished. */
   | { kind: 'lost'; what: string };
 
 export interface AgentObservation {
@@ -93,7 +93,7 @@ export interface AgentObservation {
   status: AgentStatus;
   held: boolean;
   session: string | null;
-  /** All that the person has told it in this attempt. */
+  /** All that the person has told the agent in this attempt. */
   typed: string[];
 }
 
@@ -109,7 +109,7 @@ export type JobResult =
   | {
       kind: 'fresh_checked';
       checks: CheckResult[];
-      /** Of those that fail, the ones that pass on their own task's commit. */
+      /** These commands fail here, but pass on their own task's commit. */
       outdated: string[];
       /** What the worktrees in which the tasks were checked hold, and the fresh one does not. */
       lacking: string[];
@@ -138,7 +138,7 @@ export type TaskResult =
       /** `same`: the new base has the very files of the old. `clean`: it adds and removes the very lines that it did. */
       outcome: 'same' | 'clean' | 'changed';
       conflicts: string[];
-      /** Those of a commit that was carried. */
+      /** The reviews of the earlier commit, for a task that came off its branch. */
       reviews: Review[] | null;
     }
   | { kind: 'base_checked'; checks: CheckResult[] }

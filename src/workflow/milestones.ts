@@ -1,10 +1,6 @@
 import type { Fact, Report, Reviewer } from './state.ts';
 import { blockingChecks } from './task/checks.ts';
 
-type PlainKind =
-  | ('begun' | 'visited' | 'checking' | 'checked' | 'approved' | 'limited' | 'freed' | 'queued' | 'replayed' | 'ended')
-  | ('pausing' | 'stopped' | 'lost' | 'resumed' | 'finished' | 'moved_on' | 'all_approved');
-
 /** A point in the history at which a task or the run begins to spend its time on something else. */
 export type Milestone =
   | { kind: 'implementing'; isFix: boolean }
@@ -12,19 +8,17 @@ export type Milestone =
   | ({ kind: 'reviewed'; by: Reviewer; approved: boolean } & Pick<Report, 'summary' | 'issues' | 'notes'>)
   | { kind: 'refused'; by: 'checks' | 'commit hook' | 'replay' }
   | { kind: 'asked' | 'deferred' | 'answered'; id: string | null }
-  | { kind: PlainKind };
+  | { kind: 'begun' | 'all_approved' | (typeof PLAIN)[number][0] };
 
 /** The milestones that need no data, each with the facts that mean it. */
-const PLAIN: [PlainKind, Fact['kind'][]][] = [
+const PLAIN = [
   ['resumed', ['resumed']],
   ['pausing', ['pausing']],
   ['lost', ['environment_lost']],
   ['stopped', ['stopped']],
   ['finished', ['finished']],
-  [
-    'moved_on',
-    ['agreed', 'opened', 'pr_found', 'published', 'kept', 'merged', 'synced', 'restacked', 'nothing_to_sync'],
-  ],
+  ['moved_on', ['agreed', 'opened', 'pr_found', 'published', 'kept', 'merged']],
+  ['moved_on', ['synced', 'restacked', 'nothing_to_sync']],
   ['visited', ['visited']],
   ['limited', ['waiting']],
   ['freed', ['wait_over']],
@@ -34,7 +28,7 @@ const PLAIN: [PlainKind, Fact['kind'][]][] = [
   ['queued', ['queued']],
   ['replayed', ['replayed']],
   ['ended', ['committed', 'discarded']],
-];
+] as const satisfies [string, Fact['kind'][]][];
 
 export function milestoneOf(fact: Fact): Milestone | null {
   switch (fact.kind) {
@@ -64,7 +58,7 @@ export function milestoneOf(fact: Fact): Milestone | null {
     case 'fresh_checked':
       return fact.checks.every(({ passed }) => passed) ? { kind: 'moved_on' } : null;
     default: {
-      const [kind] = PLAIN.find(([, facts]) => facts.includes(fact.kind)) ?? [];
+      const [kind] = PLAIN.find(([, facts]) => facts.some((one) => one === fact.kind)) ?? [];
       return kind ? { kind } : null;
     }
   }

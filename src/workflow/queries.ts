@@ -11,7 +11,7 @@ export function isActive(task: Task): task is ActiveTask {
   return task.work !== null;
 }
 
-/** It still has to be built. */
+/** Whether the task still has to be built. */
 export function isOpen(task: Task): boolean {
   return task.phase !== 'done' && !task.stale && !task.skipped;
 }
@@ -25,7 +25,7 @@ export function isFinalReview({ extra }: Task): boolean {
   return extra?.kind === 'final_review';
 }
 
-/** It may not begin until the plan or the person settles its hold. */
+/** Whether the plan blocks the task. It may not begin until an edit or the person's words settle that. */
 export function isUnsettled({ hold, done_by_hand: byHand, carried, work }: ActiveTask): boolean {
   return Boolean(hold) && !byHand && !carried && work.amendments.length === 0;
 }
@@ -49,7 +49,7 @@ export function findTask(run: Run, address: string): Task {
   throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.`);
 }
 
-/** What it starts from, or will. */
+/** The branch and commit that the delivery starts from, or will start from. */
 export function baseOf(run: Run, delivery: Delivery): Run['base'] {
   if (delivery.base) return delivery.base;
   const parent = parentsOf(run, delivery, (other) => isUnmerged(other) || tasksOf(run, other).some(isOpen)).at(-1);
@@ -72,7 +72,7 @@ export function openQuestions(run: Run): OpenQuestion[] {
   if (run.mode === 'stopped' || run.mode === 'finished') return [];
   const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
     question ? [{ ...question, task, delivery }] : [];
-  // An errand may change what a delivery's own question says, so that waits, and keeps its id.
+  // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
   const isAside = run.errand?.status === 'under_way' || run.question !== null;
   return [
     ...open(run.question, null, null),

@@ -32,7 +32,7 @@ export const runSchema = z.object({
   base,
   /** The remotes that git would use where the config names none, and every remote's URL without its password. */
   remotes: z.object({ push: maybeText, pr: maybeText, urls: z.record(z.string(), z.string()) }),
-  /** Begun with --fresh, so no earlier work on the plan counts. */
+  /** The run began with --fresh, so no earlier work on the plan counts. */
   is_fresh: z.boolean(),
   /** The folder for this run's worktrees. */
   worktrees: z.string(),
@@ -44,7 +44,7 @@ export const runSchema = z.object({
   only: maybeText,
   /** The id of the one PR section that was asked for. */
   only_pr: maybeText,
-  /** The last `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
+  /** The last maintenance: `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
@@ -72,9 +72,9 @@ export const runSchema = z.object({
   /** While there is one, nothing is checked, committed or pushed. */
   git_changes: z.array(gitChange).default([]),
   question: question.nullable(),
-  /** Each comes after those that block it. */
+  /** Each delivery comes after those that block it. */
   deliveries: z.array(delivery),
-  /** In plan order, with stale ones last. */
+  /** The tasks are in plan order, with stale ones last. */
   tasks: z.array(task),
   last_op: z.int(),
   last_entry: z.int(),
@@ -83,6 +83,6 @@ export type Run = z.infer<typeof runSchema>;
 
 export interface State {
   last_question: number;
-  /** By the plan's absolute path. */
+  /** Each key is a plan's absolute path. */
   plans: Record<string, Run>;
 }

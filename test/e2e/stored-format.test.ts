@@ -87,6 +87,20 @@ test('what format 1 left on disk opens whole, and its run and its instance go on
   await becomes(box, 'Try things', { lost: false, added: 1 });
 });
 
+test('each file stays in format 1 until it is replaced, and then a copy is kept', async () => {
+  const box = inFormatOne();
+  const [state, archive] = ['../k/state.json', `../${ARCHIVE}`];
+  const before = [box.read(state), box.read(archive)];
+  for (const command of [['status'], ['log', '--plan', FINISHED], ['summary', PLAN]])
+    await box.expectExit(0, ...command);
+  expect([box.read(state), box.read(archive)]).toEqual(before);
+
+  await box.expectExit(0, 'run', FINISHED, '--yes');
+  expect([state, archive].map((path) => JSON.parse(box.read(path)).version)).toEqual([2, 2]);
+  expect([state, archive].map((path) => box.read(`${path}.format-1`))).toEqual(before);
+  expect((await box.status()).questions).toMatchObject([{ id: 'q2', kind: 'task_gate' }]);
+});
+
 test.each([
   ['state.json', 'k/state.json', ['status'], ['run', PLAN, '--yes'], ['answer', 'yes'], ['new', 'More']],
   ['run.json', ARCHIVE, ['log', '--plan', FINISHED], ['run', FINISHED, '--yes'], ['run', FINISHED, '--yes', '--fresh']],

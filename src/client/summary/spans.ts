@@ -123,7 +123,7 @@ export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], u
   return spans;
 }
 
-/** Two of the run's questions can be open at once. One that is answered later shows that it was. */
+/** Two of the run's questions can be open at once. If the next answer is to an earlier question, that was still open. */
 function stillAsked(moments: readonly Moment[], index: number): Doing | null {
   const next = moments.find(({ key }, at) => at > index && key === null)?.milestone;
   const wasAsked = (id: string | null) =>

@@ -15,6 +15,14 @@ import { sum, usageOf } from './usage.ts';
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
 type TaskState = 'done' | 'skipped' | 'stale' | 'waiting' | 'under_way' | 'planned';
 
+interface Facts
+  extends Pick<TaskView, 'address' | 'title' | 'commit' | 'overrides' | 'unverified' | 'last_verify_result'> {
+  delivery: string | null;
+  is_final_review: boolean;
+  state: TaskState;
+  status: string;
+}
+
 const STAGE_CHANGES: Milestone['kind'][] = ['implementing', 'reviewing', 'queued', 'freed', 'visited', 'ended'];
 
 /** The run's tasks, and those that only its history still knows, such as a final review that is over. */
@@ -66,7 +74,7 @@ function overlaps(tasks: readonly { address: string; spans: Span[] }[]): string[
   return met.map((others) => [...others].sort((a, b) => a - b).flatMap((index) => tasks[index]?.address ?? []));
 }
 
-/** One that has left the state comes after the task that was at work before it. */
+/** A task that has left the state comes after the task that was at work before it. */
 function inOrder(run: Run, moments: readonly RecordedMoment[]) {
   const rows = run.tasks.map((task): { key: string; address: string; task?: Task } => ({
     key: task.key,
@@ -85,46 +93,23 @@ function inOrder(run: Run, moments: readonly RecordedMoment[]) {
   return rows;
 }
 
-function factsOf(view: TaskView) {
-  const { address, title, commit, overrides, unverified, last_verify_result } = view;
-  const state = stateOf(view);
+function factsOf(view: TaskView): Facts {
+  const { address, title, delivery, commit, overrides, unverified, last_verify_result } = view;
   const stage = view.phase === 'done' && !commit ? 'done, with no commit of this run' : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
-  const delivery: string | null = view.delivery;
-  const isFinalReview = view.extra === 'final_review';
-  return {
-    address,
-    title,
-    delivery,
-    is_final_review: isFinalReview,
-    state,
-    status,
-    commit,
-    overrides,
-    unverified,
-    last_verify_result,
-  };
+  const progress = { is_final_review: view.extra === 'final_review', state: stateOf(view), status };
+  return { address, title, delivery, ...progress, commit, overrides, unverified, last_verify_result };
 }
 
-function factsOfFormer(
-  address: string,
-  own: readonly Moment[],
-): Omit<ReturnType<typeof factsOf>, 'delivery'> & { delivery: null } {
+function factsOfFormer(address: string, own: readonly Moment[]): Facts {
   const isFinalReview = own.some(
     ({ milestone }) => milestone.kind === 'reviewing' && milestone.by === 'final-reviewer',
   );
-  return {
-    address,
-    title: isFinalReview ? 'Final review' : 'A task that was taken out',
-    delivery: null,
-    is_final_review: isFinalReview,
-    state: isFinalReview ? 'done' : 'stale',
-    status: isFinalReview ? 'done' : 'no longer in the plan',
-    commit: null,
-    overrides: [],
-    unverified: [],
-    last_verify_result: null,
-  };
+  const [title, state, status] = isFinalReview
+    ? (['Final review', 'done', 'done'] as const)
+    : (['A task that was taken out', 'stale', 'no longer in the plan'] as const);
+  const nothing = { commit: null, overrides: [], unverified: [], last_verify_result: null };
+  return { address, title, delivery: null, is_final_review: isFinalReview, state, status, ...nothing };
 }
 
 function stateOf({ phase, skipped, stale, question, under_way: isUnderWay }: TaskView): TaskState {
@@ -147,7 +132,7 @@ function checkResults(home: Home, run: Run, task: Task) {
   ];
 }
 
-/** Its files may have changed since the checks last ran. */
+/** Whether the task's files may have changed since the checks last ran. */
 function hasOutdatedChecks(task: Task): boolean {
   return task.verify_attempts > 0 && (task.phase === 'implementing' || wasDoneByHand(task));
 }

@@ -15,7 +15,7 @@ const STAGE_LABELS = {
   done: 'done',
 };
 
-/** Such as `implement (v:2)`, where 2 is how often the checks have run. */
+/** Gives a label such as `implement (v:2)`, where 2 is how often the checks have run. */
 export function stageLabel(task: TaskView): string {
   const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
   if (advance === 'commit' || (task.awaits_approval && phase === 'done')) return 'approve?';

@@ -36,7 +36,7 @@ export function runView(run: Run) {
   return {
     path: run.name,
     mode: run.mode,
-    /** False while the run only waits for a person. */
+    /** This is false while the run only waits for a person. */
     busy: isBusy(run),
     /** The address of the one task that was asked for. */
     only: run.tasks.find(({ key }) => key === run.only)?.address ?? null,
@@ -44,7 +44,7 @@ export function runView(run: Run) {
     only_pr: run.only_pr,
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
-    /** Its tasks run in worktrees of their own, so a delivery's may never be made. */
+    /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,
     deliveries: deliveryViews(run),
@@ -99,7 +99,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     title: task.title,
     group: task.group,
     delivery: task.delivery,
-    /** For a task that is not in the plan. */
+    /** The kind of a task that is not in the plan. */
     extra: task.extra?.kind ?? null,
     phase: task.phase,
     blocked: blockedBy.has(task.key),
@@ -118,9 +118,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     activity: run ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : waitOf(run, task))) : null,
     agent: run ? agentView(run, task) : null,
     question: (run?.mode !== 'stopped' && (task.work?.question ?? task.approval)?.id) || null,
-    /** It is committed, and its deferred gate is open. */
+    /** The task is committed, and its deferred gate is open. */
     awaits_approval: task.approval !== null,
-    /** For one that runs beside others: its worktree's number, and the task in review that it stands on. */
+    /** A task that runs beside others has a worktree's number, and may build on a task that is in review. */
     slot: task.work?.slot?.number ?? null,
     ahead_of: tasks.find(({ key }) => key === task.work?.on?.key)?.address ?? null,
     queued: task.work?.step.kind === 'queue',
@@ -156,7 +156,7 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
   };
 }
 
-/** The task's instance, from its first agent until its session ends. */
+/** The task's instance, from its first agent until its tmux session ends. */
 function agentView(run: Run, { work, phase }: Task) {
   if (!work || phase === 'planned' || run.mode === 'stopped') return null;
   const role = work.step.kind === 'agent' ? work.step.role : 'implementer';

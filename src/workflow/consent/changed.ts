@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import type { Action } from '../events.ts';
 import { reconcile } from '../run/reconcile.ts';
 import type { Asking, GitChange, Run, State } from '../state.ts';

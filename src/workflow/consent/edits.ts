@@ -14,7 +14,7 @@ export interface Edit {
   kind: 'safeguard' | 'command' | 'trust';
   text: string;
   commands: string[];
-  /** It can have no effect for now, so it is not worth a question. */
+  /** The edit can have no effect for now, so it is not worth a question. */
   isMoot?: boolean;
   /** Puts what is in force in its place, in the reading that it was found in. */
   undo(): void;
@@ -80,7 +80,7 @@ export function editsIn(reading: Reading, run: Run): Edit[] {
 
 type Counterpart = Pick<Task, 'key' | 'phase' | 'work' | 'checks' | 'reviews' | 'ends_red' | 'marked_done'>;
 
-/** What each task is held against. A new one is not done yet, and answers for an open task whose number it takes. */
+/** Finds what each task is compared with. A new task counts as not done, and as the open task whose number it takes. */
 function counterparts(tasks: readonly OutlineTask[], run: Run): Counterpart[] {
   const known = run.tasks.filter(({ extra }) => !extra);
   const matches = matchTasks(known, tasks);

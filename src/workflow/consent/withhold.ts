@@ -43,7 +43,7 @@ export function hasAgentAtWork(run: Run): boolean {
   return run.tasks.filter(isActive).some((task) => {
     const { step, question, halt } = task.work;
     if (step.kind !== 'agent' || step.wait) return false;
-    // One that has reported, or died, is only watched.
+    // An agent that has reported, or died, is only watched.
     return halt !== null || (wantedFor(run, task) !== null && (!question || question.kind === 'attention'));
   });
 }

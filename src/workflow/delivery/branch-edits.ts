@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import type { FoundCommit, Placement } from '../events.ts';
 import { findTask } from '../queries.ts';
 import type { ActiveTask, Task } from '../state.ts';
@@ -61,7 +60,7 @@ export function adoptCommits(change: Change, found: readonly FoundCommit[]): voi
   if (found.length > 0) change.record(null, { kind: 'commits_found', commits: found.length });
 }
 
-/** It was done outside klique, so it is not run. */
+/** Marks a task that was done outside klique, so that it is not run. */
 export function closeTask(task: Task, by: NonNullable<Task['closed_by']>): void {
   backToPlanned(task);
   forgetCommit(task);

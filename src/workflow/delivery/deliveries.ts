@@ -40,7 +40,7 @@ export function tasksOf(run: Pick<Run, 'tasks'>, { id }: Delivery): Task[] {
   return run.tasks.filter((task) => task.delivery === id && !task.stale);
 }
 
-/** Everything that has to come first, in the run's order. */
+/** Lists every delivery that has to come before this one, in the run's order. */
 export function ancestorsOf(run: Pick<Run, 'deliveries'>, delivery: Delivery): Delivery[] {
   const wanted = new Set(delivery.blocked_by);
   for (const { id, blocked_by: more } of run.deliveries.toReversed()) {
@@ -49,24 +49,24 @@ export function ancestorsOf(run: Pick<Run, 'deliveries'>, delivery: Delivery): D
   return run.deliveries.filter((other) => other !== delivery && wanted.has(other.id));
 }
 
-/** The nearest of them that count as branches to build on. */
+/** Lists the nearest ancestors that count as branches to build on. */
 export function parentsOf(run: Run, delivery: Delivery, counts: (other: Delivery) => boolean): Delivery[] {
   const live = ancestorsOf(run, delivery).filter(counts);
   const farther = new Set(live.flatMap((other) => ancestorsOf(run, other)));
   return live.filter((other) => !farther.has(other));
 }
 
-/** It has a branch with work that the base lacks. */
+/** Whether the delivery has a branch with work that the base lacks. */
 export function isUnmerged({ tip, merged, base }: Delivery): boolean {
   return tip !== null && !merged && tip !== base?.commit;
 }
 
-/** tasks.json calls it completed, and not on klique's word. */
+/** Whether tasks.json calls the delivery completed, though klique did not write that. */
 export function isClosedElsewhere({ marked, record }: Delivery): boolean {
   return marked === 'completed' && record === null;
 }
 
-/** Where branches go, and whose repository gets the pull requests. Null when there is no remote. */
+/** Names the remotes that get the branches and the pull requests, or returns null when there is none. */
 export function remotesOf({
   settings,
   remotes,

@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore } from '../parallel/ahead.ts';
 import { isActive, isOpen, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';

@@ -5,14 +5,14 @@ import { awaitsApproval } from '../task/deferred-gate.ts';
 import { ancestorsOf, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
 import { needsFreshCheck } from './fresh-check.ts';
 
-/** What a run should do next, beside the steps of the tasks under way. It follows from the state alone, so nothing can be left out. */
+/** What a run should do next, beside its tasks' steps. It follows from the state alone, so nothing is left out. */
 
 export type Due = { delivery: Delivery } & (
   | { kind: Job['kind'] | 'name' | 'final_review' | 'finish' | 'keep' | 'after_pr' | 'approval' }
   | { kind: 'task'; task: Task }
 );
 
-/** What was asked for, with all that it builds on. */
+/** Lists the deliveries that the person asked for, with all that they build on. */
 export function deliveriesInScope(run: Run): Delivery[] {
   const id = run.tasks.find(({ key }) => key === run.only)?.delivery ?? run.only_pr;
   const target = run.deliveries.find((delivery) => delivery.id === id);
@@ -89,13 +89,13 @@ function dueFor(run: Run, delivery: Delivery): Due | null {
   return delivery.section !== null && needsRecord ? { kind: 'record', delivery } : null;
 }
 
-/** What becomes of a finished delivery. Null when the person has to be asked. */
+/** Says what becomes of a finished delivery, or returns null when the person has to be asked. */
 export function outcomeOf({ flags }: Run, delivery: Delivery): Delivery['outcome'] {
   if (delivery.section !== null || flags.open_pr || delivery.pr) return 'pr';
   return delivery.outcome ?? (flags.yes ? 'keep' : null);
 }
 
-/** Whether it gets a final review, now or once its tasks are done. */
+/** Whether the delivery gets a final review, now or once its tasks are done. */
 export function getsFinalReview(run: Run, delivery: Delivery): boolean {
   if (!run.settings.final_review || run.only !== null) return false;
   if (delivery.pushed !== null && delivery.pushed === delivery.tip && !tasksOf(run, delivery).some(isOpen))
@@ -105,7 +105,7 @@ export function getsFinalReview(run: Run, delivery: Delivery): boolean {
   return tasksOf(run, delivery).filter((task) => !task.extra && (task.commit || isOpen(task))).length > 1;
 }
 
-/** Whether the run would push it, unasked. */
+/** Whether the run would push the delivery without asking. */
 export function getsPushed(run: Run, delivery: Delivery): boolean {
   if (!remotesOf(run) || outcomeOf(run, delivery) !== 'pr') return false;
   if (delivery.errand) return delivery.pr !== null;
@@ -124,7 +124,7 @@ function deliveringStep(
   delivery: Delivery,
 ): 'final_review' | 'finish' | 'sync' | 'fresh_check' | 'publish' | 'merge' | 'keep' {
   if (getsFinalReview(run, delivery)) return 'final_review';
-  // What it was stacked on has been merged meanwhile. Nobody is reviewing it yet, so it is restacked unasked.
+  // The delivery below has been merged meanwhile. Nobody is reviewing this one yet, so it is restacked unasked.
   const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
   if (isAdrift && delivery.pr === null) return 'sync';
   const outcome = outcomeOf(run, delivery);

@@ -28,7 +28,7 @@ export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): D
   });
 }
 
-/** In the given order, except that each comes after those that block it. */
+/** Keeps the given order, except that each delivery comes after those that block it. */
 export function inOrder(deliveries: readonly Delivery[]): Delivery[] {
   const waiting = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
   const ordered: Delivery[] = [];

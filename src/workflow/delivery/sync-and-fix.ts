@@ -1,12 +1,11 @@
 import { KliqueError } from '../../errors.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { isActive, nameOf } from '../queries.ts';
 import type { Delivery, Run } from '../state.ts';
 import { addFix } from '../task/extra-tasks.ts';
 import { deliveryWithId, isUnmerged, labelOf } from './deliveries.ts';
 
-/** `klique sync` and `klique fix`. A running plan fits them in between two tasks. Any other runs for them alone. */
+/** Maintenance is `klique sync` and `klique fix`. A running plan fits it in between tasks. Any other runs just it. */
 
 export function requestSync(change: Change): void {
   beginMaintenance(change.run);
@@ -49,7 +48,7 @@ export function declineFeedback(run: Run, delivery: Delivery): void {
   if (run.errand && !hasMaintenanceLeft(run)) conclude(run, 'dropped');
 }
 
-/** For when nothing of it is due. Returns whether the plan's own work must not go on. */
+/** Ends maintenance once none of it is due. Returns true if the plan's own work must not go on. */
 export function endMaintenance({ run }: Change): boolean {
   for (const delivery of run.deliveries) delivery.errand = null;
   if (run.errand?.status !== 'under_way') return false;

@@ -26,7 +26,7 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Par
   const { parallel, lookAhead } = paceOf(run);
   const active = run.tasks.filter(isActive);
   const own = activeIn(run, delivery);
-  // Those that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
+  // Tasks that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
   if (active.length >= 3 * (parallel + lookAhead)) return null;
   if (own.some((task) => !task.work.slot || isWarmingUp(task, delivery))) return null;
   const isSlotFree = hasFreeSlot(run);
@@ -38,7 +38,7 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Par
     // A fix needs the delivery's own worktree.
     if (task.work || (task.extra?.kind === 'fix' && own.length > 0)) continue;
     const needed = open.slice(0, index).filter((earlier) => needs(task, earlier));
-    // It may be in another section, or the plan's order may have changed under it.
+    // A task that shares a file may be in another section, or may have moved down in the plan.
     if (active.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
     if (needed.length === 0 && isSlotFree) return { task, on: null };
     const parent = needed.at(-1);
@@ -62,7 +62,7 @@ export function isWarmingUp({ work }: ActiveTask, { tip }: Delivery): boolean {
 /** The task that has to be committed, or taken out, before this one. */
 export function turnBefore(run: Run, task: Task): Task | undefined {
   const index = run.tasks.findIndex(({ key }) => key === task.key);
-  // Whatever has happened to it or to the plan's order since, one whose commit may be on the branch comes first.
+  // A task whose commit may be on the branch comes first, whatever has happened to the plan's order since.
   if (task.work?.may_have_landed) return undefined;
   const isFirst = (other: Task, at: number) =>
     other.work?.may_have_landed || (at < index && isOpen(other) && (run.only === null || isActive(other)));
@@ -106,7 +106,7 @@ function overlap(one: string, other: string): boolean {
   return a === '/' || b === '/' || a.startsWith(b) || b.startsWith(a);
 }
 
-/** Null unless its checks have passed and nothing has sent it back. */
+/** Returns null unless the task's checks have passed and nothing has sent it back. */
 function checkedWorkOf({ key, work }: Task): ParentWork | null {
   if (!work?.base || !work.snapshot || work.standing === 'overridden') return null;
   const { step, question } = work;
@@ -130,6 +130,6 @@ function soundChain(run: Run, top: Task): Task[] | null {
 function waitsForPerson(run: Run, task: ActiveTask): boolean {
   if (task.work.step.kind !== 'queue') return task.work.question !== null;
   const before = turnBefore(run, task);
-  // One that has not begun needs the room more.
+  // An earlier task that has not begun needs the slot more.
   return before !== undefined && (!isActive(before) || waitsForPerson(run, before));
 }

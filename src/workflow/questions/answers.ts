@@ -1,6 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { acceptChanges, declineChanges } from '../consent/changed.ts';
 import { agreeTo, pushCommands } from '../consent/commands.ts';
 import { approveCommands } from '../consent/consent.ts';
@@ -14,8 +13,7 @@ import { amend, approve, markDone, override, retry, sendBack, waive } from '../t
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { acceptedDespite } from '../task/overrides.ts';
 import { implement, proceed, setStep, verify } from '../task/steps.ts';
-import type { ByChoice } from './choices.ts';
-import { lookUp, offeredChoices, textTaken } from './choices.ts';
+import { type ByChoice, lookUp, offeredChoices, textTaken } from './choices.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
   const question = openQuestions(change.run).find((open) => open.id === id);
@@ -34,8 +32,11 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
     act(question.task);
   };
   const onDelivery = (act: (delivery: Delivery) => void) => () => act(deliveryWithId(run, question.delivery ?? ''));
-  const settle = (fields: Partial<Delivery>) =>
-    onDelivery((delivery) => update(delivery, { ...fields, question: null }));
+  const settle = (fields: Partial<Delivery>, then?: () => void) =>
+    onDelivery((delivery) => {
+      update(delivery, { ...fields, question: null });
+      then?.();
+    });
   // The task at a deferred gate is committed already.
   const deferred = question.task?.approval?.id === question.id ? question.task : null;
   const halt = () => stop(change);
@@ -51,10 +52,10 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
     start: { yes: () => approveCommands(run), no: halt },
     changed: { yes: () => acceptChanges(change), no: () => declineChanges(run) },
     branch: { yes: name, name },
-    after_pr: { continue: settle({ is_last_out: false }), close: inTurn(settle({}), () => finishRun(change)) },
+    after_pr: { continue: settle({ is_last_out: false }), close: settle({}, () => finishRun(change)) },
     finish: {
       // The question showed the commands that push.
-      pr: inTurn(() => agreeTo(run, pushCommands(run)), settle({ outcome: 'pr' })),
+      pr: settle({ outcome: 'pr' }, () => agreeTo(run, pushCommands(run))),
       merge: settle({ outcome: 'merge' }),
       keep: settle({ outcome: 'keep' }),
     },
@@ -91,7 +92,10 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
     },
     task_gate: {
       yes: pass,
-      auto: inTurn(() => approveAll(run), pass),
+      auto: () => {
+        approveAll(run);
+        pass();
+      },
       comment: deferred
         ? () => commentOn(change, deferred, text)
         : onTask((task) => sendBack(change, task, text ?? '')),
@@ -110,13 +114,6 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
   };
 }
 
-function inTurn(first: () => void, second: () => void): () => void {
-  return () => {
-    first();
-    second();
-  };
-}
-
 function refuseDialog({ id, task }: OpenQuestion): never {
   const cure = `Run klique attach ${task?.address}, and answer it there. The question then closes by itself.`;
   throw new KliqueError(`Question ${id} is the agent's own dialog.`, cure);
@@ -132,16 +129,12 @@ function readChoice(question: OpenQuestion, typed: string, text: string | null):
   }
   const takes = textTaken(question, choice);
   if (takes === 'required' && !text) {
-    throw new KliqueError(
-      `"${choice}" needs your words.`,
-      `Add them: klique answer ${question.id} ${choice} --text "..."`,
-    );
+    const cure = `Add them: klique answer ${question.id} ${choice} --text "..."`;
+    throw new KliqueError(`"${choice}" needs your words.`, cure);
   }
   if (!takes && text) {
-    throw new KliqueError(
-      `"${choice}" takes no text, so yours would be lost.`,
-      'Leave out --text, or make another choice.',
-    );
+    const cure = 'Leave out --text, or make another choice.';
+    throw new KliqueError(`"${choice}" takes no text, so yours would be lost.`, cure);
   }
   return choice;
 }

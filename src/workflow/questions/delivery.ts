@@ -32,7 +32,7 @@ export function finishQuestion(run: Run, delivery: Delivery): Asking {
   };
 }
 
-/** Null when there is no remote. */
+/** Returns null when there is no remote. */
 export function destinationOf(run: Run): Destination | null {
   const remotes = remotesOf(run);
   if (!remotes) return null;

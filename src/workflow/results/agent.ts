@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
 import { troubleQuestion } from '../questions/task.ts';
 import { match } from '../schemas.ts';

@@ -8,7 +8,7 @@ import { override } from '../task/by-hand.ts';
 import { implement, setStep, verify } from '../task/steps.ts';
 import { backToPlanned } from '../task/unstarted.ts';
 
-/** From the moment that a task has a worktree until its first agent starts. */
+/** These results come between a task's getting a worktree and the start of its first agent. */
 
 export function begun(change: Change, task: ActiveTask, result: Result & { kind: 'begun' }): void {
   const { run } = change;
@@ -30,7 +30,7 @@ export function begun(change: Change, task: ActiveTask, result: Result & { kind:
     change.record(other, { kind: 'closed_on_branch', branch: delivery.branch });
     closeTask(other, 'branch');
   }
-  // A hold may have been read just before this result.
+  // The plan may have blocked the task just before this result came.
   if (task.phase === 'done' || isUnsettled(task)) return;
   task.work.base = base;
   task.work.is_current ||= base === delivery.tip;

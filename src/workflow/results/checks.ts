@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview } from '../queries.ts';

@@ -1,6 +1,5 @@
 import { templateLike } from '../../text/commit-template.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
 import { isFinalReview } from '../queries.ts';

@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { adoptCommits, closeTask, placeCommits } from '../delivery/branch-edits.ts';
 import { deliveryWithId, proposedBranch, remotesOf, tasksOf } from '../delivery/deliveries.ts';
 import { openFixOf } from '../delivery/due.ts';

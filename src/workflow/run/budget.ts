@@ -17,7 +17,7 @@ export function addSpent(change: Change, { key, op, program, usd, tokens, ms }: 
   change.record(task, { kind: 'unpriced', program, unit: untold });
 }
 
-/** Null while there is some of each budget left. */
+/** Returns null while there is some of each budget left. */
 export function budgetQuestion(run: Run): Asking | null {
   const { usd, tokens, minutes } = run.settings.budget;
   const since = (kind: keyof Spent) => run.spent[kind] - run.budget_from[kind];

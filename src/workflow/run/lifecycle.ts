@@ -1,6 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { adoptCommits } from '../delivery/branch-edits.ts';
 import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
 import { dropMaintenance } from '../delivery/sync-and-fix.ts';
@@ -9,8 +8,7 @@ import { wantedFor, wantedJob } from '../next.ts';
 import { findTask, isActive } from '../queries.ts';
 import { blank } from '../schemas.ts';
 import { spent } from '../state/common.ts';
-import type { GitChange, Run } from '../state.ts';
-import { runSchema } from '../state.ts';
+import { type GitChange, type Run, runSchema } from '../state.ts';
 import { repeatStep } from '../task/steps.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
@@ -79,7 +77,7 @@ export function stop(change: Change): void {
     throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   }
   change.record(null, { kind: 'stopped', had_started: run.confirmed || Boolean(run.errand?.back_to) });
-  // Stopping an errand does not make a finished run one that goes on unasked.
+  // Stopping maintenance does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
   if (hadFinished) forgetRequest(run);
   run.mode = hadFinished && !run.tasks.some(isActive) ? 'finished' : 'stopped';

@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { confirmCommands } from '../consent/consent.ts';
 import { closeTask } from '../delivery/branch-edits.ts';
 import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
@@ -42,7 +41,7 @@ function awaitConsent(change: Change): void {
   confirmCommands(change);
 }
 
-/** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
+/** A task that the plan blocks, or a spent budget, is asked about only for as long as that is so. */
 function followBlockers(change: Change, task: ActiveTask): void {
   const { work } = task;
   if (work.question?.kind === 'budget' && !budgetQuestion(change.run)) change.withdraw(task, 'budget_raised');
@@ -51,7 +50,7 @@ function followBlockers(change: Change, task: ActiveTask): void {
   else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
 }
 
-/** Holds back a commit that lacks a new check, and takes out what the plan no longer asks for. */
+/** Delays a commit that lacks a new check, and takes out what the plan no longer asks for. */
 export function followPlan(change: Change): void {
   const { run } = change;
   const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);

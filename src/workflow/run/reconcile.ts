@@ -1,6 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { type Allowed, hasAgentAtWork, withhold } from '../consent/withhold.ts';
 import { isClosedElsewhere } from '../delivery/deliveries.ts';
 import { inOrder, readDeliveries } from '../delivery/reconcile.ts';
@@ -27,7 +26,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
   const current = readDeliveries(run, reading.deliveries);
   const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
   run.tasks = mergeTasks(known, reading.tasks, deliveryIdsOf(reading), closed);
-  // One that the plan has lost stays for as long as a task or a job names it.
+  // A delivery that has left the plan stays for as long as a task or a job names it.
   const isNamed = ({ id }: Delivery) => run.job?.delivery === id || run.tasks.some((task) => task.delivery === id);
   run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 

@@ -10,7 +10,7 @@ export type OutlineTask = z.infer<typeof outlineTask>;
 
 /** A PR section, or the whole of a plan that has none. */
 const outlineDelivery = delivery.pick({ id: true, section: true, title: true }).extend({
-  /** What tasks.json says. Null while there is none to read. */
+  /** What tasks.json says, or null while there is none to read. */
   tracked: delivery.pick({ blocked_by: true, marked: true }).nullable(),
 });
 export type OutlineDelivery = z.infer<typeof outlineDelivery>;
@@ -23,8 +23,9 @@ export type Reading = z.infer<typeof reading>;
 export const withheldEdit = z.object({
   /** Names the setting, or the task and its field. */
   id: z.string(),
+  /** This sentence also tells the edit from a later one with the same id, so a rewording asks again. */
   text: z.string(),
-  /** Those that the text shows, and that a yes therefore allows. */
+  /** The commands that the text shows, and that a yes therefore allows. */
   commands: texts,
   is_declined: z.boolean(),
 });

@@ -6,7 +6,7 @@ export const base = z.object({ name: z.string(), commit: z.string() });
 const pullRequest = z.object({ number: z.int().nullable(), url: maybeText });
 
 export const delivery = deliveryName.extend({
-  /** Of its pull request. */
+  /** The title of the delivery's pull request. */
   title: z.string(),
   /** These two are as tasks.json last gave them. */
   blocked_by: texts,
@@ -17,12 +17,12 @@ export const delivery = deliveryName.extend({
   /** Why the last name could not be used. */
   name_problem: maybeText,
   worktree: z.string(),
-  /** Where its own commits begin, and the deliveries that this holds. Null until a section has been opened. */
+  /** Where the delivery's own commits begin, which is null until it is opened, and the deliveries in that base. */
   base: base.nullable(),
   stacked_on: texts,
-  /** The branch's commit after the last task. Null until the delivery has begun. */
+  /** The branch's commit after the last task, or null until the delivery has begun. */
   tip: maybeText,
-  /** The project's commands that failed before the first task. Null until they have run. */
+  /** The project's commands that failed before the first task, or null until they have run. */
   red_at_base: texts.nullable(),
   /** The project's checks do not block, until they pass again or the task with this key comes. */
   deferred: z.object({ until: maybeText }).nullable(),
@@ -43,13 +43,13 @@ export const delivery = deliveryName.extend({
   merged: z.boolean(),
   /** klique's own `completed` in tasks.json. Without it, a `completed` there is someone else's word. */
   record: z.enum(['due', 'done']).nullable(),
-  /** It has just been delivered, and `after_pr` has yet to say whether the run goes on. */
+  /** The section has just been delivered, and `after_pr` has yet to say whether the run goes on. */
   is_last_out: z.boolean(),
   /** A task of it, or one that it builds on, has been reopened. Its commits are taken off, and then its base is moved. */
   rewind: z.enum(['comment', 'all', 'restack']).nullable(),
-  /** Its `branch`, `finish` or `after_pr` question. */
+  /** The delivery's `branch`, `finish` or `after_pr` question. */
   question: question.nullable(),
-  /** What `klique sync` or `klique fix` still wants of it. */
+  /** The maintenance that `klique sync` or `klique fix` still wants of the delivery. */
   errand: z.enum(['sync', 'update']).nullable(),
   /** Text from the forge that waits for the person to read it. */
   feedback: z.object({ text: z.string(), question: question.nullable() }).nullable(),

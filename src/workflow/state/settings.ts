@@ -5,7 +5,7 @@ const gateMode = z.enum(['gated', 'auto']);
 const taskGateMode = z.enum([...gateMode.options, 'deferred']);
 
 export const agentSpec = z.object({
-  /** As shown to the person. */
+  /** The command line as it is shown to the person. */
   command: z.string(),
   argv: texts,
   env: z.record(z.string(), z.string()),

@@ -10,7 +10,7 @@ export const taskFacts = z.object({
   address: z.string(),
   title: z.string(),
   occurrence: z.int(),
-  /** Such as "Phase 1: Parser". */
+  /** The heading of the task's group, such as "Phase 1: Parser". */
   group: maybeText,
   /** A hash of the text under the heading. */
   fingerprint: z.string(),
@@ -21,10 +21,10 @@ export const taskFacts = z.object({
   checks: texts,
   outward: texts,
   ends_red: z.boolean(),
-  /** In place of the config's. */
+  /** The reviews that the plan sets for this task, in place of the config's. */
   reviews: reviewKinds.nullable().default(null),
   marked_done: z.boolean(),
-  /** Why it cannot start without the person. */
+  /** Why the task cannot start without the person. */
   hold: maybeText,
   /** Tasks of one batch are independent of each other, and one of the batch `*` of all, apart from `depends_on`. */
   batch: maybeText,
@@ -33,12 +33,12 @@ export const taskFacts = z.object({
 export type TaskFacts = z.infer<typeof taskFacts>;
 
 export const task = taskFacts.extend({
-  /** Never changes and is never reused, whatever happens to the id and the title. */
+  /** The key never changes and is never reused, whatever happens to the id and the title. */
   key: z.string(),
   delivery: z.string(),
   /** The delivery that the plan has moved it to. It goes there once it has neither work nor a commit on this branch. */
   moves_to: maybeText.default(null),
-  /** For one that is not in the plan: a delivery's final review, findings on the delivery, or what `klique fix` added. */
+  /** A task that is not in the plan is a delivery's final review, findings on the delivery, or what `klique fix` added. */
   extra: z
     .object({
       kind: z.enum(['final_review', 'findings', 'fix']),
@@ -46,7 +46,7 @@ export const task = taskFacts.extend({
       from: z.literal('fresh_check').optional(),
     })
     .nullable(),
-  /** What says that it is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */
+  /** What says that the task is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */
   closed_by: z.enum(['branch', 'section', 'merge']).nullable(),
   phase: z.enum(STAGES),
   stale: z.boolean(),
@@ -60,14 +60,14 @@ export const task = taskFacts.extend({
   commit: maybeText,
   /** The fingerprint of the text that its commit was built and reviewed by. */
   built_from: maybeText.default(null),
-  /** Its text was changed or removed while an agent was at work, so that may not be the person's doing. */
+  /** The task's text was changed or removed while an agent was at work, so that may not be the person's doing. */
   edited_under_agent: z.boolean().optional(),
   summary: maybeText,
   unverified: texts,
   overrides,
-  /** Its deferred gate. Nothing that holds the task is pushed while this is open. */
+  /** The question of the task's deferred gate. No branch that has the task is pushed while this is open. */
   approval: question.nullable(),
-  /** What the person said there, until its implementer has it. */
+  /** The person's comment at that gate, until the implementer has it. */
   comment: maybeText,
   /** The commit that it had before its branch was rewound. It is replayed in place of being built. */
   carried: z.object({ commit: z.string(), overrides }).nullable(),

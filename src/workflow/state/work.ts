@@ -31,7 +31,7 @@ const agentStep = {
   op,
   role,
   seat: agentChoice,
-  /** It starts no sooner, because of a limit or an API error. Null once it has. */
+  /** The agent starts no sooner, because of a limit or an API error. This is null once it has started. */
   wait: z.object({ until_ms: z.number(), why: z.string() }).nullable(),
   restart: restart.nullable(),
   /** The conversation to continue. */
@@ -67,7 +67,7 @@ const snapshot = z.object({
   tree: z.string(),
   /** Stands for the change alone, so it stays the same when only other files of the base differ. */
   digest: z.string().optional(),
-  /** What the person's own commit hook, such as a formatter, made of it. That needs checks, and no reviewer. */
+  /** What the person's own commit hook, such as a formatter, made of `tree`. That needs checks, and no reviewer. */
   after_hook: z.string().optional(),
   /** The first of the paths that differ from the base, and the number of all. */
   files: texts,
@@ -82,19 +82,19 @@ export type Review = z.infer<typeof review>;
 export const work = z.object({
   step,
   question: question.nullable(),
-  /** Set from `stop` until the task's processes have ended. */
+  /** The op that ends the task's processes after `klique stop`. */
   halt: op.nullable(),
   worktree: z.string(),
   /** For a task that runs beside others: its worktree's number, and the branch that it has there until it is committed. */
   slot: z.object({ number: z.int(), branch: z.string() }).nullable(),
   base: maybeText,
-  /** What its base is, when it runs ahead of another task. */
+  /** The work that the task builds on, when it runs ahead of another task. */
   on: parentWork.nullable(),
-  /** Its base has all that the delivery's branch has. */
+  /** The task's base has all that the delivery's branch has. */
   is_current: z.boolean(),
   /** The outcome of its last replay. The next op puts `tree` in the worktree, in place of `from`. */
   replayed: z.object({ op, from: z.string(), tree: z.string(), conflicts: texts }).nullable(),
-  /** It passed a deferred gate, so the person is asked once it is committed. */
+  /** The task passed a deferred gate, so the person is asked once it is committed. */
   owes_approval: z.boolean(),
   /** A commit was begun and has not told how it ended. Nothing else may land on top of what it may have left. */
   may_have_landed: z.boolean().default(false),
@@ -102,7 +102,7 @@ export const work = z.object({
   checks,
   /** Each reviewer's latest review. */
   reviews: z.array(review),
-  /** Those whose approval stands. */
+  /** The reviewers whose approval still counts. */
   passed: z.array(reviewer),
   waived: z.array(reviewer),
   /** How far the change has come since its implementer last ran. */
@@ -127,5 +127,5 @@ export const work = z.object({
 });
 export type Work = z.infer<typeof work>;
 
-/** What is kept of it once the task is committed. */
+/** What is kept of a task's work once it is committed. */
 export const evidenceSchema = work.pick({ checks: true, reviews: true });

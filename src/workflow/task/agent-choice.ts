@@ -1,6 +1,5 @@
 import { msOf } from '../../text/time.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import type { AgentStatus } from '../events.ts';
 import { visitOf } from '../queries.ts';
 import { budgetQuestion } from '../run/budget.ts';
@@ -10,7 +9,7 @@ import { agentOf, STAGE_OF_ROLE } from './roles.ts';
 
 /** Which of a role's agents works a step, and from when. */
 
-/** For a step that has just been set. */
+/** Picks the agent for a step that has just been set, and makes the step wait if that agent is at a limit. */
 export function chooseAgent(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { step } = task.work;

@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { isFinalReview, visitOf } from '../queries.ts';
 import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Override, Reviewer } from '../state.ts';
@@ -7,7 +6,7 @@ import { endFinalReview, implement, land, proceed, repeatStep } from './steps.ts
 
 /** What the person can do to a task under way, by an answer or by a move. */
 
-/** One that has no worktree yet is committed as soon as it has. */
+/** A task that has no worktree yet is committed as soon as it has one. */
 export function markDone(change: Change, task: ActiveTask): void {
   if (isFinalReview(task)) endFinalReview(change, task, null);
   else if (task.work.base && !task.carried) override(change, task, { kind: 'done_by_hand' });
@@ -23,7 +22,7 @@ export function override(change: Change, task: ActiveTask, what: Override): void
 
 /** What the person says about a task reaches its implementer and its reviewers. */
 export function amend(task: ActiveTask, text: string | null): void {
-  // Op 0 is no attempt's, so no later sighting of an agent replaces these words.
+  // No attempt has op 0, so these words are never counted as typed to an agent.
   if (text) task.work.amendments.push({ op: 0, text });
 }
 

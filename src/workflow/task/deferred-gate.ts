@@ -1,6 +1,5 @@
 import { paragraphs } from '../../text/words.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
 import type { JobResult } from '../events.ts';
 import { gateQuestion } from '../questions/task.ts';
@@ -29,7 +28,7 @@ export function approveAll(run: Run): void {
   }
 }
 
-/** Its commit is to be amended, so that and all that stands on it come off their branches. */
+/** The task's commit is to be amended, so it and all the commits after it come off their branches. */
 export function reopen(change: Change, task: Task): void {
   const { run } = change;
   const delivery = deliveryOf(run, task);
@@ -42,7 +41,7 @@ export function reopen(change: Change, task: Task): void {
 
 export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobResult & { kind: 'rewound' }): void {
   const { run } = change;
-  // One that the plan has lost still has its commit here.
+  // A task that has left the plan still has its commit on this branch.
   const tasks = run.tasks.filter((task) => task.delivery === delivery.id);
   for (const task of tasks.filter(({ key }) => keys?.includes(key))) carry(task);
   if (keys?.length) {
@@ -60,14 +59,14 @@ export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobRe
   }
 }
 
-/** Its commit has come off the branch, and is to be replayed. */
+/** Records that the task's commit has come off the branch, and is to be replayed. */
 export function carry(task: Task): void {
   const carried = task.commit ? { commit: task.commit, overrides: task.overrides } : null;
   update(task, { carried, phase: 'planned', commit: null, completed_at: null, overrides: [], closed_by: null });
   task.done_by_hand = false;
 }
 
-/** Those that block it, and those that it was stacked on before tasks.json said otherwise. */
+/** Lists the deliveries that block this one, and those that it was stacked on before tasks.json changed. */
 function standsOn(run: Run, delivery: Delivery): Delivery[] {
   const below = new Set([delivery]);
   for (const { stacked_on: ids } of below) {
@@ -76,13 +75,13 @@ function standsOn(run: Run, delivery: Delivery): Delivery[] {
   return [...ancestorsOf(run, delivery), ...below].filter((other) => other !== delivery);
 }
 
-/** Some task on its branch, its own or one below, is not approved yet. */
+/** Whether a task of this delivery, or of one that it builds on, is not approved yet. */
 export function awaitsApproval(run: Run, delivery: Delivery): boolean {
   const ids = [delivery, ...standsOn(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
   return run.tasks.some((task) => task.approval && ids.includes(task.delivery));
 }
 
-/** For a task that will be built afresh, or not at all. */
+/** Drops what refers to the old commit of a task that will be built afresh, or not at all. */
 export function forgetCommit(task: Task): void {
   update(task, { approval: null, comment: null, carried: null });
 }

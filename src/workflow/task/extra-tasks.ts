@@ -7,7 +7,7 @@ import { newTask } from './unstarted.ts';
 
 type Extra = NonNullable<Task['extra']>;
 
-/** It has only a reviewer, makes no commit, and leaves the list when it is over. */
+/** A final review has only a reviewer, makes no commit, and leaves the task list when it is over. */
 export function addFinalReview(change: Change, delivery: Delivery): Task {
   const title = `Final review of ${labelOf(delivery)}`;
   return add(change, delivery, { id: 'final', title, checks: [] }, { kind: 'final_review', assignment: null });
@@ -41,7 +41,7 @@ export function addFreshFix(change: Change, delivery: Delivery, failure: FreshFa
   addFixing(change, delivery, `Make ${labelOf(delivery)} pass in a fresh clone`, extra);
 }
 
-/** It must not break what the delivery's tasks were checked for. */
+/** The new task inherits the checks of the delivery's tasks, so that it cannot break their work. */
 function addFixing(change: Change, delivery: Delivery, title: string, extra: Extra & { assignment: Assignment }): void {
   const { run } = change;
   const id = `F${run.tasks.filter((task) => task.extra && task.extra.kind !== 'final_review').length + 1}`;
@@ -69,7 +69,7 @@ function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title
   return task;
 }
 
-/** After the other tasks of its delivery. */
+/** Puts the task after the others of its delivery. */
 export function insertExtra(tasks: Task[], task: Task): void {
   const last = tasks.findLastIndex((other) => other.delivery === task.delivery && !other.stale);
   tasks.splice((last < 0 ? tasks.findLastIndex(({ stale }) => !stale) : last) + 1, 0, task);

@@ -1,7 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import { shortId } from '../../text/words.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import type { Move } from '../events.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
 import { advanceDoes, findTask, isActive, nameOf } from '../queries.ts';
@@ -33,7 +32,7 @@ export function move(change: Change, address: string, how: Move, given: string |
   else moveWaiting(change, task, how);
 }
 
-/** Its question does what these moves do to a task at an ordinary gate. */
+/** At a deferred gate, the question's answers do what these moves do at an ordinary one. */
 function refuseAtDeferredGate({ mode }: Run, task: Task, id: string, how: Move): void {
   if (how !== 'back' && how !== 'retry' && how !== 'advance') return;
   const cure =

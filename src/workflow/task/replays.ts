@@ -1,9 +1,7 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { Result } from '../events.ts';
-import type { Override } from '../state.ts';
-import { type ActiveTask, REVIEWERS, type Review } from '../state.ts';
+import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
 import { amend, override, sendBack } from './by-hand.ts';
 import { isForced } from './overrides.ts';
 import { carryOn, land, reject, reopenReviews, verify } from './steps.ts';
@@ -62,7 +60,7 @@ export function outdate(change: Change, delivery: string, landed: ActiveTask | n
   }
 }
 
-/** It is as far as it had come when it was committed. */
+/** Gives a task that came off its branch the reviews and overrides that it was committed with. */
 function takeUp(task: ActiveTask, overrides: Override[], reviews: Review[]): void {
   const waived = REVIEWERS.filter((by) => overrides.some((one) => one.kind === 'waived' && one.by === by));
   // Waivers and a deferral are worked out afresh at the commit.

@@ -22,7 +22,7 @@ export function reviewersOf({ settings }: Pick<Run, 'settings'>, { reviews }: Pi
   return wanted.filter(([isWanted]) => isWanted).map(([, reviewer]) => reviewer);
 }
 
-/** Those of the config, which a task that klique adds gets too, and any that one of these tasks asks for. */
+/** Lists the config's reviewers, which a task that klique adds gets too, and any that these tasks ask for. */
 export function allReviewers(run: Pick<Run, 'settings'>, tasks: readonly Pick<Task, 'reviews'>[]): Reviewer[] {
   return reviewersOf(run, { reviews: [...run.settings.reviews, ...tasks.flatMap(({ reviews }) => reviews ?? [])] });
 }

@@ -1,5 +1,4 @@
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { newerBase, turnBefore } from '../parallel/ahead.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
@@ -80,7 +79,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   }
 }
 
-/** After the checks, a review or a gate: whatever the task still lacks comes next. */
+/** Starts whatever the task still lacks after its checks, a review or a gate. */
 export function proceed(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { work } = task;
@@ -124,7 +123,7 @@ export function proceed(change: Change, task: ActiveTask): void {
   land(change, task);
 }
 
-/** After a wait that changed nothing. What the person has overridden gets no more checks or reviews. */
+/** Continues after a wait that changed nothing. An overridden task gets no more checks or reviews. */
 export function carryOn(change: Change, task: ActiveTask): void {
   if (task.work.standing === 'overridden') land(change, task);
   else proceed(change, task);

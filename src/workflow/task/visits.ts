@@ -1,6 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import type { Change } from '../change.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { findTask, isActive, isFinalReview, visitOf } from '../queries.ts';
 import type { ActiveTask, Run, Task } from '../state.ts';
 import { setStep, startAgent, verify } from './steps.ts';
@@ -37,7 +36,7 @@ export function endVisit(change: Change, task: ActiveTask, hasChanged: boolean):
   }
   task.phase = visit.phase;
   setStep(change, task, { kind: 'gate' });
-  // It keeps its id, so an answer that was made ready before the visit still fits.
+  // The question keeps its id, so an answer that was made ready before the visit still fits.
   const { question, standing, passed } = visit;
   update(work, { question, standing, passed });
   change.record(task, { kind: 'asked', question, title: task.title });
