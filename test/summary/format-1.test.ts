@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { summaryOf } from '../../src/client/summary/summary.ts';
 import { questionViews } from '../../src/client/views/views.ts';
 import { readOverride } from '../../src/store/format-1/overrides.ts';
+import { typeQuestions } from '../../src/store/format-1/questions.ts';
 import { appendHistory, HistoryReader } from '../../src/store/history.ts';
 import { Home } from '../../src/store/home.ts';
 import { StateFile } from '../../src/store/state-file.ts';
@@ -12,6 +13,7 @@ import { describeEntry } from '../../src/wording/history.ts';
 import { describeOverride } from '../../src/wording/terms.ts';
 import { apply } from '../../src/workflow/apply.ts';
 import { REVIEWERS } from '../../src/workflow/state.ts';
+import { Driver } from '../workflow/driver.ts';
 
 // Each fixture holds the files of a real run of format 1, and the summary that the last klique of that format made of
 // them. Its name is that of its open question. They are never edited.
@@ -76,6 +78,15 @@ test("an agent's report that the new engine sees again keeps its question's id, 
     return questionViews(read())[0].id;
   };
   expect([report('No key.'), report('No time.')]).toEqual(['q5', 'q6']);
+});
+
+test("a hook's refusal of an overridden commit gets the data that it would have had", () => {
+  const run = new Driver([{ title: 'Parser' }]).begin().move('done', '1');
+  run.result({ kind: 'hook_refused', tail: 'lint\nfailed', log: '/log' });
+  const { id, kind, text, choices } = run.question;
+  const stored = structuredClone(run.run);
+  stored.tasks[0].work.question = { id, kind, text, choices };
+  expect(typeQuestions(stored)).toEqual(run.run);
 });
 
 test('an engine that dies between the history and its first save leaves format 1 whole', () => {

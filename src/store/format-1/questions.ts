@@ -72,6 +72,7 @@ function fromWords(task: ActiveTask, text: string): Asking[] {
   const report = readReport(body === 'The implementer gave no reason.' ? '' : body);
   return [
     { kind: 'attention', role, what },
+    { kind: 'error', cause: { kind: 'hook_refused', tail: body.replace(/^.*\n/, '') } },
     { kind: 'error', cause: { kind: 'step', problem: body, cure: '' } },
     { kind: 'blocked', cause: { kind: 'report', status: heading === 'failed' ? 'failed' : 'blocked', ...report } },
     ...troubles.map((trouble) => troubleQuestion(role, trouble)),
