@@ -3,11 +3,15 @@ import { someOf } from '../text/words.ts';
 import { isUnmerged, parentsOf, tasksOf } from './delivery/deliveries.ts';
 import type { ActiveTask, Delivery, Question, Run, Task, Work } from './state.ts';
 
+export function nameOf(task: Pick<Task, 'address' | 'title'>): string {
+  return `Task ${task.address}: ${task.title}`;
+}
+
 export function isActive(task: Task): task is ActiveTask {
   return task.work !== null;
 }
 
-/** It still has to be built. */
+/** Whether the task still has to be built. */
 export function isOpen(task: Task): boolean {
   return task.phase !== 'done' && !task.stale && !task.skipped;
 }
@@ -21,8 +25,8 @@ export function isFinalReview({ extra }: Task): boolean {
   return extra?.kind === 'final_review';
 }
 
-/** It may not begin until the plan or the person settles its hold. */
-export function isHeld({ hold, done_by_hand: byHand, carried, work }: ActiveTask): boolean {
+/** Whether the plan blocks the task. It may not begin until an edit or the person's words settle that. */
+export function isUnsettled({ hold, done_by_hand: byHand, carried, work }: ActiveTask): boolean {
   return Boolean(hold) && !byHand && !carried && work.amendments.length === 0;
 }
 
@@ -45,7 +49,7 @@ export function findTask(run: Run, address: string): Task {
   throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.`);
 }
 
-/** What it starts from, or will. */
+/** The branch and commit that the delivery starts from, or will start from. */
 export function baseOf(run: Run, delivery: Delivery): Run['base'] {
   if (delivery.base) return delivery.base;
   const parent = parentsOf(run, delivery, (other) => isUnmerged(other) || tasksOf(run, other).some(isOpen)).at(-1);
@@ -60,18 +64,15 @@ export function fixGateMode(run: Run): 'gated' | 'auto' {
   return run.flags.yes ? 'auto' : run.settings.fix_gate_mode;
 }
 
-export interface OpenQuestion extends Question {
-  task: Task | null;
-  /** Its id, for a question about a delivery as a whole. */
-  delivery: string | null;
-}
+/** `delivery` is an id, for a question about a delivery as a whole. */
+export type OpenQuestion = Question & { task: Task | null; delivery: string | null };
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
   if (run.mode === 'stopped' || run.mode === 'finished') return [];
   const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
     question ? [{ ...question, task, delivery }] : [];
-  // An errand may change what a delivery's own question says, so that waits, and keeps its id.
+  // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
   const isAside = run.errand?.status === 'under_way' || run.question !== null;
   return [
     ...open(run.question, null, null),

@@ -1,24 +1,24 @@
 import * as z from 'zod';
 import { gitChange, reading, withheldEdit } from './state/agreement.ts';
-import { maybeText, op, question, texts } from './state/common.ts';
+import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
+import { question, remarks } from './state/question.ts';
 import { flagsSchema, settings } from './state/settings.ts';
 import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
 export type { GitChange, WithheldEdit } from './state/agreement.ts';
-export type { Question, Stage } from './state/common.ts';
+export type { DeliveryName, Spent, Stage } from './state/common.ts';
 export type { Delivery, Job } from './state/delivery.ts';
-export { type Entry, entrySchema } from './state/entry.ts';
+export { type Entry, entrySchema, type Fact, type WordedEntry } from './state/entry.ts';
+export type * from './state/outcomes.ts';
+export { REVIEWERS } from './state/outcomes.ts';
+export type { Asking, Destination, Overview, Question, Remark, WordedQuestion } from './state/question.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
 export type { ActiveTask, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
-export { evidenceSchema, REVIEWERS } from './state/work.ts';
-
-/** `tokens` is without those read from a cache, and `ms` is the agents' time. */
-const spent = z.object({ usd: z.number(), tokens: z.number(), ms: z.number() });
-export type Spent = z.infer<typeof spent>;
+export { evidenceSchema } from './state/work.ts';
 
 const mode = z.enum(['running', 'paused', 'stopped', 'finished']);
 
@@ -32,7 +32,7 @@ export const runSchema = z.object({
   base,
   /** The remotes that git would use where the config names none, and every remote's URL without its password. */
   remotes: z.object({ push: maybeText, pr: maybeText, urls: z.record(z.string(), z.string()) }),
-  /** Begun with --fresh, so no earlier work on the plan counts. */
+  /** The run began with --fresh, so no earlier work on the plan counts. */
   is_fresh: z.boolean(),
   /** The folder for this run's worktrees. */
   worktrees: z.string(),
@@ -44,7 +44,7 @@ export const runSchema = z.object({
   only: maybeText,
   /** The id of the one PR section that was asked for. */
   only_pr: maybeText,
-  /** The last `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
+  /** The last maintenance: `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
@@ -62,8 +62,7 @@ export const runSchema = z.object({
   /** The form of the last commit message that the person gave. Later default messages take it. */
   given_template: z.string().optional(),
   settings,
-  /** Facts for the start question that are not in the plan or the config. */
-  remarks: texts,
+  remarks,
   confirmed: z.boolean(),
   /** Every command that the person has agreed to. */
   approved: texts,
@@ -73,9 +72,9 @@ export const runSchema = z.object({
   /** While there is one, nothing is checked, committed or pushed. */
   git_changes: z.array(gitChange).default([]),
   question: question.nullable(),
-  /** Each comes after those that block it. */
+  /** Each delivery comes after those that block it. */
   deliveries: z.array(delivery),
-  /** In plan order, with stale ones last. */
+  /** The tasks are in plan order, with stale ones last. */
   tasks: z.array(task),
   last_op: z.int(),
   last_entry: z.int(),
@@ -84,6 +83,6 @@ export type Run = z.infer<typeof runSchema>;
 
 export interface State {
   last_question: number;
-  /** By the plan's absolute path. */
+  /** Each key is a plan's absolute path. */
   plans: Record<string, Run>;
 }

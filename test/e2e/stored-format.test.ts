@@ -87,12 +87,26 @@ test('what format 1 left on disk opens whole, and its run and its instance go on
   await becomes(box, 'Try things', { lost: false, added: 1 });
 });
 
+test('each file stays in format 1 until it is replaced, and then a copy is kept', async () => {
+  const box = inFormatOne();
+  const [state, archive] = ['../k/state.json', `../${ARCHIVE}`];
+  const before = [box.read(state), box.read(archive)];
+  for (const command of [['status'], ['log', '--plan', FINISHED], ['summary', PLAN]])
+    await box.expectExit(0, ...command);
+  expect([box.read(state), box.read(archive)]).toEqual(before);
+
+  await box.expectExit(0, 'run', FINISHED, '--yes');
+  expect([state, archive].map((path) => JSON.parse(box.read(path)).version)).toEqual([2, 2]);
+  expect([state, archive].map((path) => box.read(`${path}.format-1`))).toEqual(before);
+  expect((await box.status()).questions).toMatchObject([{ id: 'q2', kind: 'task_gate' }]);
+});
+
 test.each([
   ['state.json', 'k/state.json', ['status'], ['run', PLAN, '--yes'], ['answer', 'yes'], ['new', 'More']],
   ['run.json', ARCHIVE, ['log', '--plan', FINISHED], ['run', FINISHED, '--yes'], ['run', FINISHED, '--yes', '--fresh']],
 ])('a %s of a newer format is refused, and nothing is written', async (name, path, ...commands) => {
   const box = inFormatOne();
-  box.write(`../${path}`, JSON.stringify({ ...JSON.parse(box.read(`../${path}`)), version: 2, more: [1] }, null, 1));
+  box.write(`../${path}`, JSON.stringify({ ...JSON.parse(box.read(`../${path}`)), version: 3, more: [1] }, null, 1));
   const stored = () =>
     readdirSync(box.home.folder, { recursive: true })
       .filter((file) => /^(state\.json|runs\/112c49d7\/)/.test(file) && statSync(box.home.path(file)).isFile())
@@ -100,7 +114,7 @@ test.each([
       // The other run is no concern of a run.json.
       .filter(([file]) => name === 'state.json' || file.startsWith('runs/'));
   const before = stored();
-  const refusal = `${box.root}/${path} was written by a newer klique (format 2;`;
+  const refusal = `${box.root}/${path} was written by a newer klique (format 3;`;
 
   for (const command of commands) expect((await box.expectExit(2, ...command)).stderr).toContain(refusal);
   const { stdout, stderr } = await box.klique('clean', '--yes', '--older-than', '0');

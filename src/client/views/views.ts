@@ -1,24 +1,25 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../../store/instances.ts';
+import { describeQuestion } from '../../wording/questions.ts';
+import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { isBusy, wantedJob } from '../../workflow/next.ts';
 import { isConcurrent } from '../../workflow/parallel/ahead.ts';
 import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
-import { advanceDoes, baseOf, openQuestions } from '../../workflow/queries.ts';
-import type { Delivery, Job, Question, Run, Task } from '../../workflow/state.ts';
+import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/queries.ts';
+import type { Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
-import { ROLE_NAMES } from '../../workflow/wording.ts';
 import { activityOf, waitOf } from './activity.ts';
 
 export type { Move } from '../../workflow/events.ts';
-export type { Entry, Flags } from '../../workflow/state.ts';
+export type { Flags, WordedEntry as Entry } from '../../workflow/state.ts';
 
 export const NO_PLAN_FOUND = 'There is no plan with tasks in docs/plans/ or the other usual places.';
 
 // These are the shapes of `klique status --json`, which scripts rely on.
 
-export interface QuestionView extends Question {
+export interface QuestionView extends WordedQuestion {
   task: string | null;
   delivery: string | null;
   plan: string;
@@ -35,7 +36,7 @@ export function runView(run: Run) {
   return {
     path: run.name,
     mode: run.mode,
-    /** False while the run only waits for a person. */
+    /** This is false while the run only waits for a person. */
     busy: isBusy(run),
     /** The address of the one task that was asked for. */
     only: run.tasks.find(({ key }) => key === run.only)?.address ?? null,
@@ -43,7 +44,7 @@ export function runView(run: Run) {
     only_pr: run.only_pr,
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
-    /** Its tasks run in worktrees of their own, so a delivery's may never be made. */
+    /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,
     deliveries: deliveryViews(run),
@@ -98,7 +99,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     title: task.title,
     group: task.group,
     delivery: task.delivery,
-    /** For a task that is not in the plan. */
+    /** The kind of a task that is not in the plan. */
     extra: task.extra?.kind ?? null,
     phase: task.phase,
     blocked: blockedBy.has(task.key),
@@ -117,9 +118,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     activity: run ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : waitOf(run, task))) : null,
     agent: run ? agentView(run, task) : null,
     question: (run?.mode !== 'stopped' && (task.work?.question ?? task.approval)?.id) || null,
-    /** It is committed, and its deferred gate is open. */
+    /** The task is committed, and its deferred gate is open. */
     awaits_approval: task.approval !== null,
-    /** For one that runs beside others: its worktree's number, and the task in review that it stands on. */
+    /** A task that runs beside others has a worktree's number, and may build on a task that is in review. */
     slot: task.work?.slot?.number ?? null,
     ahead_of: tasks.find(({ key }) => key === task.work?.on?.key)?.address ?? null,
     queued: task.work?.step.kind === 'queue',
@@ -127,7 +128,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     verify_attempts: task.verify_attempts,
     last_verify_result: task.last_verify_result,
     commit: task.commit,
-    overrides: task.work ? overridesOf({ ...task, work: task.work }) : task.overrides,
+    overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
   }));
 }
@@ -155,7 +156,7 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
   };
 }
 
-/** The task's instance, from its first agent until its session ends. */
+/** The task's instance, from its first agent until its tmux session ends. */
 function agentView(run: Run, { work, phase }: Task) {
   if (!work || phase === 'planned' || run.mode === 'stopped') return null;
   const role = work.step.kind === 'agent' ? work.step.role : 'implementer';
@@ -169,10 +170,11 @@ function agentView(run: Run, { work, phase }: Task) {
 }
 
 export function questionViews(run: Run): QuestionView[] {
-  return openQuestions(run).map(({ task, ...question }) => ({
-    ...question,
-    task: task?.address ?? null,
+  return openQuestions(run).map((question) => ({
+    ...describeQuestion(question),
+    delivery: question.delivery,
+    task: question.task?.address ?? null,
     plan: run.name,
-    ...(task?.approval?.id === question.id && { deferred: true }),
+    ...(question.task?.approval?.id === question.id && { deferred: true }),
   }));
 }

@@ -1,15 +1,13 @@
-import type { Change } from '../change.ts';
-import { agreeTo, pushCommands } from '../consent/commands.ts';
+import { type Change, update } from '../change.ts';
 import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore } from '../parallel/ahead.ts';
-import { isActive } from '../queries.ts';
+import { isActive, isOpen, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
-import type { Delivery } from '../state.ts';
+import type { Delivery, Task } from '../state.ts';
 import { begin } from '../task/begin.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
-import { closingLine } from '../wording.ts';
-import { labelOf } from './deliveries.ts';
-import { afterPrMode, type Due, dueInErrand, dueInPlan, outcomeOf } from './due.ts';
-import { endErrand } from './sync-and-fix.ts';
+import { tasksOf } from './deliveries.ts';
+import { afterPrMode, type Due, dueInMaintenance, dueInPlan, outcomeOf } from './due.ts';
+import { endMaintenance } from './sync-and-fix.ts';
 
 /** Starts the next tasks or job, asks what has to be asked, or finishes the run. */
 export function deliver(change: Change): void {
@@ -18,17 +16,17 @@ export function deliver(change: Change): void {
   // With no work to wait for, a delivery can only be named, kept and gone on from.
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
-    const errand = dueInErrand(run);
-    if (!isIdle && (errand || run.errand?.back_to || !isConcurrent(run))) return;
-    if (isIdle && !errand && endErrand(change)) return;
-    const dues = errand ? [errand] : dueInPlan(run);
+    const maintenance = dueInMaintenance(run);
+    if (!isIdle && (maintenance || run.errand?.back_to || !isConcurrent(run))) return;
+    if (isIdle && !maintenance && endMaintenance(change)) return;
+    const dues = maintenance ? [maintenance] : dueInPlan(run);
     // A job that failed keeps its question for as long as it is still a next thing to do.
     const { job } = run;
     if (job?.question && !dues.some(({ kind, delivery }) => kind === job.kind && delivery.id === job.delivery))
       run.job = null;
-    if (!errand) withdrawQuestions(change, dues);
+    if (!maintenance) withdrawQuestions(change, dues);
     if (dues.length === 0 && isIdle) finishRun(change);
-    if (!dues.some((due) => start(change, due, errand !== null) === 'goes on')) return;
+    if (!dues.some((due) => start(change, due, maintenance !== null) === 'goes on')) return;
   }
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
@@ -57,53 +55,42 @@ export function refreshQuestion(change: Change): void {
   }
 }
 
-function finishRun(change: Change): void {
+export function finishRun(change: Change): void {
   const { run } = change;
   // Feedback that waits to be read keeps the run alive, for that alone.
   if (run.errand?.status === 'under_way') run.errand.back_to = 'finished';
   else run.mode = 'finished';
   for (const delivery of run.deliveries) delivery.is_last_out = false;
-  change.record('run', null, closingLine(run));
-}
-
-export function answerForDelivery(change: Change, delivery: Delivery, answer: string, text: string | null): void {
-  const { run } = change;
-  delivery.question = null;
-  switch (answer) {
-    case 'branch yes':
-    case 'branch name':
-      Object.assign(delivery, { named: true, name_problem: null, branch: text ?? delivery.branch });
-      break;
-    case 'after_pr continue':
-      delivery.is_last_out = false;
-      break;
-    case 'after_pr close':
-      finishRun(change);
-      break;
-    case 'finish pr':
-      // The question showed them.
-      agreeTo(run, pushCommands(run));
-      delivery.outcome = 'pr';
-      break;
-    default:
-      delivery.outcome = answer === 'finish merge' ? 'merge' : 'keep';
-  }
+  const tasks = tasksInScope(run);
+  const addresses = (isOne: (task: Task) => unknown) => tasks.filter(isOne).map(({ address }) => address);
+  const [task] = tasks;
+  const isLast =
+    Boolean(task?.commit) && !run.tasks.some((other) => other.delivery === task?.delivery && isOpen(other));
+  change.record(null, {
+    kind: 'finished',
+    built: addresses(({ commit }) => commit).length,
+    skipped: addresses(({ skipped }) => skipped),
+    overridden: addresses(({ commit, overrides }) => commit && overrides.length > 0),
+    closed: addresses(({ commit, closed_by: by }) => by === 'section' && !commit),
+    to_come: run.deliveries.filter((delivery) => tasksOf(run, delivery).some(isOpen)),
+    only: run.only === null ? null : task ? { address: task.address, is_last: isLast } : 'removed',
+  });
 }
 
 /** A section is out for the first time, as a pull request or as a branch. */
 export function markDelivered(delivery: Delivery): void {
   if (delivery.section === null || delivery.record !== null || delivery.marked === 'completed') return;
-  Object.assign(delivery, { record: 'due', is_last_out: true });
+  update(delivery, { record: 'due', is_last_out: true });
 }
 
-function start(change: Change, due: Due, isErrand: boolean): 'waits' | 'goes on' {
+function start(change: Change, due: Due, isMaintenance: boolean): 'waits' | 'goes on' {
   const { run } = change;
   const { delivery } = due;
   if (run.job?.delivery === delivery.id) return 'waits';
   if (due.kind !== 'task' && due.kind !== 'after_pr' && activeIn(run, delivery).length > 0) return 'waits';
   switch (due.kind) {
     case 'task':
-      if (isErrand || !isConcurrent(run)) begin(change, due.task);
+      if (isMaintenance || !isConcurrent(run)) begin(change, due.task);
       else
         for (let next = nextToStart(run, delivery); next; next = nextToStart(run, delivery))
           begin(change, next.task, next.on);
@@ -137,22 +124,15 @@ function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
     change.ask(null, afterPrQuestion(change.run, delivery), delivery);
     return 'waits';
   }
-  Object.assign(delivery, { is_last_out: false, question: null });
+  update(delivery, { is_last_out: false, question: null });
   if (mode === 'stop') finishRun(change);
   return mode === 'stop' ? 'waits' : 'goes on';
 }
 
 function keep(change: Change, delivery: Delivery): void {
-  if (outcomeOf(change.run, delivery) === 'pr') {
-    const what = delivery.section === null ? 'the delivery' : `the delivery of ${labelOf(delivery)}`;
-    change.record(
-      'delivery',
-      null,
-      `There is no remote, so nothing is pushed: the branch ${delivery.branch} is ${what}.`,
-    );
-  }
+  if (outcomeOf(change.run, delivery) === 'pr') change.record(null, { kind: 'kept', delivery });
   // More work on the branch is asked about afresh.
-  Object.assign(delivery, { kept: delivery.tip, outcome: null });
+  update(delivery, { kept: delivery.tip, outcome: null });
   markDelivered(delivery);
 }
 

@@ -1,7 +1,9 @@
 import { slug } from '../../text/words.ts';
+import { update } from '../change.ts';
 import type { OutlineDelivery } from '../events.ts';
+import { blank } from '../schemas.ts';
+import { delivery as deliverySchema } from '../state/delivery.ts';
 import type { Delivery, Run } from '../state.ts';
-import { UNOPENED } from '../task/unstarted.ts';
 import { branchName } from './deliveries.ts';
 
 export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery[] {
@@ -9,15 +11,15 @@ export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): D
     const known = run.deliveries.find(({ id }) => id === facts.id);
     const chained = { blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id) };
     const read = tracked && { ...tracked, is_tracked: true };
-    if (known) return Object.assign(known, facts, known.is_tracked ? null : chained, read);
+    if (known) return update(known, { ...facts, ...(!known.is_tracked && chained), ...read });
     const branch = branchName(run.topic, run.flags, facts, outline.length);
     const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
     return {
-      ...UNOPENED,
+      ...blank(deliverySchema),
+      marked: 'pending',
       ...facts,
       branch,
       worktree: `${run.worktrees}/${name}`,
-      stacked_on: [],
       ...chained,
       ...read,
       // The start question names the one branch of a plan that has no sections.
@@ -26,7 +28,7 @@ export function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): D
   });
 }
 
-/** In the given order, except that each comes after those that block it. */
+/** Keeps the given order, except that each delivery comes after those that block it. */
 export function inOrder(deliveries: readonly Delivery[]): Delivery[] {
   const waiting = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
   const ordered: Delivery[] = [];

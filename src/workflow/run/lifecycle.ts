@@ -1,12 +1,14 @@
 import { KliqueError } from '../../errors.ts';
-import type { Change } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { adoptCommits } from '../delivery/branch-edits.ts';
 import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
-import { dropErrand } from '../delivery/sync-and-fix.ts';
+import { dropMaintenance } from '../delivery/sync-and-fix.ts';
 import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { findTask, isActive } from '../queries.ts';
-import type { GitChange, Run } from '../state.ts';
+import { blank } from '../schemas.ts';
+import { spent } from '../state/common.ts';
+import { type GitChange, type Run, runSchema } from '../state.ts';
 import { repeatStep } from '../task/steps.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
@@ -16,30 +18,16 @@ import { limitToSection, limitToTask } from './scope.ts';
 
 export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChange[]): Run {
   return {
+    ...blank(runSchema),
     ...seed,
     mode: 'finished',
-    finishing: [],
     flags: {},
     remotes: { push: null, pr: null, urls: {} },
-    only: null,
-    only_pr: null,
-    errand: null,
-    job: null,
     limits: {},
-    spent: { usd: 0, tokens: 0, ms: 0 },
-    budget_from: { usd: 0, tokens: 0, ms: 0 },
-    unpriced: [],
+    spent: blank(spent),
+    budget_from: blank(spent),
     settings,
-    confirmed: false,
-    approved: [],
-    withheld: [],
-    offered: null,
     git_changes: gitChanges,
-    question: null,
-    deliveries: [],
-    tasks: [],
-    last_op: 0,
-    last_entry: 0,
   };
 }
 
@@ -51,7 +39,7 @@ export function resume(change: Change, request: RunRequest): void {
   if ((run.errand?.back_to ?? run.mode) === 'finished') {
     forgetRequest(run);
   } else if (run.mode !== 'running') {
-    change.record('run', null, 'Resumed.');
+    change.record(null, { kind: 'resumed' });
   }
   if (run.errand) run.errand.back_to = null;
   reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
@@ -60,7 +48,7 @@ export function resume(change: Change, request: RunRequest): void {
   run.mode = 'running';
   run.finishing = [];
   adopt(change, request);
-  if (request.whole || request.pr) Object.assign(run, { only: null, only_pr: null });
+  if (request.whole || request.pr) update(run, { only: null, only_pr: null });
   if (request.pr) limitToSection(run, request.pr);
   if (request.only !== null) limitToTask(run, request.only);
 }
@@ -71,7 +59,7 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
     if (run.mode === 'stopped' || run.mode === 'finished') return;
     run.mode = 'paused';
     run.finishing = [];
-    change.record('run', null, "Paused: the run's environment was lost, as in a reboot. klique run resumes it.");
+    change.record(null, { kind: 'environment_lost' });
     return;
   }
   if (run.mode !== 'running') throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
@@ -80,7 +68,7 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
   const wanted = [wantedJob(run), ...atWork.map((task) => wantedFor(run, task))];
   run.finishing = wanted.flatMap((one) => one?.op ?? []);
   run.mode = 'paused';
-  change.record('run', null, 'Pausing after the current stage.');
+  change.record(null, { kind: 'pausing' });
 }
 
 export function stop(change: Change): void {
@@ -88,23 +76,18 @@ export function stop(change: Change): void {
   if (run.mode === 'stopped' || run.mode === 'finished') {
     throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   }
-  change.record(
-    'run',
-    null,
-    run.confirmed || run.errand?.back_to ? 'Stopped. The work so far is kept.' : 'Not started.',
-  );
-  // Stopping an errand does not make a finished run one that goes on unasked.
+  change.record(null, { kind: 'stopped', had_started: run.confirmed || Boolean(run.errand?.back_to) });
+  // Stopping maintenance does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
   if (hadFinished) forgetRequest(run);
   run.mode = hadFinished && !run.tasks.some(isActive) ? 'finished' : 'stopped';
   run.finishing = [];
   run.question = null;
   run.job = null;
-  if (run.deliveries.some(({ errand }) => errand === 'sync'))
-    change.record('warning', null, 'klique sync has not finished. Run it again.');
-  dropErrand(run);
+  if (run.deliveries.some(({ errand }) => errand === 'sync')) change.record(null, { kind: 'sync_unfinished' });
+  dropMaintenance(run);
   // A way of finishing that failed is asked about again.
-  for (const delivery of run.deliveries) Object.assign(delivery, { question: null, outcome: null, is_last_out: false });
+  for (const delivery of run.deliveries) update(delivery, { question: null, outcome: null, is_last_out: false });
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
@@ -115,7 +98,7 @@ export function stop(change: Change): void {
 
 /** A yes to the start question, `--task` and `--pr` hold only until the run finishes. */
 function forgetRequest(run: Run): void {
-  Object.assign(run, { confirmed: false, only: null, only_pr: null });
+  update(run, { confirmed: false, only: null, only_pr: null });
 }
 
 function adopt(change: Change, { found, branches = [] }: RunRequest): void {
@@ -123,5 +106,5 @@ function adopt(change: Change, { found, branches = [] }: RunRequest): void {
   adoptCommits(change, found);
   for (const { address, commit, isMerged } of found)
     if (!isMerged) deliveryOf(run, findTask(run, address)).tip = commit;
-  for (const { id, ...branch } of branches) Object.assign(deliveryWithId(run, id), branch, { named: true });
+  for (const { id, ...branch } of branches) update(deliveryWithId(run, id), { ...branch, named: true });
 }

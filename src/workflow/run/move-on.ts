@@ -1,12 +1,12 @@
-import type { Change } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { confirmCommands } from '../consent/consent.ts';
 import { closeTask } from '../delivery/branch-edits.ts';
-import { isClosedElsewhere, labelOf, tasksOf } from '../delivery/deliveries.ts';
+import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { turnBefore } from '../parallel/ahead.ts';
-import { isActive, isFinalReview, isHeld, isOpen } from '../queries.ts';
-import { holdQuestion } from '../questions/questions.ts';
+import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
+import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Delivery, Run } from '../state.ts';
 import { hasNewChecks } from '../task/checks.ts';
 import { carryOn, proceed, setStep } from '../task/steps.ts';
@@ -18,7 +18,7 @@ export function moveOn(change: Change): void {
   followPlan(change);
   awaitConsent(change);
   // Before anything starts, since a task that waits for the person leaves its turn to another.
-  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followHolds(change, task);
+  if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
   if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
@@ -41,26 +41,23 @@ function awaitConsent(change: Change): void {
   confirmCommands(change);
 }
 
-/** A hold in the plan and a budget in the config are asked about only for as long as they are there. */
-function followHolds(change: Change, task: ActiveTask): void {
+/** A task that the plan blocks, or a spent budget, is asked about only for as long as that is so. */
+function followBlockers(change: Change, task: ActiveTask): void {
   const { work } = task;
-  if (work.question?.kind === 'budget' && !budgetQuestion(change.run, task)) {
-    change.record('answer', task, `Question ${work.question.id} is closed: the budget allows more now.`);
-    work.question = null;
-  }
+  if (work.question?.kind === 'budget' && !budgetQuestion(change.run)) change.withdraw(task, 'budget_raised');
   if (work.step.kind !== 'begin') return;
-  if (isHeld(task)) change.ask(task, holdQuestion(task));
+  if (isUnsettled(task)) change.ask(task, unsettledQuestion(task));
   else if (work.question?.kind === 'blocked') setStep(change, task, { kind: 'begin' });
 }
 
-/** Holds back a commit that lacks a new check, and takes out what the plan no longer asks for. */
+/** Delays a commit that lacks a new check, and takes out what the plan no longer asks for. */
 export function followPlan(change: Change): void {
   const { run } = change;
   const over = run.tasks.findIndex((task) => isFinalReview(task) && !task.work);
   if (over >= 0) run.tasks.splice(over, 1);
   for (const task of run.tasks) {
     if (task.moves_to && !task.work && !task.commit && !task.carried)
-      Object.assign(task, { delivery: task.moves_to, moves_to: null });
+      update(task, { delivery: task.moves_to, moves_to: null });
   }
   for (const delivery of run.deliveries) {
     closeLeftovers(change, delivery);
@@ -88,11 +85,10 @@ function closeLeftovers(change: Change, delivery: Delivery): void {
     if (task.extra?.kind === 'findings') {
       if (isClosed && isOpen(task)) closeTask(task, 'section');
       else if (!isClosed && task.closed_by === 'section')
-        Object.assign(task, { closed_by: null, marked_done: false, phase: 'planned' });
+        update(task, { closed_by: null, marked_done: false, phase: 'planned' });
     }
     if (!delivery.merged || !isOpen(task)) continue;
     task.skipped = true;
-    const cure = task.extra ? '' : ' Move it to a later section, then bring it back with klique task reset.';
-    change.record('warning', task, `Task ${task.address} is skipped, as ${labelOf(delivery)} is merged.${cure}`);
+    change.record(task, { kind: 'skipped_as_merged', delivery, is_extra: task.extra !== null });
   }
 }

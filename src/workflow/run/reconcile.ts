@@ -1,6 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import { count } from '../../text/words.ts';
-import type { Change } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { type Allowed, hasAgentAtWork, withhold } from '../consent/withhold.ts';
 import { isClosedElsewhere } from '../delivery/deliveries.ts';
 import { inOrder, readDeliveries } from '../delivery/reconcile.ts';
@@ -8,8 +7,8 @@ import type { OutlineTask, Reading } from '../events.ts';
 import { isOpen } from '../queries.ts';
 import type { Delivery, Run, Task } from '../state.ts';
 import { insertExtra } from '../task/extra-tasks.ts';
-import { followEdit, markEdited } from '../task/plan-edits.ts';
-import { UNSTARTED } from '../task/unstarted.ts';
+import { flagEdited, followEdit } from '../task/plan-edits.ts';
+import { newTask } from '../task/unstarted.ts';
 import { keyOfTask, matchTasks } from './task-identity.ts';
 
 /** Brings a run in line with the plan and the config as they are now. */
@@ -27,18 +26,16 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
   const current = readDeliveries(run, reading.deliveries);
   const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
   run.tasks = mergeTasks(known, reading.tasks, deliveryIdsOf(reading), closed);
-  // One that the plan has lost stays for as long as a task or a job names it.
+  // A delivery that has left the plan stays for as long as a task or a job names it.
   const isNamed = ({ id }: Delivery) => run.job?.delivery === id || run.tasks.some((task) => task.delivery === id);
   run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 
   for (const { task, before } of begun) followEdit(change, task, before);
-  if (mayBeAgents) markEdited(change, texts);
+  if (mayBeAgents) flagEdited(change, texts);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
-  if (known.length > 0 && added + removed > 0) {
-    change.record('note', null, `The plan changed: ${count(added, 'task')} added, ${removed} removed.`);
-  }
+  if (known.length > 0 && added + removed > 0) change.record(null, { kind: 'plan_changed', added, removed });
 }
 
 /** Sections are known by their numbers, so one that has commits cannot hand its number to another. */
@@ -70,20 +67,13 @@ export function mergeTasks(
   let lastKey = known.length;
   const current = outline.map(({ section: _, ...facts }, index) => {
     const delivery = deliveryIds[index] ?? matches[index]?.delivery ?? '1';
-    const task: Task = matches[index] ?? {
-      ...facts,
-      ...UNSTARTED,
-      key: keyOfTask(++lastKey),
-      delivery,
-      unverified: [],
-      overrides: [],
-    };
+    const task = matches[index] ?? newTask({ ...facts, key: keyOfTask(++lastKey), delivery });
     if (closedSections && (task.closed_by ?? 'section') === 'section') {
       task.closed_by = closedSections.includes(delivery) ? 'section' : null;
     }
-    Object.assign(task, facts, { stale: false, marked_done: facts.marked_done || task.closed_by !== null });
+    update(task, { ...facts, stale: false, marked_done: facts.marked_done || task.closed_by !== null });
     if (!task.work && !task.commit && !task.carried)
-      Object.assign(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
+      update(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
     task.moves_to = task.delivery === delivery ? null : delivery;
     if (task.phase === 'done') task.skipped = false;
     return task;
@@ -92,7 +82,7 @@ export function mergeTasks(
   const kept = new Set(matches);
   return [
     ...current,
-    ...known.filter((task) => !kept.has(task)).map((task) => Object.assign(task, { stale: true, moves_to: null })),
+    ...known.filter((task) => !kept.has(task)).map((task) => update(task, { stale: true, moves_to: null })),
   ];
 }
 

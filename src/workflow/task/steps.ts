@@ -1,10 +1,9 @@
-import type { Asking, Change } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { newerBase, turnBefore } from '../parallel/ahead.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
-import { fixLimitQuestion, gateQuestion, reviewQuestion } from '../questions/questions.ts';
-import type { ActiveTask, Feedback, Restart, Role, Step, Work } from '../state.ts';
-import { announcement, nameOf, ROLE_NAMES } from '../wording.ts';
+import { fixLimitQuestion, gateQuestion } from '../questions/task.ts';
+import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
 import { chooseAgent } from './agent-choice.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
@@ -28,7 +27,7 @@ export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
 
 /** What was said of the task's change no longer holds: no reviewer's approval, and not the person's. */
 export function reopenReviews(task: ActiveTask): void {
-  Object.assign(task.work, { standing: 'open', passed: [], owes_approval: false } satisfies Partial<Work>);
+  update(task.work, { standing: 'open', passed: [], owes_approval: false });
   task.approval = null;
 }
 
@@ -38,14 +37,10 @@ export function implement(change: Change, task: ActiveTask, feedback: Feedback |
     return;
   }
   reopenReviews(task);
-  Object.assign(task.work, { feedback, rechecks: 0 });
+  update(task.work, { feedback, rechecks: 0 });
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
-  change.record(
-    'stage',
-    task,
-    feedback ? `Task ${task.address}: back to the implementer` : `${nameOf(task)} — implementing`,
-  );
+  change.record(task, { kind: 'implementing', title: task.title, is_fix: feedback !== null });
   startAgent(change, task, 'implementer');
 }
 
@@ -56,10 +51,10 @@ export function repeatStep(change: Change, task: ActiveTask, restart: Restart): 
     setStep(change, task, step);
     return;
   }
-  const keepsSession = step.role === 'implementer' || restart.kind === 'reminder';
+  const keepsConversation = step.role === 'implementer' || restart.kind === 'reminder';
   // A visit stays one, or the agent would take up old feedback with nobody there.
   const why = (restart.kind === 'interrupted' && visitOf(task.work)) || restart;
-  setStep(change, task, { ...step, restart: why, held: false, session: keepsSession ? step.session : null });
+  setStep(change, task, { ...step, restart: why, held: false, session: keepsConversation ? step.session : null });
   chooseAgent(change, task);
 }
 
@@ -75,7 +70,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   const { work } = task;
   work.feedback = feedback;
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
-    waitFor(change, task, reviewQuestion(task, feedback));
+    waitFor(change, task, feedback);
   } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
     waitFor(change, task, fixLimitQuestion(task, feedback));
   } else {
@@ -84,12 +79,12 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   }
 }
 
-/** After the checks, a review or a gate: whatever the task still lacks comes next. */
+/** Starts whatever the task still lacks after its checks, a review or a gate. */
 export function proceed(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { work } = task;
   if (hasNewChecks(run, task)) {
-    change.record('note', task, `Task ${task.address} has new checks, so the checks run again.`);
+    change.record(task, { kind: 'checks_added' });
     verify(change, task);
     return;
   }
@@ -105,7 +100,7 @@ export function proceed(change: Change, task: ActiveTask): void {
     const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run, task);
     const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
     if (reviewer) {
-      change.record('stage', task, `Task ${task.address}: with the ${ROLE_NAMES[reviewer]}`);
+      change.record(task, { kind: 'reviewing', by: reviewer });
       startAgent(change, task, reviewer);
       return;
     }
@@ -122,13 +117,13 @@ export function proceed(change: Change, task: ActiveTask): void {
       waitFor(change, task, gateQuestion(task));
       return;
     }
-    Object.assign(work, { standing: 'approved', owes_approval: mode === 'deferred' });
-    change.record('approved', task, announcement(task));
+    update(work, { standing: 'approved', owes_approval: mode === 'deferred' });
+    change.record(task, { kind: 'approved', title: task.title, group: task.group, summary: task.summary });
   }
   land(change, task);
 }
 
-/** After a wait that changed nothing. What the person has overridden gets no more checks or reviews. */
+/** Continues after a wait that changed nothing. An overridden task gets no more checks or reviews. */
 export function carryOn(change: Change, task: ActiveTask): void {
   if (task.work.standing === 'overridden') land(change, task);
   else proceed(change, task);
@@ -139,8 +134,7 @@ export function land(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { slot, base, step } = task.work;
   const before = slot && turnBefore(run, task);
-  if (before && step.kind !== 'queue')
-    change.record('stage', task, `Task ${task.address}: ready, and waits for task ${before.address} to be committed`);
+  if (before && step.kind !== 'queue') change.record(task, { kind: 'queued', behind: before.address });
   if (before) setStep(change, task, { kind: 'queue' });
   else if (slot && base !== deliveryOf(run, task).tip) setStep(change, task, { kind: 'replay', on: null });
   else setStep(change, task, { kind: 'commit' });
@@ -153,14 +147,14 @@ export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedb
 
 export function startAgent(change: Change, task: ActiveTask, role: Role, restart: Restart | null = null): void {
   task.phase = STAGE_OF_ROLE[role];
-  const session = role === 'implementer' ? task.work.session : null;
+  const conversation = role === 'implementer' ? task.work.session : null;
   setStep(change, task, {
     kind: 'agent',
     role,
     seat: role === 'implementer' ? task.work.seat : 'own',
     wait: null,
     restart,
-    session,
+    session: conversation,
     reminders: 0,
     has_tampered: false,
     held: false,
