@@ -15,3 +15,9 @@ export function takeOption(argv: readonly string[], ...names: string[]): { value
 export function withoutFlags(argv: readonly string[], ...names: string[]): string[] {
   return argv.filter((arg) => !names.includes(arg));
 }
+
+/** Puts a word before the first flag, since the last flag may be waiting for a value. */
+export function beforeFlags(argv: readonly string[], word: string): string[] {
+  const firstFlag = argv.findIndex((arg) => arg.startsWith('-'));
+  return argv.toSpliced(firstFlag < 0 ? argv.length : firstFlag, 0, word);
+}

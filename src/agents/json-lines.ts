@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import type * as z from 'zod';
 import { readEnds } from '../system/files.ts';
 import { statsOf } from '../system/folders.ts';
+import { parseJson } from '../text/json.ts';
 
 /** A longer line is passed over. */
 const CHUNK_BYTES = 2 * 2 ** 20;
@@ -42,13 +43,8 @@ export function jsonAtEnds(path: string): unknown[] {
   // Splitting all of it would make a string for each of a million short lines, at every look.
   for (let lines = 0; lines < LINES_AT_AN_END && start >= headLength; lines++)
     start = text.lastIndexOf('\n', start - 1);
-  return [
-    ...head,
-    ...text
-      .slice(start + 1)
-      .split('\n')
-      .slice(0, -1),
-  ].flatMap(objectIn);
+  const tail = text.slice(start + 1).split('\n');
+  return [...head, ...tail.slice(0, -1)].flatMap(objectIn);
 }
 
 /** The values that fit the schema, parsed one at a time. */
@@ -59,11 +55,8 @@ export function* matching<T>(schema: z.ZodType<T>, values: Iterable<unknown>): G
   }
 }
 
+/** Programs print other things between their JSON, and those lines give nothing. */
 function objectIn(line: string): unknown[] {
-  try {
-    return line.startsWith('{') ? [JSON.parse(line)] : [];
-  } catch {
-    // Programs print other things between their JSON.
-    return [];
-  }
+  const value = line.startsWith('{') && parseJson(line);
+  return value ? [value] : [];
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onlyReadsOrReports, refuseCommand } from '../../src/agents/permissions/command-guard.ts';
+import { reviewerMayRun, whyDenied } from '../../src/agents/permissions/command-guard.ts';
 
 const BIN = '/my home/klique';
 
@@ -14,7 +14,14 @@ test.each([
   'git -C ../repo merge --no-ff main',
   'timeout 60 gh -R a/b pr create',
   'cat <<EOF > a\ntext\nEOF\ngit push',
-])('%j goes outward', (line) => expect(refuseCommand(line)).toContain('is denied'));
+  '(cd x && git push)',
+  'npm test && \\\ngit push',
+  'echo `git push`',
+  'echo $((1 << 2))\ngit push',
+  'cat <<< EOF\ngit push\nEOF',
+  "# it's time\ngit push # that's all",
+  'git commit -m "$(cat <<\'EOF\'\nSay "it\'s\nEOF\n)" && git push',
+])('%j goes outward', (line) => expect(whyDenied(line)).toContain('is denied'));
 
 test.each([
   ...[
@@ -44,7 +51,7 @@ test.each([
   'npx --yes klique answer yes',
   "nohup sh -e -c 'sleep 9; kq answer yes' &",
   'until eval "klique answer yes"; do sleep 1; done',
-])('%j steers', (line) => expect(refuseCommand(line)).toMatch(/^klique [a-z ]+ is denied: .*report blocked/));
+])('%j steers', (line) => expect(whyDenied(line)).toMatch(/^klique [a-z ]+ is denied: .*report blocked/));
 
 test.each([
   ...['status --json', 'log 1', 'diff', 'summary', 'ls', 'doctor', 'plan show', 'plan check new', 'hook', '--help'].map(
@@ -59,15 +66,17 @@ test.each([
   "klique report complete --summary 'left out; git push'",
   'grep "git push" README.md',
   "cat <<'EOF' > release.sh\ngit push\nEOF",
+  'cat >a<<EOF\ngit push\nEOF',
+  'npm test # and later; git push',
   'gh pr view',
   '',
-])('%j is allowed', (line) => expect(refuseCommand(line)).toBeNull());
+])('%j is allowed', (line) => expect(whyDenied(line)).toBeNull());
 
 test.each([
   `'${BIN}' report needs-changes --issue 'a.js:3: \`x\` > $y; it'\\''s (wrong)' --note "a; b"`,
   `cd /w && '${BIN}' report approved`,
   'git --no-pager diff HEAD~1 -- src; git status',
-])('a reviewer may run %j', (line) => expect(onlyReadsOrReports(line, BIN)).toBe(true));
+])('a reviewer may run %j', (line) => expect(reviewerMayRun(line, BIN)).toBe(true));
 
 test.each([
   'touch x',
@@ -76,9 +85,12 @@ test.each([
   'git status; touch x',
   'git status | tee x',
   'git checkout .',
+  'git diff --out{put,put}=x',
+  "git diff $'\\x2d-output=x'",
+  "'git diff' x",
   'git -c core.pager=x log',
   `'${BIN}' report approved --summary "$(touch x)"`,
   `'${BIN}' report approved --summary "\`touch x\`"`,
   `'${BIN}' report approved --summary 'not closed`,
   `'${BIN}' task done 1`,
-])('a reviewer may not run %j', (line) => expect(onlyReadsOrReports(line, BIN)).toBe(false));
+])('a reviewer may not run %j', (line) => expect(reviewerMayRun(line, BIN)).toBe(false));

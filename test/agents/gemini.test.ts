@@ -81,7 +81,7 @@ describe('launch', () => {
     const { root, settings } = launch();
     expect(settings.hooks.BeforeTool).toMatchObject([{ hooks: [{ command: '/k/klique hook guard' }] }]);
     expect(readFileSync(join(root, 'gemini-policy.toml'), 'utf8')).toMatch(
-      /"kq answer".*\ndenyMessage.*report blocked/,
+      /report blocked.*\ncommandPrefix = "kq answer"/,
     );
     expect(launch([], { isAdHoc: true }).settings.hooks.BeforeTool).toBeUndefined();
   });

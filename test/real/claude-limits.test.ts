@@ -51,7 +51,7 @@ describe.each([
     expect(model.refused).toBeLessThan(10);
   });
 
-  test.each([500, 529])('a %i is waited out', async (status) => {
+  test.each([408, 500, 529])('a %i is waited out', async (status) => {
     const { box, model } = await claudeBox({ config: { ...NO_REVIEWS, retry_seconds: 600 } });
     model.outage = { status, message: 'the model is down' };
     await box.expectExit(0, 'run', '--yes', '--detach', ...flags);

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Environment } from '../../system/environment/environment.ts';
-import { readIfPresent } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Advice } from '../adapter.ts';
+import { readCliJson } from '../trust.ts';
 
+/** Nothing else is taken from the file, which may hold a key. */
 const configSchema = z.object({
   projects: z.record(z.string(), z.object({ hasTrustDialogAccepted: z.boolean().optional() })).default({}),
 });
@@ -31,21 +31,11 @@ export const advice: Advice = {
   ],
 
   trustProblem(checkout, env) {
+    const folder = env.CLAUDE_CONFIG_DIR || env.HOME;
     // A linked worktree's trust is kept under its main repository, whose path is not known here.
-    if (!statsOf(join(checkout, '.git'))?.isDirectory() || isTrusted(checkout, env) !== false) return null;
+    if (!folder || !statsOf(join(checkout, '.git'))?.isDirectory()) return null;
+    const config = readCliJson(join(folder, '.claude.json'), configSchema);
+    if (!config || config.projects[checkout]?.hasTrustDialogAccepted) return null;
     return `Run "claude" once in ${shellQuote(checkout)}, and say that you trust the folder.`;
   },
 };
-
-/** Null when there is no telling. Nothing else is taken from the file, which may hold a key. */
-function isTrusted(checkout: string, env: Environment): boolean | null {
-  const folder = env.CLAUDE_CONFIG_DIR || env.HOME;
-  if (!folder) return null;
-  try {
-    const { projects } = configSchema.parse(JSON.parse(readIfPresent(join(folder, '.claude.json')) ?? '{}'));
-    return projects[checkout]?.hasTrustDialogAccepted ?? false;
-  } catch {
-    // It is being written, or has a shape that this version of klique does not know.
-    return null;
-  }
-}

@@ -6,17 +6,28 @@ import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';
-import { withPlaceholders } from '../generic.ts';
+import { failed } from '../http-failure.ts';
+import { matching } from '../json-lines.ts';
+import { LEAD_IN, promptFile, withPlaceholders } from '../prompts.ts';
+import {
+  asksPermission,
+  dialog,
+  ENDED,
+  findDialog,
+  HAS_QUESTION,
+  START_UP_MS,
+  STILL_MS,
+  stuckAtStart,
+  WORKING,
+} from '../turn-states.ts';
 import { advice } from './advice.ts';
 import { failureOf, lastFailureIn, transcriptSince } from './failure.ts';
-import { readScreen, startUpDialogIn } from './screen.ts';
+import { readScreen, START_UP_DIALOGS } from './screen.ts';
 import { settingsFor } from './settings.ts';
 import { usageOf } from './usage.ts';
 
-const STILL_MS = 2000;
 // The person's own hook may answer a permission request at once.
 const DIALOG_MS = 1000;
-const START_UP_MS = 20_000;
 // The transcript is written a little after the hook has run.
 const TRANSCRIPT_MS = 2000;
 // Left alone it retries for minutes, even a refused login, and no hook tells. klique does the long waits.
@@ -38,17 +49,22 @@ const eventSchema = z.object({
 });
 type HookEvent = z.infer<typeof eventSchema>;
 const endingTaskSchema = z.object({ type: z.enum(['subagent', 'workflow']) });
-const resultSchema = z.object({ type: z.literal('result'), is_error: z.boolean(), result: z.string().optional() });
+const resultSchema = z.object({
+  type: z.literal('result'),
+  is_error: z.boolean(),
+  result: z.string().optional(),
+  api_error_status: z.number().nullish().catch(null),
+});
 
 export const claude: Adapter = {
   name: 'claude',
   programs: ['claude'],
   hasHooks: true,
   // A paste that starts with ! would run in a shell, and one of several lines is marked as not the person's own words.
-  leadIn: (text) => (/^\s*!|\n/.test(text) ? 'My message: ' : ''),
+  leadIn: (text) => (/^\s*!|\n/.test(text) ? LEAD_IN : ''),
 
   launch(request) {
-    const prompt = request.resume ? request.followUpPath : request.briefPath;
+    const prompt = promptFile(request);
     const filled = withPlaceholders(request.argv, prompt);
     const { value: ownSettings, rest } = takeOption(filled ?? request.argv, '--settings');
     const settings = join(request.folder, 'claude-settings.json');
@@ -68,7 +84,7 @@ export const claude: Adapter = {
   },
 
   observe(seen) {
-    const events = seen.events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
+    const events = [...matching(eventSchema, seen.events)];
     const prompts = events.filter((event) => event.hook_event_name === 'UserPromptSubmit');
     return {
       state: seen.output ? headlessStateOf(events, seen.output, seen.reported) : stateOf(events, seen),
@@ -104,11 +120,11 @@ function withoutAnyCommand(argv: readonly string[]): string[] {
 function headlessStateOf(events: readonly HookEvent[], output: readonly unknown[], reported: boolean): Turn['state'] {
   const result = resultSchema.safeParse(output.at(-1)).data;
   if (result?.is_error) {
-    const failure = lastFailureIn(output) ?? { kind: 'failed', why: 'ended with an error' };
+    const failure = lastFailureIn(output, result.api_error_status) ?? failed('ended with an error');
     // With no screen to quote, the person would otherwise have to find these words in the JSON.
     return result.result ? { ...failure, why: `${failure.why}: ${clip(oneLine(result.result), 300)}` } : failure;
   }
-  return { kind: result && !awaitsBackground(events.at(-1), reported) ? 'ended' : 'working' };
+  return result && !awaitsBackground(events.at(-1), reported) ? ENDED : WORKING;
 }
 
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
@@ -119,24 +135,24 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
 
   if (last.hook_event_name === 'Stop') {
     // Still busy when the person's own Stop hook runs, or has sent it back to work.
-    return { kind: isBusy || awaitsBackground(last, seen.reported) ? 'working' : 'ended' };
+    return isBusy || awaitsBackground(last, seen.reported) ? WORKING : ENDED;
   }
   if (last.hook_event_name === 'StopFailure') {
-    if (last.error !== 'rate_limit') return failureOf(last.error);
-    // Only the transcript says when the limit ends.
+    if (last.error !== 'rate_limit' && last.error !== 'unknown') return failureOf(last.error);
+    // Only the transcript says when a limit ends, and which HTTP status an unknown error had.
     const failure = lastFailureIn(transcriptSince(last.transcript_path, last.prompt_id));
-    return failure ?? (screen && sinceEventMs < TRANSCRIPT_MS ? { kind: 'working' } : failureOf(last.error));
+    return failure ?? (screen && sinceEventMs < TRANSCRIPT_MS ? WORKING : failureOf(last.error));
   }
 
   // Another tool may finish while the dialog waits, and the screen behind a dialog may blink.
   const asked = events.findLast((event) => event.hook_event_name !== 'PostToolUse');
   if (asked?.hook_event_name === 'PermissionRequest' && isAsking) {
-    return asked === last && sinceEventMs < DIALOG_MS ? { kind: 'working' } : { kind: 'dialog', what: request(asked) };
+    return asked === last && sinceEventMs < DIALOG_MS ? WORKING : permissionDialog(asked);
   }
-  if (isBusy || stillMs < STILL_MS) return { kind: 'working' };
+  if (isBusy || stillMs < STILL_MS) return WORKING;
   // No hook fires when the person presses Esc or refuses a permission.
-  if (last.hook_event_name !== 'PermissionRequest') return { kind: wasInterrupted ? 'ended' : 'working' };
-  return hasInput ? { kind: 'ended' } : { kind: 'dialog', what: request(last) };
+  if (last.hook_event_name !== 'PermissionRequest') return wasInterrupted ? ENDED : WORKING;
+  return hasInput ? ENDED : permissionDialog(last);
 }
 
 /** Background work wakes it when that ends. But once it has reported, a shell is a server that it has left running. */
@@ -146,17 +162,15 @@ function awaitsBackground(event: HookEvent | undefined, reported: boolean): bool
 
 function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted, reported }: Observed): Turn['state'] {
   // Its hooks are switched off.
-  if (reported) return { kind: stillMs >= STILL_MS && !readScreen(screen).isBusy ? 'ended' : 'working' };
-  if (hasStarted && !prompted) return { kind: 'ended' };
-  const what = !hasStarted && startUpDialogIn(screen);
-  if (what) return { kind: 'dialog', what };
-  return stillMs > START_UP_MS
-    ? { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` }
-    : { kind: 'working' };
+  if (reported) return stillMs >= STILL_MS && !readScreen(screen).isBusy ? ENDED : WORKING;
+  if (hasStarted && !prompted) return ENDED;
+  const what = !hasStarted && findDialog(START_UP_DIALOGS, screen);
+  if (what) return dialog(what);
+  return stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
 }
 
-function request({ tool_name: tool, tool_input: input }: HookEvent): string {
-  if (tool === 'AskUserQuestion') return 'has a question for you';
-  const subject = input?.command ?? input?.file_path;
-  return `asks for permission to use ${tool}${subject ? `: ${clip(oneLine(subject), 120)}` : ''}`;
+function permissionDialog({ tool_name: tool, tool_input: input }: HookEvent): Turn['state'] {
+  return tool === 'AskUserQuestion'
+    ? HAS_QUESTION
+    : asksPermission(`to use ${tool}`, input?.command ?? input?.file_path);
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
+import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
+import { causeOfStatus, failed } from '../http-failure.ts';
 
 const TAIL_BYTES = 256 * 1024;
 
@@ -21,40 +23,33 @@ const params = z
 const replySchema = z.object({
   type: z.literal('assistant'),
   error: z.string().optional(),
+  apiErrorStatus: z.number().nullish().catch(null),
   apiErrorParams: params,
   api_error_params: params,
 });
 
 const promptSchema = z.object({ promptId: z.string() });
 
-export function failureOf(error = 'unknown', resetMs?: number): Failure {
-  const cause = CAUSES.get(error);
+/** Claude Code names most errors itself. For the rest, such as a 408, the HTTP status tells. */
+export function failureOf(error = 'unknown', status?: number | null, resetMs?: number): Failure {
+  const cause = error === 'unknown' ? causeOfStatus(status ?? 0) : CAUSES.get(error);
   const what = { limit: 'reached a usage limit', login: 'was refused its login', api: 'stopped on an API error' };
-  return { kind: 'failed', why: `${what[cause ?? 'api']} (${error})`, cause, resetMs };
+  return failed(`${what[cause ?? 'api']} (${error})`, cause, resetMs);
 }
 
 /** The error that the last of these lines' replies stands for, if it is one. */
-export function lastFailureIn(lines: readonly unknown[]): Failure | null {
+export function lastFailureIn(lines: readonly unknown[], status?: number | null): Failure | null {
   const reply = replySchema.safeParse(lines.findLast((line) => replySchema.safeParse(line).success)).data;
   if (!reply?.error) return null;
   const resetSeconds = (reply.apiErrorParams ?? reply.api_error_params)?.rate_limit_info.resetsAt;
-  return failureOf(reply.error, resetSeconds && resetSeconds * 1000);
+  return failureOf(reply.error, reply.apiErrorStatus ?? status, resetSeconds && resetSeconds * 1000);
 }
 
 /** What the transcript has had since `promptId` was sent, as far as its end shows. */
 export function transcriptSince(path: string | undefined, promptId: string | undefined): unknown[] {
   if (!path || !statsOf(path)?.isFile()) return [];
-  const lines = readEnds(path, 0, TAIL_BYTES).split('\n').map(parseOrNull);
+  const lines = readEnds(path, 0, TAIL_BYTES).split('\n').map(parseJson);
   const prompts = lines.map((line) => promptSchema.safeParse(line).data?.promptId);
   const at = prompts.findLastIndex(Boolean);
   return at < 0 || prompts[at] === promptId ? lines.slice(at + 1) : [];
-}
-
-function parseOrNull(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    // The first line is cut, and the last may be half written.
-    return null;
-  }
 }

@@ -5,7 +5,7 @@ const RULE = /^─{10,}.*$/m;
 const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d).*…/m;
 
 /** No hook fires before these are answered. */
-const START_UP_DIALOGS: [RegExp, string][] = [
+export const START_UP_DIALOGS: [RegExp, string][] = [
   [/Trust this (folder|repository)\?|Do you trust the files/, 'asks whether to trust this repository'],
   [/Adding a new directory:/, 'asks whether to trust another folder'],
   [/Bypass Permissions mode/, 'asks you to accept Bypass Permissions mode'],
@@ -22,15 +22,7 @@ export function readScreen(screen: string) {
     /** The box to type in, whose place a dialog takes. */
     hasInput,
     isBusy: footer.includes('esc to interru') || (hasInput && SPINNER.test(above)),
-    isAsking: unwrapped(footer).includes('esc to cancel'),
+    isAsking: /esc\s+to\s+cancel/.test(footer),
     wasInterrupted: screen.includes('Interrupted · What'),
   };
-}
-
-export function startUpDialogIn(screen: string): string | undefined {
-  return START_UP_DIALOGS.find(([text]) => text.test(unwrapped(screen)))?.[1];
-}
-
-function unwrapped(text: string): string {
-  return text.replace(/\s+/g, ' ');
 }

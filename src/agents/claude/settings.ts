@@ -5,7 +5,7 @@ import { KliqueError, messageOf } from '../../errors.ts';
 import { decodeText } from '../../system/files.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import { deniedPatterns } from '../permissions/denied-commands.ts';
+import { deniedPatterns } from '../permissions/rules.ts';
 
 const HOOKS = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'PostToolUse', 'Stop', 'StopFailure'];
 const EDITING = ['Edit', 'Write', 'NotebookEdit'];

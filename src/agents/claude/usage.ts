@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { statsOf } from '../../system/folders.ts';
 import type { AttemptRecord, Usage } from '../adapter.ts';
 import { JsonLines, matching } from '../json-lines.ts';
+import { totalUsage } from '../usage.ts';
 
 const count = z.number().nonnegative().default(0);
 const eventSchema = z.object({ transcript_path: z.string() });
@@ -40,7 +41,7 @@ export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
   const paths = new Set<string>();
   for (const { transcript_path: path } of matching(eventSchema, events))
     if (!paths.has(path) && statsOf(path)?.isFile()) paths.add(path);
-  return paths.size > 0 ? sum([...paths].map((path) => usageSince(startedMs, path))) : null;
+  return totalUsage([...paths].map((path) => usageSince(startedMs, path)));
 }
 
 function usageSince(startedMs: number, transcript: string): Usage {
@@ -57,8 +58,8 @@ function usageSince(startedMs: number, transcript: string): Usage {
   }
   if (!hasBegun) return NOTHING;
   // The process was killed before it wrote its totals.
-  if (!last) return sum([...replies.values()]);
-  const added = sum([ofTotals(last), earlier ? ofTotals(earlier, -1) : NOTHING]);
+  if (!last) return totalUsage([...replies.values()]) ?? NOTHING;
+  const added = totalUsage([ofTotals(last), earlier ? ofTotals(earlier, -1) : NOTHING]) ?? NOTHING;
   // Totals that have shrunk were not carried over.
   return Object.values(added).some((value) => value < 0) ? ofTotals(last) : added;
 }
@@ -70,7 +71,7 @@ function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sig
     outputTokens: sign * model.outputTokens,
     usd: null,
   }));
-  return { ...sum(models), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
+  return { ...(totalUsage(models) ?? NOTHING), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
 }
 
 function ofReply({ usage }: z.infer<typeof messageSchema>): Usage {
@@ -80,16 +81,4 @@ function ofReply({ usage }: z.infer<typeof messageSchema>): Usage {
     outputTokens: usage.output_tokens,
     usd: null,
   };
-}
-
-function sum(parts: Usage[]): Usage {
-  return parts.reduce(
-    (total, part) => ({
-      inputTokens: total.inputTokens + part.inputTokens,
-      cachedTokens: total.cachedTokens + part.cachedTokens,
-      outputTokens: total.outputTokens + part.outputTokens,
-      usd: total.usd === null || part.usd === null ? null : total.usd + part.usd,
-    }),
-    NOTHING,
-  );
 }

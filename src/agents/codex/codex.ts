@@ -1,19 +1,26 @@
 import * as z from 'zod';
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { matching } from '../json-lines.ts';
+import { leadIn } from '../prompts.ts';
+import {
+  asksPermission,
+  dialog,
+  ENDED,
+  findDialog,
+  START_UP_MS,
+  STILL_MS,
+  stuckAtStart,
+  WORKING,
+} from '../turn-states.ts';
+import { totalUsage } from '../usage.ts';
 import { trustProblem } from './config.ts';
 import { failureOf } from './failure.ts';
-import { launchCodex, leadIn, type Note, readNote } from './launch.ts';
+import { launchCodex, type Note, readNote } from './launch.ts';
 import { type Entry, findRollout, readRollout } from './rollout.ts';
-import { readScreen, startUpDialogIn } from './screen.ts';
+import { readScreen, START_UP_DIALOGS } from './screen.ts';
 
-const STILL_MS = 2000;
+const IN_SANDBOX = ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'];
 const NO_STATUS_LINE_MS = 10_000;
-const START_UP_MS = 20_000;
-const WORKING = { kind: 'working' } as const;
-const ENDED = { kind: 'ended' } as const;
 
 const eventSchema = z.object({
   hook_event_name: z.string(),
@@ -43,7 +50,8 @@ export const codex: Adapter = {
   launch: launchCodex,
 
   observe(seen) {
-    const sources = gather(seen);
+    const [note, events, lines] = [readNote(seen.folder), [...matching(eventSchema, seen.events)], linesIn(seen)];
+    const sources = { note, events, lines, entries: entriesOf(note, events, lines) };
     const prompts = promptsIn(sources);
     return {
       state: stateOf(sources, prompts.length > 0, seen),
@@ -55,31 +63,19 @@ export const codex: Adapter = {
 
   usage(record) {
     const entries = entriesOf(readNote(record.folder), matching(eventSchema, record.events), linesIn(record));
-    const replies = entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : []));
-    if (replies.length === 0) return null;
-    const sum = (kind: keyof (typeof replies)[number]) => replies.reduce((total, reply) => total + reply[kind], 0);
-    const cachedTokens = sum('cached_input_tokens');
-    return {
-      inputTokens: sum('input_tokens') - cachedTokens,
-      cachedTokens,
-      outputTokens: sum('output_tokens'),
-      usd: null,
-    };
+    return totalUsage(entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : [])));
   },
 
   advice: {
     testedVersion: '0.177.3',
     unattended: [
       {
-        flags: ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
+        flags: IN_SANDBOX,
         allows: 'edits and commands in the worktree, in a sandbox with no network',
         isBypass: false,
       },
       {
-        flags: [
-          ...['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
-          ...['-c', 'sandbox_workspace_write.network_access=true'],
-        ],
+        flags: [...IN_SANDBOX, '-c', 'sandbox_workspace_write.network_access=true'],
         allows: 'edits and commands in the worktree, in a sandbox with the network open',
         isBypass: false,
       },
@@ -94,13 +90,6 @@ interface Sources {
   events: HookEvent[];
   lines: z.infer<typeof lineSchema>[];
   entries: Entry[];
-}
-
-function gather(seen: Observed): Sources {
-  const note = readNote(seen.folder);
-  const events = [...matching(eventSchema, seen.events)];
-  const lines = linesIn(seen);
-  return { note, events, lines, entries: entriesOf(note, events, lines) };
 }
 
 function linesIn({ output }: Pick<Observed, 'output'>): Sources['lines'] {
@@ -137,15 +126,15 @@ function stateOf(sources: Sources, hasPrompt: boolean, seen: Observed): Turn['st
   if (!turn || (seen.prompted && !hasPrompt && turn.kind === 'ended')) return beforeFirstPrompt(note, seen);
   const { hasInput, isAsking } = readScreen(seen.screen);
   // After a turn Codex may offer another model. That holds up no task, but a message sent to it would answer it.
-  if (turn.kind !== 'working') return isAsking && note?.isAdHoc ? { kind: 'dialog', what: 'has a question' } : turn;
+  if (turn.kind !== 'working') return isAsking && note?.isAdHoc ? dialog('has a question') : turn;
 
   // Another tool may start or finish while the dialog waits.
   const asked = events.findLast((event) => !event.hook_event_name.endsWith('ToolUse'));
   if (asked?.hook_event_name !== 'PermissionRequest') {
-    return isAsking ? { kind: 'dialog', what: 'asks for permission, or has a question' } : WORKING;
+    return isAsking ? dialog('asks for permission, or has a question') : WORKING;
   }
   const isOtherDialog = asked === events.at(-1) && !hasInput && seen.screen !== '' && seen.stillMs >= STILL_MS;
-  return isAsking || isOtherDialog ? { kind: 'dialog', what: request(asked) } : WORKING;
+  return isAsking || isOtherDialog ? asksPermission(`to use ${asked.tool_name}`, asked.tool_input?.command) : WORKING;
 }
 
 /** The rollout comes first: it ends a turn only after the person's own Stop hooks have let it end. */
@@ -164,15 +153,9 @@ function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
 
 function beforeFirstPrompt(note: Note | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
   const { hasInput, hasStatusLine, isAsking } = readScreen(screen);
-  if (isAsking) return { kind: 'dialog', what: startUpDialogIn(screen) ?? 'asks something before it starts' };
+  if (isAsking) return dialog(findDialog(START_UP_DIALOGS, screen) ?? 'asks something before it starts');
   const isUp = hasStatusLine || (hasInput && stillMs > NO_STATUS_LINE_MS);
   if (isUp && !prompted) return ENDED;
-  if (stillMs > START_UP_MS) {
-    return { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` };
-  }
+  if (stillMs > START_UP_MS) return stuckAtStart(prompted);
   return isUp && note?.isPasted ? { kind: 'ready' } : WORKING;
-}
-
-function request({ tool_name: tool, tool_input: input }: HookEvent): string {
-  return `asks for permission to use ${tool}${input?.command ? `: ${clip(oneLine(input.command), 120)}` : ''}`;
 }

@@ -6,7 +6,7 @@ import { KliqueError, messageOf } from '../../errors.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
-import { realPathOf } from '../real-path.ts';
+import { realPathOf } from '../trust.ts';
 
 const GUARD_HOOK = '/<session-flags>/config.toml:pre_tool_use:0:0';
 

@@ -1,6 +1,7 @@
 import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { Failure } from '../adapter.ts';
+import { causeOfStatus, failed } from '../http-failure.ts';
 import type { Entry, TurnError } from './rollout.ts';
 
 const CAUSES = new Map<string, Failure['cause']>([
@@ -20,15 +21,7 @@ export function failureOf({ message, codex_error_info: info }: TurnError, entrie
   const [kind = '', detail] = typeof info === 'string' ? [info] : (Object.entries(info ?? {})[0] ?? []);
   const status = detail?.http_status_code;
   const cause = status && status >= 400 ? causeOfStatus(status) : CAUSES.get(kind);
-  const resetMs = cause === 'limit' ? resetOf(entries) : undefined;
-  const why = `stopped on an error (${clip(oneLine(message), 200)})`;
-  return { kind: 'failed', why, ...(cause && { cause }), ...(resetMs && { resetMs }) };
-}
-
-function causeOfStatus(status: number): Failure['cause'] {
-  if (status === 429) return 'limit';
-  if (status === 401) return 'login';
-  return status >= 500 || status === 408 ? 'api' : undefined;
+  return failed(`stopped on an error (${clip(oneLine(message), 200)})`, cause, resetOf(entries));
 }
 
 /** A plan has a short and a long window. Work can go on when all that are used up have reset. */

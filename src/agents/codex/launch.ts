@@ -4,14 +4,13 @@ import * as z from 'zod';
 import { readStored } from '../../system/files.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';
-import { withPlaceholders } from '../generic.ts';
-import { realPathOf } from '../real-path.ts';
+import { fitsArgument, leadIn, promptFile, withPlaceholders } from '../prompts.ts';
+import { realPathOf } from '../trust.ts';
 import { codexHome, readConfig } from './config.ts';
 import { hookFlags, POLICY_VARIABLE } from './hooks.ts';
 import { sandboxFor } from './sandbox.ts';
 
 const NOTE_FILE = 'codex-launch.json';
-const MAX_ARGUMENT_BYTES = 100_000;
 const EXEC = ['exec', 'e'];
 /** With these the profile itself picks the conversation. */
 const CONTINUING = ['resume', 'fork'];
@@ -36,7 +35,7 @@ export function readNote(folder: string): Note | null {
 /** The command line is: the profile's options, klique's, the subcommands, the prompt. */
 export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   const { env, resume, readOnly, isAdHoc } = request;
-  const promptPath = resume ? request.followUpPath : request.briefPath;
+  const promptPath = promptFile(request);
   const { options, continuing, wording, hasExec } = takeApart(request.argv, promptPath);
   const isExec = hasExec || request.headless;
   const config = readConfig(env, request.checkout, takeOption(options, '-p', '--profile').value);
@@ -71,19 +70,13 @@ export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   return { ...delivery, argv, env: { [POLICY_VARIABLE]: policy } };
 }
 
-/** Even as an argument, a prompt that starts with ! would run in a shell, outside the sandbox. */
-export function leadIn(text: string): string {
-  return /^\s*!/.test(text) ? 'My message: ' : '';
-}
-
 function takeApart(argv: readonly string[], promptPath: string | null) {
-  const isWord = (index: number) => index > 0 && !NAMING_OPTIONS.includes(argv[index - 1] ?? '');
-  const isPrompt = (arg: string, index: number) => isWord(index) && /^(?!-|[\w.]+=).*\{(brief|prompt)\}/s.test(arg);
+  const isWord = (args: readonly string[], at: number) => at > 0 && !NAMING_OPTIONS.includes(args[at - 1] ?? '');
+  const isPrompt = (arg: string, at: number) => isWord(argv, at) && /^(?!-|[\w.]+=).*\{(brief|prompt)\}/s.test(arg);
   const given = argv.find(isPrompt);
   const others = argv.filter((arg, index) => !isPrompt(arg, index) && arg !== '--' && arg !== '-');
   const rest = withPlaceholders(others, promptPath) ?? others;
-  const subcommandAt = (names: string[]) =>
-    rest.findIndex((arg, index) => index > 0 && names.includes(arg) && !NAMING_OPTIONS.includes(rest[index - 1] ?? ''));
+  const subcommandAt = (names: string[]) => rest.findIndex((arg, at) => names.includes(arg) && isWord(rest, at));
   const end = subcommandAt(CONTINUING);
   return {
     options: end < 0 ? rest : rest.slice(0, end),
@@ -98,8 +91,7 @@ function deliver(text: string | null, path: string | null, isExec: boolean): Lau
   if (!text) return { argv: [], stdin: null };
   if (path && isExec) return { argv: ['-'], stdin: path };
   // The terminal interface takes nothing on standard input.
-  if (path && (Buffer.byteLength(text) > MAX_ARGUMENT_BYTES || text.includes('\0'))) {
-    return { argv: [], stdin: null, paste: path };
-  }
+  if (path && !fitsArgument(text)) return { argv: [], stdin: null, paste: path };
+  // Even as an argument, a prompt that starts with ! would run in a shell, outside the sandbox.
   return { argv: ['--', `${leadIn(text)}${text}`], stdin: null };
 }

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
 import { JsonLines } from '../json-lines.ts';
+import type { Note } from './launch.ts';
 
 // A rollout is Codex's own record of a conversation. No hook tells of an API error or of tokens, and the person may
 // not have trusted the hooks at all.
@@ -20,6 +21,11 @@ const errorSchema = z.object({
     .nullish()
     .catch(null),
 });
+const usageSchema = z
+  .object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() })
+  .transform(({ input_tokens: input, cached_input_tokens: cachedTokens, output_tokens: outputTokens }) => {
+    return { inputTokens: input - cachedTokens, cachedTokens, outputTokens, usd: null };
+  });
 const entrySchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['task_started', 'turn_aborted']) }),
   z.object({ type: z.literal('task_complete'), error: errorSchema.nullish() }),
@@ -29,23 +35,12 @@ const entrySchema = z.discriminatedUnion('type', [
     thread_id: z.uuid(),
     item: z.object({ type: z.literal('UserMessage'), content: z.array(z.object({ text: z.string().optional() })) }),
   }),
-  z.object({
-    type: z.literal('token_usage_record'),
-    usage: z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() }),
-  }),
+  z.object({ type: z.literal('token_usage_record'), usage: usageSchema }),
 ]);
 const lineSchema = z.object({ timestamp: z.string(), type: z.string(), payload: z.looseObject({}) });
 
 export type Entry = z.infer<typeof entrySchema>;
 export type TurnError = z.infer<typeof errorSchema>;
-
-/** What a launch notes down, for finding its rollout. */
-export interface Search {
-  sessions: string;
-  worktree: string;
-  resume: string | null;
-  launchedMs: number;
-}
 
 const open = new Map<string, { lines: JsonLines; entries: Entry[] }>();
 
@@ -64,7 +59,7 @@ export function readRollout(path: string, launchedMs: number): Entry[] {
 }
 
 /** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
-export function findRollout({ sessions, worktree, resume, launchedMs }: Search, thread = resume): string | undefined {
+export function findRollout({ sessions, worktree, resume, launchedMs }: Note, thread = resume): string | undefined {
   // The folders are by local date, and the agent's time zone may not be the engine's.
   const days = [-1, 0, 1].map((offset) => new Date((thread ? timeOf(thread) : launchedMs) + offset * DAY_MS));
   const files = days.flatMap((day) => {

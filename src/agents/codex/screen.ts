@@ -2,7 +2,7 @@ const RULE = /^─{10,}/;
 const CHOICE = /^[›> ] \d+\. /;
 
 /** No hook fires before these are answered. A narrow pane wraps them, so only their beginnings are matched. */
-const START_UP_DIALOGS: [RegExp, string][] = [
+export const START_UP_DIALOGS: [RegExp, string][] = [
   [/Trust this folder\?|Trust and continue/, 'asks whether to trust this repository'],
   [/Hooks need review|Trust all and continue/, "asks you to review its hooks, which include klique's"],
   [/Sign in with/, 'is not logged in'],
@@ -22,8 +22,4 @@ export function readScreen(screen: string) {
     hasStatusLine: hasInput && footer.length > 1,
     isAsking: !hasInput && CHOICE.test(lines[at] ?? '') && lines.filter((line) => CHOICE.test(line)).length > 1,
   };
-}
-
-export function startUpDialogIn(screen: string): string | undefined {
-  return START_UP_DIALOGS.find(([text]) => text.test(screen.replace(/\s+/g, ' ')))?.[1];
 }

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
+import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
+import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
 
 // No hook tells of an API error, but telemetry does. That runs to 100 KB a request, so it goes through a pipe, and only
 // these lines of each record are kept.
@@ -47,7 +49,8 @@ export function lastErrors(folder: string): ApiError[] {
   const records = text
     .split(/^(?= +"event\.name")/m)
     .flatMap(
-      (lines) => recordSchema.safeParse(json(`{${lines.trim().replace(/,?\n/g, ',').replace(/,$/, '')}}`)).data ?? [],
+      (lines) =>
+        recordSchema.safeParse(parseJson(`{${lines.trim().replace(/,?\n/g, ',').replace(/,$/, '')}}`)).data ?? [],
     );
   return records
     .slice(records.findLastIndex((record) => record['event.name'] === 'gemini_cli.api_response') + 1)
@@ -55,23 +58,12 @@ export function lastErrors(folder: string): ApiError[] {
 }
 
 export function failureOf({ atMs, status, message }: ApiError): Failure {
-  const found = json(message);
+  const found = parseJson(message);
   const { code = status, details = [] } =
     bodySchema.safeParse(Array.isArray(found) ? found[0] : found).data?.error ?? {};
-  const failure = { kind: 'failed', why: `stopped on an API error (${code ?? 'no answer'})` } as const;
+  const why = `stopped on an API error (${code ?? 'no answer'})`;
   // The Gemini API refuses a bad key with 400.
-  if (code === 401 || details.some(({ reason }) => reason === 'API_KEY_INVALID')) return { ...failure, cause: 'login' };
-  if (code === undefined || code >= 500) return { ...failure, cause: 'api' };
-  if (code !== 429) return failure;
-  const seconds = details.map(({ retryDelay }) => Number(/^([\d.]+)s$/.exec(retryDelay ?? '')?.[1])).find(Boolean);
-  return { ...failure, cause: 'limit', ...(seconds && { resetMs: atMs + Math.ceil(seconds * 1000) }) };
-}
-
-function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // A record may be cut short, and a message need hold no JSON.
-    return null;
-  }
+  if (details.some(({ reason }) => reason === 'API_KEY_INVALID')) return failed(why, 'login');
+  const seconds = details.map(({ retryDelay = '' }) => /^([\d.]+)s$/.exec(retryDelay)?.[1]).find(Boolean) ?? '';
+  return failed(why, code === undefined ? 'api' : causeOfStatus(code), retryTime(seconds, atMs));
 }

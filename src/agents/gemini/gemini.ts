@@ -7,6 +7,10 @@ import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
+import { failed } from '../http-failure.ts';
+import { matching } from '../json-lines.ts';
+import { LEAD_IN } from '../prompts.ts';
+import { asksPermission, dialog, ENDED, HAS_QUESTION, START_UP_MS, STILL_MS, WORKING } from '../turn-states.ts';
 import { failureOf, lastErrors } from './errors.ts';
 import { launchGemini, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
@@ -14,13 +18,13 @@ import { trustIn } from './settings.ts';
 import { usageOf } from './usage.ts';
 
 const READY_MS = 1000;
-const STILL_MS = 2000;
 const TELEMETRY_MS = 8000;
-const START_UP_MS = 20_000;
 // It tries ten times by default, and for some faults then starts over without end.
 const MAX_ERRORS = 10;
 const NO_REPLY = '[no response text]';
 const NO_LOGIN_EXIT = 41;
+/** The HTTP statuses that can be told from its exit status, which keeps only their low byte. */
+const EXIT_STATUSES = [401, 408, 429, 500, 502, 503, 504];
 
 const text = z.string().optional();
 const eventSchema = z.object({
@@ -45,7 +49,7 @@ export const gemini: Adapter = {
   programs: ['gemini'],
   hasHooks: true,
   // A ! at the start turns on its shell mode.
-  leadIn: (message) => (message.startsWith('!') ? 'My message: ' : ''),
+  leadIn: (message) => (message.startsWith('!') ? LEAD_IN : ''),
   // After a last word with an @, Enter would pick a file from its list.
   leadOut: ' ',
   holdsText: (screen) => readScreen(screen).holdsText,
@@ -54,7 +58,7 @@ export const gemini: Adapter = {
 
   observe(seen) {
     if (!existsSync(join(seen.folder, PROMPT_FILE))) return asAnyProgram(seen);
-    const events = seen.events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
+    const events = [...matching(eventSchema, seen.events)];
     const turns = events.filter(({ hook_event_name: name }) => name === 'BeforeAgent' || name === 'AfterAgent');
     // The reason with which the person's own hook sends it back arrives as a prompt too.
     const prompts = turns.filter((event, at) => is('BeforeAgent')(event) && !turns[at + 1]?.stop_hook_active);
@@ -104,8 +108,8 @@ function ownWords(prompt: string): string {
 function asAnyProgram(seen: Observed): Turn {
   const turn = generic.observe(seen);
   const { what, hasEmptyInput, isBusy } = readScreen(seen.screen);
-  if (what) return { ...turn, state: { kind: 'dialog', what } };
-  return hasEmptyInput && !isBusy && seen.stillMs >= 1.5 * STILL_MS ? { ...turn, state: { kind: 'ended' } } : turn;
+  if (what) return { ...turn, state: dialog(what) };
+  return hasEmptyInput && !isBusy && seen.stillMs >= 1.5 * STILL_MS ? { ...turn, state: ENDED } : turn;
 }
 
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
@@ -121,47 +125,42 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   // At a limit it asks whether to keep trying.
   const hasGivenUp = isAsking ? isStill : !isBusy && showsError;
   if (error && (hasGivenUp || (isBusy && errors.length > MAX_ERRORS))) return failureOf(error);
-  if (isAsking && is('Notification')(last)) return { kind: 'dialog', what: request(last) };
+  if (isAsking && is('Notification')(last)) return permissionDialog(last);
   if (isAsking || (!isBusy && showsError)) {
-    if (seen.stillMs < (what ? STILL_MS : TELEMETRY_MS)) return { kind: 'working' };
-    return isAsking
-      ? { kind: 'dialog', what: what ?? 'asks something' }
-      : { kind: 'failed', why: 'stopped on an error' };
+    if (seen.stillMs < (what ? STILL_MS : TELEMETRY_MS)) return WORKING;
+    return isAsking ? dialog(what ?? 'asks something') : failed('stopped on an error');
   }
   // Still busy when the person's own hook has sent it back. No hook fires on Esc, or when a permission is refused.
   const hasEnded = is('AfterAgent')(last) ? isStill || last.prompt_response !== NO_REPLY : isStill && wasCancelled;
-  return { kind: !isBusy && hasEnded ? 'ended' : 'working' };
+  return !isBusy && hasEnded ? ENDED : WORKING;
 }
 
 function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: Observed): Turn['state'] {
   const { isAsking, what, hasEmptyInput, isBusy } = readScreen(screen);
-  if (what) return { kind: 'dialog', what };
-  if (isAsking && stillMs >= STILL_MS) return { kind: 'dialog', what: 'asks something before it starts' };
+  if (what) return dialog(what);
+  if (isAsking && stillMs >= STILL_MS) return dialog('asks something before it starts');
   if (hasStarted && hasEmptyInput && !isBusy && stillMs >= READY_MS) {
-    if (!prompted) return { kind: 'ended' };
+    if (!prompted) return ENDED;
     if (stillMs <= START_UP_MS) return { kind: 'ready' };
   }
-  if (stillMs <= START_UP_MS || !screen.trim()) return { kind: 'working' };
-  const problem = hasStarted ? 'has not taken its brief' : "runs none of klique's hooks, as in an untrusted folder";
-  return { kind: 'dialog', what: problem };
+  if (stillMs <= START_UP_MS || !screen.trim()) return WORKING;
+  return dialog(hasStarted ? 'has not taken its brief' : "runs none of klique's hooks, as in an untrusted folder");
 }
 
 function headlessState(events: readonly HookEvent[], output: readonly unknown[], folder: string): Turn['state'] {
   const exitCode = Number(readIfPresent(join(folder, 'exit')));
-  if (exitCode === NO_LOGIN_EXIT) return { kind: 'failed', why: 'could not log in', cause: 'login' };
+  if (exitCode === NO_LOGIN_EXIT) return failed('could not log in', 'login');
   const result = resultSchema.safeParse(output.at(-1)).data;
-  if (result && !result.error) return { kind: 'ended' };
+  if (result && !result.error) return ENDED;
   const errors = errorsAfter(events, folder);
   const error = errors.at(-1);
   if (error && (result || errors.length > MAX_ERRORS)) return failureOf(error);
-  if (!result?.error) return { kind: 'working' };
-  // With no telemetry: it exits with the HTTP status, of which one byte is left.
+  if (!result?.error) return WORKING;
+  // With no telemetry, the exit status is the only sign of the cause.
   const { type } = result.error;
-  const status = type.endsWith('QuotaError')
-    ? 429
-    : [401, 429, 500, 502, 503, 504].find((code) => code % 256 === exitCode);
+  const status = type.endsWith('QuotaError') ? 429 : EXIT_STATUSES.find((code) => code % 256 === exitCode);
   if (status) return failureOf({ atMs: result.timestamp, status, message: '' });
-  return { kind: 'failed', why: `stopped on an error (${clip(oneLine(type), 60)})` };
+  return failed(`stopped on an error (${clip(oneLine(type), 60)})`);
 }
 
 /** Those that no sign of progress has followed. */
@@ -170,9 +169,8 @@ function errorsAfter(events: readonly HookEvent[], folder: string) {
   return lastErrors(folder).filter(({ atMs }) => atMs >= sinceMs);
 }
 
-function request({ details }: HookEvent): string {
-  if (details?.type === 'ask_user') return 'has a question for you';
-  const subject = details?.command ?? details?.filePath ?? details?.title;
-  const action = { exec: ' to run', edit: ' to edit' }[details?.type ?? ''] ?? '';
-  return `asks for permission${action}${subject ? `: ${clip(oneLine(subject), 120)}` : ''}`;
+function permissionDialog({ details }: HookEvent): Turn['state'] {
+  if (details?.type === 'ask_user') return HAS_QUESTION;
+  const action = { exec: 'to run', edit: 'to edit' }[details?.type ?? ''] ?? '';
+  return asksPermission(action, details?.command ?? details?.filePath ?? details?.title);
 }

@@ -1,10 +1,12 @@
 import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { TAG_VARIABLE } from '../../system/processes.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
-import { takeOption, withoutFlags } from '../flags.ts';
-import { generic, withPlaceholders } from '../generic.ts';
+import { beforeFlags, takeOption, withoutFlags } from '../flags.ts';
+import { generic } from '../generic.ts';
+import { withPlaceholders } from '../prompts.ts';
 import { withApiLog } from './errors.ts';
 import { policyFor } from './policy.ts';
 import { PROJECT_SETTINGS, readSettings, type Settings, settingsLayers, trustIn, userFolder } from './settings.ts';
@@ -73,10 +75,7 @@ function canHook({ argv, env, worktree }: LaunchRequest, layers: readonly Settin
 function withMode({ argv, readOnly, autoyes }: LaunchRequest): string[] {
   if (!readOnly && !autoyes) return [...argv];
   const rest = withoutFlags(takeOption(argv, '--approval-mode').rest, '-y', '--yolo');
-  // Before the first flag, since the last one may be waiting for the prompt.
-  const firstFlag = rest.findIndex((arg) => arg.startsWith('-'));
-  rest.splice(firstFlag < 0 ? rest.length : firstFlag, 0, `--approval-mode=${readOnly ? 'default' : 'yolo'}`);
-  return rest;
+  return beforeFlags(rest, `--approval-mode=${readOnly ? 'default' : 'yolo'}`);
 }
 
 /** `lastNeeded` is the event by which it has read the lent files. */
@@ -118,7 +117,10 @@ function withKliquesParts(
 /** It appends the command line, with all of its arguments, to this prompt. */
 function commandFor({ isAdHoc }: LaunchRequest): string {
   const files = isAdHoc ? '' : ' Read the files that it names outside the workspace with `cat PATH`.';
-  return `description = "A message from klique"\nprompt = "My message follows the line /${COMMAND}.${files}"\n`;
+  return stringify({
+    description: 'A message from klique',
+    prompt: `My message follows the line /${COMMAND}.${files}`,
+  });
 }
 
 /** It has one destination, and the person's choice of that stays. */

@@ -1,21 +1,16 @@
 import { relative } from 'node:path';
+import { stringify } from 'smol-toml';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { LaunchRequest } from '../adapter.ts';
-import {
-  PUBLISHING_COMMANDS,
-  PUBLISHING_REASON,
-  STEERING_REASON,
-  steeringPrefixes,
-} from '../permissions/denied-commands.ts';
+import { deniedPrefixes, REVIEWER } from '../permissions/rules.ts';
 
 const SHELL = 'run_shell_command';
 const EDITING = ['write_file', 'replace'];
-const LOOKING = ['git diff', 'git log', 'git show', 'git status', 'cd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc'];
-const READ_ONLY = `A reviewer changes nothing. It may run the report command and, with no redirection: ${LOOKING.join(', ')}.`;
+const READ_ONLY = `A reviewer changes nothing. It may run the report command and, with no redirection: ${REVIEWER.inWords}.`;
 // Patterns are matched against the JSON of a tool's arguments, where a quotation mark ends the value. Gemini CLI
 // skips a rule that repeats a group after any (?: group.
 const PATH_BELOW = String.raw`/([^".\s]|\.[^".\s])+`;
-const GIT_ELSEWHERE = String.raw`git -C (?:[^\s"]+|'[^']*'|\\"[^"]*") (?:push|merge)[\s"]`;
+const FOLDER = String.raw`(?:[^\s"]+|'[^']*'|\\"[^"]*")`;
 
 interface Rule {
   toolName: string | string[];
@@ -29,12 +24,9 @@ interface Rule {
 
 /** klique's rules, as TOML for Gemini CLI's policy engine. The highest priority wins, and 999 is the top. */
 export function policyFor({ bin, readOnly, readable, writable = [], worktree }: LaunchRequest): string {
-  const deny = { toolName: SHELL, decision: 'deny', priority: 999 } as const;
   const allow = { toolName: SHELL, decision: 'allow', priority: 998 } as const;
   const rules: Rule[] = [
-    { ...deny, commandPrefix: PUBLISHING_COMMANDS, denyMessage: PUBLISHING_REASON },
-    { ...deny, commandRegex: GIT_ELSEWHERE, denyMessage: PUBLISHING_REASON },
-    { ...deny, commandPrefix: steeringPrefixes(shellQuote(bin)), denyMessage: STEERING_REASON },
+    ...deniedPrefixes(shellQuote(bin)).flatMap(({ prefixes, reason }) => prefixes.map((one) => denial(one, reason))),
     { ...allow, commandPrefix: [`${shellQuote(bin)} report`, '"$KLIQUE_BIN" report'] },
     // Its file tools keep to the workspace, and adding a folder to that opens a trust dialog.
     ...readable.map((folder) => ({ ...allow, commandRegex: `cat '?${literal(folder)}${PATH_BELOW}"` })),
@@ -44,24 +36,34 @@ export function policyFor({ bin, readOnly, readable, writable = [], worktree }: 
     }),
     ...(readOnly ? reviewerRules() : []),
   ];
-  // JSON's strings and lists are TOML's too.
-  const lines = (rule: Rule) => Object.entries(rule).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
-  return rules.map((rule) => `[[rule]]\n${lines(rule).join('')}`).join('\n');
+  return stringify({ rule: rules });
 }
 
-/** Plan mode would do, but it also tells the model to write a plan. */
+function denial(prefix: string, denyMessage: string): Rule {
+  const rule = { toolName: SHELL, decision: 'deny', priority: 999, denyMessage } as const;
+  if (!prefix.includes(' * ')) return { ...rule, commandPrefix: prefix };
+  return { ...rule, commandRegex: String.raw`${prefix.split(' * ').map(literal).join(` ${FOLDER} `)}[\s"]` };
+}
+
+/** Gemini CLI's plan mode is read-only too, but it also tells the model to write a plan. */
 function reviewerRules(): Rule[] {
   const deny = { decision: 'deny', denyMessage: READ_ONLY } as const;
   return [
     { ...deny, priority: 999, toolName: [...EDITING, 'ask_user', 'enter_plan_mode'] },
     // Left to itself, Gemini CLI would ask the person about these.
-    { ...deny, priority: 997, toolName: SHELL, commandRegex: String.raw`([^"\\]|\\.)*([<>\x60]|\$\(|--output)` },
-    { decision: 'allow', priority: 996, toolName: SHELL, commandPrefix: LOOKING },
+    {
+      ...deny,
+      priority: 997,
+      toolName: SHELL,
+      commandRegex: String.raw`([^"\\]|\\.)*([<>\x60]|\$\(|${REVIEWER.writingOption})`,
+    },
+    { decision: 'allow', priority: 996, toolName: SHELL, commandPrefix: REVIEWER.commands },
     // A rule with no pattern would take the tool away.
     { ...deny, priority: 995, toolName: SHELL, commandRegex: '.' },
   ];
 }
 
+/** A pattern that matches this text as it stands in JSON. */
 function literal(text: string): string {
   return JSON.stringify(text)
     .slice(1, -1)

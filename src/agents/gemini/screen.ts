@@ -1,3 +1,5 @@
+import { findDialog } from '../turn-states.ts';
+
 /** No hook fires before the first of these is answered, and none for the others. */
 const DIALOGS: [RegExp, string][] = [
   [/Do you trust the/, 'asks whether to trust this folder'],
@@ -10,14 +12,13 @@ export function readScreen(screen: string) {
   // A dialog is a box that takes the place of the input and the footer. The conversation above may quote anything.
   const isAsking = /^\s*[╰│]/.test(lines.findLast((line) => !/^\s*$|^\s*(ℹ|Press |\()/.test(line)) ?? '');
   const bottom = lines.slice(-14).join('\n');
-  const words = screen.replace(/[\s│]+/g, ' ');
   const isEmpty = /^ ?[>*] +(Type your message|Press 'Esc' for NORMAL)/m.test(bottom);
   const rule = lines.findLastIndex((line) => line.startsWith('──'));
   const lastWord =
     lines.findLast((line, at) => (rule < 0 || at < rule) && /^(✕|✦| > |ℹ Request cancelled)/.test(line)) ?? '';
   return {
     isAsking,
-    what: isAsking ? DIALOGS.find(([text]) => text.test(words))?.[1] : undefined,
+    what: isAsking ? findDialog(DIALOGS, screen) : undefined,
     /** The box to type in, with nothing in it. */
     hasEmptyInput: !isAsking && isEmpty,
     holdsText: !isAsking && !isEmpty && /^─{10}/m.test(screen),

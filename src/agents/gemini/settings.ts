@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
@@ -6,6 +5,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
+import { realPathOf } from '../trust.ts';
 
 export const PROJECT_SETTINGS = '.gemini/settings.json';
 
@@ -47,22 +47,13 @@ export function trustIn(folder: string, env: Environment): boolean | undefined {
   const switches = settingsLayers({}, env).map(({ security }) => security?.folderTrust?.enabled);
   if (switches.find((enabled) => enabled !== undefined) === false) return true;
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
+  const asPrefix = (place: string) => join(realPathOf(resolve(place)), '/');
+  const covers = ([entry, level]: [string, string]) =>
+    asPrefix(folder).startsWith(asPrefix(level === 'TRUST_PARENT' ? dirname(entry) : entry));
   const [decision] = Object.entries(readJson(path, z.record(z.string(), z.string())))
-    .filter(([entry, level]) =>
-      folderOf(folder).startsWith(folderOf(level === 'TRUST_PARENT' ? dirname(entry) : entry)),
-    )
+    .filter(covers)
     .sort(([a], [b]) => b.length - a.length);
   return decision && ['TRUST_FOLDER', 'TRUST_PARENT'].includes(decision[1]);
-}
-
-/** Its real path, with a slash at the end. */
-function folderOf(path: string): string {
-  try {
-    return join(realpathSync(path), '/');
-  } catch {
-    // An entry may outlive its folder.
-    return join(resolve(path), '/');
-  }
 }
 
 function readJson<T>(path: string, schema: z.ZodType<T>): T {

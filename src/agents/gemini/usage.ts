@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { entriesOf } from '../../system/folders.ts';
 import type { AttemptRecord, Usage } from '../adapter.ts';
 import { JsonLines, matching } from '../json-lines.ts';
+import { totalUsage } from '../usage.ts';
 
 const count = z.number().nonnegative().default(0);
 const hookSchema = z.object({ session_id: z.uuid(), transcript_path: z.string().endsWith('.jsonl') });
@@ -20,18 +21,14 @@ export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
     const subagents = join(dirname(path), session);
     return [path, ...entriesOf(subagents).map(({ name }) => join(subagents, name))];
   });
-  const replies = new Map<string, z.infer<typeof replySchema>['tokens']>();
+  const replies = new Map<string, Usage>();
   for (const path of new Set(paths)) {
     for (const { id, timestamp, tokens } of matching(replySchema, new JsonLines(path))) {
-      if (timestamp >= startedMs) replies.set(id, tokens);
+      const { input, cached: cachedTokens, output, thoughts } = tokens;
+      const inputTokens = Math.max(0, input - cachedTokens);
+      if (timestamp >= startedMs)
+        replies.set(id, { inputTokens, cachedTokens, outputTokens: output + thoughts, usd: null });
     }
   }
-  if (replies.size === 0) return null;
-  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: null };
-  for (const { input, cached, output, thoughts } of replies.values()) {
-    usage.inputTokens += Math.max(0, input - cached);
-    usage.cachedTokens += cached;
-    usage.outputTokens += output + thoughts;
-  }
-  return usage;
+  return totalUsage([...replies.values()]);
 }

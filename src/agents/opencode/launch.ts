@@ -6,15 +6,14 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
-import { takeOption, withoutFlags } from '../flags.ts';
-import { generic, pointerTo, withPlaceholders } from '../generic.ts';
-import { deniedPatterns } from '../permissions/denied-commands.ts';
+import { beforeFlags, takeOption, withoutFlags } from '../flags.ts';
+import { generic } from '../generic.ts';
+import { deniedPatterns, REVIEWER } from '../permissions/rules.ts';
+import { pointerTo, promptFile, withPlaceholders } from '../prompts.ts';
 import { pluginSource, type Rules } from './plugin.ts';
 
 export const PLUGIN_FILE = 'opencode-plugin.js';
 export const PASTE_FILE = 'opencode-paste.txt';
-
-const READING = ['git diff', 'git log', 'git show', 'git status', 'cd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc'];
 
 const configSchema = z.looseObject({ plugin: z.array(z.unknown()).default([]) });
 
@@ -24,7 +23,7 @@ export function launchOpencode(request: LaunchRequest): Launch {
   const isPure = argv.includes('--pure') || /^(1|true)$/i.test(env.OPENCODE_PURE ?? '');
   if (isPure || argv.some((arg) => /^(attach$|--attach(=|$))/.test(arg))) return generic.launch(request);
 
-  const path = resume ? request.followUpPath : request.briefPath;
+  const path = promptFile(request);
   const plugin = join(folder, PLUGIN_FILE);
   const swap = path ? { line: pointerTo(path), path } : null;
   const ownerPath = join(folder, 'opencode-pid');
@@ -40,11 +39,7 @@ export function launchOpencode(request: LaunchRequest): Launch {
 
 function inRunMode(flags: readonly string[], path: string | null): Launch {
   const { value: message, rest } = takePrompt(flags);
-  if (!rest.includes('run')) {
-    const firstFlag = rest.findIndex((arg) => arg.startsWith('-'));
-    rest.splice(firstFlag < 0 ? rest.length : firstFlag, 0, 'run');
-  }
-  const argv = message ? [...rest, message] : rest;
+  const argv = [...(rest.includes('run') ? rest : beforeFlags(rest, 'run')), ...(message ? [message] : [])];
   const filled = withPlaceholders(argv, path);
   if (filled || !path) return { argv: filled ?? argv, stdin: null };
   // It appends standard input to its arguments.
@@ -76,11 +71,12 @@ function rulesFor({ isAdHoc, readOnly, bin, inbox, readable, writable = [], work
   const inside = (folders: string[]) => folders.map((folder) => `${folder}/*`);
   // Edits go by their path from the worktree.
   const edits = (folders: string[]) => inside(folders.map((folder) => relative(worktree, folder)));
-  const withArguments = (commands: readonly string[]) => commands.map((command) => `${command} *`);
+  const reading = REVIEWER.commands.map((command) => `${command} *`);
+  const writing = ['*>*', `*${REVIEWER.writingOption}*`];
   const forReviewer = (rules: Rules[string]) => (readOnly ? rules : {});
   return {
     'bash*': {
-      ...forReviewer({ '*': 'deny', ...all('allow', withArguments(READING)), ...all('deny', ['*>*', '*--output*']) }),
+      ...forReviewer({ '*': 'deny', ...all('allow', reading), ...all('deny', writing) }),
       ...all('deny', deniedPatterns(shellQuote(bin))),
       [`${shellQuote(bin)} report *`]: 'allow',
     },

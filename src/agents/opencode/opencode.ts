@@ -5,13 +5,15 @@ import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
+import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
+import { asksPermission, ENDED, HAS_QUESTION, START_UP_MS, stuckAtStart, WORKING } from '../turn-states.ts';
+import { totalUsage, withoutZeroCost } from '../usage.ts';
 import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './launch.ts';
 
 // With --auto, opencode answers its own request at once.
 const DIALOG_MS = 1000;
 const READY_MS = 1000;
-const START_UP_MS = 20_000;
 // opencode sleeps for as long as a provider asks, which may be hours. klique does the longer waits, and shows them.
 const LONG_WAIT_MS = 120_000;
 /** The lower edge of the box to type in. */
@@ -53,7 +55,7 @@ export const opencode: Adapter = {
 
   observe(seen) {
     if (!existsSync(join(seen.folder, PLUGIN_FILE))) return withoutPlugin(seen);
-    const events = parse(seen.events);
+    const events = [...matching(eventSchema, seen.events)];
     const prompts = events.filter(({ type }) => type === 'prompt');
     return {
       state: stateOf(events, seen),
@@ -65,17 +67,15 @@ export const opencode: Adapter = {
 
   usage({ events }) {
     const steps = new Map(Array.from(matching(stepSchema, events), (step) => [step.id, step]));
-    if (steps.size === 0) return null;
-    const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
-    for (const { tokens, cost } of steps.values()) {
-      const { input, output, reasoning, cache } = tokens;
-      usage.inputTokens += input + cache.write;
-      usage.cachedTokens += cache.read;
-      usage.outputTokens += output + reasoning;
-      usage.usd += cost ?? 0;
-    }
-    // It gives 0 for a model whose price it does not know.
-    return { ...usage, usd: usage.usd || null };
+    const parts = [...steps.values()].map(({ tokens: { input, output, reasoning, cache }, cost = 0 }) => {
+      return {
+        inputTokens: input + cache.write,
+        cachedTokens: cache.read,
+        outputTokens: output + reasoning,
+        usd: cost,
+      };
+    });
+    return withoutZeroCost(totalUsage(parts));
   },
 
   advice: {
@@ -92,14 +92,10 @@ export const opencode: Adapter = {
   },
 };
 
-function parse(events: readonly unknown[]): PluginEvent[] {
-  return events.flatMap((event) => eventSchema.safeParse(event).data ?? []);
-}
-
 function withoutPlugin(seen: Observed): Turn {
   const turn = generic.observe(seen);
   const isIdle = INPUT.test(seen.screen) && seen.stillMs > 3 * READY_MS && !seen.screen.includes('esc interrupt');
-  return isIdle ? { ...turn, state: { kind: 'ended' } } : turn;
+  return isIdle ? { ...turn, state: ENDED } : turn;
 }
 
 function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] {
@@ -126,37 +122,29 @@ function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] 
   }
   const [asked] = waiting.values();
   if (asked && !seen.output && (asked !== events.at(-1) || seen.sinceEventMs >= DIALOG_MS)) {
-    return { kind: 'dialog', what: request(asked) };
+    return asked.name ? asksPermission(`to use ${asked.name}`, asked.text) : HAS_QUESTION;
   }
   const atWork = [...statuses.values()].filter(({ type }) => type !== 'idle');
   const resetMs = atWork.find(({ nextMs = 0, atMs }) => nextMs - atMs > LONG_WAIT_MS)?.nextMs;
-  if (resetMs) return { kind: 'failed', why: 'was told by its provider to wait', cause: 'limit', resetMs };
+  if (resetMs) return failed('was told by its provider to wait', 'limit', resetMs);
   // An error before the model is called, such as an unknown model's, is followed by no status.
   if (error && atWork.every(({ type }) => type === 'prompt')) return failure(error);
-  return { kind: atWork.length > 0 ? 'working' : 'ended' };
+  return atWork.length > 0 ? WORKING : ENDED;
 }
 
 function beforeFirstPrompt(hasStarted: boolean, seen: Observed): Turn['state'] {
   const { screen, stillMs, prompted, folder, output } = seen;
   if (hasStarted && INPUT.test(screen) && stillMs >= READY_MS) {
-    if (!prompted) return { kind: 'ended' };
+    if (!prompted) return ENDED;
     if (stillMs <= START_UP_MS && existsSync(join(folder, PASTE_FILE))) return { kind: 'ready' };
   }
   // Its screen stays blank while it starts, which on a first run takes long.
-  return !output && screen.trim() && stillMs > START_UP_MS
-    ? { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` }
-    : { kind: 'working' };
+  return !output && screen.trim() && stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
 }
 
-function request({ name, text }: PluginEvent): string {
-  if (!name) return 'has a question for you';
-  return `asks for permission to use ${oneLine(name)}${text ? `: ${clip(oneLine(text), 120)}` : ''}`;
-}
-
-function failure({ name = 'unknown', statusCode = 0, isRetryable, retryAfter, atMs }: PluginEvent): Failure {
+function failure({ name = 'unknown', statusCode = 0, isRetryable, retryAfter = '', atMs }: PluginEvent): Failure {
   const why = `stopped on an error (${clip(oneLine(name), 60)}${statusCode ? ` ${statusCode}` : ''})`;
-  if (name === 'ProviderAuthError' || statusCode === 401) return { kind: 'failed', why, cause: 'login' };
-  if (statusCode !== 429) return { kind: 'failed', why, ...((statusCode >= 500 || isRetryable) && { cause: 'api' }) };
-  const resetMs = Number(retryAfter) * 1000 + atMs || Date.parse(retryAfter ?? '');
-  return { kind: 'failed', why, cause: 'limit', ...(resetMs > atMs && { resetMs }) };
+  const cause =
+    name === 'ProviderAuthError' ? 'login' : (causeOfStatus(statusCode) ?? (isRetryable ? 'api' : undefined));
+  return failed(why, cause, retryTime(retryAfter, atMs));
 }

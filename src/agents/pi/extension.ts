@@ -1,19 +1,14 @@
 import { dirname, join } from 'node:path';
 import { writeAtomic } from '../../system/files.ts';
 import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
-import { onlyReadsOrReports, refuseCommand } from '../permissions/command-guard.ts';
+import { reviewerMayRun, whyDenied } from '../permissions/command-guard.ts';
+import { REVIEWER } from '../permissions/rules.ts';
 import type { PiEvent } from './events.ts';
 import { READING_TOOLS, RULES_VARIABLE } from './rules.ts';
 
 // This runs inside pi, from a bundle of its own. The types are the part of pi's extension API that it uses.
 
-interface Tokens {
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  cost: { total: number };
-}
+type Tokens = Extract<PiEvent, { type: 'usage' }>['usage'];
 
 interface Events {
   session_start: object;
@@ -80,11 +75,11 @@ export default function klique(pi: Pi): void {
 
 function refusalOf(rules: string | undefined, tool: string, command: string, bin: string): string | null {
   if (rules !== 'task' && rules !== 'review') return null;
-  const reason = tool === 'bash' ? refuseCommand(command) : null;
+  const reason = tool === 'bash' ? whyDenied(command) : null;
   if (reason || rules === 'task' || READING_TOOLS.includes(tool)) return reason;
-  if (tool === 'bash' && onlyReadsOrReports(command, bin)) return null;
+  if (tool === 'bash' && reviewerMayRun(command, bin)) return null;
   return (
-    `This is denied to a reviewer. Use the tools ${READING_TOOLS.join(', ')}. In bash, use only git status, diff, log, ` +
-    'show and blame, and the report command as the brief gives it: no variables, pipes or redirection, and text in single quotes.'
+    `This is denied to a reviewer. Use the tools ${READING_TOOLS.join(', ')}. In bash, use only ${REVIEWER.inWords}, ` +
+    'and the report command as the brief gives it: no variables, wildcards or redirection, and text in single quotes.'
   );
 }

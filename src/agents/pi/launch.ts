@@ -2,14 +2,12 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Launch, LaunchRequest } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';
-import { withPlaceholders } from '../generic.ts';
+import { fitsArgument, promptFile, withPlaceholders } from '../prompts.ts';
 import { READING_TOOLS, RULES_VARIABLE } from './rules.ts';
-
-const MAX_ARGUMENT_BYTES = 100_000;
 
 export function launchPi(request: LaunchRequest): Launch {
   const { resume, readOnly, isAdHoc, headless } = request;
-  const promptPath = resume ? request.followUpPath : request.briefPath;
+  const promptPath = promptFile(request);
   const [program = '', ...flags] = withoutBarePrompt(request.argv);
   const filled = withPlaceholders(flags, promptPath);
   let own = filled ?? flags;
@@ -43,6 +41,5 @@ function withoutConversation(flags: readonly string[]): string[] {
 /** pi puts the whole of an @file into the prompt, and takes none of it for a command. */
 function promptArguments(path: string, isAdHoc: boolean): string[] {
   const text = isAdHoc ? readFileSync(path, 'utf8') : null;
-  const fits = text && Buffer.byteLength(text) <= MAX_ARGUMENT_BYTES && !/^@|\0/.test(text);
-  return fits ? [text] : [`@${path}`, 'Do what this file says.'];
+  return text && fitsArgument(text) && !text.startsWith('@') ? [text] : [`@${path}`, 'Do what this file says.'];
 }

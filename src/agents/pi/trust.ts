@@ -3,8 +3,7 @@ import { homedir } from 'node:os';
 import { join, sep } from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../system/environment/environment.ts';
-import { readIfPresent } from '../../system/files.ts';
-import { realPathOf } from '../real-path.ts';
+import { readCliJson, realPathOf } from '../trust.ts';
 
 /** pi asks for trust only in a folder that has one of these. */
 const PROTECTED = [
@@ -22,18 +21,10 @@ export function trustProblem(checkout: string, env: Environment, argv: readonly 
   if (!found || argv.some((arg) => DECIDING_FLAGS.includes(arg))) return null;
   const home = env.HOME ?? homedir();
   const folder = env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent');
-  if ((readObject(join(folder, 'settings.json')).defaultProjectTrust ?? 'ask') !== 'ask') return null;
+  const read = (name: string) => readCliJson(join(folder, name), z.record(z.string(), z.unknown())) ?? {};
+  if ((read('settings.json').defaultProjectTrust ?? 'ask') !== 'ask') return null;
   const worktrees = join(realPathOf(env.KLIQUE_HOME || join(home, '.klique')), 'worktrees');
-  const decided = Object.keys(readObject(join(folder, 'trust.json')));
+  const decided = Object.keys(read('trust.json'));
   if (decided.some((path) => join(worktrees, sep).startsWith(join(path, sep)))) return null;
   return `pi asks in each new worktree whether to trust ${found}. Give its profile --approve to load that, or --no-approve to leave it out.`;
-}
-
-function readObject(path: string): Record<string, unknown> {
-  try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(readIfPresent(path) ?? '{}'));
-  } catch {
-    // pi itself tells of a file that it cannot read.
-    return {};
-  }
 }

@@ -1,4 +1,4 @@
-import type { Part, Statement } from './script.ts';
+import type { Part, Statement } from '../../text/shell-script.ts';
 import { isRunner } from './test-runners.ts';
 
 /** `command` is empty for a statement that only changes folder. */

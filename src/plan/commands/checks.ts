@@ -1,10 +1,10 @@
+import { parseScript, type Statement } from '../../text/shell-script.ts';
 import type { ReadOptions, Task } from '../model.ts';
 import type { Passage } from '../task/steps.ts';
 import * as words from '../vocabulary.ts';
 import { holdsRunner, judge, type Position, positionAfter, startingAt } from './allow-list.ts';
 import { type Expectation, expectationOf, saysRed } from './expectation.ts';
 import type { Run } from './run-lines.ts';
-import { parseScript, type Statement } from './script.ts';
 
 interface Candidate {
   /** As the plan writes it. */

@@ -1,4 +1,4 @@
-import type { Part } from './script.ts';
+import type { Part } from '../../text/shell-script.ts';
 import { gitArguments } from './shell-blocks.ts';
 
 const OUTWARD = [

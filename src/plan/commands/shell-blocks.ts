@@ -1,7 +1,7 @@
+import { type Part, parseScript } from '../../text/shell-script.ts';
 import { codeSpans, itemText } from '../markdown/inline.ts';
 import type { CodeBlock, Line } from '../markdown/lines.ts';
 import type { ShellBudget } from './reading-limit.ts';
-import { type Part, parseScript } from './script.ts';
 
 const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
 const OF_NOTE = /\b(?:git|gh|glab|tea|publish|release|deploy|push|upload|apply|prod)\b/;

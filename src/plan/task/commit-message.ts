@@ -1,4 +1,4 @@
-import type { Part } from '../commands/script.ts';
+import type { Part } from '../../text/shell-script.ts';
 import { gitArguments } from '../commands/shell-blocks.ts';
 import { codeSpans } from '../markdown/inline.ts';
 import type { Line } from '../markdown/lines.ts';

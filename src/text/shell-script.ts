@@ -19,10 +19,13 @@ export interface Part {
 interface Cursor {
   source: string;
   at: number;
+  /** Brackets and backticks count as operators, so that each command inside them is a part of its own. */
+  opensBrackets?: boolean;
 }
 
 const SPACE = /(?:[ \t\r]|\\\n){1,200}/y;
 const OPERATOR = /&&|\|\||[|;]|&(?!>)/y;
+const BRACKET = /\$?\(|[)`]/y;
 const HEREDOC = /<<-? ?(?:'([\w-]{1,40})'|"([\w-]{1,40})"|\\?([\w-]{1,40}))/y;
 const CAT_HEREDOC = /\$\(\s{0,9}cat <<-? ?['"\\]?([\w-]{1,40})['"]?[ \t]{0,9}\n/y;
 const SUBSTITUTION = /\$\([^()\n]{0,200}\)/y;
@@ -30,9 +33,18 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t' };
 
 /** Splits shell text without running or expanding any of it. Text that is not valid shell still yields statements. */
 export function parseScript(source: string): Statement[] {
-  const cursor = { source, at: 0 };
+  return readStatements({ source, at: 0 });
+}
+
+/** The words of each simple command, with those in subshells and in substitutions that are not quoted. */
+export function allCommands(source: string): string[][] {
+  const parts = readStatements({ source, at: 0, opensBrackets: true }).flatMap((statement) => statement.parts);
+  return parts.map(({ words }) => words).filter((words) => words.length > 0);
+}
+
+function readStatements(cursor: Cursor): Statement[] {
   const statements: Statement[] = [];
-  while (cursor.at < source.length) statements.push(readStatement(cursor));
+  while (cursor.at < cursor.source.length) statements.push(readStatement(cursor));
   return statements.filter(({ parts, comment }) => parts.length > 0 || comment !== '');
 }
 
@@ -48,7 +60,7 @@ function readStatement(cursor: Cursor): Statement {
     parts.push(part);
     end = cursor.at;
     if (part.operator === '') break;
-    if (part.operator !== ';' && part.operator !== '&') take(cursor, /\s+/y);
+    if (['&&', '||', '|'].includes(part.operator)) take(cursor, /\s+/y);
   }
   const comment = take(cursor, /#([^\n]*)/y)?.[1]?.trim() ?? '';
   cursor.at++;
@@ -63,10 +75,10 @@ function readPart(cursor: Cursor, heredocs: Map<Part, string>): Part {
   while (cursor.at < cursor.source.length) {
     if (take(cursor, SPACE)) continue;
     if ('\n#'.includes(cursor.source.charAt(cursor.at))) break;
-    part.operator = take(cursor, OPERATOR)?.[0] ?? '';
+    part.operator = (take(cursor, OPERATOR) ?? (cursor.opensBrackets ? take(cursor, BRACKET) : null))?.[0] ?? '';
     if (part.operator) break;
     start ??= cursor.at;
-    const heredoc = take(cursor, HEREDOC);
+    const heredoc = (!cursor.opensBrackets || startsHeredoc(cursor)) && take(cursor, HEREDOC);
     if (heredoc) {
       heredocs.set(part, heredoc[1] ?? heredoc[2] ?? heredoc[3] ?? '');
       part.syntax ??= 'a redirect';
@@ -92,6 +104,7 @@ function readWord(cursor: Cursor, part: Part): string {
 }
 
 function readSpecial(cursor: Cursor, part: Part): string | null {
+  if (cursor.opensBrackets && (take({ ...cursor }, BRACKET) || startsHeredoc(cursor))) return null;
   const literal = take(cursor, /'([^']*)'|\\\n|\\(.?)/sy);
   if (literal) return literal[1] ?? literal[2] ?? '';
   const escaped = take(cursor, /\$'((?:[^'\\]|\\.){0,4000})'/sy);
@@ -138,6 +151,15 @@ function readHeredoc(cursor: Cursor, delimiter: string): string {
     body.push(line);
   }
   return body.join('\n');
+}
+
+/** Whether a here-document starts here and is closed later. `1 << 2` and `<<< word` start none. */
+function startsHeredoc(cursor: Cursor): boolean {
+  const delimiter = take({ ...cursor }, HEREDOC)
+    ?.slice(1)
+    .find(Boolean);
+  if (!delimiter || cursor.source[cursor.at - 1] === '<') return false;
+  return new RegExp(`\\n[ \\t]*${delimiter}(?:$|\\))`, 'm').test(cursor.source.slice(cursor.at));
 }
 
 function take(cursor: Cursor, sticky: RegExp): RegExpExecArray | null {

@@ -1,0 +1,19 @@
+import type { Failure } from './adapter.ts';
+
+const CAUSES: Record<number, Failure['cause']> = { 401: 'login', 408: 'api', 429: 'limit' };
+
+/** What an HTTP status from a model's API means, whichever CLI got it. Undefined for a refusal that is final. */
+export function causeOfStatus(status: number): Failure['cause'] {
+  return status >= 500 ? 'api' : CAUSES[status];
+}
+
+/** `resetMs` is kept only for a limit, and only when it is a time. */
+export function failed(why: string, cause?: Failure['cause'], resetMs?: number): Failure {
+  return { kind: 'failed', why, cause, resetMs: (cause === 'limit' && resetMs) || undefined };
+}
+
+/** When a Retry-After header that came at `atMs` lets work go on. It holds seconds or a date, which may be past. */
+export function retryTime(header: string, atMs: number): number | undefined {
+  const resetMs = /^[\d.]+$/.test(header) ? atMs + Math.ceil(Number(header) * 1000) : Date.parse(header);
+  return resetMs > atMs ? resetMs : undefined;
+}

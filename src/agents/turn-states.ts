@@ -1,0 +1,31 @@
+import { oneLine } from '../text/printable.ts';
+import { clip } from '../text/words.ts';
+import type { Turn } from './adapter.ts';
+
+/** How long a screen has to stay the same before what it shows is believed. */
+export const STILL_MS = 2000;
+/** How long a CLI may show the same screen while it starts. */
+export const START_UP_MS = 20_000;
+
+export const WORKING = { kind: 'working' } as const;
+export const ENDED = { kind: 'ended' } as const;
+export const HAS_QUESTION = dialog('has a question for you');
+
+export function dialog(what: string): Turn['state'] {
+  return { kind: 'dialog', what };
+}
+
+/** `action` is such as "to use Bash", and `subject` is the command or the file. */
+export function asksPermission(action: string, subject: string | undefined): Turn['state'] {
+  return dialog(`${oneLine(`asks for permission ${action}`)}${subject ? `: ${clip(oneLine(subject), 120)}` : ''}`);
+}
+
+export function stuckAtStart(prompted: boolean): Turn['state'] {
+  return dialog(`has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something`);
+}
+
+/** What the first of these dialogs that is on the screen asks. A narrow pane wraps its text, also inside a box. */
+export function findDialog(dialogs: readonly [RegExp, string][], screen: string): string | undefined {
+  const words = screen.replace(/[\s│]+/g, ' ');
+  return dialogs.find(([text]) => text.test(words))?.[1];
+}
