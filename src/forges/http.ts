@@ -5,9 +5,9 @@ import { readIfPresent } from '../system/files.ts';
 import { oneLine } from '../text/printable.ts';
 import { type Answer, inTime } from './answer.ts';
 import type { ForgeContext } from './forge.ts';
-import { openTunnel, tunnelFor } from './proxy.ts';
+import { throughProxy, tunnelFor } from './proxy.ts';
 
-export interface HttpRequest {
+interface HttpRequest {
   method: string;
   url: URL;
   authorization?: string;
@@ -18,7 +18,7 @@ const MAX_REDIRECTS = 5;
 const MAX_ANSWER_BYTES = 32 * 2 ** 20;
 
 /** Asks a JSON API. A redirect is followed only on the same server. */
-export function ask(context: ForgeContext, request: HttpRequest): Promise<Answer> {
+export function requestJson(context: ForgeContext, request: HttpRequest): Promise<Answer> {
   const { origin } = request.url;
   const tunnel = tunnelFor(request.url, context.env);
   return inTime(context, tunnel ? `${origin}, through ${tunnel.variable},` : origin, async (abort) => {
@@ -51,10 +51,14 @@ async function send({ method, url, authorization, body }: HttpRequest, env: Envi
     ...(body !== undefined && { 'content-type': 'application/json' }),
   };
   const tunnel = tunnelFor(url, env);
-  const way = { ca, agent: false, ...(tunnel && { socket: await openTunnel(tunnel, url, { signal, ca }) }) };
+  const way = { ca, agent: false, ...(tunnel && (await throughProxy(tunnel, url, { signal, ca }))) };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { method, headers, signal, ...way }, resolve)
       .on('error', reject)
+      // Otherwise the proxy's refusal would pass for the forge's answer.
+      .on('proxyConnect', ({ statusCode }: Pick<IncomingMessage, 'statusCode'>) => {
+        if (statusCode !== 200) reject(new Error(`the proxy answered HTTP ${statusCode}`));
+      })
       .end(JSON.stringify(body));
   });
   const chunks: Buffer[] = [];

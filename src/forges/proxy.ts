@@ -1,11 +1,10 @@
-import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
-import { BlockList, isIP, type Socket } from 'node:net';
+import { BlockList, isIP } from 'node:net';
 import { unescape as decoded } from 'node:querystring';
+import type { PeerCertificate } from 'node:tls';
 import { KliqueError } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
 
-export interface Tunnel {
+interface Tunnel {
   proxy: URL;
   /** The variable that names the proxy. Messages give this, since its value may hold a password. */
   variable: string;
@@ -22,26 +21,17 @@ export function tunnelFor(url: URL, env: Environment): Tunnel | null {
   throw new KliqueError(`${variable} is not the address of an http or https proxy.`, cure, 1);
 }
 
-/** A connection to the address's server. The proxy sees only its host and port. */
-export async function openTunnel({ proxy }: Tunnel, url: URL, options: { signal: AbortSignal; ca?: string[] }) {
-  const { request } = proxy.protocol === 'https:' ? await import('node:https') : await import('node:http');
-  const target = `${url.hostname}:${url.port || 443}`;
+/** The options that send a request through the proxy, which then sees only the server's host and port. */
+export async function throughProxy({ proxy }: Tunnel, url: URL, options: { signal: AbortSignal; ca?: string[] }) {
+  const [{ HttpsProxyAgent }, tls] = await Promise.all([import('https-proxy-agent'), import('node:tls')]);
+  // The login goes in a header, since the library can log the proxy's address and fails on a bare % in it.
   const login = Buffer.from(`${decoded(proxy.username)}:${decoded(proxy.password)}`).toString('base64');
-  const headers = { host: target, ...(proxy.username && { 'proxy-authorization': `Basic ${login}` }) };
-  // Left alone, Node would hold an https proxy's certificate against the `host` header.
-  const servername = isIP(hostOf(proxy)) ? '' : proxy.hostname;
-  const asking = request(proxy.origin, {
-    ...options,
-    method: 'CONNECT',
-    path: target,
-    headers,
-    servername,
-    agent: false,
-  });
-  const [{ statusCode }, socket] = (await once(asking.end(), 'connect')) as [IncomingMessage, Socket];
-  if (statusCode === 200) return socket;
-  socket.destroy();
-  throw new Error(`the proxy answered HTTP ${statusCode}`);
+  const headers = proxy.username ? { 'Proxy-Authorization': `Basic ${login}` } : {};
+  return {
+    agent: new HttpsProxyAgent(proxy.origin, { ...options, headers }),
+    // For a server at an IP address, the library would check the certificate against the proxy's name.
+    checkServerIdentity: (_: string, certificate: PeerCertificate) => tls.checkServerIdentity(hostOf(url), certificate),
+  };
 }
 
 /** An entry is `*`, a domain with all that is under it, an address or a range of them. It may name a port. */

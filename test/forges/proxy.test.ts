@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { createServer as plainServer } from 'node:http';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { expect, test } from 'vitest';
+import { requestJson } from '../../src/forges/http.ts';
 import { tunnelFor } from '../../src/forges/proxy.ts';
 import { findProgram } from '../../src/system/environment/environment.ts';
 import { giteaApi } from '../support/gitea-api.ts';
@@ -30,7 +32,7 @@ withTls.each(['http', 'https'])(
     const box = sandbox();
     const server = await giteaApi(box);
     pushBranch(box, REQUEST.head);
-    const tls = certificateFor(box, 'DNS:forge.test,IP:127.0.0.1');
+    const tls = certificateFor(box, 'DNS:forge.test,DNS:localhost,IP:127.0.0.1');
     const { port } = new URL(await listen(server.handler, null, createServer(tls)));
     const seen = [];
     const proxy = (scheme === 'http' ? plainServer() : createServer(tls)).on('connect', ({ url, headers }, client) => {
@@ -49,11 +51,27 @@ withTls.each(['http', 'https'])(
     expect(seen[0]).toBe('forge.test:443');
     expect(seen.join('')).not.toContain(server.token);
     expect(await failureOf(open('https://other.test', 'p%40ss'))).toContain('certificate');
+    // The certificate is good for the proxy's address, and for no other.
+    expect(await failureOf(open('https://192.0.2.7', 'p%40ss'))).toContain('certificate');
+    expect(await open('https://127.0.0.1', 'p%40ss')).toMatchObject({ number: 1 });
+    expect(await failureOf(open('https://forge.test', '100%'))).toContain('HTTP 407');
     const refusal = await failureOf(open('https://forge.test', 'secret'));
     expect(refusal).toMatch(/through HTTPS_PROXY: the proxy answered HTTP 407[\s\S]*NO_PROXY/);
     expect(refusal).not.toContain('secret');
   },
 );
+
+test('a proxy that never answers can be given up on, and its connection is closed', async () => {
+  const proxy = plainServer();
+  const closed = once(proxy, 'connect').then(([, socket]) => once(socket.resume(), 'end').then(() => socket.destroy()));
+  const env = { HTTPS_PROXY: await listen(() => {}, null, proxy) };
+  const context = { env, timeoutMs: 60_000 };
+  const stop = new AbortController();
+  proxy.once('connect', () => stop.abort(new Error('stopped')));
+  const asking = requestJson({ ...context, abort: stop.signal }, { method: 'GET', url: new URL('https://forge.test') });
+  await expect(asking).rejects.toThrow('stopped');
+  await closed;
+});
 
 test.each([
   ['git.example.org', '', true],

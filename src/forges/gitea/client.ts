@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { dataOf, isSuccess, jsonOf, reasonOf } from '../answer.ts';
 import type { ForgeContext } from '../forge.ts';
-import { ask } from '../http.ts';
+import { requestJson } from '../http.ts';
 
 export type GiteaKind = 'gitea' | 'forgejo';
 
@@ -15,7 +15,10 @@ const Version = z.object({ version: z.string() });
 /** Whether Gitea or Forgejo is at this address. It is asked without a token. */
 export async function probeGitea(context: ForgeContext, site: string): Promise<GiteaKind | null> {
   const timeoutMs = Math.min(context.timeoutMs, PROBE_LIMIT_MS);
-  const answer = await ask({ ...context, timeoutMs }, { method: 'GET', url: new URL(`${site}/api/v1/version`) });
+  const answer = await requestJson(
+    { ...context, timeoutMs },
+    { method: 'GET', url: new URL(`${site}/api/v1/version`) },
+  );
   // One that shows nothing to visitors says so in these words.
   if (answer.status === 403 && /only signed in user/i.test(answer.text)) return 'gitea';
   const version = isSuccess(answer) && Version.safeParse(jsonOf(answer)).data?.version;
@@ -51,7 +54,7 @@ export class GiteaClient {
       throw new KliqueError(`${this.variable} holds characters that no token has.`, this.tokenCure(), 1);
     if (method !== 'GET') this.requireToken();
     const url = new URL(`${site}/api/v1/repos/${repository}/${path}`);
-    const answer = await ask(context, { method, url, body, authorization: token && `token ${token}` });
+    const answer = await requestJson(context, { method, url, body, authorization: token && `token ${token}` });
     const what = `${method} ${url.origin}${url.pathname}`;
     if (isSuccess(answer)) return dataOf(answer, schema, what);
     // Some refusals repeat the token.
