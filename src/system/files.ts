@@ -15,7 +15,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type * as z from 'zod';
-import { hasCode, KliqueError } from '../errors.ts';
+import { hasCode, KliqueError, messageOf } from '../errors.ts';
 import { entriesOf } from './folders.ts';
 
 export function readIfPresent(path: string): string | null {
@@ -45,7 +45,7 @@ export function writeAtomic(path: string, content: string, mode = 0o600): void {
   replace(path, content, { mode });
 }
 
-/** Like `dropFile`, and it outlives a power cut. write-file-atomic would rename a write that a filling disk cut short. */
+/** Like `writeAtomic`, and it outlives a power cut. write-file-atomic would rename a write that a filling disk cut short. */
 export function writeDurably(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   replace(path, content, { mode: 0o600, flush: true });
@@ -75,7 +75,7 @@ export function writeIfChanged(path: string, content: string, mode?: number): vo
 }
 
 /**
- * Like `saveFile`, for text whose form would not show that it is damaged. Its checksum is in the name of an empty file
+ * Like `writeDurably`, for text whose form would not show that it is damaged. Its checksum is in the name of an empty file
  * beside it, where no power cut can shorten it.
  */
 export function saveWithChecksum(path: string, content: string): void {
@@ -120,18 +120,34 @@ export function readEnds(path: string, headBytes: number, tailBytes: number): st
   }
 }
 
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. */
-export function decodeText(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
+/** UTF-16 is known by its byte-order mark. `latin1` stands for any bytes that are not UTF-8, and gives them back. */
+export type Encoding = 'utf8' | 'utf8-bom' | 'utf-16le' | 'utf-16be' | 'latin1';
+
+export function encodingOf(bytes: Buffer): Encoding {
+  const start = bytes.toString('hex', 0, 3);
+  if (/^(fffe|feff)/.test(start)) return start.startsWith('ff') ? 'utf-16le' : 'utf-16be';
+  if (!isUtf8(bytes)) return 'latin1';
+  return start === 'efbbbf' ? 'utf8-bom' : 'utf8';
 }
 
-/** Like `decodeText`, for a person's file. Any other encoding is refused, since a guess would change its words. */
+/** The text without its byte-order mark. Bytes that are not UTF-8 become U+FFFD, unless `encoding` is `latin1`. */
+export function decodeText(bytes: Buffer, encoding?: Encoding): string {
+  // TextDecoder's "latin1" is Windows-1252, which `encodeText` could not undo.
+  if (encoding === 'latin1') return bytes.toString('latin1');
+  const found = encoding ?? encodingOf(bytes);
+  return new TextDecoder(found.startsWith('utf-16') ? found : 'utf-8').decode(bytes);
+}
+
+export function encodeText(text: string, encoding: Encoding): Buffer {
+  if (encoding === 'utf8' || encoding === 'latin1') return Buffer.from(text, encoding);
+  const bytes = Buffer.from(`\ufeff${text}`, encoding === 'utf8-bom' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
+/** Like `decodeText`, but any other encoding than UTF-8 and UTF-16 is refused, since a guess would change the words. */
 export function decodeStrictly(bytes: Buffer, name: string): string {
   const text = decodeText(bytes);
-  const isUtf16 = bytes.length > 1 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
-  const bad = text.includes('\0') ? '\0' : isUtf16 || isUtf8(bytes) ? null : '\ufffd';
+  const bad = text.includes('\0') ? '\0' : encodingOf(bytes) === 'latin1' ? '\ufffd' : null;
   if (bad === null) return text;
   const line = text.slice(0, text.indexOf(bad)).split('\n').length;
   const cause =
@@ -139,6 +155,16 @@ export function decodeStrictly(bytes: Buffer, name: string): string {
       ? 'has a NUL byte: the file is binary, UTF-32, or UTF-16 with no byte-order mark'
       : 'is not valid UTF-8: the file has another encoding, such as Windows-1252';
   throw new KliqueError(`${name}:${line}: this line ${cause}.`, 'Save it as UTF-8.');
+}
+
+/** Reads a plan or a config. `name` is for messages. */
+export function readStrictly(path: string, name: string): string {
+  try {
+    return decodeStrictly(readFileSync(path), name);
+  } catch (error) {
+    if (error instanceof KliqueError) throw error;
+    throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
+  }
 }
 
 /** Changes whenever the file does. */

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
 import {
   findNodeAtLocation,
@@ -8,8 +8,8 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { KliqueError, messageOf } from '../../errors.ts';
-import { decodeStrictly } from '../../system/files.ts';
+import { KliqueError } from '../../errors.ts';
+import { readStrictly } from '../../system/files.ts';
 import { clip, count } from '../../text/words.ts';
 import { type ConfigFile, configFileSchema } from './schema.ts';
 
@@ -44,7 +44,7 @@ function parseConfigFile(path: string, warnings: string[]): ConfigFile {
   if (stats.size > MAX_CONFIG_BYTES) throw new KliqueError(`${path} is over the limit of 1 MB for a config.`, CURE);
 
   // Text from a web page has no-break spaces, and a shell would take "npm test" with one for a single word.
-  const text = decodeStrictly(bytesOf(path), path).replace(/[\u00a0\u202f]/g, ' ');
+  const text = readStrictly(path, path).replace(/[\u00a0\u202f]/g, ' ');
   const at = (offset = 0) => `${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}`;
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -101,14 +101,6 @@ function nearMiss(key: string): string | undefined {
 /** A command that goes to a shell whole costs no more than its length. */
 function isLimited(key: string): boolean {
   return KEYS.includes(key) && !key.endsWith('_command');
-}
-
-function bytesOf(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new KliqueError(`${path} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
-  }
 }
 
 function syntaxCure(text: string, { offset, length }: ParseError): string {

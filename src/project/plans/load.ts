@@ -1,16 +1,16 @@
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { KliqueError, messageOf } from '../../errors.ts';
+import { KliqueError } from '../../errors.ts';
 import { fromRoot } from '../../plan/in-folder.ts';
 import { MAX_TASKS } from '../../plan/limits.ts';
 import type { Plan, ReadOptions } from '../../plan/model.ts';
 import { readPlan } from '../../plan/read.ts';
-import { decodeStrictly, matchesChecksum, saveWithChecksum } from '../../system/files.ts';
+import { matchesChecksum, readStrictly, saveWithChecksum } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { declaredFormat } from '../trackers/editing/front-matter.ts';
 import { filesIn } from '../trackers/files.ts';
 import type { Files, Source } from '../trackers/tracker.ts';
-import { trackerFor } from '../trackers/trackers.ts';
+import { INDEXED_FORMATS, trackerFor } from '../trackers/trackers.ts';
 import { type Companions, companionsJson, recording, savedFiles } from './companions.ts';
 import { planName } from './name.ts';
 
@@ -19,7 +19,6 @@ const PLAN_COPY = 'plan.md';
 const COMPANIONS_COPY = 'plan-files.json';
 /** Their tasks are in a tool that klique cannot read. Any other unknown format is some other program's key. */
 const UNSUPPORTED_FORMATS = ['beads', 'linear', 'tick'];
-const TABLE_FORMATS = ['local-markdown', 'backlog-md'];
 
 export interface PlanFile {
   path: string;
@@ -70,9 +69,9 @@ export function requireTasks(file: PlanFile, repo: string): PlanFile {
 function howToWriteTasks(format: string | null): string {
   const byHeading = 'A task starts at a heading such as "### Task 1: Add the parser", outside any code fence.';
   if (format === null) return byHeading;
-  return TABLE_FORMATS.includes(format)
+  return INDEXED_FORMATS.includes(format)
     ? `A ${format} plan lists them under "### Phase 1: Name", in a table with the columns ID, Name and Status.`
-    : `${byHeading} For tasks in files of their own, "format:" is ${TABLE_FORMATS.join(' or ')}, not ${format}.`;
+    : `${byHeading} For tasks in files of their own, "format:" is ${INDEXED_FORMATS.join(' or ')}, not ${format}.`;
 }
 
 function planFile(
@@ -101,13 +100,14 @@ function planFile(
 
 function readAnyFormat(source: Source): Plan {
   const format = declaredFormat(source.text);
-  if (format && UNSUPPORTED_FORMATS.includes(format)) {
+  const tracker = trackerFor(format);
+  if (!tracker && format && UNSUPPORTED_FORMATS.includes(format)) {
     throw new KliqueError(
       `${source.name} keeps its tasks in ${format} ("format: ${format}"), which is not supported.`,
-      `Write the plan as ${TABLE_FORMATS.join(' or ')}, or remove that line if its tasks are in the file itself.`,
+      `Write the plan as ${INDEXED_FORMATS.join(' or ')}, or remove that line if its tasks are in the file itself.`,
     );
   }
-  return trackerFor(format)?.read(source) ?? readPlan(source.text, source.options);
+  return tracker?.read(source) ?? readPlan(source.text, source.options);
 }
 
 function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modifiedMs'> {
@@ -118,10 +118,5 @@ function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modified
   if (stats.size > MAX_PLAN_BYTES) {
     throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, 'Split it into several plans.');
   }
-  try {
-    return { text: decodeStrictly(readFileSync(path), name), modifiedMs: stats.mtimeMs };
-  } catch (error) {
-    if (error instanceof KliqueError) throw error;
-    throw new KliqueError(`${name} cannot be read: ${messageOf(error)}`, 'Check its permissions.');
-  }
+  return { text: readStrictly(path, name), modifiedMs: stats.mtimeMs };
 }

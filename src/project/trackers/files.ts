@@ -7,7 +7,7 @@ import type { Files } from './tracker.ts';
 /** The files of a checkout or a worktree. */
 export function filesIn(root: string): Files {
   return {
-    read: (path) => readTextFile(join(root, placeWithin(root, path)), path)?.text.replace(/^\ufeff/, '') ?? null,
+    read: (path) => readTextFile(join(root, placeWithin(root, path)), path)?.text ?? null,
     list(folder) {
       const place = join(root, placeWithin(root, folder));
       try {

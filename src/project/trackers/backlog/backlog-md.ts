@@ -93,7 +93,7 @@ async function mark(marking: Marking, stage: 'started' | 'done'): Promise<string
   const status = stage === 'done' ? done : isStarted ? null : board.activeStatus;
   if (status !== null && card.shelf === 'active') {
     const edited = await editedByBacklog(board, card, { status, ticksCriteria: stage === 'done' }, marking);
-    editTextFile(join(worktree, name), name, (text) => (text?.startsWith('\ufeff') ? `\ufeff${edited}` : edited));
+    editTextFile(join(worktree, name), name, () => edited);
   }
   return [name];
 }

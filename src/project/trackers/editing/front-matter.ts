@@ -40,7 +40,7 @@ export class FrontMatter {
   }
 
   get bodyStart(): number {
-    return this.span?.bodyStart ?? (this.text.startsWith('\ufeff') ? 1 : 0);
+    return this.span?.bodyStart ?? 0;
   }
 
   get body(): string {

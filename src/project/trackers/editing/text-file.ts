@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   chownSync,
@@ -14,14 +13,12 @@ import {
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { hasCode, KliqueError, messageOf } from '../../../errors.ts';
+import { decodeText, type Encoding, encodeText, encodingOf } from '../../../system/files.ts';
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_LINKS = 40;
 
-type Encoding = 'utf8' | 'utf16le' | 'utf16be' | 'latin1';
-
-/** The text keeps its byte-order mark, so that writing it back gives the same bytes. */
-export interface TextFile {
+interface TextFile {
   text: string;
   encoding: Encoding;
 }
@@ -32,7 +29,9 @@ export function readTextFile(path: string, name: string): TextFile | null {
     const stats = statSync(path);
     if (!stats.isFile()) throw new KliqueError(`${name} is not a file.`, 'Move it away and try again.');
     if (stats.size > MAX_BYTES) throw new KliqueError(`${name} is over the limit of 5 MB.`, 'Make it shorter.');
-    return decode(readFileSync(path));
+    const bytes = readFileSync(path);
+    const encoding = encodingOf(bytes);
+    return { text: decodeText(bytes, encoding), encoding };
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG')) return null;
     if (error instanceof KliqueError) throw error;
@@ -56,7 +55,7 @@ export function writeTextFile(path: string, name: string, { text, encoding }: Te
   try {
     const target = realPlace(path);
     mkdirSync(dirname(target), { recursive: true });
-    replaceFile(target, encode(text, encoding));
+    replaceFile(target, encodeText(text, encoding));
   } catch (error) {
     throw new KliqueError(`${name} cannot be written: ${messageOf(error)}`, 'Check its folder and the disk.', 1);
   }
@@ -106,16 +105,4 @@ function isLink(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-function decode(bytes: Buffer): TextFile {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return { text: bytes.toString('utf16le'), encoding: 'utf16le' };
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return { text: bytes.swap16().toString('utf16le'), encoding: 'utf16be' };
-  // Latin-1 gives any bytes back unchanged.
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
-  return { text: bytes.toString(encoding), encoding };
-}
-
-function encode(text: string, encoding: Encoding): Buffer {
-  return encoding === 'utf16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, encoding);
 }
