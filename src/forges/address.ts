@@ -1,3 +1,5 @@
+import { oneLine } from '../text/printable.ts';
+
 /** A repository, as a remote's URL names it. It holds no credentials. */
 export interface Address {
   /** A path is a repository on this machine. */
@@ -17,13 +19,8 @@ export function addressOf(remoteUrl: string): Address {
   const text = scp ? `ssh://${scp[1]}/${scp[2]}` : remoteUrl;
   const url = URL.canParse(text) ? new URL(text) : null;
   const segments = (url?.pathname ?? text).split('/').filter(Boolean);
-  const repository =
-    segments.length < 2
-      ? null
-      : segments
-          .slice(-2)
-          .join('/')
-          .replace(/\.git$/, '');
+  const lastTwo = segments.slice(-2).join('/');
+  const repository = segments.length < 2 ? null : lastTwo.replace(/\.git$/, '');
   const hostname = url?.hostname.toLowerCase();
   if (!url || !hostname) return { transport: 'path', hostname: '', site: null, repository };
   // An ssh port says nothing of the web server's, and a token must not travel in the clear on a guess.
@@ -33,4 +30,9 @@ export function addressOf(remoteUrl: string): Address {
 
 export function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
+}
+
+/** A remote's URL, for a message. */
+export function shownUrl(remoteUrl: string): string {
+  return oneLine(withoutCredentials(remoteUrl));
 }

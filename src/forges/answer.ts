@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
+import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/printable.ts';
 import { clip, duration } from '../text/words.ts';
 import { withoutCredentials } from './address.ts';
@@ -26,19 +27,13 @@ export async function inTime<T>(
 ): Promise<T> {
   context.abort.throwIfAborted();
   const limitMs = Math.min(context.timeoutMs, REQUEST_LIMIT_MS);
-  const controller = new AbortController();
-  const end = () => controller.abort();
-  const timer = setTimeout(end, limitMs);
-  context.abort.addEventListener('abort', end);
+  const timeout = AbortSignal.timeout(Math.ceil(limitMs));
   try {
-    return await request(controller.signal);
+    return await request(AbortSignal.any([context.abort, timeout]));
   } catch (error) {
     context.abort.throwIfAborted();
-    if (!controller.signal.aborted) throw error;
+    if (!timeout.aborted) throw error;
     throw new KliqueError(`${who} did not answer within ${duration(limitMs)}.`, 'Check the network, then retry.', 1);
-  } finally {
-    clearTimeout(timer);
-    context.abort.removeEventListener('abort', end);
   }
 }
 
@@ -46,17 +41,12 @@ export function isSuccess({ status }: Answer): boolean {
   return status >= 200 && status < 300;
 }
 
-export function jsonOf({ text }: Answer): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // No schema takes this, so the caller reports it.
-    return undefined;
-  }
+export function withQuery(path: string, query: string): string {
+  return `${path}${path.includes('?') ? '&' : '?'}${query}`;
 }
 
 export function dataOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T {
-  const parsed = schema.safeParse(jsonOf(answer));
+  const parsed = schema.safeParse(parseJson(answer.text));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw new KliqueError(
@@ -68,7 +58,7 @@ export function dataOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T
 
 /** Why the forge refused, in its own words and on one line. */
 export function reasonOf(answer: Answer): string {
-  const { message, errors } = Refusal.safeParse(jsonOf(answer)).data ?? {};
+  const { message, errors } = Refusal.safeParse(parseJson(answer.text)).data ?? {};
   const details = (errors ?? []).map((error) =>
     typeof error === 'string' ? error : (error.message ?? JSON.stringify(error)),
   );

@@ -74,16 +74,8 @@ function resultOf(files: Files, { title, body, base }: NewPullRequest): Opened |
   if (code !== 0 && !printed) return null;
   const url = printed?.replace(/[.,;)]+$/, '') ?? null;
   const number = /\/(?:pulls?|pull-?requests?|merge_requests)\/(\d+)\/?$/.exec(url ?? '')?.[1];
-  const opened: Opened = {
-    number: number ? Number(number) : null,
-    url,
-    state: 'open',
-    title,
-    body,
-    base,
-    headCommit: null,
-  };
-  return code === 0 ? opened : { ...opened, wasOpen: true };
+  const opened = { number: number ? Number(number) : null, url, title, body, base, headCommit: null };
+  return { ...opened, state: 'open', ...(code !== 0 && { wasOpen: true }) };
 }
 
 function exitOf(files: Files): number | null {

@@ -2,7 +2,7 @@ import type { Environment } from '../system/environment/environment.ts';
 
 /**
  * Where pull requests live. Each failure is a KliqueError that says how to mend it.
- * To add one, write a file like gitea.ts and list it in forges.ts.
+ * To add one, write a folder like gitea/ and list it in kinds.ts.
  */
 export interface Forge {
   /** For people: "GitHub", "Gitea". */
@@ -64,7 +64,7 @@ export interface ForgeContext {
   baseUrl: string;
   pushUrl: string;
   /** The config's `forge`, `forge_url` and `pr_command`. */
-  kind: 'github' | 'gitea' | 'forgejo' | null;
+  kind: string | null;
   url: string | null;
   command: string | null;
   /** The repository's own config gave `url`, so it may not send a token to another host than the remote's. */
@@ -78,4 +78,13 @@ export interface ForgeContext {
   lock: number | null;
   timeoutMs: number;
   abort: AbortSignal;
+}
+
+/** Where the pull request goes. Repositories are named `owner/name`. */
+export interface Target {
+  /** The forge's web address. Null for a remote that is a path, with no `forge_url`. */
+  site: string | null;
+  repository: string | null;
+  /** Null when branches are pushed to the repository itself. */
+  fork: string | null;
 }

@@ -1,49 +1,34 @@
 import { KliqueError } from '../errors.ts';
 import { findProgram } from '../system/environment/environment.ts';
 import { exec } from '../system/exec.ts';
-import { oneLine } from '../text/printable.ts';
 import { firstLine } from '../text/words.ts';
-import { type Address, addressOf, withoutCredentials } from './address.ts';
+import { type Address, addressOf, shownUrl } from './address.ts';
 import { inTime } from './answer.ts';
 import { commandForge } from './command.ts';
-import type { Forge, ForgeContext } from './forge.ts';
-import { GiteaClient, type GiteaKind, probeGitea } from './gitea/client.ts';
-import { gitea } from './gitea/gitea.ts';
-import { GitHubClient } from './github/client.ts';
+import type { Forge, ForgeContext, Target } from './forge.ts';
+import { probeGitea } from './gitea/client.ts';
+import { githubHost } from './github/client.ts';
 import { github } from './github/github.ts';
-
-/** Where the pull request goes. */
-interface Target {
-  /** The forge's web address. Null for a remote that is a path, with no `forge_url`. */
-  site: string | null;
-  /** As `owner/name`. */
-  repository: string | null;
-  fork: string | null;
-}
-
-const FORGES: Record<NonNullable<ForgeContext['kind']>, (context: ForgeContext, target: Target) => Forge> = {
-  github: githubAt,
-  gitea: (context, target) => giteaAt(context, target, 'gitea'),
-  forgejo: (context, target) => giteaAt(context, target, 'forgejo'),
-};
+import { FORGE_KINDS, FORGES } from './kinds.ts';
 
 const SAY_WHICH = 'Set "pr_command" in the config, or "forge" and "forge_url".';
 
 export async function forgeFor(context: ForgeContext): Promise<Forge> {
-  const { command, kind } = context;
+  const { command } = context;
+  const kind = FORGE_KINDS.find((known) => known === context.kind);
   if (command && !kind) return commandForge(context, command, null);
   const target = await targetOf(context);
-  const forge = kind ? FORGES[kind](context, target) : await recognise(context, target);
+  const forge = kind ? (await FORGES[kind]())(context, target) : await recognise(context, target);
   return command ? commandForge(context, command, forge.api) : forge;
 }
 
 async function recognise(context: ForgeContext, target: Target): Promise<Forge> {
   const { site } = target;
-  if (site && isGitHub(context, new URL(site))) return githubAt(context, target);
-  let doubt = `klique cannot tell which forge ${remoteOf(context)} is on.`;
+  if (site && isGitHub(context, new URL(site))) return github(context, target);
+  let doubt = `klique cannot tell which forge ${shownUrl(context.baseUrl)} is on.`;
   try {
     const kind = site && (await probeGitea(context, site));
-    if (kind) return FORGES[kind](context, target);
+    if (kind) return (await FORGES[kind]())(context, target);
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
     doubt += `\n${firstLine(error.message)}`;
@@ -51,34 +36,15 @@ async function recognise(context: ForgeContext, target: Target): Promise<Forge> 
   if (!findProgram('gh', context.env, context.cwd)) throw new KliqueError(doubt, SAY_WHICH, 1);
   // gh would send these to any host, and this one is only a guess. A login of its own for the host still works.
   const { GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN, GH_TOKEN, GITHUB_TOKEN, ...env } = context.env;
-  const guess = site ? { ...context, env } : context;
-  return githubAt(
-    guess,
-    site ? target : { site, repository: null, fork: null },
-    `${doubt}\nIf not on GitHub: ${SAY_WHICH}`,
-  );
+  const note = `${doubt}\nIf not on GitHub: ${SAY_WHICH}`;
+  return site
+    ? github({ ...context, env }, target, note)
+    : github(context, { site, repository: null, fork: null }, note);
 }
 
 function isGitHub({ env }: ForgeContext, { host, hostname }: URL): boolean {
   const named = env.GH_HOST?.toLowerCase();
-  return hostOf(hostname) === 'github.com' || hostname.endsWith('.ghe.com') || named === host || named === hostname;
-}
-
-function hostOf(host: string): string {
-  return /^(www|ssh)\.github\.com$/.test(host) ? 'github.com' : host;
-}
-
-function githubAt(context: ForgeContext, { site, repository, fork }: Target, doubt?: string): Forge {
-  const client = new GitHubClient(context, site && hostOf(new URL(site).host), doubt);
-  // gh fills these in from the checkout.
-  return github(client, repository ?? '{owner}/{repo}', fork);
-}
-
-function giteaAt(context: ForgeContext, { site, repository, fork }: Target, kind: GiteaKind): Forge {
-  const remote = remoteOf(context);
-  if (!site) throw new KliqueError(`${remote} does not tell the forge's address.`, 'Set "forge_url" in the config.', 1);
-  if (!repository) throw new KliqueError(`${remote} does not end in OWNER/NAME.`, "Correct the remote's URL.", 1);
-  return gitea(new GiteaClient(context, kind, site, repository), fork?.split('/')[0] ?? null);
+  return githubHost(hostname) === 'github.com' || hostname.endsWith('.ghe.com') || named === host || named === hostname;
 }
 
 async function targetOf(context: ForgeContext): Promise<Target> {
@@ -90,7 +56,7 @@ async function targetOf(context: ForgeContext): Promise<Target> {
   const { origin, pathname, hostname } = new URL(context.url);
   if (context.isUrlFromRepo && hostname !== base.hostname) {
     throw new KliqueError(
-      `The repository's config sets "forge_url" to ${origin}, which is not the host of ${remoteOf(context)}.`,
+      `The repository's config sets "forge_url" to ${origin}, which is not the host of ${shownUrl(context.baseUrl)}.`,
       'Your token would go there. If that is right, move "forge_url" to your own config.',
       1,
     );
@@ -106,10 +72,6 @@ async function unaliased(context: ForgeContext, address: Address): Promise<Addre
   const { stdout } = await inTime(context, 'ssh', (abort) => exec(ssh, ['-G', address.hostname], { env, cwd, abort }));
   const hostname = /^hostname ([\w.-]+)$/m.exec(stdout)?.[1]?.toLowerCase();
   // A real name is kept, since its ssh server often has another address than its web server.
-  if (!hostname || (address.hostname.includes('.') && hostOf(hostname) !== 'github.com')) return address;
+  if (!hostname || (address.hostname.includes('.') && githubHost(hostname) !== 'github.com')) return address;
   return { ...address, hostname, site: `https://${hostname}` };
-}
-
-function remoteOf({ baseUrl }: ForgeContext): string {
-  return oneLine(withoutCredentials(baseUrl));
 }

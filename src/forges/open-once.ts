@@ -1,18 +1,19 @@
 import { KliqueError } from '../errors.ts';
 import { orNull } from './answer.ts';
-import type { Opened, PullRequest } from './forge.ts';
+import type { NewPullRequest, Opened, PullRequest } from './forge.ts';
 
 /** Looks before it creates, and again after a failure: the answer may have been lost, or someone else been quicker. */
 export async function openOnce(
-  findOpen: () => Promise<PullRequest | null>,
-  create: () => Promise<PullRequest>,
+  request: NewPullRequest,
+  findOpen: (head: string) => Promise<PullRequest | null>,
+  create: (request: NewPullRequest) => Promise<PullRequest>,
 ): Promise<Opened> {
-  const existing = await findOpen();
+  const existing = await findOpen(request.head);
   if (existing) return { ...existing, wasOpen: true };
   try {
-    return await create();
+    return await create(request);
   } catch (error) {
-    const made = error instanceof KliqueError && (await orNull(findOpen()));
+    const made = error instanceof KliqueError && (await orNull(findOpen(request.head)));
     if (made) return made;
     throw error;
   }

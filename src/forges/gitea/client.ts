@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
-import { dataOf, isSuccess, jsonOf, reasonOf } from '../answer.ts';
+import { parseJson } from '../../text/json.ts';
+import { dataOf, isSuccess, reasonOf, withQuery } from '../answer.ts';
 import type { ForgeContext } from '../forge.ts';
 import { requestJson } from '../http.ts';
 
@@ -21,7 +22,7 @@ export async function probeGitea(context: ForgeContext, site: string): Promise<G
   );
   // One that shows nothing to visitors says so in these words.
   if (answer.status === 403 && /only signed in user/i.test(answer.text)) return 'gitea';
-  const version = isSuccess(answer) && Version.safeParse(jsonOf(answer)).data?.version;
+  const version = isSuccess(answer) && Version.safeParse(parseJson(answer.text)).data?.version;
   if (!version) return null;
   return version.includes('+gitea-') ? 'forgejo' : 'gitea';
 }
@@ -65,11 +66,7 @@ export class GiteaClient {
   /** The server may cap a page at any size, so only an empty one ends a list. */
   async *list<T>(path: string, schema: z.ZodType<T[]>): AsyncGenerator<T> {
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const items = await this.call(
-        'GET',
-        `${path}${path.includes('?') ? '&' : '?'}limit=${PAGE_SIZE}&page=${page}`,
-        schema,
-      );
+      const items = await this.call('GET', withQuery(path, `limit=${PAGE_SIZE}&page=${page}`), schema);
       if (items.length === 0) return;
       yield* items;
     }

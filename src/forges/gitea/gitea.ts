@@ -1,7 +1,9 @@
 import * as z from 'zod';
-import type { Forge, NewPullRequest, PullRequest } from '../forge.ts';
+import { KliqueError } from '../../errors.ts';
+import { shownUrl } from '../address.ts';
+import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
 import { openOnce } from '../open-once.ts';
-import type { GiteaClient } from './client.ts';
+import { GiteaClient, type GiteaKind } from './client.ts';
 import { giteaFeedback } from './feedback.ts';
 
 const DRAFT_MARK = /^(WIP:|\[WIP\])\s*/i;
@@ -28,8 +30,13 @@ type Pull = z.infer<typeof Pull>;
 // One that the server cannot load is listed as null.
 const Pulls = z.array(Pull.nullable());
 
-/** Gitea and Forgejo. `forkOwner` is null when branches are pushed to the repository itself. */
-export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
+/** Forgejo has the same API. */
+export function gitea(context: ForgeContext, { site, repository, fork }: Target, kind: GiteaKind = 'gitea'): Forge {
+  const remote = shownUrl(context.baseUrl);
+  if (!site) throw new KliqueError(`${remote} does not tell the forge's address.`, 'Set "forge_url" in the config.', 1);
+  if (!repository) throw new KliqueError(`${remote} does not end in OWNER/NAME.`, "Correct the remote's URL.", 1);
+  const client = new GiteaClient(context, kind, site, repository);
+  const forkOwner = fork?.split('/')[0];
   const isOurs = ({ head, base }: Pull) =>
     forkOwner ? head.repo?.owner.login.toLowerCase() === forkOwner.toLowerCase() : head.repo_id === base.repo_id;
 
@@ -55,11 +62,7 @@ export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
   const read = async (number: number) => pullRequestOf(await client.call('GET', `pulls/${number}`, Pull));
   return {
     name: client.name,
-    open: (request) =>
-      openOnce(
-        () => search(request.head, 'open'),
-        () => create(request),
-      ),
+    open: (request) => openOnce(request, (head) => search(head, 'open'), create),
     api: {
       async checkLogin() {
         // A public repository would answer without one.
@@ -73,6 +76,8 @@ export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
     },
   };
 }
+
+export const forgejo = (context: ForgeContext, target: Target) => gitea(context, target, 'forgejo');
 
 function pullRequestOf(pull: Pull): PullRequest {
   return {

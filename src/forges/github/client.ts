@@ -5,7 +5,7 @@ import { type ExecOptions, type ExecResult, exec } from '../../system/exec.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { clip, indent, lastLines } from '../../text/words.ts';
 import { withoutCredentials } from '../address.ts';
-import { type Answer, dataOf, inTime, isSuccess, reasonOf } from '../answer.ts';
+import { type Answer, dataOf, inTime, isSuccess, reasonOf, withQuery } from '../answer.ts';
 import type { ForgeContext } from '../forge.ts';
 
 const PAGE_SIZE = 100;
@@ -25,9 +25,8 @@ export class GitHubClient {
 
   async call<T>(method: string, path: string, schema: z.ZodType<T>, body?: unknown): Promise<T> {
     const input = JSON.stringify(body);
-    const result = await this.gh(['--include', '--method', method, ...(input ? ['--input', '-'] : []), path], {
-      input,
-    });
+    const args = ['--include', '--method', method, ...(input ? ['--input', '-'] : []), path];
+    const result = await this.gh(args, { input });
     const answer = answerIn(result.stdout);
     if (!answer) throw this.silence(result);
     const what = `${method} ${path.split('?')[0]}`;
@@ -39,11 +38,7 @@ export class GitHubClient {
   async list<T>(path: string, schema: z.ZodType<T[]>): Promise<T[]> {
     const all: T[] = [];
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const items = await this.call(
-        'GET',
-        `${path}${path.includes('?') ? '&' : '?'}per_page=${PAGE_SIZE}&page=${page}`,
-        schema,
-      );
+      const items = await this.call('GET', withQuery(path, `per_page=${PAGE_SIZE}&page=${page}`), schema);
       all.push(...items);
       if (items.length < PAGE_SIZE) return all;
     }
@@ -104,4 +99,9 @@ function answerIn(output: string): Answer | null {
   const status = /^HTTP\/[\d.]+ (\d{3})/.exec(output)?.[1];
   const gap = /\r?\n\r?\n/.exec(output);
   return status && gap ? { status: Number(status), text: output.slice(gap.index + gap[0].length) } : null;
+}
+
+/** GitHub has more than one name for itself. */
+export function githubHost(host: string): string {
+  return /^(www|ssh)\.github\.com$/.test(host) ? 'github.com' : host;
 }

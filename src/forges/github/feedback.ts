@@ -26,24 +26,23 @@ const Status = z.object({
 });
 const LatestStatuses = z.object({ statuses: z.array(Status) }).transform((page) => page.statuses);
 
+const Author = z.object({ login: z.string() }).nullable();
+/** A review has the same fields as a comment. */
 const Comment = z.object({
-  author: z
-    .object({ login: z.string() })
-    .nullable()
-    .transform((author) => author?.login ?? null),
+  author: Author.transform((author) => author?.login ?? null),
+  state: z.string(),
   body: z.string(),
   url: z.string(),
 });
-const COMMENT_FIELDS = 'author { login } body url';
-const Review = Comment.extend({ state: z.string() });
+const COMMENT_FIELDS = 'author { login } state body url';
 const Thread = z.object({
   isResolved: z.boolean(),
   path: z.string(),
   line: z.number().nullable(),
   originalLine: z.number().nullable(),
-  comments: z.object({ nodes: z.array(Comment.extend({ state: z.string() })) }),
+  comments: z.object({ nodes: z.array(Comment) }),
 });
-const THREAD_FIELDS = `isResolved path line originalLine comments(first: 100) { nodes { state ${COMMENT_FIELDS} } }`;
+const THREAD_FIELDS = `isResolved path line originalLine comments(first: 100) { nodes { ${COMMENT_FIELDS} } }`;
 
 /** `root` is the repository's path in the API, and `id` the pull request's GraphQL id. */
 export async function githubFeedback(
@@ -56,7 +55,7 @@ export async function githubFeedback(
   const [runs, statuses, reviews, threads] = await Promise.all([
     client.list(`${commitPath}/check-runs`, CheckRuns),
     client.list(`${commitPath}/status`, LatestStatuses),
-    connection(client, id, 'latestOpinionatedReviews', `state ${COMMENT_FIELDS}`, Review),
+    connection(client, id, 'latestOpinionatedReviews', COMMENT_FIELDS, Comment),
     connection(client, id, 'reviewThreads', THREAD_FIELDS, Thread),
   ]);
   const remarks: Remark[] = [];

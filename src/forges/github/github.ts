@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { messageOf } from '../../errors.ts';
-import type { Forge, NewPullRequest, PullRequest } from '../forge.ts';
+import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
 import { openOnce } from '../open-once.ts';
-import type { GitHubClient } from './client.ts';
+import { GitHubClient, githubHost } from './client.ts';
 import { githubFeedback } from './feedback.ts';
 
 const Repository = z.object({ full_name: z.string(), name: z.string(), owner: z.object({ login: z.string() }) });
@@ -21,15 +21,18 @@ const Pull = z.object({
 });
 type Pull = z.infer<typeof Pull>;
 
-/** Both names are `owner/name`. `forkName` is null when branches are pushed to the repository itself. */
-export function github(client: GitHubClient, baseName: string, forkName: string | null): Forge {
+/** `guessNote` is added to each failure when it is only a guess that the remote is on GitHub. */
+export function github(context: ForgeContext, { site, repository, fork: forkName }: Target, guessNote?: string): Forge {
+  const client = new GitHubClient(context, site && githubHost(new URL(site).host), guessNote);
+  // gh fills these in from the checkout.
+  const baseName = repository ?? '{owner}/{repo}';
   const known = new Map<string, Repository>();
 
   /** A remote's URL keeps working after a rename, but a search by its old owner finds nothing. */
   async function lookUp(name: string): Promise<Repository> {
-    const repository = known.get(name) ?? (await client.call('GET', `repos/${name}`, Repository));
-    known.set(name, repository);
-    return repository;
+    const found = known.get(name) ?? (await client.call('GET', `repos/${name}`, Repository));
+    known.set(name, found);
+    return found;
   }
 
   const root = async () => `repos/${(await lookUp(baseName)).full_name}`;
@@ -45,12 +48,10 @@ export function github(client: GitHubClient, baseName: string, forkName: string 
       .map(pullRequestOf);
   }
 
-  async function create(request: NewPullRequest): Promise<PullRequest> {
-    const { title, body, head, base, draft } = request;
-    const post = async (more: object) =>
-      pullRequestOf(
-        await client.call('POST', `${await root()}/pulls`, Pull, { title, body, head, base, draft, ...more }),
-      );
+  async function create({ title, body, head, base, draft }: NewPullRequest): Promise<PullRequest> {
+    const fields = { title, body, head, base, draft };
+    const path = `${await root()}/pulls`;
+    const post = async (more: object) => pullRequestOf(await client.call('POST', path, Pull, { ...fields, ...more }));
     if (!forkName) return post({});
     const [fork, target] = [await lookUp(forkName), await lookUp(baseName)];
     // The owner alone does not tell a fork from its parent in one organisation.
@@ -69,11 +70,7 @@ export function github(client: GitHubClient, baseName: string, forkName: string 
 
   return {
     name: 'GitHub',
-    open: (request) =>
-      openOnce(
-        async () => (await pullsOf(request.head, 'open'))[0] ?? null,
-        () => create(request),
-      ),
+    open: (request) => openOnce(request, async (head) => (await pullsOf(head, 'open'))[0] ?? null, create),
     api: {
       checkLogin: async () => void (await lookUp(baseName)),
       async find(head) {
@@ -81,9 +78,8 @@ export function github(client: GitHubClient, baseName: string, forkName: string 
         return pulls.find(({ state }) => state === 'open') ?? pulls[0] ?? null;
       },
       read: async (number) => pullRequestOf(await readPull(number)),
-      async edit(number, changes) {
-        await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes);
-      },
+      edit: async (number, changes) =>
+        void (await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes)),
       async feedback(number) {
         const { node_id: id, head } = await readPull(number);
         return githubFeedback(client, await root(), id, head.sha);

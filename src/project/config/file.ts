@@ -1,15 +1,10 @@
 import { statSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { KliqueError } from '../../errors.ts';
 import { readStrictly } from '../../system/files.ts';
+import { membersOf, syntaxProblem } from '../../text/jsonc.ts';
+import { lineAt } from '../../text/offsets.ts';
 import { clip, count } from '../../text/words.ts';
 import { type ConfigFile, configFileSchema } from './schema.ts';
 
@@ -45,34 +40,32 @@ function parseConfigFile(path: string, warnings: string[]): ConfigFile {
 
   // Text from a web page has no-break spaces, and a shell would take "npm test" with one for a single word.
   const text = readStrictly(path, path).replace(/[\u00a0\u202f]/g, ' ');
-  const at = (offset = 0) => `${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}`;
+  const at = (offset = 0) => `${path}:${lineAt(text, offset)}`;
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
-    const problem = printParseErrorCode(errors[0].error)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
+    const problem = syntaxProblem(errors[0]);
     throw new KliqueError(`${at(errors[0].offset)}: this is not valid JSON (${problem}).`, syntaxCure(text, errors[0]));
   }
   if (!tree) return {};
 
   const repeated = repeatedKey(tree);
   if (repeated)
-    throw new KliqueError(`${at(repeated.offset)}: ${quoted(repeated.value)} is given twice.`, 'Keep one of them.');
+    throw new KliqueError(`${at(repeated.offset)}: ${quoted(repeated.key)} is given twice.`, 'Keep one of them.');
 
-  const unknown = keyNodes(tree).filter(({ value }) => !KEYS.includes(value));
-  for (const { value: key, offset } of unknown) {
+  const unknown = membersOf(tree).filter(({ key }) => !KEYS.includes(key));
+  for (const { key, offset } of unknown) {
     // A misspelt "verify" would quietly turn the checks off, so a near miss is an error.
     const meant = nearMiss(key);
     if (meant) throw new KliqueError(`${at(offset)}: ${quoted(key)} is not a setting. Did you mean "${meant}"?`, CURE);
   }
-  for (const { value: key, offset } of unknown.slice(0, MAX_LISTED))
+  for (const { key, offset } of unknown.slice(0, MAX_LISTED))
     warnings.push(`${at(offset)}: ${quoted(key)} is not a setting in this version of klique, and has no effect.`);
   if (unknown.length > MAX_LISTED)
     warnings.push(`${path} has ${count(unknown.length - MAX_LISTED, 'more unknown key')}.`);
 
-  const long = keyNodes(tree).find(({ value, length }) => isLimited(value) && length > MAX_SETTING_LENGTH);
-  if (long) throw new KliqueError(`${at(long.offset)}: ${long.value} is over the limit of 100 KB for a setting.`, CURE);
+  const long = membersOf(tree).find(({ key, length }) => isLimited(key) && length > MAX_SETTING_LENGTH);
+  if (long) throw new KliqueError(`${at(long.offset)}: ${long.key} is over the limit of 100 KB for a setting.`, CURE);
 
   const parsed = configFileSchema.safeParse(getNodeValue(tree));
   if (parsed.success) return parsed.data;
@@ -111,14 +104,9 @@ function syntaxCure(text: string, { offset, length }: ParseError): string {
 }
 
 /** The later one would win in silence, and could turn the checks off. */
-function repeatedKey(node: Node, depth = 0): { value: string; offset: number } | undefined {
+function repeatedKey(node: Node, depth = 0): { key: string; offset: number } | undefined {
   const seen = new Set<string>();
-  const own = keyNodes(node).find(({ value }) => seen.size === seen.add(value).size);
+  const own = membersOf(node).find(({ key }) => seen.size === seen.add(key).size);
   if (own || depth > MAX_DEPTH) return own;
   return node.children?.map((child) => repeatedKey(child, depth + 1)).find(Boolean);
-}
-
-function keyNodes(tree: Node): { value: string; offset: number; length: number }[] {
-  const properties = tree.type === 'object' ? (tree.children ?? []) : [];
-  return properties.map(({ children, offset, length }) => ({ value: String(children?.[0]?.value), offset, length }));
 }

@@ -1,5 +1,7 @@
 import * as z from 'zod';
-import { commitTemplate } from './commit-template.ts';
+import { ADAPTER_NAMES } from '../../agents/names.ts';
+import { FORGE_KINDS } from '../../forges/kinds.ts';
+import { PLACEHOLDERS, unknownPlaceholders } from '../../text/commit-template.ts';
 
 const MAX_AT_ONCE = 32;
 
@@ -15,10 +17,7 @@ const profile = z.strictObject({
   program: argument.optional().describe('A command line, split as a shell would.'),
   flags: z.array(argument).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
   fallback: z.string().optional().describe('The profile that stands in while this one is at a usage limit.'),
-  adapter: z
-    .enum(['claude', 'codex', 'opencode', 'gemini', 'pi', 'generic'])
-    .optional()
-    .describe("For a wrapper script. By default, the program's name."),
+  adapter: z.enum(ADAPTER_NAMES).optional().describe("For a wrapper script. By default, the program's name."),
 });
 
 const reviews = z
@@ -27,6 +26,8 @@ const reviews = z
     error: 'expected ["spec", "quality"], one of them, ["combined"] or []',
   });
 
+const placeholders = PLACEHOLDERS.join(', ');
+const commitTemplate = z.string().trim().min(1).superRefine(refuseUnknownPlaceholders);
 const profileName = z.string().optional();
 
 export const configFileSchema = z
@@ -69,7 +70,9 @@ export const configFileSchema = z
     fix_gate_mode: gateMode.describe("Whether to ask before a reviewer's findings go to the implementer."),
     max_fix_rounds: z.int().min(0).describe('How often one task goes back by itself before klique asks.'),
     commit_style: z.enum(['plan', 'impl']).describe("Use the plan's commit messages, or impl(topic): T1 — title."),
-    commit_template: commitTemplate,
+    commit_template: commitTemplate.describe(
+      `The commit message of a task that has none in the plan. It may hold ${placeholders}.`,
+    ),
     tracking_file: z.boolean().describe('Keep docs/workflow/implementation/<topic>.md up to date in each commit.'),
     after_pr: z.enum(['ask', 'stop', 'continue']).describe('What follows a pull request when more sections remain.'),
     context: z.enum(['task', 'pr']).describe("Whether the implementer's conversation lasts for a task or a section."),
@@ -79,9 +82,7 @@ export const configFileSchema = z
     branch_prefix: z.string().describe("What an ad-hoc instance's branch name starts with."),
     push_remote: command.describe('The remote that branches are pushed to, such as your fork.'),
     pr_remote: command.describe('The remote whose repository gets the pull requests.'),
-    forge: z
-      .enum(['github', 'gitea', 'forgejo'])
-      .describe("The kind of forge. By default, told from the remote's URL."),
+    forge: z.enum(FORGE_KINDS).describe("The kind of forge. By default, told from the remote's URL."),
     forge_url: z
       .url({ protocol: /^https?$/ })
       .describe("The forge's web address, where the remote's URL does not tell."),
@@ -130,4 +131,9 @@ export type Config = ConfigFile &
 
 export function jsonSchema(): unknown {
   return { title: 'klique config', ...z.toJSONSchema(configFileSchema, { io: 'input' }), allowComments: true };
+}
+
+function refuseUnknownPlaceholders(template: string, context: z.RefinementCtx): void {
+  for (const name of new Set(unknownPlaceholders(template)))
+    context.addIssue({ code: 'custom', message: `${name} is not a placeholder. These are: ${placeholders}` });
 }

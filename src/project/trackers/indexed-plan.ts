@@ -9,6 +9,8 @@ import { type PlanIndex, readIndex } from './plan-index.ts';
 import type { Row } from './task-table.ts';
 import type { Source } from './tracker.ts';
 
+const PART_OF_A_TASK = /^(?:goal|description|problem|acceptance criteria|implementation|context)$/i;
+
 /** What a tracker knows of a task. The rest is read from its file. */
 export interface Entry extends Pick<Task, 'group' | 'done' | 'dependsOn'> {
   row: Pick<Row, 'id' | 'name' | 'edgeCases' | 'line'>;
@@ -43,6 +45,7 @@ export function readIndexedPlan(source: Source, format: string, list: (index: Pl
   const readings = entries.map((entry) => readEntry(entry, validation, options));
   const ids = new Map(entries.map(({ row }) => [row.id.toLowerCase(), row.id]));
   const specifications = [...fields.list('specification'), ...fields.list('cross_cutting_specs')];
+  const linked = readings.flatMap(({ documents }) => documents);
   return {
     ...opening,
     header,
@@ -52,9 +55,7 @@ export function readIndexedPlan(source: Source, format: string, list: (index: Pl
     waitsFor: unmetDependencies(index, files),
     groups: index.phases.map(({ openBoxes, ...group }) => group),
     tasks: readings.map(({ task }) => ({ ...task, refersTo: mentions(task, ids) })),
-    documents: [
-      ...new Set([...specifications, ...opening.documents, ...readings.flatMap(({ documents }) => documents)]),
-    ],
+    documents: [...new Set([...specifications, ...opening.documents, ...linked])],
     warnings: [...indexWarnings(index), ...warnings].sort((a, b) => a.line - b.line),
   };
 }
@@ -68,9 +69,7 @@ function titleLine(lines: readonly Line[]): Line | undefined {
   const first = lines.find(({ heading }) => heading);
   const level = first?.heading?.level;
   const isAlone = lines.filter(({ heading }) => heading?.level === level).length === 1;
-  const isPart = /^(?:goal|description|problem|acceptance criteria|implementation|context)$/i.test(
-    first?.heading?.text ?? '',
-  );
+  const isPart = PART_OF_A_TASK.test(first?.heading?.text ?? '');
   return level === 1 || (isAlone && !isPart) ? first : undefined;
 }
 

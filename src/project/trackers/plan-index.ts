@@ -21,7 +21,7 @@ export interface PlanIndex {
   rows: IndexRow[];
 }
 
-export interface Phase extends Group {
+interface Phase extends Group {
   /** Where the mark of each unticked acceptance box lies in the file. */
   openBoxes: number[];
 }

@@ -1,9 +1,10 @@
 import { distance } from 'fastest-levenshtein';
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
+import { membersOf, syntaxProblem } from '../../text/jsonc.ts';
+import { lineAt } from '../../text/offsets.ts';
 import { clip, someOf } from '../../text/words.ts';
-import { lineAt } from './editing/splice.ts';
 
 export const CORRECT_IT = 'Correct the file and try again. klique has not changed it.';
 
@@ -29,7 +30,7 @@ export interface TasksDocument {
   entries: WrittenEntry[];
 }
 
-export interface WrittenEntry {
+interface WrittenEntry {
   /** Ids are as `idKey` gives them. */
   id: string;
   status: PrStatus;
@@ -89,8 +90,7 @@ export function parseTasksJson(text: string, name: string, plan: string): TasksD
   // Spaces of the same length, so that offsets hold for the text as it is.
   const root = parseTree(text.replace(/[\ufeff\u00a0]/g, ' '), errors, { allowTrailingComma: true });
   if (errors[0] || !root) {
-    const code = errors[0] ? printParseErrorCode(errors[0].error) : 'ValueExpected';
-    const cause = text.trim() ? code.replace(/\B[A-Z]/g, ' $&').toLowerCase() : 'the file is empty';
+    const cause = errors[0] && text.trim() ? syntaxProblem(errors[0]) : 'the file is empty';
     throw problem(errors[0]?.offset ?? 0, `this is not valid JSON (${cause}).`);
   }
   const prs = member(root, 'prs');
@@ -113,11 +113,6 @@ function withoutPrs(root: Node, name: string, plan: string): KliqueError {
     `${name} has no "prs" key, so it does not track pull requests. ${found}.`,
     `klique never overwrites such a file. Move it away, or restructure the plan with: klique plan new --from ${plan}`,
   );
-}
-
-function membersOf(object: Node): { key: string; value: Node }[] {
-  const properties = object.type === 'object' ? (object.children ?? []) : [];
-  return properties.flatMap(({ children: [key, value] = [] }) => (value ? [{ key: String(key?.value), value }] : []));
 }
 
 function loose(word: string): string {

@@ -2,20 +2,20 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, normalize, relative, resolve } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { findCycle } from '../../plan/graph/cycles.ts';
+import { lineAt } from '../../text/offsets.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { appendObject, appendProperty, replaceValue } from './editing/json-edits.ts';
-import { lineAt } from './editing/splice.ts';
 import { editTextFile, readTextFile } from './editing/text-file.ts';
 import { CORRECT_IT, idKey, type PrStatus, parseTasksJson, type TasksDocument } from './tasks-json-syntax.ts';
 
 /** One of the plan's `## PR N:` sections. */
-export interface Section {
+interface Section {
   id: string;
   title: string;
 }
 
 /** Ids are spelt as the plan spells them. */
-export interface PrEntry {
+interface PrEntry {
   id: string;
   status: PrStatus;
   blockedBy: string[];

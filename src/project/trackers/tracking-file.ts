@@ -7,7 +7,7 @@ const FOLDER = 'docs/workflow/implementation';
 
 export type GateMode = 'gated' | 'auto';
 
-export interface Progress {
+interface Progress {
   topic: string;
   title: string | null;
   /** The plan's path from the repository's root. */

@@ -5,18 +5,18 @@ import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
 import { runCommand } from '../../../system/runner.ts';
+import { lineEndOf } from '../../../text/offsets.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
 import { keyOf } from '../editing/fields.ts';
 import { FrontMatter } from '../editing/front-matter.ts';
 import { linesOf, linesUnder } from '../editing/markdown-lines.ts';
-import { lineEndOf } from '../editing/splice.ts';
 import type { Marking } from '../tracker.ts';
 import type { Board, Card } from './board.ts';
 
 const INSTALL = 'npm install -g backlog.md';
 
-export interface CardEdit {
+interface CardEdit {
   status: string;
   ticksCriteria: boolean;
 }

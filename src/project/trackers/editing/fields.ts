@@ -1,6 +1,6 @@
 import type { Pair, ParsedNode } from 'yaml';
 import { KliqueError } from '../../../errors.ts';
-import { lineAt } from './splice.ts';
+import { lineAt } from '../../../text/offsets.ts';
 import { yaml } from './yaml.ts';
 
 export type Field = Pair<ParsedNode, ParsedNode | null>;

@@ -1,7 +1,7 @@
 import type { ParsedNode } from 'yaml';
 import { KliqueError } from '../../../errors.ts';
+import { lineBefore, lineEndOf, splice } from '../../../text/offsets.ts';
 import { type Field, Fields } from './fields.ts';
-import { lineBefore, lineEndOf, splice } from './splice.ts';
 import { yaml } from './yaml.ts';
 
 const OPENING = /^\s*---[ \t\u00a0]*(?:\r\n|\n|\r)/;

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { lineBefore, lineEndOf, splice } from './splice.ts';
+import { lineBefore, lineEndOf, splice } from '../../../text/offsets.ts';
 
 // The library's own edits lay out the neighbouring lines anew. These change nothing but what they must.
 

@@ -19,13 +19,8 @@ export function linesOf(text: string, bodyStart = 0): Line[] {
     if (closing) closing = closing.test(content) ? null : closing;
     else if (isBody) closing = closingOf(content);
     const isLiteral = !isBody || wasLiteral || closing !== null;
-    lines.push({
-      number: lines.length + 1,
-      offset,
-      text: content,
-      isLiteral,
-      heading: isLiteral ? null : headingOf(content),
-    });
+    const heading = isLiteral ? null : headingOf(content);
+    lines.push({ number: lines.length + 1, offset, text: content, isLiteral, heading });
   }
   return lines;
 }

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path';
+import { splice } from '../../../text/offsets.ts';
 import { FrontMatter } from '../editing/front-matter.ts';
-import { splice } from '../editing/splice.ts';
 import { editTextFile, placeWithin } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
 import { type Entry, type Listing, readIndexedPlan } from '../indexed-plan.ts';
@@ -66,13 +66,11 @@ function doubtsAbout({ row, file, inTable, inFile, isClosed }: LocalTask): strin
   if (inTable === 'dropped' || inFile === 'dropped') {
     doubts.push(`Task ${row.id} is cancelled or skipped, so it is not run.`);
   } else if (isClosed && file && inTable !== inFile) {
-    doubts.push(
-      `Task ${row.id} is "${cell}" here but "${field}" in ${file.name}. It counts as done until both are open.`,
-    );
+    const both = `"${cell}" here but "${field}" in ${file.name}`;
+    doubts.push(`Task ${row.id} is ${both}. It counts as done until both are open.`);
   } else if (inTable === 'unknown' || inFile === 'unknown') {
-    doubts.push(
-      `Task ${row.id} has the unknown status "${inTable === 'unknown' ? cell : field}", which counts as open.`,
-    );
+    const status = inTable === 'unknown' ? cell : field;
+    doubts.push(`Task ${row.id} has the unknown status "${status}", which counts as open.`);
   }
   return doubts;
 }
@@ -110,17 +108,14 @@ function withCellCompleted(text: string, { text: old, start, end }: Cell): strin
 /** The checkout may know of tasks that the branch does not, and the branch of progress that the checkout does not. */
 function endsPhase(index: PlanIndex, phase: number, { worktree, plan, task }: Marking): boolean {
   const here = localTasks(index, filesIn(worktree));
-  const closed = [
-    task,
-    ...plan.tasks.filter(({ done }) => done),
-    ...here.flatMap(({ row, isClosed }) => (isClosed ? row : [])),
-  ];
-  const members = [
-    ...plan.tasks.filter(({ group }) => group === task.group),
-    ...index.rows.filter((row) => row.phase === phase),
-  ];
-  const closedIds = new Set(closed.map(({ id }) => id.toLowerCase()));
-  return members.every(({ id }) => closedIds.has(id.toLowerCase()));
+  const closedHere = here.flatMap(({ row, isClosed }) => (isClosed ? row : []));
+  const closed = new Set(
+    [task, ...plan.tasks.filter(({ done }) => done), ...closedHere].map(({ id }) => id.toLowerCase()),
+  );
+  const inPlan = plan.tasks.filter(({ group }) => group === task.group);
+  return [...inPlan, ...index.rows.filter((row) => row.phase === phase)].every(({ id }) =>
+    closed.has(id.toLowerCase()),
+  );
 }
 
 function isSame(id: string, other: string): boolean {

@@ -4,7 +4,7 @@ import { bare } from '../editing/markdown-lines.ts';
 import type { IndexRow, PlanIndex } from '../plan-index.ts';
 import type { Files } from '../tracker.ts';
 
-export type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
+type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
 
 /** A task of a local-markdown plan: its row, and its file if it has one. */
 export interface LocalTask {
@@ -34,11 +34,9 @@ export function taskFolders(name: string, topic: string | null): string[] {
 
 /** Finds a task's file by its id. An id is only ever compared with names, so it cannot lead anywhere else. */
 export function taskFileFinder(folders: readonly string[], files: Files): (id: string) => FrontMatter | null {
-  const paths = new Map(
-    folders
-      .toReversed()
-      .flatMap((folder) => files.list(folder).map((name) => [name.toLowerCase(), `${folder}/${name}`])),
-  );
+  const filesOf = (folder: string) =>
+    files.list(folder).map((name) => [name.toLowerCase(), `${folder}/${name}`] as const);
+  const paths = new Map(folders.toReversed().flatMap(filesOf));
   return (id) => {
     const path = paths.get(`${id.toLowerCase()}.md`);
     const text = path === undefined ? null : files.read(path);
