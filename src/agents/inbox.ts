@@ -19,7 +19,7 @@ export function statusesOf(role: string): readonly string[] {
     : ['approved', 'needs-changes'];
 }
 
-export interface ReportFields {
+interface ReportFields {
   summary: string;
   issues: string[];
   notes: string[];

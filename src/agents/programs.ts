@@ -34,12 +34,8 @@ export function programOf(profileName: string | null, context: ProgramContext): 
   const { config } = context;
   const profile = config.profiles?.[profileName ?? ''];
   if (profile?.program?.trim()) return parse(profile.program, profile.flags ?? [], profile.adapter, context);
-  return parse(
-    context.program ?? config.default_program ?? firstInstalled(context) ?? KNOWN[0] ?? '',
-    [],
-    undefined,
-    context,
-  );
+  const line = context.program ?? config.default_program ?? firstInstalled(context) ?? KNOWN[0] ?? '';
+  return parse(line, [], undefined, context);
 }
 
 export function requireProgram({ argv, env }: Program, role: string, context: ProgramContext): void {
@@ -78,9 +74,7 @@ function splitLine(line: string): string[] {
   try {
     return split(line);
   } catch (error) {
-    throw new KliqueError(
-      `The agent's command line cannot be split: ${line}`,
-      `${messageOf(error)}. Check its quotes.`,
-    );
+    const cure = `${messageOf(error)}. Check its quotes.`;
+    throw new KliqueError(`The agent's command line cannot be split: ${line}`, cure);
   }
 }

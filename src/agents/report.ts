@@ -46,27 +46,19 @@ export function readReport(path: string, role: string) {
   if (!data || !statusesOf(role).includes(data.status)) {
     return { problem: `has no "status" out of ${statusesOf(role).join(', ')}` };
   }
-  const shorten = (text: string) =>
-    text.length > MAX_TEXT ? `${clip(text, MAX_TEXT)} (the rest is in ${path})` : text;
-  const shortenAll = (given: string[] | null | undefined) => {
-    const items = (given ?? []).map((item) => item.trim()).filter(Boolean);
-    let length = 0;
-    const kept = items
-      .slice(0, MAX_ITEMS)
-      .map(shorten)
-      .filter((item) => {
-        length += item.length;
-        return length <= MAX_LIST_TEXT;
-      });
-    return items.length > kept.length ? [...kept, `${items.length - kept.length} more are in ${path}`] : kept;
-  };
-  return {
-    report: {
-      status: data.status,
-      summary: shorten(data.summary?.trim() ?? ''),
-      issues: shortenAll(data.issues),
-      notes: shortenAll(data.notes),
-      unverified: shortenAll(data.unverified),
-    },
-  };
+  const { status, summary, issues, notes, unverified } = data;
+  const items = (given: string[] | null | undefined) => shortenList(given ?? [], path);
+  const lists = { issues: items(issues), notes: items(notes), unverified: items(unverified) };
+  return { report: { status, summary: shorten(summary?.trim() ?? '', path), ...lists } };
+}
+
+function shorten(text: string, path: string): string {
+  return text.length > MAX_TEXT ? `${clip(text, MAX_TEXT)} (the rest is in ${path})` : text;
+}
+
+function shortenList(given: readonly string[], path: string): string[] {
+  const items = given.map((item) => item.trim()).filter(Boolean);
+  const kept = items.slice(0, MAX_ITEMS).map((item) => shorten(item, path));
+  while (kept.join('').length > MAX_LIST_TEXT) kept.pop();
+  return items.length > kept.length ? [...kept, `${items.length - kept.length} more are in ${path}`] : kept;
 }

@@ -14,14 +14,8 @@ export function goalOf(header: readonly Line[]): string | null {
   for (const line of header.slice(start + 1)) {
     if (isBlank(line) && parts.length === 0) continue;
     const nextField = line.label !== null && itemText(line.text).startsWith('**');
-    if (
-      isBlank(line) ||
-      isRule(line) ||
-      line.fenced ||
-      line.heading ||
-      (nextField && (first || !isListItem(line.text)))
-    )
-      break;
+    const endsParagraph = isBlank(line) || isRule(line) || line.fenced || line.heading;
+    if (endsParagraph || (nextField && (first || !isListItem(line.text)))) break;
     parts.push(line.text.trim());
   }
   return parts.join(' ') || null;

@@ -10,3 +10,4 @@ export const MAX_TASK_SHELL_LINES = 1000;
 export const MAX_LINE_CHARS = 10_000;
 
 export const SPLIT_IT = 'Split it into several plans.';
+export const tooManyTasks = (count: number) => `${count} tasks, which is over the limit of 5,000`;

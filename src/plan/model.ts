@@ -109,7 +109,7 @@ export interface Step {
   expected: string | null;
 }
 
-export interface LeftOutCommand {
+interface LeftOutCommand {
   command: string;
   reason: string;
 }
@@ -121,6 +121,14 @@ export interface Warning {
   cure?: string;
   /** Set when the plan cannot be built as its author meant. */
   isError?: true;
+}
+
+export function warningAt(line: number, message: string, cure: string, isError = false): Warning {
+  return { line, message, cure, ...(isError && { isError }) };
+}
+
+export function errorAt(line: number, message: string, cure: string): Warning {
+  return warningAt(line, message, cure, true);
 }
 
 export interface ReadOptions {

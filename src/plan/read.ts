@@ -6,7 +6,7 @@ import { linkTasks, orderWarnings } from './graph/dependencies.ts';
 import { isOpenPrLine } from './layout/headings.ts';
 import { layoutOf } from './layout/layout.ts';
 import type { Draft } from './layout/task-drafts.ts';
-import { MAX_LANDMARKS, MAX_TASKS } from './limits.ts';
+import { MAX_LANDMARKS, MAX_TASKS, tooManyTasks } from './limits.ts';
 import { between, type Line, textOf } from './markdown/lines.ts';
 import { scanLines } from './markdown/scan.ts';
 import { CHECKLIST, type Plan, type ReadOptions } from './model.ts';
@@ -47,7 +47,7 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; dr
   };
   if (isCut)
     plan.excess = `over ${MAX_LANDMARKS.toLocaleString('en')} headings and checkboxes; the limit is 5,000 tasks`;
-  if (tasks.length > MAX_TASKS) plan.excess = `${tasks.length} tasks, which is over the limit of 5,000`;
+  if (tasks.length > MAX_TASKS) plan.excess = tooManyTasks(tasks.length);
   if (plan.excess) return { plan, drafts, lines };
 
   const refs = refsOf(isChecklist ? boxes : []);
@@ -61,15 +61,8 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; dr
   linkTasks(tasks, drafts, lines, warnings);
   plan.documents = documentsOf(lines, tasks);
   const idsAreWhole = !isChecklist || options.optional !== false;
-  plan.warnings = [
-    scanWarnings,
-    warnings,
-    idWarnings(tasks, groups, idsAreWhole),
-    lostTaskWarnings(tasks, lines),
-    orderWarnings(tasks),
-  ]
-    .flat()
-    .sort((a, b) => a.line - b.line);
+  const ofTasks = [idWarnings(tasks, groups, idsAreWhole), lostTaskWarnings(tasks, lines), orderWarnings(tasks)];
+  plan.warnings = [scanWarnings, warnings, ...ofTasks].flat().sort((a, b) => a.line - b.line);
   return { plan, drafts, lines };
 }
 

@@ -1,7 +1,6 @@
 import { CODE, ID } from './layout/headings.ts';
 import { codeSpans } from './markdown/inline.ts';
-import type { Line } from './markdown/lines.ts';
-import { firstFrom } from './markdown/lines.ts';
+import { firstFrom, type Line } from './markdown/lines.ts';
 import type { Task } from './model.ts';
 import * as words from './vocabulary.ts';
 

@@ -1,6 +1,7 @@
 import { mentionedTaskId } from './layout/headings.ts';
 import type { Line } from './markdown/lines.ts';
 import type { Group, Task, Warning } from './model.ts';
+import { errorAt, warningAt } from './model.ts';
 
 /** A line that was meant as a heading: with no space after the hashes, indented too far, or only bold. */
 const ALMOST_HEADING = /^(?:\s{0,12}[#＃]{1,6} ?|(?=\*\*.*\*\*$))/;
@@ -14,33 +15,21 @@ export function idWarnings(tasks: readonly Task[], groups: readonly Group[], ids
   for (const [index, { id, address, title, line, group }] of tasks.entries()) {
     const previous = tasks[index - 1]?.id ?? '';
     const [now, before] = [serialOf(id), serialOf(previous)];
-    if (title === '')
-      warnings.push({ line, message: `Task ${id} has no title.`, cure: `Write it as "Task ${id}: Title".` });
+    const isSameSeries = idsAreWhole && now && before?.prefix === now.prefix;
+    if (title === '') warnings.push(warningAt(line, `Task ${id} has no title.`, `Write it as "Task ${id}: Title".`));
     if (address !== id) {
       const message = `Task id ${id} is repeated; this one is addressed as ${address}.`;
-      warnings.push({ line, message, cure: 'Give each task an id of its own.', isError: true });
+      warnings.push(errorAt(line, message, 'Give each task an id of its own.'));
     } else if (
-      idsAreWhole &&
-      now &&
-      before?.prefix === now.prefix &&
+      isSameSeries &&
       now.number > before.number + 1 &&
       !known.has(keyOf({ ...now, number: now.number - 1 }))
     ) {
       const cure = 'Renumber the tasks. If one is missing, look for an unbalanced code fence above.';
-      warnings.push({
-        line,
-        message: `Task ids skip from ${previous} to ${id}.`,
-        cure,
-        ...(hasPrs && { isError: true }),
-      });
+      warnings.push(warningAt(line, `Task ids skip from ${previous} to ${id}.`, cure, hasPrs));
     }
     if (hasPrs && groups[group ?? -1]?.kind !== 'pr') {
-      warnings.push({
-        line,
-        message: `Task ${id} is in no PR section.`,
-        cure: 'Move it under a "## PR N: Title" heading.',
-        isError: true,
-      });
+      warnings.push(errorAt(line, `Task ${id} is in no PR section.`, 'Move it under a "## PR N: Title" heading.'));
     }
   }
   return warnings;
@@ -58,7 +47,7 @@ export function lostTaskWarnings(tasks: readonly Task[], lines: readonly Line[])
     const id = said && mentionedTaskId(said);
     if (!id || ids.has(id)) continue;
     const cure = `Write it as "### Task ${id}: Title", with two to four # and a colon. If it is no task, reword it.`;
-    warnings.push({ line: number, message: 'This heading is not read as a task.', cure, isError: true });
+    warnings.push(errorAt(number, 'This heading is not read as a task.', cure));
   }
   return warnings;
 }

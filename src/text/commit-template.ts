@@ -21,7 +21,7 @@ const TYPES: readonly [type: string, title: RegExp][] = [
   ['chore', /^(?:merge branch|bump|upgrade|set ?up|clean ?up)\b/i],
 ];
 
-export interface CommitFacts {
+interface CommitFacts {
   title: string;
   id: string;
   topic: string;

@@ -17,19 +17,23 @@ const totalsSchema = z.object({
     z.object({ inputTokens: count, cacheCreationInputTokens: count, cacheReadInputTokens: count, outputTokens: count }),
   ),
 });
-const messageSchema = z.object({
-  id: z.string(),
-  usage: z.object({
+const tokensSchema = z
+  .object({
     input_tokens: count,
     cache_creation_input_tokens: count,
     cache_read_input_tokens: count,
     output_tokens: count,
-  }),
-});
+  })
+  .transform((tokens) => ({
+    inputTokens: tokens.input_tokens + tokens.cache_creation_input_tokens,
+    cachedTokens: tokens.cache_read_input_tokens,
+    outputTokens: tokens.output_tokens,
+    usd: null,
+  }));
 const entrySchema = z.object({
   type: z.enum(['user', 'assistant']),
   timestamp: z.string(),
-  message: messageSchema.optional().catch(undefined),
+  message: z.object({ id: z.string(), usage: tokensSchema }).optional().catch(undefined),
 });
 const lineSchema = z.discriminatedUnion('type', [totalsSchema, entrySchema]);
 type Totals = z.infer<typeof totalsSchema>;
@@ -54,7 +58,7 @@ function usageSince(startedMs: number, transcript: string): Usage {
     last = line.type === 'cost-state' ? line : undefined;
     hasBegun ||= line.type !== 'cost-state' && Date.parse(line.timestamp) >= startedMs;
     if (!hasBegun) earlier = last ?? earlier;
-    else if (line.type === 'assistant' && line.message) replies.set(line.message.id, ofReply(line.message));
+    else if (line.type === 'assistant' && line.message) replies.set(line.message.id, line.message.usage);
   }
   if (!hasBegun) return NOTHING;
   // The process was killed before it wrote its totals.
@@ -72,13 +76,4 @@ function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sig
     usd: null,
   }));
   return { ...(totalUsage(models) ?? NOTHING), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
-}
-
-function ofReply({ usage }: z.infer<typeof messageSchema>): Usage {
-  return {
-    inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
-    cachedTokens: usage.cache_read_input_tokens,
-    outputTokens: usage.output_tokens,
-    usd: null,
-  };
 }

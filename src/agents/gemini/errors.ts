@@ -26,7 +26,7 @@ const bodySchema = z.object({
   }),
 });
 
-export interface ApiError {
+interface ApiError {
   atMs: number;
   status?: number | undefined;
   /** The JSON that the API answered with, if there was an answer. */

@@ -2,7 +2,7 @@ import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
 
 export type Rules = Record<string, Record<string, 'allow' | 'deny'>>;
 
-export interface PluginOrders {
+interface PluginOrders {
   inbox: string;
   /** Gets the id of the first process that loads the plugin. */
   ownerPath: string;

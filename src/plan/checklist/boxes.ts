@@ -94,12 +94,8 @@ export function refsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
     const [outer, text] =
       'level' in within ? [within.parent, within.text] : [within.parent ?? within.section, within.title];
     const isTitle = 'level' in within && within.level === 1 && within.end === Infinity;
-    const place = isTitle
-      ? ''
-      : `${placeOf(outer)}/${text
-          .slice(0, 100)
-          .replace(/\P{L}+/gu, '')
-          .toLowerCase()}`;
+    const letters = text.slice(0, 100).replace(/\P{L}+/gu, '');
+    const place = isTitle ? '' : `${placeOf(outer)}/${letters.toLowerCase()}`;
     places.set(within, place);
     return place;
   };

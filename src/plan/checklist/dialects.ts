@@ -51,12 +51,10 @@ function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
   const tracesRequirements = numbered.some(
     ({ line, end }) => end > line.number && /^\s+[-*] _.*_$/.test(lines[indexOfLine(lines, end)]?.text ?? ''),
   );
+  const headsGroup = (box: Box) =>
+    !box.parent && hasTopNumber(box) && (!box.id?.includes('.') || box.children.length > 0);
   // Kiro: a numbered box over numbered boxes is their group.
-  if (
-    isNumbered &&
-    (tracesRequirements ||
-      numbered.some((box) => !box.parent && hasTopNumber(box) && (!box.id?.includes('.') || box.children.length > 0)))
-  ) {
+  if (isNumbered && (tracesRequirements || numbered.some(headsGroup))) {
     const parents = new Set(numbered.filter(({ children }) => children.some(({ id }) => id !== null)));
     const items = numbered.filter((box) => !parents.has(box));
     return { items, parents, hasLargeItems: parents.size > 0 || tracesRequirements };
@@ -72,10 +70,8 @@ export function isCondition({ subject, section }: Box): boolean {
   const says = (text: string) => CONDITIONS.test(text) || NOT_WORK.test(text);
   // A hand-written list of prerequisites is work like any other.
   const isOne = (text: string) => says(text) && !text.startsWith('pre');
-  return (
-    (isOne(subject) && (!subject.startsWith('goal') || subject === nameOf(section))) ||
-    headingsOver(section).some(isOne)
-  );
+  const byLabel = isOne(subject) && (!subject.startsWith('goal') || subject === nameOf(section));
+  return byLabel || headingsOver(section).some(isOne);
 }
 
 function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): boolean {

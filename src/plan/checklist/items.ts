@@ -1,6 +1,7 @@
 import { groupHeadingOf, isOpenPrLine, openPrTitleOf } from '../layout/headings.ts';
 import { between, type Line, textOf } from '../markdown/lines.ts';
 import type { Group, ReadOptions, Warning } from '../model.ts';
+import { warningAt } from '../model.ts';
 import { type Box, type Section, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
 
@@ -52,26 +53,14 @@ export function arrange(
   const chosen = boxes.filter((box) => work.has(box));
   const ids = idsOf(chosen, holderOf);
   const own = (box: Box): Box[] => [box, ...box.children.filter((it) => !work.has(it)).flatMap(own)];
-  const optionalSections = new Map<Section | null, boolean>();
+  const isOptionalSection = (section: Section | null) =>
+    headingsOver(section).some((name) => OPTIONAL_SECTION.test(name));
+  const optionalSections = new Set([...new Set(chosen.map(({ section }) => section))].filter(isOptionalSection));
   const items = chosen.map((box, index): Item => {
-    const { section } = box;
-    if (!optionalSections.has(section)) {
-      optionalSections.set(
-        section,
-        headingsOver(section).some((name) => OPTIONAL_SECTION.test(name)),
-      );
-    }
-    const optional = isOptional(box) || optionalSections.get(section) === true;
+    const optional = isOptional(box) || optionalSections.has(box.section);
     const inScope = !optional || options.optional !== false;
-    return {
-      box,
-      id: ids[index] ?? '',
-      optional,
-      inScope,
-      holder: holderOf(box),
-      pr: prOver(section),
-      boxes: own(box),
-    };
+    const id = ids[index] ?? '';
+    return { box, id, optional, inScope, holder: holderOf(box), pr: prOver(box.section), boxes: own(box) };
   });
   const holders = new Map<Holder, Group>();
   for (const { holder, pr, box } of items) {
@@ -173,11 +162,10 @@ function numberGroups(groups: Group[]): void {
 function strayWarnings(boxes: readonly Box[], items: readonly Item[], parents: ReadonlySet<Box>): Warning[] {
   const sections = new Set(items.map(({ box }) => box.section));
   const known = new Set([...items.flatMap((item) => item.boxes), ...[...parents].flatMap(withDescendants)]);
+  const message = 'This checkbox has no id like the others, so it is not read as a task.';
   return boxes
     .filter((box) => !box.ticked && !box.parent && !known.has(box) && sections.has(box.section) && !isCondition(box))
-    .map(({ line }) => ({
-      line: line.number,
-      message: 'This checkbox has no id like the others, so it is not read as a task.',
-      cure: 'Give it an id, or indent it under the item that it belongs to.',
-    }));
+    .map(({ line }) =>
+      warningAt(line.number, message, 'Give it an id, or indent it under the item that it belongs to.'),
+    );
 }

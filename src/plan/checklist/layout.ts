@@ -4,7 +4,6 @@ import type { Draft, Layout } from '../layout/task-drafts.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
 import { labelOf } from '../markdown/inline.ts';
 import { between, isBlank, type Line, textOf } from '../markdown/lines.ts';
-import type { Group } from '../model.ts';
 import { type Passage, passageOf } from '../task/steps.ts';
 import type { Box } from './boxes.ts';
 import { type Arrangement, type Holder, type Item, withNumbers } from './items.ts';
@@ -18,7 +17,8 @@ const RED_GROUP = /\btests? first\b|\bfailing tests\b|\bmust fail\b/i;
 const RULE = 'Do every item below whose box is empty. An item marked [x] is done already. Leave the boxes as they are.';
 
 /** One task an item. */
-export function itemLayout({ items, holders, warnings }: Arrangement, lines: readonly Line[]): Layout {
+export function itemLayout(arrangement: Arrangement, lines: readonly Line[]): Layout {
+  const { items, holders } = arrangement;
   const kept = items.filter(({ inScope }) => inScope);
   const used = [...new Set(kept.flatMap(({ pr, holder }) => pr ?? holder ?? []))];
   const indexes = new Map(used.map((holder, index) => [holder, index]));
@@ -41,20 +41,12 @@ export function itemLayout({ items, holders, warnings }: Arrangement, lines: rea
       isRed: WRITES_RED_TESTS.test(box.title) || RED_GROUP.test((holder && holders.get(holder)?.title) ?? ''),
     };
   });
-  return layoutOf(
-    drafts,
-    used.flatMap((holder) => holders.get(holder) ?? []),
-    items,
-    warnings,
-  );
+  return layoutOf(drafts, used, arrangement);
 }
 
 /** One task a group. Only PR sections are left as groups. */
-export function groupLayout(
-  { items, holders, warnings }: Arrangement,
-  hasLargeItems: boolean,
-  lines: readonly Line[],
-): Layout {
+export function groupLayout(arrangement: Arrangement, hasLargeItems: boolean, lines: readonly Line[]): Layout {
+  const { items, holders } = arrangement;
   const batches = batchesOf(items, hasLargeItems);
   const groupOf = ({ holder }: Item) => (holder ? holders.get(holder) : undefined);
   // Numbered before any is left out, so that asking for the optional items renumbers nothing.
@@ -63,7 +55,7 @@ export function groupLayout(
   );
   const prs = [...new Set(items.flatMap(({ pr, inScope }) => (pr && inScope ? [pr] : [])))];
   const indexes = new Map<Holder | null, number>(prs.map((pr, index) => [pr, index]));
-  const drafts = batches.flatMap((batch, index): Draft[] => {
+  const drafts = batches.flatMap((batch, index): Draft | [] => {
     const [first] = batch;
     const parts = batch.flatMap((item, at) =>
       item.inScope ? [{ ...item, lines: linesOf(item, batch[at + 1], lines) }] : [],
@@ -79,32 +71,24 @@ export function groupLayout(
     const [heading, ...body] = own;
     const opening = heading?.heading ? [heading.raw, RULE, textOf(body)] : [`## ${id}. ${title}`, RULE, textOf(own)];
     const omitted = leftOut.map(({ id, box }) => `- ${id} ${box.title}`).join('\n');
+    const closing = omitted ? ['These optional items are left out. Do not do them:', omitted] : [];
     const holderBox = first.holder && !('level' in first.holder) ? first.holder : null;
-    return [
-      {
-        id,
-        title,
-        line,
-        group: indexes.get(first.pr) ?? null,
-        done: parts.every(({ box }) => box.ticked),
-        optional: parts.every(({ optional }) => optional),
-        lines: own,
-        passages: () => parts.map(({ box, lines }, at) => passageOfItem(box, lines, at + 1)),
-        text: [...opening, ...(omitted ? ['These optional items are left out. Do not do them:', omitted] : [])].join(
-          '\n\n',
-        ),
-        boxes: parts.flatMap(({ boxes }) => boxes),
-        parts: [...(holderBox ? [{ id, lines: [holderBox.line] }] : []), ...parts],
-        isRed: RED_GROUP.test(title) || WRITES_RED_TESTS.test(parts.at(-1)?.box.title ?? ''),
-      },
-    ];
+    return {
+      id,
+      title,
+      line,
+      group: indexes.get(first.pr) ?? null,
+      done: parts.every(({ box }) => box.ticked),
+      optional: parts.every(({ optional }) => optional),
+      lines: own,
+      passages: () => parts.map(({ box, lines }, at) => passageOfItem(box, lines, at + 1)),
+      text: [...opening, ...closing].join('\n\n'),
+      boxes: parts.flatMap(({ boxes }) => boxes),
+      parts: [...(holderBox ? [{ id, lines: [holderBox.line] }] : []), ...parts],
+      isRed: RED_GROUP.test(title) || WRITES_RED_TESTS.test(parts.at(-1)?.box.title ?? ''),
+    };
   });
-  return layoutOf(
-    drafts,
-    prs.flatMap((pr) => holders.get(pr) ?? []),
-    items,
-    warnings,
-  );
+  return layoutOf(drafts, prs, arrangement);
 }
 
 type Batch = [Item, ...Item[]];
@@ -149,7 +133,8 @@ function passageOfItem({ line, title }: Box, lines: readonly Line[], number: num
   ]);
 }
 
-function layoutOf(drafts: Draft[], groups: Group[], items: readonly Item[], warnings: Layout['warnings']): Layout {
+function layoutOf(drafts: Draft[], used: readonly Holder[], { items, holders, warnings }: Arrangement): Layout {
+  const groups = used.flatMap((holder) => holders.get(holder) ?? []);
   const [first] = items;
   const start = (first?.pr ?? first?.holder ?? first?.box)?.line.number ?? 1;
   const end = Math.max(items.at(-1)?.box.end ?? 0, drafts.at(-1)?.lines.at(-1)?.number ?? 0);

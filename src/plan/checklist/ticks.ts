@@ -23,12 +23,8 @@ function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
   };
   const exactKey = ({ place, title, occurrence }: BoxRef) => `${place}\n${title}\n${occurrence}`;
   const namedKey = ({ id, title }: BoxRef) => (id === null ? null : `${id}\n${title}`);
-  const [exact, byName, byTitle, byId] = [
-    index(exactKey),
-    index(namedKey),
-    index(({ title }) => title),
-    index(({ id }) => id),
-  ];
+  const [exact, byName] = [index(exactKey), index(namedKey)];
+  const [byTitle, byId] = [index(({ title }) => title), index(({ id }) => id)];
   const find = (ref: BoxRef) => {
     const namesake = ref.id === null ? null : byId.get(ref.id);
     return (

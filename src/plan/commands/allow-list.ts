@@ -2,7 +2,7 @@ import type { Part, Statement } from '../../text/shell-script.ts';
 import { isRunner } from './test-runners.ts';
 
 /** `command` is empty for a statement that only changes folder. */
-export type Verdict = { command: string } | { reason: string };
+type Verdict = { command: string } | { reason: string };
 
 const MAX_COMMAND_CHARS = 2000;
 const MAX_FOLDER_CHARS = 200;
@@ -127,13 +127,9 @@ function commandProblem({ words, text }: Part, folder: string): string | null {
   if (!isRunner(words.slice(program))) return NOT_A_RUNNER;
   const unquoted = text.replace(/"[^"]*"|'[^']*'/g, '');
   if (/ (?:and|then|or|to|the|should|from|—|→|->) /.test(unquoted)) return 'reads as prose, not as a command';
-  if (
-    words.some(
-      (word) => word.includes('..') && word.split(/[/=]/).filter((name) => name === '..').length > depthOf(folder),
-    )
-  ) {
+  const stepsUp = (word: string) => word.split(/[/=]/).filter((name) => name === '..').length;
+  if (words.some((word) => word.includes('..') && stepsUp(word) > depthOf(folder)))
     return 'uses a path outside the worktree';
-  }
   if (!words.some((word) => ANY_WORD_RULE.test(word))) return null;
   return WORD_RULES.find(([pattern]) => words.some((word) => pattern.test(word)))?.[1] ?? null;
 }

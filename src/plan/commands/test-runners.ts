@@ -5,24 +5,21 @@ type Rule = (args: string[]) => boolean;
 
 const always: Rule = () => true;
 const subcommand =
-  (...names: string[]): Rule =>
-  (args) =>
+  (...names: string[]) =>
+  (args: string[]) =>
     names.some((name) => args.slice(0, name.split(' ').length).join(' ') === name);
 const flagged =
-  (...flags: string[]): Rule =>
-  (args) =>
+  (...flags: string[]) =>
+  (args: string[]) =>
     args.some((arg) => flags.includes(arg));
-const not =
-  (rule: Rule): Rule =>
-  (args) =>
-    !rule(args);
+const not = (rule: Rule) => (args: string[]) => !rule(args);
 const either =
-  (...rules: Rule[]): Rule =>
-  (args) =>
+  (...rules: Rule[]) =>
+  (args: string[]) =>
     rules.some((rule) => rule(args));
 const both =
-  (...rules: Rule[]): Rule =>
-  (args) =>
+  (...rules: Rule[]) =>
+  (args: string[]) =>
     rules.every((rule) => rule(args));
 
 /** Options of package managers and launchers that take the next word. */
@@ -32,8 +29,8 @@ const VALUE_OPTION =
 const script: Rule = (args) => isCheckScript(operands(args)[0] ?? '');
 const launcher: Rule = (args) => isRunner(operands(args));
 const launches =
-  (...verbs: string[]): Rule =>
-  (args) =>
+  (...verbs: string[]) =>
+  (args: string[]) =>
     verbs.includes(operands(args)[0] ?? '') && launcher(operands(args).slice(1));
 const packageScript: Rule = (args) => {
   const [first = '', ...rest] = operands(args);
@@ -44,8 +41,8 @@ const packageScript: Rule = (args) => {
 };
 const packageManager = either(packageScript, launches('exec', 'x'), subcommand('t'));
 const targets =
-  (valueOption: RegExp, isTarget: (name: string) => boolean, needsOne = true): Rule =>
-  (args) => {
+  (valueOption: RegExp, isTarget: (name: string) => boolean, needsOne = true) =>
+  (args: string[]) => {
     const names = args.filter((arg, at) => !/^-|^\w+=|^\d+$/.test(arg) && !valueOption.test(args[at - 1] ?? ''));
     return (
       names.every((name) => isTarget(name) || name === 'clean') &&

@@ -1,6 +1,7 @@
 import { codeSpans, isListItem, itemText } from '../markdown/inline.ts';
 import { captionOf, type Line } from '../markdown/lines.ts';
 import type { ReadOptions, Task, Warning } from '../model.ts';
+import { errorAt } from '../model.ts';
 import { checksOf } from './checks.ts';
 import { ShellBudget } from './reading-limit.ts';
 import type { Run } from './run-lines.ts';
@@ -24,7 +25,7 @@ export function addValidation(
   const all = checksOf([{ number: null, title: '', line, isNamed: false, runs: read, expected: null }], options);
   if (budget.isExceeded || all.checks.length + all.leftOut.length > MAX_COMMANDS) {
     const message = `There are more than ${MAX_COMMANDS} validation commands, and only the first are used.`;
-    warnings.push({ line, message, cure: 'Put them in a script, such as scripts/check.sh.', isError: true });
+    warnings.push(errorAt(line, message, 'Put them in a script, such as scripts/check.sh.'));
   }
   const checks = all.checks.slice(0, MAX_COMMANDS);
   const leftOut = all.leftOut.slice(0, MAX_COMMANDS);
@@ -70,10 +71,8 @@ function validationOf(lines: readonly Line[]): { runs: Run[]; line: number } {
 function listedRun({ text, label }: Line): Run | null {
   const item = itemText(text);
   const [span] = codeSpans(item);
-  if (!span)
-    return isListItem(text) && /^[a-z.]/.test(item) && !item.endsWith(':')
-      ? { script: item, remark: '', expected: null }
-      : null;
+  const isCommand = isListItem(text) && /^[a-z.]/.test(item) && !item.endsWith(':');
+  if (!span) return isCommand ? { script: item, remark: '', expected: null } : null;
   const before = item.slice(0, span.start);
   if (!/^(?:run )?$/i.test(before) && !label?.rest.startsWith('`')) return null;
   return { script: span.code, remark: `${before} ${item.slice(span.end)}`, expected: null };

@@ -2,6 +2,7 @@ import { CODE } from '../layout/headings.ts';
 import type { Draft } from '../layout/task-drafts.ts';
 import type { Line } from '../markdown/lines.ts';
 import type { Task, Warning } from '../model.ts';
+import { errorAt, warningAt } from '../model.ts';
 import { mentionsIn, TaskIndex } from '../references.ts';
 import * as words from '../vocabulary.ts';
 import { cyclesOf } from './cycles.ts';
@@ -28,13 +29,7 @@ const NAMES = new RegExp(`${NAME}| ?\\([^()]*\\)`, 'gi');
 /** Fills in which tasks each one mentions, and which the plan says must come before it. */
 export function linkTasks(tasks: Task[], drafts: readonly Draft[], lines: readonly Line[], warnings: Warning[]): void {
   const parts = tasks.flatMap((task, at) =>
-    (drafts[at]?.parts ?? []).map(({ id, lines }) => ({
-      id,
-      lines,
-      line: lines[0]?.number ?? 0,
-      group: task.group,
-      task,
-    })),
+    (drafts[at]?.parts ?? []).map((part) => ({ ...part, line: part.lines[0]?.number ?? 0, group: task.group, task })),
   );
   const index = new TaskIndex(parts);
   const needs = new Map(tasks.map((task) => [task, new Set<string>()]));
@@ -55,11 +50,8 @@ export function linkTasks(tasks: Task[], drafts: readonly Draft[], lines: readon
       if (other && other !== part.task) mentions.get(part.task)?.add(other.address);
     }
     for (const { text, number } of part.lines.filter(mayState).slice(0, 20)) {
-      depend(
-        part,
-        Array.from(text.matchAll(STATED), (match) => match[1] ?? ''),
-        number,
-      );
+      const lists = Array.from(text.matchAll(STATED), (match) => match[1] ?? '');
+      depend(part, lists, number);
     }
   }
   for (const { text, number } of lines.filter(mayState).slice(0, 10_000)) {
@@ -79,21 +71,16 @@ export function orderWarnings(tasks: readonly Task[]): Warning[] {
   const cycles = cyclesOf(tasks, (task) => task.dependsOn.flatMap((address) => byAddress.get(address) ?? []));
   const inCycle = new Set(cycles.flat());
   return [
-    ...cycles.map(
-      (cycle): Warning => ({
-        line: cycle[0]?.line ?? 1,
-        message: `These tasks depend on each other: ${[...cycle.slice(0, 20), ...cycle.slice(0, 1)].map(({ address }) => address).join(' → ')}.`,
-        cure: 'Remove one of the dependencies, or join the tasks into one.',
-        isError: true,
-      }),
-    ),
+    ...cycles.map((cycle) => {
+      const chain = [...cycle.slice(0, 20), ...cycle.slice(0, 1)].map(({ address }) => address).join(' → ');
+      const cure = 'Remove one of the dependencies, or join the tasks into one.';
+      return errorAt(cycle[0]?.line ?? 1, `These tasks depend on each other: ${chain}.`, cure);
+    }),
     ...tasks.flatMap((task): Warning[] => {
       const later = task.dependsOn.find((address) => (byAddress.get(address)?.line ?? 0) > task.line);
       if (!later || inCycle.has(task) || task.done) return [];
       const cure = `Move it below task ${later}, since tasks are built in the order of the file.`;
-      return [
-        { line: task.line, message: `Task ${task.address} depends on task ${later}, which comes after it.`, cure },
-      ];
+      return [warningAt(task.line, `Task ${task.address} depends on task ${later}, which comes after it.`, cure)];
     }),
   ];
 }

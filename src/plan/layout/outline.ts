@@ -1,15 +1,16 @@
 import { between, type Heading, type Line, textOf } from '../markdown/lines.ts';
 import type { Group, Warning } from '../model.ts';
+import { warningAt } from '../model.ts';
 import { type GroupHeading, groupHeadingOf, isOpenPrLine, openPrTitleOf, type TaskHeading } from './headings.ts';
 
 /** Where the tasks and groups of a document are. What is inside a task is read later. */
-export interface Outline {
+interface Outline {
   groups: Group[];
   sections: TaskSection[];
   warnings: Warning[];
 }
 
-export interface TaskSection extends TaskHeading {
+interface TaskSection extends TaskHeading {
   line: number;
   group: number | null;
   /** From the heading on. */
@@ -42,17 +43,8 @@ export function outlineOf(lines: readonly Line[], taskHeadings: ReadonlyMap<Line
     if (heading && task) {
       const owner = ownerOf(open, heading);
       if (owner && owner.index === null) owner.index = outline.groups.push(groupOf(owner, lines, line)) - 1;
-      current = {
-        section: {
-          id: task.id,
-          title: task.title,
-          done: task.done,
-          line: line.number,
-          group: owner?.index ?? null,
-          lines: [],
-        },
-        level: heading.level,
-      };
+      const section = { ...task, line: line.number, group: owner?.index ?? null, lines: [] };
+      current = { section, level: heading.level };
       outline.sections.push(current.section);
     } else if (heading) {
       if (current && heading.level <= current.level) current = null;
@@ -89,12 +81,9 @@ function settleGroups(candidates: Candidate[], { groups, warnings }: Outline): v
     const group = candidate.index === null ? undefined : groups[candidate.index];
     if (group) group.prTitle = candidate.prTitle;
     else if (shapesInUse.has(shapeOf(candidate))) {
-      warnings.push({
-        line: candidate.line,
-        message: 'This section has no tasks, so nothing in it will be built.',
-        cure: 'Put its work under a heading such as "### Task 1: Title", or remove it.',
-        ...(candidate.kind === 'pr' && { isError: true }),
-      });
+      const message = 'This section has no tasks, so nothing in it will be built.';
+      const cure = 'Put its work under a heading such as "### Task 1: Title", or remove it.';
+      warnings.push(warningAt(candidate.line, message, cure, candidate.kind === 'pr'));
     }
   }
 }

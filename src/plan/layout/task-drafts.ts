@@ -28,12 +28,7 @@ export interface Draft {
   text: string;
   boxes: Box[];
   /** What other tasks may call it by: a checklist's group answers to the ids of its items. */
-  parts: Part[];
+  parts: { id: string; lines: Line[] }[];
   /** A checklist's task that only writes tests, which are to fail. */
   isRed: boolean;
-}
-
-export interface Part {
-  id: string;
-  lines: Line[];
 }

@@ -2,7 +2,7 @@ import { clip } from '../../text/words.ts';
 import type { Task } from '../model.ts';
 import type { Finding } from './lint.ts';
 
-export interface OldTask {
+interface OldTask {
   id: string;
   title: string;
   done: boolean;

@@ -1,6 +1,6 @@
 import { clip } from '../../text/words.ts';
 import { SPLIT_IT } from '../limits.ts';
-import { CHECKLIST, type Plan, type ReadOptions, type Warning } from '../model.ts';
+import { CHECKLIST, errorAt, type Plan, type ReadOptions, type Warning } from '../model.ts';
 import { readPlan, readSource } from '../read.ts';
 import { prWarnings } from './pr-rules.ts';
 
@@ -12,7 +12,7 @@ export interface Finding {
   cure: string;
 }
 
-export interface CheckOptions extends Pick<ReadOptions, 'repoName' | 'allowChecks'> {
+interface CheckOptions extends Pick<ReadOptions, 'repoName' | 'allowChecks'> {
   /** The project's own `verify` commands run after every task, so none is without a check. */
   hasProjectChecks?: boolean;
   /** The plan must have PR sections. */
@@ -30,14 +30,8 @@ export function checkPlan(text: string, options: CheckOptions = {}): Finding[] {
   if (plan.excess) return [{ line: 1, severity: 'error', message: `The plan has ${plan.excess}.`, cure: SPLIT_IT }];
   const asRun =
     plan.format === CHECKLIST ? readPlan(text, { repoName, allowChecks, unit: 'group', optional: false }) : plan;
-  return findingsOf(
-    {
-      ...asRun,
-      tasks: asRun.tasks.length > 0 ? asRun.tasks : plan.tasks,
-      warnings: [...plan.warnings, ...prWarnings(source)],
-    },
-    options,
-  );
+  const tasks = asRun.tasks.length > 0 ? asRun.tasks : plan.tasks;
+  return findingsOf({ ...asRun, tasks, warnings: [...plan.warnings, ...prWarnings(source)] }, options);
 }
 
 /** The findings that need no text, for a plan that a tracker has read. */
@@ -46,10 +40,10 @@ export function findingsOf({ tasks, groups, warnings }: Plan, { hasProjectChecks
   if (tasks.length === 0) {
     const cure =
       'Start each task with a heading such as "### Task 1: Add the parser", or list them as "- [ ]" items under "## Tasks".';
-    all.push({ line: 1, message: 'The document has no tasks.', cure, isError: true });
+    all.push(errorAt(1, 'The document has no tasks.', cure));
   } else if (needsPrs && !groups.some(({ kind }) => kind === 'pr')) {
     const cure = 'Put the tasks under "## PR 1: Title", even if there is only one pull request.';
-    all.push({ line: tasks[0]?.line ?? 1, message: 'The plan has no PR sections.', cure, isError: true });
+    all.push(errorAt(tasks[0]?.line ?? 1, 'The plan has no PR sections.', cure));
   }
   for (const { address, line, done, checks, leftOut, endsRed } of hasProjectChecks ? [] : tasks) {
     if (done || endsRed || checks.length > 0) continue;

@@ -2,6 +2,7 @@ import { isOpenPrLine } from '../layout/headings.ts';
 import type { Draft } from '../layout/task-drafts.ts';
 import { indexOfLine, type Line } from '../markdown/lines.ts';
 import type { Group, Plan, Task, Warning } from '../model.ts';
+import { errorAt, warningAt } from '../model.ts';
 
 const PR_LINE = '→ Open PR: "Title"';
 
@@ -11,27 +12,18 @@ export function prWarnings({ plan, drafts, lines }: { plan: Plan; drafts: Draft[
   const prLines = lines.filter(isOpenPrLine).map(({ number }) => number);
   if (prs.length === 0) {
     const cure = 'Put the tasks under "## PR 1: Title", or remove the line.';
-    return prLines.map((line) => ({
-      line,
-      message: 'This line is in no PR section, so it opens no pull request.',
-      cure,
-    }));
+    return prLines.map((line) => warningAt(line, 'This line is in no PR section, so it opens no pull request.', cure));
   }
   const sections = [...numbering(prs, 'PR'), ...closingLines(prs, plan, prLines)];
   // A checklist's items have ids of their own kind, and no steps.
   if (!lines[indexOfLine(lines, plan.tasks[0]?.line ?? 0)]?.heading) return sections;
-  const reported = new Set(
-    plan.warnings.filter(({ message }) => message.startsWith('Task id')).map(({ line }) => line),
-  );
+  const aboutIds = plan.warnings.filter(({ message }) => message.startsWith('Task id'));
+  const reported = new Set(aboutIds.map(({ line }) => line));
   return [
     ...sections,
     ...numbering(plan.tasks, 'Task').filter(({ line }) => !reported.has(line)),
     ...plan.tasks.flatMap((task, index) => stepWarnings(task, drafts[index])),
   ];
-}
-
-function error(line: number, message: string, cure: string): Warning {
-  return { line, message, cure, isError: true };
 }
 
 /** Each is held to the one before it, so that one slip is one finding. */
@@ -44,7 +36,7 @@ function numbering(entries: readonly { id: string; line: number }[], word: 'PR' 
   return entries.flatMap(({ id, line }, index) => {
     const follows = index > 0 && Number(id) === Number(entries[index - 1]?.id) + 1;
     if (/^\d+$/.test(id) && (follows || Number(id) === index + 1)) return [];
-    return [error(line, `${word} ${id} is out of sequence: ${word} ${index + 1} belongs here.`, `Number ${rule}.`)];
+    return [errorAt(line, `${word} ${id} is out of sequence: ${word} ${index + 1} belongs here.`, `Number ${rule}.`)];
   });
 }
 
@@ -57,21 +49,16 @@ function closingLines(prs: readonly Group[], { tasks, groups }: Plan, prLines: r
       if (line > pr.line) own.push(line);
     }
     const last = own.pop();
-    if (!last) return [error(pr.line, `PR ${pr.id} has no "→ Open PR" line.`, `End the section with: ${PR_LINE}`)];
+    if (!last) return [errorAt(pr.line, `PR ${pr.id} has no "→ Open PR" line.`, `End the section with: ${PR_LINE}`)];
     const warnings = own.map((line) =>
-      error(line, `PR ${pr.id} has another "→ Open PR" line below.`, 'Keep one, at the end of the section.'),
+      errorAt(line, `PR ${pr.id} has another "→ Open PR" line below.`, 'Keep one, at the end of the section.'),
     );
     if (last < (lastTasks.get(pr)?.line ?? 0)) {
-      warnings.push(
-        error(
-          last,
-          `This "→ Open PR" line is not at the end of PR ${pr.id}.`,
-          "Move it below the section's last task, or start a new PR section after it.",
-        ),
-      );
+      const cure = "Move it below the section's last task, or start a new PR section after it.";
+      warnings.push(errorAt(last, `This "→ Open PR" line is not at the end of PR ${pr.id}.`, cure));
     }
     if (pr.prTitle === null)
-      warnings.push(error(last, 'This "→ Open PR" line has no title.', `Write it as: ${PR_LINE}`));
+      warnings.push(errorAt(last, 'This "→ Open PR" line has no title.', `Write it as: ${PR_LINE}`));
     return warnings;
   });
 }
@@ -80,18 +67,16 @@ function stepWarnings({ address, line, commitMessage }: Task, draft: Draft | und
   const steps = (draft?.passages() ?? []).filter(({ number, isNamed }) => number !== null && isNamed);
   const [verify, commit] = [steps.at(-2), steps.at(-1)];
   const cure = 'End the task with "**Step N: Verify**" and then "**Step N+1: Commit**".';
-  const warnings = numbering(
-    steps.map(({ number, line }) => ({ id: String(number), line })),
-    'Step',
-  );
-  if (!commit) return [error(line, `Task ${address} has no Verify and Commit steps.`, cure)];
+  const numbers = steps.map(({ number, line }) => ({ id: String(number), line }));
+  const warnings = numbering(numbers, 'Step');
+  if (!commit) return [errorAt(line, `Task ${address} has no Verify and Commit steps.`, cure)];
   if (!/\bcommit\b/i.test(commit.title) || /^verif/i.test(commit.title)) {
-    warnings.push(error(line, `Task ${address} does not end with a Verify step and then a Commit step.`, cure));
+    warnings.push(errorAt(line, `Task ${address} does not end with a Verify step and then a Commit step.`, cure));
   } else if (!verify || !/\bverif/i.test(verify.title)) {
-    warnings.push(error(line, `Task ${address} has no Verify step right before its Commit step.`, cure));
+    warnings.push(errorAt(line, `Task ${address} has no Verify step right before its Commit step.`, cure));
   } else if (commitMessage === null) {
     const message = `Task ${address} gives no commit message, so klique will make one.`;
-    warnings.push({ line: commit.line, message, cure: 'Add a shell fence with: git commit -m "feat: ..."' });
+    warnings.push(warningAt(commit.line, message, 'Add a shell fence with: git commit -m "feat: ..."'));
   }
   return warnings;
 }

@@ -1,4 +1,5 @@
 import type { Warning } from '../model.ts';
+import { errorAt } from '../model.ts';
 
 /** A top-level fence, by the 0-based indexes of its first and last line. */
 export interface FenceSpan {
@@ -32,7 +33,7 @@ export function findFences(lines: readonly string[], start: number): { spans: Fe
   const warnings: Warning[] = [];
   const warn = ({ char, length }: Marker, index: number, message: string) => {
     const cure = `End the code with a line of ${char.repeat(Math.min(length, 8))}. A fence around another must be longer than it.`;
-    warnings.push({ line: index + 1, message, cure, isError: true });
+    warnings.push(errorAt(index + 1, message, cure));
   };
   let budget = MIN_BUDGET + MAX_PASSES * markers.length;
   for (let position = 0, opener = markers[0]; opener; opener = markers[++position]) {

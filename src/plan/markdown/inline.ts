@@ -1,4 +1,4 @@
-export interface CodeSpan {
+interface CodeSpan {
   code: string;
   start: number;
   end: number;

@@ -2,11 +2,12 @@ import { groupHeadingOf, taskHeadingOf } from '../layout/headings.ts';
 import { stepHeadingOf } from '../layout/step-heading.ts';
 import { MAX_LANDMARKS, MAX_LINE_CHARS, MAX_READ_LINES, SPLIT_IT } from '../limits.ts';
 import type { Warning } from '../model.ts';
+import { errorAt } from '../model.ts';
 import { type FenceSpan, findFences } from './fences.ts';
 import { labelOf } from './inline.ts';
 import { type Heading, indentOf, type Line, lineEndOf } from './lines.ts';
 
-export interface Scan {
+interface Scan {
   /** Front matter is left out. */
   lines: Line[];
   /** The scan gave up at more headings and checkboxes than a plan may have. */
@@ -51,7 +52,7 @@ export function scanLines(markdown: string): Scan {
     if (effort >= MAX_READ_LINES && !isSkimming) {
       isSkimming = true;
       const message = 'The plan has too many lines of prose. From here on, no steps, files or checks are read.';
-      warnings.push({ line: at + 1, message, cure: SPLIT_IT, isError: true });
+      warnings.push(errorAt(at + 1, message, SPLIT_IT));
     }
     if (!isLandmark && (isSkimming || plainLines > MAX_PLAIN_LINES)) passed ??= at;
     else {
@@ -110,16 +111,8 @@ class HiddenRanges {
 function proseLine(raw: string, texts: readonly string[], at: number): Line {
   const text = (texts[at] ?? '').slice(0, MAX_LINE_CHARS).trimEnd();
   const heading = text === '' ? null : (headingOf(text) ?? underlinedHeadingOf(text, texts, at));
-  return {
-    number: at + 1,
-    raw,
-    text,
-    fenced: false,
-    block: null,
-    heading,
-    label: labelOf(text),
-    step: stepHeadingOf(text, heading),
-  };
+  const step = stepHeadingOf(text, heading);
+  return { number: at + 1, raw, text, fenced: false, block: null, heading, label: labelOf(text), step };
 }
 
 function splitLines(text: string): string[] {

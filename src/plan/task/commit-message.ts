@@ -42,10 +42,8 @@ function labelledMessage(line: Line, index: number, lines: readonly Line[]): str
   if (said === undefined) return IN_PROSE.exec(line.text)?.[1] ?? '';
   const rest = line.text.slice(said.length);
   const [span] = codeSpans(rest);
-  const below =
-    rest === ''
-      ? (lines[index + 1]?.block ?? (lines[index + 1]?.text === '' ? lines[index + 2]?.block : null))?.code.trim()
-      : undefined;
+  const next = lines[index + 1]?.text === '' ? lines[index + 2] : lines[index + 1];
+  const below = rest === '' ? next?.block?.code.trim() : undefined;
   const quoted = span?.start === 0 ? span.code : /^["“](.*)["”]\.?$/.exec(rest)?.[1];
   const message = quoted ?? [below ?? rest].find((text) => CONVENTIONAL.test(text)) ?? '';
   return message.includes(' ') && !message.startsWith('git ') ? message : '';

@@ -40,12 +40,8 @@ function refsOf(item: string): FileRef[] {
   const paths = pathsIn(text).filter((path) => verb !== undefined || looksLikePath(path));
   return paths.map((written) => {
     const range = LINE_RANGE.exec(written);
-    return {
-      action: verb ?? NO_VERB,
-      path: written.slice(0, range?.index),
-      lines: range?.[1]?.trim() ?? null,
-      ...optional,
-    };
+    const [path, lines] = [written.slice(0, range?.index), range?.[1]?.trim() ?? null];
+    return { action: verb ?? NO_VERB, path, lines, ...optional };
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Line } from '../markdown/lines.ts';
 import type { ReviewKind, Warning } from '../model.ts';
+import { warningAt } from '../model.ts';
 
 const DEPTHS = new Map<string, ReviewKind[]>([
   ['none', []],
@@ -17,10 +18,7 @@ export function reviewsOf(lines: readonly Line[], warnings: Warning[]): ReviewKi
   const words = (line.label.rest.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => word !== 'and');
   const depth = DEPTHS.get(words.sort().join(' '));
   if (depth) return [...depth];
-  warnings.push({
-    line: line.number,
-    message: 'This "Reviews" line names no review, so its task gets those of the config.',
-    cure: 'Write none, spec, quality, combined, or "spec, quality".',
-  });
+  const message = 'This "Reviews" line names no review, so its task gets those of the config.';
+  warnings.push(warningAt(line.number, message, 'Write none, spec, quality, combined, or "spec, quality".'));
   return null;
 }

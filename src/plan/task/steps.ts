@@ -41,15 +41,12 @@ export function passagesOf(lines: readonly Line[]): Passage[] {
     if (step) bodies.push({ number: step.number, title: step.title, line: line.number, lines: [] });
     bodies.at(-1)?.lines.push(line);
   }
-  return bodies.map(({ number, title, line, lines }) =>
-    passageOf({ number, title, line, isNamed: named.size > 0 }, lines),
-  );
+  return bodies.map(({ lines, ...start }) => passageOf({ ...start, isNamed: named.size > 0 }, lines));
 }
 
 /** `content` holds no blank lines, and of a fence only its first. */
 export function passageOf(start: Omit<Passage, 'runs' | 'expected'>, content: readonly Line[]): Passage {
-  const { runs, expected } = runsOf(start.title, content);
-  return { number: start.number, title: start.title, line: start.line, isNamed: start.isNamed, runs, expected };
+  return { ...start, ...runsOf(start.title, content) };
 }
 
 /** A heading or a bold label ends a listed step, and starts a passage that is none. */

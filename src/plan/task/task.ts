@@ -7,6 +7,7 @@ import { MAX_TASK_LINES } from '../limits.ts';
 import { itemText } from '../markdown/inline.ts';
 import { labelledItems } from '../markdown/labelled.ts';
 import type { ReadOptions, Task, Warning } from '../model.ts';
+import { errorAt, warningAt } from '../model.ts';
 import { commitMessagesOf } from './commit-message.ts';
 import { filesOf } from './files.ts';
 import { reviewsOf } from './reviews.ts';
@@ -61,11 +62,11 @@ export function readBody(
   const messages = commitMessagesOf(commands, lines);
   if (messages.length > 1) {
     const message = `Task ${task.id} gives ${messages.length} commit messages; its one commit takes the first.`;
-    warnings.push({ line: task.line, message, cure: 'Split it into one task a commit.' });
+    warnings.push(warningAt(task.line, message, 'Split it into one task a commit.'));
   }
   if (budget.isExceeded || draft.lines.length > MAX_TASK_LINES) {
     const message = `Task ${task.id} is too long, or the plan has too many commands, for all of its commands to be read.`;
-    warnings.push({ line: task.line, message, cure: 'Split the task, or the plan.', isError: true });
+    warnings.push(errorAt(task.line, message, 'Split the task, or the plan.'));
   }
   const { checks, leftOut, endsRed } = checksOf(passages, options);
   const red = draft.isRed ? checks.map((command) => ({ command, reason: 'expected to fail' })) : [];

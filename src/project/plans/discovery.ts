@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { stampOf } from '../../system/files.ts';
-import { entriesOf, statsOf } from '../../system/folders.ts';
+import { entriesOf, foldersIn, statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { FINISHED_FOLDER } from '../trackers/moved-plan.ts';
 import { loadPlan, type PlanContext, type PlanFile } from './load.ts';
@@ -68,20 +68,20 @@ export function candidatesByFolder(context: Pick<DiscoveryContext, 'repo' | 'pla
 }
 
 function candidatePaths(repo: string, planDirs: readonly string[]): string[] {
-  const tools = foldersIn(join(repo, 'docs')).map((folder) => join(folder, 'plans'));
+  const tools = planFoldersIn(join(repo, 'docs')).map((folder) => join(folder, 'plans'));
   const configured = planDirs.map((folder) => resolve(repo, folder.replace(/^~(?=\/|$)/, homedir)));
   const planning = join(repo, PLANNING_FOLDER);
   const paths = [
     ...[join(repo, PLANS_FOLDER), ...tools, join(repo, '.ralphex/plans'), ...configured].flatMap(candidatesUnder),
     ...markdownIn(planning),
-    ...FEATURE_FOLDERS.flatMap((place) => foldersIn(join(repo, place)).flatMap(markdownIn)).filter(isTaskList),
+    ...FEATURE_FOLDERS.flatMap((place) => planFoldersIn(join(repo, place)).flatMap(markdownIn)).filter(isTaskList),
   ];
   return [...new Set(paths)].filter((path) => !isTaskFile(path, planning));
 }
 
 /** The files that may be plans in a folder and its direct sub-folders. */
 export function candidatesUnder(folder: string): string[] {
-  return [folder, ...foldersIn(folder)].flatMap(candidatesIn);
+  return [folder, ...planFoldersIn(folder)].flatMap(candidatesIn);
 }
 
 /** A folder with a tasks.md and a spec is one feature's, and its other documents describe that feature. */
@@ -134,8 +134,8 @@ function markdownIn(folder: string): string[] {
     .map(({ name }) => join(folder, name));
 }
 
-function foldersIn(folder: string): string[] {
-  return entriesOf(folder)
-    .filter((entry) => entry.isDirectory() && !FINISHED_FOLDER.test(entry.name) && !NO_PLAN_FOLDER.test(entry.name))
-    .map(({ name }) => join(folder, name));
+function planFoldersIn(folder: string): string[] {
+  return foldersIn(folder).filter(
+    (path) => !FINISHED_FOLDER.test(basename(path)) && !NO_PLAN_FOLDER.test(basename(path)),
+  );
 }

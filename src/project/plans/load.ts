@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { fromRoot } from '../../plan/in-folder.ts';
-import { MAX_TASKS } from '../../plan/limits.ts';
+import { MAX_TASKS, SPLIT_IT, tooManyTasks } from '../../plan/limits.ts';
 import type { Plan, ReadOptions } from '../../plan/model.ts';
 import { readPlan } from '../../plan/read.ts';
 import { matchesChecksum, readStrictly, saveWithChecksum } from '../../system/files.ts';
@@ -13,6 +13,8 @@ import type { Files, Source } from '../trackers/tracker.ts';
 import { INDEXED_FORMATS, trackerFor } from '../trackers/trackers.ts';
 import { type Companions, companionsJson, recording, savedFiles } from './companions.ts';
 import { planName } from './name.ts';
+
+export const GIVE_ITS_PATH = "Give the path of the plan's markdown file.";
 
 const MAX_PLAN_BYTES = 5 * 1024 * 1024;
 const PLAN_COPY = 'plan.md';
@@ -82,17 +84,10 @@ function planFile(
 ): PlanFile {
   const name = planName(path, repo);
   const { files, companions } = recording(source);
-  const plan = readAnyFormat({
-    name,
-    text,
-    files,
-    options: { ...options, folder, repoName: options.repoName ?? basename(repo) },
-  });
-  if (plan.excess) throw new KliqueError(`${name} has ${plan.excess}.`, 'Split it into several plans.');
-  if (plan.tasks.length > MAX_TASKS) {
-    const cause = `${name} has ${plan.tasks.length} tasks, which is over the limit of 5,000.`;
-    throw new KliqueError(cause, 'Split it into several plans.');
-  }
+  const repoName = options.repoName ?? basename(repo);
+  const plan = readAnyFormat({ name, text, files, options: { ...options, folder, repoName } });
+  const excess = plan.excess ?? (plan.tasks.length > MAX_TASKS && tooManyTasks(plan.tasks.length));
+  if (excess) throw new KliqueError(`${name} has ${excess}.`, SPLIT_IT);
   const others = [...companions.folders.keys(), ...companions.files.keys()].map((other) => join(repo, other));
   const watched = [...new Set([path, ...others])];
   return { path, text, plan: folder ? fromRoot(plan, folder) : plan, folder, modifiedMs, watched, companions };
@@ -114,9 +109,7 @@ function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modified
   const stats = statsOf(path);
   if (!stats)
     throw new KliqueError(`There is no plan at ${path}.`, 'klique plan list shows the plans that klique finds.');
-  if (!stats.isFile()) throw new KliqueError(`${name} is not a file.`, "Give the path of the plan's markdown file.");
-  if (stats.size > MAX_PLAN_BYTES) {
-    throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, 'Split it into several plans.');
-  }
+  if (!stats.isFile()) throw new KliqueError(`${name} is not a file.`, GIVE_ITS_PATH);
+  if (stats.size > MAX_PLAN_BYTES) throw new KliqueError(`${name} is over the limit of 5 MB for a plan.`, SPLIT_IT);
   return { text: readStrictly(path, name), modifiedMs: stats.mtimeMs };
 }

@@ -5,20 +5,21 @@ import { topicOf } from '../../plan/topic.ts';
 import { statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { bullets } from '../../text/words.ts';
+import { movedPlan } from '../trackers/moved-plan.ts';
 import {
   candidatesByFolder,
   candidatesIn,
   candidatesUnder,
   type DiscoveryContext,
-  movedPlan,
   ownerByPlace,
   plansAmong,
 } from './discovery.ts';
+import { GIVE_ITS_PATH } from './load.ts';
 import { planName } from './name.ts';
 
 const MAX_LISTED = 20;
 
-export interface Lookup {
+interface Lookup {
   /** The paths that the typed text could be, the likeliest first. */
   places: readonly [string, ...string[]];
   /** The plans that have been run. Their files may be gone. */
@@ -31,11 +32,9 @@ export interface Lookup {
 export function findPlan(typed: string, { places, known, prefersKnown }: Lookup, discovery: DiscoveryContext): string {
   if (typed.trim() === '') throw new KliqueError("The plan's name is empty.", 'Give its path, or a part of its name.');
   const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
+  if (exact && known.includes(exact)) return exact;
   // A run stays with its plan when that is put away.
-  if (exact)
-    return known.includes(exact)
-      ? exact
-      : (known.find((path) => movedPlan(path) === exact || isOtherCase(path, exact)) ?? exact);
+  if (exact) return known.find((path) => movedPlan(path) === exact || isOtherCase(path, exact)) ?? exact;
   const { repo, from = '' } = discovery;
   const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
     const run = known.filter(isMeant);
@@ -44,11 +43,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     const files = prefersKnown && run.length > 0 ? [] : [...plansAmong(paths.filter(isMeant), context)];
     if (problems[0]) throw problems[0];
     const found = [...new Set([...files.map(({ path }) => realpathSync.native(path)), ...run])];
-    if (found.length > 1)
-      throw ambiguous(
-        typed,
-        found.map((path) => planName(path, repo)),
-      );
+    if (found.length > 1) throw ambiguous(typed, found, repo);
     return found[0];
   };
   const folder = places.find((path) => statsOf(path)?.isDirectory());
@@ -81,21 +76,15 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     nearest((path) => namesOf(path).includes(wanted)) ??
     (folder && wanted.includes('/') ? undefined : nearest((path) => namesOf(path).some(hasPart)));
   if (found) return found;
-  if (folder)
-    throw new KliqueError(
-      `There is no plan with tasks in ${planName(folder, repo) || '.'}/.`,
-      "Give the path of the plan's markdown file.",
-    );
+  if (folder) throw new KliqueError(`There is no plan with tasks in ${planName(folder, repo) || '.'}/.`, GIVE_ITS_PATH);
   const moved = places.map(movedPlan).find((path) => path !== null);
-  if (moved)
-    throw new KliqueError(
-      `${typed} has been put away as ${planName(moved, repo)}.`,
-      'Give that path to use it all the same.',
-    );
+  const cure = 'Give that path to use it all the same.';
+  if (moved) throw new KliqueError(`${typed} has been put away as ${planName(moved, repo)}.`, cure);
   return places[0];
 }
 
-function ambiguous(typed: string, names: string[]): KliqueError {
+function ambiguous(typed: string, paths: string[], repo: string): KliqueError {
+  const names = paths.map((path) => planName(path, repo));
   const rest = names.length > MAX_LISTED ? `\n  and ${names.length - MAX_LISTED} more` : '';
   return new KliqueError(
     `"${typed}" fits ${names.length} plans:\n${bullets(names.slice(0, MAX_LISTED), '  ')}${rest}`,

@@ -40,10 +40,8 @@ export function folderOfPlan({ path, plan }: { path: string; plan: Plan }, repo:
   const named = [...new Set(plan.tasks.flatMap(pathsOf).map(normalize))]
     .filter((one) => !isAbsolute(one))
     .slice(0, MAX_PATHS);
-  const [inRoot, inPackage] = [
-    (one: string) => existsSync(join(repo, one)),
-    (one: string) => existsSync(join(repo, folder, one)),
-  ];
+  const inRoot = (one: string) => existsSync(join(repo, one));
+  const inPackage = (one: string) => inRoot(join(folder, one));
   // A package may hold a folder of its own name, as billing/billing, and a new folder may be meant for that.
   const spelled = named.filter((one) => {
     const parent = dirname(one) === '.' ? one : dirname(one);
