@@ -1,11 +1,11 @@
 import type { Environment } from '../system/environment/environment.ts';
 
-/** What klique needs to know about one agent CLI. To add one, write a file like claude.ts and list it in adapters.ts. */
+/** What klique needs to know about one agent CLI. To add one, write a folder like pi/ and list it in adapters.ts. */
 export interface Adapter {
   name: string;
   /** File names of the programs that this adapter drives. */
   programs: readonly string[];
-  /** It tells its state through hooks, and can be told to approve permission requests. */
+  /** The CLI tells its state through hooks, and can be told to approve permission requests. */
   hasHooks: boolean;
   /** What to type before pasting this text, so that the CLI takes it as a plain message. */
   leadIn(text: string): string;
@@ -17,7 +17,7 @@ export interface Adapter {
   launch(request: LaunchRequest): Launch | Promise<Launch>;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
   observe(seen: Observed): Turn;
-  /** What this one attempt used, without the earlier turns of a resumed conversation. It is asked once the agent is gone. */
+  /** What this attempt used, without the earlier turns of a resumed conversation. Called once the agent has exited. */
   usage?(record: AttemptRecord): Usage | null;
   advice?: Advice;
 }
@@ -25,9 +25,9 @@ export interface Adapter {
 /** What `klique init` and `klique doctor` tell about a CLI. */
 export interface Advice {
   testedVersion: string;
-  /** Ways to let it work with nobody there, the safest first. */
+  /** Ways to let the CLI work with nobody there, the safest first. */
   unattended: { flags: string[]; allows: string; isBypass: boolean }[];
-  /** The cure when it would stop to ask whether to trust the checkout. Null when it would not, or there is no telling. */
+  /** What to do if the CLI would stop to ask whether to trust the checkout. Null if it would not, or that is unknown. */
   trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
 }
 
@@ -40,7 +40,7 @@ export interface LaunchRequest {
   worktree: string;
   /** The agent's environment, for finding its config. It holds secrets, so none of it may be written down. */
   env: Environment;
-  /** Use its non-interactive mode. It then has no terminal, and exits when its turn ends. */
+  /** Use the CLI's non-interactive mode, in which it has no terminal and exits when its turn ends. */
   headless: boolean;
   /** The attempt's folder. */
   folder: string;
@@ -48,17 +48,17 @@ export interface LaunchRequest {
   inbox: string;
   /** Folders outside the worktree that the brief points to. */
   readable: string[];
-  /** Folders of the worktree that it may edit whatever its own settings allow. */
+  /** Folders of the worktree that the agent may edit, whatever its own settings allow. */
   writable?: string[];
-  /** Null to start it with nothing to do. */
+  /** Null when the agent starts with nothing to do. */
   briefPath: string | null;
   /** What a resumed conversation needs to hear: only what is new. */
   followUpPath: string | null;
-  /** The person directs it, and the brief is their own words. klique forbids it nothing. */
+  /** The person directs the agent, and the brief is their own words. klique forbids it nothing. */
   isAdHoc: boolean;
-  /** Approve its permission requests. */
+  /** Approve the agent's permission requests. */
   autoyes: boolean;
-  /** The klique command, as an absolute path. `<bin> hook` files the JSON on its stdin as a hook event. */
+  /** The klique command, as an absolute path. `<bin> hook` saves the JSON on its stdin as a hook event. */
   bin: string;
   /** The conversation to continue, from an earlier `Turn.session`. */
   resume: string | null;
@@ -68,13 +68,13 @@ export interface Launch {
   argv: string[];
   /** A file to give the program as standard input, instead of the terminal. */
   stdin: string | null;
-  /** More variables for it. */
+  /** More environment variables for the program. */
   env?: Environment;
   /** A file with a prompt that can only be pasted. That is done once, when `observe` first says `ready`. */
   paste?: string;
   /**
-   * Files that it reads only from the worktree, as contents by relative path. They stand in for the worktree's own until
-   * a hook runs `<bin> hook --give-back` there, or it is stopped. No snapshot holds them.
+   * Files that the CLI reads only from the worktree, as contents by relative path. They replace the worktree's own until
+   * a hook runs `<bin> hook --give-back` there, or the agent is stopped. No snapshot holds them.
    */
   lend?: Record<string, string>;
 }
@@ -82,7 +82,7 @@ export interface Launch {
 export interface Observed {
   /** The attempt's folder, with whatever `launch` wrote there. */
   folder: string;
-  /** Its hook events, oldest first: of thousands, the latest of each kind. The agent can write these, so parse them. */
+  /** Hook events, oldest first. Of thousands, the latest of each kind are kept. The agent can write them, so parse them. */
   events: readonly unknown[];
   /** When headless, the first and last lines of its standard output that are JSON, parsed, oldest first. Otherwise null. */
   output: readonly unknown[] | null;
@@ -94,7 +94,7 @@ export interface Observed {
   sinceEventMs: number;
   /** A report file exists, valid or not. */
   reported: boolean;
-  /** It was started with a prompt. */
+  /** The agent was started with a prompt. */
   prompted: boolean;
 }
 
@@ -104,14 +104,14 @@ export interface Turn {
     | { kind: 'ended' }
     /** A dialog waits for the person. `what` completes "The agent ...", as in "asks whether to trust the folder". */
     | { kind: 'dialog'; what: string }
-    /** It was launched with `paste`, has had no prompt yet, and would take one now. */
+    /** The agent was launched with `paste`, has had no prompt yet, and would take one now. */
     | { kind: 'ready' }
     | Failure;
   /** The conversation's id, once there is one that can be resumed. */
   session: string | null;
   /** What the person typed to the agent, or null when the CLI cannot tell. */
   typed: string[] | null;
-  /** It has had no prompt, and its hooks fire before it can take one. Only an idle screen then shows that it listens. */
+  /** The agent has had no prompt. Its hooks fire before it can take one, so only an idle screen shows that it listens. */
   isStarting?: boolean;
 }
 
@@ -134,7 +134,7 @@ export interface AttemptRecord extends Pick<Observed, 'output'> {
 }
 
 export interface Usage {
-  /** Without those that were read from a cache. */
+  /** Input tokens that were read from a cache are not counted here. */
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;

@@ -8,7 +8,7 @@ const YES_NO = /[[(]y(?:es)?\/n(?:o)?[\])]\W*$/i;
 const KNOWN_DIALOG =
   /(?:do you trust|trust (?:this|project) (?:folder|repository)|do you want to proceed|would you like to run|allow execution of)[^\n]*\?|permission required/i;
 
-/** Any program. With no hooks to tell, its turn has ended when it exits, or has reported and gone still. */
+/** Drives any program. It has no hooks, so a turn ends when the program exits, or has reported and gone still. */
 export const generic = {
   name: 'generic',
   programs: [],
@@ -16,7 +16,7 @@ export const generic = {
   leadIn: () => '',
 
   launch({ argv, briefPath, isAdHoc }): Launch {
-    const prompt = briefPath && (isAdHoc ? ownWords(briefPath) : pointerTo(briefPath));
+    const prompt = briefPath && (isAdHoc ? readPromptOrPoint(briefPath) : pointerTo(briefPath));
     return { argv: withPlaceholders(argv, briefPath, prompt) ?? (prompt ? [...argv, prompt] : argv), stdin: null };
   },
 
@@ -28,7 +28,7 @@ export const generic = {
 } satisfies Adapter;
 
 /** A prompt goes by file when it would not fit an argument, or would be taken for an option. */
-function ownWords(briefPath: string): string {
+function readPromptOrPoint(briefPath: string): string {
   const text = readFileSync(briefPath, 'utf8');
   return fitsArgument(text) && !text.startsWith('-') ? text : pointerTo(briefPath);
 }

@@ -7,10 +7,10 @@ import { clip } from '../text/words.ts';
 // The agent's side of the protocol. It runs on every hook, so it loads nothing heavy.
 
 export const MAX_REPORT_BYTES = 1024 * 1024;
-/** In the attempt's folder: the mark that its agent's processes carry. */
+/** The file in the attempt's folder that holds the KLIQUE_MARK of its agent's processes. */
 export const OWNER_FILE = 'owner';
 export const EVENT_PREFIX = 'event-';
-/** Of each text in an event, such as a prompt. */
+/** The most characters that are kept of each text in an event, such as a prompt. */
 export const MAX_EVENT_TEXT = 20_000;
 
 export function statusesOf(role: string): readonly string[] {
@@ -32,7 +32,7 @@ export function writeReport(status: string, fields: ReportFields): void {
   if (!path) {
     throw new KliqueError('klique report is for agents that klique has started, and KLIQUE_REPORT is not set.', '');
   }
-  if (isOfAnother(path)) {
+  if (belongsToAnotherAgent(path)) {
     throw new KliqueError(
       `${path} is another agent's report.`,
       'Leave KLIQUE_REPORT as klique set it, and report on your own work.',
@@ -53,21 +53,21 @@ export function writeReport(status: string, fields: ReportFields): void {
   writeAtomic(path, text);
 }
 
-/** `klique hook`. The name sorts events by time. */
+/** `klique hook`. The files' names sort the events by time. */
 export function writeEvent(payload: string): void {
   const { KLIQUE_REPORT: report } = process.env;
-  if (!report || isOfAnother(report)) return;
+  if (!report || belongsToAnotherAgent(report)) return;
   const micros = Math.round(performance.timeOrigin * 1000);
   writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
 }
 
-/** The person, who may report by hand, has no mark. */
-function isOfAnother(report: string): boolean {
+/** The person, who may report by hand, has no KLIQUE_MARK. */
+function belongsToAnotherAgent(report: string): boolean {
   const { KLIQUE_MARK: mark } = process.env;
   try {
     return Boolean(mark) && readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark;
   } catch {
-    // An older klique launched it, or a sandbox hides the file.
+    // An older klique launched the agent, or a sandbox hides the file.
     return false;
   }
 }

@@ -4,7 +4,7 @@ import { readEnds } from '../system/files.ts';
 import { statsOf } from '../system/folders.ts';
 import { parseJson } from '../text/json.ts';
 
-/** A longer line is passed over. */
+/** A line that is longer than this is skipped. */
 const CHUNK_BYTES = 2 * 2 ** 20;
 const HEAD_BYTES = 64 * 1024;
 const TAIL_BYTES = 2 ** 20;
@@ -28,7 +28,7 @@ export class JsonLines {
       if (whole === 0) return;
       this.offset += whole;
       for (let start = 0, end = chunk.indexOf('\n'); end >= 0; start = end + 1, end = chunk.indexOf('\n', start)) {
-        yield* objectIn(chunk.toString('utf8', start, end));
+        yield* parseObject(chunk.toString('utf8', start, end));
       }
     }
   }
@@ -40,11 +40,11 @@ export function jsonAtEnds(path: string): unknown[] {
   const head = text.split('\n', LINES_AT_AN_END + 1).slice(0, -1);
   const headLength = head.reduce((length, line) => length + line.length + 1, 0);
   let start = text.lastIndexOf('\n');
-  // Splitting all of it would make a string for each of a million short lines, at every look.
+  // Splitting the whole text could make a million short strings, on every poll.
   for (let lines = 0; lines < LINES_AT_AN_END && start >= headLength; lines++)
     start = text.lastIndexOf('\n', start - 1);
   const tail = text.slice(start + 1).split('\n');
-  return [...head, ...tail.slice(0, -1)].flatMap(objectIn);
+  return [...head, ...tail.slice(0, -1)].flatMap(parseObject);
 }
 
 /** The values that fit the schema, parsed one at a time. */
@@ -56,7 +56,7 @@ export function* matching<T>(schema: z.ZodType<T>, values: Iterable<unknown>): G
 }
 
 /** Programs print other things between their JSON, and those lines give nothing. */
-function objectIn(line: string): unknown[] {
+function parseObject(line: string): unknown[] {
   const value = line.startsWith('{') && parseJson(line);
   return value ? [value] : [];
 }

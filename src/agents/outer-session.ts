@@ -9,7 +9,7 @@ const SESSION_VARIABLES = [
   /^PI_(CODING_AGENT|SESSION_(ID|FILE))$/,
 ];
 
-/** With these, an agent takes itself for part of that session. Claude Code then keeps no transcript to resume. */
+/** With those variables, an agent takes itself for part of the outer session. Claude Code then keeps no transcript. */
 export function withoutOuterSession(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.some((one) => one.test(name))));
 }

@@ -7,7 +7,7 @@ import { shellJoin } from '../text/shell-quote.ts';
 import { ADAPTERS, adapterFor } from './adapters.ts';
 
 export interface Program {
-  /** As shown to the person. */
+  /** The command line, as it is shown to the person. */
   command: string;
   argv: string[];
   env: Environment;
@@ -16,7 +16,7 @@ export interface Program {
 
 export interface ProgramContext {
   config: Config;
-  /** From `-p`. It stands in for `default_program`. */
+  /** The value of `-p`, which takes the place of `default_program`. */
   program: string | undefined;
   repo: string;
   env: Environment;
@@ -63,7 +63,7 @@ function parse(line: string, flags: string[], adapter: string | undefined, { rep
   const assignments = words.slice(0, start).map((word) => [word.split('=', 1)[0], word.slice(word.indexOf('=') + 1)]);
   return {
     command: [line.trim(), shellJoin(flags)].filter(Boolean).join(' '),
-    // The checkout's copy of a script, which no agent can have edited.
+    // A relative path means the checkout's copy of a script, which no agent can have edited.
     argv: [name.includes('/') ? resolve(repo, name) : name, ...args, ...flags],
     env: Object.fromEntries(assignments),
     adapter: adapter ?? adapterFor(name).name,

@@ -7,12 +7,12 @@ import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import { MAX_REPORT_BYTES, statusesOf } from './inbox.ts';
 
-// The state keeps reports, and has to stay small. The file keeps the rest.
+// The state keeps reports and has to stay small, so they are cut to these sizes. The report's file keeps the rest.
 const MAX_TEXT = 4000;
 const MAX_ITEMS = 50;
 const MAX_LIST_TEXT = 20_000;
 
-// One issue for the whole list. With one for each bad item, a long list overflows the stack.
+// This gives one zod issue for the whole list. With one for each bad item, a long list overflows the stack.
 const list = z
   .custom<string[]>(
     (items) => Array.isArray(items) && items.every((item) => typeof item === 'string'),

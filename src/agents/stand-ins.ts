@@ -8,7 +8,7 @@ export function fallbackFor(stage: Parameters<typeof programFor>[0], context: Pr
   return agent && agent.command !== programFor(stage, context).command ? [agent] : [];
 }
 
-/** Unlike a role's, this name may not fall back to the default program: that is the very one to be replaced. */
+/** The profile that the config's `key` names. The default program will not do, since that is the one to be replaced. */
 export function namedProgram(key: string, name: string, context: ProgramContext): Program {
   if (context.config.profiles?.[name]?.program?.trim()) return programOf(name, context);
   throw new KliqueError(

@@ -2,9 +2,9 @@ import { oneLine } from '../text/printable.ts';
 
 /** A repository, as a remote's URL names it. It holds no credentials. */
 export interface Address {
-  /** A path is a repository on this machine. */
+  /** `path` is for a repository on this machine. */
   transport: 'web' | 'ssh' | 'path';
-  /** In lower case, without a port. Empty for a path. */
+  /** The host's name in lower case, without a port. Empty for a path. */
   hostname: string;
   /** Where the forge's pages would be, with its port and sub-path. Null for a path. */
   site: string | null;

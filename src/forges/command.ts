@@ -7,10 +7,10 @@ import { plainOutput } from '../text/printable.ts';
 import { shellJoin } from '../text/shell-quote.ts';
 import { clip, duration, indent, lastLines } from '../text/words.ts';
 import { withoutCredentials } from './address.ts';
-import { orNull } from './answer.ts';
 import type { Forge, ForgeApi, ForgeContext, NewPullRequest, Opened } from './forge.ts';
+import { orNull } from './response.ts';
 
-// The shell keeps the record, since it outlives an engine that dies.
+// The shell writes down the start and the exit status, since it outlives an engine that dies.
 const RECORD = ': > "$2" && { /bin/sh -c "$1"; echo $? > "$3"; }';
 const LOOK = 'Look on the forge whether the pull request exists. A retry runs the command again.';
 
@@ -26,14 +26,14 @@ export function commandForge(context: ForgeContext, command: string, api: ForgeA
     async open(request) {
       const existing = api && (await orNull(api.find(request.head)));
       if (existing?.state === 'open') return { ...existing, wasOpen: true };
-      return resultOf(files, request) ?? run(context, command, files, request);
+      return readResult(files, request) ?? run(context, command, files, request);
     },
   };
 }
 
 async function run(context: ForgeContext, command: string, files: Files, request: NewPullRequest) {
   const { cwd, lock, timeoutMs, abort } = context;
-  const wasCutShort = existsSync(files.started) && exitOf(files) === null;
+  const wasCutShort = existsSync(files.started) && readExitCode(files) === null;
   rmSync(files.started, { force: true });
   rmSync(files.exit, { force: true });
   if (wasCutShort) throw failure('was started, and ended without a result', files, LOOK);
@@ -52,21 +52,21 @@ async function run(context: ForgeContext, command: string, files: Files, request
   const options = { cwd, env, logPath: files.log, timeoutMs, abort };
   const { timedOut } = await (lock === null ? runCommand(shellJoin(argv), options) : runLocked(argv, lock, options));
 
-  const result = resultOf(files, request);
+  const result = readResult(files, request);
   if (result) return result;
-  const code = exitOf(files);
+  const code = readExitCode(files);
   if (code !== null && !timedOut) throw failure(`failed (exit status ${code})`, files, '');
-  // This error is the warning, so the next retry runs it.
+  // This error warns that a pull request may exist, so the next retry may run the command again.
   rmSync(files.started, { force: true });
   throw failure(timedOut ? `timed out after ${duration(timeoutMs)}` : 'ended without a result', files, LOOK);
 }
 
-/** The pull request of the last run, whichever engine started it. Null if it has none to show. */
-function resultOf(files: Files, { title, body, base }: NewPullRequest): Opened | null {
-  const code = exitOf(files);
+/** The pull request that the command last opened, whichever engine started it. Null when it opened none. */
+function readResult(files: Files, { title, body, base }: NewPullRequest): Opened | null {
+  const code = readExitCode(files);
   if (code === null) return null;
-  const output = outputOf(files);
-  // gh fails for a branch that has a pull request, as when the agent opened one, and names it.
+  const output = readOutput(files);
+  // If the branch has a pull request already, as when the agent opened one, gh fails and prints its URL.
   const printed =
     code === 0
       ? output.match(/https?:\/\/[^\s"'<>]+/g)?.at(-1)
@@ -78,17 +78,17 @@ function resultOf(files: Files, { title, body, base }: NewPullRequest): Opened |
   return { ...opened, state: 'open', ...(code !== 0 && { wasOpen: true }) };
 }
 
-function exitOf(files: Files): number | null {
+function readExitCode(files: Files): number | null {
   const text = readIfPresent(files.exit) ?? '';
   return /^\d+\n$/.test(text) ? Number(text) : null;
 }
 
-function outputOf(files: Files): string {
+function readOutput(files: Files): string {
   return existsSync(files.log) ? withoutCredentials(plainOutput(readEnds(files.log, 0, 8000))) : '';
 }
 
 function failure(ending: string, files: Files, cure: string): KliqueError {
-  const lines = lastLines(outputOf(files), 15).split('\n');
+  const lines = lastLines(readOutput(files), 15).split('\n');
   const output = indent(lines.map((line) => clip(line, 200)).join('\n'), '    ');
   return new KliqueError(`pr_command ${ending}:`, [output, `Log: ${files.log}`, cure].filter(Boolean).join('\n'), 1);
 }

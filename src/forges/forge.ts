@@ -5,11 +5,11 @@ import type { Environment } from '../system/environment/environment.ts';
  * To add one, write a folder like gitea/ and list it in kinds.ts.
  */
 export interface Forge {
-  /** For people: "GitHub", "Gitea". */
+  /** The name that people know, such as "GitHub". */
   name: string;
   /** If the branch has an open pull request already, that one is returned. */
   open(request: NewPullRequest): Promise<Opened>;
-  /** Null for a forge that can only open one. */
+  /** Null for a forge that can only open a pull request. */
   api: ForgeApi | null;
 }
 
@@ -20,7 +20,7 @@ export interface ForgeApi {
   find(head: string): Promise<PullRequest | null>;
   read(number: number): Promise<PullRequest>;
   edit(number: number, changes: { base?: string; body?: string }): Promise<void>;
-  /** Its failed CI and its unresolved review comments. */
+  /** The pull request's failed CI and unresolved review comments. */
   feedback(number: number): Promise<Remark[]>;
 }
 
@@ -34,15 +34,15 @@ export interface NewPullRequest {
 }
 
 export interface PullRequest {
-  /** Both are null when a command opened it and did not say. */
+  /** The number and the URL are null when `pr_command` opened the pull request and printed neither. */
   number: number | null;
   url: string | null;
   state: 'open' | 'merged' | 'closed';
-  /** Without the forge's mark of a draft. */
+  /** The title, without the forge's mark of a draft. */
   title: string;
   body: string;
   base: string;
-  /** Its last commit, where the forge tells. */
+  /** The branch's last commit, if the forge gives it. */
   headCommit: string | null;
 }
 
@@ -51,7 +51,7 @@ export interface Opened extends PullRequest {
   wasOpen?: true;
 }
 
-/** Outside text about a pull request. */
+/** What CI or a reviewer on the forge says about a pull request. It is untrusted text. */
 export interface Remark {
   /** Such as `CI: test (failure)` or `sam on src/a.ts:12`. */
   source: string;
@@ -72,9 +72,9 @@ export interface ForgeContext {
   env: Environment;
   /** The person's checkout. */
   cwd: string;
-  /** Exists, and stays the same for one branch, so that what a command did is known after a crash. */
+  /** This folder exists and stays the same for a branch, so that what `pr_command` did is known after a crash. */
   folder: string;
-  /** The descriptor of a lock that a command holds until it ends, even if the engine dies. Null where none runs. */
+  /** The descriptor of a lock that `pr_command` holds until it ends, even if the engine dies. Null for no lock. */
   lock: number | null;
   timeoutMs: number;
   abort: AbortSignal;

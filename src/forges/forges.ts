@@ -3,13 +3,13 @@ import { findProgram } from '../system/environment/environment.ts';
 import { exec } from '../system/exec.ts';
 import { firstLine } from '../text/words.ts';
 import { type Address, addressOf, shownUrl } from './address.ts';
-import { inTime } from './answer.ts';
 import { commandForge } from './command.ts';
 import type { Forge, ForgeContext, Target } from './forge.ts';
 import { probeGitea } from './gitea/client.ts';
 import { githubHost } from './github/client.ts';
 import { github } from './github/github.ts';
 import { FORGE_KINDS, FORGES } from './kinds.ts';
+import { withTimeLimit } from './response.ts';
 
 const SAY_WHICH = 'Set "pr_command" in the config, or "forge" and "forge_url".';
 
@@ -17,7 +17,7 @@ export async function forgeFor(context: ForgeContext): Promise<Forge> {
   const { command } = context;
   const kind = FORGE_KINDS.find((known) => known === context.kind);
   if (command && !kind) return commandForge(context, command, null);
-  const target = await targetOf(context);
+  const target = await findTarget(context);
   const forge = kind ? (await FORGES[kind]())(context, target) : await recognise(context, target);
   return command ? commandForge(context, command, forge.api) : forge;
 }
@@ -34,7 +34,7 @@ async function recognise(context: ForgeContext, target: Target): Promise<Forge> 
     doubt += `\n${firstLine(error.message)}`;
   }
   if (!findProgram('gh', context.env, context.cwd)) throw new KliqueError(doubt, SAY_WHICH, 1);
-  // gh would send these to any host, and this one is only a guess. A login of its own for the host still works.
+  // gh would send these tokens to any host, and this host is only a guess. gh's own login for the host still works.
   const { GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN, GH_TOKEN, GITHUB_TOKEN, ...env } = context.env;
   const note = `${doubt}\nIf not on GitHub: ${SAY_WHICH}`;
   return site
@@ -47,8 +47,8 @@ function isGitHub({ env }: ForgeContext, { host, hostname }: URL): boolean {
   return githubHost(hostname) === 'github.com' || hostname.endsWith('.ghe.com') || named === host || named === hostname;
 }
 
-async function targetOf(context: ForgeContext): Promise<Target> {
-  const base = await unaliased(context, addressOf(context.baseUrl));
+async function findTarget(context: ForgeContext): Promise<Target> {
+  const base = await resolveSshAlias(context, addressOf(context.baseUrl));
   const { repository } = base;
   const pushed = addressOf(context.pushUrl).repository;
   const fork = pushed?.toLowerCase() === repository?.toLowerCase() ? null : pushed;
@@ -65,13 +65,15 @@ async function targetOf(context: ForgeContext): Promise<Target> {
 }
 
 /** The host of an ssh remote may be a name from the person's ssh config. Asking ssh for it makes no connection. */
-async function unaliased(context: ForgeContext, address: Address): Promise<Address> {
+async function resolveSshAlias(context: ForgeContext, address: Address): Promise<Address> {
   const { env, cwd } = context;
   const ssh = address.transport === 'ssh' && /^\w[\w.-]*$/.test(address.hostname) && findProgram('ssh', env, cwd);
   if (!ssh) return address;
-  const { stdout } = await inTime(context, 'ssh', (abort) => exec(ssh, ['-G', address.hostname], { env, cwd, abort }));
+  const { stdout } = await withTimeLimit(context, 'ssh', (abort) =>
+    exec(ssh, ['-G', address.hostname], { env, cwd, abort }),
+  );
   const hostname = /^hostname ([\w.-]+)$/m.exec(stdout)?.[1]?.toLowerCase();
-  // A real name is kept, since its ssh server often has another address than its web server.
+  // A name with a dot is kept, since a host's ssh server often has another address than its web server.
   if (!hostname || (address.hostname.includes('.') && githubHost(hostname) !== 'github.com')) return address;
   return { ...address, hostname, site: `https://${hostname}` };
 }

@@ -3,9 +3,9 @@ import { KliqueError, messageOf } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
 import { readIfPresent } from '../system/files.ts';
 import { oneLine } from '../text/printable.ts';
-import { type Answer, inTime } from './answer.ts';
 import type { ForgeContext } from './forge.ts';
 import { throughProxy, tunnelFor } from './proxy.ts';
+import { type ApiResponse, withTimeLimit } from './response.ts';
 
 interface HttpRequest {
   method: string;
@@ -18,16 +18,17 @@ const MAX_REDIRECTS = 5;
 const MAX_ANSWER_BYTES = 32 * 2 ** 20;
 
 /** Asks a JSON API. A redirect is followed only on the same server. */
-export function requestJson(context: ForgeContext, request: HttpRequest): Promise<Answer> {
+export function requestJson(context: ForgeContext, request: HttpRequest): Promise<ApiResponse> {
   const { origin } = request.url;
   const tunnel = tunnelFor(request.url, context.env);
-  return inTime(context, tunnel ? `${origin}, through ${tunnel.variable},` : origin, async (abort) => {
+  return withTimeLimit(context, tunnel ? `${origin}, through ${tunnel.variable},` : origin, async (abort) => {
     let { url } = request;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const { location, ...answer } = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
+      const { location, ...response } = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
         throw unreachable(url, error, context.env);
       });
-      if (answer.status < 300 || answer.status > 399 || !location || !URL.canParse(location, url.href)) return answer;
+      if (response.status < 300 || response.status > 399 || !location || !URL.canParse(location, url.href))
+        return response;
       const next = new URL(location, url);
       if (next.origin !== url.origin && next.origin !== `https://${url.hostname}`) {
         const cure = 'If the forge has moved there, change the remote\'s URL or set "forge_url".';
@@ -39,11 +40,11 @@ export function requestJson(context: ForgeContext, request: HttpRequest): Promis
   });
 }
 
-/** Not fetch: that takes its certificates and proxies from the engine's environment, which is not the run's. */
+/** `fetch` will not do: it takes its certificates and proxies from the engine's environment, which is not the run's. */
 async function send({ method, url, authorization, body }: HttpRequest, env: Environment, signal: AbortSignal) {
   const isSecure = url.protocol === 'https:';
   const { request } = isSecure ? await import('node:https') : await import('node:http');
-  const ca = isSecure ? await authorities(env) : undefined;
+  const ca = isSecure ? await readAuthorities(env) : undefined;
   const headers = {
     accept: 'application/json',
     'user-agent': 'klique',
@@ -51,9 +52,9 @@ async function send({ method, url, authorization, body }: HttpRequest, env: Envi
     ...(body !== undefined && { 'content-type': 'application/json' }),
   };
   const tunnel = tunnelFor(url, env);
-  const way = { ca, agent: false, ...(tunnel && (await throughProxy(tunnel, url, { signal, ca }))) };
+  const connection = { ca, agent: false, ...(tunnel && (await throughProxy(tunnel, url, { signal, ca }))) };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { method, headers, signal, ...way }, resolve)
+    request(url, { method, headers, signal, ...connection }, resolve)
       .on('error', reject)
       // Otherwise the proxy's refusal would pass for the forge's answer.
       .on('proxyConnect', ({ statusCode }: Pick<IncomingMessage, 'statusCode'>) => {
@@ -72,8 +73,8 @@ async function send({ method, url, authorization, body }: HttpRequest, env: Envi
   return { status, text: Buffer.concat(chunks).toString(), location: response.headers.location };
 }
 
-/** Node's own, and those in the files by which the person makes Node, git or OpenSSL trust a private one. */
-async function authorities(env: Environment): Promise<string[] | undefined> {
+/** Node's certificate authorities, and any private ones that the person has named for Node, git or OpenSSL. */
+async function readAuthorities(env: Environment): Promise<string[] | undefined> {
   const files = [env.NODE_EXTRA_CA_CERTS, env.GIT_SSL_CAINFO, env.SSL_CERT_FILE].flatMap((file) => file || []);
   if (files.length === 0) return undefined;
   const { rootCertificates } = await import('node:tls');

@@ -1,8 +1,8 @@
 import { KliqueError } from '../errors.ts';
-import { orNull } from './answer.ts';
 import type { NewPullRequest, Opened, PullRequest } from './forge.ts';
+import { orNull } from './response.ts';
 
-/** Looks before it creates, and again after a failure: the answer may have been lost, or someone else been quicker. */
+/** Looks for an open pull request first, and again after a failure: the response may be lost, or someone was quicker. */
 export async function openOnce(
   request: NewPullRequest,
   findOpen: (head: string) => Promise<PullRequest | null>,

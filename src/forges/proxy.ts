@@ -10,7 +10,7 @@ interface Tunnel {
   variable: string;
 }
 
-/** The way to an https address, as git would take it. Plain http never has one: the proxy could read the token. */
+/** The proxy that git would use for an https address. Plain http never gets one, since it could read the token. */
 export function tunnelFor(url: URL, env: Environment): Tunnel | null {
   const variable = ['https_proxy', 'HTTPS_PROXY'].find((name) => env[name]?.trim());
   if (!variable || url.protocol !== 'https:' || isExempt(url, env.no_proxy || env.NO_PROXY || '')) return null;
@@ -34,7 +34,7 @@ export async function throughProxy({ proxy }: Tunnel, url: URL, options: { signa
   };
 }
 
-/** An entry is `*`, a domain with all that is under it, an address or a range of them. It may name a port. */
+/** An entry of NO_PROXY is `*`, a domain with its subdomains, an address or a range of them. It may name a port. */
 function isExempt(url: URL, list: string): boolean {
   const host = hostOf(url);
   return list

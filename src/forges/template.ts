@@ -23,26 +23,26 @@ export function withTemplate(body: string, template: string | null): string {
     part.join('\n').replace(/^\n+/, '').trimEnd(),
   );
   const frame = (part: string) => `${paragraphs(before, part, after)}\n`;
-  return frame(marked(body, MAX_LENGTH - (frame(START).length - START.length)));
+  return frame(betweenMarkers(body, MAX_LENGTH - (frame(START).length - START.length)));
 }
 
-/** Null if the person has removed a marker. */
+/** Replaces klique's part of a pull request's body. Null when the person has removed one of its markers. */
 export function replacePart(existing: string, body: string): string | null {
   const start = existing.indexOf(START);
   const end = existing.indexOf(END, start);
   if (start < 0 || end < 0) return null;
   const [before, after] = [existing.slice(0, start), existing.slice(end + END.length)];
-  return before + marked(body, MAX_LENGTH - before.length - after.length) + after;
+  return before + betweenMarkers(body, MAX_LENGTH - before.length - after.length) + after;
 }
 
-function marked(body: string, room: number): string {
+function betweenMarkers(body: string, maxLength: number): string {
   // An open code block would swallow all that follows.
   const wrap = (text: string, note?: string) =>
     paragraphs(START, [text, text.split('\n').reduce(fenceAfter, null)].filter(Boolean).join('\n'), note, END);
   let text = withoutMarkers(body).trim();
   let part = wrap(text);
-  while (part.length >= room && text) {
-    const kept = text.slice(0, Math.max(0, text.length - (part.length - room) - 1));
+  while (part.length >= maxLength && text) {
+    const kept = text.slice(0, Math.max(0, text.length - (part.length - maxLength) - 1));
     const start = kept.lastIndexOf('\n');
     // A code span that lost its end would be read as markdown.
     const half = kept.slice(start + 1).replace(/`.*|[\ud800-\udbff]$/s, '');
@@ -57,7 +57,7 @@ function withoutMarkers(text: string): string {
   return text.replace(/<(?=!-- \/?klique -->)/g, '&lt;');
 }
 
-/** How many lines there are up to and with the summary heading. 0 if there is none outside comments and code. */
+/** The number of lines through the summary heading. It is 0 if there is no such heading outside comments and code. */
 function summaryEnd(lines: string[]): number {
   let fence: string | null = null;
   let isInComment = false;

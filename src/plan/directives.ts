@@ -3,10 +3,10 @@ import type { Line } from './markdown/lines.ts';
 import { scanLines } from './markdown/scan.ts';
 
 const SKILL = /\b(?:executing-plans|execute-plan|subagent-driven-development)\b/i;
-/** An order opens its sentence. "Update the executing-plans skill" and "how to use it" are about the skill. */
+/** An order to use the skill opens its sentence. "Update the executing-plans skill" is only about the skill. */
 const ORDER =
   /\b(?:required sub-skill|for (?:claude|codex|agentic workers|(?:ai )?agents))\b|(?:^|[.:>*-] ?|\b(?:must|please) )(?:use|invoke|follow|execute (?:this plan )?(?:with|using|via)) (?:the )?[`*@/$]{0,3}(?:[\w-]{1,30}:)?(?:executing-plans|execute-plan|subagent-driven-development)\b(?![/.]\w)/i;
-/** A quote that names the skill with its plugin is a banner, in whatever language. */
+/** A block quote that names the skill with its plugin is an order too, in whatever language. */
 const QUOTED_ORDER = /\w:(?:executing-plans|execute-plan|subagent-driven-development)\b/i;
 
 /** Drops what would set an agent to running the whole plan or opening a PR. The rest stays byte for byte. */

@@ -1,7 +1,7 @@
 import { cd, wayUp } from './commands/allow-list.ts';
 import type { Plan } from './model.ts';
 
-/** A plan that speaks from a subfolder, with its files and checks put as they are from the repository's root. */
+/** Takes a plan that is written relative to a subfolder, and makes its files and checks relative to the root. */
 export function fromRoot(plan: Plan, folder: string): Plan {
   const toRoot = `${cd(wayUp(folder))} && `;
   const tasks = plan.tasks.map((task) => ({

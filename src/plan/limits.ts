@@ -2,7 +2,7 @@
 export const MAX_TASKS = 5000;
 export const MAX_LANDMARKS = 100_000;
 
-/** Past these, a plan is read in less detail, and a warning says so. They keep the worst text near the time of a real plan. */
+/** Past these, a plan is read in less detail and a warning says so. They bound the time that any text can take. */
 export const MAX_READ_LINES = 150_000;
 export const MAX_SHELL_LINES = 25_000;
 export const MAX_TASK_LINES = 5000;

@@ -23,12 +23,12 @@ export interface Plan {
   warnings: Warning[];
   /** How many open optional items of a checklist are in no task. */
   optionalLeftOut?: number;
-  /** Set when the plan is past a limit, and so not read in full: what it has too much of. */
+  /** What the plan has too much of. It is set only when the plan is past a limit, and so is not read in full. */
   excess?: string;
 }
 
 export interface Group {
-  /** Lower case: `phase`, `pr`, ... */
+  /** The kind of heading, in lower case, such as `phase` or `pr`. */
   kind: string;
   id: string;
   title: string;
@@ -39,7 +39,7 @@ export interface Group {
 }
 
 export interface Task {
-  /** As written. */
+  /** The id as it is written. */
   id: string;
   /** Unique in the plan: the id, or `ID@2` for its second use. */
   address: string;
@@ -134,7 +134,7 @@ export function errorAt(line: number, message: string, cure: string): Warning {
 export interface ReadOptions {
   /** The repository's folder name, so that `cd /anywhere/<name>` can become the worktree. */
   repoName?: string;
-  /** The subfolder that the plan speaks from, out of which such a `cd` has to climb. */
+  /** The subfolder that the plan's paths are relative to. Such a `cd` has to climb out of it. */
   folder?: string;
   /** Commands that the person allowed as checks, by their exact text. */
   allowChecks?: readonly string[];
@@ -142,6 +142,6 @@ export interface ReadOptions {
   shallow?: boolean;
   /** What one task of a checklist is. By default, an item. */
   unit?: 'item' | 'group';
-  /** Whether a checklist's optional items are to be built. Unset, it is read as a listing: they are there, flagged. */
+  /** Whether a checklist's optional items are to be built. If this is unset, they are listed and flagged. */
   optional?: boolean;
 }

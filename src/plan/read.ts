@@ -1,34 +1,34 @@
-import { refsOf } from './checklist/boxes.ts';
-import { ShellBudget } from './commands/reading-limit.ts';
+import { boxRefsOf } from './checklist/boxes.ts';
+import { ShellBudget } from './commands/shell-budget.ts';
 import { addValidation } from './commands/validation.ts';
 import { goalOf } from './goal.ts';
 import { linkTasks, orderWarnings } from './graph/dependencies.ts';
+import { findLayout } from './layout/find-layout.ts';
 import { isOpenPrLine } from './layout/headings.ts';
-import { layoutOf } from './layout/layout.ts';
-import type { Draft } from './layout/task-drafts.ts';
+import type { RawTask } from './layout/raw-task.ts';
 import { MAX_LANDMARKS, MAX_TASKS, tooManyTasks } from './limits.ts';
+import { idWarnings, lostTaskWarnings } from './lint/task-ids.ts';
 import { between, type Line, textOf } from './markdown/lines.ts';
 import { scanLines } from './markdown/scan.ts';
 import { CHECKLIST, type Plan, type ReadOptions } from './model.ts';
 import { documentsOf } from './references.ts';
-import { readBody, taskOf } from './task/task.ts';
-import { idWarnings, lostTaskWarnings } from './warnings.ts';
+import { emptyTask, readBody } from './task/task.ts';
 
 /** Reads any text as a plan. What looks wrong becomes a warning, never an error. */
 export function readPlan(text: string, options: ReadOptions = {}): Plan {
   return readSource(text, options).plan;
 }
 
-/** The plan, with the lines that it was read from. `drafts` is in step with its tasks. */
-export function readSource(text: string, options: ReadOptions): { plan: Plan; drafts: Draft[]; lines: Line[] } {
+/** The plan, with the lines that it was read from. `rawTasks` is in step with its tasks. */
+export function readSource(text: string, options: ReadOptions): { plan: Plan; rawTasks: RawTask[]; lines: Line[] } {
   const { lines: scanned, isCut, warnings: scanWarnings } = scanLines(text);
   const lines = isCut ? [] : scanned;
-  const { drafts, groups, span, boxes, isChecklist, optionalLeftOut, warnings } = layoutOf(lines, options);
+  const { rawTasks, groups, span, boxes, isChecklist, optionalLeftOut, warnings } = findLayout(lines, options);
   const uses = new Map<string, number>();
-  const tasks = drafts.map((draft) => {
-    const use = (uses.get(draft.id) ?? 0) + 1;
-    uses.set(draft.id, use);
-    return taskOf(draft, use === 1 ? draft.id : `${draft.id}@${use}`);
+  const tasks = rawTasks.map((rawTask) => {
+    const use = (uses.get(rawTask.id) ?? 0) + 1;
+    uses.set(rawTask.id, use);
+    return emptyTask(rawTask, use === 1 ? rawTask.id : `${rawTask.id}@${use}`);
   });
   const header = between(lines, 1, span[0] - 1);
   const plan: Plan = {
@@ -48,27 +48,27 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; dr
   if (isCut)
     plan.excess = `over ${MAX_LANDMARKS.toLocaleString('en')} headings and checkboxes; the limit is 5,000 tasks`;
   if (tasks.length > MAX_TASKS) plan.excess = tooManyTasks(tasks.length);
-  if (plan.excess) return { plan, drafts, lines };
+  if (plan.excess) return { plan, rawTasks, lines };
 
-  const refs = refsOf(isChecklist ? boxes : []);
+  const refs = boxRefsOf(isChecklist ? boxes : []);
   const reader = { options, warnings, budget: new ShellBudget() };
   for (const [index, task] of tasks.entries()) {
-    const draft = drafts[index];
-    if (draft) readBody(task, draft, reader);
-    if (draft && isChecklist) task.boxes = draft.boxes.flatMap((box) => refs.get(box) ?? []);
+    const rawTask = rawTasks[index];
+    if (rawTask) readBody(task, rawTask, reader);
+    if (rawTask && isChecklist) task.boxes = rawTask.boxes.flatMap((box) => refs.get(box) ?? []);
   }
-  if (!options.shallow && tasks.length > 0) addValidation(tasks, linesOutside(drafts, lines), options, warnings);
-  linkTasks(tasks, drafts, lines, warnings);
+  if (!options.shallow && tasks.length > 0) addValidation(tasks, linesOutside(rawTasks, lines), options, warnings);
+  linkTasks(tasks, rawTasks, lines, warnings);
   plan.documents = documentsOf(lines, tasks);
   const idsAreWhole = !isChecklist || options.optional !== false;
   const ofTasks = [idWarnings(tasks, groups, idsAreWhole), lostTaskWarnings(tasks, lines), orderWarnings(tasks)];
   plan.warnings = [scanWarnings, warnings, ...ofTasks].flat().sort((a, b) => a.line - b.line);
-  return { plan, drafts, lines };
+  return { plan, rawTasks, lines };
 }
 
-function linesOutside(drafts: readonly Draft[], lines: readonly Line[]): Line[] {
-  const ends = [0, ...drafts.map((draft) => draft.lines.at(-1)?.number ?? draft.line)];
+function linesOutside(rawTasks: readonly RawTask[], lines: readonly Line[]): Line[] {
+  const ends = [0, ...rawTasks.map((rawTask) => rawTask.lines.at(-1)?.number ?? rawTask.line)];
   return ([] as Line[]).concat(
-    ...ends.map((end, index) => between(lines, end + 1, (drafts[index]?.line ?? Infinity) - 1)),
+    ...ends.map((end, index) => between(lines, end + 1, (rawTasks[index]?.line ?? Infinity) - 1)),
   );
 }

@@ -34,7 +34,7 @@ export function mentionsIn(lines: readonly Line[]): string[] {
   const lists: string[] = [];
   for (const { fenced, text } of lines) {
     if (fenced || text.length < 2) continue;
-    // Not matchAll, which copies this large pattern for each line.
+    // `matchAll` would copy this large pattern for each line.
     for (let match = MENTION.exec(text); match; match = MENTION.exec(text)) lists.push(match[1] ?? '');
   }
   return lists;

@@ -4,23 +4,23 @@ import { oneLine } from './printable.ts';
 /** commitlint's conventional rules allow no longer line in a subject, a body or a footer. */
 export const MAX_COMMIT_LINE = 100;
 
-/** For a hook with a lower limit. Those in use, such as gitlint's 80, are no lower than this. */
+/** The width to fall back on when a hook has a lower limit. The usual ones, such as gitlint's 80, are no lower. */
 export const SHORT_COMMIT_LINE = 72;
 
 const ELLIPSIS = '…';
 
-/** Outside text as part of one line of a commit message: harmless, and no longer than `room`. */
-export function fitLine(text: string, room = MAX_COMMIT_LINE): string {
+/** Outside text as part of one line of a commit message: harmless, and no longer than `maxLength`. */
+export function fitLine(text: string, maxLength = MAX_COMMIT_LINE): string {
   const line = defuse(oneLine(text));
-  if (line.length <= room) return line;
-  // What is cut anyway is cut by bytes, which is how a hook in the C locale counts.
+  if (line.length <= maxLength) return line;
+  // A line that has to be cut is cut by bytes, which is how a hook in the C locale counts.
   const encoder = new TextEncoder();
-  const bytes = new Uint8Array(Math.max(0, room - encoder.encode(ELLIPSIS).length));
+  const bytes = new Uint8Array(Math.max(0, maxLength - encoder.encode(ELLIPSIS).length));
   // The cut can turn "#1st" into "#1".
   return defuse(line.slice(0, encoder.encodeInto(line, bytes).read).trimEnd()) + ELLIPSIS;
 }
 
-/** Lines that fit, given words that do. Each after the first has room for an indent of `margin`. */
+/** Wraps words that each fit the width. Every line after the first leaves space for an indent of `margin`. */
 export function wrapWords(words: readonly string[], margin = 0, width = MAX_COMMIT_LINE): string[] {
   const lines: string[] = [];
   for (const word of words) {

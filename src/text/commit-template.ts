@@ -2,7 +2,7 @@ import { fitLine, MAX_COMMIT_LINE, wrapWords } from './commit-line.ts';
 import { defuse } from './defuse.ts';
 import { oneLine } from './printable.ts';
 
-/** It has no scope, since many projects allow only scopes from a list. */
+/** This template has no scope, since many projects allow only scopes from a list. */
 export const CONVENTIONAL_TEMPLATE = '{type}: {subject}';
 
 export const PLACEHOLDERS = ['{title}', '{id}', '{topic}', '{type}', '{subject}'];
@@ -10,7 +10,7 @@ const PLACEHOLDER = /\{[\w -]*\}/g;
 const MIN_VALUE = 12;
 
 const CONVENTIONAL = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]+\))?!?: (?=\S)/;
-/** Such as "[ORCH-12] ", "ORCH-12 " or "ledger: ". */
+/** Matches the start of a subject such as "[ORCH-12] ", "ORCH-12 " or "ledger: ". */
 const PREFIX = /^(?:(?:\[[^\]\n]+\]|[A-Z][A-Z\d]+-\d+):? |[^\s:]+: )+/;
 /** The first that fits a title gives its type. Any other title is a `feat`. */
 const TYPES: readonly [type: string, title: RegExp][] = [
@@ -25,7 +25,7 @@ interface CommitFacts {
   title: string;
   id: string;
   topic: string;
-  /** By default it is told from the title. */
+  /** The conventional type, such as `fix`. By default it is told from the title. */
   type?: string;
 }
 
@@ -33,7 +33,7 @@ export function isConventional(subject: string): boolean {
   return CONVENTIONAL.test(subject);
 }
 
-/** For a message that the person gives. Other braces may be its own words, as in "GET /users/{id}". */
+/** Whether a message that the person gives is a template. Other braces may be plain words, as in "GET /users/{id}". */
 export function isTemplate(message: string): boolean {
   return /\{(?:title|subject)\}/.test(message);
 }
@@ -46,19 +46,19 @@ export function unknownPlaceholders(template: string): string[] {
 export function fillTemplate(template: string, facts: CommitFacts): string {
   const values = valuesOf(facts);
   return template.replace(/^.+$/gm, (line) => {
-    const fill = (room: number) =>
+    const fill = (maxLength: number) =>
       line.replace(PLACEHOLDER, (name, at: number) => {
         const value = values.get(name);
-        return value === undefined ? name : after(line.slice(0, at), fitLine(value, room));
+        return value === undefined ? name : after(line.slice(0, at), fitLine(value, maxLength));
       });
-    let room = MAX_COMMIT_LINE;
-    if (fill(room).length <= MAX_COMMIT_LINE) return fill(room);
-    while (room > MIN_VALUE && new TextEncoder().encode(fill(room)).length > MAX_COMMIT_LINE) room--;
-    return fill(room);
+    let maxLength = MAX_COMMIT_LINE;
+    if (fill(maxLength).length <= MAX_COMMIT_LINE) return fill(maxLength);
+    while (maxLength > MIN_VALUE && new TextEncoder().encode(fill(maxLength)).length > MAX_COMMIT_LINE) maxLength--;
+    return fill(maxLength);
   });
 }
 
-/** A long one goes on over several lines, which git reads as one subject. */
+/** The message in the `impl` style. A long one goes on over several lines, which git reads as one subject. */
 export function implMessage({ topic, id, title }: CommitFacts): string {
   const words = defuse(oneLine(`impl(${topic}): T${id} — ${title}`)).split(' ');
   return wrapWords(words.map((word) => fitLine(word))).join('\n');

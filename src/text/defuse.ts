@@ -1,6 +1,6 @@
 /** Forges and CI services act on what a commit message says. Each pattern matches the one mark that makes them act. */
 const TRIGGERS: readonly [mark: RegExp, standIn: string][] = [
-  // A person or a team, but no email address. It comes first, since dropping it can join two marks.
+  // A mention of a person or a team, but no email address. It comes first, since dropping an @ can join two marks.
   [/(?<![A-Za-z\d@])@+(?=\w)|(?<=[A-Za-z\d]@)@+(?=\w)/g, ''],
   // An issue or a pull request: #12, owner/repo#12, Gitea's !12, GH-12, its URL, and "fixes" before a Jira key.
   [/[#!](?=\d+\b)/g, '№'],
@@ -13,7 +13,7 @@ const TRIGGERS: readonly [mark: RegExp, standIn: string][] = [
   [/(?<=\*NO)_(?=CI\*)|(?<=skip)-(?=checks ?:)/gi, ' '],
 ];
 
-/** The text for a reader, such that it closes no issue, mentions nobody and skips no CI. It never grows. */
+/** Changes the text so that it closes no issue, mentions nobody and skips no CI. It never gets longer. */
 export function defuse(text: string): string {
   return TRIGGERS.reduce((rest, [mark, standIn]) => rest.replace(mark, standIn), text);
 }

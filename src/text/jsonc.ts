@@ -1,6 +1,6 @@
 import { type Node, type ParseError, printParseErrorCode } from 'jsonc-parser';
 
-/** Such as "comma expected". */
+/** A syntax error in words, such as "comma expected". */
 export function syntaxProblem({ error }: ParseError): string {
   const code = printParseErrorCode(error);
   return code.replace(/\B[A-Z]/g, ' $&').toLowerCase();

@@ -2,12 +2,12 @@
 export interface Statement {
   text: string;
   comment: string;
-  parts: Part[];
+  parts: SimpleCommand[];
 }
 
-export interface Part {
+export interface SimpleCommand {
   text: string;
-  /** Unquoted. Nothing is expanded: `$(...)` and `$NAME` stay as written. */
+  /** The words without their quotes. Nothing is expanded: `$(...)` and `$NAME` stay as written. */
   words: string[];
   /** The operator that follows: `&&`, `||`, `|`, `;`, `&` or none. */
   operator: string;
@@ -51,8 +51,8 @@ function readStatements(cursor: Cursor): Statement[] {
 function readStatement(cursor: Cursor): Statement {
   take(cursor, /[ \t]*(?:\$ )?/y);
   const start = cursor.at;
-  const parts: Part[] = [];
-  const heredocs = new Map<Part, string>();
+  const parts: SimpleCommand[] = [];
+  const heredocs = new Map<SimpleCommand, string>();
   let end = start;
   for (;;) {
     const part = readPart(cursor, heredocs);
@@ -68,8 +68,8 @@ function readStatement(cursor: Cursor): Statement {
   return { text: cursor.source.slice(start, end).trim(), comment, parts };
 }
 
-function readPart(cursor: Cursor, heredocs: Map<Part, string>): Part {
-  const part: Part = { text: '', words: [], operator: '', syntax: null, heredoc: null };
+function readPart(cursor: Cursor, heredocs: Map<SimpleCommand, string>): SimpleCommand {
+  const part: SimpleCommand = { text: '', words: [], operator: '', syntax: null, heredoc: null };
   let start: number | null = null;
   let end = cursor.at;
   while (cursor.at < cursor.source.length) {
@@ -89,7 +89,7 @@ function readPart(cursor: Cursor, heredocs: Map<Part, string>): Part {
   return part;
 }
 
-function readWord(cursor: Cursor, part: Part): string {
+function readWord(cursor: Cursor, part: SimpleCommand): string {
   let word = '';
   for (;;) {
     const plain = take(cursor, /[^ \t\r\n|;&<>()'"\\$`]+/y);
@@ -103,7 +103,7 @@ function readWord(cursor: Cursor, part: Part): string {
   }
 }
 
-function readSpecial(cursor: Cursor, part: Part): string | null {
+function readSpecial(cursor: Cursor, part: SimpleCommand): string | null {
   if (cursor.opensBrackets && (take({ ...cursor }, BRACKET) || startsHeredoc(cursor))) return null;
   const literal = take(cursor, /'([^']*)'|\\\n|\\(.?)/sy);
   if (literal) return literal[1] ?? literal[2] ?? '';
@@ -117,7 +117,7 @@ function readSpecial(cursor: Cursor, part: Part): string | null {
   return special;
 }
 
-function readQuoted(cursor: Cursor, part: Part): string {
+function readQuoted(cursor: Cursor, part: SimpleCommand): string {
   let text = '';
   while (cursor.at < cursor.source.length) {
     if (take(cursor, /"/y)) return text;

@@ -4,7 +4,7 @@ export function msOf(iso: string): number {
   return Date.parse(iso);
 }
 
-/** In the local time zone, as in "Tue 03:05". */
+/** The day and time in the local time zone, as in "Tue 03:05". */
 export function clockTime(ms: number): string {
   const date = new Date(ms);
   return `${date.toDateString().slice(0, 3)} ${date.toTimeString().slice(0, 5)}`;

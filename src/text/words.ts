@@ -33,7 +33,7 @@ export function paragraphs(...parts: (string | false | null | undefined)[]): str
   return parts.filter(Boolean).join('\n\n');
 }
 
-/** Safe in a branch name, a file name and a tmux session name. */
+/** A form of the text that is safe in a branch name, a file name and a tmux session name. */
 export function slug(text: string, fallback: string): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [fallback];
   return [...words.join('-')].slice(0, 48).join('').replace(/-$/, '');

@@ -21,16 +21,16 @@ import {
   WORKING,
 } from '../turn-states.ts';
 import { advice } from './advice.ts';
-import { failureOf, lastFailureIn, transcriptSince } from './failure.ts';
+import { failureOf, lastFailureIn, readTranscriptSince } from './failure.ts';
 import { readScreen, START_UP_DIALOGS } from './screen.ts';
-import { settingsFor } from './settings.ts';
-import { usageOf } from './usage.ts';
+import { buildSettings } from './settings.ts';
+import { readUsage } from './usage.ts';
 
 // The person's own hook may answer a permission request at once.
 const DIALOG_MS = 1000;
 // The transcript is written a little after the hook has run.
 const TRANSCRIPT_MS = 2000;
-// Left alone it retries for minutes, even a refused login, and no hook tells. klique does the long waits.
+// By default Claude Code retries for minutes, even a refused login, and no hook says so. klique does the long waits.
 const RETRIES = '4';
 
 const eventSchema = z.object({
@@ -69,9 +69,9 @@ export const claude: Adapter = {
     const { value: ownSettings, rest } = takeOption(filled ?? request.argv, '--settings');
     const settings = join(request.folder, 'claude-settings.json');
     // The profile's settings may hold a key.
-    writeFileSync(settings, JSON.stringify(settingsFor(request, ownSettings), null, 2), { mode: 0o600 });
+    writeFileSync(settings, JSON.stringify(buildSettings(request, ownSettings), null, 2), { mode: 0o600 });
     const argv = [
-      ...(request.readOnly ? neverAsking(rest) : rest),
+      ...(request.readOnly ? withDontAskMode(rest) : rest),
       ...(request.headless ? ['--print', '--output-format', 'stream-json', '--verbose'] : []),
       ...['--settings', settings],
       ...(request.resume ? ['--resume', request.resume] : ['--session-id', randomUUID()]),
@@ -96,27 +96,27 @@ export const claude: Adapter = {
     };
   },
 
-  usage: usageOf,
+  usage: readUsage,
   advice,
 };
 
-/** In this mode whatever no rule allows is denied, with no dialog. */
-function neverAsking(argv: readonly string[]): string[] {
+/** In dontAsk mode, whatever no rule allows is denied with no dialog. */
+function withDontAskMode(argv: readonly string[]): string[] {
   const { rest } = takeOption(withoutAnyCommand(argv), '--permission-mode');
   return [...withoutFlags(rest, '--dangerously-skip-permissions'), '--permission-mode', 'dontAsk'];
 }
 
-/** One profile often serves every role. Its leave to run any command goes, and its narrower rules stay. */
+/** One profile often serves every role, so a reviewer loses its rule that allows any command. Narrower rules stay. */
 function withoutAnyCommand(argv: readonly string[]): string[] {
   let isRule = false;
   return argv.map((arg) => {
     if (arg.startsWith('-')) isRule = /^--allowed(Tools|-tools)(=|$)/.test(arg);
-    // An option needs a value, so it becomes a rule that grants nothing new.
+    // The option needs a value, so the rule is replaced by one that grants nothing new.
     return isRule ? arg.replace(/(?<=^|[=, ])Bash(\(:?\*\))?(?=$|[, ])/g, 'Bash(pwd)') : arg;
   });
 }
 
-/** StopFailure does not fire in this mode, and nothing can ask. */
+/** In headless mode the StopFailure hook does not fire, and there are no dialogs. */
 function headlessStateOf(events: readonly HookEvent[], output: readonly unknown[], reported: boolean): Turn['state'] {
   const result = resultSchema.safeParse(output.at(-1)).data;
   if (result?.is_error) {
@@ -134,13 +134,13 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   const { hasInput, isBusy, isAsking, wasInterrupted } = readScreen(screen);
 
   if (last.hook_event_name === 'Stop') {
-    // Still busy when the person's own Stop hook runs, or has sent it back to work.
+    // The agent is still busy while the person's own Stop hook runs, or once that has sent it back to work.
     return isBusy || awaitsBackground(last, seen.reported) ? WORKING : ENDED;
   }
   if (last.hook_event_name === 'StopFailure') {
     if (last.error !== 'rate_limit' && last.error !== 'unknown') return failureOf(last.error);
     // Only the transcript says when a limit ends, and which HTTP status an unknown error had.
-    const failure = lastFailureIn(transcriptSince(last.transcript_path, last.prompt_id));
+    const failure = lastFailureIn(readTranscriptSince(last.transcript_path, last.prompt_id));
     return failure ?? (screen && sinceEventMs < TRANSCRIPT_MS ? WORKING : failureOf(last.error));
   }
 
@@ -155,13 +155,13 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   return hasInput ? ENDED : permissionDialog(last);
 }
 
-/** Background work wakes it when that ends. But once it has reported, a shell is a server that it has left running. */
+/** Background work wakes the agent when it ends. After a report, a background shell is a server that was left running. */
 function awaitsBackground(event: HookEvent | undefined, reported: boolean): boolean {
   return (event?.background_tasks ?? []).some((task) => !reported || endingTaskSchema.safeParse(task).success);
 }
 
 function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted, reported }: Observed): Turn['state'] {
-  // Its hooks are switched off.
+  // A report with no events means that Claude Code's hooks are switched off.
   if (reported) return stillMs >= STILL_MS && !readScreen(screen).isBusy ? ENDED : WORKING;
   if (hasStarted && !prompted) return ENDED;
   const what = !hasStarted && findDialog(START_UP_DIALOGS, screen);

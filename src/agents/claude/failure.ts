@@ -37,7 +37,7 @@ export function failureOf(error = 'unknown', status?: number | null, resetMs?: n
   return failed(`${what[cause ?? 'api']} (${error})`, cause, resetMs);
 }
 
-/** The error that the last of these lines' replies stands for, if it is one. */
+/** The failure that the last reply in these lines stands for. Null when it is a normal reply. */
 export function lastFailureIn(lines: readonly unknown[], status?: number | null): Failure | null {
   const reply = replySchema.safeParse(lines.findLast((line) => replySchema.safeParse(line).success)).data;
   if (!reply?.error) return null;
@@ -45,8 +45,8 @@ export function lastFailureIn(lines: readonly unknown[], status?: number | null)
   return failureOf(reply.error, reply.apiErrorStatus ?? status, resetSeconds && resetSeconds * 1000);
 }
 
-/** What the transcript has had since `promptId` was sent, as far as its end shows. */
-export function transcriptSince(path: string | undefined, promptId: string | undefined): unknown[] {
+/** The transcript's lines after the prompt `promptId`. Only the end of the file is read. */
+export function readTranscriptSince(path: string | undefined, promptId: string | undefined): unknown[] {
   if (!path || !statsOf(path)?.isFile()) return [];
   const lines = readEnds(path, 0, TAIL_BYTES).split('\n').map(parseJson);
   const prompts = lines.map((line) => promptSchema.safeParse(line).data?.promptId);

@@ -1,7 +1,7 @@
 // A narrow pane wraps some of Claude Code's texts and cuts others short, so only their beginnings are matched.
 
 const RULE = /^─{10,}.*$/m;
-// "✻ Crafting… (3s)". The line that a finished turn leaves is "✻ Crafted for 3s".
+// Matches "✻ Crafting… (3s)", but not the line that a finished turn leaves: "✻ Crafted for 3s".
 const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d).*…/m;
 
 /** No hook fires before these are answered. */
@@ -15,11 +15,11 @@ export const START_UP_DIALOGS: [RegExp, string][] = [
 
 /** What Claude Code's screen tells that its hooks do not. */
 export function readScreen(screen: string) {
-  // The conversation above the rules may quote anything.
+  // The conversation above the input box's horizontal lines may quote anything.
   const [footer = '', input = '', above] = screen.split(RULE).reverse();
   const hasInput = above !== undefined && input.startsWith('\n❯') && !/^\s*(❯ )?\d\. /m.test(input);
   return {
-    /** The box to type in, whose place a dialog takes. */
+    /** The box to type in is showing. A dialog would take its place. */
     hasInput,
     isBusy: footer.includes('esc to interru') || (hasInput && SPINNER.test(above)),
     isAsking: /esc\s+to\s+cancel/.test(footer),

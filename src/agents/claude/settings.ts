@@ -30,7 +30,7 @@ type Settings = z.infer<typeof settingsSchema>;
  * klique's hooks and rules, which allow only what the report and the brief's files need. Claude Code heeds just the
  * last `--settings`, so they go on top of `own`, the value of the profile's.
  */
-export function settingsFor(request: LaunchRequest, own: string | undefined): Settings {
+export function buildSettings(request: LaunchRequest, own: string | undefined): Settings {
   const { bin, inbox, readable, readOnly } = request;
   const settings = readSettings(own ?? '{}', request.checkout);
   const { hooks, permissions, sandbox } = settings;
@@ -42,8 +42,8 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
   hooks.PreToolUse = [...(hooks.PreToolUse ?? []), { matcher: 'Bash|Monitor', hooks: [guard] }];
   permissions.allow.push(
     `Bash(${shellQuote(bin)} report *)`,
-    ...[inbox, ...(request.writable ?? [])].map((folder) => `Edit(${under(folder)})`),
-    ...readable.map((folder) => `Read(${under(folder)})`),
+    ...[inbox, ...(request.writable ?? [])].map((folder) => `Edit(${pathPattern(folder)})`),
+    ...readable.map((folder) => `Read(${pathPattern(folder)})`),
   );
   // A rule cannot give a reason as the guard does, but it also holds where hooks are switched off.
   const denied = deniedPatterns(shellQuote(bin)).map((pattern) => `Bash(${pattern})`);
@@ -53,11 +53,11 @@ export function settingsFor(request: LaunchRequest, own: string | undefined): Se
 }
 
 /** A rule's path is a gitignore pattern, and an absolute one starts with two slashes. */
-function under(folder: string): string {
+function pathPattern(folder: string): string {
   return `/${folder.replace(/[[\]*]/g, '\\$&')}/**`;
 }
 
-/** A file is the checkout's, which no agent can have edited. */
+/** `value` is JSON or a path. A path is read in the checkout, where no agent can have edited the file. */
 function readSettings(value: string, checkout: string): Settings {
   const path = value.trimStart().startsWith('{') ? null : resolve(checkout, value);
   try {

@@ -40,8 +40,8 @@ type Totals = z.infer<typeof totalsSchema>;
 
 const NOTHING: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
 
-/** From the transcripts, which every mode writes. There are several after `/clear`. */
-export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
+/** Reads the transcripts, which every mode writes. An attempt has several after `/clear`. */
+export function readUsage({ events, startedMs }: AttemptRecord): Usage | null {
   const paths = new Set<string>();
   for (const { transcript_path: path } of matching(eventSchema, events))
     if (!paths.has(path) && statsOf(path)?.isFile()) paths.add(path);
@@ -63,12 +63,12 @@ function usageSince(startedMs: number, transcript: string): Usage {
   if (!hasBegun) return NOTHING;
   // The process was killed before it wrote its totals.
   if (!last) return totalUsage([...replies.values()]) ?? NOTHING;
-  const added = totalUsage([ofTotals(last), earlier ? ofTotals(earlier, -1) : NOTHING]) ?? NOTHING;
-  // Totals that have shrunk were not carried over.
-  return Object.values(added).some((value) => value < 0) ? ofTotals(last) : added;
+  const added = totalUsage([usageInTotals(last), earlier ? usageInTotals(earlier, -1) : NOTHING]) ?? NOTHING;
+  // If the totals have shrunk, Claude Code did not carry the earlier ones over.
+  return Object.values(added).some((value) => value < 0) ? usageInTotals(last) : added;
 }
 
-function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
+function usageInTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
   const models = Object.values(modelUsage).map((model) => ({
     inputTokens: sign * (model.inputTokens + model.cacheCreationInputTokens),
     cachedTokens: sign * model.cacheReadInputTokens,

@@ -15,7 +15,7 @@ import {
 import { totalUsage } from '../usage.ts';
 import { trustProblem } from './config.ts';
 import { failureOf } from './failure.ts';
-import { launchCodex, type Note, readNote } from './launch.ts';
+import { type LaunchRecord, launchCodex, readLaunchRecord } from './launch.ts';
 import { type Entry, findRollout, readRollout } from './rollout.ts';
 import { readScreen, START_UP_DIALOGS } from './screen.ts';
 
@@ -50,8 +50,12 @@ export const codex: Adapter = {
   launch: launchCodex,
 
   observe(seen) {
-    const [note, events, lines] = [readNote(seen.folder), [...matching(eventSchema, seen.events)], linesIn(seen)];
-    const sources = { note, events, lines, entries: entriesOf(note, events, lines) };
+    const [launch, events, lines] = [
+      readLaunchRecord(seen.folder),
+      [...matching(eventSchema, seen.events)],
+      linesIn(seen),
+    ];
+    const sources = { launch, events, lines, entries: readEntries(launch, events, lines) };
     const prompts = promptsIn(sources);
     return {
       state: stateOf(sources, prompts.length > 0, seen),
@@ -62,7 +66,7 @@ export const codex: Adapter = {
   },
 
   usage(record) {
-    const entries = entriesOf(readNote(record.folder), matching(eventSchema, record.events), linesIn(record));
+    const entries = readEntries(readLaunchRecord(record.folder), matching(eventSchema, record.events), linesIn(record));
     return totalUsage(entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : [])));
   },
 
@@ -86,7 +90,7 @@ export const codex: Adapter = {
 };
 
 interface Sources {
-  note: Note | null;
+  launch: LaunchRecord | null;
   events: HookEvent[];
   lines: z.infer<typeof lineSchema>[];
   entries: Entry[];
@@ -96,14 +100,14 @@ function linesIn({ output }: Pick<Observed, 'output'>): Sources['lines'] {
   return [...matching(lineSchema, output ?? [])];
 }
 
-function entriesOf(note: Note | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
-  if (!note) return [];
-  // There are several once the person has begun a new conversation.
+function readEntries(launch: LaunchRecord | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
+  if (!launch) return [];
+  // An attempt has several rollouts once the person has begun a new conversation.
   const told = new Set<string>();
   for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) told.add(path);
   const thread = lines.find((line) => line.type === 'thread.started')?.thread_id;
-  const paths = told.size > 0 ? [...told] : [findRollout(note, thread) ?? []].flat();
-  return paths.flatMap((path) => readRollout(path, note.launchedMs));
+  const paths = told.size > 0 ? [...told] : [findRollout(launch, thread) ?? []].flat();
+  return paths.flatMap((path) => readRollout(path, launch.launchedMs));
 }
 
 /** A conversation can be resumed only if it has a rollout, which `--ephemeral` prevents. */
@@ -120,13 +124,13 @@ function promptsIn({ events, entries }: Sources): { text: string; session: strin
 }
 
 function stateOf(sources: Sources, hasPrompt: boolean, seen: Observed): Turn['state'] {
-  const { note, events } = sources;
+  const { launch, events } = sources;
   const turn = turnIn(sources);
-  if (note?.isExec) return turn ?? WORKING;
-  if (!turn || (seen.prompted && !hasPrompt && turn.kind === 'ended')) return beforeFirstPrompt(note, seen);
+  if (launch?.isExec) return turn ?? WORKING;
+  if (!turn || (seen.prompted && !hasPrompt && turn.kind === 'ended')) return beforeFirstPrompt(launch, seen);
   const { hasInput, isAsking } = readScreen(seen.screen);
-  // After a turn Codex may offer another model. That holds up no task, but a message sent to it would answer it.
-  if (turn.kind !== 'working') return isAsking && note?.isAdHoc ? dialog('has a question') : turn;
+  // After a turn Codex may offer another model. That holds up no task, but the person's next message would answer it.
+  if (turn.kind !== 'working') return isAsking && launch?.isAdHoc ? dialog('has a question') : turn;
 
   // Another tool may start or finish while the dialog waits.
   const asked = events.findLast((event) => !event.hook_event_name.endsWith('ToolUse'));
@@ -151,11 +155,11 @@ function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
   return ['Stop', 'Interrupt'].includes(event.hook_event_name) ? ENDED : WORKING;
 }
 
-function beforeFirstPrompt(note: Note | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
+function beforeFirstPrompt(launch: LaunchRecord | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
   const { hasInput, hasStatusLine, isAsking } = readScreen(screen);
   if (isAsking) return dialog(findDialog(START_UP_DIALOGS, screen) ?? 'asks something before it starts');
   const isUp = hasStatusLine || (hasInput && stillMs > NO_STATUS_LINE_MS);
   if (isUp && !prompted) return ENDED;
   if (stillMs > START_UP_MS) return stuckAtStart(prompted);
-  return isUp && note?.isPasted ? { kind: 'ready' } : WORKING;
+  return isUp && launch?.isPasted ? { kind: 'ready' } : WORKING;
 }

@@ -10,7 +10,7 @@ import { realPathOf } from '../trust.ts';
 
 const GUARD_HOOK = '/<session-flags>/config.toml:pre_tool_use:0:0';
 
-// Codex itself tells of a value that has the wrong type.
+// A value of the wrong type is ignored here, since Codex itself reports it.
 const text = z.string().optional().catch(undefined);
 const configSchema = z.object({
   sandbox_mode: text,

@@ -24,7 +24,7 @@ export function failureOf({ message, codex_error_info: info }: TurnError, entrie
   return failed(`stopped on an error (${clip(oneLine(message), 200)})`, cause, resetOf(entries));
 }
 
-/** A plan has a short and a long window. Work can go on when all that are used up have reset. */
+/** A subscription has a short and a long usage window. Work can go on when all that are used up have reset. */
 function resetOf(entries: readonly Entry[]): number {
   const { primary, secondary } = entries.findLast((entry) => entry.type === 'token_count')?.rate_limits ?? {};
   const resets = [primary, secondary].map((window) => (window && window.used_percent >= 100 && window.resets_at) || 0);

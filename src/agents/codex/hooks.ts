@@ -17,7 +17,7 @@ const EVENTS = [
   'Interrupt',
 ];
 
-/** An event that the profile's own flags give a hook keeps that one, since Codex takes only one from its flags. */
+/** Codex takes one hook for an event from its flags, so a hook in the profile's own flags is left in place. */
 export function hookFlags(own: readonly string[]): string[] {
   return EVENTS.filter((event) => !own.some((arg) => arg.includes(`hooks.${event}=`))).flatMap((event) => [
     '-c',

@@ -8,15 +8,15 @@ import { fitsArgument, leadIn, promptFile, withPlaceholders } from '../prompts.t
 import { realPathOf } from '../trust.ts';
 import { codexHome, readConfig } from './config.ts';
 import { hookFlags, POLICY_VARIABLE } from './hooks.ts';
-import { sandboxFor } from './sandbox.ts';
+import { chooseSandbox } from './sandbox.ts';
 
-const NOTE_FILE = 'codex-launch.json';
+const LAUNCH_FILE = 'codex-launch.json';
 const EXEC = ['exec', 'e'];
-/** With these the profile itself picks the conversation. */
+/** With these subcommands the profile itself picks the conversation. */
 const CONTINUING = ['resume', 'fork'];
-const NAMING_OPTIONS = ['-p', '--profile', '-m', '--model', '-C', '--cd', '--add-dir', '-o'];
+const VALUE_OPTIONS = ['-p', '--profile', '-m', '--model', '-C', '--cd', '--add-dir', '-o'];
 
-const noteSchema = z.object({
+const launchSchema = z.object({
   sessions: z.string(),
   worktree: z.string(),
   resume: z.string().nullable(),
@@ -25,53 +25,53 @@ const noteSchema = z.object({
   isPasted: z.boolean(),
   isAdHoc: z.boolean(),
 });
-export type Note = z.infer<typeof noteSchema>;
+export type LaunchRecord = z.infer<typeof launchSchema>;
 
-/** What the attempt's launch noted for those who observe it. */
-export function readNote(folder: string): Note | null {
-  return readStored(join(folder, NOTE_FILE), noteSchema);
+/** What the launch wrote down for `observe` and `usage`. */
+export function readLaunchRecord(folder: string): LaunchRecord | null {
+  return readStored(join(folder, LAUNCH_FILE), launchSchema);
 }
 
 /** The command line is: the profile's options, klique's, the subcommands, the prompt. */
 export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   const { env, resume, readOnly, isAdHoc } = request;
   const promptPath = promptFile(request);
-  const { options, continuing, wording, hasExec } = takeApart(request.argv, promptPath);
+  const { options, continuing, wording, hasExec } = splitProfile(request.argv, promptPath);
   const isExec = hasExec || request.headless;
   const config = readConfig(env, request.checkout, takeOption(options, '-p', '--profile').value);
-  const { own, added } = await sandboxFor(options, request, config, isExec);
-  // A reviewer in its sandbox can neither ask nor push, so hooks are not worth a stop in the night for their review.
+  const { own, added } = await chooseSandbox(options, request, config, isExec);
+  // A sandboxed reviewer can neither ask nor push, so it gets no hooks if Codex would stop to have them approved.
   const hooks = readOnly && added.length > 0 && !config.hasReviewedHooks ? [] : hookFlags(own);
 
   const text = wording ?? (promptPath && readFileSync(promptPath, 'utf8'));
-  const delivery = deliver(text, wording ? null : promptPath, isExec);
-  const note: Note = {
+  const prompt = passPrompt(text, wording ? null : promptPath, isExec);
+  const launch: LaunchRecord = {
     sessions: join(codexHome(env), 'sessions'),
     worktree: realPathOf(request.worktree),
     resume,
     launchedMs: Date.now(),
     isExec,
-    isPasted: !!delivery.paste,
+    isPasted: !!prompt.paste,
     isAdHoc,
   };
-  writeFileSync(join(request.folder, NOTE_FILE), JSON.stringify(note));
+  writeFileSync(join(request.folder, LAUNCH_FILE), JSON.stringify(launch));
   const argv = [
     ...withoutFlags(own, ...(request.headless ? ['--json'] : isExec ? [] : ['--no-daemon'])),
-    // The shared server would go on with a turn after its terminal has gone, and in another's environment.
+    // Codex's shared server would go on with a turn after its terminal has gone, and in another agent's environment.
     ...(isExec ? [] : ['--no-daemon']),
     ...(isExec && !hasExec ? ['exec'] : []),
     ...(request.headless ? ['--json'] : []),
     ...added,
     ...hooks,
     ...(resume ? ['resume', resume] : continuing),
-    ...delivery.argv,
+    ...prompt.argv,
   ];
   const policy = request.autoyes ? 'approve' : isAdHoc ? 'watch' : 'guard';
-  return { ...delivery, argv, env: { [POLICY_VARIABLE]: policy } };
+  return { ...prompt, argv, env: { [POLICY_VARIABLE]: policy } };
 }
 
-function takeApart(argv: readonly string[], promptPath: string | null) {
-  const isWord = (args: readonly string[], at: number) => at > 0 && !NAMING_OPTIONS.includes(args[at - 1] ?? '');
+function splitProfile(argv: readonly string[], promptPath: string | null) {
+  const isWord = (args: readonly string[], at: number) => at > 0 && !VALUE_OPTIONS.includes(args[at - 1] ?? '');
   const isPrompt = (arg: string, at: number) => isWord(argv, at) && /^(?!-|[\w.]+=).*\{(brief|prompt)\}/s.test(arg);
   const given = argv.find(isPrompt);
   const others = argv.filter((arg, index) => !isPrompt(arg, index) && arg !== '--' && arg !== '-');
@@ -87,7 +87,7 @@ function takeApart(argv: readonly string[], promptPath: string | null) {
   };
 }
 
-function deliver(text: string | null, path: string | null, isExec: boolean): Launch {
+function passPrompt(text: string | null, path: string | null, isExec: boolean): Launch {
   if (!text) return { argv: [], stdin: null };
   if (path && isExec) return { argv: ['-'], stdin: path };
   // The terminal interface takes nothing on standard input.

@@ -3,13 +3,13 @@ import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
 import { JsonLines } from '../json-lines.ts';
-import type { Note } from './launch.ts';
+import type { LaunchRecord } from './launch.ts';
 
 // A rollout is Codex's own record of a conversation. No hook tells of an API error or of tokens, and the person may
 // not have trusted the hooks at all.
 
 const DAY_MS = 86_400_000;
-const MAX_OPEN = 200;
+const MAX_READERS = 200;
 const HEAD_BYTES = 200_000;
 const NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
 
@@ -42,15 +42,15 @@ const lineSchema = z.object({ timestamp: z.string(), type: z.string(), payload: 
 export type Entry = z.infer<typeof entrySchema>;
 export type TurnError = z.infer<typeof errorSchema>;
 
-const open = new Map<string, { lines: JsonLines; entries: Entry[] }>();
+const readers = new Map<string, { lines: JsonLines; entries: Entry[] }>();
 
 /** What has been added to a rollout since the launch. */
 export function readRollout(path: string, launchedMs: number): Entry[] {
   const key = `${launchedMs} ${path}`;
-  const rollout = open.get(key) ?? { lines: new JsonLines(path), entries: [] };
-  open.delete(key);
-  open.set(key, rollout);
-  for (const stale of [...open.keys()].slice(0, -MAX_OPEN)) open.delete(stale);
+  const rollout = readers.get(key) ?? { lines: new JsonLines(path), entries: [] };
+  readers.delete(key);
+  readers.set(key, rollout);
+  for (const stale of [...readers.keys()].slice(0, -MAX_READERS)) readers.delete(stale);
   for (const line of rollout.lines) {
     const entry = entryIn(line, launchedMs);
     if (entry) rollout.entries.push(entry);
@@ -59,7 +59,10 @@ export function readRollout(path: string, launchedMs: number): Entry[] {
 }
 
 /** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
-export function findRollout({ sessions, worktree, resume, launchedMs }: Note, thread = resume): string | undefined {
+export function findRollout(
+  { sessions, worktree, resume, launchedMs }: LaunchRecord,
+  thread = resume,
+): string | undefined {
   // The folders are by local date, and the agent's time zone may not be the engine's.
   const days = [-1, 0, 1].map((offset) => new Date((thread ? timeOf(thread) : launchedMs) + offset * DAY_MS));
   const files = days.flatMap((day) => {

@@ -7,8 +7,8 @@ const BYPASS = ['--dangerously-bypass-approvals-and-sandbox', '--yolo'];
 const AUTOMATIC = ['--approve-for-me', '--full-auto'];
 const PROBE_MS = 5000;
 
-/** The profile's arguments, and those to add, with which the agent can write its report. */
-export async function sandboxFor(
+/** Which of the profile's arguments to keep, and which to add, so that the agent can write its report. */
+export async function chooseSandbox(
   argv: readonly string[],
   request: LaunchRequest,
   config: ReturnType<typeof readConfig>,

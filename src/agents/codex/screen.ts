@@ -11,14 +11,14 @@ export const START_UP_DIALOGS: [RegExp, string][] = [
 /** What Codex's screen tells that its hooks and its rollout do not. */
 export function readScreen(screen: string) {
   const lines = screen.split('\n').filter((line) => line.trim());
-  // The conversation above may quote anything. The last mark is the box to type in, or a dialog's chosen line.
+  // The conversation may quote anything, so only the last prompt mark counts: the input box's, or a dialog's choice.
   const at = lines.findLastIndex((line) => /^›( |$)|^> \d+\. /.test(line));
   const below = at < 0 ? [] : lines.slice(at + 1);
   const hasInput = RULE.test(lines[at - 1] ?? '') || /for (shortcuts|agents)/.test(below.at(-1) ?? '');
   const footer = below.slice(below.findLastIndex((line) => RULE.test(line)) + 1);
   return {
     hasInput,
-    /** The box shows before the start-up dialogs do. The status line under it comes only after them. */
+    /** The input box shows before the start-up dialogs do. The status line under it comes only after them. */
     hasStatusLine: hasInput && footer.length > 1,
     isAsking: !hasInput && CHOICE.test(lines[at] ?? '') && lines.filter((line) => CHOICE.test(line)).length > 1,
   };

@@ -11,19 +11,19 @@ import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { LEAD_IN } from '../prompts.ts';
 import { asksPermission, dialog, ENDED, HAS_QUESTION, START_UP_MS, STILL_MS, WORKING } from '../turn-states.ts';
-import { failureOf, lastErrors } from './errors.ts';
+import { failureOf, readLastErrors } from './failure.ts';
 import { launchGemini, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
-import { trustIn } from './settings.ts';
-import { usageOf } from './usage.ts';
+import { readTrust } from './settings.ts';
+import { readUsage } from './usage.ts';
 
 const READY_MS = 1000;
 const TELEMETRY_MS = 8000;
-// It tries ten times by default, and for some faults then starts over without end.
+// Gemini CLI tries ten times by default, and for some errors then starts over without end.
 const MAX_ERRORS = 10;
 const NO_REPLY = '[no response text]';
 const NO_LOGIN_EXIT = 41;
-/** The HTTP statuses that can be told from its exit status, which keeps only their low byte. */
+/** The HTTP statuses that can be told from Gemini CLI's exit status, which keeps only their low byte. */
 const EXIT_STATUSES = [401, 408, 429, 500, 502, 503, 504];
 
 const text = z.string().optional();
@@ -48,26 +48,26 @@ export const gemini: Adapter = {
   name: 'gemini',
   programs: ['gemini'],
   hasHooks: true,
-  // A ! at the start turns on its shell mode.
+  // A ! at the start turns on Gemini CLI's shell mode.
   leadIn: (message) => (message.startsWith('!') ? LEAD_IN : ''),
   // After a last word with an @, Enter would pick a file from its list.
   leadOut: ' ',
   holdsText: (screen) => readScreen(screen).holdsText,
   launch: launchGemini,
-  usage: usageOf,
+  usage: readUsage,
 
   observe(seen) {
-    if (!existsSync(join(seen.folder, PROMPT_FILE))) return asAnyProgram(seen);
+    if (!existsSync(join(seen.folder, PROMPT_FILE))) return observeWithoutHooks(seen);
     const events = [...matching(eventSchema, seen.events)];
     const turns = events.filter(({ hook_event_name: name }) => name === 'BeforeAgent' || name === 'AfterAgent');
-    // The reason with which the person's own hook sends it back arrives as a prompt too.
+    // When the person's own hook sends the agent back to work, the hook's reason arrives as a prompt too.
     const prompts = turns.filter((event, at) => is('BeforeAgent')(event) && !turns[at + 1]?.stop_hook_active);
     return {
       state: seen.output ? headlessState(events, seen.output, seen.folder) : stateOf(events, seen),
-      // It drops a prompt that got no reply, so until then there is no brief to resume.
+      // Gemini CLI drops a prompt that got no reply, so until there is one, a resumed conversation has no brief.
       session: events.findLast(hadReply)?.session_id ?? null,
       isStarting: prompts.length === 0,
-      typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ prompt }) => ownWords(prompt ?? '') || []),
+      typed: prompts.slice(seen.prompted ? 1 : 0).flatMap(({ prompt }) => withoutInlinedFiles(prompt ?? '') || []),
     };
   },
 
@@ -83,7 +83,7 @@ export const gemini: Adapter = {
     ],
     trustProblem(checkout, env, argv) {
       try {
-        const isTrusted = argv.includes('--skip-trust') || trustIn(checkout, env);
+        const isTrusted = argv.includes('--skip-trust') || readTrust(checkout, env);
         return isTrusted ? null : `Run gemini once in ${checkout} and trust the folder.`;
       } catch (error) {
         return messageOf(error);
@@ -100,12 +100,12 @@ function hadReply(event: HookEvent): boolean {
   return is('AfterTool')(event) || is('Notification')(event) || (event.prompt_response ?? NO_REPLY) !== NO_REPLY;
 }
 
-/** Without the files that it inlines for an @. */
-function ownWords(prompt: string): string {
+/** Gemini CLI appends to a prompt each file that it names with an @. */
+function withoutInlinedFiles(prompt: string): string {
   return prompt.split('\n--- Content from referenced files ---')[0] ?? '';
 }
 
-function asAnyProgram(seen: Observed): Turn {
+function observeWithoutHooks(seen: Observed): Turn {
   const turn = generic.observe(seen);
   const { what, hasEmptyInput, isBusy } = readScreen(seen.screen);
   if (what) return { ...turn, state: dialog(what) };
@@ -119,10 +119,10 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   // Another tool may finish while a dialog waits.
   const last = events.findLast((event) => !is('AfterTool')(event) && !is('SessionStart')(event)) ?? prompt;
   const isStill = seen.stillMs >= STILL_MS;
-  const errors = errorsAfter(events, seen.folder);
+  const errors = readErrorsAfter(events, seen.folder);
   const error = errors.at(-1);
 
-  // At a limit it asks whether to keep trying.
+  // At a usage limit Gemini CLI asks whether to keep trying.
   const hasGivenUp = isAsking ? isStill : !isBusy && showsError;
   if (error && (hasGivenUp || (isBusy && errors.length > MAX_ERRORS))) return failureOf(error);
   if (isAsking && is('Notification')(last)) return permissionDialog(last);
@@ -130,7 +130,7 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
     if (seen.stillMs < (what ? STILL_MS : TELEMETRY_MS)) return WORKING;
     return isAsking ? dialog(what ?? 'asks something') : failed('stopped on an error');
   }
-  // Still busy when the person's own hook has sent it back. No hook fires on Esc, or when a permission is refused.
+  // The person's own hook may keep the agent busy. No hook fires on Esc, or when a permission is refused.
   const hasEnded = is('AfterAgent')(last) ? isStill || last.prompt_response !== NO_REPLY : isStill && wasCancelled;
   return !isBusy && hasEnded ? ENDED : WORKING;
 }
@@ -152,7 +152,7 @@ function headlessState(events: readonly HookEvent[], output: readonly unknown[],
   if (exitCode === NO_LOGIN_EXIT) return failed('could not log in', 'login');
   const result = resultSchema.safeParse(output.at(-1)).data;
   if (result && !result.error) return ENDED;
-  const errors = errorsAfter(events, folder);
+  const errors = readErrorsAfter(events, folder);
   const error = errors.at(-1);
   if (error && (result || errors.length > MAX_ERRORS)) return failureOf(error);
   if (!result?.error) return WORKING;
@@ -163,10 +163,10 @@ function headlessState(events: readonly HookEvent[], output: readonly unknown[],
   return failed(`stopped on an error (${clip(oneLine(type), 60)})`);
 }
 
-/** Those that no sign of progress has followed. */
-function errorsAfter(events: readonly HookEvent[], folder: string) {
+/** The API errors that no sign of progress has followed. */
+function readErrorsAfter(events: readonly HookEvent[], folder: string) {
   const sinceMs = events.findLast((event) => !is('AfterAgent')(event))?.timestamp ?? 0;
-  return lastErrors(folder).filter(({ atMs }) => atMs >= sinceMs);
+  return readLastErrors(folder).filter(({ atMs }) => atMs >= sinceMs);
 }
 
 function permissionDialog({ details }: HookEvent): Turn['state'] {

@@ -7,11 +7,18 @@ import type { Launch, LaunchRequest } from '../adapter.ts';
 import { beforeFlags, takeOption, withoutFlags } from '../flags.ts';
 import { generic } from '../generic.ts';
 import { withPlaceholders } from '../prompts.ts';
-import { withApiLog } from './errors.ts';
+import { withApiLog } from './failure.ts';
 import { policyFor } from './policy.ts';
-import { PROJECT_SETTINGS, readSettings, type Settings, settingsLayers, trustIn, userFolder } from './settings.ts';
+import {
+  PROJECT_SETTINGS,
+  readSettings,
+  readSettingsLayers,
+  readTrust,
+  type Settings,
+  userFolder,
+} from './settings.ts';
 
-/** It is there when klique delivers the prompt and has hooks, and not when the profile is run as any program is. */
+/** This file exists only if klique passes the prompt and has hooks. Otherwise the profile runs as a generic program. */
 export const PROMPT_FILE = 'gemini-prompt.txt';
 
 const HOOKS = ['SessionStart', 'BeforeAgent', 'Notification', 'AfterTool', 'AfterAgent'];
@@ -21,23 +28,23 @@ const VARIABLES = ['KLIQUE_ROLE', 'KLIQUE_TASK', 'KLIQUE_BRIEF', 'KLIQUE_REPORT'
 export function launchGemini(request: LaunchRequest): Launch {
   const { env, worktree, folder, resume, headless } = request;
   const project = readSettings(join(worktree, PROJECT_SETTINGS));
-  const layers = settingsLayers(project, env);
+  const layers = readSettingsLayers(project, env);
   const trust = inheritedTrust(request);
   if (!canHook(request, layers)) return { ...generic.launch(request), env: trust };
 
   const argv = withMode(request);
   const policy = join(folder, 'gemini-policy.toml');
   if (!request.isAdHoc) writeFileSync(policy, policyFor(request));
-  // The flag replaces the setting.
+  // A --policy flag in the profile replaces the `policyPaths` setting.
   if (!request.isAdHoc && takeOption(argv, '--policy').value) argv.push('--policy', policy);
   const hasOwnPrompt =
     withPlaceholders(argv, null) || argv.some((arg) => /^(-[pi]|--prompt(-interactive)?)$/.test(arg));
   const path = resume && !hasOwnPrompt ? request.followUpPath : request.briefPath;
-  const settings = withKliquesParts(project, layers, request, policy, path ? 'BeforeAgent' : 'SessionStart');
+  const settings = withKliqueSettings(project, layers, request, policy, path ? 'BeforeAgent' : 'SessionStart');
   const asFile = (all: Settings) => ({ [PROJECT_SETTINGS]: JSON.stringify(all, null, 2) });
   if (hasOwnPrompt) return { ...generic.launch({ ...request, argv }), env: trust, lend: asFile(settings) };
 
-  // In a plain prompt it inlines each @file, and then puts a space before every @. A command's arguments stay as they are.
+  // Gemini CLI rewrites each @ in a plain prompt, but leaves the arguments of a custom command as they are.
   const prompt = join(folder, PROMPT_FILE);
   writeFileSync(prompt, path ? `/${COMMAND}\n\n${readFileSync(path, 'utf8')}` : '');
   const resumed = resume ? [...takeOption(argv, '-r', '--resume', '--session-id').rest, '--resume', resume] : argv;
@@ -55,13 +62,13 @@ export function launchGemini(request: LaunchRequest): Launch {
   };
 }
 
-/** Its trust goes by path, so a worktree does not get its checkout's. With --skip-trust alone it loads no hooks. */
+/** Gemini CLI trusts by path, so a worktree lacks its checkout's trust. With --skip-trust alone it loads no hooks. */
 function inheritedTrust({ argv, checkout, worktree, env }: LaunchRequest): Record<string, string> {
-  const isTrusted = argv.includes('--skip-trust') || (trustIn(worktree, env) ?? trustIn(checkout, env));
+  const isTrusted = argv.includes('--skip-trust') || (readTrust(worktree, env) ?? readTrust(checkout, env));
   return isTrusted && !env.GEMINI_CLI_TRUST_WORKSPACE ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : {};
 }
 
-/** Not from inside its sandbox, which has no klique, nor through a link, which may lead to the person's own settings. */
+/** Hooks cannot reach klique from Gemini CLI's sandbox. A linked .gemini may lead to the person's own settings. */
 function canHook({ argv, env, worktree }: LaunchRequest, layers: readonly Settings[]): boolean {
   const setting = firstOf(layers, ({ tools }) => tools?.sandbox);
   const isSandboxed = env.GEMINI_SANDBOX
@@ -78,8 +85,8 @@ function withMode({ argv, readOnly, autoyes }: LaunchRequest): string[] {
   return beforeFlags(rest, `--approval-mode=${readOnly ? 'default' : 'yolo'}`);
 }
 
-/** `lastNeeded` is the event by which it has read the lent files. */
-function withKliquesParts(
+/** `lastNeeded` is the hook event by which Gemini CLI has read the files that klique put in the worktree. */
+function withKliqueSettings(
   project: Settings,
   layers: readonly Settings[],
   { bin, env, isAdHoc }: LaunchRequest,
@@ -100,7 +107,7 @@ function withKliquesParts(
     ...(hasPaths ? [] : [join(userFolder(env), 'policies')]),
     policy,
   ];
-  // In GitHub Actions it hides every other variable from commands and hooks.
+  // In GitHub Actions, Gemini CLI hides every variable that is not listed here from commands and hooks.
   const allowed = firstOf(layers, ({ security }) => security?.environmentVariableRedaction?.allowed) ?? [];
   const redaction = {
     ...project.security?.environmentVariableRedaction,
@@ -114,7 +121,7 @@ function withKliquesParts(
   };
 }
 
-/** It appends the command line, with all of its arguments, to this prompt. */
+/** Gemini CLI appends the command line, with all of its arguments, to this custom command's prompt. */
 function commandFor({ isAdHoc }: LaunchRequest): string {
   const files = isAdHoc ? '' : ' Read the files that it names outside the workspace with `cat PATH`.';
   return stringify({
@@ -123,7 +130,7 @@ function commandFor({ isAdHoc }: LaunchRequest): string {
   });
 }
 
-/** It has one destination, and the person's choice of that stays. */
+/** Telemetry can go to only one place, so klique does not use it if the person does. */
 function hasOwnTelemetry({ env }: LaunchRequest, layers: readonly Settings[]): boolean {
   const hasVariable = Object.keys(env).some((name) => /^GEMINI_TELEMETRY_(ENABLED|OUTFILE|TARGET)$/.test(name));
   return hasVariable || firstOf(layers, ({ telemetry }) => telemetry?.enabled) === true;

@@ -28,7 +28,7 @@ export function policyFor({ bin, readOnly, readable, writable = [], worktree }: 
   const rules: Rule[] = [
     ...deniedPrefixes(shellQuote(bin)).flatMap(({ prefixes, reason }) => prefixes.map((one) => denial(one, reason))),
     { ...allow, commandPrefix: [`${shellQuote(bin)} report`, '"$KLIQUE_BIN" report'] },
-    // Its file tools keep to the workspace, and adding a folder to that opens a trust dialog.
+    // Gemini CLI's file tools keep to the workspace, and adding a folder to that opens a trust dialog.
     ...readable.map((folder) => ({ ...allow, commandRegex: `cat '?${literal(folder)}${PATH_BELOW}"` })),
     ...writable.map((folder) => {
       const argsPattern = String.raw`\x00"file_path":"(${literal(folder)}|${literal(relative(worktree, folder))})${PATH_BELOW}"`;

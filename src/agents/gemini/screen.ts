@@ -1,6 +1,6 @@
 import { findDialog } from '../turn-states.ts';
 
-/** No hook fires before the first of these is answered, and none for the others. */
+/** These dialogs fire no hook, and none fires until the first of them is answered. */
 const DIALOGS: [RegExp, string][] = [
   [/Do you trust the/, 'asks whether to trust this folder'],
   [/How would you like to authenticate|Enter Gemini API Key|Waiting for auth/, 'asks you to log in'],
@@ -14,16 +14,16 @@ export function readScreen(screen: string) {
   const bottom = lines.slice(-14).join('\n');
   const isEmpty = /^ ?[>*] +(Type your message|Press 'Esc' for NORMAL)/m.test(bottom);
   const rule = lines.findLastIndex((line) => line.startsWith('──'));
-  const lastWord =
+  const lastMessage =
     lines.findLast((line, at) => (rule < 0 || at < rule) && /^(✕|✦| > |ℹ Request cancelled)/.test(line)) ?? '';
   return {
     isAsking,
     what: isAsking ? findDialog(DIALOGS, screen) : undefined,
-    /** The box to type in, with nothing in it. */
+    /** The box to type in is showing, with nothing in it. */
     hasEmptyInput: !isAsking && isEmpty,
     holdsText: !isAsking && !isEmpty && /^─{10}/m.test(screen),
     isBusy: /\(esc to cancel|^ *Executing Hook|^ ?[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] /m.test(bottom),
-    showsError: lastWord.startsWith('✕'),
-    wasCancelled: lastWord.startsWith('ℹ'),
+    showsError: lastMessage.startsWith('✕'),
+    wasCancelled: lastMessage.startsWith('ℹ'),
   };
 }

@@ -29,7 +29,7 @@ export function userFolder(env: Environment): string {
 }
 
 /** The system's, the project's and the user's settings: the first that has a value wins. */
-export function settingsLayers(project: Settings, env: Environment): Settings[] {
+export function readSettingsLayers(project: Settings, env: Environment): Settings[] {
   const folder = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(folder, 'settings.json');
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json');
@@ -41,10 +41,10 @@ export function readSettings(path: string): Settings {
 }
 
 /** What the person has decided about a folder, by Gemini CLI's own rule: the longest entry that covers it wins. */
-export function trustIn(folder: string, env: Environment): boolean | undefined {
+export function readTrust(folder: string, env: Environment): boolean | undefined {
   if (env.GEMINI_RESTRICTED_MODE === 'true' || env.GEMINI_CLI_TRUST_WORKSPACE === 'false') return false;
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true') return true;
-  const switches = settingsLayers({}, env).map(({ security }) => security?.folderTrust?.enabled);
+  const switches = readSettingsLayers({}, env).map(({ security }) => security?.folderTrust?.enabled);
   if (switches.find((enabled) => enabled !== undefined) === false) return true;
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
   const asPrefix = (place: string) => join(realPathOf(resolve(place)), '/');

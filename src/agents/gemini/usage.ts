@@ -13,8 +13,8 @@ const replySchema = z.object({
   tokens: z.object({ input: count, cached: count, output: count, thoughts: count }),
 });
 
-/** From the transcripts, its subagents' too. They also hold earlier attempts, and some replies more than once. */
-export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
+/** Reads the transcripts, subagents' included. They also hold earlier attempts, and some replies more than once. */
+export function readUsage({ events, startedMs }: AttemptRecord): Usage | null {
   const sessions = new Map<string, string>();
   for (const hook of matching(hookSchema, events)) sessions.set(hook.transcript_path, hook.session_id);
   const paths = [...sessions].flatMap(([path, session]) => {

@@ -19,7 +19,7 @@ const configSchema = z.looseObject({ plugin: z.array(z.unknown()).default([]) })
 
 export function launchOpencode(request: LaunchRequest): Launch {
   const { argv, env, folder, resume } = request;
-  // These load no plugin of klique's.
+  // With --pure, or attached to a server, opencode loads no plugin of klique's.
   const isPure = argv.includes('--pure') || /^(1|true)$/i.test(env.OPENCODE_PURE ?? '');
   if (isPure || argv.some((arg) => /^(attach$|--attach(=|$))/.test(arg))) return generic.launch(request);
 
@@ -33,43 +33,44 @@ export function launchOpencode(request: LaunchRequest): Launch {
 
   const own = resume ? withoutFlags(takeOption(argv, '-s', '--session').rest, '-c', '--continue', '--fork') : argv;
   const flags = [...own, ...(resume ? ['--session', resume] : []), ...(request.autoyes ? ['--auto'] : [])];
-  const start = request.headless || argv.includes('run') ? inRunMode(flags, path) : inTerminal(flags, path, request);
+  const start =
+    request.headless || argv.includes('run') ? launchInRunMode(flags, path) : launchInTerminal(flags, path, request);
   return { ...start, env: { OPENCODE_CONFIG_CONTENT } };
 }
 
-function inRunMode(flags: readonly string[], path: string | null): Launch {
+function launchInRunMode(flags: readonly string[], path: string | null): Launch {
   const { value: message, rest } = takePrompt(flags);
   const argv = [...(rest.includes('run') ? rest : beforeFlags(rest, 'run')), ...(message ? [message] : [])];
   const filled = withPlaceholders(argv, path);
   if (filled || !path) return { argv: filled ?? argv, stdin: null };
-  // It appends standard input to its arguments.
+  // `opencode run` appends standard input to its arguments.
   return { argv, stdin: path };
 }
 
-/** The prompt is one line, which the plugin swaps for the brief. On standard input the brief would cost the keyboard. */
-function inTerminal(flags: readonly string[], path: string | null, { resume, folder }: LaunchRequest): Launch {
+/** The prompt is one line, which the plugin swaps for the brief. A brief on standard input would disable the keyboard. */
+function launchInTerminal(flags: readonly string[], path: string | null, { resume, folder }: LaunchRequest): Launch {
   const { value, rest } = takePrompt(flags);
   const argv = withPlaceholders(rest, path) ?? rest;
   if (!path) return { argv: value && !resume && !withPlaceholders([value], null) ? [...flags] : argv, stdin: null };
   const line = value ? (withPlaceholders([value], path)?.[0] ?? `${value}\n\n${pointerTo(path)}`) : pointerTo(path);
   if (!resume) return { argv: [...argv, `--prompt=${line}`], stdin: null };
-  // It drops --prompt when it resumes.
+  // opencode drops --prompt when it resumes.
   writeFileSync(join(folder, PASTE_FILE), line);
   return { argv, stdin: null, paste: join(folder, PASTE_FILE) };
 }
 
-/** A profile may end in a bare --prompt, for the line that any program gets as its last argument. */
+/** A profile may end in a bare --prompt, whose value would be the prompt that a generic program gets last. */
 function takePrompt(flags: readonly string[]) {
   const { value, rest } = takeOption(flags, '--prompt');
   return value?.startsWith('--') ? { value: undefined, rest: withoutFlags(flags, '--prompt') } : { value, rest };
 }
 
-/** A permission's name is a pattern too. With a `*` after it, these are added to the person's and replace none. */
+/** A permission's name is a pattern too. With a `*` after each name, these rules add to the person's and replace none. */
 function rulesFor({ isAdHoc, readOnly, bin, inbox, readable, writable = [], worktree }: LaunchRequest): Rules {
   if (isAdHoc) return {};
   const all = (action: 'allow' | 'deny', patterns: string[]) => Object.fromEntries(patterns.map((p) => [p, action]));
   const inside = (folders: string[]) => folders.map((folder) => `${folder}/*`);
-  // Edits go by their path from the worktree.
+  // opencode matches an edit by its path from the worktree.
   const edits = (folders: string[]) => inside(folders.map((folder) => relative(worktree, folder)));
   const reading = REVIEWER.commands.map((command) => `${command} *`);
   const writing = ['*>*', `*${REVIEWER.writingOption}*`];
@@ -90,7 +91,7 @@ function rulesFor({ isAdHoc, readOnly, bin, inbox, readable, writable = [], work
   };
 }
 
-/** The person's own value may hold a key, so it stays in the environment. */
+/** The person's OPENCODE_CONFIG_CONTENT may hold a key, so it stays in the environment and is never written down. */
 function withPlugin(own: string | undefined, plugin: string): string {
   const errors: ParseError[] = [];
   const config = configSchema.safeParse(parse(own?.trim() || '{}', errors, { allowTrailingComma: true })).data;

@@ -20,7 +20,7 @@ const LONG_WAIT_MS = 120_000;
 const INPUT = /^\s*╹▀{5}/m;
 
 const count = z.number().nonnegative();
-/** What opencode-plugin.ts files. */
+/** An event as plugin.ts writes it. */
 const eventSchema = z.object({
   type: z.enum(['started', 'prompt', 'delegated', 'busy', 'idle', 'retry', 'error', 'step', 'asked', 'answered']),
   atMs: z.number(),
@@ -54,7 +54,7 @@ export const opencode: Adapter = {
   launch: launchOpencode,
 
   observe(seen) {
-    if (!existsSync(join(seen.folder, PLUGIN_FILE))) return withoutPlugin(seen);
+    if (!existsSync(join(seen.folder, PLUGIN_FILE))) return observeWithoutPlugin(seen);
     const events = [...matching(eventSchema, seen.events)];
     const prompts = events.filter(({ type }) => type === 'prompt');
     return {
@@ -92,7 +92,7 @@ export const opencode: Adapter = {
   },
 };
 
-function withoutPlugin(seen: Observed): Turn {
+function observeWithoutPlugin(seen: Observed): Turn {
   const turn = generic.observe(seen);
   const isIdle = INPUT.test(seen.screen) && seen.stillMs > 3 * READY_MS && !seen.screen.includes('esc interrupt');
   return isIdle ? { ...turn, state: ENDED } : turn;
@@ -102,12 +102,12 @@ function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] 
   const start = events.findLastIndex(({ type }) => type === 'prompt');
   const root = events[start]?.session;
   const turn = events.slice(Math.max(start, 0));
-  // One that is followed by a step has been got over, as an overflowing context is.
+  // opencode has recovered from an error that is followed by a step, as it does from an overflowing context.
   const outcome = turn.findLast(
     ({ type, session }) => (type === 'error' || type === 'step') && (!root || !session || session === root),
   );
   const error = outcome?.type === 'error' && outcome.name !== 'MessageAbortedError' ? outcome : null;
-  if (!root) return error ? failure(error) : beforeFirstPrompt(events.length > 0, seen);
+  if (!root) return error ? failureOf(error) : beforeFirstPrompt(events.length > 0, seen);
 
   const statuses = new Map<string | undefined, PluginEvent>();
   const waiting = new Map<string | undefined, PluginEvent>();
@@ -128,7 +128,7 @@ function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] 
   const resetMs = atWork.find(({ nextMs = 0, atMs }) => nextMs - atMs > LONG_WAIT_MS)?.nextMs;
   if (resetMs) return failed('was told by its provider to wait', 'limit', resetMs);
   // An error before the model is called, such as an unknown model's, is followed by no status.
-  if (error && atWork.every(({ type }) => type === 'prompt')) return failure(error);
+  if (error && atWork.every(({ type }) => type === 'prompt')) return failureOf(error);
   return atWork.length > 0 ? WORKING : ENDED;
 }
 
@@ -138,11 +138,11 @@ function beforeFirstPrompt(hasStarted: boolean, seen: Observed): Turn['state'] {
     if (!prompted) return ENDED;
     if (stillMs <= START_UP_MS && existsSync(join(folder, PASTE_FILE))) return { kind: 'ready' };
   }
-  // Its screen stays blank while it starts, which on a first run takes long.
+  // opencode's screen stays blank while it starts, which on a first run takes long.
   return !output && screen.trim() && stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
 }
 
-function failure({ name = 'unknown', statusCode = 0, isRetryable, retryAfter = '', atMs }: PluginEvent): Failure {
+function failureOf({ name = 'unknown', statusCode = 0, isRetryable, retryAfter = '', atMs }: PluginEvent): Failure {
   const why = `stopped on an error (${clip(oneLine(name), 60)}${statusCode ? ` ${statusCode}` : ''})`;
   const cause =
     name === 'ProviderAuthError' ? 'login' : (causeOfStatus(statusCode) ?? (isRetryable ? 'api' : undefined));

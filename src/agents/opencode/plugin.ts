@@ -2,11 +2,11 @@ import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
 
 export type Rules = Record<string, Record<string, 'allow' | 'deny'>>;
 
-interface PluginOrders {
+interface PluginOptions {
   inbox: string;
-  /** Gets the id of the first process that loads the plugin. */
+  /** The first process that loads the plugin writes its id to this file. */
   ownerPath: string;
-  /** The first message, if it is `line`, becomes the text of the file. */
+  /** If the first message is `line`, it is replaced by the text of the file at `path`. */
   swap: { line: string; path: string } | null;
   /** The klique command, when it is to be asked before each shell command. */
   guard: string | null;
@@ -17,7 +17,7 @@ interface Permitted {
   permission?: string | Record<string, unknown>;
 }
 
-/** The fields that are passed on. Whoever reads the events parses them. */
+/** The fields of opencode's events that the plugin passes on. The adapter parses them. */
 interface BusEvent {
   type: string;
   properties: {
@@ -38,8 +38,8 @@ interface Client {
 }
 
 /** The module that opencode loads. */
-export function pluginSource(orders: PluginOrders): string {
-  const args = `fs, processes, client, ${JSON.stringify(orders)}, ${JSON.stringify(EVENT_PREFIX)}, ${MAX_EVENT_TEXT}`;
+export function pluginSource(options: PluginOptions): string {
+  const args = `fs, processes, client, ${JSON.stringify(options)}, ${JSON.stringify(EVENT_PREFIX)}, ${MAX_EVENT_TEXT}`;
   const imports = `import * as fs from 'node:fs';\nimport * as processes from 'node:child_process';`;
   return `${imports}\nexport const Klique = async ({ client }) => (${plugin})(${args});\n`;
 }
@@ -49,37 +49,37 @@ function plugin(
   fs: typeof import('node:fs'),
   processes: typeof import('node:child_process'),
   client: Client,
-  orders: PluginOrders,
+  options: PluginOptions,
   prefix: string,
   maxText: number,
 ) {
   // An opencode that the agent starts inherits this plugin, and is not the agent.
-  if (!fs.existsSync(orders.ownerPath)) fs.writeFileSync(orders.ownerPath, String(process.pid));
-  if (fs.readFileSync(orders.ownerPath, 'utf8') !== String(process.pid)) return {};
+  if (!fs.existsSync(options.ownerPath)) fs.writeFileSync(options.ownerPath, String(process.pid));
+  if (fs.readFileSync(options.ownerPath, 'utf8') !== String(process.pid)) return {};
 
   let micros = 0;
-  let { swap } = orders;
+  let { swap } = options;
   const statuses = new Map<string | undefined, string>();
-  const file = (type: string, fields: object = {}) => {
+  const writeEvent = (type: string, fields: object = {}) => {
     micros = Math.max(micros + 1, Date.now() * 1000);
-    const path = `${orders.inbox}/${prefix}${micros}-${process.pid}`;
+    const path = `${options.inbox}/${prefix}${micros}-${process.pid}`;
     fs.writeFileSync(`${path}.part`, JSON.stringify({ type, atMs: Date.now(), ...fields }));
     fs.renameSync(`${path}.part`, `${path}.json`);
   };
-  file('started');
+  writeEvent('started');
 
   return {
     // The last rule that matches wins, and an agent's own come after the general ones.
     async config(config: Permitted & { agent?: Record<string, Permitted> }) {
-      if (Object.keys(orders.rules).length === 0) return;
+      if (Object.keys(options.rules).length === 0) return;
       for (const holder of [config, ...Object.values(config.agent ?? {})]) {
         const own = typeof holder.permission === 'string' ? { '*': holder.permission } : holder.permission;
-        holder.permission = { ...own, ...orders.rules };
+        holder.permission = { ...own, ...options.rules };
       }
     },
 
     async 'tool.execute.before'({ tool }: { tool: string }, { args }: { args: unknown }) {
-      const { guard } = orders;
+      const { guard } = options;
       if (!guard || tool !== 'bash') return;
       const answer = await new Promise<string>((resolve) => {
         const child = processes.execFile(guard, ['hook', 'guard'], (_error, stdout) => resolve(stdout));
@@ -100,7 +100,7 @@ function plugin(
       }
       swap = null;
       const { data } = await client.session.get({ path: { id: sessionID } });
-      file(data?.parentID ? 'delegated' : 'prompt', {
+      writeEvent(data?.parentID ? 'delegated' : 'prompt', {
         session: sessionID,
         text: data?.parentID ? undefined : text?.slice(0, maxText),
       });
@@ -111,18 +111,18 @@ function plugin(
       if (type === 'session.status' && status) {
         if (status.type !== 'retry' && statuses.get(session) === status.type) return;
         statuses.set(session, status.type);
-        file(status.type, { session, nextMs: status.next });
+        writeEvent(status.type, { session, nextMs: status.next });
       } else if (type === 'session.error' && error) {
         // An error's text and its other headers may quote a key.
         const { statusCode, isRetryable, responseHeaders } = error.data ?? {};
         const retryAfter = responseHeaders?.['retry-after'];
-        file('error', { session, name: error.name, statusCode, isRetryable, retryAfter });
+        writeEvent('error', { session, name: error.name, statusCode, isRetryable, retryAfter });
       } else if (type === 'message.part.updated' && part?.type === 'step-finish') {
-        file('step', { session, id: part.id, tokens: part.tokens, cost: part.cost });
+        writeEvent('step', { session, id: part.id, tokens: part.tokens, cost: part.cost });
       } else if (/^(permission|question)\.asked$/.test(type)) {
-        file('asked', { session, id, name: permission, text: patterns?.join('; ').slice(0, maxText) });
+        writeEvent('asked', { session, id, name: permission, text: patterns?.join('; ').slice(0, maxText) });
       } else if (/^(permission|question)\.(replied|rejected)$/.test(type)) {
-        file('answered', { session, id: requestID });
+        writeEvent('answered', { session, id: requestID });
       }
     },
   };

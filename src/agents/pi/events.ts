@@ -11,7 +11,7 @@ export const usageEventSchema = z.object({
   }),
 });
 
-/** What pi-extension.ts files in the inbox. */
+/** An event as extension.ts writes it to the inbox. */
 export const piEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['start', 'work', 'request', 'answer']) }),
   /** `text` is null when an extension sent it. */

@@ -40,40 +40,40 @@ export default function klique(pi: Pi): void {
   const { KLIQUE_REPORT: report, KLIQUE_BIN: bin = '', [RULES_VARIABLE]: rules } = process.env;
   if (!report) return;
   let micros = 0;
-  const tell = (event: PiEvent) => {
-    // The names sort events by time, so no two may share one.
+  const writeEvent = (event: PiEvent) => {
+    // The files' names sort the events by time, so no two may have the same time.
     micros = Math.max(micros + 1, Math.round((performance.timeOrigin + performance.now()) * 1000));
     writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), JSON.stringify(event));
   };
 
-  pi.on('session_start', () => tell({ type: 'start' }));
+  pi.on('session_start', () => writeEvent({ type: 'start' }));
   pi.on('input', ({ text, source }, { model, modelRegistry }) => {
     const hasLogin = !!model && modelRegistry.hasConfiguredAuth(model);
-    tell({ type: 'prompt', text: source === 'extension' ? null : text.slice(0, MAX_EVENT_TEXT), hasLogin });
+    writeEvent({ type: 'prompt', text: source === 'extension' ? null : text.slice(0, MAX_EVENT_TEXT), hasLogin });
   });
-  pi.on('agent_start', () => tell({ type: 'work' }));
-  pi.on('before_provider_request', () => tell({ type: 'request' }));
+  pi.on('agent_start', () => writeEvent({ type: 'work' }));
+  pi.on('before_provider_request', () => writeEvent({ type: 'request' }));
   pi.on('after_provider_response', ({ status, headers }) => {
     const [retryAfter, resetAt] = RESET_HEADERS.map((name) => headers[name]);
-    if (status >= 400) tell({ type: 'refusal', status, atMs: Date.now(), retryAfter, resetAt });
+    if (status >= 400) writeEvent({ type: 'refusal', status, atMs: Date.now(), retryAfter, resetAt });
   });
   pi.on('message_end', ({ message: { role, stopReason, errorMessage, usage } }, { sessionManager }) => {
-    if (usage) tell({ type: 'usage', usage });
+    if (usage) writeEvent({ type: 'usage', usage });
     if (role !== 'assistant') return;
     const session = sessionManager.getSessionFile() ? sessionManager.getSessionId() : null;
-    tell({ type: 'reply', session, error: stopReason === 'error' ? (errorMessage ?? 'unknown') : null });
+    writeEvent({ type: 'reply', session, error: stopReason === 'error' ? (errorMessage ?? 'unknown') : null });
   });
-  pi.on('session_compact', ({ compactionEntry: { usage } }) => usage && tell({ type: 'usage', usage }));
-  pi.on('ui_prompt_start', ({ title }) => tell({ type: 'ask', title }));
-  pi.on('ui_prompt_end', () => tell({ type: 'answer' }));
-  pi.on('agent_settled', ({ aborted }) => tell({ type: 'end', aborted }));
+  pi.on('session_compact', ({ compactionEntry: { usage } }) => usage && writeEvent({ type: 'usage', usage }));
+  pi.on('ui_prompt_start', ({ title }) => writeEvent({ type: 'ask', title }));
+  pi.on('ui_prompt_end', () => writeEvent({ type: 'answer' }));
+  pi.on('agent_settled', ({ aborted }) => writeEvent({ type: 'end', aborted }));
   pi.on('tool_call', ({ toolName, input }) => {
-    const reason = refusalOf(rules, toolName, String(input.command), bin);
+    const reason = whyBlocked(rules, toolName, String(input.command), bin);
     return reason ? { block: true, reason } : undefined;
   });
 }
 
-function refusalOf(rules: string | undefined, tool: string, command: string, bin: string): string | null {
+function whyBlocked(rules: string | undefined, tool: string, command: string, bin: string): string | null {
   if (rules !== 'task' && rules !== 'review') return null;
   const reason = tool === 'bash' ? whyDenied(command) : null;
   if (reason || rules === 'task' || READING_TOOLS.includes(tool)) return reason;

@@ -51,7 +51,7 @@ function stateOf(events: readonly PiEvent[], seen: Observed): Turn['state'] {
 
   const last = lastOf('prompt', 'work', 'end');
   if (last?.type === 'end') return (!last.aborted && failureIn(events)) || ENDED;
-  // With no login pi refuses the prompt, and no event follows. It may yet find a key, so it gets a moment to.
+  // With no login pi refuses the prompt, and no event follows. It may still find a key, so klique waits a moment.
   const hasLeft = screen === '' && output === null;
   if (last?.type === 'prompt' && !last.hasLogin && (sinceEventMs >= STILL_MS || output !== null || hasLeft)) {
     return failed('has no model that it is logged in to', 'login');

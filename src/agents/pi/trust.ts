@@ -15,7 +15,7 @@ const PROTECTED = [
 
 const DECIDING_FLAGS = ['--approve', '-a', '--no-approve', '-na'];
 
-/** pi's trust goes by path, so that of the checkout does not cover a worktree. */
+/** pi trusts by path, so trust in the checkout does not cover a worktree. */
 export function trustProblem(checkout: string, env: Environment, argv: readonly string[]): string | null {
   const found = PROTECTED.find((path) => existsSync(join(checkout, path)));
   if (!found || argv.some((arg) => DECIDING_FLAGS.includes(arg))) return null;

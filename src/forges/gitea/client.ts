@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { parseJson } from '../../text/json.ts';
-import { dataOf, isSuccess, reasonOf, withQuery } from '../answer.ts';
 import type { ForgeContext } from '../forge.ts';
 import { requestJson } from '../http.ts';
+import { isSuccess, parseResponse, refusalReason, withQuery } from '../response.ts';
 
 export type GiteaKind = 'gitea' | 'forgejo';
 
@@ -16,13 +16,13 @@ const Version = z.object({ version: z.string() });
 /** Whether Gitea or Forgejo is at this address. It is asked without a token. */
 export async function probeGitea(context: ForgeContext, site: string): Promise<GiteaKind | null> {
   const timeoutMs = Math.min(context.timeoutMs, PROBE_LIMIT_MS);
-  const answer = await requestJson(
+  const response = await requestJson(
     { ...context, timeoutMs },
     { method: 'GET', url: new URL(`${site}/api/v1/version`) },
   );
-  // One that shows nothing to visitors says so in these words.
-  if (answer.status === 403 && /only signed in user/i.test(answer.text)) return 'gitea';
-  const version = isSuccess(answer) && Version.safeParse(parseJson(answer.text)).data?.version;
+  // A Gitea that shows nothing to visitors says so in these words.
+  if (response.status === 403 && /only signed in user/i.test(response.text)) return 'gitea';
+  const version = isSuccess(response) && Version.safeParse(parseJson(response.text)).data?.version;
   if (!version) return null;
   return version.includes('+gitea-') ? 'forgejo' : 'gitea';
 }
@@ -55,15 +55,18 @@ export class GiteaClient {
       throw new KliqueError(`${this.variable} holds characters that no token has.`, this.tokenCure(), 1);
     if (method !== 'GET') this.requireToken();
     const url = new URL(`${site}/api/v1/repos/${repository}/${path}`);
-    const answer = await requestJson(context, { method, url, body, authorization: token && `token ${token}` });
+    const response = await requestJson(context, { method, url, body, authorization: token && `token ${token}` });
     const what = `${method} ${url.origin}${url.pathname}`;
-    if (isSuccess(answer)) return dataOf(answer, schema, what);
+    if (isSuccess(response)) return parseResponse(response, schema, what);
     // Some refusals repeat the token.
-    const reason = reasonOf({ ...answer, text: token ? answer.text.replaceAll(token, '[token]') : answer.text });
-    throw new KliqueError(`${name} refused ${what}: ${reason}`, this.cureFor(answer.status), 1);
+    const reason = refusalReason({
+      ...response,
+      text: token ? response.text.replaceAll(token, '[token]') : response.text,
+    });
+    throw new KliqueError(`${name} refused ${what}: ${reason}`, this.cureFor(response.status), 1);
   }
 
-  /** The server may cap a page at any size, so only an empty one ends a list. */
+  /** The server may cap a page at any size, so only an empty page ends a list. */
   async *list<T>(path: string, schema: z.ZodType<T[]>): AsyncGenerator<T> {
     for (let page = 1; page <= MAX_PAGES; page++) {
       const items = await this.call('GET', withQuery(path, `limit=${PAGE_SIZE}&page=${page}`), schema);

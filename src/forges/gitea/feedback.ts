@@ -11,14 +11,14 @@ const Status = z.object({
 });
 const LatestStatuses = z.object({ statuses: z.array(Status).nullish() }).transform(({ statuses }) => statuses ?? []);
 
-const Written = z.object({
+const Post = z.object({
   id: z.number(),
   user: z.object({ login: z.string() }).nullish(),
   body: z.string(),
   html_url: z.string(),
 });
-const Review = Written.extend({ state: z.string(), dismissed: z.boolean(), comments_count: z.number() });
-const LineComment = Written.extend({
+const Review = Post.extend({ state: z.string(), dismissed: z.boolean(), comments_count: z.number() });
+const LineComment = Post.extend({
   path: z.string(),
   // The line in the new file and in the old one. One of them is 0.
   position: z.number(),
@@ -28,8 +28,8 @@ const LineComment = Written.extend({
 type Review = z.infer<typeof Review>;
 type LineComment = z.infer<typeof LineComment>;
 
-export async function giteaFeedback(client: GiteaClient, number: number, commit: string | null): Promise<Remark[]> {
-  const remarks = commit ? await failedStatuses(client, commit) : [];
+export async function fetchFeedback(client: GiteaClient, number: number, commit: string | null): Promise<Remark[]> {
+  const remarks = commit ? await fetchFailedStatuses(client, commit) : [];
   const reviews: Review[] = [];
   for await (const review of client.list(`pulls/${number}/reviews`, z.array(Review))) {
     if (review.state !== 'PENDING') reviews.push(review);
@@ -42,7 +42,7 @@ export async function giteaFeedback(client: GiteaClient, number: number, commit:
   return remarks;
 }
 
-async function failedStatuses(client: GiteaClient, commit: string): Promise<Remark[]> {
+async function fetchFailedStatuses(client: GiteaClient, commit: string): Promise<Remark[]> {
   const remarks: Remark[] = [];
   for await (const found of client.list(`commits/${encodeURIComponent(commit)}/status`, LatestStatuses)) {
     const { context, status, description, target_url: link } = found;
@@ -53,7 +53,7 @@ async function failedStatuses(client: GiteaClient, commit: string): Promise<Rema
   return remarks;
 }
 
-/** Each reviewer's last verdict stands. One with no words of its own speaks through its comments. */
+/** Each reviewer's last verdict counts. A verdict with no text is left out, since its line comments say what is wrong. */
 function requestedChanges(reviews: Review[]): Remark[] {
   const verdicts = reviews.filter(({ state }) => state === 'APPROVED' || state === 'REQUEST_CHANGES').sort(byAge);
   return [...new Map(verdicts.map((review) => [review.user?.login, review])).values()]
@@ -80,6 +80,6 @@ function byAge(one: { id: number }, other: { id: number }): number {
   return one.id - other.id;
 }
 
-function commentOf({ user, body, html_url: url }: z.infer<typeof Written>): Comment {
+function commentOf({ user, body, html_url: url }: z.infer<typeof Post>): Comment {
   return { author: user?.login ?? null, body, url };
 }

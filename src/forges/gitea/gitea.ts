@@ -4,10 +4,10 @@ import { shownUrl } from '../address.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
 import { openOnce } from '../open-once.ts';
 import { GiteaClient, type GiteaKind } from './client.ts';
-import { giteaFeedback } from './feedback.ts';
+import { fetchFeedback } from './feedback.ts';
 
 const DRAFT_MARK = /^(WIP:|\[WIP\])\s*/i;
-/** The API cannot list by branch, and an old repository has too many closed ones to read. */
+/** The API cannot list by branch, and an old repository has too many closed pull requests to read them all. */
 const MAX_CLOSED_SEARCHED = 500;
 
 const Pull = z.object({
@@ -19,7 +19,7 @@ const Pull = z.object({
   body: z.string().nullish(),
   base: z.object({ ref: z.string(), repo_id: z.number() }),
   head: z.object({
-    // Unlike `ref`, it is still the branch's name once the branch is deleted.
+    // Unlike `ref`, the label keeps the branch's name after the branch is deleted.
     label: z.string(),
     sha: z.string(),
     repo_id: z.number(),
@@ -27,7 +27,7 @@ const Pull = z.object({
   }),
 });
 type Pull = z.infer<typeof Pull>;
-// One that the server cannot load is listed as null.
+// A pull request that the server cannot load is listed as null.
 const Pulls = z.array(Pull.nullable());
 
 /** Forgejo has the same API. */
@@ -65,14 +65,14 @@ export function gitea(context: ForgeContext, { site, repository, fork }: Target,
     open: (request) => openOnce(request, (head) => search(head, 'open'), create),
     api: {
       async checkLogin() {
-        // A public repository would answer without one.
+        // A public repository would answer without a token.
         client.requireToken();
         await client.call('GET', 'pulls?state=open&limit=1', Pulls);
       },
       find: async (head) => (await search(head, 'open')) ?? search(head, 'closed'),
       read,
       edit: async (number, changes) => void (await client.call('PATCH', `pulls/${number}`, Pull, changes)),
-      feedback: async (number) => giteaFeedback(client, number, (await read(number)).headCommit),
+      feedback: async (number) => fetchFeedback(client, number, (await read(number)).headCommit),
     },
   };
 }

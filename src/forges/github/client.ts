@@ -5,8 +5,8 @@ import { type ExecOptions, type ExecResult, exec } from '../../system/exec.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { clip, indent, lastLines } from '../../text/words.ts';
 import { withoutCredentials } from '../address.ts';
-import { type Answer, dataOf, inTime, isSuccess, reasonOf, withQuery } from '../answer.ts';
 import type { ForgeContext } from '../forge.ts';
+import { type ApiResponse, isSuccess, parseResponse, refusalReason, withQuery, withTimeLimit } from '../response.ts';
 
 const PAGE_SIZE = 100;
 export const MAX_PAGES = 100;
@@ -17,22 +17,22 @@ const NOT_LOGGED_IN = 4;
 export class GitHubClient {
   constructor(
     private readonly context: ForgeContext,
-    /** Null leaves it to gh. */
+    /** Null lets gh choose the host. */
     private readonly host: string | null,
     /** Added to each failure when it is only a guess that this is GitHub. */
-    private readonly doubt = '',
+    private readonly guessNote = '',
   ) {}
 
   async call<T>(method: string, path: string, schema: z.ZodType<T>, body?: unknown): Promise<T> {
     const input = JSON.stringify(body);
     const args = ['--include', '--method', method, ...(input ? ['--input', '-'] : []), path];
     const result = await this.gh(args, { input });
-    const answer = answerIn(result.stdout);
-    if (!answer) throw this.silence(result);
+    const response = parseHttp(result.stdout);
+    if (!response) throw this.noResponseError(result);
     const what = `${method} ${path.split('?')[0]}`;
     // GraphQL refuses with a 200, which gh's exit status tells.
-    if (isSuccess(answer) && result.code === 0) return dataOf(answer, schema, what);
-    throw this.failure(`GitHub refused ${what}: ${reasonOf(answer)}`, this.cureFor(answer));
+    if (isSuccess(response) && result.code === 0) return parseResponse(response, schema, what);
+    throw this.failure(`GitHub refused ${what}: ${refusalReason(response)}`, this.cureFor(response));
   }
 
   async list<T>(path: string, schema: z.ZodType<T[]>): Promise<T[]> {
@@ -62,23 +62,23 @@ export class GitHubClient {
       const cure = `Install it (https://cli.github.com) and run "${this.login()}", or set "pr_command".`;
       throw this.failure('klique reaches GitHub through gh, which is not on PATH.', cure);
     }
-    // Any of these would put colours or a trace in the output.
+    // Any of these variables would put colours or a trace in the output.
     const { GH_FORCE_TTY, CLICOLOR_FORCE, GH_DEBUG, DEBUG, ...inherited } = context.env;
     const quiet = { ...inherited, NO_COLOR: '1', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
-    // Only the variable may name a port, but with it gh no longer checks for a login.
+    // Only GH_HOST can name a port. Other hosts go in the flag, since with GH_HOST gh does not check for a login.
     const env = host?.includes(':') ? { ...quiet, GH_HOST: host } : quiet;
     const argv = ['api', ...(host && !host.includes(':') ? ['--hostname', host] : []), ...args];
-    return inTime(context, 'gh', (abort) => exec(program, argv, { ...options, env, cwd: context.cwd, abort }));
+    return withTimeLimit(context, 'gh', (abort) => exec(program, argv, { ...options, env, cwd: context.cwd, abort }));
   }
 
-  private silence({ code, stderr }: ExecResult): KliqueError {
+  private noResponseError({ code, stderr }: ExecResult): KliqueError {
     const said = indent(clip(lastLines(withoutCredentials(plainOutput(stderr)), 6), 800), '    ');
     return code === NOT_LOGGED_IN
       ? this.failure(`gh is not logged in:\n${said}`, `Run "${this.login()}", then retry.`)
       : this.failure(`gh got no answer from GitHub:\n${said}`, 'Check the network and "gh auth status", then retry.');
   }
 
-  private cureFor({ status, text }: Answer): string {
+  private cureFor({ status, text }: ApiResponse): string {
     if (status >= 500 || status === 429 || /rate limit/i.test(text)) return 'Retry in a while.';
     const variable = !this.host || /(^github|\.ghe)\.com$/.test(this.host) ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN';
     if (status === 401) return `Run "${this.login()}", then retry. If ${variable} is set, check that it is valid.`;
@@ -91,11 +91,11 @@ export class GitHubClient {
   }
 
   private failure(cause: string, cure: string): KliqueError {
-    return new KliqueError(cause, `${cure}\n${this.doubt}`.trimEnd(), 1);
+    return new KliqueError(cause, `${cure}\n${this.guessNote}`.trimEnd(), 1);
   }
 }
 
-function answerIn(output: string): Answer | null {
+function parseHttp(output: string): ApiResponse | null {
   const status = /^HTTP\/[\d.]+ (\d{3})/.exec(output)?.[1];
   const gap = /\r?\n\r?\n/.exec(output);
   return status && gap ? { status: Number(status), text: output.slice(gap.index + gap[0].length) } : null;

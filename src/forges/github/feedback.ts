@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { clip, lastLines, paragraphs } from '../../text/words.ts';
-import { orNull } from '../answer.ts';
 import type { Remark } from '../forge.ts';
 import { changesRemark, ciRemark, threadRemarks } from '../remarks.ts';
+import { orNull } from '../response.ts';
 import { type GitHubClient, MAX_PAGES } from './client.ts';
 
 const FAILED = new Set(['failure', 'error', 'timed_out', 'startup_failure']);
@@ -45,23 +45,18 @@ const Thread = z.object({
 const THREAD_FIELDS = `isResolved path line originalLine comments(first: 100) { nodes { ${COMMENT_FIELDS} } }`;
 
 /** `root` is the repository's path in the API, and `id` the pull request's GraphQL id. */
-export async function githubFeedback(
-  client: GitHubClient,
-  root: string,
-  id: string,
-  commit: string,
-): Promise<Remark[]> {
+export async function fetchFeedback(client: GitHubClient, root: string, id: string, commit: string): Promise<Remark[]> {
   const commitPath = `${root}/commits/${encodeURIComponent(commit)}`;
   const [runs, statuses, reviews, threads] = await Promise.all([
     client.list(`${commitPath}/check-runs`, CheckRuns),
     client.list(`${commitPath}/status`, LatestStatuses),
-    connection(client, id, 'latestOpinionatedReviews', COMMENT_FIELDS, Comment),
-    connection(client, id, 'reviewThreads', THREAD_FIELDS, Thread),
+    fetchConnection(client, id, 'latestOpinionatedReviews', COMMENT_FIELDS, Comment),
+    fetchConnection(client, id, 'reviewThreads', THREAD_FIELDS, Thread),
   ]);
   const remarks: Remark[] = [];
   for (const run of runs) {
     if (!run.conclusion || !FAILED.has(run.conclusion)) continue;
-    remarks.push(ciRemark(run.name, run.conclusion, await outputOf(client, root, run), run.html_url));
+    remarks.push(ciRemark(run.name, run.conclusion, await fetchOutput(client, root, run), run.html_url));
   }
   for (const { context, state, description, target_url: url } of statuses) {
     if (FAILED.has(state)) remarks.push(ciRemark(context, state, description ?? '', url));
@@ -74,7 +69,7 @@ export async function githubFeedback(
   return remarks;
 }
 
-async function outputOf(client: GitHubClient, root: string, run: z.infer<typeof CheckRun>): Promise<string> {
+async function fetchOutput(client: GitHubClient, root: string, run: z.infer<typeof CheckRun>): Promise<string> {
   const { title, summary, text } = run.output;
   const job = run.app?.slug === 'github-actions' && /\/jobs?\/(\d+)/.exec(run.html_url ?? '')?.[1];
   const log = job && (await orNull(client.logTail(`${root}/actions/jobs/${job}/logs`)));
@@ -82,7 +77,7 @@ async function outputOf(client: GitHubClient, root: string, run: z.infer<typeof 
   return paragraphs(title, summary && clip(summary, 2000), details && usefulEnd(details));
 }
 
-/** A job's log goes on after the failure, with its clean-up. */
+/** The last lines up to the failure. After that, a job's log has only its clean-up. */
 function usefulEnd(log: string): string {
   const lines = plainOutput(log)
     .split('\n')
@@ -91,8 +86,8 @@ function usefulEnd(log: string): string {
   return lastLines(lines.slice(0, lastError < 0 ? undefined : lastError + 1).join('\n'), LOG_LINES);
 }
 
-/** All of one of a pull request's lists. Only GraphQL tells which threads are resolved. */
-async function connection<T>(client: GitHubClient, id: string, name: string, fields: string, node: z.ZodType<T>) {
+/** Every page of one of a pull request's GraphQL lists. Only GraphQL tells which threads are resolved. */
+async function fetchConnection<T>(client: GitHubClient, id: string, name: string, fields: string, node: z.ZodType<T>) {
   const query = `query($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
     list: ${name}(first: 50, after: $after) { pageInfo { hasNextPage endCursor } nodes { ${fields} } } } } }`;
   const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });

@@ -3,7 +3,7 @@ import { messageOf } from '../../errors.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
 import { openOnce } from '../open-once.ts';
 import { GitHubClient, githubHost } from './client.ts';
-import { githubFeedback } from './feedback.ts';
+import { fetchFeedback } from './feedback.ts';
 
 const Repository = z.object({ full_name: z.string(), name: z.string(), owner: z.object({ login: z.string() }) });
 type Repository = z.infer<typeof Repository>;
@@ -24,7 +24,7 @@ type Pull = z.infer<typeof Pull>;
 /** `guessNote` is added to each failure when it is only a guess that the remote is on GitHub. */
 export function github(context: ForgeContext, { site, repository, fork: forkName }: Target, guessNote?: string): Forge {
   const client = new GitHubClient(context, site && githubHost(new URL(site).host), guessNote);
-  // gh fills these in from the checkout.
+  // gh fills these placeholders in from the checkout.
   const baseName = repository ?? '{owner}/{repo}';
   const known = new Map<string, Repository>();
 
@@ -38,8 +38,8 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
   const root = async () => `repos/${(await lookUp(baseName)).full_name}`;
   const readPull = async (number: number) => client.call('GET', `${await root()}/pulls/${number}`, Pull);
 
-  /** Newest first. */
-  async function pullsOf(branch: string, state: 'open' | 'all'): Promise<PullRequest[]> {
+  /** The branch's pull requests, newest first. */
+  async function listPulls(branch: string, state: 'open' | 'all'): Promise<PullRequest[]> {
     const source = await lookUp(forkName ?? baseName);
     const query = new URLSearchParams({ head: `${source.owner.login}:${branch}`, state });
     const pulls = await client.list(`${await root()}/pulls?${query}`, z.array(Pull));
@@ -70,11 +70,11 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
 
   return {
     name: 'GitHub',
-    open: (request) => openOnce(request, async (head) => (await pullsOf(head, 'open'))[0] ?? null, create),
+    open: (request) => openOnce(request, async (head) => (await listPulls(head, 'open'))[0] ?? null, create),
     api: {
       checkLogin: async () => void (await lookUp(baseName)),
       async find(head) {
-        const pulls = await pullsOf(head, 'all');
+        const pulls = await listPulls(head, 'all');
         return pulls.find(({ state }) => state === 'open') ?? pulls[0] ?? null;
       },
       read: async (number) => pullRequestOf(await readPull(number)),
@@ -82,7 +82,7 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
         void (await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes)),
       async feedback(number) {
         const { node_id: id, head } = await readPull(number);
-        return githubFeedback(client, await root(), id, head.sha);
+        return fetchFeedback(client, await root(), id, head.sha);
       },
     },
   };

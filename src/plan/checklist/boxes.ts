@@ -8,16 +8,16 @@ export interface Box {
   line: Line;
   /** The number of its last line, which takes in whatever is nested in it. */
   end: number;
-  /** As written: `T001`, `2.1`. */
+  /** The id as it is written, such as `T001` or `2.1`. */
   id: string | null;
   /** The rest of its first line. */
   title: string;
-  /** Or struck through, which closes it too. */
+  /** An item that is struck through counts as ticked too. */
   ticked: boolean;
-  /** Written `[ ]*`. */
+  /** The box is written `[ ]*`, which marks an optional item. */
   starred: boolean;
   indent: number;
-  /** The box that it is nested in, or whose number its own continues. */
+  /** The box that this one is nested in, or that its number belongs under, as 2.1 does under 2. */
   parent: Box | null;
   children: Box[];
   section: Section | null;
@@ -37,14 +37,14 @@ export interface Section {
 
 const BOX =
   /^([ \t]*)(?:[-*+]|(\d{1,4})[.)])[ \t]+[[［]([ xXｘ✓✔~/>-]?)[\]］](\\?\*(?!\*))?(?:[ \t]+|(?![(:[\]]))(?=\S)/;
-/** The id, or all of the words. "~~Redis~~ Valkey set-up" is only corrected. */
+/** An item is struck through if its id or all of its words are. "~~Redis~~ Valkey set-up" is only corrected. */
 const STRUCK = new RegExp(`^~~(?:${CODE}|\\d+\\.)|^(?:[\\w.]{1,12} )?~~[^~]+~~(?:$| ?[—–(-])`);
 const NUMBER = '\\d{1,3}(?:\\.\\d{1,3}){0,4}[a-z]?';
 const AFTER_ID = '(?:[ \\t]*[:：—–][ \\t]*|[.)]?[ \\t]+(?:- )?|[.．、](?!\\d))';
 const ITEM_ID = new RegExp(
   `^(?:\\[(${CODE})\\]|(${CODE})|(?:[Ss]ub-?)?(?:Task|TASK|${words.TASK}) ?(${CODE}|${NUMBER})|(?!\\d+[a-z]?[ \\t—–])(${NUMBER}))${AFTER_ID}`,
 );
-/** Deeper boxes hang on the deepest, so that walking up from a box stays cheap. */
+/** Boxes that are nested deeper become children of the box at this depth, so that walking up from a box stays cheap. */
 const MAX_DEPTH = 8;
 
 export function findBoxes(lines: readonly Line[]): Box[] {
@@ -81,8 +81,8 @@ export function findBoxes(lines: readonly Line[]): Box[] {
   return boxes;
 }
 
-/** What tells each box from the others by its words alone. */
-export function refsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
+/** For each box, a reference that finds it by its words and not by its line. */
+export function boxRefsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
   const titles = new Map<string, number>();
   const seen = new Map<string, number>();
   const places = new Map<Section | Box, string>();
@@ -112,7 +112,7 @@ export function refsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
   return refs;
 }
 
-/** Numbered "2." or "2.0", as the head of a group is. */
+/** Whether the box is numbered "2." or "2.0", as the head of a group is. */
 export function hasTopNumber({ id }: Box): boolean {
   return /^\d+(?:\.0)?$/.test(id ?? '');
 }

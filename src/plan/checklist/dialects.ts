@@ -5,7 +5,7 @@ import { type Box, hasTopNumber, type Section } from './boxes.ts';
 
 /** Which of a document's checkboxes are work to do. */
 export interface Checklist {
-  /** In document order. */
+  /** The items, in the order of the document. */
   items: Box[];
   /** The boxes that stand for a group of items. */
   parents: Set<Box>;
@@ -24,7 +24,7 @@ const MAYBE_WORK = new RegExp(
 const PLAN_TITLE =
   /\bimplementation (?:plan|tasks)\b|^\W*(?:plan|tasks|to-?do)\b|\b(?:plan|tasks|to-?dos?|checklist)\W*$|(?:计划|計画|計劃|任务|清单|タスク|계획)$/i;
 const DESIGN_TITLE = /\b(?:design|spec|specification|proposal|rfc|adr|prd)\b|设计|設計|规格|仕様|설계/i;
-/** The shares of a document's prose that lie in its items. */
+/** Thresholds for the share of a document's prose that lies in its items. */
 const DENSE = 0.5;
 const SPARSE = 0.15;
 
@@ -44,7 +44,7 @@ function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
   const coded = boxes.filter(isCoded);
   const numbered = boxes.filter((box) => box.id !== null && !isCoded(box));
   const flat = (items: readonly Box[]) => ({ items: [...items], parents: new Set<Box>(), hasLargeItems: false });
-  // spec-kit: its other boxes check the list itself.
+  // spec-kit: items have ids such as T001, and the other boxes are checks on the list itself.
   if (coded.length > 1 ? coded.length * 2 >= numbered.length : coded.length === top.length) return flat(coded);
 
   const isNumbered = top.filter(({ id }) => id !== null).length * 3 >= top.length;
@@ -61,11 +61,11 @@ function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
   }
   // OpenSpec: every box counts, with a number or not.
   if (isNumbered || top.filter(({ section }) => isUnderNumber(section)).length * 2 > top.length) return flat(boxes);
-  // By hand: the boxes under an item are its steps.
+  // A list made by hand: the boxes under an item are its steps.
   return flat(top.filter((box) => !isCondition(box)));
 }
 
-/** A box that states a criterion or a question. */
+/** Whether the box states a criterion or a question, and so is no work. */
 export function isCondition({ subject, section }: Box): boolean {
   const says = (text: string) => CONDITIONS.test(text) || NOT_WORK.test(text);
   // A hand-written list of prerequisites is work like any other.

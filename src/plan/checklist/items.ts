@@ -5,7 +5,7 @@ import { warningAt } from '../model.ts';
 import { type Box, type Section, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
 
-/** A checklist's items in their groups. What a task is made of them depends on the unit. */
+/** A checklist's items in their groups. `ReadOptions.unit` decides whether an item or a group becomes a task. */
 export interface Arrangement {
   items: Item[];
   holders: Map<Holder, Group>;
@@ -86,7 +86,7 @@ export function isOptional(box: Box): boolean {
   return box.starred || OPTIONAL_TITLE.test(box.title) || (box.parent !== null && isOptional(box.parent));
 }
 
-/** Kiro writes a task with details, and puts its optional tests under it. Those are then not all of its work. */
+/** Whether a group's own box is work too. Kiro writes a task with details, and puts only its optional tests under it. */
 function hasOwnWork(parent: Box): boolean {
   const [first] = parent.children.filter(({ id }) => id !== null);
   const hasDetails = Math.min(parent.end + 1, first?.line.number ?? 0) > parent.line.number + 1;
@@ -158,7 +158,7 @@ function numberGroups(groups: Group[]): void {
   for (const [index, group] of groups.entries()) group.id = ids[index] ?? '';
 }
 
-/** An open box among the items that is none of them would be passed over in silence. */
+/** Warns of each open box that stands among the items and is not one, which would otherwise be skipped in silence. */
 function strayWarnings(boxes: readonly Box[], items: readonly Item[], parents: ReadonlySet<Box>): Warning[] {
   const sections = new Set(items.map(({ box }) => box.section));
   const known = new Set([...items.flatMap((item) => item.boxes), ...[...parents].flatMap(withDescendants)]);

@@ -1,7 +1,7 @@
 import { lineEndOf } from '../markdown/lines.ts';
 import { scanLines } from '../markdown/scan.ts';
 import type { BoxRef } from '../model.ts';
-import { type Box, findBoxes, hasTopNumber, refsOf } from './boxes.ts';
+import { type Box, boxRefsOf, findBoxes, hasTopNumber } from './boxes.ts';
 import { isOptional } from './items.ts';
 
 /** Ticks these boxes in a copy of their plan, and changes nothing else. A box that the copy lacks is passed over. */
@@ -15,7 +15,7 @@ export function withTicks(text: string, wanted: readonly BoxRef[]): string {
 }
 
 function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
-  const refs = [...refsOf(findBoxes(scanLines(text).lines))];
+  const refs = [...boxRefsOf(findBoxes(scanLines(text).lines))];
   const index = (keyOf: (ref: BoxRef) => string | null) => {
     const found = new Map<string | null, Box | null>();
     for (const [box, ref] of refs) found.set(keyOf(ref), found.has(keyOf(ref)) ? null : box);
@@ -49,7 +49,7 @@ function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
   return [...done].filter(({ ticked }) => !ticked).map(({ line }) => line.number);
 }
 
-/** A box such as "2." over "2.1". Other boxes with boxes under them are work of their own. */
+/** Whether the box only heads a group, as "2." does over "2.1". Any other box with boxes under it is work of its own. */
 function isGroup(box: Box): boolean {
   return box.parent ? isGroup(box.parent) : hasTopNumber(box);
 }

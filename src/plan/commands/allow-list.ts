@@ -1,4 +1,4 @@
-import type { Part, Statement } from '../../text/shell-script.ts';
+import type { SimpleCommand, Statement } from '../../text/shell-script.ts';
 import { isRunner } from './test-runners.ts';
 
 /** `command` is empty for a statement that only changes folder. */
@@ -28,17 +28,17 @@ const WORD_RULES: [RegExp, string][] = [
 
 const ANY_WORD_RULE = new RegExp(WORD_RULES.map(([pattern]) => pattern.source).join('|'));
 
-/** Where a statement starts. */
+/** The folder in which a statement starts. */
 export interface Position {
-  /** The subfolder that the plan speaks from, where each check is started. */
+  /** The subfolder that the plan's paths are relative to, in which each check is started. */
   home: string;
   /** A path below `home`, or below the worktree's root once an absolute `cd` has led there. */
   folder: string;
   isRooted: boolean;
 }
 
-/** Applies the allow-list to a statement. */
-export function judge(statement: Statement, position: Position, repoName: string | undefined): Verdict {
+/** The statement as a check that is safe to run, or the reason why it is none. */
+export function applyAllowList(statement: Statement, position: Position, repoName: string | undefined): Verdict {
   if (statement.text.length > MAX_COMMAND_CHARS) return { reason: 'too long to be a check' };
   const parts = withoutPager(statement.parts);
   const kept: string[] = [];
@@ -62,13 +62,13 @@ export function judge(statement: Statement, position: Position, repoName: string
   return { command: kept.length === 0 ? '' : startingAt(start, kept.join(' && ')) };
 }
 
-/** The command, for a shell that is in the plan's own folder. */
+/** Puts before the command the `cd`s that lead from the plan's own folder to this position. */
 export function startingAt({ home, folder, isRooted }: Position, command: string): string {
   return [...[isRooted ? wayUp(home) : '', folder].filter(Boolean).map(cd), command].join(' && ');
 }
 
-/** Null when the `cd` leaves the worktree. */
-export function positionAfter(part: Part, from: Position, repoName: string | undefined): Position | null {
+/** The position after a `cd`. Null when it leaves the worktree. */
+export function positionAfter(part: SimpleCommand, from: Position, repoName: string | undefined): Position | null {
   const folder = folderAfter(part, from.folder, repoName);
   return folder === null ? null : { ...from, folder, isRooted: from.isRooted || isAbsolute(part.words[1] ?? '') };
 }
@@ -85,7 +85,7 @@ export function holdsRunner({ text, parts }: Statement): boolean {
 }
 
 /** Where a `cd` leads, as a path below the worktree's root; null when it leaves the worktree. */
-function folderAfter({ words, syntax }: Part, from: string, repoName: string | undefined): string | null {
+function folderAfter({ words, syntax }: SimpleCommand, from: string, repoName: string | undefined): string | null {
   const [, target, ...extra] = words;
   if (!target || syntax || extra.length > 0 || /^-|[*?{[\n]|path\/to\//.test(target.replace(/^\/path\/to/, '')))
     return null;
@@ -107,13 +107,13 @@ function folderAfter({ words, syntax }: Part, from: string, repoName: string | u
 }
 
 /** `| tail` and `| head` only shorten the output, and would hide the exit status. */
-function withoutPager(parts: Part[]): Part[] {
-  const isPager = ({ words, syntax, operator }: Part, index: number) =>
+function withoutPager(parts: SimpleCommand[]): SimpleCommand[] {
+  const isPager = ({ words, syntax, operator }: SimpleCommand, index: number) =>
     /^(?:tail|head)$/.test(words[0] ?? '') && !syntax && /^\|?$/.test(operator) && parts[index - 1]?.operator === '|';
   return parts.slice(0, parts.findLastIndex((part, index) => !isPager(part, index)) + 1);
 }
 
-function syntaxProblem({ text, syntax }: Part, operator: string): string | null {
+function syntaxProblem({ text, syntax }: SimpleCommand, operator: string): string | null {
   if (syntax === 'a redirect' && /<[\w -]+>/.test(text)) return 'holds a placeholder';
   if (syntax) return `uses ${syntax}`;
   if (/(?![\t\n])\p{Cc}/u.test(text)) return 'holds control characters';
@@ -121,7 +121,7 @@ function syntaxProblem({ text, syntax }: Part, operator: string): string | null 
   return operator === '' || operator === '&&' ? null : `uses "${operator}", which can hide a failure`;
 }
 
-function commandProblem({ words, text }: Part, folder: string): string | null {
+function commandProblem({ words, text }: SimpleCommand, folder: string): string | null {
   const program = words.findIndex((word) => !HARMLESS_VARIABLE.test(word));
   if (/^\w+=/.test(words[program] ?? '')) return 'sets an environment variable';
   if (!isRunner(words.slice(program))) return NOT_A_RUNNER;

@@ -3,7 +3,7 @@ const CHECK_WORD =
 const UNSAFE_WORD =
   /^(?:watch|dev|serve|server|start|ui|debug|open|headed|fix|write|update|deploy|publish|release|push|upload|install|clean|reset|seed|migrate|generate|gen|setup|create|delete|remove|drop|prod|production|live|docker|image|up|down|stop|kill|destroy|teardown|purge|wipe|prep|prepare|nuke|bump)$/;
 
-/** `test:unit`, `lint-go` and `compileKotlin`, but not `test:watch` or `build-and-deploy`. */
+/** True of `test:unit`, `lint-go` and `compileKotlin`, but not of `test:watch` or `build-and-deploy`. */
 export function isCheckName(name: string): boolean {
   const words = wordsOf(name);
   return words.some((word) => CHECK_WORD.test(word)) && !words.some((word) => UNSAFE_WORD.test(word));

@@ -2,14 +2,14 @@ import { parseScript, type Statement } from '../../text/shell-script.ts';
 import type { ReadOptions, Task } from '../model.ts';
 import type { Passage } from '../task/steps.ts';
 import * as words from '../vocabulary.ts';
-import { holdsRunner, judge, type Position, positionAfter, startingAt } from './allow-list.ts';
+import { applyAllowList, holdsRunner, type Position, positionAfter, startingAt } from './allow-list.ts';
 import { type Expectation, expectationOf, saysRed } from './expectation.ts';
-import type { Run } from './run-lines.ts';
+import type { RunLine } from './run-lines.ts';
 
 interface Candidate {
-  /** As the plan writes it. */
+  /** The command as the plan writes it. */
   written: string;
-  /** As it would run, after repairs. */
+  /** The command as it would run, after repairs. */
   command: string;
   reason: string | null;
   /** For a command that runs tests or a build: whether it is meant to fail. */
@@ -65,7 +65,7 @@ export function checksOf(
   };
 }
 
-function candidatesOf(run: Run, title: string, options: ReadOptions): Candidate[] {
+function candidatesOf(run: RunLine, title: string, options: ReadOptions): Candidate[] {
   const { repoName, allowChecks = [], folder: home = '' } = options;
   if (allowChecks.includes(run.script)) return [{ written: run.script, command: run.script, reason: null, red: false }];
   const candidates: Candidate[] = [];
@@ -76,7 +76,7 @@ function candidatesOf(run: Run, title: string, options: ReadOptions): Candidate[
   for (const { statement, comments } of withComments(parseScript(run.script))) {
     // Authors write `cd a && x` and `cd b && y` on two lines, and mean both from the root.
     if (movedInPassing && /^cd (?!\.\.)/.test(statement.text)) here = atHome;
-    const verdict = judge(statement, here, repoName);
+    const verdict = applyAllowList(statement, here, repoName);
     const command = 'command' in verdict ? verdict.command : statement.text;
     const verifies = ('command' in verdict && command !== '') || holdsRunner(statement);
     if (command !== '') {

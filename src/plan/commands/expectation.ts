@@ -3,11 +3,11 @@ import * as words from '../vocabulary.ts';
 /** What the plan's words say about a command's result. `unstated` is read as success. */
 export type Expectation = 'passes' | 'fails' | 'manual' | 'hedged' | 'online' | 'unstated';
 
-/** The verdict comes first; what follows is explanation. The cut also bounds the work for each command. */
+/** Only this much of a text is read: the verdict comes first, and the cut bounds the work for each command. */
 const MAX_CHARS = 400;
-/** A plan says the same few things in task after task. */
-const JUDGED = new Map<string, Expectation>();
-const MAX_JUDGED = 1000;
+/** A plan says the same few things in task after task, so the answers are kept. */
+const CACHE = new Map<string, Expectation>();
+const MAX_CACHED = 1000;
 
 const NO_FAILURE = [
   /\b(?:0|no|zero|none|nothing|without|not|never)(?: [\w/-]+,?){0,3}? (?:fail\w*|errors?)(?:,? (?:or|and) (?:fail\w*|errors?))?/gi,
@@ -45,13 +45,13 @@ const HEDGED = [
 /** `note` is the prose or the shell comment next to the command. */
 export function expectationOf(title: string, expected: string | null, note: string): Expectation {
   const key = `${title.slice(0, MAX_CHARS)}\0${expected?.slice(0, MAX_CHARS) ?? ''}\0${note.slice(0, MAX_CHARS)}`;
-  const expectation = JUDGED.get(key) ?? judge(title, expected, note);
-  if (JUDGED.size >= MAX_JUDGED) JUDGED.clear();
-  JUDGED.set(key, expectation);
+  const expectation = CACHE.get(key) ?? readExpectation(title, expected, note);
+  if (CACHE.size >= MAX_CACHED) CACHE.clear();
+  CACHE.set(key, expectation);
   return expectation;
 }
 
-function judge(title: string, expected: string | null, note: string): Expectation {
+function readExpectation(title: string, expected: string | null, note: string): Expectation {
   const heading = withoutCode(title);
   const aside = withoutCode(note);
   const stated = (expected ?? '').slice(0, MAX_CHARS);
@@ -65,7 +65,7 @@ function judge(title: string, expected: string | null, note: string): Expectatio
   return PASS.test(heading) ? 'passes' : 'hedged';
 }
 
-/** "Run the test to see it fail", but not "Fix the failing test" or "Check that the failing test now passes". */
+/** True of "Run the test to see it fail", but not of "Fix the failing test" or "See that the failing test passes". */
 export function saysRed(title: string): boolean {
   if (!FAILING_TITLE.test(title)) return false;
   const text = withoutNegations(withoutCode(title));

@@ -1,7 +1,7 @@
-import type { Part } from '../../text/shell-script.ts';
+import type { SimpleCommand } from '../../text/shell-script.ts';
 import { gitArguments } from './shell-blocks.ts';
 
-const OUTWARD = [
+const PUBLISHING = [
   /^(?:gh|glab|tea) (?:pr|mr|pulls?|release|repo|issue|gist) (?:create|merge|edit|close|delete|upload|ready|comment)\b/,
   /^gh (?:workflow run|secret set|api .*(?:-X|--method) ?(?:POST|PUT|PATCH|DELETE))\b/,
   /^(?:npm|pnpm|yarn|bun|cargo|poetry|uv|deno|jsr|vsce|changeset|lerna|flit|hatch)(?: run| npm| -r)? (?:publish|release|deploy)\b/,
@@ -13,14 +13,14 @@ const OUTWARD = [
 ];
 
 /** The commands that push, merge, publish or open a pull request. */
-export function publishingCommands(commands: readonly Part[]): string[] {
-  return [...new Set(commands.filter(isOutward).map(({ text }) => text))];
+export function publishingCommands(commands: readonly SimpleCommand[]): string[] {
+  return [...new Set(commands.filter(publishes).map(({ text }) => text))];
 }
 
-function isOutward(command: Part): boolean {
+function publishes(command: SimpleCommand): boolean {
   const git = gitArguments(command);
   if (git) return git[0] === 'push' || git[0] === 'merge';
   const words = command.words.filter((word) => !/^(?:\w+=|(?:sudo|npx|bunx|--yes)$)/.test(word));
   const start = words.slice(0, 12).join(' ');
-  return OUTWARD.some((pattern) => pattern.test(start));
+  return PUBLISHING.some((pattern) => pattern.test(start));
 }

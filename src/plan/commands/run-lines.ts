@@ -4,7 +4,7 @@ import * as words from '../vocabulary.ts';
 import { isShell } from './shell-blocks.ts';
 
 /** Shell text that the plan tells its reader to run. */
-export interface Run {
+export interface RunLine {
   script: string;
   /** The prose around the command. */
   remark: string;
@@ -22,8 +22,8 @@ const VERIFYING = new RegExp(
 const WRITING = /^(?:write|create|add|implement|update|modify|edit|replace|extend|append|document)\b/i;
 
 /** The commands of one step, and the first result that it expects. */
-export function runsOf(title: string, content: readonly Line[]): { runs: Run[]; expected: string | null } {
-  const runs: Run[] = [];
+export function runLinesOf(title: string, content: readonly Line[]): { runs: RunLine[]; expected: string | null } {
+  const runs: RunLine[] = [];
   let unjudged = 0;
   let first: string | null = null;
   let verifying = isVerifying(title);
@@ -75,8 +75,8 @@ function expectedBelow(content: readonly Line[], start: number): string | null {
   return items.join('\n') || null;
 }
 
-/** "Run: `a` and `b`", "Run `a`", or "Run: a". A step's own line counts: "**Step 2: Verify** Run: `a`". */
-function inlineRuns(line: Line, title: string): Run[] {
+/** Reads "Run: `a` and `b`", "Run `a`" and "Run: a", also on a step's own line: "**Step 2: Verify** Run: `a`". */
+function inlineRuns(line: Line, title: string): RunLine[] {
   const mayRun = line.text.includes('`') || (line.step ? /run[:：]/i.test(line.text) : line.label?.name === 'run');
   if (!mayRun) return [];
   const whole = itemText(line.text);

@@ -1,10 +1,10 @@
-import { type Part, parseScript } from '../../text/shell-script.ts';
+import { parseScript, type SimpleCommand } from '../../text/shell-script.ts';
 import { codeSpans, itemText } from '../markdown/inline.ts';
 import type { CodeBlock, Line } from '../markdown/lines.ts';
-import type { ShellBudget } from './reading-limit.ts';
+import type { ShellBudget } from './shell-budget.ts';
 
 const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
-const OF_NOTE = /\b(?:git|gh|glab|tea|publish|release|deploy|push|upload|apply|prod)\b/;
+const MAY_COMMIT_OR_PUBLISH = /\b(?:git|gh|glab|tea|publish|release|deploy|push|upload|apply|prod)\b/;
 
 /** A fence with no language counts, unless it holds fences or markdown of its own, which makes it an example. */
 export function isShell({ language, code }: CodeBlock): boolean {
@@ -13,19 +13,19 @@ export function isShell({ language, code }: CodeBlock): boolean {
 }
 
 /** The simple commands that may commit, push or publish: those in a task's shell fences first, then those in its prose. */
-export function commandsOf(lines: readonly Line[], budget: ShellBudget): Part[] {
+export function readCommands(lines: readonly Line[], budget: ShellBudget): SimpleCommand[] {
   const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
   const inline = lines
-    .filter(({ fenced, heading, text }) => !fenced && !heading && OF_NOTE.test(text))
+    .filter(({ fenced, heading, text }) => !fenced && !heading && MAY_COMMIT_OR_PUBLISH.test(text))
     .flatMap(inlineScripts);
   return [...fenced, ...inline]
-    .filter((script) => OF_NOTE.test(script) && budget.allows(script))
+    .filter((script) => MAY_COMMIT_OR_PUBLISH.test(script) && budget.spendOn(script))
     .flatMap(parseScript)
     .flatMap(({ parts }) => parts);
 }
 
 /** The subcommand and arguments of a git command, past git's own options. */
-export function gitArguments({ words }: Part): string[] | null {
+export function gitArguments({ words }: SimpleCommand): string[] | null {
   let at = words.findIndex((word) => !/^\w+=/.test(word));
   if (words[at++] !== 'git') return null;
   while (words[at]?.startsWith('-')) at += /^-[cC]$/.test(words[at] ?? '') ? 2 : 1;

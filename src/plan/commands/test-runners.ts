@@ -148,7 +148,7 @@ export function isRunner([program = '', ...args]: string[]): boolean {
   return rule ? rule(args) : isOwnScript(program);
 }
 
-/** A test's source file is only named, not run, where it stands alone. */
+/** A path that stands alone is a script to run only if it looks executable. A test's source file is merely named. */
 function isOwnScript(path: string): boolean {
   return (
     path.includes('/') && isCheckScript(path) && (path.startsWith('./') || /(?:\/[^./]+|\.(?:sh|bash))$/.test(path))

@@ -3,12 +3,12 @@ import { captionOf, type Line } from '../markdown/lines.ts';
 import type { ReadOptions, Task, Warning } from '../model.ts';
 import { errorAt } from '../model.ts';
 import { checksOf } from './checks.ts';
-import { ShellBudget } from './reading-limit.ts';
-import type { Run } from './run-lines.ts';
+import type { RunLine } from './run-lines.ts';
 import { isShell } from './shell-blocks.ts';
+import { ShellBudget } from './shell-budget.ts';
 
 const SECTION = /^(?:validation|verification) commands?(?: ?\(.*\))?$/;
-/** Each is copied to every task. */
+/** There is a limit because each command is copied to every task. */
 const MAX_COMMANDS = 50;
 
 /** Gives every task the commands under a `## Validation Commands` heading that is in no task. */
@@ -21,7 +21,7 @@ export function addValidation(
   const { runs, line } = validationOf(outside);
   if (runs.length === 0) return;
   const budget = new ShellBudget();
-  const read = runs.filter(({ script }) => budget.allows(script));
+  const read = runs.filter(({ script }) => budget.spendOn(script));
   const all = checksOf([{ number: null, title: '', line, isNamed: false, runs: read, expected: null }], options);
   if (budget.isExceeded || all.checks.length + all.leftOut.length > MAX_COMMANDS) {
     const message = `There are more than ${MAX_COMMANDS} validation commands, and only the first are used.`;
@@ -42,8 +42,8 @@ export function addValidation(
   }
 }
 
-function validationOf(lines: readonly Line[]): { runs: Run[]; line: number } {
-  const runs: Run[] = [];
+function validationOf(lines: readonly Line[]): { runs: RunLine[]; line: number } {
+  const runs: RunLine[] = [];
   let level: number | null = null;
   let first = 0;
   let above = '';
@@ -67,8 +67,8 @@ function validationOf(lines: readonly Line[]): { runs: Run[]; line: number } {
   return { runs, line: first };
 }
 
-/** "- `make test`", "- Lint: `make lint` (fast)" or "- make test". */
-function listedRun({ text, label }: Line): Run | null {
+/** Reads a list item such as "- `make test`", "- Lint: `make lint` (fast)" or "- make test". */
+function listedRun({ text, label }: Line): RunLine | null {
   const item = itemText(text);
   const [span] = codeSpans(item);
   const isCommand = isListItem(text) && /^[a-z.]/.test(item) && !item.endsWith(':');

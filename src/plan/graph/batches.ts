@@ -14,7 +14,7 @@ export function batchesOf({ tasks, groups, format }: Plan): (string | null)[] {
     if (!before?.parallel || before.group !== group) run = index;
     if (groups[group ?? -1]?.kind === 'wave' || format === 'backlog-md') return `group ${group}`;
     if (parallel) return `run ${run}`;
-    // A checklist's "(depends on T012)" adds to its order, and does not lift it.
+    // In a checklist, "(depends on T012)" adds to the order of the list and does not replace it.
     const namesAll = format === null && (dependsOn.length > 0 || NEEDS_NOTHING.test(text));
     return namesAll ? '*' : null;
   });

@@ -1,4 +1,4 @@
-/** Cycles that share no node. It keeps its own stack, as a chain may be thousands long. */
+/** Finds cycles that share no node. It does not recurse, since a chain may be thousands long. */
 export function cyclesOf<T>(nodes: readonly T[], edgesOf: (node: T) => T[]): T[][] {
   const cycles: T[][] = [];
   const seen = new Set<T>();

@@ -1,5 +1,5 @@
 import { CODE } from '../layout/headings.ts';
-import type { Draft } from '../layout/task-drafts.ts';
+import type { RawTask } from '../layout/raw-task.ts';
 import type { Line } from '../markdown/lines.ts';
 import type { Task, Warning } from '../model.ts';
 import { errorAt, warningAt } from '../model.ts';
@@ -13,7 +13,7 @@ const RANGE = `${ONE}(?: ?[–-] ?${ONE}| (?:to|through) ${ONE})?`;
 /** A bare number counts only where no noun follows: "requires 2 workers" names no task. */
 const ENTRY = `(?:${NAME}${RANGE}|(?=${CODE})${RANGE}|${RANGE}(?= ?(?:$|[,;)）_*、，]|\\.(?!\\d)| and )))`;
 const LIST = `${ENTRY}(?:(?: ?\\([^()]{0,80}\\))?(?:,? (?:and|&|\\+) |[,，、/] ?)(?:${NAME}?${RANGE})){0,30}`;
-/** The task itself is the subject: the words open a line, a sentence or a bracket. */
+/** A dependency of the task itself. The words must open a line, a sentence or a bracket. */
 const STATED = new RegExp(
   `(?:^[\\s>*_-]{0,12}|[(（[;；|—] ?[*_]{0,2}|\\. [*_]{0,2}|\\bthis task )(?:${words.DEPENDS}|(?<=[(（])after)[*_]{0,2} ?[:：]?[*_]{0,2} ?(${LIST})`,
   'gi',
@@ -27,9 +27,14 @@ const HINT = new RegExp(`${words.DEPENDS}|[(（]after`, 'i');
 const NAMES = new RegExp(`${NAME}| ?\\([^()]*\\)`, 'gi');
 
 /** Fills in which tasks each one mentions, and which the plan says must come before it. */
-export function linkTasks(tasks: Task[], drafts: readonly Draft[], lines: readonly Line[], warnings: Warning[]): void {
+export function linkTasks(
+  tasks: Task[],
+  rawTasks: readonly RawTask[],
+  lines: readonly Line[],
+  warnings: Warning[],
+): void {
   const parts = tasks.flatMap((task, at) =>
-    (drafts[at]?.parts ?? []).map((part) => ({ ...part, line: part.lines[0]?.number ?? 0, group: task.group, task })),
+    (rawTasks[at]?.parts ?? []).map((part) => ({ ...part, line: part.lines[0]?.number ?? 0, group: task.group, task })),
   );
   const index = new TaskIndex(parts);
   const needs = new Map(tasks.map((task) => [task, new Set<string>()]));
@@ -65,7 +70,7 @@ export function linkTasks(tasks: Task[], drafts: readonly Draft[], lines: readon
   }
 }
 
-/** Cycles, and tasks that wait for a later one. */
+/** Warns of cycles, and of tasks that wait for a later one. */
 export function orderWarnings(tasks: readonly Task[]): Warning[] {
   const byAddress = new Map(tasks.map((task) => [task.address, task]));
   const cycles = cyclesOf(tasks, (task) => task.dependsOn.flatMap((address) => byAddress.get(address) ?? []));

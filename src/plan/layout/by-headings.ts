@@ -3,22 +3,22 @@ import { MAX_TASK_LINES } from '../limits.ts';
 import { type Line, textOf } from '../markdown/lines.ts';
 import { CONDITIONS, passagesOf } from '../task/steps.ts';
 import type { TaskHeading } from './headings.ts';
-import { outlineOf } from './outline.ts';
-import type { Draft, Layout } from './task-drafts.ts';
+import { findOutline } from './outline.ts';
+import type { Layout, RawTask } from './raw-task.ts';
 
 const DONE_STATUS =
   /^(?:[✅✓✔]\uFE0F? ?|\[x\] ?|[*`]){0,3}(?:done|completed?|已完成|完了|완료)[*`.]{0,3}(?: ?[✅✓✔]\uFE0F?)?(?: ?\([\d -]{1,30}\))?$/i;
 
-/** One task a task heading. */
+/** Makes a task of each task heading. */
 export function headingLayout(
   lines: readonly Line[],
   headings: ReadonlyMap<Line, TaskHeading>,
   boxes: readonly Box[],
 ): Layout {
-  const { groups, sections, warnings } = outlineOf(lines, headings);
+  const { groups, sections, warnings } = findOutline(lines, headings);
   let next = 0;
   let hasSteps = false;
-  const drafts = sections.map(({ id, title, line, group, done, lines }): Draft => {
+  const rawTasks = sections.map(({ id, title, line, group, done, lines }): RawTask => {
     const work: Box[] = [];
     for (let box = boxes[next]; box && box.line.number <= (lines.at(-1)?.number ?? 0); box = boxes[++next]) {
       if (box.line.number > line) work.push(box);
@@ -43,12 +43,12 @@ export function headingLayout(
   // As ralphex writes it: each task is a list of plain boxes, and they are its record of progress.
   const isChecklist =
     !hasSteps &&
-    drafts.length > 0 &&
-    drafts.every(({ boxes, done }) => done || boxes.some(isWork)) &&
-    drafts.some(({ boxes }) => boxes.some(isWork));
-  const start = Math.min(groups[0]?.line ?? Infinity, drafts[0]?.line ?? Infinity);
+    rawTasks.length > 0 &&
+    rawTasks.every(({ boxes, done }) => done || boxes.some(isWork)) &&
+    rawTasks.some(({ boxes }) => boxes.some(isWork));
+  const start = Math.min(groups[0]?.line ?? Infinity, rawTasks[0]?.line ?? Infinity);
   const end = sections.at(-1)?.lines.at(-1)?.number ?? Infinity;
-  return { drafts, groups, span: [start, end], isChecklist, optionalLeftOut: 0, warnings };
+  return { rawTasks, groups, span: [start, end], isChecklist, optionalLeftOut: 0, warnings };
 }
 
 function isWork({ subject }: Box): boolean {
@@ -62,7 +62,7 @@ function isAllTicked(boxes: readonly Box[], steps: readonly Line[]): boolean {
   return steps.every((line) => boxed.has(line));
 }
 
-/** A task's own field is bold. A plain "Status: done" is more likely output or a value that it is to set. */
+/** Only a bold "Status" is the task's own. A plain "Status: done" is more likely output, or a value to be set. */
 function saysDone({ label, text }: Line): boolean {
   return (
     label !== null &&

@@ -48,7 +48,7 @@ export function taskHeadingOf(text: string): TaskHeading | null {
   return asTask(heading, text);
 }
 
-/** `T001: Title`. */
+/** Reads a heading such as `T001: Title`. */
 export function codedTaskHeadingOf(text: string): TaskHeading | null {
   return asTask(numberedHeading(text, CODED_TASK, true), text);
 }
@@ -128,7 +128,7 @@ function undecorated(text: string): string {
   for (const wrapper of ['~~', '**', '__']) {
     if (plain.startsWith(wrapper)) plain = plain.slice(2).replace(wrapper, '').replace(LEADING_MARK, '');
   }
-  // Full-width digits, in the id only.
+  // Full-width digits become plain ones, in the id only.
   return plain.replace(/^([^:：０-９]{0,12})([０-９][０-９．]{0,9})/, (_, word, id) => word + id.normalize('NFKC'));
 }
 

@@ -13,7 +13,7 @@ interface Outline {
 interface TaskSection extends TaskHeading {
   line: number;
   group: number | null;
-  /** From the heading on. */
+  /** The task's lines, from its heading on. */
   lines: Line[];
 }
 
@@ -25,7 +25,7 @@ interface Candidate extends GroupHeading {
   prTitle: string | null;
 }
 
-export function outlineOf(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, TaskHeading>): Outline {
+export function findOutline(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, TaskHeading>): Outline {
   const outline: Outline = { groups: [], sections: [], warnings: [] };
   const candidates: Candidate[] = [];
   let open: Candidate[] = [];

@@ -17,18 +17,18 @@ export function lostTasks(old: readonly OldTask[], tasks: readonly Task[]): Find
   const text = old.some(({ isItem }) => isItem) ? ` ${tasks.map((task) => wordsOf(task.text)).join(' ')} ` : '';
   return old.flatMap(({ id, title, done, isItem }): Finding[] => {
     const words = wordsOf(title);
-    const heir = byTitle.get(words)?.shift();
+    const kept = byTitle.get(words)?.shift();
     const name = `Task ${id} of the old plan, "${clip(title, 200)}",`;
-    if (!heir) {
+    if (!kept) {
       if (words === '' || (isItem && text.includes(` ${words} `))) return [];
       const cure = 'Put it back, with the same title word for word.';
       return [{ line: 1, severity: 'error', message: `${name} is missing.`, cure }];
     }
-    if (heir.done === done) return [];
+    if (kept.done === done) return [];
     const [message, cure] = done
       ? [`${name} is done, and would be built again.`, 'End its heading with ✅.']
       : [`${name} is not done, and would never be built.`, 'Take the done mark off its heading.'];
-    return [{ line: heir.line, severity: 'error', message, cure }];
+    return [{ line: kept.line, severity: 'error', message, cure }];
   });
 }
 

@@ -1,5 +1,5 @@
 import { isOpenPrLine } from '../layout/headings.ts';
-import type { Draft } from '../layout/task-drafts.ts';
+import type { RawTask } from '../layout/raw-task.ts';
 import { indexOfLine, type Line } from '../markdown/lines.ts';
 import type { Group, Plan, Task, Warning } from '../model.ts';
 import { errorAt, warningAt } from '../model.ts';
@@ -7,7 +7,7 @@ import { errorAt, warningAt } from '../model.ts';
 const PR_LINE = '→ Open PR: "Title"';
 
 /** Where a plan with `## PR N:` sections breaks their form. */
-export function prWarnings({ plan, drafts, lines }: { plan: Plan; drafts: Draft[]; lines: Line[] }): Warning[] {
+export function prWarnings({ plan, rawTasks, lines }: { plan: Plan; rawTasks: RawTask[]; lines: Line[] }): Warning[] {
   const prs = plan.groups.filter(({ kind }) => kind === 'pr');
   const prLines = lines.filter(isOpenPrLine).map(({ number }) => number);
   if (prs.length === 0) {
@@ -22,11 +22,11 @@ export function prWarnings({ plan, drafts, lines }: { plan: Plan; drafts: Draft[
   return [
     ...sections,
     ...numbering(plan.tasks, 'Task').filter(({ line }) => !reported.has(line)),
-    ...plan.tasks.flatMap((task, index) => stepWarnings(task, drafts[index])),
+    ...plan.tasks.flatMap((task, index) => stepWarnings(task, rawTasks[index])),
   ];
 }
 
-/** Each is held to the one before it, so that one slip is one finding. */
+/** An id is also right if it follows the one before it, so that one slip gives one finding. */
 function numbering(entries: readonly { id: string; line: number }[], word: 'PR' | 'Task' | 'Step'): Warning[] {
   const rule = {
     PR: 'PR sections from 1',
@@ -63,8 +63,8 @@ function closingLines(prs: readonly Group[], { tasks, groups }: Plan, prLines: r
   });
 }
 
-function stepWarnings({ address, line, commitMessage }: Task, draft: Draft | undefined): Warning[] {
-  const steps = (draft?.passages() ?? []).filter(({ number, isNamed }) => number !== null && isNamed);
+function stepWarnings({ address, line, commitMessage }: Task, rawTask: RawTask | undefined): Warning[] {
+  const steps = (rawTask?.passages() ?? []).filter(({ number, isNamed }) => number !== null && isNamed);
   const [verify, commit] = [steps.at(-2), steps.at(-1)];
   const cure = 'End the task with "**Step N: Verify**" and then "**Step N+1: Commit**".';
   const numbers = steps.map(({ number, line }) => ({ id: String(number), line }));

@@ -55,13 +55,13 @@ export function findFences(lines: readonly string[], start: number): { spans: Fe
   return { spans, warnings };
 }
 
-/** Where the search stopped. If not at a closer, the openers are marked: a fence that holds one cannot close either. */
+/** Returns where the search for the closing line stopped. If it found none, every fence still open is marked stray. */
 function findEnd(markers: readonly Marker[], start: number, stray: Uint8Array): number {
   const open = [start];
   let end = start + 1;
   for (let marker = markers[end]; marker; marker = markers[++end]) {
     const innermost = markers[open[open.length - 1] ?? start];
-    if (!innermost || !heeds(innermost, marker)) continue;
+    if (!innermost || !canCloseOrNest(innermost, marker)) continue;
     if (marker.info === '') {
       open.pop();
       if (open.length === 0) return end;
@@ -72,7 +72,7 @@ function findEnd(markers: readonly Marker[], start: number, stray: Uint8Array): 
   return end;
 }
 
-function heeds(opener: Marker, marker: Marker): boolean {
+function canCloseOrNest(opener: Marker, marker: Marker): boolean {
   return marker.char === opener.char && marker.length >= opener.length && marker.indent <= opener.indent + 3;
 }
 

@@ -5,7 +5,7 @@ interface CodeSpan {
 }
 
 export interface Label {
-  /** Lower case. */
+  /** The name, in lower case. */
   name: string;
   rest: string;
 }

@@ -1,13 +1,13 @@
 import type { Label } from './inline.ts';
 
-/** A line of prose, or a whole stretch that is none. */
+/** A line of prose, or a whole code fence or comment. */
 export interface Line {
   number: number;
-  /** As the file has it. */
+  /** The text as the file has it. */
   raw: string;
-  /** With plain spaces for the unusual ones, and none at the end of prose. */
+  /** The text with plain spaces in place of unusual ones. Prose has none at its end. */
   text: string;
-  /** No part of the plan's structure: a code fence or a comment. */
+  /** The line is a code fence or a comment, and so no part of the plan's structure. */
   fenced: boolean;
   block: CodeBlock | null;
   heading: Heading | null;

@@ -1,4 +1,4 @@
-import type { Part } from '../../text/shell-script.ts';
+import type { SimpleCommand } from '../../text/shell-script.ts';
 import { gitArguments } from '../commands/shell-blocks.ts';
 import { codeSpans } from '../markdown/inline.ts';
 import type { Line } from '../markdown/lines.ts';
@@ -13,12 +13,12 @@ const IN_PROSE =
 const CONVENTIONAL = /^[a-z]{2,12}(?:\([^()\n]{1,60}\))?!?: \S/;
 
 /** The distinct commit messages that a task gives, in order. */
-export function commitMessagesOf(commands: readonly Part[], lines: readonly Line[]): string[] {
+export function commitMessagesOf(commands: readonly SimpleCommand[], lines: readonly Line[]): string[] {
   const messages = commands.map(messageOf).filter(Boolean);
   return [...new Set(messages.length > 0 ? messages : lines.map(labelledMessage).filter(Boolean))];
 }
 
-function messageOf(command: Part): string {
+function messageOf(command: SimpleCommand): string {
   const args = gitArguments(command);
   if (args?.[0] !== 'commit' || command.syntax === 'an unclosed quote') return '';
   const paragraphs: string[] = [];
@@ -35,7 +35,7 @@ function messageOf(command: Part): string {
   return /^(?:\.\.\.|…)$/.test(message) ? '' : message;
 }
 
-/** "Commit message: `feat: ...`", with no git command around it. */
+/** Reads a line such as "Commit message: `feat: ...`", which has no git command. */
 function labelledMessage(line: Line, index: number, lines: readonly Line[]): string {
   const said = line.fenced || !COMMIT.test(line.text) ? null : INTRODUCTION.exec(line.text)?.[0];
   if (said === null) return '';

@@ -18,7 +18,7 @@ const NO_VERB = 'unspecified';
 
 export function filesOf(lines: readonly Line[]): FileRef[] {
   return labelledItems(lines, FILES_LABEL, { endAtCheckbox: true }).flatMap((item) =>
-    item.split(/;(?= [A-Z][a-z]+:? `)/).flatMap(refsOf),
+    item.split(/;(?= [A-Z][a-z]+:? `)/).flatMap(fileRefsOf),
   );
 }
 
@@ -29,7 +29,7 @@ export function writesFiles(task: Task): boolean {
   );
 }
 
-function refsOf(item: string): FileRef[] {
+function fileRefsOf(item: string): FileRef[] {
   const label = labelOf(item);
   const labelled =
     label !== null && !/^\S*[./]\S*\.|^\S+\.\w+$/.test(label.name) && !/^\d+(?:-\d+)?(?:\s|$)/.test(label.rest);

@@ -2,7 +2,7 @@ import type { Line } from '../markdown/lines.ts';
 import type { ReviewKind, Warning } from '../model.ts';
 import { warningAt } from '../model.ts';
 
-const DEPTHS = new Map<string, ReviewKind[]>([
+const CHOICES = new Map<string, ReviewKind[]>([
   ['none', []],
   ['spec', ['spec']],
   ['quality', ['quality']],
@@ -11,12 +11,12 @@ const DEPTHS = new Map<string, ReviewKind[]>([
 ]);
 
 /** What a task's `**Reviews:**` line asks for. Null when it has none that can be read. */
-export function reviewsOf(lines: readonly Line[], warnings: Warning[]): ReviewKind[] | null {
-  // In bold and at the margin, so that a list item about a shop's reviews is not taken for it.
+export function readReviews(lines: readonly Line[], warnings: Warning[]): ReviewKind[] | null {
+  // The label must be bold and at the margin, so that a list item about a shop's reviews is not taken for it.
   const line = lines.find(({ fenced, label, text }) => !fenced && label?.name === 'reviews' && text.startsWith('**'));
   if (!line?.label) return null;
   const words = (line.label.rest.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => word !== 'and');
-  const depth = DEPTHS.get(words.sort().join(' '));
+  const depth = CHOICES.get(words.sort().join(' '));
   if (depth) return [...depth];
   const message = 'This "Reviews" line names no review, so its task gets those of the config.';
   warnings.push(warningAt(line.number, message, 'Write none, spec, quality, combined, or "spec, quality".'));

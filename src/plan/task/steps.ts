@@ -1,4 +1,4 @@
-import { EXPECTED_LABEL, RUN_LABEL, type Run, runsOf } from '../commands/run-lines.ts';
+import { EXPECTED_LABEL, RUN_LABEL, type RunLine, runLinesOf } from '../commands/run-lines.ts';
 import { itemText } from '../markdown/inline.ts';
 import { isBlank, type Line, subjectOf } from '../markdown/lines.ts';
 import type { Step } from '../model.ts';
@@ -10,7 +10,7 @@ export interface Passage {
   line: number;
   /** The plan calls it a step. The title of a mere list item is a whole sentence, which says less about its commands. */
   isNamed: boolean;
-  runs: Run[];
+  runs: RunLine[];
   expected: string | null;
 }
 
@@ -46,7 +46,7 @@ export function passagesOf(lines: readonly Line[]): Passage[] {
 
 /** `content` holds no blank lines, and of a fence only its first. */
 export function passageOf(start: Omit<Passage, 'runs' | 'expected'>, content: readonly Line[]): Passage {
-  return { ...start, ...runsOf(start.title, content) };
+  return { ...start, ...runLinesOf(start.title, content) };
 }
 
 /** A heading or a bold label ends a listed step, and starts a passage that is none. */

@@ -1,8 +1,8 @@
 import { checksOf } from '../commands/checks.ts';
 import { publishingCommands } from '../commands/publishing.ts';
-import type { ShellBudget } from '../commands/reading-limit.ts';
-import { commandsOf } from '../commands/shell-blocks.ts';
-import type { Draft } from '../layout/task-drafts.ts';
+import { readCommands } from '../commands/shell-blocks.ts';
+import type { ShellBudget } from '../commands/shell-budget.ts';
+import type { RawTask } from '../layout/raw-task.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
 import { itemText } from '../markdown/inline.ts';
 import { labelledItems } from '../markdown/labelled.ts';
@@ -10,14 +10,14 @@ import type { ReadOptions, Task, Warning } from '../model.ts';
 import { errorAt, warningAt } from '../model.ts';
 import { commitMessagesOf } from './commit-message.ts';
 import { filesOf } from './files.ts';
-import { reviewsOf } from './reviews.ts';
+import { readReviews } from './reviews.ts';
 import { stepsOf } from './steps.ts';
 
 const ACCEPTANCE_LABEL =
   /^(?:acceptance(?: criteria)?|success criteria|done when|definition of done|验收标准|驗收標準|完了条件)$/;
 
 /** A task with nothing of its body read yet. */
-export function taskOf({ id, title, line, group, done, text, optional, boxes }: Draft, address: string): Task {
+export function emptyTask({ id, title, line, group, done, text, optional, boxes }: RawTask, address: string): Task {
   const task: Task = {
     id,
     address,
@@ -45,35 +45,35 @@ export function taskOf({ id, title, line, group, done, text, optional, boxes }: 
 
 export function readBody(
   task: Task,
-  draft: Draft,
+  rawTask: RawTask,
   reader: { options: ReadOptions; budget: ShellBudget; warnings: Warning[] },
 ): void {
   const { options, budget, warnings } = reader;
-  const lines = draft.lines.slice(0, MAX_TASK_LINES);
+  const lines = rawTask.lines.slice(0, MAX_TASK_LINES);
   task.files = filesOf(lines);
   task.acceptance = labelledItems(lines, ACCEPTANCE_LABEL).map(itemText);
-  const reviews = reviewsOf(lines, warnings);
+  const reviews = readReviews(lines, warnings);
   if (reviews) task.reviews = reviews;
   if (options.shallow) return;
   budget.nextTask();
-  const passages = budget.isSpent ? [] : draft.passages();
-  for (const passage of passages) passage.runs = passage.runs.filter(({ script }) => budget.allows(script));
-  const commands = commandsOf(lines, budget);
+  const passages = budget.isSpent ? [] : rawTask.passages();
+  for (const passage of passages) passage.runs = passage.runs.filter(({ script }) => budget.spendOn(script));
+  const commands = readCommands(lines, budget);
   const messages = commitMessagesOf(commands, lines);
   if (messages.length > 1) {
     const message = `Task ${task.id} gives ${messages.length} commit messages; its one commit takes the first.`;
     warnings.push(warningAt(task.line, message, 'Split it into one task a commit.'));
   }
-  if (budget.isExceeded || draft.lines.length > MAX_TASK_LINES) {
+  if (budget.isExceeded || rawTask.lines.length > MAX_TASK_LINES) {
     const message = `Task ${task.id} is too long, or the plan has too many commands, for all of its commands to be read.`;
     warnings.push(errorAt(task.line, message, 'Split the task, or the plan.'));
   }
   const { checks, leftOut, endsRed } = checksOf(passages, options);
-  const red = draft.isRed ? checks.map((command) => ({ command, reason: 'expected to fail' })) : [];
+  const red = rawTask.isRed ? checks.map((command) => ({ command, reason: 'expected to fail' })) : [];
   task.steps = stepsOf(passages);
-  task.checks = draft.isRed ? [] : checks;
+  task.checks = rawTask.isRed ? [] : checks;
   task.leftOut = [...red, ...leftOut];
-  task.endsRed = endsRed || draft.isRed;
+  task.endsRed = endsRed || rawTask.isRed;
   task.outward = publishingCommands(commands);
   task.commitMessage = messages[0] ?? null;
 }

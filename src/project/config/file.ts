@@ -9,11 +9,11 @@ import { clip, count } from '../../text/words.ts';
 import { type ConfigFile, configFileSchema } from './schema.ts';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
-/** Of syntax nodes. No setting lies deeper. */
+/** How many levels of syntax nodes are searched for a repeated key. No setting lies deeper. */
 const MAX_DEPTH = 6;
-/** As it is written. Some of what uses a setting, such as splitting a command line, costs more than its length. */
+/** The limit on a setting's text. Using a setting, as in splitting a command line, can take more than linear time. */
 const MAX_SETTING_LENGTH = 100 * 1024;
-/** Of warnings, and of errors. */
+/** How many warnings, and how many errors, are listed. */
 const MAX_LISTED = 10;
 const MAX_KEY_LENGTH = 80;
 const MAX_PROBLEM_LENGTH = 300;
@@ -21,7 +21,7 @@ const MAX_TYPOS = 2;
 const KEYS = Object.keys(configFileSchema.shape);
 const CURE = 'Correct the file and try again.';
 
-/** Empty when there is no such file. */
+/** The settings are empty when there is no such file. */
 export function readConfigFile(path: string, warnings: string[]): ConfigFile {
   try {
     return parseConfigFile(path, warnings);
@@ -91,7 +91,7 @@ function nearMiss(key: string): string | undefined {
   return near.length > 0 ? closest(plain, near) : undefined;
 }
 
-/** A command that goes to a shell whole costs no more than its length. */
+/** A `_command` setting needs no limit, since it goes to a shell whole. */
 function isLimited(key: string): boolean {
   return KEYS.includes(key) && !key.endsWith('_command');
 }
@@ -103,7 +103,7 @@ function syntaxCure(text: string, { offset, length }: ParseError): string {
   return text.startsWith('```', offset) ? 'Remove the ``` lines around it.' : CURE;
 }
 
-/** The later one would win in silence, and could turn the checks off. */
+/** Finds a key that is given twice. The later one would win in silence, and could turn the checks off. */
 function repeatedKey(node: Node, depth = 0): { key: string; offset: number } | undefined {
   const seen = new Set<string>();
   const own = membersOf(node).find(({ key }) => seen.size === seen.add(key).size);

@@ -32,7 +32,7 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
   return { config, warnings };
 }
 
-/** For a search that must go on. Whatever else reads the config says what is wrong with it. */
+/** A broken config gives no folders, so that a search for plans can go on. Its other readers report the fault. */
 export function planDirsOf(home: string, repo: string): string[] {
   try {
     return loadConfig(home, repo).config.plan_dirs;

@@ -10,12 +10,12 @@ export interface Companions {
   folders: Map<string, string[]>;
 }
 
-/** Files that note what is read of them. */
-export function recording(source: Files): { files: Files; companions: Companions } {
+/** Wraps `source`, so that whatever is read through it is kept in `companions`. */
+export function recordReads(source: Files): { files: Files; companions: Companions } {
   const companions: Companions = { files: new Map(), folders: new Map() };
   const files: Files = {
-    read: (path) => once(companions.files, path, () => source.read(path)),
-    list: (folder) => once(companions.folders, folder, () => source.list(folder)),
+    read: (path) => cached(companions.files, path, () => source.read(path)),
+    list: (folder) => cached(companions.folders, folder, () => source.list(folder)),
   };
   return { files, companions };
 }
@@ -25,7 +25,7 @@ export function companionsJson({ files, folders }: Companions): string {
 }
 
 /** The files that were saved at this path, or none. */
-export function savedFiles(path: string): Files {
+export function loadSavedFiles(path: string): Files {
   const schema = z.object({
     files: z.array(z.tuple([z.string(), z.string().nullable()])),
     folders: z.array(z.tuple([z.string(), z.array(z.string())])),
@@ -37,7 +37,7 @@ export function savedFiles(path: string): Files {
   return { read: (name) => files.get(name) ?? null, list: (folder) => folders.get(folder) ?? [] };
 }
 
-function once<T>(known: Map<string, T>, key: string, read: () => T): T {
+function cached<T>(known: Map<string, T>, key: string, read: () => T): T {
   const found = known.get(key);
   if (found !== undefined) return found;
   const value = read();

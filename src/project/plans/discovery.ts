@@ -11,12 +11,12 @@ import { planName } from './name.ts';
 export { movedPlan } from '../trackers/moved-plan.ts';
 
 export const PLANS_FOLDER = 'docs/plans';
-/** Each holds a folder a feature, in which only tasks.md is the plan. */
+/** Each of these holds one folder for each feature, in which only tasks.md is the plan. */
 const FEATURE_FOLDERS = ['specs', '.specify/specs', '.kiro/specs', 'openspec/changes'];
-/** Its sub-folders hold the files of single tasks. */
+/** This folder's sub-folders hold the files of single tasks. */
 const PLANNING_FOLDER = 'docs/workflow/planning';
 
-/** What follows the folder that owns a plan, when the plan is in one of the places above. */
+/** Matches the end of a plan's path if it is in one of the places above. What comes before is the package's folder. */
 const USUAL_PLACE = new RegExp(
   `(?:^|/)(?:(?:docs/(?:[^/]+/)?plans|\\.ralphex/plans|${PLANNING_FOLDER})/|(?:${FEATURE_FOLDERS.join('|').replaceAll('.', '\\.')})/[^/]+/tasks\\.md$)`,
 );
@@ -34,7 +34,7 @@ export interface DiscoveryContext extends PlanContext {
   planDirs?: readonly string[];
   /** The folder that klique was started in, relative to the checkout. */
   from?: string;
-  /** Hears of each file that is passed over because it cannot be read. */
+  /** Called for each file that is skipped because it cannot be read. */
   onProblem?: (error: KliqueError) => void;
 }
 

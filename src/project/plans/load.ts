@@ -11,7 +11,7 @@ import { declaredFormat } from '../trackers/editing/front-matter.ts';
 import { filesIn } from '../trackers/files.ts';
 import type { Files, Source } from '../trackers/tracker.ts';
 import { INDEXED_FORMATS, trackerFor } from '../trackers/trackers.ts';
-import { type Companions, companionsJson, recording, savedFiles } from './companions.ts';
+import { type Companions, companionsJson, loadSavedFiles, recordReads } from './companions.ts';
 import { planName } from './name.ts';
 
 export const GIVE_ITS_PATH = "Give the path of the plan's markdown file.";
@@ -19,14 +19,14 @@ export const GIVE_ITS_PATH = "Give the path of the plan's markdown file.";
 const MAX_PLAN_BYTES = 5 * 1024 * 1024;
 const PLAN_COPY = 'plan.md';
 const COMPANIONS_COPY = 'plan-files.json';
-/** Their tasks are in a tool that klique cannot read. Any other unknown format is some other program's key. */
+/** These keep their tasks in a tool that klique cannot read. Any other unknown format is some other program's key. */
 const UNSUPPORTED_FORMATS = ['beads', 'linear', 'tick'];
 
 export interface PlanFile {
   path: string;
   text: string;
   plan: Plan;
-  /** As in the context that it was read with. */
+  /** The `PlanContext.folder` that the plan was read with. */
   folder?: string;
   modifiedMs: number;
   /** The files and folders whose change means reading again, the plan first. Some may not exist. */
@@ -38,12 +38,12 @@ export interface PlanFile {
 export interface PlanContext extends ReadOptions {
   repo: string;
   allowChecks: readonly string[];
-  /** The subfolder that the plan speaks from. Its files and checks are then given as from the repository's root. */
+  /** The subfolder that the plan is written relative to. Its files and checks are then made relative to the root. */
   folder?: string;
 }
 
 export function loadPlan(path: string, context: PlanContext): PlanFile {
-  return planFile(path, readText(path, planName(path, context.repo)), filesIn(context.repo), context);
+  return parsePlanFile(path, readText(path, planName(path, context.repo)), filesIn(context.repo), context);
 }
 
 /** Saves all that was read, for when the person's checkout no longer has it. */
@@ -60,7 +60,7 @@ export function loadCopy(folder: string, path: string, context: PlanContext): Pl
   const copy = join(folder, PLAN_COPY);
   if (!matchesChecksum(copy))
     throw new KliqueError(`${copy}, the copy of the plan, is damaged.`, `Put the plan back at ${path}.`);
-  return planFile(path, readText(copy, copy), savedFiles(join(folder, COMPANIONS_COPY)), context);
+  return parsePlanFile(path, readText(copy, copy), loadSavedFiles(join(folder, COMPANIONS_COPY)), context);
 }
 
 export function requireTasks(file: PlanFile, repo: string): PlanFile {
@@ -76,14 +76,14 @@ function howToWriteTasks(format: string | null): string {
     : `${byHeading} For tasks in files of their own, "format:" is ${INDEXED_FORMATS.join(' or ')}, not ${format}.`;
 }
 
-function planFile(
+function parsePlanFile(
   path: string,
   { text, modifiedMs }: Pick<PlanFile, 'text' | 'modifiedMs'>,
   source: Files,
   { repo, folder, ...options }: PlanContext,
 ): PlanFile {
   const name = planName(path, repo);
-  const { files, companions } = recording(source);
+  const { files, companions } = recordReads(source);
   const repoName = options.repoName ?? basename(repo);
   const plan = readAnyFormat({ name, text, files, options: { ...options, folder, repoName } });
   const excess = plan.excess ?? (plan.tasks.length > MAX_TASKS && tooManyTasks(plan.tasks.length));

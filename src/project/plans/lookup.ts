@@ -24,7 +24,7 @@ interface Lookup {
   places: readonly [string, ...string[]];
   /** The plans that have been run. Their files may be gone. */
   known: readonly string[];
-  /** The command is about a run, so a plan that has none is no rival. */
+  /** The command is about a run, so a plan that has been run wins over those that have not. */
   prefersKnown?: boolean;
 }
 
@@ -33,7 +33,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   if (typed.trim() === '') throw new KliqueError("The plan's name is empty.", 'Give its path, or a part of its name.');
   const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
   if (exact && known.includes(exact)) return exact;
-  // A run stays with its plan when that is put away.
+  // A plan that has been moved to an archive folder keeps its run.
   if (exact) return known.find((path) => movedPlan(path) === exact || isOtherCase(path, exact)) ?? exact;
   const { repo, from = '' } = discovery;
   const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
@@ -68,7 +68,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
       name.toLowerCase(),
     );
   };
-  // A missing ending is no part of a name: "m" is not in every plan's.
+  // The ending counts only if it was typed, or "m" would match every plan.
   const hasPart = (name: string) =>
     (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
   const found =

@@ -19,10 +19,10 @@ const READ_BY = new Map([
   ['mvn', 'pom.xml'],
   ...['npm', 'pnpm', 'yarn'].map((program) => [program, 'package.json'] as const),
 ]);
-/** Any package may be about to get one of these, so it tells nothing that only the root has it yet. */
+/** Any package may be about to get one of these folders, so it means nothing if only the root has one so far. */
 const USUAL_FOLDER = /^(?:src|lib|app|tests?|docs?|scripts)$/;
 
-/** The subfolder that a plan belongs to, relative to the checkout: '' for a plan of the root's, or one outside. */
+/** The subfolder that a plan belongs to, relative to the checkout. It is '' for the root, and for a plan outside. */
 export function packageOf(path: string, repo: string): string {
   const name = planName(path, repo);
   if (isAbsolute(name)) return '';
@@ -31,8 +31,8 @@ export function packageOf(path: string, repo: string): string {
 }
 
 /**
- * The folder from which a plan's paths and commands are meant: its package, or the root. What it names decides, and
- * where that is even, whether klique was started inside the package.
+ * The folder that a plan's paths and commands are relative to: its package, or the root. The paths that it names decide.
+ * In a tie, the package wins if klique was started inside it.
  */
 export function folderOfPlan({ path, plan }: { path: string; plan: Plan }, repo: string, startedIn: string): string {
   const folder = packageOf(path, repo);
@@ -63,7 +63,7 @@ function pathsOf({ files, checks, text }: Task): string[] {
   const ofChecks = checks
     .flatMap((command) => command.split(/[\s='"]+/))
     .flatMap((word, index, words) => READ_BY.get(word) ?? (isPath(word, words[index - 1]) ? word : []));
-  // A checklist lists no files, and names them in its items. One that is to be made is in neither folder yet.
+  // A checklist names its files in its items. A file that is still to be made tells nothing unless it has a folder.
   const listed = files.filter(({ action, path }) => action !== 'create' || path.includes('/')).map(({ path }) => path);
   const inText = files.length > 0 ? [] : text.split(/[^\w./@-]+/).filter((word) => /\w\/.*\w\.\w+\.?$/.test(word));
   return [...ofChecks, ...listed, ...inText.map((word) => word.replace(/\.$/, ''))];

@@ -6,7 +6,7 @@ export const FINISHED_FOLDER = /^[._]?(?:completed?|archived?|archives|done|fini
 const OPEN_FOLDER = /^(?:active|current|pending|todo|in[-_]?progress|wip)$/i;
 const DATE = /^(?:\d{4}-\d{2}-\d{2}|\d{8})[-_]/;
 
-/** Where a plan that is no longer at `path` was put away, alone or with its folder. Null if it is there, or lost. */
+/** Where a plan that is no longer at `path` was archived, alone or with its folder. Null if it is still there, or lost. */
 export function movedPlan(path: string): string | null {
   if (existsSync(path)) return null;
   const [folder, name] = [dirname(path), basename(path)];

@@ -18,7 +18,7 @@ const idSchema = z
 const idsSchema = z.union([z.array(idSchema), idSchema.transform((id) => [id]), z.null().transform(() => [])]);
 const statusSchema = z
   .string()
-  .transform((status) => STATUSES.find((known) => loose(known) === loose(status)))
+  .transform((status) => STATUSES.find((known) => normalise(known) === normalise(status)))
   .pipe(z.enum(STATUSES));
 
 /** What a tasks.json says, and where in its text. */
@@ -56,7 +56,7 @@ export function parseTasksJson(text: string, name: string, plan: string): TasksD
 
   /** Keys match in any letter case, and with or without underscores. */
   const member = (object: Node, key: string): Node | undefined => {
-    const [first, second] = membersOf(object).filter((other) => loose(other.key) === loose(key));
+    const [first, second] = membersOf(object).filter((other) => normalise(other.key) === normalise(key));
     if (second) throw problem(second.value.offset, `"${key}" is given twice.`);
     return first?.value;
   };
@@ -71,7 +71,7 @@ export function parseTasksJson(text: string, name: string, plan: string): TasksD
     if (!idNode || !statusNode) throw problem(node.offset, `this entry has no "${idNode ? 'status' : 'id'}".`);
     // A misspelt key would quietly let a pull request start too early.
     const nearMiss = membersOf(node).find(
-      ({ key, value }) => value.type === 'array' && distance(loose(key), 'blockedby') <= 2,
+      ({ key, value }) => value.type === 'array' && distance(normalise(key), 'blockedby') <= 2,
     );
     if (!blockers && nearMiss) {
       throw problem(nearMiss.value.offset, `"${nearMiss.key}" is not read. Did you mean "blockedBy"?`);
@@ -87,7 +87,7 @@ export function parseTasksJson(text: string, name: string, plan: string): TasksD
   };
 
   const errors: ParseError[] = [];
-  // Spaces of the same length, so that offsets hold for the text as it is.
+  // Each odd character becomes one space, so that offsets hold for the text as it is.
   const root = parseTree(text.replace(/[\ufeff\u00a0]/g, ' '), errors, { allowTrailingComma: true });
   if (errors[0] || !root) {
     const cause = errors[0] && text.trim() ? syntaxProblem(errors[0]) : 'the file is empty';
@@ -115,6 +115,6 @@ function withoutPrs(root: Node, name: string, plan: string): KliqueError {
   );
 }
 
-function loose(word: string): string {
+function normalise(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, '');
 }

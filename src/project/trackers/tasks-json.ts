@@ -28,7 +28,7 @@ export function tasksJsonPath(planPath: string): string {
   return join(dirname(planPath), generic ? `tasks${generic[1] ? '.local' : ''}.json` : own);
 }
 
-/** One entry a section, in their order. A section that the file lacks is pending, and blocked by the one before. */
+/** One entry for each section, in order. A section that the file lacks is pending, and blocked by the one before. */
 export function readTasksJson(planPath: string, repo: string, sections: readonly Section[]): PrEntry[] {
   const file = new TasksFile(resolve(repo, planPath), repo, sections);
   return file.entries(readTextFile(file.path, file.name)?.text ?? file.blank());
@@ -152,7 +152,7 @@ class TasksFile {
     const real = (place: string) => (existsSync(place) ? realpathSync(place) : place);
     const places = [this.repo, dirname(this.planPath)].map((folder) => real(resolve(folder, path)));
     if (places.includes(real(this.planPath))) return true;
-    // Written in another clone, or from a folder between the repository's root and the plan.
+    // The path may have been written in another clone, or from a folder between the repository's root and the plan.
     if (!isAbsolute(path) && !/^(?:~|[a-z]:)\//i.test(path)) return this.planPath.endsWith(`/${path}`);
     return !path.startsWith(`${this.repo}/`) && path.endsWith(`/${this.planName}`);
   }

@@ -3,10 +3,10 @@ import type { Environment } from '../../system/environment/environment.ts';
 
 /**
  * A plan format that keeps progress in its own files. It alone says what is done and what is next.
- * To add one, write a file like local-markdown.ts and list it in trackers.ts.
+ * To add one, write a folder like local-markdown/ and list it in trackers.ts.
  */
 export interface Tracker {
-  /** As `Plan.format` names it. */
+  /** The name that `Plan.format` has for it. */
   format: string;
   /** The plan with its tasks in the order in which they are to be built, and `done` on those that are closed. */
   read(source: Source): Plan;
@@ -33,12 +33,12 @@ export interface Source {
 /** A task to mark in a worktree. The plan and the task are as they were read from the person's checkout. */
 export interface Marking {
   worktree: string;
-  /** The plan's path in it. */
+  /** The plan's path in the worktree. */
   name: string;
   plan: Plan;
   task: Task;
   env: Environment;
-  /** For a tracker that runs a program. */
+  /** The log, the time limit and the signal are for a tracker that runs a program. */
   logPath: string;
   timeoutMs: number;
   abort: AbortSignal;

@@ -13,20 +13,20 @@ interface Progress {
   /** The plan's path from the repository's root. */
   planName: string;
   format: string | null;
-  /** Used only when the file has none. */
+  /** This is used only when the file has no gate mode of its own. */
   gateMode: GateMode;
   /** The person chose `auto`, which overrules the file. */
   forceAuto: boolean;
   currentPhase: string | null;
   currentTask: string | null;
-  /** Both are added to those that the file lists. */
+  /** These phases and tasks are added to those that the file lists. */
   completedPhases: readonly string[];
   completedTasks: readonly string[];
   isComplete: boolean;
   today: string;
 }
 
-/** From the repository's root. */
+/** The tracking file's path from the repository's root. */
 export function trackingPath(topic: string): string {
   const name = topic.replace(/[/\\\p{Cc}]+/gu, '-').replace(/^[.\s-]+/, '');
   return `${FOLDER}/${name || 'plan'}.md`;

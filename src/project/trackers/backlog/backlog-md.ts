@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import { editTextFile, placeWithin } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
-import { type Listing, readIndexedPlan } from '../indexed-plan.ts';
+import { whyUnmet } from '../indexed/other-plans.ts';
+import type { PlanIndex } from '../indexed/plan-index.ts';
+import { type Listing, readIndexedPlan } from '../indexed/read.ts';
 import { localStatus } from '../local-markdown/tasks.ts';
-import { whyUnmet } from '../other-plans.ts';
-import type { PlanIndex } from '../plan-index.ts';
 import type { Files, Marking, Tracker } from '../tracker.ts';
 import { Board } from './board.ts';
-import { type Planned, plannedTasks } from './order.ts';
-import { editedByBacklog } from './program.ts';
+import { type PlannedTask, plannedTasks } from './order.ts';
+import { editWithBacklog } from './program.ts';
 
 const FORMAT = 'backlog-md';
 
-/** An index whose tables name tasks of a Backlog.md project. Reading needs only the files, and writing the program. */
+/** An index whose tables name tasks of a Backlog.md project. Only a write needs the `backlog` program. */
 export const backlogMd: Tracker = {
   format: FORMAT,
   read: (source) => readIndexedPlan(source, FORMAT, (index) => listTasks(index, source.files)),
@@ -29,30 +29,30 @@ function listTasks(index: PlanIndex, files: Files): Listing {
       row: task.row,
       file: task.card?.file ?? null,
       group: task.phase,
-      done: task.row.isStruck || task.card?.isDone || task.card?.shelf === 'archived',
+      done: task.row.isStruck || task.card?.isDone || task.card?.location === 'archived',
       dependsOn: [...new Set(task.after)].flatMap((key) => ids.get(key) ?? []),
       holds: [...holdsOf(task, board), ...externalHolds(task, index, files)],
     })),
     warnings: tasks.flatMap((task) =>
-      doubtsAbout(task, index, board).map((message) => ({ line: task.row.line, message })),
+      warningsAbout(task, index, board).map((message) => ({ line: task.row.line, message })),
     ),
   };
 }
 
-function holdsOf({ row, card, outside }: Planned, board: Board): string[] {
+function holdsOf({ row, card, outside }: PlannedTask, board: Board): string[] {
   if (!card) return [missing(row.id, board)];
   const needsInfo = row.needsInfo || card.file.fields.list('labels').some((label) => /^needs[- _]info$/i.test(label));
   const unmet = [...new Set(outside)].flatMap((id) => {
     const other = board.card(id);
     if (other?.isDone) return [];
-    const state = !other ? 'has no file' : other.shelf === 'archived' ? 'is archived' : 'is not done';
+    const state = !other ? 'has no file' : other.location === 'archived' ? 'is archived' : 'is not done';
     return [`It depends on ${id}, which is outside this plan and ${state}.`];
   });
   return [...(needsInfo ? ['It is marked needs-info.'] : []), ...unmet];
 }
 
-/** Each is written `topic#id`. */
-function externalHolds({ card }: Planned, index: PlanIndex, files: Files): string[] {
+/** Each of a task's `external_deps` is written `topic#id`. */
+function externalHolds({ card }: PlannedTask, index: PlanIndex, files: Files): string[] {
   return (card?.file.fields.list('external_deps') ?? []).flatMap((written) => {
     const [topic = '', id] = written.split('#');
     const reason = id ? whyUnmet(index, files, topic, id) : 'it names no task, as "topic#task-5" does.';
@@ -60,21 +60,21 @@ function externalHolds({ card }: Planned, index: PlanIndex, files: Files): strin
   });
 }
 
-function doubtsAbout({ row, card, phase }: Planned, { phases }: PlanIndex, board: Board): string[] {
+function warningsAbout({ row, card, phase }: PlannedTask, { phases }: PlanIndex, board: Board): string[] {
   if (row.isStruck) return [`Task ${row.id} is struck through, so it is not run.`];
   if (!card) return [missing(row.id, board)];
-  if (card.shelf === 'archived') return [`Task ${row.id} is archived, so it is not run.`];
+  if (card.location === 'archived') return [`Task ${row.id} is archived, so it is not run.`];
   const status = `"${card.status ?? ''}" in ${card.file.name}`;
-  const doubts: string[] = [];
+  const warnings: string[] = [];
   if (!card.isDone && localStatus(row.status?.text) === 'completed') {
-    doubts.push(`Task ${row.id} is "${row.status?.text}" here but ${status}. The file decides, so it is open.`);
+    warnings.push(`Task ${row.id} is "${row.status?.text}" here but ${status}. The file decides, so it is open.`);
   } else if (!card.isDone && !board.column(card.status)) {
-    doubts.push(`Task ${row.id} is ${status}, which is not one of ${board.statuses.join(', ')}. It counts as open.`);
+    warnings.push(`Task ${row.id} is ${status}, which is not one of ${board.statuses.join(', ')}. It counts as open.`);
   }
   if (phase !== null && phase !== row.phase) {
-    doubts.push(`Task ${row.id} has the label phase-${phases[phase]?.id}, so it is built in that phase.`);
+    warnings.push(`Task ${row.id} has the label phase-${phases[phase]?.id}, so it is built in that phase.`);
   }
-  return doubts;
+  return warnings;
 }
 
 function missing(id: string, { folder }: Board): string {
@@ -91,8 +91,8 @@ async function mark(marking: Marking, stage: 'started' | 'done'): Promise<string
   const done = (card.isDone && board.column(card.status)) || board.doneStatus;
   const isStarted = card.isDone || board.column(card.status) === board.activeStatus;
   const status = stage === 'done' ? done : isStarted ? null : board.activeStatus;
-  if (status !== null && card.shelf === 'active') {
-    const edited = await editedByBacklog(board, card, { status, ticksCriteria: stage === 'done' }, marking);
+  if (status !== null && card.location === 'active') {
+    const edited = await editWithBacklog(board, card, { status, ticksCriteria: stage === 'done' }, marking);
     editTextFile(join(worktree, name), name, () => edited);
   }
   return [name];

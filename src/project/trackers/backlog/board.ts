@@ -10,8 +10,8 @@ const STATUSES = ['To Do', 'In Progress', 'Done'];
 const PRIORITIES = ['high', 'medium', 'low'];
 const FILE_NAME = /^([a-z]+-\d+(?:\.\d+)*).*\.md$/i;
 
-/** In the order of looking. An archived task's id can be used again, and planners also write into the folder itself. */
-const SHELVES = [
+/** Where task files are, in the order of looking: an archived id can be used again. Planners also use the top folder. */
+const LOCATIONS = [
   ['tasks', 'active'],
   ['', 'active'],
   ['completed', 'completed'],
@@ -19,10 +19,10 @@ const SHELVES = [
 ] as const;
 
 export interface Card {
-  /** As its file's name spells it. */
+  /** The id as the file's name spells it. */
   id: string;
   file: FrontMatter;
-  shelf: (typeof SHELVES)[number][1];
+  location: (typeof LOCATIONS)[number][1];
   status: string | null;
   isDone: boolean;
 }
@@ -32,11 +32,11 @@ export class Board {
   readonly folder: string;
   readonly statuses: string[];
   readonly doneStatus: string;
-  /** Null when the project has no such column. */
+  /** The status for work under way. Null when the project has none. */
   readonly activeStatus: string | null;
   private readonly priorities: string[];
   private readonly prefix: string;
-  private readonly places = new Map<string, { id: string; shelf: Card['shelf']; paths: string[] }>();
+  private readonly places = new Map<string, { id: string; location: Card['location']; paths: string[] }>();
   private readonly cards = new Map<string, Card | null>();
 
   constructor(private readonly files: Files) {
@@ -48,9 +48,9 @@ export class Board {
     this.doneStatus =
       this.statuses.find((status) => /^(?:done|completed?)$/i.test(status)) ?? this.statuses.at(-1) ?? 'Done';
     this.activeStatus = this.statuses.find((status) => /progress|^(?:doing|wip|active|started)$/i.test(status)) ?? null;
-    this.priorities = listed('priorities', PRIORITIES).map(loose);
+    this.priorities = listed('priorities', PRIORITIES).map(normalise);
     this.prefix = config?.text('task_prefix') ?? 'task';
-    for (const [name, shelf] of SHELVES) this.listShelf(posix.join(folder, name), shelf);
+    for (const [name, location] of LOCATIONS) this.listFolder(posix.join(folder, name), location);
   }
 
   /** `TASK-007`, `task-7` and `7` are one id. */
@@ -67,30 +67,30 @@ export class Board {
   /** The ids of the tasks that are not archived, by the key of their parent. */
   subtasks(): Map<string, string[]> {
     const byParent = new Map<string, string[]>();
-    for (const [key, { id, shelf }] of this.places) {
+    for (const [key, { id, location }] of this.places) {
       const parent = /^(.*)\.\d+$/.exec(key)?.[1];
-      if (parent && shelf !== 'archived') byParent.set(parent, [...(byParent.get(parent) ?? []), id]);
+      if (parent && location !== 'archived') byParent.set(parent, [...(byParent.get(parent) ?? []), id]);
     }
     return byParent;
   }
 
-  /** 0 is the highest. No priority comes last. */
+  /** The rank of a task's priority: 0 is the highest, and a task with no priority comes last. */
   rankOf(card: Card | null): number {
-    const rank = this.priorities.indexOf(loose(card?.file.fields.text('priority') ?? ''));
+    const rank = this.priorities.indexOf(normalise(card?.file.fields.text('priority') ?? ''));
     return rank < 0 ? this.priorities.length : rank;
   }
 
   /** The project's own spelling of a status, or null if it has no such status. */
   column(status: string | null): string | null {
-    return this.statuses.find((known) => loose(known) === loose(status ?? '')) ?? null;
+    return this.statuses.find((known) => normalise(known) === normalise(status ?? '')) ?? null;
   }
 
-  private listShelf(folder: string, shelf: Card['shelf']): void {
+  private listFolder(folder: string, location: Card['location']): void {
     for (const name of this.files.list(folder)) {
       const id = FILE_NAME.exec(name)?.[1];
       if (!id) continue;
-      const place = this.places.get(this.keyOf(id)) ?? { id, shelf, paths: [] };
-      if (place.shelf === shelf) place.paths.push(`${folder}/${name}`);
+      const place = this.places.get(this.keyOf(id)) ?? { id, location, paths: [] };
+      if (place.location === location) place.paths.push(`${folder}/${name}`);
       this.places.set(this.keyOf(id), place);
     }
   }
@@ -99,7 +99,7 @@ export class Board {
     const place = this.places.get(key);
     const [path, other] = place?.paths ?? [];
     if (!place || !path) return null;
-    if (other && place.shelf === 'active') {
+    if (other && place.location === 'active') {
       throw new KliqueError(`${path} and ${other} have the same id.`, 'Remove one, or run: backlog doctor');
     }
     const text = this.files.read(path);
@@ -109,7 +109,7 @@ export class Board {
     const column = this.column(status) ?? '';
     const isPastDone = this.statuses.indexOf(column) >= this.statuses.indexOf(this.doneStatus);
     const isClosed = column === this.doneStatus || (isPastDone && !/block|hold|wait|pause|later/i.test(column));
-    return { id: place.id, file, shelf: place.shelf, status, isDone: isClosed || place.shelf === 'completed' };
+    return { id: place.id, file, location: place.location, status, isDone: isClosed || place.location === 'completed' };
   }
 }
 
@@ -125,6 +125,6 @@ function locate(files: Files): { folder: string; config: Fields | null } {
   return { folder, config: root ?? configAt(`${folder}/config.yml`) ?? configAt(`${folder}/config.yaml`) };
 }
 
-function loose(word: string): string {
+function normalise(word: string): string {
   return word.toLowerCase().replace(/\s/g, '');
 }

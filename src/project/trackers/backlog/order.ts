@@ -1,10 +1,10 @@
 import { KliqueError } from '../../../errors.ts';
 import { findCycle } from '../../../plan/graph/cycles.ts';
-import type { IndexRow, PlanIndex } from '../plan-index.ts';
+import type { IndexRow, PlanIndex } from '../indexed/plan-index.ts';
 import type { Board, Card } from './board.ts';
 
 /** A task of the plan, on the board. */
-export interface Planned {
+export interface PlannedTask {
   key: string;
   /** A subtask that the table does not name borrows its parent's line. */
   row: IndexRow;
@@ -20,8 +20,8 @@ export interface Planned {
  * The plan's tasks and their subtasks. Each is the one that backlog would list first, by priority and then id, among
  * the ready tasks of the earliest phase. Status plays no part, so the order holds as tasks get done.
  */
-export function plannedTasks(index: PlanIndex, board: Board): Planned[] {
-  const { tasks, families } = gather(index, board);
+export function plannedTasks(index: PlanIndex, board: Board): PlannedTask[] {
+  const { tasks, families } = collectTasks(index, board);
   for (const task of tasks.values()) {
     for (const id of task.card?.file.fields.list('dependencies') ?? []) {
       if (tasks.has(board.keyOf(id))) task.after.push(board.keyOf(id));
@@ -34,8 +34,8 @@ export function plannedTasks(index: PlanIndex, board: Board): Planned[] {
     const cause = `${index.name}: the dependencies of its tasks make a cycle: ${cycle.join(' → ')}.`;
     throw new KliqueError(cause, 'Take one out with: backlog task edit ID --depends-on IDS');
   }
-  // What a family implies gives way to what the tasks say.
-  const imply = (task: Planned, key: string) => {
+  // The order that parents and subtasks imply gives way to the dependencies that the tasks state.
+  const imply = (task: PlannedTask, key: string) => {
     if (!reaches(waits, key, task.key)) task.after.push(key);
   };
   for (const [parent, child] of families) {
@@ -50,7 +50,7 @@ export function plannedTasks(index: PlanIndex, board: Board): Planned[] {
       board.rankOf(a.card) - board.rankOf(b.card) ||
       a.key.localeCompare(b.key, 'en', { numeric: true }),
   );
-  const placed = new Map<string, Planned>();
+  const placed = new Map<string, PlannedTask>();
   while (waiting.length > 0) {
     const ready = waiting.findIndex(({ after }) => after.every((key) => placed.has(key)));
     for (const task of waiting.splice(ready, 1)) placed.set(task.key, task);
@@ -58,9 +58,9 @@ export function plannedTasks(index: PlanIndex, board: Board): Planned[] {
   return [...placed.values()];
 }
 
-function gather(index: PlanIndex, board: Board) {
-  const tasks = new Map<string, Planned>();
-  const add = (row: IndexRow): Planned => {
+function collectTasks(index: PlanIndex, board: Board) {
+  const tasks = new Map<string, PlannedTask>();
+  const add = (row: IndexRow): PlannedTask => {
     const [key, card] = [board.keyOf(row.id), board.card(row.id)];
     const earlier = tasks.get(key)?.row.line;
     if (earlier) {
@@ -75,12 +75,12 @@ function gather(index: PlanIndex, board: Board) {
   };
   for (const row of index.rows) add(row);
   const subtasks = board.subtasks();
-  const families: [Planned, Planned][] = [];
+  const families: [PlannedTask, PlannedTask][] = [];
   // The loop also meets the tasks that it adds.
   for (const parent of tasks.values()) {
     for (const id of subtasks.get(parent.key) ?? []) {
       const row = { ...parent.row, id, name: '', edgeCases: '', status: null, needsInfo: false, phase: parent.phase };
-      const isWanted = parent.card?.shelf !== 'archived';
+      const isWanted = parent.card?.location !== 'archived';
       const child = tasks.get(board.keyOf(id)) ?? (isWanted ? add(row) : null);
       if (child) families.push([parent, child]);
     }

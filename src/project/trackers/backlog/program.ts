@@ -25,7 +25,7 @@ interface CardEdit {
  * A task's file as the `backlog` program edits it. The program gets a scratch project that holds this one task, since
  * no flag stops it from committing, fetching, or running the shell command of an `onStatusChange` setting.
  */
-export async function editedByBacklog(board: Board, card: Card, edit: CardEdit, marking: Marking): Promise<string> {
+export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, marking: Marking): Promise<string> {
   const program = findProgram('backlog', marking.env, marking.worktree);
   if (!program) {
     const cause = `${marking.name} keeps its progress in Backlog.md, but the backlog program is not on PATH.`;

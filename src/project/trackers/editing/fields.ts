@@ -18,7 +18,7 @@ export class Fields {
     start = 0,
     end = source.length,
   ) {
-    // Every replacement keeps the length.
+    // Every replacement keeps the length, so that offsets hold for the file.
     const padded = `${' '.repeat(Math.max(start - 1, 0))}${start > 0 ? '\n' : ''}${source.slice(start, end)}`;
     const clean = padded.replace(/\u00a0/g, ' ').replace(/\r(?!\n)/g, '\n');
     const { contents, errors } = yaml().parseDocument(clean, { schema: 'failsafe', prettyErrors: false });

@@ -128,7 +128,7 @@ function spanOf(text: string): Span | null {
   return { start, end: start + closing.index, bodyStart: start + closing.index + closing[0].length };
 }
 
-/** Quoted like `model`, and also where another reader would take it for something else. */
+/** The value as YAML. It is quoted if `model` is, and also where a reader would take it for a number or a keyword. */
 function scalar(value: string | null, model = ''): string {
   if (value === null) return '~';
   if (model.startsWith("'") && !/\p{Cc}/u.test(value)) return `'${value.replaceAll("'", "''")}'`;

@@ -1,7 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import { lineBefore, lineEndOf, splice } from '../../../text/offsets.ts';
 
-// The library's own edits lay out the neighbouring lines anew. These change nothing but what they must.
+// jsonc-parser's own edits lay out the neighbouring lines anew. These change nothing but what they must.
 
 export function replaceValue(text: string, node: Node, value: string): string {
   return splice(text, node.offset, node.offset + node.length, JSON.stringify(value));

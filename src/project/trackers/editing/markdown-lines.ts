@@ -1,9 +1,9 @@
 export interface Line {
   number: number;
-  /** Of its first character in the file. */
+  /** The offset of the line's first character in the file. */
   offset: number;
   text: string;
-  /** In a code fence or a comment of several lines, where nothing is structure. */
+  /** The line is in a code fence or a comment of several lines, where nothing is structure. */
   isLiteral: boolean;
   heading: { level: number; text: string } | null;
 }
@@ -43,8 +43,8 @@ export function linesUnder(lines: readonly Line[], title: RegExp): Line[] {
   });
 }
 
-/** Without the marks of emphasis, code and links around it. */
-export function bare(text: string): string {
+/** The text without the marks of emphasis, code and links. */
+export function withoutMarkup(text: string): string {
   const inner = text.trim().replace(/^\[([^\]]*)\]\([^)]*\)$/, '$1');
   return inner.replace(/[*`~]/g, '').replace(/\s+/g, ' ').trim();
 }

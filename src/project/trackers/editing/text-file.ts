@@ -50,10 +50,10 @@ export function editTextFile(path: string, name: string, edit: (text: string | n
   writeTextFile(path, name, { text, encoding: file?.encoding ?? 'utf8' });
 }
 
-/** Atomically, keeping its mode and links. */
+/** Writes atomically, keeping the file's mode and the links that lead to it. */
 export function writeTextFile(path: string, name: string, { text, encoding }: TextFile): void {
   try {
-    const target = realPlace(path);
+    const target = resolveLinks(path);
     mkdirSync(dirname(target), { recursive: true });
     replaceFile(target, encodeText(text, encoding));
   } catch (error) {
@@ -61,24 +61,24 @@ export function writeTextFile(path: string, name: string, { text, encoding }: Te
   }
 }
 
-/** The draft always has the same name, so the write that is repeated after a crash leaves none among the person's files. */
+/** The temporary file has a fixed name, so a write that is repeated after a crash leaves none among the person's files. */
 function replaceFile(path: string, bytes: Buffer): void {
-  const draft = `${path}.klique-draft`;
+  const temporary = `${path}.klique-draft`;
   const old = statSync(path, { throwIfNoEntry: false });
-  rmSync(draft, { force: true });
+  rmSync(temporary, { force: true });
   try {
-    writeFileSync(draft, bytes, { flag: 'wx', mode: old?.mode, flush: true });
-    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
-    if (old) chmodSync(draft, old.mode);
-    renameSync(draft, path);
+    writeFileSync(temporary, bytes, { flag: 'wx', mode: old?.mode, flush: true });
+    if (old && process.getuid?.() === 0) chownSync(temporary, old.uid, old.gid);
+    if (old) chmodSync(temporary, old.mode);
+    renameSync(temporary, path);
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }
 
 /** The path from `root` at which a file really lies, or would. One that leads out, or into git's files, is refused. */
 export function placeWithin(root: string, name: string): string {
-  const inside = relative(realpathSync(root), realPlace(resolve(root, name)));
+  const inside = relative(realpathSync(root), resolveLinks(resolve(root, name)));
   const parts = inside.toLowerCase().split('/');
   if (!isAbsolute(inside) && parts[0] !== '..' && !parts.includes('.git')) return inside;
   throw new KliqueError(
@@ -88,14 +88,14 @@ export function placeWithin(root: string, name: string): string {
 }
 
 /** Like realpath, but also for a file that is not there yet and a link that points at nothing. */
-function realPlace(path: string, links = 0): string {
+function resolveLinks(path: string, links = 0): string {
   try {
     return realpathSync(path);
   } catch {
     if (links > MAX_LINKS) throw new KliqueError(`${path} is a loop of links.`, 'Remove the link.');
-    const folder = realPlace(dirname(path), links);
+    const folder = resolveLinks(dirname(path), links);
     const place = join(folder, basename(path));
-    return isLink(place) ? realPlace(resolve(folder, readlinkSync(place)), links + 1) : place;
+    return isLink(place) ? resolveLinks(resolve(folder, readlinkSync(place)), links + 1) : place;
   }
 }
 

@@ -3,24 +3,24 @@ import { splice } from '../../../text/offsets.ts';
 import { FrontMatter } from '../editing/front-matter.ts';
 import { editTextFile, placeWithin } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
-import { type Entry, type Listing, readIndexedPlan } from '../indexed-plan.ts';
-import { type PlanIndex, readIndex } from '../plan-index.ts';
-import type { Cell } from '../task-table.ts';
+import { type PlanIndex, readIndex } from '../indexed/plan-index.ts';
+import { type Entry, type Listing, readIndexedPlan } from '../indexed/read.ts';
+import type { Cell } from '../indexed/task-table.ts';
 import type { Files, Marking, Tracker } from '../tracker.ts';
-import { type LocalTask, localStatus, localTasks, taskFileFinder, taskFolders } from './tasks.ts';
+import { type LocalTask, localStatus, readLocalTasks, taskFileFinder, taskFolders } from './tasks.ts';
 
 const FORMAT = 'local-markdown';
 const COMPLETED = 'completed';
 
-/** An index with a table of tasks for each phase, and a file a task in a folder beside it. */
+/** An index with a table of tasks for each phase, and one file for each task in a folder beside it. */
 export const localMarkdown: Tracker = {
   format: FORMAT,
   read: (source) => readIndexedPlan(source, FORMAT, (index) => listTasks(index, source.files)),
   // The format has no status for work under way.
-  markStarted: async (marking) => placesOf(marking).owned,
+  markStarted: async (marking) => findOwnedFiles(marking).owned,
   async markDone(marking) {
     const { worktree } = marking;
-    const { index, file, owned } = placesOf(marking);
+    const { index, file, owned } = findOwnedFiles(marking);
     const complete = (name: string, text: string) => new FrontMatter(name, text).set('status', COMPLETED).text;
     if (file) editTextFile(join(worktree, file), file, (text) => complete(file, text ?? ''));
     if (index) editTextFile(join(worktree, index), index, (text) => text && withRowCompleted(text, marking));
@@ -29,7 +29,7 @@ export const localMarkdown: Tracker = {
 };
 
 function listTasks(index: PlanIndex, files: Files): Listing {
-  const tasks = localTasks(index, files);
+  const tasks = readLocalTasks(index, files);
   const byId = new Map(tasks.map((task) => [task.row.id.toLowerCase(), task]));
   const [folder] = taskFolders(index.name, index.topic);
   const missing = ({ row }: LocalTask) => `Task ${row.id} has no file at ${folder}/${row.id}.md.`;
@@ -48,7 +48,10 @@ function listTasks(index: PlanIndex, files: Files): Listing {
     return { row, file, group: row.phase, done: isClosed, dependsOn, holds };
   });
   const warnings = tasks.flatMap((task) =>
-    [...(task.file ? [] : [missing(task)]), ...doubtsAbout(task)].map((message) => ({ line: task.row.line, message })),
+    [...(task.file ? [] : [missing(task)]), ...warningsAbout(task)].map((message) => ({
+      line: task.row.line,
+      message,
+    })),
   );
   return { entries, warnings };
 }
@@ -58,25 +61,25 @@ function detailOf(edgeCases: string): string {
   return detail && `: ${detail.replace(/\.$/, '')}`;
 }
 
-function doubtsAbout({ row, file, inTable, inFile, isClosed }: LocalTask): string[] {
+function warningsAbout({ row, file, inTable, inFile, isClosed }: LocalTask): string[] {
   const [cell, field] = [row.status?.text ?? '', file?.fields.text('status') ?? ''];
   const ownId = file?.fields.text('id') ?? row.id;
-  const doubts =
+  const warnings =
     ownId.toLowerCase() === row.id.toLowerCase() ? [] : [`${file?.name} has the id ${ownId}, not ${row.id}.`];
   if (inTable === 'dropped' || inFile === 'dropped') {
-    doubts.push(`Task ${row.id} is cancelled or skipped, so it is not run.`);
+    warnings.push(`Task ${row.id} is cancelled or skipped, so it is not run.`);
   } else if (isClosed && file && inTable !== inFile) {
     const both = `"${cell}" here but "${field}" in ${file.name}`;
-    doubts.push(`Task ${row.id} is ${both}. It counts as done until both are open.`);
+    warnings.push(`Task ${row.id} is ${both}. It counts as done until both are open.`);
   } else if (inTable === 'unknown' || inFile === 'unknown') {
     const status = inTable === 'unknown' ? cell : field;
-    doubts.push(`Task ${row.id} has the unknown status "${status}", which counts as open.`);
+    warnings.push(`Task ${row.id} has the unknown status "${status}", which counts as open.`);
   }
-  return doubts;
+  return warnings;
 }
 
 /** The index, if it lists the task, and the task's file, as the worktree has them. */
-function placesOf({ worktree, name, plan, task }: Marking) {
+function findOwnedFiles({ worktree, name, plan, task }: Marking) {
   if (isAbsolute(name)) return { index: null, file: null, owned: [] };
   const files = filesIn(worktree);
   const text = files.read(name);
@@ -105,9 +108,9 @@ function withCellCompleted(text: string, { text: old, start, end }: Cell): strin
   return splice(text, start, end + spare, content);
 }
 
-/** The checkout may know of tasks that the branch does not, and the branch of progress that the checkout does not. */
+/** Whether the phase is now done. The checkout may have tasks that the branch lacks, and the branch more progress. */
 function endsPhase(index: PlanIndex, phase: number, { worktree, plan, task }: Marking): boolean {
-  const here = localTasks(index, filesIn(worktree));
+  const here = readLocalTasks(index, filesIn(worktree));
   const closedHere = here.flatMap(({ row, isClosed }) => (isClosed ? row : []));
   const closed = new Set(
     [task, ...plan.tasks.filter(({ done }) => done), ...closedHere].map(({ id }) => id.toLowerCase()),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { FrontMatter } from '../editing/front-matter.ts';
-import { bare } from '../editing/markdown-lines.ts';
-import type { IndexRow, PlanIndex } from '../plan-index.ts';
+import { withoutMarkup } from '../editing/markdown-lines.ts';
+import type { IndexRow, PlanIndex } from '../indexed/plan-index.ts';
 import type { Files } from '../tracker.ts';
 
 type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
@@ -12,12 +12,12 @@ export interface LocalTask {
   file: FrontMatter | null;
   inTable: LocalStatus;
   inFile: LocalStatus | null;
-  /** The row or the file says so. */
+  /** The row or the file says that the task is completed or dropped. */
   isClosed: boolean;
 }
 
 export function localStatus(written: string | null | undefined): LocalStatus {
-  const word = bare(written ?? '')
+  const word = withoutMarkup(written ?? '')
     .toLowerCase()
     .replace(/\P{L}/gu, '');
   if (/^(?:completed?|done)$/.test(word)) return 'completed';
@@ -44,7 +44,7 @@ export function taskFileFinder(folders: readonly string[], files: Files): (id: s
   };
 }
 
-export function localTasks(index: PlanIndex, files: Files, rows: readonly IndexRow[] = index.rows): LocalTask[] {
+export function readLocalTasks(index: PlanIndex, files: Files, rows: readonly IndexRow[] = index.rows): LocalTask[] {
   const fileOf = taskFileFinder(taskFolders(index.name, index.topic), files);
   return rows.map((row) => {
     const file = fileOf(row.id);

@@ -1,19 +1,20 @@
 import { type Box, findBoxes } from '../checklist/boxes.ts';
 import { checklistOf, isCoded } from '../checklist/dialects.ts';
 import { arrange } from '../checklist/items.ts';
-import { groupLayout, itemLayout } from '../checklist/layout.ts';
 import type { Line } from '../markdown/lines.ts';
 import type { ReadOptions } from '../model.ts';
+import { groupLayout, itemLayout } from './by-checklist.ts';
 import { headingLayout } from './by-headings.ts';
 import { mentionedTaskId } from './headings.ts';
-import type { Layout } from './task-drafts.ts';
+import type { Layout } from './raw-task.ts';
 import { findTaskHeadings } from './task-headings.ts';
 
 /** Decides whether the tasks are headings or the items of a checklist. */
-export function layoutOf(lines: readonly Line[], options: ReadOptions): Layout & { boxes: Box[] } {
+export function findLayout(lines: readonly Line[], options: ReadOptions): Layout & { boxes: Box[] } {
   const headings = findTaskHeadings(lines);
   const boxes = findBoxes(lines);
-  const checklist = headings.size === 0 || outweigh(boxes, [...headings.keys()]) ? checklistOf(boxes, lines) : null;
+  const checklist =
+    headings.size === 0 || boxesAreThePlan(boxes, [...headings.keys()]) ? checklistOf(boxes, lines) : null;
   if (!checklist) return { ...headingLayout(lines, headings, boxes), boxes };
   const arrangement = arrange(checklist, boxes, lines, options);
   const layout =
@@ -24,7 +25,7 @@ export function layoutOf(lines: readonly Line[], options: ReadOptions): Layout &
 }
 
 /** Whether the boxes are the plan, and the headings only notes on a few of them, or the names of their sections. */
-function outweigh(boxes: readonly Box[], headings: readonly Line[]): boolean {
+function boxesAreThePlan(boxes: readonly Box[], headings: readonly Line[]): boolean {
   const [first] = headings;
   const withIds = boxes.filter(({ id }) => id !== null);
   if (withIds.filter(({ line }) => line.number < (first?.number ?? 0)).length > 2 * headings.length) return true;

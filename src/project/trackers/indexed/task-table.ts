@@ -1,5 +1,5 @@
-import { KliqueError } from '../../errors.ts';
-import { bare, type Line } from './editing/markdown-lines.ts';
+import { KliqueError } from '../../../errors.ts';
+import { type Line, withoutMarkup } from '../editing/markdown-lines.ts';
 
 export interface Row {
   id: string;
@@ -47,9 +47,9 @@ export function rowsIn(lines: readonly Line[], name: string, isUnderTasks: boole
 
 function rowOf(line: Line, cells: Cell[], columns: string[], name: string): Row {
   const cell = (column: string) => cells[columns.indexOf(column)];
-  const id = bare(cell('id')?.text ?? '');
+  const id = withoutMarkup(cell('id')?.text ?? '');
   if (!id) throw new KliqueError(`${name}:${line.number}: this task has no id.`, 'Fill in its ID, or remove the row.');
-  // A bar in the free text before it makes more cells than columns.
+  // A | in the free text before the status makes more cells than columns.
   const extra = columns.at(-1) === 'status' ? Math.max(cells.length - columns.length, 0) : 0;
   const edges = columns.indexOf('edge cases');
   const edgeCells = edges < 0 ? [] : cells.slice(edges, edges + 1 + extra);
@@ -65,7 +65,7 @@ function rowOf(line: Line, cells: Cell[], columns: string[], name: string): Row 
 }
 
 function columnOf(title: string): string {
-  const word = bare(title).toLowerCase();
+  const word = withoutMarkup(title).toLowerCase();
   if (/^(?:task |internal )?id$/.test(word)) return 'id';
   return /^(?:(?:task )?(?:name|title)|task)$/.test(word) ? 'name' : word;
 }

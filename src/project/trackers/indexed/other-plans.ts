@@ -1,18 +1,18 @@
 import { posix } from 'node:path';
-import { KliqueError } from '../../errors.ts';
-import { readPlan } from '../../plan/read.ts';
-import { firstLine } from '../../text/words.ts';
-import { Board } from './backlog/board.ts';
-import { declaredFormat } from './editing/front-matter.ts';
-import { bare, linesUnder } from './editing/markdown-lines.ts';
-import { localTasks } from './local-markdown/tasks.ts';
+import { KliqueError } from '../../../errors.ts';
+import { readPlan } from '../../../plan/read.ts';
+import { firstLine } from '../../../text/words.ts';
+import { Board } from '../backlog/board.ts';
+import { declaredFormat } from '../editing/front-matter.ts';
+import { linesUnder, withoutMarkup } from '../editing/markdown-lines.ts';
+import { readLocalTasks } from '../local-markdown/tasks.ts';
+import type { Files } from '../tracker.ts';
 import { type PlanIndex, readIndex } from './plan-index.ts';
-import type { Files } from './tracker.ts';
 
 const ARROW = /→|->|=>/;
 const SETTLED = /^~~|satisfied[ _]externally|^(?:none|n\/a|no (?:external )?dependencies)\b(?!-|:)/i;
 
-interface Need {
+interface Dependency {
   topic: string;
   what: string;
   ids: string[];
@@ -20,7 +20,7 @@ interface Need {
 
 /** The plan's external dependencies that are not met, each in a sentence. */
 export function unmetDependencies(index: PlanIndex, files: Files): string[] {
-  return [...listedNeeds(index), ...frontMatterNeeds(index)].flatMap(({ topic, what, ids }) => {
+  return [...listedDependencies(index), ...frontMatterDependencies(index)].flatMap(({ topic, what, ids }) => {
     const subject = what ? `${topic} (${what})` : topic;
     if (ids.length === 0) return [`${subject} is not linked to a task yet.`];
     return ids.flatMap((id) => {
@@ -30,7 +30,7 @@ export function unmetDependencies(index: PlanIndex, files: Files): string[] {
   });
 }
 
-/** Null when that task of another topic's plan is done. */
+/** Why a task of another topic's plan does not count as done. Null when it is done. */
 export function whyUnmet({ name }: PlanIndex, files: Files, topic: string, id: string): string | null {
   const { dir, base } = posix.parse(name);
   const path = base === 'plan.md' ? posix.join(dir, '..', topic, base) : posix.join(dir, `${topic}.md`);
@@ -54,12 +54,12 @@ function isDoneIn(path: string, text: string, files: Files, id: string): boolean
   if (format === 'backlog-md') return new Board(files).card(id)?.isDone;
   const index = format === 'local-markdown' ? readIndex(path, text) : null;
   if (!index?.rows.length) return readPlan(text, { shallow: true }).tasks.find(isWanted)?.done;
-  const [task] = localTasks(index, files, index.rows.filter(isWanted));
+  const [task] = readLocalTasks(index, files, index.rows.filter(isWanted));
   return task && [task.inTable, task.inFile].includes('completed');
 }
 
-/** After an arrow, "(resolved)" only says that the need is linked to a task. The task may still be open. */
-function listedNeeds({ lines }: PlanIndex): Need[] {
+/** After an arrow, "(resolved)" only says that the dependency is linked to a task. The task may still be open. */
+function listedDependencies({ lines }: PlanIndex): Dependency[] {
   const items = linesUnder(lines, /^external dependencies\b/i).flatMap(({ text, isLiteral }) => {
     const [, indent = '', item] =
       (!isLiteral && /^(\s*)(?:[-*+]|\d+[.)])\s+(?!\s|\[x\])(?:\[ \]\s)?(.*)/i.exec(text)) || [];
@@ -67,7 +67,7 @@ function listedNeeds({ lines }: PlanIndex): Need[] {
     return item && (indent.length < 2 || ARROW.test(item)) && !SETTLED.test(item) ? [item] : [];
   });
   return items.flatMap((item) => {
-    const parts = bare(item).split(ARROW);
+    const parts = withoutMarkup(item).split(ARROW);
     const target = parts.length > 1 ? (parts.pop() ?? '') : '';
     const [topic = '', ...what] = parts.join('→').split(/[:：]/);
     const words = target.replace(/\([^()]*\)/g, '').match(/[\p{L}\p{N}_-]+(?:\.\d+)*/gu) ?? [];
@@ -77,7 +77,7 @@ function listedNeeds({ lines }: PlanIndex): Need[] {
   });
 }
 
-function frontMatterNeeds({ fields }: PlanIndex): Need[] {
+function frontMatterDependencies({ fields }: PlanIndex): Dependency[] {
   return fields.records('external_dependencies').flatMap((record) => {
     const id = record.get('task_id');
     if (SETTLED.test(record.get('state') ?? '')) return [];

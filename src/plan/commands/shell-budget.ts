@@ -16,8 +16,8 @@ export class ShellBudget {
     return this.plan <= 0;
   }
 
-  /** A long line counts as several. */
-  allows(script: string): boolean {
+  /** Takes the script's lines off the budget, or says false if too few are left. A long line counts as several. */
+  spendOn(script: string): boolean {
     const left = Math.min(this.plan, this.task);
     const cost = Math.max(script.length >> 6, script.includes('\n') ? script.split('\n', left + 1).length : 1);
     if (cost > left) {

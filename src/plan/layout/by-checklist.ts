@@ -1,28 +1,28 @@
 import { clip } from '../../text/words.ts';
-import { isOpenPrLine } from '../layout/headings.ts';
-import type { Draft, Layout } from '../layout/task-drafts.ts';
+import type { Box } from '../checklist/boxes.ts';
+import { type Arrangement, type Holder, type Item, withNumbers } from '../checklist/items.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
 import { labelOf } from '../markdown/inline.ts';
 import { between, isBlank, type Line, textOf } from '../markdown/lines.ts';
 import { type Passage, passageOf } from '../task/steps.ts';
-import type { Box } from './boxes.ts';
-import { type Arrangement, type Holder, type Item, withNumbers } from './items.ts';
+import { isOpenPrLine } from './headings.ts';
+import type { Layout, RawTask } from './raw-task.ts';
 
 /** How many one-line items that are in no group make a task. */
 const CHUNK = 10;
 const WRITES_RED_TESTS =
   /\b(?:write|add|create)\b.{0,30}\bfailing\b.{0,30}\btests?\b|\[RED\]|写可?失败测试|失敗するテスト/i;
 const RED_GROUP = /\btests? first\b|\bfailing tests\b|\bmust fail\b/i;
-// No word of it depends on which boxes are ticked, so that ticking one does not make it another task.
+// This text never depends on which boxes are ticked, so that a tick does not change the task's fingerprint.
 const RULE = 'Do every item below whose box is empty. An item marked [x] is done already. Leave the boxes as they are.';
 
-/** One task an item. */
+/** Makes a task of each item. */
 export function itemLayout(arrangement: Arrangement, lines: readonly Line[]): Layout {
   const { items, holders } = arrangement;
   const kept = items.filter(({ inScope }) => inScope);
   const used = [...new Set(kept.flatMap(({ pr, holder }) => pr ?? holder ?? []))];
   const indexes = new Map(used.map((holder, index) => [holder, index]));
-  const drafts = kept.map((item, index): Draft => {
+  const rawTasks = kept.map((item, index): RawTask => {
     const { box, id, optional, pr, holder } = item;
     const own = linesOf(item, kept[index + 1], lines);
     const group = pr ?? holder;
@@ -41,31 +41,31 @@ export function itemLayout(arrangement: Arrangement, lines: readonly Line[]): La
       isRed: WRITES_RED_TESTS.test(box.title) || RED_GROUP.test((holder && holders.get(holder)?.title) ?? ''),
     };
   });
-  return layoutOf(drafts, used, arrangement);
+  return toLayout(rawTasks, used, arrangement);
 }
 
-/** One task a group. Only PR sections are left as groups. */
+/** Makes a task of each group of items. Only PR sections are left as groups. */
 export function groupLayout(arrangement: Arrangement, hasLargeItems: boolean, lines: readonly Line[]): Layout {
   const { items, holders } = arrangement;
-  const batches = batchesOf(items, hasLargeItems);
+  const chunks = splitIntoTasks(items, hasLargeItems);
   const groupOf = ({ holder }: Item) => (holder ? holders.get(holder) : undefined);
-  // Numbered before any is left out, so that asking for the optional items renumbers nothing.
+  // Tasks are numbered before any is left out, so that asking for the optional items renumbers nothing.
   const ids = withNumbers(
-    batches.map(([first]) => (first.holder ? (groupOf(first)?.id ?? null) : hasLargeItems ? first.id : null)),
+    chunks.map(([first]) => (first.holder ? (groupOf(first)?.id ?? null) : hasLargeItems ? first.id : null)),
   );
   const prs = [...new Set(items.flatMap(({ pr, inScope }) => (pr && inScope ? [pr] : [])))];
   const indexes = new Map<Holder | null, number>(prs.map((pr, index) => [pr, index]));
-  const drafts = batches.flatMap((batch, index): Draft | [] => {
-    const [first] = batch;
-    const parts = batch.flatMap((item, at) =>
-      item.inScope ? [{ ...item, lines: linesOf(item, batch[at + 1], lines) }] : [],
+  const rawTasks = chunks.flatMap((chunk, index): RawTask | [] => {
+    const [first] = chunk;
+    const parts = chunk.flatMap((item, at) =>
+      item.inScope ? [{ ...item, lines: linesOf(item, chunk[at + 1], lines) }] : [],
     );
     if (parts.length === 0) return [];
-    const [line, end] = extentOf(batch, batches[index - 1], batches[index + 1]?.[0]);
-    const leftOut = batch.filter(({ inScope }) => !inScope);
+    const [line, end] = extentOf(chunk, chunks[index - 1], chunks[index + 1]?.[0]);
+    const leftOut = chunk.filter(({ inScope }) => !inScope);
     const hidden = new Set(leftOut.flatMap(({ box }) => between(lines, box.line.number, box.end)));
     const own = between(lines, line, end).filter((it) => !hidden.has(it) && !isOpenPrLine(it));
-    const more = batch.length > 1 ? ` (and ${batch.length - 1} more)` : '';
+    const more = chunk.length > 1 ? ` (and ${chunk.length - 1} more)` : '';
     const title = groupOf(first)?.title || clip(first.box.title, more ? 60 : 200) + more;
     const id = ids[index] ?? '';
     const [heading, ...body] = own;
@@ -88,30 +88,29 @@ export function groupLayout(arrangement: Arrangement, hasLargeItems: boolean, li
       isRed: RED_GROUP.test(title) || WRITES_RED_TESTS.test(parts.at(-1)?.box.title ?? ''),
     };
   });
-  return layoutOf(drafts, prs, arrangement);
+  return toLayout(rawTasks, prs, arrangement);
 }
 
-type Batch = [Item, ...Item[]];
+type TaskItems = [Item, ...Item[]];
 
-function batchesOf(items: readonly Item[], hasLargeItems: boolean): Batch[] {
-  const batches: Batch[] = [];
+function splitIntoTasks(items: readonly Item[], hasLargeItems: boolean): TaskItems[] {
+  const chunks: TaskItems[] = [];
   for (const item of items) {
-    const batch = batches.at(-1);
-    const belongs = batch?.[0].holder === item.holder && batch[0].pr === item.pr;
-    const hasRoom =
-      item.holder !== null || (!hasLargeItems && ((batch?.length ?? 0) < CHUNK || item.box.parent !== null));
-    if (belongs && hasRoom) batch.push(item);
-    else batches.push([item]);
+    const chunk = chunks.at(-1);
+    const belongs = chunk?.[0].holder === item.holder && chunk[0].pr === item.pr;
+    const fits = item.holder !== null || (!hasLargeItems && ((chunk?.length ?? 0) < CHUNK || item.box.parent !== null));
+    if (belongs && fits) chunk.push(item);
+    else chunks.push([item]);
   }
-  return batches;
+  return chunks;
 }
 
 /** A group's lines take in the prose around its items, and never an item of another. */
-function extentOf(batch: Batch, before: Batch | undefined, next: Item | undefined): [number, number] {
-  const { holder, box } = batch[0];
+function extentOf(chunk: TaskItems, before: TaskItems | undefined, next: Item | undefined): [number, number] {
+  const { holder, box } = chunk[0];
   const start =
     holder && holder.line.number > (before?.at(-1)?.box.line.number ?? 0) ? holder.line.number : box.line.number;
-  const end = batch.reduce((last, item) => Math.max(last, item.box.end), holder && 'level' in holder ? holder.end : 0);
+  const end = chunk.reduce((last, item) => Math.max(last, item.box.end), holder && 'level' in holder ? holder.end : 0);
   const nextStart = next?.holder && next.holder.line.number > start ? next.holder.line.number : next?.box.line.number;
   return [start, Math.min(end, (nextStart ?? Infinity) - 1)];
 }
@@ -133,11 +132,11 @@ function passageOfItem({ line, title }: Box, lines: readonly Line[], number: num
   ]);
 }
 
-function layoutOf(drafts: Draft[], used: readonly Holder[], { items, holders, warnings }: Arrangement): Layout {
+function toLayout(rawTasks: RawTask[], used: readonly Holder[], { items, holders, warnings }: Arrangement): Layout {
   const groups = used.flatMap((holder) => holders.get(holder) ?? []);
   const [first] = items;
   const start = (first?.pr ?? first?.holder ?? first?.box)?.line.number ?? 1;
-  const end = Math.max(items.at(-1)?.box.end ?? 0, drafts.at(-1)?.lines.at(-1)?.number ?? 0);
+  const end = Math.max(items.at(-1)?.box.end ?? 0, rawTasks.at(-1)?.lines.at(-1)?.number ?? 0);
   const optionalLeftOut = items.filter(({ inScope, box }) => !inScope && !box.ticked).length;
-  return { drafts, groups, span: [start, end], isChecklist: true, optionalLeftOut, warnings };
+  return { rawTasks, groups, span: [start, end], isChecklist: true, optionalLeftOut, warnings };
 }

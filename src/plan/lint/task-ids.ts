@@ -1,13 +1,13 @@
-import { mentionedTaskId } from './layout/headings.ts';
-import type { Line } from './markdown/lines.ts';
-import type { Group, Task, Warning } from './model.ts';
-import { errorAt, warningAt } from './model.ts';
+import { mentionedTaskId } from '../layout/headings.ts';
+import type { Line } from '../markdown/lines.ts';
+import type { Group, Task, Warning } from '../model.ts';
+import { errorAt, warningAt } from '../model.ts';
 
 /** A line that was meant as a heading: with no space after the hashes, indented too far, or only bold. */
 const ALMOST_HEADING = /^(?:\s{0,12}[#＃]{1,6} ?|(?=\*\*.*\*\*$))/;
 
 /** Signs that a task was doubled or misplaced. */
-export function idWarnings(tasks: readonly Task[], groups: readonly Group[], idsAreWhole: boolean): Warning[] {
+export function idWarnings(tasks: readonly Task[], groups: readonly Group[], hasAllIds: boolean): Warning[] {
   const warnings: Warning[] = [];
   const known = new Set(tasks.map(({ id }) => keyOf(serialOf(id.replace(/[a-z]$|\+\d+$/i, '')))));
   for (const { id } of tasks) known.add(keyOf(serialOf(id.replace(/\.\d+$/, ''))));
@@ -15,7 +15,7 @@ export function idWarnings(tasks: readonly Task[], groups: readonly Group[], ids
   for (const [index, { id, address, title, line, group }] of tasks.entries()) {
     const previous = tasks[index - 1]?.id ?? '';
     const [now, before] = [serialOf(id), serialOf(previous)];
-    const isSameSeries = idsAreWhole && now && before?.prefix === now.prefix;
+    const isSameSeries = hasAllIds && now && before?.prefix === now.prefix;
     if (title === '') warnings.push(warningAt(line, `Task ${id} has no title.`, `Write it as "Task ${id}: Title".`));
     if (address !== id) {
       const message = `Task id ${id} is repeated; this one is addressed as ${address}.`;

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { KliqueError } from '../../errors.ts';
-import type { Group } from '../../plan/model.ts';
-import type { Fields } from './editing/fields.ts';
-import { FrontMatter } from './editing/front-matter.ts';
-import { bare, type Line, linesOf, textOf } from './editing/markdown-lines.ts';
+import { KliqueError } from '../../../errors.ts';
+import type { Group } from '../../../plan/model.ts';
+import type { Fields } from '../editing/fields.ts';
+import { FrontMatter } from '../editing/front-matter.ts';
+import { type Line, linesOf, textOf, withoutMarkup } from '../editing/markdown-lines.ts';
 import { type Row, rowsIn } from './task-table.ts';
 
 const PHASE = /^phase ?(\d+(?:\.\d+)*[a-z]?)\b[ :：.)–—-]*(.*)/i;
@@ -32,7 +32,7 @@ export interface IndexRow extends Row {
 }
 
 /** A heading with the lines up to the next one. */
-interface Passage {
+interface Section {
   head: Line;
   lines: Line[];
 }
@@ -44,7 +44,7 @@ export function readIndex(name: string, text: string): PlanIndex {
   const rows: IndexRow[] = [];
   let [first, last] = [lines.length + 1, lines.length];
   let phaseLevel = 0;
-  for (const { head, lines: under } of passagesOf(lines)) {
+  for (const { head, lines: under } of sectionsOf(lines)) {
     const { level = 0, text: heading = '' } = head.heading ?? {};
     const [, id, title = ''] = PHASE.exec(heading) ?? [];
     const opensPhase = id !== undefined && (phaseLevel === 0 || level <= phaseLevel);
@@ -86,8 +86,8 @@ function topicOf(name: string): string {
   return (stem === 'plan' && posix.basename(dir)) || stem;
 }
 
-function passagesOf(lines: readonly Line[]): Passage[] {
-  const passages: Passage[] = [];
+function sectionsOf(lines: readonly Line[]): Section[] {
+  const passages: Section[] = [];
   for (const line of lines) {
     if (line.heading) passages.push({ head: line, lines: [] });
     else passages.at(-1)?.lines.push(line);
@@ -104,7 +104,7 @@ function openBoxesOf(lines: readonly Line[]): number[] {
   let isAcceptance = false;
   return lines.flatMap(({ text, offset, heading, isLiteral }) => {
     if (isLiteral) return [];
-    const label = heading?.text ?? (/^\s*(?:\*\*|acceptance\b)/i.test(text) ? bare(text) : null);
+    const label = heading?.text ?? (/^\s*(?:\*\*|acceptance\b)/i.test(text) ? withoutMarkup(text) : null);
     if (label !== null) isAcceptance = /^acceptance\b/i.test(label);
     const opening = /^\s*(?:[-*+]|\d+[.)])\s+\[(?=\s\])/.exec(text)?.[0];
     return isAcceptance && opening ? [offset + opening.length] : [];

@@ -42,8 +42,8 @@ export function withApiLog(argv: readonly string[], folder: string) {
   };
 }
 
-/** The errors since the API last answered, oldest first. They arrive up to 5 s late. */
-export function lastErrors(folder: string): ApiError[] {
+/** The errors since the API last answered, oldest first. Telemetry delivers them up to 5 s late. */
+export function readLastErrors(folder: string): ApiError[] {
   const path = join(folder, LOG_FILE);
   const text = existsSync(path) ? readEnds(path, 0, TAIL_BYTES) : '';
   const records = text

@@ -1,13 +1,13 @@
 import { isAbsolute } from 'node:path';
-import { KliqueError } from '../../errors.ts';
-import type { Plan, ReadOptions, Task, Warning } from '../../plan/model.ts';
-import { readPlan } from '../../plan/read.ts';
-import type { FrontMatter } from './editing/front-matter.ts';
-import { type Line, linesOf, linesUnder, textOf } from './editing/markdown-lines.ts';
+import { KliqueError } from '../../../errors.ts';
+import type { Plan, ReadOptions, Task, Warning } from '../../../plan/model.ts';
+import { readPlan } from '../../../plan/read.ts';
+import type { FrontMatter } from '../editing/front-matter.ts';
+import { type Line, linesOf, linesUnder, textOf } from '../editing/markdown-lines.ts';
+import type { Source } from '../tracker.ts';
 import { unmetDependencies } from './other-plans.ts';
 import { type PlanIndex, readIndex } from './plan-index.ts';
 import type { Row } from './task-table.ts';
-import type { Source } from './tracker.ts';
 
 const PART_OF_A_TASK = /^(?:goal|description|problem|acceptance criteria|implementation|context)$/i;
 
@@ -20,7 +20,7 @@ export interface Entry extends Pick<Task, 'group' | 'done' | 'dependsOn'> {
 }
 
 export interface Listing {
-  /** In the order in which they are to be built. */
+  /** The tasks, in the order in which they are to be built. */
   entries: Entry[];
   warnings: Warning[];
 }
@@ -30,7 +30,7 @@ export function readIndexedPlan(source: Source, format: string, list: (index: Pl
   const { name, text, files, options } = source;
   const index = readIndex(name, text);
   if (index.rows.length === 0) {
-    // Before these formats had tables, their tasks stood in the plan itself.
+    // A plan of these formats may also have no tables, and hold its tasks itself.
     return { ...readPlan(text, options), topic: index.topic };
   }
   if (isAbsolute(name)) {
@@ -83,7 +83,7 @@ function readEntry(entry: Entry, validation: string, options: ReadOptions): { ta
     (line) => line !== heading && (line.isLiteral || !/^<!-- [A-Z_:]+:(?:BEGIN|END) -->\s*$/.test(line.text)),
   );
   const edgeCases = /^(?:none|n\/a|[-–—]*)$/i.test(row.edgeCases) ? '' : `Edge cases: ${row.edgeCases}`;
-  // As labels, the file's headings can neither end the made-up task nor start another.
+  // The file is read as one task under a made-up heading. Its own headings become labels, so that none ends the task.
   const labelled = lines.map(({ heading, text }) =>
     heading ? `\n**${heading.text.replace(/^([^:]*)$/, '$1:')}**` : text,
   );

@@ -7,7 +7,7 @@ import { withoutCredentials } from './address.ts';
 import type { ForgeContext } from './forge.ts';
 
 /** What a forge's API said. */
-export interface Answer {
+export interface ApiResponse {
   status: number;
   text: string;
 }
@@ -20,7 +20,7 @@ const Refusal = z.object({
 });
 
 /** Gives one request a time limit. An abort of the whole job stays an abort. */
-export async function inTime<T>(
+export async function withTimeLimit<T>(
   context: Pick<ForgeContext, 'abort' | 'timeoutMs'>,
   who: string,
   request: (abort: AbortSignal) => Promise<T>,
@@ -37,7 +37,7 @@ export async function inTime<T>(
   }
 }
 
-export function isSuccess({ status }: Answer): boolean {
+export function isSuccess({ status }: ApiResponse): boolean {
   return status >= 200 && status < 300;
 }
 
@@ -45,8 +45,8 @@ export function withQuery(path: string, query: string): string {
   return `${path}${path.includes('?') ? '&' : '?'}${query}`;
 }
 
-export function dataOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T {
-  const parsed = schema.safeParse(parseJson(answer.text));
+export function parseResponse<T>(response: ApiResponse, schema: z.ZodType<T>, what: string): T {
+  const parsed = schema.safeParse(parseJson(response.text));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw new KliqueError(
@@ -57,16 +57,16 @@ export function dataOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T
 }
 
 /** Why the forge refused, in its own words and on one line. */
-export function reasonOf(answer: Answer): string {
-  const { message, errors } = Refusal.safeParse(parseJson(answer.text)).data ?? {};
+export function refusalReason(response: ApiResponse): string {
+  const { message, errors } = Refusal.safeParse(parseJson(response.text)).data ?? {};
   const details = (errors ?? []).map((error) =>
     typeof error === 'string' ? error : (error.message ?? JSON.stringify(error)),
   );
   const words = clip(oneLine(withoutCredentials([message, ...details].filter(Boolean).join(': '))), 400);
-  return words ? `HTTP ${answer.status}, ${words}` : `HTTP ${answer.status}`;
+  return words ? `HTTP ${response.status}, ${words}` : `HTTP ${response.status}`;
 }
 
-/** For a look that is only a help. An abort or a fault of klique's still ends the job. */
+/** Turns a failure into null, for a request that is optional. An abort or a bug in klique is still thrown. */
 export async function orNull<T>(look: Promise<T>): Promise<T | null> {
   try {
     return await look;

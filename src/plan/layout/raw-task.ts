@@ -5,7 +5,7 @@ import type { Passage } from '../task/steps.ts';
 
 /** Where a plan's tasks are, whichever way it is written. What is inside a task is read later. */
 export interface Layout {
-  drafts: Draft[];
+  rawTasks: RawTask[];
   groups: Group[];
   /** The first and the last line that belong to a group or a task. */
   span: [number, number];
@@ -15,7 +15,7 @@ export interface Layout {
   warnings: Warning[];
 }
 
-export interface Draft {
+export interface RawTask {
   id: string;
   title: string;
   line: number;
@@ -23,11 +23,11 @@ export interface Draft {
   done: boolean;
   optional: boolean;
   lines: Line[];
-  /** Put off, since a list of the tasks does not need them. */
+  /** The steps are read on demand, since a list of the tasks does not need them. */
   passages: () => Passage[];
   text: string;
   boxes: Box[];
-  /** What other tasks may call it by: a checklist's group answers to the ids of its items. */
+  /** The ids by which other tasks may name this one. A checklist's group has the ids of all its items. */
   parts: { id: string; lines: Line[] }[];
   /** A checklist's task that only writes tests, which are to fail. */
   isRed: boolean;
