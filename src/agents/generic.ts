@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { lastLines } from '../text/words.ts';
-import type { Adapter, Launch, Turn } from './adapter.ts';
+import type { Adapter, Launch, Observed, Turn } from './adapter.ts';
 import { fitsArgument, pointerTo, withPlaceholders } from './prompts.ts';
 import { dialog, ENDED, STILL_MS, WORKING } from './turn-states.ts';
 
@@ -16,19 +16,22 @@ export const generic = {
   leadIn: () => '',
 
   launch({ argv, briefPath, isAdHoc }): Launch {
-    const prompt = briefPath && (isAdHoc ? readPromptOrPoint(briefPath) : pointerTo(briefPath));
+    const prompt = briefPath && (isAdHoc ? readOwnPrompt(briefPath) : pointerTo(briefPath));
     return { argv: withPlaceholders(argv, briefPath, prompt) ?? (prompt ? [...argv, prompt] : argv), stdin: null };
   },
 
-  observe({ screen, stillMs, reported }): Turn {
-    const isAsking = () => YES_NO.test(lastLines(screen, 1)) || KNOWN_DIALOG.test(lastLines(screen, 12));
-    const whenStill = () => (reported ? ENDED : isAsking() ? dialog('asks for an answer') : WORKING);
-    return { state: stillMs < STILL_MS ? WORKING : whenStill(), session: null, typed: null };
-  },
+  observe: (seen): Turn => ({ state: stateOf(seen), session: null, typed: null }),
 } satisfies Adapter;
 
+function stateOf({ screen, stillMs, reported }: Observed): Turn['state'] {
+  if (stillMs < STILL_MS) return WORKING;
+  if (reported) return ENDED;
+  const isAsking = YES_NO.test(lastLines(screen, 1)) || KNOWN_DIALOG.test(lastLines(screen, 12));
+  return isAsking ? dialog('asks for an answer') : WORKING;
+}
+
 /** A prompt goes by file when it would not fit an argument, or would be taken for an option. */
-function readPromptOrPoint(briefPath: string): string {
+function readOwnPrompt(briefPath: string): string {
   const text = readFileSync(briefPath, 'utf8');
   return fitsArgument(text) && !text.startsWith('-') ? text : pointerTo(briefPath);
 }

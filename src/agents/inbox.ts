@@ -33,17 +33,13 @@ export function writeReport(status: string, fields: ReportFields): void {
     throw new KliqueError('klique report is for agents that klique has started, and KLIQUE_REPORT is not set.', '');
   }
   if (belongsToAnotherAgent(path)) {
-    throw new KliqueError(
-      `${path} is another agent's report.`,
-      'Leave KLIQUE_REPORT as klique set it, and report on your own work.',
-    );
+    const cure = 'Leave KLIQUE_REPORT as klique set it, and report on your own work.';
+    throw new KliqueError(`${path} is another agent's report.`, cure);
   }
   const allowed = role ? statusesOf(role) : [...statusesOf('implementer'), ...statusesOf('reviewer')];
   if (!allowed.includes(status)) {
-    throw new KliqueError(
-      `"${status}" is not a status for the ${role ?? 'agent'}.`,
-      `Use one of: ${allowed.join(', ')}.`,
-    );
+    const cure = `Use one of: ${allowed.join(', ')}.`;
+    throw new KliqueError(`"${status}" is not a status for the ${role ?? 'agent'}.`, cure);
   }
   const text = JSON.stringify({ status, ...fields });
   if (Buffer.byteLength(text) > MAX_REPORT_BYTES) {

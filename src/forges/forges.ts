@@ -37,9 +37,8 @@ async function recognise(context: ForgeContext, target: Target): Promise<Forge> 
   // gh would send these tokens to any host, and this host is only a guess. gh's own login for the host still works.
   const { GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN, GH_TOKEN, GITHUB_TOKEN, ...env } = context.env;
   const note = `${doubt}\nIf not on GitHub: ${SAY_WHICH}`;
-  return site
-    ? github({ ...context, env }, target, note)
-    : github(context, { site, repository: null, fork: null }, note);
+  if (site) return github({ ...context, env }, target, note);
+  return github(context, { site, repository: null, fork: null }, note);
 }
 
 function isGitHub({ env }: ForgeContext, { host, hostname }: URL): boolean {

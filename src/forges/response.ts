@@ -67,9 +67,9 @@ export function refusalReason(response: ApiResponse): string {
 }
 
 /** Turns a failure into null, for a request that is optional. An abort or a bug in klique is still thrown. */
-export async function orNull<T>(look: Promise<T>): Promise<T | null> {
+export async function orNull<T>(request: Promise<T>): Promise<T | null> {
   try {
-    return await look;
+    return await request;
   } catch (error) {
     if (error instanceof KliqueError) return null;
     throw error;

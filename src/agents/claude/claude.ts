@@ -13,7 +13,6 @@ import {
   asksPermission,
   dialog,
   ENDED,
-  findDialog,
   HAS_QUESTION,
   START_UP_MS,
   STILL_MS,
@@ -22,7 +21,7 @@ import {
 } from '../turn-states.ts';
 import { advice } from './advice.ts';
 import { failureOf, lastFailureIn, readTranscriptSince } from './failure.ts';
-import { readScreen, START_UP_DIALOGS } from './screen.ts';
+import { readScreen } from './screen.ts';
 import { buildSettings } from './settings.ts';
 import { readUsage } from './usage.ts';
 
@@ -164,7 +163,7 @@ function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted, rep
   // A report with no events means that Claude Code's hooks are switched off.
   if (reported) return stillMs >= STILL_MS && !readScreen(screen).isBusy ? ENDED : WORKING;
   if (hasStarted && !prompted) return ENDED;
-  const what = !hasStarted && findDialog(START_UP_DIALOGS, screen);
+  const what = !hasStarted && readScreen(screen).startUpDialog;
   if (what) return dialog(what);
   return stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
 }

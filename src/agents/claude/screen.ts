@@ -1,3 +1,5 @@
+import { findDialog } from '../turn-states.ts';
+
 // A narrow pane wraps some of Claude Code's texts and cuts others short, so only their beginnings are matched.
 
 const RULE = /^─{10,}.*$/m;
@@ -5,7 +7,7 @@ const RULE = /^─{10,}.*$/m;
 const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d).*…/m;
 
 /** No hook fires before these are answered. */
-export const START_UP_DIALOGS: [RegExp, string][] = [
+const START_UP_DIALOGS: [RegExp, string][] = [
   [/Trust this (folder|repository)\?|Do you trust the files/, 'asks whether to trust this repository'],
   [/Adding a new directory:/, 'asks whether to trust another folder'],
   [/Bypass Permissions mode/, 'asks you to accept Bypass Permissions mode'],
@@ -24,5 +26,6 @@ export function readScreen(screen: string) {
     isBusy: footer.includes('esc to interru') || (hasInput && SPINNER.test(above)),
     isAsking: /esc\s+to\s+cancel/.test(footer),
     wasInterrupted: screen.includes('Interrupted · What'),
+    startUpDialog: findDialog(START_UP_DIALOGS, screen),
   };
 }

@@ -2,22 +2,13 @@ import * as z from 'zod';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { matching } from '../json-lines.ts';
 import { leadIn } from '../prompts.ts';
-import {
-  asksPermission,
-  dialog,
-  ENDED,
-  findDialog,
-  START_UP_MS,
-  STILL_MS,
-  stuckAtStart,
-  WORKING,
-} from '../turn-states.ts';
+import { asksPermission, dialog, ENDED, START_UP_MS, STILL_MS, stuckAtStart, WORKING } from '../turn-states.ts';
 import { totalUsage } from '../usage.ts';
 import { trustProblem } from './config.ts';
 import { failureOf } from './failure.ts';
 import { type LaunchRecord, launchCodex, readLaunchRecord } from './launch.ts';
 import { type Entry, findRollout, readRollout } from './rollout.ts';
-import { readScreen, START_UP_DIALOGS } from './screen.ts';
+import { readScreen } from './screen.ts';
 
 const IN_SANDBOX = ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'];
 const NO_STATUS_LINE_MS = 10_000;
@@ -50,11 +41,9 @@ export const codex: Adapter = {
   launch: launchCodex,
 
   observe(seen) {
-    const [launch, events, lines] = [
-      readLaunchRecord(seen.folder),
-      [...matching(eventSchema, seen.events)],
-      linesIn(seen),
-    ];
+    const launch = readLaunchRecord(seen.folder);
+    const events = [...matching(eventSchema, seen.events)];
+    const lines = linesIn(seen);
     const sources = { launch, events, lines, entries: readEntries(launch, events, lines) };
     const prompts = promptsIn(sources);
     return {
@@ -156,8 +145,8 @@ function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
 }
 
 function beforeFirstPrompt(launch: LaunchRecord | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
-  const { hasInput, hasStatusLine, isAsking } = readScreen(screen);
-  if (isAsking) return dialog(findDialog(START_UP_DIALOGS, screen) ?? 'asks something before it starts');
+  const { hasInput, hasStatusLine, isAsking, startUpDialog } = readScreen(screen);
+  if (isAsking) return dialog(startUpDialog ?? 'asks something before it starts');
   const isUp = hasStatusLine || (hasInput && stillMs > NO_STATUS_LINE_MS);
   if (isUp && !prompted) return ENDED;
   if (stillMs > START_UP_MS) return stuckAtStart(prompted);

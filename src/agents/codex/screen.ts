@@ -1,8 +1,10 @@
+import { findDialog } from '../turn-states.ts';
+
 const RULE = /^─{10,}/;
 const CHOICE = /^[›> ] \d+\. /;
 
 /** No hook fires before these are answered. A narrow pane wraps them, so only their beginnings are matched. */
-export const START_UP_DIALOGS: [RegExp, string][] = [
+const START_UP_DIALOGS: [RegExp, string][] = [
   [/Trust this folder\?|Trust and continue/, 'asks whether to trust this repository'],
   [/Hooks need review|Trust all and continue/, "asks you to review its hooks, which include klique's"],
   [/Sign in with/, 'is not logged in'],
@@ -21,5 +23,6 @@ export function readScreen(screen: string) {
     /** The input box shows before the start-up dialogs do. The status line under it comes only after them. */
     hasStatusLine: hasInput && footer.length > 1,
     isAsking: !hasInput && CHOICE.test(lines[at] ?? '') && lines.filter((line) => CHOICE.test(line)).length > 1,
+    startUpDialog: findDialog(START_UP_DIALOGS, screen),
   };
 }

@@ -9,14 +9,7 @@ import { generic } from '../generic.ts';
 import { withPlaceholders } from '../prompts.ts';
 import { withApiLog } from './failure.ts';
 import { policyFor } from './policy.ts';
-import {
-  PROJECT_SETTINGS,
-  readSettings,
-  readSettingsLayers,
-  readTrust,
-  type Settings,
-  userFolder,
-} from './settings.ts';
+import { PROJECT_SETTINGS, readSettings, readTrust, type Settings, userFolder } from './settings.ts';
 
 /** This file exists only if klique passes the prompt and has hooks. Otherwise the profile runs as a generic program. */
 export const PROMPT_FILE = 'gemini-prompt.txt';
@@ -27,8 +20,7 @@ const VARIABLES = ['KLIQUE_ROLE', 'KLIQUE_TASK', 'KLIQUE_BRIEF', 'KLIQUE_REPORT'
 
 export function launchGemini(request: LaunchRequest): Launch {
   const { env, worktree, folder, resume, headless } = request;
-  const project = readSettings(join(worktree, PROJECT_SETTINGS));
-  const layers = readSettingsLayers(project, env);
+  const { project, layers } = readSettings(env, worktree);
   const trust = inheritedTrust(request);
   if (!canHook(request, layers)) return { ...generic.launch(request), env: trust };
 

@@ -28,23 +28,21 @@ export function userFolder(env: Environment): string {
   return join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
 }
 
-/** The system's, the project's and the user's settings: the first that has a value wins. */
-export function readSettingsLayers(project: Settings, env: Environment): Settings[] {
+/** `layers` are the system's, the project's and the user's settings: the first that has a value wins. */
+export function readSettings(env: Environment, worktree?: string): { project: Settings; layers: Settings[] } {
+  const read = (path: string) => readJson(path, settingsSchema);
+  const project = worktree ? read(join(worktree, PROJECT_SETTINGS)) : {};
   const folder = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(folder, 'settings.json');
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json');
-  return [readSettings(system), project, readSettings(join(userFolder(env), 'settings.json')), readSettings(defaults)];
-}
-
-export function readSettings(path: string): Settings {
-  return readJson(path, settingsSchema);
+  return { project, layers: [read(system), project, read(join(userFolder(env), 'settings.json')), read(defaults)] };
 }
 
 /** What the person has decided about a folder, by Gemini CLI's own rule: the longest entry that covers it wins. */
 export function readTrust(folder: string, env: Environment): boolean | undefined {
   if (env.GEMINI_RESTRICTED_MODE === 'true' || env.GEMINI_CLI_TRUST_WORKSPACE === 'false') return false;
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true') return true;
-  const switches = readSettingsLayers({}, env).map(({ security }) => security?.folderTrust?.enabled);
+  const switches = readSettings(env).layers.map(({ security }) => security?.folderTrust?.enabled);
   if (switches.find((enabled) => enabled !== undefined) === false) return true;
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
   const asPrefix = (place: string) => join(realPathOf(resolve(place)), '/');

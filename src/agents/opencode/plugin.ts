@@ -39,7 +39,7 @@ interface Client {
 
 /** The module that opencode loads. */
 export function pluginSource(options: PluginOptions): string {
-  const args = `fs, processes, client, ${JSON.stringify(options)}, ${JSON.stringify(EVENT_PREFIX)}, ${MAX_EVENT_TEXT}`;
+  const args = `fs, processes, client, ${JSON.stringify({ ...options, prefix: EVENT_PREFIX, maxText: MAX_EVENT_TEXT })}`;
   const imports = `import * as fs from 'node:fs';\nimport * as processes from 'node:child_process';`;
   return `${imports}\nexport const Klique = async ({ client }) => (${plugin})(${args});\n`;
 }
@@ -49,9 +49,7 @@ function plugin(
   fs: typeof import('node:fs'),
   processes: typeof import('node:child_process'),
   client: Client,
-  options: PluginOptions,
-  prefix: string,
-  maxText: number,
+  { prefix, maxText, ...options }: PluginOptions & { prefix: string; maxText: number },
 ) {
   // An opencode that the agent starts inherits this plugin, and is not the agent.
   if (!fs.existsSync(options.ownerPath)) fs.writeFileSync(options.ownerPath, String(process.pid));

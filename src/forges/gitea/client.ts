@@ -16,10 +16,8 @@ const Version = z.object({ version: z.string() });
 /** Whether Gitea or Forgejo is at this address. It is asked without a token. */
 export async function probeGitea(context: ForgeContext, site: string): Promise<GiteaKind | null> {
   const timeoutMs = Math.min(context.timeoutMs, PROBE_LIMIT_MS);
-  const response = await requestJson(
-    { ...context, timeoutMs },
-    { method: 'GET', url: new URL(`${site}/api/v1/version`) },
-  );
+  const url = new URL(`${site}/api/v1/version`);
+  const response = await requestJson({ ...context, timeoutMs }, { method: 'GET', url });
   // A Gitea that shows nothing to visitors says so in these words.
   if (response.status === 403 && /only signed in user/i.test(response.text)) return 'gitea';
   const version = isSuccess(response) && Version.safeParse(parseJson(response.text)).data?.version;

@@ -5,21 +5,24 @@ type Rule = (args: string[]) => boolean;
 
 const always: Rule = () => true;
 const subcommand =
-  (...names: string[]) =>
-  (args: string[]) =>
+  (...names: string[]): Rule =>
+  (args) =>
     names.some((name) => args.slice(0, name.split(' ').length).join(' ') === name);
 const flagged =
-  (...flags: string[]) =>
-  (args: string[]) =>
+  (...flags: string[]): Rule =>
+  (args) =>
     args.some((arg) => flags.includes(arg));
-const not = (rule: Rule) => (args: string[]) => !rule(args);
+const not =
+  (rule: Rule): Rule =>
+  (args) =>
+    !rule(args);
 const either =
-  (...rules: Rule[]) =>
-  (args: string[]) =>
+  (...rules: Rule[]): Rule =>
+  (args) =>
     rules.some((rule) => rule(args));
 const both =
-  (...rules: Rule[]) =>
-  (args: string[]) =>
+  (...rules: Rule[]): Rule =>
+  (args) =>
     rules.every((rule) => rule(args));
 
 /** Options of package managers and launchers that take the next word. */
@@ -29,8 +32,8 @@ const VALUE_OPTION =
 const script: Rule = (args) => isCheckScript(operands(args)[0] ?? '');
 const launcher: Rule = (args) => isRunner(operands(args));
 const launches =
-  (...verbs: string[]) =>
-  (args: string[]) =>
+  (...verbs: string[]): Rule =>
+  (args) =>
     verbs.includes(operands(args)[0] ?? '') && launcher(operands(args).slice(1));
 const packageScript: Rule = (args) => {
   const [first = '', ...rest] = operands(args);
@@ -41,8 +44,8 @@ const packageScript: Rule = (args) => {
 };
 const packageManager = either(packageScript, launches('exec', 'x'), subcommand('t'));
 const targets =
-  (valueOption: RegExp, isTarget: (name: string) => boolean, needsOne = true) =>
-  (args: string[]) => {
+  (valueOption: RegExp, isTarget: (name: string) => boolean, needsOne = true): Rule =>
+  (args) => {
     const names = args.filter((arg, at) => !/^-|^\w+=|^\d+$/.test(arg) && !valueOption.test(args[at - 1] ?? ''));
     return (
       names.every((name) => isTarget(name) || name === 'clean') &&
@@ -148,7 +151,7 @@ export function isRunner([program = '', ...args]: string[]): boolean {
   return rule ? rule(args) : isOwnScript(program);
 }
 
-/** A path that stands alone is a script to run only if it looks executable. A test's source file is merely named. */
+/** A test's source file is only named, not run, where it stands alone. */
 function isOwnScript(path: string): boolean {
   return (
     path.includes('/') && isCheckScript(path) && (path.startsWith('./') || /(?:\/[^./]+|\.(?:sh|bash))$/.test(path))

@@ -5,9 +5,8 @@ import type { Line } from '../markdown/lines.ts';
 import type { ReadOptions } from '../model.ts';
 import { groupLayout, itemLayout } from './by-checklist.ts';
 import { headingLayout } from './by-headings.ts';
-import { mentionedTaskId } from './headings.ts';
+import { findTaskHeadings, mentionedTaskId } from './headings.ts';
 import type { Layout } from './raw-task.ts';
-import { findTaskHeadings } from './task-headings.ts';
 
 /** Decides whether the tasks are headings or the items of a checklist. */
 export function findLayout(lines: readonly Line[], options: ReadOptions): Layout & { boxes: Box[] } {

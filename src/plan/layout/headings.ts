@@ -1,4 +1,4 @@
-import type { Line } from '../markdown/lines.ts';
+import type { Heading, Line } from '../markdown/lines.ts';
 import * as words from '../vocabulary.ts';
 
 export interface TaskHeading {
@@ -17,6 +17,7 @@ export const ID = '[A-Za-z0-9]{1,12}(?:[.+–-][A-Za-z0-9]{1,12}){0,5}';
 /** An id that needs no word before it, such as `T001` or `TASK-12`. */
 export const CODE = '(?:T-?\\d{1,5}|TASK-\\d{1,5})(?:[.-]\\d{1,3}){0,3}(?:-?[A-Za-z]\\d?)?(?![A-Za-z0-9])';
 
+const DEEPEST_TASK_LEVEL = 4;
 const GAP = '(?:[ \\t]+#?|-?(?=\\d))';
 const TASK = new RegExp(`^(${words.TASK})${GAP}(${ID}(?: ?[+&/] ?(?=\\d)${ID}){0,5})`, 'i');
 const CODED_TASK = new RegExp(`^()\\[?(${CODE})\\]?`);
@@ -41,6 +42,33 @@ const DONE_MARKS = [
   /(?:[—–]| -) (?:done|completed?)$|[(（【[](?:已完成|完了|완료|erledigt)[)）】\]]/i,
 ];
 
+/** The headings that start tasks. A weaker form counts only in a plan that has none of a stronger one. */
+export function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading> {
+  const headings = lines.filter(({ heading }) => heading && heading.level <= DEEPEST_TASK_LEVEL);
+  const find = (read: (heading: Heading) => TaskHeading | null) => {
+    const found = new Map<Line, TaskHeading>();
+    for (const line of headings) {
+      const task = line.heading && read(line.heading);
+      if (task) found.set(line, task);
+    }
+    return found;
+  };
+  const named = find(({ text }) => taskHeadingOf(text));
+  if (named.size > 0) return named;
+  for (const read of [codedTaskHeadingOf, looseTaskHeadingOf]) {
+    const found = find(({ text }) => read(text));
+    // One such heading, or several about one task, is more likely a note.
+    if (new Set(Array.from(found.values(), ({ id }) => id)).size > 1) return found;
+  }
+  let listLevel: number | null = null;
+  return find(({ level, text }) => {
+    if (listLevel !== null && level <= listLevel) listLevel = null;
+    // Under a top-level "Tasks" title, numbered headings are the sections of a checklist.
+    if (level > 1 && announcesTasks(text)) listLevel = level;
+    return listLevel === level - 1 ? bareTaskHeadingOf(text) : null;
+  });
+}
+
 export function taskHeadingOf(text: string): TaskHeading | null {
   const heading = numberedHeading(text, TASK);
   // "Task 3 (continued)" goes on with a task, and "Iteration 0 (Setup)" describes a loop.
@@ -49,22 +77,22 @@ export function taskHeadingOf(text: string): TaskHeading | null {
 }
 
 /** Reads a heading such as `T001: Title`. */
-export function codedTaskHeadingOf(text: string): TaskHeading | null {
+function codedTaskHeadingOf(text: string): TaskHeading | null {
   return asTask(numberedHeading(text, CODED_TASK, true), text);
 }
 
 /** `Task 1 Title`, which is a task only in a plan that writes all of them so. */
-export function looseTaskHeadingOf(text: string): TaskHeading | null {
+function looseTaskHeadingOf(text: string): TaskHeading | null {
   return mentionedTaskId(text) === null ? null : asTask(numberedHeading(text, TASK, true), text);
 }
 
 /** `1. Title`, which is a task only under a heading that announces tasks. */
-export function bareTaskHeadingOf(text: string): TaskHeading | null {
+function bareTaskHeadingOf(text: string): TaskHeading | null {
   if (!/^\d/.test(undecorated(text))) return null;
   return asTask(numberedHeading(`Task ${undecorated(text)}`, TASK), text);
 }
 
-export function announcesTasks(text: string): boolean {
+function announcesTasks(text: string): boolean {
   return /^(?:implementation )?(?:tasks|task list|task breakdown):?$/i.test(text);
 }
 

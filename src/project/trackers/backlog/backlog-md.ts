@@ -3,7 +3,7 @@ import { editTextFile, placeWithin } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
 import { whyUnmet } from '../indexed/other-plans.ts';
 import type { PlanIndex } from '../indexed/plan-index.ts';
-import { type Listing, readIndexedPlan } from '../indexed/read.ts';
+import { type Entry, readIndexedPlan } from '../indexed/read.ts';
 import { localStatus } from '../local-markdown/tasks.ts';
 import type { Files, Marking, Tracker } from '../tracker.ts';
 import { Board } from './board.ts';
@@ -15,28 +15,24 @@ const FORMAT = 'backlog-md';
 /** An index whose tables name tasks of a Backlog.md project. Only a write needs the `backlog` program. */
 export const backlogMd: Tracker = {
   format: FORMAT,
-  read: (source) => readIndexedPlan(source, FORMAT, (index) => listTasks(index, source.files)),
+  read: (source) => readIndexedPlan(source, FORMAT, listTasks),
   markStarted: (marking) => mark(marking, 'started'),
   markDone: (marking) => mark(marking, 'done'),
 };
 
-function listTasks(index: PlanIndex, files: Files): Listing {
+function listTasks(index: PlanIndex, files: Files): Entry[] {
   const board = new Board(files);
   const tasks = plannedTasks(index, board);
   const ids = new Map(tasks.map(({ key, row }) => [key, row.id]));
-  return {
-    entries: tasks.map((task) => ({
-      row: task.row,
-      file: task.card?.file ?? null,
-      group: task.phase,
-      done: task.row.isStruck || task.card?.isDone || task.card?.location === 'archived',
-      dependsOn: [...new Set(task.after)].flatMap((key) => ids.get(key) ?? []),
-      holds: [...holdsOf(task, board), ...externalHolds(task, index, files)],
-    })),
-    warnings: tasks.flatMap((task) =>
-      warningsAbout(task, index, board).map((message) => ({ line: task.row.line, message })),
-    ),
-  };
+  return tasks.map((task) => ({
+    row: task.row,
+    file: task.card?.file ?? null,
+    group: task.phase,
+    done: task.row.isStruck || task.card?.isDone || task.card?.location === 'archived',
+    dependsOn: [...new Set(task.after)].flatMap((key) => ids.get(key) ?? []),
+    holds: [...holdsOf(task, board), ...externalHolds(task, index, files)],
+    warnings: warningsAbout(task, index, board),
+  }));
 }
 
 function holdsOf({ row, card, outside }: PlannedTask, board: Board): string[] {

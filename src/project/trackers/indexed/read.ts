@@ -4,7 +4,7 @@ import type { Plan, ReadOptions, Task, Warning } from '../../../plan/model.ts';
 import { readPlan } from '../../../plan/read.ts';
 import type { FrontMatter } from '../editing/front-matter.ts';
 import { type Line, linesOf, linesUnder, textOf } from '../editing/markdown-lines.ts';
-import type { Source } from '../tracker.ts';
+import type { Files, Source } from '../tracker.ts';
 import { unmetDependencies } from './other-plans.ts';
 import { type PlanIndex, readIndex } from './plan-index.ts';
 import type { Row } from './task-table.ts';
@@ -17,16 +17,14 @@ export interface Entry extends Pick<Task, 'group' | 'done' | 'dependsOn'> {
   file: FrontMatter | null;
   /** Reasons why it cannot start, each a sentence. */
   holds: string[];
+  warnings: string[];
 }
 
-export interface Listing {
-  /** The tasks, in the order in which they are to be built. */
-  entries: Entry[];
-  warnings: Warning[];
-}
+/** Gives the tasks in the order in which they are to be built. */
+type ListTasks = (index: PlanIndex, files: Files) => Entry[];
 
 /** Reads a plan whose tables name tasks that have files of their own. */
-export function readIndexedPlan(source: Source, format: string, list: (index: PlanIndex) => Listing): Plan {
+export function readIndexedPlan(source: Source, format: string, list: ListTasks): Plan {
   const { name, text, files, options } = source;
   const index = readIndex(name, text);
   if (index.rows.length === 0) {
@@ -37,7 +35,8 @@ export function readIndexedPlan(source: Source, format: string, list: (index: Pl
     const cause = `${name} lies outside this repository, and a ${format} plan has its tasks in other files.`;
     throw new KliqueError(cause, "Run klique in the plan's own repository.");
   }
-  const { entries, warnings } = list(index);
+  const entries = list(index, files);
+  const warnings = entries.flatMap(({ row, warnings }) => warnings.map((message) => ({ line: row.line, message })));
   const { fields } = index;
   const header = textOf(index.header);
   const opening = readPlan(textOf(index.header.filter(({ isLiteral }) => !isLiteral)), options);

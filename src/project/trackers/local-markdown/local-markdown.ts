@@ -4,7 +4,7 @@ import { FrontMatter } from '../editing/front-matter.ts';
 import { editTextFile, placeWithin } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
 import { type PlanIndex, readIndex } from '../indexed/plan-index.ts';
-import { type Entry, type Listing, readIndexedPlan } from '../indexed/read.ts';
+import { type Entry, readIndexedPlan } from '../indexed/read.ts';
 import type { Cell } from '../indexed/task-table.ts';
 import type { Files, Marking, Tracker } from '../tracker.ts';
 import { type LocalTask, localStatus, readLocalTasks, taskFileFinder, taskFolders } from './tasks.ts';
@@ -15,7 +15,7 @@ const COMPLETED = 'completed';
 /** An index with a table of tasks for each phase, and one file for each task in a folder beside it. */
 export const localMarkdown: Tracker = {
   format: FORMAT,
-  read: (source) => readIndexedPlan(source, FORMAT, (index) => listTasks(index, source.files)),
+  read: (source) => readIndexedPlan(source, FORMAT, listTasks),
   // The format has no status for work under way.
   markStarted: async (marking) => findOwnedFiles(marking).owned,
   async markDone(marking) {
@@ -28,14 +28,14 @@ export const localMarkdown: Tracker = {
   },
 };
 
-function listTasks(index: PlanIndex, files: Files): Listing {
+function listTasks(index: PlanIndex, files: Files): Entry[] {
   const tasks = readLocalTasks(index, files);
   const byId = new Map(tasks.map((task) => [task.row.id.toLowerCase(), task]));
   const [folder] = taskFolders(index.name, index.topic);
-  const missing = ({ row }: LocalTask) => `Task ${row.id} has no file at ${folder}/${row.id}.md.`;
-  const entries = tasks.map((task): Entry => {
+  return tasks.map((task) => {
     const { row, file, isClosed } = task;
-    const holds = file ? [] : [missing(task)];
+    const missing = file ? [] : [`Task ${row.id} has no file at ${folder}/${row.id}.md.`];
+    const holds = [...missing];
     if (file && !file.body.trim()) holds.push(`${file.name} does not say what to build.`);
     if (row.needsInfo) holds.push(`The plan marks it [needs-info]${detailOf(row.edgeCases)}.`);
     const dependsOn: string[] = [];
@@ -45,15 +45,16 @@ function listTasks(index: PlanIndex, files: Files): Listing {
       else if (other.row.line < row.line) dependsOn.push(other.row.id);
       else if (!other.isClosed) holds.push(`It depends on ${id}, which is not done and does not come before it.`);
     }
-    return { row, file, group: row.phase, done: isClosed, dependsOn, holds };
+    return {
+      row,
+      file,
+      group: row.phase,
+      done: isClosed,
+      dependsOn,
+      holds,
+      warnings: [...missing, ...warningsAbout(task)],
+    };
   });
-  const warnings = tasks.flatMap((task) =>
-    [...(task.file ? [] : [missing(task)]), ...warningsAbout(task)].map((message) => ({
-      line: task.row.line,
-      message,
-    })),
-  );
-  return { entries, warnings };
 }
 
 function detailOf(edgeCases: string): string {
