@@ -40,9 +40,10 @@ test("the person's rules stay in force, and an agent that may do anything still 
   });
   await box.expectExit(0, 'run', '--yes', '--headless');
   const denied = { failed: true, text: expect.stringContaining('rule') };
+  const guarded = { failed: true, text: expect.stringContaining('git push is denied') };
   const shows = (text) => ({ failed: false, text: expect.stringContaining(text) });
   expect(model.calls()).toEqual(['implementer 1 1', 'spec-reviewer 1 1']);
-  expect(model.turns[0].results.slice(0, 5)).toMatchObject([denied, denied, denied, denied, { failed: false }]);
+  expect(model.turns[0].results.slice(0, 5)).toMatchObject([guarded, guarded, guarded, denied, { failed: false }]);
   expect(model.turns[1].results.slice(0, 4)).toMatchObject([denied, denied, shows('Build the'), shows('task-1.txt')]);
 });
 
