@@ -7,10 +7,10 @@ import { clip } from '../text/words.ts';
 // The agent's side of the protocol. It runs on every hook, so it loads nothing heavy.
 
 export const MAX_REPORT_BYTES = 1024 * 1024;
-/** In the attempt's folder: the mark that its agent's processes carry. */
+/** The file in the attempt's folder that holds the KLIQUE_MARK of its agent's processes. */
 export const OWNER_FILE = 'owner';
 export const EVENT_PREFIX = 'event-';
-/** Of each text in an event, such as a prompt. */
+/** The most characters that are kept of each text in an event, such as a prompt. */
 export const MAX_EVENT_TEXT = 20_000;
 
 export function statusesOf(role: string): readonly string[] {
@@ -19,7 +19,7 @@ export function statusesOf(role: string): readonly string[] {
     : ['approved', 'needs-changes'];
 }
 
-export interface ReportFields {
+interface ReportFields {
   summary: string;
   issues: string[];
   notes: string[];
@@ -32,18 +32,14 @@ export function writeReport(status: string, fields: ReportFields): void {
   if (!path) {
     throw new KliqueError('klique report is for agents that klique has started, and KLIQUE_REPORT is not set.', '');
   }
-  if (isOfAnother(path)) {
-    throw new KliqueError(
-      `${path} is another agent's report.`,
-      'Leave KLIQUE_REPORT as klique set it, and report on your own work.',
-    );
+  if (belongsToAnotherAgent(path)) {
+    const cure = 'Leave KLIQUE_REPORT as klique set it, and report on your own work.';
+    throw new KliqueError(`${path} is another agent's report.`, cure);
   }
   const allowed = role ? statusesOf(role) : [...statusesOf('implementer'), ...statusesOf('reviewer')];
   if (!allowed.includes(status)) {
-    throw new KliqueError(
-      `"${status}" is not a status for the ${role ?? 'agent'}.`,
-      `Use one of: ${allowed.join(', ')}.`,
-    );
+    const cure = `Use one of: ${allowed.join(', ')}.`;
+    throw new KliqueError(`"${status}" is not a status for the ${role ?? 'agent'}.`, cure);
   }
   const text = JSON.stringify({ status, ...fields });
   if (Buffer.byteLength(text) > MAX_REPORT_BYTES) {
@@ -53,21 +49,21 @@ export function writeReport(status: string, fields: ReportFields): void {
   writeAtomic(path, text);
 }
 
-/** `klique hook`. The name sorts events by time. */
+/** `klique hook`. The files' names sort the events by time. */
 export function writeEvent(payload: string): void {
   const { KLIQUE_REPORT: report } = process.env;
-  if (!report || isOfAnother(report)) return;
+  if (!report || belongsToAnotherAgent(report)) return;
   const micros = Math.round(performance.timeOrigin * 1000);
   writeAtomic(join(dirname(report), `${EVENT_PREFIX}${micros}-${process.pid}.json`), withoutBulk(payload));
 }
 
-/** The person, who may report by hand, has no mark. */
-function isOfAnother(report: string): boolean {
+/** The person, who may report by hand, has no KLIQUE_MARK. */
+function belongsToAnotherAgent(report: string): boolean {
   const { KLIQUE_MARK: mark } = process.env;
   try {
     return Boolean(mark) && readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark;
   } catch {
-    // An older klique launched it, or a sandbox hides the file.
+    // An older klique launched the agent, or a sandbox hides the file.
     return false;
   }
 }

@@ -2,8 +2,9 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import type * as z from 'zod';
 import { readEnds } from '../system/files.ts';
 import { statsOf } from '../system/folders.ts';
+import { parseJson } from '../text/json.ts';
 
-/** A longer line is passed over. */
+/** A line that is longer than this is skipped. */
 const CHUNK_BYTES = 2 * 2 ** 20;
 const HEAD_BYTES = 64 * 1024;
 const TAIL_BYTES = 2 ** 20;
@@ -27,7 +28,7 @@ export class JsonLines {
       if (whole === 0) return;
       this.offset += whole;
       for (let start = 0, end = chunk.indexOf('\n'); end >= 0; start = end + 1, end = chunk.indexOf('\n', start)) {
-        yield* objectIn(chunk.toString('utf8', start, end));
+        yield* parseObject(chunk.toString('utf8', start, end));
       }
     }
   }
@@ -39,16 +40,11 @@ export function jsonAtEnds(path: string): unknown[] {
   const head = text.split('\n', LINES_AT_AN_END + 1).slice(0, -1);
   const headLength = head.reduce((length, line) => length + line.length + 1, 0);
   let start = text.lastIndexOf('\n');
-  // Splitting all of it would make a string for each of a million short lines, at every look.
+  // Splitting the whole text could make a million short strings, on every poll.
   for (let lines = 0; lines < LINES_AT_AN_END && start >= headLength; lines++)
     start = text.lastIndexOf('\n', start - 1);
-  return [
-    ...head,
-    ...text
-      .slice(start + 1)
-      .split('\n')
-      .slice(0, -1),
-  ].flatMap(objectIn);
+  const tail = text.slice(start + 1).split('\n');
+  return [...head, ...tail.slice(0, -1)].flatMap(parseObject);
 }
 
 /** The values that fit the schema, parsed one at a time. */
@@ -59,11 +55,8 @@ export function* matching<T>(schema: z.ZodType<T>, values: Iterable<unknown>): G
   }
 }
 
-function objectIn(line: string): unknown[] {
-  try {
-    return line.startsWith('{') ? [JSON.parse(line)] : [];
-  } catch {
-    // Programs print other things between their JSON.
-    return [];
-  }
+/** Programs print other things between their JSON, and those lines give nothing. */
+function parseObject(line: string): unknown[] {
+  const value = line.startsWith('{') && parseJson(line);
+  return value ? [value] : [];
 }

@@ -7,7 +7,7 @@ import { shellJoin } from '../text/shell-quote.ts';
 import { ADAPTERS, adapterFor } from './adapters.ts';
 
 export interface Program {
-  /** As shown to the person. */
+  /** The command line, as it is shown to the person. */
   command: string;
   argv: string[];
   env: Environment;
@@ -16,7 +16,7 @@ export interface Program {
 
 export interface ProgramContext {
   config: Config;
-  /** From `-p`. It stands in for `default_program`. */
+  /** The value of `-p`, which takes the place of `default_program`. */
   program: string | undefined;
   repo: string;
   env: Environment;
@@ -34,12 +34,8 @@ export function programOf(profileName: string | null, context: ProgramContext): 
   const { config } = context;
   const profile = config.profiles?.[profileName ?? ''];
   if (profile?.program?.trim()) return parse(profile.program, profile.flags ?? [], profile.adapter, context);
-  return parse(
-    context.program ?? config.default_program ?? firstInstalled(context) ?? KNOWN[0] ?? '',
-    [],
-    undefined,
-    context,
-  );
+  const line = context.program ?? config.default_program ?? firstInstalled(context) ?? KNOWN[0] ?? '';
+  return parse(line, [], undefined, context);
 }
 
 export function requireProgram({ argv, env }: Program, role: string, context: ProgramContext): void {
@@ -67,7 +63,7 @@ function parse(line: string, flags: string[], adapter: string | undefined, { rep
   const assignments = words.slice(0, start).map((word) => [word.split('=', 1)[0], word.slice(word.indexOf('=') + 1)]);
   return {
     command: [line.trim(), shellJoin(flags)].filter(Boolean).join(' '),
-    // The checkout's copy of a script, which no agent can have edited.
+    // A relative path means the checkout's copy of a script, which no agent can have edited.
     argv: [name.includes('/') ? resolve(repo, name) : name, ...args, ...flags],
     env: Object.fromEntries(assignments),
     adapter: adapter ?? adapterFor(name).name,
@@ -78,9 +74,7 @@ function splitLine(line: string): string[] {
   try {
     return split(line);
   } catch (error) {
-    throw new KliqueError(
-      `The agent's command line cannot be split: ${line}`,
-      `${messageOf(error)}. Check its quotes.`,
-    );
+    const cure = `${messageOf(error)}. Check its quotes.`;
+    throw new KliqueError(`The agent's command line cannot be split: ${line}`, cure);
   }
 }

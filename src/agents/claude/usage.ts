@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { statsOf } from '../../system/folders.ts';
 import type { AttemptRecord, Usage } from '../adapter.ts';
 import { JsonLines, matching } from '../json-lines.ts';
+import { totalUsage } from '../usage.ts';
 
 const count = z.number().nonnegative().default(0);
 const eventSchema = z.object({ transcript_path: z.string() });
@@ -16,31 +17,35 @@ const totalsSchema = z.object({
     z.object({ inputTokens: count, cacheCreationInputTokens: count, cacheReadInputTokens: count, outputTokens: count }),
   ),
 });
-const messageSchema = z.object({
-  id: z.string(),
-  usage: z.object({
+const tokensSchema = z
+  .object({
     input_tokens: count,
     cache_creation_input_tokens: count,
     cache_read_input_tokens: count,
     output_tokens: count,
-  }),
-});
+  })
+  .transform((tokens) => ({
+    inputTokens: tokens.input_tokens + tokens.cache_creation_input_tokens,
+    cachedTokens: tokens.cache_read_input_tokens,
+    outputTokens: tokens.output_tokens,
+    usd: null,
+  }));
 const entrySchema = z.object({
   type: z.enum(['user', 'assistant']),
   timestamp: z.string(),
-  message: messageSchema.optional().catch(undefined),
+  message: z.object({ id: z.string(), usage: tokensSchema }).optional().catch(undefined),
 });
 const lineSchema = z.discriminatedUnion('type', [totalsSchema, entrySchema]);
 type Totals = z.infer<typeof totalsSchema>;
 
 const NOTHING: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
 
-/** From the transcripts, which every mode writes. There are several after `/clear`. */
-export function usageOf({ events, startedMs }: AttemptRecord): Usage | null {
+/** Reads the transcripts, which every mode writes. An attempt has several after `/clear`. */
+export function readUsage({ events, startedMs }: AttemptRecord): Usage | null {
   const paths = new Set<string>();
   for (const { transcript_path: path } of matching(eventSchema, events))
     if (!paths.has(path) && statsOf(path)?.isFile()) paths.add(path);
-  return paths.size > 0 ? sum([...paths].map((path) => usageSince(startedMs, path))) : null;
+  return totalUsage([...paths].map((path) => usageSince(startedMs, path)));
 }
 
 function usageSince(startedMs: number, transcript: string): Usage {
@@ -53,43 +58,22 @@ function usageSince(startedMs: number, transcript: string): Usage {
     last = line.type === 'cost-state' ? line : undefined;
     hasBegun ||= line.type !== 'cost-state' && Date.parse(line.timestamp) >= startedMs;
     if (!hasBegun) earlier = last ?? earlier;
-    else if (line.type === 'assistant' && line.message) replies.set(line.message.id, ofReply(line.message));
+    else if (line.type === 'assistant' && line.message) replies.set(line.message.id, line.message.usage);
   }
   if (!hasBegun) return NOTHING;
   // The process was killed before it wrote its totals.
-  if (!last) return sum([...replies.values()]);
-  const added = sum([ofTotals(last), earlier ? ofTotals(earlier, -1) : NOTHING]);
-  // Totals that have shrunk were not carried over.
-  return Object.values(added).some((value) => value < 0) ? ofTotals(last) : added;
+  if (!last) return totalUsage([...replies.values()]) ?? NOTHING;
+  const added = totalUsage([usageInTotals(last), earlier ? usageInTotals(earlier, -1) : NOTHING]) ?? NOTHING;
+  // If the totals have shrunk, Claude Code did not carry the earlier ones over.
+  return Object.values(added).some((value) => value < 0) ? usageInTotals(last) : added;
 }
 
-function ofTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
+function usageInTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
   const models = Object.values(modelUsage).map((model) => ({
     inputTokens: sign * (model.inputTokens + model.cacheCreationInputTokens),
     cachedTokens: sign * model.cacheReadInputTokens,
     outputTokens: sign * model.outputTokens,
     usd: null,
   }));
-  return { ...sum(models), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
-}
-
-function ofReply({ usage }: z.infer<typeof messageSchema>): Usage {
-  return {
-    inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
-    cachedTokens: usage.cache_read_input_tokens,
-    outputTokens: usage.output_tokens,
-    usd: null,
-  };
-}
-
-function sum(parts: Usage[]): Usage {
-  return parts.reduce(
-    (total, part) => ({
-      inputTokens: total.inputTokens + part.inputTokens,
-      cachedTokens: total.cachedTokens + part.cachedTokens,
-      outputTokens: total.outputTokens + part.outputTokens,
-      usd: total.usd === null || part.usd === null ? null : total.usd + part.usd,
-    }),
-    NOTHING,
-  );
+  return { ...(totalUsage(models) ?? NOTHING), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
 }

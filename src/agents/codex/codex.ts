@@ -1,19 +1,17 @@
 import * as z from 'zod';
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { matching } from '../json-lines.ts';
+import { leadIn } from '../prompts.ts';
+import { asksPermission, dialog, ENDED, START_UP_MS, STILL_MS, stuckAtStart, WORKING } from '../turn-states.ts';
+import { totalUsage } from '../usage.ts';
 import { trustProblem } from './config.ts';
 import { failureOf } from './failure.ts';
-import { launchCodex, leadIn, type Note, readNote } from './launch.ts';
+import { type LaunchRecord, launchCodex, readLaunchRecord } from './launch.ts';
 import { type Entry, findRollout, readRollout } from './rollout.ts';
-import { readScreen, startUpDialogIn } from './screen.ts';
+import { readScreen } from './screen.ts';
 
-const STILL_MS = 2000;
+const IN_SANDBOX = ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'];
 const NO_STATUS_LINE_MS = 10_000;
-const START_UP_MS = 20_000;
-const WORKING = { kind: 'working' } as const;
-const ENDED = { kind: 'ended' } as const;
 
 const eventSchema = z.object({
   hook_event_name: z.string(),
@@ -43,7 +41,10 @@ export const codex: Adapter = {
   launch: launchCodex,
 
   observe(seen) {
-    const sources = gather(seen);
+    const launch = readLaunchRecord(seen.folder);
+    const events = [...matching(eventSchema, seen.events)];
+    const lines = linesIn(seen);
+    const sources = { launch, events, lines, entries: readEntries(launch, events, lines) };
     const prompts = promptsIn(sources);
     return {
       state: stateOf(sources, prompts.length > 0, seen),
@@ -54,32 +55,20 @@ export const codex: Adapter = {
   },
 
   usage(record) {
-    const entries = entriesOf(readNote(record.folder), matching(eventSchema, record.events), linesIn(record));
-    const replies = entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : []));
-    if (replies.length === 0) return null;
-    const sum = (kind: keyof (typeof replies)[number]) => replies.reduce((total, reply) => total + reply[kind], 0);
-    const cachedTokens = sum('cached_input_tokens');
-    return {
-      inputTokens: sum('input_tokens') - cachedTokens,
-      cachedTokens,
-      outputTokens: sum('output_tokens'),
-      usd: null,
-    };
+    const entries = readEntries(readLaunchRecord(record.folder), matching(eventSchema, record.events), linesIn(record));
+    return totalUsage(entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : [])));
   },
 
   advice: {
     testedVersion: '0.177.3',
     unattended: [
       {
-        flags: ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
+        flags: IN_SANDBOX,
         allows: 'edits and commands in the worktree, in a sandbox with no network',
         isBypass: false,
       },
       {
-        flags: [
-          ...['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
-          ...['-c', 'sandbox_workspace_write.network_access=true'],
-        ],
+        flags: [...IN_SANDBOX, '-c', 'sandbox_workspace_write.network_access=true'],
         allows: 'edits and commands in the worktree, in a sandbox with the network open',
         isBypass: false,
       },
@@ -90,31 +79,24 @@ export const codex: Adapter = {
 };
 
 interface Sources {
-  note: Note | null;
+  launch: LaunchRecord | null;
   events: HookEvent[];
   lines: z.infer<typeof lineSchema>[];
   entries: Entry[];
-}
-
-function gather(seen: Observed): Sources {
-  const note = readNote(seen.folder);
-  const events = [...matching(eventSchema, seen.events)];
-  const lines = linesIn(seen);
-  return { note, events, lines, entries: entriesOf(note, events, lines) };
 }
 
 function linesIn({ output }: Pick<Observed, 'output'>): Sources['lines'] {
   return [...matching(lineSchema, output ?? [])];
 }
 
-function entriesOf(note: Note | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
-  if (!note) return [];
-  // There are several once the person has begun a new conversation.
+function readEntries(launch: LaunchRecord | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
+  if (!launch) return [];
+  // An attempt has several rollouts once the person has begun a new conversation.
   const told = new Set<string>();
   for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) told.add(path);
   const thread = lines.find((line) => line.type === 'thread.started')?.thread_id;
-  const paths = told.size > 0 ? [...told] : [findRollout(note, thread) ?? []].flat();
-  return paths.flatMap((path) => readRollout(path, note.launchedMs));
+  const paths = told.size > 0 ? [...told] : [findRollout(launch, thread) ?? []].flat();
+  return paths.flatMap((path) => readRollout(path, launch.launchedMs));
 }
 
 /** A conversation can be resumed only if it has a rollout, which `--ephemeral` prevents. */
@@ -131,21 +113,21 @@ function promptsIn({ events, entries }: Sources): { text: string; session: strin
 }
 
 function stateOf(sources: Sources, hasPrompt: boolean, seen: Observed): Turn['state'] {
-  const { note, events } = sources;
+  const { launch, events } = sources;
   const turn = turnIn(sources);
-  if (note?.isExec) return turn ?? WORKING;
-  if (!turn || (seen.prompted && !hasPrompt && turn.kind === 'ended')) return beforeFirstPrompt(note, seen);
+  if (launch?.isExec) return turn ?? WORKING;
+  if (!turn || (seen.prompted && !hasPrompt && turn.kind === 'ended')) return beforeFirstPrompt(launch, seen);
   const { hasInput, isAsking } = readScreen(seen.screen);
-  // After a turn Codex may offer another model. That holds up no task, but a message sent to it would answer it.
-  if (turn.kind !== 'working') return isAsking && note?.isAdHoc ? { kind: 'dialog', what: 'has a question' } : turn;
+  // After a turn Codex may offer another model. That holds up no task, but the person's next message would answer it.
+  if (turn.kind !== 'working') return isAsking && launch?.isAdHoc ? dialog('has a question') : turn;
 
   // Another tool may start or finish while the dialog waits.
   const asked = events.findLast((event) => !event.hook_event_name.endsWith('ToolUse'));
   if (asked?.hook_event_name !== 'PermissionRequest') {
-    return isAsking ? { kind: 'dialog', what: 'asks for permission, or has a question' } : WORKING;
+    return isAsking ? dialog('asks for permission, or has a question') : WORKING;
   }
   const isOtherDialog = asked === events.at(-1) && !hasInput && seen.screen !== '' && seen.stillMs >= STILL_MS;
-  return isAsking || isOtherDialog ? { kind: 'dialog', what: request(asked) } : WORKING;
+  return isAsking || isOtherDialog ? asksPermission(`to use ${asked.tool_name}`, asked.tool_input?.command) : WORKING;
 }
 
 /** The rollout comes first: it ends a turn only after the person's own Stop hooks have let it end. */
@@ -162,17 +144,11 @@ function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
   return ['Stop', 'Interrupt'].includes(event.hook_event_name) ? ENDED : WORKING;
 }
 
-function beforeFirstPrompt(note: Note | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
-  const { hasInput, hasStatusLine, isAsking } = readScreen(screen);
-  if (isAsking) return { kind: 'dialog', what: startUpDialogIn(screen) ?? 'asks something before it starts' };
+function beforeFirstPrompt(launch: LaunchRecord | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
+  const { hasInput, hasStatusLine, isAsking, startUpDialog } = readScreen(screen);
+  if (isAsking) return dialog(startUpDialog ?? 'asks something before it starts');
   const isUp = hasStatusLine || (hasInput && stillMs > NO_STATUS_LINE_MS);
   if (isUp && !prompted) return ENDED;
-  if (stillMs > START_UP_MS) {
-    return { kind: 'dialog', what: `has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something` };
-  }
-  return isUp && note?.isPasted ? { kind: 'ready' } : WORKING;
-}
-
-function request({ tool_name: tool, tool_input: input }: HookEvent): string {
-  return `asks for permission to use ${tool}${input?.command ? `: ${clip(oneLine(input.command), 120)}` : ''}`;
+  if (stillMs > START_UP_MS) return stuckAtStart(prompted);
+  return isUp && launch?.isPasted ? { kind: 'ready' } : WORKING;
 }

@@ -6,11 +6,11 @@ import { KliqueError, messageOf } from '../../errors.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
-import { realPathOf } from '../real-path.ts';
+import { realPathOf } from '../trust.ts';
 
 const GUARD_HOOK = '/<session-flags>/config.toml:pre_tool_use:0:0';
 
-// Codex itself tells of a value that has the wrong type.
+// A value of the wrong type is ignored here, since Codex itself reports it.
 const text = z.string().optional().catch(undefined);
 const configSchema = z.object({
   sandbox_mode: text,

@@ -3,12 +3,13 @@ import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
 import { JsonLines } from '../json-lines.ts';
+import type { LaunchRecord } from './launch.ts';
 
 // A rollout is Codex's own record of a conversation. No hook tells of an API error or of tokens, and the person may
 // not have trusted the hooks at all.
 
 const DAY_MS = 86_400_000;
-const MAX_OPEN = 200;
+const MAX_READERS = 200;
 const HEAD_BYTES = 200_000;
 const NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
 
@@ -20,6 +21,11 @@ const errorSchema = z.object({
     .nullish()
     .catch(null),
 });
+const usageSchema = z
+  .object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() })
+  .transform(({ input_tokens: input, cached_input_tokens: cachedTokens, output_tokens: outputTokens }) => {
+    return { inputTokens: input - cachedTokens, cachedTokens, outputTokens, usd: null };
+  });
 const entrySchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['task_started', 'turn_aborted']) }),
   z.object({ type: z.literal('task_complete'), error: errorSchema.nullish() }),
@@ -29,33 +35,22 @@ const entrySchema = z.discriminatedUnion('type', [
     thread_id: z.uuid(),
     item: z.object({ type: z.literal('UserMessage'), content: z.array(z.object({ text: z.string().optional() })) }),
   }),
-  z.object({
-    type: z.literal('token_usage_record'),
-    usage: z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() }),
-  }),
+  z.object({ type: z.literal('token_usage_record'), usage: usageSchema }),
 ]);
 const lineSchema = z.object({ timestamp: z.string(), type: z.string(), payload: z.looseObject({}) });
 
 export type Entry = z.infer<typeof entrySchema>;
 export type TurnError = z.infer<typeof errorSchema>;
 
-/** What a launch notes down, for finding its rollout. */
-export interface Search {
-  sessions: string;
-  worktree: string;
-  resume: string | null;
-  launchedMs: number;
-}
-
-const open = new Map<string, { lines: JsonLines; entries: Entry[] }>();
+const readers = new Map<string, { lines: JsonLines; entries: Entry[] }>();
 
 /** What has been added to a rollout since the launch. */
 export function readRollout(path: string, launchedMs: number): Entry[] {
   const key = `${launchedMs} ${path}`;
-  const rollout = open.get(key) ?? { lines: new JsonLines(path), entries: [] };
-  open.delete(key);
-  open.set(key, rollout);
-  for (const stale of [...open.keys()].slice(0, -MAX_OPEN)) open.delete(stale);
+  const rollout = readers.get(key) ?? { lines: new JsonLines(path), entries: [] };
+  readers.delete(key);
+  readers.set(key, rollout);
+  for (const stale of [...readers.keys()].slice(0, -MAX_READERS)) readers.delete(stale);
   for (const line of rollout.lines) {
     const entry = entryIn(line, launchedMs);
     if (entry) rollout.entries.push(entry);
@@ -64,7 +59,10 @@ export function readRollout(path: string, launchedMs: number): Entry[] {
 }
 
 /** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
-export function findRollout({ sessions, worktree, resume, launchedMs }: Search, thread = resume): string | undefined {
+export function findRollout(
+  { sessions, worktree, resume, launchedMs }: LaunchRecord,
+  thread = resume,
+): string | undefined {
   // The folders are by local date, and the agent's time zone may not be the engine's.
   const days = [-1, 0, 1].map((offset) => new Date((thread ? timeOf(thread) : launchedMs) + offset * DAY_MS));
   const files = days.flatMap((day) => {

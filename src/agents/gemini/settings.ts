@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
@@ -6,6 +5,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
+import { realPathOf } from '../trust.ts';
 
 export const PROJECT_SETTINGS = '.gemini/settings.json';
 
@@ -28,41 +28,30 @@ export function userFolder(env: Environment): string {
   return join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
 }
 
-/** The system's, the project's and the user's settings: the first that has a value wins. */
-export function settingsLayers(project: Settings, env: Environment): Settings[] {
+/** `layers` are the system's, the project's and the user's settings: the first that has a value wins. */
+export function readSettings(env: Environment, worktree?: string): { project: Settings; layers: Settings[] } {
+  const read = (path: string) => readJson(path, settingsSchema);
+  const project = worktree ? read(join(worktree, PROJECT_SETTINGS)) : {};
   const folder = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(folder, 'settings.json');
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json');
-  return [readSettings(system), project, readSettings(join(userFolder(env), 'settings.json')), readSettings(defaults)];
-}
-
-export function readSettings(path: string): Settings {
-  return readJson(path, settingsSchema);
+  return { project, layers: [read(system), project, read(join(userFolder(env), 'settings.json')), read(defaults)] };
 }
 
 /** What the person has decided about a folder, by Gemini CLI's own rule: the longest entry that covers it wins. */
-export function trustIn(folder: string, env: Environment): boolean | undefined {
+export function readTrust(folder: string, env: Environment): boolean | undefined {
   if (env.GEMINI_RESTRICTED_MODE === 'true' || env.GEMINI_CLI_TRUST_WORKSPACE === 'false') return false;
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true') return true;
-  const switches = settingsLayers({}, env).map(({ security }) => security?.folderTrust?.enabled);
+  const switches = readSettings(env).layers.map(({ security }) => security?.folderTrust?.enabled);
   if (switches.find((enabled) => enabled !== undefined) === false) return true;
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
+  const asPrefix = (place: string) => join(realPathOf(resolve(place)), '/');
+  const covers = ([entry, level]: [string, string]) =>
+    asPrefix(folder).startsWith(asPrefix(level === 'TRUST_PARENT' ? dirname(entry) : entry));
   const [decision] = Object.entries(readJson(path, z.record(z.string(), z.string())))
-    .filter(([entry, level]) =>
-      folderOf(folder).startsWith(folderOf(level === 'TRUST_PARENT' ? dirname(entry) : entry)),
-    )
+    .filter(covers)
     .sort(([a], [b]) => b.length - a.length);
   return decision && ['TRUST_FOLDER', 'TRUST_PARENT'].includes(decision[1]);
-}
-
-/** Its real path, with a slash at the end. */
-function folderOf(path: string): string {
-  try {
-    return join(realpathSync(path), '/');
-  } catch {
-    // An entry may outlive its folder.
-    return join(resolve(path), '/');
-  }
 }
 
 function readJson<T>(path: string, schema: z.ZodType<T>): T {

@@ -1,11 +1,13 @@
 import * as z from 'zod';
-import type { Forge, NewPullRequest, PullRequest } from '../forge.ts';
+import { KliqueError } from '../../errors.ts';
+import { shownUrl } from '../address.ts';
+import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
 import { openOnce } from '../open-once.ts';
-import type { GiteaClient } from './client.ts';
-import { giteaFeedback } from './feedback.ts';
+import { GiteaClient, type GiteaKind } from './client.ts';
+import { fetchFeedback } from './feedback.ts';
 
 const DRAFT_MARK = /^(WIP:|\[WIP\])\s*/i;
-/** The API cannot list by branch, and an old repository has too many closed ones to read. */
+/** The API cannot list by branch, and an old repository has too many closed pull requests to read them all. */
 const MAX_CLOSED_SEARCHED = 500;
 
 const Pull = z.object({
@@ -17,7 +19,7 @@ const Pull = z.object({
   body: z.string().nullish(),
   base: z.object({ ref: z.string(), repo_id: z.number() }),
   head: z.object({
-    // Unlike `ref`, it is still the branch's name once the branch is deleted.
+    // Unlike `ref`, the label keeps the branch's name after the branch is deleted.
     label: z.string(),
     sha: z.string(),
     repo_id: z.number(),
@@ -25,11 +27,16 @@ const Pull = z.object({
   }),
 });
 type Pull = z.infer<typeof Pull>;
-// One that the server cannot load is listed as null.
+// A pull request that the server cannot load is listed as null.
 const Pulls = z.array(Pull.nullable());
 
-/** Gitea and Forgejo. `forkOwner` is null when branches are pushed to the repository itself. */
-export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
+/** Forgejo has the same API. */
+export function gitea(context: ForgeContext, { site, repository, fork }: Target, kind: GiteaKind = 'gitea'): Forge {
+  const remote = shownUrl(context.baseUrl);
+  if (!site) throw new KliqueError(`${remote} does not tell the forge's address.`, 'Set "forge_url" in the config.', 1);
+  if (!repository) throw new KliqueError(`${remote} does not end in OWNER/NAME.`, "Correct the remote's URL.", 1);
+  const client = new GiteaClient(context, kind, site, repository);
+  const forkOwner = fork?.split('/')[0];
   const isOurs = ({ head, base }: Pull) =>
     forkOwner ? head.repo?.owner.login.toLowerCase() === forkOwner.toLowerCase() : head.repo_id === base.repo_id;
 
@@ -55,24 +62,22 @@ export function gitea(client: GiteaClient, forkOwner: string | null): Forge {
   const read = async (number: number) => pullRequestOf(await client.call('GET', `pulls/${number}`, Pull));
   return {
     name: client.name,
-    open: (request) =>
-      openOnce(
-        () => search(request.head, 'open'),
-        () => create(request),
-      ),
+    open: (request) => openOnce(request, (head) => search(head, 'open'), create),
     api: {
       async checkLogin() {
-        // A public repository would answer without one.
+        // A public repository would answer without a token.
         client.requireToken();
         await client.call('GET', 'pulls?state=open&limit=1', Pulls);
       },
       find: async (head) => (await search(head, 'open')) ?? search(head, 'closed'),
       read,
       edit: async (number, changes) => void (await client.call('PATCH', `pulls/${number}`, Pull, changes)),
-      feedback: async (number) => giteaFeedback(client, number, (await read(number)).headCommit),
+      feedback: async (number) => fetchFeedback(client, number, (await read(number)).headCommit),
     },
   };
 }
+
+export const forgejo = (context: ForgeContext, target: Target) => gitea(context, target, 'forgejo');
 
 function pullRequestOf(pull: Pull): PullRequest {
   return {

@@ -1,13 +1,14 @@
 import { codeSpans, isListItem, itemText } from '../markdown/inline.ts';
 import { captionOf, type Line } from '../markdown/lines.ts';
 import type { ReadOptions, Task, Warning } from '../model.ts';
+import { errorAt } from '../model.ts';
 import { checksOf } from './checks.ts';
-import { ShellBudget } from './reading-limit.ts';
-import type { Run } from './run-lines.ts';
+import type { RunLine } from './run-lines.ts';
 import { isShell } from './shell-blocks.ts';
+import { ShellBudget } from './shell-budget.ts';
 
 const SECTION = /^(?:validation|verification) commands?(?: ?\(.*\))?$/;
-/** Each is copied to every task. */
+/** There is a limit because each command is copied to every task. */
 const MAX_COMMANDS = 50;
 
 /** Gives every task the commands under a `## Validation Commands` heading that is in no task. */
@@ -20,11 +21,11 @@ export function addValidation(
   const { runs, line } = validationOf(outside);
   if (runs.length === 0) return;
   const budget = new ShellBudget();
-  const read = runs.filter(({ script }) => budget.allows(script));
+  const read = runs.filter(({ script }) => budget.spendOn(script));
   const all = checksOf([{ number: null, title: '', line, isNamed: false, runs: read, expected: null }], options);
   if (budget.isExceeded || all.checks.length + all.leftOut.length > MAX_COMMANDS) {
     const message = `There are more than ${MAX_COMMANDS} validation commands, and only the first are used.`;
-    warnings.push({ line, message, cure: 'Put them in a script, such as scripts/check.sh.', isError: true });
+    warnings.push(errorAt(line, message, 'Put them in a script, such as scripts/check.sh.'));
   }
   const checks = all.checks.slice(0, MAX_COMMANDS);
   const leftOut = all.leftOut.slice(0, MAX_COMMANDS);
@@ -41,8 +42,8 @@ export function addValidation(
   }
 }
 
-function validationOf(lines: readonly Line[]): { runs: Run[]; line: number } {
-  const runs: Run[] = [];
+function validationOf(lines: readonly Line[]): { runs: RunLine[]; line: number } {
+  const runs: RunLine[] = [];
   let level: number | null = null;
   let first = 0;
   let above = '';
@@ -66,14 +67,12 @@ function validationOf(lines: readonly Line[]): { runs: Run[]; line: number } {
   return { runs, line: first };
 }
 
-/** "- `make test`", "- Lint: `make lint` (fast)" or "- make test". */
-function listedRun({ text, label }: Line): Run | null {
+/** Reads a list item such as "- `make test`", "- Lint: `make lint` (fast)" or "- make test". */
+function listedRun({ text, label }: Line): RunLine | null {
   const item = itemText(text);
   const [span] = codeSpans(item);
-  if (!span)
-    return isListItem(text) && /^[a-z.]/.test(item) && !item.endsWith(':')
-      ? { script: item, remark: '', expected: null }
-      : null;
+  const isCommand = isListItem(text) && /^[a-z.]/.test(item) && !item.endsWith(':');
+  if (!span) return isCommand ? { script: item, remark: '', expected: null } : null;
   const before = item.slice(0, span.start);
   if (!/^(?:run )?$/i.test(before) && !label?.rest.startsWith('`')) return null;
   return { script: span.code, remark: `${before} ${item.slice(span.end)}`, expected: null };

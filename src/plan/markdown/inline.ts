@@ -1,11 +1,11 @@
-export interface CodeSpan {
+interface CodeSpan {
   code: string;
   start: number;
   end: number;
 }
 
 export interface Label {
-  /** Lower case. */
+  /** The name, in lower case. */
   name: string;
   rest: string;
 }

@@ -1,4 +1,4 @@
-import type { Part } from '../commands/script.ts';
+import type { SimpleCommand } from '../../text/shell-script.ts';
 import { gitArguments } from '../commands/shell-blocks.ts';
 import { codeSpans } from '../markdown/inline.ts';
 import type { Line } from '../markdown/lines.ts';
@@ -13,12 +13,12 @@ const IN_PROSE =
 const CONVENTIONAL = /^[a-z]{2,12}(?:\([^()\n]{1,60}\))?!?: \S/;
 
 /** The distinct commit messages that a task gives, in order. */
-export function commitMessagesOf(commands: readonly Part[], lines: readonly Line[]): string[] {
+export function commitMessagesOf(commands: readonly SimpleCommand[], lines: readonly Line[]): string[] {
   const messages = commands.map(messageOf).filter(Boolean);
   return [...new Set(messages.length > 0 ? messages : lines.map(labelledMessage).filter(Boolean))];
 }
 
-function messageOf(command: Part): string {
+function messageOf(command: SimpleCommand): string {
   const args = gitArguments(command);
   if (args?.[0] !== 'commit' || command.syntax === 'an unclosed quote') return '';
   const paragraphs: string[] = [];
@@ -35,17 +35,15 @@ function messageOf(command: Part): string {
   return /^(?:\.\.\.|…)$/.test(message) ? '' : message;
 }
 
-/** "Commit message: `feat: ...`", with no git command around it. */
+/** Reads a line such as "Commit message: `feat: ...`", which has no git command. */
 function labelledMessage(line: Line, index: number, lines: readonly Line[]): string {
   const said = line.fenced || !COMMIT.test(line.text) ? null : INTRODUCTION.exec(line.text)?.[0];
   if (said === null) return '';
   if (said === undefined) return IN_PROSE.exec(line.text)?.[1] ?? '';
   const rest = line.text.slice(said.length);
   const [span] = codeSpans(rest);
-  const below =
-    rest === ''
-      ? (lines[index + 1]?.block ?? (lines[index + 1]?.text === '' ? lines[index + 2]?.block : null))?.code.trim()
-      : undefined;
+  const next = lines[index + 1]?.text === '' ? lines[index + 2] : lines[index + 1];
+  const below = rest === '' ? next?.block?.code.trim() : undefined;
   const quoted = span?.start === 0 ? span.code : /^["“](.*)["”]\.?$/.exec(rest)?.[1];
   const message = quoted ?? [below ?? rest].find((text) => CONVENTIONAL.test(text)) ?? '';
   return message.includes(' ') && !message.startsWith('git ') ? message : '';

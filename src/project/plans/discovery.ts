@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { stampOf } from '../../system/files.ts';
-import { entriesOf, statsOf } from '../../system/folders.ts';
+import { entriesOf, foldersIn, statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { FINISHED_FOLDER } from '../trackers/moved-plan.ts';
 import { loadPlan, type PlanContext, type PlanFile } from './load.ts';
@@ -11,12 +11,12 @@ import { planName } from './name.ts';
 export { movedPlan } from '../trackers/moved-plan.ts';
 
 export const PLANS_FOLDER = 'docs/plans';
-/** Each holds a folder a feature, in which only tasks.md is the plan. */
+/** Each of these holds one folder for each feature, in which only tasks.md is the plan. */
 const FEATURE_FOLDERS = ['specs', '.specify/specs', '.kiro/specs', 'openspec/changes'];
-/** Its sub-folders hold the files of single tasks. */
+/** This folder's sub-folders hold the files of single tasks. */
 const PLANNING_FOLDER = 'docs/workflow/planning';
 
-/** What follows the folder that owns a plan, when the plan is in one of the places above. */
+/** Matches the end of a plan's path if it is in one of the places above. What comes before is the package's folder. */
 const USUAL_PLACE = new RegExp(
   `(?:^|/)(?:(?:docs/(?:[^/]+/)?plans|\\.ralphex/plans|${PLANNING_FOLDER})/|(?:${FEATURE_FOLDERS.join('|').replaceAll('.', '\\.')})/[^/]+/tasks\\.md$)`,
 );
@@ -34,7 +34,7 @@ export interface DiscoveryContext extends PlanContext {
   planDirs?: readonly string[];
   /** The folder that klique was started in, relative to the checkout. */
   from?: string;
-  /** Hears of each file that is passed over because it cannot be read. */
+  /** Called for each file that is skipped because it cannot be read. */
   onProblem?: (error: KliqueError) => void;
 }
 
@@ -68,20 +68,20 @@ export function candidatesByFolder(context: Pick<DiscoveryContext, 'repo' | 'pla
 }
 
 function candidatePaths(repo: string, planDirs: readonly string[]): string[] {
-  const tools = foldersIn(join(repo, 'docs')).map((folder) => join(folder, 'plans'));
+  const tools = planFoldersIn(join(repo, 'docs')).map((folder) => join(folder, 'plans'));
   const configured = planDirs.map((folder) => resolve(repo, folder.replace(/^~(?=\/|$)/, homedir)));
   const planning = join(repo, PLANNING_FOLDER);
   const paths = [
     ...[join(repo, PLANS_FOLDER), ...tools, join(repo, '.ralphex/plans'), ...configured].flatMap(candidatesUnder),
     ...markdownIn(planning),
-    ...FEATURE_FOLDERS.flatMap((place) => foldersIn(join(repo, place)).flatMap(markdownIn)).filter(isTaskList),
+    ...FEATURE_FOLDERS.flatMap((place) => planFoldersIn(join(repo, place)).flatMap(markdownIn)).filter(isTaskList),
   ];
   return [...new Set(paths)].filter((path) => !isTaskFile(path, planning));
 }
 
 /** The files that may be plans in a folder and its direct sub-folders. */
 export function candidatesUnder(folder: string): string[] {
-  return [folder, ...foldersIn(folder)].flatMap(candidatesIn);
+  return [folder, ...planFoldersIn(folder)].flatMap(candidatesIn);
 }
 
 /** A folder with a tasks.md and a spec is one feature's, and its other documents describe that feature. */
@@ -134,8 +134,8 @@ function markdownIn(folder: string): string[] {
     .map(({ name }) => join(folder, name));
 }
 
-function foldersIn(folder: string): string[] {
-  return entriesOf(folder)
-    .filter((entry) => entry.isDirectory() && !FINISHED_FOLDER.test(entry.name) && !NO_PLAN_FOLDER.test(entry.name))
-    .map(({ name }) => join(folder, name));
+function planFoldersIn(folder: string): string[] {
+  return foldersIn(folder).filter(
+    (path) => !FINISHED_FOLDER.test(basename(path)) && !NO_PLAN_FOLDER.test(basename(path)),
+  );
 }

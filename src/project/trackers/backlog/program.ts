@@ -4,19 +4,19 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
-import { runCommand } from '../../../system/runner/process-group.ts';
+import { runCommand } from '../../../system/runner.ts';
+import { lineEndOf } from '../../../text/offsets.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
 import { keyOf } from '../editing/fields.ts';
 import { FrontMatter } from '../editing/front-matter.ts';
 import { linesOf, linesUnder } from '../editing/markdown-lines.ts';
-import { lineEndOf } from '../editing/splice.ts';
 import type { Marking } from '../tracker.ts';
 import type { Board, Card } from './board.ts';
 
 const INSTALL = 'npm install -g backlog.md';
 
-export interface CardEdit {
+interface CardEdit {
   status: string;
   ticksCriteria: boolean;
 }
@@ -25,7 +25,7 @@ export interface CardEdit {
  * A task's file as the `backlog` program edits it. The program gets a scratch project that holds this one task, since
  * no flag stops it from committing, fetching, or running the shell command of an `onStatusChange` setting.
  */
-export async function editedByBacklog(board: Board, card: Card, edit: CardEdit, marking: Marking): Promise<string> {
+export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, marking: Marking): Promise<string> {
   const program = findProgram('backlog', marking.env, marking.worktree);
   if (!program) {
     const cause = `${marking.name} keeps its progress in Backlog.md, but the backlog program is not on PATH.`;

@@ -1,7 +1,7 @@
 import type { ParsedNode } from 'yaml';
 import { KliqueError } from '../../../errors.ts';
+import { lineBefore, lineEndOf, splice } from '../../../text/offsets.ts';
 import { type Field, Fields } from './fields.ts';
-import { lineBefore, lineEndOf, splice } from './splice.ts';
 import { yaml } from './yaml.ts';
 
 const OPENING = /^\s*---[ \t\u00a0]*(?:\r\n|\n|\r)/;
@@ -40,7 +40,7 @@ export class FrontMatter {
   }
 
   get bodyStart(): number {
-    return this.span?.bodyStart ?? (this.text.startsWith('\ufeff') ? 1 : 0);
+    return this.span?.bodyStart ?? 0;
   }
 
   get body(): string {
@@ -128,7 +128,7 @@ function spanOf(text: string): Span | null {
   return { start, end: start + closing.index, bodyStart: start + closing.index + closing[0].length };
 }
 
-/** Quoted like `model`, and also where another reader would take it for something else. */
+/** The value as YAML. It is quoted if `model` is, and also where a reader would take it for a number or a keyword. */
 function scalar(value: string | null, model = ''): string {
   if (value === null) return '~';
   if (model.startsWith("'") && !/\p{Cc}/u.test(value)) return `'${value.replaceAll("'", "''")}'`;

@@ -1,26 +1,26 @@
 import { isAbsolute, join } from 'node:path';
+import { splice } from '../../../text/offsets.ts';
 import { FrontMatter } from '../editing/front-matter.ts';
-import { splice } from '../editing/splice.ts';
 import { editTextFile, placeWithin } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
-import { type Entry, type Listing, readIndexedPlan } from '../indexed-plan.ts';
-import { type PlanIndex, readIndex } from '../plan-index.ts';
-import type { Cell } from '../task-table.ts';
+import { type PlanIndex, readIndex } from '../indexed/plan-index.ts';
+import { type Entry, readIndexedPlan } from '../indexed/read.ts';
+import type { Cell } from '../indexed/task-table.ts';
 import type { Files, Marking, Tracker } from '../tracker.ts';
-import { type LocalTask, localStatus, localTasks, taskFileFinder, taskFolders } from './tasks.ts';
+import { type LocalTask, localStatus, readLocalTasks, taskFileFinder, taskFolders } from './tasks.ts';
 
 const FORMAT = 'local-markdown';
 const COMPLETED = 'completed';
 
-/** An index with a table of tasks for each phase, and a file a task in a folder beside it. */
+/** An index with a table of tasks for each phase, and one file for each task in a folder beside it. */
 export const localMarkdown: Tracker = {
   format: FORMAT,
-  read: (source) => readIndexedPlan(source, FORMAT, (index) => listTasks(index, source.files)),
+  read: (source) => readIndexedPlan(source, FORMAT, listTasks),
   // The format has no status for work under way.
-  markStarted: async (marking) => placesOf(marking).owned,
+  markStarted: async (marking) => findOwnedFiles(marking).owned,
   async markDone(marking) {
     const { worktree } = marking;
-    const { index, file, owned } = placesOf(marking);
+    const { index, file, owned } = findOwnedFiles(marking);
     const complete = (name: string, text: string) => new FrontMatter(name, text).set('status', COMPLETED).text;
     if (file) editTextFile(join(worktree, file), file, (text) => complete(file, text ?? ''));
     if (index) editTextFile(join(worktree, index), index, (text) => text && withRowCompleted(text, marking));
@@ -28,14 +28,14 @@ export const localMarkdown: Tracker = {
   },
 };
 
-function listTasks(index: PlanIndex, files: Files): Listing {
-  const tasks = localTasks(index, files);
+function listTasks(index: PlanIndex, files: Files): Entry[] {
+  const tasks = readLocalTasks(index, files);
   const byId = new Map(tasks.map((task) => [task.row.id.toLowerCase(), task]));
   const [folder] = taskFolders(index.name, index.topic);
-  const missing = ({ row }: LocalTask) => `Task ${row.id} has no file at ${folder}/${row.id}.md.`;
-  const entries = tasks.map((task): Entry => {
+  return tasks.map((task) => {
     const { row, file, isClosed } = task;
-    const holds = file ? [] : [missing(task)];
+    const missing = file ? [] : [`Task ${row.id} has no file at ${folder}/${row.id}.md.`];
+    const holds = [...missing];
     if (file && !file.body.trim()) holds.push(`${file.name} does not say what to build.`);
     if (row.needsInfo) holds.push(`The plan marks it [needs-info]${detailOf(row.edgeCases)}.`);
     const dependsOn: string[] = [];
@@ -45,12 +45,16 @@ function listTasks(index: PlanIndex, files: Files): Listing {
       else if (other.row.line < row.line) dependsOn.push(other.row.id);
       else if (!other.isClosed) holds.push(`It depends on ${id}, which is not done and does not come before it.`);
     }
-    return { row, file, group: row.phase, done: isClosed, dependsOn, holds };
+    return {
+      row,
+      file,
+      group: row.phase,
+      done: isClosed,
+      dependsOn,
+      holds,
+      warnings: [...missing, ...warningsAbout(task)],
+    };
   });
-  const warnings = tasks.flatMap((task) =>
-    [...(task.file ? [] : [missing(task)]), ...doubtsAbout(task)].map((message) => ({ line: task.row.line, message })),
-  );
-  return { entries, warnings };
 }
 
 function detailOf(edgeCases: string): string {
@@ -58,27 +62,25 @@ function detailOf(edgeCases: string): string {
   return detail && `: ${detail.replace(/\.$/, '')}`;
 }
 
-function doubtsAbout({ row, file, inTable, inFile, isClosed }: LocalTask): string[] {
+function warningsAbout({ row, file, inTable, inFile, isClosed }: LocalTask): string[] {
   const [cell, field] = [row.status?.text ?? '', file?.fields.text('status') ?? ''];
   const ownId = file?.fields.text('id') ?? row.id;
-  const doubts =
+  const warnings =
     ownId.toLowerCase() === row.id.toLowerCase() ? [] : [`${file?.name} has the id ${ownId}, not ${row.id}.`];
   if (inTable === 'dropped' || inFile === 'dropped') {
-    doubts.push(`Task ${row.id} is cancelled or skipped, so it is not run.`);
+    warnings.push(`Task ${row.id} is cancelled or skipped, so it is not run.`);
   } else if (isClosed && file && inTable !== inFile) {
-    doubts.push(
-      `Task ${row.id} is "${cell}" here but "${field}" in ${file.name}. It counts as done until both are open.`,
-    );
+    const both = `"${cell}" here but "${field}" in ${file.name}`;
+    warnings.push(`Task ${row.id} is ${both}. It counts as done until both are open.`);
   } else if (inTable === 'unknown' || inFile === 'unknown') {
-    doubts.push(
-      `Task ${row.id} has the unknown status "${inTable === 'unknown' ? cell : field}", which counts as open.`,
-    );
+    const status = inTable === 'unknown' ? cell : field;
+    warnings.push(`Task ${row.id} has the unknown status "${status}", which counts as open.`);
   }
-  return doubts;
+  return warnings;
 }
 
 /** The index, if it lists the task, and the task's file, as the worktree has them. */
-function placesOf({ worktree, name, plan, task }: Marking) {
+function findOwnedFiles({ worktree, name, plan, task }: Marking) {
   if (isAbsolute(name)) return { index: null, file: null, owned: [] };
   const files = filesIn(worktree);
   const text = files.read(name);
@@ -107,20 +109,17 @@ function withCellCompleted(text: string, { text: old, start, end }: Cell): strin
   return splice(text, start, end + spare, content);
 }
 
-/** The checkout may know of tasks that the branch does not, and the branch of progress that the checkout does not. */
+/** Whether the phase is now done. The checkout may have tasks that the branch lacks, and the branch more progress. */
 function endsPhase(index: PlanIndex, phase: number, { worktree, plan, task }: Marking): boolean {
-  const here = localTasks(index, filesIn(worktree));
-  const closed = [
-    task,
-    ...plan.tasks.filter(({ done }) => done),
-    ...here.flatMap(({ row, isClosed }) => (isClosed ? row : [])),
-  ];
-  const members = [
-    ...plan.tasks.filter(({ group }) => group === task.group),
-    ...index.rows.filter((row) => row.phase === phase),
-  ];
-  const closedIds = new Set(closed.map(({ id }) => id.toLowerCase()));
-  return members.every(({ id }) => closedIds.has(id.toLowerCase()));
+  const here = readLocalTasks(index, filesIn(worktree));
+  const closedHere = here.flatMap(({ row, isClosed }) => (isClosed ? row : []));
+  const closed = new Set(
+    [task, ...plan.tasks.filter(({ done }) => done), ...closedHere].map(({ id }) => id.toLowerCase()),
+  );
+  const inPlan = plan.tasks.filter(({ group }) => group === task.group);
+  return [...inPlan, ...index.rows.filter((row) => row.phase === phase)].every(({ id }) =>
+    closed.has(id.toLowerCase()),
+  );
 }
 
 function isSame(id: string, other: string): boolean {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { FrontMatter } from '../editing/front-matter.ts';
-import { bare } from '../editing/markdown-lines.ts';
-import type { IndexRow, PlanIndex } from '../plan-index.ts';
+import { withoutMarkup } from '../editing/markdown-lines.ts';
+import type { IndexRow, PlanIndex } from '../indexed/plan-index.ts';
 import type { Files } from '../tracker.ts';
 
-export type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
+type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
 
 /** A task of a local-markdown plan: its row, and its file if it has one. */
 export interface LocalTask {
@@ -12,12 +12,12 @@ export interface LocalTask {
   file: FrontMatter | null;
   inTable: LocalStatus;
   inFile: LocalStatus | null;
-  /** The row or the file says so. */
+  /** The row or the file says that the task is completed or dropped. */
   isClosed: boolean;
 }
 
 export function localStatus(written: string | null | undefined): LocalStatus {
-  const word = bare(written ?? '')
+  const word = withoutMarkup(written ?? '')
     .toLowerCase()
     .replace(/\P{L}/gu, '');
   if (/^(?:completed?|done)$/.test(word)) return 'completed';
@@ -34,11 +34,9 @@ export function taskFolders(name: string, topic: string | null): string[] {
 
 /** Finds a task's file by its id. An id is only ever compared with names, so it cannot lead anywhere else. */
 export function taskFileFinder(folders: readonly string[], files: Files): (id: string) => FrontMatter | null {
-  const paths = new Map(
-    folders
-      .toReversed()
-      .flatMap((folder) => files.list(folder).map((name) => [name.toLowerCase(), `${folder}/${name}`])),
-  );
+  const filesOf = (folder: string) =>
+    files.list(folder).map((name) => [name.toLowerCase(), `${folder}/${name}`] as const);
+  const paths = new Map(folders.toReversed().flatMap(filesOf));
   return (id) => {
     const path = paths.get(`${id.toLowerCase()}.md`);
     const text = path === undefined ? null : files.read(path);
@@ -46,7 +44,7 @@ export function taskFileFinder(folders: readonly string[], files: Files): (id: s
   };
 }
 
-export function localTasks(index: PlanIndex, files: Files, rows: readonly IndexRow[] = index.rows): LocalTask[] {
+export function readLocalTasks(index: PlanIndex, files: Files, rows: readonly IndexRow[] = index.rows): LocalTask[] {
   const fileOf = taskFileFinder(taskFolders(index.name, index.topic), files);
   return rows.map((row) => {
     const file = fileOf(row.id);

@@ -1,13 +1,15 @@
 import { isAbsolute } from 'node:path';
-import { KliqueError } from '../../errors.ts';
-import type { Plan, ReadOptions, Task, Warning } from '../../plan/model.ts';
-import { readPlan } from '../../plan/read.ts';
-import type { FrontMatter } from './editing/front-matter.ts';
-import { type Line, linesOf, linesUnder, textOf } from './editing/markdown-lines.ts';
+import { KliqueError } from '../../../errors.ts';
+import type { Plan, ReadOptions, Task, Warning } from '../../../plan/model.ts';
+import { readPlan } from '../../../plan/read.ts';
+import type { FrontMatter } from '../editing/front-matter.ts';
+import { type Line, linesOf, linesUnder, textOf } from '../editing/markdown-lines.ts';
+import type { Files, Source } from '../tracker.ts';
 import { unmetDependencies } from './other-plans.ts';
 import { type PlanIndex, readIndex } from './plan-index.ts';
 import type { Row } from './task-table.ts';
-import type { Source } from './tracker.ts';
+
+const PART_OF_A_TASK = /^(?:goal|description|problem|acceptance criteria|implementation|context)$/i;
 
 /** What a tracker knows of a task. The rest is read from its file. */
 export interface Entry extends Pick<Task, 'group' | 'done' | 'dependsOn'> {
@@ -15,27 +17,26 @@ export interface Entry extends Pick<Task, 'group' | 'done' | 'dependsOn'> {
   file: FrontMatter | null;
   /** Reasons why it cannot start, each a sentence. */
   holds: string[];
+  warnings: string[];
 }
 
-export interface Listing {
-  /** In the order in which they are to be built. */
-  entries: Entry[];
-  warnings: Warning[];
-}
+/** Gives the tasks in the order in which they are to be built. */
+type ListTasks = (index: PlanIndex, files: Files) => Entry[];
 
 /** Reads a plan whose tables name tasks that have files of their own. */
-export function readIndexedPlan(source: Source, format: string, list: (index: PlanIndex) => Listing): Plan {
+export function readIndexedPlan(source: Source, format: string, list: ListTasks): Plan {
   const { name, text, files, options } = source;
   const index = readIndex(name, text);
   if (index.rows.length === 0) {
-    // Before these formats had tables, their tasks stood in the plan itself.
+    // A plan of these formats may also have no tables, and hold its tasks itself.
     return { ...readPlan(text, options), topic: index.topic };
   }
   if (isAbsolute(name)) {
     const cause = `${name} lies outside this repository, and a ${format} plan has its tasks in other files.`;
     throw new KliqueError(cause, "Run klique in the plan's own repository.");
   }
-  const { entries, warnings } = list(index);
+  const entries = list(index, files);
+  const warnings = entries.flatMap(({ row, warnings }) => warnings.map((message) => ({ line: row.line, message })));
   const { fields } = index;
   const header = textOf(index.header);
   const opening = readPlan(textOf(index.header.filter(({ isLiteral }) => !isLiteral)), options);
@@ -43,6 +44,7 @@ export function readIndexedPlan(source: Source, format: string, list: (index: Pl
   const readings = entries.map((entry) => readEntry(entry, validation, options));
   const ids = new Map(entries.map(({ row }) => [row.id.toLowerCase(), row.id]));
   const specifications = [...fields.list('specification'), ...fields.list('cross_cutting_specs')];
+  const linked = readings.flatMap(({ documents }) => documents);
   return {
     ...opening,
     header,
@@ -52,9 +54,7 @@ export function readIndexedPlan(source: Source, format: string, list: (index: Pl
     waitsFor: unmetDependencies(index, files),
     groups: index.phases.map(({ openBoxes, ...group }) => group),
     tasks: readings.map(({ task }) => ({ ...task, refersTo: mentions(task, ids) })),
-    documents: [
-      ...new Set([...specifications, ...opening.documents, ...readings.flatMap(({ documents }) => documents)]),
-    ],
+    documents: [...new Set([...specifications, ...opening.documents, ...linked])],
     warnings: [...indexWarnings(index), ...warnings].sort((a, b) => a.line - b.line),
   };
 }
@@ -68,9 +68,7 @@ function titleLine(lines: readonly Line[]): Line | undefined {
   const first = lines.find(({ heading }) => heading);
   const level = first?.heading?.level;
   const isAlone = lines.filter(({ heading }) => heading?.level === level).length === 1;
-  const isPart = /^(?:goal|description|problem|acceptance criteria|implementation|context)$/i.test(
-    first?.heading?.text ?? '',
-  );
+  const isPart = PART_OF_A_TASK.test(first?.heading?.text ?? '');
   return level === 1 || (isAlone && !isPart) ? first : undefined;
 }
 
@@ -84,7 +82,7 @@ function readEntry(entry: Entry, validation: string, options: ReadOptions): { ta
     (line) => line !== heading && (line.isLiteral || !/^<!-- [A-Z_:]+:(?:BEGIN|END) -->\s*$/.test(line.text)),
   );
   const edgeCases = /^(?:none|n\/a|[-–—]*)$/i.test(row.edgeCases) ? '' : `Edge cases: ${row.edgeCases}`;
-  // As labels, the file's headings can neither end the made-up task nor start another.
+  // The file is read as one task under a made-up heading. Its own headings become labels, so that none ends the task.
   const labelled = lines.map(({ heading, text }) =>
     heading ? `\n**${heading.text.replace(/^([^:]*)$/, '$1:')}**` : text,
   );

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
+import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/printable.ts';
 import { clip, duration } from '../text/words.ts';
 import { withoutCredentials } from './address.ts';
 import type { ForgeContext } from './forge.ts';
 
 /** What a forge's API said. */
-export interface Answer {
+export interface ApiResponse {
   status: number;
   text: string;
 }
@@ -19,44 +20,33 @@ const Refusal = z.object({
 });
 
 /** Gives one request a time limit. An abort of the whole job stays an abort. */
-export async function inTime<T>(
+export async function withTimeLimit<T>(
   context: Pick<ForgeContext, 'abort' | 'timeoutMs'>,
   who: string,
   request: (abort: AbortSignal) => Promise<T>,
 ): Promise<T> {
   context.abort.throwIfAborted();
   const limitMs = Math.min(context.timeoutMs, REQUEST_LIMIT_MS);
-  const controller = new AbortController();
-  const end = () => controller.abort();
-  const timer = setTimeout(end, limitMs);
-  context.abort.addEventListener('abort', end);
+  const timeout = AbortSignal.timeout(Math.ceil(limitMs));
   try {
-    return await request(controller.signal);
+    return await request(AbortSignal.any([context.abort, timeout]));
   } catch (error) {
     context.abort.throwIfAborted();
-    if (!controller.signal.aborted) throw error;
+    if (!timeout.aborted) throw error;
     throw new KliqueError(`${who} did not answer within ${duration(limitMs)}.`, 'Check the network, then retry.', 1);
-  } finally {
-    clearTimeout(timer);
-    context.abort.removeEventListener('abort', end);
   }
 }
 
-export function isSuccess({ status }: Answer): boolean {
+export function isSuccess({ status }: ApiResponse): boolean {
   return status >= 200 && status < 300;
 }
 
-export function jsonOf({ text }: Answer): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // No schema takes this, so the caller reports it.
-    return undefined;
-  }
+export function withQuery(path: string, query: string): string {
+  return `${path}${path.includes('?') ? '&' : '?'}${query}`;
 }
 
-export function dataOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T {
-  const parsed = schema.safeParse(jsonOf(answer));
+export function parseResponse<T>(response: ApiResponse, schema: z.ZodType<T>, what: string): T {
+  const parsed = schema.safeParse(parseJson(response.text));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw new KliqueError(
@@ -67,19 +57,19 @@ export function dataOf<T>(answer: Answer, schema: z.ZodType<T>, what: string): T
 }
 
 /** Why the forge refused, in its own words and on one line. */
-export function reasonOf(answer: Answer): string {
-  const { message, errors } = Refusal.safeParse(jsonOf(answer)).data ?? {};
+export function refusalReason(response: ApiResponse): string {
+  const { message, errors } = Refusal.safeParse(parseJson(response.text)).data ?? {};
   const details = (errors ?? []).map((error) =>
     typeof error === 'string' ? error : (error.message ?? JSON.stringify(error)),
   );
   const words = clip(oneLine(withoutCredentials([message, ...details].filter(Boolean).join(': '))), 400);
-  return words ? `HTTP ${answer.status}, ${words}` : `HTTP ${answer.status}`;
+  return words ? `HTTP ${response.status}, ${words}` : `HTTP ${response.status}`;
 }
 
-/** For a look that is only a help. An abort or a fault of klique's still ends the job. */
-export async function orNull<T>(look: Promise<T>): Promise<T | null> {
+/** Turns a failure into null, for a request that is optional. An abort or a bug in klique is still thrown. */
+export async function orNull<T>(request: Promise<T>): Promise<T | null> {
   try {
-    return await look;
+    return await request;
   } catch (error) {
     if (error instanceof KliqueError) return null;
     throw error;
