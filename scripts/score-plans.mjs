@@ -42,13 +42,13 @@ const commands = { all: 0, checked: 0 };
 const checks = new Set();
 for (const { file, repo, tasks } of labels.data) {
   const options = { repoName: repo && basename(repo) };
-  const { plan, drafts } = readSource(decodeText(readFileSync(join(folder, 'files', file))), options);
+  const { plan, rawTasks } = readSource(decodeText(readFileSync(join(folder, 'files', file))), options);
   const difference = differenceOf(tasks, plan.tasks);
   if (difference) console.log(`${file}: ${difference}`);
   else right++;
   for (const [index, task] of plan.tasks.entries()) {
     for (const check of task.checks) checks.add(check);
-    for (const passage of drafts[index]?.passages() ?? []) {
+    for (const passage of rawTasks[index]?.passages() ?? []) {
       for (const run of passage.runs) {
         // Judged alone, so that a red run does not count because the same command passes later.
         const alone = checksOf([{ ...passage, runs: [run] }], options);

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { ADAPTERS } from '../src/agents/adapters.ts';
 import { configFileSchema } from '../src/project/config/schema.ts';
 import { BINDINGS, labelOf } from '../src/tui/bindings.ts';
-import { CHOICES } from '../src/workflow/questions/questions.ts';
+import { CHOICES } from '../src/workflow/questions/choices.ts';
 
 const PAGES = ['README.md', ...readdirSync('docs', { recursive: true }).map((name) => join('docs', name))].filter(
   (path) => path.endsWith('.md'),

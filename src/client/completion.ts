@@ -4,6 +4,7 @@ import { outlineOf } from '../project/plans/outline.ts';
 import { deliveriesOf, planContext } from '../project/plans/reading.ts';
 import { listSavedWork } from '../system/git/refs/saved.ts';
 import { firstLine, shortId } from '../text/words.ts';
+import { describeQuestion } from '../wording/questions.ts';
 import { openQuestions } from '../workflow/queries.ts';
 import { listPlans, planToRun } from './plans.ts';
 import { Project } from './project.ts';
@@ -71,5 +72,5 @@ function sectionsOf(deliveries: readonly { id: string; section: string | null }[
 }
 
 function questionsOf(project: Project) {
-  return project.unfinishedRuns().flatMap(({ run }) => openQuestions(run));
+  return project.unfinishedRuns().flatMap(({ run }) => openQuestions(run).map(describeQuestion));
 }

@@ -3,7 +3,7 @@ import { gitChange, reading, withheldEdit } from './state/agreement.ts';
 import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
 import { question, remarks } from './state/question.ts';
-import { flagsSchema, settings } from './state/settings.ts';
+import { flagsSchema, settingsSchema } from './state/settings.ts';
 import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
@@ -61,7 +61,7 @@ export const runSchema = z.object({
   auto_gate: z.boolean(),
   /** The form of the last commit message that the person gave. Later default messages take it. */
   given_template: z.string().optional(),
-  settings,
+  settings: settingsSchema,
   remarks,
   confirmed: z.boolean(),
   /** Every command that the person has agreed to. */

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { HistoryReader } from '../../src/store/history.ts';
 import { signal } from '../../src/system/processes/end.ts';
+import { describeEntry } from '../../src/wording/history.ts';
 import { planOf } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
@@ -14,8 +16,7 @@ const lineCount = (box, path) => box.read(path).trimEnd().split('\n').length;
 /** Read from disk, since a client could be what brings the engine back. */
 function history(box) {
   const [id] = readdirSync(box.home.path('runs'));
-  const path = box.home.run(id, 'history.jsonl');
-  return existsSync(path) ? readFileSync(path, 'utf8') : '';
+  return JSON.stringify(new HistoryReader(box.home, id).upTo(Infinity).map(describeEntry));
 }
 
 const finishes = (box) => box.until('the end of the run', () => history(box).includes('All tasks complete'));

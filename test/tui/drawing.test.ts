@@ -6,7 +6,7 @@ import { wrap } from '../../src/tui/frame.ts';
 import { markdownLines } from '../../src/tui/markdown.ts';
 import { agentTab, colouredLines } from '../../src/tui/tabs/agent.ts';
 import { diffContent } from '../../src/tui/tabs/diff.ts';
-import { CHOICES } from '../../src/workflow/questions/questions.ts';
+import { CHOICE_EFFECTS } from '../../src/wording/choices.ts';
 
 const bare = (lines) => lines.map((line) => stripVTControlCharacters(line));
 
@@ -58,6 +58,6 @@ test('no key has two bindings', () => {
 
 test('what a choice does fits beside its key and name in 80 columns', () => {
   const room = 80 - '│ c  continue   │'.length;
-  const all = Object.values(CHOICES).flatMap((choices) => Object.values(choices).map(({ does }) => does));
+  const all = Object.values(CHOICE_EFFECTS).flatMap((choices) => Object.values(choices));
   expect(all.filter((does) => !(does.length <= room))).toEqual([]);
 });

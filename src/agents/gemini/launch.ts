@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { TAG_VARIABLE } from '../../system/processes.ts';
+import { TAG_VARIABLE } from '../../system/processes/end.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
 import { beforeFlags, takeOption, withoutFlags } from '../flags.ts';

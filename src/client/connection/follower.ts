@@ -6,9 +6,10 @@ import type { Home } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
 import { runEnvironment } from '../../system/environment/environment.ts';
 import { BUILD } from '../../system/version.ts';
+import { describeEntry } from '../../wording/history.ts';
 import { isBusy } from '../../workflow/next.ts';
-import type { Entry, Run } from '../../workflow/state.ts';
-import { type QuestionView, questionViews, type RunView, runView } from '../views/views.ts';
+import type { Run } from '../../workflow/state.ts';
+import { type Entry, type QuestionView, questionViews, type RunView, runView } from '../views/views.ts';
 import { Connection } from './connection.ts';
 
 const SUPERVISOR_MS = 3000;
@@ -56,7 +57,7 @@ export class Follower {
     const run = new StateFile(this.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
     this.history ??= new HistoryReader(this.home, run.id, this.after);
-    const entries = [...this.history.upTo(run.last_entry), ...this.warnOfFullDisk(run)];
+    const entries = [...this.history.upTo(run.last_entry).map(describeEntry), ...this.warnOfFullDisk(run)];
     return { view: runView(run), questions: questionViews(run), entries };
   }
 

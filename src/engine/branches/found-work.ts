@@ -1,3 +1,4 @@
+import { readOverride } from '../../store/format-1/overrides.ts';
 import {
   findRecentTaskCommits,
   findTaskCommits,
@@ -62,6 +63,6 @@ function matching({ name, tasks }: Search, commits: readonly TaskCommit[]): Foun
   const byLabel = new Map(commits.map((commit) => [commit.label, commit]));
   return tasks.flatMap((task) => {
     const match = byLabel.get(taskLabel({ ...task, plan: name }));
-    return match ? [{ address: task.address, commit: match.commit, overrides: match.overrides }] : [];
+    return match ? [{ address: task.address, commit: match.commit, overrides: match.overrides.map(readOverride) }] : [];
   });
 }

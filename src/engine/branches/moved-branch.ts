@@ -1,3 +1,4 @@
+import { readOverride } from '../../store/format-1/overrides.ts';
 import { findTaskCommits, taskLabel } from '../../system/git/commits/trailers.ts';
 import { changedPaths } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -37,7 +38,7 @@ export async function followMove({ run, delivery }: RunFacts, git: Git, tip: str
   for (const task of run.tasks.filter((one) => one.delivery === delivery.id && !one.work?.base)) {
     if (task.commit && (isIntact || (await git.isAncestor(task.commit, tip)))) continue;
     const { commit = null, overrides = [] } = arrived.get(taskLabel({ ...task, plan: run.name })) ?? {};
-    if (commit !== task.commit) placements.push({ key: task.key, commit, overrides });
+    if (commit !== task.commit) placements.push({ key: task.key, commit, overrides: overrides.map(readOverride) });
   }
   return placements;
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import { shortId } from '../../text/words.ts';
+import { checkList } from '../../wording/terms.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
-import { checkList } from '../../workflow/wording.ts';
 import { followMove } from '../branches/moved-branch.ts';
 import type { Op } from '../loop/op.ts';
 import { openWorkspace } from '../steps/open-workspace.ts';

@@ -3,6 +3,7 @@ import { type Environment, findProgram } from '../../system/environment/environm
 import { oneLine, printable } from '../../text/printable.ts';
 import { clockTime } from '../../text/time.ts';
 import { clip, firstLine } from '../../text/words.ts';
+import { questionText } from '../../wording/questions.ts';
 import { openQuestions, visitOf } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 
@@ -25,7 +26,9 @@ export interface Notice {
 export function announceQuestions(before: Run | undefined, run: Run, env: Environment | undefined): void {
   const known = before ? askedIds(before) : [];
   const { command, desktop } = channelsOf(run);
-  for (const { id, kind, text, task } of openQuestions(run).filter((question) => !known.includes(question.id))) {
+  for (const question of openQuestions(run).filter(({ id }) => !known.includes(id))) {
+    const { id, kind, task } = question;
+    const text = questionText(question, task);
     const variables = {
       KLIQUE_QUESTION_ID: id,
       KLIQUE_QUESTION_KIND: kind,

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { CutShort, KliqueError, messageOf } from '../../errors.ts';
+import { CutShort, KliqueError, toFailure } from '../../errors.ts';
 import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
 import type { Home } from '../../store/home.ts';
 import { Agent } from '../../supervise/agent.ts';
@@ -178,7 +178,7 @@ function opFor(runs: Runs, { facts, spec }: ReturnType<typeof readIntent>, lease
 function resultOfError(home: Home, error: unknown, isExpected: boolean): Result {
   if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
   if (isOutOfSpace(error))
-    return { kind: 'failed', message: diskFullError(home.folder, 'Make room, then retry.').message };
+    return { kind: 'failed', ...toFailure(diskFullError(home.folder, 'Make room, then retry.')) };
   if (!isExpected && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
-  return { kind: 'failed', message: messageOf(error) };
+  return { kind: 'failed', ...toFailure(error) };
 }

@@ -5,7 +5,7 @@ import { countCommits } from '../../system/git/commits/log.ts';
 import type { Git } from '../../system/git/git.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
 import { count } from '../../text/words.ts';
-import { UNPUSHED } from '../../workflow/questions/delivery.ts';
+import type { Remark } from '../../workflow/state.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
 interface NewRun {
@@ -20,7 +20,7 @@ interface NewRun {
 }
 
 /** What the person should know before a new run, and can see in neither the plan nor the config. */
-export async function remarksOn(git: Git, { file, name, base, isFresh, remote, warnings }: NewRun): Promise<string[]> {
+export async function remarksOn(git: Git, { file, name, base, isFresh, remote, warnings }: NewRun): Promise<Remark[]> {
   const isUncommitted = file.plan.format !== null && !(await git.resolve(`${base.commit}:${name}`));
   const { optionalLeftOut } = file.plan;
   const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
@@ -37,7 +37,7 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
       ? ['With --fresh, tasks that a local branch holds, or that a tracker gives as done, still count as done.']
       : []),
     ...(optionalLeftOut ? [`Left out: ${count(optionalLeftOut, 'optional item')}. --optional builds them too.`] : []),
-    ...(unpushed > 0 ? [`${UNPUSHED} ${count(unpushed, 'commit')} of ${base.name} that ${remote} lacks.`] : []),
+    ...(remote && unpushed > 0 ? [{ commits: unpushed, base: base.name, remote }] : []),
     ...[...warnings, ...ofPlan].map((warning) => `Warning: ${warning}`),
   ];
 }

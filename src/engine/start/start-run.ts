@@ -1,5 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
+import { questionText } from '../../wording/questions.ts';
 import { apply } from '../../workflow/apply.ts';
 import { deliveriesToCome } from '../../workflow/delivery/due.ts';
 import { isOpen, tasksInScope } from '../../workflow/queries.ts';
@@ -48,7 +49,7 @@ export async function previewRun(runs: Runs, request: Params<'run'>): Promise<Re
   return {
     text:
       tasks.length + deliveriesToCome(run).length > 0
-        ? startQuestion(run).text
+        ? questionText(startQuestion(run), null)
         : `${run.name} has nothing left to run.`,
     tasks: tasks.map(({ id, address, title, checks }) => ({
       id,

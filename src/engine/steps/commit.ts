@@ -13,6 +13,7 @@ import { writeTree } from '../../system/git/trees/objects.ts';
 import { gitFolderOf, stageTree } from '../../system/git/trees/private-index.ts';
 import { requireSuccess, tailOf } from '../../system/runner/runner.ts';
 import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
+import { describeOverride } from '../../wording/terms.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { expectOwnCommits } from '../../worktree/own-commits.ts';
@@ -158,7 +159,7 @@ function withTaskTrailers(op: TaskOp, tree: string, message: string, width: numb
     message,
     { ...task, plan: run.name },
     landing?.landed === tree ? landing.checked : tree,
-    overridesOf(task),
+    overridesOf(task).map(describeOverride),
     width,
   );
 }

@@ -7,7 +7,7 @@ import { scratchFolderOf } from '../../system/git/trees/private-index.ts';
 import { isStarted } from '../../system/runner/launcher.ts';
 import type { Pane } from '../../system/tmux/session.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
-import { nameOf } from '../../workflow/wording.ts';
+import { nameOf } from '../../workflow/queries.ts';
 import { writeSetup } from '../../worktree/setup/record.ts';
 import { ensureWorktree, type Setup } from '../../worktree/setup/setup.ts';
 import { type WorkOwner, Workspace } from '../../worktree/workspace.ts';

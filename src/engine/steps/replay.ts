@@ -7,7 +7,7 @@ import type { Git } from '../../system/git/git.ts';
 import { pinObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
 import type { Result } from '../../workflow/events.ts';
-import { nameOf } from '../../workflow/wording.ts';
+import { nameOf } from '../../workflow/queries.ts';
 import { withScratch } from '../../worktree/create.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
 import { openWorkspace } from './open-workspace.ts';

@@ -128,18 +128,8 @@ function today(): string {
 function markingOf(op: TaskWorktree): Marking | null {
   const task = op.task.extra ? undefined : planTaskOf(op);
   if (!task) return null;
-  const { path: worktree, env, timeoutMs, abort } = op.worktree;
-  const { plan } = op.source();
-  return {
-    worktree,
-    name: op.run.name,
-    plan,
-    task,
-    env,
-    timeoutMs,
-    abort,
-    logPath: op.worktree.runner.file('tracker.log'),
-  };
+  const { path: worktree, runner } = op.worktree;
+  return { worktree, name: op.run.name, plan: op.source().plan, task, runner };
 }
 
 /** Null when the plan keeps no progress, or the branch does not have it. */

@@ -1,5 +1,5 @@
 import type { Plan, ReadOptions, Task } from '../../plan/model.ts';
-import type { Environment } from '../../system/environment/environment.ts';
+import type { Runner } from '../../system/runner/runner.ts';
 
 /**
  * A plan format that keeps progress in its own files. It alone says what is done and what is next.
@@ -37,9 +37,6 @@ export interface Marking {
   name: string;
   plan: Plan;
   task: Task;
-  env: Environment;
-  /** The log, the time limit and the signal are for a tracker that runs a program. */
-  logPath: string;
-  timeoutMs: number;
-  abort: AbortSignal;
+  /** Starts the program of a tracker that has one. */
+  runner: Runner;
 }

@@ -41,9 +41,9 @@ export class Runner {
     return isWithin(cwd, path) ? worktreeEnvironment(env, repo, path) : env;
   }
 
-  /** Runs a check or a set-up command in the worktree. It ends with the engine. */
-  runShell(command: string, logName: string, variables: Environment): Promise<Finished> {
-    return this.logged(this.settings.path, logName, variables, (options) => runCommand(command, options));
+  /** Runs a check, a set-up command or a tracker's program. It ends with the engine. */
+  runShell(command: string, logName: string, variables: Environment, cwd = this.settings.path): Promise<Finished> {
+    return this.logged(cwd, logName, variables, (options) => runCommand(command, options));
   }
 
   /** Runs git or a hook, which is not safe to cut short. It outlives a dead engine, and holds the lock until it ends. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { maybeText, texts } from './common.ts';
 import { delivery } from './delivery.ts';
-import { settings } from './settings.ts';
+import { settingsSchema } from './settings.ts';
 import { taskFacts } from './task.ts';
 
 /** `section` is the id of its PR section. */
@@ -16,7 +16,11 @@ const outlineDelivery = delivery.pick({ id: true, section: true, title: true }).
 export type OutlineDelivery = z.infer<typeof outlineDelivery>;
 
 /** The plan and the config, as last read from the person's checkout. */
-export const reading = z.object({ tasks: z.array(outlineTask), deliveries: z.array(outlineDelivery), settings });
+export const reading = z.object({
+  tasks: z.array(outlineTask),
+  deliveries: z.array(outlineDelivery),
+  settings: settingsSchema,
+});
 export type Reading = z.infer<typeof reading>;
 
 /** An edit of the plan or the config that is not in force, since the person has not said yes to it. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { variants } from '../schemas.ts';
 import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
-import { settings } from './settings.ts';
+import { settingsSchema } from './settings.ts';
 
 /** Facts for the start question that are not in the plan or the config. A push also publishes the base's `commits`. */
 export const remarks = z.array(z.union([text, z.object({ commits: amount, base: text, remote: text })]));
@@ -32,7 +32,7 @@ const overview = z.object({
   branches: z.array(z.object({ branch: text, base: text, commit: maybeText })),
   push: z.union([destination, z.enum(['no_remote', 'if_asked', 'never'])]),
   agent_runs: amount,
-  budget: settings.shape.budget,
+  budget: settingsSchema.shape.budget,
   pace: z.object({ parallel: amount, look_ahead: amount }),
   gates: z.array(z.enum(['branch', 'after_pr', 'gated', 'deferred', 'review', 'advance'])),
   commands: z.array(
@@ -94,7 +94,7 @@ const QUESTIONS = {
   attention: { role, what: text },
   base_red: { failed: checks },
   /** `used_up` has the parts of the budget that are spent. */
-  budget: { used_up: settings.shape.budget, spent },
+  budget: { used_up: settingsSchema.shape.budget, spent },
   error: {
     cause: variants({
       step: failure,

@@ -13,10 +13,10 @@ export const agentSpec = z.object({
 });
 export type AgentSpec = z.infer<typeof agentSpec>;
 
-const agentStage = z.enum(['implementing', 'verifying', 'spec_review', 'quality_review']);
+export const agentStage = z.enum(['implementing', 'verifying', 'spec_review', 'quality_review']);
 const afterPr = z.enum(['ask', 'stop', 'continue']);
 
-export const settings = z.object({
+export const settingsSchema = z.object({
   agents: z.record(agentStage, agentSpec),
   fallbacks: z.partialRecord(agentStage, agentSpec),
   escalation: agentSpec.nullable(),
@@ -44,7 +44,7 @@ export const settings = z.object({
   context: z.enum(['task', 'pr']),
   push_remote: maybeText,
   pr_remote: maybeText,
-  forge: z.enum(['github', 'gitea', 'forgejo']).nullable(),
+  forge: maybeText,
   forge_url: z.object({ url: z.string(), from_repo: z.boolean() }).nullable(),
   pr_command: maybeText,
   command_timeout_seconds: z.number(),
@@ -53,7 +53,7 @@ export const settings = z.object({
   notify: z.object({ command: z.string(), from_repo: z.boolean() }).optional(),
   desktop_notifications: z.boolean().optional(),
 });
-export type Settings = z.infer<typeof settings>;
+export type Settings = z.infer<typeof settingsSchema>;
 
 export const flagsSchema = z
   .object({

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { loadPlan } from '../../../src/project/plans/load.ts';
 import { trackerFor } from '../../../src/project/trackers/trackers.ts';
+import { Runner } from '../../../src/system/runner/runner.ts';
 
 /** A folder that holds these files, and goes with the test. */
 export function folder(files = {}) {
@@ -25,8 +26,9 @@ export function folder(files = {}) {
     /** Marks a task here, as klique does in a worktree. */
     mark(method, name, id, { plan = box.load(name).plan, env = {}, timeoutMs = 60_000 } = {}) {
       const task = plan.tasks.find((other) => other.id === id);
-      const job = { env, logPath: join(parent, 'log'), timeoutMs, abort: new AbortController().signal };
-      return trackerFor(plan.format)[method]({ worktree: root, name, plan, task, ...job });
+      const abort = new AbortController().signal;
+      const runner = new Runner({ repo: root, path: root, env, folder: parent, timeoutMs, abort });
+      return trackerFor(plan.format)[method]({ worktree: root, name, plan, task, runner });
     },
   };
   for (const [name, content] of Object.entries(files)) box.write(name, content);

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
-import { runCommand } from '../../../system/runner.ts';
 import { lineEndOf } from '../../../text/offsets.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
@@ -14,6 +13,7 @@ import { linesOf, linesUnder } from '../editing/markdown-lines.ts';
 import type { Marking } from '../tracker.ts';
 import type { Board, Card } from './board.ts';
 
+const LOG = 'tracker.log';
 const INSTALL = 'npm install -g backlog.md';
 
 interface CardEdit {
@@ -26,7 +26,7 @@ interface CardEdit {
  * no flag stops it from committing, fetching, or running the shell command of an `onStatusChange` setting.
  */
 export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, marking: Marking): Promise<string> {
-  const program = findProgram('backlog', marking.env, marking.worktree);
+  const program = findProgram('backlog', marking.runner.settings.env, marking.worktree);
   if (!program) {
     const cause = `${marking.name} keeps its progress in Backlog.md, but the backlog program is not on PATH.`;
     throw new KliqueError(cause, `Install it with: ${INSTALL}`, 1);
@@ -46,7 +46,7 @@ export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, 
     const edited = new FrontMatter(card.file.name, readFileSync(join(tasks, name), 'utf8'));
     if (board.column(edited.fields.text('status')) !== edit.status) {
       const cause = `backlog reported no error, but did not set ${card.id} to "${edit.status}".`;
-      throw new KliqueError(cause, `Its output is in ${marking.logPath}. Update it with: ${INSTALL}`, 1);
+      throw new KliqueError(cause, `Its output is in ${marking.runner.file(LOG)}. Update it with: ${INSTALL}`, 1);
     }
     return withLostFields(edited, card.file).text.replace(/\r?\n/g, lineEndOf(card.file.text));
   } finally {
@@ -54,12 +54,13 @@ export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, 
   }
 }
 
-async function runBacklog(argv: string[], cwd: string, { env, logPath, timeoutMs, abort }: Marking): Promise<string> {
-  const options = { cwd, env: { ...env, BACKLOG_CWD: cwd }, logPath, timeoutMs, abort };
-  const { code, timedOut } = await runCommand(shellJoin(argv), options);
-  const output = readFileSync(logPath, 'utf8');
+async function runBacklog(argv: string[], cwd: string, { runner }: Marking): Promise<string> {
+  const { code, timedOut, log } = await runner.runShell(shellJoin(argv), LOG, { BACKLOG_CWD: cwd }, cwd);
+  const output = readFileSync(log, 'utf8');
   if (code === 0 && !timedOut) return output;
-  const how = timedOut ? `did not end within ${duration(timeoutMs)}` : `failed with exit status ${code}`;
+  const how = timedOut
+    ? `did not end within ${duration(runner.settings.timeoutMs)}`
+    : `failed with exit status ${code}`;
   const cause = `${shellJoin(['backlog', ...argv.slice(1)])} ${how}.\n${lastLines(output, 10)}`.trim();
   throw new KliqueError(cause, `If it is an old version, update it with: ${INSTALL}`, 1);
 }
