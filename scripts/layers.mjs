@@ -7,14 +7,17 @@ import { dirname, join } from 'node:path';
  * @type {Record<string, string>}
  */
 const LAYERS = {
-  cli: 'tui demo client plan system',
-  tui: 'client',
+  cli: 'tui/main.ts demo/demo.ts agent-commands startup client/client.ts client/views/index.ts',
+  tui: 'startup client/client.ts client/views/index.ts',
+  startup: 'client/client.ts system/environment/environment.ts system/home-folder.ts',
+  'agent-commands': 'agents system',
   demo: 'system',
-  client: 'protocol supervise worktree agents project store system wording workflow plan',
-  engine: 'protocol supervise worktree agents forges project store briefs system wording workflow plan client',
-  protocol: 'store workflow',
+  client: 'protocol supervise/hosts worktree/current-tree.ts agents project store system wording workflow plan',
+  engine: 'protocol supervise worktree agents forges project store briefs system wording workflow plan',
+  protocol: 'store/drafts.ts workflow',
   supervise: 'agents system workflow',
   worktree: 'store system engine',
+  'project/consent.ts': 'agents project/config',
   'project/doctor': 'agents forges project store system workflow plan',
   'project/init': 'project/config system plan',
   'project/plans': 'project/trackers system workflow plan',

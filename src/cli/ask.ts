@@ -7,7 +7,7 @@ export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
 
-/** One line from the terminal, which starts as `draft`. Ctrl-C and Ctrl-D end the command. */
+/** Reads one line from the terminal, which starts as `draft`. Ctrl-C and Ctrl-D end the command. */
 export async function askLine(prompt: string, draft = ''): Promise<string> {
   const lines = createInterface({ input: process.stdin, output: process.stdout });
   const leave = () => {
@@ -26,7 +26,7 @@ export async function agrees(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
 }
 
-/** For commands that have just been shown, and that anyone who can commit to the repository may have put there. */
+/** Asks about commands that have just been shown, which anyone who can commit to the repository may have put there. */
 export async function confirmRepoCommands(): Promise<void> {
   const fact = "This runs commands that the repository's config names.";
   if (!hasTerminal())

@@ -20,7 +20,7 @@ export function print(styled: string): void {
   printAsIs(fitted(styled, process.stdout));
 }
 
-/** For code and data, in which a line break would mean something. */
+/** Prints code and data, in which a line break would mean something. */
 export function printAsIs(styled: string): void {
   process.stdout.write(`${styled}\n`);
 }

@@ -1,7 +1,9 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { endWithOutput, reportingFailure } from '../client/exit.ts';
-import { VERSION } from '../system/version.ts';
+import { endWithOutput, reportingFailure } from '../startup/exit.ts';
 import { fitted } from './wrap.ts';
+
+// The build fills this in.
+declare const KLIQUE_VERSION: string;
 
 // Each command's code is loaded only when it runs.
 
@@ -14,7 +16,7 @@ const planOption = () => new Option('--plan <plan>', 'the plan, when several hav
 
 const program = new Command('klique')
   .description('Turns a markdown plan into checked, reviewed commits, built by your own coding agents.')
-  .version(VERSION)
+  .version(KLIQUE_VERSION)
   .enablePositionalOptions()
   .showSuggestionAfterError()
   .showHelpAfterError('Add --help to see how it is used.')
@@ -192,13 +194,13 @@ program
   .command('pause')
   .description('pause after the current stage')
   .argument('[plan]')
-  .action(async (plan) => (await import('./commands/steer.ts')).pause(plan));
+  .action(async (plan) => (await import('./commands/steer.ts')).halt('pause', plan));
 
 program
   .command('stop')
   .description('stop now, and keep the work')
   .argument('[plan]')
-  .action(async (plan) => (await import('./commands/steer.ts')).stop(plan));
+  .action(async (plan) => (await import('./commands/steer.ts')).halt('stop', plan));
 
 program
   .command('summary')
@@ -333,4 +335,4 @@ program
   .option('--issue <text>', 'something that blocks; may be repeated', collect)
   .option('--note <text>', 'something that does not; may be repeated', collect)
   .option('--unverified <text>', 'a step that only a person can do; may be repeated', collect)
-  .action(async (status, options) => (await import('./commands/report.ts')).report(status, options));
+  .action(async (status, options) => (await import('../agent-commands/report.ts')).report(status, options));

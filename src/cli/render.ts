@@ -1,5 +1,4 @@
-import { choicesOf } from '../client/views/labels.ts';
-import type { Entry, InstanceView, QuestionView, RunView } from '../client/views/views.ts';
+import { choicesOf, type Entry, type InstanceView, type QuestionView, type RunView } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';

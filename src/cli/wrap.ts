@@ -5,7 +5,7 @@ const NARROWEST = 40;
 /** A command that a person may copy. A break in it would run as two commands. */
 const COMMAND = /(?<=^ *|: )(?:git|klique|cd|chmod|sudo|brew) .*/;
 
-/** Wrapped for a terminal. A pipe gets whole lines. */
+/** Wraps the text for a terminal. A pipe gets whole lines. */
 export function fitted(styled: string, { isTTY, columns }: NodeJS.WriteStream): string {
   return isTTY ? wrapped(styled, columns) : styled;
 }

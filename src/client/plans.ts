@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
+import { groupLabel } from '../plan/group-label.ts';
+import { planJson } from '../plan/json.ts';
 import type { ReadOptions } from '../plan/model.ts';
-import { loadConfig, planDirsOf } from '../project/config/load.ts';
+import { loadConfig } from '../project/config/load.ts';
 import type { Config } from '../project/config/schema.ts';
 import {
   candidatesByFolder,
@@ -14,36 +16,55 @@ import { loadPlan, type PlanFile } from '../project/plans/load.ts';
 import { findPlan } from '../project/plans/lookup.ts';
 import { planName } from '../project/plans/name.ts';
 import { folderOfPlan } from '../project/plans/package-folder.ts';
-import { Home } from '../store/home.ts';
-import { runEnvironment } from '../system/environment/environment.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { placeIn } from '../system/paths.ts';
+import { type Context, toolEnv } from './context.ts';
 import { canonical, type Project } from './project.ts';
 
 export type NamedPlan = PlanFile & { name: string };
 
 /** The plans that have tasks, newest first, and why some files could not be read. It needs no repository. */
-export async function listPlans(): Promise<{ plans: NamedPlan[]; problems: string[] }> {
-  const { repo, from, config } = await projectHere();
+export async function listPlans(context: Context) {
+  const { discovery } = await findCheckout(context);
   const problems: string[] = [];
   const onProblem = ({ message }: KliqueError) => problems.push(message);
-  const found = [
-    ...discoverPlans({ repo, from, allowChecks: [], planDirs: config.plan_dirs, shallow: true, onProblem }),
-  ];
-  return { plans: found.map((file) => ({ ...file, name: planName(file.path, repo) })), problems };
+  const plans = [...discoverPlans({ ...discovery, shallow: true, onProblem })].map(({ path, plan, modifiedMs }) => ({
+    path: planName(path, discovery.repo),
+    title: plan.title,
+    tasks: plan.tasks.length,
+    done: plan.tasks.filter(({ done }) => done).length,
+    modified: new Date(modifiedMs).toISOString(),
+  }));
+  return { plans, problems };
+}
+
+export type PlanReading = Awaited<ReturnType<typeof readPlan>>;
+
+/** `klique plan show`. With `byGroup`, a checklist's groups are its tasks. */
+export async function readPlan(context: Context, typed: string | undefined, byGroup: boolean) {
+  const { name, plan, folder } = (await planHere(context, typed, byGroup ? { unit: 'group', optional: false } : {}))
+    .file;
+  return {
+    name,
+    plan: { ...planJson(plan), ...(folder && { folder }) },
+    groupLabels: plan.groups.map(groupLabel),
+    isItemList: plan.tasks.some(({ boxes, text }) => boxes && !text.startsWith('#')),
+    optionalLeftOut: plan.optionalLeftOut ?? 0,
+  };
 }
 
 /** The plan named, else the newest, as written: `folder` is what a new run would take it from. It needs no repository. */
 export async function planHere(
+  context: Context,
   typed: string | undefined,
   options: ReadOptions,
 ): Promise<{ file: NamedPlan; repo: string; config: Config }> {
-  const { repo, from, config } = await projectHere();
-  const discovery = { repo, from, allowChecks: [], planDirs: config.plan_dirs };
+  const { discovery, config } = await findCheckout(context);
+  const { repo, from } = discovery;
   const path =
     typed === undefined
       ? newestPlan(discovery)
-      : findPlan(typed, { places: [resolve(typed), resolve(repo, typed)], known: [] }, discovery);
+      : findPlan(typed, { places: [resolve(context.folder, typed), resolve(repo, typed)], known: [] }, discovery);
   if (!path) throw noPlan(repo);
   const file = loadPlan(path, { ...options, repo, allowChecks: config.allow_checks });
   return { file: { ...file, name: planName(path, repo), folder: folderOfPlan(file, repo, from) }, repo, config };
@@ -52,8 +73,7 @@ export async function planHere(
 /** The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run. */
 export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return project.planPath(typed);
-  const { home, repo, from } = project;
-  const discovery = { repo, from, allowChecks: [], planDirs: planDirsOf(home.folder, repo) };
+  const discovery = project.discovery();
   const live = project.known().filter(({ mode }) => mode === 'running' || mode === 'paused');
   if (live.some(({ plan }) => project.isOfThisPackage(plan))) return project.pickRun(undefined).plan;
   // In a package, its own plans come before any other's run.
@@ -67,7 +87,7 @@ export function planToRun(project: Project, typed: string | undefined): string {
   const stopped = project.unfinishedRuns().flatMap(({ plan, run }) => (run.flags.folder ? plan : []));
   const newest = newestPlan(discovery, [...new Set([...candidatesByFolder(discovery).flat(), ...stopped])]);
   const plan = newest ? canonical(newest) : project.lastRun()?.plan;
-  if (!plan) throw noPlan(repo);
+  if (!plan) throw noPlan(project.repo);
   return plan;
 }
 
@@ -81,9 +101,12 @@ function newestPlan(discovery: DiscoveryContext, among?: readonly string[]): str
   return newest?.path;
 }
 
-async function projectHere(): Promise<{ repo: string; from: string; config: Config }> {
-  const repo = (await checkoutOf(process.cwd(), runEnvironment())) ?? process.cwd();
-  return { repo, from: placeIn(repo, process.cwd()) ?? '', config: loadConfig(new Home().folder, repo).config };
+/** Outside a repository, the folder itself stands in for one. */
+async function findCheckout(context: Context) {
+  const repo = (await checkoutOf(context.folder, toolEnv(context))) ?? context.folder;
+  const { config } = loadConfig(context.home.folder, repo);
+  const from = placeIn(repo, context.folder) ?? '';
+  return { config, discovery: { repo, from, allowChecks: [], planDirs: config.plan_dirs } };
 }
 
 function noPlan(repo: string): KliqueError {

@@ -2,17 +2,20 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { planDirsOf } from '../project/config/load.ts';
+import type { DiscoveryContext } from '../project/plans/discovery.ts';
 import { findPlan } from '../project/plans/lookup.ts';
 import { planName } from '../project/plans/name.ts';
 import { packageOf } from '../project/plans/package-folder.ts';
-import { Home } from '../store/home.ts';
+import type { Home } from '../store/home.ts';
+import { formerPlacesOf } from '../store/moved-repo.ts';
 import { type Listed, StateFile } from '../store/state-file.ts';
-import { runEnvironment } from '../system/environment/environment.ts';
+import type { Environment } from '../system/environment/environment.ts';
+import { stampOf } from '../system/files.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
 import type { Run } from '../workflow/state.ts';
-import { followMovedRepo } from './moved-repo.ts';
+import { type Context, toolEnv } from './context.ts';
 
 export interface PlanRun {
   /** The plan's absolute path. */
@@ -21,26 +24,34 @@ export interface PlanRun {
 }
 
 /** The repository that a command was typed in, and what klique has stored about it. Reading needs no engine. */
-export class Project {
+export class Project implements Context {
+  readonly home: Home;
+  readonly folder: string;
+  readonly env: Environment | null;
   readonly git: Git;
+  private stamp = '';
+  /** A finished run is a file of its own, which is parsed once for each reading of the state. */
+  private readonly runsByPlan = new Map<string, Run | undefined>();
 
   private constructor(
-    readonly home: Home,
+    context: Context,
     readonly repo: string,
     /** The folder that the command was typed in, relative to the repository's root. */
     readonly from: string,
     public stored: StateFile,
   ) {
-    this.git = new Git(repo, runEnvironment());
+    ({ home: this.home, folder: this.folder, env: this.env } = context);
+    this.git = new Git(repo, toolEnv(context));
   }
 
-  static async open(folder = process.cwd()): Promise<Project> {
-    const home = new Home();
+  static async open(context: Context): Promise<Project> {
+    const { home, folder } = context;
+    const stamp = stampOf(home.state);
     const stored = new StateFile(home);
     const nearest = existsSync(folder) ? nearestCheckout(realpathSync(folder)) : null;
     // git has vouched for one that has a run, and starting git is a tenth of a command's time.
     const isKnown = stored.list().some(({ repo }) => repo === nearest);
-    const root = isKnown ? nearest : existsSync(folder) && (await checkoutOf(folder, runEnvironment()));
+    const root = isKnown ? nearest : existsSync(folder) && (await checkoutOf(folder, toolEnv(context)));
     if (!root) {
       const cure = 'Run klique inside your project, or make a repository with: git init';
       throw new KliqueError(`${folder} is not in a git repository.`, cure);
@@ -49,12 +60,30 @@ export class Project {
     const owner = [...stored.list(), ...stored.instances].find(
       ({ id }) => dirname(root).endsWith(`-${id}`) || root.includes(`/instances/${id}/`),
     );
-    const hasMoved = !owner && !isKnown && (await followMovedRepo(home, root, stored));
-    return new Project(home, owner?.repo ?? root, placeIn(root, folder) ?? '', hasMoved ? new StateFile(home) : stored);
+    if (!owner && !isKnown && formerPlacesOf(root, stored).length > 0) {
+      // Commands that only read load none of this otherwise.
+      const { askEngine } = await import('./connection/connection.ts');
+      await askEngine(context, 'relocate', { repo: root, env: toolEnv(context) });
+    }
+    const project = new Project(context, owner?.repo ?? root, placeIn(root, folder) ?? '', stored);
+    project.stamp = stamp;
+    return project.refresh();
   }
 
   reload(): void {
+    this.stamp = stampOf(this.home.state);
     this.stored = new StateFile(this.home);
+    this.runsByPlan.clear();
+  }
+
+  /** Reloads the state if its file has changed. A file that is damaged since leaves the last good reading. */
+  refresh(): this {
+    try {
+      if (stampOf(this.home.state) !== this.stamp) this.reload();
+    } catch (error) {
+      if (!(error instanceof KliqueError)) throw error;
+    }
+    return this;
   }
 
   /** This repository's runs, oldest first, without reading the finished ones. */
@@ -78,21 +107,24 @@ export class Project {
     return last && this.runOf(last.plan);
   }
 
-  private runOf(plan: string): PlanRun | undefined {
-    const run = this.stored.run(plan);
+  runOf(plan: string): PlanRun | undefined {
+    const run = this.runsByPlan.get(plan) ?? this.stored.run(plan);
+    this.runsByPlan.set(plan, run);
     return run?.repo === this.repo ? { plan, run } : undefined;
   }
 
   /** The plan that is meant by a path (from the current folder, else from the repository's root), a folder or a name. */
   planPath(typed: string, prefersKnown = false): string {
-    const { home, repo, from } = this;
-    const places = [canonical(resolve(typed)), canonical(resolve(repo, typed))] as const;
+    const { repo } = this;
+    const places = [canonical(resolve(this.folder, typed)), canonical(resolve(repo, typed))] as const;
     const known = this.known().map(({ plan }) => plan);
-    return findPlan(
-      typed,
-      { places, known, prefersKnown },
-      { repo, from, allowChecks: [], planDirs: planDirsOf(home.folder, repo) },
-    );
+    return findPlan(typed, { places, known, prefersKnown }, this.discovery());
+  }
+
+  /** Where plans are looked for. */
+  discovery(): DiscoveryContext {
+    const { home, repo, from } = this;
+    return { repo, from, allowChecks: [], planDirs: planDirsOf(home.folder, repo) };
   }
 
   /** Whether the plan is a subfolder's, and the command was typed in there. */
@@ -129,7 +161,7 @@ export class Project {
   }
 }
 
-/** One name for a plan however it is reached, also when the file is gone. Only the native call corrects letter case. */
+/** Gives a plan one name however it is reached, also when the file is gone. Only the native call corrects letter case. */
 export function canonical(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : join(canonical(dirname(path)), basename(path));
 }

@@ -22,4 +22,7 @@ export function openChannel(socket: Socket, server = new JSONRPCServer()): JSONR
 /** The error code of a KliqueError is this plus its exit code. */
 export const REFUSAL = 1000;
 
+/** The error data of a KliqueError. An engine of an earlier version sends none. */
+export const refusalSchema = z.object({ problem: z.string(), cure: z.string() });
+
 export const helloSchema = z.object({ pid: z.int(), build: z.string() });

@@ -4,7 +4,7 @@ const days = z.number().min(0);
 
 /** What one `klique clean` looks at. */
 export const scopeSchema = z.object({
-  /** Null for every repository. */
+  /** Null means every repository. */
   repo: z.string().nullable(),
   /** The folder that the person is in, which is not pulled from under them. */
   cwd: z.string(),
@@ -15,13 +15,13 @@ export const scopeSchema = z.object({
 });
 export type Scope = z.infer<typeof scopeSchema>;
 
-/** One thing that takes up room. These are the items of `klique clean --json`. */
+/** One thing that takes up disk space. These are the items of `klique clean --json`. */
 export const cleanItemSchema = z.object({
   kind: z.enum(['worktree', 'instance', 'pin', 'run', 'saved']),
   /** A folder's path or a ref's name. */
   name: z.string(),
   repo: z.string().nullable(),
-  /** For people: its branch, its plan or its title. */
+  /** The name that people know it by: its branch, its plan or its title. */
   label: z.string(),
   bytes: z.number(),
   /** Why it is not removed. Null when it can go. */

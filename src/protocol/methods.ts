@@ -1,13 +1,18 @@
 import * as z from 'zod';
-import { planRequestSchema } from '../store/drafts.ts';
+import { planGoalSchema } from '../store/drafts.ts';
 import { MOVES } from '../workflow/events.ts';
 import { flagsSchema } from '../workflow/state.ts';
 import { helloSchema } from './channel.ts';
 import { cleanItemSchema, scopeSchema } from './clean.ts';
 
 const env = z.record(z.string(), z.string());
+/** With null, the run keeps the environment that it has, or waits for one. */
+const spareEnv = env.nullable();
 const plan = z.string();
 const text = z.string().nullable();
+/** The commands that the person was shown and agreed to, as `Consent` lists them. */
+const agreed = z.array(z.string()).default([]);
+const nothing = z.object({});
 
 const instanceAction = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['resume', 'kill']) }),
@@ -38,8 +43,8 @@ const receipt = z.object({ after: z.int() });
  * version replaces another. Requests carry the client's environment for a run that has lost its own.
  */
 export const METHODS = {
-  hello: { params: z.object({}), result: helloSchema },
-  shutdown: { params: z.object({ replacing: z.boolean() }), result: z.object({}) },
+  hello: { params: nothing, result: helloSchema },
+  shutdown: { params: z.object({ replacing: z.boolean() }), result: nothing },
   run: { params: runRequest, result: receipt },
   preview: {
     params: runRequest,
@@ -59,17 +64,24 @@ export const METHODS = {
     }),
   },
   /** Gives a run the environment that it has lost. */
-  lend: { params: z.object({ plan, env }), result: z.object({}) },
-  relocate: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
+  restoreEnvironment: { params: z.object({ plan, env }), result: nothing },
+  relocate: { params: z.object({ repo: z.string(), env }), result: nothing },
   sync: { params: z.object({ plan, env }), result: receipt },
   /** `after` is null when there is nothing to fix. */
   fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
-  answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env }), result: receipt },
+  answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env: spareEnv }), result: receipt },
   move: {
-    params: z.object({ plan, address: z.string(), move: z.enum(MOVES), text, expected: text.optional(), env }),
+    params: z.object({
+      plan,
+      address: z.string(),
+      move: z.enum(MOVES),
+      text,
+      expected: text.optional(),
+      env: spareEnv,
+    }),
     result: receipt,
   },
-  visit: { params: z.object({ plan, address: z.string(), env }), result: receipt },
+  visit: { params: z.object({ plan, address: z.string(), env: spareEnv }), result: receipt },
   newInstance: {
     params: z.object({
       repo: z.string(),
@@ -79,24 +91,28 @@ export const METHODS = {
       profile: text,
       base: text,
       autoyes: z.boolean(),
-      /** Answer only when its agent has started. */
+      /** The engine answers only once the agent has started. */
       wait: z.boolean(),
+      agreed,
       env,
     }),
     result: z.object({ id: z.string(), message: z.string() }),
   },
   steerInstance: {
-    params: z.object({ id: z.string(), action: instanceAction, env }),
+    params: z.object({ id: z.string(), action: instanceAction, agreed, env }),
     result: z.object({ message: z.string() }),
   },
   /** Brings back a repository's instances whose sessions are gone, as after a reboot. */
-  revive: { params: z.object({ repo: z.string(), env }), result: z.object({}) },
+  revive: { params: z.object({ repo: z.string(), env }), result: nothing },
   /** Starts a planner. The client has made the draft's folder, and holds its lock. */
-  draft: { params: z.object({ id: z.string().regex(/^\w+$/), order: planRequestSchema, env }), result: z.object({}) },
+  draft: {
+    params: z.object({ id: z.string().regex(/^\w+$/), goal: planGoalSchema, program: text, agreed, env }),
+    result: nothing,
+  },
   survey: { params: scopeSchema, result: z.object({ items: z.array(cleanItemSchema) }) },
   clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
   pause: { params: z.object({ plan }), result: receipt },
-  stop: { params: z.object({ plan, env }), result: receipt },
+  stop: { params: z.object({ plan, env: spareEnv }), result: receipt },
 };
 
 export type Method = keyof typeof METHODS;

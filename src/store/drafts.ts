@@ -9,8 +9,8 @@ import type { Home } from './home.ts';
 
 const words = z.array(z.string());
 
-/** What `klique plan new` asks for, with the config resolved: what runs is what the person was shown. */
-export const planRequestSchema = z.object({
+/** What `klique plan new` is to write, and from what. */
+export const planGoalSchema = z.object({
   repo: z.string(),
   commit: z.string(),
   feature: z.string(),
@@ -21,12 +21,17 @@ export const planRequestSchema = z.object({
     .object({
       name: z.string(),
       text: z.string(),
-      /** It and the files that it points to, by their path in the checkout. */
+      /** The source and the files that it points to, by their path in the checkout. */
       files: words,
-      /** Those of an old plan, which the new one has to keep. */
+      /** The tasks of an old plan, which the new one has to keep. */
       tasks: z.array(z.object({ id: z.string(), title: z.string(), done: z.boolean(), isItem: z.boolean() })),
     })
     .nullable(),
+});
+export type PlanGoal = z.infer<typeof planGoalSchema>;
+
+/** The goal, and the config as it was when the person agreed. */
+const planRequestSchema = planGoalSchema.extend({
   agent: z.object({ command: z.string(), argv: words, env: z.record(z.string(), z.string()), adapter: z.string() }),
   verify: words,
   allowChecks: words,
@@ -74,7 +79,7 @@ const progressSchema = z.object({
   /** What a dialog of the planner's asks. */
   asking: z.string().nullable().default(null),
   outcome: outcomeSchema.nullable().default(null),
-  /** Its agent, session and worktree are gone. */
+  /** The planner's agent, session and worktree are gone. */
   isOver: z.boolean().default(false),
 });
 export type Progress = z.infer<typeof progressSchema>;
@@ -100,7 +105,7 @@ export class DraftFolder {
     return this.home.path('drafts', this.id, ...parts);
   }
 
-  /** Names its tmux session and its environment, and marks its processes. */
+  /** This names the planner's tmux session and its environment, and marks its processes. */
   get key(): string {
     return `planner_${this.id}`;
   }
@@ -119,7 +124,7 @@ export class DraftFolder {
     return this.path('worktree', basename(repo));
   }
 
-  /** Null if another version wrote it, or a power cut damaged it. */
+  /** Returns null if another version wrote it, or a power cut damaged it. */
   read(): { order: PlanRequest; progress: Progress } | null {
     try {
       const [order, progress] = ['order.json', 'progress.json'].map((name) =>

@@ -1,5 +1,5 @@
-import type { Board, BoardView } from '../client/views/board.ts';
-import type { Subject } from '../client/views/subject.ts';
+import type { Client } from '../client/client.ts';
+import type { RunCommand, Snapshot, Subscription } from '../client/views/index.ts';
 import { messageOf } from '../errors.ts';
 import { ChoiceDialog, type ChoiceOptions } from './dialogs/choice.ts';
 import type { Controls, Dialog } from './dialogs/dialog.ts';
@@ -8,6 +8,7 @@ import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
 import { Pane } from './pane.ts';
 import type { TuiAltScreen } from './pi.ts';
+import { instanceSelection, type Selection, taskSelection } from './selection.ts';
 import { bad, plain, type Style } from './theme.ts';
 
 const MESSAGE_MS = 6000;
@@ -21,7 +22,6 @@ export interface StartOptions {
 export class App {
   readonly list = new List();
   readonly pane = new Pane(() => this.redraw());
-  view: BoardView;
   dialog: Dialog | null = null;
   /** The tabs have the whole width. */
   isZoomed = false;
@@ -29,33 +29,54 @@ export class App {
   message: { text: string; paint: Style } | null = null;
   private messageTimer: NodeJS.Timeout | undefined;
   private readonly drafts = new Map<string, Field>();
-  private cachedSubject: { row: unknown; subject: Subject | undefined } | undefined;
-  private isLent = false;
+  private selected: { row: unknown; selection: Selection | undefined } | undefined;
+  private subscription: Subscription | undefined;
+  private isReviving = false;
+  /** The repositories that this screen has shown. */
+  readonly visited = new Set<string>();
+  private isHandedOver = false;
   /** Keys that wait for an action to get ready for them. */
   heldKeys: string[] | null = null;
   onKey = (_data: string) => {};
 
   constructor(
     readonly tui: TuiAltScreen,
-    readonly board: Board,
+    public client: Client,
+    public view: Snapshot,
     readonly options: StartOptions,
   ) {
-    this.view = board.view;
-    this.list.update(this.view);
-    board.onChange = () => this.update();
+    this.list.update(view);
   }
 
-  /** The selected task or instance. It is a new object only when something about it may have changed. */
-  get subject(): Subject | undefined {
-    const { task, instance } = this.list;
+  /** Shows this client's repository from now on. */
+  async follow(client: Client, view: Snapshot): Promise<void> {
+    const subscription = await client.subscribe(view, (snapshot) => this.update(snapshot));
+    this.subscription?.close();
+    [this.client, this.subscription] = [client, subscription];
+    this.visited.add(view.repo);
+  }
+
+  /** Brings the view up to date. With `plan`, it shows that plan from now on. */
+  async refresh(plan?: string): Promise<void> {
+    await this.subscription?.refresh(plan);
+  }
+
+  /** Sends a command about a run. Returns the last thing that it added to the history. */
+  async act(command: RunCommand): Promise<string | undefined> {
+    const update = await this.client.act(command).finally(() => this.refresh());
+    return update?.entries.findLast(({ event }) => event !== 'question')?.text.split('\n')[0];
+  }
+
+  /** It is a new object only when something about it may have changed. */
+  get selection(): Selection | undefined {
+    const [{ task, instance }, { plan }] = [this.list, this.view];
     const row = task ?? instance;
-    if (this.cachedSubject?.row !== row || !this.cachedSubject) {
-      this.cachedSubject = {
-        row,
-        subject: task ? this.board.taskSubject(task) : instance && this.board.instanceSubject(instance),
-      };
+    if (this.selected?.row !== row || !this.selected) {
+      const selection =
+        task && plan ? taskSelection(this.client, plan, task) : instance && instanceSelection(this.client, instance);
+      this.selected = { row, selection };
     }
-    return this.cachedSubject.subject;
+    return this.selected.selection;
   }
 
   /** The questions, and the instances that wait at a dialog of their own. */
@@ -65,7 +86,7 @@ export class App {
   }
 
   redraw(): void {
-    if (!this.isLent) this.tui.requestRender();
+    if (!this.isHandedOver) this.tui.requestRender();
   }
 
   say(text: string, paint: Style = plain): void {
@@ -135,15 +156,15 @@ export class App {
   }
 
   /** Gives the whole terminal to another program for a while. */
-  async lendTerminal(use: () => Promise<void>): Promise<void> {
-    if (this.isLent) return;
-    this.isLent = true;
+  async handOverTerminal(use: () => Promise<void>): Promise<void> {
+    if (this.isHandedOver) return;
+    this.isHandedOver = true;
     this.pane.suspend(true);
     this.tui.stop({ preserveScreen: true });
     try {
       await use();
     } finally {
-      this.isLent = false;
+      this.isHandedOver = false;
       this.pane.suspend(false);
       this.tui.start();
       this.tui.requestRender(true);
@@ -152,7 +173,7 @@ export class App {
 
   /** As Ctrl-Z does in any program. The signal stops this process within the call, and `fg` returns from it. */
   suspend(): void {
-    this.attempt(() => this.lendTerminal(async () => void process.kill(0, 'SIGTSTP')));
+    this.attempt(() => this.handOverTerminal(async () => void process.kill(0, 'SIGTSTP')));
   }
 
   quit(): never {
@@ -162,12 +183,20 @@ export class App {
     process.exit(0);
   }
 
-  private update(): void {
+  private update(view: Snapshot): void {
     const before = this.waitingIds;
-    this.view = this.board.view;
-    this.list.update(this.view);
+    this.view = view;
+    this.list.update(view);
     if (this.waitingIds.some((id) => !before.includes(id))) this.tui.terminal.write('\x07');
     this.dialog?.refresh?.();
     this.redraw();
+    if (view.engine === 'up' && !this.isReviving && view.instances.some(({ lost }) => lost)) void this.revive();
+  }
+
+  private async revive(): Promise<void> {
+    this.isReviving = true;
+    // If the engine dies meanwhile, the next one finds them lost again.
+    await this.client.reviveInstances().catch(() => null);
+    this.isReviving = false;
   }
 }

@@ -10,7 +10,7 @@ import { accent, active, bad, badge, bold, dim, good } from './theme.ts';
 
 const ENGINE_STATES = {
   up: '',
-  starting: '',
+  unknown: '',
   lost: 'the engine is restarting',
   stopped: 'the engine is stopped; any action starts it',
   replaced: 'another version runs the engine',

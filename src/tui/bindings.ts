@@ -1,23 +1,12 @@
+import { isHalted } from '../client/views/index.ts';
 import { fix, sync } from './actions/deliveries.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
-import { isHalted, nextQuestion } from './actions/questions.ts';
+import { nextQuestion } from './actions/questions.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
-import {
-  enter,
-  fold,
-  isAlive,
-  launch,
-  NO_PLAN,
-  NOT_ALIVE,
-  notUnderWay,
-  type Offer,
-  onInstance,
-  onTask,
-  whileRunning,
-} from './offers.ts';
+import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onTask, whileRunning } from './offers.ts';
 import { TABS } from './pane.ts';
 
 export interface Binding {
@@ -32,6 +21,9 @@ export interface Binding {
 const always =
   (act: (app: App, key: string) => unknown, hint?: string) =>
   (app: App, key: string): Offer => ({ act: () => act(app, key), hint });
+/** What is typed while a dialog is being made ready goes into that dialog. */
+const opening = (open: (app: App) => Promise<void>, hint?: string) =>
+  always((app) => app.holdKeys(() => open(app)), hint);
 const step = (key: string, ...forward: string[]) => (forward.includes(key) ? 1 : -1);
 
 /** The one table of keys. The help, the footer and the list in docs/tui.md are made from it, in this order. */
@@ -55,18 +47,15 @@ export const BINDINGS: Binding[] = [
     keys: ['t'],
     does: 'next stage: run the checks, waive the review, or commit',
     offer: (app) =>
-      onTask(app, (task) =>
-        task.under_way
-          ? { act: () => advance(app, task), hint: task.advance ?? undefined }
-          : { ...launch(app, task), hint: undefined },
-      ),
+      app.selection?.kind === 'task' && !app.selection.task.under_way
+        ? { ...launch(app, app.selection), hint: undefined }
+        : onTask(app, advance, app.list.task?.advance ?? undefined),
   },
   {
     section: 'Plan',
     keys: ['b'],
     does: 'send the task back to its implementer, with a note',
-    offer: (app) =>
-      onTask(app, (task) => (task.under_way ? { act: () => sendBack(app, task), hint: 'back' } : notUnderWay(task))),
+    offer: (app) => onTask(app, sendBack, 'back'),
   },
   {
     section: 'Plan',
@@ -77,7 +66,7 @@ export const BINDINGS: Binding[] = [
       if (!plan) return NO_PLAN;
       if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up')
         return { why: 'The plan is running already.' };
-      return !app.list.hasUnfinished && !isHalted(app)
+      return !app.list.hasUnfinished && !isHalted(plan)
         ? { why: 'No task is left to run.' }
         : { act: () => run(app, 'whole'), hint: app.list.instance ? undefined : 'run plan' };
     },
@@ -116,51 +105,36 @@ export const BINDINGS: Binding[] = [
       return { act: () => sync(app, plan.path), hint: app.list.delivery?.state === 'open' ? 'sync' : undefined };
     },
   },
-  { section: 'Plan', keys: ['S'], does: 'switch plan', offer: always(switchPlan) },
+  { section: 'Plan', keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },
   {
     section: 'Instances',
     keys: ['m'],
     does: 'send a prompt',
-    offer: (app) =>
-      onInstance(app, (instance) => {
-        if (instance.at_dialog)
-          return { why: 'The agent shows a dialog, which a prompt could answer. Enter attaches.' };
-        return isAlive(instance) ? { act: () => sendPrompt(app, instance), hint: 'prompt' } : NOT_ALIVE;
-      }),
+    offer: onInstance('send', 'prompt', sendPrompt),
   },
   {
     section: 'Instances',
     keys: ['r'],
     does: 'resume',
-    offer: (app) =>
-      onInstance(app, (instance) =>
-        isAlive(instance)
-          ? { why: 'It is running already.' }
-          : { act: () => steer(app, instance, { kind: 'resume' }), hint: 'resume' },
-      ),
+    offer: onInstance('resume', 'resume', (app, instance) => steer(app, instance, { kind: 'resume' })),
   },
   {
     section: 'Instances',
     keys: ['s'],
     does: 'commit and push',
-    offer: (app) => onInstance(app, (instance) => ({ act: () => publish(app, instance, false), hint: 'push' })),
+    offer: onInstance('publish', 'push', (app, instance) => app.holdKeys(() => publish(app, instance, false))),
   },
   {
     section: 'Instances',
     keys: ['P'],
     does: 'commit, push and open a pull request',
-    offer: (app) => onInstance(app, (instance) => ({ act: () => publish(app, instance, true), hint: 'PR' })),
+    offer: onInstance('publish', 'PR', (app, instance) => app.holdKeys(() => publish(app, instance, true))),
   },
   {
     section: 'Instances',
     keys: ['c'],
     does: 'pause: commit, and free the branch for checkout',
-    offer: (app) =>
-      onInstance(app, (instance) =>
-        instance.status === 'paused'
-          ? { why: 'It is paused already.' }
-          : { act: () => steer(app, instance, { kind: 'pause' }), hint: 'pause' },
-      ),
+    offer: onInstance('pause', 'pause', (app, instance) => steer(app, instance, { kind: 'pause' })),
   },
   {
     section: 'Instances',
@@ -169,16 +143,15 @@ export const BINDINGS: Binding[] = [
     offer: (app) => {
       const { task, instance } = app.list;
       if (instance) return { act: () => killInstance(app, instance), hint: 'kill' };
-      if (!task) return { why: 'Select an instance, or a task that is under way.' };
-      return task.under_way ? { act: () => killTask(app, task), hint: 'kill' } : notUnderWay(task);
+      return task ? onTask(app, killTask, 'kill') : { why: 'Select an instance, or a task that is under way.' };
     },
   },
-  { section: 'Instances', keys: ['n'], does: 'new instance', offer: always((app) => newInstance(app, false), 'new') },
+  { section: 'Instances', keys: ['n'], does: 'new instance', offer: opening((app) => newInstance(app, false), 'new') },
   {
     section: 'Instances',
     keys: ['N'],
     does: 'new instance, with a prompt',
-    offer: always((app) => newInstance(app, true)),
+    offer: opening((app) => newInstance(app, true)),
   },
   {
     section: 'Anywhere',
@@ -262,7 +235,7 @@ export const BINDINGS: Binding[] = [
     does: 'end the search',
     offer: ({ list }) => ({ act: () => list.search && list.setSearch(''), hint: list.search && 'end search' }),
   },
-  { section: 'Anywhere', keys: ['W'], does: 'switch repository', offer: always(switchRepo) },
+  { section: 'Anywhere', keys: ['W'], does: 'switch repository', offer: opening(switchRepo) },
   {
     section: 'Anywhere',
     keys: ['?'],

@@ -1,5 +1,4 @@
-import { stageLabel } from '../client/views/labels.ts';
-import type { DeliveryView, InstanceView, TaskView } from '../client/views/views.ts';
+import { type DeliveryView, type InstanceView, stageLabel, type TaskView } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import { visibleWidth } from './pi.ts';

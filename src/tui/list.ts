@@ -1,5 +1,4 @@
-import type { BoardView } from '../client/views/board.ts';
-import type { DeliveryView, TaskView } from '../client/views/views.ts';
+import type { DeliveryView, Snapshot, TaskView } from '../client/views/index.ts';
 import { clamp } from './frame.ts';
 import { buildRows, type Group, groupsOf, isUnfinished, type Row, taskRowId } from './rows.ts';
 
@@ -14,7 +13,7 @@ export class List {
   private index = 0;
   private groups: Group[] = [];
   private deliveries: DeliveryView[] = [];
-  private instances: BoardView['instances'] = [];
+  private instances: Snapshot['instances'] = [];
   private plan: string | undefined;
   private open = new Map<string, boolean>();
 
@@ -26,7 +25,7 @@ export class List {
     return this.selected && 'task' in this.selected ? this.selected.task : undefined;
   }
 
-  /** That of the selected task or group. */
+  /** The delivery of the selected task or group. */
   get delivery(): DeliveryView | undefined {
     const task = this.selected?.kind === 'group' ? this.selected.tasks[0] : this.task;
     return this.deliveries.find(({ id }) => id === task?.delivery);
@@ -37,7 +36,7 @@ export class List {
   }
 
   /** The selection stays on its row, wherever that has moved. */
-  update({ plan, instances }: BoardView): void {
+  update({ plan, instances }: Snapshot): void {
     const isNewPlan = plan?.path !== this.plan;
     // A plan that appears by itself must not take the next key from the instance that it was meant for.
     const keepsSelection = this.plan === undefined && instances.some(({ id }) => id === this.instance?.id);

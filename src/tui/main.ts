@@ -1,7 +1,6 @@
-import { endWithOutput, reportingFailure } from '../client/exit.ts';
-import { Project } from '../client/project.ts';
-import { Board } from '../client/views/board.ts';
 import { KliqueError } from '../errors.ts';
+import { endWithOutput, reportingFailure } from '../startup/exit.ts';
+import { client } from '../startup/local-client.ts';
 import { App, type StartOptions } from './app.ts';
 import { restoreTerminalIfKilled } from './last-resort.ts';
 import { ProcessTerminal, setCapabilities, TuiAltScreen } from './pi.ts';
@@ -22,11 +21,11 @@ async function open(options: StartOptions): Promise<void> {
       'In a script, use klique status or klique run. klique --help lists the commands.',
     );
   }
-  const board = new Board(await Project.open());
+  const view = await client.snapshot();
   // Left to find these out, the library would run a command on the person's own tmux server.
   setCapabilities({ images: null, trueColor: false, hyperlinks: false });
   const tui = new TuiAltScreen(new ProcessTerminal(), false, undefined, { wheelScrollLines: 3 });
-  const app = new App(tui, board, options);
+  const app = new App(tui, client, view, options);
   const screen = new Screen(app);
   tui.setSuspendSignalHandler(() => app.suspend());
   tui.setLayoutRoot(screen);
@@ -35,13 +34,13 @@ async function open(options: StartOptions): Promise<void> {
   // The library puts the terminal back on exit, which a signal would otherwise skip.
   for (const [signal, code] of Object.entries(EXIT_CODES)) process.on(signal, () => process.exit(code));
   process.on('uncaughtException', (error) => {
-    // First, or the message would go with the screen.
+    // The screen goes first, or it would take the message with it.
     tui.stop({ preserveScreen: true });
     console.error('klique: the screen has crashed. Everything else keeps running.\n', error);
     process.exit(1);
   });
   tui.start();
   tui.renderNow();
-  board.follow();
   restoreTerminalIfKilled();
+  await app.follow(client, view);
 }

@@ -1,6 +1,6 @@
-import type { Subject } from '../client/views/subject.ts';
 import { messageOf } from '../errors.ts';
 import { clamp, position, wrap } from './frame.ts';
+import type { Selection } from './selection.ts';
 import { agentTab } from './tabs/agent.ts';
 import { diffTab } from './tabs/diff.ts';
 import { gitTab } from './tabs/git.ts';
@@ -17,7 +17,7 @@ const MAX_REMEMBERED = 20;
 /** The right side: the chosen tab of the selected row, loaded in the background and kept fresh. */
 export class Pane {
   tab: Tab = agentTab;
-  private subject: Subject | undefined;
+  private selection: Selection | undefined;
   private size: Size = { width: 0, height: 0 };
   /** Lines from the top, or for live content from the end. */
   private offset = 0;
@@ -34,10 +34,10 @@ export class Pane {
   constructor(private readonly onChange: () => void) {}
 
   /** Called for every frame and key. It starts no process: it only notes what is wanted. */
-  show(subject: Subject | undefined, size = this.size): void {
+  show(selection: Selection | undefined, size = this.size): void {
     const [key, before] = [this.key, this.size];
-    const isNews = subject !== this.subject;
-    this.subject = subject;
+    const isNews = selection !== this.selection;
+    this.selection = selection;
     this.size = size;
     if (key !== this.key) {
       this.startOver();
@@ -109,7 +109,7 @@ export class Pane {
   }
 
   private get key(): string {
-    return `${this.tab.name} ${this.subject?.id}`;
+    return `${this.tab.name} ${JSON.stringify(this.selection?.ref)}`;
   }
 
   private get content(): Content {
@@ -129,14 +129,14 @@ export class Pane {
   }
 
   private async load(): Promise<void> {
-    const { subject, tab, size, key } = this;
+    const { selection, tab, size, key } = this;
     this.dueAt = Number.POSITIVE_INFINITY;
-    if (!subject || this.isSuspended) return;
+    if (!selection || this.isSuspended) return;
     this.isLoading = true;
     const wantsHistory = this.offset > 0;
     const before = this.contents.get(key);
     const content = await tab
-      .load(subject, size, wantsHistory)
+      .load(selection, size, wantsHistory)
       .catch((error) => ({ lines: wrap(messageOf(error), size.width, bad) }));
     const hasChanged = before?.lines.join('\n') !== content.lines.join('\n');
     this.contents.delete(key);
@@ -155,7 +155,7 @@ export class Pane {
       ? null
       : this.isOutdated
         ? SETTLE_MS
-        : tab.refreshMs(subject, performance.now() - this.changedAt);
+        : tab.refreshMs(selection, performance.now() - this.changedAt);
     this.isOutdated = false;
     if (delayMs !== null) this.loadIn(delayMs);
   }

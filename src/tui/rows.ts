@@ -1,5 +1,4 @@
-import type { DeliveryView, InstanceView, TaskView } from '../client/views/views.ts';
-
+import type { DeliveryView, InstanceView, TaskView } from '../client/views/index.ts';
 export type Row =
   | {
       kind: 'group';

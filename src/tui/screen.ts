@@ -72,7 +72,7 @@ export class Screen implements Component {
       this.search(data);
     } else {
       // In a burst of keys there is no frame between a move and a scroll.
-      app.pane.show(app.subject);
+      app.pane.show(app.selection);
       for (const binding of BINDINGS) {
         const key = binding.keys.find((candidate) => isKey(data, candidate));
         const offer = key && binding.offer(app, key);
@@ -150,19 +150,19 @@ export class Screen implements Component {
   }
 
   private renderPane(width: number, height: number): string[] {
-    const { pane, subject } = this.app;
+    const { pane, selection } = this.app;
     const size = { width: width - 2 * INSET, height: height - 2 };
-    pane.show(subject, size);
+    pane.show(selection, size);
     const title = TAB_LABELS.map((label, index) => (TABS[index] === pane.tab ? selected : dim)(label)).join(TAB_GAP);
     return box({
       title,
       width,
       height,
-      ...(subject ? pane.render() : { lines: this.overview(size.width, size.height) }),
+      ...(selection ? pane.render() : { lines: this.overview(size.width, size.height) }),
     });
   }
 
-  /** For a group, or for nothing. */
+  /** What the pane shows when a group is selected, or nothing is. */
   private overview(width: number, height: number): string[] {
     const { list, view } = this.app;
     const row = list.selected;
@@ -175,7 +175,7 @@ export class Screen implements Component {
   }
 
   private overlay(dialog: Dialog, body: string[], screenWidth: number): void {
-    // A sliver of what lies behind would only be clutter.
+    // A sliver of what lies behind would only distract.
     const width = screenWidth - dialog.width < 12 ? screenWidth : dialog.width;
     const { lines, corner } = dialog.render({ width: width - 2 * INSET, height: body.length - 2 });
     const height = Math.min(lines.length + 2, body.length);

@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { enginePid } from '../../src/client/actions/runs.ts';
+import { enginePid } from '../../src/client/connection/connection.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';

@@ -1,5 +1,6 @@
-import { type Cleaner, type CleanItem, withCleaner } from '../../client/actions/clean.ts';
+import type { CleanItem, CleanScope } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
+import { client } from '../../startup/local-client.ts';
 import { sizeOf } from '../../text/bytes.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count } from '../../text/words.ts';
@@ -28,22 +29,24 @@ const MAX_IGNORED_SHOWN = 12;
 export async function clean(options: Options): Promise<void> {
   const { all = false, olderThan, savedOlderThan } = options;
   const ages = {
-    run_days: daysOf('--older-than', olderThan),
-    saved_days: savedOlderThan === undefined ? null : daysOf('--saved-older-than', savedOlderThan),
+    run_days: parseDays('--older-than', olderThan),
+    saved_days: savedOlderThan === undefined ? null : parseDays('--saved-older-than', savedOlderThan),
   };
-  await withCleaner({ all, ...ages }, (cleaner) => (options.json ? asJson : asText)(cleaner, options));
+  const scope = { ...ages, repo: all ? null : await client.repo() };
+  await (options.json ? asJson : asText)(scope, options);
 }
 
-function daysOf(flag: string, typed: string): number {
+function parseDays(flag: string, typed: string): number {
   if (/^\d{1,6}(\.\d+)?d?$/.test(typed)) return Number.parseFloat(typed);
   throw new KliqueError(`${flag} takes a number of days, not "${typed}".`, `For example: ${flag} 30`);
 }
 
-async function asJson({ home, items, remove }: Cleaner, { yes, dryRun }: Options): Promise<void> {
+async function asJson(scope: CleanScope, { yes, dryRun }: Options): Promise<void> {
+  const { home, items } = await client.surveyDisk(scope);
   const results = [];
   for (const item of items) {
     const isTried = Boolean(yes) && !dryRun && canGo(item);
-    const result = isTried ? await remove(item) : item;
+    const result = isTried ? await client.clean(scope, item) : item;
     if (isTried && !canGo(result)) process.exitCode = 1;
     results.push({ ...result, removed: isTried && canGo(result) });
   }
@@ -51,7 +54,8 @@ async function asJson({ home, items, remove }: Cleaner, { yes, dryRun }: Options
   printJson({ home, bytes: bytesOf(items), freed, items: results }, 2);
 }
 
-async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = false }: Options): Promise<void> {
+async function asText(scope: CleanScope, { yes, dryRun, all = false }: Options): Promise<void> {
+  const { home, items } = await client.surveyDisk(scope);
   const going = items.filter(canGo);
   print(plain(`${all ? 'klique takes' : "This repository's work takes"} ${sizeOf(bytesOf(items))} in ${home}.`));
   showStaying(items, all);
@@ -72,7 +76,7 @@ async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = fal
 
   const removed: CleanItem[] = [];
   for (const item of going) {
-    const result = await remove(item);
+    const result = await client.clean(scope, item);
     const name = `${KINDS[item.kind]} ${oneLine(item.label)}`;
     const news = result.notes.filter((note) => !item.notes.includes(note));
     if (canGo(result)) removed.push(result);

@@ -1,4 +1,4 @@
-import { diagnose, type Finding } from '../../client/actions/doctor.ts';
+import { client } from '../../startup/local-client.ts';
 import { count } from '../../text/words.ts';
 import { cyan, green, plain, print, printJson, red, yellow } from '../output.ts';
 
@@ -6,8 +6,8 @@ const STYLES = { ok: green, warning: yellow, problem: red };
 const LEVEL_WIDTH = 9;
 
 export async function doctor({ json }: { json?: boolean }): Promise<void> {
-  const findings = await diagnose();
-  const amount = (wanted: Finding['level']) => findings.filter(({ level }) => level === wanted).length;
+  const findings = await client.doctor();
+  const amount = (wanted: keyof typeof STYLES) => findings.filter(({ level }) => level === wanted).length;
   const [problems, warnings] = [amount('problem'), amount('warning')];
   if (problems > 0) process.exitCode = 1;
   if (json) return printJson({ ok: problems === 0, findings }, 2);

@@ -1,15 +1,12 @@
-import { previewRun } from '../../client/actions/runs.ts';
-import type { Project } from '../../client/project.ts';
+import type { RunCommand } from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { indent } from '../../text/words.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 
-export async function dryRun(project: Project, request: Parameters<typeof previewRun>[1], json = false): Promise<void> {
-  const preview = await previewRun(project, request);
-  if (json) {
-    printJson({ event: 'dry_run', ...preview });
-    return;
-  }
+export async function dryRun(command: RunCommand<'run'>, json = false): Promise<void> {
+  const preview = await client.previewRun(command);
+  if (json) return printJson({ event: 'dry_run', ...preview });
   const [heading = '', ...rest] = preview.text.split('\n');
   print(bold(heading) + (rest.length > 0 ? `\n${plain(rest.join('\n'))}` : ''));
   const leftOut = preview.tasks.flatMap(({ address, left_out: commands }) =>

@@ -1,15 +1,11 @@
 import { once } from 'node:events';
-import { Project } from '../../client/project.ts';
-import { patchOf } from '../../client/views/changes.ts';
-import { historyOf } from '../../client/views/evidence.ts';
-import { findSubject } from '../../client/views/lookup.ts';
+import { client } from '../../startup/local-client.ts';
 import { indent } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, red } from '../output.ts';
 import { renderEntry } from '../render.ts';
 
 export async function log(address: string | undefined, options: { json?: boolean; plan?: string }): Promise<void> {
-  const project = await Project.open();
-  const { entries, folder } = historyOf(project, project.pickRun(options.plan).run, address);
+  const { entries, folder } = await client.history(options.plan, address);
   if (options.json) {
     for (const entry of entries) printJson(entry);
     return;
@@ -26,10 +22,9 @@ export async function log(address: string | undefined, options: { json?: boolean
 }
 
 export async function diff(address: string | undefined, options: { stat?: boolean; plan?: string }): Promise<void> {
-  const project = await Project.open();
   const { stdout } = process;
   let isEmpty = true;
-  for await (const chunk of patchOf(findSubject(project, address, options.plan), options.stat ?? false)) {
+  for await (const chunk of await client.patch(await client.findRef(address, options.plan), options.stat ?? false)) {
     isEmpty = false;
     // Piped, it has to stay a patch that git can apply, byte for byte.
     const output = stdout.isTTY ? chunk.toString().split(/\r?\n/).map(colour).join('\n') : chunk;

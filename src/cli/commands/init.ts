@@ -1,5 +1,5 @@
-import { type Chosen, CONFIG_NAME, type InstalledAgent, lookAround, writeConfig } from '../../client/actions/init.ts';
-import { Project } from '../../client/project.ts';
+import type { Chosen, InstalledAgent } from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 import { askLine, hasTerminal } from '../ask.ts';
 import { bold, dim, plain, print, yellow } from '../output.ts';
 
@@ -15,8 +15,7 @@ Next:
   klique run              shows what it would do with the newest plan, and asks`;
 
 export async function init({ yes }: { yes?: boolean }): Promise<void> {
-  const project = await Project.open();
-  const { agents, known, found, settled } = lookAround(project);
+  const { configName, agents, known, found, settled } = await client.inspectProject();
   const asks = !yes && hasTerminal();
   const chosen: Chosen = {};
 
@@ -39,9 +38,9 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
     chosen[key] = asks ? await editCommands(found[key]) : found[key];
   }
 
-  const keys = writeConfig(project, chosen).map((key) => `"${key}"`);
+  const keys = (await client.writeConfig(chosen)).map((key) => `"${key}"`);
   print(
-    keys.length > 0 ? `\nWrote ${keys.join(', ')} to ${CONFIG_NAME}.` : `\nThere was nothing to add to ${CONFIG_NAME}.`,
+    keys.length > 0 ? `\nWrote ${keys.join(', ')} to ${configName}.` : `\nThere was nothing to add to ${configName}.`,
   );
   if (!(settled.verify ?? chosen.verify)?.length)
     print(yellow('With no "verify" there, only the commands in a plan check its tasks.'));

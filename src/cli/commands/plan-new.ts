@@ -1,8 +1,7 @@
 import { createInterface } from 'node:readline/promises';
-import { makePlanRequest, type PlanIdea } from '../../client/actions/plan-request.ts';
-import { Drafting, type Outcome, tasksJsonPath, untoldDrafts } from '../../client/actions/planner.ts';
-import { Project } from '../../client/project.ts';
-import { KliqueError, messageOf } from '../../errors.ts';
+import type { Drafting, Outcome, PlanIdea } from '../../client/views/index.ts';
+import { messageOf } from '../../errors.ts';
+import { client } from '../../startup/local-client.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count, indent } from '../../text/words.ts';
 import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
@@ -14,32 +13,24 @@ const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED };
 export async function create(options: PlanIdea & { json?: boolean; yes?: boolean }): Promise<void> {
   // With --json, standard output holds the result alone.
   const tell = options.json ? (styled: string) => void process.stderr.write(`${styled}\n`) : print;
-  const project = await Project.open();
-  const { order, plan, needsConsent, warnings } = await makePlanRequest(project, options);
-  const { source, agent, notify } = order;
+  const { goal, plan, consent, warnings } = await client.preparePlan(options);
+  const { source } = goal;
   for (const warning of warnings) tell(yellow(warning));
   const origin = source?.tasks.length ? `the ${count(source.tasks.length, 'task')} of ${source.name}` : source?.name;
   tell(plain(`Writing ${plan}${origin ? ` from ${origin}` : ''}`));
-  tell(dim(`Agent: ${agent.command}`));
-  if (notify.command) tell(dim(`When it needs you: ${notify.command}`));
-  if (needsConsent && !options.yes && hasTerminal()) await confirmRepoCommands();
+  for (const line of consent.commands) tell(dim(line));
+  if (consent.isNeeded && !options.yes && hasTerminal()) await confirmRepoCommands();
 
-  const drafting = await Drafting.open(project, order);
-  let outcome: Outcome | null = null;
-  try {
-    outcome = await follow(drafting, tell, hasTerminal() && !options.json);
-    for (const draft of untoldDrafts(project, drafting.folder))
-      tell(yellow(`An earlier, interrupted planner left a draft: ${draft}`));
-    process.exitCode = EXIT_CODES[outcome.status];
-    const folder = drafting.folder.path();
-    if (options.json) printJson({ ...outcome, tasks_json: outcome.plan && tasksJsonPath(outcome.plan) }, 2);
-    else print(outcome.plan ? renderPlan(outcome, outcome.plan) : renderFailure(outcome, plan, folder));
-  } finally {
-    drafting.close(outcome);
-  }
+  const drafting = await client.draftPlan({ goal, program: options.program ?? null, agreed: consent.commands });
+  await follow(drafting, tell, hasTerminal() && !options.json).finally(() => drafting.close());
+  const { outcome, folder, earlierDrafts } = drafting.finish();
+  for (const draft of earlierDrafts) tell(yellow(`An earlier, interrupted planner left a draft: ${draft}`));
+  process.exitCode = EXIT_CODES[outcome.status];
+  if (options.json) printJson(outcome, 2);
+  else print(outcome.plan ? renderPlan(outcome, outcome.plan) : renderFailure(outcome, plan, folder));
 }
 
-async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk: boolean): Promise<Outcome> {
+async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk: boolean): Promise<void> {
   let isStopping = false;
   const interrupt = () => {
     // The engine clears up without this client too.
@@ -52,7 +43,7 @@ async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk
   let offer: Offer | null = null;
   try {
     for (let told = 0; ; ) {
-      const { news, asking, outcome, isOver } = await drafting.next();
+      const { news, asking, isOver } = await drafting.next();
       if (offer && (offer.isTaken || news.length > told || !asking || isStopping)) {
         offer.withdraw();
         if (offer.isTaken) await drafting.attach().catch((error) => tell(red(messageOf(error))));
@@ -61,13 +52,7 @@ async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk
       }
       for (const line of news.slice(told)) tell(plain(line));
       told = news.length;
-      if (isOver && outcome) return outcome;
-      if (isOver)
-        throw new KliqueError(
-          "klique's engine failed while the plan was written.",
-          `See ${drafting.folder.home.engineLog}`,
-          1,
-        );
+      if (isOver) return;
       if (asking && mayAsk && !isStopping) offer ??= offerToAttach(interrupt);
     }
   } finally {

@@ -1,26 +1,13 @@
-import { listPlans, planHere } from '../../client/plans.ts';
-import { NO_PLAN_FOUND } from '../../client/views/views.ts';
-import { groupLabel } from '../../plan/group-label.ts';
-import { planJson } from '../../plan/json.ts';
-import type { Task } from '../../plan/model.ts';
+import { NO_PLAN_FOUND, type PlanReading } from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count, someOf } from '../../text/words.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 
 export async function list({ json }: { json?: boolean }): Promise<void> {
-  const { plans: found, problems } = await listPlans();
+  const { plans, problems } = await client.listPlans();
   for (const problem of problems) process.stderr.write(`${plain(`Not listed: ${oneLine(problem)}`)}\n`);
-  const plans = found.map(({ name, plan, modifiedMs }) => ({
-    path: name,
-    title: plan.title,
-    tasks: plan.tasks.length,
-    done: plan.tasks.filter(({ done }) => done).length,
-    modified: new Date(modifiedMs).toISOString(),
-  }));
-  if (json) {
-    printJson(plans, 2);
-    return;
-  }
+  if (json) return printJson(plans, 2);
   if (plans.length === 0) print(`${NO_PLAN_FOUND}\nTo have an agent write one: klique plan new "IDEA"`);
   const width = Math.max(...plans.map(({ path }) => path.length));
   const sizeOf = ({ tasks, done }: (typeof plans)[number]) => count(tasks, 'task') + (done > 0 ? `, ${done} done` : '');
@@ -32,20 +19,17 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
 
 export async function show(
   typed: string | undefined,
-  { json, groups: byGroup }: { json?: boolean; groups?: boolean },
+  { json, groups: byGroup = false }: { json?: boolean; groups?: boolean },
 ): Promise<void> {
-  const { name, plan, folder } = (await planHere(typed, byGroup ? { unit: 'group', optional: false } : {})).file;
-  if (json) {
-    printJson({ ...planJson(plan), ...(folder && { folder }) }, 2);
-    return;
-  }
+  const { name, plan, groupLabels, isItemList, optionalLeftOut } = await client.readPlan(typed, byGroup);
+  if (json) return printJson(plan, 2);
   print(bold(plan.title ?? name));
   if (plan.goal) print(plain(`Goal: ${plan.goal}`));
-  if (folder) print(plain(`Its paths and checks are taken from ${folder}/.`));
-  const isItemList = plan.tasks.some(({ boxes, text }) => boxes && !text.startsWith('#'));
+  if (plan.folder) print(plain(`Its paths and checks are taken from ${plan.folder}/.`));
   plan.tasks.forEach((task, index) => {
-    const group = task.group === null ? undefined : plan.groups[task.group];
-    if (index === 0 || task.group !== plan.tasks[index - 1]?.group) print(group ? `\n${bold(groupLabel(group))}` : '');
+    const label = task.group === null ? undefined : groupLabels[task.group];
+    if (index === 0 || task.group !== plan.tasks[index - 1]?.group)
+      print(label === undefined ? '' : `\n${bold(label)}`);
     print(renderTask(task, isItemList));
   });
   const kinds = [...new Set(plan.groups.map(({ kind }) => kind))];
@@ -57,26 +41,20 @@ export async function show(
       plan.tasks.length > 0 ? `\n${[...groups, count(plan.tasks.length, 'task')].join(', ')}` : `${name} has no tasks.`,
     ),
   );
-  if (plan.optionalLeftOut) print(plain(`Left out: ${count(plan.optionalLeftOut, 'optional item')}.`));
+  if (optionalLeftOut) print(plain(`Left out: ${count(optionalLeftOut, 'optional item')}.`));
   if (isItemList && !byGroup)
     print(dim("A run builds a checklist's items a group at a time. --groups shows those tasks."));
   for (const { line, message } of plan.warnings) print(yellow(`${name}:${line}: ${message}`));
 }
 
-function renderTask(task: Task, isItem: boolean): string {
+function renderTask(task: PlanReading['plan']['tasks'][number], isItem: boolean): string {
+  const paths = task.files.map(({ path }) => path);
   const details = [
-    ...(task.files.length > 0
-      ? [
-          `files: ${someOf(
-            task.files.map(({ path }) => path),
-            6,
-          )}`,
-        ]
-      : []),
-    ...(task.dependsOn.length > 0 ? [`after: ${someOf(task.dependsOn, 12)}`] : []),
+    ...(paths.length > 0 ? [`files: ${someOf(paths, 6)}`] : []),
+    ...(task.depends_on.length > 0 ? [`after: ${someOf(task.depends_on, 12)}`] : []),
     ...task.checks.map((command) => `check: ${command}`),
     ...(task.checks.length === 0 && !isItem ? ['no checks'] : []),
-    ...task.leftOut.map(({ command, reason }) => `not a check (${reason}): ${command}`),
+    ...task.left_out.map(({ command, reason }) => `not a check (${reason}): ${command}`),
   ];
   const marks = `${task.optional ? ' (optional)' : ''}${task.done ? ' (marked done)' : ''}`;
   const heading = plain(`  Task ${task.address}: ${oneLine(task.title)}${marks}`);

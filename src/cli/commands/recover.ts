@@ -1,25 +1,20 @@
-import { recoverState, recoverWork, savedWork } from '../../client/actions/recovery.ts';
-import { Project } from '../../client/project.ts';
+import { client } from '../../startup/local-client.ts';
 import { shortId } from '../../text/words.ts';
 import { bold, dim, plain, print, printJson } from '../output.ts';
 
 export async function recover(id: string | undefined, options: { branch?: string; state?: boolean; json?: boolean }) {
   if (options.state) {
-    const aside = await recoverState();
+    const aside = await client.recoverState();
     print(plain(`The last good state is back.${aside ? ` The damaged file is now ${aside}` : ''}`));
     return;
   }
-  const project = await Project.open();
   if (id !== undefined) {
-    const { branch } = await recoverWork(project, id, options.branch);
+    const { branch } = await client.recoverWork(id, options.branch);
     print(plain(`The work is on the new branch ${branch}. To see it: git diff ${branch}^ ${branch}`));
     return;
   }
-  const saved = await savedWork(project);
-  if (options.json) {
-    printJson(saved, 2);
-    return;
-  }
+  const saved = await client.savedWork();
+  if (options.json) return printJson(saved, 2);
   for (const { commit, at, reason } of saved) {
     print(`${bold(shortId(commit))}  ${dim(at.slice(0, 16).replace('T', ' '))}  ${plain(reason)}`);
   }

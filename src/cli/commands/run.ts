@@ -1,11 +1,8 @@
 import { relative } from 'node:path';
-import { fixDelivery, startRun, syncRun } from '../../client/actions/runs.ts';
-import type { Follower } from '../../client/connection/follower.ts';
-import { planToRun } from '../../client/plans.ts';
-import { Project } from '../../client/project.ts';
-import type { Flags } from '../../client/views/views.ts';
+import type { Flags, Follower, RunCommand } from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
-import { type Ending, exitCodeOf, exitCodeOfErrand } from '../follow/ending.ts';
+import { runExitCode, syncOrFixExitCode } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
 import { plain, print, printJson } from '../output.ts';
 import { backgroundHint } from '../render.ts';
@@ -48,51 +45,36 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
     ...(lookAhead !== undefined && { look_ahead: lookAhead }),
     ...(afterPr && { after_pr: afterPr }),
   };
-  const project = await Project.open();
-  const plan = planToRun(project, typed);
-  const request = { plan, flags, only: task, pr, whole: false, fresh };
-  if (dryRun) await (await import('./dry-run.ts')).dryRun(project, request, json);
-  else await follow(project, plan, { detach, json }, exitCodeOf, () => startRun(project, request));
+  const plan = await client.findPlanToRun(typed);
+  const command = { kind: 'run' as const, plan, flags, only: task, pr, whole: false, fresh };
+  if (dryRun) await (await import('./dry-run.ts')).dryRun(command, json);
+  else await follow(command, { detach, json });
 }
 
 export async function sync(typed: string | undefined, options: FollowOptions): Promise<void> {
-  const project = await Project.open();
-  const { plan } = project.pickRun(typed);
-  await follow(project, plan, options, exitCodeOfErrand, () => syncRun(project, plan));
+  await follow({ kind: 'sync', plan: await client.findRun(typed) }, options);
 }
 
-export async function fix(
-  pr: string | undefined,
-  options: FollowOptions & { text?: string; plan?: string },
-): Promise<void> {
-  const project = await Project.open();
-  const { plan } = project.pickRun(options.plan);
-  await follow(project, plan, options, exitCodeOfErrand, async () => {
-    const follower = await fixDelivery(project, { plan, pr: pr ?? null, text: options.text ?? null });
-    if (!follower && options.json) printJson({ event: 'end', exit_code: 0 });
-    else if (!follower) print(plain('Nothing to fix: no CI has failed, and no review comment is unresolved.'));
-    return follower;
-  });
+export async function fix(pr: string | undefined, options: FollowOptions & { text?: string; plan?: string }) {
+  const plan = await client.findRun(options.plan);
+  await follow({ kind: 'fix', plan, pr: pr ?? null, text: options.text ?? null }, options);
 }
 
-async function follow(
-  project: Project,
-  plan: string,
-  { detach = false, json = false }: FollowOptions,
-  ending: Ending,
-  start: () => Promise<Follower | null>,
-): Promise<void> {
+async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
+  const { plan } = command;
+  const ending = command.kind === 'run' ? runExitCode : syncOrFixExitCode;
   let follower: Follower | null = null;
   process.on('SIGINT', () => {
     console.error(`\n${backgroundHint(relative(process.cwd(), plan), follower?.read().view.busy ?? true)}`);
     process.exit(EXIT_INTERRUPTED);
   });
-  follower = await start();
-  if (!follower) return;
+  follower = await client.follow(command);
+  if (!follower && json) return printJson({ event: 'end', exit_code: 0 });
+  if (!follower) return print(plain('Nothing to fix: no CI has failed, and no review comment is unresolved.'));
   try {
     if (hasTerminal() && !json) {
       const { followOnTerminal } = await import('../follow/terminal.ts');
-      process.exitCode = await followOnTerminal({ project, plan, follower }, detach, ending);
+      process.exitCode = await followOnTerminal({ plan, follower }, detach, ending);
     } else {
       process.exitCode = await followPiped(follower, { json, detach, ending });
     }

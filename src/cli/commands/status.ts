@@ -1,8 +1,12 @@
-import { enginePid } from '../../client/actions/runs.ts';
-import { Project } from '../../client/project.ts';
-import { instanceViews, unwatchedViews } from '../../client/views/instances.ts';
-import { doingOf, progressOf, stageLabel } from '../../client/views/labels.ts';
-import { type DeliveryView, questionViews, type RunView, runView, type TaskView } from '../../client/views/views.ts';
+import {
+  type DeliveryView,
+  doingOf,
+  progressOf,
+  type RunView,
+  stageLabel,
+  type TaskView,
+} from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { widthOf } from '../../text/width.ts';
 import { clip, shortId } from '../../text/words.ts';
@@ -12,27 +16,16 @@ import { howToAnswer, renderInstances, renderQuestion, resumeHint } from '../ren
 const MAX_FINISHED = 5;
 
 export async function status(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const project = await Project.open();
-  const finished = project.known().filter(({ mode }) => mode === 'finished');
-  const older = new Set(json || typed !== undefined ? [] : finished.slice(0, -MAX_FINISHED).map(({ plan }) => plan));
-  const picked = typed === undefined ? project.runs(({ plan }) => !older.has(plan)) : [project.pickRun(typed)];
-  const runs = picked.map(({ run }) => run);
-  const pid = await enginePid(project.home);
-  const instances = pid === null ? await unwatchedViews(project) : instanceViews(project);
-  const views = runs.map(runView);
-  const questions = runs.flatMap(questionViews);
-  if (json) {
-    printJson({ engine: { pid }, plans: views, instances, questions }, 2);
-    return;
-  }
+  const { older, ...facts } = await client.status(typed, json ? null : MAX_FINISHED);
+  if (json) return printJson(facts, 2);
+  const { engine, plans: views, instances, questions } = facts;
   if (views.length + instances.length === 0)
     print(plain('No plan has been run in this repository. Start one with klique run.'));
   // Old plans get a line each. `klique status PLAN` shows one whole.
   const parts = views.map((view, index) =>
-    view.mode === 'finished' && index < views.length - 1 ? heading(view) : renderRun(view, pid !== null),
+    view.mode === 'finished' && index < views.length - 1 ? heading(view) : renderRun(view, engine.pid !== null),
   );
-  if (older.size > 0)
-    parts.unshift(dim(`Finished earlier: ${older.size} more. klique status PLAN shows one, and --json all.`));
+  if (older > 0) parts.unshift(dim(`Finished earlier: ${older} more. klique status PLAN shows one, and --json all.`));
   const asked = questions.map((question) => `${renderQuestion(question)}\n\n${howToAnswer(question)}`);
   if (instances.length > 0) parts.push(`${bold('Instances')}\n${renderInstances(instances)}`);
   if (parts.length > 0) print([...parts, ...asked].join('\n\n'));

@@ -1,9 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { enginePid } from '../../client/actions/runs.ts';
-import { Project } from '../../client/project.ts';
-import { summaryOf } from '../../client/summary/summary.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
+import { client } from '../../startup/local-client.ts';
 import { plain, print, printJson } from '../output.ts';
 import { PAGE_START, summaryPage } from '../summary/page.ts';
 import { summaryText } from '../summary/text.ts';
@@ -12,10 +10,7 @@ export async function summary(
   typed: string | undefined,
   { json, html }: { json?: boolean; html?: string },
 ): Promise<void> {
-  const project = await Project.open();
-  const { run } = project.pickRun(typed);
-  const hasEngine = (await enginePid(project.home)) !== null;
-  const facts = summaryOf(project.home, run, { now: Date.now(), hasEngine });
+  const facts = await client.summary(typed);
   if (html !== undefined) writePage(resolve(html), summaryPage(facts));
   if (json) printJson(facts, 2);
   else print(html === undefined ? summaryText(facts) : plain(`${facts.verdict.text}\nWrote ${resolve(html)}`));

@@ -1,9 +1,10 @@
 import type { Argument, Command, Option } from 'commander';
-import { NAMES, type Name, type Typed } from '../../client/completion.ts';
+import type { Name, NameSource, Typed } from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 
-type Source = keyof typeof NAMES | 'files';
+type Source = NameSource | 'files';
 
-/** By "COMMAND NAME", else by the name alone: an argument's, or the one that an option gives its value. */
+/** The key is "COMMAND NAME" or just NAME, where NAME is that of an argument or of an option's value. */
 const SOURCES: Record<string, Source[]> = {
   plan: ['plans', 'files'],
   file: ['files'],
@@ -83,7 +84,7 @@ async function valuesFor(command: Command, slot: Argument | Option, typed: Typed
   const [name, flag] = 'flags' in slot ? [/[<[](.+)[>\]]/.exec(slot.flags)?.[1], slot.long] : [slot.name()];
   const sources = SOURCES[`${command.name()} ${name}`] ?? SOURCES[flag ?? ''] ?? SOURCES[name ?? ''] ?? [];
   // A key press is no place for an error message. The command itself will give it.
-  const lists = sources.map((source) => (source === 'files' ? [] : NAMES[source](typed).catch(() => [])));
+  const lists = sources.map((source) => (source === 'files' ? [] : client.names(source, typed).catch(() => [])));
   return { names: (await Promise.all(lists)).flat(), takesFile: sources.includes('files') };
 }
 

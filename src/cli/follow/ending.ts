@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
-import type { RunView } from '../../client/views/views.ts';
+import type { RunView } from '../../client/views/index.ts';
 import { plain, print, yellow } from '../output.ts';
 import { backgroundHint, resumeHint } from '../render.ts';
 
 /** The exit code of what is being followed, or null while it goes on. */
 export type Ending = (view: RunView) => number | null;
 
-/** Null while the run goes on. */
-export function exitCodeOf(view: RunView): number | null {
+export function runExitCode(view: RunView): number | null {
   if (view.mode === 'running' || view.busy) return null;
   const hasSkipped = view.tasks.some(
     (task) =>
@@ -19,8 +18,8 @@ export function exitCodeOf(view: RunView): number | null {
   return view.mode === 'finished' && !hasSkipped ? 0 : 1;
 }
 
-/** For `klique sync` and `klique fix`, which end while the run may go on. */
-export function exitCodeOfErrand(view: RunView): number | null {
+/** `klique sync` and `klique fix` end while the run may go on. */
+export function syncOrFixExitCode(view: RunView): number | null {
   if (view.errand === 'under_way') return view.mode === 'running' || view.busy ? null : 1;
   return view.errand === 'done' ? 0 : 1;
 }

@@ -1,6 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { choicesOf } from '../../client/views/labels.ts';
-import type { QuestionView } from '../../client/views/views.ts';
+import { choicesOf, type QuestionView } from '../../client/views/index.ts';
 import { print, yellow } from '../output.ts';
 
 const CTRL_C = 3;
@@ -22,8 +21,8 @@ export class Keyboard {
     process.stdin.off('data', this.discard).setRawMode(false).pause();
   }
 
-  /** Lends the terminal, as to tmux. */
-  async lend<T>(use: () => Promise<T>): Promise<T> {
+  /** Gives the terminal to something else for a while, such as tmux. */
+  async handOver<T>(use: () => Promise<T>): Promise<T> {
     this.release();
     try {
       return await use();
@@ -32,9 +31,9 @@ export class Keyboard {
     }
   }
 
-  /** Null when the question was withdrawn meanwhile. There is no default: Enter alone approves nothing. */
+  /** Returns null when the question was withdrawn meanwhile. There is no default: Enter alone approves nothing. */
   ask(question: QuestionView, withdrawn: AbortSignal): Promise<Answer | null> {
-    return this.lend(async () => {
+    return this.handOver(async () => {
       const lines = createInterface({ input: process.stdin, output: process.stdout });
       lines.on('SIGINT', this.onInterrupt).on('close', this.onInterrupt);
       try {

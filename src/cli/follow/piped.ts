@@ -1,5 +1,4 @@
-import type { Follower } from '../../client/connection/follower.ts';
-import { progressOf } from '../../client/views/labels.ts';
+import { type Follower, progressOf } from '../../client/views/index.ts';
 import { plain, print, printJson } from '../output.ts';
 import { howToAnswer, newsOf, printNews, renderQuestion } from '../render.ts';
 import { type Ending, printEnding } from './ending.ts';

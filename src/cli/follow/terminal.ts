@@ -1,11 +1,13 @@
-import { answerQuestion } from '../../client/actions/runs.ts';
-import type { Follower } from '../../client/connection/follower.ts';
-import type { Project } from '../../client/project.ts';
-import { progressOf, stageLabel } from '../../client/views/labels.ts';
-import { findSubject } from '../../client/views/lookup.ts';
-import { prepareToAttach } from '../../client/views/panes.ts';
-import type { Entry, QuestionView, RunView } from '../../client/views/views.ts';
+import {
+  type Entry,
+  type Follower,
+  progressOf,
+  type QuestionView,
+  type RunView,
+  stageLabel,
+} from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
+import { client } from '../../startup/local-client.ts';
 import { count } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';
 import { printNews, renderQuestion } from '../render.ts';
@@ -14,7 +16,6 @@ import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
 
 export interface Followed {
-  project: Project;
   plan: string;
   follower: Follower;
 }
@@ -83,12 +84,13 @@ async function ask(followed: Followed, keyboard: Keyboard, question: QuestionVie
   }
 }
 
-async function act({ project, plan }: Followed, keyboard: Keyboard, question: QuestionView, answer: Answer) {
+async function act({ plan }: Followed, keyboard: Keyboard, question: QuestionView, answer: Answer) {
   try {
-    project.reload();
-    if (question.kind === 'attention')
-      await keyboard.lend(await prepareToAttach(findSubject(project, question.task ?? undefined, plan)));
-    else (await answerQuestion(project, { plan, id: question.id, ...answer })).close();
+    if (question.kind === 'attention') {
+      const ref = await client.findRef(question.task ?? undefined, plan);
+      await client.prepareAttach(ref);
+      await keyboard.handOver(() => client.attach(ref));
+    } else await client.act({ kind: 'answer', plan, id: question.id, ...answer });
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
     print(red(error.message));

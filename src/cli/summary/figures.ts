@@ -1,8 +1,11 @@
-import type { Finding } from '../../client/summary/findings.ts';
-import { SPAN_KINDS, type SpanKind } from '../../client/summary/spans.ts';
-import type { TaskSummary } from '../../client/summary/tasks.ts';
-import type { Usage } from '../../client/summary/usage.ts';
-import type { DeliveryView } from '../../client/views/views.ts';
+import {
+  type DeliveryView,
+  type Finding,
+  SPAN_KINDS,
+  type SpanKind,
+  type TaskSummary,
+  type Usage,
+} from '../../client/views/index.ts';
 import { count, duration, someOf } from '../../text/words.ts';
 
 // The words that the text and the page share.

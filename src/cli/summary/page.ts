@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Summary } from '../../client/summary/summary.ts';
+import type { Summary } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import { clock, cost, costGap, DELIVERY_STATES, lasting, tokenCount, tokenParts } from './figures.ts';
 import { Html, html, link } from './html.ts';

@@ -1,5 +1,4 @@
-import { isWait, outside, type Span, unionOf } from '../../client/summary/spans.ts';
-import { sum } from '../../client/summary/usage.ts';
+import { isWait, outside, type Span, sum, unionOf } from '../../client/views/index.ts';
 
 /** How wide one wait may be drawn, and all of them together, as parts of the time in which work was done. */
 const MAX_OF_ONE = 1 / 8;
@@ -47,9 +46,9 @@ export class Scale {
   }
 }
 
-/** The length to cut the longer ones to, so that all fit in the room. */
-function longestWithin(lengths: readonly number[], room: number): number {
-  let left = room;
+/** The length to cut the longer ones to, so that all fit in the total. */
+function longestWithin(lengths: readonly number[], total: number): number {
+  let left = total;
   for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
     const share = left / (lengths.length - index);
     if (length > share) return share;

@@ -1,5 +1,4 @@
-import type { Finding } from '../../client/summary/findings.ts';
-import type { TaskSummary } from '../../client/summary/tasks.ts';
+import type { Finding, TaskSummary } from '../../client/views/index.ts';
 import { count, shortId } from '../../text/words.ts';
 import {
   checksCaveat,

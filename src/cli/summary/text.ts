@@ -1,6 +1,4 @@
-import type { Finding } from '../../client/summary/findings.ts';
-import type { Summary } from '../../client/summary/summary.ts';
-import type { TaskSummary } from '../../client/summary/tasks.ts';
+import type { Finding, Summary, TaskSummary } from '../../client/views/index.ts';
 import { oneLine } from '../../text/printable.ts';
 import { bullets, count, indent, paragraphs, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, red, yellow } from '../output.ts';

@@ -1,6 +1,4 @@
-import type { Span, SpanKind } from '../../client/summary/spans.ts';
-import type { Summary } from '../../client/summary/summary.ts';
-import { sum } from '../../client/summary/usage.ts';
+import { type Span, type SpanKind, type Summary, sum } from '../../client/views/index.ts';
 import { clock, KIND_NAMES, lasting, overlapRemark, timeShares } from './figures.ts';
 import { type Html, html } from './html.ts';
 import { Scale } from './scale.ts';

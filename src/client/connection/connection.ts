@@ -3,7 +3,7 @@ import { createConnection, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JSONRPCErrorException, type JSONRPCServerAndClient } from 'json-rpc-2.0';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { helloSchema, openChannel, REFUSAL } from '../../protocol/channel.ts';
+import { helloSchema, openChannel, REFUSAL, refusalSchema } from '../../protocol/channel.ts';
 import type { Method, Notice, Params, Reply } from '../../protocol/methods.ts';
 import { diskFullError, isFull } from '../../store/disk-space.ts';
 import type { Home } from '../../store/home.ts';
@@ -11,6 +11,7 @@ import { thisCaller } from '../../system/caller.ts';
 import { readEnds } from '../../system/files.ts';
 import { BUILD } from '../../system/version.ts';
 import { lastLines } from '../../text/words.ts';
+import type { Context } from '../context.ts';
 import { startEngine } from './start-engine.ts';
 
 const START_MS = 30_000;
@@ -32,7 +33,7 @@ export class Connection {
     this.closed = new Promise((resolve) => socket.once('close', () => resolve()));
   }
 
-  /** The engine that is running, of whatever version, or null. */
+  /** Reaches the engine that is running, of whatever version, if there is one. */
   static async find(home: Home): Promise<Connection | null> {
     home.requirePrivateSockets();
     const socket = await new Promise<Socket | null>((resolve) => {
@@ -48,16 +49,17 @@ export class Connection {
     return hello && Object.assign(connection, hello);
   }
 
-  /** An engine of this very build: the one that runs, or a new one. One of another build is replaced. */
-  static async open(home: Home): Promise<Connection> {
+  /** Reaches an engine of this very build: the one that runs, or a new one. One of another build is replaced. */
+  static async open(context: Context): Promise<Connection> {
+    const { home } = context;
     const deadline = performance.now() + (isFull(home.folder) ? START_WHEN_FULL_MS : START_MS);
-    let supervisor: ChildProcess | undefined;
-    while (performance.now() < deadline && !supervisor?.exitCode) {
+    let restarter: ChildProcess | undefined;
+    while (performance.now() < deadline && !restarter?.exitCode) {
       const connection = await Connection.find(home);
       if (connection?.build === BUILD) return connection;
       if (connection) await connection.shutDown(true);
-      // A supervisor leaves with 0 when another engine still held the lock.
-      else if (!supervisor || supervisor.exitCode === 0) supervisor = startEngine(home);
+      // The restarting shell leaves with 0 when another engine still held the lock.
+      else if (!restarter || restarter.exitCode === 0) restarter = startEngine(context);
       await sleep(15);
     }
     if (isFull(home.folder)) throw diskFullError(home.folder);
@@ -66,7 +68,7 @@ export class Connection {
   }
 
   async request<M extends Method>(method: M, params: Params<M>): Promise<Reply<M>> {
-    // Loaded only now, since `klique status` asks nothing but hello, and the schemas take a quarter of its time.
+    // The schemas load only now, since `klique status` asks nothing but hello, and they take a quarter of its time.
     const parse = async (reply: unknown) =>
       (await import('../../protocol/methods.ts')).METHODS[method].result.parse(reply);
     return (await this.ask(method, params, parse)) as Reply<M>;
@@ -76,10 +78,12 @@ export class Connection {
     try {
       return await parse(await this.channel.request(method, { ...params, caller: thisCaller() }));
     } catch (error) {
-      const code = error instanceof JSONRPCErrorException ? error.code - REFUSAL : null;
-      if (code === 1 || code === 2) throw new Refusal(messageOf(error), '', code);
-      const cure = 'klique status shows whether the request took effect.';
-      throw new KliqueError(`klique's engine failed to answer: ${messageOf(error)}`, cure, 1);
+      const { code = 0, data = null } = error instanceof JSONRPCErrorException ? error : {};
+      const { problem, cure } = refusalSchema.safeParse(data).data ?? { problem: messageOf(error), cure: '' };
+      const exitCode = code - REFUSAL;
+      if (exitCode === 1 || exitCode === 2) throw new Refusal(problem, cure, exitCode);
+      const advice = 'klique status shows whether the request took effect.';
+      throw new KliqueError(`klique's engine failed to answer: ${problem}`, advice, 1);
     }
   }
 
@@ -101,4 +105,16 @@ export class Connection {
   close(): void {
     this.socket.destroy();
   }
+}
+
+/** Makes one request on a connection of its own. */
+export async function askEngine<M extends Method>(context: Context, method: M, params: Params<M>): Promise<Reply<M>> {
+  const engine = await Connection.open(context);
+  return engine.request(method, params).finally(() => engine.close());
+}
+
+export async function enginePid(home: Home): Promise<number | null> {
+  const engine = await Connection.find(home);
+  engine?.close();
+  return engine?.pid ?? null;
 }

@@ -1,56 +1,90 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../errors.ts';
-import type { Home } from '../../store/home.ts';
+import { KliqueError } from '../../errors.ts';
 import { BUILD } from '../../system/version.ts';
+import type { Context } from '../context.ts';
 import { Connection } from './connection.ts';
 
-const RETRY_MS = 200;
-const SUPERVISOR_MS = 3000;
+const RETRY_MS = 50;
+const LOOK_MS = 1000;
+/** The shell that restarts an engine gets this long, before the link starts one itself. */
+const RESTART_MS = 3000;
 
-export type EngineState = 'starting' | 'up' | 'lost' | 'stopped' | 'replaced';
+export type EngineState = 'unknown' | 'up' | 'lost' | 'stopped' | 'replaced';
 
-/** A screen's lasting line to the engine. It outlives any number of engines, and never fights for one. */
+interface LinkOptions {
+  /** The link begins with this connection. */
+  first?: Connection;
+  /** The link gives up after it has started this many engines in place of dead ones. */
+  maxRestarts?: number;
+  /** Any engine will do, of whatever version, and one that was stopped is started again. */
+  needsAnyEngine?: boolean;
+}
+
+/** A lasting line to the engine. It outlives any number of engines, and never fights another version for one. */
 export class EngineLink {
-  state: EngineState = 'starting';
-  problem: string | null = null;
+  state: EngineState = 'unknown';
+  /** Why no engine could be started. */
+  failure: unknown = null;
+  /** Each is called when the saved state or the link's own may have changed. */
+  readonly listeners = new Set<() => void>();
+  connection: Connection | null = null;
+  private readonly closing = new AbortController();
+  private restarts = 0;
 
   constructor(
-    private readonly home: Home,
-    private readonly onChange: () => void,
-  ) {}
+    private readonly context: Context,
+    private readonly options: LinkOptions = {},
+  ) {
+    void this.keep();
+  }
 
-  async keep(): Promise<never> {
-    for (let lostAt = Number.NEGATIVE_INFINITY; ; await sleep(this.state === 'lost' ? RETRY_MS : 5 * RETRY_MS)) {
-      // An engine that the person stopped or replaced is only looked for. One that died gets its supervisor's time.
-      const mayStart =
-        this.state !== 'stopped' && this.state !== 'replaced' && performance.now() - lostAt > SUPERVISOR_MS;
-      const connection = await (mayStart ? Connection.open(this.home) : Connection.find(this.home)).catch((error) => {
-        this.become('stopped', messageOf(error));
-        return null;
-      });
-      if (connection?.build === BUILD) {
-        await this.follow(connection);
-        lostAt = performance.now();
-      } else if (connection) {
-        connection.close();
-        this.become('replaced');
+  close(): void {
+    this.closing.abort();
+    this.connection?.close();
+  }
+
+  private async keep(): Promise<void> {
+    const { signal } = this.closing;
+    for (let { first } = this.options, lostAt = 0; !signal.aborted; first = undefined) {
+      try {
+        this.connection = first ?? (await this.reach(lostAt));
+        if (this.connection && !signal.aborted) await this.follow(this.connection);
+        if (this.connection) lostAt = performance.now();
+        this.connection?.close();
+      } catch (error) {
+        this.become('stopped', error);
       }
+      await sleep(this.state === 'lost' ? RETRY_MS : LOOK_MS, null, { signal }).catch(() => null);
     }
   }
 
+  /** An engine that the person stopped or replaced is only looked for. */
+  private async reach(lostAt: number): Promise<Connection | null> {
+    const { context, options } = this;
+    if (this.state === 'unknown') return Connection.open(context);
+    const found = await Connection.find(context.home);
+    const isOverdue = this.state === 'lost' && performance.now() - lostAt > RESTART_MS;
+    if (found || !(isOverdue || options.needsAnyEngine)) return found;
+    if (++this.restarts <= (options.maxRestarts ?? Number.POSITIVE_INFINITY)) return Connection.open(context);
+    const problem = `klique's engine keeps dying. ${context.home.engineLog} says why.`;
+    throw new KliqueError(problem, 'The work so far is kept.', 1);
+  }
+
   private async follow(connection: Connection): Promise<void> {
+    const { needsAnyEngine } = this.options;
+    if (connection.build !== BUILD && !needsAnyEngine) return this.become('replaced');
     let isStopping = false;
-    connection.on('changed', this.onChange);
+    connection.on('changed', () => this.become('up'));
     connection.on('stopping', () => {
       isStopping = true;
     });
     this.become('up');
     await connection.closed;
-    this.become(isStopping ? 'stopped' : 'lost');
+    this.become(isStopping && !needsAnyEngine ? 'stopped' : 'lost');
   }
 
-  private become(state: EngineState, problem: string | null = null): void {
-    [this.state, this.problem] = [state, problem];
-    this.onChange();
+  private become(state: EngineState, failure: unknown = null): void {
+    [this.state, this.failure] = [state, failure];
+    for (const listener of this.listeners) listener();
   }
 }

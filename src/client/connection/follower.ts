@@ -1,18 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../../errors.ts';
 import { fullFolderOf, waitingForSpace } from '../../store/disk-space.ts';
 import { HistoryReader } from '../../store/history.ts';
-import type { Home } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
-import { runEnvironment } from '../../system/environment/environment.ts';
-import { BUILD } from '../../system/version.ts';
 import { isBusy } from '../../workflow/next.ts';
 import type { Entry, Run } from '../../workflow/state.ts';
+import type { Context } from '../context.ts';
 import { type QuestionView, questionViews, type RunView, runView } from '../views/views.ts';
-import { Connection } from './connection.ts';
+import type { Connection } from './connection.ts';
+import { EngineLink } from './engine-link.ts';
 
-const SUPERVISOR_MS = 3000;
-const MAX_OWN_RESTARTS = 2;
+const MAX_RESTARTS = 2;
 
 export interface Update {
   view: RunView;
@@ -23,49 +20,62 @@ export interface Update {
 
 /** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
 export class Follower {
+  private readonly link: EngineLink;
   private history: HistoryReader | undefined;
   private isStale = false;
-  private waiting: Promise<void> | undefined;
-  private isStopping = false;
-  private isLost = false;
-  private isClosed = false;
+  private wasLost = false;
   private fullFolder: string | undefined;
-  private ownRestarts = 0;
   private wake = () => {};
 
+  /** It begins at the history's entry `after`, on the connection of the request that it follows. */
   constructor(
-    private readonly home: Home,
+    private readonly context: Context,
     private readonly plan: string,
     private readonly after: number,
-    private connection: Connection,
+    first: Connection,
   ) {
-    this.listen();
+    this.link = new EngineLink(context, { first, maxRestarts: MAX_RESTARTS });
+    this.link.listeners.add(() => {
+      this.isStale = true;
+      this.wasLost ||= this.link.state === 'lost';
+      this.wake();
+    });
   }
 
-  /** Resolves when there may be something new to read. */
-  changed(): Promise<void> {
-    this.waiting ??= this.wait().finally(() => {
-      this.waiting = undefined;
+  /** Resolves when there may be something new to read. It fails once no engine will go on with the run. */
+  async changed(): Promise<void> {
+    if (this.wasLost && this.link.state === 'up') await this.restoreEnvironment();
+    if (this.isStale) return;
+    const { state, failure } = this.link;
+    if (failure) throw failure;
+    if (state === 'stopped')
+      throw new KliqueError(
+        'The engine was stopped. Any agent goes on working.',
+        'klique run picks the run up again.',
+        1,
+      );
+    if (state === 'replaced')
+      throw new KliqueError('Another version of klique has taken the run over.', 'klique run follows it again.', 1);
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
     });
-    return this.waiting;
   }
 
   /** The run as it stands now. */
   read(): Update {
     this.isStale = false;
-    const run = new StateFile(this.home).run(this.plan);
+    const run = new StateFile(this.context.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
-    this.history ??= new HistoryReader(this.home, run.id, this.after);
+    this.history ??= new HistoryReader(this.context.home, run.id, this.after);
     const entries = [...this.history.upTo(run.last_entry), ...this.warnOfFullDisk(run)];
     return { view: runView(run), questions: questionViews(run), entries };
   }
 
   close(): void {
-    this.isClosed = true;
-    this.connection.close();
+    this.link.close();
   }
 
-  /** The engine may have no room to put this in the history. */
+  /** The engine may have no disk space to put this in the history. */
   private warnOfFullDisk(run: Run): Entry[] {
     const before = this.fullFolder;
     this.fullFolder = isBusy(run) ? fullFolderOf(run) : undefined;
@@ -75,60 +85,11 @@ export class Follower {
     return [{ seq: run.last_entry, at, event: 'warning', task: null, key: null, text, detail: null }];
   }
 
-  private async wait(): Promise<void> {
-    if (this.isStale) return;
-    if (this.isLost) return this.reconnect();
-    await new Promise<void>((resolve) => {
-      this.wake = resolve;
-    });
-  }
-
-  private lookAgain(): void {
-    this.isStale = true;
-    this.wake();
-  }
-
-  private listen(): void {
-    this.connection.on('changed', () => this.lookAgain());
-    this.connection.on('stopping', () => {
-      this.isStopping = true;
-    });
-    void this.connection.closed.then(() => {
-      if (this.isClosed) return;
-      this.isLost = true;
-      this.lookAgain();
-    });
-  }
-
-  private async reconnect(): Promise<void> {
-    if (this.isStopping) {
-      throw new KliqueError(
-        'The engine was stopped. Any agent goes on working.',
-        'klique run picks the run up again.',
-        1,
-      );
-    }
-    let found: Connection | null = null;
-    for (const deadline = performance.now() + SUPERVISOR_MS; !found && performance.now() < deadline; await sleep(50)) {
-      found = await Connection.find(this.home);
-    }
-    if (found && found.build !== BUILD) {
-      found.close();
-      throw new KliqueError('Another version of klique has taken the run over.', 'klique run follows it again.', 1);
-    }
-    if (!found && ++this.ownRestarts > MAX_OWN_RESTARTS) {
-      throw new KliqueError(
-        `klique's engine keeps dying. ${this.home.engineLog} says why.`,
-        'The work so far is kept.',
-        1,
-      );
-    }
-    this.connection = found ?? (await Connection.open(this.home));
-    this.isLost = false;
-    this.isStale = true;
-    this.listen();
-    if (!new StateFile(this.home).run(this.plan)?.flags.headless) return;
-    // If this engine dies too, the next reconnection tries again.
-    await this.connection.request('lend', { plan: this.plan, env: runEnvironment() }).catch(() => null);
+  /** A headless run's environment died with the last engine. If this one dies too, the next gets it. */
+  private async restoreEnvironment(): Promise<void> {
+    const [{ home, env }, { plan }] = [this.context, this];
+    this.wasLost = false;
+    if (env && new StateFile(home).run(plan)?.flags.headless)
+      await this.link.connection?.request('restoreEnvironment', { plan, env }).catch(() => null);
   }
 }

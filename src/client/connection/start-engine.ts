@@ -2,13 +2,13 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { EXIT_DISK_FULL } from '../../store/disk-space.ts';
-import type { Home } from '../../store/home.ts';
 import { basicEnvironment } from '../../system/environment/environment.ts';
+import { type Context, toolEnv } from '../context.ts';
 
 // Status 0 is a clean stop or a lock that is taken, and 2 a refusal that a restart would only repeat.
 // The limit counts early deaths in a row, so a crash loop ends and a long night's few crashes do not.
 // A full disk is waited out. An upgrade may remove the Node that this began with.
-const SUPERVISE = `
+const RESTART_LOOP = `
 deaths=0
 while [ $deaths -lt 30 ]; do
   born=$(date +%s)
@@ -20,19 +20,20 @@ while [ $deaths -lt 30 ]; do
 done
 exit 1`;
 
-/** Starts an engine that outlives this process and its terminal, and comes back when it dies. */
-export function startEngine(home: Home): ChildProcess {
+/** Starts an engine that outlives this process and its terminal, under a shell that restarts it when it dies. */
+export function startEngine(context: Context): ChildProcess {
+  const { home } = context;
   home.create();
   const log = openSync(home.engineLog, 'a', 0o600);
   const engine = [process.execPath, fileURLToPath(new URL('engine.js', import.meta.url))];
-  const env = { ...basicEnvironment(), KLIQUE_HOME: home.folder };
-  const supervisor = spawn('/bin/sh', ['-c', SUPERVISE, 'klique-supervisor', ...engine], {
+  const env = { ...basicEnvironment(toolEnv(context)), KLIQUE_HOME: home.folder };
+  const restarter = spawn('/bin/sh', ['-c', RESTART_LOOP, 'klique-supervisor', ...engine], {
     cwd: '/',
     env,
     detached: true,
     stdio: ['ignore', log, log],
   });
   closeSync(log);
-  supervisor.unref();
-  return supervisor;
+  restarter.unref();
+  return restarter;
 }

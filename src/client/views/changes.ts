@@ -8,7 +8,8 @@ import { count } from '../../text/words.ts';
 import { deliveryOf } from '../../workflow/delivery/deliveries.ts';
 import { baseOf, isFinalReview } from '../../workflow/queries.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
-import type { Subject } from './subject.ts';
+import type { Project } from '../project.ts';
+import { type Ref, resolveRef, type Subject, subjectName } from './subject.ts';
 
 const MAX_COMMITS = 200;
 // The screen reads a change every few seconds, and holds what it shows.
@@ -30,33 +31,33 @@ export interface FileDiff {
 }
 
 /** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
-export async function* patchOf(subject: Subject, stat: boolean): AsyncGenerator<Buffer> {
-  const { git } = subject.project;
-  const range = await rangeOf(subject);
+export async function* streamPatch(project: Project, ref: Ref, stat: boolean): AsyncGenerator<Buffer> {
+  const [{ git }, subject] = [project, resolveRef(project, ref)];
+  const range = await findRange(subject);
   if (!range) {
-    const name = subject.kind === 'task' ? `Task ${subject.task.address}` : `"${subject.instance.title}"`;
-    const cure = subject.kind === 'task' && subject.task.skipped ? 'klique recover lists the work that was saved.' : '';
-    throw new KliqueError(`${name} has no change to show.`, cure, 1);
+    const cure =
+      subject.kind === 'task' && subject.stored?.task.skipped ? 'klique recover lists the work that was saved.' : '';
+    throw new KliqueError(`${subjectName(subject)} has no change to show.`, cure, 1);
   }
   if (stat) for await (const lines of linesOf(streamGit(git, diffArguments(...range, '--stat')))) yield bytesOf(lines);
   else for await (const { lines } of readPatch(git, ...range)) yield bytesOf(lines);
 }
 
 /** The change by file, or null when there is none yet. */
-export async function fileDiffsOf(subject: Subject): Promise<FileDiff[] | null> {
-  const range = await rangeOf(subject);
+export async function readDiff(project: Project, ref: Ref): Promise<FileDiff[] | null> {
+  const range = await findRange(resolveRef(project, ref));
   if (!range) return null;
   const files = new Map<PatchedFile, { kept: string[]; more: number }>();
-  let room = MAX_SHOWN_BYTES;
-  for await (const { file, lines } of readPatch(subject.project.git, ...range, MAX_SHOWN_FILE_BYTES)) {
+  let bytesLeft = MAX_SHOWN_BYTES;
+  for await (const { file, lines } of readPatch(project.git, ...range, MAX_SHOWN_FILE_BYTES)) {
     const shown = files.get(file) ?? { kept: [], more: 0 };
     files.set(file, shown);
     for (const { text } of lines.filter(({ isStart }) => isStart)) {
-      if (room < 0 || shown.kept.length >= MAX_LINES_A_FILE) shown.more++;
+      if (bytesLeft < 0 || shown.kept.length >= MAX_LINES_A_FILE) shown.more++;
       else {
         const line = Buffer.from(text.slice(0, MAX_LINE_BYTES), 'latin1').toString().replace(/\n$/, '');
         shown.kept.push(line);
-        room -= line.length;
+        bytesLeft -= line.length;
       }
     }
   }
@@ -79,9 +80,9 @@ export async function fileDiffsOf(subject: Subject): Promise<FileDiff[] | null> 
 }
 
 /** The commits of a task's delivery, or of an instance, newest first. */
-export async function commitsOf(subject: Subject) {
-  const place = branchOf(subject);
-  const { git } = subject.project;
+export async function readCommits(project: Project, ref: Ref) {
+  const place = branchOf(resolveRef(project, ref));
+  const { git } = project;
   if (!place || !(await git.resolve(`refs/heads/${place.branch}`))) return null;
   const format = '--format=%x1e%H%x00%cr%x00%s%x00%B%x00';
   const range = `${place.commit}..refs/heads/${place.branch}`;
@@ -119,8 +120,8 @@ function branchOf(subject: Subject): { branch: string; name: string; commit: str
   return { branch: delivery.branch, url: delivery.pr?.url ?? null, ...baseOf(subject.stored.run, delivery) };
 }
 
-/** A task's commit, or what a worktree holds now. */
-async function rangeOf(subject: Subject): Promise<[string, string] | null> {
+/** The two ends of the change: those of a task's commit, or a base and what a worktree holds now. */
+async function findRange(subject: Subject): Promise<[string, string] | null> {
   const { git } = subject.project;
   if (subject.kind === 'instance') {
     const { worktree, branch, status, base_commit: base } = subject.instance;

@@ -1,6 +1,9 @@
+import { KliqueError } from '../../errors.ts';
 import { readActivities } from '../../store/instances.ts';
 import { TmuxServer } from '../../system/tmux/server.ts';
 import { allPanes, instanceSessionName } from '../../system/tmux/session.ts';
+import { oneLine } from '../../text/printable.ts';
+import { someOf } from '../../text/words.ts';
 import type { Project } from '../project.ts';
 import { type InstanceView, instanceView } from './views.ts';
 
@@ -11,7 +14,23 @@ export function instanceViews({ home, repo, stored }: Project): InstanceView[] {
   return own.map((instance) => instanceView(instance, activities?.get(instance.id)));
 }
 
-/** For when no engine runs: an instance whose pane has gone since is not shown as alive. */
+export function findInstance(project: Project, name: string): InstanceView | null {
+  const views = instanceViews(project);
+  const titled = views.find(({ title }) => title === oneLine(name));
+  return titled ?? views.find(({ id, branch }) => name === id || name === branch) ?? null;
+}
+
+export function requireInstance(project: Project, name: string): InstanceView {
+  const found = findInstance(project, name);
+  if (found) return found;
+  const titles = instanceViews(project).map(({ title }) => `"${title}"`);
+  throw new KliqueError(
+    `There is no instance "${name}".`,
+    titles.length > 0 ? `There are: ${someOf(titles, 10)}.` : 'Make one with klique new.',
+  );
+}
+
+/** When no engine runs, an instance whose pane has gone since must not be shown as alive. */
 export async function unwatchedViews(project: Project): Promise<InstanceView[]> {
   const views = instanceViews(project);
   const panes = views.length > 0 ? await allPanes(new TmuxServer(project.home.tmuxSocket)) : null;

@@ -9,8 +9,10 @@ import { readEnds } from '../../system/files.ts';
 import { TmuxServer } from '../../system/tmux/server.ts';
 import { instanceSessionName, Session, sessionName } from '../../system/tmux/session.ts';
 import { canVisit } from '../../workflow/task/visits.ts';
-import { visitTask } from '../actions/runs.ts';
-import type { Subject, TaskSubject } from './subject.ts';
+import { follow } from '../commands/runs.ts';
+import type { Project } from '../project.ts';
+import { shownPlan } from './shown-plan.ts';
+import { type Ref, resolveRef, type Subject, subjectName, type TaskSubject } from './subject.ts';
 
 const MIN_COLUMNS = 36;
 const VISIT_MS = 30_000;
@@ -19,42 +21,44 @@ const OUTPUT_BYTES = 50_000;
 /** The size that this client last gave each session. Two clients that each insisted on theirs would never stop. */
 const sizes = new Map<string, string>();
 
-export interface PreviewRequest {
-  width: number;
-  height: number;
-  hasColour: boolean;
-  scrollback: number;
+export interface ScreenOptions {
+  hasColour?: boolean;
+  scrollback?: number;
+  /** The agent's window is resized to this, unless someone is attached. Without it, looking changes nothing. */
+  fitTo?: { width: number; height: number };
 }
 
-/** The agent's screen, laid out for the space that shows it. Null when it has no session. */
-export async function previewOf(
-  subject: Subject,
-  { width, height, hasColour, scrollback }: PreviewRequest,
-): Promise<string | null> {
+/** The agent's screen, which is null when it has no session. In place of an empty one come its last output and its task. */
+export async function readScreen(project: Project, ref: Ref, options: ScreenOptions = {}) {
+  const subject = resolveRef(project, ref);
+  const screen = await capture(subject, options);
+  if (screen) return { screen, lastOutput: null, taskText: null };
+  const task = ref.kind === 'task' ? shownPlan(project, ref.plan).textOf(ref.key) : undefined;
+  return { screen, lastOutput: readLastOutput(subject), taskText: task?.text ?? null };
+}
+
+async function capture(subject: Subject, { hasColour = false, scrollback = 0, fitTo }: ScreenOptions) {
   const headless = headlessOf(subject);
   const pane = await headless?.pane();
   if (headless) return pane ? headless.scrollback(pane) : null;
   const session = sessionOf(subject);
   const seen = await session?.look(hasColour, scrollback);
   if (!session || !seen) return null;
-  const size = `${width} ${height}`;
-  if (seen.isAttached || (seen.isSized && sizes.get(session.name) === size)) return seen.screen;
+  const size = `${fitTo?.width} ${fitTo?.height}`;
+  if (!fitTo || seen.isAttached || (seen.isSized && sizes.get(session.name) === size)) return seen.screen;
   sizes.set(session.name, size);
-  await session.resize(Math.max(MIN_COLUMNS, width), height);
+  await session.resize(Math.max(MIN_COLUMNS, fitTo.width), fitTo.height);
   return (await session.look(hasColour, scrollback))?.screen ?? null;
 }
 
-/** The agent's screen as plain text, at whatever size it has. */
-export async function screenOf(subject: Subject): Promise<string> {
-  return (await sessionOf(subject)?.look(false, 0))?.screen ?? '';
-}
-
 /** What the last agent printed, for a task or an instance whose session has ended. */
-export function lastOutputOf(subject: Subject): string | null {
+function readLastOutput(subject: Subject): string | null {
   const { home } = subject.project;
   const stored = subject.kind === 'task' && subject.stored;
   const folder =
-    subject.kind === 'instance' ? home.instance(subject.id) : stored && home.run(stored.run.id, stored.task.key);
+    subject.kind === 'instance'
+      ? home.instance(subject.instance.id)
+      : stored && home.run(stored.run.id, stored.task.key);
   if (!folder || !existsSync(folder)) return null;
   const numberOf = (name: string) => Number(/\d+/.exec(name)?.[0] ?? 0);
   const outputs = readdirSync(folder)
@@ -64,22 +68,26 @@ export function lastOutputOf(subject: Subject): string | null {
   return last ? readEnds(last, 0, OUTPUT_BYTES).trim() : null;
 }
 
-/** Gets the agent ready, and returns what gives it the terminal until the person detaches. */
-export async function prepareToAttach(subject: Subject): Promise<() => Promise<void>> {
-  const key = detachKeyOf(subject);
-  const name = subject.kind === 'task' ? `Task ${subject.task.address}` : `"${subject.instance.title}"`;
+/** Makes sure that there is an agent to attach to. At a gate, that starts one, which takes a while. */
+export async function prepareAttach(project: Project, ref: Ref): Promise<void> {
+  const subject = resolveRef(project, ref);
+  const name = subjectName(subject);
   if (headlessOf(subject))
     throw new KliqueError(`${name} runs headless, so it has no pane.`, 'klique log shows what it does.', 1);
   const session = sessionOf(subject);
   if (session && subject.kind === 'task') await visitIfAtGate(subject, session);
-  if (!session || !(await session.pane())) throw new KliqueError(`${name} has no agent now.`, '', 1);
-  return async () => {
-    if (!(await session.attach(key))) throw new KliqueError(`tmux could not attach to ${name}.`, '', 1);
-  };
+  if (!(await session?.pane())) throw new KliqueError(`${name} has no agent now.`, '', 1);
+}
+
+/** Gives this process's terminal to the agent until the person detaches. */
+export async function attach(project: Project, ref: Ref): Promise<void> {
+  const subject = resolveRef(project, ref);
+  if (!(await sessionOf(subject)?.attach(detachKeyOf(project))))
+    throw new KliqueError(`tmux could not attach to ${subjectName(subject)}.`, '', 1);
 }
 
 /** A broken config must not keep the person from an agent that waits for them. The pane's bar names the key. */
-export function detachKeyOf({ project: { home, repo } }: Pick<Subject, 'project'>): string {
+export function detachKeyOf({ home, repo }: Project): string {
   try {
     return loadConfig(home.folder, repo).config.detach_key;
   } catch (error) {
@@ -88,18 +96,18 @@ export function detachKeyOf({ project: { home, repo } }: Pick<Subject, 'project'
   }
 }
 
-async function visitIfAtGate({ project, plan, stored }: TaskSubject, session: Session): Promise<void> {
+async function visitIfAtGate({ project, plan, stored }: Omit<TaskSubject, 'text'>, session: Session): Promise<void> {
   if (!stored || !canVisit(stored.run, stored.task)) return;
   const before = (await session.pane())?.attempt;
-  const follower = await visitTask(project, { plan, address: stored.task.address });
+  const follower = await follow(project, { kind: 'visit', plan, address: stored.task.address });
   try {
     for (const deadline = performance.now() + VISIT_MS; performance.now() < deadline; await sleep(30)) {
       if ((await session.pane())?.attempt !== before) return;
-      const failure = follower.read().questions.find(({ kind }) => kind === 'error');
+      const failure = follower?.read().questions.find(({ kind }) => kind === 'error');
       if (failure) throw new KliqueError(failure.text, '', 1);
     }
   } finally {
-    follower.close();
+    follower?.close();
   }
 }
 
@@ -111,7 +119,7 @@ function headlessOf(subject: Subject): Headless | null {
 function sessionOf(subject: Subject): Session | null {
   const server = new TmuxServer(subject.project.home.tmuxSocket);
   if (subject.kind === 'instance')
-    return subject.instance.status === 'paused' ? null : new Session(server, instanceSessionName(subject.id));
+    return subject.instance.status === 'paused' ? null : new Session(server, instanceSessionName(subject.instance.id));
   const { stored } = subject;
   return stored?.task.work ? new Session(server, sessionName(stored.run.id, stored.task.key)) : null;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../../errors.ts';
-import type { Plan } from '../../plan/model.ts';
+import type { Plan, Task as PlanTask } from '../../plan/model.ts';
 import { configPaths, loadConfig } from '../../project/config/load.ts';
 import { movedPlan } from '../../project/plans/discovery.ts';
 import { loadCopy, loadPlan, requireTasks } from '../../project/plans/load.ts';
@@ -8,19 +8,30 @@ import { planName } from '../../project/plans/name.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
 import { planContext, trackedDeliveriesOf } from '../../project/plans/reading.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import type { StateFile } from '../../store/state-file.ts';
 import { stampOf } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
 import { dueInPlan } from '../../workflow/delivery/due.ts';
 import type { OutlineDelivery, OutlineTask } from '../../workflow/events.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
-import type { Run } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
+import { type TaskDetails, taskDetails } from './evidence.ts';
 import { progressOf } from './labels.ts';
-import type { TaskSubject } from './subject.ts';
-import { deliveryViews, type TaskView, taskViews } from './views.ts';
+import { resolveTask, type TaskRef } from './subject.ts';
+import { deliveryViews, questionViews, type TaskView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['view']>;
+
+const opened = new WeakMap<Project, Map<string, ShownPlan>>();
+
+/** The plan as its file is now. It is parsed once for all that show it, and again only when it changes. */
+export function shownPlan(project: Project, path: string): ShownPlan {
+  const plans = opened.get(project) ?? new Map<string, ShownPlan>();
+  const plan = plans.get(path) ?? new ShownPlan(project, path);
+  opened.set(project, plans.set(path, plan));
+  return plan.reread();
+}
 
 /** The plan that a screen shows: its file as it is now, with the progress of its run, if it has one. */
 export class ShownPlan {
@@ -28,12 +39,14 @@ export class ShownPlan {
   problem: string | null = null;
   /** The file has been removed or renamed, and no run keeps a copy. */
   isGone = false;
-  private stamp = '';
+  /** It changes whenever the plan has been read anew. */
+  stamp = '';
   private watched: string[];
   private plan: Plan | undefined;
   private outline: OutlineTask[] | undefined;
   private deliveries: OutlineDelivery[] = [];
-  private run: Run | undefined;
+  /** The tasks of the last view, and the state that they came from. */
+  private listed: { stored: StateFile; tasks: TaskView[] } | undefined;
 
   constructor(
     private readonly project: Project,
@@ -42,21 +55,21 @@ export class ShownPlan {
     this.watched = [path];
   }
 
-  /** Returns whether the file or a config has changed. */
-  reread(): boolean {
+  /** Reads the plan again if its file or a config has changed. */
+  reread(): this {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
-    const { items, optional, folder } = { items: false, optional: false, ...stored.run(this.path)?.flags };
+    const { items, optional, folder } = { items: false, optional: false, ...this.project.runOf(this.path)?.run.flags };
     const stamp = [
       items,
       optional,
       folder,
       ...[...this.watched, ...configPaths(home.folder, repo)].map(stampOf),
     ].join();
-    if (stamp === this.stamp) return false;
-    // The first reading is a quick one, for the first frame. The next poll then reads the whole.
+    if (stamp === this.stamp) return this;
+    // The first reading is a quick one, for the first frame. The next one reads the whole.
     const shallow = this.stamp === '';
-    [this.stamp, this.problem] = [shallow ? 'shallow' : stamp, null];
+    [this.stamp, this.problem, this.listed] = [shallow ? 'shallow' : stamp, null, undefined];
     const orProblem = <T>(read: () => T): T | undefined => {
       try {
         return read();
@@ -73,17 +86,15 @@ export class ShownPlan {
     const load = () =>
       runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);
     const file = orProblem(() => requireTasks(load(), repo));
-    if (!file) return true;
+    if (!file) return this;
     [this.plan, this.outline] = [file.plan, outlineOf(file.plan)];
     this.watched = [...new Set([this.path, ...file.watched, tasksJsonPath(this.path)])];
     this.deliveries = orProblem(() => trackedDeliveriesOf({ ...file, path: this.path }, repo)) ?? [];
-    return true;
+    return this;
   }
 
   view() {
-    const { repo, stored } = this.project;
-    const found = stored.run(this.path);
-    const run = found?.repo === repo ? found : undefined;
+    const run = this.project.runOf(this.path)?.run;
     // The engine keeps a running plan up to date itself.
     const outline = run?.mode === 'running' ? undefined : this.outline;
     const known = (run?.tasks ?? []).map((task) => ({ ...task }));
@@ -91,23 +102,26 @@ export class ShownPlan {
     const isAnotherPlan =
       run?.mode === 'finished' &&
       merged.every(({ key, stale }) => stale || !run.tasks.some((task) => task.key === key));
-    this.run = isAnotherPlan ? undefined : run;
-    const tasks = taskViews(isAnotherPlan ? this.unrun(outline ?? []) : merged, this.run);
-    const mode = this.run?.mode ?? null;
-    const busy = this.run !== undefined && isBusy(this.run);
-    const only = this.run?.only ?? null;
+    const own = isAnotherPlan ? undefined : run;
+    const tasks = taskViews(isAnotherPlan ? this.unrun(outline ?? []) : merged, own);
+    this.listed = { stored: this.project.stored, tasks };
+    const mode = own?.mode ?? null;
+    const busy = own !== undefined && isBusy(own);
+    const only = own?.only ?? null;
     const { title = null, goal = null } = this.plan ?? {};
     return {
       path: this.path,
-      name: planName(this.path, repo),
+      name: planName(this.path, this.project.repo),
+      run: own?.id ?? null,
       title,
       goal,
       mode,
-      only: only ?? this.run?.only_pr ?? null,
+      only: only ?? own?.only_pr ?? null,
       tasks,
-      deliveries: this.run ? deliveryViews(this.run) : [],
+      deliveries: own ? deliveryViews(own) : [],
+      questions: own ? questionViews(own) : [],
       /** Its tasks may all be done while a branch has yet to be delivered. */
-      hasMore: this.run !== undefined && dueInPlan({ ...this.run, only: null, only_pr: null }).length > 0,
+      hasMore: own !== undefined && dueInPlan({ ...own, only: null, only_pr: null }).length > 0,
       ...progressOf({ mode, busy, tasks }),
     };
   }
@@ -119,18 +133,14 @@ export class ShownPlan {
     return mergeTasks([], tasks, deliveryIdsOf({ tasks, deliveries }), completed);
   }
 
-  subject(task: TaskView): TaskSubject {
-    const { project, path, run } = this;
-    const stored = run?.tasks.find(({ key }) => key === task.key);
-    const text = task.stale ? undefined : this.plan?.tasks.find(({ address }) => address === task.address);
-    return {
-      kind: 'task',
-      id: `${path} ${task.key}`,
-      project,
-      plan: path,
-      task,
-      text,
-      stored: run && stored && { run, task: stored },
-    };
+  /** The task as the plan has it, unless it is stale. */
+  textOf(key: string): PlanTask | undefined {
+    const { tasks } = this.listed?.stored === this.project.stored ? this.listed : this.view();
+    const task = tasks.find((one) => one.key === key && !one.stale);
+    return task && this.plan?.tasks.find(({ address }) => address === task.address);
   }
+}
+
+export function readDetails(project: Project, ref: TaskRef): TaskDetails {
+  return taskDetails({ ...resolveTask(project, ref), text: shownPlan(project, ref.plan).textOf(ref.key) });
 }

@@ -1,47 +1,59 @@
+import { KliqueError } from '../../errors.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
-import { type OpenQuestion, openQuestions } from '../../workflow/queries.ts';
+import { findTask, isActive } from '../../workflow/queries.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
-import type { InstanceView, TaskView } from './views.ts';
+import { findInstance, instanceViews } from './instances.ts';
+import type { InstanceView } from './views.ts';
 
-/** Something that a client can look into: a task, or an ad-hoc instance. */
-export type Subject = TaskSubject | InstanceSubject;
+/** Names a task or an ad-hoc instance. A task's `run` is the run's id, or null in a plan that has none. */
+export type Ref = TaskRef | { kind: 'instance'; id: string };
+export type TaskRef = { kind: 'task'; plan: string; run: string | null; key: string };
+
+/** What a `Ref` stands for now. It never leaves the client. */
+export type Subject = Omit<TaskSubject, 'text'> | { kind: 'instance'; project: Project; instance: InstanceView };
 
 export interface TaskSubject {
   kind: 'task';
-  id: string;
   project: Project;
   plan: string;
-  task: TaskView;
-  /** Missing until the plan has been run with this task in it. */
+  /** It is missing until the plan has been run with this task in it. */
   stored: { run: Run; task: Task } | undefined;
-  /** Missing when the task is stale. */
+  /** It is missing when the task is stale. */
   text: PlanTask | undefined;
 }
 
-export interface InstanceSubject {
-  kind: 'instance';
-  id: string;
-  project: Project;
-  instance: InstanceView;
+export function resolveRef(project: Project, ref: Ref): Subject {
+  if (ref.kind === 'task') return resolveTask(project, ref);
+  const instance = instanceViews(project).find(({ id }) => id === ref.id);
+  if (!instance) throw new KliqueError('That instance is gone.', 'klique ls lists those that there are.', 1);
+  return { kind: 'instance', project, instance };
 }
 
-export function instanceSubject(project: Project, instance: InstanceView): InstanceSubject {
-  return { kind: 'instance', id: instance.id, project, instance };
+export function resolveTask(project: Project, { plan, run: id, key }: TaskRef): Omit<TaskSubject, 'text'> {
+  const run = project.runOf(plan)?.run;
+  const task = run?.id === id ? run.tasks.find((one) => one.key === key) : undefined;
+  return { kind: 'task', project, plan, stored: run && task && { run, task } };
 }
 
-/** Its screen and its files may change at any moment. */
-export function isAtWork(subject: Subject): boolean {
-  return subject.kind === 'task'
-    ? subject.task.agent?.working === true
-    : subject.instance.status === 'running' || subject.instance.busy !== null;
+/** What a command means by a name: a task, else an instance. With no name, the task under way or the last one committed. */
+export function findRef(project: Project, name: string | undefined, typedPlan: string | undefined): Ref {
+  const instance = name !== undefined && typedPlan === undefined && findInstance(project, name);
+  const isTask = () => project.runs().some(({ run }) => run.tasks.some(({ address }) => address === name));
+  if (instance && !isTask()) return { kind: 'instance', id: instance.id };
+  const { plan, run } = project.pickRun(typedPlan);
+  const active = run.tasks.filter(isActive);
+  if (name === undefined && active.length > 1) {
+    const addresses = active.map(({ address }) => address).join(', ');
+    throw new KliqueError(`Several tasks are under way: ${addresses}.`, 'Add the one that you mean to the command.');
+  }
+  const task = name === undefined ? (active[0] ?? run.tasks.findLast(({ commit }) => commit)) : findTask(run, name);
+  if (!task) throw new KliqueError('No task has been started.', 'klique status shows where things stand.', 1);
+  return { kind: 'task', plan, run: run.id, key: task.key };
 }
 
-/** The open question of its run or its section, such as for the branch's name, that keeps a planned task from starting. */
-export function questionBefore({ task, stored }: TaskSubject): string | undefined {
-  if (!stored || task.phase !== 'planned' || task.under_way || task.blocked || task.skipped || task.stale)
-    return undefined;
-  const isBefore = ({ kind, task: own, delivery }: OpenQuestion) =>
-    !own && (kind === 'start' || kind === 'changed' || delivery === task.delivery);
-  return openQuestions(stored.run).find(isBefore)?.id;
+/** How a message that starts with the subject names it. */
+export function subjectName(subject: Subject): string {
+  if (subject.kind === 'instance') return `"${subject.instance.title}"`;
+  return subject.stored ? `Task ${subject.stored.task.address}` : 'The task';
 }

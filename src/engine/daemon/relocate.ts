@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { formerPlacesOf } from '../../client/moved-repo.ts';
 import type { Params } from '../../protocol/methods.ts';
+import { formerPlacesOf } from '../../store/moved-repo.ts';
 import { Git } from '../../system/git/git.ts';
 import { findGitFolder, link, registeredWorktrees, requireRepository } from '../../system/git/git-folders.ts';
 import { relinkSubmodules } from '../../system/git/submodules.ts';
@@ -14,7 +14,7 @@ export async function relocate(engine: Engine, { repo, env }: Params<'relocate'>
   const common = requireRepository(repo);
   for (const former of formerPlacesOf(repo, stored)) {
     const ids = [...stored.list(), ...stored.instances].flatMap((one) => (one.repo === former ? one.id : []));
-    // All at once, since an agent may be at work in one, and git fails there until then.
+    // All worktrees are linked now, since an agent may be at work in one, and git fails there until then.
     for (const { worktree } of registeredWorktrees(common)) {
       const isOurs = ids.some((id) => worktree.includes(`${id}/`)) && existsSync(`${worktree}/.git`);
       const gitFolder = isOurs && findGitFolder(common, worktree);

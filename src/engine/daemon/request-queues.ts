@@ -5,7 +5,7 @@ type QueuesOf<M extends Method> = (params: Params<M>) => string[];
 
 /** Requests about one plan or repository take turns, so two clients that start one plan make one run. */
 export class RequestQueues {
-  /** By a plan's or a repository's path: the last request in line. */
+  /** The last request in each line, by the path of its plan or its repository. */
   private readonly queues = new Map<string, Promise<unknown>>();
   /** A method that is not here waits for nothing. `fix` asks the forge, and each instance has a queue of its own. */
   private readonly queuesOf: { [M in Method]?: QueuesOf<M> };
@@ -23,7 +23,7 @@ export class RequestQueues {
       draft: ({ id }) => [id],
       sync: ofRun,
       move: ofRun,
-      lend: ofPlan,
+      restoreEnvironment: ofPlan,
       answer: ofPlan,
       visit: ofPlan,
       pause: ofPlan,

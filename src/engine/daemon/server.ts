@@ -13,6 +13,7 @@ import { clean, survey } from '../clean/clean.ts';
 import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
+import { resolvePlanRequest } from '../planner/request.ts';
 import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
@@ -20,7 +21,7 @@ import { RequestQueues } from './request-queues.ts';
 import { requestFix, requestSync } from './sync-and-fix.ts';
 
 const IDLE_CHECK_MS = 200;
-// Long enough for the client that started the engine to reach it.
+// This is long enough for the client that started the engine to reach it.
 const FIRST_CLIENT_MS = 3000;
 
 /** Serves clients until it is told to stop, or has neither a run nor a client. */
@@ -77,16 +78,21 @@ export function serve(engine: Engine): void {
 function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void) {
   const rpc = Object.assign(new JSONRPCServer({ errorListener: logFault }), { pending: 0 });
   rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
-    createJSONRPCErrorResponse(id, error instanceof KliqueError ? REFUSAL + error.exitCode : 0, messageOf(error));
+    error instanceof KliqueError
+      ? createJSONRPCErrorResponse(id, REFUSAL + error.exitCode, error.message, {
+          problem: error.problem,
+          cure: error.cure,
+        })
+      : createJSONRPCErrorResponse(id, 0, messageOf(error));
 
-  const turns = new RequestQueues(engine);
+  const queues = new RequestQueues(engine);
   const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>) =>
     rpc.addMethod(method, async (raw: unknown) => {
       rpc.pending++;
       try {
         await requirePerson(engine, method, raw);
         const params = METHODS[method].params.parse(raw) as Params<M>;
-        return await turns.take(method, params, () => handle(params));
+        return await queues.take(method, params, () => handle(params));
       } catch (error) {
         throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
       } finally {
@@ -94,12 +100,12 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
       }
     });
 
-  const lend = async (plan: string, env: Environment | null) => {
+  const restoreEnvironment = async (plan: string, env: Environment | null) => {
     const run = engine.unfinished[plan];
     if (run && env && !engine.environments.get(run.id)) await engine.environments.set(run.id, env, run.flags.headless);
   };
   const act = async (plan: string, env: Environment | null, action: Action) => {
-    await lend(plan, env);
+    await restoreEnvironment(plan, env);
     engine.reload(plan);
     const after = engine.dispatch(plan, action);
     // A `no` has put the settings back by the time that the person is told.
@@ -115,8 +121,8 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
     return {};
   });
   add('run', async (params) => ({ after: await startRun(engine, params) }));
-  add('lend', async ({ plan, env }) => {
-    await lend(plan, env);
+  add('restoreEnvironment', async ({ plan, env }) => {
+    await restoreEnvironment(plan, env);
     engine.schedule();
     return {};
   });
@@ -130,7 +136,10 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   add('newInstance', (params) => createInstance(engine, params));
   add('steerInstance', (params) => steerInstance(engine, params));
   add('revive', (params) => reviveInstances(engine, params));
-  add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
+  add('draft', async (params) => {
+    await engine.planners.begin(params.id, resolvePlanRequest(engine.home, params), params.env);
+    return {};
+  });
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));

@@ -23,7 +23,7 @@ export function requestSync(engine: Engine, { plan, env }: Params<'sync'>): Prom
   return send(engine, plan, env, { type: 'sync_requested' });
 }
 
-/** Null when the forge has nothing that needs fixing. */
+/** Returns null when the forge has nothing that needs fixing. */
 export async function requestFix(engine: Engine, { plan, pr, text, env }: Params<'fix'>): Promise<number | null> {
   const run = requireRun(engine, plan);
   const named = pr === null ? null : findDelivery(run, pr);

@@ -4,6 +4,7 @@ import { adapterNamed } from '../../agents/adapters.ts';
 import { programOf, requireProgram } from '../../agents/programs.ts';
 import { KliqueError } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
+import { instanceConsent, requireConsent } from '../../project/consent.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { type Instance, promptPath } from '../../store/instances.ts';
 import { writeDurably } from '../../system/files.ts';
@@ -31,6 +32,7 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
     );
   }
   const programs = { config, program: request.program ?? undefined, repo, env };
+  requireConsent(instanceConsent(profile, programs), request.agreed);
   const agent = programOf(profile, programs);
   requireProgram(agent, 'instance', programs);
   const git = new Git(repo, env);

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { pullRequestConsent, requireConsent } from '../../project/consent.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { shortId } from '../../text/words.ts';
@@ -24,7 +26,7 @@ const BUSY = {
 
 export async function steerInstance(
   engine: Engine,
-  { id, action, env }: Params<'steerInstance'>,
+  { id, action, agreed, env }: Params<'steerInstance'>,
 ): Promise<Reply<'steerInstance'>> {
   if (action.kind === 'kill') engine.instances.interrupt(id);
   const message = await engine.instances.enqueue(id, BUSY[action.kind], env, (job) => {
@@ -37,8 +39,12 @@ export async function steerInstance(
         return resume(job);
       case 'push':
         return committing(job, 'push', () => push(job, action.message?.trim() || job.instance.title));
-      case 'pr':
-        return committing(job, 'pr', () => openPullRequest(job, action.message?.trim() || job.instance.title));
+      case 'pr': {
+        // The config is read once, so that a hook of the commit cannot change the command after this check.
+        const { config } = loadConfig(job.home.folder, job.repo);
+        requireConsent(pullRequestConsent(config), agreed);
+        return committing(job, 'pr', () => openPullRequest(job, action.message?.trim() || job.instance.title, config));
+      }
       case 'kill':
         return kill(job);
     }
@@ -53,7 +59,7 @@ export async function reviveInstances(
   const { monitor } = instances;
   await monitor.look();
   const isLost = (id: string) => monitor.activityOf(id).lost;
-  // One after another, so that fifty agents do not start at once. A failure stays on its instance.
+  // They start one after another, so that fifty agents do not start at once. A failure stays on its instance.
   for (const { id } of instances.all.filter((one) => one.repo === repo && !one.paused && isLost(one.id))) {
     await instances
       .enqueue(id, 'starting', env, async (job) => isLost(id) && !job.instance.paused && start(job))
@@ -73,7 +79,7 @@ async function committing(job: InstanceContext, action: string, act: () => Promi
   }
 }
 
-/** For an action that commits the files, which overwrites any other version of them that is staged. */
+/** A commit of the files overwrites any other version of them that is staged, so that version is saved first. */
 async function keepingStaged(job: InstanceContext, act: () => Promise<string>): Promise<string> {
   const { id, title, paused } = job.instance;
   if (paused) return act();

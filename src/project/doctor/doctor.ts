@@ -20,21 +20,21 @@ const REMOTE_MS = 10_000;
 export interface DoctorContext {
   home: Home;
   env: Environment;
-  /** Null outside a repository. */
+  /** It is null outside a repository. */
   repo: string | null;
   /** The plan that `klique run` would take has PR sections. */
   wouldPush: boolean;
 }
 
-export async function examine(patient: DoctorContext): Promise<Finding[]> {
-  const { home, env, repo } = patient;
+export async function examine(context: DoctorContext): Promise<Finding[]> {
+  const { home, env, repo } = context;
   const findings = await Promise.all([
     checkGit(env),
     checkTmux(env),
     orRefusal('home', () => [checkHome(home)]),
     checkDisk([home.folder, ...(repo ? [repo] : [])]),
     repo ? checkRepository(new Git(repo, env)) : [],
-    orRefusal('config', () => checkConfigured(patient)),
+    orRefusal('config', () => checkConfigured(context)),
   ]);
   return findings.flat().map((finding) => withoutSecrets(finding, env));
 }

@@ -1,14 +1,13 @@
-import { prepareToAttach } from '../../client/views/panes.ts';
-import type { Subject } from '../../client/views/subject.ts';
 import type { App } from '../app.ts';
+import type { Selection } from '../selection.ts';
 
-export async function attach(app: App, subject: Subject): Promise<void> {
+export async function attach(app: App, { client, ref }: Selection): Promise<void> {
   app.say('Attaching…');
-  // An agent that is only starting would lose them, or take them for the answer to a dialog.
-  const enter = await app.holdKeys(() => prepareToAttach(subject), { isDropped: true });
+  // An agent that is only starting would lose the keys, or take them for the answer to a dialog.
+  await app.holdKeys(() => client.prepareAttach(ref), { isDropped: true });
   app.message = null;
-  await app.lendTerminal(async () => {
-    await enter();
+  await app.handOverTerminal(async () => {
+    await client.attach(ref);
     // Each of tmux's "[detached]" lines would otherwise be left in the person's shell.
     app.tui.terminal.write('\x1b[A\x1b[2K');
   });

@@ -1,5 +1,4 @@
-import { fixDelivery, syncRun } from '../../client/actions/runs.ts';
-import type { DeliveryView } from '../../client/views/views.ts';
+import type { DeliveryView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
 import { openQuestion } from './questions.ts';
 
@@ -14,11 +13,11 @@ export function fix(app: App, plan: string, { id, label, state }: DeliveryView):
     verb: 'fix',
     async submit() {
       const text = note.value || null;
-      await app.board.act((project) => fixDelivery(project, { plan, pr: id, text }));
+      await app.act({ kind: 'fix', plan, pr: id, text });
       app.dropDraft(draft);
       const question = app.view.questions.find(({ kind, delivery }) => kind === 'fix' && delivery === id);
-      // Once the form has closed.
-      if (question) setImmediate(() => app.dialog || openQuestion(app, question));
+      // The question opens once the form has closed.
+      if (question) setImmediate(() => app.dialog || app.attempt(() => openQuestion(app, question)));
       else
         app.say(text ? `Your note is a task of ${label} now.` : `${label} has no failed CI and no unresolved comment.`);
     },
@@ -26,8 +25,7 @@ export function fix(app: App, plan: string, { id, label, state }: DeliveryView):
 }
 
 export function sync(app: App, plan: string): void {
-  const confirmed = async () =>
-    app.say((await app.board.act((project) => syncRun(project, plan))) ?? 'Looking for merges…');
+  const confirmed = async () => app.say((await app.act({ kind: 'sync', plan })) ?? 'Looking for merges…');
   app.choose({
     title: 'Sync the pull requests',
     text: 'Branches that stood on a merged one are restacked, checked, pushed and retargeted.',

@@ -1,70 +1,58 @@
-import { basename, dirname } from 'node:path';
-import {
-  createInstance,
-  type InstanceAction,
-  instanceChoices,
-  pushTarget,
-  steerInstance,
-} from '../../client/actions/instances.ts';
-import type { InstanceView } from '../../client/views/views.ts';
-import { paragraphs } from '../../text/words.ts';
+import { homedir } from 'node:os';
+import { basename, dirname, resolve } from 'node:path';
+import type { InstanceAction, InstanceView } from '../../client/views/index.ts';
+import { count, paragraphs } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { lineField, pickField } from '../dialogs/fields.ts';
 import { instanceRowId } from '../rows.ts';
 
-/** The form opens within the key press, so that whatever is typed next goes into it. */
-export function newInstance(app: App, withPrompt: boolean): void {
+export async function newInstance(app: App, withPrompt: boolean): Promise<void> {
   const { program, autoyes = false } = app.options;
-  const { profiles, setup, notify } = instanceChoices(app.board.project, program);
+  const { profiles, consent } = await app.client.instanceChoices(program, null);
   const title = lineField('Title');
   const prompt = withPrompt ? app.draft('first prompt', 'Prompt') : null;
   const profile = pickField(
     'Agent',
-    profiles.map(({ name, command }) => ({ value: name, label: name ? `${name}: ${command}` : command })),
+    profiles.map(({ name, command }) => ({ value: name ?? '', label: name ? `${name}: ${command}` : command })),
   );
   const bases = [{ value: '', label: 'HEAD' }];
   const base = pickField('Base', bases);
-  app.attempt(() =>
-    app.holdKeys(async () => {
-      const { current, others } = await app.board.branches();
-      bases.splice(0, 1, { value: '', label: current }, ...others.map((name) => ({ value: name, label: name })));
-    }),
-  );
   const required = prompt ? [title, prompt] : [title];
   app.form({
     title: 'New instance',
     text: [
       `It gets a worktree and a branch of its own.${autoyes ? ' Permission requests are approved for you.' : ''}`,
-      ...setup.map((command) => `Set-up: ${command}`),
-      ...(notify ? [`When it needs you: ${notify}`] : []),
+      // The first of them is the agent, which has a field of its own.
+      ...consent.commands.slice(1),
     ].join('\n'),
     fields: [...required, profile, base],
     required,
     verb: 'create',
     async submit() {
-      const request = {
+      const { id, message } = await app.client.createInstance({
         title: title.value,
         prompt: prompt?.value ?? null,
         profile: profile.value || null,
         base: base.value || null,
-      };
-      const { id, message } = await createInstance(app.board.project, {
-        ...request,
         program: program ?? null,
         autoyes,
+        wait: false,
+        agreed: profiles.find(({ name }) => (name ?? '') === profile.value)?.consent.commands ?? [],
       });
       app.dropDraft('first prompt');
-      app.board.refresh();
+      await app.refresh();
       app.list.setSearch('');
       app.list.select(instanceRowId({ id }));
       app.say(message);
     },
   });
+  const { current, others } = await app.client.branches();
+  bases.splice(0, 1, { value: '', label: current }, ...others.map((name) => ({ value: name, label: name })));
 }
 
-export async function steer(app: App, { id }: InstanceView, action: InstanceAction): Promise<void> {
-  const message = await steerInstance(app.board.project, id, action);
-  app.board.refresh();
+export async function steer(app: App, { id }: InstanceView, action: InstanceAction, agreed: string[] = []) {
+  const { message } = await app.client.steerInstance({ id, action, agreed });
+  await app.refresh();
   app.say(message);
 }
 
@@ -84,12 +72,8 @@ export function sendPrompt(app: App, instance: InstanceView): void {
 }
 
 /** Says where the work would go before any of it does. */
-export function publish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
-  return app.holdKeys(() => askToPublish(app, instance, opensPr));
-}
-
-async function askToPublish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
-  const { remote, prCommand } = await pushTarget(app.board.project, instance);
+export async function publish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
+  const { remote, prCommand, consent } = await app.client.pushTarget(instance.id);
   const message = lineField(opensPr ? 'Title' : 'Message', '', instance.title);
   const push = remote ? `pushes ${instance.branch} to ${remote}` : 'pushes nothing, as the repository has no remote';
   app.form({
@@ -100,7 +84,13 @@ async function askToPublish(app: App, instance: InstanceView, opensPr: boolean):
     ),
     fields: [message],
     verb: opensPr ? 'open' : 'commit and push',
-    submit: () => steer(app, instance, { kind: opensPr ? 'pr' : 'push', message: message.value || instance.title }),
+    submit: () =>
+      steer(
+        app,
+        instance,
+        { kind: opensPr ? 'pr' : 'push', message: message.value || instance.title },
+        consent.commands,
+      ),
   });
 }
 
@@ -112,8 +102,7 @@ export function killInstance(app: App, instance: InstanceView): void {
   });
 }
 
-export function switchRepo(app: App): void {
-  const { board } = app;
+export async function switchRepo(app: App): Promise<void> {
   const path = lineField('Path');
   const other = () =>
     app.form({
@@ -121,19 +110,28 @@ export function switchRepo(app: App): void {
       fields: [path],
       required: [path],
       verb: 'open',
-      submit: () => board.showRepo(path.value),
+      submit: () => showRepo(app, path.value),
     });
-  const repos = board.repos();
+  const repos = await app.client.repoChoices([...app.visited]);
   app.choose({
     title: 'Switch repository',
     initial: repos.findIndex(({ repo }) => repo === app.view.repo),
     choices: [
-      ...repos.map(({ repo, summary }) => ({
+      ...repos.map(({ repo, counts }) => ({
         label: basename(repo),
-        detail: [summary, `in ${dirname(repo)}`].filter(Boolean).join(', '),
-        pick: () => app.attempt(() => board.showRepo(repo)),
+        detail: [
+          ...Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? count(n, noun) : [])),
+          `in ${dirname(repo)}`,
+        ].join(', '),
+        pick: () => app.attempt(() => showRepo(app, repo)),
       })),
       { label: 'another…', pick: other },
     ],
   });
+}
+
+async function showRepo(app: App, typed: string): Promise<void> {
+  const client = app.client.at(resolve(app.view.repo, typed.replace(/^~(?=\/|$)/, homedir)));
+  await app.follow(client, await client.snapshot());
+  await app.refresh();
 }

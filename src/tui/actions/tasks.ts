@@ -1,5 +1,4 @@
-import { moveTask, pauseRun, startRun, stopRun } from '../../client/actions/runs.ts';
-import { type Move, NO_PLAN_FOUND, type TaskView } from '../../client/views/views.ts';
+import { type Move, NO_PLAN_FOUND, type TaskView } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { openQuestion, sayEffect } from './questions.ts';
@@ -8,18 +7,12 @@ import { openQuestion, sayEffect } from './questions.ts';
 export async function run(app: App, scope: TaskView | 'whole' | 'as before'): Promise<void> {
   const only = typeof scope === 'string' ? null : scope.address;
   const { program } = app.options;
-  const request = {
-    plan: planOf(app),
-    flags: program ? { program } : {},
-    only,
-    whole: scope === 'whole',
-    fresh: false,
-  };
+  const flags = program ? { program } : {};
   app.say('Starting…');
-  const said = await app.board.act((project) => startRun(project, request));
+  const said = await app.act({ kind: 'run', plan: planOf(app), flags, only, whole: scope === 'whole', fresh: false });
   const start = app.view.questions.find(({ kind, plan }) => kind === 'start' && plan === app.view.plan?.name);
   app.message = null;
-  if (start && !app.dialog && !app.searchField) openQuestion(app, start);
+  if (start && !app.dialog && !app.searchField) await openQuestion(app, start);
   else app.say(only ? `Running only task ${only}. R runs the whole plan.` : (said ?? 'The plan is running.'));
 }
 
@@ -35,8 +28,7 @@ const MOVED = {
 
 /** The engine refuses if the task has moved on since the footer said what the key does. */
 export async function advance(app: App, { address, advance: expected }: TaskView): Promise<void> {
-  const request = { plan: planOf(app), address, move: 'advance' as const, text: null, expected };
-  await app.board.act((project) => moveTask(project, request));
+  await app.act({ kind: 'move', plan: planOf(app), address, move: 'advance', text: null, expected });
   sayEffect(app, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
 }
 
@@ -46,8 +38,7 @@ export async function move(
   how: Exclude<Move, 'advance' | 'retry'>,
   text: string | null = null,
 ): Promise<void> {
-  const plan = planOf(app);
-  await app.board.act((project) => moveTask(project, { plan, address, move: how, text }));
+  await app.act({ kind: 'move', plan: planOf(app), address, move: how, text });
   sayEffect(app, `Task ${address}: ${MOVED[how]}`);
 }
 
@@ -70,7 +61,7 @@ export function killTask(app: App, task: TaskView): void {
   const plan = planOf(app);
   const backToPlanned = async () => {
     // Otherwise the run would begin the task again at once.
-    if (app.view.plan?.mode === 'running') await app.board.act((project) => pauseRun(project, plan));
+    if (app.view.plan?.mode === 'running') await app.act({ kind: 'pause', plan });
     await move(app, task, 'reset');
   };
   app.choose({
@@ -100,13 +91,12 @@ export function killTask(app: App, task: TaskView): void {
 }
 
 export async function pause(app: App): Promise<void> {
-  const plan = planOf(app);
-  app.say((await app.board.act((project) => pauseRun(project, plan))) ?? 'Paused.');
+  app.say((await app.act({ kind: 'pause', plan: planOf(app) })) ?? 'Paused.');
 }
 
 export function stop(app: App): void {
   const plan = planOf(app);
-  const confirmed = async () => app.say((await app.board.act((project) => stopRun(project, plan))) ?? 'Stopped.');
+  const confirmed = async () => app.say((await app.act({ kind: 'stop', plan })) ?? 'Stopped.');
   app.choose({
     title: 'Stop the run',
     text: 'Its agent ends now. The work is kept, and R goes on from it.',
@@ -114,12 +104,9 @@ export function stop(app: App): void {
   });
 }
 
-export function switchPlan(app: App): void {
-  const plans = app.board.plans();
-  if (plans.length === 0) {
-    app.say(NO_PLAN_FOUND);
-    return;
-  }
+export async function switchPlan(app: App): Promise<void> {
+  const plans = await app.client.planChoices();
+  if (plans.length === 0) return app.say(NO_PLAN_FOUND);
   app.choose({
     title: 'Switch plan',
     initial: Math.max(
@@ -129,7 +116,7 @@ export function switchPlan(app: App): void {
     choices: plans.map(({ path, name, tasks, mode }) => ({
       label: name,
       detail: [count(tasks, 'task'), mode].filter(Boolean).join(', '),
-      pick: () => app.board.showPlan(path),
+      pick: () => app.attempt(() => app.holdKeys(() => app.refresh(path))),
     })),
   });
 }

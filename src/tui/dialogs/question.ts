@@ -1,5 +1,4 @@
-import { choicesOf } from '../../client/views/labels.ts';
-import type { QuestionView } from '../../client/views/views.ts';
+import { choicesOf, type QuestionView } from '../../client/views/index.ts';
 import { messageOf } from '../../errors.ts';
 import { count } from '../../text/words.ts';
 import { clamp, fitPlain, position, wrap } from '../frame.ts';

@@ -1,8 +1,8 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { lastOutputOf, previewOf } from '../../client/views/panes.ts';
-import { isAtWork, questionBefore, type Subject, type TaskSubject } from '../../client/views/subject.ts';
+import { type PlanView, waitingQuestion } from '../../client/views/index.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
+import { isAtWork, type Selection } from '../selection.ts';
 import { dim, hasColour, plain } from '../theme.ts';
 import type { Tab } from './tab.ts';
 
@@ -13,31 +13,31 @@ const OTHER_SEQUENCES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]/g;
 export const agentTab: Tab = {
   name: 'Agent',
 
-  async load(subject, size, wantsHistory) {
-    const screen = await previewOf(subject, {
-      ...size,
+  async load(selection, size, wantsHistory) {
+    const scrollback = wantsHistory ? SCROLLBACK_LINES : size.height;
+    const { screen, lastOutput, taskText } = await selection.client.screen(selection.ref, {
       hasColour,
-      scrollback: wantsHistory ? SCROLLBACK_LINES : size.height,
+      scrollback,
+      fitTo: size,
     });
     const notice = wrap(
-      screen === '' && !isOver(subject) ? 'The agent has printed nothing yet.' : whyNoAgent(subject),
+      screen === '' && !isOver(selection) ? 'The agent has printed nothing yet.' : whyNoAgent(selection),
       size.width,
       dim,
     );
     if (screen) {
-      const lines = [...colouredLines(screen), ...(isOver(subject) ? ['', ...notice] : [])];
+      const lines = [...colouredLines(screen), ...(isOver(selection) ? ['', ...notice] : [])];
       return { lines, isLive: true, hasMoreAbove: !wantsHistory };
     }
-    const last = lastOutputOf(subject);
     // Until there is an agent, the space shows what it would be given.
-    const brief = subject.kind === 'task' && subject.task.phase === 'planned' && subject.text?.text;
+    const brief = selection.kind === 'task' && selection.task.phase === 'planned' && taskText;
     if (brief && screen === null) return { lines: [...notice, '', ...markdownLines(brief, size.width)] };
-    if (!last || screen === '') return { lines: notice };
-    return { lines: [...wrap(last, size.width), '', ...notice], isLive: true };
+    if (!lastOutput || screen === '') return { lines: notice };
+    return { lines: [...wrap(lastOutput, size.width), '', ...notice], isLive: true };
   },
 
   // The engine tells when an idle agent stirs, so that one is looked at more and more rarely.
-  refreshMs: (subject, stillMs) => clamp(2 * stillMs, 100, isAtWork(subject) ? 300 : 15_000),
+  refreshMs: (selection, stillMs) => clamp(2 * stillMs, 100, isAtWork(selection) ? 300 : 15_000),
 };
 
 /** tmux lets a colour run on over a line's end, but each line is drawn on its own. Nothing but colours gets through. */
@@ -58,33 +58,33 @@ export function colouredLines(screen: string): string[] {
 }
 
 /** Its last screen may still be there, but nothing more comes until the person acts. */
-function isOver(subject: Subject): boolean {
-  return subject.kind === 'task'
-    ? subject.task.question !== null
-    : subject.instance.status === 'exited' && !subject.instance.busy;
+function isOver(selection: Selection): boolean {
+  return selection.kind === 'task'
+    ? selection.task.question !== null
+    : selection.instance.status === 'exited' && !selection.instance.busy;
 }
 
-function whyNoAgent(subject: Subject): string {
-  if (subject.kind === 'instance') {
-    const { busy, detail, status } = subject.instance;
+function whyNoAgent(selection: Selection): string {
+  if (selection.kind === 'instance') {
+    const { busy, detail, status } = selection.instance;
     if (busy) return `${busy.replace(/^./, (letter) => letter.toUpperCase())}…`;
     const state =
       status === 'paused' ? 'Paused, and its branch is free to check out.' : (detail ?? 'The agent is not running.');
     return `${state}\nPress r to resume it.`;
   }
-  const { task } = subject;
-  const question = task.question ?? questionBefore(subject);
+  const { task, plan } = selection;
+  const question = waitingQuestion(task, plan);
   if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
-  if (task.phase === 'done') return `The task is done.${whatFollows(subject)}`;
+  if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
   if (task.blocked) return `No agent yet. This task waits for task ${task.blocked_by}.`;
   return 'No agent yet. Enter launches this task, and R runs the whole plan.';
 }
 
 /** The selection never moves by itself, so that a key acts on what it was meant for. This says where to look instead. */
-function whatFollows({ stored }: TaskSubject): string {
-  const active = stored?.run.tasks.find(({ work }) => work);
+function whatFollows({ tasks, mode }: PlanView): string {
+  const active = tasks.find((task) => task.under_way);
   if (active) return ` Select task ${active.address} to watch the work.`;
-  return stored?.run.mode === 'finished' ? ' So is the run; klique summary tells how it went.' : '';
+  return mode === 'finished' ? ' So is the run; klique summary tells how it went.' : '';
 }

@@ -1,8 +1,8 @@
-import { type FileDiff, fileDiffsOf } from '../../client/views/changes.ts';
-import { isAtWork } from '../../client/views/subject.ts';
+import type { FileDiff } from '../../client/views/index.ts';
 import { clip, count } from '../../text/words.ts';
 import { spread } from '../frame.ts';
 import { wrapTextWithAnsi } from '../pi.ts';
+import { isAtWork } from '../selection.ts';
 import { active, bad, bold, dim, good, plain, type Style } from '../theme.ts';
 import type { Content, Tab } from './tab.ts';
 
@@ -11,9 +11,9 @@ const STYLES: Record<string, Style> = { '@': active, '+': good, '-': bad, ' ': p
 
 export const diffTab: Tab = {
   name: 'Diff',
-  load: async (subject, { width }) => diffContent(await fileDiffsOf(subject), width),
-  refreshMs: (subject) =>
-    isAtWork(subject) ? 2000 : subject.kind === 'instance' || subject.task.activity ? 30_000 : null,
+  load: async ({ client, ref }, { width }) => diffContent(await client.diff(ref), width),
+  refreshMs: (selection) =>
+    isAtWork(selection) ? 2000 : selection.kind === 'instance' || selection.task.activity ? 30_000 : null,
 };
 
 /** A list of the files, then each file's change under its name. */

@@ -1,7 +1,6 @@
-import { commitsOf } from '../../client/views/changes.ts';
-import { isAtWork } from '../../client/views/subject.ts';
 import { count, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
+import { isAtWork } from '../selection.ts';
 import { accent, active, bold, dim, plain, waiting } from '../theme.ts';
 import type { Tab } from './tab.ts';
 
@@ -10,11 +9,11 @@ const INDENT = ' '.repeat(10);
 export const gitTab: Tab = {
   name: 'Git',
 
-  async load(subject, { width }) {
-    const found = await commitsOf(subject);
+  async load(selection, { width }) {
+    const found = await selection.client.commits(selection.ref);
     if (!found) return { lines: [dim('There is no branch yet.')] };
     const { branch, base, url, commits } = found;
-    const own = subject.kind === 'task' ? subject.task.commit : null;
+    const own = selection.kind === 'task' ? selection.task.commit : null;
     const entries = commits.flatMap(({ commit, subject: title, age, stat, overrides }) => [
       ...wrap(title, width - INDENT.length, commit === own ? bold : plain).map((line, row) =>
         row > 0
@@ -35,5 +34,5 @@ export const gitTab: Tab = {
     };
   },
 
-  refreshMs: (subject) => (subject.kind === 'instance' && isAtWork(subject) ? 2000 : null),
+  refreshMs: (selection) => (selection.kind === 'instance' && isAtWork(selection) ? 2000 : null),
 };

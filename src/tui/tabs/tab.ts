@@ -1,4 +1,4 @@
-import type { Subject } from '../../client/views/subject.ts';
+import type { Selection } from '../selection.ts';
 
 export interface Size {
   width: number;
@@ -18,7 +18,7 @@ export interface Content {
 export interface Tab {
   name: string;
   /** Never called on the path of a key. `wantsHistory`: the person has scrolled back. */
-  load(subject: Subject, size: Size, wantsHistory: boolean): Promise<Content>;
+  load(selection: Selection, size: Size, wantsHistory: boolean): Promise<Content>;
   /** When to load again with no change of state, in ms. Null for never. */
-  refreshMs(subject: Subject, stillMs: number): number | null;
+  refreshMs(selection: Selection, stillMs: number): number | null;
 }

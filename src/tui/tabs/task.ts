@@ -1,6 +1,4 @@
-import { type TaskDetails, taskDetails } from '../../client/views/evidence.ts';
-import { doingOf, stageLabel } from '../../client/views/labels.ts';
-import type { InstanceView, TaskView } from '../../client/views/views.ts';
+import { doingOf, type InstanceView, stageLabel, type TaskDetails, type TaskView } from '../../client/views/index.ts';
 import { bullets, indent, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
@@ -12,8 +10,10 @@ type Section = [heading: string, blocks: Block[]];
 
 export const taskTab: Tab = {
   name: 'Task',
-  load: async (subject, { width }) =>
-    layOut(subject.kind === 'task' ? ofTask(subject.task, taskDetails(subject)) : ofInstance(subject.instance), width),
+  async load(selection, { width }) {
+    if (selection.kind === 'instance') return layOut(instanceSections(selection.instance), width);
+    return layOut(taskSections(selection.task, await selection.client.details(selection.ref)), width);
+  },
   refreshMs: () => null,
 };
 
@@ -30,7 +30,7 @@ function layOut(sections: Section[], width: number): Content {
   return { lines, stops };
 }
 
-function ofTask(task: TaskView, { text, files, checks, findings, history }: TaskDetails): Section[] {
+function taskSections(task: TaskView, { text, files, checks, findings, history }: TaskDetails): Section[] {
   const state = [stageLabel(task), task.commit && shortId(task.commit), doingOf(task)];
   const checkBlocks = checks.flatMap(({ command, passed, ending, output }): Block[] => {
     if (passed === null) return [[`· ${command}`]];
@@ -69,7 +69,7 @@ function ofTask(task: TaskView, { text, files, checks, findings, history }: Task
   ];
 }
 
-function ofInstance(instance: InstanceView): Section[] {
+function instanceSections(instance: InstanceView): Section[] {
   const { title, status, detail, branch, base, program, worktree, autoyes, pr_url: url } = instance;
   return [
     [title, [[[status, detail].filter(Boolean).join(' · '), dim]]],

@@ -10,11 +10,11 @@ import { decodeStrictly } from '../../system/files.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import type { Project } from '../project.ts';
 
-export const CONFIG_NAME = '.klique/config.json';
+const CONFIG_NAME = '.klique/config.json';
 
 export interface InstalledAgent {
   program: string;
-  /** For unattended work, the safest first. */
+  /** Its command lines for unattended work, the safest first. */
   choices: { command: string; allows: string; isBypass: boolean }[];
 }
 
@@ -25,7 +25,7 @@ export interface Chosen {
 }
 
 /** What `klique init` starts from. It only reads files. */
-export function lookAround({ home, repo, from, git }: Project) {
+export function inspectProject({ home, repo, from, git }: Project) {
   const { config } = loadConfig(home.folder, repo);
   const agents = ADAPTERS.flatMap(({ programs, advice }): InstalledAgent[] => {
     const program = programs.find((name) => findProgram(name, git.env, repo));
@@ -37,15 +37,16 @@ export function lookAround({ home, repo, from, git }: Project) {
     return [{ program, choices }];
   });
   const listed = (key: 'setup' | 'verify') =>
-    config.fromRepo.includes(key) || config[key].length > 0 ? config[key] : undefined;
+    config.fromRepo.includes(key) || config[key].length > 0 ? config[key] : null;
   const role = config.phase_roles?.implementing;
   return {
+    configName: CONFIG_NAME,
     agents,
     known: ADAPTERS.flatMap(({ programs }) => programs.slice(0, 1)),
     found: findProjectCommands(repo, from),
     /** What either config says already. */
     settled: {
-      agent: config.default_program ?? (role && config.profiles?.[role]?.program),
+      agent: config.default_program ?? (role && config.profiles?.[role]?.program) ?? null,
       setup: listed('setup'),
       verify: listed('verify'),
     },

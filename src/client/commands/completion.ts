@@ -1,13 +1,14 @@
-import { loadConfig } from '../project/config/load.ts';
-import { loadPlan } from '../project/plans/load.ts';
-import { outlineOf } from '../project/plans/outline.ts';
-import { deliveriesOf, planContext } from '../project/plans/reading.ts';
-import { listSavedWork } from '../system/git/saved.ts';
-import { firstLine, shortId } from '../text/words.ts';
-import { openQuestions } from '../workflow/queries.ts';
-import { listPlans, planToRun } from './plans.ts';
-import { Project } from './project.ts';
-import { choicesOf } from './views/labels.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { loadPlan } from '../../project/plans/load.ts';
+import { outlineOf } from '../../project/plans/outline.ts';
+import { deliveriesOf, planContext } from '../../project/plans/reading.ts';
+import { listSavedWork } from '../../system/git/saved.ts';
+import { firstLine, shortId } from '../../text/words.ts';
+import { openQuestions } from '../../workflow/queries.ts';
+import type { Context } from '../context.ts';
+import { listPlans, planToRun } from '../plans.ts';
+import { Project } from '../project.ts';
+import { choicesOf } from '../views/labels.ts';
 
 export type Name = [value: string, description: string];
 
@@ -18,8 +19,9 @@ export interface Typed {
 }
 
 /** The things that a command line can name. None of these starts the engine. */
-export const NAMES = {
-  plans: async () => (await listPlans()).plans.map(({ name, plan }): Name => [name, plan.title ?? '']),
+const NAMES = {
+  plans: async (context: Context) =>
+    (await listPlans(context)).plans.map(({ path, title }): Name => [path, title ?? '']),
   tasks: inProject((project, { plan }) =>
     project.pickRun(plan).run.tasks.flatMap(({ address, title, stale }): Name[] => (stale ? [] : [[address, title]])),
   ),
@@ -29,7 +31,7 @@ export const NAMES = {
   sections: inProject((project, { plan }) => sectionsOf(project.pickRun(plan).run.deliveries)),
   sectionsToRun: inProject((project, { plan }) => sectionsOf(deliveriesOf(fileToRun(project, plan)))),
   questions: inProject((project) => questionsOf(project).map(({ id, text }) => [id, firstLine(text)])),
-  /** Those of the question named, or else of the only one. */
+  /** The choices of the question named, or else of the only one. */
   choices: inProject((project, { question }) => {
     const [meant, rival] = questionsOf(project).filter(
       ({ id }) => !question || [question, `q${question}`].includes(id),
@@ -57,8 +59,14 @@ export const NAMES = {
   }),
 };
 
+export type NameSource = keyof typeof NAMES;
+
+export function listNames(context: Context, source: NameSource, typed: Typed): Promise<Name[]> {
+  return NAMES[source](context, typed);
+}
+
 function inProject(list: (project: Project, typed: Typed) => Name[] | Promise<Name[]>) {
-  return async (typed: Typed) => list(await Project.open(), typed);
+  return async (context: Context, typed: Typed) => list(await Project.open(context), typed);
 }
 
 function fileToRun(project: Project, typed: string | undefined) {

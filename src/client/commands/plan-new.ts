@@ -5,14 +5,15 @@ import { KliqueError } from '../../errors.ts';
 import { CHECKLIST } from '../../plan/model.ts';
 import { topicOf } from '../../plan/topic.ts';
 import { loadConfig } from '../../project/config/load.ts';
+import { plannerConsent } from '../../project/consent.ts';
 import { isDesign } from '../../project/plans/discovery.ts';
 import { loadPlan } from '../../project/plans/load.ts';
 import { planName } from '../../project/plans/name.ts';
-import { hasPlan, namesLike, type PlanRequest, planPathOf } from '../../store/drafts.ts';
-import { runEnvironment } from '../../system/environment/environment.ts';
+import { hasPlan, namesLike, type PlanGoal, planPathOf } from '../../store/drafts.ts';
 import { statsOf } from '../../system/folders.ts';
 import { resolveBase } from '../../system/git/checkout.ts';
 import { slug } from '../../text/words.ts';
+import { requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 
 export interface PlanIdea {
@@ -25,44 +26,32 @@ export interface PlanIdea {
 const FEATURE_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u;
 const NAME_WORDS = 6;
 
-/** Turns what was typed into an order for the engine. Whatever can be known to be wrong is refused here. */
-export async function makePlanRequest(project: Project, wish: PlanIdea) {
+/** Works out what a planner would write and run. Whatever can be known to be wrong is refused here. */
+export async function preparePlan(project: Project, asked: PlanIdea) {
   const { home, repo, git } = project;
-  const idea = wish.idea?.trim() || null;
-  if (!idea && wish.from === undefined) {
+  const idea = asked.idea?.trim() || null;
+  if (!idea && asked.from === undefined) {
     const cure = 'Give an idea, as in: klique plan new "export reports as CSV". Or name a document with --from FILE.';
     throw new KliqueError('There is nothing to plan.', cure);
   }
-  const source = wish.from === undefined ? null : readSource(repo, wish.from);
+  const source = asked.from === undefined ? null : readSource(project, asked.from);
   const { config, warnings } = loadConfig(home.folder, repo);
-  const programs = { config, program: wish.program, repo, env: runEnvironment() };
-  const agent = programFor('planning', programs);
-  requireProgram(agent, 'planner', programs);
+  const programs = { config, program: asked.program, repo, env: requireEnv(project) };
+  requireProgram(programFor('planning', programs), 'planner', programs);
   const { commit } = await resolveBase(git, null);
-  const order: PlanRequest = {
+  const goal: PlanGoal = {
     repo,
     commit,
-    feature: await (wish.name === undefined ? freeName(project, idea, source) : ownName(project, wish.name)),
-    isNamed: wish.name !== undefined,
+    feature: await (asked.name === undefined ? freeName(project, idea, source) : ownName(project, asked.name)),
+    isNamed: asked.name !== undefined,
     idea,
     source,
-    agent,
-    verify: config.verify,
-    allowChecks: config.allow_checks,
-    maxFixRounds: config.max_fix_rounds,
-    idleMs: config.idle_timeout_seconds * 1000,
-    timeoutMs: config.command_timeout_seconds * 1000,
-    retryMs: config.retry_seconds * 1000,
-    notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
   };
-  const hasProfile = Boolean(config.profiles?.[config.phase_roles?.planning ?? '']?.program?.trim());
-  const deciding = hasProfile ? ['profiles', 'phase_roles'] : wish.program === undefined ? ['default_program'] : [];
-  const needsConsent = [...deciding, 'notify_command'].some((key) => config.fromRepo.includes(key));
-  return { order, plan: planPathOf(order.feature), needsConsent, warnings };
+  return { goal, plan: planPathOf(goal.feature), consent: plannerConsent(programs), warnings };
 }
 
-function readSource(repo: string, typed: string): NonNullable<PlanRequest['source']> {
-  const path = [resolve(typed), resolve(repo, typed)].find((place) => statsOf(place)?.isFile());
+function readSource({ repo, folder }: Project, typed: string): NonNullable<PlanGoal['source']> {
+  const path = [resolve(folder, typed), resolve(repo, typed)].find((place) => statsOf(place)?.isFile());
   if (!path) throw new KliqueError(`--from ${typed} names no file.`, 'Give the path of a design or of an old plan.');
   const file = loadPlan(realpathSync(path), { repo, allowChecks: [], shallow: true });
   const { text, plan, watched } = file;
@@ -88,7 +77,7 @@ async function ownName(project: Project, name: string): Promise<string> {
   throw new KliqueError(cause, 'Choose another --name, or leave it out.');
 }
 
-async function freeName(project: Project, idea: string | null, source: PlanRequest['source']): Promise<string> {
+async function freeName(project: Project, idea: string | null, source: PlanGoal['source']): Promise<string> {
   // "2026-01-05-export-design.md" and "export/design.md" are both about "export".
   const topic = source && topicOf(source.name).replace(/(?:^|[-_. ])(?:design|spec|plan|prd|readme)$/i, '');
   const folder = source && !isAbsolute(source.name) && basename(dirname(source.name));

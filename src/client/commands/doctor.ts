@@ -2,22 +2,18 @@ import { KliqueError } from '../../errors.ts';
 import { examine } from '../../project/doctor/doctor.ts';
 import { type Finding, refusal } from '../../project/doctor/finding.ts';
 import { loadPlan } from '../../project/plans/load.ts';
-import { Home } from '../../store/home.ts';
-import { runEnvironment } from '../../system/environment/environment.ts';
 import { checkoutOf } from '../../system/git/checkout.ts';
+import { type Context, requireEnv } from '../context.ts';
 import { planToRun } from '../plans.ts';
 import { Project } from '../project.ts';
 
-export type { Finding };
-
-/** It needs no engine, and says what it can without git, a repository or a readable state. */
-export async function diagnose(): Promise<Finding[]> {
-  const env = runEnvironment();
-  const project = await Project.open().catch((error: unknown) => refusal('repository', error));
-  if (project instanceof Project)
-    return examine({ home: project.home, env, repo: project.repo, wouldPush: hasSections(project) });
-  const repo = await checkoutOf(process.cwd(), env).catch(() => null);
-  const findings = await examine({ home: new Home(), env, repo, wouldPush: false });
+/** `klique doctor` needs no engine, and says what it can without git, a repository or a readable state. */
+export async function diagnose(context: Context): Promise<Finding[]> {
+  const [{ home }, env] = [context, requireEnv(context)];
+  const project = await Project.open(context).catch((error: unknown) => refusal('repository', error));
+  if (project instanceof Project) return examine({ home, env, repo: project.repo, wouldPush: hasSections(project) });
+  const repo = await checkoutOf(context.folder, env).catch(() => null);
+  const findings = await examine({ home, env, repo, wouldPush: false });
   // A damaged state and a missing git have findings of their own.
   const isExplained = repo || findings.some(({ subject, level }) => subject === 'git' && level === 'problem');
   return isExplained ? findings : [...findings, project];

@@ -4,13 +4,14 @@ import { checkPlan, type Finding, findingsOf } from '../../plan/lint/lint.ts';
 import { CHECKLIST } from '../../plan/model.ts';
 import { planName } from '../../project/plans/name.ts';
 import { readTasksJson, tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import type { Context } from '../context.ts';
 import { type NamedPlan, planHere } from '../plans.ts';
 
 export type FileFinding = Finding & { file: string };
 
 /** What is wrong with a plan and its tasks.json. */
-export async function checkPlanFile(typed: string | undefined): Promise<{ name: string; findings: FileFinding[] }> {
-  const { file, repo, config } = await planHere(typed, {});
+export async function checkPlanFile(context: Context, typed: string | undefined) {
+  const { file, repo, config } = await planHere(context, typed, {});
   const { name, text, plan } = file;
   const options = {
     repoName: basename(repo),
@@ -31,9 +32,10 @@ function tasksJsonFindings({ path, plan }: NamedPlan, repo: string): FileFinding
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
     const file = planName(tasksJsonPath(path), repo);
-    const [cause = '', ...cure] = error.message.split('\n');
-    const [place = '', line = '1'] = (cause.startsWith(file) && /^(?::(\d+))?: /.exec(cause.slice(file.length))) || [];
-    const message = place ? cause.slice(file.length + place.length) : cause;
-    return [{ file, line: Number(line), severity: 'error', message, cure: cure.join(' ') }];
+    const { problem, cure } = error;
+    const [place = '', line = '1'] =
+      (problem.startsWith(file) && /^(?::(\d+))?: /.exec(problem.slice(file.length))) || [];
+    const message = place ? problem.slice(file.length + place.length) : problem;
+    return [{ file, line: Number(line), severity: 'error', message, cure }];
   }
 }

@@ -1,5 +1,8 @@
 import { text } from 'node:stream/consumers';
-import { answerCodex, answerGuard, restoreInjected, writeEvent } from '../../client/agent.ts';
+import { answerCodex } from '../agents/codex/hooks.ts';
+import { writeEvent } from '../agents/inbox.ts';
+import { answerGuard } from '../agents/permissions/guard-hook.ts';
+import { restoreInjected } from '../system/injected-files.ts';
 
 /** Files the hook event on standard input, or with `guard` only judges its command. A CLI acts on what this prints. */
 export async function hook(): Promise<void> {

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { writeReport } from '../../client/agent.ts';
+import { writeReport } from '../agents/inbox.ts';
 
 interface ReportOptions {
   summary?: string;
@@ -13,7 +13,7 @@ export function report(status: string, { summary = '', issue = [], note = [], un
   console.log(`Reported ${status}. End your turn now.`);
 }
 
-/** Null for arguments that need the full parser, for its help or its errors. */
+/** Returns null for arguments that need the full parser, for its help or its errors. */
 export function plainReport(args: string[]): { status: string; options: ReportOptions } | null {
   const many = { type: 'string', multiple: true } as const;
   const options = { summary: { type: 'string' }, issue: many, note: many, unverified: many } as const;

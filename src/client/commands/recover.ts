@@ -1,8 +1,8 @@
 import { KliqueError } from '../../errors.ts';
-import { Home } from '../../store/home.ts';
 import { restoreState } from '../../store/state-file.ts';
 import { listSavedWork, type SavedWork } from '../../system/git/saved.ts';
 import { shortId } from '../../text/words.ts';
+import type { Context } from '../context.ts';
 import type { Project } from '../project.ts';
 import { stopEngine } from './runs.ts';
 
@@ -22,9 +22,9 @@ export async function recoverWork(project: Project, id: string, name: string | u
   return { branch, saved };
 }
 
-/** Returns where the damaged file went. */
-export async function recoverState(): Promise<string | null> {
-  const aside = restoreState(new Home());
-  await stopEngine();
+/** Puts the last good state back, and returns where the damaged file went. */
+export async function recoverState(context: Context): Promise<string | null> {
+  const aside = restoreState(context.home);
+  await stopEngine(context);
   return aside;
 }

@@ -1,26 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Home } from '../store/home.ts';
-import type { StateFile } from '../store/state-file.ts';
-import { runEnvironment } from '../system/environment/environment.ts';
 import { allClaims } from '../system/git/claims.ts';
 import { commonFolderOf, registeredWorktrees } from '../system/git/git-folders.ts';
+import type { StateFile } from './state-file.ts';
 
-/** Has the engine bring the state up to date if this checkout has moved, and says whether it has. */
-export async function followMovedRepo(home: Home, repo: string, stored: StateFile): Promise<boolean> {
-  if (formerPlacesOf(repo, stored).length === 0) return false;
-  // Commands that only read load none of this otherwise.
-  const { Connection } = await import('./connection/connection.ts');
-  const engine = await Connection.open(home);
-  try {
-    await engine.request('relocate', { repo, env: runEnvironment() });
-  } finally {
-    engine.close();
-  }
-  return true;
-}
-
-/** Where the state has this checkout, if it has been moved since: it knows their work, and the old place does not. */
+/** The old paths of a checkout that has moved. It knows the work that the state has there, and they do not. */
 export function formerPlacesOf(repo: string, stored: StateFile): string[] {
   const others = [...stored.list(), ...stored.instances].filter((one) => one.repo !== repo);
   if (others.length === 0) return [];

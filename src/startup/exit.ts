@@ -1,10 +1,10 @@
 import { hasCode, KliqueError, messageOf } from '../errors.ts';
 import { printable } from '../text/printable.ts';
 
-/** Runs a client, and turns its failure into one message and an exit code. */
-export async function reportingFailure(client: () => Promise<void>, layOut = (text: string) => text): Promise<void> {
+/** Runs a command, and turns its failure into one message and an exit code. */
+export async function reportingFailure(command: () => Promise<void>, layOut = (text: string) => text): Promise<void> {
   try {
-    await client();
+    await command();
   } catch (error) {
     const isExpected = error instanceof KliqueError;
     const hint = isExpected ? '' : '\nRun it again with KLIQUE_DEBUG=1 to see where this happened.';
@@ -14,7 +14,7 @@ export async function reportingFailure(client: () => Promise<void>, layOut = (te
   }
 }
 
-/** When its reader has gone, as `head` does, it ends as a shell's own commands do: silently, and not with 0. */
+/** When the reader of its output has gone, as `head` does, klique ends as a shell's own commands do: silently, and not with 0. */
 export function endWithOutput(): void {
   process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 141 : 1));
 }

@@ -1,0 +1,115 @@
+import { Home } from '../store/home.ts';
+import type { Context } from './context.ts';
+import { Project } from './project.ts';
+
+// Each part is loaded only when a method needs it, since loading is most of a command's time.
+const snapshots = () => import('./views/snapshot.ts');
+const changes = () => import('./views/changes.ts');
+const panes = () => import('./views/panes.ts');
+const instanceViews = () => import('./views/instances.ts');
+const plans = () => import('./plans.ts');
+const runs = () => import('./commands/runs.ts');
+const instances = () => import('./commands/instances.ts');
+const planner = () => import('./commands/planner.ts');
+const init = () => import('./commands/init.ts');
+const clean = () => import('./commands/clean.ts');
+const recover = () => import('./commands/recover.ts');
+
+type Loader<First, Args extends unknown[], Result> = () => Promise<(first: First, ...args: Args) => Result>;
+
+/**
+ * All that a person can see and do, for one folder. Its methods take and give ids and plain JSON, except that
+ * `subscribe`, `follow`, `patch` and `draftPlan` give a stream to read. Reading needs no engine and changes nothing.
+ */
+export class Client {
+  private readonly context: Context;
+  private project: Project | undefined;
+
+  constructor(private readonly options: Omit<Context, 'home'> & { home: string }) {
+    this.context = {
+      home: new Home(options.home),
+      env: options.env,
+      get folder() {
+        return options.folder;
+      },
+    };
+  }
+
+  /** The same person's client for another folder. */
+  at(folder: string): Client {
+    return new Client({ home: this.options.home, env: this.options.env, folder });
+  }
+
+  // The repository as a whole
+  repo = this.inRepo(async () => (project) => project.repo);
+  snapshot = this.inRepo(async () => (await snapshots()).readSnapshot);
+  subscribe = this.inRepo(async () => (await import('./views/subscription.ts')).subscribe);
+  status = this.inRepo(async () => (await import('./commands/status.ts')).readStatus);
+  planChoices = this.inRepo(async () => (await snapshots()).planChoices);
+  repoChoices = this.inRepo(async () => (await snapshots()).repoChoices);
+
+  // From what a person types to ids. A plan's id is its absolute path.
+  findPlanToRun = this.inRepo(async () => (await plans()).planToRun);
+  findRun = this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan);
+  findQuestion = this.inRepo(async () => (await runs()).findQuestion);
+  findRef = this.inRepo(async () => (await import('./views/subject.ts')).findRef);
+  findInstance = this.inRepo(async () => (await instanceViews()).findInstance);
+  requireInstance = this.inRepo(async () => (await instanceViews()).requireInstance);
+  names = this.anywhere(async () => (await import('./commands/completion.ts')).listNames);
+
+  // A task or an instance, by its `Ref`
+  actions = this.inRepo(async () => (await snapshots()).readActions);
+  details = this.inRepo(async () => (await import('./views/shown-plan.ts')).readDetails);
+  diff = this.inRepo(async () => (await changes()).readDiff);
+  patch = this.inRepo(async () => (await changes()).streamPatch);
+  commits = this.inRepo(async () => (await changes()).readCommits);
+  screen = this.inRepo(async () => (await panes()).readScreen);
+  prepareAttach = this.inRepo(async () => (await panes()).prepareAttach);
+  attach = this.inRepo(async () => (await panes()).attach);
+
+  // Runs
+  act = this.inRepo(async () => (await runs()).act);
+  follow = this.inRepo(async () => (await runs()).follow);
+  previewRun = this.inRepo(async () => (await runs()).previewRun);
+  history = this.inRepo(async () => (await import('./commands/evidence.ts')).readHistory);
+  summary = this.inRepo(async () => (await import('./commands/evidence.ts')).readSummary);
+
+  // Ad-hoc instances
+  instanceChoices = this.inRepo(async () => (await instances()).instanceChoices);
+  branches = this.inRepo(async () => (await instances()).listBranches);
+  pushTarget = this.inRepo(async () => (await instances()).pushTarget);
+  createInstance = this.inRepo(async () => (await instances()).createInstance);
+  steerInstance = this.inRepo(async () => (await instances()).steerInstance);
+  reviveInstances = this.inRepo(async () => (await instances()).reviveInstances);
+
+  // Plans
+  listPlans = this.anywhere(async () => (await plans()).listPlans);
+  readPlan = this.anywhere(async () => (await plans()).readPlan);
+  checkPlan = this.anywhere(async () => (await import('./commands/plan-check.ts')).checkPlanFile);
+  preparePlan = this.inRepo(async () => (await import('./commands/plan-new.ts')).preparePlan);
+  draftPlan = this.inRepo(async () => (await planner()).draftPlan);
+  attachPlanner = this.inRepo(async () => (await planner()).attachPlanner);
+
+  // Set-up and upkeep
+  inspectProject = this.inRepo(async () => (await init()).inspectProject);
+  writeConfig = this.inRepo(async () => (await init()).writeConfig);
+  doctor = this.anywhere(async () => (await import('./commands/doctor.ts')).diagnose);
+  surveyDisk = this.anywhere(async () => (await clean()).survey);
+  clean = this.anywhere(async () => (await clean()).remove);
+  savedWork = this.inRepo(async () => (await recover()).savedWork);
+  recoverWork = this.inRepo(async () => (await recover()).recoverWork);
+  recoverState = this.anywhere(async () => (await recover()).recoverState);
+  stopEngine = this.anywhere(async () => (await runs()).stopEngine);
+
+  /** Makes a method that fails outside a repository, and that sees the state as it is saved now. */
+  private inRepo<Args extends unknown[], Result>(load: Loader<Project, Args, Result>) {
+    return async (...args: Args): Promise<Awaited<Result>> => {
+      this.project ??= await Project.open(this.context);
+      return await (await load())(this.project.refresh(), ...args);
+    };
+  }
+
+  private anywhere<Args extends unknown[], Result>(load: Loader<Context, Args, Result>) {
+    return async (...args: Args): Promise<Awaited<Result>> => await (await load())(this.context, ...args);
+  }
+}

@@ -1,0 +1,66 @@
+import { KliqueError } from '../../errors.ts';
+import type { Params, Reply } from '../../protocol/methods.ts';
+import { openQuestions } from '../../workflow/queries.ts';
+import { askEngine, Connection } from '../connection/connection.ts';
+import { Follower, type Update } from '../connection/follower.ts';
+import { type Context, requireEnv } from '../context.ts';
+import type { Project } from '../project.ts';
+
+type RunMethod = 'run' | 'sync' | 'fix' | 'answer' | 'move' | 'visit' | 'pause' | 'stop';
+
+/** What a person can ask of a run. The client adds where it is asked from. */
+export type RunCommand<M extends RunMethod = RunMethod> = {
+  [Kind in M]: { kind: Kind } & Omit<Params<Kind>, 'env' | 'repo' | 'from'>;
+}[M];
+
+/** Sends a command, and follows the run from the command's own history on. A `fix` that finds nothing gives null. */
+export async function follow(project: Project, command: RunCommand): Promise<Follower | null> {
+  const engine = await Connection.open(project);
+  let after: number | null = null;
+  try {
+    ({ after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'fix'
+      ? engine.request(command.kind, { ...command, ...origin(project) })
+      : engine.request(command.kind, { ...command, env: project.env })));
+    return after === null ? null : new Follower(project, command.plan, after, engine);
+  } finally {
+    if (after === null) engine.close();
+  }
+}
+
+/** Sends a command, and returns what it has done at once. */
+export async function act(project: Project, command: RunCommand): Promise<Update | null> {
+  const follower = await follow(project, command);
+  follower?.close();
+  return follower?.read() ?? null;
+}
+
+export function previewRun(project: Project, command: RunCommand<'run'>): Promise<Reply<'preview'>> {
+  return askEngine(project, 'preview', { ...command, ...origin(project) });
+}
+
+/** The question that an answer means. Its id may be left out when only one is open. */
+export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string } {
+  const open = project
+    .unfinishedRuns()
+    .flatMap(({ plan, run }) => openQuestions(run).map((question) => ({ plan, id: question.id })));
+  const ids = open.map((question) => question.id).join(', ');
+  const found =
+    id === undefined ? open[0] : open.find((question) => question.id === id.toLowerCase().replace(/^(?=\d)/, 'q'));
+  if (open.length === 0) throw new KliqueError('No question is open.', 'klique status shows where things stand.');
+  if (!found) throw new KliqueError(`Question ${id} is not open.`, `Open now: ${ids}. klique status shows them.`);
+  if (id === undefined && open.length > 1) {
+    throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
+  }
+  return found;
+}
+
+/** Returns whether there was an engine. */
+export async function stopEngine({ home }: Context): Promise<boolean> {
+  const engine = await Connection.find(home);
+  await engine?.shutDown(false);
+  return engine !== null;
+}
+
+function origin(project: Project) {
+  return { repo: project.repo, from: project.from, env: requireEnv(project) };
+}

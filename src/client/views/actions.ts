@@ -1,0 +1,68 @@
+import type { PlanView } from './shown-plan.ts';
+import type { InstanceView, TaskView } from './views.ts';
+
+// What can be done to a task or an instance. It needs only their views, so a screen can ask for each frame.
+
+/** Why something cannot be done, and what would help. */
+export interface Refusal {
+  why: string;
+  instead?: 'resume' | 'attach' | 'answer';
+}
+
+export function taskActions(task: TaskView, plan: PlanView) {
+  return {
+    /** The question to answer, when there is no agent to talk to about it. */
+    answer: !task.agent || isHalted(plan) ? waitingQuestion(task, plan) : null,
+    canAttach: task.under_way && (plan.mode === 'running' || task.agent?.working === true),
+    launch: launching(task),
+    /** Why it cannot be advanced, sent back or killed. Null when it can. */
+    move: task.under_way ? null : notUnderWay(task),
+  };
+}
+
+export type InstanceActions = Record<'attach' | 'send' | 'resume' | 'publish' | 'pause', Refusal | null>;
+
+/** Null stands for an action that can be done. An instance can always be killed. */
+export function instanceActions(instance: InstanceView): InstanceActions {
+  const busy = instance.busy ? { why: `It is busy: ${instance.busy}.` } : null;
+  const dead: Refusal | null = isAlive(instance) ? null : { why: 'Its agent is not running.', instead: 'resume' };
+  const atDialog: Refusal = { why: 'The agent shows a dialog, which a prompt could answer.', instead: 'attach' };
+  return {
+    attach: busy ?? dead,
+    send: busy ?? (instance.at_dialog ? atDialog : dead),
+    resume: busy ?? (dead ? null : { why: 'It is running already.' }),
+    publish: busy,
+    pause: busy ?? (instance.status === 'paused' ? { why: 'It is paused already.' } : null),
+  };
+}
+
+/** The task's own question, else one of its run or its section, such as for the branch's name, that keeps it from starting. */
+export function waitingQuestion(task: TaskView, { questions }: PlanView): string | null {
+  if (task.question || task.phase !== 'planned' || task.under_way || task.blocked || task.skipped || task.stale)
+    return task.question;
+  const before = questions.find(
+    ({ kind, task: own, delivery }) => !own && (kind === 'start' || kind === 'changed' || delivery === task.delivery),
+  );
+  return before?.id ?? null;
+}
+
+export function isAlive({ status }: InstanceView): boolean {
+  return status !== 'paused' && status !== 'exited';
+}
+
+export function isHalted(plan: PlanView | null): boolean {
+  return plan?.mode === 'paused' || plan?.mode === 'stopped';
+}
+
+function launching(task: TaskView): 'start' | 'resume' | 'reset' | Refusal {
+  if (task.phase === 'done' || task.stale) return notUnderWay(task);
+  if (task.skipped) return 'reset';
+  if (task.blocked) return { why: `Task ${task.address} waits for task ${task.blocked_by}.` };
+  return task.under_way ? 'resume' : 'start';
+}
+
+function notUnderWay({ address, phase, stale, question }: TaskView): Refusal {
+  if (question) return { why: `Task ${address} waits for your approval.`, instead: 'answer' };
+  const state = stale ? 'is no longer in the plan' : phase === 'done' ? 'is done' : 'has not been started';
+  return { why: `Task ${address} ${state}.` };
+}

@@ -1,0 +1,30 @@
+// Besides client.ts, this is all that the CLI and the screen may import: types, and pure functions over them.
+
+export type { Consent } from '../../project/consent.ts';
+export type { CleanItem } from '../../protocol/clean.ts';
+export type { InstanceAction } from '../../protocol/methods.ts';
+export type { Outcome } from '../../store/drafts.ts';
+export type { CleanScope } from '../commands/clean.ts';
+export type { Name, NameSource, Typed } from '../commands/completion.ts';
+export type { Chosen, InstalledAgent } from '../commands/init.ts';
+export type { FileFinding } from '../commands/plan-check.ts';
+export type { PlanIdea } from '../commands/plan-new.ts';
+export type { Drafting } from '../commands/planner.ts';
+export type { RunCommand } from '../commands/runs.ts';
+export type { Follower } from '../connection/follower.ts';
+export type { PlanReading } from '../plans.ts';
+export type { Finding } from '../summary/findings.ts';
+export { isWait, outside, SPAN_KINDS, type Span, type SpanKind, unionOf } from '../summary/spans.ts';
+export type { Summary } from '../summary/summary.ts';
+export type { TaskSummary } from '../summary/tasks.ts';
+export { sum, type Usage } from '../summary/usage.ts';
+export * from './actions.ts';
+export type { FileDiff } from './changes.ts';
+export type { TaskDetails } from './evidence.ts';
+export * from './labels.ts';
+export type { PlanView } from './shown-plan.ts';
+export type { Snapshot } from './snapshot.ts';
+export type { Ref, TaskRef } from './subject.ts';
+export type { Subscription } from './subscription.ts';
+export type { DeliveryView, Entry, Flags, InstanceView, Move, QuestionView, RunView, TaskView } from './views.ts';
+export { NO_PLAN_FOUND } from './views.ts';

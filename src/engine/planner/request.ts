@@ -1,0 +1,26 @@
+import { programFor, requireProgram } from '../../agents/programs.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { plannerConsent, requireConsent } from '../../project/consent.ts';
+import type { Params } from '../../protocol/methods.ts';
+import type { PlanRequest } from '../../store/drafts.ts';
+import type { Home } from '../../store/home.ts';
+
+/** Adds the config to what a client asks of a planner. It refuses commands that the person has not agreed to. */
+export function resolvePlanRequest(home: Home, { goal, program, agreed, env }: Params<'draft'>): PlanRequest {
+  const { config } = loadConfig(home.folder, goal.repo);
+  const programs = { config, program: program ?? undefined, repo: goal.repo, env };
+  requireConsent(plannerConsent(programs), agreed);
+  const agent = programFor('planning', programs);
+  requireProgram(agent, 'planner', programs);
+  return {
+    ...goal,
+    agent,
+    verify: config.verify,
+    allowChecks: config.allow_checks,
+    maxFixRounds: config.max_fix_rounds,
+    idleMs: config.idle_timeout_seconds * 1000,
+    timeoutMs: config.command_timeout_seconds * 1000,
+    retryMs: config.retry_seconds * 1000,
+    notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
+  };
+}
