@@ -22,7 +22,7 @@ const program = new Command('klique')
   .showHelpAfterError('Add --help to see how it is used.')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .usage('[-p <command>] [--autoyes] | <command> ...')
-  // With each command's arguments in the list, 80 columns leave no room for what it does.
+  // With each command's arguments in the list, 80 columns leave no space for what it does.
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .addHelpText('after', '\nWith no command, klique opens its screen. Each command has its own --help.')
   .option('-p, --program <command>', 'for the screen: the agent to run, in place of default_program')

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ROUNDS } from './sample.ts';
 
-// Only so that a person can follow along.
+// The pause is only so that a person can follow along.
 const PACE_MS = 400;
 
 const { KLIQUE_ROLE: role, KLIQUE_TASK: task = '', KLIQUE_BIN: klique = 'klique' } = process.env;

@@ -88,7 +88,7 @@ export const ROUNDS: Record<string, Round[]> = {
   ],
   2: [
     {
-      // Not true, and klique does not take its word for it.
+      // This claim is not true, and klique does not take its word for it.
       summary: 'Added count(); all tests pass',
       files: { 'src/count.mjs': countWith(1), 'test/count.test.mjs': test('count', "count('a b a').get('a'), 2") },
     },

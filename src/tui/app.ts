@@ -136,12 +136,19 @@ export class App {
     this.redraw();
   }
 
-  choose(options: Omit<ChoiceOptions, 'close'>): void {
-    this.open(({ close }) => new ChoiceDialog({ ...options, close }));
+  choose({ choices, ...options }: Omit<ChoiceOptions, 'close'>): void {
+    const guarded = choices.map((choice) => ({ ...choice, pick: () => this.attempt(choice.pick) }));
+    this.open(({ close }) => new ChoiceDialog({ ...options, choices: guarded, close }));
   }
 
+  confirm(title: string, text: string, label: string, pick: () => unknown): void {
+    this.choose({ title, text, choices: [{ key: 'y', label, pick }] });
+  }
+
+  /** Once the form has been submitted, the drafts among its fields are dropped. */
   form(options: Omit<FormOptions, keyof Controls>): void {
-    this.open((controls) => new FormDialog({ ...options, ...controls }));
+    const submit = () => options.submit().then(() => this.dropDrafts(options.fields));
+    this.open((controls) => new FormDialog({ ...options, ...controls, submit }));
   }
 
   /** An editor whose text is still there when its dialog is opened again. */
@@ -151,8 +158,8 @@ export class App {
     return field;
   }
 
-  dropDraft(name: string): void {
-    this.drafts.delete(name);
+  dropDrafts(fields: readonly Field[]): void {
+    for (const [name, field] of this.drafts) if (fields.includes(field)) this.drafts.delete(name);
   }
 
   /** Gives the whole terminal to another program for a while. */
@@ -171,7 +178,7 @@ export class App {
     }
   }
 
-  /** As Ctrl-Z does in any program. The signal stops this process within the call, and `fg` returns from it. */
+  /** Suspends, as Ctrl-Z does in any program. The signal stops this process within the call, and `fg` returns from it. */
   suspend(): void {
     this.attempt(() => this.handOverTerminal(async () => void process.kill(0, 'SIGTSTP')));
   }

@@ -122,13 +122,13 @@ export const BINDINGS: Binding[] = [
     section: 'Instances',
     keys: ['s'],
     does: 'commit and push',
-    offer: onInstance('publish', 'push', (app, instance) => app.holdKeys(() => publish(app, instance, false))),
+    offer: onInstance('publish', 'push', (app, instance) => app.holdKeys(() => publish(app, instance, 'push'))),
   },
   {
     section: 'Instances',
     keys: ['P'],
     does: 'commit, push and open a pull request',
-    offer: onInstance('publish', 'PR', (app, instance) => app.holdKeys(() => publish(app, instance, true))),
+    offer: onInstance('publish', 'PR', (app, instance) => app.holdKeys(() => publish(app, instance, 'pr'))),
   },
   {
     section: 'Instances',

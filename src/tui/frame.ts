@@ -48,7 +48,7 @@ export function wrap(text: string, width: number, paint: Style = plain): string[
 
 export interface Box {
   title: string;
-  /** Goes at the right of the bottom border. */
+  /** The corner text goes at the right of the bottom border. */
   corner?: string;
   lines: readonly string[];
   width: number;

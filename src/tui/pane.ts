@@ -19,7 +19,7 @@ export class Pane {
   tab: Tab = agentTab;
   private selection: Selection | undefined;
   private size: Size = { width: 0, height: 0 };
-  /** Lines from the top, or for live content from the end. */
+  /** How many lines are scrolled from the top, or for live content from the end. */
   private offset = 0;
   /** Scrolling that was asked for before there was anything to scroll. */
   private earlyScroll = 0;
@@ -33,7 +33,7 @@ export class Pane {
 
   constructor(private readonly onChange: () => void) {}
 
-  /** Called for every frame and key. It starts no process: it only notes what is wanted. */
+  /** Every frame and key calls this, so it starts no process, and only notes what is wanted. */
   show(selection: Selection | undefined, size = this.size): void {
     const [key, before] = [this.key, this.size];
     const isNews = selection !== this.selection;

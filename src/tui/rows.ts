@@ -9,7 +9,7 @@ export type Row =
       isBlocked: boolean;
       isOpen: boolean;
       hasQuestion: boolean;
-      /** For a group that is a PR section. */
+      /** Only a group that is a PR section has a delivery. */
       section: DeliveryView | undefined;
       tasks: TaskView[];
     }

@@ -1,6 +1,6 @@
 import { printable } from '../text/printable.ts';
 
-// Only the terminal's own palette, and no yellow, white or black: these read on light and dark backgrounds alike.
+// The screen uses only the terminal's own palette, and no yellow, white or black, so that it reads on light and dark backgrounds alike.
 
 export const hasColour = !process.env.NO_COLOR;
 

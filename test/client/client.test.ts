@@ -13,6 +13,9 @@ vi.mock('../../src/system/version.ts', async () => {
 });
 
 function clientOf(box, env = box.env) {
+  // The client's own git and tmux get these of the process. Its KLIQUE_HOME must count for nothing.
+  vi.stubEnv('PATH', box.env.PATH).stubEnv('HOME', box.env.HOME).stubEnv('KLIQUE_HOME', join(box.root, 'unused'));
+  onTestFinished(() => vi.unstubAllEnvs());
   return new Client({ home: box.home.folder, folder: box.repo, env });
 }
 

@@ -19,7 +19,7 @@ export async function create(title: string, options: NewOptions): Promise<void> 
   const { program = null, profile = null, prompt = null, base = null, autoyes = false } = options;
   const { commands, isNeeded } = (await client.instanceChoices(options.program, profile)).consent;
   for (const line of commands) print(dim(line));
-  // For a script, `klique new TITLE` is the whole command, so there they are shown and not asked about.
+  // For a script, `klique new TITLE` is the whole command, so there the commands are shown and not asked about.
   if (isNeeded && !options.yes && hasTerminal()) await confirmRepoCommands();
   const request = { title, program, profile, prompt, base, autoyes, wait: true, agreed: commands };
   const { message } = await client.createInstance(request);

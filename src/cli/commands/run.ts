@@ -61,11 +61,10 @@ export async function fix(pr: string | undefined, options: FollowOptions & { tex
 }
 
 async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
-  const { plan } = command;
   const ending = command.kind === 'run' ? runExitCode : syncOrFixExitCode;
   let follower: Follower | null = null;
   process.on('SIGINT', () => {
-    console.error(`\n${backgroundHint(relative(process.cwd(), plan), follower?.read().view.busy ?? true)}`);
+    console.error(`\n${backgroundHint(relative(process.cwd(), command.plan), follower?.read().view.busy ?? true)}`);
     process.exit(EXIT_INTERRUPTED);
   });
   follower = await client.follow(command);
@@ -74,7 +73,7 @@ async function follow(command: RunCommand, { detach = false, json = false }: Fol
   try {
     if (hasTerminal() && !json) {
       const { followOnTerminal } = await import('../follow/terminal.ts');
-      process.exitCode = await followOnTerminal({ plan, follower }, detach, ending);
+      process.exitCode = await followOnTerminal(follower, detach, ending);
     } else {
       process.exitCode = await followPiped(follower, { json, detach, ending });
     }

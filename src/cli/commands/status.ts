@@ -43,7 +43,7 @@ function renderRun(view: RunView, hasEngine: boolean): string {
     const name = names[index] ?? '';
     if (task.group && task.group !== view.tasks[index - 1]?.group && !task.stale)
       lines.push(plain(oneLine(task.group)));
-    const [mark, paint] = markOf(task);
+    const [mark, paint] = taskMark(task);
     lines.push(`  ${paint(`${mark} ${name}${' '.repeat(width - widthOf(name))}  ${stateOf(task)}`)}`);
     for (const override of task.overrides) lines.push(yellow(`      overridden: ${oneLine(override)}`));
     for (const step of task.unverified) lines.push(yellow(`      not verified: ${oneLine(step)}`));
@@ -60,7 +60,7 @@ function describeDelivery({ section, label, branch, base, state, activity, pr_ur
   return [`${section ? `${label}  ` : ''}branch ${branch}, from ${base}`, outcome, activity].filter(Boolean).join(', ');
 }
 
-function markOf(task: TaskView): [string, typeof plain] {
+function taskMark(task: TaskView): [string, typeof plain] {
   if (task.phase === 'done' && task.awaits_approval) return ['?', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
   if (task.stale || task.skipped) return ['-', dim];

@@ -18,11 +18,12 @@ export async function halt(kind: 'pause' | 'stop', typed: string | undefined): P
 }
 
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
-  const instance = await client.findInstance(address ?? '');
+  // Outside a repository, that is the first thing to say.
+  await client.repo();
   if (!process.stdin.isTTY)
     throw new KliqueError('Attaching needs a terminal.', 'klique log and klique diff work without one.');
   if (options.plan === undefined && (await client.attachPlanner(address))) return;
-  if (instance) await client.reviveInstances();
+  if (address !== undefined && (await client.findInstance(address))) await client.reviveInstances();
   const ref = await client.findRef(address, options.plan);
   await client.prepareAttach(ref);
   await client.attach(ref);

@@ -15,14 +15,8 @@ import { type Ending, printEnding } from './ending.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
 
-export interface Followed {
-  plan: string;
-  follower: Follower;
-}
-
 /** Shows live progress and asks the run's questions in place. With `detach` it asks only those that come before any work. */
-export async function followOnTerminal(followed: Followed, detach: boolean, ending: Ending): Promise<number> {
-  const { follower } = followed;
+export async function followOnTerminal(follower: Follower, detach: boolean, ending: Ending): Promise<number> {
   const line = new LiveLine();
   const keyboard = new Keyboard(() => process.emit('SIGINT'));
   process.prependListener('SIGINT', () => line.hide());
@@ -41,7 +35,7 @@ export async function followOnTerminal(followed: Followed, detach: boolean, endi
       }
       if (question) {
         print(`\n${renderQuestion(question)}\n${backlog(view, questions.length - 1)}\x07`);
-        await ask(followed, keyboard, question);
+        await ask(follower, keyboard, question);
       } else {
         line.show(liveText(view));
         await follower.changed();
@@ -64,15 +58,14 @@ function backlog({ busy }: RunView, others: number): string {
 }
 
 /** Ends when the question is answered, here or elsewhere. News waits until then, so as not to break into the typing. */
-async function ask(followed: Followed, keyboard: Keyboard, question: QuestionView): Promise<void> {
-  const { follower } = followed;
+async function ask(follower: Follower, keyboard: Keyboard, question: QuestionView): Promise<void> {
   const withdrawn = new AbortController();
   const asked = keyboard.ask(question, withdrawn.signal);
   const news: Entry[] = [];
   try {
     for (let isOpen = true; isOpen; ) {
       const answer = await Promise.race([asked, follower.changed()]);
-      if (answer) return await act(followed, keyboard, question, answer);
+      if (answer) return await act(follower, keyboard, question, answer);
       const { questions, entries } = follower.read();
       news.push(...entries);
       isOpen = questions.some(({ id }) => id === question.id);
@@ -84,7 +77,7 @@ async function ask(followed: Followed, keyboard: Keyboard, question: QuestionVie
   }
 }
 
-async function act({ plan }: Followed, keyboard: Keyboard, question: QuestionView, answer: Answer) {
+async function act({ plan }: Follower, keyboard: Keyboard, question: QuestionView, answer: Answer) {
   try {
     if (question.kind === 'attention') {
       const ref = await client.findRef(question.task ?? undefined, plan);

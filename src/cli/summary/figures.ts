@@ -65,7 +65,7 @@ export function cost(usd: number | null, unknowns = 0): string {
   return `${unknowns > 0 ? 'at least ' : ''}$${amount}`;
 }
 
-/** Without those read from a cache, as a budget counts them. */
+/** The count leaves out tokens that were read from a cache, as a budget does. */
 export function tokenCount(tokens: Usage['tokens'], unknowns = 0): string {
   if (!tokens) return 'unknown';
   return `${unknowns > 0 ? 'at least ' : ''}${compact.format(tokens.input + tokens.output)}`;
@@ -109,7 +109,7 @@ export function findingHeading({ round, by, approved, output }: Finding): string
   return `Round ${round}: the ${by} ${approved ? 'approved' : output === null ? 'asked for changes' : 'sent it back'}`;
 }
 
-/** In the time zone of the machine that makes the summary. */
+/** Times are in the zone of the machine that makes the summary. */
 export function clock(
   at: number | string,
   parts: Intl.DateTimeFormatOptions = { month: 'short', day: 'numeric' },

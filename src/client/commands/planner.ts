@@ -12,7 +12,7 @@ import { Connection } from '../connection/connection.ts';
 import { EngineLink } from '../connection/engine-link.ts';
 import { requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
-import { detachKeyOf } from '../views/panes.ts';
+import { readDetachKey } from '../views/panes.ts';
 
 const POLL_MS = 100;
 const TOLD_FILE = 'told';
@@ -99,7 +99,7 @@ export class Drafting {
   }
 }
 
-function draftsOf({ home, repo }: Project) {
+function readDrafts({ home, repo }: Project) {
   return DraftFolder.all(home).flatMap((folder) => {
     const stored = folder.read();
     return stored?.order.repo === repo ? [{ folder, ...stored }] : [];
@@ -108,7 +108,7 @@ function draftsOf({ home, repo }: Project) {
 
 /** The drafts that were kept when their client was gone, as after a reboot. Each is given once. */
 function takeUntoldDrafts(project: Project): string[] {
-  return draftsOf(project).flatMap(({ folder, progress: { outcome } }) => {
+  return readDrafts(project).flatMap(({ folder, progress: { outcome } }) => {
     if (!outcome?.draft || existsSync(folder.path(TOLD_FILE))) return [];
     writeFileSync(folder.path(TOLD_FILE), '');
     return [outcome.draft];
@@ -118,7 +118,7 @@ function takeUntoldDrafts(project: Project): string[] {
 /** Enters a planner's pane if `klique attach` can mean one, and returns whether it did. */
 export async function attachPlanner(project: Project, name: string | undefined): Promise<boolean> {
   const isMeant = name === undefined ? project.known().every(({ mode }) => mode !== 'running') : name === 'planner';
-  const live = isMeant ? draftsOf(project).filter(({ progress }) => !progress.outcome) : [];
+  const live = isMeant ? readDrafts(project).filter(({ progress }) => !progress.outcome) : [];
   for (const { folder } of [...live.filter(({ progress }) => progress.asking), ...live]) {
     if (await attachTo(project, folder)) return true;
   }
@@ -128,6 +128,6 @@ export async function attachPlanner(project: Project, name: string | undefined):
 async function attachTo(project: Project, { key }: DraftFolder): Promise<boolean> {
   const session = new Session(new TmuxServer(project.home.tmuxSocket), key);
   if (!(await session.pane())) return false;
-  await session.attach(detachKeyOf(project));
+  await session.attach(readDetachKey(project));
   return true;
 }

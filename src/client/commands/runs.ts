@@ -38,7 +38,7 @@ export function previewRun(project: Project, command: RunCommand<'run'>): Promis
   return askEngine(project, 'preview', { ...command, ...origin(project) });
 }
 
-/** The question that an answer means. Its id may be left out when only one is open. */
+/** Finds the question that an answer means. Its id may be left out when only one is open. */
 export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string } {
   const open = project
     .unfinishedRuns()

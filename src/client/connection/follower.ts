@@ -30,7 +30,7 @@ export class Follower {
   /** It begins at the history's entry `after`, on the connection of the request that it follows. */
   constructor(
     private readonly context: Context,
-    private readonly plan: string,
+    readonly plan: string,
     private readonly after: number,
     first: Connection,
   ) {

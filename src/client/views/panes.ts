@@ -82,12 +82,12 @@ export async function prepareAttach(project: Project, ref: Ref): Promise<void> {
 /** Gives this process's terminal to the agent until the person detaches. */
 export async function attach(project: Project, ref: Ref): Promise<void> {
   const subject = resolveRef(project, ref);
-  if (!(await sessionOf(subject)?.attach(detachKeyOf(project))))
+  if (!(await sessionOf(subject)?.attach(readDetachKey(project))))
     throw new KliqueError(`tmux could not attach to ${subjectName(subject)}.`, '', 1);
 }
 
 /** A broken config must not keep the person from an agent that waits for them. The pane's bar names the key. */
-export function detachKeyOf({ home, repo }: Project): string {
+export function readDetachKey({ home, repo }: Project): string {
   try {
     return loadConfig(home.folder, repo).config.detach_key;
   } catch (error) {

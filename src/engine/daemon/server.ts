@@ -24,6 +24,9 @@ const IDLE_CHECK_MS = 200;
 // This is long enough for the client that started the engine to reach it.
 const FIRST_CLIENT_MS = 3000;
 
+/** A handler whose reply is empty returns nothing. */
+type Returned<M extends Method> = Reply<M> extends Record<string, never> ? unknown : Reply<M>;
+
 /** Serves clients until it is told to stop, or has neither a run nor a client. */
 export function serve(engine: Engine): void {
   const { engineSocket } = engine.home;
@@ -86,13 +89,13 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
       : createJSONRPCErrorResponse(id, 0, messageOf(error));
 
   const queues = new RequestQueues(engine);
-  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>) =>
+  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Returned<M>>) =>
     rpc.addMethod(method, async (raw: unknown) => {
       rpc.pending++;
       try {
         await requirePerson(engine, method, raw);
         const params = METHODS[method].params.parse(raw) as Params<M>;
-        return await queues.take(method, params, () => handle(params));
+        return (await queues.take(method, params, () => handle(params))) ?? {};
       } catch (error) {
         throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
       } finally {
@@ -116,17 +119,10 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   };
 
   rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
-  add('shutdown', async (params) => {
-    shutDown(params);
-    return {};
-  });
+  add('shutdown', async (params) => shutDown(params));
   add('run', async (params) => ({ after: await startRun(engine, params) }));
-  add('restoreEnvironment', async ({ plan, env }) => {
-    await restoreEnvironment(plan, env);
-    engine.schedule();
-    return {};
-  });
-  add('relocate', (params) => relocate(engine, params).then(() => ({})));
+  add('restoreEnvironment', ({ plan, env }) => restoreEnvironment(plan, env).then(() => engine.schedule()));
+  add('relocate', (params) => relocate(engine, params));
   add('preview', (params) => previewRun(engine, params));
   add('sync', async (params) => ({ after: await requestSync(engine, params) }));
   add('fix', async (params) => ({ after: await requestFix(engine, params) }));
@@ -136,10 +132,7 @@ function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void)
   add('newInstance', (params) => createInstance(engine, params));
   add('steerInstance', (params) => steerInstance(engine, params));
   add('revive', (params) => reviveInstances(engine, params));
-  add('draft', async (params) => {
-    await engine.planners.begin(params.id, resolvePlanRequest(engine.home, params), params.env);
-    return {};
-  });
+  add('draft', (params) => engine.planners.begin(params.id, resolvePlanRequest(engine.home, params), params.env));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));

@@ -52,10 +52,7 @@ export async function steerInstance(
   return { message };
 }
 
-export async function reviveInstances(
-  { instances }: Engine,
-  { repo, env }: Params<'revive'>,
-): Promise<Reply<'revive'>> {
+export async function reviveInstances({ instances }: Engine, { repo, env }: Params<'revive'>): Promise<void> {
   const { monitor } = instances;
   await monitor.look();
   const isLost = (id: string) => monitor.activityOf(id).lost;
@@ -65,7 +62,6 @@ export async function reviveInstances(
       .enqueue(id, 'starting', env, async (job) => isLost(id) && !job.instance.paused && start(job))
       .catch(() => null);
   }
-  return {};
 }
 
 /** No question follows an instance's refused commit, so the error says how to give another message. */

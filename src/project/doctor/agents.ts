@@ -7,7 +7,7 @@ import { type Environment, findProgram } from '../../system/environment/environm
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { type Finding, ok, orRefusal, warning } from './finding.ts';
-import { compareVersions, versionOf } from './versions.ts';
+import { askVersion, compareVersions } from './versions.ts';
 
 const ROLES = {
   implementing: 'implementer',
@@ -65,7 +65,7 @@ function stagesOf({ verify_prompt: prompt, reviews, final_review: hasFinal }: Co
 
 /** The programs that the person's own config names. */
 function ownPrograms(home: Home, context: ProgramContext): string[] {
-  // That folder is no repository, and has no config of its own.
+  // The engine's folder is no repository, and has no config of its own.
   const { config } = loadConfig(home.folder, home.path('engine'));
   const names = [null, ...Object.keys(config.profiles ?? {})];
   return names.flatMap((name) => programOf(name, { ...context, config }).argv[0] ?? []);
@@ -81,12 +81,13 @@ async function checkVersion({ argv, adapter }: Program, own: readonly string[], 
   const isTrusted = path && (own.includes(name) || path === findProgram(basename(name), env, '/'));
   if (!isTrusted) return ok('agent', `${name} is there; only the config of ${repo} leads to it, so it was not run`);
 
-  const version = await versionOf([path, '--version'], env);
+  const version = await askVersion([path, '--version'], env);
   if (!version)
     return warning('agent', `"${name} --version" tells no version.`, `Run ${name} yourself, to see that it starts.`);
   const tested = advice?.testedVersion ?? version;
-  const order = compareVersions(version, tested);
-  if (order >= 0) return ok('agent', `${name} ${version}${order > 0 ? `; klique was tested with ${tested}` : ''}`);
+  const comparison = compareVersions(version, tested);
+  if (comparison >= 0)
+    return ok('agent', `${name} ${version}${comparison > 0 ? `; klique was tested with ${tested}` : ''}`);
   return warning('agent', `${name} ${version} is older than ${tested}, which klique was tested with.`, 'Upgrade it.');
 }
 

@@ -15,9 +15,9 @@ const REMOTE_MS = 4000;
 interface NewRun {
   home: Home;
   settings: ForgeSettings;
-  /** Those that get a terminal, and so could show a dialog. */
+  /** The agents that get a terminal, and so could show a dialog. */
   agents: readonly AgentSpec[];
-  /** Null unless the run would push. */
+  /** It is null unless the run would push. */
   remotes: { push: string; pr: string } | null;
 }
 

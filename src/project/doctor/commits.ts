@@ -17,7 +17,7 @@ const OR_TURN_OFF = 'or stop signing here: git config commit.gpgsign false';
 
 export async function checkIdentity(git: Git): Promise<Finding> {
   await requireIdentity(git);
-  return ok('identity', await committerOf(git));
+  return ok('identity', await readCommitter(git));
 }
 
 /** It never signs, since that may prompt or wait for a touch. `asksSigner` lets it list the signer's keys. */
@@ -41,7 +41,7 @@ export async function checkSigning(git: Git, asksSigner: boolean): Promise<Findi
     if (isFile && !existsSync(resolve(git.folder, key)))
       return problem('signing', `The signing key ${key} does not exist.`, cure);
   } else if (asksSigner && /(^|\/)gpg(2|sm)?$/.test(name)) {
-    const owner = key ?? (await committerOf(git));
+    const owner = key ?? (await readCommitter(git));
     const argv = [program, '--batch', '--list-secret-keys', '--', owner];
     const { isOk, timedOut } = await probe(argv, git.folder, git.env, KEY_LIST_MS);
     if (!isOk && !timedOut) return problem('signing', `${name} has no secret key for ${owner}.`, cure);
@@ -71,6 +71,6 @@ export async function checkHooks(git: Git): Promise<Finding> {
   return warning('hooks', text, `If it is meant to run: ${shellJoin(['chmod', '+x', ...idle])}`);
 }
 
-async function committerOf(git: Git): Promise<string> {
+async function readCommitter(git: Git): Promise<string> {
   return ((await git.ask(['var', 'GIT_COMMITTER_IDENT'])) ?? '').replace(/(?<=>) [^>]*$/, '');
 }

@@ -6,7 +6,7 @@ import { probe } from './probe.ts';
 const SMUDGE_MS = 10_000;
 const UNSET = ['unspecified', 'unset', 'set'];
 
-/** By how a filter's name starts, what sets it up in a clone. */
+/** The command that sets a filter up in a clone, by the start of the filter's name. */
 const SET_UP = { 'git-crypt': 'git-crypt unlock', crypt: 'transcrypt', lfs: 'git lfs install' };
 
 /** The filters that the repository's files go through, such as git-crypt's. With `mayRun`, each is tried on one file. */
@@ -24,7 +24,7 @@ export async function checkFilters(git: Git, mayRun: boolean): Promise<Finding[]
       const text = `${path} goes through the filter "${name}", which is locked or not set up here. Agents would see such files as they are stored, and what they write to one would be committed unfiltered.`;
       findings.push(report('filters', text, setUp));
     } else if (mayRun) {
-      const failure = await failureOf(git, path);
+      const failure = await tryFilter(git, path);
       const text = `The filter "${name}" fails on ${path}, so a new worktree cannot get that file:\n${failure}`;
       findings.push(
         failure === null
@@ -48,7 +48,7 @@ async function filtersInUse(git: Git): Promise<Map<string, string>> {
   return filters;
 }
 
-async function failureOf({ folder, env }: Git, path: string): Promise<string | null> {
+async function tryFilter({ folder, env }: Git, path: string): Promise<string | null> {
   // What it prints may be a secret in the clear.
   const argv = ['/bin/sh', '-c', 'git cat-file --filters ":0:$1" >/dev/null', 'sh', path];
   const { isOk, timedOut, output } = await probe(argv, folder, { ...env, LC_ALL: 'C' }, SMUDGE_MS);

@@ -5,9 +5,9 @@ import { StateFile } from '../../store/state-file.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
 import { sizeOf } from '../../text/bytes.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
-import { compareVersions, versionOf } from './versions.ts';
+import { askVersion, compareVersions } from './versions.ts';
 
-// The first whose rev-parse has --end-of-options.
+// This is the first git whose rev-parse has --end-of-options.
 const OLDEST_GIT = '2.30';
 const TESTED_TMUX = '3.1';
 const LOW_BYTES = 2 ** 30;
@@ -16,7 +16,7 @@ const FULL_BYTES = 50 * 2 ** 20;
 const install = (name: string) => `${process.platform === 'darwin' ? 'brew' : 'sudo apt-get'} install ${name}`;
 
 export async function checkGit(env: Environment): Promise<Finding> {
-  const version = await versionOf(['git', '--version'], env);
+  const version = await askVersion(['git', '--version'], env);
   if (!version) return problem('git', 'git is not on PATH, or does not start.', `Install it: ${install('git')}`);
   if (compareVersions(version, OLDEST_GIT) >= 0) return ok('git', version);
   return problem('git', `${version} is too old.`, `Upgrade to ${OLDEST_GIT} or later.`);
@@ -27,7 +27,7 @@ export async function checkTmux(env: Environment): Promise<Finding> {
     const text = 'tmux is not on PATH, so agents run headless: you cannot attach to them, or start an instance.';
     return warning('tmux', text, `Install it: ${install('tmux')}`);
   }
-  const version = await versionOf(['tmux', '-V'], env);
+  const version = await askVersion(['tmux', '-V'], env);
   if (!version) return warning('tmux', '"tmux -V" tells no version.', 'If tmux does not work, use --headless.');
   if (compareVersions(version, TESTED_TMUX) >= 0) return ok('tmux', version);
   const text = `${version} is older than ${TESTED_TMUX}, the oldest that klique is tested with.`;

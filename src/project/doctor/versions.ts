@@ -5,7 +5,7 @@ import { probe } from './probe.ts';
 const VERSION_MS = 10_000;
 
 /** The first dotted number that it prints, or null. It runs in `/`, where it finds no project's settings. */
-export async function versionOf(argv: readonly string[], env: Environment): Promise<string | null> {
+export async function askVersion(argv: readonly string[], env: Environment): Promise<string | null> {
   const { isOk, output } = await probe(argv, '/', env, VERSION_MS);
   return (isOk && /\d+(?:\.\d+)+[a-z]?/.exec(output)?.[0]) || null;
 }

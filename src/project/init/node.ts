@@ -24,7 +24,7 @@ const MANAGERS = ['pnpm', 'yarn', 'bun', 'npm'] as const;
 const TEST_SCRIPTS = ['test', 'test:ci', 'test:run', 'test:unit'];
 /** These watch unless CI is set. */
 const WATCH_BY_DEFAULT = /\b(?:react-scripts|craco|react-app-rewired) test\b|\bvitest(?! run|.*--run)(?:\s|$)/;
-/** And these unless a flag says otherwise. */
+/** These watch unless a flag says otherwise. */
 const NEED_A_FLAG = /\bng test\b(?!.*(?:--watch[= ]false|--no-watch))|\bkarma start\b(?!.*--single-run)/;
 
 export function nodeToolchain(files: Files): Toolchain | null {

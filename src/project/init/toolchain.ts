@@ -6,7 +6,7 @@ export interface Files {
   has(...paths: string[]): boolean;
   read(path: string): string;
   list(folder: string): string[];
-  /** For a package in a subfolder: the files at the repository's root. */
+  /** A package in a subfolder also gets the files at the repository's root. */
   root?: Files;
 }
 

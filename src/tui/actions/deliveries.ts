@@ -3,8 +3,7 @@ import type { App } from '../app.ts';
 import { openQuestion } from './questions.ts';
 
 export function fix(app: App, plan: string, { id, label, state }: DeliveryView): void {
-  const draft = `fix ${plan} ${id}`;
-  const note = app.draft(draft);
+  const note = app.draft(`fix ${plan} ${id}`);
   app.form({
     title: `Fix ${label}`,
     text: `Your note becomes one more task on its branch.${state === 'open' ? ' With none, you are shown its failed CI and unresolved comments.' : ''}`,
@@ -14,7 +13,6 @@ export function fix(app: App, plan: string, { id, label, state }: DeliveryView):
     async submit() {
       const text = note.value || null;
       await app.act({ kind: 'fix', plan, pr: id, text });
-      app.dropDraft(draft);
       const question = app.view.questions.find(({ kind, delivery }) => kind === 'fix' && delivery === id);
       // The question opens once the form has closed.
       if (question) setImmediate(() => app.dialog || app.attempt(() => openQuestion(app, question)));
@@ -26,9 +24,6 @@ export function fix(app: App, plan: string, { id, label, state }: DeliveryView):
 
 export function sync(app: App, plan: string): void {
   const confirmed = async () => app.say((await app.act({ kind: 'sync', plan })) ?? 'Looking for merges…');
-  app.choose({
-    title: 'Sync the pull requests',
-    text: 'Branches that stood on a merged one are restacked, checked, pushed and retargeted.',
-    choices: [{ key: 'y', label: 'sync', pick: () => app.attempt(confirmed) }],
-  });
+  const text = 'Branches that stood on a merged one are restacked, checked, pushed and retargeted.';
+  app.confirm('Sync the pull requests', text, 'sync', confirmed);
 }

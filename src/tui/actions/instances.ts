@@ -39,7 +39,6 @@ export async function newInstance(app: App, withPrompt: boolean): Promise<void> 
         wait: false,
         agreed: profiles.find(({ name }) => (name ?? '') === profile.value)?.consent.commands ?? [],
       });
-      app.dropDraft('first prompt');
       await app.refresh();
       app.list.setSearch('');
       app.list.select(instanceRowId({ id }));
@@ -57,22 +56,19 @@ export async function steer(app: App, { id }: InstanceView, action: InstanceActi
 }
 
 export function sendPrompt(app: App, instance: InstanceView): void {
-  const draft = `prompt ${instance.id}`;
-  const prompt = app.draft(draft);
+  const prompt = app.draft(`prompt ${instance.id}`);
   app.form({
     title: `Send a prompt to ${instance.title}`,
     fields: [prompt],
     required: [prompt],
     verb: 'send',
-    async submit() {
-      await steer(app, instance, { kind: 'send', text: prompt.value });
-      app.dropDraft(draft);
-    },
+    submit: () => steer(app, instance, { kind: 'send', text: prompt.value }),
   });
 }
 
 /** Says where the work would go before any of it does. */
-export async function publish(app: App, instance: InstanceView, opensPr: boolean): Promise<void> {
+export async function publish(app: App, instance: InstanceView, kind: 'push' | 'pr'): Promise<void> {
+  const opensPr = kind === 'pr';
   const { remote, prCommand, consent } = await app.client.pushTarget(instance.id);
   const message = lineField(opensPr ? 'Title' : 'Message', '', instance.title);
   const push = remote ? `pushes ${instance.branch} to ${remote}` : 'pushes nothing, as the repository has no remote';
@@ -84,22 +80,13 @@ export async function publish(app: App, instance: InstanceView, opensPr: boolean
     ),
     fields: [message],
     verb: opensPr ? 'open' : 'commit and push',
-    submit: () =>
-      steer(
-        app,
-        instance,
-        { kind: opensPr ? 'pr' : 'push', message: message.value || instance.title },
-        consent.commands,
-      ),
+    submit: () => steer(app, instance, { kind, message: message.value || instance.title }, consent.commands),
   });
 }
 
 export function killInstance(app: App, instance: InstanceView): void {
-  app.choose({
-    title: `Kill ${instance.title}`,
-    text: 'Its agent ends and its worktree goes. Its work is saved first, and klique recover brings that back.',
-    choices: [{ key: 'y', label: 'kill it', pick: () => app.attempt(() => steer(app, instance, { kind: 'kill' })) }],
-  });
+  const text = 'Its agent ends and its worktree goes. Its work is saved first, and klique recover brings that back.';
+  app.confirm(`Kill ${instance.title}`, text, 'kill it', () => steer(app, instance, { kind: 'kill' }));
 }
 
 export async function switchRepo(app: App): Promise<void> {
@@ -123,7 +110,7 @@ export async function switchRepo(app: App): Promise<void> {
           ...Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? count(n, noun) : [])),
           `in ${dirname(repo)}`,
         ].join(', '),
-        pick: () => app.attempt(() => showRepo(app, repo)),
+        pick: () => showRepo(app, repo),
       })),
       { label: 'another…', pick: other },
     ],

@@ -44,7 +44,7 @@ function showQuestion(app: App, plan: string, question: QuestionView): void {
   const task = app.view.plan?.tasks.find(({ question: id }) => id === question.id);
   if (task) app.list.reveal(task);
   const selection = task && app.selection;
-  const draft = `question ${question.id}`;
+  const note = app.draft(`question ${question.id}`);
   app.open(
     (controls) =>
       new QuestionDialog({
@@ -52,12 +52,12 @@ function showQuestion(app: App, plan: string, question: QuestionView): void {
         question,
         // The question stands without it, and the tabs say what went wrong.
         exhibit: loadExhibit(question, selection).catch(() => () => []),
-        note: app.draft(draft),
+        note,
         isOpen: () => app.view.questions.some(({ id }) => id === question.id),
         async answer(choice, text) {
           if (question.kind === 'attention' && selection) return app.attempt(() => attach(app, selection));
           await app.act({ kind: 'answer', plan, id: question.id, choice, text });
-          app.dropDraft(draft);
+          app.dropDrafts([note]);
           sayEffect(app, `Answered ${question.id} with ${choice}`);
         },
       }),

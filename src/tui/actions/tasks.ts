@@ -9,7 +9,14 @@ export async function run(app: App, scope: TaskView | 'whole' | 'as before'): Pr
   const { program } = app.options;
   const flags = program ? { program } : {};
   app.say('Starting…');
-  const said = await app.act({ kind: 'run', plan: planOf(app), flags, only, whole: scope === 'whole', fresh: false });
+  const said = await app.act({
+    kind: 'run',
+    plan: shownPath(app),
+    flags,
+    only,
+    whole: scope === 'whole',
+    fresh: false,
+  });
   const start = app.view.questions.find(({ kind, plan }) => kind === 'start' && plan === app.view.plan?.name);
   app.message = null;
   if (start && !app.dialog && !app.searchField) await openQuestion(app, start);
@@ -28,7 +35,7 @@ const MOVED = {
 
 /** The engine refuses if the task has moved on since the footer said what the key does. */
 export async function advance(app: App, { address, advance: expected }: TaskView): Promise<void> {
-  await app.act({ kind: 'move', plan: planOf(app), address, move: 'advance', text: null, expected });
+  await app.act({ kind: 'move', plan: shownPath(app), address, move: 'advance', text: null, expected });
   sayEffect(app, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
 }
 
@@ -38,27 +45,23 @@ export async function move(
   how: Exclude<Move, 'advance' | 'retry'>,
   text: string | null = null,
 ): Promise<void> {
-  await app.act({ kind: 'move', plan: planOf(app), address, move: how, text });
+  await app.act({ kind: 'move', plan: shownPath(app), address, move: how, text });
   sayEffect(app, `Task ${address}: ${MOVED[how]}`);
 }
 
 export function sendBack(app: App, task: TaskView): void {
-  const draft = `back ${planOf(app)} ${task.key}`;
-  const note = app.draft(draft);
+  const note = app.draft(`back ${shownPath(app)} ${task.key}`);
   app.form({
     title: `Send task ${task.address} back`,
     text: 'Your note goes to the implementer and to the reviewers.',
     fields: [note],
     verb: 'send back',
-    async submit() {
-      await move(app, task, 'back', note.value || null);
-      app.dropDraft(draft);
-    },
+    submit: () => move(app, task, 'back', note.value || null),
   });
 }
 
 export function killTask(app: App, task: TaskView): void {
-  const plan = planOf(app);
+  const plan = shownPath(app);
   const backToPlanned = async () => {
     // Otherwise the run would begin the task again at once.
     if (app.view.plan?.mode === 'running') await app.act({ kind: 'pause', plan });
@@ -68,59 +71,48 @@ export function killTask(app: App, task: TaskView): void {
     title: `Kill the instance of task ${task.address}`,
     text: 'What should become of the task?',
     choices: [
-      {
-        key: 'p',
-        label: 'back to planned',
-        detail: 'save its work, take it out, and pause',
-        pick: () => app.attempt(backToPlanned),
-      },
+      { key: 'p', label: 'back to planned', detail: 'save its work, take it out, and pause', pick: backToPlanned },
       {
         key: 'd',
         label: 'mark it done',
         detail: 'commit its work as it is, as an override',
-        pick: () => app.attempt(() => move(app, task, 'done')),
+        pick: () => move(app, task, 'done'),
       },
       {
         key: 's',
         label: 'skip it',
         detail: 'save its work, take it out, and go on',
-        pick: () => app.attempt(() => move(app, task, 'skip')),
+        pick: () => move(app, task, 'skip'),
       },
     ],
   });
 }
 
 export async function pause(app: App): Promise<void> {
-  app.say((await app.act({ kind: 'pause', plan: planOf(app) })) ?? 'Paused.');
+  app.say((await app.act({ kind: 'pause', plan: shownPath(app) })) ?? 'Paused.');
 }
 
 export function stop(app: App): void {
-  const plan = planOf(app);
+  const plan = shownPath(app);
   const confirmed = async () => app.say((await app.act({ kind: 'stop', plan })) ?? 'Stopped.');
-  app.choose({
-    title: 'Stop the run',
-    text: 'Its agent ends now. The work is kept, and R goes on from it.',
-    choices: [{ key: 'y', label: 'stop', pick: () => app.attempt(confirmed) }],
-  });
+  app.confirm('Stop the run', 'Its agent ends now. The work is kept, and R goes on from it.', 'stop', confirmed);
 }
 
 export async function switchPlan(app: App): Promise<void> {
   const plans = await app.client.planChoices();
   if (plans.length === 0) return app.say(NO_PLAN_FOUND);
+  const shown = plans.findIndex(({ path }) => path === app.view.plan?.path);
   app.choose({
     title: 'Switch plan',
-    initial: Math.max(
-      0,
-      plans.findIndex(({ path }) => path === app.view.plan?.path),
-    ),
+    initial: Math.max(0, shown),
     choices: plans.map(({ path, name, tasks, mode }) => ({
       label: name,
       detail: [count(tasks, 'task'), mode].filter(Boolean).join(', '),
-      pick: () => app.attempt(() => app.holdKeys(() => app.refresh(path))),
+      pick: () => app.holdKeys(() => app.refresh(path)),
     })),
   });
 }
 
-function planOf(app: App): string {
+function shownPath(app: App): string {
   return app.view.plan?.path ?? '';
 }

@@ -8,14 +8,14 @@ export interface Choice {
   label: string;
   detail?: string;
   key?: string;
-  pick(): void;
+  pick(): unknown;
 }
 
 export interface ChoiceOptions {
   title: string;
   text?: string;
   choices: Choice[];
-  /** With none, Enter does nothing until the person has moved to a choice. */
+  /** The choice that is selected at first. With none, Enter does nothing until the person has moved to a choice. */
   initial?: number;
   close(): void;
 }

@@ -9,7 +9,7 @@ export interface Dialog {
   width: number;
   /** An editor has the keyboard, and Alt keys are its own. */
   readonly isTyping?: boolean;
-  /** No more lines than `height`. */
+  /** It returns no more lines than `height`. */
   render(size: Size): { lines: string[]; corner?: string };
   /** The keys for the footer. */
   hints(): Hint[];
@@ -17,7 +17,7 @@ export interface Dialog {
   scroll?(by: number): void;
   /** Cells count from the dialog's first line and column. */
   click?(x: number, y: number): void;
-  /** The board has changed. */
+  /** It is called when the snapshot has changed. */
   refresh?(): void;
 }
 

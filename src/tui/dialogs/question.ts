@@ -19,7 +19,7 @@ export type Exhibit = (width: number) => string[];
 export interface QuestionOptions extends Controls {
   question: QuestionView;
   exhibit: Promise<Exhibit>;
-  /** Outlives the dialog, so that closing it loses no words. */
+  /** The note outlives the dialog, so that closing it loses no words. */
   note: Field;
   isOpen(): boolean;
   answer(choice: string, text: string | null): Promise<void>;
@@ -112,7 +112,7 @@ export class QuestionDialog implements Dialog {
     if (!this.isTyping && !this.isSending) this.choose(y - this.shown - 1);
   }
 
-  /** Answered elsewhere. Someone who is typing keeps the keyboard, or their next keys would act on the list. */
+  /** The question may have been answered elsewhere. Someone who is typing keeps the keyboard, or their next keys would act on the list. */
   refresh(): void {
     if (this.isSending || this.options.isOpen()) return;
     if (this.isTyping) this.error = 'This question is no longer open. Esc leaves it.';

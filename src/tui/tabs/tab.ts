@@ -9,7 +9,7 @@ export interface Content {
   lines: string[];
   /** Lines that `[` and `]` jump between. */
   stops?: number[];
-  /** Shown from its end, like a terminal. */
+  /** Live content is shown from its end, like a terminal. */
   isLive?: boolean;
   /** Only the end has been loaded. */
   hasMoreAbove?: boolean;
@@ -17,8 +17,8 @@ export interface Content {
 
 export interface Tab {
   name: string;
-  /** Never called on the path of a key. `wantsHistory`: the person has scrolled back. */
+  /** It runs in the background, so no key waits for it. `wantsHistory` means that the person has scrolled back. */
   load(selection: Selection, size: Size, wantsHistory: boolean): Promise<Content>;
-  /** When to load again with no change of state, in ms. Null for never. */
+  /** When to load again with no change of state, in ms. Null means never. */
   refreshMs(selection: Selection, stillMs: number): number | null;
 }
