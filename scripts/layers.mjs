@@ -7,14 +7,17 @@ import { dirname, join } from 'node:path';
  * @type {Record<string, string>}
  */
 const LAYERS = {
-  cli: 'tui demo client plan system',
-  tui: 'client',
+  cli: 'tui/main.ts demo/demo.ts agent-commands startup client/client.ts client/views/index.ts',
+  tui: 'startup client/client.ts client/views/index.ts',
+  startup: 'client/client.ts system/environment/environment.ts system/home-folder.ts',
+  'agent-commands': 'agents system',
   demo: 'system',
-  client: 'protocol supervise worktree agents project store system wording workflow plan',
-  engine: 'protocol supervise worktree agents forges project store briefs system wording workflow plan client',
-  protocol: 'store workflow',
+  client: 'protocol supervise/hosts worktree/current-tree.ts agents project store system wording workflow plan',
+  engine: 'protocol supervise worktree agents forges project store briefs system wording workflow plan',
+  protocol: 'store/drafts.ts workflow',
   supervise: 'agents system workflow',
   worktree: 'store system',
+  'project/consent.ts': 'agents project/config',
   'project/doctor': 'agents forges project store system workflow plan',
   'project/init': 'project/config system plan',
   'project/plans': 'project/trackers system workflow plan',
@@ -35,7 +38,7 @@ const LAYERS = {
 const root = process.argv[2] ?? 'src';
 const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((path) => /\.[cm]?[jt]sx?$/.test(path));
 const imports = new Map(files.sort().map((file) => [file, importsOf(file)]));
-const faults = [...files.flatMap(layerFaults), ...circles()];
+const faults = [...files.flatMap(layerFaults), ...files.flatMap(gitFaults), ...circles()];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;
 
@@ -59,6 +62,14 @@ function layerFaults(file) {
   const allowed = [layer, 'text', 'errors.ts', ...(LAYERS[layer] ?? '').split(' ')];
   const refused = (imports.get(file) ?? []).filter((target) => !allowed.some((name) => isIn(target, name)));
   return refused.map((target) => `${file} imports ${target}, which ${layer} may not. See scripts/layers.mjs.`);
+}
+
+/** @param {string} file */
+function gitFaults(file) {
+  const spelled =
+    /\.(?:run|ask|attempt|list|lines|runLogged|attemptLogged)\(\s*\[|\b(?:git|checkout)\.(?:run|ask|attempt|list|lines)\w*\(|\bstreamGit\(/;
+  const isAllowed = isIn(file, 'system') || !spelled.test(readFileSync(join(root, file), 'utf8'));
+  return isAllowed ? [] : [`${file} spells a git command. Add a function for it under system/git.`];
 }
 
 function circles() {

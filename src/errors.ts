@@ -39,3 +39,28 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
+
+/** For a read that may fail in any way, where that is no fault of klique's and the fallback is the right answer. */
+export function orElse<T, F>(read: () => T, fallback: F): T | F {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
+
+/** Hands a KliqueError to `recover`. Any other error is a fault of klique's, and goes on. It also takes a promise. */
+export function unlessRefused<T, F>(act: () => Promise<T>, recover: (error: KliqueError) => F): Promise<T | Awaited<F>>;
+export function unlessRefused<T, F>(act: () => T, recover: (error: KliqueError) => F): T | F;
+export function unlessRefused(act: () => unknown, recover: (error: KliqueError) => unknown): unknown {
+  const handle = (error: unknown) => {
+    if (error instanceof KliqueError) return recover(error);
+    throw error;
+  };
+  try {
+    const result = act();
+    return result instanceof Promise ? result.catch(handle) : result;
+  } catch (error) {
+    return handle(error);
+  }
+}

@@ -12,7 +12,10 @@ function faultsIn(files) {
 }
 
 test('imports that run down the layers pass', () => {
-  const files = { 'cli/a.ts': "import '../client/b.ts';", 'client/b.ts': "import { c } from '../text/c.ts';" };
+  const files = {
+    'cli/a.ts': "import '../client/client.ts';",
+    'client/client.ts': "import { c } from '../text/c.ts';",
+  };
   expect(faultsIn(files)).toEqual({ status: 0, faults: [] });
 });
 
@@ -39,6 +42,11 @@ test('a folder that is not listed is refused, also inside project', () => {
 test('a circle is refused, also one that a type closes', () => {
   const files = { 'plan/a.ts': "import './b/b.ts';", 'plan/b/b.ts': "import type { A } from '../a.ts';" };
   expect(faultsIn(files).faults).toEqual(['An import circle: plan/a.ts -> plan/b/b.ts -> plan/a.ts']);
+});
+
+test('only the system layer gives git its arguments', () => {
+  const files = { 'engine/a.ts': "git.at(path).run(\n['status']);", 'system/git/b.ts': "git.run(['status']);" };
+  expect(faultsIn(files).faults).toEqual(['engine/a.ts spells a git command. Add a function for it under system/git.']);
 });
 
 test('the linter refuses I/O and a clock in the pure folders', () => {

@@ -1,6 +1,4 @@
-// The build fills these in.
-declare const KLIQUE_VERSION: string;
+// The build fills this in.
 declare const KLIQUE_BUILD: string;
 
-export const VERSION = KLIQUE_VERSION;
 export const BUILD = KLIQUE_BUILD;

@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
-import { enginePid } from '../../src/client/actions/runs.ts';
-import { Connection } from '../../src/client/connection/connection.ts';
+import { Connection, enginePid } from '../../src/client/connection/connection.ts';
 import { questionViews, runView } from '../../src/client/views/views.ts';
 import { Home } from '../../src/store/home.ts';
 import { StateFile } from '../../src/store/state-file.ts';

@@ -1,6 +1,7 @@
-import { type Cleaner, type CleanItem, withCleaner } from '../../client/actions/clean.ts';
+import type { CleanItem, CleanScope } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
-import { sizeOf } from '../../text/bytes.ts';
+import { client } from '../../startup/local-client.ts';
+import { formatSize } from '../../text/bytes.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count } from '../../text/words.ts';
 import { agrees, hasTerminal } from '../ask.ts';
@@ -28,22 +29,24 @@ const MAX_IGNORED_SHOWN = 12;
 export async function clean(options: Options): Promise<void> {
   const { all = false, olderThan, savedOlderThan } = options;
   const ages = {
-    run_days: daysOf('--older-than', olderThan),
-    saved_days: savedOlderThan === undefined ? null : daysOf('--saved-older-than', savedOlderThan),
+    run_days: parseDays('--older-than', olderThan),
+    saved_days: savedOlderThan === undefined ? null : parseDays('--saved-older-than', savedOlderThan),
   };
-  await withCleaner({ all, ...ages }, (cleaner) => (options.json ? asJson : asText)(cleaner, options));
+  const scope = { ...ages, repo: all ? null : await client.repo() };
+  await (options.json ? asJson : asText)(scope, options);
 }
 
-function daysOf(flag: string, typed: string): number {
+function parseDays(flag: string, typed: string): number {
   if (/^\d{1,6}(\.\d+)?d?$/.test(typed)) return Number.parseFloat(typed);
   throw new KliqueError(`${flag} takes a number of days, not "${typed}".`, `For example: ${flag} 30`);
 }
 
-async function asJson({ home, items, remove }: Cleaner, { yes, dryRun }: Options): Promise<void> {
+async function asJson(scope: CleanScope, { yes, dryRun }: Options): Promise<void> {
+  const { home, items } = await client.surveyDisk(scope);
   const results = [];
   for (const item of items) {
     const isTried = Boolean(yes) && !dryRun && canGo(item);
-    const result = isTried ? await remove(item) : item;
+    const result = isTried ? await client.clean(scope, item) : item;
     if (isTried && !canGo(result)) process.exitCode = 1;
     results.push({ ...result, removed: isTried && canGo(result) });
   }
@@ -51,9 +54,10 @@ async function asJson({ home, items, remove }: Cleaner, { yes, dryRun }: Options
   printJson({ home, bytes: bytesOf(items), freed, items: results }, 2);
 }
 
-async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = false }: Options): Promise<void> {
+async function asText(scope: CleanScope, { yes, dryRun, all = false }: Options): Promise<void> {
+  const { home, items } = await client.surveyDisk(scope);
   const going = items.filter(canGo);
-  print(plain(`${all ? 'klique takes' : "This repository's work takes"} ${sizeOf(bytesOf(items))} in ${home}.`));
+  print(plain(`${all ? 'klique takes' : "This repository's work takes"} ${formatSize(bytesOf(items))} in ${home}.`));
   showStaying(items, all);
   if (going.length === 0) {
     print(`\nNothing to remove.${all ? '' : ' --all looks at your other repositories too.'}`);
@@ -62,7 +66,7 @@ async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = fal
   print(bold('\nCan go') + plain(' (no branch is removed):'));
   for (const item of going) show(item, all);
   print('');
-  const offer = `${count(going.length, 'item')}, ${sizeOf(bytesOf(going))}`;
+  const offer = `${count(going.length, 'item')}, ${formatSize(bytesOf(going))}`;
   if (dryRun) return print(`Would remove ${offer}.`);
   if (!yes && !(hasTerminal() && (await agrees(`Remove ${offer}?`)))) {
     print(`Nothing was removed.${hasTerminal() ? '' : ` klique clean --yes removes ${offer}.`}`);
@@ -72,14 +76,14 @@ async function asText({ home, items, remove }: Cleaner, { yes, dryRun, all = fal
 
   const removed: CleanItem[] = [];
   for (const item of going) {
-    const result = await remove(item);
+    const result = await client.clean(scope, item);
     const name = `${KINDS[item.kind]} ${oneLine(item.label)}`;
     const news = result.notes.filter((note) => !item.notes.includes(note));
     if (canGo(result)) removed.push(result);
     else print(yellow(`The ${name} stays after all: ${result.stays}`));
     if (canGo(result) && news.length > 0) print(plain(`Removed the ${name}. ${news.join(' ')}`));
   }
-  print(`Removed ${count(removed.length, 'item')}, ${sizeOf(bytesOf(removed))}.`);
+  print(`Removed ${count(removed.length, 'item')}, ${formatSize(bytesOf(removed))}.`);
   if (removed.length < going.length) process.exitCode = 1;
 }
 
@@ -93,7 +97,7 @@ function showStaying(items: readonly CleanItem[], withRepo: boolean): void {
 }
 
 function show({ kind, label, repo, bytes, stays, notes, ignored }: CleanItem, withRepo: boolean): void {
-  const head = `  ${KINDS[kind].padEnd(10)} ${(bytes > 0 ? sizeOf(bytes) : '').padStart(7)}  `;
+  const head = `  ${KINDS[kind].padEnd(10)} ${(bytes > 0 ? formatSize(bytes) : '').padStart(7)}  `;
   const detail = (text: string) => ' '.repeat(head.length) + oneLine(text);
   print(plain(head + oneLine(label)) + dim(withRepo && repo ? `  in ${oneLine(repo)}` : ''));
   for (const text of stays ? [stays] : notes) print(dim(detail(text)));

@@ -1,11 +1,13 @@
-import { answerQuestion } from '../../client/actions/runs.ts';
-import type { Follower } from '../../client/connection/follower.ts';
-import type { Project } from '../../client/project.ts';
-import { progressOf, stageLabel } from '../../client/views/labels.ts';
-import { findSubject } from '../../client/views/lookup.ts';
-import { prepareToAttach } from '../../client/views/panes.ts';
-import type { Entry, QuestionView, RunView } from '../../client/views/views.ts';
+import {
+  type Entry,
+  type Follower,
+  progressOf,
+  type QuestionView,
+  type RunView,
+  stageLabel,
+} from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
+import { client } from '../../startup/local-client.ts';
 import { count } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';
 import { printNews, renderQuestion } from '../render.ts';
@@ -13,15 +15,8 @@ import { type Ending, printEnding } from './ending.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
 
-export interface Followed {
-  project: Project;
-  plan: string;
-  follower: Follower;
-}
-
 /** Shows live progress and asks the run's questions in place. With `detach` it asks only those that come before any work. */
-export async function followOnTerminal(followed: Followed, detach: boolean, ending: Ending): Promise<number> {
-  const { follower } = followed;
+export async function followOnTerminal(follower: Follower, detach: boolean, ending: Ending): Promise<number> {
   const line = new LiveLine();
   const keyboard = new Keyboard(() => process.emit('SIGINT'));
   process.prependListener('SIGINT', () => line.hide());
@@ -40,7 +35,7 @@ export async function followOnTerminal(followed: Followed, detach: boolean, endi
       }
       if (question) {
         print(`\n${renderQuestion(question)}\n${backlog(view, questions.length - 1)}\x07`);
-        await ask(followed, keyboard, question);
+        await ask(follower, keyboard, question);
       } else {
         line.show(liveText(view));
         await follower.changed();
@@ -63,15 +58,14 @@ function backlog({ busy }: RunView, others: number): string {
 }
 
 /** Ends when the question is answered, here or elsewhere. News waits until then, so as not to break into the typing. */
-async function ask(followed: Followed, keyboard: Keyboard, question: QuestionView): Promise<void> {
-  const { follower } = followed;
+async function ask(follower: Follower, keyboard: Keyboard, question: QuestionView): Promise<void> {
   const withdrawn = new AbortController();
   const asked = keyboard.ask(question, withdrawn.signal);
   const news: Entry[] = [];
   try {
     for (let isOpen = true; isOpen; ) {
       const answer = await Promise.race([asked, follower.changed()]);
-      if (answer) return await act(followed, keyboard, question, answer);
+      if (answer) return await act(follower, keyboard, question, answer);
       const { questions, entries } = follower.read();
       news.push(...entries);
       isOpen = questions.some(({ id }) => id === question.id);
@@ -83,12 +77,13 @@ async function ask(followed: Followed, keyboard: Keyboard, question: QuestionVie
   }
 }
 
-async function act({ project, plan }: Followed, keyboard: Keyboard, question: QuestionView, answer: Answer) {
+async function act({ plan }: Follower, keyboard: Keyboard, question: QuestionView, answer: Answer) {
   try {
-    project.reload();
-    if (question.kind === 'attention')
-      await keyboard.lend(await prepareToAttach(findSubject(project, question.task ?? undefined, plan)));
-    else (await answerQuestion(project, { plan, id: question.id, ...answer })).close();
+    if (question.kind === 'attention') {
+      const ref = await client.findRef(question.task ?? undefined, plan);
+      await client.prepareAttach(ref);
+      await keyboard.handOver(() => client.attach(ref));
+    } else await client.act({ kind: 'answer', plan, id: question.id, ...answer });
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
     print(red(error.message));

@@ -15,7 +15,7 @@ import type { TaskSubject } from './subject.ts';
 const OUTPUT_BYTES = 8000;
 
 /** A run's history, or one task's with the folder that holds its briefs, reports and output. */
-export function historyOf(
+export function readEntries(
   { home }: Project,
   run: Run,
   address: string | undefined,
@@ -38,7 +38,7 @@ export function taskDetails({ project, stored, text }: TaskSubject) {
   });
   const toCome = planned.filter((command) => !checks.some((check) => check.command === command));
   const history = stored
-    ? historyOf(project, stored.run, undefined).entries.filter(({ key }) => key === stored.task.key)
+    ? readEntries(project, stored.run, undefined).entries.filter(({ key }) => key === stored.task.key)
     : [];
   const assignment = stored?.task.extra?.assignment;
   return {

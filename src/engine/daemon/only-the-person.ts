@@ -3,7 +3,7 @@ import { KliqueError } from '../../errors.ts';
 import type { Method } from '../../protocol/methods.ts';
 import { DraftFolder } from '../../store/drafts.ts';
 import { callerSchema, tagsOf } from '../../system/processes/caller.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 
 /** These change nothing. */
 const OPEN_TO_ALL: readonly Method[] = ['hello', 'preview', 'survey'];
@@ -12,17 +12,17 @@ const OPEN_TO_ALL: readonly Method[] = ['hello', 'preview', 'survey'];
 const paramsSchema = z.object({ caller: callerSchema.optional() });
 
 /** Only the person steers. An ad-hoc instance's agent acts on their word, so it counts as them. */
-export async function requirePerson(engine: Engine, method: Method, params: unknown): Promise<void> {
+export async function requirePerson(runs: Runs, method: Method, params: unknown): Promise<void> {
   const { caller } = paramsSchema.parse(params);
   const tags = caller ? await tagsOf(caller) : [];
   if (tags.length === 0) return;
-  const runs = engine.stored.list();
-  const own = [...runs.map(({ id }) => id), ...DraftFolder.all(engine.home).map(({ key }) => key)];
+  const all = runs.stored.list();
+  const own = [...all.map(({ id }) => id), ...DraftFolder.all(runs.home).map(({ key }) => key)];
   const refusal = refusalOf(method, tags, own);
   if (!refusal) return;
   const text = `An agent, a check or a hook of this run tried to steer klique (${method}), and was refused.`;
-  for (const { plan } of runs.filter(({ id, mode }) => tags.includes(id) && mode !== 'finished'))
-    engine.runs.dispatch(plan, { type: 'noted', key: null, text, isWarning: true });
+  for (const { plan } of all.filter(({ id, mode }) => tags.includes(id) && mode !== 'finished'))
+    runs.note(plan, text, true);
   throw refusal;
 }
 

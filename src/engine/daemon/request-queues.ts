@@ -1,20 +1,19 @@
 import type { Method, Params } from '../../protocol/methods.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 
 type QueuesOf<M extends Method> = (params: Params<M>) => string[];
 
 /** Requests about one plan or repository take turns, so two clients that start one plan make one run. */
 export class RequestQueues {
-  /** By a plan's or a repository's path: the last request in line. */
+  /** The last request in each line, by the path of its plan or its repository. */
   private readonly queues = new Map<string, Promise<unknown>>();
   /** A method that is not here waits for nothing. `fix` asks the forge, and each instance has a queue of its own. */
   private readonly queuesOf: { [M in Method]?: QueuesOf<M> };
 
-  constructor(engine: Engine) {
+  constructor(runs: Runs) {
     const ofPlan = ({ plan }: { plan: string }) => [plan];
     // What brings a finished run back must not overlap a `clean` of its repository.
-    const ofRun = ({ plan }: { plan: string }) =>
-      engine.runs.unfinished[plan] ? [plan] : [plan, engine.runs.run(plan)?.repo ?? ''];
+    const ofRun = ({ plan }: { plan: string }) => (runs.unfinished[plan] ? [plan] : [plan, runs.run(plan)?.repo ?? '']);
     this.queuesOf = {
       shutdown: () => [...this.queues.keys()],
       run: ({ plan, repo }) => [plan, repo],
@@ -23,7 +22,7 @@ export class RequestQueues {
       draft: ({ id }) => [id],
       sync: ofRun,
       move: ofRun,
-      lend: ofPlan,
+      restoreEnvironment: ofPlan,
       answer: ofPlan,
       visit: ofPlan,
       pause: ofPlan,

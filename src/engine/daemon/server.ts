@@ -1,26 +1,13 @@
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { createJSONRPCErrorResponse, JSONRPCServer, type JSONRPCServerAndClient } from 'json-rpc-2.0';
-import { KliqueError, messageOf } from '../../errors.ts';
-import { openChannel, REFUSAL } from '../../protocol/channel.ts';
-import { METHODS, type Method, type Notice, type Params, type Reply } from '../../protocol/methods.ts';
-import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
-import type { Environment } from '../../system/environment/environment.ts';
-import { Git } from '../../system/git/git.ts';
-import { BUILD } from '../../system/version.ts';
-import type { Action } from '../../workflow/events.ts';
-import { clean, survey } from '../clean/clean.ts';
+import type { JSONRPCServerAndClient } from 'json-rpc-2.0';
+import { openChannel } from '../../protocol/channel.ts';
+import type { Notice } from '../../protocol/methods.ts';
 import type { Engine } from '../engine.ts';
-import { createInstance } from '../instances/create.ts';
-import { reviveInstances, steerInstance } from '../instances/steer.ts';
-import { previewRun, startRun } from '../start/start-run.ts';
-import { requirePerson } from './only-the-person.ts';
-import { relocate } from './relocate.ts';
-import { RequestQueues } from './request-queues.ts';
-import { requestFix, requestSync } from './sync-and-fix.ts';
+import { handlers, logFault } from './handlers.ts';
 
 const IDLE_CHECK_MS = 200;
-// Long enough for the client that started the engine to reach it.
+// This is long enough for the client that started the engine to reach it.
 const FIRST_CLIENT_MS = 3000;
 
 /** Serves clients until it is told to stop, or has neither a run nor a client. */
@@ -42,7 +29,7 @@ export function serve(engine: Engine): void {
     setImmediate(() => process.exit(0));
   };
 
-  const rpc = methods(engine, ({ replacing }) => {
+  const rpc = handlers(engine, ({ replacing }) => {
     if (!replacing) tell('stopping');
     void leave();
   });
@@ -72,72 +59,4 @@ export function serve(engine: Engine): void {
     const mayLeave = hasHadClient || performance.now() - born > FIRST_CLIENT_MS;
     if (mayLeave && clients.size === 0 && rpc.pending === 0 && engine.isIdle) void leave();
   }, IDLE_CHECK_MS);
-}
-
-function methods(engine: Engine, shutDown: (params: Params<'shutdown'>) => void) {
-  const rpc = Object.assign(new JSONRPCServer({ errorListener: logFault }), { pending: 0 });
-  rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
-    createJSONRPCErrorResponse(id, error instanceof KliqueError ? REFUSAL + error.exitCode : 0, messageOf(error));
-
-  const turns = new RequestQueues(engine);
-  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Reply<M>>) =>
-    rpc.addMethod(method, async (raw: unknown) => {
-      rpc.pending++;
-      try {
-        await requirePerson(engine, method, raw);
-        const params = METHODS[method].params.parse(raw) as Params<M>;
-        return await turns.take(method, params, () => handle(params));
-      } catch (error) {
-        throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
-      } finally {
-        rpc.pending--;
-      }
-    });
-
-  const lend = async (plan: string, env: Environment | null) => {
-    const run = engine.runs.unfinished[plan];
-    if (run && env && !engine.environments.get(run.id)) await engine.environments.set(run.id, env, run.flags.headless);
-  };
-  const act = async (plan: string, env: Environment | null, action: Action) => {
-    await lend(plan, env);
-    engine.runs.reload(plan);
-    const after = engine.runs.dispatch(plan, action);
-    // A `no` has put the settings back by the time that the person is told.
-    const run = engine.runs.unfinished[plan];
-    if (env && run?.git_changes.some(({ is_declined: isDeclined }) => isDeclined))
-      await engine.runs.repository(run.repo).look(new Git(run.repo, engine.environments.get(run.id) ?? env));
-    return { after };
-  };
-
-  rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
-  add('shutdown', async (params) => {
-    shutDown(params);
-    return {};
-  });
-  add('run', async (params) => ({ after: await startRun(engine.runs, params) }));
-  add('lend', async ({ plan, env }) => {
-    await lend(plan, env);
-    engine.schedule();
-    return {};
-  });
-  add('relocate', (params) => relocate(engine, params).then(() => ({})));
-  add('preview', (params) => previewRun(engine.runs, params));
-  add('sync', async (params) => ({ after: await requestSync(engine, params) }));
-  add('fix', async (params) => ({ after: await requestFix(engine, params) }));
-  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
-  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
-  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
-  add('newInstance', (params) => createInstance(engine, params));
-  add('steerInstance', (params) => steerInstance(engine.instances, params));
-  add('revive', (params) => reviveInstances(engine.instances, params));
-  add('draft', ({ id, order, env }) => engine.planners.begin(id, order, env).then(() => ({})));
-  add('survey', async (params) => ({ items: await survey(engine, params) }));
-  add('clean', (params) => clean(engine, params));
-  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
-  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
-  return rpc;
-}
-
-function logFault(message: string, error: unknown): void {
-  if (!(error instanceof KliqueError)) console.error(new Date().toISOString(), message, error);
 }

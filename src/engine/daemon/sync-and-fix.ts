@@ -10,7 +10,7 @@ import { requireFixable } from '../../workflow/delivery/sync-and-fix.ts';
 import type { Action } from '../../workflow/events.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import { type ForgeUser, forgeOf, readPullRequest } from '../delivery/forge.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 import { FilesInForce } from '../sources/files-in-force.ts';
 
 const FORGE_MS = 60_000;
@@ -19,22 +19,22 @@ const GLANCE_MS = 10_000;
 const MAX_REMARKS = 40;
 const MAX_REMARK_LENGTH = 4000;
 
-export function requestSync(engine: Engine, { plan, env }: Params<'sync'>): Promise<number> {
-  return send(engine, plan, env, { type: 'sync_requested' });
+export function requestSync(runs: Runs, { plan, env }: Params<'sync'>): Promise<number> {
+  return send(runs, plan, env, { type: 'sync_requested' });
 }
 
-/** Null when the forge has nothing that needs fixing. */
-export async function requestFix(engine: Engine, { plan, pr, text, env }: Params<'fix'>): Promise<number | null> {
-  const run = requireRun(engine, plan);
+/** Returns null when the forge has nothing that needs fixing. */
+export async function requestFix(runs: Runs, { plan, pr, text, env }: Params<'fix'>): Promise<number | null> {
+  const run = requireRun(runs, plan);
   const named = pr === null ? null : findDelivery(run, pr);
   if (named) requireFixable(named);
   const candidates = named ? [named] : run.deliveries.filter((one) => one.base && isUnmerged(one));
   const settings = {
     ...run.settings,
-    ...forgeSettingsOf(new FilesInForce(engine.home, run.repo, run).config().config),
+    ...forgeSettingsOf(new FilesInForce(runs.home, run.repo, run).config().config),
   };
   const worktree = { repo: run.repo, env, timeoutMs: FORGE_MS, abort: new AbortController().signal };
-  const user = { home: engine.home, run: { ...run, settings }, worktree };
+  const user = { home: runs.home, run: { ...run, settings }, worktree };
   if (text !== null) {
     if (!text.trim())
       throw new KliqueError(
@@ -49,7 +49,7 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
       },
     );
     if (pr && pr.state !== 'open') throw notOpen(delivery, pr.state);
-    return send(engine, plan, env, { type: 'fix_requested', delivery: delivery.id, text: text.trim(), from: 'person' });
+    return send(runs, plan, env, { type: 'fix_requested', delivery: delivery.id, text: text.trim(), from: 'person' });
   }
 
   const opened = candidates.filter((one) => one.pr);
@@ -64,7 +64,7 @@ export async function requestFix(engine: Engine, { plan, pr, text, env }: Params
   const criticised = opened.filter((delivery) => remarks.get(delivery)?.length);
   if (criticised.length === 0) return null;
   const delivery = onlyOne(run, criticised, 'have feedback');
-  return send(engine, plan, env, {
+  return send(runs, plan, env, {
     type: 'fix_requested',
     delivery: delivery.id,
     text: textOf(remarks.get(delivery) ?? []),
@@ -113,22 +113,22 @@ function onlyOne(run: Run, [first, ...others]: readonly Delivery[], what: string
   );
 }
 
-function requireRun(engine: Engine, plan: string): Run {
-  const run = engine.runs.run(plan);
+function requireRun(runs: Runs, plan: string): Run {
+  const run = runs.run(plan);
   if (!run) throw new KliqueError(`${plan} has not been run yet.`, 'Start it with klique run.');
   return run;
 }
 
-async function send(engine: Engine, plan: string, env: Environment, action: Action): Promise<number> {
-  const { id, flags, mode } = requireRun(engine, plan);
+async function send(runs: Runs, plan: string, env: Environment, action: Action): Promise<number> {
+  const { id, flags, mode } = requireRun(runs, plan);
   // A live run goes on with the shell that started it.
-  if (mode !== 'running' || !engine.environments.get(id)) await engine.environments.set(id, env, flags.headless);
+  if (mode !== 'running' || !runs.environments.get(id)) await runs.environments.set(id, env, flags.headless);
   try {
-    const after = engine.runs.dispatch(plan, action);
+    const after = runs.dispatch(plan, action);
     // A finished run has not been following its plan and its config.
-    engine.runs.reload(plan);
+    runs.reload(plan);
     return after;
   } finally {
-    if (engine.runs.unfinished[plan]?.id !== id) await engine.environments.release(id);
+    if (runs.unfinished[plan]?.id !== id) await runs.environments.release(id);
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { sectionsOf } from '../../project/plans/outline.ts';
-import { tasksJsonPath, writeTasksJson } from '../../project/trackers/tasks-json.ts';
+import { tasksJsonPath, writeTasksJson } from '../../project/trackers/tasks-json/tasks-json.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { keyOfDelivery } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';

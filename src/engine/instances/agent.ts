@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { adapterNamed } from '../../agents/adapters.ts';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { launchFolder, promptPath } from '../../store/instances.ts';
@@ -11,6 +10,7 @@ import type { Git } from '../../system/git/git.ts';
 import { moveBranch, switchBranch } from '../../system/git/refs/refs.ts';
 import { saveWork } from '../../system/git/refs/saved.ts';
 import type { Pane } from '../../system/tmux/session.ts';
+import { poll } from '../../system/wait.ts';
 import { printable } from '../../text/printable.ts';
 import { writeSetup } from '../../worktree/setup/record.ts';
 import { ensureWorktree } from '../../worktree/setup/setup.ts';
@@ -122,22 +122,4 @@ async function launch(context: InstanceContext): Promise<void> {
   await agent.start(attempt, () => ({ program, title, brief, resume, autoyes, isAdHoc: true }));
   await poll(LISTEN_MS, 2, context.worktree.abort, () => attempt.hasStarted || attempt.exitCode !== null);
   monitor.set(id, { status: 'running', detail: null, lost: false });
-}
-
-/** Asks until there is an answer. Null when the time is up. */
-async function poll<T>(
-  limitMs: number,
-  everyMs: number,
-  abort: AbortSignal,
-  ask: () => T | false | Promise<T | false>,
-) {
-  for (
-    const end = performance.now() + limitMs;
-    performance.now() < end;
-    await sleep(everyMs, null, { signal: abort })
-  ) {
-    const answer = await ask();
-    if (answer) return answer;
-  }
-  return null;
 }

@@ -1,25 +1,32 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { adapterNamed } from '../../agents/adapters.ts';
-import { programOf, requireProgram } from '../../agents/programs.ts';
+import { requireProgram, resolveProgram } from '../../agents/programs.ts';
 import { KliqueError } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
+import { instanceConsent, requireConsent } from '../../project/consent.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { type Instance, promptPath } from '../../store/instances.ts';
 import { writeDurably } from '../../system/files.ts';
 import { requireBranchName, requireIdentity, resolveBase } from '../../system/git/checkout.ts';
 import { Git } from '../../system/git/git.ts';
+import { listRefs } from '../../system/git/refs/refs.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { slug } from '../../text/words.ts';
-import type { Engine } from '../engine.ts';
+import type { Runs } from '../loop/runs.ts';
 import { start } from './agent.ts';
+import type { Instances } from './instances.ts';
 
 const MAX_TITLE = 200;
 
 /** `klique new`. Whatever can be known to be wrong is refused before anything is made. */
-export async function createInstance(engine: Engine, request: Params<'newInstance'>): Promise<Reply<'newInstance'>> {
+export async function createInstance(
+  runs: Runs,
+  instances: Instances,
+  request: Params<'newInstance'>,
+): Promise<Reply<'newInstance'>> {
   const { repo, env, profile } = request;
-  const { home, instances } = engine;
+  const { home } = runs;
   const title = oneLine(request.title);
   if (!title || title.length > MAX_TITLE)
     throw new KliqueError(`An instance needs a title of 1 to ${MAX_TITLE} characters.`, '');
@@ -31,7 +38,8 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
     );
   }
   const programs = { config, program: request.program ?? undefined, repo, env };
-  const agent = programOf(profile, programs);
+  requireConsent(instanceConsent(profile, programs), request.agreed);
+  const agent = resolveProgram(profile, programs);
   requireProgram(agent, 'instance', programs);
   const git = new Git(repo, env);
   const base = await resolveBase(git, request.base);
@@ -39,14 +47,14 @@ export async function createInstance(engine: Engine, request: Params<'newInstanc
   const wanted = config.branch_prefix + slug(title, 'instance');
   await requireBranchName(git, wanted, 'Change the title, or "branch_prefix" in the config.');
   // A name that a remote has is taken too: a push would land on somebody's work.
-  const refs = await git.run(['for-each-ref', '--format=%(refname)', 'refs/heads/', 'refs/remotes/']);
-  const branches = refs.replace(/^refs\/(heads|remotes\/[^/]+)\//gm, '').split('\n');
+  const refs = await listRefs(git, ['refs/heads/', 'refs/remotes/']);
+  const branches = refs.map(({ ref }) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ''));
 
   // Nothing is awaited from here to the save, so two requests cannot take one title or branch.
   const others = instances.all.filter((other) => other.repo === repo);
   if (others.some((other) => other.title === title))
     throw new KliqueError(`There is an instance "${title}" already.`, 'Choose another title.');
-  const planned = Object.values(engine.runs.unfinished).flatMap((run) => (run.repo === repo ? run.deliveries : []));
+  const planned = Object.values(runs.unfinished).flatMap((run) => (run.repo === repo ? run.deliveries : []));
   const id = randomBytes(4).toString('hex');
   const branch = freeName(wanted, new Set([...branches, ...[...others, ...planned].map((other) => other.branch)]));
   const instance: Instance = {

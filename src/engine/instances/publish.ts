@@ -5,6 +5,7 @@ import { KliqueError } from '../../errors.ts';
 import { withTemplate } from '../../forges/template.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import { loadConfig } from '../../project/config/load.ts';
+import type { Config } from '../../project/config/schema.ts';
 import { commitStaged } from '../../system/git/commits/create.ts';
 import { listCommits, listSubjects } from '../../system/git/commits/log.ts';
 import { type Change, changesBetween } from '../../system/git/diff/diff.ts';
@@ -56,7 +57,7 @@ export async function push(context: InstanceContext, message: string): Promise<s
   return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${context.instance.branch}. There is no remote to push to.`;
 }
 
-export async function openPullRequest(context: InstanceContext, title: string): Promise<string> {
+export async function openPullRequest(context: InstanceContext, title: string, config: Config): Promise<string> {
   const { remote } = await commitForPush(context, title);
   const { base, branch, has_pr: hasOne, pr_url: known } = context.instance;
   if (!remote)
@@ -74,7 +75,6 @@ export async function openPullRequest(context: InstanceContext, title: string): 
   const subjects = await listSubjects(git, { tip: `refs/heads/${branch}`, not: [base.commit] });
   if (subjects.length === 0)
     throw new KliqueError(`${branch} has no commit beyond ${base.name}, so there is nothing to ask for.`, '', 1);
-  const { config } = loadConfig(context.home.folder, context.instance.repo);
   const target = config.pr_remote ? await requireRemote(git, config.pr_remote, 'pr_remote') : remote;
   const prefix = [target, remote].map((name) => `${name}/`).find((start) => base.name.startsWith(start)) ?? '';
   const template = await templateAt(git, base.commit);

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { pullRequestConsent, requireConsent } from '../../project/consent.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { detachHead } from '../../system/git/refs/refs.ts';
 import { CommandFailed } from '../../system/runner/runner.ts';
@@ -24,7 +26,7 @@ const BUSY = {
 
 export async function steerInstance(
   instances: Instances,
-  { id, action, env }: Params<'steerInstance'>,
+  { id, action, agreed, env }: Params<'steerInstance'>,
 ): Promise<Reply<'steerInstance'>> {
   if (action.kind === 'kill') instances.interrupt(id);
   const message = await instances.enqueue(id, BUSY[action.kind], env, (context) => {
@@ -39,10 +41,14 @@ export async function steerInstance(
         return resume(context);
       case 'push':
         return committing(context, 'push', () => push(context, action.message?.trim() || context.instance.title));
-      case 'pr':
+      case 'pr': {
+        // The config is read once, so that a hook of the commit cannot change the command after this check.
+        const { config } = loadConfig(context.home.folder, context.instance.repo);
+        requireConsent(pullRequestConsent(config), agreed);
         return committing(context, 'pr', () =>
-          openPullRequest(context, action.message?.trim() || context.instance.title),
+          openPullRequest(context, action.message?.trim() || context.instance.title, config),
         );
+      }
       case 'kill':
         return kill(context);
     }
@@ -50,17 +56,16 @@ export async function steerInstance(
   return { message };
 }
 
-export async function reviveInstances(instances: Instances, { repo, env }: Params<'revive'>): Promise<Reply<'revive'>> {
+export async function reviveInstances(instances: Instances, { repo, env }: Params<'revive'>): Promise<void> {
   const { monitor } = instances;
   await monitor.look();
   const isLost = (id: string) => monitor.activityOf(id).lost;
-  // One after another, so that fifty agents do not start at once. A failure stays on its instance.
+  // They start one after another, so that fifty agents do not start at once. A failure stays on its instance.
   for (const { id } of instances.all.filter((one) => one.repo === repo && !one.paused && isLost(one.id))) {
     await instances
       .enqueue(id, 'starting', env, async (context) => isLost(id) && !context.instance.paused && start(context))
       .catch(() => null);
   }
-  return {};
 }
 
 /** No question follows an instance's refused commit, so the error says how to give another message. */
@@ -74,7 +79,7 @@ async function committing(context: InstanceContext, action: string, act: () => P
   }
 }
 
-/** Saves what is staged first, since an action that commits the files overwrites the index. */
+/** A commit of the files overwrites any other version of them that is staged, so that version is saved first. */
 async function keepingStaged(context: InstanceContext, act: () => Promise<string>): Promise<string> {
   const { id, title, paused } = context.instance;
   if (paused) return act();

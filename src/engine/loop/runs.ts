@@ -18,7 +18,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
 
   constructor(
     readonly home: Home,
-    private readonly stored: StateFile,
+    readonly stored: StateFile,
     readonly environments: Environments,
   ) {
     super();

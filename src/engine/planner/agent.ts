@@ -7,7 +7,7 @@ import type { Start } from '../../supervise/agent.ts';
 import type { Attempt } from '../../supervise/attempt.ts';
 import { type Status, stuck } from '../../supervise/status.ts';
 import { Watch } from '../../supervise/watch.ts';
-import { sleepUntil } from '../../system/sleep-until.ts';
+import { sleepUntil } from '../../system/wait.ts';
 import { duration } from '../../text/words.ts';
 import { notify } from '../loop/notify.ts';
 import type { PlannerContext } from './context.ts';

@@ -5,7 +5,7 @@ import { lostTasks } from '../../plan/lint/kept-tasks.ts';
 import { checkPlan, type Finding } from '../../plan/lint/lint.ts';
 import { readPlan } from '../../plan/read.ts';
 import { loadPlan } from '../../project/plans/load.ts';
-import { writeTasksJson } from '../../project/trackers/tasks-json.ts';
+import { writeTasksJson } from '../../project/trackers/tasks-json/tasks-json.ts';
 import { hasPlan, namesLike, type Outcome, planPathOf } from '../../store/drafts.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';

@@ -1,7 +1,7 @@
 import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { DraftFolder, type Outcome, outcomeOf, type PlanRequest } from '../../store/drafts.ts';
+import { DraftFolder, makeOutcome, type Outcome, type PlanRequest } from '../../store/drafts.ts';
 import type { Home } from '../../store/home.ts';
 import { Agent } from '../../supervise/agent.ts';
 import { LaunchLog } from '../../supervise/launch-log.ts';
@@ -113,8 +113,8 @@ async function outcomeOfWork(planner: PlannerContext, hasEnvironment: boolean): 
     return await writePlan(planner);
   } catch (error) {
     const outcome = planner.worktree.abort.aborted
-      ? outcomeOf({ status: 'cancelled', message: 'The planner was stopped.' })
-      : outcomeOf({ status: 'failed', message: messageOf(error) });
+      ? makeOutcome({ status: 'cancelled', message: 'The planner was stopped.' })
+      : makeOutcome({ status: 'failed', message: messageOf(error) });
     await planner.agent.stop();
     return { ...outcome, ...keepDraft(planner) };
   }

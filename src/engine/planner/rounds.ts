@@ -1,6 +1,6 @@
 import { findingsFeedback, reminderFeedback } from '../../briefs/planner.ts';
 import { KliqueError } from '../../errors.ts';
-import { type Outcome, outcomeOf, type Progress, planPathOf } from '../../store/drafts.ts';
+import { makeOutcome, type Outcome, type Progress, planPathOf } from '../../store/drafts.ts';
 import { clockTime } from '../../text/time.ts';
 import { bullets, count } from '../../text/words.ts';
 import { retryTime } from '../../workflow/task/back-off.ts';
@@ -62,7 +62,7 @@ export async function writePlan(planner: PlannerContext): Promise<Outcome> {
     // Some tasks rightly have no check, so warnings go back only once.
     if (errors === 0 && (findings.length === 0 || fixRounds > 0 || !hasRoundsLeft)) {
       const message = [summary, bullets([...issues, ...notes])].filter(Boolean).join('\n');
-      return outcomeOf({ status: 'written', message, findings, ...land(planner, draft) });
+      return makeOutcome({ status: 'written', message, findings, ...land(planner, draft) });
     }
     if (!hasRoundsLeft) {
       throw failure(`The plan still has ${count(errors, 'error')} after ${count(fixRounds, 'fix round')}.`);

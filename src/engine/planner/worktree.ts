@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
 import { placeWithin } from '../../project/trackers/editing/text-file.ts';
-import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import { planPathOf } from '../../store/drafts.ts';
 import { stampOf } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';

@@ -2,9 +2,9 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync }
 import { dirname, join, relative } from 'node:path';
 import { type LoadedConfig, loadConfig } from '../../project/config/load.ts';
 import { loadCopy, loadPlan, type PlanContext, type PlanFile, requireTasks } from '../../project/plans/load.ts';
-import { deliveriesOf, trackedDeliveriesOf } from '../../project/plans/reading.ts';
-import { movedPlan } from '../../project/trackers/moved-plan.ts';
-import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import { deliveriesOf, readTrackedDeliveries } from '../../project/plans/reading.ts';
+import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import type { Home } from '../../store/home.ts';
 import { decodeText, readIfPresent, writeIfChanged } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
@@ -60,7 +60,7 @@ export class FilesInForce {
     const folder = this.run && this.home.run(this.run.id);
     if (folder && existsSync(join(folder, 'plan.md')) && (!existsSync(path) || this.hasSwitched('plan', [path]))) {
       const copy = loadCopy(folder, path, context);
-      const moved = movedPlan(path);
+      const moved = findMovedPlan(path);
       const isSwitched = this.hasSwitched('plan', [...copy.watched, ...(moved ? [moved] : [])]);
       if (moved && !isSwitched) {
         const file = requireTasks(loadPlan(moved, context), context.repo);
@@ -78,7 +78,7 @@ export class FilesInForce {
   deliveries(file: PlanFile): OutlineDelivery[] {
     if (this.hasSwitched('tasks', [tasksJsonPath(file.path)])) return deliveriesOf(file);
     this.keepers.push((kept) => this.noteHead(kept, 'tasks'));
-    return trackedDeliveriesOf(file, this.repo);
+    return readTrackedDeliveries(file, this.repo);
   }
 
   keep(runId: string): void {

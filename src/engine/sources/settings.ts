@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { fallbackFor, namedProgram } from '../../agents/fallbacks.ts';
 import { type ProgramContext, programFor } from '../../agents/programs.ts';
-import { fallbackFor, namedProgram } from '../../agents/stand-ins.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import type { PlanFile } from '../../project/plans/load.ts';
 import { topicOfPlan } from '../../project/plans/reading.ts';

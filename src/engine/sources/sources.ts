@@ -4,7 +4,7 @@ import { configPaths } from '../../project/config/load.ts';
 import { keepCopy, loadCopy, type PlanFile } from '../../project/plans/load.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
 import { deliveriesOf, planContext } from '../../project/plans/reading.ts';
-import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import { trackingPath } from '../../project/trackers/tracking-file.ts';
 import type { Home } from '../../store/home.ts';
 import type { Environment } from '../../system/environment/environment.ts';

@@ -1,5 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import { tasksJsonPath } from '../../project/trackers/tasks-json.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import { type Base, requireBranchName } from '../../system/git/checkout.ts';
 import { countCommits } from '../../system/git/commits/log.ts';
 import type { Git } from '../../system/git/git.ts';

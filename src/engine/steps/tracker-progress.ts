@@ -6,7 +6,7 @@ import type { Task as PlanTask } from '../../plan/model.ts';
 import { loadPlan, type PlanFile } from '../../project/plans/load.ts';
 import { planContext } from '../../project/plans/reading.ts';
 import { placeWithin } from '../../project/trackers/editing/text-file.ts';
-import { movedPlan } from '../../project/trackers/moved-plan.ts';
+import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
 import type { Marking } from '../../project/trackers/tracker.ts';
 import { trackerFor } from '../../project/trackers/trackers.ts';
 import { trackingPath, writeTracking } from '../../project/trackers/tracking-file.ts';
@@ -137,7 +137,7 @@ function planInWorktree({ run, worktree, source }: TaskWorktree): PlanFile | nul
   if (source().plan.format === null || isAbsolute(run.name)) return null;
   const path = join(worktree.path, run.name);
   try {
-    return loadPlan(movedPlan(path) ?? path, {
+    return loadPlan(findMovedPlan(path) ?? path, {
       ...planContext(run.repo, run.flags, []),
       repo: worktree.path,
       shallow: true,

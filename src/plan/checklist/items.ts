@@ -1,7 +1,6 @@
 import { groupHeadingOf, isOpenPrLine, openPrTitleOf } from '../layout/headings.ts';
 import { between, type Line, textOf } from '../markdown/lines.ts';
-import type { Group, ReadOptions, Warning } from '../model.ts';
-import { warningAt } from '../model.ts';
+import { type Group, type ReadOptions, type Warning, warningAt } from '../model.ts';
 import { type Box, type Section, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
 

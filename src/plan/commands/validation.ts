@@ -1,7 +1,6 @@
 import { codeSpans, isListItem, itemText } from '../markdown/inline.ts';
 import { captionOf, type Line } from '../markdown/lines.ts';
-import type { ReadOptions, Task, Warning } from '../model.ts';
-import { errorAt } from '../model.ts';
+import { errorAt, type ReadOptions, type Task, type Warning } from '../model.ts';
 import { checksOf } from './checks.ts';
 import type { RunLine } from './run-lines.ts';
 import { isShell } from './shell-blocks.ts';

@@ -1,8 +1,7 @@
 import { CODE } from '../layout/headings.ts';
 import type { RawTask } from '../layout/raw-task.ts';
 import type { Line } from '../markdown/lines.ts';
-import type { Task, Warning } from '../model.ts';
-import { errorAt, warningAt } from '../model.ts';
+import { errorAt, type Task, type Warning, warningAt } from '../model.ts';
 import { mentionsIn, TaskIndex } from '../references.ts';
 import * as words from '../vocabulary.ts';
 import { cyclesOf } from './cycles.ts';

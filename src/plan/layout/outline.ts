@@ -1,6 +1,5 @@
 import { between, type Heading, type Line, textOf } from '../markdown/lines.ts';
-import type { Group, Warning } from '../model.ts';
-import { warningAt } from '../model.ts';
+import { type Group, type Warning, warningAt } from '../model.ts';
 import { type GroupHeading, groupHeadingOf, isOpenPrLine, openPrTitleOf, type TaskHeading } from './headings.ts';
 
 /** Where the tasks and groups of a document are. What is inside a task is read later. */

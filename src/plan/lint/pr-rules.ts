@@ -1,8 +1,7 @@
 import { isOpenPrLine } from '../layout/headings.ts';
 import type { RawTask } from '../layout/raw-task.ts';
 import { indexOfLine, type Line } from '../markdown/lines.ts';
-import type { Group, Plan, Task, Warning } from '../model.ts';
-import { errorAt, warningAt } from '../model.ts';
+import { errorAt, type Group, type Plan, type Task, type Warning, warningAt } from '../model.ts';
 
 const PR_LINE = '→ Open PR: "Title"';
 

@@ -1,7 +1,6 @@
 import { mentionedTaskId } from '../layout/headings.ts';
 import type { Line } from '../markdown/lines.ts';
-import type { Group, Task, Warning } from '../model.ts';
-import { errorAt, warningAt } from '../model.ts';
+import { errorAt, type Group, type Task, type Warning, warningAt } from '../model.ts';
 
 /** A line that was meant as a heading: with no space after the hashes, indented too far, or only bold. */
 const ALMOST_HEADING = /^(?:\s{0,12}[#＃]{1,6} ?|(?=\*\*.*\*\*$))/;

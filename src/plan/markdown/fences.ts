@@ -1,5 +1,4 @@
-import type { Warning } from '../model.ts';
-import { errorAt } from '../model.ts';
+import { errorAt, type Warning } from '../model.ts';
 
 /** A top-level fence, by the 0-based indexes of its first and last line. */
 export interface FenceSpan {

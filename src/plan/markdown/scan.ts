@@ -1,8 +1,7 @@
 import { groupHeadingOf, taskHeadingOf } from '../layout/headings.ts';
 import { stepHeadingOf } from '../layout/step-heading.ts';
 import { MAX_LANDMARKS, MAX_LINE_CHARS, MAX_READ_LINES, SPLIT_IT } from '../limits.ts';
-import type { Warning } from '../model.ts';
-import { errorAt } from '../model.ts';
+import { errorAt, type Warning } from '../model.ts';
 import { type FenceSpan, findFences } from './fences.ts';
 import { labelOf } from './inline.ts';
 import { type Heading, indentOf, type Line, lineEndOf } from './lines.ts';

@@ -1,6 +1,5 @@
 import type { Line } from '../markdown/lines.ts';
-import type { ReviewKind, Warning } from '../model.ts';
-import { warningAt } from '../model.ts';
+import { type ReviewKind, type Warning, warningAt } from '../model.ts';
 
 const CHOICES = new Map<string, ReviewKind[]>([
   ['none', []],

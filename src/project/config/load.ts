@@ -33,7 +33,7 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
 }
 
 /** A broken config gives no folders, so that a search for plans can go on. Its other readers report the fault. */
-export function planDirsOf(home: string, repo: string): string[] {
+export function loadPlanDirs(home: string, repo: string): string[] {
   try {
     return loadConfig(home, repo).config.plan_dirs;
   } catch (error) {

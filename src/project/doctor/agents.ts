@@ -1,13 +1,19 @@
 import { basename } from 'node:path';
 import { adapterNamed } from '../../agents/adapters.ts';
-import { type Program, type ProgramContext, programFor, programOf, requireProgram } from '../../agents/programs.ts';
-import { fallbackFor, namedProgram } from '../../agents/stand-ins.ts';
+import { fallbackFor, namedProgram } from '../../agents/fallbacks.ts';
+import {
+  type Program,
+  type ProgramContext,
+  programFor,
+  requireProgram,
+  resolveProgram,
+} from '../../agents/programs.ts';
 import type { Home } from '../../store/home.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { type Finding, ok, orRefusal, warning } from './finding.ts';
-import { compareVersions, versionOf } from './versions.ts';
+import { askVersion, compareVersions } from './versions.ts';
 
 const ROLES = {
   implementing: 'implementer',
@@ -27,7 +33,7 @@ export async function checkAgents(home: Home, context: ProgramContext): Promise<
     used.push({ role: 'last fix round', program: namedProgram('escalate_to', config.escalate_to, context) });
   const spare = Object.keys(config.profiles ?? {}).map((name) => ({
     role: `profile ${name}`,
-    program: programOf(name, context),
+    program: resolveProgram(name, context),
   }));
   const own = ownPrograms(home, context);
   const findings = await Promise.all(
@@ -65,10 +71,10 @@ function stagesOf({ verify_prompt: prompt, reviews, final_review: hasFinal }: Co
 
 /** The programs that the person's own config names. */
 function ownPrograms(home: Home, context: ProgramContext): string[] {
-  // That folder is no repository, and has no config of its own.
+  // The engine's folder is no repository, and has no config of its own.
   const { config } = loadConfig(home.folder, home.path('engine'));
   const names = [null, ...Object.keys(config.profiles ?? {})];
-  return names.flatMap((name) => programOf(name, { ...context, config }).argv[0] ?? []);
+  return names.flatMap((name) => resolveProgram(name, { ...context, config }).argv[0] ?? []);
 }
 
 async function checkVersion({ argv, adapter }: Program, own: readonly string[], { env, repo }: ProgramContext) {
@@ -81,12 +87,13 @@ async function checkVersion({ argv, adapter }: Program, own: readonly string[], 
   const isTrusted = path && (own.includes(name) || path === findProgram(basename(name), env, '/'));
   if (!isTrusted) return ok('agent', `${name} is there; only the config of ${repo} leads to it, so it was not run`);
 
-  const version = await versionOf([path, '--version'], env);
+  const version = await askVersion([path, '--version'], env);
   if (!version)
     return warning('agent', `"${name} --version" tells no version.`, `Run ${name} yourself, to see that it starts.`);
   const tested = advice?.testedVersion ?? version;
-  const order = compareVersions(version, tested);
-  if (order >= 0) return ok('agent', `${name} ${version}${order > 0 ? `; klique was tested with ${tested}` : ''}`);
+  const comparison = compareVersions(version, tested);
+  if (comparison >= 0)
+    return ok('agent', `${name} ${version}${comparison > 0 ? `; klique was tested with ${tested}` : ''}`);
   return warning('agent', `${name} ${version} is older than ${tested}, which klique was tested with.`, 'Upgrade it.');
 }
 

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { findProgram } from '../../system/environment/environment.ts';
 import { entriesOf } from '../../system/folders.ts';
-import { requireIdentity } from '../../system/git/checkout.ts';
+import { readCommitter, requireIdentity } from '../../system/git/checkout.ts';
 import type { Git } from '../../system/git/git.ts';
+import { hooksFolderOf } from '../../system/git/worktrees/commands.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 import { probe } from './probe.ts';
@@ -17,13 +18,13 @@ const OR_TURN_OFF = 'or stop signing here: git config commit.gpgsign false';
 
 export async function checkIdentity(git: Git): Promise<Finding> {
   await requireIdentity(git);
-  return ok('identity', await committerOf(git));
+  return ok('identity', await readCommitter(git));
 }
 
 /** It never signs, since that may prompt or wait for a touch. `asksSigner` lets it list the signer's keys. */
 export async function checkSigning(git: Git, asksSigner: boolean): Promise<Finding> {
-  if ((await git.ask(['config', '--bool', 'commit.gpgsign'])) !== 'true') return ok('signing', 'off');
-  const setting = (key: string) => git.ask(['config', '--type=path', key]);
+  if ((await git.config('commit.gpgsign', 'bool')) !== 'true') return ok('signing', 'off');
+  const setting = (key: string) => git.config(key, 'path');
   const format = (await setting('gpg.format')) ?? 'openpgp';
   const named =
     (await setting(`gpg.${format}.program`)) ?? (format === 'openpgp' ? await setting('gpg.program') : null);
@@ -41,7 +42,7 @@ export async function checkSigning(git: Git, asksSigner: boolean): Promise<Findi
     if (isFile && !existsSync(resolve(git.folder, key)))
       return problem('signing', `The signing key ${key} does not exist.`, cure);
   } else if (asksSigner && /(^|\/)gpg(2|sm)?$/.test(name)) {
-    const owner = key ?? (await committerOf(git));
+    const owner = key ?? (await readCommitter(git));
     const argv = [program, '--batch', '--list-secret-keys', '--', owner];
     const { isOk, timedOut } = await probe(argv, git.folder, git.env, KEY_LIST_MS);
     if (!isOk && !timedOut) return problem('signing', `${name} has no secret key for ${owner}.`, cure);
@@ -50,12 +51,8 @@ export async function checkSigning(git: Git, asksSigner: boolean): Promise<Findi
 }
 
 export async function checkHooks(git: Git): Promise<Finding> {
-  const [setting, path] = await Promise.all([
-    git.ask(['config', 'core.hooksPath']),
-    git.run(['rev-parse', '--git-path', 'hooks']),
-  ]);
+  const [setting, folder] = await Promise.all([git.config('core.hooksPath'), hooksFolderOf(git)]);
   if (setting === '/dev/null') return ok('hooks', 'turned off by core.hooksPath');
-  const folder = resolve(git.folder, path);
   const names = entriesOf(folder).map(({ name }) => name);
   if (setting && names.length === 0) {
     return warning(
@@ -69,8 +66,4 @@ export async function checkHooks(git: Git): Promise<Finding> {
   if (idle.length === 0) return ok('hooks', hooks.join(', ') || 'none');
   const text = `git skips a hook that is not executable: ${idle.join(', ')}`;
   return warning('hooks', text, `If it is meant to run: ${shellJoin(['chmod', '+x', ...idle])}`);
-}
-
-async function committerOf(git: Git): Promise<string> {
-  return ((await git.ask(['var', 'GIT_COMMITTER_IDENT'])) ?? '').replace(/(?<=>) [^>]*$/, '');
 }

@@ -1,6 +1,7 @@
 import { addressOf } from '../../forges/address.ts';
 import { forgeFor } from '../../forges/forges.ts';
 import type { Git } from '../../system/git/git.ts';
+import { remoteUrl } from '../../system/git/remote.ts';
 import { clip, duration, indent } from '../../text/words.ts';
 import type { Settings } from '../../workflow/state.ts';
 import { type Finding, ok, orRefusal, problem, warning } from './finding.ts';
@@ -48,8 +49,8 @@ async function checkPush(git: Git, remote: string, limitMs: number): Promise<Fin
 async function checkForge(git: Git, remotes: { push: string; pr: string }, settings: ForgeSettings, limitMs: number) {
   const { forge: kind, forge_url: address, pr_command: command } = settings;
   const [baseUrl, pushUrl] = await Promise.all([
-    git.run(['remote', 'get-url', '--', remotes.pr]),
-    git.run(['remote', 'get-url', '--push', '--', remotes.push]),
+    remoteUrl(git, remotes.pr, 'fetch'),
+    remoteUrl(git, remotes.push, 'push'),
   ]);
   // Each request has the limit too, but there may be several in a row.
   const abort = AbortSignal.timeout(limitMs);

@@ -8,8 +8,6 @@ import { FINISHED_FOLDER } from '../trackers/moved-plan.ts';
 import { loadPlan, type PlanContext, type PlanFile } from './load.ts';
 import { planName } from './name.ts';
 
-export { movedPlan } from '../trackers/moved-plan.ts';
-
 export const PLANS_FOLDER = 'docs/plans';
 /** Each of these holds one folder for each feature, in which only tasks.md is the plan. */
 const FEATURE_FOLDERS = ['specs', '.specify/specs', '.kiro/specs', 'openspec/changes'];

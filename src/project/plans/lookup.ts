@@ -5,7 +5,7 @@ import { topicOf } from '../../plan/topic.ts';
 import { statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { bullets } from '../../text/words.ts';
-import { movedPlan } from '../trackers/moved-plan.ts';
+import { findMovedPlan } from '../trackers/moved-plan.ts';
 import {
   candidatesByFolder,
   candidatesIn,
@@ -34,7 +34,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   const exact = places.find((path) => known.includes(path) || statsOf(path)?.isDirectory() === false);
   if (exact && known.includes(exact)) return exact;
   // A plan that has been moved to an archive folder keeps its run.
-  if (exact) return known.find((path) => movedPlan(path) === exact || isOtherCase(path, exact)) ?? exact;
+  if (exact) return known.find((path) => findMovedPlan(path) === exact || isOtherCase(path, exact)) ?? exact;
   const { repo, from = '' } = discovery;
   const choose = (paths: readonly string[], isMeant: (path: string) => boolean) => {
     const run = known.filter(isMeant);
@@ -77,7 +77,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     (folder && wanted.includes('/') ? undefined : nearest((path) => namesOf(path).some(hasPart)));
   if (found) return found;
   if (folder) throw new KliqueError(`There is no plan with tasks in ${planName(folder, repo) || '.'}/.`, GIVE_ITS_PATH);
-  const moved = places.map(movedPlan).find((path) => path !== null);
+  const moved = places.map(findMovedPlan).find((path) => path !== null);
   const cure = 'Give that path to use it all the same.';
   if (moved) throw new KliqueError(`${typed} has been put away as ${planName(moved, repo)}.`, cure);
   return places[0];

@@ -5,7 +5,7 @@ import { topicOf } from '../../plan/topic.ts';
 import { oneLine } from '../../text/printable.ts';
 import type { OutlineDelivery } from '../../workflow/events.ts';
 import type { Flags } from '../../workflow/state.ts';
-import { readTasksJson, tasksJsonPath } from '../trackers/tasks-json.ts';
+import { readTasksJson, tasksJsonPath } from '../trackers/tasks-json/tasks-json.ts';
 import type { PlanContext, PlanFile } from './load.ts';
 import { sectionsOf } from './outline.ts';
 
@@ -39,7 +39,7 @@ export function deliveriesOf(file: PlanFile): OutlineDelivery[] {
 }
 
 /** Throws when tasks.json is there and cannot be used. */
-export function trackedDeliveriesOf(file: PlanFile, repo: string): OutlineDelivery[] {
+export function readTrackedDeliveries(file: PlanFile, repo: string): OutlineDelivery[] {
   const deliveries = deliveriesOf(file);
   const sections = sectionsOf(file.plan);
   if (sections.length === 0 || !existsSync(tasksJsonPath(file.path))) return deliveries;

@@ -74,3 +74,7 @@ export async function requireBranchName(
   const clash = others.find((other) => branch.startsWith(`${other}/`) || other.startsWith(`${branch}/`));
   if (clash) throw new KliqueError(`git cannot have a branch ${branch} beside the branch ${clash}.`, cure);
 }
+
+export async function readCommitter(git: Git): Promise<string> {
+  return ((await git.ask(['var', 'GIT_COMMITTER_IDENT'])) ?? '').replace(/(?<=>) [^>]*$/, '');
+}

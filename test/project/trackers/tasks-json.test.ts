@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { readTasksJson, tasksJsonPath, writeTasksJson } from '../../../src/project/trackers/tasks-json.ts';
+import { readTasksJson, tasksJsonPath, writeTasksJson } from '../../../src/project/trackers/tasks-json/tasks-json.ts';
 import { folder, SAVED_AS } from './folder.ts';
 
 const PLAN = 'docs/plans/shop/plan.md';

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { makeBrief } from '../../../briefs/brief.ts';
 import type { Start } from '../../../supervise/agent.ts';
 import type { Attempt } from '../../../supervise/attempt.ts';
-import { sleepUntil } from '../../../system/sleep-until.ts';
+import { sleepUntil } from '../../../system/wait.ts';
 import { ROLE_NAMES } from '../../../wording/terms.ts';
 import type { Result } from '../../../workflow/events.ts';
 import { nameOf } from '../../../workflow/queries.ts';

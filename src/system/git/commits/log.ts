@@ -23,6 +23,22 @@ export function describeCommits(git: Git, range: Range, most: number): Promise<s
   return git.run(['log', `-${most}`, '--no-show-signature', '--format=%h %an: %s', ...argumentsOf(range)]);
 }
 
+/** The newest few, each with git's own words for its age and for how much it changes. */
+export async function readLog(git: Git, range: Range, most: number) {
+  const options = [
+    `-${most}`,
+    '--no-show-signature',
+    '--no-color',
+    '--shortstat',
+    '--format=%x1e%H%x00%cr%x00%s%x00%B%x00',
+  ];
+  const [, ...records] = (await git.run(['log', ...options, ...argumentsOf(range)])).split('\x1e');
+  return records.map((record) => {
+    const [commit = '', age = '', subject = '', message = '', summary = ''] = record.split('\0');
+    return { commit, age, subject, message, summary: summary.trim() };
+  });
+}
+
 /** Oldest first. */
 export function listSubjects(git: Git, range: Range): Promise<string[]> {
   return git.lines(['log', '--reverse', '--no-show-signature', '--format=%s', ...argumentsOf(range)]);

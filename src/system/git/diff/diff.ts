@@ -67,3 +67,7 @@ export async function countLines(git: Git, from: string, to: string): Promise<{ 
   const number = (word: string) => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
   return { added: number('insertion'), removed: number('deletion') };
 }
+
+export function streamDiffStat(git: Git, from: string, to: string): AsyncGenerator<Buffer> {
+  return streamGit(git, diffArguments(from, to, '--stat'));
+}

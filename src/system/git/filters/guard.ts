@@ -106,3 +106,17 @@ async function distrustStaged(git: Git, since: string, filters: readonly string[
 function recordPath(worktree: string): string {
   return join(scratchFolderOf(worktree), 'filters.json');
 }
+
+const UNSET = ['unspecified', 'unset', 'set'];
+
+/** Each filter with one file that it applies to. */
+export async function filtersInUse(git: Git): Promise<Map<string, string>> {
+  const input = await git.run(['ls-files', '-z']);
+  const fields = (await git.run(['check-attr', '-z', '--stdin', 'filter'], { input })).split('\0');
+  const filters = new Map<string, string>();
+  for (let index = 0; index + 2 < fields.length; index += 3) {
+    const [path = '', , name = ''] = fields.slice(index, index + 3);
+    if (!UNSET.includes(name) && !filters.has(name)) filters.set(name, path);
+  }
+  return filters;
+}

@@ -11,6 +11,11 @@ export async function moveBranch(
   await git.run(['update-ref', '-m', why, `refs/heads/${branch}`, to, from ?? '']);
 }
 
+/** Fails on a name that is taken or not valid. */
+export async function createBranch(git: Git, branch: string, commit: string): Promise<void> {
+  await git.run(['branch', '--no-track', '--', branch, commit]);
+}
+
 /** With `expected`, it fails if the ref has moved from there. */
 export async function deleteRef(git: Git, ref: string, expected?: string): Promise<void> {
   await git.run(['update-ref', '-d', ref, ...(expected ? [expected] : [])]);

@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import { getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
-import { KliqueError } from '../../errors.ts';
-import { membersOf, syntaxProblem } from '../../text/jsonc.ts';
-import { lineAt } from '../../text/offsets.ts';
-import { clip, someOf } from '../../text/words.ts';
+import { KliqueError } from '../../../errors.ts';
+import { membersOf, syntaxProblem } from '../../../text/jsonc.ts';
+import { lineAt } from '../../../text/offsets.ts';
+import { clip, someOf } from '../../../text/words.ts';
 
 export const CORRECT_IT = 'Correct the file and try again. klique has not changed it.';
 

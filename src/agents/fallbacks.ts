@@ -1,5 +1,5 @@
 import { KliqueError } from '../errors.ts';
-import { type Program, type ProgramContext, programFor, programOf } from './programs.ts';
+import { type Program, type ProgramContext, programFor, resolveProgram } from './programs.ts';
 
 export function fallbackFor(stage: Parameters<typeof programFor>[0], context: ProgramContext): Program[] {
   const { profiles, phase_roles: roles, fallback } = context.config;
@@ -10,7 +10,7 @@ export function fallbackFor(stage: Parameters<typeof programFor>[0], context: Pr
 
 /** The profile that the config's `key` names. The default program will not do, since that is the one to be replaced. */
 export function namedProgram(key: string, name: string, context: ProgramContext): Program {
-  if (context.config.profiles?.[name]?.program?.trim()) return programOf(name, context);
+  if (context.config.profiles?.[name]?.program?.trim()) return resolveProgram(name, context);
   throw new KliqueError(
     `The config's "${key}" is "${name}", but no such profile names a program.`,
     'Add it under "profiles".',

@@ -1,8 +1,9 @@
 import { KliqueError } from '../../errors.ts';
-import { Home } from '../../store/home.ts';
 import { restoreState } from '../../store/state-file.ts';
+import { createBranch } from '../../system/git/refs/refs.ts';
 import { listSavedWork, type SavedWork } from '../../system/git/refs/saved.ts';
 import { shortId } from '../../text/words.ts';
+import type { Context } from '../context.ts';
 import type { Project } from '../project.ts';
 import { stopEngine } from './runs.ts';
 
@@ -17,14 +18,14 @@ export async function recoverWork(project: Project, id: string, name: string | u
   if (!saved) throw new KliqueError(`No saved work has the id ${id}.`, 'klique recover lists what there is.');
   const branch = name ?? `klique/recovered-${shortId(saved.commit)}`;
   if ((await project.git.resolve(`refs/heads/${branch}`)) !== saved.commit) {
-    await project.git.run(['branch', '--no-track', '--', branch, saved.commit]);
+    await createBranch(project.git, branch, saved.commit);
   }
   return { branch, saved };
 }
 
-/** Returns where the damaged file went. */
-export async function recoverState(): Promise<string | null> {
-  const aside = restoreState(new Home());
-  await stopEngine();
+/** Puts the last good state back, and returns where the damaged file went. */
+export async function recoverState(context: Context): Promise<string | null> {
+  const aside = restoreState(context.home);
+  await stopEngine(context);
   return aside;
 }

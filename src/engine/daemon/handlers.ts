@@ -1,0 +1,91 @@
+import { createJSONRPCErrorResponse, JSONRPCServer } from 'json-rpc-2.0';
+import { KliqueError, messageOf } from '../../errors.ts';
+import { REFUSAL } from '../../protocol/channel.ts';
+import type { Method, Params, Reply } from '../../protocol/methods.ts';
+import { METHODS } from '../../protocol/methods.ts';
+import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
+import type { Environment } from '../../system/environment/environment.ts';
+import { Git } from '../../system/git/git.ts';
+import { BUILD } from '../../system/version.ts';
+import type { Action } from '../../workflow/events.ts';
+import { clean, survey } from '../clean/clean.ts';
+import type { Engine } from '../engine.ts';
+import { createInstance } from '../instances/create.ts';
+import { reviveInstances, steerInstance } from '../instances/steer.ts';
+import { resolvePlanRequest } from '../planner/request.ts';
+import { previewRun, startRun } from '../start/start-run.ts';
+import { requirePerson } from './only-the-person.ts';
+import { relocate } from './relocate.ts';
+import { RequestQueues } from './request-queues.ts';
+import { requestFix, requestSync } from './sync-and-fix.ts';
+
+/** A handler whose reply is empty returns nothing. */
+type Returned<M extends Method> = Reply<M> extends Record<string, never> ? unknown : Reply<M>;
+
+/** Says which part of the engine carries out each of the protocol's methods. */
+export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) => void) {
+  const { runs, instances, environments } = engine;
+  const rpc = Object.assign(new JSONRPCServer({ errorListener: logFault }), { pending: 0 });
+  rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
+    error instanceof KliqueError
+      ? createJSONRPCErrorResponse(id, REFUSAL + error.exitCode, error.message, {
+          problem: error.problem,
+          cure: error.cure,
+        })
+      : createJSONRPCErrorResponse(id, 0, messageOf(error));
+
+  const queues = new RequestQueues(runs);
+  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Returned<M>>) =>
+    rpc.addMethod(method, async (raw: unknown) => {
+      rpc.pending++;
+      try {
+        await requirePerson(runs, method, raw);
+        const params = METHODS[method].params.parse(raw) as Params<M>;
+        return (await queues.take(method, params, () => handle(params))) ?? {};
+      } catch (error) {
+        throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
+      } finally {
+        rpc.pending--;
+      }
+    });
+
+  const restoreEnvironment = async (plan: string, env: Environment | null) => {
+    const run = runs.unfinished[plan];
+    if (run && env && !environments.get(run.id)) await environments.set(run.id, env, run.flags.headless);
+  };
+  const act = async (plan: string, env: Environment | null, action: Action) => {
+    await restoreEnvironment(plan, env);
+    runs.reload(plan);
+    const after = runs.dispatch(plan, action);
+    // A `no` has put the settings back by the time that the person is told.
+    const run = runs.unfinished[plan];
+    if (env && run?.git_changes.some(({ is_declined: isDeclined }) => isDeclined))
+      await runs.repository(run.repo).look(new Git(run.repo, environments.get(run.id) ?? env));
+    return { after };
+  };
+
+  rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
+  add('shutdown', async (params) => shutDown(params));
+  add('run', async (params) => ({ after: await startRun(runs, params) }));
+  add('restoreEnvironment', ({ plan, env }) => restoreEnvironment(plan, env).then(() => engine.schedule()));
+  add('relocate', (params) => relocate(runs, params));
+  add('preview', (params) => previewRun(runs, params));
+  add('sync', async (params) => ({ after: await requestSync(runs, params) }));
+  add('fix', async (params) => ({ after: await requestFix(runs, params) }));
+  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
+  add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
+  add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
+  add('newInstance', (params) => createInstance(runs, instances, params));
+  add('steerInstance', (params) => steerInstance(instances, params));
+  add('revive', (params) => reviveInstances(instances, params));
+  add('draft', (params) => engine.planners.begin(params.id, resolvePlanRequest(engine.home, params), params.env));
+  add('survey', async (params) => ({ items: await survey(engine, params) }));
+  add('clean', (params) => clean(engine, params));
+  add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
+  add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
+  return rpc;
+}
+
+export function logFault(message: string, error: unknown): void {
+  if (!(error instanceof KliqueError)) console.error(new Date().toISOString(), message, error);
+}

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const CLOCK_MS = 5000;
+
+/** Goes by the wall clock, since a limit also runs out while a laptop sleeps. */
+export async function sleepUntil(untilMs: number, abort: AbortSignal): Promise<void> {
+  while (Date.now() < untilMs) await sleep(Math.min(untilMs - Date.now(), CLOCK_MS), null, { signal: abort });
+}
+
+/** Asks until there is an answer. Null when the time is up. */
+export async function poll<T>(
+  limitMs: number,
+  everyMs: number,
+  abort: AbortSignal | undefined,
+  ask: () => T | false | Promise<T | false>,
+) {
+  for (
+    const end = performance.now() + limitMs;
+    performance.now() < end;
+    await sleep(everyMs, null, { signal: abort })
+  ) {
+    const answer = await ask();
+    if (answer) return answer;
+  }
+  return null;
+}
