@@ -49,10 +49,13 @@ export function orElse<T, F>(read: () => T, fallback: F): T | F {
   }
 }
 
-/** Hands a KliqueError to `recover`. Any other error is a fault of klique's, and goes on. It also takes a promise. */
-export function unlessRefused<T, F>(act: () => Promise<T>, recover: (error: KliqueError) => F): Promise<T | Awaited<F>>;
-export function unlessRefused<T, F>(act: () => T, recover: (error: KliqueError) => F): T | F;
-export function unlessRefused(act: () => unknown, recover: (error: KliqueError) => unknown): unknown {
+/** A KliqueError gives null, or what `recover` makes of it. Any other error is a fault of klique's, and goes on. */
+export function unlessRefused<T, F = null>(
+  act: () => Promise<T>,
+  recover?: (error: KliqueError) => F,
+): Promise<T | Awaited<F>>;
+export function unlessRefused<T, F = null>(act: () => T, recover?: (error: KliqueError) => F): T | F;
+export function unlessRefused(act: () => unknown, recover = (_: KliqueError): unknown => null): unknown {
   const handle = (error: unknown) => {
     if (error instanceof KliqueError) return recover(error);
     throw error;
@@ -63,4 +66,9 @@ export function unlessRefused(act: () => unknown, recover: (error: KliqueError) 
   } catch (error) {
     return handle(error);
   }
+}
+
+/** Puts `problem` before the words of a KliqueError, which then count as its cure. */
+export function explainFailure<T>(problem: string, act: () => Promise<T>): Promise<T> {
+  return unlessRefused(act, ({ message }) => Promise.reject(new KliqueError(problem, message, 1)));
 }

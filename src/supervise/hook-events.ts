@@ -2,6 +2,7 @@ import { mkdirSync, opendirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { EVENT_PREFIX } from '../agents/inbox.ts';
 import { fieldOf } from '../agents/permissions/guard-hook.ts';
+import { orElse } from '../errors.ts';
 import { statsOf } from '../system/folders.ts';
 
 const MAX_EVENT_BYTES = 2 ** 19;
@@ -113,10 +114,9 @@ function load(folder: string, name: string): Kept | null {
   const path = join(folder, name);
   const stats = statsOf(path);
   if (!stats?.isFile() || stats.size > MAX_EVENT_BYTES) return null;
-  try {
-    return { name, event: JSON.parse(readFileSync(path, 'utf8')), bytes: stats.size + BYTES_PER_EVENT };
-  } catch {
-    // The agent can write anything here. What is no event is passed over.
-    return null;
-  }
+  // The agent can write anything here. What is no event is passed over.
+  return orElse(
+    () => ({ name, event: JSON.parse(readFileSync(path, 'utf8')), bytes: stats.size + BYTES_PER_EVENT }),
+    null,
+  );
 }

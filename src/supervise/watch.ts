@@ -2,6 +2,7 @@ import { watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Turn } from '../agents/adapter.ts';
 import { readReport } from '../agents/report.ts';
+import { orElse } from '../errors.ts';
 import { ERRORS_FILE, OUTPUT_FILE } from '../system/runner/launcher.ts';
 import type { Pane } from '../system/tmux/session.ts';
 import type { Attempt } from './attempt.ts';
@@ -108,9 +109,5 @@ export class Watch {
 
 /** A watch only spares a wait for the next tick, so a system that has run out of them is no fault. */
 function watchIfPossible(folder: string, onChange: (name: unknown) => void) {
-  try {
-    return [watch(folder, (_, name) => onChange(name)).on('error', onChange)];
-  } catch {
-    return [];
-  }
+  return orElse(() => [watch(folder, (_, name) => onChange(name)).on('error', onChange)], []);
 }

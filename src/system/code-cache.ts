@@ -13,6 +13,7 @@ import {
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { orElse } from '../errors.ts';
 import { homeFolder } from './home-folder.ts';
 
 /**
@@ -25,7 +26,8 @@ export function loadCached(path: string, hash: string, use: string): unknown {
   // The second is for a klique that was installed by another user.
   const caches = [dirname(path), homeFolder()].map((folder) => join(folder, 'cache', name));
   const [beside = '', atHome = ''] = caches;
-  const cachedData = orNothing(() => readFileSync(beside)) ?? orNothing(() => readIfOwn(atHome));
+  // A cache that cannot be read or written only makes klique slower.
+  const cachedData = orElse(() => readFileSync(beside), null) ?? orElse(() => readIfOwn(atHome), undefined);
   const source = `(function (module, require, __filename) {${readFileSync(path, 'utf8')}\n})`;
   const script = new Script(source, { filename: path, cachedData });
   const isOutdated = (other: string) => other.startsWith(kind) && !other.includes(hash);
@@ -50,22 +52,13 @@ function readIfOwn(path: string): Buffer | undefined {
 /** V8 trusts what it is given, so the file has to be whole. */
 function keep(cache: string, script: Script, isOutdated: (name: string) => boolean): boolean {
   const temporary = `${cache}.${process.pid}`;
-  const isKept = orNothing(() => {
+  const isKept = orElse(() => {
     if (!existsSync(dirname(cache))) mkdirSync(dirname(cache), { mode: 0o755 });
     writeFileSync(temporary, script.createCachedData(), { flush: true, mode: 0o644 });
     renameSync(temporary, cache);
     for (const name of readdirSync(dirname(cache)).filter(isOutdated)) rmSync(join(dirname(cache), name));
     return true;
-  });
-  orNothing(() => rmSync(temporary, { force: true }));
-  return isKept ?? false;
-}
-
-/** A cache that cannot be read or written only makes klique slower. */
-function orNothing<T>(attempt: () => T): T | undefined {
-  try {
-    return attempt();
-  } catch {
-    return undefined;
-  }
+  }, false);
+  orElse(() => rmSync(temporary, { force: true }), null);
+  return isKept;
 }

@@ -15,7 +15,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type * as z from 'zod';
-import { hasCode, KliqueError, messageOf } from '../errors.ts';
+import { hasCode, KliqueError, messageOf, orElse } from '../errors.ts';
 import { entriesOf } from './folders.ts';
 
 export function readIfPresent(path: string): string | null {
@@ -33,11 +33,7 @@ export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
 }
 
 export function parseJson<T>(text: string | null, schema: z.ZodType<T>): T | null {
-  try {
-    return text ? schema.parse(JSON.parse(text)) : null;
-  } catch {
-    return null;
-  }
+  return orElse(() => (text ? schema.parse(JSON.parse(text)) : null), null);
 }
 
 /** Readers see the whole file or none of it. Not synced: for files that only have to outlive a process. */
@@ -50,11 +46,15 @@ export function writeDurably(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   replace(path, content, { mode: 0o600, flush: true });
   // The rename itself lasts only once its folder is synced.
-  const folder = openSync(dirname(path), 'r');
+  syncToDisk(dirname(path));
+}
+
+export function syncToDisk(path: string): void {
+  const file = openSync(path, 'r');
   try {
-    fsyncSync(folder);
+    fsyncSync(file);
   } finally {
-    closeSync(folder);
+    closeSync(file);
   }
 }
 

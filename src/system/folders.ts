@@ -1,13 +1,10 @@
 import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { orElse } from '../errors.ts';
 
 /** A folder that is missing or may not be read counts as empty. */
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return statsOf(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
-  } catch {
-    return [];
-  }
+  return orElse(() => (statsOf(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : []), []);
 }
 
 export function foldersIn(folder: string): string[] {
@@ -16,9 +13,5 @@ export function foldersIn(folder: string): string[] {
 
 /** Null for whatever cannot be reached, such as a loop of links or a path through a file. */
 export function statsOf(path: string): Stats | null {
-  try {
-    return statSync(path, { throwIfNoEntry: false }) ?? null;
-  } catch {
-    return null;
-  }
+  return orElse(() => statSync(path, { throwIfNoEntry: false }) ?? null, null);
 }

@@ -1,20 +1,9 @@
-import {
-  closeSync,
-  cpSync,
-  existsSync,
-  fsyncSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { KliqueError } from '../errors.ts';
-import { readIfPresent, writeDurably } from './files.ts';
+import { readIfPresent, syncToDisk, writeDurably } from './files.ts';
 import { entriesOf } from './folders.ts';
+import { linkOf } from './git/worktrees/links.ts';
 
 // Files that an agent CLI reads at start-up, and only from its worktree. They stand in for the worktree's own until it
 // has read them. The record is in git's folder, so whoever comes next can give them back, also after a crash.
@@ -74,24 +63,16 @@ export function isAsRestored(worktree: string, path: string): boolean {
 }
 
 function recordOf(worktree: string): string | null {
-  const link = join(worktree, '.git');
-  const isFile = lstatSync(link, { throwIfNoEntry: false })?.isFile();
-  const gitFolder = isFile && /^gitdir: (.+)$/m.exec(readIfPresent(link) ?? '')?.[1];
-  return gitFolder && existsSync(resolve(worktree, gitFolder)) ? resolve(worktree, gitFolder, 'klique', 'lent') : null;
+  const gitFolder = linkOf(worktree);
+  return gitFolder && existsSync(gitFolder) ? join(gitFolder, 'klique', 'lent') : null;
 }
 
 function copyIfPresent(from: string, to: string): void {
   if (!lstatSync(from, { throwIfNoEntry: false })) return;
   rmSync(to, { force: true });
   cpSync(from, to, { verbatimSymlinks: true });
-  if (!lstatSync(to).isFile()) return;
   // The original is about to go.
-  const copy = openSync(to, 'r');
-  try {
-    fsyncSync(copy);
-  } finally {
-    closeSync(copy);
-  }
+  if (lstatSync(to).isFile()) syncToDisk(to);
 }
 
 function isEmpty(folder: string): boolean {

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { orElse } from '../errors.ts';
 
 /** Both are absolute, or both are relative to one folder, which is then ''. */
 export function isWithin(path: string, folder: string): boolean {
@@ -26,12 +27,9 @@ export function entryInto(folders: readonly string[], path: string): Entry | nul
   if (named) return named;
   let reached = '/';
   for (const [index, name] of names.entries()) {
-    try {
-      reached = realpathSync.native(join(reached, name));
-    } catch {
-      // Nothing leads on from what is missing or closed.
-      return null;
-    }
+    reached = orElse(() => realpathSync.native(join(reached, name)), '');
+    // Nothing leads on from what is missing or closed.
+    if (!reached) return null;
     if (entryOf(reached)) return entryOf(join(reached, ...names.slice(index + 1)));
   }
   return null;

@@ -8,17 +8,8 @@ export async function sleepUntil(untilMs: number, abort: AbortSignal): Promise<v
 }
 
 /** Asks until there is an answer. Null when the time is up. */
-export async function poll<T>(
-  limitMs: number,
-  everyMs: number,
-  abort: AbortSignal | undefined,
-  ask: () => T | false | Promise<T | false>,
-) {
-  for (
-    const end = performance.now() + limitMs;
-    performance.now() < end;
-    await sleep(everyMs, null, { signal: abort })
-  ) {
+export async function poll<T>(limitMs: number, everyMs: number, signal: AbortSignal | undefined, ask: () => T) {
+  for (const end = performance.now() + limitMs; performance.now() < end; await sleep(everyMs, null, { signal })) {
     const answer = await ask();
     if (answer) return answer;
   }

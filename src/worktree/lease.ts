@@ -1,10 +1,10 @@
 import { closeSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
 import { tryLock } from '../system/lock.ts';
 import { ResidentShell } from '../system/resident-shell.ts';
 import type { RunnerSettings } from '../system/runner/runner.ts';
+import { poll } from '../system/wait.ts';
 import { duration } from '../text/words.ts';
 
 /** A worktree's kernel lock. Whoever changes a worktree holds it, and so does each git command that they start. */
@@ -30,13 +30,11 @@ export class WorktreeLease {
 
   /** Only a git command that outlived the last engine can be holding it, as a commit does in a slow hook. */
   static async take(path: string, { env, timeoutMs, abort, note }: Waiter): Promise<WorktreeLease> {
-    const deadline = performance.now() + timeoutMs;
-    for (let tries = 0; tries === 0 || performance.now() < deadline; tries++) {
-      const lease = await WorktreeLease.tryTake(path, env);
-      if (lease) return lease;
-      if (tries === 0) note(`Waiting up to ${duration(timeoutMs)} for a git command from before the engine restarted.`);
-      await sleep(100, null, { signal: abort });
-    }
+    const tryTake = () => WorktreeLease.tryTake(path, env);
+    const free = await tryTake();
+    if (!free) note(`Waiting up to ${duration(timeoutMs)} for a git command from before the engine restarted.`);
+    const lease = free ?? (await poll(timeoutMs, 100, abort, tryTake));
+    if (lease) return lease;
     const cure = `A hook may be hanging. End the process that holds ${path}, then retry.`;
     throw new KliqueError(`A git command has held the worktree for over ${duration(timeoutMs)}.`, cure, 1);
   }

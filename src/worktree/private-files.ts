@@ -1,14 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
+import type { Home } from '../store/home.ts';
 import { entriesOf, statsOf } from '../system/folders.ts';
 import { type Change, isAbsent, readablePath } from '../system/git/diff/diff.ts';
 import { filterIgnored, hashFiles } from '../system/git/files.ts';
 import type { Git } from '../system/git/git.ts';
 import { readBlob } from '../system/git/trees/objects.ts';
+import { isWithin } from '../system/paths.ts';
 import { bullets } from '../text/words.ts';
 import { includedFiles } from './setup/local-files.ts';
 import { readSetup, type SetupRecord } from './setup/record.ts';
+import type { Worktree } from './worktree.ts';
 
 /** What belongs to the person's machine, and to no commit. */
 
@@ -25,13 +28,13 @@ export interface PrivateFile {
 
 /**
  * Of a worktree's changes: new files that the checkout has and ignores, copies of those that klique brought in, and
- * links into `places`. `isListed` says whether the plan itself asks for a path.
+ * links into the checkout or klique's home. `isListed` says whether the plan itself asks for a path.
  */
 export async function findPrivateFiles(
-  checkout: Git,
-  worktree: string,
+  { checkout, path: worktree, repo }: Worktree,
+  home: Home,
   changes: readonly Change[],
-  { places, isListed }: { places: readonly string[]; isListed(path: string): boolean },
+  isListed = (_path: string) => false,
 ): Promise<PrivateFile[]> {
   const written = changes.filter(({ after }) => !isAbsent(after));
   if (written.length === 0) return [];
@@ -52,7 +55,7 @@ export async function findPrivateFiles(
     found.set(path, 'a file that git ignores in the main checkout');
   for (const { path, after } of written.filter((change) => change.after.mode === LINK_MODE)) {
     const target = (await readBlob(checkout, after.object)) ?? '';
-    if (leadsInto(places, worktree, readablePath(path), target))
+    if (leadsInto([repo, home.folder], worktree, readablePath(path), target))
       found.set(readablePath(path), `a link to ${target}, which only this machine has`);
   }
   return [...found].map(([path, why]) => ({ path, why }));
@@ -103,10 +106,9 @@ export async function recordCopies(
 
 function leadsInto(places: readonly string[], worktree: string, path: string, target: string): boolean {
   const real = (one: string) => (statsOf(one) ? realpathSync(one) : one);
-  const isIn = (one: string, folder: string) => `${one}/`.startsWith(`${folder}/`);
   const end = resolve(real(worktree), dirname(path), target);
-  if (!isAbsolute(target) && isIn(end, real(worktree))) return false;
+  if (!isAbsolute(target) && isWithin(end, real(worktree))) return false;
   // A relative link to a sibling of the repository is for wherever that is cloned, and leads nowhere from here.
   if (!isAbsolute(target) && !statsOf(end)) return false;
-  return places.some((place) => isIn(end, place) || isIn(real(end), real(place)));
+  return places.some((place) => isWithin(end, place) || isWithin(real(end), real(place)));
 }

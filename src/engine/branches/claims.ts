@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { KliqueError } from '../../errors.ts';
+import { KliqueError, unlessRefused } from '../../errors.ts';
 import { Home } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
@@ -27,12 +27,8 @@ export function claimForRun(home: Home, { id, repo }: Run, branch: string): void
 
 /** A run claims its branches as it starts, so that a second run is refused before it asks anything. */
 export function claimAll(home: Home, run: Run | undefined): void {
-  try {
-    if (run) for (const { branch } of run.deliveries) claimForRun(home, run, branch);
-  } catch (error) {
-    // The op that needs the branch asks about it.
-    if (!(error instanceof KliqueError)) throw error;
-  }
+  // The op that needs a branch asks about one that is taken.
+  if (run) for (const { branch } of run.deliveries) unlessRefused(() => claimForRun(home, run, branch));
 }
 
 /** A claim lapses with its run, so nobody has to take it back. */

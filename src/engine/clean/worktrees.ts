@@ -5,7 +5,7 @@ import { entriesOf, foldersIn } from '../../system/folders.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
 import { listFiles } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
-import { hasConflicts, readHead } from '../../system/git/refs/head.ts';
+import { findUnfinished } from '../../system/git/refs/head.ts';
 import { gitFolderOf } from '../../system/git/trees/private-index.ts';
 import { removeWorktree } from '../../system/git/worktrees/commands.ts';
 import { repairIndex } from '../../system/git/worktrees/damage.ts';
@@ -105,9 +105,10 @@ async function inspect(sweep: Sweep, { path, branch, checkout }: Listed): Promis
 }
 
 async function unfinishedIn(git: Git): Promise<string | null> {
-  const { unfinished } = await readHead(git, 'HEAD');
-  if (unfinished) return `a git ${unfinished} is unfinished in it`;
-  return (await hasConflicts(git)) ? 'it has unresolved conflicts' : null;
+  const unfinished = await findUnfinished(git);
+  return unfinished === 'conflict'
+    ? 'it has unresolved conflicts'
+    : unfinished && `a git ${unfinished} is unfinished in it`;
 }
 
 /** `klique fix` can wake a finished run at any moment. Its first op then waits for this lock, and makes a new worktree. */

@@ -1,4 +1,4 @@
-import { KliqueError } from '../../errors.ts';
+import { KliqueError, unlessRefused } from '../../errors.ts';
 import type { Remark } from '../../forges/forge.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -43,11 +43,8 @@ export async function requestFix(runs: Runs, { plan, pr, text, env }: Params<'fi
       );
     const delivery = onlyOne(run, candidates, 'could take that note');
     // A note needs no forge, so one that cannot be asked stands in nobody's way.
-    const pr = await readPullRequest({ ...user, worktree: { ...worktree, timeoutMs: GLANCE_MS } }, delivery).catch(
-      (error: unknown) => {
-        if (!(error instanceof KliqueError)) throw error;
-      },
-    );
+    const hurried = { ...user, worktree: { ...worktree, timeoutMs: GLANCE_MS } };
+    const pr = await unlessRefused(() => readPullRequest(hurried, delivery));
     if (pr && pr.state !== 'open') throw notOpen(delivery, pr.state);
     return send(runs, plan, env, { type: 'fix_requested', delivery: delivery.id, text: text.trim(), from: 'person' });
   }

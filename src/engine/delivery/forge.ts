@@ -1,10 +1,42 @@
+import { mkdirSync } from 'node:fs';
 import { inertLine } from '../../briefs/forge-text.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
+import { forgeFor } from '../../forges/forges.ts';
+import { Git } from '../../system/git/git.ts';
+import { remoteUrl } from '../../system/git/remote.ts';
 import { keyOfDelivery, remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
-import type { Delivery, Run } from '../../workflow/state.ts';
+import type { Delivery, Run, Settings } from '../../workflow/state.ts';
+import type { WorktreeLease } from '../../worktree/lease.ts';
+import type { Worktree } from '../../worktree/worktree.ts';
 import type { RunFacts } from '../loop/op.ts';
-import { type ForgeLimits, reachForge } from './reach-forge.ts';
+
+type ForgeLimits = Pick<Worktree, 'repo' | 'env' | 'timeoutMs' | 'abort'> & { lease?: WorktreeLease };
+
+/** The forge of these remotes, for a run or an instance. */
+export async function reachForge(
+  remotes: { push: string; pr: string },
+  { forge, forge_url: address, pr_command: command }: Pick<Settings, 'forge' | 'forge_url' | 'pr_command'>,
+  { repo, env, timeoutMs, abort, lease }: ForgeLimits,
+  folder: string,
+): Promise<Forge> {
+  const git = new Git(repo, env);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return forgeFor({
+    env,
+    cwd: repo,
+    folder,
+    lock: lease?.lock ?? null,
+    timeoutMs,
+    abort,
+    baseUrl: await remoteUrl(git, remotes.pr, 'fetch'),
+    pushUrl: await remoteUrl(git, remotes.push, 'push'),
+    kind: forge,
+    url: address?.url ?? null,
+    isUrlFromRepo: address?.from_repo,
+    command,
+  });
+}
 
 /** `klique fix` asks the forge outside any op, and so with no lease. */
 export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & { worktree: ForgeLimits };

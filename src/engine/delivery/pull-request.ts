@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inertLine } from '../../briefs/forge-text.ts';
 import { pullRequestBody } from '../../briefs/pr-body.ts';
-import { KliqueError } from '../../errors.ts';
+import { explainFailure, KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
 import { replacePart, withTemplate } from '../../forges/template.ts';
 import { evidenceOf } from '../../store/evidence.ts';
@@ -39,7 +39,7 @@ export async function publish(op: Op): Promise<JobResult> {
   const base = targetOf(run, delivery.stacked_on, trunk);
   const evidence = (task: (typeof run.tasks)[number]) => evidenceOf(op.home, run, task);
   const body = pullRequestBody({ run, delivery, plan: op.source().plan, evidence, verified });
-  try {
+  return explainFailure(`${delivery.branch} is pushed to ${remote}, but its pull request is not ready.`, async () => {
     const forge = await forgeOf(op, delivery);
     const pr = delivery.pr ? known : await findOrOpen(op, forge, { tip, base, body, trunk });
     if (pr?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
@@ -49,14 +49,7 @@ export async function publish(op: Op): Promise<JobResult> {
       pr: { number: pr?.number ?? delivery.pr?.number ?? null, url: pr?.url ?? delivery.pr?.url ?? null },
       verified,
     };
-  } catch (error) {
-    if (!(error instanceof KliqueError)) throw error;
-    throw new KliqueError(
-      `${op.delivery.branch} is pushed to ${remote}, but its pull request is not ready.`,
-      error.message,
-      1,
-    );
-  }
+  });
 }
 
 async function findOrOpen(

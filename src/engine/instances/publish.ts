@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { inert } from '../../briefs/forge-text.ts';
-import { KliqueError } from '../../errors.ts';
+import { explainFailure, KliqueError } from '../../errors.ts';
 import { withTemplate } from '../../forges/template.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import { loadConfig } from '../../project/config/load.ts';
@@ -10,7 +10,7 @@ import { commitStaged } from '../../system/git/commits/create.ts';
 import { listCommits, listSubjects } from '../../system/git/commits/log.ts';
 import { type Change, changesBetween } from '../../system/git/diff/diff.ts';
 import { requireNothingExposed } from '../../system/git/filters/exposed.ts';
-import { hasConflicts, readHead } from '../../system/git/refs/head.ts';
+import { findUnfinished } from '../../system/git/refs/head.ts';
 import { currentBranch } from '../../system/git/refs/refs.ts';
 import { pushRemote, requireRemote } from '../../system/git/remote.ts';
 import { stageTree } from '../../system/git/trees/private-index.ts';
@@ -20,41 +20,36 @@ import { shortId } from '../../text/words.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import { findPrivateFiles, privateFilesError } from '../../worktree/private-files.ts';
 import { pushBranch } from '../../worktree/worktree.ts';
+import { reachForge } from '../delivery/forge.ts';
 import { templateAt } from '../delivery/pr-template.ts';
-import { reachForge } from '../delivery/reach-forge.ts';
 import type { InstanceContext } from './context.ts';
 
 /** Commits what is not committed, with the repository's hooks. Returns whether there was anything. */
 export async function commitWork(context: InstanceContext, message: string): Promise<boolean> {
-  const git = context.worktree.git;
+  const { git, path, runner } = context.worktree;
   const tree = context.instance.paused ? null : await currentTree(git, 'HEAD');
   if (!tree) return false;
-  const { unfinished } = await readHead(git, context.instance.branch);
-  if (unfinished || (await hasConflicts(git))) {
-    throw new KliqueError(
-      `A git ${unfinished ?? 'conflict'} is unfinished in ${context.worktree.path}.`,
-      'Finish or abort it first.',
-      1,
-    );
-  }
+  const unfinished = await findUnfinished(git);
+  if (unfinished)
+    throw new KliqueError(`A git ${unfinished} is unfinished in ${path}.`, 'Finish or abort it first.', 1);
   if (!(await followBranch(context)))
-    throw new KliqueError(`HEAD is on no branch in ${context.worktree.path}.`, 'Switch to one there first.', 1);
+    throw new KliqueError(`HEAD is on no branch in ${path}.`, 'Switch to one there first.', 1);
   if (tree === (await git.resolve('HEAD^{tree}'))) return false;
   const changes = await changesBetween(git, 'HEAD', tree);
-  await requireNothingPrivate(context, changes, `Delete that in ${context.worktree.path}, or have git ignore it.`);
+  await requireNothingPrivate(context, changes, `Delete that in ${path}, or have git ignore it.`);
   await requireNothingExposed(git, 'HEAD', tree, changes);
   await stageTree(git, tree);
-  const file = context.worktree.runner.file('message.txt');
-  writeFileSync(file, printable(message));
-  requireSuccess('git commit', await commitStaged(git, file, { hooks: true, logName: 'git.log' }));
+  requireSuccess('git commit', await commitStaged(git, runner, printable(message), 'git.log'));
   return true;
 }
 
 export async function push(context: InstanceContext, message: string): Promise<string> {
   const { hasCommitted, remote } = await commitForPush(context, message);
-  if (remote) await pushTo(context, remote);
-  if (remote) return `${hasCommitted ? 'Committed and pushed' : 'Pushed'} ${context.instance.branch} to ${remote}.`;
-  return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${context.instance.branch}. There is no remote to push to.`;
+  const { branch } = context.instance;
+  if (!remote)
+    return `${hasCommitted ? 'Committed' : 'Nothing to commit'} on ${branch}. There is no remote to push to.`;
+  await pushTo(context, remote);
+  return `${hasCommitted ? 'Committed and pushed' : 'Pushed'} ${branch} to ${remote}.`;
 }
 
 export async function openPullRequest(context: InstanceContext, title: string, config: Config): Promise<string> {
@@ -90,17 +85,11 @@ export async function openPullRequest(context: InstanceContext, title: string, c
   await pushTo(context, remote);
   // An instance may change its branch, and each branch has its own pull request.
   const folder = context.worktree.runner.file(`pr-${createHash('sha256').update(branch).digest('hex').slice(0, 12)}`);
-  const { url, wasOpen } = await reachForge(
-    { push: remote, pr: target },
-    forgeSettingsOf(config),
-    context.worktree,
-    folder,
-  )
-    .then((forge) => forge.open(request))
-    .catch((error: unknown) => {
-      if (!(error instanceof KliqueError)) throw error;
-      throw new KliqueError('The branch is pushed, but opening its pull request failed.', error.message, 1);
-    });
+  const reach = () => reachForge({ push: remote, pr: target }, forgeSettingsOf(config), context.worktree, folder);
+  const { url, wasOpen } = await explainFailure(
+    'The branch is pushed, but opening its pull request failed.',
+    async () => (await reach()).open(request),
+  );
   context.update({ has_pr: true, pr_url: url });
   if (wasOpen) return `Pushed. Its pull request is ${url}`;
   return url ? `Opened ${url}` : 'pr_command succeeded, and printed no URL.';
@@ -117,10 +106,8 @@ async function commitForPush(context: InstanceContext, message: string) {
   const hasCommitted = await commitWork(context, message);
   const git = context.worktree.checkout;
   const { push_remote: chosen } = loadConfig(context.home.folder, context.instance.repo).config;
-  return {
-    hasCommitted,
-    remote: await (chosen ? requireRemote(git, chosen, 'push_remote') : pushRemote(git, context.instance.branch)),
-  };
+  const remote = await (chosen ? requireRemote(git, chosen, 'push_remote') : pushRemote(git, shown));
+  return { hasCommitted, remote };
 }
 
 /** The person directs this agent, so a branch that it has switched to is the one that they mean. */
@@ -130,13 +117,8 @@ async function followBranch(context: InstanceContext): Promise<string | null> {
   return branch;
 }
 
-async function requireNothingPrivate(
-  context: InstanceContext,
-  changes: readonly Change[],
-  cure: string,
-): Promise<void> {
-  const options = { places: [context.instance.repo, context.home.folder], isListed: () => false };
-  const found = await findPrivateFiles(context.worktree.checkout, context.worktree.path, changes, options);
+async function requireNothingPrivate({ home, worktree }: InstanceContext, changes: readonly Change[], cure: string) {
+  const found = await findPrivateFiles(worktree, home, changes);
   if (found.length > 0) throw privateFilesError(found, cure);
 }
 

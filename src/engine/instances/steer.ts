@@ -30,24 +30,22 @@ export async function steerInstance(
 ): Promise<Reply<'steerInstance'>> {
   if (action.kind === 'kill') instances.interrupt(id);
   const message = await instances.enqueue(id, BUSY[action.kind], env, (context) => {
+    const { title, repo } = context.instance;
+    const given = 'message' in action && action.message?.trim();
     switch (action.kind) {
       case 'send':
         return sendPrompt(context, action.text);
       case 'pause':
-        return committing(context, 'pause', () =>
-          pause(context, action.message?.trim() || `${context.instance.title} (paused)`),
-        );
+        return committing(context, 'pause', () => pause(context, given || `${title} (paused)`));
       case 'resume':
         return resume(context);
       case 'push':
-        return committing(context, 'push', () => push(context, action.message?.trim() || context.instance.title));
+        return committing(context, 'push', () => push(context, given || title));
       case 'pr': {
         // The config is read once, so that a hook of the commit cannot change the command after this check.
-        const { config } = loadConfig(context.home.folder, context.instance.repo);
+        const { config } = loadConfig(context.home.folder, repo);
         requireConsent(pullRequestConsent(config), agreed);
-        return committing(context, 'pr', () =>
-          openPullRequest(context, action.message?.trim() || context.instance.title, config),
-        );
+        return committing(context, 'pr', () => openPullRequest(context, given || title, config));
       }
       case 'kill':
         return kill(context);

@@ -36,8 +36,7 @@ export class EarlierRun {
   /** A run that was declined, or whose place is taken, hands nothing on. */
   get flags(): Flags {
     const { run, request } = this;
-    const wasDeclined = run.mode === 'stopped' && !this.hasBegun;
-    return request.fresh || wasDeclined || !this.isSamePlan || run.repo !== request.repo ? {} : run.flags;
+    return request.fresh || wasDeclined(run) || !this.isSamePlan || run.repo !== request.repo ? {} : run.flags;
   }
 
   /** Throws when it can neither go on as asked nor be replaced. */
@@ -50,18 +49,18 @@ export class EarlierRun {
     });
     const lost = run.mode !== 'finished' && !isElsewhere && (await lostCommitOf(git, run));
     if (lost) {
-      if (!this.hasBegun || (request.fresh && run.mode === 'stopped')) return false;
+      if (!hasBegun(this.run) || (request.fresh && run.mode === 'stopped')) return false;
       throw lostCommitError(run, lost);
     }
     if (run.mode === 'finished') {
       if (isElsewhere || request.fresh || !this.isSamePlan || (await this.isOutdated(git, await currentBase())))
         return false;
-    } else if (!this.hasBegun && !isElsewhere) {
+    } else if (!hasBegun(this.run) && !isElsewhere) {
       // The person may have skipped tasks at the start question. Otherwise a new run costs nothing, and has today's base.
       return run.mode !== 'stopped' && !changed && !request.fresh;
     } else if (request.fresh || isElsewhere) {
       const active = run.tasks.find(isActive);
-      if ((request.fresh || !this.hasBegun) && run.mode === 'stopped' && !active) return false;
+      if ((request.fresh || !hasBegun(this.run)) && run.mode === 'stopped' && !active) return false;
       if (isElsewhere && !existsSync(run.repo)) return false;
       const plan = shellQuote(run.name);
       const steps = [
@@ -104,16 +103,12 @@ export class EarlierRun {
     return { found: [...found.values()], remarks: lost.length > 0 ? [remark] : [] };
   }
 
-  private get hasBegun(): boolean {
-    return this.run.deliveries.some(({ tip }) => tip !== null) || this.run.tasks.some(isActive);
-  }
-
   /** A branch no longer holds its commits, or has been merged and there is more to build. */
   private async isOutdated(git: Git, base: Base): Promise<boolean> {
     const hasMore = this.tasks.some(
       ({ marked_done }, index) => !marked_done && !this.matches[index]?.commit && !this.matches[index]?.skipped,
     );
-    if (!this.hasBegun) return hasMore;
+    if (!hasBegun(this.run)) return hasMore;
     for (const { id, section, branch, tip, merged, pr } of this.run.deliveries) {
       if (!tip || !this.run.tasks.some((task) => task.delivery === id && task.commit)) continue;
       const isMerged = merged || (await git.isAncestor(tip, base.commit));
@@ -123,4 +118,12 @@ export class EarlierRun {
     }
     return false;
   }
+}
+
+export function wasDeclined(run: Run): boolean {
+  return run.mode === 'stopped' && !hasBegun(run);
+}
+
+function hasBegun({ deliveries, tasks }: Run): boolean {
+  return deliveries.some(({ tip }) => tip !== null) || tasks.some(isActive);
 }

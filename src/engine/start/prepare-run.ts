@@ -6,6 +6,7 @@ import { withoutCredentials } from '../../forges/address.ts';
 import { warningsBeforeRun } from '../../project/doctor/before-run.ts';
 import { planName } from '../../project/plans/name.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
+import { folderOfPlan, packageOf } from '../../project/plans/package-folder.ts';
 import { planContext, topicOfPlan } from '../../project/plans/reading.ts';
 import { gateModeIn, trackingPath } from '../../project/trackers/tracking-file.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -19,16 +20,15 @@ import { ROLE_NAMES } from '../../wording/terms.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundBranch } from '../../workflow/events.ts';
 import { requireSameSections } from '../../workflow/run/reconcile.ts';
-import type { Role, Run, Settings } from '../../workflow/state.ts';
+import type { Flags, Role, Run, Settings } from '../../workflow/state.ts';
 import { agentsOf, allReviewers } from '../../workflow/task/roles.ts';
 import type { Runs } from '../loop/runs.ts';
 import { FilesInForce } from '../sources/files-in-force.ts';
 import { settingsOf } from '../sources/settings.ts';
 import { templateOf } from '../steps/agent/brief-input.ts';
-import { EarlierRun } from './earlier-run.ts';
+import { EarlierRun, wasDeclined } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
 import { remarksOn } from './remarks.ts';
-import { folderOfRun } from './run-folder.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
@@ -161,4 +161,18 @@ async function saysAuto(git: Git, topic: string, branches: readonly FoundBranch[
   const tip = branches.at(-1)?.tip;
   const text = tip && (await readBlob(git, `${tip}:${trackingPath(topic)}`));
   return Boolean(text && gateModeIn(text, trackingPath(topic)) === 'auto');
+}
+
+/** The folder that the plan speaks from. A run keeps it wherever it is resumed, and whatever files its tasks make. */
+function folderOfRun(
+  request: Params<'run'>,
+  known: Run | undefined,
+  inForce: FilesInForce,
+  allowChecks: readonly string[],
+): Flags {
+  const { plan, repo, flags, fresh, from = '' } = request;
+  if (known?.repo === repo && !fresh && !wasDeclined(known)) return { folder: known.flags.folder };
+  if (packageOf(plan, repo) === '') return { folder: undefined };
+  const file = inForce.plan(plan, planContext(repo, flags, allowChecks));
+  return { folder: folderOfPlan(file, repo, from) || undefined };
 }

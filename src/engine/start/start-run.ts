@@ -1,4 +1,4 @@
-import { KliqueError } from '../../errors.ts';
+import { type KliqueError, unlessRefused } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { questionText } from '../../wording/questions.ts';
 import { apply } from '../../workflow/apply.ts';
@@ -32,14 +32,8 @@ export async function startRun(runs: Runs, request: Params<'run'>): Promise<numb
 export async function previewRun(runs: Runs, request: Params<'run'>): Promise<Reply<'preview'>> {
   const { plan } = request;
   const problems = new Set<string>();
-  const { file, action } = await prepareRun(runs, request, async (look) => {
-    try {
-      await look();
-    } catch (error) {
-      if (!(error instanceof KliqueError)) throw error;
-      problems.add(error.message);
-    }
-  });
+  const collect = ({ message }: KliqueError) => problems.add(message);
+  const { file, action } = await prepareRun(runs, request, (look) => unlessRefused(look, collect));
   const known = runs.run(plan);
   const before = { last_question: 0, plans: known ? { [plan]: known } : {} };
   const run = apply(before, { ...action, plan, at: new Date().toISOString() }).state.plans[plan];

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
@@ -19,7 +19,7 @@ import { overridesOf } from '../../workflow/task/overrides.ts';
 import { expectOwnCommits } from '../../worktree/own-commits.ts';
 import { withoutSetup } from '../../worktree/setup/trees.ts';
 import type { Look, Workspace } from '../../worktree/workspace.ts';
-import { baseOfTask, planTaskOf, type RunWorktree, type TaskOp } from '../loop/op.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from '../loop/op.ts';
 import { taskMessage } from './commit-message.ts';
 import { releaseTask } from './leave.ts';
 import { requireNothingPrivate } from './misplaced-files.ts';
@@ -71,10 +71,7 @@ export async function commit(op: TaskOp): Promise<Result> {
   const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
   const attempt = (width: number) => {
     rmSync(draft, { force: true });
-    return commitStaged(git, messageFile(op, withTaskTrailers(op, tree, message, width)), {
-      hooks: true,
-      logName: 'commit.log',
-    });
+    return commitStaged(git, op.worktree.runner, withTaskTrailers(op, tree, message, width), 'commit.log');
   };
   let width = MAX_COMMIT_LINE;
   let result = await attempt(width);
@@ -133,8 +130,7 @@ async function judgeCommit(
       width,
     );
     await settleHead(git, await readHead(git, op.worktree.branch), op.worktree.branch, base, tree);
-    const again = await commitStaged(git, messageFile(op, message), { hooks: false, logName: 'recommit.log' });
-    requireSuccess('git commit', again);
+    requireSuccess('git commit', await commitStaged(git, op.worktree.runner, message, 'recommit.log', false));
     tip = await requireTip(git, op.worktree.branch);
   } else {
     workspace.assume(look);
@@ -170,12 +166,6 @@ function readLanding(op: TaskOp) {
 
 function landingPath({ worktree }: TaskOp): string {
   return join(dirname(worktree.folder), 'landing.json');
-}
-
-function messageFile({ worktree }: RunWorktree, message: string): string {
-  const path = worktree.runner.file('message.txt');
-  writeFileSync(path, message);
-  return path;
 }
 
 function hasLabel({ run, task }: TaskOp, tip: Commit): boolean {

@@ -50,10 +50,7 @@ export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<v
 }
 
 function privateFilesOf(op: TaskOp, changes: readonly Change[]): Promise<PrivateFile[]> {
-  return findPrivateFiles(op.worktree.checkout, op.worktree.path, changes, {
-    places: [op.run.repo, op.home.folder],
-    isListed: (path) => isListed(op, path),
-  });
+  return findPrivateFiles(op.worktree, op.home, changes, (path) => isListed(op, path));
 }
 
 /** The paths that the task does not list, and that are now as a stash entry of the person's has them. */

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
-import { KliqueError } from '../../errors.ts';
+import { unlessRefused } from '../../errors.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
 import { loadPlan, type PlanFile } from '../../project/plans/load.ts';
 import { planContext } from '../../project/plans/reading.ts';
@@ -136,16 +136,8 @@ function markingOf(op: TaskWorktree): Marking | null {
 function planInWorktree({ run, worktree, source }: TaskWorktree): PlanFile | null {
   if (source().plan.format === null || isAbsolute(run.name)) return null;
   const path = join(worktree.path, run.name);
-  try {
-    return loadPlan(findMovedPlan(path) ?? path, {
-      ...planContext(run.repo, run.flags, []),
-      repo: worktree.path,
-      shallow: true,
-    });
-  } catch (error) {
-    if (error instanceof KliqueError) return null;
-    throw error;
-  }
+  const context = { ...planContext(run.repo, run.flags, []), repo: worktree.path, shallow: true };
+  return unlessRefused(() => loadPlan(findMovedPlan(path) ?? path, context));
 }
 
 function closedIn({ run }: TaskWorktree, file: PlanFile | null): Task[] {

@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { orElse } from '../../errors.ts';
 import { foldersIn } from '../folders.ts';
 
 /**
@@ -16,9 +17,8 @@ export function checkoutsBeside(checkout: string): string[] {
 
 /** The path that a file holds. Null unless both exist. */
 function pathIn(file: string): string | null {
-  try {
-    return realpathSync(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, '')));
-  } catch {
-    return null;
-  }
+  return orElse(
+    () => realpathSync(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, ''))),
+    null,
+  );
 }

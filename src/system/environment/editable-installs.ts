@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { orElse } from '../../errors.ts';
 import { entriesOf, foldersIn } from '../folders.ts';
 import { entryInto } from '../paths.ts';
 import { checkoutsBeside } from './checkouts.ts';
@@ -68,10 +69,6 @@ function importedBy(sitePackages: string): string[] {
 }
 
 function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    // Python cannot read it either.
-    return '';
-  }
+  // Python cannot read it either.
+  return orElse(() => readFileSync(path, 'utf8'), '');
 }

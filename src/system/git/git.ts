@@ -92,6 +92,10 @@ export class Git {
     return this.ask(['config', ...(type ? [`--type=${type}`] : []), key]);
   }
 
+  async isOn(key: string): Promise<boolean> {
+    return (await this.config(key, 'bool')) === 'true';
+  }
+
   /** As `resolve`, for a revision that must exist. */
   idOf(revision: string): Promise<string> {
     return this.run(['rev-parse', revision]);

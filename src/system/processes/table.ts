@@ -1,6 +1,7 @@
 /** What the system tells of its processes: from /proc on Linux, and from ps and lsof on macOS. */
 
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { orElse } from '../../errors.ts';
 import { basicEnvironment, findProgram } from '../environment/environment.ts';
 import { exec } from '../exec.ts';
 
@@ -61,9 +62,5 @@ export function readProcFile(path: string): Buffer {
 
 /** One that has died counts as gone where the system tells, since in a container nobody may ever reap it. */
 export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0) && !/\) Z [^)]*$/.test(String(readProcFile(`/proc/${pid}/stat`)));
-  } catch {
-    return false;
-  }
+  return orElse(() => process.kill(pid, 0) && !/\) Z [^)]*$/.test(String(readProcFile(`/proc/${pid}/stat`))), false);
 }

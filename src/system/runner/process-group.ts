@@ -4,6 +4,7 @@ import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync,
 import { constants } from 'node:os';
 import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { orElse } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { signal } from '../processes/end.ts';
 
@@ -90,11 +91,7 @@ async function runGroup(script: string[], third: 'pipe' | number, options: Comma
 }
 
 function hasMembers(group: number): boolean {
-  try {
-    return process.kill(-group, 0);
-  } catch {
-    return false;
-  }
+  return orElse(() => process.kill(-group, 0), false);
 }
 
 /** Keeps a log's two ends, so that a command that prints without end cannot fill the disk before its time is up. */

@@ -59,8 +59,7 @@ export class TmuxServer {
   /** `overrides` is a file of the person's own tmux commands for this server. It need not exist. */
   async start(overrides: string): Promise<void> {
     writeFileSync(this.config, CONFIG + (readIfPresent(overrides) ?? '') + NEEDED);
-    const { code, stderr } = await this.exec(['start-server', ';', 'set', '-s', 'exit-empty', 'off'], '');
-    if (code !== 0) throw failure(stderr);
+    await this.feed('', ['start-server'], ['set', '-s', 'exit-empty', 'off']);
   }
 
   /** Lets the server exit as soon as it has no session. */

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
+import { poll } from '../wait.ts';
 import type { Command, TmuxServer } from './server.ts';
 
 export interface Pane {
@@ -131,11 +132,7 @@ export class Session {
   }
 
   private async shows(pane: Pane, isWanted: (screen: string) => boolean, limitMs: number): Promise<boolean> {
-    for (let waitedMs = 0; waitedMs < limitMs; waitedMs += PASTE_MS) {
-      if (isWanted(await this.screen(pane))) return true;
-      await sleep(PASTE_MS);
-    }
-    return false;
+    return (await poll(limitMs, PASTE_MS, undefined, async () => isWanted(await this.screen(pane)))) !== null;
   }
 
   /** What the session shows, and whether its window is free for a preview to size. Null when there is no session. */

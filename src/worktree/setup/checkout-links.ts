@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../../errors.ts';
+import { hasCode, orElse } from '../../errors.ts';
 import { listFiles } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
 
@@ -24,12 +24,11 @@ export async function withoutCheckoutLinks(git: Git, checkout: string, act: () =
 }
 
 function linkedFolder(path: string): string | null {
-  try {
-    return lstatSync(path).isSymbolicLink() && statSync(path).isDirectory() ? `${realpathSync(path)}/` : null;
-  } catch {
-    // A link that leads nowhere can do no harm.
-    return null;
-  }
+  // A link that leads nowhere can do no harm.
+  return orElse(
+    () => (lstatSync(path).isSymbolicLink() && statSync(path).isDirectory() ? `${realpathSync(path)}/` : null),
+    null,
+  );
 }
 
 function putBack(path: string, target: string): void {

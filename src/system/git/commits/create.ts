@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import type { Runner } from '../../runner/runner.ts';
 import { type Git, NO_HOOKS } from '../git.ts';
 
 /** Makes a commit object and nothing else: no hook runs, no ref moves and nothing is signed. */
@@ -6,9 +8,11 @@ export function commitTree(git: Git, tree: string, parents: readonly string[], m
   return git.run(['commit-tree', '--no-gpg-sign', ...flags, tree], { input: message });
 }
 
-/** Commits the index as the person would, with the message in this file. */
-export function commitStaged(git: Git, file: string, { hooks, logName }: { hooks: boolean; logName: string }) {
+/** Commits the index as the person would. `logName` names its log, and the message is kept beside that. */
+export function commitStaged(git: Git, runner: Runner, message: string, logName: string, hasHooks = true) {
+  const file = runner.file('message.txt');
+  writeFileSync(file, message);
   // The person's commit.cleanup could strip every line that starts with #.
   const args = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', file];
-  return git.attemptLogged([...(hooks ? [] : NO_HOOKS), ...args], logName);
+  return git.attemptLogged([...(hasHooks ? [] : NO_HOOKS), ...args], logName);
 }

@@ -21,6 +21,8 @@ const recordSchema = z.object({
   head: z.string().nullable(),
 });
 
+const UNSET = ['unspecified', 'unset', 'set'];
+
 export function filtersOf(worktree: string): string[] {
   return readStored(recordPath(worktree), recordSchema)?.filters ?? [];
 }
@@ -48,11 +50,23 @@ export async function withFilter(
   filters: readonly string[],
   ...options: string[]
 ): Promise<Map<string, string>> {
-  if (paths.length === 0) return new Map();
+  return new Map((await readFilters(git, paths, options)).filter(([, name]) => filters.includes(name)));
+}
+
+/** Each filter that a tracked file has, with the first such file. */
+export async function filtersInUse(git: Git): Promise<Map<string, string>> {
+  const found = await readFilters(git, await git.list(['ls-files', '-z'], RAW), []);
+  const filters = new Map<string, string>();
+  for (const [path, name] of found)
+    if (!filters.has(name) && !UNSET.includes(name)) filters.set(name, readablePath(path));
+  return filters;
+}
+
+async function readFilters(git: Git, paths: readonly string[], options: readonly string[]) {
+  if (paths.length === 0) return [];
   const input = `${paths.join('\0')}\0`;
   const output = await git.run(['check-attr', ...options, '-z', '--stdin', 'filter'], { input, ...RAW });
-  const found = [...output.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)];
-  return new Map(found.flatMap(([, path = '', name = '']) => (filters.includes(name) ? [[path, name] as const] : [])));
+  return [...output.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)].map(([, path = '', name = '']) => [path, name] as const);
 }
 
 async function readConfigured(git: Git): Promise<{ names: string[]; stamps: Record<string, string> }> {
@@ -105,18 +119,4 @@ async function distrustStaged(git: Git, since: string, filters: readonly string[
 
 function recordPath(worktree: string): string {
   return join(scratchFolderOf(worktree), 'filters.json');
-}
-
-const UNSET = ['unspecified', 'unset', 'set'];
-
-/** Each filter with one file that it applies to. */
-export async function filtersInUse(git: Git): Promise<Map<string, string>> {
-  const input = await git.run(['ls-files', '-z']);
-  const fields = (await git.run(['check-attr', '-z', '--stdin', 'filter'], { input })).split('\0');
-  const filters = new Map<string, string>();
-  for (let index = 0; index + 2 < fields.length; index += 3) {
-    const [path = '', , name = ''] = fields.slice(index, index + 3);
-    if (!UNSET.includes(name) && !filters.has(name)) filters.set(name, path);
-  }
-  return filters;
 }

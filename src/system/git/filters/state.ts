@@ -12,7 +12,7 @@ const NOT_A_FILTERS =
 /**
  * Filters such as git-crypt and transcrypt look for their keys in the git folder of the worktree that they run in.
  * Each file gets a link of its own, so locking the worktree costs no key. Locking the checkout takes the keys and the
- * filter away, but leaves the worktree's files in plain text: `filter-guard.ts` keeps those out of git.
+ * filter away, but leaves the worktree's files in plain text: `guard.ts` keeps those out of git.
  */
 export async function shareFilterState(checkout: Git, gitFolder: string): Promise<void> {
   const keys = await checkout.ask(['config', '--name-only', '--get-regexp', '^filter\\.']);

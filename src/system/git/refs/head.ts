@@ -48,6 +48,11 @@ export async function hasConflicts(git: Git): Promise<boolean> {
   return (await git.run(['ls-files', '--unmerged'])) !== '';
 }
 
+/** Names the merge, rebase, pick or bare conflict that a worktree is in the middle of. */
+export async function findUnfinished(git: Git): Promise<string | null> {
+  return (await readHead(git, 'HEAD')).unfinished ?? ((await hasConflicts(git)) ? 'conflict' : null);
+}
+
 export function isSettled(head: Head, base: string): boolean {
   return head.isOnBranch && head.tip === base && !head.unfinished;
 }

@@ -11,8 +11,8 @@ export interface Replayed {
 }
 
 /** The name of the pin that has a task's files as they were before a replay that conflicted. */
-export function beforeReplay(mark: string): string {
-  return `${mark}${HELD}before-replay`;
+export function beforeReplay(pin: string): string {
+  return `${pin}${HELD}before-replay`;
 }
 
 /** The conflicted files that the replay left as the base has them, and that `tree` still has so. */

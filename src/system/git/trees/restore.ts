@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { changedPaths, RAW, readablePath } from '../diff/diff.ts';
+import { listFiles } from '../files.ts';
 import type { Git } from '../git.ts';
 import { stageTree, withPrivateIndex } from './private-index.ts';
 import { revealHiddenEdits } from './snapshot.ts';
@@ -29,7 +30,7 @@ export function restoreFiles(git: Git, { target, saved, keep, aside }: Restorati
     await index.run(['checkout-index', '--force', '-z', '--stdin'], { input, ...RAW });
 
     const deletable = await changedPaths(git, target, saved);
-    const unsaved = (await index.list(['ls-files', '--others', '--exclude-standard', '-z'], RAW))
+    const unsaved = (await listFiles(index, 'new', [], RAW))
       .filter((path) => !deletable.has(path))
       .map((path) => readablePath(path).replace(/\/$/, ''))
       .filter((path) => !keep.includes(path));

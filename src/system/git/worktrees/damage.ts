@@ -69,7 +69,7 @@ export async function repairIndex(git: Git, tree: string): Promise<boolean> {
   rmSync(join(gitFolderOf(git.folder), 'index'), { force: true });
   await git.run(['read-tree', tree]);
   // What a sparse checkout leaves out would otherwise count as deleted.
-  if (await isOn(git, 'core.sparseCheckout')) await git.run(['sparse-checkout', 'reapply']);
+  if (await git.isOn('core.sparseCheckout')) await git.run(['sparse-checkout', 'reapply']);
   return true;
 }
 
@@ -80,9 +80,5 @@ async function hasItsChecksum(git: Git, index: Buffer): Promise<boolean> {
     createHash(hash).update(index.subarray(0, -bytes)).digest().equals(index.subarray(-bytes));
   if (Object.entries(CHECKSUM_BYTES).some(matches)) return true;
   const isUnsummed = index.subarray(-CHECKSUM_BYTES.sha1).every((byte) => byte === 0);
-  return isUnsummed && ((await isOn(git, 'index.skipHash')) || (await isOn(git, 'feature.manyFiles')));
-}
-
-async function isOn(git: Git, key: string): Promise<boolean> {
-  return (await git.ask(['config', '--bool', key])) === 'true';
+  return isUnsummed && ((await git.isOn('index.skipHash')) || (await git.isOn('feature.manyFiles')));
 }
