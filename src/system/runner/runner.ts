@@ -31,7 +31,7 @@ export interface Finished extends CommandResult {
   log: string;
 }
 
-/** All of a project's code starts here: agents, checks, set-up, and each git command that may run a hook. */
+/** A project's code starts here: agents, checks, set-up, and the git commands that run its commit or push hooks. */
 export class Runner {
   constructor(readonly settings: RunnerSettings) {}
 
