@@ -27,7 +27,7 @@ export interface Advice {
   testedVersion: string;
   /** Ways to let the CLI work with nobody there, the safest first. */
   unattended: { flags: string[]; allows: string; isBypass: boolean }[];
-  /** What to do if the CLI would stop to ask whether to trust the checkout. Null if it would not, or that is unknown. */
+  /** What to do if the CLI would ask whether to trust the checkout, else null. It may throw on a broken CLI config. */
   trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { KliqueError } from '../errors.ts';
+import { KliqueError, orElse } from '../errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../text/words.ts';
 
@@ -60,12 +60,8 @@ export function writeEvent(payload: string): void {
 /** The person, who may report by hand, has no KLIQUE_MARK. */
 function belongsToAnotherAgent(report: string): boolean {
   const { KLIQUE_MARK: mark } = process.env;
-  try {
-    return Boolean(mark) && readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark;
-  } catch {
-    // An older klique launched the agent, or a sandbox hides the file.
-    return false;
-  }
+  // The file cannot be read if an older klique launched the agent, or a sandbox hides it.
+  return Boolean(mark) && orElse(() => readFileSync(join(dirname(report), '..', OWNER_FILE), 'utf8') !== mark, false);
 }
 
 /** A tool's output may hold secrets and run to megabytes, and klique has no use for it. */

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import type * as z from 'zod';
+import { orElse } from '../errors.ts';
 import { readIfPresent } from '../system/files.ts';
 import { statsOf } from '../system/folders.ts';
 
@@ -10,9 +11,5 @@ export function realPathOf(path: string): string {
 
 /** A CLI's own JSON file, empty when it is missing. Null when it cannot be read, which is for that CLI to report. */
 export function readCliJson<T>(path: string, schema: z.ZodType<T>): T | null {
-  try {
-    return schema.parse(JSON.parse(readIfPresent(path) ?? '{}'));
-  } catch {
-    return null;
-  }
+  return orElse(() => schema.parse(JSON.parse(readIfPresent(path) ?? '{}')), null);
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
-import type { Turn } from './adapter.ts';
+import type { Observed, Turn } from './adapter.ts';
 
 /** How long a screen has to stay the same before what it shows is believed. */
 export const STILL_MS = 2000;
@@ -17,11 +17,18 @@ export function dialog(what: string): Turn['state'] {
 
 /** `action` is such as "to use Bash", and `subject` is the command or the file. */
 export function asksPermission(action: string, subject: string | undefined): Turn['state'] {
-  return dialog(`${oneLine(`asks for permission ${action}`)}${subject ? `: ${clip(oneLine(subject), 120)}` : ''}`);
+  return dialog(`${oneLine(`asks for permission ${action}`)}${subject ? `: ${excerpt(subject, 120)}` : ''}`);
 }
 
-export function stuckAtStart(prompted: boolean): Turn['state'] {
+/** The state of a CLI that shows no sign of having started. After a while it counts as stuck at a dialog. */
+export function whileStarting({ stillMs, prompted }: Observed): Turn['state'] {
+  if (stillMs <= START_UP_MS) return WORKING;
   return dialog(`has not ${prompted ? 'taken its brief' : 'started'}, and may be asking something`);
+}
+
+/** A CLI's own words, made fit for one line of a message. */
+export function excerpt(text: string, maxLength: number): string {
+  return clip(oneLine(text), maxLength);
 }
 
 /** What the first of these dialogs that is on the screen asks. A narrow pane wraps its text, also inside a box. */

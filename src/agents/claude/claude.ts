@@ -2,25 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';
-import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { LEAD_IN, promptFile, withPlaceholders } from '../prompts.ts';
-import {
-  asksPermission,
-  dialog,
-  ENDED,
-  HAS_QUESTION,
-  START_UP_MS,
-  STILL_MS,
-  stuckAtStart,
-  WORKING,
-} from '../turn-states.ts';
+import { asksPermission, dialog, ENDED, HAS_QUESTION, STILL_MS, WORKING, whileStarting } from '../turn-states.ts';
 import { advice } from './advice.ts';
-import { failureOf, lastFailureIn, readTranscriptSince } from './failure.ts';
+import { failureInResult, failureOf, readFailure } from './failure.ts';
 import { readScreen } from './screen.ts';
 import { buildSettings } from './settings.ts';
 import { readUsage } from './usage.ts';
@@ -39,10 +27,7 @@ const eventSchema = z.object({
   prompt_id: z.string().optional(),
   prompt: z.string().optional(),
   tool_name: z.string().optional(),
-  tool_input: z
-    .object({ command: z.string().optional(), file_path: z.string().optional() })
-    .optional()
-    .catch(undefined),
+  tool_input: z.object({ command: z.string(), file_path: z.string() }).partial().catch({}),
   background_tasks: z.array(z.unknown()).optional(),
   error: z.string().optional(),
 });
@@ -75,11 +60,9 @@ export const claude: Adapter = {
       ...['--settings', settings],
       ...(request.resume ? ['--resume', request.resume] : ['--session-id', randomUUID()]),
     ];
-    const env = request.isAdHoc
-      ? undefined
-      : { CLAUDE_CODE_MAX_RETRIES: request.env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES };
+    const retries = { CLAUDE_CODE_MAX_RETRIES: request.env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES };
     // On standard input a prompt of any size arrives whole, and the keyboard still works.
-    return { argv, env, stdin: filled ? null : prompt };
+    return { argv, env: request.isAdHoc ? undefined : retries, stdin: filled ? null : prompt };
   },
 
   observe(seen) {
@@ -118,11 +101,7 @@ function withoutAnyCommand(argv: readonly string[]): string[] {
 /** In headless mode the StopFailure hook does not fire, and there are no dialogs. */
 function headlessStateOf(events: readonly HookEvent[], output: readonly unknown[], reported: boolean): Turn['state'] {
   const result = resultSchema.safeParse(output.at(-1)).data;
-  if (result?.is_error) {
-    const failure = lastFailureIn(output, result.api_error_status) ?? failed('ended with an error');
-    // With no screen to quote, the person would otherwise have to find these words in the JSON.
-    return result.result ? { ...failure, why: `${failure.why}: ${clip(oneLine(result.result), 300)}` } : failure;
-  }
+  if (result?.is_error) return failureInResult(output, result.api_error_status, result.result);
   return result && !awaitsBackground(events.at(-1), reported) ? ENDED : WORKING;
 }
 
@@ -139,7 +118,7 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   if (last.hook_event_name === 'StopFailure') {
     if (last.error !== 'rate_limit' && last.error !== 'unknown') return failureOf(last.error);
     // Only the transcript says when a limit ends, and which HTTP status an unknown error had.
-    const failure = lastFailureIn(readTranscriptSince(last.transcript_path, last.prompt_id));
+    const failure = readFailure(last.transcript_path, last.prompt_id);
     return failure ?? (screen && sinceEventMs < TRANSCRIPT_MS ? WORKING : failureOf(last.error));
   }
 
@@ -159,17 +138,14 @@ function awaitsBackground(event: HookEvent | undefined, reported: boolean): bool
   return (event?.background_tasks ?? []).some((task) => !reported || endingTaskSchema.safeParse(task).success);
 }
 
-function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted, reported }: Observed): Turn['state'] {
+function beforeFirstPrompt(hasStarted: boolean, seen: Observed): Turn['state'] {
+  const { isBusy, startUpDialog } = readScreen(seen.screen);
   // A report with no events means that Claude Code's hooks are switched off.
-  if (reported) return stillMs >= STILL_MS && !readScreen(screen).isBusy ? ENDED : WORKING;
-  if (hasStarted && !prompted) return ENDED;
-  const what = !hasStarted && readScreen(screen).startUpDialog;
-  if (what) return dialog(what);
-  return stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
+  if (seen.reported) return seen.stillMs >= STILL_MS && !isBusy ? ENDED : WORKING;
+  if (hasStarted && !seen.prompted) return ENDED;
+  return !hasStarted && startUpDialog ? dialog(startUpDialog) : whileStarting(seen);
 }
 
 function permissionDialog({ tool_name: tool, tool_input: input }: HookEvent): Turn['state'] {
-  return tool === 'AskUserQuestion'
-    ? HAS_QUESTION
-    : asksPermission(`to use ${tool}`, input?.command ?? input?.file_path);
+  return tool === 'AskUserQuestion' ? HAS_QUESTION : asksPermission(`to use ${tool}`, input.command ?? input.file_path);
 }

@@ -4,6 +4,8 @@ import { statsOf } from '../../system/folders.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
 import { causeOfStatus, failed } from '../http-failure.ts';
+import { matching } from '../json-lines.ts';
+import { excerpt } from '../turn-states.ts';
 
 const TAIL_BYTES = 256 * 1024;
 
@@ -38,18 +40,24 @@ export function failureOf(error = 'unknown', status?: number | null, resetMs?: n
 }
 
 /** The failure that the last reply in these lines stands for. Null when it is a normal reply. */
-export function lastFailureIn(lines: readonly unknown[], status?: number | null): Failure | null {
-  const reply = replySchema.safeParse(lines.findLast((line) => replySchema.safeParse(line).success)).data;
+function lastFailureIn(lines: readonly unknown[], status?: number | null): Failure | null {
+  const reply = [...matching(replySchema, lines)].at(-1);
   if (!reply?.error) return null;
   const resetSeconds = (reply.apiErrorParams ?? reply.api_error_params)?.rate_limit_info.resetsAt;
   return failureOf(reply.error, reply.apiErrorStatus ?? status, resetSeconds && resetSeconds * 1000);
 }
 
-/** The transcript's lines after the prompt `promptId`. Only the end of the file is read. */
-export function readTranscriptSince(path: string | undefined, promptId: string | undefined): unknown[] {
-  if (!path || !statsOf(path)?.isFile()) return [];
-  const lines = readEnds(path, 0, TAIL_BYTES).split('\n').map(parseJson);
+/** For a headless agent. With no screen to quote, the person would otherwise have to find its words in the JSON. */
+export function failureInResult(output: readonly unknown[], status?: number | null, words?: string): Failure {
+  const failure = lastFailureIn(output, status) ?? failed('ended with an error');
+  return words ? { ...failure, why: `${failure.why}: ${excerpt(words, 300)}` } : failure;
+}
+
+/** The failure that the transcript has after the prompt `promptId`. Only the end of the file is read. */
+export function readFailure(transcript: string | undefined, promptId: string | undefined): Failure | null {
+  if (!transcript || !statsOf(transcript)?.isFile()) return null;
+  const lines = readEnds(transcript, 0, TAIL_BYTES).split('\n').map(parseJson);
   const prompts = lines.map((line) => promptSchema.safeParse(line).data?.promptId);
   const at = prompts.findLastIndex(Boolean);
-  return at < 0 || prompts[at] === promptId ? lines.slice(at + 1) : [];
+  return at < 0 || prompts[at] === promptId ? lastFailureIn(lines.slice(at + 1)) : null;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { statsOf } from '../../system/folders.ts';
 import type { AttemptRecord, Usage } from '../adapter.ts';
 import { JsonLines, matching } from '../json-lines.ts';
-import { totalUsage } from '../usage.ts';
+import { totalUsage, usageOf } from '../usage.ts';
 
 const count = z.number().nonnegative().default(0);
 const eventSchema = z.object({ transcript_path: z.string() });
@@ -24,12 +24,9 @@ const tokensSchema = z
     cache_read_input_tokens: count,
     output_tokens: count,
   })
-  .transform((tokens) => ({
-    inputTokens: tokens.input_tokens + tokens.cache_creation_input_tokens,
-    cachedTokens: tokens.cache_read_input_tokens,
-    outputTokens: tokens.output_tokens,
-    usd: null,
-  }));
+  .transform(({ input_tokens: input, cache_creation_input_tokens: written, ...tokens }) =>
+    usageOf(input + written, tokens.cache_read_input_tokens, tokens.output_tokens),
+  );
 const entrySchema = z.object({
   type: z.enum(['user', 'assistant']),
   timestamp: z.string(),
@@ -38,7 +35,7 @@ const entrySchema = z.object({
 const lineSchema = z.discriminatedUnion('type', [totalsSchema, entrySchema]);
 type Totals = z.infer<typeof totalsSchema>;
 
-const NOTHING: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
+const NOTHING = usageOf(0, 0, 0, 0);
 
 /** Reads the transcripts, which every mode writes. An attempt has several after `/clear`. */
 export function readUsage({ events, startedMs }: AttemptRecord): Usage | null {
@@ -68,12 +65,11 @@ function usageSince(startedMs: number, transcript: string): Usage {
   return Object.values(added).some((value) => value < 0) ? usageInTotals(last) : added;
 }
 
+/** With a `sign` of -1, adding the result subtracts these totals. */
 function usageInTotals({ modelUsage, totalCostUSD, hasUnknownModelCost }: Totals, sign = 1): Usage {
-  const models = Object.values(modelUsage).map((model) => ({
-    inputTokens: sign * (model.inputTokens + model.cacheCreationInputTokens),
-    cachedTokens: sign * model.cacheReadInputTokens,
-    outputTokens: sign * model.outputTokens,
-    usd: null,
-  }));
-  return { ...(totalUsage(models) ?? NOTHING), usd: hasUnknownModelCost ? null : sign * totalCostUSD };
+  const models = Object.values(modelUsage);
+  const sum = (key: keyof (typeof models)[number]) => models.reduce((total, model) => total + sign * model[key], 0);
+  const input = sum('inputTokens') + sum('cacheCreationInputTokens');
+  const usd = hasUnknownModelCost ? null : sign * totalCostUSD;
+  return usageOf(input, sum('cacheReadInputTokens'), sum('outputTokens'), usd);
 }

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { matching } from '../json-lines.ts';
 import { leadIn } from '../prompts.ts';
-import { asksPermission, dialog, ENDED, START_UP_MS, STILL_MS, stuckAtStart, WORKING } from '../turn-states.ts';
+import { asksPermission, dialog, ENDED, START_UP_MS, STILL_MS, WORKING, whileStarting } from '../turn-states.ts';
 import { totalUsage } from '../usage.ts';
 import { trustProblem } from './config.ts';
 import { failureOf } from './failure.ts';
 import { type LaunchRecord, launchCodex, readLaunchRecord } from './launch.ts';
-import { type Entry, findRollout, readRollout } from './rollout.ts';
+import { findRollout, readRollout } from './rollout.ts';
 import { readScreen } from './screen.ts';
 
 const IN_SANDBOX = ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'];
@@ -41,10 +41,8 @@ export const codex: Adapter = {
   launch: launchCodex,
 
   observe(seen) {
-    const launch = readLaunchRecord(seen.folder);
     const events = [...matching(eventSchema, seen.events)];
-    const lines = linesIn(seen);
-    const sources = { launch, events, lines, entries: readEntries(launch, events, lines) };
+    const sources = { events, ...readSources(seen, events) };
     const prompts = promptsIn(sources);
     return {
       state: stateOf(sources, prompts.length > 0, seen),
@@ -55,7 +53,7 @@ export const codex: Adapter = {
   },
 
   usage(record) {
-    const entries = readEntries(readLaunchRecord(record.folder), matching(eventSchema, record.events), linesIn(record));
+    const { entries } = readSources(record, matching(eventSchema, record.events));
     return totalUsage(entries.flatMap((entry) => (entry.type === 'token_usage_record' ? entry.usage : [])));
   },
 
@@ -78,25 +76,19 @@ export const codex: Adapter = {
   },
 };
 
-interface Sources {
-  launch: LaunchRecord | null;
-  events: HookEvent[];
-  lines: z.infer<typeof lineSchema>[];
-  entries: Entry[];
-}
+type Sources = ReturnType<typeof readSources> & { events: HookEvent[] };
 
-function linesIn({ output }: Pick<Observed, 'output'>): Sources['lines'] {
-  return [...matching(lineSchema, output ?? [])];
-}
-
-function readEntries(launch: LaunchRecord | null, events: Iterable<HookEvent>, lines: Sources['lines']): Entry[] {
-  if (!launch) return [];
+/** What there is to go by besides the hook events: the launch record, the lines of output and the rollouts' entries. */
+function readSources({ folder, output }: Pick<Observed, 'folder' | 'output'>, events: Iterable<HookEvent>) {
+  const launch = readLaunchRecord(folder);
+  const lines = [...matching(lineSchema, output ?? [])];
+  if (!launch) return { launch, lines, entries: [] };
   // An attempt has several rollouts once the person has begun a new conversation.
-  const told = new Set<string>();
-  for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) told.add(path);
+  const named = new Set<string>();
+  for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) named.add(path);
   const thread = lines.find((line) => line.type === 'thread.started')?.thread_id;
-  const paths = told.size > 0 ? [...told] : [findRollout(launch, thread) ?? []].flat();
-  return paths.flatMap((path) => readRollout(path, launch.launchedMs));
+  const paths = named.size > 0 ? [...named] : [findRollout(launch, thread) ?? []].flat();
+  return { launch, lines, entries: paths.flatMap((path) => readRollout(path, launch.launchedMs)) };
 }
 
 /** A conversation can be resumed only if it has a rollout, which `--ephemeral` prevents. */
@@ -144,11 +136,10 @@ function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
   return ['Stop', 'Interrupt'].includes(event.hook_event_name) ? ENDED : WORKING;
 }
 
-function beforeFirstPrompt(launch: LaunchRecord | null, { screen, stillMs, prompted }: Observed): Turn['state'] {
-  const { hasInput, hasStatusLine, isAsking, startUpDialog } = readScreen(screen);
+function beforeFirstPrompt(launch: LaunchRecord | null, seen: Observed): Turn['state'] {
+  const { hasInput, hasStatusLine, isAsking, startUpDialog } = readScreen(seen.screen);
   if (isAsking) return dialog(startUpDialog ?? 'asks something before it starts');
-  const isUp = hasStatusLine || (hasInput && stillMs > NO_STATUS_LINE_MS);
-  if (isUp && !prompted) return ENDED;
-  if (stillMs > START_UP_MS) return stuckAtStart(prompted);
-  return isUp && launch?.isPasted ? { kind: 'ready' } : WORKING;
+  const isUp = hasStatusLine || (hasInput && seen.stillMs > NO_STATUS_LINE_MS);
+  if (isUp && !seen.prompted) return ENDED;
+  return isUp && launch?.isPasted && seen.stillMs <= START_UP_MS ? { kind: 'ready' } : whileStarting(seen);
 }

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod';
-import { KliqueError, messageOf } from '../../errors.ts';
+import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
@@ -39,14 +39,7 @@ export function readConfig(env: Environment, checkout: string, profile?: string)
 }
 
 export function trustProblem(checkout: string, env: Environment, argv: readonly string[]): string | null {
-  try {
-    return dialogsToCome(readConfig(env, checkout), argv);
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
-function dialogsToCome({ trust, hasReviewedHooks }: ReturnType<typeof readConfig>, argv: readonly string[]) {
+  const { trust, hasReviewedHooks } = readConfig(env, checkout);
   const runsHooks = hasReviewedHooks || argv.includes('--dangerously-bypass-hook-trust');
   const answers = [
     trust === undefined && '"Trust and continue" for the folder',

@@ -1,7 +1,6 @@
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import type { Failure } from '../adapter.ts';
 import { causeOfStatus, failed } from '../http-failure.ts';
+import { excerpt } from '../turn-states.ts';
 import type { Entry, TurnError } from './rollout.ts';
 
 const CAUSES = new Map<string, Failure['cause']>([
@@ -21,7 +20,7 @@ export function failureOf({ message, codex_error_info: info }: TurnError, entrie
   const [kind = '', detail] = typeof info === 'string' ? [info] : (Object.entries(info ?? {})[0] ?? []);
   const status = detail?.http_status_code;
   const cause = status && status >= 400 ? causeOfStatus(status) : CAUSES.get(kind);
-  return failed(`stopped on an error (${clip(oneLine(message), 200)})`, cause, resetOf(entries));
+  return failed(`stopped on an error (${excerpt(message, 200)})`, cause, resetOf(entries));
 }
 
 /** A subscription has a short and a long usage window. Work can go on when all that are used up have reset. */

@@ -36,15 +36,15 @@ export function readLaunchRecord(folder: string): LaunchRecord | null {
 export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   const { env, resume, readOnly, isAdHoc } = request;
   const promptPath = promptFile(request);
-  const { options, continuing, wording, hasExec } = splitProfile(request.argv, promptPath);
+  const { options, continuing, ownPrompt, hasExec } = splitProfile(request.argv, promptPath);
   const isExec = hasExec || request.headless;
   const config = readConfig(env, request.checkout, takeOption(options, '-p', '--profile').value);
   const { own, added } = await chooseSandbox(options, request, config, isExec);
   // A sandboxed reviewer can neither ask nor push, so it gets no hooks if Codex would stop to have them approved.
   const hooks = readOnly && added.length > 0 && !config.hasReviewedHooks ? [] : hookFlags(own);
 
-  const text = wording ?? (promptPath && readFileSync(promptPath, 'utf8'));
-  const prompt = passPrompt(text, wording ? null : promptPath, isExec);
+  const text = ownPrompt ?? (promptPath && readFileSync(promptPath, 'utf8'));
+  const prompt = passPrompt(text, ownPrompt ? null : promptPath, isExec);
   const launch: LaunchRecord = {
     sessions: join(codexHome(env), 'sessions'),
     worktree: realPathOf(request.worktree),
@@ -55,12 +55,12 @@ export async function launchCodex(request: LaunchRequest): Promise<Launch> {
     isAdHoc,
   };
   writeFileSync(join(request.folder, LAUNCH_FILE), JSON.stringify(launch));
+  // Codex's shared server would go on with a turn after its terminal has gone, and in another agent's environment.
+  const modeFlags = request.headless ? ['--json'] : isExec ? [] : ['--no-daemon'];
   const argv = [
-    ...withoutFlags(own, ...(request.headless ? ['--json'] : isExec ? [] : ['--no-daemon'])),
-    // Codex's shared server would go on with a turn after its terminal has gone, and in another agent's environment.
-    ...(isExec ? [] : ['--no-daemon']),
+    ...withoutFlags(own, ...modeFlags),
     ...(isExec && !hasExec ? ['exec'] : []),
-    ...(request.headless ? ['--json'] : []),
+    ...modeFlags,
     ...added,
     ...hooks,
     ...(resume ? ['resume', resume] : continuing),
@@ -83,7 +83,7 @@ function splitProfile(argv: readonly string[], promptPath: string | null) {
     continuing: end < 0 ? [] : rest.slice(end),
     hasExec: subcommandAt(EXEC) >= 0,
     // A bare placeholder gets the text itself, since Codex cuts short what it reads from a long file.
-    wording: given && !/^\{\w+\}$/.test(given) ? withPlaceholders([given], promptPath)?.[0] : undefined,
+    ownPrompt: given && !/^\{\w+\}$/.test(given) ? withPlaceholders([given], promptPath)?.[0] : undefined,
   };
 }
 

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
-import { JsonLines } from '../json-lines.ts';
+import { JsonLines, matching } from '../json-lines.ts';
+import { usageOf } from '../usage.ts';
 import type { LaunchRecord } from './launch.ts';
 
 // A rollout is Codex's own record of a conversation. No hook tells of an API error or of tokens, and the person may
@@ -23,9 +24,9 @@ const errorSchema = z.object({
 });
 const usageSchema = z
   .object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() })
-  .transform(({ input_tokens: input, cached_input_tokens: cachedTokens, output_tokens: outputTokens }) => {
-    return { inputTokens: input - cachedTokens, cachedTokens, outputTokens, usd: null };
-  });
+  .transform(({ input_tokens: input, cached_input_tokens: cached, output_tokens: output }) =>
+    usageOf(input - cached, cached, output),
+  );
 const entrySchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['task_started', 'turn_aborted']) }),
   z.object({ type: z.literal('task_complete'), error: errorSchema.nullish() }),
@@ -51,18 +52,16 @@ export function readRollout(path: string, launchedMs: number): Entry[] {
   readers.delete(key);
   readers.set(key, rollout);
   for (const stale of [...readers.keys()].slice(0, -MAX_READERS)) readers.delete(stale);
-  for (const line of rollout.lines) {
-    const entry = entryIn(line, launchedMs);
+  for (const { timestamp, type, payload } of matching(lineSchema, rollout.lines)) {
+    const entry = Date.parse(timestamp) >= launchedMs && entrySchema.safeParse({ type, ...payload }).data;
     if (entry) rollout.entries.push(entry);
   }
   return statsOf(path) ? rollout.entries : [];
 }
 
 /** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
-export function findRollout(
-  { sessions, worktree, resume, launchedMs }: LaunchRecord,
-  thread = resume,
-): string | undefined {
+export function findRollout(launch: LaunchRecord, thread = launch.resume): string | undefined {
+  const { sessions, worktree, launchedMs } = launch;
   // The folders are by local date, and the agent's time zone may not be the engine's.
   const days = [-1, 0, 1].map((offset) => new Date((thread ? timeOf(thread) : launchedMs) + offset * DAY_MS));
   const files = days.flatMap((day) => {
@@ -87,10 +86,4 @@ function beganIn(path: string, worktree: string): boolean {
 /** A conversation's id is a version 7 UUID, which starts with the time when it was made. */
 function timeOf(id: string): number {
   return Number.parseInt(id.replace('-', '').slice(0, 12), 16);
-}
-
-function entryIn(line: unknown, sinceMs: number): Entry | undefined {
-  const { data } = lineSchema.safeParse(line);
-  if (!data || !(Date.parse(data.timestamp) >= sinceMs)) return undefined;
-  return entrySchema.safeParse({ type: data.type, ...data.payload }).data;
 }

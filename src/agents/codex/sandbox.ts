@@ -13,14 +13,14 @@ export async function chooseSandbox(
   request: LaunchRequest,
   config: ReturnType<typeof readConfig>,
   isExec: boolean,
-): Promise<{ own: string[]; added: string[] }> {
+): Promise<{ own: readonly string[]; added: string[] }> {
   const { inbox, readOnly, isAdHoc, writable = [] } = request;
-  if (isAdHoc) return { own: [...argv], added: [] };
+  if (isAdHoc) return { own: argv, added: [] };
   const { value: flag, rest } = takeOption(argv.flatMap(splitShortOption), '-s', '--sandbox');
   const mode = modeOf(argv, flag) ?? config.permissions?.replace(/^:/, '') ?? config.sandboxMode;
 
   // In a container the sandbox may not start at all, and a reviewer in it could not even report.
-  if (readOnly && mode === 'danger-full-access' && !(await canSandbox(request))) return { own: [...argv], added: [] };
+  if (readOnly && mode === 'danger-full-access' && !(await canSandbox(request))) return { own: argv, added: [] };
   // With no mode, Codex is read-only until the folder is trusted, and exec never asks for that.
   const isReadOnly = mode ? mode === 'read-only' : config.trust === 'untrusted' || (isExec && !config.trust);
   if (readOnly || isReadOnly) {
@@ -36,11 +36,8 @@ export async function chooseSandbox(
     };
   }
   // --add-dir adds to the person's own writable roots, but makes Codex exit where it would have asked for trust.
-  const added =
-    mode || config.trust
-      ? ['--add-dir', inbox]
-      : ['-c', `sandbox_workspace_write.writable_roots=${JSON.stringify([inbox])}`];
-  return { own: [...argv], added };
+  if (mode || config.trust) return { own: argv, added: ['--add-dir', inbox] };
+  return { own: argv, added: ['-c', `sandbox_workspace_write.writable_roots=${JSON.stringify([inbox])}`] };
 }
 
 /** Codex takes `-sread-only` for `-s read-only`. */

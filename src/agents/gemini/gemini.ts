@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../../errors.ts';
-import { readIfPresent } from '../../system/files.ts';
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
+import { exitCodeIn } from '../../system/runner/launcher.ts';
 import type { Adapter, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
 import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { LEAD_IN } from '../prompts.ts';
 import { asksPermission, dialog, ENDED, HAS_QUESTION, START_UP_MS, STILL_MS, WORKING } from '../turn-states.ts';
-import { failureOf, readLastErrors } from './failure.ts';
+import { failureOf, failureOfExit, readLastErrors } from './failure.ts';
 import { launchGemini, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
 import { readTrust } from './settings.ts';
@@ -23,8 +20,6 @@ const TELEMETRY_MS = 8000;
 const MAX_ERRORS = 10;
 const NO_REPLY = '[no response text]';
 const NO_LOGIN_EXIT = 41;
-/** The HTTP statuses that can be told from Gemini CLI's exit status, which keeps only their low byte. */
-const EXIT_STATUSES = [401, 408, 429, 500, 502, 503, 504];
 
 const text = z.string().optional();
 const eventSchema = z.object({
@@ -40,7 +35,7 @@ type HookEvent = z.infer<typeof eventSchema>;
 
 const resultSchema = z.object({
   type: z.literal('result'),
-  timestamp: z.iso.datetime().transform(Date.parse),
+  timestamp: z.iso.datetime(),
   error: z.object({ type: z.string() }).optional(),
 });
 
@@ -82,12 +77,8 @@ export const gemini: Adapter = {
       { flags: ['--approval-mode', 'yolo'], allows: 'every edit and command that no policy denies', isBypass: true },
     ],
     trustProblem(checkout, env, argv) {
-      try {
-        const isTrusted = argv.includes('--skip-trust') || readTrust(checkout, env);
-        return isTrusted ? null : `Run gemini once in ${checkout} and trust the folder.`;
-      } catch (error) {
-        return messageOf(error);
-      }
+      const isTrusted = argv.includes('--skip-trust') || readTrust(checkout, env);
+      return isTrusted ? null : `Run gemini once in ${checkout} and trust the folder.`;
     },
   },
 };
@@ -107,15 +98,15 @@ function withoutInlinedFiles(prompt: string): string {
 
 function observeWithoutHooks(seen: Observed): Turn {
   const turn = generic.observe(seen);
-  const { what, hasEmptyInput, isBusy } = readScreen(seen.screen);
-  if (what) return { ...turn, state: dialog(what) };
+  const { knownDialog, hasEmptyInput, isBusy } = readScreen(seen.screen);
+  if (knownDialog) return { ...turn, state: dialog(knownDialog) };
   return hasEmptyInput && !isBusy && seen.stillMs >= 1.5 * STILL_MS ? { ...turn, state: ENDED } : turn;
 }
 
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   const prompt = events.findLast(is('BeforeAgent'));
   if (!prompt) return beforeFirstPrompt(events.length > 0, seen);
-  const { isAsking, what, isBusy, showsError, wasCancelled } = readScreen(seen.screen);
+  const { isAsking, knownDialog, isBusy, showsError, wasCancelled } = readScreen(seen.screen);
   // Another tool may finish while a dialog waits.
   const last = events.findLast((event) => !is('AfterTool')(event) && !is('SessionStart')(event)) ?? prompt;
   const isStill = seen.stillMs >= STILL_MS;
@@ -127,8 +118,8 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   if (error && (hasGivenUp || (isBusy && errors.length > MAX_ERRORS))) return failureOf(error);
   if (isAsking && is('Notification')(last)) return permissionDialog(last);
   if (isAsking || (!isBusy && showsError)) {
-    if (seen.stillMs < (what ? STILL_MS : TELEMETRY_MS)) return WORKING;
-    return isAsking ? dialog(what ?? 'asks something') : failed('stopped on an error');
+    if (seen.stillMs < (knownDialog ? STILL_MS : TELEMETRY_MS)) return WORKING;
+    return isAsking ? dialog(knownDialog ?? 'asks something') : failed('stopped on an error');
   }
   // The person's own hook may keep the agent busy. No hook fires on Esc, or when a permission is refused.
   const hasEnded = is('AfterAgent')(last) ? isStill || last.prompt_response !== NO_REPLY : isStill && wasCancelled;
@@ -136,8 +127,8 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
 }
 
 function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: Observed): Turn['state'] {
-  const { isAsking, what, hasEmptyInput, isBusy } = readScreen(screen);
-  if (what) return dialog(what);
+  const { isAsking, knownDialog, hasEmptyInput, isBusy } = readScreen(screen);
+  if (knownDialog) return dialog(knownDialog);
   if (isAsking && stillMs >= STILL_MS) return dialog('asks something before it starts');
   if (hasStarted && hasEmptyInput && !isBusy && stillMs >= READY_MS) {
     if (!prompted) return ENDED;
@@ -148,19 +139,14 @@ function beforeFirstPrompt(hasStarted: boolean, { screen, stillMs, prompted }: O
 }
 
 function headlessState(events: readonly HookEvent[], output: readonly unknown[], folder: string): Turn['state'] {
-  const exitCode = Number(readIfPresent(join(folder, 'exit')));
+  const exitCode = exitCodeIn(folder);
   if (exitCode === NO_LOGIN_EXIT) return failed('could not log in', 'login');
   const result = resultSchema.safeParse(output.at(-1)).data;
   if (result && !result.error) return ENDED;
   const errors = readErrorsAfter(events, folder);
   const error = errors.at(-1);
   if (error && (result || errors.length > MAX_ERRORS)) return failureOf(error);
-  if (!result?.error) return WORKING;
-  // With no telemetry, the exit status is the only sign of the cause.
-  const { type } = result.error;
-  const status = type.endsWith('QuotaError') ? 429 : EXIT_STATUSES.find((code) => code % 256 === exitCode);
-  if (status) return failureOf({ atMs: result.timestamp, status, message: '' });
-  return failed(`stopped on an error (${clip(oneLine(type), 60)})`);
+  return result?.error ? failureOfExit(result.error.type, exitCode) : WORKING;
 }
 
 /** The API errors that no sign of progress has followed. */

@@ -9,7 +9,7 @@ import { generic } from '../generic.ts';
 import { withPlaceholders } from '../prompts.ts';
 import { withApiLog } from './failure.ts';
 import { policyFor } from './policy.ts';
-import { PROJECT_SETTINGS, readSettings, readTrust, type Settings, userFolder } from './settings.ts';
+import { firstOf, PROJECT_SETTINGS, readSettings, readTrust, type Settings, userFolder } from './settings.ts';
 
 /** This file exists only if klique passes the prompt and has hooks. Otherwise the profile runs as a generic program. */
 export const PROMPT_FILE = 'gemini-prompt.txt';
@@ -93,12 +93,7 @@ function withKliqueSettings(
   const hooks = HOOKS.map((event) => hookOn(event, event === lastNeeded ? 'hook --give-back' : 'hook'));
   if (!isAdHoc) hooks.push(hookOn('BeforeTool', 'hook guard', 'run_shell_command'));
   // Any policyPaths take the place of the user's policy folder.
-  const hasPaths = layers.some(({ policyPaths }) => policyPaths?.length);
-  const policyPaths = [
-    ...(project.policyPaths ?? []),
-    ...(hasPaths ? [] : [join(userFolder(env), 'policies')]),
-    policy,
-  ];
+  const userPolicies = layers.some(({ policyPaths }) => policyPaths?.length) ? [] : [join(userFolder(env), 'policies')];
   // In GitHub Actions, Gemini CLI hides every variable that is not listed here from commands and hooks.
   const allowed = firstOf(layers, ({ security }) => security?.environmentVariableRedaction?.allowed) ?? [];
   const redaction = {
@@ -108,7 +103,7 @@ function withKliqueSettings(
   return {
     ...project,
     hooks: { ...project.hooks, ...Object.fromEntries(hooks) },
-    ...(!isAdHoc && { policyPaths }),
+    ...(!isAdHoc && { policyPaths: [...(project.policyPaths ?? []), ...userPolicies, policy] }),
     security: { ...project.security, environmentVariableRedaction: redaction },
   };
 }
@@ -126,8 +121,4 @@ function commandFor({ isAdHoc }: LaunchRequest): string {
 function hasOwnTelemetry({ env }: LaunchRequest, layers: readonly Settings[]): boolean {
   const hasVariable = Object.keys(env).some((name) => /^GEMINI_TELEMETRY_(ENABLED|OUTFILE|TARGET)$/.test(name));
   return hasVariable || firstOf(layers, ({ telemetry }) => telemetry?.enabled) === true;
-}
-
-function firstOf<T>(layers: readonly Settings[], read: (layer: Settings) => T | undefined): T | undefined {
-  return layers.map(read).find((value) => value !== undefined);
 }

@@ -11,6 +11,8 @@ const READ_ONLY = `A reviewer changes nothing. It may run the report command and
 // skips a rule that repeats a group after any (?: group.
 const PATH_BELOW = String.raw`/([^".\s]|\.[^".\s])+`;
 const FOLDER = String.raw`(?:[^\s"]+|'[^']*'|\\"[^"]*")`;
+/** A command with a redirection, a substitution or the option that writes a file. */
+const MAY_WRITE = String.raw`([^"\\]|\\.)*([<>\x60]|\$\(|${REVIEWER.writingOption})`;
 
 interface Rule {
   toolName: string | string[];
@@ -51,12 +53,7 @@ function reviewerRules(): Rule[] {
   return [
     { ...deny, priority: 999, toolName: [...EDITING, 'ask_user', 'enter_plan_mode'] },
     // Left to itself, Gemini CLI would ask the person about these.
-    {
-      ...deny,
-      priority: 997,
-      toolName: SHELL,
-      commandRegex: String.raw`([^"\\]|\\.)*([<>\x60]|\$\(|${REVIEWER.writingOption})`,
-    },
+    { ...deny, priority: 997, toolName: SHELL, commandRegex: MAY_WRITE },
     { decision: 'allow', priority: 996, toolName: SHELL, commandPrefix: REVIEWER.commands },
     // A rule with no pattern would take the tool away.
     { ...deny, priority: 995, toolName: SHELL, commandRegex: '.' },

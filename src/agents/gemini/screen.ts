@@ -18,7 +18,7 @@ export function readScreen(screen: string) {
     lines.findLast((line, at) => (rule < 0 || at < rule) && /^(✕|✦| > |ℹ Request cancelled)/.test(line)) ?? '';
   return {
     isAsking,
-    what: isAsking ? findDialog(DIALOGS, screen) : undefined,
+    knownDialog: isAsking ? findDialog(DIALOGS, screen) : undefined,
     /** The box to type in is showing, with nothing in it. */
     hasEmptyInput: !isAsking && isEmpty,
     holdsText: !isAsking && !isEmpty && /^─{10}/m.test(screen),

@@ -38,12 +38,16 @@ export function readSettings(env: Environment, worktree?: string): { project: Se
   return { project, layers: [read(system), project, read(join(userFolder(env), 'settings.json')), read(defaults)] };
 }
 
+/** A setting's value in the first layer that has one. */
+export function firstOf<T>(layers: readonly Settings[], read: (layer: Settings) => T | undefined): T | undefined {
+  return layers.map(read).find((value) => value !== undefined);
+}
+
 /** What the person has decided about a folder, by Gemini CLI's own rule: the longest entry that covers it wins. */
 export function readTrust(folder: string, env: Environment): boolean | undefined {
   if (env.GEMINI_RESTRICTED_MODE === 'true' || env.GEMINI_CLI_TRUST_WORKSPACE === 'false') return false;
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true') return true;
-  const switches = readSettings(env).layers.map(({ security }) => security?.folderTrust?.enabled);
-  if (switches.find((enabled) => enabled !== undefined) === false) return true;
+  if (firstOf(readSettings(env).layers, ({ security }) => security?.folderTrust?.enabled) === false) return true;
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
   const asPrefix = (place: string) => join(realPathOf(resolve(place)), '/');
   const covers = ([entry, level]: [string, string]) =>

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { entriesOf } from '../../system/folders.ts';
 import type { AttemptRecord, Usage } from '../adapter.ts';
 import { JsonLines, matching } from '../json-lines.ts';
-import { totalUsage } from '../usage.ts';
+import { totalUsage, usageOf } from '../usage.ts';
 
 const count = z.number().nonnegative().default(0);
 const hookSchema = z.object({ session_id: z.uuid(), transcript_path: z.string().endsWith('.jsonl') });
@@ -24,10 +24,8 @@ export function readUsage({ events, startedMs }: AttemptRecord): Usage | null {
   const replies = new Map<string, Usage>();
   for (const path of new Set(paths)) {
     for (const { id, timestamp, tokens } of matching(replySchema, new JsonLines(path))) {
-      const { input, cached: cachedTokens, output, thoughts } = tokens;
-      const inputTokens = Math.max(0, input - cachedTokens);
-      if (timestamp >= startedMs)
-        replies.set(id, { inputTokens, cachedTokens, outputTokens: output + thoughts, usd: null });
+      const { input, cached, output, thoughts } = tokens;
+      if (timestamp >= startedMs) replies.set(id, usageOf(Math.max(0, input - cached), cached, output + thoughts));
     }
   }
   return totalUsage([...replies.values()]);

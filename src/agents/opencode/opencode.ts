@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
 import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
-import { asksPermission, ENDED, HAS_QUESTION, START_UP_MS, stuckAtStart, WORKING } from '../turn-states.ts';
-import { totalUsage, withoutZeroCost } from '../usage.ts';
+import { asksPermission, ENDED, excerpt, HAS_QUESTION, START_UP_MS, WORKING, whileStarting } from '../turn-states.ts';
+import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './launch.ts';
 
 // With --auto, opencode answers its own request at once.
@@ -67,14 +65,9 @@ export const opencode: Adapter = {
 
   usage({ events }) {
     const steps = new Map(Array.from(matching(stepSchema, events), (step) => [step.id, step]));
-    const parts = [...steps.values()].map(({ tokens: { input, output, reasoning, cache }, cost = 0 }) => {
-      return {
-        inputTokens: input + cache.write,
-        cachedTokens: cache.read,
-        outputTokens: output + reasoning,
-        usd: cost,
-      };
-    });
+    const parts = [...steps.values()].map(({ tokens: { input, output, reasoning, cache }, cost = 0 }) =>
+      usageOf(input + cache.write, cache.read, output + reasoning, cost),
+    );
     return withoutZeroCost(totalUsage(parts));
   },
 
@@ -139,11 +132,11 @@ function beforeFirstPrompt(hasStarted: boolean, seen: Observed): Turn['state'] {
     if (stillMs <= START_UP_MS && existsSync(join(folder, PASTE_FILE))) return { kind: 'ready' };
   }
   // opencode's screen stays blank while it starts, which on a first run takes long.
-  return !output && screen.trim() && stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
+  return !output && screen.trim() ? whileStarting(seen) : WORKING;
 }
 
 function failureOf({ name = 'unknown', statusCode = 0, isRetryable, retryAfter = '', atMs }: PluginEvent): Failure {
-  const why = `stopped on an error (${clip(oneLine(name), 60)}${statusCode ? ` ${statusCode}` : ''})`;
+  const why = `stopped on an error (${excerpt(name, 60)}${statusCode ? ` ${statusCode}` : ''})`;
   const cause =
     name === 'ProviderAuthError' ? 'login' : (causeOfStatus(statusCode) ?? (isRetryable ? 'api' : undefined));
   return failed(why, cause, retryTime(retryAfter, atMs));

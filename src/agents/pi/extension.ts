@@ -34,8 +34,6 @@ interface Pi {
   on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], context: Context) => unknown): void;
 }
 
-const RESET_HEADERS = ['retry-after', 'anthropic-ratelimit-unified-reset'];
-
 export default function klique(pi: Pi): void {
   const { KLIQUE_REPORT: report, KLIQUE_BIN: bin = '', [RULES_VARIABLE]: rules } = process.env;
   if (!report) return;
@@ -54,7 +52,7 @@ export default function klique(pi: Pi): void {
   pi.on('agent_start', () => writeEvent({ type: 'work' }));
   pi.on('before_provider_request', () => writeEvent({ type: 'request' }));
   pi.on('after_provider_response', ({ status, headers }) => {
-    const [retryAfter, resetAt] = RESET_HEADERS.map((name) => headers[name]);
+    const { 'retry-after': retryAfter, 'anthropic-ratelimit-unified-reset': resetAt } = headers;
     if (status >= 400) writeEvent({ type: 'refusal', status, atMs: Date.now(), retryAfter, resetAt });
   });
   pi.on('message_end', ({ message: { role, stopReason, errorMessage, usage } }, { sessionManager }) => {

@@ -1,11 +1,9 @@
-import { oneLine } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
 import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { leadIn } from '../prompts.ts';
-import { dialog, ENDED, HAS_QUESTION, START_UP_MS, STILL_MS, stuckAtStart, WORKING } from '../turn-states.ts';
-import { totalUsage, withoutZeroCost } from '../usage.ts';
+import { dialog, ENDED, excerpt, HAS_QUESTION, STILL_MS, WORKING, whileStarting } from '../turn-states.ts';
+import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { type PiEvent, piEventSchema, usageEventSchema } from './events.ts';
 import { launchPi } from './launch.ts';
 import { trustProblem } from './trust.ts';
@@ -29,10 +27,9 @@ export const pi: Adapter = {
   },
 
   usage({ events }) {
-    const parts = Array.from(matching(usageEventSchema, events), ({ usage }) => {
-      const { input, cacheWrite, cacheRead, output, cost } = usage;
-      return { inputTokens: input + cacheWrite, cachedTokens: cacheRead, outputTokens: output, usd: cost.total };
-    });
+    const parts = Array.from(matching(usageEventSchema, events), ({ usage }) =>
+      usageOf(usage.input + usage.cacheWrite, usage.cacheRead, usage.output, usage.cost.total),
+    );
     return withoutZeroCost(totalUsage(parts));
   },
 
@@ -44,10 +41,10 @@ export const pi: Adapter = {
 };
 
 function stateOf(events: readonly PiEvent[], seen: Observed): Turn['state'] {
-  const { screen, stillMs, sinceEventMs, prompted, output } = seen;
+  const { screen, sinceEventMs, prompted, output } = seen;
   const lastOf = (...types: PiEvent['type'][]) => events.findLast(({ type }) => types.includes(type));
   const asked = lastOf('ask', 'answer');
-  if (asked?.type === 'ask') return asked.title ? dialog(`asks: ${clip(oneLine(asked.title), 120)}`) : HAS_QUESTION;
+  if (asked?.type === 'ask') return asked.title ? dialog(`asks: ${excerpt(asked.title, 120)}`) : HAS_QUESTION;
 
   const last = lastOf('prompt', 'work', 'end');
   if (last?.type === 'end') return (!last.aborted && failureIn(events)) || ENDED;
@@ -63,14 +60,14 @@ function stateOf(events: readonly PiEvent[], seen: Observed): Turn['state'] {
   if (!hasStarted && /Trust project folder\?|Do not trust/.test(screen)) {
     return dialog("asks whether to trust this project's settings");
   }
-  return stillMs > START_UP_MS ? stuckAtStart(prompted) : WORKING;
+  return whileStarting(seen);
 }
 
 function failureIn(events: readonly PiEvent[]): Failure | null {
   const replies = events.flatMap((event, index) => (event.type === 'reply' ? { ...event, index } : []));
   const reply = replies.at(-1);
   if (!reply?.error) return null;
-  const why = `stopped on an error (${clip(oneLine(reply.error), 200)})`;
+  const why = `stopped on an error (${excerpt(reply.error, 200)})`;
   const exchange = events.slice((replies.at(-2)?.index ?? -1) + 1, reply.index);
   const refusal = exchange.findLast((event) => event.type === 'refusal');
   // A request that failed with no refusal lost its connection or its stream.

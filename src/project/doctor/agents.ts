@@ -8,65 +8,63 @@ import {
   requireProgram,
   resolveProgram,
 } from '../../agents/programs.ts';
+import { messageOf } from '../../errors.ts';
 import type { Home } from '../../store/home.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
-import { type Finding, ok, orRefusal, warning } from './finding.ts';
-import { askVersion, compareVersions } from './versions.ts';
+import { type Finding, ok, refusal, warning } from './finding.ts';
+import { askVersion, compareVersions } from './probe.ts';
 
-const ROLES = {
-  implementing: 'implementer',
-  verifying: 'verifier',
-  spec_review: 'spec reviewer',
-  quality_review: 'quality reviewer',
-} as const;
-
-/** Each program that a run would start, once. A profile that no stage uses can only be a warning. */
+/** Checks each program that a run would start, once. A profile that no stage uses can only be a warning. */
 export async function checkAgents(home: Home, context: ProgramContext): Promise<Finding[]> {
   const { config, repo, env } = context;
-  const used = stagesOf(config).flatMap((stage) => [
-    { role: ROLES[stage], program: programFor(stage, context) },
+  const used = stagesOf(config).flatMap<{ role: string; program: Program }>(({ stage, role }) => [
+    { role, program: programFor(stage, context) },
     ...fallbackFor(stage, context).map((program) => ({ role: 'fallback', program })),
   ]);
   if (config.escalate_to !== undefined)
     used.push({ role: 'last fix round', program: namedProgram('escalate_to', config.escalate_to, context) });
-  const spare = Object.keys(config.profiles ?? {}).map((name) => ({
+  const unused = Object.keys(config.profiles ?? {}).map((name) => ({
     role: `profile ${name}`,
     program: resolveProgram(name, context),
   }));
   const own = ownPrograms(home, context);
   const findings = await Promise.all(
-    distinct([...used, ...spare], ({ program }) => program.argv[0]).map(async (one) => {
-      const found = await orRefusal('agent', async () => {
-        requireProgram(one.program, one.role, context);
-        return [await checkVersion(one.program, own, context)];
-      });
-      const soften = (finding: Finding): Finding =>
-        finding.level === 'problem' ? { ...finding, level: 'warning' } : finding;
-      return spare.includes(one) ? found.map(soften) : found;
+    distinct([...used, ...unused], ({ program }) => program.argv[0]).map(async (agent): Promise<Finding> => {
+      try {
+        requireProgram(agent.program, agent.role, context);
+      } catch (error) {
+        return { ...refusal('agent', error), level: unused.includes(agent) ? 'warning' : 'problem' };
+      }
+      return checkVersion(agent.program, own, context);
     }),
   );
   const installed = used.map(({ program }) => program).filter(({ argv }) => findProgram(argv[0] ?? '', env, repo));
-  return [...findings.flat(), ...checkTrust(installed, repo, env)];
+  return [...findings, ...checkTrust(installed, repo, env)];
 }
 
 export function checkTrust(programs: readonly Program[], repo: string, env: Environment): Finding[] {
   const findings = programs.flatMap(({ adapter, argv, env: own }) => {
-    const cure = adapterNamed(adapter).advice?.trustProblem?.(repo, { ...env, ...own }, argv);
-    return cure ? warning('trust', `${adapter} would stop to ask for your trust before it works here.`, cure) : [];
+    const text = `${adapter} would stop to ask for your trust before it works here.`;
+    try {
+      const cure = adapterNamed(adapter).advice?.trustProblem?.(repo, { ...env, ...own }, argv);
+      return cure ? warning('trust', text, cure) : [];
+    } catch (error) {
+      return warning('trust', text, messageOf(error));
+    }
   });
   return distinct(findings, ({ text }) => text);
 }
 
 function stagesOf({ verify_prompt: prompt, reviews, final_review: hasFinal }: Config) {
-  const isUsed = {
-    implementing: true,
-    verifying: prompt !== undefined,
-    spec_review: reviews.includes('spec') || reviews.includes('combined'),
-    quality_review: reviews.includes('quality') || hasFinal,
-  };
-  return (['implementing', 'verifying', 'spec_review', 'quality_review'] as const).filter((stage) => isUsed[stage]);
+  const stages = [
+    { stage: 'implementing', role: 'implementer', isUsed: true },
+    { stage: 'verifying', role: 'verifier', isUsed: prompt !== undefined },
+    { stage: 'spec_review', role: 'spec reviewer', isUsed: reviews.includes('spec') || reviews.includes('combined') },
+    { stage: 'quality_review', role: 'quality reviewer', isUsed: reviews.includes('quality') || hasFinal },
+  ] as const;
+  return stages.filter(({ isUsed }) => isUsed);
 }
 
 /** The programs that the person's own config names. */

@@ -9,7 +9,7 @@ import { checkFilters } from './filters.ts';
 import { orRefusal, withoutSecrets } from './finding.ts';
 import { checkDisk } from './machine.ts';
 
-// The engine takes no other request meanwhile.
+// The limit is short because the engine takes no other request meanwhile.
 const REMOTE_MS = 4000;
 
 interface NewRun {
@@ -17,7 +17,7 @@ interface NewRun {
   settings: ForgeSettings;
   /** The agents that get a terminal, and so could show a dialog. */
   agents: readonly AgentSpec[];
-  /** It is null unless the run would push. */
+  /** Null unless the run would push. */
   remotes: { push: string; pr: string } | null;
 }
 
@@ -25,7 +25,7 @@ interface NewRun {
 export async function warningsBeforeRun(git: Git, { home, settings, agents, remotes }: NewRun): Promise<string[]> {
   const findings = await Promise.all([
     checkSigning(git, false),
-    orRefusal('hooks', async () => [await checkHooks(git)]),
+    orRefusal('hooks', () => checkHooks(git)),
     orRefusal('filters', () => checkFilters(git, false)),
     remotes ? checkDelivery(git, remotes, settings, REMOTE_MS) : [],
     checkTrust(agents, git.folder, git.env),

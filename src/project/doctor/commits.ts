@@ -9,7 +9,7 @@ import { shellJoin } from '../../text/shell-quote.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 import { probe } from './probe.ts';
 
-/** What decides whether git will commit in the night: the identity, signing and the hooks. */
+// These checks tell whether git would commit with nobody there: the identity, signing and the hooks.
 
 const KEY_LIST_MS = 5000;
 const SIGNERS: Record<string, string> = { openpgp: 'gpg', x509: 'gpgsm', ssh: 'ssh-keygen' };
@@ -62,8 +62,8 @@ export async function checkHooks(git: Git): Promise<Finding> {
     );
   }
   const hooks = COMMIT_HOOKS.filter((name) => names.includes(name));
-  const idle = hooks.map((name) => join(folder, name)).filter((hook) => !findProgram(hook, git.env, git.folder));
-  if (idle.length === 0) return ok('hooks', hooks.join(', ') || 'none');
-  const text = `git skips a hook that is not executable: ${idle.join(', ')}`;
-  return warning('hooks', text, `If it is meant to run: ${shellJoin(['chmod', '+x', ...idle])}`);
+  const skipped = hooks.map((name) => join(folder, name)).filter((hook) => !findProgram(hook, git.env, git.folder));
+  if (skipped.length === 0) return ok('hooks', hooks.join(', ') || 'none');
+  const text = `git skips a hook that is not executable: ${skipped.join(', ')}`;
+  return warning('hooks', text, `If it is meant to run: ${shellJoin(['chmod', '+x', ...skipped])}`);
 }

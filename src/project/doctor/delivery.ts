@@ -8,6 +8,7 @@ import { type Finding, ok, orRefusal, problem, warning } from './finding.ts';
 import { probe } from './probe.ts';
 
 export type ForgeSettings = Pick<Settings, 'forge' | 'forge_url' | 'pr_command'>;
+type Remotes = { push: string; pr: string };
 
 // An empty GIT_ASKPASS also overrules core.askPass.
 const NO_PROMPTS = {
@@ -18,16 +19,11 @@ const NO_PROMPTS = {
 };
 const DRY_PUSH = ['push', '--dry-run', '--no-verify', '--no-signed', '--no-follow-tags', '--recurse-submodules=no'];
 
-/** Whether the finished work could be pushed and get its pull request. Both are asked at once. */
-export async function checkDelivery(
-  git: Git,
-  remotes: { push: string; pr: string },
-  settings: ForgeSettings,
-  limitMs: number,
-): Promise<Finding[]> {
+/** Whether the finished work could be pushed and get its pull request. The remote and the forge are asked at once. */
+export async function checkDelivery(git: Git, remotes: Remotes, settings: ForgeSettings, limitMs: number) {
   const findings = await Promise.all([
     checkPush(git, remotes.push, limitMs),
-    orRefusal('forge', async () => [await checkForge(git, remotes, settings, limitMs)]),
+    orRefusal('forge', () => checkForge(git, remotes, settings, limitMs)),
   ]);
   return findings.flat();
 }
@@ -46,19 +42,17 @@ async function checkPush(git: Git, remote: string, limitMs: number): Promise<Fin
   );
 }
 
-async function checkForge(git: Git, remotes: { push: string; pr: string }, settings: ForgeSettings, limitMs: number) {
+async function checkForge(git: Git, remotes: Remotes, settings: ForgeSettings, limitMs: number) {
   const { forge: kind, forge_url: address, pr_command: command } = settings;
-  const [baseUrl, pushUrl] = await Promise.all([
-    remoteUrl(git, remotes.pr, 'fetch'),
-    remoteUrl(git, remotes.push, 'push'),
-  ]);
+  const baseUrl = await remoteUrl(git, remotes.pr, 'fetch');
+  const pushUrl = await remoteUrl(git, remotes.push, 'push');
   // Each request has the limit too, but there may be several in a row.
   const abort = AbortSignal.timeout(limitMs);
-  const context = { baseUrl, pushUrl, kind, command, url: address?.url ?? null, isUrlFromRepo: address?.from_repo };
+  const target = { baseUrl, pushUrl, kind, command, url: address?.url ?? null, isUrlFromRepo: address?.from_repo };
   const { env, folder } = git;
   try {
     const { api, name } = await forgeFor({
-      ...context,
+      ...target,
       env,
       cwd: folder,
       folder,

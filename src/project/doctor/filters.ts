@@ -25,18 +25,15 @@ export async function checkFilters(git: Git, mayRun: boolean): Promise<Finding[]
     } else if (mayRun) {
       const failure = await tryFilter(git, path);
       const text = `The filter "${name}" fails on ${path}, so a new worktree cannot get that file:\n${failure}`;
-      findings.push(
-        failure === null
-          ? ok('filters', `${name} works`)
-          : report('filters', text, `See that its program is installed and has its key. ${setUp}`),
-      );
+      const cure = `See that its program is installed and has its key. ${setUp}`;
+      findings.push(failure === null ? ok('filters', `${name} works`) : report('filters', text, cure));
     }
   }
   return findings;
 }
 
 async function tryFilter({ folder, env }: Git, path: string): Promise<string | null> {
-  // What it prints may be a secret in the clear.
+  // What the filter prints may be a secret in the clear.
   const argv = ['/bin/sh', '-c', 'git cat-file --filters ":0:$1" >/dev/null', 'sh', path];
   const { isOk, timedOut, output } = await probe(argv, folder, { ...env, LC_ALL: 'C' }, SMUDGE_MS);
   // git goes on past the failure of a filter that is not required.

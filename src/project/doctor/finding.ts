@@ -29,19 +29,12 @@ export function problem(subject: string, text: string, cure: string): Finding {
 /** A refusal as a finding. Any other error is a fault of klique's, and goes on. */
 export function refusal(subject: string, error: unknown): Finding {
   if (!(error instanceof KliqueError)) throw error;
-  const lines = error.message.split('\n');
-  // Indented lines quote a program, unless nothing follows them.
-  const start = lines.findIndex((line, index) => index > 0 && !line.startsWith(' '));
-  const cut = Math.max(start, 1);
-  return problem(subject, lines.slice(0, cut).join('\n'), lines.slice(cut).join('\n'));
+  return problem(subject, error.problem, error.cure);
 }
 
-export async function orRefusal(subject: string, look: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
-  try {
-    return await look();
-  } catch (error) {
-    return [refusal(subject, error)];
-  }
+/** What a check finds, or its refusal. */
+export async function orRefusal(subject: string, check: () => Promise<Finding | Finding[]>): Promise<Finding[]> {
+  return [await check().catch((error: unknown) => refusal(subject, error))].flat();
 }
 
 /** People paste this output into bug reports, and it quotes other programs. */

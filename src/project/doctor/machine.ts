@@ -5,7 +5,7 @@ import { StateFile } from '../../store/state-file.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
 import { formatSize } from '../../text/bytes.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
-import { askVersion, compareVersions } from './versions.ts';
+import { askVersion, compareVersions } from './probe.ts';
 
 // This is the first git whose rev-parse has --end-of-options.
 const OLDEST_GIT = '2.30';
@@ -41,7 +41,7 @@ export function checkHome(home: Home): Finding {
     return problem('home', `klique cannot write to ${home.folder}.`, cure);
   }
   home.requirePrivateSockets();
-  // Reading it is the check.
+  // Reading the state throws if it is damaged.
   new StateFile(home);
   return ok('home', nearest === home.folder ? nearest : `${home.folder}, which the first run makes`);
 }
@@ -60,11 +60,8 @@ export function checkDisk(folders: readonly string[]): Finding[] {
 export function judgeSpace(folder: string, free: number): Finding {
   if (free >= LOW_BYTES) return ok('disk', `${formatSize(free)} free`);
   const cure = 'Make room; klique clean --all shows what klique itself takes.';
-  return (free < FULL_BYTES ? problem : warning)(
-    'disk',
-    `Only ${formatSize(free)} is free on the disk of ${folder}.`,
-    cure,
-  );
+  const report = free < FULL_BYTES ? problem : warning;
+  return report('disk', `Only ${formatSize(free)} is free on the disk of ${folder}.`, cure);
 }
 
 function nearestExisting(path: string): string {

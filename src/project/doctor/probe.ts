@@ -4,17 +4,13 @@ import { signal } from '../../system/processes/end.ts';
 import { plainOutput } from '../../text/printable.ts';
 
 const MAX_OUTPUT_LENGTH = 20_000;
-
-export interface Probed {
-  isOk: boolean;
-  timedOut: boolean;
-  output: string;
-}
+// Some agent CLIs take seconds just to load.
+const VERSION_MS = 10_000;
 
 /** Asks a program one thing. It has no terminal to prompt on, and at the limit it ends with all that it started. */
-export function probe(argv: readonly string[], cwd: string, env: Environment, limitMs: number): Promise<Probed> {
+export function probe(argv: readonly string[], cwd: string, env: Environment, limitMs: number) {
   const [program = '', ...args] = argv;
-  return new Promise((resolve) => {
+  return new Promise<{ isOk: boolean; timedOut: boolean; output: string }>((resolve) => {
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
     let output = '';
     const streams = [child.stdout, child.stderr];
@@ -41,4 +37,14 @@ export function probe(argv: readonly string[], cwd: string, env: Environment, li
       timer = setTimeout(finish, 200).unref();
     });
   });
+}
+
+/** The first dotted number that the program prints, or null. It runs in `/`, where it finds no project's settings. */
+export async function askVersion(argv: readonly string[], env: Environment): Promise<string | null> {
+  const { isOk, output } = await probe(argv, '/', env, VERSION_MS);
+  return (isOk && /\d+(?:\.\d+)+[a-z]?/.exec(output)?.[0]) || null;
+}
+
+export function compareVersions(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
 }
