@@ -1,7 +1,7 @@
 import type { Environment } from '../system/environment/environment.ts';
 
 /**
- * Where pull requests live. Each failure is a KliqueError that says how to mend it.
+ * Where pull requests live. Each failure is a KliqueError that says what to do about it.
  * To add one, write a folder like gitea/ and list it in kinds.ts.
  */
 export interface Forge {

@@ -25,18 +25,18 @@ export async function forgeFor(context: ForgeContext): Promise<Forge> {
 async function recognise(context: ForgeContext, target: Target): Promise<Forge> {
   const { site } = target;
   if (site && isGitHub(context, new URL(site))) return github(context, target);
-  let doubt = `klique cannot tell which forge ${shownUrl(context.baseUrl)} is on.`;
+  let problem = `klique cannot tell which forge ${shownUrl(context.baseUrl)} is on.`;
   try {
     const kind = site && (await probeGitea(context, site));
     if (kind) return (await FORGES[kind]())(context, target);
   } catch (error) {
     if (!(error instanceof KliqueError)) throw error;
-    doubt += `\n${firstLine(error.message)}`;
+    problem += `\n${firstLine(error.message)}`;
   }
-  if (!findProgram('gh', context.env, context.cwd)) throw new KliqueError(doubt, SAY_WHICH, 1);
+  if (!findProgram('gh', context.env, context.cwd)) throw new KliqueError(problem, SAY_WHICH, 1);
   // gh would send these tokens to any host, and this host is only a guess. gh's own login for the host still works.
   const { GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN, GH_TOKEN, GITHUB_TOKEN, ...env } = context.env;
-  const note = `${doubt}\nIf not on GitHub: ${SAY_WHICH}`;
+  const note = `${problem}\nIf not on GitHub: ${SAY_WHICH}`;
   if (site) return github({ ...context, env }, target, note);
   return github(context, { site, repository: null, fork: null }, note);
 }

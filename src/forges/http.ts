@@ -52,7 +52,7 @@ async function send({ method, url, authorization, body }: HttpRequest, env: Envi
     ...(body !== undefined && { 'content-type': 'application/json' }),
   };
   const tunnel = tunnelFor(url, env);
-  const connection = { ca, agent: false, ...(tunnel && (await throughProxy(tunnel, url, { signal, ca }))) };
+  const connection = { ca, agent: false, ...(tunnel && (await throughProxy(tunnel.proxy, url, { signal, ca }))) };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { method, headers, signal, ...connection }, resolve)
       .on('error', reject)

@@ -4,14 +4,11 @@ import type { PeerCertificate } from 'node:tls';
 import { KliqueError } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
 
-interface Tunnel {
-  proxy: URL;
-  /** The variable that names the proxy. Messages give this, since its value may hold a password. */
-  variable: string;
-}
-
-/** The proxy that git would use for an https address. Plain http never gets one, since it could read the token. */
-export function tunnelFor(url: URL, env: Environment): Tunnel | null {
+/**
+ * The proxy that git would use for an https address. Plain http never gets one, since it could read the token.
+ * Messages name its `variable`, since the value may hold a password.
+ */
+export function tunnelFor(url: URL, env: Environment): { proxy: URL; variable: string } | null {
   const variable = ['https_proxy', 'HTTPS_PROXY'].find((name) => env[name]?.trim());
   if (!variable || url.protocol !== 'https:' || isExempt(url, env.no_proxy || env.NO_PROXY || '')) return null;
   const value = env[variable]?.trim() ?? '';
@@ -22,7 +19,7 @@ export function tunnelFor(url: URL, env: Environment): Tunnel | null {
 }
 
 /** The options that send a request through the proxy, which then sees only the server's host and port. */
-export async function throughProxy({ proxy }: Tunnel, url: URL, options: { signal: AbortSignal; ca?: string[] }) {
+export async function throughProxy(proxy: URL, url: URL, options: { signal: AbortSignal; ca?: string[] }) {
   const [{ HttpsProxyAgent }, tls] = await Promise.all([import('https-proxy-agent'), import('node:tls')]);
   // The login goes in a header, since the library can log the proxy's address and fails on a bare % in it.
   const login = Buffer.from(`${decoded(proxy.username)}:${decoded(proxy.password)}`).toString('base64');

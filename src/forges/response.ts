@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { KliqueError } from '../errors.ts';
+import { KliqueError, unlessRefused } from '../errors.ts';
 import { parseJson } from '../text/json.ts';
 import { oneLine } from '../text/printable.ts';
 import { clip, duration } from '../text/words.ts';
@@ -67,11 +67,9 @@ export function refusalReason(response: ApiResponse): string {
 }
 
 /** Turns a failure into null, for a request that is optional. An abort or a bug in klique is still thrown. */
-export async function orNull<T>(request: Promise<T>): Promise<T | null> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof KliqueError) return null;
-    throw error;
-  }
+export function orNull<T>(request: Promise<T>): Promise<T | null> {
+  return unlessRefused(
+    () => request,
+    () => null,
+  );
 }

@@ -57,10 +57,8 @@ export class GiteaClient {
     const what = `${method} ${url.origin}${url.pathname}`;
     if (isSuccess(response)) return parseResponse(response, schema, what);
     // Some refusals repeat the token.
-    const reason = refusalReason({
-      ...response,
-      text: token ? response.text.replaceAll(token, '[token]') : response.text,
-    });
+    const text = token ? response.text.replaceAll(token, '[token]') : response.text;
+    const reason = refusalReason({ ...response, text });
     throw new KliqueError(`${name} refused ${what}: ${reason}`, this.cureFor(response.status), 1);
   }
 

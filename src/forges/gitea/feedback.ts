@@ -66,9 +66,7 @@ function unresolvedThreads(comments: LineComment[]): Remark[] {
   const threads = new Map<string, [LineComment, ...LineComment[]]>();
   for (const comment of comments.toSorted(byAge)) {
     const place = `${comment.position} ${comment.original_position} ${comment.path}`;
-    const thread = threads.get(place);
-    if (thread) thread.push(comment);
-    else threads.set(place, [comment]);
+    threads.set(place, [...(threads.get(place) ?? []), comment]);
   }
   return [...threads.values()].flatMap((thread) => {
     const [{ resolver, path, position, original_position: oldLine }] = thread;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { shownUrl } from '../address.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
-import { openOnce } from '../open-once.ts';
+import { CommonPull, openOnce, pullRequestOf } from '../pulls.ts';
 import { GiteaClient, type GiteaKind } from './client.ts';
 import { fetchFeedback } from './feedback.ts';
 
@@ -10,13 +10,8 @@ const DRAFT_MARK = /^(WIP:|\[WIP\])\s*/i;
 /** The API cannot list by branch, and an old repository has too many closed pull requests to read them all. */
 const MAX_CLOSED_SEARCHED = 500;
 
-const Pull = z.object({
-  number: z.number(),
-  html_url: z.string(),
-  state: z.enum(['open', 'closed']),
+const Pull = CommonPull.extend({
   merged: z.boolean(),
-  title: z.string(),
-  body: z.string().nullish(),
   base: z.object({ ref: z.string(), repo_id: z.number() }),
   head: z.object({
     // Unlike `ref`, the label keeps the branch's name after the branch is deleted.
@@ -43,23 +38,19 @@ export function gitea(context: ForgeContext, { site, repository, fork }: Target,
   async function search(branch: string, state: Pull['state']): Promise<PullRequest | null> {
     let seen = 0;
     for await (const pull of client.list(`pulls?state=${state}`, Pulls)) {
-      if (pull?.head.label === branch && isOurs(pull)) return pullRequestOf(pull);
+      if (pull?.head.label === branch && isOurs(pull)) return fromGitea(pull);
       if (state === 'closed' && ++seen >= MAX_CLOSED_SEARCHED) break;
     }
     return null;
   }
 
   async function create({ title, body, head, base, draft }: NewPullRequest): Promise<PullRequest> {
-    const fields = {
-      title: draft && !DRAFT_MARK.test(title) ? `WIP: ${title}` : title,
-      body,
-      head: forkOwner ? `${forkOwner}:${head}` : head,
-      base,
-    };
-    return pullRequestOf(await client.call('POST', 'pulls', Pull, fields));
+    const mark = draft && !DRAFT_MARK.test(title) ? 'WIP: ' : '';
+    const fields = { title: mark + title, body, head: forkOwner ? `${forkOwner}:${head}` : head, base };
+    return fromGitea(await client.call('POST', 'pulls', Pull, fields));
   }
 
-  const read = async (number: number) => pullRequestOf(await client.call('GET', `pulls/${number}`, Pull));
+  const read = async (number: number) => fromGitea(await client.call('GET', `pulls/${number}`, Pull));
   return {
     name: client.name,
     open: (request) => openOnce(request, (head) => search(head, 'open'), create),
@@ -79,14 +70,6 @@ export function gitea(context: ForgeContext, { site, repository, fork }: Target,
 
 export const forgejo = (context: ForgeContext, target: Target) => gitea(context, target, 'forgejo');
 
-function pullRequestOf(pull: Pull): PullRequest {
-  return {
-    number: pull.number,
-    url: pull.html_url,
-    state: pull.merged ? 'merged' : pull.state,
-    title: pull.title.replace(DRAFT_MARK, ''),
-    body: pull.body ?? '',
-    base: pull.base.ref,
-    headCommit: pull.head.sha || null,
-  };
+function fromGitea(pull: Pull): PullRequest {
+  return { ...pullRequestOf(pull, pull.merged), title: pull.title.replace(DRAFT_MARK, '') };
 }

@@ -1,25 +1,18 @@
 import * as z from 'zod';
 import { messageOf } from '../../errors.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
-import { openOnce } from '../open-once.ts';
+import { CommonPull, openOnce, pullRequestOf } from '../pulls.ts';
 import { GitHubClient, githubHost } from './client.ts';
 import { fetchFeedback } from './feedback.ts';
 
 const Repository = z.object({ full_name: z.string(), name: z.string(), owner: z.object({ login: z.string() }) });
 type Repository = z.infer<typeof Repository>;
 
-const Pull = z.object({
-  number: z.number(),
+const Pull = CommonPull.extend({
   node_id: z.string(),
-  html_url: z.string(),
-  state: z.enum(['open', 'closed']),
   merged_at: z.string().nullish(),
-  title: z.string(),
-  body: z.string().nullish(),
-  base: z.object({ ref: z.string() }),
   head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
 });
-type Pull = z.infer<typeof Pull>;
 
 /** `guessNote` is added to each failure when it is only a guess that the remote is on GitHub. */
 export function github(context: ForgeContext, { site, repository, fork: forkName }: Target, guessNote?: string): Forge {
@@ -43,15 +36,13 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
     const source = await lookUp(forkName ?? baseName);
     const query = new URLSearchParams({ head: `${source.owner.login}:${branch}`, state });
     const pulls = await client.list(`${await root()}/pulls?${query}`, z.array(Pull));
-    return pulls
-      .filter(({ head }) => head.ref === branch && head.repo?.full_name === source.full_name)
-      .map(pullRequestOf);
+    return pulls.filter(({ head }) => head.ref === branch && head.repo?.full_name === source.full_name).map(fromGitHub);
   }
 
   async function create({ title, body, head, base, draft }: NewPullRequest): Promise<PullRequest> {
     const fields = { title, body, head, base, draft };
     const path = `${await root()}/pulls`;
-    const post = async (more: object) => pullRequestOf(await client.call('POST', path, Pull, { ...fields, ...more }));
+    const post = async (more: object) => fromGitHub(await client.call('POST', path, Pull, { ...fields, ...more }));
     if (!forkName) return post({});
     const [fork, target] = [await lookUp(forkName), await lookUp(baseName)];
     // The owner alone does not tell a fork from its parent in one organisation.
@@ -59,13 +50,11 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
       head: `${fork.owner.login}:${head}`,
       ...(fork.owner.login === target.owner.login && { head_repo: fork.full_name }),
     };
-    try {
-      return await post(from);
-    } catch (error) {
+    return post(from).catch((error: unknown) => {
       // By default maintainers may push to the branch, which not every login can grant.
       if (!messageOf(error).includes('fork_collab')) throw error;
       return post({ ...from, maintainer_can_modify: false });
-    }
+    });
   }
 
   return {
@@ -77,7 +66,7 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
         const pulls = await listPulls(head, 'all');
         return pulls.find(({ state }) => state === 'open') ?? pulls[0] ?? null;
       },
-      read: async (number) => pullRequestOf(await readPull(number)),
+      read: async (number) => fromGitHub(await readPull(number)),
       edit: async (number, changes) =>
         void (await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes)),
       async feedback(number) {
@@ -88,14 +77,6 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
   };
 }
 
-function pullRequestOf(pull: Pull): PullRequest {
-  return {
-    number: pull.number,
-    url: pull.html_url,
-    state: pull.merged_at ? 'merged' : pull.state,
-    title: pull.title,
-    body: pull.body ?? '',
-    base: pull.base.ref,
-    headCommit: pull.head.sha,
-  };
+function fromGitHub(pull: z.infer<typeof Pull>): PullRequest {
+  return pullRequestOf(pull, Boolean(pull.merged_at));
 }
