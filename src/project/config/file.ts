@@ -86,8 +86,8 @@ function quoted(key: string): string {
 
 function nearMiss(key: string): string | undefined {
   const plain = key.normalize('NFKC').trim().toLowerCase();
-  const rivals = KEYS.filter(({ length }) => Math.abs(length - plain.length) <= MAX_TYPOS);
-  const near = rivals.filter((name) => distance(plain, name) <= MAX_TYPOS);
+  const candidates = KEYS.filter(({ length }) => Math.abs(length - plain.length) <= MAX_TYPOS);
+  const near = candidates.filter((name) => distance(plain, name) <= MAX_TYPOS);
   return near.length > 0 ? closest(plain, near) : undefined;
 }
 

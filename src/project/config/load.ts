@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { KliqueError } from '../../errors.ts';
+import { unlessRefused } from '../../errors.ts';
 import { readConfigFile } from './file.ts';
 import { type Config, DEFAULTS } from './schema.ts';
 
@@ -34,10 +34,8 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
 
 /** A broken config gives no folders, so that a search for plans can go on. Its other readers report the fault. */
 export function loadPlanDirs(home: string, repo: string): string[] {
-  try {
-    return loadConfig(home, repo).config.plan_dirs;
-  } catch (error) {
-    if (error instanceof KliqueError) return [];
-    throw error;
-  }
+  return unlessRefused(
+    () => loadConfig(home, repo).config.plan_dirs,
+    () => [],
+  );
 }

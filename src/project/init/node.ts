@@ -48,10 +48,9 @@ export function nodeToolchain(files: Files): Toolchain | null {
     return !isPlaceholder(scripts[candidate] ?? '') && !neverEnds(script) && !NEED_A_FLAG.test(script);
   });
   if (!name) {
-    const why = isPlaceholder(scripts.test ?? '') ? 'is only a placeholder' : 'watches, and would never end';
-    const note =
-      scripts.test === undefined ? undefined : `The "test" script of package.json ${why}, so it is left out.`;
-    return { ...found, note };
+    if (scripts.test === undefined) return found;
+    const why = isPlaceholder(scripts.test) ? 'is only a placeholder' : 'watches, and would never end';
+    return { ...found, note: `The "test" script of package.json ${why}, so it is left out.` };
   }
   // `bun test` is Bun's own runner, and not the script.
   const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;

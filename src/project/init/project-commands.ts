@@ -10,14 +10,6 @@ import { type Files, isPlaceholder, neverEnds, type Toolchain } from './toolchai
 
 const MAX_FILE_BYTES = 2 ** 20;
 
-export interface ProjectCommands {
-  setup: string[];
-  verify: string[];
-  /** The files that they were told from. */
-  sources: string[];
-  notes: string[];
-}
-
 const TOOLCHAINS: readonly ((files: Files) => Toolchain | null)[] = [
   nodeToolchain,
   pythonToolchain,
@@ -40,8 +32,10 @@ const TOOLCHAINS: readonly ((files: Files) => Toolchain | null)[] = [
   })),
   byMarker(['Package.swift'], () => ({ verify: ['swift test'] })),
   byMarker(['build.zig'], ({ read }) => ({ verify: read('build.zig').includes('"test"') ? ['zig build test'] : [] })),
-  ({ names }) => {
-    const [source, rival] = [/\.slnx?$/, /\.[cf]sproj$/].flatMap((ending) => names.filter((name) => ending.test(name)));
+  ({ list }) => {
+    const [source, rival] = [/\.slnx?$/, /\.[cf]sproj$/].flatMap((ending) =>
+      list().filter((name) => ending.test(name)),
+    );
     // With two of them, dotnet refuses to choose.
     return source && !rival ? { source, verify: ['dotnet test'] } : null;
   },
@@ -56,8 +50,8 @@ const RUNNERS = [
   },
 ];
 
-/** Told from the files of the nearest folder that has tests, from `from` up to the checkout's root. Nothing is run. */
-export function findProjectCommands(repo: string, from = ''): ProjectCommands {
+/** Finds the commands in the nearest folder that has tests, from `from` up to the checkout's root. Nothing is run. */
+export function findProjectCommands(repo: string, from = '') {
   const root = filesOf(repo);
   for (const folder of foldersUpFrom(from).slice(0, -1)) {
     const commands = commandsIn({ ...filesOf(join(repo, folder)), root }, folder);
@@ -67,7 +61,7 @@ export function findProjectCommands(repo: string, from = ''): ProjectCommands {
 }
 
 /** The config's commands run at the root, so those of a subfolder change to it first. */
-function commandsIn(files: Files, folder: string): ProjectCommands {
+function commandsIn(files: Files, folder: string) {
   const there = (commands: string[] = []) => commands.map((command) => inFolder(command, folder));
   const found = TOOLCHAINS.flatMap((detect) => detect(files) ?? []);
   // A project that has a `test` target has said how it is tested, whatever it is written in.
@@ -76,6 +70,7 @@ function commandsIn(files: Files, folder: string): ProjectCommands {
   return {
     setup: found.flatMap(({ setup = [], isInWorkspace }) => (isInWorkspace ? setup : there(setup))),
     verify: (runner ? [runner] : found).flatMap(({ verify }) => there(verify)),
+    /** The files that the commands were found in. */
     sources: all.map(({ source }) => join(folder, source)),
     notes: runner ? [] : found.flatMap(({ note }) => note ?? []),
   };
@@ -94,9 +89,9 @@ function rubyTests({ has, read }: Files): string[] {
   return /TestTask|task[ (]+:?test\b/.test(read('Rakefile')) ? ['bundle exec rake test'] : [];
 }
 
-function runnerOf({ names, read }: Files): Toolchain | null {
+function runnerOf({ list, read }: Files): Toolchain | null {
   for (const { program, files, rule } of RUNNERS) {
-    const source = files.find((name) => names.includes(name));
+    const source = files.find((name) => list().includes(name));
     const text = source ? read(source) : '';
     const start = text.search(rule);
     if (!source || start < 0) continue;
@@ -109,12 +104,11 @@ function runnerOf({ names, read }: Files): Toolchain | null {
 
 function filesOf(repo: string): Files {
   return {
-    names: entriesOf(repo).map(({ name }) => name),
     has: (...paths) => paths.some((path) => existsSync(join(repo, path))),
     read(path) {
       const stats = statsOf(join(repo, path));
       return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? decodeText(readFileSync(join(repo, path))) : '';
     },
-    list: (folder) => entriesOf(join(repo, folder)).map(({ name }) => name),
+    list: (folder = '') => entriesOf(join(repo, folder)).map(({ name }) => name),
   };
 }

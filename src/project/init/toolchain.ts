@@ -1,11 +1,10 @@
 /** The checkout, as a detector may see it. A file that is missing or huge reads as empty. */
 export interface Files {
-  /** What lies in the project's own folder. */
-  names: readonly string[];
   /** Whether any of these exists. */
   has(...paths: string[]): boolean;
   read(path: string): string;
-  list(folder: string): string[];
+  /** The names in a folder, by default the project's own. */
+  list(folder?: string): string[];
   /** A package in a subfolder also gets the files at the repository's root. */
   root?: Files;
 }
@@ -28,12 +27,12 @@ const WATCHING = [
   /\bcypress open\b|\s--ui(?=\s|$)|\bvitest dev\b/,
 ];
 
-/** As a check, it would run until its time is up. */
+/** Whether the script watches for changes. As a check, it would run until its time is up. */
 export function neverEnds(script: string): boolean {
   return WATCHING.some((pattern) => pattern.test(script));
 }
 
-/** It only prints and exits, so it would pass or fail whatever the code does. */
+/** Whether the script only prints and exits, so that it would pass or fail whatever the code does. */
 export function isPlaceholder(script: string): boolean {
   const commands = script.replace(/"[^"]*"|'[^']*'/g, '').split(/&&|\|\||[;\n]/);
   return commands.every((command) => /^\s*@?(?:(?:echo|printf|exit|true|false)\b[^|]*|:|#.*)?\s*$/.test(command));

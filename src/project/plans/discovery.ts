@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { stampOf } from '../../system/files.ts';
 import { entriesOf, foldersIn, statsOf } from '../../system/folders.ts';
@@ -20,9 +20,9 @@ const USUAL_PLACE = new RegExp(
 );
 
 const MARKDOWN = /^[^.].*\.(?:md|markdown)$/is;
-const NO_PLAN_NAME = /^(?:design|spec|proposal|requirements|research|readme|index|_?template)\.|[-_.]template\.\w+$/i;
+const NON_PLAN_NAME = /^(?:design|spec|proposal|requirements|research|readme|index|_?template)\.|[-_.]template\.\w+$/i;
 const SPEC_NAME = /^(?:spec|requirements|proposal)\.md$/i;
-const NO_PLAN_FOLDER = /^(?:\..*|_?templates?|designs?|node_modules)$/i;
+const NON_PLAN_FOLDER = /^(?:\..*|_?templates?|designs?|node_modules)$/i;
 const DESIGN_NAME = /[-_. ]design(?:[-_]doc)?(?:\.local)?\.\w+$/i;
 const DESIGN_TITLE =
   /^design(?: doc(?:ument)?)? ?[:：—–]|(?:[:：—–-] design|\bdesign (?:doc(?:ument)?|spec(?:ification)?))$/i;
@@ -74,7 +74,8 @@ function candidatePaths(repo: string, planDirs: readonly string[]): string[] {
     ...markdownIn(planning),
     ...FEATURE_FOLDERS.flatMap((place) => planFoldersIn(join(repo, place)).flatMap(markdownIn)).filter(isTaskList),
   ];
-  return [...new Set(paths)].filter((path) => !isTaskFile(path, planning));
+  // A configured folder may lead to the files of single tasks, which lie below the planning folder.
+  return [...new Set(paths)].filter((path) => !dirname(path).startsWith(`${planning}/`));
 }
 
 /** The files that may be plans in a folder and its direct sub-folders. */
@@ -122,18 +123,14 @@ export function isDesign({ path, plan }: PlanFile): boolean {
   );
 }
 
-function isTaskFile(path: string, planning: string): boolean {
-  return path.startsWith(`${planning}/`) && path.includes('/', planning.length + 1);
-}
-
 function markdownIn(folder: string): string[] {
   return entriesOf(folder)
-    .filter((entry) => !entry.isDirectory() && MARKDOWN.test(entry.name) && !NO_PLAN_NAME.test(entry.name))
+    .filter((entry) => !entry.isDirectory() && MARKDOWN.test(entry.name) && !NON_PLAN_NAME.test(entry.name))
     .map(({ name }) => join(folder, name));
 }
 
 function planFoldersIn(folder: string): string[] {
   return foldersIn(folder).filter(
-    (path) => !FINISHED_FOLDER.test(basename(path)) && !NO_PLAN_FOLDER.test(basename(path)),
+    (path) => !FINISHED_FOLDER.test(basename(path)) && !NON_PLAN_FOLDER.test(basename(path)),
   );
 }

@@ -46,7 +46,7 @@ export function loadPlan(path: string, context: PlanContext): PlanFile {
   return parsePlanFile(path, readText(path, planName(path, context.repo)), filesIn(context.repo), context);
 }
 
-/** Saves all that was read, for when the person's checkout no longer has it. */
+/** Saves the plan and the files read with it, for when the person's checkout no longer has it. */
 export function keepCopy({ text, companions }: PlanFile, folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const hasCompanions = companions.files.size + companions.folders.size > 0;
@@ -95,14 +95,13 @@ function parsePlanFile(
 
 function readAnyFormat(source: Source): Plan {
   const format = declaredFormat(source.text);
-  const tracker = trackerFor(format);
-  if (!tracker && format && UNSUPPORTED_FORMATS.includes(format)) {
+  if (format && UNSUPPORTED_FORMATS.includes(format)) {
     throw new KliqueError(
       `${source.name} keeps its tasks in ${format} ("format: ${format}"), which is not supported.`,
       `Write the plan as ${INDEXED_FORMATS.join(' or ')}, or remove that line if its tasks are in the file itself.`,
     );
   }
-  return tracker?.read(source) ?? readPlan(source.text, source.options);
+  return trackerFor(format)?.read(source) ?? readPlan(source.text, source.options);
 }
 
 function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modifiedMs'> {

@@ -54,7 +54,6 @@ export function sectionsOf(plan: Plan): Group[] {
     const first = sections.get(group.id) ?? group;
     sections.set(group.id, { ...first, prTitle: group.prTitle ?? first.prTitle });
   }
-  return plan.tasks.some(({ group }) => group !== null && plan.groups[group]?.kind === 'pr')
-    ? [...sections.values()]
-    : [];
+  const hasTasks = plan.tasks.some(({ group }) => group !== null && plan.groups[group]?.kind === 'pr');
+  return hasTasks ? [...sections.values()] : [];
 }

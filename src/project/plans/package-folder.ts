@@ -43,20 +43,20 @@ export function folderOfPlan({ path, plan }: { path: string; plan: Plan }, repo:
   const inRoot = (one: string) => existsSync(join(repo, one));
   const inPackage = (one: string) => inRoot(join(folder, one));
   // A package may hold a folder of its own name, as billing/billing, and a new folder may be meant for that.
-  const spelled = named.filter((one) => {
+  const fromRoot = named.filter((one) => {
     const parent = dirname(one) === '.' ? one : dirname(one);
     return isWithin(one, folder) && !inPackage(parent) && (inRoot(parent) || !inPackage(folder));
   });
   const own = named.filter((one) => inPackage(one) && !inRoot(one) && !MANIFESTS.includes(one));
-  if (spelled.some(inRoot) || spelled.length >= Math.max(1, own.length)) return '';
-  let lead = isWithin(startedIn, folder) ? 1 : 0;
+  if (fromRoot.some(inRoot) || fromRoot.length >= Math.max(1, own.length)) return '';
+  let votes = isWithin(startedIn, folder) ? 1 : 0;
   for (const one of named) {
     const [top = '', ...rest] = one.split('/');
-    if (top === '..') lead++;
-    else if (inPackage(one) !== inRoot(one)) lead += inPackage(one) ? 1 : -1;
-    else if (rest.length > 0 && !USUAL_FOLDER.test(top) && inRoot(top) && !inPackage(top)) lead--;
+    if (top === '..') votes++;
+    else if (inPackage(one) !== inRoot(one)) votes += inPackage(one) ? 1 : -1;
+    else if (rest.length > 0 && !USUAL_FOLDER.test(top) && inRoot(top) && !inPackage(top)) votes--;
   }
-  return lead > 0 ? folder : '';
+  return votes > 0 ? folder : '';
 }
 
 function pathsOf({ files, checks, text }: Task): string[] {

@@ -25,7 +25,7 @@ export function topicOfPlan({ plan, path }: PlanFile): string {
   return plan.topic ?? topicOf(path);
 }
 
-/** The plan's deliveries, as yet without what tasks.json says. */
+/** The plan's deliveries, without what tasks.json says about them. */
 export function deliveriesOf(file: PlanFile): OutlineDelivery[] {
   const sections = sectionsOf(file.plan).map((group) => ({
     id: group.id,

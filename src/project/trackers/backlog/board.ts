@@ -36,7 +36,7 @@ export class Board {
   readonly activeStatus: string | null;
   private readonly priorities: string[];
   private readonly prefix: string;
-  private readonly places = new Map<string, { id: string; location: Card['location']; paths: string[] }>();
+  private readonly taskFiles = new Map<string, { id: string; location: Card['location']; paths: string[] }>();
   private readonly cards = new Map<string, Card | null>();
 
   constructor(private readonly files: Files) {
@@ -67,7 +67,7 @@ export class Board {
   /** The ids of the tasks that are not archived, by the key of their parent. */
   subtasks(): Map<string, string[]> {
     const byParent = new Map<string, string[]>();
-    for (const [key, { id, location }] of this.places) {
+    for (const [key, { id, location }] of this.taskFiles) {
       const parent = /^(.*)\.\d+$/.exec(key)?.[1];
       if (parent && location !== 'archived') byParent.set(parent, [...(byParent.get(parent) ?? []), id]);
     }
@@ -89,14 +89,14 @@ export class Board {
     for (const name of this.files.list(folder)) {
       const id = FILE_NAME.exec(name)?.[1];
       if (!id) continue;
-      const place = this.places.get(this.keyOf(id)) ?? { id, location, paths: [] };
+      const place = this.taskFiles.get(this.keyOf(id)) ?? { id, location, paths: [] };
       if (place.location === location) place.paths.push(`${folder}/${name}`);
-      this.places.set(this.keyOf(id), place);
+      this.taskFiles.set(this.keyOf(id), place);
     }
   }
 
   private readCard(key: string): Card | null {
-    const place = this.places.get(key);
+    const place = this.taskFiles.get(key);
     const [path, other] = place?.paths ?? [];
     if (!place || !path) return null;
     if (other && place.location === 'active') {

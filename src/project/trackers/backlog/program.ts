@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
+import { parseJson } from '../../../system/files.ts';
 import { lineEndOf } from '../../../text/offsets.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
@@ -55,12 +56,11 @@ export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, 
 }
 
 async function runBacklog(argv: string[], cwd: string, { runner }: Marking): Promise<string> {
-  const { code, timedOut, log } = await runner.runShell(shellJoin(argv), LOG, { BACKLOG_CWD: cwd }, cwd);
+  const { passed, code, timedOut, log } = await runner.runShell(shellJoin(argv), LOG, { BACKLOG_CWD: cwd }, cwd);
   const output = readFileSync(log, 'utf8');
-  if (code === 0 && !timedOut) return output;
-  const how = timedOut
-    ? `did not end within ${duration(runner.settings.timeoutMs)}`
-    : `failed with exit status ${code}`;
+  if (passed) return output;
+  const limit = duration(runner.settings.timeoutMs);
+  const how = timedOut ? `did not end within ${limit}` : `failed with exit status ${code}`;
   const cause = `${shellJoin(['backlog', ...argv.slice(1)])} ${how}.\n${lastLines(output, 10)}`.trim();
   throw new KliqueError(cause, `If it is an old version, update it with: ${INSTALL}`, 1);
 }
@@ -78,11 +78,8 @@ filesystem_only: true
 
 /** A planner's own file may lack an id and a title, and number its criteria. backlog would see none of that. */
 function forBacklog({ id, file }: Card, title: string, { ticksCriteria }: CardEdit): string {
-  let safe = file.set('id', file.fields.text('id') ?? id).fill('title', title);
-  for (const key of ['onStatusChange', 'on_status_change']) {
-    const field = safe.fields.find(key);
-    if (field) safe = safe.without(field);
-  }
+  const named = file.fill('id', id).fill('title', title);
+  const safe = named.without('onStatusChange').without('on_status_change');
   const lines = linesOf(safe.text, safe.bodyStart);
   const criteria = new Set(ticksCriteria ? linesUnder(lines, /^acceptance criteria$/i) : []);
   const listed = lines.map((line) =>
@@ -93,14 +90,11 @@ function forBacklog({ id, file }: Card, title: string, { ticksCriteria }: CardEd
 
 function openCriteria(output: string): number[] {
   const criteria = z.array(z.object({ index: z.number().int(), checked: z.boolean() }));
-  try {
-    const json: unknown = JSON.parse(output.slice(output.indexOf('{'), output.lastIndexOf('}') + 1));
-    const { task } = z.object({ task: z.object({ acceptanceCriteria: criteria }) }).parse(json);
-    return task.acceptanceCriteria.flatMap(({ index, checked }) => (checked ? [] : [index]));
-  } catch {
-    const cause = `backlog task view --json printed something else than a task:\n${lastLines(output, 10)}`;
-    throw new KliqueError(cause, `Update it with: ${INSTALL}`, 1);
-  }
+  const json = output.slice(output.indexOf('{'), output.lastIndexOf('}') + 1);
+  const view = parseJson(json, z.object({ task: z.object({ acceptanceCriteria: criteria }) }));
+  if (view) return view.task.acceptanceCriteria.flatMap(({ index, checked }) => (checked ? [] : [index]));
+  const cause = `backlog task view --json printed something else than a task:\n${lastLines(output, 10)}`;
+  throw new KliqueError(cause, `Update it with: ${INSTALL}`, 1);
 }
 
 /** backlog drops the keys that it does not know, such as `external_deps`. */

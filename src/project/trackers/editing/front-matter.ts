@@ -7,13 +7,6 @@ import { yaml } from './yaml.ts';
 const OPENING = /^\s*---[ \t\u00a0]*(?:\r\n|\n|\r)/;
 const CLOSING = /^(?:---|\.\.\.)[ \t\u00a0]*(?:\r\n|\n|\r|$)/m;
 
-/** Where the YAML of a markdown file lies, and where the rest begins. */
-interface Span {
-  start: number;
-  end: number;
-  bodyStart: number;
-}
-
 /** The `format:` of a plan, found without the YAML library. */
 export function declaredFormat(text: string): string | null {
   const start = OPENING.exec(text)?.[0].length;
@@ -25,7 +18,7 @@ export function declaredFormat(text: string): string | null {
 /** A markdown file with its fields. An edit gives a new one, in which all other bytes are the same. */
 export class FrontMatter {
   readonly fields: Fields;
-  private readonly span: Span | null;
+  private readonly span: ReturnType<typeof spanOf>;
 
   /** `name` is for messages. A file with no front matter has no fields, and gets some with its first edit. */
   constructor(
@@ -93,7 +86,9 @@ export class FrontMatter {
     return this.text.slice(field.key.range[0], this.lineEndFrom(this.valueRange(field)[1]));
   }
 
-  without(field: Field): FrontMatter {
+  without(key: string): FrontMatter {
+    const field = this.fields.find(key);
+    if (!field) return this;
     const start = field.key.range[0];
     return this.spliced(start, start + this.linesOf(field).length + lineEndOf(this.text).length, '');
   }
@@ -102,7 +97,7 @@ export class FrontMatter {
   withLines(lines: string): FrontMatter {
     const eol = lineEndOf(this.text);
     if (this.span) return this.spliced(this.span.end, this.span.end, lines + eol);
-    return this.spliced(this.bodyStart, this.bodyStart, `---${eol}${lines}${eol}---${eol}`);
+    return this.spliced(0, 0, `---${eol}${lines}${eol}---${eol}`);
   }
 
   /** An empty value lies right after its colon. */
@@ -121,7 +116,8 @@ export class FrontMatter {
   }
 }
 
-function spanOf(text: string): Span | null {
+/** Where the YAML of a markdown file lies, and where the rest begins. */
+function spanOf(text: string): { start: number; end: number; bodyStart: number } | null {
   const start = OPENING.exec(text)?.[0].length;
   const closing = start === undefined ? null : CLOSING.exec(text.slice(start));
   if (start === undefined || !closing) return null;

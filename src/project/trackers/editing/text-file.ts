@@ -1,7 +1,6 @@
 import {
   chmodSync,
   chownSync,
-  lstatSync,
   mkdirSync,
   readFileSync,
   readlinkSync,
@@ -12,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { hasCode, KliqueError, messageOf } from '../../../errors.ts';
+import { hasCode, KliqueError, messageOf, orElse } from '../../../errors.ts';
 import { decodeText, type Encoding, encodeText, encodingOf } from '../../../system/files.ts';
 
 const MAX_BYTES = 5 * 1024 * 1024;
@@ -95,14 +94,7 @@ function resolveLinks(path: string, links = 0): string {
     if (links > MAX_LINKS) throw new KliqueError(`${path} is a loop of links.`, 'Remove the link.');
     const folder = resolveLinks(dirname(path), links);
     const place = join(folder, basename(path));
-    return isLink(place) ? resolveLinks(resolve(folder, readlinkSync(place)), links + 1) : place;
-  }
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
+    const target = orElse(() => readlinkSync(place), null);
+    return target === null ? place : resolveLinks(resolve(folder, target), links + 1);
   }
 }

@@ -12,12 +12,6 @@ import { type PlanIndex, readIndex } from './plan-index.ts';
 const ARROW = /→|->|=>/;
 const SETTLED = /^~~|satisfied[ _]externally|^(?:none|n\/a|no (?:external )?dependencies)\b(?!-|:)/i;
 
-interface Dependency {
-  topic: string;
-  what: string;
-  ids: string[];
-}
-
 /** The plan's external dependencies that are not met, each in a sentence. */
 export function unmetDependencies(index: PlanIndex, files: Files): string[] {
   return [...listedDependencies(index), ...frontMatterDependencies(index)].flatMap(({ topic, what, ids }) => {
@@ -59,7 +53,7 @@ function isDoneIn(path: string, text: string, files: Files, id: string): boolean
 }
 
 /** After an arrow, "(resolved)" only says that the dependency is linked to a task. The task may still be open. */
-function listedDependencies({ lines }: PlanIndex): Dependency[] {
+function listedDependencies({ lines }: PlanIndex) {
   const items = linesUnder(lines, /^external dependencies\b/i).flatMap(({ text, isLiteral }) => {
     const [, indent = '', item] =
       (!isLiteral && /^(\s*)(?:[-*+]|\d+[.)])\s+(?!\s|\[x\])(?:\[ \]\s)?(.*)/i.exec(text)) || [];
@@ -77,12 +71,11 @@ function listedDependencies({ lines }: PlanIndex): Dependency[] {
   });
 }
 
-function frontMatterDependencies({ fields }: PlanIndex): Dependency[] {
+function frontMatterDependencies({ fields }: PlanIndex) {
   return fields.records('external_dependencies').flatMap((record) => {
     const id = record.get('task_id');
     if (SETTLED.test(record.get('state') ?? '')) return [];
-    return [
-      { topic: record.get('topic') ?? 'A dependency', what: record.get('description') ?? '', ids: id ? [id] : [] },
-    ];
+    const topic = record.get('topic') ?? 'A dependency';
+    return { topic, what: record.get('description') ?? '', ids: id ? [id] : [] };
   });
 }

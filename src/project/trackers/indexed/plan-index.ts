@@ -17,24 +17,14 @@ export interface PlanIndex {
   lines: Line[];
   header: Line[];
   closing: Line[];
-  phases: Phase[];
+  /** `openBoxes` are the offsets in the file of the marks of the unticked acceptance boxes. */
+  phases: (Group & { openBoxes: number[] })[];
   rows: IndexRow[];
-}
-
-interface Phase extends Group {
-  /** Where the mark of each unticked acceptance box lies in the file. */
-  openBoxes: number[];
 }
 
 export interface IndexRow extends Row {
   /** Index into `phases`. */
   phase: number | null;
-}
-
-/** A heading with the lines up to the next one. */
-interface Section {
-  head: Line;
-  lines: Line[];
 }
 
 export function readIndex(name: string, text: string): PlanIndex {
@@ -86,13 +76,14 @@ function topicOf(name: string): string {
   return (stem === 'plan' && posix.basename(dir)) || stem;
 }
 
-function sectionsOf(lines: readonly Line[]): Section[] {
-  const passages: Section[] = [];
+/** Each heading, with the lines up to the next one. */
+function sectionsOf(lines: readonly Line[]) {
+  const sections: { head: Line; lines: Line[] }[] = [];
   for (const line of lines) {
-    if (line.heading) passages.push({ head: line, lines: [] });
-    else passages.at(-1)?.lines.push(line);
+    if (line.heading) sections.push({ head: line, lines: [] });
+    else sections.at(-1)?.lines.push(line);
   }
-  return passages;
+  return sections;
 }
 
 /** Leaves out the rows of tasks, and the two lines that head them. */

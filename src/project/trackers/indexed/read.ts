@@ -59,10 +59,6 @@ export function readIndexedPlan(source: Source, format: string, list: ListTasks)
   };
 }
 
-function titleOf(file: FrontMatter): string | null {
-  return file.fields.text('title') ?? titleLine(linesOf(file.body))?.heading?.text ?? null;
-}
-
 /** The first heading, unless it is that of a part such as Goal. */
 function titleLine(lines: readonly Line[]): Line | undefined {
   const first = lines.find(({ heading }) => heading);
@@ -74,9 +70,9 @@ function titleLine(lines: readonly Line[]): Line | undefined {
 
 function readEntry(entry: Entry, validation: string, options: ReadOptions): { task: Task; documents: string[] } {
   const { row, file, group, done, dependsOn, holds } = entry;
-  const title = ((file && titleOf(file)) || row.name || row.id).replace(/\s+/g, ' ');
   const all = linesOf(file?.body ?? '');
   const heading = titleLine(all);
+  const title = (file?.fields.text('title') || heading?.heading?.text || row.name || row.id).replace(/\s+/g, ' ');
   // The marks around backlog's sections would cut a list off from its label.
   const lines = all.filter(
     (line) => line !== heading && (line.isLiteral || !/^<!-- [A-Z_:]+:(?:BEGIN|END) -->\s*$/.test(line.text)),
@@ -115,10 +111,8 @@ function indexWarnings({ fields, phases, rows }: PlanIndex): Warning[] {
   const status = fields.text('status');
   const unfinished = `The plan's status is ${status ? `"${status}"` : 'missing'}, not "concluded": its planning may be unfinished.`;
   const filled = new Set(rows.map(({ phase }) => phase));
-  return [
-    ...(status?.toLowerCase() === 'concluded' ? [] : [{ line: fields.lineOf('status'), message: unfinished }]),
-    ...phases.flatMap(({ id, line }, index) =>
-      filled.has(index) ? [] : [{ line, message: `Phase ${id} lists no tasks.` }],
-    ),
-  ];
+  const empty = phases.filter((_, index) => !filled.has(index));
+  const warnings = empty.map(({ id, line }) => ({ line, message: `Phase ${id} lists no tasks.` }));
+  if (status?.toLowerCase() !== 'concluded') warnings.unshift({ line: fields.lineOf('status'), message: unfinished });
+  return warnings;
 }

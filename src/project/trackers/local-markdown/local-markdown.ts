@@ -45,15 +45,8 @@ function listTasks(index: PlanIndex, files: Files): Entry[] {
       else if (other.row.line < row.line) dependsOn.push(other.row.id);
       else if (!other.isClosed) holds.push(`It depends on ${id}, which is not done and does not come before it.`);
     }
-    return {
-      row,
-      file,
-      group: row.phase,
-      done: isClosed,
-      dependsOn,
-      holds,
-      warnings: [...missing, ...warningsAbout(task)],
-    };
+    const warnings = [...missing, ...warningsAbout(task)];
+    return { row, file, group: row.phase, done: isClosed, dependsOn, holds, warnings };
   });
 }
 
@@ -111,15 +104,12 @@ function withCellCompleted(text: string, { text: old, start, end }: Cell): strin
 
 /** Whether the phase is now done. The checkout may have tasks that the branch lacks, and the branch more progress. */
 function endsPhase(index: PlanIndex, phase: number, { worktree, plan, task }: Marking): boolean {
-  const here = readLocalTasks(index, filesIn(worktree));
-  const closedHere = here.flatMap(({ row, isClosed }) => (isClosed ? row : []));
-  const closed = new Set(
-    [task, ...plan.tasks.filter(({ done }) => done), ...closedHere].map(({ id }) => id.toLowerCase()),
-  );
+  const closedHere = readLocalTasks(index, filesIn(worktree)).flatMap(({ row, isClosed }) => (isClosed ? row : []));
+  const closed = [task, ...plan.tasks.filter(({ done }) => done), ...closedHere];
+  const closedIds = new Set(closed.map(({ id }) => id.toLowerCase()));
   const inPlan = plan.tasks.filter(({ group }) => group === task.group);
-  return [...inPlan, ...index.rows.filter((row) => row.phase === phase)].every(({ id }) =>
-    closed.has(id.toLowerCase()),
-  );
+  const inIndex = index.rows.filter((row) => row.phase === phase);
+  return [...inPlan, ...inIndex].every(({ id }) => closedIds.has(id.toLowerCase()));
 }
 
 function isSame(id: string, other: string): boolean {

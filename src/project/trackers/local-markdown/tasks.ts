@@ -1,20 +1,12 @@
 import { posix } from 'node:path';
 import { FrontMatter } from '../editing/front-matter.ts';
 import { withoutMarkup } from '../editing/markdown-lines.ts';
-import type { IndexRow, PlanIndex } from '../indexed/plan-index.ts';
+import type { PlanIndex } from '../indexed/plan-index.ts';
 import type { Files } from '../tracker.ts';
 
 type LocalStatus = 'open' | 'completed' | 'dropped' | 'unknown';
 
-/** A task of a local-markdown plan: its row, and its file if it has one. */
-export interface LocalTask {
-  row: IndexRow;
-  file: FrontMatter | null;
-  inTable: LocalStatus;
-  inFile: LocalStatus | null;
-  /** The row or the file says that the task is completed or dropped. */
-  isClosed: boolean;
-}
+export type LocalTask = ReturnType<typeof readLocalTasks>[number];
 
 export function localStatus(written: string | null | undefined): LocalStatus {
   const word = withoutMarkup(written ?? '')
@@ -44,11 +36,12 @@ export function taskFileFinder(folders: readonly string[], files: Files): (id: s
   };
 }
 
-export function readLocalTasks(index: PlanIndex, files: Files, rows: readonly IndexRow[] = index.rows): LocalTask[] {
+/** Each task's row, and its file if it has one. It is closed if either says that it is completed or dropped. */
+export function readLocalTasks(index: PlanIndex, files: Files, rows = index.rows) {
   const fileOf = taskFileFinder(taskFolders(index.name, index.topic), files);
   return rows.map((row) => {
     const file = fileOf(row.id);
-    const inTable = row.isStruck ? 'dropped' : localStatus(row.status?.text);
+    const inTable: LocalStatus = row.isStruck ? 'dropped' : localStatus(row.status?.text);
     const inFile = file && localStatus(file.fields.text('status'));
     const isClosed = [inTable, inFile].some((status) => status === 'completed' || status === 'dropped');
     return { row, file, inTable, inFile, isClosed };

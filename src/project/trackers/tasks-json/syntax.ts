@@ -21,25 +21,6 @@ const statusSchema = z
   .transform((status) => STATUSES.find((known) => normalise(known) === normalise(status)))
   .pipe(z.enum(STATUSES));
 
-/** What a tasks.json says, and where in its text. */
-export interface TasksDocument {
-  root: Node;
-  prs: Node;
-  lastUpdated: Node | undefined;
-  planPath: string | null;
-  entries: WrittenEntry[];
-}
-
-interface WrittenEntry {
-  /** Ids are as `idKey` gives them. */
-  id: string;
-  status: PrStatus;
-  blockedBy: string[];
-  node: Node;
-  idNode: Node;
-  statusNode: Node;
-}
-
 /** `1`, `"01"` and `"PR 1"` are one id. */
 export function idKey(id: string): string {
   return id
@@ -49,8 +30,8 @@ export function idKey(id: string): string {
     .replace(/^(?:pr)?[\s#-]*0*(?=\d)/, '');
 }
 
-/** `name` is the file's and `plan` its plan's, both for messages. */
-export function parseTasksJson(text: string, name: string, plan: string): TasksDocument {
+/** What a tasks.json says, and where in its text. Ids are as `idKey` gives them. `name` and `plan` are for messages. */
+export function parseTasksJson(text: string, name: string, plan: string) {
   const problem = (offset: number, cause: string) =>
     new KliqueError(`${name}:${lineAt(text, offset)}: ${cause}`, CORRECT_IT);
 
@@ -66,7 +47,7 @@ export function parseTasksJson(text: string, name: string, plan: string): TasksD
     const found = clip(text.slice(node.offset, node.offset + node.length).replace(/\s+/g, ' '), 60);
     throw problem(node.offset, `"${key}" is ${found}, but must be ${expected}.`);
   };
-  const entryOf = (node: Node): WrittenEntry => {
+  const entryOf = (node: Node) => {
     const [idNode, statusNode, blockers] = ['id', 'status', 'blockedBy'].map((key) => member(node, key));
     if (!idNode || !statusNode) throw problem(node.offset, `this entry has no "${idNode ? 'status' : 'id'}".`);
     // A misspelt key would quietly let a pull request start too early.

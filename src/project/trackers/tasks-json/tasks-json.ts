@@ -2,24 +2,15 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, normalize, relative, resolve } from 'node:path';
 import { KliqueError } from '../../../errors.ts';
 import { findCycle } from '../../../plan/graph/cycles.ts';
+import type { Group } from '../../../plan/model.ts';
 import { lineAt } from '../../../text/offsets.ts';
 import { shellQuote } from '../../../text/shell-quote.ts';
 import { appendObject, appendProperty, replaceValue } from '../editing/json-edits.ts';
 import { editTextFile, readTextFile } from '../editing/text-file.ts';
-import { CORRECT_IT, idKey, type PrStatus, parseTasksJson, type TasksDocument } from './syntax.ts';
+import { CORRECT_IT, idKey, type PrStatus, parseTasksJson } from './syntax.ts';
 
 /** One of the plan's `## PR N:` sections. */
-interface Section {
-  id: string;
-  title: string;
-}
-
-/** Ids are spelt as the plan spells them. */
-interface PrEntry {
-  id: string;
-  status: PrStatus;
-  blockedBy: string[];
-}
+type Section = Pick<Group, 'id' | 'title'>;
 
 export function tasksJsonPath(planPath: string): string {
   const name = basename(planPath);
@@ -29,7 +20,7 @@ export function tasksJsonPath(planPath: string): string {
 }
 
 /** One entry for each section, in order. A section that the file lacks is pending, and blocked by the one before. */
-export function readTasksJson(planPath: string, repo: string, sections: readonly Section[]): PrEntry[] {
+export function readTasksJson(planPath: string, repo: string, sections: readonly Section[]) {
   const file = new TasksFile(resolve(repo, planPath), repo, sections);
   return file.entries(readTextFile(file.path, file.name)?.text ?? file.blank());
 }
@@ -70,7 +61,8 @@ class TasksFile {
     return `${JSON.stringify({ planPath: this.planName, prs: [] }, null, 2)}\n`;
   }
 
-  entries(text: string): PrEntry[] {
+  /** Ids are spelt as the plan spells them. */
+  entries(text: string): { id: string; status: PrStatus; blockedBy: string[] }[] {
     const { planPath, entries } = this.parse(text);
     if (planPath !== null && !this.isThisPlan(planPath)) {
       throw new KliqueError(
@@ -86,15 +78,13 @@ class TasksFile {
       if (written.get(entry.id) !== entry) throw problem(`the id ${entry.id} is used twice.`);
       const lost = spellings.has(entry.id) ? entry.blockedBy.find((id) => !spellings.has(id)) : undefined;
       if (lost === undefined) continue;
-      const why = written.has(lost)
-        ? `which has an entry but no section in ${this.planName}`
-        : 'which is an unknown id';
-      throw problem(`PR ${entry.id} is blocked by ${lost}, ${why}.`);
+      const why = written.has(lost) ? `has an entry but no section in ${this.planName}` : 'is an unknown id';
+      throw problem(`PR ${entry.id} is blocked by ${lost}, which ${why}.`);
     }
-    const result = this.sections.map(({ id }, index): PrEntry => {
+    const result = this.sections.map(({ id }, index) => {
       const entry = written.get(idKey(id));
       const before = this.sections[index - 1];
-      if (!entry) return { id, status: 'pending', blockedBy: before ? [before.id] : [] };
+      if (!entry) return { id, status: 'pending' as const, blockedBy: before ? [before.id] : [] };
       const blockedBy = [...new Set(entry.blockedBy)].map((key) => spellings.get(key) ?? key);
       return { id, status: entry.status, blockedBy };
     });
@@ -130,7 +120,7 @@ class TasksFile {
     return lastUpdated ? replaceValue(text, lastUpdated, time) : appendProperty(text, root, 'lastUpdated', time);
   }
 
-  private parse(text: string): TasksDocument {
+  private parse(text: string) {
     return parseTasksJson(text, this.name, shellQuote(this.planName));
   }
 
