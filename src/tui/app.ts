@@ -8,7 +8,7 @@ import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
 import { Pane } from './pane.ts';
 import type { TuiAltScreen } from './pi.ts';
-import { instanceSelection, type Selection, taskSelection } from './selection.ts';
+import { type Selection, selectionOf } from './selection.ts';
 import { bad, plain, type Style } from './theme.ts';
 
 const MESSAGE_MS = 6000;
@@ -67,15 +67,11 @@ export class App {
     return update?.entries.findLast(({ event }) => event !== 'question')?.text.split('\n')[0];
   }
 
-  /** It is a new object only when something about it may have changed. */
+  /** The selection is a new object only when something about its row may have changed. */
   get selection(): Selection | undefined {
-    const [{ task, instance }, { plan }] = [this.list, this.view];
-    const row = task ?? instance;
-    if (this.selected?.row !== row || !this.selected) {
-      const selection =
-        task && plan ? taskSelection(this.client, plan, task) : instance && instanceSelection(this.client, instance);
-      this.selected = { row, selection };
-    }
+    const row = this.list.task ?? this.list.instance;
+    if (!this.selected || this.selected.row !== row)
+      this.selected = { row, selection: selectionOf(this.client, this.list, this.view.plan) };
     return this.selected.selection;
   }
 
@@ -125,20 +121,20 @@ export class App {
     return result;
   }
 
-  open(make: (controls: Controls) => Dialog): void {
+  open<Options>(Kind: new (options: Options, controls: Controls) => Dialog, options: Options): void {
     const close = () => {
       if (this.dialog === dialog) this.dialog = null;
       this.redraw();
     };
     const fail = (text: string) => this.dialog !== dialog && this.say(text, bad);
-    const dialog: Dialog = make({ close, fail, redraw: () => this.redraw() });
+    const dialog: Dialog = new Kind(options, { close, fail, redraw: () => this.redraw() });
     this.dialog = dialog;
     this.redraw();
   }
 
-  choose({ choices, ...options }: Omit<ChoiceOptions, 'close'>): void {
-    const guarded = choices.map((choice) => ({ ...choice, pick: () => this.attempt(choice.pick) }));
-    this.open(({ close }) => new ChoiceDialog({ ...options, choices: guarded, close }));
+  choose(options: ChoiceOptions): void {
+    const choices = options.choices.map((choice) => ({ ...choice, pick: () => this.attempt(choice.pick) }));
+    this.open(ChoiceDialog, { ...options, choices });
   }
 
   confirm(title: string, text: string, label: string, pick: () => unknown): void {
@@ -146,9 +142,9 @@ export class App {
   }
 
   /** Once the form has been submitted, the drafts among its fields are dropped. */
-  form(options: Omit<FormOptions, keyof Controls>): void {
+  form(options: FormOptions): void {
     const submit = () => options.submit().then(() => this.dropDrafts(options.fields));
-    this.open((controls) => new FormDialog({ ...options, ...controls, submit }));
+    this.open(FormDialog, { ...options, submit });
   }
 
   /** An editor whose text is still there when its dialog is opened again. */
@@ -185,8 +181,7 @@ export class App {
 
   quit(): never {
     this.tui.stop({ preserveScreen: true });
-    const isAtWork = this.view.isAnythingRunning;
-    if (isAtWork) console.log('Everything keeps running. Come back with klique.');
+    if (this.view.isAnythingRunning) console.log('Everything keeps running. Come back with klique.');
     process.exit(0);
   }
 

@@ -3,7 +3,6 @@ import { oneLine } from '../text/printable.ts';
 import { count } from '../text/words.ts';
 import type { App } from './app.ts';
 import { BINDINGS, labelOf } from './bindings.ts';
-import { type Hint, renderHint } from './dialogs/dialog.ts';
 import { fit, spread } from './frame.ts';
 import { visibleWidth } from './pi.ts';
 import { accent, active, bad, badge, bold, dim, good } from './theme.ts';
@@ -24,24 +23,25 @@ export function renderHeader(app: App, width: number): string {
   const busy = plan?.deliveries.find(({ activity }) => activity);
   const doing = busy && dim(oneLine(`${busy.label}: ${busy.activity}`));
   const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress, doing];
-  return spread(
-    ` ${parts.filter(Boolean).join('  ')}`,
-    waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '',
-    width,
-  );
+  const questions = waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '';
+  return spread(` ${parts.filter(Boolean).join('  ')}`, questions, width);
 }
 
 export function renderFooter(app: App, width: number): string {
   const { dialog, searchField, message } = app;
   if (searchField) return fit(` ${accent('/')}${searchField.render(width - 3, true)[0]}`, width);
   if (message) return fit(` ${message.paint(oneLine(message.text))}`, width);
-  if (dialog) return fit(` ${dialog.hints().map(renderHint).join('  ')}`, width);
+  if (dialog) return fit(` ${Object.entries(dialog.hints()).map(renderHint).join('  ')}`, width);
 
   const fixed = `${renderHint(['?', 'help'])}  ${renderHint(['q', 'quit'])} `;
-  const hints = BINDINGS.flatMap((binding): Hint[] => {
+  const hints = BINDINGS.flatMap((binding) => {
     const offer = binding.offer(app, '');
-    return 'act' in offer && offer.hint ? [[labelOf(binding), offer.hint]] : [];
-  }).map(renderHint);
+    return 'act' in offer && offer.hint ? renderHint([labelOf(binding), offer.hint]) : [];
+  });
   while (visibleWidth(` ${hints.join('  ')}  ${fixed}`) > width && hints.length > 0) hints.pop();
   return spread(` ${hints.join('  ')}`, fixed, width);
+}
+
+function renderHint([key, does]: [string, string]): string {
+  return `${accent(key)} ${dim(does)}`;
 }

@@ -9,8 +9,7 @@ import { HelpDialog } from './dialogs/help.ts';
 import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onTask, whileRunning } from './offers.ts';
 import { TABS } from './pane.ts';
 
-export interface Binding {
-  section: 'Anywhere' | 'Plan' | 'Instances';
+interface Binding {
   keys: string[];
   /** The keys as people read them. By default, the first. */
   label?: string;
@@ -26,24 +25,18 @@ const opening = (open: (app: App) => Promise<void>, hint?: string) =>
   always((app) => app.holdKeys(() => open(app)), hint);
 const step = (key: string, ...forward: string[]) => (forward.includes(key) ? 1 : -1);
 
-/** The one table of keys. The help, the footer and the list in docs/tui.md are made from it, in this order. */
-export const BINDINGS: Binding[] = [
+const MAIN_KEYS: Binding[] = [
   {
-    section: 'Anywhere',
     keys: ['o'],
     does: 'go to the next open question',
     offer: (app) =>
       app.waitingIds.length > 0 ? { act: () => nextQuestion(app), hint: 'answer' } : { why: 'No question is open.' },
   },
+  { keys: ['enter'], label: 'Enter', does: 'launch a planned task, or attach to an agent', offer: enter },
+];
+
+const PLAN_KEYS: Binding[] = [
   {
-    section: 'Anywhere',
-    keys: ['enter'],
-    label: 'Enter',
-    does: 'launch a planned task, or attach to an agent',
-    offer: enter,
-  },
-  {
-    section: 'Plan',
     keys: ['t'],
     does: 'next stage: run the checks, waive the review, or commit',
     offer: (app) =>
@@ -52,13 +45,11 @@ export const BINDINGS: Binding[] = [
         : onTask(app, advance, app.list.task?.advance ?? undefined),
   },
   {
-    section: 'Plan',
     keys: ['b'],
     does: 'send the task back to its implementer, with a note',
     offer: (app) => onTask(app, sendBack, 'back'),
   },
   {
-    section: 'Plan',
     keys: ['R'],
     does: 'run or resume the plan',
     offer: (app) => {
@@ -71,20 +62,13 @@ export const BINDINGS: Binding[] = [
         : { act: () => run(app, 'whole'), hint: app.list.instance ? undefined : 'run plan' };
     },
   },
+  { keys: ['p'], does: 'pause the run after its current stage', offer: (app) => whileRunning(app, () => pause(app)) },
   {
-    section: 'Plan',
-    keys: ['p'],
-    does: 'pause the run after its current stage',
-    offer: (app) => whileRunning(app, () => pause(app)),
-  },
-  {
-    section: 'Plan',
     keys: ['X'],
     does: 'stop the run now, and keep its work',
     offer: (app) => (app.view.plan?.mode === 'paused' ? { act: () => stop(app) } : whileRunning(app, () => stop(app))),
   },
   {
-    section: 'Plan',
     keys: ['F'],
     does: "fix a branch: from your note, or its pull request's feedback",
     offer: (app) => {
@@ -96,7 +80,6 @@ export const BINDINGS: Binding[] = [
     },
   },
   {
-    section: 'Plan',
     keys: ['Y'],
     does: 'sync: notice merges, and restack the rest',
     offer: (app) => {
@@ -105,39 +88,32 @@ export const BINDINGS: Binding[] = [
       return { act: () => sync(app, plan.path), hint: app.list.delivery?.state === 'open' ? 'sync' : undefined };
     },
   },
-  { section: 'Plan', keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },
+  { keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },
+];
+
+const INSTANCE_KEYS: Binding[] = [
+  { keys: ['m'], does: 'send a prompt', offer: onInstance('send', 'prompt', sendPrompt) },
   {
-    section: 'Instances',
-    keys: ['m'],
-    does: 'send a prompt',
-    offer: onInstance('send', 'prompt', sendPrompt),
-  },
-  {
-    section: 'Instances',
     keys: ['r'],
     does: 'resume',
     offer: onInstance('resume', 'resume', (app, instance) => steer(app, instance, { kind: 'resume' })),
   },
   {
-    section: 'Instances',
     keys: ['s'],
     does: 'commit and push',
     offer: onInstance('publish', 'push', (app, instance) => app.holdKeys(() => publish(app, instance, 'push'))),
   },
   {
-    section: 'Instances',
     keys: ['P'],
     does: 'commit, push and open a pull request',
     offer: onInstance('publish', 'PR', (app, instance) => app.holdKeys(() => publish(app, instance, 'pr'))),
   },
   {
-    section: 'Instances',
     keys: ['c'],
     does: 'pause: commit, and free the branch for checkout',
     offer: onInstance('pause', 'pause', (app, instance) => steer(app, instance, { kind: 'pause' })),
   },
   {
-    section: 'Instances',
     keys: ['D'],
     does: "kill an instance, or a task's; its work is saved first",
     offer: (app) => {
@@ -146,29 +122,24 @@ export const BINDINGS: Binding[] = [
       return task ? onTask(app, killTask, 'kill') : { why: 'Select an instance, or a task that is under way.' };
     },
   },
-  { section: 'Instances', keys: ['n'], does: 'new instance', offer: opening((app) => newInstance(app, false), 'new') },
+  { keys: ['n'], does: 'new instance', offer: opening((app) => newInstance(app, false), 'new') },
+  { keys: ['N'], does: 'new instance, with a prompt', offer: opening((app) => newInstance(app, true)) },
+];
+
+const SCREEN_KEYS: Binding[] = [
   {
-    section: 'Instances',
-    keys: ['N'],
-    does: 'new instance, with a prompt',
-    offer: opening((app) => newInstance(app, true)),
-  },
-  {
-    section: 'Anywhere',
     keys: ['down', 'j', 'up', 'k'],
     label: '↓ ↑ j k',
     does: 'move through the plan and the instances',
     offer: always(({ list }, key) => list.move(step(key, 'down', 'j'))),
   },
   {
-    section: 'Anywhere',
     keys: ['home', 'g', 'end', 'G'],
     label: 'g G',
     does: 'go to the first or the last row',
     offer: always(({ list }, key) => list.move(step(key, 'end', 'G') * list.rows.length)),
   },
   {
-    section: 'Anywhere',
     keys: ['left', 'h', 'right', 'l'],
     label: '← → h l',
     does: 'fold or unfold',
@@ -178,32 +149,26 @@ export const BINDINGS: Binding[] = [
         : fold(list, step(key, 'right', 'l') > 0),
   },
   {
-    section: 'Anywhere',
     keys: ['tab', 'shift+tab', '1', '2', '3', '4'],
     label: 'Tab 1-4',
     does: 'switch tab: Agent, Diff, Task, Git',
     offer: always(({ pane }, key) =>
-      pane.choose(
-        TABS.at(Number(key) ? Number(key) - 1 : (TABS.indexOf(pane.tab) + step(key, 'tab')) % TABS.length) ?? pane.tab,
-      ),
+      pane.choose(Number(key) ? Number(key) - 1 : TABS.indexOf(pane.tab) + step(key, 'tab')),
     ),
   },
   {
-    section: 'Anywhere',
     keys: ['pageDown', 'pageUp'],
     label: 'PgDn PgUp',
     does: 'scroll the tab by a page',
     offer: always(({ pane }, key) => pane.page(step(key, 'pageDown'))),
   },
   {
-    section: 'Anywhere',
     keys: ['J', 'shift+down', 'K', 'shift+up'],
     label: 'J K',
     does: 'scroll the tab by a line',
     offer: always(({ pane }, key) => pane.scroll(step(key, 'J', 'shift+down'))),
   },
   {
-    section: 'Anywhere',
     keys: [']', '['],
     label: '] [',
     does: 'go to the next or the previous file or section',
@@ -211,7 +176,6 @@ export const BINDINGS: Binding[] = [
       pane.hasStops ? { act: () => pane.jump(step(key, ']')) } : { why: 'This tab has no files or sections.' },
   },
   {
-    section: 'Anywhere',
     keys: ['z'],
     does: 'give the tabs the whole width, or bring the list back',
     offer: (app) => ({
@@ -220,7 +184,6 @@ export const BINDINGS: Binding[] = [
     }),
   },
   {
-    section: 'Anywhere',
     keys: ['/'],
     does: 'search the list',
     offer: always((app) => {
@@ -229,38 +192,34 @@ export const BINDINGS: Binding[] = [
     }),
   },
   {
-    section: 'Anywhere',
     keys: ['escape'],
     label: 'Esc',
     does: 'end the search',
     offer: ({ list }) => ({ act: () => list.search && list.setSearch(''), hint: list.search && 'end search' }),
   },
-  { section: 'Anywhere', keys: ['W'], does: 'switch repository', offer: opening(switchRepo) },
-  {
-    section: 'Anywhere',
-    keys: ['?'],
-    does: 'show the keys',
-    offer: always((app) => app.open(({ close }) => new HelpDialog(helpOf(app), close, app.onKey))),
-  },
-  {
-    section: 'Anywhere',
-    keys: ['ctrl+z'],
-    label: 'Ctrl-Z',
-    does: 'go to the shell; fg comes back',
-    offer: always((app) => app.suspend()),
-  },
-  {
-    section: 'Anywhere',
-    keys: ['q', 'ctrl+c'],
-    does: 'quit, and leave everything running',
-    offer: always((app) => app.quit()),
-  },
+  { keys: ['W'], does: 'switch repository', offer: opening(switchRepo) },
+  { keys: ['?'], does: 'show the keys', offer: always(showHelp) },
+  { keys: ['ctrl+z'], label: 'Ctrl-Z', does: 'go to the shell; fg comes back', offer: always((app) => app.suspend()) },
+  { keys: ['q', 'ctrl+c'], does: 'quit, and leave everything running', offer: always((app) => app.quit()) },
 ];
+
+/** The one table of keys. The help, the footer and the list in docs/tui.md are made from it, in this order. */
+export const BINDINGS = [
+  ...inSection('Anywhere', MAIN_KEYS),
+  ...inSection('Plan', PLAN_KEYS),
+  ...inSection('Instances', INSTANCE_KEYS),
+  ...inSection('Anywhere', SCREEN_KEYS),
+];
+
+function inSection(section: string, bindings: Binding[]) {
+  return bindings.map((binding) => ({ ...binding, section }));
+}
 
 export function labelOf({ label, keys }: Binding): string {
   return label ?? keys[0] ?? '';
 }
 
-function helpOf(app: App) {
-  return BINDINGS.map((binding) => ({ ...binding, label: labelOf(binding), canAct: 'act' in binding.offer(app, '') }));
+function showHelp(app: App): void {
+  const entries = BINDINGS.map((one) => ({ ...one, label: labelOf(one), canAct: 'act' in one.offer(app, '') }));
+  app.open(HelpDialog, { title: 'Keys', entries, press: app.onKey });
 }

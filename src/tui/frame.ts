@@ -1,6 +1,8 @@
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './pi.ts';
 import { accent, dim, plain, type Style } from './theme.ts';
 
+/** A line's indent, with its bullet, time or label. */
+const LEAD = /^ *(?:[-*] (?:\[.\] )?|\d\d:\d\d |\w[\w -]{0,14}? {2,})?/;
 const MAX_REMEMBERED = 2000;
 const fitted = new Map<string, string>();
 
@@ -37,19 +39,16 @@ export function wrap(text: string, width: number, paint: Style = plain): string[
     .split('\n')
     .flatMap((line) => {
       if (line.length * 2 <= width) return [paint(line)];
-      const lead = (/^ *(?:[-*] (?:\[.\] )?|\d\d:\d\d |\w[\w -]{0,14}? {2,})?/.exec(line)?.[0] ?? '').slice(
-        0,
-        width >> 1,
-      );
+      const lead = LEAD.exec(line)?.[0].slice(0, width >> 1) ?? '';
       const parts = wrapTextWithAnsi(line.slice(lead.length), Math.max(1, width - lead.length));
       return parts.map((part, index) => paint((index === 0 ? lead : ' '.repeat(lead.length)) + part));
     });
 }
 
-export interface Box {
+interface Box {
   title: string;
   /** The corner text goes at the right of the bottom border. */
-  corner?: string;
+  corner: string;
   lines: readonly string[];
   width: number;
   height: number;
@@ -57,7 +56,7 @@ export interface Box {
 }
 
 /** Lines in a border, with a column of space at each side. */
-export function box({ title, corner = '', lines, width, height, isFocused }: Box): string[] {
+export function box({ title, corner, lines, width, height, isFocused }: Box): string[] {
   const paint = isFocused ? accent : dim;
   const label = (text: string) => text && ` ${fit(text, Math.min(visibleWidth(text), width - 6))} `;
   const rule = (text: string) => '─'.repeat(Math.max(0, width - 3 - visibleWidth(text)));
@@ -69,6 +68,7 @@ export function box({ title, corner = '', lines, width, height, isFocused }: Box
   return [paint('╭─') + top + paint(`${rule(top)}╮`), ...body, paint(`╰${rule(bottom)}`) + bottom + paint('─╯')];
 }
 
+/** When the range is empty, `low` wins. */
 export function clamp(value: number, low: number, high: number): number {
   return Math.max(low, Math.min(value, high));
 }

@@ -3,21 +3,24 @@ import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import { visibleWidth } from './pi.ts';
 import type { Row } from './rows.ts';
+import { isUnfinished } from './rows.ts';
 import { active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
 
 type Part = [text: string, paint: Style];
 
+const ASKING: Part = ['?', waiting];
 const INSTANCE_MARKS: Record<InstanceView['status'], Part> = {
   running: ['●', active],
   ready: ['●', good],
-  'needs you': ['?', waiting],
+  'needs you': ASKING,
   paused: ['‖', dim],
   exited: ['×', bad],
 };
 
 export function renderRow(row: Row, width: number, isSelected: boolean): string {
   if (row.kind === 'separator') return dim('─'.repeat(width));
-  const { mark, name, tail } = partsOf(row);
+  const [mark, name, ...rest] = partsOf(row);
+  const tail = rest.filter((part) => part !== false);
   const tailWidth = tail.reduce((sum, [text]) => sum + visibleWidth(text) + 1, 0);
   const fitted = fitPlain(oneLine(name[0]), width - visibleWidth(mark[0]) - 1 - tailWidth);
   const parts: Part[] = [mark, [fitted, name[1]], ...tail];
@@ -26,68 +29,55 @@ export function renderRow(row: Row, width: number, isSelected: boolean): string 
     : parts.map(([text, paint]) => paint(text)).join(' ');
 }
 
-function partsOf(row: Exclude<Row, { kind: 'separator' }>): { mark: Part; name: Part; tail: Part[] } {
+/** The name gives way to the tail, of which a part that is false is left out. */
+function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: Part, ...tail: (Part | false)[]] {
   switch (row.kind) {
     case 'group': {
-      const paint = row.isBlocked ? dim : bold;
-      const isAsking = (!row.isOpen && row.hasQuestion) || row.section?.question;
-      const progress: Part = [`${row.done}/${row.total}`, row.done === row.total ? good : paint];
-      return {
-        mark: [row.isOpen ? '▼' : '▸', paint],
-        name: [row.label, paint],
-        tail: [...(isAsking ? [['?', waiting] satisfies Part] : []), ...sectionMark(row.section), progress],
-      };
+      const { label, tasks, isOpen, section } = row;
+      const done = tasks.filter(({ phase }) => phase === 'done').length;
+      const unfinished = tasks.filter(isUnfinished);
+      const paint = unfinished.length > 0 && unfinished.every(({ blocked }) => blocked) ? dim : bold;
+      const isAsking = Boolean(section?.question) || (!isOpen && tasks.some(({ question }) => question));
+      const progress: Part = [`${done}/${tasks.length}`, done === tasks.length ? good : paint];
+      return [[isOpen ? '▼' : '▸', paint], [label, paint], isAsking && ASKING, sectionMark(section), progress];
     }
     case 'task': {
       const { task } = row;
       const [mark, paint] = taskMark(task);
-      const label = task.stale
-        ? 'stale'
-        : stageLabel(task) + (task.phase === 'done' && task.overrides.length > 0 ? '*' : '');
-      const tail: Part[] = [[label, task.phase === 'planned' ? dim : paint]];
-      if (task.replays > 0) tail.unshift(['↻', dim]);
-      if (task.ahead_of) tail.unshift([`↑${task.ahead_of}`, dim]);
-      if (task.question) tail.unshift(['?', waiting]);
-      return {
-        mark: [`  ${mark}`, paint],
-        name: [
-          task.extra === 'final_review' ? task.title : `${task.extra ? '' : 'T'}${task.address}: ${task.title}`,
-          paint === dim ? dim : plain,
-        ],
-        tail,
-      };
+      const name =
+        task.extra === 'final_review' ? task.title : `${task.extra ? '' : 'T'}${task.address}: ${task.title}`;
+      const stage = stageLabel(task) + (task.phase === 'done' && task.overrides.length > 0 ? '*' : '');
+      return [
+        [`  ${mark}`, paint],
+        [name, paint === dim ? dim : plain],
+        task.question !== null && ASKING,
+        task.ahead_of !== null && [`↑${task.ahead_of}`, dim],
+        task.replays > 0 && ['↻', dim],
+        [task.stale ? 'stale' : stage, task.phase === 'planned' ? dim : paint],
+      ];
     }
-    case 'agent': {
-      const { agent, question, held } = row.task;
-      const state: Part = agent?.ended
-        ? ['ended', dim]
-        : question
-          ? ['needs you', waiting]
-          : held
-            ? ['held', waiting]
-            : agent?.working
-              ? ['running', active]
-              : ['idle', dim];
-      return { mark: ['    └', dim], name: [`${agent?.role} · ${agent?.program}`, dim], tail: [state] };
-    }
+    case 'agent':
+      return [['    └', dim], [`${row.task.agent?.role} · ${row.task.agent?.program}`, dim], agentState(row.task)];
     case 'instance': {
       const { title, status, added, removed, busy } = row.instance;
       const mark = INSTANCE_MARKS[status];
-      const lines: Part[] =
-        added + removed > 0
-          ? [
-              [`+${added}`, good],
-              [`-${removed}`, bad],
-            ]
-          : [];
-      return { mark, name: [title, plain], tail: [...lines, busy ? [`${busy}…`, active] : [status, mark[1]]] };
+      const state: Part = busy ? [`${busy}…`, active] : [status, mark[1]];
+      const hasChanges = added + removed > 0;
+      return [mark, [title, plain], hasChanges && [`+${added}`, good], hasChanges && [`-${removed}`, bad], state];
     }
   }
 }
 
-function sectionMark(section: DeliveryView | undefined): Part[] {
-  if (section?.activity) return [['●', active]];
-  return section?.state === 'open' || section?.state === 'merged' ? [[section.state, good]] : [];
+function agentState({ agent, question, held }: TaskView): Part {
+  if (agent?.ended) return ['ended', dim];
+  if (question) return ['needs you', waiting];
+  if (held) return ['held', waiting];
+  return agent?.working ? ['running', active] : ['idle', dim];
+}
+
+function sectionMark(section: DeliveryView | undefined): Part | false {
+  if (section?.activity) return ['●', active];
+  return (section?.state === 'open' || section?.state === 'merged') && [section.state, good];
 }
 
 function taskMark(task: TaskView): Part {

@@ -1,12 +1,13 @@
 import type { DeliveryView, Snapshot, TaskView } from '../client/views/index.ts';
 import { clamp } from './frame.ts';
-import { buildRows, type Group, groupsOf, isUnfinished, type Row, taskRowId } from './rows.ts';
+import { type Group, groupsOf, instanceRowId, isUnfinished, type Row, taskRowId } from './rows.ts';
 
 const SCROLL_MARGIN = 2;
 
 /** The left side: which rows there are, which is selected, and which are in view. */
 export class List {
   rows: Row[] = [];
+  /** While there is a search, only what matches is listed, folded or not. */
   search = '';
   top = 0;
   hasUnfinished = false;
@@ -15,6 +16,7 @@ export class List {
   private deliveries: DeliveryView[] = [];
   private instances: Snapshot['instances'] = [];
   private plan: string | undefined;
+  /** The groups and tasks that have been opened or folded. */
   private open = new Map<string, boolean>();
 
   get selected(): Row | undefined {
@@ -60,11 +62,8 @@ export class List {
     const { task } = this;
     this.search = search;
     this.rebuild();
-    if (search)
-      this.index = Math.max(
-        0,
-        this.rows.findIndex(({ kind }) => kind !== 'group'),
-      );
+    const firstMatch = this.rows.findIndex(({ kind }) => kind !== 'group');
+    if (search) this.index = Math.max(0, firstMatch);
     else if (task) this.reveal(task);
   }
 
@@ -91,9 +90,7 @@ export class List {
   fold(isOpen: boolean): void {
     const row = this.selected;
     if (!row || row.kind === 'instance' || row.kind === 'separator') return;
-    const ownsAgent =
-      row.kind !== 'group' && (isOpen || (row.task.agent && this.open.get(taskRowId(row.task)) !== false));
-    const id = row.kind === 'group' ? row.id : ownsAgent ? taskRowId(row.task) : row.group;
+    const id = row.kind === 'group' ? row.id : isOpen || this.showsAgent(row.task) ? taskRowId(row.task) : row.group;
     this.open.set(id, isOpen);
     this.rebuild();
     if (!isOpen) this.select(id);
@@ -102,18 +99,41 @@ export class List {
   /** The rows in view, scrolled as little as keeps the selection clear of the edges. */
   window(height: number): Row[] {
     const margin = Math.min(SCROLL_MARGIN, (height - 1) >> 1);
-    this.top = clamp(
-      clamp(this.top, this.index + margin - height + 1, this.index - margin),
-      0,
-      Math.max(0, this.rows.length - height),
-    );
+    const wanted = clamp(this.top, this.index + margin - height + 1, this.index - margin);
+    this.top = clamp(wanted, 0, this.rows.length - height);
     return this.rows.slice(this.top, this.top + height);
   }
 
   private rebuild(): void {
     const { selected, task } = this;
-    const { groups, deliveries, instances, open, search } = this;
-    this.rows = buildRows({ groups, deliveries, instances, open, search });
+    const planRows = this.groups.flatMap((group) => this.rowsOf(group));
+    const instanceRows = this.instances
+      .filter(({ title, branch }) => this.matches(`${title} ${branch}`))
+      .map((instance): Row => ({ kind: 'instance', id: instanceRowId(instance), instance }));
+    if (planRows.length > 0 && instanceRows.length > 0) planRows.push({ kind: 'separator', id: 'separator' });
+    this.rows = [...planRows, ...instanceRows];
     if (!(selected && this.select(selected.id)) && !(task && this.select(taskRowId(task)))) this.move(0);
+  }
+
+  private rowsOf(group: Group): Row[] {
+    const { id, label, tasks } = group;
+    const found = this.matches(label) ? tasks : tasks.filter((task) => this.matches(`T${task.address}: ${task.title}`));
+    if (found.length === 0) return [];
+    const isOpen = this.search !== '' || this.open.get(id) === true;
+    const section = this.deliveries.find((delivery) => delivery.section === label);
+    const rows: Row[] = [{ ...group, kind: 'group', isOpen, section }];
+    for (const task of isOpen ? found : []) {
+      rows.push({ kind: 'task', id: taskRowId(task), group: id, task });
+      if (this.showsAgent(task)) rows.push({ kind: 'agent', id: `agent ${task.key}`, group: id, task });
+    }
+    return rows;
+  }
+
+  private showsAgent(task: TaskView): boolean {
+    return task.agent !== null && this.open.get(taskRowId(task)) !== false;
+  }
+
+  private matches(text: string): boolean {
+    return text.toLowerCase().includes(this.search.toLowerCase());
   }
 }

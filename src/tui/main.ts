@@ -2,8 +2,8 @@ import { KliqueError } from '../errors.ts';
 import { endWithOutput, reportingFailure } from '../startup/exit.ts';
 import { client } from '../startup/local-client.ts';
 import { App, type StartOptions } from './app.ts';
-import { restoreTerminalIfKilled } from './last-resort.ts';
 import { ProcessTerminal, setCapabilities, TuiAltScreen } from './pi.ts';
+import { restoreTerminalIfKilled } from './restore-terminal.ts';
 import { Screen } from './screen.ts';
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };

@@ -47,8 +47,9 @@ export class Pane {
       this.loadIn(SETTLE_MS);
   }
 
-  choose(tab: Tab): void {
-    this.tab = tab;
+  /** The index wraps around at both ends. */
+  choose(index: number): void {
+    this.tab = TABS.at(index % TABS.length) ?? this.tab;
     this.startOver();
     this.loadIn(0);
   }
@@ -82,24 +83,25 @@ export class Pane {
 
   jump(direction: number): void {
     const { stops = [] } = this.content;
-    this.offset =
-      (direction > 0 ? stops.find((stop) => stop > this.offset) : stops.findLast((stop) => stop < this.offset)) ??
-      this.offset;
+    const next = direction > 0 ? stops.find((at) => at > this.offset) : stops.findLast((at) => at < this.offset);
+    this.offset = next ?? this.offset;
   }
 
   render(): { lines: string[]; corner: string } {
     const { lines, isLive } = this.content;
     const { height } = this.size;
-    const top = isLive
-      ? Math.max(0, lines.length - height - this.offset)
-      : Math.min(this.offset, Math.max(0, lines.length - 1));
-    if (!isLive) this.offset = top;
-    const corner = isLive
-      ? this.offset > 0
-        ? dim('scrolled back; PgDn returns')
-        : ''
-      : position(top, height, lines.length);
-    return { lines: lines.slice(top, top + height), corner };
+    if (isLive) {
+      const top = Math.max(0, lines.length - height - this.offset);
+      return {
+        lines: lines.slice(top, top + height),
+        corner: this.offset > 0 ? dim('scrolled back; PgDn returns') : '',
+      };
+    }
+    this.offset = clamp(this.offset, 0, lines.length - 1);
+    return {
+      lines: lines.slice(this.offset, this.offset + height),
+      corner: position(this.offset, height, lines.length),
+    };
   }
 
   /** Scrolled back, a live screen stands still. */
@@ -151,12 +153,8 @@ export class Pane {
 
     this.isLoading = false;
     const isStill = this.isReadingBack && size.width === this.size.width;
-    const delayMs = isStill
-      ? null
-      : this.isOutdated
-        ? SETTLE_MS
-        : tab.refreshMs(selection, performance.now() - this.changedAt);
+    const delayMs = this.isOutdated ? SETTLE_MS : tab.refreshMs(selection, performance.now() - this.changedAt);
     this.isOutdated = false;
-    if (delayMs !== null) this.loadIn(delayMs);
+    if (delayMs !== null && !isStill) this.loadIn(delayMs);
   }
 }

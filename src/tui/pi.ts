@@ -12,7 +12,6 @@ export {
   stripTerminalSequences,
   TuiAltScreen,
   type TuiMouseEvent,
-  type TuiMouseEventResult,
   truncateToWidth,
   visibleWidth,
   wrapTextWithAnsi,

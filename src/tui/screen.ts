@@ -4,16 +4,12 @@ import type { App } from './app.ts';
 import { renderFooter, renderHeader } from './bars.ts';
 import { BINDINGS } from './bindings.ts';
 import { type Dialog, isCancel, isKey, splitEscape } from './dialogs/dialog.ts';
+import type { Field } from './dialogs/fields.ts';
 import { box, clamp, fit, position, wrap } from './frame.ts';
 import { renderRow } from './list-view.ts';
 import { TABS } from './pane.ts';
-import {
-  type Component,
-  compositeTuiLine,
-  stripTerminalSequences,
-  type TuiMouseEvent,
-  type TuiMouseEventResult,
-} from './pi.ts';
+import { type Component, compositeTuiLine, stripTerminalSequences, type TuiMouseEvent } from './pi.ts';
+import type { Size } from './tabs/tab.ts';
 import { accent, bold, dim, plain, selected } from './theme.ts';
 
 const MIN_WIDTH = 50;
@@ -69,25 +65,21 @@ export class Screen implements Component {
     } else if (app.dialog) {
       app.dialog.handleInput(data);
     } else if (app.searchField) {
-      this.search(data);
+      this.search(app.searchField, data);
     } else {
       // In a burst of keys there is no frame between a move and a scroll.
       app.pane.show(app.selection);
-      for (const binding of BINDINGS) {
-        const key = binding.keys.find((candidate) => isKey(data, candidate));
-        const offer = key && binding.offer(app, key);
-        if (!offer) continue;
-        if ('why' in offer) app.say(offer.why);
-        else app.attempt(offer.act);
-        break;
-      }
+      const binding = BINDINGS.find(({ keys }) => isKey(data, ...keys));
+      const offer = binding?.offer(app, binding.keys.find((key) => isKey(data, key)) ?? '');
+      if (offer && 'why' in offer) app.say(offer.why);
+      else if (offer) app.attempt(offer.act);
     }
   }
 
-  handleMouse({ type, button, x, y, wheelDelta = 0 }: TuiMouseEvent): TuiMouseEventResult | undefined {
+  handleMouse({ type, button, x, y, wheelDelta = 0 }: TuiMouseEvent) {
     const { dialog, list, pane } = this.app;
     if (type === 'wheel') {
-      if (dialog) dialog.scroll?.(wheelDelta);
+      if (dialog) dialog.scroll(wheelDelta);
       else if (x < this.listWidth) list.move(Math.sign(wheelDelta));
       else pane.scroll(wheelDelta);
       return { handled: true };
@@ -101,18 +93,16 @@ export class Screen implements Component {
     return { handled: true };
   }
 
-  private search(data: string): void {
-    const { app } = this;
-    const { searchField: field, list } = app;
-    if (!field) return;
+  private search(field: Field, data: string): void {
+    const { list } = this.app;
     if (isKey(data, 'down', 'up')) list.move(isKey(data, 'down') ? 1 : -1);
-    else if (isCancel(data) || field.handleInput(data)) app.searchField = null;
+    else if (isCancel(data) || field.handleInput(data)) this.app.searchField = null;
     const search = isCancel(data) ? '' : field.value;
     if (search !== list.search) list.setSearch(search);
   }
 
   private clickDialog(dialog: Dialog, x: number, y: number): void {
-    if (x >= 0 && x < this.dialogArea.width && y >= 0 && y < this.dialogArea.height) dialog.click?.(x, y);
+    if (x >= 0 && x < this.dialogArea.width && y >= 0 && y < this.dialogArea.height) dialog.click?.(y);
   }
 
   private clickRow(x: number, y: number): void {
@@ -125,28 +115,21 @@ export class Screen implements Component {
 
   private clickTab(x: number): void {
     let end = 0;
-    const tab = TABS.find((_, index) => {
-      end += `${TAB_LABELS[index]}${TAB_GAP}`.length;
+    const index = TAB_LABELS.findIndex((label) => {
+      end += label.length + TAB_GAP.length;
       return x < end;
     });
-    if (tab) this.app.pane.choose(tab);
+    if (index >= 0) this.app.pane.choose(index);
   }
 
   private renderList(width: number, height: number): string[] {
     const { list, view, dialog } = this.app;
     const rows = list.window(height - 2);
     const lines = rows.map((row) => renderRow(row, width - 2 * INSET, row === list.selected));
-    const empty = [dim(list.search ? 'Nothing matches.' : 'No plan and no instance.')];
+    if (rows.length === 0) lines.push(dim(list.search ? 'Nothing matches.' : 'No plan and no instance.'));
     const name = view.plan ? oneLine(view.plan.title ?? basename(view.plan.name)) : 'Instances';
     const corner = list.search ? accent(`/${list.search}`) : position(list.top, rows.length, list.rows.length);
-    return box({
-      title: bold(name),
-      corner,
-      lines: rows.length > 0 ? lines : empty,
-      width,
-      height,
-      isFocused: !dialog,
-    });
+    return box({ title: bold(name), corner, lines, width, height, isFocused: !dialog });
   }
 
   private renderPane(width: number, height: number): string[] {
@@ -154,16 +137,12 @@ export class Screen implements Component {
     const size = { width: width - 2 * INSET, height: height - 2 };
     pane.show(selection, size);
     const title = TAB_LABELS.map((label, index) => (TABS[index] === pane.tab ? selected : dim)(label)).join(TAB_GAP);
-    return box({
-      title,
-      width,
-      height,
-      ...(selection ? pane.render() : { lines: this.overview(size.width, size.height) }),
-    });
+    const { lines, corner } = selection ? pane.render() : { lines: this.overview(size), corner: '' };
+    return box({ title, corner, lines, width, height });
   }
 
   /** What the pane shows when a group is selected, or nothing is. */
-  private overview(width: number, height: number): string[] {
+  private overview({ width, height }: Size): string[] {
     const { list, view } = this.app;
     const row = list.selected;
     if (row?.kind !== 'group') return list.search ? [] : wrap(WELCOME, width, dim);
@@ -179,7 +158,14 @@ export class Screen implements Component {
     const width = screenWidth - dialog.width < 12 ? screenWidth : dialog.width;
     const { lines, corner } = dialog.render({ width: width - 2 * INSET, height: body.length - 2 });
     const height = Math.min(lines.length + 2, body.length);
-    const framed = box({ title: bold(oneLine(plain(dialog.title))), corner, lines, width, height, isFocused: true });
+    const framed = box({
+      title: bold(oneLine(plain(dialog.options.title))),
+      corner,
+      lines,
+      width,
+      height,
+      isFocused: true,
+    });
     const [x, y] = [(screenWidth - width) >> 1, (body.length - height) >> 1];
     this.dialogArea = { x: x + INSET, y: y + 2, width: width - 2 * INSET, height: height - 2 };
     for (const [row, line] of body.entries()) body[row] = dim(stripTerminalSequences(line));

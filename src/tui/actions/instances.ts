@@ -90,31 +90,23 @@ export function killInstance(app: App, instance: InstanceView): void {
 }
 
 export async function switchRepo(app: App): Promise<void> {
-  const path = lineField('Path');
-  const other = () =>
-    app.form({
-      title: 'Open a repository',
-      fields: [path],
-      required: [path],
-      verb: 'open',
-      submit: () => showRepo(app, path.value),
-    });
   const repos = await app.client.repoChoices([...app.visited]);
+  const choices = repos.map(({ repo, counts }) => {
+    const contents = Object.entries(counts).flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : []));
+    const detail = [...contents, `in ${dirname(repo)}`].join(', ');
+    return { label: basename(repo), detail, pick: () => showRepo(app, repo) };
+  });
   app.choose({
     title: 'Switch repository',
     initial: repos.findIndex(({ repo }) => repo === app.view.repo),
-    choices: [
-      ...repos.map(({ repo, counts }) => ({
-        label: basename(repo),
-        detail: [
-          ...Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? count(n, noun) : [])),
-          `in ${dirname(repo)}`,
-        ].join(', '),
-        pick: () => showRepo(app, repo),
-      })),
-      { label: 'another…', pick: other },
-    ],
+    choices: [...choices, { label: 'another…', pick: () => askForRepo(app) }],
   });
+}
+
+function askForRepo(app: App): void {
+  const path = lineField('Path');
+  const submit = () => showRepo(app, path.value);
+  app.form({ title: 'Open a repository', fields: [path], required: [path], verb: 'open', submit });
 }
 
 async function showRepo(app: App, typed: string): Promise<void> {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isHalted, type QuestionView } from '../../client/views/index.ts';
 import { lastLines } from '../../text/words.ts';
 import type { App } from '../app.ts';
-import { type Exhibit, QuestionDialog } from '../dialogs/question.ts';
+import { type Evidence, QuestionDialog } from '../dialogs/question.ts';
 import { wrap } from '../frame.ts';
 import { instanceRowId } from '../rows.ts';
 import type { Selection } from '../selection.ts';
@@ -26,7 +26,7 @@ export async function nextQuestion(app: App): Promise<void> {
 }
 
 /** What the agent asks is on its screen. Any other question about a task comes with the task's change. */
-async function loadExhibit({ kind }: QuestionView, selection: Selection | undefined): Promise<Exhibit> {
+async function loadEvidence({ kind }: QuestionView, selection: Selection | undefined): Promise<Evidence> {
   if (selection && kind === 'attention') {
     const screen = lastLines((await selection.client.screen(selection.ref)).screen ?? '', SCREEN_LINES);
     return (width) => wrap(screen, width);
@@ -45,23 +45,19 @@ function showQuestion(app: App, plan: string, question: QuestionView): void {
   if (task) app.list.reveal(task);
   const selection = task && app.selection;
   const note = app.draft(`question ${question.id}`);
-  app.open(
-    (controls) =>
-      new QuestionDialog({
-        ...controls,
-        question,
-        // The question stands without it, and the tabs say what went wrong.
-        exhibit: loadExhibit(question, selection).catch(() => () => []),
-        note,
-        isOpen: () => app.view.questions.some(({ id }) => id === question.id),
-        async answer(choice, text) {
-          if (question.kind === 'attention' && selection) return app.attempt(() => attach(app, selection));
-          await app.act({ kind: 'answer', plan, id: question.id, choice, text });
-          app.dropDrafts([note]);
-          sayEffect(app, `Answered ${question.id} with ${choice}`);
-        },
-      }),
-  );
+  app.open(QuestionDialog, {
+    question,
+    // The question stands without its evidence, and the tabs say what went wrong.
+    evidence: loadEvidence(question, selection).catch(() => () => []),
+    note,
+    isOpen: () => app.view.questions.some(({ id }) => id === question.id),
+    async answer(choice, text) {
+      if (question.kind === 'attention' && selection) return app.attempt(() => attach(app, selection));
+      await app.act({ kind: 'answer', plan, id: question.id, choice, text });
+      app.dropDrafts([note]);
+      sayEffect(app, `Answered ${question.id} with ${choice}`);
+    },
+  });
 }
 
 /** Nothing follows from an answer or a move until the run goes on, so that comes first in a narrow footer. */

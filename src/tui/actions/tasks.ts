@@ -6,17 +6,10 @@ import { openQuestion, sayEffect } from './questions.ts';
 /** Runs one task, the whole plan, or whichever it was before. The start question opens at once, since the person has just asked for it. */
 export async function run(app: App, scope: TaskView | 'whole' | 'as before'): Promise<void> {
   const only = typeof scope === 'string' ? null : scope.address;
-  const { program } = app.options;
-  const flags = program ? { program } : {};
+  const flags = { program: app.options.program || undefined };
   app.say('Starting…');
-  const said = await app.act({
-    kind: 'run',
-    plan: shownPath(app),
-    flags,
-    only,
-    whole: scope === 'whole',
-    fresh: false,
-  });
+  const whole = scope === 'whole';
+  const said = await app.act({ kind: 'run', plan: shownPath(app), flags, only, whole, fresh: false });
   const start = app.view.questions.find(({ kind, plan }) => kind === 'start' && plan === app.view.plan?.name);
   app.message = null;
   if (start && !app.dialog && !app.searchField) await openQuestion(app, start);
@@ -39,13 +32,8 @@ export async function advance(app: App, { address, advance: expected }: TaskView
   sayEffect(app, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
 }
 
-export async function move(
-  app: App,
-  { address }: TaskView,
-  how: Exclude<Move, 'advance' | 'retry'>,
-  text: string | null = null,
-): Promise<void> {
-  await app.act({ kind: 'move', plan: shownPath(app), address, move: how, text });
+export async function move(app: App, { address }: TaskView, how: Move & keyof typeof MOVED, note = ''): Promise<void> {
+  await app.act({ kind: 'move', plan: shownPath(app), address, move: how, text: note || null });
   sayEffect(app, `Task ${address}: ${MOVED[how]}`);
 }
 
@@ -56,7 +44,7 @@ export function sendBack(app: App, task: TaskView): void {
     text: 'Your note goes to the implementer and to the reviewers.',
     fields: [note],
     verb: 'send back',
-    submit: () => move(app, task, 'back', note.value || null),
+    submit: () => move(app, task, 'back', note.value),
   });
 }
 
@@ -67,23 +55,15 @@ export function killTask(app: App, task: TaskView): void {
     if (app.view.plan?.mode === 'running') await app.act({ kind: 'pause', plan });
     await move(app, task, 'reset');
   };
+  const markDone = () => move(app, task, 'done');
+  const skip = () => move(app, task, 'skip');
   app.choose({
     title: `Kill the instance of task ${task.address}`,
     text: 'What should become of the task?',
     choices: [
       { key: 'p', label: 'back to planned', detail: 'save its work, take it out, and pause', pick: backToPlanned },
-      {
-        key: 'd',
-        label: 'mark it done',
-        detail: 'commit its work as it is, as an override',
-        pick: () => move(app, task, 'done'),
-      },
-      {
-        key: 's',
-        label: 'skip it',
-        detail: 'save its work, take it out, and go on',
-        pick: () => move(app, task, 'skip'),
-      },
+      { key: 'd', label: 'mark it done', detail: 'commit its work as it is, as an override', pick: markDone },
+      { key: 's', label: 'skip it', detail: 'save its work, take it out, and go on', pick: skip },
     ],
   });
 }

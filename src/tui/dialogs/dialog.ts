@@ -1,25 +1,7 @@
+import { messageOf } from '../../errors.ts';
+import { clamp, position } from '../frame.ts';
 import { decodeKittyPrintable, type KeyId, matchesKey } from '../pi.ts';
 import type { Size } from '../tabs/tab.ts';
-import { accent, dim } from '../theme.ts';
-
-/** A box in the middle of the screen that has the keyboard until it closes. */
-export interface Dialog {
-  title: string;
-  /** The most columns that it wants. */
-  width: number;
-  /** An editor has the keyboard, and Alt keys are its own. */
-  readonly isTyping?: boolean;
-  /** It returns no more lines than `height`. */
-  render(size: Size): { lines: string[]; corner?: string };
-  /** The keys for the footer. */
-  hints(): Hint[];
-  handleInput(data: string): void;
-  scroll?(by: number): void;
-  /** Cells count from the dialog's first line and column. */
-  click?(x: number, y: number): void;
-  /** It is called when the snapshot has changed. */
-  refresh?(): void;
-}
 
 export interface Controls {
   /** Closes this dialog only, however late it is called. */
@@ -29,10 +11,58 @@ export interface Controls {
   fail(text: string): void;
 }
 
-export type Hint = [key: string, does: string];
+/** What each key does, in the footer's order. */
+export type Hints = Record<string, string>;
 
-export function renderHint([key, does]: Hint): string {
-  return `${accent(key)} ${dim(does)}`;
+/** A box in the middle of the screen that has the keyboard until it closes. */
+export abstract class Dialog<Options = unknown> {
+  /** The most columns that it wants. */
+  readonly width: number = 76;
+  /** An editor has the keyboard, and Alt keys are its own. */
+  isTyping = false;
+  protected top = 0;
+  protected pageLines = 0;
+  protected error = '';
+  protected isSubmitting = false;
+
+  constructor(
+    readonly options: Options & { title: string },
+    protected readonly controls: Controls,
+  ) {}
+
+  /** It returns no more lines than `height`. */
+  abstract render(size: Size): { lines: string[]; corner: string };
+  abstract hints(): Hints;
+  abstract handleInput(data: string): void;
+  /** Rows count from the dialog's first line. */
+  click?(row: number): void;
+  /** It is called when the snapshot has changed. */
+  refresh?(): void;
+
+  scroll(by: number): void {
+    this.top += by;
+  }
+
+  /** The lines that are in view, and where they lie in the whole. */
+  protected window(lines: readonly string[], height: number) {
+    this.pageLines = height;
+    this.top = clamp(this.top, 0, lines.length - height);
+    return { lines: lines.slice(this.top, this.top + height), corner: position(this.top, height, lines.length) };
+  }
+
+  /** Closes the dialog once `send` has succeeded. If it fails, the dialog stays open with the error. */
+  protected async submit(send: () => Promise<void>): Promise<void> {
+    this.isSubmitting = true;
+    try {
+      await send();
+      this.controls.close();
+    } catch (error) {
+      this.error = messageOf(error);
+      this.controls.fail(this.error);
+    }
+    this.isSubmitting = false;
+    this.controls.redraw();
+  }
 }
 
 /** A single character is itself, so that `s` and `S` differ. Anything longer is a key's name. */

@@ -1,7 +1,7 @@
 import { clamp, wrap } from '../frame.ts';
 import { Editor, Input, stripTerminalSequences, type TuiAltScreen } from '../pi.ts';
 import { accent, dim, plain } from '../theme.ts';
-import { type Hint, isKey, typed } from './dialog.ts';
+import { type Hints, isKey, typed } from './dialog.ts';
 
 export interface Field {
   label: string;
@@ -9,7 +9,7 @@ export interface Field {
   labelRow?: number;
   readonly value: string;
   /** What the footer adds while the field has the keyboard. */
-  hint?: Hint;
+  hints?: Hints;
   render(width: number, isFocused: boolean): readonly string[];
   /** Returns whether the key finishes the field. */
   handleInput(data: string): boolean;
@@ -45,10 +45,9 @@ export function lineField(label: string, initial = '', placeholder = ''): Field 
 }
 
 /** An editor of several lines, with undo, word movement and pasting. */
-export function textField(label: string, tui: TuiAltScreen, initial = ''): Field {
+export function textField(label: string, tui: TuiAltScreen): Field {
   const selectList = { selectedPrefix: plain, selectedText: plain, description: dim, scrollInfo: dim, noMatch: dim };
   const editor = new Editor(tui, { borderColor: dim, selectList });
-  editor.setText(initial);
   let submitted: string | null = null;
   editor.onSubmit = (text) => {
     submitted = text;
@@ -56,7 +55,7 @@ export function textField(label: string, tui: TuiAltScreen, initial = ''): Field
   return {
     label,
     labelRow: 1,
-    hint: ['Ctrl-J', 'new line'],
+    hints: { 'Ctrl-J': 'new line' },
     get value() {
       return editor.getExpandedText().trim();
     },
@@ -85,7 +84,7 @@ export function pickField(label: string, options: readonly { value: string; labe
     options.filter((option) => option.label.toLowerCase().includes(text.toLowerCase()));
   return {
     label,
-    hint: ['←→ or type', 'choose'],
+    hints: { '←→ or type': 'choose' },
     get value() {
       return matching(filter)[index]?.value ?? '';
     },
@@ -103,11 +102,8 @@ export function pickField(label: string, options: readonly { value: string; labe
     handleInput(data) {
       const wanted = isKey(data, 'backspace') ? filter.slice(0, -1) : filter + (typed(data) ?? '');
       if (wanted !== filter && matching(wanted).length > 0) [filter, index] = [wanted, 0];
-      index = clamp(
-        index + Number(isKey(data, 'right', 'down')) - Number(isKey(data, 'left', 'up')),
-        0,
-        matching(filter).length - 1,
-      );
+      const step = isKey(data, 'right', 'down') ? 1 : isKey(data, 'left', 'up') ? -1 : 0;
+      index = clamp(index + step, 0, matching(filter).length - 1);
       return isKey(data, 'enter');
     },
   };

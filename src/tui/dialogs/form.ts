@@ -1,11 +1,10 @@
-import { messageOf } from '../../errors.ts';
-import { clamp, position, wrap } from '../frame.ts';
+import { wrap } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
 import { accent, bad, dim, waiting } from '../theme.ts';
-import { type Controls, type Dialog, type Hint, isCancel, isKey, scrollStep } from './dialog.ts';
+import { Dialog, type Hints, isCancel, isKey, scrollStep } from './dialog.ts';
 import type { Field } from './fields.ts';
 
-export interface FormOptions extends Controls {
+export interface FormOptions {
   title: string;
   /** What will happen, under the fields. */
   text?: string;
@@ -17,19 +16,9 @@ export interface FormOptions extends Controls {
   submit(): Promise<void>;
 }
 
-export class FormDialog implements Dialog {
-  readonly title: string;
-  readonly width = 76;
-  readonly isTyping = true;
+export class FormDialog extends Dialog<FormOptions> {
+  override isTyping = true;
   private index = 0;
-  private top = 0;
-  private shown = 0;
-  private error = '';
-  private isSubmitting = false;
-
-  constructor(private readonly options: FormOptions) {
-    this.title = options.title;
-  }
 
   render({ width, height }: Size) {
     const { fields, text } = this.options;
@@ -44,57 +33,32 @@ export class FormDialog implements Dialog {
       ? wrap(this.error, width, bad)
       : wrap(this.isSubmitting ? 'Working…' : (text ?? ''), width, dim);
     // The fields stay in view. What will happen may be a long list of commands, and scrolls under them.
-    this.shown = Math.max(1, height - lines.length - 1);
-    this.top = clamp(this.top, 0, Math.max(0, notice.length - this.shown));
-    const more = notice.length > this.shown ? waiting('PgDn for more ') : '';
-    return {
-      lines: [...lines, ...(notice.join('') ? ['', ...notice.slice(this.top, this.top + this.shown)] : [])],
-      corner: more + position(this.top, this.shown, notice.length),
-    };
+    const shown = this.window(notice, Math.max(1, height - lines.length - 1));
+    const more = notice.length > this.pageLines ? waiting('PgDn for more ') : '';
+    return { lines: notice.join('') ? [...lines, '', ...shown.lines] : lines, corner: more + shown.corner };
   }
 
-  hints(): Hint[] {
+  hints(): Hints {
     const { fields, verb } = this.options;
-    const own = fields[this.index]?.hint;
-    return [
-      ['Enter', verb],
-      ...(fields.length > 1 ? [['Tab', 'next field'] satisfies Hint] : []),
-      ...(own ? [own] : []),
-      ['Esc', 'cancel'],
-    ];
+    const tab = fields.length > 1 && { Tab: 'next field' };
+    return { Enter: verb, ...tab, ...fields[this.index]?.hints, Esc: 'cancel' };
   }
 
   handleInput(data: string): void {
-    const { fields, close } = this.options;
-    if (isCancel(data)) close();
+    const { fields } = this.options;
+    if (isCancel(data)) this.controls.close();
     else if (this.isSubmitting) return;
-    else if (isKey(data, 'pageUp', 'pageDown')) this.scroll(scrollStep(data, this.shown));
+    else if (isKey(data, 'pageUp', 'pageDown')) this.scroll(scrollStep(data, this.pageLines));
     else if (isKey(data, 'tab', 'shift+tab'))
       this.index = (this.index + (isKey(data, 'tab') ? 1 : fields.length - 1)) % fields.length;
-    else if (fields[this.index]?.handleInput(data)) void this.submit();
+    else if (fields[this.index]?.handleInput(data)) this.finish();
   }
 
-  scroll(by: number): void {
-    this.top += by;
-  }
-
-  private async submit(): Promise<void> {
-    const { fields, required = [], submit, close, redraw, fail } = this.options;
+  private finish(): void {
+    const { fields, required = [], submit } = this.options;
     const empty = required.find(({ value }) => !value);
-    if (empty) {
-      this.error = empty === fields[this.index] ? 'This cannot be empty.' : '';
-      this.index = fields.indexOf(empty);
-      return;
-    }
-    [this.isSubmitting, this.error] = [true, ''];
-    try {
-      await submit();
-      close();
-    } catch (error) {
-      this.error = messageOf(error);
-      fail(this.error);
-    }
-    this.isSubmitting = false;
-    redraw();
+    this.error = empty && empty === fields[this.index] ? 'This cannot be empty.' : '';
+    if (empty) this.index = fields.indexOf(empty);
+    else void this.submit(submit);
   }
 }

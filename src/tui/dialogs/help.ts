@@ -1,63 +1,37 @@
-import { clamp, position } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
 import { accent, bold, dim, plain } from '../theme.ts';
-import { type Dialog, type Hint, isCancel, isKey, scrollStep } from './dialog.ts';
+import { Dialog, type Hints, isCancel, isKey, scrollStep } from './dialog.ts';
 
-export interface HelpEntry {
-  section: string;
-  label: string;
-  does: string;
-  canAct: boolean;
+interface HelpOptions {
+  entries: { section: string; label: string; does: string; canAct: boolean }[];
+  /** Takes a key that closed the help, and that should act as well. */
+  press(data: string): void;
 }
 
-export class HelpDialog implements Dialog {
-  readonly title = 'Keys';
-  readonly width = 76;
-  private readonly lines: string[];
-  private top = 0;
-  private height = 0;
-
-  constructor(
-    entries: readonly HelpEntry[],
-    private readonly close: () => void,
-    private readonly press: (data: string) => void,
-  ) {
-    const sections = [...new Set(entries.map(({ section }) => section))].flatMap((name) => [
+export class HelpDialog extends Dialog<HelpOptions> {
+  render({ height }: Size) {
+    const { entries } = this.options;
+    const lines = [...new Set(entries.map(({ section }) => section))].flatMap((name) => [
       bold(name),
-      ...entries
-        .filter(({ section }) => section === name)
-        .map(
-          ({ label, does, canAct }) => `  ${(canAct ? accent : dim)(label.padEnd(10))} ${(canAct ? plain : dim)(does)}`,
-        ),
+      ...entries.filter(({ section }) => section === name).map(renderEntry),
       '',
     ]);
-    this.lines = [...sections, dim('A dim key cannot act now; press it to learn why. Click and wheel work.')];
+    lines.push(dim('A dim key cannot act now; press it to learn why. Click and wheel work.'));
+    return this.window(lines, height);
   }
 
-  render({ height }: Size) {
-    this.height = height;
-    this.top = clamp(this.top, 0, Math.max(0, this.lines.length - height));
-    return {
-      lines: this.lines.slice(this.top, this.top + height),
-      corner: position(this.top, height, this.lines.length),
-    };
-  }
-
-  hints(): Hint[] {
-    return [
-      ['↑↓', 'scroll'],
-      ['Esc', 'close'],
-    ];
+  hints(): Hints {
+    return { '↑↓': 'scroll', Esc: 'close' };
   }
 
   handleInput(data: string): void {
-    this.scroll(scrollStep(data, this.height));
+    this.scroll(scrollStep(data, this.pageLines));
     if (scrollStep(data, 1) !== 0) return;
-    this.close();
-    if (!isCancel(data) && !isKey(data, 'q', '?', 'enter')) this.press(data);
+    this.controls.close();
+    if (!isCancel(data) && !isKey(data, 'q', '?', 'enter')) this.options.press(data);
   }
+}
 
-  scroll(by: number): void {
-    this.top += by;
-  }
+function renderEntry({ label, does, canAct }: HelpOptions['entries'][number]): string {
+  return `  ${(canAct ? accent : dim)(label.padEnd(10))} ${(canAct ? plain : dim)(does)}`;
 }

@@ -14,17 +14,10 @@ export const agentTab: Tab = {
   name: 'Agent',
 
   async load(selection, size, wantsHistory) {
-    const scrollback = wantsHistory ? SCROLLBACK_LINES : size.height;
-    const { screen, lastOutput, taskText } = await selection.client.screen(selection.ref, {
-      hasColour,
-      scrollback,
-      fitTo: size,
-    });
-    const notice = wrap(
-      screen === '' && !isOver(selection) ? 'The agent has printed nothing yet.' : whyNoAgent(selection),
-      size.width,
-      dim,
-    );
+    const options = { hasColour, scrollback: wantsHistory ? SCROLLBACK_LINES : size.height, fitTo: size };
+    const { screen, lastOutput, taskText } = await selection.client.screen(selection.ref, options);
+    const isSilent = screen === '' && !isOver(selection);
+    const notice = wrap(isSilent ? 'The agent has printed nothing yet.' : whyNoAgent(selection), size.width, dim);
     if (screen) {
       const lines = [...colouredLines(screen), ...(isOver(selection) ? ['', ...notice] : [])];
       return { lines, isLive: true, hasMoreAbove: !wantsHistory };
@@ -57,7 +50,7 @@ export function colouredLines(screen: string): string[] {
     });
 }
 
-/** Its last screen may still be there, but nothing more comes until the person acts. */
+/** The agent's last screen may still be there, but nothing more comes until the person acts. */
 function isOver(selection: Selection): boolean {
   return selection.kind === 'task'
     ? selection.task.question !== null

@@ -21,16 +21,9 @@ export function diffContent(files: readonly FileDiff[] | null, width: number): C
   if (!files?.length) return { lines: [dim(files ? 'No file has changed.' : 'There is no change yet.')] };
   const tally = (added: number, removed: number) => `${good(`+${added}`)} ${bad(`-${removed}`)}`;
   const sum = (key: 'added' | 'removed') => files.reduce((total, file) => total + file[key], 0);
-  const lines = [
-    spread(bold(count(files.length, 'file')), tally(sum('added'), sum('removed')), width),
-    ...files.map((file) =>
-      spread(
-        `${dim(file.change)} ${plain(file.path)}`,
-        file.isBinary ? dim('binary') : tally(file.added, file.removed),
-        width,
-      ),
-    ),
-  ];
+  const lines = [spread(bold(count(files.length, 'file')), tally(sum('added'), sum('removed')), width)];
+  for (const { change, path, isBinary, added, removed } of files)
+    lines.push(spread(`${dim(change)} ${plain(path)}`, isBinary ? dim('binary') : tally(added, removed), width));
   const stops = [0];
   for (const file of files) {
     lines.push('');

@@ -14,24 +14,16 @@ export const gitTab: Tab = {
     if (!found) return { lines: [dim('There is no branch yet.')] };
     const { branch, base, url, commits } = found;
     const own = selection.kind === 'task' ? selection.task.commit : null;
-    const entries = commits.flatMap(({ commit, subject: title, age, stat, overrides }) => [
-      ...wrap(title, width - INDENT.length, commit === own ? bold : plain).map((line, row) =>
-        row > 0
-          ? INDENT + line
-          : `${commit === own ? accent(`▸ ${shortId(commit)}`) : active(`  ${shortId(commit)}`)} ${line}`,
-      ),
-      ...wrap(`${INDENT}${age} · ${stat || 'no change'}`, width, dim),
-      ...overrides.flatMap((override) => wrap(`${INDENT}Overridden: ${override}`, width, waiting)),
-    ]);
-    return {
-      lines: [
-        bold(branch),
-        dim(`${count(commits.length, 'commit')} on top of ${base}`),
-        ...(url ? wrap(url, width) : []),
-        '',
-        ...entries,
-      ],
-    };
+    const lines = [bold(branch), dim(`${count(commits.length, 'commit')} on top of ${base}`)];
+    lines.push(...(url ? wrap(url, width) : []), '');
+    for (const { commit, subject, age, stat, overrides } of commits) {
+      const id = commit === own ? accent(`▸ ${shortId(commit)}`) : active(`  ${shortId(commit)}`);
+      const [first, ...rest] = wrap(subject, width - INDENT.length, commit === own ? bold : plain);
+      lines.push(`${id} ${first}`, ...rest.map((line) => INDENT + line));
+      lines.push(...wrap(`${INDENT}${age} · ${stat || 'no change'}`, width, dim));
+      for (const override of overrides) lines.push(...wrap(`${INDENT}Overridden: ${override}`, width, waiting));
+    }
+    return { lines };
   },
 
   refreshMs: (selection) => (selection.kind === 'instance' && isAtWork(selection) ? 2000 : null),
