@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { writeReport } from '../agents/inbox.ts';
+import { orElse } from '../errors.ts';
 
 interface ReportOptions {
   summary?: string;
@@ -17,11 +18,7 @@ export function report(status: string, { summary = '', issue = [], note = [], un
 export function plainReport(args: string[]): { status: string; options: ReportOptions } | null {
   const many = { type: 'string', multiple: true } as const;
   const options = { summary: { type: 'string' }, issue: many, note: many, unverified: many } as const;
-  try {
-    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-    const [status, extra] = positionals;
-    return status === undefined || extra !== undefined ? null : { status, options: values };
-  } catch {
-    return null;
-  }
+  const parsed = orElse(() => parseArgs({ args, options, allowPositionals: true }), null);
+  const [status, extra] = parsed?.positionals ?? [];
+  return parsed && status !== undefined && extra === undefined ? { status, options: parsed.values } : null;
 }

@@ -82,7 +82,7 @@ plan
   .description('list what is wrong with a plan and how to cure it; exits 2 on an error')
   .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
   .option('--json', 'print JSON')
-  .action(async (file, options) => (await import('./commands/plan-check.ts')).check(file, options));
+  .action(async (file, options) => (await import('./commands/plan.ts')).check(file, options));
 plan
   .command('new')
   .description('have an agent write docs/plans/<feature>/plan.md, or restructure an old plan into PR sections')
@@ -132,18 +132,15 @@ program
   );
 
 program
-  .command('status')
+  .command('status [plan]')
   .description('show where things stand, and the open questions')
-  .argument('[plan]')
   .option('--json', 'print JSON')
   .action(async (plan, options) => (await import('./commands/status.ts')).status(plan, options));
 
 program
-  .command('answer')
+  .command('answer <id-or-choice> [choice]')
   .description('answer a question; the id may be left out when only one is open')
   .usage('[id] <choice> [--text <text>]')
-  .argument('<id-or-choice>')
-  .argument('[choice]')
   .option('--text <text>', 'your words, for retry, modify and comment; a branch for name')
   .action(async (first, second, options) => (await import('./commands/steer.ts')).answer(first, second, options));
 
@@ -155,9 +152,8 @@ program
   .action(async (id, options) => (await import('./commands/steer.ts')).attach(id, options));
 
 program
-  .command('log')
+  .command('log [id]')
   .description("show a task's history, or the whole run's")
-  .argument('[id]')
   .option('--json', 'print one event a line')
   .addOption(planOption())
   .action(async (id, options) => (await import('./commands/evidence.ts')).log(id, options));
@@ -191,21 +187,18 @@ Moves:
   .action(async (move, id, options) => (await import('./commands/steer.ts')).task(move, id, options));
 
 program
-  .command('pause')
+  .command('pause [plan]')
   .description('pause after the current stage')
-  .argument('[plan]')
   .action(async (plan) => (await import('./commands/steer.ts')).halt('pause', plan));
 
 program
-  .command('stop')
+  .command('stop [plan]')
   .description('stop now, and keep the work')
-  .argument('[plan]')
   .action(async (plan) => (await import('./commands/steer.ts')).halt('stop', plan));
 
 program
-  .command('summary')
+  .command('summary [plan]')
   .description("show what a run needs of you, and each task's commit, checks, findings, time and cost")
-  .argument('[plan]')
   .option('--json', 'print JSON')
   .option('--html <file>', 'write one self-contained page, with a timeline')
   .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));
@@ -223,9 +216,8 @@ program
   .action(async (pr, options) => (await import('./commands/run.ts')).fix(pr, options));
 
 program
-  .command('sync')
+  .command('sync [plan]')
   .description('notice merged pull requests, and restack and retarget the rest')
-  .argument('[plan]')
   .option('--json', 'print one event a line')
   .action(async (plan, options) => (await import('./commands/run.ts')).sync(plan, options));
 
@@ -234,9 +226,8 @@ program.commandsGroup('Ad-hoc instances:');
 const instances = () => import('./commands/instances.ts');
 
 program
-  .command('new')
+  .command('new <title>')
   .description('start an ad-hoc instance: an agent on a worktree and a branch of its own')
-  .argument('<title>')
   .option('-p, --program <command>', 'the agent to run, in place of default_program')
   .addOption(new Option('--profile <name>', "one of the config's profiles").conflicts('program'))
   .option('--prompt <text>', 'its first prompt')
@@ -252,16 +243,13 @@ program
   .action(async (options) => (await instances()).list(options));
 
 program
-  .command('send')
+  .command('send <title> <text...>')
   .description('send a prompt to an instance')
-  .argument('<title>')
-  .argument('<text...>')
   .action(async (title, words) => (await instances()).steer(title, { kind: 'send', text: words.join(' ') }));
 
 program
-  .command('kill')
+  .command('kill <title>')
   .description('save the work of an instance, end its agent and remove its worktree')
-  .argument('<title>')
   .action(async (title) => (await instances()).steer(title, { kind: 'kill' }));
 
 program
@@ -287,9 +275,8 @@ program
   .action(async (options) => (await import('./commands/clean.ts')).clean(options));
 
 program
-  .command('recover')
+  .command('recover [id]')
   .description('list the work that klique saved, or put some of it on a new branch')
-  .argument('[id]')
   .option('--branch <name>', 'the name of that branch')
   .option('--state', 'replace a damaged state.json with its last good copy')
   .option('--json', 'print the list as JSON')

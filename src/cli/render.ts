@@ -5,20 +5,21 @@ import { widthOf } from '../text/width.ts';
 import { indent } from '../text/words.ts';
 import { bold, cyan, dim, green, plain, print, red, yellow } from './output.ts';
 
+const EVENT_STYLES: Partial<Record<Entry['event'], typeof plain>> = {
+  stage: cyan,
+  commit: green,
+  delivery: green,
+  approved: green,
+  note: dim,
+  setback: red,
+  warning: yellow,
+  wait: yellow,
+};
+
 export function renderEntry({ at, event, text }: Entry): string {
   const time = new Date(at).toTimeString().slice(0, 8);
-  const styles: Partial<Record<Entry['event'], typeof plain>> = {
-    stage: cyan,
-    commit: green,
-    delivery: green,
-    approved: green,
-    note: dim,
-    setback: red,
-    warning: yellow,
-    wait: yellow,
-  };
   const body = indent(text, ' '.repeat(time.length + 2)).trimStart();
-  return `${dim(time)}  ${(styles[event] ?? plain)(body)}`;
+  return `${dim(time)}  ${(EVENT_STYLES[event] ?? plain)(body)}`;
 }
 
 /** Questions are shown whole, and only while they are open. */
@@ -30,13 +31,17 @@ export function printNews(entries: readonly Entry[]): void {
   for (const entry of newsOf(entries)) print(renderEntry(entry));
 }
 
-export function renderQuestion(question: QuestionView): string {
+/** A question with its choices under it. `remark` follows its first line. */
+export function renderQuestion(
+  question: QuestionView,
+  choices: { name: string; does: string }[] = choicesOf(question),
+  remark = '',
+): string {
   const [heading = '', ...rest] = question.text.split('\n');
-  const choices = choicesOf(question);
   const width = Math.max(...choices.map(({ name }) => name.length));
   const lines = choices.map(({ name, does }) => `  ${bold(name.padEnd(width))}  ${dim(does)}`);
   const body = rest.length > 0 ? `\n${plain(indent(rest.join('\n')))}` : '';
-  return `${yellow(`? ${question.id}`)} ${bold(heading)}${body}\n\n${lines.join('\n')}`;
+  return `${yellow(`? ${question.id}`)} ${bold(heading)}${dim(remark)}${body}\n\n${lines.join('\n')}`;
 }
 
 export function howToAnswer(question: QuestionView): string {

@@ -59,7 +59,7 @@ export class Client {
 
   // A task or an instance, by its `Ref`
   actions = this.inRepo(async () => (await snapshots()).readActions);
-  details = this.inRepo(async () => (await import('./views/shown-plan.ts')).readDetails);
+  details = this.inRepo(async () => (await import('./views/evidence.ts')).readDetails);
   diff = this.inRepo(async () => (await changes()).readDiff);
   patch = this.inRepo(async () => (await changes()).streamPatch);
   commits = this.inRepo(async () => (await changes()).readCommits);
@@ -71,8 +71,8 @@ export class Client {
   act = this.inRepo(async () => (await runs()).act);
   follow = this.inRepo(async () => (await runs()).follow);
   previewRun = this.inRepo(async () => (await runs()).previewRun);
-  history = this.inRepo(async () => (await import('./commands/evidence.ts')).readHistory);
-  summary = this.inRepo(async () => (await import('./commands/evidence.ts')).readSummary);
+  history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
+  summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);
 
   // Ad-hoc instances
   instanceChoices = this.inRepo(async () => (await instances()).instanceChoices);

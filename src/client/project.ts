@@ -49,7 +49,7 @@ export class Project implements Context {
     const stamp = stampOf(home.state);
     const stored = new StateFile(home);
     const nearest = existsSync(folder) ? nearestCheckout(realpathSync(folder)) : null;
-    // git has vouched for one that has a run, and starting git is a tenth of a command's time.
+    // A folder that has a run is known to be a checkout, and starting git is a tenth of a command's time.
     const isKnown = stored.list().some(({ repo }) => repo === nearest);
     const root = isKnown ? nearest : existsSync(folder) && (await checkoutOf(folder, toolEnv(context)));
     if (!root) {
@@ -61,7 +61,7 @@ export class Project implements Context {
       ({ id }) => dirname(root).endsWith(`-${id}`) || root.includes(`/instances/${id}/`),
     );
     if (!owner && !isKnown && formerPlacesOf(root, stored).length > 0) {
-      // Commands that only read load none of this otherwise.
+      // This import is late because commands that only read do not need it otherwise.
       const { askEngine } = await import('./connection/connection.ts');
       await askEngine(context, 'relocate', { repo: root, env: toolEnv(context) });
     }

@@ -17,12 +17,15 @@ It gets task 2 wrong and says that the tests pass, and it misses a part of
 task 3, so you will see one failing check and one review round.
 `;
 
+const FAREWELL = `The demo has ended and its files are removed; --keep leaves them.
+Next, in your own repository: klique init`;
+
 const KLIQUE = fileURLToPath(new URL('klique.js', import.meta.url));
 const AGENT = fileURLToPath(new URL('demo-agent.mjs', import.meta.url));
 
 /** Returns the exit code of the run. It touches nothing of the person's: it has a home folder of its own. */
 export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Promise<number> {
-  // Either fails with how to install it.
+  // If git or tmux is missing, exec's error says how to install it.
   await Promise.all([
     exec('git', ['--version'], { env: basicEnvironment() }),
     exec('tmux', ['-V'], { env: basicEnvironment() }),
@@ -44,26 +47,17 @@ export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Pr
     ended.signal.addEventListener('abort', () => run.kill());
     await once(run, 'exit');
     if (run.exitCode === 0) {
-      const log = await exec(
-        'git',
-        ['log', '--reverse', '--stat', '--format=%n%h %s', 'main..klique/word-tools'],
-        options,
-      );
+      const logArgs = ['log', '--reverse', '--stat', '--format=%n%h %s', 'main..klique/word-tools'];
+      const log = await exec('git', logArgs, options);
       console.log(`\nOne commit a task, and main is untouched:\n${indent(log.stdout.replace(/\n\n /g, '\n '))}`);
     }
     return run.exitCode ?? 1;
   } finally {
     await klique('stop');
     await klique('engine', 'stop');
-    if (keep)
-      console.log(
-        `Look around with:\n  cd ${shellJoin([repo])}\n  KLIQUE_HOME=${shellJoin([join(root, 'klique')])} klique log`,
-      );
-    else rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-    if (!keep)
-      console.log(
-        'The demo has ended and its files are removed; --keep leaves them.\nNext, in your own repository: klique init',
-      );
+    if (!keep) rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    const tour = `Look around with:\n  cd ${shellJoin([repo])}\n  KLIQUE_HOME=${shellJoin([join(root, 'klique')])} klique log`;
+    console.log(keep ? tour : FAREWELL);
   }
 }
 

@@ -7,7 +7,7 @@ import { cleanItemSchema, scopeSchema } from './clean.ts';
 
 const env = z.record(z.string(), z.string());
 /** With null, the run keeps the environment that it has, or waits for one. */
-const spareEnv = env.nullable();
+const optionalEnv = env.nullable();
 const plan = z.string();
 const text = z.string().nullable();
 /** The commands that the person was shown and agreed to, as `Consent` lists them. */
@@ -69,7 +69,7 @@ export const METHODS = {
   sync: { params: z.object({ plan, env }), result: receipt },
   /** `after` is null when there is nothing to fix. */
   fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
-  answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env: spareEnv }), result: receipt },
+  answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env: optionalEnv }), result: receipt },
   move: {
     params: z.object({
       plan,
@@ -77,11 +77,11 @@ export const METHODS = {
       move: z.enum(MOVES),
       text,
       expected: text.optional(),
-      env: spareEnv,
+      env: optionalEnv,
     }),
     result: receipt,
   },
-  visit: { params: z.object({ plan, address: z.string(), env: spareEnv }), result: receipt },
+  visit: { params: z.object({ plan, address: z.string(), env: optionalEnv }), result: receipt },
   newInstance: {
     params: z.object({
       repo: z.string(),
@@ -112,7 +112,7 @@ export const METHODS = {
   survey: { params: scopeSchema, result: z.object({ items: z.array(cleanItemSchema) }) },
   clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
   pause: { params: z.object({ plan }), result: receipt },
-  stop: { params: z.object({ plan, env: spareEnv }), result: receipt },
+  stop: { params: z.object({ plan, env: optionalEnv }), result: receipt },
 };
 
 export type Method = keyof typeof METHODS;

@@ -59,10 +59,8 @@ async function asText(scope: CleanScope, { yes, dryRun, all = false }: Options):
   const going = items.filter(canGo);
   print(plain(`${all ? 'klique takes' : "This repository's work takes"} ${formatSize(bytesOf(items))} in ${home}.`));
   showStaying(items, all);
-  if (going.length === 0) {
-    print(`\nNothing to remove.${all ? '' : ' --all looks at your other repositories too.'}`);
-    return;
-  }
+  if (going.length === 0)
+    return print(`\nNothing to remove.${all ? '' : ' --all looks at your other repositories too.'}`);
   print(bold('\nCan go') + plain(' (no branch is removed):'));
   for (const item of going) show(item, all);
   print('');

@@ -26,7 +26,7 @@ export async function complete(program: Command, shell: Shell, line: string, tai
     const kept = splitTyped(line.slice(0, line.length - tail.length)).current.length;
     for (const [name] of fitting) printAsIs(quotedWithin(quote, name.slice(kept)));
   } else {
-    // These two have their own ways to match and to quote.
+    // zsh and fish have their own ways to match and to quote.
     for (const [name, description] of usable)
       printAsIs(`${name}\t${clip(oneLine(description), MAX_DESCRIPTION_LENGTH)}`);
   }

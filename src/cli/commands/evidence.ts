@@ -16,9 +16,7 @@ export async function log(address: string | undefined, options: { json?: boolean
     const detail = entry.event === 'question' ? entry.detail?.replace(/^.*\n*/, '') : entry.detail;
     if (detail && !entry.text.endsWith(detail)) print(dim(indent(detail, ' '.repeat(12))));
   }
-  print(
-    entries.length > 0 ? dim(`Briefs, reports and output are in ${folder}`) : plain('Nothing has happened to it yet.'),
-  );
+  print(entries.length > 0 ? dim(`Briefs, reports and output are in ${folder}`) : 'Nothing has happened to it yet.');
 }
 
 export async function diff(address: string | undefined, options: { stat?: boolean; plan?: string }): Promise<void> {

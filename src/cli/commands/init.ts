@@ -19,18 +19,15 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
   const asks = !yes && hasTerminal();
   const chosen: Chosen = {};
 
-  if (settled.agent) {
-    print(`${bold('Agent')}: ${plain(settled.agent)}  ${dim('(set already)')}`);
-  } else {
-    chosen.agent = agents.length > 0 ? await chooseAgent(agents, asks) : await nameAgent(known, asks);
-  }
+  if (settled.agent) printSettled('Agent', settled.agent);
+  else chosen.agent = agents.length > 0 ? await chooseAgent(agents, asks) : await nameAgent(known, asks);
 
   print(dim(found.sources.length > 0 ? `\nThe commands come from ${found.sources.join(', ')}. None is run now.` : ''));
   for (const key of ['setup', 'verify'] as const) {
     const [title, purpose] = PURPOSES[key];
     const commands = settled[key];
     if (commands) {
-      print(`${bold(title)}: ${plain(commands.join('; ') || 'none')}  ${dim('(set already)')}`);
+      printSettled(title, commands.join('; ') || 'none');
       continue;
     }
     if (key === 'verify') for (const note of found.notes) print(yellow(note));
@@ -39,12 +36,15 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
   }
 
   const keys = (await client.writeConfig(chosen)).map((key) => `"${key}"`);
-  print(
-    keys.length > 0 ? `\nWrote ${keys.join(', ')} to ${configName}.` : `\nThere was nothing to add to ${configName}.`,
-  );
+  if (keys.length > 0) print(`\nWrote ${keys.join(', ')} to ${configName}.`);
+  else print(`\nThere was nothing to add to ${configName}.`);
   if (!(settled.verify ?? chosen.verify)?.length)
     print(yellow('With no "verify" there, only the commands in a plan check its tasks.'));
   print(NEXT);
+}
+
+function printSettled(title: string, value: string): void {
+  print(`${bold(title)}: ${plain(value)}  ${dim('(set already)')}`);
 }
 
 async function nameAgent(known: readonly string[], asks: boolean): Promise<Chosen['agent']> {
@@ -90,11 +90,8 @@ async function pick(amount: number, usual: number, asks: boolean): Promise<numbe
 }
 
 async function editCommands(found: readonly string[]): Promise<string[]> {
-  print(
-    dim(
-      found.length > 0 ? '  Enter keeps it. Or edit it; Ctrl-U empties it.' : '  None found. Type one, or just Enter.',
-    ),
-  );
+  if (found.length > 0) print(dim('  Enter keeps it. Or edit it; Ctrl-U empties it.'));
+  else print(dim('  None found. Type one, or just Enter.'));
   const commands: string[] = [];
   for (const draft of found.length > 0 ? found : ['']) {
     const line = await askLine('  $ ', draft);

@@ -6,7 +6,7 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { count, indent } from '../../text/words.ts';
 import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { dim, green, plain, print, printJson, red, yellow } from '../output.ts';
-import { renderFinding } from './plan-check.ts';
+import { renderFinding } from './plan.ts';
 
 const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED };
 
@@ -40,7 +40,7 @@ async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk
     drafting.cancel();
   };
   process.on('SIGINT', interrupt);
-  let offer: Offer | null = null;
+  let offer: ReturnType<typeof offerToAttach> | null = null;
   try {
     for (let told = 0; ; ) {
       const { news, asking, isOver } = await drafting.next();
@@ -61,12 +61,7 @@ async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk
   }
 }
 
-interface Offer {
-  isTaken: boolean;
-  withdraw(): void;
-}
-
-function offerToAttach(interrupt: () => void): Offer {
+function offerToAttach(interrupt: () => void) {
   const lines = createInterface({ input: process.stdin, output: process.stdout });
   const offer = { isTaken: false, withdraw: () => lines.close() };
   print('\x07Or press Enter to attach here.');

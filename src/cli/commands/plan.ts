@@ -1,8 +1,8 @@
-import { NO_PLAN_FOUND, type PlanReading } from '../../client/views/index.ts';
+import { type FileFinding, NO_PLAN_FOUND, type PlanReading } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count, someOf } from '../../text/words.ts';
-import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
+import { bold, dim, plain, print, printJson, red, yellow } from '../output.ts';
 
 export async function list({ json }: { json?: boolean }): Promise<void> {
   const { plans, problems } = await client.listPlans();
@@ -17,10 +17,8 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
   }
 }
 
-export async function show(
-  typed: string | undefined,
-  { json, groups: byGroup = false }: { json?: boolean; groups?: boolean },
-): Promise<void> {
+export async function show(typed: string | undefined, options: { json?: boolean; groups?: boolean }): Promise<void> {
+  const { json, groups: byGroup = false } = options;
   const { name, plan, groupLabels, isItemList, optionalLeftOut } = await client.readPlan(typed, byGroup);
   if (json) return printJson(plan, 2);
   print(bold(plan.title ?? name));
@@ -36,11 +34,8 @@ export async function show(
   const groups = kinds.map((kind) =>
     count(plan.groups.filter((group) => group.kind === kind).length, kind === 'pr' ? 'PR' : kind),
   );
-  print(
-    plain(
-      plan.tasks.length > 0 ? `\n${[...groups, count(plan.tasks.length, 'task')].join(', ')}` : `${name} has no tasks.`,
-    ),
-  );
+  if (plan.tasks.length === 0) print(plain(`${name} has no tasks.`));
+  else print(plain(`\n${[...groups, count(plan.tasks.length, 'task')].join(', ')}`));
   if (optionalLeftOut) print(plain(`Left out: ${count(optionalLeftOut, 'optional item')}.`));
   if (isItemList && !byGroup)
     print(dim("A run builds a checklist's items a group at a time. --groups shows those tasks."));
@@ -59,4 +54,21 @@ function renderTask(task: PlanReading['plan']['tasks'][number], isItem: boolean)
   const marks = `${task.optional ? ' (optional)' : ''}${task.done ? ' (marked done)' : ''}`;
   const heading = plain(`  Task ${task.address}: ${oneLine(task.title)}${marks}`);
   return [heading, ...details.map((detail) => dim(`      ${oneLine(detail)}`))].join('\n');
+}
+
+/** Warnings alone leave the exit status at 0, since such a plan runs as written. */
+export async function check(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
+  const { name, findings } = await client.checkPlan(typed);
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const warnings = findings.length - errors;
+  if (errors > 0) process.exitCode = 2;
+  if (json) return printJson({ plan: name, errors, warnings, findings }, 2);
+  for (const finding of findings) print(renderFinding(finding));
+  if (findings.length === 0) print(plain(`${name} is in order.`));
+  else print(`\n${count(errors, 'error')}, ${count(warnings, 'warning')}`);
+}
+
+export function renderFinding({ file, line, severity, message, cure }: FileFinding): string {
+  const label = (severity === 'error' ? red : yellow)(severity);
+  return `${oneLine(file)}:${line}: ${label}: ${oneLine(message)}\n${dim(`  ${oneLine(cure)}`)}`;
 }

@@ -1,13 +1,15 @@
 import { relative } from 'node:path';
 import type { Flags, Follower, RunCommand } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
+import { oneLine } from '../../text/printable.ts';
+import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { runExitCode, syncOrFixExitCode } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
-import { plain, print, printJson } from '../output.ts';
+import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 import { backgroundHint } from '../render.ts';
 
-/** The commands that start work and follow it. */
+// The commands that start work and follow it.
 
 interface FollowOptions {
   detach?: boolean;
@@ -25,29 +27,11 @@ interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>,
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  const {
-    task = null,
-    pr = null,
-    fresh = false,
-    dryRun,
-    detach,
-    json,
-    openPr,
-    afterPr,
-    lookAhead,
-    program,
-    ...rest
-  } = options;
-  const flags = {
-    ...rest,
-    ...(program !== undefined && { program }),
-    ...(openPr && { open_pr: true }),
-    ...(lookAhead !== undefined && { look_ahead: lookAhead }),
-    ...(afterPr && { after_pr: afterPr }),
-  };
+  const { task = null, pr = null, fresh = false, dryRun, detach, json, openPr, afterPr, lookAhead, ...rest } = options;
+  const flags = { ...rest, open_pr: openPr, look_ahead: lookAhead, after_pr: afterPr };
   const plan = await client.findPlanToRun(typed);
   const command = { kind: 'run' as const, plan, flags, only: task, pr, whole: false, fresh };
-  if (dryRun) await (await import('./dry-run.ts')).dryRun(command, json);
+  if (dryRun) await preview(command, json);
   else await follow(command, { detach, json });
 }
 
@@ -80,4 +64,18 @@ async function follow(command: RunCommand, { detach = false, json = false }: Fol
   } finally {
     follower.close();
   }
+}
+
+async function preview(command: RunCommand<'run'>, json = false): Promise<void> {
+  const found = await client.previewRun(command);
+  if (json) return printJson({ event: 'dry_run', ...found });
+  const [heading = '', ...rest] = found.text.split('\n');
+  print(bold(heading) + (rest.length > 0 ? `\n${plain(rest.join('\n'))}` : ''));
+  const leftOut = found.tasks.flatMap(({ address, left_out }) => left_out.map((one) => ({ address, ...one })));
+  if (leftOut.length > 0)
+    print('\nCommands that are left out, and why; "allow_checks" in the config makes one a check:');
+  for (const { address, command, reason } of leftOut)
+    print(indent(`${plain(`task ${address}  ${oneLine(command)}`)}\n${dim(`    ${oneLine(reason)}`)}`));
+  for (const problem of found.problems) print(`\n${yellow(`A real run would be refused: ${problem}`)}`);
+  print(`\n${dim('This was a dry run. Nothing was started or changed.')}`);
 }

@@ -23,15 +23,9 @@ const SOURCES: Record<string, Source[]> = {
   '--profile': ['profiles'],
 };
 
-export interface Suggestions {
-  names: Name[];
-  /** A file would do, should no name fit. */
-  takesFile: boolean;
-}
-
-/** What may come next, read from the same definitions that parse the command line. */
-export async function suggest(root: Command, before: readonly string[], current: string): Promise<Suggestions> {
-  const { command, operands, values, waiting, takesFlags } = follow(root, before);
+/** What may come next, read from the definitions that parse the command line. With `takesFile`, so may a file. */
+export async function suggest(root: Command, before: readonly string[], current: string) {
+  const { command, operands, values, waiting, takesFlags } = parseTyped(root, before);
   const typedAs = (name: string) => operands[command.registeredArguments.findIndex((one) => one.name() === name)];
   const typed = { plan: values.get('--plan') ?? typedAs('plan'), question: typedAs('id-or-choice') };
   if (waiting) return valuesFor(command, waiting, typed);
@@ -39,18 +33,19 @@ export async function suggest(root: Command, before: readonly string[], current:
   const help = command.createHelp();
   if (takesFlags && current.startsWith('-')) {
     const joined = current.includes('=') && optionNamed(command, current.slice(0, current.indexOf('=')));
-    if (!joined) return only(help.visibleOptions(command).map(({ long = '', description }) => [long, description]));
+    if (!joined)
+      return withoutFiles(help.visibleOptions(command).map(({ long = '', description }) => [long, description]));
     const { names, takesFile } = await valuesFor(command, joined, typed);
-    return { names: names.map(([value, description]) => [`${joined.long}=${value}`, description]), takesFile };
+    return { names: names.map(([value, description]): Name => [`${joined.long}=${value}`, description]), takesFile };
   }
   if (command.commands.length > 0 && operands.length === 0)
-    return only(help.visibleCommands(command).map((one) => [one.name(), one.description()]));
+    return withoutFiles(help.visibleCommands(command).map((one) => [one.name(), one.description()]));
   const last = command.registeredArguments.at(-1);
   const argument = command.registeredArguments[operands.length] ?? (last?.variadic ? last : undefined);
-  return argument ? valuesFor(command, argument, typed) : only([]);
+  return argument ? valuesFor(command, argument, typed) : withoutFiles([]);
 }
 
-function follow(root: Command, words: readonly string[]) {
+function parseTyped(root: Command, words: readonly string[]) {
   const operands: string[] = [];
   const values = new Map<string | undefined, string>();
   let command = root;
@@ -79,8 +74,8 @@ function optionNamed({ options }: Command, flag: string): Option | undefined {
   return options.find(({ long, short }) => flag === long || flag === short);
 }
 
-async function valuesFor(command: Command, slot: Argument | Option, typed: Typed): Promise<Suggestions> {
-  if (slot.argChoices) return only(slot.argChoices.map((choice) => [choice, '']));
+async function valuesFor(command: Command, slot: Argument | Option, typed: Typed) {
+  if (slot.argChoices) return withoutFiles(slot.argChoices.map((choice) => [choice, '']));
   const [name, flag] = 'flags' in slot ? [/[<[](.+)[>\]]/.exec(slot.flags)?.[1], slot.long] : [slot.name()];
   const sources = SOURCES[`${command.name()} ${name}`] ?? SOURCES[flag ?? ''] ?? SOURCES[name ?? ''] ?? [];
   // A key press is no place for an error message. The command itself will give it.
@@ -88,6 +83,6 @@ async function valuesFor(command: Command, slot: Argument | Option, typed: Typed
   return { names: (await Promise.all(lists)).flat(), takesFile: sources.includes('files') };
 }
 
-function only(names: Name[]): Suggestions {
+function withoutFiles(names: Name[]) {
   return { names, takesFile: false };
 }

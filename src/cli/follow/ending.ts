@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RunView } from '../../client/views/index.ts';
+import type { RunView, TaskView } from '../../client/views/index.ts';
 import { plain, print, yellow } from '../output.ts';
 import { backgroundHint, resumeHint } from '../render.ts';
 
@@ -8,13 +8,9 @@ export type Ending = (view: RunView) => number | null;
 
 export function runExitCode(view: RunView): number | null {
   if (view.mode === 'running' || view.busy) return null;
-  const hasSkipped = view.tasks.some(
-    (task) =>
-      task.skipped &&
-      !task.stale &&
-      (view.only ?? task.address) === task.address &&
-      (view.only_pr ?? task.delivery) === task.delivery,
-  );
+  const isAskedFor = ({ address, delivery }: TaskView) =>
+    (view.only ?? address) === address && (view.only_pr ?? delivery) === delivery;
+  const hasSkipped = view.tasks.some((task) => task.skipped && !task.stale && isAskedFor(task));
   return view.mode === 'finished' && !hasSkipped ? 0 : 1;
 }
 
@@ -25,12 +21,11 @@ export function syncOrFixExitCode(view: RunView): number | null {
 }
 
 export function printEnding(view: RunView): void {
-  if (view.mode === 'running') {
-    print(backgroundHint(view.path, view.busy));
-  } else if (view.mode !== 'finished') {
-    print(resumeHint(view));
-  }
-  if (view.mode !== 'finished') return;
+  if (view.mode === 'finished') printResults(view);
+  else print(view.mode === 'running' ? backgroundHint(view.path, view.busy) : resumeHint(view));
+}
+
+function printResults(view: RunView): void {
   for (const { id, label, branch, worktree, state, pr_url: url, checks_deferred: isDeferred } of view.deliveries) {
     if (state === 'open') print(plain(`${label}: ${url ?? 'its pull request is open'}`));
     if (state === 'open' || state === 'merged') continue;

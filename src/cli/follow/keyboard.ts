@@ -65,12 +65,8 @@ async function readAnswer(question: QuestionView, read: (prompt: string) => Prom
       print(yellow(`Type one of: ${question.choices.join(', ')}.`));
       continue;
     }
-    const prompt =
-      choice.name === 'name'
-        ? 'The name: '
-        : choice.text === 'required'
-          ? 'Your words: '
-          : 'Anything to add (or just Enter): ';
+    const ownWords = choice.text === 'required' ? 'Your words: ' : 'Anything to add (or just Enter): ';
+    const prompt = choice.name === 'name' ? 'The name: ' : ownWords;
     const text = rest || (choice.text ? (await read(prompt)).trim() : '');
     if (text || choice.text !== 'required') return { choice: choice.name, text: text || null };
   }

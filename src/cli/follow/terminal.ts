@@ -96,11 +96,9 @@ function liveText(view: RunView): string {
   const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
   const [task] = active;
   const delivery = deliveries.find(({ activity }) => activity);
-  const doing = task
-    ? active.length > 1
-      ? active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ')
-      : `Task ${task.address}: ${task.activity}`
-    : delivery && `${delivery.label}: ${delivery.activity}`;
+  let doing = delivery && `${delivery.label}: ${delivery.activity}`;
+  if (task) doing = `Task ${task.address}: ${task.activity}`;
+  if (active.length > 1) doing = active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ');
   const unapproved = tasks.filter(({ awaits_approval: awaits }) => awaits).length;
   return `${done}/${total} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
 }

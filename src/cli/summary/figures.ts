@@ -1,6 +1,7 @@
 import {
   type DeliveryView,
   type Finding,
+  KIND_NAMES,
   SPAN_KINDS,
   type SpanKind,
   type TaskSummary,
@@ -10,20 +11,7 @@ import { count, duration, someOf } from '../../text/words.ts';
 
 // The words that the text and the page share.
 
-export const KIND_NAMES: Record<SpanKind, string> = {
-  implement: 'implementing',
-  fix: 'fix rounds',
-  review: 'reviews',
-  checks: 'checks',
-  replay: 'checks after a replay',
-  klique: 'set-up, git and delivery',
-  turn: 'waiting for an earlier task',
-  person: 'waiting for you',
-  limit: 'waiting for a limit',
-  idle: 'not running',
-};
-
-export const TASK_MARKS: Record<TaskSummary['state'], string> = {
+const TASK_MARKS: Record<TaskSummary['state'], string> = {
   done: '✓',
   skipped: '-',
   stale: '-',
@@ -43,19 +31,21 @@ export const DELIVERY_STATES: Record<DeliveryView['state'], string> = {
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
+export function taskMark({ overrides, state }: TaskSummary): string {
+  return overrides.length > 0 ? '!' : TASK_MARKS[state];
+}
+
 export function lasting(ms: number): string {
   return ms < 500 ? '<1 s' : duration(ms);
 }
 
-export function timeShares(time: Record<SpanKind, number>): { kind: SpanKind; ms: number }[] {
-  return SPAN_KINDS.map((kind) => ({ kind, ms: time[kind] })).filter(({ ms }) => ms > 0);
+export function timeShares(time: Record<SpanKind, number>) {
+  return SPAN_KINDS.map((kind) => ({ kind, name: KIND_NAMES[kind], ms: time[kind] })).filter(({ ms }) => ms > 0);
 }
 
 export function overlapRemark(tasks: readonly TaskSummary[]): string | false {
-  return (
-    tasks.some(({ beside }) => beside.length > 0) &&
-    'Tasks ran side by side, so their times add up to more than the run took.'
-  );
+  const hasOverlap = tasks.some(({ beside }) => beside.length > 0);
+  return hasOverlap && 'Tasks ran side by side, so their times add up to more than the run took.';
 }
 
 export function cost(usd: number | null, unknowns = 0): string {
@@ -84,8 +74,15 @@ export function usageFacts(usage: Pick<Usage, 'tokens' | 'usd'> & Partial<Usage>
   ];
 }
 
-export function costGap({ attempts, attempts_without_usd: unknowns }: Usage): string | null {
-  return unknowns > 0 ? `no cost is known for ${unknowns} of ${count(attempts, 'attempt')}` : null;
+/** What all attempts took together. With no attempt there is nothing to say. */
+export function usageTotals(usage: Usage): [name: string, value: string, remark: string | null][] {
+  const { attempts, tokens, usd, attempts_without_usd: unknowns } = usage;
+  if (attempts === 0) return [];
+  const gap = unknowns > 0 ? `no cost is known for ${unknowns} of ${count(attempts, 'attempt')}` : null;
+  return [
+    ['Tokens', tokenCount(tokens, usage.attempts_without_tokens), tokens && tokenParts(tokens)],
+    ['Cost', cost(usd, unknowns), gap],
+  ];
 }
 
 export function taskFacts({ elapsed_ms: elapsed, fix_rounds: rounds, replays, beside, usage }: TaskSummary): string[] {
@@ -109,18 +106,20 @@ export function findingHeading({ round, by, approved, output }: Finding): string
   return `Round ${round}: the ${by} ${approved ? 'approved' : output === null ? 'asked for changes' : 'sent it back'}`;
 }
 
-/** Times are in the zone of the machine that makes the summary. */
-export function clock(
-  at: number | string,
-  parts: Intl.DateTimeFormatOptions = { month: 'short', day: 'numeric' },
-): string {
-  const key = JSON.stringify(parts);
-  const format =
-    formats.get(key) ??
-    new Intl.DateTimeFormat('en', { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', ...parts });
-  formats.set(key, format);
-  return format.format(new Date(at));
-}
+const TIME_FORMATS = {
+  usual: { month: 'short', day: 'numeric' },
+  full: { year: 'numeric', month: 'short', day: 'numeric', timeZoneName: 'short' },
+  weekday: { weekday: 'short' },
+  minutes: {},
+  seconds: { second: '2-digit' },
+} as const;
 
 // Making a format takes far longer than using it, and a large page has thousands of times.
-const formats = new Map<string, Intl.DateTimeFormat>();
+const formats: Record<string, Intl.DateTimeFormat> = {};
+
+/** Times are in the zone of the machine that makes the summary. */
+export function clock(at: number | string, format: keyof typeof TIME_FORMATS = 'usual'): string {
+  const time = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+  formats[format] ??= new Intl.DateTimeFormat('en', { ...time, ...TIME_FORMATS[format] });
+  return formats[format].format(new Date(at));
+}

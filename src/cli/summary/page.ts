@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Summary } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
-import { clock, cost, costGap, DELIVERY_STATES, lasting, tokenCount, tokenParts } from './figures.ts';
+import { clock, DELIVERY_STATES, lasting, usageTotals } from './figures.ts';
 import { Html, html, link } from './html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
@@ -14,12 +14,7 @@ export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="kliq
 export function summaryPage(summary: Summary): string {
   const { plan, verdict, questions, concerns, deliveries, tasks, totals } = summary;
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
-  const madeAt = clock(summary.generated_at, {
-    year: 'numeric',
-    month: 'short',
-    day: 'numeric',
-    timeZoneName: 'short',
-  });
+  const madeAt = clock(summary.generated_at, 'full');
   return html`${new Html(PAGE_START)}<head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">
@@ -69,12 +64,8 @@ ${url && link(url)}</li>`;
 function tiles({ tasks, done, fix_rounds: rounds, start_ms, end_ms, elapsed_ms, usage }: Summary['totals']): Html {
   const tile = (name: string, value: string, remark: string | null) =>
     html`<div><dt>${name}</dt><dd><b>${value}</b><small>${remark}</small></dd></div>`;
-  const spent = [
-    tile('Tokens', tokenCount(usage.tokens, usage.attempts_without_tokens), usage.tokens && tokenParts(usage.tokens)),
-    tile('Cost', cost(usage.usd, usage.attempts_without_usd), costGap(usage)),
-  ];
   return html`<dl class="tiles">
 ${tile('Tasks done', `${done} of ${tasks}`, `${count(usage.attempts, 'attempt')}, ${count(rounds, 'fix round')}`)}
 ${tile('Time', lasting(elapsed_ms), `${clock(start_ms)} to ${clock(end_ms)}`)}
-${usage.attempts > 0 && spent}</dl>`;
+${usageTotals(usage).map((total) => tile(...total))}</dl>`;
 }

@@ -5,10 +5,9 @@ import {
   clock,
   cost,
   findingHeading,
-  KIND_NAMES,
   lasting,
-  TASK_MARKS,
   taskFacts,
+  taskMark,
   timeShares,
   tokenCount,
   tokenParts,
@@ -18,10 +17,9 @@ import { ownTimeline } from './timeline.ts';
 
 export function taskCard(task: TaskSummary): Html {
   const { key, address, title, state, status, commit, summary, overrides, unverified, spans, attempts } = task;
-  const isOverridden = overrides.length > 0;
   const caveat = checksCaveat(task);
   const times = timeShares(task.time_ms).map(
-    ({ kind, ms }) => html`<li><i class="${kind}"></i>${KIND_NAMES[kind]} ${lasting(ms)}</li>`,
+    ({ kind, name, ms }) => html`<li><i class="${kind}"></i>${name} ${lasting(ms)}</li>`,
   );
   const points = [
     ...overrides.map((what) => point('warn', '!', html`Overridden: ${what}`)),
@@ -29,8 +27,8 @@ export function taskCard(task: TaskSummary): Html {
     ...(caveat ? [point('warn', '○', html`${caveat}`)] : []),
     ...task.checks.map(checkPoint),
   ];
-  return html`<article id="${key}" class="task ${isOverridden ? 'overridden' : state}">
-<h3><span class="mark">${isOverridden ? '!' : TASK_MARKS[state]}</span> ${address} <span class="title">${title}</span></h3>
+  return html`<article id="${key}" class="task ${overrides.length > 0 ? 'overridden' : state}">
+<h3><span class="mark">${taskMark(task)}</span> ${address} <span class="title">${title}</span></h3>
 <p class="facts">${commit && html`<code title="${commit}">${shortId(commit)}</code> · `}${[status, ...taskFacts(task)].join(' · ')}</p>
 ${summary && html`<p class="said">${summary}</p>`}
 ${spans.length > 0 && html`${ownTimeline(spans)}<ul class="legend">${times}</ul>`}
@@ -46,11 +44,8 @@ function point(tone: 'good' | 'bad' | 'warn', mark: string, content: Html): Html
 
 function checkPoint({ command, passed, ending }: TaskSummary['checks'][number]): Html {
   const content = html`<code>${command}</code> <small>${passed ? 'passed' : ending}</small>`;
-  return passed
-    ? point('good', '✓', content)
-    : passed === null
-      ? point('warn', '○', content)
-      : point('bad', '✗', content);
+  if (passed === null) return point('warn', '○', content);
+  return passed ? point('good', '✓', content) : point('bad', '✗', content);
 }
 
 function findingBlock(finding: Finding): Html {

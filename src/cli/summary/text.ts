@@ -2,22 +2,19 @@ import type { Finding, Summary, TaskSummary } from '../../client/views/index.ts'
 import { oneLine } from '../../text/printable.ts';
 import { bullets, count, indent, paragraphs, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, red, yellow } from '../output.ts';
+import { renderQuestion } from '../render.ts';
 import {
   checksCaveat,
   clock,
-  cost,
-  costGap,
   DELIVERY_STATES,
   findingHeading,
-  KIND_NAMES,
   lasting,
   overlapRemark,
-  TASK_MARKS,
   taskFacts,
+  taskMark,
   timeShares,
-  tokenCount,
-  tokenParts,
   usageFacts,
+  usageTotals,
 } from './figures.ts';
 
 const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
@@ -30,7 +27,7 @@ export function summaryText(summary: Summary): string {
     section('Needs your attention', concerns.map(concernText)),
     section('Deliveries', deliveries.map(deliveryText)),
     section('Tasks', tasks.map(taskText)),
-    section('Totals', totalLines(summary.totals, overlapRemark(tasks))),
+    section('Totals', totalLines(summary)),
   );
 }
 
@@ -38,12 +35,9 @@ function section(heading: string, parts: string[], between = '\n'): string | fal
   return parts.length > 0 && `${bold(heading)}\n${indent(parts.join(between))}`;
 }
 
-function questionText({ id, text, asked_at: asked, answers }: Summary['questions'][number]): string {
-  const [heading = '', ...rest] = text.split('\n');
-  const width = Math.max(...answers.map(({ command }) => command.length));
-  const lines = answers.map(({ command, does }) => `${bold(command.padEnd(width))}  ${dim(does)}`);
-  const head = `${yellow(`? ${id}`)} ${bold(heading)}${asked ? dim(`  (since ${clock(asked)})`) : ''}`;
-  return paragraphs([head, ...rest.map((line) => plain(indent(line)))].join('\n'), indent(lines.join('\n')));
+function questionText(question: Summary['questions'][number]): string {
+  const choices = question.answers.map(({ command, does }) => ({ name: command, does }));
+  return renderQuestion(question, choices, question.asked_at ? `  (since ${clock(question.asked_at)})` : '');
 }
 
 function concernText({ text, command }: Summary['concerns'][number]): string {
@@ -59,7 +53,7 @@ function deliveryText(delivery: Summary['deliveries'][number]): string {
 function taskText(task: TaskSummary): string {
   const { address, title, state, status, commit, overrides, checks } = task;
   const paint = overrides.length > 0 || state === 'waiting' ? yellow : state === 'done' ? green : plain;
-  const head = paint(`${overrides.length > 0 ? '!' : TASK_MARKS[state]} ${oneLine(address)}  ${oneLine(title)}`);
+  const head = paint(`${taskMark(task)} ${oneLine(address)}  ${oneLine(title)}`);
   const facts = [status, commit && shortId(commit), ...taskFacts(task)].filter(Boolean).join(', ');
   if (!commit && task.spans.length === 0) return `${head}  ${dim(facts)}`;
   const caveat = checksCaveat(task);
@@ -86,20 +80,14 @@ function findingText(finding: Finding): string {
   return `${(finding.approved ? plain : red)(findingHeading(finding))}${body && `\n${plain(indent(body))}`}`;
 }
 
-function totalLines(
-  { start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage }: Summary['totals'],
-  remark: string | false,
-): string[] {
-  const gap = costGap(usage);
-  const spent = [
-    `Tokens  ${tokenCount(usage.tokens, usage.attempts_without_tokens)}${usage.tokens ? ` (${tokenParts(usage.tokens)})` : ''}`,
-    `Cost    ${cost(usage.usd, usage.attempts_without_usd)}${gap ? ` (${gap})` : ''}`,
-  ];
+function totalLines({ totals, tasks }: Summary): string[] {
+  const { start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage } = totals;
+  const overlap = overlapRemark(tasks);
   return [
     `Time    ${lasting(elapsed_ms)}, from ${clock(start_ms)} to ${clock(end_ms)}`,
-    ...timeShares(time_ms).map(({ kind, ms }) => `${lasting(ms).padStart(19)}  ${KIND_NAMES[kind]}`),
-    ...(remark ? [dim(`        ${remark}`)] : []),
+    ...timeShares(time_ms).map(({ name, ms }) => `${lasting(ms).padStart(19)}  ${name}`),
+    ...(overlap ? [dim(`        ${overlap}`)] : []),
     `Agents  ${count(usage.attempts, 'attempt')}, ${count(fix_rounds, 'fix round')}`,
-    ...(usage.attempts > 0 ? spent : []),
+    ...usageTotals(usage).map(([name, value, remark]) => `${name.padEnd(8)}${value}${remark ? ` (${remark})` : ''}`),
   ];
 }

@@ -1,5 +1,5 @@
-import { type Span, type SpanKind, type Summary, sum } from '../../client/views/index.ts';
-import { clock, KIND_NAMES, lasting, overlapRemark, timeShares } from './figures.ts';
+import { KIND_NAMES, type Span, type SpanKind, type Summary, sum } from '../../client/views/index.ts';
+import { clock, lasting, overlapRemark, timeShares } from './figures.ts';
 import { type Html, html } from './html.ts';
 import { Scale } from './scale.ts';
 
@@ -15,13 +15,13 @@ export function shares(time: Record<SpanKind, number>): Html {
   const parts = timeShares(time);
   const total = sum(parts.map(({ ms }) => ms));
   const percent = (ms: number) => (100 * ms) / total;
-  const bars = parts.map(({ kind, ms }, index) => {
+  const bars = parts.map(({ kind, name, ms }, index) => {
     const from = percent(sum(parts.slice(0, index).map((part) => part.ms)));
-    return bar(kind, from, from + percent(ms), `${KIND_NAMES[kind]}: ${lasting(ms)}`);
+    return bar(kind, from, from + percent(ms), `${name}: ${lasting(ms)}`);
   });
-  const keys = parts.map(({ kind, ms }) => {
+  const keys = parts.map(({ kind, name, ms }) => {
     const share = percent(ms) < 1 ? '<1' : Math.round(percent(ms));
-    return html`<li><i class="${kind}"></i>${KIND_NAMES[kind]} <b>${lasting(ms)}</b> <small>${share}%</small></li>`;
+    return html`<li><i class="${kind}"></i>${name} <b>${lasting(ms)}</b> <small>${share}%</small></li>`;
   });
   return html`<svg class="shares" aria-hidden="true">${bars}</svg><ul class="legend">${keys}</ul>`;
 }
@@ -32,9 +32,8 @@ export function timeline({ tasks, spans, totals }: Summary): Html {
   const scale = new Scale([...spans, ...begun.flatMap((task) => task.spans)], totals.start_ms, totals.end_ms);
   const row = (name: Html, own: readonly Span[]) =>
     html`<div class="row">${name}${track(own, scale)}<small>${lasting(lengthOf(own))}</small></div>\n`;
-  const parts: Intl.DateTimeFormatOptions =
-    totals.elapsed_ms > DAY_MS ? { weekday: 'short' } : totals.elapsed_ms < SHORT_RUN_MS ? { second: '2-digit' } : {};
-  const ticks = TICKS.map((percent) => html`<span>${clock(scale.timeAt(percent), parts)}</span>`);
+  const format = totals.elapsed_ms > DAY_MS ? 'weekday' : totals.elapsed_ms < SHORT_RUN_MS ? 'seconds' : 'minutes';
+  const ticks = TICKS.map((percent) => html`<span>${clock(scale.timeAt(percent), format)}</span>`);
   const cuts = shading(scale);
   const remark = overlapRemark(tasks);
   return html`<div class="timeline${begun.length > MAX_ROOMY_ROWS && ' dense'}">

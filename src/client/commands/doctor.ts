@@ -1,4 +1,4 @@
-import { KliqueError } from '../../errors.ts';
+import { unlessRefused } from '../../errors.ts';
 import { examine } from '../../project/doctor/doctor.ts';
 import { type Finding, refusal } from '../../project/doctor/finding.ts';
 import { loadPlan } from '../../project/plans/load.ts';
@@ -20,11 +20,6 @@ export async function diagnose(context: Context): Promise<Finding[]> {
 }
 
 function hasSections(project: Project): boolean {
-  try {
-    const { plan } = loadPlan(planToRun(project, undefined), { repo: project.repo, allowChecks: [] });
-    return plan.groups.some(({ kind }) => kind === 'pr');
-  } catch (error) {
-    if (error instanceof KliqueError) return false;
-    throw error;
-  }
+  const read = () => loadPlan(planToRun(project, undefined), { repo: project.repo, allowChecks: [] }).plan.groups;
+  return unlessRefused(read, () => []).some(({ kind }) => kind === 'pr');
 }

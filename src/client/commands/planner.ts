@@ -15,7 +15,8 @@ import type { Project } from '../project.ts';
 import { readDetachKey } from '../views/panes.ts';
 
 const POLL_MS = 100;
-const TOLD_FILE = 'told';
+/** It marks the folder of a draft that the person has been told of. */
+const REPORTED_FILE = 'told';
 
 type DraftParams = Omit<Params<'draft'>, 'id' | 'env'>;
 
@@ -58,19 +59,17 @@ export class Drafting {
   /** Gives the result, once the work is over. The folder stays if it holds anything that the person may want. */
   finish() {
     const { folder, project } = this;
-    const {
-      order: request,
-      progress: { outcome },
-    } = this.read();
+    const { order, progress } = this.read();
+    const { outcome } = progress;
     if (!outcome)
       throw new KliqueError("klique's engine failed while the plan was written.", `See ${project.home.engineLog}`, 1);
-    const isSpent = outcome.plan && ![folder.leftovers, folder.worktreeFor(request)].some(existsSync);
-    if (isSpent) rmSync(folder.path(), { recursive: true, force: true, maxRetries: 3 });
-    else writeFileSync(folder.path(TOLD_FILE), '');
+    const isDisposable = outcome.plan && ![folder.leftovers, folder.worktreeFor(order)].some(existsSync);
+    if (isDisposable) rmSync(folder.path(), { recursive: true, force: true, maxRetries: 3 });
+    else writeFileSync(folder.path(REPORTED_FILE), '');
     return {
       outcome: { ...outcome, tasks_json: outcome.plan && tasksJsonPath(outcome.plan) },
       folder: folder.path(),
-      earlierDrafts: takeUntoldDrafts(project),
+      earlierDrafts: takeUnreportedDrafts(project),
     };
   }
 
@@ -107,10 +106,10 @@ function readDrafts({ home, repo }: Project) {
 }
 
 /** The drafts that were kept when their client was gone, as after a reboot. Each is given once. */
-function takeUntoldDrafts(project: Project): string[] {
+function takeUnreportedDrafts(project: Project): string[] {
   return readDrafts(project).flatMap(({ folder, progress: { outcome } }) => {
-    if (!outcome?.draft || existsSync(folder.path(TOLD_FILE))) return [];
-    writeFileSync(folder.path(TOLD_FILE), '');
+    if (!outcome?.draft || existsSync(folder.path(REPORTED_FILE))) return [];
+    writeFileSync(folder.path(REPORTED_FILE), '');
     return [outcome.draft];
   });
 }

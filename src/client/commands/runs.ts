@@ -2,7 +2,7 @@ import { KliqueError } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
-import { Follower, type Update } from '../connection/follower.ts';
+import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 
@@ -28,7 +28,7 @@ export async function follow(project: Project, command: RunCommand): Promise<Fol
 }
 
 /** Sends a command, and returns what it has done at once. */
-export async function act(project: Project, command: RunCommand): Promise<Update | null> {
+export async function act(project: Project, command: RunCommand) {
   const follower = await follow(project, command);
   follower?.close();
   return follower?.read() ?? null;

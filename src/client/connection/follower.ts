@@ -6,18 +6,18 @@ import { describeEntry } from '../../wording/history.ts';
 import { isBusy } from '../../workflow/next.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
-import { type Entry, type QuestionView, questionViews, type RunView, runView } from '../views/views.ts';
+import { type Entry, questionViews, runView } from '../views/views.ts';
 import type { Connection } from './connection.ts';
 import { EngineLink } from './engine-link.ts';
 
 const MAX_RESTARTS = 2;
-
-export interface Update {
-  view: RunView;
-  questions: QuestionView[];
-  /** The history since the last update. */
-  entries: Entry[];
-}
+const ENDINGS = {
+  stopped: {
+    problem: 'The engine was stopped. Any agent goes on working.',
+    cure: 'klique run picks the run up again.',
+  },
+  replaced: { problem: 'Another version of klique has taken the run over.', cure: 'klique run follows it again.' },
+};
 
 /** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
 export class Follower {
@@ -49,21 +49,15 @@ export class Follower {
     if (this.isStale) return;
     const { state, failure } = this.link;
     if (failure) throw failure;
-    if (state === 'stopped')
-      throw new KliqueError(
-        'The engine was stopped. Any agent goes on working.',
-        'klique run picks the run up again.',
-        1,
-      );
-    if (state === 'replaced')
-      throw new KliqueError('Another version of klique has taken the run over.', 'klique run follows it again.', 1);
+    if (state === 'stopped' || state === 'replaced')
+      throw new KliqueError(ENDINGS[state].problem, ENDINGS[state].cure, 1);
     await new Promise<void>((resolve) => {
       this.wake = resolve;
     });
   }
 
-  /** The run as it stands now. */
-  read(): Update {
+  /** The run as it stands now, and its history since the last reading. */
+  read() {
     this.isStale = false;
     const run = new StateFile(this.context.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);

@@ -2,19 +2,21 @@ import { ROLE_NAMES } from '../../wording/terms.ts';
 import type { Milestone } from '../../workflow/milestones.ts';
 import type { Moment } from './moments.ts';
 
-export const SPAN_KINDS = [
-  'implement',
-  'fix',
-  'review',
-  'checks',
-  'replay',
-  'klique',
-  'turn',
-  'person',
-  'limit',
-  'idle',
-] as const;
-export type SpanKind = (typeof SPAN_KINDS)[number];
+/** The things that time can go to, in the order and the words of a summary. */
+export const KIND_NAMES = {
+  implement: 'implementing',
+  fix: 'fix rounds',
+  review: 'reviews',
+  checks: 'checks',
+  replay: 'checks after a replay',
+  klique: 'set-up, git and delivery',
+  turn: 'waiting for an earlier task',
+  person: 'waiting for you',
+  limit: 'waiting for a limit',
+  idle: 'not running',
+};
+export type SpanKind = keyof typeof KIND_NAMES;
+export const SPAN_KINDS = Object.keys(KIND_NAMES) as SpanKind[];
 
 /** A stretch of time that went to one thing. */
 export interface Span {
@@ -28,14 +30,14 @@ type Doing = Pick<Span, 'kind' | 'label'>;
 
 const IMPLEMENT: Doing = { kind: 'implement', label: 'implementer' };
 const FIX: Doing = { kind: 'fix', label: 'fix round' };
-const CHECKS: Doing = { kind: 'checks', label: 'checks' };
-const OWN_WORK: Doing = { kind: 'klique', label: 'set-up, git and delivery' };
-const REPLAY: Doing = { kind: 'replay', label: 'checks after a replay' };
+const CHECKS: Doing = { kind: 'checks', label: KIND_NAMES.checks };
+const OWN_WORK: Doing = { kind: 'klique', label: KIND_NAMES.klique };
+const REPLAY: Doing = { kind: 'replay', label: KIND_NAMES.replay };
 const TURN: Doing = { kind: 'turn', label: 'ready, and waiting for its turn' };
 const APPROVAL: Doing = { kind: 'person', label: 'waiting for your approval' };
 const WAITS: readonly SpanKind[] = ['turn', 'person', 'limit', 'idle'];
-const LIMIT: Doing = { kind: 'limit', label: 'waiting for a limit' };
-const IDLE: Doing = { kind: 'idle', label: 'not running' };
+const LIMIT: Doing = { kind: 'limit', label: KIND_NAMES.limit };
+const IDLE: Doing = { kind: 'idle', label: KIND_NAMES.idle };
 const STAGE_AFTER: Partial<Record<Milestone['kind'], Doing>> = {
   checking: CHECKS,
   replayed: REPLAY,
@@ -60,7 +62,7 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
   let since = 0;
   const close = (at: number, milestone: Milestone | null) => {
     const isChecked = milestone?.kind === 'checked' || (milestone?.kind === 'refused' && milestone.by === 'checks');
-    // Nothing moments the start of the checks after an answer, or of a reboot: only their end tells.
+    // The history has no entry for the start of the checks after an answer, or of a reboot, only for their end.
     if (isChecked) wait = null;
     const checks = stage === REPLAY ? REPLAY : CHECKS;
     const working =

@@ -2,6 +2,8 @@ import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Run } from '../../workflow/state.ts';
+import { enginePid } from '../connection/connection.ts';
+import type { Project } from '../project.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
 import { type QuestionView, questionViews, runView } from '../views/views.ts';
 import { type Moment, momentsOf } from './moments.ts';
@@ -12,6 +14,12 @@ import { concernsOf, verdictOf } from './verdict.ts';
 
 /** The shape of `klique summary --json`, which scripts rely on. The text and the page show nothing else. */
 export type Summary = ReturnType<typeof summaryOf>;
+
+export async function readSummary(project: Project, typedPlan: string | undefined): Promise<Summary> {
+  const { run } = project.pickRun(typedPlan);
+  const hasEngine = (await enginePid(project.home)) !== null;
+  return summaryOf(project.home, run, { now: Date.now(), hasEngine });
+}
 
 export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: number; hasEngine: boolean }) {
   const moments = momentsOf(new HistoryReader(home, run.id).upTo(run.last_entry));

@@ -15,14 +15,6 @@ import { sum, usageOf } from './usage.ts';
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
 type TaskState = 'done' | 'skipped' | 'stale' | 'waiting' | 'under_way' | 'planned';
 
-interface Facts
-  extends Pick<TaskView, 'address' | 'title' | 'commit' | 'overrides' | 'unverified' | 'last_verify_result'> {
-  delivery: string | null;
-  is_final_review: boolean;
-  state: TaskState;
-  status: string;
-}
-
 const STAGE_CHANGES: Milestone['kind'][] = ['implementing', 'reviewing', 'queued', 'freed', 'visited', 'ended'];
 
 /** The run's tasks, and those that only its history still knows, such as a final review that is over. */
@@ -93,7 +85,7 @@ function inOrder(run: Run, moments: readonly RecordedMoment[]) {
   return rows;
 }
 
-function factsOf(view: TaskView): Facts {
+function factsOf(view: TaskView) {
   const { address, title, delivery, commit, overrides, unverified, last_verify_result } = view;
   const stage = view.phase === 'done' && !commit ? 'done, with no commit of this run' : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
@@ -101,7 +93,7 @@ function factsOf(view: TaskView): Facts {
   return { address, title, delivery, ...progress, commit, overrides, unverified, last_verify_result };
 }
 
-function factsOfFormer(address: string, own: readonly Moment[]): Facts {
+function factsOfFormer(address: string, own: readonly Moment[]) {
   const isFinalReview = own.some(
     ({ milestone }) => milestone.kind === 'reviewing' && milestone.by === 'final-reviewer',
   );

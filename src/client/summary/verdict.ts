@@ -16,10 +16,7 @@ export interface Concern {
   command: string | null;
 }
 
-export interface Verdict {
-  state: 'needs_you' | 'running' | 'done' | 'done_with_concerns';
-  text: string;
-}
+type VerdictState = 'needs_you' | 'running' | 'done' | 'done_with_concerns';
 
 export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[], hasEngine: boolean): Concern[] {
   const plan = shellQuote(run.name);
@@ -57,7 +54,7 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
   return concerns;
 }
 
-export function verdictOf(view: RunView, questions: number, concerns: readonly Concern[]): Verdict {
+export function verdictOf(view: RunView, questions: number, concerns: readonly Concern[]) {
   const { done, total } = progressOf(view);
   const many = (kind: Concern['kind']) => concerns.filter((concern) => concern.kind === kind);
   const overridden = new Set(many('override').map(({ task }) => task)).size;
@@ -72,7 +69,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
     many('clean_check').length > 0 && 'not shown to pass in a fresh clone',
     many('edited').length > 0 && 'the plan was edited',
   ].filter(Boolean);
-  const say = (state: Verdict['state'], lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
+  const say = (state: VerdictState, lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
   if (questions > 0) return say('needs_you', 'Needs you');
   if (many('run').length > 0) {
     const leads = { paused: 'Paused', stopped: 'Stopped', running: 'Interrupted', finished: 'Ended early' };

@@ -20,15 +20,7 @@ const MAX_LINES_A_FILE = 2000;
 const MAX_LINE_BYTES = 2000;
 const TOO_LONG = 'Too long to show here. klique diff prints it.';
 
-export interface FileDiff {
-  path: string;
-  change: PatchedFile['change'];
-  added: number;
-  removed: number;
-  isBinary: boolean;
-  /** Its hunks, or their start and a line that says so. */
-  lines: string[];
-}
+export type FileDiff = NonNullable<Awaited<ReturnType<typeof readDiff>>>[number];
 
 /** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
 export async function* streamPatch(project: Project, ref: Ref, stat: boolean): AsyncGenerator<Buffer> {
@@ -44,7 +36,7 @@ export async function* streamPatch(project: Project, ref: Ref, stat: boolean): A
 }
 
 /** The change by file, or null when there is none yet. */
-export async function readDiff(project: Project, ref: Ref): Promise<FileDiff[] | null> {
+export async function readDiff(project: Project, ref: Ref) {
   const range = await findRange(resolveRef(project, ref));
   if (!range) return null;
   const files = new Map<PatchedFile, { kept: string[]; more: number }>();
@@ -63,10 +55,8 @@ export async function readDiff(project: Project, ref: Ref): Promise<FileDiff[] |
   }
   return [...files].map(([{ path, from, change, content, added, removed }, { kept, more }]) => {
     // With no hunk, the heading's later lines say what changed, such as the mode.
-    const start = Math.max(
-      kept.findIndex((line) => /^(@@|Binary )/.test(line)),
-      1,
-    );
+    const firstHunk = kept.findIndex((line) => /^(@@|Binary )/.test(line));
+    const start = Math.max(firstHunk, 1);
     const rest = more > 0 ? [`… and ${count(more, 'more line')}. klique diff prints them.`] : [];
     return {
       path: from ? `${from} → ${path}` : path,
@@ -74,6 +64,7 @@ export async function readDiff(project: Project, ref: Ref): Promise<FileDiff[] |
       added,
       removed,
       isBinary: content === 'binary' || content === 'encrypted',
+      /** Its hunks, or their start and a line that says so. */
       lines: content === 'huge' || added + removed > MAX_CHANGED_LINES ? [TOO_LONG] : [...kept.slice(start), ...rest],
     };
   });

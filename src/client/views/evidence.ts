@@ -7,29 +7,33 @@ import { lastLines } from '../../text/words.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { describeAssignment, ROLE_NAMES } from '../../wording/terms.ts';
 import { findTask } from '../../workflow/queries.ts';
-import type { Run, WordedEntry } from '../../workflow/state.ts';
+import type { Run } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task/checks.ts';
 import type { Project } from '../project.ts';
-import type { TaskSubject } from './subject.ts';
+import { shownPlan } from './shown-plan.ts';
+import { resolveTask, type TaskRef } from './subject.ts';
 
 const OUTPUT_BYTES = 8000;
 
 /** A run's history, or one task's with the folder that holds its briefs, reports and output. */
-export function readEntries(
-  { home }: Project,
-  run: Run,
-  address: string | undefined,
-): { entries: WordedEntry[]; folder: string } {
-  const entries = new HistoryReader(home, run.id).upTo(run.last_entry).map(describeEntry);
-  if (address === undefined) return { entries, folder: home.run(run.id) };
+export function readHistory(project: Project, typedPlan: string | undefined, address: string | undefined) {
+  const { run } = project.pickRun(typedPlan);
+  if (address === undefined) return { entries: historyOf(project, run), folder: project.home.run(run.id) };
   const { key } = findTask(run, address);
-  return { entries: entries.filter((entry) => entry.key === key), folder: home.run(run.id, key) };
+  return { entries: historyOf(project, run, key), folder: project.home.run(run.id, key) };
 }
 
-export type TaskDetails = ReturnType<typeof taskDetails>;
+function historyOf({ home }: Project, run: Run, key?: string) {
+  const entries = new HistoryReader(home, run.id).upTo(run.last_entry);
+  return entries.filter((entry) => key === undefined || entry.key === key).map(describeEntry);
+}
+
+export type TaskDetails = ReturnType<typeof readDetails>;
 
 /** All that there is to know about a task, apart from its change. A check that has not run has `passed: null`. */
-export function taskDetails({ project, stored, text }: TaskSubject) {
+export function readDetails(project: Project, ref: TaskRef) {
+  const { stored } = resolveTask(project, ref);
+  const text = shownPlan(project, ref.plan).textOf(ref.key);
   const { checks, reviews } = stored ? evidenceOf(project.home, stored.run, stored.task) : { checks: [], reviews: [] };
   const planned = stored ? checksOf(stored.run, stored.task).map(({ command }) => command) : (text?.checks ?? []);
   const results = checks.map(({ command, passed, ending, log }) => {
@@ -37,15 +41,12 @@ export function taskDetails({ project, stored, text }: TaskSubject) {
     return { command, passed, ending, output };
   });
   const toCome = planned.filter((command) => !checks.some((check) => check.command === command));
-  const history = stored
-    ? readEntries(project, stored.run, undefined).entries.filter(({ key }) => key === stored.task.key)
-    : [];
   const assignment = stored?.task.extra?.assignment;
   return {
     text: text?.text ?? (assignment ? describeAssignment(assignment) : null),
     files: text?.files ?? [],
     checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '' }))],
     findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),
-    history,
+    history: stored ? historyOf(project, stored.run, ref.key) : [],
   };
 }

@@ -22,20 +22,11 @@ export function stageLabel(task: TaskView): string {
   if (task.queued) return 'ready';
   if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
   if (extra === 'final_review') return 'final-review';
-  return skipped
-    ? 'skipped'
-    : STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
+  if (skipped) return 'skipped';
+  return STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
 }
 
-export function progressOf({
-  mode,
-  busy,
-  tasks,
-}: {
-  mode: Run['mode'] | null;
-  busy: boolean;
-  tasks: readonly TaskView[];
-}) {
+export function progressOf({ mode, busy, tasks }: { mode: Run['mode'] | null; busy: boolean; tasks: TaskView[] }) {
   const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
   const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { KliqueError } from '../../errors.ts';
+import { KliqueError, unlessRefused } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { DEFAULTS } from '../../project/config/schema.ts';
 import { Headless } from '../../supervise/hosts/headless.ts';
 import { readEnds } from '../../system/files.ts';
 import { TmuxServer } from '../../system/tmux/server.ts';
 import { instanceSessionName, Session, sessionName } from '../../system/tmux/session.ts';
+import { poll } from '../../system/wait.ts';
 import { canVisit } from '../../workflow/task/visits.ts';
 import { follow } from '../commands/runs.ts';
 import type { Project } from '../project.ts';
@@ -53,12 +53,7 @@ async function capture(subject: Subject, { hasColour = false, scrollback = 0, fi
 
 /** What the last agent printed, for a task or an instance whose session has ended. */
 function readLastOutput(subject: Subject): string | null {
-  const { home } = subject.project;
-  const stored = subject.kind === 'task' && subject.stored;
-  const folder =
-    subject.kind === 'instance'
-      ? home.instance(subject.instance.id)
-      : stored && home.run(stored.run.id, stored.task.key);
+  const folder = folderOf(subject);
   if (!folder || !existsSync(folder)) return null;
   const numberOf = (name: string) => Number(/\d+/.exec(name)?.[0] ?? 0);
   const outputs = readdirSync(folder)
@@ -88,32 +83,34 @@ export async function attach(project: Project, ref: Ref): Promise<void> {
 
 /** A broken config must not keep the person from an agent that waits for them. The pane's bar names the key. */
 export function readDetachKey({ home, repo }: Project): string {
-  try {
-    return loadConfig(home.folder, repo).config.detach_key;
-  } catch (error) {
-    if (error instanceof KliqueError) return DEFAULTS.detach_key;
-    throw error;
-  }
+  return unlessRefused(
+    () => loadConfig(home.folder, repo).config,
+    () => DEFAULTS,
+  ).detach_key;
 }
 
-async function visitIfAtGate({ project, plan, stored }: Omit<TaskSubject, 'text'>, session: Session): Promise<void> {
+async function visitIfAtGate({ project, plan, stored }: TaskSubject, session: Session): Promise<void> {
   if (!stored || !canVisit(stored.run, stored.task)) return;
   const before = (await session.pane())?.attempt;
   const follower = await follow(project, { kind: 'visit', plan, address: stored.task.address });
-  try {
-    for (const deadline = performance.now() + VISIT_MS; performance.now() < deadline; await sleep(30)) {
-      if ((await session.pane())?.attempt !== before) return;
-      const failure = follower?.read().questions.find(({ kind }) => kind === 'error');
-      if (failure) throw new KliqueError(failure.text, '', 1);
-    }
-  } finally {
-    follower?.close();
-  }
+  const hasStarted = async () => {
+    if ((await session.pane())?.attempt !== before) return true;
+    const failure = follower?.read().questions.find(({ kind }) => kind === 'error');
+    if (failure) throw new KliqueError(failure.text, '', 1);
+    return false;
+  };
+  await poll(VISIT_MS, 30, undefined, hasStarted).finally(() => follower?.close());
+}
+
+function folderOf(subject: Subject): string | undefined {
+  const { home } = subject.project;
+  if (subject.kind === 'instance') return home.instance(subject.instance.id);
+  return subject.stored && home.run(subject.stored.run.id, subject.stored.task.key);
 }
 
 function headlessOf(subject: Subject): Headless | null {
-  const stored = subject.kind === 'task' ? subject.stored : undefined;
-  return stored?.run.flags.headless ? new Headless(subject.project.home.run(stored.run.id, stored.task.key)) : null;
+  const folder = subject.kind === 'task' && subject.stored?.run.flags.headless && folderOf(subject);
+  return folder ? new Headless(folder) : null;
 }
 
 function sessionOf(subject: Subject): Session | null {

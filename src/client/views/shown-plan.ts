@@ -16,9 +16,7 @@ import type { OutlineDelivery, OutlineTask } from '../../workflow/events.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
 import type { Project } from '../project.ts';
-import { type TaskDetails, taskDetails } from './evidence.ts';
 import { progressOf } from './labels.ts';
-import { resolveTask, type TaskRef } from './subject.ts';
 import { deliveryViews, questionViews, type TaskView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['view']>;
@@ -34,7 +32,7 @@ export function shownPlan(project: Project, path: string): ShownPlan {
 }
 
 /** The plan that a screen shows: its file as it is now, with the progress of its run, if it has one. */
-export class ShownPlan {
+class ShownPlan {
   /** Why the file or the config cannot be read. The last good reading stays. */
   problem: string | null = null;
   /** The file has been removed or renamed, and no run keeps a copy. */
@@ -60,12 +58,8 @@ export class ShownPlan {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
     const { items, optional, folder } = { items: false, optional: false, ...this.project.runOf(this.path)?.run.flags };
-    const stamp = [
-      items,
-      optional,
-      folder,
-      ...[...this.watched, ...configPaths(home.folder, repo)].map(stampOf),
-    ].join();
+    const files = [...this.watched, ...configPaths(home.folder, repo)];
+    const stamp = [items, optional, folder, ...files.map(stampOf)].join();
     if (stamp === this.stamp) return this;
     // The first reading is a quick one, for the first frame. The next one reads the whole.
     const shallow = this.stamp === '';
@@ -98,16 +92,15 @@ export class ShownPlan {
     // The engine keeps a running plan up to date itself.
     const outline = run?.mode === 'running' ? undefined : this.outline;
     const known = (run?.tasks ?? []).map((task) => ({ ...task }));
-    const merged = outline ? (run ? mergeTasks(known, outline, []) : this.unrun(outline)) : known;
+    const merged = outline ? (run ? mergeTasks(known, outline, []) : this.beforeFirstRun(outline)) : known;
     const isAnotherPlan =
       run?.mode === 'finished' &&
       merged.every(({ key, stale }) => stale || !run.tasks.some((task) => task.key === key));
     const own = isAnotherPlan ? undefined : run;
-    const tasks = taskViews(isAnotherPlan ? this.unrun(outline ?? []) : merged, own);
+    const tasks = taskViews(isAnotherPlan ? this.beforeFirstRun(outline ?? []) : merged, own);
     this.listed = { stored: this.project.stored, tasks };
     const mode = own?.mode ?? null;
     const busy = own !== undefined && isBusy(own);
-    const only = own?.only ?? null;
     const { title = null, goal = null } = this.plan ?? {};
     return {
       path: this.path,
@@ -116,7 +109,7 @@ export class ShownPlan {
       title,
       goal,
       mode,
-      only: only ?? own?.only_pr ?? null,
+      only: own?.only ?? own?.only_pr ?? null,
       tasks,
       deliveries: own ? deliveryViews(own) : [],
       questions: own ? questionViews(own) : [],
@@ -127,7 +120,7 @@ export class ShownPlan {
   }
 
   /** The tasks as a first run would find them. */
-  private unrun(tasks: OutlineTask[]) {
+  private beforeFirstRun(tasks: OutlineTask[]) {
     const { deliveries } = this;
     const completed = deliveries.flatMap(({ id, tracked }) => (tracked?.marked === 'completed' ? id : []));
     return mergeTasks([], tasks, deliveryIdsOf({ tasks, deliveries }), completed);
@@ -139,8 +132,4 @@ export class ShownPlan {
     const task = tasks.find((one) => one.key === key && !one.stale);
     return task && this.plan?.tasks.find(({ address }) => address === task.address);
   }
-}
-
-export function readDetails(project: Project, ref: TaskRef): TaskDetails {
-  return taskDetails({ ...resolveTask(project, ref), text: shownPlan(project, ref.plan).textOf(ref.key) });
 }

@@ -5,25 +5,15 @@ import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type Project } from '../project.ts';
 import { instanceActions, isAlive, taskActions } from './actions.ts';
 import { instanceViews } from './instances.ts';
-import { type PlanView, shownPlan } from './shown-plan.ts';
+import { shownPlan } from './shown-plan.ts';
 import { type Ref, resolveRef } from './subject.ts';
-import { type InstanceView, type QuestionView, questionViews } from './views.ts';
+import { questionViews } from './views.ts';
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
-export interface Snapshot {
-  repo: string;
-  plan: PlanView | null;
-  instances: InstanceView[];
-  /** The questions of every plan in the repository. */
-  questions: QuestionView[];
-  /** Only a subscription finds this out. */
-  engine: EngineState;
-  problem: string | null;
-  isAnythingRunning: boolean;
-}
+export type Snapshot = ReturnType<typeof readSnapshot>;
 
 /** `plan` is the path of the plan to show, or null for none. */
-export function readSnapshot(project: Project, plan = defaultPlan(project)): Snapshot {
+export function readSnapshot(project: Project, plan = defaultPlan(project)) {
   const runs = project.unfinishedRuns().map(({ run }) => run);
   const instances = instanceViews(project);
   const shown = plan === null ? null : shownPlan(project, plan);
@@ -31,8 +21,10 @@ export function readSnapshot(project: Project, plan = defaultPlan(project)): Sna
     repo: project.repo,
     plan: shown?.view() ?? null,
     instances,
+    /** The questions of every plan in the repository. */
     questions: runs.flatMap(questionViews),
-    engine: 'unknown',
+    /** Only a subscription finds this out. */
+    engine: 'unknown' as EngineState,
     problem: shown?.problem ?? null,
     isAnythingRunning: runs.some(({ mode }) => mode === 'running') || instances.some(isAlive),
   };

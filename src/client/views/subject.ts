@@ -1,5 +1,4 @@
 import { KliqueError } from '../../errors.ts';
-import type { Task as PlanTask } from '../../plan/model.ts';
 import { findTask, isActive } from '../../workflow/queries.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
@@ -11,7 +10,7 @@ export type Ref = TaskRef | { kind: 'instance'; id: string };
 export type TaskRef = { kind: 'task'; plan: string; run: string | null; key: string };
 
 /** What a `Ref` stands for now. It never leaves the client. */
-export type Subject = Omit<TaskSubject, 'text'> | { kind: 'instance'; project: Project; instance: InstanceView };
+export type Subject = TaskSubject | { kind: 'instance'; project: Project; instance: InstanceView };
 
 export interface TaskSubject {
   kind: 'task';
@@ -19,8 +18,6 @@ export interface TaskSubject {
   plan: string;
   /** It is missing until the plan has been run with this task in it. */
   stored: { run: Run; task: Task } | undefined;
-  /** It is missing when the task is stale. */
-  text: PlanTask | undefined;
 }
 
 export function resolveRef(project: Project, ref: Ref): Subject {
@@ -30,7 +27,7 @@ export function resolveRef(project: Project, ref: Ref): Subject {
   return { kind: 'instance', project, instance };
 }
 
-export function resolveTask(project: Project, { plan, run: id, key }: TaskRef): Omit<TaskSubject, 'text'> {
+export function resolveTask(project: Project, { plan, run: id, key }: TaskRef): TaskSubject {
   const run = project.runOf(plan)?.run;
   const task = run?.id === id ? run.tasks.find((one) => one.key === key) : undefined;
   return { kind: 'task', project, plan, stored: run && task && { run, task } };
