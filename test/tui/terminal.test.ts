@@ -116,9 +116,9 @@ test('under a shell, Ctrl-Z and SIGTSTP give the terminal back until fg, and SIG
   }
   process.kill(pid, 'SIGKILL');
   await reaches(RESTORED);
-  await screen.sees('Killed');
-  screen.write('modes after; echo $((6 * 7)) again\r');
-  await screen.sees('42 again');
+  // The shell's own "Killed" may go with the alternate screen, so it is asked for the status.
+  screen.write('status=$?; modes after; echo "ended with $status"\r');
+  await screen.sees('ended with 137');
   expect(box.read('../after')).toBe(box.read('../before'));
 });
 
