@@ -40,7 +40,9 @@ export class PaceLedger {
       }
       if (step.kind === 'commit') this.committing.add(task.key);
     }
-    if (run.mode === 'running' && intents.length === 0 && !run.question) this.judgeIdle(active, run, reached);
+    // While a git change that the person declined is being put back, the run waits for klique and starts nothing.
+    const isIdle = intents.length === 0 && !run.git_changes.some((change) => change.is_declined);
+    if (run.mode === 'running' && isIdle && !run.question) this.judgeIdle(active, run, reached);
     if (run.mode === 'running' && active.length > 0 && !run.only) this.judgeWaits(active, run, reached);
   }
 
