@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { parseJson } from '../system/files.ts';
-import { type Entry, entrySchema } from '../workflow/state.ts';
+import { type Entry, entrySchema } from '../workflow/state/entry.ts';
 import { format1Entry } from './format-1/history.ts';
 import type { Home } from './home.ts';
 

@@ -1,14 +1,6 @@
-import { type Asking, asking as askingSchema } from './state/question.ts';
-import {
-  type ActiveTask,
-  type Entry,
-  entrySchema,
-  type Fact,
-  type Question,
-  type Run,
-  type State,
-  type Task,
-} from './state.ts';
+import { entrySchema } from './state/entry.ts';
+import { asking as askingSchema } from './state/question.ts';
+import type { ActiveTask, Asking, Entry, Fact, Question, Run, State, Task } from './state.ts';
 
 /** Sets several fields. Unlike with `Object.assign`, a wrong key or value is a type error. */
 export function update<T extends object>(target: T, fields: NoInfer<Partial<T>>): T {

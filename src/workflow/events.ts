@@ -125,6 +125,7 @@ export type JobResult =
   | ({ kind: 'failed' } & Failure);
 
 export type Result = TaskResult | JobResult;
+export type ResultOf<K extends Result['kind']> = Result & { kind: K };
 
 export type TaskResult =
   /** `closed`: the keys of the tasks that the tracker on the branch gives as done. */

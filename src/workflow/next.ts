@@ -63,3 +63,12 @@ export function isBusy(run: Run): boolean {
   if (wantedJob(run) || (run.mode === 'running' && !run.question && run.git_changes.length > 0)) return true;
   return run.tasks.some((task) => isActive(task) && wantedFor(run, task) && (!task.work.question || task.work.halt));
 }
+
+export function hasAgentAtWork(run: Run): boolean {
+  return run.tasks.filter(isActive).some((task) => {
+    const { step, question, halt } = task.work;
+    if (step.kind !== 'agent' || step.wait) return false;
+    // An agent that has reported, or died, is only watched.
+    return halt !== null || (wantedFor(run, task) !== null && (!question || question.kind === 'attention'));
+  });
+}

@@ -69,7 +69,7 @@ export type OpenQuestion = Question & { task: Task | null; delivery: string | nu
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
-  if (run.mode === 'stopped' || run.mode === 'finished') return [];
+  if (!isLive(run)) return [];
   const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
     question ? [{ ...question, task, delivery }] : [];
   // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
@@ -88,4 +88,8 @@ export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'co
   if (work?.step.kind === 'agent') return work.step.role === 'implementer' ? 'run checks' : 'waive review';
   if (work?.question?.kind === 'task_gate') return 'commit';
   return work?.step.kind === 'gate' && work.feedback?.kind === 'review' ? 'waive review' : null;
+}
+
+export function isLive({ mode }: Run): boolean {
+  return mode === 'running' || mode === 'paused';
 }

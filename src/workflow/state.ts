@@ -8,10 +8,10 @@ import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
-export type { GitChange, WithheldEdit } from './state/agreement.ts';
-export type { DeliveryName, Spent, Stage } from './state/common.ts';
+export type { GitChange } from './state/agreement.ts';
+export type { DeliveryName, Spent } from './state/common.ts';
 export type { Delivery, Job } from './state/delivery.ts';
-export { type Entry, entrySchema, type Fact, type WordedEntry } from './state/entry.ts';
+export type { Entry, Fact, WordedEntry } from './state/entry.ts';
 export type * from './state/outcomes.ts';
 export { REVIEWERS } from './state/outcomes.ts';
 export type { Asking, Destination, Overview, Question, Remark, WordedQuestion } from './state/question.ts';

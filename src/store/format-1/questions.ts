@@ -4,8 +4,8 @@ import { changedQuestion } from '../../workflow/consent/changed.ts';
 import { commandsOfRun, unapproved } from '../../workflow/consent/commands.ts';
 import { isActive, nameOf, visitOf } from '../../workflow/queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../../workflow/questions/delivery.ts';
-import { newCommandsQuestion, startQuestion } from '../../workflow/questions/start.ts';
-import { fixLimitQuestion, gateQuestion, troubleQuestion, unsettledQuestion } from '../../workflow/questions/task.ts';
+import { startQuestion } from '../../workflow/questions/start.ts';
+import { gateQuestion, unsettledQuestion } from '../../workflow/questions/task.ts';
 import { budgetQuestion } from '../../workflow/run/budget.ts';
 import { asking } from '../../workflow/state/question.ts';
 import type { ActiveTask, Asking, Question, Run, Task, Trouble } from '../../workflow/state.ts';
@@ -21,7 +21,7 @@ export function typeQuestions<R extends Run>(run: R): R {
   retype(run, null, () => [
     changedQuestion(run),
     startQuestion(run),
-    newCommandsQuestion(unapproved(run, commandsOfRun(run))),
+    { kind: 'start', cause: { kind: 'new_commands', commands: unapproved(run, commandsOfRun(run)) } },
   ]);
   for (const of of run.deliveries) {
     const { feedback } = of;
@@ -51,7 +51,7 @@ function fromState(task: ActiveTask): (Asking | null)[] {
     gateQuestion(task),
     { kind: 'advance', summary: task.summary },
     feedback?.kind === 'review' ? feedback : null,
-    feedback && fixLimitQuestion(task, feedback),
+    feedback && { kind: 'fix_limit', rounds: task.work.fix_rounds, feedback },
   ];
 }
 
@@ -75,6 +75,6 @@ function fromWords(task: ActiveTask, text: string): Asking[] {
     { kind: 'error', cause: { kind: 'hook_refused', tail: body.replace(/^.*\n/, '') } },
     { kind: 'error', cause: { kind: 'step', problem: body, cure: '' } },
     { kind: 'blocked', cause: { kind: 'report', status: heading === 'failed' ? 'failed' : 'blocked', ...report } },
-    ...troubles.map((trouble) => troubleQuestion(role, trouble)),
+    ...troubles.map((trouble): Asking => ({ kind: 'blocked', cause: { kind: 'agent', role, trouble } })),
   ];
 }

@@ -1,4 +1,4 @@
-import { remoteName, remotesOf } from '../delivery/deliveries.ts';
+import { destinationOf } from '../delivery/deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from '../delivery/due.ts';
 import { isActive, isOpen, tasksInScope } from '../queries.ts';
 import { match } from '../schemas.ts';
@@ -43,19 +43,22 @@ export function rolesOf(run: Run): Role[] {
 }
 
 export function pushCommands(run: Run): string[] {
-  const remotes = remotesOf(run);
-  if (!remotes) return [];
-  const { pr_command: command, forge_url: forge } = run.settings;
+  const destination = destinationOf(run);
+  if (!destination) return [];
+  const { remote, pr_remote: other, forge_url: url, command } = destination;
   // One line holds every address, so that a change of any of them, or a change back, is asked about again.
-  const where = [remotes.pr !== remotes.push && `on ${remoteName(run, remotes.pr)}`, forge && `at ${forge.url}`].filter(
-    Boolean,
-  );
-  const target = where.length > 0 ? `, for a pull request ${where.join(' ')}` : '';
-  return [`git push ${remoteName(run, remotes.push)}${target}`, ...(command ? [command] : [])];
+  const where = (other ? ` on ${other}` : '') + (url ? ` at ${url}` : '');
+  return [`git push ${remote}${where && `, for a pull request${where}`}`, ...(command ? [command] : [])];
 }
 
 export function agreeTo(run: Run, commands: readonly string[]): void {
   run.approved.push(...unapproved(run, commands));
+}
+
+export function approveCommands(run: Run): void {
+  agreeTo(run, commandsOfRun(run));
+  run.confirmed ||= !run.errand?.back_to;
+  run.question = null;
 }
 
 export function commandsOfJob(run: Run, { kind }: Job): string[] {

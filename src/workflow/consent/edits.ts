@@ -1,14 +1,15 @@
 import { oneLine } from '../../text/printable.ts';
-import { update } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { isUnmerged, labelOf, tasksOf } from '../delivery/deliveries.ts';
 import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
+import { hasAgentAtWork } from '../next.ts';
 import { isOpen, nameOf } from '../queries.ts';
 import { keyOfTask, matchTasks } from '../run/task-identity.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
 
 /** The edits of the plan and the config that may need the person's yes. */
 
-export interface Edit {
+interface Edit {
   id: string;
   /** A `safeguard` is taken away; a `command` or an address is new; `trust` is placed in a mark, a brief or a budget. */
   kind: 'safeguard' | 'command' | 'trust';
@@ -66,7 +67,41 @@ const RULES: { [K in keyof Settings]?: Rule<K> } = {
   forge_url: (before, after) => newAddress('forge_url', before?.url, after?.url),
 };
 
-export function editsIn(reading: Reading, run: Run): Edit[] {
+/** What the person has just allowed: the `edits` that they were asked about, or by a flag any new `commands`. */
+export type Allowed = 'edits' | 'commands' | null;
+
+/**
+ * The reading without the edits that wait for the person's yes. Taking a safeguard away always does. A done mark, or a
+ * command that `--yes` would let through, does when an agent was at work as it appeared.
+ */
+export function withhold(change: Change, offered: Reading, allowed: Allowed): Reading {
+  const { run } = change;
+  const reading: Reading = {
+    settings: { ...offered.settings },
+    tasks: offered.tasks.map((task) => ({ ...task })),
+    deliveries: offered.deliveries.map((one) => ({ ...one, tracked: one.tracked && { ...one.tracked } })),
+  };
+  const earlier = new Map(run.withheld.map((edit) => [edit.id, edit]));
+  // Before the person's yes, the start question shows everything.
+  const isAgreed = run.confirmed || hasAgentAtWork(run);
+  const mayBeAgents = change.runsOfCheckout.some(hasAgentAtWork);
+  const needsYes = ({ kind }: Edit) =>
+    kind === 'safeguard' || (mayBeAgents && (kind === 'trust' || (run.flags.yes === true && allowed !== 'commands')));
+
+  run.withheld = editsIn(reading, run).flatMap((edit) => {
+    const { id, text, commands, isMoot = false } = edit;
+    const known = earlier.get(id);
+    const isDeclined = known?.text === text && known.is_declined;
+    const isWithheld = isDeclined || (allowed !== 'edits' && (known || (isAgreed && needsYes(edit))));
+    if (!isWithheld) return [];
+    edit.undo();
+    return { id, text, commands, is_declined: isDeclined || isMoot };
+  });
+  run.offered = run.withheld.some(({ is_declined: isDeclined }) => !isDeclined) ? offered : null;
+  return reading;
+}
+
+function editsIn(reading: Reading, run: Run): Edit[] {
   const known = counterparts(reading.tasks, run);
   const keys = Object.keys(RULES).filter((key): key is keyof Settings => key in RULES);
   return [

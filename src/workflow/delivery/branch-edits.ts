@@ -2,10 +2,10 @@ import { type Change, update } from '../change.ts';
 import type { FoundCommit, Placement } from '../events.ts';
 import { findTask } from '../queries.ts';
 import type { ActiveTask, Task } from '../state.ts';
-import { carry, forgetCommit } from '../task/deferred-gate.ts';
+import { carry } from '../task/deferred-gate.ts';
 import { outdate } from '../task/replays.ts';
 import { land, repeatStep, verify } from '../task/steps.ts';
-import { backToPlanned } from '../task/unstarted.ts';
+import { resetTask } from '../task/unstarted.ts';
 import { deliveryOf } from './deliveries.ts';
 
 /** The branch says what is done. When the person has rebased or reset it, the run follows. */
@@ -26,8 +26,7 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
       continue;
     }
     const lost = task.commit ?? '';
-    backToPlanned(task);
-    forgetCommit(task);
+    resetTask(task);
     update(task, { commit: null, completed_at: null, phase: task.marked_done ? 'done' : 'planned' });
     change.record(task, { kind: 'commit_lost', branch, commit: lost });
   }
@@ -62,7 +61,6 @@ export function adoptCommits(change: Change, found: readonly FoundCommit[]): voi
 
 /** Marks a task that was done outside klique, so that it is not run. */
 export function closeTask(task: Task, by: NonNullable<Task['closed_by']>): void {
-  backToPlanned(task);
-  forgetCommit(task);
+  resetTask(task);
   update(task, { closed_by: by, marked_done: true, phase: 'done', skipped: false });
 }

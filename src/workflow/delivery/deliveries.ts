@@ -1,7 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import { slug, someOf } from '../../text/words.ts';
-import type { DeliveryName } from '../state/common.ts';
-import type { Delivery, Flags, Run, Task } from '../state.ts';
+import type { Delivery, DeliveryName, Destination, Flags, Run, Task } from '../state.ts';
 
 /** How a run's deliveries stand to their tasks, to each other and to the remotes. */
 
@@ -66,20 +65,26 @@ export function isClosedElsewhere({ marked, record }: Delivery): boolean {
   return marked === 'completed' && record === null;
 }
 
+type RemoteChoices = Pick<Run, 'remotes'> & { settings: Pick<Run['settings'], 'push_remote' | 'pr_remote'> };
+
 /** Names the remotes that get the branches and the pull requests, or returns null when there is none. */
-export function remotesOf({
-  settings,
-  remotes,
-}: Pick<Run, 'remotes'> & { settings: Pick<Run['settings'], 'push_remote' | 'pr_remote'> }): {
-  push: string;
-  pr: string;
-} | null {
+export function remotesOf({ settings, remotes }: RemoteChoices): { push: string; pr: string } | null {
   const push = settings.push_remote ?? remotes.push ?? settings.pr_remote ?? remotes.pr;
   return push ? { push, pr: settings.pr_remote ?? remotes.pr ?? push } : null;
 }
 
-export function remoteName({ remotes }: Run, name: string): string {
-  return remotes.urls[name] ? `${name} (${remotes.urls[name]})` : name;
+/** Returns null when there is no remote. */
+export function destinationOf(run: Run): Destination | null {
+  const remotes = remotesOf(run);
+  if (!remotes) return null;
+  const withUrl = (name: string) => (run.remotes.urls[name] ? `${name} (${run.remotes.urls[name]})` : name);
+  return {
+    remote: withUrl(remotes.push),
+    pr_remote: remotes.pr === remotes.push ? null : withUrl(remotes.pr),
+    forge_url: run.settings.forge_url?.url ?? null,
+    command: run.settings.pr_command,
+    is_draft: run.flags.draft === true,
+  };
 }
 
 export function branchName(

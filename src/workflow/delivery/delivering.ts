@@ -1,11 +1,13 @@
 import { type Change, update } from '../change.ts';
-import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore } from '../parallel/ahead.ts';
-import { isActive, isOpen, tasksInScope } from '../queries.ts';
+import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore, vacantSlot } from '../parallel/ahead.ts';
+import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
-import type { Delivery, Task } from '../state.ts';
-import { begin } from '../task/begin.ts';
+import { unsettledQuestion } from '../questions/task.ts';
+import { blank } from '../schemas.ts';
+import { work } from '../state/work.ts';
+import type { Delivery, ParentWork, Task } from '../state.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
-import { tasksOf } from './deliveries.ts';
+import { deliveryOf, tasksOf } from './deliveries.ts';
 import { afterPrMode, type Due, dueInMaintenance, dueInPlan, outcomeOf } from './due.ts';
 import { endMaintenance } from './sync-and-fix.ts';
 
@@ -141,4 +143,23 @@ function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {
     const kind = dues.find((due) => due.delivery === delivery)?.kind;
     if (delivery.question?.kind !== (kind === 'name' ? 'branch' : kind)) delivery.question = null;
   }
+}
+
+function begin(change: Change, task: Task, on: ParentWork | null = null): void {
+  const { run } = change;
+  const delivery = deliveryOf(run, task);
+  // A fix takes in the remote's commits, which only the delivery's own worktree can.
+  const isBeside = activeIn(run, delivery).length > 0 || (isConcurrent(run) && task.extra?.kind !== 'fix');
+  task.started_at = (task.carried && task.started_at) || change.at;
+  task.work = {
+    ...blank(work),
+    ...(isBeside ? vacantSlot(run, task) : { worktree: delivery.worktree }),
+    step: { kind: 'begin', op: change.newOp() },
+    on,
+    standing: 'open',
+    seat: 'own',
+    // The CLIs keep a conversation with its folder.
+    session: run.settings.context === 'pr' && !isBeside ? delivery.session : null,
+  };
+  if (isActive(task) && isUnsettled(task)) change.ask(task, unsettledQuestion(task));
 }

@@ -119,10 +119,7 @@ function hasWorkToDeliver(run: Run, delivery: Delivery): boolean {
   return outcomeOf(run, delivery) === 'pr' && remotesOf(run) ? pr === null || pushed !== tip : kept !== tip;
 }
 
-function deliveringStep(
-  run: Run,
-  delivery: Delivery,
-): 'final_review' | 'finish' | 'sync' | 'fresh_check' | 'publish' | 'merge' | 'keep' {
+function deliveringStep(run: Run, delivery: Delivery): Exclude<Due['kind'], 'task'> {
   if (getsFinalReview(run, delivery)) return 'final_review';
   // The delivery below has been merged meanwhile. Nobody is reviewing this one yet, so it is restacked unasked.
   const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));

@@ -77,7 +77,8 @@ function beginMaintenance(run: Run): void {
 }
 
 function startFix(change: Change, delivery: Delivery, feedback: string | null, note: string | null): void {
-  addFix(change, delivery, feedback, note);
+  const assignment = { kind: 'fix', feedback, note } as const;
+  addFix(change, delivery, `Address feedback on ${labelOf(delivery)}`, { kind: 'fix', assignment });
   delivery.errand ??= 'update';
 }
 

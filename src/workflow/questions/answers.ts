@@ -1,16 +1,15 @@
 import { KliqueError } from '../../errors.ts';
 import { type Change, update } from '../change.ts';
 import { acceptChanges, declineChanges } from '../consent/changed.ts';
-import { agreeTo, pushCommands } from '../consent/commands.ts';
-import { approveCommands } from '../consent/consent.ts';
+import { agreeTo, approveCommands, pushCommands } from '../consent/commands.ts';
 import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
 import { finishRun } from '../delivery/delivering.ts';
 import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
 import type { ActiveTask, Delivery } from '../state.ts';
-import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/by-hand.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
+import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
 import { acceptedDespite } from '../task/overrides.ts';
 import { implement, proceed, setStep, verify } from '../task/steps.ts';
 import { type ByChoice, lookUp, offeredChoices, textTaken } from './choices.ts';

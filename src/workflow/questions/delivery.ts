@@ -1,8 +1,8 @@
-import { remoteName, remotesOf, tasksOf } from '../delivery/deliveries.ts';
+import { destinationOf, tasksOf } from '../delivery/deliveries.ts';
 import { deliveriesToCome } from '../delivery/due.ts';
 import { failingFresh } from '../delivery/fresh-check.ts';
 import { baseOf, isOpen } from '../queries.ts';
-import type { Asking, Delivery, Destination, Run } from '../state.ts';
+import type { Asking, Delivery, Run } from '../state.ts';
 
 export function branchQuestion(run: Run, delivery: Delivery): Asking {
   const [base, tasks] = [baseOf(run, delivery).name, tasksOf(run, delivery).filter(isOpen)];
@@ -29,18 +29,5 @@ export function finishQuestion(run: Run, delivery: Delivery): Asking {
     notes: delivery.final_review?.notes ?? [],
     destination: destinationOf(run),
     remarks: run.remarks.filter((remark) => typeof remark !== 'string'),
-  };
-}
-
-/** Returns null when there is no remote. */
-export function destinationOf(run: Run): Destination | null {
-  const remotes = remotesOf(run);
-  if (!remotes) return null;
-  return {
-    remote: remoteName(run, remotes.push),
-    pr_remote: remotes.pr === remotes.push ? null : remoteName(run, remotes.pr),
-    forge_url: run.settings.forge_url?.url ?? null,
-    command: run.settings.pr_command,
-    is_draft: run.flags.draft === true,
   };
 }

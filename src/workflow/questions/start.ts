@@ -1,4 +1,5 @@
 import { commandsOfRun, pushCommands, rolesOf } from '../consent/commands.ts';
+import { destinationOf } from '../delivery/deliveries.ts';
 import {
   afterPrMode,
   deliveriesInScope,
@@ -11,7 +12,6 @@ import { paceOf } from '../parallel/ahead.ts';
 import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
 import type { Asking, Overview, Run } from '../state.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';
-import { destinationOf } from './delivery.ts';
 
 const MAX_TITLES = 40;
 
@@ -59,10 +59,6 @@ export function startQuestion(run: Run): Asking {
     remarks: run.remarks.filter((remark) => isPushing || typeof remark === 'string'),
   };
   return { kind: 'start', cause: { kind: 'run', ...overview } };
-}
-
-export function newCommandsQuestion(commands: string[]): Asking {
-  return { kind: 'start', cause: { kind: 'new_commands', commands } };
 }
 
 /** A task's check comes once, with the tasks that use it: a list of repeats would hide the one that differs. */

@@ -1,16 +1,8 @@
-import type { ActiveTask, Asking, Feedback, Role, Task, Trouble } from '../state.ts';
+import type { ActiveTask, Asking, Task } from '../state.ts';
 import { overridesOf } from '../task/overrides.ts';
 
 export function unsettledQuestion({ hold: reason }: Task): Asking {
   return { kind: 'blocked', cause: { kind: 'plan', reason } };
-}
-
-export function troubleQuestion(role: Role, trouble: Trouble): Asking {
-  return { kind: 'blocked', cause: { kind: 'agent', role, trouble } };
-}
-
-export function fixLimitQuestion({ work }: ActiveTask, feedback: Feedback): Asking {
-  return { kind: 'fix_limit', rounds: work.fix_rounds, feedback };
 }
 
 export function gateQuestion(task: ActiveTask, isCommitted = false): Asking {

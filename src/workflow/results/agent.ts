@@ -1,9 +1,8 @@
 import { type Change, update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
-import { troubleQuestion } from '../questions/task.ts';
 import { match } from '../schemas.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
-import { forgetLimit, noteLimit } from '../task/agent-choice.ts';
+import { forgetLimit, noteLimit } from '../task/roles.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
 import { endVisit } from '../task/visits.ts';
 
@@ -18,7 +17,7 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
   remember(change, task, step, observation);
 
   const restartIf = (mayRestart: boolean, trouble: Trouble, restart: Restart) => {
-    if (!mayRestart) return change.ask(task, troubleQuestion(role, trouble));
+    if (!mayRestart) return change.ask(task, { kind: 'blocked', cause: { kind: 'agent', role, trouble } });
     if (trouble.kind === 'lost' || trouble.kind === 'silent') step.reminders++;
     if (trouble.kind === 'tampered') step.has_tampered = true;
     change.record(task, { kind: 'restarted', role, trouble });

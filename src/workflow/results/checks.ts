@@ -1,6 +1,6 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import type { Result } from '../events.ts';
+import type { ResultOf } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
 import { blockingChecks, checksOf } from '../task/checks.ts';
@@ -11,7 +11,7 @@ const MAX_RECHECKS = 3;
 export function checked(
   change: Change,
   task: ActiveTask,
-  { snapshot, obstacles, checks: ran }: Result & { kind: 'checked' },
+  { snapshot, obstacles, checks: ran }: ResultOf<'checked'>,
 ): void {
   const { work } = task;
   // The plan or the config may have changed while they ran. Only those that are still in force count.
@@ -57,7 +57,7 @@ function isSameChange(known: TaskSnapshot | null, { tree, digest }: TaskSnapshot
   return known?.tree === tree || known?.after_hook === tree || (digest !== undefined && known?.digest === digest);
 }
 
-export function treeChanged(change: Change, task: ActiveTask, { by, tree }: Result & { kind: 'tree_changed' }): void {
+export function treeChanged(change: Change, task: ActiveTask, { by, tree }: ResultOf<'tree_changed'>): void {
   const { work } = task;
   if (by === 'hook' && tree && work.snapshot) work.snapshot.after_hook = tree;
   if (++work.rechecks > MAX_RECHECKS) {

@@ -1,13 +1,20 @@
-import type { Change } from '../change.ts';
-import { placeCommits, rebase } from '../delivery/branch-edits.ts';
-import type { Result, TaskResult } from '../events.ts';
-import { isActive } from '../queries.ts';
+import { templateLike } from '../../text/commit-template.ts';
+import { type Change, update } from '../change.ts';
+import { closeTask, placeCommits, rebase } from '../delivery/branch-edits.ts';
+import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
+import type { Result, ResultOf, TaskResult } from '../events.ts';
+import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
 import { match } from '../schemas.ts';
-import { replayed } from '../task/replays.ts';
+import type { ActiveTask, CheckResult, Delivery, Run, Task } from '../state.ts';
+import { deferGate, reopen } from '../task/deferred-gate.ts';
+import { concludeFinalReview } from '../task/extra-tasks.ts';
+import { override } from '../task/moves.ts';
+import { overridesOf } from '../task/overrides.ts';
+import { outdate, replayed } from '../task/replays.ts';
+import { implement, reject, setStep, verify } from '../task/steps.ts';
+import { backToPlanned, resetTask } from '../task/unstarted.ts';
 import { takeObservation } from './agent.ts';
-import { baseChecked, begun } from './beginning.ts';
 import { checked, treeChanged } from './checks.ts';
-import { committed, discarded, hookRefused } from './endings.ts';
 import { takeJobResult } from './jobs.ts';
 
 /** After these, a commit or a replay has left no commit of the task on its delivery's branch. */
@@ -48,4 +55,114 @@ export function takeResult(change: Change, op: number, result: Result): void {
     failed: (failure) => change.ask(task, { kind: 'error', cause: { ...failure, kind: 'step' } }),
     halted: () => {},
   });
+}
+
+/** The task has its worktree, and no agent has started yet. */
+function begun(change: Change, task: ActiveTask, result: ResultOf<'begun'>): void {
+  const { run } = change;
+  const { base, placements = [], closed = [] } = result;
+  const delivery = deliveryOf(run, task);
+  // Beside other tasks, the branch may have gained a commit since.
+  if (!task.work.slot || delivery.tip === null) delivery.tip = base;
+  if (placements.length > 0) {
+    // Another task may be the next one now.
+    const { done_by_hand: byHand } = task;
+    backToPlanned(task);
+    task.done_by_hand = byHand;
+    placeCommits(change, placements);
+    return;
+  }
+  for (const other of tasksOf(run, delivery).filter(isOpen)) {
+    if (!closed.includes(other.key) || (other.work && other !== task)) continue;
+    change.record(other, { kind: 'closed_on_branch', branch: delivery.branch });
+    closeTask(other, 'branch');
+  }
+  // The plan may have blocked the task just before this result came.
+  if (task.phase === 'done' || isUnsettled(task)) return;
+  task.work.base = base;
+  task.work.is_current ||= base === delivery.tip;
+  // A deferral ends when the task that the person named has come, or never will on this branch.
+  const until = delivery.deferred?.until;
+  const isToCome = tasksOf(run, delivery).some((other) => other.key === until && isOpen(other));
+  if (until && (until === task.key || !isToCome)) delivery.deferred = null;
+  if (task.carried) {
+    setStep(change, task, { kind: 'replay', on: null });
+  } else if (task.done_by_hand) {
+    override(change, task, { kind: 'done_by_hand' });
+  } else if (isFinalReview(task)) {
+    verify(change, task);
+  } else if (needsBaseCheck(run, delivery, task)) {
+    setStep(change, task, { kind: 'base_check' });
+  } else {
+    implement(change, task, null);
+  }
+}
+
+/** A branch's first task runs the project's checks first, and one that klique added runs those that it inherits. */
+function needsBaseCheck(run: Run, delivery: Delivery, task: ActiveTask): boolean {
+  if (task.extra) return task.checks.length > 0;
+  const followsCommit = run.tasks.some((other) => other.delivery === delivery.id && other.completed_at !== null);
+  return delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit && !task.work.on;
+}
+
+function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
+  if (task.extra) {
+    // A later task may have made an earlier one's check obsolete, so only those that pass now have to go on passing.
+    const obsolete = checks.filter(({ passed }) => !passed);
+    task.checks = task.checks.filter((command) => !obsolete.some((check) => check.command === command));
+    if (obsolete.length > 0) change.record(task, { kind: 'checks_dropped', checks: obsolete });
+    implement(change, task, null);
+    return;
+  }
+  const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
+  deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
+  if (failed.length > 0) {
+    change.ask(task, { kind: 'base_red', failed });
+    return;
+  }
+  const passed = checks.filter((check) => check.passed);
+  if (passed.length > 0) change.record(task, { kind: 'base_passed', checks: passed });
+  implement(change, task, null);
+}
+
+function hookRefused(change: Change, task: ActiveTask, { tail, log }: ResultOf<'hook_refused'>): void {
+  change.record(task, { kind: 'hook_refused', tail, log });
+  if (task.work.standing === 'overridden') change.ask(task, { kind: 'error', cause: { kind: 'hook_refused', tail } });
+  else reject(change, task, { kind: 'hook', tail, log });
+}
+
+function committed(change: Change, active: ActiveTask, commit: string): void {
+  const task: Task = active;
+  // A deferred gate's question shows the task as it stood before the commit.
+  const before = { ...active };
+  const { work } = before;
+  const overrides = overridesOf(active);
+  const delivery = deliveryOf(change.run, task);
+  outdate(change, delivery.id, active);
+  // The person's own message is now known to pass the hooks.
+  const template = work.given_message && templateLike(work.given_message);
+  if (template) change.run.given_template = template;
+  const conversation = work.seat === 'own' && !work.slot ? work.session : null;
+  // An override commits whatever is there, which may not be what was checked.
+  const passed = work.standing === 'overridden' ? [] : work.checks.filter((check) => check.passed);
+  const verified = { commit, commands: passed.map(({ command }) => command) };
+  update(delivery, { tip: commit, verified, session: conversation });
+  update(task, { phase: 'done', commit, completed_at: change.at, built_from: task.fingerprint, overrides, work: null });
+  change.record(task, { kind: 'committed', commit, overrides });
+  if (work.owes_approval) task.approval = deferGate(change, before);
+  if (task.comment !== null) reopen(change, task);
+  const later = change.run.deliveries.find(
+    ({ stacked_on: below, merged, rewind }) => !merged && !rewind && below.includes(delivery.id),
+  );
+  if (later) change.record(task, { kind: 'stack_outdated', branch: later.branch });
+}
+
+function discarded(change: Change, task: ActiveTask): void {
+  const { step } = task.work;
+  if (step.kind !== 'discard') return;
+  if (isFinalReview(task) && step.why === 'skipped') concludeFinalReview(change, task, null);
+  resetTask(task);
+  task.skipped = step.why === 'skipped' && !task.marked_done;
+  if (task.marked_done) task.phase = 'done';
+  if (step.why !== 'reviewed') change.record(task, { kind: 'discarded', why: step.why });
 }

@@ -1,18 +1,19 @@
 import { KliqueError } from '../../errors.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { type Change, update } from '../change.ts';
 import { adoptCommits } from '../delivery/branch-edits.ts';
-import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
+import { ancestorsOf, deliveryOf, deliveryWithId, findDelivery, labelOf, tasksOf } from '../delivery/deliveries.ts';
 import { dropMaintenance } from '../delivery/sync-and-fix.ts';
 import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
-import { findTask, isActive } from '../queries.ts';
+import { blockers, blockersInOrder } from '../parallel/waiting.ts';
+import { findTask, isActive, isLive, isOpen, nameOf } from '../queries.ts';
 import { blank } from '../schemas.ts';
 import { spent } from '../state/common.ts';
 import { type GitChange, type Run, runSchema } from '../state.ts';
 import { repeatStep } from '../task/steps.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
-import { limitToSection, limitToTask } from './scope.ts';
 
 /** The person starts, pauses and stops a run. */
 
@@ -56,9 +57,8 @@ export function resume(change: Change, request: RunRequest): void {
 export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
   const { run } = change;
   if (why === 'environment_lost') {
-    if (run.mode === 'stopped' || run.mode === 'finished') return;
-    run.mode = 'paused';
-    run.finishing = [];
+    if (!isLive(run)) return;
+    update(run, { mode: 'paused', finishing: [] });
     change.record(null, { kind: 'environment_lost' });
     return;
   }
@@ -73,9 +73,7 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
 
 export function stop(change: Change): void {
   const { run } = change;
-  if (run.mode === 'stopped' || run.mode === 'finished') {
-    throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
-  }
+  if (!isLive(run)) throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   change.record(null, { kind: 'stopped', had_started: run.confirmed || Boolean(run.errand?.back_to) });
   // Stopping maintenance does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
@@ -107,4 +105,39 @@ function adopt(change: Change, { found, branches = [] }: RunRequest): void {
   for (const { address, commit, isMerged } of found)
     if (!isMerged) deliveryOf(run, findTask(run, address)).tip = commit;
   for (const { id, ...branch } of branches) update(deliveryWithId(run, id), { ...branch, named: true });
+}
+
+/** `--task`. It refuses a task that cannot run yet. */
+function limitToTask(run: Run, address: string): void {
+  const task = findTask(run, address);
+  const before = blockersInOrder(run).get(task.key);
+  if (before) {
+    const blocker = blockers(run).get(task.key);
+    const problem = blocker
+      ? `is blocked by ${nameOf(blocker)}, which is not done`
+      : `cannot run alone before ${nameOf(before)}, since commits land in plan order`;
+    throw new KliqueError(`Task ${task.address} ${problem}.`, 'Run that one first, or leave out --task.');
+  }
+  if (task.stale) throw new KliqueError(`Task ${task.address} is no longer in the plan.`, '');
+  if (task.skipped) {
+    const cure = `Bring it back with: klique task reset ${task.address} --plan ${shellQuote(run.name)}`;
+    throw new KliqueError(`Task ${task.address} was skipped.`, cure);
+  }
+  const other = run.tasks.find((candidate) => candidate.work && candidate.key !== task.key);
+  if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --task to follow it.');
+  run.only = task.key;
+}
+
+/** `--pr`. It refuses a section that cannot run yet. */
+function limitToSection(run: Run, typed: string): void {
+  const delivery = findDelivery(run, typed);
+  if (delivery.section === null) throw new KliqueError(`${run.name} has no "## PR N:" sections.`, 'Leave out --pr.');
+  const blocker = ancestorsOf(run, delivery).find((other) => tasksOf(run, other).some(isOpen));
+  if (blocker) {
+    const cure = 'Run that one first. If it is done, set its status in tasks.json to "completed".';
+    throw new KliqueError(`${labelOf(delivery)} is blocked by ${blocker.section}, which is not done.`, cure);
+  }
+  const other = run.tasks.find((task) => task.work && task.delivery !== delivery.id);
+  if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --pr to follow it.');
+  run.only_pr = delivery.id;
 }

@@ -1,13 +1,16 @@
 import { type Change, update } from '../change.ts';
-import { confirmCommands } from '../consent/consent.ts';
+import { changedQuestion } from '../consent/changed.ts';
+import { approveCommands, commandsOfRun, unapproved } from '../consent/commands.ts';
 import { closeTask } from '../delivery/branch-edits.ts';
 import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
+import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { turnBefore } from '../parallel/ahead.ts';
-import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
+import { isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
+import { startQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';
-import type { ActiveTask, Delivery, Run } from '../state.ts';
+import type { ActiveTask, Asking, Delivery, Run } from '../state.ts';
 import { hasNewChecks } from '../task/checks.ts';
 import { carryOn, proceed, setStep } from '../task/steps.ts';
 import { budgetQuestion } from './budget.ts';
@@ -27,10 +30,6 @@ export function moveOn(change: Change): void {
   if (run.mode === 'paused') refreshQuestion(change);
 }
 
-function isLive({ mode }: Run): boolean {
-  return mode === 'running' || mode === 'paused';
-}
-
 /** What a job was made for may change while it waits, so one that cannot run now is worked out afresh when it can. */
 function awaitConsent(change: Change): void {
   const { run } = change;
@@ -39,6 +38,36 @@ function awaitConsent(change: Change): void {
   if (!run.job || run.job.question || wantedJob(run)) return;
   run.job = null;
   confirmCommands(change);
+}
+
+/** Keeps the start question true to what would run, and asks again when that is no longer what was agreed to. */
+function confirmCommands(change: Change): void {
+  const { run } = change;
+  const changed = changedQuestion(run);
+  if (!changed && run.question?.kind === 'changed') change.withdraw(null, 'change_undone');
+  const asking = changed ?? commandsQuestion(run);
+  if (!asking) {
+    run.question = null;
+  } else if (run.flags.yes && !changed) {
+    change.record(null, { kind: 'agreed', asking });
+    approveCommands(run);
+  } else {
+    change.ask(null, asking);
+  }
+}
+
+/** Returns null when the run would execute nothing that the person has yet to agree to. */
+function commandsQuestion(run: Run): Asking | null {
+  // What is about to be put back, such as an address, is nothing to ask about or agree to.
+  if (run.git_changes.length > 0 || !hasWorkLeft(run)) return null;
+  if (!run.confirmed && !run.errand?.back_to) return startQuestion(run);
+  const commands = unapproved(run, commandsOfRun(run));
+  return commands.length > 0 ? { kind: 'start', cause: { kind: 'new_commands', commands } } : null;
+}
+
+function hasWorkLeft(run: Run): boolean {
+  if ((run.job && run.job.kind !== 'record') || dueInMaintenance(run) || run.tasks.some(isActive)) return true;
+  return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
 }
 
 /** A task that the plan blocks, or a spent budget, is asked about only for as long as that is so. */

@@ -1,10 +1,13 @@
 import { KliqueError } from '../../errors.ts';
+import { slug } from '../../text/words.ts';
 import { type Change, update } from '../change.ts';
-import { type Allowed, hasAgentAtWork, withhold } from '../consent/withhold.ts';
-import { isClosedElsewhere } from '../delivery/deliveries.ts';
-import { inOrder, readDeliveries } from '../delivery/reconcile.ts';
-import type { OutlineTask, Reading } from '../events.ts';
+import { type Allowed, withhold } from '../consent/edits.ts';
+import { branchName, isClosedElsewhere } from '../delivery/deliveries.ts';
+import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
+import { hasAgentAtWork } from '../next.ts';
 import { isOpen } from '../queries.ts';
+import { blank } from '../schemas.ts';
+import { delivery as deliverySchema } from '../state/delivery.ts';
 import type { Delivery, Run, Task } from '../state.ts';
 import { insertExtra } from '../task/extra-tasks.ts';
 import { flagEdited, followEdit } from '../task/plan-edits.ts';
@@ -41,10 +44,8 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
 /** Sections are known by their numbers, so one that has commits cannot hand its number to another. */
 export function requireSameSections(run: Run, reading: Pick<Reading, 'tasks' | 'deliveries'>): void {
   const ids = deliveryIdsOf(reading);
-  const matches = matchTasks(
-    run.tasks.filter(({ extra }) => !extra),
-    reading.tasks,
-  );
+  const known = run.tasks.filter(({ extra }) => !extra);
+  const matches = matchTasks(known, reading.tasks);
   for (const { id, branch } of run.deliveries.filter(({ section }) => section !== null)) {
     const places = ids.filter((_, index) => matches[index]?.commit && matches[index].delivery === id);
     if (places.length === 0 || places.includes(id) || !ids.includes(id)) continue;
@@ -80,10 +81,8 @@ export function mergeTasks(
   });
   for (const task of all.filter(({ extra }) => extra)) insertExtra(current, task);
   const kept = new Set(matches);
-  return [
-    ...current,
-    ...known.filter((task) => !kept.has(task)).map((task) => update(task, { stale: true, moves_to: null })),
-  ];
+  const lost = known.filter((task) => !kept.has(task));
+  return [...current, ...lost.map((task) => update(task, { stale: true, moves_to: null }))];
 }
 
 /** Each task's delivery. One outside any PR section joins the one before. */
@@ -93,4 +92,41 @@ export function deliveryIdsOf({ tasks, deliveries }: Pick<Reading, 'tasks' | 'de
     id = section ?? id;
     return id;
   });
+}
+
+function readDeliveries(run: Run, outline: readonly OutlineDelivery[]): Delivery[] {
+  return outline.map(({ tracked, ...facts }, index) => {
+    const known = run.deliveries.find(({ id }) => id === facts.id);
+    const chained = { blocked_by: outline.slice(Math.max(0, index - 1), index).map(({ id }) => id) };
+    const read = tracked && { ...tracked, is_tracked: true };
+    if (known) return update(known, { ...facts, ...(!known.is_tracked && chained), ...read });
+    const branch = branchName(run.topic, run.flags, facts, outline.length);
+    const name = `${slug(branch.replace(/^klique\//, ''), 'work').slice(0, 40)}-${slug(facts.id, 'x')}`;
+    return {
+      ...blank(deliverySchema),
+      marked: 'pending',
+      ...facts,
+      branch,
+      worktree: `${run.worktrees}/${name}`,
+      ...chained,
+      ...read,
+      // The start question names the one branch of a plan that has no sections.
+      ...(facts.section === null && { named: true, base: { ...run.base } }),
+    };
+  });
+}
+
+/** Keeps the given order, except that each delivery comes after those that block it. */
+function inOrder(deliveries: readonly Delivery[]): Delivery[] {
+  const waiting = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
+  const ordered: Delivery[] = [];
+  while (waiting.size > 0) {
+    const all = [...waiting.values()];
+    // tasks.json has no cycle, but what is remembered of an older one may make one with it.
+    const ready = all.find(({ blocked_by: ids }) => !ids.some((id) => waiting.has(id))) ?? all[0];
+    if (!ready) break;
+    waiting.delete(ready.id);
+    ordered.push(ready);
+  }
+  return ordered;
 }

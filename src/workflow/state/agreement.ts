@@ -33,7 +33,6 @@ export const withheldEdit = z.object({
   commands: texts,
   is_declined: z.boolean(),
 });
-export type WithheldEdit = z.infer<typeof withheldEdit>;
 
 /** A git setting, a hook or a delivery's branch that changed while an agent or a check was at work. */
 export const gitChange = z.object({

@@ -4,7 +4,6 @@ import * as z from 'zod';
 z.config({ jitless: true });
 
 export const STAGES = ['planned', 'implementing', 'verifying', 'spec_review', 'quality_review', 'done'] as const;
-export type Stage = (typeof STAGES)[number];
 
 export const text = z.string();
 export const texts = z.array(text);

@@ -1,10 +1,10 @@
 import { paragraphs } from '../../text/words.ts';
 import { type Change, update } from '../change.ts';
 import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
-import type { JobResult } from '../events.ts';
+import type { ResultOf } from '../events.ts';
 import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
-import { addCommentFix } from './extra-tasks.ts';
+import { addFix } from './extra-tasks.ts';
 
 /** A deferred gate: the task is committed and the run goes on, and the person answers later. */
 
@@ -39,7 +39,7 @@ export function reopen(change: Change, task: Task): void {
   change.record(task, { kind: 'reopened' });
 }
 
-export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobResult & { kind: 'rewound' }): void {
+export function rewound(change: Change, delivery: Delivery, { tip, keys }: ResultOf<'rewound'>): void {
   const { run } = change;
   // A task that has left the plan still has its commit on this branch.
   const tasks = run.tasks.filter((task) => task.delivery === delivery.id);
@@ -54,7 +54,8 @@ export function rewound(change: Change, delivery: Delivery, { tip, keys }: JobRe
   delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
   for (const task of tasks.filter(({ comment, commit }) => comment !== null && commit)) {
     change.record(task, { kind: 'not_amended', branch: delivery.branch });
-    addCommentFix(change, delivery, task);
+    const assignment = { kind: 'fix', feedback: null, note: task.comment } as const;
+    addFix(change, delivery, `Address your comment on task ${task.address}`, { kind: 'findings', assignment });
     task.comment = null;
   }
 }
@@ -79,9 +80,4 @@ function standsOn(run: Run, delivery: Delivery): Delivery[] {
 export function awaitsApproval(run: Run, delivery: Delivery): boolean {
   const ids = [delivery, ...standsOn(run, delivery)].flatMap(({ id, merged }) => (merged ? [] : id));
   return run.tasks.some((task) => task.approval && ids.includes(task.delivery));
-}
-
-/** Drops what refers to the old commit of a task that will be built afresh, or not at all. */
-export function forgetCommit(task: Task): void {
-  update(task, { approval: null, comment: null, carried: null });
 }

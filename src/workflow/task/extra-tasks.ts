@@ -1,11 +1,12 @@
 import type { Change } from '../change.ts';
 import { deliveryOf, labelOf, tasksOf } from '../delivery/deliveries.ts';
-import type { ActiveTask, Assignment, Delivery, Feedback, FreshFailure, Task } from '../state.ts';
+import type { ActiveTask, Assignment, Delivery, Feedback, Task } from '../state.ts';
 import { newTask } from './unstarted.ts';
 
 /** Tasks that are not in the plan. They go through the same steps as any other, so they are as safe to interrupt. */
 
 type Extra = NonNullable<Task['extra']>;
+type FixExtra = Extra & { assignment: Assignment };
 
 /** A final review has only a reviewer, makes no commit, and leaves the task list when it is over. */
 export function addFinalReview(change: Change, delivery: Delivery): Task {
@@ -22,27 +23,11 @@ export function concludeFinalReview(change: Change, task: ActiveTask, feedback: 
   delivery.final_review = { verdict, issues: [...issues], notes: [...notes] };
   if (!feedback) return;
   const assignment: Assignment = { kind: 'findings', issues: [...issues], notes: amendments.map(({ text }) => text) };
-  addFixing(change, delivery, `Address the final review of ${labelOf(delivery)}`, { kind: 'findings', assignment });
-}
-
-export function addFix(change: Change, delivery: Delivery, feedback: string | null, note: string | null): void {
-  const assignment = { kind: 'fix', feedback, note } as const;
-  addFixing(change, delivery, `Address feedback on ${labelOf(delivery)}`, { kind: 'fix', assignment });
-}
-
-/** Acts on the person's comment where the task's own commit can no longer be amended. */
-export function addCommentFix(change: Change, delivery: Delivery, { address, comment }: Task): void {
-  const assignment = { kind: 'fix', feedback: null, note: comment } as const;
-  addFixing(change, delivery, `Address your comment on task ${address}`, { kind: 'findings', assignment });
-}
-
-export function addFreshFix(change: Change, delivery: Delivery, failure: FreshFailure): void {
-  const extra = { kind: 'findings', from: 'fresh_check', assignment: { kind: 'fresh_check', ...failure } } as const;
-  addFixing(change, delivery, `Make ${labelOf(delivery)} pass in a fresh clone`, extra);
+  addFix(change, delivery, `Address the final review of ${labelOf(delivery)}`, { kind: 'findings', assignment });
 }
 
 /** The new task inherits the checks of the delivery's tasks, so that it cannot break their work. */
-function addFixing(change: Change, delivery: Delivery, title: string, extra: Extra & { assignment: Assignment }): void {
+export function addFix(change: Change, delivery: Delivery, title: string, extra: FixExtra): void {
   const { run } = change;
   const id = `F${run.tasks.filter((task) => task.extra && task.extra.kind !== 'final_review').length + 1}`;
   const built = tasksOf(run, delivery).filter((task) => task.commit && !task.extra && !task.ends_red);

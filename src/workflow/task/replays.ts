@@ -1,13 +1,13 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import type { Result } from '../events.ts';
+import type { ResultOf } from '../events.ts';
 import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
-import { amend, override, sendBack } from './by-hand.ts';
+import { amend, override, sendBack } from './moves.ts';
 import { isForced } from './overrides.ts';
 import { carryOn, land, reject, reopenReviews, verify } from './steps.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
-export function replayed(change: Change, task: ActiveTask, result: Result & { kind: 'replayed' }): void {
+export function replayed(change: Change, task: ActiveTask, result: ResultOf<'replayed'>): void {
   const { run } = change;
   const { work, carried, comment } = task;
   const { base, from, tree, outcome, conflicts } = result;

@@ -2,12 +2,11 @@ import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { newerBase, turnBefore } from '../parallel/ahead.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
-import { fixLimitQuestion, gateQuestion } from '../questions/task.ts';
+import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
-import { chooseAgent } from './agent-choice.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
-import { reviewersOf, STAGE_OF_ROLE } from './roles.ts';
+import { chooseAgent, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
 
@@ -72,7 +71,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
     waitFor(change, task, feedback);
   } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
-    waitFor(change, task, fixLimitQuestion(task, feedback));
+    waitFor(change, task, { kind: 'fix_limit', rounds: work.fix_rounds, feedback });
   } else {
     work.fix_rounds++;
     implement(change, task, feedback);
@@ -147,14 +146,13 @@ export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedb
 
 export function startAgent(change: Change, task: ActiveTask, role: Role, restart: Restart | null = null): void {
   task.phase = STAGE_OF_ROLE[role];
-  const conversation = role === 'implementer' ? task.work.session : null;
   setStep(change, task, {
     kind: 'agent',
     role,
     seat: role === 'implementer' ? task.work.seat : 'own',
     wait: null,
     restart,
-    session: conversation,
+    session: role === 'implementer' ? task.work.session : null,
     reminders: 0,
     has_tampered: false,
     held: false,

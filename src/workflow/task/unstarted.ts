@@ -21,3 +21,9 @@ export function backToPlanned(task: Task): void {
     overrides: [],
   });
 }
+
+/** Also drops what refers to the old commit of a task that will be built afresh, or not at all. */
+export function resetTask(task: Task): void {
+  backToPlanned(task);
+  update(task, { approval: null, comment: null, carried: null });
+}
