@@ -1,4 +1,5 @@
 import type { Plan, Task as PlanTask } from '../plan/model.ts';
+import { blankTask } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs } from '../text/words.ts';
 import { describeAssignment } from '../wording/terms.ts';
@@ -16,26 +17,9 @@ const MESSAGES = {
 /** A task that is not in the plan, in the shape of one that is. */
 export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
   const { id, address, title, checks, extra } = task;
-  return {
-    id,
-    address,
-    title,
-    checks,
-    text: extra?.assignment ? describeAssignment(extra.assignment) : wholeDelivery(run, task, plan),
-    commitMessage: MESSAGES[extra?.from ?? (extra?.kind === 'fix' ? 'fix' : 'findings')],
-    line: 0,
-    group: null,
-    done: false,
-    hold: null,
-    endsRed: false,
-    dependsOn: [],
-    files: [],
-    steps: [],
-    leftOut: [],
-    outward: [],
-    refersTo: [],
-    acceptance: [],
-  };
+  const text = extra?.assignment ? describeAssignment(extra.assignment) : wholeDelivery(run, task, plan);
+  const commitMessage = MESSAGES[extra?.from ?? (extra?.kind === 'fix' ? 'fix' : 'findings')];
+  return { ...blankTask({ id, address, title, text, line: 0, group: null, done: false }), checks, commitMessage };
 }
 
 function wholeDelivery(run: Run, review: Task, plan: Plan): string {

@@ -58,7 +58,7 @@ export interface Task {
   /** Shell commands that are safe to run from the worktree's root and judge by exit status. */
   checks: string[];
   /** Commands of the task that did not become checks. */
-  leftOut: LeftOutCommand[];
+  leftOut: { command: string; reason: string }[];
   /** The plan means the task to end with failing tests. */
   endsRed: boolean;
   /** Commands that push, merge or publish. */
@@ -78,6 +78,26 @@ export interface Task {
   /** The checkboxes that record this task's progress, in a plan whose format is `checklist`. */
   boxes?: BoxRef[];
 }
+
+/** A task that has only what is known before its body is read. */
+export function blankTask(head: TaskHead & Pick<Task, 'address'>): Task {
+  return {
+    ...head,
+    hold: null,
+    dependsOn: [],
+    files: [],
+    steps: [],
+    checks: [],
+    leftOut: [],
+    endsRed: false,
+    outward: [],
+    refersTo: [],
+    acceptance: [],
+    commitMessage: null,
+  };
+}
+
+export type TaskHead = Pick<Task, 'id' | 'title' | 'line' | 'group' | 'done' | 'text'>;
 
 export type ReviewKind = 'spec' | 'quality' | 'combined';
 
@@ -107,11 +127,6 @@ export interface Step {
   title: string;
   command: string | null;
   expected: string | null;
-}
-
-interface LeftOutCommand {
-  command: string;
-  reason: string;
 }
 
 export interface Warning {

@@ -55,8 +55,12 @@ export class TaskIndex<T extends Pick<Task, 'id' | 'line' | 'group'>> {
     return [...new Set([...new Set(lists)].slice(0, MAX_LISTS).flatMap((list) => idsIn(list, this.byId)))];
   }
 
+  /** Where numbering restarts, an id means the task in the same group, else the latest one before. */
   find(id: string, from: Pick<Task, 'line' | 'group'>): T | undefined {
-    return nearest(this.byId.get(id) ?? [], from);
+    const namesakes = this.byId.get(id) ?? [];
+    const at = firstFrom(namesakes, from.line, ({ line }) => line);
+    const [before, after] = [namesakes[at - 1], namesakes[at]];
+    return after?.group === from.group && before?.group !== from.group ? after : (before ?? after);
   }
 }
 
@@ -77,14 +81,4 @@ function idsIn(list: string, known: ReadonlyMap<string, unknown>): string[] {
       ? Array.from({ length }, (_, step) => prefix + String(Number(from) + step).padStart(from.length, '0'))
       : item.split(/[–-]/);
   });
-}
-
-/** Where numbering restarts, an id means the task in the same group, else the latest one before. */
-function nearest<T extends Pick<Task, 'line' | 'group'>>(
-  namesakes: readonly T[],
-  task: Pick<Task, 'line' | 'group'>,
-): T | undefined {
-  const at = firstFrom(namesakes, task.line, ({ line }) => line);
-  const [before, after] = [namesakes[at - 1], namesakes[at]];
-  return after?.group === task.group && before?.group !== task.group ? after : (before ?? after);
 }

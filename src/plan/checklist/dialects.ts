@@ -85,10 +85,8 @@ function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): bo
     counted = Math.max(counted, end);
   }
   const share = inItems / lines.reduce((count, line) => count + Number(isProse(line)), 0);
-  const isUnder = (pattern: RegExp) =>
-    [...new Set(items.map(({ section }) => section))].some((section) =>
-      headingsOver(section).some((name) => pattern.test(name)),
-    );
+  const headings = [...new Set(items.map(({ section }) => section))].flatMap(headingsOver);
+  const isUnder = (pattern: RegExp) => headings.some((name) => pattern.test(name));
   if (PLAN_TITLE.test(title)) return share >= SPARSE || isUnder(WORK) || isUnder(MAYBE_WORK);
   if (DESIGN_TITLE.test(title)) return share >= (isUnder(WORK) ? SPARSE : DENSE) && !isUnder(/^next steps/);
   return share >= DENSE || isUnder(WORK) || (share >= SPARSE && (isUnder(MAYBE_WORK) || items.every(({ id }) => id)));

@@ -65,7 +65,9 @@ export function arrange(
   for (const { holder, pr, box } of items) {
     for (const one of [pr, holder]) if (one && !holders.has(one)) holders.set(one, groupOf(one, box, lines));
   }
-  numberGroups([...holders.values()]);
+  const groups = [...holders.values()];
+  const groupIds = withNumbers(groups.map(({ id }) => id));
+  for (const [index, group] of groups.entries()) group.id = groupIds[index] ?? '';
   return { items, holders, warnings: strayWarnings(boxes, items, parents) };
 }
 
@@ -103,9 +105,8 @@ function prOver(section: Section | null): Section | null {
 /** An item's group is its outermost heading below those that all items share. */
 function sectionHolders(items: readonly Box[]): (box: Box) => Section | null {
   const chainOf = (section: Section | null): Section[] => (section ? [...chainOf(section.parent), section] : []);
-  const chains = new Map(
-    [...new Set(items.map(({ section }) => section))].map((section) => [section, chainOf(section)]),
-  );
+  const sections = new Set(items.map(({ section }) => section));
+  const chains = new Map([...sections].map((section) => [section, chainOf(section)]));
   const all = [...chains.values()];
   const shared = (all[0] ?? []).filter((section, depth) => all.every((chain) => chain[depth] === section));
   const isNumbered = ({ text }: Section) => /^\d/.test(text) || groupHeadingOf(text) !== null;
@@ -122,18 +123,17 @@ function sectionHolders(items: readonly Box[]): (box: Box) => Section | null {
 function idsOf(boxes: readonly Box[], holderOf: (box: Box) => Holder | null): string[] {
   const taken = new Set(boxes.map(({ id }) => id));
   const counts = new Map<Holder, number>();
-  return withNumbers(
-    boxes.map((box) => {
-      const holder = holderOf(box);
-      const number = holder && 'level' in holder && /^\d{1,3}(?=[.)] )/.exec(holder.text)?.[0];
-      if (box.id || !holder || !number) return box.id;
-      let place = counts.get(holder) ?? 0;
-      while (taken.has(`${number}.${++place}`));
-      counts.set(holder, place);
-      taken.add(`${number}.${place}`);
-      return `${number}.${place}`;
-    }),
-  );
+  const ids = boxes.map((box) => {
+    const holder = holderOf(box);
+    const number = holder && 'level' in holder && /^\d{1,3}(?=[.)] )/.exec(holder.text)?.[0];
+    if (box.id || !holder || !number) return box.id;
+    let place = counts.get(holder) ?? 0;
+    while (taken.has(`${number}.${++place}`));
+    counts.set(holder, place);
+    taken.add(`${number}.${place}`);
+    return `${number}.${place}`;
+  });
+  return withNumbers(ids);
 }
 
 function groupOf(holder: Holder, first: Box, lines: readonly Line[]): Group {
@@ -152,19 +152,13 @@ function groupOf(holder: Holder, first: Box, lines: readonly Line[]): Group {
   return { ...named, line, prTitle: (prLine && openPrTitleOf(prLine.text)) || null, preamble };
 }
 
-function numberGroups(groups: Group[]): void {
-  const ids = withNumbers(groups.map(({ id }) => id));
-  for (const [index, group] of groups.entries()) group.id = ids[index] ?? '';
-}
-
 /** Warns of each open box that stands among the items and is not one, which would otherwise be skipped in silence. */
 function strayWarnings(boxes: readonly Box[], items: readonly Item[], parents: ReadonlySet<Box>): Warning[] {
   const sections = new Set(items.map(({ box }) => box.section));
   const known = new Set([...items.flatMap((item) => item.boxes), ...[...parents].flatMap(withDescendants)]);
   const message = 'This checkbox has no id like the others, so it is not read as a task.';
+  const cure = 'Give it an id, or indent it under the item that it belongs to.';
   return boxes
     .filter((box) => !box.ticked && !box.parent && !known.has(box) && sections.has(box.section) && !isCondition(box))
-    .map(({ line }) =>
-      warningAt(line.number, message, 'Give it an id, or indent it under the item that it belongs to.'),
-    );
+    .map(({ line }) => warningAt(line.number, message, cure));
 }

@@ -6,7 +6,6 @@ type Verdict = { command: string } | { reason: string };
 
 const MAX_COMMAND_CHARS = 2000;
 const MAX_FOLDER_CHARS = 200;
-const NOT_A_RUNNER = 'not a known test or build runner';
 
 const HARMLESS_VARIABLE =
   /^(?:CI|TZ|LANG|LC_ALL|NO_COLOR|FORCE_COLOR|CGO_ENABLED|GOOS|GOARCH|GOWORK|GOTOOLCHAIN|PYTHONPATH|RUST_BACKTRACE|RUST_LOG|RUSTDOCFLAGS)=|^(?:NODE|RAILS|MIX|APP)_ENV=test$/;
@@ -68,31 +67,14 @@ export function startingAt({ home, folder, isRooted }: Position, command: string
 }
 
 /** The position after a `cd`. Null when it leaves the worktree. */
-export function positionAfter(part: SimpleCommand, from: Position, repoName: string | undefined): Position | null {
-  const folder = folderAfter(part, from.folder, repoName);
-  return folder === null ? null : { ...from, folder, isRooted: from.isRooted || isAbsolute(part.words[1] ?? '') };
-}
-
-export function wayUp(folder: string): string {
-  return '../'.repeat(depthOf(folder));
-}
-
-/** Whether any part runs tests or a build, whatever else the statement does. */
-export function holdsRunner({ text, parts }: Statement): boolean {
-  return (
-    text.length <= MAX_COMMAND_CHARS && parts.some(({ words }) => isRunner(words.filter((word) => !/^\w+=/.test(word))))
-  );
-}
-
-/** Where a `cd` leads, as a path below the worktree's root; null when it leaves the worktree. */
-function folderAfter({ words, syntax }: SimpleCommand, from: string, repoName: string | undefined): string | null {
+export function positionAfter({ words, syntax }: SimpleCommand, from: Position, repoName?: string): Position | null {
   const [, target, ...extra] = words;
   if (!target || syntax || extra.length > 0 || /^-|[*?{[\n]|path\/to\//.test(target.replace(/^\/path\/to/, '')))
     return null;
-  let path = `${from}/${target}`.split('/');
+  let path = `${from.folder}/${target}`.split('/');
   if (isAbsolute(target)) {
     const root = repoName ? path.lastIndexOf(repoName) : -1;
-    if (root < from.split('/').length) return null;
+    if (root < from.folder.split('/').length) return null;
     path = path.slice(root + 1);
     // Another worktree of the repository is the repository too.
     if (/^\.?worktrees$/.test(path[0] ?? '')) path = path.slice(2);
@@ -103,7 +85,17 @@ function folderAfter({ words, syntax }: SimpleCommand, from: string, repoName: s
     if (name !== '..' && name !== '.' && name !== '') folders.push(name);
   }
   const folder = folders.join('/');
-  return folder.length <= MAX_FOLDER_CHARS ? folder : null;
+  return folder.length <= MAX_FOLDER_CHARS ? { ...from, folder, isRooted: from.isRooted || isAbsolute(target) } : null;
+}
+
+export function wayUp(folder: string): string {
+  return '../'.repeat(depthOf(folder));
+}
+
+/** Whether any part runs tests or a build, whatever else the statement does. */
+export function holdsRunner({ text, parts }: Statement): boolean {
+  if (text.length > MAX_COMMAND_CHARS) return false;
+  return parts.some(({ words }) => isRunner(words.filter((word) => !/^\w+=/.test(word))));
 }
 
 /** `| tail` and `| head` only shorten the output, and would hide the exit status. */
@@ -124,7 +116,7 @@ function syntaxProblem({ text, syntax }: SimpleCommand, operator: string): strin
 function commandProblem({ words, text }: SimpleCommand, folder: string): string | null {
   const program = words.findIndex((word) => !HARMLESS_VARIABLE.test(word));
   if (/^\w+=/.test(words[program] ?? '')) return 'sets an environment variable';
-  if (!isRunner(words.slice(program))) return NOT_A_RUNNER;
+  if (!isRunner(words.slice(program))) return 'not a known test or build runner';
   const unquoted = text.replace(/"[^"]*"|'[^']*'/g, '');
   if (/ (?:and|then|or|to|the|should|from|—|→|->) /.test(unquoted)) return 'reads as prose, not as a command';
   const stepsUp = (word: string) => word.split(/[/=]/).filter((name) => name === '..').length;

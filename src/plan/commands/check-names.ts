@@ -5,15 +5,14 @@ const UNSAFE_WORD =
 
 /** True of `test:unit`, `lint-go` and `compileKotlin`, but not of `test:watch` or `build-and-deploy`. */
 export function isCheckName(name: string): boolean {
-  const words = wordsOf(name);
-  return words.some((word) => CHECK_WORD.test(word)) && !words.some((word) => UNSAFE_WORD.test(word));
+  return wordsOf(name).some((word) => CHECK_WORD.test(word)) && !isUnsafeName(name);
 }
 
 export function isCheckScript(path: string): boolean {
-  const words = wordsOf(path.slice(path.lastIndexOf('/') + 1));
   if (/\.(?:test|spec)\.\w+$/.test(path)) return true;
-  const named = words.some((word) => /^(?:tests?|checks?|verify|validate|lint)$/.test(word));
-  return (named || /(?:^|\/)tests?\/run\b[^/]{0,20}$/.test(path)) && !words.some((word) => UNSAFE_WORD.test(word));
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  const named = wordsOf(name).some((word) => /^(?:tests?|checks?|verify|validate|lint)$/.test(word));
+  return (named || /(?:^|\/)tests?\/run\b[^/]{0,20}$/.test(path)) && !isUnsafeName(name);
 }
 
 export function isUnsafeName(name: string): boolean {

@@ -6,6 +6,17 @@ import type { ShellBudget } from './shell-budget.ts';
 const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'shell-session', 'terminal']);
 const MAY_COMMIT_OR_PUBLISH = /\b(?:git|gh|glab|tea|publish|release|deploy|push|upload|apply|prod)\b/;
 
+const PUBLISHING = [
+  /^(?:gh|glab|tea) (?:pr|mr|pulls?|release|repo|issue|gist) (?:create|merge|edit|close|delete|upload|ready|comment)\b/,
+  /^gh (?:workflow run|secret set|api .*(?:-X|--method) ?(?:POST|PUT|PATCH|DELETE))\b/,
+  /^(?:npm|pnpm|yarn|bun|cargo|poetry|uv|deno|jsr|vsce|changeset|lerna|flit|hatch)(?: run| npm| -r)? (?:publish|release|deploy)\b/,
+  /^(?:docker|podman|helm|gem|dotnet nuget) push\b/,
+  /^(?:python3? -m )?twine upload\b/,
+  /^(?:make|just|mvn|\.\/mvnw|gradle|\.\/gradlew)(?: \S+)* (?:publish|release|deploy|push)\b/,
+  /^(?:wrangler|fly|flyctl|firebase|netlify|vercel|serverless|cdk|gcloud \w+) (?:deploy|publish|--prod)\b/,
+  /^(?:mix hex\.publish|goreleaser release|terraform apply|kubectl apply)\b/,
+];
+
 /** A fence with no language counts, unless it holds fences or markdown of its own, which makes it an example. */
 export function isShell({ language, code }: CodeBlock): boolean {
   if (language !== '') return SHELLS.has(language);
@@ -37,4 +48,17 @@ function inlineScripts({ text, label }: Line): string[] {
   if (/^(?:\$ )?(?:git|gh) /.test(bare)) return [bare];
   const spans = codeSpans(text).map(({ code }) => code);
   return spans.length === 0 && label?.name === 'run' ? [bare] : spans;
+}
+
+/** The commands that push, merge, publish or open a pull request. */
+export function publishingCommands(commands: readonly SimpleCommand[]): string[] {
+  return [...new Set(commands.filter(publishes).map(({ text }) => text))];
+}
+
+function publishes(command: SimpleCommand): boolean {
+  const git = gitArguments(command);
+  if (git) return git[0] === 'push' || git[0] === 'merge';
+  const words = command.words.filter((word) => !/^(?:\w+=|(?:sudo|npx|bunx|--yes)$)/.test(word));
+  const start = words.slice(0, 12).join(' ');
+  return PUBLISHING.some((pattern) => pattern.test(start));
 }

@@ -1,13 +1,26 @@
 import type { Box } from '../checklist/boxes.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
-import { type Line, textOf } from '../markdown/lines.ts';
+import { between, type Heading, type Line, textOf } from '../markdown/lines.ts';
+import { type Group, warningAt } from '../model.ts';
 import { CONDITIONS, passagesOf } from '../task/steps.ts';
-import type { TaskHeading } from './headings.ts';
-import { findOutline } from './outline.ts';
+import { groupHeadingOf, isOpenPrLine, openPrTitleOf, type TaskHeading } from './headings.ts';
 import type { Layout, RawTask } from './raw-task.ts';
 
 const DONE_STATUS =
   /^(?:[✅✓✔]\uFE0F? ?|\[x\] ?|[*`]){0,3}(?:done|completed?|已完成|完了|완료)[*`.]{0,3}(?: ?[✅✓✔]\uFE0F?)?(?: ?\([\d -]{1,30}\))?$/i;
+
+/** Where the tasks and groups of a document are. What is inside a task is read later. */
+interface Outline extends Pick<Layout, 'groups' | 'warnings'> {
+  sections: TaskSection[];
+}
+
+type TaskSection = TaskHeading & Pick<RawTask, 'line' | 'group' | 'lines'>;
+
+/** A heading that becomes a group once a task turns up under it. */
+interface Candidate extends Omit<Group, 'preamble'> {
+  level: number;
+  index: number | null;
+}
 
 /** Makes a task of each task heading. */
 export function headingLayout(
@@ -64,10 +77,69 @@ function isAllTicked(boxes: readonly Box[], steps: readonly Line[]): boolean {
 
 /** Only a bold "Status" is the task's own. A plain "Status: done" is more likely output, or a value to be set. */
 function saysDone({ label, text }: Line): boolean {
-  return (
-    label !== null &&
-    /^(?:status|状态|狀態)(?: \(.*\))?$/.test(label.name) &&
-    /^(?:- )?\*\*/.test(text) &&
-    DONE_STATUS.test(label.rest)
-  );
+  if (!label || !/^(?:status|状态|狀態)(?: \(.*\))?$/.test(label.name)) return false;
+  return /^(?:- )?\*\*/.test(text) && DONE_STATUS.test(label.rest);
+}
+
+function findOutline(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, TaskHeading>): Outline {
+  const outline: Outline = { groups: [], sections: [], warnings: [] };
+  const candidates: Candidate[] = [];
+  let open: Candidate[] = [];
+  let current: { section: TaskSection; level: number } | null = null;
+  let latestPr: Candidate | undefined;
+  for (const line of lines) {
+    const { heading } = line;
+    const task = heading && taskHeadings.get(line);
+    const prTitle = line.fenced ? null : openPrTitleOf(line.text);
+    if (prTitle !== null) {
+      const owner = latestPr ?? open.at(-1);
+      if (owner) owner.prTitle = prTitle || null;
+      continue;
+    }
+    if (heading && task) {
+      const owner = ownerOf(open, heading);
+      if (owner && owner.index === null) owner.index = outline.groups.push(groupOf(owner, lines, line)) - 1;
+      const section = { ...task, line: line.number, group: owner?.index ?? null, lines: [] };
+      current = { section, level: heading.level };
+      outline.sections.push(current.section);
+    } else if (heading) {
+      if (current && heading.level <= current.level) current = null;
+      const group = current ? null : groupHeadingOf(heading.text);
+      open = open.filter(({ level }) => level < heading.level);
+      if (group) {
+        const candidate = { ...group, line: line.number, level: heading.level, index: null, prTitle: null };
+        open.push(candidate);
+        candidates.push(candidate);
+        if (group.kind === 'pr') latestPr = candidate;
+      }
+    }
+    current?.section.lines.push(line);
+  }
+  settleGroups(candidates, outline);
+  return outline;
+}
+
+/** A PR section wins over the groups inside it, because it decides the task's branch. */
+function ownerOf(open: Candidate[], task: Heading): Candidate | undefined {
+  const owners = open.filter(({ kind, level }) => (kind === 'step' ? level < task.level : level <= task.level));
+  return owners.findLast(({ kind }) => kind === 'pr') ?? owners.at(-1);
+}
+
+function groupOf({ kind, id, title, line }: Candidate, lines: readonly Line[], firstTask: Line): Group {
+  const preamble = between(lines, line + 1, firstTask.number - 1).filter((it) => !isOpenPrLine(it));
+  return { kind, id, title, line, prTitle: null, preamble: textOf(preamble) };
+}
+
+function settleGroups(candidates: Candidate[], { groups, warnings }: Outline): void {
+  const shapeOf = ({ kind, level }: Candidate) => `${level} ${kind}`;
+  const shapesInUse = new Set(candidates.filter(({ index }) => index !== null).map(shapeOf));
+  for (const candidate of candidates) {
+    const group = candidate.index === null ? undefined : groups[candidate.index];
+    if (group) group.prTitle = candidate.prTitle;
+    else if (shapesInUse.has(shapeOf(candidate))) {
+      const message = 'This section has no tasks, so nothing in it will be built.';
+      const cure = 'Put its work under a heading such as "### Task 1: Title", or remove it.';
+      warnings.push(warningAt(candidate.line, message, cure, candidate.kind === 'pr'));
+    }
+  }
 }

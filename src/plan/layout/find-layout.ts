@@ -16,11 +16,8 @@ export function findLayout(lines: readonly Line[], options: ReadOptions): Layout
     headings.size === 0 || boxesAreThePlan(boxes, [...headings.keys()]) ? checklistOf(boxes, lines) : null;
   if (!checklist) return { ...headingLayout(lines, headings, boxes), boxes };
   const arrangement = arrange(checklist, boxes, lines, options);
-  const layout =
-    options.unit === 'group'
-      ? groupLayout(arrangement, checklist.hasLargeItems, lines)
-      : itemLayout(arrangement, lines);
-  return { ...layout, boxes };
+  if (options.unit === 'group') return { ...groupLayout(arrangement, checklist.hasLargeItems, lines), boxes };
+  return { ...itemLayout(arrangement, lines), boxes };
 }
 
 /** Whether the boxes are the plan, and the headings only notes on a few of them, or the names of their sections. */

@@ -1,17 +1,10 @@
+import { itemText } from '../markdown/inline.ts';
 import type { Heading, Line } from '../markdown/lines.ts';
+import type { Group, Task } from '../model.ts';
 import * as words from '../vocabulary.ts';
 
-export interface TaskHeading {
-  id: string;
-  title: string;
-  done: boolean;
-}
-
-export interface GroupHeading {
-  kind: string;
-  id: string;
-  title: string;
-}
+export type TaskHeading = Pick<Task, 'id' | 'title' | 'done'>;
+export type GroupHeading = Pick<Group, 'kind' | 'id' | 'title'>;
 
 export const ID = '[A-Za-z0-9]{1,12}(?:[.+–-][A-Za-z0-9]{1,12}){0,5}';
 /** An id that needs no word before it, such as `T001` or `TASK-12`. */
@@ -41,6 +34,12 @@ const DONE_MARKS = [
   /(?:[—–]| -|\*\*) ?(?:DONE|COMPLETED?)(?:\*\*)?(?: ?\([^()]{0,40}\))?$/,
   /(?:[—–]| -) (?:done|completed?)$|[(（【[](?:已完成|完了|완료|erledigt)[)）】\]]/i,
 ];
+
+const STEP_HEADING = new RegExp(
+  `^(\\*\\*)?${words.STEP}[ \\t]?(\\d{1,6})(?:\\.\\d{1,3}|[a-z])?(?: ?[(（][^()（）]{1,60}[)）])?(\\*\\*)? ?(?:[:：—–]|[.-](?= |\\*))`,
+  'i',
+);
+const NAMES_STEP = new RegExp(`${words.STEP}[ \\t]?\\d`, 'i');
 
 /** The headings that start tasks. A weaker form counts only in a plan that has none of a stronger one. */
 export function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading> {
@@ -130,7 +129,10 @@ export function openPrTitleOf(text: string): string | null {
 }
 
 function asTask(heading: GroupHeading | null, text: string): TaskHeading | null {
-  return heading && { id: heading.id, title: heading.title, done: isMarkedDone(text, heading.title) };
+  if (!heading) return null;
+  const { id, title } = heading;
+  const isStruck = /^(?:\*\*)?~~/.test(text) || /^~~[^~]+~~(?:$| ?[—–(-])/.test(title);
+  return { id, title, done: isStruck || DONE_MARKS.some((mark) => mark.test(text)) };
 }
 
 function numberedHeading(text: string, pattern: RegExp, spaceWillDo = false): GroupHeading | null {
@@ -160,12 +162,24 @@ function undecorated(text: string): string {
   return plain.replace(/^([^:：０-９]{0,12})([０-９][０-９．]{0,9})/, (_, word, id) => word + id.normalize('NFKC'));
 }
 
-function isMarkedDone(text: string, title: string): boolean {
-  const struck = /^(?:\*\*)?~~/.test(text) || /^~~[^~]+~~(?:$| ?[—–(-])/.test(title);
-  return struck || DONE_MARKS.some((mark) => mark.test(text));
-}
-
 /** An `→ Open PR` line is for klique, and no part of the text around it. */
 export function isOpenPrLine({ fenced, text }: Line): boolean {
   return !fenced && openPrTitleOf(text) !== null;
+}
+
+export function stepHeadingOf(line: string, heading: Heading | null): Line['step'] {
+  if (line.length < 5 || !NAMES_STEP.test(line)) return null;
+  const text = heading?.text ?? itemText(line);
+  const match = STEP_HEADING.exec(text);
+  if (!match) return null;
+  const [whole, opening, number, closing] = match;
+  if (!(opening || heading || /^[-*+] \[.\] /.test(line))) return null;
+  const rest = text.slice(whole.length);
+  const end = opening && !closing ? closingBold(rest) : -1;
+  return { number: Number(number), title: (end > 0 ? rest.slice(0, end) : rest.slice(end === 0 ? 2 : 0)).trim() };
+}
+
+/** Skips the stars of a glob in a code span. */
+function closingBold(text: string): number {
+  return (text.includes('`') ? text.replace(/`[^`]*`/g, (span) => ' '.repeat(span.length)) : text).indexOf('**');
 }

@@ -1,6 +1,6 @@
 import type { Box } from '../checklist/boxes.ts';
 import type { Line } from '../markdown/lines.ts';
-import type { Group, Warning } from '../model.ts';
+import type { Group, TaskHead, Warning } from '../model.ts';
 import type { Passage } from '../task/steps.ts';
 
 /** Where a plan's tasks are, whichever way it is written. What is inside a task is read later. */
@@ -15,17 +15,11 @@ export interface Layout {
   warnings: Warning[];
 }
 
-export interface RawTask {
-  id: string;
-  title: string;
-  line: number;
-  group: number | null;
-  done: boolean;
+export interface RawTask extends TaskHead {
   optional: boolean;
   lines: Line[];
   /** The steps are read on demand, since a list of the tasks does not need them. */
   passages: () => Passage[];
-  text: string;
   boxes: Box[];
   /** The ids by which other tasks may name this one. A checklist's group has the ids of all its items. */
   parts: { id: string; lines: Line[] }[];

@@ -2,10 +2,7 @@ import { clip } from '../../text/words.ts';
 import type { Task } from '../model.ts';
 import type { Finding } from './lint.ts';
 
-interface OldTask {
-  id: string;
-  title: string;
-  done: boolean;
+interface OldTask extends Pick<Task, 'id' | 'title' | 'done'> {
   /** A checklist's item, which may live on as a step of a larger task. */
   isItem: boolean;
 }

@@ -15,15 +15,12 @@ export function idWarnings(tasks: readonly Task[], groups: readonly Group[], has
     const previous = tasks[index - 1]?.id ?? '';
     const [now, before] = [serialOf(id), serialOf(previous)];
     const isSameSeries = hasAllIds && now && before?.prefix === now.prefix;
+    const skips = isSameSeries && now.number > before.number + 1;
     if (title === '') warnings.push(warningAt(line, `Task ${id} has no title.`, `Write it as "Task ${id}: Title".`));
     if (address !== id) {
       const message = `Task id ${id} is repeated; this one is addressed as ${address}.`;
       warnings.push(errorAt(line, message, 'Give each task an id of its own.'));
-    } else if (
-      isSameSeries &&
-      now.number > before.number + 1 &&
-      !known.has(keyOf({ ...now, number: now.number - 1 }))
-    ) {
+    } else if (skips && !known.has(keyOf({ ...now, number: now.number - 1 }))) {
       const cure = 'Renumber the tasks. If one is missing, look for an unbalanced code fence above.';
       warnings.push(warningAt(line, `Task ids skip from ${previous} to ${id}.`, cure, hasPrs));
     }

@@ -1,5 +1,4 @@
-import { groupHeadingOf, taskHeadingOf } from '../layout/headings.ts';
-import { stepHeadingOf } from '../layout/step-heading.ts';
+import { groupHeadingOf, stepHeadingOf, taskHeadingOf } from '../layout/headings.ts';
 import { MAX_LANDMARKS, MAX_LINE_CHARS, MAX_READ_LINES, SPLIT_IT } from '../limits.ts';
 import { errorAt, type Warning } from '../model.ts';
 import { type FenceSpan, findFences } from './fences.ts';

@@ -14,10 +14,7 @@ export interface Passage {
   expected: string | null;
 }
 
-interface StepStart {
-  number: number | null;
-  title: string;
-}
+type StepStart = Pick<Passage, 'number' | 'title'>;
 
 const LIST_STEP = /^ ?(?:[-*+][ \t]+\[[ xX~/-]\]|\d{1,4}[.)])[ \t]/;
 /** A list under one of these says what holds before or after the task, not what to do. */

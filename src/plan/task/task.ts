@@ -1,42 +1,30 @@
 import { checksOf } from '../commands/checks.ts';
-import { publishingCommands } from '../commands/publishing.ts';
-import { readCommands } from '../commands/shell-blocks.ts';
+import { publishingCommands, readCommands } from '../commands/shell-blocks.ts';
 import type { ShellBudget } from '../commands/shell-budget.ts';
 import type { RawTask } from '../layout/raw-task.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
 import { itemText } from '../markdown/inline.ts';
 import { labelledItems } from '../markdown/labelled.ts';
-import { errorAt, type ReadOptions, type Task, type Warning, warningAt } from '../model.ts';
+import type { Line } from '../markdown/lines.ts';
+import { blankTask, errorAt, type ReadOptions, type ReviewKind, type Task, type Warning, warningAt } from '../model.ts';
 import { commitMessagesOf } from './commit-message.ts';
 import { filesOf } from './files.ts';
-import { readReviews } from './reviews.ts';
 import { stepsOf } from './steps.ts';
 
 const ACCEPTANCE_LABEL =
   /^(?:acceptance(?: criteria)?|success criteria|done when|definition of done|验收标准|驗收標準|完了条件)$/;
 
+const REVIEW_CHOICES = new Map<string, ReviewKind[]>([
+  ['none', []],
+  ['spec', ['spec']],
+  ['quality', ['quality']],
+  ['combined', ['combined']],
+  ['quality spec', ['spec', 'quality']],
+]);
+
 /** A task with nothing of its body read yet. */
 export function emptyTask({ id, title, line, group, done, text, optional, boxes }: RawTask, address: string): Task {
-  const task: Task = {
-    id,
-    address,
-    title,
-    line,
-    group,
-    done,
-    hold: null,
-    dependsOn: [],
-    files: [],
-    steps: [],
-    checks: [],
-    leftOut: [],
-    endsRed: false,
-    outward: [],
-    refersTo: [],
-    acceptance: [],
-    commitMessage: null,
-    text,
-  };
+  const task = blankTask({ id, address, title, line, group, done, text });
   if (optional) task.optional = true;
   if (boxes[0]?.title === title && /^(?:\[\w{1,12}\] ){0,3}(?:\[P\]|\(P\))/.test(title)) task.parallel = true;
   return task;
@@ -75,4 +63,17 @@ export function readBody(
   task.endsRed = endsRed || rawTask.isRed;
   task.outward = publishingCommands(commands);
   task.commitMessage = messages[0] ?? null;
+}
+
+/** What a task's `**Reviews:**` line asks for. Null when it has none that can be read. */
+function readReviews(lines: readonly Line[], warnings: Warning[]): ReviewKind[] | null {
+  // The label must be bold and at the margin, so that a list item about a shop's reviews is not taken for it.
+  const line = lines.find(({ fenced, label, text }) => !fenced && label?.name === 'reviews' && text.startsWith('**'));
+  if (!line?.label) return null;
+  const words = (line.label.rest.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => word !== 'and');
+  const depth = REVIEW_CHOICES.get(words.sort().join(' '));
+  if (depth) return [...depth];
+  const message = 'This "Reviews" line names no review, so its task gets those of the config.';
+  warnings.push(warningAt(line.number, message, 'Write none, spec, quality, combined, or "spec, quality".'));
+  return null;
 }
