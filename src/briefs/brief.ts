@@ -5,7 +5,7 @@ import { deliveryOf } from '../workflow/delivery/deliveries.ts';
 import { checksOf } from '../workflow/task/checks.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
-import { code, reportCommands, section } from './markdown.ts';
+import { code, reportSection, section } from './markdown.ts';
 import { excerpt, roundSection } from './round.ts';
 import { type Fields, fill, TEMPLATES } from './templates.ts';
 
@@ -14,6 +14,26 @@ export interface Brief {
   /** For a conversation that has had the whole brief already. */
   followUp: string;
 }
+
+const IMPLEMENTER_REPORT = {
+  ways: [
+    "complete --summary 'what you did, in a sentence or two'",
+    "blocked --issue 'what you need, or what the plan has wrong'",
+    "failed --issue 'what you tried, and how it failed'",
+  ],
+  advice: "Add `--unverified '...'` for each step that only a person can do. Never count such a step as done.",
+  json: '{"status": "complete", "summary": "...", "issues": [], "unverified": []}',
+};
+
+const REVIEWER_REPORT = {
+  ways: [
+    "approved --summary 'why, in a sentence'",
+    "needs-changes --issue 'file:line: what is wrong, and what would settle it'",
+  ],
+  advice:
+    "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`.",
+  json: '{"status": "approved", "summary": "...", "issues": [], "notes": []}',
+};
 
 export function makeBrief(input: BriefInput): Brief {
   const { run, task, step, planTask, diff } = input;
@@ -26,7 +46,7 @@ export function makeBrief(input: BriefInput): Brief {
     amendments: amendments(input),
     context: contextSection(input),
     rules: section('Rules', bullets(isImplementer ? implementerRules(input) : reviewerRules(input))),
-    report: section('When you finish', ...(isImplementer ? implementerReport(input) : reviewerReport(input))),
+    report: reportSection(input, isImplementer ? IMPLEMENTER_REPORT : REVIEWER_REPORT),
     round: roundSection(input),
     checks: isImplementer ? checksToCome(input) : checkResults(input),
     summary: summary(input),
@@ -75,33 +95,6 @@ function reviewerRules(input: BriefInput): string[] {
     ...(plan.format
       ? ["klique sets the task's status and ticks its boxes in the plan's files, so do not judge those."]
       : []),
-  ];
-}
-
-function implementerReport({ bin, reportPath }: BriefInput): string[] {
-  return [
-    'Run one of these, on one line and with single quotes, then end your turn:',
-    reportCommands(
-      bin,
-      "complete --summary 'what you did, in a sentence or two'",
-      "blocked --issue 'what you need, or what the plan has wrong'",
-      "failed --issue 'what you tried, and how it failed'",
-    ),
-    "Add `--unverified '...'` for each step that only a person can do. Never count such a step as done.",
-    `If you cannot run commands, write \`{"status": "complete", "summary": "...", "issues": [], "unverified": []}\` to ${reportPath}`,
-  ];
-}
-
-function reviewerReport({ bin, reportPath }: BriefInput): string[] {
-  return [
-    'Run one of these, on one line and with single quotes, then end your turn:',
-    reportCommands(
-      bin,
-      "approved --summary 'why, in a sentence'",
-      "needs-changes --issue 'file:line: what is wrong, and what would settle it'",
-    ),
-    "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`.",
-    `If you cannot run commands, write \`{"status": "approved", "summary": "...", "issues": [], "notes": []}\` to ${reportPath}`,
   ];
 }
 

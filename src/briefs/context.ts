@@ -1,9 +1,8 @@
 import { withoutDirectives } from '../plan/directives.ts';
 import { oneLine } from '../text/printable.ts';
-import { bullets, clip } from '../text/words.ts';
+import { bullets, clip, paragraphs } from '../text/words.ts';
 import type { BriefInput } from './input.ts';
 import { fenced, section } from './markdown.ts';
-import { inWorktree } from './paths.ts';
 
 const MAX_INLINE = 2500;
 const MAX_REFERRED_INLINE = 3;
@@ -45,7 +44,7 @@ function group(input: BriefInput): string | null {
   return `This task is part of ${task.group}.${more && `\n\n${more}`}`;
 }
 
-function finishedTasks({ run, task: own }: BriefInput): string | false {
+function finishedTasks({ run, task: own }: BriefInput): string {
   const done = run.tasks.filter((task) => task.phase === 'done' && !task.stale);
   const lines = done
     .slice(-MAX_FINISHED)
@@ -55,13 +54,12 @@ function finishedTasks({ run, task: own }: BriefInput): string | false {
   const skipped = run.tasks.filter((task) => task.skipped && !task.stale).map(({ address }) => address);
   const heading =
     done.length > lines.length ? `Done so far (the last ${lines.length} of ${done.length}):` : 'Done so far:';
-  const parts = [
+  return paragraphs(
     lines.length > 0 && `${heading}\n${bullets(lines)}`,
     own.work.on &&
       `The worktree also holds the work of the task before this one, which is still in review. Leave that as it is.`,
     skipped.length > 0 && `Skipped, so their work is not here: task ${skipped.join(', ')}.`,
-  ];
-  return parts.filter(Boolean).join('\n\n');
+  );
 }
 
 function referredTasks(input: BriefInput): string[] {
@@ -77,4 +75,16 @@ function referredTasks(input: BriefInput): string[] {
 
 function withoutRules(text: string): string {
   return text.replace(/(^|\n)-{3,}\s*$/, '').trim();
+}
+
+/** Turns paths under any checkout of the repository, the plan's author's included, into the worktree's. */
+function inWorktree(text: string, { worktree, checkouts, repoName }: BriefInput['places']): string {
+  const known = [worktree, ...checkouts].sort((a, b) => b.length - a.length).map(escapeRegExp);
+  const authors = `/(?:Users|home)(?:/[\\w.@-]+){1,8}?/${escapeRegExp(repoName)}`;
+  const pattern = new RegExp(`(?<![\\w./~-])(?:${[...known, authors].join('|')})(?![\\w-]|\\.\\w)`, 'g');
+  return text.replace(pattern, () => worktree);
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }

@@ -1,6 +1,5 @@
 import type { Plan, Task as PlanTask } from '../plan/model.ts';
 import type { ActiveTask, AgentStep, Run } from '../workflow/state.ts';
-import type { Places } from './paths.ts';
 
 /** A long text, cut to its useful part, and the file that holds all of it. */
 export interface Excerpt {
@@ -18,7 +17,8 @@ export interface BriefInput {
   step: AgentStep;
   plan: Plan;
   planTask: PlanTask;
-  places: Places;
+  /** `checkouts` are all those of the repository on this machine. */
+  places: { worktree: string; checkouts: readonly string[]; repoName: string };
   planCopy: string;
   /** The documents that the plan points to: each as written, and where it can be read. */
   documents: { name: string; path: string }[];

@@ -12,9 +12,18 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
-/** The ways in which an agent can report, as commands to copy. */
-export function reportCommands(bin: string, ...ways: string[]): string {
-  return fenced(ways.map((way) => `${shellQuote(bin)} report ${way}`).join('\n'), 'sh');
+/** Tells an agent how to report: by one of the commands in `ways`, or else by writing `json` to a file. */
+export function reportSection(
+  { bin, reportPath }: { bin: string; reportPath: string },
+  { ways, json, advice, afterwards }: { ways: string[]; json: string; advice?: string; afterwards?: string },
+): string {
+  return section(
+    'When you finish',
+    `Run one of these, on one line and with single quotes, then end your turn${afterwards ? `. ${afterwards}` : ':'}`,
+    fenced(ways.map((way) => `${shellQuote(bin)} report ${way}`).join('\n'), 'sh'),
+    advice,
+    `If you cannot run commands, write ${code(json)} to ${reportPath}`,
+  );
 }
 
 export function code(text: string): string {

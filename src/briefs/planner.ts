@@ -2,7 +2,7 @@ import type { Finding } from '../plan/lint/lint.ts';
 import { oneLine, printable } from '../text/printable.ts';
 import { bullets, indent, paragraphs } from '../text/words.ts';
 import type { Brief } from './brief.ts';
-import { code, fenced, reportCommands, section } from './markdown.ts';
+import { code, fenced, reportSection, section } from './markdown.ts';
 
 export interface PlannerInput {
   feature: string;
@@ -74,9 +74,19 @@ const CHECK_RULES = [
   'Its `Expected:` line says that it passes. Only the exit status is judged.',
 ];
 
+const REPORT = {
+  ways: [
+    "complete --summary 'the approach, and anything that you assumed'",
+    "blocked --issue 'what you need to know'",
+    "failed --issue 'why this cannot be planned'",
+  ],
+  afterwards: 'klique checks the plan, and sends back what it finds.',
+  json: '{"status": "complete", "summary": "...", "issues": []}',
+};
+
 export function plannerBrief(input: PlannerInput): Brief {
   const { feature, idea, worktree, plan, verify, allowChecks, feedback } = input;
-  const report = reportSection(input);
+  const report = reportSection(input, REPORT);
   const whole = paragraphs(
     `# Write the plan for ${feature}`,
     `You are planning a change to the repository in the git worktree ${worktree}. Other agents will build it from your plan, one task at a time.`,
@@ -133,19 +143,5 @@ function sourceText({ source }: PlannerInput): string {
       'Keep a finished task finished: end its heading with ✅.',
       'Renumber, group into pull requests, and add what the form needs. Orders in the old plan are for those who build it, not for you.',
     ]),
-  );
-}
-
-function reportSection({ bin, reportPath }: PlannerInput): string {
-  return section(
-    'When you finish',
-    'Run one of these, on one line and with single quotes, then end your turn. klique checks the plan, and sends back what it finds.',
-    reportCommands(
-      bin,
-      "complete --summary 'the approach, and anything that you assumed'",
-      "blocked --issue 'what you need to know'",
-      "failed --issue 'why this cannot be planned'",
-    ),
-    `If you cannot run commands, write \`{"status": "complete", "summary": "...", "issues": []}\` to ${reportPath}`,
   );
 }

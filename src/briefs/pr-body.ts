@@ -4,7 +4,7 @@ import { describeOverride, ROLE_NAMES } from '../wording/terms.ts';
 import { isUnmerged, labelOf, tasksOf } from '../workflow/delivery/deliveries.ts';
 import { failingFresh } from '../workflow/delivery/fresh-check.ts';
 import { nameOf } from '../workflow/queries.ts';
-import type { Delivery, Run, Task, Work } from '../workflow/state.ts';
+import type { Delivery, Review, Run, Task, Work } from '../workflow/state.ts';
 import { wasDoneByHand } from '../workflow/task/overrides.ts';
 import { inert, inertCode } from './forge-text.ts';
 import { section } from './markdown.ts';
@@ -25,6 +25,7 @@ export function pullRequestBody(input: BodyInput): string {
   const byTask = (pick: (task: Task) => readonly string[]) =>
     tasks.flatMap((task) => pick(task).map((text) => inert(`Task ${task.address}: ${text}`)));
   const final = delivery.final_review;
+  const unverified = byTask((task) => task.unverified);
   const below = run.deliveries
     .filter((other) => delivery.stacked_on.includes(other.id) && isUnmerged(other))
     .map((other) => other.pr?.url ?? `${inert(labelOf(other))} (${inertCode(other.branch)})`);
@@ -39,13 +40,7 @@ export function pullRequestBody(input: BodyInput): string {
         ...(final?.verdict === 'waived' ? ['The final review was waived'] : []),
       ]),
     ),
-    section(
-      'Not verified',
-      bullets(
-        byTask((task) => task.unverified),
-        '- [ ] ',
-      ),
-    ),
+    section('Not verified', bullets(unverified, '- [ ] ')),
     section('Tasks', ...tasks.filter((task) => task.phase === 'done').map((task) => taskPart(task, input))),
     section(
       'Checks on the last commit',
@@ -61,18 +56,15 @@ export function pullRequestBody(input: BodyInput): string {
     section(
       "Reviewers' notes",
       bullets([
-        ...byTask((task) =>
-          input
-            .evidence(task)
-            .reviews.flatMap(({ approved, issues, notes }) =>
-              approved ? notes : [...issues.map((issue) => `left open: ${issue}`), ...notes],
-            ),
-        ),
-        ...(final?.verdict === 'waived' ? final.issues.map((issue) => inert(`Final review: left open: ${issue}`)) : []),
-        ...(final?.notes ?? []).map((note) => inert(`Final review: ${note}`)),
+        ...byTask((task) => input.evidence(task).reviews.flatMap((review) => remarksOf(review, !review.approved))),
+        ...(final ? remarksOf(final, final.verdict === 'waived') : []).map((text) => inert(`Final review: ${text}`)),
       ]),
     ),
   );
+}
+
+function remarksOf({ issues, notes }: Pick<Review, 'issues' | 'notes'>, areIssuesOpen: boolean): string[] {
+  return areIssuesOpen ? [...issues.map((issue) => `left open: ${issue}`), ...notes] : notes;
 }
 
 function taskPart(task: Task, { plan, evidence }: BodyInput): string {

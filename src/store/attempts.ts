@@ -1,8 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readStored, writeAtomic } from '../system/files.ts';
-import { statsOf } from '../system/folders.ts';
+import { entriesOf } from '../system/folders.ts';
 import type { Home } from './home.ts';
 
 const FILE = 'spent.json';
@@ -32,14 +31,13 @@ export function readSpent(folder: string): SpentAttempt | null {
 
 /** Every ended attempt of a run, oldest first, with its task's key. A final review's key is in no task any more. */
 export function spentAttempts(home: Home, runId: string): (SpentAttempt & { key: string })[] {
-  const foldersIn = (path: string) => (statsOf(path)?.isDirectory() ? readdirSync(path) : []);
-  const attempts = foldersIn(home.run(runId))
-    .filter((key) => /^[tx]\d+$/.test(key))
-    .flatMap((key) =>
-      foldersIn(home.run(runId, key)).flatMap((name) => {
-        const attempt = readSpent(home.run(runId, key, name));
-        return attempt ? [{ ...attempt, key }] : [];
-      }),
-    );
+  const namesIn = (...parts: string[]) => entriesOf(home.run(runId, ...parts)).map(({ name }) => name);
+  const taskKeys = namesIn().filter((key) => /^[tx]\d+$/.test(key));
+  const attempts = taskKeys.flatMap((key) =>
+    namesIn(key).flatMap((name) => {
+      const attempt = readSpent(home.run(runId, key, name));
+      return attempt ? [{ ...attempt, key }] : [];
+    }),
+  );
   return attempts.sort((a, b) => a.op - b.op);
 }

@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode, KliqueError } from '../errors.ts';
+import { hasCode, KliqueError, orElse } from '../errors.ts';
 import type { Run } from '../workflow/state.ts';
 
 // Below this, what fails is put down to the disk, and not to an agent, a check or a hook.
@@ -15,15 +15,13 @@ export function isOutOfSpace(error: unknown): boolean {
 }
 
 export function isFull(folder: string): boolean {
-  try {
-    const { blocks, bsize, bfree, bavail, files, ffree } = statfsSync(folder);
-    const freeBytes = bsize * (process.getuid?.() === 0 ? bfree : bavail);
-    // A file system that has no such limit gives 0 as its total.
-    return (blocks > 0 && freeBytes < MIN_BYTES) || (files > 0 && ffree < MIN_FILES);
-  } catch {
-    // Whatever needs the folder will say what is wrong with it.
-    return false;
-  }
+  const stats = orElse(() => statfsSync(folder), null);
+  // Whatever needs the folder will say what is wrong with it.
+  if (!stats) return false;
+  const { blocks, bsize, bfree, bavail, files, ffree } = stats;
+  const freeBytes = bsize * (process.getuid?.() === 0 ? bfree : bavail);
+  // A file system that has no such limit gives 0 as its total.
+  return (blocks > 0 && freeBytes < MIN_BYTES) || (files > 0 && ffree < MIN_FILES);
 }
 
 /** Of the folders that a run writes to, the first whose disk is full. */

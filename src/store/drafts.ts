@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
+import { orElse } from '../errors.ts';
 import { PLANS_FOLDER } from '../project/plans/discovery.ts';
 import { tasksJsonPath } from '../project/trackers/tasks-json/tasks-json.ts';
-import { readIfPresent, writeAtomic } from '../system/files.ts';
+import { parseJson, readIfPresent, writeAtomic } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
+import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
 const words = z.array(z.string());
@@ -32,7 +34,7 @@ export type PlanGoal = z.infer<typeof planGoalSchema>;
 
 /** The goal, and the config as it was when the person agreed. */
 const planRequestSchema = planGoalSchema.extend({
-  agent: z.object({ command: z.string(), argv: words, env: z.record(z.string(), z.string()), adapter: z.string() }),
+  agent: agentSpec,
   verify: words,
   allowChecks: words,
   maxFixRounds: z.int(),
@@ -90,10 +92,21 @@ export function makeOutcome(fields: z.input<typeof outcomeSchema>): Outcome {
 
 /** The folder of one `klique plan new`. The engine writes it, and the client follows it. */
 export class DraftFolder {
+  /** This names the planner's tmux session and its environment, and marks its processes. */
+  readonly key: string;
+  /** The client holds this for as long as it wants the plan. So Ctrl-C and a killed client look the same. */
+  readonly clientLock: string;
+  /** Copies of what the planner wrote besides the plan. */
+  readonly leftovers: string;
+
   constructor(
     readonly home: Home,
     readonly id: string,
-  ) {}
+  ) {
+    this.key = `planner_${id}`;
+    this.clientLock = this.path('client.lock');
+    this.leftovers = this.path('other-files');
+  }
 
   static all(home: Home): DraftFolder[] {
     return entriesOf(home.path('drafts'))
@@ -105,35 +118,16 @@ export class DraftFolder {
     return this.home.path('drafts', this.id, ...parts);
   }
 
-  /** This names the planner's tmux session and its environment, and marks its processes. */
-  get key(): string {
-    return `planner_${this.id}`;
-  }
-
-  /** The client holds this for as long as it wants the plan. So Ctrl-C and a killed client look the same. */
-  get clientLock(): string {
-    return this.path('client.lock');
-  }
-
-  /** Copies of what the planner wrote besides the plan. */
-  get leftovers(): string {
-    return this.path('other-files');
-  }
-
   worktreeFor({ repo }: PlanRequest): string {
     return this.path('worktree', basename(repo));
   }
 
   /** Returns null if another version wrote it, or a power cut damaged it. */
   read(): { order: PlanRequest; progress: Progress } | null {
-    try {
-      const [order, progress] = ['order.json', 'progress.json'].map((name) =>
-        JSON.parse(readIfPresent(this.path(name)) ?? '{}'),
-      );
-      return { order: planRequestSchema.parse(order), progress: progressSchema.parse(progress) };
-    } catch {
-      return null;
-    }
+    const textOf = (name: string) => orElse(() => readIfPresent(this.path(name)) ?? '{}', null);
+    const order = parseJson(textOf('order.json'), planRequestSchema);
+    const progress = parseJson(textOf('progress.json'), progressSchema);
+    return order && progress && { order, progress };
   }
 
   write(name: 'order' | 'progress', value: PlanRequest | Progress): void {

@@ -11,47 +11,33 @@ const MAX_SOCKET_FOLDER_BYTES = 88;
 /** Where everything lies under KLIQUE_HOME. */
 export class Home {
   readonly folder: string;
+  readonly state: string;
+  readonly worktrees: string;
+  /** The klique command for agents, whose PATH may not have it. */
+  readonly bin: string;
+  readonly engineLock: string;
+  readonly engineLog: string;
   readonly sockets: string;
+  readonly engineSocket: string;
+  readonly tmuxSocket: string;
 
   constructor(folder = homeFolder()) {
     this.folder = resolve(folder);
+    this.state = this.path('state.json');
+    this.worktrees = this.path('worktrees');
+    this.bin = this.path('bin', 'klique');
+    this.engineLock = this.path('engine', 'engine.lock');
+    this.engineLog = this.path('engine', 'engine.log');
     const inside = this.path('engine');
     const hash = () => createHash('sha256').update(this.folder).digest('hex').slice(0, 16);
     const fits = Buffer.byteLength(inside) <= MAX_SOCKET_FOLDER_BYTES;
     this.sockets = fits ? inside : `/tmp/klique-${process.getuid?.()}-${hash()}`;
+    this.engineSocket = join(this.sockets, 'engine.sock');
+    this.tmuxSocket = join(this.sockets, 'tmux.sock');
   }
 
   path(...parts: string[]): string {
     return join(this.folder, ...parts);
-  }
-
-  get state(): string {
-    return this.path('state.json');
-  }
-
-  get engineSocket(): string {
-    return join(this.sockets, 'engine.sock');
-  }
-
-  get tmuxSocket(): string {
-    return join(this.sockets, 'tmux.sock');
-  }
-
-  get engineLock(): string {
-    return this.path('engine', 'engine.lock');
-  }
-
-  get engineLog(): string {
-    return this.path('engine', 'engine.log');
-  }
-
-  get worktrees(): string {
-    return this.path('worktrees');
-  }
-
-  /** The klique command for agents, whose PATH may not have it. */
-  get bin(): string {
-    return this.path('bin', 'klique');
   }
 
   run(id: string, ...parts: string[]): string {

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { readStored, writeAtomic } from '../system/files.ts';
+import { maybeText } from '../workflow/state/common.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
-const maybeText = z.string().nullable();
+const ACTIVITY_FILE = 'engine/activity.json';
 
 /** An ad-hoc instance, as state.json keeps it. */
 export const instanceSchema = z.object({
@@ -51,11 +52,11 @@ const activitySchema = z.object({
 export type Activity = z.infer<typeof activitySchema>;
 
 export function readActivities(home: Home): Map<string, Activity> {
-  return new Map(Object.entries(readStored(pathOf(home), z.record(z.string(), activitySchema)) ?? {}));
+  return new Map(Object.entries(readStored(home.path(ACTIVITY_FILE), z.record(z.string(), activitySchema)) ?? {}));
 }
 
 export function writeActivities(home: Home, activities: ReadonlyMap<string, Activity>): void {
-  writeAtomic(pathOf(home), JSON.stringify(Object.fromEntries(activities)));
+  writeAtomic(home.path(ACTIVITY_FILE), JSON.stringify(Object.fromEntries(activities)));
 }
 
 export function launchFolder(home: Home, { id, launches }: Instance): string {
@@ -64,8 +65,4 @@ export function launchFolder(home: Home, { id, launches }: Instance): string {
 
 export function promptPath(home: Home, { id }: Instance): string {
   return home.instance(id, 'prompt.md');
-}
-
-function pathOf(home: Home): string {
-  return home.path('engine', 'activity.json');
 }

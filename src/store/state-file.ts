@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
-import { readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
+import { parseJson, readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
 import { isOutOfSpace } from './disk-space.ts';
 import { typeQuestions } from './format-1/questions.ts';
@@ -38,12 +38,7 @@ const ARCHIVE: Formats<z.infer<typeof archiveSchema>> = {
   2: archiveSchema,
 };
 
-export interface Listed {
-  plan: string;
-  repo: string;
-  id: string;
-  mode: Run['mode'];
-}
+export type Listed = Pick<Run, 'repo' | 'id' | 'mode'> & { plan: string };
 
 /** state.json as it was read. Clients only read it; the engine is the one writer. */
 export class StateFile {
@@ -196,12 +191,8 @@ function stateIn(json: unknown) {
 
 /** A newer format counts as usable: another klique can read it. */
 function isUsable(text: string): boolean {
-  try {
-    const json: unknown = JSON.parse(text);
-    return versionOf(json) > VERSION || stateIn(json) !== undefined;
-  } catch {
-    return false;
-  }
+  const json = parseJson(text, z.unknown());
+  return versionOf(json) > VERSION || stateIn(json) !== undefined;
 }
 
 function cure(home: Home): string {
