@@ -6,7 +6,7 @@ const GENERATED = [
 
 /** Less than this of a file's patch is little more than its heading. */
 const LEAST_SHARE = 1000;
-/** Of a path. Each is a level of recursion. */
+/** Only this many folders of a path count, since each is a level of recursion. */
 const MAX_FOLDERS = 12;
 
 export interface Claim {
@@ -16,7 +16,7 @@ export interface Claim {
   need: number;
 }
 
-/** By its name alone, since attributes are the task's to set. */
+/** Judges a file by its name alone, since the task could have changed its git attributes. */
 export function isGenerated(path: string): boolean {
   return GENERATED.some((pattern) => pattern.test(path));
 }

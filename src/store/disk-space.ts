@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { hasCode, KliqueError, orElse } from '../errors.ts';
 import type { Run } from '../workflow/state.ts';
 
-// Below this, what fails is put down to the disk, and not to an agent, a check or a hook.
+// With less room than this, a failure is blamed on the disk, and not on an agent, a check or a hook.
 const MIN_BYTES = 2 ** 20;
 const MIN_FILES = 16;
 

@@ -4,7 +4,7 @@ import { allClaims } from '../system/git/refs/claims.ts';
 import { commonFolderOf, registeredWorktrees } from '../system/git/worktrees/links.ts';
 import type { StateFile } from './state-file.ts';
 
-/** The old paths of a checkout that has moved. It knows the work that the state has there, and they do not. */
+/** The old paths of a moved checkout: the state has work at them that git now knows only at the new path. */
 export function formerPlacesOf(repo: string, stored: StateFile): string[] {
   const others = [...stored.list(), ...stored.instances].filter((one) => one.repo !== repo);
   if (others.length === 0) return [];

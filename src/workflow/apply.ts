@@ -14,14 +14,11 @@ import type { Entry, State } from './state.ts';
 import { move } from './task/moves.ts';
 import { beginVisit } from './task/visits.ts';
 
-export interface Applied {
-  state: State;
-  /** What the event adds to the history of its run. */
-  entries: Entry[];
-}
-
-/** Records what happened. It throws a KliqueError, and changes nothing, when a person asks for the impossible. */
-export function apply(before: State, event: Event): Applied {
+/**
+ * Records what happened, and returns the entries that this adds to the run's history. It throws a KliqueError, and
+ * changes nothing, when a person asks for the impossible.
+ */
+export function apply(before: State, event: Event): { state: State; entries: Entry[] } {
   let entries: Entry[] = [];
   const state = produce(before, (draft) => {
     if (event.type === 'run_requested' && event.seed)

@@ -35,10 +35,14 @@ export class Change {
   /** Opens a question, unless the very same one is open. Other data gets another id, so no answer goes astray. */
   ask(task: ActiveTask | null, asking: Asking, owner: { question: Question | null } = task?.work ?? this.run): void {
     // Parsing also puts the keys in one order.
-    const data = askingSchema.parse(asking);
-    if (JSON.stringify(owner.question) === JSON.stringify({ id: owner.question?.id, ...data })) return;
-    owner.question = { id: `q${++this.state.last_question}`, ...data };
-    this.record(task, { kind: 'asked', question: owner.question, title: task?.title ?? null });
+    const wanted = { id: owner.question?.id, ...askingSchema.parse(asking) };
+    if (JSON.stringify(owner.question) !== JSON.stringify(wanted)) owner.question = this.newQuestion(task, asking);
+  }
+
+  newQuestion(task: Task | null, asking: Asking): Question {
+    const question = { id: `q${++this.state.last_question}`, ...askingSchema.parse(asking) };
+    this.record(task, { kind: 'asked', question, title: task?.title ?? null });
+    return question;
   }
 
   /** Closes the task's or the run's question, which needs no answer any more. */

@@ -18,9 +18,7 @@ export interface FoundCommit {
 }
 
 /** A branch, here or on the remote, that holds tasks of a delivery. */
-export interface FoundBranch extends Pick<Delivery, 'id' | 'branch' | 'pushed'> {
-  tip: string;
-}
+export type FoundBranch = Pick<Delivery, 'id' | 'branch' | 'pushed'> & { tip: string };
 
 /** Where a task's commit is after the person has changed the branch. `commit` is null when it is gone. */
 export interface Placement {
@@ -97,13 +95,12 @@ export interface AgentObservation {
   typed: string[];
 }
 
-type Stacking = Pick<Delivery, 'base' | 'stacked_on'>;
+type BranchFacts = Pick<Delivery, 'base' | 'stacked_on' | 'pushed' | 'pr'>;
 
 export type JobResult =
   | { kind: 'name_refused'; problem: string }
   /** `merged` lists the deliveries that were seen to be merged, which may include this one. */
-  | ({ kind: 'opened'; tip: string | null; found: FoundCommit[]; merged: string[] } & Stacking &
-      Pick<Delivery, 'pushed' | 'pr'>)
+  | ({ kind: 'opened'; tip: string | null; found: FoundCommit[]; merged: string[] } & BranchFacts)
   /** The person has changed the branch since the last task. */
   | { kind: 'followed'; tip: string; placements: Placement[] }
   | {
@@ -120,8 +117,7 @@ export type JobResult =
   /** `keys`: the tasks whose commits were taken off. Null when the branch cannot be rewound. */
   | { kind: 'rewound'; tip: string; keys: string[] | null }
   /** `isBehind`: the pull request has another base than it should. */
-  | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & Stacking &
-      Pick<Delivery, 'pushed' | 'pr'>)
+  | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & BranchFacts)
   | ({ kind: 'failed' } & Failure);
 
 export type Result = TaskResult | JobResult;

@@ -40,13 +40,9 @@ export function wantedJob(run: Run): Job | null {
 export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | 'kind'> | null {
   const { step, question, halt, standing } = task.work;
   if (halt !== null) return { kind: 'halt', op: halt };
-  if (step.kind === 'queue') return null;
+  if (step.kind === 'queue' || step.kind === 'gate') return null;
   // An agent stays watched under its question, since the person may attach and get it going again.
-  if (
-    step.kind === 'gate' ||
-    (question && (step.kind !== 'agent' || question.kind === 'error' || question.kind === 'budget'))
-  )
-    return null;
+  if (question && (step.kind !== 'agent' || question.kind === 'error' || question.kind === 'budget')) return null;
   if (unapproved(run, commandsOfStep(run, task)).length > 0) return null;
   // Any other step runs git's hooks or filters.
   if (run.git_changes.length > 0 && step.kind !== 'agent' && step.kind !== 'discard') return null;

@@ -40,11 +40,9 @@ export function tasksInScope(run: Run): Task[] {
 
 /** Takes an address as people type it: `3`, `T3`, `3@2`. */
 export function findTask(run: Run, address: string): Task {
-  const wanted = [address, address.replace(/^t(ask)?\s*/i, '')].map((form) => form.toLowerCase());
-  for (const form of wanted) {
-    const task = run.tasks.find((candidate) => candidate.address.toLowerCase() === form);
-    if (task) return task;
-  }
+  const find = (typed: string) => run.tasks.find((task) => task.address.toLowerCase() === typed.toLowerCase());
+  const found = find(address) ?? find(address.replace(/^t(ask)?\s*/i, ''));
+  if (found) return found;
   const known = run.tasks.filter((task) => !task.stale).map((task) => task.address);
   throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.`);
 }

@@ -7,7 +7,7 @@ import { isOpen, nameOf } from '../queries.ts';
 import { keyOfTask, matchTasks } from '../run/task-identity.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
 
-/** The edits of the plan and the config that may need the person's yes. */
+/** Finds the edits of the plan and the config that need the person's yes, and keeps them out of force until then. */
 
 interface Edit {
   id: string;
@@ -84,9 +84,9 @@ export function withhold(change: Change, offered: Reading, allowed: Allowed): Re
   const earlier = new Map(run.withheld.map((edit) => [edit.id, edit]));
   // Before the person's yes, the start question shows everything.
   const isAgreed = run.confirmed || hasAgentAtWork(run);
-  const mayBeAgents = change.runsOfCheckout.some(hasAgentAtWork);
+  const mayBeByAgent = change.runsOfCheckout.some(hasAgentAtWork);
   const needsYes = ({ kind }: Edit) =>
-    kind === 'safeguard' || (mayBeAgents && (kind === 'trust' || (run.flags.yes === true && allowed !== 'commands')));
+    kind === 'safeguard' || (mayBeByAgent && (kind === 'trust' || (run.flags.yes === true && allowed !== 'commands')));
 
   run.withheld = editsIn(reading, run).flatMap((edit) => {
     const { id, text, commands, isMoot = false } = edit;
@@ -198,9 +198,8 @@ function newAgents(before: readonly AgentSpec[], after: readonly AgentSpec[]): F
 
 function newCommands(role: string, before: readonly string[], after: readonly string[]): Found | false {
   const commands = without(after, before);
-  return (
-    commands.length > 0 && { kind: 'command', text: `As ${role}, klique would run: ${commands.join('\n')}`, commands }
-  );
+  const text = `As ${role}, klique would run: ${commands.join('\n')}`;
+  return commands.length > 0 && { kind: 'command', text, commands };
 }
 
 function newAddress(key: string, before?: string | null, after?: string | null): Found | false {

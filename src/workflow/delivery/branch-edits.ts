@@ -3,7 +3,7 @@ import type { FoundCommit, Placement } from '../events.ts';
 import { findTask } from '../queries.ts';
 import type { ActiveTask, Task } from '../state.ts';
 import { carry } from '../task/deferred-gate.ts';
-import { outdate } from '../task/replays.ts';
+import { markBasesOutdated } from '../task/replays.ts';
 import { land, repeatStep, verify } from '../task/steps.ts';
 import { resetTask } from '../task/unstarted.ts';
 import { deliveryOf } from './deliveries.ts';
@@ -38,7 +38,7 @@ export function rebase(change: Change, task: ActiveTask, base: string): void {
   delivery.tip = base;
   if (work.slot) {
     change.record(task, { kind: 'branch_moved', branch: delivery.branch, tip: base });
-    outdate(change, delivery.id, null);
+    markBasesOutdated(change, delivery.id, null);
     work.is_current = false;
     land(change, task);
     return;

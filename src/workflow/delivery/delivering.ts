@@ -14,7 +14,7 @@ import { endMaintenance } from './sync-and-fix.ts';
 /** Starts the next tasks or job, asks what has to be asked, or finishes the run. */
 export function deliver(change: Change): void {
   const { run } = change;
-  unjam(change);
+  startAwaitedTasks(change);
   // With no work to wait for, a delivery can only be named, kept and gone on from.
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
@@ -33,8 +33,8 @@ export function deliver(change: Change): void {
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
 
-/** Tasks that wait for their turn must get it, whatever else keeps new ones from starting. */
-function unjam(change: Change): void {
+/** When all of a delivery's active tasks are queued, starts the one that they wait for, whatever the limits. */
+function startAwaitedTasks(change: Change): void {
   const { run } = change;
   for (const delivery of run.deliveries) {
     const [first, ...others] = activeIn(run, delivery);
@@ -112,7 +112,10 @@ function start(change: Change, due: Due, isMaintenance: boolean): 'waits' | 'goe
     case 'after_pr':
       return afterPr(change, delivery);
     case 'keep':
-      keep(change, delivery);
+      if (outcomeOf(run, delivery) === 'pr') change.record(null, { kind: 'kept', delivery });
+      // More work on the branch is asked about afresh.
+      update(delivery, { kept: delivery.tip, outcome: null });
+      markDelivered(delivery);
       return 'goes on';
     default:
       run.job ??= { kind: due.kind, op: change.newOp(), delivery: delivery.id, question: null };
@@ -129,13 +132,6 @@ function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
   update(delivery, { is_last_out: false, question: null });
   if (mode === 'stop') finishRun(change);
   return mode === 'stop' ? 'waits' : 'goes on';
-}
-
-function keep(change: Change, delivery: Delivery): void {
-  if (outcomeOf(change.run, delivery) === 'pr') change.record(null, { kind: 'kept', delivery });
-  // More work on the branch is asked about afresh.
-  update(delivery, { kept: delivery.tip, outcome: null });
-  markDelivered(delivery);
 }
 
 function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {

@@ -122,8 +122,8 @@ function hasWorkToDeliver(run: Run, delivery: Delivery): boolean {
 function deliveringStep(run: Run, delivery: Delivery): Exclude<Due['kind'], 'task'> {
   if (getsFinalReview(run, delivery)) return 'final_review';
   // The delivery below has been merged meanwhile. Nobody is reviewing this one yet, so it is restacked unasked.
-  const isAdrift = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
-  if (isAdrift && delivery.pr === null) return 'sync';
+  const hasLostParent = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
+  if (hasLostParent && delivery.pr === null) return 'sync';
   const outcome = outcomeOf(run, delivery);
   // A question that is open keeps its id, and the check follows its answer.
   const isAsked = outcome === null && delivery.question?.kind === 'finish';

@@ -5,8 +5,8 @@ import type { ActiveTask, Delivery, ParentWork, Run, Task, Work } from '../state
 
 /** Which tasks may start while others are under way: side by side, or ahead on another's checked snapshot. */
 
-/** Bounds the work of each event in a plan of thousands. */
-export const LOOK_PAST = 100;
+/** Only this many waiting tasks are considered, which bounds the work of each event in a plan of thousands. */
+export const MAX_CANDIDATES = 100;
 
 export function paceOf({ flags, settings }: Pick<Run, 'flags' | 'settings'>) {
   return { parallel: flags.parallel ?? settings.parallel, lookAhead: flags.look_ahead ?? settings.look_ahead };
@@ -28,13 +28,13 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Par
   const own = activeIn(run, delivery);
   // Tasks that wait for the person leave their turn to others, but each keeps a worktree, so there is a bound.
   if (active.length >= 3 * (parallel + lookAhead)) return null;
-  if (own.some((task) => !task.work.slot || isWarmingUp(task, delivery))) return null;
+  if (own.some((task) => !task.work.slot || isPreparingBranch(task, delivery))) return null;
   const isSlotFree = hasFreeSlot(run);
   const mayRunAhead = active.filter(({ work }) => work.on).length < lookAhead;
   if (!isSlotFree && !mayRunAhead) return null;
 
   const open = tasksOf(run, delivery).filter(isOpen);
-  for (const [index, task] of open.slice(0, own.length + LOOK_PAST).entries()) {
+  for (const [index, task] of open.slice(0, own.length + MAX_CANDIDATES).entries()) {
     // A fix needs the delivery's own worktree.
     if (task.work || (task.extra?.kind === 'fix' && own.length > 0)) continue;
     const needed = open.slice(0, index).filter((earlier) => needs(task, earlier));
@@ -42,7 +42,7 @@ export function nextToStart(run: Run, delivery: Delivery): { task: Task; on: Par
     if (active.some((other) => !needed.includes(other) && sharesFile(task, other))) continue;
     if (needed.length === 0 && isSlotFree) return { task, on: null };
     const parent = needed.at(-1);
-    const chain = parent && mayRunAhead ? soundChain(run, parent) : null;
+    const chain = parent && mayRunAhead ? upToDateChain(run, parent) : null;
     if (parent && chain && needed.every((one) => chain.includes(one))) return { task, on: checkedWorkOf(parent) };
   }
   return null;
@@ -54,8 +54,8 @@ export function hasFreeSlot(run: Run): boolean {
   return busy.length < paceOf(run).parallel;
 }
 
-/** The first task makes the branch and checks the base, for all. */
-export function isWarmingUp({ work }: ActiveTask, { tip }: Delivery): boolean {
+/** Whether the task is making the branch or checking its base, which the first task does for all. */
+export function isPreparingBranch({ work }: ActiveTask, { tip }: Delivery): boolean {
   return work.step.kind === 'base_check' || (work.step.kind === 'begin' && !tip);
 }
 
@@ -116,7 +116,7 @@ function checkedWorkOf({ key, work }: Task): ParentWork | null {
 }
 
 /** The task and those under it, if each stands on the next as that is now, and the last on the branch's tip. */
-function soundChain(run: Run, top: Task): Task[] | null {
+function upToDateChain(run: Run, top: Task): Task[] | null {
   const chain: Task[] = [];
   for (let task: Task | undefined = top; task?.work && checkedWorkOf(task) && !chain.includes(task); ) {
     const { on, is_current: isCurrent }: Work = task.work;

@@ -1,7 +1,7 @@
 import { ancestorsOf, tasksOf } from '../delivery/deliveries.ts';
 import { isActive, isInScope, isOpen } from '../queries.ts';
 import type { Run, Task } from '../state.ts';
-import { activeIn, isConcurrent, isWarmingUp, LOOK_PAST, needs, sharesFile } from './ahead.ts';
+import { activeIn, isConcurrent, isPreparingBranch, MAX_CANDIDATES, needs, sharesFile } from './ahead.ts';
 
 /** Why a task has not begun. Each map is by the key of the task that waits. */
 
@@ -14,7 +14,7 @@ export function blockers(run: Run): Map<string, Task> {
   return collect(run, (task, open, index, below) => {
     if (task.extra?.kind === 'fix') return active[0];
     // Nothing this far down is considered until the tasks before it are under way.
-    if (index >= active.length + LOOK_PAST) return open[index - 1];
+    if (index >= active.length + MAX_CANDIDATES) return open[index - 1];
     return (
       open.slice(0, index).findLast((earlier) => needs(task, earlier)) ??
       below ??
@@ -36,7 +36,7 @@ export function lackOf(run: Run, task: Task): 'branch' | 'slot' | null {
   if (run.mode !== 'running' || task.work || !isOpen(task) || !isInScope(run, task) || !isConcurrent(run)) return null;
   const delivery = run.deliveries.find(({ id }) => id === task.delivery);
   if (!delivery || !run.tasks.some(isActive)) return null;
-  const isPreparing = !delivery.base || activeIn(run, delivery).some((other) => isWarmingUp(other, delivery));
+  const isPreparing = !delivery.base || activeIn(run, delivery).some((other) => isPreparingBranch(other, delivery));
   return isPreparing || delivery.rewind ? 'branch' : 'slot';
 }
 

@@ -4,7 +4,7 @@ import type { ResultOf } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
 import { blockingChecks, checksOf } from '../task/checks.ts';
-import { proceed, reject, reopenReviews, verify } from '../task/steps.ts';
+import { implement, proceed, reject, reopenReviews, verify } from '../task/steps.ts';
 
 const MAX_RECHECKS = 3;
 
@@ -66,4 +66,24 @@ export function treeChanged(change: Change, task: ActiveTask, { by, tree }: Resu
   }
   change.record(task, { kind: 'tree_changed', by, is_reviewed: work.standing !== 'open' });
   verify(change, task);
+}
+
+export function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
+  if (task.extra) {
+    // A later task may have made an earlier one's check obsolete, so only those that pass now have to go on passing.
+    const obsolete = checks.filter(({ passed }) => !passed);
+    task.checks = task.checks.filter((command) => !obsolete.some((check) => check.command === command));
+    if (obsolete.length > 0) change.record(task, { kind: 'checks_dropped', checks: obsolete });
+    implement(change, task, null);
+    return;
+  }
+  const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
+  deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
+  if (failed.length > 0) {
+    change.ask(task, { kind: 'base_red', failed });
+    return;
+  }
+  const passed = checks.filter((check) => check.passed);
+  if (passed.length > 0) change.record(task, { kind: 'base_passed', checks: passed });
+  implement(change, task, null);
 }

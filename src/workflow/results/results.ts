@@ -4,17 +4,18 @@ import { closeTask, placeCommits, rebase } from '../delivery/branch-edits.ts';
 import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { Result, ResultOf, TaskResult } from '../events.ts';
 import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
+import { gateQuestion } from '../questions/task.ts';
 import { match } from '../schemas.ts';
-import type { ActiveTask, CheckResult, Delivery, Run, Task } from '../state.ts';
-import { deferGate, reopen } from '../task/deferred-gate.ts';
+import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
+import { reopen } from '../task/deferred-gate.ts';
 import { concludeFinalReview } from '../task/extra-tasks.ts';
 import { override } from '../task/moves.ts';
 import { overridesOf } from '../task/overrides.ts';
-import { outdate, replayed } from '../task/replays.ts';
+import { markBasesOutdated, replayed } from '../task/replays.ts';
 import { implement, reject, setStep, verify } from '../task/steps.ts';
 import { backToPlanned, resetTask } from '../task/unstarted.ts';
 import { takeObservation } from './agent.ts';
-import { checked, treeChanged } from './checks.ts';
+import { baseChecked, checked, treeChanged } from './checks.ts';
 import { takeJobResult } from './jobs.ts';
 
 /** After these, a commit or a replay has left no commit of the task on its delivery's branch. */
@@ -105,26 +106,6 @@ function needsBaseCheck(run: Run, delivery: Delivery, task: ActiveTask): boolean
   return delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit && !task.work.on;
 }
 
-function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
-  if (task.extra) {
-    // A later task may have made an earlier one's check obsolete, so only those that pass now have to go on passing.
-    const obsolete = checks.filter(({ passed }) => !passed);
-    task.checks = task.checks.filter((command) => !obsolete.some((check) => check.command === command));
-    if (obsolete.length > 0) change.record(task, { kind: 'checks_dropped', checks: obsolete });
-    implement(change, task, null);
-    return;
-  }
-  const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
-  deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
-  if (failed.length > 0) {
-    change.ask(task, { kind: 'base_red', failed });
-    return;
-  }
-  const passed = checks.filter((check) => check.passed);
-  if (passed.length > 0) change.record(task, { kind: 'base_passed', checks: passed });
-  implement(change, task, null);
-}
-
 function hookRefused(change: Change, task: ActiveTask, { tail, log }: ResultOf<'hook_refused'>): void {
   change.record(task, { kind: 'hook_refused', tail, log });
   if (task.work.standing === 'overridden') change.ask(task, { kind: 'error', cause: { kind: 'hook_refused', tail } });
@@ -133,12 +114,12 @@ function hookRefused(change: Change, task: ActiveTask, { tail, log }: ResultOf<'
 
 function committed(change: Change, active: ActiveTask, commit: string): void {
   const task: Task = active;
-  // A deferred gate's question shows the task as it stood before the commit.
-  const before = { ...active };
-  const { work } = before;
+  const { work } = active;
+  // A deferred gate's question shows the work, which the task is about to drop.
+  const gate = work.owes_approval && gateQuestion(active, true);
   const overrides = overridesOf(active);
   const delivery = deliveryOf(change.run, task);
-  outdate(change, delivery.id, active);
+  markBasesOutdated(change, delivery.id, active);
   // The person's own message is now known to pass the hooks.
   const template = work.given_message && templateLike(work.given_message);
   if (template) change.run.given_template = template;
@@ -149,7 +130,7 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
   update(delivery, { tip: commit, verified, session: conversation });
   update(task, { phase: 'done', commit, completed_at: change.at, built_from: task.fingerprint, overrides, work: null });
   change.record(task, { kind: 'committed', commit, overrides });
-  if (work.owes_approval) task.approval = deferGate(change, before);
+  if (gate) task.approval = change.newQuestion(task, gate);
   if (task.comment !== null) reopen(change, task);
   const later = change.run.deliveries.find(
     ({ stacked_on: below, merged, rewind }) => !merged && !rewind && below.includes(delivery.id),

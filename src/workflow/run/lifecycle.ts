@@ -44,7 +44,7 @@ export function resume(change: Change, request: RunRequest): void {
   }
   if (run.errand) run.errand.back_to = null;
   reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
-  // Before the mode changes, so that a commit that was only waiting does not pass for one that is being made.
+  // The plan is followed before the mode changes, so that a waiting commit does not pass for one being made.
   followPlan(change);
   run.mode = 'running';
   run.finishing = [];

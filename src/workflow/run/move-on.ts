@@ -20,7 +20,7 @@ export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
   awaitConsent(change);
-  // Before anything starts, since a task that waits for the person leaves its turn to another.
+  // This comes before anything starts, since a task that waits for the person leaves its turn to another.
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
   if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
     deliver(change);
@@ -90,7 +90,7 @@ export function followPlan(change: Change): void {
   }
   for (const delivery of run.deliveries) {
     closeLeftovers(change, delivery);
-    // Not only after a push: a task that was added during it may leave again, with nothing new to push.
+    // This is not left to the push: a task that was added during it may leave again, with nothing new to push.
     if (delivery.pr && delivery.pushed === delivery.tip && !tasksOf(run, delivery).some(isOpen))
       markDelivered(delivery);
   }

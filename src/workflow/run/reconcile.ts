@@ -24,7 +24,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
     .filter(({ work, built_from: text }) => work || text)
     .map((task) => ({ task, before: { ...task } }));
   const texts = new Map(known.filter(isOpen).map(({ key, fingerprint }) => [key, fingerprint]));
-  const mayBeAgents = change.runsOfCheckout.some(hasAgentAtWork);
+  const mayBeByAgent = change.runsOfCheckout.some(hasAgentAtWork);
   run.settings = reading.settings;
   const current = readDeliveries(run, reading.deliveries);
   const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
@@ -34,7 +34,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
   run.deliveries = inOrder([...run.deliveries.filter((one) => !current.includes(one) && isNamed(one)), ...current]);
 
   for (const { task, before } of begun) followEdit(change, task, before);
-  if (mayBeAgents) flagEdited(change, texts);
+  if (mayBeByAgent) flagEdited(change, texts);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;

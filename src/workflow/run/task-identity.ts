@@ -3,7 +3,7 @@ import type { TaskFacts } from '../state.ts';
 const MARKS = /[\p{Extended_Pictographic}✓]\uFE0F?/gu;
 
 /** What makes two tasks the same, the surest first. */
-const LIKENESSES: ((task: TaskFacts) => unknown)[] = [
+const IDENTITY_KEYS: ((task: TaskFacts) => unknown)[] = [
   (task) => [task.title, task.fingerprint, task.group],
   (task) => [task.title, task.fingerprint],
   (task) => [task.title, task.paths.length > 0 ? task.paths : task.occurrence],
@@ -30,8 +30,8 @@ export function matchTasks<T extends TaskFacts & { stale: boolean }>(
     taken.add(task);
   };
 
-  for (const likeness of LIKENESSES) {
-    const keyOf = (task: TaskFacts) => JSON.stringify(likeness(task));
+  for (const identityKey of IDENTITY_KEYS) {
+    const keyOf = (task: TaskFacts) => JSON.stringify(identityKey(task));
     const queues = new Map<string, T[]>();
     for (const task of known.filter((candidate) => !taken.has(candidate))) {
       const queue = queues.get(keyOf(task)) ?? [];

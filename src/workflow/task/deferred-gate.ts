@@ -2,17 +2,10 @@ import { paragraphs } from '../../text/words.ts';
 import { type Change, update } from '../change.ts';
 import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
-import { gateQuestion } from '../questions/task.ts';
-import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
+import type { Delivery, Run, Task } from '../state.ts';
 import { addFix } from './extra-tasks.ts';
 
 /** A deferred gate: the task is committed and the run goes on, and the person answers later. */
-
-export function deferGate(change: Change, task: ActiveTask): Task['approval'] {
-  const holder = { question: null };
-  change.ask(task, gateQuestion(task, true), holder);
-  return holder.question;
-}
 
 export function commentOn(change: Change, task: Task, text: string | null): void {
   update(task, { approval: null, comment: paragraphs(task.comment, text), done_by_hand: false });

@@ -21,7 +21,7 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
     return;
   }
 
-  if (carried) takeUp(task, carried.overrides, result.reviews ?? []);
+  if (carried) restoreReviews(task, carried.overrides, result.reviews ?? []);
   update(task, { comment: null, carried: null, replays: task.replays + (comment === null ? 1 : 0) });
   work.snapshot = { files: [], file_count: 0, ...work.snapshot, tree };
   // What has changed since a review would now include the work of others.
@@ -51,7 +51,7 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
 }
 
 /** A task of the delivery has been committed, or the person has moved its branch. */
-export function outdate(change: Change, delivery: string, landed: ActiveTask | null): void {
+export function markBasesOutdated(change: Change, delivery: string, landed: ActiveTask | null): void {
   for (const { work } of change.run.tasks.filter((task) => task.delivery === delivery && task.key !== landed?.key)) {
     if (!work?.slot) continue;
     const isOnIt = landed !== null && work.on?.key === landed.key;
@@ -61,7 +61,7 @@ export function outdate(change: Change, delivery: string, landed: ActiveTask | n
 }
 
 /** Gives a task that came off its branch the reviews and overrides that it was committed with. */
-function takeUp(task: ActiveTask, overrides: Override[], reviews: Review[]): void {
+function restoreReviews(task: ActiveTask, overrides: Override[], reviews: Review[]): void {
   const waived = REVIEWERS.filter((by) => overrides.some((one) => one.kind === 'waived' && one.by === by));
   // Waivers and a deferral are worked out afresh at the commit.
   const forced = overrides.filter(isForced);

@@ -69,19 +69,16 @@ export function chooseAgent(change: Change, task: ActiveTask): void {
 }
 
 /** Keeps the step's agent from being started for a while. False when it has been waited for often enough. */
-export function noteLimit(
-  change: Change,
-  step: AgentStep,
-  { what, cause, resetMs }: AgentStatus & { kind: 'limited' },
-): boolean {
+export function noteLimit(change: Change, step: AgentStep, limited: AgentStatus & { kind: 'limited' }): boolean {
   const { run } = change;
+  const { what, cause } = limited;
   const { command } = agentOf(run, step.role, step.seat);
   const nowMs = msOf(change.at);
   const last = run.limits[command];
   const lastTries = last && (last.cause ?? cause) === cause ? last.tries : 0;
   // Tasks side by side meet the same outage, and that is one try.
   const tries = last && last.until_ms > nowMs ? Math.max(0, lastTries - 1) : lastTries;
-  const untilMs = retryTime({ cause, resetMs }, { tries, firstWaitMs: run.settings.retry_seconds * 1000, nowMs });
+  const untilMs = retryTime(limited, { tries, firstWaitMs: run.settings.retry_seconds * 1000, nowMs });
   if (untilMs === null) return false;
   run.limits[command] = { until_ms: Math.max(untilMs, last?.until_ms ?? 0), why: what, tries: tries + 1, cause };
   return true;
