@@ -117,6 +117,15 @@ export function hasTopNumber({ id }: Box): boolean {
   return /^\d+(?:\.0)?$/.test(id ?? '');
 }
 
+export function topOf(box: Box): Box {
+  return box.parent ? topOf(box.parent) : box;
+}
+
+/** The section and those that it is in, the outermost first. */
+export function chainOf(section: Section | null): Section[] {
+  return section ? [...chainOf(section.parent), section] : [];
+}
+
 /** The box, and all that are under it. */
 export function withDescendants(box: Box): Box[] {
   return [box, ...box.children.flatMap(withDescendants)];

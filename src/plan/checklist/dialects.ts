@@ -1,7 +1,7 @@
 import { between, captionOf, indexOfLine, isBlank, type Line } from '../markdown/lines.ts';
 import { CONDITIONS } from '../task/steps.ts';
 import * as words from '../vocabulary.ts';
-import { type Box, hasTopNumber, type Section } from './boxes.ts';
+import { type Box, chainOf, hasTopNumber, type Section } from './boxes.ts';
 
 /** Which of a document's checkboxes are work to do. */
 export interface Checklist {
@@ -59,8 +59,9 @@ function byDialect(boxes: readonly Box[], lines: readonly Line[]): Checklist {
     const items = numbered.filter((box) => !parents.has(box));
     return { items, parents, hasLargeItems: parents.size > 0 || tracesRequirements };
   }
+  const isUnderNumber = ({ section }: Box) => chainOf(section).some(({ text }) => /^\d{1,3}[.)]/.test(text));
   // OpenSpec: every box counts, with a number or not.
-  if (isNumbered || top.filter(({ section }) => isUnderNumber(section)).length * 2 > top.length) return flat(boxes);
+  if (isNumbered || top.filter(isUnderNumber).length * 2 > top.length) return flat(boxes);
   // A list made by hand: the boxes under an item are its steps.
   return flat(top.filter((box) => !isCondition(box)));
 }
@@ -90,10 +91,6 @@ function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): bo
   if (PLAN_TITLE.test(title)) return share >= SPARSE || isUnder(WORK) || isUnder(MAYBE_WORK);
   if (DESIGN_TITLE.test(title)) return share >= (isUnder(WORK) ? SPARSE : DENSE) && !isUnder(/^next steps/);
   return share >= DENSE || isUnder(WORK) || (share >= SPARSE && (isUnder(MAYBE_WORK) || items.every(({ id }) => id)));
-}
-
-function isUnderNumber(section: Section | null): boolean {
-  return section !== null && (/^\d{1,3}[.)]/.test(section.text) || isUnderNumber(section.parent));
 }
 
 /** The names of the headings over a box, less the document's title. */

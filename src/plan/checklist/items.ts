@@ -1,7 +1,7 @@
 import { groupHeadingOf, isOpenPrLine, openPrTitleOf } from '../layout/headings.ts';
 import { between, type Line, textOf } from '../markdown/lines.ts';
 import { type Group, type ReadOptions, type Warning, warningAt } from '../model.ts';
-import { type Box, type Section, withDescendants } from './boxes.ts';
+import { type Box, chainOf, type Section, topOf, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
 
 /** A checklist's items in their groups. `ReadOptions.unit` decides whether an item or a group becomes a task. */
@@ -59,7 +59,8 @@ export function arrange(
     const optional = isOptional(box) || optionalSections.has(box.section);
     const inScope = !optional || options.optional !== false;
     const id = ids[index] ?? '';
-    return { box, id, optional, inScope, holder: holderOf(box), pr: prOver(box.section), boxes: own(box) };
+    const pr = chainOf(box.section).findLast(({ text }) => groupHeadingOf(text)?.kind === 'pr') ?? null;
+    return { box, id, optional, inScope, holder: holderOf(box), pr, boxes: own(box) };
   });
   const holders = new Map<Holder, Group>();
   for (const { holder, pr, box } of items) {
@@ -94,17 +95,8 @@ function hasOwnWork(parent: Box): boolean {
   return hasDetails && parent.children.every((child) => child.id === null || isOptional(child));
 }
 
-function topOf(box: Box): Box {
-  return box.parent ? topOf(box.parent) : box;
-}
-
-function prOver(section: Section | null): Section | null {
-  return !section || groupHeadingOf(section.text)?.kind === 'pr' ? section : prOver(section.parent);
-}
-
 /** An item's group is its outermost heading below those that all items share. */
 function sectionHolders(items: readonly Box[]): (box: Box) => Section | null {
-  const chainOf = (section: Section | null): Section[] => (section ? [...chainOf(section.parent), section] : []);
   const sections = new Set(items.map(({ section }) => section));
   const chains = new Map([...sections].map((section) => [section, chainOf(section)]));
   const all = [...chains.values()];

@@ -1,7 +1,7 @@
 import { lineEndOf } from '../markdown/lines.ts';
 import { scanLines } from '../markdown/scan.ts';
 import type { BoxRef } from '../model.ts';
-import { type Box, boxRefsOf, findBoxes, hasTopNumber } from './boxes.ts';
+import { type Box, boxRefsOf, findBoxes, hasTopNumber, topOf } from './boxes.ts';
 import { isOptional } from './items.ts';
 
 /** Ticks these boxes in a copy of their plan, and changes nothing else. A box that the copy lacks is passed over. */
@@ -44,12 +44,8 @@ function linesToTick(text: string, wanted: readonly BoxRef[]): number[] {
     if (!parent?.id || box.id === null || (isOptional(box) && !isOptional(parent))) continue;
     if (judged.has(parent) && box.children.length === 0) continue;
     judged.add(parent);
-    if (parent.children.every(isClosed) && isGroup(parent)) done.add(parent);
+    // A box under a number such as "2." only heads a group. Any other box with boxes under it is work of its own.
+    if (parent.children.every(isClosed) && hasTopNumber(topOf(parent))) done.add(parent);
   }
   return [...done].filter(({ ticked }) => !ticked).map(({ line }) => line.number);
-}
-
-/** Whether the box only heads a group, as "2." does over "2.1". Any other box with boxes under it is work of its own. */
-function isGroup(box: Box): boolean {
-  return box.parent ? isGroup(box.parent) : hasTopNumber(box);
 }

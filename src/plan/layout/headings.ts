@@ -41,6 +41,13 @@ const STEP_HEADING = new RegExp(
 );
 const NAMES_STEP = new RegExp(`${words.STEP}[ \\t]?\\d`, 'i');
 
+const WEAKER_FORMS = [
+  // `T001: Title`
+  (text: string) => asTask(numberedHeading(text, CODED_TASK, true), text),
+  // `Task 1 Title`, which is a task only in a plan that writes all of them so.
+  (text: string) => (mentionedTaskId(text) === null ? null : asTask(numberedHeading(text, TASK, true), text)),
+];
+
 /** The headings that start tasks. A weaker form counts only in a plan that has none of a stronger one. */
 export function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading> {
   const headings = lines.filter(({ heading }) => heading && heading.level <= DEEPEST_TASK_LEVEL);
@@ -54,7 +61,7 @@ export function findTaskHeadings(lines: readonly Line[]): Map<Line, TaskHeading>
   };
   const named = find(({ text }) => taskHeadingOf(text));
   if (named.size > 0) return named;
-  for (const read of [codedTaskHeadingOf, looseTaskHeadingOf]) {
+  for (const read of WEAKER_FORMS) {
     const found = find(({ text }) => read(text));
     // One such heading, or several about one task, is more likely a note.
     if (new Set(Array.from(found.values(), ({ id }) => id)).size > 1) return found;
@@ -73,16 +80,6 @@ export function taskHeadingOf(text: string): TaskHeading | null {
   // "Task 3 (continued)" goes on with a task, and "Iteration 0 (Setup)" describes a loop.
   if (!heading || (heading.title === '' && (text.endsWith(')') || heading.kind === 'iteration'))) return null;
   return asTask(heading, text);
-}
-
-/** Reads a heading such as `T001: Title`. */
-function codedTaskHeadingOf(text: string): TaskHeading | null {
-  return asTask(numberedHeading(text, CODED_TASK, true), text);
-}
-
-/** `Task 1 Title`, which is a task only in a plan that writes all of them so. */
-function looseTaskHeadingOf(text: string): TaskHeading | null {
-  return mentionedTaskId(text) === null ? null : asTask(numberedHeading(text, TASK, true), text);
 }
 
 /** `1. Title`, which is a task only under a heading that announces tasks. */
