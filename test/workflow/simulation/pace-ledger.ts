@@ -41,9 +41,10 @@ export class PaceLedger {
       if (step.kind === 'commit') this.committing.add(task.key);
     }
     // While a git change that the person declined is being put back, the run waits for klique and starts nothing.
-    const isIdle = intents.length === 0 && !run.git_changes.some((change) => change.is_declined);
-    if (run.mode === 'running' && isIdle && !run.question) this.judgeIdle(active, run, reached);
-    if (run.mode === 'running' && active.length > 0 && !run.only) this.judgeWaits(active, run, reached);
+    const isPuttingBack = !run.question && run.git_changes.some((change) => change.is_declined);
+    if (run.mode !== 'running' || isPuttingBack) return;
+    if (intents.length === 0 && !run.question) this.judgeIdle(active, run, reached);
+    if (active.length > 0 && !run.only) this.judgeWaits(active, run, reached);
   }
 
   /** What the person is told of a task that has not begun is true. */
