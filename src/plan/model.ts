@@ -82,7 +82,6 @@ export interface Task {
 /** A task that has only what is known before its body is read. */
 export function blankTask(head: TaskHead & Pick<Task, 'address'>): Task {
   return {
-    ...head,
     hold: null,
     dependsOn: [],
     files: [],
@@ -94,6 +93,8 @@ export function blankTask(head: TaskHead & Pick<Task, 'address'>): Task {
     refersTo: [],
     acceptance: [],
     commitMessage: null,
+    // The spread comes last: V8 is slow to add fields to a copy, and a plan may have thousands of tasks.
+    ...head,
   };
 }
 
