@@ -40,11 +40,9 @@ export function tasksInScope(run: Run): Task[] {
 
 /** Takes an address as people type it: `3`, `T3`, `3@2`. */
 export function findTask(run: Run, address: string): Task {
-  const wanted = [address, address.replace(/^t(ask)?\s*/i, '')].map((form) => form.toLowerCase());
-  for (const form of wanted) {
-    const task = run.tasks.find((candidate) => candidate.address.toLowerCase() === form);
-    if (task) return task;
-  }
+  const find = (typed: string) => run.tasks.find((task) => task.address.toLowerCase() === typed.toLowerCase());
+  const found = find(address) ?? find(address.replace(/^t(ask)?\s*/i, ''));
+  if (found) return found;
   const known = run.tasks.filter((task) => !task.stale).map((task) => task.address);
   throw new KliqueError(`${run.name} has no task ${address}.`, `Its tasks are ${someOf(known, 30)}.`);
 }
@@ -69,7 +67,7 @@ export type OpenQuestion = Question & { task: Task | null; delivery: string | nu
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
-  if (run.mode === 'stopped' || run.mode === 'finished') return [];
+  if (!isLive(run)) return [];
   const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
     question ? [{ ...question, task, delivery }] : [];
   // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
@@ -88,4 +86,8 @@ export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'co
   if (work?.step.kind === 'agent') return work.step.role === 'implementer' ? 'run checks' : 'waive review';
   if (work?.question?.kind === 'task_gate') return 'commit';
   return work?.step.kind === 'gate' && work.feedback?.kind === 'review' ? 'waive review' : null;
+}
+
+export function isLive({ mode }: Run): boolean {
+  return mode === 'running' || mode === 'paused';
 }

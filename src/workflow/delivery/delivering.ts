@@ -1,18 +1,20 @@
 import { type Change, update } from '../change.ts';
-import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore } from '../parallel/ahead.ts';
-import { isActive, isOpen, tasksInScope } from '../queries.ts';
+import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore, vacantSlot } from '../parallel/ahead.ts';
+import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
-import type { Delivery, Task } from '../state.ts';
-import { begin } from '../task/begin.ts';
+import { unsettledQuestion } from '../questions/task.ts';
+import { blank } from '../schemas.ts';
+import { work } from '../state/work.ts';
+import type { Delivery, ParentWork, Task } from '../state.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
-import { tasksOf } from './deliveries.ts';
+import { deliveryOf, tasksOf } from './deliveries.ts';
 import { afterPrMode, type Due, dueInMaintenance, dueInPlan, outcomeOf } from './due.ts';
 import { endMaintenance } from './sync-and-fix.ts';
 
 /** Starts the next tasks or job, asks what has to be asked, or finishes the run. */
 export function deliver(change: Change): void {
   const { run } = change;
-  unjam(change);
+  startAwaitedTasks(change);
   // With no work to wait for, a delivery can only be named, kept and gone on from.
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
@@ -31,8 +33,8 @@ export function deliver(change: Change): void {
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
 
-/** Tasks that wait for their turn must get it, whatever else keeps new ones from starting. */
-function unjam(change: Change): void {
+/** When all of a delivery's active tasks are queued, starts the one that they wait for, whatever the limits. */
+function startAwaitedTasks(change: Change): void {
   const { run } = change;
   for (const delivery of run.deliveries) {
     const [first, ...others] = activeIn(run, delivery);
@@ -110,7 +112,10 @@ function start(change: Change, due: Due, isMaintenance: boolean): 'waits' | 'goe
     case 'after_pr':
       return afterPr(change, delivery);
     case 'keep':
-      keep(change, delivery);
+      if (outcomeOf(run, delivery) === 'pr') change.record(null, { kind: 'kept', delivery });
+      // More work on the branch is asked about afresh.
+      update(delivery, { kept: delivery.tip, outcome: null });
+      markDelivered(delivery);
       return 'goes on';
     default:
       run.job ??= { kind: due.kind, op: change.newOp(), delivery: delivery.id, question: null };
@@ -129,16 +134,28 @@ function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
   return mode === 'stop' ? 'waits' : 'goes on';
 }
 
-function keep(change: Change, delivery: Delivery): void {
-  if (outcomeOf(change.run, delivery) === 'pr') change.record(null, { kind: 'kept', delivery });
-  // More work on the branch is asked about afresh.
-  update(delivery, { kept: delivery.tip, outcome: null });
-  markDelivered(delivery);
-}
-
 function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {
   for (const delivery of run.deliveries) {
     const kind = dues.find((due) => due.delivery === delivery)?.kind;
     if (delivery.question?.kind !== (kind === 'name' ? 'branch' : kind)) delivery.question = null;
   }
+}
+
+function begin(change: Change, task: Task, on: ParentWork | null = null): void {
+  const { run } = change;
+  const delivery = deliveryOf(run, task);
+  // A fix takes in the remote's commits, which only the delivery's own worktree can.
+  const isBeside = activeIn(run, delivery).length > 0 || (isConcurrent(run) && task.extra?.kind !== 'fix');
+  task.started_at = (task.carried && task.started_at) || change.at;
+  task.work = {
+    ...blank(work),
+    ...(isBeside ? vacantSlot(run, task) : { worktree: delivery.worktree }),
+    step: { kind: 'begin', op: change.newOp() },
+    on,
+    standing: 'open',
+    seat: 'own',
+    // The CLIs keep a conversation with its folder.
+    session: run.settings.context === 'pr' && !isBeside ? delivery.session : null,
+  };
+  if (isActive(task) && isUnsettled(task)) change.ask(task, unsettledQuestion(task));
 }

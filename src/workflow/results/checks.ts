@@ -1,17 +1,17 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import type { Result } from '../events.ts';
+import type { ResultOf } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
 import { blockingChecks, checksOf } from '../task/checks.ts';
-import { proceed, reject, reopenReviews, verify } from '../task/steps.ts';
+import { implement, proceed, reject, reopenReviews, verify } from '../task/steps.ts';
 
 const MAX_RECHECKS = 3;
 
 export function checked(
   change: Change,
   task: ActiveTask,
-  { snapshot, obstacles, checks: ran }: Result & { kind: 'checked' },
+  { snapshot, obstacles, checks: ran }: ResultOf<'checked'>,
 ): void {
   const { work } = task;
   // The plan or the config may have changed while they ran. Only those that are still in force count.
@@ -57,7 +57,7 @@ function isSameChange(known: TaskSnapshot | null, { tree, digest }: TaskSnapshot
   return known?.tree === tree || known?.after_hook === tree || (digest !== undefined && known?.digest === digest);
 }
 
-export function treeChanged(change: Change, task: ActiveTask, { by, tree }: Result & { kind: 'tree_changed' }): void {
+export function treeChanged(change: Change, task: ActiveTask, { by, tree }: ResultOf<'tree_changed'>): void {
   const { work } = task;
   if (by === 'hook' && tree && work.snapshot) work.snapshot.after_hook = tree;
   if (++work.rechecks > MAX_RECHECKS) {
@@ -66,4 +66,24 @@ export function treeChanged(change: Change, task: ActiveTask, { by, tree }: Resu
   }
   change.record(task, { kind: 'tree_changed', by, is_reviewed: work.standing !== 'open' });
   verify(change, task);
+}
+
+export function baseChecked(change: Change, task: ActiveTask, checks: CheckResult[]): void {
+  if (task.extra) {
+    // A later task may have made an earlier one's check obsolete, so only those that pass now have to go on passing.
+    const obsolete = checks.filter(({ passed }) => !passed);
+    task.checks = task.checks.filter((command) => !obsolete.some((check) => check.command === command));
+    if (obsolete.length > 0) change.record(task, { kind: 'checks_dropped', checks: obsolete });
+    implement(change, task, null);
+    return;
+  }
+  const failed = checks.filter(({ passed, command }) => !passed && change.run.settings.verify.includes(command));
+  deliveryOf(change.run, task).red_at_base = failed.map(({ command }) => command);
+  if (failed.length > 0) {
+    change.ask(task, { kind: 'base_red', failed });
+    return;
+  }
+  const passed = checks.filter((check) => check.passed);
+  if (passed.length > 0) change.record(task, { kind: 'base_passed', checks: passed });
+  implement(change, task, null);
 }

@@ -1,13 +1,13 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import type { Result } from '../events.ts';
+import type { ResultOf } from '../events.ts';
 import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
-import { amend, override, sendBack } from './by-hand.ts';
+import { amend, override, sendBack } from './moves.ts';
 import { isForced } from './overrides.ts';
 import { carryOn, land, reject, reopenReviews, verify } from './steps.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
-export function replayed(change: Change, task: ActiveTask, result: Result & { kind: 'replayed' }): void {
+export function replayed(change: Change, task: ActiveTask, result: ResultOf<'replayed'>): void {
   const { run } = change;
   const { work, carried, comment } = task;
   const { base, from, tree, outcome, conflicts } = result;
@@ -21,7 +21,7 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
     return;
   }
 
-  if (carried) takeUp(task, carried.overrides, result.reviews ?? []);
+  if (carried) restoreReviews(task, carried.overrides, result.reviews ?? []);
   update(task, { comment: null, carried: null, replays: task.replays + (comment === null ? 1 : 0) });
   work.snapshot = { files: [], file_count: 0, ...work.snapshot, tree };
   // What has changed since a review would now include the work of others.
@@ -51,7 +51,7 @@ export function replayed(change: Change, task: ActiveTask, result: Result & { ki
 }
 
 /** A task of the delivery has been committed, or the person has moved its branch. */
-export function outdate(change: Change, delivery: string, landed: ActiveTask | null): void {
+export function markBasesOutdated(change: Change, delivery: string, landed: ActiveTask | null): void {
   for (const { work } of change.run.tasks.filter((task) => task.delivery === delivery && task.key !== landed?.key)) {
     if (!work?.slot) continue;
     const isOnIt = landed !== null && work.on?.key === landed.key;
@@ -61,7 +61,7 @@ export function outdate(change: Change, delivery: string, landed: ActiveTask | n
 }
 
 /** Gives a task that came off its branch the reviews and overrides that it was committed with. */
-function takeUp(task: ActiveTask, overrides: Override[], reviews: Review[]): void {
+function restoreReviews(task: ActiveTask, overrides: Override[], reviews: Review[]): void {
   const waived = REVIEWERS.filter((by) => overrides.some((one) => one.kind === 'waived' && one.by === by));
   // Waivers and a deferral are worked out afresh at the commit.
   const forced = overrides.filter(isForced);
