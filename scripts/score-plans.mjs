@@ -32,8 +32,8 @@ if (!labels.success) {
 
 /** @type {typeof import('../src/plan/read.ts')} */
 const { readSource } = await importSource('src/plan/read.ts');
-/** @type {typeof import('../src/plan/commands/checks.ts')} */
-const { checksOf } = await importSource('src/plan/commands/checks.ts');
+/** @type {typeof import('../src/plan/checks/checks.ts')} */
+const { checksOf } = await importSource('src/plan/checks/checks.ts');
 /** @type {typeof import('../src/system/files.ts')} */
 const { decodeText } = await importSource('src/system/files.ts');
 

@@ -2,7 +2,7 @@ import type { Plan } from '../plan/model.ts';
 import { bullets, paragraphs, shortId } from '../text/words.ts';
 import { describeOverride, ROLE_NAMES } from '../wording/terms.ts';
 import { isUnmerged, labelOf, tasksOf } from '../workflow/delivery/deliveries.ts';
-import { failingFresh } from '../workflow/delivery/fresh-check.ts';
+import { failingFresh } from '../workflow/delivery/fresh-check-due.ts';
 import { nameOf } from '../workflow/queries.ts';
 import type { Delivery, Review, Run, Task, Work } from '../workflow/state.ts';
 import { wasDoneByHand } from '../workflow/task/overrides.ts';

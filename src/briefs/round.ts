@@ -1,7 +1,7 @@
 import { bullets, indent, paragraphs } from '../text/words.ts';
 import { questionText } from '../wording/questions.ts';
 import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
-import { match } from '../workflow/schemas.ts';
+import { match } from '../workflow/state/unions.ts';
 import type { Feedback, Restart } from '../workflow/state.ts';
 import type { BriefInput, Excerpt } from './input.ts';
 import { code, fenced, section } from './markdown.ts';

@@ -3,12 +3,12 @@ import { findProgram } from '../system/environment/environment.ts';
 import { exec } from '../system/exec.ts';
 import { firstLine } from '../text/words.ts';
 import { type Address, addressOf, shownUrl } from './address.ts';
-import { commandForge } from './command.ts';
 import type { Forge, ForgeContext, Target } from './forge.ts';
 import { probeGitea } from './gitea/client.ts';
 import { githubHost } from './github/client.ts';
 import { github } from './github/github.ts';
 import { FORGE_KINDS, FORGES } from './kinds.ts';
+import { commandForge } from './pr-command.ts';
 import { withTimeLimit } from './response.ts';
 
 const SAY_WHICH = 'Set "pr_command" in the config, or "forge" and "forge_url".';

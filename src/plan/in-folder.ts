@@ -1,4 +1,4 @@
-import { cd, wayUp } from './commands/allow-list.ts';
+import { cd, wayUp } from './checks/allow-list.ts';
 import type { Plan } from './model.ts';
 
 /** Takes a plan that is written relative to a subfolder, and makes its files and checks relative to the root. */

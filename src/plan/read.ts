@@ -1,6 +1,6 @@
 import { boxRefsOf } from './checklist/boxes.ts';
-import { ShellBudget } from './commands/shell-budget.ts';
-import { addValidation } from './commands/validation.ts';
+import { ShellBudget } from './checks/shell-budget.ts';
+import { addValidation } from './checks/validation.ts';
 import { goalOf } from './goal.ts';
 import { linkTasks, orderWarnings } from './graph/dependencies.ts';
 import { findLayout } from './layout/find-layout.ts';

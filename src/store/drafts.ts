@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { orElse } from '../errors.ts';
 import { PLANS_FOLDER } from '../project/plans/discovery.ts';
 import { tasksJsonPath } from '../project/trackers/tasks-json/tasks-json.ts';
-import { parseJson, readIfPresent, writeAtomic } from '../system/files.ts';
+import { parseWithSchema, readIfPresent, writeAtomic } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
@@ -125,8 +125,8 @@ export class DraftFolder {
   /** Returns null if another version wrote it, or a power cut damaged it. */
   read(): { order: PlanRequest; progress: Progress } | null {
     const textOf = (name: string) => orElse(() => readIfPresent(this.path(name)) ?? '{}', null);
-    const order = parseJson(textOf('order.json'), planRequestSchema);
-    const progress = parseJson(textOf('progress.json'), progressSchema);
+    const order = parseWithSchema(textOf('order.json'), planRequestSchema);
+    const progress = parseWithSchema(textOf('progress.json'), progressSchema);
     return order && progress && { order, progress };
   }
 

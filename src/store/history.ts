@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
-import { parseJson } from '../system/files.ts';
+import { parseWithSchema } from '../system/files.ts';
 import { type Entry, entrySchema } from '../workflow/state/entry.ts';
 import { format1Entry } from './format-1/history.ts';
 import type { Home } from './home.ts';
@@ -53,6 +53,6 @@ export class HistoryReader {
     this.offset += whole;
     // A line that a crash cut short was never counted by the state.
     const lines = buffer.toString('utf8', 0, whole).split('\n');
-    return lines.flatMap((line) => parseJson(line, storedEntry) ?? []);
+    return lines.flatMap((line) => parseWithSchema(line, storedEntry) ?? []);
   }
 }

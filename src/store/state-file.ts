@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
-import { parseJson, readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
+import { parseWithSchema, readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { type Run, runSchema, type State } from '../workflow/state.ts';
 import { isOutOfSpace } from './disk-space.ts';
 import { typeQuestions } from './format-1/questions.ts';
@@ -191,7 +191,7 @@ function stateIn(json: unknown) {
 
 /** A newer format counts as usable: another klique can read it. */
 function isUsable(text: string): boolean {
-  const json = parseJson(text, z.unknown());
+  const json = parseWithSchema(text, z.unknown());
   return versionOf(json) > VERSION || stateIn(json) !== undefined;
 }
 

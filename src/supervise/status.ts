@@ -1,5 +1,5 @@
 import type { Failure, Turn } from '../agents/adapter.ts';
-import type { readReport } from '../agents/report.ts';
+import type { readReport } from '../agents/read-report.ts';
 import { clip, duration, lastLines } from '../text/words.ts';
 import type { AgentStatus } from '../workflow/events.ts';
 

@@ -1,7 +1,7 @@
 import { watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Turn } from '../agents/adapter.ts';
-import { readReport } from '../agents/report.ts';
+import { readReport } from '../agents/read-report.ts';
 import { orElse } from '../errors.ts';
 import { ERRORS_FILE, OUTPUT_FILE } from '../system/runner/launcher.ts';
 import type { Pane } from '../system/tmux/session.ts';

@@ -29,10 +29,10 @@ export function readIfPresent(path: string): string | null {
 
 /** Reads JSON that klique wrote. Null when it is missing, or when a power cut has left it empty, cut short or zeroed. */
 export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
-  return parseJson(readIfPresent(path), schema);
+  return parseWithSchema(readIfPresent(path), schema);
 }
 
-export function parseJson<T>(text: string | null, schema: z.ZodType<T>): T | null {
+export function parseWithSchema<T>(text: string | null, schema: z.ZodType<T>): T | null {
   return orElse(() => (text ? schema.parse(JSON.parse(text)) : null), null);
 }
 

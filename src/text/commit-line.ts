@@ -1,4 +1,4 @@
-import { defuse } from './defuse.ts';
+import { defuse } from './forge-triggers.ts';
 import { oneLine } from './printable.ts';
 
 /** commitlint's conventional rules allow no longer line in a subject, a body or a footer. */

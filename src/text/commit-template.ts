@@ -1,5 +1,5 @@
 import { fitLine, MAX_COMMIT_LINE, wrapWords } from './commit-line.ts';
-import { defuse } from './defuse.ts';
+import { defuse } from './forge-triggers.ts';
 import { oneLine } from './printable.ts';
 
 /** This template has no scope, since many projects allow only scopes from a list. */

@@ -7,8 +7,8 @@ import { type Field, textField } from './dialogs/fields.ts';
 import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
 import { Pane } from './pane.ts';
-import type { TuiAltScreen } from './pi.ts';
 import { type Selection, selectionOf } from './selection.ts';
+import type { TuiAltScreen } from './terminal-library.ts';
 import { bad, plain, type Style } from './theme.ts';
 
 const MESSAGE_MS = 6000;

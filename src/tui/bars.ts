@@ -4,7 +4,7 @@ import { count } from '../text/words.ts';
 import type { App } from './app.ts';
 import { BINDINGS, labelOf } from './bindings.ts';
 import { fit, spread } from './frame.ts';
-import { visibleWidth } from './pi.ts';
+import { visibleWidth } from './terminal-library.ts';
 import { accent, active, bad, badge, bold, dim, good } from './theme.ts';
 
 const ENGINE_STATES = {

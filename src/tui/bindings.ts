@@ -6,7 +6,7 @@ import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './act
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
-import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onTask, whileRunning } from './offers.ts';
+import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onTask, whileRunning } from './key-actions.ts';
 import { TABS } from './pane.ts';
 
 interface Binding {

@@ -1,4 +1,4 @@
-import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './pi.ts';
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from './terminal-library.ts';
 import { accent, dim, plain, type Style } from './theme.ts';
 
 /** A line's indent, with its bullet, time or label. */

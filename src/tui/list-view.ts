@@ -1,9 +1,9 @@
 import { type DeliveryView, type InstanceView, stageLabel, type TaskView } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
-import { visibleWidth } from './pi.ts';
 import type { Row } from './rows.ts';
 import { isUnfinished } from './rows.ts';
+import { visibleWidth } from './terminal-library.ts';
 import { active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
 
 type Part = [text: string, paint: Style];

@@ -2,9 +2,9 @@ import { KliqueError } from '../errors.ts';
 import { endWithOutput, reportingFailure } from '../startup/exit.ts';
 import { client } from '../startup/local-client.ts';
 import { App, type StartOptions } from './app.ts';
-import { ProcessTerminal, setCapabilities, TuiAltScreen } from './pi.ts';
 import { restoreTerminalIfKilled } from './restore-terminal.ts';
 import { Screen } from './screen.ts';
+import { ProcessTerminal, setCapabilities, TuiAltScreen } from './terminal-library.ts';
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
 

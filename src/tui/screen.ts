@@ -8,8 +8,8 @@ import type { Field } from './dialogs/fields.ts';
 import { box, clamp, fit, position, wrap } from './frame.ts';
 import { renderRow } from './list-view.ts';
 import { TABS } from './pane.ts';
-import { type Component, compositeTuiLine, stripTerminalSequences, type TuiMouseEvent } from './pi.ts';
 import type { Size } from './tabs/tab.ts';
+import { type Component, compositeTuiLine, stripTerminalSequences, type TuiMouseEvent } from './terminal-library.ts';
 import { accent, bold, dim, plain, selected } from './theme.ts';
 
 const MIN_WIDTH = 50;

@@ -4,7 +4,7 @@ import { clockTime } from '../text/time.ts';
 import { bullets, clip, count, firstLine, paragraphs, shortId, someOf } from '../text/words.ts';
 import { labelOf } from '../workflow/delivery/deliveries.ts';
 import { issuesOf } from '../workflow/results/agent.ts';
-import { type Cases, match } from '../workflow/schemas.ts';
+import { type Cases, match } from '../workflow/state/unions.ts';
 import type { Entry, Fact, Report, Role, WordedEntry } from '../workflow/state.ts';
 import { blockingChecks } from '../workflow/task/checks.ts';
 import { questionText } from './questions.ts';

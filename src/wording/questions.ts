@@ -2,11 +2,11 @@ import { describeFailure } from '../errors.ts';
 import { oneLine } from '../text/printable.ts';
 import { count, duration, firstLine, indent, paragraphs, someOf } from '../text/words.ts';
 import { labelOf } from '../workflow/delivery/deliveries.ts';
-import { isInstalled } from '../workflow/delivery/fresh-check.ts';
+import { isInstalled } from '../workflow/delivery/fresh-check-due.ts';
 import { nameOf, type OpenQuestion } from '../workflow/queries.ts';
 import { offeredChoices, takesMessage } from '../workflow/questions/choices.ts';
 import { MAX_REMINDERS } from '../workflow/results/agent.ts';
-import { match } from '../workflow/schemas.ts';
+import { match } from '../workflow/state/unions.ts';
 import type { Asking, Feedback, Job, Role, Task, Trouble, WordedQuestion } from '../workflow/state.ts';
 import { budgetParts, describeDestination, describeOverview, describeRemark } from './overview.ts';
 import {

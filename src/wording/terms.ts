@@ -1,6 +1,6 @@
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs, shortId } from '../text/words.ts';
-import { match } from '../workflow/schemas.ts';
+import { match } from '../workflow/state/unions.ts';
 import type { Assignment, CheckResult, FreshFailure, Obstacle, Override, Role, Trouble } from '../workflow/state.ts';
 
 // The words that the history, the questions, the briefs and the views share.

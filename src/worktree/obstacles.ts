@@ -1,5 +1,5 @@
 import { type Change, GITLINK_MODE, readablePath } from '../system/git/diff/diff.ts';
-import { findExposed } from '../system/git/filters/exposed.ts';
+import { findExposed } from '../system/git/filters/plain-text-secrets.ts';
 import type { Git } from '../system/git/git.ts';
 import { hasConflicts } from '../system/git/refs/head.ts';
 import { pinnedTree } from '../system/git/refs/saved.ts';

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { Git } from '../system/git/git.ts';
-import { type Push, pushRef } from '../system/git/remote.ts';
 import { Runner, type RunnerSettings } from '../system/runner/runner.ts';
 import { WorktreeLease } from './lease.ts';
 
@@ -37,9 +35,4 @@ export function derive(worktree: Worktree, changes: Partial<WorktreeSpec>): Work
 export async function withLease<T>(lockPath: string, spec: WorktreeSpec, use: (worktree: Worktree) => Promise<T>) {
   const lease = await WorktreeLease.take(lockPath, spec);
   return use(underLease(spec, lease)).finally(() => lease.release());
-}
-
-/** It pushes from the worktree where that has the branch, so that a pre-push hook sees the files that go out. */
-export function pushBranch({ path, git, checkout }: Worktree, push: Push, hasBranch = true): Promise<void> {
-  return pushRef(hasBranch && existsSync(path) ? git : checkout, push);
 }

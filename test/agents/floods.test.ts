@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { JsonLines, jsonAtEnds } from '../../src/agents/json-lines.ts';
 import { pi } from '../../src/agents/pi/pi.ts';
-import { readReport } from '../../src/agents/report.ts';
+import { readReport } from '../../src/agents/read-report.ts';
 import { HookEvents } from '../../src/supervise/hook-events.ts';
 
 function scratch() {

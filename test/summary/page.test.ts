@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { link } from '../../src/cli/summary/html.ts';
 import { summaryPage } from '../../src/cli/summary/page.ts';
+import { link } from '../../src/cli/summary/safe-html.ts';
 import { Scale } from '../../src/cli/summary/scale.ts';
 import { summaryText } from '../../src/cli/summary/text.ts';
 import { Night } from '../support/night.ts';

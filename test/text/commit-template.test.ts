@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage, templateLike } from '../../src/text/commit-template.ts';
-import { defuse } from '../../src/text/defuse.ts';
+import { defuse } from '../../src/text/forge-triggers.ts';
 
 const fill = (template, title) => fillTemplate(template, { title, id: '7', topic: 'orchard' });
 

@@ -2,7 +2,7 @@ import { describeEntry } from '../../src/wording/history.ts';
 import { describeQuestion } from '../../src/wording/questions.ts';
 import { apply } from '../../src/workflow/apply.ts';
 import { deliveryWithId } from '../../src/workflow/delivery/deliveries.ts';
-import { freshChecksOf } from '../../src/workflow/delivery/fresh-check.ts';
+import { freshChecksOf } from '../../src/workflow/delivery/fresh-check-due.ts';
 import type {
   Action,
   AgentStatus,

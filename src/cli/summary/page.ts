@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Summary } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import { clock, DELIVERY_STATES, lasting, usageTotals } from './figures.ts';
-import { Html, html, link } from './html.ts';
+import { Html, html, link } from './safe-html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
 import { shares, timeline } from './timeline.ts';

@@ -12,7 +12,7 @@ import {
   tokenCount,
   tokenParts,
 } from './figures.ts';
-import { type Html, html } from './html.ts';
+import { type Html, html } from './safe-html.ts';
 import { ownTimeline } from './timeline.ts';
 
 export function taskCard(task: TaskSummary): Html {

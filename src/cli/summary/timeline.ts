@@ -1,6 +1,6 @@
 import { KIND_NAMES, type Span, type SpanKind, type Summary, sum } from '../../client/views/index.ts';
 import { clock, lasting, overlapRemark, timeShares } from './figures.ts';
-import { type Html, html } from './html.ts';
+import { type Html, html } from './safe-html.ts';
 import { Scale } from './scale.ts';
 
 // Bars are SVG, whose attributes can give a position. The page's policy allows no style attribute.

@@ -1,7 +1,7 @@
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
-import { failingFresh } from '../../workflow/delivery/fresh-check.ts';
+import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
 import type { Run } from '../../workflow/state.ts';
 import { isBuiltFromOtherText } from '../../workflow/task/plan-edits.ts';
 import { progressOf } from '../views/labels.ts';

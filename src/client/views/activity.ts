@@ -2,9 +2,9 @@ import { fullFolderOf } from '../../store/disk-space.ts';
 import { clockTime } from '../../text/time.ts';
 import { ROLE_NAMES } from '../../wording/terms.ts';
 import { isBusy } from '../../workflow/next.ts';
-import { turnBefore } from '../../workflow/parallel/ahead.ts';
 import { lackOf } from '../../workflow/parallel/waiting.ts';
-import { match } from '../../workflow/schemas.ts';
+import { turnBefore } from '../../workflow/parallel/what-may-start.ts';
+import { match } from '../../workflow/state/unions.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 
 export function waitOf(run: Run, task: Task): string | null {

@@ -11,7 +11,7 @@ import type { Action } from '../../workflow/events.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import { type ForgeUser, forgeOf, readPullRequest } from '../delivery/forge.ts';
 import type { Runs } from '../loop/runs.ts';
-import { FilesInForce } from '../sources/files-in-force.ts';
+import { FilesInForce } from '../plan-and-config/files-in-force.ts';
 
 const FORGE_MS = 60_000;
 const GLANCE_MS = 10_000;

@@ -3,7 +3,7 @@ import type { Git } from '../../system/git/git.ts';
 import { listTree } from '../../system/git/trees/objects.ts';
 import { filesBeyond } from '../../system/git/trees/uncommitted.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
-import { freshChecksOf, isInstalled } from '../../workflow/delivery/fresh-check.ts';
+import { freshChecksOf, isInstalled } from '../../workflow/delivery/fresh-check-due.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Op } from '../loop/op.ts';

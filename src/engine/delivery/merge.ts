@@ -13,8 +13,8 @@ import { someOf } from '../../text/words.ts';
 import { checkList } from '../../wording/terms.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../loop/op.ts';
-import { Conflict, mergeCommits } from './combine.ts';
 import { checkInFreshWorktree } from './fresh-worktree.ts';
+import { Conflict, mergeCommits } from './merge-commits.ts';
 import { requireGreen, resultIfMoved, settledTip } from './tip.ts';
 
 const OTHERWISE = 'Or stop, and klique run asks again how to finish.';

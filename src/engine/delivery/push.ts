@@ -5,8 +5,8 @@ import { readReflog } from '../../system/git/refs/shared-refs.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { count, indent } from '../../text/words.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
+import { pushBranch } from '../../worktree/push.ts';
 import type { Workspace } from '../../worktree/workspace.ts';
-import { pushBranch } from '../../worktree/worktree.ts';
 import { type Op, requireAgreed } from '../loop/op.ts';
 import { pushedTip } from './remote.ts';
 

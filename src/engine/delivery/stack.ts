@@ -5,8 +5,8 @@ import { ancestorsOf, isUnmerged, labelOf, parentsOf, remotesOf, tasksOf } from 
 import { baseOf, isOpen } from '../../workflow/queries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import type { RunWorktree } from '../loop/op.ts';
-import { Conflict, mergeCommits } from './combine.ts';
 import { readPullRequest } from './forge.ts';
+import { Conflict, mergeCommits } from './merge-commits.ts';
 import { ifReachable, lastFetchedTrunk, localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
 
 /** What a delivery's branch stands on: the unmerged branches that it depends on, or else the trunk. */

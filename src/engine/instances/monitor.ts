@@ -10,7 +10,7 @@ import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '..
 import { currentTree } from '../../worktree/current-tree.ts';
 import { AD_HOC, type Environments } from '../loop/environments.ts';
 import { notify } from '../loop/notify.ts';
-import { InstanceWatch, type Shown } from './watch.ts';
+import { InstanceWatch, type Shown } from './status.ts';
 
 const TICK_MS = 1000;
 // One tmux command holds about 16 KB.

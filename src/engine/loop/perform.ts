@@ -27,7 +27,7 @@ import { runAgent } from '../steps/agent/run-agent.ts';
 import { begin } from '../steps/begin.ts';
 import { checkBase, checkTask } from '../steps/checks.ts';
 import { commit } from '../steps/commit.ts';
-import { discard, halt } from '../steps/leave.ts';
+import { discard, halt } from '../steps/discard-and-halt.ts';
 import { replay } from '../steps/replay.ts';
 import { DiskWatch } from './disk-watch.ts';
 import { type AgentOp, lockPathOf, type Op, placeInRun, type RunFacts, requireAgreed, taskTag } from './op.ts';

@@ -6,8 +6,8 @@ import type { StateFile } from '../../store/state-file.ts';
 import { apply } from '../../workflow/apply.ts';
 import type { Action } from '../../workflow/events.ts';
 import type { Run, State } from '../../workflow/state.ts';
+import { Sources } from '../plan-and-config/sources.ts';
 import { RepositoryWatch } from '../shared-git/watch.ts';
-import { Sources } from '../sources/sources.ts';
 import type { Environments } from './environments.ts';
 import { announceQuestions, announceWait } from './notify.ts';
 

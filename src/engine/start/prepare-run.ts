@@ -23,12 +23,12 @@ import { requireSameSections } from '../../workflow/run/reconcile.ts';
 import type { Flags, Role, Run, Settings } from '../../workflow/state.ts';
 import { agentsOf, allReviewers } from '../../workflow/task/roles.ts';
 import type { Runs } from '../loop/runs.ts';
-import { FilesInForce } from '../sources/files-in-force.ts';
-import { settingsOf } from '../sources/settings.ts';
+import { FilesInForce } from '../plan-and-config/files-in-force.ts';
+import { settingsOf } from '../plan-and-config/settings.ts';
 import { templateOf } from '../steps/agent/brief-input.ts';
 import { EarlierRun, wasDeclined } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
-import { remarksOn } from './remarks.ts';
+import { remarksOn } from './start-remarks.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.

@@ -21,7 +21,7 @@ import { withoutSetup } from '../../worktree/setup/trees.ts';
 import type { Look, Workspace } from '../../worktree/workspace.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from '../loop/op.ts';
 import { taskMessage } from './commit-message.ts';
-import { releaseTask } from './leave.ts';
+import { releaseTask } from './discard-and-halt.ts';
 import { requireNothingPrivate } from './misplaced-files.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { type Change, changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
-import { requireNothingExposed } from '../../system/git/filters/exposed.ts';
+import { requireNothingExposed } from '../../system/git/filters/plain-text-secrets.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
 import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../worktree/private-files.ts';

@@ -1,5 +1,5 @@
 import type { SimpleCommand } from '../../text/shell-script.ts';
-import { gitArguments } from '../commands/shell-blocks.ts';
+import { gitArguments } from '../checks/shell-blocks.ts';
 import { codeSpans } from '../markdown/inline.ts';
 import type { Line } from '../markdown/lines.ts';
 

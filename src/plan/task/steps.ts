@@ -1,4 +1,4 @@
-import { EXPECTED_LABEL, RUN_LABEL, type RunLine, runLinesOf } from '../commands/run-lines.ts';
+import { EXPECTED_LABEL, RUN_LABEL, type RunLine, runLinesOf } from '../checks/run-lines.ts';
 import { itemText } from '../markdown/inline.ts';
 import { isBlank, type Line, subjectOf } from '../markdown/lines.ts';
 import type { Step } from '../model.ts';

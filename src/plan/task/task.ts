@@ -1,6 +1,6 @@
-import { checksOf } from '../commands/checks.ts';
-import { publishingCommands, readCommands } from '../commands/shell-blocks.ts';
-import type { ShellBudget } from '../commands/shell-budget.ts';
+import { checksOf } from '../checks/checks.ts';
+import { publishingCommands, readCommands } from '../checks/shell-blocks.ts';
+import type { ShellBudget } from '../checks/shell-budget.ts';
 import type { RawTask } from '../layout/raw-task.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
 import { itemText } from '../markdown/inline.ts';

@@ -11,8 +11,8 @@ import { declaredFormat } from '../trackers/editing/front-matter.ts';
 import { filesIn } from '../trackers/files.ts';
 import type { Files, Source } from '../trackers/tracker.ts';
 import { INDEXED_FORMATS, trackerFor } from '../trackers/trackers.ts';
-import { type Companions, companionsJson, loadSavedFiles, recordReads } from './companions.ts';
 import { planName } from './name.ts';
+import { type Companions, companionsJson, loadSavedFiles, recordReads } from './tracker-files.ts';
 
 export const GIVE_ITS_PATH = "Give the path of the plan's markdown file.";
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseJson, readIfPresent, writeDurably } from '../../system/files.ts';
+import { parseWithSchema, readIfPresent, writeDurably } from '../../system/files.ts';
 import { task } from '../../workflow/state/task.ts';
 import { type Remark, runSchema } from '../../workflow/state.ts';
 import { readOverride } from './overrides.ts';
@@ -30,7 +30,7 @@ export const format1Run = runSchema.extend({
 /** Comes before a file is replaced. If the file is of format 1, a copy of it stays beside it. */
 export function keepFormat1(path: string): void {
   const text = readIfPresent(path);
-  if (text && parseJson(text, z.object({ version: z.literal(1) }))) writeDurably(`${path}.format-1`, text);
+  if (text && parseWithSchema(text, z.object({ version: z.literal(1) }))) writeDurably(`${path}.format-1`, text);
 }
 
 function readRemark(text: string): Remark {

@@ -1,6 +1,6 @@
 import { clamp, fitPlain, wrap } from '../frame.ts';
-import { visibleWidth } from '../pi.ts';
 import type { Size } from '../tabs/tab.ts';
+import { visibleWidth } from '../terminal-library.ts';
 import { accent, dim, plain, selected } from '../theme.ts';
 import { Dialog, type Hints, isCancel, isKey, scrollStep } from './dialog.ts';
 

@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import { clamp, position } from '../frame.ts';
-import { decodeKittyPrintable, type KeyId, matchesKey } from '../pi.ts';
 import type { Size } from '../tabs/tab.ts';
+import { decodeKittyPrintable, type KeyId, matchesKey } from '../terminal-library.ts';
 
 export interface Controls {
   /** Closes this dialog only, however late it is called. */

@@ -1,5 +1,5 @@
 import { clamp, wrap } from '../frame.ts';
-import { Editor, Input, stripTerminalSequences, type TuiAltScreen } from '../pi.ts';
+import { Editor, Input, stripTerminalSequences, type TuiAltScreen } from '../terminal-library.ts';
 import { accent, dim, plain } from '../theme.ts';
 import { type Hints, isKey, typed } from './dialog.ts';
 

@@ -1,8 +1,8 @@
 import type { FileDiff } from '../../client/views/index.ts';
 import { clip, count } from '../../text/words.ts';
 import { spread } from '../frame.ts';
-import { wrapTextWithAnsi } from '../pi.ts';
 import { isAtWork } from '../selection.ts';
+import { wrapTextWithAnsi } from '../terminal-library.ts';
 import { active, bad, bold, dim, good, plain, type Style } from '../theme.ts';
 import type { Content, Tab } from './tab.ts';
 

@@ -1,7 +1,7 @@
 import { destinationOf } from '../delivery/deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from '../delivery/due.ts';
 import { isActive, isOpen, tasksInScope } from '../queries.ts';
-import { match } from '../schemas.ts';
+import { match } from '../state/unions.ts';
 import type { ActiveTask, Job, Role, Run } from '../state.ts';
 import { checksOf } from '../task/checks.ts';
 import { agentOf, agentsOf, allReviewers } from '../task/roles.ts';

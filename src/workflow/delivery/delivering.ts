@@ -1,9 +1,16 @@
 import { type Change, update } from '../change.ts';
-import { activeIn, hasFreeSlot, isConcurrent, nextToStart, turnBefore, vacantSlot } from '../parallel/ahead.ts';
+import {
+  activeIn,
+  hasFreeSlot,
+  isConcurrent,
+  nextToStart,
+  turnBefore,
+  vacantSlot,
+} from '../parallel/what-may-start.ts';
 import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
 import { unsettledQuestion } from '../questions/task.ts';
-import { blank } from '../schemas.ts';
+import { blank } from '../state/unions.ts';
 import { work } from '../state/work.ts';
 import type { Delivery, ParentWork, Task } from '../state.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';

@@ -1,9 +1,9 @@
-import { activeIn, paceOf } from '../parallel/ahead.ts';
+import { activeIn, paceOf } from '../parallel/what-may-start.ts';
 import { isOpen } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
 import { awaitsApproval } from '../task/deferred-gate.ts';
 import { ancestorsOf, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
-import { needsFreshCheck } from './fresh-check.ts';
+import { needsFreshCheck } from './fresh-check-due.ts';
 
 /** What a run should do next, beside its tasks' steps. It follows from the state alone, so nothing is left out. */
 

@@ -1,7 +1,7 @@
 import { ancestorsOf, tasksOf } from '../delivery/deliveries.ts';
 import { isActive, isInScope, isOpen } from '../queries.ts';
 import type { Run, Task } from '../state.ts';
-import { activeIn, isConcurrent, isPreparingBranch, MAX_CANDIDATES, needs, sharesFile } from './ahead.ts';
+import { activeIn, isConcurrent, isPreparingBranch, MAX_CANDIDATES, needs, sharesFile } from './what-may-start.ts';
 
 /** Why a task has not begun. Each map is by the key of the task that waits. */
 

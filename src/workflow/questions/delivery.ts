@@ -1,6 +1,6 @@
 import { destinationOf, tasksOf } from '../delivery/deliveries.ts';
 import { deliveriesToCome } from '../delivery/due.ts';
-import { failingFresh } from '../delivery/fresh-check.ts';
+import { failingFresh } from '../delivery/fresh-check-due.ts';
 import { baseOf, isOpen } from '../queries.ts';
 import type { Asking, Delivery, Run } from '../state.ts';
 

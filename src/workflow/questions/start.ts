@@ -8,7 +8,7 @@ import {
   getsPushed,
   outcomeOf,
 } from '../delivery/due.ts';
-import { paceOf } from '../parallel/ahead.ts';
+import { paceOf } from '../parallel/what-may-start.ts';
 import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
 import type { Asking, Overview, Run } from '../state.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';

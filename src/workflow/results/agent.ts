@@ -1,6 +1,6 @@
 import { type Change, update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
-import { match } from '../schemas.ts';
+import { match } from '../state/unions.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
 import { forgetLimit, noteLimit } from '../task/roles.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';

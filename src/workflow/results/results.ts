@@ -5,7 +5,7 @@ import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { Result, ResultOf, TaskResult } from '../events.ts';
 import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
-import { match } from '../schemas.ts';
+import { match } from '../state/unions.ts';
 import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
 import { reopen } from '../task/deferred-gate.ts';
 import { concludeFinalReview } from '../task/extra-tasks.ts';

@@ -6,7 +6,7 @@ import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
 import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
-import { turnBefore } from '../parallel/ahead.ts';
+import { turnBefore } from '../parallel/what-may-start.ts';
 import { isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { startQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { variants } from '../schemas.ts';
 import { amount, deliveryName as delivery, flag, maybeText, text, texts } from './common.ts';
 import {
   agentChoice,
@@ -14,6 +13,7 @@ import {
   trouble,
 } from './outcomes.ts';
 import { asking, changer, failure, question } from './question.ts';
+import { variants } from './unions.ts';
 
 /** `task` is the task's address at that time. */
 const header = z.object({ seq: z.int(), at: text, task: maybeText, key: maybeText });

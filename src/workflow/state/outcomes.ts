@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { variants } from '../schemas.ts';
 import { flag, maybeText, text, texts } from './common.ts';
+import { variants } from './unions.ts';
 
 // What agents, checks and the person said of some work. The state, its questions and its history all hold these.
 

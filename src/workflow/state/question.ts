@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { variants } from '../schemas.ts';
 import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { settingsSchema } from './settings.ts';
+import { variants } from './unions.ts';
 
 /** Facts for the start question that are not in the plan or the config. A push also publishes the base's `commits`. */
 export const remarks = z.array(z.union([text, z.object({ commits: amount, base: text, remote: text })]));

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { variants } from '../schemas.ts';
 import { maybeText, op, STAGES, texts } from './common.ts';
 import { agentChoice, checks, feedback, reviewer, role } from './outcomes.ts';
 import { question } from './question.ts';
+import { variants } from './unions.ts';
 
 const reviewState = z.enum(['open', 'reviewed', 'approved', 'overridden']);
 

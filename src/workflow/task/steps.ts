@@ -1,6 +1,6 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import { newerBase, turnBefore } from '../parallel/ahead.ts';
+import { newerBase, turnBefore } from '../parallel/what-may-start.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';

@@ -1,6 +1,6 @@
 import { update } from '../change.ts';
-import { blank } from '../schemas.ts';
 import { task as taskSchema } from '../state/task.ts';
+import { blank } from '../state/unions.ts';
 import type { Task } from '../state.ts';
 
 export function newTask(facts: Partial<Task> & Pick<Task, 'key' | 'id' | 'address' | 'title' | 'delivery'>): Task {

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { parseJson, readStored, writeDurably } from '../../system/files.ts';
+import { parseWithSchema, readStored, writeDurably } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import type { Git } from '../../system/git/git.ts';
 import { pinnedTree, pinTree } from '../../system/git/refs/saved.ts';
@@ -72,7 +72,7 @@ export async function pinSetup(git: Git, name: string, setup: SetupRecord): Prom
 
 export async function pinnedSetup(git: Git, name: string): Promise<SetupRecord | null> {
   const tree = await pinnedTree(git, name);
-  return parseJson(tree && (await readBlob(git, `${tree}:${PINNED_RECORD}`)), setupSchema);
+  return parseWithSchema(tree && (await readBlob(git, `${tree}:${PINNED_RECORD}`)), setupSchema);
 }
 
 /** Work from elsewhere has come into the worktree, and may need more than set-up installed. */

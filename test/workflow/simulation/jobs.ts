@@ -1,5 +1,5 @@
 import { deliveryWithId, isUnmerged, parentsOf, tasksOf } from '../../../src/workflow/delivery/deliveries.ts';
-import { freshChecksOf } from '../../../src/workflow/delivery/fresh-check.ts';
+import { freshChecksOf } from '../../../src/workflow/delivery/fresh-check-due.ts';
 import type { JobResult } from '../../../src/workflow/events.ts';
 import type { Delivery, Job, Run } from '../../../src/workflow/state.ts';
 import { checkResult } from '../facts.ts';

@@ -12,7 +12,7 @@ import { plainOutput } from '../../../text/printable.ts';
 import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
 import type { AgentStep, Feedback, Role, Run } from '../../../workflow/state.ts';
 import { baseOfTask, planTaskOf, type TaskWorktree } from '../../loop/op.ts';
-import { promptOf } from '../../sources/files-in-force.ts';
+import { promptOf } from '../../plan-and-config/files-in-force.ts';
 import { writeReviewDiff } from './review-diff.ts';
 
 const OUTPUT_HEAD_BYTES = 1500;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
-import { parseJson } from '../../../system/files.ts';
+import { parseWithSchema } from '../../../system/files.ts';
 import { lineEndOf } from '../../../text/offsets.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
@@ -91,7 +91,7 @@ function forBacklog({ id, file }: Card, title: string, { ticksCriteria }: CardEd
 function openCriteria(output: string): number[] {
   const criteria = z.array(z.object({ index: z.number().int(), checked: z.boolean() }));
   const json = output.slice(output.indexOf('{'), output.lastIndexOf('}') + 1);
-  const view = parseJson(json, z.object({ task: z.object({ acceptanceCriteria: criteria }) }));
+  const view = parseWithSchema(json, z.object({ task: z.object({ acceptanceCriteria: criteria }) }));
   if (view) return view.task.acceptanceCriteria.flatMap(({ index, checked }) => (checked ? [] : [index]));
   const cause = `backlog task view --json printed something else than a task:\n${lastLines(output, 10)}`;
   throw new KliqueError(cause, `Update it with: ${INSTALL}`, 1);

@@ -1,5 +1,5 @@
 import { wrapWords } from '../../../text/commit-line.ts';
-import { defuse, encodeTriggers } from '../../../text/defuse.ts';
+import { defuse, encodeTriggers } from '../../../text/forge-triggers.ts';
 
 /**
  * A trailer's value that has to be read back word for word. A long one is folded as git folds it: each further line

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { fitLine, MAX_COMMIT_LINE } from '../../../text/commit-line.ts';
-import { defuse } from '../../../text/defuse.ts';
+import { defuse } from '../../../text/forge-triggers.ts';
 import { oneLine, printable } from '../../../text/printable.ts';
 import type { Git } from '../git.ts';
 import { foldTrailer, unfoldValue } from './folding.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { InstanceWatch } from '../../src/engine/instances/watch.ts';
+import { InstanceWatch } from '../../src/engine/instances/status.ts';
 
 /** Returns a tick of the monitor: the status that it finds after this long, or "no look". */
 function watching() {
