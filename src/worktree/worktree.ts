@@ -34,5 +34,9 @@ export function derive(worktree: Worktree, changes: Partial<WorktreeSpec>): Work
 
 export async function withLease<T>(lockPath: string, spec: WorktreeSpec, use: (worktree: Worktree) => Promise<T>) {
   const lease = await WorktreeLease.take(lockPath, spec);
-  return use(underLease(spec, lease)).finally(() => lease.release());
+  try {
+    return await use(underLease(spec, lease));
+  } finally {
+    await lease.release();
+  }
 }

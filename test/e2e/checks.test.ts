@@ -73,7 +73,8 @@ test('the log of a command that prints without end loses its middle instead of f
   const options = { cwd: box.repo, env: box.env, logPath, timeoutMs: 100_000, abort: new AbortController().signal };
   const job = runCommand('flood', options);
   await box.marked('flooded');
-  await box.until('a shorter log', () => statSync(logPath).size < 30_000_000);
+  // Under its limit the log is not cut again, so the last line cannot fall into a cut.
+  await box.until('a shorter log', () => statSync(logPath).size <= 24 * 2 ** 20);
   box.mark('go');
   expect(await job).toEqual({ code: 0, timedOut: false });
   const log = readFileSync(logPath, 'utf8');

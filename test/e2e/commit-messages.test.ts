@@ -33,9 +33,9 @@ test("the default message and klique's merge follow a log of Conventional Commit
     config,
   });
   box.git('commit', '--allow-empty', '-m', 'build(deps): pin the scales');
-  await box.expectExit(3, 'run');
-  await box.answer('yes');
   await box.expectExit(3, 'run', '--gate', 'auto');
+  await box.answer('yes');
+  await box.expectExit(3, 'run');
   expect(box.commits()).toEqual(['fix: fix the scales', 'Closes #2']);
   box.git('commit', '--allow-empty', '-m', 'docs: move on');
   await box.answer('merge');
