@@ -44,9 +44,9 @@ test("set-up, agents, checks and hooks each get their own worktree, and the chec
   for (const hook of ['post-checkout', 'pre-commit', 'post-merge']) box.hook(hook, SEEN(hook));
   Object.assign(box.env, { PATH: `${box.repo}/.venv/bin:${box.repo}/.tools:${box.env.PATH}`, PROJECT: box.repo });
 
-  await box.expectExit(3, 'run');
+  await box.expectExit(3, 'run', '--gate', 'auto');
   await box.answer('yes');
-  expect(await box.question('--gate', 'auto')).toMatchObject({ kind: 'finish' });
+  expect(await box.question()).toMatchObject({ kind: 'finish' });
   box.git('commit', '--allow-empty', '--no-verify', '-m', 'Move on');
   await box.answer('merge');
   await box.expectExit(0, 'run');
