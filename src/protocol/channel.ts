@@ -3,14 +3,16 @@ import { createInterface } from 'node:readline';
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
 import * as z from 'zod';
 
+export type Channel = JSONRPCServerAndClient<Socket>;
+
 /** JSON-RPC in both directions over a socket, one message a line. */
-export function openChannel(socket: Socket, server = new JSONRPCServer()): JSONRPCServerAndClient {
+export function openChannel(socket: Socket, server = new JSONRPCServer<Socket>()): Channel {
   const client = new JSONRPCClient((message) => {
     if (!socket.writable) throw new Error('The connection is closed.');
     socket.write(`${JSON.stringify(message)}\n`);
   });
   const channel = new JSONRPCServerAndClient(server, client);
-  const receive = async (line: string) => channel.receiveAndSend(JSON.parse(line));
+  const receive = async (line: string) => channel.receiveAndSend(JSON.parse(line), socket);
   createInterface({ input: socket })
     .on('line', (line) => receive(line).catch(() => socket.destroy()))
     .on('error', () => socket.destroy());

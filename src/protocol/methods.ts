@@ -39,12 +39,13 @@ const runRequest = z.object({
 const receipt = z.object({ after: z.int() });
 
 /**
- * The engine's JSON-RPC methods, one message a line. `hello` and `shutdown` may never change: they are how one
+ * The engine's JSON-RPC methods, one message a line. `hello` and `shutdown` may only gain optional keys: they are how one
  * version replaces another. Requests carry the client's environment for a run that has lost its own.
  */
 export const METHODS = {
   hello: { params: nothing, result: helloSchema },
-  shutdown: { params: z.object({ replacing: z.boolean() }), result: nothing },
+  /** `format` is the newest format of the state that the client's own engine could read. */
+  shutdown: { params: z.object({ replacing: z.boolean(), format: z.int().default(1) }), result: nothing },
   run: { params: runRequest, result: receipt },
   preview: {
     params: runRequest,

@@ -9,7 +9,7 @@ import { format1Run, keepFormat1 } from './format-1/run.ts';
 import type { Home } from './home.ts';
 import { type Instance, instanceSchema } from './instances.ts';
 
-const VERSION = 2;
+export const STATE_FORMAT = 2;
 
 /** A finished run lies in its own folder, so that old plans slow nothing down. */
 const finishedSchema = z.object({ mode: z.literal('finished'), id: z.string(), repo: z.string() });
@@ -110,7 +110,7 @@ export class StateFile {
   }
 
   private write(stored: StateFile['stored']): void {
-    const text = JSON.stringify({ version: VERSION, ...stored });
+    const text = JSON.stringify({ version: STATE_FORMAT, ...stored });
     if (!this.hasWritten) keepFormat1(this.home.state);
     writeDurably(this.home.state, text);
     this.stored = stored;
@@ -127,7 +127,7 @@ export class StateFile {
 function archive(home: Home, run: Run): void {
   const path = home.run(run.id, 'run.json');
   keepFormat1(path);
-  writeDurably(path, JSON.stringify({ version: VERSION, run }));
+  writeDurably(path, JSON.stringify({ version: STATE_FORMAT, run }));
 }
 
 /** A fresh start would overwrite the only record of the work under way. */
@@ -170,8 +170,8 @@ function parse<T>(formats: Formats<T>, path: string, text: string, remedy: () =>
     throw damaged(text.trim() ? messageOf(error).replace(/\s+/g, ' ') : 'it is empty');
   }
   const version = versionOf(json);
-  if (version > VERSION) {
-    const cause = `${path} was written by a newer klique (format ${version}; this one reads ${VERSION}).`;
+  if (version > STATE_FORMAT) {
+    const cause = `${path} was written by a newer klique (format ${version}; this one reads ${STATE_FORMAT}).`;
     throw new KliqueError(cause, 'Upgrade klique. The file has been left as it is.');
   }
   const parsed = formats[version]?.safeParse(json);
@@ -192,7 +192,7 @@ function stateIn(json: unknown) {
 /** A newer format counts as usable: another klique can read it. */
 function isUsable(text: string): boolean {
   const json = parseWithSchema(text, z.unknown());
-  return versionOf(json) > VERSION || stateIn(json) !== undefined;
+  return versionOf(json) > STATE_FORMAT || stateIn(json) !== undefined;
 }
 
 function cure(home: Home): string {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/client/connection/connection.ts';
@@ -156,4 +156,17 @@ test('fix, sync and run go on after the worktrees of open pull requests have gon
   forge.merge(1);
   await box.expectExit(0, 'sync');
   expect([subjects(forge, branchOf(2)), forge.pull(2).base]).toEqual([['feat: part 2'], 'main']);
+});
+
+test('a worktree that a copy of the repository has taken over stays, from clean and from kill', async () => {
+  const { box, worktree } = await finished();
+  await box.expectExit(0, 'new', 'talk', '-p', 'cat');
+  const both = [worktree, (await box.status()).instances[0].worktree];
+  cpSync(box.repo, join(box.root, 'copy'), { recursive: true });
+  box.git('-C', join(box.root, 'copy'), 'worktree', 'repair', ...both);
+  for (const folder of both) box.write(join(folder, 'mine.txt'), 'mine\n');
+
+  expect((await clean(box)).worktree.stays).toContain('belongs to another repository');
+  expect((await box.expectExit(0, 'kill', 'talk')).stdout).toMatch(/belongs\s+to\s+another\s+repository/);
+  expect(both.map((folder) => box.read(join(folder, 'mine.txt')))).toEqual(['mine\n', 'mine\n']);
 });

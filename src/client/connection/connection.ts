@@ -1,12 +1,14 @@
 import type { ChildProcess } from 'node:child_process';
 import { createConnection, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { JSONRPCErrorException, type JSONRPCServerAndClient } from 'json-rpc-2.0';
+import { JSONRPCErrorException } from 'json-rpc-2.0';
 import { KliqueError, messageOf } from '../../errors.ts';
+import type { Channel } from '../../protocol/channel.ts';
 import { helloSchema, openChannel, REFUSAL, refusalSchema } from '../../protocol/channel.ts';
 import type { Method, Notice, Params, Reply } from '../../protocol/methods.ts';
 import { diskFullError, isFull } from '../../store/disk-space.ts';
 import type { Home } from '../../store/home.ts';
+import { STATE_FORMAT } from '../../store/state-file.ts';
 import { readEnds } from '../../system/files.ts';
 import { thisCaller } from '../../system/processes/caller.ts';
 import { BUILD } from '../../system/version.ts';
@@ -26,7 +28,7 @@ export class Connection {
   pid = 0;
   build = '';
   readonly closed: Promise<void>;
-  private readonly channel: JSONRPCServerAndClient;
+  private readonly channel: Channel;
 
   private constructor(private readonly socket: Socket) {
     this.channel = openChannel(socket);
@@ -49,14 +51,14 @@ export class Connection {
     return hello && Object.assign(connection, hello);
   }
 
-  /** Reaches an engine of this very build: the one that runs, or a new one. One of another build is replaced. */
-  static async open(context: Context): Promise<Connection> {
+  /** Reaches the engine that runs, or a new one. Unless any build will do, one of another build is replaced. */
+  static async open(context: Context, takesAnyBuild = false): Promise<Connection> {
     const { home } = context;
     const deadline = performance.now() + (isFull(home.folder) ? START_WHEN_FULL_MS : START_MS);
     let restarter: ChildProcess | undefined;
     while (performance.now() < deadline && !restarter?.exitCode) {
       const connection = await Connection.find(home);
-      if (connection?.build === BUILD) return connection;
+      if (connection && (takesAnyBuild || connection.build === BUILD)) return connection;
       if (connection) await connection.shutDown(true);
       // The restarting shell leaves with 0 when another engine still held the lock.
       else if (!restarter || restarter.exitCode === 0) restarter = startEngine(context);
@@ -94,7 +96,7 @@ export class Connection {
   /** Resolves when the engine has gone. Its agents go on. */
   async shutDown(replacing: boolean): Promise<void> {
     // Another client may have asked first, and the engine is then gone before it answers.
-    await this.request('shutdown', { replacing }).catch((error: unknown) => {
+    await this.request('shutdown', { replacing, format: STATE_FORMAT }).catch((error: unknown) => {
       if (!(error instanceof Refusal)) return;
       this.close();
       throw error;

@@ -65,7 +65,8 @@ export class EngineLink {
     const found = await Connection.find(context.home);
     const isOverdue = this.state === 'lost' && performance.now() - lostAt > RESTART_MS;
     if (found || !(isOverdue || options.needsAnyEngine)) return found;
-    if (++this.restarts <= (options.maxRestarts ?? Number.POSITIVE_INFINITY)) return Connection.open(context);
+    if (++this.restarts <= (options.maxRestarts ?? Number.POSITIVE_INFINITY))
+      return Connection.open(context, options.needsAnyEngine);
     const problem = `klique's engine keeps dying. ${context.home.engineLog} says why.`;
     throw new KliqueError(problem, 'The work so far is kept.', 1);
   }

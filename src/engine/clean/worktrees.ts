@@ -9,7 +9,7 @@ import { findUnfinished } from '../../system/git/refs/head.ts';
 import { gitFolderOf } from '../../system/git/trees/private-index.ts';
 import { removeWorktree } from '../../system/git/worktrees/commands.ts';
 import { repairIndex } from '../../system/git/worktrees/damage.ts';
-import { registeredWorktrees, requireRepository } from '../../system/git/worktrees/links.ts';
+import { registeredWorktrees, requireOwnWorktree, requireRepository } from '../../system/git/worktrees/links.ts';
 import { SCRATCH_SUFFIX } from '../../worktree/create.ts';
 import { innerWork, measureWorktree, submoduleWork } from '../../worktree/inner-repositories.ts';
 import { WorktreeLease } from '../../worktree/lease.ts';
@@ -69,6 +69,7 @@ async function inspect(sweep: Sweep, { path, branch, checkout }: Listed): Promis
   if (!checkout) return stay(`no repository lists it, so its work cannot be saved; look in ${path}, then delete it`);
   if (`${sweep.scope.cwd}/`.startsWith(`${path}/`)) return stay('you are in it');
 
+  requireOwnWorktree(checkout.folder, path);
   const git = checkout.at(path);
   const isThere = existsSync(path);
   const listed = registeredWorktrees(requireRepository(checkout.folder)).find(({ worktree }) => worktree === path);

@@ -1,9 +1,11 @@
+import type { Socket } from 'node:net';
 import { createJSONRPCErrorResponse, JSONRPCServer } from 'json-rpc-2.0';
 import { KliqueError, messageOf } from '../../errors.ts';
 import { REFUSAL } from '../../protocol/channel.ts';
 import type { Method, Params, Reply } from '../../protocol/methods.ts';
 import { METHODS } from '../../protocol/methods.ts';
 import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
+import { STATE_FORMAT } from '../../store/state-file.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { Git } from '../../system/git/git.ts';
 import { BUILD } from '../../system/version.ts';
@@ -19,13 +21,15 @@ import { relocate } from './relocate.ts';
 import { RequestQueues } from './request-queues.ts';
 import { requestFix, requestSync } from './sync-and-fix.ts';
 
+const OLDER_RETRY_MS = 10_000;
+
 /** A handler whose reply is empty returns nothing. */
 type Returned<M extends Method> = Reply<M> extends Record<string, never> ? unknown : Reply<M>;
 
 /** Says which part of the engine carries out each of the protocol's methods. */
 export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) => void) {
   const { runs, instances, environments } = engine;
-  const rpc = Object.assign(new JSONRPCServer({ errorListener: logFault }), { pending: 0 });
+  const rpc = Object.assign(new JSONRPCServer<Socket>({ errorListener: logFault }), { pending: 0 });
   rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
     error instanceof KliqueError
       ? createJSONRPCErrorResponse(id, REFUSAL + error.exitCode, error.message, {
@@ -35,13 +39,13 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
       : createJSONRPCErrorResponse(id, 0, messageOf(error));
 
   const queues = new RequestQueues(runs);
-  const add = <M extends Method>(method: M, handle: (params: Params<M>) => Promise<Returned<M>>) =>
-    rpc.addMethod(method, async (raw: unknown) => {
+  const add = <M extends Method>(method: M, handle: (params: Params<M>, socket: Socket) => Promise<Returned<M>>) =>
+    rpc.addMethod(method, async (raw: unknown, socket) => {
       rpc.pending++;
       try {
         await requirePerson(runs, method, raw);
         const params = METHODS[method].params.parse(raw) as Params<M>;
-        return (await queues.take(method, params, () => handle(params))) ?? {};
+        return (await queues.take(method, params, () => handle(params, socket))) ?? {};
       } catch (error) {
         throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
       } finally {
@@ -65,7 +69,9 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   };
 
   rpc.addMethod('hello', () => ({ pid: process.pid, build: BUILD }));
-  add('shutdown', async (params) => shutDown(params));
+  add('shutdown', async (params, socket) =>
+    params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
+  );
   add('run', async (params) => ({ after: await startRun(runs, params) }));
   add('restoreEnvironment', ({ plan, env }) => restoreEnvironment(plan, env).then(() => engine.schedule()));
   add('relocate', (params) => relocate(runs, params));
@@ -84,6 +90,15 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
   return rpc;
+}
+
+/** An older klique could not read the state, so the runs would be left with no engine. */
+function refuseOlder(socket: Socket): never {
+  const problem = 'A newer klique is at work under this KLIQUE_HOME, and this one cannot read its state.';
+  // The first release passes over the refusal. It tries again once the socket closes, and in the end shows the log.
+  console.error(problem);
+  setTimeout(() => socket.end(), OLDER_RETRY_MS);
+  throw new KliqueError(problem, 'Use the newer klique.', 1);
 }
 
 export function logFault(message: string, error: unknown): void {

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import type { JSONRPCServerAndClient } from 'json-rpc-2.0';
+import type { Channel } from '../../protocol/channel.ts';
 import { openChannel } from '../../protocol/channel.ts';
 import type { Notice } from '../../protocol/methods.ts';
 import type { Engine } from '../engine.ts';
@@ -13,7 +13,7 @@ const FIRST_CLIENT_MS = 3000;
 /** Serves clients until it is told to stop, or has neither a run nor a client. */
 export function serve(engine: Engine): void {
   const { engineSocket } = engine.home;
-  const clients = new Set<JSONRPCServerAndClient>();
+  const clients = new Set<Channel>();
   let hasHadClient = false;
   let isLeaving = false;
   const tell = (notice: Notice) => {

@@ -9,6 +9,7 @@ import { unpinTree } from '../../system/git/refs/saved.ts';
 import { gitFolderOf } from '../../system/git/trees/private-index.ts';
 import { removeWorktree } from '../../system/git/worktrees/commands.ts';
 import { isIndexWhole } from '../../system/git/worktrees/damage.ts';
+import { requireOwnWorktree } from '../../system/git/worktrees/links.ts';
 import { dirtySubmodules } from '../../system/git/worktrees/submodules.ts';
 import { firstLine } from '../../text/words.ts';
 import { innerWork, measureWorktree, submoduleWork } from '../../worktree/inner-repositories.ts';
@@ -25,6 +26,7 @@ export async function kill(context: InstanceContext): Promise<string> {
   await stop(context);
   const facts = [`Killed "${instance.title}".`];
   try {
+    requireOwnWorktree(worktree.repo, path);
     await repairWorktree(worktree);
     // Nobody has been in one that git never finished filling.
     const hasWork = existsSync(path) && (!isSettingUp(path) || (await isIndexWhole(git)));

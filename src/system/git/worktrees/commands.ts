@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Git, NO_HOOKS } from '../git.ts';
+import { requireOwnWorktree } from './links.ts';
 
 const WHAT = 'Making the worktree';
 
@@ -22,6 +23,7 @@ export function checkOutFiles(git: Git): Promise<void> {
 
 /** Saves nothing, so it is only for a worktree that holds no work, or whose work has been saved. */
 export async function removeWorktree(checkout: Git, path: string): Promise<void> {
+  requireOwnWorktree(checkout.folder, path);
   // With the folder gone first, git lets go even of a worktree that was only half made.
   await rm(path, { recursive: true, force: true });
   await checkout.attempt(['worktree', 'remove', '--force', '--force', path]);

@@ -38,6 +38,13 @@ export function registeredWorktrees(common: string): { worktree: string; gitFold
   });
 }
 
+/** A copy of the repository, or another clone, may have taken a worktree over. It is then not klique's to remove. */
+export function requireOwnWorktree(checkout: string, worktree: string): void {
+  const owner = linkOf(worktree) && commonFolderOf(worktree);
+  if (!owner || owner === commonFolderOf(checkout)) return;
+  throw new KliqueError(`${worktree} now belongs to another repository, ${owner}.`, 'Remove it from there.', 1);
+}
+
 /** Whether the worktree and its git folder each lead to the other. */
 export function isLinked(worktree: string): boolean {
   const gitFolder = linkOf(worktree);
