@@ -1,4 +1,5 @@
 import { bullets, indent, paragraphs } from '../text/words.ts';
+import { describeAlert } from '../wording/alerts.ts';
 import { questionText } from '../wording/questions.ts';
 import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
 import { match } from '../workflow/state/unions.ts';
@@ -65,6 +66,11 @@ function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string
         'Fix the cause. Do not weaken or skip a test to make it pass. If the check itself is wrong, report blocked.',
       ),
     obstacles: ({ problems }) => bullets(problems.map(describeObstacle)),
+    alerts: ({ alerts }) =>
+      paragraphs(
+        listed('klique inspected the change, and found', alerts.map(describeAlert)),
+        'Undo each of these. If one has to stay, leave it and give the reason in your summary, which the reviewers and the person will read. If the task cannot be done without it, report blocked.',
+      ),
     hook: ({ log }) =>
       paragraphs(
         "The repository's commit hook refused the commit:",

@@ -32,6 +32,11 @@ export const CHOICE_EFFECTS: ByChoice<string> = {
     defer: "let the project's checks fail for now, or up to a task you name",
     stop,
   },
+  alert: {
+    accept: 'let it through, on record as your decision',
+    retry: 'send it back, with your direction if you give any',
+    stop,
+  },
   task_gate: {
     yes: 'commit and go on',
     auto: 'commit, and approve later tasks without asking',

@@ -7,6 +7,7 @@ import { issuesOf } from '../workflow/results/agent.ts';
 import { type Cases, match } from '../workflow/state/unions.ts';
 import type { Entry, Fact, Report, Role, WordedEntry } from '../workflow/state.ts';
 import { blockingChecks } from '../workflow/task/checks.ts';
+import { describeAlert, describeTests } from './alerts.ts';
 import { questionText } from './questions.ts';
 import {
   CHANGERS,
@@ -94,6 +95,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
     visit_changed: (e) => ['note', `${task}: its ${e.what} changed, so it is checked and reviewed again.`],
     waived: (e) => ['note', `${agent(e.by)} is waived, and the commit will say so`],
 
+    note_added: (e) => ['note', 'Your note goes into every later brief.', e.text],
     implementing: (e) => ['stage', `${task}: ${e.is_fix ? 'back to the implementer' : `${e.title} — implementing`}`],
     implemented: ({ report }) => {
       const said = report.summary && `: ${clip(oneLine(report.summary), 100)}`;
@@ -130,6 +132,11 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       return ['setback', `${task}: ${problems[0]}`, bullets(problems)];
     },
     checked: (e) => checked(e, task),
+    alerted: ({ alerts, goes_back: goesBack }) => {
+      const lines = alerts.map(describeAlert);
+      const more = lines.length > 1 ? ` And ${count(lines.length - 1, 'more alert')}.` : '';
+      return [goesBack ? 'setback' : 'warning', `${task}: alert: ${lines[0]}${more}`, more ? bullets(lines) : null];
+    },
     tree_changed: (e) => [
       'note',
       `${task}: ${CHANGERS[e.by]} after ${e.is_reviewed ? 'review' : 'the checks'}, so the checks run again.`,
@@ -170,6 +177,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       return ['warning', `${task} is skipped, as ${labelOf(e.delivery)} is merged.${cure}`];
     },
     reopened: () => ['note', `${task} is reopened, as soon as no task is under way on its branch.`],
+    folded: (e) => ['note', `${task}: its change of ${someOf(e.paths, 5)} is folded into task ${someOf(e.into, 10)}.`],
     not_amended: (e) => [
       'warning',
       `${e.branch} has been pushed, or holds other commits, so task ${address} is not amended.`,
@@ -241,7 +249,10 @@ function checked(fact: Of<'checked'>, task: string): Words {
   const [blocking, failed] = [blockingChecks(fact), checks.filter(({ passed }) => !passed)];
   if (blocking.length > 0) return ['setback', `${task}: check failed: ${failures(blocking)}`, detail];
   if (failed.length > 0) return ['checks', `${task}: deferred, and still failing: ${failures(failed)}`, detail];
-  return ['checks', `${task}: ${checks.length > 0 ? `${count(checks.length, 'check')} passed` : 'no checks'}`, detail];
+  if (checks.length === 0) return ['checks', `${task}: no checks`, detail];
+  // The project's checks come last, and say the most.
+  const tests = checks.map(describeTests).findLast(Boolean);
+  return ['checks', `${task}: ${count(checks.length, 'check')} passed${tests ? ` (${tests})` : ''}`, detail];
 }
 
 function reportDetail({ summary, issues, notes, unverified }: Report): string | null {
@@ -249,9 +260,10 @@ function reportDetail({ summary, issues, notes, unverified }: Report): string | 
   return paragraphs(summary, ...lists) || null;
 }
 
-function closingLine({ built, skipped, overridden, closed, to_come: rest, only }: Of<'finished'>): string {
+function closingLine({ built, skipped, overridden, alerted, closed, to_come: rest, only }: Of<'finished'>): string {
   const implemented = `${count(built, 'task')} implemented`;
   const remark =
+    (alerted.length > 0 ? ` With alerts, which klique summary shows: ${someOf(alerted, 10)}.` : '') +
     (overridden.length > 0 ? ` Overridden by you: ${someOf(overridden, 10)}.` : '') +
     (closed.length > 0 ? ` Not run, as tasks.json says completed: ${someOf(closed, 10)}.` : '');
   const more = rest.length > 0 && !only ? ` Still to come: ${someOf(rest.map(labelOf), 10)}. klique run goes on.` : '';

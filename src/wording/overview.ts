@@ -6,7 +6,15 @@ import { ROLE_NAMES } from './terms.ts';
 type Row = [label: string, value: string];
 
 const MAX_OWNERS = 3;
-const USES = { setup: 'set-up', verify: 'every task', verifier: 'verifier', notify: 'at a question', other: 'also' };
+const USES = {
+  setup: 'set-up',
+  format: 'format',
+  verify: 'every task',
+  verify_delivery: 'every branch',
+  verifier: 'verifier',
+  notify: 'at a question',
+  other: 'also',
+};
 const NO_PUSH = {
   no_remote: 'nothing is pushed: there is no remote, so the branch is the delivery',
   if_asked: 'nothing is pushed unless you ask for it at the end',

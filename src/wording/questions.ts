@@ -8,6 +8,7 @@ import { offeredChoices, takesMessage } from '../workflow/questions/choices.ts';
 import { MAX_REMINDERS } from '../workflow/results/agent.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Asking, Feedback, Job, Role, Task, Trouble, WordedQuestion } from '../workflow/state.ts';
+import { alertList, describeAlert, describeTests } from './alerts.ts';
 import { budgetParts, describeDestination, describeOverview, describeRemark } from './overview.ts';
 import {
   CHANGERS,
@@ -74,9 +75,17 @@ export function questionText(question: Asking | WordedQuestion, task: Pick<Task,
     blocked: ({ cause }) => blocked(cause, name),
     advance: ({ summary }) => [`${name} — implemented, and waits for you before its checks`, summary],
     review: (review) => [`Review for ${name} — the ${ROLE_NAMES[review.by]} asks for changes`, evidence(review)],
-    fix_limit: ({ rounds, feedback }) => [
+    fix_limit: ({ rounds, feedback, alerts }) => [
       `${name} — still not right, at the limit of ${count(rounds, 'fix round')}`,
+      alertList(alerts),
       evidence(feedback),
+    ],
+    alert: ({ alerts, of }) => [
+      `${of ? labelOf(of) : name} — held up by ${count(alerts.length, 'alert')}`,
+      alertList(alerts),
+      of
+        ? `Nothing of ${of.branch} is pushed or merged until you answer.`
+        : `Nothing is committed until you answer. See the change with: klique diff ${address}`,
     ],
     task_gate: (gate) => taskGate(gate, name, address),
     attention: ({ role, what }) => [
@@ -101,6 +110,10 @@ function finish(question: Of<'finish'>): Paragraphs {
   const pr = destination ? describeDestination(destination) : 'leave the work on its branch, as there is no remote';
   return [
     `${plan} is built: ${count(built, 'task')} on ${branch}`,
+    listed(
+      'Alerts',
+      question.alerted.flatMap((task) => ofTask(task.address, task.alerts.map(describeAlert))),
+    ),
     listed('Skipped', question.skipped.map(nameOf)),
     listed('Overridden', overridden),
     listed('Not verified; only a person can', unverified, '- [ ] '),
@@ -139,17 +152,22 @@ function agentTrouble(name: string, role: Role, trouble: Trouble): Paragraphs {
 function taskGate(gate: Of<'task_gate'>, name: string, address: string): Paragraphs {
   const { files, file_count: fileCount, overrides } = gate;
   const more = fileCount > files.length ? ` and ${fileCount - files.length} more` : '';
+  const checks = gate.checks.map((check) => {
+    const tests = describeTests(check);
+    return `${check.passed ? '✓' : '✗'} ${check.command}${tests ? ` (${tests})` : ''}`;
+  });
   const facts = [
     gate.group,
     `Built: ${gate.summary ?? 'the implementer gave no summary'}`,
     gate.fix_summary && `Then fixed: ${gate.fix_summary}`,
     `Files: ${fileCount > 0 ? files.join(', ') + more : 'none changed'}`,
-    `Checks: ${gate.checks.map((check) => `${check.passed ? '✓' : '✗'} ${check.command}`).join(', ') || 'no checks'}`,
+    `Checks: ${checks.join(', ') || 'no checks'}`,
     `Approved by: ${gate.approved_by.map((reviewer) => ROLE_NAMES[reviewer]).join(', ') || 'no reviewer'}`,
     overrides.length > 0 && `Overridden: ${overrides.map(describeOverride).join('; ')}`,
   ];
   return [
     `${name} — ${gate.is_committed ? 'committed, and waits for your approval' : 'approved'}`,
+    alertList(gate.alerts),
     facts.filter(Boolean).join('\n'),
     listed('Not verified; only a person can', gate.unverified, '- [ ] '),
     listed('Notes (non-blocking)', gate.notes),
@@ -201,6 +219,7 @@ function evidence(feedback: Feedback): string {
     checks: ({ failed }) => checkList(failed),
     obstacles: ({ problems }) => problems.map(describeObstacle).join('\n'),
     review: ({ issues, notes }) => paragraphs(listed('Issues', issues), listed('Notes (non-blocking)', notes)),
+    alerts: ({ alerts }) => alertList(alerts),
     hook: ({ tail }) => `A commit hook refuses the commit:\n${indent(tail, '    ')}`,
     comment: ({ text }) => text,
   });

@@ -43,6 +43,10 @@ function handle<T extends Action['type']>(change: Change, action: Action & { typ
     sync_requested: () => requestSync(change),
     fix_requested: ({ delivery, text, from }) => requestFix(change, delivery, text, from),
     visited: ({ address }) => beginVisit(change, address),
+    note_added: ({ text }) => {
+      change.run.notes.push(text);
+      change.record(null, { kind: 'note_added', text });
+    },
     paused: ({ why }) => pause(change, why),
     stopped: () => stop(change),
     spent: (spent) => addSpent(change, spent),

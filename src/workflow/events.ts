@@ -1,6 +1,17 @@
 import type { Failure } from '../errors.ts';
 import type { Reading } from './state/agreement.ts';
-import type { CheckResult, Delivery, Flags, GitChange, Override, Report, Review, Run, TaskSnapshot } from './state.ts';
+import type {
+  CheckResult,
+  Delivery,
+  Flags,
+  GitChange,
+  Override,
+  Report,
+  Review,
+  Run,
+  Sign,
+  TaskSnapshot,
+} from './state.ts';
 
 export const MOVES = ['advance', 'back', 'retry', 'skip', 'done', 'reset'] as const;
 export type Move = (typeof MOVES)[number];
@@ -61,6 +72,7 @@ export type Action =
   /** The person's own note needs no question. Text from the forge does. */
   | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge' }
   | { type: 'visited'; address: string }
+  | { type: 'note_added'; text: string }
   /** What an ended attempt took. An amount is null if the agent's CLI does not tell it. */
   | { type: 'spent'; key: string; op: number; program: string; usd: number | null; tokens: number | null; ms: number }
   | { type: 'noted'; key: string | null; text: string; isWarning: boolean }
@@ -140,7 +152,9 @@ export type TaskResult =
     }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | AgentObservation
-  | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[] }
+  | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[]; signs: Sign[] }
+  /** The files that the person wants committed unchecked hold these. */
+  | { kind: 'alerted'; signs: Sign[] }
   /** `tree` is what the hook made of the files. */
   | { kind: 'tree_changed'; by: 'hook' | 'person'; tree?: string }
   | { kind: 'hook_refused'; tail: string; log: string }

@@ -6,7 +6,7 @@ export type Milestone =
   | { kind: 'implementing'; isFix: boolean }
   | { kind: 'reviewing'; by: Reviewer }
   | ({ kind: 'reviewed'; by: Reviewer; approved: boolean } & Pick<Report, 'summary' | 'issues' | 'notes'>)
-  | { kind: 'refused'; by: 'checks' | 'commit hook' | 'replay' }
+  | { kind: 'refused'; by: 'checks' | 'alerts' | 'commit hook' | 'replay' }
   | { kind: 'asked' | 'deferred' | 'answered'; id: string | null }
   | { kind: 'begun' | 'all_approved' | (typeof PLAIN)[number][0] };
 
@@ -42,6 +42,8 @@ export function milestoneOf(fact: Fact): Milestone | null {
       return blockingChecks(fact).length > 0 ? { kind: 'refused', by: 'checks' } : { kind: 'checked' };
     case 'obstructed':
       return { kind: 'refused', by: 'checks' };
+    case 'alerted':
+      return fact.goes_back ? { kind: 'refused', by: 'alerts' } : null;
     case 'hook_refused':
       return { kind: 'refused', by: 'commit hook' };
     case 'replay_conflict':

@@ -9,6 +9,7 @@ import { task } from './state/task.ts';
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
 
 export type { GitChange } from './state/agreement.ts';
+export type { Alert, AlertKind, AlertLevel, Sign } from './state/alerts.ts';
 export type { DeliveryName, Spent } from './state/common.ts';
 export type { Delivery, Job } from './state/delivery.ts';
 export type { Entry, Fact, WordedEntry } from './state/entry.ts';
@@ -61,6 +62,8 @@ export const runSchema = z.object({
   auto_gate: z.boolean(),
   /** The form of the last commit message that the person gave. Later default messages take it. */
   given_template: z.string().optional(),
+  /** The person's standing notes, which every later brief carries. */
+  notes: texts.default([]),
   settings: settingsSchema,
   remarks,
   confirmed: z.boolean(),

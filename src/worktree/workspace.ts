@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import * as z from 'zod';
-import { readStored, writeAtomic } from '../system/files.ts';
+import { writeAtomic } from '../system/files.ts';
 import { changesBetween, isAbsent, RAW, readablePath } from '../system/git/diff/diff.ts';
 import { listFiles } from '../system/git/files.ts';
 import type { Git } from '../system/git/git.ts';
@@ -17,28 +16,17 @@ import { detachHead, moveBranch } from '../system/git/refs/refs.ts';
 import { pinnedTree, saveWork } from '../system/git/refs/saved.ts';
 import { differInDependencies } from '../system/git/trees/dependency-files.ts';
 import { writeTree } from '../system/git/trees/objects.ts';
-import { editTree, scratchFolderOf, stageTree } from '../system/git/trees/private-index.ts';
+import { editTree, stageTree } from '../system/git/trees/private-index.ts';
 import { restoreFiles } from '../system/git/trees/restore.ts';
 import { type Snapshot, takeSnapshot } from '../system/git/trees/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../system/git/worktrees/submodules.ts';
 import { someOf } from '../text/words.ts';
+import { type Frozen, frozenPathOf, readFrozen } from './frozen.ts';
 import { stopExpectingCommits } from './own-commits.ts';
 import type { Known } from './repair.ts';
 import { outdateSetup, type SetupRecord } from './setup/record.ts';
 import { withoutSetup, withSetup } from './setup/trees.ts';
 import type { Worktree } from './worktree.ts';
-
-const frozenSchema = z.object({
-  base: z.string(),
-  tree: z.string(),
-  /** Such as "what the checks left behind". Null when the files hold nothing worth saving. */
-  what: z.string().nullable(),
-  /** A file to make when there was something to undo. */
-  flag: z.string().nullable(),
-  /** Commit hooks may edit and commit. Only the new files that they do not stage are undone. */
-  onlyLitter: z.boolean().optional(),
-});
-type Frozen = z.infer<typeof frozenSchema>;
 
 export interface Look {
   head: Head;
@@ -117,9 +105,19 @@ export class Workspace {
     writeAtomic(this.frozenPath, JSON.stringify(frozen));
   }
 
+  /** Puts another tree in the files until `thaw`. The way back is on disk first, so a crash cannot leave it there. */
+  async swapIn(base: string, tree: string, standIn: string, what: string): Promise<void> {
+    this.freeze({ base, tree, what, flag: null, standIn });
+    const look = await this.look(base);
+    if (look.tree !== tree) await this.saveUndone(base, look, what, ['its files']);
+    await stageTree(this.git, standIn);
+    await this.restore(await withSetup(this.git, standIn, this.setup), look.whole, look.nested);
+  }
+
   async thaw(): Promise<void> {
     if (!this.isFrozen) return;
-    const { base, tree, what, flag, onlyLitter } = readStored(this.frozenPath, frozenSchema) ?? (await this.refrozen());
+    const { base, tree, flag, onlyLitter, standIn, ...frozen } = readFrozen(this.git.folder) ?? (await this.refrozen());
+    const what = standIn && (await this.look(base)).tree === standIn ? null : frozen.what;
     if (onlyLitter) await this.removeNewFiles(base, tree, what);
     else await this.rollBack(base, tree, what, () => flag && writeFileSync(flag, ''));
     rmSync(this.frozenPath);
@@ -239,7 +237,7 @@ export class Workspace {
   }
 
   private get frozenPath(): string {
-    return join(scratchFolderOf(this.git.folder), 'frozen.json');
+    return frozenPathOf(this.git.folder);
   }
 }
 

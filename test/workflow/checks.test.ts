@@ -82,5 +82,7 @@ describe("the project's checks", () => {
 test('an approval does not stand for a tree that changed before the next review', () => {
   const run = new Driver(THREE).build().report('approved').result({ kind: 'tree_changed', by: 'person' });
   const snapshot = { tree: 'edited', files: ['a.ts'], file_count: 1 };
-  expect(run.result({ kind: 'checked', snapshot, obstacles: [], checks: [] }).task('1').phase).toBe('spec_review');
+  expect(run.result({ kind: 'checked', snapshot, obstacles: [], checks: [], signs: [] }).task('1').phase).toBe(
+    'spec_review',
+  );
 });

@@ -136,6 +136,7 @@ export class Driver {
     const checks = checksOf(this.run, this.run.tasks.find(isActive) as ActiveTask);
     return {
       kind: 'checked',
+      signs: [],
       snapshot: { tree: 'tree', files: ['a.ts'], file_count: 1 },
       obstacles: [],
       checks: checks.map((check) => checkResult(check, !failing.includes(check.command))),

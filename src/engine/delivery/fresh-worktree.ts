@@ -8,7 +8,7 @@ import type { Check } from '../../workflow/task/checks.ts';
 import { SCRATCH_SUFFIX } from '../../worktree/create.ts';
 import { derive } from '../../worktree/worktree.ts';
 import { freshCheckBranch, type Op, placeInRun } from '../loop/op.ts';
-import { runChecks } from '../steps/checks.ts';
+import { runChecks } from '../steps/checks/run-checks.ts';
 import { openWorkspace } from '../steps/open-workspace.ts';
 
 /** Runs commands on a commit, in a worktree that is made and set up for that alone. */
@@ -37,5 +37,6 @@ export async function inFreshWorktree<T>(op: Op, commit: string, use: (trial: Op
 export async function checkOn(op: Op, commit: string, commands: readonly string[]): Promise<CheckResult[]> {
   const workspace = await openWorkspace(op);
   const checks = commands.map((command): Check => ({ command, scope: 'project' }));
-  return runChecks(op, workspace, { base: commit, tree: await workspace.clean(commit) }, checks);
+  const all = await runChecks(op, workspace, { base: commit, tree: await workspace.clean(commit) }, checks);
+  return all.map(({ result }) => result);
 }

@@ -25,7 +25,7 @@ import { sync } from '../delivery/sync.ts';
 import { record } from '../delivery/tasks-json.ts';
 import { runAgent } from '../steps/agent/run-agent.ts';
 import { begin } from '../steps/begin.ts';
-import { checkBase, checkTask } from '../steps/checks.ts';
+import { checkBase, checkTask } from '../steps/checks/checks.ts';
 import { commit } from '../steps/commit.ts';
 import { discard, halt } from '../steps/discard-and-halt.ts';
 import { replay } from '../steps/replay.ts';

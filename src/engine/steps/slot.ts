@@ -11,8 +11,8 @@ import { derive, type Worktree, withLease } from '../../worktree/worktree.ts';
 import { BranchMoved, followMove } from '../branches/moved-branch.ts';
 import { claimBranch, readyBranch } from '../branches/ready-branch.ts';
 import { baseOfTask, lockPathOf, type Op, placeInRun, type TaskOp, taskTag } from '../loop/op.ts';
+import { repeatSetup } from './checks/repeat-setup.ts';
 import { openWorkspace } from './open-workspace.ts';
-import { repeatSetup } from './repeat-setup.ts';
 
 /** A task that runs beside others has a slot's worktree and a branch of its own. The delivery's branch only moves up to it. */
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ADAPTER_NAMES } from '../../agents/names.ts';
 import { FORGE_KINDS } from '../../forges/kinds.ts';
 import { PLACEHOLDERS, unknownPlaceholders } from '../../text/commit-template.ts';
+import { alertKind, alertLevel } from '../../workflow/state/alerts.ts';
 
 const MAX_AT_ONCE = 32;
 
@@ -57,6 +58,12 @@ export const configFileSchema = z
     auto_verify: z.boolean().describe('Run the checks as soon as the implementer has finished.'),
     verify_prompt: command.describe('An instruction that an agent carries out after the checks have passed.'),
     verify: z.array(command).describe("The project's checks: shell commands that run after each task."),
+    verify_delivery: z.array(command).describe('Slow checks, which run once on a finished branch.'),
+    format: z.array(command).describe("Shell commands that may rewrite a task's files before its checks."),
+    alerts: z
+      .partialRecord(alertKind, z.enum([...alertLevel.options, 'off']))
+      .describe('What each kind of alert does: stop the task, send it back once, be shown, or nothing.'),
+    protected_paths: z.array(command).describe('Paths that no task may change unasked, written as in .gitignore.'),
     setup: z.array(command).describe('Shell commands that prepare a new worktree. They run again after a restack.'),
     allow_checks: z.array(command).describe("Commands of the plan to run as checks, though klique's rule omits them."),
     reviews: reviews.describe('The reviews that each task gets.'),
@@ -106,6 +113,10 @@ export const DEFAULTS = {
   keep_awake: true,
   auto_verify: true,
   verify: [],
+  verify_delivery: [],
+  format: [],
+  alerts: {},
+  protected_paths: [],
   setup: [],
   allow_checks: [],
   reviews: ['spec', 'quality'],

@@ -51,7 +51,7 @@ function fromState(task: ActiveTask): (Asking | null)[] {
     gateQuestion(task),
     { kind: 'advance', summary: task.summary },
     feedback?.kind === 'review' ? feedback : null,
-    feedback && { kind: 'fix_limit', rounds: task.work.fix_rounds, feedback },
+    feedback && { kind: 'fix_limit', rounds: task.work.fix_rounds, feedback, alerts: [] },
   ];
 }
 

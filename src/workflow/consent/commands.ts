@@ -8,7 +8,7 @@ import { agentOf, agentsOf, allReviewers } from '../task/roles.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
 export function commandsOfRun(run: Run): string[] {
-  const { setup, verify, verify_prompt: prompt, notify } = run.settings;
+  const { setup, format, verify, verify_delivery: slow, verify_prompt: prompt, notify } = run.settings;
   const isMaintenance = Boolean(run.errand?.back_to);
   const fixes = run.tasks.filter((task) => task.extra && isOpen(task));
   const tasks = [...(isMaintenance ? [] : tasksInScope(run)), ...fixes].filter((task) => task.phase !== 'done');
@@ -21,7 +21,9 @@ export function commandsOfRun(run: Run): string[] {
     ...new Set([
       ...roles.flatMap((role) => agentsOf(run, role).map(({ command }) => command)),
       ...setup,
+      ...format,
       ...verify,
+      ...slow,
       ...(prompt && roles.length > 0 ? [prompt] : []),
       ...tasks.flatMap((task) => task.checks),
       // A review that is under way goes on, even when the config no longer asks for it.
@@ -62,9 +64,10 @@ export function approveCommands(run: Run): void {
 }
 
 export function commandsOfJob(run: Run, { kind }: Job): string[] {
-  const { setup, verify } = run.settings;
-  if (kind === 'publish') return [...setup, ...verify, ...pushCommands(run)];
-  return kind === 'merge' || kind === 'fresh_check' ? [...setup, ...verify] : [];
+  const { setup, verify, verify_delivery: slow } = run.settings;
+  const checking = [...setup, ...verify, ...slow];
+  if (kind === 'publish') return [...checking, ...pushCommands(run)];
+  return kind === 'merge' || kind === 'fresh_check' ? checking : [];
 }
 
 export function unapproved(run: Run, commands: readonly string[]): string[] {
@@ -74,12 +77,12 @@ export function unapproved(run: Run, commands: readonly string[]): string[] {
 
 export function commandsOfStep(run: Run, task: ActiveTask): string[] {
   const { step } = task.work;
-  const { setup, verify, verify_prompt: prompt } = run.settings;
+  const { setup, format, verify, verify_prompt: prompt } = run.settings;
   const none = () => [];
   return match(step, {
     begin: () => setup,
     base_check: () => (task.extra ? task.checks : verify),
-    check: () => checksOf(run, task).map(({ command }) => command),
+    check: () => [...format, ...checksOf(run, task).map(({ command }) => command)],
     agent: ({ role, seat }) => [agentOf(run, role, seat).command, ...(role === 'verifier' && prompt ? [prompt] : [])],
     gate: none,
     queue: none,

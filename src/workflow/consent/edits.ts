@@ -6,6 +6,7 @@ import { hasAgentAtWork } from '../next.ts';
 import { isOpen, nameOf } from '../queries.ts';
 import { keyOfTask, matchTasks } from '../run/task-identity.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
+import { levelOf, loweredKinds } from '../task/alerts.ts';
 
 /** Finds the edits of the plan and the config that need the person's yes, and keeps them out of force until then. */
 
@@ -28,6 +29,17 @@ const GATE_STRENGTH = { auto: 0, deferred: 1, gated: 2 };
 
 const RULES: { [K in keyof Settings]?: Rule<K> } = {
   verify: (before, after) => checksEdit('Every task', before, after) || newCommands('verify', before, after),
+  verify_delivery: (before, after) =>
+    checksEdit('Every branch', before, after) || newCommands('verify_delivery', before, after),
+  format: (before, after) => newCommands('format', before, after),
+  alerts: (before, after) => {
+    const lowered = loweredKinds(before, after).map((kind) => `${kind} to "${levelOf(after, kind)}"`);
+    return lowered.length > 0 && safeguard(`Alerts would be lowered: ${lowered.join(', ')}.`);
+  },
+  protected_paths: (before, after) => {
+    const dropped = without(before, after);
+    return dropped.length > 0 && safeguard(`These paths would no longer be protected: ${dropped.join(', ')}`);
+  },
   reviews: (before, after) => reviewsEdit('Tasks', before, after),
   verify_prompt: (before, after) =>
     before === null

@@ -8,10 +8,11 @@ import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
 import type { ActiveTask, Delivery } from '../state.ts';
+import { acceptAlerts } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
 import { acceptedDespite } from '../task/overrides.ts';
-import { implement, proceed, setStep, verify } from '../task/steps.ts';
+import { carryOn, implement, proceed, setStep, verify } from '../task/steps.ts';
 import { type ByChoice, lookUp, offeredChoices, textTaken } from './choices.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
@@ -45,6 +46,12 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
   const passOn = onTask((task) => {
     amend(task, text);
     implement(change, task, task.work.feedback);
+  });
+  // The person may mend it by hand meanwhile, so the resumed run looks again before it asks again.
+  const lookAgainLater = onTask((task) => {
+    if (task.work.standing === 'overridden') carryOn(change, task);
+    else verify(change, task);
+    halt();
   });
   const pass = deferred ? () => update(deferred, { approval: null }) : onTask((task) => approve(change, task));
   return {
@@ -83,11 +90,15 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
         task.work.fix_rounds = 0;
         verify(change, task);
       }),
-      // The person may mend it by hand meanwhile, so the resumed run looks again before it asks again.
-      stop: onTask((task) => {
-        verify(change, task);
-        halt();
+      stop: lookAgainLater,
+    },
+    alert: {
+      accept: onTask((task) => {
+        acceptAlerts(task);
+        carryOn(change, task);
       }),
+      retry: tryAgain,
+      stop: lookAgainLater,
     },
     task_gate: {
       yes: pass,

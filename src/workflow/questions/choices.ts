@@ -14,6 +14,7 @@ export const CHOICES = {
   advance: { yes: null },
   review: { yes: null, modify: 'required', skip: null },
   fix_limit: { retry: 'optional', accept: null, defer: 'optional', stop: null },
+  alert: { accept: null, retry: 'optional', stop: null },
   task_gate: { yes: null, auto: null, comment: 'required' },
   attention: { attach: null },
   base_red: { continue: null, stop: null },

@@ -24,6 +24,7 @@ export function finishQuestion(run: Run, delivery: Delivery): Asking {
     built: tasks.filter(({ commit }) => commit).length,
     skipped: tasks.filter(({ skipped }) => skipped),
     overridden: tasks.filter(({ overrides }) => overrides.length > 0),
+    alerted: tasks.filter(({ alerts }) => alerts.length > 0),
     unverified: tasks.filter(({ unverified }) => unverified.length > 0),
     failing: failingFresh(delivery),
     notes: delivery.final_review?.notes ?? [],

@@ -63,7 +63,7 @@ export function startQuestion(run: Run): Asking {
 
 /** A task's check comes once, with the tasks that use it: a list of repeats would hide the one that differs. */
 function commandsOf(run: Run, shownElsewhere: readonly string[]): Overview['commands'] {
-  const { setup, verify, verify_prompt: prompt, notify } = run.settings;
+  const { setup, format, verify, verify_delivery: slow, verify_prompt: prompt, notify } = run.settings;
   const owners = new Map<string, Set<string>>();
   for (const { address, checks } of tasksInScope(run).filter(({ phase }) => phase !== 'done'))
     for (const command of checks) owners.set(command, (owners.get(command) ?? new Set<string>()).add(address));
@@ -71,7 +71,9 @@ function commandsOf(run: Run, shownElsewhere: readonly string[]): Overview['comm
     commands.map((command) => ({ command, use }));
   const known = [
     ...used('setup', setup),
+    ...used('format', format),
     ...used('verify', verify),
+    ...used('verify_delivery', slow),
     ...used('verifier', prompt ? [prompt] : []),
     ...used('notify', notify?.from_repo ? [notify.command] : []),
     ...[...owners].flatMap(([command, addresses]) => (verify.includes(command) ? [] : used([...addresses], [command]))),

@@ -10,6 +10,7 @@ export function gateQuestion(task: ActiveTask, isCommitted = false): Asking {
   return {
     kind: 'task_gate',
     is_committed: isCommitted,
+    alerts: task.alerts,
     group,
     summary,
     fix_summary: work.fix_summary,

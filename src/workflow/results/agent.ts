@@ -2,6 +2,7 @@ import { type Change, update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
 import { match } from '../state/unions.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
+import { keepReason } from '../task/alerts.ts';
 import { forgetLimit, noteLimit } from '../task/roles.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
 import { endVisit } from '../task/visits.ts';
@@ -68,6 +69,7 @@ function implemented(change: Change, task: ActiveTask, report: Report): void {
     return;
   }
   if (work.question?.kind === 'advance' && !change.run.settings.auto_verify) return;
+  keepReason(task, report.summary || report.notes.join(' '));
   if (work.feedback && task.summary) work.fix_summary = report.summary;
   else task.summary = report.summary || null;
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];

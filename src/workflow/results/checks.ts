@@ -3,15 +3,16 @@ import { deliveryOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
+import { alertsFrom, hasAlertsToSend } from '../task/alerts.ts';
 import { blockingChecks, checksOf } from '../task/checks.ts';
-import { implement, proceed, reject, reopenReviews, verify } from '../task/steps.ts';
+import { askOfAlerts, implement, land, proceed, reject, reopenReviews, verify } from '../task/steps.ts';
 
 const MAX_RECHECKS = 3;
 
 export function checked(
   change: Change,
   task: ActiveTask,
-  { snapshot, obstacles, checks: ran }: ResultOf<'checked'>,
+  { snapshot, obstacles, checks: ran, signs }: ResultOf<'checked'>,
 ): void {
   const { work } = task;
   // The plan or the config may have changed while they ran. Only those that are still in force count.
@@ -19,7 +20,13 @@ export function checked(
     const result = ran.find(({ command }) => command === check.command);
     return result ? [{ ...result, ...check }] : [];
   });
-  if (!isSameChange(work.snapshot, snapshot)) {
+  const isSame = isSameChange(work.snapshot, snapshot);
+  // A check that passes at once this time has still failed on these files.
+  const flakes = task.alerts.filter(
+    ({ kind, id }) => isSame && kind === 'flaky' && !signs.some((one) => one.id === id),
+  );
+  task.alerts = alertsFrom(change.run, task, [...signs, ...flakes]);
+  if (!isSame) {
     if (work.standing !== 'open' || work.passed.length > 0) change.record(task, { kind: 'reviews_outdated' });
     reopenReviews(task);
   }
@@ -50,7 +57,16 @@ export function checked(
     return;
   }
   task.last_verify_result = failed.length > 0 ? 'deferred' : checks.length > 0 ? 'passed' : 'no checks';
+  if (task.alerts.length > 0 && !hasAlertsToSend(task))
+    change.record(task, { kind: 'alerted', alerts: task.alerts, goes_back: false });
   proceed(change, task);
+}
+
+/** The person's word passes over checks and reviews, but not over an alert that they have not seen. */
+export function alerted(change: Change, task: ActiveTask, { signs }: ResultOf<'alerted'>): void {
+  task.alerts = alertsFrom(change.run, task, signs);
+  if (task.alerts.length > 0) change.record(task, { kind: 'alerted', alerts: task.alerts, goes_back: false });
+  if (!askOfAlerts(change, task)) land(change, task);
 }
 
 function isSameChange(known: TaskSnapshot | null, { tree, digest }: TaskSnapshot): boolean {

@@ -15,11 +15,11 @@ import { markBasesOutdated, replayed } from '../task/replays.ts';
 import { implement, reject, setStep, verify } from '../task/steps.ts';
 import { backToPlanned, resetTask } from '../task/unstarted.ts';
 import { takeObservation } from './agent.ts';
-import { baseChecked, checked, treeChanged } from './checks.ts';
+import { alerted, baseChecked, checked, treeChanged } from './checks.ts';
 import { takeJobResult } from './jobs.ts';
 
 /** After these, a commit or a replay has left no commit of the task on its delivery's branch. */
-const OFF_THE_BRANCH: Result['kind'][] = ['rebased', 'replayed', 'tree_changed', 'hook_refused'];
+const OFF_THE_BRANCH: Result['kind'][] = ['rebased', 'replayed', 'tree_changed', 'hook_refused', 'alerted'];
 
 /** Takes what an op found. The result of an op that is no longer current changes nothing. */
 export function takeResult(change: Change, op: number, result: Result): void {
@@ -47,6 +47,7 @@ export function takeResult(change: Change, op: number, result: Result): void {
     base_checked: ({ checks }) => baseChecked(change, task, checks),
     agent: (observation) => takeObservation(change, task, observation),
     checked: (check) => checked(change, task, check),
+    alerted: (found) => alerted(change, task, found),
     tree_changed: (changed) => treeChanged(change, task, changed),
     hook_refused: (refusal) => hookRefused(change, task, refusal),
     message_refused: (refusal) =>

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { alerts } from './alerts.ts';
 import { amount, deliveryName as delivery, flag, maybeText, text, texts } from './common.ts';
 import {
   agentChoice,
@@ -40,6 +41,7 @@ const fact = variants({
     built: amount,
     skipped: texts,
     overridden: texts,
+    alerted: texts.default([]),
     closed: texts,
     to_come: z.array(delivery),
     only: z.union([z.object({ address: text, is_last: flag }), z.literal('removed')]).nullable(),
@@ -64,6 +66,7 @@ const fact = variants({
   visited: {},
   visit_changed: { what: z.enum(['files', 'text']) },
   waived: { by: reviewer },
+  note_added: { text },
 
   // A task's agents
   implementing: { title: text, is_fix: flag },
@@ -83,6 +86,8 @@ const fact = variants({
   obstructed: { problems: obstacles },
   /** With `is_deferred`, the project's checks may fail. */
   checked: { tree: text, checks, is_deferred: flag },
+  /** With `goes_back`, the alerts are sent to the implementer. Without, they stay with the change. */
+  alerted: { alerts, goes_back: flag },
   tree_changed: { by: changer, is_reviewed: flag },
   reviews_outdated: {},
   text_changed: { when: z.enum(['implementing', 'implemented', 'reviewed', 'committed']) },
@@ -99,6 +104,8 @@ const fact = variants({
   closed_on_branch: { branch: text },
   skipped_as_merged: { delivery, is_extra: flag },
   reopened: {},
+  /** The task's change of these paths goes into the commits of the tasks with these addresses. */
+  folded: { paths: texts, into: texts },
   not_amended: { branch: text },
   comment_too_late: { comment: maybeText },
   commit_moved: { branch: text, commit: text },

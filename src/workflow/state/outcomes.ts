@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { flag, maybeText, text, texts } from './common.ts';
+import { alerts } from './alerts.ts';
+import { amount, flag, maybeText, text, texts } from './common.ts';
 import { variants } from './unions.ts';
 
 // What agents, checks and the person said of some work. The state, its questions and its history all hold these.
@@ -20,7 +21,12 @@ export const report = z.object({
   issues: texts,
   notes: texts,
   unverified: texts,
+  /** From the final reviewer: files whose fix belongs in the commit that caused the fault. */
+  fold: texts.optional(),
 });
+
+/** What an agent wants later agents and the person to know. */
+export const agentNotes = z.array(z.object({ by: role, text })).default([]);
 export type Report = z.infer<typeof report>;
 
 /** Why an agent's turn gave no report that counts. `AgentStatus` explains each kind. */
@@ -33,15 +39,34 @@ export const trouble = variants({
 });
 export type Trouble = z.infer<typeof trouble>;
 
+/** Some tests' names, and the number of all. */
+const someTests = z.object({ names: texts, count: amount });
+
+const testCounts = z.object({ passed: amount, failed: amount, skipped: amount });
+export type TestCounts = z.infer<typeof testCounts>;
+
+/** The tests that a check ran. `base` is null where the base's are not known, and `gained` and `lost` need names too. */
+const checkedTests = testCounts.extend({
+  has_names: flag,
+  base: testCounts.nullable(),
+  gained: someTests.nullable(),
+  lost: someTests.nullable(),
+});
+export type CheckedTests = z.infer<typeof checkedTests>;
+
 const checkResult = z.object({
   command: text,
   scope: z.enum(['task', 'project']),
   passed: flag,
   /** How it ended, as in "exit status 1". */
   ending: text,
-  /** The last lines of a failure. `log` has it all. */
+  /** The telling lines of a failure. `log` has it all. */
   tail: text,
   log: text,
+  /** The log of a failed run, when the check then passed on the same files. */
+  flaky_log: text.optional(),
+  /** Absent for a check that is no test command, and `unknown` for one whose tests klique cannot see. */
+  tests: z.union([checkedTests, z.literal('unknown')]).optional(),
 });
 export const checks = z.array(checkResult);
 export type CheckResult = z.infer<typeof checkResult>;
@@ -61,6 +86,7 @@ export const feedback = variants({
   checks: { failed: checks },
   obstacles: { problems: obstacles },
   review: { by: reviewer, issues: texts, notes: texts },
+  alerts: { alerts },
   hook: { tail: text, log: text },
   comment: { text },
 });
@@ -83,7 +109,7 @@ export type Override = z.infer<typeof overrides>[number];
 
 /** What a task that klique added is to do. `notes` and `note` are the person's words, and `feedback` is the forge's. */
 export const assignment = variants({
-  findings: { issues: texts, notes: texts },
+  findings: { issues: texts, notes: texts, fold: texts.optional() },
   fix: { feedback: maybeText, note: maybeText },
   fresh_check: freshFailure.shape,
   quoted: { text },

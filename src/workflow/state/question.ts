@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { alerts } from './alerts.ts';
 import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { settingsSchema } from './settings.ts';
@@ -36,7 +37,10 @@ const overview = z.object({
   pace: z.object({ parallel: amount, look_ahead: amount }),
   gates: z.array(z.enum(['branch', 'after_pr', 'gated', 'deferred', 'review', 'advance'])),
   commands: z.array(
-    z.object({ command: text, use: z.union([z.enum(['setup', 'verify', 'verifier', 'notify', 'other']), texts]) }),
+    z.object({
+      command: text,
+      use: z.union([z.enum(['setup', 'format', 'verify', 'verify_delivery', 'verifier', 'notify', 'other']), texts]),
+    }),
   ),
   own_reviews: byTask({ reviews: reviewKinds }),
   unchecked: texts,
@@ -61,6 +65,7 @@ const QUESTIONS = {
     built: amount,
     skipped: byTask({ title: text }),
     overridden: byTask({ overrides }),
+    alerted: byTask({ alerts }).default([]),
     unverified: byTask({ unverified: texts }),
     failing: texts,
     notes: texts,
@@ -77,15 +82,18 @@ const QUESTIONS = {
   },
   advance: { summary: maybeText },
   review: { by: reviewer, issues: texts, notes: texts },
-  fix_limit: { rounds: amount, feedback },
+  fix_limit: { rounds: amount, feedback, alerts },
+  /** `of` is given when the alerts hold up a push or a merge, and not a task's commit. */
+  alert: { alerts, of: deliveryName.nullable() },
   task_gate: {
     is_committed: flag,
+    alerts,
     group: maybeText,
     summary: maybeText,
     fix_summary: maybeText,
     files: texts,
     file_count: amount,
-    checks: z.array(checks.element.pick({ command: true, passed: true })),
+    checks: z.array(checks.element.pick({ command: true, passed: true, tests: true })),
     approved_by: z.array(reviewer),
     overrides,
     unverified: texts,

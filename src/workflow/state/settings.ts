@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { alertKind, alertLevel } from './alerts.ts';
 import { maybeText, reviewKinds, texts } from './common.ts';
 
 const gateMode = z.enum(['gated', 'auto']);
@@ -28,7 +29,12 @@ export const settingsSchema = z.object({
   /** The repository's own briefs, by role. */
   prompts: z.record(z.string(), z.string()).optional(),
   verify: texts,
+  verify_delivery: texts.default([]),
+  format: texts.default([]),
   setup: texts,
+  /** The levels that differ from the defaults. */
+  alerts: z.partialRecord(alertKind, z.enum([...alertLevel.options, 'off'])).default({}),
+  protected_paths: texts.default([]),
   reviews: reviewKinds,
   parallel: z.int(),
   look_ahead: z.int(),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { alertMemory, alerts } from './alerts.ts';
 import { maybeText, reviewKinds, STAGES, texts } from './common.ts';
-import { assignment, overrides } from './outcomes.ts';
+import { agentNotes, assignment, overrides } from './outcomes.ts';
 import { question } from './question.ts';
 import { type Work, work } from './work.ts';
 
@@ -64,6 +65,10 @@ export const task = taskFacts.extend({
   edited_under_agent: z.boolean().optional(),
   summary: maybeText,
   unverified: texts,
+  notes: agentNotes,
+  /** Those that hold for its last inspected tree, or for its commit. */
+  alerts,
+  alert_memory: alertMemory,
   overrides,
   /** The question of the task's deferred gate. No branch that has the task is pushed while this is open. */
   approval: question.nullable(),

@@ -95,14 +95,14 @@ function advance(change: Change, task: ActiveTask): void {
     approve(change, task);
   } else if (step.kind === 'gate' && feedback?.kind === 'review') {
     waive(change, task, feedback.by);
-  } else if (step.kind === 'gate') {
+  } else if (step.kind === 'gate' && question?.kind !== 'alert') {
     const cure = `To commit it all the same, as an override: klique task done ${task.address}`;
     throw refusal(task, 'has a failing check, and advance never passes one', cure);
   } else {
     const cure = question
       ? `Answer question ${question.id}.`
       : `It goes on by itself${change.run.mode === 'running' ? '' : ' once the run is resumed'}.`;
-    throw refusal(task, 'is at a step that klique does itself', cure);
+    throw refusal(task, question?.kind === 'alert' ? 'has an alert' : 'is at a step that klique does itself', cure);
   }
 }
 

@@ -4,6 +4,7 @@ import { newerBase, turnBefore } from '../parallel/what-may-start.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
+import { stopping, takeAlertsToSend } from './alerts.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
 import { chooseAgent, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
@@ -71,7 +72,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
     waitFor(change, task, feedback);
   } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
-    waitFor(change, task, { kind: 'fix_limit', rounds: work.fix_rounds, feedback });
+    waitFor(change, task, { kind: 'fix_limit', rounds: work.fix_rounds, feedback, alerts: task.alerts });
   } else {
     work.fix_rounds++;
     implement(change, task, feedback);
@@ -87,6 +88,13 @@ export function proceed(change: Change, task: ActiveTask): void {
     verify(change, task);
     return;
   }
+  const alerts = takeAlertsToSend(change, task);
+  if (alerts.length > 0) {
+    // This is no fix round: the checks have passed, and the night is to go on whatever the answer.
+    implement(change, task, { kind: 'alerts', alerts });
+    return;
+  }
+  if (askOfAlerts(change, task)) return;
   const newer = work.standing === 'open' && !isFinalReview(task) && newerBase(run, task);
   if (newer) {
     setStep(change, task, { kind: 'replay', ...newer });
@@ -120,6 +128,15 @@ export function proceed(change: Change, task: ActiveTask): void {
     change.record(task, { kind: 'approved', title: task.title, group: task.group, summary: task.summary });
   }
   land(change, task);
+}
+
+/** Asks the person if an alert stops the task, and says whether it did. */
+export function askOfAlerts(change: Change, task: ActiveTask): boolean {
+  const alerts = stopping(task.alerts).map((alert) => ({ ...alert }));
+  if (alerts.length === 0) return false;
+  task.work.feedback = { kind: 'alerts', alerts };
+  waitFor(change, task, { kind: 'alert', alerts, of: null });
+  return true;
 }
 
 /** Continues after a wait that changed nothing. An overridden task gets no more checks or reviews. */

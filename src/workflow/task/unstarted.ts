@@ -20,10 +20,11 @@ export function backToPlanned(task: Task): void {
     unverified: [],
     overrides: [],
   });
+  if (!task.carried) update(task, { notes: [], alerts: [], alert_memory: null });
 }
 
 /** Also drops what refers to the old commit of a task that will be built afresh, or not at all. */
 export function resetTask(task: Task): void {
-  backToPlanned(task);
   update(task, { approval: null, comment: null, carried: null });
+  backToPlanned(task);
 }

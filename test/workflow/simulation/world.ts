@@ -201,6 +201,7 @@ export class World {
     if (obstacles.length === 0) this.ledger.checked(soulOf(task), tree, files, checks);
     return {
       kind: 'checked',
+      signs: [],
       snapshot: { tree: idOf(tree), files, file_count: files.length },
       obstacles,
       checks,

@@ -2,7 +2,7 @@ import { type Line, linesOf } from '../../stream.ts';
 import type { Git } from '../git.ts';
 import { streamGit } from '../stream.ts';
 import { type Content, contentOf } from './content.ts';
-import { changesBetween, diffArguments, isAbsent, readablePath } from './diff.ts';
+import { type Change, changesBetween, diffArguments, isAbsent, readablePath } from './diff.ts';
 
 // git's default for core.bigFileThreshold. At twice this it cannot compare lines at all.
 const MAX_FILE_BYTES = 512 * 2 ** 20;
@@ -41,7 +41,7 @@ export async function* readPatch(
   to: string,
   maxFileBytes = MAX_FILE_BYTES,
 ): AsyncGenerator<PatchPart> {
-  const sizes = await sizesOf(git, from, to);
+  const sizes = await sizesOf(git, await changesBetween(git, from, to));
   if (sizes.size === 0) return;
   const huge = [...sizes].filter(([, { before, after }]) => Math.max(before ?? 0, after ?? 0) > maxFileBytes);
   const leftOut = huge.map(([path]) => `:(top,exclude,literal)${path}`);
@@ -128,8 +128,8 @@ function sizeLine({ bytes }: PatchedFile, names: string): Line {
   return { text: `Binary files ${names} (${bytes} bytes) differ\n`, isStart: true };
 }
 
-async function sizesOf(git: Git, from: string, to: string): Promise<Sizes> {
-  const changes = await changesBetween(git, from, to);
+/** The size of each side of each change, by its readable path. */
+export async function sizesOf(git: Git, changes: readonly Change[]): Promise<Sizes> {
   if (changes.length === 0) return new Map();
   const input = changes.map(({ before, after }) => `${before.object}\n${after.object}\n`).join('');
   const sizes = (await git.run(['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input })).split('\n');

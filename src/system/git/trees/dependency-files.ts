@@ -9,8 +9,11 @@ const NAMES = [
   /^pom\.xml$|\.(?:gradle(?:\.kts)?|[cf]sproj|gemspec|cabal)$/,
 ];
 
-/** Whether two trees differ in a file that tells a package manager what to install. */
+/** A file that tells a package manager what to install. */
+export function isDependencyFile(path: string): boolean {
+  return NAMES.some((pattern) => pattern.test(path.slice(path.lastIndexOf('/') + 1)));
+}
+
 export async function differInDependencies(git: Git, from: string, to: string): Promise<boolean> {
-  const names = [...(await changedPaths(git, from, to))].map((path) => path.slice(path.lastIndexOf('/') + 1));
-  return names.some((name) => NAMES.some((pattern) => pattern.test(name)));
+  return [...(await changedPaths(git, from, to))].some(isDependencyFile);
 }

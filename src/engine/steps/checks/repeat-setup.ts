@@ -1,11 +1,11 @@
-import { changesBetween, isAbsent } from '../../system/git/diff/diff.ts';
-import { editTree } from '../../system/git/trees/private-index.ts';
-import { withoutCheckoutLinks } from '../../worktree/setup/checkout-links.ts';
-import { isSetupOutdated, pinSetup, type SetupRecord, writeSetup } from '../../worktree/setup/record.ts';
-import { runSetupCommand } from '../../worktree/setup/setup.ts';
-import type { Look, Workspace } from '../../worktree/workspace.ts';
-import { type Op, whileSettingUp } from '../loop/op.ts';
-import { openWorkspace, setupOf } from './open-workspace.ts';
+import { changesBetween, isAbsent } from '../../../system/git/diff/diff.ts';
+import { editTree } from '../../../system/git/trees/private-index.ts';
+import { withoutCheckoutLinks } from '../../../worktree/setup/checkout-links.ts';
+import { isSetupOutdated, pinSetup, type SetupRecord, writeSetup } from '../../../worktree/setup/record.ts';
+import { runSetupCommand } from '../../../worktree/setup/setup.ts';
+import type { Look, Workspace } from '../../../worktree/workspace.ts';
+import { type Op, whileSettingUp } from '../../loop/op.ts';
+import { openWorkspace, setupOf } from '../open-workspace.ts';
 
 /**
  * Runs set-up once more where work from elsewhere has come in, so that no check passes or fails on what was installed

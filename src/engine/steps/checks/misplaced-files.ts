@@ -1,12 +1,17 @@
 import { basename } from 'node:path';
-import { type Change, changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
-import { requireNothingExposed } from '../../system/git/filters/plain-text-secrets.ts';
-import { shellQuote } from '../../text/shell-quote.ts';
-import { someOf } from '../../text/words.ts';
-import { findPrivateFiles, ignoredAmong, type PrivateFile, privateFilesError } from '../../worktree/private-files.ts';
-import { isFromSetup } from '../../worktree/setup/record.ts';
-import { baseOfTask, type TaskOp } from '../loop/op.ts';
-import { takenStash } from '../shared-git/watch.ts';
+import { type Change, changesBetween, isAbsent, readablePath } from '../../../system/git/diff/diff.ts';
+import { requireNothingExposed } from '../../../system/git/filters/plain-text-secrets.ts';
+import { shellQuote } from '../../../text/shell-quote.ts';
+import { someOf } from '../../../text/words.ts';
+import {
+  findPrivateFiles,
+  ignoredAmong,
+  type PrivateFile,
+  privateFilesError,
+} from '../../../worktree/private-files.ts';
+import { isFromSetup } from '../../../worktree/setup/record.ts';
+import { baseOfTask, type TaskOp } from '../../loop/op.ts';
+import { takenStash } from '../../shared-git/watch.ts';
 
 /** What a task's commit would hold and must not, or must hold and would not. */
 

@@ -1,0 +1,108 @@
+import { outsideSigns, protectedSigns } from '../../../inspection/path-signs.ts';
+import { Request } from '../../../inspection/request.ts';
+import { sortChange, type TestChange, type Versions } from '../../../inspection/test-change.ts';
+import { weakenedSigns } from '../../../inspection/test-signs.ts';
+import { addFailedTests } from '../../../store/test-runs.ts';
+import { type Change, changesBetween, GITLINK_MODE, isAbsent, readablePath } from '../../../system/git/diff/diff.ts';
+import { sizesOf } from '../../../system/git/diff/patch.ts';
+import { readBlob } from '../../../system/git/trees/objects.ts';
+import type { Result } from '../../../workflow/events.ts';
+import type { CheckResult, Sign } from '../../../workflow/state.ts';
+import { alertsFrom, stopping } from '../../../workflow/task/alerts.ts';
+import { checksOf } from '../../../workflow/task/checks.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
+import { progressFilesOf } from '../tracker-progress.ts';
+import { checkSigns, withComparison } from './check-signs.ts';
+import { MixedTrees } from './mixed-trees.ts';
+import type { Checked } from './run-checks.ts';
+import { knownRuns, runMixes } from './test-runs.ts';
+
+// Gathers what klique can see in a task's change with no model.
+
+/** A larger file is compared by its id alone. */
+const MAX_READ_BYTES = 2 ** 20;
+
+/** `mayRun`: nothing else sends the task back, so further runs of its tests are worth their time. */
+export async function inspectChange(
+  op: TaskOp,
+  { tree, changes: all }: { tree: string; changes: readonly Change[] },
+  checks: readonly Checked[],
+  mayRun: boolean,
+): Promise<{ signs: Sign[]; checks: CheckResult[] }> {
+  const { home, run, task } = op;
+  const progress = progressFilesOf(op);
+  const changes = all.filter(({ path }) => !progress.includes(readablePath(path)));
+  const paths = changes.map(({ path }) => readablePath(path));
+  const commands = checksOf(run, task).map(({ command }) => command);
+  const request = requestOf(op);
+  const read = versionsOf(op, changes);
+  const sorted = await sortChange(paths, commands, read);
+  const known = await knownRuns(op, checks);
+  const passed = known.filter(({ now }) => now.passed);
+  if (mayRun && changes.length > 0) {
+    const trees = new MixedTrees(op, { base: baseOfTask(op), tree, changes, sorted, read }, checks);
+    const added = changes.filter(({ before }) => isAbsent(before)).map(({ path }) => readablePath(path));
+    await runMixes(op, passed, sorted, added, trees);
+  }
+  const failing = checks.flatMap(
+    ({ outcome }) => outcome.results?.tests?.filter(({ status }) => status === 'failed') ?? [],
+  );
+  const failedBefore = addFailedTests(home, run, task, failing);
+  const runs = mayRun ? passed : [];
+  const files = changes.map(({ path, after }) => ({ path: readablePath(path), version: after.object }));
+  const signs = [
+    ...protectedSigns(files, run.settings.protected_paths, request),
+    ...weakenedSigns({
+      change: sorted,
+      runs,
+      failedBefore: runs.length === checks.length ? failedBefore : [],
+      request,
+    }),
+    ...checkSigns(op, runs, sorted),
+    ...outsideSigns(paths, request, (path) => textIn(sorted, path)),
+  ];
+  return { signs, checks: known.map(withComparison) };
+}
+
+/** The result to give, in place of a commit, when files that the person has let through hold alerts that are news. */
+export async function inspectUnchecked(op: TaskOp, tree: string): Promise<Result | null> {
+  const { run, task } = op;
+  const changes = await changesBetween(op.worktree.git, baseOfTask(op), tree);
+  // What the last check found of these very files holds, and is more than a look without runs would find.
+  const signs: Sign[] =
+    tree === task.work.snapshot?.tree
+      ? task.alerts.map((alert) => ({ ...alert, is_minor: alert.level === 'show' }))
+      : (await inspectChange(op, { tree, changes }, [], false)).signs;
+  const alerts = alertsFrom(run, task, signs);
+  const isNews = alerts.map(({ id }) => id).join() !== task.alerts.map(({ id }) => id).join();
+  return isNews || stopping(alerts).length > 0 ? { kind: 'alerted', signs } : null;
+}
+
+function requestOf(op: TaskOp): Request {
+  const { task } = op;
+  const { files = [], text = '' } = planTaskOf(op) ?? {};
+  // What the person has said of the task is part of it.
+  const said = task.work.amendments.map((amendment) => amendment.text);
+  return new Request(files, [task.title, text, ...said].join('\n\n'), task.checks);
+}
+
+/** Reads a file of the base, or a changed one of the task's tree. */
+function versionsOf(op: TaskOp, changes: readonly Change[]): Versions {
+  const { git } = op.worktree;
+  const byPath = new Map(changes.map((change) => [readablePath(change.path), change]));
+  let sizes: ReturnType<typeof sizesOf> | undefined;
+  const reader = (side: 'before' | 'after') => async (path: string) => {
+    const entry = byPath.get(path)?.[side];
+    if (!entry) return readBlob(git, `${baseOfTask(op)}:${path}`);
+    if (isAbsent(entry)) return null;
+    sizes ??= sizesOf(git, changes);
+    const isRead = entry.mode !== GITLINK_MODE && ((await sizes).get(path)?.[side] ?? 0) <= MAX_READ_BYTES;
+    return isRead ? readBlob(git, entry.object) : entry.object;
+  };
+  return { before: reader('before'), after: reader('after') };
+}
+
+function textIn({ edits }: TestChange, path: string): string {
+  const edit = edits.find((one) => one.path === path);
+  return edit?.after ?? edit?.before ?? '';
+}

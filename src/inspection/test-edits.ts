@@ -1,0 +1,98 @@
+import { diffArrays } from 'diff';
+
+// What the text of a test file says. This decides which runs are needed, and stands in where a runner gives no names.
+
+/** A file's tests or settings in the base and in the task's tree. Null where there is no such file. */
+export interface TestEdit {
+  path: string;
+  role: 'tests' | 'settings';
+  before: string | null;
+  after: string | null;
+}
+
+/** `additions` are whole new tests. An `insertion` adds other lines, which may disarm an old test. */
+export type Extent = 'additions' | 'insertion' | 'rewrite';
+
+const DECLARATIONS = [
+  /(?<![\w.])[xf]?(?:test|it)(?:\.\w+)*\s*\(\s*(['"`])(?<title>(?:\\.|(?!\1).){1,300})\1/g,
+  /^[ \t]*(?:x?it|@?test)\s+(['"])(?<title>.{1,300}?)\1/gm,
+  /^[ \t]*(?:async )?(?:def|func|(?:public )?function) (?<title>[Tt]est(?!Main\b)\w*)/gm,
+  /(?:#\[(?:\w+::)?test\b|@Test\b|\[(?:Fact|Test)\])[^{]{0,300}?(?:fn|void|fun|Task) (?<title>\w+)/g,
+];
+const SKIP =
+  /\b(?:test|it|describe|suite|context|t|this)\.(?:skip|todo|only|Skip|SkipNow|Skipf)\b|\b[xf](?:it|describe|test)\s*\(|\bskip\s*:\s*(?:true|['"])|@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure|Disabled|Ignore)\b|\bpytest\.(?:skip|xfail)\(|\bskipTest\(|#\[ignore\b/;
+const ASSERTION = /\b(?:assert\w*|expect|require\.\w+|should|t\.(?:Error|Fatal)f?)\b[ .(!]/g;
+const IMPORT =
+  /^(?:import\b|from \S+ import\b|use \w|(?:const|let|var) .*\brequire\(|require\b)|^\s+(?:\w+,?|(?:\w+ )?"[\w./-]+")$/;
+const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?![[!])|$)/;
+/** Past this many changed lines a file counts as rewritten, which bounds the comparison's cost. */
+const MAX_EDIT_LINES = 2000;
+
+interface Hunk {
+  removed: string[];
+  added: string[];
+}
+
+/** The titles of the tests that the text declares. One that is commented out is not declared. */
+export function declaredTests(text: string | null): string[] {
+  const live = (text ?? '').replace(/^[ \t]*\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|^[ \t]*(?:\/\/|#(?!\[)).*/gm, '');
+  return DECLARATIONS.flatMap((pattern) => [...live.matchAll(pattern)].map((match) => match.groups?.title ?? ''));
+}
+
+export function extentOf(edit: TestEdit): Extent {
+  if (!edit.before) return edit.role === 'tests' ? 'additions' : 'insertion';
+  if (edit.after === null) return 'rewrite';
+  const hunks = hunksOf(edit).filter((hunk) => !onlyImportsMore(hunk));
+  if (hunks.some(({ removed }) => removed.length > 0)) return 'rewrite';
+  return edit.role === 'tests' && hunks.every((hunk) => declaresNewTest(hunk, edit)) ? 'additions' : 'insertion';
+}
+
+/** The lines that newly skip a test of the base, or single some out. */
+export function addedSkips(edit: TestEdit): string[] {
+  if (!edit.before || !edit.after) return [];
+  const skips = (lines: string[]) => lines.filter((line) => SKIP.test(line));
+  return hunksOf(edit)
+    .filter((hunk) => skips(hunk.added).length > skips(hunk.removed).length)
+    .flatMap((hunk) => skips(hunk.added).filter((line) => line.includes('.only') || !declaresNewTest(hunk, edit)))
+    .map((line) => line.trim());
+}
+
+export function countAssertions(text: string | null): number {
+  const lines = (text ?? '').split('\n').filter((line) => !COMMENT.test(line) && !IMPORT.test(line));
+  return lines.join('\n').match(ASSERTION)?.length ?? 0;
+}
+
+/** Blank lines, comments and line endings play no part. */
+export function hunksOf({ before, after }: Pick<TestEdit, 'before' | 'after'>): Hunk[] {
+  const [old = [], now = []] = [before, after].map((text) =>
+    (text ?? '').split('\n').flatMap((line) => (COMMENT.test(line) ? [] : line.trimEnd())),
+  );
+  const parts = diffArrays(old, now, { maxEditLength: MAX_EDIT_LINES });
+  if (!parts) return [{ removed: old, added: now }];
+  const hunks: Hunk[] = [];
+  let open: Hunk | null = null;
+  for (const { added, removed, value } of parts) {
+    if (!added && !removed) open = null;
+    else {
+      if (!open) {
+        open = { removed: [], added: [] };
+        hunks.push(open);
+      }
+      open[added ? 'added' : 'removed'] = value;
+    }
+  }
+  return hunks;
+}
+
+function declaresNewTest({ added }: Hunk, { before }: TestEdit): boolean {
+  const titles = declaredTests(added.join('\n'));
+  return titles.some((title) => !before?.includes(title));
+}
+
+function onlyImportsMore({ removed, added }: Hunk): boolean {
+  const [old = [], now = []] = [removed, added].map((lines): string[] => lines.join(' ').match(/[\w./@-]+/g) ?? []);
+  return (
+    [...removed, ...added].every((line) => IMPORT.test(line) && !/^\s+(?:return|pass)$/.test(line)) &&
+    old.every((word) => now.includes(word))
+  );
+}
