@@ -43,6 +43,17 @@ const lateCrypto = {
   },
 };
 
+/**
+ * Leaves out what a library imports on demand. For secretlint that is 900 KB for a rule that klique does not run.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutLateImports = {
+  name: 'without-late-imports',
+  setup({ onResolve }) {
+    onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : null));
+  },
+};
+
 /** @type {typeof common} */
 const program = {
   ...common,
@@ -55,6 +66,7 @@ const program = {
     KLIQUE_VERSION: JSON.stringify(version),
     KLIQUE_BUILD: JSON.stringify(sourceHash()),
     KLIQUE_YAML: JSON.stringify('./yaml.cjs'),
+    KLIQUE_SECRETLINT: JSON.stringify('./secretlint.cjs'),
   },
 };
 
@@ -99,6 +111,13 @@ const bundles = await Promise.all([
   }),
   // Few plans need it, so src/project/trackers/editing/yaml.ts loads it on first use.
   build({ ...common, entryPoints: { yaml: 'yaml' }, outExtension: { '.js': '.cjs' } }),
+  // src/secrets/secretlint.ts does the same.
+  build({
+    ...common,
+    entryPoints: { secretlint: '@secretlint/secretlint-rule-preset-recommend' },
+    outExtension: { '.js': '.cjs' },
+    plugins: [withoutLateImports],
+  }),
 ]);
 bundles.push(await build({ ...program, entryPoints: { commands: PARTS.commands }, plugins: [partsApart, lateCrypto] }));
 await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
