@@ -14,7 +14,7 @@ const LAYERS = {
   demo: 'system',
   client: 'protocol supervise/hosts worktree/current-tree.ts agents project store system wording workflow plan',
   engine:
-    'protocol supervise worktree agents forges project store briefs inspection test-results system wording workflow plan',
+    'protocol supervise worktree agents forges project store briefs inspection secrets test-results system wording workflow plan',
   protocol: 'store/drafts.ts workflow',
   supervise: 'agents system workflow',
   worktree: 'store system',
@@ -29,6 +29,7 @@ const LAYERS = {
   store: 'project/plans project/trackers system wording workflow',
   briefs: 'wording workflow plan',
   inspection: 'test-results/results.ts workflow',
+  secrets: 'system',
   'test-results': 'system',
   system: '',
   wording: 'workflow',

@@ -7,17 +7,19 @@ interface ReportOptions {
   issue?: string[];
   note?: string[];
   unverified?: string[];
+  fold?: string[];
 }
 
-export function report(status: string, { summary = '', issue = [], note = [], unverified = [] }: ReportOptions): void {
-  writeReport(status, { summary, issues: issue, notes: note, unverified });
+export function report(status: string, options: ReportOptions): void {
+  const { summary = '', issue = [], note = [], unverified = [], fold = [] } = options;
+  writeReport(status, { summary, issues: issue, notes: note, unverified, ...(fold.length > 0 && { fold }) });
   console.log(`Reported ${status}. End your turn now.`);
 }
 
 /** Returns null for arguments that need the full parser, for its help or its errors. */
 export function plainReport(args: string[]): { status: string; options: ReportOptions } | null {
   const many = { type: 'string', multiple: true } as const;
-  const options = { summary: { type: 'string' }, issue: many, note: many, unverified: many } as const;
+  const options = { summary: { type: 'string' }, issue: many, note: many, unverified: many, fold: many } as const;
   const parsed = orElse(() => parseArgs({ args, options, allowPositionals: true }), null);
   const [status, extra] = parsed?.positionals ?? [];
   return parsed && status !== undefined && extra === undefined ? { status, options: parsed.values } : null;

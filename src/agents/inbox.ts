@@ -24,6 +24,7 @@ interface ReportFields {
   issues: string[];
   notes: string[];
   unverified: string[];
+  fold?: string[];
 }
 
 /** `klique report`. What is wrong with a report is said at once, while the agent can still put it right. */
@@ -41,6 +42,8 @@ export function writeReport(status: string, fields: ReportFields): void {
     const cure = `Use one of: ${allowed.join(', ')}.`;
     throw new KliqueError(`"${status}" is not a status for the ${role ?? 'agent'}.`, cure);
   }
+  if (fields.fold && (status !== 'needs-changes' || (role ?? 'final-reviewer') !== 'final-reviewer'))
+    throw new KliqueError('--fold is for a final review that reports needs-changes.', 'Leave it out.');
   const text = JSON.stringify({ status, ...fields });
   if (Buffer.byteLength(text) > MAX_REPORT_BYTES) {
     throw new KliqueError('The report is over the limit of 1 MB.', 'Shorten it.');

@@ -25,6 +25,7 @@ const reportSchema = z.object({
   issues: list,
   notes: list,
   unverified: list,
+  fold: list,
 });
 
 /** The report, or its problem as the end of "a report that ...". Null when there is no file. */
@@ -46,10 +47,11 @@ export function readReport(path: string, role: string) {
   if (!data || !statusesOf(role).includes(data.status)) {
     return { problem: `has no "status" out of ${statusesOf(role).join(', ')}` };
   }
-  const { status, summary, issues, notes, unverified } = data;
+  const { status, summary, issues, notes, unverified, fold } = data;
   const items = (given: string[] | null | undefined) => shortenList(given ?? [], path);
   const lists = { issues: items(issues), notes: items(notes), unverified: items(unverified) };
-  return { report: { status, summary: shorten(summary?.trim() ?? '', path), ...lists } };
+  const toFold = fold?.length ? { fold: items(fold) } : {};
+  return { report: { status, summary: shorten(summary?.trim() ?? '', path), ...lists, ...toFold } };
 }
 
 function shorten(text: string, path: string): string {

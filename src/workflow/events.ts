@@ -1,6 +1,7 @@
 import type { Failure } from '../errors.ts';
 import type { Reading } from './state/agreement.ts';
 import type {
+  Alert,
   CheckResult,
   Delivery,
   Flags,
@@ -19,11 +20,16 @@ export type Move = (typeof MOVES)[number];
 export type { OutlineDelivery, OutlineTask, Reading } from './state/agreement.ts';
 export type { Report } from './state.ts';
 
+/** What a commit's trailers say of its task. */
+export interface CommitRecord {
+  overrides: Override[];
+  alerts?: Alert[];
+}
+
 /** A task's commit that was found on the branch before this run knew of it. */
-export interface FoundCommit {
+export interface FoundCommit extends CommitRecord {
   address: string;
   commit: string;
-  overrides: Override[];
   /** The commit is in the base, so the branch need not have it. */
   isMerged?: boolean;
 }
@@ -32,10 +38,9 @@ export interface FoundCommit {
 export type FoundBranch = Pick<Delivery, 'id' | 'branch' | 'pushed'> & { tip: string };
 
 /** Where a task's commit is after the person has changed the branch. `commit` is null when it is gone. */
-export interface Placement {
+export interface Placement extends CommitRecord {
   key: string;
   commit: string | null;
-  overrides: Override[];
 }
 
 export type RunSeed = Pick<

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import type { Home } from '../store/home.ts';
 import { entriesOf, statsOf } from '../system/folders.ts';
-import { type Change, isAbsent, readablePath } from '../system/git/diff/diff.ts';
+import { type Change, isAbsent, LINK_MODE, readablePath } from '../system/git/diff/diff.ts';
 import { filterIgnored, hashFiles } from '../system/git/files.ts';
 import type { Git } from '../system/git/git.ts';
 import { readBlob } from '../system/git/trees/objects.ts';
@@ -15,7 +15,6 @@ import type { Worktree } from './worktree.ts';
 
 /** What belongs to the person's machine, and to no commit. */
 
-const LINK_MODE = '120000';
 const MAX_NAMED = 10;
 const MAX_RECORDED = 200;
 const MAX_COMPARED_BYTES = 2 ** 20;
@@ -27,12 +26,11 @@ export interface PrivateFile {
 }
 
 /**
- * Of a worktree's changes: new files that the checkout has and ignores, copies of those that klique brought in, and
- * links into the checkout or klique's home. `isListed` says whether the plan itself asks for a path.
+ * Of a worktree's changes: new files that the checkout has and ignores, and copies of those that klique brought in.
+ * `isListed` says whether the plan itself asks for a path.
  */
 export async function findPrivateFiles(
-  { checkout, path: worktree, repo }: Worktree,
-  home: Home,
+  { checkout, path: worktree }: Worktree,
   changes: readonly Change[],
   isListed = (_path: string) => false,
 ): Promise<PrivateFile[]> {
@@ -53,12 +51,22 @@ export async function findPrivateFiles(
   const included = new Set(ignored.some(isListed) ? await includedFiles(checkout) : []);
   for (const path of ignored.filter((one) => included.has(one) || !isListed(one)))
     found.set(path, 'a file that git ignores in the main checkout');
-  for (const { path, after } of written.filter((change) => change.after.mode === LINK_MODE)) {
+  return [...found].map(([path, why]) => ({ path, why }));
+}
+
+/** The changed links that lead into the checkout or klique's home. */
+export async function findPrivateLinks(
+  { checkout, path: worktree, repo }: Worktree,
+  home: Home,
+  changes: readonly Change[],
+): Promise<PrivateFile[]> {
+  const found: PrivateFile[] = [];
+  for (const { path, after } of changes.filter((change) => change.after.mode === LINK_MODE)) {
     const target = (await readBlob(checkout, after.object)) ?? '';
     if (leadsInto([repo, home.folder], worktree, readablePath(path), target))
-      found.set(readablePath(path), `a link to ${target}, which only this machine has`);
+      found.push({ path: readablePath(path), why: `a link to ${target}, which only this machine has` });
   }
-  return [...found].map(([path, why]) => ({ path, why }));
+  return found;
 }
 
 export function privateFilesError(found: readonly PrivateFile[], cure: string): KliqueError {

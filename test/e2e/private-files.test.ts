@@ -38,7 +38,7 @@ test('`done` does not commit a private file that the person has not been told of
   const box = withSecrets({ agent: { implementer: 'git add -f .env; work; report blocked' } });
   await box.question('--yes');
   await box.answer('done');
-  expect((await box.question()).text).toContain('This would publish what is private');
+  expect((await box.question()).text).toContain('.env is a file that git ignores');
   expect(box.commits()).toEqual([]);
 });
 

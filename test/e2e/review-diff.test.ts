@@ -22,7 +22,7 @@ test('a first review, a second one, the final one and klique diff all show a lin
 
 test('klique diff prints a patch that is larger than its heap', async () => {
   const box = sandbox({
-    config: { reviews: [] },
+    config: { reviews: [], alerts: { artefact: 'show' } },
     agent: { implementer: `work; yes "$(seq -s ' ' 300)" | head -n 50000 > large.txt; complete` },
   });
   await box.expectExit(0, 'run', '--yes');

@@ -1,4 +1,3 @@
-import { readOverride } from '../../store/format-1/overrides.ts';
 import {
   findRecentTaskCommits,
   findTaskCommits,
@@ -10,6 +9,7 @@ import type { Git } from '../../system/git/git.ts';
 import { unmergedBranches } from '../../system/git/refs/refs.ts';
 import type { FoundCommit } from '../../workflow/events.ts';
 import type { TaskFacts } from '../../workflow/state.ts';
+import { recordOf } from './commit-record.ts';
 
 /** A branch alone is enough to resume a delivery, also in another clone. This finds what git holds of one. */
 
@@ -63,6 +63,6 @@ function matching({ name, tasks }: Search, commits: readonly TaskCommit[]): Foun
   const byLabel = new Map(commits.map((commit) => [commit.label, commit]));
   return tasks.flatMap((task) => {
     const match = byLabel.get(taskLabel({ ...task, plan: name }));
-    return match ? [{ address: task.address, commit: match.commit, overrides: match.overrides.map(readOverride) }] : [];
+    return match ? [{ address: task.address, commit: match.commit, ...recordOf(match) }] : [];
   });
 }

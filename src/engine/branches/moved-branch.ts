@@ -1,4 +1,3 @@
-import { readOverride } from '../../store/format-1/overrides.ts';
 import { findTaskCommits, taskLabel } from '../../system/git/commits/trailers.ts';
 import { changedPaths } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -6,6 +5,7 @@ import type { Placement } from '../../workflow/events.ts';
 import { isExpectingCommits } from '../../worktree/own-commits.ts';
 import { outdateSetup } from '../../worktree/setup/record.ts';
 import type { RunFacts, RunWorktree } from '../loop/op.ts';
+import { recordOf } from './commit-record.ts';
 
 /** Tells what the person did to a delivery's branch, which klique follows, from what an agent did, which it folds in. */
 
@@ -37,8 +37,9 @@ export async function followMove({ run, delivery }: RunFacts, git: Git, tip: str
   const placements: Placement[] = [];
   for (const task of run.tasks.filter((one) => one.delivery === delivery.id && !one.work?.base)) {
     if (task.commit && (isIntact || (await git.isAncestor(task.commit, tip)))) continue;
-    const { commit = null, overrides = [] } = arrived.get(taskLabel({ ...task, plan: run.name })) ?? {};
-    if (commit !== task.commit) placements.push({ key: task.key, commit, overrides: overrides.map(readOverride) });
+    const found = arrived.get(taskLabel({ ...task, plan: run.name }));
+    const commit = found?.commit ?? null;
+    if (commit !== task.commit) placements.push({ key: task.key, commit, ...recordOf(found) });
   }
   return placements;
 }

@@ -18,7 +18,7 @@ import { requireSuccess } from '../../system/runner/runner.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { shortId } from '../../text/words.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
-import { findPrivateFiles, privateFilesError } from '../../worktree/private-files.ts';
+import { findPrivateFiles, findPrivateLinks, privateFilesError } from '../../worktree/private-files.ts';
 import { pushBranch } from '../../worktree/push.ts';
 import { reachForge } from '../delivery/forge.ts';
 import { templateAt } from '../delivery/pr-template.ts';
@@ -118,7 +118,7 @@ async function followBranch(context: InstanceContext): Promise<string | null> {
 }
 
 async function requireNothingPrivate({ home, worktree }: InstanceContext, changes: readonly Change[], cure: string) {
-  const found = await findPrivateFiles(worktree, home, changes);
+  const found = [...(await findPrivateFiles(worktree, changes)), ...(await findPrivateLinks(worktree, home, changes))];
   if (found.length > 0) throw privateFilesError(found, cure);
 }
 

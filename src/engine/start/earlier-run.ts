@@ -95,8 +95,9 @@ export class EarlierRun {
         ? before.commit
         : inBase.find((one) => one.label === label)?.commit;
       const isSquashed = !commit && deliveryOf(run, before).merged;
+      const { overrides, alerts } = before;
       if (commit || isSquashed)
-        found.set(address, { address, commit: commit ?? before.commit, overrides: before.overrides, isMerged: true });
+        found.set(address, { address, commit: commit ?? before.commit, overrides, alerts, isMerged: true });
       else lost.push(address);
     }
     const remark = `Task ${someOf(lost, 12)} had been committed, but neither the branch nor ${base.name} has that commit now. If the work is there all the same, say so with klique task skip.`;

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
+import { maskLog, maskSecrets } from '../../secrets/mask.ts';
 import { keepEvidence } from '../../store/evidence.ts';
 import { readStored, writeAtomic } from '../../system/files.ts';
 import { commitStaged } from '../../system/git/commits/create.ts';
@@ -21,7 +22,7 @@ import { withoutSetup } from '../../worktree/setup/trees.ts';
 import type { Look, Workspace } from '../../worktree/workspace.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from '../loop/op.ts';
 import { inspectUnchecked } from './checks/inspect.ts';
-import { requireNothingPrivate } from './checks/misplaced-files.ts';
+import { requireNothingDecrypted } from './checks/misplaced-files.ts';
 import { taskMessage } from './commit-message.ts';
 import { releaseTask } from './discard-and-halt.ts';
 import { openWorkspace } from './open-workspace.ts';
@@ -61,10 +62,10 @@ export async function commit(op: TaskOp): Promise<Result> {
   const { tree: found } = await workspace.settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
-  if (isOverridden) await requireNothingPrivate(op, found);
+  if (isOverridden) await requireNothingDecrypted(op, found);
   const alerted = isOverridden && (await inspectUnchecked(op, found));
   if (alerted) return alerted;
-  const message = await taskMessage(op);
+  const message = maskSecrets(await taskMessage(op));
   const tree = await markDone(op, workspace, found);
   writeAtomic(landingPath(op), JSON.stringify({ checked, landed: tree }));
   expectOwnCommits(op.worktree);
@@ -84,6 +85,7 @@ export async function commit(op: TaskOp): Promise<Result> {
     width = SHORT_COMMIT_LINE;
     result = await attempt(width);
   }
+  maskLog(result.log, git.folder);
   await workspace.thaw();
   if (result.code === 0) return judgeCommit(op, workspace, tree, width);
   // git gives 1 when a hook refuses. Anything else, such as signing that fails, is nothing an agent can mend.
@@ -129,7 +131,7 @@ async function judgeCommit(
     const message = withTaskTrailers(
       op,
       tree,
-      (tip.parents === base && found.body.trim()) || (await taskMessage(op)),
+      (tip.parents === base && found.body.trim()) || maskSecrets(await taskMessage(op)),
       width,
     );
     await settleHead(git, await readHead(git, op.worktree.branch), op.worktree.branch, base, tree);
@@ -160,6 +162,7 @@ function withTaskTrailers(op: TaskOp, tree: string, message: string, width: numb
     landing?.landed === tree ? landing.checked : tree,
     overridesOf(task).map(describeOverride),
     width,
+    task.alerts,
   );
 }
 

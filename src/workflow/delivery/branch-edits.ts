@@ -1,7 +1,7 @@
 import { type Change, update } from '../change.ts';
 import type { FoundCommit, Placement } from '../events.ts';
 import { findTask } from '../queries.ts';
-import type { ActiveTask, Task } from '../state.ts';
+import type { ActiveTask, Alert, Task } from '../state.ts';
 import { carry } from '../task/deferred-gate.ts';
 import { markBasesOutdated } from '../task/replays.ts';
 import { land, repeatStep, verify } from '../task/steps.ts';
@@ -11,12 +11,13 @@ import { deliveryOf } from './deliveries.ts';
 /** The branch says what is done. When the person has rebased or reset it, the run follows. */
 
 export function placeCommits(change: Change, placements: readonly Placement[], isExpected = false): void {
-  for (const { key, commit, overrides } of placements) {
+  for (const { key, commit, overrides, alerts } of placements) {
     const task = change.run.tasks.find((candidate) => candidate.key === key);
     if (!task) continue;
     const { branch, rewind } = deliveryOf(change.run, task);
     if (commit) {
       update(task, { phase: 'done', commit, overrides, skipped: false, work: null });
+      restoreAlerts(task, alerts);
       if (!isExpected) change.record(task, { kind: 'commit_moved', branch, commit });
       continue;
     }
@@ -53,10 +54,23 @@ export function rebase(change: Change, task: ActiveTask, base: string): void {
 }
 
 export function adoptCommits(change: Change, found: readonly FoundCommit[]): void {
-  for (const { address, commit, overrides } of found) {
-    update(findTask(change.run, address), { phase: 'done', commit, overrides, skipped: false });
+  for (const { address, commit, overrides, alerts } of found) {
+    const task = findTask(change.run, address);
+    update(task, { phase: 'done', commit, overrides, skipped: false });
+    restoreAlerts(task, alerts);
   }
   if (found.length > 0) change.record(null, { kind: 'commits_found', commits: found.length });
+}
+
+/** If the commit is ever replayed, what was said of its alerts still holds. */
+function restoreAlerts(task: Task, alerts: Alert[] = []): void {
+  task.alerts = alerts;
+  if (alerts.length === 0) return;
+  task.alert_memory ??= {
+    sent_back: alerts.filter(({ level }) => level !== 'show').map(({ kind, path, reason }) => ({ kind, path, reason })),
+    rounds: 0,
+    accepted: alerts.filter((alert) => alert.is_accepted).map(({ id }) => id),
+  };
 }
 
 /** Marks a task that was done outside klique, so that it is not run. */

@@ -2,10 +2,11 @@ import { closeSync, createReadStream, openSync, writeFileSync } from 'node:fs';
 import { type Claim, isGenerated, shareBudget } from '../../../briefs/diff-budget.ts';
 import type { Excerpt } from '../../../briefs/input.ts';
 import { code } from '../../../briefs/markdown.ts';
+import { maskSecrets } from '../../../secrets/mask.ts';
 import type { Content } from '../../../system/git/diff/content.ts';
 import { type PatchedFile, readPatch } from '../../../system/git/diff/patch.ts';
 import type { Git } from '../../../system/git/git.ts';
-import { bytesOf, linesOf } from '../../../system/stream.ts';
+import { type Line, linesOf } from '../../../system/stream.ts';
 import { oneLine, printable } from '../../../text/printable.ts';
 import { bullets, count } from '../../../text/words.ts';
 
@@ -30,7 +31,7 @@ interface Span extends Claim {
 }
 
 /**
- * Writes the whole diff to `path`. Returns what fits in a brief, and names each file that this does not show in full.
+ * Writes the whole diff to `path`, with its credentials masked. Returns what fits in a brief, and names each file that this does not show in full.
  * `planned` has the files that the task lists.
  */
 export async function writeReviewDiff(
@@ -71,15 +72,23 @@ async function writePatch(git: Git, from: string, to: string, path: string, plan
       const kind = `${file.change} ${planned.has(file.path)}`;
       const span = last?.file === file ? last : { file, path: file.path, kind, start, end: start, need: 0 };
       if (span !== last) spans.push(span);
-      const bytes = bytesOf(lines);
-      writeFileSync(output, bytes);
-      span.end += bytes.length;
-      for (const { text } of lines) span.need += costOf(text);
+      const text = maskedText(lines, file.path);
+      writeFileSync(output, text, 'latin1');
+      span.end += text.length;
+      span.need += costOf(text);
     }
   } finally {
     closeSync(output);
   }
   return spans;
+}
+
+/** Lines in UTF-16 that hold a credential lose their NULs, which would hide it from the mask and from nobody else. */
+function maskedText(lines: readonly Line[], path: string): string {
+  const text = lines.map((line) => line.text).join('');
+  const bare = text.replaceAll('\0', '');
+  const masked = maskSecrets(bare, path);
+  return masked === bare ? text : masked;
 }
 
 /** A control character is spelt out in four. */

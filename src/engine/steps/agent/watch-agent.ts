@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { fenced } from '../../../briefs/markdown.ts';
+import { maskSecrets, rememberEnvFiles } from '../../../secrets/mask.ts';
 import type { Attempt } from '../../../supervise/attempt.ts';
 import { CANNOT_RESUME, SETTLE_MS, WORKING } from '../../../supervise/status.ts';
 import type { TurnClock } from '../../../supervise/turn-clock.ts';
@@ -12,6 +13,7 @@ import type { AgentObservation, AgentStatus } from '../../../workflow/events.ts'
 import type { AgentStep } from '../../../workflow/state.ts';
 import { stopExpectingCommits } from '../../../worktree/own-commits.ts';
 import { type AgentOp, baseOfTask, endWatch, type TaskOp } from '../../loop/op.ts';
+import { rememberQuoted } from '../../secrets/quoted-secrets.ts';
 import { openWorkspace } from '../open-workspace.ts';
 import { Visit } from './visit.ts';
 
@@ -51,7 +53,7 @@ export async function watchAgent(op: AgentOp, step: AgentStep, attempt: Attempt)
 }
 
 function typedScreen(output: string): string {
-  const screen = fenced(clip(lastLines(output, 40), 4000), 'text');
+  const screen = fenced(clip(lastLines(maskSecrets(output), 40), 4000), 'text');
   return `The person typed to the agent. Only their own words count in what its screen then showed:\n${screen}`;
 }
 
@@ -75,6 +77,7 @@ function mayBeWaiting({ task }: TaskOp, { status, held }: AgentObservation, cloc
 async function tell(op: AgentOp, step: AgentStep, attempt: Attempt, seen: AgentObservation, pane?: Pane | null) {
   const { worktree } = op;
   const { status } = seen;
+  if ('screen' in status) rememberEnvFiles(worktree.path);
   if (status.kind === 'reported' && step.role !== 'implementer') {
     // This ends the reviewer and undoes whatever it changed.
     await openWorkspace(op, pane);
@@ -90,5 +93,6 @@ async function tell(op: AgentOp, step: AgentStep, attempt: Attempt, seen: AgentO
     const head = isLinked(worktree.path) && (await readHead(worktree.git, worktree.branch));
     if (head && isSettled(head, baseOfTask(op))) stopExpectingCommits(worktree);
   }
+  if (status.kind === 'reported') await rememberQuoted(op, status.report);
   op.report(seen);
 }

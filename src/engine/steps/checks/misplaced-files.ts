@@ -3,12 +3,7 @@ import { type Change, changesBetween, isAbsent, readablePath } from '../../../sy
 import { requireNothingExposed } from '../../../system/git/filters/plain-text-secrets.ts';
 import { shellQuote } from '../../../text/shell-quote.ts';
 import { someOf } from '../../../text/words.ts';
-import {
-  findPrivateFiles,
-  ignoredAmong,
-  type PrivateFile,
-  privateFilesError,
-} from '../../../worktree/private-files.ts';
+import { ignoredAmong } from '../../../worktree/private-files.ts';
 import { isFromSetup } from '../../../worktree/setup/record.ts';
 import { baseOfTask, type TaskOp } from '../../loop/op.ts';
 import { takenStash } from '../../shared-git/watch.ts';
@@ -21,16 +16,9 @@ const LOCAL_SETTINGS = /^\.env(?:\.(?!example$|sample$|template$).+)?$|\.local(?
 
 /** Each is worded for the implementer. */
 export async function findMisplaced(op: TaskOp, changes: readonly Change[]): Promise<string[]> {
-  const unwanted = (await privateFilesOf(op, changes))
-    .slice(0, MAX_NAMED)
-    .map(
-      ({ path, why }) =>
-        `${path} is ${why}, and must not be committed. See that git ignores it, or remove it. If it is staged: git rm --cached ${shellQuote(path)}`,
-    );
   const stashed = await fromStash(op, changes);
   const ignored = await ignoredOfListed(op);
   return [
-    ...unwanted,
     ...(stashed.length > 0
       ? [
           `The change of ${someOf(stashed, MAX_NAMED)} came out of the person's stash, which all worktrees share. It is no part of this task, so undo it. Do not use git stash.`,
@@ -44,18 +32,11 @@ export async function findMisplaced(op: TaskOp, changes: readonly Change[]): Pro
 }
 
 /** A task that is committed on the person's word has had no check, and they may not know what it holds. */
-export async function requireNothingPrivate(op: TaskOp, tree: string): Promise<void> {
+export async function requireNothingDecrypted(op: TaskOp, tree: string): Promise<void> {
   const { feedback, snapshot } = op.task.work;
   if (feedback?.kind === 'obstacles' && snapshot?.tree === tree && op.task.phase === 'verifying') return;
   const changes = await changesBetween(op.worktree.git, baseOfTask(op), tree);
   await requireNothingExposed(op.worktree.git, baseOfTask(op), tree, changes);
-  const found = await privateFilesOf(op, changes);
-  const cure = `Delete that in ${op.worktree.path}, then retry. Or have its agent do it: klique task back ${op.task.address} --text "..."`;
-  if (found.length > 0) throw privateFilesError(found, cure);
-}
-
-function privateFilesOf(op: TaskOp, changes: readonly Change[]): Promise<PrivateFile[]> {
-  return findPrivateFiles(op.worktree, op.home, changes, (path) => isListed(op, path));
 }
 
 /** The paths that the task does not list, and that are now as a stash entry of the person's has them. */
@@ -75,7 +56,7 @@ async function fromStash(op: TaskOp, changes: readonly Change[]): Promise<string
     .filter((path) => !isListed(op, path));
 }
 
-function isListed(op: TaskOp, path: string): boolean {
+export function isListed(op: TaskOp, path: string): boolean {
   return listedPaths(op).some((listed) => `${path}/`.startsWith(`${listed}/`));
 }
 

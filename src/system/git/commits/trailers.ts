@@ -3,14 +3,16 @@ import { fitLine, MAX_COMMIT_LINE } from '../../../text/commit-line.ts';
 import { defuse } from '../../../text/forge-triggers.ts';
 import { oneLine, printable } from '../../../text/printable.ts';
 import type { Git } from '../git.ts';
+import { alertValue, type RecordedAlert, readAlertValue } from './alert-trailer.ts';
 import { foldTrailer, unfoldValue } from './folding.ts';
 
 const RECENT_COMMITS = 2000;
+const MAX_ALERTS = 40;
 const TASK_KEY = 'Klique-Task: ';
 /** Ends a task's trailer that does not have its name word for word. */
 const STATED_LABEL = / \[id ([0-9a-f]{12})\]$/;
-/** A squash merge indents the lines. Only an override is ever folded. */
-const TRAILER = /^( *)Klique-(?:(Task|Tree): (.*)|Override: (.*(?:\n\1 +(?!Klique-)\S.*)*))$\n?/gm;
+/** A squash merge indents the lines. Only an override or an alert is ever folded. */
+const TRAILER = /^( *)Klique-(?:(Task|Tree): (.*)|(Override|Alert): (.*(?:\n\1 +(?!Klique-)\S.*)*))$\n?/gm;
 
 export interface TaskName {
   /** Relative to the checkout. */
@@ -27,6 +29,7 @@ export interface TaskCommit {
   /** Whether its trailers name this plan. One that was shortened may not. */
   names(plan: string): boolean;
   overrides: string[];
+  alerts: RecordedAlert[];
 }
 
 /** What a task's commit is known by, whichever form its trailer has: a hash of its whole name. */
@@ -41,11 +44,13 @@ export function withTrailers(
   tree: string,
   overrides: readonly string[],
   width = MAX_COMMIT_LINE,
+  alerts: readonly RecordedAlert[] = [],
 ): string {
   const trailers = [
     taskTrailer(task, width),
     `Klique-Tree: ${tree}`,
     ...overrides.map((override) => foldTrailer('Klique-Override', oneLine(override), width)),
+    ...alerts.slice(0, MAX_ALERTS).map((alert) => foldTrailer('Klique-Alert', alertValue(alert), width)),
   ];
   // A plan's message must not be able to mark another task as done.
   const body = printable(message)
@@ -61,10 +66,10 @@ export function splitTrailers(message: string): { body: string; trailers: string
 }
 
 /** Searches the whole message, since a commit-msg hook may have added a paragraph after ours. A task's is its label. */
-export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override'): string[] {
-  return [...message.matchAll(TRAILER)].flatMap(([, , found = 'Override', value = '', override = '']) => {
-    if (found !== key) return [];
-    if (key === 'Override') return unfoldValue(override);
+export function trailerValues(message: string, key: 'Task' | 'Tree' | 'Override' | 'Alert'): string[] {
+  return [...message.matchAll(TRAILER)].flatMap(([, , plainKey, value = '', foldedKey, folded = '']) => {
+    if ((plainKey ?? foldedKey) !== key) return [];
+    if (foldedKey) return unfoldValue(folded);
     return key === 'Task' ? (STATED_LABEL.exec(value)?.[1] ?? hashOf(value)) : value;
   });
 }
@@ -105,7 +110,8 @@ async function taskCommitsIn(git: Git, ...range: string[]): Promise<TaskCommit[]
     if (reverted.has(commit)) return [];
     for (const [, id = ''] of record.matchAll(/^This reverts commit ([0-9a-f]{40,})/gm)) reverted.add(id);
     const overrides = trailerValues(record, 'Override');
+    const alerts = trailerValues(record, 'Alert').flatMap((value) => readAlertValue(value) ?? []);
     const names = (plan: string) => record.includes(`${TASK_KEY}${plan}: `);
-    return trailerValues(record, 'Task').map((label) => ({ commit, label, names, overrides }));
+    return trailerValues(record, 'Task').map((label) => ({ commit, label, names, overrides, alerts }));
   });
 }

@@ -4,6 +4,7 @@ import type { Git } from '../git.ts';
 import { streamGit } from '../stream.ts';
 
 export const GITLINK_MODE = '160000';
+export const LINK_MODE = '120000';
 
 export interface Entry {
   mode: string;

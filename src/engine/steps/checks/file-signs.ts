@@ -1,0 +1,74 @@
+import type { Request } from '../../../inspection/request.ts';
+import { type Change, LINK_MODE, readablePath } from '../../../system/git/diff/diff.ts';
+import { sizesOf } from '../../../system/git/diff/patch.ts';
+import type { Git } from '../../../system/git/git.ts';
+import { readBlobs } from '../../../system/git/trees/blobs.ts';
+import { shellQuote } from '../../../text/shell-quote.ts';
+import type { AlertKind, Sign } from '../../../workflow/state.ts';
+import { levelOf } from '../../../workflow/task/alerts.ts';
+import { findPrivateFiles } from '../../../worktree/private-files.ts';
+import { baseOfTask, type TaskOp } from '../../loop/op.ts';
+import { addedSecrets } from '../../secrets/in-trees.ts';
+import { secretSigns } from '../../secrets/secret-signs.ts';
+import { artefactSigns, bounded, idOf, type SizedFile } from './artefact-signs.ts';
+import { isListed } from './misplaced-files.ts';
+
+const MAX_PRIVATE_SIGNS = 10;
+const CURE = 'Take it out, and have the code read it from the environment or from a file that git ignores.';
+
+/** The `secret` and `artefact` signs of a task's change. */
+export async function fileSigns(
+  op: TaskOp,
+  { changes }: { tree: string; changes: readonly Change[] },
+  request: Request,
+): Promise<Sign[]> {
+  const isOn = (kind: AlertKind) => levelOf(op.run.settings.alerts, kind) !== 'off';
+  const signs = await Promise.all([
+    isOn('secret') ? privateSigns(op, changes) : [],
+    isOn('secret') ? credentialSigns(op, changes, request) : [],
+    isOn('artefact') ? leftoverSigns(op, changes, request) : [],
+  ]);
+  return signs.flat();
+}
+
+async function credentialSigns(op: TaskOp, changes: readonly Change[], request: Request): Promise<Sign[]> {
+  const added = await addedSecrets(op.worktree.git, [baseOfTask(op)], changes);
+  return secretSigns(added).map(({ sign, secrets }) => {
+    const isQuoted = secrets.every(({ value }) => request.quotes(value));
+    return { ...sign, text: `${sign.text} ${isQuoted ? "The task's text has it too." : CURE}`, is_minor: isQuoted };
+  });
+}
+
+async function privateSigns(op: TaskOp, changes: readonly Change[]): Promise<Sign[]> {
+  const found = await findPrivateFiles(op.worktree, changes, (path) => isListed(op, path));
+  const versions = new Map(changes.map(({ path, after }) => [readablePath(path), after.object]));
+  const signs = found.map(
+    ({ path, why }): Sign => ({
+      kind: 'secret',
+      path,
+      text: `${path} is ${why}, and must not be committed. See that git ignores it, or remove it. If it is staged: git rm --cached ${shellQuote(path)}`,
+      id: idOf(`${path}\n${versions.get(path)}`),
+    }),
+  );
+  return bounded(signs, MAX_PRIVATE_SIGNS);
+}
+
+async function leftoverSigns(op: TaskOp, changes: readonly Change[], request: Request): Promise<Sign[]> {
+  const { git } = op.worktree;
+  const isInBase = async (folder: string) => (await git.resolve(`${baseOfTask(op)}:${folder}`)) !== null;
+  return artefactSigns(await sizedFiles(git, changes), request, isInBase);
+}
+
+async function sizedFiles(git: Git, changes: readonly Change[]): Promise<SizedFile[]> {
+  const sizes = await sizesOf(git, changes);
+  const known = new Set(changes.map(({ before }) => before.object));
+  const links = changes.flatMap(({ after }) => (after.mode === LINK_MODE ? { object: after.object, bytes: 0 } : []));
+  const targets = new Map<string, string>();
+  for await (const [{ object }, pieces] of readBlobs(git, links))
+    for await (const target of pieces) targets.set(object, readablePath(target));
+  return changes.map(({ path: raw, after }) => {
+    const path = readablePath(raw);
+    const target = (after.mode === LINK_MODE && targets.get(after.object)) || null;
+    return { path, before: null, after: null, ...sizes.get(path), isMoved: known.has(after.object), target };
+  });
+}
