@@ -13,6 +13,7 @@ import { checksOf } from '../../../workflow/task/checks.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
 import { progressFilesOf } from '../tracker-progress.ts';
 import { checkSigns, withComparison } from './check-signs.ts';
+import { fileSigns } from './file-signs.ts';
 import { MixedTrees } from './mixed-trees.ts';
 import type { Checked } from './run-checks.ts';
 import { knownRuns, runMixes } from './test-runs.ts';
@@ -51,6 +52,7 @@ export async function inspectChange(
   const runs = mayRun ? passed : [];
   const files = changes.map(({ path, after }) => ({ path: readablePath(path), version: after.object }));
   const signs = [
+    ...(await fileSigns(op, { tree, changes }, request)),
     ...protectedSigns(files, run.settings.protected_paths, request),
     ...weakenedSigns({
       change: sorted,
