@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Outcome } from '../../../inspection/test-signs.ts';
+import { maskLog } from '../../../secrets/mask.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import { TAG_VARIABLE } from '../../../system/processes/end.ts';
 import { type Finished, Runner } from '../../../system/runner/runner.ts';
@@ -34,6 +35,7 @@ export async function runCheck(op: Op, command: string, options: RunOptions): Pr
   const startMs = Date.now();
   const finished = await runner.runShell(command, basename(log), { ...probe.variables, [TAG_VARIABLE]: taskTag(op) });
   const ms = Date.now() - startMs;
+  maskLog(log, path);
   const { results, tookEffect } = await probe.read(log);
   return { ...finished, ms, results, wasProbed: tookEffect };
 }
