@@ -23,6 +23,7 @@ import { publish } from '../delivery/pull-request.ts';
 import { rewind } from '../delivery/rewind.ts';
 import { sync } from '../delivery/sync.ts';
 import { record } from '../delivery/tasks-json.ts';
+import { maskResult } from '../secrets/mask-result.ts';
 import { runAgent } from '../steps/agent/run-agent.ts';
 import { begin } from '../steps/begin.ts';
 import { checkBase, checkTask } from '../steps/checks/checks.ts';
@@ -72,7 +73,7 @@ export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, gi
     if (abort.aborted) return;
     // What happens next is decided on the plan as it is now.
     runs.reload(plan);
-    runs.dispatch(plan, { type: 'result', op: intent.op, result });
+    runs.dispatch(plan, { type: 'result', op: intent.op, result: maskResult(result) });
   };
   let lease = given;
   const letGo = async () => {
