@@ -1,4 +1,4 @@
-/** @typedef {{ name: string, value: number, unit: string, limit?: number, least?: number }} Figure */
+/** @typedef {{ name: string, value: number, unit: string, limit?: number, least?: number, most?: number }} Figure */
 
 /** @param {number[]} samples @param {number} share */
 export function quantile(samples, share) {

@@ -1,5 +1,7 @@
 // Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
+
 import { cpus, loadavg } from 'node:os';
+import { testRuns } from './alerts.mjs';
 import { commands, oldPlans } from './commands.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
@@ -10,6 +12,7 @@ const BENCHMARKS = {
   'hand-off': handOff,
   'large-repository': largeRepository,
   'long-plan': longPlan,
+  'test-runs': testRuns,
   commands,
   'old-plans': oldPlans,
   'first-frame': firstFrame,
@@ -36,9 +39,10 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   }
   /** @type {import('./figures.mjs').Figure[]} */
   const figures = await benchmark();
-  for (const { name: figure, value, unit, limit, least } of figures) {
-    const isMet = value < (limit ?? Number.POSITIVE_INFINITY) && value >= (least ?? Number.NEGATIVE_INFINITY);
-    const bound = limit === undefined ? least && `at least ${least}` : `under ${limit}`;
+  for (const { name: figure, value, unit, limit, least, most } of figures) {
+    const isMet = value < (limit ?? Number.POSITIVE_INFINITY) && value >= (least ?? value) && value <= (most ?? value);
+    const bound =
+      limit === undefined ? (least && `at least ${least}`) || (most && `at most ${most}`) : `under ${limit}`;
     const target = bound ? `${bound}: ${isMet ? 'met' : 'MISSED'}` : '';
     console.log(
       `${figure.padEnd(66)}${value.toFixed(unit === '×' ? 2 : 1).padStart(7)} ${unit.padEnd(4)}${target}`.trimEnd(),

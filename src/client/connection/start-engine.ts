@@ -12,7 +12,7 @@ const RESTART_LOOP = `
 deaths=0
 while [ $deaths -lt 30 ]; do
   born=$(date +%s)
-  if [ -x "$1" ]; then "$@"; else node "$2"; fi
+  if [ -x "$1" ]; then "$@"; else node "$2" "$3"; fi
   status=$?
   case $status in 0|2) exit $status;; ${EXIT_DISK_FULL}) sleep 2; continue;; esac
   if [ $(($(date +%s) - born)) -lt 10 ]; then deaths=$((deaths + 1)); else deaths=1; fi
@@ -25,7 +25,8 @@ export function startEngine(context: Context): ChildProcess {
   const { home } = context;
   home.create();
   const log = openSync(home.engineLog, 'a', 0o600);
-  const engine = [process.execPath, fileURLToPath(new URL('engine.js', import.meta.url))];
+  // By default V8 lets its young generation grow to 48 MB, and an idle process may never give that back.
+  const engine = [process.execPath, '--max-semi-space-size=2', fileURLToPath(new URL('engine.js', import.meta.url))];
   const env = { ...basicEnvironment(toolEnv(context)), KLIQUE_HOME: home.folder };
   const restarter = spawn('/bin/sh', ['-c', RESTART_LOOP, 'klique-supervisor', ...engine], {
     cwd: '/',
