@@ -1,5 +1,6 @@
 import type { Failure } from '../errors.ts';
 import type { Reading } from './state/agreement.ts';
+import type { Fold } from './state/delivery.ts';
 import type {
   Alert,
   CheckResult,
@@ -129,6 +130,8 @@ export type JobResult =
       lacking: string[];
     }
   | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[] }
+  /** The commits that a push or a merge would publish hold these. */
+  | { kind: 'secrets_found'; alerts: Alert[] }
   | { kind: 'merged'; ids: string[] }
   | { kind: 'recorded' }
   /** `keys`: the tasks whose commits were taken off. Null when the branch cannot be rewound. */
@@ -154,6 +157,8 @@ export type TaskResult =
       conflicts: string[];
       /** The reviews of the earlier commit, for a task that came off its branch. */
       reviews: Review[] | null;
+      /** The new base has all of the task's change already. */
+      isEmpty?: boolean;
     }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | AgentObservation
@@ -164,7 +169,7 @@ export type TaskResult =
   | { kind: 'tree_changed'; by: 'hook' | 'person'; tree?: string }
   | { kind: 'hook_refused'; tail: string; log: string }
   | { kind: 'message_refused'; message: string; isPlanned: boolean; tail: string }
-  | { kind: 'committed'; commit: string }
+  | { kind: 'committed'; commit: string; fold?: Fold }
   | { kind: 'discarded' }
   | { kind: 'halted' }
   | ({ kind: 'failed' } & Failure);

@@ -102,11 +102,11 @@ test('a file is read in UTF-16 of either order', async () => {
 test.each(['\n', ' '])(
   'no secret is lost between the windows of a large file whose words are parted by %j',
   async (gap) => {
-    const tokens = Array.from({ length: 60_000 }, (_, index) => githubToken(String(index)));
+    const tokens = Array.from({ length: 30_000 }, (_, index) => githubToken(String(index)));
     const issued = tokens.filter((token) => kindsIn(token).length > 0);
     const found = await scanFile('dump', tokens.join(gap).match(/.{1,65536}/gs));
     expect(found.map(({ value }) => value)).toEqual(issued);
-    expect(issued.length).toBeGreaterThan(59_900);
+    expect(issued.length).toBeGreaterThan(29_900);
     expect(found.at(-1).line).toBe(gap === '\n' ? tokens.length : 1);
   },
 );

@@ -15,6 +15,7 @@ import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../loop/op.ts';
 import { checkInFreshWorktree } from './fresh-worktree.ts';
 import { Conflict, mergeCommits } from './merge-commits.ts';
+import { resultIfSecrets } from './secret-guard.ts';
 import { requireGreen, resultIfMoved, settledTip } from './tip.ts';
 
 const OTHERWISE = 'Or stop, and klique run asks again how to finish.';
@@ -36,6 +37,8 @@ export async function merge(op: Op): Promise<JobResult> {
   const done: JobResult = { kind: 'merged', ids: [op.delivery.id] };
   if (await git.isAncestor(tip, before)) return done;
 
+  const held = await resultIfSecrets(op, { tip, not: [before], notOnRemote: '*' });
+  if (held) return held;
   const commands = await requireGreen(op, tip, 'a merge');
   const after = await mergeCommits(op, before, tip, `Merge branch '${op.delivery.branch}'`).catch((error: unknown) => {
     if (!(error instanceof Conflict)) throw error;

@@ -3,6 +3,7 @@ import { saveCommit } from '../../system/git/refs/saved.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
+import { isReopened } from '../../workflow/task/deferred-gate.ts';
 import { type Op, taskTag } from '../loop/op.ts';
 import { moveDelivery } from '../steps/slot.ts';
 import { resultIfMoved, settledTip } from './tip.ts';
@@ -15,9 +16,10 @@ export async function rewind(op: Op): Promise<JobResult> {
   const old = delivery.tip ?? tip;
   const all = await listCommits(git, { tip: old, not: [baseOf(run, delivery).commit], only: 'first-parent' });
   const byCommit = new Map(tasksOf(run, delivery).map((task) => [task.commit, task]));
-  const first = all.findIndex((commit) =>
-    delivery.rewind === 'all' ? byCommit.has(commit) : byCommit.get(commit)?.comment,
-  );
+  const first = all.findIndex((commit) => {
+    const task = byCommit.get(commit);
+    return task && (delivery.rewind === 'all' || isReopened(delivery, task));
+  });
   const commits = first < 0 ? [] : all.slice(first);
   const target = commits[0] && (await git.resolve(`${commits[0]}^`));
   const keys = commits.flatMap((commit) => byCommit.get(commit)?.key ?? []);

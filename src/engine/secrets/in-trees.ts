@@ -1,5 +1,5 @@
 import { scanFile } from '../../secrets/scan.ts';
-import { type Change, readablePath } from '../../system/git/diff/diff.ts';
+import { type Change, changesBetween, readablePath } from '../../system/git/diff/diff.ts';
 import { sizesOf } from '../../system/git/diff/patch.ts';
 import type { Git } from '../../system/git/git.ts';
 import { readBlobs, textsIn } from '../../system/git/trees/blobs.ts';
@@ -30,6 +30,16 @@ export async function addedSecrets(git: Git, bases: readonly string[], changes: 
 export function removedSecrets(git: Git, tree: string, changes: readonly Change[]): Promise<Secret[]> {
   const reversed = changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
   return addedSecrets(git, [tree], reversed);
+}
+
+/** Those of a commit's secrets that `tip` no longer has. */
+export async function goneFrom(git: Git, tip: string, commit: string, secrets: readonly Secret[]): Promise<Secret[]> {
+  if (secrets.length === 0) return [];
+  const changes = await changesBetween(git, commit, tip);
+  const changed = new Set(changes.map(({ path }) => readablePath(path)));
+  const touched = secrets.filter(({ places }) => places.every(({ path }) => changed.has(path)));
+  const absent = await absentFrom(git, tip, touched);
+  return absent.length > 0 ? without(absent, await secretsIn(git, changes, 'after')) : [];
 }
 
 export async function secretsIn(git: Git, changes: readonly Change[], side: 'before' | 'after'): Promise<Secret[]> {

@@ -25,6 +25,7 @@ import { inspectUnchecked } from './checks/inspect.ts';
 import { requireNothingDecrypted } from './checks/misplaced-files.ts';
 import { taskMessage } from './commit-message.ts';
 import { releaseTask } from './discard-and-halt.ts';
+import { planFold } from './fold.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
 import { markDone } from './tracker-progress.ts';
@@ -34,8 +35,15 @@ const LEFT_BY_HOOK = 'what a commit hook left behind';
 /** The tree that was checked, and the same with the task marked as done in its tracker. */
 const landingSchema = z.object({ checked: z.string(), landed: z.string() });
 
-/** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
+/** Commits the task, and works out whether some of its change belongs in earlier commits. */
 export async function commit(op: TaskOp): Promise<Result> {
+  const result = await makeCommit(op);
+  const fold = result.kind === 'committed' && (await planFold(op, result.commit));
+  return fold ? { ...result, fold } : result;
+}
+
+/** Makes the task's one commit, as the user and with the repository's hooks, or finds that it has been made. */
+async function makeCommit(op: TaskOp): Promise<Result> {
   const workspace = await openWorkspace(op);
   keepEvidence(op.home, op.run, op.task);
   const { git } = workspace;

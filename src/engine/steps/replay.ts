@@ -51,16 +51,19 @@ export async function replay(op: TaskOp): Promise<Result> {
     pinTree(git, taskTag(op), tree),
   ]);
   if (conflicts.length > 0 && owed.length === 0) await pinTree(git, beforeReplay(taskTag(op)), oldTree);
-  const isClean = conflicts.length === 0 && before === after;
+  // What was folded out of a commit is in its new base, and its files are the ones that were reviewed.
+  const isClean = conflicts.length === 0 && (before === after || (carried?.fold === 'source' && tree === oldTree));
   if (!isClean && !carried) {
     const reason = `${nameOf(task)} — its work before it was replayed`;
     await saveWork(git, { name: `${run.id}/${task.key}-replay`, reason, tree: oldTree, parents: [oldBase] });
   }
-  return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts: [...new Set([...conflicts, ...owed])] };
+  const all = [...new Set([...conflicts, ...owed])];
+  const isEmpty = tree === newFiles && all.length === 0;
+  return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts: all, isEmpty };
 }
 
 /** A commit's work without the marks of progress, which would conflict with its neighbours' and are written again. */
-async function checkedTree(git: Git, commit: string): Promise<string> {
+export async function checkedTree(git: Git, commit: string): Promise<string> {
   const claimed = trailerValues((await readCommit(git, commit))?.message ?? '', 'Tree').at(-1);
   // No ref holds that tree, so after weeks git may have pruned it.
   return (claimed && (await git.resolve(`${claimed}^{tree}`))) || git.treeOf(commit);

@@ -23,7 +23,7 @@ export function placeCommits(change: Change, placements: readonly Placement[], i
     }
     // A rewind took it off, and was stopped before it could tell.
     if (rewind && task.commit) {
-      carry(task);
+      carry(change, task);
       continue;
     }
     const lost = task.commit ?? '';

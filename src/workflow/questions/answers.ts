@@ -2,7 +2,7 @@ import { KliqueError } from '../../errors.ts';
 import { type Change, update } from '../change.ts';
 import { acceptChanges, declineChanges } from '../consent/changed.ts';
 import { agreeTo, approveCommands, pushCommands } from '../consent/commands.ts';
-import { deliveryOf, deliveryWithId } from '../delivery/deliveries.ts';
+import { deliveryOf, deliveryWithId, labelOf } from '../delivery/deliveries.ts';
 import { finishRun } from '../delivery/delivering.ts';
 import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
@@ -10,6 +10,7 @@ import { stop } from '../run/lifecycle.ts';
 import type { ActiveTask, Delivery } from '../state.ts';
 import { acceptAlerts } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
+import { addFix } from '../task/extra-tasks.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
 import { acceptedDespite } from '../task/overrides.ts';
 import { carryOn, implement, proceed, setStep, verify } from '../task/steps.ts';
@@ -92,14 +93,23 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
       }),
       stop: lookAgainLater,
     },
-    alert: {
-      accept: onTask((task) => {
-        acceptAlerts(task);
-        carryOn(change, task);
-      }),
-      retry: tryAgain,
-      stop: lookAgainLater,
-    },
+    alert: question.task
+      ? {
+          accept: onTask((task) => {
+            acceptAlerts(task);
+            carryOn(change, task);
+          }),
+          retry: tryAgain,
+          stop: lookAgainLater,
+        }
+      : {
+          accept: onDelivery((delivery) => {
+            if ('alerts' in question) delivery.accepted_secrets.push(...question.alerts.map(({ id }) => id));
+            run.job = null;
+          }),
+          retry: onDelivery((delivery) => scanAgain(change, delivery, text)),
+          stop: halt,
+        },
     task_gate: {
       yes: pass,
       auto: () => {
@@ -122,6 +132,17 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
     // A job that is dropped is still due, so it starts again.
     error: { retry: question.task ? tryAgain : () => update(run, { job: null }), stop: halt },
   };
+}
+
+/** The person may have rewritten the branch. Their words, if they gave any, become a task that comes first. */
+function scanAgain(change: Change, delivery: Delivery, note: string | null): void {
+  change.run.job = null;
+  if (note === null) return;
+  const extra = {
+    kind: delivery.errand ? 'fix' : 'findings',
+    assignment: { kind: 'fix', feedback: null, note },
+  } as const;
+  addFix(change, delivery, `Take a secret out of ${labelOf(delivery)}`, extra);
 }
 
 function refuseDialog({ id, task }: OpenQuestion): never {

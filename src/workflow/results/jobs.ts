@@ -13,11 +13,12 @@ export function takeJobResult(change: Change, job: Job, result: Result): void {
   const { run } = change;
   const delivery = deliveryWithId(run, job.delivery);
   // A job that ends in a question stays, to hold it.
-  if (result.kind !== 'failed' && result.kind !== 'fresh_checked') run.job = null;
+  if (!['failed', 'fresh_checked', 'secrets_found'].includes(result.kind)) run.job = null;
   match(result as JobResult, {
     failed: (failure) =>
       change.ask(null, { kind: 'error', cause: { ...failure, kind: 'job', job: job.kind, of: delivery } }, job),
     fresh_checked: (checked) => freshChecked(change, job, delivery, checked),
+    secrets_found: ({ alerts }) => change.ask(null, { kind: 'alert', alerts, of: delivery }, job),
     name_refused: ({ problem }) =>
       update(delivery, { named: false, name_problem: problem, branch: proposedBranch(run, delivery) }),
     opened: (found) => opened(change, delivery, found),
@@ -65,7 +66,7 @@ function published(change: Change, delivery: Delivery, { pr, verified }: ResultO
 
 function markMerged(change: Change, delivery: Delivery, into: string | null): void {
   if (delivery.merged) return;
-  update(delivery, { merged: true, errand: null, feedback: null, rewind: null });
+  update(delivery, { merged: true, errand: null, feedback: null, rewind: null, fold: null });
   if (delivery.section !== null && delivery.marked !== 'completed') delivery.record ??= 'due';
   change.record(null, { kind: 'merged', delivery, into });
   for (const task of change.run.tasks.filter((one) => one.delivery === delivery.id && one.commit && one.comment)) {

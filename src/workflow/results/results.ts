@@ -7,8 +7,9 @@ import { isActive, isFinalReview, isOpen, isUnsettled } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
 import { match } from '../state/unions.ts';
 import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
-import { reopen } from '../task/deferred-gate.ts';
+import { askForRewind, reopen } from '../task/deferred-gate.ts';
 import { concludeFinalReview } from '../task/extra-tasks.ts';
+import { keepFoldPaths } from '../task/folding.ts';
 import { override } from '../task/moves.ts';
 import { overridesOf } from '../task/overrides.ts';
 import { markBasesOutdated, replayed } from '../task/replays.ts';
@@ -45,14 +46,17 @@ export function takeResult(change: Change, op: number, result: Result): void {
     },
     replayed: (replay) => replayed(change, task, replay),
     base_checked: ({ checks }) => baseChecked(change, task, checks),
-    agent: (observation) => takeObservation(change, task, observation),
+    agent: (observation) => {
+      keepFoldPaths(task, observation);
+      takeObservation(change, task, observation);
+    },
     checked: (check) => checked(change, task, check),
     alerted: (found) => alerted(change, task, found),
     tree_changed: (changed) => treeChanged(change, task, changed),
     hook_refused: (refusal) => hookRefused(change, task, refusal),
     message_refused: (refusal) =>
       change.ask(task, { kind: 'error', cause: { ...refusal, is_planned: refusal.isPlanned } }),
-    committed: ({ commit }) => committed(change, task, commit),
+    committed: (made) => committed(change, task, made),
     discarded: () => discarded(change, task),
     failed: (failure) => change.ask(task, { kind: 'error', cause: { ...failure, kind: 'step' } }),
     halted: () => {},
@@ -113,7 +117,7 @@ function hookRefused(change: Change, task: ActiveTask, { tail, log }: ResultOf<'
   else reject(change, task, { kind: 'hook', tail, log });
 }
 
-function committed(change: Change, active: ActiveTask, commit: string): void {
+function committed(change: Change, active: ActiveTask, { commit, fold }: ResultOf<'committed'>): void {
   const task: Task = active;
   const { work } = active;
   // A deferred gate's question shows the work, which the task is about to drop.
@@ -133,6 +137,10 @@ function committed(change: Change, active: ActiveTask, commit: string): void {
   change.record(task, { kind: 'committed', commit, overrides });
   if (gate) task.approval = change.newQuestion(task, gate);
   if (task.comment !== null) reopen(change, task);
+  if (fold && !delivery.fold) {
+    delivery.fold = fold;
+    askForRewind(change.run, delivery);
+  }
   const later = change.run.deliveries.find(
     ({ stacked_on: below, merged, rewind }) => !merged && !rewind && below.includes(delivery.id),
   );

@@ -73,6 +73,7 @@ export function mergeTasks(
       task.closed_by = closedSections.includes(delivery) ? 'section' : null;
     }
     update(task, { ...facts, stale: false, marked_done: facts.marked_done || task.closed_by !== null });
+    if (task.is_folded) task.writes_files = false;
     if (!task.work && !task.commit && !task.carried)
       update(task, { delivery, phase: task.marked_done ? 'done' : 'planned' });
     task.moves_to = task.delivery === delivery ? null : delivery;

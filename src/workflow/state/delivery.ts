@@ -5,6 +5,16 @@ import { question } from './question.ts';
 export const base = z.object({ name: z.string(), commit: z.string() });
 const pullRequest = z.object({ number: z.int().nullable(), url: maybeText });
 
+/** A `source` commit has the change, a `target` takes it in, and one `between` only gets another parent. */
+export const foldPart = z.enum(['source', 'target', 'between']);
+
+/** The change of `paths` is to move into earlier commits. Each task's `replacement` is replayed in place of its `commit`. */
+const fold = z.object({
+  paths: texts,
+  commits: z.array(z.object({ key: z.string(), commit: z.string(), replacement: z.string(), part: foldPart })),
+});
+export type Fold = z.infer<typeof fold>;
+
 export const delivery = deliveryName.extend({
   /** The title of the delivery's pull request. */
   title: z.string(),
@@ -47,6 +57,10 @@ export const delivery = deliveryName.extend({
   is_last_out: z.boolean(),
   /** A task of it, or one that it builds on, has been reopened. Its commits are taken off, and then its base is moved. */
   rewind: z.enum(['comment', 'all', 'restack']).nullable(),
+  /** What the rewind that is due is to fold. */
+  fold: fold.nullable().default(null),
+  /** The ids of the alerts that the person accepted before a push or a merge. */
+  accepted_secrets: texts.default([]),
   /** The delivery's `branch`, `finish` or `after_pr` question. */
   question: question.nullable(),
   /** The maintenance that `klique sync` or `klique fix` still wants of the delivery. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { alertMemory, alerts } from './alerts.ts';
 import { maybeText, reviewKinds, STAGES, texts } from './common.ts';
+import { foldPart } from './delivery.ts';
 import { agentNotes, assignment, overrides } from './outcomes.ts';
 import { question } from './question.ts';
 import { type Work, work } from './work.ts';
@@ -75,7 +76,11 @@ export const task = taskFacts.extend({
   /** The person's comment at that gate, until the implementer has it. */
   comment: maybeText,
   /** The commit that it had before its branch was rewound. It is replayed in place of being built. */
-  carried: z.object({ commit: z.string(), overrides }).nullable(),
+  carried: z.object({ commit: z.string(), overrides, fold: foldPart.optional() }).nullable(),
+  /** A fold has moved a change into its commit or out of it, which may have left that empty. */
+  is_folded: z.boolean().default(false),
+  /** The files that a final review's report named with `--fold`. */
+  fold_paths: texts.default([]),
   replays: z.int(),
   work: work.nullable(),
 });

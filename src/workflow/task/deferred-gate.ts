@@ -4,6 +4,7 @@ import { ancestorsOf, deliveryOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
 import type { Delivery, Run, Task } from '../state.ts';
 import { addFix } from './extra-tasks.ts';
+import { foldOf, takeFolded } from './folding.ts';
 
 /** A deferred gate: the task is committed and the run goes on, and the person answers later. */
 
@@ -23,28 +24,30 @@ export function approveAll(run: Run): void {
 
 /** The task's commit is to be amended, so it and all the commits after it come off their branches. */
 export function reopen(change: Change, task: Task): void {
-  const { run } = change;
-  const delivery = deliveryOf(run, task);
+  askForRewind(change.run, deliveryOf(change.run, task));
+  change.record(task, { kind: 'reopened' });
+}
+
+export function askForRewind(run: Run, delivery: Delivery): void {
   delivery.rewind = delivery.rewind === 'all' || delivery.rewind === 'restack' ? 'all' : 'comment';
   for (const later of run.deliveries) {
     if (later.base && !later.pr && !later.merged && standsOn(run, later).includes(delivery)) later.rewind = 'all';
   }
-  change.record(task, { kind: 'reopened' });
 }
 
 export function rewound(change: Change, delivery: Delivery, { tip, keys }: ResultOf<'rewound'>): void {
   const { run } = change;
   // A task that has left the plan still has its commit on this branch.
   const tasks = run.tasks.filter((task) => task.delivery === delivery.id);
-  for (const task of tasks.filter(({ key }) => keys?.includes(key))) carry(task);
+  for (const task of tasks.filter(({ key }) => keys?.includes(key))) carry(change, task);
   if (keys?.length) {
     update(delivery, { tip, verified: null });
     change.record(null, { kind: 'rewound', branch: delivery.branch, commits: keys.length });
   }
   // A comment that came during the rewind may need more taken off.
-  const isShort = tasks.some(({ commit, comment }) => commit && (comment !== null || delivery.rewind === 'all'));
+  const isShort = tasks.some((task) => task.commit && (isReopened(delivery, task) || delivery.rewind === 'all'));
   if (keys?.length && isShort) return;
-  delivery.rewind = delivery.rewind === 'all' ? 'restack' : null;
+  update(delivery, { rewind: delivery.rewind === 'all' ? 'restack' : null, fold: null });
   for (const task of tasks.filter(({ comment, commit }) => comment !== null && commit)) {
     change.record(task, { kind: 'not_amended', branch: delivery.branch });
     const assignment = { kind: 'fix', feedback: null, note: task.comment } as const;
@@ -53,9 +56,16 @@ export function rewound(change: Change, delivery: Delivery, { tip, keys }: Resul
   }
 }
 
+/** Whether the task's own commit is to change, for a comment or a fold. */
+export function isReopened(delivery: Delivery, task: Task): boolean {
+  return task.comment !== null || foldOf(delivery, task) !== undefined;
+}
+
 /** Records that the task's commit has come off the branch, and is to be replayed. */
-export function carry(task: Task): void {
-  const carried = task.commit ? { commit: task.commit, overrides: task.overrides } : null;
+export function carry(change: Change, task: Task): void {
+  const folded = takeFolded(change, task);
+  const commit = folded?.replacement ?? task.commit;
+  const carried = commit ? { commit, overrides: task.overrides, ...(folded && { fold: folded.part }) } : null;
   update(task, { carried, phase: 'planned', commit: null, completed_at: null, overrides: [], closed_by: null });
   task.done_by_hand = false;
 }

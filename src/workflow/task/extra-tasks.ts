@@ -22,7 +22,9 @@ export function concludeFinalReview(change: Change, task: ActiveTask, feedback: 
   const verdict = feedback ? 'findings' : passed.length > 0 ? 'approved' : 'waived';
   delivery.final_review = { verdict, issues: [...issues], notes: [...notes] };
   if (!feedback) return;
-  const assignment: Assignment = { kind: 'findings', issues: [...issues], notes: amendments.map(({ text }) => text) };
+  const fold = task.fold_paths.length > 0 ? { fold: [...task.fold_paths] } : {};
+  const said = amendments.map(({ text }) => text);
+  const assignment: Assignment = { kind: 'findings', issues: [...issues], notes: said, ...fold };
   addFix(change, delivery, `Address the final review of ${labelOf(delivery)}`, { kind: 'findings', assignment });
 }
 

@@ -4,7 +4,7 @@ import type { ResultOf } from '../events.ts';
 import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
 import { amend, override, sendBack } from './moves.ts';
 import { isForced } from './overrides.ts';
-import { carryOn, land, reject, reopenReviews, verify } from './steps.ts';
+import { carryOn, land, reject, reopenReviews, setStep, verify } from './steps.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
 export function replayed(change: Change, task: ActiveTask, result: ResultOf<'replayed'>): void {
@@ -13,6 +13,12 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
   const { base, from, tree, outcome, conflicts } = result;
   const wanted = work.step.kind === 'replay' ? work.step.on : null;
   const wasEdited = !carried && from !== work.snapshot?.tree;
+  if (carried?.fold === 'source' && task.extra && result.isEmpty && comment === null) {
+    // All of its work is in earlier commits now. A task of the plan needs its commit even so, to be found again.
+    update(task, { marked_done: true, carried: null });
+    setStep(change, task, { kind: 'discard', why: 'reviewed' });
+    return;
+  }
   update(work, { base, replayed: { op: work.step.op, from, tree, conflicts } });
   if (!carried) work.on = wanted && run.tasks.some(({ key, commit }) => key === wanted.key && !commit) ? wanted : null;
   if (!carried) work.is_current = base === deliveryOf(run, task).tip;
@@ -39,7 +45,7 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
   } else if (work.standing === 'overridden') {
     change.record(task, { kind: 'replayed', outcome: 'overridden', had_reviews: false });
     land(change, task);
-  } else if (outcome !== 'changed' && !wasEdited) {
+  } else if (outcome !== 'changed' && !wasEdited && carried?.fold !== 'target') {
     change.record(task, { kind: 'replayed', outcome: 'same', had_reviews: work.passed.length > 0 });
     verify(change, task);
   } else {

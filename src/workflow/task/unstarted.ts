@@ -25,6 +25,6 @@ export function backToPlanned(task: Task): void {
 
 /** Also drops what refers to the old commit of a task that will be built afresh, or not at all. */
 export function resetTask(task: Task): void {
-  update(task, { approval: null, comment: null, carried: null });
+  update(task, { approval: null, comment: null, carried: null, is_folded: false });
   backToPlanned(task);
 }

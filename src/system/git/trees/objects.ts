@@ -36,6 +36,10 @@ export function makeTree(git: Git, entries: readonly TreeEntry[]): Promise<strin
   return git.run(['mktree'], { input: entries.map(line).join('') });
 }
 
+export function emptyTree(git: Git): Promise<string> {
+  return makeTree(git, []);
+}
+
 /** The index as a tree. */
 export function writeTree(git: Git): Promise<string> {
   return git.run(['write-tree']);
