@@ -34,7 +34,8 @@ export async function publish(op: Op): Promise<JobResult> {
   if (known?.state === 'closed') throw closed(known);
   const verified = await requireGreen(op, tip, 'a push');
   const trunk = await readTrunk(op);
-  await push(op, remote, tip);
+  const held = await push(op, remote, tip);
+  if (held) return held;
 
   const base = targetOf(run, delivery.stacked_on, trunk);
   const evidence = (task: (typeof run.tasks)[number]) => evidenceOf(op.home, run, task);
