@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Outcome } from '../../../inspection/test-signs.ts';
+import type { Outcome } from '../../../inspection/test-facts.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import { TAG_VARIABLE } from '../../../system/processes/end.ts';
 import { type Finished, Runner } from '../../../system/runner/runner.ts';

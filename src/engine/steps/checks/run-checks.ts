@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../../errors.ts';
 import { looksLikeTests } from '../../../inspection/check-steps.ts';
-import type { Outcome } from '../../../inspection/test-signs.ts';
+import type { Outcome } from '../../../inspection/test-facts.ts';
 import { keepTestRun } from '../../../store/test-runs.ts';
 import { changesBetween, isAbsent } from '../../../system/git/diff/diff.ts';
 import { tailOf } from '../../../system/runner/runner.ts';

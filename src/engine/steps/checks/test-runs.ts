@@ -1,7 +1,7 @@
 import { baseName } from '../../../inspection/file-roles.ts';
 import type { TestChange } from '../../../inspection/test-change.ts';
+import type { CheckRuns, Outcome } from '../../../inspection/test-facts.ts';
 import { compareTests, passing } from '../../../inspection/test-names.ts';
-import type { CheckRuns, Outcome } from '../../../inspection/test-signs.ts';
 import { keptTestRun } from '../../../store/test-runs.ts';
 import { readCommit } from '../../../system/git/commits/log.ts';
 import { trailerValues } from '../../../system/git/commits/trailers.ts';

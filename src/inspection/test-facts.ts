@@ -1,0 +1,71 @@
+import type { TestCase, TestResults } from '../test-results/results.ts';
+import { clip, someOf } from '../text/words.ts';
+import type { Sign } from '../workflow/state.ts';
+import type { Request } from './request.ts';
+import type { TestChange } from './test-change.ts';
+import { declaredTests } from './test-edits.ts';
+import { passing } from './test-names.ts';
+
+// What is known of a task's tests, and what the signs about them share.
+
+export const MAX_FILES = 8;
+/** Bounds the search for a test's file, and for its new name. */
+export const MAX_TRACED = 500;
+
+/** One run of a check's command on some tree. */
+export interface Outcome {
+  passed: boolean;
+  results: TestResults | null;
+}
+
+/** All that is known of one check that has passed on the task's tree. */
+export interface CheckRuns {
+  command: string;
+  now: Outcome;
+  base?: Outcome;
+  /** With the base's tests and test settings on the task's code. */
+  oldTests?: Outcome;
+  /** With the task's tests on the base's code. */
+  oldCode?: Outcome;
+}
+
+export interface TestFacts {
+  change: TestChange;
+  runs: readonly CheckRuns[];
+  /** The tests that failed in the task's earlier rounds. */
+  failedBefore: readonly TestCase[];
+  request: Request;
+}
+
+/** The tests that should pass now. Where the base was not run, those of a mixed tree stand in. */
+export function referenceOf({ base, oldTests, oldCode }: CheckRuns): TestCase[] | null {
+  const tests = (base ?? oldTests ?? oldCode)?.results?.tests;
+  return tests ? passing(tests) : null;
+}
+
+export function fileOf(test: Pick<TestCase, 'name'>, { edits }: TestChange): string | null {
+  // A subtest's name may be made at run time, so its parents' are tried too.
+  for (const part of test.name.split(' > ').reverse()) {
+    const edit = edits.find(
+      ({ role, before, after }) => role === 'tests' && declaredTests(before ?? after).includes(part),
+    );
+    if (edit) return edit.path;
+  }
+  return null;
+}
+
+export function namesOf(tests: readonly Pick<TestCase, 'name'>[]): string {
+  return someOf(
+    tests.map(({ name }) => `"${clip(name, 100)}"`),
+    5,
+  );
+}
+
+export function weakened(path: string | null, text: string, isMinor: boolean): Sign {
+  return { kind: 'tests_weakened', path, text, id: text, is_minor: isMinor };
+}
+
+export function uniqueBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
+}
