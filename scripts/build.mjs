@@ -1,6 +1,6 @@
 // Bundles the program into dist/ (or the folder given), with the config's JSON Schema and the licence notices.
 import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './dependencies.mjs';
@@ -104,6 +104,8 @@ bundles.push(await build({ ...program, entryPoints: { commands: PARTS.commands }
 await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
 await build({ ...program, stdin: loaderOf('daemon'), outdir: undefined, outfile: join(outdir, 'engine.js') });
 chmodSync(join(outdir, 'klique.js'), 0o755);
+// A project's test runners load these as they are.
+cpSync(join(root, 'src/test-results/injected'), join(outdir, 'injected'), { recursive: true });
 const { jsonSchema } = await importSource('src/project/config/schema.ts');
 writeFileSync(join(outdir, 'config.schema.json'), `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 writeFileSync(
@@ -115,7 +117,7 @@ writeFileSync(
 function sourceHash() {
   const hash = createHash('sha256');
   const files = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' });
-  for (const file of files.filter((name) => name.endsWith('.ts')).sort()) {
+  for (const file of files.filter((name) => /\.(?:ts|cjs|py)$/.test(name)).sort()) {
     hash.update(readFileSync(join(root, 'src', file)));
   }
   return `${version}+${hash.digest('hex').slice(0, 12)}`;
