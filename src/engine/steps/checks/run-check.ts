@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Outcome } from '../../../inspection/test-signs.ts';
+import type { Outcome } from '../../../inspection/test-facts.ts';
 import { maskLog } from '../../../secrets/mask.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import { TAG_VARIABLE } from '../../../system/processes/end.ts';
