@@ -95,3 +95,19 @@ test("the commit records a task's alerts within a hook's limits, and another clo
   await box.expectExit(0, 'run', '--yes', '--open-pr');
   expect(box.runs()[0].tasks[0].alerts).toEqual([alerts[0], { ...alerts[1], id: alerts[1].text }]);
 });
+
+test('`done` does not commit a secret in work that was replayed and never checked', async () => {
+  const box = sandbox({
+    plan: planOf(2),
+    config: { reviews: ['spec'], look_ahead: 1 },
+    agent: {
+      'spec-reviewer 1 1': 'await ahead; report needs-changes --issue More',
+      'implementer 2': `${LEAK}; work; mark ahead; await committed; report blocked`,
+    },
+  });
+  box.hook('post-commit', 'mark committed');
+  expect((await box.question('--yes')).kind).toBe('blocked');
+  await box.answer('done');
+  expect((await box.question()).text).toContain('config.js:2 holds a GitHub token');
+  expect(box.commits()).toEqual(['feat: part 1']);
+});

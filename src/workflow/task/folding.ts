@@ -40,9 +40,7 @@ export function takeFolded(change: Change, task: Task): Fold['commits'][number] 
   const delivery = deliveryOf(run, task);
   const [{ fold }, own] = [delivery, foldOf(delivery, task)];
   if (!fold || !own || own.part === 'between') return own;
-  // A task that the person let through is not inspected again.
-  const alerts = task.alerts.filter(({ kind, path }) => kind !== 'secret' || !fold.paths.includes(path ?? ''));
-  update(task, { is_folded: true, writes_files: false, alerts });
+  update(task, { is_folded: true, writes_files: false });
   if (own.part === 'source') {
     const targets = run.tasks.filter(({ key }) => fold.commits.some((one) => one.key === key && one.part === 'target'));
     change.record(task, { kind: 'folded', paths: fold.paths, into: targets.map(({ address }) => address) });

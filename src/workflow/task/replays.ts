@@ -29,7 +29,10 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
 
   if (carried) restoreReviews(task, carried.overrides, result.reviews ?? []);
   update(task, { comment: null, carried: null, replays: task.replays + (comment === null ? 1 : 0) });
-  work.snapshot = { files: [], file_count: 0, ...work.snapshot, tree };
+  const { digest: checked, ...known } = { files: [], file_count: 0, ...work.snapshot };
+  // A snapshot has a digest only while the task's alerts are those of its change.
+  const digest = carried ? carried.fold !== 'target' && carried.commit : !wasEdited && checked;
+  work.snapshot = { ...known, tree, ...(digest && { digest }) };
   // What has changed since a review would now include the work of others.
   work.reviews = work.reviews.map((review) => ({ ...review, tree: '' }));
   if (conflicts.length > 0) {
