@@ -96,6 +96,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
     waived: (e) => ['note', `${agent(e.by)} is waived, and the commit will say so`],
 
     note_added: (e) => ['note', 'Your note goes into every later brief.', e.text],
+    note_removed: (e) => ['note', 'You took a note back.', e.text],
     implementing: (e) => ['stage', `${task}: ${e.is_fix ? 'back to the implementer' : `${e.title} — implementing`}`],
     implemented: ({ report }) => {
       const said = report.summary && `: ${clip(oneLine(report.summary), 100)}`;

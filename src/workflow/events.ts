@@ -73,6 +73,7 @@ export type Action =
   | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge' }
   | { type: 'visited'; address: string }
   | { type: 'note_added'; text: string }
+  | { type: 'note_removed'; number: number }
   /** What an ended attempt took. An amount is null if the agent's CLI does not tell it. */
   | { type: 'spent'; key: string; op: number; program: string; usd: number | null; tokens: number | null; ms: number }
   | { type: 'noted'; key: string | null; text: string; isWarning: boolean }

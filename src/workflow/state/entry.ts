@@ -67,6 +67,7 @@ const fact = variants({
   visit_changed: { what: z.enum(['files', 'text']) },
   waived: { by: reviewer },
   note_added: { text },
+  note_removed: { text },
 
   // A task's agents
   implementing: { title: text, is_fix: flag },
