@@ -19,7 +19,7 @@ export const DENIED = [
     program: 'klique',
     valueOptions: ['-p', '--program'],
     subcommands: [
-      ...['answer', 'task', 'run', 'stop', 'pause', 'sync', 'fix', 'clean', 'recover'],
+      ...['answer', 'task', 'run', 'stop', 'pause', 'sync', 'fix', 'note', 'clean', 'recover'],
       ...['new', 'send', 'kill', 'instance', 'attach', 'engine', 'init', 'plan new'],
     ],
     reason: STEERING,
