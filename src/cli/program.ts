@@ -12,6 +12,10 @@ const wholeNumberFrom = (least: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= 32) return Number(text);
   throw new InvalidArgumentError(`Give a whole number from ${least} to 32.`);
 };
+const noteNumber = (text: string) => {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a note's number. klique note lists them.");
+};
 const planOption = () => new Option('--plan <plan>', 'the plan, when several have been run');
 
 const program = new Command('klique')
@@ -187,6 +191,15 @@ Moves:
   .action(async (move, id, options) => (await import('./commands/steer.ts')).task(move, id, options));
 
 program
+  .command('note')
+  .description('add a standing note, which every later brief of the run carries')
+  .argument('[text...]', 'the note; with none, the notes are listed')
+  .option('--remove <n>', 'take back the note with this number', noteNumber)
+  .addOption(planOption())
+  .addHelpText('after', '\nA note may have 2000 bytes, and all of a run together 8000.')
+  .action(async (words, options) => (await import('./commands/note.ts')).note(words, options));
+
+program
   .command('pause [plan]')
   .description('pause after the current stage')
   .action(async (plan) => (await import('./commands/steer.ts')).halt('pause', plan));
@@ -198,7 +211,8 @@ program
 
 program
   .command('summary [plan]')
-  .description("show what a run needs of you, and each task's commit, checks, findings, time and cost")
+  .description("show a run's alerts, what it needs of you, and each task's files, tests, time and cost")
+  .option('--attempts', "also list every check, each round's findings and each agent's attempt")
   .option('--json', 'print JSON')
   .option('--html <file>', 'write one self-contained page, with a timeline')
   .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));
@@ -322,4 +336,9 @@ program
   .option('--issue <text>', 'something that blocks; may be repeated', collect)
   .option('--note <text>', 'something that does not; may be repeated', collect)
   .option('--unverified <text>', 'a step that only a person can do; may be repeated', collect)
+  .option(
+    '--fold <path>',
+    'from a final reviewer: a file whose fix belongs in the commit that caused the fault; may be repeated',
+    collect,
+  )
   .action(async (status, options) => (await import('../agent-commands/report.ts')).report(status, options));

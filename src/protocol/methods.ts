@@ -83,6 +83,8 @@ export const METHODS = {
     result: receipt,
   },
   visit: { params: z.object({ plan, address: z.string(), env: optionalEnv }), result: receipt },
+  addNote: { params: z.object({ plan, text: z.string() }), result: receipt },
+  removeNote: { params: z.object({ plan, number: z.int() }), result: receipt },
   newInstance: {
     params: z.object({
       repo: z.string(),

@@ -10,6 +10,7 @@ import { addSpent } from './run/budget.ts';
 import { newRun, pause, resume, stop } from './run/lifecycle.ts';
 import { moveOn } from './run/move-on.ts';
 import { reconcile } from './run/reconcile.ts';
+import { addNote, removeNote } from './run/standing-notes.ts';
 import type { Entry, State } from './state.ts';
 import { move } from './task/moves.ts';
 import { beginVisit } from './task/visits.ts';
@@ -43,10 +44,8 @@ function handle<T extends Action['type']>(change: Change, action: Action & { typ
     sync_requested: () => requestSync(change),
     fix_requested: ({ delivery, text, from }) => requestFix(change, delivery, text, from),
     visited: ({ address }) => beginVisit(change, address),
-    note_added: ({ text }) => {
-      change.run.notes.push(text);
-      change.record(null, { kind: 'note_added', text });
-    },
+    note_added: ({ text }) => addNote(change, text),
+    note_removed: ({ number }) => removeNote(change, number),
     paused: ({ why }) => pause(change, why),
     stopped: () => stop(change),
     spent: (spent) => addSpent(change, spent),

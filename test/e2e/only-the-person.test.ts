@@ -6,7 +6,18 @@ const config = { reviews: [] };
 const TRY = 'attempt() { "$@" >> "$BOX/said" 2>&1; echo $? >> "$BOX/codes"; }';
 
 test('the engine refuses every steering command from an agent, also with a cleared environment, and lets it look', async () => {
-  const commands = ['task done 1', 'task skip 2', 'pause', 'stop', 'run --yes', 'sync', 'new helper', 'engine stop'];
+  const commands = [
+    'task done 1',
+    'task skip 2',
+    'pause',
+    'stop',
+    'run --yes',
+    'sync',
+    'new helper',
+    'engine stop',
+    'note approve',
+    'note --remove 1',
+  ];
   const lines = [
     TRY,
     'cd "$BOX/repo"',

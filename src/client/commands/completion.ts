@@ -40,6 +40,9 @@ const NAMES = {
     );
     return meant && !rival ? choicesOf(meant).map(({ name, does }) => [name, does]) : [];
   }),
+  notes: inProject((project, { plan }) =>
+    project.pickRun(plan).run.notes.map((text, index) => [String(index + 1), firstLine(text)]),
+  ),
   instances: inProject(({ stored, repo }) =>
     stored.instances.filter((one) => one.repo === repo).map(({ title, branch }) => [title, branch]),
   ),

@@ -6,7 +6,7 @@ import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 
-type RunMethod = 'run' | 'sync' | 'fix' | 'answer' | 'move' | 'visit' | 'pause' | 'stop';
+type RunMethod = 'run' | 'sync' | 'fix' | 'answer' | 'move' | 'visit' | 'addNote' | 'removeNote' | 'pause' | 'stop';
 
 /** What a person can ask of a run. The client adds where it is asked from. */
 export type RunCommand<M extends RunMethod = RunMethod> = {
@@ -52,6 +52,11 @@ export function findQuestion(project: Project, id: string | undefined): { plan: 
     throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
   }
   return found;
+}
+
+export function readNotes(project: Project, plan: string): { path: string; notes: string[] } {
+  const { name, notes } = project.pickRun(plan).run;
+  return { path: name, notes };
 }
 
 /** Returns whether there was an engine. */

@@ -81,6 +81,8 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
   add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
   add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
+  add('addNote', ({ plan, text }) => act(plan, null, { type: 'note_added', text }));
+  add('removeNote', ({ plan, number }) => act(plan, null, { type: 'note_removed', number }));
   add('newInstance', (params) => createInstance(runs, instances, params));
   add('steerInstance', (params) => steerInstance(instances, params));
   add('revive', (params) => reviveInstances(instances, params));

@@ -22,6 +22,8 @@ export class RequestQueues {
       draft: ({ id }) => [id],
       sync: ofRun,
       move: ofRun,
+      removeNote: ofRun,
+      addNote: ofPlan,
       restoreEnvironment: ofPlan,
       answer: ofPlan,
       visit: ofPlan,
