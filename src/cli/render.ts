@@ -1,8 +1,17 @@
-import { choicesOf, type Entry, type InstanceView, type QuestionView, type RunView } from '../client/views/index.ts';
+import {
+  type AlertView,
+  alertLine,
+  choicesOf,
+  type Entry,
+  type InstanceView,
+  isGrave,
+  type QuestionView,
+  type RunView,
+} from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';
-import { indent } from '../text/words.ts';
+import { count, indent } from '../text/words.ts';
 import { bold, cyan, dim, green, plain, print, red, yellow } from './output.ts';
 
 const EVENT_STYLES: Partial<Record<Entry['event'], typeof plain>> = {
@@ -42,6 +51,17 @@ export function renderQuestion(
   const lines = choices.map(({ name, does }) => `  ${bold(name.padEnd(width))}  ${dim(does)}`);
   const body = rest.length > 0 ? `\n${plain(indent(rest.join('\n')))}` : '';
   return `${yellow(`? ${question.id}`)} ${bold(heading)}${dim(remark)}${body}\n\n${lines.join('\n')}`;
+}
+
+/** A line for each of the first few alerts, which names its task if it has an `address`. */
+export function renderAlerts(alerts: readonly (AlertView & { address?: string })[], max = Infinity): string {
+  const lines = alerts.slice(0, max).map((alert) => {
+    const task = alert.address === undefined ? '' : `Task ${oneLine(alert.address)}: `;
+    return (isGrave(alert) ? red : yellow)(`! ${task}${alertLine(alert)}`);
+  });
+  const rest = alerts.length - lines.length;
+  if (rest > 0) lines.push(yellow(`… and ${count(rest, 'more alert')}, which klique summary lists.`));
+  return lines.join('\n');
 }
 
 export function howToAnswer(question: QuestionView): string {

@@ -64,6 +64,7 @@ export class Client {
   patch = this.inRepo(async () => (await changes()).streamPatch);
   commits = this.inRepo(async () => (await changes()).readCommits);
   screen = this.inRepo(async () => (await panes()).readScreen);
+  liveCheck = this.inRepo(async () => (await import('./views/evidence.ts')).readLiveCheck);
   prepareAttach = this.inRepo(async () => (await panes()).prepareAttach);
   attach = this.inRepo(async () => (await panes()).attach);
 
@@ -71,6 +72,7 @@ export class Client {
   act = this.inRepo(async () => (await runs()).act);
   follow = this.inRepo(async () => (await runs()).follow);
   previewRun = this.inRepo(async () => (await runs()).previewRun);
+  notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
   summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);
 

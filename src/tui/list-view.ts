@@ -1,4 +1,4 @@
-import { type DeliveryView, type InstanceView, stageLabel, type TaskView } from '../client/views/index.ts';
+import { type DeliveryView, type InstanceView, isGrave, stageLabel, type TaskView } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
@@ -39,7 +39,14 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
       const paint = unfinished.length > 0 && unfinished.every(({ blocked }) => blocked) ? dim : bold;
       const isAsking = Boolean(section?.question) || (!isOpen && tasks.some(({ question }) => question));
       const progress: Part = [`${done}/${tasks.length}`, done === tasks.length ? good : paint];
-      return [[isOpen ? '▼' : '▸', paint], [label, paint], isAsking && ASKING, sectionMark(section), progress];
+      return [
+        [isOpen ? '▼' : '▸', paint],
+        [label, paint],
+        alertMark(tasks),
+        isAsking && ASKING,
+        sectionMark(section),
+        progress,
+      ];
     }
     case 'task': {
       const { task } = row;
@@ -50,6 +57,7 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
       return [
         [`  ${mark}`, paint],
         [name, paint === dim ? dim : plain],
+        alertMark([task]),
         task.question !== null && ASKING,
         task.ahead_of !== null && [`↑${task.ahead_of}`, dim],
         task.replays > 0 && ['↻', dim],
@@ -66,6 +74,11 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
       return [mark, [title, plain], hasChanges && [`+${added}`, good], hasChanges && [`-${removed}`, bad], state];
     }
   }
+}
+
+function alertMark(tasks: readonly TaskView[]): Part | false {
+  const alerts = tasks.flatMap((task) => task.alerts);
+  return alerts.length > 0 && ['!', alerts.some(isGrave) ? bad : waiting];
 }
 
 function agentState({ agent, question, held }: TaskView): Part {

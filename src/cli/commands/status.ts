@@ -9,11 +9,12 @@ import {
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { widthOf } from '../../text/width.ts';
-import { clip, shortId } from '../../text/words.ts';
+import { clip, count, indent, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../output.ts';
-import { howToAnswer, renderInstances, renderQuestion, resumeHint } from '../render.ts';
+import { howToAnswer, renderAlerts, renderInstances, renderQuestion, resumeHint } from '../render.ts';
 
 const MAX_FINISHED = 5;
+const MAX_ALERTS_A_TASK = 5;
 
 export async function status(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const { older, ...facts } = await client.status(typed, json ? null : MAX_FINISHED);
@@ -45,9 +46,12 @@ function renderRun(view: RunView, hasEngine: boolean): string {
       lines.push(plain(oneLine(task.group)));
     const [mark, paint] = taskMark(task);
     lines.push(`  ${paint(`${mark} ${name}${' '.repeat(width - widthOf(name))}  ${stateOf(task)}`)}`);
+    if (task.alerts.length > 0) lines.push(indent(renderAlerts(task.alerts, MAX_ALERTS_A_TASK), '      '));
     for (const override of task.overrides) lines.push(yellow(`      overridden: ${oneLine(override)}`));
     for (const step of task.unverified) lines.push(yellow(`      not verified: ${oneLine(step)}`));
   });
+  if (view.notes.length > 0 && view.mode !== 'finished')
+    lines.push(dim(`Briefs carry ${count(view.notes.length, 'standing note')}, which klique note lists.`));
   if (view.mode === 'paused' || view.mode === 'stopped') lines.push(resumeHint(view));
   if (view.mode === 'running' && !hasEngine)
     lines.push(yellow('The engine is not running. klique run starts it and goes on.'));
@@ -62,6 +66,7 @@ function describeDelivery({ section, label, branch, base, state, activity, pr_ur
 
 function taskMark(task: TaskView): [string, typeof plain] {
   if (task.phase === 'done' && task.awaits_approval) return ['?', yellow];
+  if (task.phase === 'done' && task.alerts.length > 0) return ['!', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
   if (task.stale || task.skipped) return ['-', dim];
   if (task.blocked) return ['○', dim];

@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { RunView, TaskView } from '../../client/views/index.ts';
+import { alertsOf, type RunView, type TaskView } from '../../client/views/index.ts';
+import { count, indent } from '../../text/words.ts';
 import { plain, print, yellow } from '../output.ts';
-import { backgroundHint, resumeHint } from '../render.ts';
+import { backgroundHint, renderAlerts, resumeHint } from '../render.ts';
+
+const MAX_ALERTS = 10;
 
 /** The exit code of what is being followed, or null while it goes on. */
 export type Ending = (view: RunView) => number | null;
@@ -37,4 +40,9 @@ function printResults(view: RunView): void {
   }
   const steps = view.tasks.flatMap((task) => task.unverified.map((step) => `  [ ] Task ${task.address}: ${step}`));
   if (steps.length > 0) print(plain(`Left for you to verify:\n${steps.join('\n')}`));
+  // These come last, since the last lines are the ones that get read.
+  const alerts = alertsOf(view.tasks);
+  if (alerts.length === 0) return;
+  const heading = `Take a look: the work has ${count(alerts.length, 'alert')}. klique diff ID shows a task's change.`;
+  print(`${yellow(heading)}\n${indent(renderAlerts(alerts, MAX_ALERTS))}`);
 }

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { choicesOf, type QuestionView } from '../../client/views/index.ts';
+import { choicesOf, mustSpellOut, type QuestionView } from '../../client/views/index.ts';
 import { print, yellow } from '../output.ts';
 
 const CTRL_C = 3;
@@ -63,6 +63,10 @@ async function readAnswer(question: QuestionView, read: (prompt: string) => Prom
     const [choice, rival] = choices.filter(({ name }) => isMeant(name));
     if (!choice || rival || (rest && !choice.text)) {
       print(yellow(`Type one of: ${question.choices.join(', ')}.`));
+      continue;
+    }
+    if (mustSpellOut(question, choice.name) && word.toLowerCase() !== choice.name) {
+      print(yellow(`To ${choice.name}, type the whole word.`));
       continue;
     }
     const ownWords = choice.text === 'required' ? 'Your words: ' : 'Anything to add (or just Enter): ';

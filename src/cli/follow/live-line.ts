@@ -9,12 +9,15 @@ const FRAME_MS = 100;
 /** The last line of a terminal, which says what is happening now. */
 export class LiveLine {
   private text = '';
+  private latest: () => string | null = () => null;
   private since = 0;
   private timer: NodeJS.Timeout | undefined;
 
-  show(text: string): void {
+  /** `latest` is asked for each frame. What it gives stands in for the text, whose clock runs on. */
+  show(text: string, latest: () => string | null): void {
     if (text !== this.text) this.since = performance.now();
     this.text = text;
+    this.latest = latest;
     this.timer ??= setInterval(() => this.draw(), FRAME_MS);
     this.draw();
   }
@@ -30,7 +33,7 @@ export class LiveLine {
     const time = ` ${duration(elapsedMs)}`;
     const frame = FRAMES[Math.floor(elapsedMs / FRAME_MS) % FRAMES.length] ?? '';
     // A line that wraps could not be erased.
-    const text = fit(oneLine(this.text), (process.stdout.columns || 80) - time.length - 3);
+    const text = fit(oneLine(this.latest() ?? this.text), (process.stdout.columns || 80) - time.length - 3);
     process.stdout.write(`\r${cyan(frame)} ${text}${dim(time)}\x1b[K`);
   }
 }

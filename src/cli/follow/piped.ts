@@ -1,4 +1,4 @@
-import { type Follower, progressOf } from '../../client/views/index.ts';
+import { alertsOf, type Follower, progressOf } from '../../client/views/index.ts';
 import { plain, print, printJson } from '../output.ts';
 import { howToAnswer, newsOf, printNews, renderQuestion } from '../render.ts';
 import { type Ending, printEnding } from './ending.ts';
@@ -24,7 +24,8 @@ export async function followPiped(
     }
     const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
     if (code === null) continue;
-    if (json) printJson({ event: 'end', mode: view.mode, exit_code: code });
+    const alerts = alertsOf(view.tasks).length;
+    if (json) printJson({ event: 'end', mode: view.mode, exit_code: code, ...(alerts > 0 && { alerts }) });
     else printEnding(view);
     return code;
   }

@@ -1,6 +1,7 @@
 import {
   type Entry,
   type Follower,
+  type LiveCheck,
   progressOf,
   type QuestionView,
   type RunView,
@@ -8,12 +9,14 @@ import {
 } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
-import { count } from '../../text/words.ts';
+import { clip, count, lastLines } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';
 import { printNews, renderQuestion } from '../render.ts';
 import { type Ending, printEnding } from './ending.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
+
+const MAX_COMMAND = 40;
 
 /** Shows live progress and asks the run's questions in place. With `detach` it asks only those that come before any work. */
 export async function followOnTerminal(follower: Follower, detach: boolean, ending: Ending): Promise<number> {
@@ -37,7 +40,7 @@ export async function followOnTerminal(follower: Follower, detach: boolean, endi
         print(`\n${renderQuestion(question)}\n${backlog(view, questions.length - 1)}\x07`);
         await ask(follower, keyboard, question);
       } else {
-        line.show(liveText(view));
+        line.show(liveText(view, doingOf(view)), () => checkText(view, follower.liveCheck()));
         await follower.changed();
       }
     }
@@ -90,15 +93,26 @@ async function act({ plan }: Follower, keyboard: Keyboard, question: QuestionVie
   }
 }
 
-function liveText(view: RunView): string {
-  const { tasks, deliveries } = view;
+function liveText(view: RunView, doing: string | undefined): string {
   const { done, total } = progressOf(view);
+  const unapproved = view.tasks.filter(({ awaits_approval: awaits }) => awaits).length;
+  return `${done}/${total} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
+}
+
+function doingOf({ tasks, deliveries }: RunView): string | undefined {
   const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
+  if (active.length > 1) return active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ');
   const [task] = active;
   const delivery = deliveries.find(({ activity }) => activity);
-  let doing = delivery && `${delivery.label}: ${delivery.activity}`;
-  if (task) doing = `Task ${task.address}: ${task.activity}`;
-  if (active.length > 1) doing = active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ');
-  const unapproved = tasks.filter(({ awaits_approval: awaits }) => awaits).length;
-  return `${done}/${total} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
+  return task ? `Task ${task.address}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
+}
+
+/** The output comes last, since the end of the line is what a narrow terminal cuts. */
+function checkText(view: RunView, check: LiveCheck | null): string | null {
+  if (!check) return null;
+  const others = view.tasks.filter(({ under_way: isUnderWay, address }) => isUnderWay && address !== check.task);
+  const owner = check.task === null ? view.deliveries.find(({ activity }) => activity)?.label : `Task ${check.task}`;
+  const latest = lastLines(check.output, 1);
+  const running = `${owner}: ${clip(check.command, MAX_COMMAND)}${latest && ` › ${latest}`}`;
+  return liveText(view, [...others.map((one) => `${one.address}: ${stageLabel(one)}`), running].join(' · '));
 }

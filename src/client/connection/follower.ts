@@ -6,11 +6,13 @@ import { describeEntry } from '../../wording/history.ts';
 import { isBusy } from '../../workflow/next.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
+import { type LiveCheck, liveCheckOf } from '../views/live-check.ts';
 import { type Entry, questionViews, runView } from '../views/views.ts';
 import type { Connection } from './connection.ts';
 import { EngineLink } from './engine-link.ts';
 
 const MAX_RESTARTS = 2;
+const LIVE_BYTES = 2000;
 const ENDINGS = {
   stopped: {
     problem: 'The engine was stopped. Any agent goes on working.',
@@ -23,6 +25,7 @@ const ENDINGS = {
 export class Follower {
   private readonly link: EngineLink;
   private history: HistoryReader | undefined;
+  private lastRead: Run | undefined;
   private isStale = false;
   private wasLost = false;
   private fullFolder: string | undefined;
@@ -61,9 +64,16 @@ export class Follower {
     this.isStale = false;
     const run = new StateFile(this.context.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
+    this.lastRead = run;
     this.history ??= new HistoryReader(this.context.home, run.id, this.after);
     const entries = [...this.history.upTo(run.last_entry).map(describeEntry), ...this.warnOfFullDisk(run)];
     return { view: runView(run), questions: questionViews(run), entries };
+  }
+
+  /** A check that was running at the last reading, with its latest output. A log grows with no notice from the engine. */
+  liveCheck(): LiveCheck | null {
+    const run = this.lastRead;
+    return run ? liveCheckOf(this.context.home, run, run.tasks, LIVE_BYTES) : null;
   }
 
   close(): void {

@@ -1,15 +1,22 @@
 import { fullFolderOf } from '../../store/disk-space.ts';
 import { clockTime } from '../../text/time.ts';
 import { ROLE_NAMES } from '../../wording/terms.ts';
-import { isBusy } from '../../workflow/next.ts';
+import { isBusy, wantedFor } from '../../workflow/next.ts';
 import { lackOf } from '../../workflow/parallel/waiting.ts';
 import { turnBefore } from '../../workflow/parallel/what-may-start.ts';
+import { isActive } from '../../workflow/queries.ts';
 import { match } from '../../workflow/state/unions.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 
 export function waitOf(run: Run, task: Task): string | null {
   const lack = lackOf(run, task);
   return lack && { slot: 'waits for a free slot', branch: 'waits for its branch to be ready' }[lack];
+}
+
+/** The op that runs the task's checks, or those of its base, if one is under way. */
+export function checkingOp(run: Run, task: Task): number | null {
+  const wanted = isActive(task) ? wantedFor(run, task) : null;
+  return wanted?.kind === 'check' || wanted?.kind === 'base_check' ? wanted.op : null;
 }
 
 /** What is happening to a task that is under way, in a few words. */

@@ -4,12 +4,14 @@ import { HistoryReader } from '../../store/history.ts';
 import { readEnds } from '../../system/files.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { lastLines } from '../../text/words.ts';
+import { describeTests } from '../../wording/alerts.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { describeAssignment, ROLE_NAMES } from '../../wording/terms.ts';
 import { findTask } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task/checks.ts';
 import type { Project } from '../project.ts';
+import { type LiveCheck, liveCheckOf } from './live-check.ts';
 import { shownPlan } from './shown-plan.ts';
 import { resolveTask, type TaskRef } from './subject.ts';
 
@@ -28,6 +30,12 @@ function historyOf({ home }: Project, run: Run, key?: string) {
   return entries.filter((entry) => key === undefined || entry.key === key).map(describeEntry);
 }
 
+/** The check that is running for the task or its branch, with the last `bytes` of its output. */
+export function readLiveCheck(project: Project, ref: TaskRef, bytes: number): LiveCheck | null {
+  const { stored } = resolveTask(project, ref);
+  return stored ? liveCheckOf(project.home, stored.run, [stored.task], bytes) : null;
+}
+
 export type TaskDetails = ReturnType<typeof readDetails>;
 
 /** All that there is to know about a task, apart from its change. A check that has not run has `passed: null`. */
@@ -36,16 +44,16 @@ export function readDetails(project: Project, ref: TaskRef) {
   const text = shownPlan(project, ref.plan).textOf(ref.key);
   const { checks, reviews } = stored ? evidenceOf(project.home, stored.run, stored.task) : { checks: [], reviews: [] };
   const planned = stored ? checksOf(stored.run, stored.task).map(({ command }) => command) : (text?.checks ?? []);
-  const results = checks.map(({ command, passed, ending, log }) => {
+  const results = checks.map(({ command, passed, ending, log, tests }) => {
     const output = existsSync(log) ? lastLines(plainOutput(readEnds(log, 0, OUTPUT_BYTES)), passed ? 5 : 40) : '';
-    return { command, passed, ending, output };
+    return { command, passed, ending, output, tests: describeTests({ tests }) };
   });
   const toCome = planned.filter((command) => !checks.some((check) => check.command === command));
   const assignment = stored?.task.extra?.assignment;
   return {
     text: text?.text ?? (assignment ? describeAssignment(assignment) : null),
     files: text?.files ?? [],
-    checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '' }))],
+    checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '', tests: null }))],
     findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),
     history: stored ? historyOf(project, stored.run, ref.key) : [],
   };

@@ -1,6 +1,7 @@
 import { clockTime } from '../../text/time.ts';
+import { count } from '../../text/words.ts';
 import type { Run } from '../../workflow/state.ts';
-import type { TaskView } from './views.ts';
+import type { QuestionView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
 
@@ -36,7 +37,14 @@ export function progressOf({ mode, busy, tasks }: { mode: Run['mode'] | null; bu
     stopped: 'stopped',
     finished: done < total ? 'idle' : 'finished',
   };
-  return { done, total, progress: `${done}/${total} done, ${mode ? (busy ? moving : resting)[mode] : 'not started'}` };
+  const state = mode ? (busy ? moving : resting)[mode] : 'not started';
+  const alerts = tasks.reduce((sum, task) => sum + task.alerts.length, 0);
+  return { done, total, progress: `${done}/${total} done, ${state}${alerts > 0 ? `, ${count(alerts, 'alert')}` : ''}` };
+}
+
+/** Accepting an alert may commit or push a secret, and `a` is a habit from the gate. So the whole word has to be typed. */
+export function mustSpellOut({ kind }: QuestionView, choice: string): boolean {
+  return kind === 'alert' && choice === 'accept';
 }
 
 /** What a task is doing, or waiting for. */

@@ -10,7 +10,8 @@ import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/que
 import type { Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
-import { activityOf, waitOf } from './activity.ts';
+import { activityOf, checkingOp, waitOf } from './activity.ts';
+import { alertViews } from './alerts.ts';
 
 export type { Move } from '../../workflow/events.ts';
 export type { Flags, WordedEntry as Entry } from '../../workflow/state.ts';
@@ -47,6 +48,8 @@ export function runView(run: Run) {
     /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,
+    /** The person's standing notes. */
+    notes: run.notes,
     deliveries: deliveryViews(run),
     tasks: taskViews(run.tasks, run),
   };
@@ -108,6 +111,8 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     skipped: task.skipped,
     held: task.work?.step.kind === 'agent' && task.work.step.held,
     under_way: task.work !== null,
+    /** Its checks, or those of its base, are running. */
+    checking: run !== undefined && checkingOp(run, task) !== null,
     /** When it goes on after a usage limit or an API error. */
     waits_until:
       task.work?.step.kind === 'agent' && task.work.step.wait
@@ -128,6 +133,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     verify_attempts: task.verify_attempts,
     last_verify_result: task.last_verify_result,
     commit: task.commit,
+    alerts: alertViews(task),
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
   }));

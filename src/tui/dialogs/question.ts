@@ -1,10 +1,10 @@
-import { choicesOf, type QuestionView } from '../../client/views/index.ts';
+import { choicesOf, mustSpellOut, type QuestionView } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import { clamp, fitPlain, wrap } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
 import { accent, bad, bold, dim, plain, selected, waiting } from '../theme.ts';
 import { type Controls, Dialog, type Hints, isCancel, isKey, scrollStep } from './dialog.ts';
-import type { Field } from './fields.ts';
+import { type Field, lineField } from './fields.ts';
 
 type KeyedChoice = ReturnType<typeof choicesOf>[number] & { key: string };
 
@@ -31,6 +31,8 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
   private evidence: Evidence = () => [];
   private body: { width: number; lines: string[] } | null = null;
   private index = -1;
+  /** Takes the name of a choice that has to be spelt out, while that one is chosen. */
+  private spelling: Field | null = null;
 
   constructor(options: QuestionOptions, controls: Controls) {
     super({ ...options, title: `Question ${options.question.id}` }, controls);
@@ -58,7 +60,7 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
   }
 
   hints(): Hints {
-    if (this.isTyping) return { Enter: 'send', ...this.options.note.hints, 'PgUp/PgDn': 'scroll', Esc: 'back' };
+    if (this.isTyping) return { Enter: 'send', ...this.field.hints, 'PgUp/PgDn': 'scroll', Esc: 'back' };
     const keys = this.choices.map(({ key }) => key).join('/');
     return { [keys]: 'answer', '↑↓ PgUp/PgDn': 'scroll', 'Tab Enter': 'choose', Esc: 'later' };
   }
@@ -72,7 +74,7 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
       return;
     } else if (this.isTyping && choice) {
       if (isKey(data, 'pageUp', 'pageDown')) this.scroll(scrollStep(data, this.pageLines));
-      else if (this.options.note.handleInput(data)) this.send(choice);
+      else if (this.field.handleInput(data)) this.send(choice);
     } else if (isKey(data, 'tab', 'right', 'shift+tab', 'left')) {
       const step = isKey(data, 'tab', 'right') ? 1 : this.choices.length - (this.index < 0 ? 0 : 1);
       this.index = (this.index + step) % this.choices.length;
@@ -96,6 +98,10 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
     }
   }
 
+  private get field(): Field {
+    return this.spelling ?? this.options.note;
+  }
+
   private bodyAt(width: number): string[] {
     if (this.body?.width !== width) {
       const [heading = '', ...rest] = this.options.question.text.replace(COMMAND_LINE_ADVICE, '').split('\n');
@@ -109,8 +115,10 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
   private answerLines(width: number): readonly string[] {
     const chosen = this.choices[this.index];
     if (this.isTyping && chosen) {
-      const lead = `${chosen.name}: ${chosen.does}${chosen.text === 'optional' ? ' (may be left empty)' : ''}`;
-      return [...wrap(lead, width, accent), ...this.options.note.render(width, !this.isSubmitting)];
+      const lead = this.spelling
+        ? `Type "${chosen.name}" and Enter to ${chosen.does}.`
+        : `${chosen.name}: ${chosen.does}${chosen.text === 'optional' ? ' (may be left empty)' : ''}`;
+      return [...wrap(lead, width, accent), ...this.field.render(width, !this.isSubmitting)];
     }
     return this.choices.map(({ key, name, does }, index) =>
       index === this.index
@@ -122,7 +130,8 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
   private choose(index: number): void {
     const choice = this.choices[index];
     if (!choice) return;
-    [this.index, this.error, this.isTyping] = [index, '', choice.text !== undefined];
+    this.spelling = mustSpellOut(this.options.question, choice.name) ? lineField('') : null;
+    [this.index, this.error, this.isTyping] = [index, '', choice.text !== undefined || this.spelling !== null];
     if (!this.isTyping) this.send(choice);
   }
 
@@ -130,6 +139,8 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
     const { note, answer } = this.options;
     const text = (choice.text && note.value) || null;
     if (choice.text === 'required' && !text) this.error = `"${choice.name}" needs your words.`;
+    else if (this.spelling && this.spelling.value.toLowerCase() !== choice.name)
+      this.error = `That is not the word "${choice.name}". Esc goes back.`;
     else void this.submit(() => answer(choice.name, text));
   }
 }

@@ -1,12 +1,15 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { type PlanView, waitingQuestion } from '../../client/views/index.ts';
+import { type LiveCheck, type PlanView, waitingQuestion } from '../../client/views/index.ts';
+import { clip } from '../../text/words.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
 import { isAtWork, type Selection } from '../selection.ts';
-import { dim, hasColour, plain } from '../theme.ts';
-import type { Tab } from './tab.ts';
+import { accent, dim, hasColour, plain } from '../theme.ts';
+import type { Content, Size, Tab } from './tab.ts';
 
 const SCROLLBACK_LINES = 3000;
+const CHECK_BYTES = { screen: 16_000, scrollback: 200_000 };
+const MAX_CHECK_LINE = 1000;
 const COLOUR = /(\x1b\[[\d;:]*m)/;
 const OTHER_SEQUENCES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]/g;
 
@@ -14,6 +17,13 @@ export const agentTab: Tab = {
   name: 'Agent',
 
   async load(selection, size, wantsHistory) {
+    if (selection.kind === 'task' && mayBeChecking(selection)) {
+      const check = await selection.client.liveCheck(
+        selection.ref,
+        CHECK_BYTES[wantsHistory ? 'scrollback' : 'screen'],
+      );
+      if (check) return checkContent(check, size, wantsHistory);
+    }
     const options = { hasColour, scrollback: wantsHistory ? SCROLLBACK_LINES : size.height, fitTo: size };
     const { screen, lastOutput, taskText } = await selection.client.screen(selection.ref, options);
     const isSilent = screen === '' && !isOver(selection);
@@ -30,8 +40,29 @@ export const agentTab: Tab = {
   },
 
   // The engine tells when an idle agent stirs, so that one is looked at more and more rarely.
-  refreshMs: (selection, stillMs) => clamp(2 * stillMs, 100, isAtWork(selection) ? 300 : 15_000),
+  refreshMs: (selection, stillMs) =>
+    clamp(2 * stillMs, 100, isAtWork(selection) || mayBeChecking(selection) ? 300 : 15_000),
 };
+
+/** A job on the task's branch may run checks too. */
+function mayBeChecking(selection: Selection): boolean {
+  if (selection.kind !== 'task') return false;
+  const { task, plan } = selection;
+  return task.checking || plan.deliveries.some(({ id, activity }) => id === task.delivery && activity !== null);
+}
+
+/** The command stays in view above the end of its output, until the person scrolls back. */
+function checkContent({ task, command, output }: LiveCheck, { width, height }: Size, wantsHistory: boolean): Content {
+  const title = clip(`${task === null ? 'Checking the branch' : 'Running'}: ${command}`, 2 * width);
+  const heading = wrap(title, width, accent);
+  const lines = output
+    .split('\n')
+    .slice(wantsHistory ? -SCROLLBACK_LINES : -height)
+    .flatMap((line) => wrap(clip(line, MAX_CHECK_LINE), width));
+  const shown = wantsHistory ? lines : lines.slice(-Math.max(1, height - heading.length));
+  const body = output ? shown : wrap('It has printed nothing yet.', width, dim);
+  return { lines: [...heading, ...body], isLive: true, hasMoreAbove: !wantsHistory };
+}
 
 /** tmux lets a colour run on over a line's end, but each line is drawn on its own. Nothing but colours gets through. */
 export function colouredLines(screen: string): string[] {

@@ -1,4 +1,12 @@
-import { doingOf, type InstanceView, stageLabel, type TaskDetails, type TaskView } from '../../client/views/index.ts';
+import {
+  alertLine,
+  doingOf,
+  type InstanceView,
+  isGrave,
+  stageLabel,
+  type TaskDetails,
+  type TaskView,
+} from '../../client/views/index.ts';
 import { bullets, indent, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
@@ -32,10 +40,11 @@ function layOut(sections: Section[], width: number): Content {
 
 function taskSections(task: TaskView, { text, files, checks, findings, history }: TaskDetails): Section[] {
   const state = [stageLabel(task), task.commit && shortId(task.commit), doingOf(task)];
-  const checkBlocks = checks.flatMap(({ command, passed, ending, output }): Block[] => {
+  const checkBlocks = checks.flatMap(({ command, passed, ending, output, tests }): Block[] => {
     if (passed === null) return [[`· ${command}`]];
     return [
       [passed ? `✓ ${command}` : `✗ ${command} (${ending})`, passed ? good : bad],
+      ...(tests ? [[indent(tests)] satisfies Block] : []),
       ...(output ? [[indent(output), dim] satisfies Block] : []),
     ];
   });
@@ -48,6 +57,7 @@ function taskSections(task: TaskView, { text, files, checks, findings, history }
         ...task.unverified.map((step): Block => [`Not verified: ${step}`, waiting]),
       ],
     ],
+    ['Alerts', task.alerts.map((alert) => [bullets([alertLine(alert)]), isGrave(alert) ? bad : waiting])],
     ['Files', files.map(({ action, path }) => [`${action} ${path}`])],
     ['Checks', checkBlocks.length > 0 ? checkBlocks : [['no checks', dim]]],
     [
