@@ -146,7 +146,7 @@ describe('--look-ahead', () => {
     );
     expect(callsOf(box, 'implementer').sort()).toEqual(['1', '1', '2', '3', '4']);
     expect(callsOf(box, 'spec-reviewer').sort()).toEqual(['1', '1', '2', '3', '4']);
-    expect((await box.expectExit(0, 'summary')).stdout).toMatch(/Part 3\n.*replays?, beside tasks? 1/);
+    expect((await box.expectExit(0, 'summary')).stdout).toMatch(/Part 3 .*replays?, beside tasks? 1/);
     expect(await box.log('3')).toContain('replayed on a newer base, with the same lines');
   });
 

@@ -16,7 +16,9 @@ test('with no engine, the summary has the open question, the evidence and the at
 
   const { stdout: text } = await box.expectExit(0, 'summary');
   expect(text).toMatch(/^Needs you: 1 open question, 1 of 2 tasks done\./);
-  expect(text).toMatch(/Which port\?.*klique answer q1 retry.*Deliveries.*✓ test -f task-1\.txt.*Escape <b> too/s);
+  expect(text).toMatch(/Which port\?.*klique answer q1 retry.*Files: task-1\.txt.*Escape <b> too.*Deliveries/s);
+  expect(text).not.toContain('attempt 1');
+  expect((await box.expectExit(0, 'summary', '--attempts')).stdout).toMatch(/Round 1: .*Escape <b> too.*attempt 4/s);
   expect(text).toContain('Cost    unknown');
 
   const json = JSON.parse((await box.expectExit(0, 'summary', PLAN, '--json', '--html', '../page.html')).stdout);

@@ -42,7 +42,9 @@ function overnight() {
   const night = new Night(drafts, { ...UNGATED, verify: ['npm run lint'] });
   const approve = () => night.agent(3, 'approved').agent(4, 'approved').after(0.2).commit();
   const build = (minutes, said) => night.after(0.3).begin().agent(minutes, 'complete', said).after(2);
-  build(14, { summary: 'Added a streaming parser, with line numbers in its errors.' }).check();
+  build(14, { summary: 'Added a streaming parser, with line numbers in its errors.' });
+  const text = 'It changes src/legacy/csv.ts, which the task does not list.';
+  night.result({ ...night.checking(), signs: [{ kind: 'outside_task', path: null, text, id: 'outside' }] });
   approve();
   build(21, { summary: 'Amounts are now integers of the smallest unit.' }).check('npm test -- part-2');
   night.agent(6, 'complete').after(2).check();
@@ -90,7 +92,7 @@ test('markup in a title, a finding, a command and a URL of a real run shows as t
   // klique cuts what a pr_command prints at the first quote, but a forge's answer is stored as it comes.
   const stored = box.home.run(readdirSync(box.home.path('runs'))[0], 'run.json');
   box.write(stored, box.read(stored).replace('"https://forge.test/1"', JSON.stringify(url)));
-  await box.expectExit(0, 'summary', '--html', '../page.html');
+  await box.expectExit(0, 'summary', '--attempts', '--html', '../page.html');
 
   const { page, seen, shoot } = await open('markup', readFileSync(`${box.root}/page.html`));
   await shoot();
@@ -112,13 +114,14 @@ test.each([
   ['phone', PHONE, 'rgb(246, 247, 249)'],
   ['dark', { ...DESKTOP, colorScheme: 'dark' }, 'rgb(15, 19, 24)'],
 ])(
-  "a night's page fits, with its question first and most of the timeline for the work: %s",
+  "a night's page fits, with its alert and its question first and most of the timeline for the work: %s",
   async (name, options, colour) => {
     const { page, seen, shoot } = await open(name, summaryPage(overnight()), options);
     await shoot();
     expect(await background(page)).toBe(colour);
     expect(await overflow(page)).toBe(0);
     const command = await page.getByText('klique answer q3 retry').boundingBox();
+    expect((await page.locator('.alerts li').boundingBox()).y).toBeLessThan(command.y);
     expect(command.y).toBeLessThan(options.viewport.height);
     const work = await widthOf(page, '.row rect:not(.person, .limit)');
     expect(work / (await widthOf(page, '.cuts'))).toBeGreaterThan(0.66);

@@ -16,7 +16,7 @@ import { REVIEWERS } from '../../src/workflow/state.ts';
 import { Driver } from '../workflow/driver.ts';
 
 // Each fixture holds the files of a real run of format 1, and the summary that the last klique of that format made of
-// them. Its name is that of its open question. They are never edited.
+// them. Its name is that of its open question. They are never edited, so today's summary may have more keys.
 const FIXTURES = ['start', 'blocked', 'finish'];
 
 function inFormatOne(name) {
@@ -53,7 +53,7 @@ test.each(FIXTURES)('the run at %s has the summary and the log that it had, and 
   const { home, files, summary, read, summarise } = inFormatOne(name);
   const listing = () => readdirSync(home.folder, { recursive: true });
   const before = listing();
-  expect(summarise()).toEqual(summary);
+  expect(summarise()).toMatchObject(summary);
   const { id, last_entry: last } = read();
   const lines = files[`runs/${id}/history.jsonl`].split('\n').filter(Boolean);
   expect(new HistoryReader(home, id).upTo(last).map((entry) => JSON.stringify(describeEntry(entry)))).toEqual(lines);
@@ -66,7 +66,7 @@ test.each(FIXTURES)('at %s, the first save keeps a copy of format 1, and no ques
   send(NOTE);
   expect(JSON.parse(readFileSync(home.state, 'utf8')).version).toBe(2);
   expect(readFileSync(`${home.state}.format-1`, 'utf8')).toBe(files['state.json']);
-  expect(summarise()).toEqual(summary);
+  expect(summarise()).toMatchObject(summary);
 });
 
 test("an agent's report that the new engine sees again keeps its question's id, and another report does not", () => {
@@ -92,7 +92,7 @@ test("a hook's refusal of an overridden commit gets the data that it would have 
 test('an engine that dies between the history and its first save leaves format 1 whole', () => {
   const { summary, read, summarise, send } = inFormatOne('blocked');
   send({ type: 'stopped' }, true);
-  expect(summarise()).toEqual(summary);
+  expect(summarise()).toMatchObject(summary);
   send({ type: 'answered', id: 'q3', choice: 'yes', text: null });
   expect(questionViews(read()).map(({ id }) => id)).toEqual(['q5']);
 });

@@ -17,6 +17,11 @@ function summaryWith(text) {
     .agent(1, 'approved', { summary: text, notes: [text] });
   const summary = night.summary();
   Object.assign(summary.deliveries[0], { title: text, branch: text, pr_url: `https://forge.test/${text}` });
+  const some = { names: [text], count: 1 };
+  const [task] = summary.tasks;
+  task.checks[0].tests = { passed: 1, failed: 0, skipped: 0, has_names: true, base: null, gained: some, lost: some };
+  task.alerts.push({ kind: 'protected', path: text, text, level: 'stop', reason: text, accepted: true });
+  Object.assign(task, { files: [text], issues: [{ by: 'reviewer', text }] });
   return { ...summary, plan: text };
 }
 
@@ -29,7 +34,7 @@ test('outside text adds no tag and ends no attribute on the page', () => {
 
 test('control characters are spelt out in the text and on the page', () => {
   const summary = summaryWith('a\x1b[2J\u202eb');
-  for (const shown of [summaryText(summary), summaryPage(summary)]) {
+  for (const shown of [summaryText(summary), summaryText(summary, true), summaryPage(summary)]) {
     expect(shown).toContain('a\\x1b[2J\\u202eb');
     expect([...shown].filter((character) => '\x1b\u202e'.includes(character))).toEqual([]);
   }

@@ -8,12 +8,13 @@ import { summaryText } from '../summary/text.ts';
 
 export async function summary(
   typed: string | undefined,
-  { json, html }: { json?: boolean; html?: string },
+  { json, html, attempts }: { json?: boolean; attempts?: boolean; html?: string },
 ): Promise<void> {
   const facts = await client.summary(typed);
-  if (html !== undefined) writePage(resolve(html), summaryPage(facts));
+  if (html !== undefined) writePage(resolve(html), summaryPage(facts, attempts));
   if (json) printJson(facts, 2);
-  else print(html === undefined ? summaryText(facts) : plain(`${facts.verdict.text}\nWrote ${resolve(html)}`));
+  else
+    print(html === undefined ? summaryText(facts, attempts) : plain(`${facts.verdict.text}\nWrote ${resolve(html)}`));
 }
 
 function writePage(path: string, page: string): void {

@@ -4,9 +4,11 @@ import {
   KIND_NAMES,
   SPAN_KINDS,
   type SpanKind,
+  type Summary,
   type TaskSummary,
   type Usage,
 } from '../../client/views/index.ts';
+import { oneLine } from '../../text/printable.ts';
 import { count, duration, someOf } from '../../text/words.ts';
 
 // The words that the text and the page share.
@@ -31,8 +33,18 @@ export const DELIVERY_STATES: Record<DeliveryView['state'], string> = {
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
-export function taskMark({ overrides, state }: TaskSummary): string {
-  return overrides.length > 0 ? '!' : TASK_MARKS[state];
+export function taskMark({ overrides, alerts, state }: TaskSummary): string {
+  return overrides.length + alerts.length > 0 ? '!' : TASK_MARKS[state];
+}
+
+export function fileList({ files, file_count: total }: TaskSummary, max: number): string {
+  const shown = files.slice(0, max).map(oneLine);
+  return shown.join(', ') + (total > shown.length ? ` and ${total - shown.length} more` : '');
+}
+
+/** Alerts have a section of their own. */
+export function otherConcerns({ concerns }: Summary): Summary['concerns'] {
+  return concerns.filter(({ kind }) => kind !== 'alert');
 }
 
 export function lasting(ms: number): string {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Summary } from '../../client/views/index.ts';
+import { alertsOf, isGrave, type Summary } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
-import { clock, DELIVERY_STATES, lasting, usageTotals } from './figures.ts';
+import { clock, DELIVERY_STATES, lasting, otherConcerns, usageTotals } from './figures.ts';
 import { Html, html, link } from './safe-html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
@@ -11,8 +11,9 @@ import { shares, timeline } from './timeline.ts';
 export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="klique summary">\n';
 
 /** One file that loads nothing and runs nothing, and whose policy would stop it if it tried. */
-export function summaryPage(summary: Summary): string {
-  const { plan, verdict, questions, concerns, deliveries, tasks, totals } = summary;
+export function summaryPage(summary: Summary, hasAttempts = false): string {
+  const { plan, verdict, questions, deliveries, tasks, totals } = summary;
+  const [alerts, concerns] = [alertsOf(tasks), otherConcerns(summary)];
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
   const madeAt = clock(summary.generated_at, 'full');
   return html`${new Html(PAGE_START)}<head>
@@ -24,12 +25,16 @@ export function summaryPage(summary: Summary): string {
 </head>
 <body><main>
 <header class="${verdict.state}"><h1>${verdict.text}</h1><p class="facts"><code>${plan}</code> · as of ${madeAt}</p></header>
+${alerts.length > 0 && section('Alerts', html`<ul class="list alerts">${alerts.map(alertItem)}</ul>`)}
 ${questions.length > 0 && section('Open questions', questions.map(questionCard))}
 ${concerns.length > 0 && section('Needs your attention', html`<ul class="list">${concerns.map(concernItem)}</ul>`)}
+${section(
+  'Tasks',
+  tasks.map((task) => taskCard(task, hasAttempts)),
+)}
 ${section('Deliveries', html`<ul class="list">${deliveries.map(deliveryItem)}</ul>`)}
 ${section('Totals', tiles(totals))}
 ${totals.elapsed_ms > 0 && section('Where the time went', [shares(totals.time_ms), timeline(summary)])}
-${section('Tasks', tasks.map(taskCard))}
 </main></body>
 </html>
 `.source;
@@ -37,6 +42,13 @@ ${section('Tasks', tasks.map(taskCard))}
 
 function section(heading: string, content: Html | Html[]): Html {
   return html`<section><h2>${heading}</h2>\n${content}</section>`;
+}
+
+function alertItem(alert: ReturnType<typeof alertsOf>[number]): Html {
+  const { key, address, kind, level, accepted, text, reason } = alert;
+  return html`<li><div><a href="#${key}">Task ${address}</a> <b class="${isGrave(alert) ? 'bad' : 'warn'}">${kind}</b>
+<small>${level}${accepted && ', accepted by the person'}</small><p class="said">${text}</p>
+${reason && html`<p class="said aside">The implementer says: ${reason}</p>`}</div></li>`;
 }
 
 function questionCard({ id, text, asked_at: asked, answers }: Summary['questions'][number]): Html {

@@ -26,12 +26,12 @@ h4 { font-size: .9rem; }
 a { color: var(--link); }
 code, pre { font: .85rem/1.45 ui-monospace, Menlo, Consolas, monospace; }
 pre, .said { white-space: pre-wrap; }
-small, .facts, .aside, summary, dt, th { color: var(--soft); font-size: .85rem; }
+small, .facts, .aside, .quiet, summary, dt, th { color: var(--soft); font-size: .85rem; }
 summary { cursor: pointer; }
 .aside { margin-top: .4rem; }
-.good, .done .mark:not(.bad, .warn) { color: var(--good); }
+.good, .done .mark:not(.bad, .warn, .quiet) { color: var(--good); }
 .bad { color: var(--bad); }
-.warn, .waiting h3 .mark, .overridden h3 .mark { color: var(--warn); }
+.warn, .waiting h3 .mark, .marked h3 .mark { color: var(--warn); }
 .command { padding: .15rem .4rem; border-radius: 4px; background: var(--shade); color: var(--text); user-select: all; }
 
 header { padding-left: 1rem; border-left: 6px solid var(--person); }
@@ -39,8 +39,8 @@ header.done { border-color: var(--good); }
 header.running { border-color: var(--implement); }
 article, .list, .tiles > div, .timeline { background: var(--card); border: 1px solid var(--line); border-radius: 8px; padding: .75rem 1rem; }
 article { margin-bottom: .6rem; }
-article > :not(h3, .facts) { margin-top: .6rem; }
-.question, .task.waiting, .task.overridden { border-color: var(--person); }
+article > :not(h3, .facts), .attempts > :not(summary) { margin-top: .6rem; }
+.question, .task.waiting, .task.marked, .list.alerts { border-color: var(--person); }
 .question dl { display: grid; grid-template-columns: auto 1fr; gap: .4rem 1rem; padding-top: .75rem; border-top: 1px solid var(--line); }
 .list { list-style: none; padding-block: .2rem; }
 .list li { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: center; gap: .25rem 1rem; padding: .55rem 0; }
@@ -83,7 +83,7 @@ rect { fill: var(--kind); }
 .finding { padding-left: .7rem; border-left: 3px solid var(--bad); font-size: .9rem; }
 .finding.approved { border-color: var(--good); }
 .finding.approved h4 { font-weight: normal; }
-article > .finding + .finding { margin-top: .25rem; }
+.attempts > .finding + .finding { margin-top: .25rem; }
 .finding ul { padding-left: 1.1rem; }
 table { width: 100%; border-collapse: collapse; font-size: .85rem; }
 th, td { padding: .3rem .6rem .3rem 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }

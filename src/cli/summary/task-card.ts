@@ -1,9 +1,10 @@
-import type { Finding, TaskSummary } from '../../client/views/index.ts';
+import { alertLine, type Finding, isGrave, type TaskSummary } from '../../client/views/index.ts';
 import { count, shortId } from '../../text/words.ts';
 import {
   checksCaveat,
   clock,
   cost,
+  fileList,
   findingHeading,
   lasting,
   taskFacts,
@@ -13,37 +14,51 @@ import {
   tokenParts,
 } from './figures.ts';
 import { type Html, html } from './safe-html.ts';
+import { hasLostTests, testFacts } from './tests.ts';
 import { ownTimeline } from './timeline.ts';
 
-export function taskCard(task: TaskSummary): Html {
-  const { key, address, title, state, status, commit, summary, overrides, unverified, spans, attempts } = task;
+export function taskCard(task: TaskSummary, isUnfolded: boolean): Html {
+  const { key, address, title, state, status, commit, summary, overrides, unverified } = task;
   const caveat = checksCaveat(task);
-  const times = timeShares(task.time_ms).map(
-    ({ kind, name, ms }) => html`<li><i class="${kind}"></i>${name} ${lasting(ms)}</li>`,
-  );
+  const mark = taskMark(task);
   const points = [
+    ...task.alerts.map((alert) => point(isGrave(alert) ? 'bad' : 'warn', '!', html`${alertLine(alert)}`)),
     ...overrides.map((what) => point('warn', '!', html`Overridden: ${what}`)),
     ...unverified.map((step) => point('warn', '☐', html`Not verified: ${step}`)),
     ...(caveat ? [point('warn', '○', html`${caveat}`)] : []),
     ...task.checks.map(checkPoint),
+    ...task.issues.map(({ by, text }) => point('bad', '✗', html`Issue (${by}): ${text}`)),
+    ...task.notes.map(({ by, text }) => point('quiet', '•', html`Note (${by}): ${text}`)),
   ];
-  return html`<article id="${key}" class="task ${overrides.length > 0 ? 'overridden' : state}">
-<h3><span class="mark">${taskMark(task)}</span> ${address} <span class="title">${title}</span></h3>
+  return html`<article id="${key}" class="task ${mark === '!' ? 'marked' : state}">
+<h3><span class="mark">${mark}</span> ${!task.is_final_review && address} <span class="title">${title}</span></h3>
 <p class="facts">${commit && html`<code title="${commit}">${shortId(commit)}</code> · `}${[status, ...taskFacts(task)].join(' · ')}</p>
 ${summary && html`<p class="said">${summary}</p>`}
-${spans.length > 0 && html`${ownTimeline(spans)}<ul class="legend">${times}</ul>`}
+${task.file_count > 0 && html`<p><small>Files</small> <code>${fileList(task, Infinity)}</code></p>`}
 ${points.length > 0 && html`<ul class="points">${points}</ul>`}
-${task.findings.map(findingBlock)}
-${attempts.length > 0 && attemptTable(attempts)}
+${attemptsPart(task, isUnfolded)}
 </article>\n`;
 }
 
-function point(tone: 'good' | 'bad' | 'warn', mark: string, content: Html): Html {
+/** How the task came to be as it is: its stages, each round's findings, and each attempt. */
+function attemptsPart({ spans, findings, attempts, time_ms: time }: TaskSummary, isUnfolded: boolean): Html | false {
+  if (spans.length + findings.length + attempts.length === 0) return false;
+  const times = timeShares(time).map(
+    ({ kind, name, ms }) => html`<li><i class="${kind}"></i>${name} ${lasting(ms)}</li>`,
+  );
+  return html`<details class="attempts"${isUnfolded && ' open'}><summary>${count(attempts.length, 'ended attempt')}, with stages and findings</summary>
+${spans.length > 0 && html`<div>${ownTimeline(spans)}<ul class="legend">${times}</ul></div>`}
+${findings.map(findingBlock)}${attempts.length > 0 && attemptTable(attempts)}</details>`;
+}
+
+function point(tone: 'good' | 'bad' | 'warn' | 'quiet', mark: string, content: Html): Html {
   return html`<li><span class="mark ${tone}">${mark}</span><span class="said">${content}</span></li>`;
 }
 
-function checkPoint({ command, passed, ending }: TaskSummary['checks'][number]): Html {
-  const content = html`<code>${command}</code> <small>${passed ? 'passed' : ending}</small>`;
+function checkPoint(check: TaskSummary['checks'][number]): Html {
+  const { command, passed, ending } = check;
+  const facts = [!passed && ending, testFacts(check, Infinity)].filter(Boolean).join('; ') || 'passed';
+  const content = html`<code>${command}</code> <small class="${hasLostTests(check) && 'bad'}">${facts}</small>`;
   if (passed === null) return point('warn', '○', content);
   return passed ? point('good', '✓', content) : point('bad', '✗', content);
 }
@@ -62,6 +77,6 @@ function attemptTable(attempts: TaskSummary['attempts']): Html {
 <td>${lasting(ms)}<br><small>${clock(start)}</small></td>
 <td>${tokenCount(tokens)}${tokens && html`<br><small>${tokenParts(tokens)}</small>`}</td><td>${cost(usd)}</td></tr>`,
   );
-  return html`<details><summary>${count(attempts.length, 'ended attempt')}</summary><table>
-<thead><tr><th>Agent</th><th>Time</th><th>Tokens</th><th>Cost</th></tr></thead><tbody>${rows}</tbody></table></details>`;
+  return html`<table>
+<thead><tr><th>Agent</th><th>Time</th><th>Tokens</th><th>Cost</th></tr></thead><tbody>${rows}</tbody></table>`;
 }

@@ -1,33 +1,27 @@
-import type { Finding, Summary, TaskSummary } from '../../client/views/index.ts';
+import { alertsOf, type Summary } from '../../client/views/index.ts';
 import { oneLine } from '../../text/printable.ts';
-import { bullets, count, indent, paragraphs, shortId } from '../../text/words.ts';
-import { bold, cyan, dim, green, plain, red, yellow } from '../output.ts';
-import { renderQuestion } from '../render.ts';
-import {
-  checksCaveat,
-  clock,
-  DELIVERY_STATES,
-  findingHeading,
-  lasting,
-  overlapRemark,
-  taskFacts,
-  taskMark,
-  timeShares,
-  usageFacts,
-  usageTotals,
-} from './figures.ts';
+import { bullets, count, indent, paragraphs } from '../../text/words.ts';
+import { bold, cyan, dim, green, yellow } from '../output.ts';
+import { renderAlerts, renderQuestion } from '../render.ts';
+import { clock, DELIVERY_STATES, lasting, otherConcerns, overlapRemark, timeShares, usageTotals } from './figures.ts';
+import { taskText } from './task-text.ts';
 
 const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
 
-export function summaryText(summary: Summary): string {
-  const { plan, verdict, questions, concerns, deliveries, tasks } = summary;
+export function summaryText(summary: Summary, hasAttempts = false): string {
+  const { plan, verdict, questions, deliveries, tasks } = summary;
+  const alerts = alertsOf(tasks);
   return paragraphs(
     `${VERDICT_STYLES[verdict.state](verdict.text)}\n${dim(oneLine(plan))}`,
+    alerts.length > 0 && section('Alerts', [renderAlerts(alerts)]),
     section('Open questions', questions.map(questionText), '\n\n'),
-    section('Needs your attention', concerns.map(concernText)),
+    section('Needs your attention', otherConcerns(summary).map(concernText)),
+    section(
+      'Tasks',
+      tasks.map((task) => taskText(task, hasAttempts)),
+    ),
     section('Deliveries', deliveries.map(deliveryText)),
-    section('Tasks', tasks.map(taskText)),
-    section('Totals', totalLines(summary)),
+    section('Totals', totalLines(summary, hasAttempts)),
   );
 }
 
@@ -50,44 +44,16 @@ function deliveryText(delivery: Summary['deliveries'][number]): string {
   return [heading, facts.join(', '), url].flatMap((line) => (line ? oneLine(line) : [])).join('\n  ');
 }
 
-function taskText(task: TaskSummary): string {
-  const { address, title, state, status, commit, overrides, checks } = task;
-  const paint = overrides.length > 0 || state === 'waiting' ? yellow : state === 'done' ? green : plain;
-  const head = paint(`${taskMark(task)} ${oneLine(address)}  ${oneLine(title)}`);
-  const facts = [status, commit && shortId(commit), ...taskFacts(task)].filter(Boolean).join(', ');
-  if (!commit && task.spans.length === 0) return `${head}  ${dim(facts)}`;
-  const caveat = checksCaveat(task);
-  const lines = [
-    plain(facts),
-    task.summary && plain(bullets([task.summary], 'Built: ')),
-    ...overrides.map((what) => yellow(`overridden: ${oneLine(what)}`)),
-    caveat && yellow(caveat),
-    ...checks.map(({ command, passed, ending }) =>
-      passed
-        ? green(bullets([command], '✓ '))
-        : red(bullets([`${command} (${ending})`], passed === null ? '○ ' : '✗ ')),
-    ),
-    ...task.findings.map(findingText),
-    ...task.attempts.map(({ role, program, ms, tokens, usd }, index) =>
-      dim([`attempt ${index + 1}: ${role}`, lasting(ms), ...usageFacts({ tokens, usd }), oneLine(program)].join(', ')),
-    ),
-  ];
-  return `${head}\n${indent(lines.filter(Boolean).join('\n'), '    ')}`;
-}
-
-function findingText(finding: Finding): string {
-  const body = [finding.summary, bullets(finding.issues), bullets(finding.notes, 'note: ')].filter(Boolean).join('\n');
-  return `${(finding.approved ? plain : red)(findingHeading(finding))}${body && `\n${plain(indent(body))}`}`;
-}
-
-function totalLines({ totals, tasks }: Summary): string[] {
+function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] {
   const { start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage } = totals;
+  const shares = timeShares(time_ms).map(({ name, ms }) => `${name} ${lasting(ms)}`);
+  const hint = hasAttempts || usage.attempts === 0 ? '' : dim('  (klique summary --attempts lists them)');
   const overlap = overlapRemark(tasks);
   return [
     `Time    ${lasting(elapsed_ms)}, from ${clock(start_ms)} to ${clock(end_ms)}`,
-    ...timeShares(time_ms).map(({ name, ms }) => `${lasting(ms).padStart(19)}  ${name}`),
+    ...(shares.length > 0 ? [dim(`        ${shares.join('; ')}`)] : []),
     ...(overlap ? [dim(`        ${overlap}`)] : []),
-    `Agents  ${count(usage.attempts, 'attempt')}, ${count(fix_rounds, 'fix round')}`,
+    `Agents  ${count(usage.attempts, 'attempt')}, ${count(fix_rounds, 'fix round')}${hint}`,
     ...usageTotals(usage).map(([name, value, remark]) => `${name.padEnd(8)}${value}${remark ? ` (${remark})` : ''}`),
   ];
 }

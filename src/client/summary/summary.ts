@@ -1,5 +1,6 @@
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
+import { filesOfCommits } from '../../system/git/commits/files.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Run } from '../../workflow/state.ts';
 import { enginePid } from '../connection/connection.ts';
@@ -8,7 +9,7 @@ import { choicesOf, progressOf } from '../views/labels.ts';
 import { type QuestionView, questionViews, runView } from '../views/views.ts';
 import { type Moment, momentsOf } from './moments.ts';
 import { runSpans, timeByKind } from './spans.ts';
-import { taskSummaries } from './tasks.ts';
+import { type CommitFiles, taskSummaries } from './tasks.ts';
 import { sum, usageOf } from './usage.ts';
 import { concernsOf, verdictOf } from './verdict.ts';
 
@@ -17,11 +18,18 @@ export type Summary = ReturnType<typeof summaryOf>;
 
 export async function readSummary(project: Project, typedPlan: string | undefined): Promise<Summary> {
   const { run } = project.pickRun(typedPlan);
-  const hasEngine = (await enginePid(project.home)) !== null;
-  return summaryOf(project.home, run, { now: Date.now(), hasEngine });
+  const commits = run.tasks.flatMap(({ commit }) => commit ?? []);
+  const [pid, files] = await Promise.all([enginePid(project.home), filesOfCommits(project.git, commits)]);
+  return summaryOf(project.home, run, { now: Date.now(), hasEngine: pid !== null, files });
 }
 
-export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: number; hasEngine: boolean }) {
+interface Surroundings {
+  now: number;
+  hasEngine: boolean;
+  files?: CommitFiles;
+}
+
+export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Map() }: Surroundings) {
   const moments = momentsOf(new HistoryReader(home, run.id).upTo(run.last_entry));
   const view = runView(run);
   const questions = questionViews(run).map((question) => withAnswers(question, moments));
@@ -30,7 +38,7 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine }: { now: numbe
   const until = questions.length > 0 || (view.busy && hasEngine) ? Math.max(now, last) : last;
   const start = moments[0]?.at ?? until;
 
-  const tasks = taskSummaries(home, run, moments, until);
+  const tasks = taskSummaries(home, run, moments, until, files);
   const ofTasks = tasks.flatMap(({ spans }) => spans);
   const spans = runSpans(moments, ofTasks, until);
   const attempts = tasks.flatMap((task) => task.attempts);

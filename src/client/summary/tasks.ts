@@ -1,39 +1,58 @@
 import { type SpentAttempt, spentAttempts } from '../../store/attempts.ts';
 import { evidenceOf } from '../../store/evidence.ts';
 import type { Home } from '../../store/home.ts';
+import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import type { Milestone } from '../../workflow/milestones.ts';
-import type { Run, Task } from '../../workflow/state.ts';
+import type { Delivery, Run, Task } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task/checks.ts';
 import { wasDoneByHand } from '../../workflow/task/overrides.ts';
 import { doingOf, stageLabel } from '../views/labels.ts';
 import { type TaskView, taskViews } from '../views/views.ts';
 import { findingsOf } from './findings.ts';
 import type { Moment, RecordedMoment } from './moments.ts';
+import { openIssues, openNotes } from './open-points.ts';
 import { isWait, type Span, taskSpans, timeByKind } from './spans.ts';
 import { sum, usageOf } from './usage.ts';
 
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
 type TaskState = 'done' | 'skipped' | 'stale' | 'waiting' | 'under_way' | 'planned';
+/** The paths that each commit changes, by its id. */
+export type CommitFiles = ReadonlyMap<string, string[]>;
 
+/** `former` is the delivery that a task which has left the state came after. */
+type Row = { key: string; address: string; task?: Task; former?: string };
+
+const MAX_FILES = 30;
 const STAGE_CHANGES: Milestone['kind'][] = ['implementing', 'reviewing', 'queued', 'freed', 'visited', 'ended'];
 
 /** The run's tasks, and those that only its history still knows, such as a final review that is over. */
-export function taskSummaries(home: Home, run: Run, moments: readonly RecordedMoment[], until: number) {
+export function taskSummaries(
+  home: Home,
+  run: Run,
+  moments: readonly RecordedMoment[],
+  until: number,
+  files: CommitFiles,
+) {
   const views = new Map(taskViews(run.tasks, run).map((view) => [view.key, view]));
-  const attempts = spentAttempts(home, run.id);
-  const tasks = inOrder(run, moments).map(({ key, address, task }) => {
+  const [attempts, momentsOf] = [byKey(spentAttempts(home, run.id)), byKey(moments)];
+  const tasks = inOrder(run, moments).map(({ key, address, task, former }) => {
     const view = views.get(key);
-    const own = moments.filter((moment) => moment.key === key);
-    const spent = attempts.filter((attempt) => attempt.key === key).map(({ key: _, ...attempt }) => attempt);
-    const spans = spansOf(task, key, moments, task?.work ? until : (own.at(-1)?.at ?? 0));
+    const own = momentsOf.get(key) ?? [];
+    const spent = (attempts.get(key) ?? []).map(({ key: _, ...attempt }) => attempt);
+    const relevant = [...own, ...(momentsOf.get(null) ?? [])].sort((a, b) => a.entry.seq - b.entry.seq);
+    const spans = spansOf(task, key, relevant, task?.work ? until : (own.at(-1)?.at ?? 0));
+    const findings = findingsOf(own);
     const time = timeByKind(spans);
     return {
       key,
-      ...(view ? factsOf(view) : factsOfFormer(address, own)),
+      ...(view ? factsOf(view) : factsOfFormer(address, own, reviewedDelivery(run, former))),
       summary: task?.summary ?? null,
+      ...filesOf(task, files),
+      issues: task?.work || task?.overrides.length ? openIssues(findings) : [],
+      notes: task && !task.work && !task.commit ? [] : openNotes(task, findings),
       checks: task ? checkResults(home, run, task) : [],
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
-      findings: findingsOf(own),
+      findings,
       fix_rounds: own.filter(({ milestone }) => milestone.kind === 'implementing' && milestone.isFix).length,
       replays: task?.replays ?? 0,
       elapsed_ms: sum(Object.values(time)),
@@ -45,6 +64,23 @@ export function taskSummaries(home: Home, run: Run, moments: readonly RecordedMo
   });
   const beside = overlaps(tasks);
   return tasks.map((task, index) => ({ ...task, beside: beside[index] ?? [] }));
+}
+
+function byKey<T extends { key: string | null }>(items: readonly T[]): Map<string | null, T[]> {
+  const groups = new Map<string | null, T[]>();
+  for (const item of items) {
+    const group = groups.get(item.key) ?? [];
+    group.push(item);
+    groups.set(item.key, group);
+  }
+  return groups;
+}
+
+/** The first files of the task's commit, or else of its last checked change, and the number of all. */
+function filesOf(task: Task | undefined, ofCommits: CommitFiles): { files: string[]; file_count: number } {
+  const committed = task?.commit ? ofCommits.get(task.commit) : undefined;
+  const { files = [], file_count = 0 } = task?.work?.snapshot ?? {};
+  return committed ? { files: committed.slice(0, MAX_FILES), file_count: committed.length } : { files, file_count };
 }
 
 /** For each task, those whose agents or checks were at work while its own were. */
@@ -68,17 +104,21 @@ function overlaps(tasks: readonly { address: string; spans: Span[] }[]): string[
 
 /** A task that has left the state comes after the task that was at work before it. */
 function inOrder(run: Run, moments: readonly RecordedMoment[]) {
-  const rows = run.tasks.map((task): { key: string; address: string; task?: Task } => ({
-    key: task.key,
-    address: task.address,
-    task,
-  }));
+  const rows = run.tasks.map(
+    (task): Row => ({
+      key: task.key,
+      address: task.address,
+      task,
+    }),
+  );
   const known = new Set(rows.map(({ key }) => key));
   let previous: string | null = null;
   for (const { key, milestone, entry } of moments) {
     if (key === null || !STAGE_CHANGES.includes(milestone.kind)) continue;
-    if (!known.has(key))
-      rows.splice(rows.findIndex((row) => row.key === previous) + 1, 0, { key, address: entry.task ?? key });
+    if (!known.has(key)) {
+      const place = rows.findIndex((row) => row.key === previous);
+      rows.splice(place + 1, 0, { key, address: entry.task ?? key, former: rows[place]?.task?.delivery });
+    }
     known.add(key);
     previous = key;
   }
@@ -86,21 +126,26 @@ function inOrder(run: Run, moments: readonly RecordedMoment[]) {
 }
 
 function factsOf(view: TaskView) {
-  const { address, title, delivery, commit, overrides, unverified, last_verify_result } = view;
+  const { address, title, delivery, commit, alerts, overrides, unverified, last_verify_result } = view;
   const stage = view.phase === 'done' && !commit ? 'done, with no commit of this run' : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
   const progress = { is_final_review: view.extra === 'final_review', state: stateOf(view), status };
-  return { address, title, delivery, ...progress, commit, overrides, unverified, last_verify_result };
+  return { address, title, delivery, ...progress, commit, alerts, overrides, unverified, last_verify_result };
 }
 
-function factsOfFormer(address: string, own: readonly Moment[]) {
+/** The history does not say what a final review was of. It follows the last task of its delivery. */
+function reviewedDelivery({ deliveries }: Run, after: string | undefined): Delivery | undefined {
+  return deliveries.length > 1 ? deliveries.find(({ id, final_review: review }) => review && id === after) : undefined;
+}
+
+function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delivery | undefined) {
   const isFinalReview = own.some(
     ({ milestone }) => milestone.kind === 'reviewing' && milestone.by === 'final-reviewer',
   );
   const [title, state, status] = isFinalReview
-    ? (['Final review', 'done', 'done'] as const)
+    ? ([`Final review${reviewed ? ` of ${labelOf(reviewed)}` : ''}`, 'done', 'done'] as const)
     : (['A task that was taken out', 'stale', 'no longer in the plan'] as const);
-  const nothing = { commit: null, overrides: [], unverified: [], last_verify_result: null };
+  const nothing = { commit: null, alerts: [], overrides: [], unverified: [], last_verify_result: null };
   return { address, title, delivery: null, is_final_review: isFinalReview, state, status, ...nothing };
 }
 
@@ -119,8 +164,8 @@ function checkResults(home: Home, run: Run, task: Task) {
     ? checksOf(run, task).filter((one) => !checks.some((ran) => ran.command === one.command))
     : [];
   return [
-    ...checks.map(({ command, passed, ending }) => ({ command, passed, ending })),
-    ...notRun.map(({ command }) => ({ command, passed: null, ending: 'not run' })),
+    ...checks.map(({ command, passed, ending, tests = null }) => ({ command, passed, ending, tests })),
+    ...notRun.map(({ command }) => ({ command, passed: null, ending: 'not run', tests: null })),
   ];
 }
 
@@ -129,8 +174,9 @@ function hasOutdatedChecks(task: Task): boolean {
   return task.verify_attempts > 0 && (task.phase === 'implementing' || wasDoneByHand(task));
 }
 
+/** Takes the task's moments and the run's, in order. */
 function spansOf(task: Task | undefined, key: string, moments: readonly Moment[], until: number) {
-  const relevant = moments.filter((moment) => moment.key === key || moment.key === null);
+  const relevant = [...moments];
   // The history has no entry for the start of a task's set-up.
   if (task?.started_at) {
     const at = Date.parse(task.started_at);

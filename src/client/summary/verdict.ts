@@ -4,13 +4,23 @@ import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
 import type { Run } from '../../workflow/state.ts';
 import { isBuiltFromOtherText } from '../../workflow/task/plan-edits.ts';
+import { alertLine, alertsOf } from '../views/alerts.ts';
 import { progressOf } from '../views/labels.ts';
 import type { RunView } from '../views/views.ts';
 import type { TaskSummary } from './tasks.ts';
 
 /** Something other than a question that the person should see to, or know of. */
 export interface Concern {
-  kind: 'run' | 'override' | 'unverified' | 'skipped' | 'deferred' | 'final_review' | 'clean_check' | 'edited';
+  kind:
+    | 'alert'
+    | 'run'
+    | 'override'
+    | 'unverified'
+    | 'skipped'
+    | 'deferred'
+    | 'final_review'
+    | 'clean_check'
+    | 'edited';
   task: string | null;
   text: string;
   command: string | null;
@@ -24,6 +34,8 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
   const concerns: Concern[] = [];
   const add = (kind: Concern['kind'], task: string | null, text: string, command: string | null = null) =>
     concerns.push({ kind, task, text, command });
+  for (const { address, ...alert } of alertsOf(tasks))
+    add('alert', address, `Task ${address}: ${alertLine(alert)}`, `klique diff ${shellQuote(address)} --plan ${plan}`);
   if (standstill) add('run', null, standstill, `klique run ${plan}`);
   if (!run.settings.clean_check)
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
@@ -61,6 +73,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
   const facts = [
     questions > 0 && count(questions, 'open question'),
     `${done} of ${count(total, 'task')} done`,
+    many('alert').length > 0 && count(many('alert').length, 'alert'),
     overridden > 0 && `${overridden} overridden`,
     many('skipped').length > 0 && `${many('skipped').length} skipped`,
     many('unverified').length > 0 && `${count(many('unverified').length, 'step')} to verify`,
