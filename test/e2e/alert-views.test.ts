@@ -35,7 +35,7 @@ test('an accepted alert is in the status, the end of the run and the summary', a
     print('summary', '--json'),
     print('run', '--json'),
   ]);
-  expect(status).toMatch(/2\/2 done, finished, 1 alert.*! 1 {2}Part 1.*! protected \(stop, accepted.*✓ 2/s);
+  expect(status).toMatch(/2\/2 done, finished, 1 alert.*! 1 Part 1.*! protected \(stop, accepted.*✓ 2/s);
   expect(summary).toMatch(/^Finished, but take a look.*Alerts.*Files: ci\.yml, task-1\.txt.*Files: task-2\.txt/s);
   expect(ending + status + summary).not.toContain('\x1b');
   expect(alertsOf(JSON.parse(json))).toEqual([[{ ...alert, accepted: true }], []]);

@@ -8,12 +8,11 @@ import { openScreen } from '../support/screen.ts';
 /** Its check prints in steps, and waits for the test between them. The second run is the one in a fresh worktree. */
 function withSlowCheck() {
   const box = sandbox({
-    plan: plan(task(1, { check: 'sh slow.sh' })),
+    plan: plan(task(1, { check: 'make check' })),
     config: { reviews: [] },
-    files: { 'slow.sh': 'slow\n' },
   });
   box.program(
-    'slow',
+    'make',
     `if [ -e "$BOX/marks/end" ]; then echo on the branch; await fresh; exit; fi
     seq 100000; printf '\\033[31mred\\033[0m \\007bell\\n'; await more
     printf '10%%\\r90%%\\r'; await end`,
@@ -25,17 +24,17 @@ test("the Agent tab follows a task's check, and then its branch's", async () => 
   const box = withSlowCheck();
   await box.expectExit(0, 'run', '--yes', '--detach');
   const screen = await openScreen(box, { width: 80, height: 24 });
-  await screen.sees(/Running: sh slow\.sh.*100000.*red \\x07bell/s);
+  await screen.sees(/Running: make check.*100000.*red \\x07bell/s);
   box.mark('more');
-  await screen.sees(/Running: sh slow\.sh.*bell.*90%/s);
+  await screen.sees(/Running: make check.*bell.*90%/s);
   screen.press('PageUp');
   await screen.sees('99970');
   screen.press('PageDown');
   box.mark('end');
-  await screen.sees(/Checking the branch: sh slow\.sh.*on the branch/s);
+  await screen.sees(/Checking the branch: make check.*on the branch/s);
   box.mark('fresh');
   await screen.sees('The task is done');
-  expect(screen.text()).not.toContain('slow.sh');
+  expect(screen.text()).not.toContain('make check');
 });
 
 test("the live line has the check's command and its latest line, and a pipe gets neither", async () => {
@@ -43,11 +42,11 @@ test("the live line has the check's command and its latest line, and a pipe gets
   const piped = box.klique('run', '--yes');
   await box.until('the run', () => box.calls().length > 0);
   const terminal = box.terminal('klique run', { width: 80 });
-  await terminal.sees('Task 1: sh slow.sh › red \\x07bell');
+  await terminal.sees('Task 1: make check › red \\x07bell');
   box.mark('more');
-  await terminal.sees('Task 1: sh slow.sh › 90%');
+  await terminal.sees('Task 1: make check › 90%');
   box.mark('end');
-  await terminal.sees('klique/sample: sh slow.sh › on the branch');
+  await terminal.sees('klique/sample: make check › on the branch');
   box.mark('fresh');
   await terminal.sees('[exit 0]');
   expect(terminal.screen() + (await piped).stdout).not.toMatch(/›|bell/);

@@ -92,9 +92,7 @@ test('a cost that is not known is unknown or a lower bound, and a known cost of 
     .commit()
     .begin()
     .agent(1, 'complete', { spent: { tokens: null, usd: 0 } });
-  expect(summaryText(night.summary(), true)).toMatch(
-    /tokens at least 1\.5K, cost at least \$0\.004.*, cost \$0\.00\n/s,
-  );
+  expect(summaryText(night.summary())).toMatch(/tokens at least 1\.5K, cost at least \$0\.004.*, cost \$0\.00\)/s);
   // The reviewer that is now at work has told nothing yet.
   expect(summaryText(night.check().summary())).toContain('at least $0.004 (no cost is known for 2 of 4 attempts)');
 });
