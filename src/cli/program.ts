@@ -212,7 +212,7 @@ program
 program
   .command('summary [plan]')
   .description("show a run's alerts, what it needs of you, and each task's files, tests, time and cost")
-  .option('--attempts', "also list every check, each round's findings and each agent's attempt")
+  .option('--attempts', "also show every check, each round's findings, each attempt and where the time went")
   .option('--json', 'print JSON')
   .option('--html <file>', 'write one self-contained page, with a timeline')
   .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));

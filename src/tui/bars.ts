@@ -5,7 +5,7 @@ import type { App } from './app.ts';
 import { BINDINGS, labelOf } from './bindings.ts';
 import { fit, spread } from './frame.ts';
 import { visibleWidth } from './terminal-library.ts';
-import { accent, active, bad, badge, bold, dim, good } from './theme.ts';
+import { accent, active, bad, badge, bold, dim, good, waiting } from './theme.ts';
 
 const ENGINE_STATES = {
   up: '',
@@ -19,7 +19,9 @@ export function renderHeader(app: App, width: number): string {
   const { repo, plan, engine, problem, isAnythingRunning } = app.view;
   const waitingCount = app.waitingIds.length;
   const trouble = problem ?? (engine === 'stopped' && !isAnythingRunning ? '' : ENGINE_STATES[engine]);
-  const progress = plan && (plan.mode === 'running' ? active : plan.done === plan.total ? good : dim)(plan.progress);
+  const finished = plan?.tasks.some(({ alerts }) => alerts.length > 0) ? waiting : good;
+  const progress =
+    plan && (plan.mode === 'running' ? active : plan.done === plan.total ? finished : dim)(plan.progress);
   const busy = plan?.deliveries.find(({ activity }) => activity);
   const doing = busy && dim(oneLine(`${busy.label}: ${busy.activity}`));
   const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress, doing];

@@ -48,8 +48,8 @@ test('an alert that the implementer undid, or whose task was skipped, is gone', 
 });
 
 test.each([
-  [[undefined, named(some('a', 'b'))], '✓ all: 12 tests passed; 2 gained: a, b  (1 more check passed)'],
-  [[named(some()), 'unknown'], '✓ own: 12 tests passed; none gained or lost  (1 more check passed)'],
+  [[undefined, named(some('a', 'b'))], '✓ all: 12 tests passed; 2 gained: a, b (+1 check)'],
+  [[named(some()), 'unknown'], '✓ own: 12 tests passed; none gained or lost (+1 check)'],
   [['unknown', undefined], '✓ own: klique cannot tell which tests ran'],
   [
     [undefined, { ...COUNTS, has_names: false, base: { ...COUNTS, passed: 20 }, gained: null, lost: null }],
@@ -78,7 +78,7 @@ test("a reviewer's issue is open until that reviewer approves, and then only the
   expect(summaryText(night.summary())).toMatch(/Sent back for: No docs\n +Note \(spec reviewer\): Long name/);
 });
 
-test('seven tasks with two reviews and a fix round each take under 50 lines, until the attempts are asked for', () => {
+test('seven tasks with two reviews and a fix round each take under 45 lines, until the attempts are asked for', () => {
   const drafts = Array.from({ length: 7 }, (_, index) => ({ title: `Part ${index}`, checks: ['one', 'two'] }));
   const night = new Night(drafts, { ...UNGATED, verify: ['all'] }, { yes: true });
   const files = new Map([['c0ffee0', ['a', 'b', 'c', 'd', 'e', 'f', 'g']]]);
@@ -89,7 +89,7 @@ test('seven tasks with two reviews and a fix round each take under 50 lines, unt
   }
   const summary = night.summary(true, files);
   expect(summaryText(summary)).toContain('Files: a, b, c, d, e and 2 more');
-  expect(summaryText(summary).split('\n').length).toBeLessThan(50);
+  expect(summaryText(summary).split('\n').length).toBeLessThan(45);
   expect(summaryText(summary, true).match(/attempt \d:/g)).toHaveLength(28);
   expect([summaryPage(summary), summaryPage(summary, true)].map((page) => page.includes(' open>'))).toEqual([
     false,

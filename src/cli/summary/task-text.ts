@@ -21,7 +21,7 @@ export function taskText(task: TaskSummary, hasAttempts: boolean): string {
   const room = hasAttempts ? WHOLE : SHORT;
   const caveat = checksCaveat(task);
   const lines = [
-    task.summary && plain(bullets([fitted(task.summary, room)], 'Built: ')),
+    hasAttempts && task.summary && plain(bullets([task.summary], 'Built: ')),
     task.file_count > 0 && plain(`Files: ${fileList(task, room.files)}`),
     ...overrides.map((what) => yellow(`overridden: ${oneLine(what)}`)),
     caveat && yellow(caveat),
@@ -44,15 +44,15 @@ function checkLines(all: TaskSummary['checks'], shown: TaskSummary['checks'], ro
     const tests = testFacts(check, room.testNames);
     const text = fitted(command, room) + (passed ? '' : ` (${ending})`) + (tests ? `: ${tests}` : '');
     const paint = !passed ? red : hasLostTests(check) ? yellow : green;
-    const more = rest > 0 && index === shown.length - 1 ? dim(`  (${count(rest, 'more check')} passed)`) : '';
+    const more = rest > 0 && index === shown.length - 1 ? dim(` (+${count(rest, 'check')})`) : '';
     return paint(bullets([text], passed ? '✓ ' : passed === null ? '○ ' : '✗ ')) + more;
   });
 }
 
-/** What sent the work back, in one line. Issues that are still open have their own. */
-function setbackLine({ findings, issues: open }: TaskSummary): string {
+/** What sent the work back, in one line. Alerts and issues that still hold have their own. */
+function setbackLine({ findings, issues: open, alerts }: TaskSummary): string {
   const reasons = findings
-    .filter(({ approved }) => !approved)
+    .filter(({ approved, by }) => !approved && (by !== 'alerts' || alerts.length === 0))
     .flatMap(({ issues, summary }) => (issues.length > 0 ? issues : summary || []))
     .filter((reason) => !open.some(({ text }) => text === reason));
   return reasons.length > 0 ? `Sent back for: ${fitted([...new Set(reasons)].join('; '), SHORT)}` : '';

@@ -41,7 +41,8 @@ function concernText({ text, command }: Summary['concerns'][number]): string {
 function deliveryText(delivery: Summary['deliveries'][number]): string {
   const { section: heading, branch, base, state, activity, pr_url: url } = delivery;
   const facts = [`branch ${branch}`, `from ${base}`, DELIVERY_STATES[state], activity].filter(Boolean);
-  return [heading, facts.join(', '), url].flatMap((line) => (line ? oneLine(line) : [])).join('\n  ');
+  const line = [heading, facts.join(', ')].flatMap((part) => (part ? oneLine(part) : [])).join('  ');
+  return url ? `${line}\n  ${oneLine(url)}` : line;
 }
 
 function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] {
@@ -51,8 +52,8 @@ function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] 
   const overlap = overlapRemark(tasks);
   return [
     `Time    ${lasting(elapsed_ms)}, from ${clock(start_ms)} to ${clock(end_ms)}`,
-    ...(shares.length > 0 ? [dim(`        ${shares.join('; ')}`)] : []),
-    ...(overlap ? [dim(`        ${overlap}`)] : []),
+    ...(hasAttempts && shares.length > 0 ? [dim(`        ${shares.join('; ')}`)] : []),
+    ...(hasAttempts && overlap ? [dim(`        ${overlap}`)] : []),
     `Agents  ${count(usage.attempts, 'attempt')}, ${count(fix_rounds, 'fix round')}${hint}`,
     ...usageTotals(usage).map(([name, value, remark]) => `${name.padEnd(8)}${value}${remark ? ` (${remark})` : ''}`),
   ];

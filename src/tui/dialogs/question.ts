@@ -10,7 +10,7 @@ type KeyedChoice = ReturnType<typeof choicesOf>[number] & { key: string };
 
 const NAME_WIDTH = 'continue  '.length;
 // The dialog shows the change, and attaches, itself.
-const COMMAND_LINE_ADVICE = /\n+(?:See the change with: klique diff|Run "klique attach) .*$/;
+const COMMAND_LINE_ADVICE = /\s+(?:See the change with: klique diff|Run "klique attach) .*$/;
 
 /** The lines that go under the question's own text. */
 export type Evidence = (width: number) => string[];
