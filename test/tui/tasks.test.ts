@@ -43,7 +43,7 @@ test('Enter launches a task, its agent shows in colour with scrollback, and t an
   await screen.sees('✗ test -f task-1.txt');
   screen.press('1', 't');
   await screen.sees('reading');
-  await screen.sees(/T1: Part 1 +spec-review/);
+  await screen.sees(/T1: Part 1 +! spec-review/);
 
   screen.write('bFirst line\nSecond line\r');
   await screen.sees('third try');
