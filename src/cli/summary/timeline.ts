@@ -42,7 +42,7 @@ export function timeline({ tasks, spans, totals }: Summary): Html {
 ${spans.length > 0 && row(html`<span>Between tasks</span>`, spans)}
 ${begun.map(({ key, address, title, replays, spans: own }) => row(html`<a href="#${key}"><b>${address}</b> ${replays > 0 && '↻ '}${title}</a>`, own))}
 </div>
-${remark && html`<p class="aside">${remark}</p>`}${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so here and below they are drawn shorter than they lasted.</p>`}`;
+${remark && html`<p class="aside">${remark}</p>`}${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so here and on the cards above they are drawn shorter than they lasted.</p>`}`;
 }
 
 /** One task's stages across the whole width, since in a long plan its row is too small to read. */
