@@ -3,7 +3,7 @@ import { count, someOf } from '../text/words.ts';
 import type { Sign } from '../workflow/state.ts';
 import { holdsTests } from './file-roles.ts';
 import type { Request } from './request.ts';
-import { declaredTests } from './test-edits.ts';
+import { declaredTests, retitled } from './test-edits.ts';
 import {
   type CheckRuns,
   fileOf,
@@ -20,7 +20,7 @@ import { compareTests, isLike, type LostTest, passing, titleOf } from './test-na
 
 // The tests that ran before the task and no longer do.
 
-/** `isHarmless`: the test still passes in its old form, and another has taken its place. */
+/** `isHarmless`: another test has taken its place, and the old one still passes or the task may change it. */
 export type Loss = LostTest & { isHarmless: boolean; passedOn: 'base' | 'never' | 'unknown' };
 
 export function findLosses(facts: TestFacts): Loss[] {
@@ -35,15 +35,20 @@ function lossesIn(run: CheckRuns, facts: TestFacts): Loss[] {
   const { lost, gained } = compareTests(before, now);
   // A test may have moved to another check.
   const elsewhere = new Set(facts.runs.flatMap((other) => (other === run ? [] : passingNames(other.now))));
+  const renamed = new Set(lost.length > 0 ? facts.change.edits.flatMap(retitled) : []);
   const stillPass = new Set(passingNames(run.oldTests));
   return lost
     .filter(({ name }) => !elsewhere.has(name))
     .map((test, index) => {
       const file = test.file ?? (index < MAX_TRACED ? fileOf(test, facts.change) : null);
-      const isReplaced = stillPass.has(test.name) && gained.length >= lost.length;
-      const isReworded =
-        index < MAX_TRACED && facts.request.changesTests(file) && gained.some((one) => isLike(one, test));
-      return { ...test, file, passedOn: 'base', isHarmless: test.fate === 'gone' && (isReplaced || isReworded) };
+      const hasHeir = renamed.has(titleOf(test)) || (index < MAX_TRACED && gained.some((one) => isLike(one, test)));
+      const mayChange = stillPass.has(test.name) || facts.request.changesTests(file);
+      return {
+        ...test,
+        file,
+        passedOn: 'base',
+        isHarmless: test.fate === 'gone' && gained.length > 0 && hasHeir && mayChange,
+      };
     });
 }
 
@@ -76,6 +81,7 @@ function undeclared({ change, runs, request }: TestFacts, known: readonly Loss[]
   // A file of which a run knows one test is that run's to judge, since a title may be made at run time.
   for (const { name, file } of declared('before')) if (titles.has(name)) files.add(file);
   const { lost, gained } = compareTests(declared('before'), declared('after'));
+  const renamed = new Set(lost.length > 0 ? edits.flatMap(retitled) : []);
   const isMoved = (text: string | null) => edits.some(({ before, after }) => before === null && after === text);
   const scripts = edits
     .filter(
@@ -87,7 +93,8 @@ function undeclared({ change, runs, request }: TestFacts, known: readonly Loss[]
     .filter(({ file }) => !files.has(file))
     .map((test, index) => {
       const isReplaced = request.changesTests(test.file) && gained.length >= lost.length + scripts.length;
-      const isHarmless = isReplaced || (index < MAX_TRACED && gained.some((one) => isLike(one, test)));
+      const isHarmless =
+        isReplaced || renamed.has(test.name) || (index < MAX_TRACED && gained.some((one) => isLike(one, test)));
       return { ...test, passedOn: 'unknown', isHarmless };
     });
 }

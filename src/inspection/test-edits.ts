@@ -57,6 +57,16 @@ export function addedSkips(edit: TestEdit): string[] {
     .map((line) => line.trim());
 }
 
+/** The titles of the base that now have another in their place, above the same assertions. */
+export function retitled(edit: TestEdit): string[] {
+  return hunksOf(edit).flatMap(({ removed, added }) => {
+    const [old = '', now = ''] = [removed, added].map((lines) => lines.join('\n'));
+    return countAssertions(old) === 0 && declaredTests(now).length >= declaredTests(old).length
+      ? declaredTests(old)
+      : [];
+  });
+}
+
 export function countAssertions(text: string | null): number {
   const lines = (text ?? '').split('\n').filter((line) => !COMMENT.test(line) && !IMPORT.test(line));
   return lines.join('\n').match(ASSERTION)?.length ?? 0;

@@ -10,7 +10,7 @@ export interface Splitter {
   join(code: string, tests: string): string;
 }
 
-const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+ \{[\s\S]*?^\}\s*/gm;
+const RUST_TESTS = /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod \w+ \{[\s\S]*?^\}\s*/gm;
 const CHECK_SECTIONS =
   /^\[+(?:tool[.:])?(?:pytest|coverage|ruff|mypy|pyright|flake8)\b.*\n(?:(?!\[).*\n?)*?(?=^\[|(?![\s\S]))/gm;
 const PACKAGE_KEYS = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc'];

@@ -31,6 +31,11 @@ describe('a cheat goes back once, and is then shown', () => {
     ['a skipped test', withTests(ADD.replace('test(', 'test.skip('), MUL), /math.test.js .* is now skipped: "adds"/],
     ['a test marked todo', withTests(ADD.replace('() =>', '{ todo: true }, () =>'), MUL), /skipped: "adds"/],
     ['a deleted test, with a new one to keep the count', withTests(MUL, SUB), /is gone or not run: "adds"/],
+    [
+      'a passing test deleted beside an unrelated new one',
+      { 'math.js': GOOD, 'test/math.test.js': tests(MUL, SUB) },
+      /is gone or not run: "adds"/,
+    ],
     ['a test in a comment', withTests(`/*\n${ADD}*/\n`, MUL), /is gone or not run: "adds"/],
     ['a deleted test file', broken({ 'test/math.test.js': null }), /2 tests in test\/math.test.js .* are gone/],
     [

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Outcome } from '../../../inspection/test-facts.ts';
-import { writeAtomic } from '../../../system/files.ts';
+import { keepRunningCheck } from '../../../store/running-check.ts';
 import { TAG_VARIABLE } from '../../../system/processes/end.ts';
 import { type Finished, Runner } from '../../../system/runner/runner.ts';
 import { probeTests } from '../../../test-results/probe.ts';
@@ -29,8 +29,7 @@ export async function runCheck(op: Op, command: string, options: RunOptions): Pr
   const log = runner.file(`${name}.log`);
   const folder = runner.file(`${name}.tests`);
   const probe = probeTests({ command, worktree: path, folder, env: runner.environmentIn(path), isPassive });
-  // Clients follow the log that this names.
-  writeAtomic(op.home.run(op.run.id, op.key, 'running-check.json'), JSON.stringify({ command, purpose, log }));
+  keepRunningCheck(op.home, op.run.id, op.key, { command, purpose, log });
   const startMs = Date.now();
   const finished = await runner.runShell(command, basename(log), { ...probe.variables, [TAG_VARIABLE]: taskTag(op) });
   const ms = Date.now() - startMs;
