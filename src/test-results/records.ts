@@ -50,12 +50,18 @@ export async function readRecords(path: string, log: string, places: Places) {
     if (record.type === 'end' && recording.from !== undefined)
       spans.push({ from: recording.from, to: offsetOf(record.output) ?? recording.from });
   });
-  return { runs: [...recordings.values()].map((recording) => runOf(recording, places)), spans };
+  // node:test is recorded file by file, and its plain scripts can only be judged beside the other files.
+  const all = [...recordings.values()];
+  const ofNode = all.filter(({ runner }) => runner === 'node:test');
+  const groups = [...all.filter(({ runner }) => runner !== 'node:test').map((one) => [one]), ofNode];
+  return { runs: groups.flatMap((group) => (group[0] ? runOf(group[0].runner, group, places) : [])), spans };
 }
 
-function runOf({ runner, tests, files }: Recording, places: Places): TestRun {
+function runOf(runner: string, recordings: readonly Recording[], places: Places): TestRun {
   const run = emptyRun(runner);
-  for (const { parts, file, status } of tests.values()) addTest(run, parts, file ? places.file(file) : null, status);
+  for (const { parts, file, status } of recordings.flatMap(({ tests }) => [...tests.values()]))
+    addTest(run, parts, file ? places.file(file) : null, status);
+  const files = recordings.flatMap((recording) => recording.files);
   addFileEntries(run, files, places);
   return run;
 }

@@ -43,7 +43,7 @@ export function testAnyNode(runner) {
         const { run, write } = project({ ...FILES, 'add.js': 'process.exit(0);' }, runner());
         expect(await run(command)).toMatchObject({ code: 0, counts: [0, 0, 0], tests: [] });
         write('plain.test.js', "require('node:assert').ok(true);");
-        expect(await run(command)).toMatchObject({ code: 0, counts: [1, 0, 0] });
+        expect(await run(command)).toMatchObject({ code: 0, counts: [1, 0, 0], tests: [] });
         write('add.js', 'not JavaScript');
         expect(await run(command)).toMatchObject({ code: 1, counts: [1, 0, 0] });
       });

@@ -24,6 +24,12 @@ test.each(['.', 'reports', 'build/test-results/test', 'core/target/surefire-repo
   },
 );
 
+test('reads a report that a command redirects to, or puts in a folder that it names', async () => {
+  const { run } = project({ 'a.test.js': TESTS, 'odd/.keep': '', 'write.sh': `#!/bin/sh\n${junitTo('$2/a.xml')}` });
+  expect((await run('node --test --test-reporter=junit >odd/out.xml')).tests).toEqual(NAMES);
+  expect((await run('./write.sh --report-dir odd')).tests).toEqual(NAMES);
+});
+
 test('an old report, a fixture and other XML are left alone', async () => {
   const write = "const { writeFileSync: w } = require('fs');";
   const { run } = project({

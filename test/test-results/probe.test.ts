@@ -40,7 +40,10 @@ test.each([
 });
 
 test('words that only look like results are none', async () => {
-  expect((await read('ok\nok 200 from the server\n✔ built (12ms)\nPASS\n3 files in 0.5s\n')).results).toBeNull();
+  expect(
+    (await read('ok\nok 200 from the server\n✔ built (12ms)\nPASS a.js\n  fine\nrunning 3 tests\n3 files in 0.5s\n'))
+      .results,
+  ).toBeNull();
 });
 
 test.each([

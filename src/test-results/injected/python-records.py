@@ -42,11 +42,19 @@ class Recording:
     def end(self):
         self.write(type="end", output=output())
         os.environ[VARIABLE] = self.path
+        if self.is_open():
+            os.close(self.file)
+
+    def is_open(self):
+        # A test may have closed the descriptor, and its number may now be another file's.
+        try:
+            return fstat(self.file).st_ino == self.inode
+        except OSError:
+            return False
 
     def write(self, **record):
         try:
-            # A test may have closed the descriptor, and its number may now be another file's.
-            if fstat(self.file).st_ino == self.inode:
+            if self.is_open():
                 write(self.file, (dumps(dict(record, run=self.run)) + "\n").encode())
         except Exception:
             pass  # The names are lost, and the tests go on.

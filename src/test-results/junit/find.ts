@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { entriesOf, statsOf } from '../../system/folders.ts';
 import { allCommands } from '../../text/shell-script.ts';
 import type { Places } from '../places.ts';
@@ -33,21 +33,18 @@ export function findReports(command: string, places: Places, startMs: number): s
   for (const folder of places.folders()) search(folder, 0);
 
   let cwd = places.worktree;
-  for (const [program, ...words] of allCommands(command)) {
-    if (program === 'cd' && words[0]) {
-      cwd = resolve(cwd, words[0]);
+  for (const words of allCommands(command)) {
+    if (words[0] === 'cd' && words[1]) {
+      cwd = resolve(cwd, words[1]);
       search(cwd, 0);
     }
     for (const [index, word] of words.entries()) {
-      const path = resolve(cwd, word.slice(Math.max(word.lastIndexOf('='), word.lastIndexOf(':')) + 1));
+      // As in --out=a.xml, xml:a.xml and >a.xml.
+      const path = resolve(cwd, word.split(/[=:>]/).at(-1) ?? word);
       const flag = word.includes('=') ? word : (words[index - 1] ?? '');
-      if (path.endsWith('.xml') && path.includes('*')) search(dirname(path), 0);
-      else if (/junit|report|result|xml/i.test(flag) && statsOf(path)?.isDirectory()) search(path, 1);
+      if (path.endsWith('.xml')) consider(path);
+      else if (/junit|report|result|xml/i.test(flag)) search(path, 1);
     }
   }
-  // This also sees a redirection, and a variable that is set for one program.
-  for (const word of command.split(/[\s=>:;'"]+/)) if (word.endsWith('.xml')) consider(resolve(cwd, word));
-  for (const word of allCommands(command).flat())
-    if (word.endsWith('.xml')) consider(resolve(cwd, word.slice(word.lastIndexOf('=') + 1)));
   return [...found].sort();
 }

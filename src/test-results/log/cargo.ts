@@ -9,7 +9,7 @@ const BINARY = /^ {1,10}Running (?:unittests )?(\S+) \(.*\/([\w-]+)-[\da-f]{16}\
 /** `cargo test`, which prints a block for each test binary. With -q it names no passing test. */
 export function cargoReader({ open, places }: Log): Reader {
   let binary = { name: '', source: '' };
-  let block: { run: TestRun; size: number; isInFailures: boolean } | null = null;
+  let block: { run: TestRun | null; size: number; isInFailures: boolean } | null = null;
   /** With --nocapture, a test's output comes between its name and its result. */
   let waiting: string | null = null;
 
@@ -27,18 +27,20 @@ export function cargoReader({ open, places }: Log): Reader {
     addTest(run, [binary.name, 'doctests', ...(item || 'crate').split('::')], places.file(path), status);
   }
 
-  function takeInBlock(line: string, { run, size, isInFailures }: NonNullable<typeof block>): void {
+  function takeInBlock(line: string, current: NonNullable<typeof block>): void {
+    const { size, isInFailures } = current;
+    const run = () => (current.run ??= open('cargo'));
     if (line.startsWith('test result: ')) {
       const counts = countsIn(line);
       // Any other is a test's own output.
       if (totalOf(counts) !== size && isInFailures) return;
-      applySummary(run, counts);
+      applySummary(run(), counts);
       block = null;
     } else if (!isInFailures) {
       const at = line.startsWith('test ') ? line.indexOf(' ...') : -1;
       if (at > 0) waiting = line.slice('test '.length, at);
       const word = STATUS.exec(at > 0 ? line.slice(at + ' ... '.length) : line)?.[0];
-      if (word && waiting) add(run, waiting, word);
+      if (word && waiting) add(run(), waiting, word);
       if (word) waiting = null;
     }
   }
@@ -47,7 +49,9 @@ export function cargoReader({ open, places }: Log): Reader {
     const [, source = '', name] = BINARY.exec(line) ?? /^ {1,10}Doc-tests ()(\S+)$/.exec(line) ?? [];
     const size = /^running (\d{1,9}) tests?$/.exec(line)?.[1];
     if (name && !block?.isInFailures) [binary, block] = [{ name, source }, null];
-    else if (size && !block?.isInFailures) block = { run: open('cargo'), size: Number(size), isInFailures: false };
+    // Any script may say "running 3 tests", so by itself that starts no run.
+    else if (size && !block?.isInFailures)
+      block = { run: binary.name ? open('cargo') : null, size: Number(size), isInFailures: false };
     else if (block && /^(?:failures|successes):$/.test(line)) block.isInFailures = true;
     else if (block) takeInBlock(line, block);
     return block?.isInFailures ?? false;

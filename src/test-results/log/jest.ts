@@ -8,13 +8,14 @@ export function jestReader({ open, places }: Log): Reader {
   let path: string | null = null;
   let suites: string[] = [];
 
-  function takeTree(into: TestRun, file: string, line: string): void {
+  function takeTree(file: string, line: string): void {
     const depth = indentOf(line) / 2 - 1;
     const [, mark, title = ''] = /^(✓|✕|○ skipped|✎ todo) (.*)/.exec(line.trimStart()) ?? [];
     suites = suites.slice(0, depth);
     if (!mark) return void suites.push(line.trimStart());
     const status = mark === '✓' ? 'passed' : mark === '✕' ? 'failed' : 'skipped';
-    addTest(into, [...suites, title.replace(/ \([\d.]+ m?s\)$/, '')], places.file(file), status);
+    run ??= open('jest');
+    addTest(run, [...suites, title.replace(/ \([\d.]+ m?s\)$/, '')], places.file(file), status);
   }
 
   function take(line: string): boolean {
@@ -25,10 +26,7 @@ export function jestReader({ open, places }: Log): Reader {
       [run, path] = [null, null];
     } else if (/^No tests found(?:, exiting with code \d| related to)/.test(line)) open('jest');
     else if (!line.startsWith('  ') || line.startsWith('  ●')) path = null;
-    else if (path) {
-      run ??= open('jest');
-      takeTree(run, path, line);
-    }
+    else if (path) takeTree(path, line);
     return false;
   }
 

@@ -27,7 +27,8 @@ export function unittestReader({ open, places }: Log): Reader {
     ran = total ? Number(total) : null;
     const [, title, owner] = /^(\w+) \((\w+\.[\w.]+)\)(?: \.\.\.|$)/.exec(line) ?? [];
     // From Python 3.11, the brackets repeat the title.
-    if (title && owner) waiting = { title, owner: owner.split('.').filter((part) => part !== title) };
+    if (title && owner)
+      waiting = { title, owner: owner.split('.').slice(0, owner.endsWith(`.${title}`) ? -1 : undefined) };
     const word = waiting && RESULT.exec(line)?.[1];
     if (!waiting || !word) return false;
     const status: Status = word === 'ok' ? 'passed' : /^(?:skipped|expected)/.test(word) ? 'skipped' : 'failed';
