@@ -12,7 +12,8 @@ const LAYERS = {
   startup: 'client/client.ts system/environment/environment.ts system/home-folder.ts',
   'agent-commands': 'agents system',
   demo: 'system',
-  client: 'protocol supervise/hosts worktree/current-tree.ts agents project store system wording workflow plan',
+  client:
+    'protocol supervise/hosts worktree/current-tree.ts secrets/lookalikes.ts agents project store system wording workflow plan',
   engine:
     'protocol supervise worktree agents forges project store briefs inspection secrets test-results system wording workflow plan',
   protocol: 'store/drafts.ts workflow',
