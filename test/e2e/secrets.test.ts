@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { liveCheckOf } from '../../src/client/views/live-check.ts';
 import { moveToFreshClone, withForge } from '../support/deliveries.ts';
 import { githubToken, PASSWORD } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
@@ -110,4 +111,13 @@ test('`done` does not commit a secret in work that was replayed and never checke
   await box.answer('done');
   expect((await box.question()).text).toContain('config.js:2 holds a GitHub token');
   expect(box.commits()).toEqual(['feat: part 1']);
+});
+
+test('the output of a check that is still running is masked', async () => {
+  const box = sandbox({ config: { verify: ['slow'] } });
+  box.program('slow', `echo parseUtf8String ${TOKEN} ${PASSWORD}; mark printed; hang`);
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.marked('printed');
+  const [run] = box.runs();
+  expect(liveCheckOf(box.home, run, run.tasks, 1000).output).toBe('parseUtf8String ghp_[masked] [masked]');
 });

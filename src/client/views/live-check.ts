@@ -1,3 +1,4 @@
+import { maskLookalikes } from '../../secrets/lookalikes.ts';
 import type { Home } from '../../store/home.ts';
 import { readRunningCheck } from '../../store/running-check.ts';
 import { oneLine, plainOutput } from '../../text/printable.ts';
@@ -28,7 +29,7 @@ export function liveCheckOf(home: Home, run: Run, tasks: readonly Task[], bytes:
     if (!check) continue;
     const command = oneLine(check.command) + (check.purpose ? ` (${oneLine(check.purpose)})` : '');
     // A progress bar may end on the return that comes before its next frame.
-    return { task: one.task, command, output: plainOutput(check.output.trimEnd()).trimEnd() };
+    return { task: one.task, command, output: maskLookalikes(plainOutput(check.output.trimEnd()).trimEnd()) };
   }
   return null;
 }
