@@ -1,13 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
-import { plainOutput } from '../../text/printable.ts';
-import { clip, duration, indent, lastLines } from '../../text/words.ts';
+import { duration, indent } from '../../text/words.ts';
 import type { Environment } from '../environment/environment.ts';
 import { worktreeEnvironment } from '../environment/worktree-environment.ts';
-import { readEnds } from '../files.ts';
 import { isWithin } from '../paths.ts';
 import { endProcesses } from '../processes/end.ts';
+import { failureExcerpt } from './failure-excerpt.ts';
 import { type Launched, type LauncherHost, startLauncher } from './launcher.ts';
 import { type CommandOptions, type CommandResult, runCommand, runLocked } from './process-group.ts';
 
@@ -94,8 +93,7 @@ export function requireSuccess(what: string, result: Finished): void {
   if (!result.passed) throw new CommandFailed(what, result);
 }
 
-/** The end of a log, short enough for the state and for a question. */
+/** What failed, by a command's log, short enough for the state and for a question. */
 export function tailOf(logPath: string): string {
-  const lines = lastLines(plainOutput(readEnds(logPath, 0, 8000)), 15).split('\n');
-  return lines.map((line) => clip(line, 200)).join('\n');
+  return failureExcerpt(logPath, 2000, 20).text;
 }
