@@ -122,6 +122,8 @@ export type JobResult =
       outdated: string[];
       /** What the worktrees in which the tasks were checked hold, and the fresh one does not. */
       lacking: string[];
+      /** They ran in the delivery's own worktree, as `clean_check` is off. */
+      isInPlace?: boolean;
     }
   | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[] }
   | { kind: 'merged'; ids: string[] }

@@ -62,6 +62,10 @@ const JOB_ACTIVITIES: Record<Job['kind'], string> = {
   rewind: 'reopening a task',
 };
 
+function jobActivity({ settings }: Run, { kind }: Job): string {
+  return kind === 'fresh_check' && !settings.clean_check ? 'running its slow checks' : JOB_ACTIVITIES[kind];
+}
+
 export function deliveryViews(run: Run) {
   const job = wantedJob(run);
   const questions = openQuestions(run);
@@ -75,7 +79,7 @@ export function deliveryViews(run: Run) {
     worktree: delivery.worktree,
     blocked_by: delivery.blocked_by,
     state: stateOf(delivery),
-    activity: job?.delivery === delivery.id ? JOB_ACTIVITIES[job.kind] : null,
+    activity: job?.delivery === delivery.id ? jobActivity(run, job) : null,
     question: questions.find((question) => question.delivery === delivery.id)?.id ?? null,
     pr_url: delivery.pr?.url ?? null,
     checks_deferred: delivery.deferred !== null,

@@ -28,8 +28,11 @@ export const delivery = deliveryName.extend({
   deferred: z.object({ until: maybeText }).nullable(),
   /** The project's commands that are known to pass on a commit. */
   verified: z.object({ commit: z.string(), commands: texts }).nullable(),
-  /** How the checks fared on a commit in a fresh worktree. Those that failed were allowed to. */
-  fresh: z.object({ commit: z.string(), passed: texts, failed: texts }).nullable().default(null),
+  /** How the checks fared on a commit, in a fresh worktree unless `is_in_place`. Those that failed were allowed to. */
+  fresh: z
+    .object({ commit: z.string(), passed: texts, failed: texts, is_in_place: z.boolean().optional() })
+    .nullable()
+    .default(null),
   /** The implementer's conversation, for `context: "pr"`. */
   session: maybeText,
   final_review: z
