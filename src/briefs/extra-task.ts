@@ -4,22 +4,24 @@ import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs } from '../text/words.ts';
 import { describeAssignment } from '../wording/terms.ts';
 import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
+import { isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
 import { nameOf } from '../workflow/queries.ts';
 import type { Run, Task } from '../workflow/state.ts';
 
 const MAX_CLOSING = 6000;
-const MESSAGES = {
-  fix: 'fix: address feedback',
-  findings: 'fix: address the final review',
-  fresh_check: 'fix: pass the checks in a fresh clone',
-};
 
 /** A task that is not in the plan, in the shape of one that is. */
 export function extraPlanTask(run: Run, task: Task, plan: Plan): PlanTask {
   const { id, address, title, checks, extra } = task;
   const text = extra?.assignment ? describeAssignment(extra.assignment) : wholeDelivery(run, task, plan);
-  const commitMessage = MESSAGES[extra?.from ?? (extra?.kind === 'fix' ? 'fix' : 'findings')];
+  const commitMessage = messageOf(task);
   return { ...blankTask({ id, address, title, text, line: 0, group: null, done: false }), checks, commitMessage };
+}
+
+function messageOf({ extra }: Task): string {
+  if (extra?.assignment?.kind === 'fresh_check' && isOnlySlow(extra.assignment)) return 'fix: pass the slow checks';
+  if (extra?.from) return 'fix: pass the checks in a fresh clone';
+  return extra?.kind === 'fix' ? 'fix: address feedback' : 'fix: address the final review';
 }
 
 function wholeDelivery(run: Run, review: Task, plan: Plan): string {

@@ -3,6 +3,7 @@ import { oneLine } from '../text/printable.ts';
 import { clockTime } from '../text/time.ts';
 import { bullets, clip, count, firstLine, paragraphs, shortId, someOf } from '../text/words.ts';
 import { labelOf } from '../workflow/delivery/deliveries.ts';
+import { isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
 import { issuesOf } from '../workflow/results/agent.ts';
 import { type Cases, match } from '../workflow/state/unions.ts';
 import type { Entry, Fact, Report, Role, WordedEntry } from '../workflow/state.ts';
@@ -18,6 +19,7 @@ import {
   describeOverride,
   describeTrouble,
   failures,
+  flakyRemark,
   listed,
   ROLE_NAMES,
 } from './terms.ts';
@@ -120,7 +122,11 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       }),
     halt_failed: (e) => ['warning', describeFailure(e)],
 
-    base_passed: (e) => ['checks', "The base passes the project's checks.", checkList(e.checks)],
+    base_passed: (e) => [
+      'checks',
+      `The base passes the project's checks.${flakyRemark(e.checks)}`,
+      checkList(e.checks),
+    ],
     checks_dropped: (e) => [
       'warning',
       `${task}: not among its checks, as they fail before it: ${failures(e.checks)}`,
@@ -202,18 +208,18 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       `${e.branch} is stacked on this branch and lacks that commit. klique sync restacks it.`,
     ],
     rewound: (e) => ['note', `${count(e.commits, 'commit')} came off ${e.branch}, to be replayed.`],
-    fresh_checked: ({ branch, tip, checks }) => {
-      const where = `In a fresh worktree of ${branch} at ${shortId(tip)}`;
+    fresh_checked: ({ branch, tip, checks, is_in_place: isInPlace }) => {
+      const where = `${isInPlace ? 'On' : 'In a fresh worktree of'} ${branch} at ${shortId(tip)}`;
       const failed = failures(checks.filter(({ passed }) => !passed));
       return failed
         ? ['warning', `${where}, these fail, as you allowed or since a later commit: ${failed}`, checkList(checks)]
-        : ['delivery', `${where}, ${count(checks.length, 'check')} passed.`, checkList(checks)];
+        : ['delivery', `${where}, ${count(checks.length, 'check')} passed.${flakyRemark(checks)}`, checkList(checks)];
     },
-    fresh_failed: (e) => [
-      'warning',
-      `Checks fail on ${e.branch} at ${shortId(e.tip)} in a fresh worktree, which lacks ${someOf(e.lacking, 5)}: ${failures(e.failed)}`,
-      describeFreshFailure(e),
-    ],
+    fresh_failed: (e) => {
+      const where = isOnlySlow(e) ? '' : ` in a fresh worktree, which lacks ${someOf(e.lacking, 5)}`;
+      const text = `Checks fail on ${e.branch} at ${shortId(e.tip)}${where}: ${failures(e.failed)}`;
+      return ['warning', text, describeFreshFailure(e)];
+    },
     published: ({ delivery, remote, url, is_new: isNew }) => {
       const what = `${isNew ? 'opened' : 'updated'} ${delivery.section === null ? 'its pull request' : labelOf(delivery)}`;
       return ['delivery', `Pushed ${delivery.branch} to ${remote}, and ${what}${link(url)}`];

@@ -2,7 +2,7 @@ import { describeFailure } from '../errors.ts';
 import { oneLine } from '../text/printable.ts';
 import { count, duration, firstLine, indent, paragraphs, someOf } from '../text/words.ts';
 import { labelOf } from '../workflow/delivery/deliveries.ts';
-import { isInstalled } from '../workflow/delivery/fresh-check-due.ts';
+import { isInstalled, isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
 import { nameOf, type OpenQuestion } from '../workflow/queries.ts';
 import { offeredChoices, takesMessage } from '../workflow/questions/choices.ts';
 import { MAX_REMINDERS } from '../workflow/results/agent.ts';
@@ -26,7 +26,7 @@ type Paragraphs = (string | false | null)[];
 
 const JOB_FAILURES: Record<Job['kind'], string> = {
   open: 'cannot be started',
-  fresh_check: 'does not pass in a fresh worktree',
+  fresh_check: 'cannot be checked',
   publish: 'cannot be delivered',
   merge: 'cannot be merged',
   record: 'cannot be marked completed',
@@ -199,17 +199,17 @@ function error(cause: Of<'error'>['cause'], name: string, address: string): Para
       `${CHANGERS[by]} again each time that they had been checked.\nMake whatever changes them stop, or commit them unchecked with: klique task done ${address}`,
     ],
     fresh_check: ({ of, failure, has_setup: hasSetup }) => {
-      const needed = someOf(failure.lacking.filter(isInstalled), 3) || (!hasSetup && 'something installed');
+      const isBare = !hasSetup && !failure.is_in_place;
+      const needed = someOf(failure.lacking.filter(isInstalled), 3) || (isBare && 'something installed');
+      const [problem, wayOut] = isOnlySlow(failure)
+        ? ['does not pass its slow checks', 'To go on without a check, take it out of "verify_delivery" first.']
+        : ['does not pass in a fresh worktree', '"clean_check": false in the config turns this check off.'];
       const cures = [
         needed && `If they need ${needed}, add its command to "setup" in the config, then retry.`,
         `${needed ? 'Or have' : 'Have'} an agent mend it: klique fix${of.section === null ? '' : ` ${of.id}`} --text "..."`,
-        `Or commit a fix yourself on ${of.branch}, then retry. "clean_check": false in the config turns this check off.`,
+        `Or commit a fix yourself on ${of.branch}, then retry. ${wayOut}`,
       ];
-      return [
-        `${labelOf(of)} ${JOB_FAILURES.fresh_check}`,
-        describeFreshFailure(failure),
-        cures.filter(Boolean).join('\n'),
-      ];
+      return [`${labelOf(of)} ${problem}`, describeFreshFailure(failure), cures.filter(Boolean).join('\n')];
     },
   });
 }

@@ -118,3 +118,22 @@ test('the pull request names a check that no longer passes, and a listed file th
   await box.expectExit(0, 'run', '--yes');
   expect(forge.pull(1).body).toContain('`test -f task-1.txt` **failed**');
 });
+
+test('a check that passes only on the ignored files of its own failed run does not pass in a fresh worktree', async () => {
+  const warmsUp = 'test -d lib || { mkdir lib; exit 1; }';
+  const box = sandbox({ config: { ...config, verify: [warmsUp], max_fix_rounds: 0 }, files });
+  expect((await box.question('--yes')).text).toContain(`✗ ${warmsUp}`);
+  expect(await box.log()).toContain("The base passes the project's checks. Flaky");
+});
+
+test('a flaky check gets a second fresh worktree, with what earlier checks build, and the history says so', async () => {
+  const slow = ['mkdir lib', 'flaky'];
+  const box = sandbox({ config: { ...config, verify_delivery: slow }, files });
+  box.program(
+    'flaky',
+    `test -d lib || exit 1\ntest -f '${box.root}/failed' || { touch '${box.root}/failed'; exit 1; }`,
+  );
+  const { stdout } = await box.expectExit(0, 'run', '--yes');
+  expect(stdout).toMatch(/3 checks passed\. Flaky, and passed only on a\s+second run: flaky/);
+  expect(box.calls()).toEqual(['implementer 1']);
+});

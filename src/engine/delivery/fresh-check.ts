@@ -7,7 +7,7 @@ import { freshChecksOf, isInstalled } from '../../workflow/delivery/fresh-check-
 import type { JobResult } from '../../workflow/events.ts';
 import type { CheckResult } from '../../workflow/state.ts';
 import type { Op } from '../loop/op.ts';
-import { checkInFreshWorktree, checkOn, inFreshWorktree } from './fresh-worktree.ts';
+import { checkInFreshWorktree, checkOn } from './fresh-worktree.ts';
 import { resultIfMoved, settledTip } from './tip.ts';
 
 /** Runs the checks on the delivery's tip in a new worktree, which has only the commit and what set-up makes. */
@@ -15,10 +15,14 @@ export async function freshCheck(op: Op): Promise<JobResult> {
   const tip = await settledTip(op);
   const moved = await resultIfMoved(op, tip);
   if (moved) return moved;
-  const { checks, lacking } = await inFreshWorktree(op, tip, async (trial) => {
-    const checks = await checkOn(trial, tip, freshChecksOf(op.run, op.delivery));
-    const hasFailed = checks.some(({ passed }) => !passed);
-    return { checks, lacking: hasFailed ? await filesBeyond(usedWorktrees(op), trial.worktree.path, isInstalled) : [] };
+  const commands = freshChecksOf(op.run, op.delivery);
+  if (!op.run.settings.clean_check) {
+    const checks = await checkOn(op, tip, commands);
+    return { kind: 'fresh_checked', checks, lacking: [], outdated: [], isInPlace: true };
+  }
+  let lacking: string[] = [];
+  const checks = await checkInFreshWorktree(op, tip, commands, async (path) => {
+    lacking = await filesBeyond(usedWorktrees(op), path, isInstalled);
   });
   return { kind: 'fresh_checked', checks, lacking, outdated: await outdatedAmong(op, tip, checks, lacking) };
 }
@@ -37,10 +41,11 @@ async function outdatedAmong(
   lacking: readonly string[],
 ): Promise<string[]> {
   const { run, delivery } = op;
+  const ofProject = [...run.settings.verify, ...run.settings.verify_delivery];
   const byCommit = new Map<string, string[]>();
   for (const { command } of checks.filter(({ passed }) => !passed)) {
     const commit = tasksOf(run, delivery).findLast((task) => task.commit && task.checks.includes(command))?.commit;
-    if (commit && commit !== tip && !run.settings.verify.includes(command))
+    if (commit && commit !== tip && !ofProject.includes(command))
       byCommit.set(commit, [...(byCommit.get(commit) ?? []), command]);
   }
   const outdated: string[] = [];

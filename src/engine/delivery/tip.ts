@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import { shortId } from '../../text/words.ts';
-import { checkList } from '../../wording/terms.ts';
+import { checkList, flakyRemark } from '../../wording/terms.ts';
 import { tasksOf } from '../../workflow/delivery/deliveries.ts';
+import { passedOnTip } from '../../workflow/delivery/fresh-check-due.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { followMove } from '../branches/moved-branch.ts';
 import type { Op } from '../loop/op.ts';
@@ -28,16 +29,16 @@ export async function resultIfMoved(op: Op, tip: string): Promise<JobResult | nu
 /** Runs the checks that are not known to pass on the commit, and returns all that do. Throws if one fails. */
 export async function requireGreen(op: Op, tip: string, before: string): Promise<string[]> {
   const { run, delivery } = op;
-  const { commit, commands = [] } = delivery.verified ?? {};
+  const { commands = [] } = delivery.verified ?? {};
   // After a restack the last task's own checks count again, since the project may have none.
   const ofTasks = commands.filter((command) => tasksOf(run, delivery).some(({ checks }) => checks.includes(command)));
-  const wanted = [...new Set([...run.settings.verify, ...ofTasks])];
-  const isFresh = run.settings.clean_check;
-  const known = isFresh ? delivery.fresh : { commit, passed: commands };
-  const unknown = wanted.filter((command) => known?.commit !== tip || !known.passed.includes(command));
+  const wanted = [...new Set([...run.settings.verify, ...ofTasks, ...run.settings.verify_delivery])];
+  const known = passedOnTip(run, { ...delivery, tip });
+  const unknown = wanted.filter((command) => !known.includes(command));
   if (unknown.length === 0) return wanted;
 
-  const failed = (await (isFresh ? checkInFreshWorktree : checkOn)(op, tip, unknown)).filter(({ passed }) => !passed);
+  const checks = await (run.settings.clean_check ? checkInFreshWorktree : checkOn)(op, tip, unknown);
+  const failed = checks.filter(({ passed }) => !passed);
   if (failed.length > 0) {
     const which = delivery.section === null ? '' : ` ${delivery.id}`;
     const cure = `Have an agent mend it: klique fix${which} --text "..."\nOr commit a fix yourself in ${op.worktree.path}, then retry.`;
@@ -47,6 +48,6 @@ export async function requireGreen(op: Op, tip: string, before: string): Promise
       1,
     );
   }
-  op.note(`The checks pass on ${op.delivery.branch} at ${shortId(tip)}.`);
+  op.note(`The checks pass on ${op.delivery.branch} at ${shortId(tip)}.${flakyRemark(checks)}`);
   return wanted;
 }

@@ -118,7 +118,7 @@ const fact = variants({
   branch_moved: { branch: text, tip: text },
   stack_outdated: { branch: text },
   rewound: { branch: text, commits: amount },
-  fresh_checked: { branch: text, tip: text, checks },
+  fresh_checked: { branch: text, tip: text, checks, is_in_place: flag.optional() },
   fresh_failed: freshFailure.shape,
   published: { delivery, remote: maybeText, url: maybeText, is_new: flag },
   kept: { delivery },

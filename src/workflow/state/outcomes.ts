@@ -72,7 +72,16 @@ export const checks = z.array(checkResult);
 export type CheckResult = z.infer<typeof checkResult>;
 
 /** Checks fail on a branch's tip in a fresh worktree, which is `lacking` files that the tasks' worktrees held. */
-export const freshFailure = z.object({ branch: text, tip: text, failed: checks, lacking: texts });
+export const freshFailure = z.object({
+  branch: text,
+  tip: text,
+  failed: checks,
+  lacking: texts,
+  /** The commands of `verify_delivery`, up to the last that failed. */
+  slow: texts.optional(),
+  /** They ran in the delivery's own worktree instead. */
+  is_in_place: flag.optional(),
+});
 export type FreshFailure = z.infer<typeof freshFailure>;
 
 /** What keeps a change from being checked. The engine describes those that it finds. `commit` has the task's version. */
