@@ -11,8 +11,16 @@ export function projectChecks(run: Run): Check[] {
 
 export function checksOf(run: Run, task: Task): Check[] {
   const project = task.ends_red || isFinalReview(task) ? [] : projectChecks(run);
-  const own = task.checks.filter((command) => !project.some((check) => check.command === command));
+  const own = [...new Set([...task.checks, ...slowChecksOf(run, task)])].filter(
+    (command) => !project.some((check) => check.command === command),
+  );
   return [...own.map((command): Check => ({ command, scope: 'task' })), ...project];
+}
+
+/** The slow checks that the task was added to mend. They are not in `task.checks`, which have to pass before it. */
+function slowChecksOf({ settings }: Run, { extra }: Task): string[] {
+  const slow = (extra?.assignment?.kind === 'fresh_check' && extra.assignment.slow) || [];
+  return slow.filter((command) => settings.verify_delivery.includes(command));
 }
 
 /** A check is in force that the task's last results do not answer for. */
