@@ -10,7 +10,7 @@ import { busyWith } from '../../system/git/refs/busy-branch.ts';
 import { moveBranch } from '../../system/git/refs/refs.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
-import { checkList } from '../../wording/terms.ts';
+import { checkList, flakyRemark } from '../../wording/terms.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../loop/op.ts';
 import { checkInFreshWorktree } from './fresh-worktree.ts';
@@ -89,8 +89,10 @@ async function requireNoFolderInTheWay(checkout: Git, from: string, to: string):
 /** The base has moved, so the merge holds files that no check has seen together. */
 async function requireGreenMerge(op: Op, commit: string, commands: readonly string[]): Promise<void> {
   const { name } = op.run.base;
-  const failed = (await checkInFreshWorktree(op, commit, commands)).filter(({ passed }) => !passed);
-  if (failed.length === 0) return op.note(`The checks pass on the merge of ${op.delivery.branch} into ${name}.`);
+  const checks = await checkInFreshWorktree(op, commit, commands);
+  const failed = checks.filter(({ passed }) => !passed);
+  if (failed.length === 0)
+    return op.note(`The checks pass on the merge of ${op.delivery.branch} into ${name}.${flakyRemark(checks)}`);
   const takeIn = existsSync(op.worktree.path)
     ? shellJoin(['git', '-C', op.worktree.path, 'merge', name])
     : `merge ${name} into it`;
