@@ -69,3 +69,15 @@ test('with no agent installed, init takes the command of any other', async () =>
   await terminal.sees('[exit 0]');
   expect(parse(box.read(CONFIG))).toEqual({ default_program: './my-agent --fast' });
 });
+
+test('init writes checkers and rewriters, suggests slow tests in a comment, and doctor lists them all', async () => {
+  const scripts = { test: 'jest', lint: 'eslint .', format: 'prettier --write .', e2e: 'playwright test' };
+  const box = sandbox({ files: { 'package.json': JSON.stringify({ scripts }) } });
+  expect((await box.expectExit(0, 'init', '--yes')).stdout).toMatch(/Slow checks.*npm run e2e/);
+  const written = { format: ['npm run format'], verify: ['npm run lint', 'npm test'] };
+  expect(parse(box.read(CONFIG))).toEqual(written);
+
+  box.write(CONFIG, box.read(CONFIG).replace('// "verify_delivery"', '"verify_delivery"'));
+  const { stdout } = await box.expectExit(0, 'doctor');
+  expect(stdout).toMatch(/checks +npm run lint; npm test\n.*slow checks +npm run e2e\n.*format +npm run format/);
+});

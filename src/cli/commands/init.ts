@@ -5,7 +5,8 @@ import { bold, dim, plain, print, yellow } from '../output.ts';
 
 const PURPOSES = {
   setup: ['Set-up', 'runs once in each new worktree'],
-  verify: ['Tests', 'run after each task, and must pass'],
+  format: ['Format', "may rewrite a task's files before its checks"],
+  verify: ['Checks', 'run after each task, and must pass'],
 } as const;
 
 const NEXT = `
@@ -23,16 +24,24 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
   else chosen.agent = agents.length > 0 ? await chooseAgent(agents, asks) : await nameAgent(known, asks);
 
   print(dim(found.sources.length > 0 ? `\nThe commands come from ${found.sources.join(', ')}. None is run now.` : ''));
-  for (const key of ['setup', 'verify'] as const) {
+  for (const key of ['setup', 'format', 'verify'] as const) {
     const [title, purpose] = PURPOSES[key];
     const commands = settled[key];
     if (commands) {
       printSettled(title, commands.join('; ') || 'none');
       continue;
     }
+    if (key === 'format' && found.format.length === 0) continue;
     if (key === 'verify') for (const note of found.notes) print(yellow(note));
     print(`${bold(title)} ${dim(`(${purpose})`)}${asks ? '' : plain(`: ${found[key].join('; ') || 'none found'}`)}`);
     chosen[key] = asks ? await editCommands(found[key]) : found[key];
+  }
+  if (settled.verify_delivery) printSettled('Slow checks', settled.verify_delivery.join('; ') || 'none');
+  else if (found.slow.length > 0) {
+    chosen.slow = found.slow;
+    print(
+      `${bold('Slow checks')} ${dim('(off until you list them in "verify_delivery")')}: ${plain(found.slow.join('; '))}`,
+    );
   }
 
   const keys = (await client.writeConfig(chosen)).map((key) => `"${key}"`);

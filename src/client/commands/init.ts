@@ -21,7 +21,10 @@ export interface InstalledAgent {
 export interface Chosen {
   agent?: InstalledAgent & { command: string };
   setup?: string[];
+  format?: string[];
   verify?: string[];
+  /** These go into a comment, as a suggestion for `verify_delivery`. */
+  slow?: string[];
 }
 
 /** What `klique init` starts from. It only reads files. */
@@ -36,7 +39,7 @@ export function inspectProject({ home, repo, from, git }: Project) {
     }));
     return [{ program, choices }];
   });
-  const listed = (key: 'setup' | 'verify') =>
+  const listed = (key: 'setup' | 'format' | 'verify' | 'verify_delivery') =>
     config.fromRepo.includes(key) || config[key].length > 0 ? config[key] : null;
   const role = config.phase_roles?.implementing;
   return {
@@ -48,19 +51,25 @@ export function inspectProject({ home, repo, from, git }: Project) {
     settled: {
       agent: config.default_program ?? (role && config.profiles?.[role]?.program) ?? null,
       setup: listed('setup'),
+      format: listed('format'),
       verify: listed('verify'),
+      verify_delivery: listed('verify_delivery'),
     },
   };
 }
 
 /** Adds what was chosen and is still not set. Returns the keys that it wrote. */
-export function writeConfig({ home, repo }: Project, { agent, setup, verify }: Chosen): string[] {
+export function writeConfig({ home, repo }: Project, { agent, setup, format, verify, slow = [] }: Chosen): string[] {
   // The file may have been edited while the questions were open.
   const { fromRepo } = loadConfig(home.folder, repo).config;
   const others = (agent?.choices ?? []).flatMap(({ command, allows, isBypass }) => [
     `  ${command}${isBypass ? '  (bypasses its permission checks)' : ''}`,
     `      ${allows}`,
   ]);
+  const suggestion = [
+    'These would run once on each finished branch. Turn them on if "setup" gives them all that they need.',
+    `"verify_delivery": [${slow.map((command) => JSON.stringify(command)).join(', ')}],`,
+  ];
   const all: (Omit<Setting, 'value'> & { value: Setting['value'] | undefined })[] = [
     {
       key: 'default_program',
@@ -72,7 +81,12 @@ export function writeConfig({ home, repo }: Project, { agent, setup, verify }: C
       value: setup,
       comment: ['These run once in each new worktree, which holds only what is committed.'],
     },
-    { key: 'verify', value: verify, comment: ['These run after each task. If one fails, the task goes back.'] },
+    { key: 'format', value: format, comment: ["These may rewrite a task's files before its checks."] },
+    {
+      key: 'verify',
+      value: verify,
+      comment: [...(slow.length > 0 ? suggestion : []), 'These run after each task. If one fails, the task goes back.'],
+    },
   ];
   // An empty list would count as a choice, and a later init would not look again.
   const settings = all.flatMap(({ value, ...rest }) =>

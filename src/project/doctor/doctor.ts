@@ -60,15 +60,23 @@ async function checkConfigured({ home, env, repo, wouldPush }: DoctorContext): P
   return [
     ok('config', configPaths(home.folder, folder).filter(existsSync).join(', ') || 'none, so the defaults apply'),
     ...warnings.map((text) => warning('config', text, 'Correct it or take it out.')),
-    ...(repo ? [checkVerify(config), ...agents] : agents.filter(({ subject }) => subject !== 'trust')),
+    ...(repo
+      ? [checkVerify(config), ...otherCommands(config), ...agents]
+      : agents.filter(({ subject }) => subject !== 'trust')),
     ...remote,
   ];
 }
 
-function checkVerify({ verify }: Config): Finding {
+function checkVerify({ verify, verify_delivery: slow }: Config): Finding {
   if (verify.length > 0) return ok('checks', verify.join('; '));
-  const text = 'No "verify" command is set, so only a plan\'s own checks run.';
+  const text = `No "verify" command is set, so only a plan's own checks run${slow.length > 0 ? ' after each task' : ''}.`;
   return warning('checks', text, 'klique init finds your tests.');
+}
+
+function otherCommands({ format, verify_delivery: slow }: Config): Finding[] {
+  return Object.entries({ 'slow checks': slow, format }).flatMap(([subject, commands]) =>
+    commands.length > 0 ? ok(subject, commands.join('; ')) : [],
+  );
 }
 
 async function checkRemote(git: Git, config: Config, wouldPush: boolean): Promise<Finding[]> {

@@ -1,5 +1,7 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { packageScripts } from './package-scripts.ts';
+import { allSteps, hasFixFlag, sortScripts } from './scripts.ts';
 import { type Files, isPlaceholder, neverEnds, type Toolchain } from './toolchain.ts';
 
 const manifestSchema = z
@@ -43,19 +45,26 @@ export function nodeToolchain(files: Files): Toolchain | null {
   const setup = isLocked ? [lockedInstall(manager, installer)] : needsInstall ? [`${manager} install`] : [];
   const found = { source: 'package.json', setup, isInWorkspace: workspace !== null };
 
-  const name = TEST_SCRIPTS.find((candidate) => {
-    const script = expanded(candidate, scripts);
-    return !isPlaceholder(scripts[candidate] ?? '') && !neverEnds(script) && !NEED_A_FLAG.test(script);
-  });
-  if (!name) {
-    if (scripts.test === undefined) return found;
-    const why = isPlaceholder(scripts.test) ? 'is only a placeholder' : 'watches, and would never end';
-    return { ...found, note: `The "test" script of package.json ${why}, so it is left out.` };
-  }
-  // `bun test` is Bun's own runner, and not the script.
-  const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
-  const prefix = WATCH_BY_DEFAULT.test(expanded(name, scripts)) ? 'CI=true ' : '';
-  return { ...found, verify: [prefix + command] };
+  const all = packageScripts(scripts);
+  const expanded = (name: string) => allSteps(all, name).join(' ; ');
+  const faultOf = (name: string) => {
+    if (isPlaceholder(scripts[name] ?? '')) return 'is only a placeholder';
+    if (neverEnds(expanded(name)) || NEED_A_FLAG.test(expanded(name))) return 'watches, and would never end';
+    return hasFixFlag(all, name) ? 'rewrites files' : null;
+  };
+  const commandOf = (name: string) => {
+    // `bun test` is Bun's own runner, and not the script.
+    const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
+    return WATCH_BY_DEFAULT.test(expanded(name)) ? `CI=true ${command}` : command;
+  };
+  const { test, checks, format, slow } = sortScripts(
+    all,
+    TEST_SCRIPTS.find((name) => !faultOf(name)),
+  );
+  const others = { checks: checks.map(commandOf), format: format.map(commandOf), slow: slow.map(commandOf) };
+  if (test) return { ...found, ...others, verify: [commandOf(test)] };
+  if (scripts.test === undefined) return { ...found, ...others };
+  return { ...found, ...others, note: `The "test" script of package.json ${faultOf('test')}, so it is left out.` };
 }
 
 /** The root, if that has workspaces and this package has no lockfile of its own. */
@@ -68,15 +77,4 @@ function lockedInstall(manager: Manager, { read }: Files): string {
   if (manager === 'npm') return 'npm ci';
   const isModernYarn = manager === 'yarn' && /^__metadata:/m.test(read('yarn.lock'));
   return `${manager} install ${isModernYarn ? '--immutable' : '--frozen-lockfile'}`;
-}
-
-/** A script together with the scripts that it calls. */
-function expanded(name: string, scripts: Record<string, string>): string {
-  const names = new Set([name]);
-  for (const caller of names) {
-    for (const [, called = ''] of (scripts[caller] ?? '').matchAll(/\b(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)/g)) {
-      if (Object.hasOwn(scripts, called)) names.add(called);
-    }
-  }
-  return [...names].map((one) => scripts[one] ?? '').join(' ; ');
 }

@@ -6,7 +6,8 @@ import { entriesOf, statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { nodeToolchain } from './node.ts';
 import { pythonToolchain } from './python.ts';
-import { type Files, isPlaceholder, neverEnds, type Toolchain } from './toolchain.ts';
+import { taskRunnerOf } from './task-runner.ts';
+import { type Files, routinesOf, type Toolchain } from './toolchain.ts';
 
 const MAX_FILE_BYTES = 2 ** 20;
 
@@ -16,10 +17,8 @@ const TOOLCHAINS: readonly ((files: Files) => Toolchain | null)[] = [
   byMarker(['deno.json', 'deno.jsonc'], ({ read }, source) => ({
     verify: [/"test"\s*:\s*"(?![^"]*--watch)/.test(read(source)) ? 'deno task test' : 'deno test'],
   })),
-  byMarker(['go.mod'], () => ({ verify: ['go test ./...'] })),
-  byMarker(['Cargo.toml'], ({ read }) => ({
-    verify: [/^\[workspace\]/m.test(read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test'],
-  })),
+  byMarker(['go.mod'], goCommands),
+  byMarker(['Cargo.toml'], cargoCommands),
   byMarker(['Gemfile'], (files) => ({ setup: ['bundle install'], verify: rubyTests(files) })),
   byMarker(['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'], ({ has }) => ({
     verify: [`${has('gradlew') ? './gradlew' : 'gradle'} test`],
@@ -41,21 +40,15 @@ const TOOLCHAINS: readonly ((files: Files) => Toolchain | null)[] = [
   },
 ];
 
-const RUNNERS = [
-  { program: 'just', files: ['justfile', 'Justfile', '.justfile'], rule: /^@?test(?: +(?:\*\w+|\w+=\S+))* *:(?!=)/m },
-  {
-    program: 'make',
-    files: ['GNUmakefile', 'makefile', 'Makefile'],
-    rule: /^(?:[\w-]+ +)*test(?: +[\w-]+)* *::?(?![:=])/m,
-  },
-];
+/** The names by which a Makefile's recipe would run what a toolchain offers. */
+const TOOL = /ruff (?:check|format)|mypy|black|go vet|gofmt|clippy|cargo fmt/;
 
 /** Finds the commands in the nearest folder that has tests, from `from` up to the checkout's root. Nothing is run. */
 export function findProjectCommands(repo: string, from = '') {
   const root = filesOf(repo);
   for (const folder of foldersUpFrom(from).slice(0, -1)) {
     const commands = commandsIn({ ...filesOf(join(repo, folder)), root }, folder);
-    if (commands.verify.length > 0) return commands;
+    if (commands.hasTests) return commands;
   }
   return commandsIn(root, '');
 }
@@ -64,15 +57,47 @@ export function findProjectCommands(repo: string, from = '') {
 function commandsIn(files: Files, folder: string) {
   const there = (commands: string[] = []) => commands.map((command) => inFolder(command, folder));
   const found = TOOLCHAINS.flatMap((detect) => detect(files) ?? []);
-  // A project that has a `test` target has said how it is tested, whatever it is written in.
-  const runner = runnerOf(files);
+  const runner = taskRunnerOf(files);
   const all = runner ? [...found, runner] : found;
+  // A project that has a `test` target has said how it is tested, whatever it is written in.
+  const testers = runner?.verify?.length ? [runner] : found;
+  const tests = testers.flatMap(({ verify }) => there(verify));
+  const steps = runner?.steps.replace('golangci-lint', 'go vet') ?? '';
+  const isInRunner = (command: string) => steps.includes(TOOL.exec(command)?.[0] ?? command);
+  const listOf = (key: 'checks' | 'format' | 'slow') =>
+    there([...found.flatMap((one) => one[key] ?? []).filter((one) => !isInRunner(one)), ...(runner?.[key] ?? [])]);
   return {
+    hasTests: tests.length > 0,
     setup: found.flatMap(({ setup = [], isInWorkspace }) => (isInWorkspace ? setup : there(setup))),
-    verify: (runner ? [runner] : found).flatMap(({ verify }) => there(verify)),
+    format: listOf('format'),
+    verify: [...listOf('checks'), ...tests],
+    /** These often need a browser or a service, so they are only suggested. */
+    slow: listOf('slow'),
     /** The files that the commands were found in. */
     sources: all.map(({ source }) => join(folder, source)),
-    notes: runner ? [] : found.flatMap(({ note }) => note ?? []),
+    notes: testers.flatMap(({ note }) => note ?? []),
+  };
+}
+
+function goCommands(files: Files): Omit<Toolchain, 'source'> {
+  const used = routinesOf(files) + files.read('.golangci.yml') + files.read('.golangci.yaml');
+  return {
+    verify: ['go test ./...'],
+    checks: /\bgo[ -]?vet\b/.test(used) ? ['go vet ./...'] : [],
+    format: /\bgo[ -]?fmt\b/.test(used) ? ['gofmt -w .'] : [],
+  };
+}
+
+function cargoCommands(files: Files): Omit<Toolchain, 'source'> {
+  const [manifest, used] = [files.read('Cargo.toml'), routinesOf(files)];
+  const all = /^\[workspace\]/m.test(manifest) ? ' --workspace' : '';
+  const strictly = /clippy.*(?:-D|--deny) ?warnings/.test(used) ? ' -- -D warnings' : '';
+  const usesClippy = files.has('clippy.toml', '.clippy.toml') || /\bclippy\b/.test(manifest + used);
+  const usesFmt = files.has('rustfmt.toml', '.rustfmt.toml') || /\bcargo(?: \+\w+)? fmt\b|\brustfmt\b/.test(used);
+  return {
+    verify: [`cargo test${all}`],
+    checks: usesClippy ? [`cargo clippy${all}${strictly}`] : [],
+    format: usesFmt ? ['cargo fmt --all'] : [],
   };
 }
 
@@ -87,19 +112,6 @@ function rubyTests({ has, read }: Files): string[] {
   if (has('.rspec', 'spec/spec_helper.rb')) return ['bundle exec rspec'];
   if (has('bin/rails') && has('test')) return ['bin/rails test'];
   return /TestTask|task[ (]+:?test\b/.test(read('Rakefile')) ? ['bundle exec rake test'] : [];
-}
-
-function runnerOf({ list, read }: Files): Toolchain | null {
-  for (const { program, files, rule } of RUNNERS) {
-    const source = files.find((name) => list().includes(name));
-    const text = source ? read(source) : '';
-    const start = text.search(rule);
-    if (!source || start < 0) continue;
-    const [head = '', ...body] = /^.*(?:\r?\n[ \t]+.*)*/.exec(text.slice(start))?.[0].split('\n') ?? [];
-    const doesWork = /:\s*[^\s:#]/.test(head) || !isPlaceholder(body.join('\n'));
-    if (doesWork && !neverEnds(body.join('\n'))) return { source, verify: [`${program} test`] };
-  }
-  return null;
 }
 
 function filesOf(repo: string): Files {

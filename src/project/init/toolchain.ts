@@ -15,9 +15,23 @@ export interface Toolchain {
   setup?: string[];
   /** A workspace is installed at the repository's root, for all of its packages at once. */
   isInWorkspace?: boolean;
+  /** Its tests. */
   verify?: string[];
+  /** Linters and type checkers, which change no file. */
+  checks?: string[];
+  format?: string[];
+  /** End-to-end and integration tests. */
+  slow?: string[];
   /** Why a command that the person might expect is not there. */
   note?: string;
+}
+
+const ROUTINE_FILES = ['.gitlab-ci.yml', '.pre-commit-config.yaml', 'tox.ini', 'noxfile.py', 'CONTRIBUTING.md'];
+
+/** The text of the files that say which tools a project runs: its CI, its hooks and its guide for contributors. */
+export function routinesOf({ read, list, root }: Files): string {
+  const workflows = list('.github/workflows').map((name) => `.github/workflows/${name}`);
+  return [...[...ROUTINE_FILES, ...workflows].map(read), root ? routinesOf(root) : ''].join('\n');
 }
 
 const WATCHING = [

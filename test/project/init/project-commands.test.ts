@@ -1,8 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { findProjectCommands } from '../../../src/project/init/project-commands.ts';
+import { folderWith } from '../../support/folder-with.ts';
 
 const node = (scripts, more = {}) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
 const jest = node({ test: 'jest' });
@@ -50,11 +48,120 @@ test.each([
   ['just', { justfile: 'test *args:\n    pytest {{args}}\n' }, [], ['just test']],
   ['a just watcher', { justfile: 'test:\n    cargo watch -x test\n' }, [], []],
 ])('%s', (_, files, setup, verify) => {
-  const repo = mkdtempSync(join(tmpdir(), 'kq-init-'));
-  onTestFinished(() => rmSync(repo, { recursive: true }));
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(repo, path)), { recursive: true });
-    writeFileSync(join(repo, path), text);
-  }
-  expect(findProjectCommands(repo)).toMatchObject({ setup, verify });
+  expect(findProjectCommands(folderWith(files))).toMatchObject({ setup, verify });
+});
+
+const CHECKS = {
+  test: 'node --test && npm run check:type',
+  check: 'npm run check:type && npm run check:lint && npm run check:format',
+  'check:type': 'tsc',
+  'check:lint': 'eslint .',
+  'check:format': 'prettier --check .',
+};
+const FIXES = {
+  fix: 'npm run fix:lint && npm run fix:format',
+  'fix:lint': 'eslint --fix .',
+  'fix:format': 'prettier -w .',
+};
+const ci = (text) => ({ '.github/workflows/ci.yml': text });
+const run = (...names) => names.map((name) => (name === 'test' ? 'npm test' : `npm run ${name}`));
+
+test.each([
+  [
+    'an aggregate',
+    node({ ...CHECKS, ...FIXES, 'test-all': 'node --test && npm run check' }),
+    run('test-all'),
+    run('fix'),
+  ],
+  ['the parts that the tests lack', node(CHECKS), run('check:lint', 'check:format', 'test'), []],
+  ['a pretest', node({ pretest: 'npm run -s lint', lint: 'eslint .', test: 'jest' }), run('test'), []],
+  ['a glob', node({ test: 'run-s test:*', 'test:lint': 'eslint .', 'test:unit': 'jest' }), run('test'), []],
+  ["pnpm's pattern", node({ test: 'pnpm run "/^test:.*/"', 'test:types': 'tsc', 'test:a': 'jest' }), run('test'), []],
+  [
+    'the tests in another form',
+    node({ test: 'jest', check: 'tsc && jest --ci', ci: 'jest --coverage' }),
+    run('test'),
+    [],
+  ],
+  ['a lint that fixes', node({ lint: 'eslint --fix .', typecheck: 'tsc' }), run('typecheck'), run('lint')],
+  ['a fix by argument', node({ lint: 'eslint .', 'lint:fix': 'npm run lint -- --fix' }), run('lint'), run('lint:fix')],
+  ['a format that checks', node({ format: 'prettier --check .' }), run('format'), []],
+  [
+    'a format of its own',
+    node({ format: 'node format.js', check: 'npm run format && tsc', types: 'tsc' }),
+    run('types'),
+    run('format'),
+  ],
+  ['a script that checks and writes', node({ lint: 'prettier --check . && eslint --fix .' }), [], []],
+  ['tests that fix', node({ test: 'eslint --fix . && jest' }), [], []],
+  [
+    'what is no check',
+    node({ lint: 'echo none', types: 'tsc -w', 'lint-staged': 'lint-staged', verify: 'npm publish' }),
+    [],
+    [],
+  ],
+  ['scripts that call each other', node({ lint: 'npm run check', check: 'npm run lint && tsc' }), run('lint'), []],
+  [
+    'a shared build',
+    node({ build: 'tsc', test: 'npm run build && jest', lint: 'npm run build && eslint .' }),
+    run('lint', 'test'),
+    [],
+  ],
+  [
+    'a default target',
+    { Makefile: 'all: lint test\nlint:\n\tvale .\ntest:\n\tbats .\n' },
+    ['make lint', 'make test'],
+    [],
+  ],
+  ['Go with no sign of either tool', GO, ['go test ./...'], []],
+  ['Go', { ...GO, ...ci('run: go vet ./... && gofmt -l .') }, ['go vet ./...', 'go test ./...'], ['gofmt -w .']],
+  [
+    'Rust',
+    { 'Cargo.toml': '', 'rustfmt.toml': '', ...ci('cargo clippy -- -Dwarnings') },
+    ['cargo clippy -- -D warnings', 'cargo test'],
+    ['cargo fmt --all'],
+  ],
+  [
+    'Make in place of the tool that it runs',
+    {
+      ...GO,
+      ...ci('go vet; gofmt'),
+      Makefile: 'lint: deps\n\tgo vet ./...\nfmt:\n\tgofmt -l -w .\ntest: deps\n\tgo test\ndeps:\n\tgo get\n',
+    },
+    ['make lint', 'make test'],
+    ['make fmt'],
+  ],
+  [
+    'a Make aggregate',
+    { Makefile: 'check: lint\n\t$(MAKE) test\nlint:\n\tblack --check .\ntest:\n\tpytest\n' },
+    ['make check'],
+    [],
+  ],
+  [
+    'Python tools that the lockfile has',
+    {
+      'pyproject.toml': '[tool.ruff]\nfix = true\n[tool.mypy]\nfiles = ["a"]\n[tool.black]\n',
+      'uv.lock': 'name = "ruff"\nname = "mypy"',
+    },
+    ['uv run python -m ruff check --no-fix .', 'uv run python -m mypy'],
+    [],
+  ],
+  ['black', { 'pyproject.toml': '[project]\n[tool.black]\n' }, [], ['.venv/bin/python -m black .']],
+])('checkers and rewriters: %s', (_, files, verify, format) => {
+  expect(findProjectCommands(folderWith(files))).toMatchObject({ verify, format });
+});
+
+test('slow tests are kept apart, and so is an aggregate that runs them', () => {
+  const scripts = {
+    test: 'jest',
+    'test:e2e': 'playwright test',
+    e2e: 'cypress open',
+    'test:all': 'npm test && npm run test:e2e',
+  };
+  expect(findProjectCommands(folderWith(node(scripts)))).toMatchObject({ verify: run('test'), slow: run('test:e2e') });
+});
+
+test('a subfolder that has only a linter leaves the choice to the folder that has tests', () => {
+  const repo = folderWith({ ...jest, 'docs/package.json': node({ lint: 'vale .' })['package.json'] });
+  expect(findProjectCommands(repo, 'docs').verify).toEqual(run('test'));
 });
