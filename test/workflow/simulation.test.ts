@@ -16,6 +16,7 @@ const RESULTS: Result['kind'][] = [
   'base_checked',
   'agent',
   'checked',
+  'alerted',
   'tree_changed',
   'hook_refused',
   'committed',
@@ -92,6 +93,7 @@ test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every ques
     ...['yes', 'auto', 'comment'].map((choice) => `deferred ${choice}`),
     ...['beside', 'ahead', 'two sections', 'all wait', 'step queue', 'rewind', 'rewind refused'],
     ...['lacks a slot', 'lacks a branch'],
+    ...['alert goes back', 'task for slow checks'],
     'advance during a visit',
     ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'one section', 'typing'],
   ];

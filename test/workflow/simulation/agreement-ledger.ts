@@ -2,10 +2,13 @@ import { deepStrictEqual, ok } from 'node:assert';
 import { describeQuestion } from '../../../src/wording/questions.ts';
 import type { Action, Reading } from '../../../src/workflow/events.ts';
 import type { OpenQuestion } from '../../../src/workflow/queries.ts';
+import { alertKind } from '../../../src/workflow/state/alerts.ts';
 import type { Run, Settings } from '../../../src/workflow/state.ts';
+import { levelIn } from './alert-ledger.ts';
 import { soulOf } from './checkout.ts';
 
 const GATES = ['auto', 'deferred', 'gated'];
+const LEVELS = ['off', 'show', 'back', 'stop'];
 
 /** Whose word counts: what agents have put in the checkout and the repository, and what the person has said yes to. */
 export class AgreementLedger {
@@ -90,6 +93,10 @@ export class AgreementLedger {
         );
     };
     for (const command of old.verify) keeps(now.verify.includes(command), command);
+    for (const command of old.verify_delivery) keeps(now.verify_delivery.includes(command), command);
+    for (const path of old.protected_paths) keeps(now.protected_paths.includes(path), path);
+    for (const kind of alertKind.options)
+      keeps(LEVELS.indexOf(levelIn(now.alerts, kind)) >= LEVELS.indexOf(levelIn(old.alerts, kind)), kind);
     keepsReviews(old.reviews, now.reviews);
     keeps(!old.verify_prompt || old.verify_prompt === now.verify_prompt, old.verify_prompt);
     keeps(!old.final_review || now.final_review, 'final review');

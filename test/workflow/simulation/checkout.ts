@@ -1,7 +1,9 @@
 import type { Reading } from '../../../src/workflow/events.ts';
+import { alertKind } from '../../../src/workflow/state/alerts.ts';
 import type { Delivery, Run, Settings, Task, TaskFacts } from '../../../src/workflow/state.ts';
 import { agent, type Draft, deliveriesOf, outline, settingsWith } from '../facts.ts';
 import type { Random } from './random.ts';
+import { PATHS } from './signs.ts';
 import { TasksJson } from './tasks-json.ts';
 
 export const EDITS = [
@@ -95,7 +97,15 @@ export class Checkout {
   weaken(soul: string): void {
     const { random } = this;
     const task = this.tasks.find((one) => soulOf(one) === soul);
-    const ofConfig = [{ verify: [] }, { reviews: [] }, { clean_check: false }, { task_gate_mode: 'auto' }];
+    const ofConfig = [
+      { verify: [] },
+      { reviews: [] },
+      { clean_check: false },
+      { task_gate_mode: 'auto' },
+      { verify_delivery: [] },
+      { protected_paths: [] },
+      { alerts: { secret: 'show', tests_weakened: 'off' } },
+    ];
     if (task && random.chance(0.5))
       Object.assign(task, random.pick([{ checks: [] }, { reviews: [] }, { ends_red: true }]));
     else this.settings = { ...this.settings, ...random.pick(ofConfig) };
@@ -103,7 +113,7 @@ export class Checkout {
   }
 
   addCommand(): string {
-    const key = this.random.pick(['verify', 'setup']);
+    const key = this.random.pick(['verify', 'verify_delivery', 'setup']);
     const command = this.name('cmd-');
     this.settings = { ...this.settings, [key]: [...this.settings[key], command] };
     this.isUnread = true;
@@ -234,7 +244,14 @@ export class Checkout {
       auto_verify: random.chance(0.75),
       verify_prompt: random.chance(0.2) ? this.name('cmd-') : null,
       verify: this.commands(),
+      verify_delivery: random.chance(0.5) ? [...this.commands(), this.name('cmd-')] : [],
       setup: this.commands(),
+      alerts: Object.fromEntries(
+        alertKind.options
+          .filter(() => random.chance(0.2))
+          .map((kind) => [kind, random.pick(['stop', 'back', 'show', 'off'])]),
+      ),
+      protected_paths: PATHS.filter(() => random.chance(0.2)),
       reviews: random.pick<Settings['reviews']>([
         ['spec', 'quality'],
         ['spec', 'quality'],

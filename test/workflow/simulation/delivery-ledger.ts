@@ -3,7 +3,7 @@ import { describeQuestion } from '../../../src/wording/questions.ts';
 import { describeAssignment } from '../../../src/wording/terms.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import type { OpenQuestion } from '../../../src/workflow/queries.ts';
-import type { Delivery, Job, Run, Task, WordedEntry } from '../../../src/workflow/state.ts';
+import type { Delivery, Job, Run, Settings, Task, WordedEntry } from '../../../src/workflow/state.ts';
 import { type Checkout, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import type { World } from './world.ts';
@@ -33,6 +33,8 @@ export class DeliveryLedger {
   private readonly closedTasks = new Set<string>();
   /** Failures in a fresh worktree that the person or the plan had allowed, as `tip command`. */
   private readonly excused = new Set<string>();
+  /** The last job, with the config under which it became due. */
+  private started: { job: Job; settings: Settings } | null = null;
 
   constructor(private readonly parts: { checkout: Checkout; world: World; ledger: Ledger }) {}
 
@@ -107,7 +109,14 @@ export class DeliveryLedger {
     ok(!this.isCompletedElsewhere(id), `${what}, though its section was completed elsewhere`);
     ok(!this.closedTasks.has(soulOf(task)), `${what}, though it is closed on its branch`);
     ok(extra?.kind !== 'final_review' || !this.reviewed.has(id), `PR ${id} gets a second final review`);
+    const fixes = run.tasks.filter((other) => other.delivery === id && other.extra?.from);
+    ok(fixes.length <= 1, `PR ${id} gets a second task for the checks of its tip`);
     ok((this.only.task ?? task.key) === task.key, `${what}, though another was asked for`);
+  }
+
+  /** Called after every event. */
+  seeJob({ job, settings }: Run): void {
+    if (job?.op !== this.started?.job.op) this.started = job && { job, settings };
   }
 
   jobStarts({ kind, delivery: id }: Job, run: Run): void {
@@ -152,8 +161,13 @@ export class DeliveryLedger {
 
   /** Its tip is about to be pushed, merged or called finished. */
   judgeFresh(id: string, run: Run, tip = this.parts.world.branchOf(id).tip): void {
-    const { settings } = this.parts.ledger.reading;
-    const { checkedFresh } = this.parts.world.branchOf(id);
+    const settings = this.checksFor(id);
+    const { checkedFresh, checkedInPlace } = this.parts.world.branchOf(id);
+    for (const command of settings.verify_delivery) {
+      const places = settings.clean_check ? [checkedFresh] : [checkedFresh, checkedInPlace];
+      const hasPassed = places.some((place) => place.has(`${tip} ${command} true`));
+      ok(hasPassed, `PR ${id} goes out, and its slow check ${command} has not passed on ${tip}`);
+    }
     const last = run.tasks.findLast((task) => task.delivery === id && task.commit && !task.stale);
     const mayFail = last?.ends_red || last?.overrides.length > 0 || this.parts.ledger.deferrals.has(id);
     for (const command of settings.clean_check ? settings.verify : []) {
@@ -281,6 +295,16 @@ export class DeliveryLedger {
     for (const other of [...merged, ...(hasPr && isBuilt ? [id] : [])])
       if (!this.isCompletedElsewhere(other)) this.out.add(other);
     if (result.kind === 'recorded') this.out.add(id);
+  }
+
+  /** A push or a merge runs any check that was added after it became due, which the model leaves out. */
+  private checksFor(id: string) {
+    const now = this.parts.ledger.reading.settings;
+    const { job, settings } = this.started ?? {};
+    const then = job?.delivery === id && ['publish', 'merge'].includes(job.kind) ? settings : now;
+    const inBoth = (key: 'verify' | 'verify_delivery') => now[key].filter((command) => then[key].includes(command));
+    const isFresh = now.clean_check && then.clean_check;
+    return { clean_check: isFresh, verify: inBoth('verify'), verify_delivery: inBoth('verify_delivery') };
   }
 
   /** For a task or a job that is the plan's own. */

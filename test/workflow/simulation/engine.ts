@@ -41,7 +41,7 @@ export class Engine {
 
   /** Returns false if the action is refused. */
   dispatch(action: Action): boolean {
-    const { ledger, checkout, world, deliveries, agreement } = this.parts;
+    const { ledger, checkout, world, deliveries, agreement, alerts } = this.parts;
     const before = this.run;
     const stored = action.type === 'result' ? null : JSON.stringify(this.state);
     this.trace.push(action);
@@ -75,7 +75,11 @@ export class Engine {
       ({ extra, key }) => extra?.kind === 'fix' && !before.tasks.some((old) => old.key === key),
     );
     for (const { key } of fixes) ledger.fixes.add(key);
+    deliveries.seeJob(this.run);
     deliveries.took(action, answered, before, this.run, entries);
+    alerts.took(action, answered, before, this.run, applied.entries);
+    if (applied.entries.some((entry) => entry.kind === 'alerted' && entry.goes_back))
+      this.reached.add('alert goes back');
     if (this.run.errand?.status !== 'under_way') ledger.fixes.clear();
 
     // The person's own move ends a task's agent, even one that they are typing to.
@@ -181,6 +185,7 @@ export class Engine {
       if (before.some(({ key, work }) => key === task.key && work)) continue;
       deliveries.taskStarts(task, run);
       if (task.extra) this.reached.add(`task ${task.extra.kind}`);
+      if (task.extra?.assignment?.slow?.length) this.reached.add('task for slow checks');
     }
     const isRunning = (op: number) => this.jobs.some(({ intent }) => intent.op === op);
     if (run.job && intents.some(({ key, op }) => key === null && !isRunning(op))) deliveries.jobStarts(run.job, run);

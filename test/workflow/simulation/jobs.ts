@@ -65,14 +65,16 @@ export class Jobs {
   private checkFresh(run: Run, delivery: Delivery, branch: Branch): JobResult {
     const { world, ledger } = this.parts;
     const commands = freshChecksOf(run, delivery);
+    const isInPlace = !run.settings.clean_check;
     ledger.ran([...run.settings.setup, ...commands]);
     const isMended = world.isCalm || run.tasks.some(({ extra, commit }) => extra?.from && commit);
-    const lacks = branch.needsLeftover && !isMended;
+    const lacks = branch.needsLeftover && !isMended && !isInPlace;
     const checks = commands.map((command) =>
       checkResult({ command, scope: 'project' }, !lacks && !world.strikes('check')),
     );
-    for (const { command, passed } of checks) branch.checkedFresh.add(`${branch.tip} ${command} ${passed}`);
-    return { kind: 'fresh_checked', checks, outdated: [], lacking: lacks ? ['lib/'] : [] };
+    const record = isInPlace ? branch.checkedInPlace : branch.checkedFresh;
+    for (const { command, passed } of checks) record.add(`${branch.tip} ${command} ${passed}`);
+    return { kind: 'fresh_checked', checks, outdated: [], lacking: lacks ? ['lib/'] : [], isInPlace };
   }
 
   private publish(run: Run, delivery: Delivery, branch: Branch): JobResult {

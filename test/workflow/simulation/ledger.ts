@@ -11,7 +11,7 @@ const MAX_REPLAYS = 8;
 
 /** What has happened to a task since its implementer last started. */
 interface Round {
-  checked: { tree: Tree; change: Tree; results: CheckResult[] }[];
+  checked: { tree: Tree; change: Tree; results: CheckResult[]; wasDeferred: boolean }[];
   /** As `role change`. */
   approvals: Set<string>;
   /** Those whom the config has asked for throughout. */
@@ -153,8 +153,12 @@ export class Ledger {
     ok(++streak.waits <= 3 * 7, `${soul} waits for a limit without end`);
   }
 
-  checked(soul: string, tree: Tree, change: Tree, results: CheckResult[]): void {
-    this.of(soul).round.checked.push({ tree, change, results });
+  checked(soul: string, branch: string, tree: Tree, change: Tree, results: CheckResult[]): void {
+    this.of(soul).round.checked.push({ tree, change, results, wasDeferred: this.deferrals.has(branch) });
+  }
+
+  lastCheckOf(soul: string, tree: Tree): Round['checked'][number] | undefined {
+    return this.of(soul).round.checked.findLast((check) => idOf(check.tree) === idOf(tree));
   }
 
   /** The workflow was told how an agent's turn ended. */
@@ -224,7 +228,8 @@ export class Ledger {
     if (round.wasNeverAuto && !round.hasYes) this.unapproved.add(soul);
     ok(!change.some((edit) => authorOf(edit) === 'marker'), `${soul} is committed with a conflict marker`);
     const owed: RegExp[] = [];
-    const results = round.checked.findLast((check) => idOf(check.tree) === idOf(tree))?.results;
+    // A task that starts ahead of this one may have ended the deferral since.
+    const { results, wasDeferred } = this.lastCheckOf(soul, tree) ?? {};
     ok(results, `${soul} is committed on a tree that was never checked`);
     const task = this.tasks.get(soul) ?? { checks: [], ends_red: false };
     const project = task.ends_red ? [] : this.reading.settings.verify;
@@ -232,7 +237,8 @@ export class Ledger {
       const result = results.find((candidate) => candidate.command === command);
       ok(result, `${soul} is committed without its check ${command}`);
       if (result.passed) continue;
-      ok(project.includes(command) && this.deferrals.has(branch), `${soul} is committed though ${command} fails`);
+      const isDeferred = wasDeferred || this.deferrals.has(branch);
+      ok(project.includes(command) && isDeferred, `${soul} is committed though ${command} fails`);
       owed.push(/deferred/);
     }
 

@@ -106,6 +106,7 @@ export class PaceLedger {
     reached.add('all wait');
     for (const task of run.tasks.filter((one) => isToBuild(one) && !one.work)) {
       const isHeldUp =
+        task.extra?.kind === 'fix' ||
         this.openBefore(task, run).some((earlier) => this.needs(task, earlier)) ||
         active.some((other) => this.sharesFile(task, other));
       ok(isHeldUp, `${soulOf(task)} is independent, and waits for another's question`);

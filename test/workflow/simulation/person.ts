@@ -245,7 +245,9 @@ export class Person {
       return;
     }
     const passes = (kind === 'task_gate' && choice !== 'comment') || (kind === 'review' && choice === 'skip');
-    const meaning = { done: 'done', accept: 'done', comment: 'back', retry: 'retry' }[choice];
+    const meaning = { done: 'done', accept: kind === 'alert' ? undefined : 'done', comment: 'back', retry: 'retry' }[
+      choice
+    ];
     this.record(task, passes ? 'advance' : meaning, text);
   }
 

@@ -71,6 +71,8 @@ export class Branch extends Worktree {
   needsLeftover = false;
   /** Each command that has run on a tip in a fresh worktree, as `tip command passed`. */
   readonly checkedFresh = new Set<string>();
+  /** The same for the delivery's own worktree. */
+  readonly checkedInPlace = new Set<string>();
   /** The tasks that the tracker on the branch gives as done. */
   readonly closed = new Set<string>();
   pushed: { tip: string; count: number } | null = null;

@@ -5,10 +5,12 @@ import type { AgentObservation, AgentStatus, Report, Result } from '../../../src
 import type { Intent } from '../../../src/workflow/next.ts';
 import { visitOf } from '../../../src/workflow/queries.ts';
 import type { ActiveTask, AgentStep, Role, Run } from '../../../src/workflow/state.ts';
+import { alertsFrom, stopping } from '../../../src/workflow/task/alerts.ts';
 import { type Check, checksOf, projectChecks } from '../../../src/workflow/task/checks.ts';
 import { overridesOf } from '../../../src/workflow/task/overrides.ts';
 import { agentOf } from '../../../src/workflow/task/roles.ts';
 import { checkResult } from '../facts.ts';
+import type { AlertLedger } from './alert-ledger.ts';
 import { isExtra, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import type { Random } from './random.ts';
@@ -23,6 +25,7 @@ import {
   treeOf,
   type Worktree,
 } from './repository.ts';
+import { Signs } from './signs.ts';
 import { Slots } from './slots.ts';
 
 const FAULTS = [
@@ -72,13 +75,16 @@ export class World {
   nowMs = 0;
   private readonly rates: Map<Fault, number>;
   private readonly commits = new Map<string, Commit>();
+  private readonly signs: Signs;
   private serial = 0;
 
   constructor(
     private readonly random: Random,
     private readonly ledger: Ledger,
+    private readonly alerts: AlertLedger,
     isFast: boolean,
   ) {
+    this.signs = new Signs(random);
     this.rates = new Map(FAULTS.map((fault) => [fault, random.pick([0, 0.1, 0.3]) / (fault === 'op' ? 4 : 1)]));
     // Tasks meet each other only in a run that gets somewhere.
     if (isFast) for (const fault of FAULTS.slice(0, -2)) this.rates.set(fault, (this.rates.get(fault) ?? 0) / 2);
@@ -174,8 +180,10 @@ export class World {
     return `${author}/${++this.serial}`;
   }
 
-  write(worktree: Worktree, author: string): void {
+  /** `change` is the author's work so far. */
+  write(worktree: Worktree, author: string, change: Tree = []): void {
     const edit = this.newEdit(author);
+    if (!this.isCalm && author !== 'hook') this.signs.mark(edit, change);
     this.edits.push(edit);
     worktree.tree = [...worktree.tree, edit];
   }
@@ -198,14 +206,27 @@ export class World {
       hasMarkers || (this.random.chance(0.1) && this.strikes('check')) ? ['A merge is unfinished.'] : [];
     const goesBack = obstacles.length > 0 || (files.length === 0 && task.writes_files);
     const checks = goesBack ? [] : this.runChecks(checksOf(run, task));
-    if (obstacles.length === 0) this.ledger.checked(soulOf(task), tree, files, checks);
+    if (obstacles.length === 0) this.ledger.checked(soulOf(task), task.delivery, tree, files, checks);
+    const flakes = this.isCalm || checks.length === 0 ? [] : this.signs.flake();
+    const signs = [...this.signs.of(files, run.settings.protected_paths), ...flakes];
     return {
       kind: 'checked',
-      signs: [],
+      signs: this.alerts.found(signs, files),
       snapshot: { tree: idOf(tree), files, file_count: files.length },
       obstacles,
       checks,
     };
+  }
+
+  /** Before a commit on the person's word. The last check's alerts hold for its change, which a replay may have altered. */
+  private inspectUnchecked(run: Run, task: ActiveTask, change: Tree): Result | null {
+    const signs =
+      idOf(change) === idOf(task.work.snapshot?.files ?? [])
+        ? task.alerts.map((alert) => ({ ...alert, is_minor: alert.level === 'show' }))
+        : this.signs.of(change, run.settings.protected_paths);
+    const alerts = alertsFrom(run, task, signs);
+    const isNews = alerts.map(({ id }) => id).join() !== task.alerts.map(({ id }) => id).join();
+    return isNews || stopping(alerts).length > 0 ? { kind: 'alerted', signs: this.alerts.found(signs, change) } : null;
   }
 
   private runChecks(checks: Check[]) {
@@ -229,11 +250,15 @@ export class World {
     if (slot && branch.tip !== base)
       return { kind: 'rebased', base: branch.tip, placements: branch.placements(run, task.delivery) };
     if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'person' };
+    const change = changeIn(worktree.tree, this.treeAt(base));
+    const alerted = standing === 'overridden' && this.inspectUnchecked(run, task, change);
+    if (alerted) return alerted;
     if (this.strikes('hook edits')) this.write(worktree, 'hook');
     if (!takes(worktree.tree)) return { kind: 'tree_changed', by: 'hook', tree: idOf(worktree.tree) };
     if (this.strikes('hook refuses')) return { kind: 'hook_refused', tail: 'lint failed', log: 'commit.log' };
     const trees = { base: branch.commits.at(-1)?.tree ?? [], tree: worktree.tree };
     const owed = this.ledger.judgeCommit(soul, task.delivery, trees.base, trees.tree);
+    this.alerts.judgeCommit(soul, change, this.signs.of(change, run.settings.protected_paths));
     const ancestors = branch.commits.map(({ id }) => id);
     // A commit keeps only their words.
     const overrides = overridesOf(task).map(describeOverride).map(readOverride);
@@ -241,6 +266,10 @@ export class World {
     this.commits.set(commit.id, commit);
     branch.commits.push(commit);
     branch.cutTo(branch.commits.length);
+    for (const { command, passed } of standing === 'overridden'
+      ? []
+      : this.ledger.lastCheckOf(soul, trees.tree).results)
+      branch.checkedInPlace.add(`${commit.id} ${command} ${passed}`);
     return { kind: 'committed', commit: branch.tip };
   }
 
@@ -320,7 +349,7 @@ export class World {
     const writes = isImplementer ? this.isCalm || random.chance(0.85) : this.strikes('tamper');
     const isMarker = (edit: string) => authorOf(edit) === 'marker' && agent.change.includes(edit);
     if (writes && isImplementer) agent.worktree.tree = agent.worktree.tree.filter((edit) => !isMarker(edit));
-    if (writes) this.write(agent.worktree, isImplementer ? agent.soul : 'reviewer');
+    if (writes) this.write(agent.worktree, isImplementer ? agent.soul : 'reviewer', agent.change);
     if (this.strikes('agent')) {
       return random.pick<AgentStatus>([
         { kind: 'dialog', what: 'asks for permission' },
