@@ -108,3 +108,17 @@ test('they run on the merge with a base that has moved', async () => {
   expect((await box.question()).text).toMatch(/fail on its merge with main[\s\S]*FAIL login/);
   expect(box.filesOf('main')).not.toContain('task-1.txt');
 });
+
+test('a pass in its own worktree does not count once clean_check is turned on', async () => {
+  const box = sandbox({ config: { ...config, clean_check: false } });
+  const runs = withSlow(box);
+  await box.question('--gate', 'auto');
+  await box.answer('yes');
+  expect((await box.question()).kind).toBe('finish');
+  box.configure(config);
+  await box.until('the new config', () => box.runs()[0].settings.clean_check);
+  await box.keep();
+  await box.until('the end of the run', () => box.runs()[0].mode === 'finished');
+  const own = await box.worktree();
+  expect(runs().map(([, folder]) => folder === own)).toEqual([true, false]);
+});

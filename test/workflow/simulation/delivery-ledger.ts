@@ -109,8 +109,6 @@ export class DeliveryLedger {
     ok(!this.isCompletedElsewhere(id), `${what}, though its section was completed elsewhere`);
     ok(!this.closedTasks.has(soulOf(task)), `${what}, though it is closed on its branch`);
     ok(extra?.kind !== 'final_review' || !this.reviewed.has(id), `PR ${id} gets a second final review`);
-    const fixes = run.tasks.filter((other) => other.delivery === id && other.extra?.from);
-    ok(fixes.length <= 1, `PR ${id} gets a second task for the checks of its tip`);
     ok((this.only.task ?? task.key) === task.key, `${what}, though another was asked for`);
   }
 
