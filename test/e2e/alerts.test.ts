@@ -46,6 +46,22 @@ describe('a protected path', () => {
     await box.expectExit(0, 'run');
     expect(box.filesOf(BRANCH)).toEqual(['db/schema.sql']);
   });
+
+  test('is asked about when that work is replayed before its commit', async () => {
+    const box = sandbox({
+      plan: plan('## Wave 1', task(1), task(2)),
+      config: { protected_paths: ['db/'], reviews: [], parallel: 2 },
+      agent: {
+        'implementer 1': 'await go; work; complete',
+        'implementer 2': 'mkdir db; echo new > db/schema.sql; mark written; hang',
+      },
+    });
+    await box.expectExit(0, 'run', '--yes', '--detach');
+    await box.marked('written');
+    await box.expectExit(0, 'task', 'done', '2');
+    box.mark('go');
+    expect(await box.question()).toMatchObject({ kind: 'alert', task: '2' });
+  });
 });
 
 test('files that the task does not list are shown, but not lockfiles or the tests of listed ones', async () => {

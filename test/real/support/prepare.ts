@@ -1,3 +1,4 @@
+import { installRunners } from './install-runners.ts';
 import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
 import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
@@ -15,6 +16,7 @@ export default function prepare({ vitest, provide }) {
   }
   if (willRun('summary-page')) install(PLAYWRIGHT);
   if (willRun('versions')) installVersions();
+  if (willRun('runners')) installRunners();
   installForges();
   leaveTheNetwork();
   provide(

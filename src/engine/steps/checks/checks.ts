@@ -1,3 +1,4 @@
+import { digestOf } from '../../../system/git/diff/diff.ts';
 import { createHash } from 'node:crypto';
 import { changesBetween, readablePath } from '../../../system/git/diff/diff.ts';
 import { pinObjects, pinTree } from '../../../system/git/refs/saved.ts';
@@ -59,7 +60,7 @@ async function readChange(op: TaskOp, workspace: Workspace) {
   const [changes] = await Promise.all([changesBetween(git, base, tree), pinTree(git, pin, tree)]);
   const own = progressFilesOf(op);
   const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
-  const digest = createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 24);
+  const digest = digestOf(changes);
   const snapshot: TaskSnapshot = { tree, digest, files: paths.slice(0, MAX_LISTED_FILES), file_count: paths.length };
   const found = { changes, nested, tree, base, replayed, unfinished: head.unfinished, dirtyBefore: setup.dirty };
   return { snapshot, changes, obstacles: await findObstacles(git, { ...found, replayPin: beforeReplay(pin) }) };

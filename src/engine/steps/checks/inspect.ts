@@ -1,3 +1,4 @@
+import { digestOf } from '../../../system/git/diff/diff.ts';
 import { outsideSigns, protectedSigns } from '../../../inspection/path-signs.ts';
 import { Request } from '../../../inspection/request.ts';
 import { sortChange, type TestChange, type Versions } from '../../../inspection/test-change.ts';
@@ -68,9 +69,9 @@ export async function inspectChange(
 export async function inspectUnchecked(op: TaskOp, tree: string): Promise<Result | null> {
   const { run, task } = op;
   const changes = await changesBetween(op.worktree.git, baseOfTask(op), tree);
-  // What the last check found of these very files holds, and is more than a look without runs would find.
+  // What the last check found of this very change holds, and is more than a look without runs would find.
   const signs: Sign[] =
-    tree === task.work.snapshot?.tree
+    digestOf(changes) === task.work.snapshot?.digest
       ? task.alerts.map((alert) => ({ ...alert, is_minor: alert.level === 'show' }))
       : (await inspectChange(op, { tree, changes }, [], false)).signs;
   const alerts = alertsFrom(run, task, signs);

@@ -42,6 +42,11 @@ export async function changesBetween(git: Git, from: string, to: string): Promis
   return changes;
 }
 
+/** Stands for a change alone, so it stays the same when only other files of the base differ. */
+export function digestOf(changes: readonly Change[]): string {
+  return createHash('sha256').update(JSON.stringify(changes)).digest('hex').slice(0, 24);
+}
+
 export async function changedPaths(git: Git, from: string, to: string): Promise<Set<string>> {
   return new Set((await changesBetween(git, from, to)).map(({ path }) => path));
 }
