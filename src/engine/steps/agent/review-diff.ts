@@ -39,9 +39,10 @@ export async function writeReviewDiff(
   to: string,
   path: string,
   planned: readonly string[],
+  budgetBytes = DIFF_BYTES,
 ): Promise<Excerpt> {
   const spans = await writePatch(git, from, to, path, new Set(planned));
-  const shares = shareBudget(spans, DIFF_BYTES);
+  const shares = shareBudget(spans, budgetBytes);
   const texts: string[] = [];
   const missing: (Claim & { note: string })[] = [];
   for (const span of spans.toSorted((a, b) => Number(isGenerated(a.path)) - Number(isGenerated(b.path)))) {
@@ -51,7 +52,7 @@ export async function writeReviewDiff(
     const note = noteOn(span.file, share < span.need && (text ? 'shown in part' : 'not shown'));
     if (note) missing.push({ path: span.path, kind: span.kind, need: note.length, note });
   }
-  const listed = shareBudget(missing, LIST_BYTES);
+  const listed = shareBudget(missing, Math.min(LIST_BYTES, budgetBytes));
   const notes = missing.filter((entry) => listed.has(entry)).map(({ note }) => note);
   if (notes.length < missing.length) {
     writeFileSync(`${path}.files`, `${bullets(missing.map(({ note }) => note))}\n`);
