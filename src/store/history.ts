@@ -9,6 +9,10 @@ const FILE = 'history.jsonl';
 /** A history is never rewritten, so that of a run which began in format 1 has lines of both formats. */
 const storedEntry = entrySchema.or(format1Entry);
 
+export function historyPath(home: Home, runId: string): string {
+  return home.run(runId, FILE);
+}
+
 /** Comes before the state is saved, so that whatever the state counts is on disk. */
 export function appendHistory(home: Home, runId: string, entries: readonly Entry[]): void {
   if (entries.length === 0) return;
