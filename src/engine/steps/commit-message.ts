@@ -2,7 +2,7 @@ import { usesConventionalCommits } from '../../system/git/commits/convention.ts'
 import { fitLine } from '../../text/commit-line.ts';
 import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage, isTemplate } from '../../text/commit-template.ts';
 import { clip } from '../../text/words.ts';
-import { planTaskOf, type RunWorktree, type TaskWorktree } from '../loop/op.ts';
+import { baseOfTask, planTaskOf, type RunWorktree, type TaskWorktree } from '../loop/op.ts';
 
 const MAX_ITEM_TITLE = 72;
 
@@ -16,8 +16,13 @@ export async function taskMessage(op: TaskWorktree): Promise<string> {
   const given = task.work.given_message;
   if (given) return isTemplate(given) ? fillTemplate(given, facts) : given;
   const planned = run.settings.commit_style === 'plan' && planTask?.commitMessage?.trim();
+  if (planned && !task.extra) return planned;
   // The message of a task that klique added is klique's own wording, so the person's template comes first.
-  if (planned && !(task.extra && chosenTemplate(op))) return planned;
+  if (planned && !chosenTemplate(op)) {
+    // Such a task follows the branch's commits, so those count too.
+    if (await usesConventionalCommits(op.worktree.checkout, baseOfTask(op))) return planned;
+    return planned.replace(/^fix: (.)/, (_, first: string) => first.toUpperCase());
+  }
   const template = await templateOf(op);
   return template ? fillTemplate(template, facts) : implMessage(facts);
 }
