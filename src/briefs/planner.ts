@@ -6,11 +6,14 @@ import { code, fenced, reportSection, section } from './markdown.ts';
 
 export interface PlannerInput {
   feature: string;
+  /** The person gave the name, so the planner may pick no other. */
+  isNamed: boolean;
   idea: string | null;
   source: { name: string; copy: string; tasks: readonly unknown[] } | null;
   worktree: string;
   /** The file to write, from the worktree's root. */
   plan: string;
+  contributing: string | null;
   verify: readonly string[];
   allowChecks: readonly string[];
   feedback: string;
@@ -28,12 +31,17 @@ How it will be built, and the constraints that hold for every task.
 
 ## PR 1: What this pull request delivers
 
+What it changes and why, in a sentence or two. The pull request opens with this.
+
 ### Task 1: What this commit adds
+
+**Depends on:** none
 
 **Files:**
 
 - Create: \`src/new-file.ts\`
 - Modify: \`src/old-file.ts:10-25\`
+- Test: \`test/new-file.test.ts\`
 
 **Step 1: The first thing to do**
 
@@ -41,7 +49,7 @@ Exactly what to write, with names, signatures and test cases. Add as many steps 
 
 **Step 2: Verify**
 
-Run: \`npm test\`
+Run: \`npx vitest run test/new-file.test.ts\`
 Expected: PASS
 
 **Step 3: Commit**
@@ -62,6 +70,10 @@ const FORM = [
   'A step is a bold line as shown, not a list item. The last two steps of every task are Verify and then Commit.',
   'Each section ends with one `→ Open PR: "..."` line, after its last task.',
   "A task is one commit, built by an agent that starts fresh and reads little but that task and the plan's opening. So name real files, by their path from the repository's root, and leave nothing to be decided.",
+  'List every file that a task changes. klique flags any other.',
+  'Name all the tasks whose work a task needs, as in `**Depends on:** Task 1, Task 3`, or write `none`. Tasks that need nothing of each other and share no file can be built side by side.',
+  'A task that changes only prose needs just one review, so give it the line `**Reviews:** spec`. Leave that line out of all others.',
+  "Word each commit message as the repository's log does.",
   'Plan no step that makes a branch, pushes, merges or publishes. klique does what is needed of that.',
 ];
 
@@ -85,18 +97,21 @@ const REPORT = {
 };
 
 export function plannerBrief(input: PlannerInput): Brief {
-  const { feature, idea, worktree, plan, verify, allowChecks, feedback } = input;
+  const { feature, isNamed, idea, worktree, plan, contributing, verify, allowChecks, feedback } = input;
   const report = reportSection(input, REPORT);
   const whole = paragraphs(
     `# Write the plan for ${feature}`,
     `You are planning a change to the repository in the git worktree ${worktree}. Other agents will build it from your plan, one task at a time.`,
     `Write the plan to ${code(plan)}, which is ${worktree}/${plan}`,
+    !isNamed &&
+      `The folder's name goes into branch names and commits. If two or three words say it better than ${code(feature)}, write the plan to a new folder of that name beside it instead, in lower case with hyphens.`,
     feedback,
     section('What is wanted', idea && indent(idea, '> '), sourceText(input)),
     section(
       'Rules',
       bullets([
-        'Read the code first, so that the plan fits what is there.',
+        `Read the code first${contributing ? `, and ${code(contributing)}` : ''}, so that the plan fits what is there.`,
+        'This worktree has no dependencies installed, so read the scripts and tests rather than run them. The tasks are built in one that is set up.',
         'Write that one file, and build nothing. klique takes only the plan out of this worktree, and makes its tasks.json. Do not commit.',
         'Nobody may be watching. Decide small things yourself and say so in the plan; if you cannot go on, report blocked rather than guess or wait.',
       ]),
@@ -105,7 +120,7 @@ export function plannerBrief(input: PlannerInput): Brief {
     section('Which tasks share a pull request', GROUPING),
     section(
       'Checks',
-      `Give every Verify step a \`Run:\` command that fails unless the task is done. klique runs it after the task, but only if all of this holds:\n${bullets(CHECK_RULES)}`,
+      `Give every Verify step a \`Run:\` command that fails unless the task is done, such as a run of its new test file. The whole suite will not do, since it passes already. klique runs it after the task, but only if all of this holds:\n${bullets(CHECK_RULES)}`,
       allowChecks.length > 0 && `These count too, written exactly so:\n${bullets(allowChecks.map(code))}`,
       verify.length > 0 &&
         `The project's own commands also run after every task, so each task has to leave them passing:\n${bullets(verify.map(code))}`,

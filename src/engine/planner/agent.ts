@@ -10,6 +10,7 @@ import { Watch } from '../../supervise/watch.ts';
 import { sleepUntil } from '../../system/wait.ts';
 import { duration } from '../../text/words.ts';
 import { notify } from '../loop/notify.ts';
+import { findContributing } from '../steps/agent/contributing.ts';
 import type { PlannerContext } from './context.ts';
 
 type Ending = Exclude<Status, { kind: 'working' | 'dialog' }>;
@@ -41,10 +42,11 @@ function describeStart(planner: PlannerContext, { reportPath }: Attempt): Start 
     writeFileSync(source.copy, source.text);
   }
   const places = { worktree: planner.worktree.path, plan: planPathOf(order.feature), bin: folder.home.bin, reportPath };
+  const contributing = findContributing(places.worktree);
   return {
     program: order.agent,
     title: `planner of ${order.feature}`,
-    brief: plannerBrief({ ...order, ...places, source, feedback: progress.feedback }),
+    brief: plannerBrief({ ...order, ...places, source, contributing, feedback: progress.feedback }),
     resume: progress.session,
     readable: [folder.path()],
     writable: [join(places.worktree, PLANS_FOLDER)],
