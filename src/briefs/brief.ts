@@ -1,12 +1,17 @@
 import { oneLine, printable } from '../text/printable.ts';
-import { bullets, indent, paragraphs } from '../text/words.ts';
+import { bullets, paragraphs } from '../text/words.ts';
+import { describeTests } from '../wording/alerts.ts';
 import { listed } from '../wording/terms.ts';
 import { deliveryOf } from '../workflow/delivery/deliveries.ts';
+import type { CheckResult } from '../workflow/state.ts';
 import { checksOf } from '../workflow/task/checks.ts';
+import { alertsSection } from './alerts.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
-import { code, reportSection, section } from './markdown.ts';
-import { excerpt, roundSection } from './round.ts';
+import { code, excerpt, quote, reportSection, said, section } from './markdown.ts';
+import { agentsNotes, personsWords } from './notes.ts';
+import { roundSection } from './round.ts';
+import { rulesSection } from './rules.ts';
 import { type Fields, fill, TEMPLATES } from './templates.ts';
 
 export interface Brief {
@@ -17,12 +22,16 @@ export interface Brief {
 
 const IMPLEMENTER_REPORT = {
   ways: [
-    "complete --summary 'what you did, in a sentence or two'",
+    "complete --summary 'what the change does, in a sentence or two'",
     "blocked --issue 'what you need, or what the plan has wrong'",
     "failed --issue 'what you tried, and how it failed'",
   ],
-  advice: "Add `--unverified '...'` for each step that only a person can do. Never count such a step as done.",
-  json: '{"status": "complete", "summary": "...", "issues": [], "unverified": []}',
+  advice: bullets([
+    "The summary is for the pull request's reader. Leave out how you worked and that the tests pass.",
+    "Add `--note '...'` for each thing that later tasks should know: a name or data shape that you chose, a departure from the plan, a trap.",
+    "Add `--unverified '...'` for each step that only a person can do. Never count such a step as done.",
+  ]),
+  json: '{"status": "complete", "summary": "...", "issues": [], "notes": [], "unverified": []}',
 };
 
 const REVIEWER_REPORT = {
@@ -31,9 +40,11 @@ const REVIEWER_REPORT = {
     "needs-changes --issue 'file:line: what is wrong, and what would settle it'",
   ],
   advice:
-    "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`.",
+    "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`. Notes reach later tasks and the pull request.",
   json: '{"status": "approved", "summary": "...", "issues": [], "notes": []}',
 };
+
+const FOLD = "Add `--fold PATH` for each file whose fault must not stay in the branch's history, such as a credential.";
 
 export function makeBrief(input: BriefInput): Brief {
   const { run, task, step, planTask, diff } = input;
@@ -43,10 +54,12 @@ export function makeBrief(input: BriefInput): Brief {
     title: oneLine(task.title),
     worktree: input.places.worktree,
     task: planText(planTask.text, input),
-    amendments: amendments(input),
+    alerts: isImplementer ? '' : alertsSection(input),
+    amendments: paragraphs(...personsWords(input)),
+    notes: agentsNotes(input),
     context: contextSection(input),
-    rules: section('Rules', bullets(isImplementer ? implementerRules(input) : reviewerRules(input))),
-    report: reportSection(input, isImplementer ? IMPLEMENTER_REPORT : REVIEWER_REPORT),
+    rules: rulesSection(input),
+    report: reportSection(input, reportOf(input)),
     round: roundSection(input),
     checks: isImplementer ? checksToCome(input) : checkResults(input),
     summary: summary(input),
@@ -61,51 +74,13 @@ export function makeBrief(input: BriefInput): Brief {
   return { whole: printable(whole), followUp: printable(followUp) };
 }
 
-function folderRule({ run, places }: BriefInput): string[] {
-  const { folder } = run.flags;
-  if (!folder) return [];
-  return [
-    `The plan's paths and commands are meant from ${code(`${folder}/`)}, so work from ${places.worktree}/${folder}. You start at the repository's root, as do the checks listed here.`,
-  ];
-}
-
-function implementerRules(input: BriefInput): string[] {
-  const { plan, planTask, run } = input;
-  return [
-    ...folderRule(input),
-    'Do this task only, and only in this worktree. Other tasks get their own turn.',
-    'klique owns branches, commits, pushes and reviews, whatever the plan or a skill says. Leave your changes uncommitted, and skip any step that commits, pushes, merges, publishes or moves the plan. Use no plan-execution skill.',
-    ...(plan.format || run.settings.tracking_file
-      ? ["klique records progress in the plan's own files. Change no status, box or tracking file there."]
-      : []),
-    ...(planTask.endsRed ? ['The plan means this task to end with failing tests. Do not make them pass.'] : []),
-    'Nobody may be watching. Decide small things yourself; if you cannot go on, report blocked rather than guess or wait.',
-  ];
-}
-
-function reviewerRules(input: BriefInput): string[] {
-  const { step, plan } = input;
-  return [
-    ...folderRule(input),
-    'Change no file and leave git alone: a review that changes anything is thrown away.',
-    step.role === 'verifier'
-      ? 'klique has run the checks below. Report what the instruction finds, and fix nothing.'
-      : `The diff ${step.role === 'final-reviewer' ? 'is' : 'and the check results are'} below. Open other files only to settle a doubt, and do not run the checks again.`,
-    'klique commits and pushes, so the steps that do that are rightly left out.',
-    ...(plan.format
-      ? ["klique sets the task's status and ticks its boxes in the plan's files, so do not judge those."]
-      : []),
-  ];
-}
-
-function amendments({ task }: BriefInput): string {
-  const quotes = task.work.amendments.map(({ text }) => indent(text, '> '));
-  if (quotes.length === 0) return '';
-  return section(
-    'Amendments from the person',
-    'These are part of the task, and win over its text and any review.',
-    ...quotes,
-  );
+function reportOf({ step: { role }, task }: BriefInput): typeof REVIEWER_REPORT {
+  if (role === 'final-reviewer') return { ...REVIEWER_REPORT, advice: `${REVIEWER_REPORT.advice} ${FOLD}` };
+  if (role !== 'implementer') return REVIEWER_REPORT;
+  // The first summary stays, and that of a fix round is shown after it.
+  if (!task.work.feedback || !task.summary) return IMPLEMENTER_REPORT;
+  const ways = IMPLEMENTER_REPORT.ways.with(0, "complete --summary 'what this round changed, and why'");
+  return { ...IMPLEMENTER_REPORT, ways };
 }
 
 function checksToCome({ run, task }: BriefInput): string {
@@ -116,28 +91,37 @@ function checksToCome({ run, task }: BriefInput): string {
       ? `${code(command)} (it failed before this work began, and has to pass all the same)`
       : code(command);
   });
-  if (lines.length === 0) return section('Checks', 'klique has no check for this task, so test your work yourself.');
+  const { format } = run.settings;
   return section(
     'Checks',
-    `klique runs these after you report, and sends back any failure. Run them first.\n${bullets(lines)}`,
+    lines.length > 0
+      ? `klique runs these after you report, and sends back any failure. So run the tests that concern your change, and leave the whole suite to klique.\n${bullets(lines)}`
+      : 'klique has no check for this task, so test your work yourself.',
+    format.length > 0 && `klique formats the files that you change, with ${format.map(code).join(' and ')}.`,
   );
 }
 
 function checkResults({ task }: BriefInput): string {
-  const lines = task.work.checks.map(
-    ({ command, passed, log }) =>
-      `${code(command)}: ${passed ? 'passed' : 'failed, which the person allows for now'} (output: ${log})`,
-  );
   const intended = task.ends_red && 'The plan means this task to end with failing tests.';
-  return section('Checks that klique ran', bullets(lines) || 'None, so nothing has shown that this works.', intended);
+  const results = bullets(task.work.checks.map(checkResult));
+  return section('Checks that klique ran', results || 'None, so nothing has shown that this works.', intended);
+}
+
+function checkResult(check: CheckResult): string {
+  const { command, passed, log, tests } = check;
+  const counts = describeTests(check);
+  const gained = typeof tests === 'object' && tests.gained ? `; ${tests.gained.count} new` : '';
+  const result = `${code(command)}: ${passed ? 'passed' : 'failed, which the person allows for now'} (output: ${log})`;
+  return counts ? `${result}\nTests: ${oneLine(counts)}${gained}` : result;
 }
 
 function summary({ task }: BriefInput): string {
-  const { fix_summary: fixed } = task.work;
+  const { fix_summary: fixed, rounds } = task.work;
   return section(
     'What the implementer says',
-    task.summary && indent(task.summary, '> '),
-    fixed && `After its last fix round:\n\n${indent(fixed, '> ')}`,
-    listed('Left for a person to verify', task.unverified),
+    task.summary && quote(task.summary),
+    // Where the rounds are on record, each is given with its own summary.
+    rounds.length === 0 && fixed && `After its last fix round:\n\n${quote(fixed)}`,
+    listed('Left for a person to verify', task.unverified.map(said)),
   );
 }

@@ -1,13 +1,14 @@
 import { withoutDirectives } from '../plan/directives.ts';
 import { oneLine } from '../text/printable.ts';
-import { bullets, clip, paragraphs } from '../text/words.ts';
+import { bullets } from '../text/words.ts';
+import { isFinalReview } from '../workflow/queries.ts';
+import { doneSoFar } from './earlier-tasks.ts';
 import type { BriefInput } from './input.ts';
 import { fenced, section } from './markdown.ts';
 
 const MAX_INLINE = 2500;
 const MAX_REFERRED_INLINE = 3;
 const MAX_REFERRED_LENGTH = 1200;
-const MAX_FINISHED = 30;
 
 /** The plan's text as an agent should see it. */
 export function planText(text: string, { places }: Pick<BriefInput, 'places'>): string {
@@ -22,7 +23,7 @@ export function contextSection(input: BriefInput): string {
     'Background',
     header(input),
     group(input),
-    finishedTasks(input),
+    doneSoFar(input),
     ...referredTasks(input),
     `For reference only:\n${bullets(paths)}`,
   );
@@ -31,8 +32,12 @@ export function contextSection(input: BriefInput): string {
 function header(input: BriefInput): string {
   const { plan } = input;
   const text = withoutRules(planText(plan.header, input).replace(/^# .*/, ''));
-  if (text.length <= MAX_INLINE) return text;
-  const goal = plan.goal ? `**Goal:** ${planText(plan.goal, input)}\n\n` : '';
+  const planned = plan.goal && planText(plan.goal, input);
+  // A final review's own text opens with the goal.
+  const given = isFinalReview(input.task) && planned;
+  const isRepeat = (line: string) => given && line.replace(/^\W*goal\W+/i, '').trim() === given;
+  if (text.length <= MAX_INLINE) return text.replace(/^.+\n*/gm, (line) => (isRepeat(line) ? '' : line)).trim();
+  const goal = planned && !given ? `**Goal:** ${planned}\n\n` : '';
   return `${goal}The plan opens with constraints that hold for every task. Read its text up to the first task; its path is below.`;
 }
 
@@ -42,24 +47,6 @@ function group(input: BriefInput): string | null {
   const preamble = withoutRules(planText(plan.groups[planTask.group]?.preamble ?? '', input));
   const more = preamble.length > MAX_INLINE ? 'Read the opening of that section in the plan.' : preamble;
   return `This task is part of ${task.group}.${more && `\n\n${more}`}`;
-}
-
-function finishedTasks({ run, task: own }: BriefInput): string {
-  const done = run.tasks.filter((task) => task.phase === 'done' && !task.stale);
-  const lines = done
-    .slice(-MAX_FINISHED)
-    .map(({ address, title, summary }) =>
-      oneLine(`Task ${address}: ${title}${summary ? ` — ${clip(summary, 160)}` : ''}`),
-    );
-  const skipped = run.tasks.filter((task) => task.skipped && !task.stale).map(({ address }) => address);
-  const heading =
-    done.length > lines.length ? `Done so far (the last ${lines.length} of ${done.length}):` : 'Done so far:';
-  return paragraphs(
-    lines.length > 0 && `${heading}\n${bullets(lines)}`,
-    own.work.on &&
-      `The worktree also holds the work of the task before this one, which is still in review. Leave that as it is.`,
-    skipped.length > 0 && `Skipped, so their work is not here: task ${skipped.join(', ')}.`,
-  );
 }
 
 function referredTasks(input: BriefInput): string[] {

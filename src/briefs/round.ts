@@ -1,32 +1,23 @@
-import { bullets, indent, paragraphs } from '../text/words.ts';
-import { describeAlert } from '../wording/alerts.ts';
+import { bullets, paragraphs } from '../text/words.ts';
 import { questionText } from '../wording/questions.ts';
 import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Feedback, Restart } from '../workflow/state.ts';
-import type { BriefInput, Excerpt } from './input.ts';
-import { code, fenced, section } from './markdown.ts';
+import { alertsToUndo } from './alerts.ts';
+import { fixRounds } from './history.ts';
+import type { BriefInput } from './input.ts';
+import { code, excerpt, quote, section } from './markdown.ts';
 
 /** What makes this attempt differ from a first one. It is empty for a first one. */
 export function roundSection(input: BriefInput): string {
   const { step, task } = input;
   const restart = step.restart && restartText(step.restart, input);
-  if (step.role !== 'implementer') return paragraphs(restart, secondReview(input));
+  if (step.role !== 'implementer') return paragraphs(restart, secondReview(input), fixRounds(input));
   const feedback = step.restart?.kind === 'visit' ? null : task.work.feedback;
-  const fix = feedback && feedbackText(feedback, input);
+  if (!feedback) return restart ?? '';
   const lead = 'The work so far is in the worktree. Build on it, and change only what this calls for.';
-  return paragraphs(restart, fix && section('What to fix now', lead, fix));
-}
-
-export function excerpt({ text, path, isWhole, missing = [] }: Excerpt, language: string): string {
-  return paragraphs(
-    fenced(text || '(empty)', language),
-    !isWhole && `That is only a part. All of it is in ${path}`,
-    listed(
-      'These files changed too, or more than is shown. Read in the worktree any that may be written by hand',
-      missing,
-    ),
-  );
+  const alerts = alertsToUndo(input, feedback.kind === 'alerts' ? feedback.alerts : []);
+  return paragraphs(restart, section('What to fix now', lead, feedbackText(feedback, input), alerts));
 }
 
 function restartText(restart: Restart, { step, task }: BriefInput): string {
@@ -43,7 +34,7 @@ function restartText(restart: Restart, { step, task }: BriefInput): string {
     retry: ({ trouble }) =>
       paragraphs(
         `**The person asked for another attempt.**${lookFirst}`,
-        trouble && indent(typeof trouble === 'string' ? trouble : questionText(trouble, task), '> '),
+        trouble && quote(typeof trouble === 'string' ? trouble : questionText(trouble, task)),
       ),
     visit: () =>
       '**The task is implemented, and the person has come to talk with you about it.** Change nothing until they ask, and do not report.',
@@ -51,7 +42,7 @@ function restartText(restart: Restart, { step, task }: BriefInput): string {
   });
 }
 
-function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string {
+function feedbackText(feedback: Feedback, { outputs, run, task }: BriefInput): string {
   const output = (log: string) => {
     const found = outputs.get(log);
     return found && excerpt(found, 'text');
@@ -66,11 +57,8 @@ function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string
         'Fix the cause. Do not weaken or skip a test to make it pass. If the check itself is wrong, report blocked.',
       ),
     obstacles: ({ problems }) => bullets(problems.map(describeObstacle)),
-    alerts: ({ alerts }) =>
-      paragraphs(
-        listed('klique inspected the change, and found', alerts.map(describeAlert)),
-        'Undo each of these. If one has to stay, leave it and give the reason in your summary, which the reviewers and the person will read. If the task cannot be done without it, report blocked.',
-      ),
+    // Every fix round lists the alerts.
+    alerts: () => '',
     hook: ({ log }) =>
       paragraphs(
         "The repository's commit hook refused the commit:",
@@ -79,19 +67,20 @@ function feedbackText(feedback: Feedback, { outputs, task }: BriefInput): string
       ),
     review: ({ by, issues, notes }) =>
       paragraphs(
-        listed(`The ${ROLE_NAMES[by]} asks for these changes`, issues),
-        listed('Its notes, which you may leave', notes),
-        task.work.amendments.length > 0 && "Where the person's words below differ from these, follow the person.",
+        listed(`The ${ROLE_NAMES[by]} asks for these changes`, issues.map(quote)),
+        listed('Its notes, which you may leave', notes.map(quote)),
+        task.work.amendments.length + run.notes.length > 0 &&
+          "Where the person's words below differ from these, follow the person.",
         'If a finding is mistaken, leave the code as it is and say why in your summary.',
       ),
     comment: ({ text }) =>
       text
-        ? `The person sent the task back:\n\n${indent(text, '> ')}`
+        ? `The person sent the task back:\n\n${quote(text)}`
         : 'The person sent the task back with no note. Go over it once more against its text.',
   });
 }
 
-/** A second review is about the open findings and what changed since, so that reviews come to an end. */
+/** A second review raises no new matter of taste, so that reviews come to an end. */
 function secondReview({ step, task, diffSince }: BriefInput): string {
   const earlier = task.work.reviews.find(({ by }) => by === step.role);
   if (!earlier) return '';
@@ -100,8 +89,8 @@ function secondReview({ step, task, diffSince }: BriefInput): string {
     : diffSince && 'No file has changed since then.';
   return section(
     'This is a second review',
-    earlier.approved ? 'An earlier version was approved.' : listed('The open findings', earlier.issues),
+    earlier.approved ? 'An earlier version was approved.' : listed('The open findings', earlier.issues.map(quote)),
     changed,
-    `Judge only ${earlier.approved ? '' : 'whether each finding is settled, and '}whether what changed is sound. Anything else that you notice now is a note, unless it would break the program.`,
+    `Judge ${earlier.approved ? '' : 'whether each finding is settled, and '}whether what changed is sound. A real fault is an issue wherever you find it: a bug, a part of the task that is missing, a leaked credential, a test that is weakened or skipped. Anything smaller that you notice only now is a note.`,
   );
 }

@@ -3,7 +3,7 @@ import type { Role } from '../workflow/state.ts';
 
 const PLACEHOLDERS = [
   ...['id', 'title', 'worktree', 'task', 'amendments', 'context', 'rules', 'report'],
-  ...['round', 'checks', 'summary', 'diff', 'prompt'],
+  ...['round', 'checks', 'summary', 'diff', 'prompt', 'alerts', 'notes'],
 ] as const;
 
 export type Fields = Record<(typeof PLACEHOLDERS)[number], string>;
@@ -25,7 +25,7 @@ const QUALITY_FOCUS = `Judge whether the change is sound enough to keep.
 /** What follows the opening of every brief. `evidence` are the placeholders that only some roles get. */
 function body(taskHeading: string, ...evidence: (keyof Fields)[]): string {
   const before = ['{{round}}', '{{rules}}', `## ${taskHeading}`, '{{task}}', '{{amendments}}', '{{context}}'];
-  return [...before, ...evidence.map((name) => `{{${name}}}`), '{{report}}'].join('\n\n');
+  return [...before, '{{notes}}', ...evidence.map((name) => `{{${name}}}`), '{{report}}'].join('\n\n');
 }
 
 const IMPLEMENTER = `# Implement task {{id}}: {{title}}
@@ -37,12 +37,20 @@ ${body('The task', 'checks')}`;
 function reviewing(heading: string, focus: string): string {
   return `# ${heading} task {{id}}: {{title}}
 
+{{alerts}}
+
+## Your job
+
 Another agent has implemented this task in the git worktree {{worktree}}. ${focus}
 
 ${body('The task', 'summary', 'checks', 'diff')}`;
 }
 
 const FINAL_REVIEWER = `# {{title}}
+
+{{alerts}}
+
+## Your job
 
 Other agents have built several tasks on one branch, in the git worktree {{worktree}}. Each task has been checked and reviewed by itself. Read the change as a whole, and judge what no review of one task could see.
 
@@ -67,10 +75,13 @@ export const TEMPLATES: Record<Role, string> = {
 /** One pass, so that braces in a task or a diff stay as they are. */
 export function fill(template: string, fields: Fields): string {
   // An agent that is not told of these would work on the wrong thing, or never finish.
-  const needed = (['round', 'amendments', 'report'] as const).filter(
-    (name) => !placeholdersIn(template).includes(name),
-  );
-  const blocks = [...template.trim().split(/\n{2,}/), ...needed.map((name) => `{{${name}}}`)];
+  const lacking = (...names: (keyof Fields)[]) =>
+    names.filter((name) => !placeholdersIn(template).includes(name)).map((name) => `{{${name}}}`);
+  const blocks = [
+    ...lacking('alerts'),
+    ...template.trim().split(/\n{2,}/),
+    ...lacking('round', 'notes', 'amendments', 'report'),
+  ];
   const values = new Map<string, string>(Object.entries(fields));
   const filled = blocks.map((block) => block.replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole));
   return `${filled.filter((block) => block.trim()).join('\n\n')}\n`;

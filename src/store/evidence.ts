@@ -1,9 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { readStored, writeAtomic } from '../system/files.ts';
-import { type ActiveTask, evidenceSchema, type Run, type Task, type Work } from '../workflow/state.ts';
+import { type ActiveTask, type Evidence, evidenceSchema, type Run, type Task } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
-/** The state drops a task's checks and reviews when it is committed, to stay small. Its folder keeps them. */
+const NONE: Evidence = { checks: [], reviews: [], rounds: [], snapshot: null };
+
+/** The state drops a task's work when it is committed, to stay small. Its folder keeps the evidence. */
 export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): void {
   mkdirSync(home.run(run.id, key), { recursive: true, mode: 0o700 });
   // An approval from before a fix round was of other files.
@@ -11,10 +13,10 @@ export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): v
   writeAtomic(home.run(run.id, key, 'evidence.json'), JSON.stringify(evidenceSchema.parse({ ...work, reviews })));
 }
 
-export function evidenceOf(home: Home, run: Run, task: Task): Pick<Work, 'checks' | 'reviews'> {
-  return task.work ?? (task.commit ? keptEvidence(home, run, task) : { checks: [], reviews: [] });
+export function evidenceOf(home: Home, run: Run, task: Task): Evidence {
+  return task.work ?? (task.commit ? keptEvidence(home, run, task) : NONE);
 }
 
-export function keptEvidence(home: Home, run: Run, { key }: Task): Pick<Work, 'checks' | 'reviews'> {
-  return readStored(home.run(run.id, key, 'evidence.json'), evidenceSchema) ?? { checks: [], reviews: [] };
+export function keptEvidence(home: Home, run: Run, { key }: Task): Evidence {
+  return readStored(home.run(run.id, key, 'evidence.json'), evidenceSchema) ?? NONE;
 }

@@ -1,4 +1,5 @@
 import type { ActiveTask, Asking, Task } from '../state.ts';
+import { notesOf } from '../task/notes.ts';
 import { overridesOf } from '../task/overrides.ts';
 
 export function unsettledQuestion({ hold: reason }: Task): Asking {
@@ -20,6 +21,8 @@ export function gateQuestion(task: ActiveTask, isCommitted = false): Asking {
     approved_by: work.passed,
     overrides: overridesOf(task),
     unverified,
-    notes: [...new Set(work.reviews.flatMap(({ notes }) => notes))],
+    notes: notesOf(task, work.reviews).map(({ by, text }) =>
+      by === 'implementer' ? `From the implementer: ${text}` : text,
+    ),
   };
 }

@@ -3,6 +3,7 @@ import type { AgentObservation, Report } from '../events.ts';
 import { match } from '../state/unions.ts';
 import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
 import { keepReason } from '../task/alerts.ts';
+import { keepNotes } from '../task/notes.ts';
 import { forgetLimit, noteLimit } from '../task/roles.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
 import { endVisit } from '../task/visits.ts';
@@ -59,6 +60,7 @@ function remember(change: Change, task: ActiveTask, step: AgentStep, { held, ses
 }
 
 function implemented(change: Change, task: ActiveTask, report: Report): void {
+  keepNotes(task, 'implementer', report.notes);
   if (report.status !== 'complete') {
     change.ask(task, { kind: 'blocked', cause: { kind: 'report', ...report } });
     return;
@@ -72,6 +74,8 @@ function implemented(change: Change, task: ActiveTask, report: Report): void {
   keepReason(task, report.summary || report.notes.join(' '));
   if (work.feedback && task.summary) work.fix_summary = report.summary;
   else task.summary = report.summary || null;
+  const round = work.rounds.at(-1);
+  if (round) round.summary = report.summary || null;
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];
   change.record(task, { kind: 'implemented', report });
   if (change.run.settings.auto_verify) verify(change, task);
@@ -85,6 +89,7 @@ function reviewed(change: Change, task: ActiveTask, by: Reviewer, report: Report
   const notes = approved ? [...report.issues, ...report.notes] : report.notes;
   const review = { by, tree: work.snapshot?.tree ?? '', approved, issues, notes };
   work.reviews = [...work.reviews.filter((earlier) => earlier.by !== by), review];
+  keepNotes(task, by, notes);
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];
   change.record(task, { kind: 'reviewed', by, report });
   if (approved) {

@@ -78,6 +78,20 @@ export type TaskSnapshot = z.infer<typeof snapshot>;
 const review = z.object({ by: reviewer, tree: z.string(), approved: z.boolean(), issues: texts, notes: texts });
 export type Review = z.infer<typeof review>;
 
+const round = z.object({
+  number: z.int(),
+  why: feedback,
+  /** The task's base, and its snapshots before and after the round. `to` is null for as long as it is not known. */
+  base: maybeText,
+  from: maybeText,
+  to: maybeText,
+  /** No brief shows the lines of `from`. */
+  may_hold_secret: z.boolean(),
+  /** What the implementer said of the round. */
+  summary: maybeText,
+});
+export type Round = z.infer<typeof round>;
+
 /** What klique knows about a task while it is under way. */
 export const work = z.object({
   step,
@@ -108,6 +122,8 @@ export const work = z.object({
   /** How far the change has come since its implementer last ran. */
   standing: reviewState,
   feedback: feedback.nullable(),
+  /** Its last few fix rounds, whoever asked for them. */
+  rounds: z.array(round).default([]),
   /** Times that it went back with nobody asked, since the person last said to go on. */
   fix_rounds: z.int(),
   /** Times in a row that a commit found a changed tree. */
@@ -128,4 +144,7 @@ export const work = z.object({
 export type Work = z.infer<typeof work>;
 
 /** What is kept of a task's work once it is committed. */
-export const evidenceSchema = work.pick({ checks: true, reviews: true });
+export const evidenceSchema = work
+  .pick({ checks: true, reviews: true, rounds: true })
+  .extend({ snapshot: snapshot.nullable().default(null) });
+export type Evidence = z.infer<typeof evidenceSchema>;

@@ -8,6 +8,7 @@ import { stopping, takeAlertsToSend } from './alerts.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
 import { chooseAgent, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
+import { beginRound, endRound } from './rounds.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
 
@@ -38,6 +39,7 @@ export function implement(change: Change, task: ActiveTask, feedback: Feedback |
   }
   reopenReviews(task);
   update(task.work, { feedback, rechecks: 0 });
+  if (feedback) beginRound(task, feedback);
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
   change.record(task, { kind: 'implementing', title: task.title, is_fix: feedback !== null });
@@ -68,6 +70,7 @@ export function verify(change: Change, task: ActiveTask): void {
 export function reject(change: Change, task: ActiveTask, feedback: Feedback): void {
   const { run } = change;
   const { work } = task;
+  endRound(task);
   work.feedback = feedback;
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
     waitFor(change, task, feedback);
@@ -83,6 +86,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
 export function proceed(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { work } = task;
+  endRound(task);
   if (hasNewChecks(run, task)) {
     change.record(task, { kind: 'checks_added' });
     verify(change, task);

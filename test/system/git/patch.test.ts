@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { excerpt } from '../../../src/briefs/round.ts';
+import { excerpt } from '../../../src/briefs/markdown.ts';
 import { writeReviewDiff } from '../../../src/engine/steps/agent/review-diff.ts';
 import { linesChanged } from '../../../src/system/git/diff/diff.ts';
 import { readPatch } from '../../../src/system/git/diff/patch.ts';

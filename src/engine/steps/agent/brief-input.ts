@@ -1,22 +1,28 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { planText } from '../../../briefs/context.ts';
-import type { BriefInput, Excerpt } from '../../../briefs/input.ts';
+import { earlierTasks, MAX_DETAILED } from '../../../briefs/earlier-tasks.ts';
+import { MAX_OUTPUTS } from '../../../briefs/history.ts';
+import type { BriefInput } from '../../../briefs/input.ts';
 import { checkTemplate } from '../../../briefs/templates.ts';
 import { KliqueError } from '../../../errors.ts';
 import type { Task as PlanTask } from '../../../plan/model.ts';
+import { evidenceOf } from '../../../store/evidence.ts';
+import { historyPath } from '../../../store/history.ts';
 import type { Attempt } from '../../../supervise/attempt.ts';
-import { readEnds, writeAtomic } from '../../../system/files.ts';
+import { writeAtomic } from '../../../system/files.ts';
 import { listCheckouts } from '../../../system/git/checkout.ts';
-import { plainOutput } from '../../../text/printable.ts';
+import { failureExcerpt } from '../../../system/runner/failure-excerpt.ts';
 import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
-import type { AgentStep, Feedback, Role, Run } from '../../../workflow/state.ts';
+import type { AgentStep, Feedback, Role, Run, Work } from '../../../workflow/state.ts';
 import { baseOfTask, planTaskOf, type TaskWorktree } from '../../loop/op.ts';
 import { promptOf } from '../../plan-and-config/files-in-force.ts';
+import { findContributing } from './contributing.ts';
 import { writeReviewDiff } from './review-diff.ts';
+import { gatherRoundChanges } from './round-changes.ts';
 
-const OUTPUT_HEAD_BYTES = 1500;
-const OUTPUT_TAIL_BYTES = 5000;
+/** An implementer has to mend a failure, and a reviewer only to know what it was. */
+const OUTPUT_BYTES = { implementer: 6500, reviewer: 1500 };
 const MAX_DOCUMENTS = 50;
 const MAX_COMPARED_BYTES = 2 ** 20;
 
@@ -25,7 +31,7 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
   const { plan, text } = op.source();
   const planTask = planTaskOf(op);
   if (!planTask) throw new KliqueError(`Task ${task.address} is not in ${run.name} as it is now.`, 'Retry.', 1);
-  const { worktree, snapshot, reviews, feedback } = task.work;
+  const { worktree, snapshot, reviews } = task.work;
   const seenBefore = reviews.find(({ by }) => by === step.role)?.tree;
   const tree = step.role === 'implementer' ? null : snapshot?.tree;
   const planned = planTask.files.map(({ path }) => path);
@@ -39,6 +45,9 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
     // git may have pruned the earlier tree. The whole diff is still there then.
     tree && seenBefore ? writeDiff(seenBefore, tree, 'since-last-review.diff').catch(() => null) : null,
   ]);
+  // A second review has the diff since the first already.
+  const roundChanges = tree ? await gatherRoundChanges(op, attempt, { planned, withDiffs: !diffSince }) : new Map();
+  const earlier = earlierTasks(run, task, planTask);
   const places = {
     worktree,
     checkouts: [run.repo, ...checkouts.map(({ path }) => path)],
@@ -58,16 +67,17 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
     places,
     planCopy,
     documents: copyDocuments(op, planTask, join(copies, 'documents')),
+    contributing: findContributing(worktree),
+    earlier,
+    evidence: new Map(earlier.slice(0, MAX_DETAILED).map((other) => [other.key, evidenceOf(home, run, other)])),
+    historyPath: historyPath(home, run.id),
     briefPath: attempt.briefPath,
     reportPath: attempt.reportPath,
     bin: home.bin,
     diff,
     diffSince,
-    outputs: new Map(
-      logsOf(feedback)
-        .filter(existsSync)
-        .map((log) => [log, outputExcerpt(log)]),
-    ),
+    roundChanges,
+    outputs: outputsFor(step.role, task.work),
     template: templateOf(run, step.role),
   };
 }
@@ -79,14 +89,17 @@ export function templateOf({ repo, settings }: Pick<Run, 'repo' | 'settings'>, r
   return template;
 }
 
+function outputsFor(role: Role, { feedback, rounds }: Work): BriefInput['outputs'] {
+  const [logs, maxBytes] =
+    role === 'implementer'
+      ? [logsOf(feedback), OUTPUT_BYTES.implementer]
+      : [rounds.flatMap(({ why }) => logsOf(why).slice(0, MAX_OUTPUTS)), OUTPUT_BYTES.reviewer];
+  return new Map(logs.filter(existsSync).map((path) => [path, { path, ...failureExcerpt(path, maxBytes) }]));
+}
+
 function logsOf(feedback: Feedback | null): string[] {
   if (feedback?.kind === 'checks') return feedback.failed.map(({ log }) => log);
   return feedback?.kind === 'hook' ? [feedback.log] : [];
-}
-
-function outputExcerpt(path: string): Excerpt {
-  const isWhole = statSync(path).size <= OUTPUT_HEAD_BYTES + OUTPUT_TAIL_BYTES;
-  return { text: plainOutput(readEnds(path, OUTPUT_HEAD_BYTES, OUTPUT_TAIL_BYTES)).trim(), path, isWhole };
 }
 
 /** The documents that the plan's opening or this task points to. They are often not committed, so they are copied. */
