@@ -200,15 +200,43 @@ test("the body gives the evidence under the repository's template, and outside t
     '- Task 2: accepted with failing checks',
     '- Task 3: skipped',
     '- [ ] Task 1: Look at it',
-    '- It says `<hello>`',
+    '- Acceptance criterion: It says `<hello>`',
     '`test -f task-1.txt` passed, `true` passed',
     '`test -f never` **failed**',
-    '- Task 1: Could be shorter',
+    '- Task 1, spec reviewer: Could be shorter',
     'Fixes #\u200b7, @\u200ball &lt;img src=x>',
   ]) {
     expect(body).toContain(part);
   }
   expect(body).toMatch(/^## Summary\n[\s\S]*Task 1: Part 1[\s\S]*## Checklist\n- \[ \] I signed\n$/);
+});
+
+test("the body fills the template's headings, and an update keeps what the person wrote", async () => {
+  const { box, forge } = await withForge({
+    plan: null,
+    files: {
+      'test/old.test.js': "test('old', () => {});\n",
+      '.github/pull_request_template.md': '## Problem\n\n## Solution\n\n## Testing\n\n- [ ] I ran it\n\n## ChangeLog\n',
+    },
+    agent: {
+      'implementer 1 1': `work; rm test/old.test.js; report complete --summary 'Adds the first part.' --note 'A Map'`,
+      'implementer 1 2': `report complete --summary 'The old test is obsolete'`,
+    },
+  });
+  box.write('docs/plans/sample.md', sections([task(1, { commit: 'Add part 1' })]));
+  await box.expectExit(0, 'run', '--yes');
+  const { body } = forge.pull(1);
+  expect(body).toMatch(
+    /^## Problem\n[^#]*Build the parts\.\n\n## Needs your attention[^#]*tests_weakened \(back\).*obsolete[^#]*## Solution\n[^#]*Adds the first part[^#]*## Testing\n[^#]*- `test -f task-1.txt`/,
+  );
+  expect(body).not.toContain('sample.md');
+
+  forge.pull(1).body = `${body.replace('[ ] I ran', '[x] I ran')}\nMine.`;
+  await box.expectExit(0, 'fix', '--text', 'Say more');
+  expect(forge.pull(1).body).toMatch(
+    /## Solution\n[^#]*task F1[^#]*## Testing[^#]*\[x\] I ran it\n\n## ChangeLog\n\nMine\.$/,
+  );
+  expect(subjects(forge, branchOf(1))).toEqual(['Add part 1', 'Address feedback']);
 });
 
 describe('what stands in the way of a pull request is a question', () => {
@@ -294,7 +322,7 @@ describe('the final review', () => {
     await box.answer('skip');
     await box.expectExit(0, 'run');
     expect(forge.pull(1)).toMatchObject({ title: 'Sample', head: BRANCH });
-    expect(forge.pull(1).body).toMatch(/final review was waived[\s\S]*left open: Too plain/);
+    expect(forge.pull(1).body).toMatch(/final review was waived[\s\S]*left open\W+Final review: Too plain/);
   });
 });
 
@@ -399,5 +427,7 @@ test('the body claims no approval of files that a fix round has changed since', 
   await box.question('--yes');
   await box.answer('done');
   await box.expectExit(0, 'run');
-  expect(forge.pull(1).body).toMatch(/may have changed since: *\nChecks: .* passed *\nApproved by: no reviewer/);
+  expect(forge.pull(1).body).toMatch(
+    /may have changed since these:\n *- Checks: .* passed\n *- Approved by: no reviewer/,
+  );
 });

@@ -52,3 +52,46 @@ test("a commit's template is found in the usual places and cases, and never thro
   expect(await after('docs/Pull_Request_Template.txt', 'docs')).toBe('docs');
   expect(await after('.gitea/PULL_REQUEST_TEMPLATE.md', 'gitea')).toBe('gitea');
 });
+
+const BODY = { summary: 'WHAT', why: 'WHY', attention: 'ALERT', changes: 'CHANGES', testing: 'TESTS', log: 'LOG' };
+const shown = (body) =>
+  body
+    .replace(/<!--.*-->/g, '')
+    .trim()
+    .replace(/\n+/g, ' / ');
+
+test.each([
+  [null, 'WHAT / WHY / ALERT / ## Changes / CHANGES / ## Testing / TESTS / LOG'],
+  [
+    '## Problem\n## Solution\n## ChangeLog',
+    '## Problem / WHAT / WHY / ALERT / ## Solution / CHANGES / ## Testing / TESTS / LOG / ## ChangeLog',
+  ],
+  [
+    '### Test plan\n- [ ] a\n### Description\n### Motivation and Context',
+    '### Test plan / TESTS / LOG / - [ ] a / ### Description / WHAT / ALERT / ## Changes / CHANGES / ### Motivation and Context / WHY',
+  ],
+  [
+    '## Type of change\n**How has this been tested?**',
+    'WHAT / WHY / ALERT / ## Changes / CHANGES / ## Type of change / **How has this been tested?** / TESTS / LOG',
+  ],
+])('each topic goes under its heading in %j', (template, expected) => {
+  const body = withTemplate(BODY, template);
+  expect(shown(body)).toBe(expected);
+  expect(replacePart(body, BODY)).toBe(body);
+});
+
+test('an update fills each block, and leaves one that the person has taken over or removed', () => {
+  const body = withTemplate(BODY, '## Summary\n## Changes\n## Testing');
+  const edited = body.replace('<!-- /klique changes -->', 'and mine').replaceAll('\n', '\r\n');
+  const updated = replacePart(edited, { ...BODY, summary: 'NEW', changes: 'MORE', testing: 'RERUN' });
+  expect(shown(updated.replaceAll('\r', ''))).toBe(
+    '## Summary / NEW / WHY / ALERT / ## Changes / CHANGES / and mine / ## Testing / RERUN / LOG',
+  );
+});
+
+test('a body with one block gets all topics in that one', () => {
+  const old = '<!-- klique -->\n\nBuilt from `plan.md`.\n\n<!-- /klique -->\n\n## Solution\n\nMine.\n';
+  expect(shown(replacePart(old, BODY))).toBe(
+    'WHAT / WHY / ALERT / ## Changes / CHANGES / ## Testing / TESTS / LOG / ## Solution / Mine.',
+  );
+});

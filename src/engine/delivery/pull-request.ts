@@ -1,11 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { inertLine } from '../../briefs/forge-text.ts';
-import { pullRequestBody } from '../../briefs/pr-body.ts';
+import { pullRequestBody } from '../../briefs/pull-request/body.ts';
 import { explainFailure, KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
-import { replacePart, withTemplate } from '../../forges/template.ts';
+import { type Body, replacePart, withTemplate } from '../../forges/template.ts';
 import { evidenceOf } from '../../store/evidence.ts';
+import { listTree } from '../../system/git/trees/objects.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import type { Op } from '../loop/op.ts';
@@ -38,7 +39,8 @@ export async function publish(op: Op): Promise<JobResult> {
 
   const base = targetOf(run, delivery.stacked_on, trunk);
   const evidence = (task: (typeof run.tasks)[number]) => evidenceOf(op.home, run, task);
-  const body = pullRequestBody({ run, delivery, plan: op.source().plan, evidence, verified });
+  const isPlanCommitted = !isAbsolute(run.name) && (await listTree(op.worktree.checkout, tip, [run.name])).length > 0;
+  const body = pullRequestBody({ run, delivery, plan: op.source().plan, isPlanCommitted, evidence, verified });
   return explainFailure(`${delivery.branch} is pushed to ${remote}, but its pull request is not ready.`, async () => {
     const forge = await forgeOf(op, delivery);
     const pr = delivery.pr ? known : await findOrOpen(op, forge, { tip, base, body, trunk });
@@ -55,7 +57,7 @@ export async function publish(op: Op): Promise<JobResult> {
 async function findOrOpen(
   op: Op,
   forge: Forge,
-  { tip, base, body, trunk }: { tip: string; base: string; body: string; trunk: Trunk },
+  { tip, base, body, trunk }: { tip: string; base: string; body: Body; trunk: Trunk },
 ) {
   const { run, delivery } = op;
   const { branch } = delivery;
@@ -87,7 +89,7 @@ async function findOrOpen(
   });
 }
 
-async function update({ api }: Forge, pr: PullRequest, base: string, body: string): Promise<void> {
+async function update({ api }: Forge, pr: PullRequest, base: string, body: Body): Promise<void> {
   const replaced = replacePart(pr.body, body);
   const changes = {
     ...(pr.base !== base && { base }),
