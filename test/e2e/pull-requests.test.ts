@@ -431,3 +431,15 @@ test('the body claims no approval of files that a fix round has changed since', 
     /may have changed since these:\n *- Checks: .* passed\n *- Approved by: no reviewer/,
   );
 });
+
+test("the reviewer's brief and the body count the tests of a real runner", async () => {
+  const { box, forge } = await withForge({
+    plan: sections(1),
+    files: { 'test/old.test.js': "require('node:test')('old', () => {});\n" },
+    config: { reviews: ['spec'], verify: ['node --test'] },
+    agent: { implementer: `work; echo "require('node:test')('new', () => {});" > test/new.test.js; complete` },
+  });
+  await box.expectExit(0, 'run', '--yes');
+  expect(box.brief('spec-reviewer 1 1')).toContain('Tests: 2 tests passed; 1 passed on the base; 1 new');
+  expect(forge.pull(1).body).toContain('after task 1, 2 tests passed; 1 passed before task 1. 1 gained. None lost.');
+});
