@@ -53,7 +53,7 @@ test('a check that hangs and ignores SIGTERM is killed with its children, and on
   for (const name of ['self', 'near', 'far']) expect(isAlive(await box.marked(name)), name).toBe(false);
 });
 
-test('huge output reaches the agent as its two ends, with the path of the whole', async () => {
+test('huge output reaches the agent as its end, with the path of the whole', async () => {
   const box = sandbox({ config: { verify: ['noisy'], reviews: [] } });
   box.program(
     'noisy',
@@ -61,7 +61,7 @@ test('huge output reaches the agent as its two ends, with the path of the whole'
   );
   await box.expectExit(0, 'run', '--yes');
   const brief = box.brief('implementer 1 2');
-  expect(brief).toMatch(/FIRST[\s\S]*left out[\s\S]*LAST/);
+  expect(brief).toMatch(/left out[\s\S]*LAST/);
   expect(brief.length).toBeLessThan(20_000);
   expect(statSync(/\/[\w/.-]+check-2\.log/.exec(brief)[0]).size).toBeGreaterThan(14_000_000);
 });

@@ -153,7 +153,7 @@ test('a check that prints 1 GB fills neither the disk nor the brief', async () =
     echo FIRST; yes "$(seq -s ' ' 30)" | head -c 1000000000; echo LAST; exit 1`,
   );
   await box.expectExit(0, 'run', '--yes');
-  expect(box.brief('implementer 1 2')).toMatch(/FIRST[\s\S]{1,50000}LAST/);
+  expect(box.brief('implementer 1 2')).toMatch(/^[\s\S]{1,50000}LAST/);
   const sizes = readdirSync(box.home.folder, { recursive: true }).map(
     (path) => statSync(box.home.path(path), { throwIfNoEntry: false })?.size ?? 0,
   );

@@ -157,7 +157,7 @@ describe('klique fix', () => {
     pushAsOther(box, branchOf(1), 'suggested.txt', 'x');
     await box.expectExit(0, 'fix', '--text', 'Rename it');
 
-    expect(subjects(forge, branchOf(1))).toEqual(['feat: part 1', 'Change suggested.txt', 'fix: address feedback']);
+    expect(subjects(forge, branchOf(1))).toEqual(['feat: part 1', 'Change suggested.txt', 'Address feedback']);
     expect(box.calls()).toEqual(['implementer 1', 'implementer F1']);
     expect((await box.status()).questions).toEqual([asked]);
     await box.answer('close');
