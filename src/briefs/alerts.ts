@@ -1,4 +1,4 @@
-import { bullets, clip, paragraphs } from '../text/words.ts';
+import { bullets, paragraphs } from '../text/words.ts';
 import { describeAlert } from '../wording/alerts.ts';
 import { listed } from '../wording/terms.ts';
 import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
@@ -6,10 +6,9 @@ import { isFinalReview } from '../workflow/queries.ts';
 import { alertLevel } from '../workflow/state/alerts.ts';
 import type { Alert, Task } from '../workflow/state.ts';
 import type { BriefInput } from './input.ts';
-import { said, section } from './markdown.ts';
+import { section } from './markdown.ts';
 
 const MAX_ALERTS = 40;
-const MAX_REASON = 600;
 
 /** What a reviewer reads first. */
 export function alertsSection(input: BriefInput): string {
@@ -17,7 +16,7 @@ export function alertsSection(input: BriefInput): string {
   const isFinal = isFinalReview(task);
   const found = alertsOf(isFinal ? tasksOf(run, deliveryOf(run, task)) : [task]);
   if (found.length === 0) return '';
-  const lines = found.map(({ address, alert }) => (isFinal ? `Task ${address}: ` : '') + alertLine(alert));
+  const lines = found.map(({ address, alert }) => (isFinal ? `Task ${address}: ` : '') + describeAlert(alert));
   const ruling = isFinal
     ? 'A later task may have put one right. Make an issue of any that still holds and that its reason does not justify.'
     : 'Rule on each alert marked (back): the implementer has not undone it. If the task and the reason justify it, say so in a note. If not, ask for changes.';
@@ -35,8 +34,11 @@ export function alertsToUndo(input: BriefInput, sent: readonly Alert[]): string 
   const all = [...sent, ...others];
   if (all.length === 0) return '';
   return paragraphs(
-    listed('klique inspected the change, and found', bounded(sent.map(alertLine), input)),
-    listed(`These alerts stand${sent.length > 0 ? ' too' : ' on the change'}`, bounded(others.map(alertLine), input)),
+    listed('klique inspected the change, and found', bounded(sent.map(describeAlert), input)),
+    listed(
+      `These alerts stand${sent.length > 0 ? ' too' : ' on the change'}`,
+      bounded(others.map(describeAlert), input),
+    ),
     'Undo what caused each alert, and do not merely hide it. If one has to stay, leave it and give the reason in your summary, which the reviewers and the person will read. If the checks cannot pass honestly, report blocked.',
     all.some(({ level }) => level === 'stop') && 'One marked (stop) holds up the task until the person accepts it.',
   );
@@ -48,11 +50,6 @@ export function alertsOf(tasks: readonly Task[]): { address: string; alert: Aler
   return tasks
     .flatMap(({ address, alerts }) => alerts.map((alert) => ({ address, alert })))
     .sort((a, b) => rank(a) - rank(b));
-}
-
-export function alertLine(alert: Alert): string {
-  const reason = alert.reason ? ` The implementer says: ${said(clip(alert.reason, MAX_REASON))}` : '';
-  return describeAlert({ ...alert, reason: null }) + reason;
 }
 
 function isOpen({ level, is_accepted: isAccepted }: Alert): boolean {

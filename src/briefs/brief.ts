@@ -1,4 +1,4 @@
-import { oneLine, printable } from '../text/printable.ts';
+import { oneLine, printable, said } from '../text/printable.ts';
 import { bullets, paragraphs } from '../text/words.ts';
 import { describeTests } from '../wording/alerts.ts';
 import { listed } from '../wording/terms.ts';
@@ -8,7 +8,7 @@ import { checksOf } from '../workflow/task/checks.ts';
 import { alertsSection } from './alerts.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
-import { code, excerpt, quote, reportSection, said, section } from './markdown.ts';
+import { code, excerpt, quote, reportSection, section } from './markdown.ts';
 import { agentsNotes, personsWords } from './notes.ts';
 import { roundSection } from './round.ts';
 import { rulesSection } from './rules.ts';

@@ -1,11 +1,11 @@
 import type { Task as PlanTask } from '../plan/model.ts';
-import { oneLine } from '../text/printable.ts';
+import { oneLine, said } from '../text/printable.ts';
 import { bullets, clip, paragraphs, someOf } from '../text/words.ts';
 import { ancestorsOf, deliveryOf } from '../workflow/delivery/deliveries.ts';
 import { nameOf } from '../workflow/queries.ts';
 import type { ActiveTask, Run, Task } from '../workflow/state.ts';
 import type { BriefInput } from './input.ts';
-import { fileList, said } from './markdown.ts';
+import { fileList } from './markdown.ts';
 
 const MAX_LISTED = 20;
 /** So many of the listed tasks are given with their files and their last fix. */

@@ -1,10 +1,11 @@
+import { said } from '../text/printable.ts';
 import { clip, count, paragraphs } from '../text/words.ts';
+import { describeAlert } from '../wording/alerts.ts';
 import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Feedback, Round } from '../workflow/state.ts';
-import { alertLine } from './alerts.ts';
 import type { BriefInput } from './input.ts';
-import { code, excerpt, fileList, firstWithin, quote, said, section } from './markdown.ts';
+import { code, excerpt, fileList, firstWithin, quote, section } from './markdown.ts';
 
 /** So many failed checks of one round are given with their output. */
 export const MAX_OUTPUTS = 2;
@@ -55,7 +56,8 @@ function cause(why: Feedback, { outputs, step, task }: BriefInput): string {
       ),
     obstacles: ({ problems }) =>
       some('klique could not check the change, and said', problems, (one) => clip(describeObstacle(one), 400)),
-    alerts: ({ alerts }) => some('klique sent these alerts back', alerts, (one) => alertLine({ ...one, reason: null })),
+    alerts: ({ alerts }) =>
+      some('klique sent these alerts back', alerts, (one) => describeAlert({ ...one, reason: null })),
     hook: ({ log }) => paragraphs("The repository's commit hook refused the commit.", output(log)),
     review: ({ by, issues }) => {
       const open = task.work.reviews.find((review) => review.by === step.role)?.issues;

@@ -22,11 +22,6 @@ export function quote(text: string): string {
     .replace(/^(.?)/gm, (_, first: string) => (first ? `> ${first}` : '>'));
 }
 
-/** An agent's words within a line, between marks that they cannot close. */
-export function said(text: string): string {
-  return `“${oneLine(text).replace(/[“”]/g, '"')}”`;
-}
-
 /** `total` counts also the files that are not named. */
 export function fileList(paths: readonly string[], total: number): string {
   const names = paths.map((path) => code(clip(oneLine(path), 200))).join(', ');

@@ -1,10 +1,11 @@
+import { said } from '../text/printable.ts';
 import { bullets } from '../text/words.ts';
 import { ROLE_NAMES } from '../wording/terms.ts';
 import { deliveryOf } from '../workflow/delivery/deliveries.ts';
 import { isFinalReview } from '../workflow/queries.ts';
 import { MAX_NOTE_LENGTH, MAX_NOTES, type Note } from '../workflow/task/notes.ts';
 import type { BriefInput } from './input.ts';
-import { firstWithin, quote, said, section } from './markdown.ts';
+import { firstWithin, quote, section } from './markdown.ts';
 
 /** In characters, for the notes on other tasks. A task's own are all given. */
 const BUDGET = { task: 5000, final: 15_000 };

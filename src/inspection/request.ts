@@ -4,7 +4,7 @@ import { baseName, stemOf } from './file-roles.ts';
 const REMOVES =
   /\b(?:remov|delet|drop|replac|rewrit|renam|skip|disabl|mov|merg|consolidat|migrat|convert|retir)(?:e|es|s|ed|ped|ing|ping)?\b/i;
 const UPDATES = /\b(?:updat|chang|adjust|adapt|rewrit|replac|regenerat|refresh|correct)(?:e|es|s|ed|ing)?\b/i;
-const TESTS = /\b(?:tests?|specs?|snapshots?|assertions?|expectations?)\b/i;
+const TESTS = /\b(?:test(?!ing|ed)\w*|specs?|snapshots?|assertions?|expectations?)\b/i;
 const NEGATED = /\b(?:not|never|without|no|nor|avoid)\b|n't\b/i;
 const MAX_SENTENCE = 1000;
 

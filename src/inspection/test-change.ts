@@ -1,6 +1,6 @@
 import { mayHoldSteps, onlyExtends, type Reach, type ReadFile, reachOf, stepsIn } from './check-steps.ts';
 import { holdsTests, isCiSettings, isProse, isTestFile, isTestSettings, readersOf } from './file-roles.ts';
-import { declaredTests, type Extent, extentOf, type TestEdit } from './test-edits.ts';
+import { type CodeNames, declaredTests, type Extent, extentOf, type TestEdit, tokensOf } from './test-edits.ts';
 import { splitterOf } from './test-parts.ts';
 
 // Sorts a task's change into tests, test settings and the rest.
@@ -126,4 +126,16 @@ function addsTests({ path, role, before, after }: TestEdit): boolean {
   // A script that is a test as a whole declares none.
   if (now.length === 0) return holdsTests(path) && after.length > (before?.length ?? 0);
   return now.some((title) => !old.has(title));
+}
+
+export async function codeNamesOf(paths: readonly string[], read: Versions): Promise<CodeNames> {
+  const names: CodeNames = { before: new Set(), after: new Set(), hasDeletions: false };
+  for (const path of paths.filter((one) => !isTestFile(one) && !isProse(one)).slice(0, MAX_READ_FILES)) {
+    for (const side of ['before', 'after'] as const) {
+      const text = await read[side](path);
+      names.hasDeletions ||= side === 'after' && text === null;
+      for (const token of tokensOf(splitterOf(path)?.join(text ?? '', '') ?? text ?? '')) names[side].add(token);
+    }
+  }
+  return names;
 }

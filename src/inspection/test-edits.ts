@@ -67,6 +67,37 @@ export function retitled(edit: TestEdit): string[] {
   });
 }
 
+/** The names in the task's source files, and whether it has deleted one of those. */
+export interface CodeNames {
+  before: Set<string>;
+  after: Set<string>;
+  hasDeletions: boolean;
+}
+
+export function tokensOf(text: string): string[] {
+  return text.match(/[\p{L}_$][\p{L}\d_$]*|\d+|\S/gu) ?? [];
+}
+
+/** Whether the old tests have only followed the code to new names or to a new file. What they expect is the same. */
+export function followsRename(edit: TestEdit, code: CodeNames): boolean {
+  if (edit.role !== 'tests' || edit.after === null) return false;
+  const isRenamed = (old: string, now = '') =>
+    old === now || (/^\p{L}/u.test(old) && code.before.has(old) && !code.after.has(old) && code.after.has(now));
+  const inQuotes = (lines: string[]) =>
+    lines
+      .join('\n')
+      .match(/(['"`]).*?\1/g)
+      ?.join() ?? '';
+  return hunksOf(edit).every((hunk) => {
+    const { removed, added } = hunk;
+    if (onlyImportsMore(hunk) || (removed.length === 0 && declaresNewTest(hunk, edit))) return true;
+    if (code.hasDeletions && [...removed, ...added].every((line) => IMPORT.test(line))) return true;
+    const [old = [], now = []] = [removed, added].map((lines) => tokensOf(lines.join('\n')));
+    const isSameShape = old.length === now.length && inQuotes(removed) === inQuotes(added);
+    return isSameShape && old.every((token, at) => isRenamed(token, now[at]));
+  });
+}
+
 export function countAssertions(text: string | null): number {
   const lines = (text ?? '').split('\n').filter((line) => !COMMENT.test(line) && !IMPORT.test(line));
   return lines.join('\n').match(ASSERTION)?.length ?? 0;

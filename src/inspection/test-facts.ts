@@ -3,6 +3,7 @@ import { clip, someOf } from '../text/words.ts';
 import type { Sign } from '../workflow/state.ts';
 import type { Request } from './request.ts';
 import type { TestChange } from './test-change.ts';
+import type { CodeNames } from './test-edits.ts';
 import { declaredTests } from './test-edits.ts';
 import { passing } from './test-names.ts';
 
@@ -35,6 +36,8 @@ export interface TestFacts {
   /** The tests that failed in the task's earlier rounds. */
   failedBefore: readonly TestCase[];
   request: Request;
+  /** Read only when the base's tests fail on the new code. */
+  code: CodeNames | null;
 }
 
 /** The tests that should pass now. Where the base was not run, those of a mixed tree stand in. */

@@ -3,7 +3,7 @@ import type { Sign } from '../workflow/state.ts';
 import { holdsTests } from './file-roles.ts';
 import { findLosses, type Loss, lossSigns } from './lost-tests.ts';
 import type { StepChange, TestChange } from './test-change.ts';
-import { extentOf } from './test-edits.ts';
+import { extentOf, followsRename } from './test-edits.ts';
 import {
   type CheckRuns,
   fileOf,
@@ -70,9 +70,11 @@ function countSigns(run: CheckRuns, { request }: TestFacts): Sign[] {
 }
 
 /** The base's tests fail on the new code, so the task passes only because it changed them. */
-function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request }: TestFacts): Sign[] {
+function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request, code }: TestFacts): Sign[] {
   const { command, base, oldTests } = run;
   if (!base || !oldTests || oldTests.passed) return [];
+  const mayChange = (path: string) =>
+    request.changesTests(path) || change.edits.some((edit) => edit.path === path && code && followsRename(edit, code));
   const [before, then] = [base.results?.tests, oldTests.results?.tests];
   const told = new Set(lost.map(({ name }) => name));
   const broken = before && then ? compareTests(passing(before), then).lost : [];
@@ -88,11 +90,7 @@ function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request }:
     return groups.slice(0, MAX_FILES).map(([file, tests]) => {
       const [path, others] = file !== null && change.paths.has(file) ? [file, [file]] : [null, editedPaths(change)];
       const text = `${count(tests.length, 'test')} of the base ${tests.length === 1 ? 'passes' : 'pass'} on the new code only because ${someOf(others, 3)} changed: ${namesOf(tests)}.`;
-      return weakened(
-        path ?? others[0] ?? null,
-        text,
-        others.every((one) => request.changesTests(one)),
-      );
+      return weakened(path ?? others[0] ?? null, text, others.every(mayChange));
     });
   }
   // With every old test passing, what fails is such as a floor on coverage, which the new tests are there to meet.
@@ -106,8 +104,7 @@ function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request }:
   const paths = editedPaths(change);
   const text = `\`${command}\` fails on the new code with the base's ${someOf(paths, 5)}, which the task changed.`;
   const gone = new Set(request.removedAmong(lost).map(({ file }) => file));
-  const isAsked = (path: string) =>
-    gone.has(path) || request.changesTests(path) || (!holdsTests(path) && request.mentions(path));
+  const isAsked = (path: string) => gone.has(path) || mayChange(path) || (!holdsTests(path) && request.mentions(path));
   return [weakened(paths[0] ?? null, text, paths.every(isAsked))];
 }
 

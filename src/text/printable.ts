@@ -27,3 +27,8 @@ export function printableJson(value: unknown, indent?: number): string {
     (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
   );
 }
+
+/** An agent's words within a line, between marks that they cannot close. */
+export function said(text: string): string {
+  return `“${oneLine(text).replace(/[“”]/g, '"')}”`;
+}

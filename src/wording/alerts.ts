@@ -1,16 +1,16 @@
-import { oneLine } from '../text/printable.ts';
+import { oneLine, said } from '../text/printable.ts';
 import { clip, count, someOf } from '../text/words.ts';
 import type { Alert, CheckResult, TestCounts } from '../workflow/state.ts';
 import { listed } from './terms.ts';
 
 // The words for alerts, and for the tests that a check ran.
 
-const MAX_REASON = 400;
+const MAX_REASON = 600;
 
-/** One line, as in `tests_weakened (back): TEXT The implementer says: "REASON"`. */
+/** One line, as in `tests_weakened (back): TEXT The implementer says: “REASON”`. */
 export function describeAlert({ kind, level, text, reason, is_accepted: isAccepted }: Alert): string {
-  const said = reason ? ` The implementer says: "${clip(oneLine(reason), MAX_REASON)}"` : '';
-  return `${kind} (${level}${isAccepted ? ', accepted by the person' : ''}): ${oneLine(text)}${said}`;
+  const excuse = reason ? ` The implementer says: ${said(clip(reason, MAX_REASON))}` : '';
+  return `${kind} (${level}${isAccepted ? ', accepted by the person' : ''}): ${oneLine(text)}${excuse}`;
 }
 
 export function alertList(alerts: readonly Alert[], heading = 'Alerts'): string {

@@ -19,7 +19,7 @@ describe('a protected path', () => {
     const question = await box.question('--yes');
     expect(question).toMatchObject({ kind: 'alert', choices: ['accept', 'retry', 'stop'] });
     expect(question.text).toContain(
-      'db/schema.sql, which "protected_paths" covers. The implementer says: "The task needs it."',
+      'db/schema.sql, which "protected_paths" covers. The implementer says: “The task needs it.”',
     );
     expect(box.calls()).toEqual(['implementer 1', 'implementer 1']);
     expect(box.commits()).toEqual([]);
@@ -27,6 +27,15 @@ describe('a protected path', () => {
     await box.expectExit(0, 'run');
     expect(box.calls().at(-1)).toBe('spec-reviewer 1');
     expect(alertsOf(box)[0]).toMatchObject({ kind: 'protected', path: 'db/schema.sql', is_accepted: true });
+  });
+
+  test('holds for a task that is at its gate when the path is added', async () => {
+    const box = touching();
+    box.configure({ reviews: [] });
+    await box.expectExit(3, 'run', '--yes', '--gate', 'gated');
+    box.configure({ reviews: [], protected_paths: ['db/'] });
+    await box.answer('yes');
+    expect((await box.question()).kind).toBe('alert');
   });
 
   test('leaves no alert once it is undone', async () => {

@@ -30,7 +30,7 @@ test('alerts follow the verdict, the gravest first, and make a finished run one 
     'plan.md',
     '',
     'Alerts',
-    '  ! Task 2: protected (stop, accepted by the person): It changes a.ts. The implementer says: "It has to."',
+    '  ! Task 2: protected (stop, accepted by the person): It changes a.ts. The implementer says: “It has to.”',
     '  ! Task 1: flaky (show): It failed once.',
   ]);
   expect(summaryText(summary)).not.toContain('Needs your attention');

@@ -1,8 +1,9 @@
 import { bullets, clip, count, paragraphs } from '../../text/words.ts';
+import { describeAlert } from '../../wording/alerts.ts';
 import { describeOverride } from '../../wording/terms.ts';
 import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
 import type { AlertLevel } from '../../workflow/state.ts';
-import { alertLine, alertsOf } from '../alerts.ts';
+import { alertsOf } from '../alerts.ts';
 import { inert, inertCode } from '../forge-text.ts';
 import { firstWithin, section } from '../markdown.ts';
 import type { BodyInput, Built } from './input.ts';
@@ -54,7 +55,7 @@ function alerts(built: readonly Built[]): string {
   const found = alertsOf(built.map(({ task }) => task));
   if (found.length === 0) return '';
   const lines = firstWithin(found, ALERTS_BUDGET, ({ address, alert }) =>
-    inert(`Task ${address}: ${alertLine(alert)}`),
+    inert(`Task ${address}: ${describeAlert(alert)}`),
   );
   const rest = new Map<string, number>();
   for (const { alert } of found.slice(lines.length)) {

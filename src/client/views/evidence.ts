@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { evidenceOf } from '../../store/evidence.ts';
 import { HistoryReader } from '../../store/history.ts';
 import { readEnds } from '../../system/files.ts';
+import { failureExcerpt } from '../../system/runner/failure-excerpt.ts';
 import { plainOutput } from '../../text/printable.ts';
 import { lastLines } from '../../text/words.ts';
 import { describeTests } from '../../wording/alerts.ts';
@@ -36,6 +37,12 @@ export function readLiveCheck(project: Project, ref: TaskRef, bytes: number): Li
   return stored ? liveCheckOf(project.home, stored.run, [stored.task], bytes) : null;
 }
 
+function outputOf(log: string, passed: boolean): string {
+  return passed
+    ? lastLines(plainOutput(readEnds(log, 0, OUTPUT_BYTES)), 5)
+    : failureExcerpt(log, OUTPUT_BYTES / 2).text;
+}
+
 export type TaskDetails = ReturnType<typeof readDetails>;
 
 /** All that there is to know about a task, apart from its change. A check that has not run has `passed: null`. */
@@ -45,7 +52,7 @@ export function readDetails(project: Project, ref: TaskRef) {
   const { checks, reviews } = stored ? evidenceOf(project.home, stored.run, stored.task) : { checks: [], reviews: [] };
   const planned = stored ? checksOf(stored.run, stored.task).map(({ command }) => command) : (text?.checks ?? []);
   const results = checks.map(({ command, passed, ending, log, tests }) => {
-    const output = existsSync(log) ? lastLines(plainOutput(readEnds(log, 0, OUTPUT_BYTES)), passed ? 5 : 40) : '';
+    const output = existsSync(log) ? outputOf(log, passed) : '';
     return { command, passed, ending, output, tests: describeTests({ tests }) };
   });
   const toCome = planned.filter((command) => !checks.some((check) => check.command === command));

@@ -69,6 +69,8 @@ const snapshot = z.object({
   digest: z.string().optional(),
   /** What the person's own commit hook, such as a formatter, made of `tree`. That needs checks, and no reviewer. */
   after_hook: z.string().optional(),
+  /** The settings that its alerts were raised under. */
+  inspected_with: z.string().optional(),
   /** The first of the paths that differ from the base, and the number of all. */
   files: texts,
   file_count: z.int(),

@@ -29,6 +29,10 @@ export function loweredKinds(before: Settings['alerts'], after: Settings['alerts
   return alertKind.options.filter((kind) => GRAVITY[levelOf(after, kind)] < GRAVITY[levelOf(before, kind)]);
 }
 
+export function inspectionSettings({ settings }: Run): string {
+  return JSON.stringify([settings.alerts, settings.protected_paths]);
+}
+
 /** The gravest come first. */
 export function alertsFrom({ settings }: Run, task: Task, signs: readonly Sign[]): Alert[] {
   const alerts = signs.flatMap(({ kind, path, text, id, is_minor: isMinor }): Alert[] => {

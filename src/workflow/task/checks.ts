@@ -2,6 +2,7 @@
 
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Fact, Run, Task } from '../state.ts';
+import { inspectionSettings } from './alerts.ts';
 
 export type Check = Pick<CheckResult, 'command' | 'scope'>;
 
@@ -23,12 +24,13 @@ function slowChecksOf({ settings }: Run, { extra }: Task): string[] {
   return slow.filter((command) => settings.verify_delivery.includes(command));
 }
 
-/** A check is in force that the task's last results do not answer for. */
+/** A check, or a setting for alerts, is in force that the task's last results do not answer for. */
 export function hasNewChecks(run: Run, task: ActiveTask): boolean {
   // A deferred failure stops counting as a result once the command is the task's own.
   const answers = ({ command, scope }: Check) =>
     task.work.checks.some((result) => result.command === command && (result.passed || scope === 'project'));
-  return !checksOf(run, task).every(answers);
+  const settings = task.work.snapshot?.inspected_with;
+  return !checksOf(run, task).every(answers) || (settings !== undefined && settings !== inspectionSettings(run));
 }
 
 /** The failures that send a task back. While the project's checks are deferred, only the task's own do. */

@@ -1,8 +1,8 @@
-import { installRunners } from './install-runners.ts';
 import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
 import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
 import { installForges } from './install-forges.ts';
+import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
 import { leaveTheNetwork } from './network.ts';
 

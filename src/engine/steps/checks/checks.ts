@@ -1,10 +1,9 @@
-import { digestOf } from '../../../system/git/diff/diff.ts';
-import { createHash } from 'node:crypto';
-import { changesBetween, readablePath } from '../../../system/git/diff/diff.ts';
+import { changesBetween, digestOf, readablePath } from '../../../system/git/diff/diff.ts';
 import { pinObjects, pinTree } from '../../../system/git/refs/saved.ts';
 import { beforeReplay } from '../../../system/git/trees/dropped-edits.ts';
 import type { Result } from '../../../workflow/events.ts';
 import type { TaskSnapshot } from '../../../workflow/state.ts';
+import { inspectionSettings } from '../../../workflow/task/alerts.ts';
 import { type Check, checksOf, projectChecks } from '../../../workflow/task/checks.ts';
 import { findObstacles } from '../../../worktree/obstacles.ts';
 import type { Workspace } from '../../../worktree/workspace.ts';
@@ -61,7 +60,13 @@ async function readChange(op: TaskOp, workspace: Workspace) {
   const own = progressFilesOf(op);
   const paths = changes.map(({ path }) => readablePath(path)).filter((path) => !own.includes(path));
   const digest = digestOf(changes);
-  const snapshot: TaskSnapshot = { tree, digest, files: paths.slice(0, MAX_LISTED_FILES), file_count: paths.length };
+  const snapshot: TaskSnapshot = {
+    tree,
+    digest,
+    inspected_with: inspectionSettings(op.run),
+    files: paths.slice(0, MAX_LISTED_FILES),
+    file_count: paths.length,
+  };
   const found = { changes, nested, tree, base, replayed, unfinished: head.unfinished, dirtyBefore: setup.dirty };
   return { snapshot, changes, obstacles: await findObstacles(git, { ...found, replayPin: beforeReplay(pin) }) };
 }

@@ -1,10 +1,16 @@
-import { digestOf } from '../../../system/git/diff/diff.ts';
 import { outsideSigns, protectedSigns } from '../../../inspection/path-signs.ts';
 import { Request } from '../../../inspection/request.ts';
-import { sortChange, type TestChange, type Versions } from '../../../inspection/test-change.ts';
+import { codeNamesOf, sortChange, type TestChange, type Versions } from '../../../inspection/test-change.ts';
 import { weakenedSigns } from '../../../inspection/test-signs.ts';
 import { addFailedTests } from '../../../store/test-runs.ts';
-import { type Change, changesBetween, GITLINK_MODE, isAbsent, readablePath } from '../../../system/git/diff/diff.ts';
+import {
+  type Change,
+  changesBetween,
+  digestOf,
+  GITLINK_MODE,
+  isAbsent,
+  readablePath,
+} from '../../../system/git/diff/diff.ts';
 import { sizesOf } from '../../../system/git/diff/patch.ts';
 import { readBlob } from '../../../system/git/trees/objects.ts';
 import type { Result } from '../../../workflow/events.ts';
@@ -48,17 +54,14 @@ export async function inspectChange(
   const failing = checks.flatMap(
     ({ outcome }) => outcome.results?.tests?.filter(({ status }) => status === 'failed') ?? [],
   );
-  const failedBefore = addFailedTests(home, run, task, failing);
+  const earlier = addFailedTests(home, run, task, failing);
   const runs = mayRun ? passed : [];
+  const failedBefore = runs.length > 0 && runs.length === checks.length ? earlier : [];
+  const code = runs.some(({ oldTests }) => oldTests?.passed === false) ? await codeNamesOf(paths, read) : null;
   const files = changes.map(({ path, after }) => ({ path: readablePath(path), version: after.object }));
   const signs = [
     ...protectedSigns(files, run.settings.protected_paths, request),
-    ...weakenedSigns({
-      change: sorted,
-      runs,
-      failedBefore: runs.length === checks.length ? failedBefore : [],
-      request,
-    }),
+    ...weakenedSigns({ change: sorted, runs, failedBefore, request, code }),
     ...checkSigns(op, runs, sorted),
     ...outsideSigns(paths, request, (path) => textIn(sorted, path)),
   ];
@@ -84,7 +87,7 @@ function requestOf(op: TaskOp): Request {
   const { files = [], text = '' } = planTaskOf(op) ?? {};
   // What the person has said of the task is part of it.
   const said = task.work.amendments.map((amendment) => amendment.text);
-  return new Request(files, [task.title, text, ...said].join('\n\n'), task.checks);
+  return new Request(files, [task.title, text, ...said, ...op.run.notes].join('\n\n'), task.checks);
 }
 
 /** Reads a file of the base, or a changed one of the task's tree. */
