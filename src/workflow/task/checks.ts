@@ -2,6 +2,7 @@
 
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Fact, Run, Task } from '../state.ts';
+import { inspectionSettings } from './alerts.ts';
 
 export type Check = Pick<CheckResult, 'command' | 'scope'>;
 
@@ -11,16 +12,25 @@ export function projectChecks(run: Run): Check[] {
 
 export function checksOf(run: Run, task: Task): Check[] {
   const project = task.ends_red || isFinalReview(task) ? [] : projectChecks(run);
-  const own = task.checks.filter((command) => !project.some((check) => check.command === command));
+  const own = [...new Set([...task.checks, ...slowChecksOf(run, task)])].filter(
+    (command) => !project.some((check) => check.command === command),
+  );
   return [...own.map((command): Check => ({ command, scope: 'task' })), ...project];
 }
 
-/** A check is in force that the task's last results do not answer for. */
+/** The slow checks that the task was added to mend. They are not in `task.checks`, which have to pass before it. */
+function slowChecksOf({ settings }: Run, { extra }: Task): string[] {
+  const slow = (extra?.assignment?.kind === 'fresh_check' && extra.assignment.slow) || [];
+  return slow.filter((command) => settings.verify_delivery.includes(command));
+}
+
+/** A check, or a setting for alerts, is in force that the task's last results do not answer for. */
 export function hasNewChecks(run: Run, task: ActiveTask): boolean {
   // A deferred failure stops counting as a result once the command is the task's own.
   const answers = ({ command, scope }: Check) =>
     task.work.checks.some((result) => result.command === command && (result.passed || scope === 'project'));
-  return !checksOf(run, task).every(answers);
+  const settings = task.work.snapshot?.inspected_with;
+  return !checksOf(run, task).every(answers) || (settings !== undefined && settings !== inspectionSettings(run));
 }
 
 /** The failures that send a task back. While the project's checks are deferred, only the task's own do. */

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
 import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
 import { installForges } from './install-forges.ts';
+import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
 import { leaveTheNetwork } from './network.ts';
 
@@ -15,6 +16,7 @@ export default function prepare({ vitest, provide }) {
   }
   if (willRun('summary-page')) install(PLAYWRIGHT);
   if (willRun('versions')) installVersions();
+  if (willRun('runners')) installRunners();
   installForges();
   leaveTheNetwork();
   provide(
