@@ -36,6 +36,7 @@ const NO_REAL_HOST =
 
 const SETTING =
   /(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|_PWD|CREDENTIALS?)(?:_BASE|_?\d)?[ \t]{0,9}=[ \t]{0,9}["']?([^\s"']{8,1000})(?=["']|[ \t]*(?:#|\r?$))/dgim;
+const SAMPLES = /^$|test|spec|fixture|example|sample|template|mock|(?:^|\/)docs?\/|\.(?:mdx?|rst)$/i;
 const PUBLIC_NAME = /(?:PUBLIC|PUBLISHABLE|ANON|SITE)\w*$/i;
 /** A path, an address, or a value that a tool has encrypted. */
 const NO_CREDENTIAL = /^(?:[.~]{0,2}\/[\w./-]*$|\w+:\/\/|encrypted:|ENC\[|pk_)|\.(?:pem|key|json|p12)$/;
@@ -53,7 +54,7 @@ export function isEnvFile(path: string): boolean {
 export function findSecrets(given: string, path = ''): Found[] {
   const text = given.replace(NOISE, (noise) => ' '.repeat(noise.length));
   const shaped = [...secretlintMatches(text, path), ...tokens(text), ...urlPasswords(text)];
-  const matches = [...shaped.filter(({ value }) => looksIssued(value)), ...settings(text, path)];
+  const matches = [...shaped.filter(({ value }) => looksIssued(value, SAMPLES.test(path))), ...settings(text, path)];
   const all = [...privateKeys(text), ...matches.map((match) => ({ ...match, end: match.start + match.value.length }))];
   let end = 0;
   return all
@@ -80,7 +81,9 @@ function urlPasswords(text: string): Match[] {
 /** In a .env file the name says what the value is, so a value of any shape counts. */
 function settings(text: string, path: string): Match[] {
   if (!isEnvFile(path)) return [];
-  const counts = /[._-](?:test(?:ing)?|ci|e2e)\b|(?:^|\/)(?:tests?|fixtures?)\b/.test(path) ? looksIssued : looksReal;
+  const counts = /[._-](?:test(?:ing)?|ci|e2e)\b|(?:^|\/)(?:tests?|fixtures?)\b/.test(path)
+    ? (value: string) => looksIssued(value, true)
+    : looksReal;
   return [...text.matchAll(SETTING)]
     .filter(({ index }) => !PUBLIC_NAME.test(text.slice(Math.max(0, index - 60), index)))
     .map((match) => firstGroup('a key or a password', match))

@@ -34,7 +34,7 @@ export const CHOICE_EFFECTS: ByChoice<string> = {
   },
   alert: {
     accept: 'let it through, on record as your decision',
-    retry: 'send it back, with your direction if you give any',
+    retry: 'try again; your words, if any, go to an implementer',
     stop,
   },
   task_gate: {

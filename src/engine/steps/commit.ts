@@ -71,7 +71,7 @@ async function makeCommit(op: TaskOp): Promise<Result> {
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
   if (isOverridden) await requireNothingDecrypted(op, found);
-  const alerted = isOverridden && (await inspectUnchecked(withInspectedSnapshot(op), found));
+  const alerted = isOverridden && (await inspectUnchecked(op, found));
   if (alerted) return alerted;
   const message = maskSecrets(await taskMessage(op));
   const tree = await markDone(op, workspace, found);
@@ -110,12 +110,6 @@ async function makeCommit(op: TaskOp): Promise<Result> {
   await workspace.rollBack(base, after, LEFT_BY_HOOK);
   if (after !== tree && !isOverridden) return { kind: 'tree_changed', by: 'hook', tree: after };
   return { kind: 'hook_refused', tail: tailOf(result.log), log: result.log };
-}
-
-/** A replay leaves a snapshot with no digest when it carried files that no inspection has seen. */
-function withInspectedSnapshot(op: TaskOp): TaskOp {
-  const { task } = op;
-  return task.work.snapshot?.digest ? op : { ...op, task: { ...task, work: { ...task.work, snapshot: null } } };
 }
 
 /** The commit is on the branch. It stays only if the hooks left it as it was checked. */

@@ -36,13 +36,20 @@ function flaky({ check, command }: Runs): Sign[] {
 function noTests({ run, task }: TaskOp, { command, now }: Runs): Sign[] {
   const { passed = 1, failed = 0, skipped = 0 } = now.results ?? {};
   if (passed + failed > 0) return [];
-  const id = `no_tests ${command}`;
+  const text = `\`${command}\` passed, but ran no tests${skipped > 0 ? `: it skipped all ${skipped}` : ''}.`;
   // Where that is how the project stands, one task's answer is enough.
   const isKnown = run.tasks.some(
-    (other) => other !== task && other.commit && other.alerts.some((alert) => alert.id === id),
+    (other) => other !== task && other.commit && other.alerts.some((alert) => alert.text === text),
   );
-  const text = `\`${command}\` passed, but ran no tests${skipped > 0 ? `: it skipped all ${skipped}` : ''}.`;
-  return [{ kind: 'no_tests', path: null, text, id, is_minor: isKnown && !task.checks.includes(command) }];
+  return [
+    {
+      kind: 'no_tests',
+      path: null,
+      text,
+      id: `no_tests ${command}`,
+      is_minor: isKnown && !task.checks.includes(command),
+    },
+  ];
 }
 
 function provesNothing(runs: readonly Runs[], { hasNewTests, hasCode, edits }: TestChange): Sign[] {

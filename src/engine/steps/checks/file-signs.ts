@@ -17,11 +17,7 @@ const MAX_PRIVATE_SIGNS = 10;
 const CURE = 'Take it out, and have the code read it from the environment or from a file that git ignores.';
 
 /** The `secret` and `artefact` signs of a task's change. */
-export async function fileSigns(
-  op: TaskOp,
-  { changes }: { tree: string; changes: readonly Change[] },
-  request: Request,
-): Promise<Sign[]> {
+export async function fileSigns(op: TaskOp, changes: readonly Change[], request: Request): Promise<Sign[]> {
   const isOn = (kind: AlertKind) => levelOf(op.run.settings.alerts, kind) !== 'off';
   const signs = await Promise.all([
     isOn('secret') ? privateSigns(op, changes) : [],

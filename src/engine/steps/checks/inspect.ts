@@ -15,10 +15,11 @@ import { sizesOf } from '../../../system/git/diff/patch.ts';
 import { readBlob } from '../../../system/git/trees/objects.ts';
 import type { Result } from '../../../workflow/events.ts';
 import type { CheckResult, Sign } from '../../../workflow/state.ts';
-import { alertsFrom, stopping } from '../../../workflow/task/alerts.ts';
+import { alertsFrom, inspectionSettings, stopping } from '../../../workflow/task/alerts.ts';
 import { checksOf } from '../../../workflow/task/checks.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
 import { progressFilesOf } from '../tracker-progress.ts';
+import { idOf } from './artefact-signs.ts';
 import { checkSigns, withComparison } from './check-signs.ts';
 import { fileSigns } from './file-signs.ts';
 import { MixedTrees } from './mixed-trees.ts';
@@ -60,13 +61,14 @@ export async function inspectChange(
   const failedBefore = runs.length > 0 && runs.length === checks.length ? earlier : [];
   const code = runs.some(({ oldTests }) => oldTests?.passed === false) ? await codeNamesOf(paths, read) : null;
   const files = changes.map(({ path, after }) => ({ path: readablePath(path), version: after.object }));
-  const signs = [
-    ...(await fileSigns(op, { tree, changes }, request)),
+  const others = [
     ...protectedSigns(files, run.settings.protected_paths, request),
     ...weakenedSigns({ change: sorted, runs, failedBefore, request, code }),
     ...checkSigns(op, runs, sorted),
     ...outsideSigns(paths, request, (path) => textIn(sorted, path)),
   ];
+  // An id may quote a script that holds a secret, or name thousands of files.
+  const signs = [...(await fileSigns(op, all, request)), ...others.map((sign) => ({ ...sign, id: idOf(sign.id) }))];
   return { signs, checks: known.map(withComparison) };
 }
 
@@ -74,9 +76,10 @@ export async function inspectChange(
 export async function inspectUnchecked(op: TaskOp, tree: string): Promise<Result | null> {
   const { run, task } = op;
   const changes = await changesBetween(op.worktree.git, baseOfTask(op), tree);
+  const { snapshot } = task.work;
   // What the last check found of this very change holds, and is more than a look without runs would find.
   const signs: Sign[] =
-    digestOf(changes) === task.work.snapshot?.digest
+    digestOf(changes) === snapshot?.digest && snapshot.inspected_with === inspectionSettings(run)
       ? task.alerts.map((alert) => ({ ...alert, is_minor: alert.level === 'show' }))
       : (await inspectChange(op, { tree, changes }, [], false)).signs;
   const alerts = alertsFrom(run, task, signs);
