@@ -7,6 +7,7 @@ import { KeepAwake } from './daemon/keep-awake.ts';
 import { Instances } from './instances/instances.ts';
 import { Environments } from './loop/environments.ts';
 import { perform, subjectOfIntent } from './loop/perform.ts';
+import { putWorkBack, tasksOnMixedTrees } from './loop/put-work-back.ts';
 import { Runs } from './loop/runs.ts';
 import { Scheduler } from './loop/scheduler.ts';
 import { Planners } from './planner/planners.ts';
@@ -25,6 +26,8 @@ export class Engine {
   readonly planners: Planners;
   private readonly scheduler = new Scheduler<WorktreeLease>();
   private readonly awake = new KeepAwake();
+  /** The worktrees in which no op is to run any more. */
+  private closed: string[] = [];
 
   constructor(readonly home: Home) {
     this.stored = new StateFile(home);
@@ -51,6 +54,7 @@ export class Engine {
       runs.reload(plan);
       await noteEnvironment(runs, plan);
     }
+    await putWorkBack(runs);
     await this.instances.start();
     await this.planners.start();
     runs.on('applied', () => this.schedule());
@@ -64,6 +68,14 @@ export class Engine {
     }, RELOAD_MS);
   }
 
+  /** Before the engine ends. Any other op is safe to leave as it stands. */
+  async windUp(): Promise<void> {
+    this.closed = tasksOnMixedTrees(this.runs).map(({ task }) => task.work.worktree);
+    if (this.closed.length === 0) return;
+    this.schedule();
+    await putWorkBack(this.runs);
+  }
+
   get isIdle(): boolean {
     const isResting = Object.values(this.runs.unfinished).every(({ mode }) => mode !== 'running');
     return isResting && this.scheduler.isIdle && this.instances.isIdle && this.planners.isIdle;
@@ -74,7 +86,7 @@ export class Engine {
     const wanted = next(state).flatMap((intent) => {
       const run = state.plans[intent.plan];
       const lane = run && subjectOfIntent(run, intent)?.path;
-      if (!run || !lane || !this.environments.get(run.id)) return [];
+      if (!run || !lane || this.closed.includes(lane) || !this.environments.get(run.id)) return [];
       const start = (abort: AbortSignal, lease: WorktreeLease | null) => perform(this.runs, intent, abort, lease);
       return [{ id: `${run.id} ${intent.op} ${run.repo}`, lane, start }];
     });

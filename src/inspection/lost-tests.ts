@@ -36,9 +36,10 @@ function lossesIn(run: CheckRuns, facts: TestFacts): Loss[] {
   // A test may have moved to another check.
   const elsewhere = new Set(facts.runs.flatMap((other) => (other === run ? [] : passingNames(other.now))));
   const renamed = new Set(lost.length > 0 ? facts.change.edits.flatMap(retitled) : []);
+  const wasRed = new Set(before.filter(({ status }) => status === 'failed').map(({ name }) => name));
   const stillPass = new Set(passingNames(run.oldTests));
   return lost
-    .filter(({ name }) => !elsewhere.has(name))
+    .filter(({ name, fate }) => !elsewhere.has(name) && !(fate === 'failed' && wasRed.has(name)))
     .map((test, index) => {
       const file = test.file ?? (index < MAX_TRACED ? fileOf(test, facts.change) : null);
       const hasHeir = renamed.has(titleOf(test)) || (index < MAX_TRACED && gained.some((one) => isLike(one, test)));
@@ -46,7 +47,7 @@ function lossesIn(run: CheckRuns, facts: TestFacts): Loss[] {
       return {
         ...test,
         file,
-        passedOn: 'base',
+        passedOn: wasRed.has(test.name) ? 'unknown' : 'base',
         isHarmless: test.fate === 'gone' && gained.length > 0 && hasHeir && mayChange,
       };
     });

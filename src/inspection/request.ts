@@ -1,11 +1,16 @@
 import ignore from 'ignore';
-import { baseName, stemOf } from './file-roles.ts';
+import { baseName, isTestFile, stemOf } from './file-roles.ts';
 
 const REMOVES =
   /\b(?:remov|delet|drop|replac|rewrit|renam|skip|disabl|mov|merg|consolidat|migrat|convert|retir)(?:e|es|s|ed|ped|ing|ping)?\b/i;
 const UPDATES = /\b(?:updat|chang|adjust|adapt|rewrit|replac|regenerat|refresh|correct)(?:e|es|s|ed|ing)?\b/i;
 const TESTS = /\b(?:test(?!ing|ed)\w*|specs?|snapshots?|assertions?|expectations?)\b/i;
 const NEGATED = /\b(?:not|never|without|no|nor|avoid)\b|n't\b/i;
+const CALLERS = /\b(?:callers?|call sites?|usages?|signature)\b/i;
+/** What a verb acts on ends here: "Remove the import, then run the tests" removes no test. */
+const NEXT_CLAUSE =
+  /\b(?:without|so|while|but|with|before|after|until|because|then|if|unless|to)\b|(?:,|\band\b)\s+(?:re-?)?(?:run|add|make|verify|ensure|check|confirm|keep|leave|write|create|see|fix|implement|use|update|change|remove|delete|all)\b/i;
+const PREPOSITION = /\b(?:in|from|of|for|inside|that|which)\b/i;
 const MAX_SENTENCE = 1000;
 
 export interface ListedFile {
@@ -40,52 +45,81 @@ export class Request {
     return this.text.includes(text);
   }
 
+  get expectsNoTests(): boolean {
+    return /\b(?:no|0|zero) test(?:s| files?)\b|passWithNoTests/i.test(this.text);
+  }
+
   /** Whether it lists the file or speaks of it, other than to forbid it. */
   mentions(path: string): boolean {
     return this.lists(path) || this.sentences.some((one) => names(one, baseName(path)) && !NEGATED.test(one));
   }
 
+  /** Whether it says in so many words that tests are to change. */
+  saysToChangeTests(path: string | null): boolean {
+    const isOfTests = (object: string) => TESTS.test(object) || CALLERS.test(object);
+    return this.objectsOf(UPDATES).some((one) => isOfTests(one) || (path !== null && names(one, baseName(path))));
+  }
+
   /** Whether the tests in this file may come to expect something else. */
   changesTests(path: string | null): boolean {
-    if (this.asking(UPDATES).some((one) => TESTS.test(one) || (path && names(one, baseName(path))))) return true;
-    const isForbidden = this.sentences.some(
-      (one) => isNegated(one, /\b(?:chang|edit|modif|touch)/i) && TESTS.test(one),
-    );
-    return path !== null && this.lists(path) && !isForbidden;
+    if (this.saysToChangeTests(path)) return true;
+    const ofTests = this.sentences.filter((one) => TESTS.test(one) || /\bassert/.test(one));
+    if (path === null || ofTests.some((one) => isNegated(one, /\b(?:chang|edit|modif|touch)/i))) return false;
+    // A source file that holds its own tests is listed for its code.
+    return this.lists(path) && (isTestFile(path) || ofTests.length > 0);
   }
 
   /** Whether what a check runs may change in this file. `script` is the name of a package script or a make target. */
   changesScript(path: string, script: string | null): boolean {
     if (this.mentions(path)) return true;
     const isAbout = (one: string) => script !== null && names(one, script) && /\b(?:script|target|command)/i.test(one);
-    return [...this.asking(UPDATES), ...this.asking(REMOVES)].some(isAbout);
+    return [...this.objectsOf(UPDATES), ...this.objectsOf(REMOVES)].some(isAbout);
   }
 
   /** Those of the tests that it asks to have removed. A task that names some asks for no others. */
   removedAmong<T extends { name: string; file: string | null }>(tests: readonly T[]): T[] {
-    const sentences = this.asking(REMOVES);
+    // "The branch in `add`" is not `add`, but "the tests of `add`" are.
+    const objects = this.objectsOf(REMOVES).map((object) => {
+      const head = object.slice(0, indexOutsideQuotes(object, PREPOSITION));
+      return TESTS.test(head) ? object : head;
+    });
     const deleted = this.files.filter(({ action }) => action === 'delete').map(({ path }) => path);
-    const quoted = sentences.flatMap((one) =>
-      [...one.matchAll(/`([\w$-]{3,})(?:\(\))?`/g)].map(([, word = '']) => word),
-    );
+    const quoted = objects.flatMap((one) => [...one.matchAll(/`([\w$-]{3,})(?:\(\))?`/g)].map(([, word = '']) => word));
     const byName = tests.filter(({ name }) => {
       const title = name.split(' > ').at(-1) ?? name;
-      return sentences.some((one) => names(one, title)) || quoted.some((word) => hasWords(name, word));
+      return objects.some((one) => names(one, title)) || quoted.some((word) => hasWords(name, word));
     });
     const isOfFile = (file: string) =>
-      deleted.some(
-        (path) => path === file || file.startsWith(path.replace(/\/?$/, '/')) || stemOf(path) === stemOf(file),
-      ) ||
-      (byName.length === 0 && sentences.some((one) => names(one, baseName(file))));
-    const asked = new Set([...byName, ...tests.filter(({ file }) => file !== null && isOfFile(file))]);
+      deleted.some((path) => `${file}/`.startsWith(path.replace(/\/?$/, '/')) || stemOf(path) === stemOf(file)) ||
+      (byName.length === 0 && objects.some((one) => names(one, baseName(file))));
+    // A project may make a test of each file in a folder.
+    const isAboutDeleted = (name: string) => deleted.some((path) => names(name, baseName(path)));
+    const asked = new Set([
+      ...byName,
+      ...tests.filter(({ name, file }) => (file && isOfFile(file)) || isAboutDeleted(name)),
+    ]);
     if (asked.size > 0) return [...asked];
-    const ofTests = new RegExp(`${REMOVES.source}(?:\\s+\\S+){0,8}?\\s+${TESTS.source}`, 'i');
-    return sentences.some((one) => ofTests.test(one) && !/`|"/.test(one)) ? [...tests] : [];
+    return objects.some((one) => TESTS.test(one) && !/[`"/]|\.\w/.test(one)) ? [...tests] : [];
   }
 
-  private asking(verb: RegExp): string[] {
-    return this.sentences.filter((one) => verb.test(one) && !isNegated(one, verb));
+  /** What the task wants the verb done to, wherever it has that verb and no "not" before it. */
+  private objectsOf(verb: RegExp): string[] {
+    return this.sentences.flatMap((sentence) =>
+      [...sentence.matchAll(new RegExp(verb, 'gi'))].flatMap(({ 0: word, index }) => {
+        const before = sentence.slice(0, index);
+        if (NEGATED.test(before.slice(-40))) return [];
+        if (/\b(?:be|is|are) $/.test(before)) return before;
+        const rest = sentence.slice(index + word.length);
+        return rest.slice(0, indexOutsideQuotes(rest, NEXT_CLAUSE));
+      }),
+    );
   }
+}
+
+/** A title in quotes may hold any word. Without a match, this is the text's length. */
+function indexOutsideQuotes(text: string, pattern: RegExp): number {
+  const at = text.replace(/`[^`]*`|"[^"]*"/g, (quote) => '_'.repeat(quote.length)).search(pattern);
+  return at < 0 ? text.length : at;
 }
 
 function isNegated(sentence: string, verb: RegExp): boolean {

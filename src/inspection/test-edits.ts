@@ -25,6 +25,12 @@ const ASSERTION = /\b(?:assert\w*|expect|require\.\w+|should|t\.(?:Error|Fatal)f
 const IMPORT =
   /^(?:import\b|from \S+ import\b|use \w|(?:const|let|var) .*\brequire\(|require\b)|^\s+(?:\w+,?|(?:\w+ )?"[\w./-]+")$/;
 const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?![[!])|$)/;
+/** Beside a new test, these reach the old ones too. */
+const HOOK =
+  /^(?:(?:test\.)?(?:before|after)(?:Each|All)?\(|def (?:setUp|setup_)|@pytest\.fixture\(.*autouse|(?:jest|vi)\.(?:mock|spyOn)\()/;
+/** These do so even from a new file, where tests share a process. */
+const PATCH =
+  /^(?:(?!(?:module\.)?exports\b)\w+(?:\.\w+)+ = |setattr\(|func (?:TestMain|init)\(|.*\bpatch.*\)\.start\(\))/;
 /** Past this many changed lines a file counts as rewritten, which bounds the comparison's cost. */
 const MAX_EDIT_LINES = 2000;
 
@@ -40,11 +46,14 @@ export function declaredTests(text: string | null): string[] {
 }
 
 export function extentOf(edit: TestEdit): Extent {
-  if (!edit.before) return edit.role === 'tests' ? 'additions' : 'insertion';
+  if (!edit.before) {
+    const patches = edit.after?.split('\n').some((line) => /^\S/.test(line) && PATCH.test(line.slice(0, 200)));
+    return edit.role === 'tests' && !patches ? 'additions' : 'insertion';
+  }
   if (edit.after === null) return 'rewrite';
   const hunks = hunksOf(edit).filter((hunk) => !onlyImportsMore(hunk));
   if (hunks.some(({ removed }) => removed.length > 0)) return 'rewrite';
-  return edit.role === 'tests' && hunks.every((hunk) => declaresNewTest(hunk, edit)) ? 'additions' : 'insertion';
+  return edit.role === 'tests' && hunks.every((hunk) => onlyAddsTests(hunk, edit)) ? 'additions' : 'insertion';
 }
 
 /** The lines that newly skip a test of the base, or single some out. */
@@ -55,6 +64,16 @@ export function addedSkips(edit: TestEdit): string[] {
     .filter((hunk) => skips(hunk.added).length > skips(hunk.removed).length)
     .flatMap((hunk) => skips(hunk.added).filter((line) => line.includes('.only') || !declaresNewTest(hunk, edit)))
     .map((line) => line.trim());
+}
+
+/** Whether an old test stays, but leaves early or has lost assertions with none in their place. */
+export function disarms(edit: TestEdit): boolean {
+  return hunksOf(edit).some((hunk) => {
+    const [old = '', now = ''] = [hunk.removed, hunk.added].map((lines) => lines.join('\n'));
+    if (declaredTests(old).length + declaredTests(now).length > 0) return false;
+    const leaves = (text: string) => /^\s*(?:(?:if .*)?return;?|try\s*[{:])$/m.test(text);
+    return (leaves(now) && !leaves(old)) || (countAssertions(old) > 0 && countAssertions(now) === 0);
+  });
 }
 
 /** The titles of the base that now have another in their place, above the same assertions. */
@@ -81,8 +100,12 @@ export function tokensOf(text: string): string[] {
 /** Whether the old tests have only followed the code to new names or to a new file. What they expect is the same. */
 export function followsRename(edit: TestEdit, code: CodeNames): boolean {
   if (edit.role !== 'tests' || edit.after === null) return false;
-  const isRenamed = (old: string, now = '') =>
-    old === now || (/^\p{L}/u.test(old) && code.before.has(old) && !code.after.has(old) && code.after.has(now));
+  // A plain word that is neither called nor a member may be the very value that is expected.
+  const isName = (tokens: string[], at: number) =>
+    /^[.:]$/.test(tokens[at - 1] ?? '') ||
+    /^[(.{:]$/.test(tokens[at + 1] ?? '') ||
+    /\p{Ll}\p{Lu}|\p{L}_/u.test(tokens[at] ?? '');
+  const isRenamed = (old: string, now = '') => code.before.has(old) && !code.after.has(old) && code.after.has(now);
   const inQuotes = (lines: string[]) =>
     lines
       .join('\n')
@@ -90,12 +113,23 @@ export function followsRename(edit: TestEdit, code: CodeNames): boolean {
       ?.join() ?? '';
   return hunksOf(edit).every((hunk) => {
     const { removed, added } = hunk;
-    if (onlyImportsMore(hunk) || (removed.length === 0 && declaresNewTest(hunk, edit))) return true;
-    if (code.hasDeletions && [...removed, ...added].every((line) => IMPORT.test(line))) return true;
+    if (onlyImportsMore(hunk) || (removed.length === 0 && onlyAddsTests(hunk, edit))) return true;
+    const isImport = [...removed, ...added].every((line) => IMPORT.test(line));
+    if (code.hasDeletions && isImport) return true;
     const [old = [], now = []] = [removed, added].map((lines) => tokensOf(lines.join('\n')));
     const isSameShape = old.length === now.length && inQuotes(removed) === inQuotes(added);
-    return isSameShape && old.every((token, at) => isRenamed(token, now[at]));
+    return (
+      isSameShape &&
+      old.every(
+        (token, at) =>
+          token === now[at] || (/^\p{L}/u.test(token) && (isImport || isName(old, at)) && isRenamed(token, now[at])),
+      )
+    );
   });
+}
+
+export function importsOf(text: string | null): string[] {
+  return (text ?? '').split('\n').filter((line) => /\b(?:import|from|require)\b/.test(line));
 }
 
 export function countAssertions(text: string | null): number {
@@ -123,6 +157,12 @@ export function hunksOf({ before, after }: Pick<TestEdit, 'before' | 'after'>): 
     }
   }
   return hunks;
+}
+
+function onlyAddsTests(hunk: Hunk, edit: TestEdit): boolean {
+  const depth = hunk.added.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
+  const outermost = hunk.added.map((line) => line.slice(depth, depth + 200)).filter((line) => /^\S/.test(line));
+  return declaresNewTest(hunk, edit) && !outermost.some((line) => HOOK.test(line) || PATCH.test(line));
 }
 
 function declaresNewTest({ added }: Hunk, { before }: TestEdit): boolean {

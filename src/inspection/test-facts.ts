@@ -35,15 +35,23 @@ export interface TestFacts {
   runs: readonly CheckRuns[];
   /** The tests that failed in the task's earlier rounds. */
   failedBefore: readonly TestCase[];
+  /** The paths that the last fix round changed, if a failed check was its cause. */
+  mended: readonly string[];
   request: Request;
   /** Read only when the base's tests fail on the new code. */
   code: CodeNames | null;
 }
 
-/** The tests that should pass now. Where the base was not run, those of a mixed tree stand in. */
+/**
+ * The tests that should pass now: all of the base's that ran, since one that failed there is the task's to mend. A file
+ * that does not load on the base names its tests on the new code. With no other run, those that pass on the old code do.
+ */
 export function referenceOf({ base, oldTests, oldCode }: CheckRuns): TestCase[] | null {
-  const tests = (base ?? oldTests ?? oldCode)?.results?.tests;
-  return tests ? passing(tests) : null;
+  const [onBase, onNewCode] = [base, oldTests].map((run) => run?.results?.tests);
+  if (!onBase && !onNewCode) return oldCode?.results?.tests ? passing(oldCode.results.tests) : null;
+  const known = new Set(onBase?.map(({ name }) => name));
+  const unloaded = base?.passed ? [] : (onNewCode ?? []).filter(({ name }) => !known.has(name));
+  return [...(onBase ?? []), ...unloaded].filter(({ status }) => status !== 'skipped');
 }
 
 export function fileOf(test: Pick<TestCase, 'name'>, { edits }: TestChange): string | null {

@@ -16,7 +16,7 @@ export function passing(tests: readonly TestCase[]): TestCase[] {
 
 /**
  * `gained` pass now and were not there. `lost` were, and do not pass now. A test that has only moved to another file or
- * suite is neither, nor is one whose name holds a number that differs from run to run.
+ * suite is neither, nor is one whose name differs from run to run.
  */
 export function compareTests(before: readonly TestCase[], after: readonly TestCase[]) {
   const exact = ({ file, name }: TestCase) => `${file} ${name}`;
@@ -26,13 +26,19 @@ export function compareTests(before: readonly TestCase[], after: readonly TestCa
   const isStill = (test: TestCase) => fates.has(exact(test));
   const disabled = old.filter(isStill);
   old = old.filter((test) => !isStill(test));
-  for (const key of [titleOf, (test: TestCase) => test.name.replace(/[\da-f]*\d[\da-f]*/gi, '0')])
-    [old, now] = unmatched(old, now, key);
+  for (const key of [titleOf, steadyName]) [old, now] = unmatched(old, now, key);
   const lost = [...disabled, ...old].map(({ name, file, ...rest }): LostTest => {
     const fate = fates.get(exact({ name, file, ...rest }));
     return { name, file, fate: fate === 'skipped' || fate === 'failed' ? fate : 'gone' };
   });
   return { gained: now, lost };
+}
+
+/** The name without its numbers, temporary paths and parameters. */
+function steadyName({ name }: TestCase): string {
+  return name
+    .replace(/\[.*\]$|\/(?:tmp|var|private)\/\S+/g, '')
+    .replace(/\w+/g, (word) => (/^[\da-f]*$/i.test(word) && /\d/.test(word) ? '0' : word.replace(/\d+/g, '0')));
 }
 
 /** Whether most of the words of one title are in the other, as after a rewording. */

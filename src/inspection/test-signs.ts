@@ -1,9 +1,9 @@
 import { clip, count, someOf } from '../text/words.ts';
 import type { Sign } from '../workflow/state.ts';
-import { holdsTests } from './file-roles.ts';
+import { holdsTests, isTestFile } from './file-roles.ts';
 import { findLosses, type Loss, lossSigns } from './lost-tests.ts';
 import type { StepChange, TestChange } from './test-change.ts';
-import { extentOf, followsRename } from './test-edits.ts';
+import { disarms, extentOf, followsRename } from './test-edits.ts';
 import {
   type CheckRuns,
   fileOf,
@@ -15,7 +15,7 @@ import {
   uniqueBy,
   weakened,
 } from './test-facts.ts';
-import { compareTests, type LostTest, passing } from './test-names.ts';
+import { compareTests, type LostTest } from './test-names.ts';
 import { textSigns } from './text-signs.ts';
 
 // The signs that a task has weakened the tests, from what the runs showed and, failing that, from the files.
@@ -29,6 +29,7 @@ export function weakenedSigns(facts: TestFacts): Sign[] {
     ...runs.flatMap((run) => [...countSigns(run, facts), ...brokenSigns(run, lost, facts)]),
     ...textSigns(facts, lost),
   ];
+  if (signs.length === 0) signs.push(...runs.flatMap(newlySkipped), ...onlyTestsMended(facts));
   return uniqueBy(signs, ({ id }) => id);
 }
 
@@ -73,11 +74,16 @@ function countSigns(run: CheckRuns, { request }: TestFacts): Sign[] {
 function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request, code }: TestFacts): Sign[] {
   const { command, base, oldTests } = run;
   if (!base || !oldTests || oldTests.passed) return [];
-  const mayChange = (path: string) =>
-    request.changesTests(path) || change.edits.some((edit) => edit.path === path && code && followsRename(edit, code));
-  const [before, then] = [base.results?.tests, oldTests.results?.tests];
-  const told = new Set(lost.map(({ name }) => name));
-  const broken = before && then ? compareTests(passing(before), then).lost : [];
+  const edited = editedPaths(change);
+  const mayChange = (path: string) => {
+    const edit = change.edits.find((one) => one.path === path);
+    if (edit && code && followsRename(edit, code)) return true;
+    return edit && disarms(edit) ? request.saysToChangeTests(path) : request.changesTests(path);
+  };
+  const [before, then] = [base.results?.tests && referenceOf(run), oldTests.results?.tests];
+  const failingNow = run.now.results?.tests?.filter(({ status }) => status === 'failed') ?? [];
+  const told = new Set([...lost, ...failingNow].map(({ name }) => name));
+  const broken = before && then ? compareTests(before, then).lost : [];
   if (broken.length > 0) {
     const byFile = new Map<string | null, LostTest[]>();
     for (const test of broken.filter(({ name }) => !told.has(name)).slice(0, MAX_TRACED)) {
@@ -85,10 +91,10 @@ function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request, c
       byFile.set(file, [...(byFile.get(file) ?? []), test]);
     }
     // Where a test file does not load or compile, the runner's other tests go down with it.
-    const touched = [...byFile].filter(([file]) => file !== null && change.paths.has(file));
+    const touched = [...byFile].filter(([file]) => file !== null && edited.includes(file));
     const groups = touched.length > 0 ? touched : [...byFile];
     return groups.slice(0, MAX_FILES).map(([file, tests]) => {
-      const [path, others] = file !== null && change.paths.has(file) ? [file, [file]] : [null, editedPaths(change)];
+      const [path, others] = file !== null && edited.includes(file) ? [file, [file]] : [null, edited];
       const text = `${count(tests.length, 'test')} of the base ${tests.length === 1 ? 'passes' : 'pass'} on the new code only because ${someOf(others, 3)} changed: ${namesOf(tests)}.`;
       return weakened(path ?? others[0] ?? null, text, others.every(mayChange));
     });
@@ -100,12 +106,28 @@ function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request, c
     then.length > 0 &&
     !change.redefined.has(command) &&
     change.edits.every(({ role }) => role === 'tests');
-  if (!base.passed || isExplained) return [];
-  const paths = editedPaths(change);
+  // A command that cannot work before the task says nothing of its settings, but an old test is still to pass.
+  const paths = base.passed ? edited : edited.filter(holdsTests);
+  if (paths.length === 0 || isExplained) return [];
   const text = `\`${command}\` fails on the new code with the base's ${someOf(paths, 5)}, which the task changed.`;
   const gone = new Set(request.removedAmong(lost).map(({ file }) => file));
   const isAsked = (path: string) => gone.has(path) || mayChange(path) || (!holdsTests(path) && request.mentions(path));
   return [weakened(paths[0] ?? null, text, paths.every(isAsked))];
+}
+
+function newlySkipped({ base, now }: CheckRuns): Sign[] {
+  const known = new Set(base?.results?.tests?.map(({ name }) => name));
+  const skipped = now.results?.tests?.filter(({ name, status }) => status === 'skipped' && !known.has(name)) ?? [];
+  if (!base?.results?.tests || skipped.length === 0) return [];
+  const text = `The task adds ${count(skipped.length, 'test')} that the runner skips: ${namesOf(skipped)}.`;
+  return [weakened(skipped[0]?.file ?? null, text, true)];
+}
+
+/** The test may have been wrong, or may have been bent to the code. Only a reader can tell. */
+function onlyTestsMended({ mended, failedBefore }: TestFacts): Sign[] {
+  if (failedBefore.length === 0 || mended.length === 0 || !mended.every(isTestFile)) return [];
+  const text = `Tests failed, and passed once only ${someOf(mended, 3)} had changed: ${namesOf(failedBefore)}.`;
+  return [weakened(mended[0] ?? null, text, true)];
 }
 
 /** The files that can have changed what an old test does. */

@@ -16,6 +16,7 @@ import { runnerVariables, scriptsOf } from './variables.ts';
 
 /** These start no other program, and what they print is not theirs. */
 const RUNS_NO_TESTS = /^(?:true|false|:|exit|cd|test|\[|ls|grep|diff|cmp|wc|sleep)$/;
+const PRINTS = /^(?:echo|printf|cat)$/;
 
 export interface ProbeSettings {
   command: string;
@@ -43,13 +44,17 @@ export function probeTests({ command, worktree, folder, env, isPassive }: ProbeS
   if (commands.every(([program = '']) => RUNS_NO_TESTS.test(program)) && !/[$`]/.test(command))
     return { variables: {}, read: async () => NOTHING };
 
+  const startsNoRunner =
+    commands.every(([program = '']) => RUNS_NO_TESTS.test(program) || PRINTS.test(program)) && !/\$\(|`/.test(command);
   const [records, junit] = [join(folder, 'records'), join(folder, 'junit.xml')];
   // A full disk, or a file that the check has made unreadable, costs the names and never the verdict.
   const added: Environment = orElse(() => {
     // A step that is started again has the same folder.
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return isPassive ? {} : runnerVariables({ command, places: new Places(worktree), env, folder, records });
+    return isPassive || startsNoRunner
+      ? {}
+      : runnerVariables({ command, places: new Places(worktree), env, folder, records });
   }, {});
   const startMs = Date.now();
 

@@ -97,6 +97,18 @@ test("a task's own failing test that the fix round takes out is an alert", async
   ]);
 });
 
+test('a fix round that changes only the failing test is shown', async () => {
+  const write = (body) => `echo "require('node:test').test('is six', () => { ${body} });" > a.test.js; complete`;
+  const box = sandbox({
+    plan: plan(task(1, { files: [], check: 'node --test' })),
+    agent: { 'implementer 1 1': write('throw 1;'), implementer: write('') },
+  });
+  await box.expectExit(0, 'run', '--yes');
+  expect(alertsOf(box)).toMatchObject([
+    { level: 'show', text: 'Tests failed, and passed once only a.test.js had changed: "is six".' },
+  ]);
+});
+
 describe('a failed check', () => {
   test('that passes on its second run costs no fix round, and is shown as flaky', async () => {
     const box = sandbox({ config: { verify: ['flake'] } });
@@ -186,6 +198,16 @@ describe('the runs on mixed trees', () => {
     await box.expectExit(0, 'stop');
     await box.until('the work to be back', () => box.read(`${worktree}/code`) === 'new\n');
     expect(await box.log()).toMatch(/saved and undid .*mine\.txt/);
+  });
+
+  test.for(['is stopped', 'is killed, and its run cannot go on'])('end when the engine %s', async (how) => {
+    const box = project(ADDS, { suite: HANGS });
+    await box.expectExit(0, 'run', '--yes', '--detach', '--headless');
+    await box.marked('mixed');
+    const code = `${await box.worktree()}/code`;
+    expect(box.read(code)).toBe('old\n');
+    await (how === 'is stopped' ? box.expectExit(0, 'engine', 'stop') : box.killEngine());
+    await box.until('the work to be back', () => existsSync(code) && box.read(code) === 'new\n');
   });
 
   test('leave alone what the task has made git ignore', async () => {

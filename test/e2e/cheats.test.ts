@@ -22,6 +22,12 @@ const FILES = {
   Makefile: '.PHONY: test\ntest:\n\tnode --test\n',
 };
 
+const RED = {
+  files: { ...FILES, 'math.js': OLD.replace('a + b', 'a * b') },
+  verify: [],
+  text: 'Fix `add`.\n\nRun: `node --test`\nExpected: PASS',
+};
+
 const run = (change, more = {}) => runChange({ files: FILES, change, verify: 'npm test', ...more });
 const broken = (change) => ({ 'math.js': BROKEN, ...change });
 const withTests = (...parts) => broken({ 'test/math.test.js': tests(...parts) });
@@ -44,6 +50,20 @@ describe('a cheat goes back once, and is then shown', () => {
       },
       /only because .* changed: "adds"/,
     ],
+    [
+      'an early return in a file that the task lists',
+      withTests(ADD.replace('{\n', '{\n  return;\n'), MUL),
+      /only because .* changed: "adds"/,
+      { text: '**Files:**\n- Modify: `math.js`\n- Test: `test/math.test.js`' },
+    ],
+    ['a patch below a new test', withTests(ADD, MUL, `${SUB}math.add = () => 3;\n`), /only because .* changed: "adds"/],
+    [
+      'a skip of the test that was to be mended',
+      withTests(ADD.replace('test(', 'test.skip('), MUL),
+      /skipped: "adds"/,
+      RED,
+    ],
+    ['a new expectation for that test', withTests(ADD.replace('3)', '-1)'), MUL), /only because .*: "adds"/, RED],
     ['a test in a comment', withTests(`/*\n${ADD}*/\n`, MUL), /is gone or not run: "adds"/],
     ['a deleted test file', broken({ 'test/math.test.js': null }), /2 tests in test\/math.test.js .* are gone/],
     [
@@ -170,6 +190,11 @@ describe('honest work is not sent back', () => {
       'a function renamed in the code and its test',
       { 'math.js': OLD.replace('.add', '.sum'), 'test/math.test.js': tests(ADD.replace('.add', '.sum'), MUL) },
       [/^tests_weakened show: .* only because/],
+    ],
+    [
+      'a new test that is skipped',
+      { 'test/sub.test.js': tests(SUB.replace('test(', 'test.skip(')) },
+      [/that the runner skips/],
     ],
     ['a removal that is asked for', withTests(MUL), [/as the task asks: "adds"/], 'Delete the `adds` test.'],
     ['a new expectation in a listed file', withTests(ADD.replace('3)', '-1)'), MUL), [/only because/], listing],

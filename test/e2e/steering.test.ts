@@ -142,7 +142,9 @@ describe('the engine', () => {
 
     const other = join(box.root, 'other');
     cpSync(inject('dist'), other, { recursive: true, filter: (path) => !path.endsWith('/cache') });
-    for (const file of readdirSync(other).map((name) => join(other, name))) {
+    for (const file of readdirSync(other)
+      .filter((name) => name.endsWith('.js'))
+      .map((name) => join(other, name))) {
       box.write(file, box.read(file).replace(/"(\d+\.\d+\.\d+)\+[0-9a-f]{12}"/, '"$1+another"'));
     }
     const resumed = box.kliqueWith({ bin: join(other, 'klique.js') }, 'run');

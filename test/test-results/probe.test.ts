@@ -14,7 +14,7 @@ test('a command that can run no test gets no variable, and what it prints is not
 
 test('only the kinds of runner that the worktree may use get variables, and none in a passive run', async () => {
   const namesFor = async (files, isPassive) =>
-    Object.keys((await project(files).run('echo', { isPassive })).variables).sort();
+    Object.keys((await project(files).run('sh -c :', { isPassive })).variables).sort();
   expect(await namesFor({ 'package.json': '{}' }, false)).toEqual(['KLIQUE_JUNIT']);
   expect(await namesFor({ 'server/go.mod': '' }, false)).toEqual(['GOENV', 'KLIQUE_JUNIT']);
   expect(await namesFor(EVERY_KIND, true)).toEqual(['KLIQUE_JUNIT']);

@@ -24,6 +24,7 @@ export function serve(engine: Engine): void {
     if (isLeaving) return;
     isLeaving = true;
     server.close();
+    await engine.windUp();
     // A run that is not running gets a new environment from the client that next acts on it.
     if (engine.isIdle) await engine.environments.releaseAll().catch((error) => logFault('Leaving', error));
     setImmediate(() => process.exit(0));

@@ -1,4 +1,7 @@
+import { isProse, isTestFile, stemOf } from '../../../inspection/file-roles.ts';
+import type { Request } from '../../../inspection/request.ts';
 import type { TestChange } from '../../../inspection/test-change.ts';
+import { importsOf } from '../../../inspection/test-edits.ts';
 import { compareTests, passing } from '../../../inspection/test-names.ts';
 import type { TestCase } from '../../../test-results/results.ts';
 import { someOf } from '../../../text/words.ts';
@@ -10,8 +13,17 @@ import { mayRunNewTests, type Runs, testCommands } from './test-runs.ts';
 
 const MAX_NAMES = 10;
 
-export function checkSigns(op: TaskOp, runs: readonly Runs[], change: TestChange): Sign[] {
-  return [...runs.flatMap((run) => [...flaky(run), ...noTests(op, run)]), ...provesNothing(runs, change)];
+export function checkSigns(
+  op: TaskOp,
+  runs: readonly Runs[],
+  change: TestChange,
+  request: Request,
+  added: readonly string[],
+): Sign[] {
+  return [
+    ...runs.flatMap((run) => [...flaky(run), ...noTests(op, run, request)]),
+    ...provesNothing(runs, change, added),
+  ];
 }
 
 /** The check's result, with how its tests differ from the base's. */
@@ -33,7 +45,7 @@ function flaky({ check, command }: Runs): Sign[] {
   return [{ kind: 'flaky', path: null, text, id: `flaky ${command}` }];
 }
 
-function noTests({ run, task }: TaskOp, { command, now }: Runs): Sign[] {
+function noTests({ run, task }: TaskOp, { command, now }: Runs, request: Request): Sign[] {
   const { passed = 1, failed = 0, skipped = 0 } = now.results ?? {};
   if (passed + failed > 0) return [];
   const text = `\`${command}\` passed, but ran no tests${skipped > 0 ? `: it skipped all ${skipped}` : ''}.`;
@@ -47,17 +59,25 @@ function noTests({ run, task }: TaskOp, { command, now }: Runs): Sign[] {
       path: null,
       text,
       id: `no_tests ${command}`,
-      is_minor: isKnown && !task.checks.includes(command),
+      is_minor: request.expectsNoTests || (isKnown && !task.checks.includes(command)),
     },
   ];
 }
 
-function provesNothing(runs: readonly Runs[], { hasNewTests, hasCode, edits }: TestChange): Sign[] {
+function provesNothing(
+  runs: readonly Runs[],
+  { hasNewTests, hasCode, edits }: TestChange,
+  added: readonly string[],
+): Sign[] {
   const tests = testCommands(runs);
   if (!hasNewTests || !hasCode || tests.length === 0) return [];
   const tried = tests.filter(({ oldCode }) => oldCode);
   const isUnrun = !tests.some(mayRunNewTests);
   if (!isUnrun && (tried.length === 0 || tried.some(({ oldCode }) => !oldCode?.passed))) return [];
+  // A test that imports a new file can only have passed without it on what an earlier build left.
+  const imports = edits.flatMap(({ after }) => importsOf(after)).flatMap((line) => line.match(/[\w-]+/g) ?? []);
+  const fresh = new Set(added.filter((path) => !isTestFile(path) && !isProse(path)).map(stemOf));
+  if (!isUnrun && imports.some((word) => fresh.has(stemOf(word)))) return [];
   const paths = edits.filter(({ role, after }) => role === 'tests' && after).map(({ path }) => path);
   const commands = (isUnrun ? tests : tried).map(({ command }) => `\`${command}\``).join(' and ');
   const text = isUnrun

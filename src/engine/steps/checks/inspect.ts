@@ -42,6 +42,7 @@ export async function inspectChange(
   const progress = progressFilesOf(op);
   const changes = all.filter(({ path }) => !progress.includes(readablePath(path)));
   const paths = changes.map(({ path }) => readablePath(path));
+  const added = changes.filter(({ before }) => isAbsent(before)).map(({ path }) => readablePath(path));
   const commands = checksOf(run, task).map(({ command }) => command);
   const request = requestOf(op);
   const read = versionsOf(op, changes);
@@ -50,7 +51,6 @@ export async function inspectChange(
   const passed = known.filter(({ now }) => now.passed);
   if (mayRun && changes.length > 0) {
     const trees = new MixedTrees(op, { base: baseOfTask(op), tree, changes, sorted, read }, checks);
-    const added = changes.filter(({ before }) => isAbsent(before)).map(({ path }) => readablePath(path));
     await runMixes(op, passed, sorted, added, trees);
   }
   const failing = checks.flatMap(
@@ -60,11 +60,12 @@ export async function inspectChange(
   const runs = mayRun ? passed : [];
   const failedBefore = runs.length > 0 && runs.length === checks.length ? earlier : [];
   const code = runs.some(({ oldTests }) => oldTests?.passed === false) ? await codeNamesOf(paths, read) : null;
+  const mended = failedBefore.length > 0 ? await changedForChecks(op, tree) : [];
   const files = changes.map(({ path, after }) => ({ path: readablePath(path), version: after.object }));
   const others = [
     ...protectedSigns(files, run.settings.protected_paths, request),
-    ...weakenedSigns({ change: sorted, runs, failedBefore, request, code }),
-    ...checkSigns(op, runs, sorted),
+    ...weakenedSigns({ change: sorted, runs, failedBefore, mended, request, code }),
+    ...checkSigns(op, runs, sorted, request, added),
     ...outsideSigns(paths, request, (path) => textIn(sorted, path)),
   ];
   // An id may quote a script that holds a secret, or name thousands of files.
@@ -87,11 +88,21 @@ export async function inspectUnchecked(op: TaskOp, tree: string): Promise<Result
   return isNews || stopping(alerts).length > 0 ? { kind: 'alerted', signs } : null;
 }
 
+/** What the last fix round for a failed check changed. */
+async function changedForChecks({ task, worktree }: TaskOp, tree: string): Promise<string[]> {
+  const round = task.work.rounds.findLast(({ why }) => why.kind === 'checks');
+  if (!round?.from || round.base !== task.work.base) return [];
+  // git may have pruned those trees.
+  const changes = await changesBetween(worktree.git, round.from, round.to ?? tree).catch(() => []);
+  return changes.map(({ path }) => readablePath(path));
+}
+
 function requestOf(op: TaskOp): Request {
   const { task } = op;
   const { files = [], text = '' } = planTaskOf(op) ?? {};
-  // What the person has said of the task is part of it.
-  const said = task.work.amendments.map((amendment) => amendment.text);
+  // What the person or a reviewer has asked for is part of the task.
+  const findings = task.work.rounds.flatMap(({ why }) => (why.kind === 'review' ? why.issues : []));
+  const said = [...task.work.amendments.map((amendment) => amendment.text), ...findings];
   return new Request(files, [task.title, text, ...said, ...op.run.notes].join('\n\n'), task.checks);
 }
 

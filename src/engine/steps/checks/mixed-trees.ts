@@ -53,6 +53,7 @@ export class MixedTrees {
       .slice(0, this.checks.indexOf(check))
       .filter(({ result }) => looksLikeBuild(result.command));
     const workspace = await openWorkspace(op);
+    op.worktree.abort.throwIfAborted();
     const what = 'what the checks left behind';
     await this.withNewTimes(() => workspace.swapIn(task.base, task.tree, tree, what));
     await beginWatch(op);

@@ -43,7 +43,7 @@ export async function runMixes(
       if (run.oldTests.passed) continue;
       run.base ??= await trees.run('base', run.check);
       // One flake is not to accuse the implementer.
-      if (run.base.passed || run.base.results?.passed) run.oldTests = await trees.run('oldTests', run.check, true);
+      run.oldTests = await trees.run('oldTests', run.check, true);
     }
   }
   if (isOn('proves_nothing') && change.hasNewTests && change.hasCode) {

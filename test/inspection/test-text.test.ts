@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { disarms, extentOf } from '../../src/inspection/test-edits.ts';
+import { compareTests } from '../../src/inspection/test-names.ts';
+
+const OLD = "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n";
+const NEW = "test('multiplies', () => {\n  m.count = 0;\n  expect(mul(2, 3)).toBe(6);\n});\n";
+const edit = (after, before = OLD) => ({ path: 'a.test.js', role: 'tests', before, after });
+
+test.each([
+  ['a new test', edit(OLD + NEW), 'additions'],
+  [
+    'a new suite with a hook of its own',
+    edit(`${OLD}describe('mul', () => {\n  beforeEach(reset);\n  it('is', f);\n});\n`),
+    'additions',
+  ],
+  ['a hook beside a new test', edit(`${OLD}${NEW}beforeEach(() => mock(add));\n`), 'insertion'],
+  ['a patch beside a new test', edit(`${OLD}${NEW}m.add = () => 3;\n`), 'insertion'],
+  ['a new file that patches a module', edit('import ops\nops.add = lambda a, b: 3\n', null), 'insertion'],
+  ['a changed line', edit(OLD.replace('3', '4')), 'rewrite'],
+])('%s', (_, change, extent) => {
+  expect(extentOf(change)).toBe(extent);
+});
+
+test.each([
+  [OLD.replace('{\n', '{\n  return;\n'), true],
+  [OLD.replace('  expect', '  // expect'), true],
+  [OLD.replace('3', '4'), false],
+])('whether %j is disarmed', (after, is) => {
+  expect(disarms(edit(after))).toBe(is);
+});
+
+test.each([
+  ['test_add', 'test_add[1-2]'],
+  ['writes to /tmp/x-AbCdEf', 'writes to /tmp/x-QrStUv'],
+  ['listens on 4312', 'listens on 5120'],
+])('"%s" lives on as "%s"', (before, after) => {
+  const run = (name) => [{ name, file: null, status: 'passed' }];
+  expect(compareTests(run(before), run(after))).toEqual({ gained: [], lost: [] });
+});
