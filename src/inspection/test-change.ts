@@ -59,7 +59,8 @@ export async function sortChange(
   }
   const extents = [change.extent, ...change.edits.map(extentOf), ...change.steps.map(() => 'rewrite')];
   change.extent = (['rewrite', 'insertion'] as const).find((extent) => extents.includes(extent)) ?? 'additions';
-  change.hasNewTests = change.edits.some(addsTests);
+  const old = new Set(change.edits.flatMap(({ before }) => declaredTests(before)));
+  change.hasNewTests = change.edits.some((edit) => addsTests(edit, old));
   return change;
 }
 
@@ -120,9 +121,9 @@ function sortSteps(
   return change.paths.has(path);
 }
 
-function addsTests({ path, role, before, after }: TestEdit): boolean {
+function addsTests({ path, role, before, after }: TestEdit, old: ReadonlySet<string>): boolean {
   if (role !== 'tests' || !after) return false;
-  const [old, now] = [new Set(declaredTests(before)), declaredTests(after)];
+  const now = declaredTests(after);
   // A script that is a test as a whole declares none.
   if (now.length === 0) return holdsTests(path) && after.length > (before?.length ?? 0);
   return now.some((title) => !old.has(title));
