@@ -94,7 +94,7 @@ test("the commit records a task's alerts within a hook's limits, and another clo
   box.git('push', '-q', 'origin', BRANCH);
   await moveToFreshClone(box);
   await box.expectExit(0, 'run', '--yes', '--open-pr');
-  expect(box.runs()[0].tasks[0].alerts).toEqual([alerts[0], { ...alerts[1], id: alerts[1].text }]);
+  expect(box.runs()[0].tasks[0].alerts).toEqual(alerts);
 });
 
 test('`done` does not commit a secret in work that was replayed and never checked', async () => {

@@ -30,8 +30,8 @@ test.each([true, false])('with clean_check %s they run once on each tip that is 
   expect(commitsOf(runs)).toEqual([first]);
   expect(runs()[0][1] === (await box.worktree())).toBe(!isFresh);
   expect(/fresh worktree/.test(stdout)).toBe(isFresh);
-  expect(forge.pull(1).body).toContain('`slow` passed');
-  expect(forge.pull(1).body.includes('They ran in a fresh worktree')).toBe(isFresh);
+  expect(forge.pull(1).body).toMatch(/These pass on the last commit.*\n(\n- .*)*\n- `slow`\n/);
+  expect(forge.pull(1).body.includes('on the last commit, in a fresh worktree')).toBe(isFresh);
 
   await box.expectExit(0, 'fix', '1', '--text', 'Do more.');
   expect(commitsOf(runs)).toEqual([first, forge.git('rev-parse', `${BRANCH}-pr-1`)]);

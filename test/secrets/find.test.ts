@@ -59,7 +59,6 @@ test.each([
   'https://user:$TOKEN_2B@git.orchard.io/repo',
   `AKIA${'IOSFODNN7EXAMPLE'}`,
   `ghp_${'x'.repeat(36)}`,
-  `ghp_${'1234567890abcdefghijklmnopqrstuvwxyz'}`,
   'xoxb-your-bot-token',
   'xoxb-1234-5678-abcd',
   `sk_test_${noise(24)}`,
@@ -68,6 +67,12 @@ test.each([
   `"integrity": "sha512-${noise(86)}=="`,
 ])('%s is no secret', (text) => {
   expect(kindsIn(text)).toEqual([]);
+});
+
+test('a token with a typed run is passed over only in tests, docs and text with no path', () => {
+  const typed = `ghp_${'1234567890abcdefghijklmnopqrstuvwxyz'}`;
+  for (const path of ['test/a.js', 'README.md', '']) expect(kindsIn(typed, path), path).toEqual([]);
+  expect(kindsIn(typed, 'src/a.js')).toEqual(['a GitHub token']);
 });
 
 test('a .env file holds a secret if a name says so and the value looks real', () => {
