@@ -40,12 +40,17 @@ export function remember(value: string): void {
 
 /** An agent or a check may quote a .env file that no inspection has seen yet, or that git ignores. */
 export function rememberEnvFiles(folder: string): void {
-  for (const { name } of entriesOf(folder).filter((entry) => isEnvFile(entry.name))) {
-    const stats = statsOf(join(folder, name));
-    if (!stats?.isFile() || stats.size > MAX_ENV_BYTES) continue;
-    const text = orElse(() => readFileSync(join(folder, name), 'latin1'), '');
-    for (const { value } of findSecrets(text, name)) remember(value);
-  }
+  for (const { name } of entriesOf(folder).filter((entry) => isEnvFile(entry.name))) rememberEnvFile(folder, name);
+}
+
+/** Returns the credentials that the file has. */
+export function rememberEnvFile(folder: string, path: string): string[] {
+  const stats = statsOf(join(folder, path));
+  if (!stats?.isFile() || stats.size > MAX_ENV_BYTES) return [];
+  const text = orElse(() => readFileSync(join(folder, path), 'latin1'), '');
+  const values = findSecrets(text, path).map(({ value }) => value);
+  for (const value of values) remember(value);
+  return values;
 }
 
 /** Masks the log of a command that has ended in `folder`. The runner has bounded its size. */

@@ -5,14 +5,22 @@ import { remember } from './mask.ts';
 
 const WINDOW_LENGTH = 2 ** 20;
 
-export interface Sighting {
+/** A value that is a credential wherever it stands, whatever its shape. */
+export interface Known {
   kind: string;
   value: string;
+}
+
+export interface Sighting extends Known {
   line: number;
 }
 
 /** `pieces` are the file's bytes, in latin1. */
-export async function scanFile(path: string, pieces: AsyncIterable<string> | Iterable<string>): Promise<Sighting[]> {
+export async function scanFile(
+  path: string,
+  pieces: AsyncIterable<string> | Iterable<string>,
+  known: readonly Known[] = [],
+): Promise<Sighting[]> {
   const sightings = new Map<string, Sighting>();
   let [window, firstLine] = ['', 1];
 
@@ -20,7 +28,9 @@ export async function scanFile(path: string, pieces: AsyncIterable<string> | Ite
   const scanUpTo = (cut: number) => {
     const [text, head] = [fromUtf16(window), fromUtf16(window.slice(0, cut))];
     let [line, counted] = [firstLine, 0];
-    for (const { kind, value, start } of findSecrets(text, path).filter((found) => found.start <= head.length)) {
+    const pasted = known.map((one) => ({ ...one, start: text.indexOf(one.value) }));
+    const all = [...findSecrets(text, path), ...pasted].filter(({ start }) => start >= 0 && start <= head.length);
+    for (const { kind, value, start } of all.sort((a, b) => a.start - b.start)) {
       line += countLineEnds(text.slice(counted, start));
       counted = start;
       // A slice would keep its whole window in memory.

@@ -26,6 +26,7 @@ test('each flood, huge file and link out is one alert, and the task goes on once
   });
   box.write('../big', BIG);
   const { text } = await box.question('--yes');
+  expect(text).toContain('dump.sqlite has 11,534,336 bytes, which is over the limit of 10 MB.');
   const paths = artefactsOf(box).map(({ path }) => path);
   expect(paths).toEqual(['dist', 'web/node_modules', 'data/rows', 'dump.sqlite', 'next-door']);
   expect(text).toContain('web/node_modules/ has 31 new files, which look generated. See that git ignores them');

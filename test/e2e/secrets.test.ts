@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { liveCheckOf } from '../../src/client/views/live-check.ts';
 import { moveToFreshClone, withForge } from '../support/deliveries.ts';
-import { githubToken, PASSWORD } from '../support/fake-keys.ts';
+import { githubToken, noise, PASSWORD } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
@@ -34,20 +34,63 @@ test('a secret goes back once, then stops the task until the person accepts that
   expect(box.filesOf(BRANCH)).toContain('config.js');
 });
 
-test('what the base had, an example file and a key from the task stop nothing', async () => {
+test('what the base had, an example file and a key from the task stop nothing, and a copy is shown', async () => {
   const quoted = githubToken('quoted');
   const box = sandbox({
     files: { 'old.js': TOKEN, 'kept.js': githubToken('kept') },
     config: { reviews: [] },
     agent: {
-      implementer: `mv old.js new.js; cp kept.js copy.js; echo ${quoted} > fixture.txt
+      implementer: `mv old.js new.js; cp kept.js copy.js; cp kept.js copy.test.js; echo ${quoted} > fixture.txt
         echo DB_PASSWORD=${PASSWORD} > .env.example; echo postgres://user:password@localhost/db > url.txt; work; complete`,
     },
   });
   box.write(PLAN, plan(task(1, { body: `Use ${quoted} in the fixture.` })));
   await box.expectExit(0, 'run', '--yes');
   expect(box.calls()).toEqual(['implementer 1']);
-  expect(secretsOf(box.runs()[0].tasks[0])).toMatchObject([{ path: 'fixture.txt', level: 'show' }]);
+  expect(secretsOf(box.runs()[0].tasks[0])).toMatchObject([
+    { path: 'fixture.txt', level: 'show' },
+    { level: 'show', text: 'copy.js:1 holds a GitHub token (ghp_…). The base has it in another file.' },
+  ]);
+});
+
+test("a key stops the task if only the person's words quote it, or if it is outside the tests", async () => {
+  const [planned, said] = [githubToken('planned'), githubToken('said')];
+  const box = sandbox({
+    plan: planOf(1),
+    config: { reviews: [] },
+    agent: {
+      'implementer 1 1': 'report blocked',
+      implementer: `echo ${planned} | tee a.js > a.test.js; echo ${said} > b.test.js; work; complete`,
+    },
+  });
+  box.write(PLAN, plan(task(1, { body: `Never commit ${planned}.` })));
+  const { id } = await box.question('--yes');
+  await box.expectExit(0, 'note', `Never commit ${said}.`);
+  await box.klique('answer', id, 'retry', '--text', `Try ${said} by hand.`);
+  expect((await box.question()).kind).toBe('alert');
+  expect(secretsOf(box.runs()[0].tasks[0])).toMatchObject([
+    { path: 'a.js', level: 'stop' },
+    { path: 'b.test.js', level: 'stop' },
+  ]);
+});
+
+test("a password from the person's .env files is a secret in any file, and is masked in a report", async () => {
+  const copied = noise(20, 'copied');
+  const box = sandbox({
+    files: { '.gitignore': '.env\n', '.worktreeinclude': 'web/.env\n' },
+    config: { reviews: [] },
+    agent: {
+      implementer: `echo 'connect("${PASSWORD}")' > a.js; echo 'connect("${copied}")' > b.js
+        work; report complete --summary 'Uses ${PASSWORD} and ${copied}'`,
+    },
+  });
+  box.write('.env', `DB_PASSWORD=${PASSWORD}\n`);
+  box.write('web/.env', `DB_PASSWORD=${copied}\n`);
+  const { text } = await box.question('--yes');
+  expect(text).toMatch(/a\.js:1 holds a secret from \.env.*b\.js:1 holds a secret from web\/\.env/s);
+  expect(text).toContain(`Uses ${PASSWORD.slice(0, 4)}[masked] and ${copied.slice(0, 4)}[masked]`);
+  const history = await box.log();
+  for (const value of [PASSWORD, copied]) expect(history).not.toContain(value);
 });
 
 test('an accepted secret is printed nowhere, though agents and checks quote it', async () => {

@@ -1,4 +1,5 @@
 import { findSecrets } from '../../secrets/find.ts';
+import type { Known } from '../../secrets/scan.ts';
 import { listCommits, type Range, readCommit } from '../../system/git/commits/log.ts';
 import { changedPaths, changesBetween } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -8,7 +9,8 @@ import type { JobResult } from '../../workflow/events.ts';
 import type { Alert } from '../../workflow/state.ts';
 import { levelOf } from '../../workflow/task/alerts.ts';
 import type { RunWorktree } from '../loop/op.ts';
-import { addedSecrets, goneFrom, type Secret } from '../secrets/in-trees.ts';
+import { goneFrom, newSecrets, type Secret } from '../secrets/in-trees.ts';
+import { localSecrets } from '../secrets/local-secrets.ts';
 import { fingerprint, secretSigns } from '../secrets/secret-signs.ts';
 
 /** A question lists no more. Any others are asked about once these are settled. */
@@ -23,11 +25,12 @@ export async function resultIfSecrets(op: RunWorktree, range: Range): Promise<Jo
   if (!isGuarded(op)) return null;
   const git = op.worktree.checkout;
   const settled = settledIds(op);
+  const known = await localSecrets(op.worktree);
   const alerts: Alert[] = [];
   for (const commit of await listCommits(git, range)) {
     op.worktree.abort.throwIfAborted();
     if (alerts.length >= MAX_ALERTS) break;
-    const { inFiles, inMessage } = await secretsOf(git, commit);
+    const { inFiles, inMessage } = await secretsOf(git, commit, known);
     const gone = new Set(await goneFrom(git, range.tip, commit, inFiles));
     for (const { sign, secrets } of [...secretSigns(inFiles), ...secretSigns(inMessage)]) {
       const isGone = secrets.some((secret) => gone.has(secret));
@@ -56,7 +59,11 @@ function settledIds({ run }: RunWorktree): Set<string> {
 }
 
 /** A merge adds only what none of its parents has. */
-async function secretsOf(git: Git, commit: string): Promise<{ inFiles: Secret[]; inMessage: Secret[] }> {
+async function secretsOf(
+  git: Git,
+  commit: string,
+  known: readonly Known[],
+): Promise<{ inFiles: Secret[]; inMessage: Secret[] }> {
   const { parents = '', message = '' } = (await readCommit(git, commit)) ?? {};
   const [first = await emptyTree(git), ...others] = parents.split(' ').filter(Boolean);
   let changes = await changesBetween(git, first, commit);
@@ -66,7 +73,7 @@ async function secretsOf(git: Git, commit: string): Promise<{ inFiles: Secret[];
   }
   const places = [{ path: 'the message', line: 0 }];
   return {
-    inFiles: await addedSecrets(git, [first, ...others], changes),
+    inFiles: (await newSecrets(git, [first, ...others], changes, known)).added,
     inMessage: findSecrets(message).map(({ kind, value }) => ({ kind, value, places })),
   };
 }

@@ -1,4 +1,4 @@
-import { scanFile } from '../../secrets/scan.ts';
+import { type Known, scanFile } from '../../secrets/scan.ts';
 import { type Change, changesBetween, readablePath } from '../../system/git/diff/diff.ts';
 import { sizesOf } from '../../system/git/diff/patch.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -9,27 +9,46 @@ import { readBlobs, textsIn } from '../../system/git/trees/blobs.ts';
 /** git searches a tree for each value in turn. Any beyond these count as not found. */
 const MAX_SEARCHED = 500;
 
-export interface Secret {
-  kind: string;
-  value: string;
+export interface Secret extends Known {
   /** The first place in each file that has it. */
   places: { path: string; line: number }[];
 }
 
-/** Those that the changed files have, and that none of `bases` has anywhere. */
-export async function addedSecrets(git: Git, bases: readonly string[], changes: readonly Change[]): Promise<Secret[]> {
-  let secrets = await secretsIn(git, changes, 'after');
-  if (secrets.length === 0) return [];
+/**
+ * `added` are those that the changed files have, and that none of `bases` has anywhere. `copied` are those that a base
+ * has and that no file has lost, each with its new places only.
+ */
+export async function newSecrets(
+  git: Git,
+  bases: readonly string[],
+  changes: readonly Change[],
+  known: readonly Known[],
+): Promise<{ added: Secret[]; copied: Secret[] }> {
+  const now = await secretsIn(git, changes, 'after', known);
+  if (now.length === 0) return { added: [], copied: [] };
   // git's search does not read UTF-16, so the files' earlier versions are scanned too.
-  secrets = without(secrets, await secretsIn(git, changes, 'before'));
-  for (const base of bases) secrets = await absentFrom(git, base, secrets);
-  return secrets;
+  const earlier = await secretsIn(git, changes, 'before', now.slice(0, MAX_SEARCHED));
+  let added = without(now, earlier);
+  for (const base of bases) added = await absentFrom(git, base, added);
+  const oldPlaces = new Map(earlier.map(({ value, places }) => [value, places]));
+  const copied = without(now, added).flatMap((secret) => {
+    const had = new Set(oldPlaces.get(secret.value)?.map(({ path }) => path));
+    const places = secret.places.filter(({ path }) => !had.has(path));
+    const isMoved = secret.places.length - places.length < had.size;
+    return places.length > 0 && !isMoved ? { ...secret, places } : [];
+  });
+  return { added, copied };
 }
 
 /** Those that the changed files had, and that `tree` has nowhere. */
-export function removedSecrets(git: Git, tree: string, changes: readonly Change[]): Promise<Secret[]> {
+export async function removedSecrets(
+  git: Git,
+  tree: string,
+  changes: readonly Change[],
+  known: readonly Known[],
+): Promise<Secret[]> {
   const reversed = changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
-  return addedSecrets(git, [tree], reversed);
+  return (await newSecrets(git, [tree], reversed, known)).added;
 }
 
 /** Those of a commit's secrets that `tip` no longer has. */
@@ -42,7 +61,12 @@ export async function goneFrom(git: Git, tip: string, commit: string, secrets: r
   return absent.length > 0 ? without(absent, await secretsIn(git, changes, 'after')) : [];
 }
 
-export async function secretsIn(git: Git, changes: readonly Change[], side: 'before' | 'after'): Promise<Secret[]> {
+export async function secretsIn(
+  git: Git,
+  changes: readonly Change[],
+  side: 'before' | 'after',
+  known: readonly Known[] = [],
+): Promise<Secret[]> {
   const files = changes.filter((change) => change[side].mode.startsWith('100'));
   const sizes = await sizesOf(git, files);
   const blobs = files.map((change) => {
@@ -51,7 +75,7 @@ export async function secretsIn(git: Git, changes: readonly Change[], side: 'bef
   });
   const secrets = new Map<string, Secret>();
   for await (const [{ path }, pieces] of readBlobs(git, blobs)) {
-    for (const { kind, value, line } of await scanFile(path, pieces)) {
+    for (const { kind, value, line } of await scanFile(path, pieces, known)) {
       const secret = secrets.get(value) ?? { kind, value, places: [] };
       secret.places.push({ path, line });
       secrets.set(value, secret);

@@ -7,6 +7,8 @@ import type { Secret } from './in-trees.ts';
 
 /** More credentials than this share the last sign. */
 const MAX_SIGNS = 5;
+/** An `accept` covers the whole sign, so it names far more places than are pleasant to read. */
+export const MAX_PLACES = 100;
 
 /** The same change gives the same ids, so the scan before a push knows what was accepted of a task. */
 export function secretSigns(secrets: readonly Secret[]): { sign: Sign; secrets: Secret[] }[] {
@@ -15,9 +17,9 @@ export function secretSigns(secrets: readonly Secret[]): { sign: Sign; secrets: 
     const [first, ...others] = group;
     if (!first) return [];
     const start = first.kind === PRIVATE_KEY ? '' : ` (${startOf(first.value)}…)`;
-    const firstPlaces = others.flatMap(({ places }) => places.slice(0, 1));
+    const otherPlaces = others.flatMap(({ places }) => places);
     const more =
-      others.length > 0 ? `, and ${count(others.length, 'more credential')} at ${placeList(firstPlaces)}` : '';
+      others.length > 0 ? `, and ${count(others.length, 'more credential')} at ${placeList(otherPlaces)}` : '';
     const text = `${placeList(first.places)} ${first.places.length > 1 ? 'hold' : 'holds'} ${first.kind}${start}${more}.`;
     const id = fingerprint(group.map(({ value }) => value).join('\n'));
     return { sign: { kind: 'secret', path: first.places[0]?.path ?? null, text, id }, secrets: group };
@@ -30,8 +32,11 @@ export function fingerprint(text: string): string {
 }
 
 function placeList(places: Secret['places']): string {
+  // A file that is full of them must not crowd out the other files.
+  const onePerFile = new Map(places.map((place) => [place.path, place]));
+  const named = places.length > MAX_PLACES ? [...onePerFile.values()] : places;
   return someOf(
-    places.map(({ path, line }) => (line > 0 ? `${path}:${line}` : path)),
-    3,
+    named.map(({ path, line }) => (line > 0 ? `${path}:${line}` : path)),
+    MAX_PLACES,
   );
 }

@@ -13,6 +13,7 @@ import { levelOf } from '../../workflow/task/alerts.ts';
 import { isToFold, mayFold } from '../../workflow/task/folding.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
 import { removedSecrets, secretsIn } from '../secrets/in-trees.ts';
+import { localSecrets } from '../secrets/local-secrets.ts';
 import { checkedTree } from './replay.ts';
 
 // Works out what the earlier commits of a branch would be with a task's change of some files in them. It only makes
@@ -33,7 +34,7 @@ export async function planFold(op: TaskOp, commit: string): Promise<Fold | null>
   if (!mayFold(run, task)) return null;
   const changes = await changesBetween(git, baseOfTask(op), commit);
   const isScanned = levelOf(run.settings.alerts, 'secret') !== 'off';
-  const removed = isScanned ? await removedSecrets(git, commit, changes) : [];
+  const removed = isScanned ? await removedSecrets(git, commit, changes, await localSecrets(op.worktree)) : [];
   const withSecret = new Set(removed.flatMap(({ places }) => places.map(({ path }) => path)));
   // A private file is a secret whatever it holds.
   const alerted = tasksOf(run, op.delivery).flatMap(({ alerts }) => alerts.filter(({ kind }) => kind === 'secret'));

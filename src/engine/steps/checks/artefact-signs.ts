@@ -5,6 +5,7 @@ import type { Request } from '../../../inspection/request.ts';
 import { formatSize } from '../../../text/bytes.ts';
 import { someOf } from '../../../text/words.ts';
 import type { Sign } from '../../../workflow/state.ts';
+import { MAX_PLACES } from '../../secrets/secret-signs.ts';
 
 // The signs that a change holds what a tool left behind.
 
@@ -55,7 +56,11 @@ export async function artefactSigns(
     ...others
       .filter(isHuge)
       .map(({ path, after }) =>
-        artefact(path, `${path} is ${formatSize(after ?? 0)} large.`, 'See that git ignores it, or remove it.'),
+        artefact(
+          path,
+          `${path} has ${after?.toLocaleString('en-US')} bytes, which is over the limit of ${formatSize(HUGE_BYTES)}.`,
+          'See that git ignores it, or remove it.',
+        ),
       ),
     ...others
       .filter(leadsOut)
@@ -77,7 +82,7 @@ export function bounded(signs: readonly Sign[], most = MAX_SIGNS): Sign[] {
   const [last, ...rest] = gravestFirst.slice(most - 1);
   if (!last || rest.length === 0) return gravestFirst;
   const paths = rest.map(({ path }) => path ?? '');
-  const text = `${last.text} See also ${someOf(paths, 10)}.`;
+  const text = `${last.text} See also ${someOf(paths, MAX_PLACES)}.`;
   const id = idOf([last, ...rest].map((sign) => sign.id).join());
   return [...gravestFirst.slice(0, most - 1), { ...last, text, id }];
 }

@@ -1,3 +1,4 @@
+import { isProse, isTestFile } from '../../../inspection/file-roles.ts';
 import type { Request } from '../../../inspection/request.ts';
 import { type Change, LINK_MODE, readablePath } from '../../../system/git/diff/diff.ts';
 import { sizesOf } from '../../../system/git/diff/patch.ts';
@@ -7,13 +8,15 @@ import { shellQuote } from '../../../text/shell-quote.ts';
 import type { AlertKind, Sign } from '../../../workflow/state.ts';
 import { levelOf } from '../../../workflow/task/alerts.ts';
 import { findPrivateFiles } from '../../../worktree/private-files.ts';
-import { baseOfTask, type TaskOp } from '../../loop/op.ts';
-import { addedSecrets } from '../../secrets/in-trees.ts';
+import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
+import { newSecrets, type Secret } from '../../secrets/in-trees.ts';
+import { localSecrets } from '../../secrets/local-secrets.ts';
 import { secretSigns } from '../../secrets/secret-signs.ts';
 import { artefactSigns, bounded, idOf, type SizedFile } from './artefact-signs.ts';
 import { isListed } from './misplaced-files.ts';
 
 const MAX_PRIVATE_SIGNS = 10;
+const FIXTURE = /(?:^|[/_.-])fixtures?(?:__)?[/.]/i;
 const CURE = 'Take it out, and have the code read it from the environment or from a file that git ignores.';
 
 /** The `secret` and `artefact` signs of a task's change. */
@@ -21,18 +24,39 @@ export async function fileSigns(op: TaskOp, changes: readonly Change[], request:
   const isOn = (kind: AlertKind) => levelOf(op.run.settings.alerts, kind) !== 'off';
   const signs = await Promise.all([
     isOn('secret') ? privateSigns(op, changes) : [],
-    isOn('secret') ? credentialSigns(op, changes, request) : [],
+    isOn('secret') ? credentialSigns(op, changes) : [],
     isOn('artefact') ? leftoverSigns(op, changes, request) : [],
   ]);
   return signs.flat();
 }
 
-async function credentialSigns(op: TaskOp, changes: readonly Change[], request: Request): Promise<Sign[]> {
-  const added = await addedSecrets(op.worktree.git, [baseOfTask(op)], changes);
-  return secretSigns(added).map(({ sign, secrets }) => {
-    const isQuoted = secrets.every(({ value }) => request.quotes(value));
-    return { ...sign, text: `${sign.text} ${isQuoted ? "The task's text has it too." : CURE}`, is_minor: isQuoted };
-  });
+async function credentialSigns(op: TaskOp, changes: readonly Change[]): Promise<Sign[]> {
+  const { worktree, task } = op;
+  const known = await localSecrets(worktree);
+  const { added, copied } = await newSecrets(worktree.git, [baseOfTask(op)], changes, known);
+  // Whatever else the person says to a task may quote a key in order to forbid it.
+  const planText = (!task.extra && planTaskOf(op)?.text) || '';
+  const isAskedFor = ({ value, places }: Secret) => planText.includes(value) && places.every(isSample);
+  const spread = copied
+    .map((secret) => ({ ...secret, places: secret.places.filter((place) => !isSample(place)) }))
+    .filter(({ places }) => places.length > 0);
+  return [
+    ...secretSigns(added).map(({ sign, secrets }) => {
+      const isQuoted = secrets.every(isAskedFor);
+      return { ...sign, text: `${sign.text} ${isQuoted ? "The task's text has it too." : CURE}`, is_minor: isQuoted };
+    }),
+    ...secretSigns(spread).map(({ sign }) => ({
+      ...sign,
+      text: `${sign.text} The base has it in another file.`,
+      // With the secret's own id, this would settle it for the scan before a push.
+      id: idOf(`copied ${sign.id}`),
+      is_minor: true,
+    })),
+  ];
+}
+
+function isSample({ path }: { path: string }): boolean {
+  return isTestFile(path) || isProse(path) || FIXTURE.test(path);
 }
 
 async function privateSigns(op: TaskOp, changes: readonly Change[]): Promise<Sign[]> {
