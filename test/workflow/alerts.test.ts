@@ -27,7 +27,41 @@ test('an implementer that answers each alert with another gets three rounds', ()
 test('an accept holds for what was shown, and not for another secret in that file', () => {
   const run = finding(finding(start({ task_gate_mode: 'gated' }), sign('secret')), sign('secret')).answer('accept');
   expect(finding(run.answer('comment', 'More.'), sign('secret')).question.kind).toBe('task_gate');
-  expect(finding(run.answer('comment', 'More.'), sign('secret', 'a.ts', { id: 'other' })).question.kind).toBe('alert');
+  const other = sign('secret', 'a.ts', { id: 'other' });
+  expect(finding(run.answer('comment', 'More.'), other).doing).toEqual(['agent']);
+  expect(finding(run, other).question.kind).toBe('alert');
+});
+
+const edit = (id) => sign('tests_weakened', 'a.ts', { id });
+const saying = (run, summary, ...signs) =>
+  run
+    .see({ kind: 'reported', report: { status: 'complete', summary, issues: [], notes: [], unverified: [] } })
+    .result({ ...run.checking(), signs });
+const reasons = (run) => run.task('1').alerts.map(({ id, reason }) => `${id}: ${reason}`);
+
+test('a reason holds for the sign as its round left it, and a later one goes back while rounds are left', () => {
+  const run = finding(start({ task_gate_mode: 'gated' }), edit('a'));
+  saying(run, 'First', edit('a2'));
+  expect([run.question.kind, reasons(run)]).toEqual(['task_gate', ['a2: First']]);
+  for (const id of ['b', 'c']) {
+    saying(run.answer('comment', 'More.'), 'Did more', edit(id));
+    expect([run.doing, reasons(run)]).toEqual([['agent'], [`${id}: null`]]);
+    expect(reasons(saying(run, `For ${id}`, edit(id)))).toEqual([`${id}: For ${id}`]);
+  }
+  saying(run.answer('comment', 'More.'), 'Did more', edit('d'));
+  expect([run.question.kind, reasons(run)]).toEqual(['task_gate', ['d: null']]);
+});
+
+test('a sign that appears beside the one that was answered does not get its reason', () => {
+  const run = saying(finding(start(), edit('a')), 'Needed', edit('a'), edit('b'));
+  expect([run.doing, reasons(run)]).toEqual([['agent'], ['a: Needed', 'b: null']]);
+});
+
+test('an open alert question is looked at again once the person has lowered its level', () => {
+  const run = finding(finding(start(), sign('secret')), sign('secret')).edit(null, { alerts: { secret: 'show' } });
+  expect(run.question.kind).toBe('changed');
+  expect(run.answer('yes').doing).toEqual(['check']);
+  expect(run.result({ ...run.checking(), signs: [sign('secret')] }).doing).toEqual(['commit']);
 });
 
 test('advance does not pass an alert', () => {

@@ -67,7 +67,10 @@ function restoreAlerts(task: Task, alerts: Alert[] = []): void {
   task.alerts = alerts;
   if (alerts.length === 0) return;
   task.alert_memory ??= {
-    sent_back: alerts.filter(({ level }) => level !== 'show').map(({ kind, path, reason }) => ({ kind, path, reason })),
+    sent_back: alerts
+      .filter(({ level }) => level !== 'show')
+      .map(({ kind, path, id, reason }) => ({ kind, path, id, reason })),
+    answer: null,
     rounds: 0,
     accepted: alerts.filter((alert) => alert.is_accepted).map(({ id }) => id),
   };

@@ -13,7 +13,7 @@ import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
 import { acceptedDespite } from '../task/overrides.ts';
-import { carryOn, implement, proceed, setStep, verify } from '../task/steps.ts';
+import { carryOn, implement, lookAgain, proceed, setStep, verify } from '../task/steps.ts';
 import { type ByChoice, lookUp, offeredChoices, textTaken } from './choices.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
@@ -50,8 +50,7 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
   });
   // The person may mend it by hand meanwhile, so the resumed run looks again before it asks again.
   const lookAgainLater = onTask((task) => {
-    if (task.work.standing === 'overridden') carryOn(change, task);
-    else verify(change, task);
+    lookAgain(change, task);
     halt();
   });
   const pass = deferred ? () => update(deferred, { approval: null }) : onTask((task) => approve(change, task));

@@ -3,7 +3,7 @@ import { deliveryOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
 import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
-import { alertsFrom, hasAlertsToSend } from '../task/alerts.ts';
+import { hasAlertsToSend, takeSigns } from '../task/alerts.ts';
 import { blockingChecks, checksOf } from '../task/checks.ts';
 import { askOfAlerts, implement, land, proceed, reject, reopenReviews, verify } from '../task/steps.ts';
 
@@ -25,7 +25,7 @@ export function checked(
   const flakes = task.alerts.filter(
     ({ kind, id }) => isSame && kind === 'flaky' && !signs.some((one) => one.id === id),
   );
-  task.alerts = alertsFrom(change.run, task, [...signs, ...flakes]);
+  takeSigns(change.run, task, [...signs, ...flakes]);
   if (!isSame) {
     if (work.standing !== 'open' || work.passed.length > 0) change.record(task, { kind: 'reviews_outdated' });
     reopenReviews(task);
@@ -64,7 +64,7 @@ export function checked(
 
 /** The person's word passes over checks and reviews, but not over an alert that they have not seen. */
 export function alerted(change: Change, task: ActiveTask, { signs }: ResultOf<'alerted'>): void {
-  task.alerts = alertsFrom(change.run, task, signs);
+  takeSigns(change.run, task, signs);
   if (task.alerts.length > 0) change.record(task, { kind: 'alerted', alerts: task.alerts, goes_back: false });
   if (!askOfAlerts(change, task)) land(change, task);
 }

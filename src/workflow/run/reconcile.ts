@@ -5,12 +5,14 @@ import { type Allowed, withhold } from '../consent/edits.ts';
 import { branchName, isClosedElsewhere } from '../delivery/deliveries.ts';
 import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
 import { hasAgentAtWork } from '../next.ts';
-import { isOpen } from '../queries.ts';
+import { isActive, isOpen } from '../queries.ts';
 import { delivery as deliverySchema } from '../state/delivery.ts';
 import { blank } from '../state/unions.ts';
 import type { Delivery, Run, Task } from '../state.ts';
+import { inspectionSettings } from '../task/alerts.ts';
 import { insertExtra } from '../task/extra-tasks.ts';
 import { flagEdited, followEdit } from '../task/plan-edits.ts';
+import { lookAgain } from '../task/steps.ts';
 import { newTask } from '../task/unstarted.ts';
 import { keyOfTask, matchTasks } from './task-identity.ts';
 
@@ -25,6 +27,7 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
     .map((task) => ({ task, before: { ...task } }));
   const texts = new Map(known.filter(isOpen).map(({ key, fingerprint }) => [key, fingerprint]));
   const mayBeByAgent = change.runsOfCheckout.some(hasAgentAtWork);
+  const inspectedWith = inspectionSettings(run);
   run.settings = reading.settings;
   const current = readDeliveries(run, reading.deliveries);
   const closed = current.filter(isClosedElsewhere).map(({ id }) => id);
@@ -35,10 +38,19 @@ export function reconcile(change: Change, offered: Reading, allowed: Allowed = n
 
   for (const { task, before } of begun) followEdit(change, task, before);
   if (mayBeByAgent) flagEdited(change, texts);
+  if (inspectionSettings(run) !== inspectedWith) withdrawAlertQuestions(change);
 
   const added = run.tasks.length - known.length;
   const removed = run.tasks.filter((task) => task.stale && !wasStale.includes(task)).length;
   if (known.length > 0 && added + removed > 0) change.record(null, { kind: 'plan_changed', added, removed });
+}
+
+/** Under other settings an alert may no longer stop anything. If it does, it is asked about again. */
+function withdrawAlertQuestions(change: Change): void {
+  const { run } = change;
+  for (const task of run.tasks.filter(isActive)) if (task.work.question?.kind === 'alert') lookAgain(change, task);
+  // A job that is dropped is still due, so it starts again.
+  if (run.job?.question?.kind === 'alert') run.job = null;
 }
 
 /** Sections are known by their numbers, so one that has commits cannot hand its number to another. */

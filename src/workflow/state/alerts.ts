@@ -38,7 +38,13 @@ export type Alert = z.infer<typeof alerts>[number];
 /** What has been said of a task's alerts. It outlasts them, since one may be out of sight while a check fails. */
 export const alertMemory = z
   .object({
-    sent_back: z.array(subject.extend({ reason: maybeText })),
+    /** With no `id`, an entry stands for every sign of its kind and path. */
+    sent_back: z.array(subject.extend({ id: maybeText.default(null), reason: maybeText })),
+    /** What the implementer has just answered, until the next inspection shows what has become of those alerts. */
+    answer: z
+      .object({ to: z.array(subject.extend({ id: text })), reason: maybeText })
+      .nullable()
+      .default(null),
     rounds: z.int(),
     accepted: texts,
   })

@@ -143,6 +143,12 @@ export function askOfAlerts(change: Change, task: ActiveTask): boolean {
   return true;
 }
 
+/** Has the task's change inspected again. For an overridden task, the commit step does that. */
+export function lookAgain(change: Change, task: ActiveTask): void {
+  if (task.work.standing === 'overridden') land(change, task);
+  else verify(change, task);
+}
+
 /** Continues after a wait that changed nothing. An overridden task gets no more checks or reviews. */
 export function carryOn(change: Change, task: ActiveTask): void {
   if (task.work.standing === 'overridden') land(change, task);

@@ -13,7 +13,7 @@ export function levelIn(levels: Settings['alerts'], kind: string): string {
 }
 
 interface Try {
-  /** As `kind path`. */
+  /** As `kind path id`. */
   sentBack: Set<string>;
   accepted: Set<string>;
   /** The last inspection that the workflow heard of, with each sign's level by the config of that time. */
@@ -91,10 +91,11 @@ export class AlertLedger {
     const [old, task] = [before, after].map(({ tasks }) => tasks.find((one) => one.key === key));
     const soul = soulOf(task);
     const { sentBack } = this.of(soul);
-    for (const subject of new Set(alerts.map(({ kind, path }) => `${kind} ${path}`))) {
+    for (const subject of new Set(alerts.map(({ kind, path, id }) => `${kind} ${path} ${id}`))) {
       ok(!sentBack.has(subject), `the alert ${subject} goes back to ${soul} twice`);
       sentBack.add(subject);
     }
+    for (const { id, reason } of alerts) ok(reason === null, `the alert ${id} goes back with the reason for another`);
     ok(task.work.fix_rounds <= old.work.fix_rounds, `an alert brings ${soul} nearer to the question at its fix limit`);
     const account = this.ledger.of(soul);
     account.finished.clear();
