@@ -53,11 +53,11 @@ export function renderQuestion(
   return `${yellow(`? ${question.id}`)} ${bold(heading)}${dim(remark)}${body}\n\n${lines.join('\n')}`;
 }
 
-/** A line for each of the first few alerts, which names its task if it has an `address`. */
-export function renderAlerts(alerts: readonly (AlertView & { address?: string })[], max = Infinity): string {
+/** A line for each of the first few alerts, which names its task or branch if it has an `owner`. */
+export function renderAlerts(alerts: readonly (AlertView & { owner?: string })[], max = Infinity): string {
   const lines = alerts.slice(0, max).map((alert) => {
-    const task = alert.address === undefined ? '' : `Task ${oneLine(alert.address)}: `;
-    return (isGrave(alert) ? red : yellow)(`! ${task}${alertLine(alert)}`);
+    const owner = alert.owner === undefined ? '' : `${oneLine(alert.owner)}: `;
+    return (isGrave(alert) ? red : yellow)(`! ${owner}${alertLine(alert)}`);
   });
   const rest = alerts.length - lines.length;
   if (rest > 0) lines.push(yellow(`… and ${count(rest, 'more alert')}, which klique summary lists.`));

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { alertsOf } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { count } from '../text/words.ts';
 import type { App } from './app.ts';
@@ -19,7 +20,7 @@ export function renderHeader(app: App, width: number): string {
   const { repo, plan, engine, problem, isAnythingRunning } = app.view;
   const waitingCount = app.waitingIds.length;
   const trouble = problem ?? (engine === 'stopped' && !isAnythingRunning ? '' : ENGINE_STATES[engine]);
-  const finished = plan?.tasks.some(({ alerts }) => alerts.length > 0) ? waiting : good;
+  const finished = plan && alertsOf(plan).length > 0 ? waiting : good;
   const progress =
     plan && (plan.mode === 'running' ? active : plan.done === plan.total ? finished : dim)(plan.progress);
   const busy = plan?.deliveries.find(({ activity }) => activity);

@@ -267,10 +267,12 @@ function reportDetail({ summary, issues, notes, unverified }: Report): string | 
   return paragraphs(summary, ...lists) || null;
 }
 
-function closingLine({ built, skipped, overridden, alerted, closed, to_come: rest, only }: Of<'finished'>): string {
+function closingLine(entry: Of<'finished'>): string {
+  const { built, skipped, overridden, alerted, alerted_branches: branches, closed, to_come: rest, only } = entry;
   const implemented = `${count(built, 'task')} implemented`;
   const remark =
-    (alerted.length > 0 ? ` With alerts, which klique summary shows: ${someOf(alerted, 10)}.` : '') +
+    (alerted.length > 0 ? ` Alerts on ${alerted.length > 1 ? 'tasks' : 'task'} ${someOf(alerted, 10)}.` : '') +
+    (branches.length > 0 ? ` Alerts on ${someOf(branches, 10)}.` : '') +
     (overridden.length > 0 ? ` Overridden by you: ${someOf(overridden, 10)}.` : '') +
     (closed.length > 0 ? ` Not run, as tasks.json says completed: ${someOf(closed, 10)}.` : '');
   const more = rest.length > 0 && !only ? ` Still to come: ${someOf(rest.map(labelOf), 10)}. klique run goes on.` : '';

@@ -84,7 +84,7 @@ export function questionText(question: Asking | WordedQuestion, task: Pick<Task,
       `${of ? labelOf(of) : name} — held up by ${count(alerts.length, 'alert')}`,
       alertList(alerts),
       of
-        ? `Nothing of ${of.branch} is pushed or merged until you answer.`
+        ? `Nothing of ${of.branch} is pushed or merged until you answer. To keep a secret out, rewrite its commit, then retry.`
         : `Nothing is committed until you answer. See the change with: klique diff ${address}`,
     ],
     task_gate: (gate) => taskGate(gate, name, address),

@@ -28,6 +28,7 @@ test('an accepted alert is in the status, the end of the run and the summary', a
   await box.answer('accept');
   const { stdout: ending } = await box.expectExit(0, 'run');
   expect(ending).toMatch(/Take a look: the work has 1 alert.*\n {2}! Task 1: protected \(stop, accepted.*needed”\n$/);
+  expect(ending).toContain('2 tasks implemented. Alerts on task 1.');
   const print = async (...args) => (await box.expectExit(0, ...args)).stdout;
   const [status, summary, json, events] = await Promise.all([
     print('status'),

@@ -116,8 +116,13 @@ describe('before a push or a merge', () => {
     await box.answer('stop');
     expect((await box.question('--yes')).text).toBe(text);
     await box.answer('accept');
-    await box.expectExit(0, 'run');
+    const print = async (...args) => (await box.expectExit(0, ...args)).stdout;
+    const [ending, status, summary] = [await print('run'), await print('status'), await print('summary')];
     expect(forge.pulls).toHaveLength(1);
+    for (const shown of [ending, status, summary, forge.pulls[0].body])
+      expect(shown).toMatch(/secret \(stop, accepted by the person\): In commit \w+, mine.txt:1 holds a GitHub token/);
+    expect(status).toContain('finished, 1 alert');
+    expect(summary).toMatch(/^Finished, but take a look.*1 alert.*! Branch klique\/sample: secret/s);
   });
 
   test('a secret that cannot be folded holds up the merge, unless the alert is off', async () => {

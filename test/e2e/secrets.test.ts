@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { liveCheckOf } from '../../src/client/views/live-check.ts';
-import { moveToFreshClone, withForge } from '../support/deliveries.ts';
+import { moveToFreshClone, sections, withForge } from '../support/deliveries.ts';
 import { githubToken, noise, PASSWORD } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
@@ -138,6 +138,20 @@ test("the commit records a task's alerts within a hook's limits, and another clo
   await moveToFreshClone(box);
   await box.expectExit(0, 'run', '--yes', '--open-pr');
   expect(box.runs()[0].tasks[0].alerts).toEqual(alerts);
+});
+
+test('with pr_command, a fix warns when the text of the pull request lacks its alerts', async () => {
+  const box = sandbox({
+    plan: sections(1),
+    config: { reviews: [], clean_check: false, pr_command: 'true', alerts: { secret: 'show' } },
+    agent: { 'implementer F1': `${LEAK}; complete`, 'implementer F2': 'echo more > more.txt; complete' },
+  });
+  box.git('init', '-q', '--bare', '../remote.git');
+  box.git('remote', 'add', 'origin', `${box.root}/remote.git`);
+  await box.expectExit(0, 'run', '--yes');
+  const fix = async () => (await box.expectExit(0, 'fix', '--text', 'Mend it.')).stdout;
+  expect(await fix()).toContain("cannot edit the pull request's text, so that lacks 1 alert of the new commits");
+  expect(await fix()).not.toContain('cannot edit');
 });
 
 test('`done` does not commit a secret in work that was replayed and never checked', async () => {

@@ -2,7 +2,7 @@ import { bullets, clip, count, paragraphs } from '../../text/words.ts';
 import { describeAlert } from '../../wording/alerts.ts';
 import { describeOverride } from '../../wording/terms.ts';
 import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
-import type { AlertLevel } from '../../workflow/state.ts';
+import type { AlertLevel, Delivery } from '../../workflow/state.ts';
 import { alertsOf } from '../alerts.ts';
 import { inert, inertCode } from '../forge-text.ts';
 import { firstWithin, section } from '../markdown.ts';
@@ -39,7 +39,7 @@ export function attention({ delivery, verified }: BodyInput, built: readonly Bui
   const unverified = byTask(({ task }) => task.unverified);
   return section(
     'Needs your attention',
-    alerts(built),
+    alerts(delivery, built),
     labelled('Overrides and failures', listWithin(overrides, LIST_BUDGET)),
     labelled('Review findings left open', listWithin(findings, LIST_BUDGET)),
     labelled('Not verified', listWithin(unverified, LIST_BUDGET, '- [ ] ')),
@@ -51,11 +51,14 @@ function item(text: string): string {
 }
 
 /** Hundreds do not fit in any body. The least grave are then counted by kind, so that none goes unmentioned. */
-function alerts(built: readonly Built[]): string {
-  const found = alertsOf(built.map(({ task }) => task));
+function alerts(delivery: Delivery, built: readonly Built[]): string {
+  const found = [
+    ...delivery.alerts.map((alert) => ({ address: null, alert })),
+    ...alertsOf(built.map(({ task }) => task)),
+  ];
   if (found.length === 0) return '';
   const lines = firstWithin(found, ALERTS_BUDGET, ({ address, alert }) =>
-    inert(`Task ${address}: ${describeAlert(alert)}`),
+    inert(`${address === null ? 'The branch' : `Task ${address}`}: ${describeAlert(alert)}`),
   );
   const rest = new Map<string, number>();
   for (const { alert } of found.slice(lines.length)) {

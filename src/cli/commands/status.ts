@@ -14,7 +14,7 @@ import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../outp
 import { howToAnswer, renderAlerts, renderInstances, renderQuestion, resumeHint } from '../render.ts';
 
 const MAX_FINISHED = 5;
-const MAX_ALERTS_A_TASK = 5;
+const MAX_ALERTS_EACH = 5;
 
 export async function status(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const { older, ...facts } = await client.status(typed, json ? null : MAX_FINISHED);
@@ -37,7 +37,11 @@ function heading(view: RunView): string {
 }
 
 function renderRun(view: RunView, hasEngine: boolean): string {
-  const lines = [heading(view), ...view.deliveries.map((delivery) => dim(describeDelivery(delivery)))];
+  const lines = [heading(view)];
+  for (const delivery of view.deliveries) {
+    lines.push(dim(describeDelivery(delivery)));
+    if (delivery.alerts.length > 0) lines.push(indent(renderAlerts(delivery.alerts, MAX_ALERTS_EACH)));
+  }
   const names = view.tasks.map(({ address, title }) => clip(oneLine(`${address}  ${title}`), 48));
   const width = names.reduce((widest, name) => Math.max(widest, widthOf(name)), 0);
   view.tasks.forEach((task, index) => {
@@ -46,7 +50,7 @@ function renderRun(view: RunView, hasEngine: boolean): string {
       lines.push(plain(oneLine(task.group)));
     const [mark, paint] = taskMark(task);
     lines.push(`  ${paint(`${mark} ${name}${' '.repeat(width - widthOf(name))}  ${stateOf(task)}`)}`);
-    if (task.alerts.length > 0) lines.push(indent(renderAlerts(task.alerts, MAX_ALERTS_A_TASK), '      '));
+    if (task.alerts.length > 0) lines.push(indent(renderAlerts(task.alerts, MAX_ALERTS_EACH), '      '));
     for (const override of task.overrides) lines.push(yellow(`      overridden: ${oneLine(override)}`));
     for (const step of task.unverified) lines.push(yellow(`      not verified: ${oneLine(step)}`));
   });

@@ -41,7 +41,7 @@ function printResults(view: RunView): void {
   const steps = view.tasks.flatMap((task) => task.unverified.map((step) => `  [ ] Task ${task.address}: ${step}`));
   if (steps.length > 0) print(plain(`Left for you to verify:\n${steps.join('\n')}`));
   // These come last, since the last lines are the ones that get read.
-  const alerts = alertsOf(view.tasks);
+  const alerts = alertsOf(view);
   if (alerts.length === 0) return;
   const heading = `Take a look: the work has ${count(alerts.length, 'alert')}. klique diff ID shows a task's change.`;
   print(`${yellow(heading)}\n${indent(renderAlerts(alerts, MAX_ALERTS))}`);

@@ -24,7 +24,7 @@ export async function followPiped(
     }
     const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
     if (code === null) continue;
-    const alerts = alertsOf(view.tasks).length;
+    const alerts = alertsOf(view).length;
     if (json) printJson({ event: 'end', mode: view.mode, exit_code: code, ...(alerts > 0 && { alerts }) });
     else printEnding(view);
     return code;

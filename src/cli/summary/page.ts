@@ -13,7 +13,7 @@ export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="kliq
 /** One file that loads nothing and runs nothing, and whose policy would stop it if it tried. */
 export function summaryPage(summary: Summary, hasAttempts = false): string {
   const { plan, verdict, questions, deliveries, tasks, totals } = summary;
-  const [alerts, concerns] = [alertsOf(tasks), otherConcerns(summary)];
+  const [alerts, concerns] = [alertsOf(summary), otherConcerns(summary)];
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
   const madeAt = clock(summary.generated_at, 'full');
   return html`${new Html(PAGE_START)}<head>
@@ -45,8 +45,8 @@ function section(heading: string, content: Html | Html[]): Html {
 }
 
 function alertItem(alert: ReturnType<typeof alertsOf>[number]): Html {
-  const { key, address, kind, level, accepted, text, reason } = alert;
-  return html`<li><div><a href="#${key}">Task ${address}</a> <b class="${isGrave(alert) ? 'bad' : 'warn'}">${kind}</b>
+  const { owner, task, kind, level, accepted, text, reason } = alert;
+  return html`<li><div>${task ? html`<a href="#${task.key}">${owner}</a>` : owner} <b class="${isGrave(alert) ? 'bad' : 'warn'}">${kind}</b>
 <small>${level}${accepted && ', accepted by the person'}</small><p class="said">${text}</p>
 ${reason && html`<p class="said aside">The implementer says: ${reason}</p>`}</div></li>`;
 }

@@ -10,7 +10,7 @@ const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running:
 
 export function summaryText(summary: Summary, hasAttempts = false): string {
   const { plan, verdict, questions, deliveries, tasks } = summary;
-  const alerts = alertsOf(tasks);
+  const alerts = alertsOf(summary);
   return paragraphs(
     `${VERDICT_STYLES[verdict.state](verdict.text)}\n${dim(oneLine(plan))}`,
     alerts.length > 0 && section('Alerts', [renderAlerts(alerts)]),

@@ -34,8 +34,10 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
   const concerns: Concern[] = [];
   const add = (kind: Concern['kind'], task: string | null, text: string, command: string | null = null) =>
     concerns.push({ kind, task, text, command });
-  for (const { address, ...alert } of alertsOf(tasks))
-    add('alert', address, `Task ${address}: ${alertLine(alert)}`, `klique diff ${shellQuote(address)} --plan ${plan}`);
+  for (const { owner, task, ...alert } of alertsOf({ tasks, deliveries: view.deliveries })) {
+    const command = task && `klique diff ${shellQuote(task.address)} --plan ${plan}`;
+    add('alert', task?.address ?? null, `${owner}: ${alertLine(alert)}`, command);
+  }
   if (standstill) add('run', null, standstill, `klique run ${plan}`);
   if (!run.settings.clean_check)
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');

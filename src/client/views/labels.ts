@@ -1,7 +1,8 @@
 import { clockTime } from '../../text/time.ts';
 import { count } from '../../text/words.ts';
 import type { Run } from '../../workflow/state.ts';
-import type { QuestionView, TaskView } from './views.ts';
+import { alertsOf } from './alerts.ts';
+import type { DeliveryView, QuestionView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
 
@@ -27,7 +28,17 @@ export function stageLabel(task: TaskView): string {
   return STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
 }
 
-export function progressOf({ mode, busy, tasks }: { mode: Run['mode'] | null; busy: boolean; tasks: TaskView[] }) {
+export function progressOf({
+  mode,
+  busy,
+  tasks,
+  deliveries,
+}: {
+  mode: Run['mode'] | null;
+  busy: boolean;
+  tasks: TaskView[];
+  deliveries: DeliveryView[];
+}) {
   const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
   const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
@@ -38,7 +49,7 @@ export function progressOf({ mode, busy, tasks }: { mode: Run['mode'] | null; bu
     finished: done < total ? 'idle' : 'finished',
   };
   const state = mode ? (busy ? moving : resting)[mode] : 'not started';
-  const alerts = tasks.reduce((sum, task) => sum + task.alerts.length, 0);
+  const alerts = alertsOf({ tasks, deliveries }).length;
   return { done, total, progress: `${done}/${total} done, ${state}${alerts > 0 ? `, ${count(alerts, 'alert')}` : ''}` };
 }
 

@@ -99,6 +99,7 @@ class ShownPlan {
     const own = isAnotherPlan ? undefined : run;
     const tasks = taskViews(isAnotherPlan ? this.beforeFirstRun(outline ?? []) : merged, own);
     this.listed = { stored: this.project.stored, tasks };
+    const deliveries = own ? deliveryViews(own) : [];
     const mode = own?.mode ?? null;
     const busy = own !== undefined && isBusy(own);
     const { title = null, goal = null } = this.plan ?? {};
@@ -111,11 +112,11 @@ class ShownPlan {
       mode,
       only: own?.only ?? own?.only_pr ?? null,
       tasks,
-      deliveries: own ? deliveryViews(own) : [],
+      deliveries,
       questions: own ? questionViews(own) : [],
       /** Its tasks may all be done while a branch has yet to be delivered. */
       hasMore: own !== undefined && dueInPlan({ ...own, only: null, only_pr: null }).length > 0,
-      ...progressOf({ mode, busy, tasks }),
+      ...progressOf({ mode, busy, tasks, deliveries }),
     };
   }
 

@@ -11,7 +11,7 @@ import type { Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/st
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
 import { activityOf, checkingOp, waitOf } from './activity.ts';
-import { alertViews } from './alerts.ts';
+import { alertView, alertViews } from './alerts.ts';
 
 export type { Move } from '../../workflow/events.ts';
 export type { Flags, WordedEntry as Entry } from '../../workflow/state.ts';
@@ -86,6 +86,8 @@ export function deliveryViews(run: Run) {
     question: questions.find((question) => question.delivery === delivery.id)?.id ?? null,
     pr_url: delivery.pr?.url ?? null,
     checks_deferred: delivery.deferred !== null,
+    /** The secrets that the person accepted before a push or a merge. */
+    alerts: delivery.alerts.map(alertView),
   }));
 }
 

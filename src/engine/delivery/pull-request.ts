@@ -6,9 +6,12 @@ import { explainFailure, KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
 import { type Body, replacePart, withTemplate } from '../../forges/template.ts';
 import { evidenceOf } from '../../store/evidence.ts';
+import { listCommits } from '../../system/git/commits/log.ts';
 import { listTree } from '../../system/git/trees/objects.ts';
-import { remotesOf } from '../../workflow/delivery/deliveries.ts';
+import { count, shortId } from '../../text/words.ts';
+import { remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
+import { lacksCommit } from '../branches/lost-commit.ts';
 import type { Op } from '../loop/op.ts';
 import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
 import { requireParentsPushed } from './parents.ts';
@@ -46,7 +49,8 @@ export async function publish(op: Op): Promise<JobResult> {
     const forge = await forgeOf(op, delivery);
     const pr = delivery.pr ? known : await findOrOpen(op, forge, { tip, base, body, trunk });
     if (pr?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
-    if (pr) await update(forge, pr, base, body);
+    const hasNewText = pr !== null && (await update(forge, pr, base, body));
+    if (delivery.pr && !hasNewText) await warnOfMissingAlerts(op, tip);
     return {
       kind: 'published',
       pr: { number: pr?.number ?? delivery.pr?.number ?? null, url: pr?.url ?? delivery.pr?.url ?? null },
@@ -90,13 +94,30 @@ async function findOrOpen(
   });
 }
 
-async function update({ api }: Forge, pr: PullRequest, base: string, body: Body): Promise<void> {
+/** Returns whether the pull request now has this body. */
+async function update({ api }: Forge, pr: PullRequest, base: string, body: Body): Promise<boolean> {
   const replaced = replacePart(pr.body, body);
   const changes = {
     ...(pr.base !== base && { base }),
     ...(replaced && replaced.trim() !== pr.body.trim() && { body: replaced }),
   };
   if (pr.number !== null && Object.keys(changes).length > 0) await api?.edit(pr.number, changes);
+  return Boolean(api && pr.number !== null && replaced);
+}
+
+async function warnOfMissingAlerts({ run, delivery, worktree, warn }: Op, tip: string): Promise<void> {
+  const { pushed } = delivery;
+  if (!pushed || (await lacksCommit(worktree.checkout, pushed))) return;
+  const commits = await listCommits(worktree.checkout, { tip, not: [pushed] });
+  const alerts = [
+    ...tasksOf(run, delivery).flatMap(({ commit, alerts }) => (commit && commits.includes(commit) ? alerts : [])),
+    // A branch's alert names its commit.
+    ...delivery.alerts.filter(({ text }) => commits.some((commit) => text.includes(shortId(commit)))),
+  ];
+  if (alerts.length === 0) return;
+  warn(
+    `klique cannot edit the pull request's text, so that lacks ${count(alerts.length, 'alert')} of the new commits. Tell its reviewers what klique summary shows.`,
+  );
 }
 
 /** The finished branch came from another clone, and a command cannot be asked whether that one opened a pull request. */

@@ -37,10 +37,8 @@ export async function resultIfSecrets(op: RunWorktree, range: Range): Promise<Jo
       // Whoever took it out did not want it published, whatever was said of it before.
       const id = isGone ? fingerprint(`gone ${sign.id}`) : sign.id;
       if (settled.has(id)) continue;
-      const fate = isGone
-        ? 'A later commit takes it out, but the history would still show it.'
-        : 'Nobody has accepted it.';
-      const text = `In commit ${shortId(commit)}, ${sign.text} ${fate} Rewrite that commit, then retry.`;
+      const fate = isGone ? ' A later commit takes it out, but the history still shows it.' : '';
+      const text = `In commit ${shortId(commit)}, ${sign.text}${fate}`;
       alerts.push({ kind: 'secret', level: 'stop', path: sign.path, text, id, reason: null, is_accepted: false });
     }
   }

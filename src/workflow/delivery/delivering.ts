@@ -81,6 +81,7 @@ export function finishRun(change: Change): void {
     skipped: addresses(({ skipped }) => skipped),
     overridden: addresses(({ commit, overrides }) => commit && overrides.length > 0),
     alerted: addresses(({ commit, alerts }) => commit && alerts.length > 0),
+    alerted_branches: run.deliveries.flatMap(({ branch, alerts }) => (alerts.length > 0 ? branch : [])),
     closed: addresses(({ commit, closed_by: by }) => by === 'section' && !commit),
     to_come: run.deliveries.filter((delivery) => tasksOf(run, delivery).some(isOpen)),
     only: run.only === null ? null : task ? { address: task.address, is_last: isLast } : 'removed',

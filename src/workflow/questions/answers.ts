@@ -8,7 +8,7 @@ import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
 import type { ActiveTask, Delivery } from '../state.ts';
-import { acceptAlerts } from '../task/alerts.ts';
+import { acceptAlerts, acceptOnBranch } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
@@ -103,7 +103,7 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
         }
       : {
           accept: onDelivery((delivery) => {
-            if ('alerts' in question) delivery.accepted_secrets.push(...question.alerts.map(({ id }) => id));
+            if ('alerts' in question) acceptOnBranch(delivery, question.alerts);
             run.job = null;
           }),
           retry: onDelivery((delivery) => scanAgain(change, delivery, text)),

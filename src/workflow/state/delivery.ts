@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { alerts } from './alerts.ts';
 import { deliveryName, jobKind, maybeText, op, texts } from './common.ts';
 import { question } from './question.ts';
 
@@ -64,6 +65,8 @@ export const delivery = deliveryName.extend({
   fold: fold.nullable().default(null),
   /** The ids of the alerts that the person accepted before a push or a merge. */
   accepted_secrets: texts.default([]),
+  /** Those alerts, to be shown. They are the branch's, since no task's inspection raised them. */
+  alerts,
   /** The delivery's `branch`, `finish` or `after_pr` question. */
   question: question.nullable(),
   /** The maintenance that `klique sync` or `klique fix` still wants of the delivery. */

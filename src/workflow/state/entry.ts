@@ -42,6 +42,7 @@ const fact = variants({
     skipped: texts,
     overridden: texts,
     alerted: texts.default([]),
+    alerted_branches: texts.default([]),
     closed: texts,
     to_come: z.array(delivery),
     only: z.union([z.object({ address: text, is_last: flag }), z.literal('removed')]).nullable(),

@@ -1,6 +1,6 @@
 import type { Change } from '../change.ts';
 import { alertKind } from '../state/alerts.ts';
-import type { ActiveTask, Alert, AlertKind, AlertLevel, Run, Settings, Sign, Task } from '../state.ts';
+import type { ActiveTask, Alert, AlertKind, AlertLevel, Delivery, Run, Settings, Sign, Task } from '../state.ts';
 
 /** What follows from the signs that an inspection found: which are shown, which go back, and which stop the task. */
 
@@ -95,6 +95,11 @@ export function acceptAlerts(task: Task): void {
     alert.is_accepted = true;
     memoryOf(task).accepted.push(alert.id);
   }
+}
+
+export function acceptOnBranch(delivery: Delivery, alerts: readonly Alert[]): void {
+  delivery.accepted_secrets.push(...alerts.map(({ id }) => id));
+  delivery.alerts.push(...alerts.map((alert) => ({ ...alert, is_accepted: true })));
 }
 
 function unsent(task: Task): Alert[] {
