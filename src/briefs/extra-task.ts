@@ -2,11 +2,12 @@ import type { Plan, Task as PlanTask } from '../plan/model.ts';
 import { blankTask } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets, clip, indent, paragraphs } from '../text/words.ts';
-import { describeAssignment } from '../wording/terms.ts';
+import { describeAssignment, describeOverride } from '../wording/terms.ts';
 import { deliveryOf, tasksOf } from '../workflow/delivery/deliveries.ts';
 import { isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
 import { nameOf } from '../workflow/queries.ts';
 import type { Run, Task } from '../workflow/state.ts';
+import { reviewersOf } from '../workflow/task/roles.ts';
 
 const MAX_CLOSING = 6000;
 
@@ -27,13 +28,13 @@ function messageOf({ extra }: Task): string {
 function wholeDelivery(run: Run, review: Task, plan: Plan): string {
   const delivery = deliveryOf(run, review);
   const lines = tasksOf(run, delivery)
-    .filter(({ extra }) => !extra)
+    .filter((task) => !task.extra || (task.commit && gapsOf(run, task)))
     .map((task) => {
       const acceptance = plan.tasks.find(({ address }) => address === task.address)?.acceptance ?? [];
       const state = task.skipped
         ? ' (the person skipped it, so its work is rightly missing)'
         : task.commit
-          ? ''
+          ? gapsOf(run, task)
           : ' (done before this branch)';
       return [oneLine(nameOf(task)) + state, indent(bullets(acceptance))].filter(Boolean).join('\n');
     });
@@ -45,4 +46,14 @@ function wholeDelivery(run: Run, review: Task, plan: Plan): string {
     `Its tasks, with their acceptance criteria:\n${bullets(lines)}`,
     closing && `The plan closes with this:\n\n${indent(clip(closing, MAX_CLOSING), '> ')}`,
   );
+}
+
+/** What a committed task lacks of its checks and reviews, in brackets. Empty if it had them all. */
+function gapsOf(run: Run, task: Task): string {
+  const gaps = [
+    ...task.overrides.map((override) => `overridden: ${oneLine(describeOverride(override))}`),
+    task.last_verify_result === 'no checks' && 'it had no check',
+    reviewersOf(run, task).length === 0 && 'it had no review',
+  ].filter(Boolean);
+  return gaps.length > 0 ? ` (${gaps.join('; ')})` : '';
 }

@@ -52,7 +52,7 @@ const FINAL_REVIEWER = `# {{title}}
 
 ## Your job
 
-Other agents have built several tasks on one branch, in the git worktree {{worktree}}. Each task has been checked and reviewed by itself. Read the change as a whole, and judge what no review of one task could see.
+Other agents have built several tasks on one branch, in the git worktree {{worktree}}. Each task has been checked and reviewed by itself, unless the list of tasks below says otherwise. Read the change as a whole, and judge what no review of one task could see.
 
 - Do the tasks together reach the goal? Look for parts that were built and never connected, and for what fell between two tasks.
 - Do they agree with each other in names, data shapes and error handling? Look for duplicates, leftovers, and docs that a later task made false.

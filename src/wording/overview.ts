@@ -90,6 +90,7 @@ function settingRows(overview: Overview): Row[] {
     pace.parallel > 1 && `up to ${pace.parallel} side by side, where the plan declares them independent`,
     pace.look_ahead > 0 && `up to ${pace.look_ahead} ahead of a task in review`,
   ];
+  const lowered = overview.lowered_alerts.map(({ kind, level }) => `${kind} to "${level}"`).join(', ');
   const rows: Row[] = [
     ['Agents', agents.join('\n')],
     ['Branch', branches.join('\n')],
@@ -97,6 +98,7 @@ function settingRows(overview: Overview): Row[] {
     ['Effort', `about ${count(overview.agent_runs, 'agent run')}, more with fix rounds`],
     ['Budget', budgetParts(overview.budget, " of agents' time").join(', ')],
     ['Pace', ways.filter(Boolean).join('; ')],
+    ['Alerts', lowered && `the config lowers ${lowered}`],
     ['Gates', overview.gates.map((gate) => gates[gate]).join('; ') || 'none; klique asks only when a task is stuck'],
   ];
   return rows.filter(([, value]) => value);

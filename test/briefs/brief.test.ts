@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { makeBrief } from '../../src/briefs/brief.ts';
 import { earlierTasks } from '../../src/briefs/earlier-tasks.ts';
+import { extraPlanTask } from '../../src/briefs/extra-task.ts';
 import { PLAN_TEMPLATE, plannerBrief } from '../../src/briefs/planner.ts';
 import { readPlan } from '../../src/plan/read.ts';
 import { newTask } from '../../src/workflow/task/unstarted.ts';
@@ -131,4 +132,14 @@ test("the planner's sample has a check of its own task, and it may name the plan
   for (const fact of ['**Depends on:**', '**Reviews:**', 'no dependencies installed', 'CONTRIBUTING.md', 'new folder'])
     expect(whole).toContain(fact);
   expect(plannerBrief({ ...input, isNamed: true }).whole).not.toContain('new folder');
+});
+
+test('the final reviewer is told which tasks were overridden or had no review', () => {
+  const run = structuredClone(started({ reviews: ['spec'] }).run);
+  const built = (address, more) => ({ ...run.tasks[0], address, title: `Part ${address}`, commit: 'c0ffee0', ...more });
+  run.tasks = [built('1'), built('2', { overrides: [{ kind: 'done_by_hand' }] }), built('3', { reviews: [] })];
+  const review = built('final', { extra: { kind: 'final_review', assignment: null } });
+  expect(extraPlanTask(run, review, PLAN).text).toMatch(
+    /Part 1\n- .*Part 2 \(overridden: marked done by hand\)\n- .*Part 3 \(it had no review\)/,
+  );
 });

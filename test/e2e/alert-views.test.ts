@@ -38,6 +38,7 @@ test('an accepted alert is in the status, the end of the run and the summary', a
   ]);
   expect(status).toMatch(/2\/2 done, finished, 1 alert.*! 1 Part 1.*! protected \(stop, accepted.*✓ 2/s);
   expect(summary).toMatch(/^Finished, but take a look.*Alerts.*Files: ci\.yml, task-1\.txt.*Files: task-2\.txt/s);
+  expect(summary).toContain('The config turns these alerts off: outside_task.');
   expect(ending + status + summary).not.toContain('\x1b');
   expect(alertsOf(JSON.parse(json))).toEqual([[{ ...alert, accepted: true }], []]);
   expect(JSON.parse(events.trim().split('\n').at(-1))).toMatchObject({ event: 'end', exit_code: 0, alerts: 1 });

@@ -84,3 +84,11 @@ test.each([
 ])('%j in the middle of a run is a question', (edit, text) => {
   expect(start({ protected_paths: ['db/'] }).edit(null, edit).question.text).toContain(text);
 });
+
+test('the start question names the kinds that the config lowers', () => {
+  const textWith = (alerts) => new Driver([{ title: 'A' }], { alerts }).question.text;
+  expect(textWith({ secret: 'back', flaky: 'off', outside_task: 'stop' })).toMatch(
+    /^Alerts +the config lowers secret to "back", flaky to "off"$/m,
+  );
+  expect(textWith({ outside_task: 'stop' })).not.toContain('Alerts');
+});

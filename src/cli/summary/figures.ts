@@ -135,3 +135,8 @@ export function clock(at: number | string, format: keyof typeof TIME_FORMATS = '
   formats[format] ??= new Intl.DateTimeFormat('en', { ...time, ...TIME_FORMATS[format] });
   return formats[format].format(new Date(at));
 }
+
+/** Without this, a summary with no alerts would say more than klique knows. */
+export function alertsOffRemark({ alerts_off: kinds }: Summary): string | false {
+  return kinds.length > 0 && `The config turns these alerts off: ${kinds.join(', ')}.`;
+}

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { alertsOf, isGrave, type Summary } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
-import { clock, DELIVERY_STATES, lasting, otherConcerns, usageTotals } from './figures.ts';
+import { alertsOffRemark, clock, DELIVERY_STATES, lasting, otherConcerns, usageTotals } from './figures.ts';
 import { Html, html, link } from './safe-html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
@@ -14,6 +14,7 @@ export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="kliq
 export function summaryPage(summary: Summary, hasAttempts = false): string {
   const { plan, verdict, questions, deliveries, tasks, totals } = summary;
   const [alerts, concerns] = [alertsOf(summary), otherConcerns(summary)];
+  const off = alertsOffRemark(summary);
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
   const madeAt = clock(summary.generated_at, 'full');
   return html`${new Html(PAGE_START)}<head>
@@ -26,6 +27,7 @@ export function summaryPage(summary: Summary, hasAttempts = false): string {
 <body><main>
 <header class="${verdict.state}"><h1>${verdict.text}</h1><p class="facts"><code>${plan}</code> · as of ${madeAt}</p></header>
 ${alerts.length > 0 && section('Alerts', html`<ul class="list alerts">${alerts.map(alertItem)}</ul>`)}
+${off && html`<p class="facts">${off}</p>`}
 ${questions.length > 0 && section('Open questions', questions.map(questionCard))}
 ${concerns.length > 0 && section('Needs your attention', html`<ul class="list">${concerns.map(concernItem)}</ul>`)}
 ${section(

@@ -3,7 +3,16 @@ import { oneLine } from '../../text/printable.ts';
 import { bullets, count, indent, paragraphs } from '../../text/words.ts';
 import { bold, cyan, dim, green, yellow } from '../output.ts';
 import { renderAlerts, renderQuestion } from '../render.ts';
-import { clock, DELIVERY_STATES, lasting, otherConcerns, overlapRemark, timeShares, usageTotals } from './figures.ts';
+import {
+  alertsOffRemark,
+  clock,
+  DELIVERY_STATES,
+  lasting,
+  otherConcerns,
+  overlapRemark,
+  timeShares,
+  usageTotals,
+} from './figures.ts';
 import { taskText } from './task-text.ts';
 
 const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
@@ -14,6 +23,7 @@ export function summaryText(summary: Summary, hasAttempts = false): string {
   return paragraphs(
     `${VERDICT_STYLES[verdict.state](verdict.text)}\n${dim(oneLine(plan))}`,
     alerts.length > 0 && section('Alerts', [renderAlerts(alerts)]),
+    alertsOffRemark(summary),
     section('Open questions', questions.map(questionText), '\n\n'),
     section('Needs your attention', otherConcerns(summary).map(concernText)),
     section(

@@ -2,7 +2,9 @@ import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { filesOfCommits } from '../../system/git/commits/files.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
+import { alertKind } from '../../workflow/state/alerts.ts';
 import type { Run } from '../../workflow/state.ts';
+import { levelOf } from '../../workflow/task/alerts.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
@@ -51,6 +53,7 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Ma
     verdict: verdictOf(view, questions.length, concerns),
     questions,
     concerns,
+    alerts_off: alertKind.options.filter((kind) => levelOf(run.settings.alerts, kind) === 'off'),
     deliveries: view.deliveries,
     totals: {
       tasks: total,

@@ -11,6 +11,7 @@ import {
 import { paceOf } from '../parallel/what-may-start.ts';
 import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
 import type { Asking, Overview, Run } from '../state.ts';
+import { levelOf, loweredKinds } from '../task/alerts.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';
 
 const MAX_TITLES = 40;
@@ -54,6 +55,7 @@ export function startQuestion(run: Run): Asking {
     gates: gates.filter((gate) => gate !== false),
     commands: commandsOf(run, [...agents, ...(isPushing ? pushCommands(run) : [])]),
     own_reviews: tasks.flatMap(({ address, reviews }) => (reviews ? { address, reviews } : [])),
+    lowered_alerts: loweredKinds({}, settings.alerts).map((kind) => ({ kind, level: levelOf(settings.alerts, kind) })),
     unchecked: tasks.flatMap(({ address, checks }) => (settings.verify.length + checks.length > 0 ? [] : address)),
     outward: tasks.filter(({ outward }) => outward.length > 0),
     remarks: run.remarks.filter((remark) => isPushing || typeof remark === 'string'),

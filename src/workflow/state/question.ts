@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { alerts } from './alerts.ts';
+import { alertKind, alerts } from './alerts.ts';
 import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { settingsSchema } from './settings.ts';
@@ -43,6 +43,8 @@ const overview = z.object({
     }),
   ),
   own_reviews: byTask({ reviews: reviewKinds }),
+  /** The kinds that the config takes less seriously than klique would, each with its level. */
+  lowered_alerts: z.array(z.object({ kind: alertKind, level: text })).default([]),
   unchecked: texts,
   outward: byTask({ outward: texts }),
   remarks,
