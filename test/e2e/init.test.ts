@@ -17,8 +17,10 @@ test('with no terminal, init adds what is missing, keeps the rest, and runs noth
   const box = project();
   const old = '  // We need no set-up.\n  "setup": [], /* ours */\n  "of_a_later_klique": 1,\n}\n';
   box.write(CONFIG, `{\n${old}`);
+  box.write('package.json', '{"scripts":{"test":"jest","lint":"eslint . --fix"}}');
   await box.expectExit(0, 'init');
   const text = box.read(CONFIG);
+  expect(text).toContain('// No check lints: "npm run lint" rewrites files.');
   expect(text.endsWith(old)).toBe(true);
   expect(parse(text)).toMatchObject({
     default_program: expect.stringMatching(/^codex --sandbox workspace-write [^=]*$/),

@@ -36,6 +36,11 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
     print(`${bold(title)} ${dim(`(${purpose})`)}${asks ? '' : plain(`: ${found[key].join('; ') || 'none found'}`)}`);
     chosen[key] = asks ? await editCommands(found[key]) : found[key];
   }
+  // The person may have typed a linter in.
+  if (found.lintRemark && chosen.verify?.every((command) => found.verify.includes(command))) {
+    chosen.lintRemark = found.lintRemark;
+    print(yellow(found.lintRemark));
+  }
   if (settled.verify_delivery) printSettled('Slow checks', settled.verify_delivery.join('; ') || 'none');
   else if (found.slow.length > 0) {
     chosen.slow = found.slow;

@@ -25,6 +25,8 @@ export interface Chosen {
   verify?: string[];
   /** These go into a comment, as a suggestion for `verify_delivery`. */
   slow?: string[];
+  /** A comment on why no check lints. */
+  lintRemark?: string;
 }
 
 /** What `klique init` starts from. It only reads files. */
@@ -59,7 +61,10 @@ export function inspectProject({ home, repo, from, git }: Project) {
 }
 
 /** Adds what was chosen and is still not set. Returns the keys that it wrote. */
-export function writeConfig({ home, repo }: Project, { agent, setup, format, verify, slow = [] }: Chosen): string[] {
+export function writeConfig(
+  { home, repo }: Project,
+  { agent, setup, format, verify, slow = [], lintRemark }: Chosen,
+): string[] {
   // The file may have been edited while the questions were open.
   const { fromRepo } = loadConfig(home.folder, repo).config;
   const others = (agent?.choices ?? []).flatMap(({ command, allows, isBypass }) => [
@@ -85,7 +90,11 @@ export function writeConfig({ home, repo }: Project, { agent, setup, format, ver
     {
       key: 'verify',
       value: verify,
-      comment: [...(slow.length > 0 ? suggestion : []), 'These run after each task. If one fails, the task goes back.'],
+      comment: [
+        ...(slow.length > 0 ? suggestion : []),
+        'These run after each task. If one fails, the task goes back.',
+        ...(lintRemark ? [lintRemark] : []),
+      ],
     },
   ];
   // An empty list would count as a choice, and a later init would not look again.

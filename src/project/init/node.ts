@@ -57,11 +57,17 @@ export function nodeToolchain(files: Files): Toolchain | null {
     const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
     return WATCH_BY_DEFAULT.test(expanded(name)) ? `CI=true ${command}` : command;
   };
-  const { test, checks, format, slow } = sortScripts(
+  const { test, checks, format, slow, fixingLint, hasLint } = sortScripts(
     all,
     TEST_SCRIPTS.find((name) => !faultOf(name)),
   );
-  const others = { checks: checks.map(commandOf), format: format.map(commandOf), slow: slow.map(commandOf) };
+  const others = {
+    checks: checks.map(commandOf),
+    format: format.map(commandOf),
+    slow: slow.map(commandOf),
+    fixingLint: fixingLint && commandOf(fixingLint),
+    hasLint,
+  };
   if (test) return { ...found, ...others, verify: [commandOf(test)] };
   if (scripts.test === undefined) return { ...found, ...others };
   return { ...found, ...others, note: `The "test" script of package.json ${faultOf('test')}, so it is left out.` };

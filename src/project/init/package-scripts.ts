@@ -8,6 +8,7 @@ export function packageScripts(texts: Record<string, string>): Scripts {
   const names = Object.keys(texts);
   const read = (name: string, text: string): Script => {
     const script: Script = { steps: [], calls: names.filter((one) => one === `pre${name}` || one === `post${name}`) };
+    const forwards: string[] = [];
     for (const step of text.split('&&').map((part) => part.trim())) {
       const [, one = '', rest = ''] = CALL.exec(step) ?? [];
       const many = CALL_OF_MANY.exec(step)?.[1]?.split(/[\s"']+/);
@@ -17,8 +18,9 @@ export function packageScripts(texts: Record<string, string>): Scripts {
       script.calls.push(...called);
       // A call with arguments, such as "npm run lint -- --fix", does more than the script that it calls.
       if (step && (called.length === 0 || (!many && rest))) script.steps.push(step);
+      if (called.length > 0 && /^[^;|]+$/.test(rest)) forwards.push(step);
     }
-    return script;
+    return { ...script, forwards };
   };
   return new Map(Object.entries(texts).map(([name, text]) => [name, read(name, text)]));
 }

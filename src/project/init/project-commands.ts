@@ -6,6 +6,7 @@ import { entriesOf, statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { nodeToolchain } from './node.ts';
 import { pythonToolchain } from './python.ts';
+import { isLinter } from './scripts.ts';
 import { taskRunnerOf } from './task-runner.ts';
 import { type Files, routinesOf, type Toolchain } from './toolchain.ts';
 
@@ -57,7 +58,7 @@ export function findProjectCommands(repo: string, from = '') {
 function commandsIn(files: Files, folder: string) {
   const there = (commands: string[] = []) => commands.map((command) => inFolder(command, folder));
   const found = TOOLCHAINS.flatMap((detect) => detect(files) ?? []);
-  const runner = taskRunnerOf(files);
+  const runner = taskRunnerOf(files, found.find((one) => one.inEnvironment)?.inEnvironment);
   const all = runner ? [...found, runner] : found;
   // A project that has a `test` target has said how it is tested, whatever it is written in.
   const testers = runner?.verify?.length ? [runner] : found;
@@ -66,6 +67,8 @@ function commandsIn(files: Files, folder: string) {
   const isInRunner = (command: string) => steps.includes(TOOL.exec(command)?.[0] ?? command);
   const listOf = (key: 'checks' | 'format' | 'slow') =>
     there([...found.flatMap((one) => one[key] ?? []).filter((one) => !isInRunner(one)), ...(runner?.[key] ?? [])]);
+  const hasLint = all.some((one) => one.hasLint) || listOf('checks').some(isLinter);
+  const fixingLint = hasLint ? undefined : all.find((one) => one.fixingLint)?.fixingLint;
   return {
     hasTests: tests.length > 0,
     setup: found.flatMap(({ setup = [], isInWorkspace }) => (isInWorkspace ? setup : there(setup))),
@@ -75,6 +78,8 @@ function commandsIn(files: Files, folder: string) {
     slow: listOf('slow'),
     /** The files that the commands were found in. */
     sources: all.map(({ source }) => join(folder, source)),
+    lintRemark:
+      fixingLint && `No check lints: "${fixingLint}" rewrites files. Add the linter to "verify" without --fix.`,
     notes: testers.flatMap(({ note }) => note ?? []),
   };
 }

@@ -1,8 +1,11 @@
+import { taskRunnerOf } from './task-runner.ts';
 import { type Files, routinesOf, type Toolchain } from './toolchain.ts';
 
 const MARKERS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'Pipfile', 'pytest.ini', 'tox.ini'];
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
 const LOCKFILES = ['uv.lock', 'poetry.lock', 'pdm.lock', 'Pipfile.lock'];
+const TOOLS = ['pytest', 'ruff', 'mypy', 'black', 'isort', 'flake8', 'pylint', 'pyright', 'coverage', 'tox', 'nox'];
+const ON_VENV_PATH = 'PATH="$PWD/.venv/bin:$PATH" ';
 
 export function pythonToolchain(files: Files): Toolchain | null {
   const { has, read, list } = files;
@@ -14,8 +17,14 @@ export function pythonToolchain(files: Files): Toolchain | null {
   const folder = ['tests', 'test'].find((name) => list(name).some((file) => /^test.*\.py$/.test(file)));
   const unittest = folder && `unittest discover -s ${folder}`;
   const tools = toolsOf(files);
-  const modules = [...(usesPytest ? ['pytest'] : []), ...new Set(tools.map(({ name }) => name))];
-  const { setup, python } = environmentOf(files, modules);
+  const bare = bareToolsIn(taskRunnerOf(files)?.steps ?? '');
+  const modules = [
+    ...(usesPytest ? ['pytest'] : []),
+    ...tools.map(({ name }) => name),
+    ...bare.filter((name) => !name.startsWith('python')),
+  ];
+  const { setup, python } = environmentOf(files, [...new Set(modules)]);
+  const prefix = python.startsWith('.venv') ? ON_VENV_PATH : python.replace(/python3?$/, '');
   const test = usesPytest ? '-m pytest' : has('manage.py') ? 'manage.py test' : unittest && `-m ${unittest}`;
   // Set-up has to install a tool: pip is told to, and any other installer goes by the project's own list.
   const listed = LOCKFILES.map(read).join('') || read('pyproject.toml');
@@ -31,7 +40,22 @@ export function pythonToolchain(files: Files): Toolchain | null {
     verify: test ? [`${python} ${test}`] : [],
     checks: commands('checks'),
     format: commands('format'),
+    inEnvironment: bare.length > 0 ? prefix : '',
   };
+}
+
+/** The tools that recipes start by name alone, or by a variable of that name, and so look for on PATH. */
+function bareToolsIn(steps: string): string[] {
+  return steps.split(/[\n;&|]/).flatMap((command) => {
+    const words = command
+      .toLowerCase()
+      .replace(/[$(){}]/g, '')
+      .trim()
+      .split(/\s+/);
+    const [program = '', flag, module = ''] = words.filter((word) => !/^\w+=/.test(word));
+    if (!/^python3?$/.test(program)) return TOOLS.includes(program) ? program : [];
+    return flag === '-m' && TOOLS.includes(module) ? module : program;
+  });
 }
 
 interface Tool {

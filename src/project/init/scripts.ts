@@ -6,6 +6,8 @@ import { isPlaceholder, neverEnds } from './toolchain.ts';
 export interface Script {
   steps: string[];
   calls: string[];
+  /** Those of its steps that only call another script with more arguments. */
+  forwards?: string[];
 }
 export type Scripts = ReadonlyMap<string, Script>;
 
@@ -20,6 +22,12 @@ const SLOW_NAME = /^(?:tests?[:_-])?(?:e2e|integration|acceptance|smoke)(?:[:_-]
 const FIX_FLAG = /\s--(?:fix|write|apply)(?:-\w+)?(?:=true)?(?![\w=-])/;
 const CHECK_FLAG = /\s--(?:check|list-different|diff|dry-run)\b|\b(?:prettier|gofmt)\b(?!.*\s-w\b).*\s-[cld]\b/;
 const REWRITER = /\b(?:black|isort|ruff format|(?:cargo|go|deno|dprint)(?: \+\w+)? fmt|rustfmt)(?=\s|$)|\s-w(?=\s|$)/;
+const LINTERS =
+  'eslint|oxlint|biome|rome|xo|standard|tslint|stylelint|markdownlint(?:-cli2)?|(?:next|ng|deno|expo|vue-cli-service) lint|ruff|flake8|pylint|golangci-lint|go vet|clippy|rubocop|standardrb|swiftlint|ktlint';
+const FORMATTERS =
+  'prettier|oxfmt|dprint|sort-package-json|black|isort|autopep8|autoflake|yapf|gofmt|gofumpt|goimports|rustfmt|clang-format|shfmt|stylua|swiftformat|php-cs-fixer|(?:cargo|go|deno|zig|terraform|taplo)(?: \\+\\w+)? fmt|(?:mix|dotnet|dart) format';
+const LINTER = programs(LINTERS);
+const FIXER = programs(`${LINTERS}|${FORMATTERS}`);
 const TEST_RUNNER = /\b(?:jest|vitest|mocha|ava|pytest|tox|(?:go|cargo|bun|playwright) test|cypress)\b|\s--test\b/;
 /** These act on the world, or list faults and pass all the same. */
 const NO_CHECK = /\b(?:publish|deploy|release|git (?:push|commit|add))(?=\s|$)|^gofmt -[ld] (?!.*-w)[^|&]*$/;
@@ -50,13 +58,17 @@ export function sortScripts(scripts: Scripts, test: string | undefined) {
   // Under another name, a script may format and then go on to check.
   const onlyRewrites = (name: string) => FORMAT_NAME.test(name) || stepsOf(name).every(isRewriting);
   const fixers = usable.filter(
-    (name) => rewrites(name) && !hasCheckFlag(name) && !runsTests(name) && onlyRewrites(name),
+    (name) =>
+      rewrites(name) && !hasCheckFlag(name) && !runsTests(name) && onlyRewrites(name) && runsOnlyFixers(scripts, name),
   );
+  const lints = (name: string) => stepsOf(name).some(isLinter);
   const inTests = whole ? reachedFrom(scripts, whole) : [];
   return {
     test: whole,
     checks: withoutRepeats(scripts, others, whole),
     format: withoutRepeats(scripts, fixers),
+    fixingLint: usable.find((name) => lints(name) && hasFixFlag(scripts, name)),
+    hasLint: [...others, ...(whole ? [whole] : [])].some((name) => lints(name) || /lint/.test(name)),
     slow: [...scripts.keys()].filter((name) => SLOW_NAME.test(name) && ends(name) && !inTests.includes(name)),
   };
 }
@@ -69,6 +81,25 @@ export function hasFixFlag(scripts: Scripts, name: string): boolean {
 /** A script's steps together with those of the scripts that it calls. */
 export function allSteps(scripts: Scripts, name: string): string[] {
   return [...new Set(reachedFrom(scripts, name).flatMap((one) => scripts.get(one)?.steps ?? []))];
+}
+
+export function isLinter(command: string): boolean {
+  return LINTER.test(command);
+}
+
+/** A name such as `fix` says too little: `npm audit fix` would change the dependencies before every check. */
+function runsOnlyFixers(scripts: Scripts, name: string): boolean {
+  const forwards = reachedFrom(scripts, name).flatMap((one) => scripts.get(one)?.forwards ?? []);
+  const commands = allSteps(scripts, name)
+    .filter((step) => !forwards.includes(step) && !isPlaceholder(step))
+    .flatMap((step) => step.replace(/"[^"]*"|'[^']*'|\\;/g, '').split(/&&|\|\||;/))
+    .filter((command) => !isPlaceholder(command) && !/^\s*cd\s/.test(command));
+  return commands.length > 0 && commands.every((command) => FIXER.test(command));
+}
+
+/** Matches a command that runs one of these, also by its path or by a Makefile's variable of that name. */
+function programs(names: string): RegExp {
+  return new RegExp(`(?:^|[\\s/({])(?:${names})(?=[\\s)}@]|$)`, 'i');
 }
 
 function isRewriting(step: string): boolean {

@@ -11,8 +11,11 @@ const RUNNERS = [
   { program: 'make', files: ['GNUmakefile', 'makefile', 'Makefile'], rule: /^([\w-]+(?: +[\w-]+)*) *::?(?![:=])(.*)/ },
 ];
 
-/** The commands of a Makefile or a justfile. `steps` is all that those in `verify`, `checks` and `format` run. */
-export function taskRunnerOf({ list, read }: Files): (Toolchain & { steps: string }) | null {
+/**
+ * The commands of a Makefile or a justfile, each after `prefix`. `steps` is all that those in `verify`, `checks` and
+ * `format` run.
+ */
+export function taskRunnerOf({ list, read }: Files, prefix = ''): (Toolchain & { steps: string }) | null {
   const found = RUNNERS.flatMap(({ program, files, rule }) => {
     const source = files.find((name) => list().includes(name));
     if (!source) return [];
@@ -20,16 +23,18 @@ export function taskRunnerOf({ list, read }: Files): (Toolchain & { steps: strin
     const { steps: own = [], calls = [] } = targets.get('test') ?? {};
     const doesWork = calls.length > 0 || !own.every(isPlaceholder);
     const hasTest = doesWork && !own.some(neverEnds) && !hasFixFlag(targets, 'test');
-    const { test, checks, format, slow } = sortScripts(targets, hasTest ? 'test' : undefined);
+    const { test, checks, format, slow, fixingLint, hasLint } = sortScripts(targets, hasTest ? 'test' : undefined);
     const chosen = [...(test ? [test] : []), ...checks, ...format];
     if (chosen.length + slow.length === 0) return [];
-    const commands = (names: string[]) => names.map((name) => `${program} ${name}`);
+    const commands = (names: string[]) => names.map((name) => `${prefix}${program} ${name}`);
     return {
       source,
       verify: commands(test ? [test] : []),
       checks: commands(checks),
       format: commands(format),
       slow: commands(slow),
+      fixingLint: fixingLint && `${program} ${fixingLint}`,
+      hasLint,
       steps: chosen.flatMap((name) => allSteps(targets, name)).join('\n'),
     };
   });

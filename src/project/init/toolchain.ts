@@ -22,6 +22,11 @@ export interface Toolchain {
   format?: string[];
   /** End-to-end and integration tests. */
   slow?: string[];
+  /** A command that lints only while it rewrites files, and whether one of its checks or tests lints. */
+  fixingLint?: string;
+  hasLint?: boolean;
+  /** Put before a command, this lets it find the tools that `setup` installs. */
+  inEnvironment?: string;
   /** Why a command that the person might expect is not there. */
   note?: string;
 }

@@ -90,7 +90,14 @@ test.each([
     'a format of its own',
     node({ format: 'node format.js', check: 'npm run format && tsc', types: 'tsc' }),
     run('types'),
-    run('format'),
+    [],
+  ],
+  ['a fix that is no formatter', node({ fix: 'npm audit fix --force', fmt: 'biome format --write .' }), [], run('fmt')],
+  [
+    'a formatter and more',
+    node({ fix: 'prettier -w . ; npm audit fix', format: 'prettier -w . && npm dedupe' }),
+    [],
+    [],
   ],
   ['a script that checks and writes', node({ lint: 'prettier --check . && eslint --fix .' }), [], []],
   ['tests that fix', node({ test: 'eslint --fix . && jest' }), [], []],
@@ -164,4 +171,31 @@ test('slow tests are kept apart, and so is an aggregate that runs them', () => {
 test('a subfolder that has only a linter leaves the choice to the folder that has tests', () => {
   const repo = folderWith({ ...jest, 'docs/package.json': node({ lint: 'vale .' })['package.json'] });
   expect(findProjectCommands(repo, 'docs').verify).toEqual(run('test'));
+});
+
+test('a remark says that no check lints, if the only linter fixes', () => {
+  const remarkOn = (scripts) => findProjectCommands(folderWith(node(scripts))).lintRemark;
+  expect(remarkOn({ lint: 'eslint . --fix', typecheck: 'tsc' })).toMatch(/^No check lints: "npm run lint" rewrites/);
+  expect(remarkOn({ lint: 'eslint .', 'lint:fix': 'eslint . --fix' })).toBeUndefined();
+  expect(remarkOn({ format: 'prettier --write .' })).toBeUndefined();
+});
+
+const BARE = 'test:\n\tpytest\nlint:\n\truff check .\nfmt:\n\tpython -m ruff format .\n';
+
+test.each([
+  [{ 'pyproject.toml': '[project]', Makefile: BARE }, 'PATH="$PWD/.venv/bin:$PATH" '],
+  [{ 'pyproject.toml': '', 'uv.lock': '', Makefile: BARE }, 'uv run '],
+  [{ 'pyproject.toml': '[tool.poetry]', Makefile: BARE }, 'poetry run '],
+  [{ 'pyproject.toml': '', 'uv.lock': '', Makefile: BARE.replaceAll('\t', '\tuv run ') }, ''],
+  [{ 'pytest.ini': '', Makefile: BARE }, ''],
+])("a Makefile's bare Python tools run in the environment that set-up makes: %#", (files, prefix) => {
+  expect(findProjectCommands(folderWith(files))).toMatchObject({
+    verify: [`${prefix}make lint`, `${prefix}make test`],
+    format: [`${prefix}make fmt`],
+  });
+});
+
+test('pip installs the tools that only the Makefile names', () => {
+  const { setup } = findProjectCommands(folderWith({ 'pyproject.toml': '[project]', Makefile: BARE }));
+  expect(setup).toEqual([VENV, '.venv/bin/pip install -e . pytest ruff']);
 });
