@@ -60,7 +60,7 @@ test("a key stops the task if only the person's words quote it, or if it is outs
     config: { reviews: [] },
     agent: {
       'implementer 1 1': 'report blocked',
-      implementer: `echo ${planned} | tee a.js > a.test.js; echo ${said} > b.test.js; work; complete`,
+      implementer: `echo ${planned} > a.js; cp a.js a.test.js; echo ${said} > b.test.js; work; complete`,
     },
   });
   box.write(PLAN, plan(task(1, { body: `Never commit ${planned}.` })));

@@ -37,7 +37,7 @@ export async function resultIfSecrets(op: RunWorktree, range: Range): Promise<Jo
       // Whoever took it out did not want it published, whatever was said of it before.
       const id = isGone ? fingerprint(`gone ${sign.id}`) : sign.id;
       if (settled.has(id)) continue;
-      const fate = isGone ? ' A later commit takes it out, but the history still shows it.' : '';
+      const fate = isGone ? ' A later commit takes it out, but the history would still show it.' : '';
       const text = `In commit ${shortId(commit)}, ${sign.text}${fate}`;
       alerts.push({ kind: 'secret', level: 'stop', path: sign.path, text, id, reason: null, is_accepted: false });
     }

@@ -78,8 +78,9 @@ function commandsIn(files: Files, folder: string) {
     slow: listOf('slow'),
     /** The files that the commands were found in. */
     sources: all.map(({ source }) => join(folder, source)),
-    lintRemark:
-      fixingLint && `No check lints: "${fixingLint}" rewrites files. Add the linter to "verify" without --fix.`,
+    lintRemark: fixingLint
+      ? `No check lints: "${fixingLint}" rewrites files. Add the linter to "verify" without --fix.`
+      : null,
     notes: testers.flatMap(({ note }) => note ?? []),
   };
 }

@@ -176,8 +176,8 @@ test('a subfolder that has only a linter leaves the choice to the folder that ha
 test('a remark says that no check lints, if the only linter fixes', () => {
   const remarkOn = (scripts) => findProjectCommands(folderWith(node(scripts))).lintRemark;
   expect(remarkOn({ lint: 'eslint . --fix', typecheck: 'tsc' })).toMatch(/^No check lints: "npm run lint" rewrites/);
-  expect(remarkOn({ lint: 'eslint .', 'lint:fix': 'eslint . --fix' })).toBeUndefined();
-  expect(remarkOn({ format: 'prettier --write .' })).toBeUndefined();
+  expect(remarkOn({ lint: 'eslint .', 'lint:fix': 'eslint . --fix' })).toBeNull();
+  expect(remarkOn({ format: 'prettier --write .' })).toBeNull();
 });
 
 const BARE = 'test:\n\tpytest\nlint:\n\truff check .\nfmt:\n\tpython -m ruff format .\n';
