@@ -27,7 +27,8 @@ test('an accepted alert is in the status, the end of the run and the summary', a
 
   await box.answer('accept');
   const { stdout: ending } = await box.expectExit(0, 'run');
-  expect(ending).toMatch(/Take a look: the work has 1 alert.*\n {2}! Task 1: protected \(stop, accepted.*needed"\n$/);
+  expect(ending).toMatch(/Take a look: the work has 1 alert.*\n {2}! Task 1: protected \(stop, accepted.*needed”\n$/);
+  expect(ending).toContain('2 tasks implemented. Alerts on task 1.');
   const print = async (...args) => (await box.expectExit(0, ...args)).stdout;
   const [status, summary, json, events] = await Promise.all([
     print('status'),
@@ -37,6 +38,7 @@ test('an accepted alert is in the status, the end of the run and the summary', a
   ]);
   expect(status).toMatch(/2\/2 done, finished, 1 alert.*! 1 Part 1.*! protected \(stop, accepted.*✓ 2/s);
   expect(summary).toMatch(/^Finished, but take a look.*Alerts.*Files: ci\.yml, task-1\.txt.*Files: task-2\.txt/s);
+  expect(summary).toContain('The config turns these alerts off: outside_task.');
   expect(ending + status + summary).not.toContain('\x1b');
   expect(alertsOf(JSON.parse(json))).toEqual([[{ ...alert, accepted: true }], []]);
   expect(JSON.parse(events.trim().split('\n').at(-1))).toMatchObject({ event: 'end', exit_code: 0, alerts: 1 });

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { liveCheckOf } from '../../src/client/views/live-check.ts';
-import { moveToFreshClone, withForge } from '../support/deliveries.ts';
-import { githubToken, PASSWORD } from '../support/fake-keys.ts';
+import { moveToFreshClone, sections, withForge } from '../support/deliveries.ts';
+import { githubToken, noise, PASSWORD } from '../support/fake-keys.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN, sandbox } from '../support/sandbox.ts';
 
@@ -34,20 +34,63 @@ test('a secret goes back once, then stops the task until the person accepts that
   expect(box.filesOf(BRANCH)).toContain('config.js');
 });
 
-test('what the base had, an example file and a key from the task stop nothing', async () => {
+test('what the base had, an example file and a key from the task stop nothing, and a copy is shown', async () => {
   const quoted = githubToken('quoted');
   const box = sandbox({
     files: { 'old.js': TOKEN, 'kept.js': githubToken('kept') },
     config: { reviews: [] },
     agent: {
-      implementer: `mv old.js new.js; cp kept.js copy.js; echo ${quoted} > fixture.txt
+      implementer: `mv old.js new.js; cp kept.js copy.js; cp kept.js copy.test.js; echo ${quoted} > fixture.txt
         echo DB_PASSWORD=${PASSWORD} > .env.example; echo postgres://user:password@localhost/db > url.txt; work; complete`,
     },
   });
   box.write(PLAN, plan(task(1, { body: `Use ${quoted} in the fixture.` })));
   await box.expectExit(0, 'run', '--yes');
   expect(box.calls()).toEqual(['implementer 1']);
-  expect(secretsOf(box.runs()[0].tasks[0])).toMatchObject([{ path: 'fixture.txt', level: 'show' }]);
+  expect(secretsOf(box.runs()[0].tasks[0])).toMatchObject([
+    { path: 'fixture.txt', level: 'show' },
+    { level: 'show', text: 'copy.js:1 holds a GitHub token (ghp_…). The base has it in another file.' },
+  ]);
+});
+
+test("a key stops the task if only the person's words quote it, or if it is outside the tests", async () => {
+  const [planned, said] = [githubToken('planned'), githubToken('said')];
+  const box = sandbox({
+    plan: planOf(1),
+    config: { reviews: [] },
+    agent: {
+      'implementer 1 1': 'report blocked',
+      implementer: `echo ${planned} > a.js; cp a.js a.test.js; echo ${said} > b.test.js; work; complete`,
+    },
+  });
+  box.write(PLAN, plan(task(1, { body: `Never commit ${planned}.` })));
+  const { id } = await box.question('--yes');
+  await box.expectExit(0, 'note', `Never commit ${said}.`);
+  await box.klique('answer', id, 'retry', '--text', `Try ${said} by hand.`);
+  expect((await box.question()).kind).toBe('alert');
+  expect(secretsOf(box.runs()[0].tasks[0])).toMatchObject([
+    { path: 'a.js', level: 'stop' },
+    { path: 'b.test.js', level: 'stop' },
+  ]);
+});
+
+test("a password from the person's .env files is a secret in any file, and is masked in a report", async () => {
+  const copied = noise(20, 'copied');
+  const box = sandbox({
+    files: { '.gitignore': '.env\n', '.worktreeinclude': 'web/.env\n' },
+    config: { reviews: [] },
+    agent: {
+      implementer: `echo 'connect("${PASSWORD}")' > a.js; echo 'connect("${copied}")' > b.js
+        work; report complete --summary 'Uses ${PASSWORD} and ${copied}'`,
+    },
+  });
+  box.write('.env', `DB_PASSWORD=${PASSWORD}\n`);
+  box.write('web/.env', `DB_PASSWORD=${copied}\n`);
+  const { text } = await box.question('--yes');
+  expect(text).toMatch(/a\.js:1 holds a secret from \.env.*b\.js:1 holds a secret from web\/\.env/s);
+  expect(text).toContain(`Uses ${PASSWORD.slice(0, 4)}[masked] and ${copied.slice(0, 4)}[masked]`);
+  const history = await box.log();
+  for (const value of [PASSWORD, copied]) expect(history).not.toContain(value);
 });
 
 test('an accepted secret is printed nowhere, though agents and checks quote it', async () => {
@@ -94,7 +137,21 @@ test("the commit records a task's alerts within a hook's limits, and another clo
   box.git('push', '-q', 'origin', BRANCH);
   await moveToFreshClone(box);
   await box.expectExit(0, 'run', '--yes', '--open-pr');
-  expect(box.runs()[0].tasks[0].alerts).toEqual([alerts[0], { ...alerts[1], id: alerts[1].text }]);
+  expect(box.runs()[0].tasks[0].alerts).toEqual(alerts);
+});
+
+test('with pr_command, a fix warns when the text of the pull request lacks its alerts', async () => {
+  const box = sandbox({
+    plan: sections(1),
+    config: { reviews: [], clean_check: false, pr_command: 'true', alerts: { secret: 'show' } },
+    agent: { 'implementer F1': `${LEAK}; complete`, 'implementer F2': 'echo more > more.txt; complete' },
+  });
+  box.git('init', '-q', '--bare', '../remote.git');
+  box.git('remote', 'add', 'origin', `${box.root}/remote.git`);
+  await box.expectExit(0, 'run', '--yes');
+  const fix = async () => (await box.expectExit(0, 'fix', '--text', 'Mend it.')).stdout;
+  expect(await fix()).toContain("cannot edit the pull request's text, so that lacks 1 alert of the new commits");
+  expect(await fix()).not.toContain('cannot edit');
 });
 
 test('`done` does not commit a secret in work that was replayed and never checked', async () => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { alertsOf, isGrave, type Summary } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
-import { clock, DELIVERY_STATES, lasting, otherConcerns, usageTotals } from './figures.ts';
+import { alertsOffRemark, clock, DELIVERY_STATES, lasting, otherConcerns, usageTotals } from './figures.ts';
 import { Html, html, link } from './safe-html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
@@ -13,7 +13,8 @@ export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="kliq
 /** One file that loads nothing and runs nothing, and whose policy would stop it if it tried. */
 export function summaryPage(summary: Summary, hasAttempts = false): string {
   const { plan, verdict, questions, deliveries, tasks, totals } = summary;
-  const [alerts, concerns] = [alertsOf(tasks), otherConcerns(summary)];
+  const [alerts, concerns] = [alertsOf(summary), otherConcerns(summary)];
+  const off = alertsOffRemark(summary);
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
   const madeAt = clock(summary.generated_at, 'full');
   return html`${new Html(PAGE_START)}<head>
@@ -26,6 +27,7 @@ export function summaryPage(summary: Summary, hasAttempts = false): string {
 <body><main>
 <header class="${verdict.state}"><h1>${verdict.text}</h1><p class="facts"><code>${plan}</code> · as of ${madeAt}</p></header>
 ${alerts.length > 0 && section('Alerts', html`<ul class="list alerts">${alerts.map(alertItem)}</ul>`)}
+${off && html`<p class="facts">${off}</p>`}
 ${questions.length > 0 && section('Open questions', questions.map(questionCard))}
 ${concerns.length > 0 && section('Needs your attention', html`<ul class="list">${concerns.map(concernItem)}</ul>`)}
 ${section(
@@ -45,8 +47,8 @@ function section(heading: string, content: Html | Html[]): Html {
 }
 
 function alertItem(alert: ReturnType<typeof alertsOf>[number]): Html {
-  const { key, address, kind, level, accepted, text, reason } = alert;
-  return html`<li><div><a href="#${key}">Task ${address}</a> <b class="${isGrave(alert) ? 'bad' : 'warn'}">${kind}</b>
+  const { owner, task, kind, level, accepted, text, reason } = alert;
+  return html`<li><div>${task ? html`<a href="#${task.key}">${owner}</a>` : owner} <b class="${isGrave(alert) ? 'bad' : 'warn'}">${kind}</b>
 <small>${level}${accepted && ', accepted by the person'}</small><p class="said">${text}</p>
 ${reason && html`<p class="said aside">The implementer says: ${reason}</p>`}</div></li>`;
 }

@@ -3,17 +3,27 @@ import { oneLine } from '../../text/printable.ts';
 import { bullets, count, indent, paragraphs } from '../../text/words.ts';
 import { bold, cyan, dim, green, yellow } from '../output.ts';
 import { renderAlerts, renderQuestion } from '../render.ts';
-import { clock, DELIVERY_STATES, lasting, otherConcerns, overlapRemark, timeShares, usageTotals } from './figures.ts';
+import {
+  alertsOffRemark,
+  clock,
+  DELIVERY_STATES,
+  lasting,
+  otherConcerns,
+  overlapRemark,
+  timeShares,
+  usageTotals,
+} from './figures.ts';
 import { taskText } from './task-text.ts';
 
 const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
 
 export function summaryText(summary: Summary, hasAttempts = false): string {
   const { plan, verdict, questions, deliveries, tasks } = summary;
-  const alerts = alertsOf(tasks);
+  const alerts = alertsOf(summary);
   return paragraphs(
     `${VERDICT_STYLES[verdict.state](verdict.text)}\n${dim(oneLine(plan))}`,
     alerts.length > 0 && section('Alerts', [renderAlerts(alerts)]),
+    alertsOffRemark(summary),
     section('Open questions', questions.map(questionText), '\n\n'),
     section('Needs your attention', otherConcerns(summary).map(concernText)),
     section(
