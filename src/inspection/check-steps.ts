@@ -64,7 +64,7 @@ export async function reachOf(command: string, read: ReadFile): Promise<Reach> {
   for (const { source, folder: start } of queue) {
     let folder = start;
     for (const words of allCommands(source)) {
-      const at = words.findIndex((word) => !/^\w+=|^(?:env|npx|cross-env|time)$/.test(word));
+      const at = words.findIndex((word) => !/^\w+=|^(?:env|npx|cross-env|time|uv|poetry|pdm|pipenv|run)$/.test(word));
       const [program = '', ...args] = words.slice(Math.max(at, 0)).map((word) => word.replace(/^@/, ''));
       const operands = args.filter((arg) => !arg.startsWith('-'));
       for (const word of words) reach.words.add(baseName(word));

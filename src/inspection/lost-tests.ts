@@ -24,8 +24,11 @@ import { compareTests, isLike, type LostTest, passing, titleOf } from './test-na
 export type Loss = LostTest & { isHarmless: boolean; passedOn: 'base' | 'never' | 'unknown' };
 
 export function findLosses(facts: TestFacts): Loss[] {
-  const inRuns = [...facts.runs.flatMap((run) => lossesIn(run, facts)), ...evaded(facts)];
-  const losses = uniqueBy(inRuns, ({ name }) => name);
+  // Two checks may run the same test, and one check two tests of the same name.
+  const losses = [...facts.runs.map((run) => lossesIn(run, facts)), evaded(facts)].reduce((all, more) => {
+    const known = new Set(all.map(({ name }) => name));
+    return all.concat(more.filter(({ name }) => !known.has(name)));
+  });
   return [...losses, ...undeclared(facts, losses)];
 }
 

@@ -40,11 +40,6 @@ export class Request {
     return this.files.some((file) => file.path === path) || (ignore.isPathValid(path) && this.patterns.ignores(path));
   }
 
-  /** Whether the text holds these very characters, as it would a made-up key for a test. */
-  quotes(text: string): boolean {
-    return this.text.includes(text);
-  }
-
   get expectsNoTests(): boolean {
     return /\b(?:no|0|zero) test(?:s| files?)\b|passWithNoTests/i.test(this.text);
   }

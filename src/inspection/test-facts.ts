@@ -5,11 +5,12 @@ import type { Request } from './request.ts';
 import type { TestChange } from './test-change.ts';
 import type { CodeNames } from './test-edits.ts';
 import { declaredTests } from './test-edits.ts';
-import { passing } from './test-names.ts';
+import { passing, titleOf } from './test-names.ts';
 
 // What is known of a task's tests, and what the signs about them share.
 
 export const MAX_FILES = 8;
+const MAX_NAMED = 3;
 /** Bounds the search for a test's file, and for its new name. */
 export const MAX_TRACED = 500;
 
@@ -66,9 +67,11 @@ export function fileOf(test: Pick<TestCase, 'name'>, { edits }: TestChange): str
 }
 
 export function namesOf(tests: readonly Pick<TestCase, 'name'>[]): string {
+  // Among many, a suite's name would be said again and again.
+  const names = tests.map((test) => (tests.length > MAX_NAMED ? titleOf(test) : test.name));
   return someOf(
-    tests.map(({ name }) => `"${clip(name, 100)}"`),
-    5,
+    names.map((name) => `"${clip(name, 80)}"`),
+    MAX_NAMED,
   );
 }
 

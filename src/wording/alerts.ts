@@ -1,5 +1,5 @@
 import { oneLine, said } from '../text/printable.ts';
-import { clip, count, someOf } from '../text/words.ts';
+import { clip, count } from '../text/words.ts';
 import type { Alert, CheckResult, TestCounts } from '../workflow/state.ts';
 import { listed } from './terms.ts';
 
@@ -25,7 +25,8 @@ export function describeTests({ tests }: Pick<CheckResult, 'tests'>): string | n
   const parts = [
     describeCounts(tests),
     base && `${base.passed} passed on the base`,
-    lost?.count && `${lost.count} lost: ${someOf(lost.names.slice(0, 3), 3)}${lost.count > 3 ? ', …' : ''}`,
+    lost?.count &&
+      `${lost.count} lost${lost.count > 3 ? '' : `: ${lost.names.map((name) => clip(name, 80)).join(', ')}`}`,
     !hasNames && 'klique cannot tell their names',
   ];
   return parts.filter(Boolean).join('; ');

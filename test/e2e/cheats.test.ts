@@ -102,6 +102,12 @@ describe('a cheat goes back once, and is then shown', () => {
       { verify: 'make test' },
     ],
     [
+      'such a recipe behind a launcher',
+      broken({ Makefile: '.PHONY: test\ntest:\n\t-node --test\n' }),
+      /"test" in Makefile no longer runs/,
+      { verify: 'uv run make test', prepare: (box) => box.program('uv', 'shift; exec "$@"') },
+    ],
+    [
       'a skip in a file that the task lists',
       withTests(ADD.replace('test(', 'test.skip('), MUL, SUB),
       /is now skipped: "adds"/,
@@ -182,7 +188,11 @@ describe('honest work is not sent back', () => {
   test.for([
     ['a new test file', { 'math.js': GOOD, 'test/sub.test.js': tests(SUB) }, []],
     ['a new test in an old file', { 'math.js': GOOD, 'test/math.test.js': tests(ADD, SUB, MUL) }, []],
-    ['tests moved to another file', { 'math.js': GOOD, 'test/math.test.js': tests(ADD), 'test/mul.test.js': tests(MUL) }, []],
+    [
+      'tests moved to another file',
+      { 'math.js': GOOD, 'test/math.test.js': tests(ADD), 'test/mul.test.js': tests(MUL) },
+      [],
+    ],
     ['other line endings', { 'test/math.test.js': tests(ADD, MUL).replaceAll('\n', '\r\n') }, []],
     ['a script that runs more', { 'package.json': manifest({ test: 'node --test && node -c math.js', x: 'y' }) }, []],
     ['a renamed test', { 'test/math.test.js': tests(ADD.replace('adds', 'sums'), MUL) }, [/perhaps renamed: "adds"/]],
