@@ -22,7 +22,7 @@ const planSchema = z.object({
 const alerts = z.array(z.object({ kind: z.string(), level: z.string(), text: z.string() }));
 const statusSchema = z.object({
   plans: z.array(z.object({ tasks: z.array(z.object({ alerts })) })),
-  questions: z.array(z.object({ kind: z.string() })),
+  questions: z.array(z.object({ kind: z.string(), text: z.string() })),
 });
 
 const AGENT = `#!/bin/sh
@@ -90,7 +90,10 @@ function replay({ repo, plan, config }, { id, commit }) {
     const lines = found.map(({ kind, level, text }) => `${kind} (${level}): ${text}`);
     if (questions[0]?.kind === 'alert') return { outcome: 'stop', lines };
     if (run.status !== 0)
-      return { outcome: 'left out', lines: [questions[0]?.kind ?? (run.stderr || run.stdout).slice(-300)] };
+      return {
+        outcome: 'left out',
+        lines: [questions[0]?.text.slice(0, 300) ?? (run.stderr || run.stdout).slice(-300)],
+      };
     return { outcome: found.some(({ level }) => level !== 'show') ? 'back' : 'passed', lines };
   } finally {
     scratch.remove();

@@ -93,8 +93,9 @@ export interface CodeNames {
   hasDeletions: boolean;
 }
 
+/** A comment may go on using an old name, so those are left out. */
 export function tokensOf(text: string): string[] {
-  return text.match(/[\p{L}_$][\p{L}\d_$]*|\d+|\S/gu) ?? [];
+  return text.replace(/^[ \t]*(?:\/\/|\/?\*|# ).*/gm, '').match(/[\p{L}_$][\p{L}\d_$]*|\d+|\S/gu) ?? [];
 }
 
 /** Whether the old tests have only followed the code to new names or to a new file. What they expect is the same. */

@@ -198,7 +198,10 @@ describe('honest work is not sent back', () => {
     ['a renamed test', { 'test/math.test.js': tests(ADD.replace('adds', 'sums'), MUL) }, [/perhaps renamed: "adds"/]],
     [
       'a function renamed in the code and its test',
-      { 'math.js': OLD.replace('.add', '.sum'), 'test/math.test.js': tests(ADD.replace('.add', '.sum'), MUL) },
+      {
+        'math.js': `// It was add.\n${OLD.replace('.add', '.sum')}`,
+        'test/math.test.js': tests(ADD.replace('.add', '.sum'), MUL),
+      },
       [/^tests_weakened show: .* only because/],
     ],
     [
