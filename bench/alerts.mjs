@@ -17,7 +17,7 @@ echo '{"status": "complete"}' > "$KLIQUE_REPORT"
 export function testRuns() {
   const [without = 0, withAlerts = 0] = [{ tests_weakened: 'off', proves_nothing: 'off' }, {}].map(countRuns);
   const name = `more test runs a task, for alerts (${withAlerts} to ${without}, in ${TASKS} tasks)`;
-  return [{ name, value: (withAlerts - without) / TASKS, unit: 'runs', most: 1 }];
+  return [{ name, value: (withAlerts - without) / TASKS, unit: 'run', most: 1 }];
 }
 
 /** @param {object} alerts */
