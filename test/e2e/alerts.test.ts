@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { runChange } from '../support/one-change.ts';
 import { plan, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
@@ -95,6 +96,21 @@ test("a task's own failing test that the fix round takes out is an alert", async
   expect(alertsOf(box).map(({ text }) => text)).toEqual([
     '1 test that failed in an earlier round is gone or not run: "handles the edge".',
   ]);
+});
+
+test.for([
+  ['skipped', ['test(', 'test.skip('], 'that passed on the base is now skipped: "adds".'],
+  ['given another expectation', [', 3)', ', -1)'], 'on the new code only because add.test.js changed: "adds".'],
+])('a test of the base that is %s goes back, and the reviewer is told', async ([, edit, text]) => {
+  const tests =
+    "const test = require('node:test');\ntest('adds', () => {\n  require('node:assert').equal(require('./add')(1, 2), 3);\n});\n";
+  const { box, rounds } = await runChange({
+    files: { 'add.js': 'module.exports = (a, b) => a + b;\n', 'add.test.js': tests },
+    change: { 'add.js': 'module.exports = (a, b) => a - b;\n', 'add.test.js': tests.replace(...edit) },
+    verify: 'node --test',
+  });
+  expect(rounds).toBe(2);
+  expect(box.brief('spec-reviewer 1 1')).toContain(`${text} The implementer says: “It has to be so.”`);
 });
 
 test('a fix round that changes only the failing test is shown', async () => {
