@@ -7,7 +7,7 @@ import { Random } from '../workflow/simulation/random.ts';
 export const MAX_KILLS = 28;
 const LOOK_MS = 15;
 
-const isEngine = ({ command }) => /^\S*node \S*engine\.js$/.test(command);
+const isEngine = ({ command }) => /^\S*node (?:--\S+ )*\S*engine\.js$/.test(command);
 const isSupervisor = ({ command }) => command.includes('klique-supervisor');
 const isAgent = ({ command }) => /^\S*sh \S*\/bin\/agent /.test(command);
 const isLauncher = ({ command }) => /^\S*sh \S*\/launch\.sh$/.test(command);
