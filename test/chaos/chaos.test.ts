@@ -51,4 +51,6 @@ test(`every promise holds through ${KILLS} kills, from seed ${FIRST_SEED}`, { ti
   const counts = [...new Set(victims())].map((name) => `${name} ${victims().filter((one) => one === name).length}`);
   console.log(`${victims().length} kills in ${rounds.length} rounds: ${counts.join(', ')}`);
   if (failures.length > 0) throw new Error(failures.join('\n\n\n'));
+  // A killer that no longer knows the engine's command line would wait through every round, and prove little.
+  if (KILLS >= 12) expect(victims()).toContain('engine');
 });
