@@ -28,7 +28,7 @@ const LAYERS = {
   agents: 'project/config system',
   forges: 'system',
   store: 'project/plans project/trackers system wording workflow',
-  briefs: 'wording workflow plan',
+  briefs: 'inspection/file-roles.ts wording workflow plan',
   inspection: 'test-results/results.ts workflow',
   secrets: 'system',
   'test-results': 'system',

@@ -1,5 +1,6 @@
+import { isLockfile } from '../inspection/file-roles.ts';
+
 const GENERATED = [
-  /[.-]lock(?:b|file|\.json|\.ya?ml|\.hcl)?$|(?:^|\/)(?:npm-shrinkwrap\.json|go\.(?:work\.)?sum|Package\.resolved)$/,
   /(?:^|\/)(?:node_modules|vendor(?:ed)?|third[_-]party|Pods|\.yarn|dist|coverage|_*(?:generated|snapshots)_*)\//,
   /[.-](?:min|bundle|gen|generated|pb|g)\.\w+$|_(?:pb2|generated)\.\w+$|\.(?:map|snap|ambr|golden)$/,
 ];
@@ -18,7 +19,7 @@ export interface Claim {
 
 /** Judges a file by its name alone, since the task could have changed its git attributes. */
 export function isGenerated(path: string): boolean {
-  return GENERATED.some((pattern) => pattern.test(path));
+  return isLockfile(path) || GENERATED.some((pattern) => pattern.test(path));
 }
 
 /**

@@ -55,6 +55,11 @@ export function lockPathOf(home: Home, runId: string, worktree: string): string 
   return home.run(runId, `${basename(worktree)}.lock`);
 }
 
+/** The folder of one op. `name` is its kind, or its agent's role. */
+export function opFolderOf(home: Home, runId: string, key: string, op: number, name: string): string {
+  return home.run(runId, key, `${String(op).padStart(3, '0')}-${name}`);
+}
+
 /** Where one of a run's worktrees is, and which branch it has. */
 export function placeInRun({ id }: Run, path: string, branch: string) {
   return { path, branch, owner: id, setupPin: `${id}/setup-${basename(path)}` };

@@ -31,7 +31,16 @@ import { commit } from '../steps/commit.ts';
 import { discard, halt } from '../steps/discard-and-halt.ts';
 import { replay } from '../steps/replay.ts';
 import { DiskWatch } from './disk-watch.ts';
-import { type AgentOp, lockPathOf, type Op, placeInRun, type RunFacts, requireAgreed, taskTag } from './op.ts';
+import {
+  type AgentOp,
+  lockPathOf,
+  type Op,
+  opFolderOf,
+  placeInRun,
+  type RunFacts,
+  requireAgreed,
+  taskTag,
+} from './op.ts';
 import type { Runs } from './runs.ts';
 
 const MAX_REPEATS = 3;
@@ -147,7 +156,7 @@ function readIntent(runs: Runs, intent: Intent, abort: AbortSignal) {
       KLIQUE_SLOT: String(slot?.number ?? 0),
       KLIQUE_PORT: allocatePort(home, path),
     },
-    folder: home.run(run.id, whose.key, `${String(intent.op).padStart(3, '0')}-${name}`),
+    folder: opFolderOf(home, run.id, whose.key, intent.op, name),
     timeoutMs: run.settings.command_timeout_seconds * 1000,
     abort,
     note: (text) => runs.note(plan, text, false, intent.key),

@@ -7,7 +7,7 @@ import { readFrozen } from '../../worktree/frozen.ts';
 import { readSetup } from '../../worktree/setup/record.ts';
 import { Workspace } from '../../worktree/workspace.ts';
 import { withLease } from '../../worktree/worktree.ts';
-import { lockPathOf, placeInRun, taskTag } from './op.ts';
+import { lockPathOf, opFolderOf, placeInRun, taskTag } from './op.ts';
 import type { Runs } from './runs.ts';
 
 // A run may stay paused for long after its engine has ended. Its worktrees must not hold a mixed tree meanwhile.
@@ -38,7 +38,7 @@ export async function putWorkBack(runs: Runs): Promise<void> {
 function thaw({ home }: Runs, run: Run, task: ActiveTask, env: Environment, note: (text: string) => void) {
   const { worktree: path, slot, step } = task.work;
   const place = placeInRun(run, path, slot?.branch ?? deliveryOf(run, task).branch);
-  const folder = home.run(run.id, task.key, `${String(step.op).padStart(3, '0')}-check`);
+  const folder = opFolderOf(home, run.id, task.key, step.op, 'check');
   const spec = { ...place, repo: run.repo, env, folder, timeoutMs: WAIT_MS, abort: new AbortController().signal, note };
   return withLease(lockPathOf(home, run.id, path), spec, async (worktree) => {
     const [setup, pin] = [readSetup(path), taskTag({ run, key: task.key })];
