@@ -118,6 +118,8 @@ program
       'deferred',
     ]),
   )
+  .option('--fast', 'infer what each task needs, and build up to 4 at once')
+  .option('--no-fast', 'do not, whatever the config or an earlier run says')
   .option('--parallel <n>', 'run up to n independent tasks side by side', wholeNumberFrom(1))
   .option('--look-ahead <n>', 'start up to n tasks on top of one that is in review', wholeNumberFrom(0))
   .option('--items', 'run a checklist an item at a time, and not a group at a time')

@@ -17,7 +17,7 @@ export type * from './state/outcomes.ts';
 export { REVIEWERS } from './state/outcomes.ts';
 export type { Asking, Destination, Overview, Question, Remark, WordedQuestion } from './state/question.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
-export type { ActiveTask, Task, TaskFacts } from './state/task.ts';
+export type { ActiveTask, Need, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
 export { evidenceSchema } from './state/work.ts';
 

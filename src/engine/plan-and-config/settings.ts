@@ -31,6 +31,7 @@ export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
     task_gate_mode: gateOf(tracking && gateModeIn(tracking.text, name), config.task_gate_mode ?? gate),
     fix_gate_mode: config.fix_gate_mode ?? gate,
     tracking_file: isTracked,
+    marks_progress: isTracked || file.plan.format !== null,
     // A key that is undefined would differ from the stored state, and a new engine would have to save on a full disk.
     ...(command && { notify: { command, from_repo: config.fromRepo.includes('notify_command') } }),
   });

@@ -69,7 +69,9 @@ export const configFileSchema = z
     reviews: reviews.describe('The reviews that each task gets.'),
     final_review: z.boolean().describe('Have one last reviewer read a delivery of several tasks whole.'),
     clean_check: z.boolean().describe('Check a branch in a fresh worktree before it is pushed, merged or finished.'),
+    fast: z.boolean().describe('Infer what each task needs, and start it as soon as that has passed its checks.'),
     parallel: z.int().min(1).max(MAX_AT_ONCE).describe('How many independent tasks run side by side.'),
+    parallel_checks: z.int().min(1).max(MAX_AT_ONCE).describe('With fast, how many tasks run their checks at once.'),
     look_ahead: z.int().min(0).max(MAX_AT_ONCE).describe('How many tasks may start on top of one that is in review.'),
     task_gate_mode: z
       .enum(['gated', 'auto', 'deferred'])
@@ -106,7 +108,8 @@ export const configFileSchema = z
 export type ConfigFile = z.infer<typeof configFileSchema>;
 
 export const DEFAULTS = {
-  parallel: 1,
+  fast: false,
+  parallel_checks: 2,
   look_ahead: 0,
   budget: {},
   retry_seconds: 60,

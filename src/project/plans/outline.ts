@@ -34,6 +34,8 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       hold: task.hold,
       batch: batches[index] ?? null,
       depends_on: task.dependsOn,
+      needs: null,
+      chain: 0,
     };
   });
 }

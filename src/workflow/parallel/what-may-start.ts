@@ -7,9 +7,12 @@ import type { ActiveTask, Delivery, ParentWork, Run, Task, Work } from '../state
 
 /** Only this many waiting tasks are considered, which bounds the work of each event in a plan of thousands. */
 export const MAX_CANDIDATES = 100;
+export const FAST_IMPLEMENTERS = 4;
 
 export function paceOf({ flags, settings }: Pick<Run, 'flags' | 'settings'>) {
-  return { parallel: flags.parallel ?? settings.parallel, lookAhead: flags.look_ahead ?? settings.look_ahead };
+  const isFast = flags.fast ?? settings.fast;
+  const parallel = flags.parallel ?? settings.parallel ?? (isFast ? FAST_IMPLEMENTERS : 1);
+  return { isFast, parallel, lookAhead: isFast ? 0 : (flags.look_ahead ?? settings.look_ahead) };
 }
 
 export function isConcurrent(run: Run): boolean {

@@ -36,7 +36,10 @@ export const settingsSchema = z.object({
   alerts: z.partialRecord(alertKind, z.enum([...alertLevel.options, 'off'])).default({}),
   protected_paths: texts.default([]),
   reviews: reviewKinds,
-  parallel: z.int(),
+  fast: z.boolean().default(false),
+  /** Null when the config does not say. */
+  parallel: z.int().nullable().default(null),
+  parallel_checks: z.int().default(2),
   look_ahead: z.int(),
   task_gate_mode: taskGateMode,
   fix_gate_mode: gateMode,
@@ -46,6 +49,8 @@ export const settingsSchema = z.object({
   final_review: z.boolean(),
   clean_check: z.boolean().default(true),
   tracking_file: z.boolean(),
+  /** Each commit also marks its task as done in the repository's files. */
+  marks_progress: z.boolean().default(false),
   after_pr: afterPr,
   context: z.enum(['task', 'pr']),
   push_remote: maybeText,
@@ -67,6 +72,7 @@ export const flagsSchema = z
     branch: z.string(),
     base: z.string(),
     gate: taskGateMode,
+    fast: z.boolean(),
     parallel: z.int().min(1),
     look_ahead: z.int().min(0),
     yes: z.boolean(),

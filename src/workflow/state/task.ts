@@ -6,6 +6,10 @@ import { agentNotes, assignment, overrides } from './outcomes.ts';
 import { question } from './question.ts';
 import { type Work, work } from './work.ts';
 
+/** An earlier task, by its address. `via` is the file or the name that links the two. */
+const need = z.object({ address: z.string(), kind: z.enum(['stated', 'file', 'name']), via: maybeText });
+export type Need = z.infer<typeof need>;
+
 /** What the workflow needs of a task's text. */
 export const taskFacts = z.object({
   id: z.string(),
@@ -31,6 +35,10 @@ export const taskFacts = z.object({
   /** Tasks of one batch are independent of each other, and one of the batch `*` of all, apart from `depends_on`. */
   batch: maybeText,
   depends_on: texts,
+  /** What `--fast` takes the task to need, directly. Null when its text gives nothing to go by. */
+  needs: z.array(need).nullable().default(null),
+  /** The number of tasks in the longest chain that begins with this one. */
+  chain: z.int().default(0),
 });
 export type TaskFacts = z.infer<typeof taskFacts>;
 
