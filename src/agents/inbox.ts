@@ -25,6 +25,7 @@ interface ReportFields {
   notes: string[];
   unverified: string[];
   fold?: string[];
+  needs?: string[];
 }
 
 /** `klique report`. What is wrong with a report is said at once, while the agent can still put it right. */

@@ -26,6 +26,11 @@ const reportSchema = z.object({
   notes: list,
   unverified: list,
   fold: list,
+  // An agent is as likely to write a task's id as a number.
+  needs: z.preprocess(
+    (ids) => (Array.isArray(ids) ? ids.map((id) => (typeof id === 'number' ? String(id) : id)) : ids),
+    list,
+  ),
 });
 
 /** The report, or its problem as the end of "a report that ...". Null when there is no file. */
@@ -47,11 +52,12 @@ export function readReport(path: string, role: string) {
   if (!data || !statusesOf(role).includes(data.status)) {
     return { problem: `has no "status" out of ${statusesOf(role).join(', ')}` };
   }
-  const { status, summary, issues, notes, unverified, fold } = data;
+  const { status, summary, issues, notes, unverified, fold, needs } = data;
   const items = (given: string[] | null | undefined) => shortenList(given ?? [], path);
   const lists = { issues: items(issues), notes: items(notes), unverified: items(unverified) };
   const toFold = fold?.length ? { fold: items(fold) } : {};
-  return { report: { status, summary: shorten(summary?.trim() ?? '', path), ...lists, ...toFold } };
+  const needed = needs?.length ? { needs: items(needs.flatMap((ids) => ids.split(','))) } : {};
+  return { report: { status, summary: shorten(summary?.trim() ?? '', path), ...lists, ...toFold, ...needed } };
 }
 
 function shorten(text: string, path: string): string {

@@ -5,6 +5,7 @@ import { listed } from '../wording/terms.ts';
 import { deliveryOf } from '../workflow/delivery/deliveries.ts';
 import type { CheckResult } from '../workflow/state.ts';
 import { checksOf } from '../workflow/task/checks.ts';
+import { lackingIn } from '../workflow/task/missing-work.ts';
 import { alertsSection } from './alerts.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
@@ -32,6 +33,12 @@ const IMPLEMENTER_REPORT = {
     "Add `--unverified '...'` for each step that only a person can do. Never count such a step as done.",
   ]),
   json: '{"status": "complete", "summary": "...", "issues": [], "notes": [], "unverified": []}',
+};
+
+const NEEDS = {
+  way: "blocked --needs TASK --issue 'what of that earlier task is missing'",
+  advice:
+    'Repeat `--needs` with the number of each earlier task that you need; in JSON it is `"needs": ["2"]`. klique keeps your work, and has you go on once theirs is there.',
 };
 
 const REVIEWER_REPORT = {
@@ -74,13 +81,19 @@ export function makeBrief(input: BriefInput): Brief {
   return { whole: printable(whole), followUp: printable(followUp) };
 }
 
-function reportOf({ step: { role }, task }: BriefInput): typeof REVIEWER_REPORT {
+function reportOf({ step: { role }, run, task }: BriefInput): typeof REVIEWER_REPORT {
   if (role === 'final-reviewer') return { ...REVIEWER_REPORT, advice: `${REVIEWER_REPORT.advice} ${FOLD}` };
   if (role !== 'implementer') return REVIEWER_REPORT;
   // The first summary stays, and that of a fix round is shown after it.
-  if (!task.work.feedback || !task.summary) return IMPLEMENTER_REPORT;
-  const ways = IMPLEMENTER_REPORT.ways.with(0, "complete --summary 'what this round changed, and why'");
-  return { ...IMPLEMENTER_REPORT, ways };
+  const isFix = task.work.feedback && task.summary;
+  const { ways: usual, advice } = IMPLEMENTER_REPORT;
+  const ways = isFix ? usual.with(0, "complete --summary 'what this round changed, and why'") : usual;
+  if (lackingIn(run, task).length === 0) return { ...IMPLEMENTER_REPORT, ways };
+  return {
+    ...IMPLEMENTER_REPORT,
+    ways: ways.toSpliced(1, 0, NEEDS.way),
+    advice: `${advice}\n${bullets([NEEDS.advice])}`,
+  };
 }
 
 function checksToCome({ run, task }: BriefInput): string {

@@ -1,7 +1,7 @@
 import { said } from '../text/printable.ts';
 import { clip, count, paragraphs } from '../text/words.ts';
 import { describeAlert } from '../wording/alerts.ts';
-import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
+import { describeObstacle, listed, reviewersNamed } from '../wording/terms.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Feedback, Round } from '../workflow/state.ts';
 import type { BriefInput } from './input.ts';
@@ -59,11 +59,11 @@ function cause(why: Feedback, { outputs, step, task }: BriefInput): string {
     alerts: ({ alerts }) =>
       some('klique sent these alerts back', alerts, (one) => describeAlert({ ...one, reason: null })),
     hook: ({ log }) => paragraphs("The repository's commit hook refused the commit.", output(log)),
-    review: ({ by, issues }) => {
+    review: ({ by, second, issues }) => {
       const open = task.work.reviews.find((review) => review.by === step.role)?.issues;
       return by === step.role && open?.join() === issues.join()
         ? 'It was for the open findings above.'
-        : some(`The ${ROLE_NAMES[by]} asked for changes`, issues, (issue) => said(clip(issue, 400)));
+        : some(`The ${reviewersNamed({ by, second })} asked for changes`, issues, (issue) => said(clip(issue, 400)));
     },
     comment: ({ text }) => `The person sent the task back${text ? ', with an amendment that is given below' : ''}.`,
   });

@@ -1,6 +1,6 @@
 import { bullets, paragraphs } from '../text/words.ts';
 import { questionText } from '../wording/questions.ts';
-import { describeObstacle, listed, ROLE_NAMES } from '../wording/terms.ts';
+import { describeObstacle, listed, whoAsks } from '../wording/terms.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Feedback, Restart } from '../workflow/state.ts';
 import { alertsToUndo } from './alerts.ts';
@@ -29,6 +29,8 @@ function restartText(restart: Restart, { step, task }: BriefInput): string {
     interrupted: () => `**An earlier attempt was interrupted.**${lookFirst}`,
     nudge: () =>
       `**The last attempt showed no activity for a long time, and was stopped.** If a command hung, do not wait on it again.${lookFirst}`,
+    needs_met: () =>
+      `**The earlier work that was asked for is in the worktree now, unless its task was skipped.**${lookFirst}`,
     text_changed: () =>
       `**The task's text has changed since you last read it.** Read it again, and make the work fit it as it is now.${lookFirst}`,
     retry: ({ trouble }) =>
@@ -65,10 +67,10 @@ function feedbackText(feedback: Feedback, { outputs, run, task }: BriefInput): s
         output(log),
         'Fix what it objects to, and leave the hook alone.',
       ),
-    review: ({ by, issues, notes }) =>
+    review: ({ issues, notes, ...who }) =>
       paragraphs(
-        listed(`The ${ROLE_NAMES[by]} asks for these changes`, issues.map(quote)),
-        listed('Its notes, which you may leave', notes.map(quote)),
+        listed(`The ${whoAsks(who)} for these changes`, issues.map(quote)),
+        listed(`${who.second ? 'Their' : 'Its'} notes, which you may leave`, notes.map(quote)),
         task.work.amendments.length + run.notes.length > 0 &&
           "Where the person's words below differ from these, follow the person.",
         'If a finding is mistaken, leave the code as it is and say why in your summary.',

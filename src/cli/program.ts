@@ -338,6 +338,7 @@ program
   .option('--issue <text>', 'something that blocks; may be repeated', collect)
   .option('--note <text>', 'something that does not; may be repeated', collect)
   .option('--unverified <text>', 'a step that only a person can do; may be repeated', collect)
+  .option('--needs <task>', 'with blocked: an earlier task whose work is missing; may be repeated', collect)
   .option(
     '--fold <path>',
     'from a final reviewer: a file whose fix belongs in the commit that caused the fault; may be repeated',

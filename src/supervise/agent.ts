@@ -103,12 +103,17 @@ export class Agent {
     const { host, runner, folder, tag } = this.place;
     const pane = seen ?? (existsSync(folder) ? await host.pane() : null);
     try {
-      // This comes first, since a full-screen program takes its screen with it.
-      const kept = pane && existsSync(join(folder, pane.attempt)) && join(folder, pane.attempt, SCREEN_FILE);
-      if (kept && !existsSync(kept)) writeFileSync(kept, `${await host.scrollback(pane)}\n`);
+      await this.keepScreen(pane);
     } finally {
       await runner.endAll(tag, pane && !pane.isDead ? pane.pid : null);
       restoreInjected(runner.settings.path);
     }
+  }
+
+  /** Comes before the agent is ended, since a full-screen program takes its screen with it. */
+  async keepScreen(pane: Pane | null): Promise<void> {
+    const { host, folder } = this.place;
+    const kept = pane && existsSync(join(folder, pane.attempt)) && join(folder, pane.attempt, SCREEN_FILE);
+    if (kept && !existsSync(kept)) writeFileSync(kept, `${await host.scrollback(pane)}\n`);
   }
 }

@@ -22,7 +22,10 @@ import {
   flakyRemark,
   listed,
   ROLE_NAMES,
+  reviewersNamed,
+  tasksNamed,
 } from './terms.ts';
+import { crowdAt, HELD_BACK } from './waits.ts';
 
 type Of<K> = Fact & { kind: K };
 type Words = [event: WordedEntry['event'], text: string, detail?: string | null];
@@ -104,7 +107,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       const said = report.summary && `: ${clip(oneLine(report.summary), 100)}`;
       return ['report', `${task}: the implementer reports complete${said}`, reportDetail(report)];
     },
-    reviewing: (e) => ['stage', `${task}: with the ${ROLE_NAMES[e.by]}`],
+    reviewing: (e) => ['stage', `${task}: with the ${reviewersNamed(e)}`],
     reviewed: ({ by, report }) => {
       if (report.status === 'approved') return ['report', `${agent(by)} approves`, reportDetail(report)];
       const issues = clip(oneLine(issuesOf(report).join('; ')), 100);
@@ -119,7 +122,12 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
         limited: (e) => ['setback', `${agent(role)} ${e.what}.`, e.screen || null],
         lost: (e) => ['note', `${agent(role)} ${e.what}. Starting it again.`],
         silent: (e) => ['note', `${agent(role)} ${describeTrouble(e)}. Reminding it.`],
-        tampered: () => ['note', `${agent(role)} changed files, so its review does not count and runs once more.`],
+        tampered: ({ second }) => [
+          'note',
+          second
+            ? `${agent(role)} or the ${ROLE_NAMES[second]} changed files, so both reviews run once more, in turn.`
+            : `${agent(role)} changed files, so its review does not count and runs once more.`,
+        ],
       }),
     halt_failed: (e) => ['warning', describeFailure(e)],
 
@@ -163,6 +171,10 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       return ['approved', `${task}: ${title} — approved${facts && ` (${facts})`}. Committing.`];
     },
     queued: (e) => ['stage', `${task}: ready, and waits for task ${e.behind} to be committed`],
+    held_back: (e) => ['wait', `${task}: waits for ${tasksNamed(e.behind)}, ${HELD_BACK[e.why]}`, e.detail],
+    clashed: () => ['note', `${task}: its work conflicts with an earlier task's, so nothing is built on it for now`],
+    crowded: (e) => ['wait', `${task}: waits for a place, as ${crowdAt(e.place, e.limit)}`],
+    admitted: (e) => ['stage', `${task}: ${e.place === 'checks' ? 'its checks start' : 'its implementer starts'}`],
     replayed: ({ outcome, had_reviews: hadReviews }) => {
       const endings = {
         overridden: 'and is still committed on your word alone',
@@ -271,7 +283,7 @@ function closingLine(entry: Of<'finished'>): string {
   const { built, skipped, overridden, alerted, alerted_branches: branches, closed, to_come: rest, only } = entry;
   const implemented = `${count(built, 'task')} implemented`;
   const remark =
-    (alerted.length > 0 ? ` Alerts on ${alerted.length > 1 ? 'tasks' : 'task'} ${someOf(alerted, 10)}.` : '') +
+    (alerted.length > 0 ? ` Alerts on ${tasksNamed(alerted)}.` : '') +
     (branches.length > 0 ? ` Alerts on ${someOf(branches, 10)}.` : '') +
     (overridden.length > 0 ? ` Overridden by you: ${someOf(overridden, 10)}.` : '') +
     (closed.length > 0 ? ` Not run, as tasks.json says completed: ${someOf(closed, 10)}.` : '');

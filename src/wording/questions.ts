@@ -19,6 +19,7 @@ import {
   describeTrouble,
   listed,
   ROLE_NAMES,
+  whoAsks,
 } from './terms.ts';
 
 type Of<K> = Asking & { kind: K };
@@ -74,7 +75,7 @@ export function questionText(question: Asking | WordedQuestion, task: Pick<Task,
     ],
     blocked: ({ cause }) => blocked(cause, name),
     advance: ({ summary }) => [`${name} — implemented, and waits for you before its checks`, summary],
-    review: (review) => [`Review for ${name} — the ${ROLE_NAMES[review.by]} asks for changes`, evidence(review)],
+    review: (review) => [`Review for ${name} — the ${whoAsks(review)} for changes`, evidence(review)],
     fix_limit: ({ rounds, feedback, alerts }) => [
       `${name} — still not right, at the limit of ${count(rounds, 'fix round')}`,
       alertList(alerts),

@@ -1,8 +1,17 @@
 import { oneLine } from '../text/printable.ts';
-import { bullets, clip, indent, paragraphs, shortId } from '../text/words.ts';
+import { bullets, clip, indent, paragraphs, shortId, someOf } from '../text/words.ts';
 import { isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
 import { match } from '../workflow/state/unions.ts';
-import type { Assignment, CheckResult, FreshFailure, Obstacle, Override, Role, Trouble } from '../workflow/state.ts';
+import type {
+  Assignment,
+  CheckResult,
+  Findings,
+  FreshFailure,
+  Obstacle,
+  Override,
+  Role,
+  Trouble,
+} from '../workflow/state.ts';
 
 // The words that the history, the questions, the briefs and the views share.
 
@@ -104,4 +113,17 @@ function mendingAdvice(failure: FreshFailure): (string | false)[] {
     lacking.length > 0 &&
       `${lead} because it holds more than the branch does. Find out which of those files they need. If one is source that git ignores by mistake, narrow the rule in .gitignore. If it is built or installed, make the project do that from what is committed. Commit no secret and no build output. If only a set-up command can help, report blocked and name it.`,
   ];
+}
+
+/** One reviewer, or the two that read the same files. It follows "the". */
+export function reviewersNamed({ by, second }: Pick<Findings, 'by' | 'second'>): string {
+  return `${ROLE_NAMES[by]}${second ? ` and the ${ROLE_NAMES[second]}` : ''}`;
+}
+
+export function whoAsks(findings: Pick<Findings, 'by' | 'second'>): string {
+  return `${reviewersNamed(findings)} ${findings.second ? 'ask' : 'asks'}`;
+}
+
+export function tasksNamed(addresses: readonly string[]): string {
+  return `${addresses.length > 1 ? 'tasks' : 'task'} ${someOf(addresses, 10)}`;
 }

@@ -8,6 +8,7 @@ import type {
   Flags,
   GitChange,
   Override,
+  ParentWork,
   Report,
   Review,
   Run,
@@ -112,6 +113,8 @@ export interface AgentObservation {
   session: string | null;
   /** All that the person has told the agent in this attempt. */
   typed: string[];
+  /** With a reviewer's report, that of the second reviewer if it gave one. */
+  second?: Report;
 }
 
 type BranchFacts = Pick<Delivery, 'base' | 'stacked_on' | 'pushed' | 'pr'>;
@@ -163,6 +166,8 @@ export type TaskResult =
       /** The new base has all of the task's change already. */
       isEmpty?: boolean;
     }
+  /** This work conflicts with the rest of the base that was to be made, so nothing was done. */
+  | { kind: 'clashed'; work: ParentWork }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | AgentObservation
   | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[]; signs: Sign[] }

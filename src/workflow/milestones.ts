@@ -25,7 +25,7 @@ const PLAIN = [
   ['checking', ['implemented', 'checks_added', 'tree_changed', 'visit_changed']],
   ['checked', ['base_passed']],
   ['approved', ['approved']],
-  ['queued', ['queued']],
+  ['queued', ['queued', 'held_back']],
   ['replayed', ['replayed']],
   ['ended', ['committed', 'discarded']],
 ] as const satisfies [string, Fact['kind'][]][];

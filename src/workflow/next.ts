@@ -9,7 +9,7 @@ export interface TaskIntent {
   plan: string;
   key: string;
   op: number;
-  kind: Exclude<Step['kind'], 'gate' | 'queue'> | 'halt';
+  kind: Exclude<Step['kind'], 'gate' | 'queue' | 'wait'> | 'halt';
 }
 
 export interface JobIntent {
@@ -38,9 +38,9 @@ export function wantedJob(run: Run): Job | null {
 }
 
 export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | 'kind'> | null {
-  const { step, question, halt, standing } = task.work;
+  const { step, question, halt, standing, place } = task.work;
   if (halt !== null) return { kind: 'halt', op: halt };
-  if (step.kind === 'queue' || step.kind === 'gate') return null;
+  if (step.kind === 'queue' || step.kind === 'gate' || step.kind === 'wait' || place) return null;
   // An agent stays watched under its question, since the person may attach and get it going again.
   if (question && (step.kind !== 'agent' || question.kind === 'error' || question.kind === 'budget')) return null;
   if (unapproved(run, commandsOfStep(run, task)).length > 0) return null;

@@ -1,12 +1,15 @@
 import { fullFolderOf } from '../../store/disk-space.ts';
 import { clockTime } from '../../text/time.ts';
-import { ROLE_NAMES } from '../../wording/terms.ts';
+import { ROLE_NAMES, tasksNamed } from '../../wording/terms.ts';
+import { crowdAt, HELD_BACK } from '../../wording/waits.ts';
 import { isBusy, wantedFor } from '../../workflow/next.ts';
+import { limitOf, placeOf } from '../../workflow/parallel/places.ts';
 import { lackOf } from '../../workflow/parallel/waiting.ts';
 import { turnBefore } from '../../workflow/parallel/what-may-start.ts';
 import { isActive } from '../../workflow/queries.ts';
 import { match } from '../../workflow/state/unions.ts';
 import type { Run, Task } from '../../workflow/state.ts';
+import { stillAwaited } from '../../workflow/task/missing-work.ts';
 
 export function waitOf(run: Run, task: Task): string | null {
   const lack = lackOf(run, task);
@@ -31,13 +34,20 @@ export function activityOf(run: Run, task: Task): string | null {
   if (question) return `waits for you (${question.id})`;
   if (step.kind === 'queue') return `waits for task ${turnBefore(run, task)?.address}`;
   if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
+  if (step.kind === 'wait') {
+    const behind = stillAwaited(run, { ...task, work }, step.awaited).map(({ address }) => address);
+    return `waits for ${tasksNamed(behind)}, ${HELD_BACK[step.awaited.why]}`;
+  }
+  const place = work.place && placeOf(run, { ...task, work });
+  if (place) return `waits for a place: ${crowdAt(place, limitOf(run, place))}`;
   const full = fullFolderOf(run);
   if (full) return `waits for room: the disk that holds ${full} is full`;
   return match(step, {
     begin: () => 'getting the worktree ready',
     base_check: () => (extra ? "running the branch's checks" : "running the project's checks on the base"),
-    agent: ({ role, wait, held }) => {
+    agent: ({ role, wait, held, second }) => {
       if (wait) return `waits until ${clockTime(wait.until_ms)}: the ${ROLE_NAMES[role]} ${wait.why}`;
+      if (second && !held) return 'both reviewers are working';
       return held ? 'held while you type; detach to let it go on' : `the ${ROLE_NAMES[role]} is working`;
     },
     check: () => 'running the checks',

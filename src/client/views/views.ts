@@ -4,8 +4,8 @@ import { describeQuestion } from '../../wording/questions.ts';
 import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { isBusy, wantedJob } from '../../workflow/next.ts';
+import { isConcurrent } from '../../workflow/parallel/pace.ts';
 import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
-import { isConcurrent } from '../../workflow/parallel/what-may-start.ts';
 import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/queries.ts';
 import type { Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
@@ -133,7 +133,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     awaits_approval: task.approval !== null,
     /** A task that runs beside others has a worktree's number, and may build on a task that is in review. */
     slot: task.work?.slot?.number ?? null,
-    ahead_of: tasks.find(({ key }) => key === task.work?.on?.key)?.address ?? null,
+    ahead_of: tasks.find(({ key }) => key === task.work?.on.at(-1)?.key)?.address ?? null,
     queued: task.work?.step.kind === 'queue',
     replays: task.replays,
     verify_attempts: task.verify_attempts,
@@ -176,7 +176,7 @@ function agentView(run: Run, { work, phase }: Task) {
   return {
     role: ROLE_NAMES[role],
     program,
-    working: work.step.kind === 'agent' && !work.step.wait && !work.question && isBusy(run),
+    working: work.step.kind === 'agent' && !work.step.wait && !work.place && !work.question && isBusy(run),
     ended: work.step.kind !== 'agent',
   };
 }

@@ -38,6 +38,8 @@ export interface RunWorktree extends RunFacts {
 /** Enough to start and end the project's code too. */
 export interface Op extends RunWorktree {
   agent: Agent;
+  /** The reviewer that reads beside the task's agent. Its processes carry the same tag. */
+  second: Agent;
   repository: RepositoryWatch;
   tell(action: Action): void;
 }

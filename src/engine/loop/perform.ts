@@ -169,20 +169,24 @@ function opFor(runs: Runs, { facts, spec }: ReturnType<typeof readIntent>, lease
   const { environments } = runs;
   const worktree = underLease(spec, lease);
   const folder = home.run(run.id, key);
-  const agent = new Agent({
-    host: run.flags.headless ? new Headless(folder) : new Session(environments.tmux, sessionName(run.id, key)),
-    runner: worktree.runner,
-    folder,
-    tag: taskTag(facts),
-    bin: home.bin,
-    log: new LaunchLog(home.run(run.id)),
-    async readyHost(pane) {
-      if (!pane && !(await environments.tmux.keptEnvironment(run.id))) await environments.ensureInTmux();
-    },
-  });
+  const agentIn = (suffix: string) =>
+    new Agent({
+      host: run.flags.headless
+        ? new Headless(folder, `headless${suffix}`)
+        : new Session(environments.tmux, sessionName(run.id, key + suffix)),
+      runner: worktree.runner,
+      folder,
+      tag: taskTag(facts),
+      bin: home.bin,
+      log: new LaunchLog(home.run(run.id)),
+      async readyHost(pane) {
+        if (!pane && !(await environments.tmux.keptEnvironment(run.id))) await environments.ensureInTmux();
+      },
+    });
   const warn = (text: string) => runs.note(plan, text, true, task?.key);
   const tell = (action: Action) => void runs.dispatch(plan, action);
-  return { ...facts, worktree, agent, repository: runs.repository(run.repo), note: spec.note, warn, tell };
+  const [agent, second] = [agentIn(''), agentIn('-second')];
+  return { ...facts, worktree, agent, second, repository: runs.repository(run.repo), note: spec.note, warn, tell };
 }
 
 function resultOfError(home: Home, error: unknown, isExpected: boolean): Result {

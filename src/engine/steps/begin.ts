@@ -10,7 +10,10 @@ import { closedOnBranch } from './tracker-progress.ts';
 
 /** The task builds on its branch as it is now, with any commit that the person has added. */
 export async function begin(op: TaskOp): Promise<Result> {
-  if (op.task.work.slot) return { kind: 'begun', base: await beginInSlot(op), closed: closedOnBranch(op) };
+  if (op.task.work.slot) {
+    const base = await beginInSlot(op);
+    return typeof base === 'string' ? { kind: 'begun', base, closed: closedOnBranch(op) } : base;
+  }
   const workspace = await openWorkspace(op);
   const head = await readHead(workspace.git, op.worktree.branch);
   let base = head.tip ?? op.delivery.tip ?? op.run.base.commit;

@@ -1,6 +1,5 @@
 import { keptEvidence } from '../../store/evidence.ts';
 import { readCommit } from '../../system/git/commits/log.ts';
-import { mergeTrees, pickIntoTree } from '../../system/git/commits/merge.ts';
 import { trailerValues } from '../../system/git/commits/trailers.ts';
 import { linesChanged } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -8,10 +7,10 @@ import { pinObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
 import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/queries.ts';
-import { withScratch } from '../../worktree/create.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
+import { applyChange, makeBase } from './base.ts';
 import { openWorkspace } from './open-workspace.ts';
-import { commitUnreviewed, takeOffBranch } from './slot.ts';
+import { takeOffBranch } from './slot.ts';
 
 /**
  * Works out the task's change on a newer base. It only makes objects: the next op to open the worktree puts the result
@@ -24,8 +23,9 @@ export async function replay(op: TaskOp): Promise<Result> {
   const { git } = workspace;
   if (work.slot) await takeOffBranch(op);
   const { tree: from } = await workspace.settle(baseOfTask(op), true);
-  const on = work.step.kind === 'replay' ? work.step.on : null;
-  const base = on ? await commitUnreviewed(git, on) : (!carried && op.delivery.tip) || baseOfTask(op);
+  const on = work.step.kind === 'replay' ? work.step.on : [];
+  const base = await makeBase(op, git, (!carried && op.delivery.tip) || baseOfTask(op), on);
+  if (typeof base !== 'string') return base;
   const oldBase = carried ? await git.idOf(`${carried.commit}^`) : baseOfTask(op);
   const oldTree = carried ? await checkedTree(git, carried.commit) : from;
   const newFiles = await git.treeOf(base);
@@ -41,10 +41,7 @@ export async function replay(op: TaskOp): Promise<Result> {
   const owed = work.standing === 'open' ? await droppedEdits(git, baseOfTask(op), work.replayed, from) : [];
   if ((await git.treeOf(oldBase)) === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: owed };
 
-  const change = await commitUnreviewed(git, { base: oldBase, tree: oldTree });
-  const { tree, conflicts } =
-    (await mergeTrees(git, change, newFiles)) ??
-    (await withScratch(op.worktree, base, (scratch) => pickIntoTree(scratch, change)));
+  const { tree, conflicts } = await applyChange(op, git, { base: oldBase, tree: oldTree }, { base, tree: newFiles });
   const [before, after] = await Promise.all([
     linesChanged(git, oldBase, oldTree),
     linesChanged(git, base, tree),

@@ -1,40 +1,33 @@
 import { existsSync } from 'node:fs';
-import { commitTree } from '../../system/git/commits/create.ts';
 import { type Commit, readCommit } from '../../system/git/commits/log.ts';
 import { taskLabel, trailerValues } from '../../system/git/commits/trailers.ts';
-import type { Git } from '../../system/git/git.ts';
 import { deleteRef, detachHead, moveBranch } from '../../system/git/refs/refs.ts';
 import { pinObjects } from '../../system/git/refs/saved.ts';
 import { baseOf } from '../../workflow/queries.ts';
-import type { ParentWork } from '../../workflow/state.ts';
 import { derive, type Worktree, withLease } from '../../worktree/worktree.ts';
 import { BranchMoved, followMove } from '../branches/moved-branch.ts';
 import { claimBranch, readyBranch } from '../branches/ready-branch.ts';
 import { baseOfTask, lockPathOf, type Op, placeInRun, type TaskOp, taskTag } from '../loop/op.ts';
+import { type Clash, makeBase } from './base.ts';
 import { repeatSetup } from './checks/repeat-setup.ts';
 import { openWorkspace } from './open-workspace.ts';
 
 /** A task that runs beside others has a slot's worktree and a branch of its own. The delivery's branch only moves up to it. */
 
 /** Returns the task's base. */
-export async function beginInSlot(op: TaskOp): Promise<string> {
+export async function beginInSlot(op: TaskOp): Promise<string | Clash> {
   const { run, delivery } = op;
   const git = op.worktree.checkout;
   if (delivery.tip === null) await readyBranch(ofDelivery(op));
   const tip = delivery.tip ?? (await git.tipOf(delivery.branch)) ?? baseOf(run, delivery).commit;
-  const { on } = op.task.work;
-  const base = on ? await commitUnreviewed(git, on) : tip;
-  if (on) await pinObjects(git, taskTag(op), [base]);
-  const tree = on?.tree ?? (await git.treeOf(base));
+  const base = await makeBase(op, git, tip, op.task.work.on);
+  if (typeof base !== 'string') return base;
+  if (base !== tip) await pinObjects(git, taskTag(op), [base]);
+  const tree = await git.treeOf(base);
   const workspace = await openWorkspace(op);
   await workspace.place(base, tree, null);
   await repeatSetup(op, workspace, base, tree);
   return base;
-}
-
-/** A commit for another task to build on. It has no trailer, so it can never pass for a finished task. */
-export function commitUnreviewed(git: Git, { base, tree }: Pick<ParentWork, 'base' | 'tree'>): Promise<string> {
-  return commitTree(git, tree, [base], 'The work of a task that is still in review');
 }
 
 export async function freeSlot(op: TaskOp): Promise<void> {

@@ -21,8 +21,11 @@ const currentSchema = z.object({ pid: z.int(), attempt: z.string() });
 
 /** Stands in for a tmux session. It runs a task's agents as plain processes, which outlive the engine all the same. */
 export class Headless implements Host {
-  /** `folder` holds the task's attempts. */
-  constructor(private readonly folder: string) {}
+  /** `folder` holds the task's attempts, and `name` tells this host from another that the task has at the same time. */
+  constructor(
+    private readonly folder: string,
+    private readonly name = 'headless',
+  ) {}
 
   /** It lives for as long as its launcher holds a lock. A process id alone may be another's after a reboot. */
   async pane(): Promise<Pane | null> {
@@ -82,7 +85,7 @@ export class Headless implements Host {
   }
 
   private get currentPath(): string {
-    return join(this.folder, 'headless.json');
+    return join(this.folder, `${this.name}.json`);
   }
 
   private logsOf(attempt: string): string[] {

@@ -1,18 +1,13 @@
 import { type Change, update } from '../change.ts';
-import {
-  activeIn,
-  hasFreeSlot,
-  isConcurrent,
-  nextToStart,
-  turnBefore,
-  vacantSlot,
-} from '../parallel/what-may-start.ts';
+import type { Base } from '../parallel/bases.ts';
+import { isConcurrent, paceOf } from '../parallel/pace.ts';
+import { activeIn, hasFreeSlot, nextToStart, turnBefore, vacantSlot } from '../parallel/what-may-start.ts';
 import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import { blank } from '../state/unions.ts';
 import { work } from '../state/work.ts';
-import type { Delivery, ParentWork, Task } from '../state.ts';
+import type { Delivery, Task } from '../state.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
 import { deliveryOf, tasksOf } from './deliveries.ts';
 import { afterPrMode, type Due, dueInMaintenance, dueInPlan, outcomeOf } from './due.ts';
@@ -40,15 +35,16 @@ export function deliver(change: Change): void {
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
 
-/** When all of a delivery's active tasks are queued, starts the one that they wait for, whatever the limits. */
+/** When all of a delivery's active tasks wait for earlier ones, starts the one that they wait for, whatever the limits. */
 function startAwaitedTasks(change: Change): void {
   const { run } = change;
   for (const delivery of run.deliveries) {
     const [first, ...others] = activeIn(run, delivery);
-    if (!first || [first, ...others].some(({ work }) => work.step.kind !== 'queue')) continue;
+    if (!first || [first, ...others].some(({ work }) => work.step.kind !== 'queue' && work.step.kind !== 'wait'))
+      continue;
     let head = turnBefore(run, first);
     for (let before = head; before; before = turnBefore(run, before)) head = before;
-    if (head) begin(change, head);
+    if (head && !head.work) begin(change, head);
   }
 }
 
@@ -104,12 +100,12 @@ function start(change: Change, due: Due, isMaintenance: boolean): 'waits' | 'goe
       if (isMaintenance || !isConcurrent(run)) begin(change, due.task);
       else
         for (let next = nextToStart(run, delivery); next; next = nextToStart(run, delivery))
-          begin(change, next.task, next.on);
+          begin(change, next.task, next.base);
       return 'waits';
     case 'approval':
       return 'waits';
     case 'final_review':
-      if (hasFreeSlot(run)) begin(change, addFinalReview(change, delivery));
+      if (paceOf(run).isFast || hasFreeSlot(run)) begin(change, addFinalReview(change, delivery));
       return 'waits';
     case 'name':
       delivery.named = run.flags.yes === true && delivery.name_problem === null;
@@ -150,7 +146,7 @@ function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {
   }
 }
 
-function begin(change: Change, task: Task, on: ParentWork | null = null): void {
+function begin(change: Change, task: Task, base: Base = { on: [], lacks: [] }): void {
   const { run } = change;
   const delivery = deliveryOf(run, task);
   // A fix takes in the remote's commits, which only the delivery's own worktree can.
@@ -160,7 +156,7 @@ function begin(change: Change, task: Task, on: ParentWork | null = null): void {
     ...blank(work),
     ...(isBeside ? vacantSlot(run, task) : { worktree: delivery.worktree }),
     step: { kind: 'begin', op: change.newOp() },
-    on,
+    ...base,
     standing: 'open',
     seat: 'own',
     // The CLIs keep a conversation with its folder.

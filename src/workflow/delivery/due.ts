@@ -1,4 +1,5 @@
-import { activeIn, paceOf } from '../parallel/what-may-start.ts';
+import { paceOf } from '../parallel/pace.ts';
+import { activeIn } from '../parallel/what-may-start.ts';
 import { isOpen } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
 import { awaitsApproval } from '../task/deferred-gate.ts';

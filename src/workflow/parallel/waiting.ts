@@ -1,7 +1,10 @@
 import { ancestorsOf, tasksOf } from '../delivery/deliveries.ts';
 import { isActive, isInScope, isOpen } from '../queries.ts';
-import type { Run, Task } from '../state.ts';
-import { activeIn, isConcurrent, isPreparingBranch, MAX_CANDIDATES, needs, sharesFile } from './what-may-start.ts';
+import type { ActiveTask, Run, Task } from '../state.ts';
+import { readyAmong } from './bases.ts';
+import { needs, sharesFile } from './needs.ts';
+import { isConcurrent, paceOf } from './pace.ts';
+import { activeIn, isPreparingBranch, reachOf } from './what-may-start.ts';
 
 /** Why a task has not begun. Each map is by the key of the task that waits. */
 
@@ -11,14 +14,20 @@ type Tasks = Pick<Run, 'tasks' | 'deliveries'>;
 export function blockers(run: Run): Map<string, Task> {
   if (!isConcurrent(run)) return blockersInOrder(run);
   const active = run.tasks.filter(isActive);
+  const { isFast } = paceOf(run);
+  const ready = new Set(isFast ? readyAmong(active) : []);
+  const isInTheWay = (task: Task, other: ActiveTask) =>
+    other.delivery === task.delivery
+      ? !other.work.slot || (!isFast && sharesFile(task, other))
+      : sharesFile(task, other);
   return collect(run, (task, open, index, below) => {
     if (task.extra?.kind === 'fix') return active[0];
     // Nothing this far down is considered until the tasks before it are under way.
-    if (index >= active.length + MAX_CANDIDATES) return open[index - 1];
+    if (index >= reachOf(run, active.length)) return open[index - 1];
     return (
-      open.slice(0, index).findLast((earlier) => needs(task, earlier)) ??
+      open.slice(0, index).findLast((earlier) => !ready.has(earlier) && needs(task, earlier, isFast)) ??
       below ??
-      active.find((other) => sharesFile(task, other) || (other.delivery === task.delivery && !other.work.slot))
+      active.find((other) => isInTheWay(task, other))
     );
   });
 }

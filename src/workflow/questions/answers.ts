@@ -12,7 +12,7 @@ import { acceptAlerts, acceptOnBranch } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
-import { acceptedDespite } from '../task/overrides.ts';
+import { acceptedDespite, refusersIn } from '../task/overrides.ts';
 import { carryOn, implement, lookAgain, proceed, setStep, verify } from '../task/steps.ts';
 import { type ByChoice, lookUp, offeredChoices, textTaken } from './choices.ts';
 
@@ -78,13 +78,13 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
       modify: passOn,
       skip: onTask((task) => {
         const { feedback } = task.work;
-        if (feedback?.kind === 'review') waive(change, task, feedback.by);
+        if (feedback?.kind === 'review') waive(change, task, refusersIn(feedback));
         else proceed(change, task);
       }),
     },
     fix_limit: {
       retry: tryAgain,
-      accept: onTask((task) => override(change, task, acceptedDespite(task.work.feedback))),
+      accept: onTask((task) => override(change, task, ...acceptedDespite(task.work.feedback))),
       defer: onTask((task) => {
         deliveryOf(run, task).deferred = { until: text === null ? null : laterTask(change, task, text) };
         task.work.fix_rounds = 0;

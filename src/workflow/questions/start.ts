@@ -8,7 +8,7 @@ import {
   getsPushed,
   outcomeOf,
 } from '../delivery/due.ts';
-import { paceOf } from '../parallel/what-may-start.ts';
+import { paceOf } from '../parallel/pace.ts';
 import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
 import type { Asking, Overview, Run } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';

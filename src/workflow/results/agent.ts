@@ -1,8 +1,9 @@
 import { type Change, update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
 import { match } from '../state/unions.ts';
-import type { ActiveTask, AgentStep, Restart, Reviewer, Trouble } from '../state.ts';
+import type { ActiveTask, AgentStep, Restart, Review, Reviewer, Trouble } from '../state.ts';
 import { keepReason } from '../task/alerts.ts';
+import { awaitNamed } from '../task/missing-work.ts';
 import { keepNotes } from '../task/notes.ts';
 import { forgetLimit, noteLimit } from '../task/roles.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
@@ -21,7 +22,7 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
   const restartIf = (mayRestart: boolean, trouble: Trouble, restart: Restart) => {
     if (!mayRestart) return change.ask(task, { kind: 'blocked', cause: { kind: 'agent', role, trouble } });
     if (trouble.kind === 'lost' || trouble.kind === 'silent') step.reminders++;
-    if (trouble.kind === 'tampered') step.has_tampered = true;
+    if (trouble.kind === 'tampered') step.has_tampered = !trouble.second;
     change.record(task, { kind: 'restarted', role, trouble });
     repeatStep(change, task, restart);
   };
@@ -37,12 +38,16 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
     limited: (limited) => restartIf(noteLimit(change, step, limited), limited, { kind: 'interrupted' }),
     lost: (lost) => restartIf(mayRemind, lost, { kind: 'interrupted' }),
     silent: (silent) => restartIf(mayRemind, silent, { kind: 'reminder', problem: silent.problem }),
-    tampered: (tampered) => restartIf(!step.has_tampered, tampered, { kind: 'tampered' }),
+    tampered: ({ kind }) =>
+      restartIf(!step.has_tampered, { kind, ...(step.second && { second: step.second.role }) }, { kind }),
     left: ({ changed }) => endVisit(change, task, changed),
     reported: ({ report }) => {
       forgetLimit(change.run, step);
       if (role === 'implementer') implemented(change, task, report);
-      else reviewed(change, task, role, report);
+      else {
+        const second = step.second && observation.second && { by: step.second.role, report: observation.second };
+        reviewed(change, task, [{ by: role, report }, ...(second ? [second] : [])]);
+      }
     },
   });
 }
@@ -61,6 +66,7 @@ function remember(change: Change, task: ActiveTask, step: AgentStep, { held, ses
 
 function implemented(change: Change, task: ActiveTask, report: Report): void {
   keepNotes(task, 'implementer', report.notes);
+  if (awaitNamed(change, task, report)) return;
   if (report.status !== 'complete') {
     change.ask(task, { kind: 'blocked', cause: { kind: 'report', ...report } });
     return;
@@ -82,7 +88,21 @@ function implemented(change: Change, task: ActiveTask, report: Report): void {
   else change.ask(task, { kind: 'advance', summary: task.summary });
 }
 
-function reviewed(change: Change, task: ActiveTask, by: Reviewer, report: Report): void {
+/** The findings of reviewers who read the same files go back together. */
+function reviewed(change: Change, task: ActiveTask, reports: { by: Reviewer; report: Report }[]): void {
+  const reviews = reports.map(({ by, report }) => keepReview(change, task, by, report));
+  const refusals = reviews.filter(({ approved }) => !approved);
+  const [first, second] = refusals;
+  if (!first) {
+    proceed(change, task);
+    return;
+  }
+  const issues = [...new Set(refusals.flatMap((review) => review.issues))];
+  const notes = [...new Set(refusals.flatMap((review) => review.notes))];
+  reject(change, task, { kind: 'review', by: first.by, ...(second && { second: second.by }), issues, notes });
+}
+
+function keepReview(change: Change, task: ActiveTask, by: Reviewer, report: Report): Review {
   const { work } = task;
   const approved = report.status === 'approved';
   const issues = approved ? [] : issuesOf(report);
@@ -92,12 +112,8 @@ function reviewed(change: Change, task: ActiveTask, by: Reviewer, report: Report
   keepNotes(task, by, notes);
   task.unverified = [...new Set([...task.unverified, ...report.unverified])];
   change.record(task, { kind: 'reviewed', by, report });
-  if (approved) {
-    work.passed.push(by);
-    proceed(change, task);
-  } else {
-    reject(change, task, { kind: 'review', by, issues, notes });
-  }
+  if (approved) work.passed.push(by);
+  return review;
 }
 
 /** What a reviewer who asks for changes wants of the implementer. */

@@ -5,6 +5,7 @@ import { isFinalReview } from '../queries.ts';
 import type { ActiveTask, CheckResult, Obstacle, TaskSnapshot } from '../state.ts';
 import { hasAlertsToSend, takeSigns } from '../task/alerts.ts';
 import { blockingChecks, checksOf } from '../task/checks.ts';
+import { awaitLacking } from '../task/missing-work.ts';
 import { askOfAlerts, implement, land, proceed, reject, reopenReviews, verify } from '../task/steps.ts';
 
 const MAX_RECHECKS = 3;
@@ -30,7 +31,9 @@ export function checked(
     if (work.standing !== 'open' || work.passed.length > 0) change.record(task, { kind: 'reviews_outdated' });
     reopenReviews(task);
   }
-  update(work, { snapshot, checks });
+  const hasPassed = obstacles.length === 0 && checks.length > 0 && checks.every(({ passed }) => passed);
+  const { tree, digest } = snapshot;
+  update(work, { snapshot, checks, passed_on: hasPassed ? { tree, ...(digest && { digest }) } : null });
   if (isFinalReview(task)) {
     proceed(change, task);
     return;
@@ -53,7 +56,7 @@ export function checked(
   const blocking = blockingChecks(fact);
   if (blocking.length > 0) {
     task.last_verify_result = 'failed';
-    reject(change, task, { kind: 'checks', failed: blocking });
+    if (!awaitLacking(change, task)) reject(change, task, { kind: 'checks', failed: blocking });
     return;
   }
   task.last_verify_result = failed.length > 0 ? 'deferred' : checks.length > 0 ? 'passed' : 'no checks';

@@ -12,9 +12,9 @@ import { concludeFinalReview } from '../task/extra-tasks.ts';
 import { keepFoldPaths } from '../task/folding.ts';
 import { override } from '../task/moves.ts';
 import { overridesOf } from '../task/overrides.ts';
-import { markBasesOutdated, replayed } from '../task/replays.ts';
-import { implement, reject, setStep, verify } from '../task/steps.ts';
-import { backToPlanned, resetTask } from '../task/unstarted.ts';
+import { clashed, markBasesOutdated, replayed } from '../task/replays.ts';
+import { implement, reject, replayOnBranch, setStep, verify } from '../task/steps.ts';
+import { resetTask, unbegin } from '../task/unstarted.ts';
 import { takeObservation } from './agent.ts';
 import { alerted, baseChecked, checked, treeChanged } from './checks.ts';
 import { takeJobResult } from './jobs.ts';
@@ -45,6 +45,7 @@ export function takeResult(change: Change, op: number, result: Result): void {
       rebase(change, task, base);
     },
     replayed: (replay) => replayed(change, task, replay),
+    clashed: (clash) => clashed(change, task, clash),
     base_checked: ({ checks }) => baseChecked(change, task, checks),
     agent: (observation) => {
       keepFoldPaths(task, observation);
@@ -72,9 +73,7 @@ function begun(change: Change, task: ActiveTask, result: ResultOf<'begun'>): voi
   if (!task.work.slot || delivery.tip === null) delivery.tip = base;
   if (placements.length > 0) {
     // Another task may be the next one now.
-    const { done_by_hand: byHand } = task;
-    backToPlanned(task);
-    task.done_by_hand = byHand;
+    unbegin(task);
     placeCommits(change, placements);
     return;
   }
@@ -92,7 +91,7 @@ function begun(change: Change, task: ActiveTask, result: ResultOf<'begun'>): voi
   const isToCome = tasksOf(run, delivery).some((other) => other.key === until && isOpen(other));
   if (until && (until === task.key || !isToCome)) delivery.deferred = null;
   if (task.carried) {
-    setStep(change, task, { kind: 'replay', on: null });
+    replayOnBranch(change, task);
   } else if (task.done_by_hand) {
     override(change, task, { kind: 'done_by_hand' });
   } else if (isFinalReview(task)) {
@@ -108,7 +107,7 @@ function begun(change: Change, task: ActiveTask, result: ResultOf<'begun'>): voi
 function needsBaseCheck(run: Run, delivery: Delivery, task: ActiveTask): boolean {
   if (task.extra) return task.checks.length > 0;
   const followsCommit = run.tasks.some((other) => other.delivery === delivery.id && other.completed_at !== null);
-  return delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit && !task.work.on;
+  return delivery.red_at_base === null && run.settings.verify.length > 0 && !followsCommit && task.work.on.length === 0;
 }
 
 function hookRefused(change: Change, task: ActiveTask, { tail, log }: ResultOf<'hook_refused'>): void {

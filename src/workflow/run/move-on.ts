@@ -6,13 +6,14 @@ import { isClosedElsewhere, tasksOf } from '../delivery/deliveries.ts';
 import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.ts';
 import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
-import { turnBefore } from '../parallel/what-may-start.ts';
+import { admit } from '../parallel/places.ts';
 import { isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { startQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Delivery, Run } from '../state.ts';
 import { hasNewChecks } from '../task/checks.ts';
-import { carryOn, proceed, setStep } from '../task/steps.ts';
+import { endWaitIfOver } from '../task/missing-work.ts';
+import { followQueue, proceed, setStep } from '../task/steps.ts';
 import { budgetQuestion } from './budget.ts';
 
 /** After every event: follow the plan, ask about new commands, and start whatever comes next. */
@@ -22,6 +23,8 @@ export function moveOn(change: Change): void {
   awaitConsent(change);
   // This comes before anything starts, since a task that waits for the person leaves its turn to another.
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
+  // Tasks that have begun come before any that has not.
+  admit(change);
   if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
@@ -97,8 +100,8 @@ export function followPlan(change: Change): void {
   for (const task of run.tasks.filter(isActive)) {
     const { work } = task;
     if (work.step.kind === 'commit' && work.standing !== 'overridden' && hasNewChecks(run, task)) proceed(change, task);
-    const isItsTurn = work.step.kind === 'queue' && !task.stale && !turnBefore(run, task);
-    if (isItsTurn) carryOn(change, task);
+    if (work.step.kind === 'queue' && !task.stale) followQueue(change, task);
+    if (work.step.kind === 'wait' && !task.stale) endWaitIfOver(change, task, work.step.awaited);
     // A done mark on a task that is under way is no reason to throw its work out.
     if (!task.stale || work.step.kind === 'discard') continue;
     // A commit that is being made is allowed to land.

@@ -30,6 +30,8 @@ export const wordedEntry = header.extend({
 });
 export type WordedEntry = z.infer<typeof wordedEntry>;
 
+const place = z.enum(['implementer', 'checks']);
+
 const fact = variants({
   // The run
   resumed: {},
@@ -73,7 +75,7 @@ const fact = variants({
   // A task's agents
   implementing: { title: text, is_fix: flag },
   implemented: { report },
-  reviewing: { by: reviewer },
+  reviewing: { by: reviewer, second: reviewer.optional() },
   reviewed: { by: reviewer, report },
   agent_chosen: { role, command: text, choice: agentChoice },
   waiting: { role, until_ms: amount, why: text },
@@ -98,6 +100,12 @@ const fact = variants({
   task_added: { title: text, assignment },
   approved: { title: text, group: maybeText, summary: maybeText },
   queued: { behind: text },
+  /** The task waits for the work of those with these addresses. */
+  held_back: { behind: texts, why: z.enum(['report', 'checks']), detail: maybeText },
+  clashed: {},
+  /** All of `limit` places are taken. */
+  crowded: { place, limit: amount },
+  admitted: { place },
   replayed: { outcome: z.enum(['overridden', 'same', 'changed']), had_reviews: flag },
   replay_conflict: { paths: texts },
   hook_refused: { tail: text, log: text },

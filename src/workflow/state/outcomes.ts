@@ -23,6 +23,8 @@ export const report = z.object({
   unverified: texts,
   /** From the final reviewer: files whose fix belongs in the commit that caused the fault. */
   fold: texts.optional(),
+  /** From an implementer who is blocked: the ids of the earlier tasks whose work it lacks. */
+  needs: texts.optional(),
 });
 
 /** What an agent wants later agents and the person to know. */
@@ -35,7 +37,8 @@ export const trouble = variants({
   limited: { what: text, screen: text },
   lost: { what: text },
   silent: { problem: maybeText },
-  tampered: {},
+  /** `second` was reading the same files, and may have been the one. */
+  tampered: { second: reviewer.optional() },
 });
 export type Trouble = z.infer<typeof trouble>;
 
@@ -90,11 +93,15 @@ export const obstacles = z.array(
 );
 export type Obstacle = z.infer<typeof obstacles>[number];
 
+/** What a reviewer wants changed. With `second`, two of them do, and the lists are of both. */
+export const findings = z.object({ by: reviewer, second: reviewer.optional(), issues: texts, notes: texts });
+export type Findings = z.infer<typeof findings>;
+
 /** Why a task went back to its implementer. */
 export const feedback = variants({
   checks: { failed: checks },
   obstacles: { problems: obstacles },
-  review: { by: reviewer, issues: texts, notes: texts },
+  review: findings.shape,
   alerts: { alerts },
   hook: { tail: text, log: text },
   comment: { text },

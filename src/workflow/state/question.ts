@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { alertKind, alerts } from './alerts.ts';
 import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
-import { checks, feedback, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
+import { checks, feedback, findings, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { settingsSchema } from './settings.ts';
 import { variants } from './unions.ts';
 
@@ -83,7 +83,7 @@ const QUESTIONS = {
     }),
   },
   advance: { summary: maybeText },
-  review: { by: reviewer, issues: texts, notes: texts },
+  review: findings.shape,
   fix_limit: { rounds: amount, feedback, alerts },
   /** `of` is given when the alerts hold up a push or a merge, and not a task's commit. */
   alert: { alerts, of: deliveryName.nullable() },

@@ -14,6 +14,8 @@ const restart = variants({
   retry: { trouble: z.union([question, maybeText]) },
   tampered: {},
   nudge: {},
+  /** The work of the earlier tasks that the implementer asked for has come in. */
+  needs_met: {},
   text_changed: {},
   /** The person attached at a gate. If no file changes, the task goes back to how it stood. */
   visit: {
@@ -40,11 +42,19 @@ const agentStep = {
   reminders: z.int(),
   has_tampered: z.boolean(),
   held: z.boolean(),
+  /** A reviewer who reads the same files meanwhile. If it gives no report, its review follows in turn. */
+  second: z.object({ op, role: reviewer }).nullable().default(null),
 };
 
 /** The checked snapshot of another task that is not committed yet, and that task's own base. */
 const parentWork = z.object({ key: z.string(), base: z.string(), tree: z.string() });
 export type ParentWork = z.infer<typeof parentWork>;
+/** In plan order. An older state has one, or null. */
+const parents = z.union([z.array(parentWork), parentWork.nullable().transform((one) => (one ? [one] : []))]);
+
+/** The earlier tasks that a task cannot go on without, by what its implementer or its checks have shown. */
+const awaited = z.object({ keys: texts, why: z.enum(['report', 'checks']) });
+export type Awaited = z.infer<typeof awaited>;
 
 const step = variants({
   begin: { op },
@@ -54,8 +64,9 @@ const step = variants({
   gate: { op },
   /** The task is ready to be committed, once the tasks before it are. */
   queue: { op },
-  /** When `on` is null, the task is replayed onto the branch's tip. */
-  replay: { op, on: parentWork.nullable() },
+  wait: { op, awaited },
+  /** With nothing in `on`, the task is replayed onto the branch's tip. `on` and `lacks` then become the task's. */
+  replay: { op, on: parents, lacks: texts.default([]), awaited: awaited.nullable().default(null) },
   commit: { op },
   discard: { op, why: z.enum(['skipped', 'reset', 'removed', 'reviewed']) },
 });
@@ -104,8 +115,14 @@ export const work = z.object({
   /** For a task that runs beside others: its worktree's number, and the branch that it has there until it is committed. */
   slot: z.object({ number: z.int(), branch: z.string() }).nullable(),
   base: maybeText,
-  /** The work that the task builds on, when it runs ahead of another task. */
-  on: parentWork.nullable(),
+  /** The uncommitted work that the task builds on. */
+  on: parents,
+  /** The keys of the earlier tasks whose work is not in its base. */
+  lacks: texts.default([]),
+  /** Its checked work, for as long as later tasks may build on that. With `clashes`, it conflicts with earlier work. */
+  offer: parentWork.omit({ key: true }).extend({ clashes: z.boolean() }).nullable().default(null),
+  /** The step has `asked` for a place among the implementers or the checks, or has been told to wait for one. */
+  place: z.enum(['asked', 'awaited']).nullable().default(null),
   /** The task's base has all that the delivery's branch has. */
   is_current: z.boolean(),
   /** The outcome of its last replay. The next op puts `tree` in the worktree, in place of `from`. */
@@ -116,6 +133,8 @@ export const work = z.object({
   may_have_landed: z.boolean().default(false),
   snapshot: snapshot.nullable(),
   checks,
+  /** The files on which `checks` ran, if they all passed. */
+  passed_on: snapshot.pick({ tree: true, digest: true }).nullable().default(null),
   /** Each reviewer's latest review. */
   reviews: z.array(review),
   /** The reviewers whose approval still counts. */

@@ -6,6 +6,7 @@ import { blockers, blockersInOrder } from '../parallel/waiting.ts';
 import { advanceDoes, findTask, isActive, isFinalReview, nameOf, visitOf } from '../queries.ts';
 import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Override, Reviewer, Run, Task } from '../state.ts';
+import { refusersIn } from './overrides.ts';
 import { endFinalReview, implement, land, proceed, repeatStep, setStep, verify } from './steps.ts';
 import { resetTask } from './unstarted.ts';
 
@@ -90,11 +91,11 @@ function advance(change: Change, task: ActiveTask): void {
   const { step, question, feedback } = task.work;
   if (step.kind === 'agent') {
     if (step.role === 'implementer') verify(change, task);
-    else waive(change, task, step.role);
+    else waive(change, task, [step.role]);
   } else if (question?.kind === 'task_gate') {
     approve(change, task);
   } else if (step.kind === 'gate' && feedback?.kind === 'review') {
-    waive(change, task, feedback.by);
+    waive(change, task, refusersIn(feedback));
   } else if (step.kind === 'gate' && question?.kind !== 'alert') {
     const cure = `To commit it all the same, as an override: klique task done ${task.address}`;
     throw refusal(task, 'has a failing check, and advance never passes one', cure);
@@ -125,9 +126,9 @@ export function markDone(change: Change, task: ActiveTask): void {
 }
 
 /** The person has the snapshot committed as it is. */
-export function override(change: Change, task: ActiveTask, what: Override): void {
-  task.overrides = [what];
-  update(task.work, { standing: 'overridden', rechecks: 0, owes_approval: false });
+export function override(change: Change, task: ActiveTask, ...what: Override[]): void {
+  task.overrides = what;
+  update(task.work, { standing: 'overridden', rechecks: 0, owes_approval: false, offer: null });
   land(change, task);
 }
 
@@ -167,8 +168,8 @@ export function approve(change: Change, task: ActiveTask): void {
   proceed(change, task);
 }
 
-export function waive(change: Change, task: ActiveTask, reviewer: Reviewer): void {
-  task.work.waived.push(reviewer);
-  change.record(task, { kind: 'waived', by: reviewer });
+export function waive(change: Change, task: ActiveTask, reviewers: readonly Reviewer[]): void {
+  task.work.waived.push(...reviewers);
+  for (const by of reviewers) change.record(task, { kind: 'waived', by });
   proceed(change, task);
 }

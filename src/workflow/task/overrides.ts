@@ -1,9 +1,13 @@
-import type { ActiveTask, Feedback, Override, Task } from '../state.ts';
+import type { ActiveTask, Feedback, Findings, Override, Reviewer, Task } from '../state.ts';
 
-export function acceptedDespite(feedback: Feedback | null): Override {
-  if (feedback?.kind === 'review') return { kind: 'open_findings', by: feedback.by };
-  if (feedback?.kind !== 'checks') return { kind: 'accepted' };
-  return { kind: 'failing_checks', failed: feedback.failed.map(({ command, ending }) => ({ command, ending })) };
+export function refusersIn({ by, second }: Pick<Findings, 'by' | 'second'>): Reviewer[] {
+  return second ? [by, second] : [by];
+}
+
+export function acceptedDespite(feedback: Feedback | null): Override[] {
+  if (feedback?.kind === 'review') return refusersIn(feedback).map((by) => ({ kind: 'open_findings', by }));
+  if (feedback?.kind !== 'checks') return [{ kind: 'accepted' }];
+  return [{ kind: 'failing_checks', failed: feedback.failed.map(({ command, ending }) => ({ command, ending })) }];
 }
 
 /** Every way in which the person let this task through. They go into its commit and its status. */

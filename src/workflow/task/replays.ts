@@ -1,17 +1,20 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
+import type { Feedback, ParentWork, Run } from '../state.ts';
 import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
 import { amend, override, sendBack } from './moves.ts';
 import { isForced } from './overrides.ts';
-import { carryOn, land, reject, reopenReviews, setStep, verify } from './steps.ts';
+import { carryOn, implement, land, reject, reopenReviews, setStep, verify } from './steps.ts';
+import { unbegin } from './unstarted.ts';
 
 /** A replay puts a task's change on a newer base. Its checks run again, and its reviews hold if the change is the same. */
 export function replayed(change: Change, task: ActiveTask, result: ResultOf<'replayed'>): void {
   const { run } = change;
   const { work, carried, comment } = task;
   const { base, from, tree, outcome, conflicts } = result;
-  const wanted = work.step.kind === 'replay' ? work.step.on : null;
+  if (work.step.kind !== 'replay') return;
+  const { on, lacks, awaited } = work.step;
   const wasEdited = !carried && from !== work.snapshot?.tree;
   if (carried?.fold === 'source' && task.extra && result.isEmpty && comment === null) {
     // All of its work is in earlier commits now. A task of the plan needs its commit even so, to be found again.
@@ -20,9 +23,9 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
     return;
   }
   update(work, { base, replayed: { op: work.step.op, from, tree, conflicts } });
-  if (!carried) work.on = wanted && run.tasks.some(({ key, commit }) => key === wanted.key && !commit) ? wanted : null;
-  if (!carried) work.is_current = base === deliveryOf(run, task).tip;
-  if (outcome === 'same' && !carried) {
+  if (!carried) update(work, { on: uncommitted(run, on), lacks, is_current: base === deliveryOf(run, task).tip });
+  if (outcome === 'same' && !carried && !awaited) {
+    if (work.offer?.tree === tree) work.offer.base = base;
     carryOn(change, task);
     return;
   }
@@ -40,7 +43,12 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
     update(work, { standing: 'open', passed: [] });
     amend(task, comment);
     const conflict = { kind: 'conflict', paths: conflicts, commit: carried?.commit ?? from } as const;
-    reject(change, task, { kind: 'obstacles', problems: [conflict] });
+    const feedback: Feedback = { kind: 'obstacles', problems: [conflict] };
+    // A conflict after a wrong guess is klique's doing, and costs no fix round.
+    if (awaited) implement(change, task, feedback, awaited.why === 'report' ? { kind: 'needs_met' } : null);
+    else reject(change, task, feedback);
+  } else if (awaited?.why === 'report') {
+    implement(change, task, work.feedback, { kind: 'needs_met' });
   } else if (carried && task.done_by_hand) {
     override(change, task, { kind: 'done_by_hand' });
   } else if (comment !== null) {
@@ -59,13 +67,31 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
   }
 }
 
+/** Nobody builds on that work until it has changed. The task that was to do so looks for another base. */
+export function clashed(change: Change, task: ActiveTask, { work: { key, tree } }: ResultOf<'clashed'>): void {
+  const other = change.run.tasks.find((candidate) => candidate.key === key);
+  if (other?.work?.offer?.tree === tree && !other.work.offer.clashes) {
+    other.work.offer.clashes = true;
+    change.record(other, { kind: 'clashed' });
+  }
+  const { step } = task.work;
+  if (step.kind !== 'replay') unbegin(task);
+  else if (step.awaited) setStep(change, task, { kind: 'wait', awaited: step.awaited });
+  else carryOn(change, task);
+}
+
+export function uncommitted({ tasks }: Run, on: readonly ParentWork[]): ParentWork[] {
+  return on.filter((parent) => tasks.some(({ key, commit }) => key === parent.key && !commit));
+}
+
 /** A task of the delivery has been committed, or the person has moved its branch. */
 export function markBasesOutdated(change: Change, delivery: string, landed: ActiveTask | null): void {
   for (const { work } of change.run.tasks.filter((task) => task.delivery === delivery && task.key !== landed?.key)) {
     if (!work?.slot) continue;
-    const isOnIt = landed !== null && work.on?.key === landed.key;
-    work.is_current = isOnIt && landed.work.standing !== 'overridden' && work.on?.tree === landed.work.snapshot?.tree;
-    if (isOnIt) work.on = null;
+    const parent = work.on.find(({ key }) => key === landed?.key);
+    const isAsItWas = landed?.work.standing !== 'overridden' && parent?.tree === landed?.work.snapshot?.tree;
+    work.is_current = parent !== undefined && isAsItWas;
+    if (parent) work.on = work.on.filter((other) => other !== parent);
   }
 }
 

@@ -3,6 +3,7 @@
 import { msOf } from '../../text/time.ts';
 import { type Change, update } from '../change.ts';
 import type { AgentStatus } from '../events.ts';
+import { paceOf } from '../parallel/pace.ts';
 import { visitOf } from '../queries.ts';
 import { budgetQuestion } from '../run/budget.ts';
 import type { ActiveTask, AgentChoice, AgentSpec, AgentStep, Reviewer, Role, Run, Task } from '../state.ts';
@@ -44,6 +45,17 @@ export function agentOf({ settings }: Pick<Run, 'settings'>, role: Role, choice:
 export function agentsOf(run: Pick<Run, 'settings'>, role: Role): AgentSpec[] {
   const choices: AgentChoice[] = role === 'implementer' ? ['own', 'fallback', 'escalated'] : ['own', 'fallback'];
   return [...new Set(choices.map((choice) => agentOf(run, role, choice)))];
+}
+
+/** Gemini CLI reads its settings from the worktree, so two of it cannot share one. */
+const ONE_A_WORKTREE = ['gemini'];
+
+/** A verifier may run things in the worktree, so it has that to itself. An agent at a limit needs a step of its own. */
+export function mayReviewTogether({ run, at }: Change, first: Reviewer, second: Reviewer): boolean {
+  const agents = [agentOf(run, first), agentOf(run, second)];
+  const isFree = agents.every(({ command }) => (run.limits[command]?.until_ms ?? 0) <= msOf(at));
+  const canShare = !agents.every(({ adapter }) => ONE_A_WORKTREE.includes(adapter));
+  return paceOf(run).isFast && first !== 'verifier' && isFree && canShare;
 }
 
 /** Picks the agent for a step that has just been set, and makes the step wait if that agent is at a limit. */

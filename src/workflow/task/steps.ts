@@ -1,13 +1,16 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
-import { newerBase, turnBefore } from '../parallel/what-may-start.ts';
+import { baseBeforeReview, baseBeforeTurn, offerWork } from '../parallel/bases.ts';
+import { paceOf } from '../parallel/pace.ts';
+import { placeOf } from '../parallel/places.ts';
+import { turnBefore } from '../parallel/what-may-start.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
 import { stopping, takeAlertsToSend } from './alerts.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
-import { chooseAgent, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
+import { chooseAgent, mayReviewTogether, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
 import { beginRound, endRound } from './rounds.ts';
 
 /** The ways in which a task goes from one step to the next. Answers, moves and results all use these. */
@@ -16,8 +19,12 @@ type NewStep<S = Step> = S extends Step ? Omit<S, 'op'> : never;
 
 export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
   const { work } = task;
+  const held = work.place ? null : placeOf(change.run, task);
   work.step = { ...step, op: change.newOp() };
   work.question = null;
+  const place = paceOf(change.run).isFast ? placeOf(change.run, task) : null;
+  work.place = place && place !== held ? 'asked' : null;
+  if (step.kind === 'wait' || step.kind === 'discard') work.offer = null;
   if (step.kind === 'commit') work.may_have_landed = true;
   if (work.has_new_text && work.step.kind === 'agent' && work.step.role === 'implementer' && !visitOf(work)) {
     work.has_new_text = false;
@@ -32,18 +39,25 @@ export function reopenReviews(task: ActiveTask): void {
   task.approval = null;
 }
 
-export function implement(change: Change, task: ActiveTask, feedback: Feedback | null): void {
+export function implement(
+  change: Change,
+  task: ActiveTask,
+  feedback: Feedback | null,
+  restart: Restart | null = null,
+): void {
   if (isFinalReview(task)) {
     endFinalReview(change, task, feedback);
     return;
   }
+  const before = task.work.feedback;
   reopenReviews(task);
-  update(task.work, { feedback, rechecks: 0 });
-  if (feedback) beginRound(task, feedback);
+  update(task.work, { feedback, rechecks: 0, offer: null });
+  // An implementer who had to wait in the middle of a round goes on with that round.
+  if (feedback && !(restart && feedback === before)) beginRound(task, feedback);
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
   task.overrides = [];
   change.record(task, { kind: 'implementing', title: task.title, is_fix: feedback !== null });
-  startAgent(change, task, 'implementer');
+  startAgent(change, task, 'implementer', restart);
 }
 
 /** Runs the current step again, as a new op. */
@@ -56,7 +70,8 @@ export function repeatStep(change: Change, task: ActiveTask, restart: Restart): 
   const keepsConversation = step.role === 'implementer' || restart.kind === 'reminder';
   // A visit stays one, or the agent would take up old feedback with nobody there.
   const why = (restart.kind === 'interrupted' && visitOf(task.work)) || restart;
-  setStep(change, task, { ...step, restart: why, held: false, session: keepsConversation ? step.session : null });
+  const session = keepsConversation ? step.session : null;
+  setStep(change, task, { ...step, restart: why, held: false, session, second: null });
   chooseAgent(change, task);
 }
 
@@ -71,7 +86,7 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   const { run } = change;
   const { work } = task;
   endRound(task);
-  work.feedback = feedback;
+  update(work, { feedback, offer: null });
   if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
     waitFor(change, task, feedback);
   } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
@@ -99,9 +114,10 @@ export function proceed(change: Change, task: ActiveTask): void {
     return;
   }
   if (askOfAlerts(change, task)) return;
-  const newer = work.standing === 'open' && !isFinalReview(task) && newerBase(run, task);
+  if (!isFinalReview(task)) offerWork(task);
+  const newer = work.standing === 'open' && !isFinalReview(task) && baseBeforeReview(run, task);
   if (newer) {
-    setStep(change, task, { kind: 'replay', ...newer });
+    setStep(change, task, { kind: 'replay', ...newer, awaited: null });
     return;
   }
   if (work.standing === 'open') {
@@ -109,10 +125,12 @@ export function proceed(change: Change, task: ActiveTask): void {
     // A change of nothing has no quality to review.
     if (work.snapshot?.file_count === 0) settled.push('quality-reviewer');
     const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run, task);
-    const reviewer = reviewers.find((candidate) => !settled.includes(candidate));
+    const [reviewer, next] = reviewers.filter((candidate) => !settled.includes(candidate));
     if (reviewer) {
-      change.record(task, { kind: 'reviewing', by: reviewer });
+      const second = next && mayReviewTogether(change, reviewer, next) ? next : undefined;
+      change.record(task, { kind: 'reviewing', by: reviewer, ...(second && { second }) });
       startAgent(change, task, reviewer);
+      if (second && work.step.kind === 'agent') work.step.second = { op: change.newOp(), role: second };
       return;
     }
     work.standing = 'reviewed';
@@ -138,7 +156,7 @@ export function proceed(change: Change, task: ActiveTask): void {
 export function askOfAlerts(change: Change, task: ActiveTask): boolean {
   const alerts = stopping(task.alerts).map((alert) => ({ ...alert }));
   if (alerts.length === 0) return false;
-  task.work.feedback = { kind: 'alerts', alerts };
+  update(task.work, { feedback: { kind: 'alerts', alerts }, offer: null });
   waitFor(change, task, { kind: 'alert', alerts, of: null });
   return true;
 }
@@ -162,8 +180,22 @@ export function land(change: Change, task: ActiveTask): void {
   const before = slot && turnBefore(run, task);
   if (before && step.kind !== 'queue') change.record(task, { kind: 'queued', behind: before.address });
   if (before) setStep(change, task, { kind: 'queue' });
-  else if (slot && base !== deliveryOf(run, task).tip) setStep(change, task, { kind: 'replay', on: null });
+  else if (slot && base !== deliveryOf(run, task).tip) replayOnBranch(change, task);
   else setStep(change, task, { kind: 'commit' });
+}
+
+/** A task in the queue goes on when its turn has come, or gets ready for that. */
+export function followQueue(change: Change, task: ActiveTask): void {
+  if (!turnBefore(change.run, task)) {
+    carryOn(change, task);
+    return;
+  }
+  const base = baseBeforeTurn(change.run, task);
+  if (base) setStep(change, task, { kind: 'replay', ...base, awaited: null });
+}
+
+export function replayOnBranch(change: Change, task: ActiveTask): void {
+  setStep(change, task, { kind: 'replay', on: [], lacks: [], awaited: null });
 }
 
 export function endFinalReview(change: Change, task: ActiveTask, feedback: Feedback | null): void {
@@ -183,6 +215,7 @@ export function startAgent(change: Change, task: ActiveTask, role: Role, restart
     reminders: 0,
     has_tampered: false,
     held: false,
+    second: null,
   });
   chooseAgent(change, task);
 }

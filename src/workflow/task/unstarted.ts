@@ -28,3 +28,10 @@ export function resetTask(task: Task): void {
   update(task, { approval: null, comment: null, carried: null, is_folded: false });
   backToPlanned(task);
 }
+
+/** Takes back a start that has come to nothing. The person's word that the task is done still holds. */
+export function unbegin(task: Task): void {
+  const { done_by_hand: byHand } = task;
+  backToPlanned(task);
+  task.done_by_hand = byHand;
+}

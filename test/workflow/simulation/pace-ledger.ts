@@ -69,7 +69,7 @@ export class PaceLedger {
   }
 
   private judgeStart(task: ActiveTask, others: ActiveTask[], run: Run, reached: Set<string>): void {
-    const { on } = task.work;
+    const [on] = task.work.on;
     const what = `${soulOf(task)} starts`;
     const { parallel, lookAhead } = this.pace;
     const base = on ? treeOf(on.tree) : [];
@@ -88,8 +88,8 @@ export class PaceLedger {
       const isBelow = on && other.delivery === task.delivery && needed.includes(other);
       ok(isBelow || !this.sharesFile(task, other), `${what} beside ${soulOf(other)}, which lists its file`);
     }
-    const ahead = others.filter(({ work }) => work.on);
-    const busy = others.filter(({ work }) => !work.on && !work.question && work.step.kind !== 'queue');
+    const ahead = others.filter(({ work }) => work.on.length > 0);
+    const busy = others.filter(({ work }) => work.on.length === 0 && !work.question && work.step.kind !== 'queue');
     ok(on ? ahead.length < lookAhead : busy.length < parallel, `${what}, and there is no room for it`);
     ok(parallel > 1 || lookAhead > 0, `${what} beside another, and nobody asked for that`);
     for (const edit of base) ok(authorOf(edit) !== 'reviewer', `${what} on a reviewer's edit`);

@@ -38,7 +38,7 @@ export class Slots {
 
   /** Returns the base. */
   begin(run: Run, task: ActiveTask, branch: Branch): string {
-    const base = task.work.on?.tree ?? deliveryOf(run, task).tip ?? branch.tip;
+    const base = task.work.on[0]?.tree ?? deliveryOf(run, task).tip ?? branch.tip;
     this.open(task).rollBack(this.world.treeAt(base));
     return base;
   }
@@ -62,7 +62,7 @@ export class Slots {
     const { carried, work } = task;
     const from = this.open(task).tree;
     this.takeOff(task, branch);
-    const on = work.step.kind === 'replay' ? work.step.on : null;
+    const on = work.step.kind === 'replay' ? work.step.on[0] : null;
     const base = on?.tree ?? ((!carried && deliveryOf(run, task).tip) || (work.base as string));
     const old = carried ? world.commitWithId(carried.commit) : { base: world.treeAt(work.base as string), tree: from };
     const files = world.treeAt(base);

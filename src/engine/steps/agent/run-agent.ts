@@ -13,6 +13,7 @@ import { type AgentOp, baseOfTask, beginWatch, type TaskOp } from '../../loop/op
 import { openWorkspace } from '../open-workspace.ts';
 import { markStarted } from '../tracker-progress.ts';
 import { gatherBriefInput } from './brief-input.ts';
+import { SecondReview, secondStepOf, startSecond } from './second-review.ts';
 import { stopAgent } from './stop-agent.ts';
 import { noteCheckout } from './stray-work.ts';
 import { TAMPERED_FILE, watchAgent } from './watch-agent.ts';
@@ -22,6 +23,7 @@ export async function runAgent(op: AgentOp): Promise<Result | null> {
   const { step, snapshot, feedback } = op.task.work;
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
   const attempt = op.agent.attempt(basename(op.worktree.folder));
+  const secondStep = secondStepOf(step);
   if (!attempt.hasStarted) {
     if (step.wait) {
       await stopAgent(op);
@@ -36,13 +38,19 @@ export async function runAgent(op: AgentOp): Promise<Result | null> {
       const base = baseOfTask(op);
       const { tree } = await workspace.settle(base);
       if (tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
-      const what = `what changed under the ${ROLE_NAMES[step.role]}`;
+      const what = `what changed under the ${secondStep ? 'reviewers' : ROLE_NAMES[step.role]}`;
       workspace.freeze({ base, tree, what, flag: attempt.path(TAMPERED_FILE) });
     }
-    await op.agent.start(attempt, () => describeStart(op, step, attempt));
+    await op.agent.start(attempt, async () => {
+      const start = await describeStart(op, step, attempt);
+      await beginWatch(op);
+      return start;
+    });
+    if (secondStep) await startSecond(op, secondStep, (other) => describeStart(op, secondStep, other));
     op.disk.wasFull = false;
   }
-  await watchAgent(op, step, attempt);
+  const second = secondStep && new SecondReview(op, secondStep);
+  await watchAgent(op, step, attempt, second).finally(() => second?.close());
   return null;
 }
 
@@ -50,7 +58,6 @@ async function describeStart(op: TaskOp, step: AgentStep, attempt: Attempt): Pro
   const { run, task, home } = op;
   const brief = makeBrief(await gatherBriefInput(op, step, attempt));
   op.worktree.lease.stopped = null;
-  await beginWatch(op);
   return {
     program: agentOf(run, step.role, step.seat),
     title: `${ROLE_NAMES[step.role]} of ${nameOf(task)}`,

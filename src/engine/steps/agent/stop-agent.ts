@@ -5,12 +5,13 @@ import { LaunchLog } from '../../../supervise/launch-log.ts';
 import { entriesOf } from '../../../system/folders.ts';
 import type { Pane } from '../../../system/tmux/session.ts';
 import { endWatch, type Op, taskTag } from '../../loop/op.ts';
+import { withSecondStopped } from './second-review.ts';
 
 /** Ends every process of the task's agent and checks, and records what its attempts took. The session stays. */
 export async function stopAgent(op: Op, seen?: Pane | null): Promise<void> {
   const { lease } = op.worktree;
   if (lease.stopped !== taskTag(op)) {
-    await op.agent.stop(seen);
+    await withSecondStopped(op, () => op.agent.stop(seen));
     countSpent(op);
     lease.stopped = taskTag(op);
   }

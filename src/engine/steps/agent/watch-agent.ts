@@ -15,12 +15,18 @@ import { stopExpectingCommits } from '../../../worktree/own-commits.ts';
 import { type AgentOp, baseOfTask, endWatch, type TaskOp } from '../../loop/op.ts';
 import { rememberQuoted } from '../../secrets/quoted-secrets.ts';
 import { openWorkspace } from '../open-workspace.ts';
+import type { SecondReview } from './second-review.ts';
 import { Visit } from './visit.ts';
 
 export const TAMPERED_FILE = 'tampered';
 
 /** Tells the workflow each time that the status of a task's agent changes, until the op is aborted. */
-export async function watchAgent(op: AgentOp, step: AgentStep, attempt: Attempt): Promise<void> {
+export async function watchAgent(
+  op: AgentOp,
+  step: AgentStep,
+  attempt: Attempt,
+  second: SecondReview | null,
+): Promise<void> {
   const { host } = op.agent;
   const isVisit = step.restart?.kind === 'visit';
   const isResumed = step.session !== null;
@@ -47,8 +53,12 @@ export async function watchAgent(op: AgentOp, step: AgentStep, attempt: Attempt)
     const session = turn.session ?? (hasForgotten ? null : step.session);
     const now: AgentObservation = { kind: 'agent', status, held, session, typed: turn.typed ?? [...screens] };
     if (JSON.stringify(now) === JSON.stringify(last) || (!last && mayBeWaiting(op, now, watch.clock))) continue;
+    const isAsked = last ? last.status.kind !== 'working' : op.task.work.question !== null;
     last = now;
-    await tell(op, step, attempt, now, visit ? undefined : pane);
+    // The first reviewer's question closes now, though its report waits for the second's.
+    if (second && status.kind === 'reported' && isAsked) op.report({ ...now, status: WORKING });
+    const beside = status.kind === 'reported' && (await second?.report());
+    await tell(op, step, attempt, beside ? { ...now, second: beside } : now, visit || second ? undefined : pane);
   }
 }
 
@@ -87,12 +97,13 @@ async function tell(op: AgentOp, step: AgentStep, attempt: Attempt, seen: AgentO
     const workspace = await openWorkspace(op, pane);
     if (isSettled(await readHead(worktree.git, worktree.branch), baseOfTask(op))) stopExpectingCommits(worktree);
     else await workspace.settle(baseOfTask(op));
-  } else if (attempt.exitCode !== null && (status.kind === 'reported' || status.kind === 'stuck')) {
+  } else if (attempt.exitCode !== null && !step.second && (status.kind === 'reported' || status.kind === 'stuck')) {
     // The agent has gone, so what the person does under its question is theirs.
     await endWatch(op);
     const head = isLinked(worktree.path) && (await readHead(worktree.git, worktree.branch));
     if (head && isSettled(head, baseOfTask(op))) stopExpectingCommits(worktree);
   }
   if (status.kind === 'reported') await rememberQuoted(op, status.report);
+  if (seen.second) await rememberQuoted(op, seen.second);
   op.report(seen);
 }

@@ -14,6 +14,7 @@ import { progressFilesOf } from '../tracker-progress.ts';
 import { format } from './format.ts';
 import { inspectChange } from './inspect.ts';
 import { findMisplaced } from './misplaced-files.ts';
+import { passedBefore } from './passed-before.ts';
 import { runChecks } from './run-checks.ts';
 
 const MAX_LISTED_FILES = 30;
@@ -43,7 +44,9 @@ export async function checkTask(op: TaskOp): Promise<Result> {
   const goesBack = obstacles.length > 0 || (snapshot.file_count === 0 && task.writes_files);
   const counts = ({ scope }: Check) => scope === 'task' || delivery.deferred === null;
   const wanted = goesBack ? [] : checksOf(run, task);
-  const all = await runChecks(op, workspace, { base: baseOfTask(op), tree }, wanted, { mayRepeat: counts });
+  const known = passedBefore(op, tree, wanted);
+  if (known) op.note(`Task ${task.address}: its checks have passed on these very files, so they do not run again.`);
+  const all = known ?? (await runChecks(op, workspace, { base: baseOfTask(op), tree }, wanted, { mayRepeat: counts }));
   const mayRun = !goesBack && all.every(({ result }) => result.passed || !counts(result));
   return { kind: 'checked', snapshot, obstacles, ...(await inspectChange(op, { tree, changes }, all, mayRun)) };
 }

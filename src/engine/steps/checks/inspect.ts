@@ -49,9 +49,13 @@ export async function inspectChange(
   const sorted = await sortChange(paths, commands, read);
   const known = await knownRuns(op, checks);
   const passed = known.filter(({ now }) => now.passed);
+  // What the new tests prove was seen before a replay that left the change as it was.
+  const { passed_on: before, snapshot } = task.work;
+  const isProofKnown =
+    before?.digest === digestOf(all) && before.tree !== tree && snapshot?.inspected_with === inspectionSettings(run);
   if (mayRun && changes.length > 0) {
     const trees = new MixedTrees(op, { base: baseOfTask(op), tree, changes, sorted, read }, checks);
-    await runMixes(op, passed, sorted, added, trees);
+    await runMixes(op, passed, isProofKnown ? { ...sorted, hasNewTests: false } : sorted, added, trees);
   }
   const failing = checks.flatMap(
     ({ outcome }) => outcome.results?.tests?.filter(({ status }) => status === 'failed') ?? [],
@@ -70,6 +74,7 @@ export async function inspectChange(
   ];
   // An id may quote a script that holds a secret, or name thousands of files.
   const signs = [...(await fileSigns(op, all, request)), ...others.map((sign) => ({ ...sign, id: idOf(sign.id) }))];
+  if (isProofKnown && !signs.some(isUnproven)) signs.push(...task.alerts.filter(isUnproven));
   return { signs, checks: known.map(withComparison) };
 }
 
@@ -125,4 +130,8 @@ function versionsOf(op: TaskOp, changes: readonly Change[]): Versions {
 function textIn({ edits }: TestChange, path: string): string {
   const edit = edits.find((one) => one.path === path);
   return edit?.after ?? edit?.before ?? '';
+}
+
+function isUnproven({ kind }: Sign): boolean {
+  return kind === 'proves_nothing';
 }

@@ -1,0 +1,60 @@
+import type { Change } from '../change.ts';
+import { baseOn, openBefore, readyAmong } from '../parallel/bases.ts';
+import { paceOf } from '../parallel/pace.ts';
+import { isOpen } from '../queries.ts';
+import type { ActiveTask, Awaited, Report, Run, Task } from '../state.ts';
+import { setStep } from './steps.ts';
+
+// A task that started too soon waits for the work that it lacks, and is replayed on it. Each wait leaves more in its
+// base: a task's checked work, and then its commit. So there is an end to them.
+
+/** Returns false if the report names no task whose work could still come in. */
+export function awaitNamed(change: Change, task: ActiveTask, report: Report): boolean {
+  const named = (report.status === 'blocked' ? (report.needs ?? []) : []).flatMap((typed) => {
+    const id = typed.toLowerCase();
+    return [id, id.replace(/^t(ask)?\s*#?/, '')];
+  });
+  const isNamed = ({ id, address }: Task) => named.includes(address.toLowerCase()) || named.includes(id.toLowerCase());
+  const candidates = new Set([...lackingIn(change.run, task), ...openBefore(change.run, task)]);
+  const detail = [report.summary, ...report.issues].filter(Boolean).join('\n') || null;
+  if (!holdBack(change, task, [...candidates].filter(isNamed), 'report', detail)) return false;
+  // The implementer may be waiting in its pane.
+  task.work.halt = change.newOp();
+  return true;
+}
+
+/** Only a run with all earlier work can show whether a check fails for want of some. Returns false if it had all. */
+export function awaitLacking(change: Change, task: ActiveTask): boolean {
+  return paceOf(change.run).isFast && holdBack(change, task, lackingIn(change.run, task), 'checks', null);
+}
+
+/** The earlier tasks whose work is not in the task's base. Some may have been committed since. */
+export function lackingIn(run: Run, { work }: ActiveTask): Task[] {
+  if (work.lacks.length === 0) return [];
+  return run.tasks.filter((task) => work.lacks.includes(task.key) && (task.commit || isOpen(task)));
+}
+
+/** The tasks that it still waits for. It is to lose nothing that it stands on, and to get more of what it had. */
+export function stillAwaited(run: Run, task: ActiveTask, { keys }: Awaited): Task[] {
+  const earlier = openBefore(run, task);
+  const ready = paceOf(run).isFast ? readyAmong(earlier) : [];
+  return earlier.filter((other) => {
+    const [isNamed, isUnder] = [keys.includes(other.key), task.work.on.some(({ key }) => key === other.key)];
+    return (isNamed && isUnder) || ((isNamed || isUnder) && !ready.includes(other));
+  });
+}
+
+export function endWaitIfOver(change: Change, task: ActiveTask, awaited: Awaited): void {
+  const { run } = change;
+  if (stillAwaited(run, task, awaited).length > 0) return;
+  const earlier = openBefore(run, task);
+  const base = baseOn(run, earlier, paceOf(run).isFast ? readyAmong(earlier) : []);
+  setStep(change, task, { kind: 'replay', ...base, awaited });
+}
+
+function holdBack(change: Change, task: ActiveTask, behind: Task[], why: Awaited['why'], detail: string | null) {
+  if (behind.length === 0 || !task.work.slot || change.run.only !== null) return false;
+  change.record(task, { kind: 'held_back', behind: behind.map(({ address }) => address), why, detail });
+  setStep(change, task, { kind: 'wait', awaited: { keys: behind.map(({ key }) => key), why } });
+  return true;
+}
