@@ -24,6 +24,7 @@ export async function runAgent(op: AgentOp): Promise<Result | null> {
   if (step.kind !== 'agent') throw new Error(`The step ${step.kind} has no agent.`);
   const attempt = op.agent.attempt(basename(op.worktree.folder));
   const secondStep = secondStepOf(step);
+  let isLaunched = false;
   if (!attempt.hasStarted) {
     if (step.wait) {
       await stopAgent(op);
@@ -46,10 +47,10 @@ export async function runAgent(op: AgentOp): Promise<Result | null> {
       await beginWatch(op);
       return start;
     });
-    if (secondStep) await startSecond(op, secondStep, (other) => describeStart(op, secondStep, other));
+    if (secondStep) isLaunched = await startSecond(op, secondStep, (other) => describeStart(op, secondStep, other));
     op.disk.wasFull = false;
   }
-  const second = secondStep && new SecondReview(op, secondStep);
+  const second = secondStep && new SecondReview(op, secondStep, isLaunched);
   await watchAgent(op, step, attempt, second).finally(() => second?.close());
   return null;
 }

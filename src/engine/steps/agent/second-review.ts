@@ -15,10 +15,13 @@ export function secondStepOf(step: AgentStep): AgentStep | null {
   return step.second && { ...step, ...step.second, seat: 'own', session: null, second: null };
 }
 
+/** Says whether it could be launched. */
 export async function startSecond(op: TaskOp, step: AgentStep, describe: (attempt: Attempt) => Promise<Start>) {
   const attempt = attemptOf(op, step);
   writeFileSync(flagOf(op), '');
-  await op.second.start(attempt, () => describe(attempt)).catch(() => op.worktree.abort.throwIfAborted());
+  const [launch] = await Promise.allSettled([op.second.start(attempt, () => describe(attempt))]);
+  op.worktree.abort.throwIfAborted();
+  return launch.status === 'fulfilled';
 }
 
 /** Ends the second reviewer, if there is one, along with the first. Either's end would take the other's screen. */
@@ -40,8 +43,11 @@ export class SecondReview {
   constructor(
     private readonly op: TaskOp,
     private readonly step: AgentStep,
+    wasJustLaunched: boolean,
   ) {
-    this.watching = this.watch().catch(() => null);
+    // A launcher takes a moment to mark its start.
+    const hasStarted = wasJustLaunched || attemptOf(op, step).hasStarted;
+    this.watching = hasStarted ? this.watch().catch(() => null) : Promise.resolve(null);
   }
 
   /** Waits for as long as the reviewer is at work. */
@@ -65,7 +71,6 @@ export class SecondReview {
   private async watch(): Promise<Report | null> {
     const { op, step } = this;
     const attempt = attemptOf(op, step);
-    if (!attempt.hasStarted) return null;
     const idleLimitMs = op.run.settings.idle_timeout_seconds * 1000;
     const watch = new Watch(op.second.host, attempt, {
       role: step.role,
