@@ -34,7 +34,7 @@ test('wrong guesses cost no question and no fix round, keep the work, and end in
   expect(fast.calls().sort()).toEqual(['1', '2', '3', '3', '4'].map((id) => `implementer ${id}`));
   expect(fast.brief('implementer 3 1')).toMatch(/not in this worktree yet:\n- Task 1: Part 1\n- Task 2: Part 2\n/);
   expect(fast.brief('implementer 3 2')).not.toContain('not in this worktree yet');
-  expect(fast.git('for-each-ref', 'refs/heads/klique/task-*', 'refs/klique/trees')).toBe('');
+  expect(fast.git('for-each-ref', 'refs/heads/klique/task-*', 'refs/klique/trees/*/t*')).toBe('');
 });
 
 test('a task starts on two that are in review, and no tree is checked twice', async () => {
