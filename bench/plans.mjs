@@ -67,11 +67,30 @@ const feature = (id) =>
     )
     .join('')}\n`;
 
+/** @param {number} id */
+const linkedTask = (id) =>
+  task(
+    id,
+    `export function weigh${id}Crates() {\n${`  weigh${id >> 1}Crates(weigh${id - 7}Crates());\n`.repeat(14)}}`.padEnd(
+      560,
+    ),
+  );
+
+/** Every hundredth task lists all that the others do. @param {number} id */
+const wideTask = (id) =>
+  `### Task ${id}: Sort\n\n**Files:**\n${Array.from({ length: 24 }, (_, row) => `- Modify: \`src/${id % 100 ? `row-${row}/tree-${id}/{pick,weigh}.ts` : '**/*.ts'}\`\n`).join('')}\n`;
+
 /** The start of each text, and the piece that fills it. @type {Record<string, [string, (index: number) => string]>} */
 export const SHAPES = {
   'tasks with code and steps': ['# Plan\n\n', (id) => task(id, CODE)],
   '5,000 short tasks': ['# Plan\n\n', (id) => task(id, CODE.slice(0, 520))],
   'a checklist': ['# Implementation Plan\n\n', feature],
+  '5,000 tasks that build on each other': ['# Plan\n\n', linkedTask],
+  'folders and globs': ['# Plan\n\n', wideTask],
+  definitions: [
+    `${TASK}**Files:**\n- Create: \`src/a.ts\`\n\n### Task 2: Use\n\n`,
+    (index) => `\`class A${index} a/b.${index}\` `.repeat(9).concat('\n'),
+  ],
   'unclosed fences': [TASK, () => '```ts\n'],
   'empty fences': [TASK, () => '```\n'],
   'one line of words': [TASK, () => 'Task 1 depends on `a` **b: '],
@@ -94,19 +113,24 @@ export const SHAPES = {
 export async function readPlans() {
   const figures = [];
   for (const shape of Object.keys(SHAPES)) {
-    const [half, whole] = [BYTES / 2, BYTES].map((bytes) => {
-      const args = [fileURLToPath(import.meta.url), shape, String(bytes)];
-      const times = Array.from({ length: bytes === BYTES ? RUNS : 1 }, () =>
-        Number(execFileSync(process.execPath, args, { env: {} })),
+    /** @param {number} bytes @returns {{ read: number, infer: number }} */
+    const measure = (bytes) =>
+      JSON.parse(
+        String(execFileSync(process.execPath, [fileURLToPath(import.meta.url), shape, String(bytes)], { env: {} })),
       );
-      return times.sort((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
-    });
-    figures.push({
-      name: `read 5 MB: ${shape} (half: ${half?.toFixed(0)} ms)`,
-      value: whole ?? Number.NaN,
-      unit: 'ms',
-      limit: 1000,
-    });
+    const half = measure(BYTES / 2);
+    const runs = Array.from({ length: RUNS }, () => measure(BYTES));
+    for (const [part, name] of /** @type {const} */ ([
+      ['read', 'read 5 MB'],
+      ['infer', 'infer the needs in 5 MB'],
+    ])) {
+      figures.push({
+        name: `${name}: ${shape} (half: ${half[part].toFixed(0)} ms)`,
+        value: runs.map((run) => run[part]).sort((a, b) => a - b)[RUNS >> 1] ?? Number.NaN,
+        unit: 'ms',
+        limit: 1000,
+      });
+    }
   }
   return figures;
 }
@@ -115,8 +139,15 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const [head, piece] = SHAPES[process.argv[2] ?? ''] ?? ['', () => '\n'];
   /** @type {typeof import('../src/plan/read.ts')} */
   const { readPlan } = await importSource('src/plan/read.ts');
+  /** @type {typeof import('../src/plan/graph/needs.ts')} */
+  const { needsOf } = await importSource('src/plan/graph/needs.ts');
+  /** @type {typeof import('../src/plan/graph/chains.ts')} */
+  const { chainsOf } = await importSource('src/plan/graph/chains.ts');
   const text = Buffer.from(filled(head, piece, Number(process.argv[3]))).toString();
   const start = performance.now();
-  readPlan(text);
-  console.log(performance.now() - start);
+  const plan = readPlan(text);
+  const read = performance.now() - start;
+  // A plan that is past a limit is refused before anything is inferred.
+  if (!plan.excess) chainsOf(needsOf(plan));
+  console.log(JSON.stringify({ read, infer: performance.now() - start - read }));
 }

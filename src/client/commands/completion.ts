@@ -1,6 +1,5 @@
 import { loadConfig } from '../../project/config/load.ts';
 import { loadPlan } from '../../project/plans/load.ts';
-import { outlineOf } from '../../project/plans/outline.ts';
 import { deliveriesOf, planContext } from '../../project/plans/reading.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
 import { listSavedWork } from '../../system/git/refs/saved.ts';
@@ -28,7 +27,7 @@ const NAMES = {
     project.pickRun(plan).run.tasks.flatMap(({ address, title, stale }): Name[] => (stale ? [] : [[address, title]])),
   ),
   tasksToRun: inProject((project, { plan }) =>
-    outlineOf(fileToRun(project, plan).plan).map(({ address, title }) => [address, title]),
+    fileToRun(project, plan).plan.tasks.map(({ address, title }) => [address, title]),
   ),
   sections: inProject((project, { plan }) => sectionsOf(project.pickRun(plan).run.deliveries)),
   sectionsToRun: inProject((project, { plan }) => sectionsOf(deliveriesOf(fileToRun(project, plan)))),

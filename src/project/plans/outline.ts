@@ -1,12 +1,19 @@
 import { createHash } from 'node:crypto';
 import { batchesOf } from '../../plan/graph/batches.ts';
+import { chainsOf } from '../../plan/graph/chains.ts';
+import { needsOf } from '../../plan/graph/needs.ts';
 import { groupLabel } from '../../plan/group-label.ts';
 import type { Group, Plan } from '../../plan/model.ts';
 import { writesFiles } from '../../plan/task/files.ts';
 import type { OutlineTask } from '../../workflow/events.ts';
 
-/** What the workflow needs of a plan. The text itself stays out of the state. */
-export function outlineOf(plan: Plan): OutlineTask[] {
+/**
+ * What the workflow needs of a plan. The text itself stays out of the state.
+ * A caller that only lists the tasks can do without their needs, which take a second pass over the text.
+ */
+export function outlineOf(plan: Plan, { withNeeds = true } = {}): OutlineTask[] {
+  const needs = withNeeds ? needsOf(plan) : [];
+  const chains = chainsOf(needs);
   const seen = new Map<string, number>();
   const batches = batchesOf(plan);
   const header = hashOf(plan.header);
@@ -34,8 +41,10 @@ export function outlineOf(plan: Plan): OutlineTask[] {
       hold: task.hold,
       batch: batches[index] ?? null,
       depends_on: task.dependsOn,
-      needs: null,
-      chain: 0,
+      needs: needs[index]?.isListed
+        ? needs[index].links.map(({ index: at, kind, via }) => ({ address: plan.tasks[at]?.address ?? '', kind, via }))
+        : null,
+      chain: chains[index] ?? 0,
     };
   });
 }

@@ -6,8 +6,15 @@ import { agentNotes, assignment, overrides } from './outcomes.ts';
 import { question } from './question.ts';
 import { type Work, work } from './work.ts';
 
-/** An earlier task, by its address. `via` is the file or the name that links the two. */
-const need = z.object({ address: z.string(), kind: z.enum(['stated', 'file', 'name']), via: maybeText });
+/**
+ * An earlier task, by its address. `via` is the file or the name that links the two.
+ * `order` is for showing a task that has no list, and is never stored.
+ */
+const need = z.object({
+  address: z.string(),
+  kind: z.enum(['stated', 'file', 'name', 'mention', 'order']),
+  via: maybeText,
+});
 export type Need = z.infer<typeof need>;
 
 /** What the workflow needs of a task's text. */
