@@ -11,7 +11,7 @@ import { task } from './state/task.ts';
 export type { GitChange } from './state/agreement.ts';
 export type { Alert, AlertKind, AlertLevel, Sign } from './state/alerts.ts';
 export type { DeliveryName, Spent } from './state/common.ts';
-export type { Delivery, Job } from './state/delivery.ts';
+export type { Delivery, Job, PrStatus } from './state/delivery.ts';
 export type { Entry, Fact, WordedEntry } from './state/entry.ts';
 export type * from './state/outcomes.ts';
 export { REVIEWERS } from './state/outcomes.ts';
@@ -47,6 +47,8 @@ export const runSchema = z.object({
   only_pr: maybeText,
   /** The last maintenance: `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
+  /** The run sees its pull requests through. `trouble` is why the forge cannot be asked just now. */
+  watch: z.object({ is_agreed: z.boolean(), trouble: maybeText }).nullable().default(null),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
   limits: z.record(

@@ -58,6 +58,8 @@ export function settingsWith(changes: Partial<Settings> = {}): Settings {
     forge: null,
     forge_url: null,
     pr_command: null,
+    watch_seconds: 30,
+    trusted_bots: [],
     command_timeout_seconds: 60,
     idle_timeout_seconds: 60,
     ...changes,

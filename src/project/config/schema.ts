@@ -96,6 +96,8 @@ export const configFileSchema = z
       .url({ protocol: /^https?$/ })
       .describe("The forge's web address, where the remote's URL does not tell."),
     pr_command: command.describe('A shell command that opens a pull request on any forge and prints its URL.'),
+    watch_seconds: seconds.describe('How soon klique watch looks at the pull requests again after a change.'),
+    trusted_bots: z.array(command).describe('The bots whose comments klique watch acts on unasked, by their logins.'),
     notify_command: command.describe('A shell command that runs when a question opens.'),
     desktop_notifications: z.boolean().describe('Show a desktop notification when a question opens.'),
     detach_key: z
@@ -113,6 +115,8 @@ export const DEFAULTS = {
   look_ahead: 0,
   budget: {},
   retry_seconds: 60,
+  watch_seconds: 30,
+  trusted_bots: [],
   keep_awake: true,
   auto_verify: true,
   verify: [],

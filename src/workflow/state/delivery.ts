@@ -16,6 +16,16 @@ const fold = z.object({
 });
 export type Fold = z.infer<typeof fold>;
 
+/** How a pull request stood on its forge. `ci` is `unknown` where the login may not read it. */
+export const prStatus = z.object({
+  state: z.enum(['open', 'merged', 'closed']),
+  head: maybeText,
+  ci: z.enum(['none', 'pending', 'passed', 'failed', 'unknown']),
+  review: z.enum(['approved', 'changes_requested']).nullable(),
+  has_conflict: z.boolean(),
+});
+export type PrStatus = z.infer<typeof prStatus>;
+
 export const delivery = deliveryName.extend({
   /** The title of the delivery's pull request. */
   title: z.string(),
@@ -54,6 +64,16 @@ export const delivery = deliveryName.extend({
   kept: maybeText,
   pushed: maybeText,
   pr: pullRequest.nullable(),
+  /** As `klique watch`, `sync` or `fix` last saw it. `since` is when that first was so. */
+  pr_status: prStatus.extend({ since: z.string() }).nullable().default(null),
+  /** A sync found that somebody has closed the pull request without a merge. */
+  is_closed: z.boolean().default(false),
+  /** The next sync puts the branch on the newest commit of its base, as it conflicts with that. */
+  follows_base: z.boolean().default(false),
+  /** The keys of what has been seen on the pull request and dealt with. */
+  handled: texts.default([]),
+  /** Times that the watch has put an agent to work on it since a person last asked for that. */
+  watch_rounds: z.int().default(0),
   merged: z.boolean(),
   /** klique's own `completed` in tasks.json. Without it, a `completed` there is someone else's word. */
   record: z.enum(['due', 'done']).nullable(),

@@ -58,6 +58,8 @@ export const settingsSchema = z.object({
   forge: maybeText,
   forge_url: z.object({ url: z.string(), from_repo: z.boolean() }).nullable(),
   pr_command: maybeText,
+  watch_seconds: z.number().default(30),
+  trusted_bots: texts.default([]),
   command_timeout_seconds: z.number(),
   idle_timeout_seconds: z.number(),
   /** A command from the repository's config has to be agreed to like any other. */
@@ -77,6 +79,7 @@ export const flagsSchema = z
     look_ahead: z.int().min(0),
     yes: z.boolean(),
     open_pr: z.boolean(),
+    watch: z.boolean(),
     draft: z.boolean(),
     after_pr: afterPr,
     headless: z.boolean(),
