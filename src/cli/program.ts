@@ -118,6 +118,8 @@ program
       'deferred',
     ]),
   )
+  .option('--watch', 'open the pull requests, and see them through to the merge')
+  .option('--no-watch', 'do not, though an earlier run did')
   .option('--fast', 'infer what each task needs, and build up to 4 at once')
   .option('--no-fast', 'do not, whatever the config or an earlier run says')
   .option('--parallel <n>', 'run up to n independent tasks side by side', wholeNumberFrom(1))
@@ -220,6 +222,15 @@ program
   .action(async (plan, options) => (await import('./commands/summary.ts')).summary(plan, options));
 
 program.commandsGroup('Pull requests:');
+
+program
+  .command('watch [plan]')
+  .description('see the pull requests through: act on CI and comments, and restack after merges')
+  .option('-y, --yes', 'agree to the start question, and pass the gates of each fix')
+  .option('--detach', 'leave it going in the background')
+  .option('--json', 'print one event a line')
+  .addOption(planOption())
+  .action(async (plan, options) => (await import('./commands/run.ts')).watch(plan, options));
 
 program
   .command('fix')

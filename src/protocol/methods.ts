@@ -68,6 +68,7 @@ export const METHODS = {
   restoreEnvironment: { params: z.object({ plan, env }), result: nothing },
   relocate: { params: z.object({ repo: z.string(), env }), result: nothing },
   sync: { params: z.object({ plan, env }), result: receipt },
+  watch: { params: z.object({ plan, yes: z.boolean(), env }), result: receipt },
   /** `after` is null when there is nothing to fix. */
   fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
   answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env: optionalEnv }), result: receipt },

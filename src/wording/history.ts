@@ -26,6 +26,7 @@ import {
   tasksNamed,
 } from './terms.ts';
 import { crowdAt, HELD_BACK } from './waits.ts';
+import { describePrStatus } from './watch.ts';
 
 type Of<K> = Fact & { kind: K };
 type Words = [event: WordedEntry['event'], text: string, detail?: string | null];
@@ -33,6 +34,7 @@ type Words = [event: WordedEntry['event'], text: string, detail?: string | null]
 const CLOSED = {
   agent_went_on: 'the agent went on',
   budget_raised: 'the budget allows more now',
+  settled_on_forge: 'that has been settled on the forge',
   change_undone: 'all is as was agreed again',
 };
 const CHOSEN = { own: '', fallback: ', as its fallback', escalated: ', for the last fix round' };
@@ -257,6 +259,20 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       const what = tasks > 0 ? `is restacked on ${base} (${count(tasks, 'task')})` : `now builds on ${base}`;
       return ['delivery', `${labelOf(delivery)} ${what}.`];
     },
+    watching: (e) => ['delivery', `Watching ${someOf(e.deliveries.map(labelOf), 10)}, until merged or closed.`],
+    watch_over: ({ closed }) => [
+      'run',
+      closed.length > 0
+        ? `No pull request is open any more. Closed without a merge: ${someOf(closed.map(labelOf), 10)}.`
+        : 'Every pull request is merged.',
+    ],
+    pr_seen: (e) => ['delivery', `${labelOf(e.delivery)}: ${describePrStatus(e.status)}.`],
+    forge_trouble: (e) =>
+      e.problem
+        ? ['warning', `The watch is held up: ${firstLine(e.problem)}`, e.problem.includes('\n') ? e.problem : null]
+        : ['note', 'The forge answers again.'],
+    unchanged: (e) => ['stage', `${task}: no change was called for, so it makes no commit`, e.said],
+    replied: (e) => ['delivery', `${task}: replied on ${labelOf(e.delivery)}`],
     nothing_to_sync: () => ['delivery', 'There is no unmerged branch to bring up to date.'],
     sync_unfinished: () => ['warning', 'klique sync has not finished. Run it again.'],
   };

@@ -2,6 +2,7 @@ import { oneLine } from '../text/printable.ts';
 import { count, duration, indent, paragraphs, shortId, someOf } from '../text/words.ts';
 import type { Destination, Overview, Remark, Settings } from '../workflow/state.ts';
 import { ROLE_NAMES } from './terms.ts';
+import { describeWatch } from './watch.ts';
 
 type Row = [label: string, value: string];
 
@@ -30,6 +31,8 @@ export function describeOverview(overview: Overview): string {
     total > 0 ? `Run ${count(total, 'task')} of ${plan}` : `Deliver the finished work of ${plan}`,
     indent(table(titles)),
     table(settingRows(overview)),
+    overview.watch &&
+      `Then it watches the pull requests until all are merged or closed:\n${indent(describeWatch(overview.watch))}`,
     section(
       'Commands that klique will run',
       overview.commands.map(({ command, use }) => [typeof use === 'string' ? USES[use] : owners(use), command]),

@@ -21,6 +21,7 @@ import {
   ROLE_NAMES,
   whoAsks,
 } from './terms.ts';
+import { DOUBTS, describeWatch } from './watch.ts';
 
 type Of<K> = Asking & { kind: K };
 type Paragraphs = (string | false | null)[];
@@ -47,9 +48,19 @@ export function questionText(question: Asking | WordedQuestion, task: Pick<Task,
   const [name, address] = task ? [nameOf(task), task.address] : ['', ''];
   const parts: Paragraphs = match(question, {
     start: ({ cause }) =>
-      cause.kind === 'run'
-        ? [describeOverview(cause)]
-        : ['The plan, the config or -p changed, and klique would now also run:', indent(cause.commands.join('\n'))],
+      match(cause, {
+        run: (overview): Paragraphs => [describeOverview(overview)],
+        new_commands: ({ commands }) => [
+          'The plan, the config or -p changed, and klique would now also run:',
+          indent(commands.join('\n')),
+        ],
+        watch: ({ plan, of, terms, commands }) => [
+          `Watch the pull requests of ${plan} until all are merged or closed`,
+          indent(of.map(({ section, branch }) => oneLine(section ?? branch)).join('\n')),
+          describeWatch(terms),
+          `Commands that klique may run:\n${indent(commands.join('\n'))}`,
+        ],
+      }),
     changed: ({ edits, in_git: inGit, commands }) => [
       'Something that you agreed to has changed. Is this what you want?',
       listed('In the plan or the config, and not in force yet', edits),
@@ -68,8 +79,8 @@ export function questionText(question: Asking | WordedQuestion, task: Pick<Task,
       listed('Still to come', rest.map(oneLine)),
     ],
     finish,
-    fix: ({ of, feedback }) => [
-      `Feedback on ${labelOf(of)}. Other people wrote it, and no agent has seen it yet`,
+    fix: ({ of, feedback, doubt }) => [
+      `Feedback on ${labelOf(of)}. ${doubt ? DOUBTS[doubt] : 'Other people wrote it, and no agent has seen it yet'}`,
       indent(feedback),
       `A yes makes it one more task on ${of.branch}, which is checked, reviewed, committed and pushed.`,
     ],

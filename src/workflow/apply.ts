@@ -14,6 +14,9 @@ import { addNote, removeNote } from './run/standing-notes.ts';
 import type { Entry, State } from './state.ts';
 import { move } from './task/moves.ts';
 import { beginVisit } from './task/visits.ts';
+import { noteReply } from './watch/replies.ts';
+import { noteTrouble, requestWatch } from './watch/request.ts';
+import { takeSight } from './watch/sights.ts';
 
 /**
  * Records what happened, and returns the entries that this adds to the run's history. It throws a KliqueError, and
@@ -42,7 +45,11 @@ function handle<T extends Action['type']>(change: Change, action: Action & { typ
     answered: ({ id, choice, text }) => answer(change, id, choice, text),
     moved: ({ address, move: how, text, expected }) => move(change, address, how, text, expected),
     sync_requested: () => requestSync(change),
-    fix_requested: ({ delivery, text, from }) => requestFix(change, delivery, text, from),
+    fix_requested: (request) => requestFix(change, request),
+    watch_requested: ({ yes }) => requestWatch(change, yes),
+    pr_seen: (seen) => takeSight(change, seen),
+    forge_troubled: ({ problem }) => noteTrouble(change, problem),
+    replied: (reply) => noteReply(change, reply),
     visited: ({ address }) => beginVisit(change, address),
     note_added: ({ text }) => addNote(change, text),
     note_removed: ({ number }) => removeNote(change, number),

@@ -9,6 +9,7 @@ import type {
   GitChange,
   Override,
   ParentWork,
+  PrStatus,
   Report,
   Review,
   Run,
@@ -65,6 +66,19 @@ export interface RunRequest {
   whole?: boolean;
 }
 
+/** A failed check or an open conversation on a pull request. */
+export interface Point {
+  /** One for a failure, and one for each message of a conversation. */
+  keys: string[];
+  /** Null where it was of no use to read it. */
+  text: string | null;
+  /** The least trusted of those who wrote it. A `bot` is one that the config names. */
+  from: 'ci' | 'person' | 'bot' | 'outsider';
+  conversation: string | null;
+  /** The same check fails on the branch that the pull request goes into. */
+  failsOnBase: boolean;
+}
+
 export type Action =
   | RunRequest
   | { type: 'plan_read'; reading: Reading }
@@ -77,7 +91,11 @@ export type Action =
   | { type: 'stopped' }
   | { type: 'sync_requested' }
   /** The person's own note needs no question. Text from the forge does. */
-  | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge' }
+  | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge'; keys?: string[] }
+  | { type: 'watch_requested'; yes: boolean }
+  | { type: 'pr_seen'; delivery: string; status: PrStatus; points: Point[] }
+  | { type: 'forge_troubled'; problem: string | null }
+  | { type: 'replied'; delivery: string; task: string; conversation: string }
   | { type: 'visited'; address: string }
   | { type: 'note_added'; text: string }
   | { type: 'note_removed'; number: number }

@@ -10,12 +10,12 @@ import { task } from './state/task.ts';
 
 export type { GitChange } from './state/agreement.ts';
 export type { Alert, AlertKind, AlertLevel, Sign } from './state/alerts.ts';
-export type { DeliveryName, Spent } from './state/common.ts';
+export type { DeliveryName, Doubt, Spent } from './state/common.ts';
 export type { Delivery, Job, PrStatus } from './state/delivery.ts';
 export type { Entry, Fact, WordedEntry } from './state/entry.ts';
 export type * from './state/outcomes.ts';
 export { REVIEWERS } from './state/outcomes.ts';
-export type { Asking, Destination, Overview, Question, Remark, WordedQuestion } from './state/question.ts';
+export type { Asking, Destination, Overview, Question, Remark, WatchTerms, WordedQuestion } from './state/question.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
 export type { ActiveTask, Need, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';

@@ -4,7 +4,7 @@ import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
-import { runExitCode, syncOrFixExitCode } from '../follow/ending.ts';
+import { runExitCode, syncOrFixExitCode, watchExitCode } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 import { backgroundHint } from '../render.ts';
@@ -28,7 +28,7 @@ interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>,
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
   const { task = null, pr = null, fresh = false, dryRun, detach, json, openPr, afterPr, lookAhead, ...rest } = options;
-  const flags = { ...rest, open_pr: openPr, look_ahead: lookAhead, after_pr: afterPr };
+  const flags = { ...rest, open_pr: openPr ?? (rest.watch || undefined), look_ahead: lookAhead, after_pr: afterPr };
   const plan = await client.findPlanToRun(typed);
   const command = { kind: 'run' as const, plan, flags, only: task, pr, whole: false, fresh };
   if (dryRun) await preview(command, json);
@@ -39,13 +39,20 @@ export async function sync(typed: string | undefined, options: FollowOptions): P
   await follow({ kind: 'sync', plan: await client.findRun(typed) }, options);
 }
 
+export async function watch(typed: string | undefined, options: FollowOptions & { yes?: boolean; plan?: string }) {
+  await follow(
+    { kind: 'watch', plan: await client.findRun(typed ?? options.plan), yes: options.yes ?? false },
+    options,
+  );
+}
+
 export async function fix(pr: string | undefined, options: FollowOptions & { text?: string; plan?: string }) {
   const plan = await client.findRun(options.plan);
   await follow({ kind: 'fix', plan, pr: pr ?? null, text: options.text ?? null }, options);
 }
 
 async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
-  const ending = command.kind === 'run' ? runExitCode : syncOrFixExitCode;
+  const ending = command.kind === 'run' ? runExitCode : command.kind === 'watch' ? watchExitCode : syncOrFixExitCode;
   let follower: Follower | null = null;
   process.on('SIGINT', () => {
     console.error(`\n${backgroundHint(relative(process.cwd(), command.plan), follower?.read().view.busy ?? true)}`);

@@ -23,6 +23,11 @@ export function syncOrFixExitCode(view: RunView): number | null {
   return view.errand === 'done' ? 0 : 1;
 }
 
+export function watchExitCode(view: RunView): number | null {
+  if (view.watching) return view.mode === 'running' || view.busy ? null : 1;
+  return view.errand === 'dropped' ? 1 : 0;
+}
+
 export function printEnding(view: RunView): void {
   if (view.mode === 'finished') printResults(view);
   else print(view.mode === 'running' ? backgroundHint(view.path, view.busy) : resumeHint(view));

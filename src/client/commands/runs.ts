@@ -6,7 +6,8 @@ import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 
-type RunMethod = 'run' | 'sync' | 'fix' | 'answer' | 'move' | 'visit' | 'addNote' | 'removeNote' | 'pause' | 'stop';
+type RunMethod =
+  'run' | 'sync' | 'fix' | 'watch' | 'answer' | 'move' | 'visit' | 'addNote' | 'removeNote' | 'pause' | 'stop';
 
 /** What a person can ask of a run. The client adds where it is asked from. */
 export type RunCommand<M extends RunMethod = RunMethod> = {
@@ -18,7 +19,10 @@ export async function follow(project: Project, command: RunCommand): Promise<Fol
   const engine = await Connection.open(project);
   let after: number | null = null;
   try {
-    ({ after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'fix'
+    ({ after } = await (command.kind === 'run' ||
+    command.kind === 'sync' ||
+    command.kind === 'fix' ||
+    command.kind === 'watch'
       ? engine.request(command.kind, { ...command, ...origin(project) })
       : engine.request(command.kind, { ...command, env: project.env })));
     return after === null ? null : new Follower(project, command.plan, after, engine);

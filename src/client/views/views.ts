@@ -45,6 +45,8 @@ export function runView(run: Run) {
     only_pr: run.only_pr,
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
+    /** The run goes on until its pull requests are merged or closed. */
+    watching: run.watch !== null,
     /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,

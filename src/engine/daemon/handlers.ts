@@ -19,7 +19,7 @@ import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
 import { RequestQueues } from './request-queues.ts';
-import { requestFix, requestSync } from './sync-and-fix.ts';
+import { requestFix, requestSync, requestWatch } from './sync-and-fix.ts';
 
 const OLDER_RETRY_MS = 10_000;
 
@@ -77,6 +77,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('relocate', (params) => relocate(runs, params));
   add('preview', (params) => previewRun(runs, params));
   add('sync', async (params) => ({ after: await requestSync(runs, params) }));
+  add('watch', async (params) => ({ after: await requestWatch(runs, params) }));
   add('fix', async (params) => ({ after: await requestFix(runs, params) }));
   add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
   add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));

@@ -21,6 +21,7 @@ export class RequestQueues {
       clean: ({ item }) => [item.repo ?? ''],
       draft: ({ id }) => [id],
       sync: ofRun,
+      watch: ofRun,
       move: ofRun,
       removeNote: ofRun,
       addNote: ofPlan,

@@ -23,6 +23,10 @@ export function requestSync(runs: Runs, { plan, env }: Params<'sync'>): Promise<
   return send(runs, plan, env, { type: 'sync_requested' });
 }
 
+export function requestWatch(runs: Runs, { plan, yes, env }: Params<'watch'>): Promise<number> {
+  return send(runs, plan, env, { type: 'watch_requested', yes });
+}
+
 /** Returns null when the forge has nothing that needs fixing. */
 export async function requestFix(runs: Runs, { plan, pr, text, env }: Params<'fix'>): Promise<number | null> {
   const run = requireRun(runs, plan);

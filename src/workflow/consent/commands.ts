@@ -5,6 +5,7 @@ import { match } from '../state/unions.ts';
 import type { ActiveTask, Job, Role, Run } from '../state.ts';
 import { checksOf } from '../task/checks.ts';
 import { agentOf, agentsOf, allReviewers } from '../task/roles.ts';
+import { hasSomethingToWatch } from '../watch/watching.ts';
 
 /** Everything that the rest of the run would execute. The person has to have seen each. */
 export function commandsOfRun(run: Run): string[] {
@@ -16,7 +17,7 @@ export function commandsOfRun(run: Run): string[] {
     ...(isMaintenance ? [] : deliveriesInScope(run)),
     ...run.deliveries.filter(({ errand }) => errand),
   ];
-  const roles = isMaintenance && tasks.length === 0 ? [] : rolesOf(run);
+  const roles = isMaintenance && tasks.length === 0 && !run.watch ? [] : rolesOf(run);
   return [
     ...new Set([
       ...roles.flatMap((role) => agentsOf(run, role).map(({ command }) => command)),
@@ -28,7 +29,9 @@ export function commandsOfRun(run: Run): string[] {
       ...tasks.flatMap((task) => task.checks),
       // A review that is under way goes on, even when the config no longer asks for it.
       ...run.tasks.filter(isActive).flatMap((task) => commandsOfStep(run, task)),
-      ...(deliveries.some((delivery) => getsPushed(run, delivery)) ? pushCommands(run) : []),
+      ...(hasSomethingToWatch(run) || deliveries.some((delivery) => getsPushed(run, delivery))
+        ? pushCommands(run)
+        : []),
       ...(run.job ? commandsOfJob(run, run.job) : []),
       ...(notify?.from_repo ? [notify.command] : []),
     ]),
@@ -59,6 +62,7 @@ export function agreeTo(run: Run, commands: readonly string[]): void {
 
 export function approveCommands(run: Run): void {
   agreeTo(run, commandsOfRun(run));
+  if (run.watch) run.watch.is_agreed = true;
   run.confirmed ||= !run.errand?.back_to;
   run.question = null;
 }

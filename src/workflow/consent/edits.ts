@@ -68,6 +68,14 @@ const RULES: { [K in keyof Settings]?: Rule<K> } = {
     const roles = Object.keys({ ...before, ...after }).filter((role) => before && before[role] !== after[role]);
     return roles.length > 0 && { kind: 'trust', text: `.klique/prompts/ has another brief for: ${roles.join(', ')}` };
   },
+  trusted_bots: (before, after, { watch }) => {
+    const added = without(after, before);
+    return (
+      watch !== null &&
+      added.length > 0 &&
+      safeguard(`Agents would get the comments of these bots unasked: ${added.join(', ')}`)
+    );
+  },
   setup: (before, after) => newCommands('setup', before, after),
   agents: (before, after) => newAgents(Object.values(before), Object.values(after)),
   fallbacks: (before, after) => newAgents(Object.values(before), Object.values(after)),

@@ -9,6 +9,7 @@ import { blank } from '../state/unions.ts';
 import { work } from '../state/work.ts';
 import type { Delivery, Task } from '../state.ts';
 import { addFinalReview } from '../task/extra-tasks.ts';
+import { hasSomethingToWatch, openPullRequests } from '../watch/watching.ts';
 import { deliveryOf, tasksOf } from './deliveries.ts';
 import { afterPrMode, type Due, dueInMaintenance, dueInPlan, outcomeOf } from './due.ts';
 import { endMaintenance } from './sync-and-fix.ts';
@@ -62,9 +63,10 @@ export function refreshQuestion(change: Change): void {
 
 export function finishRun(change: Change): void {
   const { run } = change;
-  // Feedback that waits to be read keeps the run alive, for that alone.
+  // Feedback that waits to be read keeps the run alive, for that alone. So does a watch.
   if (run.errand?.status === 'under_way') run.errand.back_to = 'finished';
-  else run.mode = 'finished';
+  else if (hasSomethingToWatch(run)) run.errand = { status: 'done', back_to: 'finished' };
+  else update(run, { mode: 'finished', watch: null });
   for (const delivery of run.deliveries) delivery.is_last_out = false;
   const tasks = tasksInScope(run);
   const addresses = (isOne: (task: Task) => unknown) => tasks.filter(isOne).map(({ address }) => address);
@@ -82,6 +84,7 @@ export function finishRun(change: Change): void {
     to_come: run.deliveries.filter((delivery) => tasksOf(run, delivery).some(isOpen)),
     only: run.only === null ? null : task ? { address: task.address, is_last: isLast } : 'removed',
   });
+  if (hasSomethingToWatch(run)) change.record(null, { kind: 'watching', deliveries: openPullRequests(run) });
 }
 
 /** A section is out for the first time, as a pull request or as a branch. */

@@ -65,7 +65,7 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
       merge: settle({ outcome: 'merge' }),
       keep: settle({ outcome: 'keep' }),
     },
-    fix: { yes: fix, modify: fix, no: onDelivery((delivery) => declineFeedback(run, delivery)) },
+    fix: { yes: fix, modify: fix, no: onDelivery((delivery) => declineFeedback(change, delivery)) },
     blocked: {
       retry: tryAgain,
       done: onTask((task) => markDone(change, task)),

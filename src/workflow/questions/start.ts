@@ -13,6 +13,7 @@ import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.
 import type { Asking, Overview, Run } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';
+import { openPullRequests, watchTerms } from '../watch/watching.ts';
 
 const MAX_TITLES = 40;
 
@@ -49,6 +50,7 @@ export function startQuestion(run: Run): Asking {
       return { branch: delivery.branch, base: name, commit: name === run.base.name ? run.base.commit : null };
     }),
     push: pushOf(run, isPushing),
+    watch: run.watch && watchTerms(run),
     agent_runs: tasks.length + reviews + deliveries.filter((delivery) => getsFinalReview(run, delivery)).length,
     budget: settings.budget,
     pace: { parallel, look_ahead: lookAhead },
@@ -61,6 +63,12 @@ export function startQuestion(run: Run): Asking {
     remarks: run.remarks.filter((remark) => isPushing || typeof remark === 'string'),
   };
   return { kind: 'start', cause: { kind: 'run', ...overview } };
+}
+
+/** For a run whose own work has been agreed to, or is over. */
+export function watchQuestion(run: Run): Asking {
+  const [of, terms] = [openPullRequests(run), watchTerms(run)];
+  return { kind: 'start', cause: { kind: 'watch', plan: run.name, of, terms, commands: commandsOfRun(run) } };
 }
 
 /** A task's check comes once, with the tasks that use it: a list of repeats would hide the one that differs. */

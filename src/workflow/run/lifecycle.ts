@@ -12,6 +12,7 @@ import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
 import { type GitChange, type Run, runSchema } from '../state.ts';
 import { repeatStep } from '../task/steps.ts';
+import { beginWatching, stopWatching } from '../watch/request.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
 
@@ -46,6 +47,8 @@ export function resume(change: Change, request: RunRequest): void {
   reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
   // The plan is followed before the mode changes, so that a waiting commit does not pass for one being made.
   followPlan(change);
+  if (run.flags.watch) beginWatching(run);
+  else if (request.flags.watch === false) stopWatching(run);
   run.mode = 'running';
   run.finishing = [];
   adopt(change, request);

@@ -8,12 +8,13 @@ import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { admit } from '../parallel/places.ts';
 import { isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
-import { startQuestion } from '../questions/start.ts';
+import { startQuestion, watchQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Delivery, Run } from '../state.ts';
 import { hasNewChecks } from '../task/checks.ts';
 import { endWaitIfOver } from '../task/missing-work.ts';
 import { followQueue, proceed, setStep } from '../task/steps.ts';
+import { hasSomethingToWatch } from '../watch/watching.ts';
 import { budgetQuestion } from './budget.ts';
 
 /** After every event: follow the plan, ask about new commands, and start whatever comes next. */
@@ -62,8 +63,11 @@ function confirmCommands(change: Change): void {
 /** Returns null when the run would execute nothing that the person has yet to agree to. */
 function commandsQuestion(run: Run): Asking | null {
   // What is about to be put back, such as an address, is nothing to ask about or agree to.
-  if (run.git_changes.length > 0 || !hasWorkLeft(run)) return null;
-  if (!run.confirmed && !run.errand?.back_to) return startQuestion(run);
+  if (run.git_changes.length > 0) return null;
+  const hasWork = hasWorkLeft(run);
+  if (hasWork && !run.confirmed && !run.errand?.back_to) return startQuestion(run);
+  if (run.watch && !run.watch.is_agreed && (hasWork || hasSomethingToWatch(run))) return watchQuestion(run);
+  if (!hasWork) return null;
   const commands = unapproved(run, commandsOfRun(run));
   return commands.length > 0 ? { kind: 'start', cause: { kind: 'new_commands', commands } } : null;
 }

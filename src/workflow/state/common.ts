@@ -24,3 +24,7 @@ export type DeliveryName = z.infer<typeof deliveryName>;
 /** `tokens` is without those read from a cache, and `ms` is the agents' time. */
 export const spent = z.object({ usd: amount, tokens: amount, ms: amount });
 export type Spent = z.infer<typeof spent>;
+
+/** Why the watch asks before it acts: whose text it is, a failure that is no fault of the branch's, or failed tries. */
+export const doubt = z.enum(['outsider', 'base_fails', 'limit', 'unmended']);
+export type Doubt = z.infer<typeof doubt>;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { alerts } from './alerts.ts';
-import { deliveryName, jobKind, maybeText, op, texts } from './common.ts';
+import { deliveryName, doubt, jobKind, maybeText, op, texts } from './common.ts';
 import { question } from './question.ts';
 
 export const base = z.object({ name: z.string(), commit: z.string() });
@@ -92,7 +92,18 @@ export const delivery = deliveryName.extend({
   /** The maintenance that `klique sync` or `klique fix` still wants of the delivery. */
   errand: z.enum(['sync', 'update']).nullable(),
   /** Text from the forge that waits for the person to read it. */
-  feedback: z.object({ text: z.string(), question: question.nullable() }).nullable(),
+  feedback: z
+    .object({
+      text: z.string(),
+      keys: texts.default([]),
+      conversations: texts.default([]),
+      /** Null when `klique fix` fetched it. */
+      doubt: doubt.nullable().default(null),
+      question: question.nullable(),
+    })
+    .nullable(),
+  /** Each conversation that is to hear what came of a task. `said` is the implementer's reason for changing nothing. */
+  replies: z.array(z.object({ task: z.string(), conversation: z.string(), said: maybeText })).default([]),
 });
 export type Delivery = z.infer<typeof delivery>;
 

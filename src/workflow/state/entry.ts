@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { alerts } from './alerts.ts';
 import { amount, deliveryName as delivery, flag, maybeText, text, texts } from './common.ts';
+import { prStatus } from './delivery.ts';
 import {
   agentChoice,
   assignment,
@@ -62,7 +63,7 @@ const fact = variants({
   // The person
   asked: { question, title: maybeText },
   answered: { id: text, choice: text, text: maybeText },
-  question_closed: { id: text, why: z.enum(['agent_went_on', 'budget_raised', 'change_undone']) },
+  question_closed: { id: text, why: z.enum(['agent_went_on', 'budget_raised', 'change_undone', 'settled_on_forge']) },
   moved: { move: text, text: maybeText },
   typing: { is_typing: flag },
   told_agent: { text },
@@ -138,6 +139,13 @@ const fact = variants({
   synced: { delivery, new_tip: maybeText },
   restacked: { delivery, base: maybeText, tasks: amount },
   nothing_to_sync: {},
+  watching: { deliveries: z.array(delivery) },
+  watch_over: { closed: z.array(delivery) },
+  pr_seen: { delivery, status: prStatus },
+  /** The problem is null when the forge answers again. */
+  forge_trouble: { problem: maybeText },
+  unchanged: { said: maybeText },
+  replied: { delivery },
   sync_unfinished: {},
 });
 

@@ -126,7 +126,8 @@ export type Override = z.infer<typeof overrides>[number];
 /** What a task that klique added is to do. `notes` and `note` are the person's words, and `feedback` is the forge's. */
 export const assignment = variants({
   findings: { issues: texts, notes: texts, fold: texts.optional() },
-  fix: { feedback: maybeText, note: maybeText },
+  /** `keys` are given when the watch added it, and stand for what it was added for. */
+  fix: { feedback: maybeText, note: maybeText, keys: texts.optional() },
   fresh_check: freshFailure.shape,
   quoted: { text },
 });

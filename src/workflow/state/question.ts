@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { alertKind, alerts } from './alerts.ts';
-import { amount, deliveryName, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
+import { amount, deliveryName, doubt, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, findings, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { settingsSchema } from './settings.ts';
 import { variants } from './unions.ts';
@@ -21,6 +21,10 @@ export type Destination = z.infer<typeof destination>;
 
 const byTask = <T extends z.ZodRawShape>(shape: T) => z.array(z.object({ address: text, ...shape }));
 
+/** What bounds a watch: its rounds on one pull request, and the bots that it listens to. */
+const watchTerms = z.object({ rounds: amount, bots: texts });
+export type WatchTerms = z.infer<typeof watchTerms>;
+
 /** All that a run would do. */
 const overview = z.object({
   plan: text,
@@ -32,6 +36,7 @@ const overview = z.object({
   /** `commit` is null for a branch that starts from another delivery's. */
   branches: z.array(z.object({ branch: text, base: text, commit: maybeText })),
   push: z.union([destination, z.enum(['no_remote', 'if_asked', 'never'])]),
+  watch: watchTerms.nullable().default(null),
   agent_runs: amount,
   budget: settingsSchema.shape.budget,
   pace: z.object({ parallel: amount, look_ahead: amount }),
@@ -56,7 +61,13 @@ export const changer = z.enum(['hook', 'person']);
 
 /** What each kind of question shows. Its task is not among that, so a question follows a new number or title. */
 const QUESTIONS = {
-  start: { cause: variants({ run: overview.shape, new_commands: { commands: texts } }) },
+  start: {
+    cause: variants({
+      run: overview.shape,
+      new_commands: { commands: texts },
+      watch: { plan: text, of: z.array(deliveryName), terms: watchTerms, commands: texts },
+    }),
+  },
   changed: { edits: texts, in_git: texts, commands: texts },
   branch: { of: deliveryName, problem: maybeText, base: text, task_count: amount },
   after_pr: { of: deliveryName, pr: z.object({ url: maybeText }).nullable(), to_come: texts },
@@ -74,7 +85,7 @@ const QUESTIONS = {
     destination: destination.nullable(),
     remarks,
   },
-  fix: { of: deliveryName, feedback: text },
+  fix: { of: deliveryName, feedback: text, doubt: doubt.nullable().default(null) },
   blocked: {
     cause: variants({
       plan: { reason: maybeText },

@@ -29,13 +29,14 @@ export function concludeFinalReview(change: Change, task: ActiveTask, feedback: 
 }
 
 /** The new task inherits the checks of the delivery's tasks, so that it cannot break their work. */
-export function addFix(change: Change, delivery: Delivery, title: string, extra: FixExtra): void {
+export function addFix(change: Change, delivery: Delivery, title: string, extra: FixExtra): Task {
   const { run } = change;
   const id = `F${run.tasks.filter((task) => task.extra && task.extra.kind !== 'final_review').length + 1}`;
   const built = tasksOf(run, delivery).filter((task) => task.commit && !task.extra && !task.ends_red);
   const checks = [...new Set(built.flatMap((task) => task.checks))];
   const task = add(change, delivery, { id, title, checks }, extra);
   change.record(task, { kind: 'task_added', title, assignment: extra.assignment });
+  return task;
 }
 
 function add(change: Change, delivery: Delivery, facts: Pick<Task, 'id' | 'title' | 'checks'>, extra: Extra): Task {

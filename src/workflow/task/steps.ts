@@ -7,6 +7,7 @@ import { turnBefore } from '../parallel/what-may-start.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
+import { concludeIfUnchanged } from '../watch/replies.ts';
 import { stopping, takeAlertsToSend } from './alerts.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
@@ -137,6 +138,10 @@ export function proceed(change: Change, task: ActiveTask): void {
   }
   if (isFinalReview(task)) {
     endFinalReview(change, task, null);
+    return;
+  }
+  if (concludeIfUnchanged(change, task)) {
+    setStep(change, task, { kind: 'discard', why: 'reviewed' });
     return;
   }
   if (work.standing === 'reviewed') {

@@ -1,0 +1,59 @@
+import { type Change, update } from '../change.ts';
+import { deliveryOf, deliveryWithId, tasksOf } from '../delivery/deliveries.ts';
+import type { Action } from '../events.ts';
+import { isOpen } from '../queries.ts';
+import type { ActiveTask, Delivery, Run } from '../state.ts';
+
+/** What comes of a fix that the watch added, and who is told. */
+
+export interface DueReply {
+  task: string;
+  conversation: string;
+  /** Null when the task changed nothing. */
+  commit: string | null;
+  summary: string | null;
+}
+
+export function failureKey(commit: string, check: string): string {
+  return `ci ${commit} ${check}`;
+}
+
+/** Stands for a failure at which an implementer has looked, and changed nothing. */
+export function triedKey(key: string): string {
+  return `tried ${key}`;
+}
+
+/** A comment may call for no change, and a failure may be a flake. Neither is worth an empty commit. */
+export function concludeIfUnchanged(change: Change, task: ActiveTask): boolean {
+  const assignment = task.extra?.assignment;
+  const { snapshot, standing, replayed } = task.work;
+  if (assignment?.kind !== 'fix' || !assignment.keys || snapshot?.file_count !== 0) return false;
+  if (standing === 'overridden' || replayed) return false;
+  const delivery = deliveryOf(change.run, task);
+  for (const reply of delivery.replies) if (reply.task === task.key) reply.said = task.summary ?? '';
+  // CI is still red, so the next look at it becomes a question.
+  const failures = assignment.keys.filter((key) => key.startsWith('ci '));
+  delivery.handled = delivery.handled.map((key) => (failures.includes(key) ? triedKey(key) : key));
+  change.record(task, { kind: 'unchanged', said: task.summary });
+  update(task, { marked_done: true });
+  return true;
+}
+
+/** A reply names a commit only once the forge has that. A task that the person skipped gets none. */
+export function dueReplies(run: Run, delivery: Delivery): DueReply[] {
+  const isOut = delivery.pushed === delivery.tip && !delivery.rewind && !tasksOf(run, delivery).some(isOpen);
+  return delivery.replies.flatMap(({ task: key, conversation, said }): DueReply[] => {
+    const task = run.tasks.find((candidate) => candidate.key === key);
+    if (said !== null) return [{ task: key, conversation, commit: null, summary: said || null }];
+    return task?.commit && isOut ? [{ task: key, conversation, commit: task.commit, summary: task.summary }] : [];
+  });
+}
+
+export function noteReply(change: Change, { delivery: id, task, conversation }: Action & { type: 'replied' }): void {
+  const delivery = deliveryWithId(change.run, id);
+  const left = delivery.replies.filter((reply) => reply.task !== task || reply.conversation !== conversation);
+  if (left.length === delivery.replies.length) return;
+  delivery.replies = left;
+  if (!left.some((reply) => reply.task === task))
+    change.record(change.run.tasks.find(({ key }) => key === task) ?? null, { kind: 'replied', delivery });
+}

@@ -1,0 +1,44 @@
+import { KliqueError } from '../../errors.ts';
+import type { Change } from '../change.ts';
+import { deliveryOf } from '../delivery/deliveries.ts';
+import { requestSync } from '../delivery/sync-and-fix.ts';
+import { isActive, nameOf } from '../queries.ts';
+import type { Run } from '../state.ts';
+
+/** `klique watch`. A plan that is running goes on, and any other runs for the watch alone. */
+export function requestWatch(change: Change, yes: boolean): void {
+  const { run } = change;
+  const isOwnWorkRunning = run.mode === 'running' && !run.errand?.back_to;
+  if (!isOwnWorkRunning && !run.deliveries.some(({ pr, merged }) => pr && !merged)) {
+    const cure = 'To build what is left and see it through: klique run --watch';
+    throw new KliqueError(`${run.name} has no open pull request.`, cure, 1);
+  }
+  const active = run.tasks.filter(isActive);
+  const own = run.mode !== 'running' && !run.errand?.back_to && active.find((task) => !deliveryOf(run, task).pr);
+  if (own)
+    throw new KliqueError(`${nameOf(own)} is under way, and the run is ${run.mode}.`, 'Use klique run --watch.', 1);
+  if (yes) run.flags.yes = true;
+  beginWatching(run);
+  // Whatever has happened while nobody watched is caught up with first.
+  requestSync(change, true);
+}
+
+export function beginWatching(run: Run): void {
+  if (run.settings.pr_command && !run.settings.forge) {
+    const cure = 'Set "forge" in the config as well, so that klique can read it.';
+    throw new KliqueError('klique cannot watch a pull request that pr_command opens.', cure);
+  }
+  run.watch ??= { is_agreed: false, trouble: null };
+}
+
+export function stopWatching(run: Run): void {
+  run.watch = null;
+  for (const delivery of run.deliveries) if (delivery.feedback?.doubt) delivery.feedback = null;
+}
+
+export function noteTrouble(change: Change, problem: string | null): void {
+  const { watch } = change.run;
+  if (!watch || watch.trouble === problem) return;
+  watch.trouble = problem;
+  change.record(null, { kind: 'forge_trouble', problem });
+}

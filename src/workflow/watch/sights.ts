@@ -1,0 +1,121 @@
+import { paragraphs } from '../../text/words.ts';
+import type { Change } from '../change.ts';
+import { ancestorsOf, deliveryWithId, isUnmerged, tasksOf } from '../delivery/deliveries.ts';
+import { askOfFeedback, markForSync, startFix } from '../delivery/sync-and-fix.ts';
+import type { Action, Point } from '../events.ts';
+import { isOpen } from '../queries.ts';
+import type { Delivery, Doubt, PrStatus, Run } from '../state.ts';
+import { triedKey } from './replies.ts';
+import { isPolling } from './watching.ts';
+
+// What follows from how a pull request stands. Whatever is acted on has its key in `handled` from then on, and
+// whatever has to wait is seen again.
+
+/** The person has to be able to read all that an agent gets. The rest is for the next fix. */
+export const MAX_POINTS = 40;
+
+export function takeSight(change: Change, { delivery: id, status, points }: Action & { type: 'pr_seen' }): void {
+  const { run } = change;
+  const delivery = deliveryWithId(run, id);
+  const before = delivery.pr_status && { ...delivery.pr_status };
+  keepStatus(change, delivery, status);
+  if (!isPolling(run) || delivery.merged) return;
+  withdrawIfSettled(change, delivery, status.state === 'open' ? points : []);
+  const hasMoved = before !== null && (before.head !== status.head || before.state !== status.state);
+  // What made a job fail may have been put right on the forge.
+  if (hasMoved && run.job?.question && run.job.delivery === id) run.job = null;
+  if (status.state !== 'open') {
+    if (delivery.errand !== 'sync' && (hasMoved || !delivery.errand)) markForSync(run);
+    return;
+  }
+  if (hasMoved && run.deliveries.some((other) => other.stacked_on.includes(id) && isUnmerged(other))) markForSync(run);
+  if (!isAtRest(run, delivery)) return;
+  if (!status.has_conflict) delivery.handled = delivery.handled.filter((key) => !key.startsWith('conflict '));
+  if (status.head !== delivery.pushed && isNews(delivery, `head ${status.head}`)) {
+    markForSync(run);
+  } else if (status.has_conflict && isNews(delivery, `conflict ${status.head}`)) {
+    delivery.follows_base = true;
+    markForSync(run);
+  } else {
+    actOn(change, delivery, points);
+  }
+}
+
+/** Nothing is being done to its branch or to one under it, so what the forge says is of the branch as it will stay. */
+export function isAtRest(run: Run, delivery: Delivery): boolean {
+  const isStill = (one: Delivery) => !one.errand && !one.rewind && !tasksOf(run, one).some(isOpen);
+  return isStill(delivery) && ancestorsOf(run, delivery).filter(isUnmerged).every(isStill);
+}
+
+export function isUnhandled({ handled }: Delivery, { keys }: Pick<Point, 'keys'>): boolean {
+  return keys.some((key) => !handled.includes(key));
+}
+
+function keepStatus(change: Change, delivery: Delivery, status: PrStatus): void {
+  const known = delivery.pr_status;
+  const fields = ['state', 'ci', 'review', 'has_conflict'] as const;
+  const isSame = fields.every((field) => known?.[field] === status[field]);
+  if (!isSame || known?.head !== status.head) delivery.pr_status = { ...status, since: change.at };
+  if (!isSame && status.state === 'open' && change.run.watch)
+    change.record(null, { kind: 'pr_seen', delivery, status });
+}
+
+function isNews(delivery: Delivery, key: string): boolean {
+  if (delivery.handled.includes(key)) return false;
+  delivery.handled.push(key);
+  return true;
+}
+
+function withdrawIfSettled(change: Change, delivery: Delivery, points: readonly Point[]): void {
+  const { feedback } = delivery;
+  if (!feedback?.doubt || points.some(({ keys }) => keys.some((key) => feedback.keys.includes(key)))) return;
+  if (feedback.question)
+    change.record(null, { kind: 'question_closed', id: feedback.question.id, why: 'settled_on_forge' });
+  delivery.feedback = null;
+}
+
+function actOn(change: Change, delivery: Delivery, all: readonly Point[]): void {
+  const { run } = change;
+  const asked = delivery.feedback?.keys ?? [];
+  const points = all.filter(
+    (point) =>
+      point.text !== null &&
+      isUnhandled(delivery, point) &&
+      !point.keys.some((key) => asked.includes(key)) &&
+      !isForBelow(run, delivery, point),
+  );
+  // A person's word allows the rounds afresh, so only machines that keep each other going meet the limit.
+  const isByPerson = points.some(({ from }) => from === 'person');
+  const hasRounds = isByPerson || delivery.watch_rounds < run.settings.max_fix_rounds;
+  const doubtOf = ({ from, failsOnBase, keys }: Point): Doubt | null => {
+    if (from === 'outsider') return 'outsider';
+    if (failsOnBase) return 'base_fails';
+    if (keys.some((key) => delivery.handled.includes(triedKey(key)))) return 'unmended';
+    return hasRounds ? null : 'limit';
+  };
+  const sure = points.filter((point) => !doubtOf(point));
+  // A question about CI would be about a commit that the fix is about to replace.
+  const doubted = points.find((point) => doubtOf(point) && (sure.length === 0 || point.from !== 'ci'));
+  const doubt = doubted && !delivery.feedback && doubtOf(doubted);
+  if (doubt) askOfFeedback(change, delivery, { ...bundle(points.filter((point) => doubtOf(point) === doubt)), doubt });
+  if (sure.length === 0) return;
+  delivery.watch_rounds = isByPerson ? 0 : delivery.watch_rounds + 1;
+  startFix(change, delivery, bundle(sure), null);
+}
+
+/** A failure that may come from the pull request under this one is mended there, and reaches this one by a restack. */
+function isForBelow(run: Run, { stacked_on: below }: Delivery, { from, failsOnBase }: Point): boolean {
+  const parents = run.deliveries.filter(
+    (other) => below.includes(other.id) && other.pr && isUnmerged(other) && !other.is_closed,
+  );
+  return from === 'ci' && parents.some(({ pr_status: status }) => failsOnBase || status?.ci === 'pending');
+}
+
+function bundle(all: readonly Point[]) {
+  const points = all.slice(0, MAX_POINTS);
+  return {
+    text: paragraphs(...points.map(({ text }) => text)),
+    keys: points.flatMap(({ keys }) => keys),
+    conversations: points.flatMap(({ conversation }) => conversation ?? []),
+  };
+}
