@@ -26,7 +26,7 @@ export function typeQuestions<R extends Run>(run: R): R {
   for (const of of run.deliveries) {
     const { feedback } = of;
     retype(of, null, () => [branchQuestion, finishQuestion, afterPrQuestion].map((make) => make(run, of)));
-    if (feedback) retype(feedback, null, () => [{ kind: 'fix', of, feedback: feedback.text }]);
+    if (feedback) retype(feedback, null, () => [{ kind: 'fix', of, feedback: feedback.text, doubt: null }]);
   }
   for (const task of run.tasks.filter(isActive)) {
     const visit = visitOf(task.work);
