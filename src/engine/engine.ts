@@ -1,3 +1,5 @@
+import { isPolling } from '../workflow/watch/watching.ts';
+import { Poller } from './watch/poller.ts';
 import type { Home } from '../store/home.ts';
 import { StateFile } from '../store/state-file.ts';
 import { TmuxServer } from '../system/tmux/server.ts';
@@ -90,7 +92,13 @@ export class Engine {
       const start = (abort: AbortSignal, lease: WorktreeLease | null) => perform(this.runs, intent, abort, lease);
       return [{ id: `${run.id} ${intent.op} ${run.repo}`, lane, start }];
     });
-    this.scheduler.sync(wanted);
+    const pollers = Object.entries(state.plans)
+      .filter(([, run]) => isPolling(run) && this.environments.get(run.id))
+      .map(([plan, { id, repo }]) => {
+        const start = (abort: AbortSignal) => new Poller(this.runs, plan, abort).poll().then(() => null);
+        return { id: `${id} watch ${repo}`, lane: `${id} watch`, start };
+      });
+    this.scheduler.sync([...wanted, ...pollers]);
     this.awake.set(Object.values(state.plans).some((run) => run.settings.keep_awake && isBusy(run)));
   }
 }

@@ -1,3 +1,5 @@
+import type { ForgeContext } from '../../forges/forge.ts';
+import { clockTime } from '../../text/time.ts';
 import { mkdirSync } from 'node:fs';
 import { inertLine } from '../../briefs/forge-text.ts';
 import { KliqueError } from '../../errors.ts';
@@ -11,6 +13,7 @@ import type { WorktreeLease } from '../../worktree/lease.ts';
 import type { Worktree } from '../../worktree/worktree.ts';
 import type { RunFacts } from '../loop/op.ts';
 
+type Listeners = Pick<ForgeContext, 'onRequest' | 'onLimit'>;
 type ForgeLimits = Pick<Worktree, 'repo' | 'env' | 'timeoutMs' | 'abort'> & { lease?: WorktreeLease };
 
 /** The forge of these remotes, for a run or an instance. */
@@ -19,6 +22,7 @@ export async function reachForge(
   { forge, forge_url: address, pr_command: command }: Pick<Settings, 'forge' | 'forge_url' | 'pr_command'>,
   { repo, env, timeoutMs, abort, lease }: ForgeLimits,
   folder: string,
+  listeners: Listeners = {},
 ): Promise<Forge> {
   const git = new Git(repo, env);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -35,17 +39,21 @@ export async function reachForge(
     url: address?.url ?? null,
     isUrlFromRepo: address?.from_repo,
     command,
+    ...listeners,
   });
 }
 
 /** `klique fix` asks the forge outside any op, and so with no lease. */
-export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & { worktree: ForgeLimits };
+export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & { worktree: ForgeLimits; listeners?: Listeners; note?(text: string): void };
 
 export async function forgeOf(user: ForgeUser, delivery: Delivery): Promise<Forge> {
   const { run, worktree } = user;
   const remotes = remotesOf(run);
   if (!remotes) throw new KliqueError('There is no remote.', 'Add one with "git remote add", then use klique run.', 1);
-  return reachForge(remotes, run.settings, worktree, forgeFolderOf(user, delivery));
+  // Under a watch nobody may be there to retry, so an op waits out a rate limit.
+  const onLimit = (untilMs: number, why: string) => user.note?.(`${why} klique waits until ${clockTime(untilMs)}.`);
+  const listeners = user.listeners ?? (run.watch && user.note ? { onLimit } : {});
+  return reachForge(remotes, run.settings, worktree, forgeFolderOf(user, delivery), listeners);
 }
 
 export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): string {
