@@ -10,6 +10,7 @@ const LONG = [
   'odd-machine',
   'own-git',
   'power-cut',
+  'restacking',
   'sync-and-fix',
 ].map((name) => `test/e2e/${name}.test.ts`);
 

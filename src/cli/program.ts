@@ -235,6 +235,7 @@ program
   .command('sync [plan]')
   .description('notice merged pull requests, and restack and retarget the rest')
   .option('--json', 'print one event a line')
+  .addOption(planOption())
   .action(async (plan, options) => (await import('./commands/run.ts')).sync(plan, options));
 
 program.commandsGroup('Ad-hoc instances:');

@@ -215,6 +215,19 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
 
     opened: (e) => ['delivery', `${e.delivery.section} — on ${e.delivery.branch}, from ${e.base}`],
     pr_found: (e) => ['delivery', `${labelOf(e.delivery)} has a pull request already${link(e.url)}`],
+    pr_replaced: (e) => [
+      'delivery',
+      `${labelOf(e.delivery)} has a new pull request in place of the closed one${e.old ? ` (${e.old})` : ''}${link(e.url)}`,
+    ],
+    pr_closed: (e) => ['note', `${labelOf(e.delivery)} was closed without a merge, so its branch is left as it is.`],
+    stands_on_closed: ({ delivery, closed }) => [
+      'warning',
+      `${labelOf(delivery)} builds on ${labelOf(closed)}, which was closed without a merge. Reopen that, or take ${closed.id} from "blockedBy" in tasks.json. Then run klique sync.`,
+    ],
+    stack_conflict: (e) => [
+      'setback',
+      `${labelOf(e.delivery)} conflicts with ${e.base} in ${someOf(e.paths, 8)}, so its tasks are replayed there.`,
+    ],
     branch_moved: (e) => ['note', `You moved ${e.branch}, so it is now at ${shortId(e.tip)}.`],
     stack_outdated: (e) => [
       'warning',

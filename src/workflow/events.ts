@@ -119,6 +119,18 @@ export interface AgentObservation {
 
 type BranchFacts = Pick<Delivery, 'base' | 'stacked_on' | 'pushed' | 'pr'>;
 
+/** What changes for a delivery when its branch is moved to the remote's. */
+export type TakenIn = Pick<Delivery, 'base' | 'pushed'>;
+
+/** A restack on `base` that conflicts. `keys` are the tasks of the branch's commits, oldest first. */
+export interface StackConflict {
+  base: string;
+  paths: string[];
+  keys: string[];
+  /** The restack was only to get on the newest commit of the base. */
+  follows?: boolean;
+}
+
 export type JobResult =
   | { kind: 'name_refused'; problem: string }
   /** `merged` lists the deliveries that were seen to be merged, which may include this one. */
@@ -139,11 +151,21 @@ export type JobResult =
   /** The commits that a push or a merge would publish hold these. */
   | { kind: 'secrets_found'; alerts: Alert[] }
   | { kind: 'merged'; ids: string[] }
+  /** These deliveries, which may include this one, have changed on the forge and need a sync first. */
+  | { kind: 'outdated'; ids: string[] }
   | { kind: 'recorded' }
   /** `keys`: the tasks whose commits were taken off. Null when the branch cannot be rewound. */
   | { kind: 'rewound'; tip: string; keys: string[] | null }
-  /** `isBehind`: the pull request has another base than it should. */
-  | ({ kind: 'synced'; tip: string; placements: Placement[]; isBehind: boolean } & BranchFacts)
+  | ({
+      kind: 'synced';
+      tip: string;
+      placements: Placement[];
+      /** The pull request has to be updated or replaced, whether or not there is anything to push. */
+      isBehind: boolean;
+      isClosed?: boolean;
+      /** The branch has stayed on its old base because of this. */
+      conflict?: StackConflict;
+    } & BranchFacts)
   | ({ kind: 'failed' } & Failure);
 
 export type Result = TaskResult | JobResult;
@@ -151,7 +173,7 @@ export type ResultOf<K extends Result['kind']> = Result & { kind: K };
 
 export type TaskResult =
   /** `closed`: the keys of the tasks that the tracker on the branch gives as done. */
-  | { kind: 'begun'; base: string; placements?: Placement[]; closed?: string[] }
+  | { kind: 'begun'; base: string; placements?: Placement[]; closed?: string[]; taken?: TakenIn }
   | { kind: 'rebased'; base: string; placements: Placement[] }
   | {
       kind: 'replayed';

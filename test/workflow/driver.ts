@@ -1,3 +1,4 @@
+import { produce } from 'immer';
 import { describeEntry } from '../../src/wording/history.ts';
 import { describeQuestion } from '../../src/wording/questions.ts';
 import { apply } from '../../src/workflow/apply.ts';
@@ -14,7 +15,7 @@ import type {
 } from '../../src/workflow/events.ts';
 import { next } from '../../src/workflow/next.ts';
 import { findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
-import type { ActiveTask, Flags, Settings, State } from '../../src/workflow/state.ts';
+import type { ActiveTask, Flags, Run, Settings, State } from '../../src/workflow/state.ts';
 import { checksOf } from '../../src/workflow/task/checks.ts';
 import { checkResult, type Draft, deliveriesOf, outline, PLAN, SEED, settingsWith } from './facts.ts';
 
@@ -81,6 +82,12 @@ export class Driver {
   /** Sets a section's status in tasks.json. */
   mark(id: string, marked: 'pending' | 'completed'): this {
     this.tasksJson.set(id, { marked, blocked_by: [] });
+    return this.edit(null);
+  }
+
+  /** Edits the stored run, and lets the workflow go on from there. */
+  stored(edit: (run: Run) => void): this {
+    this.state = produce(this.state, (draft) => void edit(draft.plans[PLAN]));
     return this.edit(null);
   }
 

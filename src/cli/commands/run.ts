@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import type { Flags, Follower, RunCommand } from '../../client/views/index.ts';
+import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { indent } from '../../text/words.ts';
@@ -35,8 +36,11 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
   else await follow(command, { detach, json });
 }
 
-export async function sync(typed: string | undefined, options: FollowOptions): Promise<void> {
-  await follow({ kind: 'sync', plan: await client.findRun(typed) }, options);
+export async function sync(typed: string | undefined, options: FollowOptions & { plan?: string }): Promise<void> {
+  const plan = await client.findRun(typed ?? options.plan);
+  if (typed && options.plan && (await client.findRun(options.plan)) !== plan)
+    throw new KliqueError(`${typed} and --plan ${options.plan} are two plans.`, 'Give one of them.');
+  await follow({ kind: 'sync', plan }, options);
 }
 
 export async function fix(pr: string | undefined, options: FollowOptions & { text?: string; plan?: string }) {

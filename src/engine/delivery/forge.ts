@@ -41,11 +41,13 @@ export async function reachForge(
 /** `klique fix` asks the forge outside any op, and so with no lease. */
 export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & { worktree: ForgeLimits };
 
-export async function forgeOf(user: ForgeUser, delivery: Delivery): Promise<Forge> {
+/** `replaced` is the closed pull request that a new one is to follow. What `pr_command` did for that one does not count. */
+export async function forgeOf(user: ForgeUser, delivery: Delivery, replaced?: PullRequest | null): Promise<Forge> {
   const { run, worktree } = user;
   const remotes = remotesOf(run);
   if (!remotes) throw new KliqueError('There is no remote.', 'Add one with "git remote add", then use klique run.', 1);
-  return reachForge(remotes, run.settings, worktree, forgeFolderOf(user, delivery));
+  const folder = forgeFolderOf(user, delivery) + (replaced ? `-after-${replaced.number}` : '');
+  return reachForge(remotes, run.settings, worktree, folder);
 }
 
 export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): string {
@@ -67,10 +69,14 @@ export function wasWholeSection(run: Run, delivery: Delivery, pr: PullRequest): 
   return !tasksOf(run, delivery).some((task) => task.commit && !task.completed_at);
 }
 
-/** The delivery's pull request as it is now. Null when it has none, or its forge cannot be asked. */
+/** The delivery's pull request as it is now, or the one that has replaced it. Null when it has none, or its forge cannot be asked. */
 export async function readPullRequest(user: ForgeUser, delivery: Delivery): Promise<PullRequest | null> {
   if (!delivery.pr || !remotesOf(user.run)) return null;
   const { api } = await forgeOf(user, delivery);
   if (!api) return null;
-  return delivery.pr.number === null ? api.find(delivery.branch) : api.read(delivery.pr.number);
+  const { number } = delivery.pr;
+  if (number === null) return api.find(delivery.branch);
+  const known = await api.read(number);
+  const other = known.state === 'closed' ? await api.find(delivery.branch) : null;
+  return other && (other.state === 'open' || (other.number ?? 0) > number) ? other : known;
 }

@@ -9,7 +9,7 @@ import type { RunWorktree } from '../loop/op.ts';
 import { mergeMessage } from '../steps/commit-message.ts';
 
 export class Conflict extends Error {
-  constructor(paths: readonly string[]) {
+  constructor(readonly paths: readonly string[]) {
     super(someOf(paths, 8));
   }
 }

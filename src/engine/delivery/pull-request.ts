@@ -9,15 +9,16 @@ import { evidenceOf } from '../../store/evidence.ts';
 import { listCommits } from '../../system/git/commits/log.ts';
 import { listTree } from '../../system/git/trees/objects.ts';
 import { count, shortId } from '../../text/words.ts';
-import { remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
+import { hasLostParent, remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import type { Op } from '../loop/op.ts';
 import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forge.ts';
 import { requireParentsPushed } from './parents.ts';
 import { templateAt } from './pr-template.ts';
-import { push } from './push.ts';
+import { preparePush } from './push.ts';
 import { readTrunk, type Trunk } from './remote.ts';
+import { noteIdleCi, retarget, wasClosedWithItsBase } from './retarget.ts';
 import { findMergedParents, targetOf } from './stack.ts';
 import { requireGreen, resultIfMoved, settledTip } from './tip.ts';
 
@@ -29,27 +30,36 @@ export async function publish(op: Op): Promise<JobResult> {
   const tip = await settledTip(op);
   const moved = await resultIfMoved(op, tip);
   if (moved) return moved;
-  const { merged = [] } = delivery.pr === null && delivery.stacked_on.length > 0 ? await findMergedParents(op) : {};
+  const known = await readPullRequest(op, delivery);
+  if (known?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
+  const trunk = await readTrunk(op);
+  const base = targetOf(run, delivery.stacked_on, trunk);
+  // When the one below is merged, the forge may close this one or give it another base.
+  const mayHaveLostParent = delivery.pr === null || (known && (known.state === 'closed' || known.base !== base));
+  const { merged = [] } = mayHaveLostParent && delivery.stacked_on.length > 0 ? await findMergedParents(op) : {};
   if (merged.length > 0) return { kind: 'merged', ids: merged };
 
   if (delivery.pr === null) await requireParentsPushed(op, remote);
-  const known = await readPullRequest(op, delivery);
-  if (known?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
-  if (known?.state === 'closed') throw closed(known);
+  const replaced = known?.state === 'closed' ? known : null;
+  if (replaced && !(await wasClosedWithItsBase(op, replaced))) throw closed(replaced);
+  if (replaced && hasLostParent(run, delivery)) return { kind: 'outdated', ids: [delivery.id] };
   const verified = await requireGreen(op, tip, 'a push');
-  const trunk = await readTrunk(op);
-  const held = await push(op, remote, tip);
-  if (held) return held;
+  const ready = await preparePush(op, remote, tip, trunk);
+  if (ready.kind !== 'ready') return ready;
+  // CI that is limited to some bases goes by the base at the time of the push.
+  const isRetargeted = known?.state === 'open' && (await retarget(op, await forgeOf(op, delivery), known, base));
+  if (ready.push) await ready.push();
+  else if (isRetargeted) noteIdleCi(op, base);
 
-  const base = targetOf(run, delivery.stacked_on, trunk);
   const evidence = (task: (typeof run.tasks)[number]) => evidenceOf(op.home, run, task);
   const isPlanCommitted = !isAbsolute(run.name) && (await listTree(op.worktree.checkout, tip, [run.name])).length > 0;
   const body = pullRequestBody({ run, delivery, plan: op.source().plan, isPlanCommitted, evidence, verified });
   return explainFailure(`${delivery.branch} is pushed to ${remote}, but its pull request is not ready.`, async () => {
-    const forge = await forgeOf(op, delivery);
-    const pr = delivery.pr ? known : await findOrOpen(op, forge, { tip, base, body, trunk });
+    const forge = await forgeOf(op, delivery, replaced);
+    const pr = delivery.pr && !replaced ? known : await findOrOpen(op, forge, { tip, base, body, trunk, replaced });
     if (pr?.state === 'merged') return { kind: 'merged', ids: [delivery.id] };
-    const hasNewText = pr !== null && (await update(forge, pr, base, body));
+    if (pr && pr !== known) await retarget(op, forge, pr, base);
+    const hasNewText = pr !== null && (await updateBody(forge, pr, body));
     if (delivery.pr && !hasNewText) await warnOfMissingAlerts(op, tip);
     return {
       kind: 'published',
@@ -59,14 +69,20 @@ export async function publish(op: Op): Promise<JobResult> {
   });
 }
 
-async function findOrOpen(
-  op: Op,
-  forge: Forge,
-  { tip, base, body, trunk }: { tip: string; base: string; body: Body; trunk: Trunk },
-) {
+interface Wanted {
+  tip: string;
+  base: string;
+  body: Body;
+  trunk: Trunk;
+  /** The pull request that the forge closed, and that the new one is to follow. */
+  replaced: PullRequest | null;
+}
+
+async function findOrOpen(op: Op, forge: Forge, { tip, base, body, trunk, replaced }: Wanted) {
   const { run, delivery } = op;
   const { branch } = delivery;
-  const earlier = await forge.api?.find(branch);
+  const found = await forge.api?.find(branch);
+  const earlier = replaced && found?.number === replaced.number ? null : found;
   // It was opened just before a crash, and someone has dealt with it since.
   if (earlier?.state === 'closed' && earlier.headCommit === tip) throw closed(earlier);
   if (earlier?.state === 'open' || earlier?.headCommit === tip) return earlier;
@@ -95,13 +111,10 @@ async function findOrOpen(
 }
 
 /** Returns whether the pull request now has this body. */
-async function update({ api }: Forge, pr: PullRequest, base: string, body: Body): Promise<boolean> {
+async function updateBody({ api }: Forge, pr: PullRequest, body: Body): Promise<boolean> {
   const replaced = replacePart(pr.body, body);
-  const changes = {
-    ...(pr.base !== base && { base }),
-    ...(replaced && replaced.trim() !== pr.body.trim() && { body: replaced }),
-  };
-  if (pr.number !== null && Object.keys(changes).length > 0) await api?.edit(pr.number, changes);
+  if (pr.number !== null && replaced && replaced.trim() !== pr.body.trim())
+    await api?.edit(pr.number, { body: replaced });
   return Boolean(api && pr.number !== null && replaced);
 }
 
@@ -134,5 +147,9 @@ function warnOnce(op: Op): void {
 }
 
 function closed({ url }: PullRequest): KliqueError {
-  return new KliqueError(`Its pull request was closed without a merge: ${url}`, 'Reopen it, then retry.', 1);
+  return new KliqueError(
+    `Its pull request was closed without a merge: ${url}`,
+    'Reopen it, or open another from the same branch, then retry.',
+    1,
+  );
 }

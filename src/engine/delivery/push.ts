@@ -1,33 +1,58 @@
-import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
-import { countCommits, describeCommits, type Range } from '../../system/git/commits/log.ts';
-import { readReflog } from '../../system/git/refs/shared-refs.ts';
+import { droppedFrom } from '../../system/git/commits/dropped.ts';
+import { countCommits, type Range } from '../../system/git/commits/log.ts';
 import { fetchTip, listRemote } from '../../system/git/remote.ts';
-import { shellJoin } from '../../text/shell-quote.ts';
-import { count, indent } from '../../text/words.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { pushBranch } from '../../worktree/push.ts';
-import type { Workspace } from '../../worktree/workspace.ts';
+import { describeDropped } from '../branches/base-remarks.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import { type Op, requireAgreed } from '../loop/op.ts';
-import { localTrunk, pushedTip } from './remote.ts';
+import { ownWorkOf } from './own-work.ts';
+import { localTrunk, pushedTip, type Trunk } from './remote.ts';
+import { foreignCommits, isForeign, readRemoteChange } from './remote-change.ts';
 import { isGuarded, resultIfSecrets } from './secret-guard.ts';
 
+export interface ReadyPush {
+  kind: 'ready';
+  /** Null when the remote has the commit already. */
+  push: (() => Promise<void>) | null;
+}
+
 /**
- * Pushes exactly this commit. It replaces only what the branch here has held itself.
- * Returns a result, and pushes nothing, when the person has to be asked about a secret first.
+ * Readies the push of exactly this commit, which replaces only what the branch here has held itself.
+ * Returns a result instead when the remote's branch has to be taken in, or the person asked about a secret, first.
  */
-export async function push(op: Op, remote: string, tip: string): Promise<JobResult | null> {
-  const theirs = await pushedTip(op, op.delivery.branch);
-  if (theirs === tip) return null;
-  if (theirs && (await isForeign(op, theirs, tip))) throw await foreignCommits(op, theirs, tip);
+export async function preparePush(op: Op, remote: string, tip: string, trunk: Trunk): Promise<JobResult | ReadyPush> {
+  const { id, branch, pushed, pr } = op.delivery;
+  const theirs = await pushedTip(op, branch);
+  if (theirs === tip) return { kind: 'ready', push: null };
+  if (theirs && (await isForeign(op, theirs, tip))) {
+    const change = (pushed || pr) && (await readRemoteChange(op, theirs, tip, trunk));
+    if (change && change.kind !== 'diverged') return { kind: 'outdated', ids: [id] };
+    throw await foreignCommits(op, theirs, tip);
+  }
+  await requireNoneDropped(op, tip, trunk);
   const replacing = theirs && !(await op.worktree.checkout.isAncestor(theirs, tip)) ? theirs : undefined;
   const held = isGuarded(op) && (await resultIfSecrets(op, await unpublished(op, remote, tip, theirs)));
   if (held) return held;
-  await requireAgreed(op);
-  await pushBranch(op.worktree, { remote, branch: op.delivery.branch, commit: tip, replacing });
-  return null;
+  const push = async () => {
+    await requireAgreed(op);
+    await pushBranch(op.worktree, { remote, branch, commit: tip, replacing });
+  };
+  return { kind: 'ready', push };
+}
+
+/** Whoever forced a commit out of the trunk did not want it published. */
+async function requireNoneDropped(op: Op, tip: string, trunk: Trunk): Promise<void> {
+  if (!trunk.dropped) return;
+  const dropped = await droppedFrom(op.worktree.checkout, trunk.dropped, (await ownWorkOf(op, tip, trunk)).base);
+  if (dropped.length === 0) return;
+  throw new KliqueError(
+    `${describeDropped(`${remotesOf(op.run)?.pr}/${trunk.name}`, op.delivery.branch, dropped)} A push would publish that again.`,
+    `To restack the branches without it, run klique sync. If it was dropped by mistake, push it to ${trunk.name} again, then retry.`,
+    1,
+  );
 }
 
 /** The commits that a push would publish, with any of the base's that the remote lacks. */
@@ -49,34 +74,4 @@ async function unpublished(op: Op, remote: string, tip: string, theirs: string |
     }
   }
   return { tip, not, notOnRemote: remote };
-}
-
-/** Whether the remote's branch has commits that the one here never had. */
-export async function isForeign(op: Op, theirs: string, tip: string): Promise<boolean> {
-  const git = op.worktree.checkout;
-  if (theirs === op.delivery.pushed || (await git.isAncestor(theirs, tip))) return false;
-  return !(await readReflog(git, `refs/heads/${op.delivery.branch}`)).some(({ commit }) => commit === theirs);
-}
-
-export async function foreignCommits(op: Op, theirs: string, tip: string): Promise<KliqueError> {
-  const remote = remotesOf(op.run)?.push ?? '';
-  const not = [tip, ...(op.delivery.pushed ? [op.delivery.pushed] : [])];
-  const list = await describeCommits(op.worktree.checkout, { tip: theirs, not }, 10);
-  const where = existsSync(op.worktree.path) ? ['-C', op.worktree.path] : [];
-  return new KliqueError(
-    `${op.delivery.branch} on ${remote} has been changed by someone else, and klique never pushes over that.${list && `\n${indent(list, '    ')}`}`,
-    `Take their work in${where.length > 0 ? '' : ` on ${op.delivery.branch}`}, then try again:\n    ${shellJoin(['git', ...where, 'pull', '--rebase', remote, op.delivery.branch])}`,
-    1,
-  );
-}
-
-/** Moves the branch up to the remote's if others have only added to it. Returns its commit. */
-export async function takeInRemote(op: Op, workspace: Workspace, tip: string): Promise<string> {
-  const theirs = op.delivery.pushed && (await pushedTip(op, op.delivery.branch));
-  if (!theirs || theirs === tip || theirs === op.delivery.pushed || !(await workspace.git.isAncestor(tip, theirs)))
-    return tip;
-  await workspace.moveTo(tip, theirs);
-  const amount = await countCommits(workspace.git, { tip: theirs, not: [tip] });
-  op.note(`${op.delivery.branch} has taken in ${count(amount, 'commit')} from the remote.`);
-  return theirs;
 }

@@ -1,4 +1,5 @@
 import { KliqueError } from '../../errors.ts';
+import { type Dropped, droppedFrom, findDropped } from '../../system/git/commits/dropped.ts';
 import { fullRefName } from '../../system/git/refs/refs.ts';
 import { fetchTip, listRemote, remoteUrl } from '../../system/git/remote.ts';
 import { firstLine } from '../../text/words.ts';
@@ -17,6 +18,8 @@ export interface Trunk {
   isOnRemote: boolean;
   /** What to build on. It has none of the person's unpushed commits but those that the start question told of. */
   commit: string;
+  /** What a force-push has taken out of it on the remote. */
+  dropped?: Dropped | null;
 }
 
 /** Asks the remote with a short time limit. A failure gives null, and a note if `what` says what was tried. */
@@ -49,7 +52,9 @@ export async function readTrunk(op: RunWorktree): Promise<Trunk> {
   const start = op.run.base.commit;
   // A base that is a tag or a commit is only left for a branch that has it.
   const keepsOwn = (await git.isAncestor(theirs, start)) || (!local.isBranch && !(await git.isAncestor(start, theirs)));
-  return { name, isOnRemote: true, commit: keepsOwn ? start : theirs };
+  const dropped = local.isBranch ? await findDropped(git, `refs/remotes/${remote}/${name}`, theirs) : null;
+  const isSound = keepsOwn && (await droppedFrom(git, dropped, start)).length === 0;
+  return { name, isOnRemote: true, commit: isSound ? start : theirs, dropped };
 }
 
 /** The trunk as it was last fetched, for when the remote cannot be reached. */

@@ -6,10 +6,32 @@ import { baseOf } from '../../workflow/queries.ts';
 import { isReopened } from '../../workflow/task/deferred-gate.ts';
 import { type Op, taskTag } from '../loop/op.ts';
 import { moveDelivery } from '../steps/slot.ts';
+import { ownWorkOf, tasksBehind, withoutMerges } from './own-work.ts';
+import { readTrunk } from './remote.ts';
 import { resultIfMoved, settledTip } from './tip.ts';
 
-/** Takes a reopened task's commit off the branch, with all after it. Only unpushed commits of tasks can come off. */
-export async function rewind(op: Op): Promise<JobResult> {
+/** Takes commits of tasks off the branch, so that they can be replayed. */
+export function rewind(op: Op): Promise<JobResult> {
+  return op.delivery.replaying && op.delivery.rewind === 'all' ? rewindForConflict(op) : rewindReopened(op);
+}
+
+/** All come off, pushed or not. The remote keeps them until the whole branch has been replayed. */
+async function rewindForConflict(op: Op): Promise<JobResult> {
+  const { run, delivery } = op;
+  const tip = await settledTip(op);
+  const target = baseOf(run, delivery).commit;
+  // A try before a crash may have moved the branch.
+  const moved = tip !== target && (await resultIfMoved(op, tip));
+  if (moved) return moved;
+  const commits = await withoutMerges(op, (await ownWorkOf(op, delivery.tip ?? tip, await readTrunk(op))).commits);
+  const keys = commits && tasksBehind(op, commits);
+  if (!keys?.length) return { kind: 'rewound', tip, keys: null };
+  if (tip !== target) await takeOff(op, tip, target, 'its tasks were replayed on a new base');
+  return { kind: 'rewound', tip: target, keys };
+}
+
+/** A reopened task's commit comes off, with all after it, unless it has been pushed. */
+async function rewindReopened(op: Op): Promise<JobResult> {
   const { run, delivery } = op;
   const git = op.worktree.checkout;
   const tip = await settledTip(op);
@@ -29,8 +51,11 @@ export async function rewind(op: Op): Promise<JobResult> {
   const isPushed = target && delivery.pushed && !(await git.isAncestor(delivery.pushed, target));
   if (!target || isPushed || keys.length < commits.length) return { kind: 'rewound', tip, keys: null };
 
-  const reason = `${op.delivery.branch} before a task of it was reopened`;
-  await saveCommit(git, taskTag(op), reason, tip);
-  await moveDelivery(op, tip, target);
+  await takeOff(op, tip, target, 'a task of it was reopened');
   return { kind: 'rewound', tip: target, keys };
+}
+
+async function takeOff(op: Op, tip: string, target: string, why: string): Promise<void> {
+  await saveCommit(op.worktree.checkout, taskTag(op), `${op.delivery.branch} before ${why}`, tip);
+  await moveDelivery(op, tip, target);
 }

@@ -1,115 +1,127 @@
-import { existsSync } from 'node:fs';
-import { KliqueError } from '../../errors.ts';
-import { countCommits, listCommits } from '../../system/git/commits/log.ts';
-import { saveCommit } from '../../system/git/refs/saved.ts';
-import { shellJoin } from '../../text/shell-quote.ts';
-import { ancestorsOf, isUnmerged, labelOf } from '../../workflow/delivery/deliveries.ts';
+import type { PullRequest } from '../../forges/forge.ts';
+import { labelOf, remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
 import { baseOf } from '../../workflow/queries.ts';
-import type { Run } from '../../workflow/state.ts';
+import { remarksOnBase } from '../branches/base-remarks.ts';
 import { requireFree } from '../branches/claims.ts';
 import { followMove } from '../branches/moved-branch.ts';
-import { type Op, taskTag } from '../loop/op.ts';
+import type { Op } from '../loop/op.ts';
 import { openWorkspace } from '../steps/open-workspace.ts';
 import { readPullRequest } from './forge.ts';
 import { Conflict, pickCommits } from './merge-commits.ts';
-import { foreignCommits, isForeign } from './push.ts';
-import { pushedTip, readTrunk, type Trunk } from './remote.ts';
-import { isMerged, liveParents, stackBase, targetOf, tipOf } from './stack.ts';
+import { ownWorkOf } from './own-work.ts';
+import { localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
+import { foreignCommits, isForeign, type RemoteChange, readRemoteChange } from './remote-change.ts';
+import { lacksParent, plannedMove, restack } from './restack.ts';
+import { noteIdleCi, wasClosedWithItsBase } from './retarget.ts';
+import { findMergedParents, isMerged, liveParents, targetOf, tipOf } from './stack.ts';
+import { takeIn } from './take-in.ts';
 import { settledTip } from './tip.ts';
 
 /** Notices that a delivery is merged, or else puts its branch on what it should stand on now. It pushes nothing. */
 export async function sync(op: Op): Promise<JobResult> {
   const { run, delivery } = op;
-  const git = op.worktree.checkout;
   const old = await settledTip(op);
   // The forge first, so that the trunk has any merge that it tells of.
   const pr = await readPullRequest(op, delivery);
   const trunk = await readTrunk(op);
-  if (await isMerged(op, delivery, trunk, pr)) return { kind: 'merged', ids: [delivery.id] };
+  if (await isMerged(op, delivery, trunk, pr)) {
+    await tellOfBase(op);
+    return { kind: 'merged', ids: [delivery.id] };
+  }
 
-  const isClosed = pr?.state === 'closed';
-  if (isClosed) op.note(`${labelOf(delivery)} was closed without a merge, so its branch is left as it is.`);
-  const move = isClosed ? null : await plannedMove(op, old, trunk);
-  const theirs = delivery.pushed || delivery.pr ? await pushedTip(op, op.delivery.branch) : null;
-  const foreign = theirs && (await isForeign(op, theirs, old)) ? theirs : null;
-  if (move?.replays && foreign) throw await foreignCommits(op, foreign, old);
+  const theirs = delivery.pushed || delivery.pr ? await pushedTip(op, delivery.branch) : null;
+  const change = await readRemoteChange(op, theirs, old, trunk);
+  const first = await resultIfBelowChanged(op, old, trunk, Boolean(change) || pr?.state === 'closed');
+  if (first) return first;
+
+  const mayReplace = theirs && (change ? change.kind !== 'diverged' : !(await isForeign(op, theirs, old)));
+  const isClosed = pr?.state === 'closed' && !(await wasClosedWithItsBase(op, pr));
+  const { tip, footing, conflict } = await moveBranch(op, old, trunk, change, isClosed);
+  const target = targetOf(run, footing.stacked_on, trunk);
+  if (target !== targetBefore(op, trunk) && !conflict) tellOfTarget(op, pr, target, tip === theirs && !change);
+  await tellOfBase(op);
+  const placements = await followMove(op, op.worktree.checkout, tip);
+  return {
+    kind: 'synced',
+    ...footing,
+    tip,
+    pushed: mayReplace ? theirs : delivery.pushed,
+    pr: pr && pr.number !== delivery.pr?.number ? { number: pr.number, url: pr.url } : delivery.pr,
+    placements,
+    // The body names each task's commit.
+    isBehind: pr !== null && !isClosed && (pr.state === 'closed' || pr.base !== target || placements.length > 0),
+    isClosed,
+    ...(conflict && { conflict }),
+  };
+}
+
+/** Takes in what was done on the remote, and then restacks. */
+async function moveBranch(op: Op, old: string, trunk: Trunk, change: RemoteChange | null, isClosed: boolean) {
+  const { run, delivery } = op;
+  const taken = await withRemote(op, old, change);
+  const work = await ownWorkOf(op, taken ?? old, trunk);
+  const follows = delivery.follows_base || taken === null;
+  const move = isClosed ? null : await plannedMove(op, work, trunk, follows);
+  const isOthers = change?.kind === 'diverged' || (change?.kind === 'holds_ours' && change.hasOthersWork);
+  if (move?.rewrites && isOthers) throw await foreignCommits(op, change.theirs, old);
+  if (change?.kind === 'diverged') op.note((await foreignCommits(op, change.theirs, old)).message);
   // git can be made to check a branch out twice, and the person's HEAD would then move with it.
-  if (move?.replays || foreign) await requireFree(git, op.home, op.delivery.branch, op.otherRuns(), 'Then retry.');
-  let tip = move?.replays ? await restack(op, old, move.base) : old;
-  if (foreign && (await git.isAncestor(old, foreign))) tip = foreign;
-  else if (foreign) op.note((await foreignCommits(op, foreign, old)).message);
-  if (tip !== old) await (await openWorkspace(op)).moveTo(old, tip);
+  if (move?.rewrites || work.tip !== old)
+    await requireFree(op.worktree.checkout, op.home, delivery.branch, op.otherRuns(), 'Then retry.');
+  if (work.tip !== old) await takeIn(op, await openWorkspace(op), old, work.tip);
 
-  const { base, stacked_on: stackedOn } = move ?? delivery;
-  const target = targetOf(run, stackedOn, trunk);
-  if (delivery.pr && !pr && target !== targetBefore(op, trunk)) {
+  const standing = { base: { ...baseOf(run, delivery), commit: work.base }, stacked_on: delivery.stacked_on };
+  const tip = move?.rewrites ? await restack(op, work, move.base) : work.tip;
+  if (typeof tip !== 'string') return { tip: work.tip, footing: standing, conflict: { ...tip, follows } };
+  if (tip !== work.tip) await (await openWorkspace(op)).moveTo(work.tip, tip);
+  return { tip, footing: move ? { base: move.base, stacked_on: move.stacked_on } : standing };
+}
+
+/** The branch's commit once it has the remote's work. Null when its unpushed commits conflict with the remote's base. */
+async function withRemote(op: Op, tip: string, change: RemoteChange | null): Promise<string | null> {
+  if (change?.kind === 'holds_ours') return change.theirs;
+  if (change?.kind !== 'lacks_newest') return tip;
+  return pickCommits(op.worktree, change.unpushed, change.theirs).catch((error: unknown) => {
+    if (error instanceof Conflict) return null;
+    throw error;
+  });
+}
+
+/** A branch is judged by the ones below it, so what has happened to those on the forge has to be known first. */
+async function resultIfBelowChanged(op: Op, tip: string, trunk: Trunk, isChanged: boolean): Promise<JobResult | null> {
+  const parents = liveParents(op);
+  const mayBeMerged = parents.length > 0 && (isChanged || op.delivery.follows_base);
+  const { merged = [] } = mayBeMerged ? await findMergedParents(op) : {};
+  if (merged.length > 0) return { kind: 'merged', ids: merged };
+  if (!mayBeMerged && !(await lacksParent(op, tip))) return null;
+  const ids: string[] = [];
+  for (const parent of parents.filter(({ pushed, base }) => pushed && base)) {
+    const theirs = await pushedTip(op, parent.branch);
+    const change = await readRemoteChange({ ...op, delivery: parent }, theirs, await tipOf(op, parent), trunk);
+    if (change && change.kind !== 'diverged') ids.push(parent.id);
+  }
+  return ids.length > 0 ? { kind: 'outdated', ids } : null;
+}
+
+function tellOfTarget(op: Op, pr: PullRequest | null, target: string, isAsPushed: boolean): void {
+  const { delivery } = op;
+  if (delivery.pr && !pr) {
     op.note(
       `klique cannot edit a pull request that pr_command opened. Change the base of ${labelOf(delivery)} to ${target} yourself.`,
     );
   }
-  return {
-    kind: 'synced',
-    base,
-    stacked_on: stackedOn,
-    tip,
-    pushed: theirs && (!foreign || tip === foreign) ? theirs : delivery.pushed,
-    pr: delivery.pr,
-    placements: await followMove(op, git, tip),
-    isBehind: pr?.state === 'open' && pr.base !== target,
-  };
+  if (pr?.state === 'open' && pr.base === target && isAsPushed) noteIdleCi(op, target);
 }
 
-/** Null when the branch stands on its parents as they are. A trunk that has moved on is no reason to rewrite it. */
-async function plannedMove(op: Op, tip: string, trunk: Trunk) {
-  const git = op.worktree.checkout;
-  const parents = liveParents(op);
-  const ids = parents.map(({ id }) => id);
-  let lacksSome = false;
-  for (const parent of parents) lacksSome ||= !(await git.isAncestor(await tipOf(op, parent), tip));
-  if (!lacksSome && ids.join() === op.delivery.stacked_on.join()) return null;
-
-  const base = await stackBase(op, parents, trunk);
-  const { commit } = baseOf(op.run, op.delivery);
-  // A section that no longer blocks it would otherwise go out in its pull request.
-  const carriesOther = hasDroppedParent(op) && (await git.isAncestor(commit, tip));
-  if (!carriesOther && (await git.isAncestor(base.commit, tip))) return { base, stacked_on: ids, replays: false };
-  // After a true merge, what it stands on is in the trunk as it is.
-  const holds = !lacksSome && (await git.isAncestor(commit, base.commit));
-  return { base: holds ? { ...base, commit } : base, stacked_on: ids, replays: !holds };
-}
-
-function hasDroppedParent({ run, delivery }: Op): boolean {
-  const below = ancestorsOf(run, delivery);
-  return run.deliveries.some(
-    (other) => delivery.stacked_on.includes(other.id) && isUnmerged(other) && !below.includes(other),
-  );
-}
-
-async function restack(op: Op, tip: string, onto: Run['base']): Promise<string> {
-  const git = op.worktree.checkout;
-  const from = baseOf(op.run, op.delivery).commit;
-  const range = { tip, not: [from, onto.commit] };
-  const byHand = (cause: string) => {
-    const argv = existsSync(op.worktree.path)
-      ? ['-C', op.worktree.path, 'rebase', '--onto', onto.commit, from]
-      : ['rebase', '--onto', onto.commit, from, op.delivery.branch];
-    const cure = `Nothing has been changed. Rebase it yourself, then retry:\n    ${shellJoin(['git', ...argv])}`;
-    return new KliqueError(cause, cure, 1);
-  };
-  if ((await countCommits(git, { ...range, only: 'merges' })) > 0) {
-    throw byHand(`${op.delivery.branch} has a merge commit, whose resolutions a restack on ${onto.name} would lose.`);
-  }
-  const commits = await listCommits(git, range);
-  const replayed = await pickCommits(op.worktree, commits, onto.commit).catch((error: unknown) => {
-    throw error instanceof Conflict
-      ? byHand(`${op.delivery.branch} conflicts with ${onto.name} in ${error.message}.`)
-      : error;
-  });
-  const reason = `${op.delivery.branch} before it was restacked on ${onto.name}`;
-  const saved = await saveCommit(git, taskTag(op), reason, tip);
-  op.note(`${reason} is saved. To get it back: klique recover ${saved}`);
-  return replayed;
+/** Only the last delivery of a `klique sync` tells, so that it is said once. A watch would say it after every merge. */
+async function tellOfBase(op: Op): Promise<void> {
+  const { run, delivery } = op;
+  if (run.watch || run.deliveries.findLast(({ errand }) => errand === 'sync')?.id !== delivery.id) return;
+  const base = { name: run.base.name, commit: (await localTrunk(op)).commit };
+  const paths = run.tasks.flatMap((task) => (task.stale ? [] : task.paths)).filter((path) => path !== run.name);
+  for (const remark of await remarksOnBase(op.worktree.checkout, base, remotesOf(run)?.pr ?? null, paths))
+    op.note(remark);
 }
 
 function targetBefore({ run, delivery }: Op, trunk: Trunk): string {

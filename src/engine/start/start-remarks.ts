@@ -6,6 +6,7 @@ import type { Git } from '../../system/git/git.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
 import { count } from '../../text/words.ts';
 import type { Remark } from '../../workflow/state.ts';
+import { remarksOnBase } from '../branches/base-remarks.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
 interface NewRun {
@@ -25,6 +26,7 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
   const { optionalLeftOut } = file.plan;
   const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
   const ofPlan = file.plan.warnings.map(({ line, message }) => `${name}:${line}: ${message}`);
+  const paths = file.plan.tasks.flatMap(({ done, files }) => (done ? [] : files.map(({ path }) => path)));
   return [
     ...remarkOnFolder(file, git.folder),
     ...(await remarksOnEnvironment(git, base.commit)),
@@ -37,6 +39,12 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
       ? ['With --fresh, tasks that a local branch holds, or that a tracker gives as done, still count as done.']
       : []),
     ...(optionalLeftOut ? [`Left out: ${count(optionalLeftOut, 'optional item')}. --optional builds them too.`] : []),
+    ...(await remarksOnBase(
+      git,
+      base,
+      remote,
+      paths.filter((path) => path !== name),
+    )),
     ...(remote && unpushed > 0 ? [{ commits: unpushed, base: base.name, remote }] : []),
     ...[...warnings, ...ofPlan].map((warning) => `Warning: ${warning}`),
   ];

@@ -2,7 +2,7 @@ import { readHead } from '../../system/git/refs/head.ts';
 import type { Result } from '../../workflow/events.ts';
 import { stopExpectingCommits } from '../../worktree/own-commits.ts';
 import { followMove } from '../branches/moved-branch.ts';
-import { takeInRemote } from '../delivery/push.ts';
+import { takeInRemote } from '../delivery/take-in.ts';
 import type { TaskOp } from '../loop/op.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { beginInSlot } from './slot.ts';
@@ -16,10 +16,11 @@ export async function begin(op: TaskOp): Promise<Result> {
   }
   const workspace = await openWorkspace(op);
   const head = await readHead(workspace.git, op.worktree.branch);
-  let base = head.tip ?? op.delivery.tip ?? op.run.base.commit;
-  if (!head.isOnBranch || !head.tip) await workspace.settle(base);
+  const own = head.tip ?? op.delivery.tip ?? op.run.base.commit;
+  if (!head.isOnBranch || !head.tip) await workspace.settle(own);
   stopExpectingCommits(op.worktree);
   // A reviewer's own commits, such as accepted suggestions, are what a fix builds on.
-  if (op.task.extra?.kind === 'fix') base = await takeInRemote(op, workspace, base);
-  return { kind: 'begun', base, placements: await followMove(op, workspace.git, base), closed: closedOnBranch(op) };
+  const { tip: base, taken } = op.task.extra?.kind === 'fix' ? await takeInRemote(op, workspace, own) : { tip: own };
+  const placements = await followMove(op, workspace.git, base);
+  return { kind: 'begun', base, placements, closed: closedOnBranch(op), taken };
 }

@@ -1,5 +1,6 @@
 import { destinationOf } from '../delivery/deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from '../delivery/due.ts';
+import { tasksToReplay } from '../delivery/replaying.ts';
 import { isActive, isOpen, tasksInScope } from '../queries.ts';
 import { match } from '../state/unions.ts';
 import type { ActiveTask, Job, Role, Run } from '../state.ts';
@@ -11,10 +12,13 @@ export function commandsOfRun(run: Run): string[] {
   const { setup, format, verify, verify_delivery: slow, verify_prompt: prompt, notify } = run.settings;
   const isMaintenance = Boolean(run.errand?.back_to);
   const fixes = run.tasks.filter((task) => task.extra && isOpen(task));
-  const tasks = [...(isMaintenance ? [] : tasksInScope(run)), ...fixes].filter((task) => task.phase !== 'done');
+  const replayed = run.deliveries.flatMap((delivery) => tasksToReplay(run, delivery));
+  const tasks = [...(isMaintenance ? [] : tasksInScope(run)), ...fixes, ...replayed].filter(
+    (task) => task.phase !== 'done',
+  );
   const deliveries = [
     ...(isMaintenance ? [] : deliveriesInScope(run)),
-    ...run.deliveries.filter(({ errand }) => errand),
+    ...run.deliveries.filter(({ errand, replaying }) => errand || replaying),
   ];
   const roles = isMaintenance && tasks.length === 0 ? [] : rolesOf(run);
   return [

@@ -56,8 +56,13 @@ export function parentsOf(run: Run, delivery: Delivery, counts: (other: Delivery
 }
 
 /** Whether the delivery has a branch with work that the base lacks. */
-export function isUnmerged({ tip, merged, base }: Delivery): boolean {
-  return tip !== null && !merged && tip !== base?.commit;
+export function isUnmerged({ tip, merged, base, replaying }: Delivery): boolean {
+  return tip !== null && !merged && (tip !== base?.commit || Boolean(replaying));
+}
+
+/** Whether a delivery that it was stacked on has been merged since. */
+export function hasLostParent(run: Run, delivery: Delivery): boolean {
+  return run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
 }
 
 /** Whether tasks.json calls the delivery completed, though klique did not write that. */

@@ -3,8 +3,9 @@ import { activeIn } from '../parallel/what-may-start.ts';
 import { isOpen } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
 import { awaitsApproval } from '../task/deferred-gate.ts';
-import { ancestorsOf, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
+import { ancestorsOf, hasLostParent, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
 import { needsFreshCheck } from './fresh-check-due.ts';
+import { tasksToReplay } from './replaying.ts';
 
 /** What a run should do next, beside its tasks' steps. It follows from the state alone, so nothing is left out. */
 
@@ -57,6 +58,7 @@ export function afterPrMode({ flags, settings }: Run): Run['settings']['after_pr
 
 export function dueInMaintenance(run: Run): Due | null {
   for (const delivery of run.deliveries) {
+    if (delivery.replaying) return dueInReplay(run, delivery);
     if (delivery.errand === 'sync') return { kind: 'sync', delivery };
     if (delivery.errand === null) continue;
     const task = openFixOf(run, delivery);
@@ -66,6 +68,12 @@ export function dueInMaintenance(run: Run): Due | null {
       return { kind: needsFreshCheck(run, delivery) ? 'fresh_check' : 'publish', delivery };
   }
   return null;
+}
+
+function dueInReplay(run: Run, delivery: Delivery): Due {
+  if (delivery.rewind) return { kind: delivery.rewind === 'restack' ? 'sync' : 'rewind', delivery };
+  const [task] = tasksToReplay(run, delivery);
+  return task && delivery.errand !== 'sync' ? { kind: 'task', delivery, task } : { kind: 'sync', delivery };
 }
 
 export function openFixOf(run: Run, delivery: Delivery): Task | undefined {
@@ -109,7 +117,7 @@ export function getsFinalReview(run: Run, delivery: Delivery): boolean {
 /** Whether the run would push the delivery without asking. */
 export function getsPushed(run: Run, delivery: Delivery): boolean {
   if (!remotesOf(run) || outcomeOf(run, delivery) !== 'pr') return false;
-  if (delivery.errand) return delivery.pr !== null;
+  if (delivery.errand || (delivery.replaying && delivery.pr)) return delivery.pr !== null;
   return run.only === null && (tasksOf(run, delivery).some(isOpen) || hasWorkToDeliver(run, delivery));
 }
 
@@ -123,8 +131,7 @@ function hasWorkToDeliver(run: Run, delivery: Delivery): boolean {
 function deliveringStep(run: Run, delivery: Delivery): Exclude<Due['kind'], 'task'> {
   if (getsFinalReview(run, delivery)) return 'final_review';
   // The delivery below has been merged meanwhile. Nobody is reviewing this one yet, so it is restacked unasked.
-  const hasLostParent = run.deliveries.some((other) => delivery.stacked_on.includes(other.id) && !isUnmerged(other));
-  if (hasLostParent && delivery.pr === null) return 'sync';
+  if (hasLostParent(run, delivery) && delivery.pr === null) return 'sync';
   const outcome = outcomeOf(run, delivery);
   // A question that is open keeps its id, and the check follows its answer.
   const isAsked = outcome === null && delivery.question?.kind === 'finish';

@@ -1,5 +1,5 @@
 import { slug } from '../../text/words.ts';
-import { tasksOf } from '../delivery/deliveries.ts';
+import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import { isActive, isOpen } from '../queries.ts';
 import type { ActiveTask, Delivery, Run, Task, Work } from '../state.ts';
 import { type Base, baseOn, readyAmong, upToDateChain } from './bases.ts';
@@ -98,6 +98,8 @@ export function turnBefore(run: Run, task: Task): Task | undefined {
   const index = run.tasks.findIndex(({ key }) => key === task.key);
   // A task whose commit may be on the branch comes first, whatever has happened to the plan's order since.
   if (task.work?.may_have_landed) return undefined;
+  // After a conflict the tasks go back one at a time, in the order of their old commits.
+  if (task.work && deliveryOf(run, task).replaying?.includes(task.key)) return undefined;
   const isFirst = (other: Task, at: number) =>
     other.work?.may_have_landed || (at < index && isOpen(other) && (run.only === null || isActive(other)));
   return run.tasks.findLast((other, at) => other.delivery === task.delivery && isFirst(other, at));

@@ -1,12 +1,13 @@
 import { type Change, update } from '../change.ts';
 import { adoptCommits, closeTask, placeCommits } from '../delivery/branch-edits.ts';
-import { deliveryWithId, proposedBranch, remotesOf, tasksOf } from '../delivery/deliveries.ts';
+import { deliveryWithId, isUnmerged, proposedBranch, remotesOf, tasksOf } from '../delivery/deliveries.ts';
 import { openFixOf } from '../delivery/due.ts';
+import { abandonReplay, beginReplay, endReplayIfWhole } from '../delivery/replaying.ts';
 import type { JobResult, Result, ResultOf } from '../events.ts';
 import { isOpen } from '../queries.ts';
 import { match } from '../state/unions.ts';
 import type { Delivery, Job } from '../state.ts';
-import { rewound } from '../task/deferred-gate.ts';
+import { deliveriesAbove, rewound } from '../task/deferred-gate.ts';
 import { freshChecked } from './fresh-check.ts';
 
 export function takeJobResult(change: Change, job: Job, result: Result): void {
@@ -30,6 +31,11 @@ export function takeJobResult(change: Change, job: Job, result: Result): void {
     published: (pushed) => published(change, delivery, pushed),
     merged: ({ ids }) => {
       for (const id of ids) markMerged(change, deliveryWithId(run, id), job.kind === 'merge' ? run.base.name : null);
+      // One that has no pull request yet is restacked as a part of the plan.
+      if (job.kind === 'publish' && delivery.pr && !delivery.merged) delivery.errand = 'sync';
+    },
+    outdated: ({ ids }) => {
+      for (const id of ids) deliveryWithId(run, id).errand = 'sync';
     },
     recorded: () => update(delivery, { record: 'done', marked: 'completed' }),
     rewound: (rewind) => rewound(change, delivery, rewind),
@@ -57,16 +63,34 @@ function opened(change: Change, delivery: Delivery, result: ResultOf<'opened'>):
 function published(change: Change, delivery: Delivery, { pr, verified }: ResultOf<'published'>): void {
   const { tip } = delivery;
   const isNew = delivery.pr === null;
-  update(delivery, { pr, pushed: tip, deferred: null, verified: tip ? { commit: tip, commands: verified } : null });
+  notePullRequest(change, delivery, pr);
+  update(delivery, {
+    pr,
+    is_closed: false,
+    pushed: tip,
+    deferred: null,
+    verified: tip ? { commit: tip, commands: verified } : null,
+  });
   // A fix may have been asked for during the push.
   if (delivery.errand === 'update' && !openFixOf(change.run, delivery)) delivery.errand = null;
   const remote = remotesOf(change.run)?.push ?? null;
   change.record(null, { kind: 'published', delivery, remote, url: pr.url, is_new: isNew });
+  for (const closed of isNew ? change.run.deliveries.filter(({ is_closed: isClosed }) => isClosed) : []) {
+    if (deliveriesAbove(change.run, closed).includes(delivery))
+      change.record(null, { kind: 'stands_on_closed', delivery, closed });
+  }
+}
+
+function notePullRequest(change: Change, delivery: Delivery, pr: Delivery['pr']): void {
+  const old = delivery.pr;
+  if (old?.number && pr?.number && pr.number !== old.number)
+    change.record(null, { kind: 'pr_replaced', delivery, old: old.url, url: pr.url });
 }
 
 function markMerged(change: Change, delivery: Delivery, into: string | null): void {
   if (delivery.merged) return;
-  update(delivery, { merged: true, errand: null, feedback: null, rewind: null, fold: null });
+  abandonReplay(change, delivery);
+  update(delivery, { merged: true, is_closed: false, errand: null, feedback: null, rewind: null, fold: null });
   if (delivery.section !== null && delivery.marked !== 'completed') delivery.record ??= 'due';
   change.record(null, { kind: 'merged', delivery, into });
   for (const task of change.run.tasks.filter((one) => one.delivery === delivery.id && one.commit && one.comment)) {
@@ -79,14 +103,21 @@ function markMerged(change: Change, delivery: Delivery, into: string | null): vo
 
 function synced(change: Change, delivery: Delivery, result: ResultOf<'synced'>): void {
   const { run } = change;
-  const { base, stacked_on: stackedOn, tip, pushed, pr, placements, isBehind } = result;
+  const { base, stacked_on: stackedOn, tip, pushed, pr, placements, isBehind, isClosed = false, conflict } = result;
+  notePullRequest(change, delivery, pr);
   if (delivery.rewind === 'restack') delivery.rewind = null;
   const hasMoved = base?.name !== delivery.base?.name || base?.commit !== delivery.base?.commit;
   if (hasMoved)
     change.record(null, { kind: 'restacked', delivery, base: base?.name ?? null, tasks: placements.length });
-  else change.record(null, { kind: 'synced', delivery, new_tip: tip === delivery.tip ? null : tip });
+  else if (isClosed) change.record(null, { kind: 'pr_closed', delivery });
+  else if (!conflict && !delivery.replaying)
+    change.record(null, { kind: 'synced', delivery, new_tip: tip === delivery.tip ? null : tip });
   const kept = delivery.kept === delivery.tip ? tip : delivery.kept;
-  update(delivery, { base, stacked_on: stackedOn, tip, pushed, pr, kept });
+  update(delivery, { base, stacked_on: stackedOn, tip, pushed, pr, kept, is_closed: isClosed, follows_base: false });
   placeCommits(change, placements, hasMoved);
-  delivery.errand = openFixOf(run, delivery) || isBehind || (pr && pushed !== tip) ? 'update' : null;
+  delivery.errand = openFixOf(run, delivery) || isBehind || (pr && !isClosed && pushed !== tip) ? 'update' : null;
+  for (const later of isClosed ? deliveriesAbove(run, delivery).filter(isUnmerged) : [])
+    change.record(null, { kind: 'stands_on_closed', delivery: later, closed: delivery });
+  if (conflict) beginReplay(change, delivery, conflict);
+  else endReplayIfWhole(change, delivery);
 }

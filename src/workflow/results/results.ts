@@ -71,6 +71,7 @@ function begun(change: Change, task: ActiveTask, result: ResultOf<'begun'>): voi
   const delivery = deliveryOf(run, task);
   // Beside other tasks, the branch may have gained a commit since.
   if (!task.work.slot || delivery.tip === null) delivery.tip = base;
+  if (result.taken) update(delivery, result.taken);
   if (placements.length > 0) {
     // Another task may be the next one now.
     unbegin(task);

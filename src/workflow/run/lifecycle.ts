@@ -78,7 +78,8 @@ export function stop(change: Change): void {
   // Stopping maintenance does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
   if (hadFinished) forgetRequest(run);
-  run.mode = hadFinished && !run.tasks.some(isActive) ? 'finished' : 'stopped';
+  const isMidway = run.tasks.some(isActive) || run.deliveries.some(({ replaying }) => replaying);
+  run.mode = hadFinished && !isMidway ? 'finished' : 'stopped';
   run.finishing = [];
   run.question = null;
   run.job = null;

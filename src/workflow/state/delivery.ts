@@ -81,6 +81,8 @@ export const delivery = deliveryName.extend({
   is_last_out: z.boolean(),
   /** A task of it, or one that it builds on, has been reopened. Its commits are taken off, and then its base is moved. */
   rewind: z.enum(['comment', 'all', 'restack']).nullable(),
+  /** A restack has conflicted. Nothing is pushed until the tasks with these keys are back on the branch, in this order. */
+  replaying: texts.nullable().default(null),
   /** What the rewind that is due is to fold. */
   fold: fold.nullable().default(null),
   /** The ids of the alerts that the person accepted before a push or a merge. */

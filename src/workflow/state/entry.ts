@@ -125,6 +125,10 @@ const fact = variants({
   // A delivery
   opened: { delivery, base: maybeText },
   pr_found: { delivery, url: maybeText },
+  pr_replaced: { delivery, old: maybeText, url: maybeText },
+  pr_closed: { delivery },
+  stands_on_closed: { delivery, closed: delivery },
+  stack_conflict: { delivery, base: text, paths: texts },
   branch_moved: { branch: text, tip: text },
   stack_outdated: { branch: text },
   rewound: { branch: text, commits: amount },

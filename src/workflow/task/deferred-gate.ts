@@ -30,9 +30,12 @@ export function reopen(change: Change, task: Task): void {
 
 export function askForRewind(run: Run, delivery: Delivery): void {
   delivery.rewind = delivery.rewind === 'all' || delivery.rewind === 'restack' ? 'all' : 'comment';
-  for (const later of run.deliveries) {
-    if (later.base && !later.pr && !later.merged && standsOn(run, later).includes(delivery)) later.rewind = 'all';
-  }
+  for (const later of deliveriesAbove(run, delivery))
+    if (later.base && !later.pr && !later.merged) later.rewind = 'all';
+}
+
+export function deliveriesAbove(run: Run, delivery: Delivery): Delivery[] {
+  return run.deliveries.filter((later) => standsOn(run, later).includes(delivery));
 }
 
 export function rewound(change: Change, delivery: Delivery, { tip, keys }: ResultOf<'rewound'>): void {

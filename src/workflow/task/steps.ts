@@ -142,7 +142,8 @@ export function proceed(change: Change, task: ActiveTask): void {
   if (work.standing === 'reviewed') {
     const mode = gateMode(run);
     // The person is there for a fix, and it is pushed at once.
-    if (mode === 'gated' || (mode === 'deferred' && task.extra?.kind === 'fix')) {
+    const isPushedAtOnce = task.extra?.kind === 'fix' || deliveryOf(run, task).replaying?.includes(task.key);
+    if (mode === 'gated' || (mode === 'deferred' && isPushedAtOnce)) {
       waitFor(change, task, gateQuestion(task));
       return;
     }

@@ -67,6 +67,15 @@ export interface Commit {
   message: string;
 }
 
+/** Each comes after its parents. */
+export async function readCommits(git: Git, range: Range): Promise<Commit[]> {
+  const options = ['-z', '--reverse', '--topo-order', '--no-show-signature', '--format=%H%n%T%n%P%n%B'];
+  return (await git.list(['log', ...options, ...argumentsOf(range)])).map((record) => {
+    const [commit = '', tree = '', parents = '', ...lines] = record.split('\n');
+    return { commit, tree, parents, message: lines.join('\n') };
+  });
+}
+
 export async function readCommit(git: Git, revision: string): Promise<Commit | null> {
   const found = await git.ask(['log', '-1', '--no-show-signature', '--format=%H%x00%T%x00%P%x00%B', revision, '--']);
   const [commit, tree = '', parents = '', message = ''] = found?.split('\0') ?? [];

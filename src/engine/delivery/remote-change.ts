@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { KliqueError } from '../../errors.ts';
+import { type Commit, describeCommits, listCommits } from '../../system/git/commits/log.ts';
+import { linesChanged } from '../../system/git/diff/diff.ts';
+import { readReflog } from '../../system/git/refs/shared-refs.ts';
+import { shellJoin } from '../../text/shell-quote.ts';
+import { indent } from '../../text/words.ts';
+import { remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
+import { lacksCommit } from '../branches/lost-commit.ts';
+import type { RunWorktree } from '../loop/op.ts';
+import { Conflict, pickCommits } from './merge-commits.ts';
+import { isMerge, type OwnWork, ownWorkOf, resolvedNothing, withoutMerges } from './own-work.ts';
+import type { Trunk } from './remote.ts';
+
+/** What a person or the forge has done to a delivery's branch on the remote. No branch moves here. */
+
+export type RemoteChange = { theirs: string } & (
+  | { kind: 'holds_ours'; hasOthersWork: boolean }
+  /** It is what klique pushed, on another base. Since that push the branch here has gained `unpushed`. */
+  | { kind: 'lacks_newest'; unpushed: string[] }
+  /** The same, but the branch here has been rewritten since, and may replace it. */
+  | { kind: 'superseded' }
+  | { kind: 'diverged' }
+);
+
+/** Null when the remote has nothing that the branch here never had. */
+export async function readRemoteChange(
+  op: RunWorktree,
+  theirs: string | null,
+  tip: string,
+  trunk: Trunk,
+): Promise<RemoteChange | null> {
+  const { run, delivery } = op;
+  const git = op.worktree.checkout;
+  // While commits are off the branch, any copy of it would seem to hold all that it does.
+  const isRewound = tasksOf(run, delivery).some(({ carried }) => carried);
+  if (!theirs || isRewound || !(await isForeign(op, theirs, tip))) return null;
+  const [ours, remote] = [await ownWorkOf(op, tip, trunk), await ownWorkOf(op, theirs, trunk)];
+  const pushed = delivery.pushed && !(await lacksCommit(git, delivery.pushed)) ? delivery.pushed : null;
+  const isRewritten = pushed !== null && !(await git.isAncestor(pushed, tip));
+  const now = await compare(op, ours, remote);
+  // A restack that is not pushed yet must not be undone.
+  const holds = !now.lacks && (!isRewritten || (await git.isAncestor(ours.base, theirs)));
+  if (holds && !(isRewritten && now.adds)) return { kind: 'holds_ours', theirs, hasOthersWork: now.adds };
+
+  const since = pushed && (await compare(op, await ownWorkOf(op, pushed, trunk), remote));
+  if (!pushed || !since || since.lacks || since.adds)
+    return holds ? { kind: 'holds_ours', theirs, hasOthersWork: true } : { kind: 'diverged', theirs };
+  if (isRewritten) return { kind: 'superseded', theirs };
+  const added = await withoutMerges(op, await notIn(op, ours, pushed));
+  if (!added) return { kind: 'diverged', theirs };
+  return { kind: 'lacks_newest', theirs, unpushed: added.map(({ commit }) => commit) };
+}
+
+/** Whether the remote's branch has commits that the one here never had. */
+export async function isForeign(op: RunWorktree, theirs: string, tip: string): Promise<boolean> {
+  const git = op.worktree.checkout;
+  if (theirs === op.delivery.pushed || (await git.isAncestor(theirs, tip))) return false;
+  return !(await readReflog(git, `refs/heads/${op.delivery.branch}`)).some(({ commit }) => commit === theirs);
+}
+
+export async function foreignCommits(op: RunWorktree, theirs: string, tip: string): Promise<KliqueError> {
+  const remote = remotesOf(op.run)?.push ?? '';
+  const not = [tip, ...(op.delivery.pushed ? [op.delivery.pushed] : [])];
+  const list = await describeCommits(op.worktree.checkout, { tip: theirs, not }, 10);
+  const where = existsSync(op.worktree.path) ? ['-C', op.worktree.path] : [];
+  return new KliqueError(
+    `${op.delivery.branch} on ${remote} has been changed by someone else, and klique never pushes over that.${list && `\n${indent(list, '    ')}`}`,
+    `Take their work in${where.length > 0 ? '' : ` on ${op.delivery.branch}`}, then try again:\n    ${shellJoin(['git', ...where, 'pull', '--rebase', remote, op.delivery.branch])}`,
+    1,
+  );
+}
+
+/** Whether `theirs` lacks any work of `ours`, and whether it adds any. A rebased copy of a commit is the same work. */
+async function compare(op: RunWorktree, ours: OwnWork, theirs: OwnWork): Promise<{ lacks: boolean; adds: boolean }> {
+  const left = await workAmong(op, await notIn(op, theirs, ours.tip));
+  let lacks = false;
+  for (const commit of await workAmong(op, await notIn(op, ours, theirs.tip))) {
+    const copy = left.find((other) => other.message.trim() === commit.message.trim());
+    if (copy && (await makesSameChange(op, commit, copy))) left.splice(left.indexOf(copy), 1);
+    else lacks = true;
+  }
+  return { lacks, adds: left.length > 0 };
+}
+
+async function notIn({ worktree }: RunWorktree, { tip, commits }: OwnWork, other: string): Promise<Commit[]> {
+  const beyond = new Set(await listCommits(worktree.checkout, { tip, not: [other] }));
+  return commits.filter(({ commit }) => beyond.has(commit));
+}
+
+async function workAmong(op: RunWorktree, commits: readonly Commit[]): Promise<Commit[]> {
+  const work: Commit[] = [];
+  for (const commit of commits) if (!(await resolvedNothing(op, commit))) work.push(commit);
+  return work;
+}
+
+async function makesSameChange({ worktree }: RunWorktree, commit: Commit, copy: Commit): Promise<boolean> {
+  const git = worktree.checkout;
+  if ([commit, copy].some((one) => isMerge(one) || !one.parents)) return false;
+  const linesOf = (one: Commit) => linesChanged(git, one.parents, one.commit);
+  if ((await linesOf(commit)) === (await linesOf(copy))) return true;
+  // A clean rebase changes the lines too, as when the base has renamed a file.
+  try {
+    return (await git.treeOf(await pickCommits(worktree, [commit.commit], copy.parents))) === copy.tree;
+  } catch (error) {
+    if (error instanceof Conflict) return false;
+    throw error;
+  }
+}
