@@ -1,4 +1,8 @@
 import type { Environment } from '../system/environment/environment.ts';
+import type { Ci, Look, Reply } from './look.ts';
+import type { PullRequest } from './pull-request.ts';
+
+export type { PullRequest };
 
 /**
  * Where pull requests live. Each failure is a KliqueError that says what to do about it.
@@ -13,15 +17,22 @@ export interface Forge {
   api: ForgeApi | null;
 }
 
-export interface ForgeApi {
+export interface ForgeApi extends Feedback {
   /** Fails unless there is a login that the forge takes and that sees the repository. It changes nothing. */
   checkLogin(): Promise<void>;
   /** The branch's open pull request, else its newest. */
   find(head: string): Promise<PullRequest | null>;
   read(number: number): Promise<PullRequest>;
   edit(number: number, changes: { base?: string; body?: string }): Promise<void>;
-  /** The pull request's failed CI and unresolved review comments. */
-  feedback(number: number): Promise<Remark[]>;
+}
+
+/** The login and people's rights are kept between calls, so whoever polls should keep the forge. */
+export interface Feedback {
+  look(number: number): Promise<Look>;
+  /** Of the branch's newest commit, in the repository that gets the pull requests. Null if that cannot be read. */
+  ciOf(branch: string): Promise<Ci | null>;
+  /** In the thread where the forge can, else as a comment that links what it answers. It is safe to do twice. */
+  reply(number: number, reply: Reply): Promise<void>;
 }
 
 export interface NewPullRequest {
@@ -31,19 +42,6 @@ export interface NewPullRequest {
   head: string;
   base: string;
   draft: boolean;
-}
-
-export interface PullRequest {
-  /** The number and the URL are null when `pr_command` opened the pull request and printed neither. */
-  number: number | null;
-  url: string | null;
-  state: 'open' | 'merged' | 'closed';
-  /** The title, without the forge's mark of a draft. */
-  title: string;
-  body: string;
-  base: string;
-  /** The branch's last commit, if the forge gives it. */
-  headCommit: string | null;
 }
 
 export interface Opened extends PullRequest {
@@ -78,6 +76,10 @@ export interface ForgeContext {
   lock: number | null;
   timeoutMs: number;
   abort: AbortSignal;
+  /** Called for each request that is sent. */
+  onRequest?(): void;
+  /** With this, a request that meets a rate limit waits and is sent again. `why` is such as "GitHub's rate limit". */
+  onLimit?(untilMs: number, why: string): void;
 }
 
 /** Where the pull request goes. Repositories are named `owner/name`. */

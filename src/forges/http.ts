@@ -24,9 +24,11 @@ export function requestJson(context: ForgeContext, request: HttpRequest): Promis
   return withTimeLimit(context, tunnel ? `${origin}, through ${tunnel.variable},` : origin, async (abort) => {
     let { url } = request;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const { location, ...response } = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
+      context.onRequest?.();
+      const response = await send({ ...request, url }, context.env, abort).catch((error: unknown) => {
         throw unreachable(url, error, context.env);
       });
+      const { location } = response.headers;
       if (response.status < 300 || response.status > 399 || !location || !URL.canParse(location, url.href))
         return response;
       const next = new URL(location, url);
@@ -70,7 +72,8 @@ async function send({ method, url, authorization, body }: HttpRequest, env: Envi
     chunks.push(chunk);
   }
   const { statusCode: status = 0 } = response;
-  return { status, text: Buffer.concat(chunks).toString(), location: response.headers.location };
+  const received = Object.entries(response.headers).map(([name, value]) => [name, String(value)] as const);
+  return { status, headers: Object.fromEntries(received), text: Buffer.concat(chunks).toString() };
 }
 
 /** Node's certificate authorities, and any private ones that the person has named for Node, git or OpenSSL. */

@@ -1,4 +1,4 @@
-import type { PullRequest } from './forge.ts';
+import type { PullRequest } from './pull-request.ts';
 
 // What a forge knows of a pull request. All of its text is untrusted.
 
@@ -19,6 +19,8 @@ export interface Ci {
   passed: string[];
   pending: string[];
   failed: Failure[];
+  /** There are more checks, which the login may not read. */
+  isPartial?: true;
 }
 
 export interface Failure {

@@ -9,6 +9,8 @@ import type { ForgeContext } from './forge.ts';
 /** What a forge's API said. */
 export interface ApiResponse {
   status: number;
+  /** By their names in lower case. */
+  headers: Partial<Record<string, string>>;
   text: string;
 }
 

@@ -44,3 +44,11 @@ export async function failureOf(promise) {
   expect(error).toBeInstanceOf(KliqueError);
   return error.message;
 }
+
+export function namesIn({ failed, ...rest }) {
+  return { ...rest, failed: failed.map(({ name, outcome }) => `${name} (${outcome})`) };
+}
+
+export function saidIn(conversations) {
+  return conversations.map(({ messages }) => messages.map(({ standing, body }) => `${standing}: ${body}`));
+}

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { failureRemark } from '../../src/forges/remarks.ts';
 import { githubApi } from '../support/github-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { testAnyForge } from './any-forge.ts';
-import { failureOf, forgeIn, pushBranch, REQUEST } from './context.ts';
+import { failureOf, forgeIn, pushBranch, REQUEST, saidIn } from './context.ts';
 
 /** GitHub's tests, with the real gh at this path, or with the double. */
 export function testThroughGh(gh) {
@@ -18,8 +19,8 @@ export function testThroughGh(gh) {
   test('a failed job gives its log up to the error, and every page of a list is read', async () => {
     const { server, forge } = await start({ env: { GH_FORCE_TTY: '1', CLICOLOR_FORCE: '1', GH_DEBUG: 'api' } });
     server.add({ head: REQUEST.head });
-    for (let index = 0; index < 100; index++)
-      server.checkRuns.push({ commit: server.git('rev-parse', REQUEST.head), name: 'fine', conclusion: 'success' });
+    const commit = server.commitOf(1);
+    for (let index = 0; index < 100; index++) server.checkRun(commit, { name: `fine ${index}`, conclusion: 'success' });
     const lines = [
       ...Array(60_000).fill('installing'),
       '\x1b[31mexpected 2\x1b[0m',
@@ -27,18 +28,30 @@ export function testThroughGh(gh) {
       'Cleaning up',
     ];
     server.checkRun(1, { log: lines.map((line) => `2026-01-01T00:00:00.1234567Z ${line}\r\n`).join('') });
-    server.checkRun(1, { name: 'old', conclusion: 'timed_out', summary: 'Too slow.' });
-    const comments = Array.from({ length: 51 }, (_, line) => ({ path: 'a', line, body: 'Hm.', resolved: line < 50 }));
+    server.checkRun(1, { name: 'old', workflow: null, conclusion: 'timed_out', summary: 'Too slow.' });
+    const many = (make) => Array.from({ length: 101 }, (_, index) => make(index));
+    const comments = many((line) => ({ path: 'a', line, body: 'Hm.', resolved: line < 100, outdated: true }));
     server.review(1, { author: null, comments });
-    expect((await forge.api.feedback(1)).map(({ source, text }) => [source, text])).toEqual([
-      ['CI: test (failure)', `${'installing\n'.repeat(58)}expected 2\n##[error]Exit code 1.`],
+    many((index) => server.followUp(1, { author: 'lint[bot]', path: 'a', line: 100, body: `No ${index}` }));
+    many((index) => server.comment(1, { author: 'writer', body: `Comment ${index}`, minimised: index < 100 }));
+    many((index) => server.review(1, { author: 'writer', body: index < 100 ? '' : 'Last review' }));
+    const { ci, conversations } = await forge.api.look(1);
+    expect(ci.passed).toHaveLength(100);
+    expect((await Promise.all(ci.failed.map(failureRemark))).map(({ source, text }) => [source, text])).toEqual([
+      ['CI: CI / test (failure)', `${'installing\n'.repeat(58)}expected 2\n##[error]Exit code 1.`],
       ['CI: old (timed_out)', 'Too slow.'],
-      ['someone on a:50', 'Hm.'],
     ]);
+    expect(saidIn(conversations)).toEqual([
+      ['other: Hm.', ...many((index) => `bot: No ${index}`)],
+      ['writer: Comment 100'],
+      ['writer: Last review'],
+    ]);
+    expect(conversations[0].place).toEqual({ path: 'a', line: 100 });
+    expect(conversations[0].messages.slice(0, 2).map(({ author }) => author)).toEqual([null, 'lint']);
 
     const refusal = [200, { data: null, errors: [{ message: 'Resource not accessible' }] }];
     server.intercept = ({ path }, proceed) => (path === '/graphql' ? refusal : proceed());
-    expect(await failureOf(forge.api.feedback(1))).toContain('Resource not accessible');
+    expect(await failureOf(forge.api.look(1))).toContain('Resource not accessible');
   });
 
   test('a renamed repository, a fork in its organisation and a login that cannot share the branch all work', async () => {

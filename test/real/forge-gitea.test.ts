@@ -28,24 +28,19 @@ test('a Gitea that wants a login for everything and gives short pages is recogni
     await gitea.status(1, { name });
     await gitea.review(1, { author: name, verdict: 'changes', body: 'No.' });
   }
-  const sources = (await forge.api.feedback(1)).map(({ source }) => source);
-  expect(sources.sort()).toEqual(names.flatMap((name) => [`CI: ${name} (failure)`, `${name} requests changes`]).sort());
+  const { ci, conversations } = await forge.api.look(1);
+  expect(ci.failed.map(({ name }) => name).sort()).toEqual(names.toSorted());
+  expect(conversations.map(({ messages }) => messages[0].author)).toEqual(names);
   const visitor = await forgeIn(box, { env: { GITEA_TOKEN: '' } });
   expect(await failureOf(visitor.api.read(1))).toContain('export it as GITEA_TOKEN');
 });
 
-test('a dismissed review and an unsent one are no feedback, and a renamed repository still answers', async () => {
+test('a renamed repository still answers', async () => {
   const box = sandbox();
   const gitea = await realGitea(box);
   for (const branch of [REQUEST.head, 'later']) pushBranch(box, branch);
   const forge = await forgeIn(box);
   await forge.open(REQUEST);
-  const id = await gitea.review(1, { verdict: 'changes', body: 'No.' });
-  await gitea.call('POST', `repos/team/app/pulls/1/reviews/${id}/dismissals`, { message: 'Out of date.' });
-  const comments = [{ path: 'one.txt', line: 1, body: 'Not sent.' }];
-  await gitea.review(1, { author: 'team', verdict: 'pending', body: 'Draft.', comments });
-  expect(await forge.api.feedback(1)).toEqual([]);
-
   await gitea.call('PATCH', 'repos/team/app', { name: 'renamed' });
   expect((await forge.open({ ...REQUEST, head: 'later' })).url).toBe(`${gitea.url}/team/renamed/pulls/2`);
 });

@@ -17,7 +17,7 @@ test('GitHub Enterprise is reached on its own host and port, with its own token'
   const env = { GH_HOST: 'code.invalid:8443', GH_TOKEN: '', GH_ENTERPRISE_TOKEN: server.token };
   const forge = await forgeIn(box, { baseUrl: 'https://code.invalid:8443/team/app.git', kind: null, url: null, env });
   await forge.open(REQUEST);
-  expect(await forge.api.feedback(1)).toEqual([]);
+  expect(await forge.api.look(1)).toMatchObject({ pr: { number: 1 }, conversations: [] });
   expect(server.requests.filter(({ path }) => !path.startsWith('/api/'))).toEqual([]);
 });
 

@@ -20,6 +20,8 @@ const send = (path, headers) =>
 let response = await send(`/${endpoint.replace('{owner}/{repo}', repository)}`, { authorization: `token ${token}` });
 if (response.headers.location) response = await send(new URL(response.resume().headers.location).pathname);
 const answer = await text(response);
-if (values.include) process.stdout.write(`HTTP/1.1 ${response.statusCode} ${response.statusMessage}\n\r\n`);
+const headers = Object.entries(response.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+if (values.include)
+  process.stdout.write(`HTTP/1.1 ${response.statusCode} ${response.statusMessage}\n${headers.join('')}\r\n`);
 process.stdout.write(answer);
 if (response.statusCode > 299 || (endpoint === 'graphql' && JSON.parse(answer).errors)) process.exitCode = 1;

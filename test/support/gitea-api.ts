@@ -1,7 +1,7 @@
-import { listen, pageOf, REPOSITORY, StandInForge } from './stand-in-forge.ts';
+import { isBot, listen, pageOf, REPOSITORY, StandInForge } from './stand-in-forge.ts';
 
 const NOT_FOUND = [404, { message: "The target couldn't be found." }];
-const VERDICTS = { comment: 'COMMENT', changes: 'REQUEST_CHANGES', approve: 'APPROVED' };
+const VERDICTS = { comment: 'COMMENT', changes: 'REQUEST_CHANGES', approve: 'APPROVED', pending: 'PENDING' };
 
 /**
  * A stand-in for Gitea's API on loopback. It gives the sandbox an `origin`, a token and the config that names it, so
@@ -20,42 +20,81 @@ class GiteaApi extends StandInForge {
   version = '1.25.5';
   /** As an administrator may set it, whatever a client asks for. */
   maxPageSize = 50;
+  /** What the token may use. */
+  scopes = ['repository', 'issue', 'user'];
+  /** Only an administrator of the repository may ask what others may do there. */
+  isAdmin = true;
+  #userIds = new Map();
 
   answer({ method, path, query, body, authorization }) {
     if (path === '/api/v1/version') return [200, { version: this.version }];
     if (!authorization) return NOT_FOUND;
     if (authorization !== `token ${this.token}`) return [401, { message: `user does not exist [${authorization}]` }];
+    const scope = /^\/api\/v1\/(?:(user)$|repos\/.*\/(issue)s\/)/.exec(path)?.slice(1).join('') ?? 'repository';
+    if (!this.scopes.includes(scope)) return [403, { message: `token does not have the scope read:${scope}` }];
+    if (scope === 'user') return [200, this.userJson(this.login)];
     const prefix = `/api/v1/repos/${REPOSITORY}/`;
     if (!path.startsWith(prefix)) return NOT_FOUND;
-    const [kind, id, part, reviewId] = path.slice(prefix.length).split('/');
-    const page = (items) => pageOf(items, query.page, Math.min(query.limit ?? 30, this.maxPageSize));
+    const [kind, id, part, reviewId] = path.slice(prefix.length).split('/').map(decodeURIComponent);
+    const page = (items, toJson, wrap = (listed) => listed) => {
+      const listed = pageOf(items, query.page, Math.min(query.limit ?? 30, this.maxPageSize)).map(toJson);
+      return [200, wrap(listed), { 'x-total-count': items.length }];
+    };
 
-    if (kind === 'commits') {
-      const statuses = page(this.statuses.filter(({ commit }) => commit === id)).map(statusJson);
-      return [200, { statuses: statuses.length > 0 ? statuses : null }];
+    if (kind === 'collaborators') return this.permissionOf(id);
+    if (kind === 'branches') {
+      const tip = this.tipOf(REPOSITORY, id);
+      return tip ? [200, { commit: { id: tip } }] : NOT_FOUND;
     }
-    if (kind !== 'pulls') return NOT_FOUND;
+    if (kind === 'commits') {
+      const statuses = this.statuses.filter(({ commit }) => commit === id);
+      return page(statuses, statusJson, (listed) => ({ statuses: listed.length > 0 ? listed : null }));
+    }
+    if (kind !== 'pulls' && kind !== 'issues') return NOT_FOUND;
     if (!id && method === 'POST') return this.create(body);
     if (!id) {
       const listed = this.pulls.filter(({ state }) => (state === 'open') === (query.state === 'open')).reverse();
-      return [200, page(listed).map((pull) => this.pullJson(pull))];
+      return page(listed, (pull) => this.pullJson(pull));
     }
     const pull = this.pull(id);
     if (!pull) return NOT_FOUND;
     const written = ({ id, author, body }) => ({
       id,
-      user: { login: author },
+      user: this.userJson(author),
       body,
       html_url: `${this.urlOf(pull)}#issuecomment-${id}`,
     });
+    if (kind === 'issues') {
+      if (method === 'GET') return [200, pull.comments.map(written)];
+      return [201, written(this.comment(pull.number, { author: this.login, body: body.body }))];
+    }
     if (reviewId) {
       const { comments } = pull.reviews.find((review) => review.id === Number(reviewId));
       return [200, comments.map((comment) => ({ ...written(comment), ...placeJson(comment) }))];
     }
-    if (part) return [200, page(pull.reviews).map((review) => ({ ...written(review), ...verdictJson(review) }))];
-    if (method === 'GET') return [200, this.pullJson(pull)];
+    if (part) return page(this.visibleReviews(pull), (review) => ({ ...written(review), ...verdictJson(review) }));
+    if (method === 'GET') return [200, this.fullPullJson(pull)];
     if (body.base && !this.tipOf(REPOSITORY, body.base)) return NOT_FOUND;
     return [201, this.pullJson(Object.assign(pull, body))];
+  }
+
+  /** Gitea has no rate limit of its own, but a proxy in front of it may. */
+  limitAnswer(_request, { seconds }) {
+    return [429, 'Too Many Requests', seconds === null ? {} : { 'retry-after': seconds }];
+  }
+
+  permissionOf(login) {
+    if (login === this.login) return [200, { permission: this.isAdmin ? 'owner' : 'write' }];
+    if (!this.isAdmin) return [403, { message: 'Collaborators can query only their own permissions' }];
+    return [200, { permission: this.writers.includes(login) ? 'write' : 'read' }];
+  }
+
+  /** A bot is given the id of the user that Actions post as. */
+  userJson(login) {
+    if (login === null) return { id: -1, login: 'Ghost' };
+    if (isBot(login)) return { id: -2, login: login.replace('[bot]', '') };
+    if (!this.#userIds.has(login)) this.#userIds.set(login, this.#userIds.size + 1);
+    return { id: this.#userIds.get(login), login };
   }
 
   create({ title, body, head: named, base }) {
@@ -70,6 +109,23 @@ class GiteaApi extends StandInForge {
 
   urlOf({ number }) {
     return `${this.url}/${REPOSITORY}/pulls/${number}`;
+  }
+
+  fullPullJson(pull) {
+    const json = this.pullJson(pull);
+    const sha = this.tipOf(REPOSITORY, pull.base) ?? '';
+    const mergeBase = this.mergeBase(sha, json.head.sha);
+    return {
+      ...json,
+      base: { ...json.base, sha },
+      draft: pull.draft,
+      merge_base: mergeBase,
+      mergeable:
+        !pull.draft &&
+        !this.isCheckingMerges &&
+        (mergeBase === sha || pull.state !== 'open' || !this.hasConflict(pull)),
+      comments: pull.comments.length + pull.reviews.length,
+    };
   }
 
   pullJson(pull) {
@@ -92,8 +148,8 @@ function statusJson({ name, state, text, url }) {
   return { context: name, status: state, description: text, target_url: url ?? '' };
 }
 
-function verdictJson({ verdict, comments }) {
-  return { state: VERDICTS[verdict], dismissed: false, comments_count: comments.length };
+function verdictJson({ verdict, dismissed = false, comments }) {
+  return { state: VERDICTS[verdict], dismissed, comments_count: comments.length };
 }
 
 function placeJson({ path, line, resolved }) {

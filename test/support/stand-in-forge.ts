@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -25,14 +25,25 @@ export async function listen(handler, socket = null, server = createServer()) {
  */
 export class StandInForge {
   token = 'token-for-tests';
-  /** Each is { number, title, body, head, base, source, draft, state, reviews }. `source` is the head's repository. */
+  /** The person, whose token klique has. An author that ends in `[bot]` is a bot, and null an account that is gone. */
+  login = 'team';
+  /** Who else may write to the repository. Anyone else, such as `stranger`, may only read. */
+  writers = ['writer'];
+  /** While true, the forge has yet to work out whether pull requests conflict. */
+  isCheckingMerges = false;
+  /**
+   * Each is { number, title, body, head, base, source, draft, state, author, reviews, comments }.
+   * `source` is the head's repository.
+   */
   pulls = [];
-  /** Each is { method, path, query, body, authorization }. */
+  /** Each is { method, path, query, body, authorization }, and `answer` once the stand-in itself has given one. */
   requests = [];
   statuses = [];
   /** Gets each request, and `proceed()`, which carries it out. Its result, [status, body, headers], is the answer. */
   intercept = (_request, proceed) => proceed();
   #lastId = 0;
+  #limit = { count: 0 };
+  #conflicts = new Map();
 
   constructor(box) {
     this.box = box;
@@ -80,11 +91,16 @@ export class StandInForge {
     return pull.lastCommit ?? this.tipOf(pull.source, pull.head);
   }
 
+  /** `where` is a pull request's number, a branch of `team/app` or a commit. */
+  commitOf(where) {
+    return typeof where === 'number' ? this.headCommit(this.pull(where)) : this.git('rev-parse', `${where}^{commit}`);
+  }
+
   /** Records a pull request, as if someone had opened it. */
   add(fields) {
     const number = this.pulls.length + 1;
     const defaults = { title: 'By hand', body: '', base: 'main', source: REPOSITORY, draft: false, state: 'open' };
-    this.pulls.push({ ...defaults, ...fields, number, reviews: [] });
+    this.pulls.push({ ...defaults, author: this.login, ...fields, number, reviews: [], comments: [] });
     return this.pull(number);
   }
 
@@ -97,34 +113,136 @@ export class StandInForge {
   merge(number, { style = 'squash', deleteBranch = false } = {}) {
     const pull = this.pull(number);
     const tip = this.headCommit(pull);
-    const base = this.tipOf(REPOSITORY, pull.base);
-    const work = join(this.box.root, 'forge', `merge-${number}`);
-    this.git('fetch', '-q', this.pathOf(pull.source), `+refs/heads/${pull.head}:refs/pull/${number}/head`);
-    this.git('worktree', 'add', '-q', '--detach', work, base);
-    this.git('-C', work, 'merge', '-q', '--no-commit', style === 'squash' ? '--squash' : '--no-ff', tip);
-    this.git('-C', work, 'commit', '-q', '--allow-empty', '-m', `${pull.title} (#${number})`);
-    this.git('update-ref', `refs/heads/${pull.base}`, this.git('-C', work, 'rev-parse', 'HEAD'), base);
-    this.git('worktree', 'remove', '--force', work);
+    const merged = this.#mergeCommit(pull, style);
+    if (!merged) throw new Error(`Pull request ${number} has a conflict.`);
+    this.git('update-ref', `refs/heads/${pull.base}`, merged);
     Object.assign(pull, { state: 'merged', lastCommit: tip });
     if (!deleteBranch) return;
-    this.gitIn(pull.source, 'update-ref', '-d', `refs/heads/${pull.head}`);
-    for (const other of this.pulls) if (other.state === 'open' && other.base === pull.head) other.base = pull.base;
+    for (const other of this.#builtOn(pull.source, pull.head)) other.base = pull.base;
+    this.deleteBranch(pull.head, pull.source);
   }
 
-  /** Sets a status on the pull request's last commit. A later one of the same name replaces it. */
-  status(number, { name = 'ci', state = 'failure', text = '', url = null } = {}) {
-    const commit = this.headCommit(this.pull(number));
+  /** As through the API, which closes the pull requests from the branch and those into it. */
+  deleteBranch(branch, repository = REPOSITORY) {
+    const from = this.pulls.filter(
+      ({ state, source, head }) => state === 'open' && source === repository && head === branch,
+    );
+    for (const { number } of [...from, ...this.#builtOn(repository, branch)]) this.close(number);
+    this.gitIn(repository, 'update-ref', '-d', `refs/heads/${branch}`);
+  }
+
+  #builtOn(repository, branch) {
+    return this.pulls.filter(({ state, base }) => repository === REPOSITORY && state === 'open' && base === branch);
+  }
+
+  hasConflict(pull) {
+    const [base, head] = [this.tipOf(REPOSITORY, pull.base), this.headCommit(pull)];
+    if (!base || !head || this.mergeBase(base, head) === base) return false;
+    if (!this.#conflicts.has(base + head)) this.#conflicts.set(base + head, !this.#mergeCommit(pull, 'merge'));
+    return this.#conflicts.get(base + head);
+  }
+
+  /** Empty for a fork's commit that the repository has not fetched. */
+  mergeBase(one, other) {
+    return this.#tryGit('merge-base', one, other).stdout.trim();
+  }
+
+  /** Makes the commit and moves no branch. Null for a conflict. */
+  #mergeCommit(pull, style) {
+    const { number, title, source, head, base } = pull;
+    const work = join(this.box.root, 'forge', `merge-${number}`);
+    this.git('fetch', '-q', this.pathOf(source), `+refs/heads/${head}:refs/pull/${number}/head`);
+    this.git('worktree', 'add', '-q', '--detach', work, this.tipOf(REPOSITORY, base));
+    try {
+      const how = style === 'squash' ? '--squash' : '--no-ff';
+      const { status, stderr } = this.#tryGit('-C', work, 'merge', '-q', '--no-commit', how, this.headCommit(pull));
+      if (status !== 0 && this.git('-C', work, 'ls-files', '--unmerged')) return null;
+      if (status !== 0) throw new Error(stderr);
+      this.git('-C', work, 'commit', '-q', '--allow-empty', '-m', `${title} (#${number})`);
+      return this.git('-C', work, 'rev-parse', 'HEAD');
+    } finally {
+      this.git('worktree', 'remove', '--force', work);
+    }
+  }
+
+  #tryGit(...args) {
+    return spawnSync('git', args, { cwd: this.pathOf(REPOSITORY), env: this.box.env, encoding: 'utf8' });
+  }
+
+  /** `where` is as for `commitOf`. A later status of the same name replaces this one. */
+  status(where, { name = 'ci', state = 'failure', text = '', url = null } = {}) {
+    const commit = this.commitOf(where);
     this.statuses = this.statuses.filter((old) => old.commit !== commit || old.name !== name);
     this.statuses.push({ commit, name, state, text, url });
   }
 
-  /** `verdict` is `comment`, `changes` or `approve`. Comments on one line form a thread: { path, line, body, resolved }. */
-  review(number, { author = 'reviewer', verdict = 'comment', body = '', comments = [] }) {
-    const numbered = comments.map((comment) => ({ author, ...comment, id: ++this.#lastId }));
-    this.pull(number).reviews.push({ id: ++this.#lastId, author, verdict, body, comments: numbered });
+  /** A comment on the whole pull request. On GitHub it may be `minimised`. */
+  comment(number, { author = 'reviewer', ...fields }) {
+    const comment = { author, ...fields, id: ++this.#lastId };
+    this.pull(number).comments.push(comment);
+    return comment;
   }
 
-  /** For `listen`. A subclass has `answer(request)`. */
+  /**
+   * Returns the review's id. `verdict` is `comment`, `changes`, `approve` or `pending`, which leaves it unsent.
+   * Comments on one line form a thread: { path, line, body, resolved }.
+   */
+  review(number, { author = 'reviewer', verdict = 'comment', body = '', comments = [] }) {
+    const pull = this.pull(number);
+    if (author === pull.author && ['changes', 'approve'].includes(verdict))
+      throw new Error('Nobody can approve their own pull request, or request changes on it.');
+    const numbered = comments.map((comment) => ({ author, ...comment, id: ++this.#lastId }));
+    pull.reviews.push({ id: ++this.#lastId, author, verdict, body, comments: numbered });
+    return this.#lastId;
+  }
+
+  dismiss(number, reviewId) {
+    this.pull(number).reviews.find(({ id }) => id === reviewId).dismissed = true;
+  }
+
+  /** Starts a thread on a line. */
+  thread(number, { author, ...comment }) {
+    return this.review(number, { author, comments: [comment] });
+  }
+
+  /** Adds to the newest thread on that line. */
+  followUp(number, { author = 'reviewer', path, line, body }) {
+    return this.addToThread(this.#threadAt(number, path, line), author, body);
+  }
+
+  addToThread({ review, comments: [{ path, line }] }, author, body) {
+    review.comments.push({ author, path, line, body, id: ++this.#lastId });
+    return review.comments.at(-1);
+  }
+
+  /** Resolves the newest thread on that line. */
+  resolve(number, { path, line }) {
+    this.#threadAt(number, path, line).comments[0].resolved = true;
+  }
+
+  #threadAt(number, path, line) {
+    const isThere = ({ comments: [first] }) => first.path === path && first.line === line;
+    return threadsOf(this.pull(number).reviews).findLast(isThere);
+  }
+
+  /** Every comment, oldest first, as { author, body, path }. Only one on a line has a path. */
+  commentsOn(number) {
+    const { comments, reviews } = this.pull(number);
+    const all = [...comments, ...reviews.flatMap((review) => review.comments)].sort((one, other) => one.id - other.id);
+    return all.map(({ author, body, path }) => ({ author, body, path }));
+  }
+
+  /** Only its author sees an unsent review. */
+  visibleReviews({ reviews }) {
+    return reviews.filter(({ verdict, author }) => verdict !== 'pending' || author === this.login);
+  }
+
+  /** Refuses the next requests. `kind` is `primary` or `secondary`, and with null for `seconds` no time is named. */
+  rateLimit(count, { kind = 'primary', seconds = 1 } = {}) {
+    this.#limit = { count, kind, seconds };
+  }
+
+  /** For `listen`. A subclass has `answer(request)` and `limitAnswer(request, limit)`. */
   handler = async (incoming, response) => {
     const { pathname: path, searchParams } = new URL(incoming.url, 'http://forge');
     const sent = await text(incoming).catch(() => '');
@@ -132,11 +250,35 @@ export class StandInForge {
     const query = Object.fromEntries(searchParams);
     const request = { method, path, query, body: sent && JSON.parse(sent), authorization: headers.authorization };
     this.requests.push(request);
-    const [status, body, more] = await this.intercept(request, () => this.answer(request));
+    const [status, body, more] = await this.intercept(request, () => {
+      request.answer = this.#limit.count-- > 0 ? this.limitAnswer(request, this.#limit) : this.answer(request);
+      return request.answer;
+    });
     const isText = typeof body === 'string';
     response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...more });
     response.end(isText ? body : JSON.stringify(body));
   };
+}
+
+/** Each is { review, comments }: one review's comments on one line. */
+export function threadsOf(reviews) {
+  return reviews.flatMap((review) => {
+    const threads = new Map();
+    for (const comment of review.comments) {
+      const place = `${comment.line} ${comment.path}`;
+      threads.set(place, [...(threads.get(place) ?? []), comment]);
+    }
+    return [...threads.values()].map((comments) => ({ review, comments }));
+  });
+}
+
+export function isBot(login) {
+  return login.endsWith('[bot]');
+}
+
+/** Things happen a second apart, in the order of their ids. */
+export function timeOf(id) {
+  return new Date(Date.UTC(2026, 0, 1, 0, 0, id)).toISOString().replace('.000', '');
 }
 
 export function pageOf(items, page, size) {

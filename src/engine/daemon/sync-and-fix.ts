@@ -1,5 +1,7 @@
 import { KliqueError, unlessRefused } from '../../errors.ts';
 import type { Remark } from '../../forges/forge.ts';
+import type { Look } from '../../forges/look.ts';
+import { conversationRemark, failureRemark } from '../../forges/remarks.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Environment } from '../../system/environment/environment.ts';
@@ -79,9 +81,20 @@ async function feedbackOn(user: ForgeUser, delivery: Delivery, isNamed: boolean)
     );
   }
   const pr = await readPullRequest(user, delivery);
-  if (pr?.state === 'open' && pr.number !== null) return api.feedback(pr.number);
+  if (pr?.state === 'open' && pr.number !== null) return remarksOf(await api.look(pr.number));
   if (isNamed) throw notOpen(delivery, pr?.state ?? 'gone');
   return [];
+}
+
+async function remarksOf({ ci, conversations }: Look): Promise<Remark[]> {
+  const remarks: Remark[] = [];
+  for (const failure of ci?.failed ?? []) remarks.push(await failureRemark(failure));
+  // A bot's report or a passer-by's comment on the whole pull request asks for no change.
+  const asking = conversations.filter(
+    ({ place, requestsChanges, messages }) =>
+      place || requestsChanges || messages.some(({ standing }) => standing === 'self' || standing === 'writer'),
+  );
+  return [...remarks, ...asking.map(conversationRemark)];
 }
 
 function notOpen(delivery: Delivery, state: string): KliqueError {

@@ -3,6 +3,8 @@ import { KliqueError } from '../../errors.ts';
 import { parseJson } from '../../text/json.ts';
 import type { ForgeContext } from '../forge.ts';
 import { requestJson } from '../http.ts';
+import { sendWithinLimits } from '../rate-limit.ts';
+import { Refused } from '../refused.ts';
 import { isSuccess, parseResponse, refusalReason, withQuery } from '../response.ts';
 
 export type GiteaKind = 'gitea' | 'forgejo';
@@ -43,33 +45,50 @@ export class GiteaClient {
     this.token = context.env[this.variable]?.trim() ?? '';
   }
 
+  get hasToken(): boolean {
+    return this.token !== '';
+  }
+
   requireToken(): void {
     if (!this.token) throw new KliqueError(`${this.name} needs a token.`, this.tokenCure(), 1);
   }
 
+  /** A path that starts with a slash is outside the repository. */
   async call<T>(method: string, path: string, schema: z.ZodType<T>, body?: unknown): Promise<T> {
+    return (await this.send(method, path, schema, body)).answer;
+  }
+
+  /** The server may cap a page at any size, so a short page ends a list only if the server's total agrees. */
+  async *list<T>(path: string, schema: z.ZodType<T[]>): AsyncGenerator<T> {
+    for (let page = 1, seen = 0; page <= MAX_PAGES; page++) {
+      const { answer, headers } = await this.send('GET', withQuery(path, `limit=${PAGE_SIZE}&page=${page}`), schema);
+      yield* answer;
+      seen += answer.length;
+      if (answer.length === 0 || (answer.length < PAGE_SIZE && seen === Number(headers['x-total-count']))) return;
+    }
+    throw new KliqueError(`${this.name} lists over ${MAX_PAGES} pages of ${path}.`, 'klique reads no more.', 1);
+  }
+
+  async listAll<T>(path: string, schema: z.ZodType<T[]>): Promise<T[]> {
+    const all: T[] = [];
+    for await (const item of this.list(path, schema)) all.push(item);
+    return all;
+  }
+
+  private async send<T>(method: string, path: string, schema: z.ZodType<T>, body?: unknown) {
     const { context, name, site, repository, token } = this;
     if (!/^[!-~]*$/.test(token))
       throw new KliqueError(`${this.variable} holds characters that no token has.`, this.tokenCure(), 1);
     if (method !== 'GET') this.requireToken();
-    const url = new URL(`${site}/api/v1/repos/${repository}/${path}`);
-    const response = await requestJson(context, { method, url, body, authorization: token && `token ${token}` });
+    const url = new URL(`${site}/api/v1${path.startsWith('/') ? path : `/repos/${repository}/${path}`}`);
+    const ask = () => requestJson(context, { method, url, body, authorization: token && `token ${token}` });
+    const response = await sendWithinLimits(context, name, ask, (sent) => sent);
     const what = `${method} ${url.origin}${url.pathname}`;
-    if (isSuccess(response)) return parseResponse(response, schema, what);
+    if (isSuccess(response)) return { answer: parseResponse(response, schema, what), headers: response.headers };
     // Some refusals repeat the token.
     const text = token ? response.text.replaceAll(token, '[token]') : response.text;
-    const reason = refusalReason({ ...response, text });
-    throw new KliqueError(`${name} refused ${what}: ${reason}`, this.cureFor(response.status), 1);
-  }
-
-  /** The server may cap a page at any size, so only an empty page ends a list. */
-  async *list<T>(path: string, schema: z.ZodType<T[]>): AsyncGenerator<T> {
-    for (let page = 1; page <= MAX_PAGES; page++) {
-      const items = await this.call('GET', withQuery(path, `limit=${PAGE_SIZE}&page=${page}`), schema);
-      if (items.length === 0) return;
-      yield* items;
-    }
-    throw new KliqueError(`${this.name} lists over ${MAX_PAGES} pages of ${path}.`, 'klique reads no more.', 1);
+    const masked = { ...response, text };
+    throw new Refused(masked, `${name} refused ${what}: ${refusalReason(masked)}`, this.cureFor(response.status));
   }
 
   private cureFor(status: number): string {
@@ -81,7 +100,7 @@ export class GiteaClient {
 
   private tokenCure(): string {
     return (
-      `Make a token that may write to repositories at ${this.site}/user/settings/applications, ` +
+      `Make a token with write:repository, write:issue and read:user at ${this.site}/user/settings/applications, ` +
       `export it as ${this.variable}, and run klique again from that shell.`
     );
   }

@@ -2,26 +2,14 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { shownUrl } from '../address.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
-import { CommonPull, openOnce, pullRequestOf } from '../pulls.ts';
+import { openOnce } from '../pulls.ts';
 import { GiteaClient, type GiteaKind } from './client.ts';
-import { fetchFeedback } from './feedback.ts';
+import { giteaFeedback } from './feedback.ts';
+import { DRAFT_MARK, fromGitea, Pull } from './pull.ts';
 
-const DRAFT_MARK = /^(WIP:|\[WIP\])\s*/i;
 /** The API cannot list by branch, and an old repository has too many closed pull requests to read them all. */
 const MAX_CLOSED_SEARCHED = 500;
 
-const Pull = CommonPull.extend({
-  merged: z.boolean(),
-  base: z.object({ ref: z.string(), repo_id: z.number() }),
-  head: z.object({
-    // Unlike `ref`, the label keeps the branch's name after the branch is deleted.
-    label: z.string(),
-    sha: z.string(),
-    repo_id: z.number(),
-    repo: z.object({ owner: z.object({ login: z.string() }) }).nullish(),
-  }),
-});
-type Pull = z.infer<typeof Pull>;
 // A pull request that the server cannot load is listed as null.
 const Pulls = z.array(Pull.nullable());
 
@@ -50,7 +38,6 @@ export function gitea(context: ForgeContext, { site, repository, fork }: Target,
     return fromGitea(await client.call('POST', 'pulls', Pull, fields));
   }
 
-  const read = async (number: number) => fromGitea(await client.call('GET', `pulls/${number}`, Pull));
   return {
     name: client.name,
     open: (request) => openOnce(request, (head) => search(head, 'open'), create),
@@ -61,15 +48,11 @@ export function gitea(context: ForgeContext, { site, repository, fork }: Target,
         await client.call('GET', 'pulls?state=open&limit=1', Pulls);
       },
       find: async (head) => (await search(head, 'open')) ?? search(head, 'closed'),
-      read,
+      read: async (number) => fromGitea(await client.call('GET', `pulls/${number}`, Pull)),
       edit: async (number, changes) => void (await client.call('PATCH', `pulls/${number}`, Pull, changes)),
-      feedback: async (number) => fetchFeedback(client, number, (await read(number)).headCommit),
+      ...giteaFeedback(client),
     },
   };
 }
 
 export const forgejo = (context: ForgeContext, target: Target) => gitea(context, target, 'forgejo');
-
-function fromGitea(pull: Pull): PullRequest {
-  return { ...pullRequestOf(pull, pull.merged), title: pull.title.replace(DRAFT_MARK, '') };
-}

@@ -3,13 +3,12 @@ import { messageOf } from '../../errors.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
 import { CommonPull, openOnce, pullRequestOf } from '../pulls.ts';
 import { GitHubClient, githubHost } from './client.ts';
-import { fetchFeedback } from './feedback.ts';
+import { githubFeedback } from './feedback.ts';
 
 const Repository = z.object({ full_name: z.string(), name: z.string(), owner: z.object({ login: z.string() }) });
 type Repository = z.infer<typeof Repository>;
 
 const Pull = CommonPull.extend({
-  node_id: z.string(),
   merged_at: z.string().nullish(),
   head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
 });
@@ -29,7 +28,7 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
   }
 
   const root = async () => `repos/${(await lookUp(baseName)).full_name}`;
-  const readPull = async (number: number) => client.call('GET', `${await root()}/pulls/${number}`, Pull);
+  const locate = () => lookUp(baseName).then(({ owner, name }) => ({ owner: owner.login, name }));
 
   /** The branch's pull requests, newest first. */
   async function listPulls(branch: string, state: 'open' | 'all'): Promise<PullRequest[]> {
@@ -66,13 +65,10 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
         const pulls = await listPulls(head, 'all');
         return pulls.find(({ state }) => state === 'open') ?? pulls[0] ?? null;
       },
-      read: async (number) => fromGitHub(await readPull(number)),
+      read: async (number) => fromGitHub(await client.call('GET', `${await root()}/pulls/${number}`, Pull)),
       edit: async (number, changes) =>
         void (await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes)),
-      async feedback(number) {
-        const { node_id: id, head } = await readPull(number);
-        return fetchFeedback(client, await root(), id, head.sha);
-      },
+      ...githubFeedback(client, locate),
     },
   };
 }

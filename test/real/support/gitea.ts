@@ -36,6 +36,8 @@ export async function realGitea(box, { settings = '' } = {}) {
 class Gitea {
   log = '';
   users = new Set([OWNER]);
+  login = OWNER;
+  writers = ['writer'];
 
   constructor(box) {
     this.box = box;
@@ -67,8 +69,12 @@ class Gitea {
       if (this.child.exitCode !== null) throw new Error(`Gitea ended:\n${this.log}`);
       return fetch(`${this.url}/api/healthz`).catch(() => null);
     });
-    const scopes = ['write:repository'];
-    this.token = (await this.call('POST', `users/${OWNER}/tokens`, { name: 'klique', scopes })).sha1;
+    this.token = await this.tokenFor(OWNER);
+  }
+
+  async tokenFor(user, scopes = ['write:repository', 'write:issue', 'read:user']) {
+    await this.addUser(user);
+    return (await this.call('POST', `users/${user}/tokens`, { name: scopes.join(' '), scopes }, user)).sha1;
   }
 
   async stop() {
@@ -101,6 +107,8 @@ class Gitea {
     this.users.add(username);
     const account = { username, password: PASSWORD, email: `${username}@example.com`, must_change_password: false };
     await this.call('POST', 'admin/users', account);
+    if (this.writers.includes(username))
+      await this.call('PUT', `repos/${REPOSITORY}/collaborators/${username}`, { permission: 'write' });
   }
 
   /** Forks `team/app` as `OWNER/NAME`, and adds it as a remote. */
@@ -126,6 +134,10 @@ class Gitea {
     return this.call('PATCH', this.#path(number), { state: 'closed' });
   }
 
+  deleteBranch(branch) {
+    return this.call('DELETE', `repos/${REPOSITORY}/branches/${encodeURIComponent(branch)}`);
+  }
+
   /** `style` is `squash`, `merge` or `rebase`. */
   async merge(number, { style = 'squash', deleteBranch = false } = {}) {
     const body = { Do: style, delete_branch_after_merge: deleteBranch };
@@ -138,9 +150,23 @@ class Gitea {
     });
   }
 
-  async status(number, { name = 'ci', state = 'failure', text = '', url = '' } = {}) {
+  /** `where` is a pull request's number, a branch or a commit. */
+  async status(where, { name = 'ci', state = 'failure', text = '', url = '' } = {}) {
     const fields = { context: name, state, description: text, target_url: url };
-    await this.call('POST', `repos/${REPOSITORY}/statuses/${(await this.pull(number)).commit}`, fields);
+    const commit = typeof where === 'number' ? (await this.pull(where)).commit : this.git('rev-parse', where);
+    await this.call('POST', `repos/${REPOSITORY}/statuses/${commit}`, fields);
+  }
+
+  async comment(number, { author = 'reviewer', body }) {
+    await this.addUser(author);
+    return this.call('POST', `repos/${REPOSITORY}/issues/${number}/comments`, { body }, author);
+  }
+
+  /** Every comment, oldest first, as { author, body, path }. Only one on a line has a path. */
+  async commentsOn(number) {
+    const onWhole = await this.call('GET', `repos/${REPOSITORY}/issues/${number}/comments`);
+    const all = [...onWhole, ...(await this.#lineComments(number))].sort((one, other) => one.id - other.id);
+    return all.map(({ user, body, path }) => ({ author: user.login, body, path }));
   }
 
   /** Returns the review's id. The verdict `pending` leaves it unsent. */
@@ -156,13 +182,52 @@ class Gitea {
     );
     const made = await this.call('GET', `${path}/${id}/comments`, undefined, author);
     for (const wanted of comments.filter(({ resolved }) => resolved)) {
-      await this.#resolve(made.find(({ body }) => body === wanted.body).id);
+      await this.#resolve(made.find(({ body }) => body === wanted.body));
     }
     return id;
   }
 
-  /** The API has no call for this, so it is done as a browser does it. */
-  async #resolve(id) {
+  dismiss(number, reviewId) {
+    return this.call('POST', `${this.#path(number)}/reviews/${reviewId}/dismissals`, { message: 'Out of date.' });
+  }
+
+  /** Starts a thread on a line. */
+  thread(number, { author, ...comment }) {
+    return this.review(number, { author, comments: [comment] });
+  }
+
+  /** Adds to the newest thread on that line. */
+  async followUp(number, { author = 'reviewer', path, line, body }) {
+    await this.addUser(author);
+    const { pull_request_review_id: reply, commit_id: commit } = await this.#threadAt(number, path, line);
+    const place = { origin: 'timeline', side: 'proposed', path, line, latest_commit_id: commit };
+    const fields = { ...place, reply, single_review: true, content: body };
+    await this.#submitForm(author, `pulls/${number}/files/reviews/comments`, fields);
+  }
+
+  /** Resolves the newest thread on that line. */
+  async resolve(number, { path, line }) {
+    await this.#resolve(await this.#threadAt(number, path, line));
+  }
+
+  #resolve({ id }) {
+    const fields = { origin: 'timeline', action: 'Resolve', comment_id: id };
+    return this.#submitForm(OWNER, 'issues/resolve_conversation', fields);
+  }
+
+  async #threadAt(number, path, line) {
+    const there = (await this.#lineComments(number)).filter((one) => one.path === path && one.position === line);
+    return there.find((one) => one.pull_request_review_id === there.at(-1).pull_request_review_id);
+  }
+
+  async #lineComments(number) {
+    const path = `${this.#path(number)}/reviews`;
+    const lists = (await this.call('GET', path)).map(({ id }) => this.call('GET', `${path}/${id}/comments`));
+    return (await Promise.all(lists)).flat().sort((one, other) => one.id - other.id);
+  }
+
+  /** The API can neither resolve a thread nor add to one, so those are done as a browser does them. */
+  async #submitForm(user, action, values) {
     const cookies = new Map();
     const visit = async (path, fields) => {
       const cookie = [...cookies].map((pair) => pair.join('=')).join('; ');
@@ -173,9 +238,9 @@ class Gitea {
       if (response.status >= 400) throw new Error(`${path}: ${response.status} ${text}`);
     };
     await visit('user/login');
-    await visit('user/login', { user_name: OWNER, password: PASSWORD });
+    await visit('user/login', { user_name: user, password: PASSWORD });
     await visit(REPOSITORY);
-    await visit(`${REPOSITORY}/issues/resolve_conversation`, { origin: 'timeline', action: 'Resolve', comment_id: id });
+    await visit(`${REPOSITORY}/${action}`, values);
   }
 
   #path(number) {
