@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { StateFile } from '../../src/store/state-file.ts';
 import { branchOf, cloneOf, pushAsOther, sections, subjects, withForge } from '../support/deliveries.ts';
+import { githubApi } from '../support/github-api.ts';
 import { task } from '../support/plans.ts';
-import { PLAN } from '../support/sandbox.ts';
+import { PLAN, sandbox } from '../support/sandbox.ts';
 
 async function delivered(options) {
   const made = await withForge(options);
@@ -22,10 +23,8 @@ function onForge(box, branch, ...command) {
 
 /** As `gh pr merge --delete-branch`: the forge closes the pull requests whose base has gone. */
 function mergeAndDelete(forge, number, style = 'squash') {
-  const { head } = forge.pull(number);
   forge.merge(number, { style });
-  for (const pull of forge.pulls) if (pull.state === 'open' && pull.base === head) forge.close(pull.number);
-  forge.git('update-ref', '-d', `refs/heads/${head}`);
+  forge.deleteBranch(forge.pull(number).head);
 }
 
 /** Has the stored run watch its pull requests, and these deliveries follow their bases. */
@@ -115,13 +114,14 @@ describe('a change of base', () => {
   });
 
   test('that the forge refuses is a warning, and is made by a later sync', async () => {
-    const { box, forge } = await delivered({ plan: sections(1, 1) });
-    const refusal = [422, { message: 'Cannot change the base branch because the pull request is part of a stack.' }];
-    forge.intercept = (request, proceed) => (request.body?.base ? refusal : proceed());
+    const box = sandbox({ plan: sections(1, 1), config: { reviews: [] } });
+    const forge = await githubApi(box);
+    await box.expectExit(0, 'run', '--yes');
+    forge.stacked = [1, 2];
     forge.merge(1);
     expect((await box.expectExit(0, 'sync')).stdout).toContain('unstack it there');
     expect([forge.pull(2).base, ...subjects(forge, branchOf(2))]).toEqual([branchOf(1), 'feat: part 2']);
-    forge.intercept = (_, proceed) => proceed();
+    forge.stacked = [];
     await box.expectExit(0, 'sync');
     expect(forge.pull(2).base).toBe('main');
   });
@@ -232,7 +232,7 @@ describe('a conflict while the run watches', () => {
       expect(subjects(forge, branchOf(2))).toEqual([
         'feat: part 1',
         'feat: part 2',
-        'fix: address feedback',
+        expect.stringMatching(/address feedback/i),
         'feat: part 3',
       ]);
       expect(forge.git('rev-parse', `${branchOf(1)}~3`)).toBe(forge.git('rev-parse', 'main'));

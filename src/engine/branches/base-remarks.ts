@@ -1,7 +1,7 @@
 import type { Base } from '../../system/git/checkout.ts';
 import { droppedFrom, findDropped } from '../../system/git/commits/dropped.ts';
 import { countCommits } from '../../system/git/commits/log.ts';
-import { editedSince, listFiles } from '../../system/git/files.ts';
+import { uncommittedAmong } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import { fullRefName } from '../../system/git/refs/refs.ts';
 import { count, shortId, someOf } from '../../text/words.ts';
@@ -13,7 +13,7 @@ export async function remarksOnBase(
   remote: string | null,
   paths: readonly string[],
 ): Promise<string[]> {
-  return [...(remote ? await remarksOnRemote(git, base, remote) : []), ...(await remarkOnEdits(git, paths))];
+  return (await Promise.all([remote ? remarksOnRemote(git, base, remote) : [], remarkOnEdits(git, paths)])).flat();
 }
 
 export function describeDropped(branch: string, holder: string, commits: readonly string[]): string {
@@ -38,12 +38,7 @@ async function remarksOnRemote(git: Git, base: Base, remote: string): Promise<st
 }
 
 async function remarkOnEdits(git: Git, paths: readonly string[]): Promise<string[]> {
-  if (paths.length === 0 || !(await git.resolve('HEAD'))) return [];
-  const listed = new Set(paths);
-  const folders = paths.filter((path) => path.endsWith('/'));
-  const edited = [...(await editedSince(git, 'HEAD')), ...(await listFiles(git, 'new'))].filter(
-    (path) => listed.has(path) || folders.some((folder) => path.startsWith(folder)),
-  );
+  const edited = await uncommittedAmong(git, paths);
   if (edited.length === 0) return [];
   return [`Your checkout has uncommitted edits to ${someOf(edited, 8)}, which the plan lists. No agent sees them.`];
 }

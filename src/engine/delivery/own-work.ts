@@ -5,8 +5,9 @@ import { baseOf } from '../../workflow/queries.ts';
 import type { Delivery } from '../../workflow/state.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import type { RunWorktree } from '../loop/op.ts';
+import { readPullRequest } from './forge.ts';
 import { Conflict, mergeCommits } from './merge-commits.ts';
-import type { Trunk } from './remote.ts';
+import { pushedTip, type Trunk } from './remote.ts';
 
 /** Tells a branch's own commits from what it stands on. A rebase or a merge by anyone may have changed that. */
 
@@ -20,7 +21,12 @@ export interface OwnWork {
 export async function ownWorkOf(op: RunWorktree, tip: string, trunk: Trunk): Promise<OwnWork> {
   const git = op.worktree.checkout;
   const known = baseOf(op.run, op.delivery).commit;
-  const commits = await readCommits(git, { tip, not: await commitsBelow(op, tip, trunk) });
+  const beyond = async (more: readonly string[]) =>
+    readCommits(git, { tip, not: await commitsBelow(op, tip, trunk, more) });
+  let commits = await beyond([]);
+  // Somebody's commit may have come from the branch below, of which only the remote knows.
+  const isStranger = (commit: Commit) => !isMerge(commit) && trailerValues(commit.message, 'Task').length === 0;
+  if (op.delivery.stacked_on.length > 0 && commits.some(isStranger)) commits = await beyond(await pushedBelow(op));
   if (commits.length === 0) return { tip, base: tip, commits };
   const own = new Set(commits.map(({ commit }) => commit));
   const edges = new Set(commits.flatMap(parentsOfCommit).filter((parent) => !own.has(parent)));
@@ -33,7 +39,19 @@ export async function ownWorkOf(op: RunWorktree, tip: string, trunk: Trunk): Pro
   return { tip, base: (await git.isAncestor(known, tip)) ? known : first, commits };
 }
 
-async function commitsBelow(op: RunWorktree, tip: string, trunk: Trunk): Promise<string[]> {
+/** Where the branches below stand on the remote, or stood when they were merged. */
+async function pushedBelow(op: RunWorktree): Promise<string[]> {
+  const heads: string[] = [];
+  for (const parent of op.run.deliveries.filter(({ id, pushed }) => pushed && op.delivery.stacked_on.includes(id))) {
+    const now = await pushedTip(op, parent.branch);
+    const pr = await readPullRequest(op, parent);
+    const head = pr?.state === 'merged' ? pr.headCommit : now;
+    if (head) heads.push(head);
+  }
+  return heads;
+}
+
+async function commitsBelow(op: RunWorktree, tip: string, trunk: Trunk, more: readonly string[]): Promise<string[]> {
   const { run, delivery } = op;
   const git = op.worktree.checkout;
   const known = baseOf(run, delivery).commit;
@@ -50,6 +68,7 @@ async function commitsBelow(op: RunWorktree, tip: string, trunk: Trunk): Promise
     ...(trunk.dropped?.tips ?? []),
     ...below.flatMap((other) => [other.tip, other.pushed]),
     rebased ? rebased.commit : null,
+    ...more,
   ];
   const found = [known];
   for (const head of new Set(heads)) {

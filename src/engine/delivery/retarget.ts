@@ -1,13 +1,10 @@
-import { KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
+import { Refused } from '../../forges/refused.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import type { RunWorktree } from '../loop/op.ts';
 import { pushedTip } from './remote.ts';
 
 /** The base of a pull request, once the one below it has been merged. */
-
-/** GitHub refuses any change of base within one of its own stacks, and does not always say why. */
-const REFUSED = /part of a stack|HTTP 422/i;
 
 /** Returns whether the base has changed. A forge that will not change it holds up nothing else. */
 export async function retarget(op: RunWorktree, { api }: Forge, pr: PullRequest, base: string): Promise<boolean> {
@@ -16,7 +13,8 @@ export async function retarget(op: RunWorktree, { api }: Forge, pr: PullRequest,
     await api.edit(pr.number, { base });
     return true;
   } catch (error) {
-    if (!(error instanceof KliqueError) || !REFUSED.test(error.problem)) throw error;
+    // GitHub refuses any change of base within one of its own stacks, and does not always say why.
+    if (!(error instanceof Refused) || error.response.status !== 422) throw error;
     op.warn(
       [
         `${labelOf(op.delivery)} should be merged into ${base}, but the forge keeps its base at ${pr.base}.`,

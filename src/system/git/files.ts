@@ -2,6 +2,9 @@
 
 import { type Git, type GitOptions, NO_HOOKS } from './git.ts';
 
+/** Keeps a command line well under the system's limit. */
+const PATHS_PER_CALL = 500;
+
 const LISTINGS = {
   /** Ignored or not. */
   untracked: ['--others'],
@@ -51,6 +54,18 @@ export async function hasUncommitted(git: Git): Promise<boolean> {
     (await git.run(['-c', 'core.fsmonitor=false', 'status', '--porcelain', '-unormal', '--ignore-submodules=none'])) !==
     ''
   );
+}
+
+/** The files at or under these paths that are new, edited or deleted. A path outside the checkout has none. */
+export async function uncommittedAmong(git: Git, paths: readonly string[]): Promise<string[]> {
+  const inside = [...new Set(paths)].filter((path) => path && !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(path)).map(literal);
+  const args = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '-z', '-uall', '--no-renames', '--'];
+  const found = new Set<string>();
+  for (let start = 0; start < inside.length; start += PATHS_PER_CALL) {
+    for (const entry of await git.list([...args, ...inside.slice(start, start + PATHS_PER_CALL)]))
+      found.add(entry.slice(3));
+  }
+  return [...found];
 }
 
 /** A pathspec that means this path and no pattern. */
