@@ -1,9 +1,8 @@
-import { isPolling } from '../workflow/watch/watching.ts';
-import { Poller } from './watch/poller.ts';
 import type { Home } from '../store/home.ts';
 import { StateFile } from '../store/state-file.ts';
 import { TmuxServer } from '../system/tmux/server.ts';
 import { isBusy, next } from '../workflow/next.ts';
+import { isPolling } from '../workflow/watch/watching.ts';
 import type { WorktreeLease } from '../worktree/lease.ts';
 import { KeepAwake } from './daemon/keep-awake.ts';
 import { Instances } from './instances/instances.ts';
@@ -14,6 +13,7 @@ import { Runs } from './loop/runs.ts';
 import { Scheduler } from './loop/scheduler.ts';
 import { Planners } from './planner/planners.ts';
 import { noteEnvironment } from './start/resumed-environment.ts';
+import { Poller } from './watch/poller.ts';
 
 const RELOAD_MS = 500;
 const ENVIRONMENT_WAIT_MS = 10_000;

@@ -1,3 +1,4 @@
+import { clockTime } from '../text/time.ts';
 import { bullets, count, someOf } from '../text/words.ts';
 import type { Doubt, PrStatus, WatchTerms } from '../workflow/state.ts';
 
@@ -28,4 +29,8 @@ export function describeWatch({ rounds, bots }: WatchTerms): string {
     'After a merge or a conflict, klique restacks and pushes over its own commits. A conflict goes to an implementer.',
     'klique never merges a pull request.',
   ]);
+}
+
+export function describeLimit(untilMs: number, limit: string): string {
+  return `klique has met ${limit}, and waits until ${clockTime(untilMs)}.`;
 }

@@ -1,23 +1,21 @@
 import { KliqueError, unlessRefused } from '../../errors.ts';
-import type { Remark } from '../../forges/forge.ts';
+import type { Look } from '../../forges/look.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Environment } from '../../system/environment/environment.ts';
-import { printable } from '../../text/printable.ts';
-import { clip, count, indent, paragraphs } from '../../text/words.ts';
+import { count, paragraphs } from '../../text/words.ts';
 import { findDelivery, isUnmerged, labelOf } from '../../workflow/delivery/deliveries.ts';
 import { requireFixable } from '../../workflow/delivery/sync-and-fix.ts';
 import type { Action } from '../../workflow/events.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
+import { MAX_POINTS } from '../../workflow/watch/sights.ts';
 import { type ForgeUser, forgeOf, readPullRequest } from '../delivery/forge.ts';
 import type { Runs } from '../loop/runs.ts';
 import { FilesInForce } from '../plan-and-config/files-in-force.ts';
+import { pointsToFix, type Said, statusOf } from '../watch/points.ts';
 
 const FORGE_MS = 60_000;
 const GLANCE_MS = 10_000;
-// The text is kept in the state, and the person has to be able to read all that an agent gets.
-const MAX_REMARKS = 40;
-const MAX_REMARK_LENGTH = 4000;
 
 export function requestSync(runs: Runs, { plan, env }: Params<'sync'>): Promise<number> {
   return send(runs, plan, env, { type: 'sync_requested' });
@@ -60,20 +58,32 @@ export async function requestFix(runs: Runs, { plan, pr, text, env }: Params<'fi
       'Give your own note with --text.',
     );
   }
-  const remarks = new Map<Delivery, Remark[]>();
-  for (const delivery of opened) remarks.set(delivery, await feedbackOn(user, delivery, named !== null));
-  const criticised = opened.filter((delivery) => remarks.get(delivery)?.length);
+  const points = new Map<Delivery, Said[]>();
+  for (const delivery of opened) {
+    const look = await lookAt(user, delivery, named !== null);
+    if (!look) continue;
+    points.set(delivery, await pointsToFix(delivery, look));
+    runs.dispatch(plan, { type: 'pr_seen', delivery: delivery.id, status: statusOf(look), points: null });
+  }
+  const criticised = opened.filter((delivery) => points.get(delivery)?.length);
   if (criticised.length === 0) return null;
   const delivery = onlyOne(run, criticised, 'have feedback');
+  const all = points.get(delivery) ?? [];
+  const shown = all.slice(0, MAX_POINTS);
+  const rest = all.length - shown.length;
   return send(runs, plan, env, {
     type: 'fix_requested',
     delivery: delivery.id,
-    text: textOf(remarks.get(delivery) ?? []),
+    text: paragraphs(
+      ...shown.map((point) => point.text),
+      rest > 0 && `Left out, for a later fix: ${count(rest, 'more remark')}.`,
+    ),
+    keys: shown.flatMap(({ keys }) => keys),
     from: 'forge',
   });
 }
 
-async function feedbackOn(user: ForgeUser, delivery: Delivery, isNamed: boolean): Promise<Remark[]> {
+async function lookAt(user: ForgeUser, delivery: Delivery, isNamed: boolean): Promise<Look | null> {
   const { api } = await forgeOf(user, delivery);
   if (!api) {
     throw new KliqueError(
@@ -83,25 +93,15 @@ async function feedbackOn(user: ForgeUser, delivery: Delivery, isNamed: boolean)
     );
   }
   const pr = await readPullRequest(user, delivery);
-  if (pr?.state === 'open' && pr.number !== null) return api.feedback(pr.number);
+  if (pr?.state === 'open' && pr.number !== null) return api.look(pr.number);
   if (isNamed) throw notOpen(delivery, pr?.state ?? 'gone');
-  return [];
+  return null;
 }
 
 function notOpen(delivery: Delivery, state: string): KliqueError {
   const cure =
     state === 'merged' ? 'Add a task to the plan instead. klique sync restacks the rest.' : 'Reopen it first.';
   return new KliqueError(`The pull request of ${labelOf(delivery)} is ${state}, so a fix would reach nobody.`, cure, 1);
-}
-
-function textOf(remarks: readonly Remark[]): string {
-  const shown = remarks
-    .slice(0, MAX_REMARKS)
-    .map(({ source, text, url }) =>
-      [source, indent(clip(text.trim(), MAX_REMARK_LENGTH)), indent(url ?? '')].filter(Boolean).join('\n'),
-    );
-  const rest = remarks.length - shown.length;
-  return printable(paragraphs(...shown, rest > 0 && `Left out, for a later fix: ${count(rest, 'more remark')}.`));
 }
 
 function onlyOne(run: Run, [first, ...others]: readonly Delivery[], what: string): Delivery {

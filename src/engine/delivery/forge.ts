@@ -1,12 +1,11 @@
-import type { ForgeContext } from '../../forges/forge.ts';
-import { clockTime } from '../../text/time.ts';
 import { mkdirSync } from 'node:fs';
 import { inertLine } from '../../briefs/forge-text.ts';
 import { KliqueError } from '../../errors.ts';
-import type { Forge, PullRequest } from '../../forges/forge.ts';
+import type { Forge, ForgeContext, PullRequest } from '../../forges/forge.ts';
 import { forgeFor } from '../../forges/forges.ts';
 import { Git } from '../../system/git/git.ts';
 import { remoteUrl } from '../../system/git/remote.ts';
+import { describeLimit } from '../../wording/watch.ts';
 import { keyOfDelivery, remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
 import type { Delivery, Run, Settings } from '../../workflow/state.ts';
 import type { WorktreeLease } from '../../worktree/lease.ts';
@@ -44,16 +43,22 @@ export async function reachForge(
 }
 
 /** `klique fix` asks the forge outside any op, and so with no lease. */
-export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & { worktree: ForgeLimits; listeners?: Listeners; note?(text: string): void };
+export type ForgeUser = Pick<RunFacts, 'home' | 'run'> & {
+  worktree: ForgeLimits;
+  listeners?: Listeners;
+  note?(text: string): void;
+};
 
-export async function forgeOf(user: ForgeUser, delivery: Delivery): Promise<Forge> {
+/** `replaced` is the closed pull request that a new one is to follow. What `pr_command` did for that one does not count. */
+export async function forgeOf(user: ForgeUser, delivery: Delivery, replaced?: PullRequest | null): Promise<Forge> {
   const { run, worktree } = user;
   const remotes = remotesOf(run);
   if (!remotes) throw new KliqueError('There is no remote.', 'Add one with "git remote add", then use klique run.', 1);
   // Under a watch nobody may be there to retry, so an op waits out a rate limit.
-  const onLimit = (untilMs: number, why: string) => user.note?.(`${why} klique waits until ${clockTime(untilMs)}.`);
+  const onLimit = (untilMs: number, why: string) => user.note?.(describeLimit(untilMs, why));
   const listeners = user.listeners ?? (run.watch && user.note ? { onLimit } : {});
-  return reachForge(remotes, run.settings, worktree, forgeFolderOf(user, delivery), listeners);
+  const folder = forgeFolderOf(user, delivery) + (replaced ? `-after-${replaced.number}` : '');
+  return reachForge(remotes, run.settings, worktree, folder, listeners);
 }
 
 export function forgeFolderOf({ home, run }: ForgeUser, { id }: Delivery): string {
@@ -75,10 +80,14 @@ export function wasWholeSection(run: Run, delivery: Delivery, pr: PullRequest): 
   return !tasksOf(run, delivery).some((task) => task.commit && !task.completed_at);
 }
 
-/** The delivery's pull request as it is now. Null when it has none, or its forge cannot be asked. */
+/** The delivery's pull request as it is now, or the one that has replaced it. Null when it has none, or its forge cannot be asked. */
 export async function readPullRequest(user: ForgeUser, delivery: Delivery): Promise<PullRequest | null> {
   if (!delivery.pr || !remotesOf(user.run)) return null;
   const { api } = await forgeOf(user, delivery);
   if (!api) return null;
-  return delivery.pr.number === null ? api.find(delivery.branch) : api.read(delivery.pr.number);
+  const { number } = delivery.pr;
+  if (number === null) return api.find(delivery.branch);
+  const known = await api.read(number);
+  const other = known.state === 'closed' ? await api.find(delivery.branch) : null;
+  return other && (other.state === 'open' || (other.number ?? 0) > number) ? other : known;
 }

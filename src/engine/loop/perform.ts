@@ -30,6 +30,7 @@ import { checkBase, checkTask } from '../steps/checks/checks.ts';
 import { commit } from '../steps/commit.ts';
 import { discard, halt } from '../steps/discard-and-halt.ts';
 import { replay } from '../steps/replay.ts';
+import { glanceAtPullRequest } from '../watch/glance.ts';
 import { DiskWatch } from './disk-watch.ts';
 import {
   type AgentOp,
@@ -62,7 +63,7 @@ const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = {
   publish,
   merge,
   record,
-  sync,
+  sync: (op) => glanceAtPullRequest(op).then(() => sync(op)),
   rewind,
 };
 

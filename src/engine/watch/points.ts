@@ -1,18 +1,20 @@
 import type { ForgeApi, Remark } from '../../forges/forge.ts';
 import type { Conversation, Look } from '../../forges/look.ts';
 import { conversationRemark, failureRemark } from '../../forges/remarks.ts';
+import { maskSecrets } from '../../secrets/mask.ts';
 import { printable } from '../../text/printable.ts';
 import { clip, indent } from '../../text/words.ts';
 import type { Point } from '../../workflow/events.ts';
 import type { Delivery, PrStatus, Run } from '../../workflow/state.ts';
 import { failureKey } from '../../workflow/watch/replies.ts';
 import { isAtRest, isUnhandled, MAX_POINTS } from '../../workflow/watch/sights.ts';
-import { maskSecrets } from '../../secrets/mask.ts';
 
 // Turns what a forge says of a pull request into what the workflow decides on.
 
 // The text is kept in the state, and the person has to be able to read all that an agent gets.
 const MAX_TEXT_LENGTH = 4000;
+
+export type Said = Pick<Point, 'keys'> & { text: string };
 
 export function statusOf({ pr, ci, review, hasConflict }: Look): PrStatus {
   const states = [
@@ -41,7 +43,10 @@ export async function failurePoints(api: ForgeApi, run: Run, delivery: Delivery,
   return points;
 }
 
-export function conversationPoint(conversation: Conversation, trustedBots: readonly string[]): Point & { text: string } {
+export function conversationPoint(
+  conversation: Conversation,
+  trustedBots: readonly string[],
+): Point & { text: string } {
   const trusted = trustedBots.map((login) => login.toLowerCase().replace(/\[bot\]$/, ''));
   const authors = conversation.messages.map(({ standing, author }): Point['from'] => {
     // On some forges a bot is an ordinary account.
@@ -57,7 +62,21 @@ export function conversationPoint(conversation: Conversation, trustedBots: reado
   };
 }
 
-export function textOf({ source, text, url }: Remark): string {
+/** What `klique fix` proposes. The person reads it all first, so it goes by what asks for a change, and not by who asks. */
+export async function pointsToFix(delivery: Delivery, { pr, ci, conversations }: Look): Promise<Said[]> {
+  const points: Said[] = [];
+  for (const failure of ci?.failed ?? [])
+    points.push({ keys: [failureKey(pr.headCommit ?? '', failure.name)], text: textOf(await failureRemark(failure)) });
+  for (const conversation of conversations) {
+    const point = conversationPoint(conversation, []);
+    // A comment on the whole pull request cannot be resolved, so it is proposed only until it has been passed on.
+    const isNewWord = point.from === 'person' && isUnhandled(delivery, point);
+    if (conversation.place || conversation.requestsChanges || isNewWord) points.push(point);
+  }
+  return points;
+}
+
+function textOf({ source, text, url }: Remark): string {
   const lines = [source, indent(clip(maskSecrets(text).trim(), MAX_TEXT_LENGTH)), indent(url ?? '')];
   return printable(lines.filter(Boolean).join('\n'));
 }

@@ -1,11 +1,12 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { replyText } from '../../briefs/pull-request/reply.ts';
 import { KliqueError, messageOf, orElse } from '../../errors.ts';
 import type { ForgeApi } from '../../forges/forge.ts';
 import type { Look } from '../../forges/look.ts';
 import type { Environment } from '../../system/environment/environment.ts';
-import { clockTime } from '../../text/time.ts';
 import { firstLine } from '../../text/words.ts';
+import { describeLimit } from '../../wording/watch.ts';
 import { deliveryWithId } from '../../workflow/delivery/deliveries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import { dueReplies } from '../../workflow/watch/replies.ts';
@@ -15,7 +16,6 @@ import { announce } from '../loop/notify.ts';
 import type { Runs } from '../loop/runs.ts';
 import { Pacing } from './pacing.ts';
 import { conversationPoint, failurePoints, statusOf } from './points.ts';
-import { createHash } from 'node:crypto';
 
 const REQUEST_MS = 60_000;
 const TICK_MS = 250;
@@ -64,14 +64,22 @@ export class Poller {
   private stamp(): string {
     const { deliveries = [] } = this.runs.unfinished[this.plan] ?? {};
     return JSON.stringify(
-      deliveries.map((one) => [one.pr?.url, one.pushed, one.errand, one.pr_status?.since, one.handled.length, !one.feedback]),
+      deliveries.map((one) => [
+        one.pr?.url,
+        one.pushed,
+        one.errand,
+        one.pr_status?.since,
+        one.handled.length,
+        !one.feedback,
+      ]),
     );
   }
 
   /** One pull request that cannot be read does not hide the others. */
   private async lookAtAll(): Promise<void> {
     const errors: unknown[] = [];
-    for (const { id } of openPullRequests(this.run)) await this.lookAt(id).catch((error: unknown) => errors.push(error));
+    for (const { id } of openPullRequests(this.run))
+      await this.lookAt(id).catch((error: unknown) => errors.push(error));
     if (errors.length > 0) throw errors[0];
     this.failedRounds = 0;
     this.trouble(null);
@@ -117,10 +125,13 @@ export class Poller {
   private async apiFor(delivery: Delivery): Promise<ForgeApi> {
     const { run, runs, abort } = this;
     const { forge, forge_url: url, pr_command: command, push_remote: push, pr_remote: pr } = run.settings;
-    const [key, env] = [JSON.stringify([forge, url, command, push, pr, run.remotes]), runs.environments.get(run.id) ?? {}];
+    const [key, env] = [
+      JSON.stringify([forge, url, command, push, pr, run.remotes]),
+      runs.environments.get(run.id) ?? {},
+    ];
     if (this.forge?.key === key && this.forge.env === env) return this.forge.api;
     const onRequest = () => this.pacing.countRequest();
-    const onLimit = (untilMs: number, why: string) => this.trouble(`${why} klique waits until ${clockTime(untilMs)}.`);
+    const onLimit = (untilMs: number, why: string) => this.trouble(describeLimit(untilMs, why));
     const worktree = { repo: run.repo, env, timeoutMs: REQUEST_MS, abort };
     const { api } = await forgeOf({ home: runs.home, run, worktree, listeners: { onRequest, onLimit } }, delivery);
     if (!api) throw new KliqueError('klique cannot read a pull request that pr_command opened.', 'Set "forge" too.', 1);
@@ -135,7 +146,11 @@ export class Poller {
     // The words of one outage may differ from try to try.
     if (this.failedRounds === 0) this.trouble(messageOf(error));
     if (++this.failedRounds !== ROUNDS_BEFORE_TELLING) return;
-    announce(run, `The watch of ${run.name} is held up: ${firstLine(messageOf(error))}`, this.runs.environments.get(run.id));
+    announce(
+      run,
+      `The watch of ${run.name} is held up: ${firstLine(messageOf(error))}`,
+      this.runs.environments.get(run.id),
+    );
   }
 
   /** On a full disk this cannot be recorded, and the next round tries again. */

@@ -41,7 +41,7 @@ export function concludeIfUnchanged(change: Change, task: ActiveTask): boolean {
 
 /** A reply names a commit only once the forge has that. A task that the person skipped gets none. */
 export function dueReplies(run: Run, delivery: Delivery): DueReply[] {
-  const isOut = delivery.pushed === delivery.tip && !delivery.rewind && !tasksOf(run, delivery).some(isOpen);
+  const isOut = delivery.pushed === delivery.tip && !delivery.replaying && !tasksOf(run, delivery).some(isOpen);
   return delivery.replies.flatMap(({ task: key, conversation, said }): DueReply[] => {
     const task = run.tasks.find((candidate) => candidate.key === key);
     if (said !== null) return [{ task: key, conversation, commit: null, summary: said || null }];

@@ -18,8 +18,9 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
   const { run } = change;
   const delivery = deliveryWithId(run, id);
   const before = delivery.pr_status && { ...delivery.pr_status };
-  keepStatus(change, delivery, status);
-  if (!isPolling(run) || delivery.merged) return;
+  // The watch acts on what differs from its own last look.
+  if (points || !isPolling(run)) keepStatus(change, delivery, status);
+  if (!points || !isPolling(run) || delivery.merged) return;
   withdrawIfSettled(change, delivery, status.state === 'open' ? points : []);
   const hasMoved = before !== null && (before.head !== status.head || before.state !== status.state);
   // What made a job fail may have been put right on the forge.
@@ -43,7 +44,7 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
 
 /** Nothing is being done to its branch or to one under it, so what the forge says is of the branch as it will stay. */
 export function isAtRest(run: Run, delivery: Delivery): boolean {
-  const isStill = (one: Delivery) => !one.errand && !one.rewind && !tasksOf(run, one).some(isOpen);
+  const isStill = (one: Delivery) => !one.errand && !one.rewind && !one.replaying && !tasksOf(run, one).some(isOpen);
   return isStill(delivery) && ancestorsOf(run, delivery).filter(isUnmerged).every(isStill);
 }
 
