@@ -42,6 +42,8 @@ jobs:
             -p 'claude --permission-mode acceptEdits --allowedTools=Bash'
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          # A pull request from this token starts no CI until someone approves the runs, and the token cannot push
+          # to .github/workflows/. For either, use an App's or a personal token here and in the checkout.
           GH_TOKEN: ${{ github.token }}
       - name: Write the summary
         if: always()
