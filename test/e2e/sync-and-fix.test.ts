@@ -124,6 +124,7 @@ describe('klique sync', () => {
 describe('klique fix', () => {
   test('shows failed CI and open comments before an agent sees them, even after --yes', async () => {
     const { box, forge } = await delivered({ plan: sections(1, 1), config: { reviews: ['spec'] } });
+    for (const author of ['stranger', 'coverage[bot]']) forge.comment(1, { author, body: 'In passing' });
     expect((await box.expectExit(0, 'fix')).stdout).toContain('Nothing to fix');
     forge.status(1, { name: 'lint', text: 'tabs \x1b[2J found' });
     const comments = [
@@ -131,10 +132,11 @@ describe('klique fix', () => {
       { path: 'task-1.txt', line: 2, body: 'Settled', resolved: true },
     ];
     forge.review(1, { comments });
+    forge.review(1, { author: forge.login, body: 'My own words' });
     const theirs = pushAsOther(box, branchOf(2), 'unrelated.txt', 'x');
 
     const { stdout } = await box.expectExit(3, 'fix');
-    expect(stdout).toMatch(/tabs[\s\S]*found[\s\S]*Say more/);
+    expect(stdout).toMatch(/tabs[\s\S]*found[\s\S]*Say more[\s\S]*My own words/);
     expect(stdout).not.toMatch(/Settled|\[2J(?<!\\x1b\[2J)/);
     await box.answer('no');
     expect((await box.status()).plans[0].mode).toBe('finished');

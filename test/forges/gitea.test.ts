@@ -1,11 +1,15 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { giteaApi } from '../support/gitea-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
 import { testAnyForge } from './any-forge.ts';
-import { failureOf, forgeIn, pushBranch, REQUEST } from './context.ts';
+import { testAnyGitea } from './any-gitea.ts';
+import { failureOf, forgeIn, pushBranch, REQUEST, saidIn } from './context.ts';
+import { testRateLimits } from './rate-limits.ts';
 
 testAnyForge(giteaApi);
+testAnyGitea(giteaApi);
+testRateLimits(giteaApi);
 
 async function start(changes) {
   const box = sandbox();
@@ -20,6 +24,31 @@ test('a pull request is found past short pages and entries that the server canno
   server.intercept = ({ query }, proceed) => (query.page === '1' ? [200, [null, null]] : proceed());
   for (const head of [REQUEST.head, 'a', 'b', 'c', 'd']) server.add({ head });
   expect(await forge.open(REQUEST)).toMatchObject({ number: 1, wasOpen: true });
+});
+
+test("neither a draft nor the server's check after a push is taken for a conflict", async () => {
+  const { box, server, forge } = await start();
+  server.add({ head: REQUEST.head });
+  server.add({ head: REQUEST.head, draft: true });
+  box.git('push', '-q', 'origin', `${pushBranch(box, 'other')}:main`);
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const conflicts = async () => [(await forge.api.look(1)).hasConflict, (await forge.api.look(2)).hasConflict];
+  server.isCheckingMerges = true;
+  expect([...(await conflicts()), ...(await conflicts())]).toEqual([false, false, false, false]);
+  server.isCheckingMerges = false;
+  vi.setSystemTime(Date.now() + 60_000);
+  expect(await conflicts()).toEqual([false, false]);
+});
+
+test('the user of Actions is a bot, and an account that is gone has no name', async () => {
+  const { server, forge } = await start();
+  server.add({ head: REQUEST.head });
+  server.comment(1, { author: 'gitea-actions[bot]', body: 'Built.' });
+  server.comment(1, { author: null, body: 'Bye.' });
+  const { conversations } = await forge.api.look(1);
+  expect(saidIn(conversations)).toEqual([['bot: Built.'], ['other: Bye.']]);
+  expect(conversations.map(({ messages }) => messages[0].author)).toEqual(['gitea-actions', null]);
 });
 
 test.each([

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { GitHubClient } from '../../src/forges/github/client.ts';
+import { githubApi } from '../support/github-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 import { failureOf, forgeIn, REQUEST } from './context.ts';
 import { testThroughGh } from './through-gh.ts';
 
-testThroughGh(null);
+testThroughGh(githubApi);
 
 test('a missing gh is an error with the cure, and an abort ends one that hangs', async () => {
   const box = sandbox();

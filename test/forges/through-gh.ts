@@ -1,17 +1,20 @@
 import { expect, test } from 'vitest';
 import { failureRemark } from '../../src/forges/remarks.ts';
-import { githubApi } from '../support/github-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { testAnyForge } from './any-forge.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST, saidIn } from './context.ts';
+import { testGitHubFeedback } from './github-feedback.ts';
+import { testRateLimits } from './rate-limits.ts';
 
-/** GitHub's tests, with the real gh at this path, or with the double. */
-export function testThroughGh(gh) {
-  testAnyForge((box) => githubApi(box, { gh }));
+/** GitHub's tests. `serve(box)` gives the stand-in, behind the real gh or the double. */
+export function testThroughGh(serve) {
+  testAnyForge(serve);
+  testGitHubFeedback(serve);
+  testRateLimits(serve);
 
   async function start(changes) {
     const box = sandbox();
-    const server = await githubApi(box, { gh });
+    const server = await serve(box);
     pushBranch(box, REQUEST.head);
     return { box, server, forge: await forgeIn(box, changes) };
   }

@@ -5,9 +5,9 @@ import { promisify } from 'node:util';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { cloneOf, sections, subjects } from '../support/deliveries.ts';
-import { githubApi } from '../support/github-api.ts';
 import { claudeBox } from './support/claude-box.ts';
 import { KEY } from './support/cli-box.ts';
+import { checkedGitHub } from './support/github.ts';
 import { forgeProgram } from './support/install-forges.ts';
 
 const SOURCE = readFileSync('docs/github-actions.yml', 'utf8');
@@ -28,7 +28,7 @@ test("the workflow's jobs, side by side in fresh clones with no tmux, open one p
     config: { reviews: ['spec'] },
     files: { [PLAN]: sections(1, 1), [PLAN.replace(/md$/, 'tasks.json')]: JSON.stringify({ planPath: PLAN, prs }) },
   });
-  const forge = await githubApi(box, { gh: forgeProgram('gh') });
+  const forge = await checkedGitHub(box);
   const tools = join(box.root, 'tools');
   mkdirSync(tools);
   for (const tool of readdirSync(inject('tools'))) {

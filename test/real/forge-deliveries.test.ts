@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
 import { branchOf, moveToFreshClone, sections, statuses, subjects } from '../support/deliveries.ts';
-import { githubApi } from '../support/github-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { realGitea } from './support/gitea.ts';
-import { forgeProgram } from './support/install-forges.ts';
+import { checkedGitHub } from './support/github.ts';
 
 const FORGES = {
   'a real Gitea': realGitea,
-  "Debian's gh and a stand-in for GitHub": (box) => githubApi(box, { gh: forgeProgram('gh') }),
+  "Debian's gh and a stand-in for GitHub": checkedGitHub,
 };
 
 test.each(Object.entries(FORGES))('three stacked pull requests, a fix and a sync, with %s', async (_, start) => {

@@ -3,6 +3,7 @@ import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { testAnyForge } from '../forges/any-forge.ts';
+import { testAnyGitea } from '../forges/any-gitea.ts';
 import { failureOf, forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
 import { giteaApi } from '../support/gitea-api.ts';
 import { listening, make } from '../support/instances.ts';
@@ -11,6 +12,7 @@ import { listen } from '../support/stand-in-forge.ts';
 import { realGitea } from './support/gitea.ts';
 
 testAnyForge(realGitea);
+testAnyGitea(realGitea);
 
 test('a Gitea that wants a login for everything and gives short pages is recognised and read whole', async () => {
   const box = sandbox();

@@ -1,18 +1,15 @@
 import { expect, test } from 'vitest';
 import { failureOf, forgeIn, pushBranch, REQUEST } from '../forges/context.ts';
 import { testThroughGh } from '../forges/through-gh.ts';
-import { githubApi } from '../support/github-api.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { listen } from '../support/stand-in-forge.ts';
-import { forgeProgram } from './support/install-forges.ts';
+import { checkedGitHub } from './support/github.ts';
 
-const gh = forgeProgram('gh');
-
-testThroughGh(gh);
+testThroughGh(checkedGitHub);
 
 test('GitHub Enterprise is reached on its own host and port, with its own token', async () => {
   const box = sandbox();
-  const server = await githubApi(box, { gh });
+  const server = await checkedGitHub(box);
   pushBranch(box, REQUEST.head);
   const env = { GH_HOST: 'code.invalid:8443', GH_TOKEN: '', GH_ENTERPRISE_TOKEN: server.token };
   const forge = await forgeIn(box, { baseUrl: 'https://code.invalid:8443/team/app.git', kind: null, url: null, env });
@@ -23,7 +20,7 @@ test('GitHub Enterprise is reached on its own host and port, with its own token'
 
 test('a host that is only guessed to be GitHub gets the login that gh has for it, and no other', async () => {
   const box = sandbox({ env: { GH_ENTERPRISE_TOKEN: 'for-another-host' } });
-  const server = await githubApi(box, { gh });
+  const server = await checkedGitHub(box);
   pushBranch(box, REQUEST.head);
   const site = await listen((_request, response) => response.writeHead(404).end());
   const forge = await forgeIn(box, { baseUrl: `${site}/team/app`, kind: null, url: null });

@@ -1,6 +1,8 @@
 import { isBot, listen, pageOf, REPOSITORY, StandInForge } from './stand-in-forge.ts';
 
 const NOT_FOUND = [404, { message: "The target couldn't be found." }];
+const ALL_SCOPES = ['write:repository', 'write:issue', 'read:user'];
+const [OWNER] = REPOSITORY.split('/');
 const VERDICTS = { comment: 'COMMENT', changes: 'REQUEST_CHANGES', approve: 'APPROVED', pending: 'PENDING' };
 
 /**
@@ -20,18 +22,22 @@ class GiteaApi extends StandInForge {
   version = '1.25.5';
   /** As an administrator may set it, whatever a client asks for. */
   maxPageSize = 50;
-  /** What the token may use. */
-  scopes = ['repository', 'issue', 'user'];
-  /** Only an administrator of the repository may ask what others may do there. */
-  isAdmin = true;
+  scopes = ALL_SCOPES;
   #userIds = new Map();
+
+  /** From now on the stand-in takes this login's token, with these scopes. Only `team` is an administrator. */
+  tokenFor(login, scopes = ALL_SCOPES) {
+    Object.assign(this, { login, scopes });
+    return this.token;
+  }
 
   answer({ method, path, query, body, authorization }) {
     if (path === '/api/v1/version') return [200, { version: this.version }];
     if (!authorization) return NOT_FOUND;
     if (authorization !== `token ${this.token}`) return [401, { message: `user does not exist [${authorization}]` }];
     const scope = /^\/api\/v1\/(?:(user)$|repos\/.*\/(issue)s\/)/.exec(path)?.slice(1).join('') ?? 'repository';
-    if (!this.scopes.includes(scope)) return [403, { message: `token does not have the scope read:${scope}` }];
+    if (!this.scopes.some((given) => given.endsWith(scope)))
+      return [403, { message: `token does not have the scope read:${scope}` }];
     if (scope === 'user') return [200, this.userJson(this.login)];
     const prefix = `/api/v1/repos/${REPOSITORY}/`;
     if (!path.startsWith(prefix)) return NOT_FOUND;
@@ -84,8 +90,8 @@ class GiteaApi extends StandInForge {
   }
 
   permissionOf(login) {
-    if (login === this.login) return [200, { permission: this.isAdmin ? 'owner' : 'write' }];
-    if (!this.isAdmin) return [403, { message: 'Collaborators can query only their own permissions' }];
+    if (login === this.login) return [200, { permission: login === OWNER ? 'owner' : 'write' }];
+    if (this.login !== OWNER) return [403, { message: 'Collaborators can query only their own permissions' }];
     return [200, { permission: this.writers.includes(login) ? 'write' : 'read' }];
   }
 

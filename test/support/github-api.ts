@@ -143,7 +143,7 @@ class GitHubApi extends StandInForge {
     if (this.withheld.includes('permissions')) return FORBIDDEN;
     const others = this.writers.includes(login) ? 'write' : 'read';
     const permission = login === this.login ? 'admin' : others;
-    return [200, { permission, role_name: permission, user: userJson(login) }];
+    return [200, { permission, role_name: permission, user: { ...userJson(login), role_name: permission } }];
   }
 
   update(pull, { state = null, ...changes }) {

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
+import { installGitHubSchemas } from './github-schemas.ts';
 import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
 import { installForges } from './install-forges.ts';
 import { installRunners } from './install-runners.ts';
@@ -17,6 +18,7 @@ export default function prepare({ vitest, provide }) {
   if (willRun('summary-page')) install(PLAYWRIGHT);
   if (willRun('versions')) installVersions();
   if (willRun('runners')) installRunners();
+  if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci'].some(willRun)) installGitHubSchemas();
   installForges();
   leaveTheNetwork();
   provide(
