@@ -74,6 +74,7 @@ export class Client {
   previewRun = this.inRepo(async () => (await runs()).previewRun);
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
+  gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);
   summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);
 
   // Ad-hoc instances

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { alertsOf } from '../client/views/index.ts';
+import { alertsOf, gainLabel } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { count } from '../text/words.ts';
 import type { App } from './app.ts';
@@ -25,7 +25,9 @@ export function renderHeader(app: App, width: number): string {
     plan && (plan.mode === 'running' ? active : plan.done === plan.total ? finished : dim)(plan.progress);
   const busy = plan?.deliveries.find(({ activity }) => activity);
   const doing = busy && dim(oneLine(`${busy.label}: ${busy.activity}`));
-  const parts = [accent('klique'), bold(oneLine(basename(repo))), trouble ? bad(oneLine(trouble)) : progress, doing];
+  const gain = plan && gainLabel(plan.gain);
+  const state = trouble ? [bad(oneLine(trouble))] : [progress, gain && dim(gain)];
+  const parts = [accent('klique'), bold(oneLine(basename(repo))), ...state, doing];
   const questions = waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '';
   return spread(` ${parts.filter(Boolean).join('  ')}`, questions, width);
 }

@@ -1,4 +1,4 @@
-import { type DeliveryView, type InstanceView, isGrave, stageLabel, type TaskView } from '../client/views/index.ts';
+import { type DeliveryView, type InstanceView, isGrave, shortLabel, type TaskView } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
@@ -53,19 +53,19 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
       const [mark, paint] = taskMark(task);
       const name =
         task.extra === 'final_review' ? task.title : `${task.extra ? '' : 'T'}${task.address}: ${task.title}`;
-      const stage = stageLabel(task) + (task.phase === 'done' && task.overrides.length > 0 ? '*' : '');
+      const stage = shortLabel(task) + (task.phase === 'done' && task.overrides.length > 0 ? '*' : '');
       return [
         [`  ${mark}`, paint],
         [name, paint === dim ? dim : plain],
         alertMark([task]),
         task.question !== null && ASKING,
-        task.ahead_of !== null && [`↑${task.ahead_of}`, dim],
+        baseMark(task),
         task.replays > 0 && ['↻', dim],
         [task.stale ? 'stale' : stage, task.phase === 'planned' ? dim : paint],
       ];
     }
     case 'agent':
-      return [['    └', dim], [`${row.task.agent?.role} · ${row.task.agent?.program}`, dim], agentState(row.task)];
+      return [['    └', dim], [agentName(row.task), dim], agentState(row.task)];
     case 'instance': {
       const { title, status, added, removed, busy } = row.instance;
       const mark = INSTANCE_MARKS[status];
@@ -79,6 +79,16 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
 function alertMark(tasks: readonly TaskView[]): Part | false {
   const alerts = tasks.flatMap((task) => task.alerts);
   return alerts.length > 0 && ['!', alerts.some(isGrave) ? bad : waiting];
+}
+
+/** The last task that it stands on, and the number of the others. */
+function baseMark({ stands_on: under }: TaskView): Part | false {
+  return under.length > 0 && [`↑${under.at(-1)}${under.length > 1 ? `+${under.length - 1}` : ''}`, dim];
+}
+
+function agentName({ agent }: TaskView): string {
+  if (!agent?.second) return `${agent?.role} · ${agent?.program}`;
+  return `2 reviewers · ${[...new Set([agent.program, agent.second.program])].join(', ')}`;
 }
 
 function agentState({ agent, question, held }: TaskView): Part {
@@ -96,6 +106,6 @@ function sectionMark(section: DeliveryView | undefined): Part | false {
 function taskMark(task: TaskView): Part {
   if (task.stale || task.skipped) return [task.phase === 'done' ? '✓' : '-', dim];
   if (task.phase === 'done') return ['✓', task.awaits_approval ? waiting : good];
-  if (task.blocked) return ['○', dim];
+  if (task.wait && !task.under_way) return ['○', dim];
   return task.activity ? ['●', active] : [' ', plain];
 }

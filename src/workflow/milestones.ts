@@ -3,8 +3,9 @@ import { blockingChecks } from './task/checks.ts';
 
 /** A point in the history at which a task or the run begins to spend its time on something else. */
 export type Milestone =
-  | { kind: 'implementing'; isFix: boolean }
-  | { kind: 'reviewing'; by: Reviewer }
+  /** With `goesOn`, the implementer takes up the round that a wrong guess broke off. */
+  | { kind: 'implementing'; isFix: boolean; goesOn?: true }
+  | (Fact & { kind: 'reviewing' | 'held_back' | 'crowded' })
   | ({ kind: 'reviewed'; by: Reviewer; approved: boolean } & Pick<Report, 'summary' | 'issues' | 'notes'>)
   | { kind: 'refused'; by: 'checks' | 'alerts' | 'commit hook' | 'replay' }
   | { kind: 'asked' | 'deferred' | 'answered'; id: string | null }
@@ -25,7 +26,8 @@ const PLAIN = [
   ['checking', ['implemented', 'checks_added', 'tree_changed', 'visit_changed']],
   ['checked', ['base_passed']],
   ['approved', ['approved']],
-  ['queued', ['queued', 'held_back']],
+  ['queued', ['queued']],
+  ['admitted', ['admitted']],
   ['replayed', ['replayed']],
   ['ended', ['committed', 'discarded']],
 ] as const satisfies [string, Fact['kind'][]][];
@@ -35,6 +37,8 @@ export function milestoneOf(fact: Fact): Milestone | null {
     case 'implementing':
       return { kind: 'implementing', isFix: fact.is_fix };
     case 'reviewing':
+    case 'held_back':
+    case 'crowded':
       return fact;
     case 'reviewed':
       return { ...fact.report, kind: 'reviewed', by: fact.by, approved: fact.report.status === 'approved' };

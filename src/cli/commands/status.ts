@@ -1,9 +1,12 @@
 import {
   type DeliveryView,
   doingOf,
+  type Gain,
+  gainText,
   progressOf,
   type RunView,
   stageLabel,
+  standsOn,
   type TaskView,
 } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
@@ -36,7 +39,7 @@ function heading(view: RunView): string {
   return `${bold(view.path)}  ${plain(progressOf(view).progress)}`;
 }
 
-function renderRun(view: RunView, hasEngine: boolean): string {
+function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): string {
   const lines = [heading(view)];
   for (const delivery of view.deliveries) {
     lines.push(dim(describeDelivery(delivery)));
@@ -54,6 +57,7 @@ function renderRun(view: RunView, hasEngine: boolean): string {
     for (const override of task.overrides) lines.push(yellow(`      overridden: ${oneLine(override)}`));
     for (const step of task.unverified) lines.push(yellow(`      not verified: ${oneLine(step)}`));
   });
+  if (view.gain) lines.push(plain(`${gainText(view.gain)}${view.mode === 'finished' ? '' : ', so far'}.`));
   if (view.notes.length > 0 && view.mode !== 'finished')
     lines.push(dim(`Briefs carry ${count(view.notes.length, 'standing note')}, which klique note lists.`));
   if (view.mode === 'paused' || view.mode === 'stopped') lines.push(resumeHint(view));
@@ -73,7 +77,7 @@ function taskMark(task: TaskView): [string, typeof plain] {
   if (task.phase === 'done' && task.alerts.length > 0) return ['!', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
   if (task.stale || task.skipped) return ['-', dim];
-  if (task.blocked) return ['○', dim];
+  if (task.wait && !task.under_way) return ['○', dim];
   return task.under_way ? ['●', cyan] : [' ', plain];
 }
 
@@ -84,10 +88,10 @@ function stateOf(task: TaskView): string {
     commit && shortId(commit),
     phase === 'done' && checks === 'no checks' && checks,
     doingOf(task),
-    task.ahead_of && `ahead of task ${task.ahead_of}`,
+    standsOn(task),
     task.slot !== null && `slot ${task.slot}`,
     task.replays > 0 && `replayed${task.replays > 1 ? ` ${task.replays} times` : ''}`,
     task.stale && 'stale: no longer in the plan',
   ];
-  return facts.filter(Boolean).join(', ');
+  return oneLine(facts.filter(Boolean).join(', '));
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { alertsOf, type RunView, type TaskView } from '../../client/views/index.ts';
+import { alertsOf, type Gain, gainText, type RunView, type TaskView } from '../../client/views/index.ts';
+import { client } from '../../startup/local-client.ts';
 import { count, indent } from '../../text/words.ts';
 import { plain, print, yellow } from '../output.ts';
 import { backgroundHint, renderAlerts, resumeHint } from '../render.ts';
@@ -23,12 +24,18 @@ export function syncOrFixExitCode(view: RunView): number | null {
   return view.errand === 'done' ? 0 : 1;
 }
 
-export function printEnding(view: RunView): void {
-  if (view.mode === 'finished') printResults(view);
+export async function printEnding(plan: string, view: RunView): Promise<void> {
+  // The figure is that of the plan, so it is no news after `klique sync` or `klique fix`.
+  if (view.mode === 'finished') printResults(view, view.errand ? null : await gainSoFar(plan, view));
   else print(view.mode === 'running' ? backgroundHint(view.path, view.busy) : resumeHint(view));
 }
 
-function printResults(view: RunView): void {
+export async function gainSoFar(plan: string, view: RunView): Promise<Gain | null> {
+  return view.has_slots ? await client.gain(plan) : null;
+}
+
+function printResults(view: RunView, gain: Gain | null): void {
+  if (gain) print(plain(`${gainText(gain)}.`));
   for (const { id, label, branch, worktree, state, pr_url: url, checks_deferred: isDeferred } of view.deliveries) {
     if (state === 'open') print(plain(`${label}: ${url ?? 'its pull request is open'}`));
     if (state === 'open' || state === 'merged') continue;

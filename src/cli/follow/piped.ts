@@ -26,7 +26,7 @@ export async function followPiped(
     if (code === null) continue;
     const alerts = alertsOf(view).length;
     if (json) printJson({ event: 'end', mode: view.mode, exit_code: code, ...(alerts > 0 && { alerts }) });
-    else printEnding(view);
+    else await printEnding(follower.plan, view);
     return code;
   }
 }

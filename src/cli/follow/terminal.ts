@@ -1,22 +1,13 @@
-import {
-  type Entry,
-  type Follower,
-  type LiveCheck,
-  progressOf,
-  type QuestionView,
-  type RunView,
-  stageLabel,
-} from '../../client/views/index.ts';
+import type { Entry, Follower, QuestionView, RunView } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
-import { clip, count, lastLines } from '../../text/words.ts';
+import { count } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';
 import { printNews, renderQuestion } from '../render.ts';
-import { type Ending, printEnding } from './ending.ts';
+import { type Ending, gainSoFar, printEnding } from './ending.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
-
-const MAX_COMMAND = 40;
+import { checkText, liveText } from './live-text.ts';
 
 /** Shows live progress and asks the run's questions in place. With `detach` it asks only those that come before any work. */
 export async function followOnTerminal(follower: Follower, detach: boolean, ending: Ending): Promise<number> {
@@ -26,6 +17,7 @@ export async function followOnTerminal(follower: Follower, detach: boolean, endi
   try {
     for (;;) {
       const { view, questions, entries } = follower.read();
+      const gain = await gainSoFar(follower.plan, view);
       // A prompt holds back all news, and a deferred gate is open for the whole run.
       const question = questions.find(({ deferred }) => !deferred) ?? (view.busy ? undefined : questions[0]);
       line.hide();
@@ -33,14 +25,14 @@ export async function followOnTerminal(follower: Follower, detach: boolean, endi
       const code =
         ending(view) ?? (detach && !['start', 'changed', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
       if (code !== null) {
-        printEnding(view);
+        await printEnding(follower.plan, view);
         return code;
       }
       if (question) {
         print(`\n${renderQuestion(question)}\n${backlog(view, questions.length - 1)}\x07`);
         await ask(follower, keyboard, question);
       } else {
-        line.show(liveText(view, doingOf(view)), () => checkText(view, follower.liveCheck()));
+        line.show(liveText(view, gain), () => checkText(view, gain, follower.liveCheck()));
         await follower.changed();
       }
     }
@@ -91,28 +83,4 @@ async function act({ plan }: Follower, keyboard: Keyboard, question: QuestionVie
     if (!(error instanceof KliqueError)) throw error;
     print(red(error.message));
   }
-}
-
-function liveText(view: RunView, doing: string | undefined): string {
-  const { done, total } = progressOf(view);
-  const unapproved = view.tasks.filter(({ awaits_approval: awaits }) => awaits).length;
-  return `${done}/${total} done${unapproved > 0 ? `, ${unapproved} to approve` : ''}${doing ? ` · ${doing}` : ''}`;
-}
-
-function doingOf({ tasks, deliveries }: RunView): string | undefined {
-  const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
-  if (active.length > 1) return active.map((one) => `${one.address}: ${stageLabel(one)}`).join(' · ');
-  const [task] = active;
-  const delivery = deliveries.find(({ activity }) => activity);
-  return task ? `Task ${task.address}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
-}
-
-/** The output comes last, since the end of the line is what a narrow terminal cuts. */
-function checkText(view: RunView, check: LiveCheck | null): string | null {
-  if (!check) return null;
-  const others = view.tasks.filter(({ under_way: isUnderWay, address }) => isUnderWay && address !== check.task);
-  const owner = check.task === null ? view.deliveries.find(({ activity }) => activity)?.label : `Task ${check.task}`;
-  const latest = lastLines(check.output, 1);
-  const running = `${owner}: ${clip(check.command, MAX_COMMAND)}${latest && ` › ${latest}`}`;
-  return liveText(view, [...others.map((one) => `${one.address}: ${stageLabel(one)}`), running].join(' · '));
 }

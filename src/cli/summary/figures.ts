@@ -6,6 +6,7 @@ import {
   type SpanKind,
   type Summary,
   type TaskSummary,
+  tasksNamed,
   type Usage,
 } from '../../client/views/index.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -105,6 +106,18 @@ export function taskFacts({ elapsed_ms: elapsed, fix_rounds: rounds, replays, be
     ...(beside.length > 0 ? [`beside ${beside.length > 1 ? 'tasks' : 'task'} ${someOf(beside, 8)}`] : []),
     ...usageFacts(usage),
   ];
+}
+
+export function agentTotals({ usage, fix_rounds: rounds, wrong_guesses: guesses }: Summary['totals']): string {
+  const wrong = guesses > 0 ? `, ${guesses} wrong ${guesses > 1 ? 'guesses' : 'guess'}` : '';
+  return `${count(usage.attempts, 'attempt')}, ${count(rounds, 'fix round')}${wrong}`;
+}
+
+export function wrongGuessText(guess: TaskSummary['wrong_guesses'][number]): string {
+  const { lacked, found_by: by, spent_ms: spentMs, usd, waited_ms: waitedMs } = guess;
+  const spent = lasting(spentMs) + (usd === null ? '' : ` and ${cost(usd)}`);
+  const found = by === 'checks' ? `Its checks failed after ${spent}` : `Its implementer said so after ${spent}`;
+  return `Wrong guess: it lacked ${tasksNamed(lacked)}. ${found}, and it waited ${lasting(waitedMs)}.`;
 }
 
 /** Neither an empty list of checks nor an old result may look like a pass. */

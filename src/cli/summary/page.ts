@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto';
-import { alertsOf, isGrave, type Summary } from '../../client/views/index.ts';
-import { count } from '../../text/words.ts';
-import { alertsOffRemark, clock, DELIVERY_STATES, lasting, otherConcerns, usageTotals } from './figures.ts';
+import { alertsOf, gainText, isGrave, type Summary } from '../../client/views/index.ts';
+import {
+  agentTotals,
+  alertsOffRemark,
+  clock,
+  DELIVERY_STATES,
+  lasting,
+  otherConcerns,
+  usageTotals,
+} from './figures.ts';
 import { Html, html, link } from './safe-html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
@@ -75,11 +82,13 @@ function deliveryItem(delivery: Summary['deliveries'][number]): Html {
 ${url && link(url)}</li>`;
 }
 
-function tiles({ tasks, done, fix_rounds: rounds, start_ms, end_ms, elapsed_ms, usage }: Summary['totals']): Html {
+function tiles(totals: Summary['totals']): Html {
+  const { tasks, done, start_ms, end_ms, elapsed_ms, gain, usage } = totals;
   const tile = (name: string, value: string, remark: string | null) =>
     html`<div><dt>${name}</dt><dd><b>${value}</b><small>${remark}</small></dd></div>`;
   return html`<dl class="tiles">
-${tile('Tasks done', `${done} of ${tasks}`, `${count(usage.attempts, 'attempt')}, ${count(rounds, 'fix round')}`)}
+${tile('Tasks done', `${done} of ${tasks}`, agentTotals(totals))}
 ${tile('Time', lasting(elapsed_ms), `${clock(start_ms)} to ${clock(end_ms)}`)}
+${gain && tile('Speed', `${gain.factor.toFixed(1)}×`, gainText(gain))}
 ${usageTotals(usage).map((total) => tile(...total))}</dl>`;
 }

@@ -12,6 +12,7 @@ import {
   timeShares,
   tokenCount,
   tokenParts,
+  wrongGuessText,
 } from './figures.ts';
 import { type Html, html } from './safe-html.ts';
 import { hasLostTests, testFacts } from './tests.ts';
@@ -27,6 +28,7 @@ export function taskCard(task: TaskSummary, isUnfolded: boolean): Html {
     ...unverified.map((step) => point('warn', '☐', html`Not verified: ${step}`)),
     ...(caveat ? [point('warn', '○', html`${caveat}`)] : []),
     ...task.checks.map(checkPoint),
+    ...task.wrong_guesses.map((guess) => point('quiet', '↻', html`${wrongGuessText(guess)}`)),
     ...task.issues.map(({ by, text }) => point('bad', '✗', html`Issue (${by}): ${text}`)),
     ...task.notes.map(({ by, text }) => point('quiet', '•', html`Note (${by}): ${text}`)),
   ];
@@ -47,7 +49,7 @@ function attemptsPart({ spans, findings, attempts, time_ms: time }: TaskSummary,
     ({ kind, name, ms }) => html`<li><i class="${kind}"></i>${name} ${lasting(ms)}</li>`,
   );
   return html`<details class="attempts"${isUnfolded && ' open'}><summary>${count(attempts.length, 'ended attempt')}, with stages and findings</summary>
-${spans.length > 0 && html`<div>${ownTimeline(spans)}<ul class="legend">${times}</ul></div>`}
+${spans.length > 0 && html`<div>${ownTimeline({ spans, attempts })}<ul class="legend">${times}</ul></div>`}
 ${findings.map(findingBlock)}${attempts.length > 0 && attemptTable(attempts)}</details>`;
 }
 

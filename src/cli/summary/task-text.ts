@@ -2,7 +2,16 @@ import type { Finding, TaskSummary } from '../../client/views/index.ts';
 import { oneLine } from '../../text/printable.ts';
 import { bullets, clip, count, indent, shortId } from '../../text/words.ts';
 import { dim, green, plain, red, yellow } from '../output.ts';
-import { checksCaveat, fileList, findingHeading, lasting, taskFacts, taskMark, usageFacts } from './figures.ts';
+import {
+  checksCaveat,
+  fileList,
+  findingHeading,
+  lasting,
+  taskFacts,
+  taskMark,
+  usageFacts,
+  wrongGuessText,
+} from './figures.ts';
 import { hasLostTests, tellingChecks, testFacts } from './tests.ts';
 
 /** How much of a task is shown without `--attempts`, and with it. */
@@ -15,7 +24,7 @@ export function taskText(task: TaskSummary, hasAttempts: boolean): string {
   const mark = taskMark(task);
   const paint = mark === '!' || state === 'waiting' ? yellow : state === 'done' ? green : plain;
   const name = task.is_final_review ? oneLine(title) : `${oneLine(address)}  ${oneLine(title)}`;
-  const facts = [status, commit && shortId(commit), ...taskFacts(task)].filter(Boolean).join(', ');
+  const facts = [oneLine(status), commit && shortId(commit), ...taskFacts(task)].filter(Boolean).join(', ');
   const head = `${paint(`${mark} ${name}`)}  ${dim(`(${facts})`)}`;
   if (!commit && task.spans.length === 0) return head;
   const room = hasAttempts ? WHOLE : SHORT;
@@ -26,6 +35,7 @@ export function taskText(task: TaskSummary, hasAttempts: boolean): string {
     ...overrides.map((what) => yellow(`overridden: ${oneLine(what)}`)),
     caveat && yellow(caveat),
     ...checkLines(task.checks, hasAttempts ? task.checks : tellingChecks(task.checks), room),
+    ...task.wrong_guesses.map((guess) => dim(oneLine(wrongGuessText(guess)))),
     ...(hasAttempts ? [] : [dim(setbackLine(task)), ...pointLines('Issue', task.issues, room).map(red)]),
     ...pointLines('Note', task.notes, room).map(plain),
     ...(hasAttempts ? [...task.findings.map(findingText), ...task.attempts.map(attemptText)] : []),

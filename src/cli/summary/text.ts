@@ -1,9 +1,10 @@
-import { alertsOf, type Summary } from '../../client/views/index.ts';
+import { alertsOf, gainText, type Summary } from '../../client/views/index.ts';
 import { oneLine } from '../../text/printable.ts';
-import { bullets, count, indent, paragraphs } from '../../text/words.ts';
+import { bullets, indent, paragraphs } from '../../text/words.ts';
 import { bold, cyan, dim, green, yellow } from '../output.ts';
 import { renderAlerts, renderQuestion } from '../render.ts';
 import {
+  agentTotals,
   alertsOffRemark,
   clock,
   DELIVERY_STATES,
@@ -56,7 +57,7 @@ function deliveryText(delivery: Summary['deliveries'][number]): string {
 }
 
 function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] {
-  const { start_ms, end_ms, elapsed_ms, time_ms, fix_rounds, usage } = totals;
+  const { start_ms, end_ms, elapsed_ms, time_ms, gain, usage } = totals;
   const shares = timeShares(time_ms).map(({ name, ms }) => `${name} ${lasting(ms)}`);
   const hint = hasAttempts || usage.attempts === 0 ? '' : dim('  (klique summary --attempts lists them)');
   const overlap = overlapRemark(tasks);
@@ -64,7 +65,8 @@ function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] 
     `Time    ${lasting(elapsed_ms)}, from ${clock(start_ms)} to ${clock(end_ms)}`,
     ...(hasAttempts && shares.length > 0 ? [dim(`        ${shares.join('; ')}`)] : []),
     ...(hasAttempts && overlap ? [dim(`        ${overlap}`)] : []),
-    `Agents  ${count(usage.attempts, 'attempt')}, ${count(fix_rounds, 'fix round')}${hint}`,
+    ...(gain ? [`Speed   ${gainText(gain)}`] : []),
+    `Agents  ${agentTotals(totals)}${hint}`,
     ...usageTotals(usage).map(([name, value, remark]) => `${name.padEnd(8)}${value}${remark ? ` (${remark})` : ''}`),
   ];
 }

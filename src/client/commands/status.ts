@@ -1,6 +1,7 @@
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
+import { recentGain } from '../views/recent-gain.ts';
 import { questionViews, runView } from '../views/views.ts';
 
 /** `klique status` of the plan named, or else of all. `older` counts the finished plans beyond `maxFinished`. */
@@ -14,7 +15,7 @@ export async function readStatus(project: Project, typed: string | undefined, ma
   const pid = await enginePid(project.home);
   return {
     engine: { pid },
-    plans: runs.map(runView),
+    plans: runs.map((run) => ({ ...runView(run), gain: recentGain(project.home, run) })),
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
     questions: runs.flatMap(questionViews),
     older: older.size,

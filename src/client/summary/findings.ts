@@ -1,6 +1,6 @@
 import { describeEntry, withoutTask } from '../../wording/history.ts';
 import { ROLE_NAMES } from '../../wording/terms.ts';
-import type { RecordedMoment } from './moments.ts';
+import { beginsFixRound, type RecordedMoment } from './moments.ts';
 
 /** One reviewer's verdict, or one refusal by the checks or a commit hook. */
 export interface Finding {
@@ -20,7 +20,7 @@ export interface Finding {
 export function findingsOf(moments: readonly RecordedMoment[]): Finding[] {
   let round = 1;
   return moments.flatMap(({ at, milestone, entry }): Finding[] => {
-    if (milestone.kind === 'implementing' && milestone.isFix) round++;
+    if (beginsFixRound({ milestone })) round++;
     const when = { round, at: new Date(at).toISOString() };
     if (milestone.kind === 'refused') {
       const words = describeEntry(entry);

@@ -1,5 +1,6 @@
-import { ROLE_NAMES } from '../../wording/terms.ts';
+import { reviewersNamed, tasksNamed } from '../../wording/terms.ts';
 import type { Milestone } from '../../workflow/milestones.ts';
+import type { Reviewer } from '../../workflow/state.ts';
 import type { Moment } from './moments.ts';
 
 /** The things that time can go to, in the order and the words of a summary. */
@@ -11,6 +12,8 @@ export const KIND_NAMES = {
   replay: 'checks after a replay',
   klique: 'set-up, git and delivery',
   turn: 'waiting for an earlier task',
+  held_back: 'held back after a wrong guess',
+  place: 'waiting for a place',
   person: 'waiting for you',
   limit: 'waiting for a limit',
   idle: 'not running',
@@ -24,9 +27,11 @@ export interface Span {
   label: string;
   start_ms: number;
   end_ms: number;
+  /** The roles of two reviewers who read at once. Their attempts have the times of each. */
+  reviewers?: [Reviewer, Reviewer];
 }
 
-type Doing = Pick<Span, 'kind' | 'label'>;
+type Doing = Pick<Span, 'kind' | 'label' | 'reviewers'>;
 
 const IMPLEMENT: Doing = { kind: 'implement', label: 'implementer' };
 const FIX: Doing = { kind: 'fix', label: 'fix round' };
@@ -35,9 +40,13 @@ const OWN_WORK: Doing = { kind: 'klique', label: KIND_NAMES.klique };
 const REPLAY: Doing = { kind: 'replay', label: KIND_NAMES.replay };
 const TURN: Doing = { kind: 'turn', label: 'ready, and waiting for its turn' };
 const APPROVAL: Doing = { kind: 'person', label: 'waiting for your approval' };
-const WAITS: readonly SpanKind[] = ['turn', 'person', 'limit', 'idle'];
+const WAITS: readonly SpanKind[] = ['turn', 'held_back', 'place', 'person', 'limit', 'idle'];
 const LIMIT: Doing = { kind: 'limit', label: KIND_NAMES.limit };
 const IDLE: Doing = { kind: 'idle', label: KIND_NAMES.idle };
+const NO_PLACE: Record<'implementer' | 'checks', Doing> = {
+  implementer: { kind: 'place', label: "waiting for an implementer's place" },
+  checks: { kind: 'place', label: 'waiting for a place to be checked' },
+};
 const STAGE_AFTER: Partial<Record<Milestone['kind'], Doing>> = {
   checking: CHECKS,
   replayed: REPLAY,
@@ -52,11 +61,16 @@ export function isWait({ kind }: Pick<Span, 'kind'>): boolean {
   return WAITS.includes(kind);
 }
 
+export function isAgentWork({ kind }: Span): boolean {
+  return kind === 'implement' || kind === 'fix' || kind === 'review';
+}
+
 /** Takes a task's moments and the run's, in order. `until` ends what is still open. */
 export function taskSpans(moments: readonly Moment[], until: number): Span[] {
   const spans: Span[] = [];
   let stage: Doing | null = null;
   let wait: Doing | null = null;
+  let noPlace: Doing | null = null;
   let mode: 'running' | 'pausing' | 'resting' | 'stopped' = 'running';
   let isLimited = false;
   let since = 0;
@@ -65,8 +79,8 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
     // The history has no entry for the start of the checks after an answer, or of a reboot, only for their end.
     if (isChecked) wait = null;
     const checks = stage === REPLAY ? REPLAY : CHECKS;
-    const working =
-      milestone?.kind === 'lost' || mode === 'resting' ? IDLE : isChecked ? checks : isLimited ? LIMIT : stage;
+    const going = isChecked ? checks : (noPlace ?? (isLimited ? LIMIT : stage));
+    const working = milestone?.kind === 'lost' || mode === 'resting' ? IDLE : going;
     if (stage && working) extend(spans, mode === 'stopped' ? IDLE : (wait ?? working), since, at);
     since = at;
   };
@@ -74,15 +88,19 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
     if (at > until) break;
     close(at, key !== null || milestone.kind === 'lost' ? milestone : null);
     if (key === null) {
-      if (milestone.kind === 'pausing') mode = isLimited ? 'resting' : 'pausing';
+      if (milestone.kind === 'pausing') mode = isLimited || noPlace || (stage && isWait(stage)) ? 'resting' : 'pausing';
       if (milestone.kind === 'lost') mode = 'resting';
-      if (milestone.kind === 'stopped') [mode, isLimited] = ['stopped', false];
+      if (milestone.kind === 'stopped') [mode, isLimited, noPlace] = ['stopped', false, null];
       // A stop starts the step over. Only the question after a finished stage is asked again.
       if (milestone.kind === 'stopped' && stage !== OWN_WORK && stage !== CHECKS) wait = null;
       if (milestone.kind === 'resumed') mode = 'running';
     } else if (milestone.kind === 'begun') {
       stage ??= OWN_WORK;
+    } else if (milestone.kind === 'crowded' || milestone.kind === 'admitted') {
+      noPlace = milestone.kind === 'crowded' ? NO_PLACE[milestone.place] : null;
+      if (stage?.kind === 'held_back') stage = OWN_WORK;
     } else {
+      if (milestone.kind !== 'asked') noPlace = null;
       const next = stageAfter(milestone, stage);
       if (mode === 'pausing' && (next !== stage || wait || milestone.kind === 'limited')) mode = 'resting';
       // A budget's question can come and go within a wait for a limit.
@@ -108,7 +126,7 @@ export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], u
     if (milestone.kind === 'deferred') unapproved.add(key);
     if (milestone.kind === 'answered' || milestone.kind === 'implementing') unapproved.delete(key);
     if (milestone.kind === 'all_approved' || milestone.kind === 'finished') unapproved.clear();
-    const startsTask = milestone.kind === 'implementing' && !milestone.isFix;
+    const startsTask = milestone.kind === 'implementing' && !milestone.isFix && !milestone.goesOn;
     // A question can be withdrawn with no entry, as by --yes. Whatever comes next shows that.
     if (startsTask || (key === null && milestone.kind !== 'pausing' && milestone.kind !== 'lost'))
       wait = waitAfter(milestone);
@@ -164,7 +182,12 @@ export function timeByKind(spans: readonly Span[]): Record<SpanKind, number> {
 
 function stageAfter(milestone: Milestone, stage: Doing | null): Doing | null {
   if (milestone.kind === 'implementing') return milestone.isFix ? FIX : IMPLEMENT;
-  if (milestone.kind === 'reviewing') return { kind: 'review', label: ROLE_NAMES[milestone.by] };
+  if (milestone.kind === 'reviewing') {
+    const { by, second } = milestone;
+    return { kind: 'review', label: reviewersNamed(milestone), ...(second && { reviewers: [by, second] }) };
+  }
+  if (milestone.kind === 'held_back')
+    return { kind: 'held_back', label: `held back for ${tasksNamed(milestone.behind)}` };
   if (milestone.kind === 'asked') return stage ?? OWN_WORK;
   return milestone.kind === 'ended' ? null : (STAGE_AFTER[milestone.kind] ?? stage);
 }

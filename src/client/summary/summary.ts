@@ -9,6 +9,7 @@ import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
 import { type QuestionView, questionViews, runView } from '../views/views.ts';
+import { gainOf } from './gain.ts';
 import { type Moment, momentsOf } from './moments.ts';
 import { runSpans, timeByKind } from './spans.ts';
 import { type CommitFiles, taskSummaries } from './tasks.ts';
@@ -59,9 +60,11 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Ma
       tasks: total,
       done,
       fix_rounds: sum(tasks.map((task) => task.fix_rounds)),
+      wrong_guesses: sum(tasks.map((task) => task.wrong_guesses.length)),
       start_ms: start,
       end_ms: until,
       elapsed_ms: until - start,
+      gain: gainOf(tasks, spans, until - start),
       time_ms: timeByKind([...ofTasks, ...spans]),
       usage: usageOf(attempts, sum(tasks.map(({ usage }) => usage.attempts)) - attempts.length),
     },

@@ -9,10 +9,11 @@ import { wasDoneByHand } from '../../workflow/task/overrides.ts';
 import { doingOf, stageLabel } from '../views/labels.ts';
 import { type TaskView, taskViews } from '../views/views.ts';
 import { findingsOf } from './findings.ts';
-import type { Moment, RecordedMoment } from './moments.ts';
+import { beginsFixRound, type Moment, type RecordedMoment } from './moments.ts';
 import { openIssues, openNotes } from './open-points.ts';
 import { isWait, type Span, taskSpans, timeByKind } from './spans.ts';
 import { sum, usageOf } from './usage.ts';
+import { wrongGuessesOf } from './wrong-guesses.ts';
 
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
 type TaskState = 'done' | 'skipped' | 'stale' | 'waiting' | 'under_way' | 'planned';
@@ -53,7 +54,8 @@ export function taskSummaries(
       checks: task ? checkResults(home, run, task) : [],
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
       findings,
-      fix_rounds: own.filter(({ milestone }) => milestone.kind === 'implementing' && milestone.isFix).length,
+      fix_rounds: own.filter(beginsFixRound).length,
+      wrong_guesses: wrongGuessesOf(own, spans, spent),
       replays: task?.replays ?? 0,
       elapsed_ms: sum(Object.values(time)),
       time_ms: time,
@@ -130,7 +132,18 @@ function factsOf(view: TaskView) {
   const stage = view.phase === 'done' && !commit ? 'done, with no commit of this run' : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
   const progress = { is_final_review: view.extra === 'final_review', state: stateOf(view), status };
-  return { address, title, delivery, ...progress, commit, alerts, overrides, unverified, last_verify_result };
+  return {
+    address,
+    title,
+    delivery,
+    ...progress,
+    wait: view.wait,
+    commit,
+    alerts,
+    overrides,
+    unverified,
+    last_verify_result,
+  };
 }
 
 /** The history does not say what a final review was of. It follows the last task of its delivery. */
@@ -145,7 +158,7 @@ function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delive
   const [title, state, status] = isFinalReview
     ? ([`Final review${reviewed ? ` of ${labelOf(reviewed)}` : ''}`, 'done', 'done'] as const)
     : (['A task that was taken out', 'stale', 'no longer in the plan'] as const);
-  const nothing = { commit: null, alerts: [], overrides: [], unverified: [], last_verify_result: null };
+  const nothing = { wait: null, commit: null, alerts: [], overrides: [], unverified: [], last_verify_result: null };
   return { address, title, delivery: null, is_final_review: isFinalReview, state, status, ...nothing };
 }
 
@@ -186,12 +199,14 @@ function spansOf(task: Task | undefined, key: string, moments: readonly Moment[]
   return taskSpans(relevant, until);
 }
 
-/** Each of a task's agent stages is at least one attempt. */
+/** Each of a task's agent stages is at least one attempt, and two reviews at once are two. */
 function unrecorded(task: Task | undefined, own: readonly Moment[], spent: readonly SpentAttempt[]): number {
-  const stages = own.filter(
-    ({ milestone }) => milestone.kind === 'implementing' || milestone.kind === 'reviewing',
-  ).length;
+  const agentsOf = ({ milestone }: Moment) =>
+    milestone.kind === 'reviewing' && milestone.second
+      ? 2
+      : Number(milestone.kind === 'implementing' || milestone.kind === 'reviewing');
   const step = task?.work?.step;
-  const isLive = step?.kind === 'agent' && !step.wait && !spent.some(({ op }) => op === step.op);
-  return Math.max(stages - spent.length, isLive ? 1 : 0);
+  const lacksPlace = step?.kind === 'agent' && Boolean(task?.work?.place);
+  const isLive = step?.kind === 'agent' && !step.wait && !lacksPlace && !spent.some(({ op }) => op === step.op);
+  return Math.max(sum(own.map(agentsOf)) - Number(lacksPlace) - spent.length, isLive ? 1 : 0);
 }

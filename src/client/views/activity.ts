@@ -1,20 +1,12 @@
 import { fullFolderOf } from '../../store/disk-space.ts';
 import { clockTime } from '../../text/time.ts';
-import { ROLE_NAMES, tasksNamed } from '../../wording/terms.ts';
-import { crowdAt, HELD_BACK } from '../../wording/waits.ts';
+import { ROLE_NAMES } from '../../wording/terms.ts';
 import { isBusy, wantedFor } from '../../workflow/next.ts';
-import { limitOf, placeOf } from '../../workflow/parallel/places.ts';
-import { lackOf } from '../../workflow/parallel/waiting.ts';
 import { turnBefore } from '../../workflow/parallel/what-may-start.ts';
 import { isActive } from '../../workflow/queries.ts';
 import { match } from '../../workflow/state/unions.ts';
 import type { Run, Task } from '../../workflow/state.ts';
-import { stillAwaited } from '../../workflow/task/missing-work.ts';
-
-export function waitOf(run: Run, task: Task): string | null {
-  const lack = lackOf(run, task);
-  return lack && { slot: 'waits for a free slot', branch: 'waits for its branch to be ready' }[lack];
-}
+import { waitUnderWay } from './waits.ts';
 
 /** The op that runs the task's checks, or those of its base, if one is under way. */
 export function checkingOp(run: Run, task: Task): number | null {
@@ -34,12 +26,8 @@ export function activityOf(run: Run, task: Task): string | null {
   if (question) return `waits for you (${question.id})`;
   if (step.kind === 'queue') return `waits for task ${turnBefore(run, task)?.address}`;
   if (!isBusy(run)) return run.question ? `waits for you (${run.question.id})` : 'paused';
-  if (step.kind === 'wait') {
-    const behind = stillAwaited(run, { ...task, work }, step.awaited).map(({ address }) => address);
-    return `waits for ${tasksNamed(behind)}, ${HELD_BACK[step.awaited.why]}`;
-  }
-  const place = work.place && placeOf(run, { ...task, work });
-  if (place) return `waits for a place: ${crowdAt(place, limitOf(run, place))}`;
+  const waits = waitUnderWay(run, { ...task, work });
+  if (waits) return waits.text;
   const full = fullFolderOf(run);
   if (full) return `waits for room: the disk that holds ${full} is full`;
   return match(step, {
@@ -52,6 +40,7 @@ export function activityOf(run: Run, task: Task): string | null {
     },
     check: () => 'running the checks',
     gate: () => 'waits for you',
+    wait: () => 'waits for earlier work',
     replay: () => 'replaying its change on a newer base',
     commit: () => 'committing',
     discard: ({ why }) => (why === 'reviewed' ? 'tidying up' : 'saving its work and taking it out'),

@@ -14,6 +14,7 @@ export type { RunCommand } from '../commands/runs.ts';
 export type { Follower } from '../connection/follower.ts';
 export type { PlanReading } from '../plans.ts';
 export type { Finding } from '../summary/findings.ts';
+export { attemptsWithin, type Gain } from '../summary/gain.ts';
 export { isWait, KIND_NAMES, outside, SPAN_KINDS, type Span, type SpanKind, unionOf } from '../summary/spans.ts';
 export type { Summary } from '../summary/summary.ts';
 export type { TaskSummary } from '../summary/tasks.ts';

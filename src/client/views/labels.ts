@@ -1,10 +1,13 @@
 import { clockTime } from '../../text/time.ts';
-import { count } from '../../text/words.ts';
+import { count, duration, someOf } from '../../text/words.ts';
+import { tasksNamed } from '../../wording/terms.ts';
 import type { Run } from '../../workflow/state.ts';
+import type { Gain } from '../summary/gain.ts';
 import { alertsOf } from './alerts.ts';
 import type { DeliveryView, QuestionView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
+export { tasksNamed };
 
 // The words in which the CLI and the screen both show a view.
 
@@ -22,6 +25,9 @@ export function stageLabel(task: TaskView): string {
   const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
   if (advance === 'commit' || (task.awaits_approval && phase === 'done')) return 'approve?';
   if (task.queued) return 'ready';
+  if (task.under_way && task.wait?.cause === 'held_back') return 'held back';
+  if (task.under_way && task.wait) return task.wait.cause === 'checks' ? 'to check' : 'to implement';
+  if (task.agent?.second) return 'reviews';
   if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
   if (extra === 'final_review') return 'final-review';
   if (skipped) return 'skipped';
@@ -59,6 +65,32 @@ export function mustSpellOut({ kind }: QuestionView, choice: string): boolean {
 }
 
 /** What a task is doing, or waiting for. */
-export function doingOf({ activity, blocked_by: blocker }: TaskView): string | null {
-  return activity ?? (blocker ? `waits for task ${blocker}` : null);
+export function doingOf({ activity, wait }: TaskView): string | null {
+  return activity ?? wait?.text ?? null;
+}
+
+/** The stage and the cause of a wait, where there is room for only a few words. */
+export function shortLabel(task: TaskView): string {
+  const { wait } = task;
+  if (wait?.cause === 'need') return `needs ${someOf(wait.tasks, 2)}`;
+  if (wait?.cause === 'held_back') return `held back for ${wait.tasks.at(-1)}`;
+  if (wait?.cause === 'too_far') return 'later';
+  if (!wait && task.slot !== null && task.phase === 'planned') return 'starting';
+  return wait?.cause === 'implementers' || wait?.cause === 'checks' ? 'no place' : stageLabel(task);
+}
+
+export function standsOn({ stands_on: under }: TaskView): string | false {
+  return under.length > 0 && `ahead of ${tasksNamed(under)}`;
+}
+
+/** A smaller factor would read as "1.0 times faster". */
+const LEAST_GAIN = 1.05;
+
+export function gainText({ factor, agents_ms: agentsMs }: Gain): string {
+  const pace = factor < LEAST_GAIN ? 'No faster' : `${factor.toFixed(1)} times faster`;
+  return `${pace} than its agents' time of ${duration(agentsMs)}`;
+}
+
+export function gainLabel(gain: Gain | null): string | false {
+  return gain !== null && gain.factor >= LEAST_GAIN && `${gain.factor.toFixed(1)}× faster`;
 }

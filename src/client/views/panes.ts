@@ -26,6 +26,8 @@ export interface ScreenOptions {
   scrollback?: number;
   /** The agent's window is resized to this, unless someone is attached. Without it, looking changes nothing. */
   fitTo?: { width: number; height: number };
+  /** Shows the second of two reviewers who read at once. */
+  isSecond?: boolean;
 }
 
 /** The agent's screen, which is null when it has no session. In place of an empty one come its last output and its task. */
@@ -37,11 +39,12 @@ export async function readScreen(project: Project, ref: Ref, options: ScreenOpti
   return { screen, lastOutput: readLastOutput(subject), taskText: task?.text ?? null };
 }
 
-async function capture(subject: Subject, { hasColour = false, scrollback = 0, fitTo }: ScreenOptions) {
-  const headless = headlessOf(subject);
+async function capture(subject: Subject, { hasColour = false, scrollback = 0, fitTo, isSecond }: ScreenOptions) {
+  const suffix = isSecond ? '-second' : '';
+  const headless = headlessOf(subject, suffix);
   const pane = await headless?.pane();
   if (headless) return pane ? headless.scrollback(pane) : null;
-  const session = sessionOf(subject);
+  const session = sessionOf(subject, suffix);
   const seen = await session?.look(hasColour, scrollback);
   if (!session || !seen) return null;
   const size = `${fitTo?.width} ${fitTo?.height}`;
@@ -108,15 +111,15 @@ function folderOf(subject: Subject): string | undefined {
   return subject.stored && home.run(subject.stored.run.id, subject.stored.task.key);
 }
 
-function headlessOf(subject: Subject): Headless | null {
+function headlessOf(subject: Subject, suffix = ''): Headless | null {
   const folder = subject.kind === 'task' && subject.stored?.run.flags.headless && folderOf(subject);
-  return folder ? new Headless(folder) : null;
+  return folder ? new Headless(folder, `headless${suffix}`) : null;
 }
 
-function sessionOf(subject: Subject): Session | null {
+function sessionOf(subject: Subject, suffix = ''): Session | null {
   const server = new TmuxServer(subject.project.home.tmuxSocket);
   if (subject.kind === 'instance')
     return subject.instance.status === 'paused' ? null : new Session(server, instanceSessionName(subject.instance.id));
   const { stored } = subject;
-  return stored?.task.work ? new Session(server, sessionName(stored.run.id, stored.task.key)) : null;
+  return stored?.task.work ? new Session(server, sessionName(stored.run.id, stored.task.key + suffix)) : null;
 }

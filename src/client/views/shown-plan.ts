@@ -17,6 +17,7 @@ import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
 import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
+import { recentGain } from './recent-gain.ts';
 import { deliveryViews, questionViews, type TaskView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['view']>;
@@ -116,6 +117,8 @@ class ShownPlan {
       questions: own ? questionViews(own) : [],
       /** Its tasks may all be done while a branch has yet to be delivered. */
       hasMore: own !== undefined && dueInPlan({ ...own, only: null, only_pr: null }).length > 0,
+      /** The first frame does without it. */
+      gain: own && this.stamp !== 'shallow' ? recentGain(this.project.home, own) : null,
       ...progressOf({ mode, busy, tasks, deliveries }),
     };
   }

@@ -4,14 +4,16 @@ import { describeQuestion } from '../../wording/questions.ts';
 import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { isBusy, wantedJob } from '../../workflow/next.ts';
+import { tasksUnder } from '../../workflow/parallel/bases.ts';
 import { isConcurrent } from '../../workflow/parallel/pace.ts';
 import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
 import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/queries.ts';
-import type { Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
+import type { AgentSpec, Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
-import { activityOf, checkingOp, waitOf } from './activity.ts';
+import { activityOf, checkingOp } from './activity.ts';
 import { alertView, alertViews } from './alerts.ts';
+import { waitsIn } from './waits.ts';
 
 export type { Move } from '../../workflow/events.ts';
 export type { Flags, WordedEntry as Entry } from '../../workflow/state.ts';
@@ -101,6 +103,8 @@ function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
 /** A plan that has not been run has tasks and no run. */
 export function taskViews(tasks: Task[], run: Run | undefined) {
   const blockedBy = run ? blockers({ ...run, tasks }) : blockersInOrder({ tasks, deliveries: [] });
+  const waitOf = waitsIn(run && { ...run, tasks }, blockedBy);
+  const waits = new Map(tasks.map((task) => [task, waitOf(task)]));
   return tasks.map((task) => ({
     id: task.id,
     key: task.key,
@@ -113,6 +117,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     phase: task.phase,
     blocked: blockedBy.has(task.key),
     blocked_by: blockedBy.get(task.key)?.address ?? null,
+    wait: waits.get(task) ?? null,
     stale: task.stale,
     skipped: task.skipped,
     held: task.work?.step.kind === 'agent' && task.work.step.held,
@@ -126,7 +131,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
         : null,
     /** What `task advance` would do now. */
     advance: advanceDoes(task),
-    activity: run ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : waitOf(run, task))) : null,
+    activity: run
+      ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : (waits.get(task)?.text ?? null)))
+      : null,
     agent: run ? agentView(run, task) : null,
     question: (run?.mode !== 'stopped' && (task.work?.question ?? task.approval)?.id) || null,
     /** The task is committed, and its deferred gate is open. */
@@ -134,6 +141,8 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     /** A task that runs beside others has a worktree's number, and may build on a task that is in review. */
     slot: task.work?.slot?.number ?? null,
     ahead_of: tasks.find(({ key }) => key === task.work?.on.at(-1)?.key)?.address ?? null,
+    /** All the tasks whose uncommitted work is in its base, in plan order. */
+    stands_on: run && task.work ? addressesIn(run, tasksUnder(run, task.work.on)) : [],
     queued: task.work?.step.kind === 'queue',
     replays: task.replays,
     verify_attempts: task.verify_attempts,
@@ -143,6 +152,10 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
   }));
+}
+
+function addressesIn({ tasks }: Run, some: ReadonlySet<Task>): string[] {
+  return some.size > 0 ? tasks.filter((task) => some.has(task)).map(({ address }) => address) : [];
 }
 
 export function instanceView(instance: Instance, activity: Activity | undefined) {
@@ -172,10 +185,13 @@ export function instanceView(instance: Instance, activity: Activity | undefined)
 function agentView(run: Run, { work, phase }: Task) {
   if (!work || phase === 'planned' || run.mode === 'stopped') return null;
   const role = work.step.kind === 'agent' ? work.step.role : 'implementer';
-  const program = basename(agentOf(run, role, work.step.kind === 'agent' ? work.step.seat : work.seat).argv[0] ?? '');
+  const second = work.step.kind === 'agent' ? work.step.second : null;
+  const programOf = ({ argv }: AgentSpec) => basename(argv[0] ?? '');
   return {
     role: ROLE_NAMES[role],
-    program,
+    program: programOf(agentOf(run, role, work.step.kind === 'agent' ? work.step.seat : work.seat)),
+    /** The reviewer who reads at the same time. */
+    second: second && { role: ROLE_NAMES[second.role], program: programOf(agentOf(run, second.role)) },
     working: work.step.kind === 'agent' && !work.step.wait && !work.place && !work.question && isBusy(run),
     ended: work.step.kind !== 'agent',
   };

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { type LiveCheck, type PlanView, waitingQuestion } from '../../client/views/index.ts';
+import { type LiveCheck, type PlanView, type TaskView, waitingQuestion } from '../../client/views/index.ts';
 import { clip } from '../../text/words.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
-import { isAtWork, type Selection } from '../selection.ts';
+import { isAtWork, type Selection, type TaskSelection } from '../selection.ts';
 import { accent, dim, hasColour, plain } from '../theme.ts';
 import type { Content, Size, Tab } from './tab.ts';
 
@@ -24,6 +24,8 @@ export const agentTab: Tab = {
       );
       if (check) return checkContent(check, size, wantsHistory);
     }
+    if (selection.kind === 'task' && selection.task.agent?.second && !selection.task.question)
+      return bothReviewers(selection, selection.task.agent, size, wantsHistory);
     const options = { hasColour, scrollback: wantsHistory ? SCROLLBACK_LINES : size.height, fitTo: size };
     const { screen, lastOutput, taskText } = await selection.client.screen(selection.ref, options);
     const isSilent = screen === '' && !isOver(selection);
@@ -43,6 +45,25 @@ export const agentTab: Tab = {
   refreshMs: (selection, stillMs) =>
     clamp(2 * stillMs, 100, isAtWork(selection) || mayBeChecking(selection) ? 300 : 15_000),
 };
+
+/** Each has half of the tab, until the person scrolls back. */
+async function bothReviewers(
+  { client, ref }: TaskSelection,
+  first: NonNullable<TaskView['agent']>,
+  { width, height }: Size,
+  wantsHistory: boolean,
+): Promise<Content> {
+  const fitTo = { width, height: Math.max(1, (height >> 1) - 1) };
+  const halves = [first, first.second].map(async (agent) => {
+    const options = { hasColour, scrollback: wantsHistory ? SCROLLBACK_LINES : 0, fitTo, isSecond: agent !== first };
+    const { screen } = await client.screen(ref, options);
+    const lines = screen ? colouredLines(screen) : [dim('It has printed nothing yet.')];
+    const shown = wantsHistory ? lines : lines.slice(-fitTo.height);
+    const blank = Array.from({ length: fitTo.height - shown.length }, () => '');
+    return [...wrap(`The ${agent?.role}`, width, accent), ...shown, ...blank];
+  });
+  return { lines: (await Promise.all(halves)).flat(), isLive: true, hasMoreAbove: !wantsHistory };
+}
 
 /** A job on the task's branch may run checks too. */
 function mayBeChecking(selection: Selection): boolean {
@@ -81,10 +102,10 @@ export function colouredLines(screen: string): string[] {
     });
 }
 
-/** The agent's last screen may still be there, but nothing more comes until the person acts. */
+/** The agent's last screen may still be there, but nothing more comes until the person acts or a wait ends. */
 function isOver(selection: Selection): boolean {
   return selection.kind === 'task'
-    ? selection.task.question !== null
+    ? selection.task.question !== null || selection.task.wait !== null
     : selection.instance.status === 'exited' && !selection.instance.busy;
 }
 
@@ -102,7 +123,7 @@ function whyNoAgent(selection: Selection): string {
   if (task.activity) return `No agent now: ${task.activity}.`;
   if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
-  if (task.blocked) return `No agent yet. This task waits for task ${task.blocked_by}.`;
+  if (task.wait) return `No agent yet. This task ${task.wait.text}.`;
   return 'No agent yet. Enter launches this task, and R runs the whole plan.';
 }
 

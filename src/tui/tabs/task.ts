@@ -4,6 +4,7 @@ import {
   type InstanceView,
   isGrave,
   stageLabel,
+  standsOn,
   type TaskDetails,
   type TaskView,
 } from '../../client/views/index.ts';
@@ -39,7 +40,7 @@ function layOut(sections: Section[], width: number): Content {
 }
 
 function taskSections(task: TaskView, { text, files, checks, findings, history }: TaskDetails): Section[] {
-  const state = [stageLabel(task), task.commit && shortId(task.commit), doingOf(task)];
+  const state = [stageLabel(task), task.commit && shortId(task.commit), doingOf(task), standsOn(task)];
   const checkBlocks = checks.flatMap(({ command, passed, ending, output, tests }): Block[] => {
     if (passed === null) return [[`· ${command}`]];
     return [
