@@ -3,6 +3,7 @@
 import { cpus, loadavg } from 'node:os';
 import { testRuns } from './alerts.mjs';
 import { commands, oldPlans } from './commands.mjs';
+import { fast, fastChecks, fastRefusals } from './fast.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
 import { readPlans } from './plans.mjs';
@@ -21,6 +22,9 @@ const BENCHMARKS = {
   plans: readPlans,
   parallel,
   'look-ahead': lookAhead,
+  fast,
+  'fast-checks': fastChecks,
+  'fast-refusals': fastRefusals,
 };
 
 const names = process.argv.slice(2);
