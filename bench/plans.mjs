@@ -71,8 +71,8 @@ const feature = (id) =>
 const linkedTask = (id) =>
   task(
     id,
-    `export function weigh${id}Crates() {\n${`  weigh${id >> 1}Crates(weigh${id - 7}Crates());\n`.repeat(14)}}`.padEnd(
-      560,
+    `export function weigh${id}Crates() {\n${`  weigh${id >> 1}Crates(weigh${id - 7}Crates());\n`.repeat(10)}}`.padEnd(
+      480,
     ),
   );
 

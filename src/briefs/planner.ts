@@ -71,13 +71,25 @@ const FORM = [
   'Each section ends with one `→ Open PR: "..."` line, after its last task.',
   "A task is one commit, built by an agent that starts fresh and reads little but that task and the plan's opening. So name real files, by their path from the repository's root, and leave nothing to be decided.",
   'List every file that a task changes. klique flags any other.',
-  'Name all the tasks whose work a task needs, as in `**Depends on:** Task 1, Task 3`, or write `none`. Tasks that need nothing of each other and share no file can be built side by side.',
-  'A task that changes only prose needs just one review, so give it the line `**Reviews:** spec`. Leave that line out of all others.',
   "Word each commit message as the repository's log does.",
   'Plan no step that makes a branch, pushes, merges or publishes. klique does what is needed of that.',
 ];
 
 const GROUPING = `A pull request is the smallest run of tasks that could be merged and shipped by itself. After its last task the tests, the type checker, the linter and the formatter are all content, nothing is half built, and a reviewer can judge it without reading the next one. Keep unrelated matters in separate pull requests. If you cannot tell whether two belong together, split them.`;
+
+const NEEDS = [
+  'Give every task a line such as `**Depends on:** Task 1, Task 3`, or `**Depends on:** none`. klique takes that line as complete, and builds tasks side by side when they need nothing of each other and share no file.',
+  'Name only direct needs: the earlier tasks whose code, files or set-up this one uses. Leave out what those need in turn, and a task that merely comes before.',
+  'Prefer a wide graph to a long chain. Put shared types and interfaces in a small early task, and let the others build on that rather than on each other.',
+  'Tasks that list the same file are built one after another. So give each its own files where the design allows, and gather the edits to an index, a registry or a changelog in one task.',
+  'A closing task that tests or documents the whole depends on every task that no other depends on.',
+];
+
+const REVIEWS = [
+  "A task with no `**Reviews:**` line gets the project's usual reviews. Leave the line out for new logic, and for anything that touches security, stored data, concurrency or a public interface.",
+  'Write `**Reviews:** combined`, which is one reviewer for both the task and the code, for a small mechanical change that its check covers, such as a rename or wiring.',
+  'Write `**Reviews:** spec` for a task that changes only prose.',
+];
 
 const CHECK_RULES = [
   "It is a test, build, lint or type-check tool (`pytest`, `go test ./...`, `npx tsc`), a script or target named like one (`npm run test:unit`, `make lint`, `sh scripts/verify.sh`), or an assertion such as `test -f dist/app.js`. Use this repository's own.",
@@ -118,6 +130,8 @@ export function plannerBrief(input: PlannerInput): Brief {
     ),
     section('The form of the plan', fenced(PLAN_TEMPLATE, 'markdown'), bullets(FORM)),
     section('Which tasks share a pull request', GROUPING),
+    section('What a task needs', bullets(NEEDS)),
+    section('How closely a task is reviewed', bullets(REVIEWS)),
     section(
       'Checks',
       `Give every Verify step a \`Run:\` command that fails unless the task is done, such as a run of its new test file. The whole suite will not do, since it passes already. klique runs it after the task, but only if all of this holds:\n${bullets(CHECK_RULES)}`,

@@ -71,7 +71,7 @@ export class Client {
   // Runs
   act = this.inRepo(async () => (await runs()).act);
   follow = this.inRepo(async () => (await runs()).follow);
-  previewRun = this.inRepo(async () => (await runs()).previewRun);
+  previewRun = this.inRepo(async () => (await import('./commands/preview.ts')).previewRun);
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
   summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);

@@ -19,6 +19,7 @@ import { folderOfPlan } from '../project/plans/package-folder.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { placeIn } from '../system/paths.ts';
 import { type Context, toolEnv } from './context.ts';
+import { graphOf } from './plan-graph.ts';
 import { canonical, type Project } from './project.ts';
 
 export type NamedPlan = PlanFile & { name: string };
@@ -44,9 +45,12 @@ export type PlanReading = Awaited<ReturnType<typeof readPlan>>;
 export async function readPlan(context: Context, typed: string | undefined, byGroup: boolean) {
   const { name, plan, folder } = (await planHere(context, typed, byGroup ? { unit: 'group', optional: false } : {}))
     .file;
+  const json = planJson(plan);
+  const graph = graphOf(plan, ({ done }) => !done);
+  const tasks = json.tasks.map((task, index) => Object.assign(task, graph[index]));
   return {
     name,
-    plan: { ...planJson(plan), ...(folder && { folder }) },
+    plan: { ...json, tasks, ...(folder && { folder }) },
     groupLabels: plan.groups.map(groupLabel),
     isItemList: plan.tasks.some(({ boxes, text }) => boxes && !text.startsWith('#')),
     optionalLeftOut: plan.optionalLeftOut ?? 0,

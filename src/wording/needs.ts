@@ -13,6 +13,6 @@ export function describeNeed({ kind, via }: Pick<Need, 'kind' | 'via'>): string 
     case 'mention':
       return 'the text refers to it';
     case 'order':
-      return 'it comes earlier in the plan';
+      return "the plan's order";
   }
 }

@@ -67,7 +67,7 @@ export function budgetParts({ usd, tokens, minutes }: Settings['budget'], ofTime
 }
 
 function settingRows(overview: Overview): Row[] {
-  const { push, escalation, pace } = overview;
+  const { push, escalation } = overview;
   const approvals = count(overview.task_count, 'approval');
   const gates = {
     branch: "each section's branch name",
@@ -86,10 +86,6 @@ function settingRows(overview: Overview): Row[] {
     ({ branch, base, commit }) =>
       `${branch}, from ${base}${commit ? ` (${shortId(commit)})` : ''}, in a worktree of its own`,
   );
-  const ways = [
-    pace.parallel > 1 && `up to ${pace.parallel} side by side, where the plan declares them independent`,
-    pace.look_ahead > 0 && `up to ${pace.look_ahead} ahead of a task in review`,
-  ];
   const lowered = overview.lowered_alerts.map(({ kind, level }) => `${kind} to "${level}"`).join(', ');
   const rows: Row[] = [
     ['Agents', agents.join('\n')],
@@ -97,11 +93,37 @@ function settingRows(overview: Overview): Row[] {
     ['Push', typeof push === 'string' ? NO_PUSH[push] : `when a branch is done: ${describeDestination(push)}`],
     ['Effort', `about ${count(overview.agent_runs, 'agent run')}, more with fix rounds`],
     ['Budget', budgetParts(overview.budget, " of agents' time").join(', ')],
-    ['Pace', ways.filter(Boolean).join('; ')],
+    ...paceRows(overview),
     ['Alerts', lowered && `the config lowers ${lowered}`],
     ['Gates', overview.gates.map((gate) => gates[gate]).join('; ') || 'none; klique asks only when a task is stuck'],
   ];
   return rows.filter(([, value]) => value);
+}
+
+function paceRows({ pace, forecast }: Overview): Row[] {
+  if (!pace.is_fast) {
+    const ways = [
+      pace.parallel > 1 && `up to ${pace.parallel} side by side, where the plan declares them independent`,
+      pace.look_ahead > 0 && `up to ${pace.look_ahead} ahead of a task in review`,
+      forecast && `one task at a time; with --fast, an estimated ${forecast.gain} times as fast`,
+    ];
+    return [['Pace', ways.filter(Boolean).join('; ')]];
+  }
+  const fast: Row = [
+    'Pace',
+    `fast: up to ${count(pace.parallel, 'implementer')} at once, and a task's reviews together`,
+  ];
+  if (!forecast) return [fast];
+  const { gain, chain, chain_length: length } = forecast;
+  const links = [...chain, ...(length > chain.length ? ['…'] : [])].join(' → ');
+  return [
+    fast,
+    ['Chain', length > 1 ? `the longest has ${length} tasks: ${links}` : 'no task needs another'],
+    [
+      'Gain',
+      `about ${gain} times as fast as one task at a time\nan estimate: it takes implementing to last 4 reviews, and counts no fix rounds`,
+    ],
+  ];
 }
 
 function owners(addresses: readonly string[]): string {

@@ -2,6 +2,7 @@ import { type FileFinding, NO_PLAN_FOUND, type PlanReading } from '../../client/
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { count, someOf } from '../../text/words.ts';
+import { renderGraph } from '../graph.ts';
 import { bold, dim, plain, print, printJson, red, yellow } from '../output.ts';
 
 export async function list({ json }: { json?: boolean }): Promise<void> {
@@ -30,6 +31,8 @@ export async function show(typed: string | undefined, options: { json?: boolean;
       print(label === undefined ? '' : `\n${bold(label)}`);
     print(renderTask(task, isItemList));
   });
+  const graph = renderGraph(plan.tasks);
+  if (graph) print(`\n${graph}`);
   const kinds = [...new Set(plan.groups.map(({ kind }) => kind))];
   const groups = kinds.map((kind) =>
     count(plan.groups.filter((group) => group.kind === kind).length, kind === 'pr' ? 'PR' : kind),

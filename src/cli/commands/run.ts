@@ -6,6 +6,7 @@ import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { runExitCode, syncOrFixExitCode } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
+import { renderGraph } from '../graph.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 import { backgroundHint } from '../render.ts';
 
@@ -71,6 +72,8 @@ async function preview(command: RunCommand<'run'>, json = false): Promise<void> 
   if (json) return printJson({ event: 'dry_run', ...found });
   const [heading = '', ...rest] = found.text.split('\n');
   print(bold(heading) + (rest.length > 0 ? `\n${plain(rest.join('\n'))}` : ''));
+  const graph = renderGraph(found.tasks);
+  if (graph) print(`\n${graph}`);
   const leftOut = found.tasks.flatMap(({ address, left_out }) => left_out.map((one) => ({ address, ...one })));
   if (leftOut.length > 0)
     print('\nCommands that are left out, and why; "allow_checks" in the config makes one a check:');

@@ -34,7 +34,7 @@ export async function act(project: Project, command: RunCommand) {
   return follower?.read() ?? null;
 }
 
-export function previewRun(project: Project, command: RunCommand<'run'>): Promise<Reply<'preview'>> {
+export function askForPreview(project: Project, command: RunCommand<'run'>): Promise<Reply<'preview'>> {
   return askEngine(project, 'preview', { ...command, ...origin(project) });
 }
 

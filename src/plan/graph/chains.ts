@@ -15,3 +15,17 @@ export function chainsOf(needs: readonly TaskNeeds[]): number[] {
   }
   return chains;
 }
+
+/** For each task, the first round in which it could start if each took one. A task that is not to be built takes none. */
+export function roundsOf(needs: readonly TaskNeeds[], isToBuild: (index: number) => boolean): number[] {
+  const rounds: number[] = [];
+  /** The last round of the first N tasks. */
+  const lastOf = [0];
+  for (const [index, { links, barrier }] of needs.entries()) {
+    const before = links.reduce((last, link) => Math.max(last, rounds[link.index] ?? 0), lastOf[barrier] ?? 0);
+    const round = before + (isToBuild(index) ? 1 : 0);
+    rounds.push(round);
+    lastOf.push(Math.max(round, lastOf[index] ?? 0));
+  }
+  return rounds;
+}

@@ -8,10 +8,10 @@ interface Listing {
 /** A file or a folder. */
 interface Entry {
   children: Map<string, Entry> | null;
-  /** The latest listing of this very path. */
-  latest: Listing | null;
+  /** The latest task to list this very path. */
+  latest: number | null;
   /** The listings of paths below it since then, one for each task. */
-  below: Listing[];
+  below: Listing[] | null;
 }
 
 /** A deeper path is taken for its folder at this depth, which bounds the size of the index. */
@@ -24,19 +24,23 @@ export class FileIndex {
 
   /** Records the task's files, and returns its links. Tasks are added in the plan's order. */
   add({ files }: Task, index: number) {
-    const routes = files.flatMap(({ path }) => spelledOut(path)).map((path) => ({ path, route: this.routeTo(path) }));
-    const links = routes.flatMap(({ path, route }) => {
-      const covering = route.reduce((found, { latest }) => Math.max(found, latest?.index ?? -1), -1);
-      const inside = route.at(-1)?.below.splice(0) ?? [];
-      const listings = covering < 0 ? inside : [{ index: covering, path }, ...inside];
-      return listings.map((listing) => ({ index: listing.index, kind: 'file' as const, via: listing.path }));
-    });
-    for (const { path, route } of routes) {
-      const own = route.pop();
-      if (own) own.latest = { index, path };
-      for (const { below } of route) if (below.at(-1)?.index !== index) below.push({ index, path });
+    const links = new Map<number, string>();
+    const link = (other: number, path: string) => other < index && !links.has(other) && links.set(other, path);
+    for (const path of files.flatMap((file) => spelledOut(file.path))) {
+      const listing = { index, path };
+      const route = this.routeTo(path);
+      let covering = -1;
+      for (const { latest } of route) covering = Math.max(covering, latest ?? -1);
+      if (covering >= 0) link(covering, path);
+      const own = route.pop() ?? this.root;
+      for (const inside of own.below ?? []) link(inside.index, inside.path);
+      [own.latest, own.below] = [index, null];
+      for (const folder of route) {
+        if (!folder.below) folder.below = [listing];
+        else if (folder.below.at(-1)?.index !== index) folder.below.push(listing);
+      }
     }
-    return links;
+    return Array.from(links, ([other, via]) => ({ index: other, kind: 'file' as const, via }));
   }
 
   /** Whether a task has listed this path, or a folder that holds it. */
@@ -52,8 +56,11 @@ export class FileIndex {
       if (name.includes('*') || name.includes('{')) break;
       if (name === '' || name === '.') continue;
       entry.children ??= new Map();
-      const child = entry.children.get(name) ?? newEntry();
-      entry.children.set(name, child);
+      let child = entry.children.get(name);
+      if (!child) {
+        child = newEntry();
+        entry.children.set(name, child);
+      }
       entry = child;
       route.push(entry);
     }
@@ -69,5 +76,5 @@ function spelledOut(path: string): string[] {
 }
 
 function newEntry(): Entry {
-  return { children: null, latest: null, below: [] };
+  return { children: null, latest: null, below: null };
 }

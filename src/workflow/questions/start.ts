@@ -8,13 +8,16 @@ import {
   getsPushed,
   outcomeOf,
 } from '../delivery/due.ts';
+import { forecastOf } from '../parallel/forecast.ts';
 import { paceOf } from '../parallel/what-may-start.ts';
 import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
-import type { Asking, Overview, Run } from '../state.ts';
+import type { Asking, Overview, Run, Task } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';
 
 const MAX_TITLES = 40;
+/** Even a plain chain gains up to 1.5 times from overlapping its reviews, so this takes tasks that are independent. */
+const CLEAR_GAIN = 1.7;
 
 /** Holds all that a run would do. No command is left out: a `yes` to this is what lets them run. */
 export function startQuestion(run: Run): Asking {
@@ -25,7 +28,7 @@ export function startQuestion(run: Run): Asking {
   const agents = [...new Set(roles.map((role) => agentOf(run, role).command))];
   const isPushing = deliveriesInScope(run).some((delivery) => getsPushed(run, delivery));
   const reviews = tasks.flatMap((task) => reviewersOf(run, task)).length;
-  const { parallel, lookAhead } = paceOf(run);
+  const { isFast, parallel, lookAhead } = paceOf(run);
   const taskGate = gateMode(run);
   const gates = [
     !run.flags.yes && deliveries.some(({ named }) => !named) && 'branch',
@@ -51,7 +54,8 @@ export function startQuestion(run: Run): Asking {
     push: pushOf(run, isPushing),
     agent_runs: tasks.length + reviews + deliveries.filter((delivery) => getsFinalReview(run, delivery)).length,
     budget: settings.budget,
-    pace: { parallel, look_ahead: lookAhead },
+    pace: { parallel, look_ahead: lookAhead, is_fast: isFast },
+    forecast: forecastFor(run, tasks),
     gates: gates.filter((gate) => gate !== false),
     commands: commandsOf(run, [...agents, ...(isPushing ? pushCommands(run) : [])]),
     own_reviews: tasks.flatMap(({ address, reviews }) => (reviews ? { address, reviews } : [])),
@@ -61,6 +65,16 @@ export function startQuestion(run: Run): Asking {
     remarks: run.remarks.filter((remark) => isPushing || typeof remark === 'string'),
   };
   return { kind: 'start', cause: { kind: 'run', ...overview } };
+}
+
+/** `--fast` is suggested only to a person who has chosen no pace. */
+function forecastFor(run: Run, tasks: readonly Task[]): Overview['forecast'] {
+  const { isFast, parallel, lookAhead } = paceOf(run);
+  if (tasks.length < 2) return null;
+  if (isFast) return forecastOf(run, tasks, parallel);
+  if (parallel > 1 || lookAhead > 0 || run.flags.fast === false) return null;
+  const forecast = forecastOf(run, tasks, paceOf({ ...run, flags: { ...run.flags, fast: true } }).parallel);
+  return forecast.gain >= CLEAR_GAIN ? forecast : null;
 }
 
 /** A task's check comes once, with the tasks that use it: a list of repeats would hide the one that differs. */

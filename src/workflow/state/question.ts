@@ -34,7 +34,9 @@ const overview = z.object({
   push: z.union([destination, z.enum(['no_remote', 'if_asked', 'never'])]),
   agent_runs: amount,
   budget: settingsSchema.shape.budget,
-  pace: z.object({ parallel: amount, look_ahead: amount }),
+  pace: z.object({ parallel: amount, look_ahead: amount, is_fast: z.boolean().default(false) }),
+  /** What `--fast` is expected to gain. Without that flag, it is there only when the gain is clear. */
+  forecast: z.object({ gain: z.number(), chain_length: amount, chain: texts }).nullable().default(null),
   gates: z.array(z.enum(['branch', 'after_pr', 'gated', 'deferred', 'review', 'advance'])),
   commands: z.array(
     z.object({
