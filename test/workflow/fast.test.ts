@@ -66,6 +66,11 @@ describe('what starts', () => {
     expect([keysOn(work), work.lacks]).toEqual([['t1', 't3'], ['t2']]);
   });
 
+  test('a task that is not built passes its needs on', () => {
+    const tasks = [part(1), part(2, ['1'], { marked_done: true }), part(3, ['2']), part(4)];
+    expect(underWay(started(new Driver(tasks, BOTH)))).toEqual(['1', '4']);
+  });
+
   test('nothing starts on work that stands on a task that was sent back', () => {
     const run = started(built(started(new Driver([part(1), part(2, ['1']), part(3, ['2'])], BOTH)), '1'));
     built(run.on('1').report('needs-changes').answer('yes'), '2');
