@@ -5,6 +5,7 @@ import { testRuns } from './alerts.mjs';
 import { commands, oldPlans } from './commands.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
+import { planSize } from './plan-size.mjs';
 import { readPlans } from './plans.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
 
@@ -12,6 +13,7 @@ const BENCHMARKS = {
   'hand-off': handOff,
   'large-repository': largeRepository,
   'long-plan': longPlan,
+  'plan-size': planSize,
   'test-runs': testRuns,
   commands,
   'old-plans': oldPlans,
@@ -33,8 +35,8 @@ if (unknown) {
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}\n`);
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (names.length > 0 && !names.includes(name)) continue;
-  if (name === 'idle' && process.platform !== 'linux') {
-    console.log('idle: not measured, as it reads /proc.');
+  if (['idle', 'plan-size'].includes(name) && process.platform !== 'linux') {
+    console.log(`${name}: not measured, as it reads /proc.`);
     continue;
   }
   /** @type {import('./figures.mjs').Figure[]} */
