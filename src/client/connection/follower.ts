@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../../errors.ts';
 import { fullFolderOf, waitingForSpace } from '../../store/disk-space.ts';
 import { HistoryReader } from '../../store/history.ts';
@@ -10,6 +11,7 @@ import { type LiveCheck, liveCheckOf } from '../views/live-check.ts';
 import { type Entry, questionViews, runView } from '../views/views.ts';
 import type { Connection } from './connection.ts';
 import { EngineLink } from './engine-link.ts';
+import { ReadingPace } from './reading-pace.ts';
 
 const MAX_RESTARTS = 2;
 const LIVE_BYTES = 2000;
@@ -24,6 +26,7 @@ const ENDINGS = {
 /** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
 export class Follower {
   private readonly link: EngineLink;
+  private readonly pace = new ReadingPace();
   private history: HistoryReader | undefined;
   private lastRead: Run | undefined;
   private isStale = false;
@@ -48,6 +51,11 @@ export class Follower {
 
   /** Resolves when there may be something new to read. It fails once no engine will go on with the run. */
   async changed(): Promise<void> {
+    await this.untilStale();
+    if (this.pace.waitMs > 0) await sleep(this.pace.waitMs);
+  }
+
+  private async untilStale(): Promise<void> {
     if (this.wasLost && this.link.state === 'up') await this.restoreEnvironment();
     if (this.isStale) return;
     const { state, failure } = this.link;
@@ -65,6 +73,7 @@ export class Follower {
     const run = new StateFile(this.context.home).run(this.plan);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
     this.lastRead = run;
+    this.pace.noteReading(run.tasks.length);
     this.history ??= new HistoryReader(this.context.home, run.id, this.after);
     const entries = [...this.history.upTo(run.last_entry).map(describeEntry), ...this.warnOfFullDisk(run)];
     return { view: runView(run), questions: questionViews(run), entries };

@@ -4,6 +4,7 @@ import { plansStamp } from '../../project/plans/discovery.ts';
 import { stampOf } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
 import { EngineLink } from '../connection/engine-link.ts';
+import { ReadingPace } from '../connection/reading-pace.ts';
 import type { Project } from '../project.ts';
 import { shownPlan } from './shown-plan.ts';
 import { defaultPlan, readSnapshot, type Snapshot } from './snapshot.ts';
@@ -26,10 +27,11 @@ export class Subscription {
   private discovered = '';
   private wasGone = false;
   private readonly link: EngineLink;
+  private readonly pace = new ReadingPace();
   private readonly poller = setInterval(() => this.poll(), POLL_MS);
   private timer: NodeJS.Timeout | undefined;
   private readonly refreshSoon = () => {
-    this.timer ??= setTimeout(() => void this.refresh(), COALESCE_MS);
+    this.timer ??= setTimeout(() => void this.refresh(), Math.max(COALESCE_MS, this.pace.waitMs));
   };
 
   constructor(
@@ -53,6 +55,7 @@ export class Subscription {
       project.reload();
       this.plan = plan ?? this.plan ?? this.discover();
       this.last = { ...readSnapshot(project, this.plan), engine: link.state };
+      this.pace.noteReading(this.last.plan?.tasks.length ?? 0);
       if (link.failure) this.last.problem = firstLine(messageOf(link.failure));
     } catch (error) {
       this.last = { ...this.last, problem: firstLine(messageOf(error)) };

@@ -133,7 +133,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     awaits_approval: task.approval !== null,
     /** A task that runs beside others has a worktree's number, and may build on a task that is in review. */
     slot: task.work?.slot?.number ?? null,
-    ahead_of: tasks.find(({ key }) => key === task.work?.on.at(-1)?.key)?.address ?? null,
+    ahead_of: task.work?.on.length
+      ? (tasks.find(({ key }) => key === task.work?.on.at(-1)?.key)?.address ?? null)
+      : null,
     queued: task.work?.step.kind === 'queue',
     replays: task.replays,
     verify_attempts: task.verify_attempts,
