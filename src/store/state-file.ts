@@ -8,6 +8,7 @@ import { typeQuestions } from './format-1/questions.ts';
 import { format1Run, keepFormat1 } from './format-1/run.ts';
 import type { Home } from './home.ts';
 import { type Instance, instanceSchema } from './instances.ts';
+import { JsonEncoder } from './json-encoder.ts';
 
 export const STATE_FORMAT = 2;
 
@@ -44,6 +45,7 @@ export type Listed = Pick<Run, 'repo' | 'id' | 'mode'> & { plan: string };
 export class StateFile {
   private stored: z.infer<typeof stateSchema>;
   private hasWritten = false;
+  private readonly encoder = new JsonEncoder();
 
   constructor(private readonly home: Home) {
     const text = readIfPresent(home.state);
@@ -110,13 +112,13 @@ export class StateFile {
   }
 
   private write(stored: StateFile['stored']): void {
-    const text = JSON.stringify({ version: STATE_FORMAT, ...stored });
+    const json = this.encoder.encode({ version: STATE_FORMAT, ...stored });
     if (!this.hasWritten) keepFormat1(this.home.state);
-    writeDurably(this.home.state, text);
+    writeDurably(this.home.state, json);
     this.stored = stored;
     this.hasWritten = true;
     try {
-      writeAtomic(backupOf(this.home), text);
+      writeAtomic(backupOf(this.home), json);
     } catch (error) {
       // The save has happened, and its caller must not think otherwise.
       if (!isOutOfSpace(error)) throw error;

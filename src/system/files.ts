@@ -37,12 +37,12 @@ export function parseWithSchema<T>(text: string | null, schema: z.ZodType<T>): T
 }
 
 /** Readers see the whole file or none of it. Not synced: for files that only have to outlive a process. */
-export function writeAtomic(path: string, content: string, mode = 0o600): void {
+export function writeAtomic(path: string, content: string | Buffer, mode = 0o600): void {
   replace(path, content, { mode });
 }
 
 /** Like `writeAtomic`, and it outlives a power cut. write-file-atomic would rename a write that a filling disk cut short. */
-export function writeDurably(path: string, content: string): void {
+export function writeDurably(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   replace(path, content, { mode: 0o600, flush: true });
   // The rename itself lasts only once its folder is synced.
@@ -58,7 +58,7 @@ export function syncToDisk(path: string): void {
   }
 }
 
-function replace(path: string, content: string, options: { mode: number; flush?: boolean }): void {
+function replace(path: string, content: string | Buffer, options: { mode: number; flush?: boolean }): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(temporary, content, options);

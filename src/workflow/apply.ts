@@ -1,9 +1,9 @@
-import { produce } from 'immer';
 import { KliqueError } from '../errors.ts';
 import { Change } from './change.ts';
 import { takeGitChanges, unsettledIn } from './consent/changed.ts';
 import { requestFix, requestSync } from './delivery/sync-and-fix.ts';
 import type { Action, Event } from './events.ts';
+import { produce } from './produce.ts';
 import { answer } from './questions/answers.ts';
 import { takeResult } from './results/results.ts';
 import { addSpent } from './run/budget.ts';

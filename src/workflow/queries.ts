@@ -76,7 +76,7 @@ export function openQuestions(run: Run): OpenQuestion[] {
     ...open(run.question, null, null),
     ...run.deliveries.flatMap(({ id, feedback }) => open(feedback?.question, null, id)),
     ...run.tasks.filter(isActive).flatMap((task) => open(task.work.question, task, null)),
-    ...run.tasks.flatMap((task) => open(task.approval, task, null)),
+    ...run.tasks.filter(({ approval }) => approval).flatMap((task) => open(task.approval, task, null)),
     ...open(run.job?.question, null, run.job?.delivery ?? null),
     ...run.deliveries.flatMap(({ id, question }) => (isAside ? [] : open(question, null, id))),
   ];

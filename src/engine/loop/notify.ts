@@ -67,11 +67,13 @@ function channelsOf({ settings, approved }: Run): Pick<Notice, 'command' | 'desk
 
 /** The ids of the run's questions, also of those that a stop or a visit has only put aside. */
 function askedIds({ question, tasks, job, deliveries }: Run): (string | undefined)[] {
-  const ofTasks = tasks.flatMap(({ work, approval }) => [
-    approval?.id,
-    work?.question?.id,
-    (work && visitOf(work)?.question.id) ?? undefined,
-  ]);
+  const ofTasks = tasks
+    .filter(({ work, approval }) => work ?? approval)
+    .flatMap(({ work, approval }) => [
+      approval?.id,
+      work?.question?.id,
+      (work && visitOf(work)?.question.id) ?? undefined,
+    ]);
   const ofDeliveries = deliveries.flatMap((delivery) => [delivery.question?.id, delivery.feedback?.question?.id]);
   return [question?.id, job?.question?.id, ...ofTasks, ...ofDeliveries];
 }
