@@ -65,7 +65,7 @@ function withoutRules(text: string): string {
 }
 
 /** Turns paths under any checkout of the repository, the plan's author's included, into the worktree's. */
-function inWorktree(text: string, { worktree, checkouts, repoName }: BriefInput['places']): string {
+export function inWorktree(text: string, { worktree, checkouts, repoName }: BriefInput['places']): string {
   const known = [worktree, ...checkouts].sort((a, b) => b.length - a.length).map(escapeRegExp);
   const authors = `/(?:Users|home)(?:/[\\w.@-]+){1,8}?/${escapeRegExp(repoName)}`;
   const pattern = new RegExp(`(?<![\\w./~-])(?:${[...known, authors].join('|')})(?![\\w-]|\\.\\w)`, 'g');

@@ -33,6 +33,8 @@ test('wrong guesses cost no question and no fix round, keep the work, and end in
   expect(fast.filesOf(`${BRANCH}^`)).toEqual(['draft.txt', 'task-3.txt']);
   expect(fast.calls().sort()).toEqual(['1', '2', '3', '3', '4'].map((id) => `implementer ${id}`));
   expect(fast.brief('implementer 3 1')).toMatch(/not in this worktree yet:\n- Task 1: Part 1\n- Task 2: Part 2\n/);
+  const copies = ['1', '2'].map((id) => /The whole plan: (.*)/.exec(fast.brief(`implementer ${id} 1`))[1]);
+  expect(copies[0]).not.toBe(copies[1]);
   expect(fast.brief('implementer 3 2')).not.toContain('not in this worktree yet');
   expect(fast.git('for-each-ref', 'refs/heads/klique/task-*', 'refs/klique/trees/*/t*')).toBe('');
 });

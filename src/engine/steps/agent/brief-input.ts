@@ -1,6 +1,5 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { planText } from '../../../briefs/context.ts';
 import { earlierTasks, MAX_DETAILED } from '../../../briefs/earlier-tasks.ts';
 import { MAX_OUTPUTS } from '../../../briefs/history.ts';
 import type { BriefInput } from '../../../briefs/input.ts';
@@ -18,6 +17,7 @@ import type { AgentStep, Feedback, Role, Run, Work } from '../../../workflow/sta
 import { baseOfTask, planTaskOf, type TaskWorktree } from '../../loop/op.ts';
 import { promptOf } from '../../plan-and-config/files-in-force.ts';
 import { findContributing } from './contributing.ts';
+import { planCopyText } from './plan-copy.ts';
 import { writeReviewDiff } from './review-diff.ts';
 import { gatherRoundChanges } from './round-changes.ts';
 
@@ -28,7 +28,7 @@ const MAX_COMPARED_BYTES = 2 ** 20;
 
 export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attempt: Attempt): Promise<BriefInput> {
   const { run, task, home } = op;
-  const { plan, text } = op.source();
+  const source = op.source();
   const planTask = planTaskOf(op);
   if (!planTask) throw new KliqueError(`Task ${task.address} is not in ${run.name} as it is now.`, 'Retry.', 1);
   const { worktree, snapshot, reviews } = task.work;
@@ -54,15 +54,16 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
     repoName: basename(run.repo),
   };
 
-  const copies = home.run(run.id, 'reading');
+  // The plan's copy names the worktree, so each slot has its own.
+  const copies = home.run(run.id, 'reading', task.work.slot ? basename(worktree) : '');
   mkdirSync(copies, { recursive: true });
   const planCopy = join(copies, basename(run.name));
-  writeAtomic(planCopy, `${planText(text, { places })}\n`);
+  writeAtomic(planCopy, planCopyText(source, places));
   return {
     run,
     task,
     step,
-    plan,
+    plan: source.plan,
     planTask,
     places,
     planCopy,
