@@ -53,7 +53,7 @@ describe('why a task waits', () => {
     expect(waits(night).map((wait) => wait?.replace(/parse.*\)/, 'parse)'))).toEqual([
       undefined,
       'need: waits for task 1 (it adds parse)',
-      'need: waits for task 2 (it comes earlier in the plan)',
+      "need: waits for task 2 (the plan's order)",
       'implementers: waits for a place: 1 implementer is at work',
       'too_far: waits further down the plan than the next 4 tasks',
       'too_far: waits further down the plan than the next 4 tasks',

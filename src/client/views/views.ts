@@ -140,7 +140,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     awaits_approval: task.approval !== null,
     /** A task that runs beside others has a worktree's number, and may build on a task that is in review. */
     slot: task.work?.slot?.number ?? null,
-    ahead_of: tasks.find(({ key }) => key === task.work?.on.at(-1)?.key)?.address ?? null,
+    ahead_of: task.work?.on.length
+      ? (tasks.find(({ key }) => key === task.work?.on.at(-1)?.key)?.address ?? null)
+      : null,
     /** All the tasks whose uncommitted work is in its base, in plan order. */
     stands_on: run && task.work ? addressesIn(run, tasksUnder(run, task.work.on)) : [],
     queued: task.work?.step.kind === 'queue',

@@ -1,12 +1,24 @@
-import type { TaskFacts } from '../state.ts';
+import { isOpen } from '../queries.ts';
+import type { Run, TaskFacts } from '../state.ts';
 
 /** Which earlier tasks a task cannot start without, by the plan's text. */
 
 type Facts = Pick<TaskFacts, 'address' | 'paths' | 'batch' | 'depends_on' | 'needs'>;
 
-/** Without `isFast`, only what the plan declares lets a task start before an earlier one. */
-export function needs(task: Facts, earlier: Facts, isFast = false): boolean {
-  if (isFast && task.needs) return task.needs.some(({ address }) => address === earlier.address);
+/** The rule of `--fast`. Needs name only the nearest tasks, so one that will not be built passes its own needs on. */
+export function inferredNeeds(run: Pick<Run, 'tasks'>): (task: Facts, earlier: Facts) => boolean {
+  const unbuilt = run.tasks.filter((task) => !task.stale && !task.commit && !isOpen(task));
+  const passedOn = new Map(unbuilt.map(({ address, needs: theirs }) => [address, theirs ?? []]));
+  return (task, earlier) => {
+    if (!task.needs) return needs(task, earlier);
+    const all = new Set(task.needs.map(({ address }) => address));
+    for (const address of all) for (const need of passedOn.get(address) ?? []) all.add(need.address);
+    return all.has(earlier.address);
+  };
+}
+
+/** Only what the plan declares lets a task start before an earlier one. */
+export function needs(task: Facts, earlier: Facts): boolean {
   if (task.depends_on.includes(earlier.address) || sharesFile(task, earlier)) return true;
   return task.batch === null || (task.batch !== '*' && task.batch !== earlier.batch);
 }
