@@ -50,6 +50,12 @@ describe('names', () => {
     expect(lastNeeds(coded(1, definition), task(2, { body: `Call \`${name}\`.` }))).toEqual([`1 name ${name}`]);
   });
 
+  it('takes the first mention in prose for a definition, but not in a task whose code shows what it defines', () => {
+    const [prose, use] = ['Add `weigh_crate(crate)`.', task(2, { body: 'Call `weigh_crate`.' })];
+    expect(lastNeeds(task(1, { body: prose }), use)).toEqual(['1 name weigh_crate']);
+    expect(lastNeeds(task(1, { body: `${prose}\n\n${fence('ts', 'class Crate {}')}` }), use)).toEqual([]);
+  });
+
   it.each([
     ['a plain word', 'function weigh() {}', 'weigh()'],
     ['an imported type', "import { type Crate } from 'a';", 'let crate: Crate;'],

@@ -9,6 +9,7 @@ const TYPE = `(?:class|interface|enum|struct|trait|record|protocol|type(?= \\w{1
 const VALUE = `(?:function|fn|fun|def|func(?: \\([^()\\n]{1,80}\\))?|(?:export|pub) (?:const|static)) (${NAME})`;
 const DEFINITION = new RegExp(`\\b(?:${TYPE}|${VALUE})`, 'g');
 const COMPOUND = /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z]/;
+const LONE_NAME = new RegExp(`^${NAME}(?=$|\\()`);
 const FILE = /(?<![\w./-])[\w./-]{1,200}\.\w{1,12}(?![\w/-])/g;
 const CREATES = /^(?:create|new|add)\b/;
 
@@ -19,8 +20,10 @@ export class NameIndex {
 
   /** Records the names that the task brings in, and returns its links. Tasks are added in the plan's order. */
   add(task: Task, index: number) {
-    const code = codeOf(task.text);
+    const { code, spans } = codeOf(task.text);
     const own = new Set(definitionsIn(code));
+    // Prose has no keyword to tell a new name from an old one, so it brings in all that it is the first to mention.
+    const mentioned = own.size === 0 ? spans.flatMap(nameIn) : [];
     // A bare `README.md` may be that of any folder.
     for (const { action, path } of task.files) if (CREATES.test(action) && path.includes('/')) own.add(path);
     const used = this.origins.size > 0 ? [...(code.match(WORD) ?? []), ...(code.match(FILE) ?? [])] : [];
@@ -29,19 +32,25 @@ export class NameIndex {
       kind: 'name' as const,
       via: name,
     }));
-    for (const name of own) if (!this.origins.has(name)) this.origins.set(name, index);
+    for (const name of [...own, ...mentioned]) if (!this.origins.has(name)) this.origins.set(name, index);
     return links;
   }
 }
 
 /** The text's code blocks and code spans. */
-function codeOf(markdown: string): string {
-  const pieces: string[] = [];
+function codeOf(markdown: string): { code: string; spans: string[] } {
+  const [blocks, spans]: [string[], string[]] = [[], []];
   for (const { block, fenced, text } of scanLines(markdown).lines) {
-    if (block) pieces.push(block.code);
-    else if (!fenced) for (const { code } of codeSpans(text)) pieces.push(code);
+    if (block) blocks.push(block.code);
+    else if (!fenced) for (const { code } of codeSpans(text)) spans.push(code);
   }
-  return pieces.join('\n');
+  return { code: [...blocks, ...spans].join('\n'), spans };
+}
+
+/** The name that a code span is, or calls. */
+function nameIn(span: string): string[] {
+  const name = LONE_NAME.exec(span)?.[0];
+  return name && COMPOUND.test(name) ? [name] : [];
 }
 
 /** A plain word such as `parse` or `Close` means many things, so it counts only as the capitalised name of a type. */
