@@ -30,6 +30,7 @@ export async function expectPromisesKept(round, checkoutBefore) {
   expect(stateOfCheckout(round.box), "the person's checkout").toEqual(checkoutBefore);
   expectNothingUnseen(round, records);
   expectDelivered(round, recorded);
+  if (round.isFast) expectGuessesMended(round, recorded);
 
   const { plans, questions } = await round.box.status();
   const shown = plans[0].tasks.filter(({ extra }) => !extra);
@@ -56,7 +57,7 @@ function expectOneCommitEach({ box, ids, branches }) {
 }
 
 function expectCheckedAndApproved({ box, flags, traits, reviewers }, commits, recorded) {
-  const mayReplay = flags.some((flag) => /parallel|look-ahead|deferred/.test(flag));
+  const mayReplay = flags.some((flag) => /fast|parallel|look-ahead|deferred/.test(flag));
   for (const { id, commit, tree, content } of commits) {
     expect(box.git('log', '-1', '--format=%B', commit)).toContain(`Klique-Tree: ${tree}`);
     for (const check of [id, 'project'])
@@ -80,6 +81,18 @@ function expectNoWorkLost({ box }, commits, recorded) {
   }
   const edits = recorded('meddled').flat();
   expect(savedVersions(box, 'meddled.txt'), "reviewers' edits").toEqual(expect.arrayContaining(edits));
+}
+
+/** The person's script fails the round on any question that a wrong guess would raise. */
+function expectGuessesMended(round, recorded) {
+  const history = round.history();
+  const waits = history.filter(({ kind }) => kind === 'held_back').map(({ task, why }) => `${task} ${why}`);
+  expect(waits, 'the tasks that waited').toEqual(expect.arrayContaining(['2 report', '3 checks']));
+  expect(recorded('blamed'), 'fix rounds for want of earlier work').toEqual([]);
+  const paired = history.filter(({ kind, second }) => kind === 'reviewing' && second).map(({ task }) => task);
+  expect(paired, 'the tasks that had both reviews at once').toEqual(expect.arrayContaining(round.ids));
+  const flags = readdirSync(round.box.root, { recursive: true }).filter((path) => path.endsWith('/second-reviewer'));
+  expect(flags, 'the flags of second reviewers that were never ended').toEqual([]);
 }
 
 function expectNothingUnseen({ flags, branches }, records) {

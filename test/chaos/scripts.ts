@@ -30,12 +30,18 @@ fi`;
 export const AGENT = {
   implementer: `
 record ran agent
+if has "holds-up-$KLIQUE_TASK"; then await lacked-2; await lacked-3; fi
+if grep -q "misses-part-1" "$KLIQUE_BRIEF"; then record blamed "$KLIQUE_TASK"; fi
 for line in "untidy-$KLIQUE_TASK-$N" $(grep -o "wants-[a-z-]*-$KLIQUE_TASK" "$KLIQUE_BRIEF" | sort -u); do
   echo "$line" >> "task-$KLIQUE_TASK.txt" && record wrote "$KLIQUE_TASK" "$line"
 done
 if has "commits-$KLIQUE_TASK"; then git add -A; git commit -qnm "By the agent"; fi
 ${LINGER}
-complete`,
+if has "reports-need-$KLIQUE_TASK" && [ ! -f task-1.txt ]; then
+  mark "lacked-$KLIQUE_TASK"; report blocked --needs 1
+else
+  complete
+fi`,
   'spec-reviewer': REVIEWER,
   'quality-reviewer': REVIEWER,
   'final-reviewer': REVIEWER,
@@ -46,6 +52,7 @@ export const PROGRAMS = {
   'task-check': `
 record ran task-check
 seen=$(tree) && touch task.litter && test -f "task-$1.txt" || exit 1
+if has "check-needs-$1" && [ ! -f task-1.txt ]; then mark "lacked-$1"; echo "It misses-part-1"; exit 1; fi
 if lacks check "$1"; then echo "It wants-check-$1"; exit 1; fi
 record passed "$1" "$seen"`,
   'project-check': 'record ran project-check; seen=$(tree) && touch project.litter && record passed project "$seen"',
