@@ -5,6 +5,7 @@ import { linesChanged } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
 import { pinObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
+import { withConflictMarkers } from '../../system/git/trees/objects.ts';
 import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/queries.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
@@ -37,8 +38,10 @@ export async function replay(op: TaskOp): Promise<Result> {
     from,
     reviews: carried && keptEvidence(op.home, run, task).reviews,
   } as const;
-  // An edit that the last replay dropped is still owed, unless the person has let the task through without it.
-  const owed = work.standing === 'open' ? await droppedEdits(git, baseOfTask(op), work.replayed, from) : [];
+  // What the last replay dropped or marked is still owed, unless the person has let the task through as it is.
+  const last = work.standing === 'open' ? work.replayed : null;
+  const dropped = await droppedEdits(git, baseOfTask(op), last, from);
+  const owed = [...dropped, ...(await withConflictMarkers(git, from, last?.conflicts ?? []))];
   if ((await git.treeOf(oldBase)) === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: owed };
 
   const { tree, conflicts } = await applyChange(op, git, { base: oldBase, tree: oldTree }, { base, tree: newFiles });
@@ -47,7 +50,7 @@ export async function replay(op: TaskOp): Promise<Result> {
     linesChanged(git, base, tree),
     pinTree(git, taskTag(op), tree),
   ]);
-  if (conflicts.length > 0 && owed.length === 0) await pinTree(git, beforeReplay(taskTag(op)), oldTree);
+  if (conflicts.length > 0 && dropped.length === 0) await pinTree(git, beforeReplay(taskTag(op)), oldTree);
   // What was folded out of a commit is in its new base, and its files are the ones that were reviewed.
   const isClean = conflicts.length === 0 && (before === after || (carried?.fold === 'source' && tree === oldTree));
   if (!isClean && !carried) {
