@@ -2,7 +2,6 @@ import { commitTree } from '../../system/git/commits/create.ts';
 import { mergeTrees, pickIntoTree } from '../../system/git/commits/merge.ts';
 import type { Git } from '../../system/git/git.ts';
 import type { ResultOf } from '../../workflow/events.ts';
-import { paceOf } from '../../workflow/parallel/pace.ts';
 import type { ParentWork } from '../../workflow/state.ts';
 import { uncommitted } from '../../workflow/task/replays.ts';
 import { withScratch } from '../../worktree/create.ts';
@@ -17,7 +16,7 @@ export async function makeBase(op: TaskOp, git: Git, tip: string, on: readonly P
   const [first] = parents;
   if (!first) return tip;
   // Under look-ahead the parent's own base has the work of those under it.
-  const base = paceOf(op.run).isFast ? tip : first.base;
+  const base = first.joins_tip ? tip : first.base;
   let tree = await git.treeOf(base);
   for (const work of parents) {
     const merged = await applyChange(op, git, work, { base, tree });

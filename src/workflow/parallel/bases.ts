@@ -30,7 +30,9 @@ export function readyAmong(tasks: readonly Task[]): Task[] {
 
 /** The base of a task that comes after `earlier`, and builds on `parents`. */
 export function baseOn(run: Run, earlier: readonly Task[], parents: readonly Task[]): Base {
-  const on = parents.flatMap((task) => offerOf(task) ?? []);
+  // The pace may have changed by the time that the base is made.
+  const how = paceOf(run).isFast && { joins_tip: true };
+  const on = parents.flatMap((task) => offerOf(task) ?? []).map((work) => ({ ...work, ...how }));
   const under = tasksUnder(run, on);
   return { on, lacks: earlier.filter((task) => !under.has(task)).map(({ key }) => key) };
 }
@@ -40,6 +42,7 @@ export function tasksUnder({ tasks }: Run, on: readonly ParentWork[]): Set<Task>
   const parentsOf = (all: readonly ParentWork[]) =>
     all.flatMap(({ key }) => tasks.find((task) => task.key === key && task.work) ?? []);
   const under = new Set(parentsOf(on));
+  if (on.some((work) => work.joins_tip)) return under;
   const keys = new Set(on.map(({ key }) => key));
   for (const { work } of under) {
     for (const task of parentsOf(work?.on.filter(({ key }) => !keys.has(key)) ?? [])) under.add(task);
@@ -51,7 +54,8 @@ export function tasksUnder({ tasks }: Run, on: readonly ParentWork[]): Set<Task>
 export function baseBeforeReview(run: Run, task: ActiveTask): Base | null {
   const { isFast, lookAhead } = paceOf(run);
   const { slot, on, is_current: isCurrent } = task.work;
-  if (!slot || isFast || lookAhead === 0) return null;
+  // One that `--fast` put on several tasks would lose all but the last.
+  if (!slot || isFast || lookAhead === 0 || on.length > 1) return null;
   const last = on.at(-1);
   if (!last) return isCurrent ? null : baseOn(run, openBefore(run, task), []);
   const parent = run.tasks.find(({ key }) => key === last.key);

@@ -47,7 +47,13 @@ const agentStep = {
 };
 
 /** The checked snapshot of another task that is not committed yet, and that task's own base. */
-const parentWork = z.object({ key: z.string(), base: z.string(), tree: z.string() });
+const parentWork = z.object({
+  key: z.string(),
+  base: z.string(),
+  tree: z.string(),
+  /** Only its change is taken, and put on the branch's tip. Under look-ahead it comes with all that it stands on. */
+  joins_tip: z.boolean().optional(),
+});
 export type ParentWork = z.infer<typeof parentWork>;
 /** In plan order. An older state has one, or null. */
 const parents = z.union([z.array(parentWork), parentWork.nullable().transform((one) => (one ? [one] : []))]);
@@ -120,7 +126,7 @@ export const work = z.object({
   /** The keys of the earlier tasks whose work is not in its base. */
   lacks: texts.default([]),
   /** Its checked work, for as long as later tasks may build on that. With `clashes`, it conflicts with earlier work. */
-  offer: parentWork.omit({ key: true }).extend({ clashes: z.boolean() }).nullable().default(null),
+  offer: parentWork.pick({ base: true, tree: true }).extend({ clashes: z.boolean() }).nullable().default(null),
   /** The step has `asked` for a place among the implementers or the checks, or has been told to wait for one. */
   place: z.enum(['asked', 'awaited']).nullable().default(null),
   /** The task's base has all that the delivery's branch has. */
