@@ -1,6 +1,7 @@
 import { type Change, update } from '../change.ts';
 import type { Base } from '../parallel/bases.ts';
 import { isConcurrent, paceOf } from '../parallel/pace.ts';
+import { hasPlace } from '../parallel/places.ts';
 import { activeIn, hasFreeSlot, nextToStart, turnBefore, vacantSlot } from '../parallel/what-may-start.ts';
 import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
@@ -35,7 +36,7 @@ export function deliver(change: Change): void {
   throw new Error(`The deliveries of ${run.name} never come to rest.`);
 }
 
-/** When all of a delivery's active tasks wait for earlier ones, starts the one that they wait for, whatever the limits. */
+/** When all of a delivery's active tasks wait for earlier ones, starts the one that they wait for, even with no slot free. */
 function startAwaitedTasks(change: Change): void {
   const { run } = change;
   for (const delivery of run.deliveries) {
@@ -44,7 +45,8 @@ function startAwaitedTasks(change: Change): void {
       continue;
     let head = turnBefore(run, first);
     for (let before = head; before; before = turnBefore(run, before)) head = before;
-    if (head && !head.work) begin(change, head);
+    // Only another delivery's tasks can have the implementers' places, and they will leave them.
+    if (head && !head.work && (!paceOf(run).isFast || hasPlace(run, 'implementer'))) begin(change, head);
   }
 }
 

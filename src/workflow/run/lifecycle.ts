@@ -11,6 +11,7 @@ import { findTask, isActive, isLive, isOpen, nameOf } from '../queries.ts';
 import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
 import { type GitChange, type Run, runSchema } from '../state.ts';
+import { stillAwaited } from '../task/missing-work.ts';
 import { repeatStep } from '../task/steps.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
@@ -110,9 +111,11 @@ function adopt(change: Change, { found, branches = [] }: RunRequest): void {
 /** `--task`. It refuses a task that cannot run yet. */
 function limitToTask(run: Run, address: string): void {
   const task = findTask(run, address);
-  const before = blockersInOrder(run).get(task.key);
+  const awaited =
+    isActive(task) && task.work.step.kind === 'wait' && stillAwaited(run, task, task.work.step.awaited)[0];
+  const before = awaited || blockersInOrder(run).get(task.key);
   if (before) {
-    const blocker = blockers(run).get(task.key);
+    const blocker = awaited || blockers(run).get(task.key);
     const problem = blocker
       ? `is blocked by ${nameOf(blocker)}, which is not done`
       : `cannot run alone before ${nameOf(before)}, since commits land in plan order`;

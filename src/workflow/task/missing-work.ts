@@ -1,5 +1,5 @@
 import type { Change } from '../change.ts';
-import { baseOn, openBefore, readyAmong } from '../parallel/bases.ts';
+import { baseOn, openBefore, readyAmong, tasksUnder } from '../parallel/bases.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { isOpen } from '../queries.ts';
 import type { ActiveTask, Awaited, Report, Run, Task } from '../state.ts';
@@ -28,32 +28,47 @@ export function awaitLacking(change: Change, task: ActiveTask): boolean {
   return paceOf(change.run).isFast && holdBack(change, task, lackingIn(change.run, task), 'checks', null);
 }
 
-/** The earlier tasks whose work is not in the task's base. Some may have been committed since. */
-export function lackingIn(run: Run, { work }: ActiveTask): Task[] {
-  if (work.lacks.length === 0) return [];
-  return run.tasks.filter((task) => work.lacks.includes(task.key) && (task.commit || isOpen(task)));
+/** The earlier tasks whose work is not in the task's base. Some may have been committed, or put before it, since. */
+export function lackingIn(run: Run, task: ActiveTask): Task[] {
+  const { slot, on, lacks } = task.work;
+  if (!slot) return [];
+  const under = tasksUnder(run, on);
+  const open = new Set(openBefore(run, task).filter((other) => !under.has(other)));
+  return run.tasks.filter((other) => open.has(other) || (lacks.includes(other.key) && (other.commit || isOpen(other))));
+}
+
+/** Whether a replay has come too soon to bring in all that the task waited for. */
+export function lacksAwaited(run: Run, task: ActiveTask, { keys }: Awaited): boolean {
+  return lackingIn(run, task).some((other) => keys.includes(other.key) && mayCome(run, other));
 }
 
 /** The tasks that it still waits for. It is to lose nothing that it stands on, and to get more of what it had. */
-export function stillAwaited(run: Run, task: ActiveTask, { keys }: Awaited): Task[] {
+export function stillAwaited(run: Run, task: ActiveTask, { keys, why }: Awaited): Task[] {
   const earlier = openBefore(run, task);
   const ready = paceOf(run).isFast ? readyAmong(earlier) : [];
   return earlier.filter((other) => {
     const [isNamed, isUnder] = [keys.includes(other.key), task.work.on.some(({ key }) => key === other.key)];
-    return (isNamed && isUnder) || ((isNamed || isUnder) && !ready.includes(other));
+    return (isNamed && isUnder) || ((isNamed || isUnder || why === 'checks') && !ready.includes(other));
   });
 }
 
 export function endWaitIfOver(change: Change, task: ActiveTask, awaited: Awaited): void {
   const { run } = change;
-  if (stillAwaited(run, task, awaited).length > 0) return;
+  // No other task can land until a replay has taken this one's commit off the branch.
+  if (!task.work.may_have_landed && stillAwaited(run, task, awaited).some((other) => mayCome(run, other))) return;
   const earlier = openBefore(run, task);
   const base = baseOn(run, earlier, paceOf(run).isFast ? readyAmong(earlier) : []);
   setStep(change, task, { kind: 'replay', ...base, awaited });
 }
 
-function holdBack(change: Change, task: ActiveTask, behind: Task[], why: Awaited['why'], detail: string | null) {
-  if (behind.length === 0 || !task.work.slot || change.run.only !== null) return false;
+/** With `--task`, no other task is built. */
+function mayCome({ only }: Run, { commit }: Task): boolean {
+  return only === null || commit !== null;
+}
+
+function holdBack(change: Change, task: ActiveTask, wanted: Task[], why: Awaited['why'], detail: string | null) {
+  const behind = wanted.filter((other) => mayCome(change.run, other));
+  if (behind.length === 0 || !task.work.slot) return false;
   change.record(task, { kind: 'held_back', behind: behind.map(({ address }) => address), why, detail });
   setStep(change, task, { kind: 'wait', awaited: { keys: behind.map(({ key }) => key), why } });
   return true;

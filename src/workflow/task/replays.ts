@@ -1,8 +1,10 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import type { ResultOf } from '../events.ts';
+import { tasksUnder } from '../parallel/bases.ts';
 import type { Feedback, ParentWork, Run } from '../state.ts';
 import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
+import { lacksAwaited } from './missing-work.ts';
 import { amend, override, sendBack } from './moves.ts';
 import { isForced } from './overrides.ts';
 import { carryOn, implement, land, reject, reopenReviews, setStep, verify } from './steps.ts';
@@ -47,7 +49,12 @@ export function replayed(change: Change, task: ActiveTask, result: ResultOf<'rep
     // A conflict after a wrong guess is klique's doing, and costs no fix round.
     if (awaited) implement(change, task, feedback, awaited.why === 'report' ? { kind: 'needs_met' } : null);
     else reject(change, task, feedback);
+  } else if (awaited && lacksAwaited(run, task, awaited)) {
+    if (outcome === 'changed' || wasEdited) reopenReviews(task);
+    task.comment = comment;
+    setStep(change, task, { kind: 'wait', awaited });
   } else if (awaited?.why === 'report') {
+    amend(task, comment);
     implement(change, task, work.feedback, { kind: 'needs_met' });
   } else if (carried && task.done_by_hand) {
     override(change, task, { kind: 'done_by_hand' });
@@ -88,6 +95,9 @@ export function uncommitted({ tasks }: Run, on: readonly ParentWork[]): ParentWo
 export function markBasesOutdated(change: Change, delivery: string, landed: ActiveTask | null): void {
   for (const { work } of change.run.tasks.filter((task) => task.delivery === delivery && task.key !== landed?.key)) {
     if (!work?.slot) continue;
+    // It may have been put before this task only after this one got its base.
+    if (landed && !work.lacks.includes(landed.key) && !tasksUnder(change.run, work.on).has(landed))
+      work.lacks.push(landed.key);
     const parent = work.on.find(({ key }) => key === landed?.key);
     const isAsItWas = landed?.work.standing !== 'overridden' && parent?.tree === landed?.work.snapshot?.tree;
     work.is_current = parent !== undefined && isAsItWas;

@@ -24,9 +24,10 @@ export function setStep(change: Change, task: ActiveTask, step: NewStep): void {
   work.question = null;
   const place = paceOf(change.run).isFast ? placeOf(change.run, task) : null;
   work.place = place && place !== held ? 'asked' : null;
-  if (step.kind === 'wait' || step.kind === 'discard') work.offer = null;
+  const isImplementing = step.kind === 'agent' && step.role === 'implementer' && !visitOf(work);
+  if (isImplementing || step.kind === 'wait' || step.kind === 'discard') work.offer = null;
   if (step.kind === 'commit') work.may_have_landed = true;
-  if (work.has_new_text && work.step.kind === 'agent' && work.step.role === 'implementer' && !visitOf(work)) {
+  if (work.has_new_text && isImplementing && work.step.kind === 'agent') {
     work.has_new_text = false;
     // A retry's brief has the whole text as it is.
     if (work.step.restart?.kind !== 'retry') work.step.restart = { kind: 'text_changed' };
@@ -51,7 +52,7 @@ export function implement(
   }
   const before = task.work.feedback;
   reopenReviews(task);
-  update(task.work, { feedback, rechecks: 0, offer: null });
+  update(task.work, { feedback, rechecks: 0 });
   // An implementer who had to wait in the middle of a round goes on with that round.
   if (feedback && !(restart && feedback === before)) beginRound(task, feedback);
   // Only a waiver outlasts a fix round: the rest was said of a tree that is about to change.
