@@ -24,6 +24,7 @@ export const EDITS = [
   'completed',
   'blockedBy',
   'remote',
+  'fast',
 ] as const;
 
 /** Who a task really is. It rides in a field that the workflow only shows, so matching cannot lean on it. */
@@ -45,15 +46,22 @@ export class Checkout {
   readonly tasksJson = new TasksJson();
   private tasks: Draft[] = [];
   private settings: Settings;
+  /** By task: the others that its text points to, or null if it gives nothing to go by. */
+  private readonly inferred = new Map<string, string[] | null>();
   private serial = 0;
 
   constructor(
     private readonly random: Random,
+    private readonly isConcurrent: boolean,
     private readonly isFast: boolean,
   ) {
     const heading = random.pick(['Phase', 'PR', 'PR', null]);
     let part = 1;
-    for (let left = (isFast ? 3 : 1) + random.below(heading === 'PR' && !isFast ? 6 : 4); left > 0; left--) {
+    for (
+      let left = (isConcurrent ? 3 : 1) + random.below((heading === 'PR' && !isConcurrent) || isFast ? 6 : 4);
+      left > 0;
+      left--
+    ) {
       const id = String(random.chance(0.2) ? 1 : this.tasks.length + 1);
       const task = { ...this.newTask(), id, group: heading && `${heading} ${part}` };
       const last = this.tasks.at(-1);
@@ -63,7 +71,7 @@ export class Checkout {
         if (last.group !== task.group) Object.assign(task, { fingerprint: last.fingerprint, paths: [] });
       }
       this.tasks.push({ ...task, section: heading === 'PR' ? String(part) : null, marked_done: random.chance(0.08) });
-      if (random.chance(isFast ? 0.3 : 0.5)) part++;
+      if (random.chance(isFast ? 0.2 : isConcurrent ? 0.3 : 0.5)) part++;
     }
     if (random.chance(0.7)) this.addRemote();
     if (random.chance(0.4)) this.tasksJson.rewire(this.sections, random);
@@ -75,7 +83,10 @@ export class Checkout {
   }
 
   read(): Reading {
-    const tasks = outline(this.tasks);
+    const tasks = outline(this.tasks).map((task, index, all) => ({
+      ...task,
+      needs: this.needsOf(task, all.slice(0, index)),
+    }));
     const entries = this.tasksJson.read(this.sections);
     const deliveries = deliveriesOf(tasks).map((one, index) => ({ ...one, tracked: entries?.[index] ?? null }));
     return structuredClone({ tasks, deliveries, settings: this.settings });
@@ -162,7 +173,7 @@ export class Checkout {
         task.hold = task.hold ? null : 'It has an open question.';
         break;
       case 'dependencies':
-        Object.assign(task, this.dependencies());
+        Object.assign(task, this.dependencies(soulOf(task)));
         break;
       case 'new section':
         if (task.section) tasks.push({ ...this.newTask(), section: this.name('n') });
@@ -175,6 +186,9 @@ export class Checkout {
         break;
       case 'remote':
         this.addRemote();
+        break;
+      case 'fast':
+        this.settings = { ...this.settings, fast: !this.settings.fast };
         break;
       case 'config':
         for (const [key, value] of Object.entries(this.newSettings())) {
@@ -210,14 +224,21 @@ export class Checkout {
     this.tasks.splice(index, 1);
   }
 
+  private needsOf(task: TaskFacts, earlier: TaskFacts[]): TaskFacts['needs'] {
+    const souls = this.inferred.get(soulOf(task));
+    const needed = souls && earlier.filter((other) => souls.includes(soulOf(other)));
+    return needed?.map(({ address }) => ({ address, kind: 'name', via: 'parse' })) ?? null;
+  }
+
   private newTask(): Draft {
+    const soul = this.name('soul-');
     const writes = this.random.chance(0.7);
     return {
       title: this.name('Build part '),
-      outward: [this.name('soul-')],
+      outward: [soul],
       fingerprint: this.name('text-'),
       paths: writes ? [this.name('file-'), ...(this.random.chance(0.25) ? ['shared.ts'] : [])] : [],
-      ...this.dependencies(),
+      ...this.dependencies(soul),
       writes_files: writes,
       checks: this.commands(),
       ends_red: this.random.chance(0.1),
@@ -226,15 +247,20 @@ export class Checkout {
     };
   }
 
-  private dependencies(): Partial<Draft> {
+  private dependencies(soul: string): Partial<Draft> {
     const { random } = this;
+    this.inferred.set(soul, random.chance(0.15) ? null : this.tasks.filter(() => random.chance(0.25)).map(soulOf));
     const batch = random.pick([null, null, 'wave 1', 'wave 1', 'wave 2', '*', '*']);
-    return { batch, depends_on: batch && random.chance(0.3) ? [String(1 + random.below(4))] : [] };
+    return {
+      batch,
+      chain: 1 + random.below(4),
+      depends_on: batch && random.chance(0.3) ? [String(1 + random.below(4))] : [],
+    };
   }
 
   private newSettings(): Partial<Settings> {
     const { random } = this;
-    const isFast = this.isFast || random.chance(0.1);
+    const isConcurrent = this.isConcurrent || random.chance(0.1);
     const program = () => agent(this.name('cmd-'));
     return {
       agents: { implementing: program(), verifying: program(), spec_review: program(), quality_review: program() },
@@ -253,6 +279,12 @@ export class Checkout {
       ),
       protected_paths: PATHS.filter(() => random.chance(0.2)),
       reviews: random.pick<Settings['reviews']>([
+        ...(this.isFast
+          ? [
+              ['spec', 'quality'],
+              ['spec', 'quality'],
+            ]
+          : []),
         ['spec', 'quality'],
         ['spec', 'quality'],
         ['spec'],
@@ -260,9 +292,12 @@ export class Checkout {
         ['combined'],
         [],
       ]),
-      parallel: isFast ? random.pick([1, 2, 3]) : 1,
-      look_ahead: isFast ? random.pick([0, 1, 2]) : 0,
-      task_gate_mode: isFast && random.chance(0.5) ? 'deferred' : random.pick(['gated', 'auto']),
+      fast: random.chance(this.isFast ? 0.75 : 0.08),
+      parallel: isConcurrent ? random.pick([1, 2, 3, ...(this.isFast ? [null] : [])]) : null,
+      parallel_checks: random.pick([1, 1, 2]),
+      marks_progress: random.chance(0.3),
+      look_ahead: isConcurrent ? random.pick([0, 1, 2]) : 0,
+      task_gate_mode: isConcurrent && random.chance(0.5) ? 'deferred' : random.pick(['gated', 'auto']),
       fix_gate_mode: random.pick(['gated', 'auto']),
       max_fix_rounds: random.below(3),
       final_review: random.chance(0.7),

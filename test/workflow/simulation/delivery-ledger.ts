@@ -104,7 +104,9 @@ export class DeliveryLedger {
     if (extra?.kind === 'fix' || task.carried) return;
     const what = `task ${task.address} of PR ${id} starts`;
     // Those that wait for their turn on its branch are finished, whatever has come in between.
-    const isWaitedFor = run.tasks.some((other) => other.delivery === id && other.work?.step.kind === 'queue');
+    const isWaitedFor = run.tasks.some(
+      (other) => other.delivery === id && ['queue', 'wait'].includes(other.work?.step.kind),
+    );
     if (!isWaitedFor) this.judgeStart(what, id, run);
     ok(!this.isCompletedElsewhere(id), `${what}, though its section was completed elsewhere`);
     ok(!this.closedTasks.has(soulOf(task)), `${what}, though it is closed on its branch`);

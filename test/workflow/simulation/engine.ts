@@ -9,6 +9,7 @@ import { type ActiveTask, type Run, runSchema, type State } from '../../../src/w
 import { PLAN } from '../facts.ts';
 import { soulOf } from './checkout.ts';
 import { checkBranches, checkIdentityAndStages, checkNotStuck } from './invariants.ts';
+import { checkOneRound, isRefusal, verdictsIn } from './paired-reviews.ts';
 import type { Parts } from './parts.ts';
 
 interface Job {
@@ -95,6 +96,8 @@ export class Engine {
     const intents = next(this.state);
     this.judgeStarts(isNew ? [] : before.tasks, intents);
     this.parts.pace.judge(isNew ? [] : before.tasks, this.run, intents, this.reached);
+    this.parts.places.judge(action, isNew ? [] : before.tasks, this.run, intents, this.reached);
+    this.parts.guesses.took(action, isNew ? [] : before.tasks, this.run, this.reached);
     deliveries.judgeQuestions(openQuestions(this.run), this.run);
     const wasDiscarded = action.type === 'result' && action.result.kind === 'discarded';
     checkIdentityAndStages(isNew ? this.run : before, this.run, ledger, wasDiscarded);
@@ -208,8 +211,12 @@ export class Engine {
     }
     const soul = soulOf(task);
     const agent = world.agents.get(op);
+    const verdicts = result.kind === 'agent' && agent ? verdictsIn(result, agent.role, agent.second?.role) : [];
     if (result.kind === 'agent' && agent) {
       const { status: standing } = result;
+      if (agent.second && standing.kind === 'tampered') this.reached.add('a change under two reviewers');
+      if (agent.second && verdicts.length > 0)
+        this.reached.add(`${verdicts.filter(isRefusal).length} of ${verdicts.length} refuse`);
       this.reached.add(`standing ${standing.kind}`);
       if (standing.kind === 'limited') ledger.waited(soul);
       if (standing.kind === 'reported')
@@ -219,7 +226,9 @@ export class Engine {
       if (standing.kind === 'reported') {
         this.reached.add(`report ${standing.report.status}`);
         if (['blocked', 'failed'].includes(standing.report.status)) ledger.of(soul).finished.clear();
-        if (!agent.hasReported) ledger.reported(soul, agent.role, agent.change, standing.report.status);
+        if (!agent.hasReported)
+          for (const { role, report } of verdicts) ledger.reported(soul, role, agent.change, report.status);
+        if (agent.role !== 'implementer') ledger.of(soul).refusers = verdicts.filter(isRefusal).map(({ role }) => role);
         // It went by a text that has changed since.
         if (task.work.has_new_text && agent.role === 'implementer') {
           ledger.of(soul).finished.clear();
@@ -235,6 +244,7 @@ export class Engine {
     ledger.told(soul, task.delivery, result, job.intent.kind === 'agent');
     this.past.push({ op, result });
     this.dispatch({ type: 'result', op, result });
+    checkOneRound(task, this.run.tasks.find(({ key }) => key === task.key) as ActiveTask, verdicts);
     if (isHeld) ok(!this.run.tasks.find(({ key }) => key === task.key)?.work?.base, `${soul} starts despite its hold`);
     if (result.kind === 'agent' && result.status.kind === 'left') this.checkReturn(task, result.status.changed);
     if (random.chance(0.1)) {

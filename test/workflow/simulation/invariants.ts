@@ -3,7 +3,7 @@ import { describeOverride } from '../../../src/wording/terms.ts';
 import type { Intent } from '../../../src/workflow/next.ts';
 import { blockers, lackOf } from '../../../src/workflow/parallel/waiting.ts';
 import { isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
-import type { Override, Run, Stage } from '../../../src/workflow/state.ts';
+import type { Override, Run, Stage, Work } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { authorOf, originalOf } from './repository.ts';
@@ -45,6 +45,10 @@ export function checkBranches(run: Run, world: World): void {
   for (const task of run.tasks) {
     const soul = soulOf(task);
     ok(!task.carried || task.phase !== 'done', `${soul} came off its branch, and counts as done`);
+    // The engine does not run these again on the same files.
+    const { passed_on: passedOn, checks } = task.work ?? {};
+    for (const { command } of passedOn ? checks : [])
+      ok(world.passed.has(`${passedOn.tree} ${command}`), `${command} counts as passed on files of ${soul} unseen`);
     const commits = branches.flatMap((branch) => branch.commits.filter((commit) => commit.soul === soul));
     ok(commits.length <= 1, `${soul} has two commits`);
     const [commit] = commits;
@@ -64,6 +68,10 @@ export function checkBranches(run: Run, world: World): void {
       ok(isKept, `${edit} was let go of, neither committed nor saved`);
     }
   }
+}
+
+function isBehindOthers({ step }: Work): boolean {
+  return step.kind === 'queue' || step.kind === 'wait';
 }
 
 export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
@@ -86,9 +94,13 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
   for (const { key, delivery, work } of run.tasks.filter(isActive)) {
     const isMoving = intents.some((intent) => intent.key === key);
     const isInLine =
-      work.step.kind === 'queue' &&
-      run.tasks.some((other) => other.delivery === delivery && other.work && other.work.step.kind !== 'queue');
-    ok(work.question || asksToStart || isMoving || isInLine, `the step ${work.step.kind} waits, and nothing says why`);
+      isBehindOthers(work) &&
+      run.tasks.some((other) => other.delivery === delivery && other.work && !isBehindOthers(other.work));
+    // The place ledger judges those that wait for a place.
+    ok(
+      work.question || asksToStart || isMoving || isInLine || work.place,
+      `the step ${work.step.kind} waits, and nothing says why`,
+    );
   }
   ok(!run.job || run.job.question || asksToStart || intents.length > 0, 'a job waits, and nothing says why');
   ok(

@@ -26,6 +26,8 @@ interface Round {
 interface Account {
   round: Round;
   waived: Set<Role>;
+  /** Those who asked for changes in its last review. */
+  refusers: Role[];
   /** The change in its last commit, which a rewind may have taken off. */
   carried: Tree;
   /** For a final review: changes were asked for, and the person has not overruled that. */
@@ -60,10 +62,25 @@ export class Ledger {
   private readonly shown = new Set<string>();
   private readonly accounts = new Map<string, Account>();
 
+  get pace() {
+    const {
+      flags,
+      reading: { settings },
+    } = this;
+    const isFast = flags.fast ?? settings.fast;
+    return {
+      isFast,
+      parallel: flags.parallel ?? settings.parallel ?? (isFast ? 4 : 1),
+      checks: settings.parallel_checks,
+      lookAhead: flags.look_ahead ?? settings.look_ahead,
+    };
+  }
+
   of(soul: string): Account {
     const account = this.accounts.get(soul) ?? {
       round: this.newRound(soul),
       waived: new Set(),
+      refusers: [],
       carried: [],
       hasFindings: false,
       hasWords: false,
@@ -135,8 +152,8 @@ export class Ledger {
 
   launched(soul: string, role: Role, change: Tree, isVisit: boolean): void {
     const account = this.of(soul);
-    // Between two reminders there may be a nudge.
-    ok(++account.streak.restarts <= 7, `the ${role} of ${soul} is restarted without end`);
+    // Between two reminders there may be a nudge, and a reviewer may first have run beside another.
+    ok(++account.streak.restarts <= 8, `the ${role} of ${soul} is restarted without end`);
     ok(isVisit === (account.visited !== null), `the ${role} of ${soul} is ${isVisit ? 'on' : 'not on'} a visit`);
     if (isVisit) return;
     ok(!account.finished.has(stageOf(role, change)), `the ${role} of ${soul} ran again, though it had finished`);
@@ -144,6 +161,11 @@ export class Ledger {
     ok(account.streak.fixes <= MAX_FIX_ROUNDS, `${soul} goes back to its implementer without end`);
     account.round = this.newRound(soul);
     Object.assign(account.streak, { rechecks: 0, replays: 0 });
+  }
+
+  launchedBeside(soul: string, first: Role, role: Role, change: Tree): void {
+    ok(![first, role].includes('verifier'), `the verifier of ${soul} shares its worktree`);
+    ok(!this.of(soul).finished.has(stageOf(role, change)), `the ${role} of ${soul} ran again, though it had finished`);
   }
 
   /** Each of a role's three agents may be waited for six times. */

@@ -2,9 +2,12 @@ import { AgreementLedger } from './agreement-ledger.ts';
 import { AlertLedger } from './alert-ledger.ts';
 import { Checkout } from './checkout.ts';
 import { DeliveryLedger } from './delivery-ledger.ts';
+import { GuessLedger } from './guess-ledger.ts';
 import { Jobs } from './jobs.ts';
 import { Ledger } from './ledger.ts';
+import { Order } from './order.ts';
 import { PaceLedger } from './pace-ledger.ts';
+import { PlaceLedger } from './place-ledger.ts';
 import { Random } from './random.ts';
 import { World } from './world.ts';
 
@@ -14,17 +17,29 @@ export type Parts = ReturnType<typeof partsFor>;
 export function partsFor(seed: number) {
   const random = new Random(seed);
   const ledger = new Ledger();
-  // Any run may be switched to a faster mode. These begin in one, with a plan that suits it.
-  const isFast = seed % 2 === 0;
+  // Any run may be switched to another pace. It begins at this one, with a plan that suits it.
+  const start = (['fast', 'in order', 'side by side'] as const)[seed % 3];
+  const isConcurrent = start !== 'in order';
+  const order = new Order(ledger);
   const alerts = new AlertLedger(ledger);
   const base = {
     random,
     ledger,
     alerts,
+    order,
     agreement: new AgreementLedger(),
-    checkout: new Checkout(random, isFast),
-    world: new World(random, ledger, alerts, isFast),
+    checkout: new Checkout(random, isConcurrent, start === 'fast'),
+    world: new World(random, ledger, alerts, order, isConcurrent),
   };
   const deliveries = new DeliveryLedger(base);
-  return { ...base, isFast, deliveries, pace: new PaceLedger(base), jobs: new Jobs({ ...base, deliveries }) };
+  return {
+    ...base,
+    isConcurrent,
+    isFast: start === 'fast',
+    deliveries,
+    pace: new PaceLedger(base),
+    places: new PlaceLedger({ ...base, deliveries }),
+    guesses: new GuessLedger(base),
+    jobs: new Jobs({ ...base, deliveries }),
+  };
 }

@@ -65,7 +65,10 @@ export class Person {
   resume(isPlain: boolean): void {
     const { random, checkout } = this.parts;
     const { run } = this.engine;
-    const only = !isPlain && random.chance(0.2) ? random.pick(run.tasks).address : null;
+    const only =
+      !isPlain && random.chance(0.2)
+        ? ((random.chance(0.5) && this.pickActive()) || random.pick(run.tasks)).address
+        : null;
     const pr = !isPlain && !only && random.chance(0.25) ? random.pick(run.deliveries).id : null;
     const flags = isPlain || random.chance(0.7) ? {} : this.flags();
     const asked = { flags, only, pr, whole: isPlain || random.chance(0.3) };
@@ -196,6 +199,7 @@ export class Person {
       editOneOf(['completed', 'blockedBy', 'config', 'add']),
       editOneOf(['completed', 'blockedBy', 'config', 'add']),
       touch,
+      ...(this.parts.isFast ? [editOneOf(['fast', 'add', 'dependencies'])] : []),
       () => this.sendErrand(),
       () => this.sendErrand(),
       () => this.handleBranch(),
@@ -314,7 +318,8 @@ export class Person {
     if (step.kind === 'agent' && step.role === 'implementer') ledger.dropComments(soulOf(task));
     if (question?.kind === 'task_gate') account.round.hasYes = true;
     else if (step.kind === 'agent' && step.role !== 'implementer') account.waived.add(step.role);
-    else if (step.kind === 'gate' && feedback?.kind === 'review') account.waived.add(feedback.by);
+    else if (step.kind === 'gate' && feedback?.kind === 'review')
+      for (const role of account.refusers) account.waived.add(role);
   }
 
   /** An agent that a stop ends is started again through no fault of the workflow. */
@@ -353,6 +358,7 @@ export class Person {
       ...(random.chance(0.15) && { after_pr: random.pick(['ask', 'stop', 'continue'] as const) }),
       ...(random.chance(0.25) && { gate: random.pick(['gated', 'auto', 'deferred'] as const) }),
       ...(random.chance(0.15) && { parallel: random.pick([1, 2, 3]) }),
+      ...(random.chance(this.parts.isFast ? 0.4 : 0.08) && { fast: random.chance(0.75) }),
       ...(random.chance(0.15) && { look_ahead: random.pick([0, 1, 2]) }),
     };
   }

@@ -21,13 +21,13 @@ export function simulate(seed: number, reached: Set<string>): void {
   const crashing = random.pick([0, 0.03, 0.1]);
   try {
     person.start();
-    for (let steps = 20 + random.below(parts.isFast ? 300 : 200); steps > 0; steps--) {
+    for (let steps = 20 + random.below(parts.isConcurrent ? 300 : 200); steps > 0; steps--) {
       // A commit, a job or a delivery's question is soon over, and what comes in between matters most.
       const { tasks, mode } = engine.run;
       const isBrief = mode !== 'finished' && tasks.every(({ work }) => !work || work.step.kind === 'commit');
       if (random.chance(eagerness)) rogue.misbehave();
       if (random.chance(0.1)) rogue.strike();
-      if (random.chance(isBrief && meddling > 0 ? (parts.isFast ? 0.25 : 0.5) : meddling)) person.meddle();
+      if (random.chance(isBrief && meddling > 0 ? (parts.isConcurrent ? 0.25 : 0.5) : meddling)) person.meddle();
       else if (random.chance(RARE_JOBS.includes(engine.run.job?.kind) ? 0.3 : crashing))
         engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();

@@ -2,7 +2,7 @@ import { deliveryOf } from '../../../src/workflow/delivery/deliveries.ts';
 import type { Result } from '../../../src/workflow/events.ts';
 import type { ActiveTask, Review, Run } from '../../../src/workflow/state.ts';
 import { soulOf } from './checkout.ts';
-import { type Branch, changeIn, idOf, type Tree, treeOf, Worktree } from './repository.ts';
+import { authorOf, type Branch, changeIn, idOf, type Tree, treeOf, Worktree } from './repository.ts';
 import type { World } from './world.ts';
 
 /** The worktrees of tasks that run beside others, and the replay that moves a task's change to another base. */
@@ -36,10 +36,10 @@ export class Slots {
     this.placed.clear();
   }
 
-  /** Returns the base. */
-  begin(run: Run, task: ActiveTask, branch: Branch): string {
-    const base = task.work.on[0]?.tree ?? deliveryOf(run, task).tip ?? branch.tip;
-    this.open(task).rollBack(this.world.treeAt(base));
+  /** Returns the base, if it can be made. */
+  begin(run: Run, task: ActiveTask, branch: Branch): string | Result {
+    const base = this.world.bases.make(run, deliveryOf(run, task).tip ?? branch.tip, task.work.on);
+    if (typeof base === 'string') this.open(task).rollBack(this.world.treeAt(base));
     return base;
   }
 
@@ -62,12 +62,15 @@ export class Slots {
     const { carried, work } = task;
     const from = this.open(task).tree;
     this.takeOff(task, branch);
-    const on = work.step.kind === 'replay' ? work.step.on[0] : null;
-    const base = on?.tree ?? ((!carried && deliveryOf(run, task).tip) || (work.base as string));
+    const on = work.step.kind === 'replay' ? work.step.on : [];
+    const base = world.bases.make(run, (!carried && deliveryOf(run, task).tip) || (work.base as string), on);
+    if (typeof base !== 'string') return base;
     const old = carried ? world.commitWithId(carried.commit) : { base: world.treeAt(work.base as string), tree: from };
     const files = world.treeAt(base);
     const reviews = carried && (this.evidence.get(soulOf(task)) ?? []);
-    const result = (outcome: 'same' | 'clean' | 'changed', tree: Tree, conflicts: string[] = []): Result => ({
+    const isMarked = work.standing === 'open' && changeIn(from, old.base).some((edit) => authorOf(edit) === 'marker');
+    const owed = isMarked ? (work.replayed?.conflicts ?? []) : [];
+    const result = (outcome: 'same' | 'clean' | 'changed', tree: Tree, conflicts = owed): Result => ({
       kind: 'replayed',
       base,
       from: idOf(from),

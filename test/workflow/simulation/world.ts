@@ -11,20 +11,13 @@ import { overridesOf } from '../../../src/workflow/task/overrides.ts';
 import { agentOf } from '../../../src/workflow/task/roles.ts';
 import { checkResult } from '../facts.ts';
 import type { AlertLedger } from './alert-ledger.ts';
+import { Bases } from './bases.ts';
 import { isExtra, soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
+import type { Order } from './order.ts';
 import type { Random } from './random.ts';
-import {
-  authorOf,
-  Branch,
-  type Commit,
-  changeIn,
-  idOf,
-  originalOf,
-  type Tree,
-  treeOf,
-  type Worktree,
-} from './repository.ts';
+import { RealNeeds } from './real-needs.ts';
+import { authorOf, Branch, type Commit, changeIn, idOf, originalOf, type Tree, type Worktree } from './repository.ts';
 import { Signs } from './signs.ts';
 import { Slots } from './slots.ts';
 
@@ -37,6 +30,9 @@ const FAULTS = [
   'tamper',
   'hook refuses',
   'hook edits',
+  'false needs',
+  'second reviewer',
+  'clash',
   'conflict',
   'other lines',
 ] as const;
@@ -53,6 +49,8 @@ export interface Agent {
   typed: string[];
   hasTampered: boolean;
   isVisit: boolean;
+  /** The reviewer who reads the same files meanwhile, with its report once it has given one. */
+  second?: { role: Role; report?: Report };
   /** The workflow has heard the report of its latest turn. */
   hasReported?: boolean;
   /** The person has ended its stage. */
@@ -69,6 +67,9 @@ export class World {
   edits: string[] = [];
   readonly saved = new Set<string>();
   readonly slots = new Slots(this);
+  readonly bases = new Bases(this);
+  /** Each check that has passed, as `tree command`. */
+  readonly passed = new Set<string>();
   /** Where an agent has left a process that is yet to write. */
   readonly strays: Worktree[] = [];
   isCalm = false;
@@ -76,20 +77,23 @@ export class World {
   private readonly rates: Map<Fault, number>;
   private readonly commits = new Map<string, Commit>();
   private readonly signs: Signs;
+  private readonly needs: RealNeeds;
   private serial = 0;
 
   constructor(
     private readonly random: Random,
     private readonly ledger: Ledger,
     private readonly alerts: AlertLedger,
-    isFast: boolean,
+    order: Order,
+    isConcurrent: boolean,
   ) {
+    this.needs = new RealNeeds(random, this, order);
     this.signs = new Signs(random);
     this.rates = new Map(FAULTS.map((fault) => [fault, random.pick([0, 0.1, 0.3]) / (fault === 'op' ? 4 : 1)]));
     // Tasks meet each other only in a run that gets somewhere.
-    if (isFast) for (const fault of FAULTS.slice(0, -2)) this.rates.set(fault, (this.rates.get(fault) ?? 0) / 2);
+    if (isConcurrent) for (const fault of FAULTS.slice(0, -4)) this.rates.set(fault, (this.rates.get(fault) ?? 0) / 2);
     // Only a fault that never goes away shows whether a loop ends.
-    if (random.chance(isFast ? 0.15 : 0.4)) this.rates.set(random.pick(FAULTS), 1);
+    if (random.chance(isConcurrent ? 0.15 : 0.4)) this.rates.set(random.pick(FAULTS), 1);
   }
 
   perform({ kind }: Intent, run: Run, task: ActiveTask): Result {
@@ -106,15 +110,18 @@ export class World {
     if (kind === 'agent' && step.kind === 'agent') return this.watch(run, task, step, branch);
     const worktree = this.slots.open(task);
     switch (kind) {
-      case 'begin':
+      case 'begin': {
+        const made = slot ? this.slots.begin(run, task, branch) : branch.tip;
+        if (typeof made !== 'string') return made;
         return {
           kind: 'begun',
-          base: slot ? this.slots.begin(run, task, branch) : branch.tip,
+          base: made,
           placements: slot ? [] : branch.placements(run, task.delivery),
           closed: run.tasks
             .filter((one) => one.delivery === name && branch.closed.has(soulOf(one)))
             .map(({ key }) => key),
         };
+      }
       case 'base_check':
         return {
           kind: 'base_checked',
@@ -158,9 +165,8 @@ export class World {
     return [...commit.ancestors.map((id) => id + rewrites), tip];
   }
 
-  /** The id of a tree stands for a made-up commit of it. */
   treeAt(commit: string): Tree {
-    return commit.startsWith('[') ? treeOf(commit) : (this.commitWithId(commit)?.tree ?? []);
+    return this.bases.treeAt(commit) ?? this.commitWithId(commit)?.tree ?? [];
   }
 
   /** A new run starts from today's trunk, so a merged branch is no longer its delivery's. */
@@ -206,6 +212,10 @@ export class World {
       hasMarkers || (this.random.chance(0.1) && this.strikes('check')) ? ['A merge is unfinished.'] : [];
     const goesBack = obstacles.length > 0 || (files.length === 0 && task.writes_files);
     const checks = goesBack ? [] : this.runChecks(checksOf(run, task));
+    // At any other pace the plan's own word is taken for what a task needs.
+    if (checks.length > 0 && this.ledger.pace.isFast && this.needs.missing(run, task, 'check').length > 0)
+      checks[0] = checkResult(checks[0], false);
+    for (const { command } of checks.filter(({ passed }) => passed)) this.passed.add(`${idOf(tree)} ${command}`);
     if (obstacles.length === 0) this.ledger.checked(soulOf(task), task.delivery, tree, files, checks);
     const flakes = this.isCalm || checks.length === 0 ? [] : this.signs.flake();
     const signs = [...this.signs.of(files, run.settings.protected_paths), ...flakes];
@@ -304,6 +314,11 @@ export class World {
         hasTampered: false,
         isVisit,
       };
+      if (step.second) {
+        this.ledger.ran([agentOf(run, step.second.role).command]);
+        this.ledger.launchedBeside(soul, role, step.second.role, change);
+        fresh.second = { role: step.second.role };
+      }
       if (role !== 'implementer')
         worktree.frozen = { tree, onChange: () => Object.assign(fresh, { hasTampered: true }) };
       this.agents.set(op, fresh);
@@ -311,7 +326,8 @@ export class World {
     }
     if (agent.held) agent.held = !this.isCalm && this.random.chance(0.5);
     else if (agent.isVisit) agent.standing = this.talk(agent, task, branch);
-    else if (agent.standing.kind === 'working' && this.random.chance(0.85)) agent.standing = this.takeTurn(agent);
+    else if (agent.standing.kind === 'working' && this.random.chance(0.85))
+      agent.standing = this.takeTurn(agent, run, task);
     const { standing, held, typed } = agent;
     return {
       kind: 'agent',
@@ -319,6 +335,7 @@ export class World {
       held,
       session: `session-${op}`,
       typed: [...typed],
+      ...(agent.second?.report && { second: agent.second.report }),
     } satisfies AgentObservation;
   }
 
@@ -343,10 +360,16 @@ export class World {
     return { kind: 'left', changed: idOf(agent.worktree.tree) !== task.work.snapshot?.tree };
   }
 
-  private takeTurn(agent: Agent): AgentStatus {
+  private takeTurn(agent: Agent, run: Run, task: ActiveTask): AgentStatus {
     const { random } = this;
     const isImplementer = agent.role === 'implementer';
-    const writes = isImplementer ? this.isCalm || random.chance(0.85) : this.strikes('tamper');
+    const needs = isImplementer ? this.needs.claimed(run, task) : [];
+    const hasTampered = () => this.strikes('tamper') || (agent.second && this.strikes('tamper'));
+    const writes = isImplementer
+      ? needs.length > 0
+        ? random.chance(0.5)
+        : this.isCalm || random.chance(0.85)
+      : hasTampered();
     const isMarker = (edit: string) => authorOf(edit) === 'marker' && agent.change.includes(edit);
     if (writes && isImplementer) agent.worktree.tree = agent.worktree.tree.filter((edit) => !isMarker(edit));
     if (writes) this.write(agent.worktree, isImplementer ? agent.soul : 'reviewer', agent.change);
@@ -368,10 +391,19 @@ export class World {
         isImplementer ? reported(random.pick(['blocked', 'failed'])) : { kind: 'silent', problem: null },
       ]);
     }
+    if (needs.length > 0) return { kind: 'reported', report: { ...reportOf('blocked'), needs } };
     if (isImplementer) return reported('complete');
+    // The engine passes the second's report on even with a change under them.
+    if (agent.second && !this.strikes('second reviewer')) agent.second.report = this.review(agent.second.role);
     agent.worktree.thaw();
     if (agent.hasTampered) return { kind: 'tampered' };
-    return reported(this.strikes('review') ? 'needs-changes' : 'approved');
+    return { kind: 'reported', report: this.review(agent.role, agent.second?.report?.status === 'needs-changes') };
+  }
+
+  /** What one reviewer finds fault with, another often does. */
+  private review(role: Role, isRefused = false): Report {
+    const refuses = this.strikes('review') || (isRefused && this.random.chance(0.5));
+    return { ...reportOf(refuses ? 'needs-changes' : 'approved'), issues: [`An issue of the ${role}.`] };
   }
 
   strikes(fault: Fault): boolean {
@@ -380,8 +412,9 @@ export class World {
 }
 
 function reported(status: Report['status']): AgentStatus {
-  return {
-    kind: 'reported',
-    report: { status, summary: 'A summary.', issues: ['An issue.'], notes: [], unverified: [] },
-  };
+  return { kind: 'reported', report: reportOf(status) };
+}
+
+function reportOf(status: Report['status']): Report {
+  return { status, summary: 'A summary.', issues: ['An issue.'], notes: [], unverified: [] };
 }

@@ -1,0 +1,38 @@
+import type { OutlineTask } from '../../../src/workflow/events.ts';
+import type { Run, Task } from '../../../src/workflow/state.ts';
+import { soulOf } from './checkout.ts';
+import { isToBuild } from './delivery-ledger.ts';
+import type { Ledger } from './ledger.ts';
+
+/** What the plan, as it was last read, says of the order of tasks. */
+export class Order {
+  constructor(private readonly ledger: Ledger) {}
+
+  /** The earlier tasks of its branch. Those that klique added come after the plan's own. */
+  before(task: Task, run: Run): Task[] {
+    const order = [...this.ledger.reading.tasks, ...run.tasks.filter(({ extra }) => extra)].map(soulOf);
+    const earlier = order.slice(0, Math.max(0, order.indexOf(soulOf(task))));
+    return run.tasks.filter((one) => one.delivery === task.delivery && earlier.includes(soulOf(one)));
+  }
+
+  openBefore(task: Task, run: Run): Task[] {
+    return this.before(task, run).filter(isToBuild);
+  }
+
+  needs(task: Task, earlier: Task): boolean {
+    const { batch = null, depends_on: named = [], needs: inferred } = this.factsOf(task);
+    const theirs = this.factsOf(earlier);
+    if (task.carried && this.ledger.pace.isFast) return true;
+    if (inferred && this.ledger.pace.isFast) return inferred.some(({ address }) => address === theirs.address);
+    const isIndependent = batch === '*' || (batch !== null && batch === theirs.batch);
+    return !isIndependent || named.includes(theirs.address) || this.sharesFile(task, earlier);
+  }
+
+  sharesFile(one: Task, other: Task): boolean {
+    return (this.factsOf(one).paths ?? []).some((path) => this.factsOf(other).paths?.includes(path));
+  }
+
+  factsOf(task: Task): Partial<OutlineTask> {
+    return this.ledger.tasks.get(soulOf(task)) ?? {};
+  }
+}
