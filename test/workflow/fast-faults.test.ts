@@ -140,6 +140,15 @@ describe('after a comment at a deferred gate', () => {
   });
 });
 
+test("the person's answer to a hold outlasts a clash in the task's base", () => {
+  const tasks = [part('1'), part('2', ['1'], { hold: 'It has an open question.' })];
+  const run = new Fast(tasks, { ...FAST, reviews: ['spec'] }).started().built('1').answer('retry', 'Use JSON.');
+  run.on('2').result({ kind: 'clashed', work: run.task('2').work.on[0] });
+  expect(run.doing).toEqual(['agent']);
+  run.on('1').report('approved').commit('c1').on('2').begin('c1');
+  expect([run.step('2').role, run.task('2').work.amendments]).toEqual(['implementer', [{ op: 0, text: 'Use JSON.' }]]);
+});
+
 describe('when --fast is switched', () => {
   const REVIEWED = { ...FAST, reviews: ['spec'], look_ahead: 1 };
 

@@ -1,5 +1,6 @@
-import type { Change } from '../change.ts';
+import { type Change, update } from '../change.ts';
 import { baseOn, openBefore, readyAmong, tasksUnder } from '../parallel/bases.ts';
+import { needs } from '../parallel/needs.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { isOpen } from '../queries.ts';
 import type { ActiveTask, Awaited, Report, Run, Task } from '../state.ts';
@@ -26,6 +27,14 @@ export function awaitNamed(change: Change, task: ActiveTask, report: Report): bo
 /** Only a run with all earlier work can show whether a check fails for want of some. Returns false if it had all. */
 export function awaitLacking(change: Change, task: ActiveTask): boolean {
   return paceOf(change.run).isFast && holdBack(change, task, lackingIn(change.run, task), 'checks', null);
+}
+
+/** The task has no base yet, and begins again once all that it needs is ready. */
+export function awaitStart(change: Change, task: ActiveTask): void {
+  const { run } = change;
+  const needed = openBefore(run, task).filter((other) => needs(task, other, paceOf(run).isFast));
+  task.work.on = [];
+  setStep(change, task, { kind: 'wait', awaited: { keys: needed.map(({ key }) => key), why: 'report' } });
 }
 
 /** The earlier tasks whose work is not in the task's base. Some may have been committed, or put before it, since. */
@@ -58,7 +67,8 @@ export function endWaitIfOver(change: Change, task: ActiveTask, awaited: Awaited
   if (!task.work.may_have_landed && stillAwaited(run, task, awaited).some((other) => mayCome(run, other))) return;
   const earlier = openBefore(run, task);
   const base = baseOn(run, earlier, paceOf(run).isFast ? readyAmong(earlier) : []);
-  setStep(change, task, { kind: 'replay', ...base, awaited });
+  if (task.work.base === null) update(task.work, base);
+  setStep(change, task, task.work.base === null ? { kind: 'begin' } : { kind: 'replay', ...base, awaited });
 }
 
 /** With `--task`, no other task is built. */

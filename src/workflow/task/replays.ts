@@ -4,7 +4,7 @@ import type { ResultOf } from '../events.ts';
 import { tasksUnder } from '../parallel/bases.ts';
 import type { Feedback, ParentWork, Run } from '../state.ts';
 import { type ActiveTask, type Override, REVIEWERS, type Review } from '../state.ts';
-import { lacksAwaited } from './missing-work.ts';
+import { awaitStart, lacksAwaited } from './missing-work.ts';
 import { amend, override, sendBack } from './moves.ts';
 import { isForced } from './overrides.ts';
 import { carryOn, implement, land, reject, reopenReviews, setStep, verify } from './steps.ts';
@@ -82,7 +82,9 @@ export function clashed(change: Change, task: ActiveTask, { work: { key, tree } 
     change.record(other, { kind: 'clashed' });
   }
   const { step } = task.work;
-  if (step.kind !== 'replay') unbegin(task);
+  // Only a task under way can keep the person's words.
+  if (step.kind !== 'replay' && task.work.amendments.length > 0) awaitStart(change, task);
+  else if (step.kind !== 'replay') unbegin(task);
   else if (step.awaited) setStep(change, task, { kind: 'wait', awaited: step.awaited });
   else carryOn(change, task);
 }

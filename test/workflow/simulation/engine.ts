@@ -102,7 +102,7 @@ export class Engine {
     const wasDiscarded = action.type === 'result' && action.result.kind === 'discarded';
     checkIdentityAndStages(isNew ? this.run : before, this.run, ledger, wasDiscarded);
     checkBranches(this.run, world);
-    checkNotStuck(this.run, intents);
+    checkNotStuck(this.run, intents, ledger.pace.isFast);
     for (const { intent, untold } of this.jobs) {
       if (untold && !intents.some(({ op }) => op === intent.op)) this.past.push({ op: intent.op, result: untold });
     }

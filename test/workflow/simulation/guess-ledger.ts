@@ -45,6 +45,8 @@ export class GuessLedger {
       const soul = soulOf(task);
       if (result && old?.work?.step.op === action.op && task.work)
         this.told(old, task as ActiveTask, result, run, reached);
+      if (result?.kind === 'clashed' && old?.work?.step.op === action.op)
+        strictEqual(task.work?.amendments.length ?? 0, old.work.amendments.length, `${soul} loses the person's words`);
       const { step } = task.work ?? {};
       if (this.open.has(soul) && step?.kind !== 'wait' && step?.kind !== 'replay') {
         ok(!result || task.stale, `${soul} gives up its wait by itself`);
@@ -71,6 +73,10 @@ export class GuessLedger {
     const mustHave = (other: Task) =>
       step.kind === 'begin' ? order.needs(task, other) : this.open.get(soulOf(task))?.lacked.includes(soulOf(other));
     const isAlone = run.only || task.extra?.kind === 'fix' || task.work.may_have_landed;
+    // Work that it had, and still asked for, has to be committed first.
+    const had = earlier.filter((other) => mustHave(other) && on.some(({ key }) => key === other.key));
+    const isAfterReport = step.kind === 'replay' && this.open.get(soulOf(task))?.why === 'report';
+    ok(isAlone || !isAfterReport || had.length === 0, `${soulOf(task)} gets no more of ${had.map(soulOf)} than it had`);
     this.asked.set(step.op, {
       earlier: earlier.map(soulOf),
       needed: isAlone ? [] : earlier.filter(mustHave).map(soulOf),

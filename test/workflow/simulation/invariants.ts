@@ -74,7 +74,7 @@ function isBehindOthers({ step }: Work): boolean {
   return step.kind === 'queue' || step.kind === 'wait';
 }
 
-export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
+export function checkNotStuck(run: Run, intents: readonly Intent[], isFast: boolean): void {
   if (run.mode === 'finished') {
     const asked = [run.question, ...run.deliveries.flatMap(({ question, feedback }) => [question, feedback])];
     ok(!asked.some(Boolean), 'the run is finished, and has a question');
@@ -96,9 +96,10 @@ export function checkNotStuck(run: Run, intents: readonly Intent[]): void {
     const isInLine =
       isBehindOthers(work) &&
       run.tasks.some((other) => other.delivery === delivery && other.work && !isBehindOthers(other.work));
-    // The place ledger judges those that wait for a place.
+    // The place ledger judges those that wait for a place, or for a task that has none to start in.
+    const isCrowded = work.place || (isBehindOthers(work) && isFast && intents.length > 0);
     ok(
-      work.question || asksToStart || isMoving || isInLine || work.place,
+      work.question || asksToStart || isMoving || isInLine || isCrowded,
       `the step ${work.step.kind} waits, and nothing says why`,
     );
   }

@@ -11,6 +11,8 @@ type Shows = 'report' | 'check';
 export class RealNeeds {
   /** By pair of tasks: how it shows when the one lacks the other's work. */
   private readonly pairs = new Map<string, Shows | null>();
+  /** By task: the ids that its implementer last made up. */
+  private readonly madeUp = new Map<string, string[]>();
   private readonly rate: number;
 
   constructor(
@@ -35,8 +37,16 @@ export class RealNeeds {
   claimed(run: Run, task: ActiveTask): string[] {
     const { random, world } = this;
     const spell = ({ address }: Task) => random.pick(['', '', 'T', 'Task ']) + address;
-    if (world.strikes('false needs'))
-      return [0, 1].slice(random.below(2)).map(() => (random.chance(0.1) ? '99' : spell(random.pick(run.tasks))));
+    const last = this.madeUp.get(soulOf(task));
+    this.madeUp.delete(soulOf(task));
+    // Having got what it asked for, it often asks again.
+    const insists = last && !world.isCalm && random.chance(0.7);
+    if (insists || world.strikes('false needs')) {
+      const anyId = () => (random.chance(0.1) ? '99' : spell(random.pick(run.tasks)));
+      const ids = insists ? last : Array.from({ length: 1 + random.below(2) }, anyId);
+      this.madeUp.set(soulOf(task), ids);
+      return ids;
+    }
     // It may notice them one at a time.
     return this.missing(run, task, 'report').slice(-random.below(2)).map(spell);
   }
