@@ -42,7 +42,9 @@ export class RealNeeds {
     // Having got what it asked for, it often asks again.
     const insists = last && !world.isCalm && random.chance(0.7);
     if (insists || world.strikes('false needs')) {
-      const anyId = () => (random.chance(0.1) ? '99' : spell(random.pick(run.tasks)));
+      const earlier = this.order.openBefore(task, run);
+      const pool = earlier.length > 0 && random.chance(0.6) ? earlier : run.tasks;
+      const anyId = () => (random.chance(0.1) ? '99' : spell(random.pick(pool)));
       const ids = insists ? last : Array.from({ length: 1 + random.below(2) }, anyId);
       this.madeUp.set(soulOf(task), ids);
       return ids;

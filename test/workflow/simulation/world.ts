@@ -394,15 +394,18 @@ export class World {
     if (needs.length > 0) return { kind: 'reported', report: { ...reportOf('blocked'), needs } };
     if (isImplementer) return reported('complete');
     // The engine passes the second's report on even with a change under them.
-    if (agent.second && !this.strikes('second reviewer')) agent.second.report = this.review(agent.second.role);
+    if (agent.second && !this.strikes('second reviewer')) agent.second.report = this.review(agent.second.role, 0.15);
     agent.worktree.thaw();
     if (agent.hasTampered) return { kind: 'tampered' };
-    return { kind: 'reported', report: this.review(agent.role, agent.second?.report?.status === 'needs-changes') };
+    // What one reviewer finds fault with, another often does.
+    return {
+      kind: 'reported',
+      report: this.review(agent.role, agent.second?.report?.status === 'needs-changes' ? 0.6 : 0),
+    };
   }
 
-  /** What one reviewer finds fault with, another often does. */
-  private review(role: Role, isRefused = false): Report {
-    const refuses = this.strikes('review') || (isRefused && this.random.chance(0.5));
+  private review(role: Role, furtherOdds: number): Report {
+    const refuses = this.strikes('review') || (!this.isCalm && this.random.chance(furtherOdds));
     return { ...reportOf(refuses ? 'needs-changes' : 'approved'), issues: [`An issue of the ${role}.`] };
   }
 
