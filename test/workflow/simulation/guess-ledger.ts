@@ -112,7 +112,9 @@ export class GuessLedger {
       this.replayed(old, task, result, reached);
     }
     if (task.stale || !old.work.slot) return;
-    const toCome = (other: Task) => (isToBuild(other) ? !run.only : other.commit !== null);
+    // A commit that an earlier run has merged is in the trunk, which the model leaves out.
+    const onBranch = this.parts.world.branchOf(task.delivery).commits.map((commit) => commit.soul);
+    const toCome = (other: Task) => (isToBuild(other) ? !run.only : other.commit && onBranch.includes(soulOf(other)));
     const earlier = this.parts.order.before(task, run).filter(toCome);
     if (result.kind === 'checked' && result.obstacles.length === 0 && this.parts.ledger.pace.isFast) {
       const lacked = earlier.map(soulOf).filter((other) => this.without.get(soul)?.includes(other));

@@ -37,7 +37,7 @@ export class PaceLedger {
       if (step.kind === 'replay' && old?.op !== step.op) {
         const agent = old && this.parts.world.agents.get(old.op);
         const isAtWork = agent && !agent.isDismissed && (agent.standing.kind === 'working' || agent.held);
-        ok(!isAtWork, `${soulOf(task)} is replayed under its agent`);
+        ok(!isAtWork || task.work.halt, `${soulOf(task)} is replayed under its agent`);
       }
       // One whose commit has begun keeps its turn, whatever is put before it.
       if (slot && step.kind === 'commit' && !this.committing.has(task.key)) {
