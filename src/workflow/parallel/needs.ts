@@ -1,15 +1,17 @@
 import { isOpen } from '../queries.ts';
-import type { Run, TaskFacts } from '../state.ts';
+import type { Run, Task, TaskFacts } from '../state.ts';
 
 /** Which earlier tasks a task cannot start without, by the plan's text. */
 
-type Facts = Pick<TaskFacts, 'address' | 'paths' | 'batch' | 'depends_on' | 'needs'>;
+type Facts = Pick<TaskFacts, 'address' | 'paths' | 'batch' | 'depends_on' | 'needs'> & Partial<Pick<Task, 'carried'>>;
 
 /** The rule of `--fast`. Needs name only the nearest tasks, so one that will not be built passes its own needs on. */
 export function inferredNeeds(run: Pick<Run, 'tasks'>): (task: Facts, earlier: Facts) => boolean {
   const unbuilt = run.tasks.filter((task) => !task.stale && !task.commit && !isOpen(task));
   const passedOn = new Map(unbuilt.map(({ address, needs: theirs }) => [address, theirs ?? []]));
   return (task, earlier) => {
+    // Its commit was made on all their work, and a replay without some could conflict for that reason alone.
+    if (task.carried) return true;
     if (!task.needs) return needs(task, earlier);
     const all = new Set(task.needs.map(({ address }) => address));
     for (const address of all) for (const need of passedOn.get(address) ?? []) all.add(need.address);
