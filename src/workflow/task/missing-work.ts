@@ -1,6 +1,6 @@
 import { type Change, update } from '../change.ts';
 import { baseOn, openBefore, readyAmong, tasksUnder } from '../parallel/bases.ts';
-import { needs } from '../parallel/needs.ts';
+import { inferredNeeds, needs } from '../parallel/needs.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { isOpen } from '../queries.ts';
 import type { ActiveTask, Awaited, Report, Run, Task } from '../state.ts';
@@ -32,7 +32,8 @@ export function awaitLacking(change: Change, task: ActiveTask): boolean {
 /** The task has no base yet, and begins again once all that it needs is ready. */
 export function awaitStart(change: Change, task: ActiveTask): void {
   const { run } = change;
-  const needed = openBefore(run, task).filter((other) => needs(task, other, paceOf(run).isFast));
+  const isNeeded = paceOf(run).isFast ? inferredNeeds(run) : needs;
+  const needed = openBefore(run, task).filter((other) => isNeeded(task, other));
   task.work.on = [];
   setStep(change, task, { kind: 'wait', awaited: { keys: needed.map(({ key }) => key), why: 'report' } });
 }
