@@ -3,8 +3,10 @@
 import { cpus, loadavg } from 'node:os';
 import { testRuns } from './alerts.mjs';
 import { commands, oldPlans } from './commands.mjs';
+import { fast, fastChecks, fastRefusals } from './fast.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
+import { planSize } from './plan-size.mjs';
 import { readPlans } from './plans.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
 
@@ -12,6 +14,7 @@ const BENCHMARKS = {
   'hand-off': handOff,
   'large-repository': largeRepository,
   'long-plan': longPlan,
+  'plan-size': planSize,
   'test-runs': testRuns,
   commands,
   'old-plans': oldPlans,
@@ -21,6 +24,9 @@ const BENCHMARKS = {
   plans: readPlans,
   parallel,
   'look-ahead': lookAhead,
+  fast,
+  'fast-checks': fastChecks,
+  'fast-refusals': fastRefusals,
 };
 
 const names = process.argv.slice(2);
@@ -33,8 +39,8 @@ if (unknown) {
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}\n`);
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (names.length > 0 && !names.includes(name)) continue;
-  if (name === 'idle' && process.platform !== 'linux') {
-    console.log('idle: not measured, as it reads /proc.');
+  if (['idle', 'plan-size'].includes(name) && process.platform !== 'linux') {
+    console.log(`${name}: not measured, as it reads /proc.`);
     continue;
   }
   /** @type {import('./figures.mjs').Figure[]} */

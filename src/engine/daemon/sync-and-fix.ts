@@ -100,7 +100,9 @@ async function lookAt(user: ForgeUser, delivery: Delivery, isNamed: boolean): Pr
 
 function notOpen(delivery: Delivery, state: string): KliqueError {
   const cure =
-    state === 'merged' ? 'Add a task to the plan instead. klique sync restacks the rest.' : 'Reopen it first.';
+    state === 'merged'
+      ? 'Add a task to the plan instead. klique sync restacks the rest.'
+      : 'Reopen it first. If the forge closed it with its base branch, klique sync opens another.';
   return new KliqueError(`The pull request of ${labelOf(delivery)} is ${state}, so a fix would reach nobody.`, cure, 1);
 }
 

@@ -20,9 +20,9 @@ export function statusOf({ pr, ci, review, hasConflict }: Look): PrStatus {
   const states = [
     ['failed', ci?.failed],
     ['pending', ci?.pending],
-    ['passed', ci?.passed],
+    ['passed', ci?.isPartial ? [] : ci?.passed],
   ] as const;
-  const [state = ci ? 'none' : 'unknown'] = states.find(([, checks]) => checks?.length) ?? [];
+  const [state = ci && !ci.isPartial ? 'none' : 'unknown'] = states.find(([, checks]) => checks?.length) ?? [];
   return { state: pr.state, head: pr.headCommit, ci: state, review, has_conflict: hasConflict };
 }
 

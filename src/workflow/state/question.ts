@@ -39,7 +39,9 @@ const overview = z.object({
   watch: watchTerms.nullable().default(null),
   agent_runs: amount,
   budget: settingsSchema.shape.budget,
-  pace: z.object({ parallel: amount, look_ahead: amount }),
+  pace: z.object({ parallel: amount, look_ahead: amount, is_fast: z.boolean().default(false) }),
+  /** What `--fast` is expected to gain. Without that flag, it is there only when the gain is clear. */
+  forecast: z.object({ gain: z.number(), chain_length: amount, chain: texts }).nullable().default(null),
   gates: z.array(z.enum(['branch', 'after_pr', 'gated', 'deferred', 'review', 'advance'])),
   commands: z.array(
     z.object({
