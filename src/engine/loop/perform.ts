@@ -31,6 +31,7 @@ import { commit } from '../steps/commit.ts';
 import { discard, halt } from '../steps/discard-and-halt.ts';
 import { replay } from '../steps/replay.ts';
 import { DiskWatch } from './disk-watch.ts';
+import { giveWay } from './give-way.ts';
 import {
   type AgentOp,
   lockPathOf,
@@ -95,6 +96,7 @@ export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, gi
 
   const carryOut = async () => {
     if (needsSpace) await disk.wait();
+    await giveWay(runs, intent, abort);
     const { facts, spec, env } = readIntent(runs, intent, abort);
     const lockPath = lockPathOf(runs.home, facts.run.id, spec.path);
     if (lease?.path !== lockPath || lease.env !== env) await letGo();

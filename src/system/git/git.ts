@@ -8,6 +8,10 @@ import { type Finished, type Runner, requireSuccess } from '../runner/runner.ts'
 /** Messages pass to and from git as UTF-8. In any other encoding a task's title would not match its trailer. */
 const IN_UTF8 = ['-c', 'i18n.commitEncoding=UTF-8', '-c', 'i18n.logOutputEncoding=UTF-8'];
 
+/** A commit's tree never changes, and each step of a task asks for the same few. */
+const trees = new Map<string, string>();
+const MAX_TREES = 1000;
+
 export interface GitOptions {
   input?: string;
   /** `latin1` carries file names and contents through unchanged, whatever their encoding. */
@@ -101,8 +105,11 @@ export class Git {
     return this.run(['rev-parse', revision]);
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.idOf(`${commit}^{tree}`);
+  async treeOf(commit: string): Promise<string> {
+    const tree = trees.get(commit) ?? (await this.idOf(`${commit}^{tree}`));
+    if (trees.size >= MAX_TREES) trees.clear();
+    if (/^[0-9a-f]{40,64}$/.test(commit)) trees.set(commit, tree);
+    return tree;
   }
 
   /** A local branch's commit, or null when there is no such branch. */

@@ -1,6 +1,5 @@
 import { isOpen, visitOf } from '../queries.ts';
 import type { ActiveTask, ParentWork, Run, Task, Work } from '../state.ts';
-import { checksOf } from '../task/checks.ts';
 import { paceOf } from './pace.ts';
 
 /** What a task in a slot stands on: its branch, and the checked work of earlier tasks that are not committed yet. */
@@ -70,7 +69,6 @@ export function baseBeforeReview(run: Run, task: ActiveTask): Base | null {
 export function baseBeforeTurn(run: Run, task: ActiveTask): Base | null {
   const { lacks, standing } = task.work;
   if (!paceOf(run).isFast || run.settings.marks_progress || lacks.length === 0 || standing !== 'approved') return null;
-  if (checksOf(run, task).length === 0) return null;
   const earlier = openBefore(run, task);
   return readyAmong(earlier).length === earlier.length ? baseOn(run, earlier, earlier) : null;
 }
