@@ -197,7 +197,7 @@ export class Workspace {
     const isAsExpected = look.tree === tree || look.tree === (expected ?? (await this.git.resolve(`${old}^{tree}`)));
     if (!isAsExpected) await this.saveUndone(old, look, 'what was left in the worktree', ['its files']);
     // A slot takes in other tasks' work all the time, and set-up may take minutes.
-    if (await differInDependencies(this.git, look.tree, tree)) outdateSetup(this.git.folder);
+    if (look.tree !== tree && (await differInDependencies(this.git, look.tree, tree))) outdateSetup(this.git.folder);
     await settleHead(this.git, look.head, this.worktree.branch, base, tree);
     const whole = await withSetup(this.git, tree, this.setup);
     if (whole !== look.whole) await this.restore(whole, look.whole, []);
