@@ -32,6 +32,7 @@ import { discard, halt } from '../steps/discard-and-halt.ts';
 import { replay } from '../steps/replay.ts';
 import { glanceAtPullRequest } from '../watch/glance.ts';
 import { DiskWatch } from './disk-watch.ts';
+import { giveWay } from './give-way.ts';
 import {
   type AgentOp,
   lockPathOf,
@@ -96,6 +97,7 @@ export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, gi
 
   const carryOut = async () => {
     if (needsSpace) await disk.wait();
+    await giveWay(runs, intent, abort);
     const { facts, spec, env } = readIntent(runs, intent, abort);
     const lockPath = lockPathOf(runs.home, facts.run.id, spec.path);
     if (lease?.path !== lockPath || lease.env !== env) await letGo();
