@@ -2,6 +2,8 @@ import { KliqueError } from '../errors.ts';
 import { isRateLimited } from './rate-limit.ts';
 import type { ApiResponse } from './response.ts';
 
+const FINAL = [403, 404, 410, 422, 423];
+
 /** The forge answered, and said no. */
 export class Refused extends KliqueError {
   constructor(
@@ -20,4 +22,9 @@ export function unlessDenied<T>(request: Promise<T>): Promise<T | null> {
       return null;
     throw error;
   });
+}
+
+/** Whether the same request would be refused again, as on a locked conversation or with a token that may not write. */
+export function isRefusedForGood(error: unknown): error is Refused {
+  return error instanceof Refused && FINAL.includes(error.response.status) && !isRateLimited(error.response);
 }

@@ -96,7 +96,8 @@ export type Action =
   /** `points` is null for a look that is not the watch's, which is only recorded. */
   | { type: 'pr_seen'; delivery: string; status: PrStatus; points: Point[] | null }
   | { type: 'forge_troubled'; problem: string | null }
-  | { type: 'replied'; delivery: string; task: string; conversation: string }
+  /** `refusal`: why the forge will never take the reply. */
+  | { type: 'replied'; delivery: string; task: string; conversation: string; refusal?: string }
   | { type: 'visited'; address: string }
   | { type: 'note_added'; text: string }
   | { type: 'note_removed'; number: number }

@@ -66,7 +66,7 @@ describe('a restack that conflicts while the run watches', () => {
       ...['rewind 1', 'sync 1', 'begin A', 'begin B', 'sync 1', 'publish 1', 'sync 2'],
       'undefined',
     ]);
-    expect(run.run).toMatchObject({ mode: 'finished', errand: { status: 'done' } });
+    expect(run.run).toMatchObject({ mode: 'running', errand: { status: 'done', back_to: 'finished' } });
     expect(run.run.deliveries[0]).toMatchObject({ watch_rounds: 1, follows_base: false, pushed: 'b2' });
     expect(run.task('4').phase).toBe('planned');
   });

@@ -4,13 +4,14 @@ import { replyText } from '../../briefs/pull-request/reply.ts';
 import { KliqueError, messageOf, orElse } from '../../errors.ts';
 import type { ForgeApi } from '../../forges/forge.ts';
 import type { Look } from '../../forges/look.ts';
+import { isRefusedForGood } from '../../forges/refused.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { firstLine } from '../../text/words.ts';
 import { describeLimit } from '../../wording/watch.ts';
 import { deliveryWithId } from '../../workflow/delivery/deliveries.ts';
 import type { Delivery, Run } from '../../workflow/state.ts';
 import { dueReplies } from '../../workflow/watch/replies.ts';
-import { openPullRequests } from '../../workflow/watch/watching.ts';
+import { patienceMs, unmergedPullRequests } from '../../workflow/watch/watching.ts';
 import { forgeOf } from '../delivery/forge.ts';
 import { announce } from '../loop/notify.ts';
 import type { Runs } from '../loop/runs.ts';
@@ -21,8 +22,6 @@ const REQUEST_MS = 60_000;
 const TICK_MS = 250;
 /** A laptop that wakes has no network for a moment, which is not worth a notification. */
 const ROUNDS_BEFORE_TELLING = 3;
-/** A check that waits for somebody's approval never ends. So many intervals on, the failures beside it are acted on. */
-const PATIENCE = 40;
 
 /** Looks at a run's pull requests again and again, and tells the workflow. It decides nothing, and keeps nothing. */
 export class Poller {
@@ -78,7 +77,7 @@ export class Poller {
   /** One pull request that cannot be read does not hide the others. */
   private async lookAtAll(): Promise<void> {
     const errors: unknown[] = [];
-    for (const { id } of openPullRequests(this.run))
+    for (const { id } of unmergedPullRequests(this.run))
       await this.lookAt(id).catch((error: unknown) => errors.push(error));
     if (errors.length > 0) throw errors[0];
     this.failedRounds = 0;
@@ -108,8 +107,14 @@ export class Poller {
     for (const due of dueReplies(this.run, delivery)) {
       const { task, conversation } = due;
       const key = createHash('sha256').update(`${this.run.id} ${task} ${conversation}`).digest('hex').slice(0, 16);
-      await api.reply(number, { conversation, key, body: replyText(due) });
-      this.runs.dispatch(this.plan, { type: 'replied', delivery: delivery.id, task, conversation });
+      const outcome = await api.reply(number, { conversation, key, body: replyText(due) }).then(
+        () => ({}),
+        (error: unknown) => {
+          if (isRefusedForGood(error)) return { refusal: messageOf(error) };
+          throw error;
+        },
+      );
+      this.runs.dispatch(this.plan, { type: 'replied', delivery: delivery.id, task, conversation, ...outcome });
     }
   }
 
@@ -118,7 +123,7 @@ export class Poller {
     if (!ci?.failed.length || ci.pending.length === 0) return true;
     const sinceMs = this.failingSinceMs.get(pr.headCommit ?? '') ?? Date.now();
     this.failingSinceMs.set(pr.headCommit ?? '', sinceMs);
-    return Date.now() - sinceMs > PATIENCE * this.intervalMs;
+    return Date.now() - sinceMs > patienceMs(this.run);
   }
 
   /** A forge remembers the repository, the login and who may write, so it is kept for as long as its settings hold. */

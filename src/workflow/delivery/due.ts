@@ -64,6 +64,8 @@ export function dueInMaintenance(run: Run): Due | null {
     const task = openFixOf(run, delivery);
     if (task) return { kind: 'task', delivery, task };
     const isApproved = !delivery.rewind && !awaitsApproval(run, delivery);
+    // The push would fail, and its question hold up the rest. The watch pushes if the pull request is reopened.
+    if (run.watch && delivery.is_closed) continue;
     if (delivery.pr && !delivery.merged && remotesOf(run) && isApproved)
       return { kind: needsFreshCheck(run, delivery) ? 'fresh_check' : 'publish', delivery };
   }

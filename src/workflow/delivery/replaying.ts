@@ -11,7 +11,7 @@ import { isUnmerged } from './deliveries.ts';
  */
 
 export function mayReplay({ watch, settings }: Run, delivery: Delivery): boolean {
-  return watch !== null && delivery.watch_rounds < settings.max_fix_rounds;
+  return watch?.is_agreed === true && delivery.watch_rounds < settings.max_fix_rounds;
 }
 
 export function beginReplay(change: Change, delivery: Delivery, conflict: StackConflict): void {

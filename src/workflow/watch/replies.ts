@@ -1,8 +1,8 @@
 import { type Change, update } from '../change.ts';
-import { deliveryOf, deliveryWithId, tasksOf } from '../delivery/deliveries.ts';
+import { deliveryOf, deliveryWithId, labelOf } from '../delivery/deliveries.ts';
 import type { Action } from '../events.ts';
-import { isOpen } from '../queries.ts';
 import type { ActiveTask, Delivery, Run } from '../state.ts';
+import { hasTaskAhead } from './watching.ts';
 
 /** What comes of a fix that the watch added, and who is told. */
 
@@ -41,7 +41,7 @@ export function concludeIfUnchanged(change: Change, task: ActiveTask): boolean {
 
 /** A reply names a commit only once the forge has that. A task that the person skipped gets none. */
 export function dueReplies(run: Run, delivery: Delivery): DueReply[] {
-  const isOut = delivery.pushed === delivery.tip && !delivery.replaying && !tasksOf(run, delivery).some(isOpen);
+  const isOut = delivery.pushed === delivery.tip && !delivery.replaying && !hasTaskAhead(run, delivery);
   return delivery.replies.flatMap(({ task: key, conversation, said }): DueReply[] => {
     const task = run.tasks.find((candidate) => candidate.key === key);
     if (said !== null) return [{ task: key, conversation, commit: null, summary: said || null }];
@@ -49,11 +49,17 @@ export function dueReplies(run: Run, delivery: Delivery): DueReply[] {
   });
 }
 
-export function noteReply(change: Change, { delivery: id, task, conversation }: Action & { type: 'replied' }): void {
+export function noteReply(change: Change, replied: Action & { type: 'replied' }): void {
+  const { delivery: id, task, conversation, refusal } = replied;
   const delivery = deliveryWithId(change.run, id);
   const left = delivery.replies.filter((reply) => reply.task !== task || reply.conversation !== conversation);
   if (left.length === delivery.replies.length) return;
   delivery.replies = left;
-  if (!left.some((reply) => reply.task === task))
-    change.record(change.run.tasks.find(({ key }) => key === task) ?? null, { kind: 'replied', delivery });
+  const fix = change.run.tasks.find(({ key }) => key === task) ?? null;
+  if (refusal) {
+    const text = `A comment on ${labelOf(delivery)} gets no reply. ${refusal}`;
+    change.record(fix, { kind: 'noted', text, is_warning: true });
+  } else if (!left.some((reply) => reply.task === task)) {
+    change.record(fix, { kind: 'replied', delivery });
+  }
 }

@@ -3,18 +3,20 @@ import type { Change } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { requestSync } from '../delivery/sync-and-fix.ts';
 import { isActive, nameOf } from '../queries.ts';
-import type { Run } from '../state.ts';
+import type { Run, Task } from '../state.ts';
+import { forgetSyncs } from './sights.ts';
+import { unmergedPullRequests } from './watching.ts';
 
 /** `klique watch`. A plan that is running goes on, and any other runs for the watch alone. */
 export function requestWatch(change: Change, yes: boolean): void {
   const { run } = change;
   const isOwnWorkRunning = run.mode === 'running' && !run.errand?.back_to;
-  if (!isOwnWorkRunning && !run.deliveries.some(({ pr, merged }) => pr && !merged)) {
+  if (!isOwnWorkRunning && unmergedPullRequests(run).length === 0) {
     const cure = 'To build what is left and see it through: klique run --watch';
     throw new KliqueError(`${run.name} has no open pull request.`, cure, 1);
   }
   const active = run.tasks.filter(isActive);
-  const own = run.mode !== 'running' && !run.errand?.back_to && active.find((task) => !deliveryOf(run, task).pr);
+  const own = run.mode !== 'running' && !run.errand?.back_to && active.find((task) => !isUpkeep(run, task));
   if (own)
     throw new KliqueError(`${nameOf(own)} is under way, and the run is ${run.mode}.`, 'Use klique run --watch.', 1);
   if (yes) run.flags.yes = true;
@@ -23,12 +25,20 @@ export function requestWatch(change: Change, yes: boolean): void {
   requestSync(change, true);
 }
 
+/** Whether the task is for a pull request as it stands, and builds no more of the plan. */
+function isUpkeep(run: Run, task: Task): boolean {
+  const { pr, replaying } = deliveryOf(run, task);
+  return pr !== null && (task.extra?.kind === 'fix' || replaying?.includes(task.key) === true);
+}
+
 export function beginWatching(run: Run): void {
   if (run.settings.pr_command && !run.settings.forge) {
     const cure = 'Set "forge" in the config as well, so that klique can read it.';
     throw new KliqueError('klique cannot watch a pull request that pr_command opens.', cure);
   }
-  run.watch ??= { is_agreed: false, trouble: null };
+  if (run.watch) return;
+  run.watch = { is_agreed: false, trouble: null };
+  for (const delivery of run.deliveries) forgetSyncs(delivery);
 }
 
 export function stopWatching(run: Run): void {
@@ -37,8 +47,12 @@ export function stopWatching(run: Run): void {
 }
 
 export function noteTrouble(change: Change, problem: string | null): void {
-  const { watch } = change.run;
+  const { run } = change;
+  const { watch, job } = run;
   if (!watch || watch.trouble === problem) return;
   watch.trouble = problem;
   change.record(null, { kind: 'forge_trouble', problem });
+  // A job may have failed for the same reason, and nobody may be there to retry. One that is dropped is still due.
+  const needsForge = job?.kind === 'sync' || job?.kind === 'publish';
+  if (problem === null && needsForge && job.question?.kind === 'error') run.job = null;
 }

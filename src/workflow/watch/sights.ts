@@ -1,12 +1,14 @@
+import { msOf } from '../../text/time.ts';
 import { paragraphs } from '../../text/words.ts';
 import type { Change } from '../change.ts';
 import { ancestorsOf, deliveryWithId, isUnmerged, tasksOf } from '../delivery/deliveries.ts';
 import { askOfFeedback, markForSync, startFix } from '../delivery/sync-and-fix.ts';
 import type { Action, Point } from '../events.ts';
-import { isOpen } from '../queries.ts';
+import { isActive } from '../queries.ts';
 import type { Delivery, Doubt, PrStatus, Run } from '../state.ts';
+import { setStep } from '../task/steps.ts';
 import { triedKey } from './replies.ts';
-import { isPolling } from './watching.ts';
+import { hasTaskAhead, isPolling, patienceMs } from './watching.ts';
 
 // What follows from how a pull request stands. Whatever is acted on has its key in `handled` from then on, and
 // whatever has to wait is seen again.
@@ -25,14 +27,20 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
   const hasMoved = before !== null && (before.head !== status.head || before.state !== status.state);
   // What made a job fail may have been put right on the forge.
   if (hasMoved && run.job?.question && run.job.delivery === id) run.job = null;
-  if (status.state !== 'open') {
+  if (status.state === 'merged') dropFixes(change, delivery);
+  if (status.state === 'closed' && delivery.is_closed) return;
+  if (status.state !== 'open' || delivery.is_closed) {
     if (delivery.errand !== 'sync' && (hasMoved || !delivery.errand)) markForSync(run);
     return;
   }
-  if (hasMoved && run.deliveries.some((other) => other.stacked_on.includes(id) && isUnmerged(other))) markForSync(run);
+  const above = run.deliveries.filter((other) => other.stacked_on.includes(id) && isUnmerged(other));
+  if (hasMoved && above.some((other) => changeBelow(run, other))) markForSync(run);
   if (!isAtRest(run, delivery)) return;
   if (!status.has_conflict) delivery.handled = delivery.handled.filter((key) => !key.startsWith('conflict '));
+  const below = changeBelow(run, delivery);
   if (status.head !== delivery.pushed && isNews(delivery, `head ${status.head}`)) {
+    markForSync(run);
+  } else if (below && isNews(delivery, `below ${below}`)) {
     markForSync(run);
   } else if (status.has_conflict && isNews(delivery, `conflict ${status.head}`)) {
     delivery.follows_base = true;
@@ -44,12 +52,36 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
 
 /** Nothing is being done to its branch or to one under it, so what the forge says is of the branch as it will stay. */
 export function isAtRest(run: Run, delivery: Delivery): boolean {
-  const isStill = (one: Delivery) => !one.errand && !one.rewind && !one.replaying && !tasksOf(run, one).some(isOpen);
+  const isStill = (one: Delivery) => !one.errand && !one.rewind && !one.replaying && !hasTaskAhead(run, one);
   return isStill(delivery) && ancestorsOf(run, delivery).filter(isUnmerged).every(isStill);
 }
 
 export function isUnhandled({ handled }: Delivery, { keys }: Pick<Point, 'keys'>): boolean {
   return keys.some((key) => !handled.includes(key));
+}
+
+/** A stop drops the syncs that were due, so a new watch has to be able to ask for them again. */
+export function forgetSyncs(delivery: Delivery): void {
+  delivery.handled = delivery.handled.filter((key) => !/^(head|below|conflict) /.test(key));
+}
+
+/**
+ * Says how the branches under this one stand, unless it is known to have them as they are. A push or a sync may have
+ * met their merge before any look did, so this goes by the state.
+ */
+function changeBelow(run: Run, { stacked_on: below, base }: Delivery): string | null {
+  const tips = run.deliveries.flatMap(({ id, merged, tip }) => (below.includes(id) ? [merged ? 'merged' : tip] : []));
+  return tips.every((tip) => tip === base?.commit) ? null : tips.join(' ');
+}
+
+/** A fix can no longer reach a merged pull request, and would hold up the restack of the rest. */
+function dropFixes(change: Change, delivery: Delivery): void {
+  for (const task of tasksOf(change.run, delivery).filter(isActive)) {
+    const assignment = task.extra?.assignment;
+    const isEnding = task.work.step.kind === 'commit' || task.work.step.kind === 'discard';
+    if (assignment?.kind !== 'fix' || !assignment.keys || task.carried || isEnding) continue;
+    setStep(change, task, { kind: 'discard', why: 'skipped' });
+  }
 }
 
 function keepStatus(change: Change, delivery: Delivery, status: PrStatus): void {
@@ -83,7 +115,7 @@ function actOn(change: Change, delivery: Delivery, all: readonly Point[]): void 
       point.text !== null &&
       isUnhandled(delivery, point) &&
       !point.keys.some((key) => asked.includes(key)) &&
-      !isForBelow(run, delivery, point),
+      !isForBelow(change, delivery, point),
   );
   // A person's word allows the rounds afresh, so only machines that keep each other going meet the limit.
   const isByPerson = points.some(({ from }) => from === 'person');
@@ -105,11 +137,13 @@ function actOn(change: Change, delivery: Delivery, all: readonly Point[]): void 
 }
 
 /** A failure that may come from the pull request under this one is mended there, and reaches this one by a restack. */
-function isForBelow(run: Run, { stacked_on: below }: Delivery, { from, failsOnBase }: Point): boolean {
+function isForBelow({ run, at }: Change, { stacked_on: below }: Delivery, { from, failsOnBase }: Point): boolean {
   const parents = run.deliveries.filter(
     (other) => below.includes(other.id) && other.pr && isUnmerged(other) && !other.is_closed,
   );
-  return from === 'ci' && parents.some(({ pr_status: status }) => failsOnBase || status?.ci === 'pending');
+  const isAwaited = ({ pr_status: status }: Delivery) =>
+    status?.ci === 'pending' && msOf(at) - msOf(status.since) <= patienceMs(run);
+  return from === 'ci' && parents.some((parent) => failsOnBase || isAwaited(parent));
 }
 
 function bundle(all: readonly Point[]) {

@@ -1,9 +1,19 @@
+import { tasksOf } from '../delivery/deliveries.ts';
+import { isOpen } from '../queries.ts';
 import type { Delivery, Run, WatchTerms } from '../state.ts';
 
 /** A watch keeps a run going for as long as one of its pull requests is open. */
 
-export function openPullRequests({ deliveries }: Run): Delivery[] {
-  return deliveries.filter(({ pr, merged, is_closed: isClosed }) => pr && !merged && !isClosed);
+/** A check that waits for somebody's approval never ends. So many intervals on, it is no longer waited for. */
+const PATIENCE = 40;
+
+/** A closed one is looked at too, since it may be reopened. */
+export function unmergedPullRequests({ deliveries }: Run): Delivery[] {
+  return deliveries.filter(({ pr, merged }) => pr && !merged);
+}
+
+export function openPullRequests(run: Run): Delivery[] {
+  return unmergedPullRequests(run).filter(({ is_closed: isClosed }) => !isClosed);
 }
 
 export function hasSomethingToWatch(run: Run): boolean {
@@ -14,6 +24,16 @@ export function hasSomethingToWatch(run: Run): boolean {
 export function isPolling(run: Run): boolean {
   const isFree = run.mode === 'running' && !run.question && run.git_changes.length === 0;
   return isFree && run.watch?.is_agreed === true && hasSomethingToWatch(run);
+}
+
+/** Whether a task is about to change the branch. A run that only watches never gets to the plan's own. */
+export function hasTaskAhead(run: Run, delivery: Delivery): boolean {
+  const buildsPlan = !run.errand?.back_to;
+  return tasksOf(run, delivery).some((task) => isOpen(task) && (buildsPlan || task.extra?.kind === 'fix'));
+}
+
+export function patienceMs({ settings }: Run): number {
+  return PATIENCE * settings.watch_seconds * 1000;
 }
 
 export function watchTerms({ settings }: Run): WatchTerms {

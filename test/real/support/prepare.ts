@@ -18,7 +18,8 @@ export default function prepare({ vitest, provide }) {
   if (willRun('summary-page')) install(PLAYWRIGHT);
   if (willRun('versions')) installVersions();
   if (willRun('runners')) installRunners();
-  if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci'].some(willRun)) installGitHubSchemas();
+  if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
+    installGitHubSchemas();
   installForges();
   leaveTheNetwork();
   provide(
