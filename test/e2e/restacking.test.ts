@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { StateFile } from '../../src/store/state-file.ts';
@@ -351,5 +352,37 @@ describe('the base', () => {
     forge.git('update-ref', 'refs/heads/main', 'main^');
     box.git('fetch', '-q');
     expect((await box.question()).text).toContain('origin/main has been rewritten, and no longer has 1 commit');
+  });
+});
+
+describe('what is done on the forge meanwhile', () => {
+  const follow = (box, message) => {
+    for (const command of message.split('To put them back')[0].match(/^ +git .*/gm))
+      execFileSync('/bin/sh', ['-c', command], { env: box.env, stdio: 'pipe' });
+  };
+
+  test('a commit that was forced off the branch is not pushed again', async () => {
+    const { box, forge } = await delivered({ plan: sections(1) });
+    const before = forge.git('rev-parse', branchOf(1));
+    pushAsOther(box, branchOf(1), 'private.txt', 'a mistake\n');
+    await box.expectExit(0, 'sync');
+    forge.git('update-ref', `refs/heads/${branchOf(1)}`, before);
+    expect((await box.expectExit(0, 'sync')).stdout).toContain('Someone has taken commits off');
+    await box.expectExit(3, 'fix', '--text', 'Say more.');
+    expect(forge.git('rev-parse', branchOf(1))).toBe(before);
+
+    follow(box, (await box.status()).questions[0].text);
+    await box.answer('retry');
+    await box.until('the push', () => subjects(forge, branchOf(1)).length > 1);
+    expect(subjects(forge, branchOf(1))).toEqual(['feat: part 1', 'fix: address feedback']);
+  });
+
+  test('a comment on a pull request that is then replaced is acted on, and answered where it was made', async () => {
+    const { box, forge } = await delivered({ plan: sections(1, 1), config: { watch_seconds: 0.05 } });
+    forge.comment(2, { author: 'writer', body: 'Say more here.' });
+    mergeAndDelete(forge, 1);
+    await box.expectExit(0, 'watch', '--yes', '--detach');
+    await box.until('the reply', () => forge.commentsOn(2).length === 2);
+    expect([forge.pulls.length, subjects(forge, branchOf(2)).length]).toEqual([3, 2]);
   });
 });

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
+import type { Range } from '../../system/git/commits/log.ts';
 import { type Commit, describeCommits, listCommits } from '../../system/git/commits/log.ts';
 import { linesChanged } from '../../system/git/diff/diff.ts';
 import { readReflog } from '../../system/git/refs/shared-refs.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import { indent } from '../../text/words.ts';
 import { remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
+import { baseOf } from '../../workflow/queries.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import type { RunWorktree } from '../loop/op.ts';
 import { Conflict, pickCommits } from './merge-commits.ts';
@@ -52,21 +54,47 @@ export async function readRemoteChange(
   return { kind: 'lacks_newest', theirs, unpushed: added.map(({ commit }) => commit) };
 }
 
-/** Whether the remote's branch has commits that the one here never had. */
+/** Whether the remote's branch has commits that the one here never had, or has lost some that a push would bring back. */
 export async function isForeign(op: RunWorktree, theirs: string, tip: string): Promise<boolean> {
   const git = op.worktree.checkout;
-  if (theirs === op.delivery.pushed || (await git.isAncestor(theirs, tip))) return false;
+  const { pushed } = op.delivery;
+  if (theirs === pushed) return false;
+  const isUnder = await git.isAncestor(theirs, tip);
+  if (pushed && (await git.isAncestor(theirs, pushed))) return !isUnder || git.isAncestor(pushed, tip);
+  if (isUnder) return false;
   return !(await readReflog(git, `refs/heads/${op.delivery.branch}`)).some(({ commit }) => commit === theirs);
 }
 
 export async function foreignCommits(op: RunWorktree, theirs: string, tip: string): Promise<KliqueError> {
+  const git = op.worktree.checkout;
   const remote = remotesOf(op.run)?.push ?? '';
-  const not = [tip, ...(op.delivery.pushed ? [op.delivery.pushed] : [])];
-  const list = await describeCommits(op.worktree.checkout, { tip: theirs, not }, 10);
+  const { branch, pushed } = op.delivery;
   const where = existsSync(op.worktree.path) ? ['-C', op.worktree.path] : [];
+  const on = where.length > 0 ? '' : ` on ${branch}`;
+  const command = (...args: string[]) => `\n    ${shellJoin(['git', ...where, ...args])}`;
+  const listed = async (range: Range) => {
+    const list = await describeCommits(git, range, 10);
+    return list && `\n${indent(list, '    ')}`;
+  };
+  const pushOver = command('push', `--force-with-lease=${branch}:${theirs}`, remote, branch);
+  if (pushed && (await git.isAncestor(theirs, pushed))) {
+    const drop = (await git.isAncestor(pushed, tip))
+      ? command('rebase', '--onto', theirs, pushed)
+      : command('rebase', '-i', baseOf(op.run, op.delivery).commit);
+    return new KliqueError(
+      `Someone has taken commits off ${branch} on ${remote}, and klique does not put them back unasked.${await listed({ tip: pushed, not: [theirs] })}`,
+      `To do without them, drop them here too${on}, then try again:${drop}\nTo put them back:${pushOver}`,
+      1,
+    );
+  }
+  // After a restack, a rebase on the remote's branch would take this one back to its old base.
+  const isRestacked = pushed && (await git.isAncestor(pushed, theirs)) && !(await git.isAncestor(pushed, tip));
+  const cure = isRestacked
+    ? command('cherry-pick', `${pushed}..${theirs}`) + pushOver
+    : command('pull', '--rebase', remote, branch);
   return new KliqueError(
-    `${op.delivery.branch} on ${remote} has been changed by someone else, and klique never pushes over that.${list && `\n${indent(list, '    ')}`}`,
-    `Take their work in${where.length > 0 ? '' : ` on ${op.delivery.branch}`}, then try again:\n    ${shellJoin(['git', ...where, 'pull', '--rebase', remote, op.delivery.branch])}`,
+    `${branch} on ${remote} has been changed by someone else, and klique never pushes over that.${await listed({ tip: theirs, not: pushed ? [tip, pushed] : [tip] })}`,
+    `Take their work in${on}, then try again:${cure}`,
     1,
   );
 }

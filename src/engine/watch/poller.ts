@@ -86,28 +86,32 @@ export class Poller {
 
   private async lookAt(id: string): Promise<void> {
     const now = () => deliveryWithId(this.run, id);
-    const { pr, branch, pushed } = now();
+    const { pr, branch, pushed, former_prs: former } = now();
     const api = await this.apiFor(now());
     const number = pr?.number ?? (await api.find(branch))?.number ?? null;
     if (number === null) throw new KliqueError(`The forge has no pull request from ${branch}.`, '', 1);
     const look = await api.look(number);
+    const said = look.conversations.map((conversation) => ({ conversation, number }));
+    for (const old of former)
+      said.push(...(await api.look(old)).conversations.map((conversation) => ({ conversation, number: old })));
+    const numberOf = (wanted: string) => said.find(({ conversation }) => conversation.id === wanted)?.number ?? number;
     const points = [
       ...(await failurePoints(api, this.run, now(), look, this.isCiFinal(look))),
-      ...look.conversations.map((one) => conversationPoint(one, this.run.settings.trusted_bots)),
+      ...said.map(({ conversation }) => conversationPoint(conversation, this.run.settings.trusted_bots)),
     ];
     // The sight of a merge may end the watch, so the replies come first.
-    const [replying] = await Promise.allSettled([this.reply(api, number, now())]);
+    const [replying] = await Promise.allSettled([this.reply(api, numberOf, now())]);
     // What was seen before a push of klique's own says nothing of the branch after it.
     if (now().pushed === pushed && now().pr?.number === pr?.number)
       this.runs.dispatch(this.plan, { type: 'pr_seen', delivery: id, status: statusOf(look), points });
     if (replying.status === 'rejected') throw replying.reason;
   }
 
-  private async reply(api: ForgeApi, number: number, delivery: Delivery): Promise<void> {
+  private async reply(api: ForgeApi, numberOf: (conversation: string) => number, delivery: Delivery): Promise<void> {
     for (const due of dueReplies(this.run, delivery)) {
       const { task, conversation } = due;
       const key = createHash('sha256').update(`${this.run.id} ${task} ${conversation}`).digest('hex').slice(0, 16);
-      const outcome = await api.reply(number, { conversation, key, body: replyText(due) }).then(
+      const outcome = await api.reply(numberOf(conversation), { conversation, key, body: replyText(due) }).then(
         () => ({}),
         (error: unknown) => {
           if (isRefusedForGood(error)) return { refusal: messageOf(error) };

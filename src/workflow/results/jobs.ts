@@ -83,8 +83,9 @@ function published(change: Change, delivery: Delivery, { pr, verified }: ResultO
 
 function notePullRequest(change: Change, delivery: Delivery, pr: Delivery['pr']): void {
   const old = delivery.pr;
-  if (old?.number && pr?.number && pr.number !== old.number)
-    change.record(null, { kind: 'pr_replaced', delivery, old: old.url, url: pr.url });
+  if (!old?.number || !pr?.number || pr.number === old.number) return;
+  delivery.former_prs.push(old.number);
+  change.record(null, { kind: 'pr_replaced', delivery, old: old.url, url: pr.url });
 }
 
 function markMerged(change: Change, delivery: Delivery, into: string | null): void {

@@ -64,6 +64,8 @@ export const delivery = deliveryName.extend({
   kept: maybeText,
   pushed: maybeText,
   pr: pullRequest.nullable(),
+  /** The numbers of the pull requests that this one has replaced. What was said there still counts. */
+  former_prs: z.array(z.int()).default([]),
   /** As `klique watch`, `sync` or `fix` last saw it. `since` is when that first was so. */
   pr_status: prStatus.extend({ since: z.string() }).nullable().default(null),
   /** A sync found that somebody has closed the pull request without a merge. */

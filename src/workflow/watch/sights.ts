@@ -23,7 +23,8 @@ export function takeSight(change: Change, { delivery: id, status, points }: Acti
   // The watch acts on what differs from its own last look.
   if (points || !isPolling(run)) keepStatus(change, delivery, status);
   if (!points || !isPolling(run) || delivery.merged) return;
-  withdrawIfSettled(change, delivery, status.state === 'open' ? points : []);
+  // One that the forge has closed may be replaced, which only the sync tells.
+  withdrawIfSettled(change, delivery, status.state === 'merged' || delivery.is_closed ? [] : points);
   const hasMoved = before !== null && (before.head !== status.head || before.state !== status.state);
   // What made a job fail may have been put right on the forge.
   if (hasMoved && run.job?.question && run.job.delivery === id) run.job = null;
