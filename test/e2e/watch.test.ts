@@ -35,6 +35,8 @@ test('a stack is seen through red CI, comments, a rate limit, a killed engine, a
   expect([code, stdout]).toEqual([0, expect.stringMatching(/never merges[\s\S]*Every pull request is merged/)]);
   expect([forge.pulls.length, fixes(box).length, replies(forge, 2).length]).toEqual([2, 2, 1]);
   expect(forge.git('show', 'main:task-2.txt')).toBe('both');
+  // The second branch was first built without this fix, and its replay must not undo it.
+  expect(forge.git('ls-tree', '--name-only', 'main')).toContain('task-F1.txt');
 });
 
 test("klique watch asks first, and gives no agent a stranger's text before a yes", async () => {

@@ -1,10 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import * as z from 'zod';
+import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { maskLog, maskSecrets } from '../../secrets/mask.ts';
 import { keepEvidence } from '../../store/evidence.ts';
-import { readStored, writeAtomic } from '../../system/files.ts';
 import { commitStaged } from '../../system/git/commits/create.ts';
 import { type Commit, readCommit } from '../../system/git/commits/log.ts';
 import { splitTrailers, taskLabel, trailerValues, withTrailers } from '../../system/git/commits/trailers.ts';
@@ -26,14 +24,12 @@ import { requireNothingDecrypted } from './checks/misplaced-files.ts';
 import { taskMessage } from './commit-message.ts';
 import { releaseTask } from './discard-and-halt.ts';
 import { planFold } from './fold.ts';
+import { readLanding, writeLanding } from './landing.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { landedCommit, moveDelivery, requireAtBase, takeOffBranch } from './slot.ts';
 import { markDone } from './tracker-progress.ts';
 
 const LEFT_BY_HOOK = 'what a commit hook left behind';
-
-/** The tree that was checked, and the same with the task marked as done in its tracker. */
-const landingSchema = z.object({ checked: z.string(), landed: z.string() });
 
 /** Commits the task, and works out whether some of its change belongs in earlier commits. */
 export async function commit(op: TaskOp): Promise<Result> {
@@ -75,7 +71,7 @@ async function makeCommit(op: TaskOp): Promise<Result> {
   if (alerted) return alerted;
   const message = maskSecrets(await taskMessage(op));
   const tree = await markDone(op, workspace, found);
-  writeAtomic(landingPath(op), JSON.stringify({ checked, landed: tree }));
+  writeLanding(op, { checked, landed: tree });
   expectOwnCommits(op.worktree);
   await stageTree(git, tree);
   workspace.freeze({ base, tree, what: LEFT_BY_HOOK, flag: null, onlyLitter: true });
@@ -172,14 +168,6 @@ function withTaskTrailers(op: TaskOp, tree: string, message: string, width: numb
     width,
     task.alerts,
   );
-}
-
-function readLanding(op: TaskOp) {
-  return readStored(landingPath(op), landingSchema);
-}
-
-function landingPath({ worktree }: TaskOp): string {
-  return join(dirname(worktree.folder), 'landing.json');
 }
 
 function hasLabel({ run, task }: TaskOp, tip: Commit): boolean {

@@ -14,7 +14,7 @@ import { isToFold, mayFold } from '../../workflow/task/folding.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
 import { removedSecrets, secretsIn } from '../secrets/in-trees.ts';
 import { localSecrets } from '../secrets/local-secrets.ts';
-import { checkedTree } from './replay.ts';
+import { checkedTree } from './landing.ts';
 
 // Works out what the earlier commits of a branch would be with a task's change of some files in them. It only makes
 // objects. The branch is then rewound, and they are replayed in place of the commits that it had.
@@ -122,7 +122,7 @@ async function filteredCommits(op: TaskOp, earlier: readonly Earlier[], into: Se
     const filter = async (tree: string) =>
       commitTree(git, await editTree(git, tree, edits), parents, 'The work of a task, with a later fix folded in');
     // A replay takes the work without its marks of progress, and the next commit stands on the work with them.
-    const replacement = await filter(await checkedTree(git, commit));
+    const replacement = await filter(await checkedTree({ ...op, key: task.key }, git, commit));
     parent = await filter(commit);
     await pinObjects(git, taskTag({ run: op.run, key: task.key }), [replacement]);
     commits.push({ key: task.key, commit, replacement, part: into.has(one) ? 'target' : 'between' });

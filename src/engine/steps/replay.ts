@@ -1,8 +1,5 @@
 import { keptEvidence } from '../../store/evidence.ts';
-import { readCommit } from '../../system/git/commits/log.ts';
-import { trailerValues } from '../../system/git/commits/trailers.ts';
 import { linesChanged } from '../../system/git/diff/diff.ts';
-import type { Git } from '../../system/git/git.ts';
 import { pinObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
 import { withConflictMarkers } from '../../system/git/trees/objects.ts';
@@ -10,6 +7,7 @@ import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/queries.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
 import { applyChange, makeBase } from './base.ts';
+import { checkedTree } from './landing.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { takeOffBranch } from './slot.ts';
 
@@ -28,7 +26,7 @@ export async function replay(op: TaskOp): Promise<Result> {
   const base = await makeBase(op, git, (!carried && op.delivery.tip) || baseOfTask(op), on);
   if (typeof base !== 'string') return base;
   const oldBase = carried ? await git.idOf(`${carried.commit}^`) : baseOfTask(op);
-  const oldTree = carried ? await checkedTree(git, carried.commit) : from;
+  const oldTree = carried ? await checkedTree(op, git, carried.commit) : from;
   const newFiles = await git.treeOf(base);
   // The state is about to name these, and no branch has them until the next op.
   await pinObjects(git, taskTag(op), [base, from, oldTree, work.snapshot?.tree]);
@@ -60,11 +58,4 @@ export async function replay(op: TaskOp): Promise<Result> {
   const all = [...new Set([...conflicts, ...owed])];
   const isEmpty = tree === newFiles && all.length === 0;
   return { ...result, tree, outcome: isClean ? 'clean' : 'changed', conflicts: all, isEmpty };
-}
-
-/** A commit's work without the marks of progress, which would conflict with its neighbours' and are written again. */
-export async function checkedTree(git: Git, commit: string): Promise<string> {
-  const claimed = trailerValues((await readCommit(git, commit))?.message ?? '', 'Tree').at(-1);
-  // No ref holds that tree, so after weeks git may have pruned it.
-  return (claimed && (await git.resolve(`${claimed}^{tree}`))) || git.treeOf(commit);
 }
