@@ -168,8 +168,9 @@ program
 
 program
   .command('diff')
-  .description("show a task's change")
+  .description("show a task's change, or a whole pull request's")
   .argument('[id]', "a task's id or an instance's title; by default the task under way, else the last one committed")
+  .option('--pr <n>', "show all that a section changes, against its base; the forge's number is '#12'")
   .option('--stat', 'list only the files')
   .addOption(planOption())
   .action(async (id, options) => (await import('./commands/evidence.ts')).diff(id, options));

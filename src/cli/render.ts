@@ -2,9 +2,11 @@ import {
   type AlertView,
   alertLine,
   choicesOf,
+  type DeliveryView,
   type Entry,
   type InstanceView,
   isGrave,
+  prText,
   type QuestionView,
   type RunView,
 } from '../client/views/index.ts';
@@ -72,13 +74,21 @@ export function howToAnswer(question: QuestionView): string {
 
 export function resumeHint(view: RunView): string {
   const state = view.mode === 'paused' && view.busy ? 'pauses when its current stage has ended' : `is ${view.mode}`;
-  return plain(`The run ${state}. To go on: klique run ${shellQuote(view.path)}`);
+  return plain(`The ${view.resume_with} ${state}. To go on: klique ${view.resume_with} ${shellQuote(view.path)}`);
 }
 
-export function backgroundHint(plan: string, isBusy: boolean): string {
-  const path = shellQuote(plan);
-  const state = isBusy ? 'goes on in the background' : 'waits for your answer';
-  return plain(`The run ${state}.\nTo follow it: klique run ${path}\nTo stop it: klique stop ${path}`);
+/** There is no view yet just after the command was sent. */
+export function backgroundHint(plan: string, view: RunView | undefined): string {
+  const [path, command] = [shellQuote(plan), view?.resume_with ?? 'run'];
+  const state = !view || view.busy || view.only_watching ? 'goes on in the background' : 'waits for your answer';
+  return plain(`The ${command} ${state}.\nTo follow it: klique ${command} ${path}\nTo stop it: klique stop ${path}`);
+}
+
+/** Its address, and how it stands if there is more to say than that it is open. */
+export function describePullRequest(delivery: DeliveryView): string {
+  const [url, text] = [delivery.pr_url, prText(delivery)];
+  if (!url) return `its pull request is ${text}`;
+  return oneLine(text === 'open' ? url : `${url}  ${text}`);
 }
 
 export function renderInstances(instances: readonly InstanceView[]): string {

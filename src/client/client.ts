@@ -53,6 +53,7 @@ export class Client {
   findRun = this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan);
   findQuestion = this.inRepo(async () => (await runs()).findQuestion);
   findRef = this.inRepo(async () => (await import('./views/subject.ts')).findRef);
+  findDelivery = this.inRepo(async () => (await import('./views/subject.ts')).findDeliveryRef);
   findInstance = this.inRepo(async () => (await instanceViews()).findInstance);
   requireInstance = this.inRepo(async () => (await instanceViews()).requireInstance);
   names = this.anywhere(async () => (await import('./commands/completion.ts')).listNames);
@@ -72,6 +73,7 @@ export class Client {
   act = this.inRepo(async () => (await runs()).act);
   follow = this.inRepo(async () => (await runs()).follow);
   previewRun = this.inRepo(async () => (await import('./commands/preview.ts')).previewRun);
+  ciGaps = this.inRepo(async () => (await runs()).readCiGaps);
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
   gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);

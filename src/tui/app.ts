@@ -7,7 +7,7 @@ import { type Field, textField } from './dialogs/fields.ts';
 import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
 import { Pane } from './pane.ts';
-import { type Selection, selectionOf } from './selection.ts';
+import { type SectionSelection, type Selection, sectionSelectionOf, selectionOf } from './selection.ts';
 import type { TuiAltScreen } from './terminal-library.ts';
 import { bad, plain, type Style } from './theme.ts';
 
@@ -29,7 +29,7 @@ export class App {
   message: { text: string; paint: Style } | null = null;
   private messageTimer: NodeJS.Timeout | undefined;
   private readonly drafts = new Map<string, Field>();
-  private selected: { row: unknown; selection: Selection | undefined } | undefined;
+  private selected: { row: unknown; selection?: Selection; section?: SectionSelection } | undefined;
   private subscription: Subscription | undefined;
   private isReviving = false;
   /** The repositories that this screen has shown. */
@@ -67,12 +67,14 @@ export class App {
     return update?.entries.findLast(({ event }) => event !== 'question')?.text.split('\n')[0];
   }
 
-  /** The selection is a new object only when something about its row may have changed. */
   get selection(): Selection | undefined {
-    const row = this.list.task ?? this.list.instance;
-    if (!this.selected || this.selected.row !== row)
-      this.selected = { row, selection: selectionOf(this.client, this.list, this.view.plan) };
-    return this.selected.selection;
+    return this.selections().selection;
+  }
+
+  /** What the chosen tab looks into. */
+  get inPane(): Selection | SectionSelection | undefined {
+    const { selection, section } = this.selections();
+    return selection ?? (this.pane.tab.loadSection && section);
   }
 
   /** The questions, and the instances that wait at a dialog of their own. */
@@ -183,6 +185,17 @@ export class App {
     this.tui.stop({ preserveScreen: true });
     if (this.view.isAnythingRunning) console.log('Everything keeps running. Come back with klique.');
     process.exit(0);
+  }
+
+  /** They are new objects only when something about their row may have changed. */
+  private selections() {
+    const { client, list, view } = this;
+    const row = list.task ?? list.instance ?? list.section;
+    if (!this.selected || this.selected.row !== row) {
+      const [selection, section] = [selectionOf(client, list, view.plan), sectionSelectionOf(client, list, view.plan)];
+      this.selected = { row, selection, section };
+    }
+    return this.selected;
   }
 
   private update(view: Snapshot): void {

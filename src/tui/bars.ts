@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { alertsOf, gainLabel } from '../client/views/index.ts';
+import { alertsOf, gainLabel, watchTroubleText } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { count } from '../text/words.ts';
 import type { App } from './app.ts';
@@ -27,7 +27,8 @@ export function renderHeader(app: App, width: number): string {
   const doing = busy && dim(oneLine(`${busy.label}: ${busy.activity}`));
   const gain = plan && gainLabel(plan.gain);
   const state = trouble ? [bad(oneLine(trouble))] : [progress, gain && dim(gain)];
-  const parts = [accent('klique'), bold(oneLine(basename(repo))), ...state, doing];
+  const heldUp = plan?.watch?.watch_trouble && waiting(oneLine(watchTroubleText(plan.watch.watch_trouble)));
+  const parts = [accent('klique'), bold(oneLine(basename(repo))), ...state, doing, heldUp];
   const questions = waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '';
   return spread(` ${parts.filter(Boolean).join('  ')}`, questions, width);
 }

@@ -1,5 +1,5 @@
 import { isHalted } from '../client/views/index.ts';
-import { fix, sync } from './actions/deliveries.ts';
+import { fix, sync, watch } from './actions/deliveries.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
 import { nextQuestion } from './actions/questions.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
@@ -55,7 +55,7 @@ const PLAN_KEYS: Binding[] = [
     offer: (app) => {
       const { plan } = app.view;
       if (!plan) return NO_PLAN;
-      if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up')
+      if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up' && !plan.watch?.only_watching)
         return { why: 'The plan is running already.' };
       return !app.list.hasUnfinished && !isHalted(plan)
         ? { why: 'No task is left to run.' }
@@ -76,7 +76,7 @@ const PLAN_KEYS: Binding[] = [
       if (!plan || !delivery || delivery.state === 'pending')
         return { why: 'Select a task or a section that has a branch.' };
       if (delivery.state === 'merged') return { why: `${delivery.label} is merged.` };
-      return { act: () => fix(app, plan.path, delivery), hint: delivery.state === 'open' ? 'fix' : undefined };
+      return { act: () => fix(app, plan.path, delivery), hint: delivery.pr_state === 'open' ? 'fix' : undefined };
     },
   },
   {
@@ -86,6 +86,17 @@ const PLAN_KEYS: Binding[] = [
       const { plan } = app.view;
       if (!plan?.deliveries.some(({ state }) => state !== 'pending')) return { why: 'The plan has no branch yet.' };
       return { act: () => sync(app, plan.path), hint: app.list.delivery?.state === 'open' ? 'sync' : undefined };
+    },
+  },
+  {
+    keys: ['w'],
+    does: 'watch the pull requests, and see them through to the merge',
+    offer: (app) => {
+      const { plan, engine } = app.view;
+      if (!plan?.watch?.can_watch) return { why: 'The plan has no open pull request that klique can watch.' };
+      if (plan.watch.watching && plan.mode === 'running' && engine === 'up')
+        return { why: 'The pull requests are watched already. X ends that.' };
+      return { act: () => watch(app, plan.path), hint: app.list.delivery?.pr_state === 'open' ? 'watch' : undefined };
     },
   },
   { keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },

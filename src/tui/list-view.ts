@@ -1,4 +1,12 @@
-import { type DeliveryView, type InstanceView, isGrave, shortLabel, type TaskView } from '../client/views/index.ts';
+import {
+  type DeliveryView,
+  type InstanceView,
+  isGrave,
+  SNAG_NAMES,
+  shortLabel,
+  snagsOf,
+  type TaskView,
+} from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
@@ -100,7 +108,15 @@ function agentState({ agent, question, held }: TaskView): Part {
 
 function sectionMark(section: DeliveryView | undefined): Part | false {
   if (section?.activity) return ['●', active];
-  return (section?.state === 'open' || section?.state === 'merged') && [section.state, good];
+  if (!section) return false;
+  const [snag] = snagsOf(section, '');
+  if (snag) return [SNAG_NAMES[snag.kind], snag.kind === 'behind' || snag.kind === 'changes_requested' ? waiting : bad];
+  const { state, pr_status: status } = section;
+  const ci = status?.is_outdated ? null : status?.ci;
+  if (ci === 'pending') return ['CI running', active];
+  if (status?.review === 'approved') return ['approved', good];
+  if (ci === 'passed') return ['CI passed', good];
+  return (state === 'open' || state === 'merged') && [state, good];
 }
 
 function taskMark(task: TaskView): Part {

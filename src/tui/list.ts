@@ -33,6 +33,10 @@ export class List {
     return this.deliveries.find(({ id }) => id === task?.delivery);
   }
 
+  get section(): DeliveryView | undefined {
+    return this.selected?.kind === 'group' ? this.selected.section : undefined;
+  }
+
   get instance() {
     return this.selected?.kind === 'instance' ? this.selected.instance : undefined;
   }

@@ -1,6 +1,6 @@
 import { messageOf } from '../errors.ts';
 import { clamp, position, wrap } from './frame.ts';
-import type { Selection } from './selection.ts';
+import type { SectionSelection, Selection } from './selection.ts';
 import { agentTab } from './tabs/agent.ts';
 import { diffTab } from './tabs/diff.ts';
 import { gitTab } from './tabs/git.ts';
@@ -17,7 +17,7 @@ const MAX_REMEMBERED = 20;
 /** The right side: the chosen tab of the selected row, loaded in the background and kept fresh. */
 export class Pane {
   tab: Tab = agentTab;
-  private selection: Selection | undefined;
+  private selection: Selection | SectionSelection | undefined;
   private size: Size = { width: 0, height: 0 };
   /** How many lines are scrolled from the top, or for live content from the end. */
   private offset = 0;
@@ -34,7 +34,7 @@ export class Pane {
   constructor(private readonly onChange: () => void) {}
 
   /** Every frame and key calls this, so it starts no process, and only notes what is wanted. */
-  show(selection: Selection | undefined, size = this.size): void {
+  show(selection: Selection | SectionSelection | undefined, size = this.size): void {
     const [key, before] = [this.key, this.size];
     const isNews = selection !== this.selection;
     this.selection = selection;
@@ -134,12 +134,13 @@ export class Pane {
     const { selection, tab, size, key } = this;
     this.dueAt = Number.POSITIVE_INFINITY;
     if (!selection || this.isSuspended) return;
-    this.isLoading = true;
     const wantsHistory = this.offset > 0;
+    const loading =
+      selection.kind === 'section' ? tab.loadSection?.(selection, size) : tab.load(selection, size, wantsHistory);
+    if (!loading) return;
+    this.isLoading = true;
     const before = this.contents.get(key);
-    const content = await tab
-      .load(selection, size, wantsHistory)
-      .catch((error) => ({ lines: wrap(messageOf(error), size.width, bad) }));
+    const content = await loading.catch((error) => ({ lines: wrap(messageOf(error), size.width, bad) }));
     const hasChanged = before?.lines.join('\n') !== content.lines.join('\n');
     this.contents.delete(key);
     this.contents.set(key, content);
@@ -153,7 +154,9 @@ export class Pane {
 
     this.isLoading = false;
     const isStill = this.isReadingBack && size.width === this.size.width;
-    const delayMs = this.isOutdated ? SETTLE_MS : tab.refreshMs(selection, performance.now() - this.changedAt);
+    const refreshMs =
+      selection.kind === 'section' ? null : tab.refreshMs(selection, performance.now() - this.changedAt);
+    const delayMs = this.isOutdated ? SETTLE_MS : refreshMs;
     this.isOutdated = false;
     if (delayMs !== null && !isStill) this.loadIn(delayMs);
   }

@@ -8,6 +8,7 @@ import type { Field } from './dialogs/fields.ts';
 import { box, clamp, fit, position, wrap } from './frame.ts';
 import { renderRow } from './list-view.ts';
 import { TABS } from './pane.ts';
+import { pullRequestLines } from './pull-request.ts';
 import type { Size } from './tabs/tab.ts';
 import { type Component, compositeTuiLine, stripTerminalSequences, type TuiMouseEvent } from './terminal-library.ts';
 import { accent, bold, dim, plain, selected } from './theme.ts';
@@ -68,7 +69,7 @@ export class Screen implements Component {
       this.search(app.searchField, data);
     } else {
       // In a burst of keys there is no frame between a move and a scroll.
-      app.pane.show(app.selection);
+      app.pane.show(app.inPane);
       const binding = BINDINGS.find(({ keys }) => isKey(data, ...keys));
       const offer = binding?.offer(app, binding.keys.find((key) => isKey(data, key)) ?? '');
       if (offer && 'why' in offer) app.say(offer.why);
@@ -133,7 +134,7 @@ export class Screen implements Component {
   }
 
   private renderPane(width: number, height: number): string[] {
-    const { pane, selection } = this.app;
+    const { pane, inPane: selection } = this.app;
     const size = { width: width - 2 * INSET, height: height - 2 };
     pane.show(selection, size);
     const title = TAB_LABELS.map((label, index) => (TABS[index] === pane.tab ? selected : dim)(label)).join(TAB_GAP);
@@ -150,7 +151,8 @@ export class Screen implements Component {
       .slice(0, height)
       .map((task) => renderRow({ kind: 'task', id: '', group: '', task }, width, false));
     const goal = view.plan?.goal ? [...wrap(view.plan.goal, width), ''] : [];
-    return [dim(oneLine(view.plan?.name ?? '')), ...goal, ...wrap(row.label, width, bold), ...tasks];
+    const pr = list.delivery ? pullRequestLines(list.delivery, width) : [];
+    return [dim(oneLine(view.plan?.name ?? '')), ...goal, ...wrap(row.label, width, bold), ...pr, ...tasks];
   }
 
   private overlay(dialog: Dialog, body: string[], screenWidth: number): void {

@@ -19,6 +19,12 @@ export function describePrStatus({ state, ci, review, has_conflict: hasConflict 
   return parts.filter(Boolean).join(', ') || 'no CI or review yet';
 }
 
+/** What `klique fix` could not learn of a pull request's CI. Null when it knows all that there is. */
+export function describeCiGap(label: string, ci: PrStatus['ci'] | undefined): string | null {
+  if (ci === 'pending') return `Checks are still running on ${label}, and may yet fail.`;
+  return ci === 'unknown' ? `klique could not read all the CI of ${label}, so a check may have failed there.` : null;
+}
+
 /** What a yes to a watch allows. */
 export function describeWatch({ rounds, bots }: WatchTerms): string {
   const ofBots = bots.length > 0 ? `, or by ${someOf(bots, 20)}` : '';

@@ -17,7 +17,8 @@ const PLAIN = [
   ['pausing', ['pausing']],
   ['lost', ['environment_lost']],
   ['stopped', ['stopped']],
-  ['finished', ['finished']],
+  ['finished', ['finished', 'watch_over']],
+  ['watching', ['watching']],
   ['moved_on', ['agreed', 'opened', 'pr_found', 'published', 'kept', 'merged']],
   ['moved_on', ['synced', 'restacked', 'nothing_to_sync']],
   ['visited', ['visited']],
@@ -29,7 +30,7 @@ const PLAIN = [
   ['queued', ['queued']],
   ['admitted', ['admitted']],
   ['replayed', ['replayed']],
-  ['ended', ['committed', 'discarded']],
+  ['ended', ['committed', 'discarded', 'unchanged']],
 ] as const satisfies [string, Fact['kind'][]][];
 
 export function milestoneOf(fact: Fact): Milestone | null {

@@ -3,6 +3,7 @@ import { ROLE_NAMES } from '../../wording/terms.ts';
 import { nameOf } from '../../workflow/queries.ts';
 import { MAX_NOTE_LENGTH, notesOf } from '../../workflow/task/notes.ts';
 import { wasDoneByHand } from '../../workflow/task/overrides.ts';
+import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { inert, inertCode } from '../forge-text.ts';
 import type { BodyInput, Built } from './input.ts';
 import { folded, listWithin } from './lists.ts';
@@ -34,6 +35,7 @@ export function buildLog({ delivery, plan }: BodyInput, built: readonly Built[])
 }
 
 function facts({ task, checks, reviews }: Built): string[] {
+  if (endedUnchanged(task)) return ['Its implementer found nothing to change, so it made no commit'];
   if (!task.commit) return ['Marked as done in the plan'];
   if (!task.completed_at) return ['Built in an earlier run, whose checks, alerts and reviews are not on record here'];
   const results = checks.map(({ command, passed }) => `${inertCode(command)} ${passed ? 'passed' : '**failed**'}`);

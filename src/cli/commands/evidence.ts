@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { indent } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, red } from '../output.ts';
@@ -19,10 +20,14 @@ export async function log(address: string | undefined, options: { json?: boolean
   print(entries.length > 0 ? dim(`Briefs, reports and output are in ${folder}`) : 'Nothing has happened to it yet.');
 }
 
-export async function diff(address: string | undefined, options: { stat?: boolean; plan?: string }): Promise<void> {
+export async function diff(address: string | undefined, options: { stat?: boolean; pr?: string; plan?: string }) {
+  const { pr, plan, stat = false } = options;
+  if (address !== undefined && pr !== undefined)
+    throw new KliqueError(`${address} and --pr ${pr} are two changes.`, 'Give one of them.');
+  const ref = await (pr === undefined ? client.findRef(address, plan) : client.findDelivery(pr, plan));
   const { stdout } = process;
   let isEmpty = true;
-  for await (const chunk of await client.patch(await client.findRef(address, options.plan), options.stat ?? false)) {
+  for await (const chunk of await client.patch(ref, stat)) {
     isEmpty = false;
     // Piped, it has to stay a patch that git can apply, byte for byte.
     const output = stdout.isTTY ? chunk.toString().split(/\r?\n/).map(colour).join('\n') : chunk;

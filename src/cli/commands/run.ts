@@ -38,17 +38,11 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
 }
 
 export async function sync(typed: string | undefined, options: FollowOptions & { plan?: string }): Promise<void> {
-  const plan = await client.findRun(typed ?? options.plan);
-  if (typed && options.plan && (await client.findRun(options.plan)) !== plan)
-    throw new KliqueError(`${typed} and --plan ${options.plan} are two plans.`, 'Give one of them.');
-  await follow({ kind: 'sync', plan }, options);
+  await follow({ kind: 'sync', plan: await findOneRun(typed, options.plan) }, options);
 }
 
 export async function watch(typed: string | undefined, options: FollowOptions & { yes?: boolean; plan?: string }) {
-  await follow(
-    { kind: 'watch', plan: await client.findRun(typed ?? options.plan), yes: options.yes ?? false },
-    options,
-  );
+  await follow({ kind: 'watch', plan: await findOneRun(typed, options.plan), yes: options.yes ?? false }, options);
 }
 
 export async function fix(pr: string | undefined, options: FollowOptions & { text?: string; plan?: string }) {
@@ -56,16 +50,23 @@ export async function fix(pr: string | undefined, options: FollowOptions & { tex
   await follow({ kind: 'fix', plan, pr: pr ?? null, text: options.text ?? null }, options);
 }
 
+/** The plan may be given as an argument or with `--plan`. */
+async function findOneRun(typed: string | undefined, flagged: string | undefined): Promise<string> {
+  const plan = await client.findRun(typed ?? flagged);
+  if (typed && flagged && (await client.findRun(flagged)) !== plan)
+    throw new KliqueError(`${typed} and --plan ${flagged} are two plans.`, 'Give one of them.');
+  return plan;
+}
+
 async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
   const ending = command.kind === 'run' ? runExitCode : command.kind === 'watch' ? watchExitCode : syncOrFixExitCode;
   let follower: Follower | null = null;
   process.on('SIGINT', () => {
-    console.error(`\n${backgroundHint(relative(process.cwd(), command.plan), follower?.read().view.busy ?? true)}`);
+    console.error(`\n${backgroundHint(relative(process.cwd(), command.plan), follower?.read().view)}`);
     process.exit(EXIT_INTERRUPTED);
   });
   follower = await client.follow(command);
-  if (!follower && json) return printJson({ event: 'end', exit_code: 0 });
-  if (!follower) return print(plain('Nothing to fix: no CI has failed, and no review comment is unresolved.'));
+  if (!follower) return printNothingToFix(command.plan, command.kind === 'fix' ? command.pr : null, json);
   try {
     if (hasTerminal() && !json) {
       const { followOnTerminal } = await import('../follow/terminal.ts');
@@ -76,6 +77,14 @@ async function follow(command: RunCommand, { detach = false, json = false }: Fol
   } finally {
     follower.close();
   }
+}
+
+async function printNothingToFix(plan: string, pr: string | null, json: boolean): Promise<void> {
+  const gaps = await client.ciGaps(plan, pr);
+  if (json) return printJson({ event: 'end', exit_code: 0, ...(gaps.length > 0 && { warnings: gaps }) });
+  if (gaps.length === 0) return print(plain('Nothing to fix: no CI has failed, and no review comment is unresolved.'));
+  print(plain('Nothing to fix so far: no check is known to have failed, and no review comment is unresolved.'));
+  for (const gap of gaps) print(yellow(gap));
 }
 
 async function preview(command: RunCommand<'run'>, json = false): Promise<void> {

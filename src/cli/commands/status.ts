@@ -4,13 +4,17 @@ import {
   type Gain,
   gainText,
   progressOf,
+  prText,
   type RunView,
+  snagsOf,
   stageLabel,
   standsOn,
   type TaskView,
+  watchTroubleText,
 } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { widthOf } from '../../text/width.ts';
 import { clip, count, indent, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../output.ts';
@@ -42,7 +46,7 @@ function heading(view: RunView): string {
 function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): string {
   const lines = [heading(view)];
   for (const delivery of view.deliveries) {
-    lines.push(dim(describeDelivery(delivery)));
+    lines.push(dim(describeDelivery(delivery)), ...pullRequestLines(delivery, view.path));
     if (delivery.alerts.length > 0) lines.push(indent(renderAlerts(delivery.alerts, MAX_ALERTS_EACH)));
   }
   const names = view.tasks.map(({ address, title }) => clip(oneLine(`${address}  ${title}`), 48));
@@ -62,13 +66,31 @@ function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): s
     lines.push(dim(`Briefs carry ${count(view.notes.length, 'standing note')}, which klique note lists.`));
   if (view.mode === 'paused' || view.mode === 'stopped') lines.push(resumeHint(view));
   if (view.mode === 'running' && !hasEngine)
-    lines.push(yellow('The engine is not running. klique run starts it and goes on.'));
+    lines.push(yellow(`The engine is not running. klique ${view.resume_with} starts it and goes on.`));
+  if (view.watch_trouble) lines.push(yellow(oneLine(watchTroubleText(view.watch_trouble))));
+  if (view.mode === 'finished' && view.can_watch)
+    lines.push(dim(`Nothing watches its pull requests. To see them through: klique watch ${shellQuote(view.path)}`));
   return lines.join('\n');
 }
 
-function describeDelivery({ section, label, branch, base, state, activity, pr_url: url }: DeliveryView): string {
+/** How its pull request stands, where that is more than "open", and a stack that needs a sync. */
+function pullRequestLines(delivery: DeliveryView, plan: string): string[] {
+  const snags = snagsOf(delivery, plan);
+  const paint = snags.some(({ kind }) => kind !== 'behind') ? yellow : plain;
+  const isNews = delivery.pr_status !== null || delivery.pr_state === 'closed';
+  const behind = snags.find(({ kind }) => kind === 'behind');
+  return [
+    ...(isNews ? [paint(`  ${prText(delivery)}`)] : []),
+    ...(behind ? [yellow(`  ! ${behind.text} To restack it: ${behind.command}`)] : []),
+  ];
+}
+
+function describeDelivery(delivery: DeliveryView): string {
+  const { section, label, branch, base, state, activity, pr_url: url, pr_state: prState } = delivery;
   const outcome =
-    state === 'open' ? (url ?? 'its pull request is open') : (state === 'merged' || state === 'completed') && state;
+    state === 'open'
+      ? (url ?? `its pull request is ${prState}`)
+      : (state === 'merged' || state === 'completed') && state;
   return [`${section ? `${label}  ` : ''}branch ${branch}, from ${base}`, outcome, activity].filter(Boolean).join(', ');
 }
 

@@ -14,6 +14,7 @@ const SOURCES: Record<string, Source[]> = {
   'diff id': ['tasks', 'instances'],
   'recover id': ['saved'],
   'run n': ['sectionsToRun'],
+  'diff n': ['sections'],
   'note n': ['notes'],
   pr: ['sections'],
   'id-or-choice': ['questions', 'choices'],

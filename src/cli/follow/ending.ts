@@ -3,7 +3,7 @@ import { alertsOf, type Gain, gainText, type RunView, type TaskView } from '../.
 import { client } from '../../startup/local-client.ts';
 import { count, indent } from '../../text/words.ts';
 import { plain, print, yellow } from '../output.ts';
-import { backgroundHint, renderAlerts, resumeHint } from '../render.ts';
+import { backgroundHint, describePullRequest, renderAlerts, resumeHint } from '../render.ts';
 
 const MAX_ALERTS = 10;
 
@@ -32,7 +32,7 @@ export function watchExitCode(view: RunView): number | null {
 export async function printEnding(plan: string, view: RunView): Promise<void> {
   // The figure is that of the plan, so it is no news after `klique sync` or `klique fix`.
   if (view.mode === 'finished') printResults(view, view.errand ? null : await gainSoFar(plan, view));
-  else print(view.mode === 'running' ? backgroundHint(view.path, view.busy) : resumeHint(view));
+  else print(view.mode === 'running' ? backgroundHint(view.path, view) : resumeHint(view));
 }
 
 export async function gainSoFar(plan: string, view: RunView): Promise<Gain | null> {
@@ -41,8 +41,9 @@ export async function gainSoFar(plan: string, view: RunView): Promise<Gain | nul
 
 function printResults(view: RunView, gain: Gain | null): void {
   if (gain) print(plain(`${gainText(gain)}.`));
-  for (const { id, label, branch, worktree, state, pr_url: url, checks_deferred: isDeferred } of view.deliveries) {
-    if (state === 'open') print(plain(`${label}: ${url ?? 'its pull request is open'}`));
+  for (const delivery of view.deliveries) {
+    const { id, label, branch, worktree, state, checks_deferred: isDeferred } = delivery;
+    if (state === 'open') print(plain(`${label}: ${describePullRequest(delivery)}`));
     if (state === 'open' || state === 'merged') continue;
     // Once the person has removed the worktree, where the work is has become their business.
     if (!(existsSync(worktree) || view.has_slots) || !view.tasks.some((task) => task.delivery === id && task.commit))

@@ -2,10 +2,12 @@ import {
   type Gain,
   gainLabel,
   type LiveCheck,
+  prFacts,
   progressOf,
   type RunView,
   shortLabel,
   type TaskView,
+  watchTroubleText,
 } from '../../client/views/index.ts';
 import { clip, lastLines, someOf } from '../../text/words.ts';
 
@@ -22,7 +24,14 @@ export function liveText(view: RunView, gain: Gain | null): string {
   const only = task ? `Task ${task.address}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
   const toCome = tasks.filter(({ under_way: isUnderWay, wait }) => !isUnderWay && isNews(wait?.cause));
   const doing = active.length > 1 ? byLabel(active) : only ? [only] : [];
-  return [progress(view, gain), ...doing, ...(task ? byLabel(toCome) : [])].join(' · ');
+  return [progress(view, gain), ...doing, ...(task ? byLabel(toCome) : []), ...watchItems(view)].join(' · ');
+}
+
+function watchItems({ only_watching: isOnlyWatching, watch_trouble: trouble, deliveries }: RunView): string[] {
+  if (trouble) return [watchTroubleText(trouble)];
+  if (!isOnlyWatching) return [];
+  const open = deliveries.filter(({ pr_state: state }) => state === 'open');
+  return ['watching', ...open.map(({ label, pr_status: status }) => `${label}: ${status ? prFacts(status) : 'open'}`)];
 }
 
 export function checkText(view: RunView, gain: Gain | null, check: LiveCheck | null): string | null {

@@ -2,6 +2,7 @@ import {
   type DeliveryView,
   type Finding,
   KIND_NAMES,
+  prText,
   SPAN_KINDS,
   type SpanKind,
   type Summary,
@@ -23,7 +24,7 @@ const TASK_MARKS: Record<TaskSummary['state'], string> = {
   planned: '○',
 };
 
-export const DELIVERY_STATES: Record<DeliveryView['state'], string> = {
+const DELIVERY_STATES: Record<DeliveryView['state'], string> = {
   pending: 'not started',
   in_progress: 'in progress',
   kept: 'left on its branch',
@@ -33,6 +34,19 @@ export const DELIVERY_STATES: Record<DeliveryView['state'], string> = {
 };
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export function deliveryState(delivery: DeliveryView): string {
+  return delivery.state === 'open' ? `pull request ${prText(delivery)}` : DELIVERY_STATES[delivery.state];
+}
+
+/** The run's time and when it was. A watch may last for days, so its time is told apart. */
+export function timeTotal({ start_ms, end_ms, elapsed_ms, time_ms: { watch } }: Summary['totals']) {
+  return {
+    worked: lasting(elapsed_ms - watch),
+    watched: watch > 0 ? `plus ${lasting(watch)} ${KIND_NAMES.watch}, ` : '',
+    period: `${clock(start_ms)} to ${clock(end_ms)}`,
+  };
+}
 
 export function taskMark({ overrides, alerts, state }: TaskSummary): string {
   return overrides.length + alerts.length > 0 ? '!' : TASK_MARKS[state];

@@ -4,9 +4,9 @@ import {
   agentTotals,
   alertsOffRemark,
   clock,
-  DELIVERY_STATES,
-  lasting,
+  deliveryState,
   otherConcerns,
+  timeTotal,
   usageTotals,
 } from './figures.ts';
 import { Html, html, link } from './safe-html.ts';
@@ -76,19 +76,20 @@ function concernItem({ text, command }: Summary['concerns'][number]): Html {
 }
 
 function deliveryItem(delivery: Summary['deliveries'][number]): Html {
-  const { section: heading, title, branch, base, state, activity, pr_url: url } = delivery;
+  const { section: heading, title, branch, base, activity, pr_url: url } = delivery;
   return html`<li><span><b>${heading ?? title}</b><br>
-<small>${DELIVERY_STATES[state]}${activity && `, ${activity}`} · <code>${branch}</code> from <code>${base}</code></small></span>
+<small>${deliveryState(delivery)}${activity && `, ${activity}`} · <code>${branch}</code> from <code>${base}</code></small></span>
 ${url && link(url)}</li>`;
 }
 
 function tiles(totals: Summary['totals']): Html {
-  const { tasks, done, start_ms, end_ms, elapsed_ms, gain, usage } = totals;
+  const { tasks, done, gain, usage } = totals;
+  const { worked, watched, period } = timeTotal(totals);
   const tile = (name: string, value: string, remark: string | null) =>
     html`<div><dt>${name}</dt><dd><b>${value}</b><small>${remark}</small></dd></div>`;
   return html`<dl class="tiles">
 ${tile('Tasks done', `${done} of ${tasks}`, agentTotals(totals))}
-${tile('Time', lasting(elapsed_ms), `${clock(start_ms)} to ${clock(end_ms)}`)}
+${tile('Time', worked, watched + period)}
 ${gain && tile('Speed', `${gain.factor.toFixed(1)}×`, gainText(gain))}
 ${usageTotals(usage).map((total) => tile(...total))}</dl>`;
 }

@@ -30,7 +30,8 @@ export function taskText(task: TaskSummary, hasAttempts: boolean): string {
   const room = hasAttempts ? WHOLE : SHORT;
   const caveat = checksCaveat(task);
   const lines = [
-    hasAttempts && task.summary && plain(bullets([task.summary], 'Built: ')),
+    task.summary && task.unchanged && plain(bullets([fitted(task.summary, room)], 'The implementer says: ')),
+    task.summary && !task.unchanged && hasAttempts && plain(bullets([task.summary], 'Built: ')),
     task.file_count > 0 && plain(`Files: ${fileList(task, room.files)}`),
     ...overrides.map((what) => yellow(`overridden: ${oneLine(what)}`)),
     caveat && yellow(caveat),

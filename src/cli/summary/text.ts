@@ -7,11 +7,12 @@ import {
   agentTotals,
   alertsOffRemark,
   clock,
-  DELIVERY_STATES,
+  deliveryState,
   lasting,
   otherConcerns,
   overlapRemark,
   timeShares,
+  timeTotal,
   usageTotals,
 } from './figures.ts';
 import { taskText } from './task-text.ts';
@@ -50,19 +51,20 @@ function concernText({ text, command }: Summary['concerns'][number]): string {
 }
 
 function deliveryText(delivery: Summary['deliveries'][number]): string {
-  const { section: heading, branch, base, state, activity, pr_url: url } = delivery;
-  const facts = [`branch ${branch}`, `from ${base}`, DELIVERY_STATES[state], activity].filter(Boolean);
+  const { section: heading, branch, base, activity, pr_url: url } = delivery;
+  const facts = [`branch ${branch}`, `from ${base}`, deliveryState(delivery), activity].filter(Boolean);
   const line = [heading, facts.join(', ')].flatMap((part) => (part ? oneLine(part) : [])).join('  ');
   return url ? `${line}\n  ${oneLine(url)}` : line;
 }
 
 function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] {
-  const { start_ms, end_ms, elapsed_ms, time_ms, gain, usage } = totals;
+  const { time_ms, gain, usage } = totals;
+  const { worked, watched, period } = timeTotal(totals);
   const shares = timeShares(time_ms).map(({ name, ms }) => `${name} ${lasting(ms)}`);
   const hint = hasAttempts || usage.attempts === 0 ? '' : dim('  (klique summary --attempts lists them)');
   const overlap = overlapRemark(tasks);
   return [
-    `Time    ${lasting(elapsed_ms)}, from ${clock(start_ms)} to ${clock(end_ms)}`,
+    `Time    ${worked}, ${watched}from ${period}`,
     ...(hasAttempts && shares.length > 0 ? [dim(`        ${shares.join('; ')}`)] : []),
     ...(hasAttempts && overlap ? [dim(`        ${overlap}`)] : []),
     ...(gain ? [`Speed   ${gainText(gain)}`] : []),

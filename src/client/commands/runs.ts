@@ -1,6 +1,9 @@
 import { KliqueError } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
+import { describeCiGap } from '../../wording/watch.ts';
+import { findDelivery, labelOf } from '../../workflow/delivery/deliveries.ts';
 import { openQuestions } from '../../workflow/queries.ts';
+import { openPullRequests } from '../../workflow/watch/watching.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
@@ -56,6 +59,13 @@ export function findQuestion(project: Project, id: string | undefined): { plan: 
     throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
   }
   return found;
+}
+
+/** What a `fix` of this pull request, or of any, has just failed to learn of CI. */
+export function readCiGaps(project: Project, plan: string, pr: string | null): string[] {
+  const { run } = project.pickRun(plan);
+  const asked = pr === null ? openPullRequests(run) : [findDelivery(run, pr)];
+  return asked.flatMap((delivery) => describeCiGap(labelOf(delivery), delivery.pr_status?.ci) ?? []);
 }
 
 export function readNotes(project: Project, plan: string): { path: string; notes: string[] } {

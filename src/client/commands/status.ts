@@ -15,7 +15,7 @@ export async function readStatus(project: Project, typed: string | undefined, ma
   const pid = await enginePid(project.home);
   return {
     engine: { pid },
-    plans: runs.map((run) => ({ ...runView(run), gain: recentGain(project.home, run) })),
+    plans: runs.map((run) => ({ ...runView(run, pid !== null), gain: recentGain(project.home, run) })),
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
     questions: runs.flatMap(questionViews),
     older: older.size,

@@ -18,9 +18,9 @@ const LIVE_BYTES = 2000;
 const ENDINGS = {
   stopped: {
     problem: 'The engine was stopped. Any agent goes on working.',
-    cure: 'klique run picks the run up again.',
+    cure: 'picks the run up again.',
   },
-  replaced: { problem: 'Another version of klique has taken the run over.', cure: 'klique run follows it again.' },
+  replaced: { problem: 'Another version of klique has taken the run over.', cure: 'follows it again.' },
 };
 
 /** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
@@ -60,8 +60,10 @@ export class Follower {
     if (this.isStale) return;
     const { state, failure } = this.link;
     if (failure) throw failure;
-    if (state === 'stopped' || state === 'replaced')
-      throw new KliqueError(ENDINGS[state].problem, ENDINGS[state].cure, 1);
+    if (state === 'stopped' || state === 'replaced') {
+      const command = this.lastRead ? runView(this.lastRead).resume_with : 'run';
+      throw new KliqueError(ENDINGS[state].problem, `klique ${command} ${ENDINGS[state].cure}`, 1);
+    }
     await new Promise<void>((resolve) => {
       this.wake = resolve;
     });

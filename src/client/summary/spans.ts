@@ -16,6 +16,7 @@ export const KIND_NAMES = {
   place: 'waiting for a place',
   person: 'waiting for you',
   limit: 'waiting for a limit',
+  watch: 'only watching',
   idle: 'not running',
 };
 export type SpanKind = keyof typeof KIND_NAMES;
@@ -40,9 +41,10 @@ const OWN_WORK: Doing = { kind: 'klique', label: KIND_NAMES.klique };
 const REPLAY: Doing = { kind: 'replay', label: KIND_NAMES.replay };
 const TURN: Doing = { kind: 'turn', label: 'ready, and waiting for its turn' };
 const APPROVAL: Doing = { kind: 'person', label: 'waiting for your approval' };
-const WAITS: readonly SpanKind[] = ['turn', 'held_back', 'place', 'person', 'limit', 'idle'];
+const WAITS: readonly SpanKind[] = ['turn', 'held_back', 'place', 'person', 'limit', 'watch', 'idle'];
 const LIMIT: Doing = { kind: 'limit', label: KIND_NAMES.limit };
 const IDLE: Doing = { kind: 'idle', label: KIND_NAMES.idle };
+const AT_REST = { halted: IDLE, finished: IDLE, watching: { kind: 'watch', label: KIND_NAMES.watch } } as const;
 const NO_PLACE: Record<'implementer' | 'checks', Doing> = {
   implementer: { kind: 'place', label: "waiting for an implementer's place" },
   checks: { kind: 'place', label: 'waiting for a place to be checked' },
@@ -93,7 +95,7 @@ export function taskSpans(moments: readonly Moment[], until: number): Span[] {
       if (milestone.kind === 'stopped') [mode, isLimited, noPlace] = ['stopped', false, null];
       // A stop starts the step over. Only the question after a finished stage is asked again.
       if (milestone.kind === 'stopped' && stage !== OWN_WORK && stage !== CHECKS) wait = null;
-      if (milestone.kind === 'resumed') mode = 'running';
+      if (milestone.kind === 'resumed' || milestone.kind === 'watching') mode = 'running';
     } else if (milestone.kind === 'begun') {
       stage ??= OWN_WORK;
     } else if (milestone.kind === 'crowded' || milestone.kind === 'admitted') {
@@ -119,7 +121,7 @@ export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], u
   const spans: Span[] = [];
   const covered = unionOf(ofTasks);
   let wait: Doing | null = null;
-  let rest: 'halted' | 'finished' | null = null;
+  let rest: keyof typeof AT_REST | null = null;
   // A deferred gate holds up no task, so it gets only the time in which none is under way.
   const unapproved = new Set<string | null>();
   moments.forEach(({ at, milestone, key }, index) => {
@@ -132,10 +134,10 @@ export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], u
       wait = waitAfter(milestone);
     if (key === null && milestone.kind === 'answered') wait = stillAsked(moments, index);
     if (milestone.kind === 'pausing' || milestone.kind === 'stopped' || milestone.kind === 'lost') rest = 'halted';
-    if (milestone.kind === 'finished') rest = 'finished';
-    // What `sync` and `fix` do for a finished run does not set it going again.
-    if (milestone.kind === 'resumed' || (rest === 'finished' && startsTask && key?.startsWith('t'))) rest = null;
-    const doing = wait ?? (rest ? IDLE : unapproved.size > 0 ? APPROVAL : OWN_WORK);
+    if (milestone.kind === 'finished' || milestone.kind === 'watching') rest = milestone.kind;
+    // What `sync`, `fix` and a watch do for a finished run does not set it going again.
+    if (milestone.kind === 'resumed' || (rest !== 'halted' && startsTask && key?.startsWith('t'))) rest = null;
+    const doing = wait ?? (rest ? AT_REST[rest] : unapproved.size > 0 ? APPROVAL : OWN_WORK);
     const end = moments[index + 1]?.at ?? until;
     const parts = wait ? [[at, end] as const] : outside(covered, at, end);
     for (const [from, to] of parts) extend(spans, doing, from, to);

@@ -34,11 +34,11 @@ interface Surroundings {
 
 export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Map() }: Surroundings) {
   const moments = momentsOf(new HistoryReader(home, run.id).upTo(run.last_entry));
-  const view = runView(run);
+  const view = runView(run, hasEngine);
   const questions = questionViews(run).map((question) => withAnswers(question, moments));
   const last = moments.at(-1)?.at ?? now;
-  // Time counts on only while something is being done or asked.
-  const until = questions.length > 0 || (view.busy && hasEngine) ? Math.max(now, last) : last;
+  // Time counts on only while something is being done, asked or watched.
+  const until = questions.length > 0 || view.only_watching || (view.busy && hasEngine) ? Math.max(now, last) : last;
   const start = moments[0]?.at ?? until;
 
   const tasks = taskSummaries(home, run, moments, until, files);
@@ -50,6 +50,8 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Ma
   return {
     plan: run.name,
     mode: run.mode,
+    watching: view.watching,
+    only_watching: view.only_watching,
     generated_at: new Date(now).toISOString(),
     verdict: verdictOf(view, questions.length, concerns),
     questions,

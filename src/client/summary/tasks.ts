@@ -47,7 +47,7 @@ export function taskSummaries(
     return {
       key,
       ...(view ? factsOf(view) : factsOfFormer(address, own, reviewedDelivery(run, former))),
-      summary: task?.summary ?? null,
+      summary: task?.summary ?? reasonForNoChange(own),
       ...filesOf(task, files),
       issues: task?.work || task?.overrides.length ? openIssues(findings) : [],
       notes: task && !task.work && !task.commit ? [] : openNotes(task, findings),
@@ -66,6 +66,12 @@ export function taskSummaries(
   });
   const beside = overlaps(tasks);
   return tasks.map((task, index) => ({ ...task, beside: beside[index] ?? [] }));
+}
+
+/** A task that ends with no commit keeps nothing of its work, so only the history has this. */
+function reasonForNoChange(own: readonly RecordedMoment[]): string | null {
+  const { entry } = own.at(-1) ?? {};
+  return entry?.kind === 'unchanged' ? entry.said : null;
 }
 
 function byKey<T extends { key: string | null }>(items: readonly T[]): Map<string | null, T[]> {
@@ -128,8 +134,8 @@ function inOrder(run: Run, moments: readonly RecordedMoment[]) {
 }
 
 function factsOf(view: TaskView) {
-  const { address, title, delivery, commit, alerts, overrides, unverified, last_verify_result } = view;
-  const stage = view.phase === 'done' && !commit ? 'done, with no commit of this run' : stageLabel(view);
+  const { address, title, delivery, commit, alerts, overrides, unverified, last_verify_result, unchanged } = view;
+  const stage = view.phase === 'done' && !commit && !unchanged ? 'done, with no commit of this run' : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
   const progress = { is_final_review: view.extra === 'final_review', state: stateOf(view), status };
   return {
@@ -139,6 +145,7 @@ function factsOf(view: TaskView) {
     ...progress,
     wait: view.wait,
     commit,
+    unchanged,
     alerts,
     overrides,
     unverified,
@@ -159,7 +166,16 @@ function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delive
     ? ([`Final review${reviewed ? ` of ${labelOf(reviewed)}` : ''}`, 'done', 'done'] as const)
     : (['A task that was taken out', 'stale', 'no longer in the plan'] as const);
   const nothing = { wait: null, commit: null, alerts: [], overrides: [], unverified: [], last_verify_result: null };
-  return { address, title, delivery: null, is_final_review: isFinalReview, state, status, ...nothing };
+  return {
+    address,
+    title,
+    delivery: null,
+    is_final_review: isFinalReview,
+    state,
+    status,
+    unchanged: false,
+    ...nothing,
+  };
 }
 
 function stateOf({ phase, skipped, stale, question, under_way: isUnderWay }: TaskView): TaskState {

@@ -6,6 +6,7 @@ import type { Run } from '../../workflow/state.ts';
 import { isBuiltFromOtherText } from '../../workflow/task/plan-edits.ts';
 import { alertLine, alertsOf } from '../views/alerts.ts';
 import { progressOf } from '../views/labels.ts';
+import { type Snag, snagsOf, watchTroubleText } from '../views/pull-request-labels.ts';
 import type { RunView } from '../views/views.ts';
 import type { TaskSummary } from './tasks.ts';
 
@@ -20,7 +21,9 @@ export interface Concern {
     | 'deferred'
     | 'final_review'
     | 'clean_check'
-    | 'edited';
+    | 'edited'
+    | 'watch'
+    | Snag['kind'];
   task: string | null;
   text: string;
   command: string | null;
@@ -38,7 +41,10 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
     const command = task && `klique diff ${shellQuote(task.address)} --plan ${plan}`;
     add('alert', task?.address ?? null, `${owner}: ${alertLine(alert)}`, command);
   }
-  if (standstill) add('run', null, standstill, `klique run ${plan}`);
+  if (standstill) add('run', null, standstill, `klique ${view.resume_with} ${plan}`);
+  if (view.watch_trouble) add('watch', null, watchTroubleText(view.watch_trouble));
+  for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name)))
+    add(kind, null, text, command);
   if (!run.settings.clean_check)
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
   for (const { address } of run.tasks.filter(isBuiltFromOtherText))
@@ -72,10 +78,18 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
   const { done, total } = progressOf(view);
   const many = (kind: Concern['kind']) => concerns.filter((concern) => concern.kind === kind);
   const overridden = new Set(many('override').map(({ task }) => task)).size;
+  const pulls = (kind: Snag['kind'], what: string) =>
+    many(kind).length > 0 && `${count(many(kind).length, 'pull request')} ${what}`;
   const facts = [
     questions > 0 && count(questions, 'open question'),
     `${done} of ${count(total, 'task')} done`,
     many('alert').length > 0 && count(many('alert').length, 'alert'),
+    pulls('ci', 'with red CI'),
+    pulls('changes_requested', 'with changes requested'),
+    pulls('conflict', 'with a conflict'),
+    pulls('closed', 'closed without a merge'),
+    many('behind').length > 0 && 'the stack needs a sync',
+    many('watch').length > 0 && 'the watch is held up',
     overridden > 0 && `${overridden} overridden`,
     many('skipped').length > 0 && `${many('skipped').length} skipped`,
     many('unverified').length > 0 && `${count(many('unverified').length, 'step')} to verify`,
@@ -92,14 +106,16 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
   }
   const limited = view.tasks.find((task) => task.waits_until !== null);
   if (limited) facts.push(`task ${limited.address} ${limited.activity}`);
+  if (view.only_watching) return say('running', 'Watching');
   if (view.mode !== 'finished') return say('running', 'Still running');
   return concerns.length > 0 ? say('done_with_concerns', 'Finished, but take a look') : say('done', 'Finished');
 }
 
 /** Why nothing will happen until the person runs the plan again. */
-function standstillOf({ mode, busy, tasks }: RunView, hasEngine: boolean): string | null {
+function standstillOf({ mode, busy, tasks, resume_with: command }: RunView, hasEngine: boolean): string | null {
   if (mode === 'running') return hasEngine ? null : 'The engine is not running.';
   if (mode === 'paused' && busy) return 'The run pauses when its current stage has ended.';
+  if (command === 'watch') return `The watch is ${mode}.`;
   if (mode !== 'finished') return `The run is ${mode}. Its work is kept.`;
   const open = tasks.filter(({ phase, stale, skipped }) => phase !== 'done' && !stale && !skipped).length;
   return open > 0 ? `The run has ended with ${count(open, 'task')} still to build.` : null;

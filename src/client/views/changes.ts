@@ -5,11 +5,12 @@ import { streamDiffStat } from '../../system/git/diff/diff.ts';
 import { type PatchedFile, readPatch } from '../../system/git/diff/patch.ts';
 import { bytesOf, linesOf } from '../../system/stream.ts';
 import { count } from '../../text/words.ts';
-import { deliveryOf } from '../../workflow/delivery/deliveries.ts';
+import { deliveryOf, labelOf } from '../../workflow/delivery/deliveries.ts';
 import { baseOf, isFinalReview } from '../../workflow/queries.ts';
+import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import type { Project } from '../project.ts';
-import { type Ref, resolveRef, type Subject, subjectName } from './subject.ts';
+import { type DeliveryRef, type Ref, resolveRef, type Subject, subjectName } from './subject.ts';
 
 const MAX_COMMITS = 200;
 // The screen reads a change every few seconds, and holds what it shows.
@@ -23,21 +24,17 @@ const TOO_LONG = 'Too long to show here. klique diff prints it.';
 export type FileDiff = NonNullable<Awaited<ReturnType<typeof readDiff>>>[number];
 
 /** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
-export async function* streamPatch(project: Project, ref: Ref, stat: boolean): AsyncGenerator<Buffer> {
-  const [{ git }, subject] = [project, resolveRef(project, ref)];
-  const range = await findRange(subject);
-  if (!range) {
-    const cure =
-      subject.kind === 'task' && subject.stored?.task.skipped ? 'klique recover lists the work that was saved.' : '';
-    throw new KliqueError(`${subjectName(subject)} has no change to show.`, cure, 1);
-  }
+export async function* streamPatch(project: Project, ref: Ref | DeliveryRef, stat: boolean): AsyncGenerator<Buffer> {
+  const { git } = project;
+  const range = await rangeOf(project, ref);
+  if (!range) throw noChange(project, ref);
   if (stat) for await (const lines of linesOf(streamDiffStat(git, ...range))) yield bytesOf(lines);
   else for await (const { lines } of readPatch(git, ...range)) yield bytesOf(lines);
 }
 
 /** The change by file, or null when there is none yet. */
-export async function readDiff(project: Project, ref: Ref) {
-  const range = await findRange(resolveRef(project, ref));
+export async function readDiff(project: Project, ref: Ref | DeliveryRef) {
+  const range = await rangeOf(project, ref);
   if (!range) return null;
   const files = new Map<PatchedFile, { kept: string[]; more: number }>();
   let bytesLeft = MAX_SHOWN_BYTES;
@@ -92,6 +89,29 @@ function branchOf(subject: Subject): { branch: string; name: string; commit: str
   if (!subject.stored) return null;
   const delivery = deliveryOf(subject.stored.run, subject.stored.task);
   return { branch: delivery.branch, url: delivery.pr?.url ?? null, ...baseOf(subject.stored.run, delivery) };
+}
+
+function noChange(project: Project, ref: Ref | DeliveryRef): KliqueError {
+  if (ref.kind === 'delivery') {
+    const delivery = storedDelivery(project, ref);
+    return new KliqueError(`${delivery ? labelOf(delivery) : `PR ${ref.id}`} has no commit to show yet.`, '', 1);
+  }
+  const subject = resolveRef(project, ref);
+  const task = subject.kind === 'task' ? subject.stored?.task : undefined;
+  const why = task && endedUnchanged(task) ? `Its implementer found nothing to change: klique log ${task.address}` : '';
+  const cure = task?.skipped ? 'klique recover lists the work that was saved.' : why;
+  return new KliqueError(`${subjectName(subject)} has no change to show.`, cure, 1);
+}
+
+function storedDelivery(project: Project, { plan, id }: DeliveryRef) {
+  return project.runOf(plan)?.run.deliveries.find((delivery) => delivery.id === id);
+}
+
+/** A delivery's change is what is committed. Its recorded ends still hold once its branch is merged and deleted. */
+async function rangeOf(project: Project, ref: Ref | DeliveryRef): Promise<[string, string] | null> {
+  if (ref.kind !== 'delivery') return findRange(resolveRef(project, ref));
+  const { base, tip } = storedDelivery(project, ref) ?? {};
+  return base && tip && tip !== base.commit ? [base.commit, tip] : null;
 }
 
 /** The two ends of the change: those of a task's commit, or a base and what a worktree holds now. */

@@ -31,25 +31,29 @@ export function stageLabel(task: TaskView): string {
   if (until) return `waits, ${clockTime(Date.parse(until)).slice(4)}`;
   if (extra === 'final_review') return 'final-review';
   if (skipped) return 'skipped';
+  if (task.unchanged) return 'no change needed';
   return STAGE_LABELS[phase] + (phase === 'implementing' && attempts > 0 ? ` (v:${attempts})` : '');
 }
 
 export function progressOf({
   mode,
   busy,
+  only_watching: isOnlyWatching,
   tasks,
   deliveries,
 }: {
   mode: Run['mode'] | null;
   busy: boolean;
+  only_watching: boolean;
   tasks: TaskView[];
   deliveries: DeliveryView[];
 }) {
   const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
+  const open = deliveries.filter(({ pr_state: state }) => state === 'open');
   const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
   const resting = {
-    running: 'waits for you',
+    running: isOnlyWatching ? `watching ${count(open.length, 'pull request')}` : 'waits for you',
     paused: 'paused',
     stopped: 'stopped',
     finished: done < total ? 'idle' : 'finished',

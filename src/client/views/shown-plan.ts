@@ -17,6 +17,7 @@ import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
 import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
+import { watchView } from './pull-requests.ts';
 import { recentGain } from './recent-gain.ts';
 import { deliveryViews, questionViews, type TaskView, taskViews } from './views.ts';
 
@@ -103,6 +104,7 @@ class ShownPlan {
     const deliveries = own ? deliveryViews(own) : [];
     const mode = own?.mode ?? null;
     const busy = own !== undefined && isBusy(own);
+    const watch = own ? watchView(own, true) : null;
     const { title = null, goal = null } = this.plan ?? {};
     return {
       path: this.path,
@@ -111,6 +113,7 @@ class ShownPlan {
       title,
       goal,
       mode,
+      watch,
       only: own?.only ?? own?.only_pr ?? null,
       tasks,
       deliveries,
@@ -119,7 +122,7 @@ class ShownPlan {
       hasMore: own !== undefined && dueInPlan({ ...own, only: null, only_pr: null }).length > 0,
       /** The first frame does without it. */
       gain: own && this.stamp !== 'shallow' ? recentGain(this.project.home, own) : null,
-      ...progressOf({ mode, busy, tasks, deliveries }),
+      ...progressOf({ mode, busy, only_watching: watch?.only_watching ?? false, tasks, deliveries }),
     };
   }
 

@@ -1,4 +1,5 @@
 import { KliqueError } from '../../errors.ts';
+import { findDelivery } from '../../workflow/delivery/deliveries.ts';
 import { findTask, isActive } from '../../workflow/queries.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
@@ -8,6 +9,9 @@ import type { InstanceView } from './views.ts';
 /** Names a task or an ad-hoc instance. A task's `run` is the run's id, or null in a plan that has none. */
 export type Ref = TaskRef | { kind: 'instance'; id: string };
 export type TaskRef = { kind: 'task'; plan: string; run: string | null; key: string };
+
+/** Names a delivery, whose whole change can be shown. */
+export type DeliveryRef = { kind: 'delivery'; plan: string; id: string };
 
 /** What a `Ref` stands for now. It never leaves the client. */
 export type Subject = TaskSubject | { kind: 'instance'; project: Project; instance: InstanceView };
@@ -47,6 +51,12 @@ export function findRef(project: Project, name: string | undefined, typedPlan: s
   const task = name === undefined ? (active[0] ?? run.tasks.findLast(({ commit }) => commit)) : findTask(run, name);
   if (!task) throw new KliqueError('No task has been started.', 'klique status shows where things stand.', 1);
   return { kind: 'task', plan, run: run.id, key: task.key };
+}
+
+/** What a command means by a section's number, or by the forge's. */
+export function findDeliveryRef(project: Project, typed: string, typedPlan: string | undefined): DeliveryRef {
+  const { plan, run } = project.pickRun(typedPlan);
+  return { kind: 'delivery', plan, id: findDelivery(run, typed).id };
 }
 
 /** How a message that starts with the subject names it. */

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../../store/instances.ts';
+import { paragraphs } from '../../text/words.ts';
 import { describeQuestion } from '../../wording/questions.ts';
 import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
+import { describeCiGap } from '../../wording/watch.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { isBusy, wantedJob } from '../../workflow/next.ts';
 import { tasksUnder } from '../../workflow/parallel/bases.ts';
@@ -11,8 +13,10 @@ import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/que
 import type { AgentSpec, Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
+import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { activityOf, checkingOp } from './activity.ts';
 import { alertView, alertViews } from './alerts.ts';
+import { pullRequestView, watchView } from './pull-requests.ts';
 import { waitsIn } from './waits.ts';
 
 export type { Move } from '../../workflow/events.ts';
@@ -35,11 +39,12 @@ export type DeliveryView = ReturnType<typeof deliveryViews>[number];
 export type TaskView = ReturnType<typeof taskViews>[number];
 export type InstanceView = ReturnType<typeof instanceView>;
 
-export function runView(run: Run) {
+/** Without an engine, nothing looks at the forge, whatever the state says. */
+export function runView(run: Run, hasEngine = true) {
   return {
     path: run.name,
     mode: run.mode,
-    /** This is false while the run only waits for a person. */
+    /** This is false while the run only waits for a person, or only watches. */
     busy: isBusy(run),
     /** The address of the one task that was asked for. */
     only: run.tasks.find(({ key }) => key === run.only)?.address ?? null,
@@ -47,14 +52,13 @@ export function runView(run: Run) {
     only_pr: run.only_pr,
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
-    /** The run goes on until its pull requests are merged or closed. */
-    watching: run.watch !== null,
+    ...watchView(run, hasEngine),
     /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,
     /** The person's standing notes. */
     notes: run.notes,
-    deliveries: deliveryViews(run),
+    deliveries: deliveryViews(run, hasEngine),
     tasks: taskViews(run.tasks, run),
   };
 }
@@ -73,7 +77,7 @@ function jobActivity({ settings }: Run, { kind }: Job): string {
   return kind === 'fresh_check' && !settings.clean_check ? 'running its slow checks' : JOB_ACTIVITIES[kind];
 }
 
-export function deliveryViews(run: Run) {
+export function deliveryViews(run: Run, hasEngine = true) {
   const job = wantedJob(run);
   const questions = openQuestions(run);
   return run.deliveries.map((delivery) => ({
@@ -85,17 +89,21 @@ export function deliveryViews(run: Run) {
     base: baseOf(run, delivery).name,
     worktree: delivery.worktree,
     blocked_by: delivery.blocked_by,
+    /** It is `open` for any pull request that is not merged. `pr_state` tells a closed one. */
     state: stateOf(delivery),
     activity: job?.delivery === delivery.id ? jobActivity(run, job) : null,
     question: questions.find((question) => question.delivery === delivery.id)?.id ?? null,
     pr_url: delivery.pr?.url ?? null,
+    ...pullRequestView(run, delivery, hasEngine),
     checks_deferred: delivery.deferred !== null,
     /** The secrets that the person accepted before a push or a merge. */
     alerts: delivery.alerts.map(alertView),
   }));
 }
 
-function stateOf({ merged, pr, kept, tip, marked }: Delivery) {
+type DeliveryState = 'pending' | 'in_progress' | 'kept' | 'open' | 'merged' | 'completed';
+
+function stateOf({ merged, pr, kept, tip, marked }: Delivery): DeliveryState {
   if (merged) return 'merged';
   if (pr) return 'open';
   if (tip && kept === tip) return 'kept';
@@ -152,6 +160,8 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     verify_attempts: task.verify_attempts,
     last_verify_result: task.last_verify_result,
     commit: task.commit,
+    /** It is a watch's fix that called for no change, so it is done with no commit. */
+    unchanged: endedUnchanged(task),
     alerts: alertViews(task),
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
@@ -202,11 +212,22 @@ function agentView(run: Run, { work, phase }: Task) {
 }
 
 export function questionViews(run: Run): QuestionView[] {
-  return openQuestions(run).map((question) => ({
-    ...describeQuestion(question),
-    delivery: question.delivery,
-    task: question.task?.address ?? null,
-    plan: run.name,
-    ...(question.task?.approval?.id === question.id && { deferred: true }),
-  }));
+  return openQuestions(run).map((question) => {
+    const worded = describeQuestion(question);
+    const gap = ciGapOf(run, question.id);
+    return {
+      ...worded,
+      text: gap ? paragraphs(worded.text, gap) : worded.text,
+      delivery: question.delivery,
+      task: question.task?.address ?? null,
+      plan: run.name,
+      ...(question.task?.approval?.id === question.id && { deferred: true }),
+    };
+  });
+}
+
+/** The question of `klique fix` would otherwise pass for all that is wrong. A watch gets to CI later by itself. */
+function ciGapOf({ deliveries }: Run, questionId: string): string | null {
+  const asked = deliveries.find(({ feedback }) => feedback?.question?.id === questionId && !feedback.doubt);
+  return asked ? describeCiGap(labelOf(asked), asked.pr_status?.ci) : null;
 }

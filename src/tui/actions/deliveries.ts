@@ -2,7 +2,7 @@ import type { DeliveryView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
 import { openQuestion } from './questions.ts';
 
-export function fix(app: App, plan: string, { id, label, state }: DeliveryView): void {
+export function fix(app: App, plan: string, { id, label, pr_state: state }: DeliveryView): void {
   const note = app.draft(`fix ${plan} ${id}`);
   app.form({
     title: `Fix ${label}`,
@@ -16,8 +16,11 @@ export function fix(app: App, plan: string, { id, label, state }: DeliveryView):
       const question = app.view.questions.find(({ kind, delivery }) => kind === 'fix' && delivery === id);
       // The question opens once the form has closed.
       if (question) setImmediate(() => app.dialog || app.attempt(() => openQuestion(app, question)));
-      else
-        app.say(text ? `Your note is a task of ${label} now.` : `${label} has no failed CI and no unresolved comment.`);
+      else if (text) app.say(`Your note is a task of ${label} now.`);
+      else {
+        const [gap] = await app.client.ciGaps(plan, id);
+        app.say(gap ? `Nothing to fix so far. ${gap}` : `${label} has no failed CI and no unresolved comment.`);
+      }
     },
   });
 }
@@ -26,4 +29,12 @@ export function sync(app: App, plan: string): void {
   const confirmed = async () => app.say((await app.act({ kind: 'sync', plan })) ?? 'Looking for merges…');
   const text = 'Branches that stood on a merged one are restacked, checked, pushed and retargeted.';
   app.confirm('Sync the pull requests', text, 'sync', confirmed);
+}
+
+/** The start question says all that a watch may do. It opens at once, since the person has just asked for it. */
+export async function watch(app: App, plan: string): Promise<void> {
+  await app.act({ kind: 'watch', plan, yes: false });
+  const start = app.view.questions.find(({ kind, plan: name }) => kind === 'start' && name === app.view.plan?.name);
+  if (start && !app.dialog && !app.searchField) await openQuestion(app, start);
+  else app.say('Watching the pull requests. X ends that.');
 }

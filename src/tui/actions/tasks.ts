@@ -75,7 +75,14 @@ export async function pause(app: App): Promise<void> {
 export function stop(app: App): void {
   const plan = shownPath(app);
   const confirmed = async () => app.say((await app.act({ kind: 'stop', plan })) ?? 'Stopped.');
-  app.confirm('Stop the run', 'Its agent ends now. The work is kept, and R goes on from it.', 'stop', confirmed);
+  if (app.view.plan?.watch?.resume_with === 'watch')
+    app.confirm(
+      'Stop the watch',
+      'Any fix under way ends now, and its work is kept. w watches again.',
+      'stop',
+      confirmed,
+    );
+  else app.confirm('Stop the run', 'Its agent ends now. The work is kept, and R goes on from it.', 'stop', confirmed);
 }
 
 export async function switchPlan(app: App): Promise<void> {

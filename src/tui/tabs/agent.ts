@@ -121,6 +121,7 @@ function whyNoAgent(selection: Selection): string {
   const question = waitingQuestion(task, plan);
   if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
+  if (task.unchanged) return 'Its implementer found nothing to change, so it made no commit.';
   if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
   if (task.wait) return `No agent yet. This task ${task.wait.text}.`;
@@ -128,8 +129,9 @@ function whyNoAgent(selection: Selection): string {
 }
 
 /** The selection never moves by itself, so that a key acts on what it was meant for. This says where to look instead. */
-function whatFollows({ tasks, mode }: PlanView): string {
+function whatFollows({ tasks, mode, watch }: PlanView): string {
   const active = tasks.find((task) => task.under_way);
   if (active) return ` Select task ${active.address} to watch the work.`;
+  if (watch?.only_watching) return ' klique is watching the pull requests.';
   return mode === 'finished' ? ' So is the run; klique summary tells how it went.' : '';
 }

@@ -12,6 +12,7 @@ const STYLES: Record<string, Style> = { '@': active, '+': good, '-': bad, ' ': p
 export const diffTab: Tab = {
   name: 'Diff',
   load: async ({ client, ref }, { width }) => diffContent(await client.diff(ref), width),
+  loadSection: async ({ client, ref }, { width }) => diffContent(await client.diff(ref), width),
   refreshMs: (selection) =>
     isAtWork(selection) ? 2000 : selection.kind === 'instance' || selection.task.activity ? 30_000 : null,
 };

@@ -1,5 +1,6 @@
 import { count, shortId } from '../../text/words.ts';
 import { wrap } from '../frame.ts';
+import { pullRequestLines } from '../pull-request.ts';
 import { isAtWork } from '../selection.ts';
 import { accent, active, bold, dim, plain, waiting } from '../theme.ts';
 import type { Tab } from './tab.ts';
@@ -15,7 +16,9 @@ export const gitTab: Tab = {
     const { branch, base, url, commits } = found;
     const own = selection.kind === 'task' ? selection.task.commit : null;
     const lines = [bold(branch), dim(`${count(commits.length, 'commit')} on top of ${base}`)];
-    lines.push(...(url ? wrap(url, width) : []), '');
+    const delivery =
+      selection.kind === 'task' && selection.plan.deliveries.find(({ id }) => id === selection.task.delivery);
+    lines.push(...(delivery ? pullRequestLines(delivery, width) : url ? wrap(url, width) : []), '');
     for (const { commit, subject, age, stat, overrides } of commits) {
       const id = commit === own ? accent(`▸ ${shortId(commit)}`) : active(`  ${shortId(commit)}`);
       const [first, ...rest] = wrap(subject, width - INDENT.length, commit === own ? bold : plain);

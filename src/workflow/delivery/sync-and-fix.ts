@@ -4,7 +4,7 @@ import type { Action } from '../events.ts';
 import { isActive, nameOf } from '../queries.ts';
 import type { Delivery, Doubt, Run } from '../state.ts';
 import { addFix } from '../task/extra-tasks.ts';
-import { hasSomethingToWatch } from '../watch/watching.ts';
+import { hasSomethingToWatch, openPullRequests } from '../watch/watching.ts';
 import { deliveryWithId, isUnmerged, labelOf } from './deliveries.ts';
 
 type FromForge = Pick<NonNullable<Delivery['feedback']>, 'text' | 'keys' | 'conversations'>;
@@ -126,6 +126,7 @@ function conclude(change: Change, status: 'done' | 'dropped'): void {
   const staysOn = hasSomethingToWatch(run);
   run.errand = { status, back_to: staysOn ? mode : null };
   if (mode) run.job = null;
+  if (mode && staysOn) change.record(null, { kind: 'watching', deliveries: openPullRequests(run) });
   if (!mode || staysOn) return;
   if (run.watch) change.record(null, { kind: 'watch_over', closed: run.deliveries.filter((one) => one.is_closed) });
   update(run, { mode, question: null, watch: null });

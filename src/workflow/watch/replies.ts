@@ -2,7 +2,7 @@ import { type Change, update } from '../change.ts';
 import { deliveryOf, deliveryWithId, tasksOf } from '../delivery/deliveries.ts';
 import type { Action } from '../events.ts';
 import { isOpen } from '../queries.ts';
-import type { ActiveTask, Delivery, Run } from '../state.ts';
+import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
 
 /** What comes of a fix that the watch added, and who is told. */
 
@@ -37,6 +37,12 @@ export function concludeIfUnchanged(change: Change, task: ActiveTask): boolean {
   change.record(task, { kind: 'unchanged', said: task.summary });
   update(task, { marked_done: true });
   return true;
+}
+
+export function endedUnchanged({ extra, phase, commit, closed_by: closedBy }: Task): boolean {
+  return (
+    extra?.assignment?.kind === 'fix' && Boolean(extra.assignment.keys) && phase === 'done' && !commit && !closedBy
+  );
 }
 
 /** A reply names a commit only once the forge has that. A task that the person skipped gets none. */
