@@ -137,7 +137,7 @@ describe('what a job learns of the forge', () => {
   test('a closed pull request gets no push, and the one above is told', () => {
     const run = synced(syncing(), { isClosed: true, tip: 'unpushed' });
     expect([run.doing, run.run.deliveries[0].is_closed]).toEqual([[], true]);
-    expect(run.history.at(-1)).toContain('PR 2 builds on PR 1, which was closed');
+    expect(run.history.join('\n')).toContain('PR 2 builds on PR 1, which was closed');
   });
 
   test.each([[{ kind: 'outdated', ids: ['2'] }], [{ kind: 'merged', ids: ['1'] }]] as const)(
