@@ -374,7 +374,7 @@ describe('what is done on the forge meanwhile', () => {
     follow(box, (await box.status()).questions[0].text);
     await box.answer('retry');
     await box.until('the push', () => subjects(forge, branchOf(1)).length > 1);
-    expect(subjects(forge, branchOf(1))).toEqual(['feat: part 1', 'fix: address feedback']);
+    expect(subjects(forge, branchOf(1))).toEqual(['feat: part 1', 'Address feedback']);
   });
 
   test('a comment on a pull request that is then replaced is acted on, and answered where it was made', async () => {
