@@ -5,7 +5,9 @@ import { linesChanged } from '../../system/git/diff/diff.ts';
 import type { Git } from '../../system/git/git.ts';
 import { pinObjects, pinTree, saveWork } from '../../system/git/refs/saved.ts';
 import { beforeReplay, droppedEdits } from '../../system/git/trees/dropped-edits.ts';
+import { withoutNewlyIgnored } from '../../system/git/trees/newly-ignored.ts';
 import { withConflictMarkers } from '../../system/git/trees/objects.ts';
+import { someOf } from '../../text/words.ts';
 import type { Result } from '../../workflow/events.ts';
 import { nameOf } from '../../workflow/queries.ts';
 import { baseOfTask, type TaskOp, taskTag } from '../loop/op.ts';
@@ -44,7 +46,14 @@ export async function replay(op: TaskOp): Promise<Result> {
   const owed = [...dropped, ...(await withConflictMarkers(git, from, last?.conflicts ?? []))];
   if ((await git.treeOf(oldBase)) === newFiles) return { ...result, tree: oldTree, outcome: 'same', conflicts: owed };
 
-  const { tree, conflicts } = await applyChange(op, git, { base: oldBase, tree: oldTree }, { base, tree: newFiles });
+  const merged = await applyChange(op, git, { base: oldBase, tree: oldTree }, { base, tree: newFiles });
+  const { conflicts } = merged;
+  // What has been committed stays, as it does when git rebases.
+  const { tree, ignored } = carried
+    ? { tree: merged.tree, ignored: [] }
+    : await withoutNewlyIgnored(git, base, oldTree, merged.tree);
+  if (ignored.length > 0)
+    workspace.note(`its new base has git ignore ${someOf(ignored, 3)}, which its commit will therefore not hold.`);
   const [before, after] = await Promise.all([
     linesChanged(git, oldBase, oldTree),
     linesChanged(git, base, tree),
