@@ -26,11 +26,8 @@ const reportSchema = z.object({
   notes: list,
   unverified: list,
   fold: list,
-  // An agent is as likely to write a task's id as a number.
-  needs: z.preprocess(
-    (ids) => (Array.isArray(ids) ? ids.map((id) => (typeof id === 'number' ? String(id) : id)) : ids),
-    list,
-  ),
+  // An agent is as likely to write a task's id as a number, and a single one with no list.
+  needs: z.preprocess((ids) => [ids ?? []].flat().map((id) => (typeof id === 'number' ? String(id) : id)), list),
 });
 
 /** The report, or its problem as the end of "a report that ...". Null when there is no file. */

@@ -34,6 +34,7 @@ type Words = [event: WordedEntry['event'], text: string, detail?: string | null]
 const CLOSED = {
   agent_went_on: 'the agent went on',
   budget_raised: 'the budget allows more now',
+  gate_is_auto: 'later tasks are approved without asking',
   settled_on_forge: 'that has been settled on the forge',
   change_undone: 'all is as was agreed again',
 };
@@ -76,7 +77,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
     plan_changed: (e) => ['note', `The plan changed: ${count(e.added, 'task')} added, ${e.removed} removed.`],
     edited_under_agent: (e) => [
       'warning',
-      `Task ${someOf(e.addresses, 10)} was changed or removed in the plan while an agent was at work. If that was not you, undo it.`,
+      `${e.addresses.length > 1 ? `Tasks ${someOf(e.addresses, 10)} were` : `Task ${e.addresses[0]} was`} changed or removed in the plan while an agent was at work. If that was not you, undo it.`,
     ],
     commits_found: (e) => ['note', `Found ${count(e.commits, 'finished task')} in git.`],
     unpriced: (e) => [

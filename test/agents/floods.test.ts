@@ -59,6 +59,19 @@ test.each(['issues', 'notes', 'unverified'])('a report with 300,000 bad %s has o
   expect(readReport(path, 'implementer')).toEqual({ problem: `has a bad "${field}" (expected a list of strings)` });
 });
 
+test.each([
+  [1, ['1']],
+  ['1, 2', ['1', '2']],
+  [
+    [1, '2b'],
+    ['1', '2b'],
+  ],
+  [null, undefined],
+])('a report may give its needs as %j', (needs, read) => {
+  const { report } = readReport(fileWith(JSON.stringify({ status: 'blocked', needs })), 'implementer');
+  expect([report.status, report.needs]).toEqual(['blocked', read]);
+});
+
 test('of a long report the state gets the start, and where the rest is', () => {
   const items = Array(60).fill('x'.repeat(5000));
   const path = fileWith(JSON.stringify({ status: 'complete', issues: items, notes: items, unverified: items }));

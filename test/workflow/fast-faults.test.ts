@@ -170,3 +170,29 @@ describe('when --fast is switched', () => {
     expect(run.built('3').step('3').role).toBe('spec-reviewer');
   });
 });
+
+test.each([
+  ['#1', ['1', '2', '3'], ['t1']],
+  ['Task 1: Add 2 rows', ['1', '2', '3'], ['t1']],
+  ['Task 2 (step 1)', ['1', '2', '3'], ['t2']],
+  ['tasks 1 and 2', ['1', '2', '3'], ['t1', 't2']],
+  ['2', ['T001', 'T002', 'T003'], ['t2']],
+  ['T1', ['1', '2', '3'], ['t1']],
+  ['T1', ['1', 'T1', '3'], ['t2']],
+  ['10', ['1', '2', '3'], undefined],
+])('a need written as "%s" is understood among %j', (typed, ids, keys) => {
+  const tasks = ids.map((id) => part(id));
+  const run = new Fast(tasks, FAST).started().needing(ids[2], typed);
+  expect([run.step(ids[2]).awaited?.keys, run.question?.kind]).toEqual([keys, keys ? undefined : 'blocked']);
+});
+
+test('auto passes the gates that later tasks have reached, and no earlier one', () => {
+  const run = new Fast([part('1'), part('2'), part('3')], { ...FAST, task_gate_mode: 'gated' }).started();
+  run.built('1').built('2').built('3');
+  run.send({ type: 'answered', id: run.task('2').work.question.id, choice: 'auto', text: null });
+  expect(run.run.tasks.map(({ work }) => [work.standing, work.question?.kind])).toEqual([
+    ['reviewed', 'task_gate'],
+    ['approved', undefined],
+    ['approved', undefined],
+  ]);
+});

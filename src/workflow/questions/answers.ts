@@ -7,7 +7,7 @@ import { finishRun } from '../delivery/delivering.ts';
 import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
-import type { ActiveTask, Delivery } from '../state.ts';
+import type { ActiveTask, Delivery, Task } from '../state.ts';
 import { acceptAlerts, acceptOnBranch } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
@@ -114,6 +114,7 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
       auto: () => {
         approveAll(run);
         pass();
+        passLaterGates(change, question.task);
       },
       comment: deferred
         ? () => commentOn(change, deferred, text)
@@ -131,6 +132,16 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
     // A job that is dropped is still due, so it starts again.
     error: { retry: question.task ? tryAgain : () => update(run, { job: null }), stop: halt },
   };
+}
+
+/** Tasks side by side may have reached their gates before the person said not to be asked. */
+function passLaterGates(change: Change, answered: Task | null): void {
+  const { tasks } = change.run;
+  for (const task of tasks.slice(tasks.findIndex(({ key }) => key === answered?.key) + 1).filter(isActive)) {
+    if (task.work.question?.kind !== 'task_gate') continue;
+    change.withdraw(task, 'gate_is_auto');
+    proceed(change, task);
+  }
 }
 
 /** The person may have rewritten the branch. Their words, if they gave any, become a task that comes first. */

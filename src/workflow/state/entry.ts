@@ -63,7 +63,10 @@ const fact = variants({
   // The person
   asked: { question, title: maybeText },
   answered: { id: text, choice: text, text: maybeText },
-  question_closed: { id: text, why: z.enum(['agent_went_on', 'budget_raised', 'change_undone', 'settled_on_forge']) },
+  question_closed: {
+    id: text,
+    why: z.enum(['agent_went_on', 'budget_raised', 'change_undone', 'gate_is_auto', 'settled_on_forge']),
+  },
   moved: { move: text, text: maybeText },
   typing: { is_typing: flag },
   told_agent: { text },

@@ -11,17 +11,29 @@ import { setStep } from './steps.ts';
 
 /** Returns false if the report names no task whose work could still come in. */
 export function awaitNamed(change: Change, task: ActiveTask, report: Report): boolean {
-  const named = (report.status === 'blocked' ? (report.needs ?? []) : []).flatMap((typed) => {
-    const id = typed.toLowerCase();
-    return [id, id.replace(/^t(ask)?\s*#?/, '')];
-  });
-  const isNamed = ({ id, address }: Task) => named.includes(address.toLowerCase()) || named.includes(id.toLowerCase());
+  const named = report.status === 'blocked' ? (report.needs ?? []) : [];
+  const wanted = new Set(named.flatMap(idsIn).flatMap((id) => tasksCalled(change.run, id)));
   const candidates = new Set([...lackingIn(change.run, task), ...openBefore(change.run, task)]);
+  const behind = [...candidates].filter((other) => wanted.has(other));
   const detail = [report.summary, ...report.issues].filter(Boolean).join('\n') || null;
-  if (!holdBack(change, task, [...candidates].filter(isNamed), 'report', detail)) return false;
+  if (!holdBack(change, task, behind, 'report', detail)) return false;
   // The implementer may be waiting in its pane.
   task.work.halt = change.newOp();
   return true;
+}
+
+/** An agent may write `#1`, `Tasks 1 and 2`, or the brief's whole line with the title. */
+function idsIn(typed: string): string[] {
+  const [withoutTitle = ''] = typed.toLowerCase().split(/:|\s[-–—(]/);
+  return withoutTitle.split(/[\s#]+/).filter(Boolean);
+}
+
+/** `1` also stands for `T001`, and `T1` for `1`, unless a task has that very id. */
+function tasksCalled({ tasks }: Run, typed: string): Task[] {
+  const matching = (form: (id: string) => string) =>
+    tasks.filter(({ id, address }) => [id, address].some((name) => form(name.toLowerCase()) === form(typed)));
+  const exact = matching((id) => id);
+  return exact.length > 0 ? exact : matching((id) => id.replace(/^(?:t(?:ask)?-?)?0*(?=\d)/, ''));
 }
 
 /** Only a run with all earlier work can show whether a check fails for want of some. Returns false if it had all. */

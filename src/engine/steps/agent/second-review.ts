@@ -58,7 +58,7 @@ export class SecondReview {
     op.worktree.abort.throwIfAborted();
     if (!report && !isAwaited)
       op.note(
-        `Task ${op.task.address}: the ${ROLE_NAMES[step.role]} gave no report beside the other, so its review follows by itself.`,
+        `Task ${op.task.address}: the ${ROLE_NAMES[step.role]} gave no report beside the other, so its review is still to come.`,
       );
     return report;
   }
