@@ -71,7 +71,9 @@ export class GuessLedger {
     }
     const earlier = order.openBefore(task, run);
     const mustHave = (other: Task) =>
-      step.kind === 'begin' ? order.needs(task, other) : this.open.get(soulOf(task))?.lacked.includes(soulOf(other));
+      step.kind === 'begin'
+        ? order.needs(task, other, run)
+        : this.open.get(soulOf(task))?.lacked.includes(soulOf(other));
     const isAlone = run.only || task.extra?.kind === 'fix' || task.work.may_have_landed;
     // Work that it had, and still asked for, has to be committed first.
     const had = earlier.filter((other) => mustHave(other) && on.some(({ key }) => key === other.key));

@@ -19,13 +19,22 @@ export class Order {
     return this.before(task, run).filter(isToBuild);
   }
 
-  needs(task: Task, earlier: Task): boolean {
+  needs(task: Task, earlier: Task, run: Run): boolean {
     const { batch = null, depends_on: named = [], needs: inferred } = this.factsOf(task);
     const theirs = this.factsOf(earlier);
     if (task.carried && this.ledger.pace.isFast) return true;
-    if (inferred && this.ledger.pace.isFast) return inferred.some(({ address }) => address === theirs.address);
+    if (inferred && this.ledger.pace.isFast) return this.leadsTo(inferred, theirs.address, run);
     const isIndependent = batch === '*' || (batch !== null && batch === theirs.batch);
     return !isIndependent || named.includes(theirs.address) || this.sharesFile(task, earlier);
+  }
+
+  /** A need of a task that will not be built stands for that task's own needs. */
+  private leadsTo(needs: OutlineTask['needs'], wanted: string, run: Run): boolean {
+    return (needs ?? []).some(({ address }) => {
+      const between = run.tasks.find((task) => !task.stale && this.factsOf(task).address === address);
+      const isPassedOver = between && !between.commit && !isToBuild(between);
+      return address === wanted || (isPassedOver && this.leadsTo(this.factsOf(between).needs, wanted, run));
+    });
   }
 
   sharesFile(one: Task, other: Task): boolean {

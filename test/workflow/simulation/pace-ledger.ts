@@ -60,7 +60,7 @@ export class PaceLedger {
     const blockedBy = blockers(run);
     for (const task of run.tasks.filter((one) => isToBuild(one) && !one.work && !one.extra)) {
       const blocker = blockedBy.get(task.key);
-      const needed = this.order.openBefore(task, run).filter((earlier) => this.order.needs(task, earlier));
+      const needed = this.order.openBefore(task, run).filter((earlier) => this.order.needs(task, earlier, run));
       if (blocker?.delivery === task.delivery) {
         const isInTheWay = blocker.work && (!blocker.work.slot || this.order.sharesFile(task, blocker));
         const isOutOfReach = isFast && this.order.openBefore(task, run).length >= 4 * parallel;
@@ -101,7 +101,7 @@ export class PaceLedger {
     const what = `${soulOf(task)} starts`;
     const { parallel, lookAhead } = this.parts.ledger.pace;
     const base = on ? treeOf(on.tree) : [];
-    const needed = this.order.openBefore(task, run).filter((earlier) => this.order.needs(task, earlier));
+    const needed = this.order.openBefore(task, run).filter((earlier) => this.order.needs(task, earlier, run));
     for (const earlier of needed) {
       const checked = earlier.work && this.parts.ledger.of(soulOf(earlier)).round.checked.at(-1);
       const isInBase = on && checked && changeIn(checked.change, base).length === 0;
@@ -137,7 +137,7 @@ export class PaceLedger {
     for (const task of run.tasks.filter((one) => isToBuild(one) && !one.work)) {
       const isHeldUp =
         task.extra?.kind === 'fix' ||
-        this.order.openBefore(task, run).some((earlier) => this.order.needs(task, earlier)) ||
+        this.order.openBefore(task, run).some((earlier) => this.order.needs(task, earlier, run)) ||
         active.some((other) => this.order.sharesFile(task, other));
       ok(isHeldUp, `${soulOf(task)} is independent, and waits for another's question`);
     }

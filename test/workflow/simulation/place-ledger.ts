@@ -69,7 +69,7 @@ export class PlaceLedger {
           continue;
         }
         const isHeldUp =
-          earlier.some((other) => order.needs(task, other) && !this.isSurelyReady(other, run)) ||
+          earlier.some((other) => order.needs(task, other, run) && !this.isSurelyReady(other, run)) ||
           active.some((other) => other.delivery !== id && order.sharesFile(task, other));
         ok(isHeldUp, `${soulOf(task)} could start, and a place is free`);
       }
