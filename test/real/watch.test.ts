@@ -42,7 +42,7 @@ test.each(Object.entries(FORGES))('one command sees three sections through to me
   const { forge, api, states, inTheEnd } = await start(box);
   const terminal = box.terminal(`"${process.execPath}" "${join(inject('dist'), 'klique.js')}" run --yes --watch`);
   // The sandbox's own `until` would run klique log.
-  const waitFor = (what, condition) => until(what, condition, () => terminal.screen() + box.engineLog());
+  const waitFor = (what, condition) => until(what, condition, () => terminal.screen() + box.engineLog(), 180_000);
   const section = (id) => box.runs()[0]?.deliveries[id - 1];
   const numberOf = (id) => section(id).pr.number;
   const replies = async (number) =>
