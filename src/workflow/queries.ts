@@ -54,12 +54,17 @@ export function baseOf(run: Run, delivery: Delivery): Run['base'] {
   return parent ? { name: parent.branch, commit: parent.tip ?? run.base.commit } : run.base;
 }
 
+/** `klique watch --yes` passes no gate of the plan's own tasks, now or in a later run. */
+function saysYes({ flags, watch, errand }: Run): boolean {
+  return Boolean(flags.yes || (watch?.yes && errand?.back_to));
+}
+
 export function gateMode(run: Run): Run['settings']['task_gate_mode'] {
-  return run.flags.gate ?? (run.flags.yes || run.auto_gate ? 'auto' : run.settings.task_gate_mode);
+  return run.flags.gate ?? (saysYes(run) || run.auto_gate ? 'auto' : run.settings.task_gate_mode);
 }
 
 export function fixGateMode(run: Run): 'gated' | 'auto' {
-  return run.flags.yes ? 'auto' : run.settings.fix_gate_mode;
+  return saysYes(run) ? 'auto' : run.settings.fix_gate_mode;
 }
 
 /** `delivery` is an id, for a question about a delivery as a whole. */

@@ -47,8 +47,8 @@ export const runSchema = z.object({
   only_pr: maybeText,
   /** The last maintenance: `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
-  /** The run sees its pull requests through. `trouble` is why the forge cannot be asked just now. */
-  watch: z.object({ is_agreed: z.boolean(), trouble: maybeText }).nullable().default(null),
+  /** The run sees its pull requests through. `yes` is that of `klique watch`. `trouble` is why the forge cannot be asked just now. */
+  watch: z.object({ is_agreed: z.boolean(), yes: z.boolean().optional(), trouble: maybeText }).nullable().default(null),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
   limits: z.record(

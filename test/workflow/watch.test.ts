@@ -22,6 +22,13 @@ describe('beginning and ending', () => {
     expect([run.answer('yes').work, isPolling(run.run)]).toEqual([['sync 1'], true]);
   });
 
+  test("its --yes passes the gates of its fixes, and none of a later run's", () => {
+    const run = twoOut().edit(null, { task_gate_mode: 'gated' }).watch().settle();
+    expect(repliesOf(run.look('1', [said('person', 'a')]).settle(), '1')).toHaveLength(1);
+    expect(run.resume().question.kind).toBe('start');
+    expect(run.answer('yes').answer('yes').settle().question.kind).toBe('task_gate');
+  });
+
   test('a no leaves the run finished', () => {
     expect(twoOut().watch(false).answer('no').run).toMatchObject({ mode: 'finished', watch: null });
   });

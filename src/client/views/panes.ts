@@ -6,7 +6,7 @@ import { DEFAULTS } from '../../project/config/schema.ts';
 import { Headless } from '../../supervise/hosts/headless.ts';
 import { readEnds } from '../../system/files.ts';
 import { TmuxServer } from '../../system/tmux/server.ts';
-import { instanceSessionName, Session, sessionName } from '../../system/tmux/session.ts';
+import { instanceSessionName, SECOND_SUFFIX, Session, sessionName } from '../../system/tmux/session.ts';
 import { poll } from '../../system/wait.ts';
 import { canVisit } from '../../workflow/task/visits.ts';
 import { follow } from '../commands/runs.ts';
@@ -40,7 +40,7 @@ export async function readScreen(project: Project, ref: Ref, options: ScreenOpti
 }
 
 async function capture(subject: Subject, { hasColour = false, scrollback = 0, fitTo, isSecond }: ScreenOptions) {
-  const suffix = isSecond ? '-second' : '';
+  const suffix = isSecond ? SECOND_SUFFIX : '';
   const headless = headlessOf(subject, suffix);
   const pane = await headless?.pane();
   if (headless) return pane ? headless.scrollback(pane) : null;

@@ -6,7 +6,7 @@ import { Agent } from '../../supervise/agent.ts';
 import { Headless } from '../../supervise/hosts/headless.ts';
 import { LaunchLog } from '../../supervise/launch-log.ts';
 import { RUN_VARIABLE } from '../../system/processes/caller.ts';
-import { Session, sessionName } from '../../system/tmux/session.ts';
+import { SECOND_SUFFIX, Session, sessionName } from '../../system/tmux/session.ts';
 import { deliveryWithId, keyOfDelivery } from '../../workflow/delivery/deliveries.ts';
 import type { Action, Result } from '../../workflow/events.ts';
 import type { Intent, JobIntent, TaskIntent } from '../../workflow/next.ts';
@@ -188,7 +188,7 @@ function opFor(runs: Runs, { facts, spec }: ReturnType<typeof readIntent>, lease
     });
   const warn = (text: string) => runs.note(plan, text, true, task?.key);
   const tell = (action: Action) => void runs.dispatch(plan, action);
-  const [agent, second] = [agentIn(''), agentIn('-second')];
+  const [agent, second] = [agentIn(''), agentIn(SECOND_SUFFIX)];
   return { ...facts, worktree, agent, second, repository: runs.repository(run.repo), note: spec.note, warn, tell };
 }
 

@@ -34,6 +34,9 @@ export function instanceSessionName(id: string): string {
   return `adhoc-${id}`;
 }
 
+/** Ends the name of the session in which a task's second reviewer reads. */
+export const SECOND_SUFFIX = '-second';
+
 export function sessionName(runId: string, taskKey: string): string {
   return `${runId}-${taskKey}`;
 }

@@ -52,12 +52,16 @@ function confirmCommands(change: Change): void {
   const asking = changed ?? commandsQuestion(run);
   if (!asking) {
     run.question = null;
-  } else if (run.flags.yes && !changed) {
+  } else if (!changed && (run.flags.yes || (run.watch?.yes && isAboutWatch(asking)))) {
     change.record(null, { kind: 'agreed', asking });
     approveCommands(run);
   } else {
     change.ask(null, asking);
   }
+}
+
+function isAboutWatch(asking: Asking): boolean {
+  return asking.kind === 'start' && asking.cause.kind === 'watch';
 }
 
 /** Returns null when the run would execute nothing that the person has yet to agree to. */

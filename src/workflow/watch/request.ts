@@ -19,8 +19,8 @@ export function requestWatch(change: Change, yes: boolean): void {
   const own = run.mode !== 'running' && !run.errand?.back_to && active.find((task) => !isUpkeep(run, task));
   if (own)
     throw new KliqueError(`${nameOf(own)} is under way, and the run is ${run.mode}.`, 'Use klique run --watch.', 1);
-  if (yes) run.flags.yes = true;
   beginWatching(run);
+  if (yes && run.watch) run.watch.yes = true;
   // Whatever has happened while nobody watched is caught up with first.
   requestSync(change, true);
 }
