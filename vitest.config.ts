@@ -6,11 +6,15 @@ const LONG = [
   'cheats',
   'dead-ends',
   'delivery-crash',
+  'filters',
+  'folding',
   'going-faster',
+  'instance-git',
   'odd-machine',
   'own-git',
   'power-cut',
   'restacking',
+  'restless-agents',
   'sync-and-fix',
 ].map((name) => `test/e2e/${name}.test.ts`);
 

@@ -72,7 +72,7 @@ const linkedTask = (id) =>
   task(
     id,
     `export function weigh${id}Crates() {\n${`  weigh${id >> 1}Crates(weigh${id - 7}Crates());\n`.repeat(10)}}`.padEnd(
-      480,
+      600,
     ),
   );
 
@@ -147,6 +147,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const start = performance.now();
   const plan = readPlan(text);
   const read = performance.now() - start;
+  if (plan.excess && process.argv[2]?.startsWith('5,000')) throw new Error(`The plan has ${plan.excess}.`);
   // A plan that is past a limit is refused before anything is inferred.
   if (!plan.excess) chainsOf(needsOf(plan));
   console.log(JSON.stringify({ read, infer: performance.now() - start - read }));
