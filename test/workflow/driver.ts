@@ -1,4 +1,3 @@
-import { produce } from 'immer';
 import { describeEntry } from '../../src/wording/history.ts';
 import { describeQuestion } from '../../src/wording/questions.ts';
 import { apply } from '../../src/workflow/apply.ts';
@@ -14,6 +13,7 @@ import type {
   RunRequest,
 } from '../../src/workflow/events.ts';
 import { next } from '../../src/workflow/next.ts';
+import { produce } from '../../src/workflow/produce.ts';
 import { findTask, isActive, openQuestions } from '../../src/workflow/queries.ts';
 import type { ActiveTask, Flags, Run, Settings, State } from '../../src/workflow/state.ts';
 import { checksOf } from '../../src/workflow/task/checks.ts';
