@@ -7,7 +7,7 @@ import { clip, indent } from '../../text/words.ts';
 import type { Point } from '../../workflow/events.ts';
 import type { Delivery, PrStatus, Run } from '../../workflow/state.ts';
 import { failureKey } from '../../workflow/watch/replies.ts';
-import { isAtRest, isUnhandled, MAX_POINTS } from '../../workflow/watch/sights.ts';
+import { isAtRest, isStillToDo, isUnhandled, MAX_POINTS } from '../../workflow/watch/sights.ts';
 
 // Turns what a forge says of a pull request into what the workflow decides on.
 
@@ -31,8 +31,7 @@ export async function failurePoints(api: ForgeApi, run: Run, delivery: Delivery,
   const { pr, ci } = look;
   const all = (ci?.failed ?? []).map((failure) => ({ failure, keys: [failureKey(pr.headCommit ?? '', failure.name)] }));
   const mayAct = isFinal && pr.headCommit === delivery.pushed && isAtRest(run, delivery);
-  const isAsked = ({ keys }: Pick<Point, 'keys'>) => keys.some((key) => delivery.feedback?.keys.includes(key));
-  const news = mayAct ? all.filter((one) => isUnhandled(delivery, one) && !isAsked(one)).slice(0, MAX_POINTS) : [];
+  const news = mayAct ? all.filter((one) => isStillToDo(delivery, one)).slice(0, MAX_POINTS) : [];
   const onBase = news.length > 0 ? ((await api.ciOf(pr.base))?.failed ?? []) : [];
   const points: Point[] = [];
   for (const one of all) {

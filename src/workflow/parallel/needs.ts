@@ -1,12 +1,20 @@
 import { isOpen } from '../queries.ts';
 import type { Run, Task, TaskFacts } from '../state.ts';
+import { paceOf } from './pace.ts';
 
 /** Which earlier tasks a task cannot start without, by the plan's text. */
 
 type Facts = Pick<TaskFacts, 'address' | 'paths' | 'batch' | 'depends_on' | 'needs'> & Partial<Pick<Task, 'carried'>>;
 
+type Rule = (task: Facts, earlier: Facts) => boolean;
+
+/** Whether a task needs an earlier one, at the run's pace. */
+export function needsRule(run: Run): Rule {
+  return paceOf(run).isFast ? inferredNeeds(run) : needs;
+}
+
 /** The rule of `--fast`. Needs name only the nearest tasks, so one that will not be built passes its own needs on. */
-export function inferredNeeds(run: Pick<Run, 'tasks'>): (task: Facts, earlier: Facts) => boolean {
+function inferredNeeds(run: Run): Rule {
   const unbuilt = run.tasks.filter((task) => !task.stale && !task.commit && !isOpen(task));
   const passedOn = new Map(unbuilt.map(({ address, needs: theirs }) => [address, theirs ?? []]));
   return (task, earlier) => {

@@ -1,6 +1,6 @@
 import type { Run } from '../state.ts';
 
-export const FAST_IMPLEMENTERS = 4;
+const FAST_IMPLEMENTERS = 4;
 
 export function paceOf({ flags, settings }: Pick<Run, 'flags' | 'settings'>) {
   const isFast = flags.fast ?? settings.fast;

@@ -2,7 +2,7 @@ import { ancestorsOf, tasksOf } from '../delivery/deliveries.ts';
 import { isActive, isInScope, isOpen } from '../queries.ts';
 import type { ActiveTask, Run, Task } from '../state.ts';
 import { readyAmong } from './bases.ts';
-import { inferredNeeds, needs, sharesFile } from './needs.ts';
+import { needsRule, sharesFile } from './needs.ts';
 import { isConcurrent, paceOf } from './pace.ts';
 import { activeIn, isPreparingBranch, reachOf } from './what-may-start.ts';
 
@@ -16,7 +16,7 @@ export function blockers(run: Run): Map<string, Task> {
   const active = run.tasks.filter(isActive);
   const { isFast } = paceOf(run);
   const ready = new Set(isFast ? readyAmong(active) : []);
-  const isNeeded = isFast ? inferredNeeds(run) : needs;
+  const isNeeded = needsRule(run);
   const isInTheWay = (task: Task, other: ActiveTask) =>
     other.delivery === task.delivery
       ? !other.work.slot || (!isFast && sharesFile(task, other))

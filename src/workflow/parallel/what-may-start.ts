@@ -3,7 +3,7 @@ import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import { isActive, isOpen } from '../queries.ts';
 import type { ActiveTask, Delivery, Run, Task, Work } from '../state.ts';
 import { type Base, baseOn, readyAmong, upToDateChain } from './bases.ts';
-import { inferredNeeds, needs, sharesFile } from './needs.ts';
+import { needs, needsRule, sharesFile } from './needs.ts';
 import { paceOf } from './pace.ts';
 import { hasPlace } from './places.ts';
 
@@ -43,20 +43,14 @@ export function nextToStart(run: Run, delivery: Delivery): Start | null {
 function nextByChain(run: Run, open: readonly Task[], waiting: readonly Task[]): Start | null {
   if (!hasPlace(run, 'implementer')) return null;
   const ready = new Set(readyAmong(open));
-  const isNeeded = inferredNeeds(run);
+  const isNeeded = needsRule(run);
   const active = run.tasks.filter(isActive);
   for (const task of waiting.toSorted((a, b) => b.chain - a.chain)) {
     const earlier = open.slice(0, open.indexOf(task));
     if (earlier.some((other) => !ready.has(other) && isNeeded(task, other))) continue;
     if (active.some((other) => other.delivery !== task.delivery && sharesFile(task, other))) continue;
-    return {
-      task,
-      base: baseOn(
-        run,
-        earlier,
-        earlier.filter((other) => ready.has(other)),
-      ),
-    };
+    const parents = earlier.filter((other) => ready.has(other));
+    return { task, base: baseOn(run, earlier, parents) };
   }
   return null;
 }

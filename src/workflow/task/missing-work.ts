@@ -1,6 +1,6 @@
 import { type Change, update } from '../change.ts';
 import { baseOn, openBefore, readyAmong, tasksUnder } from '../parallel/bases.ts';
-import { inferredNeeds, needs } from '../parallel/needs.ts';
+import { needsRule } from '../parallel/needs.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { isOpen } from '../queries.ts';
 import type { ActiveTask, Awaited, Report, Run, Task } from '../state.ts';
@@ -44,7 +44,7 @@ export function awaitLacking(change: Change, task: ActiveTask): boolean {
 /** The task has no base yet, and begins again once all that it needs is ready. */
 export function awaitStart(change: Change, task: ActiveTask): void {
   const { run } = change;
-  const isNeeded = paceOf(run).isFast ? inferredNeeds(run) : needs;
+  const isNeeded = needsRule(run);
   const needed = openBefore(run, task).filter((other) => isNeeded(task, other));
   task.work.on = [];
   setStep(change, task, { kind: 'wait', awaited: { keys: needed.map(({ key }) => key), why: 'report' } });

@@ -61,6 +61,15 @@ export function isUnhandled({ handled }: Delivery, { keys }: Pick<Point, 'keys'>
   return keys.some((key) => !handled.includes(key));
 }
 
+/** Neither dealt with, nor part of the open question. */
+export function isStillToDo(delivery: Delivery, point: Pick<Point, 'keys'>): boolean {
+  return isUnhandled(delivery, point) && !isAskedAbout(delivery, point);
+}
+
+function isAskedAbout({ feedback }: Delivery, { keys }: Pick<Point, 'keys'>): boolean {
+  return keys.some((key) => feedback?.keys.includes(key));
+}
+
 /** A stop drops the syncs that were due, so a new watch has to be able to ask for them again. */
 export function forgetSyncs(delivery: Delivery): void {
   delivery.handled = delivery.handled.filter((key) => !/^(head|below|conflict) /.test(key));
@@ -102,7 +111,7 @@ function isNews(delivery: Delivery, key: string): boolean {
 
 function withdrawIfSettled(change: Change, delivery: Delivery, points: readonly Point[]): void {
   const { feedback } = delivery;
-  if (!feedback?.doubt || points.some(({ keys }) => keys.some((key) => feedback.keys.includes(key)))) return;
+  if (!feedback?.doubt || points.some((point) => isAskedAbout(delivery, point))) return;
   if (feedback.question)
     change.record(null, { kind: 'question_closed', id: feedback.question.id, why: 'settled_on_forge' });
   delivery.feedback = null;
@@ -110,13 +119,8 @@ function withdrawIfSettled(change: Change, delivery: Delivery, points: readonly 
 
 function actOn(change: Change, delivery: Delivery, all: readonly Point[]): void {
   const { run } = change;
-  const asked = delivery.feedback?.keys ?? [];
   const points = all.filter(
-    (point) =>
-      point.text !== null &&
-      isUnhandled(delivery, point) &&
-      !point.keys.some((key) => asked.includes(key)) &&
-      !isForBelow(change, delivery, point),
+    (point) => point.text !== null && isStillToDo(delivery, point) && !isForBelow(change, delivery, point),
   );
   // A person's word allows the rounds afresh, so only machines that keep each other going meet the limit.
   const isByPerson = points.some(({ from }) => from === 'person');
