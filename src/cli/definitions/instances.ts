@@ -1,0 +1,41 @@
+import { Argument, type Command, Option } from 'commander';
+
+const instances = () => import('../commands/instances.ts');
+
+export function defineInstances(program: Command): void {
+  program
+    .command('new <title>')
+    .description('start an ad-hoc instance: an agent on a worktree and a branch of its own')
+    .option('-p, --program <command>', 'the agent to run, in place of default_program')
+    .addOption(new Option('--profile <name>', "one of the config's profiles").conflicts('program'))
+    .option('--prompt <text>', 'its first prompt')
+    .option('--base <ref>', 'what its branch starts from (default: HEAD)')
+    .option('--autoyes', "approve its permission requests, through the agent's hook")
+    .option('-y, --yes', "do not ask before running commands from the repository's config")
+    .action(async (title, options) => (await instances()).create(title, { ...program.opts(), ...options }));
+
+  program
+    .command('ls')
+    .description('list the ad-hoc instances')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await instances()).list(options));
+
+  program
+    .command('send <title> <text...>')
+    .description('send a prompt to an instance')
+    .action(async (title, words) => (await instances()).steer(title, { kind: 'send', text: words.join(' ') }));
+
+  program
+    .command('kill <title>')
+    .description('save the work of an instance, end its agent and remove its worktree')
+    .action(async (title) => (await instances()).steer(title, { kind: 'kill' }));
+
+  program
+    .command('instance')
+    .description('pause or resume an instance, commit and push its work, or open a pull request')
+    .addArgument(new Argument('<action>').choices(['pause', 'resume', 'push', 'pr']))
+    .argument('<title>')
+    .option('-m, --message <text>', "the commit's message and the pull request's title (default: the instance's title)")
+    .option('-y, --yes', "do not ask before running a pr_command from the repository's config")
+    .action(async (kind, title, { message = null, yes }) => (await instances()).steer(title, { kind, message }, yes));
+}

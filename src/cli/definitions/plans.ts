@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+
+export function definePlans(program: Command): void {
+  const plan = program.command('plan').description('list, show, check or draft plans');
+  plan
+    .command('list')
+    .description('list the plans that have tasks, newest first')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('../commands/plan.ts')).list(options));
+  plan
+    .command('show')
+    .description('show a plan as klique reads it')
+    .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
+    .option('--groups', "show a checklist's groups as tasks, as a run takes it")
+    .option('--json', 'print JSON')
+    .action(async (file, options) => (await import('../commands/plan.ts')).show(file, options));
+  plan
+    .command('check')
+    .description('list what is wrong with a plan and how to cure it; exits 2 on an error')
+    .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
+    .option('--json', 'print JSON')
+    .action(async (file, options) => (await import('../commands/plan.ts')).check(file, options));
+  plan
+    .command('new')
+    .description('have an agent write docs/plans/<feature>/plan.md, or restructure an old plan into PR sections')
+    .argument('[idea...]', 'what to build')
+    .option('--from <file>', 'a design to plan from, or an old plan to restructure')
+    .option('--name <feature>', "the plan's folder (default: from the idea or the file)")
+    .option('-p, --program <command>', 'the agent to run, in place of default_program')
+    .option('-y, --yes', "do not ask before running commands from the repository's config")
+    .option('--json', 'print the result as JSON')
+    .action(async (words, options) =>
+      (await import('../commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
+    );
+}
