@@ -17,6 +17,8 @@ export interface PlannerInput {
   verify: readonly string[];
   allowChecks: readonly string[];
   feedback: string;
+  /** What the planner has asked so far. `answer` is null where the person left it to the planner. */
+  answers?: readonly { question: string; answer: string | null }[];
   bin: string;
   reportPath: string;
 }
@@ -98,6 +100,12 @@ const CHECK_RULES = [
   'Its `Expected:` line says that it passes. Only the exit status is judged.',
 ];
 
+const MAY_ASK =
+  'You may ask. If a wrong guess would change the plan much and the code does not settle it, report blocked with all your questions at once, and end your turn: you go on when the person has answered. Nobody reads this terminal. Decide small things yourself.';
+
+export const ANSWERED_FEEDBACK =
+  '**Go on:** You asked the person, and their answer is below. Whatever you had written is still in the worktree.';
+
 const REPORT = {
   ways: [
     "complete --summary 'the approach, and anything that you assumed'",
@@ -111,6 +119,7 @@ const REPORT = {
 export function plannerBrief(input: PlannerInput): Brief {
   const { feature, isNamed, idea, worktree, plan, contributing, verify, allowChecks, feedback } = input;
   const report = reportSection(input, REPORT);
+  const answers = answersSection(input);
   const whole = paragraphs(
     `# Write the plan for ${feature}`,
     `You are planning a change to the repository in the git worktree ${worktree}. Other agents will build it from your plan, one task at a time.`,
@@ -119,13 +128,14 @@ export function plannerBrief(input: PlannerInput): Brief {
       `The folder's name goes into branch names and commits. If two or three words say it better than ${code(feature)}, write the plan to a new folder of that name beside it instead, in lower case with hyphens.`,
     feedback,
     section('What is wanted', idea && indent(idea, '> '), sourceText(input)),
+    answers,
     section(
       'Rules',
       bullets([
         `Read the code first${contributing ? `, and ${code(contributing)}` : ''}, so that the plan fits what is there.`,
         'This worktree has no dependencies installed, so read the scripts and tests rather than run them. The tasks are built in one that is set up.',
         'Write that one file, and build nothing. klique takes only the plan out of this worktree, and makes its tasks.json. Do not commit.',
-        'Nobody may be watching. Decide small things yourself and say so in the plan; if you cannot go on, report blocked rather than guess or wait.',
+        MAY_ASK,
       ]),
     ),
     section('The form of the plan', fenced(PLAN_TEMPLATE, 'markdown'), bullets(FORM)),
@@ -141,7 +151,7 @@ export function plannerBrief(input: PlannerInput): Brief {
     ),
     report,
   );
-  return { whole: printable(`${whole}\n`), followUp: printable(`${paragraphs(feedback, report)}\n`) };
+  return { whole: printable(`${whole}\n`), followUp: printable(`${paragraphs(feedback, answers, report)}\n`) };
 }
 
 export function findingsFeedback(path: string, findings: readonly Finding[]): string {
@@ -157,6 +167,18 @@ export function findingsFeedback(path: string, findings: readonly Finding[]): st
 /** `fault` completes "Your last turn ...". */
 export function reminderFeedback(fault: string): string {
   return `**Reminder:** Your last turn ${fault}. Finish the plan, then report as described below.`;
+}
+
+function answersSection({ answers = [] }: PlannerInput): string {
+  const rounds = answers.map(({ question, answer }) =>
+    paragraphs(
+      'You asked:',
+      indent(question, '> '),
+      answer === null ? 'The person leaves that to you. Decide, and do not ask it again.' : 'The person answered:',
+      answer && indent(answer, '> '),
+    ),
+  );
+  return rounds.length > 0 ? section('Your questions, and the answers', ...rounds) : '';
 }
 
 function sourceText({ source }: PlannerInput): string {

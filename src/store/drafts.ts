@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { orElse } from '../errors.ts';
 import { PLANS_FOLDER } from '../project/plans/discovery.ts';
 import { tasksJsonPath } from '../project/trackers/tasks-json/tasks-json.ts';
-import { parseWithSchema, readIfPresent, writeAtomic } from '../system/files.ts';
+import { parseWithSchema, readIfPresent, writeDurably } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
@@ -80,6 +80,13 @@ const progressSchema = z.object({
   news: words.default([]),
   /** What a dialog of the planner's asks. */
   asking: z.string().nullable().default(null),
+  /** What the planner has reported `blocked` with. No agent runs while it is open. */
+  question: z.object({ id: z.string(), text: z.string() }).nullable().default(null),
+  /** `answer` is null where the person left it to the planner. */
+  answers: z.array(z.object({ question: z.string(), answer: z.string().nullable() })).default([]),
+  /** It has asked a question, and so no longer ends with the command that started it. */
+  isDetached: z.boolean().default(false),
+  isStopped: z.boolean().default(false),
   outcome: outcomeSchema.nullable().default(null),
   /** The planner's agent, session and worktree are gone. */
   isOver: z.boolean().default(false),
@@ -94,8 +101,10 @@ export function makeOutcome(fields: z.input<typeof outcomeSchema>): Outcome {
 export class DraftFolder {
   /** This names the planner's tmux session and its environment, and marks its processes. */
   readonly key: string;
-  /** The client holds this for as long as it wants the plan. So Ctrl-C and a killed client look the same. */
+  /** A client holds this while it follows the planner, so the engine can tell when it was killed. */
   readonly clientLock: string;
+  /** This file is there once the person has been told how it ended. */
+  readonly toldMark: string;
   /** Copies of what the planner wrote besides the plan. */
   readonly leftovers: string;
 
@@ -105,6 +114,7 @@ export class DraftFolder {
   ) {
     this.key = `planner_${id}`;
     this.clientLock = this.path('client.lock');
+    this.toldMark = this.path('told');
     this.leftovers = this.path('other-files');
   }
 
@@ -131,8 +141,13 @@ export class DraftFolder {
   }
 
   write(name: 'order' | 'progress', value: PlanRequest | Progress): void {
-    writeAtomic(this.path(`${name}.json`), JSON.stringify(value));
+    writeDurably(this.path(`${name}.json`), JSON.stringify(value));
   }
+}
+
+/** The plan that a planner works on, as people see it. */
+export function planOf({ feature }: PlanGoal): string {
+  return planPathOf(feature);
 }
 
 export function planPathOf(feature: string): string {

@@ -1,32 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { briefOf, draftIn, FLAT, GOOD, leftBehind, NEW, plannerBox } from '../support/planner.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
-
-const NEW = 'docs/plans/parts/plan.md';
-const GOOD = plan('## PR 1: First', task(1), '→ Open PR: "One"', '## PR 2: Second', task(2), '→ Open PR: "Two"');
-const SHORT = plan('## PR 1: First', task(1), '→ Open PR: "One"');
-const FLAT = plan(task(1), task(2));
-
-// It knows only what its brief tells it.
-const PUT = `put() { cp "$BOX/$1.md" "$(sed -n 's/^Write the plan to .*, which is //p' "$KLIQUE_BRIEF")"; }`;
-
-function plannerBox(lines, options = {}) {
-  const box = sandbox({ plan: null, agent: { planner: `${PUT}\n${lines}` }, ...options });
-  for (const [name, text] of Object.entries({ good: GOOD, short: SHORT, flat: FLAT })) box.write(`../${name}.md`, text);
-  return box;
-}
-
-const briefOf = (box, attempt) => box.brief(`planner  ${attempt}`);
-const draftIn = (output) => /draft(?: is kept)?: (.+)/.exec(output)[1];
-
-function leftBehind(box) {
-  const worktrees = box.git('worktree', 'list').split('\n').slice(1);
-  const refs = box.git('for-each-ref', '--format=%(refname)').split('\n');
-  return [...worktrees, ...refs.filter((ref) => ref !== 'refs/heads/main'), box.tmux('list-sessions')].filter(Boolean);
-}
 
 test('findings go back until the plan is clean, and only the plan and its tasks.json reach the checkout', async () => {
   const box = plannerBox(
@@ -93,7 +70,7 @@ test('a plan under another name or in the checkout is taken, and one that appear
 
 test.each([
   ['never gets it clean', 'complete', 2, 'still has 1 error after 1 fix round'],
-  ['is blocked', "report blocked --issue 'Which parts?'", 1, 'is blocked.\n- Which parts?'],
+  ['fails', "report failed --issue 'No such parts'", 1, 'failed.\n- No such parts'],
   ['dies', 'echo out of credit; exit 7', 1, 'exited with status 7 and no valid report.\nout of credit'],
   ['never reports', ':', 3, 'ended with no report, also after two reminders'],
   ['hangs', 'hang', 1, 'has shown no activity for 2 s'],

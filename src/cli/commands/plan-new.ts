@@ -1,18 +1,21 @@
-import { createInterface } from 'node:readline/promises';
 import type { Drafting, Outcome, PlanIdea } from '../../client/views/index.ts';
-import { messageOf } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count, indent } from '../../text/words.ts';
 import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
+import { followPlanner } from '../follow/planner.ts';
 import { dim, green, plain, print, printJson, red, yellow } from '../output.ts';
+import { howToAnswer, plannerHint, renderQuestion } from '../render.ts';
 import { renderFinding } from './plan.ts';
 
-const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED };
+const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED, question: 3, left: EXIT_INTERRUPTED };
 
-export async function create(options: PlanIdea & { json?: boolean; yes?: boolean }): Promise<void> {
-  // With --json, standard output holds the result alone.
-  const tell = options.json ? (styled: string) => void process.stderr.write(`${styled}\n`) : print;
+interface Output {
+  json?: boolean;
+}
+
+export async function create(options: PlanIdea & Output & { yes?: boolean }): Promise<void> {
+  const tell = tellerFor(options);
   const { goal, plan, consent, warnings } = await client.preparePlan(options);
   const { source } = goal;
   for (const warning of warnings) tell(yellow(warning));
@@ -22,53 +25,54 @@ export async function create(options: PlanIdea & { json?: boolean; yes?: boolean
   if (consent.isNeeded && !options.yes && hasTerminal()) await confirmRepoCommands();
 
   const drafting = await client.draftPlan({ goal, program: options.program ?? null, agreed: consent.commands });
-  await follow(drafting, tell, hasTerminal() && !options.json).finally(() => drafting.close());
-  const { outcome, folder, earlierDrafts } = drafting.finish();
+  await seeThrough(drafting, options, true);
+}
+
+export async function follow(typed: string | undefined, options: Output): Promise<void> {
+  await seeThrough(await client.followPlanner(await client.findPlanner(typed)), options, false);
+}
+
+export async function stop(typed: string | undefined): Promise<void> {
+  const id = await client.findPlanner(typed);
+  await client.stopPlanner(id);
+  await seeStopped(id);
+}
+
+export async function afterAnswer(id: string, choice: string): Promise<void> {
+  if (choice.toLowerCase() === 'stop') await seeStopped(id);
+  else print(plannerHint(id, 'The planner goes on in the background.'));
+}
+
+/** Returns once the planner's processes have ended, and says what is kept. */
+async function seeStopped(id: string): Promise<void> {
+  await seeThrough(await client.followPlanner(id), {}, false);
+  process.exitCode = 0;
+}
+
+/** With --json, standard output holds the result alone. */
+function tellerFor({ json }: Output): (styled: string) => void {
+  return json ? (styled) => void process.stderr.write(`${styled}\n`) : print;
+}
+
+async function seeThrough(drafting: Drafting, { json }: Output, isOwner: boolean): Promise<void> {
+  const tell = tellerFor({ json });
+  const mayAsk = hasTerminal() && !json;
+  const parting = await followPlanner(drafting, { tell, mayAsk, isOwner }).finally(() => drafting.close());
+  if (parting.kind !== 'over') {
+    process.exitCode = EXIT_CODES[parting.kind];
+    if (parting.kind === 'question') {
+      const { question } = parting;
+      const none = { plan: null, tasks_json: null, prs: [], draft: null, findings: [] };
+      if (json) printJson({ status: 'blocked', message: question.text, ...none, question }, 2);
+      tell(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
+    }
+    return tell(plannerHint(drafting.id, 'The planner stays.'));
+  }
+  const { outcome, plan, folder, earlierDrafts } = drafting.finish();
   for (const draft of earlierDrafts) tell(yellow(`An earlier, interrupted planner left a draft: ${draft}`));
   process.exitCode = EXIT_CODES[outcome.status];
-  if (options.json) printJson(outcome, 2);
+  if (json) printJson(outcome, 2);
   else print(outcome.plan ? renderPlan(outcome, outcome.plan) : renderFailure(outcome, plan, folder));
-}
-
-async function follow(drafting: Drafting, tell: (styled: string) => void, mayAsk: boolean): Promise<void> {
-  let isStopping = false;
-  const interrupt = () => {
-    // The engine clears up without this client too.
-    if (isStopping) process.exit(EXIT_CODES.cancelled);
-    isStopping = true;
-    tell(dim('Stopping the planner.'));
-    drafting.cancel();
-  };
-  process.on('SIGINT', interrupt);
-  let offer: ReturnType<typeof offerToAttach> | null = null;
-  try {
-    for (let told = 0; ; ) {
-      const { news, asking, isOver } = await drafting.next();
-      if (offer && (offer.isTaken || news.length > told || !asking || isStopping)) {
-        offer.withdraw();
-        if (offer.isTaken) await drafting.attach().catch((error) => tell(red(messageOf(error))));
-        offer = null;
-        continue;
-      }
-      for (const line of news.slice(told)) tell(plain(line));
-      told = news.length;
-      if (isOver) return;
-      if (asking && mayAsk && !isStopping) offer ??= offerToAttach(interrupt);
-    }
-  } finally {
-    offer?.withdraw();
-    process.off('SIGINT', interrupt);
-  }
-}
-
-function offerToAttach(interrupt: () => void) {
-  const lines = createInterface({ input: process.stdin, output: process.stdout });
-  const offer = { isTaken: false, withdraw: () => lines.close() };
-  print('\x07Or press Enter to attach here.');
-  lines.on('SIGINT', interrupt).once('line', () => {
-    offer.isTaken = true;
-  });
-  return offer;
 }
 
 function renderPlan({ message, prs, findings }: Outcome, plan: string): string {

@@ -32,4 +32,15 @@ export function definePlans(program: Command): void {
     .action(async (words, options) =>
       (await import('../commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
     );
+  plan
+    .command('follow')
+    .description('follow a planner again, answer its questions, and see its result')
+    .argument('[planner]', "its id, or part of its plan's path; by default the only one")
+    .option('--json', 'print the result as JSON')
+    .action(async (name, options) => (await import('../commands/plan-new.ts')).follow(name, options));
+  plan
+    .command('stop')
+    .description('stop a planner, and keep its draft')
+    .argument('[planner]', "its id, or part of its plan's path; by default the only one")
+    .action(async (name) => (await import('../commands/plan-new.ts')).stop(name));
 }

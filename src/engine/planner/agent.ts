@@ -9,9 +9,9 @@ import { type Status, stuck } from '../../supervise/status.ts';
 import { Watch } from '../../supervise/watch.ts';
 import { sleepUntil } from '../../system/wait.ts';
 import { duration } from '../../text/words.ts';
-import { notify } from '../loop/notify.ts';
 import { findContributing } from '../steps/agent/contributing.ts';
 import type { PlannerContext } from './context.ts';
+import { notifyPerson } from './question.ts';
 
 type Ending = Exclude<Status, { kind: 'working' | 'dialog' }>;
 
@@ -46,7 +46,14 @@ function describeStart(planner: PlannerContext, { reportPath }: Attempt): Start 
   return {
     program: order.agent,
     title: `planner of ${order.feature}`,
-    brief: plannerBrief({ ...order, ...places, source, contributing, feedback: progress.feedback }),
+    brief: plannerBrief({
+      ...order,
+      ...places,
+      source,
+      contributing,
+      feedback: progress.feedback,
+      answers: progress.answers,
+    }),
     resume: progress.session,
     readable: [folder.path()],
     writable: [join(places.worktree, PLANS_FOLDER)],
@@ -82,11 +89,5 @@ function tellOfDialog(planner: PlannerContext, asking: string | null): void {
   if (asking === planner.progress.asking) return;
   const message = asking ? `The planner ${asking}. Answer it with: klique attach planner` : 'The planner goes on.';
   planner.save({ asking }, message);
-  const { repo, feature } = planner.order;
-  const variables = {
-    KLIQUE_QUESTION_KIND: 'attention',
-    KLIQUE_QUESTION_TEXT: message,
-    KLIQUE_PLAN: planPathOf(feature),
-  };
-  if (asking) notify({ ...planner.order.notify, repo, message, variables }, planner.worktree.env);
+  if (asking) notifyPerson(planner, message, { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_QUESTION_TEXT: message });
 }

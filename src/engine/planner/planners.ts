@@ -1,18 +1,17 @@
 import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { DraftFolder, makeOutcome, type Outcome, type PlanRequest } from '../../store/drafts.ts';
+import type { Params } from '../../protocol/methods.ts';
+import { DraftFolder, makeOutcome, type Outcome, type PlanRequest, planOf } from '../../store/drafts.ts';
 import type { Home } from '../../store/home.ts';
-import { Agent } from '../../supervise/agent.ts';
-import { LaunchLog } from '../../supervise/launch-log.ts';
-import { basicEnvironment, type Environment } from '../../system/environment/environment.ts';
+import type { Environment } from '../../system/environment/environment.ts';
 import { tryLock } from '../../system/lock.ts';
-import { Runner } from '../../system/runner/runner.ts';
-import { Session } from '../../system/tmux/session.ts';
-import type { WorktreeSpec } from '../../worktree/worktree.ts';
+import { describePlannerQuestion } from '../../wording/planner.ts';
+import { readChoice } from '../../workflow/questions/answers.ts';
 import type { Environments } from '../loop/environments.ts';
-import type { PlannerContext } from './context.ts';
+import { openPlanner, type PlannerContext } from './context.ts';
 import { keepDraft } from './draft.ts';
+import { notifyPerson, withAnswer } from './question.ts';
 import { writePlan } from './rounds.ts';
 import { clearWorktree, keepOtherFiles } from './worktree.ts';
 
@@ -20,7 +19,8 @@ const CLIENT_CHECK_MS = 500;
 
 /** The plans being written. Each goes on from what its folder says, so a new engine takes up a dead one's. */
 export class Planners {
-  private readonly running = new Set<string>();
+  /** By id, those that have not ended. One that waits for an answer is only its folder. */
+  private readonly live = new Map<string, { folder: DraftFolder; stop?: () => void }>();
 
   constructor(
     private readonly home: Home,
@@ -28,12 +28,14 @@ export class Planners {
   ) {}
 
   get isIdle(): boolean {
-    return this.running.size === 0;
+    return this.live.size === 0;
   }
 
   async start(): Promise<void> {
     for (const folder of DraftFolder.all(this.home)) {
-      if (folder.read()?.progress.isOver === false) this.run(folder, await this.environments.adopt(folder.key));
+      if (folder.read()?.progress.isOver !== false) continue;
+      await this.environments.adopt(folder.key);
+      this.run(folder);
     }
   }
 
@@ -43,72 +45,85 @@ export class Planners {
     if (folder.read()) return;
     await this.environments.set(folder.key, env);
     folder.write('order', order);
-    this.run(folder, env);
+    this.run(folder);
   }
 
-  private run(folder: DraftFolder, env: Environment | null): void {
-    this.running.add(folder.id);
-    void this.carryOut(folder, env)
-      .catch((error) => console.error(new Date().toISOString(), 'Writing a plan', error))
-      .finally(() => this.running.delete(folder.id));
+  async answer({ id, choice: typed, text: given, env }: Params<'answer'>): Promise<void> {
+    const { folder, question } = this.asking(id);
+    const text = given?.trim() || null;
+    if (readChoice(question, typed, text) === 'stop') return this.stop(folder.id);
+    // A reboot takes the environment and leaves the question.
+    if (!this.environments.get(folder.key)) {
+      if (!env) throw new KliqueError('The planner has lost its environment.', 'Answer it with klique answer.', 1);
+      await this.environments.set(folder.key, env);
+    }
+    // It may have been stopped during that wait.
+    folder.write('progress', withAnswer(this.asking(id).progress, text));
+    this.run(folder);
   }
 
-  private async carryOut(folder: DraftFolder, env: Environment | null): Promise<void> {
-    const { environments } = this;
-    const stored = folder.read();
-    if (!stored) return;
+  stop(id: string): void {
+    const planner = this.live.get(id);
+    planner?.stop?.();
+    const stored = planner?.folder.read();
+    if (!planner || !stored?.progress.question) return;
+    planner.folder.write('progress', { ...stored.progress, question: null, isStopped: true });
+    this.run(planner.folder);
+  }
+
+  private asking(id: string) {
+    for (const { folder } of this.live.values()) {
+      const { order, progress } = folder.read() ?? {};
+      if (order && progress?.question?.id === id)
+        return { folder, progress, question: describePlannerQuestion(planOf(order), progress.question) };
+    }
+    throw new KliqueError(`Question ${id} is not open.`, 'klique status lists the open questions.');
+  }
+
+  private run(folder: DraftFolder): void {
     const wanted = new AbortController();
-    const { repo, timeoutMs } = stored.order;
-    const worktree: WorktreeSpec = {
-      repo,
-      path: folder.worktreeFor(stored.order),
-      folder: folder.path(),
-      timeoutMs,
-      abort: wanted.signal,
-      // It is on no branch and is never set up, so it has no refs.
-      branch: '',
-      owner: folder.id,
-      setupPin: '',
-      env: env ?? basicEnvironment(),
-      note: (text) => planner.save({}, text),
-    };
-    const agent = new Agent({
-      host: new Session(environments.tmux, folder.key),
-      runner: new Runner(worktree),
-      folder: folder.path(),
-      tag: folder.key,
-      bin: this.home.bin,
-      log: new LaunchLog(folder.path()),
-      readyHost: () => environments.ensureInTmux(),
-    });
-    const planner: PlannerContext = {
-      folder,
-      order: stored.order,
-      get progress() {
-        return stored.progress;
-      },
-      worktree,
-      agent,
-      save(changes, ...news) {
-        stored.progress = { ...stored.progress, ...changes, news: [...stored.progress.news, ...news] };
-        folder.write('progress', stored.progress);
-      },
-    };
-    void abortWithClient(folder, wanted);
-    try {
-      if (!planner.progress.outcome)
-        planner.save({ outcome: await outcomeOfWork(planner, env !== null), asking: null });
-    } finally {
+    const planner = openPlanner(folder, this.environments, wanted.signal);
+    if (!planner) return;
+    const stop = () => {
+      planner.save({ isStopped: true });
       wanted.abort();
-      await clearAway(planner);
-      await environments.release(folder.key);
-      planner.save({ isOver: true });
+    };
+    if (planner.progress.question) {
+      this.live.set(folder.id, { folder });
+      return;
+    }
+    this.live.set(folder.id, { folder, stop });
+    if (planner.progress.isStopped) wanted.abort();
+    void abortWithClient(planner, wanted);
+    void this.carryOut(planner)
+      .catch((error) => console.error(new Date().toISOString(), 'Writing a plan', error))
+      .finally(() => {
+        wanted.abort();
+        if (planner.progress.question) this.live.set(folder.id, { folder });
+        else this.live.delete(folder.id);
+      });
+  }
+
+  private async carryOut(planner: PlannerContext): Promise<void> {
+    const { key } = planner.folder;
+    try {
+      const hasEnvironment = this.environments.get(key) !== undefined;
+      if (!planner.progress.outcome)
+        planner.save({ outcome: await outcomeOfWork(planner, hasEnvironment), asking: null });
+    } finally {
+      if (!planner.progress.question) {
+        await clearAway(planner);
+        await this.environments.release(key);
+        await announceEnding(planner);
+        planner.save({ isOver: true });
+      }
     }
   }
 }
 
-async function outcomeOfWork(planner: PlannerContext, hasEnvironment: boolean): Promise<Outcome> {
+async function outcomeOfWork(planner: PlannerContext, hasEnvironment: boolean): Promise<Outcome | null> {
   try {
+    planner.worktree.abort.throwIfAborted();
     if (!hasEnvironment) throw new KliqueError("The planner went with klique's tmux server, as in a reboot.", '', 1);
     return await writePlan(planner);
   } catch (error) {
@@ -133,11 +148,22 @@ async function clearAway(planner: PlannerContext): Promise<void> {
   }
 }
 
-async function abortWithClient({ clientLock }: DraftFolder, wanted: AbortController): Promise<void> {
-  for (; !wanted.signal.aborted; await sleep(CLIENT_CHECK_MS)) {
-    const lock = await tryLock(clientLock).catch(() => null);
-    if (lock === null) continue;
-    closeSync(lock);
-    wanted.abort();
+/** Whoever follows the planner sees the ending there. */
+async function announceEnding(planner: PlannerContext): Promise<void> {
+  const { outcome, isDetached, isStopped } = planner.progress;
+  if (!outcome || !isDetached || isStopped || (await hasClient(planner.folder))) return;
+  const how = outcome.plan ? `has finished ${outcome.plan}` : `of ${planOf(planner.order)} gave up`;
+  notifyPerson(planner, `The planner ${how}. To see the result: klique plan follow ${planner.folder.id}`);
+}
+
+async function abortWithClient(planner: PlannerContext, wanted: AbortController): Promise<void> {
+  for (; !wanted.signal.aborted && !planner.progress.isDetached; await sleep(CLIENT_CHECK_MS)) {
+    if (!(await hasClient(planner.folder)) && !planner.progress.isDetached) wanted.abort();
   }
+}
+
+async function hasClient({ clientLock }: DraftFolder): Promise<boolean> {
+  const lock = await tryLock(clientLock).catch(() => null);
+  if (lock !== null) closeSync(lock);
+  return lock === null;
 }

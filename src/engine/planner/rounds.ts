@@ -2,20 +2,26 @@ import { findingsFeedback, reminderFeedback } from '../../briefs/planner.ts';
 import { KliqueError } from '../../errors.ts';
 import { makeOutcome, type Outcome, type Progress, planPathOf } from '../../store/drafts.ts';
 import { clockTime } from '../../text/time.ts';
-import { bullets, count } from '../../text/words.ts';
+import { bullets, count, paragraphs } from '../../text/words.ts';
 import { retryTime } from '../../workflow/task/back-off.ts';
 import { runPlanner } from './agent.ts';
 import type { PlannerContext } from './context.ts';
 import { findDraft, land } from './draft.ts';
+import { askPerson } from './question.ts';
 import { makeWorktree } from './worktree.ts';
 
 const MAX_REMINDERS = 2;
 
-/** Runs the planner until its plan is clean, and puts that in the checkout. Any other ending is thrown. */
-export async function writePlan(planner: PlannerContext): Promise<Outcome> {
+/**
+ * Runs the planner until its plan is clean, and puts that in the checkout. It gives null when the planner has asked
+ * a question, and is called again after the answer. Any other ending is thrown.
+ */
+export async function writePlan(planner: PlannerContext): Promise<Outcome | null> {
   if (!planner.progress.before) await makeWorktree(planner);
   for (;;) {
     const { ending, session } = await runPlanner(planner);
+    // A stop that came as the turn ended must leave neither a question nor a plan.
+    planner.worktree.abort.throwIfAborted();
     const { attempt, fixRounds, reminders } = planner.progress;
     const again = (changes: Partial<Progress>, ...news: string[]) =>
       planner.save({ attempt: attempt + 1, session, asking: null, outage: null, ...changes }, ...news);
@@ -47,9 +53,12 @@ export async function writePlan(planner: PlannerContext): Promise<Outcome> {
       continue;
     }
     const { status, summary, issues, notes } = ending.report;
-    if (status !== 'complete') {
-      throw failure(`The planner ${status === 'blocked' ? 'is blocked' : 'failed'}. ${summary}`, bullets(issues));
+    if (status === 'blocked') {
+      const text = paragraphs(summary, bullets([...issues, ...notes]));
+      askPerson(planner, text || 'It is blocked, and did not say by what.', session);
+      return null;
     }
+    if (status !== 'complete') throw failure(`The planner failed. ${summary}`, bullets(issues));
     const draft = findDraft(planner);
     if (!draft) {
       remind(`left no plan at ${planPathOf(planner.order.feature)}`);
