@@ -6,6 +6,7 @@ import {
   type Entry,
   type InstanceView,
   isGrave,
+  type PlannerView,
   prText,
   type QuestionView,
   type RunView,
@@ -13,7 +14,7 @@ import {
 import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';
-import { count, indent } from '../text/words.ts';
+import { clip, count, indent } from '../text/words.ts';
 import { bold, cyan, dim, green, plain, print, red, yellow } from './output.ts';
 
 const EVENT_STYLES: Partial<Record<Entry['event'], typeof plain>> = {
@@ -101,4 +102,14 @@ export function renderInstances(instances: readonly InstanceView[]): string {
   const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
   const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
+}
+
+export function plannerHint(id: string, state: string): string {
+  return plain(`${state}\nTo follow it: klique plan follow ${id}\nTo stop it: klique plan stop ${id}`);
+}
+
+export function renderPlanner({ id, plan, request, state, activity }: PlannerView): string {
+  const command = state === 'dialog' ? `To answer it: klique attach ${id}` : `To see more: klique plan follow ${id}`;
+  const lines = [request && `  "${clip(oneLine(request), 200)}"`, `  ${command}`].filter(Boolean).join('\n');
+  return `${bold(oneLine(plan))}  ${plain(oneLine(`its planner ${activity}`))}\n${dim(lines)}`;
 }

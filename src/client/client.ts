@@ -93,6 +93,12 @@ export class Client {
   checkPlan = this.anywhere(async () => (await import('./commands/plan-check.ts')).checkPlanFile);
   preparePlan = this.inRepo(async () => (await import('./commands/plan-new.ts')).preparePlan);
   draftPlan = this.inRepo(async () => (await planner()).draftPlan);
+  planners = this.inRepo(async () => (await import('./views/planners.ts')).plannerViews);
+  plannerScreen = this.inRepo(async () => (await import('./views/planners.ts')).readPlannerScreen);
+  findPlanner = this.inRepo(async () => (await planner()).findPlanner);
+  followPlanner = this.inRepo(async () => (await planner()).followPlanner);
+  stopPlanner = this.inRepo(async () => (await planner()).stopPlanner);
+  hasOnlyPlanners = this.inRepo(async () => (await planner()).hasOnlyPlanners);
   attachPlanner = this.inRepo(async () => (await planner()).attachPlanner);
 
   // Set-up and upkeep

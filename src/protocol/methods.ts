@@ -71,7 +71,11 @@ export const METHODS = {
   watch: { params: z.object({ plan, yes: z.boolean(), env }), result: receipt },
   /** `after` is null when there is nothing to fix. */
   fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
-  answer: { params: z.object({ plan, id: z.string(), choice: z.string(), text, env: optionalEnv }), result: receipt },
+  /** `after` is null for a planner's question, which is in no run's history. */
+  answer: {
+    params: z.object({ plan, id: z.string(), choice: z.string(), text, env: optionalEnv }),
+    result: z.object({ after: z.int().nullable() }),
+  },
   move: {
     params: z.object({
       plan,
@@ -113,6 +117,7 @@ export const METHODS = {
     params: z.object({ id: z.string().regex(/^\w+$/), goal: planGoalSchema, program: text, agreed, env }),
     result: nothing,
   },
+  stopPlanner: { params: z.object({ id: z.string() }), result: nothing },
   survey: { params: scopeSchema, result: z.object({ items: z.array(cleanItemSchema) }) },
   clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
   pause: { params: z.object({ plan }), result: receipt },

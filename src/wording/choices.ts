@@ -48,15 +48,21 @@ export const CHOICE_EFFECTS: ByChoice<string> = {
   error: { retry: 'try again', stop },
 };
 
+const FOR_PLANNER = {
+  retry: 'go on with your answer; with none, the planner decides',
+  stop: 'end the planner, and keep its draft',
+};
+
 const AT_DEFERRED_GATE: ByChoice<string>['task_gate'] = {
   yes: 'approve its commit',
   auto: 'approve every task that waits, and later ones without asking',
   comment: 'reopen it with your feedback, and replay the tasks after it',
 };
 
-export function choicesOf(question: WordedQuestion & { deferred?: true }) {
+export function choicesOf(question: WordedQuestion & { deferred?: true; planner?: string }) {
   const effects = { ...CHOICE_EFFECTS };
   if (question.deferred) effects.task_gate = AT_DEFERRED_GATE;
+  if (question.planner) effects.blocked = { ...effects.blocked, ...FOR_PLANNER };
   if (question.takes_message) effects.error = { retry: 'try again, with your commit message if you give one', stop };
   return question.choices.map((name) => ({
     name,

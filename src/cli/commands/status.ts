@@ -18,7 +18,7 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { widthOf } from '../../text/width.ts';
 import { clip, count, indent, shortId } from '../../text/words.ts';
 import { bold, cyan, dim, green, plain, print, printJson, yellow } from '../output.ts';
-import { howToAnswer, renderAlerts, renderInstances, renderQuestion, resumeHint } from '../render.ts';
+import { howToAnswer, renderAlerts, renderInstances, renderPlanner, renderQuestion, resumeHint } from '../render.ts';
 
 const MAX_FINISHED = 5;
 const MAX_ALERTS_EACH = 5;
@@ -26,8 +26,8 @@ const MAX_ALERTS_EACH = 5;
 export async function status(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const { older, ...facts } = await client.status(typed, json ? null : MAX_FINISHED);
   if (json) return printJson(facts, 2);
-  const { engine, plans: views, instances, questions } = facts;
-  if (views.length + instances.length === 0)
+  const { engine, plans: views, instances, planners, questions } = facts;
+  if (views.length + instances.length + planners.length === 0)
     print(plain('No plan has been run in this repository. Start one with klique run.'));
   // Old plans get a line each. `klique status PLAN` shows one whole.
   const parts = views.map((view, index) =>
@@ -35,6 +35,7 @@ export async function status(typed: string | undefined, { json }: { json?: boole
   );
   if (older > 0) parts.unshift(dim(`Finished earlier: ${older} more. klique status PLAN shows one, and --json all.`));
   const asked = questions.map((question) => `${renderQuestion(question)}\n\n${howToAnswer(question)}`);
+  parts.push(...planners.map(renderPlanner));
   if (instances.length > 0) parts.push(`${bold('Instances')}\n${renderInstances(instances)}`);
   if (parts.length > 0) print([...parts, ...asked].join('\n\n'));
 }

@@ -5,8 +5,9 @@ import { plain, print } from '../output.ts';
 import { printNews, resumeHint } from '../render.ts';
 
 export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
-  const question = await client.findQuestion(second === undefined ? undefined : first);
+  const { planner, ...question } = await client.findQuestion(second === undefined ? undefined : first);
   await steer({ kind: 'answer', ...question, choice: second ?? first, text: text ?? null });
+  if (planner) await (await import('./plan-new.ts')).afterAnswer(planner, second ?? first);
 }
 
 export async function task(move: Move, address: string, options: { text?: string; plan?: string }): Promise<void> {
@@ -14,6 +15,8 @@ export async function task(move: Move, address: string, options: { text?: string
 }
 
 export async function halt(kind: 'pause' | 'stop', typed: string | undefined): Promise<void> {
+  if (kind === 'stop' && typed === undefined && (await client.hasOnlyPlanners()))
+    return (await import('./plan-new.ts')).stop(undefined);
   await steer({ kind, plan: await client.findRun(typed) });
 }
 

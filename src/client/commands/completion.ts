@@ -10,6 +10,7 @@ import type { Context } from '../context.ts';
 import { listPlans, planToRun } from '../plans.ts';
 import { Project } from '../project.ts';
 import { choicesOf } from '../views/labels.ts';
+import { plannerQuestions } from '../views/planners.ts';
 
 export type Name = [value: string, description: string];
 
@@ -76,5 +77,6 @@ function sectionsOf(deliveries: readonly { id: string; section: string | null }[
 }
 
 function questionsOf(project: Project) {
-  return project.unfinishedRuns().flatMap(({ run }) => openQuestions(run).map(describeQuestion));
+  const ofRuns = project.unfinishedRuns().flatMap(({ run }) => openQuestions(run).map(describeQuestion));
+  return [...ofRuns, ...plannerQuestions(project)];
 }

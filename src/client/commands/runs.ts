@@ -8,6 +8,7 @@ import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
+import { plannerQuestions } from '../views/planners.ts';
 
 type RunMethod =
   'run' | 'sync' | 'fix' | 'watch' | 'answer' | 'move' | 'visit' | 'addNote' | 'removeNote' | 'pause' | 'stop';
@@ -46,10 +47,11 @@ export function askForPreview(project: Project, command: RunCommand<'run'>): Pro
 }
 
 /** Finds the question that an answer means. Its id may be left out when only one is open. */
-export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string } {
+export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string; planner?: string } {
   const open = project
     .unfinishedRuns()
-    .flatMap(({ plan, run }) => openQuestions(run).map((question) => ({ plan, id: question.id })));
+    .flatMap(({ plan, run }) => openQuestions(run).map((question) => ({ plan, id: question.id })))
+    .concat(plannerQuestions(project).map(({ plan, id, planner }) => ({ plan, id, planner })));
   const ids = open.map((question) => question.id).join(', ');
   const found =
     id === undefined ? open[0] : open.find((question) => question.id === id.toLowerCase().replace(/^(?=\d)/, 'q'));

@@ -1,6 +1,8 @@
+import { unlessRefused } from '../../errors.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
+import { plannerViews } from '../views/planners.ts';
 import { recentGain } from '../views/recent-gain.ts';
 import { questionViews, runView } from '../views/views.ts';
 
@@ -10,14 +12,19 @@ export async function readStatus(project: Project, typed: string | undefined, ma
   const older = new Set(
     maxFinished && typed === undefined ? finished.slice(0, -maxFinished).map(({ plan }) => plan) : [],
   );
-  const picked = typed === undefined ? project.runs(({ plan }) => !older.has(plan)) : [project.pickRun(typed)];
+  const planners = plannerViews(project).filter(({ plan }) => typed === undefined || plan.includes(typed));
+  // A plan that is still being written has no run.
+  const named = (name: string) =>
+    planners.length > 0 ? unlessRefused(() => project.pickRun(name)) : project.pickRun(name);
+  const picked = typed === undefined ? project.runs(({ plan }) => !older.has(plan)) : [named(typed) ?? []].flat();
   const runs = picked.map(({ run }) => run);
   const pid = await enginePid(project.home);
   return {
     engine: { pid },
     plans: runs.map((run) => ({ ...runView(run, pid !== null), gain: recentGain(project.home, run) })),
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
-    questions: runs.flatMap(questionViews),
+    planners,
+    questions: [...runs.flatMap(questionViews), ...planners.flatMap(({ question }) => question ?? [])],
     older: older.size,
   };
 }

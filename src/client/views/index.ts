@@ -25,6 +25,7 @@ export type { FileDiff } from './changes.ts';
 export type { TaskDetails } from './evidence.ts';
 export * from './labels.ts';
 export type { LiveCheck } from './live-check.ts';
+export type { PlannerView } from './planners.ts';
 export * from './pull-request-labels.ts';
 export type { PlanView } from './shown-plan.ts';
 export type { Snapshot } from './snapshot.ts';

@@ -32,6 +32,8 @@ export interface QuestionView extends WordedQuestion {
   plan: string;
   /** A task gate whose task is committed already. */
   deferred?: true;
+  /** The id of the planner that asks. */
+  planner?: string;
 }
 
 export type RunView = ReturnType<typeof runView>;

@@ -14,6 +14,7 @@ import { clean, survey } from '../clean/clean.ts';
 import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
+import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
@@ -79,7 +80,11 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('sync', async (params) => ({ after: await requestSync(runs, params) }));
   add('watch', async (params) => ({ after: await requestWatch(runs, params) }));
   add('fix', async (params) => ({ after: await requestFix(runs, params) }));
-  add('answer', ({ plan, env, ...answer }) => act(plan, env, { type: 'answered', ...answer }));
+  add('answer', async ({ plan, env, ...answer }) => {
+    if (!isPlannerQuestion(answer.id)) return act(plan, env, { type: 'answered', ...answer });
+    await engine.planners.answer({ plan, env, ...answer });
+    return { after: null };
+  });
   add('move', ({ plan, env, ...move }) => act(plan, env, { type: 'moved', ...move }));
   add('visit', ({ plan, env, address }) => act(plan, env, { type: 'visited', address }));
   add('addNote', ({ plan, text }) => act(plan, null, { type: 'note_added', text }));
@@ -88,6 +93,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('steerInstance', (params) => steerInstance(instances, params));
   add('revive', (params) => reviveInstances(instances, params));
   add('draft', (params) => engine.planners.begin(params.id, resolvePlanRequest(engine.home, params), params.env));
+  add('stopPlanner', async ({ id }) => engine.planners.stop(id));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));

@@ -20,6 +20,7 @@ export class RequestQueues {
       relocate: ({ repo }) => [repo],
       clean: ({ item }) => [item.repo ?? ''],
       draft: ({ id }) => [id],
+      stopPlanner: ({ id }) => [id],
       sync: ofRun,
       watch: ofRun,
       move: ofRun,

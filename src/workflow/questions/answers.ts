@@ -7,7 +7,7 @@ import { finishRun } from '../delivery/delivering.ts';
 import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
-import type { ActiveTask, Delivery, Task } from '../state.ts';
+import type { ActiveTask, Delivery, Question, Task } from '../state.ts';
 import { acceptAlerts, acceptOnBranch } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
@@ -20,6 +20,7 @@ export function answer(change: Change, id: string, typed: string, given: string 
   const question = openQuestions(change.run).find((open) => open.id === id);
   if (!question) throw new KliqueError(`Question ${id} is not open.`, 'klique status lists the open questions.');
   const text = given?.trim() || null;
+  if (question.kind === 'attention') refuseDialog(question);
   const choice = readChoice(question, typed, text);
   change.record(question.task, { kind: 'answered', id, choice, text });
   lookUp(effects(change, question, text), question.kind, choice)?.();
@@ -160,9 +161,8 @@ function refuseDialog({ id, task }: OpenQuestion): never {
   throw new KliqueError(`Question ${id} is the agent's own dialog.`, cure);
 }
 
-function readChoice(question: OpenQuestion, typed: string, text: string | null): string {
+export function readChoice(question: Question, typed: string, text: string | null): string {
   const choice = typed.toLowerCase().replace(/^y$/, 'yes').replace(/^n$/, 'no');
-  if (question.kind === 'attention') refuseDialog(question);
   const choices = offeredChoices(question);
   if (!choices.includes(choice)) {
     const cure = `Its choices are: ${choices.join(', ')}.`;
