@@ -11,7 +11,29 @@ import type { Home } from './home.ts';
 
 const words = z.array(z.string());
 
-/** What `klique plan new` is to write, and from what. */
+const findings = z.array(
+  z.object({ line: z.int(), severity: z.enum(['error', 'warning']), message: z.string(), cure: z.string() }),
+);
+
+const revisionSchema = z.object({
+  /** The plan's absolute path, and that of the planner's copy from its worktree's root. */
+  path: z.string(),
+  copy: z.string(),
+  /** The other files that make up the plan, by their path in the checkout. The text of a missing one is null. */
+  others: z.array(z.object({ name: z.string(), text: z.string().nullable() })),
+  /** The folders in which its tasks are files. */
+  taskFolders: words,
+  /** The package that it speaks from. */
+  folder: z.string(),
+  form: z.enum(['prs', 'headings', 'other']),
+  /** What was wrong with it already, which is not the planner's to put right. */
+  findings,
+  /** The tasks that a run has begun or committed. */
+  begun: words,
+});
+export type Revision = z.infer<typeof revisionSchema>;
+
+/** What a planner is to write, and from what. */
 export const planGoalSchema = z.object({
   repo: z.string(),
   commit: z.string(),
@@ -29,6 +51,8 @@ export const planGoalSchema = z.object({
       tasks: z.array(z.object({ id: z.string(), title: z.string(), done: z.boolean(), isItem: z.boolean() })),
     })
     .nullable(),
+  /** With this, the source is changed in place. */
+  revision: revisionSchema.nullable().default(null),
 });
 export type PlanGoal = z.infer<typeof planGoalSchema>;
 
@@ -46,12 +70,8 @@ const planRequestSchema = planGoalSchema.extend({
 });
 export type PlanRequest = z.infer<typeof planRequestSchema>;
 
-const findings = z.array(
-  z.object({ line: z.int(), severity: z.enum(['error', 'warning']), message: z.string(), cure: z.string() }),
-);
-
 const outcomeSchema = z.object({
-  status: z.enum(['written', 'failed', 'cancelled']),
+  status: z.enum(['written', 'unchanged', 'failed', 'cancelled']),
   /** The planner's summary, or why there is no plan. */
   message: z.string(),
   /** The finished plan, by its path in the checkout. */
@@ -60,6 +80,10 @@ const outcomeSchema = z.object({
   /** The absolute path of a plan that is not finished. */
   draft: z.string().nullable().default(null),
   findings: findings.default([]),
+  /** The file beside the plan that has the planner's assumptions. */
+  notes: z.string().nullable().default(null),
+  /** The files that a revision changed. `old` is the path of a copy from just before, or null for a new file. */
+  changes: z.array(z.object({ path: z.string(), old: z.string().nullable(), diff: z.string() })).default([]),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
@@ -84,6 +108,9 @@ const progressSchema = z.object({
   question: z.object({ id: z.string(), text: z.string() }).nullable().default(null),
   /** `answer` is null where the person left it to the planner. */
   answers: z.array(z.object({ question: z.string(), answer: z.string().nullable() })).default([]),
+  /** What it has said of the plan in all rounds, since that of a fix round tells only of the fix. */
+  summaries: words.default([]),
+  assumptions: words.default([]),
   /** It has asked a question, and so no longer ends with the command that started it. */
   isDetached: z.boolean().default(false),
   isStopped: z.boolean().default(false),
@@ -97,7 +124,7 @@ export function makeOutcome(fields: z.input<typeof outcomeSchema>): Outcome {
   return outcomeSchema.parse(fields);
 }
 
-/** The folder of one `klique plan new`. The engine writes it, and the client follows it. */
+/** The folder of one planner. The engine writes it, and the client follows it. */
 export class DraftFolder {
   /** This names the planner's tmux session and its environment, and marks its processes. */
   readonly key: string;
@@ -146,8 +173,8 @@ export class DraftFolder {
 }
 
 /** The plan that a planner works on, as people see it. */
-export function planOf({ feature }: PlanGoal): string {
-  return planPathOf(feature);
+export function planOf({ feature, source, revision }: PlanGoal): string {
+  return revision && source ? source.name : planPathOf(feature);
 }
 
 export function planPathOf(feature: string): string {

@@ -5,11 +5,11 @@ import { briefOf, draftIn, FLAT, GOOD, leftBehind, NEW, plannerBox } from '../su
 import { plan, task } from '../support/plans.ts';
 import { isAlive } from '../support/until.ts';
 
-test('findings go back until the plan is clean, and only the plan and its tasks.json reach the checkout', async () => {
+test('findings go back until the plan is clean, and only the plan, its notes and its tasks.json reach the checkout', async () => {
   const box = plannerBox(
     `echo "$SECRET" > notes.txt
     if [ $N = 1 ]; then put flat; else put good; echo "See $PWD/README.md" >> ${NEW}; fi
-    report complete --summary 'Two steps'`,
+    if [ $N = 1 ]; then report complete --summary 'Two steps' --note 'Parts are files'; else say '{"status":"complete"}'; fi`,
     { config: { verify: ['make lint'] }, env: { SECRET: 'from the shell' } },
   );
   const { stdout } = await box.expectExit(0, 'plan', 'new', 'Parts', '--name', 'parts');
@@ -27,7 +27,12 @@ test('findings go back until the plan is clean, and only the plan and its tasks.
       { id: 2, blockedBy: [1] },
     ],
   });
-  expect(box.git('status', '--porcelain', '-uall')).toBe(`?? ${NEW}\n?? docs/plans/parts/tasks.json`);
+  expect(box.git('status', '--porcelain', '-uall')).toBe(
+    `?? ${NEW}\n?? docs/plans/parts/plan.notes.txt\n?? docs/plans/parts/tasks.json`,
+  );
+  expect(box.read('docs/plans/parts/plan.notes.txt')).toBe(
+    'Planned: Parts\n\nTwo steps\n\nAssumed:\n- Parts are files\n',
+  );
   expect(box.read(join(/1 other file, kept in (.+)/.exec(stdout)[1], 'notes.txt'))).toBe('from the shell\n');
   expect(leftBehind(box)).toEqual([]);
 });
@@ -51,6 +56,20 @@ test('an uncommitted flat plan is restructured beside itself, and a lost task go
   ]);
   expect(box.read('docs/plans/parts/tasks.json')).toBe('{"tasks":[]}');
   expect(readdirSync(box.home.path('drafts'))).toEqual([]);
+});
+
+test("a request wins over the old plan's tasks, and a script that does not exist goes back once", async () => {
+  const box = plannerBox('put merged; complete', { files: { 'old.md': FLAT } });
+  box.write('../merged.md', plan('## PR 1: First', task(1, { check: 'npm run test:nosuch' }), '→ Open PR: "One"'));
+  const { stdout } = await box.expectExit(0, 'plan', 'new', '--from', 'old.md', 'merge tasks 1 and 2');
+
+  expect(briefOf(box, 2)).toContain('runs the npm script "test:nosuch", which does not exist');
+  expect(briefOf(box, 2)).not.toMatch(/Keep every task|is missing/);
+  expect(stdout).toContain('warning: Task 2 of the old plan, "Part 2", is missing.');
+  expect(box.calls()).toHaveLength(2);
+  expect((await box.expectExit(0, 'plan', 'check', 'docs/plans/old')).stdout).toMatch(
+    /test:nosuch[\s\S]*0 errors, 1 warning/,
+  );
 });
 
 test('a plan under another name or in the checkout is taken, and one that appears meanwhile is not replaced', async () => {

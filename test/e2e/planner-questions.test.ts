@@ -64,7 +64,13 @@ test('a planner that has asked is stopped by an answer or a command, and its dra
   const box = plannerBox(`put flat; if [ $N = 3 ]; then mark working; hang; fi; ${ASK}`);
   const { stdout } = await box.expectExit(3, 'plan', 'new', 'parts', '--json');
   expect(JSON.parse(stdout)).toMatchObject({ status: 'blocked', plan: null, question: { id: 'p1' } });
-  await box.expectExit(3, 'plan', 'new', 'others');
+  await box.expectExit(3, 'plan', 'new', 'Let CLI authors mark options and commands as deprecated');
+  // The same request follows the planner that it has.
+  await box.expectExit(3, 'plan', 'new', 'parts');
+  expect((await box.status()).planners.map(({ plan }) => plan)).toEqual([
+    NEW,
+    'docs/plans/cli-authors-mark-options/plan.md',
+  ]);
   expect((await box.expectExit(2, 'plan', 'stop')).stderr).toContain('Several planners are at work.');
   expect(box.read(draftIn((await box.answer('p1', 'stop')).stdout))).toBe(FLAT);
 

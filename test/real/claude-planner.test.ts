@@ -37,6 +37,32 @@ test('a planner with no rights of its own reads the design, writes the plan, and
   expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
 });
 
+test('a planner goes on with the answer in the same conversation, and revises a plan with no rights of its own', async () => {
+  const path = 'notes/parts.md';
+  const { box, model } = await claudeBox({
+    plan: null,
+    settings: { permissions: { defaultMode: 'default' } },
+    config: { idle_timeout_seconds: 60 },
+    script: {
+      'planner 0 1': (turn) => turn.report('blocked', 'Which title?'),
+      'planner 0 2': async (turn) => {
+        const copy = turn.find(/^Write the plan to `(.+?)`/m);
+        await turn.read(`${turn.worktree}/${copy}`);
+        await turn.write(copy, GOOD.replace('Part 1', 'Crates'));
+        await turn.report('complete');
+      },
+    },
+  });
+  box.write(path, GOOD);
+  await box.expectExit(3, 'plan', 'revise', path, 'rename task 1');
+  await box.answer('retry', '--text', 'Crates');
+  await box.expectExit(0, 'plan', 'follow');
+
+  expect(model.turns[1].prompt).toContain('The person answered:\n\n> Crates');
+  expect(model.turns[1].prompt).not.toContain('How to revise');
+  expect(box.read(path)).toBe(GOOD.replace('Part 1', 'Crates'));
+});
+
 test('a trust dialog is told, and ends the wait when nobody answers it', async () => {
   const { box, model } = await claudeBox({ plan: null, trusted: false, config: { idle_timeout_seconds: 15 } });
   const { stdout } = await box.expectExit(1, 'plan', 'new', 'parts');

@@ -1,29 +1,55 @@
-import type { Drafting, Outcome, PlanIdea } from '../../client/views/index.ts';
+import type { Drafting, PlanIdea } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
-import { shellQuote } from '../../text/shell-quote.ts';
-import { count, indent } from '../../text/words.ts';
+import { count } from '../../text/words.ts';
 import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { followPlanner } from '../follow/planner.ts';
-import { dim, green, plain, print, printJson, red, yellow } from '../output.ts';
+import { dim, plain, print, printJson, yellow } from '../output.ts';
 import { howToAnswer, plannerHint, renderQuestion } from '../render.ts';
-import { renderFinding } from './plan.ts';
+import { printPlannerResult } from './plan-result.ts';
 
-const EXIT_CODES = { written: 0, failed: 1, cancelled: EXIT_INTERRUPTED, question: 3, left: EXIT_INTERRUPTED };
+const EXIT_CODES = {
+  written: 0,
+  unchanged: 0,
+  failed: 1,
+  cancelled: EXIT_INTERRUPTED,
+  question: 3,
+  left: EXIT_INTERRUPTED,
+};
 
 interface Output {
   json?: boolean;
 }
 
-export async function create(options: PlanIdea & Output & { yes?: boolean }): Promise<void> {
-  const tell = tellerFor(options);
-  const { goal, plan, consent, warnings } = await client.preparePlan(options);
-  const { source } = goal;
-  for (const warning of warnings) tell(yellow(warning));
+interface Options extends Output {
+  yes?: boolean;
+  program?: string;
+}
+
+export async function create(options: PlanIdea & Options): Promise<void> {
+  const prepared = await client.preparePlan(options);
+  const { source, idea } = prepared.goal;
   const origin = source?.tasks.length ? `the ${count(source.tasks.length, 'task')} of ${source.name}` : source?.name;
-  tell(plain(`Writing ${plan}${origin ? ` from ${origin}` : ''}`));
+  const hint =
+    idea && source?.tasks.length ? '\nThat plan stays as it is. klique plan revise changes one in place.' : '';
+  await start(prepared, `Writing ${prepared.plan}${origin ? ` from ${origin}` : ''}${hint}`, options);
+}
+
+export async function revise(typed: string, request: string, options: Options): Promise<void> {
+  const prepared = await client.prepareRevision(typed, request, options.program);
+  await start(prepared, `Revising ${prepared.plan}`, options);
+}
+
+async function start(prepared: Awaited<ReturnType<typeof client.preparePlan>>, heading: string, options: Options) {
+  const { goal, consent, warnings, resumes } = prepared;
+  const tell = tellerFor(options);
+  if (resumes) {
+    tell(plain('A planner has this request already. Following it.'));
+    return seeThrough(await client.followPlanner(resumes), options, false);
+  }
+  for (const warning of warnings) tell(yellow(warning));
+  tell(plain(heading));
   for (const line of consent.commands) tell(dim(line));
   if (consent.isNeeded && !options.yes && hasTerminal()) await confirmRepoCommands();
-
   const drafting = await client.draftPlan({ goal, program: options.program ?? null, agreed: consent.commands });
   await seeThrough(drafting, options, true);
 }
@@ -62,37 +88,16 @@ async function seeThrough(drafting: Drafting, { json }: Output, isOwner: boolean
     process.exitCode = EXIT_CODES[parting.kind];
     if (parting.kind === 'question') {
       const { question } = parting;
-      const none = { plan: null, tasks_json: null, prs: [], draft: null, findings: [] };
+      const none = { plan: null, tasks_json: null, prs: [], draft: null, findings: [], notes: null, changes: [] };
       if (json) printJson({ status: 'blocked', message: question.text, ...none, question }, 2);
       tell(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
     }
     return tell(plannerHint(drafting.id, 'The planner stays.'));
   }
-  const { outcome, plan, folder, earlierDrafts } = drafting.finish();
+  const result = drafting.finish();
+  const { outcome, isRevision, run, earlierDrafts } = result;
   for (const draft of earlierDrafts) tell(yellow(`An earlier, interrupted planner left a draft: ${draft}`));
   process.exitCode = EXIT_CODES[outcome.status];
-  if (json) printJson(outcome, 2);
-  else print(outcome.plan ? renderPlan(outcome, outcome.plan) : renderFailure(outcome, plan, folder));
-}
-
-function renderPlan({ message, prs, findings }: Outcome, plan: string): string {
-  return [
-    ...(message ? [dim(indent(message))] : []),
-    ...findings.map((finding) => renderFinding({ ...finding, file: plan })),
-    green(`\nWrote ${plan} and its tasks.json. Neither is committed.`),
-    ...prs.map(({ id, title, tasks }) => plain(`  PR ${id}: ${title} (${count(tasks, 'task')})`)),
-    plain(`Read it, then build it with: klique run ${shellQuote(plan)}`),
-  ].join('\n');
-}
-
-function renderFailure({ status, message, draft, findings }: Outcome, plan: string, folder: string): string {
-  const lines = [(status === 'failed' ? red : plain)(`\n${message}`)];
-  if (draft) {
-    lines.push(
-      ...findings.map((finding) => renderFinding({ ...finding, file: draft })),
-      plain(`The draft is kept: ${draft}`),
-      plain(`Finish it by hand as ${plan}, or hand it back with: klique plan new --from ${shellQuote(draft)}`),
-    );
-  } else lines.push(plain('It left no plan.'));
-  return [...lines, dim(`The planner's briefs and output are in ${folder}`)].join('\n');
+  if (json) printJson({ ...outcome, ...(isRevision && { run }) }, 2);
+  else printPlannerResult(result);
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 export function definePlans(program: Command): void {
-  const plan = program.command('plan').description('list, show, check or draft plans');
+  const plan = program.command('plan').description('list, show, check, draft or revise plans');
   plan
     .command('list')
     .description('list the plans that have tasks, newest first')
@@ -31,6 +31,17 @@ export function definePlans(program: Command): void {
     .option('--json', 'print the result as JSON')
     .action(async (words, options) =>
       (await import('../commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
+    );
+  plan
+    .command('revise')
+    .description('have an agent change a plan in place; shows the difference and keeps the old text')
+    .argument('<plan>', 'a path, a folder or part of a name')
+    .argument('<text...>', 'what is to change')
+    .option('-p, --program <command>', 'the agent to run, in place of default_program')
+    .option('-y, --yes', "do not ask before running commands from the repository's config")
+    .option('--json', 'print the result as JSON')
+    .action(async (file, words, options) =>
+      (await import('../commands/plan-new.ts')).revise(file, words.join(' '), { ...program.opts(), ...options }),
     );
   plan
     .command('follow')

@@ -24,7 +24,7 @@ export async function followPlanner(drafting: Drafting, { tell, mayAsk, isOwner 
     if (++interrupts > 1) process.exit(EXIT_INTERRUPTED);
   };
   process.on('SIGINT', interrupt);
-  const keyboard = mayAsk ? new Keyboard(interrupt) : null;
+  let keyboard: Keyboard | undefined;
   const showing = <T>(act: () => Promise<T>) => unlessRefused(act, ({ message }) => tell(red(message)));
   try {
     for (let told = 0, isStopping = false; ; ) {
@@ -39,7 +39,9 @@ export async function followPlanner(drafting: Drafting, { tell, mayAsk, isOwner 
         tell(dim('Stopping the planner.'));
         await client.stopPlanner(drafting.id);
       } else if (!keyboard) {
-        if (question) return { kind: 'question', question };
+        if (question && !mayAsk) return { kind: 'question', question };
+        // Until the next look it throws away what was typed before the question.
+        if (mayAsk && (question || state === 'dialog')) keyboard = new Keyboard(interrupt);
       } else if (question) {
         print(`\n${renderQuestion(question, [])}${dim(HOW_TO_REPLY)}\x07`);
         const isOpen = async () => (await drafting.next()).question?.id === question.id;

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { programFor, requireProgram } from '../../agents/programs.ts';
 import { KliqueError } from '../../errors.ts';
@@ -7,14 +7,15 @@ import { topicOf } from '../../plan/topic.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { plannerConsent } from '../../project/consent.ts';
 import { isDesign } from '../../project/plans/discovery.ts';
-import { loadPlan } from '../../project/plans/load.ts';
+import { loadPlan, type PlanFile } from '../../project/plans/load.ts';
 import { planName } from '../../project/plans/name.ts';
-import { hasPlan, namesLike, type PlanGoal, planPathOf } from '../../store/drafts.ts';
+import { hasPlan, namesLike, type PlanGoal, planOf, planPathOf } from '../../store/drafts.ts';
 import { statsOf } from '../../system/folders.ts';
 import { resolveBase } from '../../system/git/checkout.ts';
 import { slug } from '../../text/words.ts';
 import { requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
+import { listedPlanners, type StoredPlanner } from '../views/planners.ts';
 
 export interface PlanIdea {
   idea?: string;
@@ -25,37 +26,68 @@ export interface PlanIdea {
 
 const FEATURE_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u;
 const NAME_WORDS = 6;
+const SHORT_NAME_WORDS = 4;
+const FILLER =
+  /^(?:a|an|the|and|or|of|to|for|in|on|at|by|as|with|from|that|so|it|its|their|our|my|is|be|can|let|allow|make|add|please|we|i|want|should|when)$/;
 
 /** Works out what a planner would write and run. Whatever can be known to be wrong is refused here. */
 export async function preparePlan(project: Project, asked: PlanIdea) {
-  const { home, repo, git } = project;
   const idea = asked.idea?.trim() || null;
   if (!idea && asked.from === undefined) {
     const cure = 'Give an idea, as in: klique plan new "export reports as CSV". Or name a document with --from FILE.';
     throw new KliqueError('There is nothing to plan.', cure);
   }
   const source = asked.from === undefined ? null : readSource(project, asked.from);
+  const resumes = findSameRequest(project, { idea, source, revision: null }, asked.name);
+  const pickName = () => (asked.name === undefined ? freeName(project, idea, source) : ownName(project, asked.name));
+  const feature = resumes?.order.feature ?? (await pickName());
+  const goal = { feature, isNamed: asked.name !== undefined, idea, source, revision: null };
+  return preparePlanner(project, goal, asked.program, resumes);
+}
+
+/** Adds what any planner needs to its goal: the commit to read, and the commands that the person has to agree to. */
+export async function preparePlanner(
+  project: Project,
+  wanted: Omit<PlanGoal, 'repo' | 'commit'>,
+  program: string | undefined,
+  resumes: StoredPlanner | undefined,
+) {
+  const { home, repo, git } = project;
   const { config, warnings } = loadConfig(home.folder, repo);
-  const programs = { config, program: asked.program, repo, env: requireEnv(project) };
+  const programs = { config, program, repo, env: requireEnv(project) };
   requireProgram(programFor('planning', programs), 'planner', programs);
-  const { commit } = await resolveBase(git, null);
-  const goal: PlanGoal = {
-    repo,
-    commit,
-    feature: await (asked.name === undefined ? freeName(project, idea, source) : ownName(project, asked.name)),
-    isNamed: asked.name !== undefined,
-    idea,
-    source,
-  };
-  return { goal, plan: planPathOf(goal.feature), consent: plannerConsent(programs), warnings };
+  const goal: PlanGoal = { ...wanted, repo, commit: (await resolveBase(git, null)).commit };
+  return { goal, plan: planOf(goal), consent: plannerConsent(programs), warnings, resumes: resumes?.folder.id ?? null };
+}
+
+/** The command that left a planner at its question follows it again, as `klique run` does a run. */
+export function findSameRequest(
+  project: Project,
+  wanted: Pick<PlanGoal, 'idea' | 'source' | 'revision'>,
+  name?: string,
+) {
+  const keyOf = ({ idea, source, revision }: typeof wanted) => JSON.stringify([idea, source?.name, revision?.path]);
+  return listedPlanners(project).find(
+    ({ order, progress: { isDetached, isStopped, outcome } }) =>
+      isDetached &&
+      !isStopped &&
+      keyOf(order) === keyOf(wanted) &&
+      (name ?? order.feature) === order.feature &&
+      (!outcome || (outcome.plan !== null && existsSync(resolve(project.repo, outcome.plan)))),
+  );
 }
 
 function readSource({ repo, folder }: Project, typed: string): NonNullable<PlanGoal['source']> {
   const path = [resolve(folder, typed), resolve(repo, typed)].find((place) => statsOf(place)?.isFile());
   if (!path) throw new KliqueError(`--from ${typed} names no file.`, 'Give the path of a design or of an old plan.');
   const file = loadPlan(realpathSync(path), { repo, allowChecks: [], shallow: true });
+  if (!file.text.trim())
+    throw new KliqueError(`${typed} is empty.`, 'Describe the feature in it, or give an idea instead.');
+  return sourceOf(file, repo);
+}
+
+export function sourceOf(file: PlanFile, repo: string): NonNullable<PlanGoal['source']> {
   const { text, plan, watched } = file;
-  if (!text.trim()) throw new KliqueError(`${typed} is empty.`, 'Describe the feature in it, or give an idea instead.');
   const linked = plan.documents.flatMap((link) => [resolve(dirname(file.path), link), resolve(repo, link)]);
   const files = [...watched, ...linked]
     .filter((place) => statsOf(place)?.isFile())
@@ -84,12 +116,19 @@ async function freeName(project: Project, idea: string | null, source: PlanGoal[
   const ofFolder = folder && !/^(?:\.|docs?|plans|specs|designs?)$/i.test(folder) && folder;
   const heading = source && /^# +(.+)/m.exec(source.text)?.[1];
   const subject = topic || ofFolder || idea || heading || '';
-  const wanted = slug(subject, 'feature').split('-').slice(0, NAME_WORDS).join('-');
+  const wanted = shortName(subject);
   const names = namesLike(source?.name === planPathOf(wanted) ? `${wanted}-prs` : wanted);
   for (;;) {
     const name = names.next().value;
     if (!(await isTaken(project, name))) return name;
   }
+}
+
+/** The first words of a long sentence say little, so it gives its first telling ones. */
+function shortName(subject: string): string {
+  const words = subject.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const telling = words.filter((word) => !FILLER.test(word)).slice(0, SHORT_NAME_WORDS);
+  return slug((words.length > NAME_WORDS ? telling : words).join(' '), 'feature');
 }
 
 async function isTaken(project: Project, feature: string): Promise<boolean> {

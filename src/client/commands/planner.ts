@@ -12,6 +12,7 @@ import { requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 import { readDetachKey } from '../views/panes.ts';
 import { listedPlanners, plannerSession, plannerView, untoldPlanners } from '../views/planners.ts';
+import { runOfPlan } from './plan-revise.ts';
 
 const POLL_MS = 100;
 
@@ -91,12 +92,15 @@ export class Drafting {
     const isDisposable =
       this.params &&
       outcome.plan &&
+      outcome.changes.length === 0 &&
       !progress.isDetached &&
       ![folder.leftovers, folder.worktreeFor(order)].some(existsSync);
     if (isDisposable) rmSync(folder.path(), { recursive: true, force: true, maxRetries: 3 });
     else writeFileSync(folder.toldMark, '');
     return {
-      outcome: { ...outcome, tasks_json: outcome.plan && tasksJsonPath(outcome.plan) },
+      outcome: { ...outcome, tasks_json: outcome.plan && !order.revision ? tasksJsonPath(outcome.plan) : null },
+      isRevision: order.revision !== null,
+      run: order.revision && runOfPlan(project.refresh(), order.revision.path),
       plan: plannerView({ folder, order, progress }).plan,
       folder: folder.path(),
       earlierDrafts: takeUntoldDrafts(project),

@@ -20,6 +20,8 @@ export interface PlannerView {
   /** The person's words, and the document that it plans from. */
   request: string | null;
   from: string | null;
+  /** It changes a plan that exists. */
+  is_revision: boolean;
   /** At a `dialog` it is answered in its pane, and while `asking` by its question. */
   state: 'working' | 'dialog' | 'asking' | Outcome['status'];
   /** The state in a few words. */
@@ -85,7 +87,8 @@ export function plannerView({ folder: { id }, order, progress }: StoredPlanner):
     id,
     plan,
     request: order.idea,
-    from: order.source?.name ?? null,
+    from: order.revision ? null : (order.source?.name ?? null),
+    is_revision: order.revision !== null,
     ...stateOf(progress),
     question: asked && { ...asked, task: null, delivery: null, plan, planner: id },
     news: progress.news,

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { plannerBrief } from '../../briefs/planner.ts';
 import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
 import { planPathOf } from '../../store/drafts.ts';
@@ -41,7 +41,11 @@ function describeStart(planner: PlannerContext, { reportPath }: Attempt): Start 
     mkdirSync(folder.path('source'), { recursive: true });
     writeFileSync(source.copy, source.text);
   }
-  const places = { worktree: planner.worktree.path, plan: planPathOf(order.feature), bin: folder.home.bin, reportPath };
+  const { revision } = order;
+  const plan = revision?.copy ?? planPathOf(order.feature);
+  const ofTasks = revision?.others.flatMap(({ name, text }) => (text === null ? [] : dirname(name))) ?? [];
+  const writable = revision ? [...new Set([dirname(plan), ...ofTasks])] : [PLANS_FOLDER];
+  const places = { worktree: planner.worktree.path, plan, bin: folder.home.bin, reportPath };
   const contributing = findContributing(places.worktree);
   return {
     program: order.agent,
@@ -56,7 +60,7 @@ function describeStart(planner: PlannerContext, { reportPath }: Attempt): Start 
     }),
     resume: progress.session,
     readable: [folder.path()],
-    writable: [join(places.worktree, PLANS_FOLDER)],
+    writable: writable.map((one) => join(places.worktree, one)),
     variables: { KLIQUE_ROLE: 'planner' },
   };
 }

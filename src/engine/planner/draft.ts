@@ -1,91 +1,48 @@
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { KliqueError } from '../../errors.ts';
+import type { KliqueError } from '../../errors.ts';
 import { lostTasks } from '../../plan/lint/kept-tasks.ts';
-import { checkPlan, type Finding } from '../../plan/lint/lint.ts';
-import { readPlan } from '../../plan/read.ts';
-import { loadPlan } from '../../project/plans/load.ts';
-import { writeTasksJson } from '../../project/trackers/tasks-json/tasks-json.ts';
-import { hasPlan, namesLike, type Outcome, planPathOf } from '../../store/drafts.ts';
-import { readIfPresent } from '../../system/files.ts';
-import { statsOf } from '../../system/folders.ts';
-import { requireRepository } from '../../system/git/worktrees/links.ts';
+import type { Finding } from '../../plan/lint/lint.ts';
+import type { Task } from '../../plan/model.ts';
+import type { Outcome, PlanGoal } from '../../store/drafts.ts';
 import { oneLine } from '../../text/printable.ts';
 import { sourceCopyOf } from './agent.ts';
 import type { PlannerContext } from './context.ts';
-import { chosenPlan } from './worktree.ts';
 
-export interface Draft {
-  path: string;
-  /** A script wrote it straight into the person's checkout. */
-  isInCheckout: boolean;
-  text: string;
+export interface Checked {
+  /** These go back to the planner. */
   findings: Finding[];
+  /** These are only for the person. */
+  remarks: Finding[];
 }
 
-/** What the planner has written, checked. */
-export function findDraft(planner: PlannerContext): Draft | null {
-  const { repo, feature, source, verify, allowChecks } = planner.order;
-  const own = chosenPlan(planner);
-  const path = own ? join(planner.worktree.path, own) : join(repo, planPathOf(feature));
-  if (!planner.progress.before || !statsOf(path)?.isFile()) return null;
-  const place = { path, isInCheckout: !own };
-  try {
-    const { text: written } = loadPlan(path, { repo: own ? planner.worktree.path : repo, allowChecks, shallow: true });
-    const text = own ? withLastingPaths(planner, written) : written;
-    const options = { repoName: basename(repo), allowChecks, hasProjectChecks: verify.length > 0, needsPrs: true };
-    const lost = source ? lostTasks(source.tasks, readPlan(text, { shallow: true }).tasks) : [];
-    return { ...place, text, findings: [...lost, ...checkPlan(text, options)] };
-  } catch (error) {
-    if (!(error instanceof KliqueError)) throw error;
-    const { problem: message, cure } = error;
-    return { ...place, text: '', findings: [{ line: 1, severity: 'error', message, cure: oneLine(cure) }] };
-  }
+/** What the planner has written: a new plan, or a revision. */
+export interface Draft extends Checked {
+  path: string;
+  /** Puts a clean draft in its place. It is safe to do twice. */
+  land(): Promise<Pick<Outcome, 'status'> & { plan: string } & Partial<Pick<Outcome, 'prs' | 'changes'>>>;
+  /** Takes an unfinished one out of the worktree, to where no `klique run` picks it, and gives that path. */
+  keep(): string | null;
 }
 
-/** Writes a clean draft and its tasks.json into the checkout. It replaces no file, and is safe to do twice. */
-export function land(planner: PlannerContext, draft: Draft): Pick<Outcome, 'plan' | 'prs'> {
-  const { repo, feature, isNamed } = planner.order;
-  requireRepository(repo);
-  const plan = draft.isInCheckout
-    ? planPathOf(feature)
-    : writeUnderFreeName(repo, isNamed ? feature : basename(dirname(draft.path)), draft.text);
-  const { groups, tasks } = readPlan(draft.text, { shallow: true });
-  const prs = groups.flatMap(({ kind, id, title }, index) =>
-    kind === 'pr' ? [{ id, title, tasks: tasks.filter(({ group }) => group === index).length }] : [],
-  );
-  writeTasksJson(plan, repo, prs, null, new Date());
-  return { plan, prs };
+export function unreadable({ problem: message, cure }: KliqueError): Checked {
+  return { findings: [{ line: 1, severity: 'error', message, cure: oneLine(cure) }], remarks: [] };
 }
 
-/** Takes an unfinished plan out of the worktree. It stays out of docs/plans, where `klique run` would pick it. */
-export function keepDraft(planner: PlannerContext): Pick<Outcome, 'draft' | 'findings'> {
-  const draft = findDraft(planner);
-  if (!draft) return { draft: null, findings: [] };
-  if (draft.isInCheckout) return { draft: draft.path, findings: draft.findings };
-  const kept = planner.folder.path('draft', `${planner.order.feature}.md`);
-  mkdirSync(dirname(kept), { recursive: true });
-  if (draft.text) writeFileSync(kept, draft.text, { flush: true });
-  else copyFileSync(draft.path, kept);
-  return { draft: kept, findings: draft.findings };
+/** A bare restructuring has to keep every task. The person's words may ask for anything, so then nothing is an error. */
+export function compareWithSource({ source, idea }: PlanGoal, tasks: readonly Task[]): Checked {
+  const lost = lostTasks(source?.tasks ?? [], tasks);
+  if (!idea) return { findings: lost, remarks: [] };
+  // A task that is kept has its finding at its own line, below the plan's first.
+  const [missing, withOtherMark] = [lost.filter(({ line }) => line === 1), lost.filter(({ line }) => line > 1)];
+  const soften = (finding: Finding, cure: string): Finding => ({ ...finding, severity: 'warning', cure });
+  return {
+    findings: withOtherMark.map((one) => soften(one, `${one.cure} Leave it if the request asks for that.`)),
+    remarks: missing.map((one) => soften(one, 'That is right if your request merged, renamed or dropped it.')),
+  };
 }
 
 /** The worktree and the source's copy will be gone when the plan is built. */
-function withLastingPaths(planner: PlannerContext, text: string): string {
+export function withLastingPaths(planner: PlannerContext, text: string): string {
   const { source } = planner.order;
   const named = source ? text.replaceAll(sourceCopyOf(planner, source.name), () => source.name) : text;
   return named.replaceAll(`${planner.worktree.path}/`, '').replaceAll(planner.worktree.path, '.');
-}
-
-function writeUnderFreeName(repo: string, feature: string, text: string): string {
-  const names = namesLike(feature);
-  for (;;) {
-    const name = names.next().value;
-    const path = join(repo, planPathOf(name));
-    if (!hasPlan(repo, name)) {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, text, { flag: 'wx', flush: true });
-    }
-    if (readIfPresent(path) === text) return planPathOf(name);
-  }
 }

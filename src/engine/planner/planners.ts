@@ -10,9 +10,8 @@ import { describePlannerQuestion } from '../../wording/planner.ts';
 import { readChoice } from '../../workflow/questions/answers.ts';
 import type { Environments } from '../loop/environments.ts';
 import { openPlanner, type PlannerContext } from './context.ts';
-import { keepDraft } from './draft.ts';
 import { notifyPerson, withAnswer } from './question.ts';
-import { writePlan } from './rounds.ts';
+import { keepDraft, writePlan } from './rounds.ts';
 import { clearWorktree, keepOtherFiles } from './worktree.ts';
 
 const CLIENT_CHECK_MS = 500;

@@ -6,8 +6,11 @@ import { bullets, count, paragraphs } from '../../text/words.ts';
 import { retryTime } from '../../workflow/task/back-off.ts';
 import { runPlanner } from './agent.ts';
 import type { PlannerContext } from './context.ts';
-import { findDraft, land } from './draft.ts';
+import type { Draft } from './draft.ts';
+import { findNewPlan } from './new-plan.ts';
+import { saveNotes } from './notes.ts';
 import { askPerson } from './question.ts';
+import { findRevision } from './revision.ts';
 import { makeWorktree } from './worktree.ts';
 
 const MAX_REMINDERS = 2;
@@ -59,9 +62,13 @@ export async function writePlan(planner: PlannerContext): Promise<Outcome | null
       return null;
     }
     if (status !== 'complete') throw failure(`The planner failed. ${summary}`, bullets(issues));
+    planner.save({
+      summaries: [...new Set([...planner.progress.summaries, summary])].filter(Boolean),
+      assumptions: [...new Set([...planner.progress.assumptions, ...issues, ...notes])],
+    });
     const draft = findDraft(planner);
     if (!draft) {
-      remind(`left no plan at ${planPathOf(planner.order.feature)}`);
+      remind(`left no plan at ${planner.order.revision?.copy ?? planPathOf(planner.order.feature)}`);
       continue;
     }
 
@@ -70,8 +77,7 @@ export async function writePlan(planner: PlannerContext): Promise<Outcome | null
     const hasRoundsLeft = fixRounds < planner.order.maxFixRounds;
     // Some tasks rightly have no check, so warnings go back only once.
     if (errors === 0 && (findings.length === 0 || fixRounds > 0 || !hasRoundsLeft)) {
-      const message = [summary, bullets([...issues, ...notes])].filter(Boolean).join('\n');
-      return makeOutcome({ status: 'written', message, findings, ...land(planner, draft) });
+      return deliver(planner, draft);
     }
     if (!hasRoundsLeft) {
       throw failure(`The plan still has ${count(errors, 'error')} after ${count(fixRounds, 'fix round')}.`);
@@ -82,6 +88,28 @@ export async function writePlan(planner: PlannerContext): Promise<Outcome | null
       ...findings.slice(0, 5).map(({ line, message }) => `  line ${line}: ${message}`),
     );
   }
+}
+
+async function deliver(planner: PlannerContext, draft: Draft): Promise<Outcome> {
+  const { summaries, assumptions } = planner.progress;
+  const landed = await draft.land();
+  return makeOutcome({
+    ...landed,
+    message: [...summaries, bullets(assumptions)].filter(Boolean).join('\n'),
+    findings: [...draft.remarks, ...draft.findings],
+    notes: landed.status === 'written' ? saveNotes(planner, landed.plan) : null,
+  });
+}
+
+export function keepDraft(planner: PlannerContext): Pick<Outcome, 'draft' | 'findings'> {
+  const draft = findDraft(planner);
+  return { draft: draft?.keep() ?? null, findings: draft?.findings ?? [] };
+}
+
+function findDraft(planner: PlannerContext): Draft | null {
+  const { revision } = planner.order;
+  if (!planner.progress.before) return null;
+  return revision ? findRevision(planner, revision) : findNewPlan(planner);
 }
 
 function failure(cause: string, detail = ''): KliqueError {

@@ -16,6 +16,7 @@ import { addDetachedWorktree } from '../../worktree/create.ts';
 import { copyLocalFiles } from '../../worktree/setup/local-files.ts';
 import { withLease } from '../../worktree/worktree.ts';
 import type { PlannerContext } from './context.ts';
+import { putPlanInWorktree, revisedFiles } from './revised-files.ts';
 
 /** A worktree of HEAD on no branch. A planner only reads the code, so neither hooks nor set-up commands run. */
 export async function makeWorktree(planner: PlannerContext): Promise<void> {
@@ -27,7 +28,8 @@ export async function makeWorktree(planner: PlannerContext): Promise<void> {
     await copyLocalFiles(leased.checkout, worktree);
   });
   for (const path of order.source?.files ?? []) copyFile(join(repo, path), join(worktree, placeWithin(worktree, path)));
-  mkdirSync(dirname(join(worktree, placeWithin(worktree, planPathOf(order.feature)))), { recursive: true });
+  if (order.revision) putPlanInWorktree(planner, order.revision);
+  else mkdirSync(dirname(join(worktree, placeWithin(worktree, planPathOf(order.feature)))), { recursive: true });
   const known = [...plansIn(worktree), ...(await uncommitted(planner))];
   planner.save({ before: Object.fromEntries(known.map((path) => [path, stampOf(join(worktree, path))])) });
 }
@@ -49,7 +51,12 @@ export async function keepOtherFiles(planner: PlannerContext): Promise<void> {
   const worktree = planner.worktree.path;
   if (!progress.before || !existsSync(join(worktree, '.git'))) return;
   const plan = chosenPlan(planner);
-  const taken = plan ? [plan, tasksJsonPath(plan)] : [];
+  const { revision } = planner.order;
+  const taken = revision
+    ? revisedFiles(planner, revision).map(({ copy }) => copy)
+    : plan
+      ? [plan, tasksJsonPath(plan)]
+      : [];
   const others = [...new Set([...newPlans(planner), ...(await uncommitted(planner))])].filter(
     (path) =>
       !taken.includes(path) &&

@@ -1,0 +1,72 @@
+import { basename, isAbsolute, join, relative } from 'node:path';
+import { KliqueError } from '../../errors.ts';
+import type { Plan } from '../../plan/model.ts';
+import { topicOf } from '../../plan/topic.ts';
+import { loadConfig } from '../../project/config/load.ts';
+import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
+import { planFindings, tasksJsonFindings } from '../../project/plans/findings.ts';
+import { loadPlan } from '../../project/plans/load.ts';
+import { folderOfPlan } from '../../project/plans/package-folder.ts';
+import { filesIn } from '../../project/trackers/files.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
+import type { Revision } from '../../store/drafts.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import { slug } from '../../text/words.ts';
+import type { Project } from '../project.ts';
+import { findSameRequest, preparePlanner, sourceOf } from './plan-new.ts';
+
+/** Works out what a planner would change and run. Whatever can be known to be wrong is refused here. */
+export async function prepareRevision(project: Project, typed: string, request: string, program: string | undefined) {
+  const { repo } = project;
+  const idea = request.trim();
+  if (!idea) {
+    const cure = `Say what is to change, as in: klique plan revise ${shellQuote(typed)} "merge tasks 4 and 5"`;
+    throw new KliqueError('The request is empty.', cure);
+  }
+  const { verify, allow_checks: allowChecks } = loadConfig(project.home.folder, repo).config;
+  const file = loadPlan(project.planPath(typed), { repo, allowChecks });
+  const { path, plan, companions } = file;
+  const source = sourceOf(file, repo);
+  if (plan.tasks.length === 0) {
+    const cure = `To have a plan written from it: klique plan new --from ${shellQuote(source.name)}`;
+    throw new KliqueError(`${source.name} has no tasks, so it is no plan to revise.`, cure);
+  }
+  const inside = relative(repo, path);
+  const isInside = !isAbsolute(inside) && !/^(?:\.\.|\.git)\//.test(inside);
+  const form = formOf(plan);
+  const others = new Map(companions.files);
+  if (isInside && form === 'prs') others.set(tasksJsonPath(inside), filesIn(repo).read(tasksJsonPath(inside)));
+  const folder = folderOfPlan(file, repo, project.from);
+  const revision: Revision = {
+    path,
+    copy: isInside ? inside : join(PLANS_FOLDER, 'from-outside', basename(path)),
+    others: [...others].map(([name, text]) => ({ name, text })),
+    taskFolders: [...companions.folders.keys()],
+    folder,
+    form,
+    findings: [...planFindings({ ...file, folder }, { repo, verify, allowChecks }), ...tasksJsonFindings(file, repo)],
+    begun: begunTasks(project, path).map(({ address, title }) => `Task ${address} (${title})`),
+  };
+  const goal = { feature: slug(topicOf(path), 'plan'), isNamed: true, idea, source, revision };
+  return preparePlanner(project, goal, program, findSameRequest(project, goal));
+}
+
+/** How the run of a plan stands, if it has one: the addresses are as the run has them now. */
+export function runOfPlan(project: Project, path: string) {
+  const run = project.runOf(path)?.run;
+  const begun = begunTasks(project, path);
+  const addresses = (isDone: boolean) =>
+    begun.filter(({ work }) => (work === null) === isDone).map(({ address }) => address);
+  return run ? { mode: run.mode, committed: addresses(true), under_way: addresses(false) } : null;
+}
+
+function begunTasks(project: Project, path: string) {
+  return (project.runOf(path)?.run.tasks ?? []).filter(
+    ({ commit, work, stale, extra }) => (commit || work) && !stale && !extra,
+  );
+}
+
+function formOf({ format, groups }: Plan): Revision['form'] {
+  if (format !== null) return 'other';
+  return groups.some(({ kind }) => kind === 'pr') ? 'prs' : 'headings';
+}

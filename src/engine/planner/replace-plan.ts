@@ -1,0 +1,99 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { KliqueError } from '../../errors.ts';
+import { planName } from '../../project/plans/name.ts';
+import { editTextFile } from '../../project/trackers/editing/text-file.ts';
+import { type Outcome, planOf, type Revision } from '../../store/drafts.ts';
+import { writeDurably } from '../../system/files.ts';
+import { Git } from '../../system/git/git.ts';
+import { mergeTexts } from '../../system/git/trees/merge-texts.ts';
+import { withLineEndsOf } from '../../text/line-ends.ts';
+import type { PlannerContext } from './context.ts';
+import { withLastingPaths } from './draft.ts';
+import { type RevisedFile, readLf, revisedFiles, writeCopy } from './revised-files.ts';
+import { findingsAt, newFindings } from './revision-findings.ts';
+
+interface Edit extends RevisedFile {
+  /** What the person's file has now, and what it is to have. */
+  current: string | null;
+  text: string | null;
+  /** The planner has changed it. */
+  isRevised: boolean;
+}
+
+/** Joins the planner's edits with any that the person has made meanwhile, and writes all of the files or none. */
+export async function replacePlan(planner: PlannerContext, revision: Revision): Promise<Outcome['changes']> {
+  const files = revisedFiles(planner, revision);
+  const edits: Edit[] = [];
+  for (const file of files) edits.push(await merge(planner, file));
+  if (!edits.some(({ isRevised }) => isRevised)) return [];
+  // Nothing waits from here on, so a save during the merge is seen.
+  if (edits.some(({ path, current }) => readLf(path) !== current)) return replacePlan(planner, revision);
+  if (edits.some(({ base, current }) => current !== base)) {
+    for (const { copy, text } of edits) writeCopy(planner, copy, text);
+    const known = findingsAt(planner, revision, planner.order.repo, revision.path);
+    const error = newFindings(planner, revision, known).find(({ severity }) => severity === 'error');
+    if (error) throw clash(planOf(planner.order), `the two changes together have an error: ${error.message}`);
+    planner.save({}, 'The plan was edited meanwhile. Those edits are kept.');
+  }
+  const changes = edits.filter(({ isRevised }) => isRevised).map((edit) => ({ ...edit, old: keepOld(planner, edit) }));
+  let written = 0;
+  try {
+    for (const { path, text } of changes) {
+      write(planner, path, text);
+      written++;
+    }
+  } catch (error) {
+    for (const { path, current } of changes.slice(0, written)) write(planner, path, current);
+    throw error;
+  }
+  return changes.map(({ path, old, text }) => ({
+    path,
+    old,
+    diff: diffOf(planName(path, planner.order.repo), old && readLf(old), text),
+  }));
+}
+
+async function merge(planner: PlannerContext, file: RevisedFile): Promise<Edit> {
+  const { path, copy, base } = file;
+  const [current, written] = [readLf(path), readLf(join(planner.worktree.path, copy))];
+  // A file that the plan has only begun to name may be there already.
+  if (written === base || (base === null && written === current))
+    return { ...file, current, text: current, isRevised: false };
+  const revised = written && withLastingPaths(planner, written);
+  if (current === base || current === revised) return { ...file, current, text: revised, isRevised: true };
+  const git = new Git(planner.worktree.path, planner.worktree.env);
+  const text =
+    current === null || base === null || revised === null ? null : await mergeTexts(git, current, base, revised);
+  if (text !== null) return { ...file, current, text, isRevised: true };
+  throw clash(
+    planName(path, planner.order.repo),
+    current === null ? 'it is gone.' : 'both changes touch the same lines.',
+  );
+}
+
+function clash(name: string, why: string): KliqueError {
+  return new KliqueError(`${name} changed while the planner worked, and ${why}`, '', 1);
+}
+
+/** After a crash the first copy stays, since the file may be the new one by then. */
+function keepOld({ folder }: PlannerContext, { path, copy, base, current }: Edit): string | null {
+  const old = folder.path('old', copy);
+  if (base !== null && current !== null && !existsSync(old)) writeDurably(old, readFileSync(path));
+  return existsSync(old) ? old : null;
+}
+
+function write({ order }: PlannerContext, path: string, text: string | null): void {
+  if (text === null) rmSync(path, { force: true });
+  else
+    editTextFile(path, planName(path, order.repo), (current) =>
+      withLineEndsOf(current ?? order.source?.text ?? '', text),
+    );
+}
+
+function diffOf(name: string, before: string | null, after: string | null): string {
+  const labelOf = (text: string | null) => (text === null ? '/dev/null' : name);
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(labelOf(before), labelOf(after), before ?? '', after ?? '', undefined, undefined, options);
+}
