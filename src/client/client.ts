@@ -92,6 +92,7 @@ export class Client {
   readPlan = this.anywhere(async () => (await plans()).readPlan);
   checkPlan = this.anywhere(async () => (await import('./commands/plan-check.ts')).checkPlanFile);
   preparePlan = this.inRepo(async () => (await import('./commands/plan-new.ts')).preparePlan);
+  prepareRevision = this.inRepo(async () => (await import('./commands/plan-revise.ts')).prepareRevision);
   draftPlan = this.inRepo(async () => (await planner()).draftPlan);
   planners = this.inRepo(async () => (await import('./views/planners.ts')).plannerViews);
   plannerScreen = this.inRepo(async () => (await import('./views/planners.ts')).readPlannerScreen);

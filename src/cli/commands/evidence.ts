@@ -30,13 +30,13 @@ export async function diff(address: string | undefined, options: { stat?: boolea
   for await (const chunk of await client.patch(ref, stat)) {
     isEmpty = false;
     // Piped, it has to stay a patch that git can apply, byte for byte.
-    const output = stdout.isTTY ? chunk.toString().split(/\r?\n/).map(colour).join('\n') : chunk;
+    const output = stdout.isTTY ? chunk.toString().split(/\r?\n/).map(colourDiffLine).join('\n') : chunk;
     if (!stdout.write(output)) await once(stdout, 'drain');
   }
   if (isEmpty && stdout.isTTY) print(plain('No file has changed.'));
 }
 
-function colour(line: string): string {
+export function colourDiffLine(line: string): string {
   if (/^(diff |index |--- |\+\+\+ )/.test(line)) return bold(line);
   if (line.startsWith('@@')) return cyan(line);
   if (line.startsWith('+')) return green(line);
