@@ -25,6 +25,17 @@ export interface Plan {
   optionalLeftOut?: number;
   /** What the plan has too much of. It is set only when the plan is past a limit, and so is not read in full. */
   excess?: string;
+  /** Set when klique wrote the plan itself, for one piece of work. */
+  oneOff?: OneOff;
+}
+
+export interface OneOff {
+  /** The command that asked for it. */
+  kind: 'do' | 'review';
+  /** What was asked for, word for word. */
+  text: string;
+  /** The issue that the title and the text come from. Anyone may have written those. */
+  issue?: { number: number; url: string; author: string };
 }
 
 export interface Group {

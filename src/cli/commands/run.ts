@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { Flags, Follower, RunCommand } from '../../client/views/index.ts';
+import { type Flags, type Follower, oneOffName, type RunCommand } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -58,11 +58,12 @@ async function findOneRun(typed: string | undefined, flagged: string | undefined
   return plan;
 }
 
-async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
+export async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
   const ending = command.kind === 'run' ? runExitCode : command.kind === 'watch' ? watchExitCode : syncOrFixExitCode;
   let follower: Follower | null = null;
   process.on('SIGINT', () => {
-    console.error(`\n${backgroundHint(relative(process.cwd(), command.plan), follower?.read().view)}`);
+    const typed = oneOffName(command.plan) ?? relative(process.cwd(), command.plan);
+    console.error(`\n${backgroundHint(typed, follower?.read().view)}`);
     process.exit(EXIT_INTERRUPTED);
   });
   follower = await client.follow(command);

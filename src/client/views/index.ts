@@ -1,6 +1,7 @@
 // Besides client.ts, this is all that the CLI and the screen may import: types, and pure functions over them.
 
 export type { Consent } from '../../project/consent.ts';
+export { oneOffName } from '../../project/plans/name.ts';
 export type { CleanItem } from '../../protocol/clean.ts';
 export type { InstanceAction } from '../../protocol/methods.ts';
 export type { Outcome } from '../../store/drafts.ts';

@@ -12,6 +12,7 @@ import { filesIn } from '../trackers/files.ts';
 import type { Files, Source } from '../trackers/tracker.ts';
 import { INDEXED_FORMATS, trackerFor } from '../trackers/trackers.ts';
 import { planName } from './name.ts';
+import { ONE_OFF_FORMAT, readOneOff } from './one-off.ts';
 import { type Companions, companionsJson, loadSavedFiles, recordReads } from './tracker-files.ts';
 
 export const GIVE_ITS_PATH = "Give the path of the plan's markdown file.";
@@ -95,6 +96,7 @@ function parsePlanFile(
 
 function readAnyFormat(source: Source): Plan {
   const format = declaredFormat(source.text);
+  if (format === ONE_OFF_FORMAT) return readOneOff(source);
   if (format && UNSUPPORTED_FORMATS.includes(format)) {
     throw new KliqueError(
       `${source.name} keeps its tasks in ${format} ("format: ${format}"), which is not supported.`,
