@@ -5,6 +5,7 @@ import { defineGettingStarted } from './definitions/getting-started.ts';
 import { defineInstances } from './definitions/instances.ts';
 import { definePlans } from './definitions/plans.ts';
 import { definePullRequests } from './definitions/pull-requests.ts';
+import { defineQueue } from './definitions/queue.ts';
 import { defineRun } from './definitions/run.ts';
 import { defineSteering } from './definitions/steering.ts';
 import { defineUpkeep } from './definitions/upkeep.ts';
@@ -48,6 +49,7 @@ definePlans(program);
 
 program.commandsGroup('Running a plan:');
 defineRun(program);
+defineQueue(program);
 defineSteering(program);
 
 program.commandsGroup('Pull requests:');

@@ -77,10 +77,17 @@ export function resumeHint(view: RunView): string {
   return plain(`The ${view.resume_with} ${state}. To go on: klique ${view.resume_with} ${shellQuote(view.path)}`);
 }
 
+export function queueHint({ path, queued }: RunView): string {
+  return plain(
+    queued ? `${path} is number ${queued.position} in the queue, and ${queued.text}.` : `${path} is queued.`,
+  );
+}
+
 /** There is no view yet just after the command was sent. */
 export function backgroundHint(plan: string, view: RunView | undefined): string {
   const [path, command] = [shellQuote(plan), view?.resume_with ?? 'run'];
-  const state = !view || view.busy || view.only_watching ? 'goes on in the background' : 'waits for your answer';
+  const state =
+    !view || view.busy || view.queued || view.only_watching ? 'goes on in the background' : 'waits for your answer';
   return plain(`The ${command} ${state}.\nTo follow it: klique ${command} ${path}\nTo stop it: klique stop ${path}`);
 }
 

@@ -9,6 +9,7 @@ const panes = () => import('./views/panes.ts');
 const instanceViews = () => import('./views/instances.ts');
 const plans = () => import('./plans.ts');
 const runs = () => import('./commands/runs.ts');
+const queue = () => import('./commands/queue.ts');
 const instances = () => import('./commands/instances.ts');
 const planner = () => import('./commands/planner.ts');
 const init = () => import('./commands/init.ts');
@@ -78,6 +79,11 @@ export class Client {
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
   gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);
   summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);
+
+  // The queue. A `run` command with `queue` adds to it.
+  queue = this.inRepo(async () => (await queue()).readQueue);
+  findPlanBefore = this.inRepo(async () => (await queue()).findPlanBefore);
+  removeFromQueue = this.inRepo(async () => (await queue()).removeFromQueue);
 
   // Ad-hoc instances
   instanceChoices = this.inRepo(async () => (await instances()).instanceChoices);

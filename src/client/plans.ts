@@ -78,7 +78,7 @@ export async function planHere(
 export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return project.planPath(typed);
   const discovery = project.discovery();
-  const live = project.known().filter(({ mode }) => mode === 'running' || mode === 'paused');
+  const live = project.known().filter(({ mode }) => mode !== 'stopped' && mode !== 'finished');
   if (live.some(({ plan }) => project.isOfThisPackage(plan))) return project.pickRun(undefined).plan;
   // In a package, its own plans come before any other's run.
   const subfolders = candidatesByFolder(discovery).slice(0, -1);

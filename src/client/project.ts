@@ -14,6 +14,7 @@ import { stampOf } from '../system/files.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
+import { inQueueOrder } from '../workflow/queue/order.ts';
 import type { Run } from '../workflow/state.ts';
 import { type Context, toolEnv } from './context.ts';
 
@@ -155,7 +156,7 @@ export class Project implements Context {
         "Name the one that you mean: with --plan where a command takes a task's id, and otherwise as its argument.",
       );
     }
-    const picked = running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? this.lastRun();
+    const picked = running[0] ?? inQueueOrder(runs)[0] ?? runs.at(-1) ?? this.lastRun();
     if (picked) return picked;
     throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
   }

@@ -2,6 +2,7 @@ import type { Home } from '../store/home.ts';
 import { StateFile } from '../store/state-file.ts';
 import { TmuxServer } from '../system/tmux/server.ts';
 import { isBusy, next } from '../workflow/next.ts';
+import type { Run } from '../workflow/state.ts';
 import { isPolling } from '../workflow/watch/watching.ts';
 import type { WorktreeLease } from '../worktree/lease.ts';
 import { KeepAwake } from './daemon/keep-awake.ts';
@@ -12,6 +13,7 @@ import { putWorkBack, tasksOnMixedTrees } from './loop/put-work-back.ts';
 import { Runs } from './loop/runs.ts';
 import { Scheduler } from './loop/scheduler.ts';
 import { Planners } from './planner/planners.ts';
+import { moveQueues } from './queue/turns.ts';
 import { noteEnvironment } from './start/resumed-environment.ts';
 import { Poller } from './watch/poller.ts';
 
@@ -45,7 +47,7 @@ export class Engine {
     const { runs, environments } = this;
     for (const [plan, run] of Object.entries(runs.unfinished)) {
       const env = await environments.adopt(run.id);
-      const needsOne = run.mode === 'running' || run.finishing.length > 0;
+      const needsOne = goesOn(run) || run.finishing.length > 0;
       const pause = () => {
         if (runs.unfinished[plan] && !environments.get(run.id))
           runs.dispatch(plan, { type: 'paused', why: 'environment_lost' });
@@ -60,6 +62,7 @@ export class Engine {
     await this.instances.start();
     await this.planners.start();
     runs.on('applied', () => this.schedule());
+    runs.on('applied', () => moveQueues(runs));
     this.schedule();
     setInterval(() => {
       for (const [plan, { id, repo }] of Object.entries(runs.unfinished)) {
@@ -67,6 +70,7 @@ export class Engine {
         if (env) runs.repository(repo).poll(env);
         runs.reload(plan);
       }
+      moveQueues(runs);
     }, RELOAD_MS);
   }
 
@@ -79,7 +83,7 @@ export class Engine {
   }
 
   get isIdle(): boolean {
-    const isResting = Object.values(this.runs.unfinished).every(({ mode }) => mode !== 'running');
+    const isResting = !Object.values(this.runs.unfinished).some(goesOn);
     return isResting && this.scheduler.isIdle && this.instances.isIdle && this.planners.isIdle;
   }
 
@@ -101,4 +105,8 @@ export class Engine {
     this.scheduler.sync([...wanted, ...pollers]);
     this.awake.set(Object.values(state.plans).some((run) => run.settings.keep_awake && isBusy(run)));
   }
+}
+
+function goesOn({ mode }: Run): boolean {
+  return mode === 'running' || mode === 'queued';
 }

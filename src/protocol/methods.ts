@@ -32,6 +32,8 @@ const runRequest = z.object({
   pr: text.optional(),
   whole: z.boolean(),
   fresh: z.boolean(),
+  /** The run is to wait for its turn. `stack_on` is the plan on whose work it then starts. */
+  queue: z.object({ stack_on: plan.nullable() }).optional(),
   env,
 });
 

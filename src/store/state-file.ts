@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../errors.ts';
 import { parseWithSchema, readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
-import { type Run, runSchema, type State } from '../workflow/state.ts';
+import { type Run, runSchema, type State, sharedLimit } from '../workflow/state.ts';
 import { isOutOfSpace } from './disk-space.ts';
 import { typeQuestions } from './format-1/questions.ts';
 import { format1Run, keepFormat1 } from './format-1/run.ts';
@@ -15,9 +15,13 @@ export const STATE_FORMAT = 2;
 /** A finished run lies in its own folder, so that old plans slow nothing down. */
 const finishedSchema = z.object({ mode: z.literal('finished'), id: z.string(), repo: z.string() });
 const unfinished = { mode: runSchema.shape.mode.exclude(['finished']) };
+const entrySchema = z.discriminatedUnion('mode', [finishedSchema, runSchema.extend(unfinished)]);
 const stateSchema = z.object({
   last_question: z.int(),
-  plans: z.record(z.string(), z.discriminatedUnion('mode', [finishedSchema, runSchema.extend(unfinished)])),
+  plans: z.record(z.string(), entrySchema),
+  /** The run that a plan had before its new one, and its place among the plans. It comes back if that is declined. */
+  replaced: z.record(z.string(), z.object({ entry: entrySchema, index: z.int() })).default({}),
+  limits: z.record(z.string(), sharedLimit).default({}),
   instances: z.array(instanceSchema).default([]),
 });
 const archiveSchema = z.object({ run: runSchema });
@@ -51,7 +55,9 @@ export class StateFile {
     const text = readIfPresent(home.state);
     if (text === null) requireNothingLost(home);
     this.stored =
-      text === null ? { last_question: 0, plans: {}, instances: [] } : parse(STATE, home.state, text, () => cure(home));
+      text === null
+        ? stateSchema.parse({ last_question: 0, plans: {} })
+        : parse(STATE, home.state, text, () => cure(home));
   }
 
   /** The unfinished runs. */
@@ -59,7 +65,8 @@ export class StateFile {
     const plans = Object.entries(this.stored.plans).flatMap(([path, run]) =>
       run.mode === 'finished' ? [] : [[path, run]],
     );
-    return { last_question: this.stored.last_question, plans: Object.fromEntries(plans) };
+    const { last_question, limits } = this.stored;
+    return { last_question, limits, plans: Object.fromEntries(plans) };
   }
 
   /** Every plan that has a run, finished or not, with its checkout. */
@@ -84,10 +91,23 @@ export class StateFile {
     if (!run) return;
     const { id, repo, mode } = run;
     const plans = { ...this.stored.plans };
-    if (plans[plan]?.id !== id) delete plans[plan];
+    const { [plan]: earlier, ...replaced } = this.stored.replaced;
+    const entry = plans[plan];
+    const isReplacing = entry && entry.id !== id && (entry.mode === 'finished' || !entry.is_new);
+    const before = isReplacing ? { entry, index: Object.keys(plans).indexOf(plan) } : earlier;
+    if (before && run.is_new) replaced[plan] = before;
+    if (entry?.id !== id) delete plans[plan];
     if (mode === 'finished') archive(this.home, run);
     plans[plan] = mode === 'finished' ? { mode, id, repo } : { ...run, mode };
-    this.write({ ...this.stored, last_question: state.last_question, plans });
+    this.write({ ...this.stored, last_question: state.last_question, limits: state.limits ?? {}, plans, replaced });
+  }
+
+  /** Takes a new run out, as if it had never been asked for. */
+  withdraw(plan: string): void {
+    const { [plan]: before, ...replaced } = this.stored.replaced;
+    const plans = Object.entries(this.stored.plans).filter(([path]) => path !== plan);
+    if (before) plans.splice(before.index, 0, [plan, before.entry]);
+    this.write({ ...this.stored, plans: Object.fromEntries(plans), replaced });
   }
 
   /** Follows a checkout that has moved. A run stays behind if its plan has another by now in the new place. */
@@ -100,7 +120,8 @@ export class StateFile {
       return [moved, { ...entry, repo: to }] as const;
     });
     const instances = this.stored.instances.map((one) => (one.repo === from ? { ...one, repo: to } : one));
-    this.write({ ...this.stored, plans: Object.fromEntries(plans), instances });
+    const replaced = Object.entries(this.stored.replaced).filter(([, { entry }]) => entry.repo !== from);
+    this.write({ ...this.stored, plans: Object.fromEntries(plans), replaced: Object.fromEntries(replaced), instances });
   }
 
   get instances(): readonly Instance[] {

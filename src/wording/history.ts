@@ -68,6 +68,10 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
   const link = (url: string | null) => (url ? `: ${url}` : '.');
   const replayed = `${task}: replayed on a newer base`;
   return {
+    enqueued: () => ['run', 'Added to the queue.'],
+    turn_came: () => ['run', 'Its turn in the queue has come.'],
+    queue_held: (e) => ['wait', `It stands on ${e.name}, which does not go on without you.`],
+    based: (e) => ['run', `Starting from ${e.base} (${shortId(e.commit)}).`],
     resumed: () => ['run', 'Resumed.'],
     pausing: () => ['run', 'Pausing after the current stage.'],
     environment_lost: () => ['run', "Paused: the run's environment was lost, as in a reboot. klique run resumes it."],

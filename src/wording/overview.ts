@@ -1,6 +1,7 @@
 import { oneLine } from '../text/printable.ts';
 import { count, duration, indent, paragraphs, shortId, someOf } from '../text/words.ts';
 import type { Destination, Overview, Remark, Settings } from '../workflow/state.ts';
+import { describeQueueTerms } from './queue.ts';
 import { ROLE_NAMES } from './terms.ts';
 import { describeWatch } from './watch.ts';
 
@@ -92,6 +93,7 @@ function settingRows(overview: Overview): Row[] {
   const lowered = overview.lowered_alerts.map(({ kind, level }) => `${kind} to "${level}"`).join(', ');
   const rows: Row[] = [
     ['Agents', agents.join('\n')],
+    ['Queue', describeQueueTerms(overview)],
     ['Branch', branches.join('\n')],
     ['Push', typeof push === 'string' ? NO_PUSH[push] : `when a branch is done: ${describeDestination(push)}`],
     ['Effort', `about ${count(overview.agent_runs, 'agent run')}, more with fix rounds`],

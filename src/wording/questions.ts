@@ -33,6 +33,7 @@ const JOB_FAILURES: Record<Job['kind'], string> = {
   merge: 'cannot be merged',
   record: 'cannot be marked completed',
   rewind: 'cannot be reopened',
+  base: 'has nothing to start from',
   sync: 'cannot be brought up to date',
 };
 

@@ -5,6 +5,7 @@ import { requestFix, requestSync } from './delivery/sync-and-fix.ts';
 import type { Action, Event } from './events.ts';
 import { produce } from './produce.ts';
 import { answer } from './questions/answers.ts';
+import { endInterruption, moveInQueue } from './queue/entry.ts';
 import { takeResult } from './results/results.ts';
 import { addSpent } from './run/budget.ts';
 import { newRun, pause, resume, stop } from './run/lifecycle.ts';
@@ -55,6 +56,8 @@ function handle<T extends Action['type']>(change: Change, action: Action & { typ
     note_removed: ({ number }) => removeNote(change, number),
     paused: ({ why }) => pause(change, why),
     stopped: () => stop(change),
+    queue_moved: ({ wait }) => moveInQueue(change, wait),
+    queue_resumed: () => endInterruption(change),
     spent: (spent) => addSpent(change, spent),
     noted: ({ key, text, isWarning }) => {
       const task = change.run.tasks.find((candidate) => candidate.key === key) ?? null;

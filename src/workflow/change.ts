@@ -1,3 +1,4 @@
+import { msOf } from '../text/time.ts';
 import { entrySchema } from './state/entry.ts';
 import { asking as askingSchema } from './state/question.ts';
 import type { ActiveTask, Asking, Entry, Fact, Question, Run, State, Task } from './state.ts';
@@ -26,6 +27,14 @@ export class Change {
   /** This run, and the other unfinished ones of its checkout. */
   get runsOfCheckout(): Run[] {
     return Object.values(this.state.plans).filter(({ repo }) => repo === this.run.repo);
+  }
+
+  /** The usage limits that all runs share. Those that have ended are dropped. */
+  get sharedLimits(): NonNullable<State['limits']> {
+    this.state.limits ??= {};
+    const { limits } = this.state;
+    for (const [key, { until_ms: untilMs }] of Object.entries(limits)) if (untilMs <= msOf(this.at)) delete limits[key];
+    return limits;
   }
 
   newOp(): number {

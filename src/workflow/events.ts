@@ -10,6 +10,8 @@ import type {
   Override,
   ParentWork,
   PrStatus,
+  QueueEntry,
+  QueueWait,
   Report,
   Review,
   Run,
@@ -51,6 +53,8 @@ export type RunSeed = Pick<
   'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks' | 'is_fresh' | 'auto_gate'
 >;
 
+export type QueueRequest = Pick<QueueEntry, 'stack_on'>;
+
 export interface RunRequest {
   type: 'run_requested';
   /** The seed is given for a new run, which replaces any that the plan had. */
@@ -64,6 +68,9 @@ export interface RunRequest {
   pr?: string | null;
   /** Lifts an earlier request's limit to one task or section. */
   whole?: boolean;
+  /** The run is to wait for its turn. */
+  queue?: QueueRequest | null;
+  login?: string;
 }
 
 /** A failed check or an open conversation on a pull request. */
@@ -89,6 +96,8 @@ export type Action =
   | { type: 'moved'; address: string; move: Move; text: string | null; expected?: string | null }
   | { type: 'paused'; why: 'asked' | 'environment_lost' }
   | { type: 'stopped' }
+  | { type: 'queue_moved'; wait: QueueWait | null }
+  | { type: 'queue_resumed' }
   | { type: 'sync_requested' }
   /** The person's own note needs no question. Text from the forge does. */
   | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge'; keys?: string[] }
@@ -174,6 +183,7 @@ export type JobResult =
   /** These deliveries, which may include this one, have changed on the forge and need a sync first. */
   | { kind: 'outdated'; ids: string[] }
   | { kind: 'recorded' }
+  | ({ kind: 'based' } & Pick<Run, 'base' | 'below'>)
   /** `keys`: the tasks whose commits were taken off. Null when the branch cannot be rewound. */
   | { kind: 'rewound'; tip: string; keys: string[] | null }
   | ({

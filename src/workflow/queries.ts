@@ -94,5 +94,29 @@ export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'co
 }
 
 export function isLive({ mode }: Run): boolean {
-  return mode === 'running' || mode === 'paused';
+  return mode !== 'stopped' && mode !== 'finished';
+}
+
+/** Nobody is asked for a branch's name, whether to go on after a pull request, or how to finish. */
+export function isUnattended({ flags, queue }: Run): boolean {
+  return Boolean(flags.yes || queue);
+}
+
+/** Its plan is built. It may still be running, for its pull requests alone. */
+export function hasFinished({ errand, mode }: Run): boolean {
+  return (errand?.back_to ?? mode) === 'finished';
+}
+
+export function hasBegun({ deliveries, tasks }: Run): boolean {
+  return deliveries.some(({ tip }) => tip !== null) || tasks.some(isActive);
+}
+
+/** A queued run gets its base when its turn comes, unless it has work on one already. */
+export function awaitsBase(run: Run): boolean {
+  return run.queue !== null && run.queue.status !== 'started' && !hasBegun(run);
+}
+
+/** The person has said no to it, or has taken it off the queue, before any work. */
+export function isWithdrawn(run: Run): boolean {
+  return run.mode === 'stopped' && run.is_new && !run.tasks.some(isActive);
 }

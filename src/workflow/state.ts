@@ -3,6 +3,7 @@ import { gitChange, reading, withheldEdit } from './state/agreement.ts';
 import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
 import { question, remarks } from './state/question.ts';
+import { queueEntry } from './state/queue.ts';
 import { flagsSchema, settingsSchema } from './state/settings.ts';
 import { task } from './state/task.ts';
 
@@ -16,12 +17,13 @@ export type { Entry, Fact, WordedEntry } from './state/entry.ts';
 export type * from './state/outcomes.ts';
 export { REVIEWERS } from './state/outcomes.ts';
 export type { Asking, Destination, Overview, Question, Remark, WatchTerms, WordedQuestion } from './state/question.ts';
+export type { QueueEntry, QueueWait } from './state/queue.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
 export type { ActiveTask, Need, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
 export { evidenceSchema } from './state/work.ts';
 
-const mode = z.enum(['running', 'paused', 'stopped', 'finished']);
+const mode = z.enum(['queued', 'running', 'paused', 'stopped', 'finished']);
 
 export const runSchema = z.object({
   id: z.string(),
@@ -31,10 +33,17 @@ export const runSchema = z.object({
   name: z.string(),
   topic: z.string(),
   base,
+  /** For a run that is stacked on another: that run's base, and so on down. */
+  below: z.array(base).default([]),
   /** The remotes that git would use where the config names none, and every remote's URL without its password. */
   remotes: z.object({ push: maybeText, pr: maybeText, urls: z.record(z.string(), z.string()) }),
   /** The run began with --fresh, so no earlier work on the plan counts. */
   is_fresh: z.boolean(),
+  /** No work of the run has been let start, so a stop forgets it. */
+  is_new: z.boolean().default(false),
+  queue: queueEntry.nullable().default(null),
+  /** Runs with the same value start their agents with the same accounts, and so meet the same usage limits. */
+  login: z.string().default(''),
   /** The folder for this run's worktrees. */
   worktrees: z.string(),
   mode,
@@ -86,7 +95,12 @@ export const runSchema = z.object({
 });
 export type Run = z.infer<typeof runSchema>;
 
+/** A usage limit that one run has met, and that the others with its login keep to as well. */
+export const sharedLimit = z.object({ until_ms: z.number(), why: z.string() });
+
 export interface State {
+  /** Each key is a run's `login` and an agent's command. */
+  limits?: Record<string, z.infer<typeof sharedLimit>>;
   last_question: number;
   /** Each key is a plan's absolute path. */
   plans: Record<string, Run>;

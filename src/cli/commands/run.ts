@@ -5,7 +5,7 @@ import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
-import { runExitCode, syncOrFixExitCode, watchExitCode } from '../follow/ending.ts';
+import { type Ending, queueExitCode, runExitCode, syncOrFixExitCode, watchExitCode } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
 import { renderGraph } from '../graph.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
@@ -18,7 +18,7 @@ interface FollowOptions {
   json?: boolean;
 }
 
-interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
+export interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
   task?: string;
   pr?: string;
   openPr?: boolean;
@@ -26,15 +26,24 @@ interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>,
   afterPr?: Flags['after_pr'];
   fresh?: boolean;
   dryRun?: boolean;
+  queue?: RunCommand<'run'>['queue'];
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  const { task = null, pr = null, fresh = false, dryRun, detach, json, openPr, afterPr, lookAhead, ...rest } = options;
+  await runPlan(await client.findPlanToRun(typed), options);
+}
+
+/** `plan` is the plan's path. */
+export async function runPlan(plan: string, options: RunOptions): Promise<void> {
+  const command = runCommand(plan, options);
+  if (options.dryRun) await preview(command, options.json);
+  else await follow(command, options);
+}
+
+export function runCommand(plan: string, options: RunOptions): RunCommand<'run'> {
+  const { task = null, pr = null, fresh = false, openPr, afterPr, lookAhead, queue, ...rest } = options;
   const flags = { ...rest, open_pr: openPr ?? (rest.watch || undefined), look_ahead: lookAhead, after_pr: afterPr };
-  const plan = await client.findPlanToRun(typed);
-  const command = { kind: 'run' as const, plan, flags, only: task, pr, whole: false, fresh };
-  if (dryRun) await preview(command, json);
-  else await follow(command, { detach, json });
+  return { kind: 'run', plan, flags, only: task, pr, whole: false, fresh, queue };
 }
 
 export async function sync(typed: string | undefined, options: FollowOptions & { plan?: string }): Promise<void> {
@@ -59,13 +68,14 @@ async function findOneRun(typed: string | undefined, flagged: string | undefined
 }
 
 export async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
-  const ending = command.kind === 'run' ? runExitCode : command.kind === 'watch' ? watchExitCode : syncOrFixExitCode;
+  const ending = endingOf(command);
   let follower: Follower | null = null;
-  process.on('SIGINT', () => {
+  const interrupt = () => {
     const typed = oneOffName(command.plan) ?? relative(process.cwd(), command.plan);
     console.error(`\n${backgroundHint(typed, follower?.read().view)}`);
     process.exit(EXIT_INTERRUPTED);
-  });
+  };
+  process.on('SIGINT', interrupt);
   follower = await client.follow(command);
   if (!follower) return printNothingToFix(command.plan, command.kind === 'fix' ? command.pr : null, json);
   try {
@@ -76,8 +86,14 @@ export async function follow(command: RunCommand, { detach = false, json = false
       process.exitCode = await followPiped(follower, { json, detach, ending });
     }
   } finally {
+    process.off('SIGINT', interrupt);
     follower.close();
   }
+}
+
+function endingOf(command: RunCommand): Ending {
+  if (command.kind === 'run') return command.queue ? queueExitCode : runExitCode;
+  return command.kind === 'watch' ? watchExitCode : syncOrFixExitCode;
 }
 
 async function printNothingToFix(plan: string, pr: string | null, json: boolean): Promise<void> {

@@ -2,7 +2,7 @@ import type { Move, RunCommand } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { plain, print } from '../output.ts';
-import { printNews, resumeHint } from '../render.ts';
+import { printNews, queueHint, resumeHint } from '../render.ts';
 
 export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
   const question = await client.findQuestion(second === undefined ? undefined : first);
@@ -15,6 +15,9 @@ export async function task(move: Move, address: string, options: { text?: string
 
 export async function halt(kind: 'pause' | 'stop', typed: string | undefined): Promise<void> {
   await steer({ kind, plan: await client.findRun(typed) });
+  const { queue } = await client.queue();
+  if (queue.some(({ mode }) => mode === 'queued' || mode === 'running'))
+    print(plain('The queue goes on. klique queue shows it, and klique queue remove --all empties it.'));
 }
 
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
@@ -43,7 +46,8 @@ async function steer(command: RunCommand): Promise<void> {
       const { view, entries } = follower.read();
       printNews(entries);
       if (view.mode === 'stopped' && view.busy) continue;
-      if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view));
+      if (view.mode === 'queued') print(queueHint(view));
+      if (view.mode === 'paused' || (view.mode === 'stopped' && !view.withdrawn)) print(resumeHint(view));
       return;
     }
   } finally {

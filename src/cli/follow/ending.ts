@@ -1,17 +1,27 @@
 import { existsSync } from 'node:fs';
-import { alertsOf, type Gain, gainText, type RunView, type TaskView } from '../../client/views/index.ts';
+import {
+  alertsOf,
+  type Gain,
+  gainText,
+  type QuestionView,
+  type RunView,
+  type TaskView,
+} from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
 import { count, indent } from '../../text/words.ts';
 import { plain, print, yellow } from '../output.ts';
-import { backgroundHint, describePullRequest, renderAlerts, resumeHint } from '../render.ts';
+import { backgroundHint, describePullRequest, queueHint, renderAlerts, resumeHint } from '../render.ts';
 
 const MAX_ALERTS = 10;
 
 /** The exit code of what is being followed, or null while it goes on. */
-export type Ending = (view: RunView) => number | null;
+export type Ending = (view: RunView, questions: readonly QuestionView[]) => number | null;
+
+export const EXIT_QUESTION = 3;
 
 export function runExitCode(view: RunView): number | null {
-  if (view.mode === 'running' || view.busy) return null;
+  if (view.queued?.is_held) return EXIT_QUESTION;
+  if (view.mode === 'running' || view.mode === 'queued' || view.busy) return null;
   const isAskedFor = ({ address, delivery }: TaskView) =>
     (view.only ?? address) === address && (view.only_pr ?? delivery) === delivery;
   const hasSkipped = view.tasks.some((task) => task.skipped && !task.stale && isAskedFor(task));
@@ -24,6 +34,12 @@ export function syncOrFixExitCode(view: RunView): number | null {
   return view.errand === 'done' ? 0 : 1;
 }
 
+/** `klique queue add` ends once the person has answered the start question. */
+export function queueExitCode(view: RunView, questions: readonly QuestionView[]): number | null {
+  if (view.mode === 'stopped') return 1;
+  return questions.some(({ kind }) => kind === 'start' || kind === 'changed') ? null : 0;
+}
+
 export function watchExitCode(view: RunView): number | null {
   if (view.watching) return view.mode === 'running' || view.busy ? null : 1;
   return view.errand === 'dropped' ? 1 : 0;
@@ -32,7 +48,8 @@ export function watchExitCode(view: RunView): number | null {
 export async function printEnding(plan: string, view: RunView): Promise<void> {
   // The figure is that of the plan, so it is no news after `klique sync` or `klique fix`.
   if (view.mode === 'finished') printResults(view, view.errand ? null : await gainSoFar(plan, view));
-  else print(view.mode === 'running' ? backgroundHint(view.path, view) : resumeHint(view));
+  else if (view.mode === 'queued') print(queueHint(view));
+  else if (!view.withdrawn) print(view.mode === 'running' ? backgroundHint(view.path, view) : resumeHint(view));
 }
 
 export async function gainSoFar(plan: string, view: RunView): Promise<Gain | null> {

@@ -17,7 +17,8 @@ const MAX_COMMAND = 40;
 const MAX_ALIKE = 4;
 
 export function liveText(view: RunView, gain: Gain | null): string {
-  const { tasks, deliveries } = view;
+  const { tasks, deliveries, queued } = view;
+  if (queued) return `queued · ${queued.text}`;
   const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
   const [task] = active;
   const delivery = deliveries.find(({ activity }) => activity);

@@ -1,9 +1,7 @@
 import { alertsOf, type Follower, progressOf } from '../../client/views/index.ts';
 import { plain, print, printJson } from '../output.ts';
 import { howToAnswer, newsOf, printNews, renderQuestion } from '../render.ts';
-import { type Ending, printEnding } from './ending.ts';
-
-const EXIT_QUESTION = 3;
+import { type Ending, EXIT_QUESTION, printEnding } from './ending.ts';
 
 /** Follows a run where nobody can be asked, as plain lines or as JSON. Returns the exit code. */
 export async function followPiped(
@@ -22,7 +20,7 @@ export async function followPiped(
       if (json) printJson({ event: 'question', ...question });
       else print(`\n${renderQuestion(question)}\n\n${howToAnswer(question)}`);
     }
-    const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
+    const code = ending(view, questions) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
     if (code === null) continue;
     const alerts = alertsOf(view).length;
     if (json) printJson({ event: 'end', mode: view.mode, exit_code: code, ...(alerts > 0 && { alerts }) });

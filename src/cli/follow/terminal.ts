@@ -23,7 +23,8 @@ export async function followOnTerminal(follower: Follower, detach: boolean, endi
       line.hide();
       printNews(entries);
       const code =
-        ending(view) ?? (detach && !['start', 'changed', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
+        ending(view, questions) ??
+        (detach && !['start', 'changed', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
       if (code !== null) {
         await printEnding(follower.plan, view);
         return code;

@@ -20,6 +20,7 @@ export type RunCommand<M extends RunMethod = RunMethod> = {
 /** Sends a command, and follows the run from the command's own history on. A `fix` that finds nothing gives null. */
 export async function follow(project: Project, command: RunCommand): Promise<Follower | null> {
   const engine = await Connection.open(project);
+  const before = command.kind === 'run' ? undefined : project.stored.state.plans[command.plan];
   let after: number | null = null;
   try {
     ({ after } = await (command.kind === 'run' ||
@@ -28,7 +29,7 @@ export async function follow(project: Project, command: RunCommand): Promise<Fol
     command.kind === 'watch'
       ? engine.request(command.kind, { ...command, ...origin(project) })
       : engine.request(command.kind, { ...command, env: project.env })));
-    return after === null ? null : new Follower(project, command.plan, after, engine);
+    return after === null ? null : new Follower(project, command.plan, after, engine, before);
   } finally {
     if (after === null) engine.close();
   }

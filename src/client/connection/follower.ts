@@ -5,10 +5,11 @@ import { HistoryReader } from '../../store/history.ts';
 import { StateFile } from '../../store/state-file.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { isBusy } from '../../workflow/next.ts';
+import { isLive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
 import { type LiveCheck, liveCheckOf } from '../views/live-check.ts';
-import { type Entry, questionViews, runView } from '../views/views.ts';
+import { type Entry, type QuestionView, questionViews, type RunView, runView } from '../views/views.ts';
 import type { Connection } from './connection.ts';
 import { EngineLink } from './engine-link.ts';
 import { ReadingPace } from './reading-pace.ts';
@@ -23,12 +24,17 @@ const ENDINGS = {
   replaced: { problem: 'Another version of klique has taken the run over.', cure: 'follows it again.' },
 };
 
+interface Reading {
+  view: RunView;
+  questions: QuestionView[];
+  entries: Entry[];
+}
+
 /** Follows one run. The engine only says when to look: what it saved is the truth, so a restart loses nothing. */
 export class Follower {
   private readonly link: EngineLink;
   private readonly pace = new ReadingPace();
   private history: HistoryReader | undefined;
-  private lastRead: Run | undefined;
   private isStale = false;
   private wasLost = false;
   private fullFolder: string | undefined;
@@ -40,6 +46,8 @@ export class Follower {
     readonly plan: string,
     private readonly after: number,
     first: Connection,
+    /** The run as it was before that request, which may have withdrawn it. */
+    private lastRead?: Run,
   ) {
     this.link = new EngineLink(context, { first, maxRestarts: MAX_RESTARTS });
     this.link.listeners.add(() => {
@@ -70,9 +78,10 @@ export class Follower {
   }
 
   /** The run as it stands now, and its history since the last reading. */
-  read() {
+  read(): Reading {
     this.isStale = false;
     const run = new StateFile(this.context.home).run(this.plan);
+    if (this.lastRead?.is_new && run?.id !== this.lastRead.id && !(run && isLive(run))) return withdrawn(this.lastRead);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
     this.lastRead = run;
     this.pace.noteReading(run.tasks.length);
@@ -108,4 +117,14 @@ export class Follower {
     if (env && new StateFile(home).run(plan)?.flags.headless)
       await this.link.connection?.request('restoreEnvironment', { plan, env }).catch(() => null);
   }
+}
+
+/** Nothing is stored of a run that was declined, so its ending is made from how it last stood. */
+function withdrawn(last: Run): Reading {
+  const header = { seq: last.last_entry + 1, at: new Date().toISOString(), task: null, key: null };
+  return {
+    view: runView({ ...last, mode: 'stopped', question: null }),
+    questions: [],
+    entries: [describeEntry({ ...header, kind: 'stopped', had_started: false })],
+  };
 }

@@ -101,19 +101,27 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
   const say = (state: VerdictState, lead: string) => ({ state, text: `${lead}: ${facts.join(', ')}.` });
   if (questions > 0) return say('needs_you', 'Needs you');
   if (many('run').length > 0) {
-    const leads = { paused: 'Paused', stopped: 'Stopped', running: 'Interrupted', finished: 'Ended early' };
+    const leads = {
+      queued: 'Queued',
+      paused: 'Paused',
+      stopped: 'Stopped',
+      running: 'Interrupted',
+      finished: 'Ended early',
+    };
     return say('needs_you', leads[view.mode]);
   }
   const limited = view.tasks.find((task) => task.waits_until !== null);
   if (limited) facts.push(`task ${limited.address} ${limited.activity}`);
+  if (view.queued) return say('running', `Queued, and ${view.queued.text}`);
   if (view.only_watching) return say('running', 'Watching');
   if (view.mode !== 'finished') return say('running', 'Still running');
   return concerns.length > 0 ? say('done_with_concerns', 'Finished, but take a look') : say('done', 'Finished');
 }
 
 /** Why nothing will happen until the person runs the plan again. */
-function standstillOf({ mode, busy, tasks, resume_with: command }: RunView, hasEngine: boolean): string | null {
-  if (mode === 'running') return hasEngine ? null : 'The engine is not running.';
+function standstillOf({ mode, queued, busy, tasks, resume_with: command }: RunView, hasEngine: boolean): string | null {
+  if (queued?.is_held) return `It ${queued.text}.`;
+  if (mode === 'running' || mode === 'queued') return hasEngine ? null : 'The engine is not running.';
   if (mode === 'paused' && busy) return 'The run pauses when its current stage has ended.';
   if (command === 'watch') return `The watch is ${mode}.`;
   if (mode !== 'finished') return `The run is ${mode}. Its work is kept.`;

@@ -4,7 +4,7 @@ import { tasksNamed } from '../../wording/terms.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Gain } from '../summary/gain.ts';
 import { alertsOf } from './alerts.ts';
-import type { DeliveryView, QuestionView, TaskView } from './views.ts';
+import type { DeliveryView, QuestionView, RunView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
 export { tasksNamed };
@@ -38,12 +38,14 @@ export function stageLabel(task: TaskView): string {
 export function progressOf({
   mode,
   busy,
+  queued,
   only_watching: isOnlyWatching,
   tasks,
   deliveries,
 }: {
   mode: Run['mode'] | null;
   busy: boolean;
+  queued?: RunView['queued'];
   only_watching: boolean;
   tasks: TaskView[];
   deliveries: DeliveryView[];
@@ -51,8 +53,9 @@ export function progressOf({
   const current = tasks.filter(({ stale, extra }) => !stale && extra !== 'final_review');
   const [done, total] = [current.filter(({ phase }) => phase === 'done').length, current.length];
   const open = deliveries.filter(({ pr_state: state }) => state === 'open');
-  const moving = { running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
+  const moving = { queued: 'queued', running: 'running', paused: 'pausing', stopped: 'stopping', finished: '' };
   const resting = {
+    queued: queued ? `queued: ${queued.text}` : 'queued',
     running: isOnlyWatching ? `watching ${count(open.length, 'pull request')}` : 'waits for you',
     paused: 'paused',
     stopped: 'stopped',

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Activity, Instance } from '../../store/instances.ts';
 import { paragraphs } from '../../text/words.ts';
 import { describeQuestion } from '../../wording/questions.ts';
+import { describeQueueWait } from '../../wording/queue.ts';
 import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
@@ -9,7 +10,7 @@ import { isBusy, wantedJob } from '../../workflow/next.ts';
 import { tasksUnder } from '../../workflow/parallel/bases.ts';
 import { isConcurrent } from '../../workflow/parallel/pace.ts';
 import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
-import { advanceDoes, baseOf, isActive, openQuestions } from '../../workflow/queries.ts';
+import { advanceDoes, baseOf, isActive, isWithdrawn, openQuestions } from '../../workflow/queries.ts';
 import type { AgentSpec, Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
@@ -44,6 +45,10 @@ export function runView(run: Run, hasEngine = true) {
   return {
     path: run.name,
     mode: run.mode,
+    /** The person has declined it, or taken it off the queue, so nothing of it is kept. */
+    withdrawn: isWithdrawn(run),
+    /** Where it stands in the queue, for as long as it waits there. */
+    queued: queuedView(run),
     /** This is false while the run only waits for a person, or only watches. */
     busy: isBusy(run),
     /** The address of the one task that was asked for. */
@@ -63,7 +68,15 @@ export function runView(run: Run, hasEngine = true) {
   };
 }
 
+function queuedView({ mode, queue }: Run) {
+  if (mode !== 'queued' || !queue?.wait) return null;
+  const { position, why } = queue.wait;
+  const stackOn = queue.stack_on?.name ?? null;
+  return { position, stack_on: stackOn, is_held: why === 'held', text: describeQueueWait(queue.wait) };
+}
+
 const JOB_ACTIVITIES: Record<Job['kind'], string> = {
+  base: 'reading its base',
   open: 'getting its branch ready',
   fresh_check: 'checking it in a fresh worktree',
   publish: 'checking and pushing',

@@ -5,7 +5,7 @@ import { Home } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
 import type { Git } from '../../system/git/git.ts';
-import { claimOn, replaceClaim } from '../../system/git/refs/claims.ts';
+import { claimOn, dropClaim, replaceClaim } from '../../system/git/refs/claims.ts';
 import { requireRepository } from '../../system/git/worktrees/links.ts';
 import type { Run } from '../../workflow/state.ts';
 
@@ -29,6 +29,10 @@ export function claimForRun(home: Home, { id, repo }: Run, branch: string): void
 export function claimAll(home: Home, run: Run | undefined): void {
   // The op that needs a branch asks about one that is taken.
   if (run) for (const { branch } of run.deliveries) unlessRefused(() => claimForRun(home, run, branch));
+}
+
+export function releaseAll(home: Home, { id, repo, deliveries }: Run): void {
+  for (const { branch } of deliveries) unlessRefused(() => dropClaim(requireRepository(repo), branch, home.run(id)));
 }
 
 /** A claim lapses with its run, so nobody has to take it back. */

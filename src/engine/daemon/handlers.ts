@@ -15,6 +15,7 @@ import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
+import { resumeQueue } from '../queue/turns.ts';
 import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
@@ -73,7 +74,12 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
     params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
   );
   add('run', async (params) => ({ after: await startRun(runs, params) }));
-  add('restoreEnvironment', ({ plan, env }) => restoreEnvironment(plan, env).then(() => engine.schedule()));
+  add('restoreEnvironment', async ({ plan, env }) => {
+    await restoreEnvironment(plan, env);
+    const run = runs.unfinished[plan];
+    if (run) await resumeQueue(runs, run.repo, env);
+    engine.schedule();
+  });
   add('relocate', (params) => relocate(runs, params));
   add('preview', (params) => previewRun(runs, params));
   add('sync', async (params) => ({ after: await requestSync(runs, params) }));

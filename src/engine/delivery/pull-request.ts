@@ -17,7 +17,7 @@ import { forgeFolderOf, forgeOf, readPullRequest, wasWholeSection } from './forg
 import { requireParentsPushed } from './parents.ts';
 import { templateAt } from './pr-template.ts';
 import { preparePush } from './push.ts';
-import { readTrunk, type Trunk } from './remote.ts';
+import { readTrunk, standsOnMergedRun, type Trunk } from './remote.ts';
 import { noteIdleCi, retarget, wasClosedWithItsBase } from './retarget.ts';
 import { findMergedParents, targetOf } from './stack.ts';
 import { requireGreen, resultIfMoved, settledTip } from './tip.ts';
@@ -39,6 +39,7 @@ export async function publish(op: Op): Promise<JobResult> {
   const { merged = [] } = mayHaveLostParent && delivery.stacked_on.length > 0 ? await findMergedParents(op) : {};
   if (merged.length > 0) return { kind: 'merged', ids: merged };
 
+  if (known?.state !== 'closed' && standsOnMergedRun(op, trunk)) return { kind: 'outdated', ids: [delivery.id] };
   if (delivery.pr === null) await requireParentsPushed(op, remote);
   const replaced = known?.state === 'closed' ? known : null;
   if (replaced && !(await wasClosedWithItsBase(op, replaced))) throw closed(replaced);

@@ -12,7 +12,7 @@ import { describeDropped } from '../branches/base-remarks.ts';
 import { type Op, taskTag } from '../loop/op.ts';
 import { Conflict, pickCommits } from './merge-commits.ts';
 import { type OwnWork, tasksBehind, withoutMerges } from './own-work.ts';
-import type { Trunk } from './remote.ts';
+import { standsOnMergedRun, type Trunk } from './remote.ts';
 import { liveParents, stackBase, tipOf } from './stack.ts';
 
 /** Whether a branch has to go on another base, and the commits that it then has. No branch moves here. */
@@ -34,7 +34,8 @@ export async function plannedMove(op: Op, work: OwnWork, trunk: Trunk, follows: 
   const ids = parents.map(({ id }) => id);
   const lacksSome = await lacksParent(op, work.tip);
   const dropped = await droppedFrom(git, trunk.dropped, work.base);
-  if (!follows && !lacksSome && dropped.length === 0 && ids.join() === op.delivery.stacked_on.join()) return null;
+  const hasSameParents = ids.join() === op.delivery.stacked_on.join() && !standsOnMergedRun(op, trunk);
+  if (!follows && !lacksSome && dropped.length === 0 && hasSameParents) return null;
 
   const base = await stackBase(op, parents, trunk);
   if (dropped.length > 0 && (await droppedFrom(git, trunk.dropped, base.commit)).length === 0) {

@@ -38,6 +38,8 @@ export function noteIdleCi({ delivery, note }: RunWorktree, base: string): void 
  */
 export async function wasClosedWithItsBase(op: RunWorktree, pr: PullRequest): Promise<boolean> {
   const { run, delivery } = op;
-  if (delivery.is_closed || !run.deliveries.some(({ branch, merged }) => merged && branch === pr.base)) return false;
+  const isOfOwnRun = run.deliveries.some(({ branch, merged }) => merged && branch === pr.base);
+  const isOfRunBelow = [run.base, ...run.below].slice(0, -1).some(({ name }) => name === pr.base);
+  if (delivery.is_closed || !(isOfOwnRun || isOfRunBelow)) return false;
   return (await pushedTip(op, pr.base)) === null && (await pushedTip(op, delivery.branch)) !== null;
 }

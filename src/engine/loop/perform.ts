@@ -23,6 +23,7 @@ import { publish } from '../delivery/pull-request.ts';
 import { rewind } from '../delivery/rewind.ts';
 import { sync } from '../delivery/sync.ts';
 import { record } from '../delivery/tasks-json.ts';
+import { readBase } from '../queue/base.ts';
 import { maskResult } from '../secrets/mask-result.ts';
 import { runAgent } from '../steps/agent/run-agent.ts';
 import { begin } from '../steps/begin.ts';
@@ -59,6 +60,7 @@ const OPS: Record<TaskIntent['kind'], (op: AgentOp) => Promise<Result | null>> =
 };
 
 const JOBS: Record<JobIntent['kind'], (op: Op) => Promise<Result>> = {
+  base: readBase,
   open,
   fresh_check: freshCheck,
   publish,

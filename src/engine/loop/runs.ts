@@ -1,11 +1,15 @@
 import { EventEmitter } from 'node:events';
+import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { appendHistory } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
+import { removeOneOffPlan } from '../../store/one-off-plans.ts';
 import type { StateFile } from '../../store/state-file.ts';
 import { apply } from '../../workflow/apply.ts';
 import type { Action } from '../../workflow/events.ts';
+import { isWithdrawn } from '../../workflow/queries.ts';
 import type { Run, State } from '../../workflow/state.ts';
+import { releaseAll } from '../branches/claims.ts';
 import { Sources } from '../plan-and-config/sources.ts';
 import { RepositoryWatch } from '../shared-git/watch.ts';
 import type { Environments } from './environments.ts';
@@ -53,6 +57,10 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
     );
     const run = state.plans[plan];
     if (!run) throw new Error(`The run of ${plan} went missing.`);
+    if (isWithdrawn(run)) {
+      this.withdraw(plan, run);
+      return run.last_entry;
+    }
     // Each engine reads the plan anew. That must need no disk space, since klique clean needs an engine.
     if (entries.length > 0 || !isDeepStrictEqual(run, before)) {
       appendHistory(this.home, run.id, entries);
@@ -67,6 +75,18 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
     }
     this.emit('applied');
     return run.last_entry - entries.length;
+  }
+
+  /** A run that the person did not want leaves no trace. */
+  private withdraw(plan: string, run: Run): void {
+    this.stored.withdraw(plan);
+    this.sources.forget(run.id);
+    void this.environments.release(run.id);
+    releaseAll(this.home, run);
+    rmSync(this.home.run(run.id), { recursive: true, force: true });
+    if (!this.run(plan)) removeOneOffPlan(plan);
+    this.emit('changed');
+    this.emit('applied');
   }
 
   /** Adds a line to a run's history. `key` is that of the task which it is about. */

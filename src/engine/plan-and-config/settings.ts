@@ -11,9 +11,9 @@ import { agentStage, settingsSchema } from '../../workflow/state/settings.ts';
 import type { Settings } from '../../workflow/state.ts';
 
 /** The config as a run keeps it, with every default and program resolved. */
-export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
+export function settingsOf(file: PlanFile, context: ProgramContext, isQueued: boolean): Settings {
   const { config, repo } = context;
-  const gate = file.plan.groups.some(({ kind }) => kind === 'pr') ? 'auto' : 'gated';
+  const gate = isQueued || file.plan.groups.some(({ kind }) => kind === 'pr') ? 'auto' : 'gated';
   const isTracked = config.tracking_file ?? INDEXED_FORMATS.includes(file.plan.format ?? '');
   const name = trackingPath(topicOfPlan(file));
   const tracking = isTracked ? readTextFile(join(repo, name), name) : null;

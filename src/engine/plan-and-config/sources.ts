@@ -77,7 +77,8 @@ export class Sources {
     this.keep(run.id, file);
     const programs = config && { config, program: run.flags.program, repo: run.repo, env };
     const settings =
-      (programs && orLast('config', () => ({ ...settingsOf(file, programs), prompts: inForce.prompts() }))) ??
+      (programs &&
+        orLast('config', () => ({ ...settingsOf(file, programs, run.queue !== null), prompts: inForce.prompts() }))) ??
       run.settings;
     const deliveries = orLast('tasks.json', () => inForce.deliveries(file)) ?? deliveriesOf(file);
     inForce.keep(run.id);

@@ -8,7 +8,7 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
 import { deliveryOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundCommit, OutlineTask } from '../../workflow/events.ts';
-import { isActive } from '../../workflow/queries.ts';
+import { hasBegun, isActive } from '../../workflow/queries.ts';
 import { matchTasks } from '../../workflow/run/task-identity.ts';
 import type { Flags, Run, Task } from '../../workflow/state.ts';
 import { lostCommitError, lostCommitOf } from '../branches/lost-commit.ts';
@@ -123,8 +123,4 @@ export class EarlierRun {
 
 export function wasDeclined(run: Run): boolean {
   return run.mode === 'stopped' && !hasBegun(run);
-}
-
-function hasBegun({ deliveries, tasks }: Run): boolean {
-  return deliveries.some(({ tip }) => tip !== null) || tasks.some(isActive);
 }

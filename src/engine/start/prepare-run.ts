@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
+import { loginOf } from '../../agents/login.ts';
 import { requireProgram } from '../../agents/programs.ts';
 import { KliqueError } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
@@ -19,12 +20,14 @@ import { bullets, slug } from '../../text/words.ts';
 import { ROLE_NAMES } from '../../wording/terms.ts';
 import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundBranch } from '../../workflow/events.ts';
+import { hasFinished } from '../../workflow/queries.ts';
 import { requireSameSections } from '../../workflow/run/reconcile.ts';
 import type { Flags, Role, Run, Settings } from '../../workflow/state.ts';
 import { agentsOf, allReviewers } from '../../workflow/task/roles.ts';
 import type { Runs } from '../loop/runs.ts';
 import { FilesInForce } from '../plan-and-config/files-in-force.ts';
 import { settingsOf } from '../plan-and-config/settings.ts';
+import { admit } from '../queue/admission.ts';
 import { templateOf } from '../steps/agent/brief-input.ts';
 import { EarlierRun, wasDeclined } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
@@ -74,7 +77,8 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
   await need(() => requireIdentity(git));
 
   const programs = { config, program: flags.program, repo, env };
-  const settings = { ...settingsOf(file, programs), prompts: inForce.prompts() };
+  const isQueued = Boolean(request.queue || (resumed?.queue && !hasFinished(resumed)));
+  const settings = { ...settingsOf(file, programs, isQueued), prompts: inForce.prompts() };
   const reading = { tasks, deliveries, settings };
   const roles: Role[] = ['implementer', ...allReviewers(reading, tasks)];
   if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
@@ -84,6 +88,9 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
   }
   const remotes = await requireRemotes(git, base.name, settings);
   const used = remotesOf({ settings, remotes });
+  const opensPullRequests =
+    used !== null && request.only === null && Boolean(flags.open_pr || deliveries.some(({ section }) => section));
+  const queue = admit(runs, request, { name: names.name, resumed, opensPullRequests });
 
   const id = resumed?.id ?? randomBytes(4).toString('hex');
   const newRun = { plan, ...names, base, flags, reading, isFresh: request.fresh, remote: used?.push ?? null };
@@ -118,7 +125,7 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
         home: runs.home,
         settings,
         agents: flags.headless ? [] : roles.flatMap((role) => agentsOf(reading, role)),
-        remotes: request.only === null && (flags.open_pr || deliveries.some(({ section }) => section)) ? used : null,
+        remotes: opensPullRequests ? used : null,
       })),
     ],
   };
@@ -135,6 +142,8 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
     only,
     pr,
     whole,
+    queue,
+    login: loginOf(env),
   } as const;
   return { id, file, inForce, action };
 }

@@ -7,6 +7,7 @@ import { isOpen, tasksInScope } from '../../workflow/queries.ts';
 import { startQuestion } from '../../workflow/questions/start.ts';
 import { claimAll } from '../branches/claims.ts';
 import type { Runs } from '../loop/runs.ts';
+import { resumeQueue } from '../queue/turns.ts';
 import { prepareRun } from './prepare-run.ts';
 import { noteEnvironment } from './resumed-environment.ts';
 
@@ -21,6 +22,7 @@ export async function startRun(runs: Runs, request: Params<'run'>): Promise<numb
     inForce.keep(id);
     claimAll(runs.home, runs.unfinished[plan]);
     if (!action.seed) await noteEnvironment(runs, plan);
+    if (request.queue || !action.seed) await resumeQueue(runs, request.repo, env);
     return after;
   } finally {
     if (runs.unfinished[plan]?.id !== id) await runs.environments.release(id);

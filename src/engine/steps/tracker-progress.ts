@@ -109,7 +109,7 @@ function mirror(op: TaskWorktree, { plan, task: own }: Marking): void {
     title: plan.title,
     planName: run.name,
     format: plan.format,
-    gateMode: run.settings.task_gate_mode === 'auto' ? 'auto' : 'gated',
+    gateMode: run.settings.task_gate_mode === 'auto' && !run.queue ? 'auto' : 'gated',
     forceAuto: run.auto_gate,
     currentPhase: plan.groups[(next ?? own).group ?? -1]?.id ?? null,
     currentTask: next?.id ?? null,

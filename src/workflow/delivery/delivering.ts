@@ -3,7 +3,7 @@ import type { Base } from '../parallel/bases.ts';
 import { isConcurrent, paceOf } from '../parallel/pace.ts';
 import { hasPlace } from '../parallel/places.ts';
 import { activeIn, hasFreeSlot, nextToStart, turnBefore, vacantSlot } from '../parallel/what-may-start.ts';
-import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
+import { isActive, isOpen, isUnattended, isUnsettled, tasksInScope } from '../queries.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import { blank } from '../state/unions.ts';
@@ -113,7 +113,7 @@ function start(change: Change, due: Due, isMaintenance: boolean): 'waits' | 'goe
       if (paceOf(run).isFast || hasFreeSlot(run)) begin(change, addFinalReview(change, delivery));
       return 'waits';
     case 'name':
-      delivery.named = run.flags.yes === true && delivery.name_problem === null;
+      delivery.named = isUnattended(run) && delivery.name_problem === null;
       if (!delivery.named) change.ask(null, branchQuestion(run, delivery), delivery);
       return delivery.named ? 'goes on' : 'waits';
     case 'finish':

@@ -1,6 +1,6 @@
 import { paceOf } from '../parallel/pace.ts';
 import { activeIn } from '../parallel/what-may-start.ts';
-import { isOpen } from '../queries.ts';
+import { awaitsBase, isOpen, isUnattended } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
 import { awaitsApproval } from '../task/deferred-gate.ts';
 import { ancestorsOf, hasLostParent, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
@@ -33,6 +33,8 @@ export function hasWorkInPlan(run: Run): boolean {
 
 /** What can go on now: one thing, or with `parallel` one for each section that nothing blocks. Empty when all is done. */
 export function dueInPlan(run: Run): Due[] {
+  const [first] = run.deliveries;
+  if (first && awaitsBase(run)) return [{ kind: 'base', delivery: first }];
   const dues = deliveriesInScope(run).flatMap((delivery) => dueFor(run, delivery) ?? []);
   // A section that only waits for approval holds up nothing that builds on it.
   const moving = dues.filter(({ kind }) => kind !== 'approval');
@@ -52,8 +54,8 @@ export function dueInPlan(run: Run): Due[] {
   return free.length > 0 ? free : dues.slice(0, 1);
 }
 
-export function afterPrMode({ flags, settings }: Run): Run['settings']['after_pr'] {
-  return flags.after_pr ?? (flags.yes ? 'continue' : settings.after_pr);
+export function afterPrMode({ flags, settings, queue }: Run): Run['settings']['after_pr'] {
+  return flags.after_pr ?? (flags.yes || (queue && settings.after_pr === 'ask') ? 'continue' : settings.after_pr);
 }
 
 export function dueInMaintenance(run: Run): Due | null {
@@ -101,9 +103,9 @@ function dueFor(run: Run, delivery: Delivery): Due | null {
 }
 
 /** Says what becomes of a finished delivery, or returns null when the person has to be asked. */
-export function outcomeOf({ flags }: Run, delivery: Delivery): Delivery['outcome'] {
-  if (delivery.section !== null || flags.open_pr || delivery.pr) return 'pr';
-  return delivery.outcome ?? (flags.yes ? 'keep' : null);
+export function outcomeOf(run: Run, delivery: Delivery): Delivery['outcome'] {
+  if (delivery.section !== null || run.flags.open_pr || delivery.pr) return 'pr';
+  return delivery.outcome ?? (isUnattended(run) ? 'keep' : null);
 }
 
 /** Whether the delivery gets a final review, now or once its tasks are done. */

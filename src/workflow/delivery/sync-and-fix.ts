@@ -94,6 +94,9 @@ function beginMaintenance(run: Run, mayResumeTask = false): void {
     fitIn(run);
     return;
   }
+  if (run.mode === 'queued') {
+    throw new KliqueError(`${run.name} is in the queue.`, 'Wait for its turn, or use klique queue remove.', 1);
+  }
   const active = !mayResumeTask && run.tasks.find(isActive);
   if (active) {
     const cure = 'Resume the run with klique run and try again: it is then fitted in after that task.';

@@ -10,7 +10,7 @@ import {
 } from '../delivery/due.ts';
 import { forecastOf } from '../parallel/forecast.ts';
 import { paceOf } from '../parallel/pace.ts';
-import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
+import { awaitsBase, baseOf, fixGateMode, gateMode, isOpen, isUnattended, tasksInScope } from '../queries.ts';
 import type { Asking, Overview, Run, Task } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';
@@ -32,12 +32,13 @@ export function startQuestion(run: Run): Asking {
   const { isFast, parallel, lookAhead } = paceOf(run);
   const taskGate = gateMode(run);
   const gates = [
-    !run.flags.yes && deliveries.some(({ named }) => !named) && 'branch',
+    !isUnattended(run) && deliveries.some(({ named }) => !named) && 'branch',
     afterPrMode(run) === 'ask' && deliveries.length > 1 && 'after_pr',
     taskGate !== 'auto' && taskGate,
     fixGateMode(run) === 'gated' && reviews > 0 && 'review',
     !settings.auto_verify && 'advance',
   ] as const;
+  const stackOn = (awaitsBase(run) && run.queue?.stack_on?.name) || null;
   const overview: Overview = {
     plan: run.name,
     task_count: tasks.length,
@@ -50,10 +51,13 @@ export function startQuestion(run: Run): Asking {
     escalation: settings.escalation?.command ?? null,
     branches: deliveries.map((delivery) => {
       const { name } = baseOf(run, delivery);
-      return { branch: delivery.branch, base: name, commit: name === run.base.name ? run.base.commit : null };
+      if (name !== run.base.name) return { branch: delivery.branch, base: name, commit: null };
+      const base = stackOn ? `the branch of ${stackOn}` : name;
+      return { branch: delivery.branch, base, commit: awaitsBase(run) ? null : run.base.commit };
     }),
     push: pushOf(run, isPushing),
     watch: run.watch && watchTerms(run),
+    queue: awaitsBase(run) ? { base: run.base.name, stack_on: stackOn } : null,
     agent_runs: tasks.length + reviews + deliveries.filter((delivery) => getsFinalReview(run, delivery)).length,
     budget: settings.budget,
     pace: { parallel, look_ahead: lookAhead, is_fast: isFast },

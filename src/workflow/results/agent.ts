@@ -3,9 +3,10 @@ import type { AgentObservation, Report } from '../events.ts';
 import { match } from '../state/unions.ts';
 import type { ActiveTask, AgentStep, Restart, Review, Reviewer, Trouble } from '../state.ts';
 import { keepReason } from '../task/alerts.ts';
+import { forgetLimit, noteLimit } from '../task/limits.ts';
 import { awaitNamed } from '../task/missing-work.ts';
 import { keepNotes } from '../task/notes.ts';
-import { forgetLimit, noteLimit } from '../task/roles.ts';
+import { agentOf } from '../task/roles.ts';
 import { proceed, reject, repeatStep, verify } from '../task/steps.ts';
 import { endVisit } from '../task/visits.ts';
 
@@ -17,6 +18,7 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
   const { step } = work;
   if (step.kind !== 'agent') return;
   const { role } = step;
+  const { command } = agentOf(change.run, role, step.seat);
   remember(change, task, step, observation);
 
   const restartIf = (mayRestart: boolean, trouble: Trouble, restart: Restart) => {
@@ -35,14 +37,14 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
       if (stuck.cause === 'login') change.ask(task, { kind: 'error', cause: { ...stuck, kind: 'login', role } });
       else restartIf(mayNudge, stuck, { kind: 'nudge' });
     },
-    limited: (limited) => restartIf(noteLimit(change, step, limited), limited, { kind: 'interrupted' }),
+    limited: (limited) => restartIf(noteLimit(change, command, limited), limited, { kind: 'interrupted' }),
     lost: (lost) => restartIf(mayRemind, lost, { kind: 'interrupted' }),
     silent: (silent) => restartIf(mayRemind, silent, { kind: 'reminder', problem: silent.problem }),
     tampered: ({ kind }) =>
       restartIf(!step.has_tampered, { kind, ...(step.second && { second: step.second.role }) }, { kind }),
     left: ({ changed }) => endVisit(change, task, changed),
     reported: ({ report }) => {
-      forgetLimit(change.run, step);
+      forgetLimit(change, command);
       if (role === 'implementer') implemented(change, task, report);
       else {
         const second = step.second && observation.second && { by: step.second.role, report: observation.second };

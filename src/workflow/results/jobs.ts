@@ -5,6 +5,7 @@ import { openFixOf } from '../delivery/due.ts';
 import { abandonReplay, beginReplay, endReplayIfWhole } from '../delivery/replaying.ts';
 import type { JobResult, Result, ResultOf } from '../events.ts';
 import { isOpen } from '../queries.ts';
+import { takeBase } from '../queue/entry.ts';
 import { match } from '../state/unions.ts';
 import type { Delivery, Job } from '../state.ts';
 import { deliveriesAbove, rewound } from '../task/deferred-gate.ts';
@@ -22,6 +23,7 @@ export function takeJobResult(change: Change, job: Job, result: Result): void {
     secrets_found: ({ alerts }) => change.ask(null, { kind: 'alert', alerts, of: delivery }, job),
     name_refused: ({ problem }) =>
       update(delivery, { named: false, name_problem: problem, branch: proposedBranch(run, delivery) }),
+    based: (based) => takeBase(change, based),
     opened: (found) => opened(change, delivery, found),
     followed: ({ tip, placements }) => {
       delivery.tip = tip;

@@ -7,7 +7,8 @@ import { dropMaintenance } from '../delivery/sync-and-fix.ts';
 import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { findTask, isActive, isLive, isOpen, nameOf } from '../queries.ts';
+import { findTask, hasFinished, isActive, isLive, isOpen, nameOf } from '../queries.ts';
+import { enqueue, goOn } from '../queue/entry.ts';
 import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
 import { type GitChange, type Run, runSchema } from '../state.ts';
@@ -24,6 +25,8 @@ export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChan
     ...blank(runSchema),
     ...seed,
     mode: 'finished',
+    is_new: true,
+    login: '',
     flags: {},
     remotes: { push: null, pr: null, urls: {} },
     limits: {},
@@ -39,19 +42,20 @@ export function resume(change: Change, request: RunRequest): void {
   const { run } = change;
   run.flags = { ...run.flags, ...request.flags };
   run.remotes = request.remotes ?? run.remotes;
-  if ((run.errand?.back_to ?? run.mode) === 'finished') {
+  run.login = request.login ?? run.login;
+  if (hasFinished(run)) {
     forgetRequest(run);
-  } else if (run.mode !== 'running') {
+  } else if (run.mode !== 'running' && run.mode !== 'queued' && !request.queue) {
     change.record(null, { kind: 'resumed' });
   }
   if (run.errand) run.errand.back_to = null;
+  if (request.queue) enqueue(change, request.queue);
   reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
   // The plan is followed before the mode changes, so that a waiting commit does not pass for one being made.
   followPlan(change);
   if (run.flags.watch) beginWatching(run);
   else if (request.flags.watch === false) stopWatching(run);
-  run.mode = 'running';
-  run.finishing = [];
+  goOn(run);
   adopt(change, request);
   if (request.whole || request.pr) update(run, { only: null, only_pr: null });
   if (request.pr) limitToSection(run, request.pr);
@@ -62,11 +66,13 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
   const { run } = change;
   if (why === 'environment_lost') {
     if (!isLive(run)) return;
+    if (run.queue && run.mode !== 'paused') run.queue.is_interrupted = true;
     update(run, { mode: 'paused', finishing: [] });
     change.record(null, { kind: 'environment_lost' });
     return;
   }
-  if (run.mode !== 'running') throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
+  if (run.mode !== 'running' && run.mode !== 'queued')
+    throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   // An agent that only waits for a limit has no stage to finish.
   const atWork = run.tasks.filter(isActive).filter(({ work: { step } }) => step.kind !== 'agent' || !step.wait);
   const wanted = [wantedJob(run), ...atWork.map((task) => wantedFor(run, task))];
@@ -78,7 +84,9 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
 export function stop(change: Change): void {
   const { run } = change;
   if (!isLive(run)) throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
-  change.record(null, { kind: 'stopped', had_started: run.confirmed || Boolean(run.errand?.back_to) });
+  change.record(null, { kind: 'stopped', had_started: (run.confirmed && !run.is_new) || Boolean(run.errand?.back_to) });
+  if (run.queue?.status === 'started') run.queue.is_interrupted = false;
+  else run.queue = null;
   // Stopping maintenance does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
   if (hadFinished) forgetRequest(run);
@@ -99,9 +107,9 @@ export function stop(change: Change): void {
   }
 }
 
-/** A yes to the start question, `--task` and `--pr` hold only until the run finishes. */
+/** A yes to the start question, a place in the queue, `--task` and `--pr` hold only until the run finishes. */
 function forgetRequest(run: Run): void {
-  update(run, { confirmed: false, only: null, only_pr: null });
+  update(run, { confirmed: false, queue: null, only: null, only_pr: null });
 }
 
 function adopt(change: Change, { found, branches = [] }: RunRequest): void {

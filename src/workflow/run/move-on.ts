@@ -7,7 +7,7 @@ import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.
 import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { admit } from '../parallel/places.ts';
-import { isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
+import { awaitsBase, isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
 import { startQuestion, watchQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Delivery, Run } from '../state.ts';
@@ -21,6 +21,7 @@ import { budgetQuestion } from './budget.ts';
 export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
+  if (run.mode === 'queued' && !hasWorkLeft(run)) update(run, { mode: 'running', queue: null });
   awaitConsent(change);
   // This comes before anything starts, since a task that waits for the person leaves its turn to another.
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
@@ -32,6 +33,7 @@ export function moveOn(change: Change): void {
     awaitConsent(change);
   }
   if (run.mode === 'paused') refreshQuestion(change);
+  if (run.mode === 'finished' || (run.mode === 'running' && run.confirmed && !awaitsBase(run))) run.is_new = false;
 }
 
 /** What a job was made for may change while it waits, so one that cannot run now is worked out afresh when it can. */

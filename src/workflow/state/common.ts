@@ -15,7 +15,7 @@ export const reviewKinds = z.array(z.enum(['spec', 'quality', 'combined']));
 /** The number of one piece of work. It names a folder, and tells a late result from a current one. */
 export const op = z.int();
 
-export const jobKind = z.enum(['open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind']);
+export const jobKind = z.enum(['base', 'open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind']);
 
 /** `section` is the heading of its PR section, and null when the plan has none. */
 export const deliveryName = z.object({ id: text, section: maybeText, branch: text });

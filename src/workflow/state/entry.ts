@@ -35,6 +35,10 @@ const place = z.enum(['implementer', 'checks']);
 
 const fact = variants({
   // The run
+  enqueued: {},
+  turn_came: {},
+  queue_held: { name: text },
+  based: { base: text, commit: text },
   resumed: {},
   pausing: {},
   environment_lost: {},

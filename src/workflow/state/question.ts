@@ -37,6 +37,8 @@ const overview = z.object({
   branches: z.array(z.object({ branch: text, base: text, commit: maybeText })),
   push: z.union([destination, z.enum(['no_remote', 'if_asked', 'never'])]),
   watch: watchTerms.nullable().default(null),
+  /** The run has yet to get its turn in the queue, and its base. */
+  queue: z.object({ base: text, stack_on: maybeText }).nullable().default(null),
   agent_runs: amount,
   budget: settingsSchema.shape.budget,
   pace: z.object({ parallel: amount, look_ahead: amount, is_fast: z.boolean().default(false) }),

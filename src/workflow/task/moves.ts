@@ -6,6 +6,7 @@ import { blockers, blockersInOrder } from '../parallel/waiting.ts';
 import { advanceDoes, findTask, isActive, isFinalReview, nameOf, visitOf } from '../queries.ts';
 import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Override, Reviewer, Run, Task } from '../state.ts';
+import { forgetLimits } from './limits.ts';
 import { refusersIn } from './overrides.ts';
 import { endFinalReview, implement, land, proceed, repeatStep, setStep, verify } from './steps.ts';
 import { resetTask } from './unstarted.ts';
@@ -156,7 +157,7 @@ export function retry(change: Change, task: ActiveTask, text: string | null): vo
   }
   if (work.step.kind === 'agent') update(work.step, { reminders: 0, has_tampered: false });
   // The person may know that a limit has been lifted.
-  change.run.limits = {};
+  forgetLimits(change);
   work.rechecks = 0;
   const trouble = work.question?.kind === 'blocked' ? work.question : null;
   // Without words to act on, the retry of a visit is a visit.

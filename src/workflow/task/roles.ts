@@ -2,12 +2,11 @@
 
 import { msOf } from '../../text/time.ts';
 import { type Change, update } from '../change.ts';
-import type { AgentStatus } from '../events.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { visitOf } from '../queries.ts';
 import { budgetQuestion } from '../run/budget.ts';
 import type { ActiveTask, AgentChoice, AgentSpec, AgentStep, Reviewer, Role, Run, Task } from '../state.ts';
-import { retryTime } from './back-off.ts';
+import { limitOf } from './limits.ts';
 
 export const STAGE_OF_ROLE = {
   implementer: 'implementing',
@@ -51,9 +50,10 @@ export function agentsOf(run: Pick<Run, 'settings'>, role: Role): AgentSpec[] {
 const ONE_A_WORKTREE = ['gemini'];
 
 /** A verifier may run things in the worktree, so it has that to itself. An agent at a limit needs a step of its own. */
-export function mayReviewTogether({ run, at }: Change, first: Reviewer, second: Reviewer): boolean {
+export function mayReviewTogether(change: Change, first: Reviewer, second: Reviewer): boolean {
+  const { run, at } = change;
   const agents = [agentOf(run, first), agentOf(run, second)];
-  const isFree = agents.every(({ command }) => (run.limits[command]?.until_ms ?? 0) <= msOf(at));
+  const isFree = agents.every(({ command }) => (limitOf(change, command)?.until_ms ?? 0) <= msOf(at));
   const canShare = !agents.every(({ adapter }) => ONE_A_WORKTREE.includes(adapter));
   return paceOf(run).isFast && first !== 'verifier' && isFree && canShare;
 }
@@ -64,8 +64,8 @@ export function chooseAgent(change: Change, task: ActiveTask): void {
   const { step } = task.work;
   if (step.kind !== 'agent' || visitOf(task.work)) return;
   const nowMs = msOf(change.at);
-  const limitOf = (choice: AgentChoice) => run.limits[agentOf(run, step.role, choice).command];
-  const freeAt = (choice: AgentChoice) => Math.max(nowMs, limitOf(choice)?.until_ms ?? 0);
+  const limitFor = (choice: AgentChoice) => limitOf(change, agentOf(run, step.role, choice).command);
+  const freeAt = (choice: AgentChoice) => Math.max(nowMs, limitFor(choice)?.until_ms ?? 0);
   // The sort is stable, so of those that are free the first is taken.
   const [choice = 'own'] = choicesFor(run, task, step).sort((a, b) => freeAt(a) - freeAt(b));
   if (choice !== step.seat) {
@@ -73,31 +73,11 @@ export function chooseAgent(change: Change, task: ActiveTask): void {
     const { command } = agentOf(run, step.role, choice);
     change.record(task, { kind: 'agent_chosen', role: step.role, command, choice });
   }
-  const limit = freeAt(choice) > nowMs ? limitOf(choice) : undefined;
+  const limit = freeAt(choice) > nowMs ? limitFor(choice) : undefined;
   step.wait = limit ? { until_ms: limit.until_ms, why: limit.why } : null;
   if (limit) change.record(task, { kind: 'waiting', role: step.role, ...limit });
   const question = budgetQuestion(run);
   if (question) change.ask(task, question);
-}
-
-/** Keeps the step's agent from being started for a while. False when it has been waited for often enough. */
-export function noteLimit(change: Change, step: AgentStep, limited: AgentStatus & { kind: 'limited' }): boolean {
-  const { run } = change;
-  const { what, cause } = limited;
-  const { command } = agentOf(run, step.role, step.seat);
-  const nowMs = msOf(change.at);
-  const last = run.limits[command];
-  const lastTries = last && (last.cause ?? cause) === cause ? last.tries : 0;
-  // Tasks side by side meet the same outage, and that is one try.
-  const tries = last && last.until_ms > nowMs ? Math.max(0, lastTries - 1) : lastTries;
-  const untilMs = retryTime(limited, { tries, firstWaitMs: run.settings.retry_seconds * 1000, nowMs });
-  if (untilMs === null) return false;
-  run.limits[command] = { until_ms: Math.max(untilMs, last?.until_ms ?? 0), why: what, tries: tries + 1, cause };
-  return true;
-}
-
-export function forgetLimit(run: Run, step: AgentStep): void {
-  delete run.limits[agentOf(run, step.role, step.seat).command];
 }
 
 function choicesFor({ settings }: Run, { work }: ActiveTask, { role }: AgentStep): AgentChoice[] {

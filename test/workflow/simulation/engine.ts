@@ -167,8 +167,8 @@ export class Engine {
   crash(losesEnvironment: boolean): void {
     this.trace.push('crash');
     for (const { intent, untold } of this.jobs) this.reached.add(`crash ${untold ? 'after' : 'before'} ${intent.kind}`);
-    const { last_question, plans } = JSON.parse(JSON.stringify(this.state));
-    const restored = { last_question, plans: { [PLAN]: runSchema.parse(plans[PLAN]) } };
+    const { plans, ...rest } = JSON.parse(JSON.stringify(this.state));
+    const restored = { ...rest, plans: { [PLAN]: runSchema.parse(plans[PLAN]) } };
     deepStrictEqual(restored, this.state, 'the state does not survive being stored');
     this.state = restored;
     this.jobs = next(restored).map(newJob);

@@ -20,7 +20,7 @@ export function allClaims(common: string): string[] {
 /** Puts a claim in place of the one that was seen. False if another process was faster. */
 export function replaceClaim(common: string, branch: string, seen: string | null, runFolder: string): boolean {
   mkdirSync(folderOf(common), { recursive: true });
-  if (seen !== null && claimOn(common, branch) === seen) rmSync(pathOf(common, branch), { force: true });
+  if (seen !== null) dropClaim(common, branch, seen);
   try {
     symlinkSync(runFolder, pathOf(common, branch));
     return true;
@@ -29,6 +29,10 @@ export function replaceClaim(common: string, branch: string, seen: string | null
     if (hasCode(error, 'EEXIST', 'EPERM', 'ENOTSUP')) return !hasCode(error, 'EEXIST');
     throw error;
   }
+}
+
+export function dropClaim(common: string, branch: string, runFolder: string): void {
+  if (claimOn(common, branch) === runFolder) rmSync(pathOf(common, branch), { force: true });
 }
 
 function targetOf(path: string): string | null {
