@@ -66,6 +66,8 @@ export interface Task {
   /** Addresses of the other tasks that the text mentions. */
   refersTo: string[];
   acceptance: string[];
+  /** What the plan leaves for the person to verify once this task is built. */
+  toVerify?: string[];
   /** The reviews that the task asks for, in place of the config's. */
   reviews?: ReviewKind[];
   commitMessage: string | null;
@@ -160,4 +162,6 @@ export interface ReadOptions {
   unit?: 'item' | 'group';
   /** Whether a checklist's optional items are to be built. If this is unset, they are listed and flagged. */
   optional?: boolean;
+  /** Knows only task headings and checklists, and takes every box as it stands, as the first release did. */
+  isEarlierReading?: boolean;
 }

@@ -40,7 +40,8 @@ export const runSchema = z.object({
   mode,
   /** Ops that may still finish while the run is paused. */
   finishing: z.array(op),
-  flags: flagsSchema,
+  /** A run that was stored with no `earlier_reading` has one, so that an upgrade swaps none of its tasks. */
+  flags: flagsSchema.extend({ earlier_reading: z.boolean().default(true) }),
   /** The key of the one task that was asked for. */
   only: maybeText,
   /** The id of the one PR section that was asked for. */

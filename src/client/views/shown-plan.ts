@@ -15,6 +15,7 @@ import { dueInPlan } from '../../workflow/delivery/due.ts';
 import type { OutlineDelivery, OutlineTask } from '../../workflow/events.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
+import type { Flags } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
 import { watchView } from './pull-requests.ts';
@@ -59,9 +60,15 @@ class ShownPlan {
   reread(): this {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
-    const { items, optional, folder } = { items: false, optional: false, ...this.project.runOf(this.path)?.run.flags };
+    const flags: Flags = this.project.runOf(this.path)?.run.flags ?? {};
     const files = [...this.watched, ...configPaths(home.folder, repo)];
-    const stamp = [items, optional, folder, ...files.map(stampOf)].join();
+    const stamp = [
+      Boolean(flags.items),
+      Boolean(flags.optional),
+      flags.folder,
+      Boolean(flags.earlier_reading),
+      ...files.map(stampOf),
+    ].join();
     if (stamp === this.stamp) return this;
     // The first reading is a quick one, for the first frame. The next one reads the whole.
     const shallow = this.stamp === '';
@@ -77,7 +84,7 @@ class ShownPlan {
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
-    const context = { ...planContext(repo, { items, optional, folder }, allowChecks), shallow };
+    const context = { ...planContext(repo, flags, allowChecks), shallow };
     const path = (runId && findMovedPlan(this.path)) || this.path;
     const load = () =>
       runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);

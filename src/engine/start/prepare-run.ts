@@ -47,7 +47,11 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
     ...request.flags,
     ...folderOfRun(request, known, inForce, config.allow_checks),
   };
-  const file = inForce.plan(plan, planContext(repo, readAs, config.allow_checks));
+  const read = () => inForce.plan(plan, planContext(repo, readAs, config.allow_checks));
+  // The earlier reading ends with its run: once that is declined, or the file holds another plan.
+  if (known && readAs.earlier_reading)
+    readAs.earlier_reading = new EarlierRun(known, request, outlineOf(read().plan)).flags.earlier_reading;
+  const file = read();
   const names = { name: planName(plan, repo), topic: topicOfPlan(file) };
   if (file.plan.waitsFor.length > 0) {
     const cure = 'Finish those first, or strike them from the plan\'s "External Dependencies".';
@@ -140,7 +144,7 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
 }
 
 /** The plan has been read with these, so they hold for the run whether or not it is a new one. */
-function readAsFlags({ items, optional, folder }: Run['flags']): Run['flags'] {
+function readAsFlags({ items, optional, folder }: Flags): Flags {
   return { ...(items && { items }), ...(optional && { optional }), ...(folder && { folder }) };
 }
 

@@ -36,6 +36,7 @@ export function outlineOf(plan: Plan, { withNeeds = true } = {}): OutlineTask[] 
       checks: task.checks,
       outward: task.outward,
       ends_red: task.endsRed,
+      to_verify: task.toVerify ?? [],
       reviews: task.reviews ?? null,
       marked_done: task.done,
       hold: task.hold,

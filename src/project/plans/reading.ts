@@ -18,6 +18,7 @@ export function planContext(repo: string, flags: Flags, allowChecks: readonly st
     folder: flags.folder,
     unit: flags.items ? 'item' : 'group',
     optional: flags.optional ?? false,
+    isEarlierReading: flags.earlier_reading,
   };
 }
 

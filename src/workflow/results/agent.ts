@@ -82,7 +82,7 @@ function implemented(change: Change, task: ActiveTask, report: Report): void {
   else task.summary = report.summary || null;
   const round = work.rounds.at(-1);
   if (round) round.summary = report.summary || null;
-  task.unverified = [...new Set([...task.unverified, ...report.unverified])];
+  task.unverified = [...new Set([...task.unverified, ...task.to_verify, ...report.unverified])];
   change.record(task, { kind: 'implemented', report });
   if (change.run.settings.auto_verify) verify(change, task);
   else change.ask(task, { kind: 'advance', summary: task.summary });

@@ -24,7 +24,7 @@ export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChan
     ...blank(runSchema),
     ...seed,
     mode: 'finished',
-    flags: {},
+    flags: { earlier_reading: false },
     remotes: { push: null, pr: null, urls: {} },
     limits: {},
     spent: blank(spent),

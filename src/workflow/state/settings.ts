@@ -87,6 +87,8 @@ export const flagsSchema = z
     optional: z.boolean(),
     /** The subfolder that the plan speaks from. klique works it out; no flag of the command sets it. */
     folder: z.string(),
+    /** The run began under a release that knew fewer forms of plan, and reads its own as that did. */
+    earlier_reading: z.boolean(),
   })
   .partial();
 export type Flags = z.infer<typeof flagsSchema>;

@@ -34,6 +34,8 @@ export const taskFacts = z.object({
   checks: texts,
   outward: texts,
   ends_red: z.boolean(),
+  /** The boxes that the plan leaves for the person's own verification. */
+  to_verify: texts.default([]),
   /** The reviews that the plan sets for this task, in place of the config's. */
   reviews: reviewKinds.nullable().default(null),
   marked_done: z.boolean(),
