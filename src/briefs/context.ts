@@ -1,4 +1,5 @@
 import { withoutDirectives } from '../plan/directives.ts';
+import { CURSOR } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
 import { bullets } from '../text/words.ts';
 import { isFinalReview } from '../workflow/queries.ts';
@@ -7,6 +8,8 @@ import type { BriefInput } from './input.ts';
 import { fenced, section } from './markdown.ts';
 
 const MAX_INLINE = 2500;
+/** A Cursor plan's tasks are a line each, and its text is all the detail that they have. */
+const MAX_INLINE_DETAIL = 20_000;
 const MAX_REFERRED_INLINE = 3;
 const MAX_REFERRED_LENGTH = 1200;
 
@@ -36,8 +39,11 @@ function header(input: BriefInput): string {
   // A final review's own text opens with the goal.
   const given = isFinalReview(input.task) && planned;
   const isRepeat = (line: string) => given && line.replace(/^\W*goal\W+/i, '').trim() === given;
-  if (text.length <= MAX_INLINE) return text.replace(/^.+\n*/gm, (line) => (isRepeat(line) ? '' : line)).trim();
+  const isDetail = plan.format === CURSOR;
+  if (text.length <= (isDetail ? MAX_INLINE_DETAIL : MAX_INLINE))
+    return text.replace(/^.+\n*/gm, (line) => (isRepeat(line) ? '' : line)).trim();
   const goal = planned && !given ? `**Goal:** ${planned}\n\n` : '';
+  if (isDetail) return `${goal}The plan's text says how to build this task, so read it first. Its path is below.`;
   return `${goal}The plan opens with constraints that hold for every task. Read its text up to the first task; its path is below.`;
 }
 

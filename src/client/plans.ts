@@ -9,6 +9,7 @@ import {
   candidatesByFolder,
   type DiscoveryContext,
   discoverPlans,
+  firstOfSeries,
   PLANS_FOLDER,
   plansAmong,
 } from '../project/plans/discovery.ts';
@@ -16,6 +17,7 @@ import { loadPlan, type PlanFile } from '../project/plans/load.ts';
 import { findPlan } from '../project/plans/lookup.ts';
 import { planName } from '../project/plans/name.ts';
 import { folderOfPlan } from '../project/plans/package-folder.ts';
+import { sharedCandidates } from '../project/plans/places.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { placeIn } from '../system/paths.ts';
 import { type Context, toolEnv } from './context.ts';
@@ -24,18 +26,26 @@ import { canonical, type Project } from './project.ts';
 
 export type NamedPlan = PlanFile & { name: string };
 
-/** The plans that have tasks, newest first, and why some files could not be read. It needs no repository. */
+/** The plans that have tasks, newest first with the shared ones last, and why some files could not be read. It needs no repository. */
 export async function listPlans(context: Context) {
   const { discovery } = await findCheckout(context);
   const problems: string[] = [];
   const onProblem = ({ message }: KliqueError) => problems.push(message);
-  const plans = [...discoverPlans({ ...discovery, shallow: true, onProblem })].map(({ path, plan, modifiedMs }) => ({
+  const reading = { ...discovery, shallow: true, onProblem };
+  const entryOf = ({ path, plan, modifiedMs }: PlanFile, isShared: boolean) => ({
     path: planName(path, discovery.repo),
     title: plan.title,
     tasks: plan.tasks.length,
     done: plan.tasks.filter(({ done }) => done).length,
     modified: new Date(modifiedMs).toISOString(),
-  }));
+    ...(isShared && { shared: true }),
+  });
+  const own = [...discoverPlans(reading)];
+  const others = sharedCandidates(discovery.userHome).filter((path) => !own.some((file) => file.path === path));
+  const plans = [
+    ...own.map((file) => entryOf(file, false)),
+    ...Array.from(plansAmong(others, reading), (file) => entryOf(file, true)),
+  ];
   return { plans, problems };
 }
 
@@ -69,7 +79,7 @@ export async function planHere(
     typed === undefined
       ? newestPlan(discovery)
       : findPlan(typed, { places: [resolve(context.folder, typed), resolve(repo, typed)], known: [] }, discovery);
-  if (!path) throw noPlan(repo);
+  if (!path) throw noPlan(discovery);
   const file = loadPlan(path, { ...options, repo, allowChecks: config.allow_checks });
   return { file: { ...file, name: planName(path, repo), folder: folderOfPlan(file, repo, from) }, repo, config };
 }
@@ -87,11 +97,14 @@ export function planToRun(project: Project, typed: string | undefined): string {
     if (own) return canonical(own);
   }
   if (live.length > 0) return project.pickRun(undefined).plan;
-  // A package's stopped run can be resumed from the root, where no search finds its plan.
-  const stopped = project.unfinishedRuns().flatMap(({ plan, run }) => (run.flags.folder ? plan : []));
+  // A stopped run can be resumed though no search finds its plan, which is a package's or a shared one.
+  const shared = sharedCandidates(discovery.userHome).map(canonical);
+  const stopped = project
+    .unfinishedRuns()
+    .flatMap(({ plan, run }) => (run.flags.folder || (shared.includes(plan) && run.confirmed) ? plan : []));
   const newest = newestPlan(discovery, [...new Set([...candidatesByFolder(discovery).flat(), ...stopped])]);
   const plan = newest ? canonical(newest) : project.lastRun()?.plan;
-  if (!plan) throw noPlan(project.repo);
+  if (!plan) throw noPlan(discovery);
   return plan;
 }
 
@@ -102,7 +115,7 @@ function newestPlan(discovery: DiscoveryContext, among?: readonly string[]): str
   };
   const context = { ...discovery, shallow: true, onProblem };
   const [newest] = among ? plansAmong(among, context) : discoverPlans(context);
-  return newest?.path;
+  return newest && firstOfSeries(newest, context).path;
 }
 
 /** Outside a repository, the folder itself stands in for one. */
@@ -110,16 +123,21 @@ async function findCheckout(context: Context) {
   const repo = (await checkoutOf(context.folder, toolEnv(context))) ?? context.folder;
   const { config } = loadConfig(context.home.folder, repo);
   const from = placeIn(repo, context.folder) ?? '';
-  return { config, discovery: { repo, from, allowChecks: [], planDirs: config.plan_dirs } };
+  return {
+    config,
+    discovery: { repo, from, allowChecks: [], planDirs: config.plan_dirs, userHome: context.env?.HOME },
+  };
 }
 
-function noPlan(repo: string): KliqueError {
+function noPlan({ repo, userHome }: DiscoveryContext): KliqueError {
+  const shared = 'The plans in your home folder may be of other projects, so name one. klique plan list shows them.';
   return new KliqueError(
     `Found no plan with tasks in ${PLANS_FOLDER}/ or the other usual places under ${repo}.`,
     [
       'Put one there, with headings such as "### Task 1: Add the parser".',
       'Or have an agent write one: klique plan new "IDEA"',
       'For a plan that is elsewhere, give its path, or add its folder to "plan_dirs".',
+      ...(sharedCandidates(userHome).length > 0 ? [shared] : []),
     ].join('\n'),
   );
 }

@@ -123,8 +123,8 @@ export class Project implements Context {
 
   /** Where plans are looked for. */
   discovery(): DiscoveryContext {
-    const { home, repo, from } = this;
-    return { repo, from, allowChecks: [], planDirs: loadPlanDirs(home.folder, repo) };
+    const { home, repo, from, env } = this;
+    return { repo, from, allowChecks: [], planDirs: loadPlanDirs(home.folder, repo), userHome: env?.HOME };
   }
 
   /** Whether the plan is a subfolder's, and the command was typed in there. */

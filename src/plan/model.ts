@@ -1,5 +1,7 @@
 /** The `Plan.format` of a plan that keeps its progress in its checkboxes. */
 export const CHECKLIST = 'checklist';
+/** That of a plan whose tasks are one line each, and whose `header` says how to build them. */
+export const CURSOR = 'cursor';
 
 /** A plan as read from markdown. Lines are 1-based. */
 export interface Plan {
@@ -165,6 +167,8 @@ export interface ReadOptions {
   repoName?: string;
   /** The subfolder that the plan's paths are relative to. Such a `cd` has to climb out of it. */
   folder?: string;
+  /** The topic of the run. A file that holds several plans is read for that one. */
+  topic?: string;
   /** Commands that the person allowed as checks, by their exact text. */
   allowChecks?: readonly string[];
   /** Leaves out each task's commands, which take most of the time. It is enough for a list of the tasks. */

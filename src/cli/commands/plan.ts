@@ -13,7 +13,10 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
   const width = Math.max(...plans.map(({ path }) => path.length));
   const sizeOf = ({ tasks, done }: (typeof plans)[number]) => count(tasks, 'task') + (done > 0 ? `, ${done} done` : '');
   const sizeWidth = Math.max(9, ...plans.map((one) => sizeOf(one).length));
+  const firstShared = plans.find(({ shared }) => shared);
   for (const one of plans) {
+    if (one === firstShared)
+      print(`${one === plans[0] ? '' : '\n'}${bold('Shared by all your projects, and run only by name:')}`);
     print(`${plain(`${one.path.padEnd(width)}  ${sizeOf(one).padEnd(sizeWidth)}`)}  ${dim(oneLine(one.title ?? ''))}`);
   }
 }

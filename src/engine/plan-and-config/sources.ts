@@ -25,7 +25,7 @@ export class Sources {
   constructor(private readonly home: Home) {}
 
   planOf(run: Run): PlanFile {
-    const context = planContext(run.repo, run.flags, []);
+    const context = { ...planContext(run.repo, run.flags, []), topic: run.topic };
     return this.files.get(run.id) ?? loadCopy(this.home.run(run.id), resolve(run.repo, run.name), context);
   }
 
@@ -62,7 +62,8 @@ export class Sources {
     };
     const config = orLast('config', () => inForce.config().config);
     // With no config to ask, the checks that the run already has stay allowed.
-    const context = planContext(run.repo, run.flags, config?.allow_checks ?? run.tasks.flatMap(({ checks }) => checks));
+    const allowed = config?.allow_checks ?? run.tasks.flatMap(({ checks }) => checks);
+    const context = { ...planContext(run.repo, run.flags, allowed), topic: run.topic };
     const file =
       orLast('plan', () => {
         const fresh = inForce.plan(path, context);

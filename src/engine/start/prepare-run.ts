@@ -47,7 +47,8 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
     ...request.flags,
     ...folderOfRun(request, known, inForce, config.allow_checks),
   };
-  const read = () => inForce.plan(plan, planContext(repo, readAs, config.allow_checks));
+  const topic = goesOn && known.confirmed ? known.topic : undefined;
+  const read = () => inForce.plan(plan, { ...planContext(repo, readAs, config.allow_checks), topic });
   // The earlier reading ends with its run: once that is declined, or the file holds another plan.
   if (known && readAs.earlier_reading)
     readAs.earlier_reading = new EarlierRun(known, request, outlineOf(read().plan)).flags.earlier_reading;

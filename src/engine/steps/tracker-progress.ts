@@ -7,8 +7,9 @@ import { loadPlan, type PlanFile } from '../../project/plans/load.ts';
 import { planContext } from '../../project/plans/reading.ts';
 import { placeWithin } from '../../project/trackers/editing/text-file.ts';
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
+import { GSD } from '../../project/trackers/records/gsd.ts';
 import type { Marking } from '../../project/trackers/tracker.ts';
-import { trackerFor } from '../../project/trackers/trackers.ts';
+import { INDEXED_FORMATS, trackerFor } from '../../project/trackers/trackers.ts';
 import { trackingPath, writeTracking } from '../../project/trackers/tracking-file.ts';
 import { readStored, writeAtomic } from '../../system/files.ts';
 import { changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
@@ -71,14 +72,16 @@ async function undoOtherMarks(op: TaskWorktree, workspace: Workspace, tree: stri
     isGone: isAbsent(change.after),
   }));
   const edited = changes.filter(({ path, isNew }) => !isNew && watched.has(path));
-  if (edited.length === 0) return;
+  // A new file can close tasks too, as a GSD plan's summary does.
+  const added = changes.filter(({ path, isNew }) => isNew && watched.has(path) && file.plan.format === GSD);
+  if (edited.length + added.length === 0) return;
   // A move to completed/ or to an archive closes a task too, or takes the marks along.
   const gone = edited.filter(({ isGone }) => isGone).map(({ path }) => basename(path));
   const moved = changes.filter(({ path, isNew }) => isNew && gone.includes(basename(path)));
   const id = await workspace.save(base, await workspace.look(base), "the work with its agent's marks on other tasks");
-  for (const { path } of moved) rmSync(join(op.worktree.path, path), { force: true });
+  for (const { path } of [...moved, ...added]) rmSync(join(op.worktree.path, path), { force: true });
   const paths = edited.map(({ path }) => path);
-  await checkOutPaths(workspace.git, base, paths);
+  if (paths.length > 0) await checkOutPaths(workspace.git, base, paths);
   const addresses = someOf(
     others.map(({ address }) => address),
     5,
@@ -129,14 +132,17 @@ function markingOf(op: TaskWorktree): Marking | null {
   const task = op.task.extra ? undefined : planTaskOf(op);
   if (!task) return null;
   const { path: worktree, runner } = op.worktree;
-  return { worktree, name: op.run.name, plan: op.source().plan, task, runner };
+  const isLast = op.run.tasks.every(
+    ({ key, phase, stale, extra }) => key === op.task.key || phase === 'done' || stale || extra,
+  );
+  return { worktree, name: op.run.name, plan: op.source().plan, task, isLast, runner };
 }
 
 /** Null when the plan keeps no progress, or the branch does not have it. */
 function planInWorktree({ run, worktree, source }: TaskWorktree): PlanFile | null {
   if (source().plan.format === null || isAbsolute(run.name)) return null;
   const path = join(worktree.path, run.name);
-  const context = { ...planContext(run.repo, run.flags, []), repo: worktree.path, shallow: true };
+  const context = { ...planContext(run.repo, run.flags, []), repo: worktree.path, topic: run.topic, shallow: true };
   return unlessRefused(() => loadPlan(findMovedPlan(path) ?? path, context));
 }
 
@@ -146,11 +152,11 @@ function closedIn({ run }: TaskWorktree, file: PlanFile | null): Task[] {
   return run.tasks.filter((task) => task.phase !== 'done' && !task.stale && !task.extra && isClosed(task));
 }
 
-/** The open items that a checklist no longer has in those words. */
+/** The open tasks that a plan which holds them all no longer has in those words. */
 function goneFrom({ run }: TaskWorktree, file: PlanFile | null): Task[] {
   const titles = new Set(file?.plan.tasks.map(({ title }) => title));
-  const isChecklist = file?.plan.format === 'checklist';
-  return isChecklist ? run.tasks.filter((task) => isOpen(task) && !task.extra && !titles.has(task.title)) : [];
+  const holdsAll = file?.plan.format && !INDEXED_FORMATS.includes(file.plan.format);
+  return holdsAll ? run.tasks.filter((task) => isOpen(task) && !task.extra && !titles.has(task.title)) : [];
 }
 
 function ownFilesPath({ worktree }: TaskWorktree): string {

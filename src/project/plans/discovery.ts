@@ -1,28 +1,16 @@
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { stampOf } from '../../system/files.ts';
-import { entriesOf, foldersIn, statsOf } from '../../system/folders.ts';
+import { statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
-import { FINISHED_FOLDER } from '../trackers/moved-plan.ts';
+import { GSD } from '../trackers/records/gsd.ts';
+import { RECORD_TRACKERS } from '../trackers/trackers.ts';
 import { loadPlan, type PlanContext, type PlanFile } from './load.ts';
 import { planName } from './name.ts';
+import { candidatePaths, candidatesIn, ownerByPlace } from './places.ts';
 
-export const PLANS_FOLDER = 'docs/plans';
-/** Each of these holds one folder for each feature, in which only tasks.md is the plan. */
-const FEATURE_FOLDERS = ['specs', '.specify/specs', '.kiro/specs', 'openspec/changes'];
-/** This folder's sub-folders hold the files of single tasks. */
-const PLANNING_FOLDER = 'docs/workflow/planning';
+export { PLANS_FOLDER } from './places.ts';
 
-/** Matches the end of a plan's path if it is in one of the places above. What comes before is the package's folder. */
-const USUAL_PLACE = new RegExp(
-  `(?:^|/)(?:(?:docs/(?:[^/]+/)?plans|\\.ralphex/plans|${PLANNING_FOLDER})/|(?:${FEATURE_FOLDERS.join('|').replaceAll('.', '\\.')})/[^/]+/tasks\\.md$)`,
-);
-
-const MARKDOWN = /^[^.].*\.(?:md|markdown)$/is;
-const NON_PLAN_NAME = /^(?:design|spec|proposal|requirements|research|readme|index|_?template)\.|[-_.]template\.\w+$/i;
-const SPEC_NAME = /^(?:spec|requirements|proposal)\.md$/i;
-const NON_PLAN_FOLDER = /^(?:\..*|_?templates?|designs?|node_modules)$/i;
 const DESIGN_NAME = /[-_. ]design(?:[-_]doc)?(?:\.local)?\.\w+$/i;
 const DESIGN_TITLE =
   /^design(?: doc(?:ument)?)? ?[:：—–]|(?:[:：—–-] design|\bdesign (?:doc(?:ument)?|spec(?:ification)?))$/i;
@@ -32,6 +20,8 @@ export interface DiscoveryContext extends PlanContext {
   planDirs?: readonly string[];
   /** The folder that klique was started in, relative to the checkout. */
   from?: string;
+  /** The person's home, which holds the plans that all their projects share. */
+  userHome?: string;
   /** Called for each file that is skipped because it cannot be read. */
   onProblem?: (error: KliqueError) => void;
 }
@@ -41,21 +31,17 @@ export function* discoverPlans(context: DiscoveryContext): Generator<PlanFile> {
   for (const paths of candidatesByFolder(context)) yield* plansAmong(paths, context);
 }
 
-/** The folder whose usual places hold a plan of this name: '' for the root, and null when it is in no such place. */
-export function ownerByPlace(name: string): string | null {
-  const place = USUAL_PLACE.exec(name);
-  return place && name.slice(0, place.index);
-}
-
 /** Changes whenever discovery could find something else. It reads no file. */
 export function plansStamp(repo: string, planDirs: readonly string[] = [], from = ''): string {
   return candidatesByFolder({ repo, planDirs, from }).flat().map(stampOf).join();
 }
 
 /** The files that may be plans, by their place and name alone: a list for each folder from `from` up to the root. */
-export function candidatesByFolder(context: Pick<DiscoveryContext, 'repo' | 'planDirs' | 'from'>): string[][] {
-  const { repo, planDirs = [], from = '' } = context;
-  const atRoot = new Set(candidatePaths(repo, planDirs));
+export function candidatesByFolder(
+  context: Pick<DiscoveryContext, 'repo' | 'planDirs' | 'from' | 'userHome'>,
+): string[][] {
+  const { repo, planDirs = [], from = '', userHome } = context;
+  const atRoot = new Set(candidatePaths(repo, planDirs, userHome));
   const subfolders = foldersUpFrom(from).slice(0, -1);
   const nearer = subfolders.map((folder) => candidatePaths(join(repo, folder), []));
   // Seen from .kiro/, the root's .kiro/specs/ looks like a package's specs/.
@@ -65,34 +51,8 @@ export function candidatesByFolder(context: Pick<DiscoveryContext, 'repo' | 'pla
   return [...own, [...atRoot]];
 }
 
-function candidatePaths(repo: string, planDirs: readonly string[]): string[] {
-  const tools = planFoldersIn(join(repo, 'docs')).map((folder) => join(folder, 'plans'));
-  const configured = planDirs.map((folder) => resolve(repo, folder.replace(/^~(?=\/|$)/, homedir)));
-  const planning = join(repo, PLANNING_FOLDER);
-  const paths = [
-    ...[join(repo, PLANS_FOLDER), ...tools, join(repo, '.ralphex/plans'), ...configured].flatMap(candidatesUnder),
-    ...markdownIn(planning),
-    ...FEATURE_FOLDERS.flatMap((place) => planFoldersIn(join(repo, place)).flatMap(markdownIn)).filter(isTaskList),
-  ];
-  // A configured folder may lead to the files of single tasks, which lie below the planning folder.
-  return [...new Set(paths)].filter((path) => !dirname(path).startsWith(`${planning}/`));
-}
-
-/** The files that may be plans in a folder and its direct sub-folders. */
-export function candidatesUnder(folder: string): string[] {
-  return [folder, ...planFoldersIn(folder)].flatMap(candidatesIn);
-}
-
-/** A folder with a tasks.md and a spec is one feature's, and its other documents describe that feature. */
-export function candidatesIn(folder: string): string[] {
-  const paths = markdownIn(folder);
-  const lists = paths.filter(isTaskList);
-  const isFeature = lists.length > 0 && entriesOf(folder).some(({ name }) => SPEC_NAME.test(name));
-  return isFeature ? lists : paths;
-}
-
 export function* plansAmong(paths: readonly string[], context: DiscoveryContext): Generator<PlanFile> {
-  const { planDirs: _dirs, from: _from, onProblem, ...reading } = context;
+  const { planDirs: _dirs, from: _from, userHome: _home, onProblem, ...reading } = context;
   const candidates = paths
     .flatMap((path) => {
       const stats = statsOf(path);
@@ -111,26 +71,20 @@ export function* plansAmong(paths: readonly string[], context: DiscoveryContext)
   }
 }
 
-function isTaskList(path: string): boolean {
-  return /^tasks\.md$/i.test(basename(path));
+/** GSD writes all the plans of a phase at once, and they are built in the order of their numbers. */
+export function firstOfSeries(file: PlanFile, context: DiscoveryContext): PlanFile {
+  if (file.plan.format !== GSD) return file;
+  const series = [...plansAmong(candidatesIn(dirname(file.path)), { ...context, onProblem: undefined })]
+    .filter(({ plan }) => plan.format === GSD && plan.tasks.some(({ done }) => !done))
+    .sort((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true }));
+  return series[0] ?? file;
 }
 
 /** A design may hold example tasks. "responsive-design.md" is a plan only if its title says so. */
 export function isDesign({ path, plan }: PlanFile): boolean {
+  if (RECORD_TRACKERS.some(({ format }) => format === plan.format)) return false;
   const title = plan.title ?? '';
   return (
     (DESIGN_NAME.test(path) || DESIGN_TITLE.test(title)) && !/\bimplementation plan\b|^(?:plan|tasks):/i.test(title)
-  );
-}
-
-function markdownIn(folder: string): string[] {
-  return entriesOf(folder)
-    .filter((entry) => !entry.isDirectory() && MARKDOWN.test(entry.name) && !NON_PLAN_NAME.test(entry.name))
-    .map(({ name }) => join(folder, name));
-}
-
-function planFoldersIn(folder: string): string[] {
-  return foldersIn(folder).filter(
-    (path) => !FINISHED_FOLDER.test(basename(path)) && !NON_PLAN_FOLDER.test(basename(path)),
   );
 }

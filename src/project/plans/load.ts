@@ -1,22 +1,26 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
+import { topicOfForm } from '../../plan/forms/topic.ts';
 import { fromRoot } from '../../plan/in-folder.ts';
 import { MAX_TASKS, SPLIT_IT, tooManyTasks } from '../../plan/limits.ts';
 import type { Plan, ReadOptions } from '../../plan/model.ts';
 import { readPlan } from '../../plan/read.ts';
 import { matchesChecksum, readStrictly, saveWithChecksum } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { declaredFormat } from '../trackers/editing/front-matter.ts';
 import { filesIn } from '../trackers/files.ts';
 import type { Files, Source } from '../trackers/tracker.ts';
-import { INDEXED_FORMATS, trackerFor } from '../trackers/trackers.ts';
+import { INDEXED_FORMATS, RECORD_TRACKERS, trackerFor } from '../trackers/trackers.ts';
 import { planName } from './name.ts';
 import { ONE_OFF_FORMAT, readOneOff } from './one-off.ts';
 import { type Companions, companionsJson, loadSavedFiles, recordReads } from './tracker-files.ts';
 
-export const GIVE_ITS_PATH = "Give the path of the plan's markdown file.";
+export const GIVE_ITS_PATH = "Give the path of the plan's file.";
 
+const JSON_FORMS =
+  'A plan in JSON is a Ralph PRD, with "userStories", or a task-master list, with "tasks" that each have a "title".';
 const MAX_PLAN_BYTES = 5 * 1024 * 1024;
 const PLAN_COPY = 'plan.md';
 const COMPANIONS_COPY = 'plan-files.json';
@@ -66,7 +70,21 @@ export function loadCopy(folder: string, path: string, context: PlanContext): Pl
 
 export function requireTasks(file: PlanFile, repo: string): PlanFile {
   if (file.plan.tasks.length > 0) return file;
-  throw new KliqueError(`${planName(file.path, repo)} has no tasks.`, howToWriteTasks(declaredFormat(file.text)));
+  const name = planName(file.path, repo);
+  const reasons = !RECORD_TRACKERS.some(({ format }) => format === file.plan.format)
+    ? []
+    : file.plan.warnings.map(({ message }) => message);
+  const cure = [
+    ...(reasons.length > 0
+      ? reasons.slice(0, 3)
+      : [isJson(name) ? JSON_FORMS : howToWriteTasks(declaredFormat(file.text))]),
+    `To have an agent turn it into a plan: klique plan new --from ${shellQuote(name)}`,
+  ];
+  throw new KliqueError(`${name} has no tasks.`, cure.join('\n'));
+}
+
+function isJson(name: string): boolean {
+  return /\.json$/i.test(name);
 }
 
 function howToWriteTasks(format: string | null): string {
@@ -103,7 +121,20 @@ function readAnyFormat(source: Source): Plan {
       `Write the plan as ${INDEXED_FORMATS.join(' or ')}, or remove that line if its tasks are in the file itself.`,
     );
   }
-  return trackerFor(format)?.read(source) ?? readPlan(source.text, source.options);
+  const { name, text, options } = source;
+  const indexed = INDEXED_FORMATS.includes(format ?? '') && trackerFor(format)?.read(source);
+  if (indexed || options.isEarlierReading) return indexed || readPlan(text, options);
+  const plan = readRecords(source) ?? readPlan(isJson(name) ? '' : text, options);
+  plan.topic ??= topicOfForm(name, plan.title);
+  return plan;
+}
+
+function readRecords(source: Source): Plan | null {
+  for (const tracker of RECORD_TRACKERS) {
+    const plan = tracker.read(source);
+    if (plan) return plan;
+  }
+  return null;
 }
 
 function readText(path: string, name: string): Pick<PlanFile, 'text' | 'modifiedMs'> {

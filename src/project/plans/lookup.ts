@@ -4,18 +4,12 @@ import { KliqueError } from '../../errors.ts';
 import { topicOf } from '../../plan/topic.ts';
 import { statsOf } from '../../system/folders.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
-import { bullets } from '../../text/words.ts';
+import { bullets, slug } from '../../text/words.ts';
 import { findMovedPlan } from '../trackers/moved-plan.ts';
-import {
-  candidatesByFolder,
-  candidatesIn,
-  candidatesUnder,
-  type DiscoveryContext,
-  ownerByPlace,
-  plansAmong,
-} from './discovery.ts';
+import { candidatesByFolder, type DiscoveryContext, plansAmong } from './discovery.ts';
 import { GIVE_ITS_PATH } from './load.ts';
 import { planName } from './name.ts';
+import { candidatesIn, candidatesUnder, ownerByPlace, sharedCandidates } from './places.ts';
 
 const MAX_LISTED = 20;
 
@@ -47,11 +41,11 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     return found[0];
   };
   const folder = places.find((path) => statsOf(path)?.isDirectory());
+  const all = candidatesByFolder(discovery).flat();
   const inFolder = (place: string) =>
-    choose(candidatesIn(place), (path) => dirname(path) === place) ??
+    choose([...new Set([...candidatesIn(place), ...all])], (path) => dirname(path) === place) ??
     choose(candidatesUnder(place), (path) => dirname(dirname(path)) === place);
   const wanted = typed.toLowerCase().replace(/\/+$/, '');
-  const all = candidatesByFolder(discovery).flat();
   // Two packages may each have a plan of the name.
   const nearest = (isMeant: (path: string) => boolean) => {
     for (const owner of foldersUpFrom(from)) {
@@ -71,10 +65,24 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   // The ending counts only if it was typed, or "m" would match every plan.
   const hasPart = (name: string) =>
     (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
+  // Some files are named only by what they hold, as a prd.json is by its branch.
+  const byContent = (paths: readonly string[], isMeant: (name: string) => boolean) => {
+    const files = [...plansAmong(paths, { ...discovery, shallow: true })];
+    const named = files.filter(({ plan }) => [plan.topic, plan.title].some((name) => name && isMeant(slug(name, ''))));
+    return choose(paths, (path) => named.some((file) => file.path === path));
+  };
+  const words = slug(wanted, '');
+  const byName = () =>
+    nearest((path) => namesOf(path).some(hasPart)) ??
+    (words && !wanted.includes('/') ? byContent(all, (name) => name === words) : undefined);
+  // A part of a name could fit a plan of another project, so a shared one takes the whole.
+  const amongShared = (paths: readonly string[]) =>
+    choose(paths, (path) => namesOf(path).includes(wanted)) ?? byContent(paths, (name) => name === words);
   const found =
     (folder && inFolder(folder)) ??
     nearest((path) => namesOf(path).includes(wanted)) ??
-    (folder && wanted.includes('/') ? undefined : nearest((path) => namesOf(path).some(hasPart)));
+    (folder && wanted.includes('/') ? undefined : byName()) ??
+    (wanted.includes('/') ? undefined : amongShared(sharedCandidates(discovery.userHome)));
   if (found) return found;
   if (folder) throw new KliqueError(`There is no plan with tasks in ${planName(folder, repo) || '.'}/.`, GIVE_ITS_PATH);
   const moved = places.map(findMovedPlan).find((path) => path !== null);

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import type { Plan, Task } from '../../plan/model.ts';
 import { foldersUpFrom, isWithin } from '../../system/paths.ts';
-import { ownerByPlace } from './discovery.ts';
 import { planName } from './name.ts';
+import { ownerByPlace } from './places.ts';
 
 const MAX_PATHS = 500;
 const MANIFESTS = [

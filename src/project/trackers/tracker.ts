@@ -15,6 +15,11 @@ export interface Tracker {
   markDone(marking: Marking): Promise<string[]>;
 }
 
+/** A tracker whose plans name no format, and are known by their shape. It reads any other text as null. */
+export interface RecordTracker extends Omit<Tracker, 'read'> {
+  read(source: Source): Plan | null;
+}
+
 /** Paths are relative to the repository's root. Nothing outside it can be read. */
 export interface Files {
   read(path: string): string | null;
@@ -37,6 +42,8 @@ export interface Marking {
   name: string;
   plan: Plan;
   task: Task;
+  /** Every other task of the plan is done. */
+  isLast: boolean;
   /** Starts the program of a tracker that has one. */
   runner: Runner;
 }

@@ -24,11 +24,11 @@ export function folder(files = {}) {
     replace: (name, from, to) => box.write(name, box.read(name).replace(from, to)),
     load: (name) => loadPlan(box.path(name), { repo: root, allowChecks: [] }),
     /** Marks a task here, as klique does in a worktree. */
-    mark(method, name, id, { plan = box.load(name).plan, env = {}, timeoutMs = 60_000 } = {}) {
+    mark(method, name, id, { plan = box.load(name).plan, isLast = false, env = {}, timeoutMs = 60_000 } = {}) {
       const task = plan.tasks.find((other) => other.id === id);
       const abort = new AbortController().signal;
       const runner = new Runner({ repo: root, path: root, env, folder: parent, timeoutMs, abort });
-      return trackerFor(plan.format)[method]({ worktree: root, name, plan, task, runner });
+      return trackerFor(plan.format)[method]({ worktree: root, name, plan, task, isLast, runner });
     },
   };
   for (const [name, content] of Object.entries(files)) box.write(name, content);

@@ -26,9 +26,7 @@ export class FrontMatter {
     readonly text: string,
   ) {
     this.span = spanOf(text);
-    if (!this.span && OPENING.test(text)) {
-      throw new KliqueError(`${name}:1: the front matter is never closed.`, 'End it with a line of "---".');
-    }
+    if (!this.span) requireClosed(name, text);
     this.fields = new Fields(name, text, this.span?.start ?? 0, this.span?.end ?? 0);
   }
 
@@ -117,7 +115,7 @@ export class FrontMatter {
 }
 
 /** Where the YAML of a markdown file lies, and where the rest begins. */
-function spanOf(text: string): { start: number; end: number; bodyStart: number } | null {
+export function spanOf(text: string): { start: number; end: number; bodyStart: number } | null {
   const start = OPENING.exec(text)?.[0].length;
   const closing = start === undefined ? null : CLOSING.exec(text.slice(start));
   if (start === undefined || !closing) return null;
@@ -133,4 +131,10 @@ function scalar(value: string | null, model = ''): string {
     !/^(?:true|false|yes|no|on|off|null|\.inf|\.nan)$/i.test(value) &&
     (Number.isNaN(Number(value)) || String(Number(value)) === value);
   return isPlain && !model.startsWith('"') ? value : JSON.stringify(value);
+}
+
+/** For a file in which `spanOf` finds nothing. */
+export function requireClosed(name: string, text: string): null {
+  if (!OPENING.test(text)) return null;
+  throw new KliqueError(`${name}:1: the front matter is never closed.`, 'End it with a line of "---".');
 }
