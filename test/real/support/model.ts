@@ -2,7 +2,7 @@ import { Turn } from './turn.ts';
 
 const ROLES = { Implement: 'implementer', 'Spec review of': 'spec-reviewer', 'Quality review of': 'quality-reviewer' };
 const HEADING = new RegExp(`^# (${Object.keys(ROLES).join('|')}) task (\\w+):`, 'm');
-const PLANNER = /^# Write the plan for /m;
+const PLANNER = /^# (?:Write the plan for|Revise the plan) /m;
 
 const USUAL = {
   implementer: async (turn) => {
