@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { endWithOutput, reportingFailure } from '../startup/exit.ts';
+import { enterFolder } from '../startup/folder.ts';
 import { defineForAgents } from './definitions/for-agents.ts';
 import { defineGettingStarted } from './definitions/getting-started.ts';
 import { defineInstances } from './definitions/instances.ts';
@@ -22,10 +23,11 @@ const program = new Command('klique')
   .showSuggestionAfterError()
   .showHelpAfterError('Add --help to see how it is used.')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
-  .usage('[-p <command>] [--autoyes] | <command> ...')
+  .usage('[-C <folder>] [[-p <command>] [--autoyes] | <command> ...]')
   // With each command's arguments in the list, 80 columns leave no space for what it does.
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .addHelpText('after', '\nWith no command, klique opens its screen. Each command has its own --help.')
+  .option('-C <folder>', 'work as if klique had been started in that folder')
   .option('-p, --program <command>', 'for the screen: the agent to run, in place of default_program')
   .option('--autoyes', "for the screen: approve new ad-hoc instances' permission requests");
 
@@ -38,6 +40,8 @@ export function runCommandLine(): Promise<void> {
 async function dispatch(): Promise<void> {
   const args = process.argv.slice(2);
   const { operands, unknown } = program.parseOptions(args);
+  const { C: folder } = program.opts<{ C?: string }>();
+  if (folder !== undefined) enterFolder(folder);
   if (operands.length + unknown.length === 0) await (await import('../tui/main.ts')).openTui(program.opts());
   else await program.parseAsync();
 }
