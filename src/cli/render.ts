@@ -1,7 +1,9 @@
 import {
   type AlertView,
   alertLine,
+  BARE,
   choicesOf,
+  commandFor,
   type DeliveryView,
   type Entry,
   type InstanceView,
@@ -66,15 +68,16 @@ export function renderAlerts(alerts: readonly (AlertView & { owner?: string })[]
   return lines.join('\n');
 }
 
-export function howToAnswer(question: QuestionView): string {
-  if (question.kind === 'attention') return plain(`Answer it in the agent's pane: klique attach ${question.task}`);
+export function howToAnswer(question: QuestionView, spelling = BARE): string {
+  if (question.kind === 'attention')
+    return plain(`Answer it in the agent's pane: ${commandFor(spelling, 'attach', question.task ?? '')}`);
   const text = choicesOf(question).some((choice) => choice.text) ? ' [--text "..."]' : '';
   return plain(`Answer with: klique answer ${question.id} ${question.choices.join('|')}${text}`);
 }
 
-export function resumeHint(view: RunView): string {
+export function resumeHint(view: RunView, klique = 'klique'): string {
   const state = view.mode === 'paused' && view.busy ? 'pauses when its current stage has ended' : `is ${view.mode}`;
-  return plain(`The ${view.resume_with} ${state}. To go on: klique ${view.resume_with} ${shellQuote(view.path)}`);
+  return plain(`The ${view.resume_with} ${state}. To go on: ${klique} ${view.resume_with} ${shellQuote(view.path)}`);
 }
 
 /** There is no view yet just after the command was sent. */

@@ -92,6 +92,16 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       return ['question', `Question ${question.id}: ${firstLine(text)}`, text];
     },
     answered: (e) => ['answer', `You answered ${e.id} with ${e.choice}.`, e.text],
+    answer_held: (e) => [
+      'answer',
+      `Your answer to ${e.id}, ${e.choice}, is held until the run gets back to it.`,
+      e.text,
+    ],
+    answer_dropped: (e) => [
+      'warning',
+      `Your answer to ${e.id}, ${e.choice}, is not used: that question has changed, or no longer comes up.`,
+      e.text,
+    ],
     question_closed: (e) => ['answer', `Question ${e.id} is closed: ${CLOSED[e.why]}.`],
     moved: (e) => ['answer', `${task}: you chose "${e.move}"`, e.text],
     typing: (e) => [

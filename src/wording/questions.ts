@@ -9,6 +9,7 @@ import { MAX_REMINDERS } from '../workflow/results/agent.ts';
 import { match } from '../workflow/state/unions.ts';
 import type { Asking, Feedback, Job, Role, Task, Trouble, WordedQuestion } from '../workflow/state.ts';
 import { alertList, describeAlert, describeTests } from './alerts.ts';
+import { BARE, commandFor, type Spelling } from './commands.ts';
 import { budgetParts, describeDestination, describeOverview, describeRemark } from './overview.ts';
 import {
   CHANGERS,
@@ -24,6 +25,8 @@ import {
 import { DOUBTS, describeWatch } from './watch.ts';
 
 type Of<K> = Asking & { kind: K };
+/** A history entry has no `carried`. */
+type Subject = Pick<Task, 'address' | 'title'> & { key?: string | null; carried?: Task['carried'] };
 type Paragraphs = (string | false | null)[];
 
 const JOB_FAILURES: Record<Job['kind'], string> = {
@@ -37,15 +40,22 @@ const JOB_FAILURES: Record<Job['kind'], string> = {
 };
 
 export function describeQuestion(question: OpenQuestion): WordedQuestion {
+  return spellQuestion(question, BARE);
+}
+
+export function spellQuestion(question: OpenQuestion, spelling: Spelling): WordedQuestion {
   const { id, kind, task } = question;
-  const text = questionText(question, task);
+  const text = questionText(question, task, spelling);
   return { id, kind, text, choices: offeredChoices(question), ...(takesMessage(question) && { takes_message: true }) };
 }
 
 /** `task` is null for a question about the run or a delivery. */
-export function questionText(question: Asking | WordedQuestion, task: Pick<Task, 'address' | 'title'> | null): string {
+export function questionText(question: Asking | WordedQuestion, task: Subject | null, spelling = BARE): string {
   if ('text' in question) return question.text;
   const [name, address] = task ? [nameOf(task), task.address] : ['', ''];
+  const command = (verb: string) => commandFor(spelling, verb, address);
+  // Where no plan has to be named, no other question is in the way either.
+  const id = 'id' in question && spelling.plan !== null ? ` ${question.id}` : '';
   const parts: Paragraphs = match(question, {
     start: ({ cause }) =>
       match(cause, {
@@ -97,19 +107,19 @@ export function questionText(question: Asking | WordedQuestion, task: Pick<Task,
       alertList(alerts),
       of
         ? `Nothing of ${of.branch} is pushed or merged until you answer. To keep a secret out, rewrite its commit, then retry.`
-        : `Nothing is committed until you answer. See the change with: klique diff ${address}`,
+        : `Nothing is committed until you answer. See the change with: ${command('diff')}`,
     ],
-    task_gate: (gate) => taskGate(gate, name, address),
+    task_gate: (gate) => taskGate(gate, name, command('diff'), Boolean(task?.carried)),
     attention: ({ role, what }) => [
       `${name} — the ${ROLE_NAMES[role]} ${what}`,
-      `Run "klique attach ${address}" and answer it there, then detach. This question closes by itself.`,
+      `Run "${command('attach')}" and answer it there, then detach. This question closes by itself.`,
     ],
     base_red: ({ failed }) => ["The project's checks fail before any task has run", checkList(failed)],
     budget: ({ used_up: usedUp, spent }) => [
       `The budget of ${budgetParts(usedUp).join(' and ')} is spent`,
       `So far: ${[...budgetParts(spent), duration(spent.ms)].join(', ')} of agents' time.\nNext: ${name}`,
     ],
-    error: ({ cause }) => error(cause, name, address),
+    error: ({ cause }) => error(cause, name, address, id, spelling),
   });
   return paragraphs(...parts);
 }
@@ -161,7 +171,7 @@ function agentTrouble(name: string, role: Role, trouble: Trouble): Paragraphs {
   ];
 }
 
-function taskGate(gate: Of<'task_gate'>, name: string, address: string): Paragraphs {
+function taskGate(gate: Of<'task_gate'>, name: string, diff: string, isOffBranch: boolean): Paragraphs {
   const { files, file_count: fileCount, overrides } = gate;
   const more = fileCount > files.length ? ` and ${fileCount - files.length} more` : '';
   const checks = gate.checks.map((check) => {
@@ -177,17 +187,20 @@ function taskGate(gate: Of<'task_gate'>, name: string, address: string): Paragra
     `Approved by: ${gate.approved_by.map((reviewer) => ROLE_NAMES[reviewer]).join(', ') || 'no reviewer'}`,
     overrides.length > 0 && `Overridden: ${overrides.map(describeOverride).join('; ')}`,
   ];
+  const deferred = isOffBranch
+    ? 'waits for your approval, and is off its branch until it is replayed'
+    : 'committed, and waits for your approval';
   return [
-    `${name} — ${gate.is_committed ? 'committed, and waits for your approval' : 'approved'}`,
+    `${name} — ${gate.is_committed ? deferred : 'approved'}`,
     alertList(gate.alerts),
     facts.filter(Boolean).join('\n'),
     listed('Not verified; only a person can', gate.unverified, '- [ ] '),
     listed('Notes (non-blocking)', gate.notes),
-    `See the change with: klique diff ${address}`,
+    `See the change with: ${diff}`,
   ];
 }
 
-function error(cause: Of<'error'>['cause'], name: string, address: string): Paragraphs {
+function error(cause: Of<'error'>['cause'], name: string, address: string, id: string, spelling: Spelling): Paragraphs {
   const heading = `${name} — klique cannot go on`;
   return match(cause, {
     step: (failure) => [heading, describeFailure(failure)],
@@ -199,7 +212,7 @@ function error(cause: Of<'error'>['cause'], name: string, address: string): Para
     message_refused: ({ message, tail, is_planned: isPlanned }) => [
       heading,
       `A hook refused the commit's message, "${firstLine(message)}":\n${indent(tail, '    ')}`,
-      `Give one that it accepts: klique answer retry --text "MESSAGE"\n${
+      `Give one that it accepts: klique answer${id} retry --text "MESSAGE"\n${
         isPlanned
           ? 'To replace all of the plan\'s messages, set "commit_style": "impl" and a "commit_template" such as "{type}: {subject}" in .klique/config.json, then retry.'
           : 'Later tasks with no message in the plan then follow its form. To settle that for every run, set "commit_template" in .klique/config.json, such as "{type}: {subject}", then retry.'
@@ -208,7 +221,7 @@ function error(cause: Of<'error'>['cause'], name: string, address: string): Para
     hook_refused: ({ tail }) => [heading, `A commit hook refused the commit, and klique never skips hooks:\n${tail}`],
     keeps_changing: ({ by }) => [
       heading,
-      `${CHANGERS[by]} again each time that they had been checked.\nMake whatever changes them stop, or commit them unchecked with: klique task done ${address}`,
+      `${CHANGERS[by]} again each time that they had been checked.\nMake whatever changes them stop, or commit them unchecked with: ${commandFor(spelling, 'task done', address)}`,
     ],
     fresh_check: ({ of, failure, has_setup: hasSetup }) => {
       const isBare = !hasSetup && !failure.is_in_place;
@@ -218,7 +231,7 @@ function error(cause: Of<'error'>['cause'], name: string, address: string): Para
         : ['does not pass in a fresh worktree', '"clean_check": false in the config turns this check off.'];
       const cures = [
         needed && `If they need ${needed}, add its command to "setup" in the config, then retry.`,
-        `${needed ? 'Or have' : 'Have'} an agent mend it: klique fix${of.section === null ? '' : ` ${of.id}`} --text "..."`,
+        `${needed ? 'Or have' : 'Have'} an agent mend it: ${commandFor(spelling, 'fix', ...(of.section === null ? [] : [of.id]))} --text "..."`,
         `Or commit a fix yourself on ${of.branch}, then retry. ${wayOut}`,
       ];
       return [`${labelOf(of)} ${problem}`, describeFreshFailure(failure), cures.filter(Boolean).join('\n')];

@@ -4,7 +4,7 @@ import { takeGitChanges, unsettledIn } from './consent/changed.ts';
 import { requestFix, requestSync } from './delivery/sync-and-fix.ts';
 import type { Action, Event } from './events.ts';
 import { produce } from './produce.ts';
-import { answer } from './questions/answers.ts';
+import { answer, settleHeldAnswer } from './questions/answers.ts';
 import { takeResult } from './results/results.ts';
 import { addSpent } from './run/budget.ts';
 import { newRun, pause, resume, stop } from './run/lifecycle.ts';
@@ -31,7 +31,8 @@ export function apply(before: State, event: Event): { state: State; entries: Ent
     if (!run) throw new KliqueError(`${event.plan} has not been run yet.`, 'Start it with klique run.');
     const change = new Change(draft, run, event.at);
     handle(change, event);
-    moveOn(change);
+    do moveOn(change);
+    while (settleHeldAnswer(change));
     entries = change.entries;
   });
   return { state, entries };

@@ -35,12 +35,18 @@ export class Change {
   /** Opens a question, unless the very same one is open. Other data gets another id, so no answer goes astray. */
   ask(task: ActiveTask | null, asking: Asking, owner: { question: Question | null } = task?.work ?? this.run): void {
     // Parsing also puts the keys in one order.
-    const wanted = { id: owner.question?.id, ...askingSchema.parse(asking) };
-    if (JSON.stringify(owner.question) !== JSON.stringify(wanted)) owner.question = this.newQuestion(task, asking);
+    const wanted = askingSchema.parse(asking);
+    const isSame = (one: Question | null | undefined) =>
+      one && JSON.stringify(one) === JSON.stringify({ id: one.id, ...wanted });
+    if (isSame(owner.question)) return;
+    const keeper = task ? undefined : this.run.deliveries.find(({ aside }) => isSame(aside?.question));
+    owner.question = this.newQuestion(task, asking, keeper?.aside?.question.id);
+    if (keeper) keeper.aside = null;
   }
 
-  newQuestion(task: Task | null, asking: Asking): Question {
-    const question = { id: `q${++this.state.last_question}`, ...askingSchema.parse(asking) };
+  /** `id` is given for a question that was put aside, and is now asked again. */
+  newQuestion(task: Task | null, asking: Asking, id = `q${++this.state.last_question}`): Question {
+    const question = { id, ...askingSchema.parse(asking) };
     this.record(task, { kind: 'asked', question, title: task?.title ?? null });
     return question;
   }

@@ -72,18 +72,26 @@ export type OpenQuestion = Question & { task: Task | null; delivery: string | nu
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
-  if (!isLive(run)) return [];
-  const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
-    question ? [{ ...question, task, delivery }] : [];
   // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
   const isAside = run.errand?.status === 'under_way' || run.question !== null;
+  return isLive(run) ? questionsOf(run, ({ question }) => (isAside ? null : question)) : [];
+}
+
+/** The open questions, and those that the run may ask again as they are. */
+export function keptQuestions(run: Run): OpenQuestion[] {
+  return questionsOf(run, ({ question, aside }) => question ?? aside?.question);
+}
+
+function questionsOf(run: Run, ofDelivery: (delivery: Delivery) => Question | null | undefined): OpenQuestion[] {
+  const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
+    question ? [{ ...question, task, delivery }] : [];
   return [
     ...open(run.question, null, null),
     ...run.deliveries.flatMap(({ id, feedback }) => open(feedback?.question, null, id)),
     ...run.tasks.filter(isActive).flatMap((task) => open(task.work.question, task, null)),
     ...run.tasks.filter(({ approval }) => approval).flatMap((task) => open(task.approval, task, null)),
     ...open(run.job?.question, null, run.job?.delivery ?? null),
-    ...run.deliveries.flatMap(({ id, question }) => (isAside ? [] : open(question, null, id))),
+    ...run.deliveries.flatMap((delivery) => open(ofDelivery(delivery), null, delivery.id)),
   ];
 }
 

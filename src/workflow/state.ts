@@ -77,6 +77,8 @@ export const runSchema = z.object({
   /** While there is one, nothing is checked, committed or pushed. */
   git_changes: z.array(gitChange).default([]),
   question: question.nullable(),
+  /** Answers to questions that the run keeps, and does not ask just now. */
+  held_answers: z.array(z.object({ id: z.string(), choice: z.string(), text: maybeText })).default([]),
   /** Each delivery comes after those that block it. */
   deliveries: z.array(delivery),
   /** The tasks are in plan order, with stale ones last. */

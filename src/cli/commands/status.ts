@@ -34,7 +34,11 @@ export async function status(typed: string | undefined, { json }: { json?: boole
     view.mode === 'finished' && index < views.length - 1 ? heading(view) : renderRun(view, engine.pid !== null),
   );
   if (older > 0) parts.unshift(dim(`Finished earlier: ${older} more. klique status PLAN shows one, and --json all.`));
-  const asked = questions.map((question) => `${renderQuestion(question)}\n\n${howToAnswer(question)}`);
+  const asked = questions.map((question) => {
+    const plan = views.length > 1 || typed !== undefined ? question.plan : null;
+    const heading = views.length > 1 ? `  (${oneLine(question.plan)})` : '';
+    return `${renderQuestion(question, undefined, heading)}\n\n${howToAnswer(question, { repo: null, plan })}`;
+  });
   if (instances.length > 0) parts.push(`${bold('Instances')}\n${renderInstances(instances)}`);
   if (parts.length > 0) print([...parts, ...asked].join('\n\n'));
 }

@@ -1,12 +1,17 @@
-import type { Move, RunCommand } from '../../client/views/index.ts';
+import { relative } from 'node:path';
+import { kliqueIn, type Move, type RunCommand } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
+import { oneLine } from '../../text/printable.ts';
 import { plain, print } from '../output.ts';
 import { printNews, resumeHint } from '../render.ts';
 
 export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
-  const question = await client.findQuestion(second === undefined ? undefined : first);
-  await steer({ kind: 'answer', ...question, choice: second ?? first, text: text ?? null });
+  const choice = second ?? first;
+  const { repo, plan, id, ...found } = await client.findQuestion(second === undefined ? undefined : first, choice);
+  if (found.is_passed) return print(plain(`Question ${id} needs no answer: your "auto" has approved its task.`));
+  if (found.is_elsewhere) print(plain(oneLine(`Question ${id} is of ${relative(repo, plan)} in ${repo}.`)));
+  await steer({ kind: 'answer', plan, id, choice, text: text ?? null }, found.is_elsewhere ? repo : null);
 }
 
 export async function task(move: Move, address: string, options: { text?: string; plan?: string }): Promise<void> {
@@ -35,15 +40,15 @@ export async function engineStop(): Promise<void> {
 }
 
 /** Prints what the command did. After a stop it returns only once the run's processes have ended. */
-async function steer(command: RunCommand): Promise<void> {
-  const follower = await client.follow(command);
+async function steer(command: RunCommand, otherRepo: string | null = null): Promise<void> {
+  const follower = await (otherRepo ? client.at(otherRepo) : client).follow(command);
   if (!follower) return;
   try {
     for (; ; await follower.changed()) {
       const { view, entries } = follower.read();
       printNews(entries);
       if (view.mode === 'stopped' && view.busy) continue;
-      if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view));
+      if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view, kliqueIn(otherRepo)));
       return;
     }
   } finally {

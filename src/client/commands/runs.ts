@@ -1,8 +1,6 @@
-import { KliqueError } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { findDelivery, labelOf } from '../../workflow/delivery/deliveries.ts';
-import { openQuestions } from '../../workflow/queries.ts';
 import { openPullRequests } from '../../workflow/watch/watching.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
@@ -43,22 +41,6 @@ export async function act(project: Project, command: RunCommand) {
 
 export function askForPreview(project: Project, command: RunCommand<'run'>): Promise<Reply<'preview'>> {
   return askEngine(project, 'preview', { ...command, ...origin(project) });
-}
-
-/** Finds the question that an answer means. Its id may be left out when only one is open. */
-export function findQuestion(project: Project, id: string | undefined): { plan: string; id: string } {
-  const open = project
-    .unfinishedRuns()
-    .flatMap(({ plan, run }) => openQuestions(run).map((question) => ({ plan, id: question.id })));
-  const ids = open.map((question) => question.id).join(', ');
-  const found =
-    id === undefined ? open[0] : open.find((question) => question.id === id.toLowerCase().replace(/^(?=\d)/, 'q'));
-  if (open.length === 0) throw new KliqueError('No question is open.', 'klique status shows where things stand.');
-  if (!found) throw new KliqueError(`Question ${id} is not open.`, `Open now: ${ids}. klique status shows them.`);
-  if (id === undefined && open.length > 1) {
-    throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
-  }
-  return found;
 }
 
 /** What a `fix` of this pull request, or of any, has just failed to learn of CI. */

@@ -1,14 +1,14 @@
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { filesOfCommits } from '../../system/git/commits/files.ts';
-import { shellQuote } from '../../text/shell-quote.ts';
+import { commandFor, type Spelling } from '../../wording/commands.ts';
 import { alertKind } from '../../workflow/state/alerts.ts';
 import type { Run } from '../../workflow/state.ts';
 import { levelOf } from '../../workflow/task/alerts.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
-import { type QuestionView, questionViews, runView } from '../views/views.ts';
+import { type QuestionView, runView, spelledQuestions } from '../views/views.ts';
 import { gainOf } from './gain.ts';
 import { type Moment, momentsOf } from './moments.ts';
 import { runSpans, timeByKind } from './spans.ts';
@@ -30,12 +30,19 @@ interface Surroundings {
   now: number;
   hasEngine: boolean;
   files?: CommitFiles;
+  /** The commands name the repository, and so work from any folder. */
+  namesRepo?: boolean;
 }
 
-export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Map() }: Surroundings) {
+export function summaryOf(
+  home: Home,
+  run: Run,
+  { now, hasEngine, files = new Map(), namesRepo = false }: Surroundings,
+) {
   const moments = momentsOf(new HistoryReader(home, run.id).upTo(run.last_entry));
   const view = runView(run, hasEngine);
-  const questions = questionViews(run).map((question) => withAnswers(question, moments));
+  const spelling = { repo: namesRepo ? run.repo : null, plan: run.name };
+  const questions = spelledQuestions(run, spelling).map((question) => withAnswers(question, moments, spelling));
   const last = moments.at(-1)?.at ?? now;
   // Time counts on only while something is being done, asked or watched.
   const until = questions.length > 0 || view.only_watching || (view.busy && hasEngine) ? Math.max(now, last) : last;
@@ -45,7 +52,7 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Ma
   const ofTasks = tasks.flatMap(({ spans }) => spans);
   const spans = runSpans(moments, ofTasks, until);
   const attempts = tasks.flatMap((task) => task.attempts);
-  const concerns = concernsOf(run, view, tasks, hasEngine);
+  const concerns = concernsOf(run, view, tasks, hasEngine, spelling.repo);
   const { done, total } = progressOf(view);
   return {
     plan: run.name,
@@ -75,15 +82,15 @@ export function summaryOf(home: Home, run: Run, { now, hasEngine, files = new Ma
   };
 }
 
-function withAnswers(question: QuestionView, moments: readonly Moment[]) {
-  const { id, kind, task, plan } = question;
+function withAnswers(question: QuestionView, moments: readonly Moment[], spelling: Spelling) {
+  const { id, kind, task } = question;
   const asked = moments.find(({ milestone }) => 'id' in milestone && milestone.id === id);
   const answers = choicesOf(question).map(({ name, does, text }) => ({
     choice: name,
     does: text === 'optional' ? `${does} (--text "...")` : does,
     command:
       kind === 'attention'
-        ? `klique attach ${shellQuote(task ?? '')} --plan ${shellQuote(plan)}`
+        ? commandFor(spelling, 'attach', task ?? '')
         : `klique answer ${id} ${name}${text === 'required' ? ' --text "..."' : ''}`,
   }));
   return { ...question, asked_at: asked ? new Date(asked.at).toISOString() : null, answers };

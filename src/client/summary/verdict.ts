@@ -1,5 +1,6 @@
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
+import { commandFor, kliqueIn } from '../../wording/commands.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
 import type { Run } from '../../workflow/state.ts';
@@ -31,19 +32,26 @@ export interface Concern {
 
 type VerdictState = 'needs_you' | 'running' | 'done' | 'done_with_concerns';
 
-export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[], hasEngine: boolean): Concern[] {
-  const plan = shellQuote(run.name);
+/** `repo` is given when the commands have to name it. */
+export function concernsOf(
+  run: Run,
+  view: RunView,
+  tasks: readonly TaskSummary[],
+  hasEngine: boolean,
+  repo: string | null,
+): Concern[] {
+  const onTask = (verb: string, address: string) => commandFor({ repo, plan: run.name }, verb, address);
   const standstill = standstillOf(view, hasEngine);
   const concerns: Concern[] = [];
   const add = (kind: Concern['kind'], task: string | null, text: string, command: string | null = null) =>
     concerns.push({ kind, task, text, command });
   for (const { owner, task, ...alert } of alertsOf({ tasks, deliveries: view.deliveries })) {
-    const command = task && `klique diff ${shellQuote(task.address)} --plan ${plan}`;
+    const command = task && onTask('diff', task.address);
     add('alert', task?.address ?? null, `${owner}: ${alertLine(alert)}`, command);
   }
-  if (standstill) add('run', null, standstill, `klique ${view.resume_with} ${plan}`);
+  if (standstill) add('run', null, standstill, `${kliqueIn(repo)} ${view.resume_with} ${shellQuote(run.name)}`);
   if (view.watch_trouble) add('watch', null, watchTroubleText(view.watch_trouble));
-  for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name)))
+  for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name, repo)))
     add(kind, null, text, command);
   if (!run.settings.clean_check)
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
@@ -63,11 +71,10 @@ export function concernsOf(run: Run, view: RunView, tasks: readonly TaskSummary[
       add('final_review', null, `The final review of ${label} was waived.`);
   }
   for (const { address, title, state, overrides, unverified } of tasks) {
-    const target = `${shellQuote(address)} --plan ${plan}`;
     if (state === 'skipped')
-      add('skipped', address, `Task ${address} was skipped: ${title}`, `klique task reset ${target}`);
+      add('skipped', address, `Task ${address} was skipped: ${title}`, onTask('task reset', address));
     for (const what of overrides)
-      add('override', address, `Task ${address} is overridden: ${what}`, `klique diff ${target}`);
+      add('override', address, `Task ${address} is overridden: ${what}`, onTask('diff', address));
     for (const step of unverified)
       add('unverified', address, `Task ${address} has a step that nobody verified: ${step}`);
   }

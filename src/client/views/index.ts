@@ -4,6 +4,7 @@ export type { Consent } from '../../project/consent.ts';
 export type { CleanItem } from '../../protocol/clean.ts';
 export type { InstanceAction } from '../../protocol/methods.ts';
 export type { Outcome } from '../../store/drafts.ts';
+export { BARE, commandFor, kliqueIn, type Spelling } from '../../wording/commands.ts';
 export type { CleanScope } from '../commands/clean.ts';
 export type { Name, NameSource, Typed } from '../commands/completion.ts';
 export type { Chosen, InstalledAgent } from '../commands/init.ts';

@@ -1,5 +1,6 @@
 import { shellQuote } from '../../text/shell-quote.ts';
 import { firstLine } from '../../text/words.ts';
+import { commandFor, kliqueIn } from '../../wording/commands.ts';
 import { describePrStatus } from '../../wording/watch.ts';
 import type { DeliveryView } from './views.ts';
 
@@ -34,23 +35,23 @@ export function prFacts(status: NonNullable<DeliveryView['pr_status']>): string 
 }
 
 /** The gravest comes first. */
-export function snagsOf(delivery: DeliveryView, plan: string): Snag[] {
+export function snagsOf(delivery: DeliveryView, plan: string, repo: string | null = null): Snag[] {
   const { id, label, pr_state: state, pr_status: status, behind } = delivery;
-  const path = shellQuote(plan);
+  const [klique, path] = [kliqueIn(repo), shellQuote(plan)];
   const ofCommit = status?.is_outdated ? null : status;
   const seen = (kind: Snag['kind'], text: string, cure: string): Snag => ({
     kind,
     text: `${text}${lastSeen(delivery)}.`,
     command: status?.is_live ? null : cure,
   });
-  const [fix, sync] = [`klique fix ${shellQuote(id)} --plan ${path}`, `klique sync ${path}`];
+  const [fix, sync] = [commandFor({ repo, plan }, 'fix', id), `${klique} sync ${path}`];
   const snags: (Snag | false | null | undefined)[] = [
     state === 'closed' && {
       kind: 'closed',
       text: `${label} was closed without a merge. If you reopen it, sync afterwards.`,
       command: sync,
     },
-    ofCommit?.has_conflict && seen('conflict', `${label} conflicts with its base`, `klique watch ${path}`),
+    ofCommit?.has_conflict && seen('conflict', `${label} conflicts with its base`, `${klique} watch ${path}`),
     ofCommit?.ci === 'failed' && seen('ci', `CI has failed on ${label}`, fix),
     status?.review === 'changes_requested' && seen('changes_requested', `A review of ${label} requests changes`, fix),
     behind !== null && {

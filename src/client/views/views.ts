@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import type { Activity, Instance } from '../../store/instances.ts';
 import { paragraphs } from '../../text/words.ts';
-import { describeQuestion } from '../../wording/questions.ts';
+import { BARE, type Spelling } from '../../wording/commands.ts';
+import { spellQuestion } from '../../wording/questions.ts';
 import { describeOverride, ROLE_NAMES } from '../../wording/terms.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
@@ -212,8 +213,12 @@ function agentView(run: Run, { work, phase }: Task) {
 }
 
 export function questionViews(run: Run): QuestionView[] {
+  return spelledQuestions(run, BARE);
+}
+
+export function spelledQuestions(run: Run, spelling: Spelling): QuestionView[] {
   return openQuestions(run).map((question) => {
-    const worded = describeQuestion(question);
+    const worded = spellQuestion(question, spelling);
     const gap = ciGapOf(run, question.id);
     return {
       ...worded,

@@ -4,7 +4,7 @@ import { oneLine, printable } from '../../text/printable.ts';
 import { clockTime } from '../../text/time.ts';
 import { clip, firstLine } from '../../text/words.ts';
 import { questionText } from '../../wording/questions.ts';
-import { openQuestions, visitOf } from '../../workflow/queries.ts';
+import { keptQuestions, openQuestions, visitOf } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 
 const LIMIT_MS = 60_000;
@@ -65,17 +65,10 @@ function channelsOf({ settings, approved }: Run): Pick<Notice, 'command' | 'desk
   return { command: own && (!own.from_repo || approved.includes(own.command)) ? own.command : null, desktop };
 }
 
-/** The ids of the run's questions, also of those that a stop or a visit has only put aside. */
-function askedIds({ question, tasks, job, deliveries }: Run): (string | undefined)[] {
-  const ofTasks = tasks
-    .filter(({ work, approval }) => work ?? approval)
-    .flatMap(({ work, approval }) => [
-      approval?.id,
-      work?.question?.id,
-      (work && visitOf(work)?.question.id) ?? undefined,
-    ]);
-  const ofDeliveries = deliveries.flatMap((delivery) => [delivery.question?.id, delivery.feedback?.question?.id]);
-  return [question?.id, job?.question?.id, ...ofTasks, ...ofDeliveries];
+/** The ids of the run's questions, also of those that other work, a stop or a visit has only put aside. */
+function askedIds(run: Run): string[] {
+  const visited = run.tasks.flatMap(({ work }) => (work && visitOf(work)?.question.id) ?? []);
+  return [...keptQuestions(run).map(({ id }) => id), ...visited];
 }
 
 /** Nothing waits for these, and their failure stops nothing. */

@@ -4,6 +4,7 @@ import { isConcurrent, paceOf } from '../parallel/pace.ts';
 import { hasPlace } from '../parallel/places.ts';
 import { activeIn, hasFreeSlot, nextToStart, turnBefore, vacantSlot } from '../parallel/what-may-start.ts';
 import { isActive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
+import { putAside, putJobAside } from '../questions/aside.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import { blank } from '../state/unions.ts';
@@ -29,7 +30,7 @@ export function deliver(change: Change): void {
     // A job that failed keeps its question for as long as it is still a next thing to do.
     const { job } = run;
     if (job?.question && !dues.some(({ kind, delivery }) => kind === job.kind && delivery.id === job.delivery))
-      run.job = null;
+      putJobAside(run);
     if (!maintenance) withdrawQuestions(change, dues);
     if (dues.length === 0 && isIdle) finishRun(change);
     if (!dues.some((due) => start(change, due, maintenance !== null) === 'goes on')) return;
@@ -147,7 +148,7 @@ function afterPr(change: Change, delivery: Delivery): 'waits' | 'goes on' {
 function withdrawQuestions({ run }: Change, dues: readonly Due[]): void {
   for (const delivery of run.deliveries) {
     const kind = dues.find((due) => due.delivery === delivery)?.kind;
-    if (delivery.question?.kind !== (kind === 'name' ? 'branch' : kind)) delivery.question = null;
+    if (delivery.question?.kind !== (kind === 'name' ? 'branch' : kind)) putAside(delivery);
   }
 }
 

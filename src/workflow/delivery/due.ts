@@ -82,7 +82,7 @@ export function openFixOf(run: Run, delivery: Delivery): Task | undefined {
   return tasksOf(run, delivery).find((task) => task.extra?.kind === 'fix' && isOpen(task));
 }
 
-function dueFor(run: Run, delivery: Delivery): Due | null {
+export function dueFor(run: Run, delivery: Delivery): Due | null {
   const tasks = tasksOf(run, delivery);
   // What a rewind has taken off goes back on, whichever task was asked for.
   const task = tasks.find((one) => isOpen(one) && (one.carried || (run.only ?? one.key) === one.key));

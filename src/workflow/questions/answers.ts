@@ -1,28 +1,57 @@
-import { KliqueError } from '../../errors.ts';
+import { KliqueError, unlessRefused } from '../../errors.ts';
 import { type Change, update } from '../change.ts';
 import { acceptChanges, declineChanges } from '../consent/changed.ts';
 import { agreeTo, approveCommands, pushCommands } from '../consent/commands.ts';
 import { deliveryOf, deliveryWithId, labelOf } from '../delivery/deliveries.ts';
 import { finishRun } from '../delivery/delivering.ts';
 import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
-import { findTask, isActive, isOpen, type OpenQuestion, openQuestions } from '../queries.ts';
+import { findTask, isActive, isLive, isOpen, keptQuestions, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
-import type { ActiveTask, Delivery, Task } from '../state.ts';
+import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
 import { acceptAlerts, acceptOnBranch } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
 import { amend, approve, markDone, override, retry, sendBack, waive } from '../task/moves.ts';
 import { acceptedDespite, refusersIn } from '../task/overrides.ts';
 import { carryOn, implement, lookAgain, proceed, setStep, verify } from '../task/steps.ts';
+import { forgetOvertaken } from './aside.ts';
 import { type ByChoice, lookUp, offeredChoices, textTaken } from './choices.ts';
 
 export function answer(change: Change, id: string, typed: string, given: string | null): void {
-  const question = openQuestions(change.run).find((open) => open.id === id);
+  const { run } = change;
+  const question = keptQuestions(run).find((kept) => kept.id === id);
   if (!question) throw new KliqueError(`Question ${id} is not open.`, 'klique status lists the open questions.');
   const text = given?.trim() || null;
-  const choice = readChoice(question, typed, text);
-  change.record(question.task, { kind: 'answered', id, choice, text });
-  lookUp(effects(change, question, text), question.kind, choice)?.();
+  const choice = readChoice(run, question, typed, text);
+  if (run.held_answers.length > 0) run.held_answers = run.held_answers.filter((held) => held.id !== id);
+  if (openQuestions(run).some((open) => open.id === id)) {
+    change.record(question.task, { kind: 'answered', id, choice, text });
+    lookUp(effects(change, question, text), question.kind, choice)?.();
+  } else if (choice === 'stop') {
+    // A stop that was held would come when nobody expects it.
+    if (isLive(run)) stop(change);
+  } else {
+    run.held_answers.push({ id, choice, text });
+    change.record(question.task, { kind: 'answer_held', id, choice, text });
+  }
+}
+
+/** Acts on one held answer whose question is open again, or has gone for good. Returns whether there was one. */
+export function settleHeldAnswer(change: Change): boolean {
+  const { run } = change;
+  forgetOvertaken(run);
+  for (const { id, choice, text } of run.held_answers) {
+    const question = keptQuestions(run).find((kept) => kept.id === id);
+    if (!question || !unlessRefused(() => readChoice(run, question, choice, text))) {
+      run.held_answers = run.held_answers.filter((held) => held.id !== id);
+      change.record(null, { kind: 'answer_dropped', id, choice, text });
+      return true;
+    }
+    if (!openQuestions(run).some((open) => open.id === id)) continue;
+    answer(change, id, choice, text);
+    return true;
+  }
+  return false;
 }
 
 /** What each choice does. */
@@ -86,7 +115,7 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
       retry: tryAgain,
       accept: onTask((task) => override(change, task, ...acceptedDespite(task.work.feedback))),
       defer: onTask((task) => {
-        deliveryOf(run, task).deferred = { until: text === null ? null : laterTask(change, task, text) };
+        deliveryOf(run, task).deferred = { until: text === null ? null : laterTask(run, task, text) };
         task.work.fix_rounds = 0;
         verify(change, task);
       }),
@@ -160,7 +189,7 @@ function refuseDialog({ id, task }: OpenQuestion): never {
   throw new KliqueError(`Question ${id} is the agent's own dialog.`, cure);
 }
 
-function readChoice(question: OpenQuestion, typed: string, text: string | null): string {
+function readChoice(run: Run, question: OpenQuestion, typed: string, text: string | null): string {
   const choice = typed.toLowerCase().replace(/^y$/, 'yes').replace(/^n$/, 'no');
   if (question.kind === 'attention') refuseDialog(question);
   const choices = offeredChoices(question);
@@ -177,10 +206,11 @@ function readChoice(question: OpenQuestion, typed: string, text: string | null):
     const cure = 'Leave out --text, or make another choice.';
     throw new KliqueError(`"${choice}" takes no text, so yours would be lost.`, cure);
   }
+  if (choice === 'defer' && text && question.task) laterTask(run, question.task, text);
   return choice;
 }
 
-function laterTask({ run }: Change, task: ActiveTask, address: string): string {
+function laterTask(run: Run, task: Task, address: string): string {
   const until = findTask(run, address);
   if (isOpen(until) && !until.work && until.delivery === task.delivery) return until.key;
   const cure = "Name the task at which the project's checks must pass again, or leave out --text.";

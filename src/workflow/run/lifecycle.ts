@@ -8,6 +8,7 @@ import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
 import { findTask, isActive, isLive, isOpen, nameOf } from '../queries.ts';
+import { putAside } from '../questions/aside.ts';
 import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
 import { type GitChange, type Run, runSchema } from '../state.ts';
@@ -89,8 +90,11 @@ export function stop(change: Change): void {
   run.job = null;
   if (run.deliveries.some(({ errand }) => errand === 'sync')) change.record(null, { kind: 'sync_unfinished' });
   dropMaintenance(run);
-  // A way of finishing that failed is asked about again.
-  for (const delivery of run.deliveries) update(delivery, { question: null, outcome: null, is_last_out: false });
+  for (const delivery of run.deliveries) {
+    putAside(delivery);
+    // A way of finishing that failed is asked about again.
+    update(delivery, { outcome: null, is_last_out: false });
+  }
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.

@@ -93,6 +93,8 @@ export const delivery = deliveryName.extend({
   alerts,
   /** The delivery's `branch`, `finish` or `after_pr` question. */
   question: question.nullable(),
+  /** Its last question, or its job's, which other work has gone before. `due` is the step that would ask it again. */
+  aside: z.object({ question, due: z.string() }).nullable().default(null),
   /** The maintenance that `klique sync` or `klique fix` still wants of the delivery. */
   errand: z.enum(['sync', 'update']).nullable(),
   /** Text from the forge that waits for the person to read it. */

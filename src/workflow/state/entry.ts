@@ -63,6 +63,8 @@ const fact = variants({
   // The person
   asked: { question, title: maybeText },
   answered: { id: text, choice: text, text: maybeText },
+  answer_held: { id: text, choice: text, text: maybeText },
+  answer_dropped: { id: text, choice: text, text: maybeText },
   question_closed: {
     id: text,
     why: z.enum(['agent_went_on', 'budget_raised', 'change_undone', 'gate_is_auto', 'settled_on_forge']),

@@ -25,6 +25,8 @@ export class Engine {
   hasEnvironment = true;
   readonly trace: unknown[] = [];
   private jobs: Job[] = [];
+  /** What each question's id has stood for. */
+  private readonly asked = new Map<string, string>();
   private readonly past: { op: number; result: Result }[] = [];
 
   constructor(
@@ -98,6 +100,11 @@ export class Engine {
     this.parts.pace.judge(isNew ? [] : before.tasks, this.run, intents, this.reached);
     this.parts.places.judge(action, isNew ? [] : before.tasks, this.run, intents, this.reached);
     this.parts.guesses.took(action, isNew ? [] : before.tasks, this.run, this.reached);
+    for (const { task: _, delivery: __, ...question } of openQuestions(this.run)) {
+      const content = JSON.stringify(question);
+      strictEqual(this.asked.get(question.id) ?? content, content, `${question.id} stands for two questions`);
+      this.asked.set(question.id, content);
+    }
     deliveries.judgeQuestions(openQuestions(this.run), this.run);
     const wasDiscarded = action.type === 'result' && action.result.kind === 'discarded';
     checkIdentityAndStages(isNew ? this.run : before, this.run, ledger, wasDiscarded);
