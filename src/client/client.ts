@@ -77,7 +77,8 @@ export class Client {
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
   gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);
-  summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);
+  summary = this.inRepo(async () => (await import('./summary/one-run.ts')).readSummary);
+  summaryOfAll = this.anywhere(async () => (await import('./summary/all-runs.ts')).readAllRuns);
 
   // Ad-hoc instances
   instanceChoices = this.inRepo(async () => (await instances()).instanceChoices);

@@ -14,6 +14,7 @@ import { stampOf } from '../system/files.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
+import { wasDeclined } from '../workflow/queries.ts';
 import type { Run } from '../workflow/state.ts';
 import { type Context, toolEnv } from './context.ts';
 
@@ -88,7 +89,11 @@ export class Project implements Context {
 
   /** This repository's runs, oldest first, without reading the finished ones. */
   known(): Listed[] {
-    return this.stored.list().filter(({ repo }) => repo === this.repo);
+    const isDeclined = ({ plan, mode }: Listed) => {
+      const run = mode === 'stopped' ? this.stored.run(plan) : undefined;
+      return run !== undefined && wasDeclined(run);
+    };
+    return this.stored.list().filter((listed) => listed.repo === this.repo && !isDeclined(listed));
   }
 
   runs(isWanted: (run: Listed) => boolean = () => true): PlanRun[] {
@@ -133,8 +138,11 @@ export class Project implements Context {
     return folder !== '' && isWithin(this.from, folder);
   }
 
-  /** The run that a command means: the plan named, else the one that is most alive, this package's before others. */
-  pickRun(typed: string | undefined): PlanRun {
+  /**
+   * The run that a command means: the plan named, else the one that is most alive, this package's before others.
+   * Several that are running are refused, unless `choose` takes one.
+   */
+  pickRun(typed: string | undefined, choose?: (running: PlanRun[]) => PlanRun | undefined): PlanRun {
     if (typed !== undefined) {
       const path = this.planPath(typed, true);
       const named = this.runOf(path);
@@ -148,14 +156,15 @@ export class Project implements Context {
     const own = all.filter(({ plan }) => this.isOfThisPackage(plan));
     const runs = own.length > 0 ? own : all;
     const running = runs.filter(({ run }) => run.mode === 'running');
-    if (running.length > 1) {
+    if (running.length > 1 && !choose) {
       const names = running.map(({ run }) => run.name).join(', ');
       throw new KliqueError(
         `Several plans are running: ${names}.`,
         "Name the one that you mean: with --plan where a command takes a task's id, and otherwise as its argument.",
       );
     }
-    const picked = running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? this.lastRun();
+    const picked =
+      choose?.(running) ?? running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? this.lastRun();
     if (picked) return picked;
     throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
   }

@@ -104,3 +104,8 @@ export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'co
 export function isLive({ mode }: Run): boolean {
   return mode === 'running' || mode === 'paused';
 }
+
+/** The person said no at the start. Only an earlier release kept such a run. */
+export function wasDeclined({ mode, confirmed, deliveries, tasks }: Run): boolean {
+  return mode === 'stopped' && !confirmed && deliveries.every(({ tip }) => tip === null) && !tasks.some(isActive);
+}

@@ -1,4 +1,4 @@
-import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { planOption } from './options.ts';
 
 const noteNumber = (text: string) => {
@@ -85,6 +85,11 @@ Moves:
   program
     .command('summary [plan]')
     .description("show a run's alerts, what it needs of you, and each task's files, tests, time and cost")
+    .addOption(
+      new Option('--all', 'every run, in any repository, that is unfinished or has ended in the last day').conflicts(
+        'attempts',
+      ),
+    )
     .option('--attempts', "also show every check, each round's findings, each attempt and where the time went")
     .option('--json', 'print JSON')
     .option('--html <file>', 'write one self-contained page, with a timeline')

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { alertsOf, gainText, isGrave, type Summary } from '../../client/views/index.ts';
+import { alertsOf, gainText, isGrave, type OtherRun, type Summary } from '../../client/views/index.ts';
 import {
   agentTotals,
   alertsOffRemark,
@@ -18,21 +18,33 @@ import { shares, timeline } from './timeline.ts';
 export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="klique summary">\n';
 
 /** One file that loads nothing and runs nothing, and whose policy would stop it if it tried. */
-export function summaryPage(summary: Summary, hasAttempts = false): string {
-  const { plan, verdict, questions, deliveries, tasks, totals } = summary;
-  const [alerts, concerns] = [alertsOf(summary), otherConcerns(summary)];
-  const off = alertsOffRemark(summary);
+export function wholePage(subject: string, facts: Pick<Summary, 'verdict' | 'generated_at'>, content: Html): string {
+  const { verdict } = facts;
   const styleHash = createHash('sha256').update(STYLE).digest('base64');
-  const madeAt = clock(summary.generated_at, 'full');
+  const madeAt = clock(facts.generated_at, 'full');
   return html`${new Html(PAGE_START)}<head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${plan}: ${verdict.text}</title>
+<title>${subject}: ${verdict.text}</title>
 <style>${new Html(STYLE)}</style>
 </head>
 <body><main>
-<header class="${verdict.state}"><h1>${verdict.text}</h1><p class="facts"><code>${plan}</code> · as of ${madeAt}</p></header>
+<header class="${verdict.state}"><h1>${verdict.text}</h1><p class="facts"><code>${subject}</code> · as of ${madeAt}</p></header>
+${content}
+</main></body>
+</html>
+`.source;
+}
+
+export function summaryPage(summary: Summary & { others?: OtherRun[] }, hasAttempts = false): string {
+  const { plan, questions, deliveries, tasks, totals, others = [] } = summary;
+  const [alerts, concerns] = [alertsOf(summary), otherConcerns(summary)];
+  const off = alertsOffRemark(summary);
+  const otherItems = others.map((other) =>
+    concernItem({ text: `${other.plan}: ${other.progress}`, command: other.command }),
+  );
+  const content = html`${others.length > 0 && section('Other unfinished runs', html`<ul class="list">${otherItems}</ul>`)}
 ${alerts.length > 0 && section('Alerts', html`<ul class="list alerts">${alerts.map(alertItem)}</ul>`)}
 ${off && html`<p class="facts">${off}</p>`}
 ${questions.length > 0 && section('Open questions', questions.map(questionCard))}
@@ -43,13 +55,11 @@ ${section(
 )}
 ${section('Deliveries', html`<ul class="list">${deliveries.map(deliveryItem)}</ul>`)}
 ${section('Totals', tiles(totals))}
-${totals.elapsed_ms > 0 && section('Where the time went', [shares(totals.time_ms), timeline(summary)])}
-</main></body>
-</html>
-`.source;
+${totals.elapsed_ms > 0 && section('Where the time went', [shares(totals.time_ms), timeline(summary)])}`;
+  return wholePage(plan, summary, content);
 }
 
-function section(heading: string, content: Html | Html[]): Html {
+export function section(heading: string, content: Html | Html[]): Html {
   return html`<section><h2>${heading}</h2>\n${content}</section>`;
 }
 
@@ -60,7 +70,7 @@ function alertItem(alert: ReturnType<typeof alertsOf>[number]): Html {
 ${reason && html`<p class="said aside">The implementer says: ${reason}</p>`}</div></li>`;
 }
 
-function questionCard({ id, text, asked_at: asked, answers }: Summary['questions'][number]): Html {
+export function questionCard({ id, text, asked_at: asked, answers }: Summary['questions'][number]): Html {
   const [heading, ...rest] = text.split('\n');
   const body = rest.join('\n').replace(/^\n+/, '');
   const rows = answers.map(
@@ -71,7 +81,7 @@ function questionCard({ id, text, asked_at: asked, answers }: Summary['questions
 ${body && html`<pre>${body}</pre>`}<dl>${rows}</dl></article>`;
 }
 
-function concernItem({ text, command }: Summary['concerns'][number]): Html {
+export function concernItem({ text, command }: { text: string; command: string | null }): Html {
   return html`<li><span class="said">${text}</span>${command && html`<code class="command">${command}</code>`}</li>`;
 }
 
@@ -85,11 +95,13 @@ ${url && link(url)}</li>`;
 function tiles(totals: Summary['totals']): Html {
   const { tasks, done, gain, usage } = totals;
   const { worked, watched, period } = timeTotal(totals);
-  const tile = (name: string, value: string, remark: string | null) =>
-    html`<div><dt>${name}</dt><dd><b>${value}</b><small>${remark}</small></dd></div>`;
   return html`<dl class="tiles">
 ${tile('Tasks done', `${done} of ${tasks}`, agentTotals(totals))}
 ${tile('Time', worked, watched + period)}
 ${gain && tile('Speed', `${gain.factor.toFixed(1)}×`, gainText(gain))}
 ${usageTotals(usage).map((total) => tile(...total))}</dl>`;
+}
+
+export function tile(name: string, value: string, remark: string | null): Html {
+  return html`<div><dt>${name}</dt><dd><b>${value}</b><small>${remark}</small></dd></div>`;
 }

@@ -40,6 +40,14 @@ header.running { border-color: var(--implement); }
 article, .list, .tiles > div, .timeline { background: var(--card); border: 1px solid var(--line); border-radius: 8px; padding: .75rem 1rem; }
 article { margin-bottom: .6rem; }
 article > :not(h3, .facts), .attempts > :not(summary) { margin-top: .6rem; }
+.whose { margin: 1rem 0 .4rem; }
+.whose small { font-weight: normal; }
+.whose + .list { margin-bottom: .6rem; }
+.run { border-left-width: 6px; }
+.run.needs_you, .run.done_with_concerns { border-left-color: var(--person); }
+.run.running { border-left-color: var(--implement); }
+.run.done { border-left-color: var(--good); }
+.run h3 small { font-weight: normal; }
 .question, .task.waiting, .task.marked, .list.alerts { border-color: var(--person); }
 .question dl { display: grid; grid-template-columns: auto 1fr; gap: .4rem 1rem; padding-top: .75rem; border-top: 1px solid var(--line); }
 .list { list-style: none; padding-block: .2rem; }

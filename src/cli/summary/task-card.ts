@@ -53,7 +53,7 @@ ${spans.length > 0 && html`<div>${ownTimeline({ spans, attempts })}<ul class="le
 ${findings.map(findingBlock)}${attempts.length > 0 && attemptTable(attempts)}</details>`;
 }
 
-function point(tone: 'good' | 'bad' | 'warn' | 'quiet', mark: string, content: Html): Html {
+export function point(tone: 'good' | 'bad' | 'warn' | 'quiet', mark: string, content: Html): Html {
   return html`<li><span class="mark ${tone}">${mark}</span><span class="said">${content}</span></li>`;
 }
 

@@ -1,7 +1,7 @@
-import { alertsOf, gainText, type Summary } from '../../client/views/index.ts';
+import { alertsOf, gainText, type OtherRun, type Summary } from '../../client/views/index.ts';
 import { oneLine } from '../../text/printable.ts';
 import { bullets, indent, paragraphs } from '../../text/words.ts';
-import { bold, cyan, dim, green, yellow } from '../output.ts';
+import { bold, cyan, dim, green, plain, yellow } from '../output.ts';
 import { renderAlerts, renderQuestion } from '../render.ts';
 import {
   agentTotals,
@@ -17,13 +17,14 @@ import {
 } from './figures.ts';
 import { taskText } from './task-text.ts';
 
-const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
+export const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
 
-export function summaryText(summary: Summary, hasAttempts = false): string {
-  const { plan, verdict, questions, deliveries, tasks } = summary;
+export function summaryText(summary: Summary & { others?: OtherRun[] }, hasAttempts = false): string {
+  const { others = [], plan, verdict, questions, deliveries, tasks } = summary;
   const alerts = alertsOf(summary);
   return paragraphs(
     `${VERDICT_STYLES[verdict.state](verdict.text)}\n${dim(oneLine(plan))}`,
+    section('Other unfinished runs, which klique summary --all shows too', others.map(otherRunText)),
     alerts.length > 0 && section('Alerts', [renderAlerts(alerts)]),
     alertsOffRemark(summary),
     section('Open questions', questions.map(questionText), '\n\n'),
@@ -37,17 +38,21 @@ export function summaryText(summary: Summary, hasAttempts = false): string {
   );
 }
 
-function section(heading: string, parts: string[], between = '\n'): string | false {
+export function section(heading: string, parts: string[], between = '\n'): string | false {
   return parts.length > 0 && `${bold(heading)}\n${indent(parts.join(between))}`;
 }
 
-function questionText(question: Summary['questions'][number]): string {
+export function questionText(question: Summary['questions'][number]): string {
   const choices = question.answers.map(({ command, does }) => ({ name: command, does }));
   return renderQuestion(question, choices, question.asked_at ? `  (since ${clock(question.asked_at)})` : '');
 }
 
-function concernText({ text, command }: Summary['concerns'][number]): string {
+export function concernText({ text, command }: Summary['concerns'][number]): string {
   return `${yellow(bullets([text], '! '))}${command ? `\n    ${bold(command)}` : ''}`;
+}
+
+function otherRunText({ plan, progress, command }: OtherRun): string {
+  return `${plain(oneLine(`${plan}  ${progress}`))}\n  ${bold(command)}`;
 }
 
 function deliveryText(delivery: Summary['deliveries'][number]): string {
@@ -69,6 +74,10 @@ function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] 
     ...(hasAttempts && overlap ? [dim(`        ${overlap}`)] : []),
     ...(gain ? [`Speed   ${gainText(gain)}`] : []),
     `Agents  ${agentTotals(totals)}${hint}`,
-    ...usageTotals(usage).map(([name, value, remark]) => `${name.padEnd(8)}${value}${remark ? ` (${remark})` : ''}`),
+    ...usageLines(usage),
   ];
+}
+
+export function usageLines(usage: Summary['totals']['usage']): string[] {
+  return usageTotals(usage).map(([name, value, remark]) => `${name.padEnd(8)}${value}${remark ? ` (${remark})` : ''}`);
 }

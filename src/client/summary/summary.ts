@@ -1,12 +1,13 @@
+import { unlessRefused } from '../../errors.ts';
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { filesOfCommits } from '../../system/git/commits/files.ts';
+import { Git } from '../../system/git/git.ts';
 import { commandFor, type Spelling } from '../../wording/commands.ts';
 import { alertKind } from '../../workflow/state/alerts.ts';
 import type { Run } from '../../workflow/state.ts';
 import { levelOf } from '../../workflow/task/alerts.ts';
-import { enginePid } from '../connection/connection.ts';
-import type { Project } from '../project.ts';
+import { type Context, toolEnv } from '../context.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
 import { type QuestionView, runView, spelledQuestions } from '../views/views.ts';
 import { gainOf } from './gain.ts';
@@ -19,11 +20,11 @@ import { concernsOf, verdictOf } from './verdict.ts';
 /** The shape of `klique summary --json`, which scripts rely on. The text and the page show nothing else. */
 export type Summary = ReturnType<typeof summaryOf>;
 
-export async function readSummary(project: Project, typedPlan: string | undefined): Promise<Summary> {
-  const { run } = project.pickRun(typedPlan);
+/** Nothing but the lists of files is lost when git cannot read the repository. */
+export async function summarise(context: Context, run: Run, surroundings: Omit<Surroundings, 'files'>) {
   const commits = run.tasks.flatMap(({ commit }) => commit ?? []);
-  const [pid, files] = await Promise.all([enginePid(project.home), filesOfCommits(project.git, commits)]);
-  return summaryOf(project.home, run, { now: Date.now(), hasEngine: pid !== null, files });
+  const files = await unlessRefused(() => filesOfCommits(new Git(run.repo, toolEnv(context)), commits));
+  return summaryOf(context.home, run, { ...surroundings, files: files ?? new Map() });
 }
 
 interface Surroundings {
@@ -56,6 +57,7 @@ export function summaryOf(
   const { done, total } = progressOf(view);
   return {
     plan: run.name,
+    repo: run.repo,
     mode: run.mode,
     watching: view.watching,
     only_watching: view.only_watching,

@@ -1,0 +1,29 @@
+import { alertsOf, type Summary } from '../../client/views/index.ts';
+import { count } from '../../text/words.ts';
+import { clock, cost, deliveryState, timeTotal } from './figures.ts';
+
+const MAX_EACH = 5;
+
+/** What the text and the page of all runs say of one. */
+export function runInBrief(run: Summary) {
+  const { concerns, deliveries, totals, mode } = run;
+  const [alerts, overrides] = [alertsOf(run), concerns.filter(({ kind }) => kind === 'override')];
+  const more = [
+    alerts.length > MAX_EACH && count(alerts.length - MAX_EACH, 'more alert'),
+    overrides.length > MAX_EACH && count(overrides.length - MAX_EACH, 'more override'),
+  ].filter(Boolean);
+  const { usd, attempts, attempts_without_usd: unknowns } = totals.usage;
+  return {
+    toDo: concerns.filter(({ kind }) => kind !== 'alert' && kind !== 'override'),
+    alerts: alerts.slice(0, MAX_EACH),
+    overrides: overrides.slice(0, MAX_EACH).map(({ text }) => text),
+    more: more.length > 0 && `… and ${more.join(' and ')}`,
+    deliveries: deliveries
+      .filter(({ state }) => state !== 'pending')
+      .map((one) => ({ text: `${one.section ?? one.branch}: ${deliveryState(one)}`, url: one.pr_url })),
+    facts: [
+      ...(mode === 'finished' ? [`ended ${clock(totals.end_ms)}`] : []),
+      ...(attempts > 0 ? [timeTotal(totals).worked, `cost ${cost(usd, unknowns)}`] : []),
+    ],
+  };
+}
