@@ -1,12 +1,14 @@
 import { describeFailure } from '../errors.ts';
 import { oneLine } from '../text/printable.ts';
+import { shellQuote } from '../text/shell-quote.ts';
 import { clockTime } from '../text/time.ts';
 import { bullets, clip, count, firstLine, paragraphs, shortId, someOf } from '../text/words.ts';
 import { labelOf } from '../workflow/delivery/deliveries.ts';
 import { isOnlySlow } from '../workflow/delivery/fresh-check-due.ts';
+import { shortNameOf } from '../workflow/queries.ts';
 import { issuesOf } from '../workflow/results/agent.ts';
 import { type Cases, match } from '../workflow/state/unions.ts';
-import type { Entry, Fact, Report, Role, WordedEntry } from '../workflow/state.ts';
+import type { Entry, Fact, Flags, Report, Role, WordedEntry } from '../workflow/state.ts';
 import { blockingChecks } from '../workflow/task/checks.ts';
 import { describeAlert, describeTests } from './alerts.ts';
 import { questionText } from './questions.ts';
@@ -53,22 +55,23 @@ const TEXT_CHANGED = {
 
 export function describeEntry(entry: Entry): WordedEntry {
   const { seq, at, task, key } = entry;
-  const [event, text, detail = null] = match<Fact, Words>(entry, wordsFor(task));
+  const [event, text, detail = null] = match<Fact, Words>(entry, wordsFor(task, key));
   return { seq, at, event, task, key, text, detail };
 }
 
 /** An entry's text for a place that names the task already. */
-export function withoutTask({ task, text }: WordedEntry): string {
-  return text.replace(`Task ${task}: `, '');
+export function withoutTask({ task, key, text }: WordedEntry): string {
+  return text.replace(`${shortNameOf({ address: task ?? '', key })}: `, '');
 }
 
-function wordsFor(address: string | null): Cases<Fact, Words> {
-  const task = `Task ${address}`;
+function wordsFor(address: string | null, key: string | null): Cases<Fact, Words> {
+  const task = shortNameOf({ address: address ?? '', key });
   const agent = (role: Role) => `${task}: the ${ROLE_NAMES[role]}`;
   const link = (url: string | null) => (url ? `: ${url}` : '.');
   const replayed = `${task}: replayed on a newer base`;
   return {
     resumed: () => ['run', 'Resumed.'],
+    flags_changed: (e) => ['run', `From now on: ${describeFlags(e.flags)}`],
     pausing: () => ['run', 'Pausing after the current stage.'],
     environment_lost: () => ['run', "Paused: the run's environment was lost, as in a reboot. klique run resumes it."],
     stopped: (e) => ['run', e.had_started ? 'Stopped. The work so far is kept.' : 'Not started.'],
@@ -88,7 +91,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
     format_1: (e) => [e.event, e.text, e.detail],
 
     asked: ({ question, title }) => {
-      const text = questionText(question, address === null || title === null ? null : { address, title });
+      const text = questionText(question, address === null || title === null ? null : { address, key, title });
       return ['question', `Question ${question.id}: ${firstLine(text)}`, text];
     },
     answered: (e) => ['answer', `You answered ${e.id} with ${e.choice}.`, e.text],
@@ -259,7 +262,12 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       const text = `Checks fail on ${e.branch} at ${shortId(e.tip)}${where}: ${failures(e.failed)}`;
       return ['warning', text, describeFreshFailure(e)];
     },
-    published: ({ delivery, remote, url, is_new: isNew }) => {
+    published: ({ delivery, remote, url, is_new: isNew, has_old_text: hasOldText }) => {
+      if (hasOldText && !isNew) {
+        const pr = delivery.section === null ? 'Its pull request' : labelOf(delivery);
+        const what = `${pr} has the new commits, but klique cannot edit its description`;
+        return ['delivery', `Pushed ${delivery.branch} to ${remote}. ${what}${link(url)}`];
+      }
       const what = `${isNew ? 'opened' : 'updated'} ${delivery.section === null ? 'its pull request' : labelOf(delivery)}`;
       return ['delivery', `Pushed ${delivery.branch} to ${remote}, and ${what}${link(url)}`];
     },
@@ -312,6 +320,14 @@ function checked(fact: Of<'checked'>, task: string): Words {
   // The project's checks come last, and say the most.
   const tests = checks.map(describeTests).findLast(Boolean);
   return ['checks', `${task}: ${count(checks.length, 'check')} passed${tests ? ` (${tests})` : ''}`, detail];
+}
+
+function describeFlags(flags: Flags): string {
+  const typed = Object.entries(flags).map(([key, value]) => {
+    const name = key.replaceAll('_', '-');
+    return typeof value === 'boolean' ? `--${value ? '' : 'no-'}${name}` : `--${name} ${shellQuote(String(value))}`;
+  });
+  return typed.join(' ');
 }
 
 function reportDetail({ summary, issues, notes, unverified }: Report): string | null {

@@ -96,7 +96,10 @@ export function questionText(question: Asking | WordedQuestion, task: Subject | 
     ],
     blocked: ({ cause }) => blocked(cause, name),
     advance: ({ summary }) => [`${name} — implemented, and waits for you before its checks`, summary],
-    review: (review) => [`Review for ${name} — the ${whoAsks(review)} for changes`, evidence(review)],
+    review: (review) => [
+      `${review.by === 'final-reviewer' && task?.key ? '' : 'Review for '}${name} — the ${whoAsks(review)} for changes`,
+      evidence(review),
+    ],
     fix_limit: ({ rounds, feedback, alerts }) => [
       `${name} — still not right, at the limit of ${count(rounds, 'fix round')}`,
       alertList(alerts),

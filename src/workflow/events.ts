@@ -167,7 +167,7 @@ export type JobResult =
       /** They ran in the delivery's own worktree, as `clean_check` is off. */
       isInPlace?: boolean;
     }
-  | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[] }
+  | { kind: 'published'; pr: NonNullable<Delivery['pr']>; verified: string[]; hasOldText?: boolean }
   /** The commits that a push or a merge would publish hold these. */
   | { kind: 'secrets_found'; alerts: Alert[] }
   | { kind: 'merged'; ids: string[] }

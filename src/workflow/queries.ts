@@ -3,8 +3,24 @@ import { someOf } from '../text/words.ts';
 import { isUnmerged, parentsOf, tasksOf } from './delivery/deliveries.ts';
 import type { ActiveTask, Delivery, Question, Run, Task, Work } from './state.ts';
 
-export function nameOf(task: Pick<Task, 'address' | 'title'>): string {
-  return `Task ${task.address}: ${task.title}`;
+/** What names a task, as a view or a history entry has it too. */
+interface Named {
+  address: string;
+  key?: string | null;
+}
+
+export function nameOf(task: Named & Pick<Task, 'title'>): string {
+  return namesFinalReview(task) ? task.title : `Task ${task.address}: ${task.title}`;
+}
+
+/** How a sentence about the task begins. */
+export function shortNameOf(task: Named): string {
+  return namesFinalReview(task) ? 'The final review' : `Task ${task.address}`;
+}
+
+/** A final review's address is only for commands. A plan's own task may have the same, but not such a key. */
+function namesFinalReview({ address, key }: Named): boolean {
+  return /^final(?:@|$)/.test(address) && Boolean(key?.startsWith('x'));
 }
 
 export function isActive(task: Task): task is ActiveTask {

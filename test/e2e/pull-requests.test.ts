@@ -163,6 +163,8 @@ describe('a plan with PR sections', () => {
     box.git('remote', 'add', 'origin', `${box.root}/remote.git`);
     expect((await box.expectExit(0, 'run')).stdout).toContain(config.pr_command);
     expect(box.read('../opened')).toBe(`${branchOf(1)} main\n${branchOf(2)} ${branchOf(1)}\n`);
+    const { stdout: fixed } = await box.expectExit(0, 'fix', '2', '--text', 'Say more');
+    expect(fixed).toContain('PR 2 has the new commits, but klique cannot edit its description');
 
     box.write(PLAN, sections([task(7)], [task(8)]));
     expect((await box.expectExit(2, 'run')).stderr).toContain('PR 1 is completed, but that was a section with other');
@@ -232,7 +234,7 @@ test("the body fills the template's headings, and an update keeps what the perso
   expect(body).not.toContain('sample.md');
 
   forge.pull(1).body = `${body.replace('[ ] I ran', '[x] I ran')}\nMine.`;
-  await box.expectExit(0, 'fix', '--text', 'Say more');
+  expect((await box.expectExit(0, 'fix', '--text', 'Say more')).stdout).toContain('and updated PR 1');
   expect(forge.pull(1).body).toMatch(
     /## Solution\n[^#]*task F1[^#]*## Testing[^#]*\[x\] I ran it\n\n## ChangeLog\n\nMine\.$/,
   );

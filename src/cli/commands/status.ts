@@ -99,7 +99,7 @@ function describeDelivery(delivery: DeliveryView): string {
 }
 
 function taskMark(task: TaskView): [string, typeof plain] {
-  if (task.phase === 'done' && task.awaits_approval) return ['?', yellow];
+  if (task.awaits_approval && !task.under_way) return ['?', yellow];
   if (task.phase === 'done' && task.alerts.length > 0) return ['!', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];
   if (task.stale || task.skipped) return ['-', dim];

@@ -6,6 +6,7 @@ import {
   progressOf,
   type RunView,
   shortLabel,
+  shortNameOf,
   type TaskView,
   watchTroubleText,
 } from '../../client/views/index.ts';
@@ -21,7 +22,7 @@ export function liveText(view: RunView, gain: Gain | null): string {
   const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
   const [task] = active;
   const delivery = deliveries.find(({ activity }) => activity);
-  const only = task ? `Task ${task.address}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
+  const only = task ? `${shortNameOf(task)}: ${task.activity}` : delivery && `${delivery.label}: ${delivery.activity}`;
   const toCome = tasks.filter(({ under_way: isUnderWay, wait }) => !isUnderWay && isNews(wait?.cause));
   const doing = active.length > 1 ? byLabel(active) : only ? [only] : [];
   return [progress(view, gain), ...doing, ...(task ? byLabel(toCome) : []), ...watchItems(view)].join(' · ');

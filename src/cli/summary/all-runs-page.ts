@@ -42,7 +42,8 @@ function runCard(run: Run): Html {
   const { alerts, overrides, more, deliveries, facts } = runInBrief(run);
   const points = [
     ...alerts.map((alert) => point(isGrave(alert) ? 'bad' : 'warn', '!', html`${alert.owner}: ${alertLine(alert)}`)),
-    ...[...overrides, ...(more ? [more] : [])].map((text) => point('warn', '!', html`${text}`)),
+    ...overrides.map(({ text, command }) => point('warn', '!', html`${text}\n<code class="command">${command}</code>`)),
+    ...(more ? [point('warn', '!', html`${more}`)] : []),
     ...deliveries.map(({ text, url }) => point('quiet', '•', html`${text} ${url && link(url)}`)),
   ];
   return html`<article class="run ${run.verdict.state}"><h3>${run.plan} <small>in ${run.repo}</small></h3>

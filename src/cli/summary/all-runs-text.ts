@@ -34,7 +34,7 @@ function runText(run: Run): string {
   const lines = [
     VERDICT_STYLES[run.verdict.state](run.verdict.text),
     renderAlerts(alerts),
-    ...overrides.map((text) => yellow(`! ${oneLine(text)}`)),
+    ...overrides.map(concernText),
     more && yellow(more),
     ...deliveries.map(({ text, url }) => plain(oneLine(text) + (url ? `\n  ${oneLine(url)}` : ''))),
     dim(facts.join(', ')),

@@ -16,11 +16,11 @@ export function runInBrief(run: Summary) {
   return {
     toDo: concerns.filter(({ kind }) => kind !== 'alert' && kind !== 'override'),
     alerts: alerts.slice(0, MAX_EACH),
-    overrides: overrides.slice(0, MAX_EACH).map(({ text }) => text),
+    overrides: overrides.slice(0, MAX_EACH),
     more: more.length > 0 && `… and ${more.join(' and ')}`,
     deliveries: deliveries
       .filter(({ state }) => state !== 'pending')
-      .map((one) => ({ text: `${one.section ?? one.branch}: ${deliveryState(one)}`, url: one.pr_url })),
+      .map((one) => ({ text: `${one.section ?? one.branch} — ${deliveryState(one)}`, url: one.pr_url })),
     facts: [
       ...(mode === 'finished' ? [`ended ${clock(totals.end_ms)}`] : []),
       ...(attempts > 0 ? [timeTotal(totals).worked, `cost ${cost(usd, unknowns)}`] : []),

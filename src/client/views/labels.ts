@@ -7,6 +7,7 @@ import { alertsOf } from './alerts.ts';
 import type { DeliveryView, QuestionView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
+export { shortNameOf } from '../../workflow/queries.ts';
 export { tasksNamed };
 
 // The words in which the CLI and the screen both show a view.
@@ -23,7 +24,7 @@ const STAGE_LABELS = {
 /** Gives a label such as `implement (v:2)`, where 2 is how often the checks have run. */
 export function stageLabel(task: TaskView): string {
   const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
-  if (advance === 'commit' || (task.awaits_approval && phase === 'done')) return 'approve?';
+  if (advance === 'commit' || (task.awaits_approval && !task.under_way)) return 'approve?';
   if (task.queued) return 'ready';
   if (task.under_way && task.wait?.cause === 'held_back') return 'held back';
   if (task.under_way && task.wait) return task.wait.cause === 'checks' ? 'to check' : 'to implement';

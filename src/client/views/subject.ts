@@ -1,6 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import { findDelivery } from '../../workflow/delivery/deliveries.ts';
-import { findTask, isActive } from '../../workflow/queries.ts';
+import { findTask, isActive, shortNameOf } from '../../workflow/queries.ts';
 import type { Run, Task } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
 import { findInstance, instanceViews } from './instances.ts';
@@ -62,5 +62,5 @@ export function findDeliveryRef(project: Project, typed: string, typedPlan: stri
 /** How a message that starts with the subject names it. */
 export function subjectName(subject: Subject): string {
   if (subject.kind === 'instance') return `"${subject.instance.title}"`;
-  return subject.stored ? `Task ${subject.stored.task.address}` : 'The task';
+  return subject.stored ? shortNameOf(subject.stored.task) : 'The task';
 }

@@ -5,7 +5,7 @@ import { isConcurrent, paceOf } from '../../workflow/parallel/pace.ts';
 import { hasPlace, limitOf, type Place, placeOf } from '../../workflow/parallel/places.ts';
 import { lackOf } from '../../workflow/parallel/waiting.ts';
 import { reachOf, turnBefore } from '../../workflow/parallel/what-may-start.ts';
-import { isActive, isOpen } from '../../workflow/queries.ts';
+import { isActive, isOpen, shortNameOf } from '../../workflow/queries.ts';
 import type { ActiveTask, Run, Task } from '../../workflow/state.ts';
 import { stillAwaited } from '../../workflow/task/missing-work.ts';
 
@@ -29,7 +29,7 @@ export function waitsIn(run: Run | undefined, blockedBy: ReadonlyMap<string, Tas
     if (tooFar.has(task))
       return { cause: 'too_far', tasks: [], text: `waits further down the plan than the next ${reach} tasks` };
     const link = run && reach !== null ? describeLink(task, blocker, paceOf(run).isFast) : null;
-    const [tasks, text] = [[blocker.address], `waits for task ${blocker.address}`];
+    const [tasks, text] = [[blocker.address], `waits for ${shortNameOf(blocker).replace(/^T/, 't')}`];
     return link ? { cause: 'need', tasks, text: `${text} (${link})` } : { cause: 'order', tasks, text };
   };
 }

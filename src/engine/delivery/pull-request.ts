@@ -65,6 +65,7 @@ export async function publish(op: Op): Promise<JobResult> {
       kind: 'published',
       pr: { number: pr?.number ?? delivery.pr?.number ?? null, url: pr?.url ?? delivery.pr?.url ?? null },
       verified,
+      hasOldText: !hasNewText && !replaced,
     };
   });
 }

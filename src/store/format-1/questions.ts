@@ -40,7 +40,9 @@ function retype(owner: { question: Question | null }, task: Task | null, guesses
   const { question } = owner;
   if (!question || !('text' in question)) return;
   const { id, kind, text } = question;
-  const found = guesses(text).find((guess) => guess?.kind === kind && questionText(guess, task) === text);
+  // Format 1 called a final review a task too, and without its key so does `questionText`.
+  const named = task && { address: task.address, title: task.title };
+  const found = guesses(text).find((guess) => guess?.kind === kind && questionText(guess, named) === text);
   if (found && !question.takes_message) owner.question = { id, ...asking.parse(found) };
 }
 
@@ -57,7 +59,8 @@ function fromState(task: ActiveTask): (Asking | null)[] {
 
 /** What an agent or a failed step told is in the question alone. */
 function fromWords(task: ActiveTask, text: string): Asking[] {
-  const [, heading = '', body = ''] = /^(.*?)(?:\n\n(.*))?$/s.exec(text.slice(`${nameOf(task)} — `.length)) ?? [];
+  const [, heading = '', body = ''] =
+    /^(.*?)(?:\n\n(.*))?$/s.exec(text.slice(`${nameOf({ ...task, key: null })} — `.length)) ?? [];
   const role = task.work.step.kind === 'agent' ? task.work.step.role : 'implementer';
   const what = heading.slice(`the ${ROLE_NAMES[role]} `.length);
   const screen = body.replace('Its last output:\n', '').replace(/^ {4}/gm, '');

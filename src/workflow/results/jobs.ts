@@ -60,7 +60,7 @@ function opened(change: Change, delivery: Delivery, result: ResultOf<'opened'>):
   }
 }
 
-function published(change: Change, delivery: Delivery, { pr, verified }: ResultOf<'published'>): void {
+function published(change: Change, delivery: Delivery, { pr, verified, hasOldText }: ResultOf<'published'>): void {
   const { tip } = delivery;
   const isNew = delivery.pr === null;
   notePullRequest(change, delivery, pr);
@@ -74,7 +74,7 @@ function published(change: Change, delivery: Delivery, { pr, verified }: ResultO
   // A fix may have been asked for during the push.
   if (delivery.errand === 'update' && !openFixOf(change.run, delivery)) delivery.errand = null;
   const remote = remotesOf(change.run)?.push ?? null;
-  change.record(null, { kind: 'published', delivery, remote, url: pr.url, is_new: isNew });
+  change.record(null, { kind: 'published', delivery, remote, url: pr.url, is_new: isNew, has_old_text: hasOldText });
   for (const closed of isNew ? change.run.deliveries.filter(({ is_closed: isClosed }) => isClosed) : []) {
     if (deliveriesAbove(change.run, closed).includes(delivery))
       change.record(null, { kind: 'stands_on_closed', delivery, closed });

@@ -11,7 +11,7 @@ import { findTask, isActive, isLive, isOpen, nameOf } from '../queries.ts';
 import { putAside } from '../questions/aside.ts';
 import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
-import { type GitChange, type Run, runSchema } from '../state.ts';
+import { type Flags, type GitChange, type Run, runSchema } from '../state.ts';
 import { stillAwaited } from '../task/missing-work.ts';
 import { repeatStep } from '../task/steps.ts';
 import { beginWatching, stopWatching } from '../watch/request.ts';
@@ -38,6 +38,7 @@ export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChan
 /** `klique run`: starts a run, or lets one go on with its flags and these new ones. */
 export function resume(change: Change, request: RunRequest): void {
   const { run } = change;
+  if (run.mode !== 'finished') recordNewFlags(change, request.flags);
   run.flags = { ...run.flags, ...request.flags };
   run.remotes = request.remotes ?? run.remotes;
   if ((run.errand?.back_to ?? run.mode) === 'finished') {
@@ -101,6 +102,13 @@ export function stop(change: Change): void {
     const isBetweenStages = task.work.step.kind === 'gate' || task.work.question?.kind === 'advance';
     if (!isBetweenStages) repeatStep(change, task, { kind: 'interrupted' });
   }
+}
+
+/** A branch, a base and a folder cannot change, so naming them again is no news. */
+function recordNewFlags(change: Change, { branch: _, base: __, folder: ___, ...given }: Flags): void {
+  const before: Record<string, unknown> = change.run.flags;
+  const fresh = Object.entries(given).filter(([name, value]) => value !== undefined && value !== before[name]);
+  if (fresh.length > 0) change.record(null, { kind: 'flags_changed', flags: Object.fromEntries(fresh) });
 }
 
 /** A yes to the start question, `--task` and `--pr` hold only until the run finishes. */

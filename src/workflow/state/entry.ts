@@ -15,6 +15,7 @@ import {
   trouble,
 } from './outcomes.ts';
 import { asking, changer, failure, question } from './question.ts';
+import { flagsSchema } from './settings.ts';
 import { variants } from './unions.ts';
 
 /** `task` is the task's address at that time. */
@@ -36,6 +37,8 @@ const place = z.enum(['implementer', 'checks']);
 const fact = variants({
   // The run
   resumed: {},
+  /** A later `klique run` has given these, which the run did not have. */
+  flags_changed: { flags: flagsSchema },
   pausing: {},
   environment_lost: {},
   stopped: { had_started: flag },
@@ -140,7 +143,7 @@ const fact = variants({
   rewound: { branch: text, commits: amount },
   fresh_checked: { branch: text, tip: text, checks, is_in_place: flag.optional() },
   fresh_failed: freshFailure.shape,
-  published: { delivery, remote: maybeText, url: maybeText, is_new: flag },
+  published: { delivery, remote: maybeText, url: maybeText, is_new: flag, has_old_text: flag.optional() },
   kept: { delivery },
   /** `into` is given when klique made the merge. */
   merged: { delivery, into: maybeText },

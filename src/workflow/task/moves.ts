@@ -1,9 +1,11 @@
 import { KliqueError } from '../../errors.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { shortId } from '../../text/words.ts';
 import { type Change, update } from '../change.ts';
+import { deliveryOf, isUnmerged } from '../delivery/deliveries.ts';
 import type { Move } from '../events.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { advanceDoes, findTask, isActive, isFinalReview, nameOf, visitOf } from '../queries.ts';
+import { advanceDoes, findTask, isActive, isFinalReview, nameOf, shortNameOf, visitOf } from '../queries.ts';
 import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Override, Reviewer, Run, Task } from '../state.ts';
 import { refusersIn } from './overrides.ts';
@@ -20,17 +22,28 @@ export function move(change: Change, address: string, how: Move, given: string |
     throw refusal(task, 'has just moved on, so nothing was done', '');
   const text = given?.trim() || null;
   if (task.approval && !task.work) refuseAtDeferredGate(change.run, task, task.approval.id, how);
-  if (text && (!task.work || (how !== 'back' && how !== 'retry'))) {
-    throw refusal(task, `gets no note with "${how}"`, 'Only back and retry take --text, for a task that is under way.');
-  }
   if (task.phase === 'done') {
-    const cure = task.commit ? `To undo it, revert ${shortId(task.commit)} or add a task to the plan.` : '';
+    const cure = task.commit ? waysToChange(change.run, task, task.commit) : '';
     throw refusal(task, task.commit ? 'is committed' : 'is marked as done in the plan', cure);
   }
   if (task.stale && !task.work) throw refusal(task, 'is no longer in the plan', '');
+  if (text && how !== 'back' && how !== 'retry')
+    throw refusal(task, `gets no note with "${how}"`, 'Only back and retry take --text.');
+  if (text && !task.work) {
+    const cure = `Put your words in its text in the plan, or give them to every later agent: klique note --plan ${shellQuote(change.run.name)} "..."`;
+    throw refusal(task, 'is not under way, so no agent would read your note', cure);
+  }
   change.record(task, { kind: 'moved', move: how, text });
   if (isActive(task)) moveActive(change, task, how, text);
   else moveWaiting(change, task, how);
+}
+
+function waysToChange(run: Run, task: Task, commit: string): string {
+  const delivery = deliveryOf(run, task);
+  const undo = `To undo it, revert ${shortId(commit)} or add a task to the plan.`;
+  if (!delivery.base || !isUnmerged(delivery)) return undo;
+  const fix = `klique fix ${shellQuote(delivery.id)} --plan ${shellQuote(run.name)} --text "..."`;
+  return `To have an agent change it: ${fix}\n${undo}`;
 }
 
 /** At a deferred gate, the question's answers do what these moves do at an ordinary one. */
@@ -115,7 +128,7 @@ function readsRetryText({ work: { step, question } }: ActiveTask): boolean {
 }
 
 function refusal(task: Task, state: string, cure: string): KliqueError {
-  return new KliqueError(`Task ${task.address} ${state}.`, cure);
+  return new KliqueError(`${shortNameOf(task)} ${state}.`, cure);
 }
 
 /** A task that has no worktree yet is committed as soon as it has one. */
