@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plan, task } from '../support/plans.ts';
+import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
 test('a wait forgets no conflict markers, and leaves out what the awaited work ignores', async () => {
@@ -19,4 +19,24 @@ test('a wait forgets no conflict markers, and leaves out what the awaited work i
   await box.expectExit(0, 'run', '--yes', '--fast');
   expect(box.git('show', `${BRANCH}:shared.txt`)).toBe('both');
   expect(box.git('ls-tree', '--name-only', BRANCH, 'out.txt', '.gitignore')).toBe('.gitignore');
+});
+
+test.each(['Alert', 'Override'])('a commit that landed unreported gets a later Klique-%s too', async (trailer) => {
+  const config = { reviews: [], alerts: { protected: 'show' } };
+  const box = sandbox({ plan: planOf(1), config });
+  const landed = `[ "$1" = committed ] && grep -q " refs/heads/${BRANCH}$" && git log -1 --format=%s ${BRANCH} | grep -q part`;
+  box.hook('reference-transaction', `if ${landed}; then mark landed; await go; fi`);
+  await box.expectExit(0, 'run', '--yes', '--fast', '--detach');
+  await box.marked('landed');
+  if (trailer === 'Alert') {
+    box.configure({ ...config, verify: ['true'], protected_paths: ['task-1.txt'] });
+    await box.until('the new check', async () => (await box.tasks())[0].verify_attempts === 2);
+  } else {
+    await box.expectExit(0, 'task', 'done', '1');
+  }
+  box.mark('go');
+  await box.expectExit(0, 'run');
+
+  expect([box.commits(), box.filesOf(BRANCH)]).toEqual([['feat: part 1'], ['task-1.txt']]);
+  expect(box.git('log', '-1', '--format=%B', BRANCH)).toMatch(new RegExp(`Klique-${trailer}: (protected|marked done)`));
 });

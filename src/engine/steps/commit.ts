@@ -49,7 +49,9 @@ async function makeCommit(op: TaskOp): Promise<Result> {
 
   if (op.task.work.slot) {
     const landed = await landedCommit(op);
-    if (landed && (isOverridden || trailerValues(landed.message, 'Tree')[0] === snapshot?.tree)) {
+    const isOfTheseFiles = landed && (isOverridden || trailerValues(landed.message, 'Tree')[0] === snapshot?.tree);
+    // The task may have got other alerts or overrides since its commit landed, and the commit has to tell them.
+    if (isOfTheseFiles && hasTrailers(op, landed, landed.tree)) {
       await releaseTask(op);
       return { kind: 'committed', commit: landed.commit };
     }
@@ -127,10 +129,7 @@ async function judgeCommit(
   }
 
   const found = splitTrailers(tip.message);
-  const hasTrailers = [MAX_COMMIT_LINE, SHORT_COMMIT_LINE].some(
-    (one) => found.trailers === splitTrailers(withTaskTrailers(op, tree, '', one)).trailers,
-  );
-  if (tip.tree !== tree || tip.parents !== base || !hasTrailers) {
+  if (tip.tree !== tree || tip.parents !== base || !hasTrailers(op, tip, tree)) {
     // A hook staged set-up's files, dropped the trailers or added a commit. The hooks have had their say.
     const message = withTaskTrailers(
       op,
@@ -167,6 +166,13 @@ function withTaskTrailers(op: TaskOp, tree: string, message: string, width: numb
     overridesOf(task).map(describeOverride),
     width,
     task.alerts,
+  );
+}
+
+function hasTrailers(op: TaskOp, { message }: Commit, tree: string): boolean {
+  const { trailers } = splitTrailers(message);
+  return [MAX_COMMIT_LINE, SHORT_COMMIT_LINE].some(
+    (width) => trailers === splitTrailers(withTaskTrailers(op, tree, '', width)).trailers,
   );
 }
 

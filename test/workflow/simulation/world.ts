@@ -76,6 +76,7 @@ export class World {
   nowMs = 0;
   private readonly rates: Map<Fault, number>;
   private readonly commits = new Map<string, Commit>();
+  private readonly alertTrailers = new Map<string, string>();
   private readonly signs: Signs;
   private readonly needs: RealNeeds;
   private serial = 0;
@@ -252,7 +253,9 @@ export class World {
     const takes = (tree: Tree) => standing === 'overridden' || idOf(tree) === snapshot?.tree;
     this.slots.evidence.set(soul, reviews);
     const earlier = this.slots.landed(task, branch);
-    if (earlier && takes(earlier.tree)) {
+    // A commit whose trailers tell of other alerts is made again.
+    const alerts = task.alerts.map(({ id }) => id).join();
+    if (earlier && takes(earlier.tree) && this.alertTrailers.get(earlier.id) === alerts) {
       worktree.rollBack(earlier.tree);
       return { kind: 'committed', commit: earlier.id };
     }
@@ -274,6 +277,7 @@ export class World {
     const overrides = overridesOf(task).map(describeOverride).map(readOverride);
     const commit = { id: `c${++this.serial}`, soul, ancestors, ...trees, overrides, owed };
     this.commits.set(commit.id, commit);
+    this.alertTrailers.set(commit.id, alerts);
     branch.commits.push(commit);
     branch.cutTo(branch.commits.length);
     for (const { command, passed } of standing === 'overridden'
