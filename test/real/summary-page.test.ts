@@ -2,7 +2,9 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { allRunsPage } from '../../src/cli/summary/all-runs-page.ts';
 import { summaryPage } from '../../src/cli/summary/page.ts';
+import { allRunsOf } from '../../src/client/summary/all-runs.ts';
 import { MINUTE, Night } from '../support/night.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -162,4 +164,37 @@ test('each of 200 tasks has a row with a bar that can be seen, and a link to its
   await page.locator('.row a').last().click();
   expect(await page.innerText(':target h3')).toContain('Part 200');
   expect(await overflow(page)).toBe(0);
+});
+
+test('the page of all runs leads with what needs the person, fits a phone, and keeps text as text', async () => {
+  const hostile = '<img src=x onerror="alert(1)">';
+  const asking = new Night([{ title: 'Add the export' }, { title: 'Document it' }], UNGATED);
+  asking
+    .begin()
+    .agent(9, 'blocked', { issues: [`Which format? ${hostile}`] })
+    .after(200);
+  const done = new Night([{ title: 'Cart', section: '1' }], { ...UNGATED, reviews: [], push_remote: 'origin' });
+  done.open().begin().agent(20, 'complete').check().commit();
+  done.result({ kind: 'published', pr: { number: 7, url: 'https://forge.example/shop/pull/7' }, verified: [] });
+  const summaries = [done.result({ kind: 'recorded' }), overnight(), asking].map((night) =>
+    night.summary(true, new Map(), true),
+  );
+  const unreadable = [
+    { repo: `/home/me/${hostile}`, plan: 'docs/plans/old.md', problem: 'Its checkout is gone.', cure: '' },
+  ];
+  const source = allRunsPage(allRunsOf(summaries, unreadable, asking.now));
+
+  for (const [name, options] of [
+    ['all', DESKTOP],
+    ['all-phone', { ...PHONE, colorScheme: 'dark' }],
+  ]) {
+    const { page, seen, shoot } = await open(name, source, options);
+    await shoot();
+    expect([seen, await overflow(page), await page.locator('img').count()]).toEqual([[], 0, 0]);
+    expect(await page.locator('h2').allTextContents()).toEqual(['What needs you', 'Runs', 'Totals']);
+    expect(await page.locator('main').textContent()).toContain(`Which format? ${hostile}`);
+    expect(await page.locator('.run').last().locator('a').getAttribute('href')).toBe(
+      'https://forge.example/shop/pull/7',
+    );
+  }
 });

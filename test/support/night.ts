@@ -53,7 +53,7 @@ export class Night extends Driver {
     return super.commit();
   }
 
-  summary(hasEngine = true, files = new Map()) {
-    return summaryOf(this.home, this.run, { now: this.now, hasEngine, files });
+  summary(hasEngine = true, files = new Map(), namesRepo = false) {
+    return summaryOf(this.home, this.run, { now: this.now, hasEngine, files, namesRepo });
   }
 }

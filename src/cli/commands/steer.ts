@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { kliqueIn, type Move, type RunCommand } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
@@ -10,7 +9,7 @@ export async function answer(first: string, second: string | undefined, { text }
   const choice = second ?? first;
   const { repo, plan, id, ...found } = await client.findQuestion(second === undefined ? undefined : first, choice);
   if (found.is_passed) return print(plain(`Question ${id} needs no answer: your "auto" has approved its task.`));
-  if (found.is_elsewhere) print(plain(oneLine(`Question ${id} is of ${relative(repo, plan)} in ${repo}.`)));
+  if (found.is_elsewhere) print(plain(oneLine(`Question ${id} is of ${found.name} in ${repo}.`)));
   await steer({ kind: 'answer', plan, id, choice, text: text ?? null }, found.is_elsewhere ? repo : null);
 }
 

@@ -12,6 +12,8 @@ import { Project } from '../project.ts';
 export interface FoundQuestion {
   repo: string;
   plan: string;
+  /** The plan as people name it. */
+  name: string;
   id: string;
   /** Its run is not of the repository that the command was typed in. */
   is_elsewhere: boolean;
@@ -25,10 +27,10 @@ export async function findQuestion(context: Context, typed: string | undefined, 
   const id = typed.toLowerCase().replace(/^(?=\d)/, 'q');
   const project = await unlessRefused(() => Project.open(context));
   const stored = project?.stored ?? new StateFile(context.home);
-  const found = (plan: string, { repo }: Run, isPassed: boolean): FoundQuestion => {
+  const found = (plan: string, { repo, name }: Run, isPassed: boolean): FoundQuestion => {
     const cure = 'If you have moved it, answer from its new place.';
     if (!existsSync(repo)) throw new KliqueError(`Question ${id} is of a run in ${repo}, which is gone.`, cure);
-    return { repo, plan, id, is_elsewhere: repo !== project?.repo, is_passed: isPassed };
+    return { repo, plan, name, id, is_elsewhere: repo !== project?.repo, is_passed: isPassed };
   };
   const keeps = (run: Run) => keptQuestions(run).some((question) => question.id === id);
   for (const [plan, run] of Object.entries(stored.state.plans)) if (keeps(run)) return found(plan, run, false);
@@ -58,8 +60,10 @@ function onlyQuestion(project: Project): FoundQuestion {
   throw new KliqueError(`Several questions are open: ${ids}.`, 'Say which: klique answer ID CHOICE');
 }
 
-function openIn(project: Project): { plan: string; id: string }[] {
-  return project.unfinishedRuns().flatMap(({ plan, run }) => openQuestions(run).map(({ id }) => ({ plan, id })));
+function openIn(project: Project): { plan: string; name: string; id: string }[] {
+  return project
+    .unfinishedRuns()
+    .flatMap(({ plan, run }) => openQuestions(run).map(({ id }) => ({ plan, name: run.name, id })));
 }
 
 function whatIsOpen(ids: readonly string[]): string {
