@@ -176,9 +176,8 @@ test('the page of all runs leads with what needs the person, fits a phone, and k
   const done = new Night([{ title: 'Cart', section: '1' }], { ...UNGATED, reviews: [], push_remote: 'origin' });
   done.open().begin().agent(20, 'complete').check().commit();
   done.result({ kind: 'published', pr: { number: 7, url: 'https://forge.example/shop/pull/7' }, verified: [] });
-  const summaries = [done.result({ kind: 'recorded' }), overnight(), asking].map((night) =>
-    night.summary(true, new Map(), true),
-  );
+  const summaries = [done.result({ kind: 'recorded' }), asking].map((night) => night.summary(true, new Map(), true));
+  summaries.push(overnight());
   const unreadable = [
     { repo: `/home/me/${hostile}`, plan: 'docs/plans/old.md', problem: 'Its checkout is gone.', cure: '' },
   ];
