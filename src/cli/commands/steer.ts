@@ -3,7 +3,7 @@ import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { plain, print } from '../output.ts';
-import { printNews, resumeHint } from '../render.ts';
+import { printNews, queueHint, resumeHint } from '../render.ts';
 
 export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
   const choice = second ?? first;
@@ -19,6 +19,9 @@ export async function task(move: Move, address: string, options: { text?: string
 
 export async function halt(kind: 'pause' | 'stop', typed: string | undefined): Promise<void> {
   await steer({ kind, plan: await client.findRun(typed) });
+  const { queue } = await client.queue();
+  if (queue.some(({ mode }) => mode === 'queued' || mode === 'running'))
+    print(plain('The queue goes on. klique queue shows it, and klique queue remove --all empties it.'));
 }
 
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
@@ -47,7 +50,9 @@ async function steer(command: RunCommand, otherRepo: string | null = null): Prom
       const { view, entries } = follower.read();
       printNews(entries);
       if (view.mode === 'stopped' && view.busy) continue;
-      if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view, kliqueIn(otherRepo)));
+      if (view.mode === 'queued') print(queueHint(view));
+      if (view.mode === 'paused' || (view.mode === 'stopped' && !view.withdrawn))
+        print(resumeHint(view, kliqueIn(otherRepo)));
       return;
     }
   } finally {
