@@ -14,7 +14,7 @@ import { stampOf } from '../system/files.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
-import { wasDeclined } from '../workflow/queries.ts';
+import { wasNeverConfirmed } from '../workflow/queries.ts';
 import { inQueueOrder } from '../workflow/queue/order.ts';
 import type { Run } from '../workflow/state.ts';
 import { type Context, toolEnv } from './context.ts';
@@ -92,7 +92,7 @@ export class Project implements Context {
   known(): Listed[] {
     const isDeclined = ({ plan, mode }: Listed) => {
       const run = mode === 'stopped' ? this.stored.run(plan) : undefined;
-      return run !== undefined && wasDeclined(run);
+      return run !== undefined && wasNeverConfirmed(run);
     };
     return this.stored.list().filter((listed) => listed.repo === this.repo && !isDeclined(listed));
   }

@@ -19,6 +19,8 @@ const PLAIN = [
   ['stopped', ['stopped']],
   ['finished', ['finished', 'watch_over']],
   ['watching', ['watching']],
+  ['enqueued', ['enqueued']],
+  ['turn_came', ['turn_came']],
   ['moved_on', ['agreed', 'opened', 'pr_found', 'published', 'kept', 'merged']],
   ['moved_on', ['synced', 'restacked', 'nothing_to_sync']],
   ['visited', ['visited']],

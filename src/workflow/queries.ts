@@ -146,6 +146,6 @@ export function isWithdrawn(run: Run): boolean {
 }
 
 /** The person said no at the start. Only an earlier release kept such a run. */
-export function wasDeclined({ mode, confirmed, deliveries, tasks }: Run): boolean {
-  return mode === 'stopped' && !confirmed && deliveries.every(({ tip }) => tip === null) && !tasks.some(isActive);
+export function wasNeverConfirmed(run: Run): boolean {
+  return run.mode === 'stopped' && !run.confirmed && !hasBegun(run);
 }

@@ -1,10 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { allRunsText } from '../../src/cli/summary/all-runs-text.ts';
+import { summaryText } from '../../src/cli/summary/text.ts';
 import { allRunsOf, readAllRuns } from '../../src/client/summary/all-runs.ts';
 import { StateFile } from '../../src/store/state-file.ts';
-import { EVENING, Night } from '../support/night.ts';
+import { EVENING, MINUTE, Night } from '../support/night.ts';
 import { UNATTENDED } from '../workflow/driver.ts';
+import { SEED } from '../workflow/facts.ts';
 
 const start = () => new Night([{ title: 'Parser' }], UNATTENDED, { yes: true }).begin();
 const all = (...nights) =>
@@ -54,4 +56,28 @@ test.each([
   new StateFile(home).save({ ...state, plans: { [plan]: { ...night.run, repo: home.folder } } }, plan);
   const found = await readAllRuns({ home, folder: home.folder, env: null });
   expect([found.runs.length, found.unreadable]).toEqual([listed, []]);
+});
+
+function queued(wait) {
+  const queue = { stack_on: wait.why === 'turn' ? null : { id: 'a', name: wait.name } };
+  const night = new Night([{ title: 'Parser' }], UNATTENDED).request({ seed: SEED, queue });
+  return night.answer('yes').send({ type: 'queue_moved', wait }).after(180);
+}
+
+test('queued runs come in their order, and one that is held points to the run below it', () => {
+  const [second, first] = [2, 1].map((position) => queued({ why: 'turn', name: `before-${position}.md`, position }));
+  const found = all(second, first, start(), queued({ why: 'held', name: 'below.md', position: 3 }));
+  expect(found.verdict.text).toBe('Needs you: 1 run waiting for you, 1 under way, 2 queued.');
+  expect(found.runs.map(({ verdict }) => verdict.text.split(':')[0])).toEqual([
+    ...['Queued', 'Still running', 'Queued, and starts after before-1.md', 'Queued, and starts after before-2.md'],
+  ]);
+  expect(found.runs[0].concerns).toMatchObject([{ command: `klique -C ${SEED.repo} summary below.md` }]);
+});
+
+test("a wait in the queue is not the run's own time", () => {
+  const night = queued({ why: 'turn', name: 'other.md', position: 1 }).pause().after(10).resume().after(60);
+  night.send({ type: 'queue_moved', wait: null }).result({ kind: 'based', base: SEED.base, below: [] });
+  const summary = night.begin().agent(20, 'complete').check().commit().summary();
+  expect(summary.totals.time_ms).toMatchObject({ queue: 240 * MINUTE, idle: 10 * MINUTE, klique: 0 });
+  expect(summaryText(summary)).toContain('Time    30 min, plus 4 h 0 min in the queue, from');
 });

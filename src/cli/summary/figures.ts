@@ -39,11 +39,12 @@ export function deliveryState(delivery: DeliveryView): string {
   return delivery.state === 'open' ? `pull request ${prText(delivery)}` : DELIVERY_STATES[delivery.state];
 }
 
-/** The run's time and when it was. A watch may last for days, so its time is told apart. */
-export function timeTotal({ start_ms, end_ms, elapsed_ms, time_ms: { watch } }: Summary['totals']) {
+/** The run's time and when it was. A watch or a wait in the queue may last for days, so that time is told apart. */
+export function timeTotal({ start_ms, end_ms, elapsed_ms, time_ms: time }: Summary['totals']) {
+  const apart = (['queue', 'watch'] as const).filter((kind) => time[kind] > 0);
   return {
-    worked: lasting(elapsed_ms - watch),
-    watched: watch > 0 ? `plus ${lasting(watch)} ${KIND_NAMES.watch}, ` : '',
+    worked: lasting(elapsed_ms - time.queue - time.watch),
+    apart: apart.map((kind) => `plus ${lasting(time[kind])} ${KIND_NAMES[kind]}, `).join(''),
     period: `${clock(start_ms)} to ${clock(end_ms)}`,
   };
 }

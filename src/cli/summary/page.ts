@@ -94,10 +94,10 @@ ${url && link(url)}</li>`;
 
 function tiles(totals: Summary['totals']): Html {
   const { tasks, done, gain, usage } = totals;
-  const { worked, watched, period } = timeTotal(totals);
+  const { worked, apart, period } = timeTotal(totals);
   return html`<dl class="tiles">
 ${tile('Tasks done', `${done} of ${tasks}`, agentTotals(totals))}
-${tile('Time', worked, watched + period)}
+${tile('Time', worked, apart + period)}
 ${gain && tile('Speed', `${gain.factor.toFixed(1)}×`, gainText(gain))}
 ${usageTotals(usage).map((total) => tile(...total))}</dl>`;
 }

@@ -5,14 +5,14 @@ export const STYLE = `
   --page: #f6f7f9; --card: #fff; --text: #1c2128; --soft: #59636e; --line: #d8dde3; --shade: #e6eaef;
   --good: #1a7f37; --bad: #c62828; --warn: #9a6100; --link: #0b5cc4;
   --implement: #2f6fdb; --fix: #8fb8f7; --review: #8a4fd3; --checks: #14967f; --klique: #66707c;
-  --person: #e8960c; --limit: #d6453d; --idle: #aeb6bf; --replay: #6fd3c0; --turn: #c9b98f; --held: #d1659b; --place: #8c6d3f; --watch: #9dbf6b;
+  --person: #e8960c; --limit: #d6453d; --idle: #aeb6bf; --replay: #6fd3c0; --turn: #c9b98f; --held: #d1659b; --place: #8c6d3f; --watch: #9dbf6b; --queue: #b8a9d9;
 }
 @media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #0f1318; --card: #181d24; --text: #e4e9ef; --soft: #9aa5b1; --line: #303842; --shade: #252c35;
     --good: #56c271; --bad: #ff8279; --warn: #e9b143; --link: #79b2ff;
     --implement: #4285f0; --fix: #a9cbff; --review: #ab7df0; --checks: #2bbfa4; --klique: #8a95a2;
-    --person: #f0a62e; --limit: #f0655c; --idle: #5b6570; --replay: #a5eadc; --turn: #8f835f; --held: #e487b6; --place: #d9c08f; --watch: #6f8f45;
+    --person: #f0a62e; --limit: #f0655c; --idle: #5b6570; --replay: #a5eadc; --turn: #8f835f; --held: #e487b6; --place: #d9c08f; --watch: #6f8f45; --queue: #75689a;
   }
 }
 * { box-sizing: border-box; }
@@ -60,13 +60,13 @@ article > :not(h3, .facts), .attempts > :not(summary) { margin-top: .6rem; }
 .checks { --kind: var(--checks); } .klique { --kind: var(--klique); } .person { --kind: var(--person); }
 .replay { --kind: var(--replay); } .turn { --kind: var(--turn); }
 .held_back { --kind: var(--held); } .place { --kind: var(--place); } .watch { --kind: var(--watch); }
-.limit { --kind: var(--limit); } .idle { --kind: var(--idle); } .cut { --kind: var(--shade); }
+.queue { --kind: var(--queue); } .limit { --kind: var(--limit); } .idle { --kind: var(--idle); } .cut { --kind: var(--shade); }
 svg { display: block; width: 100%; }
 rect { fill: var(--kind); }
 .shares { height: 1.5rem; border-radius: 6px; }
 .track { height: .9rem; }
 .track .pair { opacity: .25; }
-.track :is(.turn, .held_back, .place, .person, .limit, .watch, .idle) { transform: translateY(30%) scaleY(.4); }
+.track :is(.turn, .held_back, .place, .person, .limit, .queue, .watch, .idle) { transform: translateY(30%) scaleY(.4); }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1.1rem; margin: .5rem 0 .9rem; padding: 0; list-style: none; font-size: .9rem; }
 .legend i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; border-radius: 2px; background: var(--kind); }
 .task .legend { margin: .25rem 0 0; color: var(--soft); font-size: .8rem; }

@@ -64,12 +64,12 @@ function deliveryText(delivery: Summary['deliveries'][number]): string {
 
 function totalLines({ totals, tasks }: Summary, hasAttempts: boolean): string[] {
   const { time_ms, gain, usage } = totals;
-  const { worked, watched, period } = timeTotal(totals);
+  const { worked, apart, period } = timeTotal(totals);
   const shares = timeShares(time_ms).map(({ name, ms }) => `${name} ${lasting(ms)}`);
   const hint = hasAttempts || usage.attempts === 0 ? '' : dim('  (klique summary --attempts lists them)');
   const overlap = overlapRemark(tasks);
   return [
-    `Time    ${worked}, ${watched}from ${period}`,
+    `Time    ${worked}, ${apart}from ${period}`,
     ...(hasAttempts && shares.length > 0 ? [dim(`        ${shares.join('; ')}`)] : []),
     ...(hasAttempts && overlap ? [dim(`        ${overlap}`)] : []),
     ...(gain ? [`Speed   ${gainText(gain)}`] : []),

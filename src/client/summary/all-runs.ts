@@ -6,7 +6,7 @@ import { type Listed, StateFile } from '../../store/state-file.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { kliqueIn } from '../../wording/commands.ts';
-import { wasDeclined } from '../../workflow/queries.ts';
+import { wasNeverConfirmed } from '../../workflow/queries.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Context } from '../context.ts';
 import { Project } from '../project.ts';
@@ -39,7 +39,7 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
     const { plan, repo } = listed;
     try {
       const run = isLongOver(home, listed, now) ? undefined : stored.run(plan);
-      if (!run || wasDeclined(run)) continue;
+      if (!run || wasNeverConfirmed(run)) continue;
       if (!existsSync(repo))
         throw new KliqueError('Its checkout is gone.', 'If you have moved it, run klique status in its new place.');
       const summary = await summarise(context, run, { now, hasEngine, namesRepo: true });
@@ -59,8 +59,9 @@ function isLongOver(home: Home, { id, mode }: Listed, now: number): boolean {
 }
 
 export function allRunsOf(summaries: readonly Summary[], unreadable: Unreadable[], now: number) {
+  const placeOf = ({ queued }: Summary) => queued?.position ?? 0;
   const runs = summaries
-    .toSorted((a, b) => STATES.indexOf(a.verdict.state) - STATES.indexOf(b.verdict.state))
+    .toSorted((a, b) => STATES.indexOf(a.verdict.state) - STATES.indexOf(b.verdict.state) || placeOf(a) - placeOf(b))
     .map((run) => ({ ...run, command: `${kliqueIn(run.repo)} summary ${shellQuote(run.plan)}` }));
   const attempts = runs.flatMap(({ tasks }) => tasks.flatMap((task) => task.attempts));
   const total = (of: (totals: Summary['totals']) => number) => sum(runs.map(({ totals }) => of(totals)));
@@ -83,11 +84,13 @@ function verdictOfAll(runs: readonly Summary[], unreadable: number): Summary['ve
     return { state: 'done', text: 'No run is unfinished, and none has ended in the last day.' };
   const states = runs.map(({ verdict }) => verdict.state);
   const many = (...wanted: typeof states) => states.filter((state) => wanted.includes(state)).length;
+  const queued = runs.filter((run) => run.queued && run.verdict.state === 'running').length;
   const questions = sum(runs.map((run) => run.questions.length));
   const alerts = runs.flatMap(({ concerns }) => concerns).filter(({ kind }) => kind === 'alert').length;
   const parts: [amount: number, what: string][] = [
     [many('needs_you'), 'waiting for you'],
-    [many('running'), 'under way'],
+    [many('running') - queued, 'under way'],
+    [queued, 'queued'],
     [many('done', 'done_with_concerns'), 'finished'],
     [unreadable, 'unreadable'],
   ];

@@ -5,7 +5,7 @@ import { sum } from './usage.ts';
 /** How much sooner a run got as far as it did than its agents would have, one after another. */
 export interface Gain {
   agents_ms: number;
-  /** The run's time, without that in which it only waited for the person, only watched, or was not running. */
+  /** The run's time, without that in which it only waited for the person or in the queue, only watched, or was not running. */
   run_ms: number;
   factor: number;
 }
@@ -21,7 +21,7 @@ export function gainOf(tasks: readonly Timed[], ofRun: readonly Span[], elapsedM
   if (!tasks.some(({ beside }) => beside.length > 0)) return null;
   const spans = [...ofRun, ...tasks.flatMap((task) => task.spans)];
   const atWork = unionOf(spans.filter((span) => !isWait(span)));
-  const leftOut = unionOf(spans.filter(({ kind }) => kind === 'person' || kind === 'watch' || kind === 'idle'))
+  const leftOut = unionOf(spans.filter(({ kind }) => ['person', 'queue', 'watch', 'idle'].includes(kind)))
     .flatMap(([from, to]) => outside(atWork, from, to))
     .map(([from, to]) => to - from);
   const [agentsMs, runMs] = [sum(tasks.map(agentTime)), elapsedMs - sum(leftOut)];

@@ -16,6 +16,7 @@ export const KIND_NAMES = {
   place: 'waiting for a place',
   person: 'waiting for you',
   limit: 'waiting for a limit',
+  queue: 'in the queue',
   watch: 'only watching',
   idle: 'not running',
 };
@@ -41,9 +42,10 @@ const OWN_WORK: Doing = { kind: 'klique', label: KIND_NAMES.klique };
 const REPLAY: Doing = { kind: 'replay', label: KIND_NAMES.replay };
 const TURN: Doing = { kind: 'turn', label: 'ready, and waiting for its turn' };
 const APPROVAL: Doing = { kind: 'person', label: 'waiting for your approval' };
-const WAITS: readonly SpanKind[] = ['turn', 'held_back', 'place', 'person', 'limit', 'watch', 'idle'];
+const WAITS: readonly SpanKind[] = ['turn', 'held_back', 'place', 'person', 'limit', 'queue', 'watch', 'idle'];
 const LIMIT: Doing = { kind: 'limit', label: KIND_NAMES.limit };
 const IDLE: Doing = { kind: 'idle', label: KIND_NAMES.idle };
+const QUEUE: Doing = { kind: 'queue', label: KIND_NAMES.queue };
 const AT_REST = { halted: IDLE, finished: IDLE, watching: { kind: 'watch', label: KIND_NAMES.watch } } as const;
 const NO_PLACE: Record<'implementer' | 'checks', Doing> = {
   implementer: { kind: 'place', label: "waiting for an implementer's place" },
@@ -122,6 +124,7 @@ export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], u
   const covered = unionOf(ofTasks);
   let wait: Doing | null = null;
   let rest: keyof typeof AT_REST | null = null;
+  let isQueued = false;
   // A deferred gate holds up no task, so it gets only the time in which none is under way.
   const unapproved = new Set<string | null>();
   moments.forEach(({ at, milestone, key }, index) => {
@@ -137,7 +140,10 @@ export function runSpans(moments: readonly Moment[], ofTasks: readonly Span[], u
     if (milestone.kind === 'finished' || milestone.kind === 'watching') rest = milestone.kind;
     // What `sync`, `fix` and a watch do for a finished run does not set it going again.
     if (milestone.kind === 'resumed' || (rest !== 'halted' && startsTask && key?.startsWith('t'))) rest = null;
-    const doing = wait ?? (rest ? AT_REST[rest] : unapproved.size > 0 ? APPROVAL : OWN_WORK);
+    if (milestone.kind === 'enqueued' || milestone.kind === 'turn_came')
+      [rest, isQueued] = [null, milestone.kind === 'enqueued'];
+    const going = isQueued ? QUEUE : unapproved.size > 0 ? APPROVAL : OWN_WORK;
+    const doing = wait ?? (rest ? AT_REST[rest] : going);
     const end = moments[index + 1]?.at ?? until;
     const parts = wait ? [[at, end] as const] : outside(covered, at, end);
     for (const [from, to] of parts) extend(spans, doing, from, to);

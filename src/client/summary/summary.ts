@@ -45,8 +45,9 @@ export function summaryOf(
   const spelling = { repo: namesRepo ? run.repo : null, plan: run.name };
   const questions = spelledQuestions(run, spelling).map((question) => withAnswers(question, moments, spelling));
   const last = moments.at(-1)?.at ?? now;
-  // Time counts on only while something is being done, asked or watched.
-  const until = questions.length > 0 || view.only_watching || (view.busy && hasEngine) ? Math.max(now, last) : last;
+  // Time counts on only while something is being done, asked, watched or queued.
+  const until =
+    questions.length > 0 || view.only_watching || view.queued || (view.busy && hasEngine) ? Math.max(now, last) : last;
   const start = moments[0]?.at ?? until;
 
   const tasks = taskSummaries(home, run, moments, until, files);
@@ -59,6 +60,7 @@ export function summaryOf(
     plan: run.name,
     repo: run.repo,
     mode: run.mode,
+    queued: view.queued,
     watching: view.watching,
     only_watching: view.only_watching,
     generated_at: new Date(now).toISOString(),

@@ -49,7 +49,10 @@ export function concernsOf(
     const command = task && onTask('diff', task.address);
     add('alert', task?.address ?? null, `${owner}: ${alertLine(alert)}`, command);
   }
-  if (standstill) add('run', null, standstill, `${kliqueIn(repo)} ${view.resume_with} ${shellQuote(run.name)}`);
+  // A queued run that is held cannot be set going. The one that it stands on has to be seen to.
+  const below = view.queued?.is_held && view.queued.stack_on;
+  const [verb, plan] = below ? ['summary', below] : [view.resume_with, run.name];
+  if (standstill) add('run', null, standstill, `${kliqueIn(repo)} ${verb} ${shellQuote(plan)}`);
   if (view.watch_trouble) add('watch', null, watchTroubleText(view.watch_trouble));
   for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name, repo)))
     add(kind, null, text, command);
