@@ -28,7 +28,7 @@ test('with no terminal a question exits 3, outlives the engine and tmux, and the
   expect(planners).toMatchObject([{ plan: NEW, request: 'parts', state: 'asking' }]);
   expect((await box.expectExit(2, 'answer', 'skip')).stderr).toContain('Its choices are: retry, stop.');
   await box.answer('retry', '--text', 'The $(blue) ones');
-  expect((await box.expectExit(2, 'answer', 'p1', 'retry')).stderr).toContain('No question is open.');
+  expect((await box.expectExit(2, 'answer', 'p1', 'retry')).stderr).toContain('Question p1 is not open.');
 
   box.mark('go');
   await box.until('the last notice', () => has(box, '../notices') && box.read('../notices').includes('finished'));
@@ -74,7 +74,9 @@ test('a planner that has asked is stopped by an answer or a command, and its dra
   expect((await box.expectExit(2, 'plan', 'stop')).stderr).toContain('Several planners are at work.');
   expect(box.read(draftIn((await box.answer('p1', 'stop')).stdout))).toBe(FLAT);
 
-  await box.answer('p2', 'retry');
+  expect((await box.kliqueWith({ cwd: box.root }, 'answer', 'p2', 'retry')).stdout).toContain(
+    `-C ${box.repo} plan follow`,
+  );
   await box.marked('working');
   expect(box.read(draftIn((await box.expectExit(0, 'stop')).stdout))).toBe(FLAT);
   expect([(await box.status()).planners, leftBehind(box), box.git('status', '--porcelain')]).toEqual([[], [], '']);

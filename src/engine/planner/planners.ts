@@ -7,7 +7,7 @@ import type { Home } from '../../store/home.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { tryLock } from '../../system/lock.ts';
 import { describePlannerQuestion } from '../../wording/planner.ts';
-import { readChoice } from '../../workflow/questions/answers.ts';
+import { requireChoice } from '../../workflow/questions/answers.ts';
 import type { Environments } from '../loop/environments.ts';
 import { openPlanner, type PlannerContext } from './context.ts';
 import { notifyPerson, withAnswer } from './question.ts';
@@ -50,7 +50,7 @@ export class Planners {
   async answer({ id, choice: typed, text: given, env }: Params<'answer'>): Promise<void> {
     const { folder, question } = this.asking(id);
     const text = given?.trim() || null;
-    if (readChoice(question, typed, text) === 'stop') return this.stop(folder.id);
+    if (requireChoice(question, typed, text) === 'stop') return this.stop(folder.id);
     // A reboot takes the environment and leaves the question.
     if (!this.environments.get(folder.key)) {
       if (!env) throw new KliqueError('The planner has lost its environment.', 'Answer it with klique answer.', 1);
