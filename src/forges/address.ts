@@ -28,6 +28,11 @@ export function addressOf(remoteUrl: string): Address {
   return { transport: 'web', hostname, site: [url.origin, ...segments.slice(0, -2)].join('/'), repository };
 }
 
+/** Whether a forge's address differs from the remote's, if only by its port or by being in the clear. */
+export function isOtherOrigin(forgeUrl: string, remoteUrl: string): boolean {
+  return new URL(forgeUrl).origin !== new URL(addressOf(remoteUrl).site ?? forgeUrl).origin;
+}
+
 export function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
 }

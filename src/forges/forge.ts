@@ -24,6 +24,8 @@ export interface ForgeApi extends Feedback {
   find(head: string): Promise<PullRequest | null>;
   read(number: number): Promise<PullRequest>;
   edit(number: number, changes: { base?: string; body?: string }): Promise<void>;
+  /** Null when the repository has no issue or pull request of this number. */
+  readIssue(number: number): Promise<Issue | null>;
 }
 
 /** The login and people's rights are kept between calls, so whoever polls should keep the forge. */
@@ -47,6 +49,16 @@ export interface NewPullRequest {
 export interface Opened extends PullRequest {
   /** Someone had opened it before, so its title and body may not be the ones asked for. */
   wasOpen?: true;
+}
+
+/** Its title and body are outside text. */
+export interface Issue {
+  url: string;
+  /** Pull requests share the issues' numbers. A `moved` issue is in another repository now. */
+  state: 'open' | 'closed' | 'moved' | 'pull_request';
+  title: string;
+  body: string;
+  author: string;
 }
 
 /** What CI or a reviewer on the forge says about a pull request. It is untrusted text. */

@@ -56,6 +56,18 @@ export function testAnyForge(serve) {
     return { ...started, pr, api: started.forge.api };
   }
 
+  test('an issue is read word for word, and told from a closed one, a pull request and none', async () => {
+    const { server, api, pr } = await opened();
+    const text = { title: 'It crashes ☃', body: '## Steps\r\n\r\n<!-- hidden -->\n`id`', author: 'stranger' };
+    const number = await server.addIssue(text);
+    const url = expect.stringMatching(new RegExp(`/team/app/issues/${number}$`));
+    expect(await api.readIssue(number)).toEqual({ ...text, state: 'open', url });
+    const closed = await server.addIssue({ title: 'Done', state: 'closed' });
+    expect(await api.readIssue(closed)).toMatchObject({ state: 'closed', body: '' });
+    expect(await api.readIssue(pr.number)).toMatchObject({ state: 'pull_request', url: pr.url });
+    expect(await api.readIssue(999)).toBeNull();
+  });
+
   test('a look gives the pull request and the newest state of each check, and ciOf those of a branch', async () => {
     const { box, server, api, pr } = await opened();
     const noCi = { passed: [], pending: [], failed: [] };

@@ -38,3 +38,12 @@ test('a gh that holds back a log with colours is asked again', async () => {
   const context = { env: box.env, cwd: box.repo, timeoutMs: 60_000, abort: new AbortController().signal };
   expect(await new GitHubClient(context, null).logTail('logs')).toBe('log\n');
 });
+
+test('an issue that was deleted is none, and one that was transferred says so', async () => {
+  const box = sandbox();
+  const server = await githubApi(box);
+  const { api } = await forgeIn(box);
+  expect(await api.readIssue(server.addIssue({ title: 'Gone', state: 'deleted' }))).toBeNull();
+  const moved = server.addIssue({ title: 'Away', author: null, movedTo: 'team/other' });
+  expect(await api.readIssue(moved)).toMatchObject({ state: 'moved', author: 'ghost' });
+});

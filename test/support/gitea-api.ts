@@ -62,6 +62,7 @@ class GiteaApi extends StandInForge {
       const listed = this.pulls.filter(({ state }) => (state === 'open') === (query.state === 'open')).reverse();
       return page(listed, (pull) => this.pullJson(pull));
     }
+    if (kind === 'issues' && !part) return this.issue(id) ? [200, this.issueJson(this.issue(id))] : NOT_FOUND;
     const pull = this.pull(id);
     if (!pull) return NOT_FOUND;
     const written = ({ id, author, body }) => ({
@@ -115,6 +116,11 @@ class GiteaApi extends StandInForge {
 
   urlOf({ number }) {
     return `${this.url}/${REPOSITORY}/pulls/${number}`;
+  }
+
+  issueJson({ number, url, state, title, body, author, isPull }) {
+    const user = this.userJson(author);
+    return { number, html_url: url, state, title, body, user, pull_request: isPull ? { merged: false } : null };
   }
 
   fullPullJson(pull) {

@@ -1,7 +1,15 @@
 import { symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { graphOf } from './github-graph.ts';
-import { combinedStatusJson, commentJson, errorJson, pullJson, repositoryJson, userJson } from './github-json.ts';
+import {
+  combinedStatusJson,
+  commentJson,
+  errorJson,
+  issueJson,
+  pullJson,
+  repositoryJson,
+  userJson,
+} from './github-json.ts';
 import { answerQuery } from './graphql.ts';
 import { listen, pageOf, REPOSITORY, StandInForge, threadsOf, timeOf } from './stand-in-forge.ts';
 
@@ -114,6 +122,10 @@ class GitHubApi extends StandInForge {
       const isListed = ({ state, source, head }) =>
         (query.state === 'all' || state === 'open') && query.head === `${source.split('/')[0]}:${head}`;
       return [200, page(this.pulls.filter(isListed).reverse()).map((pull) => pullJson(this, pull))];
+    }
+    if (kind === 'issues' && !part) {
+      if (this.issue(id)?.state === 'deleted') return [410, errorJson('This issue was deleted')];
+      return this.issue(id) ? [200, issueJson(this.issue(id))] : NOT_FOUND;
     }
     const pull = this.pull(id);
     if (!pull) return NOT_FOUND;

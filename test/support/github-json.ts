@@ -69,6 +69,18 @@ export function pullJson(forge, pull) {
   };
 }
 
+export function issueJson({ number, url, state, title, body, author, isPull }) {
+  const root = `repos/${REPOSITORY}/issues/${number}`;
+  return {
+    ...record(root, number),
+    ...{ number, html_url: url, state, title, body: body || null, user: author && userJson(author) },
+    ...{ author_association: 'NONE', labels: [], locked: false, comments: 0 },
+    ...urls(root, 'comments events labels repository'),
+    ...each('assignee closed_at milestone', () => null),
+    ...(isPull && { pull_request: { url, ...urls(root, 'diff html patch') } }),
+  };
+}
+
 export function commentJson(forge, pull, { id, author, body, path }) {
   const root = `repos/${REPOSITORY}/${path ? 'pulls' : 'issues'}/comments/${id}`;
   const html = `${forge.urlOf(pull)}#${path ? 'discussion_r' : 'issuecomment-'}${id}`;

@@ -36,6 +36,8 @@ export class StandInForge {
    * `source` is the head's repository.
    */
   pulls = [];
+  /** Each is { number, title, body, author, state }. On GitHub one may have been `movedTo` another repository. */
+  issues = [];
   /** Each is { method, path, query, body, authorization }, and `answer` once the stand-in itself has given one. */
   requests = [];
   statuses = [];
@@ -102,6 +104,21 @@ export class StandInForge {
     const defaults = { title: 'By hand', body: '', base: 'main', source: REPOSITORY, draft: false, state: 'open' };
     this.pulls.push({ ...defaults, author: this.login, ...fields, number, reviews: [], comments: [] });
     return this.pull(number);
+  }
+
+  /** Returns its number, which no test's pull requests reach. */
+  addIssue({ title, body = '', author = 'stranger', state = 'open', ...rest }) {
+    const number = this.issues.length + 101;
+    this.issues.push({ number, title, body, author, state, ...rest });
+    return number;
+  }
+
+  /** Both forges answer for a pull request too. */
+  issue(number) {
+    const pull = this.pull(number);
+    if (pull) return { ...pull, state: pull.state === 'open' ? 'open' : 'closed', url: this.urlOf(pull), isPull: true };
+    const issue = this.issues.find((one) => one.number === Number(number));
+    return issue && { ...issue, url: `${this.url}/${issue.movedTo ?? REPOSITORY}/issues/${number}` };
   }
 
   close(number) {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { shownUrl } from '../address.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
+import { CommonIssue, issueFrom } from '../issues.ts';
 import { openOnce } from '../pulls.ts';
 import { GiteaClient, type GiteaKind } from './client.ts';
 import { giteaFeedback } from './feedback.ts';
@@ -50,6 +51,12 @@ export function gitea(context: ForgeContext, { site, repository, fork }: Target,
       find: async (head) => (await search(head, 'open')) ?? search(head, 'closed'),
       read: async (number) => fromGitea(await client.call('GET', `pulls/${number}`, Pull)),
       edit: async (number, changes) => void (await client.call('PATCH', `pulls/${number}`, Pull, changes)),
+      async readIssue(number) {
+        const issue = await issueFrom(client.call('GET', `issues/${number}`, CommonIssue));
+        // A visitor gets the same answer for a private repository as for a missing issue.
+        if (!issue) client.requireToken();
+        return issue;
+      },
       ...giteaFeedback(client),
     },
   };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../errors.ts';
 import type { Forge, ForgeContext, NewPullRequest, PullRequest, Target } from '../forge.ts';
+import { CommonIssue, issueFrom } from '../issues.ts';
 import { CommonPull, openOnce, pullRequestOf } from '../pulls.ts';
 import { GitHubClient, githubHost } from './client.ts';
 import { githubFeedback } from './feedback.ts';
@@ -68,6 +69,12 @@ export function github(context: ForgeContext, { site, repository, fork: forkName
       read: async (number) => fromGitHub(await client.call('GET', `${await root()}/pulls/${number}`, Pull)),
       edit: async (number, changes) =>
         void (await client.call('PATCH', `${await root()}/pulls/${number}`, Pull, changes)),
+      async readIssue(number) {
+        const { full_name: name } = await lookUp(baseName);
+        const issue = await issueFrom(client.call('GET', `repos/${name}/issues/${number}`, CommonIssue));
+        // gh follows the redirect to an issue that has been transferred.
+        return issue && !issue.url.includes(`/${name}/`) ? { ...issue, state: 'moved' } : issue;
+      },
       ...githubFeedback(client, locate),
     },
   };

@@ -1,4 +1,4 @@
-import { addressOf } from '../../forges/address.ts';
+import { isOtherOrigin } from '../../forges/address.ts';
 import { forgeFor } from '../../forges/forges.ts';
 import type { Git } from '../../system/git/git.ts';
 import { remoteUrl } from '../../system/git/remote.ts';
@@ -62,7 +62,7 @@ async function checkForge(git: Git, remotes: Remotes, settings: ForgeSettings, l
     });
     if (!api) return ok('forge', 'pr_command opens the pull requests; it was not run');
     // Nobody has yet agreed to send a token to another port, or in the clear.
-    if (address?.from_repo && new URL(address.url).origin !== new URL(addressOf(baseUrl).site ?? address.url).origin)
+    if (address?.from_repo && isOtherOrigin(address.url, baseUrl))
       return ok('forge', `only the repository's config names ${address.url}, so no login was tried there`);
     await api.checkLogin();
     return ok('forge', `${command ? 'the forge' : name} takes your login`);

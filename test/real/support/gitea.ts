@@ -130,6 +130,12 @@ class Gitea {
     return { number, title, body, draft, state: merged ? 'merged' : state, ...branches };
   }
 
+  async addIssue({ title, body = '', author = 'stranger', state = 'open' }) {
+    await this.addUser(author);
+    const fields = { title, body, closed: state === 'closed' };
+    return (await this.call('POST', `repos/${REPOSITORY}/issues`, fields, author)).number;
+  }
+
   close(number) {
     return this.call('PATCH', this.#path(number), { state: 'closed' });
   }
