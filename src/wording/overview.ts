@@ -1,5 +1,6 @@
 import { oneLine } from '../text/printable.ts';
 import { count, duration, indent, paragraphs, shortId, someOf } from '../text/words.ts';
+import type { Asked } from '../workflow/state/question.ts';
 import type { Destination, Overview, Remark, Settings } from '../workflow/state.ts';
 import { ROLE_NAMES } from './terms.ts';
 import { describeWatch } from './watch.ts';
@@ -29,7 +30,7 @@ export function describeOverview(overview: Overview): string {
   if (total > first.length) titles.push(['…', `and ${total - first.length} more`]);
   return paragraphs(
     total > 0 ? `Run ${count(total, 'task')} of ${plan}` : `Deliver the finished work of ${plan}`,
-    indent(table(titles)),
+    overview.asked ? describeAsked(overview.asked) : indent(table(titles)),
     table(settingRows(overview)),
     overview.watch &&
       `Then it watches the pull requests until all are merged or closed:\n${indent(describeWatch(overview.watch))}`,
@@ -48,6 +49,15 @@ export function describeOverview(overview: Overview): string {
       overview.outward.flatMap(({ address, outward }) => outward.map((step): Row => [`task ${address}`, step])),
     ),
     overview.remarks.map(describeRemark).join('\n'),
+  );
+}
+
+/** Every line is marked, so that none can pass for klique's own. */
+export function describeAsked({ text, issue }: Asked): string {
+  const lead = issue && `Issue ${issue.number}, by ${issue.author}: ${issue.url}`;
+  return paragraphs(
+    lead,
+    text.replace(/^(?=(.?))/gm, (_, first: string) => (first ? '> ' : '>')),
   );
 }
 

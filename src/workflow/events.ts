@@ -48,7 +48,7 @@ export interface Placement extends CommitRecord {
 
 export type RunSeed = Pick<
   Run,
-  'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks' | 'is_fresh' | 'auto_gate'
+  'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks' | 'asked' | 'is_fresh' | 'auto_gate'
 >;
 
 export interface RunRequest {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { gitChange, reading, withheldEdit } from './state/agreement.ts';
 import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
-import { question, remarks } from './state/question.ts';
+import { asked, question, remarks } from './state/question.ts';
 import { flagsSchema, settingsSchema } from './state/settings.ts';
 import { task } from './state/task.ts';
 
@@ -68,6 +68,7 @@ export const runSchema = z.object({
   notes: texts.default([]),
   settings: settingsSchema,
   remarks,
+  asked: asked.optional(),
   confirmed: z.boolean(),
   /** Every command that the person has agreed to. */
   approved: texts,

@@ -5,6 +5,7 @@ import { KliqueError } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import { warningsBeforeRun } from '../../project/doctor/before-run.ts';
 import { planName } from '../../project/plans/name.ts';
+import { askedIn } from '../../project/plans/one-off.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
 import { folderOfPlan, packageOf } from '../../project/plans/package-folder.ts';
 import { planContext, topicOfPlan } from '../../project/plans/reading.ts';
@@ -96,6 +97,7 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
     repo,
     base,
     is_fresh: request.fresh,
+    ...askedIn(file.plan),
     auto_gate: settings.tracking_file && (await saysAuto(git, names.topic, inGit.branches)),
     worktrees: join(runs.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
     remarks: [

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { blankTask, type OneOff, type Plan } from '../../plan/model.ts';
 import { oneLine, printable } from '../../text/printable.ts';
+import type { Run } from '../../workflow/state.ts';
 import { FrontMatter } from '../trackers/editing/front-matter.ts';
 import type { Source } from '../trackers/tracker.ts';
 
@@ -56,4 +57,11 @@ export function readOneOff({ name, text }: Pick<Source, 'name' | 'text'>): Plan 
     warnings: [],
     oneOff: { kind, text: own, ...(issue && { issue: { number: issue, url: url ?? '', author: author ?? '' } }) },
   };
+}
+
+/** What the run of a `klique do` keeps, to show it before the start. */
+export function askedIn({ oneOff }: Plan): Pick<Run, 'asked'> {
+  if (oneOff?.kind !== 'do') return {};
+  const { kind: _, ...asked } = oneOff;
+  return { asked };
 }

@@ -40,6 +40,7 @@ export function startQuestion(run: Run): Asking {
   ] as const;
   const overview: Overview = {
     plan: run.name,
+    ...(run.asked && { asked: run.asked }),
     task_count: tasks.length,
     first_tasks: tasks.slice(0, MAX_TITLES),
     agents: agents.map((command) => ({

@@ -25,9 +25,14 @@ const byTask = <T extends z.ZodRawShape>(shape: T) => z.array(z.object({ address
 const watchTerms = z.object({ rounds: amount, bots: texts });
 export type WatchTerms = z.infer<typeof watchTerms>;
 
+/** What `klique do` was given, word for word. An issue's text begins with its title. */
+export const asked = z.object({ text, issue: z.object({ number: z.int(), url: text, author: text }).optional() });
+export type Asked = z.infer<typeof asked>;
+
 /** All that a run would do. */
 const overview = z.object({
   plan: text,
+  asked: asked.optional(),
   task_count: amount,
   first_tasks: byTask({ title: text }),
   agents: z.array(z.object({ command: text, roles: z.array(role) })),
