@@ -64,6 +64,11 @@ export const METHODS = {
       problems: z.array(z.string()),
     }),
   },
+  /** `url` is the address that the person gave for it, and `yes` their `--yes`. */
+  readIssue: {
+    params: z.object({ repo: z.string(), number: z.int(), url: text, base: text, yes: z.boolean(), env }),
+    result: z.object({ url: z.string(), title: z.string(), body: z.string(), author: z.string() }),
+  },
   /** Gives a run the environment that it has lost. */
   restoreEnvironment: { params: z.object({ plan, env }), result: nothing },
   relocate: { params: z.object({ repo: z.string(), env }), result: nothing },

@@ -15,6 +15,7 @@ import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
+import { readIssue } from '../start/read-issue.ts';
 import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
@@ -76,6 +77,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('restoreEnvironment', ({ plan, env }) => restoreEnvironment(plan, env).then(() => engine.schedule()));
   add('relocate', (params) => relocate(runs, params));
   add('preview', (params) => previewRun(runs, params));
+  add('readIssue', (params) => readIssue(engine.home, params));
   add('sync', async (params) => ({ after: await requestSync(runs, params) }));
   add('watch', async (params) => ({ after: await requestWatch(runs, params) }));
   add('fix', async (params) => ({ after: await requestFix(runs, params) }));
