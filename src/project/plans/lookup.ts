@@ -15,7 +15,7 @@ import {
   plansAmong,
 } from './discovery.ts';
 import { GIVE_ITS_PATH } from './load.ts';
-import { planName } from './name.ts';
+import { oneOffName, planName } from './name.ts';
 
 const MAX_LISTED = 20;
 
@@ -68,13 +68,18 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
       name.toLowerCase(),
     );
   };
-  // The ending counts only if it was typed, or "m" would match every plan.
+  // The ending counts only if it was typed, or "m" would match every plan. So would "-".
   const hasPart = (name: string) =>
+    /[\p{L}\p{N}]/u.test(wanted) &&
     (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
+  // A one-off plan that happens to share a word must not make a plan's short name ambiguous.
+  const byPart = () =>
+    nearest((path) => !oneOffName(path) && namesOf(path).some(hasPart)) ??
+    nearest((path) => namesOf(path).some(hasPart));
   const found =
     (folder && inFolder(folder)) ??
     nearest((path) => namesOf(path).includes(wanted)) ??
-    (folder && wanted.includes('/') ? undefined : nearest((path) => namesOf(path).some(hasPart)));
+    (folder && wanted.includes('/') ? undefined : byPart());
   if (found) return found;
   if (folder) throw new KliqueError(`There is no plan with tasks in ${planName(folder, repo) || '.'}/.`, GIVE_ITS_PATH);
   const moved = places.map(findMovedPlan).find((path) => path !== null);
