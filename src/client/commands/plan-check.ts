@@ -18,7 +18,8 @@ export async function checkPlanFile(context: Context, typed: string | undefined)
     allowChecks: config.allow_checks,
     hasProjectChecks: config.verify.length > 0,
   };
-  const own = plan.format === null || plan.format === CHECKLIST ? checkPlan(text, options) : findingsOf(plan, options);
+  const isMarkdown = !plan.oneOff && (plan.format === null || plan.format === CHECKLIST);
+  const own = isMarkdown ? checkPlan(text, options) : findingsOf(plan, options);
   return { name, findings: [...own.map((finding) => ({ file: name, ...finding })), ...tasksJsonFindings(file, repo)] };
 }
 
