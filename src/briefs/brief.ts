@@ -9,6 +9,7 @@ import { lackingIn } from '../workflow/task/missing-work.ts';
 import { alertsSection } from './alerts.ts';
 import { contextSection, planText } from './context.ts';
 import type { BriefInput } from './input.ts';
+import { issueTask } from './issue.ts';
 import { code, excerpt, quote, reportSection, section } from './markdown.ts';
 import { agentsNotes, personsWords } from './notes.ts';
 import { roundSection } from './round.ts';
@@ -60,7 +61,7 @@ export function makeBrief(input: BriefInput): Brief {
     id: task.address,
     title: oneLine(task.title),
     worktree: input.places.worktree,
-    task: planText(planTask.text, input),
+    task: (!task.extra && issueTask(input.plan)) || planText(planTask.text, input),
     alerts: isImplementer ? '' : alertsSection(input),
     amendments: paragraphs(...personsWords(input)),
     notes: agentsNotes(input),

@@ -12,13 +12,14 @@ const MIN_VALUE = 12;
 const CONVENTIONAL = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()\n]+\))?!?: (?=\S)/;
 /** Matches the start of a subject such as "[ORCH-12] ", "ORCH-12 " or "ledger: ". */
 const PREFIX = /^(?:(?:\[[^\]\n]+\]|[A-Z][A-Z\d]+-\d+):? |[^\s:]+: )+/;
-/** The first that fits a title gives its type. Any other title is a `feat`. */
+/** The first that fits a title gives its type. Any other title is a `feat`, or a `fix` if it is an issue's. */
 const TYPES: readonly [type: string, title: RegExp][] = [
   ['fix', /^(?:fix|mend|repair|correct)\b/i],
   ['test', /^(?:(?:add|write) (?:\S+ ){0,2})?tests?\b/i],
   ['docs', /^(?:document\b|(?:(?:add|write|update) (?:the )?)?(?:docs|documentation|readme|changelog)\b)/i],
   ['refactor', /^(?:refactor|rename|extract|simplify|tidy)\b/i],
   ['chore', /^(?:merge branch|bump|upgrade|set ?up|clean ?up)\b/i],
+  ['feat', /^(?:add|allow|support|implement|feature)\b/i],
 ];
 
 interface CommitFacts {
@@ -27,6 +28,8 @@ interface CommitFacts {
   topic: string;
   /** The conventional type, such as `fix`. By default it is told from the title. */
   type?: string;
+  /** The title is an issue's, which most often names a fault. */
+  isIssue?: boolean;
 }
 
 export function isConventional(subject: string): boolean {
@@ -80,12 +83,13 @@ function after(words: string, value: string): string {
   return defuse(lead + value).slice(lead.length);
 }
 
-function valuesOf({ title, id, topic, type }: CommitFacts): Map<string, string> {
+function valuesOf({ title, id, topic, type, isIssue }: CommitFacts): Map<string, string> {
   // A checklist's marks, such as [P] and [US1], are no part of what the task does.
   const plain = oneLine(title).replace(/^(?:\[\w{1,12}\] )+/, '');
   const stated = CONVENTIONAL.exec(plain);
   const words = plain.slice(stated?.[0].length).replace(/\.+$/, '');
-  const kind = type ?? stated?.[1] ?? TYPES.find(([, pattern]) => pattern.test(words))?.[0] ?? 'feat';
+  const kind =
+    type ?? stated?.[1] ?? TYPES.find(([, pattern]) => pattern.test(words))?.[0] ?? (isIssue ? 'fix' : 'feat');
   const subject = defuse(`${kind}: ${words}`).slice(kind.length + 2);
   return new Map([
     ['{title}', title],

@@ -109,3 +109,8 @@ export function planTaskOf({ run, task, source }: TaskWorktree): PlanTask | unde
   if (task.extra) return extraPlanTask(run, task, plan);
   return plan.tasks.find(({ address, title }) => address === task.address && title === task.title);
 }
+
+/** The task's title and text, if they are the person's word. What an issue asks for excuses no alert. */
+export function agreedTextOf(op: TaskWorktree): string {
+  return op.run.asked?.issue && !op.task.extra ? '' : `${op.task.title}\n\n${planTaskOf(op)?.text ?? ''}`;
+}

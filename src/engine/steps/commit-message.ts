@@ -1,4 +1,4 @@
-import { usesConventionalCommits } from '../../system/git/commits/convention.ts';
+import { usesConventionalCommits, usesLowerCase } from '../../system/git/commits/convention.ts';
 import { fitLine } from '../../text/commit-line.ts';
 import { CONVENTIONAL_TEMPLATE, fillTemplate, implMessage, isTemplate } from '../../text/commit-template.ts';
 import { clip } from '../../text/words.ts';
@@ -12,7 +12,13 @@ export async function taskMessage(op: TaskWorktree): Promise<string> {
   const planTask = planTaskOf(op);
   // A checklist item's title is its whole first line.
   const title = planTask?.boxes ? clip(task.title, MAX_ITEM_TITLE) : task.title;
-  const facts = { title, id: task.id, topic: run.topic, ...(task.extra && { type: 'fix' }) };
+  const facts = {
+    title,
+    id: task.id,
+    topic: run.topic,
+    ...(task.extra && { type: 'fix' }),
+    isIssue: Boolean(run.asked?.issue),
+  };
   const given = task.work.given_message;
   if (given) return isTemplate(given) ? fillTemplate(given, facts) : given;
   const planned = run.settings.commit_style === 'plan' && planTask?.commitMessage?.trim();
@@ -24,7 +30,15 @@ export async function taskMessage(op: TaskWorktree): Promise<string> {
     return planned.replace(/^fix: (.)/, (_, first: string) => first.toUpperCase());
   }
   const template = await templateOf(op);
-  return template ? fillTemplate(template, facts) : implMessage(facts);
+  if (template) return fillTemplate(template, facts);
+  // A task that is in no plan has no use for a topic and a number.
+  return run.asked && run.settings.commit_style !== 'impl' ? fitLine(await inCaseOfLog(op, title)) : implMessage(facts);
+}
+
+/** A first word that may be a name from the code stays as it is. */
+async function inCaseOfLog({ run, worktree }: RunWorktree, title: string): Promise<string> {
+  const isLower = await usesLowerCase(worktree.checkout, run.base.commit);
+  return title.replace(/^\p{L}(?=\p{Ll}*(?: |$))/u, (first) => (isLower ? first.toLowerCase() : first.toUpperCase()));
 }
 
 /** The message for a merge commit of klique's own, whose `title` is in git's usual words. */

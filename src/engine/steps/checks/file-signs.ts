@@ -8,7 +8,7 @@ import { shellQuote } from '../../../text/shell-quote.ts';
 import type { AlertKind, Sign } from '../../../workflow/state.ts';
 import { levelOf } from '../../../workflow/task/alerts.ts';
 import { findPrivateFiles } from '../../../worktree/private-files.ts';
-import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
+import { agreedTextOf, baseOfTask, type TaskOp } from '../../loop/op.ts';
 import { newSecrets, type Secret } from '../../secrets/in-trees.ts';
 import { localSecrets } from '../../secrets/local-secrets.ts';
 import { secretSigns } from '../../secrets/secret-signs.ts';
@@ -35,7 +35,7 @@ async function credentialSigns(op: TaskOp, changes: readonly Change[]): Promise<
   const known = await localSecrets(worktree);
   const { added, copied } = await newSecrets(worktree.git, [baseOfTask(op)], changes, known);
   // Whatever else the person says to a task may quote a key in order to forbid it.
-  const planText = (!task.extra && planTaskOf(op)?.text) || '';
+  const planText = task.extra ? '' : agreedTextOf(op);
   const isAskedFor = ({ value, places }: Secret) => planText.includes(value) && places.every(isSample);
   const spread = copied
     .map((secret) => ({ ...secret, places: secret.places.filter((place) => !isSample(place)) }))

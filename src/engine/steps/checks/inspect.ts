@@ -17,7 +17,7 @@ import type { Result } from '../../../workflow/events.ts';
 import type { CheckResult, Sign } from '../../../workflow/state.ts';
 import { alertsFrom, inspectionSettings, stopping } from '../../../workflow/task/alerts.ts';
 import { checksOf } from '../../../workflow/task/checks.ts';
-import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
+import { agreedTextOf, baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
 import { progressFilesOf } from '../tracker-progress.ts';
 import { idOf } from './artefact-signs.ts';
 import { checkSigns, withComparison } from './check-signs.ts';
@@ -104,11 +104,11 @@ async function changedForChecks({ task, worktree }: TaskOp, tree: string): Promi
 
 function requestOf(op: TaskOp): Request {
   const { task } = op;
-  const { files = [], text = '' } = planTaskOf(op) ?? {};
+  const { files = [] } = planTaskOf(op) ?? {};
   // What the person or a reviewer has asked for is part of the task.
   const findings = task.work.rounds.flatMap(({ why }) => (why.kind === 'review' ? why.issues : []));
   const said = [...task.work.amendments.map((amendment) => amendment.text), ...findings];
-  return new Request(files, [task.title, text, ...said, ...op.run.notes].join('\n\n'), task.checks);
+  return new Request(files, [agreedTextOf(op), ...said, ...op.run.notes].join('\n\n'), task.checks);
 }
 
 /** Reads a file of the base, or a changed one of the task's tree. */
