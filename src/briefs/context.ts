@@ -72,6 +72,6 @@ export function inWorktree(text: string, { worktree, checkouts, repoName }: Brie
   return text.replace(pattern, () => worktree);
 }
 
-function escapeRegExp(text: string): string {
+export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }

@@ -23,7 +23,7 @@ function bodyOf(tasks, { plan = sections(1), later = [], ...input } = {}) {
     rounds,
   });
   const facts = { run, delivery: run.deliveries[0], plan: readPlan(plan), isPlanCommitted: false, verified: ['suite'] };
-  return pullRequestBody({ ...facts, evidence, ...input });
+  return pullRequestBody({ ...facts, evidence, privateFolders: [], ...input, run: { ...run, ...input.run } });
 }
 
 test('it opens with what the section does, and names the plan only if a reader can open it', () => {
@@ -33,6 +33,20 @@ test('it opens with what the section does, and names the plan only if a reader c
     summary: 'Lays the base.',
     why: 'This is one of 2 pull requests with this goal: Build the parts.\n\nThe plan is in `plan.md`.',
   });
+});
+
+test("no path of the person's machine is shown, whoever wrote it", () => {
+  const home = '/home/ana@corp';
+  const run = { repo: `${home}/app`, worktrees: `${home}/.klique/worktrees/app-0a1b2c3d` };
+  const summary = `Changed ${run.worktrees}/main/src/a.ts and \`${run.repo}/b.ts\`, in ${run.worktrees}/main. See /home/page.`;
+  const body = bodyOf([{ summary, unverified: [`Open ${home}/app2/c.html`] }], {
+    run,
+    privateFolders: [`${home}/.klique`, home],
+    verified: [`${home}/.klique/bin/check`],
+  });
+  expect(body.changes).toContain('Changed ./src/a.ts and `./b.ts`, in .. See /home/page.');
+  expect(body.attention).toContain('Open …/app2/c.html');
+  expect(body.testing).toContain('`…/bin/check`');
 });
 
 test.each([

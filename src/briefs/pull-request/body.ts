@@ -6,6 +6,7 @@ import { attention } from './attention.ts';
 import { buildLog } from './build-log.ts';
 import type { BodyInput, Built } from './input.ts';
 import { listWithin } from './lists.ts';
+import { withoutLocalPaths } from './local-paths.ts';
 import { testing } from './testing.ts';
 
 // In characters.
@@ -16,12 +17,15 @@ const CHANGES_BUDGET = 15_000;
 /** The parts of a pull request's body, in the order in which they are read. None says more than klique knows. */
 export function pullRequestBody(input: BodyInput) {
   const built = tasksOf(input.run, input.delivery).map((task): Built => ({ ...input.evidence(task), task }));
+  const { summary, why } = opening(input);
+  const shown = (markdown: string) => withoutLocalPaths(markdown, input);
   return {
-    ...opening(input),
-    attention: attention(input, built),
-    changes: listWithin(built.filter(({ task }) => task.commit).map(change), CHANGES_BUDGET),
-    testing: testing(input, built),
-    log: buildLog(input, built),
+    summary: shown(summary),
+    why: shown(why),
+    attention: shown(attention(input, built)),
+    changes: shown(listWithin(built.filter(({ task }) => task.commit).map(change), CHANGES_BUDGET)),
+    testing: shown(testing(input, built)),
+    log: shown(buildLog(input, built)),
   };
 }
 
@@ -38,6 +42,8 @@ function opening(input: BodyInput): { summary: string; why: string } {
   return {
     summary: paragraphs(
       words(what),
+      // This is the one reference that a forge is meant to act on, and only its number comes from outside klique.
+      run.asked?.issue && `Closes #${run.asked.issue.number}`,
       below.length > 0 && `It builds on ${below.join(' and ')}, which should be merged first.`,
     ),
     why: paragraphs(

@@ -10,6 +10,8 @@ export interface BodyInput {
   evidence(task: Task): Evidence;
   /** The commands that pass on the last commit. */
   verified: readonly string[];
+  /** The person's home folder and klique's, whose paths are nothing to a reader. */
+  privateFolders: readonly string[];
 }
 
 /** One of the delivery's tasks, with what is kept of its work. */

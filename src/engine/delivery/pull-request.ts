@@ -1,4 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { inertLine } from '../../briefs/forge-text.ts';
 import { pullRequestBody } from '../../briefs/pull-request/body.ts';
@@ -6,7 +7,7 @@ import { explainFailure, KliqueError } from '../../errors.ts';
 import type { Forge, PullRequest } from '../../forges/forge.ts';
 import { type Body, replacePart, withTemplate } from '../../forges/template.ts';
 import { evidenceOf } from '../../store/evidence.ts';
-import { listCommits } from '../../system/git/commits/log.ts';
+import { listCommits, listSubjects } from '../../system/git/commits/log.ts';
 import { listTree } from '../../system/git/trees/objects.ts';
 import { count, shortId } from '../../text/words.ts';
 import { hasLostParent, remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
@@ -53,7 +54,9 @@ export async function publish(op: Op): Promise<JobResult> {
 
   const evidence = (task: (typeof run.tasks)[number]) => evidenceOf(op.home, run, task);
   const isPlanCommitted = !isAbsolute(run.name) && (await listTree(op.worktree.checkout, tip, [run.name])).length > 0;
-  const body = pullRequestBody({ run, delivery, plan: op.source().plan, isPlanCommitted, evidence, verified });
+  const privateFolders = [op.home.folder, homedir()];
+  const { plan } = op.source();
+  const body = pullRequestBody({ run, delivery, plan, isPlanCommitted, evidence, verified, privateFolders });
   return explainFailure(`${delivery.branch} is pushed to ${remote}, but its pull request is not ready.`, async () => {
     const forge = await forgeOf(op, delivery, replaced);
     const pr = delivery.pr && !replaced ? known : await findOrOpen(op, forge, { tip, base, body, trunk, replaced });
@@ -102,12 +105,19 @@ async function findOrOpen(op: Op, forge: Forge, { tip, base, body, trunk, replac
   }
   const text = withTemplate(body, await templateAt(op.worktree.checkout, trunk.commit));
   return forge.open({
-    title: inertLine(delivery.title),
+    title: inertLine(await titleOf(op)),
     body: text,
     head: branch,
     base,
     draft: run.flags.draft ?? false,
   });
+}
+
+/** That of a `klique do` is its commit's subject, which is in the style of the log, since a squash merge puts it there. */
+async function titleOf({ run, delivery, worktree }: Op): Promise<string> {
+  const commit = run.asked && tasksOf(run, delivery)[0]?.commit;
+  const [subject] = commit ? await listSubjects(worktree.checkout, { tip: commit, not: [`${commit}^`] }) : [];
+  return subject ?? delivery.title;
 }
 
 /** Returns whether the pull request now has this body. */
