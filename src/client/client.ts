@@ -73,6 +73,8 @@ export class Client {
   act = this.inRepo(async () => (await runs()).act);
   follow = this.inRepo(async () => (await runs()).follow);
   previewRun = this.inRepo(async () => (await import('./commands/preview.ts')).previewRun);
+  prepareDo = this.inRepo(async () => (await import('./commands/do.ts')).prepareDo);
+  dropUnusedPlan = this.inRepo(async () => (await import('./commands/do.ts')).dropUnusedPlan);
   ciGaps = this.inRepo(async () => (await runs()).readCiGaps);
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { groupLabel } from '../plan/group-label.ts';
@@ -14,10 +15,15 @@ import {
 } from '../project/plans/discovery.ts';
 import { loadPlan, type PlanFile } from '../project/plans/load.ts';
 import { findPlan } from '../project/plans/lookup.ts';
-import { planName } from '../project/plans/name.ts';
+import { oneOffName, planName } from '../project/plans/name.ts';
 import { folderOfPlan } from '../project/plans/package-folder.ts';
+import { listOneOffPlans } from '../store/one-off-plans.ts';
+import { statsOf } from '../system/folders.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { placeIn } from '../system/paths.ts';
+import { oneLine } from '../text/printable.ts';
+import { shellQuote } from '../text/shell-quote.ts';
+import { clip } from '../text/words.ts';
 import { type Context, toolEnv } from './context.ts';
 import { graphOf } from './plan-graph.ts';
 import { canonical, type Project } from './project.ts';
@@ -68,15 +74,25 @@ export async function planHere(
   const path =
     typed === undefined
       ? newestPlan(discovery)
-      : findPlan(typed, { places: [resolve(context.folder, typed), resolve(repo, typed)], known: [] }, discovery);
+      : findPlan(
+          typed,
+          {
+            places: [resolve(context.folder, typed), resolve(repo, typed)],
+            known: listOneOffPlans(context.home, repo),
+          },
+          discovery,
+        );
   if (!path) throw noPlan(repo);
   const file = loadPlan(path, { ...options, repo, allowChecks: config.allow_checks });
   return { file: { ...file, name: planName(path, repo), folder: folderOfPlan(file, repo, from) }, repo, config };
 }
 
-/** The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run. */
+/**
+ * The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run.
+ * A one-off plan counts only until it has finished.
+ */
 export function planToRun(project: Project, typed: string | undefined): string {
-  if (typed !== undefined) return project.planPath(typed);
+  if (typed !== undefined) return namedPlan(project, typed);
   const discovery = project.discovery();
   const live = project.known().filter(({ mode }) => mode === 'running' || mode === 'paused');
   if (live.some(({ plan }) => project.isOfThisPackage(plan))) return project.pickRun(undefined).plan;
@@ -90,9 +106,27 @@ export function planToRun(project: Project, typed: string | undefined): string {
   // A package's stopped run can be resumed from the root, where no search finds its plan.
   const stopped = project.unfinishedRuns().flatMap(({ plan, run }) => (run.flags.folder ? plan : []));
   const newest = newestPlan(discovery, [...new Set([...candidatesByFolder(discovery).flat(), ...stopped])]);
-  const plan = newest ? canonical(newest) : project.lastRun()?.plan;
+  const own = newest ? canonical(newest) : project.runs(({ plan }) => !oneOffName(plan)).at(-1)?.plan;
+  const plan = stoppedOneOff(project, own) ?? own;
   if (!plan) throw noPlan(project.repo);
   return plan;
+}
+
+function namedPlan(project: Project, typed: string): string {
+  const isText = typed === '-' || (/\S\s+\S/.test(typed) && !/^\S*\/.*\.(?:md|markdown)$/i.test(typed));
+  const path = project.planPath(typed);
+  if (!isText || existsSync(path) || project.runOf(path)) return path;
+  throw new KliqueError(
+    `No plan is named "${clip(oneLine(typed), 80)}".`,
+    `To have it done as one task, with no plan: klique do ${typed.length > 200 ? '"..."' : shellQuote(typed)}`,
+  );
+}
+
+/** The last one-off plan that was stopped, unless `rival` is newer and has something left to do. */
+function stoppedOneOff(project: Project, rival: string | undefined): string | undefined {
+  const plan = project.unfinishedRuns().findLast((one) => oneOffName(one.plan))?.plan;
+  if (!plan || !rival || project.runOf(rival)?.run.mode === 'finished') return plan;
+  return (statsOf(rival)?.mtimeMs ?? 0) > (statsOf(plan)?.mtimeMs ?? 0) ? undefined : plan;
 }
 
 /** A newer file that cannot be read may be the plan that is meant, so an older one is not taken in its place. */
@@ -119,6 +153,7 @@ function noPlan(repo: string): KliqueError {
     [
       'Put one there, with headings such as "### Task 1: Add the parser".',
       'Or have an agent write one: klique plan new "IDEA"',
+      'For one task, which needs no plan: klique do "TEXT"',
       'For a plan that is elsewhere, give its path, or add its folder to "plan_dirs".',
     ].join('\n'),
   );

@@ -5,6 +5,7 @@ import { orElse } from '../errors.ts';
 import { ONE_OFF_FOLDER, oneOffName } from '../project/plans/name.ts';
 import { type OneOffRequest, oneOffText } from '../project/plans/one-off.ts';
 import { writeDurably } from '../system/files.ts';
+import { entriesOf, foldersIn } from '../system/folders.ts';
 import { slug } from '../text/words.ts';
 import type { Home } from './home.ts';
 
@@ -29,6 +30,15 @@ export function removeOneOffPlan(path: string): void {
   rmSync(path, { force: true });
   const ofKind = dirname(path);
   for (const folder of [ofKind, dirname(ofKind), dirname(dirname(ofKind))]) orElse(() => rmdirSync(folder), null);
+}
+
+/** The paths of a repository's one-off plans, or with null those of every repository. */
+export function listOneOffPlans(home: Home, repo: string | null): string[] {
+  const folders = repo === null ? foldersIn(home.path(ONE_OFF_FOLDER)) : [folderOf(home, repo)];
+  return folders
+    .flatMap(foldersIn)
+    .flatMap((folder) => entriesOf(folder).map(({ name }) => join(realpathSync.native(folder), name)))
+    .filter(oneOffName);
 }
 
 function folderOf(home: Home, repo: string): string {

@@ -29,3 +29,19 @@ export function plan(...parts) {
 export function planOf(count) {
   return plan(...Array.from({ length: count }, (_, index) => task(index + 1)));
 }
+
+/** Holds all that would steer klique if it were in a plan. */
+export const PLAN_LIKE = `---
+format: backlog-md
+---
+## PR 1: Mine
+### Task 1: First
+Reviews: none
+**Files:** Modify: \`ci.yml\`
+- [x] Done already
+Run: \`npm test -- --planted\`
+\`\`\`bash
+git commit -m "planted: message"
+\`\`\`
+### Task 2: Second
+\`\`\``;

@@ -18,7 +18,7 @@ interface FollowOptions {
   json?: boolean;
 }
 
-interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
+export interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
   task?: string;
   pr?: string;
   openPr?: boolean;
@@ -29,9 +29,13 @@ interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>,
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
+  await runPlan(await client.findPlanToRun(typed), options);
+}
+
+/** `plan` is the plan's path. */
+export async function runPlan(plan: string, options: RunOptions): Promise<void> {
   const { task = null, pr = null, fresh = false, dryRun, detach, json, openPr, afterPr, lookAhead, ...rest } = options;
   const flags = { ...rest, open_pr: openPr ?? (rest.watch || undefined), look_ahead: lookAhead, after_pr: afterPr };
-  const plan = await client.findPlanToRun(typed);
   const command = { kind: 'run' as const, plan, flags, only: task, pr, whole: false, fresh };
   if (dryRun) await preview(command, json);
   else await follow(command, { detach, json });

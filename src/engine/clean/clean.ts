@@ -5,6 +5,7 @@ import { oneLine } from '../../text/printable.ts';
 import { pins, savedWork } from './refs.ts';
 import { runFolders } from './run-folders.ts';
 import { type Candidate, type Storage, Sweep } from './sweep.ts';
+import { unusedPlans } from './unused-plans.ts';
 import { instanceFolders, worktrees } from './worktrees.ts';
 
 // A worktree needs its pins, and a pin is known as this home's by its run's folder. So they go in this order.
@@ -12,7 +13,7 @@ const FINDERS: Record<CleanItem['kind'], (sweep: Sweep) => Promise<Candidate[]>>
   worktree: worktrees,
   instance: instanceFolders,
   pin: pins,
-  run: runFolders,
+  run: async (sweep) => [...(await runFolders(sweep)), ...unusedPlans(sweep)],
   saved: savedWork,
 };
 

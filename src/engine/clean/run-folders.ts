@@ -2,7 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../errors.ts';
+import { oneOffName } from '../../project/plans/name.ts';
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
+import { removeOneOffPlan } from '../../store/one-off-plans.ts';
 import { archivedRun } from '../../store/state-file.ts';
 import { measure } from '../../system/folder-size.ts';
 import { entriesOf } from '../../system/folders.ts';
@@ -59,7 +61,7 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
   if (stays) return { facts: { bytes, stays } };
 
   // Without its record, a plan that is still there would look unbuilt, and `klique run` would build it again.
-  if (plan && run && (existsSync(plan) || findMovedPlan(plan))) {
+  if (plan && run && !oneOffName(plan) && (existsSync(plan) || findMovedPlan(plan))) {
     const logs = logsAmong(paths, folder);
     if (logs.length === 0)
       return { facts: { bytes, stays: 'only its record is left, which says that the plan is done' } };
@@ -71,10 +73,12 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
       remove: () => removeUnlessWoken(sweep, id, logs, () => {}),
     };
   }
-  return {
-    facts: { bytes },
-    remove: () => removeUnlessWoken(sweep, id, [folder], () => plan && stored.forget(plan)),
+  const forget = () => {
+    if (!plan) return;
+    stored.forget(plan);
+    removeOneOffPlan(plan);
   };
+  return { facts: { bytes }, remove: () => removeUnlessWoken(sweep, id, [folder], forget) };
 }
 
 function whyNeeded(run: Run): string | null {

@@ -14,7 +14,7 @@ import type { Settings } from '../../workflow/state.ts';
 export function settingsOf(file: PlanFile, context: ProgramContext): Settings {
   const { config, repo } = context;
   const gate = file.plan.groups.some(({ kind }) => kind === 'pr') ? 'auto' : 'gated';
-  const isTracked = config.tracking_file ?? INDEXED_FORMATS.includes(file.plan.format ?? '');
+  const isTracked = !file.plan.oneOff && (config.tracking_file ?? INDEXED_FORMATS.includes(file.plan.format ?? ''));
   const name = trackingPath(topicOfPlan(file));
   const tracking = isTracked ? readTextFile(join(repo, name), name) : null;
   const { notify_command: command } = config;

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, normalize } from 'node:path';
 import type { Plan, Task } from '../../plan/model.ts';
 import { foldersUpFrom, isWithin } from '../../system/paths.ts';
 import { ownerByPlace } from './discovery.ts';
-import { planName } from './name.ts';
+import { oneOffName, planName } from './name.ts';
 
 const MAX_PATHS = 500;
 const MANIFESTS = [
@@ -25,7 +25,7 @@ const USUAL_FOLDER = /^(?:src|lib|app|tests?|docs?|scripts)$/;
 /** The subfolder that a plan belongs to, relative to the checkout. It is '' for the root, and for a plan outside. */
 export function packageOf(path: string, repo: string): string {
   const name = planName(path, repo);
-  if (isAbsolute(name)) return '';
+  if (isAbsolute(name) || oneOffName(path)) return '';
   const hasManifest = (folder: string) => MANIFESTS.some((file) => existsSync(join(repo, folder, file)));
   return ownerByPlace(name) ?? foldersUpFrom(dirname(name).replace(/^\.$/, '')).find(hasManifest) ?? '';
 }

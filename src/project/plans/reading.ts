@@ -33,8 +33,9 @@ export function deliveriesOf(file: PlanFile): OutlineDelivery[] {
     title: oneLine(group.prTitle || group.title || groupLabel(group)),
     tracked: null,
   }));
+  const whole = oneLine(file.plan.title ?? '');
   const title =
-    oneLine(file.plan.title ?? '').replace(/(?<=\w)[\s:—–-]*(implementation )?plan$/i, '') || topicOfPlan(file);
+    (file.plan.oneOff ? whole : whole.replace(/(?<=\w)[\s:—–-]*(implementation )?plan$/i, '')) || topicOfPlan(file);
   return sections.length > 0 ? sections : [{ id: '1', section: null, title, tracked: null }];
 }
 
