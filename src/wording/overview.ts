@@ -53,7 +53,7 @@ export function describeOverview(overview: Overview): string {
 }
 
 /** Every line is marked, so that none can pass for klique's own. */
-export function describeAsked({ text, issue }: Asked): string {
+function describeAsked({ text, issue }: Asked): string {
   const lead = issue && `Issue ${issue.number}, by ${issue.author}: ${issue.url}`;
   return paragraphs(
     lead,
