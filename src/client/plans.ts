@@ -89,7 +89,7 @@ export async function planHere(
 
 /**
  * The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run.
- * A one-off plan counts only until it has finished.
+ * A one-off plan that has finished comes last of all.
  */
 export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return namedPlan(project, typed);
@@ -107,7 +107,7 @@ export function planToRun(project: Project, typed: string | undefined): string {
   const stopped = project.unfinishedRuns().flatMap(({ plan, run }) => (run.flags.folder ? plan : []));
   const newest = newestPlan(discovery, [...new Set([...candidatesByFolder(discovery).flat(), ...stopped])]);
   const own = newest ? canonical(newest) : project.runs(({ plan }) => !oneOffName(plan)).at(-1)?.plan;
-  const plan = stoppedOneOff(project, own) ?? own;
+  const plan = stoppedOneOff(project, own) ?? own ?? project.lastRun()?.plan;
   if (!plan) throw noPlan(project.repo);
   return plan;
 }

@@ -34,7 +34,9 @@ test('one command leads from a sentence to a pull request, and writes nothing in
 
   for (const words of [['status'], ['summary'], ['sync'], ['fix', '--plan'], ['diff', '1', '--plan'], ['plan', 'show']])
     expect((await box.expectExit(0, ...words, name)).stdout).not.toContain('one-off-plans');
-  expect((await box.expectExit(2, 'run')).stderr).toContain('klique do "TEXT"');
+  box.git('update-ref', '-d', `refs/heads/${pull.head}`);
+  expect((await box.expectExit(0, 'run', '--yes')).stdout).toContain(`${name} has finished`);
+  expect(box.calls()).toHaveLength(3);
 });
 
 test('a sentence follows its unfinished run, starts anew after it, and goes with klique clean', async () => {
@@ -83,7 +85,8 @@ test('an issue is shown before the yes, steers nothing, and is closed by its pul
     opening,
   );
   expect(text).not.toContain('Commands that klique will run');
-  expect((await box.expectExit(0, 'do', forge.issue(number).url, '--yes', '--open-pr')).stdout).toContain(opening);
+  const { stdout } = await box.expectExit(0, 'do', forge.issue(number).url, '--yes', '--open-pr');
+  expect(stdout.replace(/^ +/gm, '')).toContain(opening);
 
   expect(box.calls()).toEqual(['implementer 1', 'implementer 1', 'spec-reviewer 1']);
   expect(await box.tasks()).toMatchObject([{ alerts: [{ kind: 'tests_weakened', level: 'back' }] }]);

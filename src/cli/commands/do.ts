@@ -1,24 +1,19 @@
 import { createReadStream } from 'node:fs';
 import { isatty } from 'node:tty';
-import { type DoSource, describeAsked } from '../../client/views/index.ts';
+import type { DoSource } from '../../client/views/index.ts';
 import { KliqueError, orElse } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
-import { plain, print, printJson } from '../output.ts';
+import { plain, print } from '../output.ts';
 import { type RunOptions, runPlan } from './run.ts';
 
 /** More than the longest text can take, so that reading an endless input stops. */
 const MAX_INPUT_BYTES = 300_000;
 
 export async function doTask(words: string[], { issue, ...options }: RunOptions & { issue?: string }): Promise<void> {
-  const { base, yes, json, dryRun } = options;
-  const { plan, name, isNew, asked } = await client.prepareDo(await sourceOf(words, issue), { base, yes });
+  const { base, yes, json } = options;
+  const { plan, name, isNew } = await client.prepareDo(await sourceOf(words, issue), { base, yes });
   try {
     if (!isNew && !json) print(plain(`You have asked for this before, and ${name} is not finished.`));
-    // Otherwise the start question shows it.
-    if (asked.issue && yes && !dryRun) {
-      if (json) printJson({ event: 'issue', ...asked.issue, text: asked.text });
-      else print(plain(`${describeAsked(asked)}\n`));
-    }
     await runPlan(plan, options);
   } finally {
     await client.dropUnusedPlan(plan);

@@ -3,6 +3,7 @@ import { type Flags, type Follower, oneOffName, type RunCommand } from '../../cl
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
 import { runExitCode, syncOrFixExitCode, watchExitCode } from '../follow/ending.ts';
@@ -29,7 +30,17 @@ export interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_a
 }
 
 export async function run(typed: string | undefined, options: RunOptions): Promise<void> {
-  await runPlan(await client.findPlanToRun(typed), options);
+  const plan = await client.findPlanToRun(typed);
+  const name = typed === undefined && oneOffName(plan);
+  // Its branch may have been merged and deleted since, and a run would then build it again.
+  if (!name || (await client.snapshot(plan)).plan?.mode !== 'finished') return runPlan(plan, options);
+  if (options.json) printJson({ event: 'end', mode: 'finished', exit_code: 0 });
+  else
+    print(
+      plain(
+        `${name} has finished, and there is no plan to run.\nTo see how it went: klique summary ${shellQuote(name)}`,
+      ),
+    );
 }
 
 /** `plan` is the plan's path. */

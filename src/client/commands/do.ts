@@ -30,8 +30,7 @@ export async function prepareDo(project: Project, source: DoSource, flags: Flags
     .unfinishedRuns()
     .findLast(({ run }) => run.asked && isSame(run.asked));
   const plan = earlier?.plan ?? writeOneOffPlan(project.home, project.repo, request);
-  const asked: Asked = earlier?.run.asked ?? request;
-  return { plan, name: planName(plan, project.repo), isNew: !earlier, asked };
+  return { plan, name: planName(plan, project.repo), isNew: !earlier };
 }
 
 /** A one-off plan is kept only for a run, so a dry run or a refusal leaves none. */
