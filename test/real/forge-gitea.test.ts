@@ -71,3 +71,15 @@ test("an instance's pull request needs only a token", async () => {
   await gitea.merge(1);
   expect(gitea.git('show', 'main:one.txt')).toBe('one');
 });
+
+test('merging the pull request of klique do closes its issue, and none that the issue names', async () => {
+  const box = sandbox({ config: { reviews: [] } });
+  const gitea = await realGitea(box);
+  const other = await gitea.addIssue({ title: 'Another' });
+  const number = await gitea.addIssue({ title: `Slow, fixes #${other}`, body: `Closes #${other}` });
+  await box.expectExit(0, 'do', `${gitea.url}/team/app/issues/${number}`, '--yes', '--open-pr');
+  await gitea.merge(number + 1);
+  const stateOf = async (issue) => (await gitea.call('GET', `repos/team/app/issues/${issue}`)).state;
+  await gitea.until('the issue to close', async () => (await stateOf(number)) === 'closed');
+  expect(await stateOf(other)).toBe('open');
+});
