@@ -152,5 +152,8 @@ test('a text that is typed on the terminal leaves it free for the questions, and
   await terminal.sees(/> Add a cache\.\s+> Keep it small\.[\s\S]*yes \/ no >/);
   terminal.type('no');
   await terminal.sees('[exit 1]');
-  expect((await box.plan()).path).toMatch(/^do\/добавить-кэш-/);
+  expect([box.runs().map(({ name }) => name), plansOf(box)]).toEqual([
+    [expect.stringMatching(/^do\/добавить-кэш-/)],
+    [expect.stringContaining('добавить')],
+  ]);
 });

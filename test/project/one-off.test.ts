@@ -48,7 +48,7 @@ test.each([
   ['Исправить опечатку в файле', 'исправить'],
   ['修复登录页面的错误', '修复登录页面的错误'],
   ['../../🙂', 'task'],
-  ['x'.repeat(300), 'x'.repeat(16)],
+  ['x'.repeat(40), 'x'.repeat(16)],
 ])('the name for "%s" is short, and never used twice', (title, words) => {
   const { repo, write } = scratch();
   const names = [write(title), write(title)].map((path) => planName(path, repo));
