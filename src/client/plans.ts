@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { KliqueError } from '../errors.ts';
 import { groupLabel } from '../plan/group-label.ts';
@@ -15,11 +16,16 @@ import {
 } from '../project/plans/discovery.ts';
 import { loadPlan, type PlanFile } from '../project/plans/load.ts';
 import { findPlan } from '../project/plans/lookup.ts';
-import { planName } from '../project/plans/name.ts';
+import { oneOffName, planName } from '../project/plans/name.ts';
 import { folderOfPlan } from '../project/plans/package-folder.ts';
 import { sharedCandidates } from '../project/plans/places.ts';
+import { listOneOffPlans } from '../store/one-off-plans.ts';
+import { statsOf } from '../system/folders.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { placeIn } from '../system/paths.ts';
+import { oneLine } from '../text/printable.ts';
+import { shellQuote } from '../text/shell-quote.ts';
+import { clip } from '../text/words.ts';
 import { type Context, toolEnv } from './context.ts';
 import { graphOf } from './plan-graph.ts';
 import { canonical, type Project } from './project.ts';
@@ -78,15 +84,25 @@ export async function planHere(
   const path =
     typed === undefined
       ? newestPlan(discovery)
-      : findPlan(typed, { places: [resolve(context.folder, typed), resolve(repo, typed)], known: [] }, discovery);
+      : findPlan(
+          typed,
+          {
+            places: [resolve(context.folder, typed), resolve(repo, typed)],
+            known: listOneOffPlans(context.home, repo),
+          },
+          discovery,
+        );
   if (!path) throw noPlan(discovery);
   const file = loadPlan(path, { ...options, repo, allowChecks: config.allow_checks });
   return { file: { ...file, name: planName(path, repo), folder: folderOfPlan(file, repo, from) }, repo, config };
 }
 
-/** The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run. */
+/**
+ * The plan named, else the one that is running or paused, else the newest that has tasks, else the last one run.
+ * A one-off plan that has finished comes last of all.
+ */
 export function planToRun(project: Project, typed: string | undefined): string {
-  if (typed !== undefined) return project.planPath(typed);
+  if (typed !== undefined) return namedPlan(project, typed);
   const discovery = project.discovery();
   const live = project.known().filter(({ mode }) => mode !== 'stopped' && mode !== 'finished');
   if (live.some(({ plan }) => project.isOfThisPackage(plan))) return project.pickRun(undefined).plan;
@@ -103,9 +119,27 @@ export function planToRun(project: Project, typed: string | undefined): string {
     .unfinishedRuns()
     .flatMap(({ plan, run }) => (run.flags.folder || (shared.includes(plan) && run.confirmed) ? plan : []));
   const newest = newestPlan(discovery, [...new Set([...candidatesByFolder(discovery).flat(), ...stopped])]);
-  const plan = newest ? canonical(newest) : project.lastRun()?.plan;
+  const own = newest ? canonical(newest) : project.runs(({ plan }) => !oneOffName(plan)).at(-1)?.plan;
+  const plan = stoppedOneOff(project, own) ?? own ?? project.lastRun()?.plan;
   if (!plan) throw noPlan(discovery);
   return plan;
+}
+
+function namedPlan(project: Project, typed: string): string {
+  const isText = typed === '-' || (/\S\s+\S/.test(typed) && !/^\S*\/.*\.(?:md|markdown)$/i.test(typed));
+  const path = project.planPath(typed);
+  if (!isText || existsSync(path) || project.runOf(path)) return path;
+  throw new KliqueError(
+    `No plan is named "${clip(oneLine(typed), 80)}".`,
+    `To have it done as one task, with no plan: klique do ${typed.length > 200 ? '"..."' : shellQuote(typed)}`,
+  );
+}
+
+/** The last one-off plan that was stopped, unless `rival` is newer and has something left to do. */
+function stoppedOneOff(project: Project, rival: string | undefined): string | undefined {
+  const plan = project.unfinishedRuns().findLast((one) => oneOffName(one.plan))?.plan;
+  if (!plan || !rival || project.runOf(rival)?.run.mode === 'finished') return plan;
+  return (statsOf(rival)?.mtimeMs ?? 0) > (statsOf(plan)?.mtimeMs ?? 0) ? undefined : plan;
 }
 
 /** A newer file that cannot be read may be the plan that is meant, so an older one is not taken in its place. */
@@ -136,6 +170,7 @@ function noPlan({ repo, userHome }: DiscoveryContext): KliqueError {
     [
       'Put one there, with headings such as "### Task 1: Add the parser".',
       'Or have an agent write one: klique plan new "IDEA"',
+      'For one task, which needs no plan: klique do "TEXT"',
       'For a plan that is elsewhere, give its path, or add its folder to "plan_dirs".',
       ...(sharedCandidates(userHome).length > 0 ? [shared] : []),
     ].join('\n'),

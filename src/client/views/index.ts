@@ -8,6 +8,7 @@ export type { Outcome } from '../../store/drafts.ts';
 export { BARE, commandFor, kliqueIn, type Spelling } from '../../wording/commands.ts';
 export type { CleanScope } from '../commands/clean.ts';
 export type { Name, NameSource, Typed } from '../commands/completion.ts';
+export type { DoSource } from '../commands/do.ts';
 export type { Chosen, InstalledAgent } from '../commands/init.ts';
 export type { FileFinding } from '../commands/plan-check.ts';
 export type { PlanIdea } from '../commands/plan-new.ts';

@@ -8,7 +8,7 @@ import { bullets, slug } from '../../text/words.ts';
 import { findMovedPlan } from '../trackers/moved-plan.ts';
 import { candidatesByFolder, type DiscoveryContext, plansAmong } from './discovery.ts';
 import { GIVE_ITS_PATH } from './load.ts';
-import { planName } from './name.ts';
+import { oneOffName, planName } from './name.ts';
 import { candidatesIn, candidatesUnder, ownerByPlace, sharedCandidates } from './places.ts';
 
 const MAX_LISTED = 20;
@@ -62,8 +62,9 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
       name.toLowerCase(),
     );
   };
-  // The ending counts only if it was typed, or "m" would match every plan.
+  // The ending counts only if it was typed, or "m" would match every plan. So would "-".
   const hasPart = (name: string) =>
+    /[\p{L}\p{N}]/u.test(wanted) &&
     (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
   // Some files are named only by what they hold, as a prd.json is by its branch.
   const byContent = (paths: readonly string[], isMeant: (name: string) => boolean) => {
@@ -72,7 +73,9 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
     return choose(paths, (path) => named.some((file) => file.path === path));
   };
   const words = slug(wanted, '');
+  // A one-off plan that happens to share a word must not make a plan's short name ambiguous.
   const byName = () =>
+    nearest((path) => !oneOffName(path) && namesOf(path).some(hasPart)) ??
     nearest((path) => namesOf(path).some(hasPart)) ??
     (words && !wanted.includes('/') ? byContent(all, (name) => name === words) : undefined);
   // A part of a name could fit a plan of another project, so a shared one takes the whole.
