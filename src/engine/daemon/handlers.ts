@@ -17,6 +17,7 @@ import { reviveInstances, steerInstance } from '../instances/steer.ts';
 import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { resumeQueue } from '../queue/turns.ts';
+import { readIssue } from '../start/read-issue.ts';
 import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
@@ -83,6 +84,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   });
   add('relocate', (params) => relocate(runs, params));
   add('preview', (params) => previewRun(runs, params));
+  add('readIssue', (params) => readIssue(engine.home, params));
   add('sync', async (params) => ({ after: await requestSync(runs, params) }));
   add('watch', async (params) => ({ after: await requestWatch(runs, params) }));
   add('fix', async (params) => ({ after: await requestFix(runs, params) }));
