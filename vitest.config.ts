@@ -16,7 +16,9 @@ const LONG = [
   'restacking',
   'restless-agents',
   'sync-and-fix',
-].map((name) => `test/e2e/${name}.test.ts`);
+]
+  .map((name) => `test/e2e/${name}.test.ts`)
+  .concat('test/**/*.long.test.ts');
 
 /** The largest files go first by default. The chaos test is small and slow, and would run alone at the end. */
 class ChaosFirst extends BaseSequencer {

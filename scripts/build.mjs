@@ -1,8 +1,10 @@
 // Bundles the program into dist/ (or the folder given), with the config's JSON Schema and the licence notices.
+
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.mjs';
 import { root } from './dependencies.mjs';
 import { importSource } from './source.mjs';
 import { quickStart } from './terminal-library.mjs';
@@ -71,7 +73,12 @@ const program = {
 };
 
 /** The large parts. Each is a file of its own, which the small entries load through src/system/code-cache.ts. */
-const PARTS = { screen: 'src/tui/main.ts', commands: 'src/cli/program.ts', daemon: 'src/engine/main.ts' };
+const PARTS = {
+  screen: 'src/tui/main.ts',
+  commands: 'src/cli/program.ts',
+  daemon: 'src/engine/main.ts',
+  web: 'src/web/main.ts',
+};
 
 /** @param {string} name */
 function loaderOf(name) {
@@ -102,6 +109,8 @@ writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 const bundles = await Promise.all([
   build({ ...program, entryPoints: { screen: PARTS.screen }, plugins: [quickStart, lateCrypto] }),
   build({ ...program, entryPoints: { daemon: PARTS.daemon } }),
+  build({ ...program, entryPoints: { web: PARTS.web } }),
+  buildPage(join(outdir, 'page')),
   // Other processes than klique's own load these, each as one file.
   build({
     ...common,

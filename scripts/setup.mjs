@@ -14,7 +14,8 @@ const INSTALLERS = [
 
 installDependencies();
 const needed = process.argv.includes('--no-tmux') ? [] : ['tmux'];
-if (process.argv.includes('--tests')) needed.push('git-crypt');
+if (process.argv.includes('--tests'))
+  needed.push('git-crypt', ...(process.env.KLIQUE_CHROMIUM || isOnPath('chromium-browser') ? [] : ['chromium']));
 for (const program of needed) if (!isOnPath(program)) await install(program);
 
 /** @param {string} program Its package has the same name everywhere. */

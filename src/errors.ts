@@ -72,3 +72,6 @@ export function unlessRefused(act: () => unknown, recover = (_: KliqueError): un
 export function explainFailure<T>(problem: string, act: () => Promise<T>): Promise<T> {
   return unlessRefused(act, ({ message }) => Promise.reject(new KliqueError(problem, message, 1)));
 }
+
+/** The problem when a run has no environment and the request brings none. A client may ask the person for one. */
+export const NO_ENVIRONMENT = 'The run no longer has the environment that it was started with.';

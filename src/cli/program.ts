@@ -10,6 +10,7 @@ import { defineQueue } from './definitions/queue.ts';
 import { defineRun } from './definitions/run.ts';
 import { defineSteering } from './definitions/steering.ts';
 import { defineUpkeep } from './definitions/upkeep.ts';
+import { defineWeb } from './definitions/web.ts';
 import { fitted } from './wrap.ts';
 
 // The build fills this in.
@@ -55,6 +56,7 @@ program.commandsGroup('Running a plan:');
 defineRun(program);
 defineQueue(program);
 defineSteering(program);
+defineWeb(program);
 
 program.commandsGroup('Pull requests:');
 definePullRequests(program);

@@ -20,7 +20,7 @@ type Loader<First, Args extends unknown[], Result> = () => Promise<(first: First
 
 /**
  * All that a person can see and do, for one folder. Its methods take and give ids and plain JSON, except that
- * `subscribe`, `follow`, `patch` and `draftPlan` give a stream to read. Reading needs no engine and changes nothing.
+ * `subscribe`, `watchHome`, `follow`, `patch` and `draftPlan` give a stream to read. Reading needs no engine and changes nothing.
  */
 export class Client {
   private readonly context: Context;
@@ -40,6 +40,18 @@ export class Client {
   at(folder: string): Client {
     return new Client({ home: this.options.home, env: this.options.env, folder });
   }
+
+  /** The same client, but one that gives its environment to no run. */
+  withoutEnvironment(): Client {
+    return new Client({ home: this.options.home, env: null, folder: this.options.folder });
+  }
+
+  // Every repository
+  everything = this.anywhere(async () => (await import('./views/everything.ts')).readEverything);
+  runById = this.anywhere(async () => (await import('./views/everything.ts')).readRunById);
+  watchHome = this.anywhere(async () => (await import('./views/home-watch.ts')).watchHome);
+  requireRightToSteer = this.anywhere(async () => (await runs()).requireRightToSteer);
+  webUrl = this.anywhere(async () => (await import('./commands/web-url.ts')).readWebUrl);
 
   // The repository as a whole
   repo = this.inRepo(async () => (project) => project.repo);
@@ -63,6 +75,11 @@ export class Client {
   actions = this.inRepo(async () => (await snapshots()).readActions);
   details = this.inRepo(async () => (await import('./views/evidence.ts')).readDetails);
   diff = this.inRepo(async () => (await changes()).readDiff);
+  change = this.inRepo(async () => (await changes()).readChange);
+  tree = this.inRepo(async () => (await changes()).readTree);
+  deliveryDetails = this.inRepo(async () => (await import('./views/evidence.ts')).readDeliveryDetails);
+  pane = this.inRepo(async () => (await import('./commands/dialog.ts')).readPane);
+  pressKey = this.inRepo(async () => (await import('./commands/dialog.ts')).pressKey);
   patch = this.inRepo(async () => (await changes()).streamPatch);
   commits = this.inRepo(async () => (await changes()).readCommits);
   screen = this.inRepo(async () => (await panes()).readScreen);
@@ -79,6 +96,7 @@ export class Client {
   ciGaps = this.inRepo(async () => (await runs()).readCiGaps);
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
+  graph = this.inRepo(async () => (await import('./views/graph.ts')).readGraph);
   gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);
   summary = this.inRepo(async () => (await import('./summary/one-run.ts')).readSummary);
   summaryOfAll = this.anywhere(async () => (await import('./summary/all-runs.ts')).readAllRuns);

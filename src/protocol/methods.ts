@@ -77,7 +77,10 @@ export const METHODS = {
   sync: { params: z.object({ plan, env }), result: receipt },
   watch: { params: z.object({ plan, yes: z.boolean(), env }), result: receipt },
   /** `after` is null when there is nothing to fix. */
-  fix: { params: z.object({ plan, pr: text, text, env }), result: z.object({ after: z.int().nullable() }) },
+  fix: {
+    params: z.object({ plan, pr: text, text, env: optionalEnv }),
+    result: z.object({ after: z.int().nullable() }),
+  },
   /** `after` is null for a planner's question, which is in no run's history. */
   answer: {
     params: z.object({ plan, id: z.string(), choice: z.string(), text, env: optionalEnv }),
@@ -127,6 +130,10 @@ export const METHODS = {
   stopPlanner: { params: z.object({ id: z.string() }), result: nothing },
   survey: { params: scopeSchema, result: z.object({ items: z.array(cleanItemSchema) }) },
   clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
+  /** Lets a paused or stopped run go on as it was. */
+  resume: { params: z.object({ plan, env: optionalEnv }), result: receipt },
+  /** Does nothing, and is refused like any request that steers. */
+  mayISteer: { params: nothing, result: nothing },
   pause: { params: z.object({ plan }), result: receipt },
   stop: { params: z.object({ plan, env: optionalEnv }), result: receipt },
 };

@@ -5,10 +5,10 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { allRunsPage } from '../../src/cli/summary/all-runs-page.ts';
 import { summaryPage } from '../../src/cli/summary/page.ts';
 import { allRunsOf } from '../../src/client/summary/all-runs.ts';
+import { launchChromium } from '../support/browser.ts';
 import { MINUTE, Night } from '../support/night.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { launchChromium } from './support/chromium.ts';
 
 /** The pages and their screenshots stay here, to be looked at. */
 const SHOTS = resolve('.cache', 'summary');

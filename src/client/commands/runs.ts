@@ -8,7 +8,18 @@ import { type Context, requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 
 type RunMethod =
-  'run' | 'sync' | 'fix' | 'watch' | 'answer' | 'move' | 'visit' | 'addNote' | 'removeNote' | 'pause' | 'stop';
+  | 'run'
+  | 'sync'
+  | 'fix'
+  | 'watch'
+  | 'answer'
+  | 'move'
+  | 'visit'
+  | 'addNote'
+  | 'removeNote'
+  | 'pause'
+  | 'resume'
+  | 'stop';
 
 /** What a person can ask of a run. The client adds where it is asked from. */
 export type RunCommand<M extends RunMethod = RunMethod> = {
@@ -21,10 +32,7 @@ export async function follow(project: Project, command: RunCommand): Promise<Fol
   const before = command.kind === 'run' ? undefined : project.stored.state.plans[command.plan];
   let after: number | null = null;
   try {
-    ({ after } = await (command.kind === 'run' ||
-    command.kind === 'sync' ||
-    command.kind === 'fix' ||
-    command.kind === 'watch'
+    ({ after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'watch'
       ? engine.request(command.kind, { ...command, ...origin(project) })
       : engine.request(command.kind, { ...command, env: project.env })));
     return after === null ? null : new Follower(project, command.plan, after, engine, before);
@@ -54,6 +62,11 @@ export function readCiGaps(project: Project, plan: string, pr: string | null): s
 export function readNotes(project: Project, plan: string): { path: string; notes: string[] } {
   const { name, notes } = project.pickRun(plan).run;
   return { path: name, notes };
+}
+
+/** Fails if this process was started for an agent, a check or a hook. */
+export async function requireRightToSteer(context: Context): Promise<void> {
+  await askEngine(context, 'mayISteer', {});
 }
 
 /** Returns whether there was an engine. */

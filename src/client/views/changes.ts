@@ -1,8 +1,10 @@
 import { KliqueError } from '../../errors.ts';
+import { evidenceOf } from '../../store/evidence.ts';
 import { readLog } from '../../system/git/commits/log.ts';
 import { trailerValues } from '../../system/git/commits/trailers.ts';
 import { streamDiffStat } from '../../system/git/diff/diff.ts';
 import { type PatchedFile, readPatch } from '../../system/git/diff/patch.ts';
+import { areMissing } from '../../system/git/trees/objects.ts';
 import { bytesOf, linesOf } from '../../system/stream.ts';
 import { count } from '../../text/words.ts';
 import { deliveryOf, labelOf } from '../../workflow/delivery/deliveries.ts';
@@ -10,7 +12,7 @@ import { baseOf, isFinalReview } from '../../workflow/queries.ts';
 import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import type { Project } from '../project.ts';
-import { type DeliveryRef, type Ref, resolveRef, type Subject, subjectName } from './subject.ts';
+import { type DeliveryRef, type Ref, resolveRef, resolveTask, type Subject, subjectName } from './subject.ts';
 
 const MAX_COMMITS = 200;
 // The screen reads a change every few seconds, and holds what it shows.
@@ -21,7 +23,8 @@ const MAX_LINES_A_FILE = 2000;
 const MAX_LINE_BYTES = 2000;
 const TOO_LONG = 'Too long to show here. klique diff prints it.';
 
-export type FileDiff = NonNullable<Awaited<ReturnType<typeof readDiff>>>[number];
+type Range = [from: string, to: string];
+export type FileDiff = Awaited<ReturnType<typeof filesOf>>[number];
 
 /** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
 export async function* streamPatch(project: Project, ref: Ref | DeliveryRef, stat: boolean): AsyncGenerator<Buffer> {
@@ -35,14 +38,43 @@ export async function* streamPatch(project: Project, ref: Ref | DeliveryRef, sta
 /** The change by file, or null when there is none yet. */
 export async function readDiff(project: Project, ref: Ref | DeliveryRef) {
   const range = await rangeOf(project, ref);
-  if (!range) return null;
+  return range && filesOf(project, range, MAX_LINES_A_FILE);
+}
+
+/**
+ * The change for a person who reviews it, with the tree that it ends in. With `sinceLastRound`, it is only what a
+ * task's last fix round did, and null where that is not known.
+ */
+export async function readChange(project: Project, ref: Ref | DeliveryRef, sinceLastRound: boolean) {
+  const range = await rangeOf(project, ref);
+  const shown = range && sinceLastRound ? await lastRoundOf(project, ref, range) : range;
+  if (!range || !shown) return null;
+  return { tree: await project.git.treeOf(range[1]), files: await filesOf(project, shown, MAX_CHANGED_LINES * 2) };
+}
+
+/** The tree that `readChange` would name now. */
+export async function readTree(project: Project, ref: Ref | DeliveryRef): Promise<string | null> {
+  const range = await rangeOf(project, ref);
+  return range && project.git.treeOf(range[1]);
+}
+
+/** On another base than the round's, the difference would hold the work of other tasks too. */
+async function lastRoundOf(project: Project, ref: Ref | DeliveryRef, [base, end]: Range): Promise<Range | null> {
+  const stored = ref.kind === 'task' ? resolveTask(project, ref).stored : undefined;
+  const round = stored && evidenceOf(project.home, stored.run, stored.task).rounds.at(-1);
+  if (!round?.from || !round.base || (await areMissing(project.git, [round.from, round.base])).includes(true))
+    return null;
+  return (await project.git.treeOf(round.base)) === (await project.git.treeOf(base)) ? [round.from, end] : null;
+}
+
+async function filesOf(project: Project, range: Range, maxLinesAFile: number) {
   const files = new Map<PatchedFile, { kept: string[]; more: number }>();
   let bytesLeft = MAX_SHOWN_BYTES;
   for await (const { file, lines } of readPatch(project.git, ...range, MAX_SHOWN_FILE_BYTES)) {
     const shown = files.get(file) ?? { kept: [], more: 0 };
     files.set(file, shown);
     for (const { text } of lines.filter(({ isStart }) => isStart)) {
-      if (bytesLeft < 0 || shown.kept.length >= MAX_LINES_A_FILE) shown.more++;
+      if (bytesLeft < 0 || shown.kept.length >= maxLinesAFile) shown.more++;
       else {
         const line = Buffer.from(text.slice(0, MAX_LINE_BYTES), 'latin1').toString().replace(/\n$/, '');
         shown.kept.push(line);
@@ -57,6 +89,8 @@ export async function readDiff(project: Project, ref: Ref | DeliveryRef) {
     const rest = more > 0 ? [`… and ${count(more, 'more line')}. klique diff prints them.`] : [];
     return {
       path: from ? `${from} → ${path}` : path,
+      /** Its path after the change. */
+      file: path,
       change,
       added,
       removed,
@@ -108,14 +142,14 @@ function storedDelivery(project: Project, { plan, id }: DeliveryRef) {
 }
 
 /** A delivery's change is what is committed. Its recorded ends still hold once its branch is merged and deleted. */
-async function rangeOf(project: Project, ref: Ref | DeliveryRef): Promise<[string, string] | null> {
+async function rangeOf(project: Project, ref: Ref | DeliveryRef): Promise<Range | null> {
   if (ref.kind !== 'delivery') return findRange(resolveRef(project, ref));
   const { base, tip } = storedDelivery(project, ref) ?? {};
   return base && tip && tip !== base.commit ? [base.commit, tip] : null;
 }
 
 /** The two ends of the change: those of a task's commit, or a base and what a worktree holds now. */
-async function findRange(subject: Subject): Promise<[string, string] | null> {
+async function findRange(subject: Subject): Promise<Range | null> {
   const { git } = subject.project;
   if (subject.kind === 'instance') {
     const { worktree, branch, status, base_commit: base } = subject.instance;

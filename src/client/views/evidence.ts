@@ -8,13 +8,14 @@ import { lastLines } from '../../text/words.ts';
 import { describeTests } from '../../wording/alerts.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { describeAssignment, ROLE_NAMES } from '../../wording/terms.ts';
+import { findDelivery } from '../../workflow/delivery/deliveries.ts';
 import { findTask } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import { checksOf } from '../../workflow/task/checks.ts';
 import type { Project } from '../project.ts';
 import { type LiveCheck, liveCheckOf } from './live-check.ts';
 import { shownPlan } from './shown-plan.ts';
-import { resolveTask, type TaskRef } from './subject.ts';
+import { type DeliveryRef, resolveTask, type TaskRef } from './subject.ts';
 
 const OUTPUT_BYTES = 8000;
 
@@ -43,13 +44,22 @@ function outputOf(log: string, passed: boolean): string {
     : failureExcerpt(log, OUTPUT_BYTES / 2).text;
 }
 
+/** What was found of a delivery as a whole. */
+export function readDeliveryDetails(project: Project, { plan, id }: DeliveryRef) {
+  const { fresh, final_review: review, tip } = findDelivery(project.pickRun(plan).run, id);
+  const outcomes = (commands: string[] = [], passed: boolean) => commands.map((command) => ({ command, passed }));
+  // A result for an earlier commit says nothing of this one.
+  const checks = fresh?.commit === tip ? [...outcomes(fresh?.failed, false), ...outcomes(fresh?.passed, true)] : [];
+  return { checks, final_review: review };
+}
+
 export type TaskDetails = ReturnType<typeof readDetails>;
 
 /** All that there is to know about a task, apart from its change. A check that has not run has `passed: null`. */
 export function readDetails(project: Project, ref: TaskRef) {
   const { stored } = resolveTask(project, ref);
   const text = shownPlan(project, ref.plan).textOf(ref.key);
-  const { checks, reviews } = stored ? evidenceOf(project.home, stored.run, stored.task) : { checks: [], reviews: [] };
+  const { checks = [], reviews = [], rounds = [] } = stored ? evidenceOf(project.home, stored.run, stored.task) : {};
   const planned = stored ? checksOf(stored.run, stored.task).map(({ command }) => command) : (text?.checks ?? []);
   const results = checks.map(({ command, passed, ending, log, tests }) => {
     const output = existsSync(log) ? outputOf(log, passed) : '';
@@ -62,6 +72,9 @@ export function readDetails(project: Project, ref: TaskRef) {
     files: text?.files ?? [],
     checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '', tests: null }))],
     findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),
+    summary: stored?.task.summary ?? null,
+    /** The number of its last fix round, and what the implementer said of it. */
+    last_round: rounds.map(({ number, summary }) => ({ number, summary })).at(-1) ?? null,
     history: stored ? historyOf(project, stored.run, ref.key) : [],
   };
 }

@@ -116,7 +116,7 @@ function headlessOf(subject: Subject, suffix = ''): Headless | null {
   return folder ? new Headless(folder, `headless${suffix}`) : null;
 }
 
-function sessionOf(subject: Subject, suffix = ''): Session | null {
+export function sessionOf(subject: Subject, suffix = ''): Session | null {
   const server = new TmuxServer(subject.project.home.tmuxSocket);
   if (subject.kind === 'instance')
     return subject.instance.status === 'paused' ? null : new Session(server, instanceSessionName(subject.instance.id));

@@ -48,7 +48,7 @@ export function plannerQuestions(project: Project): QuestionView[] {
 }
 
 /** Changes whenever `plannerViews` may. The engine sends no notice of a planner's progress. */
-export function plannersStamp({ home }: Project): string {
+export function plannersStamp({ home }: Pick<Project, 'home'>): string {
   return DraftFolder.all(home)
     .map((folder) => (existsSync(folder.toldMark) ? '' : stampOf(folder.path('progress.json'))))
     .join();

@@ -18,7 +18,7 @@ import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { resumeQueue } from '../queue/turns.ts';
 import { readIssue } from '../start/read-issue.ts';
-import { previewRun, startRun } from '../start/start-run.ts';
+import { previewRun, resumeRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
 import { RequestQueues } from './request-queues.ts';
@@ -104,6 +104,8 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('stopPlanner', async ({ id }) => engine.planners.stop(id));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
+  add('resume', async (params) => ({ after: await resumeRun(runs, params) }));
+  add('mayISteer', async () => {});
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
   return rpc;

@@ -17,6 +17,7 @@ export class RequestQueues {
     this.queuesOf = {
       shutdown: () => [...this.queues.keys()],
       run: ({ plan, repo }) => [plan, repo],
+      resume: ({ plan }) => [plan, runs.run(plan)?.repo ?? ''],
       relocate: ({ repo }) => [repo],
       clean: ({ item }) => [item.repo ?? ''],
       draft: ({ id }) => [id],

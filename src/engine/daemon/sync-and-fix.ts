@@ -26,8 +26,9 @@ export function requestWatch(runs: Runs, { plan, yes, env }: Params<'watch'>): P
 }
 
 /** Returns null when the forge has nothing that needs fixing. */
-export async function requestFix(runs: Runs, { plan, pr, text, env }: Params<'fix'>): Promise<number | null> {
+export async function requestFix(runs: Runs, { plan, pr, text, ...given }: Params<'fix'>): Promise<number | null> {
   const run = requireRun(runs, plan);
+  const env = runs.environmentFor(run, given.env);
   const named = pr === null ? null : findDelivery(run, pr);
   if (named) requireFixable(named);
   const candidates = named ? [named] : run.deliveries.filter((one) => one.base && isUnmerged(one));

@@ -1,10 +1,13 @@
 import { EventEmitter } from 'node:events';
 import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { KliqueError, NO_ENVIRONMENT } from '../../errors.ts';
 import { appendHistory } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { removeOneOffPlan } from '../../store/one-off-plans.ts';
 import type { StateFile } from '../../store/state-file.ts';
+import type { Environment } from '../../system/environment/environment.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { apply } from '../../workflow/apply.ts';
 import type { Action } from '../../workflow/events.ts';
 import { isWithdrawn } from '../../workflow/queries.ts';
@@ -35,6 +38,13 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
 
   run(plan: string): Run | undefined {
     return this.stored.run(plan);
+  }
+
+  /** The environment that a request brings, or else the run's own. */
+  environmentFor({ id, name }: Run, given: Environment | null): Environment {
+    const env = given ?? this.environments.get(id);
+    if (env) return env;
+    throw new KliqueError(NO_ENVIRONMENT, `Do this from a shell, as with: klique run ${shellQuote(name)}`, 1);
   }
 
   otherRuns(plan: string): Run[] {

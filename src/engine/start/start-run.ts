@@ -1,4 +1,4 @@
-import { type KliqueError, unlessRefused } from '../../errors.ts';
+import { KliqueError, unlessRefused } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { questionText } from '../../wording/questions.ts';
 import { apply } from '../../workflow/apply.ts';
@@ -28,6 +28,15 @@ export async function startRun(runs: Runs, request: Params<'run'>): Promise<numb
     if (runs.unfinished[plan]?.id !== id) await runs.environments.release(id);
     if (known && runs.run(plan)?.id !== known.id) await runs.environments.release(known.id);
   }
+}
+
+/** A `klique run` with no flags, for a run that is paused or stopped. */
+export async function resumeRun(runs: Runs, { plan, env }: Params<'resume'>): Promise<number> {
+  const run = runs.unfinished[plan];
+  if (run?.mode !== 'paused' && run?.mode !== 'stopped')
+    throw new KliqueError(`${run?.name ?? plan} is neither paused nor stopped.`, '', 1);
+  const request = { plan, repo: run.repo, flags: {}, only: null, whole: false, fresh: false };
+  return startRun(runs, { ...request, env: runs.environmentFor(run, env) });
 }
 
 /** `--dry-run`: the same request, applied to a state that is then thrown away. */

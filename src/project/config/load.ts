@@ -20,10 +20,12 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
     ...DEFAULTS,
     ...user,
     ...project,
+    web_url: user?.web_url,
     fromRepo: Object.keys(project ?? {}),
     profiles: { ...user?.profiles, ...project?.profiles },
     phase_roles: { ...user?.phase_roles, ...project?.phase_roles },
   };
+  if (project?.web_url) warnings.push('"web_url" counts only in your own config, and not in the repository\'s.');
   for (const [stage, name] of Object.entries(config.phase_roles ?? {})) {
     if (name && !config.profiles?.[name]) {
       warnings.push(`phase_roles.${stage} names "${name}", which is no profile, so the default program is used.`);
@@ -38,4 +40,8 @@ export function loadPlanDirs(home: string, repo: string): string[] {
     () => loadConfig(home, repo).config.plan_dirs,
     () => [],
   );
+}
+
+export function loadWebUrl(home: string): string | null {
+  return readConfigFile(join(home, 'config.json'), []).web_url ?? null;
 }

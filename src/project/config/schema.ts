@@ -100,6 +100,9 @@ export const configFileSchema = z
     trusted_bots: z.array(command).describe('The bots whose comments klique watch acts on unasked, by their logins.'),
     notify_command: command.describe('A shell command that runs when a question opens.'),
     desktop_notifications: z.boolean().describe('Show a desktop notification when a question opens.'),
+    web_url: z
+      .url({ protocol: /^https?$/ })
+      .describe('The address at which your other devices reach klique web. It counts only in your own config.'),
     detach_key: z
       .string()
       .regex(DETACH_KEY, { error: 'expected a key such as "Ctrl-Q", "Alt-D" or "F12"' })

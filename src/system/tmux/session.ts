@@ -91,6 +91,14 @@ export class Session {
       .trim();
   }
 
+  /** `key` is tmux's name for it. */
+  async press({ id }: Pane, key: string): Promise<void> {
+    await this.server.run(
+      ['if', '-F', '-t', id, '#{pane_in_mode}', `send-keys -X -t ${id} cancel`],
+      ['send-keys', '-t', id, '--', key],
+    );
+  }
+
   async forgetTyping(): Promise<void> {
     await this.server.ask(['set', '-u', '-t', this.target, '@typed'], ['set', '-u', '-t', this.target, 'key-table']);
   }

@@ -3,7 +3,6 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
 export const BACKLOG = { name: 'backlog', package: 'backlog.md', version: '1.52.0' };
-export const PLAYWRIGHT = { name: 'playwright-core', package: 'playwright-core', version: '1.64.1' };
 
 /** The tests' own copy of a CLI. One that the machine already has is never run. */
 export function pathOf(cli) {

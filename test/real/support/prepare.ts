@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
 import { installGitHubSchemas } from './github-schemas.ts';
-import { BACKLOG, install, PLAYWRIGHT } from './install.ts';
+import { BACKLOG, install } from './install.ts';
 import { installForges } from './install-forges.ts';
 import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
@@ -15,7 +15,6 @@ export default function prepare({ vitest, provide }) {
   for (const cli of [BACKLOG, ...CLIS]) {
     if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
   }
-  if (willRun('summary-page')) install(PLAYWRIGHT);
   if (willRun('versions')) installVersions();
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))

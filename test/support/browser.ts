@@ -1,9 +1,8 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram } from '../../../src/system/environment/environment.ts';
-import { PLAYWRIGHT, pathOf } from './install.ts';
+import { chromium } from 'playwright-core';
+import { findProgram } from '../../src/system/environment/environment.ts';
 
 /** Headless, with an empty profile and a scratch HOME. Resolves to Playwright's browser. */
 export async function launchChromium() {
@@ -11,12 +10,16 @@ export async function launchChromium() {
   const executablePath = names.map((name) => findProgram(name, { PATH: process.env.PATH }, '/')).find(Boolean);
   if (!executablePath)
     throw new Error('These tests need Chromium. Install it ("apt-get install chromium"), or set KLIQUE_CHROMIUM.');
-  const { chromium } = createRequire(realpathSync(pathOf(PLAYWRIGHT)))('playwright-core');
   const home = mkdtempSync(join(tmpdir(), 'kq-chromium-'));
   const browser = await chromium.launch({
     executablePath,
     env: { HOME: home, PATH: '/usr/bin:/bin' },
-    args: ['--disable-gpu', '--disable-quic'],
+    // No name resolves, so neither the page nor Chromium itself reaches anything but loopback.
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+    ],
   });
   return browser.on('disconnected', () => rmSync(home, { recursive: true, force: true, maxRetries: 10 }));
 }

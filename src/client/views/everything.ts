@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { KliqueError, unlessRefused } from '../../errors.ts';
+import { readActivities } from '../../store/instances.ts';
+import { StateFile } from '../../store/state-file.ts';
+import { statsOf } from '../../system/folders.ts';
+import { openQuestions, wasNeverConfirmed } from '../../workflow/queries.ts';
+import type { Run } from '../../workflow/state.ts';
+import type { Context } from '../context.ts';
+import { alertsOf } from './alerts.ts';
+import { progressOf } from './labels.ts';
+import { plannerView, untoldPlanners } from './planners.ts';
+import { instanceView, type QuestionView, questionViews, runView } from './views.ts';
+
+const MAX_FINISHED = 20;
+
+export type Everything = ReturnType<typeof readEverything>;
+export type RunRow = ReturnType<typeof rowOf>;
+/** `key` is that of the task which it is about. */
+export type PlacedQuestion = QuestionView & { repo: string; run: string | null; key: string | null };
+
+/** A finished run does not change, and reading one costs as much as reading all the rest. */
+const finishedRows = new Map<string, { savedMs: number; row: RunRow | null }>();
+
+/** The questions, runs, planners and instances of every repository. Of the finished runs it has the latest. */
+export function readEverything({ home }: Context) {
+  const stored = new StateFile(home);
+  const unfinished = Object.values(stored.state.plans).filter(
+    (run) => existsSync(run.repo) && !(run.mode === 'stopped' && wasNeverConfirmed(run)),
+  );
+  const finished = stored
+    .list()
+    .filter(({ mode, repo }) => mode === 'finished' && existsSync(repo))
+    .map((listed) => ({ ...listed, savedMs: statsOf(home.run(listed.id, 'run.json'))?.mtimeMs ?? 0 }))
+    .sort((one, other) => other.savedMs - one.savedMs)
+    .slice(0, MAX_FINISHED)
+    .flatMap(({ id, plan, savedMs }) => {
+      if (finishedRows.get(id)?.savedMs !== savedMs) {
+        const run = unlessRefused(() => stored.run(plan));
+        finishedRows.set(id, { savedMs, row: run ? rowOf(run, new Date(savedMs).toISOString()) : null });
+      }
+      return finishedRows.get(id)?.row ?? [];
+    });
+  const planners = untoldPlanners(home)
+    .filter(({ progress }) => !progress.outcome)
+    .map((planner) => ({ ...plannerView(planner), repo: planner.order.repo }));
+  const activities = readActivities(home);
+  return {
+    questions: [
+      ...unfinished.flatMap(placedQuestions),
+      ...planners.flatMap(({ question, repo }) => (question ? { ...question, repo, run: null, key: null } : [])),
+    ],
+    runs: [...unfinished.map((run) => rowOf(run, null)), ...finished],
+    planners,
+    instances: stored.instances.map((one) => ({ ...instanceView(one, activities.get(one.id)), repo: one.repo })),
+  };
+}
+
+/** The run with this id, in whichever repository, with its open questions. */
+export function readRunById({ home }: Context, id: string) {
+  const stored = new StateFile(home);
+  const plan = stored.list().find((listed) => listed.id === id)?.plan;
+  const run = plan && stored.run(plan);
+  if (!plan || !run) throw new KliqueError('That run is gone.', 'It was declined, replaced or cleaned away.', 1);
+  return { id, plan, repo: run.repo, view: runView(run), questions: placedQuestions(run) };
+}
+
+function placedQuestions(run: Run): PlacedQuestion[] {
+  const keys = new Map(openQuestions(run).map(({ id, task }) => [id, task?.key]));
+  return questionViews(run).map((view) => ({ ...view, repo: run.repo, run: run.id, key: keys.get(view.id) ?? null }));
+}
+
+function rowOf(run: Run, endedAt: string | null) {
+  const view = runView(run);
+  const { path, mode, busy, queued, spent, deliveries, tasks } = view;
+  return {
+    ...{ id: run.id, repo: run.repo, path, mode, busy, queued, spent, ended_at: endedAt },
+    ...progressOf(view),
+    alerts: alertsOf(view).length,
+    overridden: tasks.filter(({ overrides }) => overrides.length > 0).length,
+    under_way: tasks.flatMap(({ under_way: isUnderWay, address, title, activity }) =>
+      isUnderWay ? { address, title, activity } : [],
+    ),
+    pull_requests: deliveries.flatMap(({ label, pr_url: url, pr_state: state }) =>
+      state ? { label, url, state } : [],
+    ),
+  };
+}
