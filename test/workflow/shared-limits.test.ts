@@ -3,7 +3,7 @@ import { loginOf } from '../../src/agents/login.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 
 const HOUR = 3_600_000;
-const limited = (cause) => ({ kind: 'limited', cause, what: 'has reached its limit', resetMs: HOUR });
+const limited = (cause) => ({ kind: 'limited', cause, what: 'has reached its limit', screen: '', resetMs: HOUR });
 
 /** A second run, which begins its first task after the first run's agent has met trouble. */
 function secondRun({ login = 'same', cause = 'limit', nowMs = 0 } = {}) {
