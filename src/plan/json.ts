@@ -24,6 +24,7 @@ export function planJson({ title, goal, format, groups, tasks, warnings }: Plan)
       ends_red: task.endsRed,
       outward: task.outward,
       acceptance: task.acceptance,
+      to_verify: task.toVerify ?? [],
       reviews: task.reviews ?? null,
       commit_message: task.commitMessage,
       text: task.text,

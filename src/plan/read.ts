@@ -1,6 +1,6 @@
 import { boxRefsOf } from './checklist/boxes.ts';
 import { ShellBudget } from './checks/shell-budget.ts';
-import { addValidation } from './checks/validation.ts';
+import { addValidation, addVerification } from './checks/validation.ts';
 import { goalOf } from './goal.ts';
 import { linkTasks, orderWarnings } from './graph/dependencies.ts';
 import { findLayout } from './layout/find-layout.ts';
@@ -8,9 +8,11 @@ import { isOpenPrLine } from './layout/headings.ts';
 import type { RawTask } from './layout/raw-task.ts';
 import { MAX_LANDMARKS, MAX_TASKS, tooManyTasks } from './limits.ts';
 import { idWarnings, lostTaskWarnings } from './lint/task-ids.ts';
+import { unreadWarnings } from './lint/unread.ts';
 import { between, type Line, textOf } from './markdown/lines.ts';
 import { scanLines } from './markdown/scan.ts';
 import { CHECKLIST, type Plan, type ReadOptions } from './model.ts';
+import { addPersonsSteps } from './persons-steps.ts';
 import { documentsOf } from './references.ts';
 import { emptyTask, readBody } from './task/task.ts';
 
@@ -23,7 +25,8 @@ export function readPlan(text: string, options: ReadOptions = {}): Plan {
 export function readSource(text: string, options: ReadOptions): { plan: Plan; rawTasks: RawTask[]; lines: Line[] } {
   const { lines: scanned, isCut, warnings: scanWarnings } = scanLines(text);
   const lines = isCut ? [] : scanned;
-  const { rawTasks, groups, span, boxes, isChecklist, optionalLeftOut, warnings } = findLayout(lines, options);
+  const layout = findLayout(lines, options);
+  const { rawTasks, groups, span, boxes, personsBoxes, isChecklist, optionalLeftOut, warnings } = layout;
   const uses = new Map<string, number>();
   const tasks = rawTasks.map((rawTask) => {
     const use = (uses.get(rawTask.id) ?? 0) + 1;
@@ -51,6 +54,7 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; ra
   if (plan.excess) return { plan, rawTasks, lines };
 
   const refs = boxRefsOf(isChecklist ? boxes : []);
+  for (const box of personsBoxes) refs.delete(box);
   const reader = { options, warnings, budget: new ShellBudget() };
   for (const [index, task] of tasks.entries()) {
     const rawTask = rawTasks[index];
@@ -58,6 +62,8 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; ra
     if (rawTask && isChecklist) task.boxes = rawTask.boxes.flatMap((box) => refs.get(box) ?? []);
   }
   if (!options.shallow && tasks.length > 0) addValidation(tasks, linesOutside(rawTasks, lines), options, warnings);
+  if (!options.shallow && !layout.isEarlier) addVerification(tasks, between(lines, span[1] + 1), options, warnings);
+  warnings.push(...addPersonsSteps(tasks, personsBoxes), ...unreadWarnings(layout));
   linkTasks(tasks, rawTasks, lines, warnings);
   plan.documents = documentsOf(lines, tasks);
   const idsAreWhole = !isChecklist || options.optional !== false;

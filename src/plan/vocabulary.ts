@@ -41,3 +41,15 @@ export const DEPENDS = any(
   'abhängig von|depende de|dépend de|зависит от',
   '依赖于?|依賴於?|依存|의존',
 );
+/** Found in a heading over the work to be done. */
+export const WORK = any(
+  'umsetzung|implementa[cçz]|implémentation|wdrożeni|реализаци|реалізаці|^план|^plano|schritte|pasos|passos|étapes|kroki|шаги|кроки',
+  '实施|实现|實作|実装|改动|変更内容|步骤|步驟|手順|路线图|开发计划|구현|단계',
+);
+/** Found in the title of a plan. */
+export const PLAN = any('\\bplan[os]?\\b|\\bexecplan\\b|\\broadmap\\b|план', '计划|計画|計劃|계획');
+/** The verbs that an order to build something starts with. */
+export const BUILDING_VERB = any(
+  '(?:add|create|implement|update|write|rewrite|remove|delete|drop|refactor|replace|move|rename|extract|split|fix|wire|modify|edit|change|extend|migrate|convert|build|set ?up|scaffold|configure|install|define|introduce|integrate|document|make|register|expose|enable|bump|upgrade)\\b',
+  WRITING_VERB,
+);

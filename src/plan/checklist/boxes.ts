@@ -1,5 +1,6 @@
-import { CODE } from '../layout/headings.ts';
+import { CODE, isDropped } from '../layout/headings.ts';
 import { isBlank, isRule, type Line, subjectOf } from '../markdown/lines.ts';
+import { findSections, isTitle, type Section } from '../markdown/sections.ts';
 import type { BoxRef } from '../model.ts';
 import * as words from '../vocabulary.ts';
 
@@ -25,16 +26,6 @@ export interface Box {
   subject: string;
 }
 
-/** A heading and what is under it. */
-export interface Section {
-  line: Line;
-  level: number;
-  text: string;
-  /** The number of its last line. */
-  end: number;
-  parent: Section | null;
-}
-
 const BOX =
   /^([ \t]*)(?:[-*+]|(\d{1,4})[.)])[ \t]+[[［]([ xXｘ✓✔~/>-]?)[\]］](\\?\*(?!\*))?(?:[ \t]+|(?![(:[\]]))(?=\S)/;
 /** An item is struck through if its id or all of its words are. "~~Redis~~ Valkey set-up" is only corrected. */
@@ -47,7 +38,7 @@ const ITEM_ID = new RegExp(
 /** Boxes that are nested deeper become children of the box at this depth, so that walking up from a box stays cheap. */
 const MAX_DEPTH = 8;
 
-export function findBoxes(lines: readonly Line[]): Box[] {
+export function findBoxes(lines: readonly Line[], sections = findSections(lines)): Box[] {
   const boxes: Box[] = [];
   const numbered = new Map<string, Box>();
   let nest: Box[] = [];
@@ -56,10 +47,7 @@ export function findBoxes(lines: readonly Line[]): Box[] {
   let previous: Line | undefined;
   for (const line of lines) {
     if (isBlank(line)) continue;
-    if (line.heading) {
-      for (; section && section.level >= line.heading.level; section = section.parent) section.end = line.number - 1;
-      section = { line, level: line.heading.level, text: line.heading.text, end: Infinity, parent: section };
-    }
+    if (line.heading) section = sections.get(line) ?? null;
     const box = line.fenced ? null : boxOf(line, section, subject);
     if (!box && !line.fenced) subject = subjectOf(line) ?? subject;
     if (nest.length > 0 && !line.fenced) {
@@ -93,9 +81,8 @@ export function boxRefsOf(boxes: readonly Box[]): Map<Box, BoxRef> {
     if (known !== undefined) return known;
     const [outer, text] =
       'level' in within ? [within.parent, within.text] : [within.parent ?? within.section, within.title];
-    const isTitle = 'level' in within && within.level === 1 && within.end === Infinity;
     const letters = text.slice(0, 100).replace(/\P{L}+/gu, '');
-    const place = isTitle ? '' : `${placeOf(outer)}/${letters.toLowerCase()}`;
+    const place = 'level' in within && isTitle(within) ? '' : `${placeOf(outer)}/${letters.toLowerCase()}`;
     places.set(within, place);
     return place;
   };
@@ -121,11 +108,6 @@ export function topOf(box: Box): Box {
   return box.parent ? topOf(box.parent) : box;
 }
 
-/** The section and those that it is in, the outermost first. */
-export function chainOf(section: Section | null): Section[] {
-  return section ? [...chainOf(section.parent), section] : [];
-}
-
 /** The box, and all that are under it. */
 export function withDescendants(box: Box): Box[] {
   return [box, ...box.children.flatMap(withDescendants)];
@@ -141,7 +123,7 @@ function boxOf(line: Line, section: Section | null, subject: string): Box | null
     end: line.number,
     id: id ?? match[2] ?? null,
     title,
-    ticked: /[xXｘ✓✔]/.test(match[3] ?? '') || STRUCK.test(rest),
+    ticked: /[xXｘ✓✔]/.test(match[3] ?? '') || STRUCK.test(rest) || isDropped(rest),
     starred: starred || match[4] !== undefined,
     indent: columnOf(line.text),
     parent: null,

@@ -1,7 +1,8 @@
-import { between, captionOf, indexOfLine, isBlank, type Line } from '../markdown/lines.ts';
+import { between, indexOfLine, isBlank, type Line, titleOf } from '../markdown/lines.ts';
+import { chainOf, type Section, sectionsOver } from '../markdown/sections.ts';
 import { CONDITIONS } from '../task/steps.ts';
 import * as words from '../vocabulary.ts';
-import { type Box, chainOf, hasTopNumber, type Section } from './boxes.ts';
+import { type Box, hasTopNumber } from './boxes.ts';
 
 /** Which of a document's checkboxes are work to do. */
 export interface Checklist {
@@ -11,12 +12,14 @@ export interface Checklist {
   parents: Set<Box>;
   /** Each item is a piece of work with details of its own, not a one-line step. */
   hasLargeItems: boolean;
+  /** The headings over the items say nothing of them. */
+  isUngrouped?: true;
 }
 
 const NOT_WORK =
   /^(?:open questions?|questions?|non-?goals?|goals?$|risks?\b|requirements$|assumptions|decisions?$|approvals?$|sign-?off|post-completion)/;
 const WORK = new RegExp(
-  `^(?:(?:implementation |remaining |open )?(?:${words.TASK}(?:s|n| list| breakdown)?|to-? ?dos?(?: list)?)|work items|action items|実装タスク|任务清单|任务列表)$`,
+  `^(?:(?:implementation |remaining |open )?(?:${words.TASK}(?:s|n| list| breakdown)?(?: ?(?:/|&|and) ?sub-?tasks)?|to-? ?dos?(?: list)?)|work items|action items|実装タスク|任务清单|任务列表)$`,
 );
 const MAYBE_WORK = new RegExp(
   `^(?:${words.PHASE}|${words.STEP}|implementation|checklist|plan|work|milestone|stage|pr \\d)`,
@@ -71,13 +74,13 @@ export function isCondition({ subject, section }: Box): boolean {
   const says = (text: string) => CONDITIONS.test(text) || NOT_WORK.test(text);
   // A hand-written list of prerequisites is work like any other.
   const isOne = (text: string) => says(text) && !text.startsWith('pre');
-  const byLabel = isOne(subject) && (!subject.startsWith('goal') || subject === nameOf(section));
+  const byLabel = isOne(subject) && (!subject.startsWith('goal') || subject === section?.name);
   return byLabel || headingsOver(section).some(isOne);
 }
 
 function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): boolean {
   if (hasLargeItems || items.some(isCoded)) return true;
-  const title = lines.find(({ heading }) => heading?.level === 1)?.heading?.text ?? '';
+  const title = titleOf(lines);
   const isProse = (line: Line) => !line.fenced && !line.heading && !isBlank(line);
   let inItems = 0;
   let counted = 0;
@@ -89,16 +92,13 @@ function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): bo
   const headings = [...new Set(items.map(({ section }) => section))].flatMap(headingsOver);
   const isUnder = (pattern: RegExp) => headings.some((name) => pattern.test(name));
   if (PLAN_TITLE.test(title)) return share >= SPARSE || isUnder(WORK) || isUnder(MAYBE_WORK);
-  if (DESIGN_TITLE.test(title)) return share >= (isUnder(WORK) ? SPARSE : DENSE) && !isUnder(/^next steps/);
+  // A story may be about a design.
+  if (DESIGN_TITLE.test(title) && !/^\W*story \d/i.test(title))
+    return share >= (isUnder(WORK) ? SPARSE : DENSE) && !isUnder(/^next steps/);
   return share >= DENSE || isUnder(WORK) || (share >= SPARSE && (isUnder(MAYBE_WORK) || items.every(({ id }) => id)));
 }
 
 /** The names of the headings over a box, less the document's title. */
 export function headingsOver(section: Section | null): string[] {
-  if (!section || (section.level === 1 && section.end === Infinity)) return [];
-  return [nameOf(section), ...headingsOver(section.parent)];
-}
-
-function nameOf(section: Section | null): string {
-  return (section && captionOf(section.line)) ?? '';
+  return sectionsOver(section).map(({ name }) => name);
 }

@@ -1,7 +1,8 @@
 import { groupHeadingOf, isOpenPrLine, openPrTitleOf } from '../layout/headings.ts';
 import { between, type Line, textOf } from '../markdown/lines.ts';
+import { chainOf, type Section } from '../markdown/sections.ts';
 import { type Group, type ReadOptions, type Warning, warningAt } from '../model.ts';
-import { type Box, chainOf, type Section, topOf, withDescendants } from './boxes.ts';
+import { type Box, topOf, withDescendants } from './boxes.ts';
 import { type Checklist, headingsOver, isCondition } from './dialects.ts';
 
 /** A checklist's items in their groups. `ReadOptions.unit` decides whether an item or a group becomes a task. */
@@ -30,7 +31,7 @@ export interface Item {
 
 const OPTIONAL_TITLE =
   /^(?:\[\w{1,6}\] ){0,3}[*_]{0,2}(?:[([]optional[)\]]|optional[*_]{0,2}:)|[([]optional[)\]][*_.]{0,3}$/i;
-const OPTIONAL_SECTION =
+export const OPTIONAL_SECTION =
   /^(?:out of scope|future (?:work|enhancements|improvements)|nice[ -]to[ -]haves?|stretch goals?|deferred|optional(?: tasks| items)?$)|\(optional\)$/;
 
 export function arrange(
@@ -47,6 +48,7 @@ export function arrange(
   const sectionHolder = sectionHolders(checklist.items);
   const holderOf = (box: Box) => {
     const top = topOf(box);
+    if (checklist.isUngrouped) return null;
     return parents.size === 0 ? sectionHolder(box) : parents.has(top) ? top : null;
   };
   const chosen = boxes.filter((box) => work.has(box));
@@ -56,7 +58,7 @@ export function arrange(
     headingsOver(section).some((name) => OPTIONAL_SECTION.test(name));
   const optionalSections = new Set([...new Set(chosen.map(({ section }) => section))].filter(isOptionalSection));
   const items = chosen.map((box, index): Item => {
-    const optional = isOptional(box) || optionalSections.has(box.section);
+    const optional = isOptional(box) || (!checklist.isUngrouped && optionalSections.has(box.section));
     const inScope = !optional || options.optional !== false;
     const id = ids[index] ?? '';
     const pr = chainOf(box.section).findLast(({ text }) => groupHeadingOf(text)?.kind === 'pr') ?? null;

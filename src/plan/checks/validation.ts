@@ -1,14 +1,20 @@
+import { namesCriteria, namesPersonsChecks } from '../captions.ts';
 import { codeSpans, isListItem, itemText } from '../markdown/inline.ts';
-import { captionOf, type Line } from '../markdown/lines.ts';
+import { captionOf, type Line, subjectOf } from '../markdown/lines.ts';
 import { errorAt, type ReadOptions, type Task, type Warning } from '../model.ts';
+import type { Passage } from '../task/steps.ts';
 import { checksOf } from './checks.ts';
 import type { RunLine } from './run-lines.ts';
 import { isShell } from './shell-blocks.ts';
 import { ShellBudget } from './shell-budget.ts';
 
 const SECTION = /^(?:validation|verification) commands?(?: ?\(.*\))?$/;
+/** Criteria also put names and paths in code spans. */
+const MAY_BE_COMMAND = /^(?:[a-z.#][\w./-]*\s|[A-Z_]+=|(?:pytest|tsc|make|rspec|mypy|tox)$|\.\/)/;
 /** There is a limit because each command is copied to every task. */
 const MAX_COMMANDS = 50;
+/** A label, such as `**Verification:**`, ranks below every heading. */
+const LABEL_LEVEL = 7;
 
 /** Gives every task the commands under a `## Validation Commands` heading that is in no task. */
 export function addValidation(
@@ -17,7 +23,32 @@ export function addValidation(
   options: ReadOptions,
   warnings: Warning[],
 ): void {
-  const { runs, line } = validationOf(outside);
+  const isSection = (line: Line) => line.heading !== null && SECTION.test(captionOf(line) ?? '');
+  addChecks(tasks, runsUnder(outside, isSection), options, warnings);
+}
+
+/** A closing `## Verification` describes the finished work, so its commands go to the last task to be built. */
+export function addVerification(
+  tasks: Task[],
+  closing: readonly Line[],
+  options: ReadOptions,
+  warnings: Warning[],
+): void {
+  const last = tasks.findLast(({ done, optional }) => !done && !optional);
+  if (last) addChecks([last], criteriaPassageOf(closing), options, warnings);
+}
+
+/** The commands that criteria name, as in "- [ ] Tests pass: `npm test`". */
+export function criteriaPassageOf(lines: readonly Line[]): Passage {
+  const isSection = (line: Line) => {
+    const name = subjectOf(line) ?? '';
+    return namesCriteria(name) || name === 'testing';
+  };
+  const passage = runsUnder(lines, isSection, true);
+  return { ...passage, runs: passage.runs.filter(({ script }) => MAY_BE_COMMAND.test(script)) };
+}
+
+function addChecks(tasks: Task[], { runs, line }: Passage, options: ReadOptions, warnings: Warning[]): void {
   if (runs.length === 0) return;
   const budget = new ShellBudget();
   const read = runs.filter(({ script }) => budget.spendOn(script));
@@ -41,29 +72,34 @@ export function addValidation(
   }
 }
 
-function validationOf(lines: readonly Line[]): { runs: RunLine[]; line: number } {
+/** `isProse`: the section is for a reader, so a command has to be in code, and the person's part of it is passed over. */
+function runsUnder(lines: readonly Line[], isSection: (line: Line) => boolean, isProse = false): Passage {
   const runs: RunLine[] = [];
   let level: number | null = null;
   let first = 0;
   let above = '';
+  let isPersons = false;
   for (const line of lines) {
-    if (line.heading && level !== null && line.heading.level <= level) level = null;
-    if (line.heading && SECTION.test(captionOf(line) ?? '')) {
-      level = line.heading.level;
+    const subject = line.fenced ? null : subjectOf(line);
+    const own = line.heading?.level ?? LABEL_LEVEL;
+    if (subject !== null) isPersons = isProse && namesPersonsChecks(subject);
+    if (subject !== null && level !== null && own <= level) level = null;
+    if (subject !== null && isSection(line)) {
+      level ??= own;
       first ||= line.number;
-    } else if (level === null || line.text === '') continue;
+    } else if (level === null || isPersons || line.text === '') continue;
     else if (line.block) {
       if (isShell(line.block) && !/^expected/i.test(above))
         runs.push({ script: line.block.code.trim(), remark: above, expected: null });
     } else if (!line.fenced) {
-      const run = listedRun(line);
+      const run = isProse && !line.text.includes('`') ? null : listedRun(line);
       if (run) runs.push(run);
       above = run ? '' : itemText(line.text);
       continue;
     }
     above = '';
   }
-  return { runs, line: first };
+  return { number: null, title: '', line: first, isNamed: false, runs, expected: null };
 }
 
 /** Reads a list item such as "- `make test`", "- Lint: `make lint` (fast)" or "- make test". */

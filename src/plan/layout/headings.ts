@@ -20,8 +20,8 @@ const GROUP = new RegExp(
 );
 const PHASE = new RegExp(`^${words.PHASE}$`);
 const STEP = new RegExp(`^${words.STEP}$`);
-const SEPARATOR = /^(?:[:：—–－―·・|、．→]{1,2}|--?(?=\s|$)|[.)](?!\d)|$)/;
-const REMARK = /^(?:[(（](?:[^()（）]|\([^()]{0,40}\)){1,120}[)）] ?|\[[^[\]]{1,60}\] ?){1,3}/;
+export const SEPARATOR = /^(?:[:：—–－―·・|、．→]{1,2}|--?(?=\s|$)|[.)](?!\d)|$)/;
+export const REMARK = /^(?:[(（](?:[^()（）]|\([^()]{0,40}\)){1,120}[)）] ?|\[[^[\]]{1,60}\] ?){1,3}/;
 const LEADING_MARK = /^(?:\[[ xX~-]\]|\[(?:done|completed?)\]|[\p{Extended_Pictographic}✓]\uFE0F?)[ \t]*/iu;
 const OPEN_PR =
   /^[ \t]*(?:[>*-] )?(\*\*|[_*`])?(?:[→➔➜⟶⇒]|➡\uFE0F?|--?>|=>|&rarr;)[ \t]*(?:\*\*)?Open[ \t]+PR(\*\*)? ?[:：](\*\*)?/i;
@@ -34,6 +34,14 @@ const DONE_MARKS = [
   /(?:[—–]| -|\*\*) ?(?:DONE|COMPLETED?)(?:\*\*)?(?: ?\([^()]{0,40}\))?$/,
   /(?:[—–]| -) (?:done|completed?)$|[(（【[](?:已完成|完了|완료|erledigt)[)）】\]]/i,
 ];
+
+const DROPPED_WORD =
+  "(?:skipped|cancell?ed|dropped|rejected|abandoned|obsolete|superseded|won'?t (?:do|fix)|not needed)";
+/** The word stands apart, as in "(skipped)" or after a struck title: "Count skipped rows" is still to do. */
+const DROPPED = new RegExp(
+  `[[(]${DROPPED_WORD}(?:[\\])]|[:,;] | [—–-] )|(?:[—–❌]| -) ?\\*{0,2}${DROPPED_WORD}\\*{0,2}(?:$|:| \\()|^(?:[\\w.:]{1,12} ){0,2}~~[^~]+~~\\W{1,6}(?:${DROPPED_WORD}|skip|removed|done|n/a)\\b|\\*\\*${DROPPED_WORD}\\*\\*$`,
+  'i',
+);
 
 const STEP_HEADING = new RegExp(
   `^(\\*\\*)?${words.STEP}[ \\t]?(\\d{1,6})(?:\\.\\d{1,3}|[a-z])?(?: ?[(（][^()（）]{1,60}[)）])?(\\*\\*)? ?(?:[:：—–]|[.-](?= |\\*))`,
@@ -125,11 +133,16 @@ export function openPrTitleOf(text: string): string | null {
   return /^(?:[“”„＂].*[“”＂]|‘.*’|«.*»|「.*」|'.*'|`[^`]*`)$/s.test(title) ? title.slice(1, -1).trim() : title;
 }
 
-function asTask(heading: GroupHeading | null, text: string): TaskHeading | null {
+/** Whether a heading or an item says that its work was decided against. */
+export function isDropped(text: string): boolean {
+  return DROPPED.test(text.slice(0, 400));
+}
+
+export function asTask(heading: GroupHeading | null, text: string): TaskHeading | null {
   if (!heading) return null;
   const { id, title } = heading;
   const isStruck = /^(?:\*\*)?~~/.test(text) || /^~~[^~]+~~(?:$| ?[—–(-])/.test(title);
-  return { id, title, done: isStruck || DONE_MARKS.some((mark) => mark.test(text)) };
+  return { id, title, done: isStruck || isDropped(text) || DONE_MARKS.some((mark) => mark.test(text)) };
 }
 
 function numberedHeading(text: string, pattern: RegExp, spaceWillDo = false): GroupHeading | null {
@@ -150,7 +163,7 @@ function numberedHeading(text: string, pattern: RegExp, spaceWillDo = false): Gr
 }
 
 /** Takes off what stands before the heading's first word: a status mark, bold, strike-through. */
-function undecorated(text: string): string {
+export function undecorated(text: string): string {
   let plain = text.replace(LEADING_MARK, '');
   for (const wrapper of ['~~', '**', '__']) {
     if (plain.startsWith(wrapper)) plain = plain.slice(2).replace(wrapper, '').replace(LEADING_MARK, '');

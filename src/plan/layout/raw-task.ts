@@ -11,6 +11,8 @@ export interface Layout {
   span: [number, number];
   /** The plan keeps its progress in its checkboxes. */
   isChecklist: boolean;
+  /** The tasks have neither task headings nor ids, so another part of the document may have been meant. */
+  isInferred?: boolean;
   optionalLeftOut: number;
   warnings: Warning[];
 }

@@ -90,3 +90,8 @@ export function firstFrom<T>(items: readonly T[], number: number, lineOf: (item:
   }
   return low;
 }
+
+/** The text of the first `#` heading. */
+export function titleOf(lines: readonly Line[]): string {
+  return lines.find(({ heading }) => heading?.level === 1)?.heading?.text ?? '';
+}

@@ -1,0 +1,32 @@
+import { givesOrder } from '../checklist/roles.ts';
+import type { Section } from '../markdown/sections.ts';
+import * as words from '../vocabulary.ts';
+import { stageHeadOf } from './stages.ts';
+
+/** What a document says that it is. One that is `doubtful` may describe a process, or plan a feature of that name. */
+export type Genre = 'plan' | 'other' | 'doubtful' | 'unknown';
+
+const PLAN = new RegExp(`${words.PLAN}|\\bimplementation(?: guide| spec\\w*|\\W*$|:)`, 'i');
+const KIND =
+  '(?:design|spec|specification|proposal|rfc|adr|review|research|analysis|audit|report|retrospective|post-?mortem|summary|guide|tutorial|runbook)';
+/** The word names the document only at an end of the title: "The review button" may be a plan. */
+const OTHER = new RegExp(
+  `^\\W*(?:[\\w.:]+ ){0,2}${KIND}(?:[ -]?\\d+)?(?: doc\\w*)? ?[:：—–]|^how to\\b|\\b${KIND}(?: doc\\w*| notes)?(?: ?\\(.*\\)| v[\\d.]+)?\\W*$|(?:设计|設計|规格|仕様|설계)(?:文档|書| 문서|规格)?\\W*$`,
+  'i',
+);
+const DOUBTFUL =
+  /\b(?:redesign|workflows?|process|lifecycle|rules|guide(?:lines)?|standards|conventions|protocol|architecture|overview|reference|readme|documentation|instructions|checklist|set-?up|installation|getting started|quick ?start|template|command|skill|agent)\b/i;
+
+export function genreOf(sections: readonly Section[]): Genre {
+  const top = sections.filter(({ level }) => level === 1).slice(0, 2);
+  // Where the phases are `#` headings, the first of them is no title.
+  const isUntitled = top.length > 1 && top.every(({ text }) => stageHeadOf(text));
+  const titles = isUntitled ? [] : top.map(({ text }) => text.slice(0, 300));
+  const [title = ''] = titles;
+  if (givesOrder(title) || (PLAN.test(title) && !/^\W*(?:\w+ )?review\b/i.test(title))) return 'plan';
+  if (OTHER.test(title)) return 'other';
+  if (titles.some((text) => PLAN.test(text))) return 'plan';
+  const has = (name: RegExp) => sections.some((section) => name.test(section.name));
+  if (has(/^changes required/) || (has(/^context$/) && has(/^verification/))) return 'plan';
+  return DOUBTFUL.test(title) ? 'doubtful' : 'unknown';
+}
