@@ -50,6 +50,6 @@ export const WORK = any(
 export const PLAN = any('\\bplan[os]?\\b|\\bexecplan\\b|\\broadmap\\b|план', '计划|計画|計劃|계획');
 /** The verbs that an order to build something starts with. */
 export const BUILDING_VERB = any(
-  '(?:add|create|implement|update|write|rewrite|remove|delete|drop|refactor|replace|move|rename|extract|split|fix|wire|modify|edit|change|extend|migrate|convert|build|set ?up|scaffold|configure|install|define|introduce|integrate|document|make|register|expose|enable|bump|upgrade)\\b',
+  '(?:add|create|implement|update|write|rewrite|remove|delete|drop|refactor|replace|move|rename|extract|split|fix|wire|modify|edit|change|extend|migrate|convert|build|set ?up|scaffold|configure|install|define|introduce|integrate|document|make|register|expose|enable|bump|upgrade|merge|consolidate|deduplicate|simplify|clean ?up|improve|rework|swap)\\b',
   WRITING_VERB,
 );

@@ -9,6 +9,8 @@ import type { Layout, RawTask } from './raw-task.ts';
 import type { Series } from './series.ts';
 import { type Stage, UNHEADED } from './stages.ts';
 
+export const READ_THE_REST = 'This is one item of a list. Read the whole plan for how to build it, and build no other.';
+
 /** Makes a task of each stage of the series. Whatever boxes a stage has are its record of progress. */
 export function seriesLayout(
   series: Series,
@@ -57,7 +59,7 @@ function asStage(task: RawTask, { line, level, optional }: Stage): RawTask {
     optional,
     boxes,
     done: task.done || (boxes.length > 0 && boxes.every(({ ticked }) => ticked)),
-    text: isItem ? `## ${task.id}. ${task.title}\n\n${task.text}` : task.text,
+    text: isItem ? `## ${task.id}. ${task.title}\n\n${task.text}\n\n${READ_THE_REST}` : task.text,
     passages: () => [...passagesOf(isItem ? [line, line, ...lines.slice(1)] : lines), criteriaPassageOf(lines)],
   };
 }

@@ -8,7 +8,7 @@ import { findSections, type Section } from '../markdown/sections.ts';
 import type { ReadOptions } from '../model.ts';
 import { groupLayout, itemLayout } from './by-checklist.ts';
 import { headingLayout } from './by-headings.ts';
-import { seriesLayout } from './by-series.ts';
+import { READ_THE_REST, seriesLayout } from './by-series.ts';
 import { findTaskHeadings, mentionedTaskId } from './headings.ts';
 import { applyProgress, findProgressList, type ProgressList } from './progress.ts';
 import type { Layout, RawTask } from './raw-task.ts';
@@ -57,10 +57,7 @@ function layoutOf({ lines, sections, boxes: all, personsBoxes }: Landmarks, opti
 
   const series = findSeries(body, sections);
   if (progress && isTheTasks(progress, series, checklist)) {
-    const items: Checklist = { items: progress.boxes, parents: new Set(), hasLargeItems: true, isUngrouped: true };
-    const layout = checklistLayout(items, boxes, lines, options);
-    for (const task of layout.rawTasks) task.title = task.title.replace(/^\(\d{4}-[^()]{5,30}\) (?=\S)/, '');
-    return { ...layout, isInferred: true };
+    return progressLayout(progress, boxes, lines, options);
   }
   const list = checklist && series ? besideSeries(checklist, series) : checklist;
   if (list) return { ...checklistLayout(list, work, lines, options), isInferred: !list.items.some(({ id }) => id) };
@@ -79,6 +76,22 @@ function checklistLayout(
   return options.unit === 'group'
     ? groupLayout(arrangement, checklist.hasLargeItems, lines)
     : itemLayout(arrangement, lines);
+}
+
+/** Makes a task of each box of the list. */
+function progressLayout(
+  list: ProgressList,
+  boxes: readonly Box[],
+  lines: readonly Line[],
+  options: ReadOptions,
+): Layout {
+  const items: Checklist = { items: list.boxes, parents: new Set(), hasLargeItems: true, isUngrouped: true };
+  const layout = checklistLayout(items, boxes, lines, options);
+  for (const task of layout.rawTasks) {
+    task.title = task.title.replace(/^\(\d{4}-[^()]{5,30}\) (?=\S)/, '');
+    task.text += `\n\n${READ_THE_REST}`;
+  }
+  return { ...layout, isInferred: true };
 }
 
 function withProgress(layout: Layout, progress: ProgressList | null): Layout {

@@ -4,11 +4,11 @@ import * as words from '../vocabulary.ts';
 import { stageHeadOf } from './stages.ts';
 
 /** What a document says that it is. One that is `doubtful` may describe a process, or plan a feature of that name. */
-export type Genre = 'plan' | 'other' | 'doubtful' | 'unknown';
+export type Genre = 'plan' | 'prd' | 'other' | 'doubtful' | 'unknown';
 
 const PLAN = new RegExp(`${words.PLAN}|\\bimplementation(?: guide| spec\\w*|\\W*$|:)`, 'i');
 const KIND =
-  '(?:design|spec|specification|proposal|rfc|adr|review|research|analysis|audit|report|retrospective|post-?mortem|summary|guide|tutorial|runbook)';
+  '(?:design|spec|specification|proposal|rfc|adr|review|research|analysis|audit|report|retrospective|post-?mortem|requirements|summary|guide|tutorial|runbook)';
 /** The word names the document only at an end of the title: "The review button" may be a plan. */
 const OTHER = new RegExp(
   `^\\W*(?:[\\w.:]+ ){0,2}${KIND}(?:[ -]?\\d+)?(?: doc\\w*)? ?[:：—–]|^how to\\b|\\b${KIND}(?: doc\\w*| notes)?(?: ?\\(.*\\)| v[\\d.]+)?\\W*$|(?:设计|設計|规格|仕様|설계)(?:文档|書| 문서|规格)?\\W*$`,
@@ -24,6 +24,7 @@ export function genreOf(sections: readonly Section[]): Genre {
   const titles = isUntitled ? [] : top.map(({ text }) => text.slice(0, 300));
   const [title = ''] = titles;
   if (givesOrder(title) || (PLAN.test(title) && !/^\W*(?:\w+ )?review\b/i.test(title))) return 'plan';
+  if (/\bprd\b|product requirements/i.test(title)) return 'prd';
   if (OTHER.test(title)) return 'other';
   if (titles.some((text) => PLAN.test(text))) return 'plan';
   const has = (name: RegExp) => sections.some((section) => name.test(section.name));

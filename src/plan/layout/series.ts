@@ -63,7 +63,8 @@ function isAlike(one: Section | undefined, other: Section | undefined): boolean 
 /** The less its own word says, the more the document has to: by its title, a heading over the series, or orders. */
 function holdsWork(series: Series, genre: Genre): boolean {
   const [first] = series;
-  if (first.word === 'us' && first.level < UNHEADED) return true;
+  if (genre === 'prd') return /^us$|story$/.test(first.word);
+  if (first.word === 'us' && first.level < UNHEADED) return genre !== 'other';
   const over = roleOver(first.parent)?.section;
   const isPlan = genre === 'plan';
   if (genre === 'other' || (genre === 'doubtful' && !over)) return false;
