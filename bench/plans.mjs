@@ -80,12 +80,32 @@ const linkedTask = (id) =>
 const wideTask = (id) =>
   `### Task ${id}: Sort\n\n**Files:**\n${Array.from({ length: 24 }, (_, row) => `- Modify: \`src/${id % 100 ? `row-${row}/tree-${id}/{pick,weigh}.ts` : '**/*.ts'}\`\n`).join('')}\n`;
 
+/** @param {number} id */
+const phase = (id) =>
+  `## Phase ${id}: Weigh row ${id}\n\n${'1. Put each crate on the scale, and write its weight in the ledger.\n'.repeat(14)}\n### Automated Verification:\n- [ ] Tests pass: \`make test\`\n\n### Manual Verification:\n- [ ] Row ${id} adds up\n\n`;
+
+/** The list is first, and then its milestones. @param {number} index */
+const milestones = (index) =>
+  index === 1
+    ? `## Progress\n${Array.from({ length: 4000 }, (_, row) => `- [x] Milestone ${row}: Weigh\n`).join('')}## Plan of Work\n`
+    : `### Milestone ${index}: Weigh row ${index}\n${'Put each crate on the scale, and write its weight in the ledger.\n'.repeat(16)}`;
+
 /** The start of each text, and the piece that fills it. @type {Record<string, [string, (index: number) => string]>} */
 export const SHAPES = {
   'tasks with code and steps': ['# Plan\n\n', (id) => task(id, CODE)],
   '5,000 short tasks': ['# Plan\n\n', (id) => task(id, CODE.slice(0, 520))],
   'a checklist': ['# Implementation Plan\n\n', feature],
   '5,000 tasks that build on each other': ['# Plan\n\n', linkedTask],
+  '5,000 phases': ['# Plan\n\n', phase],
+  'milestones and their progress': ['# Plan\n\n', milestones],
+  'sections in no task': [
+    TASK,
+    (index) => `## Phase ${index}: Row ${index}\n${'Pick the trees of this row.\n'.repeat(4)}`,
+  ],
+  'numbered lists': [
+    '# Plan\n\n',
+    (index) => `## Steps ${index}\n${'1. Add a crate to the row, and weigh it there\n'.repeat(9)}`,
+  ],
   'folders and globs': ['# Plan\n\n', wideTask],
   definitions: [
     `${TASK}**Files:**\n- Create: \`src/a.ts\`\n\n### Task 2: Use\n\n`,

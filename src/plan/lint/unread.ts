@@ -24,7 +24,8 @@ export function unreadWarnings(layout: Layout & Landmarks): Warning[] {
   if (tasks.length === 0) return [];
   const lastLine = endOf(lines.at(-1));
   const endOfSection = ({ end }: Section) => Math.min(end, lastLine);
-  const hasTask = (from: number, to: number) => (tasks[firstFrom(tasks, from, lastLineOf)]?.line ?? Infinity) <= to;
+  const hasTask = (from: number, to: number) =>
+    (tasks[firstFrom(tasks, from, lastLineOf)]?.line ?? Infinity) <= Math.min(to, lastLine);
   const known = new Set(warned.map(({ line }) => line));
   const unread = [...sections.values()].filter(
     ({ line, end }) => !hasTask(line.number, end) && !known.has(line.number),

@@ -1,0 +1,245 @@
+import { describe, expect, it } from 'vitest';
+import { withTicks } from '../../src/plan/checklist/ticks.ts';
+import { checkPlan } from '../../src/plan/lint/lint.ts';
+import { readPlan } from '../../src/plan/read.ts';
+import { KIRO, OPENSPEC, RALPHEX, SPEC_KIT } from './checklists.ts';
+import { ORCHARD } from './fixtures.ts';
+import { EXEC_PLAN, PHASED, PLAN_MODE, STORIES, TO_DOS, TRACK } from './series-plans.ts';
+
+const AS_RUN = { unit: 'group', optional: false };
+const read = (text, options) => readPlan(text, { ...AS_RUN, ...options });
+const tasksOf = (text, options) =>
+  read(text, options).tasks.map(({ id, title, done }) => `${id} ${title}${done ? ' ✓' : ''}`);
+const warningsOf = (text) => read(text).warnings.map(({ line, message }) => `${line}: ${message}`);
+const prose = (lines) => 'The scale gives grams.\n'.repeat(lines);
+/** The lines that a task's commit changes. */
+const ticked = (text, index) => {
+  const before = text.split('\n');
+  return withTicks(text, read(text).tasks[index].boxes)
+    .split('\n')
+    .filter((line, at) => line !== before[at]);
+};
+
+describe.each([
+  ['phases', PHASED, ['1 Index the labels', '2 Add the search box']],
+  ['numbered changes', PLAN_MODE, ['1 Round the reading', '2 `src/display.js`']],
+  ['milestones', EXEC_PLAN, ['1 History ✓', '2 Undo', '3 Key']],
+  ['closing to-dos', TO_DOS, ['1 Create the tables for visits ✓', '2 Build the booking form', '3 Mail a receipt']],
+  ['stories', STORIES, ['US-001 Add a crate ✓', 'US-002 Remove a crate']],
+  ['phases of boxes', TRACK, ['1 Counting', '2 Selling']],
+])('a plan of %s', (_, text, tasks) => {
+  it('has them as its tasks, and no warning', () => {
+    expect([tasksOf(text), warningsOf(text)]).toEqual([tasks, []]);
+  });
+
+  it('is the same with other line ends and a byte-order mark', () => {
+    for (const end of ['\r\n', '\r'])
+      expect(read(`\uFEFF${text.replaceAll('\n', end)}`).tasks).toEqual(read(text).tasks);
+  });
+
+  it.each(['toUpperCase', 'toLowerCase'])('is the same after %s', (change) => {
+    const gist = (text) =>
+      read(text).tasks.map(({ id, line, done, boxes, toVerify }) => [id, line, done, boxes?.length, toVerify?.length]);
+    expect([gist(text[change]()), warningsOf(text[change]())]).toEqual([gist(text), []]);
+  });
+});
+
+describe('the series that holds the work', () => {
+  it.each([
+    ['## Step 1 — Pick\n## Step 2 — Pack', ['1 Pick', '2 Pack']],
+    ['## Phase A: Pick\n## Phase B (1 day): Pack', ['A Pick', 'B Pack']],
+    ['## 第一阶段：采摘\n## 第二阶段：包装', ['一 采摘', '二 包装']],
+    ['## Steps\n1. **Pick**: low first\n   - gently\n2) Pack:', ['1 Pick', '2 Pack']],
+    ['## Approach\n1. Add a bin\n2. Remove the sack', ['1 Add a bin', '2 Remove the sack']],
+    ['## Plan\n**Phase 1: Pick**\n1. Add a\n2. Add b\n\n**Phase 2: Pack**', ['1 Pick', '2 Pack']],
+    ['## Context\nRipe.\n## 1. Trees\n## 2. Crates\n## Verification', ['1 Trees', '2 Crates']],
+    ['## Phase 1: Pick\n### Step 1: Low\n### Step 2: High\n## Phase 2: Pack', ['1 Pick', '2 Pack']],
+    ['## Phase 1: Pick\n### Step 1: Low\n### Step 2: High', ['1 Low', '2 High']],
+    ['## Part 1: Why\n## Part 2: How\n### Phase 1: Pick\n### Phase 2: Pack', ['1 Pick', '2 Pack']],
+    ['## Trees\n### Step 1: Prune\n### Step 2: Pick\n## Shed\n### Step 1: Pack', ['1 Prune', '2 Pick', '3 Pack']],
+    ['## Phase 1: Pick\n## Phase 2: Pack\n## Success Criteria\n### Phase 1\n- [ ] Picked', ['1 Pick', '2 Pack']],
+    ['## Phase 1: Pick\n## Phase 2: Testing\n- [ ] No bruises', ['1 Pick', '2 Testing']],
+    ['## Phase 1: Pick ✅ COMPLETE\n## Phase 2: Pack\n**Status:** Done', ['1 Pick ✓', '2 Pack ✓']],
+  ])('is found in %j', (body, tasks) => {
+    expect(tasksOf(`# Plan: Harvest\n${body}`)).toEqual(tasks);
+  });
+
+  it.each([
+    ['a design', '# Scale design\n## Implementation\n### Phase 1: Buy\n### Phase 2: Mount'],
+    ['a review', '# QA Review: Harvest plan\n## Phase 1: A gap\n## Phase 2: Two gaps'],
+    ['a process', '# Release workflow\n## Step 1: Create a tag\n## Step 2: Build it'],
+    ['a specification', '# Feature Specification: Crates\n### User Story 1 - Add\n### User Story 2 - Remove'],
+    ['the roadmap of a PRD', '# PRD: Crates\n## Roadmap\n### Phase 1: Beta\n### Phase 2: Launch'],
+    ['numbered chapters', '# Plan: Crates\n## 1. Overview\n## 2. Trees\n## 3. Risks'],
+    ['what the program does', '# Plan: Weigh\n## Approach\n1. Open the port\n2. Wait for a reading'],
+    ['next steps', '# Plan: Weigh\n## Next steps\n1. Write a plan\n2. Build it'],
+    ['an example', '# Plan: Weigh\n```\n## Phase 1: Buy\n## Phase 2: Mount\n```'],
+  ])('is not found in %s', (_, text) => {
+    expect(tasksOf(text)).toEqual([]);
+  });
+
+  it('takes a heading that repeats a number as more of that task', () => {
+    const { tasks } = read('# Plan\n## Phase 1: Pick\n## Phase 1 code\nladder()\n## Phase 2: Pack');
+    expect(tasks.map(({ text }) => text)).toEqual(['## Phase 1: Pick\n## Phase 1 code\nladder()', '## Phase 2: Pack']);
+  });
+
+  it('leaves a deferred phase out unless it is asked for', () => {
+    const text = '# Plan\n## Phase 1: Pick\n## Phase 2: Press (Future)\nCider.';
+    expect(read(text)).toMatchObject({ tasks: [{ id: '1' }], optionalLeftOut: 1, warnings: [] });
+    expect(tasksOf(text, { optional: true })).toHaveLength(2);
+  });
+
+  it('keeps a title that names a phase', () => {
+    expect(read('# Phase 6: Search\n## Step 1: Index\n## Step 2: Ask')).toMatchObject({
+      title: 'Phase 6: Search',
+      groups: [],
+    });
+  });
+});
+
+describe('a checklist', () => {
+  it('is read in a story about a design', () => {
+    const text = `# Story 2.2: Tag Design\n## Tasks / Subtasks\n- [ ] Task 1: Add the table\n## Dev Notes\n${prose(30)}`;
+    expect(tasksOf(text)).toEqual(['1 Add the table']);
+  });
+
+  it.each(['Success Criteria', 'Testing Checklist', 'Testing', 'Verification', 'Manual QA'])(
+    'has no task of %s',
+    (name) => {
+      const text = `# Plan\n## Phase 1: Pick\n### 1.1 Low\n- [ ] Add a bin\n## Phase 2: Pack\n### 2.1 Lids\n- [ ] Add a lid\n## ${name}\n- [ ] No bruises`;
+      expect([tasksOf(text), warningsOf(text)]).toEqual([['1 Pick', '2 Pack'], []]);
+    },
+  );
+
+  it('keeps the tests that are to be written', () => {
+    expect(tasksOf('# Plan\n## Code\n- [ ] Add a bin\n## Test plan\n- [ ] Write tests for the bin')).toEqual([
+      '1 Code',
+      '2 Test plan',
+    ]);
+  });
+
+  it.each([
+    ['### Task 1: ~~Raise the price~~ **SKIPPED**', true],
+    ['### Task 1: Raise the price (cancelled)', true],
+    ["- [ ] ~~Raise the price~~ won't do", true],
+    ['- [ ] Raise the price — dropped', true],
+    ['### Task 1: Count skipped rows', false],
+    ['- [ ] Show the cancelled', false],
+  ])('or a heading knows whether %j is decided against', (line, done) => {
+    expect(read(`# Tasks\n${line}`).tasks).toMatchObject([{ done }]);
+  });
+});
+
+describe('progress', () => {
+  it("is kept in a phase's criteria, a story's, the Progress list and the to-dos", () => {
+    expect(ticked(PHASED, 0)).toEqual([
+      '- [x] The readme is there: `test -f README.md`',
+      '- [x] `LabelIndex` is exported',
+    ]);
+    expect(ticked(STORIES, 1)).toEqual(['- [x] Typecheck passes']);
+    expect(ticked(EXEC_PLAN, 2)).toEqual(['- [x] M3: Add the key.']);
+    expect(ticked(TO_DOS, 1)).toEqual(['- [x] Build the booking form']);
+    expect(read(PLAN_MODE).format).toBeNull();
+  });
+
+  it('is the tasks where there are no milestones', () => {
+    const text = '# Undo\n## Progress\n- [x] (2026-01-05) Keep a history\n- [ ] Bind the key\n## Context\nAn array.';
+    expect(tasksOf(text)).toEqual(['1 Keep a history ✓', '2 Bind the key']);
+  });
+
+  it('goes by the words, with a warning, where it names no milestone', () => {
+    const text = EXEC_PLAN.replace(/Milestone \d: (?=.*\.$)|M3: /gm, '');
+    expect(tasksOf(text)).toEqual(['1 History ✓', '2 Undo', '3 Key']);
+    expect(warningsOf(text)).toEqual([expect.stringMatching(/^3: .* is a guess/)]);
+  });
+
+  it('does not finish a plan with to-dos that cover only its start', () => {
+    const text =
+      '# Plan\n## Phase 1: Storage\n## Phase 2: Page\n### To-dos\n- [x] Make the repository\n- [x] Add a linter';
+    expect(tasksOf(text)).toEqual(['1 Storage', '2 Page']);
+  });
+});
+
+describe("the person's boxes", () => {
+  it('are never ticked, and go to their task as steps to verify', () => {
+    expect(ticked(TRACK, 0)).toEqual(['- [x] Task: Add the crate type']);
+    expect(read(TRACK).tasks.map(({ toVerify }) => toVerify)).toEqual([
+      ["Task: Conductor - User Manual Verification 'Counting'"],
+      undefined,
+    ]);
+    expect(read(TRACK).tasks[0].text).toMatch(/leave them open\.$/);
+  });
+
+  it.each([
+    '## 1. Pick\n- [ ] 1.1 Add a bin\n- [ ] 1.2 Manually verify the bin',
+    '### Task 1: Pick\n- [ ] 1.1 Add a bin\n- [ ] Manual test: lift it',
+    '## Tasks\n- [ ] 1.1 Add a bin\n  - [ ] Lift it (manual)',
+  ])('stay open in %j, and do not keep the task open', (text) => {
+    expect(ticked(text, 0)).toEqual(['- [x] 1.1 Add a bin']);
+    expect(read(text).tasks[0].toVerify).toHaveLength(1);
+    expect(read(text.replace('[ ]', '[x]')).tasks).toMatchObject([{ done: true }]);
+  });
+
+  it('are named when nothing is left to build', () => {
+    const text = '# Plan\n## Work\n- [x] Round it\n## Then ask the user\n- [ ] No flicker';
+    expect([tasksOf(text), warningsOf(text)]).toEqual([
+      ['1 Round it ✓'],
+      [expect.stringMatching(/^5: .* 1 step for you to verify/)],
+    ]);
+  });
+});
+
+describe('checks', () => {
+  it("come from a phase's criteria, but not from the person's", () => {
+    expect(read(PHASED).tasks).toMatchObject([{ checks: ['test -f README.md'], leftOut: [] }, { checks: [] }]);
+  });
+
+  it('of a closing Verification go to the last task to be built', () => {
+    expect(read(PLAN_MODE).tasks.map(({ checks }) => checks)).toEqual([[], ['npm test']]);
+    const text = '### Task 1: Pick\n### Task 2: Pack ✅\n## Verification\n```sh\nmake test\nmake deploy\n```';
+    expect(read(text).tasks).toMatchObject([
+      { checks: ['make test'], leftOut: [{ command: 'make deploy' }] },
+      { checks: [] },
+    ]);
+  });
+});
+
+describe('work that is in no task', () => {
+  it.each([
+    ['## Phase 1: Soil\nDig.\n## Wrap-up\n### Task 1: Sell', '"Phase 1: Soil" (lines 2–3)'],
+    ['## Changes\n### 1. Pick\n### 2. Pack\n### Labels\nPrint them.', '"Labels" (lines 5–6)'],
+    ['## Step 1: Pick\n## Step 2: Pack\n## Leftovers\n- [ ] Add a bin', '"Leftovers" (lines 4–5)'],
+    ['- [ ] Add a bin\n### Task 1: Sell', '"Add a bin" (line 2)'],
+    [`## Schema\n${prose(20)}## Steps\n1. Pick\n2. Pack`, '"Schema" (lines 2–22)'],
+  ])('is named in %j', (body, part) => {
+    const message = `These parts are in no task, so agents get them only as background: ${part}.`;
+    expect(read(`# Plan\n${body}`).warnings).toMatchObject([{ message }]);
+    expect(checkPlan(`# Plan\n${body}`, { hasProjectChecks: true })).toMatchObject([{ severity: 'warning', message }]);
+  });
+
+  it('does not include a long background', () => {
+    expect(warningsOf(`# Plan\n## Context\n${prose(40)}## Steps\n1. Pick\n2. Pack\n## Risks\n${prose(20)}`)).toEqual(
+      [],
+    );
+  });
+});
+
+describe('the earlier reading', () => {
+  const EARLIER = { isEarlierReading: true };
+
+  it('keeps the tasks and boxes that it found, and warns of what it leaves out', () => {
+    const text =
+      '# Plan\n## Phase 1: Pick\nLow first.\n## Phase 2: Pack\nGently.\n## Testing Checklist\n- [ ] No bruises';
+    expect(tasksOf(text, EARLIER)).toEqual(['1 No bruises']);
+    expect(read(text, EARLIER).warnings).toMatchObject([{ message: expect.stringContaining('"Phase 2: Pack"') }]);
+    expect(read(TRACK, EARLIER).tasks[0].boxes).toHaveLength(2);
+  });
+
+  it('gives way where it found none', () => {
+    expect(tasksOf(PLAN_MODE, EARLIER)).toEqual(tasksOf(PLAN_MODE));
+  });
+
+  it.each([ORCHARD, KIRO, OPENSPEC, RALPHEX, SPEC_KIT])('agrees on the forms that it knew (%#)', (text) => {
+    expect(read(text, EARLIER)).toEqual(read(text));
+  });
+});
