@@ -23,6 +23,8 @@ export interface Plan {
   /** Paths of the documents that the plan points to (a design, a spec), as written. */
   documents: string[];
   warnings: Warning[];
+  /** The tasks are the document's phases or steps, which it does not call tasks. */
+  isSeries?: true;
   /** How many open optional items of a checklist are in no task. */
   optionalLeftOut?: number;
   /** What the plan has too much of. It is set only when the plan is past a limit, and so is not read in full. */

@@ -46,6 +46,7 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; ra
     tasks,
     documents: [],
     warnings: [],
+    ...(layout.isSeries && { isSeries: true }),
     ...(optionalLeftOut > 0 && { optionalLeftOut }),
   };
   if (isCut)

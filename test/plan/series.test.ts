@@ -92,6 +92,7 @@ describe('the series that holds the work', () => {
   it('keeps a title that names a phase', () => {
     expect(read('# Phase 6: Search\n## Step 1: Index\n## Step 2: Ask')).toMatchObject({
       title: 'Phase 6: Search',
+      isSeries: true,
       groups: [],
     });
   });

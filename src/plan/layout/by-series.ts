@@ -43,6 +43,7 @@ export function seriesLayout(
   return {
     ...layout,
     isInferred: true,
+    isSeries: true,
     rawTasks: all.filter(isKept),
     isChecklist: all.some(({ boxes }) => boxes.length > 0),
     optionalLeftOut: all.filter((task) => !isKept(task) && !task.done).length,

@@ -13,6 +13,7 @@ export interface Layout {
   isChecklist: boolean;
   /** The tasks have neither task headings nor ids, so another part of the document may have been meant. */
   isInferred?: boolean;
+  isSeries?: true;
   optionalLeftOut: number;
   warnings: Warning[];
 }

@@ -57,6 +57,7 @@ export function findStages(lines: readonly Line[], sections: ReadonlyMap<Line, S
   const last = lines.at(-1)?.number ?? 0;
   const unended = new Map<string, Stage>();
   let parent: Section | null = null;
+  let isInStage = false;
   for (const line of lines) {
     if (line.fenced || line.text.length < 3 || (!line.heading && /^\s|^(?:[-*+]|\d+[.)]) +\[.?\]/.test(line.text)))
       continue;
@@ -65,10 +66,12 @@ export function findStages(lines: readonly Line[], sections: ReadonlyMap<Line, S
       parent = section;
       unended.clear();
     }
-    const head = section ? stageHeadOf(section.text) : unheadedOf(line.text);
+    // The items of a phase are its steps, and most of a long plan's numbered lines.
+    const head: StageHead | null = section ? stageHeadOf(section.text) : isInStage ? null : unheadedOf(line.text);
+    if (section) isInStage = head !== null && isSure(head) && section.level > 1;
     if (!head) continue;
     const end = Math.min(parent?.end ?? last, last);
-    const stage = { ...head, line, end, level: section?.level ?? UNHEADED, parent: section ? section.parent : parent };
+    const stage = { line, end, level: section?.level ?? UNHEADED, parent: section ? section.parent : parent, ...head };
     stages.push(stage);
     if (section) continue;
     const before = unended.get(stage.word);
@@ -103,7 +106,7 @@ export function stageHeadOf(text: string, isProse = false): StageHead | null {
   const said = separator ? rest.slice(separator.length).trim() : after;
   const task = asTask({ kind: word, id, title: said }, text);
   const optional = PUT_OFF.test(after) || PUT_OFF.test(said) || OPTIONAL_SECTION.test(said.toLowerCase());
-  return task && { ...task, title: said.replace(STATUS, '') || whole, word, optional };
+  return task && { id, title: said.replace(STATUS, '') || whole, done: task.done, word, optional };
 }
 
 /** The title of a paragraph or an item is its opening in bold, else its first sentence. */
