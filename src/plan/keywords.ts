@@ -5,7 +5,7 @@ const WORD = /[\p{sc=Han}\p{sc=Katakana}]{2}|[\p{sc=Latin}\p{sc=Cyrillic}]{3,}|\
 
 /** The words that say what a title is about. They are cut short, so that "test" and "testing" agree. */
 export function keywordsOf(title: string): string[] {
-  const words = title.slice(0, 400).toLowerCase().match(WORD) ?? [];
+  const words = title.slice(0, 400).normalize().toLowerCase().match(WORD) ?? [];
   const stems = words.map((word) => word.replace(/(?<=.{3})(?:ing|ed|s)$/, '').slice(0, 5));
   return [...new Set(stems)].filter((stem) => !FILLER.has(stem));
 }

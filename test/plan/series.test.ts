@@ -47,6 +47,7 @@ describe.each([
 describe('the series that holds the work', () => {
   it.each([
     ['## Step 1 — Pick\n## Step 2 — Pack', ['1 Pick', '2 Pack']],
+    ['## Implementation Strategy\n### Phase 1: Pick\n### Phase 2: Pack', ['1 Pick', '2 Pack']],
     ['## Phase A: Pick\n## Phase B (1 day): Pack', ['A Pick', 'B Pack']],
     ['## 第一阶段：采摘\n## 第二阶段：包装', ['一 采摘', '二 包装']],
     ['## Steps\n1. **Pick**: low first\n   - gently\n2) Pack:', ['1 Pick', '2 Pack']],
@@ -154,6 +155,11 @@ describe('progress', () => {
     expect(warningsOf(text)).toEqual([expect.stringMatching(/^3: .* is a guess/)]);
   });
 
+  it('matches words however their accents are saved', () => {
+    const text = `# Plan\n## Phase 1: Pêches\n## Phase 2: Mûres\n### To-dos\n${'- [ ] Pêches\n- [ ] Mûres\n- [ ] Sell'.normalize('NFD')}`;
+    expect(tasksOf(text)).toHaveLength(3);
+  });
+
   it('does not finish a plan with to-dos that cover only its start', () => {
     const text =
       '# Plan\n## Phase 1: Storage\n## Phase 2: Page\n### To-dos\n- [x] Make the repository\n- [x] Add a linter';
@@ -210,6 +216,10 @@ describe('work that is in no task', () => {
     ['## Phase 1: Soil\nDig.\n## Wrap-up\n### Task 1: Sell', '"Phase 1: Soil" (lines 2–3)'],
     ['## Changes\n### 1. Pick\n### 2. Pack\n### Labels\nPrint them.', '"Labels" (lines 5–6)'],
     ['## Step 1: Pick\n## Step 2: Pack\n## Leftovers\n- [ ] Add a bin', '"Leftovers" (lines 4–5)'],
+    [
+      '## Steps\n### Step 1: Pick\n### Step 2: Pack\n## Testing\n### Step 3: Taste\nOne a row.',
+      '"Step 3: Taste" (lines 6–7)',
+    ],
     ['- [ ] Add a bin\n### Task 1: Sell', '"Add a bin" (line 2)'],
     [`## Schema\n${prose(20)}## Steps\n1. Pick\n2. Pack`, '"Schema" (lines 2–22)'],
   ])('is named in %j', (body, part) => {

@@ -41,12 +41,17 @@ export function unreadWarnings(layout: Layout & Landmarks): Warning[] {
   // Where the author has named the tasks, a long background is no sign of a wrong reading.
   const isMostUnread = inTasks * (isInferred ? 3 : 8) < lastLine;
   const [start, end] = [tasks[0]?.line ?? 0, tasks.at(-1)?.line ?? 0];
+  const ids = new Set(tasks.map(({ id }) => id));
+  const seriesWord =
+    (layout.isSeries && stageHeadOf(tasks[0]?.lines[0]?.text.replace(/^ *#+ /, '') ?? '')?.word) || null;
   const looksLikeWork = (section: Section): boolean => {
     const { line, text, name, parent } = section;
     const stage = stageHeadOf(text);
     const size = endOfSection(section) - line.number;
     const over = roleOver(section);
-    if (over?.role === 'background' || isPutOff(section) || stage?.done || stage?.optional || size < 1) return false;
+    if (isPutOff(section) || stage?.done || stage?.optional || size < 1) return false;
+    // "Step 5" under "Testing" may go on from the four that are tasks.
+    if (over?.role === 'background') return stage !== null && stage.word === seriesWord && !ids.has(stage.id);
     const isAmong = line.number > start && line.number < end;
     if (stage?.word || (givesOrder(name) && (isInferred || isAmong))) return !isRestated(stage?.title ?? name);
     const isBeside =
