@@ -76,6 +76,13 @@ test('an uncommitted flat plan is restructured beside itself, and a lost task go
   expect(readdirSync(box.home.path('drafts'))).toEqual([]);
 });
 
+test('the phases of a --from file may be split into tasks of other titles', async () => {
+  const box = plannerBox('put good; complete');
+  box.write('notes.md', '# Plan: Parts\n\n## Phase 1: Pick\n\n## Phase 2: Pack\n');
+  await box.expectExit(0, 'plan', 'new', '--from', 'notes.md', '--name', 'parts');
+  expect([box.calls().length, box.read(NEW)]).toEqual([1, GOOD]);
+});
+
 test('a plan under another name or in the checkout is taken, and one that appears meanwhile is not replaced', async () => {
   const box = plannerBox(`case $N in
     1) mkdir docs/plans/own; cp "$BOX/good.md" docs/plans/own/plan.md ;;

@@ -62,8 +62,11 @@ function readSource({ repo, folder }: Project, typed: string): NonNullable<PlanG
     .map((place) => planName(realpathSync(place), repo))
     .filter((name) => !isAbsolute(name) && !name.startsWith('.git/'));
   const isItem = plan.format === CHECKLIST;
-  // The boxes of a design are its requirements, and not tasks to keep.
-  const tasks = isItem && isDesign(file) ? [] : plan.tasks.map(({ id, title, done }) => ({ id, title, done, isItem }));
+  // The boxes of a design are its requirements, and phases are there to be split. Neither are tasks to keep.
+  const tasks =
+    plan.isSeries || (isItem && isDesign(file))
+      ? []
+      : plan.tasks.map(({ id, title, done }) => ({ id, title, done, isItem }));
   return { name: planName(file.path, repo), text, files, tasks };
 }
 
