@@ -85,7 +85,7 @@ describe('the series that holds the work', () => {
   });
 
   it('leaves a deferred phase out unless it is asked for', () => {
-    const text = '# Plan\n## Phase 1: Pick\n## Phase 2: Press (Future)\nCider.';
+    const text = '# Plan\n## Phase 1: Pick\n## Phase 2: Press (Future)\n- [ ] Add a press';
     expect(read(text)).toMatchObject({ tasks: [{ id: '1' }], optionalLeftOut: 1, warnings: [] });
     expect(tasksOf(text, { optional: true })).toHaveLength(2);
   });

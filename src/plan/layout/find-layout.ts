@@ -88,7 +88,7 @@ function progressLayout(
   const items: Checklist = { items: list.boxes, parents: new Set(), hasLargeItems: true, isUngrouped: true };
   const layout = checklistLayout(items, boxes, lines, options);
   for (const task of layout.rawTasks) {
-    task.title = task.title.replace(/^\(\d{4}-[^()]{5,30}\) (?=\S)/, '');
+    task.title = task.title.replace(/^\((?:\d{4}-[^()]{5,30}|TBD)\) (?=\S)/, '');
     task.text += `\n\n${READ_THE_REST}`;
   }
   return { ...layout, isInferred: true };

@@ -49,7 +49,7 @@ export function unreadWarnings(layout: Layout & Landmarks): Warning[] {
     const stage = stageHeadOf(text);
     const size = endOfSection(section) - line.number;
     const over = roleOver(section);
-    if (isPutOff(section) || stage?.done || stage?.optional || size < 1) return false;
+    if (isPutOff(section) || stage?.done || size < 1) return false;
     // "Step 5" under "Testing" may go on from the four that are tasks.
     if (over?.role === 'background') return stage !== null && stage.word === seriesWord && !ids.has(stage.id);
     const isAmong = line.number > start && line.number < end;
@@ -87,7 +87,7 @@ function isOpenWork(box: Box): boolean {
 }
 
 function isPutOff(section: Section | null): boolean {
-  return sectionsOver(section).some(({ name }) => OPTIONAL_SECTION.test(name));
+  return sectionsOver(section).some(({ name, text }) => OPTIONAL_SECTION.test(name) || stageHeadOf(text)?.optional);
 }
 
 function lastLineOf({ lines, line }: RawTask): number {
