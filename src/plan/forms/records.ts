@@ -11,6 +11,7 @@ import { filesOf } from '../task/files.ts';
 import { checksIn } from './commands.ts';
 import { standingOf } from './status.ts';
 
+const MAX_ID_CHARS = 64;
 const MAX_TITLE_CHARS = 300;
 
 /** One task of a plan whose tasks are data. Each form gives a list of these, and the rest is shared. */
@@ -38,7 +39,8 @@ export interface RecordList extends Pick<Plan, 'title' | 'goal' | 'topic' | 'hea
   records: TaskRecord[];
 }
 
-export function planOfRecords(format: string, { records, ...about }: RecordList, options: ReadOptions): Plan {
+export function planOfRecords(format: string, { records: written, ...about }: RecordList, options: ReadOptions): Plan {
+  const records = written.map((record) => ({ ...record, id: idOf(record.id), after: record.after?.map(idOf) }));
   const plan: Plan = { ...about, format, closing: '', waitsFor: [], groups: [], tasks: [], documents: [] };
   if (records.length > MAX_TASKS) return { ...plan, excess: tooManyTasks(records.length) };
   const warnings = [...about.warnings, ...statusWarnings(records)];
@@ -64,6 +66,16 @@ export function planOfRecords(format: string, { records, ...about }: RecordList,
 /** The title of the task that is made of this record. */
 export function titleOf({ title }: Pick<TaskRecord, 'title'>): string {
   return clip(oneLine(title).trim(), MAX_TITLE_CHARS);
+}
+
+/** An id is typed in commands and written in commit trailers, so it is one short word. */
+export function idOf(written: string): string {
+  return (
+    oneLine(written)
+      .replace(/[^\p{L}\p{N}_.+-]+/gu, '-')
+      .replace(/^[.-]+/, '')
+      .slice(0, MAX_ID_CHARS) || '0'
+  );
 }
 
 function isLeftOut({ title, status }: TaskRecord): boolean {
@@ -123,7 +135,7 @@ function linkDependencies(records: readonly TaskRecord[], tasks: Map<TaskRecord,
       else if (other && standingOf(other.status) === 'postponed') {
         task.hold ??= `It depends on task ${other.id}, whose status is "${other.status}".`;
       } else {
-        const message = `Task ${task.id} depends on ${clip(id, 80)}, which is no task to be built here.`;
+        const message = `Task ${task.id} depends on ${id}, which is no task to be built here.`;
         warnings.push(warningAt(task.line, message, 'Correct the id, or remove the dependency.'));
       }
     }

@@ -37,15 +37,16 @@ export function readTaskElements(text: string): Omit<RecordList, 'topic'> | null
       continue;
     }
     const ask = checkpointText(element);
-    const last = records.at(-1);
+    const before = records.at(-1);
     // The next task may need a decision or a login. A look at the result can wait.
-    const isNeeded = !type.endsWith('verify') || !last;
-    if (isNeeded) hold = `${hold ?? 'The plan asks this of you first:'} ${ask}`;
-    if (last && (!isNeeded || index === elements.length - 1)) last.toVerify?.push(ask);
+    const isNeeded = !type.endsWith('verify') || !before;
+    if (isNeeded) hold = clip(`${hold ?? 'The plan asks this of you first:'} ${ask}`, 3000);
+    if (!isNeeded || index === elements.length - 1) before?.toVerify?.push(ask);
     const message = `This checkpoint is for you, and no agent does it: ${clip(ask, 100)}`;
     warnings.push(warningAt(element.line, message, 'To give it to an agent, make it type="auto".'));
   }
-  records.at(-1)?.verify?.push(...verifyTexts(contentOf(around, 'verification')));
+  const last = records.at(-1);
+  for (const text of verifyTexts(contentOf(around, 'verification'))) last?.verify?.push(text);
   const goal = contentOf(around, 'objective')?.split(/\n\s*\n/, 1)[0];
   const heading = outside.find((line) => line.heading?.level === 1)?.heading?.text;
   return {
@@ -97,12 +98,13 @@ function recordOf(element: Element, index: number): TaskRecord {
       .trim()
       .split('\n', 1)[0] ??
     '';
-  const [, id, title = name] = /^task (\d[\w.-]{0,20}?)\s*(?:[:：—–]|[.-] )\s*(.+)/is.exec(name) ?? [];
+  const [, id, aside = '', title = name] =
+    /^task (\d[\w.-]{0,20}?)( \([^()]{1,40}\))? ?(?:[:：—–]|[.-] )\s*(.+)/is.exec(name) ?? [];
   const criteria = ['done', 'acceptance_criteria'].flatMap((tag) => contentOf(inner, tag)?.split('\n') ?? []);
   const files = contentOf(inner, 'files')?.split(/\n|,\s(?![^()]{0,200}\))/) ?? [];
   return {
     id: id ?? attributeOf(element, 'id') ?? String(index + 1),
-    title,
+    title: title + aside,
     line,
     status: attributeOf(element, 'status'),
     body: inner.replace(/^\n+/, '').trimEnd(),

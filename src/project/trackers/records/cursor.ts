@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { KliqueError } from '../../../errors.ts';
 import { addValidation } from '../../../plan/checks/validation.ts';
 import { uncoveredWarnings } from '../../../plan/forms/uncovered.ts';
+import { SPLIT_IT } from '../../../plan/limits.ts';
 import { scanLines } from '../../../plan/markdown/scan.ts';
 import { CURSOR, type Warning } from '../../../plan/model.ts';
 import { paragraphs } from '../../../text/words.ts';
@@ -10,13 +12,17 @@ import { Data, memberOf, type Value } from './data.ts';
 import { fieldsAsText, text, texts } from './fields.ts';
 import { type PlacedRecord, trackerOf } from './form.ts';
 
+/** YAML is slow to parse. */
+const MAX_YAML_CHARS = 1024 * 1024;
+
 const todoSchema = z.object({ id: text, content: text, title: text, status: text, dependencies: texts });
 
-/** A key that holds a sentence, with the lines that are indented under it. */
-const SENTENCE = /^( *)(- +)?(?:content|overview|name|title):[ \t]+(?=\S)/i;
-const WELL_FORMED = /^(?:[|>][+\d-]{0,2}\s*\n|(?:"(?:[^"\\]|\\[ "/\\abefnrtvxuU0\n])*"|'(?:[^']|'')*')\s*(?:#.*)?$)/;
+/** The start of a line whose value may be a sentence. One in brackets is a list, unless its key is known to hold text. */
+const SENTENCE = /^( *)(- +)?(?:(?:content|overview|name|title):[ \t]+(?=\S)|(?!id:|status:)\w+:[ \t]+(?=[^\s[{#]))/i;
+const WELL_FORMED =
+  /^(?:[|>][+\d-]{0,2}\s*\n|(?:"(?:[^"\\]|\\[ "/\\abefnrtvxuU0\r\n])*"|'(?:[^']|'')*')\s*(?:#[^\n]*\s*)?$)/;
 
-const tracker = trackerOf({ format: CURSOR, list, done: { key: 'status', value: 'completed' } });
+const tracker = trackerOf({ format: CURSOR, list, done: [{ key: 'status', value: 'completed' }] });
 
 /** Cursor's plans: `todos` in the front matter, over a text that says how. */
 export const cursor: RecordTracker = {
@@ -37,6 +43,7 @@ function list({ name, text: source }: Source) {
   const hasTodos = /^[ -]{0,12}["']?todos["']? ?:(?![ \t]*\[[ \t]*\])/im.test(source.slice(0, span?.end));
   if (!hasTodos) return null;
   if (!span) return requireClosed(name, source);
+  if (span.end > MAX_YAML_CHARS) throw new KliqueError(`${name} has front matter over the limit of 1 MB.`, SPLIT_IT);
   const data = new Data(name, source);
   const root = data.yaml(`${' '.repeat(span.start - 1)}\n${masked(source.slice(span.start, span.end))}`);
   // A project has its todos in phases.
@@ -66,7 +73,7 @@ function recordOf(data: Data, todo: Value, index: number): PlacedRecord {
 function masked(yaml: string): string {
   const lines = yaml
     .replace(/\u00a0/g, ' ')
-    .replace(/\r\n|\r/g, (end) => '\n'.padStart(end.length))
+    .replace(/\r(?!\n)/g, '\n')
     .split('\n');
   const result: string[] = [];
   for (let at = 0; at < lines.length; ) {

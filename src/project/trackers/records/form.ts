@@ -1,4 +1,4 @@
-import { planOfRecords, type RecordList, type TaskRecord, titleOf } from '../../../plan/forms/records.ts';
+import { idOf, planOfRecords, type RecordList, type TaskRecord, titleOf } from '../../../plan/forms/records.ts';
 import { standingOf } from '../../../plan/forms/status.ts';
 import { lineBefore, lineEndOf, splice } from '../../../text/offsets.ts';
 import { editPlan } from '../editing/plan-file.ts';
@@ -11,8 +11,14 @@ interface Form {
   format: string;
   /** Null when the file is not of this form. */
   list(source: Source): (RecordList & { records: PlacedRecord[] }) | null;
-  /** The key of a record's status, and its value once the record is done. */
-  done: { key: string; value: string | true };
+  /** The first of these keys that a record has is set, or else the very first is added. */
+  done: readonly [Mark, ...Mark[]];
+}
+
+/** A key of a record, and its value once the record is done. */
+interface Mark {
+  key: string;
+  value: string | true;
 }
 
 export interface PlacedRecord extends TaskRecord {
@@ -35,8 +41,8 @@ export function trackerOf({ format, list, done }: Form): RecordTracker {
         const records: PlacedRecord[] = list(source)?.records ?? [];
         // Ids get used again for other work, so the title has to agree.
         const namesakes = records.filter((record) => titleOf(record) === task.title);
-        const use = Number(/@(\d+)$/.exec(task.address.slice(task.id.length))?.[1] ?? 1);
-        const byId = records.filter(({ id }) => id === task.id)[use - 1];
+        const use = Number(task.address.split('@')[1] ?? 1);
+        const byId = records.filter(({ id }) => idOf(id) === task.id)[use - 1];
         const record = namesakes.length === 1 ? namesakes[0] : namesakes.find((other) => other === byId);
         // The last goes first, so that the offsets of the others hold.
         const edits = record?.values
@@ -49,7 +55,8 @@ export function trackerOf({ format, list, done }: Form): RecordTracker {
 }
 
 /** What marks a record as done, in the style of the file. Null when there is nothing to do. */
-function editOf(text: string, record: Value, { key, value }: Form['done']) {
+function editOf(text: string, record: Value, marks: Form['done']) {
+  const { key, value } = marks.find((mark) => memberOf(record, mark.key)) ?? marks[0];
   const last = record.members?.at(-1);
   const old = memberOf(record, key);
   if (!last || (old?.text && standingOf(old.text) === 'done')) return null;

@@ -5,8 +5,9 @@ import { Data, memberOf, type Value } from './data.ts';
 import { fieldsAsText, itemsAsText, text, texts } from './fields.ts';
 import { type PlacedRecord, trackerOf } from './form.ts';
 
-/** Ralph's own key, and those of its offshoots. */
-const LISTS = ['userstories', 'stories', 'features', 'tasks'];
+const STORIES = ['userstories', 'stories'];
+/** Ralph's offshoots use these keys too, and so do other programs. */
+const OTHER_LISTS = ['features', 'tasks', 'items'];
 const PRIORITIES = ['critical', 'high', 'medium', 'low'];
 
 const storySchema = z.object({
@@ -16,6 +17,8 @@ const storySchema = z.object({
   description: text,
   passes: z.stringbool('true or false').nullish(),
   status: text,
+  completed: text,
+  done: text,
   priority: text,
   dependencies: texts,
   dependson: texts,
@@ -23,14 +26,23 @@ const storySchema = z.object({
 });
 
 /** Ralph's prd.json: user stories, built by priority, each with `passes`. */
-export const ralph = trackerOf({ format: 'ralph', list, done: { key: 'passes', value: true } });
+export const ralph = trackerOf({
+  format: 'ralph',
+  list,
+  done: [
+    { key: 'passes', value: true },
+    { key: 'status', value: 'done' },
+    { key: 'completed', value: true },
+    { key: 'done', value: true },
+  ],
+});
 
 function list({ name, text: source }: Source) {
   if (!/\.json$/i.test(name)) return null;
   const data = new Data(name, source);
   const root = data.json();
   const hasPasses = (value: Value | undefined) => value?.items?.some((item) => memberOf(item, 'passes'));
-  const key = LISTS.find((one) => (one === LISTS[0] ? memberOf(root, one) : hasPasses(memberOf(root, one))));
+  const key = STORIES.find((one) => memberOf(root, one)) ?? OTHER_LISTS.find((one) => hasPasses(memberOf(root, one)));
   const stories = key ? data.list(root, key) : hasPasses(root) && root.items;
   if (!stories) return null;
   const [branch, project, goal] = ['branchName', 'project', 'description'].map((one) =>
@@ -45,7 +57,7 @@ function list({ name, text: source }: Source) {
 
 function recordOf(data: Data, value: Value, index: number): PlacedRecord {
   const story = data.parse(value, storySchema, 'this story');
-  const acceptance = itemsAsText(memberOf(value, 'acceptanceCriteria'));
+  const acceptance = itemsAsText(memberOf(value, 'acceptanceCriteria') ?? memberOf(value, 'acceptance'));
   return {
     id: story.id || String(index + 1),
     title: story.title || story.name || story.description || '',
@@ -53,7 +65,7 @@ function recordOf(data: Data, value: Value, index: number): PlacedRecord {
     status: statusOf(story),
     rank: rankOf(story.priority ?? ''),
     after: [...story.dependencies, ...story.dependson, ...story.blockedby],
-    body: fieldsAsText(value, ['title', 'name']),
+    body: fieldsAsText(value, ['title', 'name', 'completed', 'done']),
     acceptance,
     verify: acceptance,
     values: [value],
@@ -61,8 +73,8 @@ function recordOf(data: Data, value: Value, index: number): PlacedRecord {
 }
 
 /** Only `passes` says that a story is done, if it is there. A status may still set the story aside. */
-function statusOf({ passes, status = null }: z.infer<typeof storySchema>): string | null {
-  if (passes) return 'done';
+function statusOf({ passes, status = null, completed, done }: z.infer<typeof storySchema>): string | null {
+  if (passes ?? [completed, done].includes('true')) return 'done';
   return passes === false && standingOf(status) === 'done' ? null : status;
 }
 

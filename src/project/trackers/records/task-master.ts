@@ -15,7 +15,7 @@ const FORMAT = 'task-master';
 const taskSchema = z.object({ id: text, title: requiredText, status: text, dependencies: texts });
 
 /** task-master's tasks.json: lists of tasks under tags, or in older files one list. */
-export const taskMaster = trackerOf({ format: FORMAT, list, done: { key: 'status', value: 'done' } });
+export const taskMaster = trackerOf({ format: FORMAT, list, done: [{ key: 'status', value: 'done' }] });
 
 function list(source: Source) {
   if (!/\.json$/i.test(source.name)) return null;
