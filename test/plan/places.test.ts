@@ -75,3 +75,11 @@ test('of a GSD phase, the first plan that has no summary stands for the newest',
     path('02'),
   ]);
 });
+
+test.each([
+  ['02-trays', GSD_PATH],
+  ['.taskmaster', TASK_MASTER_PATH],
+])('%s names the plan in that folder', (typed, name) => {
+  const context = contextOf(folderWith({ [GSD_PATH]: GSD, [TASK_MASTER_PATH]: TASK_MASTER }));
+  expect(named(typed, context)).toBe(join(context.repo, name));
+});

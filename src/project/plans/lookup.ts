@@ -44,7 +44,7 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   const all = candidatesByFolder(discovery).flat();
   const inFolder = (place: string) =>
     choose([...new Set([...candidatesIn(place), ...all])], (path) => dirname(path) === place) ??
-    choose(candidatesUnder(place), (path) => dirname(dirname(path)) === place);
+    choose([...new Set([...candidatesUnder(place), ...all])], (path) => dirname(dirname(path)) === place);
   const wanted = typed.toLowerCase().replace(/\/+$/, '');
   // Two packages may each have a plan of the name.
   const nearest = (isMeant: (path: string) => boolean) => {
@@ -65,23 +65,24 @@ export function findPlan(typed: string, { places, known, prefersKnown }: Lookup,
   // The ending counts only if it was typed, or "m" would match every plan.
   const hasPart = (name: string) =>
     (name.endsWith('.md') && !wanted.endsWith('.md') ? name.slice(0, -3) : name).includes(wanted);
-  // Some files are named only by what they hold, as a prd.json is by its branch.
-  const byContent = (paths: readonly string[], isMeant: (name: string) => boolean) => {
-    const files = [...plansAmong(paths, { ...discovery, shallow: true })];
-    const named = files.filter(({ plan }) => [plan.topic, plan.title].some((name) => name && isMeant(slug(name, ''))));
+  // Some plans are named by what they hold, as a prd.json is by its branch.
+  const words = wanted.includes('/') ? '' : slug(wanted, '');
+  const byContent = (paths: readonly string[], fits: (topic: string) => boolean) => {
+    const files = words ? [...plansAmong(paths, { ...discovery, shallow: true })] : [];
+    const named = files.filter(({ plan }) => fits(slug(plan.topic ?? '', '')) || slug(plan.title ?? '', '') === words);
     return choose(paths, (path) => named.some((file) => file.path === path));
   };
-  const words = slug(wanted, '');
-  const byName = () =>
+  const byPart = () =>
     nearest((path) => namesOf(path).some(hasPart)) ??
-    (words && !wanted.includes('/') ? byContent(all, (name) => name === words) : undefined);
+    byContent(all, (topic) => topic === words) ??
+    byContent(all, (topic) => topic.includes(words));
   // A part of a name could fit a plan of another project, so a shared one takes the whole.
   const amongShared = (paths: readonly string[]) =>
-    choose(paths, (path) => namesOf(path).includes(wanted)) ?? byContent(paths, (name) => name === words);
+    choose(paths, (path) => namesOf(path).includes(wanted)) ?? byContent(paths, (topic) => topic === words);
   const found =
     (folder && inFolder(folder)) ??
     nearest((path) => namesOf(path).includes(wanted)) ??
-    (folder && wanted.includes('/') ? undefined : byName()) ??
+    (folder && wanted.includes('/') ? undefined : byPart()) ??
     (wanted.includes('/') ? undefined : amongShared(sharedCandidates(discovery.userHome)));
   if (found) return found;
   if (folder) throw new KliqueError(`There is no plan with tasks in ${planName(folder, repo) || '.'}/.`, GIVE_ITS_PATH);
