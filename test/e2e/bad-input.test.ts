@@ -35,7 +35,7 @@ test('a plan that is missing, has no tasks, or is past a limit', async () => {
   await expectRefusal(box, box.klique('run'), 'Found no plan with tasks in docs/plans/', '### Task 1:');
   await expectRefusal(box, box.klique('run', PLAN), `${PLAN} has no tasks`, '### Task 1:');
   await expectRefusal(box, box.klique('run', 'nope.md'), /no plan at .*nope\.md/, 'klique plan list');
-  await expectRefusal(box, box.klique('run', 'docs'), 'no plan with tasks in docs/', 'markdown file');
+  await expectRefusal(box, box.klique('run', 'docs'), 'no plan with tasks in docs/', "the plan's file");
   box.write('big.md', planOf(1) + 'x'.repeat(5 * 1024 * 1024));
   await expectRefusal(box, box.klique('run', 'big.md'), 'limit of 5 MB', 'Split it');
   box.write('many.md', Array.from({ length: 5001 }, (_, id) => `### Task ${id}: Part ${id}\n`).join(''));

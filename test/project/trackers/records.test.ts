@@ -131,6 +131,12 @@ test('an id becomes one word, by which its task is still found', async () => {
   ]);
 });
 
+test('passes outweighs a status, and a story without it may have another flag', () => {
+  const userStories = [{ passes: false, status: 'done' }, { status: 'done' }, { completed: true }, { done: false }];
+  const { tasks } = read('prd.json', json({ userStories: userStories.map((story) => ({ ...story, title: 'Sow' })) }));
+  expect(tasks.map(({ done }) => done)).toEqual([false, true, true, false]);
+});
+
 test('a story is not marked in a copy that has other work under its id', async () => {
   const box = folder({ 'prd.json': RALPH });
   const { plan } = box.load('prd.json');

@@ -74,8 +74,9 @@ function recordOf(data: Data, value: Value, index: number): PlacedRecord {
 
 /** Only `passes` says that a story is done, if it is there. A status may still set the story aside. */
 function statusOf({ passes, status = null, completed, done }: z.infer<typeof storySchema>): string | null {
-  if (passes ?? [completed, done].includes('true')) return 'done';
-  return passes === false && standingOf(status) === 'done' ? null : status;
+  const isFlagged = passes ?? [completed, done].includes('true');
+  if (isFlagged) return 'done';
+  return typeof passes === 'boolean' && standingOf(status) === 'done' ? null : status;
 }
 
 /** 1 goes first, as do "P1" and "high". */
