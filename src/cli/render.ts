@@ -1,11 +1,14 @@
 import {
   type AlertView,
   alertLine,
+  BARE,
   choicesOf,
+  commandFor,
   type DeliveryView,
   type Entry,
   type InstanceView,
   isGrave,
+  type PlannerView,
   prText,
   type QuestionView,
   type RunView,
@@ -13,7 +16,7 @@ import {
 import { oneLine } from '../text/printable.ts';
 import { shellQuote } from '../text/shell-quote.ts';
 import { widthOf } from '../text/width.ts';
-import { count, indent } from '../text/words.ts';
+import { clip, count, indent } from '../text/words.ts';
 import { bold, cyan, dim, green, plain, print, red, yellow } from './output.ts';
 
 const EVENT_STYLES: Partial<Record<Entry['event'], typeof plain>> = {
@@ -66,15 +69,16 @@ export function renderAlerts(alerts: readonly (AlertView & { owner?: string })[]
   return lines.join('\n');
 }
 
-export function howToAnswer(question: QuestionView): string {
-  if (question.kind === 'attention') return plain(`Answer it in the agent's pane: klique attach ${question.task}`);
+export function howToAnswer(question: QuestionView, spelling = BARE): string {
+  if (question.kind === 'attention')
+    return plain(`Answer it in the agent's pane: ${commandFor(spelling, 'attach', question.task ?? '')}`);
   const text = choicesOf(question).some((choice) => choice.text) ? ' [--text "..."]' : '';
   return plain(`Answer with: klique answer ${question.id} ${question.choices.join('|')}${text}`);
 }
 
-export function resumeHint(view: RunView): string {
+export function resumeHint(view: RunView, klique = 'klique'): string {
   const state = view.mode === 'paused' && view.busy ? 'pauses when its current stage has ended' : `is ${view.mode}`;
-  return plain(`The ${view.resume_with} ${state}. To go on: klique ${view.resume_with} ${shellQuote(view.path)}`);
+  return plain(`The ${view.resume_with} ${state}. To go on: ${klique} ${view.resume_with} ${shellQuote(view.path)}`);
 }
 
 export function queueHint({ path, queued }: RunView): string {
@@ -108,4 +112,14 @@ export function renderInstances(instances: readonly InstanceView[]): string {
   const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => widthOf(row[column] ?? ''))));
   const pad = (cell: string, column: number) => cell + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
+}
+
+export function plannerHint(id: string, state: string, klique = 'klique'): string {
+  return plain(`${state}\nTo follow it: ${klique} plan follow ${id}\nTo stop it: ${klique} plan stop ${id}`);
+}
+
+export function renderPlanner({ id, plan, request, state, activity }: PlannerView): string {
+  const command = state === 'dialog' ? `To answer it: klique attach ${id}` : `To see more: klique plan follow ${id}`;
+  const lines = [request && `  "${clip(oneLine(request), 200)}"`, `  ${command}`].filter(Boolean).join('\n');
+  return `${bold(oneLine(plan))}  ${plain(oneLine(`its planner ${activity}`))}\n${dim(lines)}`;
 }

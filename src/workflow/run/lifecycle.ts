@@ -8,10 +8,11 @@ import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
 import { findTask, hasFinished, isActive, isLive, isOpen, nameOf } from '../queries.ts';
+import { putAside } from '../questions/aside.ts';
 import { enqueue, goOn } from '../queue/entry.ts';
 import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
-import { type GitChange, type Run, runSchema } from '../state.ts';
+import { type Flags, type GitChange, type Run, runSchema } from '../state.ts';
 import { stillAwaited } from '../task/missing-work.ts';
 import { repeatStep } from '../task/steps.ts';
 import { beginWatching, stopWatching } from '../watch/request.ts';
@@ -40,6 +41,7 @@ export function newRun(seed: RunSeed, { settings }: Reading, gitChanges: GitChan
 /** `klique run`: starts a run, or lets one go on with its flags and these new ones. */
 export function resume(change: Change, request: RunRequest): void {
   const { run } = change;
+  if (run.mode !== 'finished') recordNewFlags(change, request.flags);
   run.flags = { ...run.flags, ...request.flags };
   run.remotes = request.remotes ?? run.remotes;
   run.login = request.login ?? run.login;
@@ -97,14 +99,24 @@ export function stop(change: Change): void {
   run.job = null;
   if (run.deliveries.some(({ errand }) => errand === 'sync')) change.record(null, { kind: 'sync_unfinished' });
   dropMaintenance(run);
-  // A way of finishing that failed is asked about again.
-  for (const delivery of run.deliveries) update(delivery, { question: null, outcome: null, is_last_out: false });
+  for (const delivery of run.deliveries) {
+    putAside(delivery);
+    // A way of finishing that failed is asked about again.
+    update(delivery, { outcome: null, is_last_out: false });
+  }
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
     const isBetweenStages = task.work.step.kind === 'gate' || task.work.question?.kind === 'advance';
     if (!isBetweenStages) repeatStep(change, task, { kind: 'interrupted' });
   }
+}
+
+/** A branch, a base and a folder cannot change, so naming them again is no news. */
+function recordNewFlags(change: Change, { branch: _, base: __, folder: ___, ...given }: Flags): void {
+  const before: Record<string, unknown> = change.run.flags;
+  const fresh = Object.entries(given).filter(([name, value]) => value !== undefined && value !== before[name]);
+  if (fresh.length > 0) change.record(null, { kind: 'flags_changed', flags: Object.fromEntries(fresh) });
 }
 
 /** A yes to the start question, a place in the queue, `--task` and `--pr` hold only until the run finishes. */

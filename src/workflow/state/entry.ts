@@ -15,6 +15,7 @@ import {
   trouble,
 } from './outcomes.ts';
 import { asking, changer, failure, question } from './question.ts';
+import { flagsSchema } from './settings.ts';
 import { variants } from './unions.ts';
 
 /** `task` is the task's address at that time. */
@@ -40,6 +41,8 @@ const fact = variants({
   queue_held: { name: text },
   based: { base: text, commit: text },
   resumed: {},
+  /** A later `klique run` has given these, which the run did not have. */
+  flags_changed: { flags: flagsSchema },
   pausing: {},
   environment_lost: {},
   stopped: { had_started: flag },
@@ -67,6 +70,8 @@ const fact = variants({
   // The person
   asked: { question, title: maybeText },
   answered: { id: text, choice: text, text: maybeText },
+  answer_held: { id: text, choice: text, text: maybeText },
+  answer_dropped: { id: text, choice: text, text: maybeText },
   question_closed: {
     id: text,
     why: z.enum(['agent_went_on', 'budget_raised', 'change_undone', 'gate_is_auto', 'settled_on_forge']),
@@ -142,7 +147,7 @@ const fact = variants({
   rewound: { branch: text, commits: amount },
   fresh_checked: { branch: text, tip: text, checks, is_in_place: flag.optional() },
   fresh_failed: freshFailure.shape,
-  published: { delivery, remote: maybeText, url: maybeText, is_new: flag },
+  published: { delivery, remote: maybeText, url: maybeText, is_new: flag, has_old_text: flag.optional() },
   kept: { delivery },
   /** `into` is given when klique made the merge. */
   merged: { delivery, into: maybeText },
