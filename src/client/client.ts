@@ -52,7 +52,7 @@ export class Client {
   // From what a person types to ids. A plan's id is its absolute path.
   findPlanToRun = this.inRepo(async () => (await plans()).planToRun);
   findRun = this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan);
-  findQuestion = this.inRepo(async () => (await runs()).findQuestion);
+  findQuestion = this.anywhere(async () => (await import('./commands/find-question.ts')).findQuestion);
   findRef = this.inRepo(async () => (await import('./views/subject.ts')).findRef);
   findDelivery = this.inRepo(async () => (await import('./views/subject.ts')).findDeliveryRef);
   findInstance = this.inRepo(async () => (await instanceViews()).findInstance);
@@ -78,7 +78,8 @@ export class Client {
   notes = this.inRepo(async () => (await runs()).readNotes);
   history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
   gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);
-  summary = this.inRepo(async () => (await import('./summary/summary.ts')).readSummary);
+  summary = this.inRepo(async () => (await import('./summary/one-run.ts')).readSummary);
+  summaryOfAll = this.anywhere(async () => (await import('./summary/all-runs.ts')).readAllRuns);
 
   // The queue. A `run` command with `queue` adds to it.
   queue = this.inRepo(async () => (await queue()).readQueue);
@@ -98,7 +99,14 @@ export class Client {
   readPlan = this.anywhere(async () => (await plans()).readPlan);
   checkPlan = this.anywhere(async () => (await import('./commands/plan-check.ts')).checkPlanFile);
   preparePlan = this.inRepo(async () => (await import('./commands/plan-new.ts')).preparePlan);
+  prepareRevision = this.inRepo(async () => (await import('./commands/plan-revise.ts')).prepareRevision);
   draftPlan = this.inRepo(async () => (await planner()).draftPlan);
+  planners = this.inRepo(async () => (await import('./views/planners.ts')).plannerViews);
+  plannerScreen = this.inRepo(async () => (await import('./views/planners.ts')).readPlannerScreen);
+  findPlanner = this.inRepo(async () => (await planner()).findPlanner);
+  followPlanner = this.inRepo(async () => (await planner()).followPlanner);
+  stopPlanner = this.inRepo(async () => (await planner()).stopPlanner);
+  hasOnlyPlanners = this.inRepo(async () => (await planner()).hasOnlyPlanners);
   attachPlanner = this.inRepo(async () => (await planner()).attachPlanner);
 
   // Set-up and upkeep

@@ -3,8 +3,24 @@ import { someOf } from '../text/words.ts';
 import { isUnmerged, parentsOf, tasksOf } from './delivery/deliveries.ts';
 import type { ActiveTask, Delivery, Question, Run, Task, Work } from './state.ts';
 
-export function nameOf(task: Pick<Task, 'address' | 'title'>): string {
-  return `Task ${task.address}: ${task.title}`;
+/** What names a task, as a view or a history entry has it too. */
+interface Named {
+  address: string;
+  key?: string | null;
+}
+
+export function nameOf(task: Named & Pick<Task, 'title'>): string {
+  return namesFinalReview(task) ? task.title : `Task ${task.address}: ${task.title}`;
+}
+
+/** How a sentence about the task begins. */
+export function shortNameOf(task: Named): string {
+  return namesFinalReview(task) ? 'The final review' : `Task ${task.address}`;
+}
+
+/** A final review's address is only for commands. A plan's own task may have the same, but not such a key. */
+function namesFinalReview({ address, key }: Named): boolean {
+  return /^final(?:@|$)/.test(address) && Boolean(key?.startsWith('x'));
 }
 
 export function isActive(task: Task): task is ActiveTask {
@@ -72,18 +88,26 @@ export type OpenQuestion = Question & { task: Task | null; delivery: string | nu
 
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
-  if (!isLive(run)) return [];
-  const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
-    question ? [{ ...question, task, delivery }] : [];
   // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
   const isAside = run.errand?.status === 'under_way' || run.question !== null;
+  return isLive(run) ? questionsOf(run, ({ question }) => (isAside ? null : question)) : [];
+}
+
+/** The open questions, and those that the run may ask again as they are. */
+export function keptQuestions(run: Run): OpenQuestion[] {
+  return questionsOf(run, ({ question, aside }) => question ?? aside?.question);
+}
+
+function questionsOf(run: Run, ofDelivery: (delivery: Delivery) => Question | null | undefined): OpenQuestion[] {
+  const open = (question: Question | null | undefined, task: Task | null, delivery: string | null) =>
+    question ? [{ ...question, task, delivery }] : [];
   return [
     ...open(run.question, null, null),
     ...run.deliveries.flatMap(({ id, feedback }) => open(feedback?.question, null, id)),
     ...run.tasks.filter(isActive).flatMap((task) => open(task.work.question, task, null)),
     ...run.tasks.filter(({ approval }) => approval).flatMap((task) => open(task.approval, task, null)),
     ...open(run.job?.question, null, run.job?.delivery ?? null),
-    ...run.deliveries.flatMap(({ id, question }) => (isAside ? [] : open(question, null, id))),
+    ...run.deliveries.flatMap((delivery) => open(ofDelivery(delivery), null, delivery.id)),
   ];
 }
 
@@ -119,4 +143,9 @@ export function awaitsBase(run: Run): boolean {
 /** The person has said no to it, or has taken it off the queue, before any work. */
 export function isWithdrawn(run: Run): boolean {
   return run.mode === 'stopped' && run.is_new && !run.tasks.some(isActive);
+}
+
+/** The person said no at the start. Only an earlier release kept such a run. */
+export function wasNeverConfirmed(run: Run): boolean {
+  return run.mode === 'stopped' && !run.confirmed && !hasBegun(run);
 }

@@ -1,38 +1,15 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { briefOf, draftIn, FLAT, GOOD, leftBehind, NEW, plannerBox } from '../support/planner.ts';
 import { plan, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
 import { isAlive } from '../support/until.ts';
 
-const NEW = 'docs/plans/parts/plan.md';
-const GOOD = plan('## PR 1: First', task(1), '→ Open PR: "One"', '## PR 2: Second', task(2), '→ Open PR: "Two"');
-const SHORT = plan('## PR 1: First', task(1), '→ Open PR: "One"');
-const FLAT = plan(task(1), task(2));
-
-// It knows only what its brief tells it.
-const PUT = `put() { cp "$BOX/$1.md" "$(sed -n 's/^Write the plan to .*, which is //p' "$KLIQUE_BRIEF")"; }`;
-
-function plannerBox(lines, options = {}) {
-  const box = sandbox({ plan: null, agent: { planner: `${PUT}\n${lines}` }, ...options });
-  for (const [name, text] of Object.entries({ good: GOOD, short: SHORT, flat: FLAT })) box.write(`../${name}.md`, text);
-  return box;
-}
-
-const briefOf = (box, attempt) => box.brief(`planner  ${attempt}`);
-const draftIn = (output) => /draft(?: is kept)?: (.+)/.exec(output)[1];
-
-function leftBehind(box) {
-  const worktrees = box.git('worktree', 'list').split('\n').slice(1);
-  const refs = box.git('for-each-ref', '--format=%(refname)').split('\n');
-  return [...worktrees, ...refs.filter((ref) => ref !== 'refs/heads/main'), box.tmux('list-sessions')].filter(Boolean);
-}
-
-test('findings go back until the plan is clean, and only the plan and its tasks.json reach the checkout', async () => {
+test('findings go back until the plan is clean, and only the plan, its notes and its tasks.json reach the checkout', async () => {
   const box = plannerBox(
     `echo "$SECRET" > notes.txt
     if [ $N = 1 ]; then put flat; else put good; echo "See $PWD/README.md" >> ${NEW}; fi
-    report complete --summary 'Two steps'`,
+    if [ $N = 1 ]; then report complete --summary 'Two steps' --note 'Parts are files'; else say '{"status":"complete"}'; fi`,
     { config: { verify: ['make lint'] }, env: { SECRET: 'from the shell' } },
   );
   const { stdout } = await box.expectExit(0, 'plan', 'new', 'Parts', '--name', 'parts');
@@ -50,7 +27,12 @@ test('findings go back until the plan is clean, and only the plan and its tasks.
       { id: 2, blockedBy: [1] },
     ],
   });
-  expect(box.git('status', '--porcelain', '-uall')).toBe(`?? ${NEW}\n?? docs/plans/parts/tasks.json`);
+  expect(box.git('status', '--porcelain', '-uall')).toBe(
+    `?? ${NEW}\n?? docs/plans/parts/plan.notes.txt\n?? docs/plans/parts/tasks.json`,
+  );
+  expect(box.read('docs/plans/parts/plan.notes.txt')).toBe(
+    'Planned: Parts\n\nTwo steps\n\nAssumed:\n- Parts are files\n',
+  );
   expect(box.read(join(/1 other file, kept in (.+)/.exec(stdout)[1], 'notes.txt'))).toBe('from the shell\n');
   expect(leftBehind(box)).toEqual([]);
 });
@@ -83,6 +65,20 @@ test('the phases of a --from file may be split into tasks of other titles', asyn
   expect([box.calls().length, box.read(NEW)]).toEqual([1, GOOD]);
 });
 
+test("a request wins over the old plan's tasks, and a script that does not exist goes back once", async () => {
+  const box = plannerBox('put merged; complete', { files: { 'old.md': FLAT } });
+  box.write('../merged.md', plan('## PR 1: First', task(1, { check: 'npm run test:nosuch' }), '→ Open PR: "One"'));
+  const { stdout } = await box.expectExit(0, 'plan', 'new', '--from', 'old.md', 'merge tasks 1 and 2');
+
+  expect(briefOf(box, 2)).toContain('runs the npm script "test:nosuch", which does not exist');
+  expect(briefOf(box, 2)).not.toMatch(/Keep every task|is missing/);
+  expect(stdout).toContain('warning: Task 2 of the old plan, "Part 2", is missing.');
+  expect(box.calls()).toHaveLength(2);
+  expect((await box.expectExit(0, 'plan', 'check', 'docs/plans/old')).stdout).toMatch(
+    /test:nosuch[\s\S]*0 errors, 1 warning/,
+  );
+});
+
 test('a plan under another name or in the checkout is taken, and one that appears meanwhile is not replaced', async () => {
   const box = plannerBox(`case $N in
     1) mkdir docs/plans/own; cp "$BOX/good.md" docs/plans/own/plan.md ;;
@@ -100,7 +96,7 @@ test('a plan under another name or in the checkout is taken, and one that appear
 
 test.each([
   ['never gets it clean', 'complete', 2, 'still has 1 error after 1 fix round'],
-  ['is blocked', "report blocked --issue 'Which parts?'", 1, 'is blocked.\n- Which parts?'],
+  ['fails', "report failed --issue 'No such parts'", 1, 'failed.\n- No such parts'],
   ['dies', 'echo out of credit; exit 7', 1, 'exited with status 7 and no valid report.\nout of credit'],
   ['never reports', ':', 3, 'ended with no report, also after two reminders'],
   ['hangs', 'hang', 1, 'has shown no activity for 2 s'],
