@@ -1,12 +1,14 @@
+import './style/tokens.css';
+import './style/base.css';
+import './style/shell.css';
+import './style/parts.css';
 import { render } from 'preact';
+import { App } from './app.tsx';
 import { stayConnected } from './connection.ts';
+import { followAddress } from './router.ts';
 import { takeKey } from './server.ts';
-import { useReading } from './use-reading.ts';
-
-function App() {
-  return <pre>{JSON.stringify(useReading('home').data, null, 2)}</pre>;
-}
 
 takeKey();
+followAddress();
 void stayConnected();
 render(<App />, document.body);

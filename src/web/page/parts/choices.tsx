@@ -1,0 +1,102 @@
+import { useRef, useState } from 'preact/hooks';
+import type { Question } from '../../server/pages.ts';
+import { MAX_TEXT_CHARS } from '../../shared.ts';
+import { to } from '../router.ts';
+import { Refusal } from '../server.ts';
+import { useAction } from '../use-action.ts';
+import { useDraft } from '../use-draft.ts';
+import { useSettled } from '../use-settled.ts';
+import { Button } from './button.tsx';
+import { confirm } from './confirm.tsx';
+import { Failure } from './loading.tsx';
+
+type Choice = Question['choices'][number];
+
+interface Props {
+  question: Question;
+  subject: string;
+  tree: string | null | undefined;
+  answered: (choice: string) => void;
+}
+
+export function Choices({ question, subject, tree, answered }: Props) {
+  const { id, kind, choices } = question;
+  const { act, isBusy, refusal } = useAction();
+  const [draft, setDraft] = useDraft(`${subject} ${kind}`);
+  const [lack, setLack] = useState<Refusal | null>(null);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const isSettled = useSettled(`${id} ${tree}`);
+  if (kind === 'attention') return <ChoiceLink question={question} name="Open its pane" does="read and answer it" />;
+
+  const withheld = tree === undefined ? choices.filter((choice) => choice.is_approval) : [];
+  const offered = choices.filter((choice) => !withheld.includes(choice));
+  const takers = offered.filter((choice) => choice.text);
+  async function choose(choice: Choice): Promise<void> {
+    const { name } = choice;
+    const text = takers.length > 0 ? draft.trim() : '';
+    const fault = faultOf(choice, text);
+    setLack(fault);
+    if (fault) return box.current?.focus();
+    if (!(await isMeant(question, choice, text))) return;
+    const answer = { id, choice: name, text: choice.text && text, tree: tree ?? undefined };
+    if (!(await act({ kind: 'answer', ...answer }, `Answered ${name}.`))) return;
+    setDraft('');
+    answered(name);
+  }
+  return (
+    <>
+      {takers.length > 0 && (
+        <label class="field">
+          <span>Your words, for {takers.map(({ name }) => `“${name}”`).join(' or ')}</span>
+          <textarea ref={box} rows={2} value={draft} onInput={(event) => setDraft(event.currentTarget.value)} />
+        </label>
+      )}
+      <Failure refusal={lack ?? refusal} />
+      <div class="choices">
+        {withheld.length > 0 && (
+          <ChoiceLink
+            question={question}
+            name="Review the change"
+            does={`to answer ${withheld.map(({ name }) => `“${name}”`).join(' or ')}`}
+          />
+        )}
+        {offered.map((choice) => (
+          <Button
+            key={choice.name}
+            look={choice === choices[0] && withheld.length === 0 && kind !== 'alert' ? 'choice primary' : 'choice'}
+            isOff={isBusy || !isSettled}
+            onPress={() => choose(choice)}
+          >
+            <b>{choice.name}</b> <span>{choice.does}</span>
+          </Button>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function ChoiceLink({ question, name, does }: { question: Question; name: string; does: string }) {
+  return (
+    <a class="button choice primary" href={to.answer(question)}>
+      <b>{name}</b> <span>{does}</span>
+    </a>
+  );
+}
+
+function faultOf({ name, text: takes }: Choice, text: string): Refusal | null {
+  if (takes === 'required' && !text) return new Refusal(0, `“${name}” needs your words.`, 'Write them in the box.');
+  const excess = takes ? text.length - MAX_TEXT_CHARS : 0;
+  return excess > 0 ? new Refusal(0, 'Your words are too long.', `Take out ${excess} characters.`) : null;
+}
+
+/** An accepted alert may commit or push a secret, and a choice that takes no words would drop them. */
+async function isMeant({ kind, text: asked }: Question, { name, text: takes }: Choice, text: string): Promise<boolean> {
+  if (kind === 'alert' && name === 'accept')
+    return confirm({ title: 'Let this through, as your decision?', text: asked, verb: 'Accept', isGrave: true });
+  if (takes || !text) return true;
+  return confirm({
+    title: `“${name}” takes no words`,
+    text: 'What you wrote will be dropped.',
+    verb: `Answer ${name}`,
+  });
+}
