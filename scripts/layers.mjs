@@ -7,10 +7,11 @@ import { dirname, join } from 'node:path';
  * @type {Record<string, string>}
  */
 const LAYERS = {
-  cli: 'tui/main.ts web/main.ts demo/demo.ts agent-commands startup client/client.ts client/views/index.ts',
+  cli: 'tui/main.ts web/main.ts demo/demo.ts agent-commands drawing startup client/client.ts client/views/index.ts',
   tui: 'startup client/client.ts client/views/index.ts',
-  'web/page': 'web',
-  web: 'startup client/client.ts client/views/index.ts cli/summary system/files.ts system/folders.ts system/home-folder.ts',
+  'web/page': 'web drawing/style.ts',
+  web: 'startup client/client.ts client/views/index.ts drawing system/files.ts system/folders.ts system/home-folder.ts',
+  drawing: 'client/views/index.ts',
   startup: 'client/client.ts system/environment/environment.ts system/home-folder.ts',
   'agent-commands': 'agents system',
   demo: 'system',

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { summaryPage } from '../../src/cli/summary/page.ts';
-import { link } from '../../src/cli/summary/safe-html.ts';
-import { Scale } from '../../src/cli/summary/scale.ts';
 import { summaryText } from '../../src/cli/summary/text.ts';
+import { link } from '../../src/drawing/safe-html.ts';
+import { Scale } from '../../src/drawing/scale.ts';
 import { Night } from '../support/night.ts';
 
 function summaryWith(text) {

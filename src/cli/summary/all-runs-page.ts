@@ -1,10 +1,10 @@
 import { type AllRuns, alertLine, isGrave } from '../../client/views/index.ts';
+import { usageTotals } from '../../drawing/figures.ts';
+import { type Html, html, link } from '../../drawing/safe-html.ts';
 import { describeFailure } from '../../errors.ts';
 import { count } from '../../text/words.ts';
-import { usageTotals } from './figures.ts';
 import { concernItem, questionCard, section, tile, wholePage } from './page.ts';
 import { runInBrief } from './run-in-brief.ts';
-import { type Html, html, link } from './safe-html.ts';
 import { point } from './task-card.ts';
 
 type Run = AllRuns['runs'][number];

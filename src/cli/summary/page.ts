@@ -8,11 +8,11 @@ import {
   otherConcerns,
   timeTotal,
   usageTotals,
-} from './figures.ts';
-import { Html, html, link } from './safe-html.ts';
+} from '../../drawing/figures.ts';
+import { Html, html, link } from '../../drawing/safe-html.ts';
+import { shares, timeline } from '../../drawing/timeline.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
-import { shares, timeline } from './timeline.ts';
 
 /** How every page begins, which tells one from a file of the person's. */
 export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="klique summary">\n';

@@ -1,6 +1,6 @@
 import { alertsOf, type Summary } from '../../client/views/index.ts';
+import { clock, cost, deliveryState, timeTotal } from '../../drawing/figures.ts';
 import { count } from '../../text/words.ts';
-import { clock, cost, deliveryState, timeTotal } from './figures.ts';
 
 const MAX_EACH = 5;
 

@@ -1,5 +1,4 @@
 import { alertLine, type Finding, isGrave, type TaskSummary } from '../../client/views/index.ts';
-import { count, shortId } from '../../text/words.ts';
 import {
   checksCaveat,
   clock,
@@ -13,10 +12,11 @@ import {
   tokenCount,
   tokenParts,
   wrongGuessText,
-} from './figures.ts';
-import { type Html, html } from './safe-html.ts';
+} from '../../drawing/figures.ts';
+import { type Html, html } from '../../drawing/safe-html.ts';
+import { ownTimeline } from '../../drawing/timeline.ts';
+import { count, shortId } from '../../text/words.ts';
 import { hasLostTests, testFacts } from './tests.ts';
-import { ownTimeline } from './timeline.ts';
 
 export function taskCard(task: TaskSummary, isUnfolded: boolean): Html {
   const { key, address, title, state, status, commit, summary, overrides, unverified } = task;

@@ -1,7 +1,4 @@
 import type { Finding, TaskSummary } from '../../client/views/index.ts';
-import { oneLine } from '../../text/printable.ts';
-import { bullets, clip, count, indent, shortId } from '../../text/words.ts';
-import { dim, green, plain, red, yellow } from '../output.ts';
 import {
   checksCaveat,
   fileList,
@@ -11,7 +8,10 @@ import {
   taskMark,
   usageFacts,
   wrongGuessText,
-} from './figures.ts';
+} from '../../drawing/figures.ts';
+import { oneLine } from '../../text/printable.ts';
+import { bullets, clip, count, indent, shortId } from '../../text/words.ts';
+import { dim, green, plain, red, yellow } from '../output.ts';
 import { hasLostTests, tellingChecks, testFacts } from './tests.ts';
 
 /** How much of a task is shown without `--attempts`, and with it. */

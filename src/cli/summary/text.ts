@@ -1,8 +1,4 @@
 import { alertsOf, gainText, type OtherRun, type Summary } from '../../client/views/index.ts';
-import { oneLine } from '../../text/printable.ts';
-import { bullets, indent, paragraphs } from '../../text/words.ts';
-import { bold, cyan, dim, green, plain, yellow } from '../output.ts';
-import { renderAlerts, renderQuestion } from '../render.ts';
 import {
   agentTotals,
   alertsOffRemark,
@@ -14,7 +10,11 @@ import {
   timeShares,
   timeTotal,
   usageTotals,
-} from './figures.ts';
+} from '../../drawing/figures.ts';
+import { oneLine } from '../../text/printable.ts';
+import { bullets, indent, paragraphs } from '../../text/words.ts';
+import { bold, cyan, dim, green, plain, yellow } from '../output.ts';
+import { renderAlerts, renderQuestion } from '../render.ts';
 import { taskText } from './task-text.ts';
 
 export const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };

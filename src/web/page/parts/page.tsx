@@ -6,6 +6,27 @@ import { Text } from './text.tsx';
 
 export const pageTitle = new Store('');
 
+export function useTitle(title: string): void {
+  useLayoutEffect(() => {
+    pageTitle.set(title);
+    return () => pageTitle.set('');
+  }, [title]);
+}
+
+/** A page that has only one thing to say. */
+export function Message({ title, children }: { title: string; children: ComponentChildren }) {
+  useTitle(title);
+  return (
+    <div class="card message">
+      <h1>{title}</h1>
+      <p class="soft">{children}</p>
+      <a class="button" href={to.home}>
+        Go home
+      </a>
+    </div>
+  );
+}
+
 interface HeadProps {
   title: string;
   /** The pages between home and this one. */
@@ -18,10 +39,7 @@ interface HeadProps {
 
 /** The top of a page. Its title is the tab's too. */
 export function PageHead({ title, trail = [], facts, children }: HeadProps) {
-  useLayoutEffect(() => {
-    pageTitle.set(title);
-    return () => pageTitle.set('');
-  }, [title]);
+  useTitle(title);
   return (
     <div class="page-head">
       <nav class="trail" aria-label="Breadcrumb">

@@ -6,10 +6,10 @@ import {
   type Summary,
   sum,
   type TaskSummary,
-} from '../../client/views/index.ts';
-import { clock, lasting, overlapRemark, timeShares } from './figures.ts';
-import { type Html, html } from './safe-html.ts';
-import { Scale } from './scale.ts';
+} from '../client/views/index.ts';
+import { clock, lasting, overlapRemark, timeShares } from '../drawing/figures.ts';
+import { type Html, html } from '../drawing/safe-html.ts';
+import { Scale } from '../drawing/scale.ts';
 
 // Bars are SVG, whose attributes can give a position. The page's policy allows no style attribute.
 
@@ -37,7 +37,7 @@ export function shares(time: Record<SpanKind, number>): Html {
 }
 
 /** A row for each task that has begun. Only times decide the places, so tasks that ran together overlap. */
-export function timeline({ tasks, spans, totals }: Summary): Html {
+export function timeline({ tasks, spans, totals }: Summary, hrefOf = (key: string) => `#${key}`): Html {
   const begun = tasks.filter((task) => task.spans.length > 0);
   const scale = new Scale([...spans, ...begun.flatMap((task) => task.spans)], totals.start_ms, totals.end_ms);
   const row = (name: Html, own: Timed) =>
@@ -50,9 +50,9 @@ export function timeline({ tasks, spans, totals }: Summary): Html {
 <svg class="cuts" aria-hidden="true">${cuts}</svg>
 <div class="row axis"><div>${ticks}</div></div>
 ${spans.length > 0 && row(html`<span>Between tasks</span>`, { spans, attempts: [] })}
-${begun.map(({ key, address, title, replays, ...own }) => row(html`<a href="#${key}"><b>${address}</b> ${replays > 0 && '↻ '}${title}</a>`, own))}
+${begun.map(({ key, address, title, replays, ...own }) => row(html`<a href="${hrefOf(key)}"><b>${address}</b> ${replays > 0 && '↻ '}${title}</a>`, own))}
 </div>
-${remark && html`<p class="aside">${remark}</p>`}${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so here and on the cards above they are drawn shorter than they lasted.</p>`}`;
+${remark && html`<p class="aside">${remark}</p>`}${cuts.length > 0 && html`<p class="aside">Nothing was at work in the shaded stretches, so they are drawn shorter than they lasted.</p>`}`;
 }
 
 /** One task's stages across the whole width, since in a long plan its row is too small to read. */

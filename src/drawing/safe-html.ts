@@ -1,4 +1,4 @@
-import { printable } from '../../text/printable.ts';
+import { printable } from '../text/printable.ts';
 
 /** Markup that is safe as it is. Any string that meets it is escaped. */
 export class Html {

@@ -9,9 +9,9 @@ import {
   type TaskSummary,
   tasksNamed,
   type Usage,
-} from '../../client/views/index.ts';
-import { oneLine } from '../../text/printable.ts';
-import { count, duration, someOf } from '../../text/words.ts';
+} from '../client/views/index.ts';
+import { oneLine } from '../text/printable.ts';
+import { count, duration, someOf } from '../text/words.ts';
 
 // The words that the text and the page share.
 

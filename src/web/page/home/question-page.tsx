@@ -1,0 +1,17 @@
+import { useEffect } from 'preact/hooks';
+import { Loading, Skeleton } from '../parts/loading.tsx';
+import { Message } from '../parts/page.tsx';
+import { go, to } from '../router.ts';
+import { useReading } from '../use-reading.ts';
+
+/** Where a notification's link ends: it leads on to the page at which the question is answered. */
+export function QuestionPage({ id }: { id: string }) {
+  const home = useReading('home');
+  const question = home.data?.questions.find((open) => open.id === id);
+  const href = question && to.answer(question);
+  useEffect(() => {
+    if (href) go(href, { replace: true });
+  }, [href]);
+  const closed = <Message title="That question is closed">It was answered, or the run no longer asks it.</Message>;
+  return <Loading of={home}>{() => (question ? <Skeleton /> : closed)}</Loading>;
+}
