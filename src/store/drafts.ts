@@ -6,6 +6,7 @@ import { PLANS_FOLDER } from '../project/plans/discovery.ts';
 import { tasksJsonPath } from '../project/trackers/tasks-json/tasks-json.ts';
 import { parseWithSchema, readIfPresent, writeDurably } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
+import { channelsSchema } from '../workflow/state/settings.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
@@ -66,7 +67,7 @@ const planRequestSchema = planGoalSchema.extend({
   timeoutMs: z.number(),
   /** The first wait after an API error. */
   retryMs: z.number().default(60_000),
-  notify: z.object({ command: z.string().nullable(), desktop: z.boolean() }),
+  notify: channelsSchema,
 });
 export type PlanRequest = z.infer<typeof planRequestSchema>;
 

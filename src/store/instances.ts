@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { readStored, writeAtomic } from '../system/files.ts';
 import { maybeText } from '../workflow/state/common.ts';
+import { channelsSchema } from '../workflow/state/settings.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
@@ -20,7 +21,7 @@ export const instanceSchema = z.object({
   autoyes: z.boolean(),
   /** As they were shown when it was made. A later config changes neither. */
   setup: z.array(z.string()),
-  notify: z.object({ command: maybeText, desktop: z.boolean() }),
+  notify: channelsSchema,
   timeout_seconds: z.number(),
   paused: z.boolean(),
   /** How often its agent has been started. Each start has a folder. */

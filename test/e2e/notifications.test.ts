@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { announceWait } from '../../src/engine/loop/notify.ts';
+import { announceWait } from '../../src/engine/notifications/run-news.ts';
 import { becomes, HOOKED, hasLines, linesOf, listening, make } from '../support/instances.ts';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -59,7 +59,7 @@ test('notify-send gets the text as text, and a command that fails or cannot star
   box.program('notify-send', 'printf "%s\\n" "$@" >> "$BOX/desktop"; exit 1');
   await box.question();
   await box.answer('yes');
-  expect(await hasLines(box, 'desktop', 3)).toEqual([
+  expect((await hasLines(box, 'desktop', 3)).slice(0, 3)).toEqual([
     '--',
     'klique',
     expect.stringContaining('Use $(id) &amp; a&lt;b in C:\\\\new'),
@@ -73,7 +73,7 @@ test('notify-send gets the text as text, and a command that fails or cannot star
   expect((await box.status()).engine).toEqual(engine);
   await box.answer('yes');
   await box.keep();
-  expect(linesOf(box, 'desktop')).toHaveLength(3);
+  expect(linesOf(box, 'desktop').filter((line) => line === 'klique')).toHaveLength(1);
 });
 
 test('an instance that needs you says so once a dialog, even across a crash of the engine', async () => {
@@ -149,4 +149,45 @@ test("each long wait for a fallback is told, though the role's own agent stays a
   });
   step(limit(5));
   expect((await hasLines(box, 'notes', 2)).map((line) => /Task \d/.exec(line)[0])).toEqual(['Task 1', 'Task 2']);
+});
+
+test('a notification has the whole question, its choices, the command and a link, and tells of results if asked', async () => {
+  const box = sandbox({
+    agent: { 'implementer 1 1': "report blocked --issue 'Which $(colour)?'" },
+    config: {
+      reviews: [],
+      web_url: 'https://box.example.com',
+      notify_events: ['question', 'pr_opened', 'finished'],
+      notify_command:
+        'printf %s "$KLIQUE_TEXT|$KLIQUE_CHOICES|$KLIQUE_PR_URL" > "$BOX/new"$$; mv "$BOX/new"$$ "$BOX/marks/$KLIQUE_EVENT"',
+      pr_command: 'echo https://forge.example.com/pull/7',
+    },
+    files: { '.klique/config.json': '{ "web_url": "https://elsewhere.example.com" }' },
+  });
+  box.git('init', '-q', '--bare', '../origin.git');
+  box.git('remote', 'add', 'origin', `${box.root}/origin.git`);
+  const told = async (event) => {
+    await box.marked(event);
+    return box.read(`../marks/${event}`);
+  };
+  await box.question('--yes', '--open-pr');
+  const asked = await told('question');
+  expect(asked).toMatch(/^Task 1.* blocked\n[\s\S]*Which \$\(colour\)\?[\s\S]*\nskip: save the work/);
+  expect(asked).toContain(
+    'klique answer q1 CHOICE [--text "..."]\n\nhttps://box.example.com/#/question/q1|retry done skip stop|',
+  );
+
+  await box.answer('retry');
+  expect(await told('pr_opened')).toMatch(/\|\|https:\/\/forge.example.com\/pull\/7$/);
+  expect(await told('finished')).toContain('docs/plans/sample.md: All tasks complete.');
+  expect(await told('finished')).toContain(`https://box.example.com/#/run/${box.runs()[0].id}|`);
+});
+
+test("a notify_command that does not ask is not told of a run's end, though the desktop is", async () => {
+  const box = sandbox({ config: { reviews: [], notify_command: 'echo "$KLIQUE_EVENT" >> "$BOX/notes"' } });
+  box.program('notify-send', 'case "$3" in *"All tasks complete"*) mark ended;; esac');
+  await box.expectExit(0, 'run', '--yes');
+  await box.marked('ended');
+  await box.expectExit(3, 'run', '--fresh', '--branch', 'again');
+  expect(await hasLines(box, 'notes', 1)).toEqual(['question']);
 });

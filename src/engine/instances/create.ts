@@ -14,6 +14,7 @@ import { listRefs } from '../../system/git/refs/refs.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { slug } from '../../text/words.ts';
 import type { Runs } from '../loop/runs.ts';
+import { channelsIn } from '../notifications/notify.ts';
 import { start } from './agent.ts';
 import type { Instances } from './instances.ts';
 
@@ -68,7 +69,7 @@ export async function createInstance(
     agent,
     autoyes: request.autoyes && adapterNamed(agent.adapter).hasHooks,
     setup: config.setup,
-    notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
+    notify: channelsIn(config),
     timeout_seconds: config.command_timeout_seconds,
     paused: false,
     launches: 0,

@@ -7,9 +7,10 @@ import { basicEnvironment } from '../../system/environment/environment.ts';
 import { countLines } from '../../system/git/diff/diff.ts';
 import { Git } from '../../system/git/git.ts';
 import { allPanes, instanceSessionName, type Pane, Session, screensOf } from '../../system/tmux/session.ts';
+import { kliqueIn } from '../../wording/commands.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import { AD_HOC, type Environments } from '../loop/environments.ts';
-import { notify } from '../loop/notify.ts';
+import { notify } from '../notifications/notify.ts';
 import { InstanceWatch, type Shown } from './status.ts';
 
 const TICK_MS = 1000;
@@ -158,9 +159,11 @@ export class Monitor {
     if (before.status === status.status && before.detail === status.detail) return;
     this.countedAt.delete(id);
     if (status.status !== 'needs you') return;
-    const variables = { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_INSTANCE: title };
+    const command = `${kliqueIn(repo)} attach ${id}`;
+    const variables = { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_INSTANCE: title, KLIQUE_COMMAND: command };
+    const [text, advice] = [`${title} — the agent ${status.detail}`, `It waits for you: ${command}`];
     const env = this.environments.get(AD_HOC) ?? basicEnvironment();
-    notify({ repo, message: `${title} — the agent ${status.detail}`, variables, ...how }, env);
+    notify({ event: 'question', repo, text, advice, page: `instance/${id}`, variables }, how, env);
   }
 
   /** Counts the changed lines of a few instances each tick, those with the oldest count first. */

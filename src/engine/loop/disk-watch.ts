@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fullFolderOf, waitingForSpace } from '../../store/disk-space.ts';
-import { announce } from './notify.ts';
+import { announce } from '../notifications/run-news.ts';
 import type { Runs } from './runs.ts';
 
 const LOOK_MS = 500;

@@ -13,10 +13,10 @@ import type { Action } from '../../workflow/events.ts';
 import { isWithdrawn } from '../../workflow/queries.ts';
 import type { Run, State } from '../../workflow/state.ts';
 import { releaseAll } from '../branches/claims.ts';
+import { announceQuestions, announceResults, announceWait } from '../notifications/run-news.ts';
 import { Sources } from '../plan-and-config/sources.ts';
 import { RepositoryWatch } from '../shared-git/watch.ts';
 import type { Environments } from './environments.ts';
-import { announceQuestions, announceWait } from './notify.ts';
 
 /** The state of all runs. `changed` says that something was saved, and `applied` that other ops may be due. */
 export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
@@ -76,6 +76,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
       appendHistory(this.home, run.id, entries);
       this.stored.save(state, plan);
       announceQuestions(before, run, this.environments.get(run.id));
+      announceResults(before, run, entries, this.environments.get(run.id));
       announceWait(before, run, this.environments.get(run.id));
       if (run.mode === 'finished') {
         this.sources.forget(run.id);

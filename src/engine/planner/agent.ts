@@ -93,5 +93,6 @@ function tellOfDialog(planner: PlannerContext, asking: string | null): void {
   if (asking === planner.progress.asking) return;
   const message = asking ? `The planner ${asking}. Answer it with: klique attach planner` : 'The planner goes on.';
   planner.save({ asking }, message);
-  if (asking) notifyPerson(planner, message, { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_QUESTION_TEXT: message });
+  const variables = { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_QUESTION_TEXT: message };
+  if (asking) notifyPerson(planner, { event: 'question', text: message, variables });
 }

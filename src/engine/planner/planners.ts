@@ -152,7 +152,8 @@ async function announceEnding(planner: PlannerContext): Promise<void> {
   const { outcome, isDetached, isStopped } = planner.progress;
   if (!outcome || !isDetached || isStopped || (await hasClient(planner.folder))) return;
   const how = outcome.plan ? `has finished ${outcome.plan}` : `of ${planOf(planner.order)} gave up`;
-  notifyPerson(planner, `The planner ${how}. To see the result: klique plan follow ${planner.folder.id}`);
+  const text = `The planner ${how}. To see the result: klique plan follow ${planner.folder.id}`;
+  notifyPerson(planner, { event: 'finished', text, variables: {} });
 }
 
 async function abortWithClient(planner: PlannerContext, wanted: AbortController): Promise<void> {

@@ -3,13 +3,9 @@ import { ANSWERED_FEEDBACK } from '../../briefs/planner.ts';
 import { type Progress, planOf } from '../../store/drafts.ts';
 import type { Home } from '../../store/home.ts';
 import { readStored, writeDurably } from '../../system/files.ts';
-import { printable } from '../../text/printable.ts';
-import { clip } from '../../text/words.ts';
 import { describePlannerQuestion } from '../../wording/planner.ts';
-import { notify } from '../loop/notify.ts';
+import { type Notice, notify, questionNotice } from '../notifications/notify.ts';
 import type { PlannerContext } from './context.ts';
-
-const MAX_NOTICE_TEXT = 20_000;
 
 /** A run's questions are q1, q2 and so on. */
 export function isPlannerQuestion(id: string): boolean {
@@ -20,12 +16,8 @@ export function askPerson(planner: PlannerContext, text: string, session: string
   const question = { id: nextQuestionId(planner.folder.home), text };
   planner.save({ question, session, asking: null, isDetached: true });
   const worded = describePlannerQuestion(planOf(planner.order), question);
-  notifyPerson(planner, worded.text, {
-    KLIQUE_QUESTION_ID: worded.id,
-    KLIQUE_QUESTION_KIND: worded.kind,
-    KLIQUE_QUESTION_TEXT: clip(printable(worded.text), MAX_NOTICE_TEXT),
-    KLIQUE_TASK: '',
-  });
+  const notice = questionNotice(worded, '');
+  notifyPerson(planner, { ...notice, variables: { ...notice.variables, KLIQUE_TASK: '' } });
 }
 
 /** The next attempt resumes the conversation. Its brief has every answer too, for a CLI that cannot. */
@@ -42,9 +34,9 @@ export function withAnswer(progress: Progress, answer: string | null): Progress 
   };
 }
 
-export function notifyPerson({ order, worktree }: PlannerContext, message: string, own: Record<string, string> = {}) {
-  const variables = { KLIQUE_PLAN: planOf(order), ...own };
-  notify({ ...order.notify, repo: order.repo, message, variables }, worktree.env);
+export function notifyPerson({ order, worktree, folder }: PlannerContext, notice: Omit<Notice, 'repo' | 'page'>): void {
+  const variables = { ...notice.variables, KLIQUE_PLAN: planOf(order) };
+  notify({ page: `planner/${folder.id}`, ...notice, repo: order.repo, variables }, order.notify, worktree.env);
 }
 
 /** No id is used twice, so a late answer cannot land on another question. */

@@ -4,6 +4,7 @@ import { plannerConsent, requireConsent } from '../../project/consent.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { PlanRequest } from '../../store/drafts.ts';
 import type { Home } from '../../store/home.ts';
+import { channelsIn } from '../notifications/notify.ts';
 
 /** Adds the config to what a client asks of a planner. It refuses commands that the person has not agreed to. */
 export function resolvePlanRequest(home: Home, { goal, program, agreed, env }: Params<'draft'>): PlanRequest {
@@ -21,6 +22,6 @@ export function resolvePlanRequest(home: Home, { goal, program, agreed, env }: P
     idleMs: config.idle_timeout_seconds * 1000,
     timeoutMs: config.command_timeout_seconds * 1000,
     retryMs: config.retry_seconds * 1000,
-    notify: { command: config.notify_command ?? null, desktop: config.desktop_notifications },
+    notify: channelsIn(config),
   };
 }

@@ -13,8 +13,8 @@ import type { Delivery, Run } from '../../workflow/state.ts';
 import { dueReplies } from '../../workflow/watch/replies.ts';
 import { patienceMs, unmergedPullRequests } from '../../workflow/watch/watching.ts';
 import { forgeOf } from '../delivery/forge.ts';
-import { announce } from '../loop/notify.ts';
 import type { Runs } from '../loop/runs.ts';
+import { announce } from '../notifications/run-news.ts';
 import { Pacing } from './pacing.ts';
 import { conversationPoint, failurePoints, statusOf } from './points.ts';
 

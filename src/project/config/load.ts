@@ -16,16 +16,16 @@ export function configPaths(home: string, repo: string): string[] {
 export function loadConfig(home: string, repo: string): LoadedConfig {
   const warnings: string[] = [];
   const [user, project] = configPaths(home, repo).map((path) => readConfigFile(path, warnings));
+  const { web_url: misplaced, ...ofRepo } = project ?? {};
   const config: Config = {
     ...DEFAULTS,
     ...user,
-    ...project,
-    web_url: user?.web_url,
+    ...ofRepo,
     fromRepo: Object.keys(project ?? {}),
     profiles: { ...user?.profiles, ...project?.profiles },
     phase_roles: { ...user?.phase_roles, ...project?.phase_roles },
   };
-  if (project?.web_url) warnings.push('"web_url" counts only in your own config, and not in the repository\'s.');
+  if (misplaced) warnings.push('"web_url" counts only in your own config, and not in the repository\'s.');
   for (const [stage, name] of Object.entries(config.phase_roles ?? {})) {
     if (name && !config.profiles?.[name]) {
       warnings.push(`phase_roles.${stage} names "${name}", which is no profile, so the default program is used.`);

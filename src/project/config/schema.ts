@@ -3,6 +3,7 @@ import { ADAPTER_NAMES } from '../../agents/names.ts';
 import { FORGE_KINDS } from '../../forges/kinds.ts';
 import { PLACEHOLDERS, unknownPlaceholders } from '../../text/commit-template.ts';
 import { alertKind, alertLevel } from '../../workflow/state/alerts.ts';
+import { noticeEvent } from '../../workflow/state/settings.ts';
 
 const MAX_AT_ONCE = 32;
 
@@ -99,7 +100,8 @@ export const configFileSchema = z
     watch_seconds: seconds.describe('How soon klique watch looks at the pull requests again after a change.'),
     trusted_bots: z.array(command).describe('The bots whose comments klique watch acts on unasked, by their logins.'),
     notify_command: command.describe('A shell command that runs when a question opens.'),
-    desktop_notifications: z.boolean().describe('Show a desktop notification when a question opens.'),
+    notify_events: z.array(noticeEvent).describe('What notify_command runs for. By default, a question and a wait.'),
+    desktop_notifications: z.boolean().describe('Show a desktop notification of each of those events.'),
     web_url: z
       .url({ protocol: /^https?$/ })
       .describe('The address at which your other devices reach klique web. It counts only in your own config.'),

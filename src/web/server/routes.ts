@@ -63,7 +63,11 @@ export function routes(client: Client, access: Access) {
   });
 
   const tooLarge = { problem: `That is over the limit of ${MAX_BODY_BYTES / 1024} KB.`, cure: 'Send it in parts.' };
-  app.use('/api/*', pairedOnly(access), bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => c.json(tooLarge, 413) }));
+  app.use(
+    '/api/*',
+    pairedOnly(access),
+    bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => c.json(tooLarge, 413, { connection: 'close' }) }),
+  );
   for (const [name, read] of Object.entries(readings(clients, access)))
     app.get(`/api/${name}`, async (c) => c.json(await read(c)));
   app.get('/api/events', (c) => streamNews(c, news, access));

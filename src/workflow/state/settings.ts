@@ -17,6 +17,19 @@ export type AgentSpec = z.infer<typeof agentSpec>;
 export const agentStage = z.enum(['implementing', 'verifying', 'spec_review', 'quality_review']);
 const afterPr = z.enum(['ask', 'stop', 'continue']);
 
+export const noticeEvent = z.enum(['question', 'wait', 'pr_opened', 'finished']);
+export type NoticeEvent = z.infer<typeof noticeEvent>;
+
+/** How the person is told, for an instance or a planner. A run has the same in its settings. */
+export const channelsSchema = z.object({
+  command: maybeText,
+  desktop: z.boolean(),
+  /** Those that the command is run for. */
+  events: z.array(noticeEvent).optional(),
+  web_url: z.string().optional(),
+});
+export type Channels = z.infer<typeof channelsSchema>;
+
 export const settingsSchema = z.object({
   agents: z.record(agentStage, agentSpec),
   fallbacks: z.partialRecord(agentStage, agentSpec),
@@ -65,6 +78,8 @@ export const settingsSchema = z.object({
   /** A command from the repository's config has to be agreed to like any other. */
   notify: z.object({ command: z.string(), from_repo: z.boolean() }).optional(),
   desktop_notifications: z.boolean().optional(),
+  notify_events: z.array(noticeEvent).optional(),
+  web_url: z.string().optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
