@@ -10,6 +10,7 @@ const instanceViews = () => import('./views/instances.ts');
 const plans = () => import('./plans.ts');
 const runs = () => import('./commands/runs.ts');
 const instances = () => import('./commands/instances.ts');
+const reviews = () => import('./commands/review.ts');
 const planner = () => import('./commands/planner.ts');
 const init = () => import('./commands/init.ts');
 const clean = () => import('./commands/clean.ts');
@@ -86,6 +87,15 @@ export class Client {
   createInstance = this.inRepo(async () => (await instances()).createInstance);
   steerInstance = this.inRepo(async () => (await instances()).steerInstance);
   reviveInstances = this.inRepo(async () => (await instances()).reviveInstances);
+
+  // Reviews of work that was made elsewhere, by an instance's id or title, or by a branch
+  startReview = this.inRepo(async () => (await reviews()).startReview);
+  followReview = this.inRepo(async () => (await reviews()).followReview);
+  latestReview = this.inRepo(async () => (await reviews()).readReview);
+  requireReview = this.inRepo(async () => (await reviews()).requireReview);
+  reviewOfPlan = this.inRepo(async () => (await reviews()).reviewOfPlan);
+  requireRecipient = this.inRepo(async () => (await reviews()).requireRecipient);
+  sendFindings = this.inRepo(async () => (await reviews()).sendFindings);
 
   // Plans
   listPlans = this.anywhere(async () => (await plans()).listPlans);

@@ -17,7 +17,7 @@ const nothing = z.object({});
 const instanceAction = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['resume', 'kill']) }),
   z.object({ kind: z.literal('pause'), message: text.optional() }),
-  z.object({ kind: z.literal('send'), text: z.string() }),
+  z.object({ kind: z.literal('send'), text: z.string(), is_findings: z.boolean().optional() }),
   z.object({ kind: z.enum(['push', 'pr']), message: text }),
 ]);
 export type InstanceAction = z.infer<typeof instanceAction>;
@@ -63,6 +63,11 @@ export const METHODS = {
       /** What would keep a real run from starting on this machine. */
       problems: z.array(z.string()),
     }),
+  },
+  /** `name` is an instance's title or id, or else a branch. */
+  review: {
+    params: z.object({ repo: z.string(), name: z.string(), base: text, text, flags: flagsSchema, env }),
+    result: receipt.extend({ plan }),
   },
   /** Gives a run the environment that it has lost. */
   restoreEnvironment: { params: z.object({ plan, env }), result: nothing },

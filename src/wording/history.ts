@@ -10,6 +10,7 @@ import type { Entry, Fact, Report, Role, WordedEntry } from '../workflow/state.t
 import { blockingChecks } from '../workflow/task/checks.ts';
 import { describeAlert, describeTests } from './alerts.ts';
 import { questionText } from './questions.ts';
+import { describeUnheard } from './review.ts';
 import {
   CHANGERS,
   checkList,
@@ -73,6 +74,7 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
     environment_lost: () => ['run', "Paused: the run's environment was lost, as in a reboot. klique run resumes it."],
     stopped: (e) => ['run', e.had_started ? 'Stopped. The work so far is kept.' : 'Not started.'],
     finished: (e) => ['run', closingLine(e)],
+    review_over: () => ['run', 'The review is over, and its worktree is removed.'],
     agreed: (e) => ['run', questionText(e.asking, null)],
     plan_changed: (e) => ['note', `The plan changed: ${count(e.added, 'task')} added, ${e.removed} removed.`],
     edited_under_agent: (e) => [
@@ -132,6 +134,11 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
             : `${agent(role)} changed files, so its review does not count and runs once more.`,
         ],
       }),
+    unheard: ({ by, trouble }) => [
+      'setback',
+      `${agent(by)} ${describeUnheard(trouble)}.`,
+      'screen' in trouble ? trouble.screen : null,
+    ],
     halt_failed: (e) => ['warning', describeFailure(e)],
 
     base_passed: (e) => [
@@ -163,6 +170,8 @@ function wordsFor(address: string | null): Cases<Fact, Words> {
       'note',
       `${task}: these are not the files that were approved, so they are reviewed again.`,
     ],
+    judged: (e) =>
+      e.passed ? ['approved', `${task}: the work passes`] : ['setback', `${task}: the work does not pass`],
     text_changed: (e) => [
       e.when === 'committed' ? 'warning' : 'note',
       `${task}: its text changed ${TEXT_CHANGED[e.when]}.`,

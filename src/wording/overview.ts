@@ -1,6 +1,7 @@
 import { oneLine } from '../text/printable.ts';
 import { count, duration, indent, paragraphs, shortId, someOf } from '../text/words.ts';
-import type { Destination, Overview, Remark, Settings } from '../workflow/state.ts';
+import type { Destination, GivenWork, Overview, Remark, Settings } from '../workflow/state.ts';
+import { describeGivenWork, NO_CHECKS, NO_REVIEWERS, nameOfWork, PURPOSES } from './review.ts';
 import { ROLE_NAMES } from './terms.ts';
 import { describeWatch } from './watch.ts';
 
@@ -24,6 +25,7 @@ const NO_PUSH = {
 
 /** The start question. Commands are never shortened: a `yes` to this is what lets them run. */
 export function describeOverview(overview: Overview): string {
+  if (overview.review) return describeReviewToCome(overview, overview.review);
   const { plan, task_count: total, first_tasks: first, unchecked } = overview;
   const titles = first.map(({ address, title }): Row => [address, oneLine(title)]);
   if (total > first.length) titles.push(['…', `and ${total - first.length} more`]);
@@ -47,6 +49,28 @@ export function describeOverview(overview: Overview): string {
       'Steps of the plan that push, merge or publish; klique tells the agents to leave them out',
       overview.outward.flatMap(({ address, outward }) => outward.map((step): Row => [`task ${address}`, step])),
     ),
+    overview.remarks.map(describeRemark).join('\n'),
+  );
+}
+
+function describeReviewToCome(overview: Overview, work: GivenWork): string {
+  const uses = { ...USES, format: 'format (compared, not kept)', verify: 'check', verify_delivery: 'check' };
+  const rows: Row[] = [
+    ['Work', describeGivenWork(work)],
+    ['Judged by', PURPOSES[work.purpose]],
+    ['Where', 'on a copy, in a worktree and on a branch that klique removes at the end'],
+    ['Changes', 'none: nothing is fixed, committed or pushed'],
+    ...settingRows(overview).filter(([label]) => ['Agents', 'Budget', 'Alerts'].includes(label)),
+  ];
+  return paragraphs(
+    `Review ${nameOfWork(work)}`,
+    table(rows),
+    section(
+      'Commands that klique will run',
+      overview.commands.map(({ command, use }) => [typeof use === 'string' ? uses[use] : owners(use), command]),
+    ),
+    overview.unchecked.length > 0 && NO_CHECKS,
+    overview.agents.length === 0 && NO_REVIEWERS,
     overview.remarks.map(describeRemark).join('\n'),
   );
 }

@@ -3,6 +3,7 @@ import { gitChange, reading, withheldEdit } from './state/agreement.ts';
 import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
 import { question, remarks } from './state/question.ts';
+import { reviewOfWork } from './state/review.ts';
 import { flagsSchema, settingsSchema } from './state/settings.ts';
 import { task } from './state/task.ts';
 
@@ -16,6 +17,7 @@ export type { Entry, Fact, WordedEntry } from './state/entry.ts';
 export type * from './state/outcomes.ts';
 export { REVIEWERS } from './state/outcomes.ts';
 export type { Asking, Destination, Overview, Question, Remark, WatchTerms, WordedQuestion } from './state/question.ts';
+export type { GivenWork, ReviewOfWork, Verdict } from './state/review.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
 export type { ActiveTask, Need, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
@@ -49,6 +51,8 @@ export const runSchema = z.object({
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
   /** The run sees its pull requests through. `yes` is that of `klique watch`. `trouble` is why the forge cannot be asked just now. */
   watch: z.object({ is_agreed: z.boolean(), yes: z.boolean().optional(), trouble: maybeText }).nullable().default(null),
+  /** Set for a run of `klique review`. */
+  review: reviewOfWork.nullable().default(null),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
   limits: z.record(

@@ -15,6 +15,7 @@ import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
+import { startReview } from '../review/start-review.ts';
 import { previewRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
 import { relocate } from './relocate.ts';
@@ -73,6 +74,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
     params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
   );
   add('run', async (params) => ({ after: await startRun(runs, params) }));
+  add('review', (params) => startReview(runs, params));
   add('restoreEnvironment', ({ plan, env }) => restoreEnvironment(plan, env).then(() => engine.schedule()));
   add('relocate', (params) => relocate(runs, params));
   add('preview', (params) => previewRun(runs, params));

@@ -17,6 +17,7 @@ export class RequestQueues {
     this.queuesOf = {
       shutdown: () => [...this.queues.keys()],
       run: ({ plan, repo }) => [plan, repo],
+      review: ({ repo }) => [repo],
       relocate: ({ repo }) => [repo],
       clean: ({ item }) => [item.repo ?? ''],
       draft: ({ id }) => [id],

@@ -28,13 +28,15 @@ import { settingsOf } from '../plan-and-config/settings.ts';
 import { templateOf } from '../steps/agent/brief-input.ts';
 import { EarlierRun, wasDeclined } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
+import { requireSomethingToRun, type StartRequest, seedOfReview, withReview } from './review-run.ts';
 import { remarksOn } from './start-remarks.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
  * `need` gets each look at this machine's set-up, so that a dry run can list what is missing and go on.
  */
-export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look: () => unknown) => unknown) {
+export async function prepareRun(runs: Runs, given: StartRequest, need: (look: () => unknown) => unknown) {
+  const request = withReview(given, runs.run(given.plan));
   const { plan, repo, env } = request;
   const git = new Git(repo, env);
   const known = runs.run(plan);
@@ -76,7 +78,9 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
   const programs = { config, program: flags.program, repo, env };
   const settings = { ...settingsOf(file, programs), prompts: inForce.prompts() };
   const reading = { tasks, deliveries, settings };
-  const roles: Role[] = ['implementer', ...allReviewers(reading, tasks)];
+  const roles: Role[] = allReviewers(reading, tasks);
+  if (request.review) requireSomethingToRun(settings, roles);
+  else roles.unshift('implementer');
   if (settings.final_review && tasks.length > 1) roles.push('final-reviewer');
   for (const role of roles) {
     for (const agent of agentsOf(reading, role)) await need(() => requireProgram(agent, ROLE_NAMES[role], programs));
@@ -126,7 +130,7 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
   const { only, pr, whole } = request;
   const action = {
     type: 'run_requested',
-    seed,
+    seed: seed && request.review ? seedOfReview(seed, request.review, warnings) : seed,
     found,
     branches: inGit?.branches,
     remotes,

@@ -9,8 +9,9 @@ import { claimAll } from '../branches/claims.ts';
 import type { Runs } from '../loop/runs.ts';
 import { prepareRun } from './prepare-run.ts';
 import { noteEnvironment } from './resumed-environment.ts';
+import type { StartRequest } from './review-run.ts';
 
-export async function startRun(runs: Runs, request: Params<'run'>): Promise<number> {
+export async function startRun(runs: Runs, request: StartRequest): Promise<number> {
   const { plan, env } = request;
   const known = runs.run(plan);
   const { id, file, inForce, action } = await prepareRun(runs, request, (look) => look());

@@ -13,6 +13,7 @@ import { paceOf } from '../parallel/pace.ts';
 import { baseOf, fixGateMode, gateMode, isOpen, tasksInScope } from '../queries.ts';
 import type { Asking, Overview, Run, Task } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';
+import { projectChecks } from '../task/checks.ts';
 import { agentOf, reviewersOf, STAGE_OF_ROLE } from '../task/roles.ts';
 import { openPullRequests, watchTerms } from '../watch/watching.ts';
 
@@ -40,6 +41,7 @@ export function startQuestion(run: Run): Asking {
   ] as const;
   const overview: Overview = {
     plan: run.name,
+    ...(run.review && { review: run.review }),
     task_count: tasks.length,
     first_tasks: tasks.slice(0, MAX_TITLES),
     agents: agents.map((command) => ({
@@ -54,7 +56,10 @@ export function startQuestion(run: Run): Asking {
     }),
     push: pushOf(run, isPushing),
     watch: run.watch && watchTerms(run),
-    agent_runs: tasks.length + reviews + deliveries.filter((delivery) => getsFinalReview(run, delivery)).length,
+    agent_runs:
+      (run.review ? 0 : tasks.length) +
+      reviews +
+      deliveries.filter((delivery) => getsFinalReview(run, delivery)).length,
     budget: settings.budget,
     pace: { parallel, look_ahead: lookAhead, is_fast: isFast },
     forecast: forecastFor(run, tasks),
@@ -62,7 +67,7 @@ export function startQuestion(run: Run): Asking {
     commands: commandsOf(run, [...agents, ...(isPushing ? pushCommands(run) : [])]),
     own_reviews: tasks.flatMap(({ address, reviews }) => (reviews ? { address, reviews } : [])),
     lowered_alerts: loweredKinds({}, settings.alerts).map((kind) => ({ kind, level: levelOf(settings.alerts, kind) })),
-    unchecked: tasks.flatMap(({ address, checks }) => (settings.verify.length + checks.length > 0 ? [] : address)),
+    unchecked: tasks.flatMap(({ address, checks }) => (projectChecks(run).length + checks.length > 0 ? [] : address)),
     outward: tasks.filter(({ outward }) => outward.length > 0),
     remarks: run.remarks.filter((remark) => isPushing || typeof remark === 'string'),
   };

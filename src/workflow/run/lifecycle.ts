@@ -12,7 +12,7 @@ import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
 import { type GitChange, type Run, runSchema } from '../state.ts';
 import { stillAwaited } from '../task/missing-work.ts';
-import { repeatStep } from '../task/steps.ts';
+import { endIfReview, repeatStep } from '../task/steps.ts';
 import { beginWatching, stopWatching } from '../watch/request.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
@@ -93,6 +93,8 @@ export function stop(change: Change): void {
   for (const delivery of run.deliveries) update(delivery, { question: null, outcome: null, is_last_out: false });
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
+    // A review has no work to keep, and is to leave no branch.
+    if (endIfReview(change, task)) continue;
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
     const isBetweenStages = task.work.step.kind === 'gate' || task.work.question?.kind === 'advance';
     if (!isBetweenStages) repeatStep(change, task, { kind: 'interrupted' });

@@ -50,6 +50,7 @@ const fact = variants({
     to_come: z.array(delivery),
     only: z.union([z.object({ address: text, is_last: flag }), z.literal('removed')]).nullable(),
   },
+  review_over: {},
   /** `--yes` answered the start question. */
   agreed: { asking },
   plan_changed: { added: amount, removed: amount },
@@ -85,6 +86,7 @@ const fact = variants({
   waiting: { role, until_ms: amount, why: text },
   wait_over: { role },
   restarted: { role, trouble },
+  unheard: { by: reviewer, trouble },
   halt_failed: failure,
 
   // A task's checks
@@ -98,6 +100,8 @@ const fact = variants({
   alerted: { alerts, goes_back: flag },
   tree_changed: { by: changer, is_reviewed: flag },
   reviews_outdated: {},
+  /** The verdict of `klique review`. */
+  judged: { passed: flag },
   text_changed: { when: z.enum(['implementing', 'implemented', 'reviewed', 'committed']) },
 
   // A task's place on its branch

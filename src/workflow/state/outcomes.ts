@@ -93,6 +93,9 @@ export const obstacles = z.array(
 );
 export type Obstacle = z.infer<typeof obstacles>[number];
 
+export const review = z.object({ by: reviewer, tree: z.string(), approved: z.boolean(), issues: texts, notes: texts });
+export type Review = z.infer<typeof review>;
+
 /** What a reviewer wants changed. With `second`, two of them do, and the lists are of both. */
 export const findings = z.object({ by: reviewer, second: reviewer.optional(), issues: texts, notes: texts });
 export type Findings = z.infer<typeof findings>;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { alertKind, alerts } from './alerts.ts';
 import { amount, deliveryName, doubt, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, findings, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
+import { givenWork } from './review.ts';
 import { settingsSchema } from './settings.ts';
 import { variants } from './unions.ts';
 
@@ -28,6 +29,8 @@ export type WatchTerms = z.infer<typeof watchTerms>;
 /** All that a run would do. */
 const overview = z.object({
   plan: text,
+  /** Set for `klique review`. */
+  review: givenWork.optional(),
   task_count: amount,
   first_tasks: byTask({ title: text }),
   agents: z.array(z.object({ command: text, roles: z.array(role) })),

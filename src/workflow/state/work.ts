@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { maybeText, op, STAGES, texts } from './common.ts';
-import { agentChoice, checks, feedback, reviewer, role } from './outcomes.ts';
+import { agentChoice, checks, feedback, review, reviewer, role } from './outcomes.ts';
 import { question } from './question.ts';
 import { variants } from './unions.ts';
 
@@ -93,9 +93,6 @@ const snapshot = z.object({
   file_count: z.int(),
 });
 export type TaskSnapshot = z.infer<typeof snapshot>;
-
-const review = z.object({ by: reviewer, tree: z.string(), approved: z.boolean(), issues: texts, notes: texts });
-export type Review = z.infer<typeof review>;
 
 const round = z.object({
   number: z.int(),
