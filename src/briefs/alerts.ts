@@ -24,7 +24,7 @@ export function alertsSection(input: BriefInput): string {
     'Alerts',
     `klique inspected ${isFinal ? "each task's" : 'the'} change itself, and found these. Look into each, since a check can pass for the wrong reason.`,
     bullets(bounded(lines, input)),
-    found.some(({ alert }) => isOpen(alert)) && ruling,
+    !run.review && found.some(({ alert }) => isOpen(alert)) && ruling,
   );
 }
 

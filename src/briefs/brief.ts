@@ -3,7 +3,7 @@ import { bullets, paragraphs } from '../text/words.ts';
 import { describeTests } from '../wording/alerts.ts';
 import { listed } from '../wording/terms.ts';
 import { deliveryOf } from '../workflow/delivery/deliveries.ts';
-import type { CheckResult } from '../workflow/state.ts';
+import type { CheckResult, Run } from '../workflow/state.ts';
 import { checksOf } from '../workflow/task/checks.ts';
 import { lackingIn } from '../workflow/task/missing-work.ts';
 import { alertsSection } from './alerts.ts';
@@ -13,7 +13,7 @@ import { code, excerpt, quote, reportSection, section } from './markdown.ts';
 import { agentsNotes, personsWords } from './notes.ts';
 import { roundSection } from './round.ts';
 import { rulesSection } from './rules.ts';
-import { type Fields, fill, TEMPLATES } from './templates.ts';
+import { type Fields, fill, templateFor } from './templates.ts';
 
 export interface Brief {
   whole: string;
@@ -51,6 +51,9 @@ const REVIEWER_REPORT = {
   json: '{"status": "approved", "summary": "...", "issues": [], "notes": []}',
 };
 
+const ADVICE_IN_REVIEW =
+  "Repeat `--issue` for each thing that must change before the work is merged, and give anything smaller as `--note '...'`. There is no second round, so give them all now.";
+
 const FOLD = "Add `--fold PATH` for each file whose fault must not stay in the branch's history, such as a credential.";
 
 export function makeBrief(input: BriefInput): Brief {
@@ -73,7 +76,7 @@ export function makeBrief(input: BriefInput): Brief {
     diff: diff ? section('The change', diff.text ? excerpt(diff, 'diff') : 'No file changed.') : '',
     prompt: run.settings.verify_prompt ?? '',
   };
-  const whole = fill(input.template ?? TEMPLATES[step.role], fields);
+  const whole = fill(input.template ?? templateFor(step.role, run.review !== null), fields);
   const reference = `This is still task ${task.address}, under the same rules. Its current text is in ${input.briefPath}`;
   // A retry may follow an edit of the plan, so it gets everything again.
   const isShort = fields.round && step.restart?.kind !== 'retry';
@@ -83,6 +86,7 @@ export function makeBrief(input: BriefInput): Brief {
 
 function reportOf({ step: { role }, run, task }: BriefInput): typeof REVIEWER_REPORT {
   if (role === 'final-reviewer') return { ...REVIEWER_REPORT, advice: `${REVIEWER_REPORT.advice} ${FOLD}` };
+  if (run.review) return { ...REVIEWER_REPORT, advice: ADVICE_IN_REVIEW };
   if (role !== 'implementer') return REVIEWER_REPORT;
   // The first summary stays, and that of a fix round is shown after it.
   const isFix = task.work.feedback && task.summary;
@@ -114,17 +118,18 @@ function checksToCome({ run, task }: BriefInput): string {
   );
 }
 
-function checkResults({ task }: BriefInput): string {
+function checkResults({ run, task }: BriefInput): string {
   const intended = task.ends_red && 'The plan means this task to end with failing tests.';
-  const results = bullets(task.work.checks.map(checkResult));
+  const results = bullets(task.work.checks.map((check) => checkResult(check, run)));
   return section('Checks that klique ran', results || 'None, so nothing has shown that this works.', intended);
 }
 
-function checkResult(check: CheckResult): string {
+function checkResult(check: CheckResult, { review }: Run): string {
   const { command, passed, log, tests } = check;
   const counts = describeTests(check);
   const gained = typeof tests === 'object' && tests.gained ? `; ${tests.gained.count} new` : '';
-  const result = `${code(command)}: ${passed ? 'passed' : 'failed, which the person allows for now'} (output: ${log})`;
+  const failed = review ? 'failed, which klique reports by itself' : 'failed, which the person allows for now';
+  const result = `${code(command)}: ${passed ? 'passed' : failed} (output: ${log})`;
   return counts ? `${result}\nTests: ${oneLine(counts)}${gained}` : result;
 }
 

@@ -34,6 +34,10 @@ You are implementing one task of a plan, in the git worktree {{worktree}}.
 
 ${body('The task', 'checks')}`;
 
+const BY_AN_AGENT = 'Another agent has implemented this task in the git worktree {{worktree}}.';
+const MADE_ELSEWHERE =
+  'This work was made elsewhere. The git worktree {{worktree}} has a copy of it, as uncommitted changes on its base.';
+
 function reviewing(heading: string, focus: string): string {
   return `# ${heading} task {{id}}: {{title}}
 
@@ -41,7 +45,7 @@ function reviewing(heading: string, focus: string): string {
 
 ## Your job
 
-Another agent has implemented this task in the git worktree {{worktree}}. ${focus}
+${BY_AN_AGENT} ${focus}
 
 ${body('The task', 'summary', 'checks', 'diff')}`;
 }
@@ -71,6 +75,10 @@ export const TEMPLATES: Record<Role, string> = {
   reviewer: reviewing('Review of', `${SPEC_FOCUS}\n\n${QUALITY_FOCUS}`),
   'final-reviewer': FINAL_REVIEWER,
 };
+
+export function templateFor(role: Role, isGivenWork: boolean): string {
+  return isGivenWork ? TEMPLATES[role].replace(BY_AN_AGENT, MADE_ELSEWHERE) : TEMPLATES[role];
+}
 
 /** One pass, so that braces in a task or a diff stay as they are. */
 export function fill(template: string, fields: Fields): string {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { readStored, writeAtomic } from '../system/files.ts';
+import { oneLine } from '../text/printable.ts';
 import { maybeText } from '../workflow/state/common.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
@@ -65,4 +66,10 @@ export function launchFolder(home: Home, { id, launches }: Instance): string {
 
 export function promptPath(home: Home, { id }: Instance): string {
   return home.instance(id, 'prompt.md');
+}
+
+/** The repository's instance with this title, or else with this id. */
+export function instanceCalled(all: readonly Instance[], repo: string, name: string): Instance | undefined {
+  const own = all.filter((instance) => instance.repo === repo);
+  return own.find(({ title }) => title === oneLine(name)) ?? own.find(({ id }) => id === name);
 }

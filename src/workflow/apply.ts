@@ -13,6 +13,7 @@ import { reconcile } from './run/reconcile.ts';
 import { addNote, removeNote } from './run/standing-notes.ts';
 import type { Entry, State } from './state.ts';
 import { move } from './task/moves.ts';
+import { requireFitForReview } from './task/review.ts';
 import { beginVisit } from './task/visits.ts';
 import { noteReply } from './watch/replies.ts';
 import { noteTrouble, requestWatch } from './watch/request.ts';
@@ -29,6 +30,7 @@ export function apply(before: State, event: Event): { state: State; entries: Ent
       draft.plans[event.plan] = newRun(event.seed, event.reading, unsettledIn(before, event.seed.repo));
     const run = draft.plans[event.plan];
     if (!run) throw new KliqueError(`${event.plan} has not been run yet.`, 'Start it with klique run.');
+    requireFitForReview(run, event);
     const change = new Change(draft, run, event.at);
     handle(change, event);
     moveOn(change);

@@ -49,7 +49,8 @@ export interface Placement extends CommitRecord {
 export type RunSeed = Pick<
   Run,
   'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks' | 'is_fresh' | 'auto_gate'
->;
+> &
+  Partial<Pick<Run, 'review'>>;
 
 export interface RunRequest {
   type: 'run_requested';
@@ -212,7 +213,15 @@ export type TaskResult =
   | { kind: 'clashed'; work: ParentWork }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | AgentObservation
-  | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[]; signs: Sign[] }
+  /** `unformatted`: the files of a review that the `format` commands would change. */
+  | {
+      kind: 'checked';
+      snapshot: TaskSnapshot;
+      obstacles: string[];
+      checks: CheckResult[];
+      signs: Sign[];
+      unformatted?: string[];
+    }
   /** The files that the person wants committed unchecked hold these. */
   | { kind: 'alerted'; signs: Sign[] }
   /** `tree` is what the hook made of the files. */

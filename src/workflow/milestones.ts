@@ -17,7 +17,7 @@ const PLAIN = [
   ['pausing', ['pausing']],
   ['lost', ['environment_lost']],
   ['stopped', ['stopped']],
-  ['finished', ['finished', 'watch_over']],
+  ['finished', ['finished', 'watch_over', 'review_over']],
   ['watching', ['watching']],
   ['moved_on', ['agreed', 'opened', 'pr_found', 'published', 'kept', 'merged']],
   ['moved_on', ['synced', 'restacked', 'nothing_to_sync']],
@@ -30,7 +30,7 @@ const PLAIN = [
   ['queued', ['queued']],
   ['admitted', ['admitted']],
   ['replayed', ['replayed']],
-  ['ended', ['committed', 'discarded', 'unchanged']],
+  ['ended', ['committed', 'discarded', 'unchanged', 'judged']],
 ] as const satisfies [string, Fact['kind'][]][];
 
 export function milestoneOf(fact: Fact): Milestone | null {

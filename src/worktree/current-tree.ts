@@ -15,3 +15,23 @@ export async function currentTree(git: Git, base: string): Promise<string | null
   const mixed = [readFrozen(git.folder), earlier].find((frozen) => frozen?.standIn);
   return mixed ? mixed.tree : withoutSetup(git, whole, base, setup);
 }
+
+interface Work {
+  commit: string;
+  tree: string;
+}
+
+/** An instance's last commit, and its files as they are now. While it is paused, the person may add to its branch. */
+export async function workOfInstance(
+  checkout: Git,
+  instance: { paused: boolean; worktree: string; branch: string },
+): Promise<Work | null> {
+  const git = checkout.at(instance.worktree);
+  const tree = !instance.paused && (await currentTree(git, 'HEAD'));
+  return tree ? { commit: await git.idOf('HEAD'), tree } : workOfRef(checkout, `refs/heads/${instance.branch}`);
+}
+
+export async function workOfRef(git: Git, ref: string): Promise<Work | null> {
+  const commit = await git.resolve(`${ref}^{commit}`);
+  return commit ? { commit, tree: await git.treeOf(commit) } : null;
+}

@@ -21,6 +21,7 @@ const SOURCES: Record<string, Source[]> = {
   choice: ['choices'],
   title: ['instances'],
   'new title': [],
+  'instance-or-branch': ['instances', 'refs'],
   ref: ['refs'],
   '--profile': ['profiles'],
 };

@@ -26,6 +26,25 @@ export function defineInstances(program: Command): void {
     .action(async (title, words) => (await instances()).steer(title, { kind: 'send', text: words.join(' ') }));
 
   program
+    .command('review')
+    .description("put an instance's or a branch's work through the checks, alerts and reviews")
+    .argument('<instance-or-branch>', "an instance's title, or a branch, which may be a remote's")
+    .option('--base <ref>', "what it forks from (default: the instance's base, or the default branch)")
+    .option('--text <text>', 'what it was meant to do (default: its prompts, or its commit messages)')
+    .addOption(new Option('--send', 'send the findings to the instance as a prompt').conflicts('detach'))
+    .addOption(
+      new Option('--last', 'show the latest verdict, and review nothing').conflicts(['base', 'text', 'detach']),
+    )
+    .option('-p, --program <command>', 'the agent to run, in place of default_program')
+    .option('-y, --yes', 'start without asking')
+    .option('--headless', "use the agents' non-interactive modes, with no tmux")
+    .option('--detach', 'leave the review going in the background')
+    .option('--json', 'print one event a line')
+    .action(async (name, options) =>
+      (await import('../commands/review.ts')).review(name, { program: program.opts().program, ...options }),
+    );
+
+  program
     .command('kill <title>')
     .description('save the work of an instance, end its agent and remove its worktree')
     .action(async (title) => (await instances()).steer(title, { kind: 'kill' }));

@@ -4,6 +4,7 @@ import { client } from '../../startup/local-client.ts';
 import { count, indent } from '../../text/words.ts';
 import { plain, print, yellow } from '../output.ts';
 import { backgroundHint, describePullRequest, renderAlerts, resumeHint } from '../render.ts';
+import { printVerdict } from '../verdict.ts';
 
 const MAX_ALERTS = 10;
 
@@ -12,6 +13,7 @@ export type Ending = (view: RunView) => number | null;
 
 export function runExitCode(view: RunView): number | null {
   if (view.mode === 'running' || view.busy) return null;
+  if (view.review) return view.review.verdict?.passed ? 0 : 1;
   const isAskedFor = ({ address, delivery }: TaskView) =>
     (view.only ?? address) === address && (view.only_pr ?? delivery) === delivery;
   const hasSkipped = view.tasks.some((task) => task.skipped && !task.stale && isAskedFor(task));
@@ -30,9 +32,17 @@ export function watchExitCode(view: RunView): number | null {
 }
 
 export async function printEnding(plan: string, view: RunView): Promise<void> {
+  if (await printIfReviewed(plan, view, false)) return;
   // The figure is that of the plan, so it is no news after `klique sync` or `klique fix`.
   if (view.mode === 'finished') printResults(view, view.errand ? null : await gainSoFar(plan, view));
   else print(view.mode === 'running' ? backgroundHint(view.path, view) : resumeHint(view));
+}
+
+/** Prints the verdict of a run of `klique review`, and says whether there is one. */
+export async function printIfReviewed(plan: string, view: RunView, json: boolean): Promise<boolean> {
+  const review = view.review?.verdict && (await client.reviewOfPlan(plan));
+  if (review) printVerdict(review, json);
+  return Boolean(review);
 }
 
 export async function gainSoFar(plan: string, view: RunView): Promise<Gain | null> {

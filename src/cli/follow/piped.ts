@@ -1,7 +1,7 @@
 import { alertsOf, type Follower, progressOf } from '../../client/views/index.ts';
 import { plain, print, printJson } from '../output.ts';
 import { howToAnswer, newsOf, printNews, renderQuestion } from '../render.ts';
-import { type Ending, printEnding } from './ending.ts';
+import { type Ending, printEnding, printIfReviewed } from './ending.ts';
 
 const EXIT_QUESTION = 3;
 
@@ -24,6 +24,7 @@ export async function followPiped(
     }
     const code = ending(view) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
     if (code === null) continue;
+    if (json) await printIfReviewed(follower.plan, view, true);
     const alerts = alertsOf(view).length;
     if (json) printJson({ event: 'end', mode: view.mode, exit_code: code, ...(alerts > 0 && { alerts }) });
     else await printEnding(follower.plan, view);

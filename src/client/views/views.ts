@@ -17,6 +17,7 @@ import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { activityOf, checkingOp } from './activity.ts';
 import { alertView, alertViews } from './alerts.ts';
 import { pullRequestView, watchView } from './pull-requests.ts';
+import { reviewView } from './review.ts';
 import { waitsIn } from './waits.ts';
 
 export type { Move } from '../../workflow/events.ts';
@@ -53,6 +54,8 @@ export function runView(run: Run, hasEngine = true) {
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
     ...watchView(run, hasEngine),
+    /** Null unless it is a run of `klique review`. */
+    review: reviewView(run),
     /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,

@@ -22,9 +22,14 @@ export function isGuarded({ run }: RunWorktree): boolean {
 
 /** Scans each commit that would be published. Returns the result to give if the person has to be asked first. */
 export async function resultIfSecrets(op: RunWorktree, range: Range): Promise<JobResult | null> {
-  if (!isGuarded(op)) return null;
+  const alerts = await secretsInCommits(op, range, settledIds(op));
+  return alerts.length > 0 ? { kind: 'secrets_found', alerts } : null;
+}
+
+/** Leaves out the alerts whose ids are `settled`. */
+export async function secretsInCommits(op: RunWorktree, range: Range, settled: ReadonlySet<string>): Promise<Alert[]> {
+  if (!isGuarded(op)) return [];
   const git = op.worktree.checkout;
-  const settled = settledIds(op);
   const known = await localSecrets(op.worktree);
   const alerts: Alert[] = [];
   for (const commit of await listCommits(git, range)) {
@@ -42,7 +47,7 @@ export async function resultIfSecrets(op: RunWorktree, range: Range): Promise<Jo
       alerts.push({ kind: 'secret', level: 'stop', path: sign.path, text, id, reason: null, is_accepted: false });
     }
   }
-  return alerts.length > 0 ? { kind: 'secrets_found', alerts } : null;
+  return alerts;
 }
 
 /** The alerts that the person has accepted, or that were let through by their level. */

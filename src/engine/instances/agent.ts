@@ -15,6 +15,7 @@ import { printable } from '../../text/printable.ts';
 import { writeSetup } from '../../worktree/setup/record.ts';
 import { ensureWorktree } from '../../worktree/setup/setup.ts';
 import type { InstanceContext } from './context.ts';
+import { recordPrompt } from './prompts.ts';
 
 const LISTEN_MS = 30_000;
 const CONFIRM_MS = 4000;
@@ -43,8 +44,9 @@ export async function stop({ agent }: InstanceContext): Promise<void> {
 
 /** It never sends while a dialog is up: with some agents, a paste and Enter would approve that. */
 export async function sendPrompt(
-  { instance, agent, monitor, worktree }: InstanceContext,
+  { home, instance, agent, monitor, worktree }: InstanceContext,
   given: string,
+  isFindings = false,
 ): Promise<string> {
   const { title, paused } = instance;
   const text = printable(given).trim();
@@ -72,6 +74,7 @@ export async function sendPrompt(
     if (adapterNamed(watch.attempt.adapter).hasHooks)
       await refuseAtDialog(pane, 'Yours is pasted and not submitted. Attach, and answer it first.');
   });
+  recordPrompt(home, instance, text, isFindings);
   watch.stir();
   monitor.set(instance.id, { status: 'running', detail: null });
   // The prompt is never sent again, since an agent that has queued it would get it twice.

@@ -34,7 +34,7 @@ export async function steerInstance(
     const given = 'message' in action && action.message?.trim();
     switch (action.kind) {
       case 'send':
-        return sendPrompt(context, action.text);
+        return sendPrompt(context, action.text, action.is_findings);
       case 'pause':
         return committing(context, 'pause', () => pause(context, given || `${title} (paused)`));
       case 'resume':

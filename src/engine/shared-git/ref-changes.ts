@@ -117,10 +117,10 @@ async function isByAgent({ git, worktrees }: RefComparison, commit: string): Pro
   return false;
 }
 
-/** A branch that klique itself moves: an unfinished delivery's, a slot's or a trial's. */
+/** A branch that klique itself moves: an unfinished delivery's, a slot's, a trial's or a review's. */
 function isInUse(runs: readonly Run[], branch: string): boolean {
   const isDelivery = runs.some(({ deliveries }) => deliveries.some((one) => one.branch === branch));
-  return isDelivery || /^klique\/(?:task-.*-[0-9a-f]{8}-\d+|trial-[0-9a-f]{8})$/.test(branch);
+  return isDelivery || /^klique\/(?:task-.*-[0-9a-f]{8}-\d+|(?:trial|review)-[0-9a-f]{8})$/.test(branch);
 }
 
 function save({ git, runId }: Pick<RefComparison, 'git' | 'runId'>, commit: string, reason: string) {

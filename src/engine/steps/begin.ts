@@ -5,11 +5,13 @@ import { followMove } from '../branches/moved-branch.ts';
 import { takeInRemote } from '../delivery/take-in.ts';
 import type { TaskOp } from '../loop/op.ts';
 import { openWorkspace } from './open-workspace.ts';
+import { beginReview } from './review.ts';
 import { beginInSlot } from './slot.ts';
 import { closedOnBranch } from './tracker-progress.ts';
 
 /** The task builds on its branch as it is now, with any commit that the person has added. */
 export async function begin(op: TaskOp): Promise<Result> {
+  if (op.run.review) return beginReview(op, op.run.review);
   if (op.task.work.slot) {
     const base = await beginInSlot(op);
     return typeof base === 'string' ? { kind: 'begun', base, closed: closedOnBranch(op) } : base;

@@ -6,11 +6,13 @@ import { type TaskOp, taskTag } from '../loop/op.ts';
 import { stopAgent } from './agent/stop-agent.ts';
 import { forgetCheckout } from './agent/stray-work.ts';
 import { openWorkspace } from './open-workspace.ts';
+import { clearReview } from './review.ts';
 import { freeSlot, takeOffBranch } from './slot.ts';
 
 /** The ways in which a task stops being under way, other than by its commit. */
 
 export async function discard(op: TaskOp): Promise<Result> {
+  if (op.run.review) return clearReview(op);
   const { base, slot } = op.task.work;
   if (base && (await lacksCommit(op.worktree.checkout, base))) {
     // Without its base the work can be neither saved nor undone, and the person must still be able to give it up.
@@ -33,7 +35,7 @@ export async function halt(op: TaskOp): Promise<Result> {
   const { base, worktree, step } = op.task.work;
   await stopAgent(op);
   await op.agent.host.kill();
-  if (base && existsSync(worktree)) {
+  if (base && existsSync(worktree) && !op.run.review) {
     const workspace = await openWorkspace(op);
     // The task's own commit may just have landed.
     if (step.kind !== 'commit') await workspace.settle(base);

@@ -45,7 +45,7 @@ export function commandsOfRun(run: Run): string[] {
 export function rolesOf(run: Run): Role[] {
   const hasFinal = deliveriesInScope(run).some((delivery) => getsFinalReview(run, delivery));
   return [
-    'implementer',
+    ...(run.review ? [] : (['implementer'] as const)),
     ...allReviewers(run, tasksInScope(run).filter(isOpen)),
     ...(hasFinal ? (['final-reviewer'] as const) : []),
   ];

@@ -1,7 +1,7 @@
 import { type Change, update } from '../change.ts';
 import type { AgentObservation, Report } from '../events.ts';
 import { match } from '../state/unions.ts';
-import type { ActiveTask, AgentStep, Restart, Review, Reviewer, Trouble } from '../state.ts';
+import type { ActiveTask, AgentStep, Restart, Review, Reviewer, Role, Trouble } from '../state.ts';
 import { keepReason } from '../task/alerts.ts';
 import { awaitNamed } from '../task/missing-work.ts';
 import { keepNotes } from '../task/notes.ts';
@@ -20,7 +20,7 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
   remember(change, task, step, observation);
 
   const restartIf = (mayRestart: boolean, trouble: Trouble, restart: Restart) => {
-    if (!mayRestart) return change.ask(task, { kind: 'blocked', cause: { kind: 'agent', role, trouble } });
+    if (!mayRestart) return giveUp(change, task, role, trouble);
     if (trouble.kind === 'lost' || trouble.kind === 'silent') step.reminders++;
     if (trouble.kind === 'tampered') step.has_tampered = !trouble.second;
     change.record(task, { kind: 'restarted', role, trouble });
@@ -50,6 +50,18 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
       }
     },
   });
+}
+
+/** The person is asked. A review goes on without the reviewer instead, and can no longer pass. */
+function giveUp(change: Change, task: ActiveTask, role: Role, trouble: Trouble): void {
+  const { review } = change.run;
+  if (!review || role === 'implementer') {
+    change.ask(task, { kind: 'blocked', cause: { kind: 'agent', role, trouble } });
+    return;
+  }
+  review.unheard.push({ by: role, trouble });
+  change.record(task, { kind: 'unheard', by: role, trouble });
+  proceed(change, task);
 }
 
 function remember(change: Change, task: ActiveTask, step: AgentStep, { held, session, typed }: AgentObservation): void {

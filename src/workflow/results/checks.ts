@@ -13,7 +13,7 @@ const MAX_RECHECKS = 3;
 export function checked(
   change: Change,
   task: ActiveTask,
-  { snapshot, obstacles, checks: ran, signs }: ResultOf<'checked'>,
+  { snapshot, obstacles, checks: ran, signs, unformatted = [] }: ResultOf<'checked'>,
 ): void {
   const { work } = task;
   // The plan or the config may have changed while they ran. Only those that are still in force count.
@@ -27,6 +27,7 @@ export function checked(
     ({ kind, id }) => isSame && kind === 'flaky' && !signs.some((one) => one.id === id),
   );
   takeSigns(change.run, task, [...signs, ...flakes]);
+  if (change.run.review) change.run.review.unformatted = unformatted;
   if (!isSame) {
     if (work.standing !== 'open' || work.passed.length > 0) change.record(task, { kind: 'reviews_outdated' });
     reopenReviews(task);
@@ -60,7 +61,7 @@ export function checked(
     return;
   }
   task.last_verify_result = failed.length > 0 ? 'deferred' : checks.length > 0 ? 'passed' : 'no checks';
-  if (task.alerts.length > 0 && !hasAlertsToSend(task))
+  if (task.alerts.length > 0 && (change.run.review || !hasAlertsToSend(task)))
     change.record(task, { kind: 'alerted', alerts: task.alerts, goes_back: false });
   proceed(change, task);
 }

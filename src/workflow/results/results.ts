@@ -13,6 +13,7 @@ import { keepFoldPaths } from '../task/folding.ts';
 import { override } from '../task/moves.ts';
 import { overridesOf } from '../task/overrides.ts';
 import { clashed, markBasesOutdated, replayed } from '../task/replays.ts';
+import { finishReview } from '../task/review.ts';
 import { implement, reject, replayOnBranch, setStep, verify } from '../task/steps.ts';
 import { resetTask, unbegin } from '../task/unstarted.ts';
 import { takeObservation } from './agent.ts';
@@ -95,7 +96,7 @@ function begun(change: Change, task: ActiveTask, result: ResultOf<'begun'>): voi
     replayOnBranch(change, task);
   } else if (task.done_by_hand) {
     override(change, task, { kind: 'done_by_hand' });
-  } else if (isFinalReview(task)) {
+  } else if (isFinalReview(task) || run.review) {
     verify(change, task);
   } else if (needsBaseCheck(run, delivery, task)) {
     setStep(change, task, { kind: 'base_check' });
@@ -150,6 +151,10 @@ function committed(change: Change, active: ActiveTask, { commit, fold }: ResultO
 function discarded(change: Change, task: ActiveTask): void {
   const { step } = task.work;
   if (step.kind !== 'discard') return;
+  if (change.run.review) {
+    finishReview(change, change.run.review, task);
+    return;
+  }
   if (isFinalReview(task) && step.why === 'skipped') concludeFinalReview(change, task, null);
   resetTask(task);
   task.skipped = step.why === 'skipped' && !task.marked_done;

@@ -7,7 +7,9 @@ import { inspectionSettings } from './alerts.ts';
 export type Check = Pick<CheckResult, 'command' | 'scope'>;
 
 export function projectChecks(run: Run): Check[] {
-  return [...new Set(run.settings.verify)].map((command) => ({ command, scope: 'project' }));
+  const { verify, verify_delivery: slow } = run.settings;
+  // A review is of a whole branch.
+  return [...new Set([...verify, ...(run.review ? slow : [])])].map((command) => ({ command, scope: 'project' }));
 }
 
 export function checksOf(run: Run, task: Task): Check[] {

@@ -6,11 +6,12 @@ import { placeOf } from '../parallel/places.ts';
 import { turnBefore } from '../parallel/what-may-start.ts';
 import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
-import type { ActiveTask, Asking, Feedback, Restart, Role, Step } from '../state.ts';
+import type { ActiveTask, Asking, Feedback, Restart, Reviewer, Role, Step } from '../state.ts';
 import { concludeIfUnchanged } from '../watch/replies.ts';
 import { stopping, takeAlertsToSend } from './alerts.ts';
 import { hasNewChecks } from './checks.ts';
 import { concludeFinalReview } from './extra-tasks.ts';
+import { concludeReview, mayBeRead, unasked } from './review.ts';
 import { chooseAgent, mayReviewTogether, reviewersOf, STAGE_OF_ROLE } from './roles.ts';
 import { beginRound, endRound } from './rounds.ts';
 
@@ -47,6 +48,7 @@ export function implement(
   feedback: Feedback | null,
   restart: Restart | null = null,
 ): void {
+  if (endIfReview(change, task)) return;
   if (isFinalReview(task)) {
     endFinalReview(change, task, feedback);
     return;
@@ -89,7 +91,11 @@ export function reject(change: Change, task: ActiveTask, feedback: Feedback): vo
   const { work } = task;
   endRound(task);
   update(work, { feedback, offer: null });
-  if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
+  if (run.review) {
+    // Nobody will mend it, so the verdict is to have all that is wrong. Only an obstacle keeps the reviewers away.
+    if (feedback.kind !== 'obstacles') work.feedback = null;
+    proceed(change, task);
+  } else if (feedback.kind === 'review' && fixGateMode(run) === 'gated') {
     waitFor(change, task, feedback);
   } else if (work.fix_rounds >= run.settings.max_fix_rounds && !isFinalReview(task)) {
     waitFor(change, task, { kind: 'fix_limit', rounds: work.fix_rounds, feedback, alerts: task.alerts });
@@ -104,9 +110,15 @@ export function proceed(change: Change, task: ActiveTask): void {
   const { run } = change;
   const { work } = task;
   endRound(task);
-  if (hasNewChecks(run, task)) {
+  if (hasNewChecks(run, task) && !(run.review && work.feedback)) {
     change.record(task, { kind: 'checks_added' });
     verify(change, task);
+    return;
+  }
+  if (run.review) {
+    const [reviewer] = mayBeRead(task) ? unasked(run, run.review, task) : [];
+    if (reviewer) startReviewer(change, task, reviewer);
+    else endIfReview(change, task, false);
     return;
   }
   const alerts = takeAlertsToSend(change, task);
@@ -129,10 +141,7 @@ export function proceed(change: Change, task: ActiveTask): void {
     const reviewers = isFinalReview(task) ? (['final-reviewer'] as const) : reviewersOf(run, task);
     const [reviewer, next] = reviewers.filter((candidate) => !settled.includes(candidate));
     if (reviewer) {
-      const second = next && mayReviewTogether(change, reviewer, next) ? next : undefined;
-      change.record(task, { kind: 'reviewing', by: reviewer, ...(second && { second }) });
-      startAgent(change, task, reviewer);
-      if (second && work.step.kind === 'agent') work.step.second = { op: change.newOp(), role: second };
+      startReviewer(change, task, reviewer, next);
       return;
     }
     work.standing = 'reviewed';
@@ -159,6 +168,24 @@ export function proceed(change: Change, task: ActiveTask): void {
   land(change, task);
 }
 
+/** The `next` one starts too, if the two may read together. */
+function startReviewer(change: Change, task: ActiveTask, reviewer: Reviewer, next?: Reviewer): void {
+  const second = next && mayReviewTogether(change, reviewer, next) ? next : undefined;
+  change.record(task, { kind: 'reviewing', by: reviewer, ...(second && { second }) });
+  startAgent(change, task, reviewer);
+  const { step } = task.work;
+  if (second && step.kind === 'agent') step.second = { op: change.newOp(), role: second };
+}
+
+/** Ends the task if it is that of `klique review`, and says whether it is. */
+export function endIfReview(change: Change, task: ActiveTask, isCutShort = true): boolean {
+  const { review } = change.run;
+  if (!review) return false;
+  concludeReview(change, review, task, isCutShort);
+  if (task.work.step.kind !== 'discard') setStep(change, task, { kind: 'discard', why: 'reviewed' });
+  return true;
+}
+
 /** Asks the person if an alert stops the task, and says whether it did. */
 export function askOfAlerts(change: Change, task: ActiveTask): boolean {
   const alerts = stopping(task.alerts).map((alert) => ({ ...alert }));
@@ -182,6 +209,7 @@ export function carryOn(change: Change, task: ActiveTask): void {
 
 /** Commits land in plan order, each on the one before. */
 export function land(change: Change, task: ActiveTask): void {
+  if (endIfReview(change, task)) return;
   const { run } = change;
   const { slot, base, step } = task.work;
   const before = slot && turnBefore(run, task);

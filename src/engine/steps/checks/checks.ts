@@ -33,13 +33,14 @@ export async function checkTask(op: TaskOp): Promise<Result> {
   const { run, task, delivery } = op;
   let workspace = await openWorkspace(op);
   let found = await readChange(op, workspace);
+  let unformatted: string[] = [];
   if (run.settings.format.length > 0 && found.obstacles.length === 0 && found.snapshot.file_count > 0) {
-    workspace = await format(op, workspace, found.snapshot.tree);
+    ({ workspace, unformatted } = await format(op, workspace, found.snapshot.tree));
     found = await readChange(op, workspace);
   }
   const { snapshot, changes } = found;
   const { tree } = snapshot;
-  const obstacles = [...found.obstacles, ...(await findMisplaced(op, changes))];
+  const obstacles = [...found.obstacles, ...(run.review ? [] : await findMisplaced(op, changes))];
   await warnOfStrayWork(op, snapshot.file_count === 0);
   const goesBack = obstacles.length > 0 || (snapshot.file_count === 0 && task.writes_files);
   const counts = ({ scope }: Check) => scope === 'task' || delivery.deferred === null;
@@ -48,7 +49,13 @@ export async function checkTask(op: TaskOp): Promise<Result> {
   if (known) op.note(`Task ${task.address}: its checks have passed on these very files, so they do not run again.`);
   const all = known ?? (await runChecks(op, workspace, { base: baseOfTask(op), tree }, wanted, { mayRepeat: counts }));
   const mayRun = !goesBack && all.every(({ result }) => result.passed || !counts(result));
-  return { kind: 'checked', snapshot, obstacles, ...(await inspectChange(op, { tree, changes }, all, mayRun)) };
+  return {
+    kind: 'checked',
+    snapshot,
+    obstacles,
+    unformatted,
+    ...(await inspectChange(op, { tree, changes }, all, mayRun)),
+  };
 }
 
 /** The task's change, and whatever keeps it from being checked. */

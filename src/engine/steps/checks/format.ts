@@ -1,4 +1,4 @@
-import { changesBetween, isAbsent } from '../../../system/git/diff/diff.ts';
+import { changesBetween, isAbsent, readablePath } from '../../../system/git/diff/diff.ts';
 import { pinObjects } from '../../../system/git/refs/saved.ts';
 import { editTree } from '../../../system/git/trees/private-index.ts';
 import type { Workspace } from '../../../worktree/workspace.ts';
@@ -7,8 +7,11 @@ import { openWorkspace } from '../open-workspace.ts';
 import { repeatSetup } from './repeat-setup.ts';
 import { runCheck } from './run-check.ts';
 
-/** Lets the `format` commands rewrite the files that the task has written. All else that they do is undone. */
-export async function format(op: TaskOp, opened: Workspace, tree: string): Promise<Workspace> {
+/**
+ * Lets the `format` commands rewrite the files that the task has written. All else that they do is undone. A review keeps
+ * the files as they were given, and learns which are `unformatted`.
+ */
+export async function format(op: TaskOp, opened: Workspace, tree: string) {
   const base = baseOfTask(op);
   const workspace = await repeatSetup(op, opened, base, tree);
   const { git } = workspace;
@@ -25,9 +28,13 @@ export async function format(op: TaskOp, opened: Workspace, tree: string): Promi
   const edits = (await changesBetween(git, tree, found))
     .filter(({ path, before, after }) => own.has(path) && !isAbsent(before) && !isAbsent(after))
     .map(({ path, after }) => ({ path, ...after }));
+  if (op.run.review) {
+    workspace.freeze({ base, tree, what: null, flag: null });
+    return { workspace: await openWorkspace(op), unformatted: edits.map(({ path }) => readablePath(path)) };
+  }
   const formatted = await editTree(git, tree, edits);
   await pinObjects(git, taskTag(op), [base, tree, formatted]);
   const what = "what the format commands did beyond the task's files";
   workspace.freeze({ base, tree: formatted, what, flag: null });
-  return openWorkspace(op);
+  return { workspace: await openWorkspace(op), unformatted: [] };
 }

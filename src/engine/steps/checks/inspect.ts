@@ -17,6 +17,7 @@ import type { Result } from '../../../workflow/events.ts';
 import type { CheckResult, Sign } from '../../../workflow/state.ts';
 import { alertsFrom, inspectionSettings, stopping } from '../../../workflow/task/alerts.ts';
 import { checksOf } from '../../../workflow/task/checks.ts';
+import { secretsInCommits } from '../../delivery/secret-guard.ts';
 import { baseOfTask, planTaskOf, type TaskOp } from '../../loop/op.ts';
 import { progressFilesOf } from '../tracker-progress.ts';
 import { idOf } from './artefact-signs.ts';
@@ -74,6 +75,14 @@ export async function inspectChange(
   ];
   // An id may quote a script that holds a secret, or name thousands of files.
   const signs = [...(await fileSigns(op, all, request)), ...others.map((sign) => ({ ...sign, id: idOf(sign.id) }))];
+  if (run.review) {
+    const inCommits = await secretsInCommits(
+      op,
+      { tip: run.review.commit, not: [baseOfTask(op)] },
+      new Set(signs.map(({ id }) => id)),
+    );
+    signs.push(...inCommits);
+  }
   if (isProofKnown && !signs.some(isUnproven)) signs.push(...task.alerts.filter(isUnproven));
   return { signs, checks: known.map(withComparison) };
 }
@@ -104,6 +113,8 @@ async function changedForChecks({ task, worktree }: TaskOp, tree: string): Promi
 
 function requestOf(op: TaskOp): Request {
   const { task } = op;
+  // Whoever wrote the commit messages made the change, and cannot excuse it.
+  if (op.run.review?.purpose === 'commits') return new Request([], '', []);
   const { files = [], text = '' } = planTaskOf(op) ?? {};
   // What the person or a reviewer has asked for is part of the task.
   const findings = task.work.rounds.flatMap(({ why }) => (why.kind === 'review' ? why.issues : []));

@@ -46,6 +46,19 @@ export async function fullRefName(git: Git, name: string): Promise<string> {
   return (await git.ask(['rev-parse', '--symbolic-full-name', '--verify', '--quiet', '--end-of-options', name])) ?? '';
 }
 
+/** What a person means by a name: a branch before a tag, and for HEAD its branch. `ref` is a commit where no ref is meant. */
+export async function findRevision(git: Git, typed: string): Promise<{ ref: string; name: string } | null> {
+  for (const revision of [`refs/heads/${typed}`, `refs/remotes/${typed}`, typed]) {
+    const commit = await git.resolve(`${revision}^{commit}`);
+    if (!commit?.match(/^\w+$/)) continue;
+    const ref = await fullRefName(git, revision);
+    return ref.startsWith('refs/')
+      ? { ref, name: ref.replace(/^refs\/[^/]+\//, '') }
+      : { ref: commit, name: commit.slice(0, 12) };
+  }
+  return null;
+}
+
 /** `name` is the ref without its first two parts, as in `origin/main`. */
 export async function listRefs(git: Git, patterns: readonly string[], order: 'name' | 'newest' = 'name') {
   const sort = order === 'newest' ? ['--sort=-committerdate'] : [];
