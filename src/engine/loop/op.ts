@@ -109,3 +109,9 @@ export function planTaskOf({ run, task, source }: TaskWorktree): PlanTask | unde
   if (task.extra) return extraPlanTask(run, task, plan);
   return plan.tasks.find(({ address, title }) => address === task.address && title === task.title);
 }
+
+/** The task's title and text, if they are the person's word. Neither an issue nor a commit message excuses an alert. */
+export function agreedTextOf(op: TaskWorktree): string {
+  const isOthers = (op.run.asked?.issue && !op.task.extra) || op.run.review?.purpose === 'commits';
+  return isOthers ? '' : `${op.task.title}\n\n${planTaskOf(op)?.text ?? ''}`;
+}

@@ -42,6 +42,7 @@ export function startQuestion(run: Run): Asking {
   const overview: Overview = {
     plan: run.name,
     ...(run.review && { review: run.review }),
+    ...(run.asked && { asked: run.asked }),
     task_count: tasks.length,
     first_tasks: tasks.slice(0, MAX_TITLES),
     agents: agents.map((command) => ({
