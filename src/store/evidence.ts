@@ -14,6 +14,7 @@ export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): v
 }
 
 export function evidenceOf(home: Home, run: Run, task: Task): Evidence {
+  if (run.review?.verdict) return { ...NONE, checks: run.review.verdict.checks, reviews: run.review.verdict.reviews };
   return task.work ?? (task.commit ? keptEvidence(home, run, task) : NONE);
 }
 

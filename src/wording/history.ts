@@ -75,7 +75,14 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
     flags_changed: (e) => ['run', `From now on: ${describeFlags(e.flags)}`],
     pausing: () => ['run', 'Pausing after the current stage.'],
     environment_lost: () => ['run', "Paused: the run's environment was lost, as in a reboot. klique run resumes it."],
-    stopped: (e) => ['run', e.had_started ? 'Stopped. The work so far is kept.' : 'Not started.'],
+    stopped: (e) => [
+      'run',
+      e.is_review
+        ? 'Stopped. The review ends here.'
+        : e.had_started
+          ? 'Stopped. The work so far is kept.'
+          : 'Not started.',
+    ],
     finished: (e) => ['run', closingLine(e)],
     review_over: () => ['run', 'The review is over, and its worktree is removed.'],
     agreed: (e) => ['run', questionText(e.asking, null)],

@@ -49,6 +49,7 @@ function heading(view: RunView): string {
 
 function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): string {
   const lines = [heading(view)];
+  if (view.review) lines.push(dim(`review of ${view.review.subject}`));
   for (const delivery of view.deliveries) {
     lines.push(dim(describeDelivery(delivery)), ...pullRequestLines(delivery, view.path));
     if (delivery.alerts.length > 0) lines.push(indent(renderAlerts(delivery.alerts, MAX_ALERTS_EACH)));
@@ -65,6 +66,7 @@ function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): s
     for (const override of task.overrides) lines.push(yellow(`      overridden: ${oneLine(override)}`));
     for (const step of task.unverified) lines.push(yellow(`      not verified: ${oneLine(step)}`));
   });
+  if (view.review?.verdict) lines.push(plain(`${view.review.verdict.text} To see it all: ${view.review.command}`));
   if (view.gain) lines.push(plain(`${gainText(view.gain)}${view.mode === 'finished' ? '' : ', so far'}.`));
   if (view.notes.length > 0 && view.mode !== 'finished')
     lines.push(dim(`Briefs carry ${count(view.notes.length, 'standing note')}, which klique note lists.`));
@@ -99,6 +101,7 @@ function describeDelivery(delivery: DeliveryView): string {
 }
 
 function taskMark(task: TaskView): [string, typeof plain] {
+  if (task.passed === false) return ['✗', yellow];
   if (task.awaits_approval && !task.under_way) return ['?', yellow];
   if (task.phase === 'done' && task.alerts.length > 0) return ['!', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];

@@ -49,8 +49,8 @@ export function taskSummaries(
       ...(view ? factsOf(view) : factsOfFormer(address, own, reviewedDelivery(run, former))),
       summary: task?.summary ?? reasonForNoChange(own),
       ...filesOf(task, files),
-      issues: task?.work || task?.overrides.length ? openIssues(findings) : [],
-      notes: task && !task.work && !task.commit ? [] : openNotes(task, findings),
+      issues: task?.work || task?.overrides.length || run.review ? openIssues(findings) : [],
+      notes: task && !task.work && !task.commit && !run.review ? [] : openNotes(task, findings),
       checks: task ? checkResults(home, run, task) : [],
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
       findings,
@@ -135,7 +135,10 @@ function inOrder(run: Run, moments: readonly RecordedMoment[]) {
 
 function factsOf(view: TaskView) {
   const { address, title, delivery, commit, alerts, overrides, unverified, last_verify_result, unchanged } = view;
-  const stage = view.phase === 'done' && !commit && !unchanged ? 'done, with no commit of this run' : stageLabel(view);
+  const stage =
+    view.phase === 'done' && !commit && !unchanged && view.passed === null
+      ? 'done, with no commit of this run'
+      : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
   const progress = { is_final_review: view.extra === 'final_review', state: stateOf(view), status };
   return {

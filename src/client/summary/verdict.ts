@@ -23,6 +23,7 @@ export interface Concern {
     | 'final_review'
     | 'clean_check'
     | 'edited'
+    | 'review'
     | 'watch'
     | Snag['kind'];
   task: string | null;
@@ -53,7 +54,15 @@ export function concernsOf(
   if (view.watch_trouble) add('watch', null, watchTroubleText(view.watch_trouble));
   for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name, repo)))
     add(kind, null, text, command);
-  if (!run.settings.clean_check)
+  const { review } = view;
+  if (review?.verdict?.passed === false)
+    add(
+      'review',
+      null,
+      review.verdict.text,
+      review.command.replace('klique', () => kliqueIn(repo)),
+    );
+  if (!run.settings.clean_check && !review)
     add('clean_check', null, 'clean_check is off, so nothing has shown that the work passes in a fresh clone.');
   for (const { address } of run.tasks.filter(isBuiltFromOtherText))
     add('edited', address, `Task ${address} was built from an earlier version of its text.`);
@@ -113,6 +122,11 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
   }
   const limited = view.tasks.find((task) => task.waits_until !== null);
   if (limited) facts.push(`task ${limited.address} ${limited.activity}`);
+  if (view.review?.verdict) {
+    const { subject, verdict } = view.review;
+    const state: VerdictState = concerns.length > 0 ? 'done_with_concerns' : 'done';
+    return { state, text: `${verdict.text} Review of ${subject}.` };
+  }
   if (view.only_watching) return say('running', 'Watching');
   if (view.mode !== 'finished') return say('running', 'Still running');
   return concerns.length > 0 ? say('done_with_concerns', 'Finished, but take a look') : say('done', 'Finished');

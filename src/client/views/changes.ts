@@ -86,7 +86,7 @@ function branchOf(subject: Subject): { branch: string; name: string; commit: str
     const { branch, base, base_commit: commit, pr_url: url } = subject.instance;
     return { branch, name: base, commit, url };
   }
-  if (!subject.stored) return null;
+  if (!subject.stored || subject.stored.run.review) return null;
   const delivery = deliveryOf(subject.stored.run, subject.stored.task);
   return { branch: delivery.branch, url: delivery.pr?.url ?? null, ...baseOf(subject.stored.run, delivery) };
 }
@@ -123,6 +123,9 @@ async function findRange(subject: Subject): Promise<[string, string] | null> {
       status === 'paused' ? await git.resolve(`refs/heads/${branch}`) : await currentTree(git.at(worktree), 'HEAD');
     return tree ? [base, tree] : null;
   }
+  const given = subject.stored?.run.review;
+  // No ref keeps an instance's uncommitted files after their review, so git may have pruned them.
+  if (given) return (await git.resolve(`${given.tree}^{tree}`)) ? [given.base.commit, given.tree] : null;
   const { commit, work } = subject.stored?.task ?? {};
   if (commit) return [`${commit}^`, commit];
   const whole = subject.stored && isFinalReview(subject.stored.task) && branchOf(subject);

@@ -24,6 +24,7 @@ const STAGE_LABELS = {
 /** Gives a label such as `implement (v:2)`, where 2 is how often the checks have run. */
 export function stageLabel(task: TaskView): string {
   const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
+  if (task.passed !== null) return task.passed ? 'passed' : 'not passed';
   if (advance === 'commit' || (task.awaits_approval && !task.under_way)) return 'approve?';
   if (task.queued) return 'ready';
   if (task.under_way && task.wait?.cause === 'held_back') return 'held back';
@@ -57,7 +58,7 @@ export function progressOf({
     running: isOnlyWatching ? `watching ${count(open.length, 'pull request')}` : 'waits for you',
     paused: 'paused',
     stopped: 'stopped',
-    finished: done < total ? 'idle' : 'finished',
+    finished: done < total ? 'idle' : tasks[0] && tasks[0].passed !== null ? stageLabel(tasks[0]) : 'finished',
   };
   const state = mode ? (busy ? moving : resting)[mode] : 'not started';
   const alerts = alertsOf({ tasks, deliveries }).length;

@@ -48,7 +48,8 @@ export function findRef(project: Project, name: string | undefined, typedPlan: s
     const addresses = active.map(({ address }) => address).join(', ');
     throw new KliqueError(`Several tasks are under way: ${addresses}.`, 'Add the one that you mean to the command.');
   }
-  const task = name === undefined ? (active[0] ?? run.tasks.findLast(({ commit }) => commit)) : findTask(run, name);
+  const task =
+    name === undefined ? (active[0] ?? run.tasks.findLast(({ commit }) => commit || run.review)) : findTask(run, name);
   if (!task) throw new KliqueError('No task has been started.', 'klique status shows where things stand.', 1);
   return { kind: 'task', plan, run: run.id, key: task.key };
 }

@@ -62,7 +62,8 @@ export function runView(run: Run, hasEngine = true) {
     spent: run.spent,
     /** The person's standing notes. */
     notes: run.notes,
-    deliveries: deliveryViews(run, hasEngine),
+    /** A review delivers nothing. */
+    deliveries: run.review ? [] : deliveryViews(run, hasEngine),
     tasks: taskViews(run.tasks, run),
   };
 }
@@ -144,7 +145,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
         ? new Date(task.work.step.wait.until_ms).toISOString()
         : null,
     /** What `task advance` would do now. */
-    advance: advanceDoes(task),
+    advance: run?.review ? null : advanceDoes(task),
     activity: run
       ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : (waits.get(task)?.text ?? null)))
       : null,
@@ -166,7 +167,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     commit: task.commit,
     /** It is a watch's fix that called for no change, so it is done with no commit. */
     unchanged: endedUnchanged(task),
-    alerts: alertViews(task),
+    /** Whether the work of `klique review` has passed. Null before its verdict, and for any other task. */
+    passed: run?.review?.verdict?.passed ?? null,
+    alerts: run?.review ? task.alerts.map(alertView) : alertViews(task),
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
   }));

@@ -14,6 +14,8 @@ import type { StartRequest } from './review-run.ts';
 export async function startRun(runs: Runs, request: StartRequest): Promise<number> {
   const { plan, env } = request;
   const known = runs.run(plan);
+  // Whoever comes too late to follow a review gets its verdict.
+  if (known?.review && known.mode === 'finished' && !request.fresh) return known.last_entry;
   const { id, file, inForce, action } = await prepareRun(runs, request, (look) => look());
   try {
     await runs.environments.set(id, env, action.flags.headless);

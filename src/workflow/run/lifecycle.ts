@@ -80,7 +80,11 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
 export function stop(change: Change): void {
   const { run } = change;
   if (!isLive(run)) throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
-  change.record(null, { kind: 'stopped', had_started: run.confirmed || Boolean(run.errand?.back_to) });
+  change.record(null, {
+    kind: 'stopped',
+    had_started: run.confirmed || Boolean(run.errand?.back_to),
+    ...(run.review && run.tasks.some(isActive) && { is_review: true }),
+  });
   // Stopping maintenance does not make a finished run one that goes on unasked.
   const hadFinished = run.errand?.back_to === 'finished';
   if (hadFinished) forgetRequest(run);

@@ -41,7 +41,7 @@ const fact = variants({
   flags_changed: { flags: flagsSchema },
   pausing: {},
   environment_lost: {},
-  stopped: { had_started: flag },
+  stopped: { had_started: flag, is_review: flag.optional() },
   /** The lists hold addresses. `only` is the one task that was asked for. */
   finished: {
     built: amount,

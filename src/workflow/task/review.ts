@@ -11,10 +11,11 @@ import { reviewersOf } from './roles.ts';
 /** Nobody can waive, skip or mend anything in a review, so its verdict is only ever what the checks and reviewers said. */
 export function requireFitForReview({ review, name }: Run, action: Action): void {
   if (!review) return;
-  const isMove = action.type === 'moved' && (action.move !== 'retry' || review.verdict !== null);
-  if (!isMove && !['sync_requested', 'fix_requested', 'watch_requested'].includes(action.type)) return;
+  if (['sync_requested', 'fix_requested', 'watch_requested'].includes(action.type))
+    throw new KliqueError(`${name} is a review, which has no pull request.`, 'Name the plan that you mean with --plan.');
+  if (action.type !== 'moved' || (action.move === 'retry' && !review.verdict)) return;
   const cure = review.verdict ? reviewAgain(review) : `To end it without a pass: klique stop ${shellQuote(name)}`;
-  throw new KliqueError(`${name} is a review, which builds and commits nothing, and waives nothing.`, cure);
+  throw new KliqueError(`${name} is a review, in which nothing is built, skipped or waived.`, cure);
 }
 
 export function reviewAgain(work: GivenWork): string {
@@ -42,7 +43,7 @@ export function concludeReview(change: Change, review: ReviewOfWork, task: Activ
   const { snapshot, checks, reviews, feedback } = task.work;
   const facts: Omit<Verdict, 'passed'> = {
     is_cut_short: isCutShort,
-    is_altered: snapshot !== null && snapshot.tree !== review.tree,
+    is_altered: [...(snapshot ? [snapshot] : []), ...reviews].some(({ tree }) => tree !== review.tree),
     checks: [...checks],
     obstacles: feedback?.kind === 'obstacles' ? feedback.problems.filter((one) => typeof one === 'string') : [],
     alerts: [...task.alerts],
