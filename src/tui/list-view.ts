@@ -121,6 +121,7 @@ function sectionMark(section: DeliveryView | undefined): Part | false {
 
 function taskMark(task: TaskView): Part {
   if (task.stale || task.skipped) return [task.phase === 'done' ? '✓' : '-', dim];
+  if (task.passed === false) return ['✗', waiting];
   if (task.phase === 'done') return ['✓', task.awaits_approval ? waiting : good];
   if (task.wait && !task.under_way) return ['○', dim];
   return task.activity ? ['●', active] : [' ', plain];

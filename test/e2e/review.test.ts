@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { githubToken } from '../support/fake-keys.ts';
-import { linesOf, listening, make } from '../support/instances.ts';
+import { HOOKED, linesOf, listening, make, paneOf, pidOf } from '../support/instances.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 function branchWith(box, ...commits) {
@@ -99,6 +99,9 @@ test('an instance gets all findings on its uncommitted work, and the next review
   expect(box.brief('spec-reviewer 1 1')).toMatch(/> Write a greeting\n\n> Make it short[\s\S]*\+bad {2}\n/);
   expect(box.git('-C', worktree, 'status', '--porcelain')).toBe('?? a.txt\n?? b.txt');
   expect((await box.expectExit(0, 'status')).stdout).toContain('Not passed: 1 failed check, 1 unformatted file');
+  const { stdout: summary } = await box.expectExit(0, 'summary');
+  expect(summary).toMatch(/✗ 1 +greet +\(not passed/);
+  expect(summary).not.toContain('Sent back');
 
   expect((await box.expectExit(1, 'review', 'greet', '--last', '--send')).stdout).toContain('has changed since');
   await box.until('the findings', () => linesOf(box, 'heard').join('\n').includes('a.txt:1: say good'));
@@ -171,4 +174,29 @@ test('what cannot be reviewed is refused, and leaves no run', async () => {
   expect(await refusal(1, 'feature', '--last')).toContain('has not been reviewed');
   expect((await box.klique('complete', 'fish', '--', 'klique review fe')).stdout).toMatch(/^feature/m);
   expect([box.runs(), existsSync(box.home.path('one-off-plans'))]).toEqual([[], false]);
+});
+
+test('the base is the latest fork from the default branch, and a prompt typed in the pane counts', async () => {
+  const box = listening({ config: HOOKED });
+  const instance = await make(box, 'greet', '--profile', 'hooked');
+  await pidOf(box, instance);
+  const event = { session_id: crypto.randomUUID(), hook_event_name: 'UserPromptSubmit', prompt: 'Greet in French' };
+  box.write('../event', JSON.stringify(event));
+  box.tmux('send-keys', '-t', paneOf(instance), 'do "$KLIQUE_BIN" hook < "$BOX/event"; mark typed', 'Enter');
+  await box.marked('typed');
+  box.write('later.txt', 'later\n');
+  box.commitAll('Go on');
+  box.git('-C', instance.worktree, 'merge', '-q', 'main');
+  box.write(`${instance.worktree}/a.txt`, 'bonjour\n');
+  branchWith(box, ['On develop', { 'b.txt': 'b\n' }], ['Own', { 'c.txt': 'c\n' }]);
+  box.git('remote', 'add', 'origin', `${box.root}/nowhere`);
+  box.git('update-ref', 'refs/remotes/origin/develop', 'feature^');
+  box.git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/develop');
+  const asked = async (...args) => (await box.expectExit(3, 'review', ...args)).stdout;
+  const at = (ref) => `against ${ref} at ${box.git('rev-parse', '--short', ref)}`;
+
+  expect(await asked('greet')).toContain(at('main'));
+  expect(box.read(box.home.run(box.runs()[0].id, 'plan.md'))).toContain('> Greet in French');
+  expect(await asked('feature')).toContain(at('origin/develop'));
+  expect(await asked('feature', '--base', 'main')).toContain(at('main'));
 });

@@ -46,7 +46,10 @@ test.each([
     (run) => approved(finding(run, { snapshot: { tree: 'other', files: [], file_count: 1 } })),
   ],
   ['Not passed: it was stopped before the end.', (run) => run.check().report('approved').stop()],
-  ['Not passed: no check and no reviewer is configured.', (run) => run.edit(null, { verify: [], reviews: [] }).answer('yes').check()],
+  [
+    'Not passed: no check and no reviewer is configured.',
+    (run) => run.edit(null, { verify: [], reviews: [] }).answer('yes').check(),
+  ],
 ])('a review ends with "%s", and with no fix round, gate or commit (%#)', (line, steps) => {
   expect(verdictOf(steps(review()))).toBe(line);
 });
@@ -72,4 +75,10 @@ test.each(['advance', 'skip', 'done', 'back', 'reset'])('"%s" is refused', (move
 
 test('a review whose task leaves its plan does not pass', () => {
   expect(verdictOf(review().check().edit([]))).toBe('Not passed: it was stopped before the end.');
+});
+
+test('a review stays over when its plan is read again', () => {
+  const run = approved(review().check('test'));
+  verdictOf(run);
+  expect(run.edit(null).task('1').phase).toBe('done');
 });

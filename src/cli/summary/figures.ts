@@ -48,7 +48,8 @@ export function timeTotal({ start_ms, end_ms, elapsed_ms, time_ms: { watch } }: 
   };
 }
 
-export function taskMark({ overrides, alerts, state }: TaskSummary): string {
+export function taskMark({ passed, overrides, alerts, state }: TaskSummary): string {
+  if (passed === false) return '✗';
   return overrides.length + alerts.length > 0 ? '!' : TASK_MARKS[state];
 }
 

@@ -61,7 +61,8 @@ function checkLines(all: TaskSummary['checks'], shown: TaskSummary['checks'], ro
 }
 
 /** What sent the work back, in one line. Alerts and issues that still hold have their own. */
-function setbackLine({ findings, issues: open, alerts }: TaskSummary): string {
+function setbackLine({ findings, issues: open, alerts, is_review: isReview }: TaskSummary): string {
+  if (isReview) return '';
   const reasons = findings
     .filter(({ approved, by }) => !approved && (by !== 'alerts' || alerts.length === 0))
     .flatMap(({ issues, summary }) => (issues.length > 0 ? issues : summary || []))

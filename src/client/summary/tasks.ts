@@ -47,6 +47,7 @@ export function taskSummaries(
     return {
       key,
       ...(view ? factsOf(view) : factsOfFormer(address, own, reviewedDelivery(run, former))),
+      is_review: run.review !== null,
       summary: task?.summary ?? reasonForNoChange(own),
       ...filesOf(task, files),
       issues: task?.work || task?.overrides.length || run.review ? openIssues(findings) : [],
@@ -149,6 +150,7 @@ function factsOf(view: TaskView) {
     wait: view.wait,
     commit,
     unchanged,
+    passed: view.passed,
     alerts,
     overrides,
     unverified,
@@ -177,6 +179,7 @@ function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delive
     state,
     status,
     unchanged: false,
+    passed: null,
     ...nothing,
   };
 }

@@ -63,8 +63,8 @@ export const task = taskFacts.extend({
       from: z.literal('fresh_check').optional(),
     })
     .nullable(),
-  /** What says that the task is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, or a merge. */
-  closed_by: z.enum(['branch', 'section', 'merge']).nullable(),
+  /** What says that the task is done, apart from the plan in the checkout: the tracker on its branch, tasks.json, a merge, or a review's verdict. */
+  closed_by: z.enum(['branch', 'section', 'merge', 'verdict']).nullable(),
   phase: z.enum(STAGES),
   stale: z.boolean(),
   skipped: z.boolean(),

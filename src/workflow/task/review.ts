@@ -12,7 +12,10 @@ import { reviewersOf } from './roles.ts';
 export function requireFitForReview({ review, name }: Run, action: Action): void {
   if (!review) return;
   if (['sync_requested', 'fix_requested', 'watch_requested'].includes(action.type))
-    throw new KliqueError(`${name} is a review, which has no pull request.`, 'Name the plan that you mean with --plan.');
+    throw new KliqueError(
+      `${name} is a review, which has no pull request.`,
+      'Name the plan that you mean with --plan.',
+    );
   if (action.type !== 'moved' || (action.move === 'retry' && !review.verdict)) return;
   const cure = review.verdict ? reviewAgain(review) : `To end it without a pass: klique stop ${shellQuote(name)}`;
   throw new KliqueError(`${name} is a review, in which nothing is built, skipped or waived.`, cure);
@@ -82,7 +85,7 @@ function countFaults({ unformatted, unheard }: ReviewOfWork, verdict: Omit<Verdi
 export function finishReview(change: Change, review: ReviewOfWork, task: ActiveTask): void {
   concludeReview(change, review, task, true);
   const ended: Task = task;
-  update(ended, { phase: 'done', work: null, completed_at: change.at });
+  update(ended, { phase: 'done', work: null, closed_by: 'verdict', marked_done: true, completed_at: change.at });
   update(change.run, { mode: 'finished', finishing: [], question: null });
   change.record(null, { kind: 'review_over' });
 }
