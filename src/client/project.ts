@@ -15,6 +15,7 @@ import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
 import { wasDeclined } from '../workflow/queries.ts';
+import { inQueueOrder } from '../workflow/queue/order.ts';
 import type { Run } from '../workflow/state.ts';
 import { type Context, toolEnv } from './context.ts';
 
@@ -163,8 +164,7 @@ export class Project implements Context {
         "Name the one that you mean: with --plan where a command takes a task's id, and otherwise as its argument.",
       );
     }
-    const picked =
-      choose?.(running) ?? running[0] ?? runs.findLast(({ run }) => run.mode === 'paused') ?? this.lastRun();
+    const picked = choose?.(running) ?? running[0] ?? inQueueOrder(runs)[0] ?? runs.at(-1) ?? this.lastRun();
     if (picked) return picked;
     throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
   }

@@ -2,6 +2,7 @@ import { oneLine } from '../text/printable.ts';
 import { count, duration, indent, paragraphs, shortId, someOf } from '../text/words.ts';
 import type { Asked } from '../workflow/state/question.ts';
 import type { Destination, GivenWork, Overview, Remark, Settings } from '../workflow/state.ts';
+import { describeQueueTerms } from './queue.ts';
 import { describeGivenWork, NO_CHECKS, NO_REVIEWERS, nameOfWork, PURPOSES } from './review.ts';
 import { ROLE_NAMES } from './terms.ts';
 import { describeWatch } from './watch.ts';
@@ -126,6 +127,7 @@ function settingRows(overview: Overview): Row[] {
   const lowered = overview.lowered_alerts.map(({ kind, level }) => `${kind} to "${level}"`).join(', ');
   const rows: Row[] = [
     ['Agents', agents.join('\n')],
+    ['Queue', describeQueueTerms(overview)],
     ['Branch', branches.join('\n')],
     ['Push', typeof push === 'string' ? NO_PUSH[push] : `when a branch is done: ${describeDestination(push)}`],
     ['Effort', `about ${count(overview.agent_runs, 'agent run')}, more with fix rounds`],

@@ -1,16 +1,15 @@
-import { relative } from 'node:path';
 import { kliqueIn, type Move, type RunCommand } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
 import { plain, print } from '../output.ts';
-import { printNews, resumeHint } from '../render.ts';
+import { printNews, queueHint, resumeHint } from '../render.ts';
 
 export async function answer(first: string, second: string | undefined, { text }: { text?: string }): Promise<void> {
   const choice = second ?? first;
   const { repo, plan, id, ...found } = await client.findQuestion(second === undefined ? undefined : first, choice);
   if (found.is_passed) return print(plain(`Question ${id} needs no answer: your "auto" has approved its task.`));
-  if (found.is_elsewhere) print(plain(oneLine(`Question ${id} is of ${relative(repo, plan)} in ${repo}.`)));
+  if (found.is_elsewhere) print(plain(oneLine(`Question ${id} is of ${found.name} in ${repo}.`)));
   await steer({ kind: 'answer', plan, id, choice, text: text ?? null }, found.is_elsewhere ? repo : null);
 }
 
@@ -20,6 +19,9 @@ export async function task(move: Move, address: string, options: { text?: string
 
 export async function halt(kind: 'pause' | 'stop', typed: string | undefined): Promise<void> {
   await steer({ kind, plan: await client.findRun(typed) });
+  const { queue } = await client.queue();
+  if (queue.some(({ mode }) => mode === 'queued' || mode === 'running'))
+    print(plain('The queue goes on. klique queue shows it, and klique queue remove --all empties it.'));
 }
 
 export async function attach(address: string | undefined, options: { plan?: string }): Promise<void> {
@@ -48,7 +50,9 @@ async function steer(command: RunCommand, otherRepo: string | null = null): Prom
       const { view, entries } = follower.read();
       printNews(entries);
       if (view.mode === 'stopped' && view.busy) continue;
-      if (view.mode === 'paused' || view.mode === 'stopped') print(resumeHint(view, kliqueIn(otherRepo)));
+      if (view.mode === 'queued') print(queueHint(view));
+      if (view.mode === 'paused' || (view.mode === 'stopped' && !view.withdrawn))
+        print(resumeHint(view, kliqueIn(otherRepo)));
       return;
     }
   } finally {

@@ -36,6 +36,10 @@ const place = z.enum(['implementer', 'checks']);
 
 const fact = variants({
   // The run
+  enqueued: {},
+  turn_came: {},
+  queue_held: { name: text },
+  based: { base: text, commit: text },
   resumed: {},
   /** A later `klique run` has given these, which the run did not have. */
   flags_changed: { flags: flagsSchema },
