@@ -78,7 +78,7 @@ function describeReviewToCome(overview: Overview, work: GivenWork): string {
 }
 
 /** Every line is marked, so that none can pass for klique's own. */
-export function describeAsked({ text, issue }: Asked): string {
+function describeAsked({ text, issue }: Asked): string {
   const lead = issue && `Issue ${issue.number}, by ${issue.author}: ${issue.url}`;
   return paragraphs(
     lead,
