@@ -199,4 +199,5 @@ test('the base is the latest fork from the default branch, and a prompt typed in
   expect(box.read(box.home.run(box.runs()[0].id, 'plan.md'))).toContain('> Greet in French');
   expect(await asked('feature')).toContain(at('origin/develop'));
   expect(await asked('feature', '--base', 'main')).toContain(at('main'));
+  expect(box.runs().map(({ review }) => review.base.name)).toEqual(['main', 'main']);
 });

@@ -96,14 +96,10 @@ export async function requireRecipient({ stored, repo, git }: Project, name: str
   if (!instanceCalled(stored.instances, repo, name) && (await findRevision(git, name))) throw notAnInstance(name);
 }
 
-/** A review that was declined at its start question does not count. */
 async function findLatest(project: Project, name: string): Promise<PlanRun | null> {
   const key =
     instanceCalled(project.stored.instances, project.repo, name)?.id ?? (await findRevision(project.git, name))?.ref;
-  const isMeant = ({ review, mode }: Run) =>
-    review &&
-    (review.of.kind === 'instance' ? review.of.id : review.of.ref) === key &&
-    (mode !== 'stopped' || review.verdict);
+  const isMeant = ({ review }: Run) => review && (review.of.kind === 'instance' ? review.of.id : review.of.ref) === key;
   const plans = project.known().filter(({ plan }) => oneOffName(plan)?.startsWith('review/'));
   for (const { plan } of plans.reverse()) {
     const found = project.runOf(plan);

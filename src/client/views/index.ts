@@ -6,7 +6,6 @@ export type { CleanItem } from '../../protocol/clean.ts';
 export type { InstanceAction } from '../../protocol/methods.ts';
 export type { Outcome } from '../../store/drafts.ts';
 export { BARE, commandFor, kliqueIn, type Spelling } from '../../wording/commands.ts';
-export { describeAsked } from '../../wording/overview.ts';
 export type { CleanScope } from '../commands/clean.ts';
 export type { Name, NameSource, Typed } from '../commands/completion.ts';
 export type { DoSource } from '../commands/do.ts';

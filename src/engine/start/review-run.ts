@@ -25,7 +25,7 @@ export function withReview(request: StartRequest, known: Run | undefined): Start
     parallel: 1,
     look_ahead: 0,
   };
-  return { ...request, review, flags, only: null, pr: null };
+  return { ...request, review, flags, only: null, pr: null, queue: undefined };
 }
 
 /** Of the usual remarks, those on the checkout and its base do not bear on given work. */
