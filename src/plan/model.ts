@@ -1,5 +1,7 @@
 /** The `Plan.format` of a plan that keeps its progress in its checkboxes. */
 export const CHECKLIST = 'checklist';
+/** That of a plan whose tasks are one line each, and whose `header` says how to build them. */
+export const CURSOR = 'cursor';
 
 /** A plan as read from markdown. Lines are 1-based. */
 export interface Plan {
@@ -77,6 +79,8 @@ export interface Task {
   /** Addresses of the other tasks that the text mentions. */
   refersTo: string[];
   acceptance: string[];
+  /** What the plan leaves for the person to verify once this task is built. */
+  toVerify?: string[];
   /** The reviews that the task asks for, in place of the config's. */
   reviews?: ReviewKind[];
   commitMessage: string | null;
@@ -163,6 +167,8 @@ export interface ReadOptions {
   repoName?: string;
   /** The subfolder that the plan's paths are relative to. Such a `cd` has to climb out of it. */
   folder?: string;
+  /** The topic of the run. A file that holds several plans is read for that one. */
+  topic?: string;
   /** Commands that the person allowed as checks, by their exact text. */
   allowChecks?: readonly string[];
   /** Leaves out each task's commands, which take most of the time. It is enough for a list of the tasks. */
@@ -171,4 +177,6 @@ export interface ReadOptions {
   unit?: 'item' | 'group';
   /** Whether a checklist's optional items are to be built. If this is unset, they are listed and flagged. */
   optional?: boolean;
+  /** Knows only task headings and checklists, and takes every box as it stands, as the first release did. */
+  isEarlierReading?: boolean;
 }

@@ -4,14 +4,36 @@ import * as z from 'zod';
 import { orElse } from '../errors.ts';
 import { PLANS_FOLDER } from '../project/plans/discovery.ts';
 import { tasksJsonPath } from '../project/trackers/tasks-json/tasks-json.ts';
-import { parseWithSchema, readIfPresent, writeAtomic } from '../system/files.ts';
+import { parseWithSchema, readIfPresent, writeDurably } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
 const words = z.array(z.string());
 
-/** What `klique plan new` is to write, and from what. */
+const findings = z.array(
+  z.object({ line: z.int(), severity: z.enum(['error', 'warning']), message: z.string(), cure: z.string() }),
+);
+
+const revisionSchema = z.object({
+  /** The plan's absolute path, and that of the planner's copy from its worktree's root. */
+  path: z.string(),
+  copy: z.string(),
+  /** The other files that make up the plan, by their path in the checkout. The text of a missing one is null. */
+  others: z.array(z.object({ name: z.string(), text: z.string().nullable() })),
+  /** The folders in which its tasks are files. */
+  taskFolders: words,
+  /** The package that it speaks from. */
+  folder: z.string(),
+  form: z.enum(['prs', 'headings', 'other']),
+  /** What was wrong with it already, which is not the planner's to put right. */
+  findings,
+  /** The tasks that a run has begun or committed. */
+  begun: words,
+});
+export type Revision = z.infer<typeof revisionSchema>;
+
+/** What a planner is to write, and from what. */
 export const planGoalSchema = z.object({
   repo: z.string(),
   commit: z.string(),
@@ -29,6 +51,8 @@ export const planGoalSchema = z.object({
       tasks: z.array(z.object({ id: z.string(), title: z.string(), done: z.boolean(), isItem: z.boolean() })),
     })
     .nullable(),
+  /** With this, the source is changed in place. */
+  revision: revisionSchema.nullable().default(null),
 });
 export type PlanGoal = z.infer<typeof planGoalSchema>;
 
@@ -46,12 +70,8 @@ const planRequestSchema = planGoalSchema.extend({
 });
 export type PlanRequest = z.infer<typeof planRequestSchema>;
 
-const findings = z.array(
-  z.object({ line: z.int(), severity: z.enum(['error', 'warning']), message: z.string(), cure: z.string() }),
-);
-
 const outcomeSchema = z.object({
-  status: z.enum(['written', 'failed', 'cancelled']),
+  status: z.enum(['written', 'unchanged', 'failed', 'cancelled']),
   /** The planner's summary, or why there is no plan. */
   message: z.string(),
   /** The finished plan, by its path in the checkout. */
@@ -60,6 +80,10 @@ const outcomeSchema = z.object({
   /** The absolute path of a plan that is not finished. */
   draft: z.string().nullable().default(null),
   findings: findings.default([]),
+  /** The file beside the plan that has the planner's assumptions. */
+  notes: z.string().nullable().default(null),
+  /** The files that a revision changed. `old` is the path of a copy from just before, or null for a new file. */
+  changes: z.array(z.object({ path: z.string(), old: z.string().nullable(), diff: z.string() })).default([]),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
@@ -80,6 +104,16 @@ const progressSchema = z.object({
   news: words.default([]),
   /** What a dialog of the planner's asks. */
   asking: z.string().nullable().default(null),
+  /** What the planner has reported `blocked` with. No agent runs while it is open. */
+  question: z.object({ id: z.string(), text: z.string() }).nullable().default(null),
+  /** `answer` is null where the person left it to the planner. */
+  answers: z.array(z.object({ question: z.string(), answer: z.string().nullable() })).default([]),
+  /** What it has said of the plan in all rounds, since that of a fix round tells only of the fix. */
+  summaries: words.default([]),
+  assumptions: words.default([]),
+  /** It has asked a question, and so no longer ends with the command that started it. */
+  isDetached: z.boolean().default(false),
+  isStopped: z.boolean().default(false),
   outcome: outcomeSchema.nullable().default(null),
   /** The planner's agent, session and worktree are gone. */
   isOver: z.boolean().default(false),
@@ -90,12 +124,14 @@ export function makeOutcome(fields: z.input<typeof outcomeSchema>): Outcome {
   return outcomeSchema.parse(fields);
 }
 
-/** The folder of one `klique plan new`. The engine writes it, and the client follows it. */
+/** The folder of one planner. The engine writes it, and the client follows it. */
 export class DraftFolder {
   /** This names the planner's tmux session and its environment, and marks its processes. */
   readonly key: string;
-  /** The client holds this for as long as it wants the plan. So Ctrl-C and a killed client look the same. */
+  /** A client holds this while it follows the planner, so the engine can tell when it was killed. */
   readonly clientLock: string;
+  /** This file is there once the person has been told how it ended. */
+  readonly toldMark: string;
   /** Copies of what the planner wrote besides the plan. */
   readonly leftovers: string;
 
@@ -105,6 +141,7 @@ export class DraftFolder {
   ) {
     this.key = `planner_${id}`;
     this.clientLock = this.path('client.lock');
+    this.toldMark = this.path('told');
     this.leftovers = this.path('other-files');
   }
 
@@ -131,8 +168,13 @@ export class DraftFolder {
   }
 
   write(name: 'order' | 'progress', value: PlanRequest | Progress): void {
-    writeAtomic(this.path(`${name}.json`), JSON.stringify(value));
+    writeDurably(this.path(`${name}.json`), JSON.stringify(value));
   }
+}
+
+/** The plan that a planner works on, as people see it. */
+export function planOf({ feature, source, revision }: PlanGoal): string {
+  return revision && source ? source.name : planPathOf(feature);
 }
 
 export function planPathOf(feature: string): string {

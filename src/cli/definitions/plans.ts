@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 export function definePlans(program: Command): void {
-  const plan = program.command('plan').description('list, show, check or draft plans');
+  const plan = program.command('plan').description('list, show, check, draft or revise plans');
   plan
     .command('list')
     .description('list the plans that have tasks, newest first')
@@ -32,4 +32,26 @@ export function definePlans(program: Command): void {
     .action(async (words, options) =>
       (await import('../commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
     );
+  plan
+    .command('revise')
+    .description('have an agent change a plan in place; shows the difference and keeps the old text')
+    .argument('<plan>', 'a path, a folder or part of a name')
+    .argument('<text...>', 'what is to change')
+    .option('-p, --program <command>', 'the agent to run, in place of default_program')
+    .option('-y, --yes', "do not ask before running commands from the repository's config")
+    .option('--json', 'print the result as JSON')
+    .action(async (file, words, options) =>
+      (await import('../commands/plan-new.ts')).revise(file, words.join(' '), { ...program.opts(), ...options }),
+    );
+  plan
+    .command('follow')
+    .description('follow a planner again, answer its questions, and see its result')
+    .argument('[planner]', "its id, or part of its plan's path; by default the only one")
+    .option('--json', 'print the result as JSON')
+    .action(async (name, options) => (await import('../commands/plan-new.ts')).follow(name, options));
+  plan
+    .command('stop')
+    .description('stop a planner, and keep its draft')
+    .argument('[planner]', "its id, or part of its plan's path; by default the only one")
+    .action(async (name) => (await import('../commands/plan-new.ts')).stop(name));
 }

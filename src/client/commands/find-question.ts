@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { KliqueError, unlessRefused } from '../../errors.ts';
+import { planOf } from '../../store/drafts.ts';
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { StateFile } from '../../store/state-file.ts';
@@ -8,6 +9,7 @@ import { keptQuestions, openQuestions } from '../../workflow/queries.ts';
 import type { Entry, Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
 import { Project } from '../project.ts';
+import { plannerQuestions, untoldPlanners } from '../views/planners.ts';
 
 export interface FoundQuestion {
   repo: string;
@@ -19,6 +21,8 @@ export interface FoundQuestion {
   is_elsewhere: boolean;
   /** It is a gate that an `auto` has passed, and the answer asks for no more than that. */
   is_passed: boolean;
+  /** The id of the planner that asks. */
+  planner?: string;
 }
 
 /** The question that an answer means. An id is looked for in every repository, and may be left out when one is open here. */
@@ -27,13 +31,18 @@ export async function findQuestion(context: Context, typed: string | undefined, 
   const id = typed.toLowerCase().replace(/^(?=\d)/, 'q');
   const project = await unlessRefused(() => Project.open(context));
   const stored = project?.stored ?? new StateFile(context.home);
-  const found = (plan: string, { repo, name }: Run, isPassed: boolean): FoundQuestion => {
+  const found = (plan: string, { repo, name }: Pick<Run, 'repo' | 'name'>, isPassed: boolean): FoundQuestion => {
     const cure = 'If you have moved it, answer from its new place.';
     if (!existsSync(repo)) throw new KliqueError(`Question ${id} is of a run in ${repo}, which is gone.`, cure);
     return { repo, plan, name, id, is_elsewhere: repo !== project?.repo, is_passed: isPassed };
   };
   const keeps = (run: Run) => keptQuestions(run).some((question) => question.id === id);
   for (const [plan, run] of Object.entries(stored.state.plans)) if (keeps(run)) return found(plan, run, false);
+  const asker = untoldPlanners(context.home).find(({ progress }) => progress.question?.id === id);
+  if (asker) {
+    const name = planOf(asker.order);
+    return { ...found(name, { repo: asker.order.repo, name }, false), planner: asker.folder.id };
+  }
 
   // Only an answer that comes late has to read finished runs and histories.
   for (const { plan } of stored.list().toReversed()) {
@@ -63,7 +72,8 @@ function onlyQuestion(project: Project): FoundQuestion {
 function openIn(project: Project): { plan: string; name: string; id: string }[] {
   return project
     .unfinishedRuns()
-    .flatMap(({ plan, run }) => openQuestions(run).map(({ id }) => ({ plan, name: run.name, id })));
+    .flatMap(({ plan, run }) => openQuestions(run).map(({ id }) => ({ plan, name: run.name, id })))
+    .concat(plannerQuestions(project).map(({ plan, id, planner }) => ({ plan, name: plan, id, planner })));
 }
 
 function whatIsOpen(ids: readonly string[]): string {
