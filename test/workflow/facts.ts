@@ -79,6 +79,7 @@ export function outline(drafts: readonly Draft[]): OutlineTask[] {
       writes_files: false,
       checks: [],
       outward: [],
+      to_verify: [],
       ends_red: false,
       reviews: null,
       marked_done: false,
