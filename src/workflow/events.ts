@@ -51,7 +51,8 @@ export interface Placement extends CommitRecord {
 export type RunSeed = Pick<
   Run,
   'id' | 'repo' | 'name' | 'topic' | 'base' | 'worktrees' | 'remarks' | 'asked' | 'is_fresh' | 'auto_gate'
->;
+> &
+  Partial<Pick<Run, 'review'>>;
 
 export type QueueRequest = Pick<QueueEntry, 'stack_on'>;
 
@@ -222,7 +223,15 @@ export type TaskResult =
   | { kind: 'clashed'; work: ParentWork }
   | { kind: 'base_checked'; checks: CheckResult[] }
   | AgentObservation
-  | { kind: 'checked'; snapshot: TaskSnapshot; obstacles: string[]; checks: CheckResult[]; signs: Sign[] }
+  /** `unformatted`: the files of a review that the `format` commands would change. */
+  | {
+      kind: 'checked';
+      snapshot: TaskSnapshot;
+      obstacles: string[];
+      checks: CheckResult[];
+      signs: Sign[];
+      unformatted?: string[];
+    }
   /** The files that the person wants committed unchecked hold these. */
   | { kind: 'alerted'; signs: Sign[] }
   /** `tree` is what the hook made of the files. */

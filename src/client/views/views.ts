@@ -19,6 +19,7 @@ import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { activityOf, checkingOp } from './activity.ts';
 import { alertView, alertViews } from './alerts.ts';
 import { pullRequestView, watchView } from './pull-requests.ts';
+import { reviewView } from './review.ts';
 import { waitsIn } from './waits.ts';
 
 export type { Move } from '../../workflow/events.ts';
@@ -61,12 +62,15 @@ export function runView(run: Run, hasEngine = true) {
     /** How the last `klique sync` or `klique fix` stands. */
     errand: run.errand?.status ?? null,
     ...watchView(run, hasEngine),
+    /** Null unless it is a run of `klique review`. */
+    review: reviewView(run),
     /** The run's tasks get worktrees of their own, so a delivery's may never be made. */
     has_slots: isConcurrent(run),
     spent: run.spent,
     /** The person's standing notes. */
     notes: run.notes,
-    deliveries: deliveryViews(run, hasEngine),
+    /** A review delivers nothing. */
+    deliveries: run.review ? [] : deliveryViews(run, hasEngine),
     tasks: taskViews(run.tasks, run),
   };
 }
@@ -156,7 +160,7 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
         ? new Date(task.work.step.wait.until_ms).toISOString()
         : null,
     /** What `task advance` would do now. */
-    advance: advanceDoes(task),
+    advance: run?.review ? null : advanceDoes(task),
     activity: run
       ? (activityOf(run, task) ?? (blockedBy.has(task.key) ? null : (waits.get(task)?.text ?? null)))
       : null,
@@ -178,7 +182,9 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     commit: task.commit,
     /** It is a watch's fix that called for no change, so it is done with no commit. */
     unchanged: endedUnchanged(task),
-    alerts: alertViews(task),
+    /** Whether the work of `klique review` has passed. Null before its verdict, and for any other task. */
+    passed: run?.review?.verdict?.passed ?? null,
+    alerts: run?.review ? task.alerts.map(alertView) : alertViews(task),
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
   }));

@@ -45,7 +45,7 @@ const fact = variants({
   flags_changed: { flags: flagsSchema },
   pausing: {},
   environment_lost: {},
-  stopped: { had_started: flag },
+  stopped: { had_started: flag, is_review: flag.optional() },
   /** The lists hold addresses. `only` is the one task that was asked for. */
   finished: {
     built: amount,
@@ -57,6 +57,7 @@ const fact = variants({
     to_come: z.array(delivery),
     only: z.union([z.object({ address: text, is_last: flag }), z.literal('removed')]).nullable(),
   },
+  review_over: {},
   /** `--yes` answered the start question. */
   agreed: { asking },
   plan_changed: { added: amount, removed: amount },
@@ -94,6 +95,7 @@ const fact = variants({
   waiting: { role, until_ms: amount, why: text },
   wait_over: { role },
   restarted: { role, trouble },
+  unheard: { by: reviewer, trouble },
   halt_failed: failure,
 
   // A task's checks
@@ -107,6 +109,8 @@ const fact = variants({
   alerted: { alerts, goes_back: flag },
   tree_changed: { by: changer, is_reviewed: flag },
   reviews_outdated: {},
+  /** The verdict of `klique review`. */
+  judged: { passed: flag },
   text_changed: { when: z.enum(['implementing', 'implemented', 'reviewed', 'committed']) },
 
   // A task's place on its branch
