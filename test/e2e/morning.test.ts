@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, renameSync, utimesSync } from 'node:fs';
+import { cpSync, existsSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, inject, test } from 'vitest';
@@ -140,4 +140,21 @@ test('runs that are damaged, gone, old or declined hide none of the others', asy
     expect.stringContaining('cannot be used with'),
     expect.stringContaining('there is no such folder'),
   ]);
+});
+
+test("a later task's commands still work after a comment has taken it off the branch", async () => {
+  const box = sandbox({
+    plan: planOf(2),
+    config: { reviews: [], notify_command: 'printf %s "$KLIQUE_QUESTION_TEXT" > "$BOX/$KLIQUE_QUESTION_KIND"' },
+    agent: { 'implementer 1 2': BLOCKED },
+  });
+  await box.question('--yes', '--gate', 'deferred');
+  await box.answer('q1', 'comment', '--text', 'Rename it.');
+  await box.question();
+  expect((await box.expectExit(0, 'diff', '2', '--plan', PLAN)).stdout).toContain('+task 2, attempt 1');
+  expect((await box.expectExit(0, 'status')).stdout).toMatch(/\? 2 .*approve\?, will be replayed/);
+  await box.answer('q2', 'yes');
+  // A notification has the whole question, and not only its heading.
+  await box.until('the notification', () => existsSync(`${box.root}/blocked`) && box.read('../blocked'));
+  expect(box.read('../blocked')).toBe('Task 1: Part 1 — blocked\n\nIssues:\n- Which <b>port</b>?');
 });

@@ -74,7 +74,11 @@ function overnight() {
   approve();
   night.begin().agent(7, 'blocked', { summary: 'The plan names two formats.', issues: ['Should it be XLSX or CSV?'] });
   const summary = night.after(260).summary();
-  Object.assign(summary.deliveries[0], { state: 'open', pr_url: 'https://forge.test/ledger/pulls/12' });
+  Object.assign(summary.deliveries[0], {
+    state: 'open',
+    pr_state: 'open',
+    pr_url: 'https://forge.test/ledger/pulls/12',
+  });
   return summary;
 }
 

@@ -52,7 +52,7 @@ export function concernText({ text, command }: Summary['concerns'][number]): str
 }
 
 function otherRunText({ plan, progress, command }: OtherRun): string {
-  return `${plain(oneLine(`${plan}  ${progress}`))}\n  ${bold(command)}`;
+  return `${plain(oneLine(`${plan}: ${progress}`))}\n  ${bold(command)}`;
 }
 
 function deliveryText(delivery: Summary['deliveries'][number]): string {

@@ -1,9 +1,8 @@
-import { BARE } from '../../wording/commands.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
 import { recentGain } from '../views/recent-gain.ts';
-import { runView, spelledQuestions } from '../views/views.ts';
+import { questionsAmong, runView } from '../views/views.ts';
 
 /** `klique status` of the plan named, or else of all. `older` counts the finished plans beyond `maxFinished`. */
 export async function readStatus(project: Project, typed: string | undefined, maxFinished: number | null) {
@@ -18,9 +17,7 @@ export async function readStatus(project: Project, typed: string | undefined, ma
     engine: { pid },
     plans: runs.map((run) => ({ ...runView(run, pid !== null), gain: recentGain(project.home, run) })),
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
-    questions: runs.flatMap((run) =>
-      spelledQuestions(run, project.known().length > 1 ? { repo: null, plan: run.name } : BARE),
-    ),
+    questions: runs.flatMap((run) => questionsAmong(project.known(), run)),
     older: older.size,
   };
 }

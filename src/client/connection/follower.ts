@@ -9,7 +9,7 @@ import { isLive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
 import { type LiveCheck, liveCheckOf } from '../views/live-check.ts';
-import { type Entry, type QuestionView, questionViews, type RunView, runView } from '../views/views.ts';
+import { type Entry, type QuestionView, questionsAmong, type RunView, runView } from '../views/views.ts';
 import type { Connection } from './connection.ts';
 import { EngineLink } from './engine-link.ts';
 import { ReadingPace } from './reading-pace.ts';
@@ -80,14 +80,15 @@ export class Follower {
   /** The run as it stands now, and its history since the last reading. */
   read(): Reading {
     this.isStale = false;
-    const run = new StateFile(this.context.home).run(this.plan);
+    const stored = new StateFile(this.context.home);
+    const run = stored.run(this.plan);
     if (this.lastRead?.is_new && run?.id !== this.lastRead.id && !(run && isLive(run))) return withdrawn(this.lastRead);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
     this.lastRead = run;
     this.pace.noteReading(run.tasks.length);
     this.history ??= new HistoryReader(this.context.home, run.id, this.after);
     const entries = [...this.history.upTo(run.last_entry).map(describeEntry), ...this.warnOfFullDisk(run)];
-    return { view: runView(run), questions: questionViews(run), entries };
+    return { view: runView(run), questions: questionsAmong(stored.list(), run), entries };
   }
 
   /** A check that was running at the last reading, with its latest output. A log grows with no notice from the engine. */

@@ -123,7 +123,9 @@ async function findRange(subject: Subject): Promise<[string, string] | null> {
       status === 'paused' ? await git.resolve(`refs/heads/${branch}`) : await currentTree(git.at(worktree), 'HEAD');
     return tree ? [base, tree] : null;
   }
-  const { commit, work } = subject.stored?.task ?? {};
+  const { commit: own, carried, work } = subject.stored?.task ?? {};
+  // Until a task that came off its branch is replayed, its change is in its old commit.
+  const commit = own ?? carried?.commit;
   if (commit) return [`${commit}^`, commit];
   const whole = subject.stored && isFinalReview(subject.stored.task) && branchOf(subject);
   if (whole && work?.base) return [whole.commit, work.base];

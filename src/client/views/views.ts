@@ -229,6 +229,12 @@ export function questionViews(run: Run): QuestionView[] {
   return spelledQuestions(run, BARE);
 }
 
+/** The questions for a shell in the run's repository. Their commands name the plan if another has a run there. */
+export function questionsAmong(all: readonly { repo: string }[], run: Run): QuestionView[] {
+  const hasOthers = all.filter(({ repo }) => repo === run.repo).length > 1;
+  return spelledQuestions(run, hasOthers ? { repo: null, plan: run.name } : BARE);
+}
+
 export function spelledQuestions(run: Run, spelling: Spelling): QuestionView[] {
   return openQuestions(run).map((question) => {
     const worded = spellQuestion(question, spelling);
