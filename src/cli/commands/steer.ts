@@ -11,6 +11,8 @@ export async function answer(first: string, second: string | undefined, { text }
   if (found.is_passed) return print(plain(`Question ${id} needs no answer: your "auto" has approved its task.`));
   if (found.is_elsewhere) print(plain(oneLine(`Question ${id} is of ${found.name} in ${repo}.`)));
   await steer({ kind: 'answer', plan, id, choice, text: text ?? null }, found.is_elsewhere ? repo : null);
+  if (found.planner)
+    await (await import('./plan-new.ts')).afterAnswer(found.planner, choice, found.is_elsewhere ? repo : null);
 }
 
 export async function task(move: Move, address: string, options: { text?: string; plan?: string }): Promise<void> {
@@ -18,6 +20,8 @@ export async function task(move: Move, address: string, options: { text?: string
 }
 
 export async function halt(kind: 'pause' | 'stop', typed: string | undefined): Promise<void> {
+  if (kind === 'stop' && typed === undefined && (await client.hasOnlyPlanners()))
+    return (await import('./plan-new.ts')).stop(undefined);
   await steer({ kind, plan: await client.findRun(typed) });
   const { queue } = await client.queue();
   if (queue.some(({ mode }) => mode === 'queued' || mode === 'running'))

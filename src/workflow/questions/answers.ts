@@ -7,7 +7,7 @@ import { finishRun } from '../delivery/delivering.ts';
 import { acceptFeedback, declineFeedback } from '../delivery/sync-and-fix.ts';
 import { findTask, isActive, isLive, isOpen, keptQuestions, type OpenQuestion, openQuestions } from '../queries.ts';
 import { stop } from '../run/lifecycle.ts';
-import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
+import type { ActiveTask, Delivery, Question, Run, Task } from '../state.ts';
 import { acceptAlerts, acceptOnBranch } from '../task/alerts.ts';
 import { approveAll, commentOn } from '../task/deferred-gate.ts';
 import { addFix } from '../task/extra-tasks.ts';
@@ -190,8 +190,15 @@ function refuseDialog({ id, task }: OpenQuestion): never {
 }
 
 function readChoice(run: Run, question: OpenQuestion, typed: string, text: string | null): string {
-  const choice = typed.toLowerCase().replace(/^y$/, 'yes').replace(/^n$/, 'no');
   if (question.kind === 'attention') refuseDialog(question);
+  const choice = requireChoice(question, typed, text);
+  if (choice === 'defer' && text && question.task) laterTask(run, question.task, text);
+  return choice;
+}
+
+/** The choice that was typed, if the question offers it and the text goes with it. */
+export function requireChoice(question: Question, typed: string, text: string | null): string {
+  const choice = typed.toLowerCase().replace(/^y$/, 'yes').replace(/^n$/, 'no');
   const choices = offeredChoices(question);
   if (!choices.includes(choice)) {
     const cure = `Its choices are: ${choices.join(', ')}.`;
@@ -206,7 +213,6 @@ function readChoice(run: Run, question: OpenQuestion, typed: string, text: strin
     const cure = 'Leave out --text, or make another choice.';
     throw new KliqueError(`"${choice}" takes no text, so yours would be lost.`, cure);
   }
-  if (choice === 'defer' && text && question.task) laterTask(run, question.task, text);
   return choice;
 }
 
