@@ -22,7 +22,8 @@ export function planFindings(file: Pick<PlanFile, 'plan' | 'text' | 'folder'>, c
   const { repo, verify, allowChecks, needsPrs } = context;
   const { text, plan } = file;
   const options = { repoName: basename(repo), allowChecks, hasProjectChecks: verify.length > 0, needsPrs };
-  const own = plan.format === null || plan.format === CHECKLIST ? checkPlan(text, options) : findingsOf(plan, options);
+  const isMarkdown = !plan.oneOff && (plan.format === null || plan.format === CHECKLIST);
+  const own = isMarkdown ? checkPlan(text, options) : findingsOf(plan, options);
   return [...own, ...missingFrom(repo, file)].sort((one, other) => one.line - other.line);
 }
 
