@@ -158,3 +158,13 @@ test("a later task's commands still work after a comment has taken it off the br
   await box.until('the notification', () => existsSync(`${box.root}/blocked`) && box.read('../blocked'));
   expect(box.read('../blocked')).toBe('Task 1: Part 1 — blocked\n\nIssues:\n- Which <b>port</b>?');
 });
+
+test("a planner's question is on the morning's page, with a command that works", async () => {
+  const box = sandbox({ agent: { planner: `say '{"status":"blocked","issues":["Which port?"]}'` } });
+  await box.expectExit(3, 'plan', 'new', 'Serve the files');
+  const { verdict, planners } = await allRuns(box);
+  expect(verdict.text).toBe('Needs you: 1 planner waiting for you.');
+  expect(await paste(box, 'klique summary --all')).toContain('Which port?');
+  await paste(box, planners[0].questions[0].answers.at(-1).command);
+  expect((await allRuns(box)).planners).toEqual([]);
+});

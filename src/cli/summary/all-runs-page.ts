@@ -3,16 +3,17 @@ import { describeFailure } from '../../errors.ts';
 import { count } from '../../text/words.ts';
 import { usageTotals } from './figures.ts';
 import { concernItem, questionCard, section, tile, wholePage } from './page.ts';
-import { runInBrief } from './run-in-brief.ts';
+import { runInBrief, type ToDo } from './run-in-brief.ts';
 import { type Html, html, link } from './safe-html.ts';
 import { point } from './task-card.ts';
 
 type Run = AllRuns['runs'][number];
 
 export function allRunsPage(all: AllRuns): string {
-  const { runs, unreadable, totals } = all;
+  const { runs, planners, unreadable, totals } = all;
   const needs = [
-    ...runs.flatMap(needsPart),
+    ...runs.flatMap((run) => needsPart(run, runInBrief(run).toDo)),
+    ...planners.flatMap((planner) => needsPart(planner, planner.concerns)),
     ...unreadable.map((one) => under(one, list([{ text: describeFailure(one), command: null }]))),
   ];
   const tiles = [
@@ -28,12 +29,11 @@ function under({ plan, repo }: Pick<Run, 'plan' | 'repo'>, content: Html | false
   return html`<h3 class="whose">${plan} <small>in ${repo}</small></h3>\n${content}`;
 }
 
-function list(items: Parameters<typeof concernItem>[0][]): Html | false {
+function list(items: ToDo[]): Html | false {
   return items.length > 0 && html`<ul class="list">${items.map(concernItem)}</ul>`;
 }
 
-function needsPart(run: Run): Html[] {
-  const { toDo } = runInBrief(run);
+function needsPart(run: Pick<Run, 'plan' | 'repo' | 'questions'>, toDo: ToDo[]): Html[] {
   if (run.questions.length + toDo.length === 0) return [];
   return [under(run, html`${run.questions.map(questionCard)}${list(toDo)}`)];
 }

@@ -9,6 +9,7 @@ import {
   timeTotal,
   usageTotals,
 } from './figures.ts';
+import type { ToDo } from './run-in-brief.ts';
 import { Html, html, link } from './safe-html.ts';
 import { STYLE } from './style.ts';
 import { taskCard } from './task-card.ts';
@@ -81,7 +82,7 @@ export function questionCard({ id, text, asked_at: asked, answers }: Summary['qu
 ${body && html`<pre>${body}</pre>`}<dl>${rows}</dl></article>`;
 }
 
-export function concernItem({ text, command }: { text: string; command: string | null }): Html {
+export function concernItem({ text, command }: ToDo): Html {
   return html`<li><span class="said">${text}</span>${command && html`<code class="command">${command}</code>`}</li>`;
 }
 

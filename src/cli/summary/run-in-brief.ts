@@ -4,6 +4,8 @@ import { clock, cost, deliveryState, timeTotal } from './figures.ts';
 
 const MAX_EACH = 5;
 
+export type ToDo = Pick<Summary['concerns'][number], 'text' | 'command'>;
+
 /** What the text and the page of all runs say of one. */
 export function runInBrief(run: Summary) {
   const { concerns, deliveries, totals, mode } = run;

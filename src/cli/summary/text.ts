@@ -15,6 +15,7 @@ import {
   timeTotal,
   usageTotals,
 } from './figures.ts';
+import type { ToDo } from './run-in-brief.ts';
 import { taskText } from './task-text.ts';
 
 export const VERDICT_STYLES = { needs_you: yellow, done_with_concerns: yellow, running: cyan, done: green };
@@ -47,7 +48,7 @@ export function questionText(question: Summary['questions'][number]): string {
   return renderQuestion(question, choices, question.asked_at ? `  (since ${clock(question.asked_at)})` : '');
 }
 
-export function concernText({ text, command }: Summary['concerns'][number]): string {
+export function concernText({ text, command }: ToDo): string {
   return `${yellow(bullets([text], '! '))}${command ? `\n    ${bold(command)}` : ''}`;
 }
 

@@ -10,7 +10,8 @@ import { wasNeverConfirmed } from '../../workflow/queries.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Context } from '../context.ts';
 import { Project } from '../project.ts';
-import { type Summary, summarise } from './summary.ts';
+import { plannerView, untoldPlanners } from '../views/planners.ts';
+import { type Summary, summarise, withAnswers } from './summary.ts';
 import { sum, usageOf } from './usage.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -49,7 +50,18 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
       unreadable.push({ repo, plan: planName(plan, repo), ...toFailure(error) });
     }
   }
-  return allRunsOf(summaries, unreadable, now);
+  return allRunsOf(summaries, unreadable, now, waitingPlanners(home));
+}
+
+/** A planner has no run, but may wait for the person like one. */
+function waitingPlanners(home: Home) {
+  return untoldPlanners(home).flatMap((stored) => {
+    const [{ plan, state, activity, question }, { repo }] = [plannerView(stored), stored.order];
+    if (state !== 'asking' && state !== 'dialog') return [];
+    const questions = question ? [withAnswers(question, [], { repo, plan: null })] : [];
+    const dialog = { text: `The planner ${activity}`, command: `${kliqueIn(repo)} attach planner` };
+    return [{ repo, plan, questions, concerns: question ? [] : [dialog] }];
+  });
 }
 
 /** A finished run's record is saved at its end or later, so an old one need not be read. */
@@ -58,7 +70,12 @@ function isLongOver(home: Home, { id, mode }: Listed, now: number): boolean {
   return now - (statSync(home.run(id, 'run.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= DAY_MS;
 }
 
-export function allRunsOf(summaries: readonly Summary[], unreadable: Unreadable[], now: number) {
+export function allRunsOf(
+  summaries: readonly Summary[],
+  unreadable: Unreadable[],
+  now: number,
+  planners: ReturnType<typeof waitingPlanners> = [],
+) {
   const placeOf = ({ queued }: Summary) => queued?.position ?? 0;
   const runs = summaries
     .toSorted((a, b) => STATES.indexOf(a.verdict.state) - STATES.indexOf(b.verdict.state) || placeOf(a) - placeOf(b))
@@ -67,8 +84,9 @@ export function allRunsOf(summaries: readonly Summary[], unreadable: Unreadable[
   const total = (of: (totals: Summary['totals']) => number) => sum(runs.map(({ totals }) => of(totals)));
   return {
     generated_at: new Date(now).toISOString(),
-    verdict: verdictOfAll(runs, unreadable.length),
+    verdict: verdictOfAll(runs, unreadable.length, planners.length),
     runs,
+    planners,
     unreadable,
     totals: {
       runs: runs.length,
@@ -79,8 +97,8 @@ export function allRunsOf(summaries: readonly Summary[], unreadable: Unreadable[
   };
 }
 
-function verdictOfAll(runs: readonly Summary[], unreadable: number): Summary['verdict'] {
-  if (runs.length + unreadable === 0)
+function verdictOfAll(runs: readonly Summary[], unreadable: number, planners: number): Summary['verdict'] {
+  if (runs.length + unreadable + planners === 0)
     return { state: 'done', text: 'No run is unfinished, and none has ended in the last day.' };
   const states = runs.map(({ verdict }) => verdict.state);
   const many = (...wanted: typeof states) => states.filter((state) => wanted.includes(state)).length;
@@ -100,9 +118,11 @@ function verdictOfAll(runs: readonly Summary[], unreadable: number): Summary['ve
   const found = [questions > 0 && count(questions, 'open question'), alerts > 0 && count(alerts, 'alert')].filter(
     Boolean,
   );
-  const facts = [standing, found].flatMap((part) => part.join(', ') || []).join('; ');
+  const facts = [standing, found, planners > 0 ? [`${count(planners, 'planner')} waiting for you`] : []]
+    .flatMap((part) => part.join(', ') || [])
+    .join('; ');
   const say = (state: Summary['verdict']['state'], lead: string) => ({ state, text: `${lead}: ${facts}.` });
-  if (many('needs_you') + unreadable > 0) return say('needs_you', 'Needs you');
+  if (many('needs_you') + unreadable + planners > 0) return say('needs_you', 'Needs you');
   if (many('running') > 0) return say('running', 'Still running');
   return many('done_with_concerns') > 0
     ? say('done_with_concerns', 'Finished, but take a look')

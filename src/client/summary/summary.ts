@@ -86,7 +86,7 @@ export function summaryOf(
   };
 }
 
-function withAnswers(question: QuestionView, moments: readonly Moment[], spelling: Spelling) {
+export function withAnswers(question: QuestionView, moments: readonly Moment[], spelling: Spelling) {
   const { id, kind, task } = question;
   const asked = moments.find(({ milestone }) => 'id' in milestone && milestone.id === id);
   const answers = choicesOf(question).map(({ name, does, text }) => ({
