@@ -58,6 +58,13 @@ test('an uncommitted flat plan is restructured beside itself, and a lost task go
   expect(readdirSync(box.home.path('drafts'))).toEqual([]);
 });
 
+test('the phases of a --from file may be split into tasks of other titles', async () => {
+  const box = plannerBox('put good; complete');
+  box.write('notes.md', '# Plan: Parts\n\n## Phase 1: Pick\n\n## Phase 2: Pack\n');
+  await box.expectExit(0, 'plan', 'new', '--from', 'notes.md', '--name', 'parts');
+  expect([box.calls().length, box.read(NEW)]).toEqual([1, GOOD]);
+});
+
 test("a request wins over the old plan's tasks, and a script that does not exist goes back once", async () => {
   const box = plannerBox('put merged; complete', { files: { 'old.md': FLAT } });
   box.write('../merged.md', plan('## PR 1: First', task(1, { check: 'npm run test:nosuch' }), '→ Open PR: "One"'));
