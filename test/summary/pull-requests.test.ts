@@ -119,7 +119,13 @@ describe('a run that only watches', () => {
     night.result({ kind: 'discarded' });
     expect(summaryText(night.summary())).toMatch(/F1 .*\(no change needed.*\n +The implementer says: It is right\./);
     const { run } = night;
-    const input = { run, delivery: run.deliveries[0], plan: readPlan(sections(1, 1)), verified: [] };
+    const input = {
+      run,
+      delivery: run.deliveries[0],
+      plan: readPlan(sections(1, 1)),
+      verified: [],
+      privateFolders: [],
+    };
     const { log } = pullRequestBody({ ...input, evidence: () => ({ checks: [], reviews: [], rounds: [] }) });
     expect(log).toContain('found nothing to change');
   });

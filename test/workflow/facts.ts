@@ -77,6 +77,7 @@ export function outline(drafts: readonly Draft[]): OutlineTask[] {
       fingerprint: `text of ${draft.title}`,
       paths: [],
       writes_files: false,
+      to_verify: [],
       checks: [],
       outward: [],
       ends_red: false,

@@ -240,6 +240,7 @@ export class Checkout {
       paths: writes ? [this.name('file-'), ...(this.random.chance(0.25) ? ['shared.ts'] : [])] : [],
       ...this.dependencies(soul),
       writes_files: writes,
+      to_verify: [],
       checks: this.commands(),
       ends_red: this.random.chance(0.1),
       reviews: this.random.chance(0.15) ? this.random.pick([[], ['combined'], ['spec', 'quality']]) : null,
