@@ -126,7 +126,9 @@ async function findRange(subject: Subject): Promise<[string, string] | null> {
   const given = subject.stored?.run.review;
   // No ref keeps an instance's uncommitted files after their review, so git may have pruned them.
   if (given) return (await git.resolve(`${given.tree}^{tree}`)) ? [given.base.commit, given.tree] : null;
-  const { commit, work } = subject.stored?.task ?? {};
+  const { commit: own, carried, work } = subject.stored?.task ?? {};
+  // Until a task that came off its branch is replayed, its change is in its old commit.
+  const commit = own ?? carried?.commit;
   if (commit) return [`${commit}^`, commit];
   const whole = subject.stored && isFinalReview(subject.stored.task) && branchOf(subject);
   if (whole && work?.base) return [whole.commit, work.base];
