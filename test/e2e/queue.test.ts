@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { pushAsOther, subjects, withForge } from '../support/deliveries.ts';
+import { pushAsOther, sections, subjects, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { cutPower } from '../support/power-cut.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
@@ -58,6 +58,16 @@ describe('the queue', () => {
       ['feat: part 1', 'feat: part 2'],
       ['feat: part 3'],
     ]);
+  });
+
+  test('does not stack on a plan that has ended with sections still to build', async () => {
+    const box = sandbox({ ...THREE, plan: sections(1, 1) });
+    await box.expectExit(0, 'queue', 'add', PLAN, 'c', '--stack', '--yes', '--after-pr', 'stop');
+    await untilModes(box, 'sample finished', 'c queued');
+    await box.expectExit(3, 'run', 'c');
+    await box.expectExit(0, 'run', PLAN, '--yes');
+    await box.expectExit(0, 'run', 'c');
+    expect(box.commits('klique/c')).toEqual(['feat: part 1', 'feat: part 2', 'feat: part 3']);
   });
 
   test('goes on in its order after a reboot, with one klique run', async () => {

@@ -1,15 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
+import { unlessRefused } from '../../errors.ts';
 import { isOutOfSpace } from '../../store/disk-space.ts';
+import { archivedRun } from '../../store/state-file.ts';
 import type { Environment } from '../../system/environment/environment.ts';
-import { inQueueOrder, queueWaits } from '../../workflow/queue/order.ts';
+import { stampOf } from '../../system/files.ts';
+import { inQueueOrder, isBuilt, queueWaits } from '../../workflow/queue/order.ts';
 import type { Runs } from '../loop/runs.ts';
+
+/** By run, since a finished one is a file of its own, and this is asked at every event. */
+const archives = new Map<string, { stamp: string; isBuilt: boolean }>();
 
 /** Tells one queued run that its turn has come, or what it now waits for. That event calls this again, for the next. */
 export function moveQueues(runs: Runs): void {
   const all = Object.entries(runs.unfinished);
   const queued = all.filter(([, { mode }]) => mode === 'queued');
+  const finished = new Set(
+    queued.flatMap(([, { queue }]) =>
+      queue?.stack_on && isArchivedAsBuilt(runs, queue.stack_on.id) ? queue.stack_on.id : [],
+    ),
+  );
   for (const repo of new Set(queued.map(([, run]) => run.repo))) {
-    const finished = new Set(runs.stored.list().flatMap(({ id, mode }) => (mode === 'finished' ? id : [])));
     const waits = queueWaits(
       all.flatMap(([, run]) => (run.repo === repo ? run : [])),
       finished,
@@ -27,6 +37,16 @@ export function moveQueues(runs: Runs): void {
       return;
     }
   }
+}
+
+function isArchivedAsBuilt({ home, stored }: Runs, id: string): boolean {
+  if (stored.list().find((listed) => listed.id === id)?.mode !== 'finished') return false;
+  const stamp = stampOf(home.run(id, 'run.json'));
+  if (archives.get(id)?.stamp !== stamp) {
+    const run = unlessRefused(() => archivedRun(home, id));
+    archives.set(id, { stamp, isBuilt: Boolean(run && isBuilt(run)) });
+  }
+  return archives.get(id)?.isBuilt ?? false;
 }
 
 /** After a reboot, resuming one run of a checkout resumes its whole queue, with that command's environment. */
