@@ -17,7 +17,7 @@ const nothing = z.object({});
 const instanceAction = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['resume', 'kill']) }),
   z.object({ kind: z.literal('pause'), message: text.optional() }),
-  z.object({ kind: z.literal('send'), text: z.string() }),
+  z.object({ kind: z.literal('send'), text: z.string(), is_findings: z.boolean().optional() }),
   z.object({ kind: z.enum(['push', 'pr']), message: text }),
 ]);
 export type InstanceAction = z.infer<typeof instanceAction>;
@@ -65,6 +65,11 @@ export const METHODS = {
       /** What would keep a real run from starting on this machine. */
       problems: z.array(z.string()),
     }),
+  },
+  /** `name` is an instance's title or id, or else a branch. */
+  review: {
+    params: z.object({ repo: z.string(), name: z.string(), base: text, text, flags: flagsSchema, env }),
+    result: receipt.extend({ plan }),
   },
   /** `url` is the address that the person gave for it, and `yes` their `--yes`. */
   readIssue: {

@@ -47,10 +47,11 @@ export function taskSummaries(
     return {
       key,
       ...(view ? factsOf(view) : factsOfFormer(address, own, reviewedDelivery(run, former))),
+      is_review: run.review !== null,
       summary: task?.summary ?? reasonForNoChange(own),
       ...filesOf(task, files),
-      issues: task?.work || task?.overrides.length ? openIssues(findings) : [],
-      notes: task && !task.work && !task.commit ? [] : openNotes(task, findings),
+      issues: task?.work || task?.overrides.length || run.review ? openIssues(findings) : [],
+      notes: task && !task.work && !task.commit && !run.review ? [] : openNotes(task, findings),
       checks: task ? checkResults(home, run, task) : [],
       checks_outdated: task !== undefined && hasOutdatedChecks(task),
       findings,
@@ -135,7 +136,10 @@ function inOrder(run: Run, moments: readonly RecordedMoment[]) {
 
 function factsOf(view: TaskView) {
   const { address, title, delivery, commit, alerts, overrides, unverified, last_verify_result, unchanged } = view;
-  const stage = view.phase === 'done' && !commit && !unchanged ? 'done, with no commit of this run' : stageLabel(view);
+  const stage =
+    view.phase === 'done' && !commit && !unchanged && view.passed === null
+      ? 'done, with no commit of this run'
+      : stageLabel(view);
   const status = [stage, doingOf(view), view.stale && 'no longer in the plan'].filter(Boolean).join(', ');
   const progress = { is_final_review: view.extra === 'final_review', state: stateOf(view), status };
   return {
@@ -146,6 +150,7 @@ function factsOf(view: TaskView) {
     wait: view.wait,
     commit,
     unchanged,
+    passed: view.passed,
     alerts,
     overrides,
     unverified,
@@ -174,6 +179,7 @@ function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delive
     state,
     status,
     unchanged: false,
+    passed: null,
     ...nothing,
   };
 }
