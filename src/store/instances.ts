@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { readStored, writeAtomic } from '../system/files.ts';
+import { oneLine } from '../text/printable.ts';
 import { maybeText } from '../workflow/state/common.ts';
+import { channelsSchema } from '../workflow/state/settings.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
@@ -20,7 +22,7 @@ export const instanceSchema = z.object({
   autoyes: z.boolean(),
   /** As they were shown when it was made. A later config changes neither. */
   setup: z.array(z.string()),
-  notify: z.object({ command: maybeText, desktop: z.boolean() }),
+  notify: channelsSchema,
   timeout_seconds: z.number(),
   paused: z.boolean(),
   /** How often its agent has been started. Each start has a folder. */
@@ -65,4 +67,10 @@ export function launchFolder(home: Home, { id, launches }: Instance): string {
 
 export function promptPath(home: Home, { id }: Instance): string {
   return home.instance(id, 'prompt.md');
+}
+
+/** The repository's instance with this title, or else with this id. */
+export function instanceCalled(all: readonly Instance[], repo: string, name: string): Instance | undefined {
+  const own = all.filter((instance) => instance.repo === repo);
+  return own.find(({ title }) => title === oneLine(name)) ?? own.find(({ id }) => id === name);
 }

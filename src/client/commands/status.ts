@@ -1,11 +1,10 @@
 import { unlessRefused } from '../../errors.ts';
-import { BARE } from '../../wording/commands.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
 import { plannerViews } from '../views/planners.ts';
 import { recentGain } from '../views/recent-gain.ts';
-import { runView, spelledQuestions } from '../views/views.ts';
+import { questionsAmong, runView } from '../views/views.ts';
 
 /** `klique status` of the plan named, or else of all. `older` counts the finished plans beyond `maxFinished`. */
 export async function readStatus(project: Project, typed: string | undefined, maxFinished: number | null) {
@@ -26,7 +25,7 @@ export async function readStatus(project: Project, typed: string | undefined, ma
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
     planners,
     questions: runs
-      .flatMap((run) => spelledQuestions(run, project.known().length > 1 ? { repo: null, plan: run.name } : BARE))
+      .flatMap((run) => questionsAmong(project.known(), run))
       .concat(planners.flatMap(({ question }) => question ?? [])),
     older: older.size,
   };

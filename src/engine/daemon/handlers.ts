@@ -17,6 +17,7 @@ import { reviveInstances, steerInstance } from '../instances/steer.ts';
 import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { resumeQueue } from '../queue/turns.ts';
+import { startReview } from '../review/start-review.ts';
 import { readIssue } from '../start/read-issue.ts';
 import { previewRun, resumeRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
@@ -76,6 +77,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
     params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
   );
   add('run', async (params) => ({ after: await startRun(runs, params) }));
+  add('review', (params) => startReview(runs, params));
   add('restoreEnvironment', async ({ plan, env }) => {
     await restoreEnvironment(plan, env);
     const run = runs.unfinished[plan];

@@ -18,6 +18,7 @@ export class RequestQueues {
       shutdown: () => [...this.queues.keys()],
       run: ({ plan, repo }) => [plan, repo],
       resume: ({ plan }) => [plan, runs.run(plan)?.repo ?? ''],
+      review: ({ repo }) => [repo],
       relocate: ({ repo }) => [repo],
       clean: ({ item }) => [item.repo ?? ''],
       draft: ({ id }) => [id],

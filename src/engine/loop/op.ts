@@ -110,7 +110,8 @@ export function planTaskOf({ run, task, source }: TaskWorktree): PlanTask | unde
   return plan.tasks.find(({ address, title }) => address === task.address && title === task.title);
 }
 
-/** The task's title and text, if they are the person's word. What an issue asks for excuses no alert. */
+/** The task's title and text, if they are the person's word. Neither an issue nor a commit message excuses an alert. */
 export function agreedTextOf(op: TaskWorktree): string {
-  return op.run.asked?.issue && !op.task.extra ? '' : `${op.task.title}\n\n${planTaskOf(op)?.text ?? ''}`;
+  const isOthers = (op.run.asked?.issue && !op.task.extra) || op.run.review?.purpose === 'commits';
+  return isOthers ? '' : `${op.task.title}\n\n${planTaskOf(op)?.text ?? ''}`;
 }

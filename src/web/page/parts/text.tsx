@@ -32,5 +32,10 @@ export function OuterLink({ url, children }: { url: string | null; children: Com
 
 /** A repository or a plan, without its folders. */
 export function shortName(path: string): string {
-  return path.split('/').findLast(Boolean)?.replace(/\.md$/, '') ?? path;
+  return (
+    path
+      .replace(/(?:\/plan)?\.md$/, '')
+      .split('/')
+      .findLast(Boolean) ?? path
+  );
 }
