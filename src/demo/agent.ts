@@ -24,6 +24,11 @@ function implement(): void {
     report('blocked', '--issue', `The demo's script has no task ${task}.`);
     return;
   }
+  const isWritten = ([path, content]: [string, string]) => existsSync(path) && readFileSync(path, 'utf8') === content;
+  if (Object.entries(round.files).every(isWritten)) {
+    report('complete', '--summary', 'Changed nothing: a real agent would act on your words, but this one is a script');
+    return;
+  }
   for (const [path, content] of Object.entries(round.files)) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
@@ -36,6 +41,8 @@ function review(): void {
   const ignoresTies = task === '3' && !readFileSync('src/top.mjs', 'utf8').includes('localeCompare');
   if (role === 'spec-reviewer' && ignoresTies) {
     report('needs-changes', '--issue', 'src/top.mjs:4: ties are not put in alphabetical order');
+  } else if (role === 'quality-reviewer' && task === '3') {
+    report('approved', '--note', 'src/top.mjs:5: a negative n drops words from the end, where none would be expected');
   } else {
     report('approved');
   }

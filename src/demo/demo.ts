@@ -17,14 +17,19 @@ It gets task 2 wrong and says that the tests pass, and it misses a part of
 task 3, so you will see one failing check and one review round.
 `;
 
+const IN_BROWSER = `Each task waits for your approval in the browser, where task 3 has a reviewer's
+note at a line. Ctrl-C ends the demo, and its run with it.
+`;
+
 const FAREWELL = `The demo has ended and its files are removed; --keep leaves them.
 Next, in your own repository: klique init`;
 
+const EXIT_AT_QUESTION = 3;
 const KLIQUE = fileURLToPath(new URL('klique.js', import.meta.url));
 const AGENT = fileURLToPath(new URL('demo-agent.mjs', import.meta.url));
 
 /** Returns the exit code of the run. It touches nothing of the person's: it has a home folder of its own. */
-export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Promise<number> {
+export async function demo({ ask, keep, web }: { ask?: boolean; keep?: boolean; web?: boolean }): Promise<number> {
   // If git or tmux is missing, exec's error says how to install it.
   await Promise.all([
     exec('git', ['--version'], { env: basicEnvironment() }),
@@ -36,16 +41,25 @@ export async function demo({ ask, keep }: { ask?: boolean; keep?: boolean }): Pr
   const klique = (...args: string[]) => exec(process.execPath, [KLIQUE, ...args], options);
   // This process stays to clean up. Ctrl-C reaches the run by itself, and a kill is passed on.
   const ended = new AbortController();
-  process.on('SIGINT', () => {});
+  process.on('SIGINT', () => web && ended.abort());
   for (const signal of ['SIGHUP', 'SIGTERM']) process.on(signal, () => ended.abort());
   try {
     await makeRepository(repo, options.env);
-    const args = [KLIQUE, 'run', PLAN_PATH, '-p', 'scripted-demo-agent', ...(ask ? [] : ['--yes'])];
+    const args = ['run', PLAN_PATH, '-p', 'scripted-demo-agent', ...(ask ? [] : ['--yes'])];
+    if (web) {
+      const { code, stdout, stderr } = await klique(...args, '--gate', 'deferred', '--detach');
+      if (code !== 0 && code !== EXIT_AT_QUESTION && !ended.signal.aborted)
+        throw new KliqueError("The demo's run did not start:", stderr || stdout, 1);
+    }
     if (ended.signal.aborted) return 1;
-    console.log(INTRODUCTION);
-    const run = spawn(process.execPath, args, { ...options, stdio: 'inherit' });
+    console.log(web ? `${INTRODUCTION}\n${IN_BROWSER}` : INTRODUCTION);
+    // On any free port, since the person's own klique web may have the usual one.
+    const shown = web ? ['web', '--port', '0'] : args;
+    const run = spawn(process.execPath, [KLIQUE, ...shown], { ...options, stdio: 'inherit' });
     ended.signal.addEventListener('abort', () => run.kill());
     await once(run, 'exit');
+    // A signal is how the server is meant to end.
+    if (web) return run.exitCode ?? 0;
     if (run.exitCode === 0) {
       const logArgs = ['log', '--reverse', '--stat', '--format=%n%h %s', 'main..klique/word-tools'];
       const log = await exec('git', logArgs, options);

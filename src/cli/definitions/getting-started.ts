@@ -6,6 +6,7 @@ export function defineGettingStarted(program: Command): void {
     .description('run a sample plan with a scripted agent; needs no key and no network')
     .option('--ask', 'stop at each gate, as a real run does')
     .option('--keep', 'keep the sample repository')
+    .option('--web', 'follow and review it in a browser, until Ctrl-C')
     .action(async (options) => {
       process.exitCode = await (await import('../../demo/demo.ts')).demo(options);
     });
