@@ -61,9 +61,9 @@ export async function checkScreen(page, name) {
     }
     const { violations } = await page.evaluate('axe.run({ preload: false, resultTypes: ["violations"] })');
     const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
-    expect(faults, `${name}, ${colorScheme}`).toEqual([]);
+    expect.soft(faults, `${name}, ${colorScheme}: ${faults[0]}`).toEqual([]);
   }
-  expect(await page.evaluate('document.documentElement.scrollWidth'), `the width of ${name}`).toBeLessThanOrEqual(
+  expect.soft(await page.evaluate('document.documentElement.scrollWidth'), `the width of ${name}`).toBeLessThanOrEqual(
     width,
   );
 }
