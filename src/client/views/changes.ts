@@ -3,28 +3,20 @@ import { evidenceOf } from '../../store/evidence.ts';
 import { readLog } from '../../system/git/commits/log.ts';
 import { trailerValues } from '../../system/git/commits/trailers.ts';
 import { streamDiffStat } from '../../system/git/diff/diff.ts';
-import { type PatchedFile, readPatch } from '../../system/git/diff/patch.ts';
+import { readPatch } from '../../system/git/diff/patch.ts';
+import type { Git } from '../../system/git/git.ts';
 import { areMissing } from '../../system/git/trees/objects.ts';
 import { bytesOf, linesOf } from '../../system/stream.ts';
-import { count } from '../../text/words.ts';
 import { deliveryOf, labelOf } from '../../workflow/delivery/deliveries.ts';
 import { baseOf, isFinalReview } from '../../workflow/queries.ts';
+import type { Round } from '../../workflow/state.ts';
 import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import type { Project } from '../project.ts';
+import { filesForReview, filesForScreen, type Range } from './changed-files.ts';
 import { type DeliveryRef, type Ref, resolveRef, resolveTask, type Subject, subjectName } from './subject.ts';
 
 const MAX_COMMITS = 200;
-// The screen reads a change every few seconds, and holds what it shows.
-const MAX_SHOWN_FILE_BYTES = 32 * 2 ** 20;
-const MAX_SHOWN_BYTES = 16 * 2 ** 20;
-const MAX_CHANGED_LINES = 20_000;
-const MAX_LINES_A_FILE = 2000;
-const MAX_LINE_BYTES = 2000;
-const TOO_LONG = 'Too long to show here. klique diff prints it.';
-
-type Range = [from: string, to: string];
-export type FileDiff = Awaited<ReturnType<typeof filesOf>>[number];
 
 /** The change as a patch that git can apply, or as a list of files. Only a very long line lies across two chunks. */
 export async function* streamPatch(project: Project, ref: Ref | DeliveryRef, stat: boolean): AsyncGenerator<Buffer> {
@@ -38,18 +30,24 @@ export async function* streamPatch(project: Project, ref: Ref | DeliveryRef, sta
 /** The change by file, or null when there is none yet. */
 export async function readDiff(project: Project, ref: Ref | DeliveryRef) {
   const range = await rangeOf(project, ref);
-  return range && filesOf(project, range, MAX_LINES_A_FILE);
+  return range && filesForScreen(project.git, range);
 }
 
-/**
- * The change for a person who reviews it, with the tree that it ends in. With `sinceLastRound`, it is only what a
- * task's last fix round did, and null where that is not known.
- */
-export async function readChange(project: Project, ref: Ref | DeliveryRef, sinceLastRound: boolean) {
+/** The change for a person who reviews it, with the tree that it ends in. */
+export async function readChange(project: Project, ref: Ref | DeliveryRef) {
+  const { git } = project;
   const range = await rangeOf(project, ref);
-  const shown = range && sinceLastRound ? await lastRoundOf(project, ref, range) : range;
-  if (!range || !shown) return null;
-  return { tree: await project.git.treeOf(range[1]), files: await filesOf(project, shown, MAX_CHANGED_LINES * 2) };
+  if (!range) return null;
+  const stored = ref.kind === 'task' ? resolveTask(project, ref).stored : undefined;
+  const round = stored && evidenceOf(project.home, stored.run, stored.task).rounds.at(-1);
+  const ofRound = round ? await rangeOfRound(git, round, range) : null;
+  return {
+    tree: await git.treeOf(range[1]),
+    files: await filesForReview(git, range),
+    /** The number of the task's last fix round, and what it did up to the same tree, where that is known. */
+    round: round?.number ?? null,
+    last_round: ofRound && (await filesForReview(git, ofRound)),
+  };
 }
 
 /** The tree that `readChange` would name now. */
@@ -59,46 +57,9 @@ export async function readTree(project: Project, ref: Ref | DeliveryRef): Promis
 }
 
 /** On another base than the round's, the difference would hold the work of other tasks too. */
-async function lastRoundOf(project: Project, ref: Ref | DeliveryRef, [base, end]: Range): Promise<Range | null> {
-  const stored = ref.kind === 'task' ? resolveTask(project, ref).stored : undefined;
-  const round = stored && evidenceOf(project.home, stored.run, stored.task).rounds.at(-1);
-  if (!round?.from || !round.base || (await areMissing(project.git, [round.from, round.base])).includes(true))
-    return null;
-  return (await project.git.treeOf(round.base)) === (await project.git.treeOf(base)) ? [round.from, end] : null;
-}
-
-async function filesOf(project: Project, range: Range, maxLinesAFile: number) {
-  const files = new Map<PatchedFile, { kept: string[]; more: number }>();
-  let bytesLeft = MAX_SHOWN_BYTES;
-  for await (const { file, lines } of readPatch(project.git, ...range, MAX_SHOWN_FILE_BYTES)) {
-    const shown = files.get(file) ?? { kept: [], more: 0 };
-    files.set(file, shown);
-    for (const { text } of lines.filter(({ isStart }) => isStart)) {
-      if (bytesLeft < 0 || shown.kept.length >= maxLinesAFile) shown.more++;
-      else {
-        const line = Buffer.from(text.slice(0, MAX_LINE_BYTES), 'latin1').toString().replace(/\n$/, '');
-        shown.kept.push(line);
-        bytesLeft -= line.length;
-      }
-    }
-  }
-  return [...files].map(([{ path, from, change, content, added, removed }, { kept, more }]) => {
-    // With no hunk, the heading's later lines say what changed, such as the mode.
-    const firstHunk = kept.findIndex((line) => /^(@@|Binary )/.test(line));
-    const start = Math.max(firstHunk, 1);
-    const rest = more > 0 ? [`… and ${count(more, 'more line')}. klique diff prints them.`] : [];
-    return {
-      path: from ? `${from} → ${path}` : path,
-      /** Its path after the change. */
-      file: path,
-      change,
-      added,
-      removed,
-      isBinary: content === 'binary' || content === 'encrypted',
-      /** Its hunks, or their start and a line that says so. */
-      lines: content === 'huge' || added + removed > MAX_CHANGED_LINES ? [TOO_LONG] : [...kept.slice(start), ...rest],
-    };
-  });
+async function rangeOfRound(git: Git, round: Round, [base, end]: Range): Promise<Range | null> {
+  if (!round.from || !round.base || (await areMissing(git, [round.from, round.base])).includes(true)) return null;
+  return (await git.treeOf(round.base)) === (await git.treeOf(base)) ? [round.from, end] : null;
 }
 
 /** The commits of a task's delivery, or of an instance, newest first. */

@@ -46,11 +46,14 @@ function outputOf(log: string, passed: boolean): string {
 
 /** What was found of a delivery as a whole. */
 export function readDeliveryDetails(project: Project, { plan, id }: DeliveryRef) {
-  const { fresh, final_review: review, tip } = findDelivery(project.pickRun(plan).run, id);
+  const { run } = project.pickRun(plan);
+  const { fresh, final_review: review, tip } = findDelivery(run, id);
   const outcomes = (commands: string[] = [], passed: boolean) => commands.map((command) => ({ command, passed }));
   // A result for an earlier commit says nothing of this one.
   const checks = fresh?.commit === tip ? [...outcomes(fresh?.failed, false), ...outcomes(fresh?.passed, true)] : [];
-  return { checks, final_review: review };
+  // The review's tree is not kept. It comes after the plan's tasks, so only a fix can have changed the files since.
+  const isOlder = run.tasks.some(({ delivery, extra, commit }) => delivery === id && extra && commit);
+  return { checks, final_review: review && { ...review, is_older: isOlder } };
 }
 
 export type TaskDetails = ReturnType<typeof readDetails>;
@@ -59,7 +62,10 @@ export type TaskDetails = ReturnType<typeof readDetails>;
 export function readDetails(project: Project, ref: TaskRef) {
   const { stored } = resolveTask(project, ref);
   const text = shownPlan(project, ref.plan).textOf(ref.key);
-  const { checks = [], reviews = [], rounds = [] } = stored ? evidenceOf(project.home, stored.run, stored.task) : {};
+  const evidence = stored && evidenceOf(project.home, stored.run, stored.task);
+  const { checks = [], reviews = [], rounds = [] } = evidence ?? {};
+  // A commit's tree may differ from the reviewed one, by what a tracker marks as done.
+  const committed = stored?.task.work ? null : evidence?.snapshot?.tree;
   const planned = stored ? checksOf(stored.run, stored.task).map(({ command }) => command) : (text?.checks ?? []);
   const results = checks.map(({ command, passed, ending, log, tests }) => {
     const output = existsSync(log) ? outputOf(log, passed) : '';
@@ -71,7 +77,11 @@ export function readDetails(project: Project, ref: TaskRef) {
     text: text?.text ?? (assignment ? describeAssignment(assignment) : null),
     files: text?.files ?? [],
     checks: [...results, ...toCome.map((command) => ({ command, passed: null, ending: '', output: '', tests: null }))],
-    findings: reviews.map((review) => ({ ...review, by: ROLE_NAMES[review.by] })),
+    findings: reviews.map((review) => ({
+      ...review,
+      by: ROLE_NAMES[review.by],
+      is_of_commit: review.tree === committed,
+    })),
     summary: stored?.task.summary ?? null,
     /** The number of its last fix round, and what the implementer said of it. */
     last_round: rounds.map(({ number, summary }) => ({ number, summary })).at(-1) ?? null,

@@ -45,6 +45,9 @@ export async function taskPage(clients: Clients, id: string, key: string) {
     run: { id, repo, path: view.path, mode: view.mode },
     task: { ...task, ...taskRow(task) },
     ...(await client.details(ref)),
+    tree: await client.tree(ref),
+    previous: view.tasks[view.tasks.indexOf(task) - 1]?.key ?? null,
+    next: view.tasks[view.tasks.indexOf(task) + 1]?.key ?? null,
     live_check: await client.liveCheck(ref, LIVE_CHECK_BYTES),
     questions: questions.filter((question) => question.key === key).map(withChoices),
     /** The keys of the run's tasks that wait at a gate, in plan order. */
@@ -59,19 +62,21 @@ export async function deliveryPage(clients: Clients, id: string, deliveryId: str
   const delivery = view.deliveries.find((one) => one.id === deliveryId);
   if (!delivery) throw new KliqueError('The run no longer has that section.', '', 1);
   const tasks = view.tasks.filter((task) => task.delivery === deliveryId);
+  const ref = { kind: 'delivery', plan, id: deliveryId } as const;
   return {
     run: { id, repo, path: view.path, mode: view.mode },
     delivery,
-    tasks: tasks.map(taskRow),
+    tasks: tasks.map((task) => ({ ...taskRow(task), overrides: task.overrides, unverified: task.unverified })),
     alerts: alertsOf({ tasks, deliveries: [delivery] }),
-    ...(await client.deliveryDetails({ kind: 'delivery', plan, id: deliveryId })),
+    ...(await client.deliveryDetails(ref)),
+    tree: await client.tree(ref),
     questions: questions.filter((question) => question.delivery === deliveryId).map(withChoices),
   };
 }
 
-export async function changePage(clients: Clients, place: ChangePlace, sinceLastRound: boolean) {
+export async function changePage(clients: Clients, place: ChangePlace) {
   const { client, ref } = await clients.change(place);
-  return client.change(ref, sinceLastRound);
+  return client.change(ref);
 }
 
 export async function panePage(clients: Clients, place: PanePlace) {

@@ -35,7 +35,7 @@ function readings(clients: Clients, { pairings }: Access) {
     figures: (c: Request) => figuresPage(clients, id(c, 'run')),
     task: (c: Request) => taskPage(clients, id(c, 'run'), id(c, 'task')),
     delivery: (c: Request) => deliveryPage(clients, id(c, 'run'), id(c, 'delivery')),
-    change: (c: Request) => changePage(clients, changeSchema.parse(c.req.query()), c.req.query('since') === 'round'),
+    change: (c: Request) => changePage(clients, changeSchema.parse(c.req.query())),
     pane: (c: Request) => panePage(clients, paneSchema.parse(c.req.query())),
     pairings: (c: Request) => pairings.list().map((one) => ({ ...one, is_own: one.id === c.get('pairing') })),
   };
