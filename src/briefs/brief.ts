@@ -48,7 +48,7 @@ const REVIEWER_REPORT = {
     "needs-changes --issue 'file:line: what is wrong, and what would settle it'",
   ],
   advice:
-    "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`. Notes reach later tasks and the pull request.",
+    "Repeat `--issue` for each thing that must change before a commit. Each costs a fix round, so give anything smaller as `--note '...'`, with its file:line if it has one. Notes reach later tasks and the pull request.",
   json: '{"status": "approved", "summary": "...", "issues": [], "notes": []}',
 };
 
