@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Question } from '../../server/pages.ts';
 import { MAX_TEXT_CHARS } from '../../shared.ts';
@@ -12,14 +13,21 @@ import { Failure } from './loading.tsx';
 
 type Choice = Question['choices'][number];
 
+/** From the page that shows the change: what stands beside an approval, and what is asked before one. */
+export interface Approval {
+  caution: ComponentChildren;
+  isMeant: () => Promise<boolean>;
+}
+
 interface Props {
   question: Question;
   subject: string;
   tree: string | null | undefined;
+  approval?: Approval;
   answered: (choice: string) => void;
 }
 
-export function Choices({ question, subject, tree, answered }: Props) {
+export function Choices({ question, subject, tree, approval, answered }: Props) {
   const { id, kind, choices } = question;
   const { act, isBusy, refusal } = useAction();
   const [draft, setDraft] = useDraft(`${subject} ${kind}`);
@@ -37,6 +45,7 @@ export function Choices({ question, subject, tree, answered }: Props) {
     const fault = faultOf(choice, text);
     setLack(fault);
     if (fault) return box.current?.focus();
+    if (choice.is_approval && approval && !(await approval.isMeant())) return;
     if (!(await isMeant(question, choice, text))) return;
     const answer = { id, choice: name, text: choice.text && text, tree: tree ?? undefined };
     if (!(await act({ kind: 'answer', ...answer }, `Answered ${name}.`))) return;
@@ -51,6 +60,7 @@ export function Choices({ question, subject, tree, answered }: Props) {
           <textarea ref={box} rows={2} value={draft} onInput={(event) => setDraft(event.currentTarget.value)} />
         </label>
       )}
+      {offered.some((choice) => choice.is_approval) && approval?.caution}
       <Failure refusal={lack ?? refusal} />
       <div class="choices">
         {withheld.length > 0 && (

@@ -2,13 +2,14 @@ import type { ComponentChildren } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Question } from '../../server/pages.ts';
 import { Button } from './button.tsx';
-import { Choices } from './choices.tsx';
+import { type Approval, Choices } from './choices.tsx';
 import { Prose, Text } from './text.tsx';
 
 interface Props {
   question: Question;
   /** The tree of the change on the screen, or null if it has none. Without it, a link stands for the approvals. */
   tree?: string | null;
+  approval?: Approval;
   /** A line above the question that says where it is from. */
   place?: ComponentChildren;
   onAnswered?: (choice: string) => void;
@@ -19,7 +20,7 @@ export function subjectOf({ run, planner, key, delivery }: Question): string {
   return [run ?? planner, key, delivery].join(' ');
 }
 
-export function QuestionCard({ question, tree, place, onAnswered }: Props) {
+export function QuestionCard({ question, tree, approval, place, onAnswered }: Props) {
   const heading = useId();
   // Null after an answer, when the person expects the next question.
   const [readId, setReadId] = useState<string | null>(question.id);
@@ -40,7 +41,12 @@ export function QuestionCard({ question, tree, place, onAnswered }: Props) {
       </h3>
       {body && <Prose>{body}</Prose>}
       {readId === null || readId === question.id ? (
-        <Choices key={question.id} question={question} subject={subjectOf(question)} {...{ tree, answered }} />
+        <Choices
+          key={question.id}
+          question={question}
+          subject={subjectOf(question)}
+          {...{ tree, approval, answered }}
+        />
       ) : (
         <div class="notice tone-warn" role="alert">
           This question has replaced the one that was here.
@@ -56,7 +62,7 @@ export function Questions({
   questions,
   placeOf,
   ...rest
-}: Pick<Props, 'tree' | 'onAnswered'> & {
+}: Pick<Props, 'tree' | 'approval' | 'onAnswered'> & {
   questions: Question[];
   placeOf?: (question: Question) => ComponentChildren;
 }) {
