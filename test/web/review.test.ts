@@ -15,7 +15,7 @@ export function total(items) {
 const AGENT = {
   'implementer 1 1': `sed 's/item.price/item.price * item.count/; s/return sum/return Math.round(sum)/' cart.js > new; mv new cart.js
     echo 'export const RATE = 0.2;' > tax.js
-    report complete --summary 'The total counts each item as often as it was ordered.' --unverified 'Order two of one item.'`,
+    report complete --summary 'The total counts each item as often as it was ordered.' --note 'Tax is not applied yet.' --unverified 'Order two of one item.'`,
   'implementer 1 2': `echo 'export const RATE = 0.19;' > tax.js; report complete --summary 'Lowered the rate.'`,
   'spec-reviewer 1 1': `report approved --note 'cart.js:4: count may be missing in old carts' --note 'README.md:1 could say so'`,
 };
@@ -33,6 +33,7 @@ test.each(WIDTHS)('a task is read, sent back with comments and approved, at %i p
   expect(await row(page, 'item.count').locator('.finding').innerText()).toContain('count may be missing');
   expect(await section(page, 'Reviews').locator('.finding p').allInnerTexts()).toEqual(['README.md:1 could say so']);
   expect(await section(page, 'Checks').innerText()).toMatch(/passed\s+test -s tax.js/);
+  expect(await section(page, 'The implementer says').innerText()).toContain('Note: Tax is not applied yet.');
   expect(await section(page, 'For you to verify').innerText()).toContain('Order two of one item.');
 
   await commentOn(page, 'tax.js', 'added line 1', 'The rate is 19%.');

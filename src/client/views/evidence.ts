@@ -83,6 +83,7 @@ export function readDetails(project: Project, ref: TaskRef) {
       is_of_commit: review.tree === committed,
     })),
     summary: stored?.task.summary ?? null,
+    implementer_notes: stored?.task.notes.flatMap(({ by, text: note }) => (by === 'implementer' ? note : [])) ?? [],
     /** The number of its last fix round, and what the implementer said of it. */
     last_round: rounds.map(({ number, summary }) => ({ number, summary })).at(-1) ?? null,
     history: stored ? historyOf(project, stored.run, ref.key) : [],

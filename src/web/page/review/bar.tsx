@@ -44,8 +44,8 @@ export function Bar({ place, change, drafts, gate, approval, effect, position, o
     <section class="review-bar" aria-label="Your answer">
       <Failure refusal={triedTree === change.tree ? action.refusal : null} />
       {change.hasMoved && (
-        <div class="notice tone-warn" role="alert">
-          The change has moved on. This page still shows the earlier one.
+        <div class="notice tone-warn moved" role="alert">
+          The files have changed. This page shows them as they were.
           <Button onPress={change.load}>Load the new change</Button>
         </div>
       )}

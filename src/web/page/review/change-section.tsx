@@ -52,7 +52,7 @@ export function ChangeSection({ change, files, remarks, hadRound, isOneRound, to
         )}
         {!change.isLoaded && !change.failure && <Skeleton />}
         {astray.length > 0 && (
-          <div class="stack astray">
+          <div class="pile astray">
             <p class="soft">Your comments on lines that are not shown now. They are sent with the others.</p>
             {astray.map((draft) => (
               <DraftCard key={draft.id} draft={draft} showsPlace />

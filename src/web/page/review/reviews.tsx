@@ -21,7 +21,7 @@ export function Reviews({ reviews }: { reviews: (Review & { findings: Finding[] 
           const [words, tone] = VERDICTS[verdict];
           const atLines = findings.filter(({ at }) => at).length;
           return (
-            <li key={by} class="stack">
+            <li key={by} class="pile">
               <div class="facts">
                 <b class="reviewer">{by}</b>
                 <Badge tone={isOlder ? 'plain' : tone}>{words}</Badge>

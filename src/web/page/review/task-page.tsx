@@ -103,8 +103,7 @@ function Head({ run, task, questions, previous, next }: Page) {
 
 function whyNone({ task }: Page): string {
   if (task.skipped) return 'The task was skipped. klique recover lists the work that was saved.';
-  if (task.under_way || task.phase === 'done') return '';
-  return task.awaits_approval ? 'The task is off its branch until it is replayed.' : 'The task has not begun.';
+  return task.phase === 'planned' && !task.awaits_approval ? 'The task has not begun.' : '';
 }
 
 function effectOf({ task }: Page): string | null {

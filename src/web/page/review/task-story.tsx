@@ -7,11 +7,11 @@ type Page = Reading<'task'>;
 
 const TIME = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit' });
 
-export function Summary({ summary, last_round: round, task }: Page) {
+export function Summary({ summary, last_round: round, implementer_notes: notes, task }: Page) {
   if (!summary && !task.under_way && !task.commit) return null;
   return (
     <Section title="The implementer says">
-      <div class="card stack">
+      <div class="card pile">
         {summary ? <Prose>{summary}</Prose> : <p class="soft">It has given no summary.</p>}
         {round?.summary && (
           <div>
@@ -19,6 +19,12 @@ export function Summary({ summary, last_round: round, task }: Page) {
             <Prose>{round.summary}</Prose>
           </div>
         )}
+        {notes.map((note) => (
+          <p class="prose">
+            <span class="soft">Note: </span>
+            <Text>{note}</Text>
+          </p>
+        ))}
         {task.commit && <p class="soft">Committed as {shortId(task.commit)}.</p>}
       </div>
     </Section>
