@@ -53,6 +53,8 @@ export async function checkScreen(page, name) {
   const folder = process.env.KLIQUE_SHOTS;
   const { width } = page.viewportSize();
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  // Buttons that come on during axe's look would count as faint.
+  await page.locator(':is(.choices, .keypad) [aria-disabled=true]').first().waitFor({ state: 'detached' });
   for (const colorScheme of folder ? ['dark', 'light'] : ['light']) {
     await page.emulateMedia({ colorScheme });
     if (folder) {

@@ -60,12 +60,12 @@ export function NeedsYou({ questions, runs, planners, instances }: Home) {
 
 function Place({ repo, plan, run, planner = '' }: Question) {
   return (
-    <>
+    <span>
       <a href={run ? to.run(run) : to.pane({ planner })}>
         <Text>{shortName(plan)}</Text>
-      </a>
-      <Text>{shortName(repo)}</Text>
-    </>
+      </a>{' '}
+      in <Text>{shortName(repo)}</Text>
+    </span>
   );
 }
 

@@ -28,7 +28,7 @@ export function Row({ name, repo, href, end, children }: RowProps) {
           <Text>{name}</Text>
         </a>{' '}
         <span class="soft" title={visible(repo)}>
-          <Text>{shortName(repo)}</Text>
+          in <Text>{shortName(repo)}</Text>
         </span>
       </div>
       <div class="entry-end">{end}</div>
@@ -52,7 +52,7 @@ export function RunRow({ run, isAsking }: { run: Home['runs'][number]; isAsking:
       ))}
       {underWay.slice(0, MAX_UNDER_WAY).map(({ address, title, activity }) => (
         <span key={address} class="one-line">
-          <Text>{`Task ${address}: ${title}`}</Text>
+          <Text>{/^final(?:@|$)/.test(address) ? title : `Task ${address}: ${title}`}</Text>
           {activity && <Text>{` · ${activity}`}</Text>}
         </span>
       ))}
