@@ -75,6 +75,8 @@ function rowOf(run: Run, endedAt: string | null) {
   return {
     ...{ id: run.id, repo: run.repo, path, mode, busy, queued, spent, ended_at: endedAt },
     ...progressOf(view),
+    /** The verdict of a `klique review`. */
+    passed: tasks[0]?.passed ?? null,
     alerts: alertsOf(view).length,
     overridden: tasks.filter(({ overrides }) => overrides.length > 0).length,
     under_way: tasks.flatMap(({ under_way: isUnderWay, address, title, activity }) =>

@@ -29,6 +29,7 @@ export async function runPage(clients: Clients, id: string) {
   return {
     ...{ id, repo, path, mode, busy, queued, notes, deliveries },
     ...progressOf(view),
+    passed: view.tasks[0]?.passed ?? null,
     alerts: alertsOf(view),
     questions: questions.map(withChoices),
     tasks: view.tasks.map(taskRow),
