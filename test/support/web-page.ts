@@ -65,7 +65,7 @@ export async function checkScreen(page, name) {
     const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
     expect.soft(faults, `${name}, ${colorScheme}: ${faults[0]}`).toEqual([]);
   }
-  expect.soft(await page.evaluate('document.documentElement.scrollWidth'), `the width of ${name}`).toBeLessThanOrEqual(
-    width,
-  );
+  expect
+    .soft(await page.evaluate('document.documentElement.scrollWidth'), `the width of ${name}`)
+    .toBeLessThanOrEqual(width);
 }

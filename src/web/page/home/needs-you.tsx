@@ -70,10 +70,11 @@ function Place({ repo, plan, run, planner = '' }: Question) {
 }
 
 /** Why a run wants a look, though it asks nothing. */
-function troubleOf({ mode, queued, alerts, overridden }: Run, isEngineDown: boolean): string | null {
+function troubleOf({ mode, queued, alerts, overridden, passed }: Run, isEngineDown: boolean): string | null {
   if (queued?.is_held) return `It ${queued.text}.`;
   if (mode === 'paused' || mode === 'stopped') return `It is ${mode} until you resume it.`;
   if (mode !== 'finished') return isEngineDown ? 'It stands still while the engine is down.' : null;
+  if (passed === false) return 'The review did not pass.';
   const marks = [alerts > 0 && count(alerts, 'alert'), overridden > 0 && count(overridden, 'overridden task')];
   return alerts + overridden > 0 ? `It has finished with ${marks.filter(Boolean).join(' and ')}.` : null;
 }

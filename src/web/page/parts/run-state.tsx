@@ -2,7 +2,7 @@ import type { Reading } from '../../server/routes.ts';
 import { Badge, type Tone } from './badge.tsx';
 import { Text } from './text.tsx';
 
-type Run = Pick<Reading<'run'>, 'mode' | 'busy' | 'done' | 'total'>;
+type Run = Pick<Reading<'run'>, 'mode' | 'busy' | 'done' | 'total' | 'passed'>;
 
 export function RunState({ run, isAsking }: { run: Run; isAsking: boolean }) {
   const [name, tone] = stateOf(run, isAsking);
@@ -22,7 +22,7 @@ export function Progress({ run: { done, total, mode } }: { run: Run }) {
   );
 }
 
-function stateOf({ mode, busy, done, total }: Run, isAsking: boolean): [string, Tone] {
+function stateOf({ mode, busy, done, total, passed }: Run, isAsking: boolean): [string, Tone] {
   switch (mode) {
     case 'queued':
       return ['queued', 'plain'];
@@ -33,6 +33,7 @@ function stateOf({ mode, busy, done, total }: Run, isAsking: boolean): [string, 
     case 'stopped':
       return [busy ? 'stopping' : 'stopped', 'plain'];
     case 'finished':
+      if (passed === false) return ['not passed', 'bad'];
       return done < total ? ['ended early', 'plain'] : ['finished', 'good'];
   }
 }

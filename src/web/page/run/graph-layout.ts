@@ -41,3 +41,13 @@ export function curve(from: Point, to: Point, boxWidth: number): string {
   const bend = ROUND_GAP * 0.7;
   return `M${x1} ${y1}C${x1 + bow} ${y1 + bend} ${x2 + bow} ${y2 - bend} ${x2} ${y2}`;
 }
+
+/** The index of the box that an arrow key leads to, or null for any other key. The boxes are in reading order. */
+export function neighbour(boxes: readonly Point[], index: number, key: string): number | null {
+  if (key === 'ArrowLeft' || key === 'ArrowRight') return index + (key === 'ArrowLeft' ? -1 : 1);
+  const own = boxes[index];
+  if (!own || (key !== 'ArrowUp' && key !== 'ArrowDown')) return null;
+  const line = key === 'ArrowUp' ? boxes.findLast(({ y }) => y < own.y) : boxes.find(({ y }) => y > own.y);
+  const distances = boxes.map(({ x, y }) => (y === line?.y ? Math.abs(x - own.x) : Infinity));
+  return line ? distances.indexOf(Math.min(...distances)) : index;
+}

@@ -3,12 +3,11 @@ import type { TaskRow } from '../../server/pages.ts';
 import type { Reading } from '../../server/routes.ts';
 import { Text } from '../parts/text.tsx';
 import { to } from '../router.ts';
-import { BOX_HEIGHT, curve, layOut } from './graph-layout.ts';
+import { BOX_HEIGHT, curve, layOut, neighbour } from './graph-layout.ts';
 import { toneOf } from './task-list.tsx';
 
 /** More lines than this are a tangle, so only those of the chosen task are drawn. */
 const MAX_LINES = 600;
-const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 interface Need {
   from: string;
@@ -38,10 +37,10 @@ export function Graph({ run }: { run: Reading<'run'> }) {
   const task = tasks.get(chosen ?? '');
   const tabStop = task?.key ?? keys[0];
   const step = (event: KeyboardEvent, index: number) => {
-    const by = STEPS[event.key];
-    if (!by) return;
+    const next = neighbour([...places.values()], index, event.key);
+    if (next === null) return;
     event.preventDefault();
-    frame.current?.querySelectorAll('button')[index + by]?.focus();
+    frame.current?.querySelectorAll('button')[next]?.focus();
   };
   return (
     <div class="card graph">

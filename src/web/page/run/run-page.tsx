@@ -78,7 +78,7 @@ function Tasks({ run, figures }: Props) {
   );
   return (
     <Section title="Tasks" count={run.total} aside={views}>
-      {shown === 'List' && <TaskList run={run.id} tasks={run.tasks} />}
+      {shown === 'List' && <TaskList run={run} />}
       {shown === 'Graph' && <Graph run={run} />}
       {shown === 'Timeline' && <Loading of={figures}>{({ timeline }) => <Timeline markup={timeline} />}</Loading>}
     </Section>

@@ -1,15 +1,19 @@
 import { useState } from 'preact/hooks';
 import { count } from '../../../text/words.ts';
 import type { TaskRow } from '../../server/pages.ts';
+import type { Reading } from '../../server/routes.ts';
 import { Badge, type Tone } from '../parts/badge.tsx';
 import { Empty } from '../parts/loading.tsx';
 import { Text, visible } from '../parts/text.tsx';
 import { to } from '../router.ts';
 
+type Run = Reading<'run'>;
+
 /** A shorter list is taken in at a glance. */
 const MIN_TO_FILTER = 16;
 
-export function TaskList({ run, tasks }: { run: string; tasks: TaskRow[] }) {
+export function TaskList({ run }: { run: Run }) {
+  const { tasks } = run;
   const [filter, setFilter] = useState('');
   const wanted = filter.trim().toLowerCase();
   const groups: TaskRow[][] = [];
@@ -51,7 +55,7 @@ export function toneOf({ question, under_way: isUnderWay, phase, skipped, stale 
   return phase === 'done' && !skipped && !stale ? 'good' : 'plain';
 }
 
-function rowOf(run: string, task: TaskRow) {
+function rowOf({ id: run, mode }: Run, task: TaskRow) {
   const { key, address, title, doing, alert_count: alerts } = task;
   return (
     <li key={key} class="task-line">
@@ -65,7 +69,7 @@ function rowOf(run: string, task: TaskRow) {
             <Text>{doing}</Text>
           </span>
         )}
-        {task.under_way && <a href={to.pane({ run, task: key })}>Watch</a>}
+        {task.under_way && mode !== 'stopped' && <a href={to.pane({ run, task: key })}>Watch</a>}
         {alerts > 0 && <Badge tone="warn">{count(alerts, 'alert')}</Badge>}
         {task.is_overridden && <Badge tone="bad">overridden</Badge>}
         {task.has_no_checks && <Badge>no checks</Badge>}
