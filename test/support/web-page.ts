@@ -6,6 +6,7 @@ import { launchChromium } from './browser.ts';
 import { startWeb } from './web.ts';
 
 export const WIDTHS = [390, 1440];
+export const PATIENCE = { timeout: 30_000 };
 
 /** Chromium logs each refusal and each lost connection by itself. */
 const NETWORK_NOISE = /^Failed to load resource: (?:net::|the server responded with a status of (?:401|403|409) )/;
@@ -23,7 +24,7 @@ export async function newPage(width) {
     isMobile: isPhone,
     reducedMotion: 'reduce',
   });
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(PATIENCE.timeout);
   const page = await context.newPage();
   const errors = [];
   page.on('pageerror', (error) => errors.push(String(error.stack)));

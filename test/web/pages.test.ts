@@ -28,6 +28,8 @@ test.each(WIDTHS)(
     await checkScreen(page, 'pane');
     await button(/^y$/).click();
     await page.getByText('[y/N] y').waitFor();
+    // The engine no longer sees a dialog, but the answer still lacks its Enter.
+    await box.until('the question to close', async () => !(await page.title()).startsWith('(1)'));
     await button('Enter').click();
     await page.getByRole('link', { name: 'sample' }).click();
 

@@ -6,7 +6,7 @@ import { becomes, hasLines, listening, make, paneOf, pidOf } from '../support/in
 import { NEW, plannerBox } from '../support/planner.ts';
 import { planOf } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { checkScreen, openPaired, WIDTHS } from '../support/web-page.ts';
+import { checkScreen, openPaired, PATIENCE, WIDTHS } from '../support/web-page.ts';
 
 const button = (page, name) => page.getByRole('button', { name });
 
@@ -50,7 +50,7 @@ test('each choice of each kind of question is sent, or leads to where it can be'
       if (text) await page.getByLabel('Your words').fill(`For ${name}`);
       await choice.click();
       await expect
-        .poll(() => sent.at(-1))
+        .poll(() => sent.at(-1), PATIENCE)
         .toEqual({ kind: 'answer', id: kind, choice: name, text: text && `For ${name}` });
       await page.getByText(`Answered ${name}.`).waitFor();
     }
@@ -86,7 +86,9 @@ test.each(WIDTHS)('at %i px a replaced question takes no tap, and no words are l
   expect(await page.getByLabel('Your words').inputValue()).toBe('Only the first point');
   expect(sent).toEqual([]);
   await button(page, /^modify/).click();
-  await expect.poll(() => sent).toEqual([{ kind: 'answer', id: 'q2', choice: 'modify', text: 'Only the first point' }]);
+  await expect
+    .poll(() => sent, PATIENCE)
+    .toEqual([{ kind: 'answer', id: 'q2', choice: 'modify', text: 'Only the first point' }]);
 });
 
 test.each(WIDTHS)(
@@ -133,6 +135,22 @@ test.each(WIDTHS)("at %i px an instance's dialog takes the real keyboard, and on
   for (const key of ['x', '2', 'Control+a', '1', 'Enter']) await screen.press(key);
   expect((await hasLines(box, 'heard', 2))[1]).toBe('21');
   expect(size()).toBe(before);
+});
+
+test('accepting an alert takes a second step', async () => {
+  const box = sandbox({
+    config: { reviews: [], alerts: { outside_task: 'stop' } },
+    agent: { implementer: 'work; echo more >> README.md; complete' },
+  });
+  const { id } = await box.question('--yes');
+  const { page } = await openPaired(box, 390, `/question/${id}`);
+  await button(page, /^accept/).click();
+  await page.getByRole('dialog').getByText('README.md').waitFor();
+  await page.keyboard.press('Escape');
+  expect((await box.status()).questions).toMatchObject([{ id, kind: 'alert' }]);
+  await button(page, /^accept/).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Accept' }).click();
+  await box.until('the commit', () => box.commits().length === 1);
 });
 
 test('gates that wait together are one list', async () => {

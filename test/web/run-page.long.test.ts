@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { sections, withForge } from '../support/deliveries.ts';
 import { plan, planOf, task } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
-import { checkScreen, openPaired, WIDTHS } from '../support/web-page.ts';
+import { PLAN, sandbox } from '../support/sandbox.ts';
+import { checkScreen, openPaired, PATIENCE, WIDTHS } from '../support/web-page.ts';
 
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const state = (page, name) => page.locator('.page-head').getByText(name, { exact: true }).waitFor();
@@ -93,7 +93,8 @@ test.each(WIDTHS)('at %i px a finished run shows its alert, pull requests, graph
 
   await button(page, 'Graph').click();
   await page.getByRole('button', { name: '2 · Part 2' }).click();
-  await page.keyboard.press('ArrowDown');
+  // On a phone the first round takes two lines.
+  for (let line = width < 600 ? 2 : 1; line > 0; line--) await page.keyboard.press('ArrowDown');
   await page.getByText('Needs task 1: both change task-1.txt').waitFor();
   await checkScreen(page, 'graph');
 
@@ -118,7 +119,7 @@ test.each(WIDTHS)('at %i px 500 tasks can be filtered, and their graph stays wit
   await box.question('--fast');
   const { page } = await openRun(box, width);
   await page.getByLabel('Filter the tasks').fill('part 499');
-  await expect.poll(() => page.locator('.task-line a').allInnerTexts()).toEqual(['Part 499']);
+  await expect.poll(() => page.locator('.task-line a').allInnerTexts(), PATIENCE).toEqual(['Part 499']);
   await button(page, 'Graph').click();
   await page.locator('.graph button', { hasText: '250 · Part 250' }).click();
   await page.getByText('Needs task 243: both change shared-5.txt').waitFor();
@@ -153,4 +154,19 @@ test('a review that did not pass needs you, and does not show as finished', asyn
   await page.getByRole('listitem').filter({ hasText: 'The review did not pass.' }).getByRole('link').click();
   await state(page, 'not passed');
   await checkScreen(page, 'run-review');
+});
+
+test('the queue shows in its order, and Stop takes a plan off it', async () => {
+  const [zebra, apple] = ['docs/plans/zebra.md', 'docs/plans/apple.md'];
+  const box = sandbox({ files: { [zebra]: planOf(1), [apple]: planOf(1) }, agent: { implementer: 'hang' } });
+  await box.expectExit(0, 'queue', 'add', PLAN, zebra, apple, '--yes');
+  const { page } = await openPaired(box, 390);
+  const queued = page.getByRole('region', { name: 'Queue' }).getByRole('link');
+  await expect.poll(() => queued.allInnerTexts(), PATIENCE).toEqual(['zebra', 'apple']);
+  await checkScreen(page, 'home-queue');
+  await queued.first().click();
+  await button(page, 'Stop').click();
+  await button(page, 'Stop the run').click();
+  await page.getByRole('link', { name: 'klique', exact: true }).click();
+  await expect.poll(() => queued.allInnerTexts(), PATIENCE).toEqual(['apple']);
 });

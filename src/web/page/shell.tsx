@@ -61,6 +61,7 @@ export function Shell({ address, page, questions, children }: Props) {
         <div role="status">{trouble && <p class={`trouble tone-${tone}`}>{trouble}</p>}</div>
       </header>
       <main key={address} ref={main} class={`at-${page}`} tabIndex={-1}>
+        {!title && <h1 class="unseen">klique</h1>}
         {children}
       </main>
       <News />

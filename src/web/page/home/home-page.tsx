@@ -8,12 +8,7 @@ import { InstanceRow, PlannerRow, RunRow } from './rows.tsx';
 export type Home = Reading<'home'>;
 
 export function HomePage({ home }: { home: Loaded<Home> }) {
-  return (
-    <>
-      <h1 class="unseen">Home</h1>
-      <Loading of={home}>{(all) => <Overview {...all} />}</Loading>
-    </>
-  );
+  return <Loading of={home}>{(all) => <Overview {...all} />}</Loading>;
 }
 
 function Overview(home: Home) {

@@ -9,6 +9,7 @@ import { useSettled } from '../use-settled.ts';
 type Key = (typeof DIALOG_KEYS)[number];
 
 const FACES: Partial<Record<Key, string>> = { Up: '↑', Down: '↓', Left: '←', Right: '→', BTab: '⇧Tab', Escape: 'Esc' };
+const NAMES: typeof FACES = { BTab: 'Shift Tab', Escape: 'Esc' };
 const TOO_SOON = new Refusal(0, "The agent's screen has just changed, so the key was not pressed.", 'Read it again.');
 
 /** Keys go in order, and none follows one that was refused: Enter without its Down would pick another option. */
@@ -37,7 +38,7 @@ export function Keypad({ isOff, press }: { isOff: boolean; press: (key: Key) => 
         <Button
           key={key}
           look={key === 'Enter' ? 'primary' : ''}
-          label={key === 'BTab' ? 'Shift Tab' : key}
+          label={NAMES[key] ?? key}
           isOff={isOff}
           onPress={() => press(key)}
         >
