@@ -122,3 +122,21 @@ test('approving with an unsent comment asks first, and a task with no checks say
   expect(await row(page, 'attempt 1').locator('.draft p').innerText()).toBe('a thought');
   expect(await section(page, 'Reviews').getByText('an earlier version').count()).toBe(0);
 });
+
+test('a failed check shows its output, and accepting the task is told of as an override', async () => {
+  const box = sandbox({
+    plan: plan(task(1, { check: 'sh check.sh' })),
+    files: { 'check.sh': 'echo "expected 2, got 3"; exit 1\n' },
+    agent: { implementer: `work; printf '\\0\\1' > logo.png; complete` },
+  });
+  const { page } = await openFirstTask(box, 1440);
+  await section(page, 'Checks').getByText('expected 2, got 3').waitFor();
+  expect(await section(page, 'Checks').locator('.badge').allInnerTexts()).toEqual(['failed']);
+  await section(page, 'Needs you').getByText('1 file not shown in full: logo.png').waitFor();
+  await checkScreen(page, 'failed');
+
+  await page.getByRole('button', { name: /^accept/ }).click();
+  await section(page, 'Overrides').waitFor();
+  expect(await section(page, 'Overrides').locator('li').allInnerTexts()).toEqual((await box.tasks())[0].overrides);
+  await checkScreen(page, 'overridden');
+});

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { count, someOf } from '../../../text/words.ts';
 import type { Question } from '../../server/pages.ts';
 import { Button } from '../parts/button.tsx';
@@ -23,8 +23,12 @@ interface Props {
 export function GateButtons({ gate, tree, isShown, action, mayApprove, onApproved }: Props) {
   // A press that comes too early starts the wait again, so no run of presses gets through to the next task.
   const [earlyPresses, setEarlyPresses] = useState(0);
-  const isSettled = useSettled(`${gate.id} ${tree} ${isShown} ${earlyPresses}`);
-  const isOff = !isSettled || !isShown || action.isBusy;
+  const subject = `${gate.id} ${tree} ${isShown} ${earlyPresses}`;
+  const isSettled = useSettled(subject);
+  // The wait begins only after the first drawing of a new subject.
+  const [drawn, setDrawn] = useState('');
+  useLayoutEffect(() => setDrawn(subject), [subject]);
+  const isOff = drawn !== subject || !isSettled || !isShown || action.isBusy;
   const approve = async (choice: string) => {
     if (isOff) return setEarlyPresses(earlyPresses + 1);
     const address = location.hash;

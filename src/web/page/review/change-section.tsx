@@ -31,6 +31,7 @@ export function ChangeSection({ change, files, remarks, hadRound, isOneRound, to
   const astray = (change.isLoaded && remarks.byLine.get(null)?.drafts) || [];
   const aside = (
     <div class="facts">
+      {files.length > 0 && <span>Press a line's number to comment.</span>}
       <Counts added={sum('added')} removed={sum('removed')} />
       {change.lastRound ? (
         <label class="button">

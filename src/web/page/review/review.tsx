@@ -32,10 +32,12 @@ interface Props {
   /** The sections before the reviews, and those after them. */
   before: ComponentChildren;
   after: ComponentChildren;
+  background?: ComponentChildren;
 }
 
 /** What a task's page and a delivery's share: the evidence, the change, and the ways to answer. */
-export function Review({ place, change, questions, reviews, hadRound = false, whyNone, before, after, ...bar }: Props) {
+export function Review(props: Props) {
+  const { place, change, questions, reviews, hadRound = false, whyNone, before, after, background, ...bar } = props;
   const drafts = useDrafts(place);
   const [wantsOneRound, setOneRound] = useState(false);
   const isOneRound = wantsOneRound && change.lastRound !== undefined;
@@ -72,6 +74,7 @@ export function Review({ place, change, questions, reviews, hadRound = false, wh
           {after}
         </div>
       </div>
+      {background}
       <ChangeSection {...{ change, files, remarks, hadRound, isOneRound, toggleRound, whyNone }} />
       <Bar {...{ place, change, drafts, gate, approval }} {...bar} onCompose={() => remarks.editing.setOpen(null)} />
     </>

@@ -61,12 +61,8 @@ function Task({ page, change }: { page: Page; change: HeldChange }) {
             />
           </>
         }
-        after={
-          <>
-            <Listed title="For you to verify" items={task.unverified} />
-            <TextAndHistory {...page} />
-          </>
-        }
+        after={<Listed title="For you to verify" items={task.unverified} />}
+        background={<TextAndHistory {...page} />}
       />
     </>
   );

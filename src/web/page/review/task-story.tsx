@@ -34,35 +34,29 @@ export function Summary({ summary, last_round: round, implementer_notes: notes, 
 /** Folded, unless there is nothing else to read yet. */
 export function TextAndHistory({ text, history, tree }: Page) {
   return (
-    <Section title="Background">
-      <ul class="card rows">
-        <li>
-          <details open={tree === null && history.length === 0}>
-            <summary>The task's text</summary>
-            <pre class="task-text">{visible(text ?? 'The plan no longer has this task.')}</pre>
-          </details>
-        </li>
-        {history.length > 0 && (
-          <li>
-            <details>
-              <summary>
-                History <span class="count">{history.length}</span>
-              </summary>
-              <ol class="history">
-                {history.map(({ seq, at, text: said, detail }) => (
-                  <li key={seq}>
-                    <time class="soft">{TIME.format(new Date(at))}</time>
-                    <div class="prose">
-                      <Text>{said}</Text>
-                      {detail && <p class="soft">{visible(detail)}</p>}
-                    </div>
-                  </li>
-                ))}
-              </ol>
-            </details>
-          </li>
-        )}
-      </ul>
-    </Section>
+    <section class="evidence background" aria-label="Background">
+      <details class="card" open={tree === null && history.length === 0}>
+        <summary>The task's text</summary>
+        <pre class="task-text">{visible(text ?? 'The plan no longer has this task.')}</pre>
+      </details>
+      {history.length > 0 && (
+        <details class="card">
+          <summary>
+            History <span class="count">{history.length}</span>
+          </summary>
+          <ol class="history">
+            {history.map(({ seq, at, text: said, detail }) => (
+              <li key={seq}>
+                <time class="soft">{TIME.format(new Date(at))}</time>
+                <div class="prose">
+                  <Text>{said}</Text>
+                  {detail && <p class="soft">{visible(detail)}</p>}
+                </div>
+              </li>
+            ))}
+          </ol>
+        </details>
+      )}
+    </section>
   );
 }

@@ -64,7 +64,7 @@ function DrawnRows({ path, hunk, rows, tabStop, comment }: Props) {
       <div class="line absent" />
     );
   return (
-    <div class="rows">
+    <div>
       {rows.map((row) => (
         <div class={row.length > 1 ? 'diff-row split' : 'diff-row'}>
           {row.map((line, index) => cell(line, row.length === 1 ? 'both' : index === 0 ? 'old' : 'new'))}
