@@ -2,6 +2,7 @@
 
 import { cpus, loadavg } from 'node:os';
 import { testRuns } from './alerts.mjs';
+import { findChromium } from './browser.mjs';
 import { commands, oldPlans } from './commands.mjs';
 import { fast, fastChecks, fastRefusals } from './fast.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
@@ -9,6 +10,7 @@ import { lookAhead, parallel } from './pace.mjs';
 import { planSize } from './plan-size.mjs';
 import { readPlans } from './plans.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
+import { webDiff, webHome, webLongRun } from './web.mjs';
 
 const BENCHMARKS = {
   'hand-off': handOff,
@@ -21,6 +23,9 @@ const BENCHMARKS = {
   'first-frame': firstFrame,
   'key-to-paint': keyToPaint,
   idle,
+  'web-home': webHome,
+  'web-diff': webDiff,
+  'web-long-run': webLongRun,
   plans: readPlans,
   parallel,
   'look-ahead': lookAhead,
@@ -41,6 +46,10 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (names.length > 0 && !names.includes(name)) continue;
   if (['idle', 'plan-size'].includes(name) && process.platform !== 'linux') {
     console.log(`${name}: not measured, as it reads /proc.`);
+    continue;
+  }
+  if (name.startsWith('web-') && !findChromium()) {
+    console.log(`${name}: not measured, as it needs chromium on PATH, or KLIQUE_CHROMIUM.`);
     continue;
   }
   /** @type {import('./figures.mjs').Figure[]} */
