@@ -12,7 +12,6 @@ const TOO_LONG = 'Too long to show here. klique diff prints it.';
 
 export type Range = [from: string, to: string];
 export type FileDiff = Awaited<ReturnType<typeof filesForScreen>>[number];
-export type ChangedFile = Awaited<ReturnType<typeof filesForReview>>[number];
 
 /** The start of one file's patch. `more` counts the lines after it. */
 interface Start {

@@ -29,7 +29,7 @@ export type { TaskSummary } from '../summary/tasks.ts';
 export { sum, type Usage } from '../summary/usage.ts';
 export * from './actions.ts';
 export { type AlertView, alertLine, alertsOf, isGrave } from './alerts.ts';
-export type { ChangedFile, FileDiff } from './changed-files.ts';
+export type { FileDiff } from './changed-files.ts';
 export type { Everything, PlacedQuestion, RunRow } from './everything.ts';
 export type { TaskDetails } from './evidence.ts';
 export * from './labels.ts';

@@ -1,5 +1,5 @@
-import type { ChangedFile } from '../../../../client/views/index.ts';
 import { count } from '../../../../text/words.ts';
+import type { ChangedFile } from './hunks.ts';
 import { hasInvisible, revealed } from './revealed.tsx';
 
 const MODES: Record<string, string> = {

@@ -1,5 +1,6 @@
-import type { ChangedFile } from '../../../../client/views/index.ts';
+import type { Reading } from '../../../server/routes.ts';
 
+export type ChangedFile = NonNullable<Reading<'change'>>['files'][number];
 export type Side = 'old' | 'new';
 
 export interface Line {
