@@ -153,6 +153,8 @@ test('a review that did not pass needs you, and does not show as finished', asyn
   const { page } = await openPaired(box, 1440);
   await page.getByRole('listitem').filter({ hasText: 'The review did not pass.' }).getByRole('link').click();
   await state(page, 'not passed');
+  expect(await page.locator('.task-line .tone-bad').innerText()).toBe('not passed');
+  expect(await page.getByRole('region', { name: 'Deliveries' }).count()).toBe(0);
   await checkScreen(page, 'run-review');
 });
 

@@ -34,7 +34,8 @@ export function Choices({ question, subject, tree, approval, answered }: Props) 
   const [lack, setLack] = useState<Refusal | null>(null);
   const box = useRef<HTMLTextAreaElement>(null);
   const isSettled = useSettled(`${id} ${tree}`);
-  if (kind === 'attention') return <ChoiceLink question={question} name="Open its pane" does="read and answer it" />;
+  if (kind === 'attention')
+    return <ChoiceLink question={question} name="Open its pane" does="read and answer it" isFirst />;
 
   const withheld = tree === undefined ? choices.filter((choice) => choice.is_approval) : [];
   const offered = choices.filter((choice) => !withheld.includes(choice));
@@ -52,42 +53,51 @@ export function Choices({ question, subject, tree, approval, answered }: Props) 
     setDraft('');
     answered(name);
   }
+  const leadsToChange = offered[0] !== choices[0];
+  const toChange = withheld.length > 0 && (
+    <ChoiceLink
+      question={question}
+      name="Review the change"
+      does={`to answer ${namesOf(withheld)}`}
+      isFirst={leadsToChange}
+    />
+  );
   return (
     <>
       {takers.length > 0 && (
         <label class="field">
-          <span>Your words, for {takers.map(({ name }) => `“${name}”`).join(' or ')}</span>
+          <span>Your words, for {namesOf(takers)}</span>
           <textarea ref={box} rows={2} value={draft} onInput={(event) => setDraft(event.currentTarget.value)} />
         </label>
       )}
       {offered.some((choice) => choice.is_approval) && approval?.caution}
       <Failure refusal={lack ?? refusal} />
       <div class="choices">
-        {withheld.length > 0 && (
-          <ChoiceLink
-            question={question}
-            name="Review the change"
-            does={`to answer ${withheld.map(({ name }) => `“${name}”`).join(' or ')}`}
-          />
-        )}
+        {leadsToChange && toChange}
         {offered.map((choice) => (
           <Button
             key={choice.name}
-            look={choice === choices[0] && withheld.length === 0 && kind !== 'alert' ? 'choice primary' : 'choice'}
+            look={choice === choices[0] && kind !== 'alert' ? 'choice primary' : 'choice'}
             isOff={isBusy || !isSettled}
             onPress={() => choose(choice)}
           >
             <b>{choice.name}</b> <span>{choice.does}</span>
           </Button>
         ))}
+        {!leadsToChange && toChange}
       </div>
     </>
   );
 }
 
-function ChoiceLink({ question, name, does }: { question: Question; name: string; does: string }) {
+function namesOf(choices: Choice[]): string {
+  return choices.map(({ name }) => `“${name}”`).join(' or ');
+}
+
+function ChoiceLink(props: { question: Question; name: string; does: string; isFirst: boolean }) {
+  const { question, name, does, isFirst } = props;
   return (
-    <a class="button choice primary" href={to.answer(question)}>
+    <a class={isFirst ? 'button choice primary' : 'button choice'} href={to.answer(question)}>
       <b>{name}</b> <span>{does}</span>
     </a>
   );

@@ -4,6 +4,7 @@ import { OuterLink, Text } from '../parts/text.tsx';
 import { to } from '../router.ts';
 
 export function Deliveries({ run, states }: { run: Reading<'run'>; states: Record<string, string> | undefined }) {
+  if (run.deliveries.length === 0) return null;
   return (
     <Section title="Deliveries">
       <ul class="card rows">

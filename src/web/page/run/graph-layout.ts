@@ -31,7 +31,7 @@ export function layOut(graph: Reading<'run'>['graph'], width: number) {
     }
     top += Math.ceil(keys.length / columns) * (BOX_HEIGHT + GAP) - GAP + ROUND_GAP;
   }
-  return { places, boxWidth, height: Math.max(0, top - ROUND_GAP) };
+  return { places, boxWidth, height: Math.max(0, top - ROUND_GAP), wraps: widest > columns };
 }
 
 /** A curve from the foot of one box to the head of another. One that would hide behind the boxes between bows out. */

@@ -6,7 +6,7 @@ import { to } from '../router.ts';
 import { BOX_HEIGHT, curve, layOut, neighbour } from './graph-layout.ts';
 import { toneOf } from './task-list.tsx';
 
-/** More lines than this are a tangle, so only those of the chosen task are drawn. */
+/** More lines than this, or lines through a wrapped round, are a tangle. Only the chosen task's are drawn then. */
 const MAX_LINES = 600;
 
 interface Need {
@@ -24,7 +24,7 @@ export function Graph({ run }: { run: Reading<'run'> }) {
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
-  const { places, boxWidth, height } = useMemo(() => layOut(run.graph, width), [run, width]);
+  const { places, boxWidth, height, wraps } = useMemo(() => layOut(run.graph, width), [run, width]);
   const needs = useMemo(() => needsOf(run.graph), [run]);
   const tasks = new Map(run.tasks.map((task) => [task.key, task]));
   const own = needs.filter(({ from, to }) => from === chosen || to === chosen);
@@ -46,7 +46,7 @@ export function Graph({ run }: { run: Reading<'run'> }) {
     <div class="card graph">
       <div ref={frame} class="graph-frame" style={{ height: `${height}px` }}>
         <svg aria-hidden="true">
-          {needs.length <= MAX_LINES && <path d={linesOf(needs)} />}
+          {needs.length <= MAX_LINES && !wraps && <path d={linesOf(needs)} />}
           <path class="chosen" d={linesOf(own)} />
         </svg>
         {width > 0 &&
@@ -58,7 +58,7 @@ export function Graph({ run }: { run: Reading<'run'> }) {
                 <button
                   key={key}
                   type="button"
-                  class={`tone-${toneOf(one)}${isNear ? ' near' : ''}`}
+                  class={`tone-${toneOf(one, run)}${isNear ? ' near' : ''}`}
                   style={{ left: `${x}px`, top: `${y}px`, width: `${boxWidth}px`, height: `${BOX_HEIGHT}px` }}
                   aria-pressed={key === chosen}
                   tabIndex={key === tabStop ? 0 : -1}

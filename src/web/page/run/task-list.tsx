@@ -49,13 +49,15 @@ export function TaskList({ run }: { run: Run }) {
   );
 }
 
-export function toneOf({ question, under_way: isUnderWay, phase, skipped, stale }: TaskRow): Tone {
+export function toneOf({ question, under_way: isUnderWay, phase, skipped, stale }: TaskRow, { passed }: Run): Tone {
+  if (passed === false) return 'bad';
   if (question) return 'warn';
   if (isUnderWay) return 'busy';
   return phase === 'done' && !skipped && !stale ? 'good' : 'plain';
 }
 
-function rowOf({ id: run, mode }: Run, task: TaskRow) {
+function rowOf(whole: Run, task: TaskRow) {
+  const { id: run, mode } = whole;
   const { key, address, title, doing, alert_count: alerts } = task;
   return (
     <li key={key} class="task-line">
@@ -75,7 +77,7 @@ function rowOf({ id: run, mode }: Run, task: TaskRow) {
         {task.has_no_checks && <Badge>no checks</Badge>}
         {task.stale && <Badge>no longer in the plan</Badge>}
       </div>
-      <Badge tone={toneOf(task)}>{task.stage}</Badge>
+      <Badge tone={toneOf(task, whole)}>{task.stage}</Badge>
     </li>
   );
 }
