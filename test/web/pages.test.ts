@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { plan, task } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { checkScreen, newPage, openPaired, WIDTHS } from '../support/web-page.ts';
+import { checkScreen, newPage, openPaired, PATIENCE, WIDTHS } from '../support/web-page.ts';
 
 const DIALOG = `stty size > "$BOX/size"; printf '\\033[1;31mBash\\033[0m rm -rf .cache\\nDelete the cache? [y/N] '
 read -r reply; stty size >> "$BOX/size"; echo "$reply" > "$BOX/reply"; report blocked --issue 'Which colour?'`;
@@ -53,6 +53,6 @@ test.each(WIDTHS)(
     await button(/^Revoke/).click();
     await button('Revoke it').click();
     await page.getByText('This browser is not paired').waitFor();
-    expect(await page.title()).not.toContain('(1)');
+    await expect.poll(() => page.title(), PATIENCE).toBe('This browser is not paired · klique');
   },
 );
