@@ -1,5 +1,5 @@
 import type { Client } from '../client/client.ts';
-import type { RunCommand, Snapshot, Subscription } from '../client/views/index.ts';
+import type { PlanView, RunCommand, Snapshot, Subscription } from '../client/views/index.ts';
 import { messageOf } from '../errors.ts';
 import { ChoiceDialog, type ChoiceOptions } from './dialogs/choice.ts';
 import type { Controls, Dialog } from './dialogs/dialog.ts';
@@ -9,7 +9,7 @@ import { List } from './list.ts';
 import { Pane } from './pane.ts';
 import { type SectionSelection, type Selection, sectionSelectionOf, selectionOf } from './selection.ts';
 import type { TuiAltScreen } from './terminal-library.ts';
-import { bad, plain, type Style } from './theme.ts';
+import { bad, plain, type Style, waiting } from './theme.ts';
 
 const MESSAGE_MS = 6000;
 
@@ -34,7 +34,8 @@ export class App {
   private isReviving = false;
   /** The repositories that this screen has shown. */
   readonly visited = new Set<string>();
-  private isHandedOver = false;
+  /** Another program has the terminal. */
+  isHandedOver = false;
   /** Keys that wait for an action to get ready for them. */
   heldKeys: string[] | null = null;
   onKey = (_data: string) => {};
@@ -56,7 +57,7 @@ export class App {
     this.visited.add(view.repo);
   }
 
-  /** Brings the view up to date. With `plan`, it shows that plan from now on. */
+  /** Brings the view up to date. With `plan`, it lists that plan from now on, run or not. */
   async refresh(plan?: string): Promise<void> {
     await this.subscription?.refresh(plan);
   }
@@ -65,6 +66,11 @@ export class App {
   async act(command: RunCommand): Promise<string | undefined> {
     const update = await this.client.act(command).finally(() => this.refresh());
     return update?.entries.findLast(({ event }) => event !== 'question')?.text.split('\n')[0];
+  }
+
+  /** The plan as it stands now. One that a dialog or an action holds may be older. */
+  latest({ path }: Pick<PlanView, 'path'>): PlanView | null {
+    return this.view.plans.find((plan) => plan.path === path) ?? null;
   }
 
   get selection(): Selection | undefined {
@@ -129,7 +135,8 @@ export class App {
       this.redraw();
     };
     const fail = (text: string) => this.dialog !== dialog && this.say(text, bad);
-    const dialog: Dialog = new Kind(options, { close, fail, redraw: () => this.redraw() });
+    const warn = (text: string) => this.say(text, waiting);
+    const dialog: Dialog = new Kind(options, { close, fail, warn, redraw: () => this.redraw() });
     this.dialog = dialog;
     this.redraw();
   }
@@ -189,10 +196,10 @@ export class App {
 
   /** They are new objects only when something about their row may have changed. */
   private selections() {
-    const { client, list, view } = this;
+    const { client, list } = this;
     const row = list.task ?? list.instance ?? list.section;
     if (!this.selected || this.selected.row !== row) {
-      const [selection, section] = [selectionOf(client, list, view.plan), sectionSelectionOf(client, list, view.plan)];
+      const [selection, section] = [selectionOf(client, list), sectionSelectionOf(client, list)];
       this.selected = { row, selection, section };
     }
     return this.selected;

@@ -1,12 +1,14 @@
 import { basename } from 'node:path';
-import { alertsOf, gainLabel, watchTroubleText } from '../client/views/index.ts';
+import { gainLabel, watchTroubleText } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { count } from '../text/words.ts';
 import type { App } from './app.ts';
 import { BINDINGS, labelOf } from './bindings.ts';
 import { fit, spread } from './frame.ts';
+import { progressStyle } from './list-view.ts';
+import { shortName } from './rows.ts';
 import { visibleWidth } from './terminal-library.ts';
-import { accent, active, bad, badge, bold, dim, good, waiting } from './theme.ts';
+import { accent, bad, badge, bold, dim, waiting } from './theme.ts';
 
 const ENGINE_STATES = {
   up: '',
@@ -17,20 +19,21 @@ const ENGINE_STATES = {
 };
 
 export function renderHeader(app: App, width: number): string {
-  const { repo, plan, engine, problem, isAnythingRunning } = app.view;
+  const { repo, engine, problem, isAnythingRunning, questionsElsewhere } = app.view;
+  const { plan, hasSeveralPlans } = app.list;
   const waitingCount = app.waitingIds.length;
-  const trouble = problem ?? (engine === 'stopped' && !isAnythingRunning ? '' : ENGINE_STATES[engine]);
-  const finished = plan && alertsOf(plan).length > 0 ? waiting : good;
-  const progress =
-    plan && (plan.mode === 'running' ? active : plan.done === plan.total ? finished : dim)(plan.progress);
+  const trouble = problem ?? plan?.problem ?? (engine === 'stopped' && !isAnythingRunning ? '' : ENGINE_STATES[engine]);
+  const progress = plan && progressStyle(plan)(plan.progress);
   const busy = plan?.deliveries.find(({ activity }) => activity);
   const doing = busy && dim(oneLine(`${busy.label}: ${busy.activity}`));
   const gain = plan && gainLabel(plan.gain);
   const state = trouble ? [bad(oneLine(trouble))] : [progress, gain && dim(gain)];
   const heldUp = plan?.watch?.watch_trouble && waiting(oneLine(watchTroubleText(plan.watch.watch_trouble)));
-  const parts = [accent('klique'), bold(oneLine(basename(repo))), ...state, doing, heldUp];
+  const name = plan && hasSeveralPlans && oneLine(shortName(plan));
+  const parts = [accent('klique'), bold(oneLine(basename(repo))), name, ...state, doing, heldUp];
   const questions = waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '';
-  return spread(` ${parts.filter(Boolean).join('  ')}`, questions, width);
+  const elsewhere = questionsElsewhere > 0 ? `${waiting(`${questionsElsewhere} waiting elsewhere · W`)} ` : '';
+  return spread(` ${parts.filter(Boolean).join('  ')}`, elsewhere + questions, width);
 }
 
 export function renderFooter(app: App, width: number): string {

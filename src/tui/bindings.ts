@@ -1,13 +1,15 @@
 import { isHalted } from '../client/views/index.ts';
 import { fix, sync, watch } from './actions/deliveries.ts';
+import { editPlan, editWorktree } from './actions/editor.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
 import { nextQuestion } from './actions/questions.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
-import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onTask, whileRunning } from './key-actions.ts';
+import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onRun, onTask } from './key-actions.ts';
 import { TABS } from './pane.ts';
+import { isUnfinished } from './rows.ts';
 
 interface Binding {
   keys: string[];
@@ -53,26 +55,26 @@ const PLAN_KEYS: Binding[] = [
     keys: ['R'],
     does: 'run or resume the plan',
     offer: (app) => {
-      const { plan } = app.view;
+      const { plan } = app.list;
       if (!plan) return NO_PLAN;
       if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up' && !plan.watch?.only_watching)
         return { why: 'The plan is running already.' };
-      return !app.list.hasUnfinished && !isHalted(plan)
+      return !plan.hasMore && !plan.tasks.some(isUnfinished) && !isHalted(plan)
         ? { why: 'No task is left to run.' }
-        : { act: () => run(app, 'whole'), hint: app.list.instance ? undefined : 'run plan' };
+        : { act: () => run(app, plan, 'whole'), hint: app.list.instance ? undefined : 'run plan' };
     },
   },
-  { keys: ['p'], does: 'pause the run after its current stage', offer: (app) => whileRunning(app, () => pause(app)) },
+  { keys: ['p'], does: 'pause the run after its current stage', offer: (app) => onRun(app, ['running'], pause) },
   {
     keys: ['X'],
     does: 'stop the run now, and keep its work',
-    offer: (app) => (app.view.plan?.mode === 'paused' ? { act: () => stop(app) } : whileRunning(app, () => stop(app))),
+    offer: (app) => onRun(app, ['running', 'paused'], stop),
   },
   {
     keys: ['F'],
     does: "fix a branch: from your note, or its pull request's feedback",
     offer: (app) => {
-      const [{ plan }, { delivery }] = [app.view, app.list];
+      const { plan, delivery } = app.list;
       if (!plan || !delivery || delivery.state === 'pending')
         return { why: 'Select a task or a section that has a branch.' };
       if (delivery.state === 'merged') return { why: `${delivery.label} is merged.` };
@@ -83,7 +85,7 @@ const PLAN_KEYS: Binding[] = [
     keys: ['Y'],
     does: 'sync: notice merges, and restack the rest',
     offer: (app) => {
-      const { plan } = app.view;
+      const { plan } = app.list;
       if (!plan?.deliveries.some(({ state }) => state !== 'pending')) return { why: 'The plan has no branch yet.' };
       return { act: () => sync(app, plan.path), hint: app.list.delivery?.state === 'open' ? 'sync' : undefined };
     },
@@ -92,13 +94,14 @@ const PLAN_KEYS: Binding[] = [
     keys: ['w'],
     does: 'watch the pull requests, and see them through to the merge',
     offer: (app) => {
-      const { plan, engine } = app.view;
+      const [{ plan }, { engine }] = [app.list, app.view];
       if (!plan?.watch?.can_watch) return { why: 'The plan has no open pull request that klique can watch.' };
       if (plan.watch.watching && plan.mode === 'running' && engine === 'up')
         return { why: 'The pull requests are watched already. X ends that.' };
       return { act: () => watch(app, plan.path), hint: app.list.delivery?.pr_state === 'open' ? 'watch' : undefined };
     },
   },
+  { keys: ['e'], does: 'open the plan in your editor', offer: editPlan },
   { keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },
 ];
 
@@ -141,7 +144,7 @@ const SCREEN_KEYS: Binding[] = [
   {
     keys: ['down', 'j', 'up', 'k'],
     label: '↓ ↑ j k',
-    does: 'move through the plan and the instances',
+    does: 'move through the plans and the instances',
     offer: always(({ list }, key) => list.move(step(key, 'down', 'j'))),
   },
   {
@@ -156,7 +159,7 @@ const SCREEN_KEYS: Binding[] = [
     does: 'fold or unfold',
     offer: ({ list }, key) =>
       list.instance || !list.selected
-        ? { why: 'Only groups and tasks fold.' }
+        ? { why: 'Only plans, groups and tasks fold.' }
         : fold(list, step(key, 'right', 'l') > 0),
   },
   {
@@ -208,6 +211,7 @@ const SCREEN_KEYS: Binding[] = [
     does: 'end the search',
     offer: ({ list }) => ({ act: () => list.search && list.setSearch(''), hint: list.search && 'end search' }),
   },
+  { keys: ['E'], does: "open the selected row's worktree in your editor", offer: editWorktree },
   { keys: ['W'], does: 'switch repository', offer: opening(switchRepo) },
   { keys: ['?'], does: 'show the keys', offer: always(showHelp) },
   { keys: ['ctrl+z'], label: 'Ctrl-Z', does: 'go to the shell; fg comes back', offer: always((app) => app.suspend()) },

@@ -3,8 +3,8 @@ import {
   type InstanceView,
   instanceActions,
   NO_PLAN_FOUND,
+  type PlanView,
   type Refusal,
-  type TaskView,
   taskActions,
 } from '../client/views/index.ts';
 import { attach } from './actions/attach.ts';
@@ -28,7 +28,7 @@ const KEYS_INSTEAD = {
 export function enter(app: App): Offer {
   const { list, selection } = app;
   const row = list.selected;
-  if (row?.kind === 'group') return fold(list, !row.isOpen, row.isOpen ? 'fold' : 'unfold');
+  if (row && 'isOpen' in row) return fold(list, !row.isOpen, row.isOpen ? 'fold' : 'unfold');
   if (!selection) return { why: 'Nothing is selected. Press n for a new instance.' };
   const attaching = { act: () => attach(app, selection), hint: 'attach' };
   if (selection.kind === 'instance') return unless(instanceActions(selection.instance).attach, attaching);
@@ -42,19 +42,20 @@ export function fold(list: List, isOpen: boolean, hint?: string): Offer {
   return list.search ? { why: 'Nothing folds during a search. Esc ends it.' } : { act: () => list.fold(isOpen), hint };
 }
 
-export function launch(app: App, { task, plan }: TaskSelection): Offer {
+export function launch(app: App, selection: TaskSelection): Offer {
+  const { task, plan } = selection;
   const how = taskActions(task, plan).launch;
-  if (how === 'reset') return { act: () => move(app, task, 'reset'), hint: 'plan it again' };
-  if (how === 'resume') return { act: () => run(app, 'as before'), hint: 'resume' };
-  return how === 'start' ? { act: () => run(app, task), hint: 'launch' } : refuse(how);
+  if (how === 'reset') return { act: () => move(app, selection, 'reset'), hint: 'plan it again' };
+  if (how === 'resume') return { act: () => run(app, plan, 'as before'), hint: 'resume' };
+  return how === 'start' ? { act: () => run(app, plan, task), hint: 'launch' } : refuse(how);
 }
 
 /** Offers to move the selected task by hand. */
-export function onTask(app: App, act: (app: App, task: TaskView) => unknown, hint?: string): Offer {
-  const { selection, view } = app;
-  if (selection?.kind !== 'task') return view.plan ? { why: 'Select a task first.' } : NO_PLAN;
+export function onTask(app: App, act: (app: App, selection: TaskSelection) => unknown, hint?: string): Offer {
+  const { selection, list } = app;
+  if (selection?.kind !== 'task') return list.plan ? { why: 'Select a task first.' } : NO_PLAN;
   const { task, plan } = selection;
-  return unless(taskActions(task, plan).move, { act: () => act(app, task), hint });
+  return unless(taskActions(task, plan).move, { act: () => act(app, selection), hint });
 }
 
 export function onInstance(
@@ -69,8 +70,11 @@ export function onInstance(
   };
 }
 
-export function whileRunning({ view }: App, act: () => unknown): Offer {
-  return view.plan?.mode === 'running' ? { act } : view.plan ? { why: 'The plan is not running.' } : NO_PLAN;
+/** Offers to steer the plan of the selected row, if its run is in one of these modes. */
+export function onRun(app: App, modes: PlanView['mode'][], act: (app: App, plan: PlanView) => unknown): Offer {
+  const { plan } = app.list;
+  if (!plan) return NO_PLAN;
+  return modes.includes(plan.mode) ? { act: () => act(app, plan) } : { why: 'The plan is not running.' };
 }
 
 function unless(refusal: Refusal | null, offer: Offer): Offer {

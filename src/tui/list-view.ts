@@ -1,7 +1,9 @@
 import {
+  alertsOf,
   type DeliveryView,
   type InstanceView,
   isGrave,
+  type PlanView,
   SNAG_NAMES,
   shortLabel,
   snagsOf,
@@ -10,9 +12,9 @@ import {
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
-import { isUnfinished } from './rows.ts';
+import { isUnfinished, planLabel } from './rows.ts';
 import { visibleWidth } from './terminal-library.ts';
-import { active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
+import { accent, active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
 
 type Part = [text: string, paint: Style];
 
@@ -40,6 +42,16 @@ export function renderRow(row: Row, width: number, isSelected: boolean): string 
 /** The name gives way to the tail, of which a part that is false is left out. */
 function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: Part, ...tail: (Part | false)[]] {
   switch (row.kind) {
+    case 'plan': {
+      const { plan, isOpen } = row;
+      return [
+        [isOpen ? '▼' : '▸', accent],
+        [planLabel(plan), accent],
+        alertMark(plan.tasks),
+        plan.questions.length > 0 && ASKING,
+        [plan.progress.replace(/ done,|, \d+ alerts?$/g, ''), progressStyle(plan)],
+      ];
+    }
     case 'group': {
       const { label, tasks, isOpen, section } = row;
       const done = tasks.filter(({ phase }) => phase === 'done').length;
@@ -82,6 +94,12 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
       return [mark, [title, plain], hasChanges && [`+${added}`, good], hasChanges && [`-${removed}`, bad], state];
     }
   }
+}
+
+export function progressStyle(plan: PlanView): Style {
+  if (plan.mode === 'running') return active;
+  if (plan.done < plan.total) return dim;
+  return alertsOf(plan).length > 0 ? waiting : good;
 }
 
 function alertMark(tasks: readonly TaskView[]): Part | false {

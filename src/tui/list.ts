@@ -1,23 +1,25 @@
-import type { DeliveryView, Snapshot, TaskView } from '../client/views/index.ts';
-import { clamp } from './frame.ts';
-import { type Group, groupsOf, instanceRowId, isUnfinished, type Row, taskRowId } from './rows.ts';
+import type { DeliveryView, PlanView, Snapshot, TaskView } from '../client/views/index.ts';
+import { clamp, position } from './frame.ts';
+import { currentTask, type Group, groupsOf, instanceRowId, planLabel, planRowId, type Row, taskRowId } from './rows.ts';
 
 const SCROLL_MARGIN = 2;
 
-/** The left side: which rows there are, which is selected, and which are in view. */
+/** The plans and the instances: which rows there are, which is selected, and which are in view. */
 export class List {
   rows: Row[] = [];
   /** While there is a search, only what matches is listed, folded or not. */
   search = '';
-  top = 0;
-  hasUnfinished = false;
+  /** The rows of the last frame. */
+  inView: Row[] = [];
+  /** The plan that the keys act on: that of the selected row, else of the last row that had one. */
+  plan: PlanView | null = null;
+  private top = 0;
   private index = 0;
-  private groups: Group[] = [];
-  private deliveries: DeliveryView[] = [];
+  private groups = new Map<PlanView, Group[]>();
   private instances: Snapshot['instances'] = [];
-  private plan: string | undefined;
-  /** The groups and tasks that have been opened or folded. */
-  private open = new Map<string, boolean>();
+  private chosen: string | undefined;
+  /** The plans, groups and tasks that have been opened or folded. */
+  private readonly open = new Map<string, boolean>();
 
   get selected(): Row | undefined {
     return this.rows[this.index];
@@ -27,13 +29,16 @@ export class List {
     return this.selected && 'task' in this.selected ? this.selected.task : undefined;
   }
 
-  /** The delivery of the selected task or group. */
+  /** The delivery of the selected task or group, or a selected plan's only one. */
   get delivery(): DeliveryView | undefined {
-    const task = this.selected?.kind === 'group' ? this.selected.tasks[0] : this.task;
-    return this.deliveries.find(({ id }) => id === task?.delivery);
+    const [row, deliveries] = [this.selected, this.plan?.deliveries ?? []];
+    if (row?.kind === 'plan') return deliveries.length === 1 ? deliveries[0] : undefined;
+    const task = row?.kind === 'group' ? row.tasks[0] : this.task;
+    return deliveries.find(({ id }) => id === task?.delivery);
   }
 
   get section(): DeliveryView | undefined {
+    if (this.selected?.kind === 'plan') return this.delivery;
     return this.selected?.kind === 'group' ? this.selected.section : undefined;
   }
 
@@ -41,100 +46,157 @@ export class List {
     return this.selected?.kind === 'instance' ? this.selected.instance : undefined;
   }
 
+  get hasSeveralPlans(): boolean {
+    return this.groups.size > 1;
+  }
+
   /** The selection stays on its row, wherever that has moved. */
-  update({ plan, instances }: Snapshot): void {
-    const isNewPlan = plan?.path !== this.plan;
-    // A plan that appears by itself must not take the next key from the instance that it was meant for.
-    const keepsSelection = this.plan === undefined && instances.some(({ id }) => id === this.instance?.id);
-    if (isNewPlan) [this.open, this.search] = [new Map(), keepsSelection ? this.search : ''];
-    this.plan = plan?.path;
-    this.groups = groupsOf(plan?.tasks ?? []);
-    this.deliveries = plan?.deliveries ?? [];
+  update({ plan: chosen, plans, instances }: Snapshot): void {
+    // A plan that appears by itself must not take the next key from the row that it was meant for.
+    const keepsSelection = this.chosen === undefined && instances.some(({ id }) => id === this.instance?.id);
+    const isNewPlan = chosen?.path !== this.chosen;
+    // A run that ends folds, but not from under the selection.
+    if (this.selected && 'parent' in this.selected) this.open.set(planRowId(this.selected.plan), true);
+    this.chosen = chosen?.path;
+    this.plan = plans.find(({ path }) => path === this.plan?.path) ?? chosen ?? plans[0] ?? null;
+    this.groups = new Map(plans.map((plan) => [plan, this.groups.get(plan) ?? this.groupsAsDue(plan)]));
     this.instances = instances;
-    this.hasUnfinished = plan !== null && (plan.hasMore || plan.tasks.some(isUnfinished));
-    const current = plan?.tasks.find(({ activity, blocked }) => activity && !blocked) ?? plan?.tasks.find(isUnfinished);
-    // As the work reaches a group it opens, unless the person has folded it.
-    for (const { id, tasks } of this.groups) {
-      const isDue = current ? tasks.includes(current) : id === this.groups[0]?.id;
-      if (!this.open.has(id) && (isDue || tasks[0]?.stale)) this.open.set(id, true);
-    }
     this.rebuild();
-    if (isNewPlan && !keepsSelection && !(current && this.select(taskRowId(current)))) this.index = 0;
+    if (isNewPlan && !keepsSelection) this.goTo(chosen);
+  }
+
+  /** Selects the task that the plan's work has reached, else its first row. */
+  goTo(plan: PlanView | null): void {
+    const task = plan && currentTask(plan);
+    if (plan) this.reveal(plan, task ?? undefined);
+    if (!task && !(plan && this.select(planRowId(plan)))) this.moveTo(0);
   }
 
   setSearch(search: string): void {
-    const { task } = this;
+    const row = this.selected;
     this.search = search;
     this.rebuild();
-    const firstMatch = this.rows.findIndex(({ kind }) => kind !== 'group');
-    if (search) this.index = Math.max(0, firstMatch);
-    else if (task) this.reveal(task);
+    if (search) this.moveTo(this.rows.findIndex((one) => !('isOpen' in one)));
+    else if (row && 'task' in row) this.reveal(row.plan, row.task);
   }
 
   select(id: string): boolean {
     const index = this.rows.findIndex((row) => row.id === id && row.kind !== 'separator');
-    if (index >= 0) this.index = index;
+    if (index >= 0) this.moveTo(index);
     return index >= 0;
   }
 
-  reveal(task: TaskView): void {
-    const group = this.groups.find(({ tasks }) => tasks.some(({ key }) => key === task.key));
+  reveal(plan: PlanView, task: TaskView | undefined): void {
+    const group = task && this.groups.get(plan)?.find(({ tasks }) => tasks.includes(task));
     if (group) this.open.set(group.id, true);
+    this.open.set(planRowId(plan), true);
     this.search = '';
     this.rebuild();
-    this.select(taskRowId(task));
+    if (task) this.select(taskRowId(plan, task));
   }
 
   move(by: number): void {
-    this.index = clamp(this.index + by, 0, this.rows.length - 1);
-    if (this.selected?.kind === 'separator') this.index += by < 0 ? -1 : 1;
+    this.moveTo(this.index + by);
+    if (this.selected?.kind === 'separator') this.moveTo(this.index + (by < 0 ? -1 : 1));
   }
 
   /** Folding a row that has nothing open under it folds what holds it. */
   fold(isOpen: boolean): void {
     const row = this.selected;
-    if (!row || row.kind === 'instance' || row.kind === 'separator') return;
-    const id = row.kind === 'group' ? row.id : isOpen || this.showsAgent(row.task) ? taskRowId(row.task) : row.group;
+    if (!row || !('plan' in row)) return;
+    const own = 'task' in row ? taskRowId(row.plan, row.task) : row.id;
+    const hasOpen = 'task' in row ? this.showsAgent(row.plan, row.task) : row.isOpen;
+    const id = isOpen || hasOpen || row.kind === 'plan' ? own : row.parent;
     this.open.set(id, isOpen);
     this.rebuild();
     if (!isOpen) this.select(id);
   }
 
-  /** The rows in view, scrolled as little as keeps the selection clear of the edges. */
-  window(height: number): Row[] {
-    const margin = Math.min(SCROLL_MARGIN, (height - 1) >> 1);
-    const wanted = clamp(this.top, this.index + margin - height + 1, this.index - margin);
-    this.top = clamp(wanted, 0, this.rows.length - height);
-    return this.rows.slice(this.top, this.top + height);
+  /**
+   * Chooses the rows in view, and says where they lie. The plans' rows stay, in up to half of the height. The others
+   * scroll between them, as little as keeps the selection clear of the edges.
+   */
+  window(height: number): string {
+    const pinned = new Set(this.rows.filter(({ kind }) => kind === 'plan').slice(0, height >> 1));
+    const others = this.rows.filter((row) => !pinned.has(row));
+    const room = height - pinned.size;
+    const at = this.rows.slice(0, this.index).filter((row) => !pinned.has(row)).length;
+    const margin = Math.min(SCROLL_MARGIN, (room - 1) >> 1);
+    this.top = clamp(clamp(this.top, at + margin - room + 1, at - margin), 0, others.length - room);
+    const scrolled = new Set(others.slice(this.top, this.top + room));
+    this.inView = this.rows.filter((row) => pinned.has(row) || scrolled.has(row));
+    return position(this.top, room, others.length);
+  }
+
+  private moveTo(index: number): void {
+    this.index = clamp(index, 0, this.rows.length - 1);
+    if (this.selected && 'plan' in this.selected) this.plan = this.selected.plan;
+  }
+
+  /** As the work reaches a group it opens, unless the person has folded it. */
+  private groupsAsDue(plan: PlanView): Group[] {
+    const [groups, current] = [groupsOf(plan), currentTask(plan)];
+    for (const { id, tasks } of groups) {
+      const isDue = current ? tasks.includes(current) : id === groups[0]?.id;
+      if (!this.open.has(id) && (isDue || tasks[0]?.stale)) this.open.set(id, true);
+    }
+    return groups;
   }
 
   private rebuild(): void {
-    const { selected, task } = this;
-    const planRows = this.groups.flatMap((group) => this.rowsOf(group));
+    const { selected } = this;
+    const planRows = [...this.groups].flatMap(([plan, groups]) => this.planRows(plan, groups));
     const instanceRows = this.instances
       .filter(({ title, branch }) => this.matches(`${title} ${branch}`))
       .map((instance): Row => ({ kind: 'instance', id: instanceRowId(instance), instance }));
     if (planRows.length > 0 && instanceRows.length > 0) planRows.push({ kind: 'separator', id: 'separator' });
     this.rows = [...planRows, ...instanceRows];
-    if (!(selected && this.select(selected.id)) && !(task && this.select(taskRowId(task)))) this.move(0);
+    // A row that has gone leaves the selection in its own plan, so that the next key does not steer another run.
+    const ids = [
+      selected?.id,
+      selected && 'task' in selected && taskRowId(selected.plan, selected.task),
+      selected && 'plan' in selected && planRowId(selected.plan),
+    ];
+    if (!ids.some((id) => id && this.select(id))) this.move(0);
   }
 
-  private rowsOf(group: Group): Row[] {
-    const { id, label, tasks } = group;
-    const found = this.matches(label) ? tasks : tasks.filter((task) => this.matches(`T${task.address}: ${task.title}`));
+  private planRows(plan: PlanView, groups: Group[]): Row[] {
+    if (!this.hasSeveralPlans) return groups.flatMap((group) => this.groupRows(plan, group, false));
+    const id = planRowId(plan);
+    const isOpen = this.search !== '' || (this.open.get(id) ?? plan.mode === 'running');
+    const isFound = this.matches(planLabel(plan));
+    const [only] = groups.length === 1 && groups[0]?.tasks[0]?.group === null ? groups : [];
+    const under = !isOpen
+      ? []
+      : only
+        ? this.taskRows(plan, this.found(only, isFound), id)
+        : groups.flatMap((group) => this.groupRows(plan, group, isFound));
+    return isFound || under.length > 0 ? [{ kind: 'plan', id, plan, isOpen }, ...under] : [];
+  }
+
+  private groupRows(plan: PlanView, group: Group, isPlanFound: boolean): Row[] {
+    const found = this.found(group, isPlanFound);
     if (found.length === 0) return [];
-    const isOpen = this.search !== '' || this.open.get(id) === true;
-    const section = this.deliveries.find((delivery) => delivery.section === label);
-    const rows: Row[] = [{ ...group, kind: 'group', isOpen, section }];
-    for (const task of isOpen ? found : []) {
-      rows.push({ kind: 'task', id: taskRowId(task), group: id, task });
-      if (this.showsAgent(task)) rows.push({ kind: 'agent', id: `agent ${task.key}`, group: id, task });
-    }
-    return rows;
+    const isOpen = this.search !== '' || this.open.get(group.id) === true;
+    const section = plan.deliveries.find((delivery) => delivery.section === group.label);
+    const row: Row = { ...group, kind: 'group', plan, parent: planRowId(plan), isOpen, section };
+    return [row, ...this.taskRows(plan, isOpen ? found : [], group.id)];
   }
 
-  private showsAgent(task: TaskView): boolean {
-    return task.agent !== null && this.open.get(taskRowId(task)) !== false;
+  private taskRows(plan: PlanView, tasks: TaskView[], parent: string): Row[] {
+    return tasks.flatMap((task) => {
+      const row: Row = { kind: 'task', id: taskRowId(plan, task), plan, parent, task };
+      return this.showsAgent(plan, task) ? [row, { ...row, kind: 'agent', id: `agent ${row.id}` }] : [row];
+    });
+  }
+
+  private found({ label, tasks }: Group, isPlanFound: boolean): TaskView[] {
+    if (isPlanFound || this.matches(label)) return tasks;
+    return tasks.filter((task) => this.matches(`T${task.address}: ${task.title}`));
+  }
+
+  private showsAgent(plan: PlanView, task: TaskView): boolean {
+    return task.agent !== null && this.open.get(taskRowId(plan, task)) !== false;
   }
 
   private matches(text: string): boolean {

@@ -7,6 +7,8 @@ import { Screen } from './screen.ts';
 import { ProcessTerminal, setCapabilities, TuiAltScreen } from './terminal-library.ts';
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
+/** While an editor has the terminal, Ctrl-C and Ctrl-\ are meant for it, though they reach this process too. */
+const FROM_KEYS = ['SIGINT', 'SIGQUIT'];
 
 /** The screen is a bundle of its own, with its own error class, so it reports its own failures. */
 export function openTui(options: StartOptions): Promise<void> {
@@ -32,7 +34,8 @@ async function open(options: StartOptions): Promise<void> {
   tui.setFocus(screen);
 
   // The library puts the terminal back on exit, which a signal would otherwise skip.
-  for (const [signal, code] of Object.entries(EXIT_CODES)) process.on(signal, () => process.exit(code));
+  for (const [signal, code] of Object.entries(EXIT_CODES))
+    process.on(signal, () => (app.isHandedOver && FROM_KEYS.includes(signal)) || process.exit(code));
   process.on('uncaughtException', (error) => {
     // The screen goes first, or it would take the message with it.
     tui.stop({ preserveScreen: true });

@@ -1,9 +1,18 @@
-import type { DeliveryView, InstanceView, TaskView } from '../client/views/index.ts';
+import type { DeliveryView, InstanceView, PlanView, TaskView } from '../client/views/index.ts';
+
+/** A row under a plan. `parent` is the id of the row that folds it away. */
+interface InPlan {
+  id: string;
+  plan: PlanView;
+  parent: string;
+}
 
 export type Row =
+  /** Plans have rows only while there are several. */
+  | { kind: 'plan'; id: string; plan: PlanView; isOpen: boolean }
   /** Only a group that is a PR section has a delivery. */
-  | (Group & { kind: 'group'; isOpen: boolean; section: DeliveryView | undefined })
-  | { kind: 'task' | 'agent'; id: string; group: string; task: TaskView }
+  | (InPlan & Group & { kind: 'group'; isOpen: boolean; section: DeliveryView | undefined })
+  | (InPlan & { kind: 'task' | 'agent'; task: TaskView })
   | { kind: 'separator'; id: string }
   | { kind: 'instance'; id: string; instance: InstanceView };
 
@@ -13,14 +22,14 @@ export interface Group {
   tasks: TaskView[];
 }
 
-export function groupsOf(tasks: readonly TaskView[]): Group[] {
+export function groupsOf({ path, tasks }: PlanView): Group[] {
   const groups: Group[] = [];
   const seen = new Map<string, number>();
   for (const task of tasks) {
     const label = task.stale ? 'No longer in the plan' : (task.group ?? 'Tasks');
     if (groups.at(-1)?.label !== label) {
       seen.set(label, (seen.get(label) ?? 0) + 1);
-      groups.push({ id: `group ${seen.get(label)} ${label}`, label, tasks: [] });
+      groups.push({ id: `group ${path} ${seen.get(label)} ${label}`, label, tasks: [] });
     }
     groups.at(-1)?.tasks.push(task);
   }
@@ -31,8 +40,27 @@ export function isUnfinished(task: TaskView): boolean {
   return task.phase !== 'done' && !task.skipped && !task.stale;
 }
 
-export function taskRowId(task: Pick<TaskView, 'key'>): string {
-  return `task ${task.key}`;
+/** The task that the work has reached. */
+export function currentTask({ tasks }: PlanView): TaskView | undefined {
+  return tasks.find(({ activity, blocked }) => activity && !blocked) ?? tasks.find(isUnfinished);
+}
+
+/** Two plans may have one title, so its name follows. */
+export function planLabel(plan: PlanView): string {
+  return plan.title ? `${plan.title} · ${shortName(plan)}` : shortName(plan);
+}
+
+/** The file's name, or its folder's where that says more. */
+export function shortName({ name }: PlanView): string {
+  return name.replace(/(?:\/(?:plan|tasks))?\.md$/i, '').replace(/.*\//, '');
+}
+
+export function planRowId({ path }: Pick<PlanView, 'path'>): string {
+  return `plan ${path}`;
+}
+
+export function taskRowId({ path }: PlanView, { key }: TaskView): string {
+  return `task ${path} ${key}`;
 }
 
 export function instanceRowId(instance: Pick<InstanceView, 'id'>): string {

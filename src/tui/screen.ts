@@ -1,14 +1,16 @@
 import { basename } from 'node:path';
 import { oneLine } from '../text/printable.ts';
+import { count } from '../text/words.ts';
 import type { App } from './app.ts';
 import { renderFooter, renderHeader } from './bars.ts';
 import { BINDINGS } from './bindings.ts';
 import { type Dialog, isCancel, isKey, splitEscape } from './dialogs/dialog.ts';
 import type { Field } from './dialogs/fields.ts';
-import { box, clamp, fit, position, wrap } from './frame.ts';
+import { box, fit, wrap } from './frame.ts';
+import { layOut } from './layout.ts';
 import { renderRow } from './list-view.ts';
+import { overview } from './overview.ts';
 import { TABS } from './pane.ts';
-import { pullRequestLines } from './pull-request.ts';
 import type { Size } from './tabs/tab.ts';
 import { type Component, compositeTuiLine, stripTerminalSequences, type TuiMouseEvent } from './terminal-library.ts';
 import { accent, bold, dim, plain, selected } from './theme.ts';
@@ -20,16 +22,10 @@ const INSET = 2;
 const TAB_GAP = ' ';
 const TAB_LABELS = TABS.map(({ name }, index) => ` ${index + 1} ${name} `);
 
-const WELCOME = `Nothing is here yet.
-
-Put a plan with headings such as "### Task 1: Add the parser" into docs/plans/, or have one written with klique plan new. It shows up here, and R runs it.
-
-Or press n to start an agent that you direct yourself, on a branch of its own.`;
-
 /** Draws the whole screen, and hands each key and click to whatever it is meant for. */
 export class Screen implements Component {
   readonly capturesViewportInput = true;
-  private listWidth = 0;
+  private layout = layOut({ width: 0, height: 0 }, [], true);
   /** Where the dialog's text is. */
   private dialogArea = { x: 0, y: 0, width: 0, height: 0 };
 
@@ -42,9 +38,10 @@ export class Screen implements Component {
     const height = app.tui.terminal.rows;
     if (width < MIN_WIDTH || height < MIN_HEIGHT)
       return wrap(`klique needs at least ${MIN_WIDTH}×${MIN_HEIGHT}.`, width);
-    this.listWidth = app.isZoomed ? 0 : clamp(Math.round(width * 0.36), Math.min(38, width >> 1), 64);
-    const left = app.isZoomed ? [] : this.renderList(this.listWidth, height - 2);
-    const body = this.renderPane(width - this.listWidth, height - 2).map((line, row) => (left[row] ?? '') + line);
+    this.layout = layOut({ width, height: height - 2 }, app.view.plans, app.isZoomed);
+    const { list, pane } = this.layout;
+    const [first, second] = [app.isZoomed ? [] : this.renderList(list), this.renderPane(pane)];
+    const body = pane.y > 0 ? [...first, ...second] : second.map((line, row) => (first[row] ?? '') + line);
     if (app.dialog) this.overlay(app.dialog, body, width);
     return [renderHeader(app, width), ...body, renderFooter(app, width)];
   }
@@ -79,16 +76,19 @@ export class Screen implements Component {
 
   handleMouse({ type, button, x, y, wheelDelta = 0 }: TuiMouseEvent) {
     const { dialog, list, pane } = this.app;
+    const { list: listSize, pane: paneAt } = this.layout;
+    // The header comes first.
+    const isInList = x < listSize.width && y <= listSize.height;
     if (type === 'wheel') {
       if (dialog) dialog.scroll(wheelDelta);
-      else if (x < this.listWidth) list.move(Math.sign(wheelDelta));
+      else if (isInList) list.move(Math.sign(wheelDelta));
       else pane.scroll(wheelDelta);
       return { handled: true };
     }
     if (type !== 'press' || button !== 'left') return undefined;
     if (dialog) this.clickDialog(dialog, x - this.dialogArea.x, y - this.dialogArea.y);
-    else if (x < this.listWidth) this.clickRow(x, y - 2);
-    else if (y === 1) this.clickTab(x - this.listWidth - INSET - 1);
+    else if (isInList) this.clickRow(x, y - 2);
+    else if (y === paneAt.y + 1) this.clickTab(x - paneAt.x - INSET - 1);
     // Elsewhere a drag selects text.
     else return undefined;
     return { handled: true };
@@ -107,11 +107,11 @@ export class Screen implements Component {
   }
 
   private clickRow(x: number, y: number): void {
-    const { list, tui } = this.app;
-    const row = y >= 0 && y < tui.terminal.rows - 4 ? list.rows[list.top + y] : undefined;
-    const wasSelected = row === list.selected;
+    const { list } = this.app;
+    const row = list.inView[y];
+    const wasSelected = row?.id === list.selected?.id;
     if (row) list.select(row.id);
-    if (row?.kind === 'group' && (wasSelected || x <= INSET + 1)) list.fold(!row.isOpen);
+    if (row && 'isOpen' in row && (wasSelected || x <= INSET + 1)) list.fold(!row.isOpen);
   }
 
   private clickTab(x: number): void {
@@ -123,36 +123,27 @@ export class Screen implements Component {
     if (index >= 0) this.app.pane.choose(index);
   }
 
-  private renderList(width: number, height: number): string[] {
-    const { list, view, dialog } = this.app;
-    const rows = list.window(height - 2);
-    const lines = rows.map((row) => renderRow(row, width - 2 * INSET, row === list.selected));
-    if (rows.length === 0) lines.push(dim(list.search ? 'Nothing matches.' : 'No plan and no instance.'));
-    const name = view.plan ? oneLine(view.plan.title ?? basename(view.plan.name)) : 'Instances';
-    const corner = list.search ? accent(`/${list.search}`) : position(list.top, rows.length, list.rows.length);
-    return box({ title: bold(name), corner, lines, width, height, isFocused: !dialog });
+  private renderList({ width, height }: Size): string[] {
+    const { list, dialog } = this.app;
+    const place = list.window(height - 2);
+    const lines = list.inView.map((row) => {
+      const indent = list.hasSeveralPlans && row.kind === 'group' ? ' ' : '';
+      return indent + renderRow(row, width - 2 * INSET - indent.length, row === list.selected);
+    });
+    if (lines.length === 0) lines.push(dim(list.search ? 'Nothing matches.' : 'No plan and no instance.'));
+    const only = list.plan ? oneLine(list.plan.title ?? basename(list.plan.name)) : 'Instances';
+    const corner = list.search ? accent(`/${list.search}`) : place;
+    const title = bold(list.hasSeveralPlans ? count(this.app.view.plans.length, 'plan') : only);
+    return box({ title, corner, lines, width, height, isFocused: !dialog });
   }
 
-  private renderPane(width: number, height: number): string[] {
+  private renderPane({ width, height }: Size): string[] {
     const { pane, inPane: selection } = this.app;
     const size = { width: width - 2 * INSET, height: height - 2 };
     pane.show(selection, size);
     const title = TAB_LABELS.map((label, index) => (TABS[index] === pane.tab ? selected : dim)(label)).join(TAB_GAP);
-    const { lines, corner } = selection ? pane.render() : { lines: this.overview(size), corner: '' };
+    const { lines, corner } = selection ? pane.render() : { lines: overview(this.app.list, size), corner: '' };
     return box({ title, corner, lines, width, height });
-  }
-
-  /** What the pane shows when a group is selected, or nothing is. */
-  private overview({ width, height }: Size): string[] {
-    const { list, view } = this.app;
-    const row = list.selected;
-    if (row?.kind !== 'group') return list.search ? [] : wrap(WELCOME, width, dim);
-    const tasks = row.tasks
-      .slice(0, height)
-      .map((task) => renderRow({ kind: 'task', id: '', group: '', task }, width, false));
-    const goal = view.plan?.goal ? [...wrap(view.plan.goal, width), ''] : [];
-    const pr = list.delivery ? pullRequestLines(list.delivery, width) : [];
-    return [dim(oneLine(view.plan?.name ?? '')), ...goal, ...wrap(row.label, width, bold), ...pr, ...tasks];
   }
 
   private overlay(dialog: Dialog, body: string[], screenWidth: number): void {

@@ -9,17 +9,13 @@ export type TaskSelection = { kind: 'task'; client: Client; ref: TaskRef; task: 
 /** A selected section's row. Only a tab can look into it. */
 export type SectionSelection = { kind: 'section'; client: Client; ref: DeliveryRef };
 
-export function selectionOf(client: Client, { task, instance }: List, plan: PlanView | null): Selection | undefined {
+export function selectionOf(client: Client, { task, instance, plan }: List): Selection | undefined {
   if (instance) return { kind: 'instance', client, ref: { kind: 'instance', id: instance.id }, instance };
   if (!task || !plan) return undefined;
   return { kind: 'task', client, ref: { kind: 'task', plan: plan.path, run: plan.run, key: task.key }, task, plan };
 }
 
-export function sectionSelectionOf(
-  client: Client,
-  { section }: List,
-  plan: PlanView | null,
-): SectionSelection | undefined {
+export function sectionSelectionOf(client: Client, { section, plan }: List): SectionSelection | undefined {
   return section && plan
     ? { kind: 'section', client, ref: { kind: 'delivery', plan: plan.path, id: section.id } }
     : undefined;

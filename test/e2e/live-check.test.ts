@@ -28,7 +28,7 @@ test("the Agent tab follows a task's check, and then its branch's", async () => 
   box.mark('more');
   await screen.sees(/Running: make check.*bell.*90%/s);
   screen.press('PageUp');
-  await screen.sees('99970');
+  await screen.sees('99985');
   screen.press('PageDown');
   box.mark('end');
   await screen.sees(/Checking the branch: make check.*on the branch/s);

@@ -39,10 +39,10 @@ class Screen {
     );
   }
 
-  /** The left box's rows, with runs of spaces as one. */
+  /** The list's rows, with runs of spaces as one. */
   rows() {
-    const lines = this.text().split('\n');
-    return lines.flatMap((line) => /^│ (.*?) *││/.exec(line)?.[1].trim().replace(/ +/g, ' ') || []);
+    const lines = this.text().split('\n╰')[0].split('\n');
+    return lines.flatMap((line) => /^│ (.*?) *│/.exec(line)?.[1].trim().replace(/ +/g, ' ') || []);
   }
 
   lists(...wanted) {

@@ -1,5 +1,5 @@
 import type { PlanView } from './shown-plan.ts';
-import type { InstanceView, TaskView } from './views.ts';
+import type { InstanceView, QuestionView, TaskView } from './views.ts';
 
 // What can be done to a task or an instance. It needs only their views, so a screen can ask for each frame.
 
@@ -44,6 +44,19 @@ export function waitingQuestion(task: TaskView, { questions }: PlanView): string
     ({ kind, task: own, delivery }) => !own && (kind === 'start' || kind === 'changed' || delivery === task.delivery),
   );
   return before?.id ?? null;
+}
+
+const AGREEING: Partial<Record<QuestionView['kind'], string[]>> = {
+  start: ['yes'],
+  changed: ['yes'],
+  finish: ['pr', 'merge'],
+  fix: ['yes', 'modify'],
+  alert: ['accept'],
+};
+
+/** Whether the choice agrees to what the question lists: commands, a push, other people's words for an agent, or alerts. */
+export function mustBeRead({ kind }: QuestionView, choice: string): boolean {
+  return AGREEING[kind]?.includes(choice) ?? false;
 }
 
 export function isAlive({ status }: InstanceView): boolean {

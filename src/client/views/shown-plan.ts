@@ -8,20 +8,20 @@ import { outlineOf } from '../../project/plans/outline.ts';
 import { planContext, readTrackedDeliveries } from '../../project/plans/reading.ts';
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
-import type { StateFile } from '../../store/state-file.ts';
 import { stampOf } from '../../system/files.ts';
 import { firstLine } from '../../text/words.ts';
 import { dueInPlan } from '../../workflow/delivery/due.ts';
 import type { OutlineDelivery, OutlineTask } from '../../workflow/events.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
+import type { Run } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
 import { watchView } from './pull-requests.ts';
 import { recentGain } from './recent-gain.ts';
-import { deliveryViews, questionViews, type TaskView, taskViews } from './views.ts';
+import { deliveryViews, questionViews, taskViews } from './views.ts';
 
-export type PlanView = ReturnType<ShownPlan['view']>;
+export type PlanView = ReturnType<ShownPlan['makeView']>;
 
 const opened = new WeakMap<Project, Map<string, ShownPlan>>();
 
@@ -36,7 +36,7 @@ export function shownPlan(project: Project, path: string): ShownPlan {
 /** The plan that a screen shows: its file as it is now, with the progress of its run, if it has one. */
 class ShownPlan {
   /** Why the file or the config cannot be read. The last good reading stays. */
-  problem: string | null = null;
+  private problem: string | null = null;
   /** The file has been removed or renamed, and no run keeps a copy. */
   isGone = false;
   /** It changes whenever the plan has been read anew. */
@@ -45,27 +45,31 @@ class ShownPlan {
   private plan: Plan | undefined;
   private outline: OutlineTask[] | undefined;
   private deliveries: OutlineDelivery[] = [];
-  /** The tasks of the last view, and the state that they came from. */
-  private listed: { stored: StateFile; tasks: TaskView[] } | undefined;
+  /** Where the plan is now. A tracker may have moved it. */
+  private file: string;
+  /** A finished run is parsed once, and not at each change of another run. */
+  private archived: { stamp: string; run: Run | undefined } | undefined;
+  /** The last view, and the run that it came from. */
+  private shown: { run: Run | undefined; view: PlanView } | undefined;
 
   constructor(
     private readonly project: Project,
     readonly path: string,
   ) {
-    this.watched = [path];
+    [this.file, this.watched] = [path, [path]];
   }
 
   /** Reads the plan again if its file or a config has changed. */
   reread(): this {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
-    const { items, optional, folder } = { items: false, optional: false, ...this.project.runOf(this.path)?.run.flags };
+    const { items, optional, folder } = { items: false, optional: false, ...this.run()?.flags };
     const files = [...this.watched, ...configPaths(home.folder, repo)];
     const stamp = [items, optional, folder, ...files.map(stampOf)].join();
     if (stamp === this.stamp) return this;
     // The first reading is a quick one, for the first frame. The next one reads the whole.
     const shallow = this.stamp === '';
-    [this.stamp, this.problem, this.listed] = [shallow ? 'shallow' : stamp, null, undefined];
+    [this.stamp, this.problem, this.shown] = [shallow ? 'shallow' : stamp, null, undefined];
     const orProblem = <T>(read: () => T): T | undefined => {
       try {
         return read();
@@ -79,6 +83,7 @@ class ShownPlan {
     this.isGone = !runId && !existsSync(this.path);
     const context = { ...planContext(repo, { items, optional, folder }, allowChecks), shallow };
     const path = (runId && findMovedPlan(this.path)) || this.path;
+    this.file = path;
     const load = () =>
       runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);
     const file = orProblem(() => requireTasks(load(), repo));
@@ -89,8 +94,23 @@ class ShownPlan {
     return this;
   }
 
-  view() {
-    const run = this.project.runOf(this.path)?.run;
+  /** It is the same object for as long as the run and the plan are. */
+  view(): PlanView {
+    const run = this.run();
+    if (!this.shown || this.shown.run !== run) this.shown = { run, view: this.makeView(run) };
+    return this.shown.view;
+  }
+
+  private run(): Run | undefined {
+    const { project, path } = this;
+    const listed = project.known().find(({ plan }) => plan === path);
+    if (listed?.mode !== 'finished') return project.runOf(path)?.run;
+    const stamp = stampOf(project.home.run(listed.id, 'run.json'));
+    if (this.archived?.stamp !== stamp) this.archived = { stamp, run: project.stored.run(path) };
+    return this.archived.run;
+  }
+
+  makeView(run: Run | undefined) {
     // The engine keeps a running plan up to date itself.
     const outline = run?.mode === 'running' ? undefined : this.outline;
     const known = (run?.tasks ?? []).map((task) => ({ ...task }));
@@ -100,7 +120,6 @@ class ShownPlan {
       merged.every(({ key, stale }) => stale || !run.tasks.some((task) => task.key === key));
     const own = isAnotherPlan ? undefined : run;
     const tasks = taskViews(isAnotherPlan ? this.beforeFirstRun(outline ?? []) : merged, own);
-    this.listed = { stored: this.project.stored, tasks };
     const deliveries = own ? deliveryViews(own) : [];
     const mode = own?.mode ?? null;
     const busy = own !== undefined && isBusy(own);
@@ -109,6 +128,8 @@ class ShownPlan {
     return {
       path: this.path,
       name: planName(this.path, this.project.repo),
+      file: this.file,
+      problem: this.problem,
       run: own?.id ?? null,
       title,
       goal,
@@ -116,6 +137,10 @@ class ShownPlan {
       watch,
       only: own?.only ?? own?.only_pr ?? null,
       tasks,
+      /** The worktree of each task that is under way, by its key. */
+      worktrees: Object.fromEntries(
+        (own?.tasks ?? []).flatMap(({ key, work }) => (work ? [[key, work.worktree] as const] : [])),
+      ),
       deliveries,
       questions: own ? questionViews(own) : [],
       /** Its tasks may all be done while a branch has yet to be delivered. */
@@ -135,8 +160,7 @@ class ShownPlan {
 
   /** The task as the plan has it, unless it is stale. */
   textOf(key: string): PlanTask | undefined {
-    const { tasks } = this.listed?.stored === this.project.stored ? this.listed : this.view();
-    const task = tasks.find((one) => one.key === key && !one.stale);
+    const task = this.view().tasks.find((one) => one.key === key && !one.stale);
     return task && this.plan?.tasks.find(({ address }) => address === task.address);
   }
 }

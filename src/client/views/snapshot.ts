@@ -1,33 +1,58 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
+import { openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type Project } from '../project.ts';
 import { instanceActions, isAlive, taskActions } from './actions.ts';
 import { instanceViews } from './instances.ts';
 import { shownPlan } from './shown-plan.ts';
 import { type Ref, resolveRef } from './subject.ts';
-import { questionViews } from './views.ts';
+
+const LATELY_MS = 24 * 60 * 60_000;
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
 export type Snapshot = ReturnType<typeof readSnapshot>;
 
-/** `plan` is the path of the plan to show, or null for none. */
-export function readSnapshot(project: Project, plan = defaultPlan(project)) {
-  const runs = project.unfinishedRuns().map(({ run }) => run);
+/** `chosen` is the path of a plan to show whether or not it has a run, or null for none. */
+export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
+  const plans = listedPlans(project, chosen).map((path) => shownPlan(project, path).view());
   const instances = instanceViews(project);
-  const shown = plan === null ? null : shownPlan(project, plan);
   return {
     repo: project.repo,
-    plan: shown?.view() ?? null,
+    plans,
+    /** The chosen one of them. */
+    plan: plans.find(({ path }) => path === chosen) ?? null,
     instances,
     /** The questions of every plan in the repository. */
-    questions: runs.flatMap(questionViews),
-    /** Only a subscription finds this out. */
+    questions: plans.flatMap(({ questions }) => questions),
+    /** How many questions are open in other repositories. */
+    questionsElsewhere: questionsElsewhere(project),
+    /** Only a subscription finds these out. */
     engine: 'unknown' as EngineState,
-    problem: shown?.problem ?? null,
-    isAnythingRunning: runs.some(({ mode }) => mode === 'running') || instances.some(isAlive),
+    problem: null as string | null,
+    isAnythingRunning: plans.some(({ mode }) => mode === 'running') || instances.some(isAlive),
   };
+}
+
+/** The unfinished runs as they were started, then the chosen plan, then the runs that ended lately, the newest first. */
+export function listedPlans(project: Project, chosen: string | null): string[] {
+  const runs = project.known();
+  const unfinished = runs.filter(({ mode }) => mode !== 'finished').map(({ plan }) => plan);
+  const ended = runs.filter((run) => run.mode === 'finished' && endedLately(project, run.id)).map(({ plan }) => plan);
+  const extra = chosen === null || ended.includes(chosen) ? [] : [chosen];
+  return [...new Set([...unfinished, ...extra, ...ended.reverse()])];
+}
+
+/** A run's file is written when it finishes, and its time is known without reading it. */
+function endedLately({ home }: Project, id: string): boolean {
+  const file = statSync(home.run(id, 'run.json'), { throwIfNoEntry: false });
+  return file !== undefined && Date.now() - file.mtimeMs < LATELY_MS;
+}
+
+function questionsElsewhere({ repo: own, stored }: Project): number {
+  const others = Object.values(stored.state.plans).filter(({ repo }) => repo !== own && existsSync(repo));
+  return others.flatMap(openQuestions).length;
 }
 
 /** The plan that is under way, else the newest, else the last one run. */
@@ -68,7 +93,7 @@ export function repoChoices({ repo: own, stored }: Project, others: string[]) {
     const instances = stored.instances.filter((one) => one.repo === repo);
     return {
       repo,
-      counts: { question: runs.flatMap(questionViews).length, run: runs.length, instance: instances.length },
+      counts: { question: runs.flatMap(openQuestions).length, run: runs.length, instance: instances.length },
     };
   });
 }

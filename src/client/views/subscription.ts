@@ -7,7 +7,7 @@ import { EngineLink } from '../connection/engine-link.ts';
 import { ReadingPace } from '../connection/reading-pace.ts';
 import type { Project } from '../project.ts';
 import { shownPlan } from './shown-plan.ts';
-import { defaultPlan, readSnapshot, type Snapshot } from './snapshot.ts';
+import { defaultPlan, listedPlans, readSnapshot, type Snapshot } from './snapshot.ts';
 
 const POLL_MS = 500;
 // A burst of changes is read once.
@@ -46,7 +46,7 @@ export class Subscription {
     if (this.link.state !== 'unknown') this.refreshSoon();
   }
 
-  /** Tells the listener now. With `plan`, that plan is shown from now on. */
+  /** Tells the listener now. With `plan`, that is the chosen plan from now on. */
   async refresh(plan?: string): Promise<void> {
     const { project, link } = this;
     clearTimeout(this.timer);
@@ -55,7 +55,8 @@ export class Subscription {
       project.reload();
       this.plan = plan ?? this.plan ?? this.discover();
       this.last = { ...readSnapshot(project, this.plan), engine: link.state };
-      this.pace.noteReading(this.last.plan?.tasks.length ?? 0);
+      const unfinished = this.last.plans.filter(({ mode }) => mode !== 'finished');
+      this.pace.noteReading(unfinished.reduce((sum, { tasks }) => sum + tasks.length, 0));
       if (link.failure) this.last.problem = firstLine(messageOf(link.failure));
     } catch (error) {
       this.last = { ...this.last, problem: firstLine(messageOf(error)) };
@@ -87,10 +88,11 @@ export class Subscription {
       const shown = this.plan === null ? null : shownPlan(project, this.plan);
       // A plan counts as gone only at the second look, because some editors save by taking the file away first.
       if (shown?.isGone && this.wasGone) [this.plan, this.discovered] = [null, ''];
-      this.wasGone = shown?.isGone === true;
+      this.wasGone = this.plan !== null && shown?.isGone === true;
+      const stamps = listedPlans(project, this.plan).map((path) => path + shownPlan(project, path).stamp);
       // An engine can come, do its work and go between two tries to reach one.
-      this.stamp = [this.plan, shown?.stamp, link.state !== 'up' && stampOf(project.home.state)].join();
-      if (this.stamp !== before) void this.refresh();
+      this.stamp = [...stamps, link.state !== 'up' && stampOf(project.home.state)].join();
+      if (this.stamp !== before || this.plan !== (this.last.plan?.path ?? null)) void this.refresh();
     } catch (error) {
       this.listener({ ...this.last, problem: firstLine(messageOf(error)) });
     }

@@ -1,6 +1,6 @@
 import type { DeliveryView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
-import { openQuestion } from './questions.ts';
+import { openQuestion, openStartQuestion } from './questions.ts';
 
 export function fix(app: App, plan: string, { id, label, pr_state: state }: DeliveryView): void {
   const note = app.draft(`fix ${plan} ${id}`);
@@ -13,7 +13,9 @@ export function fix(app: App, plan: string, { id, label, pr_state: state }: Deli
     async submit() {
       const text = note.value || null;
       await app.act({ kind: 'fix', plan, pr: id, text });
-      const question = app.view.questions.find(({ kind, delivery }) => kind === 'fix' && delivery === id);
+      const question = app
+        .latest({ path: plan })
+        ?.questions.find(({ kind, delivery }) => kind === 'fix' && delivery === id);
       // The question opens once the form has closed.
       if (question) setImmediate(() => app.dialog || app.attempt(() => openQuestion(app, question)));
       else if (text) app.say(`Your note is a task of ${label} now.`);
@@ -31,10 +33,8 @@ export function sync(app: App, plan: string): void {
   app.confirm('Sync the pull requests', text, 'sync', confirmed);
 }
 
-/** The start question says all that a watch may do. It opens at once, since the person has just asked for it. */
+/** The start question says all that a watch may do. */
 export async function watch(app: App, plan: string): Promise<void> {
   await app.act({ kind: 'watch', plan, yes: false });
-  const start = app.view.questions.find(({ kind, plan: name }) => kind === 'start' && name === app.view.plan?.name);
-  if (start && !app.dialog && !app.searchField) await openQuestion(app, start);
-  else app.say('Watching the pull requests. X ends that.');
+  if (!openStartQuestion(app, { path: plan })) app.say('Watching the pull requests. X ends that.');
 }

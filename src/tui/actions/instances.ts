@@ -8,7 +8,7 @@ import { instanceRowId } from '../rows.ts';
 
 export async function newInstance(app: App, withPrompt: boolean): Promise<void> {
   const { program, autoyes = false } = app.options;
-  const { profiles, consent } = await app.client.instanceChoices(program, null);
+  const { profiles } = await app.client.instanceChoices(program, null);
   const title = lineField('Title');
   const prompt = withPrompt ? app.draft('first prompt', 'Prompt') : null;
   const profile = pickField(
@@ -18,13 +18,11 @@ export async function newInstance(app: App, withPrompt: boolean): Promise<void> 
   const bases = [{ value: '', label: 'HEAD' }];
   const base = pickField('Base', bases);
   const required = prompt ? [title, prompt] : [title];
+  const consent = () => profiles.find(({ name }) => (name ?? '') === profile.value)?.consent;
   app.form({
     title: 'New instance',
-    text: [
-      `It gets a worktree and a branch of its own.${autoyes ? ' Permission requests are approved for you.' : ''}`,
-      // The first of them is the agent, which has a field of its own.
-      ...consent.commands.slice(1),
-    ].join('\n'),
+    text: `It gets a worktree and a branch of its own.${autoyes ? ' Permission requests are approved for you.' : ''}`,
+    consent,
     fields: [...required, profile, base],
     required,
     verb: 'create',
@@ -37,7 +35,7 @@ export async function newInstance(app: App, withPrompt: boolean): Promise<void> 
         program: program ?? null,
         autoyes,
         wait: false,
-        agreed: profiles.find(({ name }) => (name ?? '') === profile.value)?.consent.commands ?? [],
+        agreed: consent()?.commands ?? [],
       });
       await app.refresh();
       app.list.setSearch('');
@@ -76,8 +74,10 @@ export async function publish(app: App, instance: InstanceView, kind: 'push' | '
     title: opensPr ? 'Open a pull request' : 'Commit and push',
     text: paragraphs(
       `This commits any open changes, and ${push}.\nThe whole change since ${instance.base} is +${instance.added} -${instance.removed} lines.`,
-      opensPr && `Then it opens a pull request against ${instance.base} with: ${prCommand}`,
+      opensPr &&
+        `Then it opens a pull request against ${instance.base} with${consent.isNeeded ? " the repository's command:" : `: ${prCommand}`}`,
     ),
+    consent: () => (opensPr ? consent : undefined),
     fields: [message],
     verb: opensPr ? 'open' : 'commit and push',
     submit: () => steer(app, instance, { kind, message: message.value || instance.title }, consent.commands),

@@ -1,12 +1,12 @@
-import { resolve } from 'node:path';
-import { isHalted, type QuestionView } from '../../client/views/index.ts';
+import { isHalted, type PlanView, type QuestionView } from '../../client/views/index.ts';
+import { KliqueError } from '../../errors.ts';
 import { lastLines } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { type Evidence, QuestionDialog } from '../dialogs/question.ts';
 import { wrap } from '../frame.ts';
-import { instanceRowId } from '../rows.ts';
+import { instanceRowId, shortName } from '../rows.ts';
 import type { Selection } from '../selection.ts';
-import { diffContent } from '../tabs/diff.ts';
+import { changeRows } from '../tabs/diff.ts';
 import { attach } from './attach.ts';
 
 const SCREEN_LINES = 15;
@@ -14,15 +14,17 @@ const SCREEN_LINES = 15;
 const lastVisited = new WeakMap<App, string>();
 
 /** Goes round the open questions, and the instances that need the person. */
-export async function nextQuestion(app: App): Promise<void> {
+export function nextQuestion(app: App): void {
   const ids = app.waitingIds;
   const id = ids[(ids.indexOf(lastVisited.get(app) ?? '') + 1) % ids.length] ?? '';
   lastVisited.set(app, id);
   const question = app.view.questions.find((open) => open.id === id);
-  if (question) return openQuestion(app, question);
-  app.list.setSearch('');
-  app.list.select(instanceRowId({ id }));
-  app.say(`The agent ${app.list.instance?.detail ?? 'needs you'}. Enter attaches.`);
+  if (question) openQuestion(app, question);
+  else {
+    app.list.setSearch('');
+    app.list.select(instanceRowId({ id }));
+    app.say(`The agent ${app.list.instance?.detail ?? 'needs you'}. Enter attaches.`);
+  }
 }
 
 /** What the agent asks is on its screen. Any other question about a task comes with the task's change. */
@@ -32,35 +34,44 @@ async function loadEvidence({ kind }: QuestionView, selection: Selection | undef
     return (width) => wrap(screen, width);
   }
   const files = await selection?.client.diff(selection.ref);
-  return (width) => (files?.length ? diffContent(files, width).lines : []);
+  return (width) => changeRows(files ?? [], width);
 }
 
-export function openQuestion(app: App, question: QuestionView): Promise<void> {
-  const plan = resolve(app.view.repo, question.plan);
-  return app.holdKeys(() => app.refresh(plan).then(() => showQuestion(app, plan, question)));
+/** Opens the plan's start question at once, if it has one, since the person has just asked for it. Returns whether it did. */
+export function openStartQuestion(app: App, plan: Pick<PlanView, 'path'>): boolean {
+  const start = app.latest(plan)?.questions.find(({ kind }) => kind === 'start');
+  if (!start || app.dialog || app.searchField) return false;
+  openQuestion(app, start);
+  return true;
 }
 
-function showQuestion(app: App, plan: string, question: QuestionView): void {
-  const task = app.view.plan?.tasks.find(({ question: id }) => id === question.id);
-  if (task) app.list.reveal(task);
+export function openQuestion(app: App, question: QuestionView): void {
+  const plan = app.view.plans.find(({ questions }) => questions.some(({ id }) => id === question.id));
+  if (!plan) throw new KliqueError(`Question ${question.id} is no longer open.`, '');
+  const task = plan.tasks.find(({ question: id }) => id === question.id);
+  if (task) app.list.reveal(plan, task);
+  else if (plan !== app.list.plan) app.list.goTo(plan);
   const selection = task && app.selection;
   const note = app.draft(`question ${question.id}`);
   app.open(QuestionDialog, {
+    title: `Question ${question.id}${app.list.hasSeveralPlans ? ` · ${shortName(plan)}` : ''}`,
     question,
     // The question stands without its evidence, and the tabs say what went wrong.
     evidence: loadEvidence(question, selection).catch(() => () => []),
     note,
-    isOpen: () => app.view.questions.some(({ id }) => id === question.id),
+    hasAlerts: task !== undefined && task.alerts.length > 0,
+    current: () => app.view.questions.find(({ id }) => id === question.id),
     async answer(choice, text) {
       if (question.kind === 'attention' && selection) return app.attempt(() => attach(app, selection));
-      await app.act({ kind: 'answer', plan, id: question.id, choice, text });
+      await app.act({ kind: 'answer', plan: plan.path, id: question.id, choice, text });
       app.dropDrafts([note]);
-      sayEffect(app, `Answered ${question.id} with ${choice}`);
+      sayEffect(app, plan, `Answered ${question.id} with ${choice}`);
     },
   });
 }
 
 /** Nothing follows from an answer or a move until the run goes on, so that comes first in a narrow footer. */
-export function sayEffect(app: App, effect: string): void {
-  app.say(isHalted(app.view.plan) ? `The run is ${app.view.plan?.mode}; R resumes it. ${effect}.` : `${effect}.`);
+export function sayEffect(app: App, before: PlanView, effect: string): void {
+  const plan = app.latest(before);
+  app.say(isHalted(plan) ? `The run is ${plan?.mode}; R resumes it. ${effect}.` : `${effect}.`);
 }

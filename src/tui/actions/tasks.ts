@@ -1,19 +1,20 @@
-import { type Move, NO_PLAN_FOUND, type TaskView } from '../../client/views/index.ts';
+import { type Move, NO_PLAN_FOUND, type PlanView, type TaskView } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
-import { openQuestion, sayEffect } from './questions.ts';
+import { shortName } from '../rows.ts';
+import type { TaskSelection } from '../selection.ts';
+import { openStartQuestion, sayEffect } from './questions.ts';
 
-/** Runs one task, the whole plan, or whichever it was before. The start question opens at once, since the person has just asked for it. */
-export async function run(app: App, scope: TaskView | 'whole' | 'as before'): Promise<void> {
+/** Runs one task, the whole plan, or whichever it was before. */
+export async function run(app: App, plan: PlanView, scope: TaskView | 'whole' | 'as before'): Promise<void> {
   const only = typeof scope === 'string' ? null : scope.address;
   const flags = { program: app.options.program || undefined };
   app.say('Starting…');
   const whole = scope === 'whole';
-  const said = await app.act({ kind: 'run', plan: shownPath(app), flags, only, whole, fresh: false });
-  const start = app.view.questions.find(({ kind, plan }) => kind === 'start' && plan === app.view.plan?.name);
+  const said = await app.act({ kind: 'run', plan: plan.path, flags, only, whole, fresh: false });
   app.message = null;
-  if (start && !app.dialog && !app.searchField) await openQuestion(app, start);
-  else app.say(only ? `Running only task ${only}. R runs the whole plan.` : (said ?? 'The plan is running.'));
+  if (!openStartQuestion(app, plan))
+    app.say(only ? `Running only task ${only}. R runs the whole plan.` : (said ?? 'The plan is running.'));
 }
 
 const MOVED = {
@@ -27,36 +28,43 @@ const MOVED = {
 };
 
 /** The engine refuses if the task has moved on since the footer said what the key does. */
-export async function advance(app: App, { address, advance: expected }: TaskView): Promise<void> {
-  await app.act({ kind: 'move', plan: shownPath(app), address, move: 'advance', text: null, expected });
-  sayEffect(app, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
+export async function advance(app: App, { plan, task }: TaskSelection): Promise<void> {
+  const { address, advance: expected } = task;
+  await app.act({ kind: 'move', plan: plan.path, address, move: 'advance', text: null, expected });
+  sayEffect(app, plan, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
 }
 
-export async function move(app: App, { address }: TaskView, how: Move & keyof typeof MOVED, note = ''): Promise<void> {
-  await app.act({ kind: 'move', plan: shownPath(app), address, move: how, text: note || null });
-  sayEffect(app, `Task ${address}: ${MOVED[how]}`);
+export async function move(
+  app: App,
+  { plan, task: { address } }: TaskSelection,
+  how: Move & keyof typeof MOVED,
+  note = '',
+): Promise<void> {
+  await app.act({ kind: 'move', plan: plan.path, address, move: how, text: note || null });
+  sayEffect(app, plan, `Task ${address}: ${MOVED[how]}`);
 }
 
-export function sendBack(app: App, task: TaskView): void {
-  const note = app.draft(`back ${shownPath(app)} ${task.key}`);
+export function sendBack(app: App, selection: TaskSelection): void {
+  const { plan, task } = selection;
+  const note = app.draft(`back ${plan.path} ${task.key}`);
   app.form({
     title: `Send task ${task.address} back`,
     text: 'Your note goes to the implementer and to the reviewers.',
     fields: [note],
     verb: 'send back',
-    submit: () => move(app, task, 'back', note.value),
+    submit: () => move(app, selection, 'back', note.value),
   });
 }
 
-export function killTask(app: App, task: TaskView): void {
-  const plan = shownPath(app);
+export function killTask(app: App, selection: TaskSelection): void {
+  const { plan, task } = selection;
   const backToPlanned = async () => {
     // Otherwise the run would begin the task again at once.
-    if (app.view.plan?.mode === 'running') await app.act({ kind: 'pause', plan });
-    await move(app, task, 'reset');
+    if (app.latest(plan)?.mode === 'running') await app.act({ kind: 'pause', plan: plan.path });
+    await move(app, selection, 'reset');
   };
-  const markDone = () => move(app, task, 'done');
-  const skip = () => move(app, task, 'skip');
+  const markDone = () => move(app, selection, 'done');
+  const skip = () => move(app, selection, 'skip');
   app.choose({
     title: `Kill the instance of task ${task.address}`,
     text: 'What should become of the task?',
@@ -68,38 +76,45 @@ export function killTask(app: App, task: TaskView): void {
   });
 }
 
-export async function pause(app: App): Promise<void> {
-  app.say((await app.act({ kind: 'pause', plan: shownPath(app) })) ?? 'Paused.');
+export async function pause(app: App, plan: PlanView): Promise<void> {
+  app.say((await app.act({ kind: 'pause', plan: plan.path })) ?? 'Paused.');
 }
 
-export function stop(app: App): void {
-  const plan = shownPath(app);
-  const confirmed = async () => app.say((await app.act({ kind: 'stop', plan })) ?? 'Stopped.');
-  if (app.view.plan?.watch?.resume_with === 'watch')
+export function stop(app: App, plan: PlanView): void {
+  const which = app.list.hasSeveralPlans ? ` of ${shortName(plan)}` : '';
+  const confirmed = async () => app.say((await app.act({ kind: 'stop', plan: plan.path })) ?? 'Stopped.');
+  if (plan.watch?.resume_with === 'watch')
     app.confirm(
-      'Stop the watch',
+      `Stop the watch${which}`,
       'Any fix under way ends now, and its work is kept. w watches again.',
       'stop',
       confirmed,
     );
-  else app.confirm('Stop the run', 'Its agent ends now. The work is kept, and R goes on from it.', 'stop', confirmed);
+  else
+    app.confirm(
+      `Stop the run${which}`,
+      'Its agent ends now. The work is kept, and R goes on from it.',
+      'stop',
+      confirmed,
+    );
 }
 
 export async function switchPlan(app: App): Promise<void> {
   const plans = await app.client.planChoices();
   if (plans.length === 0) return app.say(NO_PLAN_FOUND);
-  const shown = plans.findIndex(({ path }) => path === app.view.plan?.path);
+  const shown = plans.findIndex(({ path }) => path === app.list.plan?.path);
   app.choose({
     title: 'Switch plan',
     initial: Math.max(0, shown),
     choices: plans.map(({ path, name, tasks, mode }) => ({
       label: name,
       detail: [count(tasks, 'task'), mode].filter(Boolean).join(', '),
-      pick: () => app.holdKeys(() => app.refresh(path)),
+      pick: () => app.holdKeys(() => showPlan(app, path)),
     })),
   });
 }
 
-function shownPath(app: App): string {
-  return app.view.plan?.path ?? '';
+export async function showPlan(app: App, path: string): Promise<void> {
+  await app.refresh(path);
+  app.list.goTo(app.latest({ path }));
 }

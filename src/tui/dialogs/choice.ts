@@ -60,7 +60,7 @@ export class ChoiceDialog extends Dialog<ChoiceOptions> {
 
   override scroll(by: number): void {
     const { choices } = this.options;
-    if (choices.length === 0) this.top += by;
+    if (choices.length === 0) super.scroll(by);
     else if (by !== 0) this.index = clamp(this.index + by, 0, choices.length - 1);
   }
 

@@ -3,12 +3,17 @@ import { clamp, position } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
 import { decodeKittyPrintable, type KeyId, matchesKey } from '../terminal-library.ts';
 
+/** More lines than any dialog has. */
+const WHOLE_TEXT = 1e9;
+
 export interface Controls {
   /** Closes this dialog only, however late it is called. */
   close(): void;
   redraw(): void;
   /** Shows a failure in the footer if the dialog has been closed meanwhile. */
   fail(text: string): void;
+  /** Shows a line in the footer until the next key, and so takes no row from the dialog. */
+  warn(text: string): void;
 }
 
 /** What each key does, in the footer's order. */
@@ -40,7 +45,7 @@ export abstract class Dialog<Options = unknown> {
   refresh?(): void;
 
   scroll(by: number): void {
-    this.top += by;
+    this.top = Math.max(0, this.top + by);
   }
 
   /** The lines that are in view, and where they lie in the whole. */
@@ -91,5 +96,7 @@ export function scrollStep(data: string, pageLines: number): number {
   if (isKey(data, 'down', 'j')) return 1;
   if (isKey(data, 'up', 'k')) return -1;
   if (isKey(data, 'pageDown', 'space')) return pageLines;
+  if (isKey(data, 'end', 'G')) return WHOLE_TEXT;
+  if (isKey(data, 'home', 'g')) return -WHOLE_TEXT;
   return isKey(data, 'pageUp') ? -pageLines : 0;
 }

@@ -1,10 +1,12 @@
-import { choicesOf, mustSpellOut, type QuestionView } from '../../client/views/index.ts';
+import { choicesOf, mustBeRead, mustSpellOut, type QuestionView } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
-import { clamp, fitPlain, wrap } from '../frame.ts';
+import { fitPlain, wrap } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
 import { accent, bad, bold, dim, plain, selected, waiting } from '../theme.ts';
 import { type Controls, Dialog, type Hints, isCancel, isKey, scrollStep } from './dialog.ts';
 import { type Field, lineField } from './fields.ts';
+import { gateRows } from './gate.ts';
+import { RequiredReading } from './required-reading.ts';
 
 type KeyedChoice = ReturnType<typeof choicesOf>[number] & { key: string };
 
@@ -16,11 +18,15 @@ const COMMAND_LINE_ADVICE = /\s+(?:See the change with: klique diff|Run "klique 
 export type Evidence = (width: number) => string[];
 
 interface QuestionOptions {
+  title: string;
   question: QuestionView;
   evidence: Promise<Evidence>;
   /** The note outlives the dialog, so that closing it loses no words. */
   note: Field;
-  isOpen(): boolean;
+  /** Whether the task has alerts, which a gate lists after its heading. */
+  hasAlerts: boolean;
+  /** The question as it is worded now, if it is still open. */
+  current(): QuestionView | undefined;
   answer(choice: string, text: string | null): Promise<void>;
 }
 
@@ -29,13 +35,16 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
   override readonly width = 110;
   private readonly choices: KeyedChoice[] = [];
   private evidence: Evidence = () => [];
-  private body: { width: number; lines: string[] } | null = null;
+  private text = '';
+  private readonly reading = new RequiredReading();
+  private rows: { width: number; text: string[]; evidence: string[] } | null = null;
   private index = -1;
   /** Takes the name of a choice that has to be spelt out, while that one is chosen. */
   private spelling: Field | null = null;
 
   constructor(options: QuestionOptions, controls: Controls) {
-    super({ ...options, title: `Question ${options.question.id}` }, controls);
+    super(options, controls);
+    this.takeText(options.question);
     for (const choice of choicesOf(options.question)) {
       // Otherwise s would skip a task in one question and stop the run in the next.
       const letters = choice.name === 'stop' ? 'x' : choice.name;
@@ -43,18 +52,17 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
       this.choices.push({ ...choice, key });
     }
     void options.evidence.then((loaded) => {
-      [this.evidence, this.body] = [loaded, null];
+      [this.evidence, this.rows] = [loaded, null];
       controls.redraw();
     });
   }
 
   render({ width, height }: Size) {
     const lower = [...this.answerLines(width), ...(this.error ? wrap(this.error, width, bad) : [])];
-    const body = this.bodyAt(width);
-    const { lines, corner } = this.window(body, clamp(height - lower.length - 1, 1, body.length));
-    // What is out of view may be a command that the answer approves.
-    const below = body.length - this.top - lines.length;
-    const more = below > 0 ? ` ↓ ${count(below, 'more line')} ` : '';
+    const room = Math.max(1, height - lower.length - 1);
+    const body = this.bodyOf({ width, height: room });
+    const { lines, corner } = this.window(body, Math.min(room, body.length));
+    const more = this.noteShown(lines.length, body.length);
     const rule = dim('──') + waiting(more) + dim('─'.repeat(Math.max(0, width - 2 - more.length)));
     return { lines: [...lines, rule, ...lower], corner };
   }
@@ -90,7 +98,9 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
 
   /** The question may have been answered elsewhere. Someone who is typing keeps the keyboard, or their next keys would act on the list. */
   override refresh(): void {
-    if (this.isSubmitting || this.options.isOpen()) return;
+    const current = this.options.current();
+    if (current) this.takeText(current);
+    if (this.isSubmitting || current) return;
     if (this.isTyping) this.error = 'This question is no longer open. Esc leaves it.';
     else {
       this.controls.close();
@@ -102,14 +112,47 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
     return this.spelling ?? this.options.note;
   }
 
-  private bodyAt(width: number): string[] {
-    if (this.body?.width !== width) {
-      const [heading = '', ...rest] = this.options.question.text.replace(COMMAND_LINE_ADVICE, '').split('\n');
-      const text = [...wrap(heading, width, bold), ...(rest.length > 0 ? wrap(rest.join('\n'), width) : [])];
-      const evidence = this.evidence(width);
-      this.body = { width, lines: evidence.length > 0 ? [...text, '', ...evidence] : text };
+  private takeText({ text }: QuestionView): void {
+    const shown = text.replace(COMMAND_LINE_ADVICE, '');
+    if (shown !== this.text) [this.text, this.rows] = [shown, null];
+    this.reading.require(shown);
+  }
+
+  /** The choices that agree to the question's text. */
+  private get guarded(): string[] {
+    const { question } = this.options;
+    return question.choices.filter((choice) => mustBeRead(question, choice));
+  }
+
+  private bodyOf(page: Size): string[] {
+    const { width } = page;
+    if (this.rows?.width !== width) {
+      const wrapLine = (line: string, index: number) => wrap(line, width, index === 0 ? bold : plain);
+      this.rows = { width, text: this.reading.layOut(width, wrapLine), evidence: this.evidence(width) };
     }
-    return this.body.lines;
+    const { text, evidence } = this.rows;
+    if (evidence.length === 0) return text;
+    const { question, hasAlerts } = this.options;
+    return question.kind === 'task_gate'
+      ? gateRows({ text: this.text, rows: text, hasAlerts }, evidence, page)
+      : [...text, '', ...evidence];
+  }
+
+  /** Returns what the rule under the text says about the rest of it. */
+  private noteShown(amount: number, total: number): string {
+    this.reading.noteShown(this.top, amount);
+    const { guarded, reading } = this;
+    if (guarded.length > 0 && !reading.isDone) return ` ${reading.hint(this.top)} before "${guarded.join('" or "')}" `;
+    const below = total - this.top - amount;
+    return below > 0 ? ` ↓ ${count(below, 'more line')} ` : '';
+  }
+
+  /** A choice that agrees to text that was never on the screen turns to that text instead. */
+  private turnsToUnread({ name }: KeyedChoice): boolean {
+    if (this.reading.isDone || !this.guarded.includes(name)) return false;
+    this.top = this.reading.firstUnseenRow;
+    this.controls.warn('Not answered: you had not been shown this. Read it, then answer again.');
+    return true;
   }
 
   private answerLines(width: number): readonly string[] {
@@ -129,13 +172,14 @@ export class QuestionDialog extends Dialog<QuestionOptions> {
 
   private choose(index: number): void {
     const choice = this.choices[index];
-    if (!choice) return;
+    if (!choice || this.turnsToUnread(choice)) return;
     this.spelling = mustSpellOut(this.options.question, choice.name) ? lineField('') : null;
     [this.index, this.error, this.isTyping] = [index, '', choice.text !== undefined || this.spelling !== null];
     if (!this.isTyping) this.send(choice);
   }
 
   private send(choice: KeyedChoice): void {
+    if (this.turnsToUnread(choice)) return;
     const { note, answer } = this.options;
     const text = (choice.text && note.value) || null;
     if (choice.text === 'required' && !text) this.error = `"${choice.name}" needs your words.`;

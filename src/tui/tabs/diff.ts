@@ -20,11 +20,9 @@ export const diffTab: Tab = {
 /** A list of the files, then each file's change under its name. */
 export function diffContent(files: readonly FileDiff[] | null, width: number): Content {
   if (!files?.length) return { lines: [dim(files ? 'No file has changed.' : 'There is no change yet.')] };
-  const tally = (added: number, removed: number) => `${good(`+${added}`)} ${bad(`-${removed}`)}`;
   const sum = (key: 'added' | 'removed') => files.reduce((total, file) => total + file[key], 0);
   const lines = [spread(bold(count(files.length, 'file')), tally(sum('added'), sum('removed')), width)];
-  for (const { change, path, isBinary, added, removed } of files)
-    lines.push(spread(`${dim(change)} ${plain(path)}`, isBinary ? dim('binary') : tally(added, removed), width));
+  for (const file of files) lines.push(fileRow(file, width, plain));
   const stops = [0];
   for (const file of files) {
     lines.push('');
@@ -32,6 +30,23 @@ export function diffContent(files: readonly FileDiff[] | null, width: number): C
     lines.push(bold(file.path), dim('─'.repeat(width)), ...file.lines.flatMap((line) => paint(line, width)));
   }
   return { lines, stops };
+}
+
+/** Only each file's change, for a dialog, where a list of many files would fill the first page. */
+export function changeRows(files: readonly FileDiff[], width: number): string[] {
+  return files.flatMap((file, index) => [
+    ...(index > 0 ? [''] : []),
+    fileRow(file, width, bold),
+    ...file.lines.flatMap((line) => paint(line, width)),
+  ]);
+}
+
+function fileRow({ change, path, isBinary, added, removed }: FileDiff, width: number, style: Style): string {
+  return spread(`${dim(change)} ${style(path)}`, isBinary ? dim('binary') : tally(added, removed), width);
+}
+
+function tally(added: number, removed: number): string {
+  return `${good(`+${added}`)} ${bad(`-${removed}`)}`;
 }
 
 function paint(whole: string, width: number): string[] {
