@@ -63,7 +63,12 @@ export function progressOf({
   };
   const state = mode ? (busy ? moving : resting)[mode] : 'not started';
   const alerts = alertsOf({ tasks, deliveries }).length;
-  return { done, total, progress: `${done}/${total} done, ${state}${alerts > 0 ? `, ${count(alerts, 'alert')}` : ''}` };
+  return {
+    done,
+    total,
+    state,
+    progress: `${done}/${total} done, ${state}${alerts > 0 ? `, ${count(alerts, 'alert')}` : ''}`,
+  };
 }
 
 /** Accepting an alert may commit or push a secret, and `a` is a habit from the gate. So the whole word has to be typed. */

@@ -68,7 +68,7 @@ export function runView(run: Run, hasEngine = true) {
   };
 }
 
-function queuedView({ mode, queue }: Run) {
+export function queuedView({ mode, queue }: Run) {
   if (mode !== 'queued' || !queue?.wait) return null;
   const { position, why } = queue.wait;
   const stackOn = queue.stack_on?.name ?? null;
