@@ -1,8 +1,9 @@
-import { isHalted } from '../client/views/index.ts';
+import { isHalted, whileQueued } from '../client/views/index.ts';
 import { fix, sync, watch } from './actions/deliveries.ts';
 import { editPlan, editWorktree } from './actions/editor.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
 import { nextQuestion } from './actions/questions.ts';
+import { queueOrUnqueue, takeOffQueue } from './actions/queue.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
@@ -59,17 +60,25 @@ const PLAN_KEYS: Binding[] = [
       if (!plan) return NO_PLAN;
       if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up' && !plan.watch?.only_watching)
         return { why: 'The plan is running already.' };
-      return !plan.hasMore && !plan.tasks.some(isUnfinished) && !isHalted(plan)
-        ? { why: 'No task is left to run.' }
-        : { act: () => run(app, plan, 'whole'), hint: app.list.instance ? undefined : 'run plan' };
+      return (
+        whileQueued(plan) ??
+        (!plan.hasMore && !plan.tasks.some(isUnfinished) && !isHalted(plan)
+          ? { why: 'No task is left to run.' }
+          : { act: () => run(app, plan, 'whole'), hint: app.list.instance ? undefined : 'run plan' })
+      );
     },
   },
-  { keys: ['p'], does: 'pause the run after its current stage', offer: (app) => onRun(app, ['running'], pause) },
+  {
+    keys: ['p'],
+    does: 'pause the run after its current stage',
+    offer: (app) => onRun(app, ['running', 'queued'], pause),
+  },
   {
     keys: ['X'],
     does: 'stop the run now, and keep its work',
-    offer: (app) => onRun(app, ['running', 'paused'], stop),
+    offer: (app) => onRun(app, ['running', 'paused', 'queued'], app.list.plan?.isInQueue ? takeOffQueue : stop),
   },
+  { keys: ['Q'], does: 'add the plan to the queue, or take it off', offer: queueOrUnqueue },
   {
     keys: ['F'],
     does: "fix a branch: from your note, or its pull request's feedback",

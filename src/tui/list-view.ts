@@ -49,7 +49,10 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
         [planLabel(plan), accent],
         alertMark(plan.tasks),
         plan.questions.length > 0 && ASKING,
-        [plan.progress.replace(/ done,|, \d+ alerts?$/g, ''), progressStyle(plan)],
+        [
+          plan.queued ? `queued #${plan.queued.position}` : `${plan.done}/${plan.total} ${plan.state}`,
+          progressStyle(plan),
+        ],
       ];
     }
     case 'group': {
@@ -98,6 +101,7 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
 
 export function progressStyle(plan: PlanView): Style {
   if (plan.mode === 'running') return active;
+  if (plan.queued?.is_held) return waiting;
   if (plan.done < plan.total) return dim;
   return alertsOf(plan).length > 0 ? waiting : good;
 }

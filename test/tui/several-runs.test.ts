@@ -62,3 +62,36 @@ test('a question in another repository shows in the header, and W leads to it', 
   await screen.opensQuestion('Run 1 task');
   expect(screen.text()).not.toContain('elsewhere');
 });
+
+test('the queue is listed in its order, and Q takes a plan off it or adds one', async () => {
+  const names = ['first', 'second', 'third', 'fourth'];
+  const box = sandbox({
+    plan: null,
+    files: Object.fromEntries(names.map((name, index) => [`docs/plans/${name}.md`, titled('Plan', index + 1)])),
+    config: { reviews: [] },
+    agent: { 'implementer 1': 'mark started; hang' },
+  });
+  await box.expectExit(0, 'queue', 'add', 'first', 'second', 'third', '--stack', '--yes');
+  await box.marked('started');
+  const screen = await openScreen(box);
+  const running = ['▼ Plan · first 0/1 running', '● T1: Part 1 implement', '└ implementer · agent running'];
+  await screen.lists(...running, '▸ Plan · second queued #1', '▸ Plan · third queued #2');
+
+  screen.write('jjR');
+  await screen.sees('The plan is queued, and starts on top of docs/plans/first.md');
+  screen.write('Qy');
+  await screen.sees('docs/plans/third.md stands on docs/plans/second.md');
+  screen.write('\x1bjXy');
+  await screen.lists(...running, '▸ Plan · second queued #1');
+
+  screen.press('S');
+  await screen.sees('Switch plan');
+  screen.click(screen.find('docs/plans/fourth.md'));
+  await screen.selects('T4');
+  screen.press('Q');
+  await screen.sees('it starts when its turn comes');
+  await screen.answers('y');
+  await screen.sees(/Plan · fourth +queued #2/);
+  const { queue } = JSON.parse((await box.expectExit(0, 'queue', 'list', '--json')).stdout);
+  expect(queue.map(({ path }) => path)).toEqual(['first', 'second', 'fourth'].map((name) => `docs/plans/${name}.md`));
+});

@@ -14,7 +14,7 @@ export function taskActions(task: TaskView, plan: PlanView) {
     /** The question to answer, when there is no agent to talk to about it. */
     answer: !task.agent || isHalted(plan) ? waitingQuestion(task, plan) : null,
     canAttach: task.under_way && (plan.mode === 'running' || task.agent?.working === true),
-    launch: launching(task),
+    launch: whileQueued(plan) ?? launching(task),
     /** Why it cannot be advanced, sent back or killed. Null when it can. */
     move: task.under_way ? null : notUnderWay(task),
   };
@@ -65,6 +65,11 @@ export function isAlive({ status }: InstanceView): boolean {
 
 export function isHalted(plan: PlanView | null): boolean {
   return plan?.mode === 'paused' || plan?.mode === 'stopped';
+}
+
+/** Nothing of a queued plan starts before its turn. */
+export function whileQueued({ mode, queued }: PlanView): Refusal | null {
+  return mode === 'queued' ? { why: `The plan is queued${queued ? `, and ${queued.text}` : ''}.` } : null;
 }
 
 function launching(task: TaskView): 'start' | 'resume' | 'reset' | Refusal {

@@ -19,7 +19,7 @@ import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
 import { watchView } from './pull-requests.ts';
 import { recentGain } from './recent-gain.ts';
-import { deliveryViews, questionViews, taskViews } from './views.ts';
+import { deliveryViews, questionViews, queuedView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['makeView']>;
 
@@ -124,6 +124,7 @@ class ShownPlan {
     const mode = own?.mode ?? null;
     const busy = own !== undefined && isBusy(own);
     const watch = own ? watchView(own, true) : null;
+    const queued = own ? queuedView(own) : null;
     const { title = null, goal = null } = this.plan ?? {};
     return {
       path: this.path,
@@ -134,6 +135,9 @@ class ShownPlan {
       title,
       goal,
       mode,
+      queued,
+      /** It has not had its turn in the queue. It may be paused there. */
+      isInQueue: own?.queue?.status === 'waiting' && mode !== 'stopped',
       watch,
       only: own?.only ?? own?.only_pr ?? null,
       tasks,
@@ -147,7 +151,7 @@ class ShownPlan {
       hasMore: own !== undefined && dueInPlan({ ...own, only: null, only_pr: null }).length > 0,
       /** The first frame does without it. */
       gain: own && this.stamp !== 'shallow' ? recentGain(this.project.home, own) : null,
-      ...progressOf({ mode, busy, only_watching: watch?.only_watching ?? false, tasks, deliveries }),
+      ...progressOf({ mode, busy, queued, only_watching: watch?.only_watching ?? false, tasks, deliveries }),
     };
   }
 

@@ -3,7 +3,7 @@ import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
-import { canonical, type Project } from '../project.ts';
+import { canonical, type PlanRun, type Project } from '../project.ts';
 import { instanceActions, isAlive, taskActions } from './actions.ts';
 import { instanceViews } from './instances.ts';
 import { shownPlan } from './shown-plan.ts';
@@ -31,14 +31,18 @@ export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
     /** Only a subscription finds these out. */
     engine: 'unknown' as EngineState,
     problem: null as string | null,
-    isAnythingRunning: plans.some(({ mode }) => mode === 'running') || instances.some(isAlive),
+    isAnythingRunning: plans.some(({ mode }) => mode === 'running' || mode === 'queued') || instances.some(isAlive),
   };
 }
 
-/** The unfinished runs as they were started, then the chosen plan, then the runs that ended lately, the newest first. */
+/** The unfinished runs as they were started, the queue, the chosen plan, and the runs that ended lately, newest first. */
 export function listedPlans(project: Project, chosen: string | null): string[] {
   const runs = project.known();
-  const unfinished = runs.filter(({ mode }) => mode !== 'finished').map(({ plan }) => plan);
+  const placeOf = ({ run: { queue } }: PlanRun) => (queue?.status === 'waiting' ? queue.place + 1 : 0);
+  const unfinished = project
+    .unfinishedRuns()
+    .sort((a, b) => placeOf(a) - placeOf(b))
+    .map(({ plan }) => plan);
   const ended = runs.filter((run) => run.mode === 'finished' && endedLately(project, run.id)).map(({ plan }) => plan);
   const extra = chosen === null || ended.includes(chosen) ? [] : [chosen];
   return [...new Set([...unfinished, ...extra, ...ended.reverse()])];

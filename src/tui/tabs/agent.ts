@@ -1,5 +1,11 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { type LiveCheck, type PlanView, type TaskView, waitingQuestion } from '../../client/views/index.ts';
+import {
+  type LiveCheck,
+  type PlanView,
+  type TaskView,
+  waitingQuestion,
+  whileQueued,
+} from '../../client/views/index.ts';
 import { clip } from '../../text/words.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
@@ -124,6 +130,8 @@ function whyNoAgent(selection: Selection): string {
   if (task.unchanged) return 'Its implementer found nothing to change, so it made no commit.';
   if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
+  const queued = whileQueued(plan);
+  if (queued) return `No agent yet. ${queued.why}`;
   if (task.wait) return `No agent yet. This task ${task.wait.text}.`;
   return 'No agent yet. Enter launches this task, and R runs the whole plan.';
 }
