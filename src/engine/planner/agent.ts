@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { plannerBrief } from '../../briefs/planner.ts';
 import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
 import { planPathOf } from '../../store/drafts.ts';
@@ -9,9 +9,9 @@ import { type Status, stuck } from '../../supervise/status.ts';
 import { Watch } from '../../supervise/watch.ts';
 import { sleepUntil } from '../../system/wait.ts';
 import { duration } from '../../text/words.ts';
-import { notify } from '../loop/notify.ts';
 import { findContributing } from '../steps/agent/contributing.ts';
 import type { PlannerContext } from './context.ts';
+import { notifyPerson } from './question.ts';
 
 type Ending = Exclude<Status, { kind: 'working' | 'dialog' }>;
 
@@ -41,15 +41,26 @@ function describeStart(planner: PlannerContext, { reportPath }: Attempt): Start 
     mkdirSync(folder.path('source'), { recursive: true });
     writeFileSync(source.copy, source.text);
   }
-  const places = { worktree: planner.worktree.path, plan: planPathOf(order.feature), bin: folder.home.bin, reportPath };
+  const { revision } = order;
+  const plan = revision?.copy ?? planPathOf(order.feature);
+  const ofTasks = revision?.others.flatMap(({ name, text }) => (text === null ? [] : dirname(name))) ?? [];
+  const writable = revision ? [...new Set([dirname(plan), ...ofTasks])] : [PLANS_FOLDER];
+  const places = { worktree: planner.worktree.path, plan, bin: folder.home.bin, reportPath };
   const contributing = findContributing(places.worktree);
   return {
     program: order.agent,
     title: `planner of ${order.feature}`,
-    brief: plannerBrief({ ...order, ...places, source, contributing, feedback: progress.feedback }),
+    brief: plannerBrief({
+      ...order,
+      ...places,
+      source,
+      contributing,
+      feedback: progress.feedback,
+      answers: progress.answers,
+    }),
     resume: progress.session,
     readable: [folder.path()],
-    writable: [join(places.worktree, PLANS_FOLDER)],
+    writable: writable.map((one) => join(places.worktree, one)),
     variables: { KLIQUE_ROLE: 'planner' },
   };
 }
@@ -82,11 +93,5 @@ function tellOfDialog(planner: PlannerContext, asking: string | null): void {
   if (asking === planner.progress.asking) return;
   const message = asking ? `The planner ${asking}. Answer it with: klique attach planner` : 'The planner goes on.';
   planner.save({ asking }, message);
-  const { repo, feature } = planner.order;
-  const variables = {
-    KLIQUE_QUESTION_KIND: 'attention',
-    KLIQUE_QUESTION_TEXT: message,
-    KLIQUE_PLAN: planPathOf(feature),
-  };
-  if (asking) notify({ ...planner.order.notify, repo, message, variables }, planner.worktree.env);
+  if (asking) notifyPerson(planner, message, { KLIQUE_QUESTION_KIND: 'attention', KLIQUE_QUESTION_TEXT: message });
 }
