@@ -101,7 +101,7 @@ export class Client {
   prepareRevision = this.inRepo(async () => (await import('./commands/plan-revise.ts')).prepareRevision);
   draftPlan = this.inRepo(async () => (await planner()).draftPlan);
   planners = this.inRepo(async () => (await import('./views/planners.ts')).plannerViews);
-  plannerScreen = this.inRepo(async () => (await import('./views/planners.ts')).readPlannerScreen);
+  plannerScreen = this.inRepo(async () => (await panes()).readPlannerScreen);
   findPlanner = this.inRepo(async () => (await planner()).findPlanner);
   followPlanner = this.inRepo(async () => (await planner()).followPlanner);
   stopPlanner = this.inRepo(async () => (await planner()).stopPlanner);

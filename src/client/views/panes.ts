@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { KliqueError, unlessRefused } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { DEFAULTS } from '../../project/config/schema.ts';
+import { DraftFolder } from '../../store/drafts.ts';
 import { Headless } from '../../supervise/hosts/headless.ts';
 import { readEnds } from '../../system/files.ts';
 import { TmuxServer } from '../../system/tmux/server.ts';
@@ -11,6 +12,7 @@ import { poll } from '../../system/wait.ts';
 import { canVisit } from '../../workflow/task/visits.ts';
 import { follow } from '../commands/runs.ts';
 import type { Project } from '../project.ts';
+import { plannerSession } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
 import { type Ref, resolveRef, type Subject, subjectName, type TaskSubject } from './subject.ts';
 
@@ -39,12 +41,20 @@ export async function readScreen(project: Project, ref: Ref, options: ScreenOpti
   return { screen, lastOutput: readLastOutput(subject), taskText: task?.text ?? null };
 }
 
-async function capture(subject: Subject, { hasColour = false, scrollback = 0, fitTo, isSecond }: ScreenOptions) {
-  const suffix = isSecond ? SECOND_SUFFIX : '';
+/** What a planner's pane shows, or null when it has none. */
+export function readPlannerScreen({ home }: Project, id: string, options: ScreenOptions = {}): Promise<string | null> {
+  return captureSession(plannerSession(new DraftFolder(home, id)), options);
+}
+
+async function capture(subject: Subject, options: ScreenOptions) {
+  const suffix = options.isSecond ? SECOND_SUFFIX : '';
   const headless = headlessOf(subject, suffix);
   const pane = await headless?.pane();
   if (headless) return pane ? headless.scrollback(pane) : null;
-  const session = sessionOf(subject, suffix);
+  return captureSession(sessionOf(subject, suffix), options);
+}
+
+async function captureSession(session: Session | null, { hasColour = false, scrollback = 0, fitTo }: ScreenOptions) {
   const seen = await session?.look(hasColour, scrollback);
   if (!session || !seen) return null;
   const size = `${fitTo?.width} ${fitTo?.height}`;

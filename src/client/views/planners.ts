@@ -53,11 +53,6 @@ export function plannersStamp({ home }: Project): string {
     .join();
 }
 
-/** What its pane shows, or null when it has none. */
-export async function readPlannerScreen(project: Project, id: string, hasColour = false): Promise<string | null> {
-  return (await plannerSession(new DraftFolder(project.home, id)).look(hasColour, 0))?.screen ?? null;
-}
-
 export function plannerSession({ home, key }: DraftFolder): Session {
   return new Session(new TmuxServer(home.tmuxSocket), key);
 }
