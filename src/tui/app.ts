@@ -7,7 +7,8 @@ import { type Field, textField } from './dialogs/fields.ts';
 import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
 import { Pane } from './pane.ts';
-import { type SectionSelection, type Selection, sectionSelectionOf, selectionOf } from './selection.ts';
+import { instanceRowId, plannerRowId } from './rows.ts';
+import { type Selection, selectionOf, type TabSelection, tabSelectionOf } from './selection.ts';
 import type { TuiAltScreen } from './terminal-library.ts';
 import { bad, plain, type Style, waiting } from './theme.ts';
 
@@ -29,7 +30,7 @@ export class App {
   message: { text: string; paint: Style } | null = null;
   private messageTimer: NodeJS.Timeout | undefined;
   private readonly drafts = new Map<string, Field>();
-  private selected: { row: unknown; selection?: Selection; section?: SectionSelection } | undefined;
+  private selected: { row: unknown; selection?: Selection; forTabs?: TabSelection } | undefined;
   private subscription: Subscription | undefined;
   private isReviving = false;
   /** The repositories that this screen has shown. */
@@ -78,15 +79,19 @@ export class App {
   }
 
   /** What the chosen tab looks into. */
-  get inPane(): Selection | SectionSelection | undefined {
-    const { selection, section } = this.selections();
-    return selection ?? (this.pane.tab.loadSection && section);
+  get inPane(): Selection | TabSelection | undefined {
+    const { selection, forTabs } = this.selections();
+    return selection ?? (forTabs?.kind === 'section' && !this.pane.tab.loadSection ? undefined : forTabs);
   }
 
-  /** The questions, and the instances that wait at a dialog of their own. */
+  /** The questions, and the rows of the instances and planners that wait at a dialog of their own. */
   get waitingIds(): string[] {
-    const { questions, instances } = this.view;
-    return [...questions, ...instances.filter(({ status }) => status === 'needs you')].map(({ id }) => id);
+    const { questions, instances, planners } = this.view;
+    return [
+      ...questions.map(({ id }) => id),
+      ...instances.filter(({ status }) => status === 'needs you').map(instanceRowId),
+      ...planners.filter(({ state }) => state === 'dialog').map(plannerRowId),
+    ];
   }
 
   redraw(): void {
@@ -197,10 +202,10 @@ export class App {
   /** They are new objects only when something about their row may have changed. */
   private selections() {
     const { client, list } = this;
-    const row = list.task ?? list.instance ?? list.section;
+    const row = list.task ?? list.instance ?? list.planner ?? list.section;
     if (!this.selected || this.selected.row !== row) {
-      const [selection, section] = [selectionOf(client, list), sectionSelectionOf(client, list)];
-      this.selected = { row, selection, section };
+      const [selection, forTabs] = [selectionOf(client, list), tabSelectionOf(client, list)];
+      this.selected = { row, selection, forTabs };
     }
     return this.selected;
   }

@@ -2,13 +2,15 @@ import { isHalted, whileQueued } from '../client/views/index.ts';
 import { fix, sync, watch } from './actions/deliveries.ts';
 import { editPlan, editWorktree } from './actions/editor.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
+import { stopPlanner } from './actions/planners.ts';
 import { nextQuestion } from './actions/questions.ts';
 import { queueOrUnqueue, takeOffQueue } from './actions/queue.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
-import { enter, fold, launch, NO_PLAN, type Offer, onInstance, onRun, onTask } from './key-actions.ts';
+import { enter, fold, launch, onInstance, onRun, onTask } from './key-actions.ts';
+import { NO_PLAN, type Offer } from './offer.ts';
 import { TABS } from './pane.ts';
 import { isUnfinished } from './rows.ts';
 
@@ -64,7 +66,7 @@ const PLAN_KEYS: Binding[] = [
         whileQueued(plan) ??
         (!plan.hasMore && !plan.tasks.some(isUnfinished) && !isHalted(plan)
           ? { why: 'No task is left to run.' }
-          : { act: () => run(app, plan, 'whole'), hint: app.list.instance ? undefined : 'run plan' })
+          : { act: () => run(app, plan, 'whole'), hint: app.list.isInPlan ? 'run plan' : undefined })
       );
     },
   },
@@ -75,8 +77,11 @@ const PLAN_KEYS: Binding[] = [
   },
   {
     keys: ['X'],
-    does: 'stop the run now, and keep its work',
-    offer: (app) => onRun(app, ['running', 'paused', 'queued'], app.list.plan?.isInQueue ? takeOffQueue : stop),
+    does: 'stop the run or the planner now, and keep its work',
+    offer: (app) =>
+      app.list.planner
+        ? stopPlanner(app, app.list.planner)
+        : onRun(app, ['running', 'paused', 'queued'], app.list.plan?.isInQueue ? takeOffQueue : stop),
   },
   { keys: ['Q'], does: 'add the plan to the queue, or take it off', offer: queueOrUnqueue },
   {
@@ -167,9 +172,7 @@ const SCREEN_KEYS: Binding[] = [
     label: '← → h l',
     does: 'fold or unfold',
     offer: ({ list }, key) =>
-      list.instance || !list.selected
-        ? { why: 'Only plans, groups and tasks fold.' }
-        : fold(list, step(key, 'right', 'l') > 0),
+      !list.isInPlan ? { why: 'Only plans, groups and tasks fold.' } : fold(list, step(key, 'right', 'l') > 0),
   },
   {
     keys: ['tab', 'shift+tab', '1', '2', '3', '4'],

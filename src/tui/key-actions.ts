@@ -2,22 +2,18 @@ import {
   type InstanceActions,
   type InstanceView,
   instanceActions,
-  NO_PLAN_FOUND,
   type PlanView,
   type Refusal,
   taskActions,
 } from '../client/views/index.ts';
 import { attach } from './actions/attach.ts';
+import { enterPlanner } from './actions/planners.ts';
 import { openQuestion } from './actions/questions.ts';
 import { move, run } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import type { List } from './list.ts';
+import { NO_PLAN, type Offer } from './offer.ts';
 import type { TaskSelection } from './selection.ts';
-
-/** What a key would do now, or why it cannot. `hint` puts it in the footer. */
-export type Offer = { act(): unknown; hint?: string } | { why: string };
-
-export const NO_PLAN = { why: NO_PLAN_FOUND };
 
 const KEYS_INSTEAD = {
   resume: 'Press r to resume it.',
@@ -29,6 +25,7 @@ export function enter(app: App): Offer {
   const { list, selection } = app;
   const row = list.selected;
   if (row && 'isOpen' in row) return fold(list, !row.isOpen, row.isOpen ? 'fold' : 'unfold');
+  if (list.planner) return enterPlanner(app, list.planner);
   if (!selection) return { why: 'Nothing is selected. Press n for a new instance.' };
   const attaching = { act: () => attach(app, selection), hint: 'attach' };
   if (selection.kind === 'instance') return unless(instanceActions(selection.instance).attach, attaching);

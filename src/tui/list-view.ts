@@ -3,6 +3,7 @@ import {
   type DeliveryView,
   type InstanceView,
   isGrave,
+  type PlannerView,
   type PlanView,
   SNAG_NAMES,
   shortLabel,
@@ -12,7 +13,7 @@ import {
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
-import { isUnfinished, planLabel } from './rows.ts';
+import { isUnfinished, planLabel, shortName } from './rows.ts';
 import { visibleWidth } from './terminal-library.ts';
 import { accent, active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
 
@@ -25,6 +26,16 @@ const INSTANCE_MARKS: Record<InstanceView['status'], Part> = {
   'needs you': ASKING,
   paused: ['‖', dim],
   exited: ['×', bad],
+};
+
+const PLANNER_STATES: Record<PlannerView['state'], [mark: Part, label: string]> = {
+  working: [['●', active], 'planning'],
+  dialog: [ASKING, 'needs you'],
+  asking: [ASKING, 'asks you'],
+  written: [['✓', good], 'written'],
+  unchanged: [['✓', dim], 'no change'],
+  failed: [['×', bad], 'failed'],
+  cancelled: [['×', dim], 'cancelled'],
 };
 
 export function renderRow(row: Row, width: number, isSelected: boolean): string {
@@ -54,6 +65,10 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
           progressStyle(plan),
         ],
       ];
+    }
+    case 'planner': {
+      const [mark, label] = PLANNER_STATES[row.planner.state];
+      return [mark, [`Planner · ${shortName({ name: row.planner.plan })}`, plain], [label, mark[1]]];
     }
     case 'group': {
       const { label, tasks, isOpen, section } = row;

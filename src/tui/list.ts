@@ -1,10 +1,20 @@
 import type { DeliveryView, PlanView, Snapshot, TaskView } from '../client/views/index.ts';
 import { clamp, position } from './frame.ts';
-import { currentTask, type Group, groupsOf, instanceRowId, planLabel, planRowId, type Row, taskRowId } from './rows.ts';
+import {
+  currentTask,
+  type Group,
+  groupsOf,
+  instanceRowId,
+  planLabel,
+  plannerRowId,
+  planRowId,
+  type Row,
+  taskRowId,
+} from './rows.ts';
 
 const SCROLL_MARGIN = 2;
 
-/** The plans and the instances: which rows there are, which is selected, and which are in view. */
+/** The planners, the plans and the instances: which rows there are, which is selected, and which are in view. */
 export class List {
   rows: Row[] = [];
   /** While there is a search, only what matches is listed, folded or not. */
@@ -17,6 +27,7 @@ export class List {
   private index = 0;
   private groups = new Map<PlanView, Group[]>();
   private instances: Snapshot['instances'] = [];
+  private planners: Snapshot['planners'] = [];
   private chosen: string | undefined;
   /** The plans, groups and tasks that have been opened or folded. */
   private readonly open = new Map<string, boolean>();
@@ -46,12 +57,20 @@ export class List {
     return this.selected?.kind === 'instance' ? this.selected.instance : undefined;
   }
 
+  get planner() {
+    return this.selected?.kind === 'planner' ? this.selected.planner : undefined;
+  }
+
+  get isInPlan(): boolean {
+    return this.selected !== undefined && 'plan' in this.selected;
+  }
+
   get hasSeveralPlans(): boolean {
     return this.groups.size > 1;
   }
 
   /** The selection stays on its row, wherever that has moved. */
-  update({ plan: chosen, plans, instances }: Snapshot): void {
+  update({ plan: chosen, plans, planners, instances }: Snapshot): void {
     // A plan that appears by itself must not take the next key from the row that it was meant for.
     const keepsSelection = this.chosen === undefined && instances.some(({ id }) => id === this.instance?.id);
     const isNewPlan = chosen?.path !== this.chosen;
@@ -60,7 +79,7 @@ export class List {
     this.chosen = chosen?.path;
     this.plan = plans.find(({ path }) => path === this.plan?.path) ?? chosen ?? plans[0] ?? null;
     this.groups = new Map(plans.map((plan) => [plan, this.groups.get(plan) ?? this.groupsAsDue(plan)]));
-    this.instances = instances;
+    [this.planners, this.instances] = [planners, instances];
     this.rebuild();
     if (isNewPlan && !keepsSelection) this.goTo(chosen);
   }
@@ -84,6 +103,12 @@ export class List {
     const index = this.rows.findIndex((row) => row.id === id && row.kind !== 'separator');
     if (index >= 0) this.moveTo(index);
     return index >= 0;
+  }
+
+  /** Selects a row that a search may hide. */
+  jumpTo(id: string): void {
+    this.setSearch('');
+    this.select(id);
   }
 
   reveal(plan: PlanView, task: TaskView | undefined): void {
@@ -113,11 +138,11 @@ export class List {
   }
 
   /**
-   * Chooses the rows in view, and says where they lie. The plans' rows stay, in up to half of the height. The others
+   * Chooses the rows in view, and says where they lie. Those of plans and planners stay, in up to half of the height. The others
    * scroll between them, as little as keeps the selection clear of the edges.
    */
   window(height: number): string {
-    const pinned = new Set(this.rows.filter(({ kind }) => kind === 'plan').slice(0, height >> 1));
+    const pinned = new Set(this.rows.filter(({ kind }) => kind === 'plan' || kind === 'planner').slice(0, height >> 1));
     const others = this.rows.filter((row) => !pinned.has(row));
     const room = height - pinned.size;
     const at = this.rows.slice(0, this.index).filter((row) => !pinned.has(row)).length;
@@ -145,7 +170,12 @@ export class List {
 
   private rebuild(): void {
     const { selected } = this;
-    const planRows = [...this.groups].flatMap(([plan, groups]) => this.planRows(plan, groups));
+    const planRows = [
+      ...this.planners
+        .filter(({ plan }) => this.matches(plan))
+        .map((planner): Row => ({ kind: 'planner', id: plannerRowId(planner), planner })),
+      ...[...this.groups].flatMap(([plan, groups]) => this.planRows(plan, groups)),
+    ];
     const instanceRows = this.instances
       .filter(({ title, branch }) => this.matches(`${title} ${branch}`))
       .map((instance): Row => ({ kind: 'instance', id: instanceRowId(instance), instance }));

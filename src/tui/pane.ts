@@ -1,9 +1,10 @@
 import { messageOf } from '../errors.ts';
 import { clamp, position, wrap } from './frame.ts';
-import type { SectionSelection, Selection } from './selection.ts';
+import type { Selection, TabSelection } from './selection.ts';
 import { agentTab } from './tabs/agent.ts';
 import { diffTab } from './tabs/diff.ts';
 import { gitTab } from './tabs/git.ts';
+import { loadPlanner, plannerRefreshMs } from './tabs/planner.ts';
 import type { Content, Size, Tab } from './tabs/tab.ts';
 import { taskTab } from './tabs/task.ts';
 import { bad, dim } from './theme.ts';
@@ -17,7 +18,7 @@ const MAX_REMEMBERED = 20;
 /** The right side: the chosen tab of the selected row, loaded in the background and kept fresh. */
 export class Pane {
   tab: Tab = agentTab;
-  private selection: Selection | SectionSelection | undefined;
+  private selection: Selection | TabSelection | undefined;
   private size: Size = { width: 0, height: 0 };
   /** How many lines are scrolled from the top, or for live content from the end. */
   private offset = 0;
@@ -34,7 +35,7 @@ export class Pane {
   constructor(private readonly onChange: () => void) {}
 
   /** Every frame and key calls this, so it starts no process, and only notes what is wanted. */
-  show(selection: Selection | SectionSelection | undefined, size = this.size): void {
+  show(selection: Selection | TabSelection | undefined, size = this.size): void {
     const [key, before] = [this.key, this.size];
     const isNews = selection !== this.selection;
     this.selection = selection;
@@ -135,8 +136,7 @@ export class Pane {
     this.dueAt = Number.POSITIVE_INFINITY;
     if (!selection || this.isSuspended) return;
     const wantsHistory = this.offset > 0;
-    const loading =
-      selection.kind === 'section' ? tab.loadSection?.(selection, size) : tab.load(selection, size, wantsHistory);
+    const loading = load(tab, selection, size, wantsHistory);
     if (!loading) return;
     this.isLoading = true;
     const before = this.contents.get(key);
@@ -154,10 +154,18 @@ export class Pane {
 
     this.isLoading = false;
     const isStill = this.isReadingBack && size.width === this.size.width;
-    const refreshMs =
-      selection.kind === 'section' ? null : tab.refreshMs(selection, performance.now() - this.changedAt);
-    const delayMs = this.isOutdated ? SETTLE_MS : refreshMs;
+    const delayMs = this.isOutdated ? SETTLE_MS : refreshMs(tab, selection, performance.now() - this.changedAt);
     this.isOutdated = false;
     if (delayMs !== null && !isStill) this.loadIn(delayMs);
   }
+}
+
+function load(tab: Tab, selection: Selection | TabSelection, size: Size, wantsHistory: boolean) {
+  if (selection.kind === 'planner') return loadPlanner(selection, size, tab === agentTab, wantsHistory);
+  return selection.kind === 'section' ? tab.loadSection?.(selection, size) : tab.load(selection, size, wantsHistory);
+}
+
+function refreshMs(tab: Tab, selection: Selection | TabSelection, stillMs: number): number | null {
+  if (selection.kind === 'planner') return tab === agentTab ? plannerRefreshMs(selection) : null;
+  return selection.kind === 'section' ? null : tab.refreshMs(selection, stillMs);
 }

@@ -1,4 +1,4 @@
-import type { DeliveryView, InstanceView, PlanView, TaskView } from '../client/views/index.ts';
+import type { DeliveryView, InstanceView, PlannerView, PlanView, TaskView } from '../client/views/index.ts';
 
 /** A row under a plan. `parent` is the id of the row that folds it away. */
 interface InPlan {
@@ -13,6 +13,7 @@ export type Row =
   /** Only a group that is a PR section has a delivery. */
   | (InPlan & Group & { kind: 'group'; isOpen: boolean; section: DeliveryView | undefined })
   | (InPlan & { kind: 'task' | 'agent'; task: TaskView })
+  | { kind: 'planner'; id: string; planner: PlannerView }
   | { kind: 'separator'; id: string }
   | { kind: 'instance'; id: string; instance: InstanceView };
 
@@ -51,7 +52,7 @@ export function planLabel(plan: PlanView): string {
 }
 
 /** The file's name, or its folder's where that says more. */
-export function shortName({ name }: PlanView): string {
+export function shortName({ name }: Pick<PlanView, 'name'>): string {
   return name.replace(/(?:\/(?:plan|tasks))?\.md$/i, '').replace(/.*\//, '');
 }
 
@@ -65,4 +66,8 @@ export function taskRowId({ path }: PlanView, { key }: TaskView): string {
 
 export function instanceRowId(instance: Pick<InstanceView, 'id'>): string {
   return `instance ${instance.id}`;
+}
+
+export function plannerRowId(planner: Pick<PlannerView, 'id'>): string {
+  return `planner ${planner.id}`;
 }

@@ -131,7 +131,11 @@ export class Screen implements Component {
       return indent + renderRow(row, width - 2 * INSET - indent.length, row === list.selected);
     });
     if (lines.length === 0) lines.push(dim(list.search ? 'Nothing matches.' : 'No plan and no instance.'));
-    const only = list.plan ? oneLine(list.plan.title ?? basename(list.plan.name)) : 'Instances';
+    const only = list.plan
+      ? oneLine(list.plan.title ?? basename(list.plan.name))
+      : this.app.view.planners.length > 0
+        ? 'Planning'
+        : 'Instances';
     const corner = list.search ? accent(`/${list.search}`) : place;
     const title = bold(list.hasSeveralPlans ? count(this.app.view.plans.length, 'plan') : only);
     return box({ title, corner, lines, width, height, isFocused: !dialog });

@@ -1,12 +1,21 @@
 import type { Client } from '../client/client.ts';
-import type { DeliveryRef, InstanceView, PlanView, Ref, TaskRef, TaskView } from '../client/views/index.ts';
+import type {
+  DeliveryRef,
+  InstanceView,
+  PlannerView,
+  PlanView,
+  Ref,
+  TaskRef,
+  TaskView,
+} from '../client/views/index.ts';
 import type { List } from './list.ts';
 
 /** The selected task or instance, with the client that can look into it. */
 export type Selection = TaskSelection | { kind: 'instance'; client: Client; ref: Ref; instance: InstanceView };
 export type TaskSelection = { kind: 'task'; client: Client; ref: TaskRef; task: TaskView; plan: PlanView };
 
-/** A selected section's row. Only a tab can look into it. */
+export type TabSelection = SectionSelection | PlannerSelection;
+export type PlannerSelection = { kind: 'planner'; client: Client; ref: string; planner: PlannerView };
 export type SectionSelection = { kind: 'section'; client: Client; ref: DeliveryRef };
 
 export function selectionOf(client: Client, { task, instance, plan }: List): Selection | undefined {
@@ -15,7 +24,9 @@ export function selectionOf(client: Client, { task, instance, plan }: List): Sel
   return { kind: 'task', client, ref: { kind: 'task', plan: plan.path, run: plan.run, key: task.key }, task, plan };
 }
 
-export function sectionSelectionOf(client: Client, { section, plan }: List): SectionSelection | undefined {
+/** What only a tab can look into. */
+export function tabSelectionOf(client: Client, { section, plan, planner }: List): TabSelection | undefined {
+  if (planner) return { kind: 'planner', client, ref: planner.id, planner };
   return section && plan
     ? { kind: 'section', client, ref: { kind: 'delivery', plan: plan.path, id: section.id } }
     : undefined;

@@ -1,3 +1,4 @@
+import type { PlannerView } from './planners.ts';
 import type { PlanView } from './shown-plan.ts';
 import type { InstanceView, QuestionView, TaskView } from './views.ts';
 
@@ -61,6 +62,10 @@ export function mustBeRead({ kind }: QuestionView, choice: string): boolean {
 
 export function isAlive({ status }: InstanceView): boolean {
   return status !== 'paused' && status !== 'exited';
+}
+
+export function isPlanning({ state }: PlannerView): boolean {
+  return state === 'working' || state === 'dialog' || state === 'asking';
 }
 
 export function isHalted(plan: PlanView | null): boolean {

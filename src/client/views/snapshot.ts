@@ -1,11 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
+import { DraftFolder } from '../../store/drafts.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type PlanRun, type Project } from '../project.ts';
-import { instanceActions, isAlive, taskActions } from './actions.ts';
+import { instanceActions, isAlive, isPlanning, taskActions } from './actions.ts';
 import { instanceViews } from './instances.ts';
+import { plannerViews } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
 import { type Ref, resolveRef } from './subject.ts';
 
@@ -17,21 +19,28 @@ export type Snapshot = ReturnType<typeof readSnapshot>;
 /** `chosen` is the path of a plan to show whether or not it has a run, or null for none. */
 export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
   const plans = listedPlans(project, chosen).map((path) => shownPlan(project, path).view());
-  const instances = instanceViews(project);
+  const [instances, planners] = [instanceViews(project), plannerViews(project)];
   return {
     repo: project.repo,
     plans,
     /** The chosen one of them. */
     plan: plans.find(({ path }) => path === chosen) ?? null,
     instances,
-    /** The questions of every plan in the repository. */
-    questions: plans.flatMap(({ questions }) => questions),
+    /** One that has written its plan is of no more interest once that has a run. */
+    planners: planners.filter(
+      ({ state, plan }) => state !== 'written' || !plans.some(({ name, mode }) => name === plan && mode),
+    ),
+    /** The questions of every plan and planner in the repository. */
+    questions: [...plans.flatMap(({ questions }) => questions), ...planners.flatMap(({ question }) => question ?? [])],
     /** How many questions are open in other repositories. */
-    questionsElsewhere: questionsElsewhere(project),
+    questionsElsewhere: askingRepos(project).filter((repo) => repo !== project.repo).length,
     /** Only a subscription finds these out. */
     engine: 'unknown' as EngineState,
     problem: null as string | null,
-    isAnythingRunning: plans.some(({ mode }) => mode === 'running' || mode === 'queued') || instances.some(isAlive),
+    isAnythingRunning:
+      plans.some(({ mode }) => mode === 'running' || mode === 'queued') ||
+      instances.some(isAlive) ||
+      planners.some(isPlanning),
   };
 }
 
@@ -54,9 +63,12 @@ function endedLately({ home }: Project, id: string): boolean {
   return file !== undefined && Date.now() - file.mtimeMs < LATELY_MS;
 }
 
-function questionsElsewhere({ repo: own, stored }: Project): number {
-  const others = Object.values(stored.state.plans).filter(({ repo }) => repo !== own && existsSync(repo));
-  return others.flatMap(openQuestions).length;
+/** The repository of each open question, a run's or a planner's. */
+function askingRepos({ home, stored }: Project): string[] {
+  const ofRuns = Object.values(stored.state.plans).flatMap((run) => openQuestions(run).map(() => run.repo));
+  const planners = DraftFolder.all(home).flatMap((folder) => (!existsSync(folder.toldMark) && folder.read()) || []);
+  const ofPlanners = planners.flatMap(({ order, progress }) => (progress.question ? order.repo : []));
+  return [...ofRuns, ...ofPlanners].filter((repo) => existsSync(repo));
 }
 
 /** The plan that is under way, else the newest, else the last one run. */
@@ -89,15 +101,17 @@ export function planChoices(project: Project) {
   }));
 }
 
-/** This repository, the others in which klique has been used, and any that are asked for too. */
-export function repoChoices({ repo: own, stored }: Project, others: string[]) {
+/** This repository, those with a question, the others in which klique has been used, and any that are asked for too. */
+export function repoChoices(project: Project, others: string[]) {
+  const { repo: own, stored } = project;
+  const asking = askingRepos(project);
   const known = [...stored.list(), ...stored.instances].map(({ repo }) => repo);
-  return [...new Set([own, ...known, ...others])].filter(existsSync).map((repo) => {
+  return [...new Set([own, ...asking, ...known, ...others])].filter(existsSync).map((repo) => {
     const runs = Object.values(stored.state.plans).filter((run) => run.repo === repo);
     const instances = stored.instances.filter((one) => one.repo === repo);
     return {
       repo,
-      counts: { question: runs.flatMap(openQuestions).length, run: runs.length, instance: instances.length },
+      counts: { question: asking.filter((one) => one === repo).length, run: runs.length, instance: instances.length },
     };
   });
 }

@@ -6,6 +6,7 @@ import { firstLine } from '../../text/words.ts';
 import { EngineLink } from '../connection/engine-link.ts';
 import { ReadingPace } from '../connection/reading-pace.ts';
 import type { Project } from '../project.ts';
+import { plannersStamp } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
 import { defaultPlan, listedPlans, readSnapshot, type Snapshot } from './snapshot.ts';
 
@@ -91,7 +92,7 @@ export class Subscription {
       this.wasGone = this.plan !== null && shown?.isGone === true;
       const stamps = listedPlans(project, this.plan).map((path) => path + shownPlan(project, path).stamp);
       // An engine can come, do its work and go between two tries to reach one.
-      this.stamp = [...stamps, link.state !== 'up' && stampOf(project.home.state)].join();
+      this.stamp = [...stamps, plannersStamp(project), link.state !== 'up' && stampOf(project.home.state)].join();
       if (this.stamp !== before || this.plan !== (this.last.plan?.path ?? null)) void this.refresh();
     } catch (error) {
       this.listener({ ...this.last, problem: firstLine(messageOf(error)) });

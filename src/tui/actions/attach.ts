@@ -1,3 +1,4 @@
+import type { PlannerView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
 import type { Selection } from '../selection.ts';
 
@@ -8,7 +9,18 @@ export async function attach(app: App, { client, ref }: Selection): Promise<void
   app.message = null;
   await app.handOverTerminal(async () => {
     await client.attach(ref);
-    // Each of tmux's "[detached]" lines would otherwise be left in the person's shell.
-    app.tui.terminal.write('\x1b[A\x1b[2K');
+    eraseDetached(app);
   });
+}
+
+export function attachPlanner(app: App, { id }: PlannerView): Promise<void> {
+  return app.handOverTerminal(async () => {
+    if (await app.client.attachPlanner(id)) eraseDetached(app);
+    else app.say('The planner has no agent now.');
+  });
+}
+
+/** Each of tmux's "[detached]" lines would otherwise be left in the person's shell. */
+function eraseDetached(app: App): void {
+  app.tui.terminal.write('\x1b[A\x1b[2K');
 }

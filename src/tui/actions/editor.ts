@@ -1,17 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { NO_PLAN_FOUND } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import type { App } from '../app.ts';
-import type { Offer } from '../key-actions.ts';
+import { NO_PLAN, type Offer } from '../offer.ts';
 
 /** The shell's exit codes for a command that it could not start. */
 const NOT_STARTED: Record<number, string> = { 126: 'cannot be run', 127: 'was not found' };
 
 export function editPlan(app: App): Offer {
   const { plan } = app.list;
-  if (!plan) return { why: NO_PLAN_FOUND };
+  if (!plan) return NO_PLAN;
   const missing = `${plan.name} is gone, and its run goes on from a copy. Put the file back to edit it.`;
   return { act: () => (existsSync(plan.file) ? edit(app, plan.file, app.view.repo) : app.say(missing)) };
 }

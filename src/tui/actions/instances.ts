@@ -38,8 +38,7 @@ export async function newInstance(app: App, withPrompt: boolean): Promise<void> 
         agreed: consent()?.commands ?? [],
       });
       await app.refresh();
-      app.list.setSearch('');
-      app.list.select(instanceRowId({ id }));
+      app.list.jumpTo(instanceRowId({ id }));
       app.say(message);
     },
   });

@@ -1,10 +1,9 @@
 import { isHalted, type PlanView, type QuestionView } from '../../client/views/index.ts';
-import { KliqueError } from '../../errors.ts';
 import { lastLines } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { type Evidence, QuestionDialog } from '../dialogs/question.ts';
 import { wrap } from '../frame.ts';
-import { instanceRowId, shortName } from '../rows.ts';
+import { plannerRowId, shortName } from '../rows.ts';
 import type { Selection } from '../selection.ts';
 import { changeRows } from '../tabs/diff.ts';
 import { attach } from './attach.ts';
@@ -13,7 +12,7 @@ const SCREEN_LINES = 15;
 
 const lastVisited = new WeakMap<App, string>();
 
-/** Goes round the open questions, and the instances that need the person. */
+/** Goes round the open questions, and the instances and planners that need the person. */
 export function nextQuestion(app: App): void {
   const ids = app.waitingIds;
   const id = ids[(ids.indexOf(lastVisited.get(app) ?? '') + 1) % ids.length] ?? '';
@@ -21,9 +20,8 @@ export function nextQuestion(app: App): void {
   const question = app.view.questions.find((open) => open.id === id);
   if (question) openQuestion(app, question);
   else {
-    app.list.setSearch('');
-    app.list.select(instanceRowId({ id }));
-    app.say(`The agent ${app.list.instance?.detail ?? 'needs you'}. Enter attaches.`);
+    app.list.jumpTo(id);
+    app.say(`The agent ${app.list.instance?.detail ?? app.list.planner?.activity ?? 'needs you'}. Enter attaches.`);
   }
 }
 
@@ -46,15 +44,16 @@ export function openStartQuestion(app: App, plan: Pick<PlanView, 'path'>): boole
 }
 
 export function openQuestion(app: App, question: QuestionView): void {
-  const plan = app.view.plans.find(({ questions }) => questions.some(({ id }) => id === question.id));
-  if (!plan) throw new KliqueError(`Question ${question.id} is no longer open.`, '');
-  const task = plan.tasks.find(({ question: id }) => id === question.id);
-  if (task) app.list.reveal(plan, task);
-  else if (plan !== app.list.plan) app.list.goTo(plan);
+  const { list, view } = app;
+  const plan = view.plans.find(({ questions }) => questions.some(({ id }) => id === question.id));
+  const task = plan?.tasks.find(({ question: id }) => id === question.id);
+  if (plan && task) list.reveal(plan, task);
+  else if (plan && plan !== list.plan) list.goTo(plan);
+  else if (question.planner) list.jumpTo(plannerRowId({ id: question.planner }));
   const selection = task && app.selection;
   const note = app.draft(`question ${question.id}`);
   app.open(QuestionDialog, {
-    title: `Question ${question.id}${app.list.hasSeveralPlans ? ` · ${shortName(plan)}` : ''}`,
+    title: `Question ${question.id}${plan && list.hasSeveralPlans ? ` · ${shortName(plan)}` : ''}`,
     question,
     // The question stands without its evidence, and the tabs say what went wrong.
     evidence: loadEvidence(question, selection).catch(() => () => []),
@@ -63,7 +62,7 @@ export function openQuestion(app: App, question: QuestionView): void {
     current: () => app.view.questions.find(({ id }) => id === question.id),
     async answer(choice, text) {
       if (question.kind === 'attention' && selection) return app.attempt(() => attach(app, selection));
-      await app.act({ kind: 'answer', plan: plan.path, id: question.id, choice, text });
+      await app.act({ kind: 'answer', plan: plan?.path ?? question.plan, id: question.id, choice, text });
       app.dropDrafts([note]);
       sayEffect(app, plan, `Answered ${question.id} with ${choice}`);
     },
@@ -71,7 +70,7 @@ export function openQuestion(app: App, question: QuestionView): void {
 }
 
 /** Nothing follows from an answer or a move until the run goes on, so that comes first in a narrow footer. */
-export function sayEffect(app: App, before: PlanView, effect: string): void {
-  const plan = app.latest(before);
+export function sayEffect(app: App, before: PlanView | undefined, effect: string): void {
+  const plan = before ? app.latest(before) : null;
   app.say(isHalted(plan) ? `The run is ${plan?.mode}; R resumes it. ${effect}.` : `${effect}.`);
 }

@@ -1,14 +1,14 @@
-import { NO_PLAN_FOUND, type PlanView } from '../../client/views/index.ts';
+import type { PlanView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
-import type { Offer } from '../key-actions.ts';
+import { NO_PLAN, type Offer } from '../offer.ts';
 import { shortName } from '../rows.ts';
 import { openStartQuestion } from './questions.ts';
 
 /** Adds the selected plan to the queue, or takes it off. */
 export function queueOrUnqueue(app: App): Offer {
   const { plan } = app.list;
-  if (!plan) return { why: NO_PLAN_FOUND };
-  if (plan.isInQueue) return { act: () => takeOffQueue(app, plan), hint: app.list.instance ? undefined : 'unqueue' };
+  if (!plan) return NO_PLAN;
+  if (plan.isInQueue) return { act: () => takeOffQueue(app, plan), hint: app.list.isInPlan ? 'unqueue' : undefined };
   return plan.mode === 'running' ? { why: 'The plan is running already.' } : { act: () => addToQueue(app, plan) };
 }
 

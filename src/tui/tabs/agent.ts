@@ -13,7 +13,7 @@ import { isAtWork, type Selection, type TaskSelection } from '../selection.ts';
 import { accent, dim, hasColour, plain } from '../theme.ts';
 import type { Content, Size, Tab } from './tab.ts';
 
-const SCROLLBACK_LINES = 3000;
+export const SCROLLBACK_LINES = 3000;
 const CHECK_BYTES = { screen: 16_000, scrollback: 200_000 };
 const MAX_CHECK_LINE = 1000;
 const COLOUR = /(\x1b\[[\d;:]*m)/;
