@@ -1,7 +1,9 @@
 import {
   type AlertView,
   alertLine,
+  BARE,
   choicesOf,
+  commandFor,
   type DeliveryView,
   type Entry,
   type InstanceView,
@@ -67,15 +69,16 @@ export function renderAlerts(alerts: readonly (AlertView & { owner?: string })[]
   return lines.join('\n');
 }
 
-export function howToAnswer(question: QuestionView): string {
-  if (question.kind === 'attention') return plain(`Answer it in the agent's pane: klique attach ${question.task}`);
+export function howToAnswer(question: QuestionView, spelling = BARE): string {
+  if (question.kind === 'attention')
+    return plain(`Answer it in the agent's pane: ${commandFor(spelling, 'attach', question.task ?? '')}`);
   const text = choicesOf(question).some((choice) => choice.text) ? ' [--text "..."]' : '';
   return plain(`Answer with: klique answer ${question.id} ${question.choices.join('|')}${text}`);
 }
 
-export function resumeHint(view: RunView): string {
+export function resumeHint(view: RunView, klique = 'klique'): string {
   const state = view.mode === 'paused' && view.busy ? 'pauses when its current stage has ended' : `is ${view.mode}`;
-  return plain(`The ${view.resume_with} ${state}. To go on: klique ${view.resume_with} ${shellQuote(view.path)}`);
+  return plain(`The ${view.resume_with} ${state}. To go on: ${klique} ${view.resume_with} ${shellQuote(view.path)}`);
 }
 
 export function queueHint({ path, queued }: RunView): string {
@@ -111,8 +114,8 @@ export function renderInstances(instances: readonly InstanceView[]): string {
   return rows.map((row) => plain(row.map(pad).join('  '))).join('\n');
 }
 
-export function plannerHint(id: string, state: string): string {
-  return plain(`${state}\nTo follow it: klique plan follow ${id}\nTo stop it: klique plan stop ${id}`);
+export function plannerHint(id: string, state: string, klique = 'klique'): string {
+  return plain(`${state}\nTo follow it: ${klique} plan follow ${id}\nTo stop it: ${klique} plan stop ${id}`);
 }
 
 export function renderPlanner({ id, plan, request, state, activity }: PlannerView): string {

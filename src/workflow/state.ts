@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { gitChange, reading, withheldEdit } from './state/agreement.ts';
 import { maybeText, op, spent, texts } from './state/common.ts';
 import { base, delivery, job } from './state/delivery.ts';
-import { question, remarks } from './state/question.ts';
+import { asked, question, remarks } from './state/question.ts';
 import { queueEntry } from './state/queue.ts';
 import { flagsSchema, settingsSchema } from './state/settings.ts';
 import { task } from './state/task.ts';
@@ -49,7 +49,8 @@ export const runSchema = z.object({
   mode,
   /** Ops that may still finish while the run is paused. */
   finishing: z.array(op),
-  flags: flagsSchema,
+  /** A run that was stored with no `earlier_reading` has one, so that an upgrade swaps none of its tasks. */
+  flags: flagsSchema.extend({ earlier_reading: z.boolean().default(true) }),
   /** The key of the one task that was asked for. */
   only: maybeText,
   /** The id of the one PR section that was asked for. */
@@ -77,6 +78,7 @@ export const runSchema = z.object({
   notes: texts.default([]),
   settings: settingsSchema,
   remarks,
+  asked: asked.optional(),
   confirmed: z.boolean(),
   /** Every command that the person has agreed to. */
   approved: texts,
@@ -86,6 +88,8 @@ export const runSchema = z.object({
   /** While there is one, nothing is checked, committed or pushed. */
   git_changes: z.array(gitChange).default([]),
   question: question.nullable(),
+  /** Answers to questions that the run keeps, and does not ask just now. */
+  held_answers: z.array(z.object({ id: z.string(), choice: z.string(), text: maybeText })).default([]),
   /** Each delivery comes after those that block it. */
   deliveries: z.array(delivery),
   /** The tasks are in plan order, with stale ones last. */

@@ -1,4 +1,4 @@
-import type { Drafting, PlanIdea } from '../../client/views/index.ts';
+import { type Drafting, kliqueIn, type PlanIdea } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
 import { count } from '../../text/words.ts';
 import { confirmRepoCommands, EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
@@ -64,14 +64,15 @@ export async function stop(typed: string | undefined): Promise<void> {
   await seeStopped(id);
 }
 
-export async function afterAnswer(id: string, choice: string): Promise<void> {
-  if (choice.toLowerCase() === 'stop') await seeStopped(id);
-  else print(plannerHint(id, 'The planner goes on in the background.'));
+/** `otherRepo` is the planner's repository, if the answer was typed elsewhere. */
+export async function afterAnswer(id: string, choice: string, otherRepo: string | null): Promise<void> {
+  if (choice.toLowerCase() === 'stop') await seeStopped(id, otherRepo ? client.at(otherRepo) : client);
+  else print(plannerHint(id, 'The planner goes on in the background.', kliqueIn(otherRepo)));
 }
 
 /** Returns once the planner's processes have ended, and says what is kept. */
-async function seeStopped(id: string): Promise<void> {
-  await seeThrough(await client.followPlanner(id), {}, false);
+async function seeStopped(id: string, owner = client): Promise<void> {
+  await seeThrough(await owner.followPlanner(id), {}, false);
   process.exitCode = 0;
 }
 

@@ -138,7 +138,7 @@ export class Drafting {
 
 /** The drafts that were kept when their client was gone, as after a reboot. Each is given once. */
 function takeUntoldDrafts(project: Project): string[] {
-  return untoldPlanners(project).flatMap(({ folder, progress: { outcome } }) => {
+  return untoldPlanners(project.home, project.repo).flatMap(({ folder, progress: { outcome } }) => {
     if (!outcome?.draft) return [];
     writeFileSync(folder.toldMark, '');
     return [outcome.draft];

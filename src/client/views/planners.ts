@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { DraftFolder, type Outcome, type PlanRequest, type Progress, planOf } from '../../store/drafts.ts';
+import type { Home } from '../../store/home.ts';
 import { stampOf } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { TmuxServer } from '../../system/tmux/server.ts';
@@ -59,19 +60,19 @@ export function plannerSession({ home, key }: DraftFolder): Session {
 
 export function listedPlanners(project: Project): StoredPlanner[] {
   const isRecent = (folder: DraftFolder) => Date.now() - changedMs(folder, 'progress.json') < RESULT_SHOWN_MS;
-  return untoldPlanners(project).filter(
+  return untoldPlanners(project.home, project.repo).filter(
     ({ folder, progress }) => !progress.outcome || (progress.isDetached && !progress.isStopped && isRecent(folder)),
   );
 }
 
-/** Those of whose ending the person has not been told, which includes all that are at work. */
-export function untoldPlanners({ home, repo }: Project): StoredPlanner[] {
+/** Those of whose ending the person has not been told, which includes all that are at work. With no `repo`, anywhere. */
+export function untoldPlanners(home: Home, repo?: string): StoredPlanner[] {
   return DraftFolder.all(home)
     .filter(({ toldMark }) => !existsSync(toldMark))
     .sort((one, other) => changedMs(one, 'order.json') - changedMs(other, 'order.json'))
     .flatMap((folder) => {
       const stored = folder.read();
-      return stored?.order.repo === repo ? [{ folder, ...stored }] : [];
+      return stored && (repo ?? stored.order.repo) === stored.order.repo ? [{ folder, ...stored }] : [];
     });
 }
 

@@ -14,7 +14,7 @@ import { dueInPlan } from '../../workflow/delivery/due.ts';
 import type { OutlineDelivery, OutlineTask } from '../../workflow/events.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
-import type { Run } from '../../workflow/state.ts';
+import type { Flags, Run } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
 import { watchView } from './pull-requests.ts';
@@ -63,9 +63,15 @@ class ShownPlan {
   reread(): this {
     const { home, repo, stored } = this.project;
     // A checklist is shown in the units in which its run takes it.
-    const { items, optional, folder } = { items: false, optional: false, ...this.run()?.flags };
+    const flags: Flags = this.run()?.flags ?? {};
     const files = [...this.watched, ...configPaths(home.folder, repo)];
-    const stamp = [items, optional, folder, ...files.map(stampOf)].join();
+    const stamp = [
+      Boolean(flags.items),
+      Boolean(flags.optional),
+      flags.folder,
+      Boolean(flags.earlier_reading),
+      ...files.map(stampOf),
+    ].join();
     if (stamp === this.stamp) return this;
     // The first reading is a quick one, for the first frame. The next one reads the whole.
     const shallow = this.stamp === '';
@@ -81,7 +87,7 @@ class ShownPlan {
     const allowChecks = orProblem(() => loadConfig(home.folder, repo).config.allow_checks) ?? [];
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
-    const context = { ...planContext(repo, { items, optional, folder }, allowChecks), shallow };
+    const context = { ...planContext(repo, flags, allowChecks), shallow };
     const path = (runId && findMovedPlan(this.path)) || this.path;
     this.file = path;
     const load = () =>

@@ -6,6 +6,7 @@ import { KliqueError } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import { warningsBeforeRun } from '../../project/doctor/before-run.ts';
 import { planName } from '../../project/plans/name.ts';
+import { askedIn } from '../../project/plans/one-off.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
 import { folderOfPlan, packageOf } from '../../project/plans/package-folder.ts';
 import { planContext, topicOfPlan } from '../../project/plans/reading.ts';
@@ -50,7 +51,12 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
     ...request.flags,
     ...folderOfRun(request, known, inForce, config.allow_checks),
   };
-  const file = inForce.plan(plan, planContext(repo, readAs, config.allow_checks));
+  const topic = goesOn && known.confirmed ? known.topic : undefined;
+  const read = () => inForce.plan(plan, { ...planContext(repo, readAs, config.allow_checks), topic });
+  // The earlier reading ends with its run: once that is declined, or the file holds another plan.
+  if (known && readAs.earlier_reading)
+    readAs.earlier_reading = new EarlierRun(known, request, outlineOf(read().plan)).flags.earlier_reading;
+  const file = read();
   const names = { name: planName(plan, repo), topic: topicOfPlan(file) };
   if (file.plan.waitsFor.length > 0) {
     const cure = 'Finish those first, or strike them from the plan\'s "External Dependencies".';
@@ -103,6 +109,7 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
     repo,
     base,
     is_fresh: request.fresh,
+    ...askedIn(file.plan),
     auto_gate: settings.tracking_file && (await saysAuto(git, names.topic, inGit.branches)),
     worktrees: join(runs.home.worktrees, `${slug(basename(repo), 'repo')}-${id}`),
     remarks: [
@@ -149,7 +156,7 @@ export async function prepareRun(runs: Runs, request: Params<'run'>, need: (look
 }
 
 /** The plan has been read with these, so they hold for the run whether or not it is a new one. */
-function readAsFlags({ items, optional, folder }: Run['flags']): Run['flags'] {
+function readAsFlags({ items, optional, folder }: Flags): Flags {
   return { ...(items && { items }), ...(optional && { optional }), ...(folder && { folder }) };
 }
 
