@@ -12,6 +12,7 @@ import type { Entry, Fact, Flags, Report, Role, WordedEntry } from '../workflow/
 import { blockingChecks } from '../workflow/task/checks.ts';
 import { describeAlert, describeTests } from './alerts.ts';
 import { questionText } from './questions.ts';
+import { describeUnheard } from './review.ts';
 import {
   CHANGERS,
   checkList,
@@ -78,8 +79,16 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
     flags_changed: (e) => ['run', `From now on: ${describeFlags(e.flags)}`],
     pausing: () => ['run', 'Pausing after the current stage.'],
     environment_lost: () => ['run', "Paused: the run's environment was lost, as in a reboot. klique run resumes it."],
-    stopped: (e) => ['run', e.had_started ? 'Stopped. The work so far is kept.' : 'Not started.'],
+    stopped: (e) => [
+      'run',
+      e.is_review
+        ? 'Stopped. The review ends here.'
+        : e.had_started
+          ? 'Stopped. The work so far is kept.'
+          : 'Not started.',
+    ],
     finished: (e) => ['run', closingLine(e)],
+    review_over: () => ['run', 'The review is over, and its worktree is removed.'],
     agreed: (e) => ['run', questionText(e.asking, null)],
     plan_changed: (e) => ['note', `The plan changed: ${count(e.added, 'task')} added, ${e.removed} removed.`],
     edited_under_agent: (e) => [
@@ -149,6 +158,11 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
             : `${agent(role)} changed files, so its review does not count and runs once more.`,
         ],
       }),
+    unheard: ({ by, trouble }) => [
+      'setback',
+      `${agent(by)} ${describeUnheard(trouble)}.`,
+      'screen' in trouble ? trouble.screen : null,
+    ],
     halt_failed: (e) => ['warning', describeFailure(e)],
 
     base_passed: (e) => [
@@ -180,6 +194,8 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
       'note',
       `${task}: these are not the files that were approved, so they are reviewed again.`,
     ],
+    judged: (e) =>
+      e.passed ? ['approved', `${task}: the work passes`] : ['setback', `${task}: the work does not pass`],
     text_changed: (e) => [
       e.when === 'committed' ? 'warning' : 'note',
       `${task}: its text changed ${TEXT_CHANGED[e.when]}.`,

@@ -14,7 +14,7 @@ import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
 import { type Flags, type GitChange, type Run, runSchema } from '../state.ts';
 import { stillAwaited } from '../task/missing-work.ts';
-import { repeatStep } from '../task/steps.ts';
+import { endIfReview, repeatStep } from '../task/steps.ts';
 import { beginWatching, stopWatching } from '../watch/request.ts';
 import { followPlan } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
@@ -86,7 +86,11 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
 export function stop(change: Change): void {
   const { run } = change;
   if (!isLive(run)) throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
-  change.record(null, { kind: 'stopped', had_started: (run.confirmed && !run.is_new) || Boolean(run.errand?.back_to) });
+  change.record(null, {
+    kind: 'stopped',
+    had_started: (run.confirmed && !run.is_new) || Boolean(run.errand?.back_to),
+    ...(run.review && run.tasks.some(isActive) && { is_review: true }),
+  });
   if (run.queue?.status === 'started') run.queue.is_interrupted = false;
   else run.queue = null;
   // Stopping maintenance does not make a finished run one that goes on unasked.
@@ -106,6 +110,8 @@ export function stop(change: Change): void {
   }
   for (const task of run.tasks.filter(isActive)) {
     task.work.halt = change.newOp();
+    // A review has no work to keep, and is to leave no branch.
+    if (endIfReview(change, task)) continue;
     // The question after a finished stage holds for later. Any other step starts over, on the work as it was left.
     const isBetweenStages = task.work.step.kind === 'gate' || task.work.question?.kind === 'advance';
     if (!isBetweenStages) repeatStep(change, task, { kind: 'interrupted' });
