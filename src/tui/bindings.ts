@@ -2,9 +2,11 @@ import { isHalted, whileQueued } from '../client/views/index.ts';
 import { fix, sync, watch } from './actions/deliveries.ts';
 import { editPlan, editWorktree } from './actions/editor.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
+import { doTask } from './actions/one-off.ts';
 import { stopPlanner } from './actions/planners.ts';
 import { nextQuestion } from './actions/questions.ts';
 import { queueOrUnqueue, takeOffQueue } from './actions/queue.ts';
+import { review } from './actions/reviews.ts';
 import { advance, killTask, pause, run, sendBack, stop, switchPlan } from './actions/tasks.ts';
 import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
@@ -115,12 +117,14 @@ const PLAN_KEYS: Binding[] = [
       return { act: () => watch(app, plan.path), hint: app.list.delivery?.pr_state === 'open' ? 'watch' : undefined };
     },
   },
+  { keys: ['d'], does: 'do one task, from a sentence or an issue', offer: always(doTask) },
   { keys: ['e'], does: 'open the plan in your editor', offer: editPlan },
   { keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },
 ];
 
 const INSTANCE_KEYS: Binding[] = [
   { keys: ['m'], does: 'send a prompt', offer: onInstance('send', 'prompt', sendPrompt) },
+  { keys: ['v'], does: 'review its work, or show the verdict', offer: review },
   {
     keys: ['r'],
     does: 'resume',

@@ -60,10 +60,7 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
         [planLabel(plan), accent],
         alertMark(plan.tasks),
         plan.questions.length > 0 && ASKING,
-        [
-          plan.queued ? `queued #${plan.queued.position}` : `${plan.done}/${plan.total} ${plan.state}`,
-          progressStyle(plan),
-        ],
+        [planState(plan), progressStyle(plan)],
       ];
     }
     case 'planner': {
@@ -114,7 +111,13 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
   }
 }
 
+function planState({ queued, review, done, total, state }: PlanView): string {
+  if (review) return state;
+  return queued ? `queued #${queued.position}` : `${done}/${total} ${state}`;
+}
+
 export function progressStyle(plan: PlanView): Style {
+  if (plan.review?.verdict) return plan.review.verdict.passed ? good : bad;
   if (plan.mode === 'running') return active;
   if (plan.queued?.is_held) return waiting;
   if (plan.done < plan.total) return dim;

@@ -1,6 +1,7 @@
 import type { TaskView } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { firstLine } from '../text/words.ts';
+import { verdictLines } from './dialogs/verdict.ts';
 import { clamp, wrap } from './frame.ts';
 import type { List } from './list.ts';
 import { renderRow } from './list-view.ts';
@@ -20,6 +21,7 @@ export function overview(list: List, { width, height }: Size): string[] {
   const row = list.selected;
   if (row?.kind !== 'group' && row?.kind !== 'plan') return list.search ? [] : wrap(WELCOME, width, dim);
   const { plan } = row;
+  if (plan.review?.verdict) return verdictLines(plan.review, width);
   const heading =
     row.kind === 'group'
       ? wrap(row.label, width, bold)

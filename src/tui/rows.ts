@@ -1,4 +1,11 @@
-import type { DeliveryView, InstanceView, PlannerView, PlanView, TaskView } from '../client/views/index.ts';
+import {
+  type DeliveryView,
+  type InstanceView,
+  oneOffName,
+  type PlannerView,
+  type PlanView,
+  type TaskView,
+} from '../client/views/index.ts';
 
 /** A row under a plan. `parent` is the id of the row that folds it away. */
 interface InPlan {
@@ -46,13 +53,18 @@ export function currentTask({ tasks }: PlanView): TaskView | undefined {
   return tasks.find(({ activity, blocked }) => activity && !blocked) ?? tasks.find(isUnfinished);
 }
 
-/** Two plans may have one title, so its name follows. */
+/** Two plans may have one title, so its name follows. A one-off plan's name is made from its title. */
 export function planLabel(plan: PlanView): string {
-  return plan.title ? `${plan.title} · ${shortName(plan)}` : shortName(plan);
+  return plan.title && !oneOffName(plan.path) ? `${plan.title} · ${shortName(plan)}` : planTitle(plan);
 }
 
-/** The file's name, or its folder's where that says more. */
+export function planTitle(plan: PlanView): string {
+  return plan.review ? `Review of ${plan.review.name}` : (plan.title ?? shortName(plan));
+}
+
+/** The file's name, or its folder's where that says more. A one-off plan has a name of its own. */
 export function shortName({ name }: Pick<PlanView, 'name'>): string {
+  if (!/\.md$/i.test(name)) return name;
   return name.replace(/(?:\/(?:plan|tasks))?\.md$/i, '').replace(/.*\//, '');
 }
 

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { oneLine } from '../text/printable.ts';
 import { count } from '../text/words.ts';
 import type { App } from './app.ts';
@@ -11,6 +10,7 @@ import { layOut } from './layout.ts';
 import { renderRow } from './list-view.ts';
 import { overview } from './overview.ts';
 import { TABS } from './pane.ts';
+import { planTitle } from './rows.ts';
 import type { Size } from './tabs/tab.ts';
 import { type Component, compositeTuiLine, stripTerminalSequences, type TuiMouseEvent } from './terminal-library.ts';
 import { accent, bold, dim, plain, selected } from './theme.ts';
@@ -132,7 +132,7 @@ export class Screen implements Component {
     });
     if (lines.length === 0) lines.push(dim(list.search ? 'Nothing matches.' : 'No plan and no instance.'));
     const only = list.plan
-      ? oneLine(list.plan.title ?? basename(list.plan.name))
+      ? oneLine(planTitle(list.plan))
       : this.app.view.planners.length > 0
         ? 'Planning'
         : 'Instances';

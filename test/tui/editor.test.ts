@@ -6,7 +6,7 @@ import { openScreen } from '../support/screen.ts';
 const ODD_PLAN = "docs/plans/it's $(touch owned) *.md";
 
 test('e and E hand the plan and the worktree to the editor, with its flags, and the screen comes back whole', async () => {
-  const box = sandbox({ plan: null, files: { [ODD_PLAN]: planOf(1) }, agent: { implementer: 'mark up; hang' } });
+  const box = sandbox({ plan: null, files: { [ODD_PLAN]: planOf(1) }, agent: { 'spec-reviewer': 'mark up; hang' } });
   box.program(
     'my editor',
     `trap 'echo interrupted' INT; printf '<%s>' "$@" "$PWD" > "$BOX/opened"; echo editing
@@ -29,9 +29,11 @@ test('e and E hand the plan and the worktree to the editor, with its flags, and 
 
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.marked('up');
-  await screen.sees('implementer · agent');
+  await screen.sees('spec reviewer · agent');
   screen.press('E');
-  await screen.seesNo('q quit');
+  await screen.sees('klique undoes what changes');
+  screen.press('y');
+  await screen.seesNo('╭');
   screen.press('Enter');
   await screen.sees('q quit');
   const worktree = await box.worktree();

@@ -19,6 +19,7 @@ import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
 import { watchView } from './pull-requests.ts';
 import { recentGain } from './recent-gain.ts';
+import { reviewView } from './review.ts';
 import { deliveryViews, questionViews, queuedView, taskViews } from './views.ts';
 
 export type PlanView = ReturnType<ShownPlan['makeView']>;
@@ -142,6 +143,8 @@ class ShownPlan {
       goal,
       mode,
       queued,
+      /** Null unless it is a run of `klique review`. */
+      review: own ? reviewView(own) : null,
       /** It has not had its turn in the queue. It may be paused there. */
       isInQueue: own?.queue?.status === 'waiting' && mode !== 'stopped',
       watch,

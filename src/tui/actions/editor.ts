@@ -20,7 +20,10 @@ export function editWorktree(app: App): Offer {
   const folder = instance?.worktree ?? (task && plan?.worktrees[task.key]) ?? delivery?.worktree;
   if (!folder) return { why: 'Select an instance, or a task or a section that has been started.' };
   const missing = `It has no worktree now.${instance ? ' Press r to resume it.' : ''}`;
-  return { act: () => (existsSync(folder) ? edit(app, folder, folder) : app.say(missing)) };
+  const open = () => (existsSync(folder) ? edit(app, folder, folder) : app.say(missing));
+  const isFrozen = task && (task.checking || (task.agent?.working && task.phase !== 'implementing'));
+  const warning = 'It is being checked or reviewed, and klique undoes what changes in its worktree meanwhile.';
+  return { act: isFrozen ? () => app.confirm(`Open task ${task.address}'s worktree`, warning, 'open it', open) : open };
 }
 
 /** As in git, the variable is a line for the shell, and the path is an argument that the shell never reads. */

@@ -48,7 +48,7 @@ export function openQuestion(app: App, question: QuestionView): void {
   const plan = view.plans.find(({ questions }) => questions.some(({ id }) => id === question.id));
   const task = plan?.tasks.find(({ question: id }) => id === question.id);
   if (plan && task) list.reveal(plan, task);
-  else if (plan && plan !== list.plan) list.goTo(plan);
+  else if (plan && (plan !== list.plan || !list.isInPlan)) list.goTo(plan);
   else if (question.planner) list.jumpTo(plannerRowId({ id: question.planner }));
   const selection = task && app.selection;
   const note = app.draft(`question ${question.id}`);

@@ -1,7 +1,7 @@
 import type { PlannerView } from '../../client/views/index.ts';
 import { wrap } from '../frame.ts';
 import type { PlannerSelection } from '../selection.ts';
-import { bold, dim, hasColour, waiting } from '../theme.ts';
+import { bold, hasColour, waiting } from '../theme.ts';
 import { colouredLines, SCROLLBACK_LINES } from './agent.ts';
 import type { Content, Size } from './tab.ts';
 
@@ -11,7 +11,7 @@ const NEXT_STEPS: Partial<Record<PlannerView['state'], string>> = {
   written: 'Enter shows the plan.',
 };
 
-/** A planner has no change or commits. So there is its screen, while it has one, and otherwise what it was asked and has done. */
+/** A planner has no change or commits. So there is its screen, while it has one, and otherwise how it stands and what it was asked. */
 export async function loadPlanner(
   { client, planner }: PlannerSelection,
   size: Size,
@@ -21,14 +21,13 @@ export async function loadPlanner(
   const options = { hasColour, scrollback: wantsHistory ? SCROLLBACK_LINES : size.height, fitTo: size };
   const screen = wantsScreen && hasAgent(planner) && (await client.plannerScreen(planner.id, options));
   if (screen) return { lines: colouredLines(screen), isLive: true, hasMoreAbove: !wantsHistory };
-  const { plan, activity, state, request, from, question, news } = planner;
+  const { plan, activity, state, request, from, question } = planner;
   const { width } = size;
   const blocks = [
     wrap(`The planner of ${plan} ${activity}. ${NEXT_STEPS[state] ?? ''}`, width, bold),
     question && wrap(question.text.replace(/^.*\n*/, ''), width, waiting),
     request && wrap(`You asked: ${request}`, width),
     from && wrap(`It plans from ${from}.`, width),
-    news.length > 0 && wrap(news.join('\n'), width, dim),
   ];
   return { lines: blocks.flatMap((block) => (block ? [...block, ''] : [])) };
 }
