@@ -77,7 +77,6 @@ export function outline(drafts: readonly Draft[]): OutlineTask[] {
       fingerprint: `text of ${draft.title}`,
       paths: [],
       writes_files: false,
-      to_verify: [],
       checks: [],
       outward: [],
       to_verify: [],
