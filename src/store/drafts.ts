@@ -134,6 +134,10 @@ export class DraftFolder {
   readonly toldMark: string;
   /** Copies of what the planner wrote besides the plan. */
   readonly leftovers: string;
+  /** Copies of the files that a revision replaces, from just before it does. */
+  readonly oldTexts: string;
+  /** Copies of files that changed only in the person's own folder, as they were when the revision began. */
+  readonly textsAtStart: string;
 
   constructor(
     readonly home: Home,
@@ -143,6 +147,8 @@ export class DraftFolder {
     this.clientLock = this.path('client.lock');
     this.toldMark = this.path('told');
     this.leftovers = this.path('other-files');
+    this.oldTexts = this.path('old');
+    this.textsAtStart = this.path('at-start');
   }
 
   static all(home: Home): DraftFolder[] {

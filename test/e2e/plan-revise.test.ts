@@ -1,21 +1,12 @@
-import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { briefOf, draftIn, leftBehind, plannerBox } from '../support/planner.ts';
+import { briefOf, draftIn, goBack, leftBehind, reviserBox } from '../support/planner.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { PLAN } from '../support/sandbox.ts';
 import { localMarkdownPlan, localTaskPath, planPath, writeFiles } from '../support/tracker-plans.ts';
 
 const THREE = planOf(3);
-const reviserBox = (lines, options = {}) =>
-  plannerBox(
-    `COPY=$(sed -n 's/^Write the plan to .*, which is //p' "$KLIQUE_BRIEF")
-    edit() { sed "$1" "\${2:-$COPY}" > "$BOX/edited"; cat "$BOX/edited" > "\${2:-$COPY}"; }
-    ${lines}`,
-    { plan: THREE, ...options },
-  );
-const goBack = (box, stdout) => execSync(stdout.split('To go back:\n')[1], { cwd: box.repo, env: box.env });
 
 test('a plan outside the repository is changed in place with its encoding, and the printed command goes back', async () => {
   const box = reviserBox(`case $N in

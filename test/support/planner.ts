@@ -1,4 +1,5 @@
-import { plan, task } from './plans.ts';
+import { execSync } from 'node:child_process';
+import { plan, planOf, task } from './plans.ts';
 import { sandbox } from './sandbox.ts';
 
 export const NEW = 'docs/plans/parts/plan.md';
@@ -23,3 +24,13 @@ export function leftBehind(box) {
   const refs = box.git('for-each-ref', '--format=%(refname)').split('\n');
   return [...worktrees, ...refs.filter((ref) => ref !== 'refs/heads/main'), box.tmux('list-sessions')].filter(Boolean);
 }
+
+/** Its planner has `edit SED-SCRIPT [FILE]`, which changes its copy of a plan of three tasks by default. */
+export const reviserBox = (lines, options = {}) =>
+  plannerBox(
+    `COPY=$(sed -n 's/^Write the plan to .*, which is //p' "$KLIQUE_BRIEF")
+    edit() { sed "$1" "\${2:-$COPY}" > "$BOX/edited"; cat "$BOX/edited" > "\${2:-$COPY}"; }
+    ${lines}`,
+    { plan: planOf(3), ...options },
+  );
+export const goBack = (box, stdout) => execSync(stdout.split('To go back:\n')[1], { cwd: box.repo, env: box.env });

@@ -55,13 +55,18 @@ function describeRun({ mode, committed, under_way: underWay }: NonNullable<Resul
     .join('\n');
 }
 
-function renderFailure({ outcome: { status, message, draft, findings }, plan, folder, isRevision }: Result): string {
+function renderFailure({ outcome, plan, folder, oldTexts, isRevision }: Result): string {
+  const { status, message, draft, findings } = outcome;
   const lines = [(status === 'failed' ? red : plain)(`\n${message}`)];
   if (draft) {
     lines.push(...findings.map((finding) => renderFinding({ ...finding, file: draft })));
     lines.push(plain(`The draft is kept: ${draft}`));
   }
-  if (isRevision)
+  if (oldTexts)
+    lines.push(
+      yellow(`klique was interrupted while it wrote ${plan}, so look at that. The old text is in ${oldTexts}`),
+    );
+  else if (isRevision)
     lines.push(plain(`klique has not changed ${plan}. klique plan revise starts again from its present text.`));
   else if (draft)
     lines.push(

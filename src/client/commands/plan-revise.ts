@@ -3,13 +3,14 @@ import { KliqueError } from '../../errors.ts';
 import type { Plan } from '../../plan/model.ts';
 import { topicOf } from '../../plan/topic.ts';
 import { loadConfig } from '../../project/config/load.ts';
-import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
 import { planFindings, tasksJsonFindings } from '../../project/plans/findings.ts';
 import { loadPlan } from '../../project/plans/load.ts';
+import { planName } from '../../project/plans/name.ts';
 import { folderOfPlan } from '../../project/plans/package-folder.ts';
 import { filesIn } from '../../project/trackers/files.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import type { Revision } from '../../store/drafts.ts';
+import { statsOf } from '../../system/folders.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { slug } from '../../text/words.ts';
 import type { Project } from '../project.ts';
@@ -36,10 +37,12 @@ export async function prepareRevision(project: Project, typed: string, request: 
   const form = formOf(plan);
   const others = new Map(companions.files);
   if (isInside && form === 'prs') others.set(tasksJsonPath(inside), filesIn(repo).read(tasksJsonPath(inside)));
+  for (const one of [path, ...[...others.keys()].map((name) => join(repo, name))]) requireWritable(one, repo);
   const folder = folderOfPlan(file, repo, project.from);
   const revision: Revision = {
     path,
-    copy: isInside ? inside : join(PLANS_FOLDER, 'from-outside', basename(path)),
+    // The repository's own folder of plans may be the very link that leads outside.
+    copy: isInside ? inside : join('plan-from-outside', basename(path)),
     others: [...others].map(([name, text]) => ({ name, text })),
     taskFolders: [...companions.folders.keys()],
     folder,
@@ -49,6 +52,14 @@ export async function prepareRevision(project: Project, typed: string, request: 
   };
   const goal = { feature: slug(topicOf(path), 'plan'), isNamed: true, idea, source, revision };
   return preparePlanner(project, goal, program, findSameRequest(project, goal));
+}
+
+/** A rename would replace a read-only file all the same, and the command to go back would then fail on it. */
+function requireWritable(path: string, repo: string): void {
+  const stats = statsOf(path);
+  if (!stats || stats.mode & 0o222) return;
+  const cure = `To have it revised, first run: chmod u+w ${shellQuote(path)}`;
+  throw new KliqueError(`${planName(path, repo)} is read-only.`, cure);
 }
 
 /** How the run of a plan stands, if it has one: the addresses are as the run has them now. */

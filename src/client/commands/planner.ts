@@ -94,7 +94,7 @@ export class Drafting {
       outcome.plan &&
       outcome.changes.length === 0 &&
       !progress.isDetached &&
-      ![folder.leftovers, folder.worktreeFor(order)].some(existsSync);
+      ![folder.leftovers, folder.textsAtStart, folder.worktreeFor(order)].some(existsSync);
     if (isDisposable) rmSync(folder.path(), { recursive: true, force: true, maxRetries: 3 });
     else writeFileSync(folder.toldMark, '');
     return {
@@ -103,6 +103,7 @@ export class Drafting {
       run: order.revision && runOfPlan(project.refresh(), order.revision.path),
       plan: plannerView({ folder, order, progress }).plan,
       folder: folder.path(),
+      oldTexts: existsSync(folder.oldTexts) ? folder.oldTexts : null,
       earlierDrafts: takeUntoldDrafts(project),
     };
   }
