@@ -9,7 +9,13 @@ export function printVerdict({ verdict, ...review }: LatestReview, json: boolean
     return;
   }
   print(`\n${bold(`Review of ${review.subject}`)}\n\n${plain(verdict.detail)}\n`);
-  print((verdict.passed ? green : red)(verdict.text));
+  const colourOfPass = review.is_outdated ? plain : green;
+  print((verdict.passed ? colourOfPass : red)(verdict.text));
   if (review.is_outdated)
-    print(yellow(`The ${review.kind} has changed since, and what it holds now is not reviewed. Review it again.`));
+    print(yellow(`The ${review.kind} has changed since or is gone, so this verdict no longer holds. Review it again.`));
+}
+
+/** A script takes 0 as a pass for what is there now. */
+export function reviewExitCode({ verdict, is_outdated: isOutdated }: LatestReview): number {
+  return verdict?.passed && !isOutdated ? 0 : 1;
 }

@@ -7,7 +7,7 @@ import { runExitCode } from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
 import { plain, print, printJson } from '../output.ts';
 import { backgroundHint } from '../render.ts';
-import { printVerdict } from '../verdict.ts';
+import { printVerdict, reviewExitCode } from '../verdict.ts';
 
 interface ReviewOptions {
   base?: string;
@@ -71,6 +71,6 @@ async function showLast(name: string, json: boolean): Promise<LatestReview> {
       1,
     );
   printVerdict(last, json);
-  process.exitCode = last.verdict.passed ? 0 : 1;
+  process.exitCode = reviewExitCode(last);
   return last;
 }

@@ -11,7 +11,7 @@ import { client } from '../../startup/local-client.ts';
 import { count, indent } from '../../text/words.ts';
 import { plain, print, yellow } from '../output.ts';
 import { backgroundHint, describePullRequest, queueHint, renderAlerts, resumeHint } from '../render.ts';
-import { printVerdict } from '../verdict.ts';
+import { printVerdict, reviewExitCode } from '../verdict.ts';
 
 const MAX_ALERTS = 10;
 
@@ -48,18 +48,18 @@ export function watchExitCode(view: RunView): number | null {
 }
 
 export async function printEnding(plan: string, view: RunView): Promise<void> {
-  if (await printIfReviewed(plan, view, false)) return;
   // The figure is that of the plan, so it is no news after `klique sync` or `klique fix`.
   if (view.mode === 'finished') printResults(view, view.errand ? null : await gainSoFar(plan, view));
   else if (view.mode === 'queued') print(queueHint(view));
   else if (!view.withdrawn) print(view.mode === 'running' ? backgroundHint(view.path, view) : resumeHint(view));
 }
 
-/** Prints the verdict of a run of `klique review`, and says whether there is one. */
-export async function printIfReviewed(plan: string, view: RunView, json: boolean): Promise<boolean> {
+/** Prints the verdict of a run of `klique review`, and gives its exit code. Null when there is no verdict. */
+export async function printIfReviewed(plan: string, view: RunView, json: boolean): Promise<number | null> {
   const review = view.review?.verdict && (await client.reviewOfPlan(plan));
-  if (review) printVerdict(review, json);
-  return Boolean(review);
+  if (!review) return null;
+  printVerdict(review, json);
+  return reviewExitCode(review);
 }
 
 export async function gainSoFar(plan: string, view: RunView): Promise<Gain | null> {

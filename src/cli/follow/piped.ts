@@ -22,10 +22,10 @@ export async function followPiped(
     }
     const code = ending(view, questions) ?? (detach ? 0 : questions.length > 0 && !view.busy ? EXIT_QUESTION : null);
     if (code === null) continue;
-    if (json) await printIfReviewed(follower.plan, view, true);
+    const ofVerdict = await printIfReviewed(follower.plan, view, json);
     const alerts = alertsOf(view).length;
-    if (json) printJson({ event: 'end', mode: view.mode, exit_code: code, ...(alerts > 0 && { alerts }) });
-    else await printEnding(follower.plan, view);
-    return code;
+    if (json) printJson({ event: 'end', mode: view.mode, exit_code: ofVerdict ?? code, ...(alerts > 0 && { alerts }) });
+    else if (ofVerdict === null) await printEnding(follower.plan, view);
+    return ofVerdict ?? code;
   }
 }

@@ -4,7 +4,7 @@ import { client } from '../../startup/local-client.ts';
 import { count } from '../../text/words.ts';
 import { dim, print, red } from '../output.ts';
 import { printNews, renderQuestion } from '../render.ts';
-import { type Ending, gainSoFar, printEnding } from './ending.ts';
+import { type Ending, gainSoFar, printEnding, printIfReviewed } from './ending.ts';
 import { type Answer, Keyboard } from './keyboard.ts';
 import { LiveLine } from './live-line.ts';
 import { checkText, liveText } from './live-text.ts';
@@ -26,8 +26,9 @@ export async function followOnTerminal(follower: Follower, detach: boolean, endi
         ending(view, questions) ??
         (detach && !['start', 'changed', 'branch', 'fix'].includes(question?.kind ?? '') ? 0 : null);
       if (code !== null) {
-        await printEnding(follower.plan, view);
-        return code;
+        const ofVerdict = await printIfReviewed(follower.plan, view, false);
+        if (ofVerdict === null) await printEnding(follower.plan, view);
+        return ofVerdict ?? code;
       }
       if (question) {
         print(`\n${renderQuestion(question)}\n${backlog(view, questions.length - 1)}\x07`);

@@ -66,7 +66,7 @@ export async function reviewOfPlan(project: Project, plan: string) {
       ? await workOfRef(project.git, of.ref)
       : instance && (await workOfInstance(project.git, instance));
   // An instance that has only committed the reviewed files still has the same work.
-  const isSame = of.kind === 'branch' ? now?.commit === commit : now?.tree === tree;
+  const isSame = of.kind === 'branch' ? now?.commit === commit : now?.tree === tree && now.gaps.length === 0;
   return { plan, path: run.name, mode: run.mode, ...view, is_outdated: !isSame };
 }
 

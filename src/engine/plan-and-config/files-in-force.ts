@@ -14,6 +14,8 @@ import { REVIEWERS, type Role, type Run } from '../../workflow/state.ts';
 
 const ROLES = ['implementer', ...REVIEWERS] as const;
 const REPO_CONFIG = join('.klique', 'config.json');
+/** The repository's files that say how work is checked and reviewed. */
+export const RULE_FILES = [REPO_CONFIG, ...REVIEWERS.map(promptOf)];
 
 /**
  * One reading of the files that a run goes by. A file that has vanished, or that a switch of branch has changed, is

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { quote } from '../../briefs/markdown.ts';
 import { KliqueError } from '../../errors.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -16,6 +17,7 @@ import type { GivenWork } from '../../workflow/state.ts';
 import { workOfInstance, workOfRef } from '../../worktree/current-tree.ts';
 import { promptsOf } from '../instances/prompts.ts';
 import type { Runs } from '../loop/runs.ts';
+import { requireOutsideRules, requireWhole } from './reviewable.ts';
 
 // Finds the work that `klique review` means, where it begins, and what it was meant to do. It moves no ref.
 
@@ -54,6 +56,8 @@ export async function readGivenWork(
   );
   const purpose = request.text ? 'text' : instance ? 'prompts' : 'commits';
   const work: GivenWork = { of, commit, tree, has_uncommitted: tree !== (await git.treeOf(commit)), base, purpose };
+  await requireWhole(work, files.gaps, instance && existsSync(instance.worktree) ? git.at(instance.worktree) : null);
+  await requireOutsideRules(git, work, request.text);
   if (tree === (await git.treeOf(base.commit))) {
     const cure = `If it forks from somewhere else, name that with --base.${instance ? '' : ' Only what is committed counts for a branch.'}`;
     throw new KliqueError(

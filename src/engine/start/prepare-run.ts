@@ -33,7 +33,7 @@ import { templateOf } from '../steps/agent/brief-input.ts';
 import { EarlierRun, wasDeclined } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
 import { requireSomethingToRun, type StartRequest, seedOfReview, withReview } from './review-run.ts';
-import { remarksOn } from './start-remarks.ts';
+import { remarksOn, remarksOnReview } from './start-remarks.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
@@ -122,16 +122,20 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
             'tmux is not installed, so the agents run headless: you cannot attach to them, and they cannot ask for permission.',
           ]
         : []),
-      ...inGit.remarks,
-      ...(carried?.remarks ?? []),
-      ...(await remarksOn(git, {
-        file,
-        name: names.name,
-        base,
-        isFresh: request.fresh,
-        remote: used?.pr ?? null,
-        warnings,
-      })),
+      ...(request.review
+        ? await remarksOnReview(git, request.review, warnings)
+        : [
+            ...inGit.remarks,
+            ...(carried?.remarks ?? []),
+            ...(await remarksOn(git, {
+              file,
+              name: names.name,
+              base,
+              isFresh: request.fresh,
+              remote: used?.pr ?? null,
+              warnings,
+            })),
+          ]),
       ...(await warningsBeforeRun(git, {
         home: runs.home,
         settings,
@@ -144,7 +148,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
   const { only, pr, whole } = request;
   const action = {
     type: 'run_requested',
-    seed: seed && request.review ? seedOfReview(seed, request.review, warnings) : seed,
+    seed: seed && request.review ? seedOfReview(seed, request.review) : seed,
     found,
     branches: inGit?.branches,
     remotes,

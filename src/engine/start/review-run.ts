@@ -28,10 +28,9 @@ export function withReview(request: StartRequest, known: Run | undefined): Start
   return { ...request, review, flags, only: null, pr: null, queue: undefined };
 }
 
-/** Of the usual remarks, those on the checkout and its base do not bear on given work. */
-export function seedOfReview(seed: RunSeed, work: GivenWork, warnings: readonly string[]): RunSeed {
+export function seedOfReview(seed: RunSeed, work: GivenWork): RunSeed {
   const review = { ...work, unformatted: [], unheard: [], verdict: null };
-  return { ...seed, base: work.base, review, remarks: warnings.map((warning) => `Warning: ${warning}`) };
+  return { ...seed, base: work.base, review };
 }
 
 export function requireSomethingToRun({ verify, verify_delivery: slow }: Settings, reviewers: readonly Role[]): void {

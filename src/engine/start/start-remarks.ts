@@ -2,10 +2,11 @@ import type { PlanFile } from '../../project/plans/load.ts';
 import { packageOf } from '../../project/plans/package-folder.ts';
 import type { Base } from '../../system/git/checkout.ts';
 import { countCommits } from '../../system/git/commits/log.ts';
+import { hasUncommitted } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
 import { count } from '../../text/words.ts';
-import type { Remark } from '../../workflow/state.ts';
+import type { GivenWork, Remark } from '../../workflow/state.ts';
 import { remarksOnBase } from '../branches/base-remarks.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
 
@@ -47,6 +48,18 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
     )),
     ...(remote && unpushed > 0 ? [{ commits: unpushed, base: base.name, remote }] : []),
     ...[...warnings, ...ofPlan].map((warning) => `Warning: ${warning}`),
+  ];
+}
+
+/** The remarks on a plan, its base and its branches do not bear on given work. */
+export async function remarksOnReview(git: Git, work: GivenWork, warnings: readonly string[]): Promise<Remark[]> {
+  const isCheckedOut = !work.has_uncommitted && (await git.resolve('HEAD')) === work.commit;
+  return [
+    ...(await remarksOnEnvironment(git, work.tree)),
+    ...(isCheckedOut && (await hasUncommitted(git))
+      ? ['Your checkout is on this commit, and has uncommitted changes. Those are not reviewed.']
+      : []),
+    ...warnings.map((warning) => `Warning: ${warning}`),
   ];
 }
 
