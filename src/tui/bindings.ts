@@ -1,4 +1,4 @@
-import { isHalted, whileQueued } from '../client/views/index.ts';
+import { whileQueued } from '../client/views/index.ts';
 import { fix, sync, watch } from './actions/deliveries.ts';
 import { editPlan, editWorktree } from './actions/editor.ts';
 import { killInstance, newInstance, publish, sendPrompt, steer, switchRepo } from './actions/instances.ts';
@@ -12,9 +12,9 @@ import type { App } from './app.ts';
 import { lineField } from './dialogs/fields.ts';
 import { HelpDialog } from './dialogs/help.ts';
 import { enter, fold, launch, onInstance, onRun, onTask } from './key-actions.ts';
-import { NO_PLAN, type Offer } from './offer.ts';
+import { NO_PLAN, NOTHING_TO_RUN, type Offer } from './offer.ts';
 import { TABS } from './pane.ts';
-import { isUnfinished } from './rows.ts';
+import { hasNothingToRun } from './rows.ts';
 
 interface Binding {
   keys: string[];
@@ -30,6 +30,14 @@ const always =
 /** What is typed while a dialog is being made ready goes into that dialog. */
 const opening = (open: (app: App) => Promise<void>, hint?: string) =>
   always((app) => app.holdKeys(() => open(app)), hint);
+/** With a planner selected, `list.plan` is some other plan than the one that it writes. */
+const onPlan =
+  (offer: (app: App) => Offer) =>
+  (app: App): Offer =>
+    app.list.planner ? { why: 'This is a planner. Select a plan for that key.' } : offer(app);
+/** A review has no plan file or branch of the person's, and waits in no queue. */
+const onRealPlan = (offer: (app: App) => Offer) =>
+  onPlan((app) => (app.list.plan?.review ? { why: 'That key is for plans, and not for a review.' } : offer(app)));
 const step = (key: string, ...forward: string[]) => (forward.includes(key) ? 1 : -1);
 
 const MAIN_KEYS: Binding[] = [
@@ -46,36 +54,37 @@ const PLAN_KEYS: Binding[] = [
   {
     keys: ['t'],
     does: 'next stage: run the checks, waive the review, or commit',
-    offer: (app) =>
+    offer: onPlan((app) =>
       app.selection?.kind === 'task' && !app.selection.task.under_way
         ? { ...launch(app, app.selection), hint: undefined }
         : onTask(app, advance, app.list.task?.advance ?? undefined),
+    ),
   },
   {
     keys: ['b'],
     does: 'send the task back to its implementer, with a note',
-    offer: (app) => onTask(app, sendBack, 'back'),
+    offer: onPlan((app) => onTask(app, sendBack, 'back')),
   },
   {
     keys: ['R'],
     does: 'run or resume the plan',
-    offer: (app) => {
+    offer: onPlan((app) => {
       const { plan } = app.list;
       if (!plan) return NO_PLAN;
       if (plan.mode === 'running' && plan.only === null && app.view.engine === 'up' && !plan.watch?.only_watching)
         return { why: 'The plan is running already.' };
       return (
         whileQueued(plan) ??
-        (!plan.hasMore && !plan.tasks.some(isUnfinished) && !isHalted(plan)
-          ? { why: 'No task is left to run.' }
+        (hasNothingToRun(plan)
+          ? NOTHING_TO_RUN
           : { act: () => run(app, plan, 'whole'), hint: app.list.isInPlan ? 'run plan' : undefined })
       );
-    },
+    }),
   },
   {
     keys: ['p'],
     does: 'pause the run after its current stage',
-    offer: (app) => onRun(app, ['running', 'queued'], pause),
+    offer: onPlan((app) => onRun(app, ['running', 'queued'], pause)),
   },
   {
     keys: ['X'],
@@ -85,40 +94,40 @@ const PLAN_KEYS: Binding[] = [
         ? stopPlanner(app, app.list.planner)
         : onRun(app, ['running', 'paused', 'queued'], app.list.plan?.isInQueue ? takeOffQueue : stop),
   },
-  { keys: ['Q'], does: 'add the plan to the queue, or take it off', offer: queueOrUnqueue },
+  { keys: ['Q'], does: 'add the plan to the queue, or take it off', offer: onRealPlan(queueOrUnqueue) },
   {
     keys: ['F'],
     does: "fix a branch: from your note, or its pull request's feedback",
-    offer: (app) => {
+    offer: onRealPlan((app) => {
       const { plan, delivery } = app.list;
       if (!plan || !delivery || delivery.state === 'pending')
         return { why: 'Select a task or a section that has a branch.' };
       if (delivery.state === 'merged') return { why: `${delivery.label} is merged.` };
       return { act: () => fix(app, plan.path, delivery), hint: delivery.pr_state === 'open' ? 'fix' : undefined };
-    },
+    }),
   },
   {
     keys: ['Y'],
     does: 'sync: notice merges, and restack the rest',
-    offer: (app) => {
+    offer: onRealPlan((app) => {
       const { plan } = app.list;
       if (!plan?.deliveries.some(({ state }) => state !== 'pending')) return { why: 'The plan has no branch yet.' };
       return { act: () => sync(app, plan.path), hint: app.list.delivery?.state === 'open' ? 'sync' : undefined };
-    },
+    }),
   },
   {
     keys: ['w'],
     does: 'watch the pull requests, and see them through to the merge',
-    offer: (app) => {
+    offer: onPlan((app) => {
       const [{ plan }, { engine }] = [app.list, app.view];
       if (!plan?.watch?.can_watch) return { why: 'The plan has no open pull request that klique can watch.' };
       if (plan.watch.watching && plan.mode === 'running' && engine === 'up')
         return { why: 'The pull requests are watched already. X ends that.' };
       return { act: () => watch(app, plan.path), hint: app.list.delivery?.pr_state === 'open' ? 'watch' : undefined };
-    },
+    }),
   },
   { keys: ['d'], does: 'do one task, from a sentence or an issue', offer: always(doTask) },
-  { keys: ['e'], does: 'open the plan in your editor', offer: editPlan },
+  { keys: ['e'], does: 'open the plan in your editor', offer: onRealPlan(editPlan) },
   { keys: ['S'], does: 'switch plan', offer: opening(switchPlan) },
 ];
 

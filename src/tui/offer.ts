@@ -4,3 +4,4 @@ import { NO_PLAN_FOUND } from '../client/views/index.ts';
 export type Offer = { act(): unknown; hint?: string } | { why: string };
 
 export const NO_PLAN = { why: NO_PLAN_FOUND };
+export const NOTHING_TO_RUN = { why: 'No task is left to run.' };

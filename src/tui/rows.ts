@@ -1,6 +1,7 @@
 import {
   type DeliveryView,
   type InstanceView,
+  isHalted,
   oneOffName,
   type PlannerView,
   type PlanView,
@@ -42,6 +43,10 @@ export function groupsOf({ path, tasks }: PlanView): Group[] {
     groups.at(-1)?.tasks.push(task);
   }
   return groups;
+}
+
+export function hasNothingToRun(plan: PlanView): boolean {
+  return !plan.hasMore && !plan.tasks.some(isUnfinished) && !isHalted(plan);
 }
 
 export function isUnfinished(task: TaskView): boolean {

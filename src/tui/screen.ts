@@ -36,8 +36,7 @@ export class Screen implements Component {
   render(width: number): string[] {
     const { app } = this;
     const height = app.tui.terminal.rows;
-    if (width < MIN_WIDTH || height < MIN_HEIGHT)
-      return wrap(`klique needs at least ${MIN_WIDTH}×${MIN_HEIGHT}.`, width);
+    if (this.isTooSmall) return wrap(`klique needs at least ${MIN_WIDTH}×${MIN_HEIGHT}.`, width);
     this.layout = layOut({ width, height: height - 2 }, app.view.plans, app.isZoomed);
     const { list, pane } = this.layout;
     const [first, second] = [app.isZoomed ? [] : this.renderList(list), this.renderPane(pane)];
@@ -55,11 +54,19 @@ export class Screen implements Component {
     else app.heldKeys.push(data);
   }
 
+  private get isTooSmall(): boolean {
+    const { columns, rows } = this.app.tui.terminal;
+    return columns < MIN_WIDTH || rows < MIN_HEIGHT;
+  }
+
   private handleKey(data: string): void {
     const { app } = this;
     app.message = null;
     if (isKey(data, 'ctrl+z')) {
       app.suspend();
+    } else if (this.isTooSmall) {
+      // Any other key would act on a row or a question that is not drawn. A q may belong to a note being typed.
+      if (isKey(data, 'ctrl+c') || (isKey(data, 'q') && !app.dialog?.isTyping && !app.searchField)) app.quit();
     } else if (app.dialog) {
       app.dialog.handleInput(data);
     } else if (app.searchField) {
@@ -77,6 +84,7 @@ export class Screen implements Component {
   handleMouse({ type, button, x, y, wheelDelta = 0 }: TuiMouseEvent) {
     const { dialog, list, pane } = this.app;
     const { list: listSize, pane: paneAt } = this.layout;
+    if (this.isTooSmall) return undefined;
     // The header comes first.
     const isInList = x < listSize.width && y <= listSize.height;
     if (type === 'wheel') {

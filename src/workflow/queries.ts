@@ -18,6 +18,11 @@ export function shortNameOf(task: Named): string {
   return namesFinalReview(task) ? 'The final review' : `Task ${task.address}`;
 }
 
+/** The same in the middle of a sentence. */
+export function nameWithin(task: Named): string {
+  return namesFinalReview(task) ? 'the final review' : `task ${task.address}`;
+}
+
 /** A final review's address is only for commands. A plan's own task may have the same, but not such a key. */
 function namesFinalReview({ address, key }: Named): boolean {
   return /^final(?:@|$)/.test(address) && Boolean(key?.startsWith('x'));

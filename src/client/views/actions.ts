@@ -1,3 +1,4 @@
+import { shortNameOf } from '../../workflow/queries.ts';
 import type { PlannerView } from './planners.ts';
 import type { PlanView } from './shown-plan.ts';
 import type { InstanceView, QuestionView, TaskView } from './views.ts';
@@ -17,7 +18,7 @@ export function taskActions(task: TaskView, plan: PlanView) {
     canAttach: task.under_way && (plan.mode === 'running' || task.agent?.working === true),
     launch: whileQueued(plan) ?? launching(task),
     /** Why it cannot be advanced, sent back or killed. Null when it can. */
-    move: task.under_way ? null : notUnderWay(task),
+    move: !task.under_way ? notUnderWay(task) : plan.review ? { why: 'Nothing in a review is moved by hand.' } : null,
   };
 }
 
@@ -80,12 +81,13 @@ export function whileQueued({ mode, queued }: PlanView): Refusal | null {
 function launching(task: TaskView): 'start' | 'resume' | 'reset' | Refusal {
   if (task.phase === 'done' || task.stale) return notUnderWay(task);
   if (task.skipped) return 'reset';
-  if (task.blocked) return { why: `Task ${task.address} waits for task ${task.blocked_by}.` };
+  if (task.blocked) return { why: `${shortNameOf(task)} waits for task ${task.blocked_by}.` };
   return task.under_way ? 'resume' : 'start';
 }
 
-function notUnderWay({ address, phase, stale, question }: TaskView): Refusal {
-  if (question) return { why: `Task ${address} waits for your approval.`, instead: 'answer' };
+function notUnderWay(task: TaskView): Refusal {
+  const { phase, stale, question } = task;
+  if (question) return { why: `${shortNameOf(task)} waits for your approval.`, instead: 'answer' };
   const state = stale ? 'is no longer in the plan' : phase === 'done' ? 'is done' : 'has not been started';
-  return { why: `Task ${address} ${state}.` };
+  return { why: `${shortNameOf(task)} ${state}.` };
 }

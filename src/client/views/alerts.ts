@@ -1,4 +1,5 @@
 import { describeAlert } from '../../wording/alerts.ts';
+import { shortNameOf } from '../../workflow/queries.ts';
 import { alertLevel } from '../../workflow/state/alerts.ts';
 import type { Alert, Task } from '../../workflow/state.ts';
 
@@ -26,7 +27,7 @@ export function alertsOf({ tasks, deliveries }: Owners) {
       alerts.map((alert) => ({ ...alert, owner: `Branch ${branch}`, task: null })),
     ),
     ...tasks.flatMap(({ key, address, alerts }) =>
-      alerts.map((alert) => ({ ...alert, owner: `Task ${address}`, task: { key, address } })),
+      alerts.map((alert) => ({ ...alert, owner: shortNameOf({ key, address }), task: { key, address } })),
     ),
   ].sort((a, b) => rank(a) - rank(b));
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { nameWithin } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import type { App } from '../app.ts';
 import { NO_PLAN, type Offer } from '../offer.ts';
@@ -23,7 +24,7 @@ export function editWorktree(app: App): Offer {
   const open = () => (existsSync(folder) ? edit(app, folder, folder) : app.say(missing));
   const isFrozen = task && (task.checking || (task.agent?.working && task.phase !== 'implementing'));
   const warning = 'It is being checked or reviewed, and klique undoes what changes in its worktree meanwhile.';
-  return { act: isFrozen ? () => app.confirm(`Open task ${task.address}'s worktree`, warning, 'open it', open) : open };
+  return { act: isFrozen ? () => app.confirm(`Open ${nameWithin(task)}'s worktree`, warning, 'open it', open) : open };
 }
 
 /** As in git, the variable is a line for the shell, and the path is an argument that the shell never reads. */

@@ -1,7 +1,7 @@
 import type { PlanView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
-import { NO_PLAN, type Offer } from '../offer.ts';
-import { shortName } from '../rows.ts';
+import { NO_PLAN, NOTHING_TO_RUN, type Offer } from '../offer.ts';
+import { hasNothingToRun, shortName } from '../rows.ts';
 import { openStartQuestion } from './questions.ts';
 
 /** Adds the selected plan to the queue, or takes it off. */
@@ -9,7 +9,8 @@ export function queueOrUnqueue(app: App): Offer {
   const { plan } = app.list;
   if (!plan) return NO_PLAN;
   if (plan.isInQueue) return { act: () => takeOffQueue(app, plan), hint: app.list.isInPlan ? 'unqueue' : undefined };
-  return plan.mode === 'running' ? { why: 'The plan is running already.' } : { act: () => addToQueue(app, plan) };
+  if (plan.mode === 'running') return { why: 'The plan is running already.' };
+  return hasNothingToRun(plan) ? NOTHING_TO_RUN : { act: () => addToQueue(app, plan) };
 }
 
 async function addToQueue(app: App, plan: PlanView): Promise<void> {

@@ -1,4 +1,11 @@
-import { type Move, NO_PLAN_FOUND, type PlanView, type TaskView } from '../../client/views/index.ts';
+import {
+  type Move,
+  NO_PLAN_FOUND,
+  nameWithin,
+  type PlanView,
+  shortNameOf,
+  type TaskView,
+} from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { shortName } from '../rows.ts';
@@ -31,24 +38,27 @@ const MOVED = {
 export async function advance(app: App, { plan, task }: TaskSelection): Promise<void> {
   const { address, advance: expected } = task;
   await app.act({ kind: 'move', plan: plan.path, address, move: 'advance', text: null, expected });
-  sayEffect(app, plan, `Task ${address}: ${MOVED[expected ?? 'run checks']}`);
+  // A final review has no commit.
+  const effect =
+    task.extra === 'final_review' && expected === 'waive review' ? 'waived' : MOVED[expected ?? 'run checks'];
+  sayEffect(app, plan, `${shortNameOf(task)}: ${effect}`);
 }
 
 export async function move(
   app: App,
-  { plan, task: { address } }: TaskSelection,
+  { plan, task }: TaskSelection,
   how: Move & keyof typeof MOVED,
   note = '',
 ): Promise<void> {
-  await app.act({ kind: 'move', plan: plan.path, address, move: how, text: note || null });
-  sayEffect(app, plan, `Task ${address}: ${MOVED[how]}`);
+  await app.act({ kind: 'move', plan: plan.path, address: task.address, move: how, text: note || null });
+  sayEffect(app, plan, `${shortNameOf(task)}: ${MOVED[how]}`);
 }
 
 export function sendBack(app: App, selection: TaskSelection): void {
   const { plan, task } = selection;
   const note = app.draft(`back ${plan.path} ${task.key}`);
   app.form({
-    title: `Send task ${task.address} back`,
+    title: `Send ${nameWithin(task)} back`,
     text: 'Your note goes to the implementer and to the reviewers.',
     fields: [note],
     verb: 'send back',
@@ -66,7 +76,7 @@ export function killTask(app: App, selection: TaskSelection): void {
   const markDone = () => move(app, selection, 'done');
   const skip = () => move(app, selection, 'skip');
   app.choose({
-    title: `Kill the instance of task ${task.address}`,
+    title: `Kill the instance of ${nameWithin(task)}`,
     text: 'What should become of the task?',
     choices: [
       { key: 'p', label: 'back to planned', detail: 'save its work, take it out, and pause', pick: backToPlanned },
@@ -83,7 +93,9 @@ export async function pause(app: App, plan: PlanView): Promise<void> {
 export function stop(app: App, plan: PlanView): void {
   const which = app.list.hasSeveralPlans ? ` of ${shortName(plan)}` : '';
   const confirmed = async () => app.say((await app.act({ kind: 'stop', plan: plan.path })) ?? 'Stopped.');
-  if (plan.watch?.resume_with === 'watch')
+  if (plan.review)
+    app.confirm(`Stop the review of ${plan.review.name}`, 'It ends now, without a pass.', 'stop', confirmed);
+  else if (plan.watch?.resume_with === 'watch')
     app.confirm(
       `Stop the watch${which}`,
       'Any fix under way ends now, and its work is kept. w watches again.',

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
 import {
   type LiveCheck,
+  nameWithin,
   type PlanView,
   type TaskView,
   waitingQuestion,
@@ -140,7 +141,7 @@ function whyNoAgent(selection: Selection): string {
 /** The selection never moves by itself, so that a key acts on what it was meant for. This says where to look instead. */
 function whatFollows({ tasks, mode, watch }: PlanView): string {
   const active = tasks.find((task) => task.under_way);
-  if (active) return ` Select task ${active.address} to watch the work.`;
+  if (active) return ` Select ${nameWithin(active)} to watch the work.`;
   if (watch?.only_watching) return ' klique is watching the pull requests.';
   return mode === 'finished' ? ' So is the run; klique summary tells how it went.' : '';
 }

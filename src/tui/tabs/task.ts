@@ -3,6 +3,7 @@ import {
   doingOf,
   type InstanceView,
   isGrave,
+  nameOf,
   stageLabel,
   standsOn,
   type TaskDetails,
@@ -51,7 +52,7 @@ function taskSections(task: TaskView, { text, files, checks, findings, history }
   });
   return [
     [
-      `Task ${task.address}: ${task.title}`,
+      nameOf(task),
       [
         [state.filter(Boolean).join(' · '), dim],
         ...task.overrides.map((override): Block => [`Overridden: ${override}`, waiting]),

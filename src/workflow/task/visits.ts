@@ -1,6 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import { type Change, update } from '../change.ts';
-import { findTask, isActive, isFinalReview, visitOf } from '../queries.ts';
+import { findTask, isActive, isFinalReview, shortNameOf, visitOf } from '../queries.ts';
 import type { ActiveTask, Run, Task } from '../state.ts';
 import { setStep, startAgent, verify } from './steps.ts';
 
@@ -15,7 +15,7 @@ export function canVisit(run: Run, task: Task): boolean {
 export function beginVisit(change: Change, address: string): void {
   const task = findTask(change.run, address);
   if (!isActive(task) || !task.work.question || !canVisit(change.run, task)) {
-    throw new KliqueError(`Task ${task.address} does not wait at a gate.`, '', 1);
+    throw new KliqueError(`${shortNameOf(task)} does not wait at a gate.`, '', 1);
   }
   const { question, standing, passed } = task.work;
   // Whichever way the visit ends, what the agent changes in it has to be reviewed.
