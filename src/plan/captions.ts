@@ -20,9 +20,14 @@ const BACKGROUND = new RegExp(
   [
     '^(?!implementation (?:strategy|overview|timeline))(?:(?:global|solution|key|technical|design|architecture|architectural|open|known|executive|project|potential|additional|important|other|final|implementation|dev|revision|self)[ -]){0,2}(?:context|overview|summary|background|introduction|purpose|problems?|motivation|goals?|objectives?|non-?goals|scope|decisions?|questions?|risks?|notes?|assumptions|constraints|considerations|principles|guidelines|conventions|references?|sources|dependenc\\w+|prerequisites|requirements|architecture|findings|discoveries|limitations|benefits|trade-?offs|alternatives|timeline|review|appendix|status|history|glossary|strategy|enhancements|recommendations?|table of contents|agent record)\\b',
     '^(?:current|existing|desired|expected|estimated?|root cause|why|how it works|what we.re not|what (?:this|is) .*not|not (?:in|doing)|out[ -]of[ -]scope|future|deferred|follow-?ups?|next steps|post-|rollback|rollout|roll-?out|testing|test\\b|edge cases|(?:parallel )?examples?|technical details|usage|(?:\\w+ )?algorithm|user flow|data flow|options?\\b|approaches|progress|surprises|outcomes|artifacts|idempotence|interfaces|change ?log|tech(?:nology)? stack|(?:critical|key) files|files? (?:structure|map|summary|list|inventory|changed)|steps to reproduce|reproduction|breaking changes|summary of)',
+    '^(?:if (?:it|this|something|anything) |troubleshooting|qa results)|[(—–-] ?(?:rejected|not chosen|discarded)\\)?$',
     '^(?:背景|概述|概要|目标|目的|风险|リスク|现状|現状)',
   ].join('|'),
 );
+
+/** "Manual review queue" and "Manual check-in" are things to build. */
+const FEATURE =
+  /\b(?:verif|test|check|review|validat|confirm)(?:(?<=check)-?(?:in|out)\b|\w* (?:\w+ (?:guide|doc)|(?:runner|harness|script|queue|screen|page|button|form|endpoint|api|email|service|table)s?\b))/i;
 
 export type Role = 'work' | 'background';
 
@@ -47,7 +52,13 @@ export function namesCriteria(name: string): boolean {
 }
 
 export function namesPersonsChecks(name: string): boolean {
-  return PERSONS.test(name);
+  return PERSONS.test(name) && !namesFeature(name);
+}
+
+/** Whether the first words, which sound like a check by hand, name a feature. */
+export function namesFeature(text: string): boolean {
+  const opening = text.slice(0, 60);
+  return !/^\W*manually|:/i.test(opening) && (FEATURE.exec(opening)?.index ?? Infinity) < 12;
 }
 
 /** Cursor ends a plan with its to-dos, which are no part of the section that they happen to be under. */

@@ -14,6 +14,7 @@ export function planJson({ title, goal, format, groups, tasks, warnings }: Plan)
       line: task.line,
       group: task.group,
       done: task.done,
+      done_because: task.doneBecause ?? null,
       optional: task.optional ?? false,
       parallel: task.parallel ?? false,
       depends_on: task.dependsOn,

@@ -64,6 +64,8 @@ export interface Task {
   group: number | null;
   /** The plan itself marks the task as done. */
   done: boolean;
+  /** What shows that it is done, when no mark on the task itself says so. */
+  doneBecause?: string;
   /** Why the task cannot start without the person, in a sentence. */
   hold: string | null;
   /** Addresses of the tasks that the plan says must come first. */
@@ -115,7 +117,7 @@ export function blankTask(head: TaskHead & Pick<Task, 'address'>): Task {
   };
 }
 
-export type TaskHead = Pick<Task, 'id' | 'title' | 'line' | 'group' | 'done' | 'text'>;
+export type TaskHead = Pick<Task, 'id' | 'title' | 'line' | 'group' | 'done' | 'doneBecause' | 'text'>;
 
 export type ReviewKind = 'spec' | 'quality' | 'combined';
 

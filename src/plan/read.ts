@@ -67,7 +67,7 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; ra
   warnings.push(...addPersonsSteps(tasks, personsBoxes), ...unreadWarnings(layout));
   linkTasks(tasks, rawTasks, lines, warnings);
   plan.documents = documentsOf(lines, tasks);
-  const idsAreWhole = !isChecklist || options.optional !== false;
+  const idsAreWhole = options.optional !== false || (!isChecklist && optionalLeftOut === 0);
   const ofTasks = [idWarnings(tasks, groups, idsAreWhole), lostTaskWarnings(tasks, lines), orderWarnings(tasks)];
   plan.warnings = [scanWarnings, warnings, ...ofTasks].flat().sort((a, b) => a.line - b.line);
   return { plan, rawTasks, lines };

@@ -34,3 +34,14 @@ test('a run that an earlier release stored keeps its tasks, until the file holds
   box.write(PLAN, `# Plan\n${phases}\n## Testing Checklist\n\n- [ ] No bruises\n`);
   expect((await box.expectExit(0, 'run', '--dry-run')).stdout).toMatch(/1 +Pick\n +2 +Pack\n/);
 });
+
+test('a task that is only inferred to be done is named, also when no other is left', async () => {
+  const pick = '# Plan\n\n## Phase 1: Pick\n\n### Success Criteria\n\n- [x] Ripe\n\n## Phase 2: Pack';
+  const remark = 'Task 1 is taken as done, since the boxes for its work are ticked.';
+  const box = sandbox({ plan: `${pick}\n`, config });
+  expect((await box.expectExit(0, 'run', '--dry-run')).stdout).toContain(remark);
+  box.write(PLAN, `${pick} ✅\n`);
+  expect((await box.expectExit(0, 'run', '--dry-run')).stdout).toContain(remark);
+  expect((await box.expectExit(0, 'run', '--yes')).stdout).toContain(remark);
+  expect(box.calls()).toEqual([]);
+});

@@ -61,6 +61,29 @@ describe('the series that holds the work', () => {
     ['## Phase 1: Pick\n## Phase 2: Pack\n## Success Criteria\n### Phase 1\n- [ ] Picked', ['1 Pick', '2 Pack']],
     ['## Phase 1: Pick\n## Phase 2: Testing\n- [ ] No bruises', ['1 Pick', '2 Testing']],
     ['## Phase 1: Pick ✅ COMPLETE\n## Phase 2: Pack\n**Status:** Done', ['1 Pick ✓', '2 Pack ✓']],
+    ['## Next Steps Roadmap\n### 1. Pick\n### 2. Pack', ['1 Pick', '2 Pack']],
+    ['## Steps\n1. Pick\n2. Pack\n## Next steps\n### 1. Sell\n### 2. Rest', ['1 Pick', '2 Pack']],
+    ['## Osa 1: Puut\n### 1.1 Poimi\n## Osa 2: Vaja\n### 2.1 Pakkaa', ['1.1 Poimi', '2.1 Pakkaa']],
+    ['## Files to create\n### `bin.ts`\n## Files to modify\n### src/shed.ts', ['1 `bin.ts`', '2 src/shed.ts']],
+    [
+      '## Architecture\n### New module: `bin.ts`\n### `old.ts`\n## Changes\n### `shed.ts`\n#### `shed.css`',
+      ['1 New module: `bin.ts`', '2 `shed.ts`'],
+    ],
+    [
+      '## Trees\n### Phase 1: Prune\n### Phase 2: Pick\n## Shed\n### Phase 1: Pack\n### Phase 2: Sell',
+      ['1 Prune', '2 Pick', '3 Pack', '4 Sell'],
+    ],
+    [
+      '## In short\n### Phase 1: Pick\n### Phase 2: Pack\n## In full\n### Phase 1: Pick low\nx\n### Phase 2: Pack\nx',
+      ['1 Pick low', '2 Pack'],
+    ],
+    ['## Steps\n1. Pick\n2. Pack\n## If it goes wrong\n### Step 1: Unpack\n### Step 2: Bin', ['1 Pick', '2 Pack']],
+    [
+      '## A (rejected)\n### Step 1: Shake\nx\n### Step 2: Rake\n## B\n### Step 1: Pick\n### Step 2: Pack',
+      ['1 Pick', '2 Pack'],
+    ],
+    ['## Phase 1: Future prices\n## Phase 2: Deferred billing', ['1 Future prices', '2 Deferred billing']],
+    ['## Phase 1: Pick\n## Phase 2: Pack\n## Phase 3: Future work', ['1 Pick', '2 Pack']],
   ])('is found in %j', (body, tasks) => {
     expect(tasksOf(`# Plan: Harvest\n${body}`)).toEqual(tasks);
   });
@@ -74,9 +97,31 @@ describe('the series that holds the work', () => {
     ['numbered chapters', '# Plan: Crates\n## 1. Overview\n## 2. Trees\n## 3. Risks'],
     ['what the program does', '# Plan: Weigh\n## Approach\n1. Open the port\n2. Wait for a reading'],
     ['next steps', '# Plan: Weigh\n## Next steps\n1. Write a plan\n2. Build it'],
+    ['a log', '# Scales: research log\n## Phase 1: Springs\n## Phase 2: Load cells'],
+    ['a pipeline', '# Build Flow\n## Stage 1: Parsing\n## Stage 2: Linking'],
+    ['a guide', '# Setup guide\n## Step 1: Install it\n## Step 2: Add a key'],
+    ['a list of files', '# Scale\n## Modules\n### `bin.ts`\n### `shed.ts`'],
+    ["a design's files", '# Scale design\n## Changes\n### `bin.ts`\n### `shed.ts`'],
     ['an example', '# Plan: Weigh\n```\n## Phase 1: Buy\n## Phase 2: Mount\n```'],
   ])('is not found in %s', (_, text) => {
     expect(tasksOf(text)).toEqual([]);
+  });
+
+  it.each([
+    ['# The orchard\n## Phase 1: Saplings\n## Phase 2: Blight', 1],
+    ['# Release workflow\n## Steps\n### Step 1: Create a tag\n### Step 2: Build it', 1],
+    ['# Sales report\n## Context\n## Changes\n### 1. Query\n### 2. Page\n## Verification', 0],
+    ['# The orchard\n## Phase 1: Add saplings\n## Phase 2: Blight', 0],
+    ['# The orchard\n## Phase 1: Saplings\n### Add a bed\n## Phase 2: Blight', 0],
+    ['# The orchard\n## Implementation\n### Phase 1: Saplings\n### Phase 2: Blight', 0],
+    ['# Build the orchard\n## Phase 1: Saplings\n## Phase 2: Blight', 0],
+  ])('is taken from %j, with %i doubts that it is a plan', (text, doubts) => {
+    expect(tasksOf(text)).toHaveLength(2);
+    expect(warningsOf(text)).toEqual(Array(doubts).fill(expect.stringContaining('may be no plan')));
+  });
+
+  it('skips no id where a phase is left out', () => {
+    expect(warningsOf('# Plan\n## Phase 1: Pick\n## Phase 2: Press (later)\n## Phase 3: Pack')).toEqual([]);
   });
 
   it('takes a heading that repeats a number as more of that task', () => {
@@ -112,6 +157,20 @@ describe('a checklist', () => {
       expect([tasksOf(text), warningsOf(text)]).toEqual([['1 Pick', '2 Pack'], []]);
     },
   );
+
+  it.each(['Task 1: ', ''])('of a story has a task for each item with subtasks (%j)', (id) => {
+    const items = `- [x] ${id}Table\n  - [x] Add it\n- [ ] ${id.replace('1', '2')}Page\n  - [ ] Draw it`;
+    const text = `# Story 2.2: Tags\n## Tasks / Subtasks\n${items}\n## QA Results\n### Improvements\n- [x] Tidied`;
+    expect([tasksOf(text), warningsOf(text)]).toEqual([['1 Table ✓', '2 Page'], []]);
+    expect(ticked(text, 1)).toHaveLength(2);
+  });
+
+  it.each([
+    ['## Validation\n- [ ] Postcode format', ['1 Code', '2 Validation']],
+    ['## Validation\n- [ ] All tests pass', ['1 Add a bin']],
+  ])('tells a feature from criteria in %j', (section, tasks) => {
+    expect(tasksOf(`# Plan\n## Code\n- [ ] Add a bin\n${section}`)).toEqual(tasks);
+  });
 
   it('keeps the tests that are to be written', () => {
     expect(tasksOf('# Plan\n## Code\n- [ ] Add a bin\n## Test plan\n- [ ] Write tests for the bin')).toEqual([
@@ -187,6 +246,23 @@ describe("the person's boxes", () => {
     expect(read(text.replace('[ ]', '[x]')).tasks).toMatchObject([{ done: true }]);
   });
 
+  it.each([
+    ['Manual Verification', '2.1 Run `npm test`', true],
+    ['Manual testing and release', '2.1 Tag the version', true],
+    ['Manual Verification', '2.1 Run the app and click Save', false],
+    ['Manual Verification', '2.1 The bin feels light', false],
+    ['Manual testing and QA', '2.1 The bin feels light', false],
+    ['Manual check-in', 'Guest list', true],
+    ['Manual review queue', 'Sorting', true],
+    ['User verification emails', 'Token table', true],
+    ['Till', 'Manual checkout for cashiers', true],
+    ['Till', 'Manual test runner', true],
+    ['Till', 'Manually test page breaks', false],
+  ])('under %j, %j is built: %s', (heading, item, isBuilt) => {
+    const { tasks } = read(`## 1. Pick\n- [ ] 1.1 Add a bin\n## 2. ${heading}\n- [ ] ${item}`);
+    expect([tasks.length, tasks[0].toVerify?.length]).toEqual(isBuilt ? [2, undefined] : [1, 1]);
+  });
+
   it('are named when nothing is left to build', () => {
     const text = '# Plan\n## Work\n- [x] Round it\n## Then ask the user\n- [ ] No flicker';
     expect([tasksOf(text), warningsOf(text)]).toEqual([
@@ -221,6 +297,7 @@ describe('work that is in no task', () => {
       '"Step 3: Taste" (lines 6–7)',
     ],
     ['- [ ] Add a bin\n### Task 1: Sell', '"Add a bin" (line 2)'],
+    ['## Steps\n1. Pick\n2. Sort\n## Shed\n### Step 1: Pack\n### Step 2: Sell', '"Steps" (lines 2–4)'],
     [`## Schema\n${prose(20)}## Steps\n1. Pick\n2. Pack`, '"Schema" (lines 2–22)'],
   ])('is named in %j', (body, part) => {
     const message = `These parts are in no task, so agents get them only as background: ${part}.`;

@@ -21,6 +21,7 @@ const NOT_WORK =
 const WORK = new RegExp(
   `^(?:(?:implementation |remaining |open )?(?:${words.TASK}(?:s|n| list| breakdown)?(?: ?(?:/|&|and) ?sub-?tasks)?|to-? ?dos?(?: list)?)|work items|action items|実装タスク|任务清单|任务列表)$`,
 );
+const STORY_TASKS = /^tasks ?(?:\/|&|and) ?sub-?tasks$/;
 const MAYBE_WORK = new RegExp(
   `^(?:${words.PHASE}|${words.STEP}|implementation|checklist|plan|work|milestone|stage|pr \\d)`,
 );
@@ -36,6 +37,16 @@ export function checklistOf(boxes: readonly Box[], lines: readonly Line[]): Chec
   if (boxes.length === 0) return null;
   const checklist = byDialect(boxes, lines);
   return checklist.items.length > 0 && isPlan(checklist, lines) ? checklist : null;
+}
+
+/** A BMAD story has its work under "Tasks / Subtasks". The boxes in its notes and its QA review are none. */
+export function storyOf(boxes: readonly Box[], lines: readonly Line[]): Checklist | null {
+  const own = boxes.filter(({ section }) => headingsOver(section).some((name) => STORY_TASKS.test(name)));
+  const checklist = own.length > 0 ? byDialect(own, lines) : null;
+  if (!checklist?.items.length) return null;
+  const { items, hasLargeItems } = checklist;
+  const hasSubtasks = items.filter(({ children }) => children.length > 0).length * 2 > items.length;
+  return { ...checklist, hasLargeItems: hasLargeItems || hasSubtasks };
 }
 
 export function isCoded({ id }: Box): boolean {

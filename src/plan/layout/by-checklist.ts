@@ -5,7 +5,8 @@ import { MAX_TASK_LINES } from '../limits.ts';
 import { labelOf } from '../markdown/inline.ts';
 import { between, isBlank, type Line, textOf } from '../markdown/lines.ts';
 import { type Passage, passageOf } from '../task/steps.ts';
-import { isOpenPrLine } from './headings.ts';
+import { BOXES_TICKED } from './done.ts';
+import { hasDoneMark, isOpenPrLine } from './headings.ts';
 import type { Layout, RawTask } from './raw-task.ts';
 
 /** How many one-line items that are in no group make a task. */
@@ -73,12 +74,17 @@ export function groupLayout(arrangement: Arrangement, hasLargeItems: boolean, li
     const omitted = leftOut.map(({ id, box }) => `- ${id} ${box.title}`).join('\n');
     const closing = omitted ? ['These optional items are left out. Do not do them:', omitted] : [];
     const holderBox = first.holder && !('level' in first.holder) ? first.holder : null;
+    const done = parts.every(({ box }) => box.ticked);
+    // Under a heading, boxes with no ids may be notes beside work that is told in prose.
+    const isUnmarked = heading?.heading && !hasDoneMark(heading.heading.text);
+    const isInferred = done && isUnmarked && parts.every(({ box }) => box.id === null);
     return {
       id,
       title,
       line,
       group: indexes.get(first.pr) ?? null,
-      done: parts.every(({ box }) => box.ticked),
+      done,
+      ...(isInferred && { doneBecause: BOXES_TICKED }),
       optional: parts.every(({ optional }) => optional),
       lines: own,
       passages: () => parts.map(({ box, lines }, at) => passageOfItem(box, lines, at + 1)),

@@ -3,11 +3,9 @@ import { MAX_TASK_LINES } from '../limits.ts';
 import { between, type Heading, type Line, textOf } from '../markdown/lines.ts';
 import { type Group, warningAt } from '../model.ts';
 import { CONDITIONS, passagesOf } from '../task/steps.ts';
+import { areTicked, statusSaysDone } from './done.ts';
 import { groupHeadingOf, isOpenPrLine, openPrTitleOf, type TaskHeading } from './headings.ts';
 import type { Layout, RawTask } from './raw-task.ts';
-
-const DONE_STATUS =
-  /^(?:[✅✓✔]\uFE0F? ?|\[x\] ?|[*`]){0,3}(?:done|completed?|已完成|完了|완료)[*`.]{0,3}(?: ?[✅✓✔]\uFE0F?)?(?: ?\([\d -]{1,30}\))?$/i;
 
 /** Where the tasks and groups of a document are. What is inside a task is read later. */
 interface Outline extends Pick<Layout, 'groups' | 'warnings'> {
@@ -22,11 +20,12 @@ interface Candidate extends Omit<Group, 'preamble'> {
   index: number | null;
 }
 
-/** Makes a task of each task heading. */
+/** Makes a task of each task heading. The stages of a series have their boxes judged by the caller. */
 export function headingLayout(
   lines: readonly Line[],
   headings: ReadonlyMap<Line, TaskHeading>,
   boxes: readonly Box[],
+  isSeries = false,
 ): Layout {
   const { groups, sections, warnings } = findOutline(lines, headings);
   let next = 0;
@@ -43,7 +42,7 @@ export function headingLayout(
       title,
       line,
       group,
-      done: done || lines.some(saysDone) || isAllTicked(work, steps),
+      done: done || statusSaysDone(lines) || (!isSeries && isAllTicked(work, steps)),
       optional: false,
       lines,
       passages: () => passagesOf(lines.slice(0, MAX_TASK_LINES)),
@@ -70,15 +69,9 @@ function isWork({ subject }: Box): boolean {
 
 /** Ticked criteria or prerequisites do not prove that the work was done, and nor does a step that has no box. */
 function isAllTicked(boxes: readonly Box[], steps: readonly Line[]): boolean {
-  if (!boxes.some(isWork) || !boxes.every(({ ticked }) => ticked)) return false;
+  if (!areTicked(boxes) || !areTicked(boxes.filter(isWork))) return false;
   const boxed = new Set(boxes.map(({ line }) => line));
   return steps.every((line) => boxed.has(line));
-}
-
-/** Only a bold "Status" is the task's own. A plain "Status: done" is more likely output, or a value to be set. */
-function saysDone({ label, text }: Line): boolean {
-  if (!label || !/^(?:status|状态|狀態)(?: \(.*\))?$/.test(label.name)) return false;
-  return /^(?:- )?\*\*/.test(text) && DONE_STATUS.test(label.rest);
 }
 
 function findOutline(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, TaskHeading>): Outline {

@@ -5,6 +5,7 @@ import type { Line } from '../markdown/lines.ts';
 import type { ReadOptions } from '../model.ts';
 import { passagesOf } from '../task/steps.ts';
 import { headingLayout } from './by-headings.ts';
+import { areTicked, BOXES_TICKED, inferDone } from './done.ts';
 import type { Layout, RawTask } from './raw-task.ts';
 import type { Series } from './series.ts';
 import { type Stage, UNHEADED } from './stages.ts';
@@ -37,6 +38,7 @@ export function seriesLayout(
     lines.map((line) => standIns.get(line) ?? line),
     starts,
     boxes,
+    true,
   );
   const all = layout.rawTasks.map((task, index) => asStage(task, stages[index] ?? series[0]));
   const isKept = ({ optional }: RawTask) => !optional || options.optional !== false;
@@ -55,12 +57,13 @@ function asStage(task: RawTask, { line, level, optional }: Stage): RawTask {
   const lines = task.lines.slice(0, MAX_TASK_LINES);
   // An item's first line is part of its work, which a heading is not.
   const isItem = level === UNHEADED;
-  return {
+  const stage: RawTask = {
     ...task,
     optional,
     boxes,
-    done: task.done || (boxes.length > 0 && boxes.every(({ ticked }) => ticked)),
     text: isItem ? `## ${task.id}. ${task.title}\n\n${task.text}\n\n${READ_THE_REST}` : task.text,
     passages: () => [...passagesOf(isItem ? [line, line, ...lines.slice(1)] : lines), criteriaPassageOf(lines)],
   };
+  if (areTicked(boxes)) inferDone(stage, BOXES_TICKED);
+  return stage;
 }

@@ -1,14 +1,16 @@
 import { type Box, findBoxes, topOf } from '../checklist/boxes.ts';
-import { type Checklist, checklistOf, headingsOver, isCoded } from '../checklist/dialects.ts';
+import { type Checklist, checklistOf, headingsOver, isCoded, storyOf } from '../checklist/dialects.ts';
 import { arrange } from '../checklist/items.ts';
 import { isCriterion, isPersons } from '../checklist/roles.ts';
 import { restates } from '../keywords.ts';
+import { doubtsAbout } from '../lint/doubts.ts';
 import { between, firstFrom, type Line } from '../markdown/lines.ts';
 import { findSections, type Section } from '../markdown/sections.ts';
 import type { ReadOptions } from '../model.ts';
 import { groupLayout, itemLayout } from './by-checklist.ts';
 import { headingLayout } from './by-headings.ts';
 import { READ_THE_REST, seriesLayout } from './by-series.ts';
+import { isVoid } from './done.ts';
 import { findTaskHeadings, mentionedTaskId } from './headings.ts';
 import { applyProgress, findProgressList, type ProgressList } from './progress.ts';
 import type { Layout, RawTask } from './raw-task.ts';
@@ -50,7 +52,9 @@ function layoutOf({ lines, sections, boxes: all, personsBoxes }: Landmarks, opti
   const isNumbered = (box: Box) => topOf(box).id !== null || /^\d/.test(box.section?.text ?? '');
   const isListed = (box: Box) => !personsBoxes.has(box) || (options.optional === undefined && isNumbered(box));
   const work = all.filter((box) => isListed(box) && !isCriterion(box));
-  const checklist = boxesAreThePlan(all, [...headings.keys()]) ? checklistOf(work, lines) : null;
+  const checklist = boxesAreThePlan(all, [...headings.keys()])
+    ? (storyOf(work, lines) ?? checklistOf(work, lines))
+    : null;
   if (headings.size > 0 && !checklist) return withProgress(headingLayout(body, headings, boxes), progress);
   const hasIds = checklist && (checklist.hasLargeItems || checklist.items.some(isCoded));
   if (checklist && (hasIds || headings.size > 0) && !progress) return checklistLayout(checklist, work, lines, options);
@@ -59,11 +63,12 @@ function layoutOf({ lines, sections, boxes: all, personsBoxes }: Landmarks, opti
   if (progress && isTheTasks(progress, series, checklist)) {
     return progressLayout(progress, boxes, lines, options);
   }
-  const list = checklist && series ? besideSeries(checklist, series) : checklist;
+  const list = checklist && series ? besideSeries(checklist, series, boxes) : checklist;
   if (list) return { ...checklistLayout(list, work, lines, options), isInferred: !list.items.some(({ id }) => id) };
-  return series
-    ? withProgress(seriesLayout(series, body, boxes, options), progress)
-    : headingLayout(lines, headings, []);
+  if (!series) return headingLayout(lines, headings, []);
+  const layout = withProgress(seriesLayout(series, body, boxes, options), progress);
+  const doubts = doubtsAbout(series, [...sections.values()], layout.rawTasks);
+  return { ...layout, warnings: [...layout.warnings, ...doubts] };
 }
 
 function checklistLayout(
@@ -122,8 +127,8 @@ function isTheTasks({ boxes, isClosing }: ProgressList, series: Series | null, c
   return boxes.length > 1 && others <= boxes.length && !(series && isSure(series[0]) && series[0].word !== 'step');
 }
 
-/** The checklist that is the plan although the document has a series. Null when that would drop some of its stages. */
-function besideSeries(checklist: Checklist, series: Series): Checklist | null {
+/** The checklist that is the plan although the document has a series. Null when that would drop work of its stages. */
+function besideSeries(checklist: Checklist, series: Series, boxes: readonly Box[]): Checklist | null {
   const [{ level, word }] = series;
   const stageOf = ({ line }: Box): Stage | undefined => {
     const stage = series[firstFrom(series, line.number, (it) => it.line.number) - 1];
@@ -132,12 +137,15 @@ function besideSeries(checklist: Checklist, series: Series): Checklist | null {
   const isTestList = (box: Box) =>
     box.id === null && !stageOf(box) && headingsOver(box.section).some((name) => /^test/.test(name));
   const items = checklist.items.filter((box) => !isTestList(box));
-  const filled = new Set(items.flatMap((box) => stageOf(box) ?? []));
+  // A stage with criteria is done only when those are met too, which its items alone do not tell.
+  const hasCriteria = boxes.some((box) => stageOf(box) && isCriterion(box));
+  if (hasCriteria && items.every((box) => box.id === null && stageOf(box))) return null;
+  const filled = new Set(items.flatMap((box) => (isVoid(box) ? [] : (stageOf(box) ?? []))));
   const isLonger = level === UNHEADED && word === '' && items.length >= series.length;
   const isWhole =
     filled.size > 0
       ? series.every((stage) => filled.has(stage) || stage.done || stage.optional)
-      : (isLonger || covers(items, series)) && !items.some(({ section }) => section?.name === 'progress');
+      : (isLonger || covers(items, series)) && !items.some((box) => box.section?.name === 'progress' || stageOf(box));
   return isWhole ? { ...checklist, items } : null;
 }
 

@@ -35,6 +35,7 @@ const DONE_MARKS = [
   /(?:[—–]| -) (?:done|completed?)$|[(（【[](?:已完成|完了|완료|erledigt)[)）】\]]/i,
 ];
 
+const PARTLY = new RegExp(`${TICK} ?[(—–-]? ?(?:partial(?:ly)?|partly|mostly|in progress)\\b`, 'i');
 const DROPPED_WORD =
   "(?:skipped|cancell?ed|dropped|rejected|abandoned|obsolete|superseded|won'?t (?:do|fix)|not needed)";
 /** The word stands apart, as in "(skipped)" or after a struck title: "Count skipped rows" is still to do. */
@@ -142,7 +143,11 @@ export function asTask(heading: GroupHeading | null, text: string): TaskHeading 
   if (!heading) return null;
   const { id, title } = heading;
   const isStruck = /^(?:\*\*)?~~/.test(text) || /^~~[^~]+~~(?:$| ?[—–(-])/.test(title);
-  return { id, title, done: isStruck || isDropped(text) || DONE_MARKS.some((mark) => mark.test(text)) };
+  return { id, title, done: isStruck || isDropped(text) || hasDoneMark(text) };
+}
+
+export function hasDoneMark(text: string): boolean {
+  return DONE_MARKS.some((mark) => mark.test(text)) && !PARTLY.test(text);
 }
 
 function numberedHeading(text: string, pattern: RegExp, spaceWillDo = false): GroupHeading | null {

@@ -3,6 +3,7 @@ import type { Box } from '../checklist/boxes.ts';
 import { keywordsOf, restates } from '../keywords.ts';
 import type { Section } from '../markdown/sections.ts';
 import { type Warning, warningAt } from '../model.ts';
+import { areTicked, inferDone } from './done.ts';
 import type { RawTask } from './raw-task.ts';
 
 /** A list that records the progress of the whole plan: an ExecPlan's "Progress", or Cursor's closing "To-dos". */
@@ -14,6 +15,11 @@ export interface ProgressList {
 
 const MENTION =
   /\b(?:(?:phase|step|milestone|stage|story|task)s? |m(?=\d)|(?=us-))((?:us-)?\d{1,5}(?:\.\d{1,3})?[a-z]?\b|[a-z]\b)(?: ?(?:[–-]|through|to|and|&) ?m?(\d{1,3})\b)?/i;
+
+const PLANNING = /\b(?:draft|author|plann)ed\b|\b(?:wrote|created) (?:\w+ ){0,2}(?:exec)?plan\b/i;
+/** A box of Progress that tells of getting ready, or of a part. Its tick does not finish a task. */
+const UNFINISHED =
+  /^(?:\([^()]{1,40}\) )?\W*(?:started|began|read|reviewed|researched|investigated|inspected|explored|decided|(?:got|received) approval)\b|\bremaining:(?! none)|\b(?:in progress|partially|started)\W*$/i;
 
 export function findProgressList(boxes: readonly Box[]): ProgressList | null {
   const section = boxes.find(
@@ -29,8 +35,8 @@ export function applyProgress(tasks: RawTask[], { section, boxes, isClosing }: P
   const owned = namedTasks(tasks, boxes);
   // One box of many may only mention a task.
   const isByName = owned.size > 0 && owned.size * 3 >= Math.min(boxes.length, tasks.length);
-  if (!isByName && !isClosing && boxes.length >= tasks.length && boxes.every(({ ticked }) => ticked)) {
-    for (const task of tasks) task.done = true;
+  if (!isByName && !isClosing && boxes.filter(finishes).length >= tasks.length && areTicked(boxes)) {
+    for (const task of tasks) inferDone(task, `every box under "${section.text}" is ticked`);
     return [];
   }
   const sure = isByName ? owned : tasksInStep(tasks, boxes);
@@ -41,11 +47,17 @@ export function applyProgress(tasks: RawTask[], { section, boxes, isClosing }: P
     // A box for several tasks is ticked with the last.
     about.at(-1)?.boxes.push(box);
   }
-  for (const [task, its] of own) task.done ||= its.every(({ ticked }) => ticked);
+  for (const [task, its] of own) {
+    if (areTicked(its) && its.some(finishes)) inferDone(task, `it is ticked under "${section.text}"`);
+  }
   // A single ticked box is usually for writing the plan itself.
   const isUnclear = !sure && (boxes.filter(({ ticked }) => ticked).length > 1 || tasks.some(({ done }) => done));
   const message = `The boxes under "${section.text}" name no task, so which tasks are done is a guess from their words.`;
   return isUnclear ? [warningAt(section.line.number, message, 'End the heading of each finished task with ✅.')] : [];
+}
+
+function finishes({ title }: Box): boolean {
+  return !UNFINISHED.test(title.slice(0, 400)) && !PLANNING.test(title);
 }
 
 function namedTasks(tasks: readonly RawTask[], boxes: readonly Box[]): Map<Box, RawTask[]> {
@@ -56,11 +68,7 @@ function namedTasks(tasks: readonly RawTask[], boxes: readonly Box[]): Map<Box, 
     const [, from = '', to] = MENTION.exec(box.title.slice(0, 200)) ?? [];
     const first = places.get(keyOf(from)) ?? places.get(keyOf(from).replace(/(?<=\d)(?:\.\d+|[a-z])$/, ''));
     // "Drafted milestones 1-4" is about the plan, not about their work.
-    if (
-      first === undefined ||
-      /\b(?:draft|author|plann)ed\b|\b(?:wrote|created) (?:\w+ ){0,2}(?:exec)?plan\b/i.test(box.title)
-    )
-      continue;
+    if (first === undefined || PLANNING.test(box.title)) continue;
     const last = Math.max(first, places.get(to ?? '') ?? first);
     named.set(box, tasks.slice(first, Math.min(last, first + 50) + 1));
   }

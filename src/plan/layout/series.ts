@@ -1,7 +1,9 @@
 import { ownRoleOf, roleOver } from '../captions.ts';
 import { givesOrder } from '../checklist/roles.ts';
+import { restates } from '../keywords.ts';
 import { firstFrom, type Line } from '../markdown/lines.ts';
 import type { Section } from '../markdown/sections.ts';
+import { fileSeries } from './file-series.ts';
 import { type Genre, genreOf } from './genre.ts';
 import { findStages, isSure, type Stage, UNHEADED } from './stages.ts';
 
@@ -13,12 +15,33 @@ const MAY_DESCRIBE = /approach|solution|fix$|files|^implementation (?!steps|plan
 
 /** The series that holds the document's work. Null when there is none, as in a design. */
 export function findSeries(lines: readonly Line[], sections: ReadonlyMap<Line, Section>): Series | null {
-  const stages = findStages(lines, sections).filter(({ parent }) => roleOver(parent)?.role !== 'background');
+  const all = findStages(lines, sections);
+  const stages = all.filter(({ parent }) => roleOver(parent)?.role !== 'background');
   const genre = genreOf([...sections.values()]);
   const chapters = [...sections.values()].filter(({ level }) => level === 2);
   const isWork = (series: Series) => holdsWork(series, genre) || (genre === 'plan' && isMiddle(series, chapters));
+  const sure = heaviest(seriesOf(stages).filter(isWork));
+  if (sure || genre === 'other' || genre === 'prd') return sure;
+  const lastResorts = genre === 'plan' ? seriesOf(all.filter(isLastResort)).filter(({ length }) => length > 1) : [];
+  return heaviest(lastResorts) ?? fileSeries([...sections.values()], lines.at(-1)?.number ?? 0);
+}
+
+/** In a plan with no other work: the headings under "Next steps", or 1.1 and 1.2 under a chapter in any language. */
+function isLastResort({ level, id, parent }: Stage): boolean {
+  if (level === UNHEADED || !parent) return false;
+  const over = roleOver(parent);
+  if (over) return over.section.name.startsWith('next steps');
+  const chapter = /^\p{L}+ (\d+)\b/u.exec(parent.name)?.[1];
+  return chapter !== undefined && id.startsWith(`${chapter}.`);
+}
+
+export function areOrders(series: Series): boolean {
+  return series.filter(({ title }) => givesOrder(title)).length * 2 >= series.length;
+}
+
+function heaviest(all: readonly Series[]): Series | null {
   let best: { series: Series; weight: number } | null = null;
-  for (const series of outermost(seriesOf(stages).filter(isWork))) {
+  for (const series of outermost(all)) {
     const weight = weightOf(series);
     if (!best || weight > best.weight) best = { series, weight };
   }
@@ -31,7 +54,7 @@ function seriesOf(stages: readonly Stage[]): Series[] {
   for (const stage of stages) {
     const shape = `${stage.level} ${stage.word}`;
     const run = open.get(shape);
-    if (run && goesOn(run.series.at(-1) ?? run.series[0], stage, run.ids.has(stage.id))) {
+    if (run && goesOn(run.series, stage, run.ids.has(stage.id))) {
       run.series.push(stage);
       run.ids.add(stage.id);
     } else {
@@ -43,13 +66,19 @@ function seriesOf(stages: readonly Stage[]): Series[] {
   return all;
 }
 
-/** Phases that start again from 1 tell the same work twice. Steps do so for each part of it. */
-function goesOn(before: Stage, stage: Stage, isRepeat: boolean): boolean {
+/** Numbers start again for the next part of the work, unless phases only tell the same work twice. */
+function goesOn(series: Series, stage: Stage, isRepeat: boolean): boolean {
+  const [first] = series;
+  const before = series.at(-1) ?? first;
   const [one, other] = [before, stage].map(({ parent }) => roleOver(parent)?.section);
   if (stage.word !== '') {
-    const isNextPart =
-      stage.word === 'step' && before.parent !== stage.parent && (one === other || isAlike(one, other));
-    return !isRepeat || isNextPart || (before.id === stage.id && before.parent === stage.parent);
+    const isNew = stage.word === 'step' || (stage.level < UNHEADED && !restates([first.title])(stage.title));
+    const isNextPart = isNew && before.parent !== stage.parent && (one === other || isAlike(one, other));
+    return (
+      !isRepeat ||
+      isNextPart ||
+      (before.parent === stage.parent && (before.id === stage.id || before.parent !== first.parent))
+    );
   }
   if (one === other) return one !== undefined || !isRepeat;
   return one !== undefined && other !== undefined && (!isRepeat || isAlike(one, other));
@@ -70,7 +99,7 @@ function holdsWork(series: Series, genre: Genre): boolean {
   if (genre === 'other' || (genre === 'doubtful' && !over)) return false;
   if (series.length === 1)
     return isPlan && isSure(first) && first.id === '1' && first.level > 1 && first.level < UNHEADED;
-  const isOrders = series.filter(({ title }) => givesOrder(title)).length * 2 >= series.length;
+  const isOrders = areOrders(series);
   const isTopmost = (first.parent?.level ?? 1) === 1 || first.parent?.name === 'phases';
   if (first.word !== '')
     return over !== undefined || isPlan || (isSure(first) && first.level < UNHEADED && (isOrders || isTopmost));

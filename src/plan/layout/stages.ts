@@ -43,7 +43,7 @@ const FORMS = [
 ];
 const NUMBER_FIRST = /^第? ?(\d{1,3}|[一二三四五六七八九十]{1,3}) ?(阶段|階段|步|단계)/;
 const PUT_OFF =
-  /[([](?:future|deferred|later|post-mvp|out of scope|not in scope)\b|[—–-] (?:future|deferred)$|^(?:future|deferred)\b/i;
+  /[([](?:future|deferred|later|post-mvp|out of scope|not in scope)\b|[—–-] (?:future|deferred)$|^(?:future|deferred)(?:\W*$| ?[:—–(/&-]| (?:work|features|ideas|items|tasks|phases?|considerations|to|until)\b)/i;
 const STATUS = / ?(?:[—–-] )?(?:[✅✓✔☑]\uFE0F? ?(?:\W{0,2}(?:done|completed?)\b.*)?|\[checkpoint:.*\])$/i;
 
 /** Whether the word itself says that this is a stage of work, as "Phase" does and "Part" does not. */
@@ -105,7 +105,11 @@ export function stageHeadOf(text: string, isProse = false): StageHead | null {
     : number;
   const said = separator ? rest.slice(separator.length).trim() : after;
   const task = asTask({ kind: word, id, title: said }, text);
-  const optional = PUT_OFF.test(after) || PUT_OFF.test(said) || OPTIONAL_SECTION.test(said.toLowerCase());
+  // "Deferred loading" is a feature.
+  const optional =
+    PUT_OFF.test(after) ||
+    PUT_OFF.test(said) ||
+    (!/^deferred/i.test(said) && OPTIONAL_SECTION.test(said.toLowerCase()));
   return task && { id, title: said.replace(STATUS, '') || whole, done: task.done, word, optional };
 }
 

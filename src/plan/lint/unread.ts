@@ -57,7 +57,7 @@ export function unreadWarnings(layout: Layout & Landmarks): Warning[] {
     const isBeside =
       parent && !isTitle(parent) && hasTask(parent.line.number, parent.end) && ownRoleOf(parent) === 'work';
     if (isBeside || (isAmong && size >= MIN_LINES && mentionedTaskId(text) === null)) return !isRestated(name);
-    if (isInferred && over?.section === section && size > 2 && size * 3 > inTasks) return true;
+    if (isInferred && over?.section === section && size > 1 && size * 3 > inTasks) return true;
     return isMostUnread && size >= MIN_LINES;
   };
   const parts = new Set(unread.filter(looksLikeWork));

@@ -23,8 +23,10 @@ const REVIEW_CHOICES = new Map<string, ReviewKind[]>([
 ]);
 
 /** A task with nothing of its body read yet. */
-export function emptyTask({ id, title, line, group, done, text, optional, boxes }: RawTask, address: string): Task {
+export function emptyTask(rawTask: RawTask, address: string): Task {
+  const { id, title, line, group, done, doneBecause, text, optional, boxes } = rawTask;
   const task = blankTask({ id, address, title, line, group, done, text });
+  if (doneBecause) task.doneBecause = doneBecause;
   if (optional) task.optional = true;
   if (boxes[0]?.title === title && /^(?:\[\w{1,12}\] ){0,3}(?:\[P\]|\(P\))/.test(title)) task.parallel = true;
   return task;

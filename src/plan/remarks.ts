@@ -1,0 +1,26 @@
+import { count, someOf } from '../text/words.ts';
+import type { Plan } from './model.ts';
+
+const MAX_NAMED = 12;
+
+/** What a run of the plan would not build, although no mark on a task says so. */
+export function remarksOnUnbuilt({ tasks, optionalLeftOut }: Plan): string[] {
+  const toVerify = tasks.reduce((sum, task) => sum + (task.toVerify?.length ?? 0), 0);
+  return [
+    ...remarksOnDone(tasks),
+    ...(optionalLeftOut ? [`Left out: ${count(optionalLeftOut, 'optional item')}. --optional builds them too.`] : []),
+    ...(toVerify > 0 ? [`Left for you to verify: ${count(toVerify, 'step')}, which no agent does.`] : []),
+  ];
+}
+
+/** Names the tasks that are only inferred to be done, a sentence for each kind of evidence. */
+export function remarksOnDone(tasks: Plan['tasks']): string[] {
+  const byReason = new Map<string, string[]>();
+  for (const { address, doneBecause } of tasks) {
+    if (doneBecause && !byReason.get(doneBecause)?.push(address)) byReason.set(doneBecause, [address]);
+  }
+  return [...byReason].map(([because, addresses]) => {
+    const which = addresses.length > 1 ? `Each of tasks ${someOf(addresses, MAX_NAMED)}` : `Task ${addresses[0]}`;
+    return `${which} is taken as done, since ${because}. To have it built, untick a box of it.`;
+  });
+}
