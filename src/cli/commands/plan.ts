@@ -57,7 +57,8 @@ function renderTask(task: PlanReading['plan']['tasks'][number], isItem: boolean)
     ...(task.checks.length === 0 && !isItem ? ['no checks'] : []),
     ...task.left_out.map(({ command, reason }) => `not a check (${reason}): ${command}`),
   ];
-  const marks = `${task.optional ? ' (optional)' : ''}${task.done ? ' (marked done)' : ''}`;
+  const done = task.done_because ? ` (taken as done: ${oneLine(task.done_because)})` : ' (marked done)';
+  const marks = `${task.optional ? ' (optional)' : ''}${task.done ? done : ''}`;
   const heading = plain(`  Task ${task.address}: ${oneLine(task.title)}${marks}`);
   return [heading, ...details.map((detail) => dim(`      ${oneLine(detail)}`))].join('\n');
 }

@@ -1,10 +1,10 @@
+import { remarksOnUnbuilt } from '../../plan/remarks.ts';
 import type { PlanFile } from '../../project/plans/load.ts';
 import { packageOf } from '../../project/plans/package-folder.ts';
 import type { Base } from '../../system/git/checkout.ts';
 import { countCommits } from '../../system/git/commits/log.ts';
 import type { Git } from '../../system/git/git.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
-import { count } from '../../text/words.ts';
 import type { Remark } from '../../workflow/state.ts';
 import { remarksOnBase } from '../branches/base-remarks.ts';
 import { remarksOnEnvironment } from './environment-remarks.ts';
@@ -23,7 +23,6 @@ interface NewRun {
 /** What the person should know before a new run, and can see in neither the plan nor the config. */
 export async function remarksOn(git: Git, { file, name, base, isFresh, remote, warnings }: NewRun): Promise<Remark[]> {
   const isUncommitted = file.plan.format !== null && !(await git.resolve(`${base.commit}:${name}`));
-  const { optionalLeftOut } = file.plan;
   const unpushed = remote ? await countUnpushed(git, base, remote) : 0;
   const ofPlan = file.plan.warnings.map(({ line, message }) => `${name}:${line}: ${message}`);
   const paths = file.plan.tasks.flatMap(({ done, files }) => (done ? [] : files.map(({ path }) => path)));
@@ -38,7 +37,7 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
     ...(isFresh
       ? ['With --fresh, tasks that a local branch holds, or that a tracker gives as done, still count as done.']
       : []),
-    ...(optionalLeftOut ? [`Left out: ${count(optionalLeftOut, 'optional item')}. --optional builds them too.`] : []),
+    ...remarksOnUnbuilt(file.plan),
     ...(await remarksOnBase(
       git,
       base,

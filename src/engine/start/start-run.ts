@@ -1,4 +1,5 @@
 import { type KliqueError, unlessRefused } from '../../errors.ts';
+import { remarksOnDone } from '../../plan/remarks.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { questionText } from '../../wording/questions.ts';
 import { apply } from '../../workflow/apply.ts';
@@ -23,6 +24,9 @@ export async function startRun(runs: Runs, request: StartRequest): Promise<numbe
     const after = runs.dispatch(plan, action);
     runs.sources.keep(id, file);
     inForce.keep(id);
+    // With nothing left to build, there is no start question to say this.
+    if (action.seed && file.plan.tasks.every(({ done }) => done))
+      for (const remark of remarksOnDone(file.plan.tasks)) runs.note(plan, remark, true);
     claimAll(runs.home, runs.unfinished[plan]);
     if (!action.seed) await noteEnvironment(runs, plan);
     if (request.queue || !action.seed) await resumeQueue(runs, request.repo, env);
@@ -49,7 +53,7 @@ export async function previewRun(runs: Runs, request: Params<'run'>): Promise<Re
     text:
       tasks.length + deliveriesToCome(run).length > 0
         ? questionText(startQuestion(run), null)
-        : `${run.name} has nothing left to run.`,
+        : [`${run.name} has nothing left to run.`, ...remarksOnDone(file.plan.tasks)].join('\n'),
     tasks: tasks.map(({ id, address, title, checks }) => ({
       id,
       address,
