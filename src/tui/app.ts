@@ -1,5 +1,5 @@
 import type { Client } from '../client/client.ts';
-import type { RunCommand, Snapshot, Subscription } from '../client/views/index.ts';
+import type { PlanView, RunCommand, Snapshot, Subscription } from '../client/views/index.ts';
 import { messageOf } from '../errors.ts';
 import { ChoiceDialog, type ChoiceOptions } from './dialogs/choice.ts';
 import type { Controls, Dialog } from './dialogs/dialog.ts';
@@ -7,9 +7,10 @@ import { type Field, textField } from './dialogs/fields.ts';
 import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
 import { Pane } from './pane.ts';
-import { type SectionSelection, type Selection, sectionSelectionOf, selectionOf } from './selection.ts';
+import { instanceRowId, plannerRowId } from './rows.ts';
+import { type Selection, selectionOf, type TabSelection, tabSelectionOf } from './selection.ts';
 import type { TuiAltScreen } from './terminal-library.ts';
-import { bad, plain, type Style } from './theme.ts';
+import { bad, good, plain, type Style, waiting } from './theme.ts';
 
 const MESSAGE_MS = 6000;
 
@@ -29,12 +30,13 @@ export class App {
   message: { text: string; paint: Style } | null = null;
   private messageTimer: NodeJS.Timeout | undefined;
   private readonly drafts = new Map<string, Field>();
-  private selected: { row: unknown; selection?: Selection; section?: SectionSelection } | undefined;
+  private selected: { row: unknown; selection?: Selection; forTabs?: TabSelection } | undefined;
   private subscription: Subscription | undefined;
   private isReviving = false;
   /** The repositories that this screen has shown. */
   readonly visited = new Set<string>();
-  private isHandedOver = false;
+  /** Another program has the terminal. */
+  isHandedOver = false;
   /** Keys that wait for an action to get ready for them. */
   heldKeys: string[] | null = null;
   onKey = (_data: string) => {};
@@ -56,7 +58,7 @@ export class App {
     this.visited.add(view.repo);
   }
 
-  /** Brings the view up to date. With `plan`, it shows that plan from now on. */
+  /** Brings the view up to date. With `plan`, it lists that plan from now on, run or not. */
   async refresh(plan?: string): Promise<void> {
     await this.subscription?.refresh(plan);
   }
@@ -67,20 +69,29 @@ export class App {
     return update?.entries.findLast(({ event }) => event !== 'question')?.text.split('\n')[0];
   }
 
+  /** The plan as it stands now. One that a dialog or an action holds may be older. */
+  latest({ path }: Pick<PlanView, 'path'>): PlanView | null {
+    return this.view.plans.find((plan) => plan.path === path) ?? null;
+  }
+
   get selection(): Selection | undefined {
     return this.selections().selection;
   }
 
   /** What the chosen tab looks into. */
-  get inPane(): Selection | SectionSelection | undefined {
-    const { selection, section } = this.selections();
-    return selection ?? (this.pane.tab.loadSection && section);
+  get inPane(): Selection | TabSelection | undefined {
+    const { selection, forTabs } = this.selections();
+    return selection ?? (forTabs?.kind === 'section' && !this.pane.tab.loadSection ? undefined : forTabs);
   }
 
-  /** The questions, and the instances that wait at a dialog of their own. */
+  /** The questions, and the rows of the instances and planners that wait at a dialog of their own. */
   get waitingIds(): string[] {
-    const { questions, instances } = this.view;
-    return [...questions, ...instances.filter(({ status }) => status === 'needs you')].map(({ id }) => id);
+    const { questions, instances, planners } = this.view;
+    return [
+      ...questions.map(({ id }) => id),
+      ...instances.filter(({ status }) => status === 'needs you').map(instanceRowId),
+      ...planners.filter(({ state }) => state === 'dialog').map(plannerRowId),
+    ];
   }
 
   redraw(): void {
@@ -129,7 +140,8 @@ export class App {
       this.redraw();
     };
     const fail = (text: string) => this.dialog !== dialog && this.say(text, bad);
-    const dialog: Dialog = new Kind(options, { close, fail, redraw: () => this.redraw() });
+    const warn = (text: string) => this.say(text, waiting);
+    const dialog: Dialog = new Kind(options, { close, fail, warn, redraw: () => this.redraw() });
     this.dialog = dialog;
     this.redraw();
   }
@@ -189,17 +201,19 @@ export class App {
 
   /** They are new objects only when something about their row may have changed. */
   private selections() {
-    const { client, list, view } = this;
-    const row = list.task ?? list.instance ?? list.section;
+    const { client, list } = this;
+    const row = list.task ?? list.instance ?? list.planner ?? list.section;
     if (!this.selected || this.selected.row !== row) {
-      const [selection, section] = [selectionOf(client, list, view.plan), sectionSelectionOf(client, list, view.plan)];
-      this.selected = { row, selection, section };
+      const [selection, forTabs] = [selectionOf(client, list), tabSelectionOf(client, list)];
+      this.selected = { row, selection, forTabs };
     }
     return this.selected;
   }
 
   private update(view: Snapshot): void {
     const before = this.waitingIds;
+    const ended = view.plans.find((plan) => plan.review?.verdict && this.latest(plan)?.review?.verdict === null);
+    if (ended?.review?.verdict) this.say(ended.review.verdict.text, ended.review.verdict.passed ? good : bad);
     this.view = view;
     this.list.update(view);
     if (this.waitingIds.some((id) => !before.includes(id))) this.tui.terminal.write('\x07');

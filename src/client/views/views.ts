@@ -75,7 +75,7 @@ export function runView(run: Run, hasEngine = true) {
   };
 }
 
-function queuedView({ mode, queue }: Run) {
+export function queuedView({ mode, queue }: Run) {
   if (mode !== 'queued' || !queue?.wait) return null;
   const { position, why } = queue.wait;
   const stackOn = queue.stack_on?.name ?? null;
@@ -235,6 +235,12 @@ function agentView(run: Run, { work, phase }: Task) {
 
 export function questionViews(run: Run): QuestionView[] {
   return spelledQuestions(run, BARE);
+}
+
+/** The questions for a shell in the run's repository. Their commands name the plan if another has a run there. */
+export function questionsAmong(all: readonly { repo: string }[], run: Run): QuestionView[] {
+  const hasOthers = all.filter(({ repo }) => repo === run.repo).length > 1;
+  return spelledQuestions(run, hasOthers ? { repo: null, plan: run.name } : BARE);
 }
 
 export function spelledQuestions(run: Run, spelling: Spelling): QuestionView[] {

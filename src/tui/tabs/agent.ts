@@ -1,5 +1,11 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { type LiveCheck, type PlanView, type TaskView, waitingQuestion } from '../../client/views/index.ts';
+import {
+  type LiveCheck,
+  type PlanView,
+  type TaskView,
+  waitingQuestion,
+  whileQueued,
+} from '../../client/views/index.ts';
 import { clip } from '../../text/words.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
@@ -7,7 +13,7 @@ import { isAtWork, type Selection, type TaskSelection } from '../selection.ts';
 import { accent, dim, hasColour, plain } from '../theme.ts';
 import type { Content, Size, Tab } from './tab.ts';
 
-const SCROLLBACK_LINES = 3000;
+export const SCROLLBACK_LINES = 3000;
 const CHECK_BYTES = { screen: 16_000, scrollback: 200_000 };
 const MAX_CHECK_LINE = 1000;
 const COLOUR = /(\x1b\[[\d;:]*m)/;
@@ -121,9 +127,12 @@ function whyNoAgent(selection: Selection): string {
   const question = waitingQuestion(task, plan);
   if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
+  if (plan.review?.verdict) return `${plan.review.verdict.text}\nPress v for the whole verdict.`;
   if (task.unchanged) return 'Its implementer found nothing to change, so it made no commit.';
   if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
+  const queued = whileQueued(plan);
+  if (queued) return `No agent yet. ${queued.why}`;
   if (task.wait) return `No agent yet. This task ${task.wait.text}.`;
   return 'No agent yet. Enter launches this task, and R runs the whole plan.';
 }
