@@ -44,7 +44,7 @@ export const DEPENDS = any(
 /** Found in a heading over the work to be done. */
 export const WORK = any(
   'umsetzung|implementa[cçz]|implémentation|wdrożeni|реализаци|реалізаці|^план|^plano|schritte|pasos|passos|étapes|kroki|шаги|кроки',
-  '实施|实现|實作|実装|改动|変更内容|步骤|步驟|手順|路线图|开发计划|구현|단계',
+  '实施|实现|實作|実装|改动|修改的?内容|変更内容|步骤|步驟|手順|路线图|开发计划|구현|단계',
 );
 /** Found in the title of a plan. */
 export const PLAN = any('\\bplan[os]?\\b|\\bexecplan\\b|\\broadmap\\b|план', '计划|計画|計劃|계획');

@@ -114,6 +114,8 @@ describe('the series that holds the work', () => {
     ['# The orchard\n## Phase 1: Add saplings\n## Phase 2: Blight', 0],
     ['# The orchard\n## Phase 1: Saplings\n### Add a bed\n## Phase 2: Blight', 0],
     ['# The orchard\n## Implementation\n### Phase 1: Saplings\n### Phase 2: Blight', 0],
+    ['# Shed redesign\n## Build order\n1. Floor\n2. Roof', 0],
+    ['# 果园\n## 修改的内容\n### 1. 采摘\n### 2. 包装', 0],
     ['# Build the orchard\n## Phase 1: Saplings\n## Phase 2: Blight', 0],
   ])('is taken from %j, with %i doubts that it is a plan', (text, doubts) => {
     expect(tasksOf(text)).toHaveLength(2);
@@ -261,6 +263,11 @@ describe("the person's boxes", () => {
   ])('under %j, %j is built: %s', (heading, item, isBuilt) => {
     const { tasks } = read(`## 1. Pick\n- [ ] 1.1 Add a bin\n## 2. ${heading}\n- [ ] ${item}`);
     expect([tasks.length, tasks[0].toVerify?.length]).toEqual(isBuilt ? [2, undefined] : [1, 1]);
+  });
+
+  it('include the numbered steps of a test by hand', () => {
+    const text = '# Plan\n## Phase 1: Pick\n- [ ] Add a bin\n## Manual Testing\n1. [ ] Open it\n2. [ ] Add a crate';
+    expect(read(text).tasks).toMatchObject([{ title: 'Pick', toVerify: ['Open it', 'Add a crate'] }]);
   });
 
   it('are named when nothing is left to build', () => {

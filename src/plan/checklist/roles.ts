@@ -20,7 +20,9 @@ export function isPersons(box: Box): boolean {
   if (PERSONS_TITLE.test(box.title) && !namesFeature(box.title)) return true;
   if (box.parent && isPersons(box.parent)) return true;
   const heading = namesOver(box).find(namesPersonsChecks);
-  if (heading === undefined || box.id === null) return heading !== undefined;
+  if (heading === undefined) return false;
+  // The numbers of a plain list only order the steps of a test.
+  if (box.id === null || /^\s*\d/.test(box.line.text)) return true;
   // A numbered item is work unless it is plainly not: its section may mix in tests to write, commands and chores.
   return BY_EYE.test(box.title)
     ? !givesOrder(box.title)

@@ -107,7 +107,9 @@ function holdsWork(series: Series, genre: Genre): boolean {
   if (!over) return isOrders && isPlan && isTopmost;
   return (
     isOrders ||
-    (over === first.parent && !MAY_DESCRIBE.test(over.name) && (isPlan || /steps|plan|tasks/.test(over.name)))
+    (over === first.parent &&
+      !MAY_DESCRIBE.test(over.name) &&
+      (isPlan || /steps|plan|tasks|order|sequence/.test(over.name)))
   );
 }
 

@@ -19,7 +19,7 @@ function isPlanned(series: Series, sections: readonly Section[]): boolean {
   if (genre === 'plan' || /^us$|story$/.test(word)) return true;
   const over = roleOver(parent)?.section.name;
   // A workflow or a guide has "Steps" too, and they are orders.
-  if (genre === 'doubtful') return /implementation|changes|plan|tasks/.test(over ?? '');
+  if (genre === 'doubtful') return /implementation|changes|plan|tasks|^build order/.test(over ?? '');
   const starts = new Set(series.map(({ line }) => line));
   const orders = sections.filter(({ parent, name }) => parent && starts.has(parent.line) && givesOrder(name));
   return over !== undefined || areOrders(series) || orders.length * 2 >= series.length;
