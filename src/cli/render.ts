@@ -81,9 +81,15 @@ export function resumeHint(view: RunView, klique = 'klique'): string {
   return plain(`The ${view.resume_with} ${state}. To go on: ${klique} ${view.resume_with} ${shellQuote(view.path)}`);
 }
 
-export function queueHint({ path, queued }: RunView): string {
+export function queueHint({ path, queued }: RunView, klique = 'klique'): string {
+  if (!queued) return plain(`${path} is queued.`);
+  const below = shellQuote(queued.stack_on ?? '');
+  const cure =
+    queued.why === 'gone'
+      ? `Add that plan again, or take this one off: ${klique} stop ${shellQuote(path)}`
+      : `To see to that one: ${klique} run ${below}`;
   return plain(
-    queued ? `${path} is number ${queued.position} in the queue, and ${queued.text}.` : `${path} is queued.`,
+    `${path} is number ${queued.position} in the queue, and ${queued.text}.${queued.is_held ? `\n${cure}` : ''}`,
   );
 }
 
@@ -91,7 +97,9 @@ export function queueHint({ path, queued }: RunView): string {
 export function backgroundHint(plan: string, view: RunView | undefined): string {
   const [path, command] = [shellQuote(plan), view?.resume_with ?? 'run'];
   const state =
-    !view || view.busy || view.queued || view.only_watching ? 'goes on in the background' : 'waits for your answer';
+    !view || view.busy || (view.queued && view.queued.why !== 'consent') || view.only_watching
+      ? 'goes on in the background'
+      : 'waits for your answer';
   return plain(`The ${command} ${state}.\nTo follow it: klique ${command} ${path}\nTo stop it: klique stop ${path}`);
 }
 

@@ -53,6 +53,7 @@ export class Client {
   // From what a person types to ids. A plan's id is its absolute path.
   findPlanToRun = this.inRepo(async () => (await plans()).planToRun);
   findRun = this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan);
+  findRunToMaintain = this.inRepo(async () => (await runs()).findRunToMaintain);
   findQuestion = this.anywhere(async () => (await import('./commands/find-question.ts')).findQuestion);
   findRef = this.inRepo(async () => (await import('./views/subject.ts')).findRef);
   findDelivery = this.inRepo(async () => (await import('./views/subject.ts')).findDeliveryRef);

@@ -105,14 +105,14 @@ export function planToRun(project: Project, typed: string | undefined): string {
   if (typed !== undefined) return namedPlan(project, typed);
   const discovery = project.discovery();
   const live = project.known().filter(({ mode }) => mode !== 'stopped' && mode !== 'finished');
-  if (live.some(({ plan }) => project.isOfThisPackage(plan))) return project.pickRun(undefined).plan;
+  if (live.some(({ plan }) => project.isOfThisPackage(plan))) return liveRun(project);
   // In a package, its own plans come before any other's run.
   const subfolders = candidatesByFolder(discovery).slice(0, -1);
   for (const paths of subfolders) {
     const own = newestPlan(discovery, paths);
     if (own) return canonical(own);
   }
-  if (live.length > 0) return project.pickRun(undefined).plan;
+  if (live.length > 0) return liveRun(project);
   // A stopped run can be resumed though no search finds its plan, which is a package's or a shared one.
   const shared = sharedCandidates(discovery.userHome).map(canonical);
   const stopped = project
@@ -123,6 +123,14 @@ export function planToRun(project: Project, typed: string | undefined): string {
   const plan = stoppedOneOff(project, own) ?? own ?? project.lastRun()?.plan;
   if (!plan) throw noPlan(discovery);
   return plan;
+}
+
+/** To follow a queued run that is held would get nothing going, so the one that holds it is taken. */
+function liveRun(project: Project): string {
+  const { plan, run } = project.pickRun(undefined);
+  const below =
+    run.queue?.wait?.why === 'held' && project.runs().find((one) => one.run.name === run.queue?.stack_on?.name);
+  return below ? below.plan : plan;
 }
 
 function namedPlan(project: Project, typed: string): string {

@@ -108,8 +108,8 @@ export class Project implements Context {
   }
 
   /** A finished run whose folder was deleted does not count. */
-  lastRun(): PlanRun | undefined {
-    const last = this.known().findLast(({ plan }) => this.runOf(plan));
+  lastRun(isMeant: (one: PlanRun) => boolean = () => true): PlanRun | undefined {
+    const last = this.known().findLast(({ plan }) => [this.runOf(plan)].some((one) => one && isMeant(one)));
     return last && this.runOf(last.plan);
   }
 
@@ -141,9 +141,13 @@ export class Project implements Context {
 
   /**
    * The run that a command means: the plan named, else the one that is most alive, this package's before others.
-   * Several that are running are refused, unless `choose` takes one.
+   * Several that are running are refused, unless `choose` takes one. A run that `isMeant` rejects is the last resort.
    */
-  pickRun(typed: string | undefined, choose?: (running: PlanRun[]) => PlanRun | undefined): PlanRun {
+  pickRun(
+    typed: string | undefined,
+    choose?: (running: PlanRun[]) => PlanRun | undefined,
+    isMeant: (one: PlanRun) => boolean = () => true,
+  ): PlanRun {
     if (typed !== undefined) {
       const path = this.planPath(typed, true);
       const named = this.runOf(path);
@@ -153,7 +157,7 @@ export class Project implements Context {
         'Start it with klique run.',
       );
     }
-    const all = this.unfinishedRuns().filter(({ run }) => run.mode !== 'stopped');
+    const all = this.unfinishedRuns().filter((one) => one.run.mode !== 'stopped' && isMeant(one));
     const own = all.filter(({ plan }) => this.isOfThisPackage(plan));
     const runs = own.length > 0 ? own : all;
     const running = runs.filter(({ run }) => run.mode === 'running');
@@ -164,7 +168,13 @@ export class Project implements Context {
         "Name the one that you mean: with --plan where a command takes a task's id, and otherwise as its argument.",
       );
     }
-    const picked = choose?.(running) ?? running[0] ?? inQueueOrder(runs)[0] ?? runs.at(-1) ?? this.lastRun();
+    const picked =
+      choose?.(running) ??
+      running[0] ??
+      inQueueOrder(runs)[0] ??
+      runs.at(-1) ??
+      this.lastRun(isMeant) ??
+      this.lastRun();
     if (picked) return picked;
     throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
   }

@@ -8,6 +8,8 @@ export const scopeSchema = z.object({
   repo: z.string().nullable(),
   /** The folder that the person is in, which is not pulled from under them. */
   cwd: z.string(),
+  /** Only the runs whose checkout is gone are looked at, and those go whether or not they are finished. */
+  is_gone: z.boolean().default(false),
   run_days: days,
   /** Null keeps all saved work. */
   saved_days: days.nullable(),

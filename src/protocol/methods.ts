@@ -33,7 +33,13 @@ const runRequest = z.object({
   whole: z.boolean(),
   fresh: z.boolean(),
   /** The run is to wait for its turn. `stack_on` is the plan on whose work it then starts. */
-  queue: z.object({ stack_on: plan.nullable() }).optional(),
+  queue: z
+    .object({
+      stack_on: plan.nullable(),
+      /** For a preview: the same command adds that plan, so its run does not exist yet. */
+      is_below_to_come: z.boolean().optional(),
+    })
+    .optional(),
   env,
 });
 
@@ -62,6 +68,8 @@ export const METHODS = {
           left_out: z.array(z.object({ command: z.string(), reason: z.string() })),
         }),
       ),
+      plan: z.string(),
+      branches: z.array(z.object({ name: z.string(), gets_pr: z.boolean() })),
       /** What would keep a real run from starting on this machine. */
       problems: z.array(z.string()),
     }),

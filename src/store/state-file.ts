@@ -81,8 +81,13 @@ export class StateFile {
 
   /** Drops a finished run, whose folder is about to go. */
   forget(plan: string): void {
-    const { [plan]: run, ...plans } = this.stored.plans;
-    if (run?.mode === 'finished') this.write({ ...this.stored, plans });
+    if (this.stored.plans[plan]?.mode === 'finished') this.drop(plan);
+  }
+
+  drop(plan: string): void {
+    const { [plan]: _, ...plans } = this.stored.plans;
+    const { [plan]: __, ...replaced } = this.stored.replaced;
+    this.write({ ...this.stored, plans, replaced });
   }
 
   /** Saves one run of the state. A new run goes last, so the plans stay in the order in which they were started. */

@@ -5,7 +5,7 @@ import { requestFix, requestSync } from './delivery/sync-and-fix.ts';
 import type { Action, Event } from './events.ts';
 import { produce } from './produce.ts';
 import { answer, settleHeldAnswer } from './questions/answers.ts';
-import { endInterruption, moveInQueue } from './queue/entry.ts';
+import { endInterruption, moveInQueue, standOn } from './queue/entry.ts';
 import { takeResult } from './results/results.ts';
 import { addSpent } from './run/budget.ts';
 import { newRun, pause, resume, stop } from './run/lifecycle.ts';
@@ -60,6 +60,7 @@ function handle<T extends Action['type']>(change: Change, action: Action & { typ
     paused: ({ why }) => pause(change, why),
     stopped: () => stop(change),
     queue_moved: ({ wait }) => moveInQueue(change, wait),
+    below_replaced: ({ id }) => standOn(change, id),
     queue_resumed: () => endInterruption(change),
     spent: (spent) => addSpent(change, spent),
     noted: ({ key, text, isWarning }) => {

@@ -98,6 +98,8 @@ export type Action =
   | { type: 'paused'; why: 'asked' | 'environment_lost' }
   | { type: 'stopped' }
   | { type: 'queue_moved'; wait: QueueWait | null }
+  /** The plan that the run is stacked on has a new run. */
+  | { type: 'below_replaced'; id: string }
   | { type: 'queue_resumed' }
   | { type: 'sync_requested' }
   /** The person's own note needs no question. Text from the forge does. */

@@ -135,6 +135,11 @@ export function hasBegun({ deliveries, tasks }: Run): boolean {
   return deliveries.some(({ tip }) => tip !== null) || tasks.some(isActive);
 }
 
+/** Whether the run is that of a `klique do` with this text, or this issue. */
+export function wasAsked({ asked }: Run, { text, issue }: NonNullable<Run['asked']>): boolean {
+  return issue ? asked?.issue?.url === issue.url : !asked?.issue && asked?.text === text;
+}
+
 /** A queued run gets its base when its turn comes, unless it has work on one already. */
 export function awaitsBase(run: Run): boolean {
   return run.queue !== null && run.queue.status !== 'started' && !hasBegun(run);

@@ -21,7 +21,7 @@ class Checkout {
   settle() {
     for (;;) {
       const runs = this.drivers.map(({ run }) => run);
-      const finished = new Set(runs.filter(({ mode }) => mode === 'finished').map(({ id }) => id));
+      const finished = new Map(runs.filter(({ mode }) => mode === 'finished').map(({ id }) => [id, true]));
       const waits = queueWaits(
         runs.filter(({ id }) => !finished.has(id)),
         finished,
@@ -30,7 +30,7 @@ class Checkout {
       if (!next) return waits;
       expect(runs.filter(isBusy)).toEqual([]);
       expect(next.run.confirmed).toBe(true);
-      if (next.run.queue.stack_on) expect(finished).toContain(next.run.queue.stack_on.id);
+      if (next.run.queue.stack_on) expect(finished.has(next.run.queue.stack_on.id)).toBe(true);
       this.started.push(next.run.id);
       next.send({ type: 'queue_moved', wait: null });
     }
@@ -89,4 +89,17 @@ test('a queued plan starts once, after its yes, alone and on finished work, and 
     expect(checkout.started.toSorted()).toEqual(drivers.map(({ run }) => run.id));
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test('a plan that is added again goes before those that stand on it, and after the others', () => {
+  const checkout = new Checkout();
+  for (const isStacked of [false, true, true, false]) checkout.add(isStacked);
+  const { drivers } = checkout;
+  drivers[0].stored((run) => Object.assign(run.queue, { place: 5 }));
+  for (const driver of drivers) attempt('answer', driver);
+  for (let round = 0; round < 8 * drivers.length; round++) {
+    checkout.settle();
+    for (const driver of drivers) for (const move of ['answer', 'work']) attempt(move, driver);
+  }
+  expect(checkout.started).toEqual(['plan-3', 'plan-0', 'plan-1', 'plan-2']);
 });

@@ -12,6 +12,7 @@ interface Options {
   dryRun?: boolean;
   json?: boolean;
   all?: boolean;
+  gone?: boolean;
   olderThan: string;
   savedOlderThan?: string;
 }
@@ -23,17 +24,22 @@ const KINDS: Record<CleanItem['kind'], string> = {
   run: 'run folder',
   saved: 'saved work',
 };
+const SCOPES = {
+  here: { owner: "This repository's work takes", flag: '' },
+  all: { owner: 'klique takes', flag: ' --all' },
+  gone: { owner: 'The runs of deleted checkouts take', flag: ' --gone' },
+};
 const MAX_SAVED_SHOWN = 5;
 const MAX_IGNORED_SHOWN = 12;
 
 export async function clean(options: Options): Promise<void> {
-  const { all = false, olderThan, savedOlderThan } = options;
+  const { gone = false, all = gone, olderThan, savedOlderThan } = options;
   const ages = {
     run_days: parseDays('--older-than', olderThan),
     saved_days: savedOlderThan === undefined ? null : parseDays('--saved-older-than', savedOlderThan),
   };
-  const scope = { ...ages, repo: all ? null : await client.repo() };
-  await (options.json ? asJson : asText)(scope, options);
+  const scope = { ...ages, is_gone: gone, repo: all ? null : await client.repo() };
+  await (options.json ? asJson : asText)(scope, { ...options, all });
 }
 
 function parseDays(flag: string, typed: string): number {
@@ -57,7 +63,8 @@ async function asJson(scope: CleanScope, { yes, dryRun }: Options): Promise<void
 async function asText(scope: CleanScope, { yes, dryRun, all = false }: Options): Promise<void> {
   const { home, items } = await client.surveyDisk(scope);
   const going = items.filter(canGo);
-  print(plain(`${all ? 'klique takes' : "This repository's work takes"} ${formatSize(bytesOf(items))} in ${home}.`));
+  const { owner, flag } = SCOPES[scope.is_gone ? 'gone' : all ? 'all' : 'here'];
+  print(plain(`${owner} ${formatSize(bytesOf(items))} in ${home}.`));
   showStaying(items, all);
   if (going.length === 0)
     return print(`\nNothing to remove.${all ? '' : ' --all looks at your other repositories too.'}`);
@@ -67,7 +74,7 @@ async function asText(scope: CleanScope, { yes, dryRun, all = false }: Options):
   const offer = `${count(going.length, 'item')}, ${formatSize(bytesOf(going))}`;
   if (dryRun) return print(`Would remove ${offer}.`);
   if (!yes && !(hasTerminal() && (await agrees(`Remove ${offer}?`)))) {
-    print(`Nothing was removed.${hasTerminal() ? '' : ` klique clean --yes removes ${offer}.`}`);
+    print(`Nothing was removed.${hasTerminal() ? '' : ` klique clean${flag} --yes removes ${offer}.`}`);
     process.exitCode = 1;
     return;
   }

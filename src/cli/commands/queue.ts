@@ -1,3 +1,4 @@
+import { describeMissingBase } from '../../client/views/index.ts';
 import { KliqueError } from '../../errors.ts';
 import { client } from '../../startup/local-client.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -7,14 +8,17 @@ import { type RunOptions, runCommand, runPlan } from './run.ts';
 
 export async function add(typed: string[], { stack = false, ...options }: RunOptions & { stack?: boolean }) {
   const plans = [...new Set(await Promise.all(typed.map((name) => client.findPlanToRun(name))))];
-  let before = stack ? await firstParent(plans, options) : null;
-  if (plans.length > 1) await requireAllUsable(plans, options);
+  const first = stack ? await firstParent(plans, options) : null;
+  const requests = plans.map((plan, index) => {
+    const before = stack ? plans[index - 1] : undefined;
+    return { plan, queue: { stack_on: before ?? first, is_below_to_come: before !== undefined } };
+  });
+  if (plans.length > 1) await requireAllUsable(requests, options);
   const codes: number[] = [];
-  for (const plan of plans) {
+  for (const { plan, queue } of requests) {
     if (codes.length > 0 && !options.json) print('');
-    await runPlan(plan, { ...options, detach: false, queue: { stack_on: before } });
+    await runPlan(plan, { ...options, detach: false, queue: options.dryRun ? queue : { stack_on: queue.stack_on } });
     codes.push(Number(process.exitCode ?? 0));
-    if (stack && !options.dryRun) before = plan;
     if (stack && codes.at(-1) === 1 && codes.length < plans.length)
       throw new KliqueError('The plans that would stand on that one have not been added.', '', 1);
   }
@@ -34,12 +38,26 @@ async function firstParent([first = '', ...others]: string[], { base }: RunOptio
 }
 
 /** A fault in the third plan must not leave the first two running. */
-async function requireAllUsable(plans: string[], options: RunOptions): Promise<void> {
+async function requireAllUsable(
+  requests: { plan: string; queue: RunOptions['queue'] }[],
+  options: RunOptions,
+): Promise<void> {
   const flag = (['branch', 'task', 'pr'] as const).find((name) => options[name] !== undefined);
   if (flag) throw new KliqueError(`--${flag} is about one plan.`, 'Add that plan with a command of its own.');
-  for (const plan of options.dryRun ? [] : plans) {
-    const [problem] = (await client.previewRun(runCommand(plan, { ...options, queue: { stack_on: null } }))).problems;
+  const seen: Awaited<ReturnType<typeof client.previewRun>>[] = [];
+  for (const { plan, queue } of requests) {
+    const preview = await client.previewRun(runCommand(plan, { ...options, queue }));
+    const [problem] = options.dryRun ? [] : preview.problems;
     if (problem) throw new KliqueError(problem, 'No plan has been added.');
+    const below = queue?.is_below_to_come && seen.at(-1);
+    if (below && preview.branches.some(({ gets_pr }) => gets_pr) && below.branches.some(({ gets_pr }) => !gets_pr))
+      throw new KliqueError(describeMissingBase(preview.plan, below.plan), 'Add --open-pr, or leave out --stack.');
+    for (const { name } of preview.branches) {
+      const rival = seen.find(({ branches }) => branches.some((branch) => branch.name === name));
+      const cure = 'Add one of them with a command of its own, and --branch.';
+      if (rival) throw new KliqueError(`${rival.plan} and ${preview.plan} would both use ${name}.`, cure);
+    }
+    seen.push(preview);
   }
 }
 
@@ -52,7 +70,9 @@ export async function list({ json }: { json?: boolean }): Promise<void> {
     const asked = questions.length > 0 ? yellow(` (${questions.join(', ')})`) : '';
     print(`${dim(String(position ?? '·').padStart(2))}  ${bold(oneLine(path))}  ${plain(oneLine(text))}${asked}`);
   }
-  if (engine.pid === null) print(yellow('The engine is not running. klique run starts it, and the queue goes on.'));
+  const isInterrupted = ({ mode, is_interrupted }: (typeof queue)[number]) =>
+    is_interrupted || (engine.pid === null && mode !== 'paused');
+  if (queue.some(isInterrupted)) print(yellow('The queue has been interrupted. klique run lets it go on.'));
   else if (queue.some(({ mode }) => mode === 'paused')) print(dim('klique run PLAN resumes one that is paused.'));
   if (queue.some(({ questions }) => questions.length > 0)) print(dim('klique status shows the questions.'));
 }

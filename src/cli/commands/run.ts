@@ -66,13 +66,13 @@ export async function watch(typed: string | undefined, options: FollowOptions & 
 }
 
 export async function fix(pr: string | undefined, options: FollowOptions & { text?: string; plan?: string }) {
-  const plan = await client.findRun(options.plan);
+  const plan = await client.findRunToMaintain(options.plan, pr !== undefined || options.text === undefined);
   await follow({ kind: 'fix', plan, pr: pr ?? null, text: options.text ?? null }, options);
 }
 
 /** The plan may be given as an argument or with `--plan`. */
 async function findOneRun(typed: string | undefined, flagged: string | undefined): Promise<string> {
-  const plan = await client.findRun(typed ?? flagged);
+  const plan = await client.findRunToMaintain(typed ?? flagged, true);
   if (typed && flagged && (await client.findRun(flagged)) !== plan)
     throw new KliqueError(`${typed} and --plan ${flagged} are two plans.`, 'Give one of them.');
   return plan;

@@ -24,7 +24,8 @@ export async function halt(kind: 'pause' | 'stop', typed: string | undefined): P
     return (await import('./plan-new.ts')).stop(undefined);
   await steer({ kind, plan: await client.findRun(typed) });
   const { queue } = await client.queue();
-  if (queue.some(({ mode }) => mode === 'queued' || mode === 'running'))
+  for (const { path, text } of queue.filter(({ is_held }) => is_held)) print(plain(oneLine(`${path}: ${text}`)));
+  if (queue.some(({ mode, is_held }) => mode === 'running' || (mode === 'queued' && !is_held)))
     print(plain('The queue goes on. klique queue shows it, and klique queue remove --all empties it.'));
 }
 
@@ -54,7 +55,7 @@ async function steer(command: RunCommand, otherRepo: string | null = null): Prom
       const { view, entries } = follower.read();
       printNews(entries);
       if (view.mode === 'stopped' && view.busy) continue;
-      if (view.mode === 'queued') print(queueHint(view));
+      if (view.mode === 'queued') print(queueHint(view, kliqueIn(otherRepo)));
       if (view.mode === 'paused' || (view.mode === 'stopped' && !view.withdrawn))
         print(resumeHint(view, kliqueIn(otherRepo)));
       return;

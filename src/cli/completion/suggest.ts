@@ -6,7 +6,10 @@ type Source = NameSource | 'files';
 
 /** The key is "COMMAND NAME" or just NAME, where NAME is that of an argument or of an option's value. */
 const SOURCES: Record<string, Source[]> = {
-  plan: ['plans', 'files'],
+  plan: ['plans', 'runs', 'files'],
+  'revise plan': ['plans', 'files'],
+  'remove plan': ['queued'],
+  folder: ['files'],
   file: ['files'],
   id: ['tasks'],
   'run id': ['tasksToRun'],
@@ -83,7 +86,10 @@ async function valuesFor(command: Command, slot: Argument | Option, typed: Typed
   const sources = SOURCES[`${command.name()} ${name}`] ?? SOURCES[flag ?? ''] ?? SOURCES[name ?? ''] ?? [];
   // A key press is no place for an error message. The command itself will give it.
   const lists = sources.map((source) => (source === 'files' ? [] : client.names(source, typed).catch(() => [])));
-  return { names: (await Promise.all(lists)).flat(), takesFile: sources.includes('files') };
+  const all = (await Promise.all(lists)).flat();
+  const seen = new Set<string>();
+  const names = all.filter(([name]) => !seen.has(name) && seen.add(name));
+  return { names, takesFile: sources.includes('files') };
 }
 
 function withoutFiles(names: Name[]) {

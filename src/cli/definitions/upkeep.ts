@@ -9,6 +9,7 @@ export function defineUpkeep(program: Command): void {
     .option('-y, --yes', 'remove without asking')
     .option('--dry-run', 'only show what would go')
     .option('--all', 'for every repository, not just this one')
+    .option('--gone', 'only forget the runs whose checkout has been deleted, finished or not')
     .option('--older-than <days>', "the age at which a finished run's folder goes", '14')
     .option('--saved-older-than <days>', 'also remove saved work of this age, for good')
     .option('--json', 'print JSON; removes only with --yes')

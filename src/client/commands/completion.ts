@@ -1,11 +1,13 @@
 import { loadConfig } from '../../project/config/load.ts';
 import { loadPlan } from '../../project/plans/load.ts';
+import { planName } from '../../project/plans/name.ts';
 import { deliveriesOf, planContext } from '../../project/plans/reading.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
 import { listSavedWork } from '../../system/git/refs/saved.ts';
 import { firstLine, shortId } from '../../text/words.ts';
 import { describeQuestion } from '../../wording/questions.ts';
 import { openQuestions } from '../../workflow/queries.ts';
+import { inQueueOrder } from '../../workflow/queue/order.ts';
 import type { Context } from '../context.ts';
 import { listPlans, planToRun } from '../plans.ts';
 import { Project } from '../project.ts';
@@ -24,6 +26,13 @@ export interface Typed {
 const NAMES = {
   plans: async (context: Context) =>
     (await listPlans(context)).plans.map(({ path, title }): Name => [path, title ?? '']),
+  /** These include the one-off plans, and the plans that no search finds. */
+  runs: inProject((project) => project.known().map(({ plan }) => [planName(plan, project.repo), ''])),
+  queued: inProject((project) =>
+    inQueueOrder(project.unfinishedRuns()).flatMap(({ run }): Name[] =>
+      run.queue?.status === 'waiting' ? [[run.name, '']] : [],
+    ),
+  ),
   tasks: inProject((project, { plan }) =>
     project.pickRun(plan).run.tasks.flatMap(({ address, title, stale }): Name[] => (stale ? [] : [[address, title]])),
   ),

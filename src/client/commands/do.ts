@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { titleOf } from '../../plan/title.ts';
 import { planName } from '../../project/plans/name.ts';
 import type { OneOffRequest } from '../../project/plans/one-off.ts';
 import { removeOneOffPlan, writeOneOffPlan } from '../../store/one-off-plans.ts';
 import { oneLine, printable } from '../../text/printable.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
 import { clip, paragraphs } from '../../text/words.ts';
-import type { Asked } from '../../workflow/state/question.ts';
+import { wasAsked } from '../../workflow/queries.ts';
 import type { Flags } from '../../workflow/state.ts';
 import { askEngine } from '../connection/connection.ts';
 import { requireEnv } from '../context.ts';
@@ -23,12 +26,10 @@ export type DoSource = { text: string } | { issue: string };
 /** The one-off plan for a `klique do`: that of an unfinished run which was asked the same, or else a new one. */
 export async function prepareDo(project: Project, source: DoSource, flags: Flags) {
   const request = await requestOf(project, source, flags);
-  const isSame = ({ text, issue }: Asked) =>
-    request.issue ? issue?.url === request.issue.url : !issue && text === request.text;
   const earlier = project
     .refresh()
     .unfinishedRuns()
-    .findLast(({ run }) => run.asked && isSame(run.asked));
+    .findLast(({ run }) => wasAsked(run, request));
   const plan = earlier?.plan ?? writeOneOffPlan(project.home, project.repo, request);
   return { plan, name: planName(plan, project.repo), isNew: !earlier };
 }
@@ -45,6 +46,14 @@ async function requestOf(project: Project, source: DoSource, flags: Flags): Prom
     throw new KliqueError('There is no text to work from.', 'Say what to do: klique do "fix the typo in README.md"');
   // An agent could do nothing with a bare reference.
   if (ISSUE.test(text)) return readIssue(project, text, flags);
+  // A plan would be built as one task, without its checks.
+  if (/\.(?:md|markdown)$/i.test(text) && existsSync(resolve(project.folder, text))) {
+    const path = shellQuote(text);
+    throw new KliqueError(
+      `${oneLine(text)} is a file, and says nothing about what to do with it.`,
+      `To build it as a plan: klique run ${path}\nTo take its text as one task: klique do - < ${path}`,
+    );
+  }
   // The title is published, in the branch's name and the commit.
   const title = titleOf(text.replaceAll(`${project.repo}/`, '').replaceAll(`${homedir()}/`, '~/'));
   return { kind: 'do', title, text };

@@ -1,7 +1,9 @@
 import { KliqueError } from '../../errors.ts';
+import { planName } from '../../project/plans/name.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { hasFinished } from '../../workflow/queries.ts';
-import { inQueueOrder } from '../../workflow/queue/order.ts';
+import { awaitsBase, hasFinished } from '../../workflow/queries.ts';
+import { inQueueOrder, isHeld, runsBelow } from '../../workflow/queue/order.ts';
+import type { Run } from '../../workflow/state.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { PlanRun, Project } from '../project.ts';
 import { progressOf } from '../views/labels.ts';
@@ -17,6 +19,8 @@ export async function readQueue(project: Project) {
       path: view.path,
       mode: view.mode,
       has_started: run.queue?.status !== 'waiting',
+      is_held: isHeld(run),
+      is_interrupted: run.queue?.is_interrupted ?? false,
       position: view.queued?.position ?? null,
       stack_on: run.queue?.stack_on?.name ?? null,
       text: progressOf(view).progress,
@@ -31,11 +35,15 @@ export async function readQueue(project: Project) {
  * `orFinished`, it may also be the last that came from the queue.
  */
 export function findPlanBefore(project: Project, plan: string, orFinished: boolean): string | null {
-  const place = project.runOf(plan)?.run.queue;
-  const isBefore = (other: PlanRun) =>
-    other.plan !== plan && (place?.status !== 'waiting' || (other.run.queue?.place ?? 0) < place.place);
+  const name = planName(plan, project.repo);
+  const runs = project.unfinishedRuns().map(({ run }) => run);
+  const queue = inQueue(project);
+  const index = queue.findIndex((one) => one.plan === plan && one.run.queue?.status === 'waiting');
+  const isAbove = (run: Run) =>
+    [run, ...runsBelow(run, runs)].some((one) => awaitsBase(one) && one.queue?.stack_on?.name === name);
+  const isBefore = (other: PlanRun) => other.plan !== plan && !isAbove(other.run);
   const before =
-    inQueue(project).findLast(isBefore) ??
+    queue.slice(0, index < 0 ? undefined : index).findLast(isBefore) ??
     project.unfinishedRuns().findLast((one) => isBefore(one) && one.run.mode === 'running' && !hasFinished(one.run)) ??
     (orFinished ? project.runs().findLast((one) => one.plan !== plan && one.run.queue) : undefined);
   return before?.plan ?? null;
@@ -52,7 +60,7 @@ export async function removeFromQueue(project: Project, typed: readonly string[]
   }
   const leaving = waiting.filter(({ plan }) => named?.some((one) => one.plan === plan) ?? true);
   const orphan = waiting.find(
-    (one) => !leaving.includes(one) && leaving.some(({ run }) => run.id === one.run.queue?.stack_on?.id),
+    (one) => !leaving.includes(one) && leaving.some(({ run }) => run.name === one.run.queue?.stack_on?.name),
   )?.run;
   if (orphan) {
     const cure = 'Name both, and then add the later one again if you still want it.';

@@ -1,11 +1,12 @@
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { findDelivery, labelOf } from '../../workflow/delivery/deliveries.ts';
+import { awaitsBase } from '../../workflow/queries.ts';
 import { openPullRequests } from '../../workflow/watch/watching.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
-import type { Project } from '../project.ts';
+import type { PlanRun, Project } from '../project.ts';
 
 type RunMethod =
   'run' | 'sync' | 'fix' | 'watch' | 'answer' | 'move' | 'visit' | 'addNote' | 'removeNote' | 'pause' | 'stop';
@@ -42,6 +43,17 @@ export async function act(project: Project, command: RunCommand) {
 
 export function askForPreview(project: Project, command: RunCommand<'run'>): Promise<Reply<'preview'>> {
   return askEngine(project, 'preview', { ...command, ...origin(project) });
+}
+
+/**
+ * The run that `sync`, `fix` or `watch` means. With no plan named, they pass over a review and a plan that is queued
+ * with no work yet. With `needsPullRequest`, a `klique do` that has none gives way to a run that has one.
+ */
+export function findRunToMaintain(project: Project, typed: string | undefined, needsPullRequest: boolean): string {
+  const hasPullRequest = ({ run }: PlanRun) => openPullRequests(run).length > 0;
+  const givesWay = (one: PlanRun) =>
+    needsPullRequest && one.run.asked && !hasPullRequest(one) && project.lastRun(hasPullRequest);
+  return project.pickRun(typed, undefined, (one) => !one.run.review && !awaitsBase(one.run) && !givesWay(one)).plan;
 }
 
 /** What a `fix` of this pull request, or of any, has just failed to learn of CI. */

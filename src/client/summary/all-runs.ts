@@ -42,7 +42,10 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
       const run = isLongOver(home, listed, now) ? undefined : stored.run(plan);
       if (!run || wasNeverConfirmed(run)) continue;
       if (!existsSync(repo))
-        throw new KliqueError('Its checkout is gone.', 'If you have moved it, run klique status in its new place.');
+        throw new KliqueError(
+          'Its checkout is gone.',
+          'If you have moved it, run klique status in its new place. If not: klique clean --gone',
+        );
       const summary = await summarise(context, run, { now, hasEngine, namesRepo: true });
       if (run.mode !== 'finished' || now - summary.totals.end_ms < DAY_MS) summaries.push(summary);
     } catch (error) {

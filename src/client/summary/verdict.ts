@@ -51,8 +51,8 @@ export function concernsOf(
     add('alert', task?.address ?? null, `${owner}: ${alertLine(alert)}`, command);
   }
   // A queued run that is held cannot be set going. The one that it stands on has to be seen to.
-  const below = view.queued?.is_held && view.queued.stack_on;
-  const [verb, plan] = below ? ['summary', below] : [view.resume_with, run.name];
+  const below = view.queued?.why === 'held' && view.queued.stack_on;
+  const [verb, plan] = below ? ['summary', below] : [view.queued?.why === 'gone' ? 'stop' : view.resume_with, run.name];
   if (standstill) add('run', null, standstill, `${kliqueIn(repo)} ${verb} ${shellQuote(plan)}`);
   if (view.watch_trouble) add('watch', null, watchTroubleText(view.watch_trouble));
   for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name, repo)))
@@ -144,6 +144,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
 
 /** Why nothing will happen until the person runs the plan again. */
 function standstillOf({ mode, queued, busy, tasks, resume_with: command }: RunView, hasEngine: boolean): string | null {
+  if (queued?.why === 'gone') return `It ${queued.text}. Add that plan again, or take this one off the queue.`;
   if (queued?.is_held) return `It ${queued.text}.`;
   if (mode === 'running' || mode === 'queued') return hasEngine ? null : 'The engine is not running.';
   if (mode === 'paused' && busy) return 'The run pauses when its current stage has ended.';

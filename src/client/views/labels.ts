@@ -7,6 +7,7 @@ import { alertsOf } from './alerts.ts';
 import type { DeliveryView, QuestionView, RunView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
+export { describeMissingBase } from '../../wording/queue.ts';
 export { shortNameOf } from '../../workflow/queries.ts';
 export { tasksNamed };
 

@@ -11,7 +11,8 @@ import { isBusy, wantedJob } from '../../workflow/next.ts';
 import { tasksUnder } from '../../workflow/parallel/bases.ts';
 import { isConcurrent } from '../../workflow/parallel/pace.ts';
 import { blockers, blockersInOrder } from '../../workflow/parallel/waiting.ts';
-import { advanceDoes, baseOf, isActive, isWithdrawn, openQuestions } from '../../workflow/queries.ts';
+import { advanceDoes, awaitsBase, baseOf, isActive, isWithdrawn, openQuestions } from '../../workflow/queries.ts';
+import { isHeld } from '../../workflow/queue/order.ts';
 import type { AgentSpec, Delivery, Job, Run, Task, WordedQuestion } from '../../workflow/state.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
 import { agentOf } from '../../workflow/task/roles.ts';
@@ -75,11 +76,18 @@ export function runView(run: Run, hasEngine = true) {
   };
 }
 
-export function queuedView({ mode, queue }: Run) {
+export function queuedView(run: Run) {
+  const { mode, queue } = run;
   if (mode !== 'queued' || !queue?.wait) return null;
   const { position, why } = queue.wait;
   const stackOn = queue.stack_on?.name ?? null;
-  return { position, stack_on: stackOn, is_held: why === 'held', text: describeQueueWait(queue.wait) };
+  return {
+    position,
+    stack_on: stackOn,
+    is_held: isHeld(run),
+    why,
+    text: describeQueueWait(queue.wait),
+  };
 }
 
 const JOB_ACTIVITIES: Record<Job['kind'], string> = {
@@ -92,6 +100,12 @@ const JOB_ACTIVITIES: Record<Job['kind'], string> = {
   sync: 'looking for merges',
   rewind: 'reopening a task',
 };
+
+/** Which branch a stacked run starts from is known only once its turn has come. */
+function shownBase(run: Run, delivery: Delivery): string {
+  const [{ name }, below] = [baseOf(run, delivery), awaitsBase(run) && run.queue?.stack_on];
+  return below && name === run.base.name ? `the branch of ${below.name}` : name;
+}
 
 function jobActivity({ settings }: Run, { kind }: Job): string {
   return kind === 'fresh_check' && !settings.clean_check ? 'running its slow checks' : JOB_ACTIVITIES[kind];
@@ -106,7 +120,7 @@ export function deliveryViews(run: Run, hasEngine = true) {
     section: delivery.section,
     title: delivery.title,
     branch: delivery.branch,
-    base: baseOf(run, delivery).name,
+    base: shownBase(run, delivery),
     worktree: delivery.worktree,
     blocked_by: delivery.blocked_by,
     /** It is `open` for any pull request that is not merged. `pr_state` tells a closed one. */

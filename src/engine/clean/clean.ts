@@ -2,6 +2,7 @@ import { messageOf } from '../../errors.ts';
 import type { CleanItem, Scope } from '../../protocol/clean.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { oneLine } from '../../text/printable.ts';
+import { goneRuns } from './gone-runs.ts';
 import { pins, savedWork } from './refs.ts';
 import { runFolders } from './run-folders.ts';
 import { type Candidate, type Storage, Sweep } from './sweep.ts';
@@ -20,7 +21,7 @@ const FINDERS: Record<CleanItem['kind'], (sweep: Sweep) => Promise<Candidate[]>>
 export async function survey(storage: Storage, scope: Scope): Promise<CleanItem[]> {
   const sweep = await Sweep.begin(storage, scope);
   const items: CleanItem[] = [];
-  for (const find of Object.values(FINDERS)) {
+  for (const find of scope.is_gone ? [() => goneRuns(storage, sweep)] : Object.values(FINDERS)) {
     for (const candidate of await find(sweep)) {
       const item = await withFailure(candidate, async () => (await candidate.inspect()).facts);
       if (item.stays === null) sweep.going.add(item.name);
@@ -32,7 +33,8 @@ export async function survey(storage: Storage, scope: Scope): Promise<CleanItem[
 
 /** The request only says which one. Whether it may go is decided anew, since the person may have taken long to agree. */
 export async function clean(storage: Storage, { scope, item }: Params<'clean'>): Promise<CleanItem> {
-  const candidates = await FINDERS[item.kind](await Sweep.begin(storage, scope));
+  const sweep = await Sweep.begin(storage, scope);
+  const candidates = scope.is_gone ? goneRuns(storage, sweep) : await FINDERS[item.kind](sweep);
   const candidate = candidates.find(({ name, repo }) => name === item.name && repo === item.repo);
   if (!candidate) return { ...item, bytes: 0, notes: ['It had gone already.'], ignored: [] };
   return withFailure(candidate, async () => {

@@ -9,7 +9,7 @@ import { archivedRun } from '../../store/state-file.ts';
 import { measure } from '../../system/folder-size.ts';
 import { entriesOf } from '../../system/folders.ts';
 import { count, firstLine } from '../../text/words.ts';
-import { isOpen } from '../../workflow/queries.ts';
+import { awaitsBase, isOpen } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import { type Candidate, isOlderThan, type Sweep, type Verdict } from './sweep.ts';
 
@@ -54,6 +54,7 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
   const stays =
     sweep.whyInUse(id) ??
     problem ??
+    whyStoodOn(sweep, id) ??
     (plan && run && existsSync(run.repo) ? whyNeeded(run) : null) ??
     (isOlderThan(scope.run_days, changedMs) ? null : `it ended less than ${count(scope.run_days, 'day')} ago`) ??
     (sweep.keepsWorktreeOf(id) ? 'a worktree of it stays' : null) ??
@@ -79,6 +80,11 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
     removeOneOffPlan(plan);
   };
   return { facts: { bytes }, remove: () => removeUnlessWoken(sweep, id, [folder], forget) };
+}
+
+function whyStoodOn({ stored }: Sweep, id: string): string | null {
+  const above = Object.values(stored.state.plans).find((run) => awaitsBase(run) && run.queue?.stack_on?.id === id);
+  return above ? `${above.name} waits in the queue to start on its work` : null;
 }
 
 function whyNeeded(run: Run): string | null {

@@ -7,6 +7,7 @@ import { foldersIn } from '../../system/folders.ts';
 import { Git } from '../../system/git/git.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
 import { allPanes } from '../../system/tmux/session.ts';
+import type { Runs } from '../loop/runs.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -23,6 +24,7 @@ export interface Storage {
   home: Home;
   stored: StateFile;
   tmux: TmuxServer;
+  runs: Runs;
 }
 
 /** One look at what lies under KLIQUE_HOME, and at who still needs it. */

@@ -89,6 +89,16 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
     this.emit('applied');
   }
 
+  /** Drops a run whose checkout is gone. The ops under way for it are given up. */
+  forget(plan: string, id: string): void {
+    this.stored.drop(plan);
+    this.sources.forget(id);
+    void this.environments.release(id);
+    removeOneOffPlan(plan);
+    this.emit('changed');
+    this.emit('applied');
+  }
+
   /** Adds a line to a run's history. `key` is that of the task which it is about. */
   note(plan: string, text: string, isWarning = false, key: string | null = null): void {
     this.dispatch(plan, { type: 'noted', key, text, isWarning });

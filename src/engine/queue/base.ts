@@ -2,6 +2,7 @@ import { KliqueError } from '../../errors.ts';
 import { archivedRun } from '../../store/state-file.ts';
 import { ancestorsOf, isUnmerged } from '../../workflow/delivery/deliveries.ts';
 import type { JobResult } from '../../workflow/events.ts';
+import { awaitsBase } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import { Conflict, mergeCommits } from '../delivery/merge-commits.ts';
 import { ifReachable, trunkFrom } from '../delivery/remote.ts';
@@ -13,12 +14,19 @@ const OR_GIVE_UP = 'Or stop, which takes this plan off the queue.';
 export async function readBase(op: Op): Promise<JobResult> {
   const stackOn = op.run.queue?.stack_on;
   if (!stackOn) return { kind: 'based', base: await asItIsNow(op, op.run.base.name), below: [] };
-  const parent = op.otherRuns().find(({ id }) => id === stackOn.id) ?? archivedRun(op.home, stackOn.id);
-  if (!parent) throw new KliqueError(`The run of ${stackOn.name} is gone.`, 'Stop, and add this plan again.', 1);
+  const parent = runToStandOn(op, stackOn);
   const top = await topOf(op, parent);
   return top
     ? { kind: 'based', base: top, below: [parent.base, ...parent.below] }
     : { kind: 'based', base: await asItIsNow(op, parent.base.name), below: parent.below };
+}
+
+/** A run that had nothing left to build by its turn never got a base, so the one below it counts. */
+function runToStandOn(op: Op, { id, name }: { id: string; name: string }): Run {
+  const run = op.otherRuns().find((other) => other.id === id) ?? archivedRun(op.home, id);
+  if (!run) throw new KliqueError(`The run of ${name} is gone.`, 'Stop, and add this plan again.', 1);
+  const below = awaitsBase(run) && run.queue?.stack_on;
+  return below ? runToStandOn(op, below) : run;
 }
 
 /** What has been merged on the forge meanwhile counts, unless the person's branch has commits of its own. */

@@ -4,7 +4,9 @@ import { isOutOfSpace } from '../../store/disk-space.ts';
 import { archivedRun } from '../../store/state-file.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { stampOf } from '../../system/files.ts';
-import { inQueueOrder, isBuilt, queueWaits } from '../../workflow/queue/order.ts';
+import type { Action } from '../../workflow/events.ts';
+import { inQueueOrder, isBuilt, queueWaits, runsBelow } from '../../workflow/queue/order.ts';
+import type { Run } from '../../workflow/state.ts';
 import type { Runs } from '../loop/runs.ts';
 
 /** By run, since a finished one is a file of its own, and this is asked at every event. */
@@ -14,39 +16,50 @@ const archives = new Map<string, { stamp: string; isBuilt: boolean }>();
 export function moveQueues(runs: Runs): void {
   const all = Object.entries(runs.unfinished);
   const queued = all.filter(([, { mode }]) => mode === 'queued');
-  const finished = new Set(
-    queued.flatMap(([, { queue }]) =>
-      queue?.stack_on && isArchivedAsBuilt(runs, queue.stack_on.id) ? queue.stack_on.id : [],
-    ),
+  for (const [plan, run] of all) {
+    const [below] = runsBelow(run, run.queue?.stack_on ? runsIn(runs, run.repo) : []);
+    // A new run may yet be declined, and give its plan the earlier one back.
+    if (below && !below.is_new && below.id !== run.queue?.stack_on?.id) {
+      tell(runs, plan, { type: 'below_replaced', id: below.id });
+      return;
+    }
+  }
+  const finished = new Map(
+    queued.flatMap(([, { queue }]) => (queue?.stack_on ? archived(runs, queue.stack_on.id) : [])),
   );
   for (const repo of new Set(queued.map(([, run]) => run.repo))) {
-    const waits = queueWaits(
-      all.flatMap(([, run]) => (run.repo === repo ? run : [])),
-      finished,
-    );
+    const waits = queueWaits(runsIn(runs, repo), finished);
     for (const [plan, { id, queue }] of queued) {
       const wait = waits.get(id);
       // A headless run's environment may be on its way back.
       if (wait === undefined || (wait ? isDeepStrictEqual(wait, queue?.wait) : !runs.environments.get(id))) continue;
-      try {
-        runs.dispatch(plan, { type: 'queue_moved', wait });
-      } catch (error) {
-        // The engine tries again at its next look.
-        if (!isOutOfSpace(error)) throw error;
-      }
+      tell(runs, plan, { type: 'queue_moved', wait });
       return;
     }
   }
 }
 
-function isArchivedAsBuilt({ home, stored }: Runs, id: string): boolean {
-  if (stored.list().find((listed) => listed.id === id)?.mode !== 'finished') return false;
+function tell(runs: Runs, plan: string, action: Action): void {
+  try {
+    runs.dispatch(plan, action);
+  } catch (error) {
+    // The engine tries again at its next look.
+    if (!isOutOfSpace(error)) throw error;
+  }
+}
+
+export function runsIn(runs: Runs, repo: string): Run[] {
+  return Object.values(runs.unfinished).filter((run) => run.repo === repo);
+}
+
+function archived({ home, stored }: Runs, id: string): [id: string, isBuilt: boolean][] {
+  if (stored.list().find((listed) => listed.id === id)?.mode !== 'finished') return [];
   const stamp = stampOf(home.run(id, 'run.json'));
   if (archives.get(id)?.stamp !== stamp) {
     const run = unlessRefused(() => archivedRun(home, id));
     archives.set(id, { stamp, isBuilt: Boolean(run && isBuilt(run)) });
   }
-  return archives.get(id)?.isBuilt ?? false;
+  return [[id, archives.get(id)?.isBuilt ?? false]];
 }
 
 /** After a reboot, resuming one run of a checkout resumes its whole queue, with that command's environment. */

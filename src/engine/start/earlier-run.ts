@@ -8,7 +8,7 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { someOf } from '../../text/words.ts';
 import { deliveryOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundCommit, OutlineTask } from '../../workflow/events.ts';
-import { hasBegun, isActive } from '../../workflow/queries.ts';
+import { awaitsBase, hasBegun, isActive } from '../../workflow/queries.ts';
 import { matchTasks } from '../../workflow/run/task-identity.ts';
 import type { Flags, Run, Task } from '../../workflow/state.ts';
 import { lostCommitError, lostCommitOf } from '../branches/lost-commit.ts';
@@ -47,7 +47,14 @@ export class EarlierRun {
       const stored = [run.flags[flag], flag === 'base' ? run.base.name : run.deliveries[0]?.branch];
       return request.flags[flag] !== undefined && !stored.includes(request.flags[flag]);
     });
-    const lost = run.mode !== 'finished' && !isElsewhere && (await lostCommitOf(git, run));
+    // A new run would lose its place and what it stands on, and a no to that would lose the plan.
+    if (run.queue?.status === 'waiting' && run.confirmed && !isElsewhere && (changed || request.fresh)) {
+      const cure = `To use --${changed ?? 'fresh'}, first: klique queue remove ${shellQuote(run.name)}`;
+      throw new KliqueError(`${run.name} is in the queue already.`, cure);
+    }
+    // A run that waits in the queue has no use for the commit that its base had then.
+    const needsBase = run.mode !== 'finished' && !(awaitsBase(run) && run.queue?.status === 'waiting');
+    const lost = needsBase && !isElsewhere && (await lostCommitOf(git, run));
     if (lost) {
       if (!hasBegun(this.run) || (request.fresh && run.mode === 'stopped')) return false;
       throw lostCommitError(run, lost);

@@ -34,6 +34,7 @@ import { EarlierRun, wasDeclined } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
 import { requireSomethingToRun, type StartRequest, seedOfReview, withReview } from './review-run.ts';
 import { remarksOn } from './start-remarks.ts';
+import { requireNoTwin } from './twin-run.ts';
 
 /**
  * Works out what a `klique run` means, and changes nothing. Whatever can be known to be wrong is refused here.
@@ -100,7 +101,8 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
   const used = remotesOf({ settings, remotes });
   const opensPullRequests =
     used !== null && request.only === null && Boolean(flags.open_pr || deliveries.some(({ section }) => section));
-  const queue = admit(runs, request, { name: names.name, resumed, opensPullRequests });
+  const queue = admit(runs, request, { name: names.name, resumed, opensPullRequests, base: base.name });
+  if (!resumed) requireNoTwin(runs, request, { ...askedIn(file.plan), tasks });
 
   const id = resumed?.id ?? randomBytes(4).toString('hex');
   const newRun = { plan, ...names, base, flags, reading, isFresh: request.fresh, remote: used?.push ?? null };

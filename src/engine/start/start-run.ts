@@ -2,7 +2,8 @@ import { type KliqueError, unlessRefused } from '../../errors.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { questionText } from '../../wording/questions.ts';
 import { apply } from '../../workflow/apply.ts';
-import { deliveriesToCome } from '../../workflow/delivery/due.ts';
+import { remotesOf } from '../../workflow/delivery/deliveries.ts';
+import { deliveriesToCome, outcomeOf } from '../../workflow/delivery/due.ts';
 import { isOpen, tasksInScope } from '../../workflow/queries.ts';
 import { startQuestion } from '../../workflow/questions/start.ts';
 import { claimAll } from '../branches/claims.ts';
@@ -50,6 +51,11 @@ export async function previewRun(runs: Runs, request: Params<'run'>): Promise<Re
       tasks.length + deliveriesToCome(run).length > 0
         ? questionText(startQuestion(run), null)
         : `${run.name} has nothing left to run.`,
+    plan: run.name,
+    branches: run.deliveries.map((delivery) => ({
+      name: delivery.branch,
+      gets_pr: remotesOf(run) !== null && outcomeOf(run, delivery) === 'pr',
+    })),
     tasks: tasks.map(({ id, address, title, checks }) => ({
       id,
       address,

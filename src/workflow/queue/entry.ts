@@ -5,12 +5,13 @@ import type { QueueWait, Run } from '../state.ts';
 
 /** What happens to one run as it joins the queue, waits there and leaves it. */
 
-export function enqueue(change: Change, { stack_on: stackOn }: QueueRequest): void {
+/** Returns whether the run is new to the queue. */
+export function enqueue(change: Change, { stack_on: stackOn }: QueueRequest): boolean {
   const { run } = change;
-  if (run.queue?.status === 'waiting') return;
+  if (run.queue?.status === 'waiting') return false;
   const place = 1 + Math.max(0, ...change.runsOfCheckout.map(({ queue }) => queue?.place ?? 0));
   run.queue = { place, status: 'waiting', stack_on: stackOn, wait: null, is_interrupted: false };
-  change.record(null, { kind: 'enqueued' });
+  return true;
 }
 
 /** With no wait, the run's turn has come. */
@@ -24,6 +25,10 @@ export function moveInQueue(change: Change, wait: QueueWait | null): void {
   queue.status = awaitsBase(run) ? 'starting' : 'started';
   run.mode = 'running';
   change.record(null, { kind: 'turn_came' });
+}
+
+export function standOn({ run: { queue } }: Change, id: string): void {
+  if (queue?.stack_on) queue.stack_on.id = id;
 }
 
 export function takeBase(change: Change, { base, below }: Pick<Run, 'base' | 'below'>): void {

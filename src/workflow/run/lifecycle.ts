@@ -16,7 +16,7 @@ import { type Flags, type GitChange, type Run, runSchema } from '../state.ts';
 import { stillAwaited } from '../task/missing-work.ts';
 import { endIfReview, repeatStep } from '../task/steps.ts';
 import { beginWatching, stopWatching } from '../watch/request.ts';
-import { followPlan } from './move-on.ts';
+import { followPlan, hasWorkLeft } from './move-on.ts';
 import { reconcile } from './reconcile.ts';
 
 /** The person starts, pauses and stops a run. */
@@ -51,7 +51,7 @@ export function resume(change: Change, request: RunRequest): void {
     change.record(null, { kind: 'resumed' });
   }
   if (run.errand) run.errand.back_to = null;
-  if (request.queue) enqueue(change, request.queue);
+  const hasJoined = request.queue && enqueue(change, request.queue);
   reconcile(change, request.reading, request.flags.yes || request.flags.program ? 'commands' : null);
   // The plan is followed before the mode changes, so that a waiting commit does not pass for one being made.
   followPlan(change);
@@ -62,6 +62,8 @@ export function resume(change: Change, request: RunRequest): void {
   if (request.whole || request.pr) update(run, { only: null, only_pr: null });
   if (request.pr) limitToSection(run, request.pr);
   if (request.only !== null) limitToTask(run, request.only);
+  // A plan with nothing left to do leaves the queue at once.
+  if (hasJoined && hasWorkLeft(run)) change.record(null, { kind: 'enqueued' });
 }
 
 export function pause(change: Change, why: 'asked' | 'environment_lost'): void {

@@ -21,7 +21,9 @@ import { budgetQuestion } from './budget.ts';
 export function moveOn(change: Change): void {
   const { run } = change;
   followPlan(change);
-  if (run.mode === 'queued' && !hasWorkLeft(run)) update(run, { mode: 'running', queue: null });
+  // A stacked run keeps its place, so that those above it still wait for the one below.
+  const isInStack = awaitsBase(run) && run.queue?.stack_on;
+  if (run.mode === 'queued' && !isInStack && !hasWorkLeft(run)) update(run, { mode: 'running', queue: null });
   awaitConsent(change);
   // This comes before anything starts, since a task that waits for the person leaves its turn to another.
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
@@ -78,7 +80,7 @@ function commandsQuestion(run: Run): Asking | null {
   return commands.length > 0 ? { kind: 'start', cause: { kind: 'new_commands', commands } } : null;
 }
 
-function hasWorkLeft(run: Run): boolean {
+export function hasWorkLeft(run: Run): boolean {
   if ((run.job && run.job.kind !== 'record') || dueInMaintenance(run) || run.tasks.some(isActive)) return true;
   return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
 }

@@ -3,10 +3,11 @@ import { text } from './common.ts';
 
 /**
  * What a queued run waits for: its `turn` after the named run, the end of the run that it is to `stack` on, or its own
- * `consent`. It is `held` when the named run, which it stands on, does not go on without the person.
+ * `consent`. It is `held` when the named run, which it stands on, does not go on without the person. That run is
+ * `gone` if it was declined or taken off the queue.
  */
 export const queueWait = z.object({
-  why: z.enum(['turn', 'stack', 'held', 'consent']),
+  why: z.enum(['turn', 'stack', 'held', 'gone', 'consent']),
   name: text,
   position: z.int(),
 });
