@@ -65,6 +65,7 @@ export class Client {
   // From what a person types to ids. A plan's id is its absolute path.
   findPlanToRun = this.inRepo(async () => (await plans()).planToRun);
   findRun = this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan);
+  findRunToMaintain = this.inRepo(async () => (await runs()).findRunToMaintain);
   findQuestion = this.anywhere(async () => (await import('./commands/find-question.ts')).findQuestion);
   findRef = this.inRepo(async () => (await import('./views/subject.ts')).findRef);
   findDelivery = this.inRepo(async () => (await import('./views/subject.ts')).findDeliveryRef);
@@ -132,7 +133,7 @@ export class Client {
   prepareRevision = this.inRepo(async () => (await import('./commands/plan-revise.ts')).prepareRevision);
   draftPlan = this.inRepo(async () => (await planner()).draftPlan);
   planners = this.inRepo(async () => (await import('./views/planners.ts')).plannerViews);
-  plannerScreen = this.inRepo(async () => (await import('./views/planners.ts')).readPlannerScreen);
+  plannerScreen = this.inRepo(async () => (await panes()).readPlannerScreen);
   findPlanner = this.inRepo(async () => (await planner()).findPlanner);
   followPlanner = this.inRepo(async () => (await planner()).followPlanner);
   stopPlanner = this.inRepo(async () => (await planner()).stopPlanner);

@@ -1,7 +1,10 @@
 import {
+  alertsOf,
   type DeliveryView,
   type InstanceView,
   isGrave,
+  type PlannerView,
+  type PlanView,
   SNAG_NAMES,
   shortLabel,
   snagsOf,
@@ -10,9 +13,9 @@ import {
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
-import { isUnfinished } from './rows.ts';
+import { isUnfinished, planLabel, shortName } from './rows.ts';
 import { visibleWidth } from './terminal-library.ts';
-import { active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
+import { accent, active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
 
 type Part = [text: string, paint: Style];
 
@@ -23,6 +26,16 @@ const INSTANCE_MARKS: Record<InstanceView['status'], Part> = {
   'needs you': ASKING,
   paused: ['‖', dim],
   exited: ['×', bad],
+};
+
+const PLANNER_STATES: Record<PlannerView['state'], [mark: Part, label: string]> = {
+  working: [['●', active], 'planning'],
+  dialog: [ASKING, 'needs you'],
+  asking: [ASKING, 'asks you'],
+  written: [['✓', good], 'written'],
+  unchanged: [['✓', dim], 'no change'],
+  failed: [['×', bad], 'failed'],
+  cancelled: [['×', dim], 'cancelled'],
 };
 
 export function renderRow(row: Row, width: number, isSelected: boolean): string {
@@ -40,6 +53,20 @@ export function renderRow(row: Row, width: number, isSelected: boolean): string 
 /** The name gives way to the tail, of which a part that is false is left out. */
 function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: Part, ...tail: (Part | false)[]] {
   switch (row.kind) {
+    case 'plan': {
+      const { plan, isOpen } = row;
+      return [
+        [isOpen ? '▼' : '▸', accent],
+        [planLabel(plan), accent],
+        alertMark(plan.tasks),
+        plan.questions.length > 0 && ASKING,
+        [planState(plan), progressStyle(plan)],
+      ];
+    }
+    case 'planner': {
+      const [mark, label] = PLANNER_STATES[row.planner.state];
+      return [mark, [`Planner · ${shortName({ name: row.planner.plan })}`, plain], [label, mark[1]]];
+    }
     case 'group': {
       const { label, tasks, isOpen, section } = row;
       const done = tasks.filter(({ phase }) => phase === 'done').length;
@@ -82,6 +109,19 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
       return [mark, [title, plain], hasChanges && [`+${added}`, good], hasChanges && [`-${removed}`, bad], state];
     }
   }
+}
+
+function planState({ queued, review, done, total, state }: PlanView): string {
+  if (review) return state;
+  return queued ? `queued #${queued.position}` : `${done}/${total} ${state}`;
+}
+
+export function progressStyle(plan: PlanView): Style {
+  if (plan.review?.verdict) return plan.review.verdict.passed ? good : bad;
+  if (plan.mode === 'running') return active;
+  if (plan.queued?.is_held) return waiting;
+  if (plan.done < plan.total) return dim;
+  return alertsOf(plan).length > 0 ? waiting : good;
 }
 
 function alertMark(tasks: readonly TaskView[]): Part | false {

@@ -18,6 +18,11 @@ export function shortNameOf(task: Named): string {
   return namesFinalReview(task) ? 'The final review' : `Task ${task.address}`;
 }
 
+/** The same in the middle of a sentence. */
+export function nameWithin(task: Named): string {
+  return namesFinalReview(task) ? 'the final review' : `task ${task.address}`;
+}
+
 /** A final review's address is only for commands. A plan's own task may have the same, but not such a key. */
 function namesFinalReview({ address, key }: Named): boolean {
   return /^final(?:@|$)/.test(address) && Boolean(key?.startsWith('x'));
@@ -133,6 +138,11 @@ export function hasFinished({ errand, mode }: Run): boolean {
 
 export function hasBegun({ deliveries, tasks }: Run): boolean {
   return deliveries.some(({ tip }) => tip !== null) || tasks.some(isActive);
+}
+
+/** Whether the run is that of a `klique do` with this text, or this issue. */
+export function wasAsked({ asked }: Run, { text, issue }: NonNullable<Run['asked']>): boolean {
+  return issue ? asked?.issue?.url === issue.url : !asked?.issue && asked?.text === text;
 }
 
 /** A queued run gets its base when its turn comes, unless it has work on one already. */

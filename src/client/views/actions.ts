@@ -1,5 +1,7 @@
+import { shortNameOf } from '../../workflow/queries.ts';
+import type { PlannerView } from './planners.ts';
 import type { PlanView } from './shown-plan.ts';
-import type { InstanceView, TaskView } from './views.ts';
+import type { InstanceView, QuestionView, TaskView } from './views.ts';
 
 // What can be done to a task or an instance. It needs only their views, so a screen can ask for each frame.
 
@@ -14,9 +16,9 @@ export function taskActions(task: TaskView, plan: PlanView) {
     /** The question to answer, when there is no agent to talk to about it. */
     answer: !task.agent || isHalted(plan) ? waitingQuestion(task, plan) : null,
     canAttach: task.under_way && (plan.mode === 'running' || task.agent?.working === true),
-    launch: launching(task),
+    launch: whileQueued(plan) ?? launching(task),
     /** Why it cannot be advanced, sent back or killed. Null when it can. */
-    move: task.under_way ? null : notUnderWay(task),
+    move: !task.under_way ? notUnderWay(task) : plan.review ? { why: 'Nothing in a review is moved by hand.' } : null,
   };
 }
 
@@ -46,23 +48,46 @@ export function waitingQuestion(task: TaskView, { questions }: PlanView): string
   return before?.id ?? null;
 }
 
+const AGREEING: Partial<Record<QuestionView['kind'], string[]>> = {
+  start: ['yes'],
+  changed: ['yes'],
+  finish: ['pr', 'merge'],
+  fix: ['yes', 'modify'],
+  alert: ['accept'],
+};
+
+/** Whether the choice agrees to what the question lists: commands, a push, other people's words for an agent, or alerts. */
+export function mustBeRead({ kind }: QuestionView, choice: string): boolean {
+  return AGREEING[kind]?.includes(choice) ?? false;
+}
+
 export function isAlive({ status }: InstanceView): boolean {
   return status !== 'paused' && status !== 'exited';
+}
+
+export function isPlanning({ state }: PlannerView): boolean {
+  return state === 'working' || state === 'dialog' || state === 'asking';
 }
 
 export function isHalted(plan: PlanView | null): boolean {
   return plan?.mode === 'paused' || plan?.mode === 'stopped';
 }
 
+/** Nothing of a queued plan starts before its turn. */
+export function whileQueued({ mode, queued }: PlanView): Refusal | null {
+  return mode === 'queued' ? { why: `The plan is queued${queued ? `, and ${queued.text}` : ''}.` } : null;
+}
+
 function launching(task: TaskView): 'start' | 'resume' | 'reset' | Refusal {
   if (task.phase === 'done' || task.stale) return notUnderWay(task);
   if (task.skipped) return 'reset';
-  if (task.blocked) return { why: `Task ${task.address} waits for task ${task.blocked_by}.` };
+  if (task.blocked) return { why: `${shortNameOf(task)} waits for task ${task.blocked_by}.` };
   return task.under_way ? 'resume' : 'start';
 }
 
-function notUnderWay({ address, phase, stale, question }: TaskView): Refusal {
-  if (question) return { why: `Task ${address} waits for your approval.`, instead: 'answer' };
+function notUnderWay(task: TaskView): Refusal {
+  const { phase, stale, question } = task;
+  if (question) return { why: `${shortNameOf(task)} waits for your approval.`, instead: 'answer' };
   const state = stale ? 'is no longer in the plan' : phase === 'done' ? 'is done' : 'has not been started';
-  return { why: `Task ${address} ${state}.` };
+  return { why: `${shortNameOf(task)} ${state}.` };
 }

@@ -7,6 +7,7 @@ import { alertsOf } from './alerts.ts';
 import type { DeliveryView, QuestionView, RunView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
+export { describeMissingBase } from '../../wording/queue.ts';
 export { shortNameOf } from '../../workflow/queries.ts';
 export { tasksNamed };
 
@@ -65,7 +66,12 @@ export function progressOf({
   };
   const state = mode ? (busy ? moving : resting)[mode] : 'not started';
   const alerts = alertsOf({ tasks, deliveries }).length;
-  return { done, total, progress: `${done}/${total} done, ${state}${alerts > 0 ? `, ${count(alerts, 'alert')}` : ''}` };
+  return {
+    done,
+    total,
+    state,
+    progress: `${done}/${total} done, ${state}${alerts > 0 ? `, ${count(alerts, 'alert')}` : ''}`,
+  };
 }
 
 /** Accepting an alert may commit or push a secret, and `a` is a habit from the gate. So the whole word has to be typed. */

@@ -1,5 +1,12 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file sorts colours from other escape sequences
-import { type LiveCheck, type PlanView, type TaskView, waitingQuestion } from '../../client/views/index.ts';
+import {
+  type LiveCheck,
+  nameWithin,
+  type PlanView,
+  type TaskView,
+  waitingQuestion,
+  whileQueued,
+} from '../../client/views/index.ts';
 import { clip } from '../../text/words.ts';
 import { clamp, wrap } from '../frame.ts';
 import { markdownLines } from '../markdown.ts';
@@ -7,7 +14,7 @@ import { isAtWork, type Selection, type TaskSelection } from '../selection.ts';
 import { accent, dim, hasColour, plain } from '../theme.ts';
 import type { Content, Size, Tab } from './tab.ts';
 
-const SCROLLBACK_LINES = 3000;
+export const SCROLLBACK_LINES = 3000;
 const CHECK_BYTES = { screen: 16_000, scrollback: 200_000 };
 const MAX_CHECK_LINE = 1000;
 const COLOUR = /(\x1b\[[\d;:]*m)/;
@@ -121,9 +128,12 @@ function whyNoAgent(selection: Selection): string {
   const question = waitingQuestion(task, plan);
   if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
+  if (plan.review?.verdict) return `${plan.review.verdict.text}\nPress v for the whole verdict.`;
   if (task.unchanged) return 'Its implementer found nothing to change, so it made no commit.';
   if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';
+  const queued = whileQueued(plan);
+  if (queued) return `No agent yet. ${queued.why}`;
   if (task.wait) return `No agent yet. This task ${task.wait.text}.`;
   return 'No agent yet. Enter launches this task, and R runs the whole plan.';
 }
@@ -131,7 +141,7 @@ function whyNoAgent(selection: Selection): string {
 /** The selection never moves by itself, so that a key acts on what it was meant for. This says where to look instead. */
 function whatFollows({ tasks, mode, watch }: PlanView): string {
   const active = tasks.find((task) => task.under_way);
-  if (active) return ` Select task ${active.address} to watch the work.`;
+  if (active) return ` Select ${nameWithin(active)} to watch the work.`;
   if (watch?.only_watching) return ' klique is watching the pull requests.';
   return mode === 'finished' ? ' So is the run; klique summary tells how it went.' : '';
 }
