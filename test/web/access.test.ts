@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
+import { wordsOf } from '../../src/client/commands/dialog.ts';
 import { isOwnHost } from '../../src/web/server/addresses.ts';
 import { PairingCodes } from '../../src/web/server/pairing-codes.ts';
 import { KEY_HEADER } from '../../src/web/shared.ts';
@@ -120,4 +121,10 @@ test.each([
   ['', '127.0.0.1', false],
 ])('Host %s, for a server on %s, is its own: %s', (header, host, isOwn) => {
   expect(isOwnHost(header, { host, port: 7437, webUrl: 'https://box.example.com' })).toBe(isOwn);
+});
+
+test("a dialog stays the same while its cursor, spinner and clock move, and not when a command's number or path does", () => {
+  const dialog = (command, rest = '⠋ 3s\n❯ 1. Yes\n  2. No') => wordsOf(`Run ${command}?\n${rest}`);
+  expect(dialog('kill 12', '⠙ 1m 4s\n  1. Yes\n> 2. No')).toBe(dialog('kill 12'));
+  expect(new Set(['kill 12', 'kill 1', 'rm -r ./a', 'rm -r /a'].map((command) => dialog(command))).size).toBe(4);
 });

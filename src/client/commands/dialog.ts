@@ -4,8 +4,8 @@ import { KliqueError } from '../../errors.ts';
 import { DraftFolder } from '../../store/drafts.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import type { Project } from '../project.ts';
-import { readScreen, sessionOf } from '../views/panes.ts';
-import { plannerSession, plannerViews, readPlannerScreen } from '../views/planners.ts';
+import { readPlannerScreen, readScreen, sessionOf } from '../views/panes.ts';
+import { plannerSession, plannerViews } from '../views/planners.ts';
 import { type Ref, resolveRef } from '../views/subject.ts';
 
 // An agent's own dialog, for a client that has no terminal to attach.
@@ -19,7 +19,7 @@ const prompts = new Map<string, string>();
 export async function readPane(project: Project, ref: PaneRef) {
   const { screen, lastOutput = null } =
     ref.kind === 'planner'
-      ? { screen: await readPlannerScreen(project, ref.id, true) }
+      ? { screen: await readPlannerScreen(project, ref.id, { hasColour: true }) }
       : await readScreen(project, ref, { hasColour: true });
   const shown = screen && (promptBeingAnswered(ref, screen) ?? (isAtDialog(project, ref) ? screen : null));
   return { screen, last_output: lastOutput, dialog: shown ? wordsOf(shown) : null };
@@ -59,8 +59,8 @@ function plainOf(screen: string): string {
   return stripVTControlCharacters(screen).trimEnd();
 }
 
-/** Only letters count: a spinner, a clock and the cursor's mark move while the dialog stays the same. */
-function wordsOf(screen: string): string {
-  const letters = stripVTControlCharacters(screen).replace(/\P{L}/gu, '');
-  return createHash('sha256').update(letters).digest('hex').slice(0, 16);
+/** A spinner, a clock and the cursor's mark move while the dialog stays the same, so they do not count. */
+export function wordsOf(screen: string): string {
+  const still = stripVTControlCharacters(screen).replace(/^ *>|\b(?:\d+[hm] ?)*\d+s\b|[^\p{L}!-~]/gmu, '');
+  return createHash('sha256').update(still).digest('hex').slice(0, 16);
 }
