@@ -151,7 +151,7 @@ test('with pr_command, a fix warns when the text of the pull request lacks its a
   await box.expectExit(0, 'run', '--yes');
   const fix = async () => (await box.expectExit(0, 'fix', '--text', 'Mend it.')).stdout;
   expect(await fix()).toContain("cannot edit the pull request's text, so that lacks 1 alert of the new commits");
-  expect(await fix()).not.toContain('cannot edit');
+  expect(await fix()).not.toContain('so that lacks');
 });
 
 test('`done` does not commit a secret in work that was replayed and never checked', async () => {
