@@ -1,8 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { KliqueError, toFailure, unlessRefused } from '../../errors.ts';
 import { planName } from '../../project/plans/name.ts';
 import type { Home } from '../../store/home.ts';
-import { type Listed, StateFile } from '../../store/state-file.ts';
+import { StateFile } from '../../store/state-file.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { kliqueIn } from '../../wording/commands.ts';
@@ -10,11 +10,11 @@ import { wasNeverConfirmed } from '../../workflow/queries.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Context } from '../context.ts';
 import { Project } from '../project.ts';
+import { endedLately, LATELY_MS } from '../views/ended-lately.ts';
 import { plannerView, untoldPlanners } from '../views/planners.ts';
 import { type Summary, summarise, withAnswers } from './summary.ts';
 import { sum, usageOf } from './usage.ts';
 
-const DAY_MS = 24 * 60 * 60_000;
 /** What needs the person most comes first. */
 const STATES: Summary['verdict']['state'][] = ['needs_you', 'done_with_concerns', 'running', 'done'];
 
@@ -39,7 +39,7 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
   for (const listed of stored.list()) {
     const { plan, repo } = listed;
     try {
-      const run = isLongOver(home, listed, now) ? undefined : stored.run(plan);
+      const run = listed.mode === 'finished' && !endedLately(home, listed.id, now) ? undefined : stored.run(plan);
       if (!run || wasNeverConfirmed(run)) continue;
       if (!existsSync(repo))
         throw new KliqueError(
@@ -47,7 +47,7 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
           'If you have moved it, run klique status in its new place. If not: klique clean --gone',
         );
       const summary = await summarise(context, run, { now, hasEngine, namesRepo: true });
-      if (run.mode !== 'finished' || now - summary.totals.end_ms < DAY_MS) summaries.push(summary);
+      if (run.mode !== 'finished' || now - summary.totals.end_ms < LATELY_MS) summaries.push(summary);
     } catch (error) {
       // Whatever is wrong with one run, the others are still to be shown.
       unreadable.push({ repo, plan: planName(plan, repo), ...toFailure(error) });
@@ -65,12 +65,6 @@ function waitingPlanners(home: Home) {
     const dialog = { text: `The planner ${activity}`, command: `${kliqueIn(repo)} attach planner` };
     return [{ repo, plan, questions, concerns: question ? [] : [dialog] }];
   });
-}
-
-/** A finished run's record is saved at its end or later, so an old one need not be read. */
-function isLongOver(home: Home, { id, mode }: Listed, now: number): boolean {
-  if (mode !== 'finished') return false;
-  return now - (statSync(home.run(id, 'run.json'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= DAY_MS;
 }
 
 export function allRunsOf(

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { KliqueError, unlessRefused } from '../../errors.ts';
 import { readActivities } from '../../store/instances.ts';
 import { StateFile } from '../../store/state-file.ts';
-import { statsOf } from '../../system/folders.ts';
 import { openQuestions, wasNeverConfirmed } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
 import { alertsOf } from './alerts.ts';
+import { savedMsOf } from './ended-lately.ts';
 import { progressOf } from './labels.ts';
 import { plannerView, untoldPlanners } from './planners.ts';
 import { instanceView, type QuestionView, questionViews, runView } from './views.ts';
@@ -30,7 +30,7 @@ export function readEverything({ home }: Context) {
   const finished = stored
     .list()
     .filter(({ mode, repo }) => mode === 'finished' && existsSync(repo))
-    .map((listed) => ({ ...listed, savedMs: statsOf(home.run(listed.id, 'run.json'))?.mtimeMs ?? 0 }))
+    .map((listed) => ({ ...listed, savedMs: savedMsOf(home, listed.id) }))
     .sort((one, other) => other.savedMs - one.savedMs)
     .slice(0, MAX_FINISHED)
     .flatMap(({ id, plan, savedMs }) => {

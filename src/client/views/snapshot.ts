@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
 import { DraftFolder } from '../../store/drafts.ts';
@@ -6,12 +6,11 @@ import { openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type PlanRun, type Project } from '../project.ts';
 import { instanceActions, isAlive, isPlanning, taskActions } from './actions.ts';
+import { endedLately } from './ended-lately.ts';
 import { instanceViews } from './instances.ts';
 import { plannerViews } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
 import { type Ref, resolveRef } from './subject.ts';
-
-const LATELY_MS = 24 * 60 * 60_000;
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
 export type Snapshot = ReturnType<typeof readSnapshot>;
@@ -52,15 +51,11 @@ export function listedPlans(project: Project, chosen: string | null): string[] {
     .unfinishedRuns()
     .sort((a, b) => placeOf(a) - placeOf(b))
     .map(({ plan }) => plan);
-  const ended = runs.filter((run) => run.mode === 'finished' && endedLately(project, run.id)).map(({ plan }) => plan);
+  const ended = runs
+    .filter((run) => run.mode === 'finished' && endedLately(project.home, run.id))
+    .map(({ plan }) => plan);
   const extra = chosen === null || ended.includes(chosen) ? [] : [chosen];
   return [...new Set([...unfinished, ...extra, ...ended.reverse()])];
-}
-
-/** A run's file is written when it finishes, and its time is known without reading it. */
-function endedLately({ home }: Project, id: string): boolean {
-  const file = statSync(home.run(id, 'run.json'), { throwIfNoEntry: false });
-  return file !== undefined && Date.now() - file.mtimeMs < LATELY_MS;
 }
 
 /** The repository of each open question, a run's or a planner's. */
