@@ -169,6 +169,5 @@ test('the queue shows in its order, and Stop takes a plan off it', async () => {
   await queued.first().click();
   await button(page, 'Stop').click();
   await button(page, 'Stop the run').click();
-  await page.getByRole('link', { name: 'klique', exact: true }).click();
   await expect.poll(() => queued.allInnerTexts(), PATIENCE).toEqual(['apple']);
 });

@@ -8,7 +8,7 @@ import type { Git } from '../../system/git/git.ts';
 import { areMissing } from '../../system/git/trees/objects.ts';
 import { bytesOf, linesOf } from '../../system/stream.ts';
 import { deliveryOf, labelOf } from '../../workflow/delivery/deliveries.ts';
-import { baseOf, isFinalReview } from '../../workflow/queries.ts';
+import { baseOf, isFinalReview, openQuestions } from '../../workflow/queries.ts';
 import type { Round } from '../../workflow/state.ts';
 import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
@@ -105,8 +105,13 @@ function storedDelivery(project: Project, { plan, id }: DeliveryRef) {
 /** A delivery's change is what is committed. Its recorded ends still hold once its branch is merged and deleted. */
 async function rangeOf(project: Project, ref: Ref | DeliveryRef): Promise<Range | null> {
   if (ref.kind !== 'delivery') return findRange(resolveRef(project, ref));
-  const { base, tip } = storedDelivery(project, ref) ?? {};
-  return base && tip && tip !== base.commit ? [base.commit, tip] : null;
+  const delivery = storedDelivery(project, ref);
+  if (!delivery?.base || !delivery.tip) return null;
+  // An answer pushes or merges the branch as it is, with commits that came while klique waited for it.
+  const run = project.runOf(ref.plan)?.run;
+  const isAsked = run && !delivery.merged && openQuestions(run).some((question) => question.delivery === ref.id);
+  const tip = (isAsked && (await project.git.resolve(`refs/heads/${delivery.branch}`))) || delivery.tip;
+  return tip === delivery.base.commit ? null : [delivery.base.commit, tip];
 }
 
 /** The two ends of the change: those of a task's commit, or a base and what a worktree holds now. */

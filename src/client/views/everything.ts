@@ -25,7 +25,7 @@ const finishedRows = new Map<string, { savedMs: number; row: RunRow | null }>();
 export function readEverything({ home }: Context) {
   const stored = new StateFile(home);
   const unfinished = Object.values(stored.state.plans).filter(
-    (run) => existsSync(run.repo) && !(run.mode === 'stopped' && wasNeverConfirmed(run)),
+    (run) => run.mode !== 'stopped' || (existsSync(run.repo) && !wasNeverConfirmed(run)),
   );
   const finished = stored
     .list()
@@ -46,7 +46,7 @@ export function readEverything({ home }: Context) {
   const activities = readActivities(home);
   return {
     questions: [
-      ...unfinished.flatMap(placedQuestions),
+      ...unfinished.filter(({ repo }) => existsSync(repo)).flatMap(placedQuestions),
       ...planners.flatMap(({ question, repo }) => (question ? { ...question, repo, run: null, key: null } : [])),
     ],
     runs: [...unfinished.map((run) => rowOf(run, null)), ...finished],
@@ -61,6 +61,12 @@ export function readRunById({ home }: Context, id: string) {
   const plan = stored.list().find((listed) => listed.id === id)?.plan;
   const run = plan && stored.run(plan);
   if (!plan || !run) throw new KliqueError('That run is gone.', 'It was declined, replaced or cleaned away.', 1);
+  if (!existsSync(run.repo))
+    throw new KliqueError(
+      `The checkout ${run.repo} is gone.`,
+      'If you have moved it, run klique status in its new place.',
+      1,
+    );
   return { id, plan, repo: run.repo, view: runView(run), questions: placedQuestions(run) };
 }
 
@@ -75,6 +81,10 @@ function rowOf(run: Run, endedAt: string | null) {
   return {
     ...{ id: run.id, repo: run.repo, path, mode, busy, queued, spent, ended_at: endedAt },
     ...progressOf(view),
+    /** Its checkout was moved or deleted, so its questions cannot be answered. */
+    is_lost: !existsSync(run.repo),
+    question_ids: openQuestions(run).map(({ id }) => id),
+    skipped: tasks.filter(({ skipped, stale }) => skipped && !stale).length,
     /** The verdict of a `klique review`. */
     passed: tasks[0]?.passed ?? null,
     alerts: alertsOf(view).length,

@@ -5,9 +5,11 @@ import { paragraphs } from '../../text/words.ts';
 import { commandFor, kliqueIn } from '../../wording/commands.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { spellQuestion } from '../../wording/questions.ts';
+import { verdictLine } from '../../wording/review.ts';
 import { keptQuestions, openQuestions, visitOf } from '../../workflow/queries.ts';
 import type { Channels } from '../../workflow/state/settings.ts';
 import type { Entry, Run } from '../../workflow/state.ts';
+import { reviewCommand } from '../../workflow/task/review.ts';
 import { type Notice, notify, questionNotice } from './notify.ts';
 
 // What the person is told of a run, whether or not a screen is open.
@@ -45,6 +47,7 @@ export function announceResults(
     const text = () => `${run.name}: ${describeEntry(entry).text}`;
     if (entry.kind === 'published' && entry.is_new)
       tell(run, { event: 'pr_opened', text: text(), variables: { KLIQUE_PR_URL: entry.url ?? '' } }, env);
+    if (entry.kind === 'review_over') announceVerdict(run, env);
     if (entry.kind !== 'finished' && entry.kind !== 'watch_over') continue;
     const links = run.deliveries.flatMap(({ pr }) => pr?.url ?? []).join('\n');
     const command = `${kliqueIn(run.repo)} summary ${shellQuote(run.name)}`;
@@ -55,6 +58,15 @@ export function announceResults(
       env,
     );
   }
+}
+
+function announceVerdict(run: Run, env: Environment | undefined): void {
+  const { review } = run;
+  if (!review?.verdict) return;
+  const command = kliqueIn(run.repo) + reviewCommand(review, '--last').slice(kliqueIn(null).length);
+  const text = `${run.name}: ${verdictLine(review, review.verdict)}`;
+  const advice = `To see what was found: ${command}`;
+  tell(run, { event: 'finished', text, advice, variables: { KLIQUE_COMMAND: command } }, env);
 }
 
 /** Tells of a long wait for a usage limit, and not again until some agent has got through. */

@@ -45,6 +45,8 @@ export async function taskPage(clients: Clients, id: string, key: string) {
   return {
     run: { id, repo, path: view.path, mode: view.mode },
     task: { ...task, ...taskRow(task) },
+    /** Null for `klique review`, which delivers nothing. */
+    delivery_state: view.deliveries.find((one) => one.id === task.delivery)?.state ?? null,
     ...(await client.details(ref)),
     tree: await client.tree(ref),
     previous: view.tasks[view.tasks.indexOf(task) - 1]?.key ?? null,

@@ -12,8 +12,9 @@ export function HomePage({ home }: { home: Loaded<Home> }) {
 }
 
 function Overview(home: Home) {
-  const { runs, planners, instances, questions } = home;
-  if (runs.length + planners.length + instances.length === 0)
+  const { planners, instances, questions } = home;
+  const runs = home.runs.filter(({ is_lost: isLost }) => !isLost);
+  if (home.runs.length + planners.length + instances.length === 0)
     return (
       <Empty title="Nothing has run yet">
         <p>

@@ -17,9 +17,10 @@ type Run = Home['runs'][number];
 export function NeedsYou({ questions, runs, planners, instances }: Home) {
   const { engine } = useConnection();
   const [dismissed, setDismissed] = useDraft('dismissed runs');
-  const isEnded = ({ mode }: Run) => mode === 'finished' || mode === 'stopped';
+  const isEnded = ({ mode, is_lost: isLost }: Run) => mode === 'finished' || mode === 'stopped' || isLost;
   // A run that moves on and ends again is news again.
-  const markOf = ({ id, mode, done, spent }: Run) => `${id}:${mode}:${done}:${spent.ms}`;
+  const markOf = ({ id, mode, done, spent, is_lost: isLost }: Run) =>
+    `${id}:${isLost ? 'lost' : mode}:${done}:${spent.ms}`;
   const marks = dismissed.split(' ');
   const dismiss = (run: Run) =>
     setDismissed([...runs.map(markOf).filter((mark) => marks.includes(mark)), markOf(run)].join(' '));
@@ -70,11 +71,17 @@ function Place({ repo, plan, run, planner = '' }: Question) {
 }
 
 /** Why a run wants a look, though it asks nothing. */
-function troubleOf({ mode, queued, alerts, overridden, passed }: Run, isEngineDown: boolean): string | null {
+function troubleOf(run: Run, isEngineDown: boolean): string | null {
+  const { mode, queued, skipped, alerts, overridden, passed } = run;
+  if (run.is_lost) return 'Its checkout was moved or deleted, so it cannot go on.';
   if (queued?.is_held) return `It ${queued.text}.`;
   if (mode === 'paused' || mode === 'stopped') return `It is ${mode} until you resume it.`;
   if (mode !== 'finished') return isEngineDown ? 'It stands still while the engine is down.' : null;
   if (passed === false) return 'The review did not pass.';
-  const marks = [alerts > 0 && count(alerts, 'alert'), overridden > 0 && count(overridden, 'overridden task')];
-  return alerts + overridden > 0 ? `It has finished with ${marks.filter(Boolean).join(' and ')}.` : null;
+  const marks = [
+    skipped > 0 && count(skipped, 'skipped task'),
+    alerts > 0 && count(alerts, 'alert'),
+    overridden > 0 && count(overridden, 'overridden task'),
+  ].filter(Boolean);
+  return marks.length > 0 ? `It has finished with ${marks.join(' and ')}.` : null;
 }

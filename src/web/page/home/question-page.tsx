@@ -8,10 +8,12 @@ import { useReading } from '../use-reading.ts';
 export function QuestionPage({ id }: { id: string }) {
   const home = useReading('home');
   const question = home.data?.questions.find((open) => open.id === id);
-  const href = question && to.answer(question);
+  // The page of a run whose checkout is gone says so.
+  const asker = home.data?.runs.find(({ question_ids: ids }) => ids.includes(id));
+  const href = question ? to.answer(question) : asker && to.run(asker.id);
   useEffect(() => {
     if (href) go(href, { replace: true });
   }, [href]);
   const closed = <Message title="That question is closed">It was answered, or the run no longer asks it.</Message>;
-  return <Loading of={home}>{() => (question ? <Skeleton /> : closed)}</Loading>;
+  return <Loading of={home}>{() => (href ? <Skeleton /> : closed)}</Loading>;
 }

@@ -16,7 +16,7 @@ type Choice = Question['choices'][number];
 /** From the page that shows the change: what stands beside an approval, and what is asked before one. */
 export interface Approval {
   caution: ComponentChildren;
-  isMeant: () => Promise<boolean>;
+  isMeant: (choice: string) => Promise<boolean>;
 }
 
 interface Props {
@@ -46,7 +46,7 @@ export function Choices({ question, subject, tree, approval, answered }: Props) 
     const fault = faultOf(choice, text);
     setLack(fault);
     if (fault) return box.current?.focus();
-    if (choice.is_approval && approval && !(await approval.isMeant())) return;
+    if (choice.is_approval && approval && !(await approval.isMeant(name))) return;
     if (!(await isMeant(question, choice, text))) return;
     const answer = { id, choice: name, text: choice.text && text, tree: tree ?? undefined };
     if (!(await act({ kind: 'answer', ...answer }, `Answered ${name}.`))) return;

@@ -16,7 +16,7 @@ interface Props {
   /** The change on the screen is the one that would be approved. */
   isShown: boolean;
   action: ReturnType<typeof useAction>;
-  mayApprove: () => Promise<boolean>;
+  mayApprove: (choice: string) => Promise<boolean>;
   onApproved: (choice: string) => void;
 }
 
@@ -32,7 +32,7 @@ export function GateButtons({ gate, tree, isShown, action, mayApprove, onApprove
   const approve = async (choice: string) => {
     if (isOff) return setEarlyPresses(earlyPresses + 1);
     const address = location.hash;
-    if (!(await mayApprove())) return;
+    if (!(await mayApprove(choice))) return;
     const isDone = await action.act({ kind: 'answer', id: gate.id, choice, tree: tree ?? undefined }, 'Approved.');
     if (isDone && location.hash === address) onApproved(choice);
   };
@@ -63,11 +63,11 @@ export function GateButtons({ gate, tree, isShown, action, mayApprove, onApprove
   );
 }
 
-export async function mayLeaveUnsent(drafts: number): Promise<boolean> {
-  if (drafts === 0) return true;
+export async function mayLeaveUnsent(here: number, elsewhere: number): Promise<boolean> {
+  if (here + elsewhere === 0) return true;
   return confirm({
-    title: `You have ${count(drafts, 'unsent comment')}`,
-    text: 'An approval sends no comment to the implementer. Drafts stay in this browser.',
+    title: `You have ${count(here + elsewhere, 'unsent comment')}`,
+    text: `${elsewhere > 0 ? 'That counts those on the pages of the tasks that this lets through. ' : ''}An approval sends no comment to the implementer. Drafts stay in this browser.`,
     verb: 'Approve without sending',
   });
 }

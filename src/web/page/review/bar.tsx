@@ -29,9 +29,9 @@ export function Bar({ place, change, drafts, gate, approval, effect, position, o
   const action = useAction();
   // A refusal is about the change that was on the screen then.
   const [triedTree, setTriedTree] = useState<string | null>(null);
-  const mayApprove = () => {
+  const mayApprove = (choice: string) => {
     setTriedTree(change.tree);
-    return approval.isMeant();
+    return approval.isMeant(choice);
   };
   const compose = () => {
     onCompose();

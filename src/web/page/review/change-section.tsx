@@ -21,9 +21,12 @@ interface Props {
   toggleRound: () => void;
   /** Why there may be no change. */
   whyNone: string;
+  /** False where there is nobody to send a comment to. */
+  takesComments: boolean;
 }
 
-export function ChangeSection({ change, files, remarks, hadRound, isOneRound, toggleRound, whyNone }: Props) {
+export function ChangeSection(props: Props) {
+  const { change, files, remarks, hadRound, isOneRound, toggleRound, whyNone, takesComments } = props;
   useKey('j', () => stepToFile(1));
   useKey('k', () => stepToFile(-1));
   useKey('r', () => change.lastRound && toggleRound());
@@ -31,14 +34,14 @@ export function ChangeSection({ change, files, remarks, hadRound, isOneRound, to
   const astray = (change.isLoaded && remarks.byLine.get(null)?.drafts) || [];
   const aside = (
     <div class="facts">
-      {files.length > 0 && <span>Press a line's number to comment.</span>}
+      {files.length > 0 && takesComments && <span>Press a line's number to comment.</span>}
       <Counts added={sum('added')} removed={sum('removed')} />
       {change.lastRound ? (
         <label class="button">
           <input type="checkbox" checked={isOneRound} onChange={toggleRound} /> Since the last round
         </label>
       ) : (
-        hadRound && change.files && <span>The last round cannot be shown by itself.</span>
+        hadRound && change.files && !change.hasMoved && <span>The last round cannot be shown by itself.</span>
       )}
     </div>
   );
@@ -67,7 +70,7 @@ export function ChangeSection({ change, files, remarks, hadRound, isOneRound, to
         )}
         {files.length > 0 && (
           <RemarksByLine.Provider value={remarks.byLine}>
-            <Diff key={`${change.tree} ${isOneRound}`} files={files} comment={remarks.comment} />
+            <Diff key={`${change.tree} ${isOneRound}`} files={files} comment={takesComments ? remarks.comment : null} />
           </RemarksByLine.Provider>
         )}
       </DraftEditing.Provider>

@@ -50,6 +50,7 @@ function Delivery({ page, change }: { page: Page; change: HeldChange }) {
         reviews={review ? [{ ...review, by: 'final reviewer', isOlder: review.is_older }] : []}
         whyNone="No task has been committed to this branch."
         effect={takesFix ? 'One new task on this branch makes these changes.' : null}
+        alsoApproved={() => tasks.map(({ key }) => key)}
         before={
           <>
             <Tasks {...page} />

@@ -7,7 +7,7 @@ import { Questions } from '../parts/question-card.tsx';
 import { mayLeaveUnsent, Unseen } from './approval.tsx';
 import { Bar } from './bar.tsx';
 import { ChangeSection } from './change-section.tsx';
-import { useDrafts } from './comments/drafts.ts';
+import { countDrafts, useDrafts } from './comments/drafts.ts';
 import type { ShownFile } from './diff/hunks.ts';
 import { findingsOf, type Review as Verdict } from './findings.ts';
 import { Reviews } from './reviews.tsx';
@@ -26,6 +26,8 @@ interface Props {
   whyNone: string;
   /** What sending comments will do, or null while there is nobody to send them to. */
   effect: string | null;
+  /** The keys of the other tasks that this choice lets through. */
+  alsoApproved: (choice: string) => string[];
   /** As in "2 of 6". */
   position?: string;
   onApproved?: (choice: string) => void;
@@ -37,7 +39,19 @@ interface Props {
 
 /** What a task's page and a delivery's share: the evidence, the change, and the ways to answer. */
 export function Review(props: Props) {
-  const { place, change, questions, reviews, hadRound = false, whyNone, before, after, background, ...bar } = props;
+  const {
+    place,
+    change,
+    questions,
+    reviews,
+    hadRound = false,
+    whyNone,
+    before,
+    after,
+    background,
+    alsoApproved,
+    ...bar
+  } = props;
   const drafts = useDrafts(place);
   const [wantsOneRound, setOneRound] = useState(false);
   const isOneRound = wantsOneRound && change.lastRound !== undefined;
@@ -57,7 +71,8 @@ export function Review(props: Props) {
   const others = questions.filter((question) => question !== gate);
   const approval = {
     caution: <Unseen files={change.files ?? NO_FILES} isOneRound={isOneRound} />,
-    isMeant: () => mayLeaveUnsent(drafts.count),
+    isMeant: (choice: string) =>
+      mayLeaveUnsent(drafts.count, countDrafts(alsoApproved(choice).map((task) => ({ run: place.run, task })))),
   };
   const toggleRound = () => setOneRound(!isOneRound);
   return (
@@ -75,7 +90,10 @@ export function Review(props: Props) {
         </div>
       </div>
       {background}
-      <ChangeSection {...{ change, files, remarks, hadRound, isOneRound, toggleRound, whyNone }} />
+      <ChangeSection
+        {...{ change, files, remarks, hadRound, isOneRound, toggleRound, whyNone }}
+        takesComments={bar.effect !== null}
+      />
       <Bar {...{ place, change, drafts, gate, approval }} {...bar} onCompose={() => remarks.editing.setOpen(null)} />
     </>
   );

@@ -50,6 +50,7 @@ function Task({ page, change }: { page: Page; change: HeldChange }) {
         hadRound={page.last_round !== null}
         whyNone={whyNone(page)}
         effect={effectOf(page)}
+        alsoApproved={(choice) => (choice === 'auto' ? page.at_gate.filter((key) => key !== task.key) : [])}
         position={queue?.label}
         before={
           <>
@@ -68,7 +69,7 @@ function Task({ page, change }: { page: Page; change: HeldChange }) {
   );
 }
 
-function Head({ run, task, questions, previous, next }: Page) {
+function Head({ run, task, questions, previous, next, delivery_state: delivery }: Page) {
   useKey('p', () => previous && go(to.task(run.id, previous)));
   useKey('n', () => next && go(to.task(run.id, next)));
   const tone = questions.length > 0 ? 'warn' : task.under_way ? 'busy' : task.commit ? 'good' : 'plain';
@@ -77,7 +78,7 @@ function Head({ run, task, questions, previous, next }: Page) {
       <Badge tone={tone}>{task.stage}</Badge>
       {[task.group, task.doing].map((fact) => fact && <Text>{fact}</Text>)}
       {task.agent && <a href={to.pane({ run: run.id, task: task.key })}>Agent's pane</a>}
-      <a href={to.delivery(run.id, task.delivery)}>Whole branch</a>
+      {delivery && <a href={to.delivery(run.id, task.delivery)}>Whole branch</a>}
     </>
   );
   const link = (key: string | null, words: string) =>
@@ -102,7 +103,8 @@ function whyNone({ task }: Page): string {
   return task.phase === 'planned' && !task.awaits_approval ? 'The task has not begun.' : '';
 }
 
-function effectOf({ task }: Page): string | null {
+function effectOf({ task, delivery_state: delivery }: Page): string | null {
+  if (delivery === null || (delivery === 'merged' && !task.under_way && !task.awaits_approval)) return null;
   if (task.under_way) return 'The task goes back to its implementer for one fix round, and is checked again.';
   if (task.awaits_approval) return 'The task is reopened for one fix round, and the tasks after it are replayed.';
   return task.commit && 'The task is committed, so one new task on its branch makes these changes.';

@@ -2,6 +2,7 @@ import type { Reading } from '../../server/routes.ts';
 import { useConnection } from '../connection.ts';
 import { Button } from '../parts/button.tsx';
 import { confirm } from '../parts/confirm.tsx';
+import { go, to } from '../router.ts';
 import type { useAction } from '../use-action.ts';
 
 const STOPPING = {
@@ -18,8 +19,11 @@ export function Controls({ run, action }: { run: Reading<'run'>; action: ReturnT
   const { act, isBusy } = action;
   const hasEngine = useConnection().engine !== 'stopped';
   if (mode === 'finished') return null;
-  const stop = async () =>
-    (await confirm(mode === 'queued' ? UNQUEUING : STOPPING)) && act({ kind: 'stop', run: id }, 'Stopped.');
+  const stop = async () => {
+    if (!(await confirm(mode === 'queued' ? UNQUEUING : STOPPING))) return;
+    // Nothing is kept of a run that leaves the queue, so it has no page.
+    if ((await act({ kind: 'stop', run: id }, 'Stopped.')) && mode === 'queued') go(to.home, { replace: true });
+  };
   return (
     <>
       {mode === 'running' && hasEngine ? (

@@ -16,11 +16,14 @@ export type Draft = z.infer<typeof draftSchema>;
 /** One damaged comment does not cost the others. */
 const storedSchema = z.object({
   note: z.catch(z.string(), ''),
+  stamp: z.catch(z.optional(z.string()), undefined),
   comments: z.array(z.catch(z.nullable(draftSchema), null)),
 });
 
 export interface Unsent {
   note: string;
+  /** New at each edit, so that the server can tell a second sending of the same drafts. */
+  stamp?: string;
   comments: Draft[];
 }
 
@@ -31,7 +34,7 @@ const unsaved = new Map<string, Unsent>();
 
 /** The person's unsent words on a change. They are stored at every key, and shared with their other tabs. */
 export function useDrafts(place: ChangePlace) {
-  const item = `klique drafts ${JSON.stringify(place)}`;
+  const item = itemOf(place);
   const [unsent, setUnsent] = useState(() => load(item));
   useEffect(() => {
     const follow = () => setUnsent(load(item));
@@ -40,14 +43,14 @@ export function useDrafts(place: ChangePlace) {
   }, [item]);
   const change = (edit: (before: Unsent) => Partial<Unsent>) => {
     const before = load(item);
-    const after = { ...before, ...edit(before) };
+    const after = { ...before, ...edit(before), stamp: newId() };
     store(item, after);
     setUnsent(after);
   };
   return {
     ...unsent,
     isSaved: !unsaved.has(item),
-    count: unsent.comments.length + (unsent.note.trim() ? 1 : 0),
+    count: countOf(unsent),
     setNote: (note: string) => change(() => ({ note })),
     put: (draft: Draft) =>
       change(({ comments }) => ({
@@ -65,10 +68,12 @@ export function useDrafts(place: ChangePlace) {
   };
 }
 
+export function countDrafts(places: ChangePlace[]): number {
+  return places.reduce((sum, place) => sum + countOf(load(itemOf(place))), 0);
+}
+
 export function newDraft(path: string, line: Line): Draft {
-  // randomUUID is missing on a page that is served by plain HTTP.
-  const id = crypto.getRandomValues(new Uint32Array(2)).join('-');
-  return { id, path, ...positionOf(line), code: line.text, text: '' };
+  return { id: newId(), path, ...positionOf(line), code: line.text, text: '' };
 }
 
 /** A draft follows its line's text, to the nearest line that has it. A blank line says too little to be followed. */
@@ -82,10 +87,23 @@ export function lineOf(draft: Draft, files: ShownFile[]): Line | null {
   return same.sort((a, b) => distance(a) - distance(b))[0] ?? null;
 }
 
+function itemOf(place: ChangePlace): string {
+  return `klique drafts ${JSON.stringify(place)}`;
+}
+
+function countOf({ note, comments }: Unsent): number {
+  return comments.length + (note.trim() ? 1 : 0);
+}
+
+/** randomUUID is missing on a page that is served by plain HTTP. */
+function newId(): string {
+  return crypto.getRandomValues(new Uint32Array(2)).join('-');
+}
+
 function load(item: string): Unsent {
   try {
-    const { note, comments } = unsaved.get(item) ?? storedSchema.parse(JSON.parse(localStorage.getItem(item) ?? ''));
-    return { note, comments: comments.flatMap((draft) => (draft?.text.trim() ? draft : [])) };
+    const { comments, ...rest } = unsaved.get(item) ?? storedSchema.parse(JSON.parse(localStorage.getItem(item) ?? ''));
+    return { ...rest, comments: comments.flatMap((draft) => (draft?.text.trim() ? draft : [])) };
   } catch {
     return { note: '', comments: [] };
   }

@@ -33,7 +33,8 @@ export function SendComments({ place, drafts, files, effect, onClosed }: Props) 
   });
   const fault = faultOf(drafts);
   const send = async (close: () => void) => {
-    if (!(await act({ kind: 'comment', on: place, comments, text: drafts.note }, 'Sent as one fix round.'))) return;
+    const { note: text, stamp } = drafts;
+    if (!(await act({ kind: 'comment', on: place, comments, text, stamp }, 'Sent as one fix round.'))) return;
     drafts.forget(drafts);
     close();
   };

@@ -7,7 +7,7 @@ import './diff.css';
 const WIDE = matchMedia('(min-width: 1100px)');
 
 /** `comment` has to be the same function at each drawing. */
-export function Diff({ files, comment }: { files: ShownFile[]; comment: (path: string, line: Line) => void }) {
+export function Diff({ files, comment }: { files: ShownFile[]; comment: ((path: string, line: Line) => void) | null }) {
   const [isWide, setWide] = useState(WIDE.matches);
   const [drawsAll, setDrawsAll] = useState(false);
   useEffect(() => {

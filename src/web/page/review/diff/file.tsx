@@ -12,7 +12,7 @@ interface Props {
   index: number;
   isWide: boolean;
   drawsAll: boolean;
-  comment: (path: string, line: Line) => void;
+  comment: ((path: string, line: Line) => void) | null;
 }
 
 export function File({ file, index, isWide, drawsAll, comment }: Props) {

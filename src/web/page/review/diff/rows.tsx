@@ -15,7 +15,7 @@ interface Props {
   /** The one line of the file at which Tab stops. The arrow keys reach the others. */
   tabStop: Line | undefined;
   isWanted: boolean;
-  comment: (path: string, line: Line) => void;
+  comment: ((path: string, line: Line) => void) | null;
 }
 
 /** Some rows of a hunk. Only their height is kept until they come near the screen, or something is said of one. */
@@ -33,7 +33,7 @@ export function Rows(props: Props) {
     observer.observe(gap.current);
     return () => observer.disconnect();
   }, [isDrawn]);
-  const drawn = useMemo(() => <DrawnRows {...props} />, [rows]);
+  const drawn = useMemo(() => <DrawnRows {...props} />, [rows, props.comment]);
   if (isDrawn) return drawn;
   // A screen reader may get here without scrolling.
   return (
@@ -58,7 +58,7 @@ function DrawnRows({ path, hunk, rows, tabStop, comment }: Props) {
         {...{ line, side }}
         tokens={tokensOf(line)}
         isTabStop={line === tabStop}
-        comment={() => comment(path, line)}
+        comment={comment ? () => comment(path, line) : undefined}
       />
     ) : (
       <div class="line absent" />
@@ -80,7 +80,7 @@ interface CellProps {
   side: Side | 'both';
   tokens: Token[];
   isTabStop: boolean;
-  comment: () => void;
+  comment: (() => void) | undefined;
 }
 
 function Cell({ line, side, tokens, isTabStop, comment }: CellProps) {
@@ -88,7 +88,7 @@ function Cell({ line, side, tokens, isTabStop, comment }: CellProps) {
   const isCopy = side === 'old' && line.kind === 'kept';
   const parts = markChangedPart(line, tokens).filter(({ text }) => text);
   // A finger cannot hit the number alone, and a mouse on the code means to select.
-  const tap = () => matchMedia('(pointer: coarse)').matches && getSelection()?.isCollapsed && comment();
+  const tap = () => matchMedia('(pointer: coarse)').matches && getSelection()?.isCollapsed && comment?.();
   return (
     <div class={`line ${line.kind}`} aria-hidden={isCopy || undefined}>
       <button
@@ -96,6 +96,7 @@ function Cell({ line, side, tokens, isTabStop, comment }: CellProps) {
         class={isCopy ? 'number copy' : 'number'}
         tabIndex={isTabStop && !isCopy ? 0 : -1}
         aria-label={`Comment on ${line.kind === 'kept' ? '' : `${line.kind} `}line ${number}`}
+        disabled={!comment}
         onClick={comment}
       >
         {number}
