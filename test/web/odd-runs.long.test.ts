@@ -215,3 +215,15 @@ test('two rounds at a deferred gate, sent while a later task is at work, both re
   expect(box.brief('implementer 1 2')).toContain('Too terse.');
   expect(box.brief('implementer F1 1')).toContain('Too loud.');
 });
+
+test('a question is notified though the checkout has moved', async () => {
+  const box = sandbox({
+    config: { reviews: [], notify_command: 'echo "$KLIQUE_QUESTION_KIND" >> "$BOX/notes"' },
+    agent: { implementer: 'mark working; await go; work; complete' },
+  });
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await box.marked('working');
+  renameSync(box.repo, `${box.repo}-moved`);
+  box.mark('go');
+  expect(await hasLines(box, 'notes', 1)).toEqual(['error']);
+});

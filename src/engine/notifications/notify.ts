@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import type { Config } from '../../project/config/schema.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
 import { oneLine, printable } from '../../text/printable.ts';
@@ -70,7 +71,8 @@ export function notify(notice: Notice, channels: Channels, env: Environment): vo
     KLIQUE_REPO: repo,
   };
   const start = (program: string, ...args: string[]) => {
-    const options = { cwd: repo, env: all, timeout: LIMIT_MS };
+    // The news may be that the checkout is gone.
+    const options = { cwd: existsSync(repo) ? repo : '/', env: all, timeout: LIMIT_MS };
     const logFailure = (how: unknown) =>
       console.error(`${new Date().toISOString()} A notification failed: ${program}: ${how}`);
     try {
