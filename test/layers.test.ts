@@ -33,9 +33,9 @@ test.each([
 });
 
 test('a folder that is not listed is refused, also inside project', () => {
-  expect(faultsIn({ 'project/new/a.ts': '', 'web/b.ts': '' }).faults).toEqual([
+  expect(faultsIn({ 'project/new/a.ts': '', 'other/b.ts': '' }).faults).toEqual([
+    'other/b.ts is in no layer. Add its folder to scripts/layers.mjs.',
     'project/new/a.ts is in no layer. Add its folder to scripts/layers.mjs.',
-    'web/b.ts is in no layer. Add its folder to scripts/layers.mjs.',
   ]);
 });
 

@@ -9,7 +9,7 @@ const has = (box, path) => existsSync(join(box.repo, path));
 test('with no terminal a question exits 3, outlives the engine and tmux, and the plan arrives after the answer', async () => {
   const notify = `printf '%s|%s\\n' "$KLIQUE_QUESTION_ID" "\${KLIQUE_QUESTION_TEXT:-$KLIQUE_MESSAGE}" >> "$BOX/notices"`;
   const box = plannerBox(`if [ $N = 1 ]; then mark working; await ask; ${ASK}; else await go; put good; complete; fi`, {
-    config: { notify_command: notify },
+    config: { notify_command: notify, notify_events: ['question', 'finished'] },
   });
   const client = box.klique('plan', 'new', 'parts');
   await box.marked('working');
