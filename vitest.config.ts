@@ -1,21 +1,30 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-/** Left out of `npm test`, to keep it short. Each of their subjects has quicker tests too. */
+/** Left out of `npm test`, to keep it short. */
 const LONG = [
+  'agent-git',
+  'briefs',
   'cheats',
+  'clean',
   'dead-ends',
   'delivery-crash',
   'filters',
   'folding',
   'going-faster',
+  'hooks',
   'instance-git',
+  'instances',
+  'morning',
   'odd-machine',
   'own-git',
   'power-cut',
   'restacking',
   'restless-agents',
+  'shared-git',
+  'slow-checks',
   'sync-and-fix',
+  'visits',
 ]
   .map((name) => `test/e2e/${name}.test.ts`)
   .concat('test/**/*.long.test.ts');
