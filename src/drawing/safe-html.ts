@@ -1,4 +1,5 @@
 import { printable } from '../text/printable.ts';
+import { isWebAddress } from '../text/web-address.ts';
 
 /** Markup that is safe as it is. Any string that meets it is escaped. */
 export class Html {
@@ -11,9 +12,8 @@ export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
   return new Html(parts.map((part, index) => part + sourceOf(values[index])).join(''));
 }
 
-/** A `pr_command` can print anything as its URL, and only a web address becomes a link. */
 export function link(url: string): Html {
-  return /^https?:\/\/\S+$/i.test(url) ? html`<a href="${url}" rel="noreferrer">${url}</a>` : html`<code>${url}</code>`;
+  return isWebAddress(url) ? html`<a href="${url}" rel="noreferrer">${url}</a>` : html`<code>${url}</code>`;
 }
 
 function sourceOf(content: Content): string {

@@ -1,9 +1,8 @@
 import { KliqueError } from '../../errors.ts';
 import { planName } from '../../project/plans/name.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { awaitsBase, hasFinished } from '../../workflow/queries.ts';
-import { inQueueOrder, isHeld, runsBelow } from '../../workflow/queue/order.ts';
-import type { Run } from '../../workflow/state.ts';
+import { hasFinished } from '../../workflow/queries.ts';
+import { inQueueOrder, isAbove, isHeld } from '../../workflow/queue/order.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { PlanRun, Project } from '../project.ts';
 import { progressOf } from '../views/labels.ts';
@@ -39,9 +38,7 @@ export function findPlanBefore(project: Project, plan: string, orFinished: boole
   const runs = project.unfinishedRuns().map(({ run }) => run);
   const queue = inQueue(project);
   const index = queue.findIndex((one) => one.plan === plan && one.run.queue?.status === 'waiting');
-  const isAbove = (run: Run) =>
-    [run, ...runsBelow(run, runs)].some((one) => awaitsBase(one) && one.queue?.stack_on?.name === name);
-  const isBefore = (other: PlanRun) => other.plan !== plan && !isAbove(other.run);
+  const isBefore = (other: PlanRun) => other.plan !== plan && !isAbove(other.run, name, runs);
   const before =
     queue.slice(0, index < 0 ? undefined : index).findLast(isBefore) ??
     project.unfinishedRuns().findLast((one) => isBefore(one) && one.run.mode === 'running' && !hasFinished(one.run)) ??

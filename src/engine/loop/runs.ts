@@ -91,21 +91,23 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
   /** A run that the person did not want leaves no trace. */
   private withdraw(plan: string, run: Run): void {
     this.stored.withdraw(plan);
-    this.sources.forget(run.id);
-    void this.environments.release(run.id);
     releaseAll(this.home, run);
     rmSync(this.home.run(run.id), { recursive: true, force: true });
     if (!this.run(plan)) removeOneOffPlan(plan);
-    this.emit('changed');
-    this.emit('applied');
+    this.letGo(run.id);
   }
 
   /** Drops a run whose checkout is gone. The ops under way for it are given up. */
   forget(plan: string, id: string): void {
     this.stored.drop(plan);
+    removeOneOffPlan(plan);
+    this.letGo(id);
+  }
+
+  /** What follows once the state no longer has a run. */
+  private letGo(id: string): void {
     this.sources.forget(id);
     void this.environments.release(id);
-    removeOneOffPlan(plan);
     this.emit('changed');
     this.emit('applied');
   }

@@ -6,8 +6,8 @@ import { describeMissingBase } from '../../wording/queue.ts';
 import { outcomeOf } from '../../workflow/delivery/due.ts';
 import type { QueueRequest } from '../../workflow/events.ts';
 import { isBusy } from '../../workflow/next.ts';
-import { awaitsBase, hasBegun } from '../../workflow/queries.ts';
-import { runsBelow } from '../../workflow/queue/order.ts';
+import { hasBegun } from '../../workflow/queries.ts';
+import { isAbove, runsBelow } from '../../workflow/queue/order.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Runs } from '../loop/runs.ts';
 import { runsIn } from './turns.ts';
@@ -50,8 +50,8 @@ export function admit(runs: Runs, { queue, repo }: Params<'run'>, candidate: Can
   if (queue.is_below_to_come) return { stack_on: { id: '', name: below } };
   const parent = runs.run(queue.stack_on);
   if (!parent) throw new KliqueError(`${below} has no run to stack on.`, 'Add that plan first.');
-  const stack = [parent, ...runsBelow(parent, runsIn(runs, repo))];
-  if (stack.some((run) => run.name === name || (awaitsBase(run) && run.queue?.stack_on?.name === name)))
+  const all = runsIn(runs, repo);
+  if ([parent, ...runsBelow(parent, all)].some((run) => run.name === name) || isAbove(parent, name, all))
     throw new KliqueError(`${parent.name} stands on ${name} itself.`, 'Leave out --stack.');
   if (candidate.opensPullRequests && parent.deliveries.some((delivery) => outcomeOf(parent, delivery) !== 'pr')) {
     const cure = `Leave out --stack, or first: klique run ${shellQuote(parent.name)} --open-pr --detach`;

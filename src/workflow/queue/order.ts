@@ -1,5 +1,5 @@
 import { isBusy } from '../next.ts';
-import { hasFinished, isOpen, tasksInScope } from '../queries.ts';
+import { awaitsBase, hasFinished, isOpen, tasksInScope } from '../queries.ts';
 import type { QueueWait, Run } from '../state.ts';
 
 /** The runs that were added to the queue, in that order. One that stands on a run which was added again follows it. */
@@ -25,6 +25,11 @@ export function runsBelow(run: Run, runs: readonly Run[]): Run[] {
     upper = next;
   }
   return below;
+}
+
+/** Whether the run, or one below it, has yet to start on top of the plan with this name. */
+export function isAbove(run: Run, name: string, runs: readonly Run[]): boolean {
+  return [run, ...runsBelow(run, runs)].some((one) => awaitsBase(one) && one.queue?.stack_on?.name === name);
 }
 
 /** Whether each finished run that a queued one stands on is built, by its id. */

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { printable } from '../../../text/printable.ts';
+import { isWebAddress } from '../../../text/web-address.ts';
 
 // Text from plans, agents, forges and people.
 
@@ -20,9 +21,8 @@ export function Prose({ children }: { children: string }) {
   return <p class="prose">{visible(children)}</p>;
 }
 
-/** A `pr_command` can print anything as its URL, and only a web address becomes a link. */
 export function OuterLink({ url, children }: { url: string | null; children: ComponentChildren }) {
-  if (!url || !/^https?:\/\/\S+$/i.test(url)) return <span>{children}</span>;
+  if (!url || !isWebAddress(url)) return <span>{children}</span>;
   return (
     <a class="outer" href={url} target="_blank" rel="noreferrer">
       {children}
