@@ -110,10 +110,10 @@ test.each(WIDTHS)(
   },
 );
 
-test('a page on another port of loopback reads and changes nothing, even with the key', async () => {
+test.each(WIDTHS)('at %i px a page on another port reads and changes nothing, even with the key', async (width) => {
   const box = sandbox();
   const question = await box.question();
-  const { page, origin } = await openPaired(box, 1440);
+  const { page, origin } = await openPaired(box, width);
   const key = await page.evaluate('localStorage.getItem("klique key")');
   const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end('<p>A dev server'));
   await once(site.listen(0, '127.0.0.1'), 'listening');
