@@ -27,7 +27,8 @@ const LAYERS = {
   'project/init': 'project/config system plan',
   'project/plans': 'project/trackers system workflow plan',
   'project/trackers': 'system plan',
-  'project/config': 'agents/names.ts forges/kinds.ts workflow/state/alerts.ts workflow/state/settings.ts system',
+  'project/config':
+    'agents/names.ts forges/kinds.ts workflow/state/alerts.ts workflow/state/sandbox.ts workflow/state/settings.ts system',
   agents: 'project/config system',
   forges: 'system',
   store: 'project/plans project/trackers system wording workflow',

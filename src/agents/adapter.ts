@@ -1,4 +1,5 @@
 import type { Environment } from '../system/environment/environment.ts';
+import type { StateFolder } from '../system/sandbox/sandbox.ts';
 
 /** What klique needs to know about one agent CLI. To add one, write a folder like pi/ and list it in adapters.ts. */
 export interface Adapter {
@@ -20,6 +21,8 @@ export interface Adapter {
   /** What this attempt used, without the earlier turns of a resumed conversation. Called once the agent has exited. */
   usage?(record: AttemptRecord): Usage | null;
   advice?: Advice;
+  /** In the sandbox, where the CLI keeps its login and conversations. Without this, it can write to none of its own files. */
+  sandbox?(request: LaunchRequest): StateFolder[];
 }
 
 /** What `klique init` and `klique doctor` tell about a CLI. */
@@ -42,6 +45,8 @@ export interface LaunchRequest {
   env: Environment;
   /** Use the CLI's non-interactive mode, in which it has no terminal and exits when its turn ends. */
   headless: boolean;
+  /** It runs in klique's sandbox, where the attempt's folder is read-only but for the inbox. */
+  isSandboxed: boolean;
   /** The attempt's folder. */
   folder: string;
   /** The one folder outside the worktree that the agent may write to. It holds the report. */

@@ -1,8 +1,10 @@
 import type { Finding } from '../plan/lint/lint.ts';
 import { oneLine, printable } from '../text/printable.ts';
 import { bullets, paragraphs, someOf } from '../text/words.ts';
+import type { SandboxTerms } from '../workflow/state/sandbox.ts';
 import type { Brief } from './brief.ts';
 import { code, fenced, fileList, quote, reportSection, section } from './markdown.ts';
+import { sandboxRule } from './sandbox.ts';
 
 interface Revision {
   others: readonly { name: string; text: string | null }[];
@@ -11,6 +13,7 @@ interface Revision {
 }
 
 export interface PlannerInput {
+  sandbox?: SandboxTerms | null;
   feature: string;
   /** The person gave the name, so the planner may pick no other. */
   isNamed: boolean;
@@ -195,7 +198,7 @@ function revisionParts(input: PlannerInput, { others, form, begun }: Revision) {
   ];
 }
 
-function rulesSection({ contributing }: PlannerInput, scope: string): string {
+function rulesSection({ contributing, sandbox }: PlannerInput, scope: string): string {
   return section(
     'Rules',
     bullets([
@@ -203,6 +206,7 @@ function rulesSection({ contributing }: PlannerInput, scope: string): string {
       'This worktree has no dependencies installed, so read the scripts and tests rather than run them. The tasks are built in one that is set up.',
       'A file that a task modifies, and a script that it runs, must exist or be made by then.',
       scope,
+      ...(sandbox ? [sandboxRule(sandbox, false)] : []),
       MAY_ASK,
     ]),
   );

@@ -1,13 +1,21 @@
 import { bullets, someOf } from '../text/words.ts';
+import { termsInForce } from '../workflow/state/sandbox.ts';
 import type { BriefInput } from './input.ts';
 import { code, section } from './markdown.ts';
+import { sandboxRule } from './sandbox.ts';
 
 const MAX_PROTECTED = 50;
 
 type Rule = string | false | null | undefined;
 
 export function rulesSection(input: BriefInput): string {
-  const rules = [folderRule(input), ...(input.step.role === 'implementer' ? implementers(input) : reviewers(input))];
+  const { run, step } = input;
+  const sandbox = termsInForce(run.settings.sandbox, run.flags.sandbox);
+  const rules = [
+    folderRule(input),
+    ...(step.role === 'implementer' ? implementers(input) : reviewers(input)),
+    sandbox && sandboxRule(sandbox, !['implementer', 'verifier'].includes(step.role)),
+  ];
   return section('Rules', bullets(rules.flatMap((rule) => rule || [])));
 }
 

@@ -4,7 +4,6 @@ import { KliqueError } from '../errors.ts';
 import { readEnds, readIfPresent } from '../system/files.ts';
 import { runCommand, runLocked } from '../system/runner/process-group.ts';
 import { plainOutput } from '../text/printable.ts';
-import { shellJoin } from '../text/shell-quote.ts';
 import { clip, duration, indent, lastLines } from '../text/words.ts';
 import { withoutCredentials } from './address.ts';
 import type { Forge, ForgeApi, ForgeContext, NewPullRequest, Opened } from './forge.ts';
@@ -50,7 +49,7 @@ async function run(context: ForgeContext, command: string, files: Files, request
   };
   const argv = ['/bin/sh', '-c', RECORD, 'sh', command, files.started, files.exit];
   const options = { cwd, env, logPath: files.log, timeoutMs, abort };
-  const { timedOut } = await (lock === null ? runCommand(shellJoin(argv), options) : runLocked(argv, lock, options));
+  const { timedOut } = await (lock === null ? runCommand(argv, options) : runLocked(argv, lock, options));
 
   const result = readResult(files, request);
   if (result) return result;

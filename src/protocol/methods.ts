@@ -122,6 +122,7 @@ export const METHODS = {
       profile: text,
       base: text,
       autoyes: z.boolean(),
+      sandbox: z.boolean().optional(),
       /** The engine answers only once the agent has started. */
       wait: z.boolean(),
       agreed,

@@ -6,6 +6,7 @@ import { PLANS_FOLDER } from '../project/plans/discovery.ts';
 import { tasksJsonPath } from '../project/trackers/tasks-json/tasks-json.ts';
 import { parseWithSchema, readIfPresent, writeDurably } from '../system/files.ts';
 import { entriesOf } from '../system/folders.ts';
+import { sandboxSchema } from '../workflow/state/sandbox.ts';
 import { channelsSchema } from '../workflow/state/settings.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
@@ -65,6 +66,7 @@ const planRequestSchema = planGoalSchema.extend({
   maxFixRounds: z.int(),
   idleMs: z.number(),
   timeoutMs: z.number(),
+  sandbox: sandboxSchema.nullable().default(null),
   /** The first wait after an API error. */
   retryMs: z.number().default(60_000),
   notify: channelsSchema,

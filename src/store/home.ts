@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { KliqueError, messageOf } from '../errors.ts';
 import { homeFolder } from '../system/home-folder.ts';
+import type { Sandbox } from '../system/sandbox/sandbox.ts';
 
 // The kernel cuts a socket's path at 104 bytes on macOS and 108 on Linux, and says nothing.
 const MAX_SOCKET_FOLDER_BYTES = 88;
@@ -46,6 +47,12 @@ export class Home {
 
   instance(id: string, ...parts: string[]): string {
     return this.path('instances', id, ...parts);
+  }
+
+  /** A sandbox on these terms, with this home out of its reach. `hidden` lies within what an agent may read. */
+  sandbox(terms: Omit<Sandbox, 'home'> | null, ...hidden: string[]): Sandbox | null {
+    const home = { hidden: [this.folder, this.sockets, ...hidden], unseen: this.path('engine'), bin: this.bin };
+    return terms && { ...terms, home };
   }
 
   /** Makes the folders, for this user alone. */

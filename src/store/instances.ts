@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { readStored, writeAtomic } from '../system/files.ts';
 import { oneLine } from '../text/printable.ts';
 import { maybeText } from '../workflow/state/common.ts';
+import { sandboxSchema } from '../workflow/state/sandbox.ts';
 import { channelsSchema } from '../workflow/state/settings.ts';
 import { agentSpec } from '../workflow/state.ts';
 import type { Home } from './home.ts';
@@ -24,6 +25,7 @@ export const instanceSchema = z.object({
   setup: z.array(z.string()),
   notify: channelsSchema,
   timeout_seconds: z.number(),
+  sandbox: sandboxSchema.nullable().default(null),
   paused: z.boolean(),
   /** How often its agent has been started. Each start has a folder. */
   launches: z.int(),

@@ -56,7 +56,7 @@ export class Agent {
   /** `describe` is called once the attempt has an empty folder and a path for its report. */
   async start(attempt: Attempt, describe: () => Start | Promise<Start>): Promise<void> {
     const { host, runner, tag, bin, readyHost } = this.place;
-    const { repo, path, env: shellEnv, abort } = runner.settings;
+    const { repo, path, env: shellEnv, abort, sandbox } = runner.settings;
     attempt.prepare();
     const { program, title, brief, variables, ...options } = await describe();
     const { folder, inbox } = attempt;
@@ -67,7 +67,7 @@ export class Agent {
 
     const isHeadless = host instanceof Headless;
     const env = { ...withoutOuterSession(runner.environmentIn(path)), ...program.env };
-    const launch = await adapterNamed(program.adapter).launch({
+    const request: LaunchRequest = {
       readOnly: false,
       readable: [],
       isAdHoc: false,
@@ -76,6 +76,7 @@ export class Agent {
       checkout: repo,
       worktree: path,
       headless: isHeadless,
+      isSandboxed: sandbox !== null,
       env,
       folder,
       inbox,
@@ -83,7 +84,9 @@ export class Agent {
       followUpPath,
       bin,
       argv: withOwnProgram(program.argv, { ...shellEnv, ...program.env }, repo),
-    });
+    };
+    const adapter = adapterNamed(program.adapter);
+    const launch = await adapter.launch(request);
     attempt.recordLaunch(program, launch, tag);
 
     const pane = await host.pane();
@@ -92,7 +95,15 @@ export class Agent {
     if (launch.lend) injectFiles(path, launch.lend);
     const own = { KLIQUE_REPORT: attempt.reportPath, KLIQUE_BIN: bin, [TAG_VARIABLE]: tag };
     const whole = { ...env, ...launch.env, ...variables, ...(briefPath && { KLIQUE_BRIEF: briefPath }), ...own };
-    await runner.launch({ ...launch, folder, isHeadless }, whole, {
+    const state = sandbox ? adapter.sandbox?.(request) : [];
+    const needs = {
+      isReadOnly: request.readOnly,
+      write: [inbox],
+      read: [folder, ...request.readable],
+      programs: request.argv,
+      state,
+    };
+    await runner.launch({ ...launch, folder, isHeadless }, whole, needs, {
       spawn: (argv) => host.spawn(argv, attempt.name, title, pane),
       isAlive: async () => (await host.pane())?.isDead === false,
     });

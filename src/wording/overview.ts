@@ -4,6 +4,7 @@ import type { Asked } from '../workflow/state/question.ts';
 import type { Destination, GivenWork, Overview, Remark, Settings } from '../workflow/state.ts';
 import { describeQueueTerms } from './queue.ts';
 import { describeGivenWork, NO_CHECKS, NO_REVIEWERS, nameOfWork, PURPOSES } from './review.ts';
+import { describeSandbox } from './sandbox.ts';
 import { ROLE_NAMES } from './terms.ts';
 import { describeWatch } from './watch.ts';
 
@@ -62,7 +63,7 @@ function describeReviewToCome(overview: Overview, work: GivenWork): string {
     ['Judged by', PURPOSES[work.purpose]],
     ['Where', 'on a copy, in a worktree and on a branch that klique removes at the end'],
     ['Changes', 'none: nothing is fixed, committed or pushed'],
-    ...settingRows(overview).filter(([label]) => ['Agents', 'Budget', 'Alerts'].includes(label)),
+    ...settingRows(overview).filter(([label]) => ['Agents', 'Sandbox', 'Budget', 'Alerts'].includes(label)),
   ];
   return paragraphs(
     `Review ${nameOfWork(work)}`,
@@ -130,6 +131,7 @@ function settingRows(overview: Overview): Row[] {
     ['Queue', describeQueueTerms(overview)],
     ['Branch', branches.join('\n')],
     ['Push', typeof push === 'string' ? NO_PUSH[push] : `when a branch is done: ${describeDestination(push)}`],
+    ['Sandbox', overview.sandbox ? describeSandbox(overview.sandbox) : ''],
     ['Effort', `about ${count(overview.agent_runs, 'agent run')}, more with fix rounds`],
     ['Budget', budgetParts(overview.budget, " of agents' time").join(', ')],
     ...paceRows(overview),

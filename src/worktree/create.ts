@@ -3,15 +3,15 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Mutex } from 'async-mutex';
-import { findProgram } from '../system/environment/environment.ts';
 import { requireFilters } from '../system/git/filters/guard.ts';
 import { shareFilterState } from '../system/git/filters/state.ts';
 import type { Git } from '../system/git/git.ts';
 import { gitFolderOf, scratchFolderOf } from '../system/git/trees/private-index.ts';
 import type { StartPoint } from '../system/git/worktrees/commands.ts';
-import { addEmptyWorktree, checkOutFiles, hooksFolderOf, removeWorktree } from '../system/git/worktrees/commands.ts';
+import { addEmptyWorktree, checkOutFiles, removeWorktree } from '../system/git/worktrees/commands.ts';
 import { requireRepository } from '../system/git/worktrees/links.ts';
 import { requireSuccess } from '../system/runner/runner.ts';
+import { findHook, runHook } from './hooks.ts';
 import type { Worktree } from './worktree.ts';
 
 /** Ends the name of a worktree that is made for one merge, replay or round of checks. */
@@ -47,14 +47,14 @@ export async function fillWorktree(worktree: Worktree, path: string): Promise<vo
 }
 
 /** Runs the hook as git does for a new worktree: once, from the checkout, with zeros in place of the earlier commit. */
-export async function runPostCheckout({ path, git, checkout, runner, lease }: Worktree): Promise<void> {
-  const hook = findProgram(join(await hooksFolderOf(checkout), 'post-checkout'), {}, '/');
-  const started = join(scratchFolderOf(path), 'post-checkout-started');
+export async function runPostCheckout(worktree: Worktree): Promise<void> {
+  const hook = await findHook(worktree.checkout, 'post-checkout');
+  const started = join(scratchFolderOf(worktree.path), 'post-checkout-started');
   if (!hook || existsSync(started)) return;
-  const head = await git.idOf('HEAD');
+  const head = await worktree.git.idOf('HEAD');
   writeFileSync(started, '');
-  const argv = [hook, '0'.repeat(head.length), head, '1'];
-  requireSuccess('The post-checkout hook', await runner.runLocked(argv, path, lease.lock, 'post-checkout.log'));
+  const { result } = await runHook(worktree, hook, 'post-checkout.log', { args: ['0'.repeat(head.length), head, '1'] });
+  requireSuccess('The post-checkout hook', result);
 }
 
 /** Makes a worktree beside this one for `use`, so that a conflict or a crash in a merge touches nobody's files. */

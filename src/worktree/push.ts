@@ -1,9 +1,25 @@
 import { existsSync } from 'node:fs';
-import type { Push } from '../system/git/remote.ts';
-import { pushRef } from '../system/git/remote.ts';
-import type { Worktree } from './worktree.ts';
+import { type Push, prePushCall, pushLargeFiles, pushRef } from '../system/git/remote.ts';
+import { requireSuccess } from '../system/runner/runner.ts';
+import { withScratch } from './create.ts';
+import { findHook, runHook } from './hooks.ts';
+import { derive, type Worktree } from './worktree.ts';
 
 /** It pushes from the worktree where that has the branch, so that a pre-push hook sees the files that go out. */
-export function pushBranch({ path, git, checkout }: Worktree, push: Push, hasBranch = true): Promise<void> {
-  return pushRef(hasBranch && existsSync(path) ? git : checkout, push);
+export async function pushBranch(worktree: Worktree, push: Push, hasBranch = true): Promise<void> {
+  const isInWorktree = hasBranch && existsSync(worktree.path);
+  const git = isInWorktree ? worktree.git : worktree.checkout;
+  if (!worktree.sandbox) return pushRef(git, push);
+  const hook = await findHook(git, 'pre-push');
+  if (hook) {
+    const call = await prePushCall(git, push);
+    const runIn = (path: string) => runHook(derive(worktree, { path }), hook, 'pre-push.log', call);
+    const { result } = await (isInWorktree
+      ? runIn(worktree.path)
+      : withScratch(worktree, call.commit, ({ folder }) => runIn(folder)));
+    requireSuccess(`The pre-push hook, for ${push.remote},`, result);
+  }
+  // From the checkout, no file of an agent's has a say in where this goes.
+  await pushLargeFiles(worktree.checkout, push);
+  await pushRef(worktree.checkout, push);
 }

@@ -71,7 +71,7 @@ test('the log of a command that prints without end loses its middle instead of f
   const logPath = `${box.root}/flood.log`;
   box.program('flood', 'echo FIRST; yes | head -c 80000000; mark flooded; await go; echo LAST');
   const options = { cwd: box.repo, env: box.env, logPath, timeoutMs: 100_000, abort: new AbortController().signal };
-  const job = runCommand('flood', options);
+  const job = runCommand(['flood'], options);
   await box.marked('flooded');
   // Under its limit the log is not cut again, so the last line cannot fall into a cut.
   await box.until('a shorter log', () => statSync(logPath).size <= 24 * 2 ** 20);
@@ -86,7 +86,7 @@ test('a program under a command that is stopped gets time to clean up', async ()
   const stop = new AbortController();
   box.program('careful', 'trap "sleep 0.2; touch cleaned; exit" TERM; mark running; hang');
   const options = { cwd: box.repo, env: box.env, logPath: `${box.root}/log`, timeoutMs: 100_000, abort: stop.signal };
-  const job = runCommand('careful; true', options);
+  const job = runCommand(['sh', '-c', 'careful; true'], options);
   await box.marked('running');
   stop.abort();
   await expect(job).rejects.toThrow('aborted');

@@ -6,7 +6,7 @@ import { findProgram } from '../../src/system/environment/environment.ts';
 
 // The tests' PATH holds these and nothing else, so no agent CLI of this machine can be found.
 const TOOLS = `git git-crypt tmux sh bash env flock perl ps mkfifo date sleep cat cp mv rm mkdir rmdir touch ls ln chmod head tail
-  grep sed awk tr wc cut sort seq yes dirname basename uname setsid nohup mktemp find xargs expr readlink id stty npm make`;
+  grep sed awk tr wc cut sort seq yes dirname basename uname setsid nohup mktemp find xargs expr readlink id stty npm make bwrap`;
 
 /** Builds the program once, into a folder of this test run's own. */
 export default function setup({ provide }) {

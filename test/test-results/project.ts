@@ -16,7 +16,13 @@ export function project(files, runner = {}) {
   const base = { PATH, HOME: home, TMPDIR: root, LANG: 'C.UTF-8', npm_config_update_notifier: 'false', ...runner.env };
   const logPath = join(root, 'check.log');
   const start = (command, env) =>
-    runCommand(command, { cwd: worktree, env, logPath, timeoutMs: 300_000, abort: new AbortController().signal });
+    runCommand(['/bin/sh', '-c', command], {
+      cwd: worktree,
+      env,
+      logPath,
+      timeoutMs: 300_000,
+      abort: new AbortController().signal,
+    });
 
   /** Runs a check as the engine does. `tests` has a sorted line for each test. */
   async function run(command, { isPassive = false, env: own = {} } = {}) {

@@ -12,16 +12,17 @@ interface NewOptions {
   prompt?: string;
   base?: string;
   autoyes?: boolean;
+  sandbox?: boolean;
   yes?: boolean;
 }
 
 export async function create(title: string, options: NewOptions): Promise<void> {
-  const { program = null, profile = null, prompt = null, base = null, autoyes = false } = options;
+  const { program = null, profile = null, prompt = null, base = null, autoyes = false, sandbox } = options;
   const { commands, isNeeded } = (await client.instanceChoices(options.program, profile)).consent;
   for (const line of commands) print(dim(line));
   // For a script, `klique new TITLE` is the whole command, so there the commands are shown and not asked about.
   if (isNeeded && !options.yes && hasTerminal()) await confirmRepoCommands();
-  const request = { title, program, profile, prompt, base, autoyes, wait: true, agreed: commands };
+  const request = { title, program, profile, prompt, base, autoyes, sandbox, wait: true, agreed: commands };
   const { message } = await client.createInstance(request);
   const name = oneLine(title);
   print(plain(`${message}\nEnter it with: klique attach ${name.startsWith('-') ? '-- ' : ''}${shellQuote(name)}`));

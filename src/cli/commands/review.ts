@@ -17,6 +17,7 @@ interface ReviewOptions {
   program?: string;
   yes?: boolean;
   headless?: boolean;
+  sandbox?: boolean;
   detach?: boolean;
   json?: boolean;
 }
@@ -40,7 +41,7 @@ export async function review(name: string, options: ReviewOptions): Promise<void
 }
 
 async function follow(name: string, options: ReviewOptions): Promise<LatestReview | null> {
-  const { base, text, program, yes, headless, detach = false, json = false } = options;
+  const { base, text, program, yes, headless, sandbox, detach = false, json = false } = options;
   let follower: Follower | undefined;
   const leave = () => {
     const view = follower?.read().view;
@@ -48,7 +49,7 @@ async function follow(name: string, options: ReviewOptions): Promise<LatestRevie
     process.exit(EXIT_INTERRUPTED);
   };
   process.on('SIGINT', leave);
-  follower = await client.followReview(name, { base, text, flags: { program, yes, headless } });
+  follower = await client.followReview(name, { base, text, flags: { program, yes, headless, sandbox } });
   try {
     if (hasTerminal() && !json) {
       const { followOnTerminal } = await import('../follow/terminal.ts');

@@ -1,10 +1,10 @@
 import { Argument, type Command, Option } from 'commander';
+import { withSandboxOptions } from './options.ts';
 
 const instances = () => import('../commands/instances.ts');
 
 export function defineInstances(program: Command): void {
-  program
-    .command('new <title>')
+  withSandboxOptions(program.command('new <title>'))
     .description('start an ad-hoc instance: an agent on a worktree and a branch of its own')
     .option('-p, --program <command>', 'the agent to run, in place of default_program')
     .addOption(new Option('--profile <name>', "one of the config's profiles").conflicts('program'))
@@ -25,8 +25,7 @@ export function defineInstances(program: Command): void {
     .description('send a prompt to an instance')
     .action(async (title, words) => (await instances()).steer(title, { kind: 'send', text: words.join(' ') }));
 
-  program
-    .command('review')
+  withSandboxOptions(program.command('review'))
     .description("put an instance's or a branch's work through the checks, alerts and reviews")
     .argument('<instance-or-branch>', "an instance's title, or a branch, which may be a remote's")
     .option('--base <ref>', "what it forks from (default: the instance's base, or the default branch)")

@@ -7,9 +7,15 @@ const wholeNumberFrom = (least: number) => (text: string) => {
 
 export const planOption = () => new Option('--plan <plan>', 'the plan, when several have been run');
 
+export function withSandboxOptions(command: Command): Command {
+  return command
+    .option('--sandbox', 'run agents, checks, set-up and hooks in a sandbox')
+    .option('--no-sandbox', 'do not, whatever the config or an earlier run says');
+}
+
 /** The flags of `klique run`, for every command that starts one. */
 export function withRunOptions(command: Command): Command {
-  return command
+  return withSandboxOptions(command)
     .option('-p, --program <command>', 'the agent to run, in place of default_program')
     .option('--task <id>', 'run just this task')
     .addOption(new Option('--pr <n>', 'run just this PR section').conflicts('task'))

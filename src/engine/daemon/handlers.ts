@@ -102,7 +102,9 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('newInstance', (params) => createInstance(runs, instances, params));
   add('steerInstance', (params) => steerInstance(instances, params));
   add('revive', (params) => reviveInstances(instances, params));
-  add('draft', (params) => engine.planners.begin(params.id, resolvePlanRequest(engine.home, params), params.env));
+  add('draft', async (params) =>
+    engine.planners.begin(params.id, await resolvePlanRequest(engine.home, params), params.env),
+  );
   add('stopPlanner', async ({ id }) => engine.planners.stop(id));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));

@@ -5,6 +5,7 @@ import { requireProgram, resolveProgram } from '../../agents/programs.ts';
 import { KliqueError } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { instanceConsent, requireConsent } from '../../project/consent.ts';
+import { requireSandbox } from '../../project/doctor/sandbox.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { type Instance, promptPath } from '../../store/instances.ts';
 import { writeDurably } from '../../system/files.ts';
@@ -13,6 +14,7 @@ import { Git } from '../../system/git/git.ts';
 import { listRefs } from '../../system/git/refs/refs.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { slug } from '../../text/words.ts';
+import { termsInForce } from '../../workflow/state/sandbox.ts';
 import type { Runs } from '../loop/runs.ts';
 import { channelsIn } from '../notifications/notify.ts';
 import { start } from './agent.ts';
@@ -43,6 +45,8 @@ export async function createInstance(
   const agent = resolveProgram(profile, programs);
   requireProgram(agent, 'instance', programs);
   const git = new Git(repo, env);
+  const sandbox = termsInForce(config.sandbox, request.sandbox);
+  await requireSandbox(home, sandbox, git, [agent]);
   const base = await resolveBase(git, request.base);
   await requireIdentity(git);
   const wanted = config.branch_prefix + slug(title, 'instance');
@@ -71,6 +75,7 @@ export async function createInstance(
     setup: config.setup,
     notify: channelsIn(config),
     timeout_seconds: config.command_timeout_seconds,
+    sandbox,
     paused: false,
     launches: 0,
     session: null,
@@ -90,7 +95,10 @@ export async function createInstance(
     request.autoyes && !instance.autoyes
       ? ` --autoyes has no effect: ${agent.argv[0]} has no hook to approve through.`
       : '';
-  return { id, message: `Made "${title}" on the branch ${instance.branch}.${remark}` };
+  return {
+    id,
+    message: `Made "${title}" on the branch ${instance.branch}${sandbox ? ', in the sandbox' : ''}.${remark}`,
+  };
 }
 
 function freeName(wanted: string, taken: ReadonlySet<string>): string {

@@ -89,6 +89,7 @@ export class Instances {
       setupPin: `${id}/setup`,
       folder: this.home.instance(id),
       env: { ...env, KLIQUE_PORT: allocatePort(this.home, path) },
+      sandbox: this.home.sandbox(instance.sandbox),
       timeoutMs: instance.timeout_seconds * 1000,
       note: (detail) => this.monitor.set(id, { detail }),
     };

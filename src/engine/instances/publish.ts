@@ -6,7 +6,6 @@ import { withTemplate } from '../../forges/template.ts';
 import { forgeSettingsOf } from '../../project/config/forge-settings.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import type { Config } from '../../project/config/schema.ts';
-import { commitStaged } from '../../system/git/commits/create.ts';
 import { listCommits, listSubjects } from '../../system/git/commits/log.ts';
 import { type Change, changesBetween } from '../../system/git/diff/diff.ts';
 import { requireNothingExposed } from '../../system/git/filters/plain-text-secrets.ts';
@@ -18,6 +17,7 @@ import { requireSuccess } from '../../system/runner/runner.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { shortId } from '../../text/words.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
+import { commitWithHooks } from '../../worktree/hooks.ts';
 import { findPrivateFiles, findPrivateLinks, privateFilesError } from '../../worktree/private-files.ts';
 import { pushBranch } from '../../worktree/push.ts';
 import { reachForge } from '../delivery/forge.ts';
@@ -26,7 +26,7 @@ import type { InstanceContext } from './context.ts';
 
 /** Commits what is not committed, with the repository's hooks. Returns whether there was anything. */
 export async function commitWork(context: InstanceContext, message: string): Promise<boolean> {
-  const { git, path, runner } = context.worktree;
+  const { git, path } = context.worktree;
   const tree = context.instance.paused ? null : await currentTree(git, 'HEAD');
   if (!tree) return false;
   const unfinished = await findUnfinished(git);
@@ -39,7 +39,7 @@ export async function commitWork(context: InstanceContext, message: string): Pro
   await requireNothingPrivate(context, changes, `Delete that in ${path}, or have git ignore it.`);
   await requireNothingExposed(git, 'HEAD', tree, changes);
   await stageTree(git, tree);
-  requireSuccess('git commit', await commitStaged(git, runner, printable(message), 'git.log'));
+  requireSuccess('git commit', await commitWithHooks(context.worktree, printable(message), 'git.log'));
   return true;
 }
 

@@ -6,7 +6,9 @@ import type { Task as PlanTask } from '../../plan/model.ts';
 import type { PlanFile } from '../../project/plans/load.ts';
 import type { Home } from '../../store/home.ts';
 import type { Agent } from '../../supervise/agent.ts';
+import type { Sandbox } from '../../system/sandbox/sandbox.ts';
 import type { Action, Result } from '../../workflow/events.ts';
+import { termsInForce } from '../../workflow/state/sandbox.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { Worktree } from '../../worktree/worktree.ts';
 import type { Worker } from '../shared-git/record.ts';
@@ -65,6 +67,11 @@ export function opFolderOf(home: Home, runId: string, key: string, op: number, n
 /** Where one of a run's worktrees is, and which branch it has. */
 export function placeInRun({ id }: Run, path: string, branch: string) {
   return { path, branch, owner: id, setupPin: `${id}/setup-${basename(path)}` };
+}
+
+/** A run's folder is for its agents to read, but for the copy of the person's config. */
+export function sandboxOf(home: Home, { id, settings, flags }: Run): Sandbox | null {
+  return home.sandbox(termsInForce(settings.sandbox, flags.sandbox), home.run(id, 'in-force'));
 }
 
 /** The branch of a worktree that is made for one round of checks. */

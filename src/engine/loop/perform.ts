@@ -42,6 +42,7 @@ import {
   placeInRun,
   type RunFacts,
   requireAgreed,
+  sandboxOf,
   taskTag,
 } from './op.ts';
 import type { Runs } from './runs.ts';
@@ -164,6 +165,7 @@ function readIntent(runs: Runs, intent: Intent, abort: AbortSignal) {
     folder: opFolderOf(home, run.id, whose.key, intent.op, name),
     timeoutMs: run.settings.command_timeout_seconds * 1000,
     abort,
+    sandbox: sandboxOf(home, run),
     note: (text) => runs.note(plan, text, false, intent.key),
   };
   return { facts, spec, env };

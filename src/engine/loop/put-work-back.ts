@@ -7,7 +7,7 @@ import { readFrozen } from '../../worktree/frozen.ts';
 import { readSetup } from '../../worktree/setup/record.ts';
 import { Workspace } from '../../worktree/workspace.ts';
 import { withLease } from '../../worktree/worktree.ts';
-import { lockPathOf, opFolderOf, placeInRun, taskTag } from './op.ts';
+import { lockPathOf, opFolderOf, placeInRun, sandboxOf, taskTag } from './op.ts';
 import type { Runs } from './runs.ts';
 
 // A run may stay paused for long after its engine has ended. Its worktrees must not hold a mixed tree meanwhile.
@@ -39,7 +39,16 @@ function thaw({ home }: Runs, run: Run, task: ActiveTask, env: Environment, note
   const { worktree: path, slot, step } = task.work;
   const place = placeInRun(run, path, slot?.branch ?? deliveryOf(run, task).branch);
   const folder = opFolderOf(home, run.id, task.key, step.op, 'check');
-  const spec = { ...place, repo: run.repo, env, folder, timeoutMs: WAIT_MS, abort: new AbortController().signal, note };
+  const spec = {
+    ...place,
+    repo: run.repo,
+    env,
+    folder,
+    timeoutMs: WAIT_MS,
+    abort: new AbortController().signal,
+    sandbox: sandboxOf(home, run),
+    note,
+  };
   return withLease(lockPathOf(home, run.id, path), spec, async (worktree) => {
     const [setup, pin] = [readSetup(path), taskTag({ run, key: task.key })];
     await worktree.runner.endAll(pin);

@@ -39,6 +39,7 @@ export function openPlanner(
     folder: folder.path(),
     timeoutMs,
     abort,
+    sandbox: folder.home.sandbox(stored.order.sandbox),
     // It is on no branch and is never set up, so it has no refs.
     branch: '',
     owner: folder.id,

@@ -11,8 +11,13 @@ import { readGivenWork } from './given-work.ts';
 
 /** `klique review`. One that is under way for the same work goes on. One for an older state of it is stopped. */
 export async function startReview(runs: Runs, request: Params<'review'>): Promise<Reply<'review'>> {
-  const { repo, env, flags } = request;
+  const { repo, env } = request;
   const { work, text } = await readGivenWork(runs, new Git(repo, env), request);
+  // What was written in the sandbox is not run outside it unasked.
+  const isConfined = runs.stored.instances.some(
+    ({ id, sandbox }) => sandbox && work.of.kind === 'instance' && id === work.of.id,
+  );
+  const flags = { ...request.flags, ...(isConfined && { sandbox: request.flags.sandbox ?? true }) };
   const start = (plan: string) =>
     startRun(runs, { plan, repo, env, flags, review: work, only: null, whole: false, fresh: false });
   const earlier = Object.entries(runs.unfinished).filter(

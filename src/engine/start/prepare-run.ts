@@ -5,6 +5,7 @@ import { requireProgram } from '../../agents/programs.ts';
 import { KliqueError } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import { warningsBeforeRun } from '../../project/doctor/before-run.ts';
+import { requireSandbox } from '../../project/doctor/sandbox.ts';
 import { planName } from '../../project/plans/name.ts';
 import { askedIn } from '../../project/plans/one-off.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
@@ -23,6 +24,7 @@ import { remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { FoundBranch } from '../../workflow/events.ts';
 import { hasFinished } from '../../workflow/queries.ts';
 import { requireSameSections } from '../../workflow/run/reconcile.ts';
+import { termsInForce } from '../../workflow/state/sandbox.ts';
 import type { Flags, Role, Run, Settings } from '../../workflow/state.ts';
 import { agentsOf, allReviewers } from '../../workflow/task/roles.ts';
 import type { Runs } from '../loop/runs.ts';
@@ -68,7 +70,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
   const tasks = outlineOf(file.plan);
   const deliveries = inForce.deliveries(file);
   const earlier = known && new EarlierRun(known, request, tasks);
-  const { yes, open_pr, headless, ...kept } = earlier?.flags ?? {};
+  const { yes, open_pr, headless, sandbox, ...kept } = earlier?.flags ?? {};
   const currentBase = () => resolveBase(git, request.flags.base ?? kept.base ?? null);
   const resumed = (await earlier?.goesOn(git, currentBase)) ? known : undefined;
   if (resumed) requireSameSections(resumed, { tasks, deliveries });
@@ -79,6 +81,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
     ...(resumed && yes && { yes }),
     ...(resumed && open_pr && { open_pr }),
     ...(((resumed && headless) || lacksTmux) && { headless: true }),
+    ...(sandbox !== undefined && (resumed || sandbox) && { sandbox }),
     ...readAsFlags(readAs),
     ...request.flags,
   };
@@ -97,6 +100,15 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
     for (const agent of agentsOf(reading, role)) await need(() => requireProgram(agent, ROLE_NAMES[role], programs));
     templateOf({ repo, settings }, role);
   }
+  const terms = termsInForce(settings.sandbox, flags.sandbox);
+  await need(() =>
+    requireSandbox(
+      runs.home,
+      terms,
+      git,
+      roles.flatMap((role) => agentsOf(reading, role)),
+    ),
+  );
   const remotes = await requireRemotes(git, base.name, settings);
   const used = remotesOf({ settings, remotes });
   const opensPullRequests =
@@ -142,6 +154,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
         home: runs.home,
         settings,
         agents: flags.headless ? [] : roles.flatMap((role) => agentsOf(reading, role)),
+        isSandboxed: terms !== null,
         remotes: opensPullRequests ? used : null,
       })),
     ],

@@ -15,6 +15,7 @@ import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
 import { describeOverride } from '../../wording/terms.ts';
 import type { Result } from '../../workflow/events.ts';
 import { overridesOf } from '../../workflow/task/overrides.ts';
+import { commitWithHooks } from '../../worktree/hooks.ts';
 import { expectOwnCommits } from '../../worktree/own-commits.ts';
 import { withoutSetup } from '../../worktree/setup/trees.ts';
 import type { Look, Workspace } from '../../worktree/workspace.ts';
@@ -81,7 +82,7 @@ async function makeCommit(op: TaskOp): Promise<Result> {
   const draft = join(gitFolderOf(git.folder), 'COMMIT_EDITMSG');
   const attempt = (width: number) => {
     rmSync(draft, { force: true });
-    return commitStaged(git, op.worktree.runner, withTaskTrailers(op, tree, message, width), 'commit.log');
+    return commitWithHooks(op.worktree, withTaskTrailers(op, tree, message, width), 'commit.log');
   };
   let width = MAX_COMMIT_LINE;
   let result = await attempt(width);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { unlessRefused } from '../../errors.ts';
 import { readConfigFile } from './file.ts';
+import { mergeSandbox } from './sandbox.ts';
 import { type Config, DEFAULTS } from './schema.ts';
 
 export interface LoadedConfig {
@@ -21,6 +22,7 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
     ...DEFAULTS,
     ...user,
     ...ofRepo,
+    sandbox: mergeSandbox(user?.sandbox, project?.sandbox, warnings),
     fromRepo: Object.keys(project ?? {}),
     profiles: { ...user?.profiles, ...project?.profiles },
     phase_roles: { ...user?.phase_roles, ...project?.phase_roles },

@@ -3,7 +3,9 @@ import { ADAPTER_NAMES } from '../../agents/names.ts';
 import { FORGE_KINDS } from '../../forges/kinds.ts';
 import { PLACEHOLDERS, unknownPlaceholders } from '../../text/commit-template.ts';
 import { alertKind, alertLevel } from '../../workflow/state/alerts.ts';
+import type { SandboxTerms } from '../../workflow/state/sandbox.ts';
 import { noticeEvent } from '../../workflow/state/settings.ts';
+import { sandboxSetting } from './sandbox.ts';
 
 const MAX_AT_ONCE = 32;
 
@@ -70,6 +72,7 @@ export const configFileSchema = z
     reviews: reviews.describe('The reviews that each task gets.'),
     final_review: z.boolean().describe('Have one last reviewer read a delivery of several tasks whole.'),
     clean_check: z.boolean().describe('Check a branch in a fresh worktree before it is pushed, merged or finished.'),
+    sandbox: sandboxSetting.describe('Run agents, checks, set-up and hooks in a sandbox: true, or its terms.'),
     fast: z.boolean().describe('Infer what each task needs, and start it as soon as that has passed its checks.'),
     parallel: z.int().min(1).max(MAX_AT_ONCE).describe('How many independent tasks run side by side.'),
     parallel_checks: z.int().min(1).max(MAX_AT_ONCE).describe('With fast, how many tasks run their checks at once.'),
@@ -146,14 +149,17 @@ export const DEFAULTS = {
   detach_key: 'Ctrl-Q',
 } satisfies ConfigFile;
 
-export type Config = ConfigFile &
+export type Config = Omit<ConfigFile, 'sandbox'> &
   Required<Pick<ConfigFile, keyof typeof DEFAULTS>> & {
     /** The keys that the repository's own config sets. */
     fromRepo: string[];
+    sandbox: SandboxTerms;
   };
 
 export function jsonSchema(): unknown {
-  return { title: 'klique config', ...z.toJSONSchema(configFileSchema, { io: 'input' }), allowComments: true };
+  const { sandbox } = configFileSchema.shape;
+  const asWritten = configFileSchema.extend({ sandbox: z.union([z.boolean(), sandbox]).optional() });
+  return { title: 'klique config', ...z.toJSONSchema(asWritten, { io: 'input' }), allowComments: true };
 }
 
 function refuseUnknownPlaceholders(template: string, context: z.RefinementCtx): void {

@@ -8,6 +8,7 @@ import { checkDelivery, type ForgeSettings } from './delivery.ts';
 import { checkFilters } from './filters.ts';
 import { orRefusal, withoutSecrets } from './finding.ts';
 import { checkDisk } from './machine.ts';
+import { checkOutsidePrograms } from './sandbox.ts';
 
 // The limit is short because the engine takes no other request meanwhile.
 const REMOTE_MS = 4000;
@@ -17,17 +18,22 @@ interface NewRun {
   settings: ForgeSettings;
   /** The agents that get a terminal, and so could show a dialog. */
   agents: readonly AgentSpec[];
+  isSandboxed: boolean;
   /** Null unless the run would push. */
   remotes: { push: string; pr: string } | null;
 }
 
 /** The cheap part of `klique doctor`, as warnings for the start question. It starts no agent and refuses nothing. */
-export async function warningsBeforeRun(git: Git, { home, settings, agents, remotes }: NewRun): Promise<string[]> {
+export async function warningsBeforeRun(
+  git: Git,
+  { home, settings, agents, isSandboxed, remotes }: NewRun,
+): Promise<string[]> {
   const findings = await Promise.all([
     checkSigning(git, false),
     orRefusal('hooks', () => checkHooks(git)),
     orRefusal('filters', () => checkFilters(git, false)),
     remotes ? checkDelivery(git, remotes, settings, REMOTE_MS) : [],
+    isSandboxed ? checkOutsidePrograms(git) : [],
     checkTrust(agents, git.folder, git.env),
     checkDisk([home.folder, git.folder]),
   ]);

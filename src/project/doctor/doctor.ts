@@ -14,6 +14,7 @@ import { checkDelivery } from './delivery.ts';
 import { checkFilters } from './filters.ts';
 import { type Finding, ok, orRefusal, warning, withoutSecrets } from './finding.ts';
 import { checkDisk, checkGit, checkHome, checkTmux } from './machine.ts';
+import { checkSandbox } from './sandbox.ts';
 
 const REMOTE_MS = 10_000;
 
@@ -53,8 +54,9 @@ function repositoryChecks(git: Git): Promise<Finding | Finding[]>[] {
 async function checkConfigured({ home, env, repo, wouldPush }: DoctorContext): Promise<Finding[]> {
   const folder = repo ?? home.path('engine');
   const { config, warnings } = loadConfig(home.folder, folder);
-  const [agents, remote] = await Promise.all([
+  const [agents, sandbox, remote] = await Promise.all([
     orRefusal('agent', () => checkAgents(home, { config, program: undefined, repo: folder, env })),
+    checkSandbox(home, config.sandbox, new Git(folder, env)),
     repo ? orRefusal('push', () => checkRemote(new Git(repo, env), config, wouldPush)) : [],
   ]);
   return [
@@ -63,6 +65,7 @@ async function checkConfigured({ home, env, repo, wouldPush }: DoctorContext): P
     ...(repo
       ? [checkVerify(config), ...otherCommands(config), ...agents]
       : agents.filter(({ subject }) => subject !== 'trust')),
+    ...sandbox,
     ...remote,
   ];
 }

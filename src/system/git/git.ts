@@ -48,7 +48,7 @@ export class Git {
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ExecResult> {
     // Without optional locks, a look at a worktree never gets in the way of an agent's own git.
     const env = { ...this.env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
-    const argv = [...IN_UTF8, '-C', this.folder, ...args];
+    const argv = [...IN_UTF8, ...this.hookFlags(args), '-C', this.folder, ...args];
     if (!this.held) return exec('git', argv, { env, ...options });
     const { lock, shell } = this.held;
     if (options.input !== undefined)
@@ -78,7 +78,12 @@ export class Git {
   /** For a command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
   attemptLogged(args: readonly string[], logName = 'git.log'): Promise<Finished> {
     if (!this.held) throw new Error('This git command needs the lock of a worktree.');
-    return this.held.runner.runLocked(['git', ...IN_UTF8, ...args], this.folder, this.held.lock, logName);
+    return this.held.runner.runGit(
+      ['git', ...IN_UTF8, ...this.hookFlags(args), ...args],
+      this.folder,
+      this.held.lock,
+      logName,
+    );
   }
 
   /** `what` names the command in the error. */
@@ -127,6 +132,12 @@ export class Git {
 
   async isAncestor(older: string, newer: string): Promise<boolean> {
     return older === newer || (await this.ask(['merge-base', '--is-ancestor', older, newer])) !== null;
+  }
+
+  /** Even plumbing runs hooks, which may lie in a worktree. They run only where it is known that there is no sandbox. */
+  private hookFlags([verb]: readonly string[]): string[] {
+    const readsSettings = verb === 'config' || verb === 'rev-parse';
+    return readsSettings || (this.held && !this.held.runner.settings.sandbox) ? [] : NO_HOOKS;
   }
 }
 

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { oneLine } from '../../text/printable.ts';
 import { readEnds } from '../files.ts';
 import { requireSuccess } from '../runner/runner.ts';
 import type { Git } from './git.ts';
+import { requireRepository } from './worktrees/links.ts';
 
 /** Where git would push this branch, or null when there is no remote or no telling which. */
 export async function pushRemote(git: Git, branch: string): Promise<string | null> {
@@ -84,4 +87,19 @@ export function pushRef(git: Git, { remote, branch, commit, replacing }: Push): 
     ['push', '--no-follow-tags', ...flags, '--', remote, `${commit ?? ref}:${ref}`],
     `Pushing to ${remote}`,
   );
+}
+
+/** What git would tell a pre-push hook. */
+export async function prePushCall(git: Git, { remote, branch, commit: given, replacing }: Push) {
+  const ref = `refs/heads/${branch}`;
+  const commit = given ?? (await git.idOf(ref));
+  const there = replacing ?? (await git.resolve(`refs/remotes/${remote}/${branch}`)) ?? '0'.repeat(commit.length);
+  const url = (await remoteUrl(git, remote, 'push')).replace(/^(https?:\/\/)[^/]*@/, '$1');
+  return { commit, args: [remote, url], input: `${given ?? ref} ${commit} ${ref} ${there}` };
+}
+
+/** Git LFS uploads from its pre-push hook, which has no login in a sandbox. */
+export async function pushLargeFiles(git: Git, { remote, branch, commit }: Push): Promise<void> {
+  if (!existsSync(join(requireRepository(git.folder), 'lfs', 'objects'))) return;
+  await git.runLogged(['lfs', 'push', remote, commit ?? branch], `Pushing large files to ${remote}`);
 }

@@ -19,7 +19,7 @@ const TRIES_PER_LOOK = 200;
 // `klique_whole` is the last line of the environment, so an engine that died while writing it starts nothing.
 // `.` would not do: on macOS, /bin/sh reads only as much of a file as its size says, and a FIFO has none.
 const START =
-  'eval "$("$3" "$1/environment")"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 3; exec "$@"';
+  'eval "$("$3" "$4")"; [ "$klique_whole" ] || exit 125; : > "$1/started"; cd "$2" || exit 125; shift 4; exec "$@"';
 
 export interface Launched {
   argv: readonly string[];
@@ -52,18 +52,19 @@ export async function startLauncher(
   cwd: string,
   env: Environment,
   host: LauncherHost,
+  fifo: string,
 ): Promise<void> {
-  const [script, fifo] = [join(program.folder, 'launch.sh'), join(program.folder, 'environment')];
+  const script = join(program.folder, 'launch.sh');
   const { code, stderr } = await basicShell().run('mkfifo', ['-m', '600', fifo]);
   if (code !== 0) throw new KliqueError(`mkfifo failed: ${stderr.trim()}`, 'KLIQUE_HOME has to be on a local disk.', 1);
-  writeFileSync(script, scriptFor(program, cwd));
+  writeFileSync(script, scriptFor(program, cwd, fifo));
   await host.spawn(['/bin/sh', script]);
   await handOver(fifo, env, host.isAlive);
 }
 
-function scriptFor({ argv, stdin, folder, isHeadless }: Launched, cwd: string): string {
+function scriptFor({ argv, stdin, folder, isHeadless }: Launched, cwd: string, fifo: string): string {
   const cat = findProgram('cat', basicEnvironment(), '/') ?? 'cat';
-  const command = shellJoin(['/bin/sh', '-c', START, 'klique', folder, cwd, cat, ...argv]);
+  const command = shellJoin(['/bin/sh', '-c', START, 'klique', folder, cwd, cat, fifo, ...argv]);
   const [output, errors, exit] = [OUTPUT_FILE, ERRORS_FILE, EXIT_FILE].map((name) => shellQuote(join(folder, name)));
   // Descriptor 3 tells that the launcher lives, so nothing that it starts may keep it.
   // Appending lets the agent write on after its log has been shortened.

@@ -29,13 +29,13 @@ const KEPT_LOG_BYTES = 2 ** 20;
 const LOG_CHECK_MS = 250;
 
 // The engine holds the other end of descriptor 3, so the read fails when the engine dies.
-const DIE_WITH_ENGINE = '(trap "" TERM; read _ <&3 || kill -KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-';
+const DIE_WITH_ENGINE = '(trap "" TERM; read _ <&3 || kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 // Only this shell keeps the lock: a daemon that a hook starts must not inherit it.
 export const HOLD_LOCK = '"$@" 3<&-; exit $?';
 
-/** Runs a shell command in a process group of its own, which ends with it, at the time limit, or with the engine. */
-export function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
-  return runGroup([DIE_WITH_ENGINE, 'sh', command], 'pipe', options);
+/** Runs a program in a process group of its own, which ends with it, at the time limit, or with the engine. */
+export function runCommand(argv: readonly string[], options: CommandOptions): Promise<CommandResult> {
+  return runGroup([DIE_WITH_ENGINE, 'sh', ...argv], 'pipe', options);
 }
 
 /** Runs a program that is not safe to cut short. It outlives a dead engine, and holds the lock until it is done. */

@@ -1,4 +1,6 @@
+import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { duration, indent } from '../../text/words.ts';
@@ -6,6 +8,9 @@ import type { Environment } from '../environment/environment.ts';
 import { worktreeEnvironment } from '../environment/worktree-environment.ts';
 import { isWithin } from '../paths.ts';
 import { endProcesses } from '../processes/end.ts';
+import type { Command, Needs, Sandbox } from '../sandbox/sandbox.ts';
+import { withoutLogins } from '../sandbox/variables.ts';
+import { wrap } from '../sandbox/wrap.ts';
 import { failureExcerpt } from './failure-excerpt.ts';
 import { type Launched, type LauncherHost, startLauncher } from './launcher.ts';
 import { type CommandOptions, type CommandResult, runCommand, runLocked } from './process-group.ts';
@@ -21,6 +26,8 @@ export interface RunnerSettings {
   timeoutMs: number;
   /** Fires when the work is no longer wanted. */
   abort: AbortSignal;
+  /** Null when project code runs as the person. */
+  sandbox: Sandbox | null;
 }
 
 export interface Finished extends CommandResult {
@@ -30,29 +37,64 @@ export interface Finished extends CommandResult {
   log: string;
 }
 
-/** A project's code starts here: agents, checks, set-up, and the git commands that run its commit or push hooks. */
+interface Options extends Needs {
+  /** By default, the worktree. */
+  cwd?: string;
+  variables?: Environment;
+}
+
+type Start = (argv: readonly string[], options: CommandOptions) => Promise<CommandResult>;
+
+const NO_PROMPT = { GIT_TERMINAL_PROMPT: '0' };
+
+/** A project's code starts here, in the sandbox if there is one: agents, checks, set-up and hooks. */
 export class Runner {
   constructor(readonly settings: RunnerSettings) {}
 
   /** In the worktree, no path of the environment leads into the checkout. */
   environmentIn(cwd: string): Environment {
-    const { env, repo, path } = this.settings;
-    return isWithin(cwd, path) ? worktreeEnvironment(env, repo, path) : env;
+    const { env, repo, path, sandbox } = this.settings;
+    const given = sandbox ? withoutLogins(env, sandbox.variables) : env;
+    return isWithin(cwd, path) ? worktreeEnvironment(given, repo, path) : given;
   }
 
   /** Runs a check, a set-up command or a tracker's program. It ends with the engine. */
-  runShell(command: string, logName: string, variables: Environment, cwd = this.settings.path): Promise<Finished> {
-    return this.logged(cwd, logName, variables, (options) => runCommand(command, options));
+  runShell(
+    command: string,
+    logName: string,
+    { cwd = this.settings.path, variables, ...needs }: Options,
+  ): Promise<Finished> {
+    const env = { ...this.environmentIn(cwd), ...variables };
+    return this.confined({ argv: ['/bin/sh', '-c', command], cwd, env }, needs, logName, runCommand);
   }
 
-  /** Runs git or a hook, which is not safe to cut short. It outlives a dead engine, and holds the lock until it ends. */
-  runLocked(argv: readonly string[], cwd: string, lock: number, logName: string): Promise<Finished> {
-    return this.logged(cwd, logName, { GIT_TERMINAL_PROMPT: '0' }, (options) => runLocked(argv, lock, options));
+  /** Runs a hook, which is not safe to cut short. It outlives a dead engine, and holds the lock until it ends. */
+  runHook(argv: readonly string[], lock: number, logName: string, options: Options = {}): Promise<Finished> {
+    const { cwd = this.settings.path, variables, ...needs } = options;
+    const env = { ...this.environmentIn(cwd), ...NO_PROMPT, ...variables };
+    return this.confined({ argv, cwd, env }, needs, logName, (words, limits) => runLocked(words, lock, limits));
+  }
+
+  /** The same for git, which is never in the sandbox. Beside one, it runs no hook and finds no program in the worktree. */
+  runGit(argv: readonly string[], cwd: string, lock: number, logName: string): Promise<Finished> {
+    const env = { ...(this.settings.sandbox ? this.settings.env : this.environmentIn(cwd)), ...NO_PROMPT };
+    return this.logged({ argv, cwd, env }, logName, (words, limits) => runLocked(words, lock, limits));
   }
 
   /** Starts an agent in the worktree, through a launcher that `host` runs. It outlives the engine. */
-  launch(program: Launched, env: Environment, host: LauncherHost): Promise<void> {
-    return startLauncher(program, this.settings.path, env, host);
+  launch(program: Launched, env: Environment, needs: Needs, host: LauncherHost): Promise<void> {
+    const { path: cwd, sandbox, repo, env: own } = this.settings;
+    if (!sandbox) return startLauncher(program, cwd, env, host, join(program.folder, 'environment'));
+    const place = { repo, env: own, folder: join(program.folder, 'sandbox'), hasTerminal: !program.isHeadless };
+    const outer = wrap(
+      sandbox,
+      { argv: program.argv, cwd, env },
+      { ...needs, isAgent: true },
+      { ...place, stdin: program.stdin },
+    );
+    // Another agent can see the attempt's folder, and a read-only mount does not keep it from writing to a FIFO.
+    const fifo = join(sandbox.home.unseen, `environment-${randomBytes(8).toString('hex')}`);
+    return startLauncher({ ...program, argv: outer.argv, stdin: null }, outer.cwd, outer.env, host, fifo);
   }
 
   /** Ends the processes that carry this tag, and those under `root`. */
@@ -66,15 +108,22 @@ export class Runner {
     return join(this.settings.folder, name);
   }
 
-  private async logged(
-    cwd: string,
-    logName: string,
-    variables: Environment,
-    start: (options: CommandOptions) => Promise<CommandResult>,
-  ): Promise<Finished> {
+  private async confined(command: Command, needs: Needs, logName: string, start: Start): Promise<Finished> {
+    const { sandbox, repo, env } = this.settings;
+    if (!sandbox) return this.logged(command, logName, start);
+    const folder = this.file(`${logName}.sandbox`);
+    try {
+      return await this.logged(wrap(sandbox, command, needs, { repo, env, folder }), logName, start);
+    } finally {
+      // A temporary folder may hold what its own user cannot remove, such as Go's modules.
+      await rm(folder, { recursive: true, force: true }).catch(() => {});
+    }
+  }
+
+  private async logged({ argv, cwd, env }: Command, logName: string, start: Start): Promise<Finished> {
     const { timeoutMs, abort } = this.settings;
-    const [env, log] = [{ ...this.environmentIn(cwd), ...variables }, this.file(logName)];
-    const { code, timedOut } = await start({ cwd, env, logPath: log, timeoutMs, abort });
+    const log = this.file(logName);
+    const { code, timedOut } = await start(argv, { cwd, env, logPath: log, timeoutMs, abort });
     const ending = timedOut ? `timed out after ${duration(timeoutMs)}` : `exit status ${code}`;
     return { code, timedOut, passed: code === 0 && !timedOut, ending, log };
   }

@@ -5,6 +5,7 @@ import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
 import { hasAgentAtWork } from '../next.ts';
 import { isOpen, nameOf } from '../queries.ts';
 import { keyOfTask, matchTasks } from '../run/task-identity.ts';
+import { termsInForce, widenedKeys } from '../state/sandbox.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';
 
@@ -39,6 +40,13 @@ const RULES: { [K in keyof Settings]?: Rule<K> } = {
   protected_paths: (before, after) => {
     const dropped = without(before, after);
     return dropped.length > 0 && safeguard(`These paths would no longer be protected: ${dropped.join(', ')}`);
+  },
+  sandbox: (before, after, { flags }) => {
+    const [was, now] = [before, after].map((terms) => termsInForce(terms, flags.sandbox));
+    if (!was) return false;
+    if (!now) return safeguard('Agents, checks and hooks would run without the sandbox.');
+    const widened = widenedKeys(was, now).map((key) => `${key} would be ${JSON.stringify(now[key])}`);
+    return widened.length > 0 && safeguard(`The sandbox would be wider: ${widened.join('; ')}.`);
   },
   reviews: (before, after) => reviewsEdit('Tasks', before, after),
   verify_prompt: (before, after) =>

@@ -11,6 +11,7 @@ import {
 import { forecastOf } from '../parallel/forecast.ts';
 import { paceOf } from '../parallel/pace.ts';
 import { awaitsBase, baseOf, fixGateMode, gateMode, isOpen, isUnattended, tasksInScope } from '../queries.ts';
+import { termsInForce } from '../state/sandbox.ts';
 import type { Asking, Overview, Run, Task } from '../state.ts';
 import { levelOf, loweredKinds } from '../task/alerts.ts';
 import { projectChecks } from '../task/checks.ts';
@@ -40,6 +41,7 @@ export function startQuestion(run: Run): Asking {
     !settings.auto_verify && 'advance',
   ] as const;
   const stackOn = (awaitsBase(run) && run.queue?.stack_on?.name) || null;
+  const sandbox = termsInForce(settings.sandbox, run.flags.sandbox) ?? (settings.sandbox.enabled && 'off');
   const overview: Overview = {
     plan: run.name,
     ...(run.review && { review: run.review }),
@@ -65,6 +67,7 @@ export function startQuestion(run: Run): Asking {
       (run.review ? 0 : tasks.length) +
       reviews +
       deliveries.filter((delivery) => getsFinalReview(run, delivery)).length,
+    ...(sandbox && { sandbox }),
     budget: settings.budget,
     pace: { parallel, look_ahead: lookAhead, is_fast: isFast },
     forecast: forecastFor(run, tasks),

@@ -3,6 +3,7 @@ import { alertKind, alerts } from './alerts.ts';
 import { amount, deliveryName, doubt, flag, jobKind, maybeText, reviewKinds, spent, text, texts } from './common.ts';
 import { checks, feedback, findings, freshFailure, overrides, report, reviewer, role, trouble } from './outcomes.ts';
 import { givenWork } from './review.ts';
+import { sandboxSchema } from './sandbox.ts';
 import { settingsSchema } from './settings.ts';
 import { variants } from './unions.ts';
 
@@ -60,6 +61,8 @@ const overview = z.object({
     }),
   ),
   own_reviews: byTask({ reviews: reviewKinds }),
+  /** `off` when a flag overrules the config. */
+  sandbox: z.union([sandboxSchema, z.literal('off')]).optional(),
   /** The kinds that the config takes less seriously than klique would, each with its level. */
   lowered_alerts: z.array(z.object({ kind: alertKind, level: text })).default([]),
   unchecked: texts,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { alertKind, alertLevel } from './alerts.ts';
 import { maybeText, reviewKinds, texts } from './common.ts';
+import { sandboxSchema } from './sandbox.ts';
 
 const gateMode = z.enum(['gated', 'auto']);
 const taskGateMode = z.enum([...gateMode.options, 'deferred']);
@@ -49,6 +50,7 @@ export const settingsSchema = z.object({
   alerts: z.partialRecord(alertKind, z.enum([...alertLevel.options, 'off'])).default({}),
   protected_paths: texts.default([]),
   reviews: reviewKinds,
+  sandbox: sandboxSchema.prefault({}),
   fast: z.boolean().default(false),
   /** Null when the config does not say. */
   parallel: z.int().nullable().default(null),
@@ -89,6 +91,7 @@ export const flagsSchema = z
     branch: z.string(),
     base: z.string(),
     gate: taskGateMode,
+    sandbox: z.boolean(),
     fast: z.boolean(),
     parallel: z.int().min(1),
     look_ahead: z.int().min(0),

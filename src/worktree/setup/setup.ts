@@ -81,7 +81,7 @@ export async function ensureWorktree(
 }
 
 export function runSetupCommand({ runner, repo }: Worktree, command: string, logName: string): Promise<Finished> {
-  return runner.runShell(command, logName, { KLIQUE_CHECKOUT: repo });
+  return runner.runShell(command, logName, { variables: { KLIQUE_CHECKOUT: repo }, read: [repo] });
 }
 
 async function runSetup(worktree: Worktree, commands: readonly string[]): Promise<void> {

@@ -32,7 +32,10 @@ export async function runCheck(op: Op, command: string, options: RunOptions): Pr
   const probe = probeTests({ command, worktree: path, folder, env: runner.environmentIn(path), isPassive });
   keepRunningCheck(op.home, op.run.id, op.key, { command, purpose, log });
   const startMs = Date.now();
-  const finished = await runner.runShell(command, basename(log), { ...probe.variables, [TAG_VARIABLE]: taskTag(op) });
+  const finished = await runner.runShell(command, basename(log), {
+    variables: { ...probe.variables, [TAG_VARIABLE]: taskTag(op) },
+    write: [folder],
+  });
   const ms = Date.now() - startMs;
   maskLog(log, path);
   const { results, tookEffect } = await probe.read(log);

@@ -56,7 +56,11 @@ export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, 
 }
 
 async function runBacklog(argv: string[], cwd: string, { runner }: Marking): Promise<string> {
-  const { passed, code, timedOut, log } = await runner.runShell(shellJoin(argv), LOG, { BACKLOG_CWD: cwd }, cwd);
+  const { passed, code, timedOut, log } = await runner.runShell(shellJoin(argv), LOG, {
+    cwd,
+    variables: { BACKLOG_CWD: cwd },
+    programs: argv.slice(0, 1),
+  });
   const output = readFileSync(log, 'utf8');
   if (passed) return output;
   const limit = duration(runner.settings.timeoutMs);

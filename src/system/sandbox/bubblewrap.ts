@@ -1,0 +1,75 @@
+import { readlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readIfPresent } from '../files.ts';
+import { entriesOf, statsOf } from '../folders.ts';
+import { accessAround, withoutRepeats } from './nesting.ts';
+import type { Request, Rule } from './sandbox.ts';
+
+// If bubblewrap died of a Ctrl-C or a SIGTERM, the program inside would be killed before it could act on it.
+const IGNORING_SIGNALS = 'trap "" INT QUIT TERM; exec "$@"';
+const HEEDING_SIGNALS = ['/usr/bin/env', '--default-signal=INT,QUIT,TERM'];
+const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'];
+/** root needs no capability to change the kernel's settings, and needs this one to start a sandbox of its own. */
+const FOR_ROOT = ['--ro-bind', '/proc/sys', '/proc/sys', '--cap-add', 'CAP_SETFCAP'];
+const LISTENING_SOCKET = /^\S+ \S+ \S+ 00010000 \S+ \S+ +\d+ (\/.*)$/gm;
+
+/** It shares the terminal, so that keys and resizing reach an agent. Nothing else reads from a pane's terminal. */
+export function inBubblewrap(program: string, { rules, network, argv, folder }: Request): string[] {
+  return [
+    ...['/bin/sh', '-c', IGNORING_SIGNALS, 'klique', program, ...ISOLATION],
+    ...(network === 'open' ? [] : ['--unshare-net']),
+    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+    ...(process.getuid?.() === 0 ? FOR_ROOT : []),
+    ...mountsFor(withoutRepeats(withoutSockets(rules)), folder),
+    ...['--chdir', '/', '--', ...HEEDING_SIGNALS, ...argv],
+  ];
+}
+
+/** A read-only mount does not keep a program from a socket, and behind one may be Docker, tmux or an editor. */
+function withoutSockets(rules: readonly Rule[]): Rule[] {
+  const paths = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, path = '']) => path);
+  const shown = [...new Set(paths)].filter(
+    (path) =>
+      ['read', 'state'].includes(accessAround(rules, path)) &&
+      !rules.some((rule) => rule.path === path) &&
+      statsOf(path)?.isSocket(),
+  );
+  return [...rules, ...shown.map((path): Rule => ({ path, access: 'hide' }))];
+}
+
+function mountsFor(rules: readonly Rule[], folder: string): string[] {
+  const rewritten = rules.filter(({ path, isRewritten }) => isRewritten && accessAround(rules, path) === 'read');
+  const parents = [...new Set(rewritten.map(({ path }) => dirname(path)))];
+  // These are made anew from their entries, so what happens to an entry outside does not show.
+  const rebuilt = [...rules.flatMap(({ path, access }) => (access === 'state' ? path : [])), ...parents];
+  const all = new Map<string, Rule>([
+    ...rebuilt.flatMap(entryRules).map((rule) => [rule.path, rule] as const),
+    ...rules.map((rule) => [rule.path, rule] as const),
+    ...parents.map((path) => [path, { path, access: 'hide' }] as const),
+  ]);
+  const sealed: string[] = [];
+  const mounts = [...all.values()]
+    .sort((a, b) => a.path.length - b.path.length)
+    .flatMap(({ path, access, link, content }, index) => {
+      if (link) return ['--symlink', link, path];
+      if (access === 'read' || access === 'write') return [access === 'read' ? '--ro-bind-try' : '--bind', path, path];
+      if (access === 'fresh') return [];
+      if (statsOf(path)?.isDirectory()) {
+        if (access === 'hide') sealed.push('--remount-ro', path);
+        return ['--tmpfs', path];
+      }
+      if (content === undefined && rebuilt.includes(dirname(path))) return [];
+      writeFileSync(join(folder, `file-${index}`), content ?? '');
+      return ['--ro-bind', join(folder, `file-${index}`), path];
+    });
+  return [...mounts, ...sealed];
+}
+
+function entryRules(folder: string): Rule[] {
+  return entriesOf(folder).flatMap((entry): Rule[] => {
+    const path = join(folder, entry.name);
+    // Another program's lock would never be seen to go.
+    if (entry.name.endsWith('.lock')) return [];
+    return [{ path, access: 'read', ...(entry.isSymbolicLink() && { link: readlinkSync(path) }) }];
+  });
+}

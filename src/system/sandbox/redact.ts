@@ -1,0 +1,31 @@
+import { dirname, resolve } from 'node:path';
+import { orElse } from '../../errors.ts';
+import { readIfPresent } from '../files.ts';
+
+/** A value that only names a variable is no secret. */
+const SECRET_LINE =
+  /^[^=\n[]*(?:extraheader|token|password|_auth|authident|apikey|smtppass)["']?[ \t]*[=:][ \t]*(?![ \t]|["']?\$\{).+$|^[ \t]*helper[ \t]*=.*password=.*$/gim;
+/** A short name with no password is only an account's. */
+const URL_LOGIN = /(?<=https?:\/\/)(?:[^\s/@:]*:[^\s/@]*|[^\s/@]{20,})@/g;
+const INCLUDE = /^\s*path\s*=\s*"?([^"\n]+?)"?\s*$/gim;
+
+/** A settings file's text without its tokens. Null if it has none. */
+export function redacted(path: string): string | null {
+  const text = textOf(path);
+  const rest = text.replace(SECRET_LINE, '').replace(URL_LOGIN, '');
+  return rest === text ? null : rest;
+}
+
+/** These config files of git's, and all that they include. */
+export function withIncludes(paths: readonly string[], home: string): string[] {
+  const all = new Set(paths);
+  for (const path of all) {
+    for (const [, name = ''] of textOf(path).matchAll(INCLUDE))
+      all.add(resolve(dirname(path), name.replace(/^~(?=\/)/, home)));
+  }
+  return [...all];
+}
+
+function textOf(path: string): string {
+  return orElse(() => readIfPresent(path), null) ?? '';
+}
