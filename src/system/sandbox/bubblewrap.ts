@@ -1,9 +1,10 @@
-import { readlinkSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent } from '../files.ts';
-import { entriesOf, statsOf } from '../folders.ts';
+import { statsOf } from '../folders.ts';
 import { accessAround, withoutRepeats } from './nesting.ts';
 import type { Request, Rule } from './sandbox.ts';
+import { entryRules } from './state.ts';
 
 // If bubblewrap died of a Ctrl-C or a SIGTERM, the program inside would be killed before it could act on it.
 const IGNORING_SIGNALS = 'trap "" INT QUIT TERM; exec "$@"';
@@ -63,13 +64,4 @@ function mountsFor(rules: readonly Rule[], folder: string): string[] {
       return ['--ro-bind', join(folder, `file-${index}`), path];
     });
   return [...mounts, ...sealed];
-}
-
-function entryRules(folder: string): Rule[] {
-  return entriesOf(folder).flatMap((entry): Rule[] => {
-    const path = join(folder, entry.name);
-    // Another program's lock would never be seen to go.
-    if (entry.name.endsWith('.lock')) return [];
-    return [{ path, access: 'read', ...(entry.isSymbolicLink() && { link: readlinkSync(path) }) }];
-  });
 }

@@ -11,7 +11,7 @@ export function withoutRepeats(rules: readonly Rule[]): Rule[] {
   return rules.filter(({ path, access, link, content, isPinned }) => {
     const around = accessAround(rules, path);
     const isEmpty = around === 'hide' || around === 'private';
-    if (link) return isEmpty || around === 'state';
+    if (link) return isEmpty || around === 'state' || around === 'fresh';
     if (access === 'hide') return content !== undefined || around !== 'hide';
     return access !== around || Boolean(isPinned) || access === 'state';
   });

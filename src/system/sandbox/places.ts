@@ -18,6 +18,7 @@ export const CREDENTIALS = [
   ...['Library/Application Support/Google/Chrome', 'Library/Application Support/Firefox', 'Library/Cookies'],
   ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
   ...['.claude', '.codex', '.gemini', '.local/share/opencode', '.pi', '.copilot', '.config/github-copilot', '.qwen'],
+  ...['.claude.json', '.pi/agent'],
 ];
 
 /** Where `git credential-store` keeps tokens. It writes the file anew after each push. */
@@ -69,4 +70,5 @@ export const MOVED_FOLDERS = {
   DOCKER_CONFIG: '.docker',
   CLAUDE_CONFIG_DIR: '.claude',
   CODEX_HOME: '.codex',
+  PI_CODING_AGENT_DIR: '.pi/agent',
 };

@@ -1,16 +1,16 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { checkoutsBeside } from '../environment/checkouts.ts';
 import { type Environment, findProgram } from '../environment/environment.ts';
-import { entriesOf } from '../folders.ts';
 import { isWithin } from '../paths.ts';
 import { gitRules, worktreeRules } from './git-rules.ts';
 import { each, listed, made, placesOf, withoutTokens } from './path-rules.ts';
 import * as places from './places.ts';
 import { installations, programsOf } from './programs.ts';
-import type { Command, Needs, Rule, Sandbox, StateFolder } from './sandbox.ts';
+import type { Command, Needs, Rule, Sandbox } from './sandbox.ts';
+import { stateRules } from './state.ts';
 
 const SYSTEM = /^\/(?:usr|bin|sbin|lib\w*|etc|opt|nix|dev|proc)(?:\/|$)/;
 
@@ -22,6 +22,10 @@ export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, comma
   const hidden = each('hide', configured(sandbox.hidden));
   const credentials = [
     ...each('hide', [...inHome(places.CREDENTIALS), ...listed(env.KUBECONFIG), ...listed(env.SSH_AUTH_SOCK)]),
+    ...each(
+      'hide',
+      listed(env.GEMINI_CLI_HOME).map((folder) => join(folder, '.gemini')),
+    ),
     ...each('hide', inHome(places.STORED_CREDENTIALS)).map((rule) => ({ ...rule, isRewritten: true })),
   ];
   const temporary = ['/tmp', '/var/tmp', '/run', ...[env.TMPDIR, env.XDG_RUNTIME_DIR, env.TMUX_TMPDIR].flatMap(listed)];
@@ -68,21 +72,4 @@ function caches(home: string, env: Environment): string[] {
     if (missing.length > 0 && findProgram(program, env, '/')) missing.forEach(made);
     return paths;
   });
-}
-
-function stateRules({ path, kept, fresh }: StateFolder): Rule[] {
-  const root = realpathSync.native(made(path));
-  for (const name of kept.filter((one) => one.endsWith('/'))) made(join(root, name));
-  const named = fresh.flatMap((name) => (typeof name === 'string' ? name : []));
-  const matched = entriesOf(root).filter(({ name }) => fresh.some((one) => typeof one !== 'string' && one.test(name)));
-  return [
-    ...each('state', [path]),
-    ...each(
-      'write',
-      kept.map((name) => resolve(root, name)),
-    ),
-    ...[...named, ...matched.map(({ name }) => name)].map(
-      (name): Rule => ({ path: resolve(root, name), access: 'fresh', ...(name.endsWith('/') && { isFolder: true }) }),
-    ),
-  ];
 }

@@ -31,6 +31,12 @@ export interface StateFolder {
   kept: readonly string[];
   /** Writable, but the CLI starts without them and they are thrown away. */
   fresh: readonly (string | RegExp)[];
+  /** Read-only, though they lie in a fresh folder or are hidden from other commands. */
+  shown?: readonly string[];
+  /** Names that lead to one of the kept folders, in place of the person's own. */
+  links?: Readonly<Record<string, string>>;
+  /** JSON files of which the CLI gets a copy. Only the tokens that it renews are kept. See logins.ts. */
+  logins?: readonly string[];
 }
 
 /** What one command may use, beyond what all may. */

@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { shellJoin, shellQuote } from '../../text/shell-quote.ts';
+import { isWithin } from '../paths.ts';
 import { accessAround, withoutRepeats } from './nesting.ts';
 import type { Request, Rule } from './sandbox.ts';
+import { withStateEntries } from './state.ts';
 
 /** srt exits with 0 when a SIGTERM ends its command, so only a status that was written inside counts. */
 const TRUE_STATUS =
@@ -18,12 +20,18 @@ export function inSrt(program: string, { rules: given, network, argv, env, folde
   const temporary = join(folder, 'tmp');
   mkdirSync(temporary);
   const hosts = typeof network === 'string' ? [] : network;
+  // On Linux a hidden folder is an empty one that takes writes, which is how a state folder starts.
+  const { rules, links } = process.platform === 'linux' ? withStateEntries(given) : forSeatbelt(given);
+  const folders = [
+    ...rules.flatMap(({ path, access }) => (access === 'state' ? path : [])),
+    ...links.map(({ path }) => dirname(path)),
+  ];
   const settings = join(folder, 'srt.json');
   writeFileSync(
     settings,
     JSON.stringify({
       network: { allowedDomains: hosts, deniedDomains: [], allowLocalBinding: true },
-      filesystem: filesystemOf(given, temporary),
+      filesystem: filesystemOf(rules, temporary),
       allowPty: true,
     }),
   );
@@ -33,6 +41,8 @@ export function inSrt(program: string, { rules: given, network, argv, env, folde
   // srt sends no request for an address of this machine or network to its proxy, the one way out.
   const hasAddress = hosts.some((host) => isIP(host.replace(/:\d+$|[[\]]/g, '')));
   const script = [
+    ...[...new Set(folders)].map((path) => shellJoin(['mkdir', '-p', path])),
+    ...links.map(({ path, link = '' }) => shellJoin(['ln', '-s', '--', link, path])),
     `export TMPDIR=${shellQuote(temporary)}${hasAddress ? ' NO_PROXY=localhost no_proxy=localhost' : ''}`,
     `${hasTerminal && process.platform === 'linux' ? inTerminal : command} && mkdir -p ${shellQuote(passed)}`,
   ].join('\n');
@@ -53,12 +63,26 @@ function filesystemOf(given: readonly Rule[], temporary: string) {
 }
 
 function plainRule(rule: Rule): Rule[] {
-  const { path, access, content, isRewritten, isFolder } = rule;
+  const { path, access, content, isRewritten } = rule;
   if (content !== undefined && isRewritten) {
     const cure = 'Give the token to a credential helper instead, or list the file in sandbox.readable to show it.';
     throw new KliqueError(`${path} holds a token, and srt can hide no part of a file that git needs.`, cure, 1);
   }
-  if (isFolder) mkdirSync(path, { recursive: true, mode: 0o700 });
-  if (access === 'private' || access === 'state') return [{ path, access: 'read' }];
-  return [access === 'fresh' ? { path, access: 'write' } : rule];
+  if (access === 'private') return [{ path, access: 'read' }];
+  return [access === 'state' ? { path, access: 'hide' } : rule];
+}
+
+/** macOS has no mounts, so what a CLI has to write is written through. That includes locks, and Codex's next login. */
+function forSeatbelt(given: readonly Rule[]): { rules: Rule[]; links: Rule[] } {
+  const rules = given.flatMap((rule): Rule[] => {
+    const { path, access, link, isFolder } = rule;
+    const writable = (...names: string[]) => names.map((name): Rule => ({ path: join(path, name), access: 'write' }));
+    if (access === 'state') return [{ path, access: 'read' }, ...writable('*.lock', '.auth-*')];
+    if (link && accessAround(given, path) === 'state') return writable('');
+    if (access !== 'fresh') return [rule];
+    if (isFolder) mkdirSync(path, { recursive: true, mode: 0o700 });
+    const isDivided = given.some((other) => other.access === 'write' && isWithin(other.path, path));
+    return isDivided ? [{ path, access: 'hide' }] : writable('');
+  });
+  return { rules, links: [] };
 }

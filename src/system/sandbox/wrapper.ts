@@ -1,23 +1,30 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { statsOf } from '../folders.ts';
+import { isWithin } from '../paths.ts';
 import { accessAround } from './nesting.ts';
 import type { Request } from './sandbox.ts';
+import { withStateEntries } from './state.ts';
 
 /** What the person's wrapper is told. A container has its own programs, so it is given only what the command needs. */
 export function variablesForWrapper({ rules: given, network, folder }: Request): Environment {
-  const rules = given.filter(({ isOfHost, link, access }) => !isOfHost && !link && access !== 'private');
-  const mounts = rules.flatMap(({ path, access, content, isFolder }, index) => {
-    if (access === 'read' || access === 'state') return mount(path, path, 'ro');
+  const { rules: all, links } = withStateEntries(given);
+  const rules = all.filter(({ isOfHost, link, access }) => !isOfHost && !link && access !== 'private');
+  const mounts = rules.flatMap(({ path, access, content }, index) => {
+    if (access === 'read') return mount(path, path, 'ro');
     if (access === 'write') return mount(path, path, 'rw');
     const isMounted = accessAround([{ path: '', access: 'hide' }, ...rules], path) !== 'hide';
-    if (!isMounted || (!isFolder && !statsOf(path))) return [];
-    if (isFolder) mkdirSync(path, { recursive: true, mode: 0o700 });
+    if ((!isMounted && access !== 'state') || !statsOf(path)) return [];
     const standIn = join(folder, `file-${index}`);
     if (statsOf(path)?.isDirectory()) mkdirSync(standIn);
     else writeFileSync(standIn, content ?? '');
+    for (const { path: name, link = '' } of links.filter((one) => isWithin(one.path, path))) {
+      const place = join(standIn, relative(path, name));
+      mkdirSync(dirname(place), { recursive: true });
+      symlinkSync(link, place);
+    }
     // A runtime has to make the mount points that lie within it.
     return mount(standIn, path, content === undefined ? 'rw' : 'ro');
   });
