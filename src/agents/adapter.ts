@@ -80,6 +80,7 @@ export interface Launch {
   /**
    * Files that the CLI reads only from the worktree, as contents by relative path. They replace the worktree's own until
    * a hook runs `<bin> hook --give-back` there, or the agent is stopped. No snapshot holds them.
+   * In the sandbox that is `--ask-back`, which has the engine do it.
    */
   lend?: Record<string, string>;
 }

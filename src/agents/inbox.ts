@@ -9,6 +9,10 @@ import { clip } from '../text/words.ts';
 export const MAX_REPORT_BYTES = 1024 * 1024;
 /** The file in the attempt's folder that holds the KLIQUE_MARK of its agent's processes. */
 export const OWNER_FILE = 'owner';
+/** The folder in the attempt's that the agent can write to. */
+export const INBOX = 'inbox';
+/** The file in it by which a sandboxed CLI asks the engine to give the worktree its own files back. */
+export const ASK_BACK_FILE = 'give-back';
 export const EVENT_PREFIX = 'event-';
 /** The most characters that are kept of each text in an event, such as a prompt. */
 export const MAX_EVENT_TEXT = 20_000;

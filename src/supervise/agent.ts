@@ -14,6 +14,7 @@ import { Attempt, SCREEN_FILE } from './attempt.ts';
 import { Headless } from './hosts/headless.ts';
 import type { Host } from './hosts/host.ts';
 import type { LaunchLog } from './launch-log.ts';
+import { giveHelp, recordHelp } from './sandbox-help.ts';
 
 export interface AgentPlace {
   host: Host;
@@ -96,6 +97,7 @@ export class Agent {
     const own = { KLIQUE_REPORT: attempt.reportPath, KLIQUE_BIN: bin, [TAG_VARIABLE]: tag };
     const whole = { ...env, ...launch.env, ...variables, ...(briefPath && { KLIQUE_BRIEF: briefPath }), ...own };
     const state = sandbox ? adapter.sandbox?.(request) : [];
+    if (sandbox) recordHelp(folder, launch.lend ? path : null, state ?? []);
     const needs = {
       isReadOnly: request.readOnly,
       write: [inbox],
@@ -117,6 +119,7 @@ export class Agent {
       await this.keepScreen(pane);
     } finally {
       await runner.endAll(tag, pane && !pane.isDead ? pane.pid : null);
+      if (pane) giveHelp(join(folder, pane.attempt));
       restoreInjected(runner.settings.path);
     }
   }

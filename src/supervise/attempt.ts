@@ -3,7 +3,7 @@ import { copyFileSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync 
 import { basename, join } from 'node:path';
 import type { Launch, Observed, Turn } from '../agents/adapter.ts';
 import { adapterNamed } from '../agents/adapters.ts';
-import { OWNER_FILE } from '../agents/inbox.ts';
+import { INBOX, OWNER_FILE } from '../agents/inbox.ts';
 import { jsonAtEnds } from '../agents/json-lines.ts';
 import type { Program } from '../agents/programs.ts';
 import { readIfPresent, stampOf } from '../system/files.ts';
@@ -32,7 +32,7 @@ export class Attempt {
     private readonly log?: LaunchLog,
   ) {
     this.name = basename(folder);
-    this.inbox = this.path('inbox');
+    this.inbox = this.path(INBOX);
     this.briefPath = this.path('brief.md');
     this.events = new HookEvents(this.inbox);
     mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -2,6 +2,7 @@ import type { Turn } from '../agents/adapter.ts';
 import { adapterNamed } from '../agents/adapters.ts';
 import { stampOf } from '../system/files.ts';
 import type { Attempt } from './attempt.ts';
+import { giveHelp } from './sandbox-help.ts';
 import { ScreenActivity } from './screen-activity.ts';
 
 /** A longer gap between two looks is a laptop's sleep, and no stillness. */
@@ -53,6 +54,7 @@ export class TurnClock {
     this.last = look;
     if (last && screen !== last.screen && (size === last.size || !size)) this.redraws++;
 
+    giveHelp(attempt.folder);
     const events = attempt.events.read();
     const { count } = attempt.events;
     // The person directs an ad-hoc agent, so no report ends its turn.

@@ -11,6 +11,7 @@ import { advice } from './advice.ts';
 import { failureInResult, failureOf, readFailure } from './failure.ts';
 import { readScreen } from './screen.ts';
 import { buildSettings } from './settings.ts';
+import { stateFolders } from './state.ts';
 import { readUsage } from './usage.ts';
 
 // The person's own hook may answer a permission request at once.
@@ -80,6 +81,7 @@ export const claude: Adapter = {
 
   usage: readUsage,
   advice,
+  sandbox: stateFolders,
 };
 
 /** In dontAsk mode, whatever no rule allows is denied with no dialog. */

@@ -7,8 +7,9 @@ import { totalUsage } from '../usage.ts';
 import { trustProblem } from './config.ts';
 import { failureOf } from './failure.ts';
 import { type LaunchRecord, launchCodex, readLaunchRecord } from './launch.ts';
-import { findRollout, readRollout } from './rollout.ts';
+import { findRollout, outsidePath, readRollout } from './rollout.ts';
 import { readScreen } from './screen.ts';
+import { stateFolders } from './state.ts';
 
 const IN_SANDBOX = ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'];
 const NO_STATUS_LINE_MS = 10_000;
@@ -39,6 +40,7 @@ export const codex: Adapter = {
   // A last word that starts with @ or $ opens a list of completions, and Enter would pick from that.
   leadOut: ' ',
   launch: launchCodex,
+  sandbox: stateFolders,
 
   observe(seen) {
     const events = [...matching(eventSchema, seen.events)];
@@ -87,7 +89,8 @@ function readSources({ folder, output }: Pick<Observed, 'folder' | 'output'>, ev
   const named = new Set<string>();
   for (const { agent_id: subagent, transcript_path: path } of events) if (path && !subagent) named.add(path);
   const thread = lines.find((line) => line.type === 'thread.started')?.thread_id;
-  const paths = named.size > 0 ? [...named] : [findRollout(launch, thread) ?? []].flat();
+  const paths =
+    named.size > 0 ? [...named].map((path) => outsidePath(launch, path)) : [findRollout(launch, thread) ?? []].flat();
   return { launch, lines, entries: paths.flatMap((path) => readRollout(path, launch.launchedMs)) };
 }
 

@@ -9,6 +9,7 @@ import { realPathOf } from '../trust.ts';
 import { codexHome, readConfig } from './config.ts';
 import { hookFlags, POLICY_VARIABLE } from './hooks.ts';
 import { chooseSandbox } from './sandbox.ts';
+import { ownSessions } from './state.ts';
 
 const LAUNCH_FILE = 'codex-launch.json';
 const EXEC = ['exec', 'e'];
@@ -18,6 +19,8 @@ const VALUE_OPTIONS = ['-p', '--profile', '-m', '--model', '-C', '--cd', '--add-
 
 const launchSchema = z.object({
   sessions: z.string(),
+  /** What `sessions` leads to in the sandbox. */
+  ownSessions: z.string().optional(),
   worktree: z.string(),
   resume: z.string().nullable(),
   launchedMs: z.number(),
@@ -47,6 +50,7 @@ export async function launchCodex(request: LaunchRequest): Promise<Launch> {
   const prompt = passPrompt(text, ownPrompt ? null : promptPath, isExec);
   const launch: LaunchRecord = {
     sessions: join(codexHome(env), 'sessions'),
+    ...(request.isSandboxed && { ownSessions: join(codexHome(env), ownSessions(request.worktree)) }),
     worktree: realPathOf(request.worktree),
     resume,
     launchedMs: Date.now(),

@@ -61,11 +61,13 @@ export function readRollout(path: string, launchedMs: number): Entry[] {
 
 /** The rollout of this conversation, or else of the first that began in the worktree after the launch. */
 export function findRollout(launch: LaunchRecord, thread = launch.resume): string | undefined {
-  const { sessions, worktree, launchedMs } = launch;
+  const { sessions, ownSessions, worktree, launchedMs } = launch;
   // The folders are by local date, and the agent's time zone may not be the engine's.
   const days = [-1, 0, 1].map((offset) => new Date((thread ? timeOf(thread) : launchedMs) + offset * DAY_MS));
-  const files = days.flatMap((day) => {
-    const folder = join(sessions, ...(day.toJSON() ?? '').slice(0, 10).split('-'));
+  const folders = [ownSessions ?? [], sessions]
+    .flat()
+    .flatMap((root) => days.map((day) => join(root, ...(day.toJSON() ?? '').slice(0, 10).split('-'))));
+  const files = folders.flatMap((folder) => {
     return entriesOf(folder).flatMap(({ name }) => {
       const id = NAME.exec(name)?.[1];
       return id ? { id, path: join(folder, name) } : [];
@@ -76,6 +78,12 @@ export function findRollout(launch: LaunchRecord, thread = launch.resume): strin
     .filter(({ id }) => timeOf(id) >= launchedMs)
     .sort((a, b) => timeOf(a.id) - timeOf(b.id))
     .find(({ path }) => beganIn(path, worktree))?.path;
+}
+
+/** Where the engine finds a rollout that Codex has named, whose path ends in a year, a month, a day and a file. */
+export function outsidePath({ ownSessions }: LaunchRecord, path: string): string {
+  const own = ownSessions && join(ownSessions, ...path.split('/').slice(-4));
+  return own && statsOf(own) ? own : path;
 }
 
 function beganIn(path: string, worktree: string): boolean {

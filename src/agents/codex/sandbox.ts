@@ -20,7 +20,9 @@ export async function chooseSandbox(
   const mode = modeOf(argv, flag) ?? config.permissions?.replace(/^:/, '') ?? config.sandboxMode;
 
   // In a container the sandbox may not start at all, and a reviewer in it could not even report.
-  if (readOnly && mode === 'danger-full-access' && !(await canSandbox(request))) return { own: argv, added: [] };
+  // klique's own keeps a reviewer from writing already.
+  if (readOnly && mode === 'danger-full-access' && (request.isSandboxed || !(await canSandbox(request))))
+    return { own: argv, added: [] };
   // With no mode, Codex is read-only until the folder is trusted, and exec never asks for that.
   const isReadOnly = mode ? mode === 'read-only' : config.trust === 'untrusted' || (isExec && !config.trust);
   if (readOnly || isReadOnly) {

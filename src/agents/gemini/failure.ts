@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
+import { statsOf } from '../../system/folders.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
 import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
+import { INBOX } from '../inbox.ts';
 import { matching } from '../json-lines.ts';
 import { excerpt } from '../turn-states.ts';
 
@@ -42,8 +43,8 @@ export function withApiLog(argv: readonly string[], folder: string) {
 
 /** The errors since the API last answered, oldest first. Telemetry delivers them up to 5 s late. */
 export function readLastErrors(folder: string) {
-  const path = join(folder, LOG_FILE);
-  const text = existsSync(path) ? readEnds(path, 0, TAIL_BYTES) : '';
+  const path = [folder, join(folder, INBOX)].map((one) => join(one, LOG_FILE)).find((one) => statsOf(one)?.isFile());
+  const text = path ? readEnds(path, 0, TAIL_BYTES) : '';
   const chunks = text.split(/^(?= +"event\.name")/m).map((lines) => lines.trim().replace(/,?\n/g, ','));
   const parsed = chunks.map((fields) => parseJson(`{${fields.replace(/,$/, '')}}`));
   const records = [...matching(recordSchema, parsed)];

@@ -12,6 +12,7 @@ import { failureOf, failureOfExit, readLastErrors } from './failure.ts';
 import { launchGemini, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
 import { readTrust } from './settings.ts';
+import { stateFolders } from './state.ts';
 import { readUsage } from './usage.ts';
 
 const READY_MS = 1000;
@@ -50,6 +51,7 @@ export const gemini: Adapter = {
   holdsText: (screen) => readScreen(screen).holdsText,
   launch: launchGemini,
   usage: readUsage,
+  sandbox: stateFolders,
 
   observe(seen) {
     if (!existsSync(join(seen.folder, PROMPT_FILE))) return observeWithoutHooks(seen);

@@ -41,7 +41,9 @@ export function launchGemini(request: LaunchRequest): Launch {
   writeFileSync(prompt, path ? `/${COMMAND}\n\n${readFileSync(path, 'utf8')}` : '');
   const resumed = resume ? [...takeOption(argv, '-r', '--resume', '--session-id').rest, '--resume', resume] : argv;
   const flags = headless ? [...takeOption(resumed, '-o', '--output-format').rest, '-o', 'stream-json'] : resumed;
-  const logged = hasOwnTelemetry(request, layers) ? null : withApiLog(flags, folder);
+  const logged = hasOwnTelemetry(request, layers)
+    ? null
+    : withApiLog(flags, request.isSandboxed ? request.inbox : folder);
   return {
     argv: logged?.argv ?? flags,
     stdin: headless ? prompt : null,
@@ -81,7 +83,7 @@ function withMode({ argv, readOnly, autoyes }: LaunchRequest): string[] {
 function withKliqueSettings(
   project: Settings,
   layers: readonly Settings[],
-  { bin, env, isAdHoc }: LaunchRequest,
+  { bin, env, isAdHoc, isSandboxed }: LaunchRequest,
   policy: string,
   lastNeeded: string,
 ): Settings {
@@ -90,7 +92,8 @@ function withKliqueSettings(
     const hook = { type: 'command', name: 'klique', command: `${shellQuote(bin)} ${args}` };
     return [event, [...(Array.isArray(own) ? own : []), { matcher, hooks: [hook] }]];
   };
-  const hooks = HOOKS.map((event) => hookOn(event, event === lastNeeded ? 'hook --give-back' : 'hook'));
+  const givingBack = isSandboxed ? 'hook --ask-back' : 'hook --give-back';
+  const hooks = HOOKS.map((event) => hookOn(event, event === lastNeeded ? givingBack : 'hook'));
   if (!isAdHoc) hooks.push(hookOn('BeforeTool', 'hook guard', 'run_shell_command'));
   // Any policyPaths take the place of the user's policy folder.
   const userPolicies = layers.some(({ policyPaths }) => policyPaths?.length) ? [] : [join(userFolder(env), 'policies')];

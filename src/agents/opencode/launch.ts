@@ -11,6 +11,7 @@ import { generic } from '../generic.ts';
 import { deniedPatterns, REVIEWER } from '../permissions/rules.ts';
 import { pointerTo, promptFile, withPlaceholders } from '../prompts.ts';
 import { pluginSource, type Rules } from './plugin.ts';
+import { ownDatabase } from './state.ts';
 
 export const PLUGIN_FILE = 'opencode-plugin.js';
 export const PASTE_FILE = 'opencode-paste.txt';
@@ -19,14 +20,16 @@ const configSchema = z.looseObject({ plugin: z.array(z.unknown()).default([]) })
 
 export function launchOpencode(request: LaunchRequest): Launch {
   const { argv, env, folder, resume } = request;
+  const database = request.isSandboxed ? { OPENCODE_DB: ownDatabase(request) } : undefined;
   // With --pure, or attached to a server, opencode loads no plugin of klique's.
   const isPure = argv.includes('--pure') || /^(1|true)$/i.test(env.OPENCODE_PURE ?? '');
-  if (isPure || argv.some((arg) => /^(attach$|--attach(=|$))/.test(arg))) return generic.launch(request);
+  if (isPure || argv.some((arg) => /^(attach$|--attach(=|$))/.test(arg)))
+    return { ...generic.launch(request), env: database };
 
   const path = promptFile(request);
   const plugin = join(folder, PLUGIN_FILE);
   const swap = path ? { line: pointerTo(path), path } : null;
-  const ownerPath = join(folder, 'opencode-pid');
+  const ownerPath = join(request.isSandboxed ? request.inbox : folder, 'opencode-pid');
   const guard = request.isAdHoc ? null : request.bin;
   writeFileSync(plugin, pluginSource({ inbox: request.inbox, ownerPath, swap, guard, rules: rulesFor(request) }));
   const OPENCODE_CONFIG_CONTENT = withPlugin(env.OPENCODE_CONFIG_CONTENT, plugin);
@@ -35,7 +38,7 @@ export function launchOpencode(request: LaunchRequest): Launch {
   const flags = [...own, ...(resume ? ['--session', resume] : []), ...(request.autoyes ? ['--auto'] : [])];
   const start =
     request.headless || argv.includes('run') ? launchInRunMode(flags, path) : launchInTerminal(flags, path, request);
-  return { ...start, env: { OPENCODE_CONFIG_CONTENT } };
+  return { ...start, env: { OPENCODE_CONFIG_CONTENT, ...database } };
 }
 
 function launchInRunMode(flags: readonly string[], path: string | null): Launch {

@@ -8,6 +8,7 @@ import { matching } from '../json-lines.ts';
 import { asksPermission, ENDED, excerpt, HAS_QUESTION, START_UP_MS, WORKING, whileStarting } from '../turn-states.ts';
 import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './launch.ts';
+import { stateFolders } from './state.ts';
 
 // With --auto, opencode answers its own request at once.
 const DIALOG_MS = 1000;
@@ -50,6 +51,7 @@ export const opencode: Adapter = {
   // After a last word with an @, Enter would pick a file from its list.
   leadOut: ' ',
   launch: launchOpencode,
+  sandbox: stateFolders,
 
   observe(seen) {
     if (!existsSync(join(seen.folder, PLUGIN_FILE))) return observeWithoutPlugin(seen);

@@ -4,6 +4,7 @@ import type { Launch, LaunchRequest } from '../adapter.ts';
 import { takeOption, withoutFlags } from '../flags.ts';
 import { fitsArgument, promptFile, withPlaceholders } from '../prompts.ts';
 import { READING_TOOLS, RULES_VARIABLE } from './rules.ts';
+import { sessionFolder } from './state.ts';
 
 export function launchPi(request: LaunchRequest): Launch {
   const { resume, readOnly, isAdHoc, headless } = request;
@@ -14,6 +15,7 @@ export function launchPi(request: LaunchRequest): Launch {
   if (resume || readOnly) own = withoutConversation(own);
   if (readOnly) own = withoutFlags(takeOption(own, '--tools', '-t').rest, '--no-tools', '-nt');
   if (headless) own = withoutFlags(takeOption(own, '--mode').rest, '--print', '-p');
+  if (request.isSandboxed) own = [...takeOption(own, '--session-dir').rest, '--session-dir', sessionFolder(request)];
   const argv = [
     program,
     ...own,

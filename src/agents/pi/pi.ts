@@ -6,6 +6,7 @@ import { dialog, ENDED, excerpt, HAS_QUESTION, STILL_MS, WORKING, whileStarting 
 import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { type PiEvent, piEventSchema, usageEventSchema } from './events.ts';
 import { launchPi } from './launch.ts';
+import { stateFolders } from './state.ts';
 import { trustProblem } from './trust.ts';
 
 export const pi: Adapter = {
@@ -14,6 +15,7 @@ export const pi: Adapter = {
   hasHooks: true,
   leadIn,
   launch: launchPi,
+  sandbox: stateFolders,
 
   observe(seen) {
     const events = [...matching(piEventSchema, seen.events)];

@@ -4,6 +4,7 @@ import { join, sep } from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readCliJson, realPathOf } from '../trust.ts';
+import { agentFolder } from './state.ts';
 
 /** pi asks for trust only in a folder that has one of these. */
 const PROTECTED = [
@@ -20,7 +21,7 @@ export function trustProblem(checkout: string, env: Environment, argv: readonly 
   const found = PROTECTED.find((path) => existsSync(join(checkout, path)));
   if (!found || argv.some((arg) => DECIDING_FLAGS.includes(arg))) return null;
   const home = env.HOME ?? homedir();
-  const folder = env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent');
+  const folder = agentFolder(env);
   const read = (name: string) => readCliJson(join(folder, name), z.record(z.string(), z.unknown())) ?? {};
   if ((read('settings.json').defaultProjectTrust ?? 'ask') !== 'ask') return null;
   const worktrees = join(realPathOf(env.KLIQUE_HOME || join(home, '.klique')), 'worktrees');

@@ -1,0 +1,26 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../../system/environment/environment.ts';
+import type { StateFolder } from '../../system/sandbox/sandbox.ts';
+import type { LaunchRequest } from '../adapter.ts';
+import { realPathOf } from '../trust.ts';
+
+export function agentFolder(env: Environment): string {
+  return (env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=\/|$)/, () => env.HOME ?? homedir());
+}
+
+/** Where pi keeps a worktree's conversations by default. In the sandbox it has no other place for them. */
+export function sessionFolder({ env, worktree }: LaunchRequest): string {
+  return join(agentFolder(env), sessionsOf(worktree));
+}
+
+export function stateFolders({ env, worktree }: LaunchRequest): StateFolder[] {
+  const [kept, fresh] = [[sessionsOf(worktree)], ['sessions/', 'pi-debug.log']];
+  return [{ path: agentFolder(env), kept, fresh, logins: ['auth.json', 'mcp-auth.json'] }];
+}
+
+function sessionsOf(worktree: string): string {
+  return `sessions/--${realPathOf(worktree)
+    .slice(1)
+    .replace(/[/\\:]/g, '-')}--/`;
+}
