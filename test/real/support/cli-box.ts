@@ -9,10 +9,16 @@ import { serve } from './server.ts';
 
 export const KEY = 'dummy-key-7f3a91c2';
 
-/** A sandbox whose default program is a real CLI. `person` goes to its `setUp`, and the rest to `sandbox`. */
+/**
+ * A sandbox whose default program is a real CLI. `person` goes to its `setUp`, and the rest to `sandbox`.
+ * With `cli.terms`, it runs in klique's own sandbox.
+ */
 export async function cliBox(cli, { script, flags = cli.unattended, person, config, ...options } = {}) {
-  const box = sandbox({ ...options, config: { default_program: shellJoin([cli.name, ...flags]), ...config } });
-  return { box, ...(await addCli(box, cli, { script, person })) };
+  const whole = { default_program: shellJoin([cli.name, ...flags]), ...config };
+  const box = sandbox({ ...options, config: whole });
+  const added = await addCli(box, cli, { script, person });
+  if (cli.terms) box.configure({ ...whole, sandbox: cli.terms(box, added.url) });
+  return { box, ...added };
 }
 
 /** Puts a CLI on the sandbox's PATH, with a scripted model of its own. */
@@ -22,7 +28,8 @@ export async function addCli(box, cli, { script = {}, person } = {}) {
   mkdirSync(box.env.TMPDIR, { recursive: true });
   const node = cli.node ? `PATH=${shellQuote(nodeFolderOf(cli))}:$PATH ` : '';
   box.write(`../bin/${cli.name}`, `#!/bin/sh\n${node}exec ${shellQuote(pathOf(cli))} "$@"\n`);
-  const settingsFiles = await cli.setUp(box, { url: await serve(model, cli.wire), key: KEY, ...person });
+  const url = await serve(model, cli.wire);
+  const settingsFiles = await cli.setUp(box, { url, key: KEY, ...person });
 
   onTestFinished(async ({ task }) => {
     if (task.result.state === 'fail')
@@ -32,7 +39,7 @@ export async function addCli(box, cli, { script = {}, person } = {}) {
     for (const { id } of (await box.status()).instances) await box.klique('kill', id);
     if (model.faults.length > 0) throw model.faults[0];
   });
-  return { model, settingsFiles };
+  return { model, url, settingsFiles };
 }
 
 /** A person's terminal, attached to the agent and showing `wanted`. */
