@@ -27,7 +27,7 @@ test('three tasks go through a failed check and a review fix round to three comm
       },
       'quality-reviewer 3 1': (turn) => turn.report('needs-changes', 'add extra.txt'),
       'implementer 3 2': async (turn) => {
-        await turn.write(turn.find(/^- add (.+)$/m), 'extra\n');
+        await turn.write(turn.find(/^- > add (.+)$/m), 'extra\n');
         await turn.report('complete');
       },
       'implementer 2': async (turn) => {

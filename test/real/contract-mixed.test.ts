@@ -13,7 +13,7 @@ const TEAMS = [
 const script = {
   'spec-reviewer 2 1': (turn) => turn.report('needs-changes', 'add extra.txt'),
   'implementer 2 2': async (turn) => {
-    await turn.write(turn.find(/^- add (.+)$/m), 'extra\n');
+    await turn.write(turn.find(/^- > add (.+)$/m), 'extra\n');
     await turn.report('complete');
   },
 };

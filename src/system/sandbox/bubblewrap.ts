@@ -22,7 +22,7 @@ export function inBubblewrap(program: string, { rules, network, argv, folder }: 
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...(process.getuid?.() === 0 ? FOR_ROOT : []),
     ...mountsFor(withoutRepeats(withoutSockets(rules)), folder),
-    ...['--chdir', '/', '--', ...HEEDING_SIGNALS, ...argv],
+    ...['--setenv', 'TMPDIR', '/tmp', '--chdir', '/', '--', ...HEEDING_SIGNALS, ...argv],
   ];
 }
 

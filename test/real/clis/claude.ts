@@ -22,11 +22,13 @@ export default {
   version: '2.1.358',
   wire: anthropicWire(TOOLS),
   unattended: ['--permission-mode', 'acceptEdits', '--allowedTools=Bash'],
+  freeHand: ['--dangerously-skip-permissions'],
+  runsCommands: ['settings.local.json', 'agents/x.md', 'commands/x.md', 'skills/x/SKILL.md', 'plugins/x/hooks/hooks.json', 'shell-snapshots/x.sh'].map((name) => `.claude/${name}`),
   deniesPush: true,
   givesCost: true,
   inDepth: { asking: { flags: ['--permission-mode', 'acceptEdits'], shows: 'Do you want to proceed?', key: 'Enter' } },
 
-  setUp(box, { url, key, settings = ACCEPT_EDITS, trusted = true }) {
+  setUp(box, { url, key, settings = ACCEPT_EDITS, trusted = true, allowsFreeHand = false }) {
     Object.assign(box.env, {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_AUTH_TOKEN: key,
@@ -36,7 +38,7 @@ export default {
       DISABLE_AUTOUPDATER: '1',
       DISABLE_TELEMETRY: '1',
     });
-    box.write(USER_SETTINGS, JSON.stringify(settings));
+    box.write(USER_SETTINGS, JSON.stringify({ ...settings, ...(allowsFreeHand && { skipDangerousModePermissionPrompt: true }) }));
     const projects = trusted ? { [box.repo]: { hasTrustDialogAccepted: true } } : {};
     box.write(
       '../home/.claude.json',

@@ -33,6 +33,8 @@ export default {
   version: '0.177.3',
   wire: responsesWire(TOOLS),
   unattended: ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
+  freeHand: ['--dangerously-bypass-approvals-and-sandbox'],
+  runsCommands: ['hooks.json', 'x.config.toml', '.env', 'rules/default.rules', 'plugins/x/.mcp.json'].map((name) => `.codex/${name}`),
   deniesPush: true,
   inDepth: { asking: { flags: ASKING, action: { escalated: true }, shows: 'Would you like to run', key: 'Enter' } },
 

@@ -21,6 +21,8 @@ export default {
   // Its retries cannot be turned off, but a provider can make them quick.
   wire: { ...wire, encode: (reply, body) => wire.encode({ headers: { 'retry-after-ms': '1' }, ...reply }, body) },
   unattended: [],
+  freeHand: ['--auto'],
+  runsCommands: ['.config/opencode/opencode.jsonc', '.config/opencode/plugins/x.js', '.cache/opencode/bin/rg', '.cache/opencode/packages/x/index.js', '.opencode/opencode.json'],
   deniesPush: true,
   givesCost: true,
   inDepth: { asking: { flags: ['--agent', 'careful'], shows: 'Permission required', key: 'Enter' } },

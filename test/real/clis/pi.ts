@@ -15,6 +15,8 @@ export default {
   node: '22.19.0',
   wire: anthropicWire(TOOLS),
   unattended: [],
+  freeHand: [],
+  runsCommands: ['mcp.json', 'trust.json', 'extensions/x.ts', 'bin/rg'].map((name) => `.pi/agent/${name}`),
   deniesPush: true,
   givesCost: true,
   inDepth: {},

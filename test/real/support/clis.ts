@@ -8,6 +8,8 @@
  * setUp             (box, { url, key }) makes the sandbox that of a person who has used it in this repository, with
  *                   its own retries off where they can be. Returns the paths of that person's settings files.
  * unattended        Flags with which it edits and runs commands without asking.
+ * freeHand          Flags with which it does anything, with no sandbox of its own.
+ * runsCommands      Files that can make it run a command and that a new user lacks, from the home folder.
  * deniesPush        Its adapter keeps an implementer from pushing.
  * givesCost         Its adapter gives a cost beside the tokens.
  * report            Optional: (turn, status, text) reports in another way than by the brief's command.

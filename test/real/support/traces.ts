@@ -24,7 +24,7 @@ export function agentProcesses(box) {
     .map((name) => readIfThere(`/proc/${name}/cmdline`).replaceAll('\0', ' '));
 }
 
-function filesUnder(folder) {
+export function filesUnder(folder) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => join(parentPath, name));
