@@ -9,6 +9,7 @@ import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
 import { planSize } from './plan-size.mjs';
 import { readPlans } from './plans.mjs';
+import { sandbox } from './sandbox.mjs';
 import { firstFrame, idle, keyToPaint } from './screen.mjs';
 import { webDiff, webHome, webLongRun } from './web.mjs';
 
@@ -18,6 +19,7 @@ const BENCHMARKS = {
   'long-plan': longPlan,
   'plan-size': planSize,
   'test-runs': testRuns,
+  sandbox,
   commands,
   'old-plans': oldPlans,
   'first-frame': firstFrame,
@@ -44,8 +46,8 @@ if (unknown) {
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}\n`);
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (names.length > 0 && !names.includes(name)) continue;
-  if (['idle', 'plan-size'].includes(name) && process.platform !== 'linux') {
-    console.log(`${name}: not measured, as it reads /proc.`);
+  if (['idle', 'plan-size', 'sandbox'].includes(name) && process.platform !== 'linux') {
+    console.log(`${name}: not measured, as it needs Linux.`);
     continue;
   }
   if (name.startsWith('web-') && !findChromium()) {

@@ -13,6 +13,14 @@ function project() {
   return box;
 }
 
+const HAS_SANDBOX = process.platform === 'linux';
+
+async function answerSandbox(terminal, answer) {
+  if (!HAS_SANDBOX) return;
+  await terminal.sees('Turn it on?');
+  terminal.type(answer);
+}
+
 test('with no terminal, init adds what is missing, keeps the rest, and runs nothing', async () => {
   const box = project();
   const old = '  // We need no set-up.\n  "setup": [], /* ours */\n  "of_a_later_klique": 1,\n}\n';
@@ -54,9 +62,11 @@ test('on a terminal a bypass can be chosen and a command edited, and Ctrl-C writ
   terminal.type('y');
   await terminal.sees('$ npm test');
   terminal.type(' -- --ci');
+  await answerSandbox(terminal, 'y');
   await terminal.sees('[exit 0]');
   expect(parse(box.read(CONFIG))).toEqual({
     default_program: expect.stringContaining('bypass'),
+    ...(HAS_SANDBOX && { sandbox: true }),
     setup: ['npm ci'],
     verify: ['npm test -- --ci'],
   });
@@ -68,6 +78,7 @@ test('with no agent installed, init takes the command of any other', async () =>
   const terminal = box.terminal('klique init');
   await terminal.sees(/No agent was found[\s\S]*Command/);
   terminal.type('./my-agent --fast');
+  await answerSandbox(terminal, '');
   await terminal.sees('[exit 0]');
   expect(parse(box.read(CONFIG))).toEqual({ default_program: './my-agent --fast' });
 });

@@ -1,6 +1,7 @@
 import type { Chosen, InstalledAgent } from '../../client/views/index.ts';
 import { client } from '../../startup/local-client.ts';
-import { askLine, hasTerminal } from '../ask.ts';
+import { indent } from '../../text/words.ts';
+import { agrees, askLine, hasTerminal } from '../ask.ts';
 import { bold, dim, plain, print, yellow } from '../output.ts';
 
 const PURPOSES = {
@@ -49,12 +50,25 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
     );
   }
 
+  chosen.sandbox = await offerSandbox(asks);
   const keys = (await client.writeConfig(chosen)).map((key) => `"${key}"`);
   if (keys.length > 0) print(`\nWrote ${keys.join(', ')} to ${configName}.`);
   else print(`\nThere was nothing to add to ${configName}.`);
   if (!(settled.verify ?? chosen.verify)?.length)
     print(yellow('With no "verify" there, only the commands in a plan check its tasks.'));
   print(NEXT);
+}
+
+/** It is never turned on unasked, since a project's commands may need more than it allows. */
+async function offerSandbox(asks: boolean): Promise<boolean> {
+  const { isOn, problem } = await client.inspectSandbox();
+  if (isOn) printSettled('Sandbox', 'on');
+  else
+    print(`${bold('Sandbox')} ${dim('(keeps agents and checks in their worktree, and away from your credentials)')}`);
+  if (isOn) return false;
+  if (problem) print(plain(indent(problem)));
+  else if (!asks) print('  It works here. To use it, add "sandbox": true, or pass --sandbox.');
+  return asks && !problem && agrees('  Turn it on?');
 }
 
 function printSettled(title: string, value: string): void {

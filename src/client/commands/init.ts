@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADAPTERS } from '../../agents/adapters.ts';
 import { loadConfig } from '../../project/config/load.ts';
+import { findSandboxProblem } from '../../project/doctor/sandbox.ts';
 import { type Setting, withSettings } from '../../project/init/config-text.ts';
 import { findProjectCommands } from '../../project/init/project-commands.ts';
 import { writeTextFile } from '../../project/trackers/editing/text-file.ts';
@@ -20,6 +21,7 @@ export interface InstalledAgent {
 
 export interface Chosen {
   agent?: InstalledAgent & { command: string };
+  sandbox?: boolean;
   setup?: string[];
   format?: string[];
   verify?: string[];
@@ -60,10 +62,16 @@ export function inspectProject({ home, repo, from, git }: Project) {
   };
 }
 
+/** Whether the sandbox is on already, and otherwise what keeps it from working here. */
+export async function inspectSandbox({ home, repo, git }: Project) {
+  const { sandbox } = loadConfig(home.folder, repo).config;
+  return { isOn: sandbox.enabled, problem: sandbox.enabled ? null : await findSandboxProblem(home, sandbox, git) };
+}
+
 /** Adds what was chosen and is still not set. Returns the keys that it wrote. */
 export function writeConfig(
   { home, repo }: Project,
-  { agent, setup, format, verify, slow = [], lintRemark }: Chosen,
+  { agent, sandbox, setup, format, verify, slow = [], lintRemark }: Chosen,
 ): string[] {
   // The file may have been edited while the questions were open.
   const { fromRepo } = loadConfig(home.folder, repo).config;
@@ -80,6 +88,11 @@ export function writeConfig(
       key: 'default_program',
       value: agent?.command,
       comment: [`The agent that builds and reviews.${others.length > 0 ? ' For unattended work:' : ''}`, ...others],
+    },
+    {
+      key: 'sandbox',
+      value: sandbox || undefined,
+      comment: ['Agents, checks and hooks can write only to their worktree, and see no credentials.'],
     },
     {
       key: 'setup',
@@ -99,7 +112,7 @@ export function writeConfig(
   ];
   // An empty list would count as a choice, and a later init would not look again.
   const settings = all.flatMap(({ value, ...rest }) =>
-    value?.length && !fromRepo.includes(rest.key) ? { ...rest, value } : [],
+    (value === true || value?.length) && !fromRepo.includes(rest.key) ? { ...rest, value } : [],
   );
   const path = join(repo, CONFIG_NAME);
   if (settings.length === 0 && existsSync(path)) return [];

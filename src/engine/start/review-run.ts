@@ -14,11 +14,12 @@ export function withReview(request: StartRequest, known: Run | undefined): Start
   const review = request.review ?? known?.review;
   if (!review) return request;
   if (known?.mode === 'finished') throw new KliqueError(`${known.name} is a review, and is over.`, reviewAgain(review));
-  const { yes, program, headless } = request.flags;
+  const { yes, program, headless, sandbox } = request.flags;
   const flags = {
     ...(yes && { yes }),
     ...(program && { program }),
     ...(headless && { headless }),
+    ...(sandbox !== undefined && { sandbox }),
     base: review.base.commit,
     branch: `klique/review-${createHash('sha256').update(request.plan).digest('hex').slice(0, 8)}`,
     fast: false,

@@ -11,18 +11,21 @@ const host = z.string().regex(/^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?
 const network = z.union([z.enum(['open', 'off']), list(host)], { error: 'expected "open", "off" or a list of hosts' });
 
 const terms = z
-  .strictObject({
-    enabled: z.boolean().describe('With false, only --sandbox turns it on.'),
-    network: network.describe('What project code may reach: "open", "off" or a list of hosts.'),
-    agent_network: network.describe('The same for agents, where that differs.'),
-    writable: paths.describe('More that it may write to.'),
-    readable: paths.describe('What it may read, of what is otherwise hidden.'),
-    hidden: paths.describe('More to hide.'),
-    variables: list(z.string().regex(/^[A-Za-z_]\w*$/, { error: "expected a variable's name" })).describe(
-      'Variables that it gets, of those that are otherwise taken away.',
-    ),
-    wrapper: z.string().trim().min(1).describe('A command that runs its arguments in a container.'),
-  })
+  .strictObject(
+    {
+      enabled: z.boolean().describe('With false, only --sandbox turns it on.'),
+      network: network.describe('What project code may reach: "open", "off" or a list of hosts.'),
+      agent_network: network.describe('The same for agents, where that differs.'),
+      writable: paths.describe('More that it may write to.'),
+      readable: paths.describe('What it may read, of what is otherwise hidden.'),
+      hidden: paths.describe('More to hide.'),
+      variables: list(z.string().regex(/^[A-Za-z_]\w*$/, { error: "expected a variable's name" })).describe(
+        'Variables that it gets, of those that are otherwise taken away.',
+      ),
+      wrapper: z.string().trim().min(1).describe('A command that runs its arguments in a container.'),
+    },
+    { error: ({ code }) => (code === 'invalid_type' ? 'expected true, false or an object' : undefined) },
+  )
   .partial();
 
 /** A union would report a fault inside the object as "invalid input". */

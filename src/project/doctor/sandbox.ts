@@ -1,4 +1,4 @@
-import { KliqueError } from '../../errors.ts';
+import { describeFailure, KliqueError, toFailure } from '../../errors.ts';
 import type { Home } from '../../store/home.ts';
 import { programsInConfig } from '../../system/git/config/programs.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -21,6 +21,14 @@ export async function requireSandbox(home: Home, terms: SandboxTerms | null, git
     throw new KliqueError(`With the sandbox's network off, ${cutOff.argv[0]} cannot reach its model.`, cure);
   }
   return probeSandbox(sandbox, git.folder, git.env);
+}
+
+/** Null if these terms would work, and otherwise why not, with the cure. */
+export function findSandboxProblem(home: Home, terms: SandboxTerms, git: Git): Promise<string | null> {
+  return requireSandbox(home, terms, git, []).then(
+    () => null,
+    (error: unknown) => describeFailure(toFailure(error)),
+  );
 }
 
 /** It is tried even when it is off, so that a person can see whether they could have it. */

@@ -3,7 +3,7 @@ import { indent } from '../../text/words.ts';
 
 export interface Setting {
   key: string;
-  value: string | string[];
+  value: string | string[] | true;
   comment: string[];
 }
 

@@ -11,18 +11,19 @@ import { withIncludes } from './redact.ts';
 import type { Rule } from './sandbox.ts';
 
 /** git can read the repository, but for its hooks, its other worktrees, and the tokens in its config. */
-export function gitRules(worktree: string, home: string, env: Environment): Rule[] {
-  const [own, common] = [linkOf(worktree), linkOf(worktree) && commonFolderOf(worktree)];
+export function gitRules(repo: string, worktree: string, home: string, env: Environment): Rule[] {
+  const [own, common] = [linkOf(worktree), commonFolderOf(repo)];
+  const folders = [common, own].flatMap((folder) => folder ?? []);
   const configs = [
     ...[join(home, '.gitconfig'), ...placesOf('.config/git/config', home, env), ...listed(env.GIT_CONFIG_GLOBAL)],
-    ...(own && common ? [common, own].flatMap((folder) => [folder, ...submoduleFolders(folder)]) : []).flatMap(
-      (folder) => [join(folder, 'config'), join(folder, 'config.worktree')],
-    ),
+    ...[...folders, ...folders.flatMap(submoduleFolders)].flatMap((folder) => [
+      join(folder, 'config'),
+      join(folder, 'config.worktree'),
+    ]),
   ];
   return [
-    ...(own && common
-      ? [...each('read', [common, own]), ...each('hide', [join(common, 'hooks'), join(common, 'worktrees')])]
-      : []),
+    ...each('read', folders),
+    ...each('hide', common ? [join(common, 'hooks'), join(common, 'worktrees')] : []),
     ...withoutTokens(withIncludes(configs, home)).map((rule) => ({ ...rule, isRewritten: true })),
   ];
 }

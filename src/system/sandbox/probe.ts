@@ -43,8 +43,11 @@ export async function probeSandbox(sandbox: Sandbox, repo: string, env: Environm
 async function findProblem(sandbox: Sandbox, repo: string, env: Environment, isAgent: boolean): Promise<string | null> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'klique-probe-')));
   try {
-    const [cwd = '', readOnly = '', hidden = ''] = ['work', 'read-only', 'hidden'].map((name) => join(root, name));
-    for (const folder of [cwd, readOnly, hidden]) mkdirSync(folder);
+    // As an attempt's inbox lies in its folder, and that in klique's own.
+    const hidden = join(root, 'hidden');
+    const readOnly = join(hidden, 'read-only');
+    const cwd = join(readOnly, 'work');
+    mkdirSync(cwd, { recursive: true });
     writeFileSync(join(hidden, 'file'), 'read\n');
     const command = {
       argv: ['/bin/sh', '-c', SCRIPT, 'sh', readOnly, `${hidden}/file`],

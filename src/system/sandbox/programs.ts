@@ -5,10 +5,10 @@ import { statsOf } from '../folders.ts';
 import { isWithin } from '../paths.ts';
 import type { Command, Needs } from './sandbox.ts';
 
-/** The command's program, and the files that it is given, such as a script. */
-export function programsOf({ argv: [program = '', ...args] }: Command, env: Environment, needs: Needs): string[] {
-  const paths = [findProgram(program, env, '/') ?? '', ...args, ...(needs.programs ?? [])];
-  return paths.filter((path) => isAbsolute(path) && statsOf(path)?.isFile());
+/** The command's program, and those of its other words that name a file, such as a script. */
+export function programsOf({ argv }: Command, env: Environment, { programs = [] }: Needs): string[] {
+  const found = [argv, programs].map(([program = '']) => findProgram(program, env, '/') ?? '');
+  return [...found, ...programs].filter((path) => isAbsolute(path) && statsOf(path)?.isFile());
 }
 
 /** What has to show for these programs, or folders of programs, to work even from a hidden folder. */

@@ -51,7 +51,7 @@ export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, comma
     ),
     ...withoutTokens(inHome(places.REGISTRY_SETTINGS)),
     ...(needs.state ?? []).flatMap(stateRules),
-    ...gitRules(command.cwd, home, env),
+    ...gitRules(repo, command.cwd, home, env),
     ...each('read', [...(needs.read ?? []), ...configured(sandbox.readable)]),
     ...each('write', [...(needs.write ?? []), ...configured(sandbox.writable)]),
     ...worktreeRules(command.cwd, needs.isReadOnly ?? false),

@@ -40,7 +40,7 @@ export interface Needs {
   isAgent?: boolean;
   write?: readonly string[];
   read?: readonly string[];
-  /** Scripts that it starts, wherever they lie. */
+  /** A command line that it runs, or scripts that it may start, wherever they lie. */
   programs?: readonly string[];
   state?: readonly StateFolder[];
 }

@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { shellJoin, shellQuote } from '../../text/shell-quote.ts';
+import { isWithin } from '../paths.ts';
 import { accessAround, withoutRepeats } from './nesting.ts';
 import type { Request, Rule } from './sandbox.ts';
 
@@ -11,7 +12,7 @@ const TRUE_STATUS =
   'status=$1; shift; trap : INT QUIT TERM; "$@"; code=$?; [ $code = 0 ] && { [ -d "$status" ] || code=143; }; exit $code';
 /** On Linux srt leaves its command no terminal of its own, so `script` makes one, and this tells it of each resize. */
 const FOLLOW_SIZE =
-  '(last=; while sleep 0.5; do size=$(stty size <&1); [ "$size" = "$last" ] || kill -s WINCH 0; last=$size; done) 2>/dev/null &';
+  '(last=; while sleep 0.5; do size=$(stty size <&3); [ "$size" = "$last" ] || kill -s WINCH 0; last=$size; done) 3<&1 2>/dev/null &';
 
 /** Anthropic's sandbox runtime, which has a proxy for a list of hosts, and uses Seatbelt on macOS. */
 export function inSrt(program: string, { rules: given, network, argv, env, folder, hasTerminal }: Request): string[] {
@@ -41,13 +42,18 @@ export function inSrt(program: string, { rules: given, network, argv, env, folde
 
 /** srt blocks every unix socket, and has neither private folders nor stand-ins for files. */
 function filesystemOf(given: readonly Rule[], temporary: string) {
-  const rules = withoutRepeats(given.flatMap(plainRule));
+  const rules = withoutRepeats([...given.flatMap(plainRule), { path: temporary, access: 'write' }]);
   const pathsOf = (test: (rule: Rule, around: Rule['access']) => boolean) =>
     rules.flatMap((rule) => (test(rule, accessAround(rules, rule.path)) ? rule.path : []));
+  const hidden = pathsOf(({ access }) => access === 'hide');
+  // srt shows a folder within a hidden one read-only throughout, unless a writable part is hidden and shown again too.
+  const nested = pathsOf(
+    ({ path, access }, around) => access === 'write' && around === 'read' && hidden.some((one) => isWithin(path, one)),
+  );
   return {
-    denyRead: pathsOf(({ access }) => access === 'hide'),
-    allowRead: [...pathsOf(({ access }, around) => access !== 'hide' && around === 'hide'), temporary],
-    allowWrite: [...pathsOf(({ access }) => access === 'write'), temporary],
+    denyRead: [...hidden, ...nested],
+    allowRead: [...pathsOf(({ access }, around) => access !== 'hide' && around === 'hide'), ...nested],
+    allowWrite: pathsOf(({ access }) => access === 'write'),
     denyWrite: pathsOf(({ access }, around) => access !== 'write' && around === 'write'),
   };
 }

@@ -51,7 +51,9 @@ export function wrap(sandbox: Sandbox, command: Command, needs: Needs, place: Pl
   const cwd = join(folder, 'outside');
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
-  const { outside, restore } = holdBack(command.env, env);
+  // The sandbox has a temporary folder of its own.
+  const { TMPDIR: _, ...inside } = command.env;
+  const { outside, restore } = holdBack(inside, env);
   const enter = `${restore}cd "$1" || exit 125; shift; exec "$@"${stdin ? ` < ${shellQuote(stdin)}` : ''}`;
   const request: Request = {
     rules: rulesFor(sandbox, repo, env, command, needs),

@@ -6,6 +6,7 @@ import { installForges } from './install-forges.ts';
 import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
 import { leaveTheNetwork } from './network.ts';
+import { SRT } from './srt.ts';
 
 /** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
 export default function prepare({ vitest, provide }) {
@@ -15,6 +16,7 @@ export default function prepare({ vitest, provide }) {
   for (const cli of [BACKLOG, ...CLIS]) {
     if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
   }
+  if (willRun('sandbox-srt')) install(SRT);
   if (willRun('versions')) installVersions();
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
