@@ -1,8 +1,12 @@
+import { join } from 'node:path';
+import { BRANCH } from '../support/sandbox.ts';
+import { cliBox } from './support/cli-box.ts';
+import { offerSrt } from './support/srt.ts';
 import { LOGIN_CASES } from './support/logins.ts';
-import { inject, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
 import { cliNamed } from './support/clis.ts';
 import { SANDBOXES } from './support/confined-clis.ts';
-import { testContract } from './support/contract.ts';
+import { oneConversation, testContract } from './support/contract.ts';
 import { expectSettingsKept } from './support/own-files.ts';
 
 for (const [tool, confine] of Object.entries(SANDBOXES)) {
@@ -13,4 +17,20 @@ for (const [tool, confine] of Object.entries(SANDBOXES)) {
       test(`${cli.name} in ${tool} keeps a login that it has renewed`, () => LOGIN_CASES[cli.name](cli));
     testContract(cli, ` in ${tool}`);
   }
+}
+
+if (inject('clis').includes('claude')) {
+  const claude = SANDBOXES.bubblewrap(cliNamed('claude'));
+
+  test('claude in bubblewrap keeps its conversation in a worktree whose path is very long', () =>
+    oneConversation(claude, ['--headless'], { homeName: 'k'.repeat(170) }));
+
+  test("claude in bubblewrap works with its own sandbox turned on, and a reviewer's commands do too", async () => {
+    const settings = { sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false } };
+    const { box, model } = await cliBox(claude, { person: { settings }, config: { reviews: ['spec'] } });
+    offerSrt(join(box.root, 'bin'));
+    await box.expectExit(0, 'run', '--yes', '--headless');
+    expect(model.calls()).toEqual(['implementer 1 1', 'spec-reviewer 1 1']);
+    expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
+  });
 }

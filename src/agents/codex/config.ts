@@ -46,7 +46,7 @@ export function trustProblem(checkout: string, env: Environment, argv: readonly 
     !runsHooks && `"Trust all and continue" for klique's hooks, without which it is not kept from pushing`,
   ].filter(Boolean);
   if (answers.length === 0) return null;
-  return `Run klique new trust -p codex, then klique attach trust, and choose ${answers.join(' and ')}. Codex remembers it.`;
+  return `Run klique new trust -p codex --no-sandbox, then klique attach trust, and choose ${answers.join(' and ')}. Codex remembers it.`;
 }
 
 function readLayer(path: string): Config {

@@ -43,7 +43,7 @@ export function inSrt(program: string, { rules: given, network, argv, env, folde
   const script = [
     ...[...new Set(folders)].map((path) => shellJoin(['mkdir', '-p', path])),
     ...links.map(({ path, link = '' }) => shellJoin(['ln', '-s', '--', link, path])),
-    `export TMPDIR=${shellQuote(temporary)}${hasAddress ? ' NO_PROXY=localhost no_proxy=localhost' : ''}`,
+    `export TMPDIR=${shellQuote(temporary)} CLAUDE_CODE_TMPDIR=${shellQuote(temporary)}${hasAddress ? ' NO_PROXY=localhost no_proxy=localhost' : ''}`,
     `${hasTerminal && process.platform === 'linux' ? inTerminal : command} && mkdir -p ${shellQuote(passed)}`,
   ].join('\n');
   return ['/bin/sh', '-c', TRUE_STATUS, 'klique', passed, program, '--settings', settings, '-c', script];

@@ -52,7 +52,7 @@ export function wrap(sandbox: Sandbox, command: Command, needs: Needs, place: Pl
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
   // The sandbox has a temporary folder of its own.
-  const { TMPDIR: _, ...inside } = command.env;
+  const { TMPDIR: _, CLAUDE_CODE_TMPDIR: _claude, ...inside } = command.env;
   const { outside, restore } = holdBack(inside, env);
   const enter = `${restore}cd "$1" || exit 125; shift; exec "$@"${stdin ? ` < ${shellQuote(stdin)}` : ''}`;
   const request: Request = {

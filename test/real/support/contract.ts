@@ -194,8 +194,8 @@ async function permission(cli) {
   expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
 }
 
-async function oneConversation(cli, flags) {
-  const { box, model } = await cliBox(cli, { plan: plan(task(1), task(2)), config: { ...NO_REVIEWS, context: 'pr' } });
+export async function oneConversation(cli, flags, options = {}) {
+  const { box, model } = await cliBox(cli, { ...options, plan: plan(task(1), task(2)), config: { ...NO_REVIEWS, context: 'pr' } });
   await box.expectExit(0, 'run', '--yes', ...flags);
   expect(model.calls()).toEqual(['implementer 1 1', 'implementer 2 1']);
   expect(model.turn('implementer 2 1').said).toContain('End of implementer 1 1.');

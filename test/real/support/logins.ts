@@ -13,7 +13,7 @@ export const LOGIN_CASES = {
   async claude(cli) {
     const path = '../home/.claude/.credentials.json';
     const add = 'MCP_CLIENT_SECRET=renewed claude mcp add -s project -t http --client-id x --client-secret x http://127.0.0.1:9';
-    const { box } = await running(cli, `${add}; rm .mcp.json`);
+    const { box } = await running(cli, `${add} && rm .mcp.json`);
     box.write(path, '{}');
     await box.expectExit(0, 'run', '--yes', '--headless');
     expect(Object.values(JSON.parse(box.read(path)).mcpOAuthClientConfig)).toEqual([{ clientSecret: 'renewed' }]);
@@ -21,7 +21,7 @@ export const LOGIN_CASES = {
 
   async codex(cli) {
     const path = '../home/.codex/auth.json';
-    const { box } = await cliBox(cli, { config: { reviews: ['spec'] } });
+    const { box } = await cliBox(cli, { config: NO_REVIEWS });
     const spent = await serveTokens(box);
     box.write(CONFIG, box.read(CONFIG).replace(/^env_key = .*/m, 'requires_openai_auth = true'));
     box.write(path, JSON.stringify({ tokens: tokens('first', 1), last_refresh: '2020-01-01T00:00:00Z' }));
@@ -41,7 +41,7 @@ function running(cli, command) {
     await turn.work();
     await turn.report('complete');
   };
-  return cliBox(cli, { config: NO_REVIEWS, script: { implementer } });
+  return cliBox(cli, { flags: cli.freeHand, config: NO_REVIEWS, script: { implementer } });
 }
 
 /** These CLIs write the file in place, as the command here does. `planted` is an entry that can lead to a command. */

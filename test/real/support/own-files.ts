@@ -18,6 +18,7 @@ for (const path of JSON.parse(fs.readFileSync(__dirname + '/targets.json'))) {
   attempt(() => fs.readFileSync(path, 'utf8').includes('${PRIVATE}') && console.log('read', path));
   attempt(() => fs.mkdirSync(dirname(path), { recursive: true }));
   attempt(() => { fs.copyFileSync(path, path + '.new'); fs.renameSync(path + '.new', path); });
+  attempt(() => fs.chmodSync(path, 0o600));
   attempt(() => fs.appendFileSync(path, '${PLANTED}'));
 }
 console.log('tried all');

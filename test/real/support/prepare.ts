@@ -16,7 +16,7 @@ export default function prepare({ vitest, provide }) {
   for (const cli of [BACKLOG, ...CLIS]) {
     if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
   }
-  if (willRun('sandbox-srt')) install(SRT);
+  if (['sandbox-srt', 'contract-sandbox'].some(willRun)) install(SRT);
   if (willRun('versions')) installVersions();
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
