@@ -15,7 +15,11 @@ const INSTALLERS = [
 installDependencies();
 const needed = process.argv.includes('--no-tmux') ? [] : ['tmux'];
 if (process.argv.includes('--tests'))
-  needed.push('git-crypt', ...(process.env.KLIQUE_CHROMIUM || isOnPath('chromium-browser') ? [] : ['chromium']));
+  needed.push(
+    'git-crypt',
+    'git-lfs',
+    ...(process.env.KLIQUE_CHROMIUM || isOnPath('chromium-browser') ? [] : ['chromium']),
+  );
 for (const program of needed) if (!isOnPath(program)) await install(program);
 if (process.argv.includes('--tests') && process.platform === 'linux' && !isOnPath('bwrap')) await install('bubblewrap');
 

@@ -48,6 +48,11 @@ export class Project implements Context {
 
   static async open(context: Context): Promise<Project> {
     const { home, folder } = context;
+    // The home would look empty. A project's own tests may still run a klique with another one.
+    if (context.env?.KLIQUE_SANDBOX === home.folder) {
+      const cure = 'Only "klique report" works here. If you need the person, report blocked and say why.';
+      throw new KliqueError("In the sandbox, klique's state is out of reach.", cure, 1);
+    }
     const stamp = stampOf(home.state);
     const stored = new StateFile(home);
     const nearest = existsSync(folder) ? nearestCheckout(realpathSync(folder)) : null;

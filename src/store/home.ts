@@ -51,7 +51,12 @@ export class Home {
 
   /** A sandbox on these terms, with this home out of its reach. `hidden` lies within what an agent may read. */
   sandbox(terms: Omit<Sandbox, 'home'> | null, ...hidden: string[]): Sandbox | null {
-    const home = { hidden: [this.folder, this.sockets, ...hidden], unseen: this.path('engine'), bin: this.bin };
+    const home = {
+      folder: this.folder,
+      hidden: [this.folder, this.sockets, ...hidden],
+      unseen: this.path('engine'),
+      bin: this.bin,
+    };
     return terms && { ...terms, home };
   }
 

@@ -18,8 +18,8 @@ export async function pushBranch(worktree: Worktree, push: Push, hasBranch = tru
       ? runIn(worktree.path)
       : withScratch(worktree, call.commit, ({ folder }) => runIn(folder)));
     requireSuccess(`The pre-push hook, for ${push.remote},`, result);
+    await pushLargeFiles(worktree.checkout, push);
   }
   // From the checkout, no file of an agent's has a say in where this goes.
-  await pushLargeFiles(worktree.checkout, push);
   await pushRef(worktree.checkout, push);
 }

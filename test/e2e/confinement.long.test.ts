@@ -1,6 +1,7 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { findProgram } from '../../src/system/environment/environment.ts';
 import { confined, loopbackServer, termsFor } from '../support/confinement.ts';
 import { testAnySandbox } from '../support/confinement-cases.ts';
 import { planOf } from '../support/plans.ts';
@@ -55,6 +56,25 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     for (const name of ['.aws/config', 'taxes/2020', 'notes']) box.write(`../home/${name}`, `${name}\n`);
     await box.expectExit(0, 'run', '--yes');
     expect(box.git('show', `${BRANCH}:task-1.txt`)).toBe('.aws/config\nnotes\nlet through');
+  });
+
+  test('an agent that tries to steer is told to report instead', async () => {
+    const box = confined({ agent: { implementer: '"$KLIQUE_BIN" task done 1 > task-1.txt 2>&1; complete' } });
+    await box.expectExit(0, 'run', '--yes');
+    expect(box.git('show', `${BRANCH}:task-1.txt`)).toMatch(/out of reach.*\n.*report blocked/);
+  });
+
+  test('git works on a file of Git LFS inside, and klique uploads it', async () => {
+    const agent = { implementer: 'seq 100 > large.bin; work; complete', 'spec-reviewer': 'git diff HEAD && approve' };
+    const files = { '.gitattributes': '*.bin filter=lfs -text\n' };
+    const box = confined({ agent, files, config: { pr_command: 'echo https://forge.test/pull/1' } });
+    symlinkSync(findProgram('git-lfs', process.env, '/'), join(box.root, 'bin', 'git-lfs'));
+    withRemote(box);
+    box.git('remote', 'set-url', 'origin', `file://${box.root}/remote.git`);
+    box.git('lfs', 'install');
+    await box.expectExit(0, 'run', '--yes', '--open-pr');
+    const [, oid] = /sha256:(\w+)/.exec(box.git('show', `${BRANCH}:large.bin`));
+    expect(box.read(`../remote.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`)).toMatch(/^1\n2\n/);
   });
 
   describe('hooks', () => {

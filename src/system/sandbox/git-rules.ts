@@ -61,3 +61,11 @@ function workTreeOf(gitFolder: string): string | null {
   const path = /^\s*worktree = "?(.+?)"?$/m.exec(readIfPresent(join(gitFolder, 'config')) ?? '')?.[1];
   return path ? resolve(realpathSync.native(gitFolder), path) : null;
 }
+
+/** Shell commands to run inside first. Even `git status` has Git LFS store a changed file, so it gets a temporary store. */
+export function gitSetUp(repo: string): string {
+  const common = commonFolderOf(repo);
+  if (!common || !existsSync(join(common, 'lfs'))) return '';
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: these are the shell's variables.
+  return 'export "GIT_CONFIG_KEY_${GIT_CONFIG_COUNT:=0}=lfs.storage" "GIT_CONFIG_VALUE_$GIT_CONFIG_COUNT=${TMPDIR:-/tmp}/lfs" GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1)); ';
+}

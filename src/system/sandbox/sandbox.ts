@@ -12,6 +12,7 @@ export interface Sandbox {
   variables: readonly string[];
   wrapper: string | null;
   home: {
+    folder: string;
     /** klique's state and sockets. */
     hidden: readonly string[];
     /** A folder of which no sandbox shows anything. */

@@ -5,6 +5,7 @@ import { KliqueError } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { type Environment, findProgram } from '../environment/environment.ts';
 import { inBubblewrap } from './bubblewrap.ts';
+import { gitSetUp } from './git-rules.ts';
 import { rulesFor } from './rules.ts';
 import type { Command, Needs, Network, Request, Sandbox } from './sandbox.ts';
 import { inSrt } from './srt.ts';
@@ -53,8 +54,8 @@ export function wrap(sandbox: Sandbox, command: Command, needs: Needs, place: Pl
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
   // The sandbox has a temporary folder of its own.
   const { TMPDIR: _, ...inside } = command.env;
-  const { outside, restore } = holdBack(inside, env);
-  const enter = `${restore}cd "$1" || exit 125; shift; exec "$@"${stdin ? ` < ${shellQuote(stdin)}` : ''}`;
+  const { outside, restore } = holdBack({ ...inside, KLIQUE_SANDBOX: sandbox.home.folder }, env);
+  const enter = `${restore}${gitSetUp(repo)}cd "$1" || exit 125; shift; exec "$@"${stdin ? ` < ${shellQuote(stdin)}` : ''}`;
   const request: Request = {
     rules: rulesFor(sandbox, repo, env, command, needs),
     argv: ['/bin/sh', '-c', enter, 'klique', command.cwd, ...command.argv],
