@@ -6,6 +6,9 @@ import { hasProc, listProcesses, ps, readProcFile, workingFolders } from './tabl
 /** Everything that an agent or a check starts inherits this variable. It finds daemons that no tree walk can. */
 export const TAG_VARIABLE = 'KLIQUE_MARK';
 
+/** Has the same value inside a sandbox whose own processes, at a SIGTERM, would kill what they run. */
+export const INNER_TAG_VARIABLE = 'KLIQUE_INNER_MARK';
+
 const GRACE_MS = 3000;
 const MAX_KILL_ROUNDS = 20;
 /** What a person may well have started from a worktree: a terminal multiplexer or an application. */
@@ -27,7 +30,8 @@ interface ProcessEntry {
 export async function endProcesses(tag: string, root: number | null = null, worktree?: string): Promise<void> {
   let family = await findFamily(tag, root === null ? [] : [root], worktree);
   if (family.length === 0) return;
-  for (const pid of family) signal(pid, 'SIGTERM');
+  const inner = family.filter((pid) => readProcFile(`/proc/${pid}/environ`).includes(`${INNER_TAG_VARIABLE}=${tag}\0`));
+  for (const pid of inner.length > 0 ? inner : family) signal(pid, 'SIGTERM');
   const deadline = performance.now() + GRACE_MS;
   for (let pauseMs = 2; family.length > 0 && performance.now() < deadline; pauseMs = Math.min(pauseMs * 2, 100)) {
     await sleep(pauseMs);

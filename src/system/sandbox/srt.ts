@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { shellJoin, shellQuote } from '../../text/shell-quote.ts';
 import { isWithin } from '../paths.ts';
+import { INNER_TAG_VARIABLE, TAG_VARIABLE } from '../processes/end.ts';
 import { accessAround, withoutRepeats } from './nesting.ts';
 import type { Request, Rule } from './sandbox.ts';
 import { withStateEntries } from './state.ts';
@@ -36,7 +37,7 @@ export function inSrt(program: string, { rules: given, network, argv, env, folde
     }),
   );
   const passed = join(temporary, '.passed');
-  const command = shellJoin(argv);
+  const command = shellJoin(['/usr/bin/env', `${INNER_TAG_VARIABLE}=${env[TAG_VARIABLE] ?? ''}`, ...argv]);
   const inTerminal = `${FOLLOW_SIZE} SHELL=/bin/sh script -qefc ${shellQuote(`SHELL=${shellQuote(env.SHELL ?? '/bin/sh')} exec ${command}`)} /dev/null`;
   // srt sends no request for an address of this machine or network to its proxy, the one way out.
   const hasAddress = hosts.some((host) => isIP(host.replace(/:\d+$|[[\]]/g, '')));
