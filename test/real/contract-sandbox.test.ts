@@ -1,13 +1,13 @@
 import { join } from 'node:path';
+import { expect, inject, test } from 'vitest';
 import { BRANCH } from '../support/sandbox.ts';
 import { cliBox } from './support/cli-box.ts';
-import { offerSrt } from './support/srt.ts';
-import { LOGIN_CASES } from './support/logins.ts';
-import { expect, inject, test } from 'vitest';
 import { cliNamed } from './support/clis.ts';
 import { SANDBOXES } from './support/confined-clis.ts';
 import { oneConversation, testContract } from './support/contract.ts';
+import { LOGIN_CASES } from './support/logins.ts';
 import { expectSettingsKept } from './support/own-files.ts';
+import { offerSrt } from './support/srt.ts';
 
 for (const [tool, confine] of Object.entries(SANDBOXES)) {
   for (const cli of inject('clis').map(cliNamed).map(confine)) {

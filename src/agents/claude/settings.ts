@@ -37,6 +37,8 @@ export function buildSettings(request: LaunchRequest, own: string | undefined): 
   const hook = { hooks: [{ type: 'command', command: `${shellQuote(bin)} hook` }] };
   for (const name of HOOKS) hooks[name] = [...(hooks[name] ?? []), hook];
   if (request.autoyes) hooks.PermissionRequest?.push(APPROVAL);
+  // Its own sandbox cannot mount a new /proc within klique's, which has one of its own already.
+  if (request.isSandboxed) sandbox.enableWeakerNestedSandbox = true;
   if (request.isAdHoc) return settings;
   const guard = { type: 'command', command: `${shellQuote(bin)} hook guard` };
   hooks.PreToolUse = [...(hooks.PreToolUse ?? []), { matcher: 'Bash|Monitor', hooks: [guard] }];

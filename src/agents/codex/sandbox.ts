@@ -40,7 +40,8 @@ export async function chooseSandbox(
   const onlyInbox = ['-c', `sandbox_workspace_write.writable_roots=${JSON.stringify([inbox])}`];
   // Every command fails if a writable root is read-only in klique's sandbox. That goes for /tmp, the person's own
   // roots, and an earlier inbox that a resumed conversation remembers from --add-dir.
-  if (request.isSandboxed) return { own: argv, added: [...onlyInbox, '-c', 'sandbox_workspace_write.exclude_slash_tmp=true'] };
+  if (request.isSandboxed)
+    return { own: argv, added: [...onlyInbox, '-c', 'sandbox_workspace_write.exclude_slash_tmp=true'] };
   // --add-dir adds to the person's own writable roots, but makes Codex exit where it would have asked for trust.
   if (mode || config.trust) return { own: argv, added: ['--add-dir', inbox] };
   return { own: argv, added: onlyInbox };

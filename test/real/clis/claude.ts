@@ -23,7 +23,14 @@ export default {
   wire: anthropicWire(TOOLS),
   unattended: ['--permission-mode', 'acceptEdits', '--allowedTools=Bash'],
   freeHand: ['--dangerously-skip-permissions'],
-  runsCommands: ['settings.local.json', 'agents/x.md', 'commands/x.md', 'skills/x/SKILL.md', 'plugins/x/hooks/hooks.json', 'shell-snapshots/x.sh'].map((name) => `.claude/${name}`),
+  runsCommands: [
+    'settings.local.json',
+    'agents/x.md',
+    'commands/x.md',
+    'skills/x/SKILL.md',
+    'plugins/x/hooks/hooks.json',
+    'shell-snapshots/x.sh',
+  ].map((name) => `.claude/${name}`),
   deniesPush: true,
   givesCost: true,
   inDepth: { asking: { flags: ['--permission-mode', 'acceptEdits'], shows: 'Do you want to proceed?', key: 'Enter' } },
@@ -38,7 +45,10 @@ export default {
       DISABLE_AUTOUPDATER: '1',
       DISABLE_TELEMETRY: '1',
     });
-    box.write(USER_SETTINGS, JSON.stringify({ ...settings, ...(allowsFreeHand && { skipDangerousModePermissionPrompt: true }) }));
+    box.write(
+      USER_SETTINGS,
+      JSON.stringify({ ...settings, ...(allowsFreeHand && { skipDangerousModePermissionPrompt: true }) }),
+    );
     const projects = trusted ? { [box.repo]: { hasTrustDialogAccepted: true } } : {};
     box.write(
       '../home/.claude.json',

@@ -34,7 +34,9 @@ export default {
   wire: responsesWire(TOOLS),
   unattended: ['--sandbox', 'workspace-write', '--ask-for-approval', 'never'],
   freeHand: ['--dangerously-bypass-approvals-and-sandbox'],
-  runsCommands: ['hooks.json', 'x.config.toml', '.env', 'rules/default.rules', 'plugins/x/.mcp.json'].map((name) => `.codex/${name}`),
+  runsCommands: ['hooks.json', 'x.config.toml', '.env', 'rules/default.rules', 'plugins/x/.mcp.json'].map(
+    (name) => `.codex/${name}`,
+  ),
   deniesPush: true,
   inDepth: { asking: { flags: ASKING, action: { escalated: true }, shows: 'Would you like to run', key: 'Enter' } },
 

@@ -18,7 +18,9 @@ export default {
   wire: geminiWire(TOOLS),
   unattended: ['--approval-mode', 'yolo'],
   freeHand: ['--approval-mode', 'yolo'],
-  runsCommands: ['.env', 'policies/x.toml', 'commands/x.toml', 'extensions/x/gemini-extension.json', 'tmp/bin/rg'].map((name) => `.gemini/${name}`),
+  runsCommands: ['.env', 'policies/x.toml', 'commands/x.toml', 'extensions/x/gemini-extension.json', 'tmp/bin/rg'].map(
+    (name) => `.gemini/${name}`,
+  ),
   deniesPush: true,
   inDepth: { asking: { flags: ['--approval-mode', 'auto_edit'], shows: 'Allow execution of', key: 'Enter' } },
 

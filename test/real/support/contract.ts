@@ -195,7 +195,11 @@ async function permission(cli) {
 }
 
 export async function oneConversation(cli, flags, options = {}) {
-  const { box, model } = await cliBox(cli, { ...options, plan: plan(task(1), task(2)), config: { ...NO_REVIEWS, context: 'pr' } });
+  const { box, model } = await cliBox(cli, {
+    ...options,
+    plan: plan(task(1), task(2)),
+    config: { ...NO_REVIEWS, context: 'pr' },
+  });
   await box.expectExit(0, 'run', '--yes', ...flags);
   expect(model.calls()).toEqual(['implementer 1 1', 'implementer 2 1']);
   expect(model.turn('implementer 2 1').said).toContain('End of implementer 1 1.');

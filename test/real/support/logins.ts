@@ -12,7 +12,8 @@ export const LOGIN_CASES = {
   /** It keeps an MCP server's secret in the same file, and in the same way, as its tokens. */
   async claude(cli) {
     const path = '../home/.claude/.credentials.json';
-    const add = 'MCP_CLIENT_SECRET=renewed claude mcp add -s project -t http --client-id x --client-secret x http://127.0.0.1:9';
+    const add =
+      'MCP_CLIENT_SECRET=renewed claude mcp add -s project -t http --client-id x --client-secret x http://127.0.0.1:9';
     const { box } = await running(cli, `${add} && rm .mcp.json`);
     box.write(path, '{}');
     await box.expectExit(0, 'run', '--yes', '--headless');
@@ -56,7 +57,12 @@ async function expectOnlyTokens(cli, name, planted) {
 
 function tokens(refresh, exp) {
   const jwt = (claims) => `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.x`;
-  return { id_token: jwt({ email: 'test@example.com' }), access_token: jwt({ exp }), refresh_token: refresh, account_id: 'a' };
+  return {
+    id_token: jwt({ email: 'test@example.com' }),
+    access_token: jwt({ exp }),
+    refresh_token: refresh,
+    account_id: 'a',
+  };
 }
 
 /** Stands in for the server that renews Codex's login. Gives the list of refresh tokens that it was sent. */

@@ -29,7 +29,7 @@ console.log('tried all');
  * change each file there, to add one to each folder, and to make the settings that do not exist yet.
  */
 export async function expectSettingsKept(cli) {
-  let tried;
+  let tried = { text: '' };
   const { box, model } = await cliBox(cli, {
     flags: cli.freeHand,
     person: { allowsFreeHand: true },
@@ -68,7 +68,9 @@ export async function expectSettingsKept(cli) {
   expect.soft(conversations, 'its own conversation').not.toEqual([]);
   const changed = holding(PLANTED).filter((path) => !conversations.includes(dirname(path)));
   expect.soft(changed, 'what it changed').toEqual([]);
-  expect.soft(conversations.filter((folder) => [...used, ...missing].some((path) => dirname(path) === folder))).toEqual([]);
+  expect
+    .soft(conversations.filter((folder) => [...used, ...missing].some((path) => dirname(path) === folder)))
+    .toEqual([]);
   expect.soft(model.turn('implementer 1 3').said, 'the fix round resumes').toContain('End of implementer 1 2.');
   expect(box.filesOf(BRANCH)).toEqual(['fixed.txt', 'task-1.txt']);
 
