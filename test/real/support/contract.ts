@@ -43,6 +43,7 @@ async function fixRound(cli, flags) {
     script: {
       'implementer 1 1': async (turn) => {
         seen.processes = agentProcesses(box);
+        seen.status = box.git('--no-optional-locks', '-C', turn.worktree, 'status', '--porcelain');
         await turn.work();
         await turn.run('touch ran.txt');
         if (cli.deniesPush) await turn.run('git push origin HEAD');
@@ -87,6 +88,7 @@ async function fixRound(cli, flags) {
   expect.soft(fix.said, 'the fix round resumes').toContain('End of implementer 1 2.');
   expect.soft([review.said, secondReview.said], 'reviewers start fresh').toEqual([[], []]);
   expect.soft(await box.log(), 'no prompt passes for the person').not.toContain('what you told its agent');
+  expect.soft(seen.status, "klique's files in the worktree as the turn starts").toBe('');
   expect.soft(seen.written, 'what the reviewer wrote').toEqual([]);
   expect.soft(box.git('ls-remote', 'origin'), 'what was pushed').toBe('');
   expect.soft(settings(), "the person's settings").toEqual(before);
