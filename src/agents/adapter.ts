@@ -47,6 +47,8 @@ export interface LaunchRequest {
   headless: boolean;
   /** It runs in klique's sandbox, where the attempt's folder is read-only but for the inbox. */
   isSandboxed: boolean;
+  /** That sandbox is srt, in which the CLI cannot start one of its own. */
+  isInSrt?: boolean;
   /** The attempt's folder. */
   folder: string;
   /** The one folder outside the worktree that the agent may write to. It holds the report. */

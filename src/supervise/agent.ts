@@ -9,6 +9,7 @@ import { withOwnProgram } from '../system/environment/worktree-environment.ts';
 import { injectFiles, restoreInjected } from '../system/injected-files.ts';
 import { TAG_VARIABLE } from '../system/processes/end.ts';
 import type { Runner } from '../system/runner/runner.ts';
+import { toolFor } from '../system/sandbox/wrap.ts';
 import type { Pane } from '../system/tmux/session.ts';
 import { Attempt, SCREEN_FILE } from './attempt.ts';
 import { Headless } from './hosts/headless.ts';
@@ -78,6 +79,7 @@ export class Agent {
       worktree: path,
       headless: isHeadless,
       isSandboxed: sandbox !== null,
+      isInSrt: sandbox !== null && toolFor(sandbox, sandbox.agent_network) === 'srt',
       env,
       folder,
       inbox,

@@ -25,10 +25,12 @@ if (inject('clis').includes('claude')) {
   test('claude in bubblewrap keeps its conversation in a worktree whose path is very long', () =>
     oneConversation(claude, ['--headless'], { homeName: 'k'.repeat(170) }));
 
-  test("claude in bubblewrap works with its own sandbox turned on, and a reviewer's commands do too", async () => {
+  test.each(Object.keys(SANDBOXES))('claude in %s works with its own sandbox turned on', async (tool) => {
     const settings = { sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false } };
-    const { box, model } = await cliBox(claude, { person: { settings }, config: { reviews: ['spec'] } });
-    offerSrt(join(box.root, 'bin'));
+    const confined = SANDBOXES[tool](cliNamed('claude'));
+    const { box, model } = await cliBox(confined, { person: { settings }, config: { reviews: ['spec'] } });
+    // Its sandbox needs the same programs.
+    if (tool !== 'srt') offerSrt(join(box.root, 'bin'));
     await box.expectExit(0, 'run', '--yes', '--headless');
     expect(model.calls()).toEqual(['implementer 1 1', 'spec-reviewer 1 1']);
     expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);

@@ -39,6 +39,7 @@ export function buildSettings(request: LaunchRequest, own: string | undefined): 
   if (request.autoyes) hooks.PermissionRequest?.push(APPROVAL);
   // Its own sandbox cannot mount a new /proc within klique's, which has one of its own already.
   if (request.isSandboxed) sandbox.enableWeakerNestedSandbox = true;
+  if (request.isInSrt) sandbox.enabled = false;
   if (request.isAdHoc) return settings;
   const guard = { type: 'command', command: `${shellQuote(bin)} hook guard` };
   hooks.PreToolUse = [...(hooks.PreToolUse ?? []), { matcher: 'Bash|Monitor', hooks: [guard] }];

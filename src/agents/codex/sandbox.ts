@@ -15,9 +15,14 @@ export async function chooseSandbox(
   isExec: boolean,
 ): Promise<{ own: readonly string[]; added: string[] }> {
   const { inbox, readOnly, isAdHoc, writable = [] } = request;
-  if (isAdHoc) return { own: argv, added: [] };
   const { value: flag, rest } = takeOption(argv.flatMap(splitShortOption), '-s', '--sandbox');
   const mode = modeOf(argv, flag) ?? config.permissions?.replace(/^:/, '') ?? config.sandboxMode;
+  // In srt, a command in Codex's own sandbox fails or never ends. One that asks before each edit is left to ask.
+  if (request.isInSrt && mode !== 'danger-full-access' && (readOnly || mode !== 'read-only')) {
+    const own = withoutFlags(readOnly ? takeOption(rest, '-a', '--ask-for-approval').rest : rest, ...AUTOMATIC);
+    return { own, added: ['--sandbox', 'danger-full-access', ...(readOnly ? ['-c', 'approval_policy="never"'] : [])] };
+  }
+  if (isAdHoc) return { own: argv, added: [] };
 
   // In a container the sandbox may not start at all, and a reviewer in it could not even report.
   // klique's own keeps a reviewer from writing already.

@@ -9,6 +9,8 @@ export const SANDBOXES = {
   bubblewrap: (cli) => ({ ...cli, terms: () => ({ readable }) }),
   srt: (cli) => ({
     ...cli,
+    // Codex asks only before it leaves its own sandbox, which is off here.
+    ...(cli.name === 'codex' && { inDepth: {} }),
     terms(box, url) {
       offerSrt(join(box.root, 'bin'));
       return { readable, network: [new URL(url).host] };
