@@ -8,7 +8,7 @@ import { commitStaged } from '../system/git/commits/create.ts';
 import type { Git } from '../system/git/git.ts';
 import { gitFolderOf } from '../system/git/trees/private-index.ts';
 import { hooksFolderOf } from '../system/git/worktrees/commands.ts';
-import { makeStandIn } from '../system/git/worktrees/stand-in.ts';
+import { makeStandIn, stageAsIn } from '../system/git/worktrees/stand-in.ts';
 import { isWithin } from '../system/paths.ts';
 import type { Finished } from '../system/runner/runner.ts';
 import type { Worktree } from './worktree.ts';
@@ -53,6 +53,7 @@ export async function runHook(worktree: Worktree, hook: string, logName: string,
   const programs = read.flatMap((one) => entriesOf(one).map(({ name }) => join(one, name)));
   try {
     const result = await runner.runHook(argv, lease.lock, logName, { variables, write: [standIn], read, programs });
+    if (basename(hook) === 'pre-commit') await stageAsIn(git, standIn);
     // A link would have klique read, on the hook's behalf, a file that the sandbox hides.
     const stats = lstatSync(file, { throwIfNoEntry: false });
     return {

@@ -119,6 +119,13 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
       expect(box.git('stash', 'list').split('\n')).toHaveLength(1);
     });
 
+    test('a file that one makes and stages is committed, and one that it only leaves is not', async () => {
+      const box = confined();
+      box.hook('pre-commit', 'echo made > made.txt; git add made.txt; echo left > left.txt');
+      await box.expectExit(0, 'run', '--yes');
+      expect(box.filesOf(BRANCH)).toEqual(['made.txt', 'task-1.txt']);
+    });
+
     test('a refusal goes to the implementer, and an edit of the message stays', async () => {
       const box = confined();
       box.write('scripts/lint', '#!/bin/sh\ngrep -q "attempt 2" task-1.txt || { echo not yet; exit 7; }\n');

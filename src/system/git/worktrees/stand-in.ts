@@ -1,9 +1,11 @@
-import { copyFileSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { orElse } from '../../../errors.ts';
 import { shellQuote } from '../../../text/shell-quote.ts';
 import { findProgram } from '../../environment/environment.ts';
 import { entriesOf } from '../../folders.ts';
 import type { Git } from '../git.ts';
+import { writeTree } from '../trees/objects.ts';
 import { gitFolderOf } from '../trees/private-index.ts';
 import { requireRepository } from './links.ts';
 
@@ -57,4 +59,17 @@ export async function makeStandIn(git: Git, folder: string): Promise<void> {
   for (const { root, name } of linked)
     if (existsSync(join(root, name)) && !existsSync(join(folder, name)))
       symlinkSync(join(root, name), join(folder, name));
+}
+
+/** Stages, from the worktree's files, each path that a hook has staged in the stand-in. git is not run in that folder. */
+export async function stageAsIn(git: Git, standIn: string): Promise<void> {
+  const statsAt = (path: string) => orElse(() => lstatSync(path), null);
+  const index = join(standIn, 'index');
+  if (!statsAt(index)?.isFile()) return;
+  const args = ['diff-index', '--cached', '--name-only', '--ignore-submodules', '-z', await writeTree(git)];
+  const changed = await git.with({ GIT_INDEX_FILE: index }).list(args);
+  // A folder would be staged as a repository of the hook's making.
+  const paths = changed.filter((path) => !statsAt(join(git.folder, path))?.isDirectory());
+  if (paths.length > 0)
+    await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
 }
