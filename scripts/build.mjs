@@ -110,6 +110,7 @@ const bundles = await Promise.all([
   build({ ...program, entryPoints: { screen: PARTS.screen }, plugins: [quickStart, lateCrypto] }),
   build({ ...program, entryPoints: { daemon: PARTS.daemon } }),
   build({ ...program, entryPoints: { web: PARTS.web } }),
+  build({ ...program, entryPoints: { 'acp-bridge': 'src/agents/acp/bridge/main.ts' } }),
   buildPage(join(outdir, 'page')),
   // Other processes than klique's own load these, each as one file.
   build({

@@ -5,6 +5,8 @@ export interface Adapter {
   name: string;
   /** File names of the programs that this adapter drives. */
   programs: readonly string[];
+  /** It speaks the Agent Client Protocol, so it fits a program only when that is started as an ACP agent. */
+  isAcp?: true;
   /** The CLI tells its state through hooks, and can be told to approve permission requests. */
   hasHooks: boolean;
   /** What to type before pasting this text, so that the CLI takes it as a plain message. */
@@ -17,6 +19,8 @@ export interface Adapter {
   launch(request: LaunchRequest): Launch | Promise<Launch>;
   /** Reads where the agent's turn stands. Cheap and free of side effects: it runs on every tick. */
   observe(seen: Observed): Turn;
+  /** Hands over the person's answer to a dialog's `request`. It must be safe to do twice, and too late. */
+  respond?(folder: string, answer: { request: string; choice: string; text: string | null }): void;
   /** What this attempt used, without the earlier turns of a resumed conversation. Called once the agent has exited. */
   usage?(record: AttemptRecord): Usage | null;
   advice?: Advice;
@@ -102,8 +106,7 @@ export interface Turn {
   state:
     | { kind: 'working' }
     | { kind: 'ended' }
-    /** A dialog waits for the person. `what` completes "The agent ...", as in "asks whether to trust the folder". */
-    | { kind: 'dialog'; what: string }
+    | Dialog
     /** The agent was launched with `paste`, has had no prompt yet, and would take one now. */
     | { kind: 'ready' }
     | Failure;
@@ -113,6 +116,14 @@ export interface Turn {
   typed: string[] | null;
   /** The agent has had no prompt. Its hooks fire before it can take one, so only an idle screen shows that it listens. */
   isStarting?: boolean;
+}
+
+/** A dialog waits for the person. `what` completes "The agent ...", as in "asks whether to trust the folder". */
+export interface Dialog {
+  kind: 'dialog';
+  what: string;
+  /** Given when `respond` can answer it. `id` is this one request's, and `label` is the agent's word for a choice. */
+  request?: { id: string; action: string; subject: string; options: { choice: string; label: string }[] };
 }
 
 /** The turn broke off. `why` completes "The agent ...". The rest comes from structured fields, and never from prose. */

@@ -4,7 +4,7 @@ import { KliqueError, messageOf } from '../errors.ts';
 import type { Config } from '../project/config/schema.ts';
 import { type Environment, findProgram } from '../system/environment/environment.ts';
 import { shellJoin } from '../text/shell-quote.ts';
-import { ADAPTERS, adapterFor } from './adapters.ts';
+import { ADAPTERS, chooseAdapter } from './adapters.ts';
 
 export interface Program {
   /** The command line, as it is shown to the person. */
@@ -20,6 +20,8 @@ export interface ProgramContext {
   program: string | undefined;
   repo: string;
   env: Environment;
+  /** The program is for an ad-hoc instance. */
+  isAdHoc?: boolean;
 }
 
 const KNOWN = ADAPTERS.flatMap(({ programs }) => programs);
@@ -54,7 +56,8 @@ function firstInstalled({ env, repo }: ProgramContext): string | undefined {
   return KNOWN.find((name) => findProgram(name, env, repo));
 }
 
-function parse(line: string, flags: string[], adapter: string | undefined, { repo, env }: ProgramContext): Program {
+function parse(line: string, flags: string[], adapter: string | undefined, context: ProgramContext): Program {
+  const { repo, env, isAdHoc = false } = context;
   const words = splitLine(line).map((word) => word.replace(/^~(?=\/)/, () => env.HOME ?? '~'));
   const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
   const [name, ...args] = start < 0 ? [] : words.slice(start);
@@ -66,7 +69,7 @@ function parse(line: string, flags: string[], adapter: string | undefined, { rep
     // A relative path means the checkout's copy of a script, which no agent can have edited.
     argv: [name.includes('/') ? resolve(repo, name) : name, ...args, ...flags],
     env: Object.fromEntries(assignments),
-    adapter: adapter ?? adapterFor(name).name,
+    adapter: chooseAdapter([name, ...args, ...flags], adapter, isAdHoc).name,
   };
 }
 

@@ -1,6 +1,6 @@
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
-import type { Observed, Turn } from './adapter.ts';
+import type { Dialog, Observed, Turn } from './adapter.ts';
 
 /** How long a screen has to stay the same before what it shows is believed. */
 export const STILL_MS = 2000;
@@ -11,12 +11,12 @@ export const WORKING = { kind: 'working' } as const;
 export const ENDED = { kind: 'ended' } as const;
 export const HAS_QUESTION = dialog('has a question for you');
 
-export function dialog(what: string): Turn['state'] {
+export function dialog(what: string): Dialog {
   return { kind: 'dialog', what };
 }
 
 /** `action` is such as "to use Bash", and `subject` is the command or the file. */
-export function asksPermission(action: string, subject: string | undefined): Turn['state'] {
+export function asksPermission(action: string, subject: string | undefined): Dialog {
   return dialog(`${oneLine(`asks for permission ${action}`)}${subject ? `: ${excerpt(subject, 120)}` : ''}`);
 }
 

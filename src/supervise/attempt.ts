@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { copyFileSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Launch, Observed, Turn } from '../agents/adapter.ts';
+import type { Adapter, Launch, Observed, Turn } from '../agents/adapter.ts';
 import { adapterNamed } from '../agents/adapters.ts';
 import { OWNER_FILE } from '../agents/inbox.ts';
 import { jsonAtEnds } from '../agents/json-lines.ts';
@@ -83,6 +83,10 @@ export class Attempt {
 
   observe(seen: Omit<Observed, 'folder' | 'output'>): Turn {
     return adapterNamed(this.adapter).observe({ ...seen, folder: this.folder, output: this.readOutput() });
+  }
+
+  respond(answer: Parameters<NonNullable<Adapter['respond']>>[1]): void {
+    adapterNamed(this.adapter).respond?.(this.folder, answer);
   }
 
   /** The prompt that still has to be pasted. It is given only once, since a second paste could double it. */

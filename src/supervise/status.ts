@@ -40,7 +40,8 @@ export function statusOf(seen: Observation, expected: Expectation): Status | nul
 
 function whileAlive({ turn: { state }, clocks, report, output }: Observation, expected: Expectation): Status {
   // A headless agent is about to exit, and its last lines say what it has used.
-  if (expected.isHeadless && state.kind !== 'working' && clocks.stateMs < SETTLE_MS) return WORKING;
+  if (expected.isHeadless && (state.kind === 'ended' || state.kind === 'failed') && clocks.stateMs < SETTLE_MS)
+    return WORKING;
   switch (state.kind) {
     case 'ended':
       return afterTurn(report);

@@ -43,6 +43,7 @@ export const CHOICE_EFFECTS: ByChoice<string> = {
     comment: 'send it back with your feedback',
   },
   attention: { attach: "open the agent's pane" },
+  permission: { yes: 'allow it once', always: 'allow it from now on', no: 'refuse it', never: 'refuse it from now on' },
   base_red: { continue: 'start all the same; each task still has to pass these checks', stop },
   budget: { continue: 'allow as much again', stop },
   error: { retry: 'try again', stop },
@@ -66,7 +67,7 @@ export function choicesOf(question: WordedQuestion & { deferred?: true; planner?
   if (question.takes_message) effects.error = { retry: 'try again, with your commit message if you give one', stop };
   return question.choices.map((name) => ({
     name,
-    does: lookUp(effects, question.kind, name) ?? '',
+    does: question.labels?.[name] ?? lookUp(effects, question.kind, name) ?? '',
     text: textTaken(question, name) ?? undefined,
   }));
 }

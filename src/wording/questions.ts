@@ -47,7 +47,15 @@ export function describeQuestion(question: OpenQuestion): WordedQuestion {
 export function spellQuestion(question: OpenQuestion, spelling: Spelling): WordedQuestion {
   const { id, kind, task } = question;
   const text = questionText(question, task, spelling);
-  return { id, kind, text, choices: offeredChoices(question), ...(takesMessage(question) && { takes_message: true }) };
+  const labels = 'request' in question && question.request.options.map(({ choice, label }) => [choice, label]);
+  return {
+    id,
+    kind,
+    text,
+    choices: offeredChoices(question),
+    ...(takesMessage(question) && { takes_message: true }),
+    ...(labels && { labels: Object.fromEntries(labels) }),
+  };
 }
 
 /** `task` is null for a question about the run or a delivery. */
@@ -118,6 +126,10 @@ export function questionText(question: Asking | WordedQuestion, task: Subject | 
       `${name} — the ${ROLE_NAMES[role]} ${what}`,
       `Run "${command('attach')}" and answer it there, then detach. This question closes by itself.`,
     ],
+    permission: ({ role, request: { action, subject } }) => {
+      const asks = `${name} — the ${ROLE_NAMES[role]} asks for permission ${oneLine(action)}:`;
+      return /^.{0,120}$/.test(subject) ? [`${asks} ${subject}`] : [asks, indent(subject)];
+    },
     base_red: ({ failed }) => ["The project's checks fail before any task has run", checkList(failed)],
     budget: ({ used_up: usedUp, spent }) => [
       `The budget of ${budgetParts(usedUp).join(' and ')} is spent`,

@@ -1,6 +1,7 @@
 import type { Failure } from '../errors.ts';
 import type { Reading } from './state/agreement.ts';
 import type { Fold } from './state/delivery.ts';
+import type { PermissionRequest } from './state/question.ts';
 import type {
   Alert,
   CheckResult,
@@ -123,7 +124,7 @@ export type Event = Action & { plan: string; at: string };
 /** What an agent is doing. The same status may be reported twice, as after a restart of the engine. */
 export type AgentStatus =
   | { kind: 'working' }
-  | { kind: 'dialog'; what: string }
+  | { kind: 'dialog'; what: string; request?: PermissionRequest }
   | { kind: 'reported'; report: Report }
   /** A reviewer changed the worktree. The change is saved and undone. */
   | { kind: 'tampered' }

@@ -1,5 +1,6 @@
 import { commandsOfJob, commandsOfStep, unapproved } from './consent/commands.ts';
 import { isActive } from './queries.ts';
+import { isDialog } from './questions/choices.ts';
 import type { ActiveTask, Job, Run, State, Step } from './state.ts';
 
 /** A piece of work that should be under way. Starting one twice is safe. */
@@ -49,7 +50,7 @@ export function wantedFor(run: Run, task: ActiveTask): Pick<TaskIntent, 'op' | '
   const isByHand =
     step.kind === 'discard' || ((step.kind === 'commit' || step.kind === 'replay') && standing === 'overridden');
   // A dialog is part of the stage that a pause lets finish, and only watching can close its question.
-  const isMidStage = !question || question.kind === 'attention';
+  const isMidStage = !question || isDialog(question);
   const isFinishing = run.mode === 'paused' && isMidStage && run.finishing.includes(step.op);
   return run.mode === 'running' || isByHand || isFinishing ? { kind: step.kind, op: step.op } : null;
 }
@@ -65,6 +66,6 @@ export function hasAgentAtWork(run: Run): boolean {
     const { step, question, halt } = task.work;
     if (step.kind !== 'agent' || step.wait) return false;
     // An agent that has reported, or died, is only watched.
-    return halt !== null || (wantedFor(run, task) !== null && (!question || question.kind === 'attention'));
+    return halt !== null || (wantedFor(run, task) !== null && (!question || isDialog(question)));
   });
 }

@@ -26,6 +26,7 @@ for (const cli of inject('clis').map(cliNamed)) {
       if (!cli.inDepth) return;
       test('a 429 is waited out, and the stage goes on in its conversation', () => rateLimit(cli, flags));
       test('a task of 100 KB arrives whole', () => longTask(cli, flags));
+      if (cli.acp) test('a permission request is a question with its options', () => request(cli, flags));
       if (mode === 'tmux' && cli.inDepth.asking)
         test('a permission prompt is a question until it is answered', () => permission(cli));
     });
@@ -79,7 +80,9 @@ async function fixRound(cli, flags) {
   expect.soft(first.brief).toContain(body);
   for (const [at, turn] of model.turns.entries()) {
     expect.soft(turn.prompts.join('\n'), `the prompt of ${turn.name}`).toContain(attempts[at].prompt);
-    expect.soft(attempts[at].tokens, `the tokens of ${turn.name}`).toEqual(turn.served);
+    expect
+      .soft(attempts[at].tokens, `the tokens of ${turn.name}`)
+      .toEqual(cli.givesTokens === false ? null : turn.served);
     expect.soft(attempts[at].usd > 0, `${turn.name} has a cost`).toBe(cli.givesCost ?? false);
   }
   expect.soft(attempts[1].prompt).toContain('Your last turn ended with no report');
@@ -191,6 +194,33 @@ async function permission(cli) {
   await box.until('the question to close', async () => (await box.status()).questions.length === 0);
   await box.expectExit(0, 'run');
   expect(model.calls()).toEqual(['implementer 1 1']);
+  expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
+}
+
+async function request(cli, flags) {
+  const create = (name) => `node -e "fs.writeFileSync('${name}', '')"`;
+  const { box, model } = await cliBox(cli, {
+    flags: cli.acp.asking,
+    config: { reviews: ['spec'] },
+    script: {
+      'implementer 1 1': async (turn) => {
+        await turn.run(create('task-1.txt'));
+        await turn.run(create('unwanted.txt'));
+      },
+      'implementer 1 2': (turn) => turn.report('complete'),
+    },
+  });
+  const first = await box.question('--yes', ...flags);
+  expect(first).toMatchObject({ kind: 'permission', text: expect.stringContaining(create('task-1.txt')) });
+  expect(first.choices).toEqual(expect.arrayContaining(['yes', 'always', 'no']));
+  expect(existsSync(join(await box.worktree(), 'task-1.txt'))).toBe(false);
+  await box.answer(first.id, 'yes');
+  expect((await box.question()).text).toContain(create('unwanted.txt'));
+  await box.answer('no', '--text', 'One file will do.');
+  // Neither the report nor the reviewer needs the person.
+  await box.expectExit(0, 'run');
+  expect(model.turn('implementer 1 2').prompt).toContain('One file will do.');
+  expect(attemptsOf(box).map(({ role }) => role)).toEqual(['implementer', 'spec-reviewer']);
   expect(box.filesOf(BRANCH)).toEqual(['task-1.txt']);
 }
 

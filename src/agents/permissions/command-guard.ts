@@ -25,12 +25,19 @@ export function whyDenied(line: string): string | null {
   return null;
 }
 
+export function onlyReports(line: string, bin: string): boolean {
+  return LITERAL.test(line) && allCommands(line).every((words) => reports(words, bin));
+}
+
 export function reviewerMayRun(line: string, bin: string): boolean {
-  const reports = (words: string[]) => words[0] === bin && words[1] === 'report';
   const reads = (words: string[]) =>
     REVIEWER.commands.some((command) => startsWith(words, command)) &&
     !words.some((word) => word.startsWith(REVIEWER.writingOption));
-  return LITERAL.test(line) && allCommands(line).every((words) => reports(words) || reads(words));
+  return LITERAL.test(line) && allCommands(line).every((words) => reports(words, bin) || reads(words));
+}
+
+function reports(words: readonly string[], bin: string): boolean {
+  return words[0] === bin && words[1] === 'report';
 }
 
 function startsWith(words: readonly string[], command: string): boolean {

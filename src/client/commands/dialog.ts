@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { KliqueError } from '../../errors.ts';
 import { DraftFolder } from '../../store/drafts.ts';
 import { openQuestions } from '../../workflow/queries.ts';
+import { isDialog } from '../../workflow/questions/choices.ts';
 import type { Project } from '../project.ts';
 import { readPlannerScreen, readScreen, sessionOf } from '../views/panes.ts';
 import { plannerSession, plannerViews } from '../views/planners.ts';
@@ -52,7 +53,7 @@ function isAtDialog(project: Project, ref: PaneRef): boolean {
   const subject = resolveRef(project, ref);
   if (subject.kind === 'instance') return subject.instance.at_dialog;
   const { stored } = subject;
-  return !!stored && openQuestions(stored.run).some(({ kind, task }) => kind === 'attention' && task === stored.task);
+  return !!stored && openQuestions(stored.run).some((question) => isDialog(question) && question.task === stored.task);
 }
 
 function plainOf(screen: string): string {

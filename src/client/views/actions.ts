@@ -54,11 +54,12 @@ const AGREEING: Partial<Record<QuestionView['kind'], string[]>> = {
   finish: ['pr', 'merge'],
   fix: ['yes', 'modify'],
   alert: ['accept'],
+  permission: ['yes', 'always'],
 };
 
 /** Whether the choice agrees to what the question lists: commands, a push, other people's words for an agent, or alerts. */
 export function mustBeRead({ kind }: QuestionView, choice: string): boolean {
-  return AGREEING[kind]?.includes(choice) ?? false;
+  return AGREEING[kind]?.includes(choice.replace(/\d+$/, '')) ?? false;
 }
 
 export function isAlive({ status }: InstanceView): boolean {

@@ -38,7 +38,7 @@ export async function createInstance(
       `The config has: ${Object.keys(config.profiles ?? {}).join(', ') || 'none'}.`,
     );
   }
-  const programs = { config, program: request.program ?? undefined, repo, env };
+  const programs = { config, program: request.program ?? undefined, repo, env, isAdHoc: true };
   requireConsent(instanceConsent(profile, programs), request.agreed);
   const agent = resolveProgram(profile, programs);
   requireProgram(agent, 'instance', programs);

@@ -7,6 +7,7 @@ import type { PlanFile } from '../../project/plans/load.ts';
 import type { Home } from '../../store/home.ts';
 import type { Agent } from '../../supervise/agent.ts';
 import type { Action, Result } from '../../workflow/events.ts';
+import type { AgentStep } from '../../workflow/state/work.ts';
 import type { ActiveTask, Delivery, Run } from '../../workflow/state.ts';
 import type { Worktree } from '../../worktree/worktree.ts';
 import type { Worker } from '../shared-git/record.ts';
@@ -51,6 +52,8 @@ export type TaskOp = Op & { task: ActiveTask };
 export interface AgentOp extends TaskOp {
   disk: DiskWatch;
   report(result: Result): void;
+  /** What the person has by now answered to the agent's request. */
+  answerTo(request: string): AgentStep['answer'];
 }
 
 export function lockPathOf(home: Home, runId: string, worktree: string): string {

@@ -88,6 +88,11 @@ export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, gi
     runs.reload(plan);
     runs.dispatch(plan, { type: 'result', op: intent.op, result: maskResult(result) });
   };
+  const answerTo = (request: string) => {
+    const run = runs.unfinished[plan];
+    const step = run && subjectOfIntent(run, intent)?.task?.work.step;
+    return step?.kind === 'agent' && step.answer?.request === request ? step.answer : undefined;
+  };
   let lease = given;
   const letGo = async () => {
     await lease?.release();
@@ -109,7 +114,7 @@ export async function perform(runs: Runs, intent: Intent, abort: AbortSignal, gi
     if (intent.key === null || intent.kind === 'commit') await requireAgreed(op);
     return intent.key === null
       ? JOBS[intent.kind](op)
-      : op.task && OPS[intent.kind]({ ...op, task: op.task, disk, report });
+      : op.task && OPS[intent.kind]({ ...op, task: op.task, disk, report, answerTo });
   };
   const hasWorktree = () => {
     const run = runs.unfinished[plan];

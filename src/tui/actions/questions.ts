@@ -27,7 +27,7 @@ export function nextQuestion(app: App): void {
 
 /** What the agent asks is on its screen. Any other question about a task comes with the task's change. */
 async function loadEvidence({ kind }: QuestionView, selection: Selection | undefined): Promise<Evidence> {
-  if (selection && kind === 'attention') {
+  if (selection && (kind === 'attention' || kind === 'permission')) {
     const screen = lastLines((await selection.client.screen(selection.ref)).screen ?? '', SCREEN_LINES);
     return (width) => wrap(screen, width);
   }

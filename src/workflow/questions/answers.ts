@@ -26,7 +26,7 @@ export function answer(change: Change, id: string, typed: string, given: string 
   if (run.held_answers.length > 0) run.held_answers = run.held_answers.filter((held) => held.id !== id);
   if (openQuestions(run).some((open) => open.id === id)) {
     change.record(question.task, { kind: 'answered', id, choice, text });
-    lookUp(effects(change, question, text), question.kind, choice)?.();
+    lookUp(effects(change, question, choice, text), question.kind, choice)?.();
   } else if (choice === 'stop') {
     // A stop that was held would come when nobody expects it.
     if (isLive(run)) stop(change);
@@ -55,7 +55,7 @@ export function settleHeldAnswer(change: Change): boolean {
 }
 
 /** What each choice does. */
-function effects(change: Change, question: OpenQuestion, text: string | null): ByChoice<() => void> {
+function effects(change: Change, question: OpenQuestion, choice: string, text: string | null): ByChoice<() => void> {
   const { run } = change;
   const onTask = (act: (task: ActiveTask) => void) => () => {
     if (!question.task || !isActive(question.task)) throw new Error(`Question ${question.id} has no task under way.`);
@@ -81,6 +81,11 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
   const lookAgainLater = onTask((task) => {
     lookAgain(change, task);
     halt();
+  });
+  const respond = onTask(({ work }) => {
+    if (work.step.kind === 'agent' && 'request' in question)
+      work.step.answer = { request: question.request.id, choice, text };
+    work.question = null;
   });
   const pass = deferred ? () => update(deferred, { approval: null }) : onTask((task) => approve(change, task));
   return {
@@ -150,6 +155,7 @@ function effects(change: Change, question: OpenQuestion, text: string | null): B
         : onTask((task) => sendBack(change, task, text ?? '')),
     },
     attention: { attach: () => refuseDialog(question) },
+    permission: { yes: respond, always: respond, no: respond, never: respond },
     base_red: { continue: onTask((task) => implement(change, task, null)), stop: halt },
     budget: {
       continue: onTask(({ work }) => {

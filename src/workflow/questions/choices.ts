@@ -17,6 +17,8 @@ export const CHOICES = {
   alert: { accept: null, retry: 'optional', stop: null },
   task_gate: { yes: null, auto: null, comment: 'required' },
   attention: { attach: null },
+  // The agent says which of these it offers. A second option of one kind has a number, as in `yes2`.
+  permission: { yes: null, always: null, no: 'optional', never: null },
   base_red: { continue: null, stop: null },
   budget: { continue: null, stop: null },
   error: { retry: null, stop: null },
@@ -27,11 +29,12 @@ export type ByChoice<T> = { [K in Question['kind']]: Record<keyof (typeof CHOICE
 
 export function lookUp<T>(table: ByChoice<T>, kind: Question['kind'], choice: string): T | undefined {
   const ofKind: Record<string, T> = table[kind];
-  return ofKind[choice];
+  return ofKind[choice.replace(/\d+$/, '')];
 }
 
 export function offeredChoices(question: Question): string[] {
   if ('choices' in question) return question.choices;
+  if (question.kind === 'permission') return question.request.options.map(({ choice }) => choice);
   const feedback = question.kind === 'fix_limit' ? question.feedback : null;
   const canDefer = feedback?.kind === 'checks' && feedback.failed.some(({ scope }) => scope === 'project');
   return Object.keys(CHOICES[question.kind]).filter((choice) => choice !== 'defer' || canDefer);
@@ -46,4 +49,9 @@ export function takesMessage(question: Question | null): boolean {
 export function textTaken(question: Question, choice: string): TakesText {
   if (choice === 'retry' && takesMessage(question)) return 'optional';
   return lookUp<TakesText>(CHOICES, question.kind, choice) ?? null;
+}
+
+/** The agent waits in the middle of its turn, and the question closes by itself once that goes on. */
+export function isDialog({ kind }: Pick<Question, 'kind'>): boolean {
+  return kind === 'attention' || kind === 'permission';
 }

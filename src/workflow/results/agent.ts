@@ -31,7 +31,11 @@ export function takeObservation(change: Change, task: ActiveTask, observation: A
   const mayRemind = step.reminders < MAX_REMINDERS;
   match(observation.status, {
     working: () => change.withdraw(task, 'agent_went_on'),
-    dialog: ({ what }) => change.ask(task, { kind: 'attention', role, what }),
+    dialog: ({ what, request }) => {
+      if (!request) change.ask(task, { kind: 'attention', role, what });
+      // A new engine sees a request again whose answer the last one had no time to hand over.
+      else if (request.id !== step.answer?.request) change.ask(task, { kind: 'permission', role, request });
+    },
     stuck: (stuck) => {
       const mayNudge = stuck.cause === 'idle' && step.restart?.kind !== 'nudge' && !work.question;
       if (stuck.cause === 'login') change.ask(task, { kind: 'error', cause: { ...stuck, kind: 'login', role } });

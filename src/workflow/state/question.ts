@@ -71,6 +71,15 @@ export type Overview = z.infer<typeof overview>;
 export const failure = { problem: text, cure: text };
 export const changer = z.enum(['hook', 'person']);
 
+/** What an agent asks leave for, with its own options. `label` is its word for a choice. */
+const permissionRequest = z.object({
+  id: text,
+  action: text,
+  subject: text,
+  options: z.array(z.object({ choice: text, label: text })),
+});
+export type PermissionRequest = z.infer<typeof permissionRequest>;
+
 /** What each kind of question shows. Its task is not among that, so a question follows a new number or title. */
 const QUESTIONS = {
   start: {
@@ -125,6 +134,7 @@ const QUESTIONS = {
     notes: texts,
   },
   attention: { role, what: text },
+  permission: { role, request: permissionRequest },
   base_red: { failed: checks },
   /** `used_up` has the parts of the budget that are spent. */
   budget: { used_up: settingsSchema.shape.budget, spent },
@@ -153,6 +163,8 @@ const wordedQuestion = z.object({
   choices: texts,
   /** The text of a `retry` is the commit's message. */
   takes_message: flag.optional(),
+  /** The agent's own word for each choice. */
+  labels: z.record(text, text).optional(),
 });
 export type WordedQuestion = z.infer<typeof wordedQuestion>;
 

@@ -42,6 +42,8 @@ const agentStep = {
   reminders: z.int(),
   has_tampered: z.boolean(),
   held: z.boolean(),
+  /** The person's last answer to a permission request, which whoever watches the agent hands over. */
+  answer: z.object({ request: z.string(), choice: z.string(), text: maybeText }).optional(),
   /** A reviewer who reads the same files meanwhile. If it gives no report, its review follows in turn. */
   second: z.object({ op, role: reviewer }).nullable().default(null),
 };

@@ -10,6 +10,8 @@
  * unattended        Flags with which it edits and runs commands without asking.
  * deniesPush        Its adapter keeps an implementer from pushing.
  * givesCost         Its adapter gives a cost beside the tokens.
+ * givesTokens       False for a CLI that tells no tokens, whose attempts must then have none.
+ * acp               Optional, for an ACP agent: `asking` has the flags with which it asks before a command.
  * report            Optional: (turn, status, text) reports in another way than by the brief's command.
  * inDepth           Optional: opts in to the slower tests. `asking` has the `flags` with which it asks before a command
  *                   (`action` adds to the model's action), what the dialog `shows`, and the `key` that approves.

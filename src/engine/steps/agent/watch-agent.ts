@@ -10,6 +10,7 @@ import { isLinked } from '../../../system/git/worktrees/links.ts';
 import type { Pane } from '../../../system/tmux/session.ts';
 import { clip, lastLines } from '../../../text/words.ts';
 import type { AgentObservation, AgentStatus } from '../../../workflow/events.ts';
+import { isDialog } from '../../../workflow/questions/choices.ts';
 import type { AgentStep } from '../../../workflow/state.ts';
 import { stopExpectingCommits } from '../../../worktree/own-commits.ts';
 import { type AgentOp, baseOfTask, endWatch, type TaskOp } from '../../loop/op.ts';
@@ -46,6 +47,8 @@ export async function watchAgent(
     const { turn, pane } = seen;
     if (pane && seen.wasReleased && turn.typed === null) screens.push(typedScreen(await host.scrollback(pane)));
     if (await op.disk.wait()) continue;
+    const answer = turn.state.kind === 'dialog' && turn.state.request && op.answerTo(turn.state.request.id);
+    if (answer) attempt.respond(answer);
     const { status, held } = visit
       ? await visit.see(seen)
       : { status: steadyStatus(op, seen, last), held: seen.isHeld };
@@ -81,7 +84,7 @@ function steadyStatus(op: AgentOp, { status, isAlive, isHeld }: Seen, told: Agen
 function mayBeWaiting({ task }: TaskOp, { status, held }: AgentObservation, clock: TurnClock): boolean {
   const { question } = task.work;
   if (!question || held || clock.hasSeenChange || status.kind !== 'working') return false;
-  return question.kind !== 'attention' || clock.stillMs < SETTLE_MS;
+  return !isDialog(question) || clock.stillMs < SETTLE_MS;
 }
 
 async function tell(op: AgentOp, step: AgentStep, attempt: Attempt, seen: AgentObservation, pane?: Pane | null) {

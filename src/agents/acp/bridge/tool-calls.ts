@@ -1,0 +1,67 @@
+import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import { parseJson } from '../../../text/json.ts';
+import { shellJoin } from '../../../text/shell-quote.ts';
+
+/** All that the agent has told of one use of a tool. */
+export interface ToolCall {
+  kind: ToolKind;
+  /** The model may have chosen these words, so they can lead to a refusal but never to a permission. */
+  title: string;
+  /** The text that came with it last. */
+  text: string;
+  /** Null when the agent has not said it in a field of its own. */
+  command: string | null;
+  paths: string[];
+  isShown: boolean;
+}
+
+const text = z.string().optional().catch(undefined);
+const command = z
+  .union([z.string(), z.array(z.string()).transform(shellJoin)])
+  .optional()
+  .catch(undefined);
+const inputSchema = z.object({ command, cmd: command, path: text, file_path: text }).catch({});
+
+/** The calls under way. An agent spreads what it says of one over several messages, each with only what is new. */
+export class ToolCalls {
+  private readonly calls = new Map<string, ToolCall>();
+
+  merge({ toolCallId, kind, title, rawInput, content, locations, status }: ToolCallUpdate): ToolCall {
+    const before = this.calls.get(toolCallId);
+    const texts = content?.flatMap((part) =>
+      part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+    );
+    const said = texts?.join('\n');
+    // Until a call is allowed, Kimi gives its arguments only as the JSON of its text.
+    const isArguments = status !== 'completed' && status !== 'failed' && !before?.isShown && said?.endsWith('}');
+    const input = inputSchema.parse(rawInput ?? (isArguments ? parseJson(said ?? '') : null));
+    const changed = content?.flatMap((part) => (part.type === 'diff' ? part.path : [])) ?? [];
+    const paths = [
+      ...(locations?.map(({ path }) => path) ?? []),
+      ...changed,
+      input.path ?? input.file_path ?? [],
+    ].flat();
+    const call = {
+      kind: kind ?? before?.kind ?? 'other',
+      title: title ?? before?.title ?? '',
+      text: said ?? before?.text ?? '',
+      command: input.command ?? input.cmd ?? before?.command ?? null,
+      paths: [...new Set(paths.length > 0 ? paths : before?.paths)],
+      isShown: before?.isShown ?? false,
+    };
+    if (status === 'completed' || status === 'failed') this.calls.delete(toolCallId);
+    else this.calls.set(toolCallId, call);
+    return call;
+  }
+}
+
+const VERBS: Partial<Record<ToolKind, string>> = { read: 'read', edit: 'edit', delete: 'delete', move: 'move' };
+
+/** `action` completes "asks for permission ...". */
+export function describeCall({ kind, title, text: said, command: line, paths }: ToolCall) {
+  const verb = VERBS[kind];
+  if (verb && paths.length > 0) return { action: `to ${verb}`, subject: paths.join('\n') };
+  if (line !== null) return { action: 'to run', subject: line };
+  return { action: kind === 'execute' ? 'to run' : 'for', subject: [title, said].filter(Boolean).join('\n') };
+}

@@ -1,0 +1,167 @@
+import { setImmediate as drained } from 'node:timers/promises';
+import type {
+  ClientContext,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  SessionUpdate,
+} from '@agentclientprotocol/sdk';
+import { Mutex } from 'async-mutex';
+import { z } from 'zod';
+import type { Failure } from '../../adapter.ts';
+import { causeOfStatus, failed } from '../../http-failure.ts';
+import { excerpt } from '../../turn-states.ts';
+import { knownAgent } from '../known.ts';
+import type { Order } from '../messages.ts';
+import { askPerson, type Places } from './ask.ts';
+import { failureOf, failureWith } from './failure.ts';
+import type { Meter } from './meter.ts';
+import { judge } from './rules.ts';
+import { describeCall, type ToolCall, ToolCalls } from './tool-calls.ts';
+
+const CANCELLED = { outcome: { outcome: 'cancelled' } } as const;
+const BROKE_OFF = 'broke off its turn';
+const endSchema = z.object({ stopReason: z.string(), usage: z.unknown().optional() }).catch({ stopReason: 'end_turn' });
+
+interface Context extends Places {
+  agent: ClientContext;
+  sessionId: string;
+  order: Order;
+  meter: Meter;
+  /** The model has answered, so the conversation is worth resuming. */
+  onProgress(): void;
+}
+
+/** One prompt, and all that the agent does until it stops. */
+export class Turn {
+  /**
+   * What the agent has to be told of the calls that were refused. A refusal cannot carry a reason, and most agents end
+   * their turn on one, so these become the next prompt.
+   */
+  refusals: string[] = [];
+  private readonly calls = new ToolCalls();
+  private readonly asking = new Mutex();
+  private readonly over = new AbortController();
+  /** The last piece of text since the last tool. */
+  private lastWords = '';
+
+  constructor(private readonly context: Context) {}
+
+  /** Resolves when the turn has ended, to its failure if it had one. */
+  async take(text: string): Promise<Failure | null> {
+    const { agent, sessionId, meter, order, transcript } = this.context;
+    const [reply] = await Promise.allSettled([
+      agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] }),
+    ]);
+    // The SDK may hand over a reply ahead of the updates that came before it.
+    await drained();
+    const wasCancelled = this.over.signal.aborted;
+    this.over.abort();
+    await this.asking.waitForUnlock();
+    transcript.flush();
+    if (reply.status === 'rejected') return wasCancelled ? null : failureOf(reply.reason, BROKE_OFF);
+
+    const { stopReason, usage } = endSchema.parse(reply.value);
+    meter.endTurn(usage);
+    if (stopReason === 'refusal') return failed('was refused by its model');
+    if (stopReason.startsWith('max_'))
+      transcript.note(`The turn ended at the agent's own limit (${excerpt(stopReason, 40)}).`);
+    const isOwnEnd = stopReason === 'end_turn' && !wasCancelled && this.refusals.length === 0;
+    const error = isOwnEnd && knownAgent(order.agent)?.errorIn?.(this.lastWords);
+    if (error) return failureWith(error.text, causeOfStatus(error.status ?? 0), BROKE_OFF);
+    if (isOwnEnd) this.context.onProgress();
+    return null;
+  }
+
+  async cancel(): Promise<void> {
+    const { agent, sessionId } = this.context;
+    if (this.over.signal.aborted) return;
+    // An agent that has gone needs no telling.
+    const sent = agent.notify('session/cancel', { sessionId }).catch(() => null);
+    this.over.abort();
+    await sent;
+  }
+
+  see(update: SessionUpdate): void {
+    const { transcript, tell, onProgress } = this.context;
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk':
+      case 'agent_thought_chunk': {
+        const { content } = update;
+        const text = content.type === 'text' ? content.text : `[${content.type}]`;
+        const isThought = update.sessionUpdate === 'agent_thought_chunk';
+        if (!isThought && text.trim()) this.lastWords = text;
+        transcript.stream(text, isThought ? 'dim' : 'plain');
+        return;
+      }
+      case 'tool_call':
+      case 'tool_call_update': {
+        const call = this.calls.merge(update);
+        const { status = 'pending' } = update;
+        if (update.sessionUpdate === 'tool_call') {
+          this.lastWords = '';
+          onProgress();
+          // It has gone on by itself after the person's no.
+          if (!this.over.signal.aborted) this.refusals = [];
+        }
+        if (status !== 'pending' || call.command !== null) transcript.call(call);
+        if (status !== 'completed' && status !== 'failed') return;
+        transcript.result(call, status === 'failed');
+        if (!this.asking.isLocked()) tell({ type: 'working' });
+        return;
+      }
+      case 'plan': {
+        const steps = update.entries.map(
+          ({ status, content }) => `[${status === 'completed' ? 'x' : ' '}] ${excerpt(content, 200)}`,
+        );
+        transcript.note('Its plan:', 'dim', steps.join('\n'));
+        return;
+      }
+      case 'notice':
+        transcript.note('The agent notes:', 'dim', [update.title, update.description ?? ''].join('\n').trim());
+    }
+  }
+
+  /** Requests that come together are taken one at a time. `withdrawn` fires if the agent takes this one back. */
+  decide({ toolCall, options }: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
+    return this.asking.runExclusive(async () => {
+      const { order, transcript } = this.context;
+      await drained();
+      const call = this.calls.merge(toolCall);
+      const gone = AbortSignal.any([withdrawn, this.over.signal]);
+      if (gone.aborted || options.length === 0) return CANCELLED;
+      const selected = ({ optionId }: { optionId: string }) =>
+        ({ outcome: { outcome: 'selected', optionId } }) as const;
+
+      const verdict = judge(call, options, order);
+      if (verdict.kind === 'refuse') return this.refuse('klique', call, verdict.reason);
+      // "Always" would keep the agent's next requests from the rules.
+      const once = verdict.kind === 'allow' && options.find(({ kind }) => kind === 'allow_once');
+      if (once) return selected(once);
+
+      transcript.call(call);
+      const answer = await askPerson(call, options, gone, this.context);
+      if (!answer) return CANCELLED;
+      if (answer.text) return this.refuse('The person', call, `They say: ${answer.text}`);
+      if (answer.option.kind.startsWith('reject'))
+        this.refusals.push(
+          order.rules === 'none'
+            ? ''
+            : refusal('The person', call, 'Do without it, or say in your report that you cannot.'),
+        );
+      return selected(answer.option);
+    });
+  }
+
+  /** The turn is cut short, so that the agent hears the reason before it tries another way. */
+  private async refuse(who: string, call: ToolCall, reason: string): Promise<RequestPermissionResponse> {
+    this.context.transcript.call(call);
+    this.refusals.push(refusal(who, call, reason));
+    await this.cancel();
+    return CANCELLED;
+  }
+}
+
+function refusal(who: string, call: ToolCall, reason: string): string {
+  const { action, subject } = describeCall(call);
+  return `${who} refused permission ${action}: ${excerpt(subject, 200)}\n${reason}\nNothing else was refused. Go on with your work.`;
+}

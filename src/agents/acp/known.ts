@@ -1,0 +1,75 @@
+import type { Advice } from '../adapter.ts';
+
+/** What klique knows of an ACP agent beyond the protocol. */
+export interface KnownAgent {
+  name: string;
+  /** The argument that starts it as an ACP agent. */
+  word: string;
+  advice?: Advice;
+  /** Its own flags that let it act unasked, which a reviewer does not get. */
+  grants?: { flags: string[]; options: string[] };
+  /** The tokens that it gives with a turn are those of all turns since it started. */
+  countsSinceStart?: true;
+  /** For an agent that ends a failed turn like any other: the error, by the last piece of text since its last tool. */
+  errorIn?(lastWords: string): { text: string; status: number | null } | null;
+}
+
+/** klique takes this flag for itself, since it can refuse only what an agent asks about. */
+export const ALLOW_ALL = '--yolo';
+
+const anything = (word: string) => ({
+  flags: [word, ALLOW_ALL],
+  allows: 'anything but pushing, merging and steering klique',
+  isBypass: true,
+});
+
+export const KNOWN_AGENTS = {
+  copilot: {
+    name: 'copilot',
+    word: '--acp',
+    advice: {
+      testedVersion: '1.0.102',
+      unattended: [
+        { flags: ['--acp', '--allow-tool=write'], allows: 'edits; it asks before commands', isBypass: false },
+        anything('--acp'),
+      ],
+    },
+    grants: { flags: ['--allow-all', '--allow-all-tools'], options: ['--allow-tool'] },
+    countsSinceStart: true,
+    errorIn(lastWords) {
+      if (!lastWords.startsWith('Error: ')) return null;
+      const status = /(?:^Error:|HTTP|Last error:|CAPIError:) (\d{3})\b/.exec(lastWords)?.[1];
+      return { text: lastWords.slice('Error: '.length), status: status ? Number(status) : null };
+    },
+  },
+  qwen: {
+    name: 'qwen',
+    word: '--acp',
+    advice: {
+      testedVersion: '0.24.4',
+      unattended: [
+        {
+          flags: ['--acp', '--approval-mode', 'auto'],
+          allows: 'edits, and the commands that its own classifier takes for safe',
+          isBypass: false,
+        },
+        anything('--acp'),
+      ],
+    },
+    grants: { flags: ['-y'], options: ['--allowed-tools'] },
+  },
+  kimi: {
+    name: 'kimi',
+    word: 'acp',
+    advice: {
+      testedVersion: '2.1.0',
+      unattended: [{ flags: ['acp'], allows: 'edits; it asks before commands', isBypass: false }, anything('acp')],
+    },
+    // It says nothing of what went wrong, so this counts as a fault of the API that may pass.
+    errorIn: (lastWords) => (lastWords ? null : { text: 'its model gave no answer', status: 500 }),
+  },
+} satisfies Record<string, KnownAgent>;
+
+export function knownAgent(name: string): KnownAgent | undefined {
+  return Object.values(KNOWN_AGENTS).find((agent) => agent.name === name);
+}
