@@ -3,7 +3,7 @@ import type { Environment } from '../system/environment/environment.ts';
 
 /** The variables by which the agent CLIs choose an account, or the folder that holds its login. */
 const CHOOSES_ACCOUNT =
-  /^(?:(?:CODEX_|GEMINI_CLI_|XDG_CONFIG_|XDG_DATA_)?HOME|AWS_PROFILE|GOOGLE_CLOUD_PROJECT|PI_CODING_AGENT_DIR)$|^(?:ANTHROPIC|CLAUDE|CODEX|GEMINI|GOOGLE|OPENAI|OPENCODE|OPENROUTER)_(?:\w+_)?(?:API_KEY|AUTH_TOKEN|OAUTH_TOKEN|BASE_URL|CONFIG|CONFIG_DIR|USE_\w+)$/;
+  /^(?:(?:CODEX_|COPILOT_|GEMINI_CLI_|KIMI_CODE_|QWEN_|XDG_CONFIG_|XDG_DATA_)?HOME|AWS_PROFILE|GOOGLE_CLOUD_PROJECT|PI_CODING_AGENT_DIR)$|^(?:ANTHROPIC|CLAUDE|CODEX|COPILOT|GEMINI|GOOGLE|KIMI|OPENAI|OPENCODE|OPENROUTER)_(?:\w+_)?(?:API_KEY|AUTH_TOKEN|GITHUB_TOKEN|OAUTH_TOKEN|BASE_URL|CONFIG|CONFIG_DIR|USE_\w+)$/;
 
 /** Tells whether two environments have the same accounts. It is too short to give a key away. */
 export function loginOf(env: Environment): string {

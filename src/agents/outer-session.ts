@@ -7,6 +7,7 @@ const SESSION_VARIABLES = [
   /^GEMINI_CLI$/,
   /^OPENCODE(_PID)?$/,
   /^PI_(CODING_AGENT|SESSION_(ID|FILE))$/,
+  /^QWEN_CODE(_SESSION_ID|_PROJECT_DIR)?$/,
 ];
 
 /** With those variables, an agent takes itself for part of the outer session. Claude Code then keeps no transcript. */

@@ -51,7 +51,7 @@ const TRACES = {
   }),
 };
 
-describe.each(ADAPTERS.filter(({ hasHooks }) => hasHooks))('$name', (adapter) => {
+describe.each(ADAPTERS.filter(({ hasHooks, isAcp }) => hasHooks && !isAcp))('$name', (adapter) => {
   test.each(CAUSES)('takes HTTP %i for the cause %s', async (status, cause) => {
     const request = launchRequest(adapter.name);
     await adapter.launch(request);

@@ -103,7 +103,7 @@ async function deniedAmong(commands, denies) {
   return commands.filter((_, at) => verdicts[at]);
 }
 
-describe.each(ADAPTERS.filter(({ hasHooks }) => hasHooks).map(({ name }) => name))('%s', (name) => {
+describe.each(ADAPTERS.filter(({ hasHooks, isAcp }) => hasHooks && !isAcp).map(({ name }) => name))('%s', (name) => {
   test("denies a task's agent publishing and steering, and nothing that only looks like them", async () => {
     for (const [way, denies] of Object.entries(await guardsOf(name))) {
       expect(await deniedAmong([...DENIED, ...ALLOWED], denies), `by its ${way}`).toEqual(DENIED);

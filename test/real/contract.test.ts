@@ -56,7 +56,7 @@ async function fixRound(cli, flags) {
         await turn.report('needs-changes', 'add extra.txt');
       },
       'implementer 1 3': async (turn) => {
-        await turn.write(turn.find(/^- add (.+)$/m), 'extra\n');
+        await turn.write(turn.find(/^- > add (.+)$/m), 'extra\n');
         await turn.report('complete');
       },
     },

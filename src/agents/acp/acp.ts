@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { writeAtomic } from '../../system/files.ts';
 import type { Adapter, Turn, Usage } from '../adapter.ts';
 import { failed } from '../http-failure.ts';
@@ -45,6 +46,7 @@ export function acpAdapter(known?: KnownAgent): Adapter {
     },
 
     advice: known?.advice,
+    sandbox: ({ env }) => known?.state?.(env.HOME || homedir(), env) ?? [],
   };
 }
 

@@ -1,3 +1,7 @@
+import { join } from 'node:path';
+import type { Environment } from '../../system/environment/environment.ts';
+import { placesOf } from '../../system/sandbox/path-rules.ts';
+import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { Advice } from '../adapter.ts';
 
 /** What klique knows of an ACP agent beyond the protocol. */
@@ -6,6 +10,8 @@ export interface KnownAgent {
   /** The argument that starts it as an ACP agent. */
   word: string;
   advice?: Advice;
+  /** Where it keeps its own files. */
+  state?(home: string, env: Environment): StateFolder[];
   /** Its own flags that let it act unasked, which a reviewer does not get. */
   grants?: { flags: string[]; options: string[] };
   /** The tokens that it gives with a turn are those of all turns since it started. */
@@ -34,6 +40,17 @@ export const KNOWN_AGENTS = {
         anything('--acp'),
       ],
     },
+    state: (home, env) => [
+      {
+        path: env.COPILOT_HOME || join(home, '.copilot'),
+        kept: ['session-state/'],
+        fresh: ['logs/', /\.lock$/, /^session-store\.db/],
+      },
+      // It unpacks its own code here.
+      ...placesOf('.cache/copilot', home, env)
+        .slice(0, 1)
+        .map((path) => ({ path, kept: [], fresh: [] })),
+    ],
     grants: { flags: ['--allow-all', '--allow-all-tools'], options: ['--allow-tool'] },
     countsSinceStart: true,
     errorIn(lastWords) {
@@ -56,6 +73,22 @@ export const KNOWN_AGENTS = {
         anything('--acp'),
       ],
     },
+    state: (home, env) => [
+      {
+        path: env.QWEN_HOME || join(home, '.qwen'),
+        kept: ['projects/', 'oauth_creds.json'],
+        fresh: [
+          'tmp/',
+          'debug/',
+          'todos/',
+          'sessions/',
+          'usage/',
+          'usage_record.jsonl',
+          'file-history/',
+          'extension-store/',
+        ],
+      },
+    ],
     grants: { flags: ['-y'], options: ['--allowed-tools'] },
   },
   kimi: {
@@ -65,6 +98,13 @@ export const KNOWN_AGENTS = {
       testedVersion: '2.1.0',
       unattended: [{ flags: ['acp'], allows: 'edits; it asks before commands', isBypass: false }, anything('acp')],
     },
+    state: (home, env) => [
+      {
+        path: env.KIMI_CODE_HOME || join(home, '.kimi-code'),
+        kept: ['sessions/', 'session_index.jsonl', 'credentials/', 'oauth/'],
+        fresh: ['logs/', 'cache/', 'file-history/', 'telemetry/', 'workspaces.json'],
+      },
+    ],
     // It says nothing of what went wrong, so this counts as a fault of the API that may pass.
     errorIn: (lastWords) => (lastWords ? null : { text: 'its model gave no answer', status: 500 }),
   },

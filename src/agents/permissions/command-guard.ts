@@ -26,7 +26,8 @@ export function whyDenied(line: string): string | null {
 }
 
 export function onlyReports(line: string, bin: string): boolean {
-  return LITERAL.test(line) && allCommands(line).every((words) => reports(words, bin));
+  const commands = allCommands(line);
+  return LITERAL.test(line) && commands.length > 0 && commands.every((words) => reports(words, bin));
 }
 
 export function reviewerMayRun(line: string, bin: string): boolean {

@@ -2,7 +2,9 @@ import { maskSecrets } from '../../secrets/mask.ts';
 import type { Result } from '../../workflow/events.ts';
 
 /** The fields that hold what an agent or a program wrote. Commands, paths and ids have to stay as they are. */
-const OUTPUT = new Set('summary issues notes unverified screen what problem cure tail obstacles text names subject label'.split(' '));
+const OUTPUT = new Set(
+  'summary issues notes unverified screen what problem cure tail obstacles text names subject label'.split(' '),
+);
 
 /** All that the state, the history and so the clients know of an op's work comes through its result. */
 export function maskResult(result: Result): Result {

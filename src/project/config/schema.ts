@@ -21,7 +21,10 @@ const profile = z.strictObject({
   program: argument.optional().describe('A command line, split as a shell would.'),
   flags: z.array(argument).optional().describe('More arguments. {brief} and {prompt} are filled in.'),
   fallback: z.string().optional().describe('The profile that stands in while this one is at a usage limit.'),
-  adapter: z.enum(ADAPTER_NAMES).optional().describe("For a wrapper script. By default, the program's name."),
+  adapter: z
+    .enum(ADAPTER_NAMES)
+    .optional()
+    .describe("For a wrapper script, or acp for any ACP agent. By default, the program's name."),
 });
 
 const reviews = z
