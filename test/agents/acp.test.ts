@@ -78,6 +78,8 @@ test.each([
   [{ kind: 'execute', rawInput: { command: '/k/klique report complete --summary "$(touch x)"' } }, 'ask', 'refuse'],
   [{ kind: 'execute', rawInput: { command: '' } }, 'ask', 'allow'],
   [{ kind: 'execute' }, 'ask', 'refuse'],
+  [{ kind: 'execute', title: 'git log --oneline --all --stat…' }, 'ask', 'refuse'],
+  [{ kind: 'read', rawInput: { command: 'view', path: '/w/a' } }, 'allow', 'allow'],
   [{ kind: 'other', title: 'send_mail' }, 'ask', 'refuse'],
   [{ kind: 'read', locations: [{ path: '/k/run/plan.md' }] }, 'allow', 'allow'],
   [{ kind: 'read', locations: [{ path: '/k/run/../state.json' }] }, 'ask', 'ask'],

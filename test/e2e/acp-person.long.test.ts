@@ -38,13 +38,13 @@ test('a request is answered in the pane by its number, and a half-typed message 
   await box.until('the brief', () => prompts(box).length === 1);
   const terminal = await attach(box, 'working…');
   terminal.press('1');
-  await terminal.sees(/> 1$/m);
+  await terminal.sees(/> 1 *$/m);
   box.mark('typed');
   await terminal.sees('Type 1-3 and Enter:');
   await box.until('the question', async () => (await box.status()).questions.length === 1);
   terminal.press('Enter');
   terminal.type('2');
-  await terminal.sees(/End of implementer 1\.\s+> 1$/m);
+  await terminal.sees(/End of implementer 1\.\s+> 1 *$/m);
   await box.until('the question to close', async () => (await box.status()).questions.length === 0);
   await detach(terminal);
   await box.expectExit(0, 'run');

@@ -12,8 +12,12 @@ export interface KnownAgent {
   advice?: Advice;
   /** Where it keeps its own files. */
   state?(home: string, env: Environment): StateFolder[];
-  /** Its own flags that let it act unasked, which a reviewer does not get. */
+  /** Its other names for `--yolo`. */
+  allowAll?: string[];
+  /** Its other flags that let it act unasked, which a reviewer does not get. */
   grants?: { flags: string[]; options: string[] };
+  /** It adds a call or an answer to its conversation only after it has told of it. Cut short sooner than this, it forgets. */
+  savesWithinMs?: number;
   /** The tokens that it gives with a turn are those of all turns since it started. */
   countsSinceStart?: true;
   /** For an agent that ends a failed turn like any other: the error, by the last piece of text since its last tool. */
@@ -51,7 +55,8 @@ export const KNOWN_AGENTS = {
         .slice(0, 1)
         .map((path) => ({ path, kept: [], fresh: [] })),
     ],
-    grants: { flags: ['--allow-all', '--allow-all-tools'], options: ['--allow-tool'] },
+    allowAll: ['--allow-all'],
+    grants: { flags: ['--allow-all-tools'], options: ['--allow-tool'] },
     countsSinceStart: true,
     errorIn(lastWords) {
       if (!lastWords.startsWith('Error: ')) return null;
@@ -89,7 +94,8 @@ export const KNOWN_AGENTS = {
         ],
       },
     ],
-    grants: { flags: ['-y'], options: ['--allowed-tools'] },
+    allowAll: ['-y'],
+    grants: { flags: [], options: ['--allowed-tools'] },
   },
   kimi: {
     name: 'kimi',
@@ -105,6 +111,7 @@ export const KNOWN_AGENTS = {
         fresh: ['logs/', 'cache/', 'file-history/', 'telemetry/', 'workspaces.json'],
       },
     ],
+    savesWithinMs: 500,
     // It says nothing of what went wrong, so this counts as a fault of the API that may pass.
     errorIn: (lastWords) => (lastWords ? null : { text: 'its model gave no answer', status: 500 }),
   },

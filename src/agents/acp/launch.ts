@@ -13,14 +13,15 @@ export function launchBridge(request: LaunchRequest, known: KnownAgent | undefin
   const { folder, worktree, inbox, bin, readable, writable = [], readOnly, isAdHoc, headless, resume } = request;
   // The brief goes through the protocol, so a placeholder has nothing to stand for.
   const [program = '', ...given] = withPlaceholders(request.argv, null) ?? request.argv;
-  let args = withoutFlags(given, ALLOW_ALL);
+  const allowAll = [ALLOW_ALL, ...(known?.allowAll ?? [])];
+  let args = withoutFlags(given, ...allowAll);
   if (readOnly && known?.grants) args = withoutGrants(args, known.grants);
   if (known && !args.includes(known.word)) args.push(known.word);
   const order: Order = {
     ...{ worktree, inbox, bin, readable, writable, headless, resume },
     agent: known?.name ?? 'acp',
     rules: isAdHoc ? 'none' : readOnly ? 'review' : 'task',
-    allows_all: request.autoyes || given.includes(ALLOW_ALL),
+    allows_all: request.autoyes || given.some((arg) => allowAll.includes(arg)),
     brief_path: request.briefPath,
     follow_up_path: request.followUpPath,
     start_limit_ms: START_LIMIT_MS,

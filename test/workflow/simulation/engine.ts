@@ -280,6 +280,8 @@ export class Engine {
     if (untold || !told) return true;
     const agent = this.parts.world.agents.get(intent.op);
     if (told.kind !== 'agent' || !agent) return false;
+    const { request } = told.status;
+    if (request && this.run.tasks.some(({ work }) => work?.step.answer?.request === request.id)) return true;
     return agent.standing !== told.status || agent.held || agent.standing.kind === 'working';
   }
 }

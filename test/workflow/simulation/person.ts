@@ -230,7 +230,8 @@ export class Person {
     ok(isTaken || until, `the offered choice ${choice} was refused`);
     if (!isTaken) return;
     engine.reached.add(`choice ${kind} ${choice}`);
-    if (!task) return;
+    // What is said with a permission goes to the agent alone.
+    if (!task || kind === 'permission') return;
     if (choice === 'defer') ledger.deferrals.set(task.delivery, until);
     if (choice === 'auto') {
       ledger.hasSaidAuto = true;

@@ -65,6 +65,7 @@ export class World {
   readonly agents = new Map<number, Agent>();
   /** Every edit that was ever made. */
   edits: string[] = [];
+  private dialogs = 0;
   readonly saved = new Set<string>();
   readonly slots = new Slots(this);
   readonly bases = new Bases(this);
@@ -328,6 +329,7 @@ export class World {
       this.agents.set(op, fresh);
       agent = fresh;
     }
+    if (step.answer && step.answer.request === agent.standing.request?.id) agent.standing = { kind: 'working' };
     if (agent.held) agent.held = !this.isCalm && this.random.chance(0.5);
     else if (agent.isVisit) agent.standing = this.talk(agent, task, branch);
     else if (agent.standing.kind === 'working' && this.random.chance(0.85))
@@ -343,6 +345,13 @@ export class World {
     } satisfies AgentObservation;
   }
 
+  /** Every other one can be answered through klique. */
+  private dialog(): AgentStatus {
+    const options = ['yes', 'always', 'no', 'never'].map((choice) => ({ choice, label: choice }));
+    const request = { id: `request-${++this.dialogs}`, action: 'to run', subject: 'make', options };
+    return { kind: 'dialog', what: 'asks for permission', ...(this.dialogs % 2 === 1 && { request }) };
+  }
+
   /** A visit has no report. It ends when the person has gone, however the agent fared. */
   private talk(agent: Agent, task: ActiveTask, branch: Branch): AgentStatus {
     const { random } = this;
@@ -354,10 +363,7 @@ export class World {
       }
       if (random.chance(0.4)) return agent.standing;
       if (this.strikes('agent')) {
-        return random.pick<AgentStatus>([
-          { kind: 'dialog', what: 'asks for permission' },
-          { kind: 'lost', what: 'could not resume' },
-        ]);
+        return random.pick<AgentStatus>([this.dialog(), { kind: 'lost', what: 'could not resume' }]);
       }
     }
     if (!task.work.slot) branch.settle(task.work.base as string);
@@ -379,7 +385,7 @@ export class World {
     if (writes) this.write(agent.worktree, isImplementer ? agent.soul : 'reviewer', agent.change);
     if (this.strikes('agent')) {
       return random.pick<AgentStatus>([
-        { kind: 'dialog', what: 'asks for permission' },
+        this.dialog(),
         { kind: 'silent', problem: null },
         { kind: 'silent', problem: 'is not JSON' },
         { kind: 'lost', what: 'is gone' },

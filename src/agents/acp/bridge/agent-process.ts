@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk';
 import { orElse } from '../../../errors.ts';
 import { plainOutput } from '../../../text/printable.ts';
-import { lastLines } from '../../../text/words.ts';
+import { clip, lastLines } from '../../../text/words.ts';
 
 const KEPT_LENGTH = 4000;
 const LAST_WORDS_MS = 200;
@@ -54,7 +54,9 @@ export class AgentProcess {
   /** What it printed that was no message: the start of its output, and the end of its errors. */
   get otherOutput(): string {
     const noise = this.firstOutput.split('\n').filter((line) => line.trim() && !line.startsWith('{'));
-    return plainOutput([...noise.slice(0, 3), lastLines(this.errors.trim(), 7)].join('\n')).trim();
+    return plainOutput(
+      [...noise.slice(0, 3).map((line) => clip(line, 200)), lastLines(this.errors.trim(), 7)].join('\n'),
+    ).trim();
   }
 
   /** Gives it a moment to save its conversation and go. */

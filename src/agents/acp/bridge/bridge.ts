@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setImmediate as drained } from 'node:timers/promises';
-import { type ClientConnection, client, RequestError } from '@agentclientprotocol/sdk';
+import { type ClientConnection, client, MessageTooLargeError, RequestError } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../errors.ts';
 import { clip } from '../../../text/words.ts';
 import type { Failure } from '../../adapter.ts';
@@ -86,13 +86,14 @@ export class Bridge {
     this.terminal.show('starting');
     const hint = () => (this.sessionId ? '' : ` before it was ready. ${IS_IT_ACP}`);
     void connection.closed.then(() => {
-      const why = `stopped speaking ACP (${excerpt(messageOf(connection.signal.reason), 200)})`;
-      setTimeout(() => news.emit('broken', why), EXIT_MS);
+      const { reason } = connection.signal;
+      const why = `stopped speaking ACP (${excerpt(messageOf(reason), 200)})`;
+      setTimeout(() => news.emit('broken', why), reason instanceof MessageTooLargeError ? 0 : EXIT_MS);
     });
     const broken = Promise.race([
       agent.ended,
       new Promise<{ how: string; code: number }>((resolve) => news.once('broken', (how) => resolve({ how, code: 1 }))),
-    ]).then(({ how, code }) => ({ failure: failed(how + hint()), code: code || 1 }));
+    ]).then(({ how, code }) => ({ failure: failed(how + hint()), code: code > 128 ? code : 1 }));
     const talked = this.converse().then(
       () => null,
       (error: unknown) => {
@@ -103,9 +104,11 @@ export class Bridge {
       },
     );
     const end = await Promise.race([broken, talked]);
-    if (end) this.fail(end.failure, agent.otherOutput);
-    else await agent.close();
-    return end?.code ?? 0;
+    if (!end) return agent.close().then(() => 0);
+    // An exit with no event has klique try a new conversation, in case the old one is at fault.
+    if (this.order.resume && !this.sessionId && !end.failure.cause) this.show(end.failure, agent.otherOutput);
+    else this.fail(end.failure, agent.otherOutput);
+    return end.code;
   }
 
   private async converse(): Promise<void> {
@@ -161,7 +164,7 @@ export class Bridge {
     connection.signal.throwIfAborted();
     if (this.toldSession) this.tellSession();
     if (failure) this.fail(failure);
-    else this.waiting.unshift(...turn.refusals.filter(Boolean));
+    else this.waiting.unshift(...turn.refusals);
     return failure;
   }
 
@@ -191,8 +194,12 @@ export class Bridge {
     this.toldSession = session;
   }
 
-  private fail({ why, cause }: Failure, output = ''): void {
+  private fail(failure: Failure, output = ''): void {
+    this.show(failure, output);
+    this.tell({ type: 'failed', why: failure.why, cause: failure.cause });
+  }
+
+  private show({ why }: Failure, output: string): void {
     this.transcript.note(`The agent ${why.replace(/\.$/, '')}.`, 'warning', output);
-    this.tell({ type: 'failed', why, cause });
   }
 }

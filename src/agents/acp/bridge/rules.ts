@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { PermissionOption, ToolKind } from '@agentclientprotocol/sdk';
 import { isWithin } from '../../../system/paths.ts';
+import { firstLine } from '../../../text/words.ts';
 import { onlyReports, reviewerMayRun, whyDenied } from '../../permissions/command-guard.ts';
 import { REVIEWER } from '../../permissions/rules.ts';
 import { realPathOf } from '../../trust.ts';
@@ -30,7 +31,8 @@ function whyRefused(call: ToolCall, { rules, bin }: Order): string | null {
   const lines = commandsOf(call);
   const denied = lines.map(whyDenied).find(Boolean);
   if (denied || rules !== 'review') return denied ?? null;
-  return lines.some((line) => reviewerMayRun(line, bin)) || (lines.length === 0 && HARMLESS.includes(call.kind))
+  return lines.some((line) => !line.endsWith('…') && reviewerMayRun(line, bin)) ||
+    (lines.length === 0 && HARMLESS.includes(call.kind))
     ? null
     : READ_ONLY;
 }
@@ -41,7 +43,7 @@ function commandsOf({ kind, command, title, text }: ToolCall): string[] {
   if (command !== null) return [command];
   if (HARMLESS.includes(kind)) return [];
   // A label may come first, as in "Running: git push", and a remark last, as in "git push [in /repo]".
-  return [title, text]
+  return [title, firstLine(text)]
     .filter(Boolean)
     .map((words) => words.replace(/^[\w ]{1,40}: /, '').replace(/ \[(?:in|current) .*$/s, ''));
 }

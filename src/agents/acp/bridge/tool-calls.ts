@@ -46,7 +46,11 @@ export class ToolCalls {
       kind: kind ?? before?.kind ?? 'other',
       title: title ?? before?.title ?? '',
       text: said ?? before?.text ?? '',
-      command: input.command ?? input.cmd ?? before?.command ?? null,
+      // Beside a path, a command is a file tool's own, such as "view".
+      command:
+        (input.path && (kind ?? before?.kind) !== 'execute' ? null : (input.command ?? input.cmd)) ??
+        before?.command ??
+        null,
       paths: [...new Set(paths.length > 0 ? paths : before?.paths)],
       isShown: before?.isShown ?? false,
     };

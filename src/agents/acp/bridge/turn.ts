@@ -1,4 +1,4 @@
-import { setImmediate as drained } from 'node:timers/promises';
+import { setImmediate as drained, setTimeout as sleep } from 'node:timers/promises';
 import type {
   ClientContext,
   RequestPermissionRequest,
@@ -43,12 +43,15 @@ export class Turn {
   private readonly over = new AbortController();
   /** The last piece of text since the last tool. */
   private lastWords = '';
+  /** The last thing that happened is the person's no. */
+  private wasDenied = false;
 
   constructor(private readonly context: Context) {}
 
   /** Resolves when the turn has ended, to its failure if it had one. */
   async take(text: string): Promise<Failure | null> {
     const { agent, sessionId, meter, order, transcript } = this.context;
+    const known = knownAgent(order.agent);
     const [reply] = await Promise.allSettled([
       agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] }),
     ]);
@@ -58,6 +61,8 @@ export class Turn {
     this.over.abort();
     await this.asking.waitForUnlock();
     transcript.flush();
+    // klique may end the agent as soon as it hears that the turn is over.
+    await sleep(known?.savesWithinMs ?? 0);
     if (reply.status === 'rejected') return wasCancelled ? null : failureOf(reply.reason, BROKE_OFF);
 
     const { stopReason, usage } = endSchema.parse(reply.value);
@@ -65,8 +70,8 @@ export class Turn {
     if (stopReason === 'refusal') return failed('was refused by its model');
     if (stopReason.startsWith('max_'))
       transcript.note(`The turn ended at the agent's own limit (${excerpt(stopReason, 40)}).`);
-    const isOwnEnd = stopReason === 'end_turn' && !wasCancelled && this.refusals.length === 0;
-    const error = isOwnEnd && knownAgent(order.agent)?.errorIn?.(this.lastWords);
+    const isOwnEnd = stopReason === 'end_turn' && !wasCancelled && !this.wasDenied;
+    const error = isOwnEnd && known?.errorIn?.(this.lastWords);
     if (error) return failureWith(error.text, causeOfStatus(error.status ?? 0), BROKE_OFF);
     if (isOwnEnd) this.context.onProgress();
     return null;
@@ -100,8 +105,7 @@ export class Turn {
         if (update.sessionUpdate === 'tool_call') {
           this.lastWords = '';
           onProgress();
-          // It has gone on by itself after the person's no.
-          if (!this.over.signal.aborted) this.refusals = [];
+          this.goesOn();
         }
         if (status !== 'pending' || call.command !== null) transcript.call(call);
         if (status !== 'completed' && status !== 'failed') return;
@@ -123,6 +127,7 @@ export class Turn {
 
   /** Requests that come together are taken one at a time. `withdrawn` fires if the agent takes this one back. */
   decide({ toolCall, options }: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
+    this.goesOn();
     return this.asking.runExclusive(async () => {
       const { order, transcript } = this.context;
       await drained();
@@ -142,20 +147,25 @@ export class Turn {
       const answer = await askPerson(call, options, gone, this.context);
       if (!answer) return CANCELLED;
       if (answer.text) return this.refuse('The person', call, `They say: ${answer.text}`);
-      if (answer.option.kind.startsWith('reject'))
-        this.refusals.push(
-          order.rules === 'none'
-            ? ''
-            : refusal('The person', call, 'Do without it, or say in your report that you cannot.'),
-        );
+      this.wasDenied = answer.option.kind.startsWith('reject');
+      // An instance waits for the person's next message.
+      if (this.wasDenied && order.rules !== 'none')
+        this.refusals.push(refusal('The person', call, 'Do without it, or say in your report that you cannot.'));
       return selected(answer.option);
     });
+  }
+
+  /** An agent that goes on by itself after the person's no needs no telling. */
+  private goesOn(): void {
+    this.wasDenied = false;
+    if (!this.over.signal.aborted) this.refusals = [];
   }
 
   /** The turn is cut short, so that the agent hears the reason before it tries another way. */
   private async refuse(who: string, call: ToolCall, reason: string): Promise<RequestPermissionResponse> {
     this.context.transcript.call(call);
-    this.refusals.push(refusal(who, call, reason));
+    await sleep(knownAgent(this.context.order.agent)?.savesWithinMs ?? 0);
+    if (!this.over.signal.aborted) this.refusals.push(refusal(who, call, reason));
     await this.cancel();
     return CANCELLED;
   }
@@ -163,5 +173,5 @@ export class Turn {
 
 function refusal(who: string, call: ToolCall, reason: string): string {
   const { action, subject } = describeCall(call);
-  return `${who} refused permission ${action}: ${excerpt(subject, 200)}\n${reason}\nNothing else was refused. Go on with your work.`;
+  return `${who} refused permission ${action}: ${excerpt(subject, 200)}\n${reason}\nGo on with your work, and repeat any other call that was cut short.`;
 }
