@@ -16,7 +16,7 @@ export interface KnownAgent {
   allowAll?: string[];
   /** Its other flags that let it act unasked, which a reviewer does not get. */
   grants?: { flags: string[]; options: string[] };
-  /** It adds a call or an answer to its conversation only after it has told of it. Cut short sooner than this, it forgets. */
+  /** It saves the end of a turn only after it has answered, and takes this long over it. */
   savesWithinMs?: number;
   /** The tokens that it gives with a turn are those of all turns since it started. */
   countsSinceStart?: true;

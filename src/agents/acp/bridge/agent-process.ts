@@ -42,8 +42,13 @@ export class AgentProcess {
       this.errors = (this.errors + text).slice(-KEPT_LENGTH);
     });
     const input = new WritableStream<Uint8Array>({
-      write: (line) =>
-        void (COMPLAINT.equals(line.subarray(0, COMPLAINT.length)) ? onNoise() : child.stdin.write(line)),
+      write(line) {
+        if (COMPLAINT.equals(line.subarray(0, COMPLAINT.length))) return onNoise();
+        // What is sent together arrives together. Kimi forgets a call if its turn is cancelled ahead of the refusal.
+        child.stdin.cork();
+        child.stdin.write(line);
+        setImmediate(() => child.stdin.uncork());
+      },
     });
     this.stream = ndJsonStream(input, Readable.toWeb(child.stdout));
     child.stdout.on('data', (chunk: Buffer) => {

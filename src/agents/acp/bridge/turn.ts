@@ -164,8 +164,7 @@ export class Turn {
   /** The turn is cut short, so that the agent hears the reason before it tries another way. */
   private async refuse(who: string, call: ToolCall, reason: string): Promise<RequestPermissionResponse> {
     this.context.transcript.call(call);
-    await sleep(knownAgent(this.context.order.agent)?.savesWithinMs ?? 0);
-    if (!this.over.signal.aborted) this.refusals.push(refusal(who, call, reason));
+    this.refusals.push(refusal(who, call, reason));
     await this.cancel();
     return CANCELLED;
   }
