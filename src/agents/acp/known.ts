@@ -81,7 +81,8 @@ export const KNOWN_AGENTS = {
     state: (home, env) => [
       {
         path: env.QWEN_HOME || join(home, '.qwen'),
-        kept: ['projects/', 'oauth_creds.json'],
+        kept: ['projects/'],
+        logins: ['oauth_creds.json'],
         fresh: [
           'tmp/',
           'debug/',

@@ -14,6 +14,8 @@ export default {
   version: '1.0.102',
   wire: chatWire(TOOLS),
   unattended: ['--acp', '--yolo'],
+  freeHand: ['--acp', '--yolo'],
+  runsCommands: ['mcp-config.json', 'lsp-config.json', 'hooks/x.json', 'permissions-config.json'].map((name) => `.copilot/${name}`),
   deniesPush: true,
   acp: { asking: ['--acp', '--allow-tool=write'] },
   inDepth: {},

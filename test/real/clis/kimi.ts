@@ -15,6 +15,8 @@ export default {
   node: '22.19.0',
   wire: chatWire(TOOLS),
   unattended: ['acp', '--yolo'],
+  freeHand: ['acp', '--yolo'],
+  runsCommands: ['mcp.json', 'tui.toml', 'plugins/x/plugin.json', 'bin/rg'].map((name) => `.kimi-code/${name}`),
   deniesPush: true,
   givesTokens: false,
   acp: { asking: ['acp'] },

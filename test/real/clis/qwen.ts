@@ -15,6 +15,8 @@ export default {
   node: '22.19.0',
   wire: chatWire(TOOLS),
   unattended: ['--acp', '--yolo'],
+  freeHand: ['--acp', '--yolo'],
+  runsCommands: ['.env', 'commands/x.md', 'extensions/x/qwen-extension.json', 'bin/rg'].map((name) => `.qwen/${name}`),
   deniesPush: true,
   acp: { asking: ['--acp', '--approval-mode', 'auto-edit'] },
   inDepth: {},
