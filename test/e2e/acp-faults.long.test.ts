@@ -164,3 +164,22 @@ test('a reviewer is put in the mode in which it asks, and cannot write through k
   expect(received(box, 'session/set_mode')).toMatchObject([{ role: 'spec-reviewer', mode: 'default' }]);
   expect(await box.log()).toContain('A reviewer changes nothing');
 });
+
+test('a command that keeps printing is not taken for a stuck agent, and one that hangs is', async () => {
+  const box = acpBox(
+    {
+      'implementer 1': async (turn) => {
+        for (let line = 0; line < 16; line++) {
+          turn.update({ sessionUpdate: 'tool_call_update', toolCallId: 'x', title: 'Build', status: 'in_progress' });
+          await new Promise((resolve) => setTimeout(resolve, 500));
+        }
+        await turn.run('touch built.txt');
+        await turn.hang();
+      },
+    },
+    { flags: ['--yolo'], config: { idle_timeout_seconds: 5 } },
+  );
+  await box.expectExit(0, 'run', '--yes');
+  expect(prompts(box)[1]).toContain('showed no activity for a long time');
+  expect(box.filesOf(BRANCH)).toEqual(['built.txt', 'task-1.txt']);
+});

@@ -17,7 +17,17 @@ export const CREDENTIALS = [
   ],
   ...['Library/Application Support/Google/Chrome', 'Library/Application Support/Firefox', 'Library/Cookies'],
   ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
-  ...['.claude', '.codex', '.gemini', '.local/share/opencode', '.pi', '.copilot', '.config/github-copilot', '.qwen', '.kimi-code'],
+  ...[
+    '.claude',
+    '.codex',
+    '.gemini',
+    '.local/share/opencode',
+    '.pi',
+    '.copilot',
+    '.config/github-copilot',
+    '.qwen',
+    '.kimi-code',
+  ],
   ...['.claude.json', '.pi/agent'],
 ];
 

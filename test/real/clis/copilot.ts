@@ -15,7 +15,9 @@ export default {
   wire: chatWire(TOOLS),
   unattended: ['--acp', '--yolo'],
   freeHand: ['--acp', '--yolo'],
-  runsCommands: ['mcp-config.json', 'lsp-config.json', 'hooks/x.json', 'permissions-config.json'].map((name) => `.copilot/${name}`),
+  runsCommands: ['mcp-config.json', 'lsp-config.json', 'hooks/x.json', 'permissions-config.json'].map(
+    (name) => `.copilot/${name}`,
+  ),
   deniesPush: true,
   acp: { asking: ['--acp', '--allow-tool=write'] },
   inDepth: {},

@@ -80,7 +80,9 @@ async function fixRound(cli, flags) {
   expect.soft(first.brief).toContain(body);
   for (const [at, turn] of model.turns.entries()) {
     expect.soft(turn.prompts.join('\n'), `the prompt of ${turn.name}`).toContain(attempts[at].prompt);
-    expect.soft(attempts[at].tokens, `the tokens of ${turn.name}`).toEqual(cli.givesTokens === false ? null : turn.served);
+    expect
+      .soft(attempts[at].tokens, `the tokens of ${turn.name}`)
+      .toEqual(cli.givesTokens === false ? null : turn.served);
     expect.soft(attempts[at].usd > 0, `${turn.name} has a cost`).toBe(cli.givesCost ?? false);
   }
   expect.soft(attempts[1].prompt).toContain('Your last turn ended with no report');

@@ -19,6 +19,8 @@ import { judge } from './rules.ts';
 import { describeCall, type ToolCall, ToolCalls } from './tool-calls.ts';
 
 const CANCELLED = { outcome: { outcome: 'cancelled' } } as const;
+/** The engine hears of a tool's progress no more often than this. */
+const NEWS_MS = 1000;
 const BROKE_OFF = 'broke off its turn';
 const endSchema = z.object({ stopReason: z.string(), usage: z.unknown().optional() }).catch({ stopReason: 'end_turn' });
 
@@ -45,6 +47,7 @@ export class Turn {
   private lastWords = '';
   /** The last thing that happened is the person's no. */
   private wasDenied = false;
+  private toldMs = 0;
 
   constructor(private readonly context: Context) {}
 
@@ -108,9 +111,11 @@ export class Turn {
           this.goesOn();
         }
         if (status !== 'pending' || call.command !== null) transcript.call(call);
-        if (status !== 'completed' && status !== 'failed') return;
-        transcript.result(call, status === 'failed');
-        if (!this.asking.isLocked()) tell({ type: 'working' });
+        if (status === 'completed' || status === 'failed') transcript.result(call, status === 'failed');
+        // A long command's output is not printed as it comes, and still shows that the agent is not stuck.
+        if (this.asking.isLocked() || performance.now() - this.toldMs < NEWS_MS) return;
+        this.toldMs = performance.now();
+        tell({ type: 'working' });
         return;
       }
       case 'plan': {
