@@ -23,7 +23,7 @@ const ORDER = {
 const words = (text) => [{ type: 'content', content: { type: 'text', text } }];
 
 function verdict(updates, order = {}) {
-  const calls = new ToolCalls();
+  const calls = new ToolCalls(ORDER.worktree);
   const call = updates.map((update) => calls.merge({ toolCallId: '1', ...update })).at(-1);
   return judge(call, [{ kind: 'allow_once' }], { ...ORDER, ...order }).kind;
 }

@@ -12,6 +12,7 @@ export interface ToolCall {
   text: string;
   /** Null when the agent has not said it in a field of its own. */
   command: string | null;
+  /** Those in the worktree are relative to it. */
   paths: string[];
   isShown: boolean;
 }
@@ -26,6 +27,8 @@ const inputSchema = z.object({ command, cmd: command, path: text, file_path: tex
 /** The calls under way. An agent spreads what it says of one over several messages, each with only what is new. */
 export class ToolCalls {
   private readonly calls = new Map<string, ToolCall>();
+
+  constructor(private readonly worktree: string) {}
 
   merge({ toolCallId, kind, title, rawInput, content, locations, status }: ToolCallUpdate): ToolCall {
     const before = this.calls.get(toolCallId);
@@ -51,12 +54,16 @@ export class ToolCalls {
         (input.path && (kind ?? before?.kind) !== 'execute' ? null : (input.command ?? input.cmd)) ??
         before?.command ??
         null,
-      paths: [...new Set(paths.length > 0 ? paths : before?.paths)],
+      paths: [...new Set(paths.length > 0 ? paths.map((path) => this.shortened(path)) : before?.paths)],
       isShown: before?.isShown ?? false,
     };
     if (status === 'completed' || status === 'failed') this.calls.delete(toolCallId);
     else this.calls.set(toolCallId, call);
     return call;
+  }
+
+  private shortened(path: string): string {
+    return path.startsWith(`${this.worktree}/`) ? path.slice(this.worktree.length).replace(/^\/+/, '') || '.' : path;
   }
 }
 

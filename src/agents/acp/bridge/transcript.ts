@@ -61,10 +61,8 @@ export class Transcript {
     call.isShown = true;
     const { action, subject } = describeCall(call);
     const verb = action === 'to run' ? '$' : action.replace(/^to |^for/, '') || '•';
-    this.note(
-      `${verb} ${clip(oneLine(call.command ?? (call.paths.length > 0 ? subject : call.title)), MAX_LINE)}`,
-      'accent',
-    );
+    const what = call.command ?? (call.paths.length > 0 ? subject : call.title);
+    this.note(`${verb} ${clip(oneLine(what.trim().replaceAll('\n', ' ↵ ')), MAX_LINE)}`, 'accent');
   }
 
   /** The end of what a command printed, or of why a call failed. */

@@ -40,7 +40,7 @@ export class Turn {
    * their turn on one, so these become the next prompt.
    */
   refusals: string[] = [];
-  private readonly calls = new ToolCalls();
+  private readonly calls: ToolCalls;
   private readonly asking = new Mutex();
   private readonly over = new AbortController();
   /** The last piece of text since the last tool. */
@@ -49,7 +49,9 @@ export class Turn {
   private wasDenied = false;
   private toldMs = 0;
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: Context) {
+    this.calls = new ToolCalls(context.order.worktree);
+  }
 
   /** Resolves when the turn has ended, to its failure if it had one. */
   async take(text: string): Promise<Failure | null> {
