@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { writeAtomic } from '../../system/files.ts';
 import type { Adapter, Turn, Usage } from '../adapter.ts';
 import { failed } from '../http-failure.ts';
@@ -46,7 +45,7 @@ export function acpAdapter(known?: KnownAgent): Adapter {
     },
 
     advice: known?.advice,
-    sandbox: ({ env }) => known?.state?.(env.HOME || homedir(), env) ?? [],
+    sandbox: known?.state,
   };
 }
 

@@ -1,8 +1,5 @@
-import { join } from 'node:path';
-import type { Environment } from '../../system/environment/environment.ts';
-import { placesOf } from '../../system/sandbox/path-rules.ts';
-import type { StateFolder } from '../../system/sandbox/sandbox.ts';
-import type { Advice } from '../adapter.ts';
+import type { Adapter, Advice } from '../adapter.ts';
+import { copilotState, kimiState, qwenState } from './state.ts';
 
 /** What klique knows of an ACP agent beyond the protocol. */
 export interface KnownAgent {
@@ -11,7 +8,7 @@ export interface KnownAgent {
   word: string;
   advice?: Advice;
   /** Where it keeps its own files. */
-  state?(home: string, env: Environment): StateFolder[];
+  state?: Adapter['sandbox'];
   /** Its other names for `--yolo`. */
   allowAll?: string[];
   /** Its other flags that let it act unasked, which a reviewer does not get. */
@@ -44,17 +41,7 @@ export const KNOWN_AGENTS = {
         anything('--acp'),
       ],
     },
-    state: (home, env) => [
-      {
-        path: env.COPILOT_HOME || join(home, '.copilot'),
-        kept: ['session-state/'],
-        fresh: ['logs/', /\.lock$/, /^session-store\.db/],
-      },
-      // It unpacks its own code here.
-      ...placesOf('.cache/copilot', home, env)
-        .slice(0, 1)
-        .map((path) => ({ path, kept: [], fresh: [] })),
-    ],
+    state: copilotState,
     allowAll: ['--allow-all'],
     grants: { flags: ['--allow-all-tools'], options: ['--allow-tool'] },
     countsSinceStart: true,
@@ -78,23 +65,7 @@ export const KNOWN_AGENTS = {
         anything('--acp'),
       ],
     },
-    state: (home, env) => [
-      {
-        path: env.QWEN_HOME || join(home, '.qwen'),
-        kept: ['projects/'],
-        logins: ['oauth_creds.json'],
-        fresh: [
-          'tmp/',
-          'debug/',
-          'todos/',
-          'sessions/',
-          'usage/',
-          'usage_record.jsonl',
-          'file-history/',
-          'extension-store/',
-        ],
-      },
-    ],
+    state: qwenState,
     allowAll: ['-y'],
     grants: { flags: [], options: ['--allowed-tools'] },
   },
@@ -105,13 +76,7 @@ export const KNOWN_AGENTS = {
       testedVersion: '2.1.0',
       unattended: [{ flags: ['acp'], allows: 'edits; it asks before commands', isBypass: false }, anything('acp')],
     },
-    state: (home, env) => [
-      {
-        path: env.KIMI_CODE_HOME || join(home, '.kimi-code'),
-        kept: ['sessions/', 'session_index.jsonl', 'credentials/', 'oauth/'],
-        fresh: ['logs/', 'cache/', 'file-history/', 'telemetry/', 'workspaces.json'],
-      },
-    ],
+    state: kimiState,
     savesWithinMs: 500,
     // It says nothing of what went wrong, so this counts as a fault of the API that may pass.
     errorIn: (lastWords) => (lastWords ? null : { text: 'its model gave no answer', status: 500 }),

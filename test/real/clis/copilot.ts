@@ -1,8 +1,13 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { chatWire } from '../support/chat-wire.ts';
 
 const TOOLS = {
   run: ({ command }) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
-  write: ({ path, content }) => ({ name: 'create', input: { path, file_text: content } }),
+  // Its `create` overwrites no file.
+  write: ({ path, content }) =>
+    existsSync(path)
+      ? { name: 'edit', input: { path, old_str: readFileSync(path, 'utf8'), new_str: content } }
+      : { name: 'create', input: { path, file_text: content } },
   read: ({ path }) => ({ name: 'view', input: { path } }),
 };
 
