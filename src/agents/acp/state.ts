@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
 import { placesOf } from '../../system/sandbox/path-rules.ts';
 import type { StateFolder } from '../../system/sandbox/sandbox.ts';
 import type { LaunchRequest } from '../adapter.ts';
+import { worktreeKey } from '../worktree-key.ts';
 
 // What the known agents may do with their own folders in the sandbox.
 
@@ -21,13 +21,30 @@ export function copilotState({ env, worktree }: LaunchRequest): StateFolder[] {
 
 export function qwenState({ env, worktree }: LaunchRequest): StateFolder[] {
   const path = env.QWEN_HOME || join(env.HOME || homedir(), '.qwen');
-  const fresh = ['tmp/', 'debug/', 'todos/', 'sessions/', 'file-history/', 'extension-store/', 'usage/', 'usage_record.jsonl'];
+  const fresh = [
+    'tmp/',
+    'debug/',
+    'todos/',
+    'sessions/',
+    'file-history/',
+    'extension-store/',
+    'usage/',
+    'usage_record.jsonl',
+  ];
   return [{ path, fresh, logins: ['oauth_creds.json'], ...conversationsIn('projects', worktree) }];
 }
 
 export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
   const path = env.KIMI_CODE_HOME || join(env.HOME || homedir(), '.kimi-code');
-  const fresh = ['logs/', 'cache/', 'file-history/', 'user-history/', 'telemetry/', 'session_index.jsonl', 'workspaces.json'];
+  const fresh = [
+    'logs/',
+    'cache/',
+    'file-history/',
+    'user-history/',
+    'telemetry/',
+    'session_index.jsonl',
+    'workspaces.json',
+  ];
   const { kept, links } = conversationsIn('sessions', worktree);
   // It renews a token by renaming a new file into that folder, under a lock in the other.
   return [{ path, fresh, links, kept: [...kept, 'credentials/', 'oauth/'] }];
@@ -35,6 +52,6 @@ export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
 
 /** The agent has a folder of the worktree's own under this name, so it sees no other project's conversations. */
 function conversationsIn(name: string, worktree: string) {
-  const own = `${OWN_FOLDER}/${name}-${createHash('sha256').update(worktree).digest('hex').slice(0, 16)}/`;
+  const own = `${OWN_FOLDER}/${worktreeKey(worktree)}/`;
   return { kept: [own], links: { [name]: own } };
 }
