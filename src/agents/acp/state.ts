@@ -1,0 +1,57 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { OWN_FOLDER } from '../../system/sandbox/logins.ts';
+import { placesOf } from '../../system/sandbox/path-rules.ts';
+import type { StateFolder } from '../../system/sandbox/sandbox.ts';
+import type { LaunchRequest } from '../adapter.ts';
+import { worktreeKey } from '../worktree-key.ts';
+
+// What the known agents may do with their own folders in the sandbox.
+
+export function copilotState({ env, worktree }: LaunchRequest): StateFolder[] {
+  const home = env.HOME || homedir();
+  const fresh = ['logs/', 'command-history-state/', /^session-store\.db/];
+  // It unpacks its own code there.
+  const [cache = ''] = placesOf('.cache/copilot', home, env);
+  return [
+    { path: env.COPILOT_HOME || join(home, '.copilot'), fresh, ...conversationsIn('session-state', worktree) },
+    { path: cache, kept: [], fresh: [] },
+  ];
+}
+
+export function qwenState({ env, worktree }: LaunchRequest): StateFolder[] {
+  const path = env.QWEN_HOME || join(env.HOME || homedir(), '.qwen');
+  const fresh = [
+    'tmp/',
+    'debug/',
+    'todos/',
+    'sessions/',
+    'file-history/',
+    'extension-store/',
+    'usage/',
+    'usage_record.jsonl',
+  ];
+  return [{ path, fresh, logins: ['oauth_creds.json'], ...conversationsIn('projects', worktree) }];
+}
+
+export function kimiState({ env, worktree }: LaunchRequest): StateFolder[] {
+  const path = env.KIMI_CODE_HOME || join(env.HOME || homedir(), '.kimi-code');
+  const fresh = [
+    'logs/',
+    'cache/',
+    'file-history/',
+    'user-history/',
+    'telemetry/',
+    'session_index.jsonl',
+    'workspaces.json',
+  ];
+  const { kept, links } = conversationsIn('sessions', worktree);
+  // It renews a token by renaming a new file into that folder, under a lock in the other.
+  return [{ path, fresh, links, kept: [...kept, 'credentials/', 'oauth/'] }];
+}
+
+/** The agent has a folder of the worktree's own under this name, so it sees no other project's conversations. */
+function conversationsIn(name: string, worktree: string) {
+  const own = `${OWN_FOLDER}/${worktreeKey(worktree)}/`;
+  return { kept: [own], links: { [name]: own } };
+}
