@@ -7,7 +7,7 @@ import { type Environment, findProgram } from '../environment/environment.ts';
 import { entriesOf } from '../folders.ts';
 import { isWithin } from '../paths.ts';
 import { gitRules, worktreeRules } from './git-rules.ts';
-import { each, listed, made, placesOf, withoutTokens } from './path-rules.ts';
+import { each, listed, made, placesOf, reachedBy, withoutPlanted, withoutTokens } from './path-rules.ts';
 import * as places from './places.ts';
 import { installations, programsOf } from './programs.ts';
 import type { Command, Needs, Rule, Sandbox, StateFolder } from './sandbox.ts';
@@ -27,13 +27,16 @@ export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, comma
   const temporary = ['/tmp', '/var/tmp', '/run', ...[env.TMPDIR, env.XDG_RUNTIME_DIR, env.TMUX_TMPDIR].flatMap(listed)];
   const shown = (paths: readonly string[]) =>
     each('read', paths).filter(({ path }) => ![...credentials, ...hidden].some((rule) => isWithin(path, rule.path)));
-  const rules = [
+  const installed = (paths: readonly string[]) =>
+    paths.flatMap((path) => reachedBy(path, shown(installations([path], command.cwd))));
+  const all = [
     ...each('private', temporary),
     ...each('hide', [...checkoutsBeside(repo), ...sandbox.home.hidden]),
-    ...shown([home, '/etc/resolv.conf', process.execPath, ...installations(listed(env.PATH), command.cwd)]).map(
-      (rule) => ({ ...rule, isOfHost: true }),
-    ),
-    ...shown(installations(programsOf(command, env, needs), command.cwd)).map((rule) => ({
+    ...[...shown([home, '/etc/resolv.conf', process.execPath]), ...installed(listed(env.PATH))].map((rule) => ({
+      ...rule,
+      isOfHost: true,
+    })),
+    ...installed(programsOf(command, env, needs)).map((rule) => ({
       ...rule,
       isOfHost: SYSTEM.test(rule.path),
     })),
@@ -57,6 +60,7 @@ export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, comma
     ...worktreeRules(command.cwd, needs.isReadOnly ?? false),
     ...hidden,
   ];
+  const rules = withoutPlanted(all, command.cwd);
   return [...new Map(rules.map((rule) => [rule.path, rule])).values()].sort((a, b) => a.path.length - b.path.length);
 }
 

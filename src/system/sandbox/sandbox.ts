@@ -63,6 +63,8 @@ export interface Rule {
   content?: string;
   /** The path is a link to this one, which has a rule of its own. */
   link?: string;
+  /** The links that were followed to find the path. */
+  via?: readonly string[];
   /** Its program renames a new file over it as a matter of routine, which would remove a mount on it. */
   isRewritten?: boolean;
   /** It needs a mount even where its parent has the same access. */
