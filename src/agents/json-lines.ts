@@ -1,11 +1,13 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import type * as z from 'zod';
-import { readEnds } from '../system/files.ts';
+import { readEnds, WITHOUT_WAITING } from '../system/files.ts';
 import { statsOf } from '../system/folders.ts';
 import { parseJson } from '../text/json.ts';
 
 /** A line that is longer than this is skipped. */
 const CHUNK_BYTES = 2 * 2 ** 20;
+/** An agent names these files, and a sparse one can have any size. */
+const MAX_FILE_BYTES = 2 ** 31;
 const HEAD_BYTES = 64 * 1024;
 const TAIL_BYTES = 2 ** 20;
 const LINES_AT_AN_END = 100;
@@ -18,10 +20,10 @@ export class JsonLines {
 
   *[Symbol.iterator](): Iterator<unknown> {
     const stats = statsOf(this.path);
-    const size = stats?.isFile() ? stats.size : 0;
+    const size = stats?.isFile() && stats.size <= MAX_FILE_BYTES ? stats.size : 0;
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(size - this.offset, CHUNK_BYTES)));
     while (this.offset < size) {
-      const file = openSync(this.path, 'r');
+      const file = openSync(this.path, WITHOUT_WAITING);
       const chunk = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, this.offset));
       closeSync(file);
       const whole = chunk.lastIndexOf('\n') + 1 || (chunk.length === CHUNK_BYTES ? CHUNK_BYTES : 0);

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { decodeText } from '../system/files.ts';
 import { statsOf } from '../system/folders.ts';
+import { readWithin } from '../system/within.ts';
 import { oneLine } from '../text/printable.ts';
 import { clip } from '../text/words.ts';
 import { MAX_REPORT_BYTES, statusesOf } from './inbox.ts';
@@ -34,11 +35,12 @@ const reportSchema = z.object({
 export function readReport(path: string, role: string) {
   const stats = statsOf(path);
   if (!stats) return null;
-  if (!stats.isFile()) return { problem: 'is not a file' };
   if (stats.size > MAX_REPORT_BYTES) return { problem: 'is over the limit of 1 MB' };
+  const bytes = readWithin(dirname(path), path, MAX_REPORT_BYTES);
+  if (!bytes) return { problem: 'is not a file' };
   let json: unknown;
   try {
-    json = JSON.parse(decodeText(readFileSync(path)));
+    json = JSON.parse(decodeText(bytes));
   } catch (error) {
     return { problem: `is not valid JSON (${clip(oneLine(messageOf(error)), 100)})` };
   }

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { orElse } from '../errors.ts';
+import { readPlain } from '../system/files.ts';
 import { entriesOf, statsOf } from '../system/folders.ts';
 import { findSecrets, isEnvFile, PRIVATE_KEY } from './find.ts';
 
@@ -45,9 +46,7 @@ export function rememberEnvFiles(folder: string): void {
 
 /** Returns the credentials that the file has. */
 export function rememberEnvFile(folder: string, path: string): string[] {
-  const stats = statsOf(join(folder, path));
-  if (!stats?.isFile() || stats.size > MAX_ENV_BYTES) return [];
-  const text = orElse(() => readFileSync(join(folder, path), 'latin1'), '');
+  const text = orElse(() => readPlain(join(folder, path), MAX_ENV_BYTES), null)?.toString('latin1') ?? '';
   const values = findSecrets(text, path).map(({ value }) => value);
   for (const value of values) remember(value);
   return values;

@@ -1,9 +1,10 @@
-import { mkdirSync, opendirSync, readFileSync, renameSync } from 'node:fs';
+import { mkdirSync, opendirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { EVENT_PREFIX } from '../agents/inbox.ts';
 import { fieldOf } from '../agents/permissions/guard-hook.ts';
 import { orElse } from '../errors.ts';
 import { statsOf } from '../system/folders.ts';
+import { atEntry, readWithin } from '../system/within.ts';
 
 const MAX_EVENT_BYTES = 2 ** 19;
 const MAX_KEPT_BYTES = 2 ** 20;
@@ -56,12 +57,12 @@ export class HookEvents {
   /** All of them, from the disk and one at a time. */
   *[Symbol.iterator](): Iterator<unknown> {
     for (const folder of [this.archive, this.inbox])
-      for (const name of eventsIn(folder)) yield load(folder, name)?.event;
+      for (const name of eventsIn(folder)) yield load(this.inbox, folder, name)?.event;
   }
 
   private take(folder: string, name: string): void {
     this.count++;
-    const kept = load(folder, name);
+    const kept = load(this.inbox, folder, name);
     if (kept) this.keep(kept);
   }
 
@@ -69,8 +70,10 @@ export class HookEvents {
     try {
       mkdirSync(this.archive, { recursive: true });
       for (const name of this.seen) {
-        renameSync(join(this.inbox, name), join(this.archive, name));
-        this.seen.delete(name);
+        atEntry(this.inbox, join(this.archive, name), (archived) => {
+          renameSync(join(this.inbox, name), archived);
+          this.seen.delete(name);
+        });
       }
     } catch {
       // What stays, as on a full disk, only makes each look slower.
@@ -110,13 +113,11 @@ function* eventsIn(folder: string): Generator<string> {
   }
 }
 
-function load(folder: string, name: string): Kept | null {
-  const path = join(folder, name);
-  const stats = statsOf(path);
-  if (!stats?.isFile() || stats.size > MAX_EVENT_BYTES) return null;
+function load(inbox: string, folder: string, name: string): Kept | null {
+  const bytes = readWithin(inbox, join(folder, name), MAX_EVENT_BYTES);
   // The agent can write anything here. What is no event is passed over.
   return orElse(
-    () => ({ name, event: JSON.parse(readFileSync(path, 'utf8')), bytes: stats.size + BYTES_PER_EVENT }),
+    () => bytes && { name, event: JSON.parse(bytes.toString()), bytes: bytes.length + BYTES_PER_EVENT },
     null,
   );
 }

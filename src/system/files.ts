@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import {
   closeSync,
+  constants,
   fstatSync,
   fsyncSync,
   mkdirSync,
@@ -18,9 +19,25 @@ import type * as z from 'zod';
 import { hasCode, KliqueError, messageOf, orElse } from '../errors.ts';
 import { entriesOf } from './folders.ts';
 
+/** Opening a FIFO would otherwise wait for a writer, and stop the whole process. */
+export const WITHOUT_WAITING = constants.O_RDONLY | constants.O_NONBLOCK;
+const MAX_READ_BYTES = 2 ** 28;
+
+/** Null for a FIFO, a device or a file that is too large. `flags` are for opening it. */
+export function readPlain(path: string, maxBytes = MAX_READ_BYTES, flags = 0): Buffer | null {
+  const file = openSync(path, WITHOUT_WAITING | flags);
+  try {
+    const stats = fstatSync(file);
+    // A folder fails as it does for any reader.
+    return stats.isDirectory() || (stats.isFile() && stats.size <= maxBytes) ? readFileSync(file) : null;
+  } finally {
+    closeSync(file);
+  }
+}
+
 export function readIfPresent(path: string): string | null {
   try {
-    return readFileSync(path, 'utf8');
+    return readPlain(path)?.toString() ?? null;
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return null;
     throw error;
@@ -103,7 +120,7 @@ function checksumsOf(path: string): string[] {
 
 /** The start and the end of a file of any size, cut at line ends, with a note of what lies between. */
 export function readEnds(path: string, headBytes: number, tailBytes: number): string {
-  const file = openSync(path, 'r');
+  const file = openSync(path, WITHOUT_WAITING);
   try {
     const { size } = fstatSync(file);
     const read = (start: number, length: number) => {

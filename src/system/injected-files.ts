@@ -1,9 +1,20 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
-import { KliqueError } from '../errors.ts';
-import { readIfPresent, syncToDisk, writeDurably } from './files.ts';
+import { KliqueError, orElse } from '../errors.ts';
+import { readIfPresent, readPlain, writeDurably } from './files.ts';
 import { entriesOf } from './folders.ts';
 import { linkOf } from './git/worktrees/links.ts';
+import { atEntry, makeWithin } from './within.ts';
 
 // Files that an agent CLI reads at start-up, and only from its worktree. They stand in for the worktree's own until it
 // has read them. The record is in git's folder, so whoever comes next can give them back, also after a crash.
@@ -16,16 +27,12 @@ export function injectFiles(worktree: string, files: Readonly<Record<string, str
   rmSync(record, { recursive: true, force: true });
   mkdirSync(join(record, 'names'), { recursive: true });
   for (const path of Object.keys(files)) {
-    copyIfPresent(join(worktree, path), join(record, 'own', path));
+    keepCopy(worktree, path, join(record, 'own', path));
     writeFileSync(join(record, 'names', encodeURIComponent(path)), '');
   }
   writeDurably(join(record, 'paths'), Object.keys(files).join('\n'));
   for (const [path, content] of Object.entries(files)) {
-    const target = join(worktree, path);
-    mkdirSync(dirname(target), { recursive: true });
-    // Writing through a link would change the file that it points to.
-    rmSync(target, { force: true });
-    writeFileSync(target, content, { mode: 0o600 });
+    replace(worktree, path, (target) => writeFileSync(target, content, { mode: 0o600, flag: 'wx' }));
   }
 }
 
@@ -36,12 +43,11 @@ export function restoreInjected(worktree: string): void {
   if (!record || paths.length === 0) return;
   for (const path of paths) {
     // Somebody may have edited it meanwhile.
-    copyIfPresent(join(worktree, path), join(record, 'lent', path));
-    rmSync(join(worktree, path), { force: true });
-    copyIfPresent(join(record, 'own', path), join(worktree, path));
-    for (let folder = dirname(path); folder !== '.' && isEmpty(join(worktree, folder)); folder = dirname(folder)) {
-      rmdirSync(join(worktree, folder));
-    }
+    keepCopy(worktree, path, join(record, 'lent', path));
+    replace(worktree, path, (target) => copyIfPresent(join(record, 'own', path), target));
+    // Only an empty folder goes.
+    for (let folder = dirname(path); folder !== '.'; folder = dirname(folder))
+      orElse(() => atEntry(worktree, folder, rmdirSync), null);
   }
   rmSync(join(record, 'paths'), { force: true });
 }
@@ -67,14 +73,26 @@ function recordOf(worktree: string): string | null {
   return gitFolder && existsSync(gitFolder) ? join(gitFolder, 'klique', 'lent') : null;
 }
 
-function copyIfPresent(from: string, to: string): void {
-  if (!lstatSync(from, { throwIfNoEntry: false })) return;
-  rmSync(to, { force: true });
-  cpSync(from, to, { verbatimSymlinks: true });
-  // The original is about to go.
-  if (lstatSync(to).isFile()) syncToDisk(to);
+/** Writing through a link would change the file that it points to. */
+function replace(worktree: string, path: string, write: (target: string) => void): void {
+  makeWithin(worktree, dirname(path));
+  atEntry(worktree, path, (target) => {
+    rmSync(target, { force: true });
+    write(target);
+  });
 }
 
-function isEmpty(folder: string): boolean {
-  return existsSync(folder) && readdirSync(folder).length === 0;
+function keepCopy(worktree: string, path: string, copy: string): void {
+  mkdirSync(dirname(copy), { recursive: true });
+  atEntry(worktree, path, (from) => copyIfPresent(from, copy));
+}
+
+function copyIfPresent(from: string, to: string): void {
+  const stats = lstatSync(from, { throwIfNoEntry: false });
+  if (!stats) return;
+  rmSync(to, { force: true });
+  const content = stats.isFile() && readPlain(from, undefined, constants.O_NOFOLLOW);
+  // It is synced, since the original is about to go.
+  if (content) writeFileSync(to, content, { mode: stats.mode, flag: 'wx', flush: true });
+  else if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
 }

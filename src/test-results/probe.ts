@@ -2,6 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { orElse } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
+import { staysWithin } from '../system/within.ts';
 import { allCommands } from '../text/shell-script.ts';
 import { combine } from './combine.ts';
 import { GO_SETTINGS, maySilenceGo } from './go-variables.ts';
@@ -63,7 +64,7 @@ export function probeTests({ command, worktree, folder, env, isPassive }: ProbeS
     if (added.GOENV) rmSync(join(folder, GO_SETTINGS), { force: true });
     // The check may have made folders.
     const places = new Places(worktree);
-    const recorded = await readRecords(records, log, places);
+    const recorded = await readRecords(staysWithin(folder, records) ? records : '', log, places);
     let logged = await readLog(log, places, recorded.spans);
     const isGoProbed = Boolean(added.GOENV || added.GOFLAGS);
     // A package that names no test has exited early, or was not verbose after all. Then its count is not known.
@@ -72,7 +73,7 @@ export function probeTests({ command, worktree, folder, env, isPassive }: ProbeS
       (!isGoProbed || maySilenceGo(scriptsOf(command, places)))
     )
       logged = logged.filter(({ runner }) => runner !== 'go-silent' && runner !== 'go-empty');
-    const reports = await readReports([junit], places);
+    const reports = await readReports(staysWithin(folder, junit) ? [junit] : [], places);
     const found = await readReports(findReports(command, places, startMs), places);
     const verboseGo = isGoProbed ? logged.filter(({ runner }) => runner === 'go') : [];
     const isVerbosePytest = added.PYTEST_ADDOPTS && logged.some((run) => run.runner === 'pytest' && run.tests?.length);

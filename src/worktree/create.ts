@@ -10,6 +10,7 @@ import { gitFolderOf, scratchFolderOf } from '../system/git/trees/private-index.
 import type { StartPoint } from '../system/git/worktrees/commands.ts';
 import { addEmptyWorktree, checkOutFiles, removeWorktree } from '../system/git/worktrees/commands.ts';
 import { requireRepository } from '../system/git/worktrees/links.ts';
+import { markSandboxed } from '../system/git/worktrees/sandboxed.ts';
 import { requireSuccess } from '../system/runner/runner.ts';
 import { findHook, runHook } from './hooks.ts';
 import type { Worktree } from './worktree.ts';
@@ -27,12 +28,18 @@ export async function addDetachedWorktree(worktree: Worktree, path: string, comm
 }
 
 /** Makes a worktree with no files yet. It runs no hook and no filter, so it holds up no other. */
-export async function registerWorktree({ repo, checkout }: Worktree, path: string, at: StartPoint): Promise<void> {
+export async function registerWorktree(
+  { repo, checkout, sandbox }: Worktree,
+  path: string,
+  at: StartPoint,
+): Promise<void> {
   const common = requireRepository(repo);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const mutex = registering.get(common) ?? new Mutex();
   registering.set(common, mutex);
   await mutex.runExclusive(() => addEmptyWorktree(checkout, path, at));
+  // Its files may come from a commit of an agent's.
+  if (sandbox) markSandboxed(path);
 }
 
 export async function fillWorktree(worktree: Worktree, path: string): Promise<void> {

@@ -4,6 +4,7 @@ import { measure } from '../system/folder-size.ts';
 import { entriesOf, foldersIn } from '../system/folders.ts';
 import { hasUncommitted } from '../system/git/files.ts';
 import type { Git } from '../system/git/git.ts';
+import { isTrustedRepository } from '../system/git/worktrees/sandboxed.ts';
 import { hasOwnCommits } from '../system/git/worktrees/submodules.ts';
 
 /** Submodules and nested repositories go with their worktree, and no ref of the outer repository can hold them. */
@@ -21,6 +22,8 @@ export async function measureWorktree(path: string): Promise<{ bytes: number; li
 export async function innerWork(git: Git, links: readonly string[], checkout: Git): Promise<string | null> {
   for (const link of links.filter(isNotEmpty)) {
     const path = relative(git.folder, dirname(link));
+    if (!isTrustedRepository(git.folder, path))
+      return `the repository in ${path} was made in the sandbox, so klique runs no git in it`;
     // With GIT_DIR, a damaged one is an error and is not taken for the repository around it.
     const inner = git.at(dirname(link)).with({ GIT_DIR: link });
     if (await hasUncommitted(inner)) return `the repository in ${path} has uncommitted changes`;

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { writeAtomic } from '../system/files.ts';
 import { changesBetween, isAbsent, RAW, readablePath } from '../system/git/diff/diff.ts';
 import { listFiles } from '../system/git/files.ts';
@@ -20,6 +20,7 @@ import { editTree, stageTree } from '../system/git/trees/private-index.ts';
 import { restoreFiles } from '../system/git/trees/restore.ts';
 import { type Snapshot, takeSnapshot } from '../system/git/trees/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../system/git/worktrees/submodules.ts';
+import { makeWithin } from '../system/within.ts';
 import { someOf } from '../text/words.ts';
 import { type Frozen, frozenPathOf, readFrozen } from './frozen.ts';
 import { stopExpectingCommits } from './own-commits.ts';
@@ -231,9 +232,7 @@ export class Workspace {
     if (await restoreFiles(this.git, { target, saved, keep: [...this.setup.nested, ...keep], aside })) {
       this.note(`files that no git ref can hold were moved to ${aside}`);
     }
-    for (const folder of this.setup.empty.map((path) => resolve(this.git.folder, path))) {
-      if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
-    }
+    for (const folder of this.setup.empty) makeWithin(this.git.folder, folder);
   }
 
   private get frozenPath(): string {

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent } from '../../system/files.ts';
+import { leavesSandbox } from '../../system/git/worktrees/sandboxed.ts';
 import { realPathOf } from '../trust.ts';
 
 export const PROJECT_SETTINGS = '.gemini/settings.json';
@@ -31,7 +32,8 @@ export function userFolder(env: Environment): string {
 /** `layers` are the system's, the project's and the user's settings: the first that has a value wins. */
 export function readSettings(env: Environment, worktree?: string): { project: Settings; layers: Settings[] } {
   const read = (path: string) => readJson(path, settingsSchema);
-  const project = worktree ? read(join(worktree, PROJECT_SETTINGS)) : {};
+  const project =
+    worktree && !leavesSandbox(join(worktree, PROJECT_SETTINGS)) ? read(join(worktree, PROJECT_SETTINGS)) : {};
   const folder = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(folder, 'settings.json');
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json');

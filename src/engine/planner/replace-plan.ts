@@ -8,6 +8,7 @@ import { type Outcome, planOf, type Revision } from '../../store/drafts.ts';
 import { writeDurably } from '../../system/files.ts';
 import { Git } from '../../system/git/git.ts';
 import { mergeTexts } from '../../system/git/trees/merge-texts.ts';
+import { placeWithin } from '../../system/within.ts';
 import { withLineEndsOf } from '../../text/line-ends.ts';
 import type { PlannerContext } from './context.ts';
 import { withLastingPaths } from './draft.ts';
@@ -88,7 +89,8 @@ function keepTextsAtStart(planner: PlannerContext, edits: readonly Edit[]): void
 
 async function merge(planner: PlannerContext, file: RevisedFile): Promise<Edit> {
   const { path, copy, base } = file;
-  const [current, written] = [readLf(path), readLf(join(planner.worktree.path, copy))];
+  const worktree = planner.worktree.path;
+  const [current, written] = [readLf(path), readLf(join(worktree, placeWithin(worktree, copy)))];
   // A file that the plan has only begun to name may be there already.
   if (written === base || (base === null && written === current))
     return { ...file, current, text: current, revised: written, isRevised: false };

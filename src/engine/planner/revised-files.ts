@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unlessRefused } from '../../errors.ts';
 import { loadPlan } from '../../project/plans/load.ts';
-import { placeWithin, readTextFile } from '../../project/trackers/editing/text-file.ts';
+import { readTextFile } from '../../project/trackers/editing/text-file.ts';
 import type { Revision } from '../../store/drafts.ts';
 import { entriesOf } from '../../system/folders.ts';
+import { placeWithin } from '../../system/within.ts';
 import { withLf } from '../../text/line-ends.ts';
 import type { PlannerContext } from './context.ts';
 

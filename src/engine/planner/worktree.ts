@@ -2,7 +2,6 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PLANS_FOLDER } from '../../project/plans/discovery.ts';
-import { placeWithin } from '../../project/trackers/editing/text-file.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import { planPathOf } from '../../store/drafts.ts';
 import { stampOf } from '../../system/files.ts';
@@ -11,6 +10,7 @@ import { editedSince, listFiles } from '../../system/git/files.ts';
 import { Git } from '../../system/git/git.ts';
 import { removeWorktree } from '../../system/git/worktrees/commands.ts';
 import { isAsRestored } from '../../system/injected-files.ts';
+import { atEntry, placeWithin, staysWithin } from '../../system/within.ts';
 import { count } from '../../text/words.ts';
 import { addDetachedWorktree } from '../../worktree/create.ts';
 import { copyLocalFiles } from '../../worktree/setup/local-files.ts';
@@ -63,7 +63,7 @@ export async function keepOtherFiles(planner: PlannerContext): Promise<void> {
       progress.before?.[path] !== stampOf(join(worktree, path)) &&
       !isAsRestored(worktree, path),
   );
-  const kept = others.filter((path) => copyFile(join(worktree, path), join(folder.leftovers, path)));
+  const kept = others.filter((path) => atEntry(worktree, path, (from) => copyFile(from, join(folder.leftovers, path))));
   if (kept.length > 0)
     planner.save({}, `The planner wrote ${count(kept.length, 'other file')}, kept in ${folder.leftovers}`);
 }
@@ -87,7 +87,7 @@ function lockPath({ folder }: PlannerContext): string {
 function plansIn(worktree: string): string[] {
   return entriesOf(join(worktree, PLANS_FOLDER))
     .map(({ name }) => planPathOf(name))
-    .filter((path) => statsOf(join(worktree, path))?.isFile());
+    .filter((path) => statsOf(join(worktree, path))?.isFile() && staysWithin(worktree, path));
 }
 
 /** Against the commit that it began at, since an agent may commit though it is told not to. */

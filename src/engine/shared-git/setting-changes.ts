@@ -3,6 +3,7 @@ import { basename, dirname, relative } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { isExecutable, isLink, replaceConfig } from '../../system/git/config/shared-settings.ts';
 import type { Git } from '../../system/git/git.ts';
+import { leavesSandbox } from '../../system/git/worktrees/sandboxed.ts';
 import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import type { GitChange } from '../../workflow/state.ts';
@@ -56,6 +57,8 @@ export async function restoreSetting(git: Git, change: SettingChange, record: Re
   const { kind, place, name, before } = change;
   if (isInFiles(change, git.folder))
     throw new KliqueError('It is a file of your checkout, and klique writes none.', '', 1);
+  if (leavesSandbox(dirname(place)))
+    throw new KliqueError('Its folder is now a link that leads out of the worktree.', '', 1);
   const content = before === null ? null : record.copyOf(before);
   if (before !== null && !content) throw new KliqueError('klique keeps no copy of a secret or a large file.', '', 1);
   if (kind === 'config') return replaceConfig(git, place, name, content?.toString().split('\0') ?? []);

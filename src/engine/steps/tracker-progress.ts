@@ -5,7 +5,6 @@ import { unlessRefused } from '../../errors.ts';
 import type { Task as PlanTask } from '../../plan/model.ts';
 import { loadPlan, type PlanFile } from '../../project/plans/load.ts';
 import { planContext } from '../../project/plans/reading.ts';
-import { placeWithin } from '../../project/trackers/editing/text-file.ts';
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
 import { GSD } from '../../project/trackers/records/gsd.ts';
 import type { Marking } from '../../project/trackers/tracker.ts';
@@ -14,6 +13,8 @@ import { trackingPath, writeTracking } from '../../project/trackers/tracking-fil
 import { readStored, writeAtomic } from '../../system/files.ts';
 import { changesBetween, isAbsent, readablePath } from '../../system/git/diff/diff.ts';
 import { checkOutPaths } from '../../system/git/files.ts';
+import { leavesSandbox } from '../../system/git/worktrees/sandboxed.ts';
+import { placeWithin } from '../../system/within.ts';
 import { someOf } from '../../text/words.ts';
 import { isOpen } from '../../workflow/queries.ts';
 import type { Task } from '../../workflow/state.ts';
@@ -142,8 +143,10 @@ function markingOf(op: TaskWorktree): Marking | null {
 function planInWorktree({ run, worktree, source }: TaskWorktree): PlanFile | null {
   if (source().plan.format === null || isAbsolute(run.name)) return null;
   const path = join(worktree.path, run.name);
+  const place = findMovedPlan(path) ?? path;
+  if (leavesSandbox(place)) return null;
   const context = { ...planContext(run.repo, run.flags, []), repo: worktree.path, topic: run.topic, shallow: true };
-  return unlessRefused(() => loadPlan(findMovedPlan(path) ?? path, context));
+  return unlessRefused(() => loadPlan(place, context));
 }
 
 function closedIn({ run }: TaskWorktree, file: PlanFile | null): Task[] {

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, KliqueError, messageOf } from '../../errors.ts';
-import { placeWithin, readTextFile } from './editing/text-file.ts';
+import { placeWithin } from '../../system/within.ts';
+import { readTextFile } from './editing/text-file.ts';
 import type { Files } from './tracker.ts';
 
 /** The files of a checkout or a worktree. */

@@ -1,7 +1,8 @@
 import { isAbsolute, join, posix } from 'node:path';
+import { placeWithin } from '../../system/within.ts';
 import { oneLine } from '../../text/printable.ts';
 import { FrontMatter } from './editing/front-matter.ts';
-import { editTextFile, placeWithin } from './editing/text-file.ts';
+import { editTextFile } from './editing/text-file.ts';
 
 const FOLDER = 'docs/workflow/implementation';
 

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { orElse } from '../../errors.ts';
+import { readIfPresent } from '../files.ts';
 import { entriesOf, foldersIn } from '../folders.ts';
 import { entryInto } from '../paths.ts';
 import { checkoutsBeside } from './checkouts.ts';
@@ -70,5 +71,5 @@ function importedBy(sitePackages: string): string[] {
 
 function textOf(path: string): string {
   // Python cannot read it either.
-  return orElse(() => readFileSync(path, 'utf8'), '');
+  return orElse(() => readIfPresent(path), null) ?? '';
 }

@@ -4,6 +4,7 @@ import { type ExecResult, exec } from '../exec.ts';
 import type { ResidentShell } from '../resident-shell.ts';
 import { HOLD_LOCK } from '../runner/process-group.ts';
 import { type Finished, type Runner, requireSuccess } from '../runner/runner.ts';
+import { freeingFromFifos, guardsFor } from './guards.ts';
 
 /** Messages pass to and from git as UTF-8. In any other encoding a task's title would not match its trailer. */
 const IN_UTF8 = ['-c', 'i18n.commitEncoding=UTF-8', '-c', 'i18n.logOutputEncoding=UTF-8'];
@@ -46,9 +47,15 @@ export class Git {
 
   /** Runs git and leaves its exit status to the caller. */
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ExecResult> {
+    const guards = guardsFor(this.folder, this.env, args);
+    if (!guards) return this.start(args, [], options);
+    return freeingFromFifos(this.folder, this.with(guards.variables).start(args, guards.flags, options));
+  }
+
+  private start(args: readonly string[], flags: readonly string[], options: GitOptions): Promise<ExecResult> {
     // Without optional locks, a look at a worktree never gets in the way of an agent's own git.
     const env = { ...this.env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
-    const argv = [...IN_UTF8, ...this.hookFlags(args), '-C', this.folder, ...args];
+    const argv = [...IN_UTF8, ...this.hookFlags(args), ...flags, '-C', this.folder, ...args];
     if (!this.held) return exec('git', argv, { env, ...options });
     const { lock, shell } = this.held;
     if (options.input !== undefined)
@@ -78,11 +85,14 @@ export class Git {
   /** For a command that may run hooks or reach a remote. It has a log and a time limit, and never prompts. */
   attemptLogged(args: readonly string[], logName = 'git.log'): Promise<Finished> {
     if (!this.held) throw new Error('This git command needs the lock of a worktree.');
+    // A run that goes on without the sandbox runs the worktree's hooks as any other does.
+    const guards = this.held.runner.settings.sandbox && guardsFor(this.folder, this.env, args);
     return this.held.runner.runGit(
-      ['git', ...IN_UTF8, ...this.hookFlags(args), ...args],
+      ['git', ...IN_UTF8, ...this.hookFlags(args), ...(guards?.flags ?? []), ...args],
       this.folder,
       this.held.lock,
       logName,
+      guards?.variables,
     );
   }
 

@@ -76,8 +76,18 @@ export class Runner {
   }
 
   /** The same for git, which is never in the sandbox. Beside one, it runs no hook and finds no program in the worktree. */
-  runGit(argv: readonly string[], cwd: string, lock: number, logName: string): Promise<Finished> {
-    const env = { ...(this.settings.sandbox ? this.settings.env : this.environmentIn(cwd)), ...NO_PROMPT };
+  runGit(
+    argv: readonly string[],
+    cwd: string,
+    lock: number,
+    logName: string,
+    variables?: Environment,
+  ): Promise<Finished> {
+    const env = {
+      ...(this.settings.sandbox ? this.settings.env : this.environmentIn(cwd)),
+      ...NO_PROMPT,
+      ...variables,
+    };
     return this.logged({ argv, cwd, env }, logName, (words, limits) => runLocked(words, lock, limits));
   }
 

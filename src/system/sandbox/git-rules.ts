@@ -1,10 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { orElse } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
-import { readIfPresent } from '../files.ts';
 import { foldersIn } from '../folders.ts';
-import { commonFolderOf, linkOf } from '../git/worktrees/links.ts';
+import { commonFolderOf, linkOf, workTreeOf } from '../git/worktrees/links.ts';
 import { isWithin } from '../paths.ts';
 import { each, listed, placesOf, withoutTokens } from './path-rules.ts';
 import { withIncludes } from './redact.ts';
@@ -54,9 +53,4 @@ function submoduleFolders(gitFolder: string): string[] {
   const within = (folder: string): string[] =>
     existsSync(join(folder, 'HEAD')) ? [folder, ...submoduleFolders(folder)] : foldersIn(folder).flatMap(within);
   return foldersIn(join(gitFolder, 'modules')).flatMap(within);
-}
-
-function workTreeOf(gitFolder: string): string | null {
-  const path = /^\s*worktree = "?(.+?)"?$/m.exec(readIfPresent(join(gitFolder, 'config')) ?? '')?.[1];
-  return path ? resolve(realpathSync.native(gitFolder), path) : null;
 }

@@ -4,6 +4,7 @@ import { split } from 'shlex';
 import { KliqueError } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { type Environment, findProgram } from '../environment/environment.ts';
+import { markSandboxed } from '../git/worktrees/sandboxed.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { rulesFor } from './rules.ts';
 import type { Command, Needs, Network, Request, Sandbox } from './sandbox.ts';
@@ -47,6 +48,7 @@ export function wrap(sandbox: Sandbox, command: Command, needs: Needs, place: Pl
     const cure = 'List the hosts in sandbox.network, or name a sandbox.wrapper.';
     throw new KliqueError('On this system the sandbox uses srt, which has no open network.', cure, 1);
   }
+  markSandboxed(command.cwd);
   // srt leaves files in its working folder if the sandbox may write there.
   const cwd = join(folder, 'outside');
   rmSync(folder, { recursive: true, force: true });

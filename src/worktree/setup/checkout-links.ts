@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { hasCode, orElse } from '../../errors.ts';
 import { listFiles } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
+import { atEntry } from '../../system/within.ts';
 
 /**
  * Takes a worktree's untracked links to folders of the checkout away for a while. Through one, a repeated `ln -s` or
@@ -19,7 +20,7 @@ export async function withoutCheckoutLinks(git: Git, checkout: string, act: () =
   try {
     await act();
   } finally {
-    for (const { path, target } of links) putBack(path, target);
+    for (const { path, target } of links) atEntry(git.folder, path, (entry) => putBack(entry, target));
   }
 }
 

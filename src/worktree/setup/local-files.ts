@@ -1,8 +1,9 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
-import { isAbsolute, join, normalize } from 'node:path';
+import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { filesMatching, filterIgnored, listFiles, literal } from '../../system/git/files.ts';
 import type { Git } from '../../system/git/git.ts';
+import { staysWithin } from '../../system/within.ts';
 
 /** Where the agent CLIs keep a project's instructions and settings. */
 const AGENT_SETTINGS = [
@@ -53,7 +54,7 @@ async function copy(from: string, to: string, paths: readonly string[]): Promise
   for (const path of paths) {
     // git also lists files that were deleted, and nested repositories.
     const stats = lstatSync(join(from, path), { throwIfNoEntry: false });
-    if (!stats || stats.isDirectory()) continue;
+    if (!stats || stats.isDirectory() || !staysWithin(to, dirname(path))) continue;
     // Node will not copy a link onto itself, which is what a retry finds.
     await rm(join(to, path), { force: true });
     await cp(join(from, path), join(to, path), { verbatimSymlinks: true });

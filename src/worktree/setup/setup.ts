@@ -58,7 +58,7 @@ export async function ensureWorktree(
     await fillWorktree(worktree, path);
   }
   if (isSettingUp(path)) await runPostCheckout(worktree);
-  await fillSubmodules([checkout, ...siblings.map((folder) => checkout.at(folder))], git);
+  await fillSubmodules([checkout, ...siblings.map((folder) => checkout.at(folder))], git, checkout);
   const earlier = siblings.flatMap((folder) => (isLinked(folder) && readSetup(folder)?.copied) || []);
   const wanted = earlier.flatMap((copy) => (copy.isByKlique ? copy.path : []));
   const brought = await copyLocalFiles(checkout, path, wanted);

@@ -12,6 +12,7 @@ import type { Attempt } from '../../../supervise/attempt.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import { listCheckouts } from '../../../system/git/checkout.ts';
 import { failureExcerpt } from '../../../system/runner/failure-excerpt.ts';
+import { readWithin } from '../../../system/within.ts';
 import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
 import type { AgentStep, Feedback, Role, Run, Work } from '../../../workflow/state.ts';
 import { baseOfTask, planTaskOf, type TaskWorktree } from '../../loop/op.ts';
@@ -121,8 +122,9 @@ function copyDocuments(op: TaskWorktree, planTask: PlanTask, copies: string): Br
       // Where tasks edit the document, the worktree's is the one that counts.
       const isEdited = plan.tasks.some(({ files }) => files.some(({ path }) => path === inside));
       if (isEdited || !opening.includes(name)) return [];
-      const isSmall = [inWorktree, source].every((path) => statSync(path).size <= MAX_COMPARED_BYTES);
-      if (isSmall && readFileSync(inWorktree).equals(readFileSync(source))) return [{ name, path: inWorktree }];
+      const own = readWithin(op.task.work.worktree, inside, MAX_COMPARED_BYTES);
+      if (own?.length === statSync(source).size && own.equals(readFileSync(source)))
+        return [{ name, path: inWorktree }];
     }
     const copy = join(copies, inside);
     mkdirSync(dirname(copy), { recursive: true });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { editTextFile, placeWithin } from '../editing/text-file.ts';
+import { placeWithin } from '../../../system/within.ts';
+import { editTextFile } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
 import { whyUnmet } from '../indexed/other-plans.ts';
 import type { PlanIndex } from '../indexed/plan-index.ts';

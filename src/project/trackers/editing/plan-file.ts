@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
+import { placeWithin } from '../../../system/within.ts';
 import { findMovedPlan } from '../moved-plan.ts';
 import type { Marking } from '../tracker.ts';
-import { editTextFile, placeWithin } from './text-file.ts';
+import { editTextFile } from './text-file.ts';
 
 /** Where the worktree has the plan, which may have been moved to an archive. Null when it has none. */
 export function placeOfPlan({ worktree, name }: Marking): string | null {

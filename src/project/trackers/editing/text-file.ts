@@ -1,21 +1,10 @@
-import {
-  chmodSync,
-  chownSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { hasCode, KliqueError, messageOf, orElse } from '../../../errors.ts';
+import { chmodSync, chownSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { hasCode, KliqueError, messageOf } from '../../../errors.ts';
 import { decodeText, type Encoding, encodeText, encodingOf } from '../../../system/files.ts';
+import { resolveLinks } from '../../../system/within.ts';
 
 const MAX_BYTES = 5 * 1024 * 1024;
-const MAX_LINKS = 40;
 
 interface TextFile {
   text: string;
@@ -72,29 +61,5 @@ function replaceFile(path: string, bytes: Buffer): void {
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
-  }
-}
-
-/** The path from `root` at which a file really lies, or would. One that leads out, or into git's files, is refused. */
-export function placeWithin(root: string, name: string): string {
-  const inside = relative(realpathSync(root), resolveLinks(resolve(root, name)));
-  const parts = inside.toLowerCase().split('/');
-  if (!isAbsolute(inside) && parts[0] !== '..' && !parts.includes('.git')) return inside;
-  throw new KliqueError(
-    `${name} leads out of the files of ${root}, so klique does not use it.`,
-    'Keep the file itself in the repository, not a link to it.',
-  );
-}
-
-/** Like realpath, but also for a file that is not there yet and a link that points at nothing. */
-function resolveLinks(path: string, links = 0): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    if (links > MAX_LINKS) throw new KliqueError(`${path} is a loop of links.`, 'Remove the link.');
-    const folder = resolveLinks(dirname(path), links);
-    const place = join(folder, basename(path));
-    const target = orElse(() => readlinkSync(place), null);
-    return target === null ? place : resolveLinks(resolve(folder, target), links + 1);
   }
 }

@@ -1,7 +1,8 @@
 import { isAbsolute, join } from 'node:path';
+import { placeWithin } from '../../../system/within.ts';
 import { splice } from '../../../text/offsets.ts';
 import { FrontMatter } from '../editing/front-matter.ts';
-import { editTextFile, placeWithin } from '../editing/text-file.ts';
+import { editTextFile } from '../editing/text-file.ts';
 import { filesIn } from '../files.ts';
 import { type PlanIndex, readIndex } from '../indexed/plan-index.ts';
 import { type Entry, readIndexedPlan } from '../indexed/read.ts';

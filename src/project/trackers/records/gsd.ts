@@ -3,9 +3,10 @@ import { unlessRefused } from '../../../errors.ts';
 import { planOfRecords } from '../../../plan/forms/records.ts';
 import { readTaskElements } from '../../../plan/forms/task-elements.ts';
 import { type Plan, type Warning, warningAt } from '../../../plan/model.ts';
+import { placeWithin } from '../../../system/within.ts';
 import { bullets, paragraphs, someOf } from '../../../text/words.ts';
 import { placeOfPlan } from '../editing/plan-file.ts';
-import { editTextFile, placeWithin } from '../editing/text-file.ts';
+import { editTextFile } from '../editing/text-file.ts';
 import type { RecordTracker, Source } from '../tracker.ts';
 
 export const GSD = 'gsd';

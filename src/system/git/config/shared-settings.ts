@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { readPlain } from '../../files.ts';
 import { entriesOf, statsOf } from '../../folders.ts';
 import type { Git } from '../git.ts';
 import { gitFolderOf } from '../trees/private-index.ts';
+import { leavesSandbox } from '../worktrees/sandboxed.ts';
 
 /** What decides how git commits and pushes: its config, its hooks and the files in `info/`. */
 
@@ -59,7 +61,7 @@ export async function readSettings(checkout: Git, common: string, worktrees: rea
   }
   // What a link leads to is a scope of its own, so a new link does not make that file look new.
   for (const { place, hash, content } of [...scopes.values()].flat()) {
-    const target = isLink(hash) && resolve(dirname(place), String(content));
+    const target = isLink(hash) && !leavesSandbox(place) && resolve(dirname(place), String(content));
     if (target) scopes.set(target, readFiles([target]));
   }
   return scopes;
@@ -104,11 +106,12 @@ async function readConfig(checkout: Git, file?: string): Promise<Setting[]> {
 
 function readFiles(paths: readonly string[]): Setting[] {
   return paths.flatMap((place): Setting[] => {
+    if (leavesSandbox(dirname(place))) return [];
     const target = statsOf(dirname(place))?.isDirectory() && linkTarget(place);
     if (target) return [{ kind: 'file', place, name: '', hash: `${hashOf(target)}l`, content: Buffer.from(target) }];
     const stats = statsOf(place);
     if (!stats?.isFile()) return [];
-    const content = stats.size <= MAX_FILE_BYTES ? readFileSync(place) : null;
+    const content = readPlain(place, MAX_FILE_BYTES);
     // git passes over a hook that is not executable, so the mode is a part of it.
     const hash = hashOf(content ?? `${stats.size} ${stats.mtimeMs}`) + (stats.mode & 0o100 ? 'x' : '');
     return [{ kind: 'file', place, name: '', hash, content }];

@@ -75,3 +75,9 @@ function worktreeOf(gitFolder: string): string | null {
   const text = readIfPresent(join(gitFolder, 'gitdir'));
   return text?.endsWith('/.git\n') ? dirname(resolve(gitFolder, text.trimEnd())) : null;
 }
+
+/** Where a submodule's files are, by the config in its git folder. */
+export function workTreeOf(gitFolder: string): string | null {
+  const path = /^\s*worktree = "?(.+?)"?$/m.exec(readIfPresent(join(gitFolder, 'config')) ?? '')?.[1];
+  return path ? resolve(realpathSync.native(gitFolder), path) : null;
+}

@@ -1,11 +1,17 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { join, normalize } from 'node:path';
+import { KliqueError, orElse } from '../../../errors.ts';
+import { oneLine } from '../../../text/printable.ts';
+import { shellJoin } from '../../../text/shell-quote.ts';
+import { entriesOf } from '../../folders.ts';
+import { placeWithin } from '../../within.ts';
 import { commitTree } from '../commits/create.ts';
 import { hasUncommitted } from '../files.ts';
 import type { Git } from '../git.ts';
 import { detachHead } from '../refs/refs.ts';
 import { areMissing, writeTree } from '../trees/objects.ts';
 import { linkOf } from './links.ts';
+import { isTrustedRepository, markOf } from './sandboxed.ts';
 
 export interface Submodule {
   name: string;
@@ -23,14 +29,16 @@ export async function listSubmodules(git: Git): Promise<Submodule[]> {
 
 /**
  * Fills the worktree's submodules, from the first of `checkouts` that has the commit: that needs no network,
- * and finds commits that were never pushed.
+ * and finds commits that were never pushed. In a sandboxed worktree, any other comes only from an address that
+ * `trusted` has in its last commit.
  */
-export async function fillSubmodules(checkouts: readonly Git[], worktree: Git): Promise<void> {
+export async function fillSubmodules(checkouts: readonly Git[], worktree: Git, trusted: Git): Promise<void> {
   for (const { name, path } of await listSubmodules(worktree)) {
     // .gitmodules may still name a submodule that was removed.
     if (!existsSync(join(worktree.folder, path))) continue;
-    const copies = checkouts.map((checkout) => checkout.at(join(checkout.folder, path))).filter(isRepository);
+    const copies = checkouts.flatMap((checkout) => openInner(checkout, path) ?? []);
     const target = worktree.at(join(worktree.folder, path));
+    if (markOf(worktree.folder)) requireEmptyOrOwn(worktree, path);
     const wanted = await worktree.resolve(`HEAD:${path}`);
     const update = ['submodule', 'update', '--init', '--checkout', '--', path];
     const holds = await Promise.all(copies.map((copy) => wanted && copy.resolve(`${wanted}^{commit}`)));
@@ -41,21 +49,51 @@ export async function fillSubmodules(checkouts: readonly Git[], worktree: Git): 
       const url = await source.ask(['remote', 'get-url', 'origin']);
       await target.attempt(url ? ['remote', 'set-url', 'origin', url] : ['remote', 'remove', 'origin']);
     } else {
+      if (markOf(worktree.folder)) await requireKnownAddress(worktree, name, trusted);
       await worktree.runLogged(update, 'Fetching a submodule');
     }
-    await fillSubmodules(copies, target);
+    await fillSubmodules(copies, target, target);
   }
+}
+
+function requireEmptyOrOwn(git: Git, path: string): void {
+  const folder = join(git.folder, path);
+  if (openInner(git, path) || (isPlace(git, path) && !entriesOf(folder).some(({ name }) => name === '.git'))) return;
+  const cause = `The submodule ${oneLine(folder)} is a link, or holds a repository that was made in the sandbox.`;
+  throw new KliqueError(cause, 'Put an empty folder in its place, then retry.', 1);
+}
+
+/** klique fetches with the person's login, and the sandbox could then read whatever an agent had named. */
+async function requireKnownAddress(git: Git, name: string, trusted: Git): Promise<void> {
+  const key = `submodule.${name}.url`;
+  const url = await git.ask(['config', '--file', '.gitmodules', key]);
+  // git prefers the address in its config.
+  if (url === null || (await git.config(key))) return;
+  if (url === (await trusted.ask(['config', '--blob', 'HEAD:.gitmodules', key]))) return;
+  throw new KliqueError(
+    oneLine(`.gitmodules gives the submodule ${name} the address ${url}, which ${trusted.folder} does not know.`),
+    `If klique may fetch from there, run this in that folder, then retry: ${oneLine(shellJoin(['git', 'config', key, url]))}`,
+    1,
+  );
+}
+
+/** Whether a path from .gitmodules names a place among the files, with no link on the way. */
+function isPlace({ folder }: Git, path: string): boolean {
+  return orElse(() => placeWithin(folder, path), null) === normalize(path).replace(/\/$/, '');
 }
 
 /** Points each submodule at its repository in this git folder, which may have moved. False if one is not there. */
 export async function relinkSubmodules(git: Git, gitFolder: string): Promise<boolean> {
   for (const { name, path } of await listSubmodules(git)) {
-    const [files, own] = [join(git.folder, path), join(gitFolder, 'modules', name)];
+    const [files, own] = [join(realpathSync(git.folder), path), join(gitFolder, 'modules', name)];
+    // An agent may have edited .gitmodules.
+    if (!isPlace(git, path) || !own.startsWith(join(gitFolder, 'modules/'))) continue;
     const link = linkOf(files);
     if (!link || existsSync(link)) continue;
     if (!existsSync(own)) return false;
     await git.run(['config', '--file', join(own, 'config'), 'core.worktree', files]);
-    writeFileSync(join(files, '.git'), `gitdir: ${own}\n`);
+    rmSync(join(files, '.git'));
+    writeFileSync(join(files, '.git'), `gitdir: ${own}\n`, { flag: 'wx' });
     if (!(await relinkSubmodules(git.at(files), own))) return false;
   }
   return true;
@@ -63,15 +101,19 @@ export async function relinkSubmodules(git: Git, gitFolder: string): Promise<boo
 
 /** The submodules that are checked out, each as a git of its own. */
 async function openSubmodules(git: Git): Promise<(Submodule & { git: Git })[]> {
-  const all = (await listSubmodules(git)).map((one) => ({ ...one, git: git.at(join(git.folder, one.path)) }));
-  return all.filter((one) => isRepository(one.git));
+  return (await listSubmodules(git)).flatMap((one) => {
+    const inner = openInner(git, one.path);
+    return inner ? { ...one, git: inner } : [];
+  });
 }
 
 /** A tree holds only a submodule's commit, so no snapshot shows changes to its files. */
 export async function dirtySubmodules(git: Git): Promise<string[]> {
   const dirty: string[] = [];
   for (const submodule of await openSubmodules(git)) {
-    if (await hasUncommitted(submodule.git)) dirty.push(submodule.path);
+    // In a sandboxed worktree, git does not look into the submodules of a submodule.
+    const hasDirtyInner = async () => markOf(git.folder) && (await dirtySubmodules(submodule.git)).length > 0;
+    if ((await hasUncommitted(submodule.git)) || (await hasDirtyInner())) dirty.push(submodule.path);
   }
   return dirty;
 }
@@ -97,15 +139,12 @@ export async function resetSubmodules(git: Git, tree: string, dirty: readonly st
 
 /** Whether no remote branch or tag of a submodule leads to this commit of it. */
 export async function isOnlyHere(git: Git, path: string, commit: string): Promise<boolean> {
-  const submodule = git.at(join(git.folder, path));
-  const refs =
-    isRepository(submodule) &&
-    (await submodule.ask(['for-each-ref', '--count=1', '--contains', commit, 'refs/remotes/', 'refs/tags/']));
-  return refs === '';
+  const args = ['for-each-ref', '--count=1', '--contains', commit, 'refs/remotes/', 'refs/tags/'];
+  return (await openInner(git, path)?.ask(args)) === '';
 }
 
-function isRepository(git: Git): boolean {
-  return existsSync(join(git.folder, '.git'));
+function openInner(git: Git, path: string): Git | null {
+  return isTrustedRepository(git.folder, path) ? git.at(join(git.folder, path)) : null;
 }
 
 /** Whether an inner repository has commits that are nowhere else. `twin` is the checkout's copy of it. */
