@@ -10,18 +10,19 @@ import { withIncludes } from './redact.ts';
 import type { Rule } from './sandbox.ts';
 
 /** git can read the repository, but for its hooks, its other worktrees, and the tokens in its config. */
-export function gitRules(worktree: string, home: string, env: Environment): Rule[] {
-  const [own, common] = [linkOf(worktree), linkOf(worktree) && commonFolderOf(worktree)];
+export function gitRules(repo: string, worktree: string, home: string, env: Environment): Rule[] {
+  const [own, common] = [linkOf(worktree), commonFolderOf(repo)];
+  const folders = [common, own].flatMap((folder) => folder ?? []);
   const configs = [
     ...[join(home, '.gitconfig'), ...placesOf('.config/git/config', home, env), ...listed(env.GIT_CONFIG_GLOBAL)],
-    ...(own && common ? [common, own].flatMap((folder) => [folder, ...submoduleFolders(folder)]) : []).flatMap(
-      (folder) => [join(folder, 'config'), join(folder, 'config.worktree')],
-    ),
+    ...[...folders, ...folders.flatMap(submoduleFolders)].flatMap((folder) => [
+      join(folder, 'config'),
+      join(folder, 'config.worktree'),
+    ]),
   ];
   return [
-    ...(own && common
-      ? [...each('read', [common, own]), ...each('hide', [join(common, 'hooks'), join(common, 'worktrees')])]
-      : []),
+    ...each('read', folders),
+    ...each('hide', common ? [join(common, 'hooks'), join(common, 'worktrees')] : []),
     ...withoutTokens(withIncludes(configs, home)).map((rule) => ({ ...rule, isRewritten: true })),
   ];
 }
@@ -53,4 +54,12 @@ function submoduleFolders(gitFolder: string): string[] {
   const within = (folder: string): string[] =>
     existsSync(join(folder, 'HEAD')) ? [folder, ...submoduleFolders(folder)] : foldersIn(folder).flatMap(within);
   return foldersIn(join(gitFolder, 'modules')).flatMap(within);
+}
+
+/** Shell commands to run inside first. Even `git status` has Git LFS store a changed file, so it gets a temporary store. */
+export function gitSetUp(repo: string): string {
+  const common = commonFolderOf(repo);
+  if (!common || !existsSync(join(common, 'lfs'))) return '';
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: these are the shell's variables.
+  return 'export "GIT_CONFIG_KEY_${GIT_CONFIG_COUNT:=0}=lfs.storage" "GIT_CONFIG_VALUE_$GIT_CONFIG_COUNT=${TMPDIR:-/tmp}/lfs" GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1)); ';
 }

@@ -12,6 +12,7 @@ export interface Sandbox {
   variables: readonly string[];
   wrapper: string | null;
   home: {
+    folder: string;
     /** klique's state and sockets. */
     hidden: readonly string[];
     /** A folder of which no sandbox shows anything. */
@@ -40,7 +41,7 @@ export interface Needs {
   isAgent?: boolean;
   write?: readonly string[];
   read?: readonly string[];
-  /** Scripts that it starts, wherever they lie. */
+  /** A command line that it runs, or scripts that it may start, wherever they lie. */
   programs?: readonly string[];
   state?: readonly StateFolder[];
 }

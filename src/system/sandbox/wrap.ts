@@ -6,6 +6,7 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { type Environment, findProgram } from '../environment/environment.ts';
 import { markSandboxed } from '../git/worktrees/sandboxed.ts';
 import { inBubblewrap } from './bubblewrap.ts';
+import { gitSetUp } from './git-rules.ts';
 import { rulesFor } from './rules.ts';
 import type { Command, Needs, Network, Request, Sandbox } from './sandbox.ts';
 import { inSrt } from './srt.ts';
@@ -53,8 +54,10 @@ export function wrap(sandbox: Sandbox, command: Command, needs: Needs, place: Pl
   const cwd = join(folder, 'outside');
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(cwd, { recursive: true, mode: 0o700 });
-  const { outside, restore } = holdBack(command.env, env);
-  const enter = `${restore}cd "$1" || exit 125; shift; exec "$@"${stdin ? ` < ${shellQuote(stdin)}` : ''}`;
+  // The sandbox has a temporary folder of its own.
+  const { TMPDIR: _, ...inside } = command.env;
+  const { outside, restore } = holdBack({ ...inside, KLIQUE_SANDBOX: sandbox.home.folder }, env);
+  const enter = `${restore}${gitSetUp(repo)}cd "$1" || exit 125; shift; exec "$@"${stdin ? ` < ${shellQuote(stdin)}` : ''}`;
   const request: Request = {
     rules: rulesFor(sandbox, repo, env, command, needs),
     argv: ['/bin/sh', '-c', enter, 'klique', command.cwd, ...command.argv],
