@@ -182,6 +182,17 @@ describe.runIf(process.platform === 'linux')('what sandboxed code leaves', () =>
     expect([code === 0, box.calls()[0]]).toEqual([false, 'planner ']);
   });
 
+  test('a planner is not told what is wrong with a tasks.json that is a link', async () => {
+    const lines = 'ln -sf "$BOX/outside/tasks.json" "$(dirname "$COPY")/tasks.json"; edit s/First/Early/; complete';
+    const box = reviserBox(lines, { plan: null, files: { [NEW]: GOOD } });
+    box.configure({ sandbox: termsFor(box, { writable: [join(box.root, 'edited')] }) });
+    box.write('../edited', '');
+    box.write('../outside/tasks.json', JSON.stringify({ planPath: SECRET, prs: [{ id: 1, status: SECRET }] }));
+    await box.klique('plan', 'revise', NEW, 'rename');
+    expect(leaksIn(join(box.root, 'briefs'))).toEqual([]);
+    expect(box.read(NEW)).toContain('Early');
+  });
+
   test('an honest planner may keep its plan behind a link within the worktree', async () => {
     const box = confine(plannerBox(`cp "$BOX/good.md" draft.md; ln -s ../../../draft.md ${NEW}; complete`));
     await box.expectExit(0, 'plan', 'new', 'Parts', '--name', 'parts');

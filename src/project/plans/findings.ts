@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { checkPlan, type Finding, findingsOf } from '../../plan/lint/lint.ts';
 import { CHECKLIST } from '../../plan/model.ts';
+import { leavesSandbox } from '../../system/git/worktrees/sandboxed.ts';
 import { readTasksJson, tasksJsonPath } from '../trackers/tasks-json/tasks-json.ts';
 import type { PlanFile } from './load.ts';
 import { missingFrom } from './missing.ts';
@@ -31,6 +32,8 @@ export function tasksJsonFindings({ path, plan }: PlanFile, repo: string): FileF
   const sections = plan.groups.filter(({ kind }) => kind === 'pr');
   // A repeated number is the plan's fault, and has its finding there.
   if (sections.length === 0 || new Set(sections.map(({ id }) => id)).size < sections.length) return [];
+  // A finding quotes the file, and goes to the planner.
+  if (leavesSandbox(tasksJsonPath(path))) return [];
   try {
     readTasksJson(path, repo, sections);
     return [];
