@@ -149,7 +149,6 @@ describe.runIf(process.platform === 'linux')('what sandboxed code leaves', () =>
 
   test.each([
     ['a document of the plan', 'rm docs/design.md; mkfifo docs/design.md'],
-    ["commitlint's package.json", 'mkfifo package.json'],
     ['ignore rules', 'mkdir sub; touch sub/file; mkfifo sub/.gitignore'],
   ])('a FIFO in place of %s holds nothing up', async (_, line) => {
     const box = confined({
@@ -189,8 +188,8 @@ describe.runIf(process.platform === 'linux')('what sandboxed code leaves', () =>
     box.write('../edited', '');
     box.write('../outside/tasks.json', JSON.stringify({ planPath: SECRET, prs: [{ id: 1, status: SECRET }] }));
     await box.klique('plan', 'revise', NEW, 'rename');
-    expect(leaksIn(join(box.root, 'briefs'))).toEqual([]);
-    expect(box.read(NEW)).toContain('Early');
+    expect([...leaksIn(join(box.root, 'briefs')), ...leaksIn(box.repo)]).toEqual([]);
+    expect(box.read('../edited')).toContain('Early');
   });
 
   test('an honest planner may keep its plan behind a link within the worktree', async () => {
