@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
 import { CLIS, pickClis } from './clis.ts';
+import { installCluster } from './cluster/install.ts';
+import { offerMachine } from './cluster/offer-machine.ts';
 import { installGitHubSchemas } from './github-schemas.ts';
 import { BACKLOG, install } from './install.ts';
 import { installForges } from './install-forges.ts';
@@ -8,7 +10,7 @@ import { installVersions } from './install-versions.ts';
 import { leaveTheNetwork } from './network.ts';
 
 /** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
-export default function prepare({ vitest, provide }) {
+export default async function prepare({ vitest, provide }) {
   const files = vitest.state.getPaths().map((path) => basename(path));
   const willRun = (prefix) => files.some((file) => file.startsWith(prefix));
   const picked = pickClis(process.env.KLIQUE_CLI, vitest.config.testNamePattern);
@@ -19,6 +21,10 @@ export default function prepare({ vitest, provide }) {
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
     installGitHubSchemas();
+  if (willRun('remote-kubernetes')) {
+    installCluster();
+    await offerMachine();
+  }
   installForges();
   leaveTheNetwork();
   provide(
