@@ -16,9 +16,10 @@ const LAYERS = {
   'agent-commands': 'agents system',
   demo: 'system',
   client:
-    'protocol supervise/hosts worktree/current-tree.ts secrets/lookalikes.ts agents project store system wording workflow plan',
+    'protocol sites supervise/hosts worktree/current-tree.ts secrets/lookalikes.ts agents project store system wording workflow plan',
   engine:
-    'protocol supervise worktree agents forges project store briefs inspection secrets test-results system wording workflow plan',
+    'protocol sites supervise worktree agents forges project store briefs inspection secrets test-results system wording workflow plan',
+  sites: 'protocol project store system workflow',
   protocol: 'store/drafts.ts workflow',
   supervise: 'agents system workflow',
   worktree: 'store system',

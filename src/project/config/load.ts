@@ -16,7 +16,7 @@ export function configPaths(home: string, repo: string): string[] {
 export function loadConfig(home: string, repo: string): LoadedConfig {
   const warnings: string[] = [];
   const [user, project] = configPaths(home, repo).map((path) => readConfigFile(path, warnings));
-  const { web_url: misplaced, ...ofRepo } = project ?? {};
+  const { web_url, hosts, ...ofRepo } = project ?? {};
   const config: Config = {
     ...DEFAULTS,
     ...user,
@@ -25,7 +25,8 @@ export function loadConfig(home: string, repo: string): LoadedConfig {
     profiles: { ...user?.profiles, ...project?.profiles },
     phase_roles: { ...user?.phase_roles, ...project?.phase_roles },
   };
-  if (misplaced) warnings.push('"web_url" counts only in your own config, and not in the repository\'s.');
+  for (const [key, misplaced] of Object.entries({ web_url, hosts }))
+    if (misplaced) warnings.push(`"${key}" counts only in your own config, and not in the repository's.`);
   for (const [stage, name] of Object.entries(config.phase_roles ?? {})) {
     if (name && !config.profiles?.[name]) {
       warnings.push(`phase_roles.${stage} names "${name}", which is no profile, so the default program is used.`);

@@ -4,6 +4,8 @@ import { FORGE_KINDS } from '../../forges/kinds.ts';
 import { PLACEHOLDERS, unknownPlaceholders } from '../../text/commit-template.ts';
 import { alertKind, alertLevel } from '../../workflow/state/alerts.ts';
 import { noticeEvent } from '../../workflow/state/settings.ts';
+import { hostName } from './hosts/common.ts';
+import { hostSchema } from './hosts/hosts.ts';
 
 const MAX_AT_ONCE = 32;
 
@@ -105,6 +107,7 @@ export const configFileSchema = z
     web_url: z
       .url({ protocol: /^https?$/ })
       .describe('The address at which your other devices reach klique web. It counts only in your own config.'),
+    hosts: z.record(hostName, hostSchema).describe('Where --on can run a plan. It counts only in your own config.'),
     detach_key: z
       .string()
       .regex(DETACH_KEY, { error: 'expected a key such as "Ctrl-Q", "Alt-D" or "F12"' })

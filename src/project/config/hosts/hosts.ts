@@ -1,0 +1,7 @@
+import { z } from 'zod';
+import { sshHostSchema } from './ssh.ts';
+
+/** Another machine, or a cluster, that `--on` can name. Each kind has a transport in sites/transports.ts. */
+export const hostSchema = z.discriminatedUnion('kind', [sshHostSchema]);
+
+export type HostSettings = z.infer<typeof hostSchema>;

@@ -1,0 +1,61 @@
+import { posix } from 'node:path';
+import type { SshHost } from '../project/config/hosts/ssh.ts';
+import { ok, problem } from '../project/doctor/finding.ts';
+import { findProgram } from '../system/environment/environment.ts';
+import { oneLine } from '../text/printable.ts';
+import { shellJoin, shellQuote } from '../text/shell-quote.ts';
+import { lastLines } from '../text/words.ts';
+import type { SiteIdentity, Transport } from './transport.ts';
+
+/** A config's own command or forwarded ports are for the person's shell there, and would break this connection. */
+const OPTIONS = ['RemoteCommand=none', 'ClearAllForwardings=yes', 'ServerAliveInterval=10', 'ServerAliveCountMax=3'];
+const IN_BACKGROUND = ['BatchMode=yes', 'ConnectTimeout=15'];
+
+/** The person's own ssh, with their own config. */
+export function sshTransport(settings: SshHost, { host, id, env }: SiteIdentity): Transport {
+  const { destination = host, folder = '.klique-sites', path = [] } = settings;
+  return {
+    sitePer: 'host',
+    place: `${destination}, over ssh`,
+    folder: posix.join(folder.replace(/^~(?:\/|$)/, ''), id),
+    start: async () => {},
+    argv: async (command, hasTerminal) => [
+      'ssh',
+      ...(hasTerminal ? ['-t', '-e', 'none', '-o', 'LogLevel=ERROR'] : ['-T']),
+      ...[...OPTIONS, ...(hasTerminal ? [] : IN_BACKGROUND)].flatMap((option) => ['-o', option]),
+      '--',
+      destination,
+      forAnyShell(inLoginShell(command, path)),
+    ],
+    explain: async ({ code, stderr }) => ({
+      problem: oneLine(lastLines(stderr.trim(), 2)) || `ssh ended with status ${code ?? 'unknown'}.`,
+      cure: `This has to work with no prompt: ssh ${shellQuote(destination)} true`,
+    }),
+    async examine() {
+      const program = findProgram('ssh', env, '/');
+      return [program ? ok('ssh', program) : problem('ssh', 'ssh is not on PATH.', 'Install an OpenSSH client.')];
+    },
+    remove: async () => {},
+  };
+}
+
+/** sshd gives a command a bare PATH, and none of the profile's variables. csh takes no -l beside a -c. */
+function inLoginShell(command: readonly string[], path: readonly string[]): string {
+  const folders = path.map((folder) =>
+    folder.startsWith('~/') ? `"$HOME"${shellQuote(folder.slice(1))}` : shellQuote(folder),
+  );
+  const script = `unset KLIQUE_SCRIPT; PATH=${[...folders, '"$PATH"'].join(':')}; exec ${shellJoin(command)}`;
+  return [
+    `export KLIQUE_SCRIPT=${shellQuote(script)}`,
+    'case $SHELL in *csh) login= ;; *) login=-l ;; esac',
+    `exec "$SHELL" $login -c ${shellQuote(`exec /bin/sh -c 'eval "$KLIQUE_SCRIPT"'`)}`,
+  ].join('\n');
+}
+
+/** sshd hands its command to the account's shell. What is left of a script here means the same to sh, fish and csh. */
+export function forAnyShell(script: string): string {
+  const escaped = Buffer.from(script)
+    .toString('latin1')
+    .replace(/[^\w ./=:,]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  return `/bin/sh -c 'eval "$(printf "${escaped}")"'`;
+}
