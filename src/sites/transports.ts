@@ -1,4 +1,5 @@
 import type { HostSettings } from '../project/config/hosts/hosts.ts';
+import { kubernetesTransport } from './kubernetes/kubernetes.ts';
 import { sshTransport } from './ssh.ts';
 import type { SiteIdentity, Transport } from './transport.ts';
 
@@ -6,5 +7,7 @@ export function transportOf(settings: HostSettings, site: SiteIdentity): Transpo
   switch (settings.kind) {
     case 'ssh':
       return sshTransport(settings, site);
+    case 'kubernetes':
+      return kubernetesTransport(settings, site);
   }
 }
