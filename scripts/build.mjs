@@ -78,6 +78,7 @@ const PARTS = {
   commands: 'src/cli/program.ts',
   daemon: 'src/engine/main.ts',
   web: 'src/web/main.ts',
+  serve: 'src/serve/main.ts',
 };
 
 /** @param {string} name */
@@ -110,6 +111,7 @@ const bundles = await Promise.all([
   build({ ...program, entryPoints: { screen: PARTS.screen }, plugins: [quickStart, lateCrypto] }),
   build({ ...program, entryPoints: { daemon: PARTS.daemon } }),
   build({ ...program, entryPoints: { web: PARTS.web } }),
+  build({ ...program, entryPoints: { serve: PARTS.serve } }),
   buildPage(join(outdir, 'page')),
   // Other processes than klique's own load these, each as one file.
   build({

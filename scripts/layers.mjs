@@ -7,10 +7,11 @@ import { dirname, join } from 'node:path';
  * @type {Record<string, string>}
  */
 const LAYERS = {
-  cli: 'tui/main.ts web/main.ts demo/demo.ts agent-commands drawing startup client/client.ts client/views/index.ts',
+  cli: 'tui/main.ts web/main.ts serve/main.ts demo/demo.ts agent-commands drawing startup client/client.ts client/views/index.ts',
   tui: 'startup client/client.ts client/views/index.ts',
   'web/page': 'web drawing/style.ts',
   web: 'startup client/client.ts client/views/index.ts drawing system/files.ts system/folders.ts system/home-folder.ts',
+  serve: 'startup client/client.ts client/views/index.ts sites protocol project store system workflow',
   drawing: 'client/views/index.ts',
   startup: 'client/client.ts system/environment/environment.ts system/home-folder.ts',
   'agent-commands': 'agents system',
@@ -19,7 +20,7 @@ const LAYERS = {
     'protocol sites supervise/hosts worktree/current-tree.ts secrets/lookalikes.ts agents project store system wording workflow plan',
   engine:
     'protocol sites supervise worktree agents forges project store briefs inspection secrets test-results system wording workflow plan',
-  sites: 'protocol project store system workflow',
+  sites: 'protocol forges/address.ts project store system workflow',
   protocol: 'store/drafts.ts workflow',
   supervise: 'agents system workflow',
   worktree: 'store system',
@@ -31,7 +32,7 @@ const LAYERS = {
   'project/config': 'agents/names.ts forges/kinds.ts workflow/state/alerts.ts workflow/state/settings.ts system',
   agents: 'project/config system',
   forges: 'system',
-  store: 'project/plans project/trackers system wording workflow',
+  store: 'project/config/hosts project/plans project/trackers system wording workflow',
   briefs: 'inspection/file-roles.ts wording workflow plan',
   inspection: 'test-results/results.ts workflow',
   secrets: 'system',

@@ -1,6 +1,11 @@
 import { Home } from '../store/home.ts';
+import type { PaneRef } from './commands/dialog.ts';
 import type { Context } from './context.ts';
+import type { FarClient } from './far/far-client.ts';
+import { farOwner } from './far/owner.ts';
+import { BRIEF_MS, refreshFarRuns } from './far/reach.ts';
 import { Project } from './project.ts';
+import type { DeliveryRef } from './views/subject.ts';
 
 // Each part is loaded only when a method needs it, since loading is most of a command's time.
 const snapshots = () => import('./views/snapshot.ts');
@@ -26,6 +31,7 @@ type Loader<First, Args extends unknown[], Result> = () => Promise<(first: First
 export class Client {
   private readonly context: Context;
   private project: Project | undefined;
+  private refreshed: Promise<void> | undefined;
 
   constructor(private readonly options: Omit<Context, 'home'> & { home: string }) {
     this.context = {
@@ -58,53 +64,91 @@ export class Client {
   repo = this.inRepo(async () => (project) => project.repo);
   snapshot = this.inRepo(async () => (await snapshots()).readSnapshot);
   subscribe = this.inRepo(async () => (await import('./views/subscription.ts')).subscribe);
-  status = this.inRepo(async () => (await import('./commands/status.ts')).readStatus);
+  status = this.upToDate(this.inRepo(async () => (await import('./commands/status.ts')).readStatus));
   planChoices = this.inRepo(async () => (await snapshots()).planChoices);
   repoChoices = this.inRepo(async () => (await snapshots()).repoChoices);
 
   // From what a person types to ids. A plan's id is its absolute path.
-  findPlanToRun = this.inRepo(async () => (await plans()).planToRun);
-  findRun = this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan);
-  findRunToMaintain = this.inRepo(async () => (await runs()).findRunToMaintain);
+  findPlanToRun = this.upToDate(this.inRepo(async () => (await plans()).planToRun));
+  findRun = this.upToDate(this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan));
+  findRunToMaintain = this.upToDate(this.inRepo(async () => (await runs()).findRunToMaintain));
   findQuestion = this.anywhere(async () => (await import('./commands/find-question.ts')).findQuestion);
-  findRef = this.inRepo(async () => (await import('./views/subject.ts')).findRef);
-  findDelivery = this.inRepo(async () => (await import('./views/subject.ts')).findDeliveryRef);
+  findRef = this.upToDate(this.inRepo(async () => (await import('./views/subject.ts')).findRef));
+  findDelivery = this.upToDate(this.inRepo(async () => (await import('./views/subject.ts')).findDeliveryRef));
   findInstance = this.inRepo(async () => (await instanceViews()).findInstance);
   requireInstance = this.inRepo(async () => (await instanceViews()).requireInstance);
   names = this.anywhere(async () => (await import('./commands/completion.ts')).listNames);
 
   // A task or an instance, by its `Ref`
   actions = this.inRepo(async () => (await snapshots()).readActions);
-  details = this.inRepo(async () => (await import('./views/evidence.ts')).readDetails);
-  diff = this.inRepo(async () => (await changes()).readDiff);
-  change = this.inRepo(async () => (await changes()).readChange);
-  tree = this.inRepo(async () => (await changes()).readTree);
+  details = this.ofOwner(
+    async () => (await import('./views/evidence.ts')).readDetails,
+    (far, args) => far.view('details', args),
+  );
+  diff = this.ofOwner(
+    async () => (await changes()).readDiff,
+    (far, args) => far.view('diff', args),
+  );
+  change = this.ofOwner(
+    async () => (await changes()).readChange,
+    (far, args) => far.view('change', args),
+  );
+  tree = this.ofOwner(
+    async () => (await changes()).readTree,
+    (far, args) => far.view('tree', args),
+  );
   deliveryDetails = this.inRepo(async () => (await import('./views/evidence.ts')).readDeliveryDetails);
-  pane = this.inRepo(async () => (await import('./commands/dialog.ts')).readPane);
-  pressKey = this.inRepo(async () => (await import('./commands/dialog.ts')).pressKey);
-  patch = this.inRepo(async () => (await changes()).streamPatch);
-  commits = this.inRepo(async () => (await changes()).readCommits);
-  screen = this.inRepo(async () => (await panes()).readScreen);
-  liveCheck = this.inRepo(async () => (await import('./views/evidence.ts')).readLiveCheck);
-  prepareAttach = this.inRepo(async () => (await panes()).prepareAttach);
-  attach = this.inRepo(async () => (await panes()).attach);
+  pane = this.ofOwner(
+    async () => (await import('./commands/dialog.ts')).readPane,
+    (far, args) => far.view('pane', args),
+  );
+  pressKey = this.ofOwner(
+    async () => (await import('./commands/dialog.ts')).pressKey,
+    (far, args) => far.view('pressKey', args),
+  );
+  patch = this.ofOwner(
+    async () => (await changes()).streamPatch,
+    async (far, [stat]) => far.patch(stat),
+  );
+  commits = this.ofOwner(
+    async () => (await changes()).readCommits,
+    (far, args) => far.view('commits', args),
+  );
+  screen = this.ofOwner(
+    async () => (await panes()).readScreen,
+    (far, args) => far.view('screen', args),
+  );
+  liveCheck = this.ofOwner(
+    async () => (await import('./views/evidence.ts')).readLiveCheck,
+    (far, args) => far.view('liveCheck', args),
+  );
+  prepareAttach = this.ofOwner(
+    async () => (await panes()).prepareAttach,
+    (far, args) => far.view('prepareAttach', args),
+  );
+  attach = this.ofOwner(
+    async () => (await panes()).attach,
+    (far) => far.attach(),
+  );
 
   // Runs
   act = this.inRepo(async () => (await runs()).act);
+  send = this.inRepo(async () => (await runs()).send);
+  placeRun = this.inRepo(async () => (await import('./far/place-run.ts')).placeRun);
   follow = this.inRepo(async () => (await runs()).follow);
   previewRun = this.inRepo(async () => (await import('./commands/preview.ts')).previewRun);
   prepareDo = this.inRepo(async () => (await import('./commands/do.ts')).prepareDo);
   dropUnusedPlan = this.inRepo(async () => (await import('./commands/do.ts')).dropUnusedPlan);
   ciGaps = this.inRepo(async () => (await runs()).readCiGaps);
   notes = this.inRepo(async () => (await runs()).readNotes);
-  history = this.inRepo(async () => (await import('./views/evidence.ts')).readHistory);
+  history = this.upToDate(this.inRepo(async () => (await import('./views/evidence.ts')).readHistory));
   graph = this.inRepo(async () => (await import('./views/graph.ts')).readGraph);
   gain = this.inRepo(async () => (await import('./views/recent-gain.ts')).readGain);
-  summary = this.inRepo(async () => (await import('./summary/one-run.ts')).readSummary);
-  summaryOfAll = this.anywhere(async () => (await import('./summary/all-runs.ts')).readAllRuns);
+  summary = this.upToDate(this.inRepo(async () => (await import('./summary/one-run.ts')).readSummary));
+  summaryOfAll = this.upToDate(this.anywhere(async () => (await import('./summary/all-runs.ts')).readAllRuns));
 
   // The queue. A `run` command with `queue` adds to it.
-  queue = this.inRepo(async () => (await queue()).readQueue);
+  queue = this.upToDate(this.inRepo(async () => (await queue()).readQueue));
   findPlanBefore = this.inRepo(async () => (await queue()).findPlanBefore);
   removeFromQueue = this.inRepo(async () => (await queue()).removeFromQueue);
 
@@ -156,6 +200,26 @@ export class Client {
     return async (...args: Args): Promise<Awaited<Result>> => {
       this.project ??= await Project.open(this.context);
       return await (await load())(this.project.refresh(), ...args);
+    };
+  }
+
+  /** Makes a method about a task or a delivery, which the site of a far run answers in `there`. */
+  private ofOwner<R extends PaneRef | DeliveryRef, Args extends unknown[], Result>(
+    load: Loader<Project, [R, ...Args], Result>,
+    there: (far: FarClient, args: Args) => Promise<NoInfer<Awaited<Result>>>,
+  ) {
+    return this.inRepo(async () => async (project, ref: R, ...args: Args): Promise<Awaited<Result>> => {
+      const far = await farOwner(project, ref);
+      return far ? await there(far, args) : await (await load())(project, ref, ...args);
+    });
+  }
+
+  /** Makes a method with which a command begins. The first of them has the copies of the far runs brought up to date. */
+  private upToDate<Args extends unknown[], Result>(method: (...args: Args) => Promise<Result>) {
+    return async (...args: Args): Promise<Result> => {
+      this.refreshed ??= refreshFarRuns(this.context, BRIEF_MS);
+      await this.refreshed;
+      return method(...args);
     };
   }
 

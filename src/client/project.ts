@@ -4,13 +4,13 @@ import { KliqueError } from '../errors.ts';
 import { loadPlanDirs } from '../project/config/load.ts';
 import type { DiscoveryContext } from '../project/plans/discovery.ts';
 import { findPlan } from '../project/plans/lookup.ts';
-import { planName } from '../project/plans/name.ts';
+import { farPlanPath, planName, sourceOf, splitFarPlan } from '../project/plans/name.ts';
 import { packageOf } from '../project/plans/package-folder.ts';
 import type { Home } from '../store/home.ts';
+import { KnownRuns } from '../store/known-runs.ts';
 import { formerPlacesOf } from '../store/moved-repo.ts';
-import { type Listed, StateFile } from '../store/state-file.ts';
+import type { Listed } from '../store/state-file.ts';
 import type { Environment } from '../system/environment/environment.ts';
-import { stampOf } from '../system/files.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
@@ -40,7 +40,7 @@ export class Project implements Context {
     readonly repo: string,
     /** The folder that the command was typed in, relative to the repository's root. */
     readonly from: string,
-    public stored: StateFile,
+    public stored: KnownRuns,
   ) {
     ({ home: this.home, folder: this.folder, env: this.env } = context);
     this.git = new Git(repo, toolEnv(context));
@@ -48,8 +48,8 @@ export class Project implements Context {
 
   static async open(context: Context): Promise<Project> {
     const { home, folder } = context;
-    const stamp = stampOf(home.state);
-    const stored = new StateFile(home);
+    const stamp = KnownRuns.stamp(home);
+    const stored = new KnownRuns(home);
     const nearest = existsSync(folder) ? nearestCheckout(realpathSync(folder)) : null;
     // A folder that has a run is known to be a checkout, and starting git is a tenth of a command's time.
     const isKnown = stored.list().some(({ repo }) => repo === nearest);
@@ -73,15 +73,15 @@ export class Project implements Context {
   }
 
   reload(): void {
-    this.stamp = stampOf(this.home.state);
-    this.stored = new StateFile(this.home);
+    this.stamp = KnownRuns.stamp(this.home);
+    this.stored = new KnownRuns(this.home);
     this.runsByPlan.clear();
   }
 
   /** Reloads the state if its file has changed. A file that is damaged since leaves the last good reading. */
   refresh(): this {
     try {
-      if (stampOf(this.home.state) !== this.stamp) this.reload();
+      if (KnownRuns.stamp(this.home) !== this.stamp) this.reload();
     } catch (error) {
       if (!(error instanceof KliqueError)) throw error;
     }
@@ -123,8 +123,24 @@ export class Project implements Context {
   planPath(typed: string, prefersKnown = false): string {
     const { repo } = this;
     const places = [canonical(resolve(this.folder, typed)), canonical(resolve(repo, typed))] as const;
-    const known = this.known().map(({ plan }) => plan);
+    const far = places.some(existsSync) ? null : splitFarPlan(typed);
+    if (far) return farPlanPath({ ...far, source: this.planPath(far.source, prefersKnown) });
+    const known = [...new Set(this.known().map(({ plan }) => sourceOf(plan)))];
     return findPlan(typed, { places, known, prefersKnown }, this.discovery());
+  }
+
+  /** The runs that a plan's file stands for, here or on hosts: the live ones, else the last, with its fellow sections. */
+  runsOfFile(path: string): Listed[] {
+    const { source = path, host = null } = splitFarPlan(path) ?? {};
+    const hostOf = ({ plan }: Listed) => splitFarPlan(plan)?.host ?? null;
+    const all = this.known().filter((one) => sourceOf(one.plan) === source && (host === null || hostOf(one) === host));
+    const exact = host === null ? [] : all.filter(({ plan }) => plan === path || splitFarPlan(path)?.section !== null);
+    if (host !== null && exact.length > 0) return exact.filter(({ plan }) => plan === path);
+    const last = all.findLast(({ mode }) => mode !== 'finished' && mode !== 'stopped') ?? all.at(-1);
+    const isSection = ({ plan }: Listed) => Boolean(splitFarPlan(plan)?.section);
+    return all.filter(
+      (one) => one === last || (last && isSection(last) && isSection(one) && hostOf(one) === hostOf(last)),
+    );
   }
 
   /** Where plans are looked for. */
@@ -150,8 +166,20 @@ export class Project implements Context {
   ): PlanRun {
     if (typed !== undefined) {
       const path = this.planPath(typed, true);
-      const named = this.runOf(path);
-      if (named) return named;
+      // A plan's id means that very run.
+      const meant =
+        (typed === path && this.runOf(path)) || this.runsOfFile(path).flatMap(({ plan }) => this.runOf(plan) ?? []);
+      const all = [meant].flat();
+      const unfinished = all.filter(({ run }) => run.mode !== 'finished');
+      const [named, other] = unfinished.length > 0 ? unfinished : all;
+      if (named && !other) return named;
+      if (other) {
+        const names = all.map(({ run }) => run.name).join(', ');
+        throw new KliqueError(
+          `Each section of that plan has a run of its own: ${names}.`,
+          'Name the one that you mean.',
+        );
+      }
       throw new KliqueError(
         `${planName(path, this.repo)} has not been run in this repository.`,
         'Start it with klique run.',

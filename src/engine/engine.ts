@@ -14,6 +14,7 @@ import { Runs } from './loop/runs.ts';
 import { Scheduler } from './loop/scheduler.ts';
 import { Planners } from './planner/planners.ts';
 import { moveQueues } from './queue/turns.ts';
+import { Sites } from './sites/sites.ts';
 import { noteEnvironment } from './start/resumed-environment.ts';
 import { Poller } from './watch/poller.ts';
 
@@ -28,6 +29,7 @@ export class Engine {
   readonly runs: Runs;
   readonly instances: Instances;
   readonly planners: Planners;
+  readonly sites: Sites;
   private readonly scheduler = new Scheduler<WorktreeLease>();
   private readonly awake = new KeepAwake();
   /** The worktrees in which no op is to run any more. */
@@ -40,6 +42,7 @@ export class Engine {
     this.runs = new Runs(home, this.stored, this.environments);
     this.instances = new Instances(home, this.stored, this.environments, () => this.runs.emit('changed'));
     this.planners = new Planners(home, this.environments);
+    this.sites = new Sites(home, this.stored, () => this.runs.emit('changed'));
   }
 
   /** Recovery is the ordinary loop: each op looks at the world before it acts. */
@@ -84,7 +87,7 @@ export class Engine {
 
   get isIdle(): boolean {
     const isResting = !Object.values(this.runs.unfinished).some(goesOn);
-    return isResting && this.scheduler.isIdle && this.instances.isIdle && this.planners.isIdle;
+    return isResting && this.scheduler.isIdle && this.instances.isIdle && this.planners.isIdle && this.sites.isIdle;
   }
 
   schedule(): void {

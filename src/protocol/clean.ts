@@ -19,7 +19,7 @@ export type Scope = z.infer<typeof scopeSchema>;
 
 /** One thing that takes up disk space. These are the items of `klique clean --json`. */
 export const cleanItemSchema = z.object({
-  kind: z.enum(['worktree', 'instance', 'pin', 'run', 'saved']),
+  kind: z.enum(['worktree', 'instance', 'pin', 'run', 'saved', 'far']),
   /** A folder's path or a ref's name. */
   name: z.string(),
   repo: z.string().nullable(),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { planGoalSchema } from '../store/drafts.ts';
 import { MOVES } from '../workflow/events.ts';
+import { siteRequest } from '../workflow/state/site.ts';
 import { flagsSchema } from '../workflow/state.ts';
 import { helloSchema } from './channel.ts';
 import { cleanItemSchema, scopeSchema } from './clean.ts';
@@ -13,6 +14,13 @@ const text = z.string().nullable();
 /** The commands that the person was shown and agreed to, as `Consent` lists them. */
 const agreed = z.array(z.string()).default([]);
 const nothing = z.object({});
+
+export const findingSchema = z.object({
+  subject: z.string(),
+  level: z.enum(['ok', 'warning', 'problem']),
+  text: z.string(),
+  cure: text,
+});
 
 const instanceAction = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['resume', 'kill']) }),
@@ -40,6 +48,8 @@ const runRequest = z.object({
       is_below_to_come: z.boolean().optional(),
     })
     .optional(),
+  /** Given by the klique that sends the run to this site. */
+  site: siteRequest.optional(),
   env,
 });
 
@@ -145,6 +155,17 @@ export const METHODS = {
   clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
   /** Lets a paused or stopped run go on as it was. */
   resume: { params: z.object({ plan, env: optionalEnv }), result: receipt },
+  /** Brings the copies of the far runs up to date, for at most so long. `env` is for ssh and its like, and stays here. */
+  reachSites: { params: z.object({ wait_ms: z.int(), env }), result: nothing },
+  /** Passes a call on to the client of a far run's site. The result is as that gave it, so the caller has to parse it. */
+  viewFarRun: {
+    params: z.object({ of: plan, method: z.string(), args: z.array(z.unknown()), env }),
+    result: z.object({ value: z.unknown().optional() }),
+  },
+  examineHost: {
+    params: z.object({ host: z.string(), repo: text, env }),
+    result: z.object({ findings: z.array(findingSchema) }),
+  },
   /** Does nothing, and is refused like any request that steers. */
   mayISteer: { params: nothing, result: nothing },
   pause: { params: z.object({ plan }), result: receipt },

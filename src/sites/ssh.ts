@@ -30,6 +30,8 @@ export function sshTransport(settings: SshHost, { host, id, env }: SiteIdentity)
     explain: async ({ code, stderr }) => ({
       problem: oneLine(lastLines(stderr.trim(), 2)) || `ssh ended with status ${code ?? 'unknown'}.`,
       cure: `This has to work with no prompt: ssh ${shellQuote(destination)} true`,
+      // A server may ban an address that keeps failing to log in.
+      isLasting: /Permission denied|Host key verification failed|Too many authentication/.test(stderr),
     }),
     async examine() {
       const program = findProgram('ssh', env, '/');
@@ -44,7 +46,7 @@ function inLoginShell(command: readonly string[], path: readonly string[]): stri
   const folders = path.map((folder) =>
     folder.startsWith('~/') ? `"$HOME"${shellQuote(folder.slice(1))}` : shellQuote(folder),
   );
-  const script = `unset KLIQUE_SCRIPT; PATH=${[...folders, '"$PATH"'].join(':')}; exec ${shellJoin(command)}`;
+  const script = `unset KLIQUE_SCRIPT; cd; PATH=${[...folders, '"$PATH"'].join(':')}; exec ${shellJoin(command)}`;
   return [
     `export KLIQUE_SCRIPT=${shellQuote(script)}`,
     'case $SHELL in *csh) login= ;; *) login=-l ;; esac',

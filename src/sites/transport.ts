@@ -1,4 +1,5 @@
 import type { Failure } from '../errors.ts';
+import type { HostSettings } from '../project/config/hosts/hosts.ts';
 import type { Finding } from '../project/doctor/finding.ts';
 import type { Environment } from '../system/environment/environment.ts';
 
@@ -8,6 +9,8 @@ export interface SiteIdentity {
   host: string;
   /** Up to 40 small letters, digits and dashes. No other site has it, whoever made that one. */
   id: string;
+  /** The host's settings when the site was made, for those that say where it is. */
+  first: HostSettings;
   /** The person's environment, for the transport's own program. None of it is to be passed on. */
   env: Environment;
 }
@@ -30,8 +33,8 @@ export interface Transport {
   start(): Promise<void>;
   /** The command line to start here, which runs `command` there with this one's standard streams. */
   argv(command: readonly string[], hasTerminal: boolean): Promise<string[]>;
-  /** Why such a command line did not get through. */
-  explain(ending: Ending): Promise<Failure>;
+  /** Why such a command line did not get through. After a lasting failure, klique tries again only when asked to. */
+  explain(ending: Ending): Promise<Failure & { isLasting?: boolean }>;
   /** What `doctor --on` can tell from here. */
   examine(): Promise<Finding[]>;
   /** Takes away what `start` made. It is safe to do twice. */

@@ -6,7 +6,7 @@ import type { Home } from './home.ts';
 
 const FILE = 'spent.json';
 
-const attemptSchema = z.object({
+export const attemptSchema = z.object({
   op: z.int(),
   role: z.string(),
   /** The agent's command line. */

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { readStored, writeAtomic } from '../system/files.ts';
 import { type ActiveTask, type Evidence, evidenceSchema, type Run, type Task } from '../workflow/state.ts';
 import type { Home } from './home.ts';
@@ -7,10 +8,14 @@ const NONE: Evidence = { checks: [], reviews: [], rounds: [], snapshot: null };
 
 /** The state drops a task's work when it is committed, to stay small. Its folder keeps the evidence. */
 export function keepEvidence(home: Home, run: Run, { key, work }: ActiveTask): void {
-  mkdirSync(home.run(run.id, key), { recursive: true, mode: 0o700 });
   // An approval from before a fix round was of other files.
   const reviews = work.reviews.filter(({ by, approved }) => !approved || work.passed.includes(by));
-  writeAtomic(home.run(run.id, key, 'evidence.json'), JSON.stringify(evidenceSchema.parse({ ...work, reviews })));
+  writeEvidence(home.run(run.id, key), evidenceSchema.parse({ ...work, reviews }));
+}
+
+export function writeEvidence(taskFolder: string, evidence: Evidence): void {
+  mkdirSync(taskFolder, { recursive: true, mode: 0o700 });
+  writeAtomic(join(taskFolder, 'evidence.json'), JSON.stringify(evidence));
 }
 
 export function evidenceOf(home: Home, run: Run, task: Task): Evidence {

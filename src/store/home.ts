@@ -12,6 +12,8 @@ const MAX_SOCKET_FOLDER_BYTES = 88;
 export class Home {
   readonly folder: string;
   readonly state: string;
+  /** The sites, and the runs on them. */
+  readonly farRuns: string;
   readonly worktrees: string;
   /** The klique command for agents, whose PATH may not have it. */
   readonly bin: string;
@@ -24,6 +26,7 @@ export class Home {
   constructor(folder = homeFolder()) {
     this.folder = resolve(folder);
     this.state = this.path('state.json');
+    this.farRuns = this.path('far-runs.json');
     this.worktrees = this.path('worktrees');
     this.bin = this.path('bin', 'klique');
     this.engineLock = this.path('engine', 'engine.lock');

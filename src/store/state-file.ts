@@ -152,7 +152,7 @@ export class StateFile {
   }
 }
 
-function archive(home: Home, run: Run): void {
+export function archive(home: Home, run: Run): void {
   const path = home.run(run.id, 'run.json');
   keepFormat1(path);
   writeDurably(path, JSON.stringify({ version: STATE_FORMAT, run }));

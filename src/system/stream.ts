@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { pipeline, Readable } from 'node:stream';
 import { hasCode } from '../errors.ts';
 import type { Environment } from './environment/environment.ts';
 import { missingProgram } from './exec.ts';
@@ -12,8 +13,11 @@ export async function* streamOutput(
   args: readonly string[],
   env: Environment,
   failure: (stderr: string) => Error,
+  input: Iterable<string> | AsyncIterable<Buffer> = [],
 ): AsyncGenerator<Buffer> {
-  const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(program, args, { env });
+  // Input that breaks off, or is not read, shows in the program's exit status.
+  pipeline(Readable.from(input), child.stdin, () => {});
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     stderr = (stderr + text).slice(-MAX_ERROR_LENGTH);

@@ -54,10 +54,15 @@ export class Change {
   }
 
   /** `id` is given for a question that was put aside, and is now asked again. */
-  newQuestion(task: Task | null, asking: Asking, id = `q${++this.state.last_question}`): Question {
+  newQuestion(task: Task | null, asking: Asking, id = this.nextQuestionId()): Question {
     const question = { id, ...askingSchema.parse(asking) };
     this.record(task, { kind: 'asked', question, title: task?.title ?? null });
     return question;
+  }
+
+  private nextQuestionId(): string {
+    const { site } = this.run;
+    return `${site ? `${site.name}-` : ''}q${++this.state.last_question}`;
   }
 
   /** Closes the task's or the run's question, which needs no answer any more. */

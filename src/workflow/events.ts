@@ -72,6 +72,7 @@ export interface RunRequest {
   /** The run is to wait for its turn. */
   queue?: QueueRequest | null;
   login?: string;
+  site?: Run['site'];
 }
 
 /** A failed check or an open conversation on a pull request. */

@@ -6,6 +6,7 @@ import { asked, question, remarks } from './state/question.ts';
 import { queueEntry } from './state/queue.ts';
 import { reviewOfWork } from './state/review.ts';
 import { flagsSchema, settingsSchema } from './state/settings.ts';
+import { farFacts, siteRequest } from './state/site.ts';
 import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
@@ -21,6 +22,7 @@ export type { Asking, Destination, Overview, Question, Remark, WatchTerms, Worde
 export type { QueueEntry, QueueWait } from './state/queue.ts';
 export type { GivenWork, ReviewOfWork, Verdict } from './state/review.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
+export type { FarFacts, SiteRequest } from './state/site.ts';
 export type { ActiveTask, Need, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
 export { evidenceSchema } from './state/work.ts';
@@ -63,6 +65,9 @@ export const runSchema = z.object({
   watch: z.object({ is_agreed: z.boolean(), yes: z.boolean().optional(), trouble: maybeText }).nullable().default(null),
   /** Set for a run of `klique review`. */
   review: reviewOfWork.nullable().default(null),
+  /** Set for a run that `--on` has sent to a host. */
+  site: siteRequest.optional(),
+  far: farFacts.optional(),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
   limits: z.record(

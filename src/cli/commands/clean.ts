@@ -23,6 +23,7 @@ const KINDS: Record<CleanItem['kind'], string> = {
   pin: 'pin',
   run: 'run folder',
   saved: 'saved work',
+  far: 'far run',
 };
 const SCOPES = {
   here: { owner: "This repository's work takes", flag: '' },

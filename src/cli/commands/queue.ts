@@ -7,7 +7,7 @@ import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
 import { type RunOptions, runCommand, runPlan } from './run.ts';
 
 export async function add(typed: string[], { stack = false, ...options }: RunOptions & { stack?: boolean }) {
-  const plans = [...new Set(await Promise.all(typed.map((name) => client.findPlanToRun(name))))];
+  const plans = [...new Set(await Promise.all(typed.map((name) => placedPlan(name, options))))];
   const first = stack ? await firstParent(plans, options) : null;
   const requests = plans.map((plan, index) => {
     const before = stack ? plans[index - 1] : undefined;
@@ -23,6 +23,13 @@ export async function add(typed: string[], { stack = false, ...options }: RunOpt
       throw new KliqueError('The plans that would stand on that one have not been added.', '', 1);
   }
   process.exitCode = [EXIT_QUESTION, 1].find((code) => codes.includes(code)) ?? 0;
+}
+
+/** The plan's id where it is to run. */
+async function placedPlan(typed: string, options: RunOptions): Promise<string> {
+  const command = runCommand(await client.findPlanToRun(typed), { ...options, queue: { stack_on: null } });
+  const [placed = command] = await client.placeRun(command, options.on);
+  return placed.plan;
 }
 
 /** Of several plans, the first may well be the bottom of the stack. A single one has to stand on something. */

@@ -6,7 +6,14 @@ import { oneLine } from '../../text/printable.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { indent } from '../../text/words.ts';
 import { EXIT_INTERRUPTED, hasTerminal } from '../ask.ts';
-import { type Ending, queueExitCode, runExitCode, syncOrFixExitCode, watchExitCode } from '../follow/ending.ts';
+import {
+  type Ending,
+  EXIT_QUESTION,
+  queueExitCode,
+  runExitCode,
+  syncOrFixExitCode,
+  watchExitCode,
+} from '../follow/ending.ts';
 import { followPiped } from '../follow/piped.ts';
 import { renderGraph } from '../graph.ts';
 import { bold, dim, plain, print, printJson, yellow } from '../output.ts';
@@ -20,6 +27,7 @@ interface FollowOptions {
 }
 
 export interface RunOptions extends Omit<Flags, 'open_pr' | 'after_pr' | 'look_ahead'>, FollowOptions {
+  on?: string;
   task?: string;
   pr?: string;
   openPr?: boolean;
@@ -46,13 +54,31 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
 
 /** `plan` is the plan's path. */
 export async function runPlan(plan: string, options: RunOptions): Promise<void> {
-  const command = runCommand(plan, options);
-  if (options.dryRun) await preview(command, options.json);
-  else await follow(command, options);
+  const commands = await client.placeRun(runCommand(plan, options), options.on);
+  if (options.dryRun) for (const command of commands) await preview(command, options.json);
+  else if (commands.length > 1) await followSections(commands, options);
+  else for (const command of commands) await follow(command, options);
+}
+
+/** Sections with sites of their own all start at once. Each gets its start question, and then each is followed in turn. */
+async function followSections(commands: RunCommand<'run'>[], options: FollowOptions): Promise<void> {
+  const started = await Promise.allSettled(commands.map((command) => client.follow(command)));
+  const followers = started.flatMap((one) => (one.status === 'fulfilled' && one.value) || []);
+  const codes: number[] = [];
+  try {
+    for (const one of started) if (one.status === 'rejected') throw one.reason;
+    for (const follower of followers)
+      codes.push(await followOne(follower, { ...options, detach: false }, queueExitCode));
+    const going = options.detach ? [] : followers.filter((_, index) => codes[index] === 0);
+    for (const follower of going) codes.push(await followOne(follower, options, runExitCode));
+  } finally {
+    for (const follower of followers) follower.close();
+  }
+  process.exitCode = [EXIT_QUESTION, 1].find((code) => codes.includes(code)) ?? 0;
 }
 
 export function runCommand(plan: string, options: RunOptions): RunCommand<'run'> {
-  const { task = null, pr = null, fresh = false, openPr, afterPr, lookAhead, queue, ...rest } = options;
+  const { task = null, pr = null, fresh = false, openPr, afterPr, lookAhead, queue, on: _, ...rest } = options;
   const flags = { ...rest, open_pr: openPr ?? (rest.watch || undefined), look_ahead: lookAhead, after_pr: afterPr };
   return { kind: 'run', plan, flags, only: task, pr, whole: false, fresh, queue };
 }
@@ -78,28 +104,33 @@ async function findOneRun(typed: string | undefined, flagged: string | undefined
   return plan;
 }
 
-export async function follow(command: RunCommand, { detach = false, json = false }: FollowOptions): Promise<void> {
-  const ending = endingOf(command);
-  let follower: Follower | null = null;
+export async function follow(command: RunCommand, options: FollowOptions): Promise<void> {
+  const follower = await untilInterrupted(command.plan, null, () => client.follow(command));
+  if (!follower)
+    return printNothingToFix(command.plan, command.kind === 'fix' ? command.pr : null, options.json ?? false);
+  process.exitCode = await followOne(follower, options, endingOf(command)).finally(() => follower.close());
+}
+
+function followOne(
+  follower: Follower,
+  { detach = false, json = false }: FollowOptions,
+  ending: Ending,
+): Promise<number> {
+  return untilInterrupted(follower.plan, follower, async () => {
+    if (!hasTerminal() || json) return followPiped(follower, { json, detach, ending });
+    return (await import('../follow/terminal.ts')).followOnTerminal(follower, detach, ending);
+  });
+}
+
+/** Ctrl-C leaves the run going, and says so. */
+function untilInterrupted<T>(plan: string, follower: Follower | null, act: () => Promise<T>): Promise<T> {
   const interrupt = () => {
-    const typed = oneOffName(command.plan) ?? relative(process.cwd(), command.plan);
+    const typed = oneOffName(plan) ?? relative(process.cwd(), plan);
     console.error(`\n${backgroundHint(typed, follower?.read().view)}`);
     process.exit(EXIT_INTERRUPTED);
   };
   process.on('SIGINT', interrupt);
-  follower = await client.follow(command);
-  if (!follower) return printNothingToFix(command.plan, command.kind === 'fix' ? command.pr : null, json);
-  try {
-    if (hasTerminal() && !json) {
-      const { followOnTerminal } = await import('../follow/terminal.ts');
-      process.exitCode = await followOnTerminal(follower, detach, ending);
-    } else {
-      process.exitCode = await followPiped(follower, { json, detach, ending });
-    }
-  } finally {
-    process.off('SIGINT', interrupt);
-    follower.close();
-  }
+  return act().finally(() => process.off('SIGINT', interrupt));
 }
 
 function endingOf(command: RunCommand): Ending {

@@ -1,6 +1,7 @@
 import {
   type DeliveryView,
   doingOf,
+  farNotes,
   type Gain,
   gainText,
   progressOf,
@@ -31,7 +32,9 @@ export async function status(typed: string | undefined, { json }: { json?: boole
     print(plain('No plan has been run in this repository. Start one with klique run.'));
   // Old plans get a line each. `klique status PLAN` shows one whole.
   const parts = views.map((view, index) =>
-    view.mode === 'finished' && index < views.length - 1 ? heading(view) : renderRun(view, engine.pid !== null),
+    view.mode === 'finished' && index < views.length - 1 && !view.far?.notes.length
+      ? heading(view)
+      : renderRun(view, engine.pid !== null),
   );
   if (older > 0) parts.unshift(dim(`Finished earlier: ${older} more. klique status PLAN shows one, and --json all.`));
   const asked = questions.map((question) => {
@@ -50,6 +53,7 @@ function heading(view: RunView): string {
 
 function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): string {
   const lines = [heading(view)];
+  lines.push(...farNotes(view).map((note) => yellow(oneLine(note))));
   if (view.review) lines.push(dim(`review of ${view.review.subject}`));
   for (const delivery of view.deliveries) {
     lines.push(dim(describeDelivery(delivery)), ...pullRequestLines(delivery, view.path));
@@ -72,7 +76,7 @@ function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): s
   if (view.notes.length > 0 && view.mode !== 'finished')
     lines.push(dim(`Briefs carry ${count(view.notes.length, 'standing note')}, which klique note lists.`));
   if (view.mode === 'paused' || view.mode === 'stopped') lines.push(resumeHint(view));
-  if ((view.mode === 'running' || view.mode === 'queued') && !hasEngine)
+  if ((view.mode === 'running' || view.mode === 'queued') && !hasEngine && !view.far)
     lines.push(yellow(`The engine is not running. klique ${view.resume_with} starts it and goes on.`));
   if (view.watch_trouble) lines.push(yellow(oneLine(watchTroubleText(view.watch_trouble))));
   if (view.mode === 'finished' && view.can_watch)

@@ -20,6 +20,7 @@ export function defineGettingStarted(program: Command): void {
   program
     .command('doctor')
     .description('look for what would stop a run, and say how to cure it; exits 1 if there is any')
+    .option('--on <host>', 'look at one of the hosts in your config, and not at this machine')
     .option('--json', 'print JSON')
     .action(async (options) => (await import('../commands/doctor.ts')).doctor(options));
 }

@@ -11,6 +11,7 @@ export const planOption = () => new Option('--plan <plan>', 'the plan, when seve
 export function withRunOptions(command: Command): Command {
   return command
     .option('-p, --program <command>', 'the agent to run, in place of default_program')
+    .option('--on <host>', 'run it on one of the hosts in your config')
     .option('--task <id>', 'run just this task')
     .addOption(new Option('--pr <n>', 'run just this PR section').conflicts('task'))
     .option('--branch <name>', 'the branch to build on (default: klique/<topic>, with -pr-N for a section)')

@@ -47,6 +47,11 @@ Add one line to your shell's start-up file:
     );
 
   program
+    .command('serve', { hidden: true })
+    .option('--resume')
+    .action(async ({ resume }) => (await import('../../serve/main.ts'))[resume ? 'resumeInterrupted' : 'serve']());
+
+  program
     .command('engine')
     .description('stop the background process')
     .command('stop')

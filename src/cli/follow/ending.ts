@@ -73,7 +73,10 @@ function printResults(view: RunView, gain: Gain | null): void {
     if (state === 'open') print(plain(`${label}: ${describePullRequest(delivery)}`));
     if (state === 'open' || state === 'merged') continue;
     // Once the person has removed the worktree, where the work is has become their business.
-    if (!(existsSync(worktree) || view.has_slots) || !view.tasks.some((task) => task.delivery === id && task.commit))
+    if (
+      !(existsSync(worktree) || view.has_slots || view.far?.notes.length === 0) ||
+      !view.tasks.some((task) => task.delivery === id && task.commit)
+    )
       continue;
     print(plain(`The work is on the branch ${branch}${existsSync(worktree) ? `, checked out in ${worktree}` : '.'}`));
     if (isDeferred) print(yellow(`The project's checks were deferred, and still fail on ${branch}.`));

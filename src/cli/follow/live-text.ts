@@ -19,6 +19,7 @@ const MAX_ALIKE = 4;
 
 export function liveText(view: RunView, gain: Gain | null): string {
   const { tasks, deliveries, queued } = view;
+  if (view.far?.unreachable) return progressOf(view).progress;
   if (queued) return `queued · ${queued.text}`;
   const active = tasks.filter(({ under_way: isUnderWay }) => isUnderWay);
   const [task] = active;

@@ -36,7 +36,7 @@ export async function prepareDo(project: Project, source: DoSource, flags: Flags
 
 /** A one-off plan is kept only for a run, so a dry run or a refusal leaves none. */
 export function dropUnusedPlan(project: Project, plan: string): void {
-  if (!project.runOf(plan)) removeOneOffPlan(plan);
+  if (project.runsOfFile(plan).length === 0) removeOneOffPlan(plan);
 }
 
 async function requestOf(project: Project, source: DoSource, flags: Flags): Promise<OneOffRequest> {

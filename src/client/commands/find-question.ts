@@ -3,11 +3,12 @@ import { KliqueError, unlessRefused } from '../../errors.ts';
 import { planOf } from '../../store/drafts.ts';
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
-import { StateFile } from '../../store/state-file.ts';
+import { KnownRuns } from '../../store/known-runs.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { keptQuestions, openQuestions } from '../../workflow/queries.ts';
 import type { Entry, Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
+import { BRIEF_MS, PATIENT_MS, refreshFarRuns } from '../far/reach.ts';
 import { Project } from '../project.ts';
 import { plannerQuestions, untoldPlanners } from '../views/planners.ts';
 
@@ -27,10 +28,12 @@ export interface FoundQuestion {
 
 /** The question that an answer means. An id is looked for in every repository, and may be left out when one is open here. */
 export async function findQuestion(context: Context, typed: string | undefined, choice = ''): Promise<FoundQuestion> {
+  // A site may have asked since it was last heard. An id of this machine's waits for none.
+  if (typed === undefined || typed.includes('-')) await refreshFarRuns(context, typed ? PATIENT_MS : BRIEF_MS);
   if (typed === undefined) return onlyQuestion(await Project.open(context));
   const id = typed.toLowerCase().replace(/^(?=\d)/, 'q');
   const project = await unlessRefused(() => Project.open(context));
-  const stored = project?.stored ?? new StateFile(context.home);
+  const stored = project?.stored ?? new KnownRuns(context.home);
   const found = (plan: string, { repo, name }: Pick<Run, 'repo' | 'name'>, isPassed: boolean): FoundQuestion => {
     const cure = 'If you have moved it, answer from its new place.';
     if (!existsSync(repo)) throw new KliqueError(`Question ${id} is of a run in ${repo}, which is gone.`, cure);

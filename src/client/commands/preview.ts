@@ -1,6 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import type { Plan } from '../../plan/model.ts';
 import { loadPlan } from '../../project/plans/load.ts';
+import { sourceOf } from '../../project/plans/name.ts';
 import { planContext } from '../../project/plans/reading.ts';
 import { graphOf } from '../plan-graph.ts';
 import type { Project } from '../project.ts';
@@ -20,7 +21,7 @@ export async function previewRun(project: Project, command: RunCommand<'run'>) {
 function planOf({ repo, stored }: Project, { plan, flags, fresh }: RunCommand<'run'>): Plan | null {
   const readAs = { ...(fresh ? {} : stored.run(plan)?.flags), ...flags };
   try {
-    return loadPlan(plan, { ...planContext(repo, readAs, []), shallow: true }).plan;
+    return loadPlan(sourceOf(plan), { ...planContext(repo, readAs, []), shallow: true }).plan;
   } catch (error) {
     if (error instanceof KliqueError) return null;
     throw error;

@@ -1,5 +1,5 @@
 import { KliqueError } from '../../errors.ts';
-import { planName } from '../../project/plans/name.ts';
+import { planName, splitFarPlan } from '../../project/plans/name.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { hasFinished } from '../../workflow/queries.ts';
 import { inQueueOrder, isAbove, isHeld } from '../../workflow/queue/order.ts';
@@ -38,11 +38,13 @@ export function findPlanBefore(project: Project, plan: string, orFinished: boole
   const runs = project.unfinishedRuns().map(({ run }) => run);
   const queue = inQueue(project);
   const index = queue.findIndex((one) => one.plan === plan && one.run.queue?.status === 'waiting');
-  const isBefore = (other: PlanRun) => other.plan !== plan && !isAbove(other.run, name, runs);
+  // Each host has a queue of its own.
+  const isBeside = (other: PlanRun) => other.run.far?.host === splitFarPlan(plan)?.host;
+  const isBefore = (other: PlanRun) => other.plan !== plan && isBeside(other) && !isAbove(other.run, name, runs);
   const before =
     queue.slice(0, index < 0 ? undefined : index).findLast(isBefore) ??
     project.unfinishedRuns().findLast((one) => isBefore(one) && one.run.mode === 'running' && !hasFinished(one.run)) ??
-    (orFinished ? project.runs().findLast((one) => one.plan !== plan && one.run.queue) : undefined);
+    (orFinished ? project.runs().findLast((one) => one.plan !== plan && isBeside(one) && one.run.queue) : undefined);
   return before?.plan ?? null;
 }
 

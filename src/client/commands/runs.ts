@@ -20,6 +20,7 @@ type RunMethod =
   | 'removeNote'
   | 'pause'
   | 'resume'
+  | 'restoreEnvironment'
   | 'stop';
 
 /** What a person can ask of a run. The client adds where it is asked from. */
@@ -33,13 +34,26 @@ export async function follow(project: Project, command: RunCommand): Promise<Fol
   const before = command.kind === 'run' ? undefined : project.stored.state.plans[command.plan];
   let after: number | null = null;
   try {
-    ({ after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'watch'
-      ? engine.request(command.kind, { ...command, ...origin(project) })
-      : engine.request(command.kind, { ...command, env: project.env })));
+    after = await request(project, engine, command);
     return after === null ? null : new Follower(project, command.plan, after, engine, before);
   } finally {
     if (after === null) engine.close();
   }
+}
+
+/** Sends a command, and returns where its entries begin in the run's history. */
+export async function send(project: Project, command: RunCommand): Promise<number | null> {
+  const engine = await Connection.open(project);
+  return request(project, engine, command).finally(() => engine.close());
+}
+
+async function request(project: Project, engine: Connection, command: RunCommand): Promise<number | null> {
+  if (command.kind === 'restoreEnvironment')
+    return engine.request(command.kind, { ...command, env: requireEnv(project) }).then(() => null);
+  const { after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'watch'
+    ? engine.request(command.kind, { ...command, ...origin(project) })
+    : engine.request(command.kind, { ...command, env: project.env }));
+  return after;
 }
 
 /** Sends a command, and returns what it has done at once. */

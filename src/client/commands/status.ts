@@ -16,7 +16,12 @@ export async function readStatus(project: Project, typed: string | undefined, ma
   // A plan that is still being written has no run.
   const named = (name: string) =>
     planners.length > 0 ? unlessRefused(() => project.pickRun(name)) : project.pickRun(name);
-  const picked = typed === undefined ? project.runs(({ plan }) => !older.has(plan)) : [named(typed) ?? []].flat();
+  const sections =
+    typed === undefined ? [] : project.runsOfFile(unlessRefused(() => project.planPath(typed, true)) ?? '');
+  const picked =
+    typed === undefined || sections.length > 1
+      ? project.runs(({ plan }) => (typed === undefined ? !older.has(plan) : sections.some((one) => one.plan === plan)))
+      : [named(typed) ?? []].flat();
   const runs = picked.map(({ run }) => run);
   const pid = await enginePid(project.home);
   return {

@@ -1,10 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import { createConnection, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { JSONRPCErrorException } from 'json-rpc-2.0';
 import { KliqueError, messageOf } from '../../errors.ts';
 import type { Channel } from '../../protocol/channel.ts';
-import { helloSchema, openChannel, REFUSAL, refusalSchema } from '../../protocol/channel.ts';
+import { helloSchema, openChannel, refusalIn } from '../../protocol/channel.ts';
 import type { Method, Notice, Params, Reply } from '../../protocol/methods.ts';
 import { diskFullError, isFull } from '../../store/disk-space.ts';
 import type { Home } from '../../store/home.ts';
@@ -76,16 +75,19 @@ export class Connection {
     return (await this.ask(method, params, parse)) as Reply<M>;
   }
 
+  /** For a method whose reply is empty, and so needs no schema. */
+  async tell<M extends Method>(method: M, params: Params<M>): Promise<void> {
+    await this.ask(method, params, () => null);
+  }
+
   private async ask<T>(method: Method, params: object, parse: (reply: unknown) => T): Promise<Awaited<T>> {
     try {
       return await parse(await this.channel.request(method, { ...params, caller: thisCaller() }));
     } catch (error) {
-      const { code = 0, data = null } = error instanceof JSONRPCErrorException ? error : {};
-      const { problem, cure } = refusalSchema.safeParse(data).data ?? { problem: messageOf(error), cure: '' };
-      const exitCode = code - REFUSAL;
-      if (exitCode === 1 || exitCode === 2) throw new Refusal(problem, cure, exitCode);
+      const refusal = refusalIn(error);
+      if (refusal) throw new Refusal(refusal.problem, refusal.cure, refusal.exitCode);
       const advice = 'klique status shows whether the request took effect.';
-      throw new KliqueError(`klique's engine failed to answer: ${problem}`, advice, 1);
+      throw new KliqueError(`klique's engine failed to answer: ${messageOf(error)}`, advice, 1);
     }
   }
 

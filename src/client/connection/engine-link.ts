@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../../errors.ts';
 import { BUILD } from '../../system/version.ts';
 import type { Context } from '../context.ts';
+import { PATIENT_MS, refreshFarRuns } from '../far/reach.ts';
 import { Connection } from './connection.ts';
 
 const RETRY_MS = 50;
@@ -80,6 +81,8 @@ export class EngineLink {
       isStopping = true;
     });
     this.become('up');
+    // A new engine follows no far run until a client has given it an environment for that.
+    void refreshFarRuns(this.context, PATIENT_MS, connection);
     await connection.closed;
     this.become(isStopping && !needsAnyEngine ? 'stopped' : 'lost');
   }

@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError } from '../../errors.ts';
 import { fullFolderOf, waitingForSpace } from '../../store/disk-space.ts';
 import { HistoryReader } from '../../store/history.ts';
-import { StateFile } from '../../store/state-file.ts';
+import { KnownRuns } from '../../store/known-runs.ts';
 import { describeEntry } from '../../wording/history.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { isLive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
+import { farNotes } from '../views/labels.ts';
 import { type LiveCheck, liveCheckOf } from '../views/live-check.ts';
 import { type Entry, type QuestionView, questionsAmong, type RunView, runView } from '../views/views.ts';
 import type { Connection } from './connection.ts';
@@ -38,6 +39,8 @@ export class Follower {
   private isStale = false;
   private wasLost = false;
   private fullFolder: string | undefined;
+  private farNotes: string[] = [];
+  private wasUnreachable = false;
   private wake = () => {};
 
   /** It begins at the history's entry `after`, on the connection of the request that it follows. */
@@ -80,14 +83,18 @@ export class Follower {
   /** The run as it stands now, and its history since the last reading. */
   read(): Reading {
     this.isStale = false;
-    const stored = new StateFile(this.context.home);
+    const stored = new KnownRuns(this.context.home);
     const run = stored.run(this.plan);
     if (this.lastRead?.is_new && run?.id !== this.lastRead.id && !(run && isLive(run))) return withdrawn(this.lastRead);
     if (!run) throw new KliqueError(`klique no longer has a run of ${this.plan}.`, '', 1);
     this.lastRead = run;
     this.pace.noteReading(run.tasks.length);
     this.history ??= new HistoryReader(this.context.home, run.id, this.after);
-    const entries = [...this.history.upTo(run.last_entry).map(describeEntry), ...this.warnOfFullDisk(run)];
+    const entries = [
+      ...this.history.upTo(run.last_entry).map(describeEntry),
+      ...this.warnOfFullDisk(run),
+      ...this.tellOfHost(run),
+    ];
     return { view: runView(run), questions: questionsAmong(stored.list(), run), entries };
   }
 
@@ -104,20 +111,35 @@ export class Follower {
   /** The engine may have no disk space to put this in the history. */
   private warnOfFullDisk(run: Run): Entry[] {
     const before = this.fullFolder;
-    this.fullFolder = isBusy(run) ? fullFolderOf(run) : undefined;
+    this.fullFolder = isBusy(run) && !run.far ? fullFolderOf(run) : undefined;
     if (!this.fullFolder || before) return [];
-    const text = waitingForSpace(this.fullFolder);
-    const at = new Date().toISOString();
-    return [{ seq: run.last_entry, at, event: 'warning', task: null, key: null, text, detail: null }];
+    return [asEntry(run, 'warning', waitingForSpace(this.fullFolder))];
+  }
+
+  /** What happens on the way to a far run is in no history. The reason for an outage is told once. */
+  private tellOfHost(run: Run): Entry[] {
+    const { far } = run;
+    if (!far) return [];
+    const [told, wasUnreachable] = [this.farNotes, this.wasUnreachable];
+    [this.farNotes, this.wasUnreachable] = [far.notes, far.unreachable !== null];
+    const notes = farNotes({ far: { ...far, unreachable: wasUnreachable ? null : far.unreachable } });
+    return [
+      ...(wasUnreachable && !far.unreachable ? [asEntry(run, 'note', `${far.host} answers again.`)] : []),
+      ...notes.filter((note) => !told.includes(note)).map((note) => asEntry(run, 'warning', note)),
+    ];
   }
 
   /** A headless run's environment died with the last engine. If this one dies too, the next gets it. */
   private async restoreEnvironment(): Promise<void> {
     const [{ home, env }, { plan }] = [this.context, this];
     this.wasLost = false;
-    if (env && new StateFile(home).run(plan)?.flags.headless)
+    if (env && new KnownRuns(home).run(plan)?.flags.headless)
       await this.link.connection?.request('restoreEnvironment', { plan, env }).catch(() => null);
   }
+}
+
+function asEntry({ last_entry: seq }: Run, event: Entry['event'], text: string): Entry {
+  return { seq, at: new Date().toISOString(), event, task: null, key: null, text, detail: null };
 }
 
 /** Nothing is stored of a run that was declined, so its ending is made from how it last stood. */

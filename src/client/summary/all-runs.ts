@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { KliqueError, toFailure, unlessRefused } from '../../errors.ts';
 import { planName } from '../../project/plans/name.ts';
 import type { Home } from '../../store/home.ts';
-import { StateFile } from '../../store/state-file.ts';
+import { KnownRuns } from '../../store/known-runs.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { kliqueIn } from '../../wording/commands.ts';
@@ -32,7 +32,7 @@ interface Unreadable {
 export async function readAllRuns(context: Context): Promise<AllRuns> {
   const { home } = context;
   // Opening this folder's repository is what makes klique follow it after a move.
-  const stored = (await unlessRefused(() => Project.open(context)))?.stored ?? new StateFile(home);
+  const stored = (await unlessRefused(() => Project.open(context)))?.stored ?? new KnownRuns(home);
   const [now, hasEngine] = [Date.now(), (await enginePid(home)) !== null];
   const summaries: Summary[] = [];
   const unreadable: Unreadable[] = [];

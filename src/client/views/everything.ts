@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { KliqueError, unlessRefused } from '../../errors.ts';
 import { readActivities } from '../../store/instances.ts';
-import { StateFile } from '../../store/state-file.ts';
+import { KnownRuns } from '../../store/known-runs.ts';
 import { openQuestions, wasNeverConfirmed } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
@@ -23,7 +23,7 @@ const finishedRows = new Map<string, { savedMs: number; row: RunRow | null }>();
 
 /** The questions, runs, planners and instances of every repository. Of the finished runs it has the latest. */
 export function readEverything({ home }: Context) {
-  const stored = new StateFile(home);
+  const stored = new KnownRuns(home);
   const unfinished = Object.values(stored.state.plans).filter(
     (run) => run.mode !== 'stopped' || (existsSync(run.repo) && !wasNeverConfirmed(run)),
   );
@@ -57,7 +57,7 @@ export function readEverything({ home }: Context) {
 
 /** The run with this id, in whichever repository, with its open questions. */
 export function readRunById({ home }: Context, id: string) {
-  const stored = new StateFile(home);
+  const stored = new KnownRuns(home);
   const plan = stored.list().find((listed) => listed.id === id)?.plan;
   const run = plan && stored.run(plan);
   if (!plan || !run) throw new KliqueError('That run is gone.', 'It was declined, replaced or cleaned away.', 1);

@@ -22,9 +22,10 @@ const OUTPUT_BYTES = 8000;
 /** A run's history, or one task's with the folder that holds its briefs, reports and output. */
 export function readHistory(project: Project, typedPlan: string | undefined, address: string | undefined) {
   const { run } = project.pickRun(typedPlan);
-  if (address === undefined) return { entries: historyOf(project, run), folder: project.home.run(run.id) };
+  const folder = run.far?.folder ?? project.home.run(run.id);
+  if (address === undefined) return { entries: historyOf(project, run), folder };
   const { key } = findTask(run, address);
-  return { entries: historyOf(project, run, key), folder: project.home.run(run.id, key) };
+  return { entries: historyOf(project, run, key), folder: `${folder}/${key}` };
 }
 
 function historyOf({ home }: Project, run: Run, key?: string) {

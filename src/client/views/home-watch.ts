@@ -1,4 +1,4 @@
-import { stampOf } from '../../system/files.ts';
+import { KnownRuns } from '../../store/known-runs.ts';
 import { EngineLink, type EngineState } from '../connection/engine-link.ts';
 import type { Context } from '../context.ts';
 import { plannersStamp } from './planners.ts';
@@ -22,7 +22,7 @@ export function watchHome(context: Context, listener: (engine: EngineState) => v
   // No engine tells of a planner, and one can come and go between two tries to reach it.
   const poller = setInterval(() => {
     const before = stamp;
-    stamp = [plannersStamp(context), link.state !== 'up' && stampOf(context.home.state)].join();
+    stamp = [plannersStamp(context), link.state !== 'up' && KnownRuns.stamp(context.home)].join();
     if (stamp !== before) tellSoon();
   }, POLL_MS);
   return () => {

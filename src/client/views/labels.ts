@@ -40,6 +40,7 @@ export function stageLabel(task: TaskView): string {
 
 export function progressOf({
   mode,
+  far,
   busy,
   queued,
   only_watching: isOnlyWatching,
@@ -47,6 +48,7 @@ export function progressOf({
   deliveries,
 }: {
   mode: Run['mode'] | null;
+  far?: RunView['far'];
   busy: boolean;
   queued?: RunView['queued'];
   only_watching: boolean;
@@ -64,7 +66,8 @@ export function progressOf({
     stopped: 'stopped',
     finished: done < total ? 'idle' : tasks[0] && tasks[0].passed !== null ? stageLabel(tasks[0]) : 'finished',
   };
-  const state = mode ? (busy ? moving : resting)[mode] : 'not started';
+  const last = mode ? (busy ? moving : resting)[mode] : 'not started';
+  const state = far?.unreachable ? `unreachable since ${clockTime(Date.parse(far.unreachable.since))}` : last;
   const alerts = alertsOf({ tasks, deliveries }).length;
   return {
     done,
@@ -108,4 +111,12 @@ export function gainText({ factor, agents_ms: agentsMs }: Gain): string {
 
 export function gainLabel(gain: Gain | null): string | false {
   return gain !== null && gain.factor >= LEAST_GAIN && `${gain.factor.toFixed(1)}× faster`;
+}
+
+/** What a person should know of a far run beyond its progress, a sentence each. */
+export function farNotes({ far }: Pick<RunView, 'far'>): string[] {
+  if (!far?.unreachable) return far?.notes ?? [];
+  const { since, problem, cure } = far.unreachable;
+  const lead = `${far.host} has not been reached since ${clockTime(Date.parse(since))}, and the run is shown as it was then.`;
+  return [[lead, problem, cure].filter(Boolean).join(' '), ...far.notes];
 }

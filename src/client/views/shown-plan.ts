@@ -3,7 +3,7 @@ import { messageOf } from '../../errors.ts';
 import type { Plan, Task as PlanTask } from '../../plan/model.ts';
 import { configPaths, loadConfig } from '../../project/config/load.ts';
 import { loadCopy, loadPlan, requireTasks } from '../../project/plans/load.ts';
-import { planName } from '../../project/plans/name.ts';
+import { planName, sourceOf } from '../../project/plans/name.ts';
 import { outlineOf } from '../../project/plans/outline.ts';
 import { planContext, readTrackedDeliveries } from '../../project/plans/reading.ts';
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
@@ -89,10 +89,12 @@ class ShownPlan {
     const runId = stored.list().find(({ plan }) => plan === this.path)?.id;
     this.isGone = !runId && !existsSync(this.path);
     const context = { ...planContext(repo, flags, allowChecks), shallow };
-    const path = (runId && findMovedPlan(this.path)) || this.path;
+    const path = (runId && findMovedPlan(this.path)) || sourceOf(this.path);
     this.file = path;
+    // A far run has the plan as it was last sent.
+    const isSent = runId && this.run()?.far && existsSync(home.run(runId, 'plan.md'));
     const load = () =>
-      runId && !existsSync(path) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);
+      runId && (isSent || !existsSync(path)) ? loadCopy(home.run(runId), path, context) : loadPlan(path, context);
     const file = orProblem(() => requireTasks(load(), repo));
     if (!file) return this;
     [this.plan, this.outline] = [file.plan, outlineOf(file.plan)];
@@ -142,6 +144,7 @@ class ShownPlan {
       title,
       goal,
       mode,
+      far: own?.far ?? null,
       queued,
       /** Null unless it is a run of `klique review`. */
       review: own ? reviewView(own) : null,
@@ -160,7 +163,15 @@ class ShownPlan {
       hasMore: own !== undefined && dueInPlan({ ...own, only: null, only_pr: null }).length > 0,
       /** The first frame does without it. */
       gain: own && this.stamp !== 'shallow' ? recentGain(this.project.home, own) : null,
-      ...progressOf({ mode, busy, queued, only_watching: watch?.only_watching ?? false, tasks, deliveries }),
+      ...progressOf({
+        mode,
+        far: own?.far,
+        busy,
+        queued,
+        only_watching: watch?.only_watching ?? false,
+        tasks,
+        deliveries,
+      }),
     };
   }
 

@@ -71,7 +71,8 @@ export function defaultPlan(project: Project): string | null {
   const runs = project.known();
   const live = runs.findLast(({ mode }) => mode === 'running') ?? runs.findLast(({ mode }) => mode === 'paused');
   const [newest] = live ? [] : discoverPlans({ ...project.discovery(), shallow: true });
-  return live?.plan ?? (newest ? canonical(newest.path) : (runs.at(-1)?.plan ?? null));
+  const path = newest && canonical(newest.path);
+  return live?.plan ?? (path ? (project.runsOfFile(path).at(-1)?.plan ?? path) : (runs.at(-1)?.plan ?? null));
 }
 
 /** Returns null for a task that the plan does not have. */

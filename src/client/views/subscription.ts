@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import { loadPlanDirs } from '../../project/config/load.ts';
 import { plansStamp } from '../../project/plans/discovery.ts';
-import { stampOf } from '../../system/files.ts';
+import { KnownRuns } from '../../store/known-runs.ts';
 import { firstLine } from '../../text/words.ts';
 import { EngineLink } from '../connection/engine-link.ts';
 import { ReadingPace } from '../connection/reading-pace.ts';
@@ -92,7 +92,7 @@ export class Subscription {
       this.wasGone = this.plan !== null && shown?.isGone === true;
       const stamps = listedPlans(project, this.plan).map((path) => path + shownPlan(project, path).stamp);
       // An engine can come, do its work and go between two tries to reach one.
-      this.stamp = [...stamps, plannersStamp(project), link.state !== 'up' && stampOf(project.home.state)].join();
+      this.stamp = [...stamps, plannersStamp(project), link.state !== 'up' && KnownRuns.stamp(project.home)].join();
       if (this.stamp !== before || this.plan !== (this.last.plan?.path ?? null)) void this.refresh();
     } catch (error) {
       this.listener({ ...this.last, problem: firstLine(messageOf(error)) });

@@ -50,6 +50,8 @@ export function runView(run: Run, hasEngine = true) {
   return {
     path: run.name,
     mode: run.mode,
+    /** Null unless it runs on another host. */
+    far: run.far ?? null,
     /** The person has declined it, or taken it off the queue, so nothing of it is kept. */
     withdrawn: isWithdrawn(run),
     /** Where it stands in the queue, for as long as it waits there. */

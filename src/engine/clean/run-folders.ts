@@ -18,13 +18,15 @@ const RECORDS = ['evidence.json', 'spent.json'];
 
 export async function runFolders(sweep: Sweep): Promise<Candidate[]> {
   const { home } = sweep;
+  // The copy of a far run goes with that run.
+  const copies = Object.values(sweep.sites.copies.records.runs).map(({ run }) => run?.id);
   return entriesOf(home.path('runs')).flatMap((entry): Candidate[] => {
     const { name: id } = entry;
     const known = sweep.entryOf(id);
     const unfinished = sweep.unfinishedRun(id);
     const { run, problem } = unfinished ? { run: unfinished } : readRun(sweep, id);
     const repo = known?.repo ?? run?.repo ?? null;
-    if (!entry.isDirectory() || !sweep.includes(repo)) return [];
+    if (!entry.isDirectory() || !sweep.includes(repo) || copies.includes(id)) return [];
     const label = `${run?.name ?? `run ${id}`}${known ? '' : ' (an earlier run)'}`;
     return [{ kind: 'run', name: home.run(id), repo, label, inspect: () => inspect(sweep, id, run, problem) }];
   });

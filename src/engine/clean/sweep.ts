@@ -8,6 +8,7 @@ import { Git } from '../../system/git/git.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
 import { allPanes } from '../../system/tmux/session.ts';
 import type { Runs } from '../loop/runs.ts';
+import type { Sites } from '../sites/sites.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -25,6 +26,7 @@ export interface Storage {
   stored: StateFile;
   tmux: TmuxServer;
   runs: Runs;
+  sites: Sites;
 }
 
 /** One look at what lies under KLIQUE_HOME, and at who still needs it. */
@@ -35,14 +37,15 @@ export class Sweep {
   private constructor(
     readonly home: Home,
     readonly stored: StateFile,
+    readonly sites: Sites,
     readonly scope: Scope,
     private readonly liveSessions: readonly string[],
   ) {}
 
-  static async begin({ home, stored, tmux }: Storage, scope: Scope): Promise<Sweep> {
+  static async begin({ home, stored, tmux, sites }: Storage, scope: Scope): Promise<Sweep> {
     const panes = existsSync(home.tmuxSocket) ? [...(await allPanes(tmux))] : [];
     const live = panes.flatMap(([name, { isDead }]) => (isDead ? [] : name));
-    return new Sweep(home, stored, scope, live);
+    return new Sweep(home, stored, sites, scope, live);
   }
 
   /** Why nothing of this run or instance may go, or null. */

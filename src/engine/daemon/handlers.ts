@@ -1,7 +1,6 @@
-import type { Socket } from 'node:net';
-import { createJSONRPCErrorResponse, JSONRPCServer } from 'json-rpc-2.0';
-import { KliqueError, messageOf } from '../../errors.ts';
-import { REFUSAL } from '../../protocol/channel.ts';
+import type { Duplex } from 'node:stream';
+import { KliqueError } from '../../errors.ts';
+import { newServer } from '../../protocol/channel.ts';
 import type { Method, Params, Reply } from '../../protocol/methods.ts';
 import { METHODS } from '../../protocol/methods.ts';
 import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
@@ -18,6 +17,10 @@ import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { resumeQueue } from '../queue/turns.ts';
 import { startReview } from '../review/start-review.ts';
+import { examineHost } from '../sites/examine.ts';
+import { forwardView } from '../sites/forward.ts';
+import { farHandler } from '../sites/route.ts';
+import { requireNoRival } from '../sites/send-run.ts';
 import { readIssue } from '../start/read-issue.ts';
 import { previewRun, resumeRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
@@ -32,23 +35,18 @@ type Returned<M extends Method> = Reply<M> extends Record<string, never> ? unkno
 
 /** Says which part of the engine carries out each of the protocol's methods. */
 export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) => void) {
-  const { runs, instances, environments } = engine;
-  const rpc = Object.assign(new JSONRPCServer<Socket>({ errorListener: logFault }), { pending: 0 });
-  rpc.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
-    error instanceof KliqueError
-      ? createJSONRPCErrorResponse(id, REFUSAL + error.exitCode, error.message, {
-          problem: error.problem,
-          cure: error.cure,
-        })
-      : createJSONRPCErrorResponse(id, 0, messageOf(error));
-
+  const { runs, instances, environments, sites } = engine;
+  const rpc = Object.assign(newServer(logFault), { pending: 0 });
   const queues = new RequestQueues(runs);
-  const add = <M extends Method>(method: M, handle: (params: Params<M>, socket: Socket) => Promise<Returned<M>>) =>
+  const add = <M extends Method>(method: M, handle: (params: Params<M>, socket: Duplex) => Promise<Returned<M>>) =>
     rpc.addMethod(method, async (raw: unknown, socket) => {
       rpc.pending++;
       try {
         await requirePerson(runs, method, raw);
         const params = METHODS[method].params.parse(raw) as Params<M>;
+        const far = farHandler(sites, runs, method, params);
+        // A slow host must hold up no request about a run here.
+        if (far) return await far();
         return (await queues.take(method, params, () => handle(params, socket))) ?? {};
       } catch (error) {
         throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
@@ -59,7 +57,9 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
 
   const restoreEnvironment = async (plan: string, env: Environment | null) => {
     const run = runs.unfinished[plan];
-    if (run && env && !environments.get(run.id)) await environments.set(run.id, env, run.flags.headless);
+    // A far run gets the person's variables only with their yes.
+    if (run && env && (!environments.get(run.id) || (run.site && !run.confirmed)))
+      await environments.set(run.id, env, run.flags.headless);
   };
   const act = async (plan: string, env: Environment | null, action: Action) => {
     await restoreEnvironment(plan, env);
@@ -76,7 +76,10 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('shutdown', async (params, socket) =>
     params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
   );
-  add('run', async (params) => ({ after: await startRun(runs, params) }));
+  add('run', async (params) => {
+    requireNoRival(sites, params.plan, params.repo);
+    return { after: await startRun(runs, params) };
+  });
   add('review', (params) => startReview(runs, params));
   add('restoreEnvironment', async ({ plan, env }) => {
     await restoreEnvironment(plan, env);
@@ -107,6 +110,9 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
   add('resume', async (params) => ({ after: await resumeRun(runs, params) }));
+  add('reachSites', (params) => sites.reach(params));
+  add('viewFarRun', (params) => forwardView(sites, params));
+  add('examineHost', async (params) => ({ findings: await examineHost(sites, params) }));
   add('mayISteer', async () => {});
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));
@@ -114,7 +120,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
 }
 
 /** An older klique could not read the state, so the runs would be left with no engine. */
-function refuseOlder(socket: Socket): never {
+function refuseOlder(socket: Duplex): never {
   const problem = 'A newer klique is at work under this KLIQUE_HOME, and this one cannot read its state.';
   // The first release passes over the refusal. It tries again once the socket closes, and in the end shows the log.
   console.error(problem);

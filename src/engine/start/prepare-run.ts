@@ -161,6 +161,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
     whole,
     queue,
     login: loginOf(env),
+    site: request.site,
   } as const;
   return { id, file, inForce, action };
 }

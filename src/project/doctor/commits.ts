@@ -13,7 +13,7 @@ import { probe } from './probe.ts';
 
 const KEY_LIST_MS = 5000;
 const SIGNERS: Record<string, string> = { openpgp: 'gpg', x509: 'gpgsm', ssh: 'ssh-keygen' };
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'pre-push'];
+export const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'pre-push'];
 const OR_TURN_OFF = 'or stop signing here: git config commit.gpgsign false';
 
 export async function checkIdentity(git: Git): Promise<Finding> {

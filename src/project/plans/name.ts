@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
 
 /** The folder under KLIQUE_HOME that holds the one-off plans, in a folder for each repository. */
 export const ONE_OFF_FOLDER = 'one-off-plans';
 
+const FAR_PATH = /^(.+)@([a-z][a-z0-9-]*)(?::([\w.-]+))?$/s;
 const ONE_OFF_PATH = new RegExp(`/${ONE_OFF_FOLDER}/[^/]+/((?:do|review)/[^/]+)\\.md$`);
 
 /** A plan's path as shown: relative to the checkout when it lies inside. A one-off plan has a name of its own. */
@@ -13,5 +15,30 @@ export function planName(path: string, repo: string): string {
 
 /** Such as `do/fix-the-typo-3f2a`. Null for the path of any other plan. */
 export function oneOffName(path: string): string | null {
-  return ONE_OFF_PATH.exec(path)?.[1] ?? null;
+  const { source } = splitFarPlan(path) ?? { source: path };
+  const name = ONE_OFF_PATH.exec(source)?.[1];
+  return name ? name + path.slice(source.length) : null;
+}
+
+/** A plan as it runs on a host. `section` is set where each PR section has a site of its own. */
+export interface FarPlan {
+  source: string;
+  host: string;
+  section: string | null;
+}
+
+/** Such as `docs/plans/cache.md@spare`, or `docs/plans/cache.md@cluster:2`. It stands wherever a plan's path can. */
+export function farPlanPath({ source, host, section }: FarPlan): string {
+  return `${source}@${host}${section === null ? '' : `:${section}`}`;
+}
+
+/** Null for the path of a plan that runs here. */
+export function splitFarPlan(path: string): FarPlan | null {
+  const [, source, host, section = null] = FAR_PATH.exec(path) ?? [];
+  return source && host && !existsSync(path) ? { source, host, section } : null;
+}
+
+/** The plan's file, wherever it runs. */
+export function sourceOf(path: string): string {
+  return splitFarPlan(path)?.source ?? path;
 }

@@ -74,7 +74,7 @@ export function startQuestion(run: Run): Asking {
     lowered_alerts: loweredKinds({}, settings.alerts).map((kind) => ({ kind, level: levelOf(settings.alerts, kind) })),
     unchecked: tasks.flatMap(({ address, checks }) => (projectChecks(run).length + checks.length > 0 ? [] : address)),
     outward: tasks.filter(({ outward }) => outward.length > 0),
-    remarks: run.remarks.filter((remark) => isPushing || typeof remark === 'string'),
+    remarks: [...(run.site?.remarks ?? []), ...run.remarks].filter((remark) => isPushing || typeof remark === 'string'),
   };
   return { kind: 'start', cause: { kind: 'run', ...overview } };
 }

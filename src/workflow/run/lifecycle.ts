@@ -45,6 +45,7 @@ export function resume(change: Change, request: RunRequest): void {
   run.flags = { ...run.flags, ...request.flags };
   run.remotes = request.remotes ?? run.remotes;
   run.login = request.login ?? run.login;
+  if (request.site) run.site = request.site;
   if (hasFinished(run)) {
     forgetRequest(run);
   } else if (run.mode !== 'running' && run.mode !== 'queued' && !request.queue) {

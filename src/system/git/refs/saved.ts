@@ -6,7 +6,7 @@ import type { Git } from '../git.ts';
 import { removeDamagedRef, repairKliqueRefs } from '../worktrees/damage.ts';
 import { deleteRef, listRefs } from './refs.ts';
 
-const SAVED = 'refs/klique/saved/';
+export const SAVED = 'refs/klique/saved/';
 export const PINS = 'refs/klique/trees/';
 /** Follows a pin's name in the refs of the objects that are held with it. */
 export const HELD = '.held/';

@@ -1,0 +1,81 @@
+import { planName } from '../../project/plans/name.ts';
+import { findHost } from '../../sites/hosts.ts';
+import type { FarRun } from '../../store/far-runs.ts';
+import { count } from '../../text/words.ts';
+import { awaitsBase } from '../../workflow/queries.ts';
+import type { Sites } from '../sites/sites.ts';
+import type { Candidate, Sweep, Verdict } from './sweep.ts';
+
+/** The runs on other hosts, and the sites that have none. Looking makes no connection. */
+export function farRuns(sites: Sites, sweep: Sweep): Candidate[] {
+  const { runs, sites: all } = sites.copies.records;
+  const ofRuns = Object.entries(runs).flatMap(([plan, record]): Candidate[] => {
+    const { repo } = record;
+    const inspect = async () => inspectRun(sites, sweep, plan, record);
+    return sweep.includes(repo) ? [{ kind: 'far', name: plan, repo, label: planName(plan, repo), inspect }] : [];
+  });
+  const unused = Object.entries(all).flatMap(([name, { host }]): Candidate[] => {
+    const link = sites.link(name, sweep.scope.env);
+    if (link.isInUse || sites.copies.plansOn(name).length > 0) return [];
+    const remove = async () => ({ stays: await sites.remove(link) });
+    const label = `what klique has on ${host}, which has no run`;
+    return [{ kind: 'far', name, repo: null, label, inspect: async () => ({ facts: {}, remove }) }];
+  });
+  return [...ofRuns, ...unused];
+}
+
+/** `--gone`: the sites of hosts that the config no longer has. Nothing is done there. */
+export function goneSites(sites: Sites, { home }: Sweep): Candidate[] {
+  return Object.entries(sites.copies.records.sites).flatMap(([name, { host }]): Candidate[] => {
+    if (findHost(home, host)) return [];
+    const plans = sites.copies.plansOn(name);
+    const remove = async () => {
+      for (const plan of plans) sites.copies.forget(plan);
+      sites.forget(name);
+      return {};
+    };
+    const notes = ['Your config no longer has that host. Whatever is on it stays there, and any run goes on.'];
+    const label = `the record of ${count(plans.length, 'run')} on ${host}`;
+    return [{ kind: 'far', name, repo: null, label, inspect: async () => ({ facts: { notes }, remove }) }];
+  });
+}
+
+function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun): Verdict {
+  const { copies } = sites;
+  const stays = whyNeeded(sites, plan, record);
+  if (stays) return { facts: { stays } };
+  const link = sites.link(record.site, scope.env);
+  const remove = async () => {
+    const id = record.run?.id;
+    if (id && link.transport.sitePer === 'host') {
+      const refusal = await link.use(plan, async (connection) => {
+        const { stays } = await connection.request('clean', { repo: record.there.repo, id });
+        // Removing a worktree saves what was left in it.
+        await link.pull(connection, [plan], true);
+        return stays ?? whyNeeded(sites, plan, record);
+      });
+      if (refusal) return { stays: refusal };
+    }
+    const isLast = copies.plansOn(link.name).every((other) => other === plan);
+    const refusal = isLast && !link.isInUse ? await sites.remove(link) : null;
+    if (!refusal) copies.forget(plan);
+    return { stays: refusal };
+  };
+  return {
+    facts: { notes: [`Its worktrees on ${link.site.host} go, and so does its record here. Its work is fetched.`] },
+    remove,
+  };
+}
+
+function whyNeeded({ copies }: Sites, plan: string, record: FarRun): string | null {
+  const run = copies.run(plan);
+  if (run && run.mode !== 'finished')
+    return `it is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;
+  if (record.is_moving) return 'its work has not all been fetched';
+  if (run?.deliveries.some(({ pr, merged, is_closed: isClosed }) => pr && !merged && !isClosed))
+    return 'it has an open pull request; klique sync notices a merge';
+  const above = Object.keys(copies.records.runs)
+    .map((other) => copies.run(other))
+    .find((other) => other && awaitsBase(other) && other.queue?.stack_on?.id === run?.id);
+  return above ? `${above.name} waits in the queue to start on its work` : null;
+}

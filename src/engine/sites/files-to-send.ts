@@ -1,0 +1,73 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { KliqueError } from '../../errors.ts';
+import type { PlanFile } from '../../project/plans/load.ts';
+import { topicOfPlan } from '../../project/plans/reading.ts';
+import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
+import { trackingPath } from '../../project/trackers/tracking-file.ts';
+import type { Files } from '../../sites/methods.ts';
+import { statsOf } from '../../system/folders.ts';
+import { filterIgnored, listFiles, literal, uncommittedAmong } from '../../system/git/files.ts';
+import type { Git } from '../../system/git/git.ts';
+import { isWithin } from '../../system/paths.ts';
+import { formatSize } from '../../text/bytes.ts';
+import { promptPaths } from '../plan-and-config/files-in-force.ts';
+
+const MAX_BYTES = 50 * 2 ** 20;
+const MAX_LINKS = 2000;
+/** A link's target, or the path of a markdown file. */
+const LINK = /\]\(<?([^\s()<>#]{1,300})|(?<![\w./-])([\w./-]{1,300}\.md)\b/g;
+
+/** The paths, from the repository's root, of what a run reads in the checkout. Some may have no file. */
+export async function filesOfPlan(git: Git, file: PlanFile): Promise<{ paths: string[]; ignoredLinks: string[] }> {
+  const repo = git.folder;
+  const inside = (paths: string[]) =>
+    [...new Set(paths.filter((path) => isWithin(path, repo)))].map((path) => relative(repo, path));
+  const read = inside([
+    ...file.watched.filter((path) => !statsOf(path)?.isDirectory()),
+    tasksJsonPath(file.path),
+    join(repo, trackingPath(topicOfPlan(file))),
+    join(repo, '.klique', 'config.json'),
+    join(repo, '.worktreeinclude'),
+    ...promptPaths(repo),
+  ]);
+  const targets = [...new Set([...file.text.matchAll(LINK)].map(([, link, path]) => link ?? path ?? ''))].slice(
+    0,
+    MAX_LINKS,
+  );
+  const linked = inside(
+    targets.flatMap((target) => [resolve(dirname(file.path), target), resolve(repo, target)]),
+  ).filter((path) => !read.includes(path) && isPlainFile(join(repo, path)));
+  const [uncommitted, ignoredLinks] = await Promise.all([uncommittedAmong(git, linked), filterIgnored(git, linked)]);
+  return { paths: [...read, ...uncommitted], ignoredLinks };
+}
+
+/** The uncommitted files, ignored or not, at or under the paths that a host's "files" names. */
+export async function namedFiles(git: Git, named: readonly string[]): Promise<string[]> {
+  const outside = named.find((path) => !isWithin(resolve(git.folder, path), git.folder));
+  if (outside)
+    throw new KliqueError(
+      `A host's "files" names ${outside}, which is outside the repository.`,
+      'Take it out of your config.',
+    );
+  const listed = named.length > 0 ? await listFiles(git, 'untracked or edited', named.map(literal)) : [];
+  return [...new Set(listed)].filter((path) => statsOf(join(git.folder, path))?.isFile());
+}
+
+export function readFiles(repo: string, paths: readonly string[]): Files {
+  const sizes = paths.map((path) => ({ path, stats: statsOf(join(repo, path)) }));
+  const bytes = sizes.reduce((sum, { stats }) => sum + (stats?.size ?? 0), 0);
+  if (bytes > MAX_BYTES)
+    throw new KliqueError(
+      `The uncommitted files to send take ${formatSize(bytes)}, which is over the limit of ${formatSize(MAX_BYTES)}.`,
+      'Commit the large ones, or have a "setup" command get them.',
+    );
+  return Object.fromEntries(
+    sizes.map(({ path, stats }) => [path, stats?.isFile() ? readFileSync(join(repo, path), 'base64') : null]),
+  );
+}
+
+/** A symbolic link could lead to any file of the person's. */
+function isPlainFile(path: string): boolean {
+  return statsOf(path) !== null && lstatSync(path).isFile();
+}

@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import { KliqueError } from '../../errors.ts';
+import type { Params } from '../../protocol/methods.ts';
+import { requireHost, transportOfHost } from '../../sites/hosts.ts';
+import type { Home } from '../../store/home.ts';
+import type { StateFile } from '../../store/state-file.ts';
+import type { Environment } from '../../system/environment/environment.ts';
+import { Copies } from './copies.ts';
+import { SiteLink } from './link.ts';
+
+/** The sites that this KLIQUE_HOME has made on other hosts, and the way to each. */
+export class Sites {
+  readonly copies: Copies;
+  /** The environment of each far run's `klique run`, for the variables that wait for the person's yes. */
+  readonly environments = new Map<string, Environment>();
+  private readonly links = new Map<string, SiteLink>();
+
+  constructor(
+    readonly home: Home,
+    readonly stored: StateFile,
+    onChange: () => void,
+  ) {
+    this.copies = new Copies(home, stored, onChange);
+  }
+
+  get isIdle(): boolean {
+    return [...this.links.values()].every((link) => !link.isFollowing);
+  }
+
+  /** ssh and its like get the environment of the last client that had one. */
+  link(name: string, env: Environment | null): SiteLink {
+    const site = this.copies.records.sites[name];
+    if (!site) throw new KliqueError(`klique no longer has a site named ${name}.`, '', 1);
+    const link = this.links.get(name) ?? new SiteLink(name, site, this.copies);
+    this.links.set(name, link);
+    if (env) link.env = env;
+    return link;
+  }
+
+  async reach({ wait_ms: waitMs, env }: Params<'reachSites'>): Promise<void> {
+    await Promise.all(Object.keys(this.copies.records.sites).map((name) => this.link(name, env).refresh(waitMs)));
+  }
+
+  /** The host's one site, or else a new one. Until a link to it has been started, a new one is only a record. */
+  siteFor(host: string, env: Environment): { link: SiteLink; isNew: boolean } {
+    const { records } = this.copies;
+    const settings = requireHost(this.home, host);
+    const isShared = transportOfHost(this.home, host, env).sitePer === 'host';
+    const [known] =
+      Object.entries(records.sites).find(([, site]) => site.host === host && site.settings.kind === settings.kind) ??
+      [];
+    if (known && isShared) return { link: this.link(known, env), isNew: false };
+    let name = isShared ? host : '';
+    while (name === '' || Object.hasOwn(records.sites, name)) name = `${host}-${++records.last_site}`;
+    const id = `klique-${name}`.slice(0, 31).replace(/-*$/, `-${randomBytes(4).toString('hex')}`);
+    records.sites[name] = { id, host, settings, heard_at: new Date().toISOString() };
+    this.copies.save();
+    return { link: this.link(name, env), isNew: true };
+  }
+
+  /** Takes a site away from its host, with all that it holds. Returns why it stays, if it does. */
+  async remove(link: SiteLink): Promise<string | null> {
+    if (link.transport.sitePer === 'host') {
+      const { stays } = await (await link.start()).request('remove', {});
+      if (stays) return stays;
+    }
+    link.close();
+    await link.transport.remove();
+    this.forget(link.name);
+    return null;
+  }
+
+  /** A site of its own is not kept for a run that was refused or declined, nor is one that was never reached. */
+  async removeIfUnused(link: SiteLink, isNew: boolean): Promise<void> {
+    if (link.isInUse || this.copies.plansOn(link.name).length > 0) return;
+    // Whatever keeps it from going now, klique clean lists it.
+    if (link.transport.sitePer !== 'host') await this.remove(link).catch(() => null);
+    else if (isNew && !link.hasConnected) this.forget(link.name);
+  }
+
+  forget(name: string): void {
+    this.links.get(name)?.close();
+    this.links.delete(name);
+    delete this.copies.records.sites[name];
+    this.copies.save();
+  }
+}

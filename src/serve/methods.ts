@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import type { JSONRPCServer } from 'json-rpc-2.0';
+import { Client } from '../client/client.ts';
+import type { RunCommand } from '../client/views/index.ts';
+import { orElse } from '../errors.ts';
+import type { Channel } from '../protocol/channel.ts';
+import { SITE_METHODS, type SiteMethod, type SiteParams, type SiteReply } from '../sites/methods.ts';
+import { readStream, Streams } from '../sites/streams.ts';
+import type { Home } from '../store/home.ts';
+import { StateFile } from '../store/state-file.ts';
+import { type Environment, runEnvironment } from '../system/environment/environment.ts';
+import { writeIfChanged } from '../system/files.ts';
+import { Git } from '../system/git/git.ts';
+import { streamPack } from '../system/git/packs.ts';
+import { openCheckout, putFiles, putPlan, updateCheckout } from './checkout.ts';
+import { readNews } from './news.ts';
+
+type Returned<M extends SiteMethod> = SiteReply<M> extends Record<string, never> ? unknown : SiteReply<M>;
+
+/** Says what carries out each of a site's methods. */
+export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home: Home, launcher: string): void {
+  const env = runEnvironment();
+  const streams = new Streams();
+  const clients = new Map<string, Client>();
+  const clientWith = (folder: string, variables: Environment | null) =>
+    new Client({ home: home.folder, folder, env: variables && { ...env, ...variables } });
+  const clientAt = (repo: string) => {
+    const client = clients.get(repo) ?? clientWith(repo, {});
+    clients.set(repo, client);
+    return client;
+  };
+  const add = <M extends SiteMethod>(method: M, handle: (params: SiteParams<M>) => Promise<Returned<M>>) =>
+    server.addMethod(
+      method,
+      async (raw) => (await handle(SITE_METHODS[method].params.parse(raw) as SiteParams<M>)) ?? {},
+    );
+  let watching: Promise<() => void> | undefined;
+
+  add('ping', async () => {});
+  add('read', ({ stream }) => streams.read(stream));
+  add('openCheckout', (params) => openCheckout(home, env, params));
+  add('updateCheckout', (params) => {
+    const read = async () => SITE_METHODS.read.result.parse(await channel.request('read', { stream: params.pack }));
+    return updateCheckout(home, new Git(params.repo, env), readStream(read), params);
+  });
+  add('putFiles', async ({ repo, files }) => putFiles(repo, files));
+  add('putPlan', async (params) => ({ plan: putPlan(home, params), launcher }));
+  add('putConfig', async ({ json }) => writeIfChanged(home.path('config.json'), json));
+  add('steer', async ({ repo, from, command, variables }) => {
+    mkdirSync(join(repo, from), { recursive: true });
+    // The engine parses the rest of the command.
+    return { after: await clientWith(join(repo, from), variables).send(command as RunCommand) };
+  });
+  add('news', async (params) => {
+    watching ??= clientAt(home.folder).watchHome(() => channel.notify('changed', {}));
+    return { news: await readNews(home, new Git(params.repo, env), params) };
+  });
+  add('pack', async ({ repo, wanted, known }) => ({
+    stream: streams.offer(streamPack(new Git(repo, env), wanted, known)),
+  }));
+  add('view', async ({ repo, method, args }) => {
+    const client = clientAt(repo);
+    if (method !== 'patch') return { value: await Reflect.apply(client[method], client, args) };
+    return { value: streams.offer(await Reflect.apply(client.patch, client, args)) };
+  });
+  add('doctor', async ({ repo, variables }) => ({
+    findings: await clientWith(repo ?? home.folder, variables).doctor(),
+  }));
+  add('clean', async ({ repo, id }) => {
+    if (!existsSync(repo)) return { stays: null };
+    const [client, scope] = [clientAt(repo), { repo, is_gone: false, run_days: 0, saved_days: null }];
+    const { items } = await client.surveyDisk(scope);
+    for (const item of items.filter(
+      ({ kind, name }) => kind === 'worktree' && basename(dirname(name)).endsWith(`-${id}`),
+    )) {
+      const { stays } = item.stays ? item : await client.clean(scope, item);
+      if (stays) return { stays };
+    }
+    return { stays: null };
+  });
+  add('remove', async () => {
+    const [unfinished] = Object.values(new StateFile(home).state.plans);
+    if (unfinished) return { stays: `it has an unfinished run of ${unfinished.name}` };
+    (await watching)?.();
+    await clientAt(home.folder).stopEngine();
+    const site = dirname(home.folder);
+    for (const part of [home.sockets, home.folder, launcher, join(site, 'checkouts'), join(site, 'builds')])
+      rmSync(part, { recursive: true, force: true, maxRetries: 3 });
+    // It may be a volume's root.
+    orElse(() => rmdirSync(site), null);
+    return { stays: null };
+  });
+}

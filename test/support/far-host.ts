@@ -1,0 +1,53 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { inject } from 'vitest';
+import { Home } from '../../src/store/home.ts';
+import { signal } from '../../src/system/processes/end.ts';
+import { processesOf } from './leftovers.ts';
+import { sandbox } from './sandbox.ts';
+
+/** Runs its last argument as sshd would: in the account's shell and home folder, with a bare environment. */
+const SSH = `
+echo "$@" | cut -c 1-300 >> "$BOX/ssh-calls"
+if [ -e "$BOX/marks/ssh-hangs" ]; then await ssh-goes-on; fi
+if [ -e "$BOX/marks/ssh-fails" ]; then cat "$BOX/marks/ssh-fails" >&2; exit 255; fi
+for command; do :; done
+echo $$ >> "$BOX/ssh-pids"
+cd "$BOX/far"
+shell=$(cat "$BOX/far/shell")
+exec env -i HOME="$BOX/far" BOX="$BOX" SHELL="$shell" PATH=/nowhere TERM="$TERM" "$shell" -c "$command"`;
+
+/** A sandbox whose config has the host "spare": another account on this machine, behind a stand-in for ssh. */
+export function withFarHost({ host = {}, config = {}, ...options } = {}) {
+  const hosts = { spare: { kind: 'ssh', ...host } };
+  const box = sandbox({ ...options, config: { hosts, ...config } });
+  box.program('ssh', SSH);
+  box.write('../far/shell', '/bin/sh');
+  box.write('../far/.profile', farProfile(box));
+  const folder = () => {
+    const sites = join(box.root, 'far', '.klique-sites');
+    return existsSync(sites) ? readdirSync(sites).map((name) => join(sites, name))[0] : undefined;
+  };
+  const far = {
+    hosts,
+    folder,
+    home: () => new Home(join(folder(), 'home')),
+    checkout() {
+      const [hash] = readdirSync(join(folder(), 'checkouts'));
+      return join(folder(), 'checkouts', hash, 'repo');
+    },
+    /** Ends every connection, and refuses new ones with these words. */
+    cut(words = 'ssh: connect to host spare port 22: Network is unreachable') {
+      box.write('../marks/ssh-fails', words);
+      const pids = box.read('../ssh-pids').split('\n').map(Number);
+      for (const { pid } of processesOf(box)) if (pids.includes(pid)) signal(pid, 'SIGKILL');
+    },
+    mend: () => rmSync(join(box.root, 'marks', 'ssh-fails')),
+  };
+  return { box, far };
+}
+
+/** It prints a banner, and only it gives a PATH. No program of this machine is on that but the tests' own tools. */
+export function farProfile(box) {
+  return `echo 'Welcome to spare'\nexport PATH='${box.root}/bin:${inject('tools')}' LANG=C.UTF-8 GIT_CONFIG_NOSYSTEM=1 FAR_LOGIN=theirs\n`;
+}
