@@ -11,7 +11,8 @@ async function setUp() {
   const box = sandbox();
   const namespace = await namespaceFor(box);
   const siteOf = (settings = {}, id = 'one') => {
-    const site = transportOf(hostSchema.parse(namespace.host(settings)), { host: 'farm', id, env: box.env });
+    const first = hostSchema.parse(namespace.host(settings));
+const site = transportOf(first, { host: 'farm', id: `klique-${id}`, first, env: box.env });
     const shell = async (script) => {
       const [program, ...args] = await site.argv(['sh', '-c', script], false);
       const { stdout, stderr } = await exec(program, args, { env: box.env });

@@ -3,16 +3,18 @@ import type { KubernetesHost } from '../../project/config/hosts/kubernetes.ts';
 import type { SiteIdentity, Transport } from '../transport.ts';
 import { examineCluster } from './examine.ts';
 import { Kubectl } from './kubectl.ts';
-import { CONTAINER, nameOf, VOLUME } from './manifests.ts';
+import { CONTAINER, VOLUME } from './manifests.ts';
 import { endOf, isRunning, readObjects, selectorOf } from './objects.ts';
 import { findObstacle } from './obstacle.ts';
 import { type Site, startPod } from './start.ts';
 
 /** A site is a claim, and a Job whose pod mounts it. The cluster places that pod, and replaces it when it is lost. */
-export function kubernetesTransport(settings: KubernetesHost, { id, env }: SiteIdentity): Transport {
+export function kubernetesTransport(today: KubernetesHost, { id, first, env }: SiteIdentity): Transport {
+  const { context, namespace } = first.kind === 'kubernetes' ? first : today;
+  const settings = { ...today, context, namespace };
   const kubectl = new Kubectl(settings, env);
   const site = { kubectl, settings, id };
-  const { context, namespace, image, secret, job_per: sitePer = 'section' } = settings;
+  const { image, secret, job_per: sitePer = 'section' } = settings;
   return {
     sitePer,
     place: `a Job of ${image} in the namespace ${namespace} of ${context}${secret ? `, with the Secret ${secret}` : ''}`,
@@ -38,11 +40,11 @@ async function findPod(site: Site): Promise<string> {
   const { claim, job, pod } = await readObjects(kubectl, id);
   if (pod && isRunning(pod)) return pod.metadata.name;
   if (!claim)
-    throw new KliqueError(`The claim ${nameOf(id)} is gone.`, 'What klique had fetched is in your repository.', 1);
+    throw new KliqueError(`The claim ${id} is gone.`, 'What klique had fetched is in your repository.', 1);
   const end = job && endOf(job);
   if (end?.type === 'Complete') return startPod(site, () => {});
   if (!job || end) {
-    const problem = `The Job ${nameOf(id)} ${end ? `has failed: ${end.message}` : 'is gone.'}`;
+    const problem = `The Job ${id} ${end ? `has failed: ${end.message}` : 'is gone.'}`;
     throw new KliqueError(problem, 'Its volume has the work, and klique run starts another Job on that.', 1);
   }
   const { problem, cure } = await findObstacle(kubectl, settings, { claim, job, pod });

@@ -26,8 +26,6 @@ while [ $idle -lt "$1" ]; do
     grep -q '^PPid:.0$' /proc/[2-9]*/status /proc/1?*/status; then idle=0; fi 2>/dev/null
 done`;
 
-export const nameOf = (site: string) => `klique-${site}`;
-
 /** klique finds and removes objects by these alone, so it never touches another's. */
 export function labelsOf(site: string) {
   return { 'app.kubernetes.io/managed-by': 'klique', 'app.kubernetes.io/instance': site };
@@ -38,7 +36,7 @@ export function claimManifest({ storage = '10Gi', storage_class: storageClassNam
   return {
     apiVersion: 'v1',
     kind: 'PersistentVolumeClaim',
-    metadata: { name: nameOf(site), labels: labelsOf(site) },
+    metadata: { name: site, labels: labelsOf(site) },
     spec: { accessModes: ['ReadWriteOnce'], storageClassName, resources: { requests: { storage } } },
   };
 }
@@ -57,7 +55,7 @@ export function jobManifest(settings: KubernetesHost, site: string) {
   return {
     apiVersion: 'batch/v1',
     kind: 'Job',
-    metadata: { name: nameOf(site), labels: labelsOf(site), annotations: { [SPEC_HASH]: hash } },
+    metadata: { name: site, labels: labelsOf(site), annotations: { [SPEC_HASH]: hash } },
     spec,
   };
 }
@@ -79,7 +77,7 @@ function podSpec(settings: KubernetesHost, site: string) {
       seccompProfile: { type: 'RuntimeDefault' },
     },
     volumes: [
-      { name: 'work', persistentVolumeClaim: { claimName: nameOf(site) } },
+      { name: 'work', persistentVolumeClaim: { claimName: site } },
       { name: 'tmp', emptyDir: {} },
     ],
     containers: [
