@@ -29,6 +29,7 @@ type Loader<First, Args extends unknown[], Result> = () => Promise<(first: First
  * `subscribe`, `watchHome`, `follow`, `patch` and `draftPlan` give a stream to read. Reading needs no engine and changes nothing.
  */
 export class Client {
+  onWait: Context['onWait'];
   private readonly context: Context;
   private project: Project | undefined;
   private refreshed: Promise<void> | undefined;
@@ -37,6 +38,7 @@ export class Client {
     this.context = {
       home: new Home(options.home),
       env: options.env,
+      onWait: (text) => this.onWait?.(text),
       get folder() {
         return options.folder;
       },

@@ -9,6 +9,8 @@ export interface Context {
   readonly folder: string;
   /** What agents and checks get. A client without one can read, answer, pause and stop, but starts no work. */
   readonly env: Environment | null;
+  /** Hears why a request takes long, such as a cluster that has yet to find a node. */
+  readonly onWait?: ((text: string) => void) | undefined;
 }
 
 export function requireEnv({ env }: Context): Environment {

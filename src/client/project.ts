@@ -30,6 +30,7 @@ export class Project implements Context {
   readonly home: Home;
   readonly folder: string;
   readonly env: Environment | null;
+  readonly onWait: Context['onWait'];
   readonly git: Git;
   private stamp = '';
   /** A finished run is a file of its own, which is parsed once for each reading of the state. */
@@ -42,7 +43,7 @@ export class Project implements Context {
     readonly from: string,
     public stored: KnownRuns,
   ) {
-    ({ home: this.home, folder: this.folder, env: this.env } = context);
+    ({ home: this.home, folder: this.folder, env: this.env, onWait: this.onWait } = context);
     this.git = new Git(repo, toolEnv(context));
   }
 

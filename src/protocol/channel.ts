@@ -36,6 +36,9 @@ const refusalSchema = z.object({ problem: z.string(), cure: z.string() });
 
 export const helloSchema = z.object({ pid: z.int(), build: z.string() });
 
+/** The engine's notice to a client whose request takes long. */
+export const waitingSchema = z.object({ text: z.string() });
+
 /** A server that sends a KliqueError whole. `onFault` hears of every failure. */
 export function newServer(onFault: (message: string, error: unknown) => void): JSONRPCServer<Duplex> {
   const server = new JSONRPCServer<Duplex>({ errorListener: onFault });

@@ -29,8 +29,11 @@ export interface Transport {
   readonly place: string;
   /** Where the site keeps all that it has. A relative path starts at the home folder there. */
   readonly folder: string;
-  /** Makes the site, or wakes it, and resolves once commands can run there. It comes before each request that steers. */
-  start(): Promise<void>;
+  /**
+   * Makes the site, or wakes it, and resolves once commands can run there. It comes before each request that steers.
+   * `tell` hears what it waits for.
+   */
+  start(tell?: (text: string) => void): Promise<void>;
   /** The command line to start here, which runs `command` there with this one's standard streams. */
   argv(command: readonly string[], hasTerminal: boolean): Promise<string[]>;
   /** Why such a command line did not get through. After a lasting failure, klique tries again only when asked to. */

@@ -1,6 +1,7 @@
 import { Client } from '../client/client.ts';
 import { runEnvironment } from '../system/environment/environment.ts';
 import { homeFolder } from '../system/home-folder.ts';
+import { printable } from '../text/printable.ts';
 
 /** The client of the person's shell. The CLI and the screen take their home, folder and environment only from here. */
 export const client = new Client({
@@ -11,3 +12,4 @@ export const client = new Client({
     return process.cwd();
   },
 });
+client.onWait = (text) => console.error(printable(text));

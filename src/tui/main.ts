@@ -23,6 +23,8 @@ async function open(options: StartOptions): Promise<void> {
       'In a script, use klique status or klique run. klique --help lists the commands.',
     );
   }
+  // A line printed beside the screen would tear it.
+  client.onWait = undefined;
   const view = await client.snapshot();
   // Left to find these out, the library would run a command on the person's own tmux server.
   setCapabilities({ images: null, trueColor: false, hyperlinks: false });

@@ -12,7 +12,7 @@ async function setUp() {
   const namespace = await namespaceFor(box);
   const siteOf = (settings = {}, id = 'one') => {
     const first = hostSchema.parse(namespace.host(settings));
-const site = transportOf(first, { host: 'farm', id: `klique-${id}`, first, env: box.env });
+    const site = transportOf(first, { host: 'farm', id: `klique-${id}`, first, env: box.env });
     const shell = async (script) => {
       const [program, ...args] = await site.argv(['sh', '-c', script], false);
       const { stdout, stderr } = await exec(program, args, { env: box.env });

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { branchOf, sections, TASKS_JSON } from '../support/deliveries.ts';
-import { planOf } from '../support/plans.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { SHELL_LIBRARY, scriptedAgent } from '../support/scripted-agent.ts';
 import { useCluster } from './support/cluster/namespace.ts';
@@ -55,7 +54,11 @@ async function untilFirstGate({ box, untilQuestion }, ...flags) {
 }
 
 test('two sections with a gate run to their branches through a cut connection', async () => {
-  const far = await setUp({ plan: sections(1, 1), config: GATED, agent: { 'implementer 2': 'await go; work; complete' } });
+  const far = await setUp({
+    plan: sections(1, 1),
+    config: GATED,
+    agent: { 'implementer 2': 'await go; work; complete' },
+  });
   const { box, namespace } = far;
   await untilFirstGate(far);
   expect((await box.expectExit(0, 'diff')).stdout).toContain('+task 1, attempt 1');

@@ -3,7 +3,7 @@ import { createConnection, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KliqueError, messageOf } from '../../errors.ts';
 import type { Channel } from '../../protocol/channel.ts';
-import { helloSchema, openChannel, refusalIn } from '../../protocol/channel.ts';
+import { helloSchema, openChannel, refusalIn, waitingSchema } from '../../protocol/channel.ts';
 import type { Method, Notice, Params, Reply } from '../../protocol/methods.ts';
 import { diskFullError, isFull } from '../../store/disk-space.ts';
 import type { Home } from '../../store/home.ts';
@@ -57,6 +57,7 @@ export class Connection {
     let restarter: ChildProcess | undefined;
     while (performance.now() < deadline && !restarter?.exitCode) {
       const connection = await Connection.find(home);
+      connection?.channel.addMethod('waiting', (params) => context.onWait?.(waitingSchema.parse(params).text));
       if (connection && (takesAnyBuild || connection.build === BUILD)) return connection;
       if (connection) await connection.shutDown(true);
       // The restarting shell leaves with 0 when another engine still held the lock.

@@ -21,6 +21,7 @@ import { examineHost } from '../sites/examine.ts';
 import { forwardView } from '../sites/forward.ts';
 import { farHandler } from '../sites/route.ts';
 import { requireNoRival } from '../sites/send-run.ts';
+import { requester } from '../sites/waiting.ts';
 import { readIssue } from '../start/read-issue.ts';
 import { previewRun, resumeRun, startRun } from '../start/start-run.ts';
 import { requirePerson } from './only-the-person.ts';
@@ -46,7 +47,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
         const params = METHODS[method].params.parse(raw) as Params<M>;
         const far = farHandler(sites, runs, method, params);
         // A slow host must hold up no request about a run here.
-        if (far) return await far();
+        if (far) return await requester.run(socket, far);
         return (await queues.take(method, params, () => handle(params, socket))) ?? {};
       } catch (error) {
         throw isOutOfSpace(error) ? diskFullError(engine.home.folder) : error;
@@ -111,8 +112,8 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('clean', (params) => clean(engine, params));
   add('resume', async (params) => ({ after: await resumeRun(runs, params) }));
   add('reachSites', (params) => sites.reach(params));
-  add('viewFarRun', (params) => forwardView(sites, params));
-  add('examineHost', async (params) => ({ findings: await examineHost(sites, params) }));
+  add('viewFarRun', (params, socket) => requester.run(socket, forwardView, sites, params));
+  add('examineHost', async (params, socket) => ({ findings: await requester.run(socket, examineHost, sites, params) }));
   add('mayISteer', async () => {});
   add('pause', ({ plan }) => act(plan, null, { type: 'paused', why: 'asked' }));
   add('stop', ({ plan, env }) => act(plan, env, { type: 'stopped' }));

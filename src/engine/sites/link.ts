@@ -7,6 +7,7 @@ import type { Transport } from '../../sites/transport.ts';
 import type { SiteRecord } from '../../store/far-runs.ts';
 import { basicEnvironment, type Environment } from '../../system/environment/environment.ts';
 import type { Copies } from './copies.ts';
+import { tellRequester } from './waiting.ts';
 
 const PING_MS = 10_000;
 /** By the wall clock, so that a connection from before a laptop's sleep is not waited for. */
@@ -54,7 +55,7 @@ export class SiteLink {
 
   /** Connects for something that the person has asked for, and makes or wakes the site if need be. */
   async start(): Promise<SiteConnection> {
-    if (!this.current()) await this.transport.start();
+    if (!this.current()) await this.transport.start((text) => tellRequester(`${this.name}: ${text}`));
     return this.connect();
   }
 

@@ -19,8 +19,8 @@ export function kubernetesTransport(today: KubernetesHost, { id, first, env }: S
     sitePer,
     place: `a Job of ${image} in the namespace ${namespace} of ${context}${secret ? `, with the Secret ${secret}` : ''}`,
     folder: VOLUME,
-    async start() {
-      await startPod(site, () => {});
+    async start(tell) {
+      await startPod(site, tell);
     },
     async argv(command, hasTerminal) {
       const flags = [`--container=${CONTAINER}`, '--quiet', '--stdin', ...(hasTerminal ? ['--tty'] : [])];
@@ -39,10 +39,9 @@ async function findPod(site: Site): Promise<string> {
   const { kubectl, settings, id } = site;
   const { claim, job, pod } = await readObjects(kubectl, id);
   if (pod && isRunning(pod)) return pod.metadata.name;
-  if (!claim)
-    throw new KliqueError(`The claim ${id} is gone.`, 'What klique had fetched is in your repository.', 1);
+  if (!claim) throw new KliqueError(`The claim ${id} is gone.`, 'What klique had fetched is in your repository.', 1);
   const end = job && endOf(job);
-  if (end?.type === 'Complete') return startPod(site, () => {});
+  if (end?.type === 'Complete') return startPod(site);
   if (!job || end) {
     const problem = `The Job ${id} ${end ? `has failed: ${end.message}` : 'is gone.'}`;
     throw new KliqueError(problem, 'Its volume has the work, and klique run starts another Job on that.', 1);

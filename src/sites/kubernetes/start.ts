@@ -8,6 +8,8 @@ import { findObstacle, type Obstacle } from './obstacle.ts';
 
 const LOOK_MS = 500;
 const MAX_LOOK_MS = 3000;
+/** Any pod passes through several obstacles in its first moments. */
+const QUIET_MS = 5000;
 
 export interface Site {
   kubectl: Kubectl;
@@ -16,10 +18,10 @@ export interface Site {
 }
 
 /** Makes what the site lacks, and gives its pod's name once commands can run there. `tell` hears what it waits for. */
-export async function startPod(site: Site, tell: (text: string) => void): Promise<string> {
+export async function startPod(site: Site, tell?: (text: string) => void): Promise<string> {
   const { kubectl, settings, id } = site;
   const { start_timeout_seconds: limitSeconds = 300 } = settings;
-  const end = performance.now() + limitSeconds * 1000;
+  const began = performance.now();
   let told = '';
   for (let pauseMs = LOOK_MS, isFirst = true; ; pauseMs = Math.min(pauseMs * 1.2, MAX_LOOK_MS), isFirst = false) {
     const objects = await readObjects(kubectl, id);
@@ -28,12 +30,15 @@ export async function startPod(site: Site, tell: (text: string) => void): Promis
     if (!obstacle) return running;
     const { problem, cure, lasts } = obstacle;
     if (lasts) throw new KliqueError(problem, cure, 1);
-    if (performance.now() > end) {
+    const waitedMs = performance.now() - began;
+    if (waitedMs > limitSeconds * 1000) {
       const longer = `klique waited for ${limitSeconds} seconds, which "start_timeout_seconds" sets.`;
       throw new KliqueError(problem, `${cure}\n${longer}`, 1);
     }
-    if (problem !== told) tell(problem);
-    told = problem;
+    if (problem !== told && (isFirst || waitedMs > QUIET_MS)) {
+      tell?.(problem);
+      told = problem;
+    }
     await sleep(pauseMs);
   }
 }
