@@ -52,7 +52,12 @@ export function isUnsettled({ hold, done_by_hand: byHand, carried, work }: Activ
 }
 
 export function isInScope(run: Run, { key, delivery, stale }: Task): boolean {
-  return !stale && (run.only ? key === run.only : (run.only_pr ?? delivery) === delivery);
+  return !stale && (run.only ? key === run.only : isAmong(delivery, run.only_pr));
+}
+
+/** `sections` is a list such as "1,3", or null for all. */
+export function isAmong(id: string, sections: string | null): boolean {
+  return sections === null || sections.split(',').includes(id);
 }
 
 export function tasksInScope(run: Run): Task[] {

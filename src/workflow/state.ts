@@ -57,7 +57,7 @@ export const runSchema = z.object({
   flags: flagsSchema.extend({ earlier_reading: z.boolean().default(true) }),
   /** The key of the one task that was asked for. */
   only: maybeText,
-  /** The id of the one PR section that was asked for. */
+  /** The ids of the PR sections that were asked for, with commas between. */
   only_pr: maybeText,
   /** The last maintenance: `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),

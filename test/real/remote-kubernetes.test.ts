@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { branchOf, sections, TASKS_JSON } from '../support/deliveries.ts';
+import { branchOf, sections, tasksJson } from '../support/deliveries.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { SHELL_LIBRARY, scriptedAgent } from '../support/scripted-agent.ts';
 import { useCluster } from './support/cluster/namespace.ts';
@@ -32,13 +32,6 @@ async function setUp({ plan, agent = {}, files = {}, host = {}, config = {} }) {
   const untilFinished = () => untilStatus('the end', ({ plans }) => plans.every(({ mode }) => mode === 'finished'));
   return { box, namespace, configure, calls, untilCalls, mark, untilStatus, untilQuestion, untilFinished };
 }
-
-const tracked = (...blockers) => ({
-  [TASKS_JSON]: JSON.stringify({
-    planPath: PLAN,
-    prs: blockers.map((blockedBy, index) => ({ id: index + 1, status: 'pending', blockedBy })),
-  }),
-});
 
 const GATED = { task_gate_mode: 'gated', after_pr: 'continue' };
 const EACH_STAGE_ONCE = 'implementer 1\nreviewer 1\nimplementer 2\nreviewer 2';
@@ -79,4 +72,129 @@ test('two sections with a gate run to their branches through a cut connection', 
   expect(box.commits(branchOf(1))).toEqual(['feat: part 1']);
   expect(box.commits(branchOf(2))).toEqual(['feat: part 1', 'feat: part 2']);
   expect(await far.calls()).toEqual([EACH_STAGE_ONCE]);
+});
+
+test.each([[[]], [['--headless']]])(
+  'they also run through deleted pods, with nobody connected, with %j',
+  async (flags) => {
+    const agent = { 'reviewer 2 1': 'hang' };
+    const far = await setUp({ plan: sections(1, 1), config: GATED, agent });
+    const { box, namespace } = far;
+    const losePod = async () => {
+      const [lost] = await namespace.runningPods();
+      await namespace.kubectl(`delete pod ${lost}`);
+      await namespace.until('another pod', async () => (await namespace.runningPods()).length === 1);
+    };
+    const gate = await untilFirstGate(far, ...flags);
+    await losePod();
+    await box.answer(gate.id, 'yes');
+    await far.untilQuestion('branch');
+    await box.answer('yes');
+    await far.untilCalls(EACH_STAGE_ONCE);
+
+    await box.expectExit(0, 'engine', 'stop');
+    namespace.line.cut();
+    await losePod();
+    // Only the stage that was cut short starts again.
+    await far.untilCalls(`${EACH_STAGE_ONCE}\nreviewer 2`);
+    await namespace.line.mend();
+    await far.untilQuestion('task_gate');
+    await box.answer('yes');
+    await far.untilFinished();
+
+    expect(box.commits(branchOf(2))).toEqual(['feat: part 1', 'feat: part 2']);
+    expect(box.git('show', `${branchOf(2)}:task-2.txt`)).toBe('task 2, attempt 1');
+    expect(await far.calls()).toEqual([`${EACH_STAGE_ONCE}\nreviewer 2`]);
+  },
+);
+
+test('three independent sections run as three Jobs at once, and clean takes only the finished ones', async () => {
+  const agent = { implementer: 'await go; work; complete', 'implementer 3': 'await last; work; complete' };
+  const far = await setUp({ plan: sections(1, 1, 1), files: tasksJson([[], [], []]), agent });
+  const { box, namespace } = far;
+  const following = box.klique('run', '--on', 'farm', '--yes');
+  await far.untilCalls('implementer 1', 'implementer 2', 'implementer 3');
+  expect(await namespace.runningPods()).toHaveLength(3);
+  expect(await namespace.get('jobs')).toHaveLength(3);
+
+  await far.mark('go');
+  await far.untilStatus('two ends', ({ plans }) => plans.filter(({ mode }) => mode === 'finished').length === 2);
+  await box.expectExit(0, 'clean', '--yes');
+  await namespace.until('two claims to go', async () => (await namespace.get('persistentvolumeclaims')).length === 1);
+  expect(await far.calls()).toEqual(['implementer 3']);
+
+  await far.mark('last');
+  await far.untilFinished();
+  expect(await following).toMatchObject({ code: 0 });
+  for (const section of [1, 2, 3]) expect(box.commits(branchOf(section))).toEqual([`feat: part ${section}`]);
+});
+
+test('sections that build on each other share a Job, and those left out at first join later', async () => {
+  const agent = { 'implementer 2': 'await go; work; complete' };
+  const far = await setUp({ plan: sections(1, 1, 1), files: tasksJson([[], [], [1]]), agent, config: { reviews: [] } });
+  const { box } = far;
+  await box.expectExit(0, 'run', '--on', 'farm', '--yes', '--detach', '--pr', '2');
+  const following = box.klique('run', '--on', 'farm', '--yes');
+  await far.untilCalls('implementer 1\nimplementer 3', 'implementer 2');
+  await far.mark('go');
+  expect(await following).toMatchObject({ code: 0 });
+  expect((await box.status()).plans.map(({ path }) => path).sort()).toEqual([`${PLAN}@farm:1,3`, `${PLAN}@farm:2`]);
+  expect(box.commits(branchOf(3))).toEqual(['feat: part 1', 'feat: part 3']);
+  expect(box.commits(branchOf(2))).toEqual(['feat: part 2']);
+});
+
+test('the pod stays for a question and ends with the work, which is fetched later', async () => {
+  const agent = { implementer: 'await go; work; complete', reviewer: 'approve' };
+  const far = await setUp({ plan: planOf(1), agent, host: { linger_seconds: 1 } });
+  const { box, namespace } = far;
+  await box.expectExit(3, 'run', '--on', 'farm');
+  await box.expectExit(0, 'engine', 'stop');
+  const pods = await namespace.runningPods();
+  // A pod that had nothing to stay for would have ended before one that begins later, and lingers for longer.
+  const other = await setUp({ plan: planOf(1), agent: {}, host: { linger_seconds: 3 } });
+  await other.box.expectExit(0, 'run', '--on', 'farm', '--yes');
+  await other.namespace.until('the other Job to complete', () => other.namespace.completedJobs());
+  expect(await namespace.runningPods()).toEqual(pods);
+
+  await box.expectExit(0, 'run', '--yes', '--detach');
+  await far.untilCalls('implementer 1');
+  await box.expectExit(0, 'engine', 'stop');
+  await far.mark('go');
+  await namespace.until('the Job to complete', () => namespace.completedJobs());
+  expect(await box.expectExit(0, 'clean', '--dry-run')).toMatchObject({
+    stdout: expect.not.stringContaining('Can go'),
+  });
+  await far.untilFinished();
+  expect(box.commits()).toEqual(['feat: part 1']);
+  expect(await far.calls()).toEqual(['implementer 1\nreviewer 1']);
+});
+
+test('a run whose pod cannot start says what it waits for and why it gave up, and leaves nothing', async () => {
+  const host = { resources: { requests: { cpu: 9999 } }, start_timeout_seconds: 12 };
+  const { box, namespace } = await setUp({ plan: planOf(1), host });
+  const { stderr } = await box.expectExit(1, 'run', '--on', 'farm');
+  expect(stderr).toMatch(/farm-1: No node takes the pod: .*Insufficient cpu[\s\S]*Ask for less in "resources"/);
+  await namespace.until('nothing to be left', async () => (await namespace.get('jobs,pods,pvc')).length === 0);
+  expect((await box.status()).plans).toEqual([]);
+});
+
+test('doctor --on looks at the cluster and in a pod, and leaves nothing', async () => {
+  const { box, namespace, configure } = await setUp({ plan: planOf(1) });
+  const levels = async (code) => {
+    const { findings } = JSON.parse((await box.expectExit(code, 'doctor', '--on', 'farm', '--json')).stdout);
+    return Object.fromEntries(findings.map(({ subject, level, text }) => [subject, level === 'ok' ? level : text]));
+  };
+  expect(await levels(0)).toMatchObject({ cluster: 'ok', rights: 'ok', host: 'ok', git: 'ok', tmux: 'ok' });
+  configure({ secret: 'absent' });
+  expect(await levels(1)).toEqual({ cluster: 'ok', rights: 'ok', host: 'The namespace has no Secret named absent.' });
+  await namespace.until('nothing to be left', async () => (await namespace.get('jobs,pods,pvc')).length === 0);
+});
+
+test('a run stays in its namespace when the config names another', async () => {
+  const far = await setUp({ plan: planOf(1) });
+  await far.box.expectExit(3, 'run', '--on', 'farm');
+  await far.box.expectExit(0, 'engine', 'stop');
+  far.configure({ context: 'stranger', namespace: 'default' });
+  await far.box.expectExit(0, 'run', '--yes');
+  expect(await far.calls()).toEqual(['implementer 1\nreviewer 1']);
 });

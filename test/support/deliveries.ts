@@ -61,3 +61,11 @@ export async function moveToFreshClone(box) {
   box.moveHome('fresh-home');
   box.write(box.home.path('config.json'), config);
 }
+
+/** A tasks.json, as a sandbox's `files`. Each item lists what blocks its section. */
+export function tasksJson(blockers, completed = []) {
+  const prs = blockers.map((blockedBy, index) => {
+    return { id: index + 1, status: completed.includes(index + 1) ? 'completed' : 'pending', blockedBy };
+  });
+  return { [TASKS_JSON]: JSON.stringify({ planPath: 'docs/plans/sample.md', prs }) };
+}

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { deliveriesInScope } from '../../src/workflow/delivery/due.ts';
+import { tasksInScope } from '../../src/workflow/queries.ts';
 import { Driver, UNATTENDED } from './driver.ts';
 
 const A = { title: 'A', section: '1', checks: ['check-a'] };
@@ -69,6 +71,21 @@ describe('what a yes lets run', () => {
     run.open().build().commit('a').resume('2').open().build().commit('b').resume('3').build().commit('c');
     expect(run.resume().question.kind).toBe('start');
     expect(run.doing).toEqual([]);
+  });
+});
+
+describe('--pr with a list', () => {
+  test('takes those sections, each after what it builds on, and no other', () => {
+    const run = new Driver([A, B, C], { ...UNATTENDED, after_pr: 'continue' }).request({ pr: 'PR 2, 1' });
+    expect(tasksInScope(run.run).map(({ title }) => title)).toEqual(['A', 'B']);
+    expect(deliveriesInScope(run.run).map(({ id }) => id)).toEqual(['1', '2']);
+  });
+
+  test.each([
+    ['1,3', 'PR 3 is blocked by PR 2'],
+    ['1,9', 'has no PR 9'],
+  ])('%s is refused', (pr, problem) => {
+    expect(() => new Driver([A, B, C], UNATTENDED).request({ pr })).toThrow(problem);
   });
 });
 

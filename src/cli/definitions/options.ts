@@ -13,7 +13,7 @@ export function withRunOptions(command: Command): Command {
     .option('-p, --program <command>', 'the agent to run, in place of default_program')
     .option('--on <host>', 'run it on one of the hosts in your config')
     .option('--task <id>', 'run just this task')
-    .addOption(new Option('--pr <n>', 'run just this PR section').conflicts('task'))
+    .addOption(new Option('--pr <n>', 'run just this PR section, or several, as in 1,3').conflicts('task'))
     .option('--branch <name>', 'the branch to build on (default: klique/<topic>, with -pr-N for a section)')
     .option('--base <ref>', 'what the branch starts from (default: HEAD)')
     .addOption(

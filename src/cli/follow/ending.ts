@@ -25,7 +25,7 @@ export function runExitCode(view: RunView): number | null {
   if (view.mode === 'running' || view.mode === 'queued' || view.busy) return null;
   if (view.review) return view.review.verdict?.passed ? 0 : 1;
   const isAskedFor = ({ address, delivery }: TaskView) =>
-    (view.only ?? address) === address && (view.only_pr ?? delivery) === delivery;
+    (view.only ?? address) === address && (view.only_pr?.split(',').includes(delivery) ?? true);
   const hasSkipped = view.tasks.some((task) => task.skipped && !task.stale && isAskedFor(task));
   return view.mode === 'finished' && !hasSkipped ? 0 : 1;
 }

@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { keepCopy, loadPlan, type PlanFile, requireTasks } from '../../project/plans/load.ts';
-import { type FarPlan, oneOffName, planName, splitFarPlan } from '../../project/plans/name.ts';
+import { type FarPlan, oneOffName, planName, shareSections, sourceOf } from '../../project/plans/name.ts';
 import { deliveriesOf, planContext, topicOfPlan } from '../../project/plans/reading.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
@@ -91,12 +91,10 @@ export async function previewSending(sites: Sites, request: Request, farPlan: Fa
 
 /** Two runs of one plan would build the same tasks on the same branches. Sections with sites of their own do not. */
 export function requireNoRival({ copies, stored }: Sites, plan: string, repo: string): void {
-  const { source = plan, section = null } = splitFarPlan(plan) ?? {};
-  const rivals = [source, ...Object.keys(copies.records.runs)].filter((other) => {
-    const far = splitFarPlan(other);
-    const isSibling = section !== null && (far?.section ?? section) !== section;
-    return other !== plan && (far?.source ?? other) === source && !isSibling;
-  });
+  const source = sourceOf(plan);
+  const rivals = [source, ...Object.keys(copies.records.runs)].filter(
+    (other) => other !== plan && sourceOf(other) === source && shareSections(plan, other),
+  );
   const rival = rivals.map((other) => copies.run(other) ?? stored.run(other)).find((run) => run && isLive(run));
   if (!rival) return;
   throw new KliqueError(

@@ -1,6 +1,6 @@
 import { paceOf } from '../parallel/pace.ts';
 import { activeIn } from '../parallel/what-may-start.ts';
-import { awaitsBase, isOpen, isUnattended } from '../queries.ts';
+import { awaitsBase, isAmong, isOpen, isUnattended } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
 import { awaitsApproval } from '../task/deferred-gate.ts';
 import { ancestorsOf, hasLostParent, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
@@ -16,10 +16,11 @@ export type Due = { delivery: Delivery } & (
 
 /** Lists the deliveries that the person asked for, with all that they build on. */
 export function deliveriesInScope(run: Run): Delivery[] {
-  const id = run.tasks.find(({ key }) => key === run.only)?.delivery ?? run.only_pr;
-  const target = run.deliveries.find((delivery) => delivery.id === id);
-  if (target) return [...ancestorsOf(run, target), target];
-  return id === null && run.only === null ? run.deliveries : [];
+  const ids = run.tasks.find(({ key }) => key === run.only)?.delivery ?? run.only_pr;
+  if (ids === null) return run.only === null ? run.deliveries : [];
+  const targets = run.deliveries.filter(({ id }) => isAmong(id, ids));
+  const wanted = new Set(targets.flatMap((target) => [...ancestorsOf(run, target), target]));
+  return run.deliveries.filter((delivery) => wanted.has(delivery));
 }
 
 export function deliveriesToCome(run: Run): Delivery[] {

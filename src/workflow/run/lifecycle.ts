@@ -61,7 +61,7 @@ export function resume(change: Change, request: RunRequest): void {
   goOn(run);
   adopt(change, request);
   if (request.whole || request.pr) update(run, { only: null, only_pr: null });
-  if (request.pr) limitToSection(run, request.pr);
+  if (request.pr) limitToSections(run, request.pr);
   if (request.only !== null) limitToTask(run, request.only);
   // A plan with nothing left to do leaves the queue at once.
   if (hasJoined && hasWorkLeft(run)) change.record(null, { kind: 'enqueued' });
@@ -164,16 +164,18 @@ function limitToTask(run: Run, address: string): void {
   run.only = task.key;
 }
 
-/** `--pr`. It refuses a section that cannot run yet. */
-function limitToSection(run: Run, typed: string): void {
-  const delivery = findDelivery(run, typed);
-  if (delivery.section === null) throw new KliqueError(`${run.name} has no "## PR N:" sections.`, 'Leave out --pr.');
-  const blocker = ancestorsOf(run, delivery).find((other) => tasksOf(run, other).some(isOpen));
-  if (blocker) {
+/** `--pr`, with one section or several. It refuses one that needs another which is neither done nor among them. */
+function limitToSections(run: Run, typed: string): void {
+  const asked = new Set(typed.split(',').map((one) => findDelivery(run, one.trim())));
+  for (const delivery of asked) {
+    if (delivery.section === null) throw new KliqueError(`${run.name} has no "## PR N:" sections.`, 'Leave out --pr.');
+    const blocker = ancestorsOf(run, delivery).find((other) => !asked.has(other) && tasksOf(run, other).some(isOpen));
+    if (!blocker) continue;
     const cure = 'Run that one first. If it is done, set its status in tasks.json to "completed".';
     throw new KliqueError(`${labelOf(delivery)} is blocked by ${blocker.section}, which is not done.`, cure);
   }
-  const other = run.tasks.find((task) => task.work && task.delivery !== delivery.id);
+  const ids = [...asked].map(({ id }) => id);
+  const other = run.tasks.find((task) => task.work && !ids.includes(task.delivery));
   if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --pr to follow it.');
-  run.only_pr = delivery.id;
+  run.only_pr = ids.join(',');
 }
