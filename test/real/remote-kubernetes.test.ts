@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { branchOf, sections, tasksJson } from '../support/deliveries.ts';
+import { planOf } from '../support/plans.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { SHELL_LIBRARY, scriptedAgent } from '../support/scripted-agent.ts';
 import { useCluster } from './support/cluster/namespace.ts';
