@@ -1,9 +1,11 @@
 // Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
 
+import { existsSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { testRuns } from './alerts.mjs';
 import { findChromium } from './browser.mjs';
 import { commands, oldPlans } from './commands.mjs';
+import { farRun } from './far.mjs';
 import { fast, fastChecks, fastRefusals } from './fast.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
@@ -20,6 +22,7 @@ const BENCHMARKS = {
   'test-runs': testRuns,
   commands,
   'old-plans': oldPlans,
+  'far-run': farRun,
   'first-frame': firstFrame,
   'key-to-paint': keyToPaint,
   idle,
@@ -46,6 +49,10 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (names.length > 0 && !names.includes(name)) continue;
   if (['idle', 'plan-size'].includes(name) && process.platform !== 'linux') {
     console.log(`${name}: not measured, as it reads /proc.`);
+    continue;
+  }
+  if (name === 'far-run' && !existsSync('/usr/bin/apt-get')) {
+    console.log(`${name}: not measured, as it takes its sshd from Debian.`);
     continue;
   }
   if (name.startsWith('web-') && !findChromium()) {

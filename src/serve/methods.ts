@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { JSONRPCServer } from 'json-rpc-2.0';
 import { Client } from '../client/client.ts';
 import type { RunCommand } from '../client/views/index.ts';
-import { orElse } from '../errors.ts';
 import type { Channel } from '../protocol/channel.ts';
 import { SITE_METHODS, type SiteMethod, type SiteParams, type SiteReply } from '../sites/methods.ts';
 import { readStream, Streams } from '../sites/streams.ts';
@@ -15,6 +14,7 @@ import { writeIfChanged } from '../system/files.ts';
 import { Git } from '../system/git/git.ts';
 import { streamPack } from '../system/git/packs.ts';
 import { openCheckout, putFiles, putPlan, updateCheckout } from './checkout.ts';
+import { forgetRun, removeSite, removeWorktrees } from './clean.ts';
 import { readNews } from './news.ts';
 
 type Returned<M extends SiteMethod> = SiteReply<M> extends Record<string, never> ? unknown : SiteReply<M>;
@@ -68,28 +68,14 @@ export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home
   add('doctor', async ({ repo, variables }) => ({
     findings: await clientWith(repo ?? home.folder, variables).doctor(),
   }));
-  add('clean', async ({ repo, id }) => {
-    if (!existsSync(repo)) return { stays: null };
-    const [client, scope] = [clientAt(repo), { repo, is_gone: false, run_days: 0, saved_days: null }];
-    const { items } = await client.surveyDisk(scope);
-    for (const item of items.filter(
-      ({ kind, name }) => kind === 'worktree' && basename(dirname(name)).endsWith(`-${id}`),
-    )) {
-      const { stays } = item.stays ? item : await client.clean(scope, item);
-      if (stays) return { stays };
-    }
-    return { stays: null };
-  });
+  add('clean', async ({ repo, id }) => ({ stays: await removeWorktrees(clientAt(repo), repo, id) }));
+  add('forget', ({ repo, id }) => forgetRun(home, new Git(repo, env), id));
   add('remove', async () => {
     const [unfinished] = Object.values(new StateFile(home).state.plans);
     if (unfinished) return { stays: `it has an unfinished run of ${unfinished.name}` };
     (await watching)?.();
     await clientAt(home.folder).stopEngine();
-    const site = dirname(home.folder);
-    for (const part of [home.sockets, home.folder, launcher, join(site, 'checkouts'), join(site, 'builds')])
-      rmSync(part, { recursive: true, force: true, maxRetries: 3 });
-    // It may be a volume's root.
-    orElse(() => rmdirSync(site), null);
+    removeSite(home);
     return { stays: null };
   });
 }

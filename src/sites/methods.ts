@@ -114,6 +114,8 @@ export const SITE_METHODS = {
   doctor: { params: z.object({ repo: maybeText, variables }), result: z.object({ findings: z.array(findingSchema) }) },
   /** Removes a finished run's worktrees, or says why not. */
   clean: { params: z.object({ repo: text, id: text }), result: z.object({ stays: maybeText }) },
+  /** Drops a finished run and its branches, once they are fetched. */
+  forget: { params: z.object({ repo: text, id: text }), result: nothing },
   /** Removes the whole site, unless it has an unfinished run. */
   remove: { params: nothing, result: z.object({ stays: maybeText }) },
 };

@@ -46,16 +46,13 @@ function inLoginShell(command: readonly string[], path: readonly string[]): stri
   const folders = path.map((folder) =>
     folder.startsWith('~/') ? `"$HOME"${shellQuote(folder.slice(1))}` : shellQuote(folder),
   );
-  const script = `unset KLIQUE_SCRIPT; cd; PATH=${[...folders, '"$PATH"'].join(':')}; exec ${shellJoin(command)}`;
-  return [
-    `export KLIQUE_SCRIPT=${shellQuote(script)}`,
-    'case $SHELL in *csh) login= ;; *) login=-l ;; esac',
-    `exec "$SHELL" $login -c ${shellQuote(`exec /bin/sh -c 'eval "$KLIQUE_SCRIPT"'`)}`,
-  ].join('\n');
+  const script = `cd; PATH=${[...folders, '"$PATH"'].join(':')}; exec ${shellJoin(command)}`;
+  const login = `exec "$SHELL" $login -c ${shellQuote(`exec ${forAnyShell(script)}`)}`;
+  return `case $SHELL in *csh) login= ;; *) login=-l ;; esac; ${login}`;
 }
 
 /** sshd hands its command to the account's shell. What is left of a script here means the same to sh, fish and csh. */
-export function forAnyShell(script: string): string {
+function forAnyShell(script: string): string {
   const escaped = Buffer.from(script)
     .toString('latin1')
     .replace(/[^\w ./=:,]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`);

@@ -3,7 +3,7 @@ import { KliqueError } from '../errors.ts';
 import { hostSchema } from '../project/config/hosts/hosts.ts';
 import { parseWithSchema, readIfPresent, writeDurably } from '../system/files.ts';
 import { maybeText, text, texts } from '../workflow/state/common.ts';
-import { runSchema } from '../workflow/state.ts';
+import { flagsSchema, runSchema } from '../workflow/state.ts';
 import type { Home } from './home.ts';
 
 const siteSchema = z.object({
@@ -18,8 +18,10 @@ export type SiteRecord = z.infer<typeof siteSchema>;
 const branchSchema = z.object({
   /** The commit that was last fetched. */
   tip: maybeText,
-  /** Where klique last saw or put the local branch. If it is anywhere else, the person has moved it. */
+  /** Where klique last put the local branch. If it is anywhere else, the person has moved it. */
   placed: maybeText,
+  /** The run began on the person's own branch of this name, which may therefore move forward. */
+  was_sent: z.boolean(),
 });
 
 /** Variables' names, and paths from the repository's root. */
@@ -35,7 +37,9 @@ const farRunSchema = z.object({
   follows: maybeText,
   /** The site's own paths. They are only ever sent back there. */
   there: z.object({ repo: text, plan: text, launcher: text }),
-  /** The branch that the person's checkout was on. */
+  /** Those that say how the plan is read, and which branches are sent. */
+  flags: flagsSchema,
+  /** The branch that the person's checkout was on when the plan was last sent. */
   head: maybeText,
   /** The paths of the files that were last sent with the plan, and the hash of its tasks.json then. */
   sent: texts,

@@ -1,4 +1,5 @@
 import type { TaskView } from '../client/views/index.ts';
+import { farNotes } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { firstLine } from '../text/words.ts';
 import { verdictLines } from './dialogs/verdict.ts';
@@ -27,6 +28,7 @@ export function overview(list: List, { width, height }: Size): string[] {
       ? wrap(row.label, width, bold)
       : [
           ...wrap(plan.progress, width, bold),
+          ...farNotes(plan).flatMap((note) => wrap(note, width, waiting)),
           ...plan.questions.flatMap(({ id, text }) => wrap(`${id}  ${firstLine(text)}`, width, waiting)),
         ];
   const lines = [

@@ -69,8 +69,8 @@ export function planTitle(plan: PlanView): string {
 
 /** The file's name, or its folder's where that says more. A one-off plan has a name of its own. */
 export function shortName({ name }: Pick<PlanView, 'name'>): string {
-  if (!/\.md$/i.test(name)) return name;
-  return name.replace(/(?:\/(?:plan|tasks))?\.md$/i, '').replace(/.*\//, '');
+  const short = name.replace(/(?:\/(?:plan|tasks))?\.md(?=$|@[^/]+$)/i, '');
+  return short === name ? name : short.replace(/.*\//, '');
 }
 
 export function planRowId({ path }: Pick<PlanView, 'path'>): string {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
+import { LOGIN_SHELL } from '../../scripts/sshd.mjs';
 import { Home } from '../../src/store/home.ts';
 import { signal } from '../../src/system/processes/end.ts';
 import { processesOf } from './leftovers.ts';
@@ -14,7 +15,7 @@ if [ -e "$BOX/marks/ssh-fails" ]; then cat "$BOX/marks/ssh-fails" >&2; exit 255;
 for command; do :; done
 echo $$ >> "$BOX/ssh-pids"
 cd "$BOX/far"
-shell=$(cat "$BOX/far/shell")
+shell=$BOX/far/shell
 exec env -i HOME="$BOX/far" BOX="$BOX" SHELL="$shell" PATH=/nowhere TERM="$TERM" "$shell" -c "$command"`;
 
 /** A sandbox whose config has the host "spare": another account on this machine, behind a stand-in for ssh. */
@@ -22,7 +23,7 @@ export function withFarHost({ host = {}, config = {}, ...options } = {}) {
   const hosts = { spare: { kind: 'ssh', ...host } };
   const box = sandbox({ ...options, config: { hosts, ...config } });
   box.program('ssh', SSH);
-  box.write('../far/shell', '/bin/sh');
+  box.write('../far/shell', LOGIN_SHELL);
   box.write('../far/.profile', farProfile(box));
   const folder = () => {
     const sites = join(box.root, 'far', '.klique-sites');

@@ -55,6 +55,8 @@ export async function run(typed: string | undefined, options: RunOptions): Promi
 /** `plan` is the plan's path. */
 export async function runPlan(plan: string, options: RunOptions): Promise<void> {
   const commands = await client.placeRun(runCommand(plan, options), options.on);
+  const host = options.on !== undefined && !options.dryRun && !options.json && hasTerminal() && options.on;
+  if (host) print(dim(`Sending the plan and its base to ${host}…`));
   if (options.dryRun) for (const command of commands) await preview(command, options.json);
   else if (commands.length > 1) await followSections(commands, options);
   else for (const command of commands) await follow(command, options);

@@ -60,6 +60,7 @@ export function summaryOf(
     plan: run.name,
     repo: run.repo,
     mode: run.mode,
+    far: view.far,
     queued: view.queued,
     watching: view.watching,
     only_watching: view.only_watching,

@@ -6,7 +6,7 @@ import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
 import type { Run } from '../../workflow/state.ts';
 import { isBuiltFromOtherText } from '../../workflow/task/plan-edits.ts';
 import { alertLine, alertsOf } from '../views/alerts.ts';
-import { progressOf } from '../views/labels.ts';
+import { farNotes, progressOf } from '../views/labels.ts';
 import { type Snag, snagsOf, watchTroubleText } from '../views/pull-request-labels.ts';
 import type { RunView } from '../views/views.ts';
 import type { TaskSummary } from './tasks.ts';
@@ -16,6 +16,7 @@ export interface Concern {
   kind:
     | 'alert'
     | 'run'
+    | 'host'
     | 'override'
     | 'unverified'
     | 'skipped'
@@ -54,6 +55,7 @@ export function concernsOf(
   const below = view.queued?.why === 'held' && view.queued.stack_on;
   const [verb, plan] = below ? ['summary', below] : [view.queued?.why === 'gone' ? 'stop' : view.resume_with, run.name];
   if (standstill) add('run', null, standstill, `${kliqueIn(repo)} ${verb} ${shellQuote(plan)}`);
+  for (const note of farNotes(view)) add('host', null, note);
   if (view.watch_trouble) add('watch', null, watchTroubleText(view.watch_trouble));
   for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name, repo)))
     add(kind, null, text, command);
@@ -94,12 +96,13 @@ export function concernsOf(
 }
 
 export function verdictOf(view: RunView, questions: number, concerns: readonly Concern[]) {
-  const { done, total } = progressOf(view);
+  const { done, total, state: standing } = progressOf(view);
   const many = (kind: Concern['kind']) => concerns.filter((concern) => concern.kind === kind);
   const overridden = new Set(many('override').map(({ task }) => task)).size;
   const pulls = (kind: Snag['kind'], what: string) =>
     many(kind).length > 0 && `${count(many(kind).length, 'pull request')} ${what}`;
   const facts = [
+    view.far?.unreachable && `${view.far.host} is ${standing}`,
     questions > 0 && count(questions, 'open question'),
     `${done} of ${count(total, 'task')} done`,
     many('alert').length > 0 && count(many('alert').length, 'alert'),
@@ -136,6 +139,7 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
     const state: VerdictState = concerns.length > 0 ? 'done_with_concerns' : 'done';
     return { state, text: `${verdict.text} Review of ${subject}.` };
   }
+  if (view.far?.unreachable) return say('running', 'As last heard');
   if (view.queued) return say('running', `Queued, and ${view.queued.text}`);
   if (view.only_watching) return say('running', 'Watching');
   if (view.mode !== 'finished') return say('running', 'Still running');
@@ -143,10 +147,13 @@ export function verdictOf(view: RunView, questions: number, concerns: readonly C
 }
 
 /** Why nothing will happen until the person runs the plan again. */
-function standstillOf({ mode, queued, busy, tasks, resume_with: command }: RunView, hasEngine: boolean): string | null {
+function standstillOf(
+  { mode, far, queued, busy, tasks, resume_with: command }: RunView,
+  hasEngine: boolean,
+): string | null {
   if (queued?.why === 'gone') return `It ${queued.text}. Add that plan again, or take this one off the queue.`;
   if (queued?.is_held) return `It ${queued.text}.`;
-  if (mode === 'running' || mode === 'queued') return hasEngine ? null : 'The engine is not running.';
+  if (mode === 'running' || mode === 'queued') return hasEngine || far ? null : 'The engine is not running.';
   if (mode === 'paused' && busy) return 'The run pauses when its current stage has ended.';
   if (command === 'watch') return `The watch is ${mode}.`;
   if (mode !== 'finished') return `The run is ${mode}. Its work is kept.`;

@@ -77,9 +77,9 @@ function placedQuestions(run: Run): PlacedQuestion[] {
 
 function rowOf(run: Run, endedAt: string | null) {
   const view = runView(run);
-  const { path, mode, busy, queued, spent, deliveries, tasks } = view;
+  const { path, mode, far, busy, queued, spent, deliveries, tasks } = view;
   return {
-    ...{ id: run.id, repo: run.repo, path, mode, busy, queued, spent, ended_at: endedAt },
+    ...{ id: run.id, repo: run.repo, path, mode, far, busy, queued, spent, ended_at: endedAt },
     ...progressOf(view),
     /** Its checkout was moved or deleted, so its questions cannot be answered. */
     is_lost: !existsSync(run.repo),

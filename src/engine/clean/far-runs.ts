@@ -52,7 +52,9 @@ function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun
         const { stays } = await connection.request('clean', { repo: record.there.repo, id });
         // Removing a worktree saves what was left in it.
         await link.pull(connection, [plan], true);
-        return stays ?? whyNeeded(sites, plan, record);
+        const refusal = stays ?? whyNeeded(sites, plan, record);
+        if (!refusal) await connection.request('forget', { repo: record.there.repo, id });
+        return refusal;
       });
       if (refusal) return { stays: refusal };
     }

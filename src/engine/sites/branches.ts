@@ -15,6 +15,8 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { shortId } from '../../text/words.ts';
 import type { Run } from '../../workflow/state.ts';
 
+type Branch = FarRun['branches'][string];
+
 /** Gets the commits of a far run's branches, and its saved work. Returns why it could not, if the fault is not the line's. */
 export async function fetchWork(
   connection: SiteConnection,
@@ -68,7 +70,7 @@ export async function placeBranches(git: Git, record: FarRun, run: Run, host: st
     if (tip !== state.placed) {
       // Until the branch has it, the commit is listed by klique recover, and safe from git gc.
       const ref = `${SAVED}${run.id}/branch-${index + 1}`;
-      const obstacle = await place(git, branch, tip, state.placed).catch(
+      const obstacle = await place(git, branch, tip, state).catch(
         (error) => `could not be moved (${oneLine(messageOf(error))})`,
       );
       await (obstacle ? setRef(git, ref, tip) : deleteRef(git, ref)).catch(() => null);
@@ -89,11 +91,16 @@ export async function placeBranches(git: Git, record: FarRun, run: Run, host: st
 }
 
 /** Returns why the branch stays where it is, or null once it has the commit. */
-async function place(git: Git, branch: string, tip: string, placed: string | null): Promise<string | null> {
+async function place(
+  git: Git,
+  branch: string,
+  tip: string,
+  { placed, was_sent: wasSent }: Branch,
+): Promise<string | null> {
   if (!(await isBranchName(git, branch))) return 'has a name that git does not take';
   const now = await git.tipOf(branch);
   if (now === tip || (now && now !== placed && (await git.isAncestor(tip, now)))) return null;
-  if (now && now !== placed) return 'has commits of its own';
+  if (now && now !== placed && !(wasSent && (await git.isAncestor(now, tip)))) return 'has commits of its own';
   const checkouts = await listCheckouts(git);
   const holder = checkouts.find((checkout) => checkout.branch === branch) ?? busyWith(checkouts, branch);
   if (holder) return `is checked out in ${holder.path}`;
@@ -101,6 +108,17 @@ async function place(git: Git, branch: string, tip: string, placed: string | nul
   return null;
 }
 
-function branchOf({ branches }: FarRun, branch: string): FarRun['branches'][string] {
-  return (Object.hasOwn(branches, branch) && branches[branch]) || { tip: null, placed: null };
+function branchOf({ branches }: Pick<FarRun, 'branches'>, branch: string): Branch {
+  return (Object.hasOwn(branches, branch) && branches[branch]) || { tip: null, placed: null, was_sent: false };
+}
+
+/** What is known of the branches after `sent` have gone to the site. Each is fetched anew, also one that was deleted here. */
+export async function branchesAfterSending(git: Git, known: FarRun['branches'], sent: readonly string[]) {
+  const branches: [string, Branch][] = [];
+  for (const name of new Set([...Object.keys(known), ...sent])) {
+    const { placed, was_sent: wasSent } = branchOf({ branches: known }, name);
+    const isStill = placed !== null && (await git.tipOf(name)) === placed;
+    branches.push([name, { tip: null, placed: isStill ? placed : null, was_sent: wasSent || sent.includes(name) }]);
+  }
+  return Object.fromEntries(branches);
 }

@@ -45,6 +45,13 @@ export class Copies {
     return Object.entries(this.records.runs).flatMap(([plan, record]) => (record.site === site ? plan : []));
   }
 
+  /** The runs that share a checkout on the site, and still need it. */
+  unfinishedOf(site: string, repo: string | null): FarRun[] {
+    return Object.values(this.records.runs).filter(
+      (record) => record.site === site && record.repo === repo && record.run?.mode !== 'finished',
+    );
+  }
+
   run(plan: string): Run | undefined {
     const id = this.records.runs[plan]?.run?.id;
     return id ? archivedRun(this.home, id) : undefined;

@@ -16,11 +16,8 @@ export async function examineHost(sites: Sites, { host, repo, env }: Params<'exa
   const look = () =>
     link.use('', async (connection) => {
       await sendConfig(connection, sites.home);
-      const unfinished = Object.values(sites.copies.records.runs).filter(
-        (record) => record.site === link.name && record.repo === repo && record.run?.mode !== 'finished',
-      );
       // The checkout of a run that is under way stays as that run has it.
-      let there = unfinished[0]?.there.repo ?? null;
+      let there = sites.copies.unfinishedOf(link.name, repo)[0]?.there.repo ?? null;
       if (repo && !there) {
         there = (await sendCheckout(connection, new Git(repo, env), { base: undefined, branches: {}, kept: [] })).repo;
         await connection.request('putFiles', { repo: there, files: readFiles(repo, [REPO_CONFIG]) });

@@ -4,12 +4,11 @@ import { settingsOfSite } from '../../sites/hosts.ts';
 import type { FarRun, PrivateThings } from '../../store/far-runs.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import type { Git } from '../../system/git/git.ts';
+import { someOf } from '../../text/words.ts';
 import { namedFiles, readFiles } from './files-to-send.ts';
 import type { Sites } from './sites.ts';
 
 // A variable or an ignored file leaves this machine only once the person has said yes to a question that names it.
-
-export const NOTHING: PrivateThings = { env: [], files: [] };
 
 /** What the host's settings name, and this shell and checkout have. */
 export async function namedThings(git: Git, { env = [], files = [] }: HostSettings): Promise<PrivateThings> {
@@ -19,11 +18,13 @@ export async function namedThings(git: Git, { env = [], files = [] }: HostSettin
   return { env: env.filter((name) => Object.hasOwn(git.env, name)), files: found };
 }
 
-export function onlyAgreed(named: PrivateThings, agreed: PrivateThings): PrivateThings {
-  return {
-    env: agreed.env,
-    files: named.files.filter((path) => agreed.files.includes(path)),
-  };
+/** A run that goes on gets only what was agreed `before`, since it asks no start question again. */
+export function consentFor(named: PrivateThings, before: PrivateThings | null, hasYes: boolean) {
+  if (!before) return { offered: named, agreed: hasYes ? named : { env: [], files: [] }, notes: [] };
+  const agreed = { env: before.env, files: named.files.filter((path) => before.files.includes(path)) };
+  const held = [...named.env, ...named.files].filter((name) => ![...agreed.env, ...agreed.files].includes(name));
+  const note = `These are not sent, as the run's start question did not show them: ${someOf(held, 12)}`;
+  return { offered: agreed, agreed, notes: held.length > 0 ? [note] : [] };
 }
 
 /** Null when the run needs variables, and the client has no environment. */

@@ -19,6 +19,7 @@ export function editPlan(app: App): Offer {
 export function editWorktree(app: App): Offer {
   const { instance, task, plan, delivery } = app.list;
   const folder = instance?.worktree ?? (task && plan?.worktrees[task.key]) ?? delivery?.worktree;
+  if (!instance && plan?.far) return { why: `Its worktrees are on ${plan.far.host}.` };
   if (!folder) return { why: 'Select an instance, or a task or a section that has been started.' };
   const missing = `It has no worktree now.${instance ? ' Press r to resume it.' : ''}`;
   const open = () => (existsSync(folder) ? edit(app, folder, folder) : app.say(missing));

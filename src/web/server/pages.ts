@@ -25,9 +25,9 @@ export async function homePage(clients: Clients) {
 
 export async function runPage(clients: Clients, id: string) {
   const { client, plan, repo, view, questions } = await clients.run(id);
-  const { path, mode, busy, queued, notes, deliveries } = view;
+  const { path, mode, far, busy, queued, notes, deliveries } = view;
   return {
-    ...{ id, repo, path, mode, busy, queued, notes, deliveries },
+    ...{ id, repo, path, mode, far, busy, queued, notes, deliveries },
     ...progressOf(view),
     passed: view.tasks[0]?.passed ?? null,
     alerts: alertsOf(view),

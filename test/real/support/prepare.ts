@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
+import { installSshd } from '../../../scripts/sshd.mjs';
 import { CLIS, pickClis } from './clis.ts';
 import { installGitHubSchemas } from './github-schemas.ts';
 import { BACKLOG, install } from './install.ts';
 import { installForges } from './install-forges.ts';
 import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
-import { leaveTheNetwork } from './network.ts';
+import { isLoopbackOnly, leaveTheNetwork } from './network.ts';
 
 /** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
 export default function prepare({ vitest, provide }) {
@@ -16,6 +17,7 @@ export default function prepare({ vitest, provide }) {
     if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
   }
   if (willRun('versions')) installVersions();
+  if (willRun('remote-ssh') && !isLoopbackOnly()) installSshd();
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
     installGitHubSchemas();

@@ -34,7 +34,7 @@ export function OuterLink({ url, children }: { url: string | null; children: Com
 export function shortName(path: string): string {
   return (
     path
-      .replace(/(?:\/plan)?\.md$/, '')
+      .replace(/(?:\/plan)?\.md(?=$|@[^/]+$)/, '')
       .split('/')
       .findLast(Boolean) ?? path
   );
