@@ -42,9 +42,11 @@ export function libraries() {
  */
 export async function startSshd(folder, { home, shell, variables = {} }) {
   const path = (/** @type {string} */ name) => join(folder, name);
-  const [uid, gid] = [process.getuid?.(), process.getgid?.()];
+  // Started by root, sshd would need a folder under /run and an account of its own. So it is made to see another user.
+  const asUser = process.getuid?.() === 0 ? ['unshare', '--map-user=1000', '--map-group=1000'] : [];
+  const [uid, gid] = asUser.length > 0 ? [1000, 1000] : [process.getuid?.(), process.getgid?.()];
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(path('passwd'), `far:x:${uid}:${gid}::${home}:${shell}\nsshd:x:65534:65534::/:/bin/false\n`);
+  writeFileSync(path('passwd'), `far:x:${uid}:${gid}::${home}:${shell}\nroot:x:0:0::${folder}:/bin/false\n`);
   writeFileSync(path('group'), `far:x:${gid}:\n`);
   const env = {
     LD_LIBRARY_PATH: libraries(),
@@ -73,8 +75,8 @@ export async function startSshd(folder, { home, shell, variables = {} }) {
     'AcceptEnv *',
   ];
   writeFileSync(path('sshd_config'), `${settings.join('\n')}\n`);
-  const args = ['-D', '-e', '-f', path('sshd_config')];
-  const server = spawn(join(UNPACKED, 'usr/sbin/sshd'), args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
+  const [program = '', ...args] = [...asUser, join(UNPACKED, 'usr/sbin/sshd'), '-D', '-e', '-f', path('sshd_config')];
+  const server = spawn(program, args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
   /** @type {string[]} */
   const log = [];
   await new Promise((resolve, reject) => {
