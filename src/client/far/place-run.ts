@@ -22,7 +22,7 @@ export async function placeRun(project: Project, command: Command, on: string | 
   };
   const at = (plan: string) => ({ ...command, plan, pr: command.only ? null : askedOf(plan) || command.pr });
   const isAsked = (plan: string) => askedOf(plan) !== '';
-  if (section !== null && host === named) return [at(command.plan)];
+  if (section !== null && on === undefined) return [at(command.plan)];
   const known = project.runsOfFile(host ? farPlanPath({ source, host, section: null }) : source);
   const unfinished = known.filter(({ plan, mode }) => mode !== 'finished' && isAsked(plan));
   const resumed = command.fresh ? [] : unfinished.map(({ plan }) => plan);

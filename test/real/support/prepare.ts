@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { installSshd } from '../../../scripts/sshd.mjs';
 import { CLIS, pickClis } from './clis.ts';
 import { installCluster } from './cluster/install.ts';
 import { offerMachine } from './cluster/offer-machine.ts';
@@ -7,7 +8,7 @@ import { BACKLOG, install } from './install.ts';
 import { installForges } from './install-forges.ts';
 import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
-import { leaveTheNetwork } from './network.ts';
+import { isLoopbackOnly, leaveTheNetwork } from './network.ts';
 
 /** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
 export default async function prepare({ vitest, provide }) {
@@ -18,6 +19,7 @@ export default async function prepare({ vitest, provide }) {
     if (willRun(cli.name) || (willRun('contract') && picked.includes(cli))) install(cli);
   }
   if (willRun('versions')) installVersions();
+  if (willRun('remote-ssh') && !isLoopbackOnly()) installSshd();
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
     installGitHubSchemas();
