@@ -73,6 +73,8 @@ export class Client {
   // From what a person types to ids. A plan's id is its absolute path.
   findPlanToRun = this.upToDate(this.inRepo(async () => (await plans()).planToRun));
   findRun = this.upToDate(this.inRepo(async () => (project, typed: string | undefined) => project.pickRun(typed).plan));
+  findRunOfTask = this.upToDate(this.inRepo(async () => (await runs()).findRunOfTask));
+  findRunsToHalt = this.upToDate(this.inRepo(async () => (await runs()).findRunsToHalt));
   findRunToMaintain = this.upToDate(this.inRepo(async () => (await runs()).findRunToMaintain));
   findQuestion = this.anywhere(async () => (await import('./commands/find-question.ts')).findQuestion);
   findRef = this.upToDate(this.inRepo(async () => (await import('./views/subject.ts')).findRef));

@@ -16,7 +16,7 @@ import {
 } from '../project/plans/discovery.ts';
 import { loadPlan, type PlanFile } from '../project/plans/load.ts';
 import { findPlan } from '../project/plans/lookup.ts';
-import { oneOffName, planName } from '../project/plans/name.ts';
+import { oneOffName, planName, sourceOf } from '../project/plans/name.ts';
 import { folderOfPlan } from '../project/plans/package-folder.ts';
 import { sharedCandidates } from '../project/plans/places.ts';
 import { listOneOffPlans } from '../store/one-off-plans.ts';
@@ -127,7 +127,9 @@ export function planToRun(project: Project, typed: string | undefined): string {
 
 /** To follow a queued run that is held would get nothing going, so the one that holds it is taken. */
 function liveRun(project: Project): string {
-  const { plan, run } = project.pickRun(undefined);
+  const [first, sibling] = project.pickRuns(undefined);
+  if (sibling) return sourceOf(sibling.plan);
+  const { plan, run } = first ?? project.pickRun(undefined);
   const below =
     run.queue?.wait?.why === 'held' && project.runs().find((one) => one.run.name === run.queue?.stack_on?.name);
   return below ? below.plan : plan;

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { KliqueError } from '../errors.ts';
+import { KliqueError, unlessRefused } from '../errors.ts';
 import { loadPlanDirs } from '../project/config/load.ts';
 import type { DiscoveryContext } from '../project/plans/discovery.ts';
 import { findPlan } from '../project/plans/lookup.ts';
@@ -206,6 +206,22 @@ export class Project implements Context {
       this.lastRun();
     if (picked) return picked;
     throw new KliqueError('No plan has been run in this repository.', 'Start one with klique run.');
+  }
+
+  /** Like `pickRun`, but all the runs of the plan's sections, where those have sites of their own. */
+  pickRuns(typed: string | undefined): PlanRun[] {
+    const ofOnePlan = (running: PlanRun[]) =>
+      new Set(running.map(({ plan }) => sourceOf(plan))).size > 1 ? this.pickRun(undefined) : running[0];
+    const picked = typed === undefined ? this.pickRun(undefined, ofOnePlan) : null;
+    if (picked && !splitFarPlan(picked.plan)?.section) return [picked];
+    const all = this.runsOfFile(picked ? sourceOf(picked.plan) : this.planPath(typed ?? '', true));
+    return all.length > 1 ? all.flatMap(({ plan }) => this.runOf(plan) ?? []) : [this.pickRun(typed)];
+  }
+
+  /** Of those, the one in which `find` finds what was asked for. */
+  pickRunWith(typed: string | undefined, find: (run: Run) => unknown): PlanRun {
+    const [holder, other] = this.pickRuns(typed).filter(({ run }) => unlessRefused(() => find(run)));
+    return holder && !other ? holder : this.pickRun(typed);
   }
 }
 

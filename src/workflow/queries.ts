@@ -55,6 +55,16 @@ export function isInScope(run: Run, { key, delivery, stale }: Task): boolean {
   return !stale && (run.only ? key === run.only : isAmong(delivery, run.only_pr));
 }
 
+/** The scope of a run that neither `--task` nor `--pr` limits. */
+export function wholeScope({ site }: Run): Pick<Run, 'only' | 'only_pr'> {
+  return { only: null, only_pr: site?.sections ?? null };
+}
+
+/** False for a section that another site has. */
+export function mayBuild({ site }: Run, { id }: Delivery): boolean {
+  return isAmong(id, site?.sections ?? null);
+}
+
 /** `sections` is a list such as "1,3", or null for all. */
 export function isAmong(id: string, sections: string | null): boolean {
   return sections === null || sections.split(',').includes(id);

@@ -118,6 +118,12 @@ test('three independent sections run as three Jobs at once, and clean takes only
   expect(await namespace.runningPods()).toHaveLength(3);
   expect(await namespace.get('jobs')).toHaveLength(3);
 
+  const { plans } = await box.status();
+  expect(plans.map(({ path, tasks }) => `${path} ${tasks.map(({ address }) => address)}`).sort()).toEqual(
+    [1, 2, 3].map((n) => `${PLAN}@farm:${n} ${n}`),
+  );
+  expect(await box.log('2')).toContain('Task 2');
+
   await far.mark('go');
   await far.untilStatus('two ends', ({ plans }) => plans.filter(({ mode }) => mode === 'finished').length === 2);
   await box.expectExit(0, 'clean', '--yes');
@@ -198,4 +204,23 @@ test('a run stays in its namespace when the config names another', async () => {
   far.configure({ context: 'stranger', namespace: 'default' });
   await far.box.expectExit(0, 'run', '--yes');
   expect(await far.calls()).toEqual(['implementer 1\nreviewer 1']);
+});
+
+test("commands that name no run mean all of a plan's Jobs, or the one that has the task", async () => {
+  const agent = { implementer: 'work; await go; complete' };
+  const far = await setUp({ plan: sections(1, 1), files: tasksJson([[], []]), agent, config: { reviews: [] } });
+  const { box } = far;
+  const modes = async () => (await box.status()).plans.map(({ path, mode }) => `${path.at(-1)} ${mode}`).sort();
+  await box.expectExit(0, 'run', '--on', 'farm', '--yes', '--detach');
+  await far.untilCalls('implementer 1', 'implementer 2');
+  await box.until('the work of task 2', async () => (await box.klique('diff', '2')).stdout.includes('+task 2'));
+  await box.expectExit(0, 'stop');
+  expect(await modes()).toEqual(['1 stopped', '2 stopped']);
+  await far.mark('go');
+  await box.expectExit(0, 'run', '--task', '2');
+  expect(await modes()).toEqual(['1 stopped', '2 finished']);
+  expect((await box.expectExit(0, 'run')).stdout).not.toMatch(/Still to come|does not build on/);
+  expect(await modes()).toEqual(['1 finished', '2 finished']);
+  expect(box.commits(branchOf(1))).toEqual(['feat: part 1']);
+  expect(box.commits(branchOf(2))).toEqual(['feat: part 2']);
 });

@@ -89,6 +89,22 @@ describe('--pr with a list', () => {
   });
 });
 
+describe('a site that has only some sections', () => {
+  const site = { name: 'farm-1', remarks: [], has_variables: false, sections: '1' };
+  const started = () => new Driver([A, B], { ...UNATTENDED, after_pr: 'continue' }).request({ site, pr: '1' });
+
+  test('takes no other when it is asked for the whole plan, or has finished', () => {
+    expect(started().request({ whole: true }).run.only_pr).toBe('1');
+    const run = started().move('skip', '1');
+    expect(run.run.mode).toBe('finished');
+    expect(tasksInScope(run.move('reset', '1').request({}).run).map(({ title }) => title)).toEqual(['A']);
+  });
+
+  test.each([{ pr: '2' }, { only: '2' }])('refuses %j', (scope) => {
+    expect(() => started().request(scope)).toThrow('This run has only PR 1.');
+  });
+});
+
 describe('errands', () => {
   test('a fix that is asked for during the push of another is built too', () => {
     const run = finished().fix('1').build().commit('f1').fix('1').publish();

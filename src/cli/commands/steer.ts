@@ -16,13 +16,19 @@ export async function answer(first: string, second: string | undefined, { text }
 }
 
 export async function task(move: Move, address: string, options: { text?: string; plan?: string }): Promise<void> {
-  await steer({ kind: 'move', plan: await client.findRun(options.plan), address, move, text: options.text ?? null });
+  await steer({
+    kind: 'move',
+    plan: await client.findRunOfTask(options.plan, address),
+    address,
+    move,
+    text: options.text ?? null,
+  });
 }
 
 export async function halt(kind: 'pause' | 'stop', typed: string | undefined): Promise<void> {
   if (kind === 'stop' && typed === undefined && (await client.hasOnlyPlanners()))
     return (await import('./plan-new.ts')).stop(undefined);
-  await steer({ kind, plan: await client.findRun(typed) });
+  for (const plan of await client.findRunsToHalt(typed, kind)) await steer({ kind, plan });
   const { queue } = await client.queue();
   for (const { path, text } of queue.filter(({ is_held }) => is_held)) print(plain(oneLine(`${path}: ${text}`)));
   if (queue.some(({ mode, is_held }) => mode === 'running' || (mode === 'queued' && !is_held)))

@@ -1,7 +1,7 @@
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { findDelivery, labelOf } from '../../workflow/delivery/deliveries.ts';
-import { awaitsBase } from '../../workflow/queries.ts';
+import { awaitsBase, findTask, isLive } from '../../workflow/queries.ts';
 import { openPullRequests } from '../../workflow/watch/watching.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
@@ -76,6 +76,17 @@ export function findRunToMaintain(project: Project, typed: string | undefined, n
   const givesWay = (one: PlanRun) =>
     needsPullRequest && one.run.asked && !hasPullRequest(one) && project.lastRun(hasPullRequest);
   return project.pickRun(typed, undefined, (one) => !one.run.review && !awaitsBase(one.run) && !givesWay(one)).plan;
+}
+
+export function findRunOfTask(project: Project, typed: string | undefined, address: string): string {
+  return project.pickRunWith(typed, (run) => findTask(run, address)).plan;
+}
+
+/** Where a plan's sections have runs of their own, it is each one that a `pause` or a `stop` can change. */
+export function findRunsToHalt(project: Project, typed: string | undefined, kind: 'pause' | 'stop'): string[] {
+  const runs = project.pickRuns(typed);
+  const going = runs.filter(({ run }) => isLive(run) && (kind === 'stop' || run.mode !== 'paused'));
+  return (going.length > 0 ? going : runs.slice(-1)).map(({ plan }) => plan);
 }
 
 /** What a `fix` of this pull request, or of any, has just failed to learn of CI. */

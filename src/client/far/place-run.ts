@@ -1,7 +1,9 @@
+import { unlessRefused } from '../../errors.ts';
 import { loadPlan } from '../../project/plans/load.ts';
 import { farPlanPath, shareSections, splitFarPlan } from '../../project/plans/name.ts';
 import { planContext, readTrackedDeliveries } from '../../project/plans/reading.ts';
-import { isAmong } from '../../workflow/queries.ts';
+import { findTask, isAmong } from '../../workflow/queries.ts';
+import type { Run } from '../../workflow/state.ts';
 import type { RunCommand } from '../commands/runs.ts';
 import { requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
@@ -21,7 +23,10 @@ export async function placeRun(project: Project, command: Command, on: string | 
     return own ? own.filter((id) => isAmong(id, command.pr ?? null)).join(',') : command.pr;
   };
   const at = (plan: string) => ({ ...command, plan, pr: command.only ? null : askedOf(plan) || command.pr });
-  const isAsked = (plan: string) => askedOf(plan) !== '';
+  const { only } = command;
+  const hasTask = (run: Run | undefined) => only === null || (run && unlessRefused(() => findTask(run, only)));
+  const isAsked = (plan: string) =>
+    !splitFarPlan(plan)?.section || (askedOf(plan) && hasTask(project.runOf(plan)?.run));
   if (section !== null && on === undefined) return [at(command.plan)];
   const known = project.runsOfFile(host ? farPlanPath({ source, host, section: null }) : source);
   const unfinished = known.filter(({ plan, mode }) => mode !== 'finished' && isAsked(plan));

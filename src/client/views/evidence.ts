@@ -21,7 +21,7 @@ const OUTPUT_BYTES = 8000;
 
 /** A run's history, or one task's with the folder that holds its briefs, reports and output. */
 export function readHistory(project: Project, typedPlan: string | undefined, address: string | undefined) {
-  const { run } = project.pickRun(typedPlan);
+  const { run } = project.pickRunWith(typedPlan, (one) => address && findTask(one, address));
   const folder = run.far?.folder ?? project.home.run(run.id);
   if (address === undefined) return { entries: historyOf(project, run), folder };
   const { key } = findTask(run, address);

@@ -42,7 +42,7 @@ export function findRef(project: Project, name: string | undefined, typedPlan: s
   const instance = name !== undefined && typedPlan === undefined && findInstance(project, name);
   const isTask = () => project.runs().some(({ run }) => run.tasks.some(({ address }) => address === name));
   if (instance && !isTask()) return { kind: 'instance', id: instance.id };
-  const { plan, run } = project.pickRun(typedPlan);
+  const { plan, run } = project.pickRunWith(typedPlan, (one) => name && findTask(one, name));
   const active = run.tasks.filter(isActive);
   if (name === undefined && active.length > 1) {
     const addresses = active.map(({ address }) => address).join(', ');
@@ -56,7 +56,7 @@ export function findRef(project: Project, name: string | undefined, typedPlan: s
 
 /** What a command means by a section's number, or by the forge's. */
 export function findDeliveryRef(project: Project, typed: string, typedPlan: string | undefined): DeliveryRef {
-  const { plan, run } = project.pickRun(typedPlan);
+  const { plan, run } = project.pickRunWith(typedPlan, (one) => findDelivery(one, typed));
   return { kind: 'delivery', plan, id: findDelivery(run, typed).id };
 }
 

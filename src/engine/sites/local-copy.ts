@@ -1,4 +1,5 @@
-import { planName } from '../../project/plans/name.ts';
+import { planName, splitFarPlan } from '../../project/plans/name.ts';
+import { isAmong } from '../../workflow/queries.ts';
 import type { Evidence, Run } from '../../workflow/state.ts';
 
 /** A site's run in this machine's terms. None of its paths leads anywhere here, and none of its commands would run. */
@@ -8,6 +9,8 @@ export function asCopy(run: Run, plan: string, repo: string, host: string): Run 
   const { queue } = run;
   const named = <T extends { name: string }>(one: T | null) =>
     one && { ...one, name: one.name && `${one.name}@${host}` };
+  // Other sites have the other sections, which would seem to wait here for ever.
+  const isOwn = (id: string) => isAmong(id, splitFarPlan(plan)?.section ?? null);
   return {
     ...run,
     repo,
@@ -15,11 +18,15 @@ export function asCopy(run: Run, plan: string, repo: string, host: string): Run 
     settings,
     worktrees: there(run.worktrees),
     queue: queue && { ...queue, stack_on: named(queue.stack_on), wait: named(queue.wait) },
-    deliveries: run.deliveries.map((delivery) => ({ ...delivery, worktree: there(delivery.worktree) })),
-    tasks: run.tasks.map(({ work, ...task }) => ({
-      ...task,
-      work: work && { ...withoutLogs(work), worktree: there(work.worktree) },
-    })),
+    deliveries: run.deliveries
+      .filter(({ id }) => isOwn(id))
+      .map((delivery) => ({ ...delivery, worktree: there(delivery.worktree) })),
+    tasks: run.tasks
+      .filter(({ delivery }) => isOwn(delivery))
+      .map(({ work, ...task }) => ({
+        ...task,
+        work: work && { ...withoutLogs(work), worktree: there(work.worktree) },
+      })),
   };
 }
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { PlanFile } from '../../project/plans/load.ts';
 import { oneOffName } from '../../project/plans/name.ts';
-import { deliveriesOf, topicOfPlan } from '../../project/plans/reading.ts';
+import { deliveriesOf, readTrackedDeliveries, topicOfPlan } from '../../project/plans/reading.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import type { SiteConnection } from '../../sites/connection.ts';
 import type { FarRun } from '../../store/far-runs.ts';
@@ -12,6 +12,7 @@ import type { Git } from '../../system/git/git.ts';
 import { currentBranch } from '../../system/git/refs/refs.ts';
 import { isWithin } from '../../system/paths.ts';
 import { branchName } from '../../workflow/delivery/deliveries.ts';
+import { isAmong } from '../../workflow/queries.ts';
 import type { Flags } from '../../workflow/state.ts';
 import { branchesAfterSending } from './branches.ts';
 import { readFiles } from './files-to-send.ts';
@@ -20,6 +21,8 @@ import { sendCheckout } from './send-checkout.ts';
 interface PlanToSend {
   file: PlanFile;
   flags: Flags;
+  /** The site's own sections, if other sites have the rest. */
+  sections: string | null;
   /** The files that go with it, and those that went with the checkout's other unfinished runs. */
   paths: string[];
   ofOthers: string[];
@@ -30,10 +33,10 @@ interface PlanToSend {
 export async function sendPlan(
   connection: SiteConnection,
   git: Git,
-  { file, flags, paths, ofOthers, known }: PlanToSend,
+  { file, flags, sections, paths, ofOthers, known }: PlanToSend,
 ) {
   const files = readFiles(git.folder, paths);
-  const branches = await earlierWork(git, file, flags);
+  const branches = await earlierWork(git, file, flags, sections);
   const kept = [...new Set([...paths, ...ofOthers])];
   const { repo, behind } = await sendCheckout(connection, git, { base: flags.base, branches, kept });
 
@@ -63,10 +66,11 @@ export async function sendPlan(
 }
 
 /** The commit of each branch here that a run of the plan would build on. */
-async function earlierWork(git: Git, file: PlanFile, flags: Flags): Promise<Record<string, string>> {
-  const deliveries = deliveriesOf(file);
+async function earlierWork(git: Git, file: PlanFile, flags: Flags, sections: string | null) {
+  const deliveries = sections === null ? deliveriesOf(file) : readTrackedDeliveries(file, git.folder);
   const tips: [string, string][] = [];
   for (const delivery of deliveries) {
+    if (!isAmong(delivery.id, sections) && delivery.tracked?.marked !== 'completed') continue;
     const branch = branchName(topicOfPlan(file), flags, delivery, deliveries.length);
     const tip = await git.tipOf(branch);
     if (tip) tips.push([branch, tip]);

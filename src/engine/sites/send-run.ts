@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { KliqueError } from '../../errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { keepCopy, loadPlan, type PlanFile, requireTasks } from '../../project/plans/load.ts';
-import { type FarPlan, planName } from '../../project/plans/name.ts';
+import { type FarPlan, planName, splitFarPlan } from '../../project/plans/name.ts';
 import { planContext } from '../../project/plans/reading.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import type { SiteConnection } from '../../sites/connection.ts';
@@ -77,8 +77,9 @@ async function sendAndStart(
   const hasSwitched = resumed !== undefined && resumed.head !== (await currentBranch(git));
   const files = file && !hasSwitched ? { file, ...(await filesOfPlan(git, file)) } : null;
   const given = flagsOf(sites, request);
+  const sections = splitFarPlan(plan)?.section ?? null;
   const ofOthers = copies.unfinishedOf(link.name, repo).flatMap(({ sent }) => sent);
-  const sent = files && (await sendPlan(connection, git, { ...files, flags: given, ofOthers, known }));
+  const sent = files && (await sendPlan(connection, git, { ...files, flags: given, sections, ofOthers, known }));
   if (hasSwitched)
     notes.push(`Your checkout has left ${resumed.head ?? 'its commit'}, so the plan was not sent again.`);
 
@@ -105,7 +106,12 @@ async function sendAndStart(
     ...({ kind: 'run', plan: record.there.plan, only, pr, whole, fresh } as const),
     flags: { ...flags, base: flags.base && (await portableBase(git, flags.base)) },
     queue: queue && { stack_on: copies.records.runs[queue.stack_on ?? '']?.there.plan ?? null },
-    site: { name: link.name, remarks, has_variables: offered.env.length > 0 },
+    site: {
+      name: link.name,
+      remarks,
+      has_variables: offered.env.length > 0,
+      sections,
+    },
   };
   const after = await steer(sites, link, connection, plan, {
     from,

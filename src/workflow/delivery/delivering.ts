@@ -3,7 +3,7 @@ import type { Base } from '../parallel/bases.ts';
 import { isConcurrent, paceOf } from '../parallel/pace.ts';
 import { hasPlace } from '../parallel/places.ts';
 import { activeIn, hasFreeSlot, nextToStart, turnBefore, vacantSlot } from '../parallel/what-may-start.ts';
-import { isActive, isOpen, isUnattended, isUnsettled, tasksInScope } from '../queries.ts';
+import { isActive, isOpen, isUnattended, isUnsettled, mayBuild, tasksInScope } from '../queries.ts';
 import { putAside, putJobAside } from '../questions/aside.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
 import { unsettledQuestion } from '../questions/task.ts';
@@ -84,7 +84,7 @@ export function finishRun(change: Change): void {
     alerted: addresses(({ commit, alerts }) => commit && alerts.length > 0),
     alerted_branches: run.deliveries.flatMap(({ branch, alerts }) => (alerts.length > 0 ? branch : [])),
     closed: addresses(({ commit, closed_by: by }) => by === 'section' && !commit),
-    to_come: run.deliveries.filter((delivery) => tasksOf(run, delivery).some(isOpen)),
+    to_come: run.deliveries.filter((delivery) => mayBuild(run, delivery) && tasksOf(run, delivery).some(isOpen)),
     only: run.only === null ? null : task ? { address: task.address, is_last: isLast } : 'removed',
   });
   if (hasSomethingToWatch(run)) change.record(null, { kind: 'watching', deliveries: openPullRequests(run) });

@@ -7,12 +7,12 @@ import { dropMaintenance } from '../delivery/sync-and-fix.ts';
 import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { findTask, hasFinished, isActive, isLive, isOpen, nameOf } from '../queries.ts';
+import { findTask, hasFinished, isActive, isLive, isOpen, mayBuild, nameOf, wholeScope } from '../queries.ts';
 import { putAside } from '../questions/aside.ts';
 import { enqueue, goOn } from '../queue/entry.ts';
 import { spent } from '../state/common.ts';
 import { blank } from '../state/unions.ts';
-import { type Flags, type GitChange, type Run, runSchema } from '../state.ts';
+import { type Delivery, type Flags, type GitChange, type Run, runSchema } from '../state.ts';
 import { stillAwaited } from '../task/missing-work.ts';
 import { endIfReview, repeatStep } from '../task/steps.ts';
 import { beginWatching, stopWatching } from '../watch/request.ts';
@@ -60,7 +60,7 @@ export function resume(change: Change, request: RunRequest): void {
   else if (request.flags.watch === false) stopWatching(run);
   goOn(run);
   adopt(change, request);
-  if (request.whole || request.pr) update(run, { only: null, only_pr: null });
+  if (request.whole || request.pr) update(run, wholeScope(run));
   if (request.pr) limitToSections(run, request.pr);
   if (request.only !== null) limitToTask(run, request.only);
   // A plan with nothing left to do leaves the queue at once.
@@ -130,7 +130,7 @@ function recordNewFlags(change: Change, { branch: _, base: __, folder: ___, ...g
 
 /** A yes to the start question, a place in the queue, `--task` and `--pr` hold only until the run finishes. */
 function forgetRequest(run: Run): void {
-  update(run, { confirmed: false, queue: null, only: null, only_pr: null });
+  update(run, { confirmed: false, queue: null, ...wholeScope(run) });
 }
 
 function adopt(change: Change, { found, branches = [] }: RunRequest): void {
@@ -144,6 +144,7 @@ function adopt(change: Change, { found, branches = [] }: RunRequest): void {
 /** `--task`. It refuses a task that cannot run yet. */
 function limitToTask(run: Run, address: string): void {
   const task = findTask(run, address);
+  requireOwnSection(run, deliveryOf(run, task));
   const awaited =
     isActive(task) && task.work.step.kind === 'wait' && stillAwaited(run, task, task.work.step.awaited)[0];
   const before = awaited || blockersInOrder(run).get(task.key);
@@ -169,6 +170,7 @@ function limitToSections(run: Run, typed: string): void {
   const asked = new Set(typed.split(',').map((one) => findDelivery(run, one.trim())));
   for (const delivery of asked) {
     if (delivery.section === null) throw new KliqueError(`${run.name} has no "## PR N:" sections.`, 'Leave out --pr.');
+    requireOwnSection(run, delivery);
     const blocker = ancestorsOf(run, delivery).find((other) => !asked.has(other) && tasksOf(run, other).some(isOpen));
     if (!blocker) continue;
     const cure = 'Run that one first. If it is done, set its status in tasks.json to "completed".';
@@ -178,4 +180,12 @@ function limitToSections(run: Run, typed: string): void {
   const other = run.tasks.find((task) => task.work && !ids.includes(task.delivery));
   if (other) throw new KliqueError(`${nameOf(other)} is under way.`, 'Leave out --pr to follow it.');
   run.only_pr = ids.join(',');
+}
+
+function requireOwnSection(run: Run, delivery: Delivery): void {
+  if (mayBuild(run, delivery)) return;
+  throw new KliqueError(
+    `This run has only PR ${run.site?.sections}.`,
+    `Name the run of ${labelOf(delivery)}, which klique status shows.`,
+  );
 }

@@ -9,6 +9,8 @@ export const siteRequest = z.object({
   remarks: texts,
   /** It gets variables of the person's shell, so the site's own environment is not enough to resume it. */
   has_variables: flag,
+  /** The only PR sections that it may build, as in "1,3", since other sites have the rest. */
+  sections: text.nullable().default(null),
 });
 export type SiteRequest = z.infer<typeof siteRequest>;
 

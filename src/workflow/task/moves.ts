@@ -5,7 +5,16 @@ import { type Change, update } from '../change.ts';
 import { deliveryOf, isUnmerged } from '../delivery/deliveries.ts';
 import type { Move } from '../events.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { advanceDoes, findTask, isActive, isFinalReview, nameOf, shortNameOf, visitOf } from '../queries.ts';
+import {
+  advanceDoes,
+  findTask,
+  isActive,
+  isFinalReview,
+  nameOf,
+  shortNameOf,
+  visitOf,
+  wholeScope,
+} from '../queries.ts';
 import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Override, Reviewer, Run, Task } from '../state.ts';
 import { forgetLimits } from './limits.ts';
@@ -73,7 +82,7 @@ function moveWaiting(change: Change, task: Task, how: Move): void {
   task.skipped = how === 'skip';
   task.done_by_hand = how === 'done';
   // There is work again, but only `klique run` starts any.
-  if (run.mode === 'finished' && !task.skipped) update(run, { mode: 'paused', only: null, only_pr: null });
+  if (run.mode === 'finished' && !task.skipped) update(run, { mode: 'paused', ...wholeScope(run) });
 }
 
 function moveActive(change: Change, task: ActiveTask, how: Move, text: string | null): void {
