@@ -28,7 +28,7 @@ export function sshTransport(settings: SshHost, { host, id, env }: SiteIdentity)
       forAnyShell(inLoginShell(command, path)),
     ],
     explain: async ({ code, stderr }) => ({
-      problem: oneLine(lastLines(stderr.trim(), 2)) || `ssh ended with status ${code ?? 'unknown'}.`,
+      problem: `${oneLine(lastLines(stderr.trim(), 2)).replace(/\.$/, '') || (code ? `ssh ended with status ${code}` : 'The connection has ended')}.`,
       cure: `This has to work with no prompt: ssh ${shellQuote(destination)} true`,
       // A server may ban an address that keeps failing to log in.
       isLasting: /Permission denied|Host key verification failed|Too many authentication/.test(stderr),

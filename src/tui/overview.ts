@@ -28,11 +28,11 @@ export function overview(list: List, { width, height }: Size): string[] {
       ? wrap(row.label, width, bold)
       : [
           ...wrap(plan.progress, width, bold),
-          ...farNotes(plan).flatMap((note) => wrap(note, width, waiting)),
           ...plan.questions.flatMap(({ id, text }) => wrap(`${id}  ${firstLine(text)}`, width, waiting)),
         ];
   const lines = [
     dim(oneLine(plan.name)),
+    ...farNotes(plan).flatMap((note) => wrap(note, width, waiting)),
     ...(plan.goal ? [...wrap(plan.goal, width), ''] : []),
     ...heading,
     ...(list.delivery ? pullRequestLines(list.delivery, width) : []),

@@ -1,4 +1,8 @@
-import { unlessRefused } from '../../errors.ts';
+import { orElse, unlessRefused } from '../../errors.ts';
+import { sourceOf } from '../../project/plans/name.ts';
+import { readStrictly } from '../../system/files.ts';
+import { shellQuote } from '../../text/shell-quote.ts';
+import type { Run } from '../../workflow/state.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
@@ -26,7 +30,10 @@ export async function readStatus(project: Project, typed: string | undefined, ma
   const pid = await enginePid(project.home);
   return {
     engine: { pid },
-    plans: runs.map((run) => ({ ...runView(run, pid !== null), gain: recentGain(project.home, run) })),
+    plans: picked.map(({ plan, run }) => ({
+      ...runView(withUnsentEdit(project, plan, run), pid !== null),
+      gain: recentGain(project.home, run),
+    })),
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
     planners,
     questions: runs
@@ -34,4 +41,15 @@ export async function readStatus(project: Project, typed: string | undefined, ma
       .concat(planners.flatMap(({ question }) => question ?? [])),
     older: older.size,
   };
+}
+
+/** A run here follows its plan as that is saved, so a person would expect the same of a far run. */
+function withUnsentEdit({ home }: Project, plan: string, run: Run): Run {
+  if (!run.far || run.mode === 'finished') return run;
+  const [sent, now] = [home.run(run.id, 'plan.md'), sourceOf(plan)].map((path) =>
+    orElse(() => readStrictly(path, path), null),
+  );
+  if (sent === null || now === null || sent === now) return run;
+  const note = `The plan has changed here since it was sent. To send it: klique run ${shellQuote(run.name)}`;
+  return { ...run, far: { ...run.far, notes: [...run.far.notes, note] } };
 }

@@ -100,7 +100,8 @@ async function place(
   if (!(await isBranchName(git, branch))) return 'has a name that git does not take';
   const now = await git.tipOf(branch);
   if (now === tip || (now && now !== placed && (await git.isAncestor(tip, now)))) return null;
-  if (now && now !== placed && !(wasSent && (await git.isAncestor(now, tip)))) return 'has commits of its own';
+  if (now && now !== placed && !(wasSent && (await git.isAncestor(now, tip))))
+    return (await git.isAncestor(now, tip)) ? 'is not one that klique made' : 'has commits of its own';
   const checkouts = await listCheckouts(git);
   const holder = checkouts.find((checkout) => checkout.branch === branch) ?? busyWith(checkouts, branch);
   if (holder) return `is checked out in ${holder.path}`;

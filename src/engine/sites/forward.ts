@@ -45,7 +45,9 @@ export async function forwardCommand(sites: Sites, command: Command, given: Envi
 /** A call of the facade, or with `read` the next part of a stream that one has opened. */
 export async function forwardView(sites: Sites, { of: plan, method, args, env }: Params<'viewFarRun'>) {
   const { site, there } = requireRecord(sites, plan);
-  return sites.link(site, env).use(plan, async (connection) => {
+  const link = sites.link(site, env);
+  link.requireNoRecentFailure();
+  return link.use(plan, async (connection) => {
     if (method === 'read') return { value: await connection.request('read', SITE_METHODS.read.params.parse(args[0])) };
     return connection.request('view', SITE_METHODS.view.params.parse({ repo: there.repo, method, args }));
   });

@@ -14,6 +14,9 @@ const SILENCE_MS = 45_000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 60_000;
 const LEAST_REST_MS = 30;
+/** How long a failure answers for a screen's views, which would otherwise connect several times a second. */
+const FAILURE_MS = 10_000;
+const LASTING_FAILURE_MS = 300_000;
 
 /** A lasting line to a site. It keeps the copies of the runs there up to date, for as long as any of them is moving. */
 export class SiteLink {
@@ -29,6 +32,7 @@ export class SiteLink {
   private following: Promise<void> | null = null;
   private isStale = false;
   private wake = () => {};
+  private failure: { error: Unreachable; atMs: number } | null = null;
   private heardMs: number;
   private usedMs = 0;
 
@@ -58,6 +62,13 @@ export class SiteLink {
     return this.connect();
   }
 
+  /** Fails as the last try to connect did, if that was only just now. */
+  requireNoRecentFailure(): void {
+    if (!this.failure || this.connecting) return;
+    const { error, atMs } = this.failure;
+    if (Date.now() - atMs < (error.reason.isLasting ? LASTING_FAILURE_MS : FAILURE_MS)) throw error;
+  }
+
   /** Carries out a request about a plan. Its run is followed from then on. */
   async use<T>(plan: string, request: (connection: SiteConnection) => Promise<T>): Promise<T> {
     this.requests.push(plan);
@@ -82,6 +93,7 @@ export class SiteLink {
   /** Waits no longer than this for the copies to be up to date. A site that has said nothing by then is shown so. */
   async refresh(waitMs: number): Promise<void> {
     const asked = Date.now();
+    this.failure = null;
     const update = async () => {
       await this.pulls.runExclusive(() => this.copies.placeAgain(this.name, this.env));
       if (this.moving().length === 0) return;
@@ -112,6 +124,7 @@ export class SiteLink {
   private follow(): void {
     this.isStale = true;
     this.wake();
+    if (this.failure?.error.reason.isLasting) return;
     this.following ??= this.keepUp().finally(() => {
       this.following = null;
     });
@@ -168,7 +181,14 @@ export class SiteLink {
       this.isStale = true;
       this.wake();
     };
-    const connection = await SiteConnection.open(this.site.host, this.transport, this.env, onChange);
+    const connection = await SiteConnection.open(this.site.host, this.transport, this.env, onChange).catch(
+      (error: unknown) => {
+        if (error instanceof Unreachable) this.failure = { error, atMs: Date.now() };
+        this.fail(error);
+        throw error;
+      },
+    );
+    this.failure = null;
     [this.connection, this.hasConnected, this.heardMs] = [connection, true, Date.now()];
     const timer = setInterval(() => {
       // A site that nobody is connected to can give its machine back.
@@ -201,8 +221,9 @@ export class SiteLink {
   }
 
   private fail(error: unknown): void {
-    const { problem, cure } = error instanceof Unreachable ? error.reason : toFailure(error);
+    const { problem, cure, isLasting } =
+      error instanceof Unreachable ? error.reason : { ...toFailure(error), isLasting: true };
     this.site.heard_at = new Date(this.heardMs).toISOString();
-    this.copies.markUnreachable(this.name, { since: this.site.heard_at, problem, cure });
+    this.copies.markUnreachable(this.name, { since: this.site.heard_at, problem, cure: isLasting ? cure : '' });
   }
 }

@@ -1,0 +1,341 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { Connection } from '../../src/client/connection/connection.ts';
+import { withFarHost } from '../support/far-host.ts';
+import { plan, planOf, task } from '../support/plans.ts';
+import { BRANCH, PLAN } from '../support/sandbox.ts';
+import { openScreen } from '../support/screen.ts';
+
+const QUICK = { reviews: [], clean_check: false };
+const ON = ['run', '--on', 'spare'];
+
+/** A run of two tasks, whose first is fetched and whose second waits for the mark "go". */
+async function halfway(options = {}) {
+  const agent = { 'implementer 2': 'work; mark began; await go; complete' };
+  const made = withFarHost({ plan: planOf(2), agent, config: QUICK, ...options });
+  await made.box.expectExit(0, ...ON, 'sample', '--yes', '--detach');
+  await made.box.marked('began');
+  await made.box.until('the first commit', async () => (await made.box.status()).plans[0].tasks[0].commit);
+  return made;
+}
+
+async function finish(box) {
+  box.mark('go');
+  await box.until('the end', async () => (await box.status()).plans[0].mode === 'finished');
+}
+
+describe('branches', () => {
+  test("a commit of the person's is never replaced, and the work can be had all the same", async () => {
+    const { box } = await halfway();
+    const mine = box.git('commit-tree', '-p', BRANCH, '-m', 'Mine', `${BRANCH}^{tree}`);
+    box.git('branch', '-f', BRANCH, mine);
+    await finish(box);
+    expect(box.git('rev-parse', BRANCH)).toBe(mine);
+    const [, commit] = /has commits of its own, so it lacks the work from spare. To take that: git merge (\w+)/.exec(
+      (await box.expectExit(0, 'status')).stdout,
+    );
+    await box.expectExit(0, 'clean', '--yes');
+    box.git('gc', '-q', '--prune=now');
+    expect(box.commits(commit)).toEqual(['feat: part 1', 'feat: part 2']);
+    expect((await box.expectExit(0, 'recover')).stdout).toContain(commit);
+  });
+
+  test('one that is checked out moves only once the person has left it', async () => {
+    const { box } = await halfway();
+    box.git('switch', '-q', BRANCH);
+    await finish(box);
+    expect(box.commits()).toEqual(['feat: part 1']);
+    expect(box.git('status', '--porcelain')).toBe('');
+    expect((await box.expectExit(0, 'summary')).stdout).toContain(`Your ${BRANCH} is checked out in ${box.repo}`);
+    box.git('switch', '-q', 'main');
+    expect((await box.status()).plans[0].far.notes).toEqual([]);
+    expect(box.commits()).toEqual(['feat: part 1', 'feat: part 2']);
+    expect(box.git('for-each-ref', 'refs/klique/saved')).toBe('');
+  });
+
+  test("a merge there does not move the person's base, and says so", async () => {
+    const { box } = withFarHost({ config: { ...QUICK, task_gate_mode: 'auto' } });
+    const main = box.git('rev-parse', 'main');
+    await box.expectExit(3, ...ON);
+    await box.answer('yes');
+    await box.expectExit(3, 'run');
+    await box.answer('merge');
+    await finish(box);
+    expect(box.git('rev-parse', 'main')).toBe(main);
+    expect((await box.expectExit(0, 'status')).stdout).toContain(`To merge it here: git merge ${BRANCH}`);
+    box.git('merge', '-q', BRANCH);
+    expect((await box.status()).plans[0].far.notes).toEqual([]);
+  });
+
+  test('the work of a skipped task is saved here too', async () => {
+    const { box } = await halfway();
+    await box.expectExit(0, 'task', 'skip', '2');
+    await finish(box);
+    const [, id] = /klique recover (\w+)/.exec(await box.log());
+    await box.expectExit(0, 'recover', id, '--branch', 'kept');
+    expect(box.git('show', 'kept:task-2.txt')).toBe('task 2, attempt 1');
+  });
+});
+
+describe('beside a run here', () => {
+  test('each question has an id of its own, and an answer reaches only its run', async () => {
+    const { box } = withFarHost({ files: { 'docs/plans/near.md': plan(task(5)) }, config: QUICK });
+    await box.expectExit(3, ...ON, 'sample');
+    await box.expectExit(3, 'run', 'near');
+    expect((await box.expectExit(2, 'answer', 'yes')).stderr).toMatch(
+      /Several questions are open: (q1, spare-q1|spare-q1, q1)\./,
+    );
+    await box.answer('spare-q1', 'yes');
+    await box.expectExit(3, 'run', 'sample');
+    expect(box.calls()).toEqual(['implementer 1']);
+    const { plans, questions } = await box.status();
+    expect(plans.map(({ path }) => path)).toEqual([`${PLAN}@spare`, 'docs/plans/near.md']);
+    expect(questions.map(({ id }) => id)).toEqual(['spare-q2', 'q1']);
+    expect((await box.expectExit(2, 'answer', 'spare-q1', 'no')).stderr).toContain('You answered spare-q1 with yes');
+  });
+
+  test('an agent cannot steer a far run, from here or from there', async () => {
+    const files = { 'docs/plans/near.md': plan(task(5)) };
+    const attempt = (name) => `"$KLIQUE_BIN" -C "$(cat "$BOX/${name}")" stop sample 2> "$BOX/said-${name}"`;
+    const agent = {
+      'implementer 1': `await go; KLIQUE_HOME=$(cat "$BOX/home-there") ${attempt('there')}; mark tried; hang`,
+      'implementer 5': `${attempt('here')}; work; complete`,
+    };
+    const { box, far } = withFarHost({ files, agent, config: QUICK });
+    await box.expectExit(0, ...ON, 'sample', '--yes', '--detach');
+    box.write('../here', box.repo);
+    box.write('../there', far.checkout());
+    box.write('../home-there', far.home().folder);
+    await box.expectExit(0, 'run', 'near', '--yes');
+    box.mark('go');
+    await box.marked('tried');
+    for (const name of ['here', 'there'])
+      expect(box.read(`../said-${name}`)).toContain('Only the person steers klique');
+    expect((await box.status()).plans[0].mode).toBe('running');
+  });
+
+  test('a run here goes on while a host hangs', async () => {
+    const { box, far } = await halfway({ files: { 'docs/plans/near.md': plan(task(5)) }, plan: planOf(2) });
+    box.mark('ssh-hangs');
+    far.cut();
+    const stopping = box.klique('stop', 'sample');
+    await box.expectExit(0, 'run', 'near', '--yes');
+    expect((await box.status()).plans.map(({ mode, far }) => [mode, Boolean(far?.unreachable)])).toEqual([
+      ['running', true],
+      ['finished', false],
+    ]);
+    box.mark('ssh-goes-on');
+    expect((await stopping).stderr).toContain('spare cannot be reached');
+  });
+});
+
+describe('following', () => {
+  test('pause, note and resume', async () => {
+    const { box } = await halfway();
+    await box.expectExit(0, 'note', 'Keep it short');
+    expect((await box.expectExit(0, 'pause')).stdout).toContain(`To go on: klique run ${PLAN}@spare`);
+    box.mark('go');
+    await box.until('the pause', async () =>
+      (await box.status()).plans.some(({ mode, busy }) => mode === 'paused' && !busy),
+    );
+    expect((await box.status()).plans[0].notes).toEqual(['Keep it short']);
+    await box.expectExit(0, 'run');
+    expect(box.commits()).toHaveLength(2);
+  });
+
+  test("a follower outlives this machine's engine and the site's", async () => {
+    const { box, far } = await halfway();
+    const following = box.klique('run');
+    await box.until('the follower', () => following.output() !== '');
+    await box.killEngine();
+    const engine = await Connection.find(far.home());
+    process.kill(engine.pid, 'SIGKILL');
+    box.mark('go');
+    expect((await following).code).toBe(0);
+    expect(box.calls()).toEqual(['implementer 1', 'implementer 2']);
+  });
+
+  test('what ended while this machine was away is there at the next look, and needs no host after that', async () => {
+    const { box, far } = await halfway();
+    await box.expectExit(0, 'engine', 'stop');
+    box.mark('go');
+    await box.until('the end there', () => box.read(far.home().state).includes('"mode":"finished"'));
+    expect(box.commits()).toEqual(['feat: part 1']);
+    await finish(box);
+    far.cut();
+    const calls = box.read('../ssh-calls');
+    expect((await box.expectExit(0, 'diff', '2')).stdout).toContain('+task 2, attempt 1');
+    const summary = JSON.parse((await box.expectExit(0, 'summary', '--json')).stdout);
+    expect(summary).toMatchObject({
+      far: { host: 'spare', unreachable: null },
+      totals: { done: 2, usage: { attempts: 2 } },
+    });
+    expect(summary.tasks[1].checks).toMatchObject([{ command: 'test -f task-2.txt', passed: true }]);
+    expect(box.read('../ssh-calls')).toBe(calls);
+  });
+
+  test('a login that is refused is tried again only when the person asks', async () => {
+    const { box, far } = await halfway();
+    far.cut('me@spare: Permission denied (publickey).');
+    await box.until('the engine to give up and leave', () => !existsSync(box.home.engineSocket));
+    const calls = () => box.read('../ssh-calls').trimEnd().split('\n').length;
+    expect(calls()).toBe(2);
+    await box.until('the cure', async () =>
+      (await box.expectExit(0, 'status')).stdout.includes('with no prompt: ssh spare true'),
+    );
+    far.mend();
+    await finish(box);
+  });
+
+  test('after a restart of the host, serve --resume lets the run go on', async () => {
+    const { box, far } = await halfway();
+    far.cut();
+    await (await Connection.find(far.home())).shutDown(false);
+    box.tmux('-S', far.home().tmuxSocket, 'kill-server');
+    box.mark('go');
+    const env = { ...box.env, HOME: join(box.root, 'far') };
+    expect(spawnSync(join(far.folder(), 'klique'), ['serve', '--resume'], { env }).status).toBe(0);
+    far.mend();
+    await finish(box);
+    expect(box.commits()).toHaveLength(2);
+  });
+
+  test('a patch of some megabytes comes byte for byte', async () => {
+    const agent = {
+      implementer: "seq 400000 > task-1.txt; printf '\\377\\376 not UTF-8\\n' >> task-1.txt; mark began; hang",
+    };
+    const { box, far } = withFarHost({ agent, config: QUICK });
+    await box.expectExit(0, ...ON, '--yes', '--detach');
+    await box.marked('began');
+    const diff = (command) =>
+      spawnSync('/bin/sh', ['-c', command], { cwd: box.repo, env: box.env, maxBuffer: 2 ** 26 }).stdout;
+    const there = diff(`${far.folder()}/klique -C ${far.checkout()} diff`);
+    expect(there.length).toBeGreaterThan(2 ** 21);
+    expect(diff('klique diff').equals(there)).toBe(true);
+  });
+
+  test('the screen shows the pane there, says when the host is away, and answers a gate', async () => {
+    const agent = { implementer: 'echo "At work on $FAR_LOGIN"; await go; work; complete' };
+    const { box, far } = withFarHost({ agent, config: QUICK });
+    await box.expectExit(3, ...ON);
+    await box.answer('yes');
+    const screen = await openScreen(box, { first: 'At work on theirs' });
+    await screen.sees('sample@spare');
+    far.cut();
+    await screen.sees('unreachable since');
+    box.mark('go');
+    far.mend();
+    await screen.sees('1 question');
+    screen.press('o');
+    await screen.sees('Question spare-q2');
+    await screen.sees('task-1.txt');
+    screen.press('y');
+    await screen.sees('1/1 done');
+    expect(box.commits()).toEqual(['feat: part 1']);
+  });
+});
+
+describe('a site that is not to be trusted', () => {
+  /** Changes the run in the site's own state, while its engine is down. */
+  async function tamper(change) {
+    const { box, far } = withFarHost({ config: QUICK });
+    await box.expectExit(3, ...ON);
+    await box.answer('yes');
+    await box.expectExit(3, 'run');
+    await box.expectExit(0, 'pause');
+    await box.expectExit(0, 'engine', 'stop');
+    await (await Connection.find(far.home()))?.shutDown(false);
+    const state = JSON.parse(box.read(far.home().state));
+    change(Object.values(state.plans)[0], box);
+    box.write(far.home().state, JSON.stringify(state));
+    return { box, result: await box.klique('note', 'Read it again') };
+  }
+
+  test.each([
+    ['a path for an id', (run) => Object.assign(run, { id: '../../out' })],
+    ['an option for a commit', (run) => Object.assign(run.tasks[0], { commit: '--output=out' })],
+    ["a question id of this machine's", (run) => Object.assign(run.tasks[0].work.question, { id: 'q1' })],
+  ])('is not believed when it gives %s', async (_, change) => {
+    const { box, result } = await tamper(change);
+    expect(result.stderr).toMatch(/gave no usable answer|an id that is not its own/);
+    expect((await box.status()).questions.map(({ id }) => id)).toEqual(['spare-q2']);
+    await box.expectExit(0, 'summary');
+    expect([...readdirSync(box.root), ...readdirSync(box.repo)]).not.toContain('out');
+  });
+
+  test("cannot move a branch of the person's that the run did not begin on", async () => {
+    const { box } = await tamper((run, box) => {
+      box.git('branch', 'release');
+      const tip = box.git('-C', run.repo, 'commit-tree', '-p', 'main', '-m', 'Theirs', 'main^{tree}');
+      Object.assign(run.deliveries[0], { branch: 'release', tip });
+    });
+    expect((await box.expectExit(0, 'status')).stdout).toContain('Your release');
+    expect(box.commits('release')).toEqual([]);
+  });
+
+  test("runs the person's notify_command there, and never here", async () => {
+    const { box } = withFarHost({
+      config: { ...QUICK, notify_command: 'echo "$KLIQUE_QUESTION_ID $FAR_LOGIN" >> "$BOX/told"' },
+    });
+    box.program('notify-send', 'echo "$3" | head -n 1 >> "$BOX/desktop"');
+    await box.expectExit(3, ...ON);
+    await box.answer('yes');
+    await box.until('both', () => existsSync(join(box.root, 'desktop')) && box.read('../told').includes('q2'));
+    expect(box.read('../told')).toBe('spare-q1 theirs\nspare-q2 theirs\n');
+    expect(box.read('../desktop')).toBe('Task 1: Part 1 — approved\n');
+  });
+});
+
+describe('klique clean', () => {
+  test('removes a finished run, and leaves one that is not, with its site', async () => {
+    const { box, far } = await halfway({ files: { 'docs/plans/done.md': plan(task(5)) } });
+    await box.expectExit(0, ...ON, 'done', '--yes');
+    const worktrees = () =>
+      readdirSync(far.home().worktrees).filter((name) => readdirSync(join(far.home().worktrees, name)).length > 0);
+    expect(worktrees()).toHaveLength(2);
+    const { items } = JSON.parse((await box.expectExit(0, 'clean', '--yes', '--json', '--older-than', '0')).stdout);
+    expect(items.map(({ label, removed, stays }) => [label, removed, stays])).toEqual([
+      [`${PLAN}@spare`, false, 'it is under way'],
+      ['docs/plans/done.md@spare', true, null],
+    ]);
+    expect(worktrees()).toHaveLength(1);
+    expect(box.commits('klique/done')).toEqual(['feat: part 5']);
+
+    // With its branch deleted here, nothing of it is left there to go on from.
+    box.git('branch', '-qD', 'klique/done');
+    await box.expectExit(0, ...ON, 'done', '--yes');
+    expect(box.calls().filter((call) => call === 'implementer 5')).toHaveLength(2);
+    await finish(box);
+  });
+
+  test('keeps the record while the host is away, and --gone forgets a host that has left the config', async () => {
+    const { box, far } = withFarHost({ config: QUICK });
+    await box.expectExit(0, ...ON, '--yes');
+    far.cut();
+    expect((await box.expectExit(1, 'clean', '--yes')).stdout).toContain('stays after all: spare cannot be reached');
+    await box.expectExit(0, 'clean', '--gone', '--yes');
+    expect((await box.status()).plans).toHaveLength(1);
+    box.configure(QUICK);
+    await box.expectExit(0, 'clean', '--gone', '--yes');
+    expect((await box.status()).plans).toEqual([]);
+    expect(existsSync(far.checkout())).toBe(true);
+  });
+
+  test('a run that was deleted there is shown so, and goes on from what was fetched', async () => {
+    const { box, far } = await halfway();
+    far.cut();
+    await (await Connection.find(far.home())).shutDown(false);
+    box.tmux('-S', far.home().tmuxSocket, 'kill-server');
+    rmSync(far.folder(), { recursive: true, maxRetries: 10 });
+    far.mend();
+    await box.until('the news', async () =>
+      (await box.expectExit(0, 'status')).stdout.includes('spare no longer has this run'),
+    );
+    box.mark('go');
+    await box.expectExit(0, 'run', '--yes');
+    expect(box.commits()).toEqual(['feat: part 1', 'feat: part 2']);
+    expect(box.calls()).toEqual(['implementer 1', 'implementer 2', 'implementer 2']);
+  });
+});
