@@ -156,8 +156,8 @@ export const METHODS = {
   clean: { params: z.object({ scope: scopeSchema, item: cleanItemSchema }), result: cleanItemSchema },
   /** Lets a paused or stopped run go on as it was. */
   resume: { params: z.object({ plan, env: optionalEnv }), result: receipt },
-  /** Brings the copies of the far runs up to date, for at most so long. `env` is for ssh and its like, and stays here. */
-  reachSites: { params: z.object({ wait_ms: z.int(), env }), result: nothing },
+  /** Gives the environment for ssh and its like, which stays here. With `wait_ms`, it brings the copies up to date. */
+  reachSites: { params: z.object({ wait_ms: z.int().nullable(), env }), result: nothing },
   /** Passes a call on to the client of a far run's site. The result is as that gave it, so the caller has to parse it. */
   viewFarRun: {
     params: z.object({ of: plan, method: z.string(), args: z.array(z.unknown()), env }),

@@ -71,8 +71,9 @@ export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home
   add('clean', async ({ repo, id }) => ({ stays: await removeWorktrees(clientAt(repo), repo, id) }));
   add('forget', ({ repo, id }) => forgetRun(home, new Git(repo, env), id));
   add('remove', async () => {
-    const [unfinished] = Object.values(new StateFile(home).state.plans);
-    if (unfinished) return { stays: `it has an unfinished run of ${unfinished.name}` };
+    const stored = new StateFile(home);
+    const [kept] = stored.list().flatMap(({ plan }) => stored.run(plan) ?? []);
+    if (kept) return { stays: `it has a run of ${kept.name}, in ${kept.repo}` };
     (await watching)?.();
     await clientAt(home.folder).stopEngine();
     removeSite(home);

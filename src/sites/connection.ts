@@ -14,6 +14,7 @@ import { Streams } from './streams.ts';
 import type { Transport } from './transport.ts';
 
 const GREETING_MS = 120_000;
+const LAST_WORDS_MS = 500;
 const MAX_ERROR_LENGTH = 2000;
 
 /** No connection could be made, or it has broken. */
@@ -47,6 +48,8 @@ export class SiteConnection {
       const problem = hasCode(error, 'ENOENT') ? `${child.spawnfile} is not on PATH here.` : error.message;
       this.reason = { problem, cure: '', isLasting: true };
     });
+    // A process that it leaves behind, such as a proxy command, may hold its output open.
+    child.once('exit', () => setTimeout(() => this.endStreams(), LAST_WORDS_MS));
     this.closed = new Promise<number | null>((resolve) => child.once('close', resolve)).then(async (code) => {
       this.streams.close();
       const explained = () => transport.explain({ code, stderr });
@@ -81,7 +84,10 @@ export class SiteConnection {
   close(problem = 'The connection was closed.'): void {
     this.reason ??= { problem, cure: '' };
     this.child.kill();
-    // A process that the transport's program left behind may hold these open.
+    this.endStreams();
+  }
+
+  private endStreams(): void {
     for (const stream of [this.child.stdin, this.child.stdout, this.child.stderr]) stream.destroy();
   }
 
@@ -89,6 +95,7 @@ export class SiteConnection {
   private async greet(onChange: () => void): Promise<void> {
     const { stdin, stdout } = this.child;
     const lines = createInterface({ input: stdout });
+    stdout.once('close', () => lines.close());
     for await (const [line] of on(lines, 'line', { close: ['close'] })) {
       const said = String(line).startsWith(MARK) ? String(line).slice(MARK.length).trim() : '';
       if (said === 'install') stdin.write(packedBuild());

@@ -116,7 +116,7 @@ export const SITE_METHODS = {
   clean: { params: z.object({ repo: text, id: text }), result: z.object({ stays: maybeText }) },
   /** Drops a finished run and its branches, once they are fetched. */
   forget: { params: z.object({ repo: text, id: text }), result: nothing },
-  /** Removes the whole site, unless it has an unfinished run. */
+  /** Removes the whole site, unless it has a run that was not forgotten. */
   remove: { params: nothing, result: z.object({ stays: maybeText }) },
 };
 

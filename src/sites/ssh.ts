@@ -7,8 +7,13 @@ import { shellJoin, shellQuote } from '../text/shell-quote.ts';
 import { lastLines } from '../text/words.ts';
 import type { SiteIdentity, Transport } from './transport.ts';
 
-/** A config's own command or forwarded ports are for the person's shell there, and would break this connection. */
-const OPTIONS = ['RemoteCommand=none', 'ClearAllForwardings=yes', 'ServerAliveInterval=10', 'ServerAliveCountMax=3'];
+const OPTIONS = [
+  // A config's own command and forwarded ports are for the person's shell there.
+  ...['RemoteCommand=none', 'ClearAllForwardings=yes'],
+  // It shares a master connection that is open. As one itself, its end would be that of the person's sessions.
+  'ControlMaster=no',
+  ...['ServerAliveInterval=10', 'ServerAliveCountMax=3'],
+];
 const IN_BACKGROUND = ['BatchMode=yes', 'ConnectTimeout=15'];
 
 /** The person's own ssh, with their own config. */

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, wri
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { TmuxServer } from '../../src/system/tmux/server.ts';
-import { branchOf, sections } from '../support/deliveries.ts';
+import { branchOf, sections, statuses, TASKS_JSON } from '../support/deliveries.ts';
 import { withFarHost } from '../support/far-host.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN } from '../support/sandbox.ts';
@@ -53,7 +53,9 @@ describe('what leaves this machine', () => {
       ...QUICK,
       hosts: { spare: { kind: 'ssh', env: ['NAMED', 'OTHER'], files: ['named.env', 'other.env'] } },
     });
-    const resumed = await box.expectExit(0, 'run', '--yes');
+    const resumed = await box.expectExit(3, 'run');
+    await box.answer('yes');
+    await box.expectExit(3, 'run');
     expect(resumed.stdout).toContain("not sent, as the run's start question did not show them: OTHER, other.env");
     expect(box.read('../seen-2')).toBe('[one] [] first-content\n');
     expect(isThere(box, 'second-content')).toBe(false);
@@ -82,6 +84,8 @@ describe('what leaves this machine', () => {
     box.write('docs/private.md', 'ignored-content');
     box.write('notes.md', 'unrelated-content');
     symlinkSync('../private.md', join(box.repo, 'docs/plans/link.md'));
+    box.write('../key', 'outside-content');
+    symlinkSync(join(box.root, 'key'), join(box.repo, '.worktreeinclude'));
     const other = box.git('commit-tree', '-m', 'Private', 'HEAD^{tree}');
     box.git('branch', 'private', other);
     box.git('remote', 'add', 'origin', 'https://me:hunter2-token@forge.example/me/repo.git');
@@ -90,11 +94,13 @@ describe('what leaves this machine', () => {
 
     const { stdout } = await box.expectExit(3, ...ON);
     expect(stdout).toContain('with these uncommitted files: docs/design.md\n');
-    expect(stdout).toContain('names them: docs/private.md\n');
+    expect(stdout).toContain('names them: .worktreeinclude, docs/private.md\n');
     expect(stdout).toContain('only if "setup" installs them: pre-commit\n');
     const there = (...args) => box.git('-C', far.checkout(), ...args);
     expect(box.read(join(far.checkout(), 'docs/design.md'))).toBe('the design');
-    expect(['ignored-content', 'unrelated-content', 'hunter2'].filter((text) => isThere(box, text))).toEqual([]);
+    expect(
+      ['ignored-content', 'unrelated-content', 'outside-content', 'hunter2'].filter((text) => isThere(box, text)),
+    ).toEqual([]);
     expect(there('remote', 'get-url', '--push', 'origin')).toBe('https://forge.example/me/repo.git');
     expect(there('remote', 'get-url', 'fork')).toBe('ssh://git@forge.example:2222/me/repo.git');
     expect(() => there('cat-file', '-e', other)).toThrow();
@@ -189,14 +195,13 @@ describe('klique run again', () => {
 
   test("does not undo what the site's tasks.json says of a completed section", async () => {
     const entry = (id, blockedBy) => ({ id, title: `Step ${id}`, status: 'pending', blocked_by: blockedBy });
-    const files = { 'docs/plans/sample.tasks.json': JSON.stringify({ tasks: [entry('1', []), entry('2', ['1'])] }) };
+    const files = { [TASKS_JSON]: JSON.stringify({ prs: [entry('1', []), entry('2', ['1'])] }) };
     const { box, far } = withFarHost({ plan: sections(1, 1), files, config: QUICK });
     await box.expectExit(0, ...ON, '--yes', '--pr', '1');
-    const statuses = () =>
-      JSON.parse(box.read(join(far.checkout(), 'docs/plans/sample.tasks.json'))).tasks.map(({ status }) => status);
-    expect(statuses()).toEqual(['completed', 'pending']);
+    const there = () => statuses(box, join(far.checkout(), TASKS_JSON));
+    expect(there()).toEqual(['completed', 'pending']);
     await box.expectExit(3, ...ON);
-    expect(statuses()[0]).toBe('completed');
+    expect(there()[0]).toBe('completed');
     await box.expectExit(0, 'run', '--yes');
     expect(box.commits(branchOf(2))).toEqual(['feat: part 1', 'feat: part 2']);
   });

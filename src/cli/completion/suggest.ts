@@ -27,6 +27,7 @@ const SOURCES: Record<string, Source[]> = {
   'instance-or-branch': ['instances', 'refs'],
   ref: ['refs'],
   '--profile': ['profiles'],
+  '--on': ['hosts'],
 };
 
 /** What may come next, read from the definitions that parse the command line. With `takesFile`, so may a file. */

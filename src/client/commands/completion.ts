@@ -55,6 +55,9 @@ const NAMES = {
   instances: inProject(({ stored, repo }) =>
     stored.instances.filter((one) => one.repo === repo).map(({ title, branch }) => [title, branch]),
   ),
+  hosts: inProject(({ home, repo }) =>
+    Object.entries(loadConfig(home.folder, repo).config.hosts ?? {}).map(([name, { kind }]) => [name, kind]),
+  ),
   profiles: inProject(({ home, repo }) =>
     Object.keys(loadConfig(home.folder, repo).config.profiles ?? {}).map((name) => [name, '']),
   ),

@@ -1,3 +1,4 @@
+import { splitFarPlan } from '../../project/plans/name.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { findDelivery, labelOf } from '../../workflow/delivery/deliveries.ts';
@@ -6,6 +7,7 @@ import { openPullRequests } from '../../workflow/watch/watching.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
+import { transportEnv } from '../far/reach.ts';
 import type { PlanRun, Project } from '../project.ts';
 
 type RunMethod =
@@ -48,6 +50,8 @@ export async function send(project: Project, command: RunCommand): Promise<numbe
 }
 
 async function request(project: Project, engine: Connection, command: RunCommand): Promise<number | null> {
+  // Some commands bring no environment, and ssh needs one to find its keys.
+  if (splitFarPlan(command.plan)) await engine.tell('reachSites', { wait_ms: null, env: transportEnv(project) });
   if (command.kind === 'restoreEnvironment')
     return engine.request(command.kind, { ...command, env: requireEnv(project) }).then(() => null);
   const { after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'watch'

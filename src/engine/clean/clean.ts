@@ -2,7 +2,7 @@ import { messageOf } from '../../errors.ts';
 import type { CleanItem, Scope } from '../../protocol/clean.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { oneLine } from '../../text/printable.ts';
-import { farRuns, goneSites } from './far-runs.ts';
+import { farRuns, goneFarRuns } from './far-runs.ts';
 import { goneRuns } from './gone-runs.ts';
 import { pins, savedWork } from './refs.ts';
 import { runFolders } from './run-folders.ts';
@@ -46,7 +46,7 @@ export async function clean(storage: Storage, { scope, item }: Params<'clean'>):
 }
 
 function gone(storage: Storage, sweep: Sweep): Candidate[] {
-  return [...goneRuns(storage, sweep), ...goneSites(storage.sites, sweep)];
+  return [...goneRuns(storage, sweep), ...goneFarRuns(storage.sites, sweep)];
 }
 
 /** One broken worktree does not keep the others from being cleaned. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { planName } from '../../project/plans/name.ts';
 import { findHost } from '../../sites/hosts.ts';
 import type { FarRun } from '../../store/far-runs.ts';
@@ -24,17 +25,21 @@ export function farRuns(sites: Sites, sweep: Sweep): Candidate[] {
   return [...ofRuns, ...unused];
 }
 
-/** `--gone`: the sites of hosts that the config no longer has. Nothing is done there. */
-export function goneSites(sites: Sites, { home }: Sweep): Candidate[] {
-  return Object.entries(sites.copies.records.sites).flatMap(([name, { host }]): Candidate[] => {
-    if (findHost(home, host)) return [];
-    const plans = sites.copies.plansOn(name);
+/** `--gone`: the runs whose checkout is deleted, and all on a host that the config no longer has. Nothing is done there. */
+export function goneFarRuns(sites: Sites, { home, scope }: Sweep): Candidate[] {
+  const { copies } = sites;
+  return Object.entries(copies.records.sites).flatMap(([name, { host }]): Candidate[] => {
+    const hasHost = findHost(home, host) !== undefined;
+    const plans = copies.plansOn(name).filter((plan) => !hasHost || !existsSync(copies.records.runs[plan]?.repo ?? ''));
+    if (hasHost && plans.length === 0) return [];
     const remove = async () => {
-      for (const plan of plans) sites.copies.forget(plan);
-      sites.forget(name);
+      for (const plan of plans) copies.forget(plan);
+      // A later clean would remove a run's own site unseen, with work that was never fetched.
+      if (!hasHost || sites.link(name, scope.env).transport.sitePer !== 'host') sites.forget(name);
       return {};
     };
-    const notes = ['Your config no longer has that host. Whatever is on it stays there, and any run goes on.'];
+    const why = hasHost ? 'The checkout is gone.' : 'Your config no longer has that host.';
+    const notes = [`${why} Whatever is on ${host} stays there, and any run goes on.`];
     const label = `the record of ${count(plans.length, 'run')} on ${host}`;
     return [{ kind: 'far', name, repo: null, label, inspect: async () => ({ facts: { notes }, remove }) }];
   });
@@ -60,8 +65,8 @@ function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun
     }
     const isLast = copies.plansOn(link.name).every((other) => other === plan);
     const refusal = isLast && !link.isInUse ? await sites.remove(link) : null;
-    if (!refusal) copies.forget(plan);
-    return { stays: refusal };
+    copies.forget(plan);
+    return refusal ? { notes: [`The rest of what klique has on ${link.site.host} stays, as ${refusal}.`] } : {};
   };
   return {
     facts: { notes: [`Its worktrees on ${link.site.host} go, and so does its record here. Its work is fetched.`] },

@@ -57,6 +57,11 @@ export class Copies {
     return id ? archivedRun(this.home, id) : undefined;
   }
 
+  /** Has the next pull read the run whole, since its record has changed. */
+  expire(plan: string): void {
+    this.stamps.delete(this.records.runs[plan]?.run?.id ?? '');
+  }
+
   /** A run that the site does not have is dropped, unless it `mayBeComing`. */
   async pull(connection: SiteConnection, plan: string, env: Environment, mayBeComing: boolean): Promise<void> {
     const [record, before] = [this.records.runs[plan], this.run(plan)];

@@ -1,6 +1,6 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { KliqueError } from '../../errors.ts';
+import { KliqueError, orElse } from '../../errors.ts';
 import type { PlanFile } from '../../project/plans/load.ts';
 import { topicOfPlan } from '../../project/plans/reading.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
@@ -18,11 +18,13 @@ const MAX_LINKS = 2000;
 /** A link's target, or the path of a markdown file. */
 const LINK = /\]\(<?([^\s()<>#]{1,300})|(?<![\w./-])([\w./-]{1,300}\.md)\b/g;
 
-/** The paths, from the repository's root, of what a run reads in the checkout. Some may have no file. */
-export async function filesOfPlan(git: Git, file: PlanFile): Promise<{ paths: string[]; ignoredLinks: string[] }> {
+/** The paths, from the repository's root, of what a run reads in the checkout. Some may have no file. `withheld` are not sent. */
+export async function filesOfPlan(git: Git, file: PlanFile): Promise<{ paths: string[]; withheld: string[] }> {
   const repo = git.folder;
   const inside = (paths: string[]) =>
     [...new Set(paths.filter((path) => isWithin(path, repo)))].map((path) => relative(repo, path));
+  // A symbolic link could lead to any file of the person's.
+  const isLink = (path: string) => orElse(() => realpathSync.native(join(repo, path)) !== join(repo, path), false);
   const read = inside([
     ...file.watched.filter((path) => !statsOf(path)?.isDirectory()),
     tasksJsonPath(file.path),
@@ -37,9 +39,12 @@ export async function filesOfPlan(git: Git, file: PlanFile): Promise<{ paths: st
   );
   const linked = inside(
     targets.flatMap((target) => [resolve(dirname(file.path), target), resolve(repo, target)]),
-  ).filter((path) => !read.includes(path) && isPlainFile(join(repo, path)));
-  const [uncommitted, ignoredLinks] = await Promise.all([uncommittedAmong(git, linked), filterIgnored(git, linked)]);
-  return { paths: [...read, ...uncommitted], ignoredLinks };
+  ).filter((path) => !read.includes(path) && statsOf(join(repo, path))?.isFile() && !isLink(path));
+  const [uncommitted, ignored] = await Promise.all([uncommittedAmong(git, linked), filterIgnored(git, linked)]);
+  return {
+    paths: [...read.filter((path) => !isLink(path)), ...uncommitted],
+    withheld: [...read.filter(isLink), ...ignored],
+  };
 }
 
 /** The uncommitted files, ignored or not, at or under the paths that a host's "files" names. */
@@ -65,9 +70,4 @@ export function readFiles(repo: string, paths: readonly string[]): Files {
   return Object.fromEntries(
     sizes.map(({ path, stats }) => [path, stats?.isFile() ? readFileSync(join(repo, path), 'base64') : null]),
   );
-}
-
-/** A symbolic link could lead to any file of the person's. */
-function isPlainFile(path: string): boolean {
-  return statsOf(path) !== null && lstatSync(path).isFile();
 }

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { KliqueError, NO_ENVIRONMENT } from '../../errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { SITE_METHODS, type SiteParams } from '../../sites/methods.ts';
-import type { FarRun } from '../../store/far-runs.ts';
+import type { FarRun, PrivateThings } from '../../store/far-runs.ts';
 import type { Environment } from '../../system/environment/environment.ts';
+import type { Run } from '../../workflow/state.ts';
 import { sendPrivateFiles, variablesOf } from './private-things.ts';
+import { remarksOnPrivate } from './remarks.ts';
 import type { Sites } from './sites.ts';
 import { steer } from './steer.ts';
 
@@ -16,14 +18,9 @@ const yesSchema = z.object({ kind: z.literal('answer'), id: z.string(), choice: 
 export async function forwardCommand(sites: Sites, command: Command, given: Environment | null) {
   const { plan } = command;
   const record = requireRecord(sites, plan);
-  const link = sites.link(record.site, given);
+  const link = sites.link(record.site, null);
   const after = await link.use(plan, async (connection) => {
-    const { question } = sites.copies.run(plan) ?? {};
-    const starts =
-      question?.kind === 'start' &&
-      'cause' in question &&
-      question.cause.kind === 'run' &&
-      yesSchema.safeParse(command).data?.id === question.id;
+    const starts = agreesTo(record.offered, sites.copies.run(plan), command);
     const env = (starts && sites.environments.get(plan)) || given;
     if (starts) {
       if (!env && record.offered.env.length > 0) throw new KliqueError(NO_ENVIRONMENT, 'Answer from a shell.', 1);
@@ -51,6 +48,15 @@ export async function forwardView(sites: Sites, { of: plan, method, args, env }:
     if (method === 'read') return { value: await connection.request('read', SITE_METHODS.read.params.parse(args[0])) };
     return connection.request('view', SITE_METHODS.view.params.parse({ repo: there.repo, method, args }));
   });
+}
+
+/** Whether the command is a yes to a start question that lists these. */
+function agreesTo(offered: PrivateThings, run: Run | undefined, command: Command): boolean {
+  const question = run?.question;
+  if (question?.kind !== 'start' || !('cause' in question) || yesSchema.safeParse(command).data?.id !== question.id)
+    return false;
+  const { cause } = question;
+  return cause.kind === 'run' && remarksOnPrivate(offered).every((remark) => cause.remarks.includes(remark));
 }
 
 function requireRecord({ copies }: Sites, plan: string): FarRun {

@@ -81,9 +81,10 @@ export class SiteLink {
     }
   }
 
-  /** Brings these plans' copies up to date. */
+  /** Brings these plans' copies up to date. It `isAwaited` by the request that has changed them. */
   pull(connection: SiteConnection, plans: readonly string[], isAwaited = false): Promise<void> {
     return this.pulls.runExclusive(async () => {
+      if (isAwaited) for (const plan of plans) this.copies.expire(plan);
       for (const plan of plans)
         await this.copies.pull(connection, plan, this.env, !isAwaited && this.requests.includes(plan));
       this.heard();

@@ -38,7 +38,8 @@ export class Sites {
   }
 
   async reach({ wait_ms: waitMs, env }: Params<'reachSites'>): Promise<void> {
-    await Promise.all(Object.keys(this.copies.records.sites).map((name) => this.link(name, env).refresh(waitMs)));
+    const links = Object.keys(this.copies.records.sites).map((name) => this.link(name, env));
+    if (waitMs !== null) await Promise.all(links.map((link) => link.refresh(waitMs)));
   }
 
   /** The host's one site, or else a new one. Until a link to it has been started, a new one is only a record. */
