@@ -7,8 +7,13 @@ import { shellJoin, shellQuote } from '../text/shell-quote.ts';
 import { lastLines } from '../text/words.ts';
 import type { SiteIdentity, Transport } from './transport.ts';
 
-/** A config's own command or forwarded ports are for the person's shell there, and would break this connection. */
-const OPTIONS = ['RemoteCommand=none', 'ClearAllForwardings=yes', 'ServerAliveInterval=10', 'ServerAliveCountMax=3'];
+const OPTIONS = [
+  // A config's own command and forwarded ports are for the person's shell there.
+  ...['RemoteCommand=none', 'ClearAllForwardings=yes'],
+  // It shares a master connection that is open. As one itself, its end would be that of the person's sessions.
+  'ControlMaster=no',
+  ...['ServerAliveInterval=10', 'ServerAliveCountMax=3'],
+];
 const IN_BACKGROUND = ['BatchMode=yes', 'ConnectTimeout=15'];
 
 /** The person's own ssh, with their own config. */
@@ -28,7 +33,7 @@ export function sshTransport(settings: SshHost, { host, id, env }: SiteIdentity)
       forAnyShell(inLoginShell(command, path)),
     ],
     explain: async ({ code, stderr }) => ({
-      problem: oneLine(lastLines(stderr.trim(), 2)) || `ssh ended with status ${code ?? 'unknown'}.`,
+      problem: `${oneLine(lastLines(stderr.trim(), 2)).replace(/\.$/, '') || (code ? `ssh ended with status ${code}` : 'The connection has ended')}.`,
       cure: `This has to work with no prompt: ssh ${shellQuote(destination)} true`,
       // A server may ban an address that keeps failing to log in.
       isLasting: /Permission denied|Host key verification failed|Too many authentication/.test(stderr),
