@@ -52,6 +52,8 @@ const farRunSchema = z.object({
   saved: texts,
   /** The site may have news of it with no word from the person: it is at work, or something is left to fetch. */
   is_moving: z.boolean(),
+  /** The site no longer has it, as after the loss of a volume. */
+  is_lost: z.boolean().optional(),
   /** Some of its work is not on its branch here. */
   is_unplaced: z.boolean(),
   /** What the last `klique run` could not send, or the site no longer has. */

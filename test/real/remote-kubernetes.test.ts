@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { branchOf, sections, tasksJson } from '../support/deliveries.ts';
-import { planOf } from '../support/plans.ts';
+import { planOf, task } from '../support/plans.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
 import { SHELL_LIBRARY, scriptedAgent } from '../support/scripted-agent.ts';
 import { useCluster } from './support/cluster/namespace.ts';
@@ -223,4 +223,26 @@ test("commands that name no run mean all of a plan's Jobs, or the one that has t
   expect(await modes()).toEqual(['1 finished', '2 finished']);
   expect(box.commits(branchOf(1))).toEqual(['feat: part 1']);
   expect(box.commits(branchOf(2))).toEqual(['feat: part 2']);
+});
+
+test('after the loss of a volume, a run goes on from the commits that were fetched, or is cleaned away', async () => {
+  const plan = sections([task(1), task(2)], [task(3)]);
+  const far = await setUp({ plan, files: tasksJson([[], []]), agent: { 'implementer 2': 'await go; work; complete', 'implementer 3': 'hang' }, config: { reviews: [] } });
+  const { box, namespace } = far;
+  await box.expectExit(0, 'run', '--on', 'farm', '--yes', '--detach');
+  await far.untilCalls('implementer 1\nimplementer 2', 'implementer 3');
+  await far.untilStatus('the first commit', ({ plans }) => plans.some(({ tasks }) => tasks[0].commit));
+  await namespace.kubectl('delete jobs,persistentvolumeclaims --all');
+  await far.untilStatus('word of the loss', ({ plans }) => plans.every(({ far }) => /claim .* is gone/.test(far.unreachable?.problem)));
+
+  await box.expectExit(0, 'run', `${PLAN}@farm:1`, '--yes', '--detach');
+  await far.untilCalls('implementer 2');
+  await far.mark('go');
+  await box.expectExit(0, 'run', `${PLAN}@farm:1`);
+  expect(box.commits(branchOf(1))).toEqual(['feat: part 1', 'feat: part 2']);
+
+  await box.klique('stop');
+  await box.expectExit(0, 'clean', '--yes');
+  expect((await box.status()).plans).toEqual([]);
+  await namespace.until('nothing to be left', async () => (await namespace.get('jobs,pods,pvc')).length === 0);
 });

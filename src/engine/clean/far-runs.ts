@@ -75,6 +75,7 @@ function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun
 }
 
 function whyNeeded({ copies }: Sites, plan: string, record: FarRun): string | null {
+  if (record.is_lost && !record.is_moving) return null;
   const run = copies.run(plan);
   if (run && run.mode !== 'finished')
     return `it is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;

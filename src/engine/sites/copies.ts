@@ -80,6 +80,7 @@ export class Copies {
     const run = asCopy(news.run, plan, record.repo, host);
     const notes = failure ? [failure] : await placeBranches(git, record, run, host);
     this.keepRecords(news);
+    record.is_lost = false;
     if (before?.is_new && before.id !== run.id) rmSync(this.home.run(before.id), { recursive: true, force: true });
     record.is_moving = run.mode === 'running' || run.mode === 'queued' || isBusy(run) || failure !== null;
     if (!failure) this.stamps.set(run.id, news.stamp);
@@ -134,7 +135,7 @@ export class Copies {
       this.forget(plan);
       return;
     }
-    record.is_moving = false;
+    Object.assign(record, { is_moving: false, is_lost: true, tasks_json: null });
     const note = `${last.far.host} no longer has this run. What was fetched from it is kept here.`;
     if (last.mode === 'finished') this.save();
     else this.write(record, { ...withoutWork(last), far: { ...last.far, unreachable: null, notes: [note] } });

@@ -39,7 +39,7 @@ async function findPod(site: Site): Promise<string> {
   const { kubectl, settings, id } = site;
   const { claim, job, pod } = await readObjects(kubectl, id);
   if (pod && isRunning(pod)) return pod.metadata.name;
-  if (!claim) throw new KliqueError(`The claim ${id} is gone.`, 'What klique had fetched is in your repository.', 1);
+  if (!claim) throw new KliqueError(`The claim ${id} is gone.`, 'klique run goes on from the commits that were fetched, on a new volume.', 1);
   const end = job && endOf(job);
   if (end?.type === 'Complete') return startPod(site);
   if (!job || end) {

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { commonHostSettings } from './common.ts';
 
+const NAME = { error: 'expected a name of small letters, digits, dashes and dots' };
 const objectName = z
-  .string()
+  .string(NAME)
   .max(253)
-  .regex(/^[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/, { error: 'expected a name of small letters, digits, dashes and dots' });
+  .regex(/^[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?$/, NAME);
 const QUANTITY = { error: 'expected a quantity such as "500m", "2" or "8Gi"' };
 const quantity = z.union(
   [z.number().positive(), z.string().regex(/^\d+(?:\.\d+)?(?:m|k|[MGTP]|[KMGTP]i)?$/, QUANTITY)],
