@@ -1,9 +1,11 @@
 // Runs the benchmarks, or those that are named. It exits 1 when a figure misses its target.
 
+import { existsSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { testRuns } from './alerts.mjs';
 import { findChromium } from './browser.mjs';
 import { commands, oldPlans } from './commands.mjs';
+import { farRun } from './far.mjs';
 import { fast, fastChecks, fastRefusals } from './fast.mjs';
 import { handOff, largeRepository, longPlan } from './hand-off.mjs';
 import { lookAhead, parallel } from './pace.mjs';
@@ -22,6 +24,7 @@ const BENCHMARKS = {
   sandbox,
   commands,
   'old-plans': oldPlans,
+  'far-run': farRun,
   'first-frame': firstFrame,
   'key-to-paint': keyToPaint,
   idle,
@@ -48,6 +51,10 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (names.length > 0 && !names.includes(name)) continue;
   if (['idle', 'plan-size', 'sandbox'].includes(name) && process.platform !== 'linux') {
     console.log(`${name}: not measured, as it needs Linux.`);
+    continue;
+  }
+  if (name === 'far-run' && !existsSync('/usr/bin/apt-get')) {
+    console.log(`${name}: not measured, as it takes its sshd from Debian.`);
     continue;
   }
   if (name.startsWith('web-') && !findChromium()) {

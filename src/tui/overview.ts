@@ -1,4 +1,5 @@
 import type { TaskView } from '../client/views/index.ts';
+import { farNotes } from '../client/views/index.ts';
 import { oneLine } from '../text/printable.ts';
 import { firstLine } from '../text/words.ts';
 import { verdictLines } from './dialogs/verdict.ts';
@@ -31,6 +32,7 @@ export function overview(list: List, { width, height }: Size): string[] {
         ];
   const lines = [
     dim(oneLine(plan.name)),
+    ...farNotes(plan).flatMap((note) => wrap(note, width, waiting)),
     ...(plan.goal ? [...wrap(plan.goal, width), ''] : []),
     ...heading,
     ...(list.delivery ? pullRequestLines(list.delivery, width) : []),

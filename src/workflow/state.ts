@@ -6,6 +6,7 @@ import { asked, question, remarks } from './state/question.ts';
 import { queueEntry } from './state/queue.ts';
 import { reviewOfWork } from './state/review.ts';
 import { flagsSchema, settingsSchema } from './state/settings.ts';
+import { farFacts, siteRequest } from './state/site.ts';
 import { task } from './state/task.ts';
 
 // These schemas are the stored format. A change that old files do not satisfy needs a migration in the store.
@@ -21,6 +22,7 @@ export type { Asking, Destination, Overview, Question, Remark, WatchTerms, Worde
 export type { QueueEntry, QueueWait } from './state/queue.ts';
 export type { GivenWork, ReviewOfWork, Verdict } from './state/review.ts';
 export { type AgentSpec, agentSpec, type Flags, flagsSchema, type Settings } from './state/settings.ts';
+export type { FarFacts, SiteRequest } from './state/site.ts';
 export type { ActiveTask, Need, Task, TaskFacts } from './state/task.ts';
 export type * from './state/work.ts';
 export { evidenceSchema } from './state/work.ts';
@@ -55,7 +57,7 @@ export const runSchema = z.object({
   flags: flagsSchema.extend({ earlier_reading: z.boolean().default(true) }),
   /** The key of the one task that was asked for. */
   only: maybeText,
-  /** The id of the one PR section that was asked for. */
+  /** The ids of the PR sections that were asked for, with commas between. */
   only_pr: maybeText,
   /** The last maintenance: `klique sync` or `klique fix`. With `back_to`, the run runs for that alone and then returns to that mode. */
   errand: z.object({ status: z.enum(['under_way', 'done', 'dropped']), back_to: mode.nullable() }).nullable(),
@@ -63,6 +65,9 @@ export const runSchema = z.object({
   watch: z.object({ is_agreed: z.boolean(), yes: z.boolean().optional(), trouble: maybeText }).nullable().default(null),
   /** Set for a run of `klique review`. */
   review: reviewOfWork.nullable().default(null),
+  /** Set for a run that `--on` has sent to a host. */
+  site: siteRequest.optional(),
+  far: farFacts.optional(),
   job: job.nullable(),
   /** By an agent's command: until when it is not to be started, and how often in a row its turn has broken off. */
   limits: z.record(

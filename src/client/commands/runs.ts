@@ -1,11 +1,13 @@
+import { splitFarPlan } from '../../project/plans/name.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { describeCiGap } from '../../wording/watch.ts';
 import { findDelivery, labelOf } from '../../workflow/delivery/deliveries.ts';
-import { awaitsBase } from '../../workflow/queries.ts';
+import { awaitsBase, findTask, isLive } from '../../workflow/queries.ts';
 import { openPullRequests } from '../../workflow/watch/watching.ts';
 import { askEngine, Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
 import { type Context, requireEnv } from '../context.ts';
+import { transportEnv } from '../far/reach.ts';
 import type { PlanRun, Project } from '../project.ts';
 
 type RunMethod =
@@ -20,6 +22,7 @@ type RunMethod =
   | 'removeNote'
   | 'pause'
   | 'resume'
+  | 'restoreEnvironment'
   | 'stop';
 
 /** What a person can ask of a run. The client adds where it is asked from. */
@@ -33,13 +36,28 @@ export async function follow(project: Project, command: RunCommand): Promise<Fol
   const before = command.kind === 'run' ? undefined : project.stored.state.plans[command.plan];
   let after: number | null = null;
   try {
-    ({ after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'watch'
-      ? engine.request(command.kind, { ...command, ...origin(project) })
-      : engine.request(command.kind, { ...command, env: project.env })));
+    after = await request(project, engine, command);
     return after === null ? null : new Follower(project, command.plan, after, engine, before);
   } finally {
     if (after === null) engine.close();
   }
+}
+
+/** Sends a command, and returns where its entries begin in the run's history. */
+export async function send(project: Project, command: RunCommand): Promise<number | null> {
+  const engine = await Connection.open(project);
+  return request(project, engine, command).finally(() => engine.close());
+}
+
+async function request(project: Project, engine: Connection, command: RunCommand): Promise<number | null> {
+  // Some commands bring no environment, and ssh needs one to find its keys.
+  if (splitFarPlan(command.plan)) await engine.tell('reachSites', { wait_ms: null, env: transportEnv(project) });
+  if (command.kind === 'restoreEnvironment')
+    return engine.request(command.kind, { ...command, env: requireEnv(project) }).then(() => null);
+  const { after } = await (command.kind === 'run' || command.kind === 'sync' || command.kind === 'watch'
+    ? engine.request(command.kind, { ...command, ...origin(project) })
+    : engine.request(command.kind, { ...command, env: project.env }));
+  return after;
 }
 
 /** Sends a command, and returns what it has done at once. */
@@ -62,6 +80,17 @@ export function findRunToMaintain(project: Project, typed: string | undefined, n
   const givesWay = (one: PlanRun) =>
     needsPullRequest && one.run.asked && !hasPullRequest(one) && project.lastRun(hasPullRequest);
   return project.pickRun(typed, undefined, (one) => !one.run.review && !awaitsBase(one.run) && !givesWay(one)).plan;
+}
+
+export function findRunOfTask(project: Project, typed: string | undefined, address: string): string {
+  return project.pickRunWith(typed, (run) => findTask(run, address)).plan;
+}
+
+/** Where a plan's sections have runs of their own, it is each one that a `pause` or a `stop` can change. */
+export function findRunsToHalt(project: Project, typed: string | undefined, kind: 'pause' | 'stop'): string[] {
+  const runs = project.pickRuns(typed);
+  const going = runs.filter(({ run }) => isLive(run) && (kind === 'stop' || run.mode !== 'paused'));
+  return (going.length > 0 ? going : runs.slice(-1)).map(({ plan }) => plan);
 }
 
 /** What a `fix` of this pull request, or of any, has just failed to learn of CI. */

@@ -5,6 +5,8 @@ import { PLACEHOLDERS, unknownPlaceholders } from '../../text/commit-template.ts
 import { alertKind, alertLevel } from '../../workflow/state/alerts.ts';
 import type { SandboxTerms } from '../../workflow/state/sandbox.ts';
 import { noticeEvent } from '../../workflow/state/settings.ts';
+import { hostName } from './hosts/common.ts';
+import { hostSchema } from './hosts/hosts.ts';
 import { sandboxSetting } from './sandbox.ts';
 
 const MAX_AT_ONCE = 32;
@@ -111,6 +113,7 @@ export const configFileSchema = z
     web_url: z
       .url({ protocol: /^https?$/ })
       .describe('The address at which your other devices reach klique web. It counts only in your own config.'),
+    hosts: z.record(hostName, hostSchema).describe('Where --on can run a plan. It counts only in your own config.'),
     detach_key: z
       .string()
       .regex(DETACH_KEY, { error: 'expected a key such as "Ctrl-Q", "Alt-D" or "F12"' })
