@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { TmuxServer } from '../../src/system/tmux/server.ts';
@@ -122,6 +122,17 @@ describe('refusals', () => {
       'has no host "theirs".\nIts hosts are: spare.',
     );
     expect((await box.expectExit(3, 'run')).stdout).toContain('"hosts" counts only in your own config');
+    expect(existsSync(join(box.root, 'ssh-calls'))).toBe(false);
+  });
+
+  test.each([
+    ['large.bin', 'over the limit of 20'],
+    ['../outside', 'names ../outside, which is outside the repository'],
+  ])('the file %s is not sent', async (file, problem) => {
+    const { box } = withFarHost({ host: { files: [file] } });
+    box.write('large.bin', '');
+    truncateSync(join(box.repo, 'large.bin'), 2 ** 31);
+    expect((await box.expectExit(2, ...ON)).stderr).toContain(problem);
     expect(existsSync(join(box.root, 'ssh-calls'))).toBe(false);
   });
 

@@ -13,7 +13,7 @@ import { isWithin } from '../../system/paths.ts';
 import { formatSize } from '../../text/bytes.ts';
 import { promptPaths } from '../plan-and-config/files-in-force.ts';
 
-const MAX_BYTES = 50 * 2 ** 20;
+const MAX_BYTES = 20 * 2 ** 20;
 const MAX_LINKS = 2000;
 /** A link's target, or the path of a markdown file. */
 const LINK = /\]\(<?([^\s()<>#]{1,300})|(?<![\w./-])([\w./-]{1,300}\.md)\b/g;
@@ -60,14 +60,16 @@ export async function namedFiles(git: Git, named: readonly string[]): Promise<st
 }
 
 export function readFiles(repo: string, paths: readonly string[]): Files {
-  const sizes = paths.map((path) => ({ path, stats: statsOf(join(repo, path)) }));
-  const bytes = sizes.reduce((sum, { stats }) => sum + (stats?.size ?? 0), 0);
-  if (bytes > MAX_BYTES)
-    throw new KliqueError(
-      `The uncommitted files to send take ${formatSize(bytes)}, which is over the limit of ${formatSize(MAX_BYTES)}.`,
-      'Commit the large ones, or have a "setup" command get them.',
-    );
-  return Object.fromEntries(
-    sizes.map(({ path, stats }) => [path, stats?.isFile() ? readFileSync(join(repo, path), 'base64') : null]),
+  requireFewBytes(repo, paths);
+  const contentOf = (path: string) => (statsOf(path)?.isFile() ? readFileSync(path, 'base64') : null);
+  return Object.fromEntries(paths.map((path) => [path, contentOf(join(repo, path))]));
+}
+
+export function requireFewBytes(repo: string, paths: readonly string[]): void {
+  const bytes = paths.reduce((sum, path) => sum + (statsOf(join(repo, path))?.size ?? 0), 0);
+  if (bytes <= MAX_BYTES) return;
+  throw new KliqueError(
+    `The uncommitted files to send take ${formatSize(bytes)}, which is over the limit of ${formatSize(MAX_BYTES)}.`,
+    'Commit the large ones, or have a "setup" command get them.',
   );
 }

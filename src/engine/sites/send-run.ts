@@ -6,7 +6,7 @@ import { type FarPlan, planName } from '../../project/plans/name.ts';
 import { planContext } from '../../project/plans/reading.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import type { SiteConnection } from '../../sites/connection.ts';
-import { requireHost, settingsOfSite, transportOfHost } from '../../sites/hosts.ts';
+import { findHost, requireHost, settingsOfSite, transportOfHost } from '../../sites/hosts.ts';
 import type { FarRun } from '../../store/far-runs.ts';
 import { resolveBase } from '../../system/git/checkout.ts';
 import { Git } from '../../system/git/git.ts';
@@ -34,6 +34,7 @@ export async function sendRun(sites: Sites, request: Request, { source, host }: 
   // A run goes on from the site's copy of a plan that has gone.
   const file = existsSync(source) || !runs[plan] ? readPlan(sites, request, source) : null;
   const known = runs[plan];
+  await namedThings(new Git(repo, env), findHost(sites.home, host) ?? {});
   const { link, isNew } = known ? { link: sites.link(known.site, env), isNew: false } : sites.siteFor(host, env);
   try {
     if (queue?.stack_on && runs[queue.stack_on]?.site !== link.name) {
