@@ -60,7 +60,7 @@ describe('branches', () => {
     const main = box.git('rev-parse', 'main');
     await box.expectExit(3, ...ON);
     await box.answer('yes');
-    await box.expectExit(3, 'run');
+    expect((await box.expectExit(3, 'run')).stdout).toContain('A merge is into the copy on spare.');
     await box.answer('merge');
     await finish(box);
     expect(box.git('rev-parse', 'main')).toBe(main);

@@ -262,7 +262,7 @@ export function questionsAmong(all: readonly { repo: string }[], run: Run): Ques
 export function spelledQuestions(run: Run, spelling: Spelling): QuestionView[] {
   return openQuestions(run).map((question) => {
     const worded = spellQuestion(question, spelling);
-    const gap = ciGapOf(run, question.id);
+    const gap = ciGapOf(run, question.id) ?? farMergeOf(run, worded);
     return {
       ...worded,
       text: gap ? paragraphs(worded.text, gap) : worded.text,
@@ -278,4 +278,8 @@ export function spelledQuestions(run: Run, spelling: Spelling): QuestionView[] {
 function ciGapOf({ deliveries }: Run, questionId: string): string | null {
   const asked = deliveries.find(({ feedback }) => feedback?.question?.id === questionId && !feedback.doubt);
   return asked ? describeCiGap(labelOf(asked), asked.pr_status?.ci) : null;
+}
+
+function farMergeOf({ far }: Run, { choices }: WordedQuestion): string | null {
+  return far && choices.includes('merge') ? `A merge is into the copy on ${far.host}. Your own branch does not move.` : null;
 }
