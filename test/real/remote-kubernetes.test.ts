@@ -227,13 +227,20 @@ test("commands that name no run mean all of a plan's Jobs, or the one that has t
 
 test('after the loss of a volume, a run goes on from the commits that were fetched, or is cleaned away', async () => {
   const plan = sections([task(1), task(2)], [task(3)]);
-  const far = await setUp({ plan, files: tasksJson([[], []]), agent: { 'implementer 2': 'await go; work; complete', 'implementer 3': 'hang' }, config: { reviews: [] } });
+  const far = await setUp({
+    plan,
+    files: tasksJson([[], []]),
+    agent: { 'implementer 2': 'await go; work; complete', 'implementer 3': 'hang' },
+    config: { reviews: [] },
+  });
   const { box, namespace } = far;
   await box.expectExit(0, 'run', '--on', 'farm', '--yes', '--detach');
   await far.untilCalls('implementer 1\nimplementer 2', 'implementer 3');
   await far.untilStatus('the first commit', ({ plans }) => plans.some(({ tasks }) => tasks[0].commit));
   await namespace.kubectl('delete jobs,persistentvolumeclaims --all');
-  await far.untilStatus('word of the loss', ({ plans }) => plans.every(({ far }) => /claim .* is gone/.test(far.unreachable?.problem)));
+  await far.untilStatus('word of the loss', ({ plans }) =>
+    plans.every(({ far }) => /claim .* is gone/.test(far.unreachable?.problem)),
+  );
 
   await box.expectExit(0, 'run', `${PLAN}@farm:1`, '--yes', '--detach');
   await far.untilCalls('implementer 2');

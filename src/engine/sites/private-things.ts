@@ -5,16 +5,19 @@ import type { FarRun, PrivateThings } from '../../store/far-runs.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import type { Git } from '../../system/git/git.ts';
 import { someOf } from '../../text/words.ts';
-import { namedFiles, readFiles } from './files-to-send.ts';
+import { namedFiles, readFiles, requireFewBytes } from './files-to-send.ts';
 import type { Sites } from './sites.ts';
 
 // A variable or an ignored file leaves this machine only once the person has said yes to a question that names it.
 
 /** What the host's settings name, and this shell and checkout have. */
-export async function namedThings(git: Git, { env = [], files = [] }: HostSettings): Promise<PrivateThings> {
+export async function namedThings(
+  git: Git,
+  { env = [], files = [] }: Pick<HostSettings, 'env' | 'files'>,
+): Promise<PrivateThings> {
   const found = await namedFiles(git, files);
   // Files that are too large are refused before the question.
-  readFiles(git.folder, found);
+  requireFewBytes(git.folder, found);
   return { env: env.filter((name) => Object.hasOwn(git.env, name)), files: found };
 }
 

@@ -8,8 +8,8 @@ import { BACKLOG, install } from './install.ts';
 import { installForges } from './install-forges.ts';
 import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
-import { SRT } from './srt.ts';
 import { isLoopbackOnly, leaveTheNetwork } from './network.ts';
+import { SRT } from './srt.ts';
 
 /** Installs what the chosen tests need, which is the one step that takes a network, and then leaves the network. */
 export default async function prepare({ vitest, provide }) {
