@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { generatedPages } from '../scripts/docs/pages.ts';
+import { settingReference } from '../scripts/docs/settings.ts';
 import { ADAPTERS } from '../src/agents/adapters.ts';
-import { configFileSchema } from '../src/project/config/schema.ts';
-import { BINDINGS, labelOf } from '../src/tui/bindings.ts';
+import { configFileSchema, jsonSchema } from '../src/project/config/schema.ts';
 import { CHOICES } from '../src/workflow/questions/choices.ts';
 
 const PAGES = ['README.md', ...readdirSync('docs', { recursive: true }).map((name) => join('docs', name))].filter(
@@ -39,27 +40,28 @@ test('each source file that the architecture names exists', () => {
   expect(paths.filter((path) => !existsSync(path))).toEqual([]);
 });
 
-test('the manual has each setting once, each kind of question, and the version of each CLI', () => {
-  const firstCells = (path) =>
-    read(path)
-      .match(/^\|[^|]*/gm)
-      .join()
-      .match(/(?<=`)\w+(?=`)/g);
-  const settings = Object.keys(configFileSchema.shape).filter((key) => key !== '$schema');
-  const listed = firstCells('docs/config.md').filter((word) => settings.includes(word));
-  expect(listed.toSorted()).toEqual(settings.toSorted());
-  expect(firstCells('docs/running.md')).toEqual(expect.arrayContaining(Object.keys(CHOICES)));
+test('the manual has each kind of question, and the version of each CLI', () => {
+  const firstCells = read('docs/running.md')
+    .match(/^\|[^|]*/gm)
+    .join()
+    .match(/(?<=`)\w+(?=`)/g);
+  expect(firstCells).toEqual(expect.arrayContaining(Object.keys(CHOICES)));
   for (const { name, advice } of ADAPTERS.filter(({ advice }) => advice))
     expect(read('docs/agents.md')).toContain(`| \`${name}\` | ${advice.testedVersion} |`);
 });
 
-test('the keys in docs/tui.md are made from the bindings (npx vitest run test/docs.test.ts -u rewrites them)', async () => {
-  const sections = [...new Set(BINDINGS.map(({ section }) => section))].map((name) => {
-    const rows = BINDINGS.filter(({ section }) => section === name).map(
-      (binding) => `| \`${labelOf(binding)}\` | ${binding.does} |`,
-    );
-    return `### ${name}\n\n| key | does |\n|---|---|\n${rows.join('\n')}\n`;
-  });
-  const [written] = /^[\s\S]*-->\n\n/.exec(read('docs/tui.md'));
-  await expect(written + sections.join('\n')).toMatchFileSnapshot('../docs/tui.md');
+test.each(generatedPages('.'))('$path is as the code would have it (npm run docs rewrites it)', ({ path, text }) => {
+  expect(read(path)).toBe(text);
+});
+
+test('the list of settings has each one once', () => {
+  const [general] = read('docs/settings.md').split('\n### ');
+  const settings = Object.keys(configFileSchema.shape).filter((key) => key !== '$schema');
+  expect(general.match(/(?<=^\| `)\w+(?=`)/gm).toSorted()).toEqual(settings.toSorted());
+});
+
+test('a setting with no description is refused, also inside another', () => {
+  const schema = jsonSchema();
+  delete schema.properties.budget.properties.usd.description;
+  expect(() => settingReference(schema)).toThrow('The setting budget.usd has no description.');
 });

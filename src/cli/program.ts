@@ -18,7 +18,7 @@ declare const KLIQUE_VERSION: string;
 
 // Each command's code is loaded only when it runs.
 
-const program = new Command('klique')
+export const program = new Command('klique')
   .description('Turns a markdown plan into checked, reviewed commits, built by your own coding agents.')
   .version(KLIQUE_VERSION)
   .enablePositionalOptions()

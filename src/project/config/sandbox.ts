@@ -13,16 +13,20 @@ const network = z.union([z.enum(['open', 'off']), list(host)], { error: 'expecte
 const terms = z
   .strictObject(
     {
-      enabled: z.boolean().describe('With false, only --sandbox turns it on.'),
-      network: network.describe('What project code may reach: "open", "off" or a list of hosts.'),
-      agent_network: network.describe('The same for agents, where that differs.'),
-      writable: paths.describe('More that it may write to.'),
-      readable: paths.describe('What it may read, of what is otherwise hidden.'),
-      hidden: paths.describe('More to hide.'),
-      variables: list(z.string().regex(/^[A-Za-z_]\w*$/, { error: "expected a variable's name" })).describe(
-        'Variables that it gets, of those that are otherwise taken away.',
+      enabled: z
+        .boolean()
+        .describe('With `false`, these terms apply only when you pass `--sandbox`. By default, `true`.'),
+      network: network.describe(
+        'What checks, set-up and hooks may reach: anything, nothing, or a list of hosts. By default, `open`.',
       ),
-      wrapper: z.string().trim().min(1).describe('A command that runs its arguments in a container.'),
+      agent_network: network.describe('What agents may reach. By default, the same as `network`.'),
+      writable: paths.describe('More paths that project code may write to. Each starts with `/` or `~/`.'),
+      readable: paths.describe('Hidden paths that it may read after all, with any tokens in them.'),
+      hidden: paths.describe('More paths to hide.'),
+      variables: list(z.string().regex(/^[A-Za-z_]\w*$/, { error: "expected a variable's name" })).describe(
+        'Variables to let through, of those that the sandbox takes away.',
+      ),
+      wrapper: z.string().trim().min(1).describe('A command of yours that runs its arguments in a container.'),
     },
     { error: ({ code }) => (code === 'invalid_type' ? 'expected true, false or an object' : undefined) },
   )

@@ -31,16 +31,19 @@ export const kubernetesHostSchema = z.strictObject({
     .optional()
     .describe("The Secret whose keys become the pod's variables, such as the agents' API keys."),
   resources: z
-    .strictObject({ requests: quantities, limits: quantities })
+    .strictObject({
+      requests: quantities.describe('What the pod needs, such as `{ "cpu": 2 }`.'),
+      limits: quantities.describe('The most that it may use.'),
+    })
     .partial()
     .optional()
-    .describe("The pod's resources. By default it requests 1 CPU and 2Gi of memory."),
-  storage: quantity.optional().describe("The size of a Job's volume. By default, 10Gi."),
+    .describe("The pod's resources. By default, requests of 1 CPU and `2Gi` of memory."),
+  storage: quantity.optional().describe("The size of a Job's volume. By default, `10Gi`."),
   storage_class: objectName.optional().describe("The class of that volume. By default, the cluster's."),
   job_per: z
     .enum(['section', 'run'])
     .optional()
-    .describe('Whether independent PR sections get a Job each, which is the default, or share that of their run.'),
+    .describe('Whether independent PR sections get a Job each, or share that of their run. By default, `section`.'),
   start_timeout_seconds: seconds
     .optional()
     .describe('How long a pod may wait for a node, a volume or its image. By default, 300.'),
