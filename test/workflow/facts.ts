@@ -1,4 +1,5 @@
 import type { OutlineDelivery, OutlineTask } from '../../src/workflow/events.ts';
+import { sandboxSchema } from '../../src/workflow/state/sandbox.ts';
 import type { AgentSpec, CheckResult, Settings } from '../../src/workflow/state.ts';
 
 export const PLAN = '/repo/plan.md';
@@ -62,6 +63,7 @@ export function settingsWith(changes: Partial<Settings> = {}): Settings {
     trusted_bots: [],
     command_timeout_seconds: 60,
     idle_timeout_seconds: 60,
+    sandbox: sandboxSchema.parse({}),
     ...changes,
   };
 }
