@@ -1,7 +1,9 @@
 import { cpSync, lstatSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectNothingLeft } from '../support/leftovers.ts';
-import { killAtRandom, MAX_KILLS, strike } from './killer.ts';
+import { describeTally, tally } from '../support/tally.ts';
+import { JUDGES } from './features.ts';
+import { KILLS_A_ROUND, killAtRandom, strike } from './killer.ts';
 import { attend } from './person.ts';
 import { expectPromisesKept, stateOfCheckout } from './promises.ts';
 import { Round } from './round.ts';
@@ -12,8 +14,9 @@ const FIRST_SEED = Number(process.env.KLIQUE_SEED ?? 1);
 const MAX_AT_ONCE = 3;
 
 async function play(round) {
-  const checkout = stateOfCheckout(round.box);
-  const killing = killAtRandom(round, Math.min(KILLS, MAX_KILLS));
+  await round.furnish();
+  const checkout = stateOfCheckout(round);
+  const killing = killAtRandom(round, KILLS);
   try {
     await attend(round);
   } finally {
@@ -46,10 +49,12 @@ test(`every promise holds through ${KILLS} kills, from seed ${FIRST_SEED}`, { ti
       });
     }
   };
-  await Promise.all(Array.from({ length: Math.min(MAX_AT_ONCE, Math.ceil(KILLS / MAX_KILLS)) }, lane));
+  await Promise.all(Array.from({ length: Math.min(MAX_AT_ONCE, Math.ceil(KILLS / KILLS_A_ROUND)) }, lane));
 
   const counts = [...new Set(victims())].map((name) => `${name} ${victims().filter((one) => one === name).length}`);
   console.log(`${victims().length} kills in ${rounds.length} rounds: ${counts.join(', ')}`);
+  const mixes = rounds.flatMap(({ kills, features }) => kills.map(() => features));
+  console.log(`Kills by the features of their round: ${describeTally(tally(Object.keys(JUDGES), mixes))}`);
   if (failures.length > 0) throw new Error(failures.join('\n\n\n'));
   // A killer that no longer knows the engine's command line would wait through every round, and prove little.
   if (KILLS >= 12) expect(victims()).toContain('engine');

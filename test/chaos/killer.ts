@@ -3,8 +3,11 @@ import { signal } from '../../src/system/processes/end.ts';
 import { processesOf } from '../support/leftovers.ts';
 import { Random } from '../workflow/simulation/random.ts';
 
+/** About as many as a round with no further features has room for. */
+export const KILLS_A_ROUND = 28;
+const FURTHER_KILLS = { alerts: 4, queue: 8, watch: 20 };
 // The supervisor gives up after 30 early deaths in a row, as it should.
-export const MAX_KILLS = 28;
+const MAX_ENGINES_IN_A_ROW = 28;
 const LOOK_MS = 15;
 
 const isEngine = ({ command }) => /^\S*node (?:--\S+ )*\S*engine\.js$/.test(command);
@@ -30,11 +33,13 @@ const ODDS = { engine: 10, agent: 1, pane: 1, tmux: 3, 'engine+tmux': 1, everyth
 const DECK = Object.entries(ODDS).flatMap(([victim, odds]) => Array(odds).fill(victim));
 
 /** Kills until the round is over. Moments are counted in history entries, so a slow machine gets as many. */
-export async function killAtRandom(round, limit) {
+export async function killAtRandom(round, wanted) {
   const random = new Random(-round.seed);
-  const entry = () => round.run?.last_entry ?? 0;
-  const stride = Math.ceil((MAX_KILLS * 4) / limit);
-  while (round.kills.length < limit) {
+  const entry = () => round.progress;
+  const room = round.features.reduce((sum, feature) => sum + (FURTHER_KILLS[feature] ?? 0), KILLS_A_ROUND);
+  const limit = Math.min(wanted, room);
+  const stride = Math.ceil((room * 4) / limit);
+  for (let inARow = 0; round.kills.length < limit && inARow < MAX_ENGINES_IN_A_ROW; ) {
     // Now and then the next blow falls while klique is still recovering from the last.
     const awaited = entry() + (random.chance(0.2) ? 0 : 1 + random.below(stride));
     const [victim, delayMs] = [random.pick(DECK), random.below(12) * random.below(20)];
@@ -43,6 +48,7 @@ export async function killAtRandom(round, limit) {
     while (!round.isOver && !strike(round, victim)) await sleep(LOOK_MS);
     if (round.isOver) return;
     round.kills.push({ victim, entry: entry() });
+    inARow = victim === 'everything' ? 0 : inARow + Number(victim.startsWith('engine'));
   }
 }
 
