@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { type AgentStatus, MOVES, type Report, type Result } from '../../src/workflow/events.ts';
 import { CHOICES } from '../../src/workflow/questions/choices.ts';
+import { describeTally, tally } from '../support/tally.ts';
 import { EDITS } from './simulation/checkout.ts';
 import { DEEDS } from './simulation/person.ts';
 import { MISDEEDS } from './simulation/rogue.ts';
@@ -24,6 +25,7 @@ const RESULTS: Result['kind'][] = [
   'discarded',
   'halted',
   'failed',
+  'based',
   'name_refused',
   'opened',
   'followed',
@@ -47,7 +49,8 @@ const STANDINGS: AgentStatus['kind'][] = [
 ];
 const REPORTS: Report['status'][] = ['complete', 'blocked', 'failed', 'approved', 'needs-changes'];
 const OPS = ['begin', 'base_check', 'agent', 'check', 'replay', 'commit', 'discard', 'halt'];
-const JOBS = ['open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind'];
+const JOBS = ['base', 'open', 'fresh_check', 'publish', 'merge', 'record', 'sync', 'rewind'];
+const FEATURES = ['fast', 'alerts', 'queue', 'watch', 'sandbox'];
 const MODES = ['running', 'paused', 'stopped', 'finished'];
 
 function wholeNumber(name: string): number | null {
@@ -60,16 +63,25 @@ function wholeNumber(name: string): number | null {
 const only = wholeNumber('KLIQUE_SEED');
 const last = only ?? wholeNumber('KLIQUE_SEEDS') ?? DEFAULT_SEEDS;
 const reached = new Set<string>();
+const mixes: string[][] = [];
 
 // In batches, so that any number of seeds fits the time limit of a test.
 for (let from = only ?? 1; from <= last; from += BATCH) {
   const to = Math.min(from + BATCH - 1, last);
   test(`the promises hold for seeds ${from} to ${to}`, () => {
-    for (let seed = from; seed <= to; seed++) simulate(seed, reached);
+    for (let seed = from; seed <= to; seed++) mixes.push(simulate(seed, reached));
   });
 }
 
-test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every question, choice, move and result', () => {
+const ofAllSeeds = test.skipIf(only !== null || last < DEFAULT_SEEDS);
+
+ofAllSeeds('each feature has had an effect beside each other one', () => {
+  const counts = tally(FEATURES, mixes);
+  console.log(`Of ${mixes.length} seeds: ${describeTally(counts)}`);
+  expect([...counts].filter(([, count]) => count === 0)).toEqual([]);
+});
+
+ofAllSeeds('those seeds reach every question, choice, move and result', () => {
   const choices = Object.entries(CHOICES).flatMap(([kind, offered]) =>
     // A dialog is answered in the agent's pane.
     kind === 'attention' ? [] : Object.keys(offered).map((choice) => `choice ${kind} ${choice}`),
@@ -100,6 +112,10 @@ test.skipIf(only !== null || last < DEFAULT_SEEDS)('those seeds reach every ques
     ...['0 of 2', '1 of 2', '2 of 2', '0 of 1', '1 of 1'].map((reviews) => `${reviews} refuse`),
     'a change under two reviewers',
     ...['alert goes back', 'task for slow checks'],
+    ...['turn', 'stack', 'held', 'gone', 'consent', 'lets it start'].map((what) => `queue ${what}`),
+    ...['resumed with the queue', 'a plan is stacked on it', 'the next plan starts beside a watch'],
+    ...['outsider', 'base_fails', 'limit'].map((doubt) => `doubt ${doubt}`),
+    ...['a fix by the watch', 'stack_conflict', 'unchanged', 'replied', 'watch_over'],
     'advance during a visit',
     ...['late result', 'repeated result', 'lost environment', 'found commits', 'one task', 'one section', 'typing'],
   ];

@@ -287,3 +287,10 @@ describe.each([{}, { fast: true }])('while later sections are being built, with 
     expect(run.look('2').settle().pr('2').base.name).toBe('main');
   });
 });
+
+test('a watch that follows a stopped one asks before the config takes a safeguard away', () => {
+  const run = twoOut({ verify: ['test'] }).watch(false);
+  run.send({ type: 'stopped' }).watch(false).answer('yes').settle();
+  run.edit(null, { verify: [] });
+  expect([run.question?.kind, run.run.settings.verify]).toEqual(['changed', ['test']]);
+});

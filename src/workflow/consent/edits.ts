@@ -111,7 +111,7 @@ export function withhold(change: Change, offered: Reading, allowed: Allowed): Re
   };
   const earlier = new Map(run.withheld.map((edit) => [edit.id, edit]));
   // Before the person's yes, the start question shows everything.
-  const isAgreed = run.confirmed || hasAgentAtWork(run);
+  const isAgreed = run.confirmed || run.watch?.is_agreed || hasAgentAtWork(run);
   const mayBeByAgent = change.runsOfCheckout.some(hasAgentAtWork);
   const needsYes = ({ kind }: Edit) =>
     kind === 'safeguard' || (mayBeByAgent && (kind === 'trust' || (run.flags.yes === true && allowed !== 'commands')));

@@ -126,6 +126,6 @@ export class AgreementLedger {
   }
 }
 
-function isOver({ errand, mode }: Run): boolean {
+export function isOver({ errand, mode }: Run): boolean {
   return (errand?.back_to ?? mode) === 'finished';
 }

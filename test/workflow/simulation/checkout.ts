@@ -3,6 +3,7 @@ import { alertKind } from '../../../src/workflow/state/alerts.ts';
 import type { Delivery, Run, Settings, Task, TaskFacts } from '../../../src/workflow/state.ts';
 import { agent, type Draft, deliveriesOf, outline, settingsWith } from '../facts.ts';
 import type { Random } from './random.ts';
+import { someTerms } from './sandbox-ledger.ts';
 import { PATHS } from './signs.ts';
 import { TasksJson } from './tasks-json.ts';
 
@@ -54,8 +55,9 @@ export class Checkout {
     private readonly random: Random,
     private readonly isConcurrent: boolean,
     private readonly isFast: boolean,
+    private readonly uses: { watch: boolean; sandbox: boolean },
   ) {
-    const heading = random.pick(['Phase', 'PR', 'PR', null]);
+    const heading = random.pick(['Phase', 'PR', 'PR', uses.watch ? 'PR' : null]);
     let part = 1;
     for (
       let left = (isConcurrent ? 3 : 1) + random.below((heading === 'PR' && !isConcurrent) || isFast ? 6 : 4);
@@ -73,7 +75,7 @@ export class Checkout {
       this.tasks.push({ ...task, section: heading === 'PR' ? String(part) : null, marked_done: random.chance(0.08) });
       if (random.chance(isFast ? 0.2 : isConcurrent ? 0.3 : 0.5)) part++;
     }
-    if (random.chance(0.7)) this.addRemote();
+    if (uses.watch || random.chance(0.7)) this.addRemote();
     if (random.chance(0.4)) this.tasksJson.rewire(this.sections, random);
     this.settings = settingsWith(this.newSettings());
   }
@@ -116,6 +118,7 @@ export class Checkout {
       { verify_delivery: [] },
       { protected_paths: [] },
       { alerts: { secret: 'show', tests_weakened: 'off' } },
+      ...(this.uses.sandbox ? [{ sandbox: someTerms(random) }, { sandbox: someTerms(random) }] : []),
     ];
     if (task && random.chance(0.5))
       Object.assign(task, random.pick([{ checks: [] }, { reviews: [] }, { ends_red: true }]));
@@ -309,6 +312,8 @@ export class Checkout {
       pr_remote: this.remotes.push && random.chance(0.15) ? this.name('cmd-') : null,
       forge_url: random.chance(0.15) ? { url: `https://${this.name('cmd-')}.test`, from_repo: true } : null,
       pr_command: random.chance(0.4) ? this.name('cmd-') : null,
+      ...(this.uses.watch && { forge: 'gitea' }),
+      ...(this.uses.sandbox && { sandbox: someTerms(random) }),
     };
   }
 

@@ -38,6 +38,10 @@ export class DeliveryLedger {
 
   constructor(private readonly parts: { checkout: Checkout; world: World; ledger: Ledger }) {}
 
+  get isPlanRunning(): boolean {
+    return this.errandFrom === null;
+  }
+
   /** All that tasks.json puts before it, as last read. */
   blockersOf(id: string): string[] {
     const { deliveries } = this.parts.ledger.reading;
@@ -59,11 +63,11 @@ export class DeliveryLedger {
     if (action.type === 'run_requested') this.requested(action, before, after);
     if (action.type === 'result') this.told(action.op, action.result, before);
     if (answered && choice) this.answered(answered, choice);
-    if (action.type === 'sync_requested' || action.type === 'fix_requested') {
+    if (['sync_requested', 'fix_requested', 'watch_requested'].includes(action.type)) {
       if (before.mode !== 'running') this.errandFrom ??= before.mode;
-      for (const { id } of after.deliveries)
-        if (action.type === 'sync_requested' || action.delivery === id) this.withErrand.add(id);
+      for (const { id } of after.deliveries) if ((action.delivery ?? id) === id) this.withErrand.add(id);
     }
+    if (action.type === 'pr_seen') for (const { id } of after.deliveries) this.withErrand.add(id);
     // A task that is brought back after the end is for the next `klique run`, whatever the last one was limited to.
     if (action.type === 'moved' && before.mode === 'finished' && after.mode === 'paused')
       this.only = { task: null, section: null };
@@ -83,7 +87,8 @@ export class DeliveryLedger {
 
     if (isStop) {
       const hadFinished = this.errandFrom === 'finished';
-      const isOver = hadFinished && !after.tasks.some(({ work }) => work);
+      const isOver =
+        hadFinished && !after.tasks.some(({ work }) => work) && !after.deliveries.some((one) => one.replaying);
       strictEqual(after.mode, isOver ? 'finished' : 'stopped', 'a stop left the run in the wrong mode');
       if (hadFinished) Object.assign(this, { hasAgreed: false, only: { task: null, section: null } });
       Object.assign(this, { errandFrom: null, lastOut: null });
@@ -92,7 +97,7 @@ export class DeliveryLedger {
       ok(!this.errandFrom, 'an errand finished the plan');
       if (choice !== 'close' && this.afterPr !== 'stop') this.judgeEnd(after);
       Object.assign(this, { errandFrom: after.mode === 'finished' ? null : 'finished', lastOut: null });
-    } else if (this.errandFrom && after.errand?.status !== 'under_way') {
+    } else if (this.errandFrom && after.errand?.status !== 'under_way' && !after.watch) {
       strictEqual(after.mode, this.errandFrom, 'an errand left the run in another mode');
       this.errandFrom = null;
     }
@@ -123,6 +128,12 @@ export class DeliveryLedger {
     const what = `the job ${kind} of PR ${id} starts`;
     const branch = this.parts.world.branchOf(id);
     const tasks = run.tasks.filter((task) => task.delivery === id && !task.stale);
+    if (kind === 'base') {
+      // One with nothing to build asks nothing, and still reads its base for the plans that stand on it.
+      const hasWork = run.tasks.some(isToBuild) && !run.only && !run.only_pr;
+      ok(this.hasAgreed || !hasWork, `${what} before a yes to the start question`);
+      return;
+    }
     if (kind === 'record') {
       const isAllDone = tasks.every(({ phase }) => phase === 'done') && !this.hasOwnWork(run, id);
       ok(this.out.has(id) || isAllDone, `PR ${id} is marked completed before it is delivered`);
@@ -133,7 +144,7 @@ export class DeliveryLedger {
     if (isErrand && this.withErrand.has(id)) return;
     this.judgeStart(what, id, run);
     if (kind === 'open') {
-      ok(this.named.has(id) || this.parts.ledger.flags.yes, `${what} with a branch name that nobody agreed to`);
+      ok(this.named.has(id) || this.isUnattended, `${what} with a branch name that nobody agreed to`);
       return;
     }
     ok(!tasks.some(isToBuild), `${what} before its tasks are built`);
@@ -197,15 +208,15 @@ export class DeliveryLedger {
     strictEqual(findings.length, wanted, 'the final review left a wrong number of tasks');
   }
 
-  /** `--yes` leaves none of these open, so a night is not lost to one. */
+  /** `--yes` and the queue leave none of these open, so a night is not lost to one. */
   judgeQuestions(questions: readonly OpenQuestion[], run: Run): void {
     if (run.mode !== 'running') return;
     const { yes, open_pr: opensPr } = this.parts.ledger.flags;
     for (const { kind, text } of questions.map(describeQuestion)) {
       const isAnswered = {
         start: yes,
-        branch: yes && !text.includes('cannot be used'),
-        finish: yes || opensPr,
+        branch: this.isUnattended && !text.includes('cannot be used'),
+        finish: this.isUnattended || opensPr,
         after_pr: this.afterPr !== 'ask',
       }[kind];
       ok(!isAnswered, `the question ${kind} is asked, though a flag or the config answers it`);
@@ -366,7 +377,12 @@ export class DeliveryLedger {
   }
 
   private get afterPr(): string {
-    const { flags, reading } = this.parts.ledger;
-    return flags.after_pr ?? (flags.yes ? 'continue' : reading.settings.after_pr);
+    const { flags, reading, isQueued } = this.parts.ledger;
+    const { after_pr: configured } = reading.settings;
+    return flags.after_pr ?? (flags.yes || (isQueued && configured === 'ask') ? 'continue' : configured);
+  }
+
+  private get isUnattended(): boolean {
+    return this.parts.ledger.flags.yes || this.parts.ledger.isQueued;
   }
 }

@@ -5,8 +5,9 @@ import { apply } from '../../../src/workflow/apply.ts';
 import type { Action, Result } from '../../../src/workflow/events.ts';
 import { type Intent, next } from '../../../src/workflow/next.ts';
 import { findTask, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
-import { type ActiveTask, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
+import { type ActiveTask, type Entry, type Run, runSchema, type State } from '../../../src/workflow/state.ts';
 import { PLAN } from '../facts.ts';
+import { isOver } from './agreement-ledger.ts';
 import { soulOf } from './checkout.ts';
 import { checkBranches, checkIdentityAndStages, checkNotStuck } from './invariants.ts';
 import { checkOneRound, isRefusal, verdictsIn } from './paired-reviews.ts';
@@ -23,6 +24,8 @@ interface Job {
 export class Engine {
   state: State = { last_question: 0, plans: {} };
   hasEnvironment = true;
+  /** The features that have had an effect on this run. */
+  readonly features = new Set<string>();
   readonly trace: unknown[] = [];
   private jobs: Job[] = [];
   /** What each question's id has stood for. */
@@ -44,16 +47,17 @@ export class Engine {
 
   /** Returns false if the action is refused. */
   dispatch(action: Action): boolean {
-    const { ledger, checkout, world, deliveries, agreement, alerts } = this.parts;
+    const { ledger, checkout, world, deliveries, agreement, alerts, watch, sandbox, queue } = this.parts;
     const before = this.run;
-    const stored = action.type === 'result' ? null : JSON.stringify(this.state);
+    // Only a state that has just been loaded is not frozen.
+    const stored = Object.isFrozen(this.state) ? null : JSON.stringify(this.state);
     this.trace.push(action);
     let applied: ReturnType<typeof apply>;
     try {
       applied = apply(this.state, { ...action, plan: PLAN, at: new Date(this.parts.world.nowMs).toISOString() });
     } catch (error) {
       if (!(error instanceof KliqueError) || action.type === 'result' || action.type === 'plan_read') throw error;
-      strictEqual(JSON.stringify(this.state), stored, 'a refused event changed the state');
+      if (stored) strictEqual(JSON.stringify(this.state), stored, 'a refused event changed the state');
       this.trace.push(`refused: ${error.message}`);
       this.reached.add(`refused ${action.type}`);
       return false;
@@ -69,10 +73,15 @@ export class Engine {
     const answered = action.type === 'answered' ? openQuestions(before).find(({ id }) => id === action.id) : undefined;
     const inForce = agreement.took(action, answered, before, this.run);
     if (inForce) ledger.read(inForce);
+    ledger.isQueued = this.run.queue !== null;
+    const wasBound =
+      !isNew && (before.confirmed || watch.isAgreed) && !(action.type === 'run_requested' && isOver(before));
+    sandbox.took(action, answered, this.run, wasBound);
+    watch.took(action, answered, before, this.run, this.reached);
     if ('reading' in action) checkout.isUnread = false;
     // With --yes the person has asked to be told and not asked, but not of what an agent has put there.
     for (const { event, text } of entries)
-      if (event === 'run' && ledger.flags.yes)
+      if (event === 'run' && (ledger.flags.yes || ledger.watchSaysYes))
         ledger.show(text.replace(/cmd-\d+/g, (name) => (agreement.commands.has(name) ? '' : name)));
     const fixes = this.run.tasks.filter(
       ({ extra, key }) => extra?.kind === 'fix' && !before.tasks.some((old) => old.key === key),
@@ -80,6 +89,8 @@ export class Engine {
     for (const { key } of fixes) ledger.fixes.add(key);
     deliveries.seeJob(this.run);
     deliveries.took(action, answered, before, this.run, entries);
+    ledger.isErrandAlone = !deliveries.isPlanRunning;
+    ledger.followSettings();
     alerts.took(action, answered, before, this.run, applied.entries);
     if (applied.entries.some((entry) => entry.kind === 'alerted' && entry.goes_back))
       this.reached.add('alert goes back');
@@ -97,6 +108,8 @@ export class Engine {
 
     const intents = next(this.state);
     this.judgeStarts(isNew ? [] : before.tasks, intents);
+    queue.took(action, before, this.run, intents, this.reached);
+    this.noteFeatures(action, applied.entries, intents);
     this.parts.pace.judge(isNew ? [] : before.tasks, this.run, intents, this.reached);
     this.parts.places.judge(action, isNew ? [] : before.tasks, this.run, intents, this.reached);
     this.parts.guesses.took(action, isNew ? [] : before.tasks, this.run, this.reached);
@@ -115,7 +128,25 @@ export class Engine {
     }
     this.jobs = intents.map((intent) => this.jobs.find((job) => job.intent.op === intent.op) ?? newJob(intent));
     this.putBack();
+    this.moveQueue();
     return true;
+  }
+
+  moveQueue(): void {
+    const action = this.hasEnvironment && this.parts.queue.due(this.run);
+    if (action) this.dispatch(action);
+  }
+
+  private noteFeatures(action: Action, entries: readonly Entry[], intents: readonly Intent[]): void {
+    const { ledger, sandbox } = this.parts;
+    const hasAgent = intents.some(({ kind }) => kind === 'agent');
+    const has = (wanted: string) => entries.some(({ kind }) => kind === wanted);
+    if (hasAgent && ledger.pace.isFast) this.features.add('fast');
+    if (hasAgent && sandbox.isOn) this.features.add('sandbox');
+    if (has('alerted')) this.features.add('alerts');
+    if (has('turn_came')) this.features.add('queue');
+    if (action.type === 'pr_seen' && intents.length > 0) this.features.add('watch');
+    for (const kind of ['stack_conflict', 'unchanged', 'replied', 'watch_over']) if (has(kind)) this.reached.add(kind);
   }
 
   /** What the person has said no to. */
@@ -163,6 +194,7 @@ export class Engine {
   /** The result of an op that has been given up, or one that was told before, comes now. */
   echo(): void {
     if (this.past.length === 0) return;
+    this.moveQueue();
     const { op, result } = this.parts.random.pick(this.past.slice(-6));
     if (this.run.job?.op === op || this.run.tasks.some(({ work }) => work?.step.op === op || work?.halt === op)) return;
     const before = this.state;
@@ -183,7 +215,8 @@ export class Engine {
     this.hasEnvironment = false;
     this.parts.world.loseAgents();
     const { mode, finishing } = this.run;
-    if (mode === 'running' || finishing.length > 0) this.dispatch({ type: 'paused', why: 'environment_lost' });
+    if (mode === 'running' || mode === 'queued' || finishing.length > 0)
+      this.dispatch({ type: 'paused', why: 'environment_lost' });
     ok(mode !== 'stopped' || this.run.mode === 'stopped', 'a reboot undid a stop');
     this.reached.add('lost environment');
   }

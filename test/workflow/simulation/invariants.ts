@@ -4,6 +4,7 @@ import type { Intent } from '../../../src/workflow/next.ts';
 import { blockers, lackOf } from '../../../src/workflow/parallel/waiting.ts';
 import { isActive, isOpen, openQuestions, visitOf } from '../../../src/workflow/queries.ts';
 import type { Override, Run, Stage, Work } from '../../../src/workflow/state.ts';
+import { isPolling } from '../../../src/workflow/watch/watching.ts';
 import { soulOf } from './checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { authorOf, originalOf } from './repository.ts';
@@ -58,6 +59,8 @@ export function checkBranches(run: Run, world: World): void {
     }
     // A rewind may have had its effect, and not yet told of it.
     if (task.work || (!commit && run.deliveries.some(({ id, rewind }) => id === task.delivery && rewind))) continue;
+    // The pull request was merged while its tasks were off the branch, for a conflict.
+    if (!commit && task.commit && world.branchOf(task.delivery).pr?.state === 'merged') continue;
     ok(
       originalOf(task.commit ?? '') === originalOf(commit?.id ?? ''),
       `${soul} names the commit ${task.commit}, and the branch has ${commit?.id}`,
@@ -89,7 +92,7 @@ export function checkNotStuck(run: Run, intents: readonly Intent[], isFast: bool
   // What the person has said no to is being put back.
   if (run.mode !== 'running' || run.git_changes.some((change) => change.is_declined)) return;
   const questions = openQuestions(run);
-  ok(intents.length + questions.length > 0, 'the run has nothing to do and nothing to ask');
+  ok(intents.length + questions.length > 0 || isPolling(run), 'the run has nothing to do and nothing to ask');
   const asksToStart = questions.some(({ kind }) => kind === 'start' || kind === 'changed');
   for (const { key, delivery, work } of run.tasks.filter(isActive)) {
     const isMoving = intents.some((intent) => intent.key === key);
@@ -113,6 +116,7 @@ export function checkNotStuck(run: Run, intents: readonly Intent[], isFast: bool
     const { key, address, work, delivery } = task;
     if ((run.only ?? key) !== key || (run.only_pr ?? delivery) !== delivery) continue;
     const isAsked = questions.some((question) => !question.task || question.task.key === key);
+    if (run.errand?.back_to && task.extra?.kind !== 'fix' && isPolling(run)) continue;
     ok(
       isAsked || work || blocked.has(key) || lackOf(run, task) || intents.some((intent) => (intent.key ?? key) === key),
       `task ${address} is stuck`,

@@ -1,5 +1,6 @@
 import { deliveryWithId, isUnmerged, parentsOf, tasksOf } from '../../../src/workflow/delivery/deliveries.ts';
 import { freshChecksOf } from '../../../src/workflow/delivery/fresh-check-due.ts';
+import { mayReplay } from '../../../src/workflow/delivery/replaying.ts';
 import type { JobResult } from '../../../src/workflow/events.ts';
 import type { Delivery, Job, Run } from '../../../src/workflow/state.ts';
 import { checkResult } from '../facts.ts';
@@ -25,6 +26,12 @@ export class Jobs {
     const delivery = deliveryWithId(run, job.delivery);
     const branch = world.branchOf(delivery.id);
     switch (job.kind) {
+      case 'base':
+        return {
+          kind: 'based',
+          base: { name: run.queue?.stack_on ? 'klique/below' : 'main', commit: 'base' },
+          below: [],
+        };
       case 'open':
         return this.open(run, delivery, branch);
       case 'record':
@@ -121,7 +128,10 @@ export class Jobs {
     if (first >= 0 && branch.tip === (known[first - 1] ?? 'base')) return { kind: 'rewound', tip: branch.tip, keys };
     const moved = delivery.tip && followed(run, delivery, branch);
     if (moved) return moved;
-    const isPushed = delivery.pushed && first < world.historyOf(delivery.pushed).length;
+    const isPushed =
+      !(delivery.replaying && delivery.rewind === 'all') &&
+      delivery.pushed &&
+      first < world.historyOf(delivery.pushed).length;
     if (first < 0 || isPushed || keys.length < commits.length) return { kind: 'rewound', tip: branch.tip, keys: null };
     branch.cutTo(first);
     return { kind: 'rewound', tip: branch.tip, keys };
@@ -129,8 +139,13 @@ export class Jobs {
 
   private sync(run: Run, delivery: Delivery, branch: Branch): JobResult {
     if (this.isMerged(run, delivery)) return { kind: 'merged', ids: [delivery.id] };
-    const { base, stacked_on: stackedOn } = branch.pr?.state === 'closed' ? delivery : footingOf(run, delivery, []);
-    if (stackedOn.join() !== delivery.stacked_on.join()) branch.rewrite();
+    const isClosed = branch.pr?.state === 'closed';
+    const conflict = !isClosed && delivery.follows_base && this.conflictOf(run, delivery, branch);
+    if (conflict && !mayReplay(run, delivery)) return failed('It conflicts with its base. Rebase it yourself.');
+    const { base, stacked_on: stackedOn } = isClosed || conflict ? delivery : footingOf(run, delivery, []);
+    const follows = !isClosed && !conflict && delivery.follows_base && branch.hasConflict;
+    if (follows || stackedOn.join() !== delivery.stacked_on.join()) branch.rewrite();
+    if (follows) branch.hasConflict = false;
     return {
       kind: 'synced',
       base,
@@ -140,7 +155,16 @@ export class Jobs {
       pr: delivery.pr,
       placements: branch.placements(run, delivery.id),
       isBehind: delivery.pr !== null && branch.pr?.state === 'open' && branch.pr.base !== base?.name,
+      isClosed,
+      ...(conflict && { conflict }),
     };
+  }
+
+  /** In the calm, the person has made the base one that the branch goes on cleanly. */
+  private conflictOf(run: Run, delivery: Delivery, branch: Branch) {
+    const keys = branch.commits.map(({ id }) => tasksOf(run, delivery).find(({ commit }) => commit === id)?.key);
+    if (!branch.hasConflict || this.parts.world.isCalm || keys.length === 0 || keys.includes(undefined)) return null;
+    return { base: run.base.name, paths: ['shared.ts'], keys, follows: true };
   }
 
   private mergedBelow(run: Run, delivery: Delivery): string[] {

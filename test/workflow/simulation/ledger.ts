@@ -53,6 +53,11 @@ export class Ledger {
   reading!: Reading;
   flags: Flags = {};
   hasSaidAuto = false;
+  /** `klique watch --yes` */
+  watchSaysYes = false;
+  /** The run runs for a sync, a fix or a watch, and builds none of its plan. */
+  isErrandAlone = false;
+  isQueued = false;
   /** By delivery: the task at which the deferral ends. */
   readonly deferrals = new Map<string, string | null>();
   /** The tasks whose commit still needs the person's yes. */
@@ -119,6 +124,10 @@ export class Ledger {
       }
       this.tasks.set(soulOf(task), task);
     }
+  }
+
+  /** Called after every event, since any may change which reviews and gates are in force. */
+  followSettings(): void {
     for (const [soul, { round }] of this.accounts) {
       round.reviewers = round.reviewers.filter((role) => this.reviewersOf(soul).includes(role));
       round.wasAlwaysGated &&= this.gate === 'gated';
@@ -281,7 +290,8 @@ export class Ledger {
   }
 
   private get gate(): string {
-    return this.flags.gate ?? (this.flags.yes || this.hasSaidAuto ? 'auto' : this.reading.settings.task_gate_mode);
+    const isAuto = this.flags.yes || this.hasSaidAuto || (this.watchSaysYes && this.isErrandAlone);
+    return this.flags.gate ?? (isAuto ? 'auto' : this.reading.settings.task_gate_mode);
   }
 
   private newRound(soul: string): Round {

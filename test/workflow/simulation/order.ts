@@ -10,7 +10,11 @@ export class Order {
 
   /** The earlier tasks of its branch. Those that klique added come after the plan's own. */
   before(task: Task, run: Run): Task[] {
-    const order = [...this.ledger.reading.tasks, ...run.tasks.filter(({ extra }) => extra)].map(soulOf);
+    const { replaying } = run.deliveries.find(({ id }) => id === task.delivery);
+    // After a conflict with the base, tasks go back in the order of their commits.
+    const order = replaying?.includes(task.key)
+      ? replaying.map((key) => soulOf(run.tasks.find((one) => one.key === key)))
+      : [...this.ledger.reading.tasks, ...run.tasks.filter(({ extra }) => extra)].map(soulOf);
     const earlier = order.slice(0, Math.max(0, order.indexOf(soulOf(task))));
     return run.tasks.filter((one) => one.delivery === task.delivery && earlier.includes(soulOf(one)));
   }

@@ -22,7 +22,7 @@ export class Person {
 
   /** A new run, which knows of earlier ones only what their branches hold. */
   start(): void {
-    const { checkout, world } = this.parts;
+    const { checkout, world, uses, random, queue } = this.parts;
     const reading = checkout.read();
     world.forgetRun();
     const found = reading.tasks.flatMap((task) =>
@@ -58,20 +58,22 @@ export class Person {
       reading,
       flags: this.flags(),
       only: null,
+      queue: uses.queue && random.chance(0.8) ? queue.request(null) : null,
     });
     if (found.length > 0) this.engine.reached.add('found commits');
   }
 
   resume(isPlain: boolean): void {
-    const { random, checkout } = this.parts;
+    const { random, checkout, uses } = this.parts;
     const { run } = this.engine;
+    const queue = !isPlain && uses.queue && random.chance(0.4) ? this.parts.queue.request(run) : null;
     const only =
       !isPlain && random.chance(0.2)
         ? ((random.chance(0.5) && this.pickActive()) || random.pick(run.tasks)).address
         : null;
     const pr = !isPlain && !only && random.chance(0.25) ? random.pick(run.deliveries).id : null;
     const flags = isPlain || random.chance(0.7) ? {} : this.flags();
-    const asked = { flags, only, pr, whole: isPlain || random.chance(0.3) };
+    const asked = { flags, only, pr, queue, whole: isPlain || random.chance(0.3) };
     const read = { reading: checkout.read(), remotes: checkout.remotes };
     if (!this.engine.dispatch({ type: 'run_requested', seed: null, found: [], ...read, ...asked })) return;
     this.engine.hasEnvironment = true;
@@ -92,7 +94,7 @@ export class Person {
     return hadEnded && this.engine.run.mode === 'finished';
   }
 
-  /** `klique sync` or `klique fix`, in whatever mode the run is. */
+  /** `klique sync`, `fix` or `watch`, in whatever mode the run is. */
   sendErrand(): void {
     const { random } = this.parts;
     const { engine } = this;
@@ -102,6 +104,7 @@ export class Person {
     const { mode, deliveries } = engine.run;
     const fix = { type: 'fix_requested', delivery: random.pick(deliveries).id } as const;
     const action = random.pick<Action>([
+      ...(this.parts.uses.watch ? [true, false, false].map((yes) => ({ type: 'watch_requested', yes }) as const) : []),
       { type: 'sync_requested' },
       { ...fix, from: 'person', text: 'Mend this.' },
       { ...fix, from: 'forge', text: `remark-${++this.lastRemark}` },
@@ -150,7 +153,17 @@ export class Person {
     const { random } = this.parts;
     this.engine.reload();
     const questions = openQuestions(this.engine.run);
-    if (questions.length === 0 || (this.engine.run.mode !== 'running' && (isHelpful || random.chance(0.5)))) {
+    if (this.engine.run.queue?.is_interrupted && random.chance(0.5)) {
+      // They resume another plan of the queue.
+      this.engine.hasEnvironment = true;
+      this.engine.dispatch({ type: 'queue_resumed' });
+      this.engine.reached.add('resumed with the queue');
+      return;
+    }
+    if (
+      questions.length === 0 ||
+      (!['running', 'queued'].includes(this.engine.run.mode) && (isHelpful || random.chance(0.5)))
+    ) {
       this.resume(isHelpful);
       return;
     }
@@ -236,7 +249,7 @@ export class Person {
     if (choice === 'auto') {
       ledger.hasSaidAuto = true;
       delete ledger.flags.gate;
-      ledger.read(ledger.reading);
+      ledger.followSettings();
       ledger.unapproved.clear();
     }
     if (isDeferred) {
@@ -352,8 +365,10 @@ export class Person {
   }
 
   private flags(): Flags {
-    const { random } = this.parts;
+    const { random, uses } = this.parts;
     return {
+      ...(uses.watch && random.chance(0.7) && { watch: random.chance(0.9), open_pr: true }),
+      ...(uses.sandbox && random.chance(0.3) && { sandbox: random.chance(0.7) }),
       ...(random.chance(0.2) && { yes: true }),
       ...(random.chance(0.15) && { open_pr: true }),
       ...(random.chance(0.15) && { after_pr: random.pick(['ask', 'stop', 'continue'] as const) }),

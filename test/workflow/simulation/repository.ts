@@ -1,4 +1,4 @@
-import type { Placement } from '../../../src/workflow/events.ts';
+import type { Placement, Point } from '../../../src/workflow/events.ts';
 import type { Override, Run } from '../../../src/workflow/state.ts';
 
 /** A tree is the list of edits that made it, each as `author/number`. The author is a task, `hook`, `person` or `stray`, or for a replay `merge` or `marker`. */
@@ -77,6 +77,11 @@ export class Branch extends Worktree {
   readonly closed = new Set<string>();
   pushed: { tip: string; count: number } | null = null;
   pr: { number: number; state: 'open' | 'closed' | 'merged'; base: string | undefined } | null = null;
+  /** The conversations that are open on its pull request. */
+  readonly comments: Point[] = [];
+  /** The tips on which CI fails, with whether it does on the base too. */
+  readonly red = new Map<string, boolean>();
+  hasConflict = false;
   /** How many of its commits the trunk has. */
   mergedCount = 0;
 
