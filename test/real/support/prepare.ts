@@ -6,6 +6,7 @@ import { offerMachine } from './cluster/offer-machine.ts';
 import { installGitHubSchemas } from './github-schemas.ts';
 import { BACKLOG, install } from './install.ts';
 import { installForges } from './install-forges.ts';
+import { installRelease } from './install-release.ts';
 import { installRunners } from './install-runners.ts';
 import { installVersions } from './install-versions.ts';
 import { isLoopbackOnly, leaveTheNetwork } from './network.ts';
@@ -21,6 +22,7 @@ export default async function prepare({ vitest, provide }) {
   }
   if (['sandbox-srt', 'contract-sandbox'].some(willRun)) install(SRT);
   if (willRun('versions')) installVersions();
+  if (willRun('upgrade')) installRelease();
   if (willRun('remote-ssh') && !isLoopbackOnly()) installSshd();
   if (willRun('runners')) installRunners();
   if (['forge-github', 'forge-schemas', 'forge-deliveries', 'claude-in-ci', 'watch'].some(willRun))
