@@ -11,6 +11,7 @@ import { TAG_VARIABLE } from '../system/processes/end.ts';
 import type { Runner } from '../system/runner/runner.ts';
 import { toolFor } from '../system/sandbox/wrap.ts';
 import type { Pane } from '../system/tmux/session.ts';
+import { both } from '../system/wait.ts';
 import { Attempt, SCREEN_FILE } from './attempt.ts';
 import { Headless } from './hosts/headless.ts';
 import type { Host } from './hosts/host.ts';
@@ -60,14 +61,22 @@ export class Agent {
     const { host, runner, tag, bin, readyHost } = this.place;
     const { repo, path, env: shellEnv, abort, sandbox } = runner.settings;
     attempt.prepare();
-    const { program, title, brief, variables, ...options } = await describe();
+    const isHeadless = host instanceof Headless;
+    const findPane = async () => {
+      const pane = await host.pane();
+      if (!isHeadless) await readyHost(pane);
+      return pane;
+    };
+    const [{ program, title, brief, variables, ...options }, pane] = await both(
+      Promise.resolve(describe()),
+      findPane(),
+    );
     const { folder, inbox } = attempt;
     const briefPath = brief && attempt.briefPath;
     const followUpPath = brief?.followUp && options.resume ? attempt.path('follow-up.md') : null;
     if (briefPath) writeFileSync(briefPath, brief.whole);
     if (followUpPath) writeFileSync(followUpPath, brief?.followUp ?? '');
 
-    const isHeadless = host instanceof Headless;
     const env = { ...withoutOuterSession(runner.environmentIn(path)), ...program.env };
     const request: LaunchRequest = {
       readOnly: false,
@@ -92,8 +101,6 @@ export class Agent {
     const launch = await adapter.launch(request);
     attempt.recordLaunch(program, launch, tag);
 
-    const pane = await host.pane();
-    if (!isHeadless) await readyHost(pane);
     abort.throwIfAborted();
     if (launch.lend) injectFiles(path, launch.lend);
     const own = { KLIQUE_REPORT: attempt.reportPath, KLIQUE_BIN: bin, [TAG_VARIABLE]: tag };

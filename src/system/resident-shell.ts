@@ -6,9 +6,14 @@ import { shellQuote } from '../text/shell-quote.ts';
 import { basicEnvironment, type Environment, findProgram } from './environment/environment.ts';
 import { type ExecResult, missingProgram } from './exec.ts';
 
+/** Input travels inside the command, and bash reads its commands a byte at a time. */
+export const MAX_INPUT_LENGTH = 4096;
+
 export interface ResidentOptions {
   /** On top of the shell's own. */
   variables?: Environment;
+  /** At most `MAX_INPUT_LENGTH` characters. */
+  input?: string;
   encoding?: BufferEncoding;
 }
 
@@ -46,16 +51,17 @@ export class ResidentShell {
   private async runNow(program: string, args: readonly string[], options: ResidentOptions): Promise<ExecResult> {
     // Its lock has been closed with it, and that descriptor may be another file's by now.
     if (this.isClosed) throw new Error(`${program} was asked of a shell that is closed.`);
-    const { variables = {}, encoding = 'utf8' } = options;
+    const { variables = {}, input, encoding = 'utf8' } = options;
     const assignments = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
     const command = [...assignments, ...[program, ...args].map(shellQuote)].join(' ');
     // A shell would drop it and run another command.
     if (command.includes('\0')) throw new KliqueError(`An argument for ${program} holds a NUL byte.`, '', 1);
+    const fed = input ? `${printing(Buffer.from(input, encoding))} | ${command}` : `${command} </dev/null`;
     const marker = `end-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}`;
     const child = this.child ?? this.start();
     keepAlive(child, true);
     // The braces keep a command that a crash cuts short from running. The `&&` is for a bash that inherits `set -e`.
-    child.stdin?.write(`{ ${command} </dev/null 3<&- && :; printf '%3d${marker}' $?; printf ${marker} >&2; }\n`);
+    child.stdin?.write(`{ ${fed} 3<&- && :; printf '%3d${marker}' $?; printf ${marker} >&2; }\n`);
     const [stdout, stderr] = await outputOf(child, marker).finally(() => keepAlive(child, false));
     const code = Number(stdout.subarray(-3).toString());
     if (code === 127 && !findProgram(program, { ...this.env, ...variables }, '/')) throw missingProgram(program);
@@ -82,6 +88,12 @@ let shared: ResidentShell | undefined;
 export function basicShell(): ResidentShell {
   shared ??= new ResidentShell(basicEnvironment());
   return shared;
+}
+
+/** A command that prints these bytes. All but letters are escaped, so that none means anything to the shell or to printf. */
+function printing(bytes: Buffer): string {
+  const escaped = (byte: string) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  return `printf '${bytes.toString('latin1').replace(/[^a-z]/gi, escaped)}' 2>/dev/null`;
 }
 
 /** Both streams, up to the marker that ends each. */

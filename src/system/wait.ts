@@ -15,3 +15,9 @@ export async function poll<T>(limitMs: number, everyMs: number, signal: AbortSig
   }
   return null;
 }
+
+/** Unlike `Promise.all`, it fails only when both have ended, so that nothing is still at work once a lock is closed. */
+export async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
+}

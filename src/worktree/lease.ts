@@ -1,6 +1,7 @@
 import { closeSync } from 'node:fs';
 import { KliqueError } from '../errors.ts';
 import type { Environment } from '../system/environment/environment.ts';
+import type { Snapshot } from '../system/git/trees/snapshot.ts';
 import { tryLock } from '../system/lock.ts';
 import { ResidentShell } from '../system/resident-shell.ts';
 import type { RunnerSettings } from '../system/runner/runner.ts';
@@ -13,6 +14,8 @@ export class WorktreeLease {
   readonly shell: ResidentShell;
   /** The tag of the task whose processes have all been ended, until it next starts one. */
   stopped: string | null = null;
+  /** The snapshot in which the last `thaw` found nothing to undo, until the files are next looked at or frozen. */
+  thawed: { path: string; files: Snapshot; atMs: number } | null = null;
 
   private constructor(
     readonly path: string,

@@ -20,6 +20,7 @@ import { editTree, stageTree } from '../system/git/trees/private-index.ts';
 import { restoreFiles } from '../system/git/trees/restore.ts';
 import { type Snapshot, takeSnapshot } from '../system/git/trees/snapshot.ts';
 import { dirtySubmodules, resetSubmodules } from '../system/git/worktrees/submodules.ts';
+import { both } from '../system/wait.ts';
 import { makeWithin } from '../system/within.ts';
 import { someOf } from '../text/words.ts';
 import { type Frozen, frozenPathOf, readFrozen } from './frozen.ts';
@@ -28,6 +29,8 @@ import type { Known } from './repair.ts';
 import { outdateSetup, type SetupRecord } from './setup/record.ts';
 import { withoutSetup, withSetup } from './setup/trees.ts';
 import type { Worktree } from './worktree.ts';
+
+const MOMENT_MS = 100;
 
 export interface Look {
   head: Head;
@@ -77,7 +80,17 @@ export class Workspace {
     this.known = files;
   }
 
+  /**
+   * The same with the snapshot that the last op has just taken, for work that undoes or checks again whatever changes
+   * from now on. An edit in the moment between the two is then treated as one made a moment later.
+   */
+  assumeThawed(): void {
+    const { thawed } = this.worktree.lease;
+    if (thawed?.path === this.git.folder && performance.now() - thawed.atMs < MOMENT_MS) this.assume(thawed.files);
+  }
+
   async look(base: string): Promise<Look> {
+    this.worktree.lease.thawed = null;
     const snapshot = this.known ? Promise.resolve(this.known) : takeSnapshot(this.git);
     this.known = null;
     const [head, { whole, nested }] = await both(readHead(this.git, this.worktree.branch), snapshot);
@@ -103,6 +116,7 @@ export class Workspace {
 
   /** From now until `thaw`, no change counts. It is on disk, so it also holds for an op that a crash cuts short. */
   freeze(frozen: Frozen): void {
+    this.worktree.lease.thawed = null;
     writeAtomic(this.frozenPath, JSON.stringify(frozen));
   }
 
@@ -120,7 +134,10 @@ export class Workspace {
     const { base, tree, flag, onlyLitter, standIn, ...frozen } = readFrozen(this.git.folder) ?? (await this.refrozen());
     const what = standIn && (await this.look(base)).tree === standIn ? null : frozen.what;
     if (onlyLitter) await this.removeNewFiles(base, tree, what);
-    else await this.rollBack(base, tree, what, () => flag && writeFileSync(flag, ''));
+    else {
+      const files = await this.rollBack(base, tree, what, () => flag && writeFileSync(flag, ''));
+      this.worktree.lease.thawed = files && { path: this.git.folder, files, atMs: performance.now() };
+    }
     rmSync(this.frozenPath);
   }
 
@@ -157,13 +174,13 @@ export class Workspace {
     await this.restore(await withSetup(this.git, swept, this.setup), look.whole, look.nested);
   }
 
-  /** Makes the worktree hold a tree on top of the base. `what` names the undone part for the history. */
-  async rollBack(base: string, tree: string, what: string | null, onDifference = () => {}): Promise<void> {
+  /** Makes the worktree hold a tree on top of the base. `what` names the undone part for the history. Returns the look, if it held that already. */
+  async rollBack(base: string, tree: string, what: string | null, onDifference = () => {}): Promise<Look | null> {
     const look = await this.look(base);
     const dirty = (await dirtySubmodules(this.git)).filter((path) => !this.setup.dirty.includes(path));
     const undone = (await changesBetween(this.git, tree, look.tree)).map(({ path }) => readablePath(path));
     const paths = [...new Set([...undone, ...look.nested, ...dirty])];
-    if (paths.length === 0 && isSettled(look.head, base)) return;
+    if (paths.length === 0 && isSettled(look.head, base)) return look;
     if (paths.length > 0) onDifference();
     await this.saveUndone(base, look, what, paths);
     await settleHead(this.git, look.head, this.worktree.branch, base, tree);
@@ -173,6 +190,7 @@ export class Workspace {
         `What the submodule ${path} held is under refs/klique/saved/ in ${join(this.git.folder, path)}.`,
       );
     }
+    return null;
   }
 
   /** Makes the worktree hold exactly this commit, and returns its tree. */
@@ -238,10 +256,4 @@ export class Workspace {
   private get frozenPath(): string {
     return frozenPathOf(this.git.folder);
   }
-}
-
-/** Fails only when both have ended, so that no git command starts after the op has closed its lock. */
-async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
-  await Promise.allSettled([first, second]);
-  return [await first, await second];
 }

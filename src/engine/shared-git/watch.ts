@@ -8,7 +8,6 @@ import type { Environment } from '../../system/environment/environment.ts';
 import { readIfPresent, stampOf } from '../../system/files.ts';
 import { readSetting, readSettings } from '../../system/git/config/shared-settings.ts';
 import { Git } from '../../system/git/git.ts';
-import { readRefs } from '../../system/git/refs/shared-refs.ts';
 import { readRemotes } from '../../system/git/remote.ts';
 import { requireRepository } from '../../system/git/worktrees/links.ts';
 import { firstLine } from '../../text/words.ts';
@@ -16,6 +15,7 @@ import { isSameSetting } from '../../workflow/consent/changed.ts';
 import { keyOfDelivery, remotesOf } from '../../workflow/delivery/deliveries.ts';
 import type { Action } from '../../workflow/events.ts';
 import type { GitChange, Run, State } from '../../workflow/state.ts';
+import { SharedReader } from './reader.ts';
 import { type Look, RepositoryRecord, type Worker } from './record.ts';
 import { deliveryMoves, isPersons, type RefComparison, restoreBranch, saveRefs, saveStash } from './ref-changes.ts';
 import {
@@ -48,6 +48,7 @@ export function takenStash(home: Home, runId: string): string[] {
  */
 export class RepositoryWatch {
   private readonly record: RepositoryRecord;
+  private readonly reader = new SharedReader();
   private readonly mutex = new Mutex();
   private common: string | null = null;
   private stashStamp = '';
@@ -109,7 +110,7 @@ export class RepositoryWatch {
   private async lookNow(git: Git, next: (workers: Worker[]) => Worker[]): Promise<void> {
     const { look: before, workers } = this.record;
     const staying = next(workers).filter((worker) => this.live.some(([, run]) => isAtWork(run, worker)));
-    let after = await this.read(git, [...workers, ...staying]);
+    let after = await this.read(git, [...workers, ...staying], workers.length === 0);
     if (before && workers.some(({ kind }) => kind === 'trial') && (await this.undoHooks(git, before, after)))
       after = await this.read(git, [...workers, ...staying]);
     const suspects = workers.filter(({ kind, run }) => kind === 'work' && this.live.some(([, { id }]) => id === run));
@@ -140,13 +141,14 @@ export class RepositoryWatch {
     for (const [plan] of this.live) await this.report(git, plan, [], true);
   }
 
-  private async read(git: Git, workers: readonly Worker[]): Promise<Look> {
+  private async read(git: Git, workers: readonly Worker[], isIdle = false): Promise<Look> {
     this.common = requireRepository(this.repo);
     const worktrees = new Set(workers.flatMap(({ worktree, kind }) => (kind === 'work' ? worktree : [])));
-    const scopes = await readSettings(git, this.common, [...worktrees]);
+    const { config, refs } = await this.reader.read(git, this.common, isIdle);
+    const scopes = await readSettings(git, this.common, config, [...worktrees]);
     for (const settings of scopes.values()) for (const setting of settings) this.record.keep(setting);
     const known = [...scopes].map(([scope, settings]) => [scope, settings.map(({ content: _, ...rest }) => rest)]);
-    return { ...(await readRefs(git)), scopes: Object.fromEntries(known) };
+    return { ...refs, scopes: Object.fromEntries(known) };
   }
 
   /** Null when nobody was at work. */

@@ -66,6 +66,7 @@ async function makeCommit(op: TaskOp): Promise<Result> {
   const landedOf = (checked: string) => (landing?.checked === checked ? landing.landed : checked);
   if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, landedOf(claimed));
 
+  if (!isOverridden) workspace.assumeThawed();
   const { tree: found } = await workspace.settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };

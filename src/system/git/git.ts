@@ -1,7 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { type ExecResult, exec } from '../exec.ts';
-import type { ResidentShell } from '../resident-shell.ts';
+import { MAX_INPUT_LENGTH, type ResidentShell } from '../resident-shell.ts';
 import { HOLD_LOCK } from '../runner/process-group.ts';
 import { type Finished, type Runner, requireSuccess } from '../runner/runner.ts';
 import { freeingFromFifos, guardsFor } from './guards.ts';
@@ -9,9 +9,11 @@ import { freeingFromFifos, guardsFor } from './guards.ts';
 /** Messages pass to and from git as UTF-8. In any other encoding a task's title would not match its trailer. */
 const IN_UTF8 = ['-c', 'i18n.commitEncoding=UTF-8', '-c', 'i18n.logOutputEncoding=UTF-8'];
 
-/** A commit's tree never changes, and each step of a task asks for the same few. */
-const trees = new Map<string, string>();
-const MAX_TREES = 1000;
+const OBJECT_ID = /^[0-9a-f]{40,64}$/;
+const MAX_ANSWERS = 100;
+const MAX_ANSWER_LENGTH = 64 * 1024;
+/** What git has said of objects. They never change, and each step of a task asks about the same few. */
+const answers = new Map<string, string>();
 
 export interface GitOptions {
   input?: string;
@@ -58,10 +60,10 @@ export class Git {
     const argv = [...IN_UTF8, ...this.hookFlags(args), ...flags, '-C', this.folder, ...args];
     if (!this.held) return exec('git', argv, { env, ...options });
     const { lock, shell } = this.held;
-    if (options.input !== undefined)
+    if (options.input && options.input.length > MAX_INPUT_LENGTH)
       return exec('/bin/sh', ['-c', HOLD_LOCK, 'sh', 'git', ...argv], { env, descriptor: lock, ...options });
     const variables = Object.fromEntries(Object.entries(env).filter(([name, value]) => shell.env[name] !== value));
-    return shell.run('git', argv, { variables, encoding: options.encoding });
+    return shell.run('git', argv, { variables, ...options });
   }
 
   /** Its output, less the last line end. */
@@ -69,6 +71,16 @@ export class Git {
     const result = await this.attempt(args, options);
     if (result.code !== 0) throw gitFailure(args, this.folder, result.stderr);
     return result.stdout.replace(/\n$/, '');
+  }
+
+  /** As `run`, for a command that only tells of these objects. If each is named by its id, git is asked once. */
+  async about(objects: readonly string[], args: readonly string[], options?: GitOptions): Promise<string> {
+    const question = JSON.stringify([this.folder, args, options]);
+    const answer = answers.get(question) ?? (await this.run(args, options));
+    if (answers.size >= MAX_ANSWERS) answers.clear();
+    if (question.length + answer.length <= MAX_ANSWER_LENGTH && objects.every((name) => OBJECT_ID.test(name)))
+      answers.set(question, answer);
+    return answer;
   }
 
   /** For output that is separated by NUL. */
@@ -120,11 +132,8 @@ export class Git {
     return this.run(['rev-parse', revision]);
   }
 
-  async treeOf(commit: string): Promise<string> {
-    const tree = trees.get(commit) ?? (await this.idOf(`${commit}^{tree}`));
-    if (trees.size >= MAX_TREES) trees.clear();
-    if (/^[0-9a-f]{40,64}$/.test(commit)) trees.set(commit, tree);
-    return tree;
+  treeOf(commit: string): Promise<string> {
+    return this.about([commit], ['rev-parse', `${commit}^{tree}`]);
   }
 
   /** A local branch's commit, or null when there is no such branch. */

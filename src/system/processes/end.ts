@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../errors.ts';
-import { hasProc, listProcesses, ps, readProcFile, workingFolders } from './table.ts';
+import { hasProc, listPids, listProcesses, ps, readProcFile, workingFolders } from './table.ts';
 
 /** Everything that an agent or a check starts inherits this variable. It finds daemons that no tree walk can. */
 export const TAG_VARIABLE = 'KLIQUE_MARK';
@@ -28,9 +28,10 @@ interface ProcessEntry {
  * working in `worktree`.
  */
 export async function endProcesses(tag: string, root: number | null = null, worktree?: string): Promise<void> {
+  if (root === null && hasProc() && !listPids().some((pid) => hasEntry(pid, `${TAG_VARIABLE}=${tag}`))) return;
   let family = await findFamily(tag, root === null ? [] : [root], worktree);
   if (family.length === 0) return;
-  const inner = family.filter((pid) => readProcFile(`/proc/${pid}/environ`).includes(`${INNER_TAG_VARIABLE}=${tag}\0`));
+  const inner = family.filter((pid) => hasEntry(pid, `${INNER_TAG_VARIABLE}=${tag}`));
   for (const pid of inner.length > 0 ? inner : family) signal(pid, 'SIGTERM');
   const deadline = performance.now() + GRACE_MS;
   for (let pauseMs = 2; family.length > 0 && performance.now() < deadline; pauseMs = Math.min(pauseMs * 2, 100)) {
@@ -81,12 +82,16 @@ async function orphansIn(worktree: string, table: readonly ProcessEntry[]): Prom
 }
 
 async function readTable(entry: string): Promise<ProcessEntry[]> {
-  const hasEntry = (pid: number) => readProcFile(`/proc/${pid}/environ`).includes(`${entry}\0`);
-  if (hasProc()) return listProcesses().map(({ pid, parent }) => ({ pid, parent, isTagged: hasEntry(pid) }));
+  if (hasProc()) return listProcesses().map(({ pid, parent }) => ({ pid, parent, isTagged: hasEntry(pid, entry) }));
   return [...(await ps('-xEww', 'ppid=,stat=,command='))].flatMap(([pid, line]) => {
     const [, parent, state, command = ''] = /^(\d+) +(\S+) *(.*)/.exec(line) ?? [];
     if (!state || state.startsWith('Z')) return [];
     const mayBeTagged = !/ (?:PATH|HOME)=/.test(command) && !PERSONAL.test(command);
     return [{ pid, parent: Number(parent), isTagged: `${line} `.includes(` ${entry} `), mayBeTagged }];
   });
+}
+
+function hasEntry(pid: number, entry: string): boolean {
+  // Most processes are the kernel's or another user's. This tells so without the cost of an exception.
+  return existsSync(`/proc/${pid}/exe`) && readProcFile(`/proc/${pid}/environ`).includes(`${entry}\0`);
 }

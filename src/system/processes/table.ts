@@ -21,8 +21,13 @@ export function readProcess(pid: number): { pid: number; parent: number; name: s
 }
 
 /** Needs /proc. */
+export function listPids(): number[] {
+  return readdirSync('/proc').map(Number).filter(Boolean);
+}
+
+/** Needs /proc. */
 export function listProcesses() {
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && readProcess(Number(name))) || []);
+  return listPids().flatMap((pid) => readProcess(pid) ?? []);
 }
 
 /** By process id, what ps prints for these columns. With -E among the flags, a command ends in its environment. */

@@ -62,20 +62,23 @@ export class Session {
   /** Runs argv in the pane, in place of whatever was there. No shell reads it. */
   async spawn(argv: readonly string[], attempt: string, title: string, seen?: Pane | null): Promise<void> {
     const pane = seen === undefined ? await this.pane() : seen;
-    if (!pane) await this.kill();
     const target = pane?.id ?? this.target;
-    const start: Command[] = pane
-      ? [
-          ['respawn-pane', '-k', '-t', target, ...argv],
-          ['clear-history', '-t', target],
-        ]
-      : [['new-session', '-d', '-s', this.name, ...argv]];
-    await this.server.run(
-      ...start,
+    const commands: Command[] = [
+      ...(pane
+        ? [
+            ['respawn-pane', '-k', '-t', target, ...argv],
+            ['clear-history', '-t', target],
+          ]
+        : [['new-session', '-d', '-s', this.name, ...argv]]),
       ['set', '-p', '-t', target, '@attempt', attempt],
       // The status line does not expand a value again, but it does read #[...] in it as a style.
       ['set', '-t', this.target, '@title', clip(oneLine(title), 78).replaceAll('#[', '# [')],
-    );
+    ];
+    // A session may be left that has only the person's panes.
+    if (pane || (await this.server.ask(...commands)) === null) {
+      if (!pane) await this.kill();
+      await this.server.run(...commands);
+    }
     if (pane?.wasTypedIn && !pane.isAttached) await this.forgetTyping();
   }
 

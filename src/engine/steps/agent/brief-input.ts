@@ -9,8 +9,8 @@ import type { Task as PlanTask } from '../../../plan/model.ts';
 import { evidenceOf } from '../../../store/evidence.ts';
 import { historyPath } from '../../../store/history.ts';
 import type { Attempt } from '../../../supervise/attempt.ts';
+import { checkoutsBeside } from '../../../system/environment/checkouts.ts';
 import { writeAtomic } from '../../../system/files.ts';
-import { listCheckouts } from '../../../system/git/checkout.ts';
 import { failureExcerpt } from '../../../system/runner/failure-excerpt.ts';
 import { readWithin } from '../../../system/within.ts';
 import { baseOf, isFinalReview } from '../../../workflow/queries.ts';
@@ -38,8 +38,7 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
   const planned = planTask.files.map(({ path }) => path);
   const writeDiff = (from: string, to: string, name: string) =>
     writeReviewDiff(op.worktree.git, from, to, attempt.path(name), planned);
-  const [checkouts, diff, diffSince] = await Promise.all([
-    listCheckouts(op.worktree.git),
+  const [diff, diffSince] = await Promise.all([
     tree
       ? writeDiff(isFinalReview(task) ? baseOf(run, op.delivery).commit : baseOfTask(op), tree, 'change.diff')
       : null,
@@ -51,7 +50,7 @@ export async function gatherBriefInput(op: TaskWorktree, step: AgentStep, attemp
   const earlier = earlierTasks(run, task, planTask);
   const places = {
     worktree,
-    checkouts: [run.repo, ...checkouts.map(({ path }) => path)],
+    checkouts: checkoutsBeside(run.repo),
     repoName: basename(run.repo),
   };
 

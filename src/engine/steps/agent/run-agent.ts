@@ -37,6 +37,7 @@ export async function runAgent(op: AgentOp): Promise<Result | null> {
       noteCheckout(op);
     } else {
       const base = baseOfTask(op);
+      workspace.assumeThawed();
       const { tree } = await workspace.settle(base);
       if (tree !== snapshot?.tree) return { kind: 'tree_changed', by: 'person' };
       const what = `what changed under the ${secondStep ? 'reviewers' : ROLE_NAMES[step.role]}`;

@@ -22,12 +22,10 @@ const CURE = 'Take it out, and have the code read it from the environment or fro
 /** The `secret` and `artefact` signs of a task's change. */
 export async function fileSigns(op: TaskOp, changes: readonly Change[], request: Request): Promise<Sign[]> {
   const isOn = (kind: AlertKind) => levelOf(op.run.settings.alerts, kind) !== 'off';
-  const signs = await Promise.all([
-    isOn('secret') ? privateSigns(op, changes) : [],
-    isOn('secret') ? credentialSigns(op, changes) : [],
-    isOn('artefact') ? leftoverSigns(op, changes, request) : [],
-  ]);
-  return signs.flat();
+  return [
+    ...(isOn('secret') ? [...(await privateSigns(op, changes)), ...(await credentialSigns(op, changes))] : []),
+    ...(isOn('artefact') ? await leftoverSigns(op, changes, request) : []),
+  ];
 }
 
 async function credentialSigns(op: TaskOp, changes: readonly Change[]): Promise<Sign[]> {

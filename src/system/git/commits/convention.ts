@@ -22,9 +22,9 @@ export async function usesLowerCase(git: Git, tip: string): Promise<boolean> {
 
 async function recentSubjects(git: Git, tip: string): Promise<string[]> {
   const range = ['--no-merges', `--max-count=${RECENT_COMMITS}`, tip, '--'];
-  const subjects = await git.list(['log', '-z', '--no-show-signature', '--format=%s', ...range]);
+  const subjects = await git.about([tip], ['log', '-z', '--no-show-signature', '--format=%s', ...range]);
   // klique's and git's own wording says nothing of the project's.
-  return subjects.filter((subject) => !/^(?:impl\(|Revert ")/.test(subject));
+  return subjects.split('\0').filter((subject) => subject && !/^(?:impl\(|Revert ")/.test(subject));
 }
 
 function hasLinterConfig(folder: string): boolean {

@@ -34,9 +34,13 @@ const HARMLESS_KEY =
 const SECRET_KEY = /header|token|passw|secret|cookie|credential|\.\w*(?:pass|apikey)$/i;
 const URL_LOGIN = /(?<=:\/\/)[^\s/]*@/g;
 
-/** `common` is the repository's git folder. Each of `worktrees` adds what applies to it alone. */
-export async function readSettings(checkout: Git, common: string, worktrees: readonly string[]): Promise<Scopes> {
-  const config = await readConfig(checkout);
+/** `common` is the repository's git folder, and `config` the checkout's. Each of `worktrees` adds what applies to it alone. */
+export async function readSettings(
+  checkout: Git,
+  common: string,
+  config: readonly Setting[],
+  worktrees: readonly string[],
+): Promise<Scopes> {
   const hooksPath = config
     .findLast(({ name }) => name === 'core.hookspath')
     ?.content?.toString()
@@ -73,12 +77,12 @@ export async function readSetting(checkout: Git, { kind, place, name }: Omit<Set
   return existsSync(place) ? (await readConfig(checkout, place)).find((one) => one.name === name) : undefined;
 }
 
-function globalConfigs({ env }: Git): string[] {
+export function globalConfigs({ env }: Git): string[] {
   const { HOME: home = '', XDG_CONFIG_HOME: folder = join(home, '.config') } = env;
   return [join(home, '.gitconfig'), join(folder, 'git', 'config')];
 }
 
-async function readConfig(checkout: Git, file?: string): Promise<Setting[]> {
+export async function readConfig(checkout: Git, file?: string): Promise<Setting[]> {
   const fields = await checkout.list(['config', ...(file ? ['--file', file] : []), '--list', '--show-origin', '-z']);
   const byKey = new Map<string, { place: string; key: string; values: string[] }>();
   for (let index = 0; index + 1 < fields.length; index += 2) {

@@ -30,7 +30,8 @@ export function isAbsent(entry: Entry): boolean {
 
 export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  const fields = await git.list(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to], RAW);
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
+  const fields = (await git.about([from, to], args, RAW)).split('\0');
   const changes: Change[] = [];
   for (let index = 0; index + 1 < fields.length; index += 2) {
     const [oldMode = '', newMode = '', oldObject = '', newObject = ''] = (fields[index] ?? '').slice(1).split(' ');

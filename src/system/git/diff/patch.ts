@@ -128,21 +128,12 @@ function sizeLine({ bytes }: PatchedFile, names: string): Line {
   return { text: `Binary files ${names} (${bytes} bytes) differ\n`, isStart: true };
 }
 
-/** By worktree. An inspection and each review ask for the sizes of the same change, and an object's size never changes. */
-const lastSizes = new Map<string, { input: string; output: string }>();
-const MAX_FOLDERS = 32;
-
 /** The size of each side of each change, by its readable path. */
 export async function sizesOf(git: Git, changes: readonly Change[]): Promise<Sizes> {
   if (changes.length === 0) return new Map();
-  const input = changes.map(({ before, after }) => `${before.object}\n${after.object}\n`).join('');
-  const known = lastSizes.get(git.folder);
-  const output =
-    known?.input === input
-      ? known.output
-      : await git.run(['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input });
-  if (lastSizes.size >= MAX_FOLDERS) lastSizes.clear();
-  lastSizes.set(git.folder, { input, output });
+  const objects = changes.flatMap(({ before, after }) => [before.object, after.object]);
+  const input = `${objects.join('\n')}\n`;
+  const output = await git.about(objects, ['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input });
   const sizes = output.split('\n');
   return new Map(
     changes.map(({ path, before, after }, index) => {

@@ -4,7 +4,6 @@ import { shortId } from '../../../text/words.ts';
 import { commitTree } from '../commits/create.ts';
 import type { Git } from '../git.ts';
 import { removeDamagedRef, repairKliqueRefs } from '../worktrees/damage.ts';
-import { deleteRef, listRefs } from './refs.ts';
 
 export const SAVED = 'refs/klique/saved/';
 export const PINS = 'refs/klique/trees/';
@@ -72,7 +71,8 @@ export function pinnedTree(git: Git, name: string): Promise<string | null> {
 
 export async function unpinTree(git: Git, name: string): Promise<void> {
   removeDamagedRef(git, PINS + name);
-  for (const { ref } of await listRefs(git, [PINS + name, PINS + name + HELD])) await deleteRef(git, ref);
+  const input = await git.run(['for-each-ref', '--format=delete %(refname)', PINS + name, PINS + name + HELD]);
+  if (input) await git.run(['update-ref', '--stdin'], { input: `${input}\n` });
 }
 
 function unlessMissing(error: unknown): void {
