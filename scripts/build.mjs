@@ -81,6 +81,21 @@ const PARTS = {
   serve: 'src/serve/main.ts',
 };
 
+/**
+ * Bundles a part as one function, in ASCII. V8 then takes the file's bytes as they are, which saves 7 ms a command.
+ * @param {keyof typeof PARTS} name @param {import('esbuild').Plugin[]} plugins
+ */
+async function buildPart(name, plugins = []) {
+  const result = await build({ ...program, entryPoints: { [name]: PARTS[name] }, plugins });
+  const path = join(outdir, `${name}.js`);
+  // esbuild has escaped all but the regular expressions.
+  const ascii = readFileSync(path, 'utf8').replace(/\\[\0-\x7f]|\\?([^\0-\x7f])/g, (all, char) =>
+    char ? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}` : all,
+  );
+  writeFileSync(path, `(function (module, require, __filename) {${ascii}\n})`);
+  return result;
+}
+
 /** @param {string} name */
 function loaderOf(name) {
   const hash = createHash('sha256').update(readFileSync(join(outdir, `${name}.js`)));
@@ -108,11 +123,11 @@ writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 // In this order, since a loader holds the hash of its part.
 /** @type {{ metafile: import('esbuild').Metafile }[]} */
 const bundles = await Promise.all([
-  build({ ...program, entryPoints: { screen: PARTS.screen }, plugins: [quickStart, lateCrypto] }),
-  build({ ...program, entryPoints: { daemon: PARTS.daemon } }),
-  build({ ...program, entryPoints: { web: PARTS.web } }),
+  buildPart('screen', [quickStart, lateCrypto]),
+  buildPart('daemon'),
+  buildPart('web'),
   build({ ...program, entryPoints: { 'acp-bridge': 'src/agents/acp/bridge/main.ts' } }),
-  build({ ...program, entryPoints: { serve: PARTS.serve } }),
+  buildPart('serve'),
   buildPage(join(outdir, 'page')),
   // Other processes than klique's own load these, each as one file.
   build({
@@ -131,7 +146,7 @@ const bundles = await Promise.all([
     plugins: [withoutLateImports],
   }),
 ]);
-bundles.push(await build({ ...program, entryPoints: { commands: PARTS.commands }, plugins: [partsApart, lateCrypto] }));
+bundles.push(await buildPart('commands', [partsApart, lateCrypto]));
 await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
 await build({ ...program, stdin: loaderOf('daemon'), outdir: undefined, outfile: join(outdir, 'engine.js') });
 chmodSync(join(outdir, 'klique.js'), 0o755);

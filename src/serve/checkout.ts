@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { KliqueError, orElse } from '../errors.ts';
 import { ONE_OFF_FOLDER, oneOffName } from '../project/plans/name.ts';
 import type { Files, SiteParams } from '../sites/methods.ts';

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { on } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Duplex } from 'node:stream';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Failure, hasCode, KliqueError, messageOf, unlessRefused } from '../errors.ts';
 import { type Channel, newServer, openChannel, refusalIn } from '../protocol/channel.ts';
 import type { Environment } from '../system/environment/environment.ts';

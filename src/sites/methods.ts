@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { findingSchema } from '../protocol/methods.ts';
 import { attemptSchema } from '../store/attempts.ts';
 import { maybeText, text, texts } from '../workflow/state/common.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KliqueError } from '../errors.ts';
 import { hostSchema } from '../project/config/hosts/hosts.ts';
 import { parseWithSchema, readIfPresent, writeDurably } from '../system/files.ts';

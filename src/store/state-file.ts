@@ -30,16 +30,18 @@ const archiveSchema = z.object({ run: runSchema });
 type Formats<T> = Record<number, z.ZodType<T> | undefined>;
 
 const STATE: Formats<z.infer<typeof stateSchema>> = {
-  1: stateSchema.extend({
-    plans: z.record(
-      z.string(),
-      z.discriminatedUnion('mode', [finishedSchema, format1Run.extend(unfinished).transform(typeQuestions)]),
-    ),
-  }),
+  1: z.lazy(() =>
+    stateSchema.extend({
+      plans: z.record(
+        z.string(),
+        z.discriminatedUnion('mode', [finishedSchema, format1Run.extend(unfinished).transform(typeQuestions)]),
+      ),
+    }),
+  ),
   2: stateSchema,
 };
 const ARCHIVE: Formats<z.infer<typeof archiveSchema>> = {
-  1: z.object({ run: format1Run.transform(typeQuestions) }),
+  1: z.lazy(() => z.object({ run: format1Run.transform(typeQuestions) })),
   2: archiveSchema,
 };
 

@@ -28,8 +28,7 @@ export function loadCached(path: string, hash: string, use: string): unknown {
   const [beside = '', atHome = ''] = caches;
   // A cache that cannot be read or written only makes klique slower.
   const cachedData = orElse(() => readFileSync(beside), null) ?? orElse(() => readIfOwn(atHome), undefined);
-  const source = `(function (module, require, __filename) {${readFileSync(path, 'utf8')}\n})`;
-  const script = new Script(source, { filename: path, cachedData });
+  const script = new Script(readFileSync(path, 'latin1'), { filename: path, cachedData });
   const isOutdated = (other: string) => other.startsWith(kind) && !other.includes(hash);
   if (!cachedData || script.cachedDataRejected)
     process.once('exit', () => caches.some((cache) => keep(cache, script, isOutdated)));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 // What the engine and the bridge tell each other. The bridge writes only into the inbox, and reads only outside it.
 

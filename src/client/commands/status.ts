@@ -1,13 +1,13 @@
 import { orElse, unlessRefused } from '../../errors.ts';
 import { sourceOf } from '../../project/plans/name.ts';
 import { readStrictly } from '../../system/files.ts';
+import { entriesOf } from '../../system/folders.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
+import { isConcurrent } from '../../workflow/parallel/pace.ts';
 import type { Run } from '../../workflow/state.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
-import { plannerViews } from '../views/planners.ts';
-import { recentGain } from '../views/recent-gain.ts';
 import { questionsAmong, runView } from '../views/views.ts';
 
 /** `klique status` of the plan named, or else of all. `older` counts the finished plans beyond `maxFinished`. */
@@ -16,7 +16,7 @@ export async function readStatus(project: Project, typed: string | undefined, ma
   const older = new Set(
     maxFinished && typed === undefined ? finished.slice(0, -maxFinished).map(({ plan }) => plan) : [],
   );
-  const planners = plannerViews(project).filter(({ plan }) => typed === undefined || plan.includes(typed));
+  const planners = (await plannersOf(project)).filter(({ plan }) => typed === undefined || plan.includes(typed));
   // A plan that is still being written has no run.
   const named = (name: string) =>
     planners.length > 0 ? unlessRefused(() => project.pickRun(name)) : project.pickRun(name);
@@ -27,12 +27,13 @@ export async function readStatus(project: Project, typed: string | undefined, ma
       ? project.runs(({ plan }) => (typed === undefined ? !older.has(plan) : sections.some((one) => one.plan === plan)))
       : [named(typed) ?? []].flat();
   const runs = picked.map(({ run }) => run);
+  const gains = runs.some(isConcurrent) ? await import('../views/recent-gain.ts') : null;
   const pid = await enginePid(project.home);
   return {
     engine: { pid },
     plans: picked.map(({ plan, run }) => ({
       ...runView(withUnsentEdit(project, plan, run), pid !== null),
-      gain: recentGain(project.home, run),
+      gain: gains?.recentGain(project.home, run) ?? null,
     })),
     instances: pid === null ? await unwatchedViews(project) : instanceViews(project),
     planners,
@@ -41,6 +42,12 @@ export async function readStatus(project: Project, typed: string | undefined, ma
       .concat(planners.flatMap(({ question }) => question ?? [])),
     older: older.size,
   };
+}
+
+/** Loading is most of this command's time, so a part that has nothing to tell is not loaded. */
+async function plannersOf(project: Project) {
+  if (entriesOf(project.home.path('drafts')).length === 0) return [];
+  return (await import('../views/planners.ts')).plannerViews(project);
 }
 
 /** A run here follows its plan as that is saved, so a person would expect the same of a far run. */

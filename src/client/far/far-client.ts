@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { z } from 'zod';
+import * as z from 'zod';
 import { KliqueError } from '../../errors.ts';
 import { transportTo } from '../../sites/hosts.ts';
 import { SITE_METHODS } from '../../sites/methods.ts';

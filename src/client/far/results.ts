@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine, plainOutput } from '../../text/printable.ts';
 import { amount, flag, maybeText, text, texts } from '../../workflow/state/common.ts';
 import { wordedEntry } from '../../workflow/state/entry.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ANSWERED_FEEDBACK } from '../../briefs/planner.ts';
 import { type Progress, planOf } from '../../store/drafts.ts';
 import type { Home } from '../../store/home.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KliqueError, NO_ENVIRONMENT } from '../../errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { SITE_METHODS, type SiteParams } from '../../sites/methods.ts';

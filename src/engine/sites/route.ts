@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { splitFarPlan } from '../../project/plans/name.ts';
 import { METHODS, type Method } from '../../protocol/methods.ts';
 import { SITE_METHODS } from '../../sites/methods.ts';

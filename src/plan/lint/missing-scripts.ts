@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { orElse } from '../../errors.ts';
 import { parseScript } from '../../text/shell-script.ts';
 import { type Checkout, isPlainPath, joinPath, type Made } from './missing-work.ts';

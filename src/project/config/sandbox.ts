@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Network, type SandboxTerms, sandboxSchema, widenedKeys } from '../../workflow/state/sandbox.ts';
 
 const MAX_ITEMS = 200;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { orElse } from '../../errors.ts';
 import { type Finding, ok, orRefusal, problem } from '../../project/doctor/finding.ts';
 import type { Site } from './start.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KliqueError, orElse } from '../../errors.ts';
 import type { Kubectl } from './kubectl.ts';
 import { CONTAINER, labelsOf } from './manifests.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { maybeText, texts } from './common.ts';
 
 const network = z.union([z.enum(['open', 'off']), texts]);

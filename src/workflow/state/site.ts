@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, text, texts } from './common.ts';
 
 /** What a far run is told by the klique that sent it. */

@@ -1,5 +1,5 @@
 import { RequestError } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../../errors.ts';
 import type { Failure } from '../../adapter.ts';
 import { causeOfStatus, failed } from '../../http-failure.ts';

@@ -1,5 +1,5 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Tell } from './inbox.ts';
 
 const amount = z.number().nonnegative();

@@ -1,5 +1,5 @@
 import { type ClientContext, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { duration } from '../../../text/words.ts';
 import type { Failure } from '../../adapter.ts';
 import { failed } from '../../http-failure.ts';

@@ -1,5 +1,5 @@
 import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../../../text/json.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 

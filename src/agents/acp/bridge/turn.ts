@@ -6,7 +6,7 @@ import type {
   SessionUpdate,
 } from '@agentclientprotocol/sdk';
 import { Mutex } from 'async-mutex';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Failure } from '../../adapter.ts';
 import { causeOfStatus, failed } from '../../http-failure.ts';
 import { excerpt } from '../../turn-states.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** It becomes part of plans' names, of questions' ids and of git refs. */
 export const hostName = z

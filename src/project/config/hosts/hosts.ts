@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { kubernetesHostSchema } from './kubernetes.ts';
 import { sshHostSchema } from './ssh.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { commonHostSettings } from './common.ts';
 
 const NAME = { error: 'expected a name of small letters, digits, dashes and dots' };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { commonHostSettings } from './common.ts';
 
 const folder = z.string().regex(/^[^\0\n:]+$/, { error: "expected a folder's path, with no colon" });
