@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
 import { root } from './dependencies.mjs';
+import { lateModules } from './late-modules.mjs';
 import { importSource } from './source.mjs';
 import { quickStart } from './terminal-library.mjs';
 
@@ -25,24 +26,6 @@ const common = {
   mainFields: ['module', 'main'],
   logLevel: 'warning',
   metafile: true,
-};
-
-/**
- * Few commands use node:crypto, and loading it takes 5 ms. Importing any other name of it fails the build.
- * @type {import('esbuild').Plugin}
- */
-const lateCrypto = {
-  name: 'late-crypto',
-  setup({ onResolve, onLoad }) {
-    const late = (/** @type {string} */ name) =>
-      `export const ${name} = (...args) => require('node:crypto').${name}(...args);`;
-    onResolve({ filter: /^(node:)?crypto$/ }, ({ namespace, path }) =>
-      namespace === 'late' ? { path, external: true } : { path: 'crypto', namespace: 'late' },
-    );
-    onLoad({ filter: /./, namespace: 'late' }, () => ({
-      contents: ['createHash', 'randomBytes', 'randomUUID'].map(late).join('\n'),
-    }));
-  },
 };
 
 /**
@@ -123,7 +106,7 @@ writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 // In this order, since a loader holds the hash of its part.
 /** @type {{ metafile: import('esbuild').Metafile }[]} */
 const bundles = await Promise.all([
-  buildPart('screen', [quickStart, lateCrypto]),
+  buildPart('screen', [quickStart, lateModules]),
   buildPart('daemon'),
   buildPart('web'),
   build({ ...program, entryPoints: { 'acp-bridge': 'src/agents/acp/bridge/main.ts' } }),
@@ -146,7 +129,7 @@ const bundles = await Promise.all([
     plugins: [withoutLateImports],
   }),
 ]);
-bundles.push(await buildPart('commands', [partsApart, lateCrypto]));
+bundles.push(await buildPart('commands', [partsApart, lateModules]));
 await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
 await build({ ...program, stdin: loaderOf('daemon'), outdir: undefined, outfile: join(outdir, 'engine.js') });
 chmodSync(join(outdir, 'klique.js'), 0o755);

@@ -34,14 +34,14 @@ const STATE: Formats<z.infer<typeof stateSchema>> = {
     stateSchema.extend({
       plans: z.record(
         z.string(),
-        z.discriminatedUnion('mode', [finishedSchema, format1Run.extend(unfinished).transform(typeQuestions)]),
+        z.discriminatedUnion('mode', [finishedSchema, format1Run().extend(unfinished).transform(typeQuestions)]),
       ),
     }),
   ),
   2: stateSchema,
 };
 const ARCHIVE: Formats<z.infer<typeof archiveSchema>> = {
-  1: z.lazy(() => z.object({ run: format1Run.transform(typeQuestions) })),
+  1: z.lazy(() => z.object({ run: format1Run().transform(typeQuestions) })),
   2: archiveSchema,
 };
 

@@ -11,7 +11,7 @@ import type { StartPoint } from '../system/git/worktrees/commands.ts';
 import { addEmptyWorktree, checkOutFiles, removeWorktree } from '../system/git/worktrees/commands.ts';
 import { requireRepository } from '../system/git/worktrees/links.ts';
 import { markSandboxed } from '../system/git/worktrees/sandboxed.ts';
-import { requireSuccess } from '../system/runner/runner.ts';
+import { requireSuccess } from '../system/runner/failure.ts';
 import { findHook, runHook } from './hooks.ts';
 import type { Worktree } from './worktree.ts';
 

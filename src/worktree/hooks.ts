@@ -10,7 +10,7 @@ import { gitFolderOf } from '../system/git/trees/private-index.ts';
 import { hooksFolderOf } from '../system/git/worktrees/commands.ts';
 import { makeStandIn, stageAsIn } from '../system/git/worktrees/stand-in.ts';
 import { isWithin } from '../system/paths.ts';
-import type { Finished } from '../system/runner/runner.ts';
+import type { Finished } from '../system/runner/process-group.ts';
 import type { Worktree } from './worktree.ts';
 
 const MESSAGE_FILE = 'COMMIT_EDITMSG';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Push, prePushCall, pushLargeFiles, pushRef } from '../system/git/remote.ts';
-import { requireSuccess } from '../system/runner/runner.ts';
+import { requireSuccess } from '../system/runner/failure.ts';
 import { withScratch } from './create.ts';
 import { findHook, runHook } from './hooks.ts';
 import { derive, type Worktree } from './worktree.ts';

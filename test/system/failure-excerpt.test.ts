@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { tailOf } from '../../src/system/runner/failure.ts';
 import { failureExcerpt } from '../../src/system/runner/failure-excerpt.ts';
-import { tailOf } from '../../src/system/runner/runner.ts';
 import { folderWith } from '../support/folder-with.ts';
 
 const BRIEF_BYTES = 6000;

@@ -13,7 +13,7 @@ import { findUnfinished } from '../../system/git/refs/head.ts';
 import { currentBranch } from '../../system/git/refs/refs.ts';
 import { pushRemote, requireRemote } from '../../system/git/remote.ts';
 import { stageTree } from '../../system/git/trees/private-index.ts';
-import { requireSuccess } from '../../system/runner/runner.ts';
+import { requireSuccess } from '../../system/runner/failure.ts';
 import { oneLine, printable } from '../../text/printable.ts';
 import { shortId } from '../../text/words.ts';
 import { currentTree } from '../../worktree/current-tree.ts';

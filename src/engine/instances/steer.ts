@@ -4,7 +4,7 @@ import { loadConfig } from '../../project/config/load.ts';
 import { pullRequestConsent, requireConsent } from '../../project/consent.ts';
 import type { Params, Reply } from '../../protocol/methods.ts';
 import { detachHead } from '../../system/git/refs/refs.ts';
-import { CommandFailed } from '../../system/runner/runner.ts';
+import { CommandFailed } from '../../system/runner/failure.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { currentTree } from '../../worktree/current-tree.ts';
 import { repairWorktree } from '../../worktree/repair.ts';

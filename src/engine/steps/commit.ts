@@ -10,7 +10,7 @@ import type { Git } from '../../system/git/git.ts';
 import { readHead, settleHead } from '../../system/git/refs/head.ts';
 import { writeTree } from '../../system/git/trees/objects.ts';
 import { gitFolderOf, stageTree } from '../../system/git/trees/private-index.ts';
-import { requireSuccess, tailOf } from '../../system/runner/runner.ts';
+import { requireSuccess, tailOf } from '../../system/runner/failure.ts';
 import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
 import { describeOverride } from '../../wording/terms.ts';
 import type { Result } from '../../workflow/events.ts';

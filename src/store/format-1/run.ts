@@ -8,24 +8,25 @@ import { readOverride } from './overrides.ts';
 
 const UNPUSHED = /^A push also publishes (\d+) commits? of (.+) that (.+) lacks\.$/;
 
-const overrides = z.array(z.string().transform(readOverride));
-const extra = task.shape.extra
-  .unwrap()
-  .omit({ assignment: true })
-  .extend({ text: z.string() })
-  .transform(({ text, ...rest }) => ({ ...rest, assignment: text ? { kind: 'quoted' as const, text } : null }));
-
 /** A run of format 1, read into the current types. Its questions are still in words, until `typeQuestions`. */
-export const format1Run = runSchema.extend({
-  remarks: z.array(z.string().transform(readRemark)),
-  tasks: z.array(
-    task.extend({
-      overrides,
-      extra: extra.nullable(),
-      carried: z.object({ commit: z.string(), overrides }).nullable(),
-    }),
-  ),
-});
+export function format1Run() {
+  const overrides = z.array(z.string().transform(readOverride));
+  const extra = task.shape.extra
+    .unwrap()
+    .omit({ assignment: true })
+    .extend({ text: z.string() })
+    .transform(({ text, ...rest }) => ({ ...rest, assignment: text ? { kind: 'quoted' as const, text } : null }));
+  return runSchema.extend({
+    remarks: z.array(z.string().transform(readRemark)),
+    tasks: z.array(
+      task.extend({
+        overrides,
+        extra: extra.nullable(),
+        carried: z.object({ commit: z.string(), overrides }).nullable(),
+      }),
+    ),
+  });
+}
 
 /** Comes before a file is replaced. If the file is of format 1, a copy of it stays beside it. */
 export function keepFormat1(path: string): void {

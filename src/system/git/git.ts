@@ -2,8 +2,9 @@ import { KliqueError } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
 import { type ExecResult, exec } from '../exec.ts';
 import { MAX_INPUT_LENGTH, type ResidentShell } from '../resident-shell.ts';
-import { HOLD_LOCK } from '../runner/process-group.ts';
-import { type Finished, type Runner, requireSuccess } from '../runner/runner.ts';
+import { requireSuccess } from '../runner/failure.ts';
+import { type Finished, HOLD_LOCK } from '../runner/process-group.ts';
+import type { Runner } from '../runner/runner.ts';
 import { freeingFromFifos, guardsFor } from './guards.ts';
 
 /** Messages pass to and from git as UTF-8. In any other encoding a task's title would not match its trailer. */

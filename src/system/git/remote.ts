@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { oneLine } from '../../text/printable.ts';
 import { readEnds } from '../files.ts';
-import { requireSuccess } from '../runner/runner.ts';
+import { requireSuccess } from '../runner/failure.ts';
 import type { Git } from './git.ts';
 import { requireRepository } from './worktrees/links.ts';
 

@@ -23,6 +23,13 @@ export interface CommandResult {
   timedOut: boolean;
 }
 
+export interface Finished extends CommandResult {
+  passed: boolean;
+  /** Says how it ended, as in "exit status 1". */
+  ending: string;
+  log: string;
+}
+
 const GRACE_MS = 3000;
 const MAX_LOG_BYTES = 24 * 2 ** 20;
 const KEPT_LOG_BYTES = 2 ** 20;

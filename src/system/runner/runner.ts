@@ -2,8 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { KliqueError } from '../../errors.ts';
-import { duration, indent } from '../../text/words.ts';
+import { duration } from '../../text/words.ts';
 import type { Environment } from '../environment/environment.ts';
 import { worktreeEnvironment } from '../environment/worktree-environment.ts';
 import { isWithin } from '../paths.ts';
@@ -11,9 +10,8 @@ import { endProcesses } from '../processes/end.ts';
 import type { Command, Needs, Sandbox } from '../sandbox/sandbox.ts';
 import { withoutLogins } from '../sandbox/variables.ts';
 import { wrap } from '../sandbox/wrap.ts';
-import { failureExcerpt } from './failure-excerpt.ts';
 import { type Launched, type LauncherHost, startLauncher } from './launcher.ts';
-import { type CommandOptions, type CommandResult, runCommand, runLocked } from './process-group.ts';
+import { type CommandOptions, type CommandResult, type Finished, runCommand, runLocked } from './process-group.ts';
 
 export interface RunnerSettings {
   /** The person's checkout. */
@@ -28,13 +26,6 @@ export interface RunnerSettings {
   abort: AbortSignal;
   /** Null when project code runs as the person. */
   sandbox: Sandbox | null;
-}
-
-export interface Finished extends CommandResult {
-  passed: boolean;
-  /** Says how it ended, as in "exit status 1". */
-  ending: string;
-  log: string;
 }
 
 interface Options extends Needs {
@@ -137,22 +128,4 @@ export class Runner {
     const ending = timedOut ? `timed out after ${duration(timeoutMs)}` : `exit status ${code}`;
     return { code, timedOut, passed: code === 0 && !timedOut, ending, log };
   }
-}
-
-export class CommandFailed extends KliqueError {
-  constructor(
-    readonly what: string,
-    { ending, log }: Finished,
-  ) {
-    super(`${what} failed (${ending}):`, `${indent(tailOf(log), '    ')}\nLog: ${log}`.replace(/^\n/, ''), 1);
-  }
-}
-
-export function requireSuccess(what: string, result: Finished): void {
-  if (!result.passed) throw new CommandFailed(what, result);
-}
-
-/** What failed, by a command's log, short enough for the state and for a question. */
-export function tailOf(logPath: string): string {
-  return failureExcerpt(logPath, 2000, 20).text;
 }

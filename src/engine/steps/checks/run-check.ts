@@ -3,7 +3,8 @@ import type { Outcome } from '../../../inspection/test-facts.ts';
 import { maskLog } from '../../../secrets/mask.ts';
 import { keepRunningCheck } from '../../../store/running-check.ts';
 import { TAG_VARIABLE } from '../../../system/processes/end.ts';
-import { type Finished, Runner } from '../../../system/runner/runner.ts';
+import type { Finished } from '../../../system/runner/process-group.ts';
+import { Runner } from '../../../system/runner/runner.ts';
 import { probeTests } from '../../../test-results/probe.ts';
 import { type Op, taskTag } from '../../loop/op.ts';
 

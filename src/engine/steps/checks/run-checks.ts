@@ -4,7 +4,7 @@ import { looksLikeTests } from '../../../inspection/check-steps.ts';
 import type { Outcome } from '../../../inspection/test-facts.ts';
 import { keepTestRun } from '../../../store/test-runs.ts';
 import { changesBetween, isAbsent } from '../../../system/git/diff/diff.ts';
-import { tailOf } from '../../../system/runner/runner.ts';
+import { tailOf } from '../../../system/runner/failure.ts';
 import type { CheckResult } from '../../../workflow/state.ts';
 import type { Check } from '../../../workflow/task/checks.ts';
 import type { Workspace } from '../../../worktree/workspace.ts';

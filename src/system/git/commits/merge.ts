@@ -1,4 +1,4 @@
-import { requireSuccess } from '../../runner/runner.ts';
+import { requireSuccess } from '../../runner/failure.ts';
 import { RAW, readablePath } from '../diff/diff.ts';
 import { type Git, NO_HOOKS } from '../git.ts';
 import { writeTree } from '../trees/objects.ts';

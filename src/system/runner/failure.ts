@@ -1,0 +1,22 @@
+import { KliqueError } from '../../errors.ts';
+import { indent } from '../../text/words.ts';
+import { failureExcerpt } from './failure-excerpt.ts';
+import type { Finished } from './process-group.ts';
+
+export class CommandFailed extends KliqueError {
+  constructor(
+    readonly what: string,
+    { ending, log }: Finished,
+  ) {
+    super(`${what} failed (${ending}):`, `${indent(tailOf(log), '    ')}\nLog: ${log}`.replace(/^\n/, ''), 1);
+  }
+}
+
+export function requireSuccess(what: string, result: Finished): void {
+  if (!result.passed) throw new CommandFailed(what, result);
+}
+
+/** What failed, by a command's log, short enough for the state and for a question. */
+export function tailOf(logPath: string): string {
+  return failureExcerpt(logPath, 2000, 20).text;
+}
