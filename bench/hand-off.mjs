@@ -16,10 +16,9 @@ export async function handOff() {
   return afterRun(30, 200, (scratch, gaps) => {
     const [node = 0] = timeInTurns([() => scratch.run('node', '-e', '0')]);
     return [
-      ratio('hand-off with no commit', median(gaps.flatMap(({ check, review }) => [check, review])), node, 2.5),
-      ratio('  implementer to reviewer, with a check', median(gaps.map(({ check }) => check)), node),
-      ratio('  reviewer to reviewer', median(gaps.map(({ review }) => review)), node),
-      ratio('hand-off with the commit', median(gaps.map(({ commit }) => commit)), node, 4),
+      ratio('hand-off from reviewer to reviewer', median(gaps.map(({ review }) => review)), node, 2.5),
+      ratio('hand-off with a check', median(gaps.map(({ check }) => check)), node, 2.5),
+      ratio('hand-off with the commit', median(gaps.map(({ commit }) => commit)), node, 2.5),
     ];
   });
 }

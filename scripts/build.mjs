@@ -29,15 +29,18 @@ const common = {
 };
 
 /**
- * Leaves out what a library imports on demand. For secretlint that is 900 KB for a rule that klique does not run.
- * @type {import('esbuild').Plugin}
+ * Leaves out of a bundle those imports on demand that it never makes.
+ * @param {(importer: string, path: string) => boolean} isUnused
+ * @returns {import('esbuild').Plugin}
  */
-const withoutLateImports = {
+const withoutLateImports = (isUnused) => ({
   name: 'without-late-imports',
   setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : null));
+    onResolve({ filter: /./ }, ({ kind, importer, path }) =>
+      kind === 'dynamic-import' && isUnused(importer, path) ? { external: true } : null,
+    );
   },
-};
+});
 
 /** @type {typeof common} */
 const program = {
@@ -59,6 +62,7 @@ const program = {
 const PARTS = {
   screen: 'src/tui/main.ts',
   commands: 'src/cli/program.ts',
+  status: 'src/cli/plain-status.ts',
   daemon: 'src/engine/main.ts',
   web: 'src/web/main.ts',
   serve: 'src/serve/main.ts',
@@ -92,7 +96,7 @@ function loaderOf(name) {
 const partsApart = {
   name: 'parts-apart',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /\/(main|program)\.ts$/ }, ({ path, resolveDir, kind }) => {
+    onResolve({ filter: /\/(main|program|plain-status)\.ts$/ }, ({ path, resolveDir, kind }) => {
       const part = Object.entries(PARTS).find(([, source]) => join(root, source) === resolve(resolveDir, path));
       return part && kind !== 'entry-point' ? { path: part[0], namespace: 'part' } : null;
     });
@@ -107,6 +111,7 @@ writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 /** @type {{ metafile: import('esbuild').Metafile }[]} */
 const bundles = await Promise.all([
   buildPart('screen', [quickStart, lateModules]),
+  buildPart('status', [withoutLateImports((importer, path) => importer.endsWith('/client/client.ts') && !path.endsWith('/status.ts')), lateModules]),
   buildPart('daemon'),
   buildPart('web'),
   build({ ...program, entryPoints: { 'acp-bridge': 'src/agents/acp/bridge/main.ts' } }),
@@ -126,7 +131,8 @@ const bundles = await Promise.all([
     ...common,
     entryPoints: { secretlint: '@secretlint/secretlint-rule-preset-recommend' },
     outExtension: { '.js': '.cjs' },
-    plugins: [withoutLateImports],
+    // That is 900 KB for a rule that klique does not run.
+    plugins: [withoutLateImports(() => true)],
   }),
 ]);
 bundles.push(await buildPart('commands', [partsApart, lateModules]));

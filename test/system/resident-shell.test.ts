@@ -1,7 +1,7 @@
 import { closeSync, existsSync } from 'node:fs';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { tryLock } from '../../src/system/lock.ts';
-import { ResidentShell } from '../../src/system/resident-shell.ts';
+import { MAX_INPUT_LENGTH, ResidentShell } from '../../src/system/resident-shell.ts';
 import { folder } from '../project/trackers/folder.ts';
 
 function shellOf(lock) {
@@ -59,4 +59,14 @@ test('a program that fails does not end a shell that has inherited errexit', asy
   const shell = shellOf();
   await shell.run('set', ['-e']);
   expect((await shell.run('sh', ['-c', 'exit 3'])).code).toBe(3);
+});
+
+test('input arrives byte for byte, and never runs', async () => {
+  const shell = shellOf();
+  const bytes = String.fromCharCode(...Array.from({ length: 256 }, (_, byte) => byte));
+  expect((await shell.run('cat', [], { input: bytes, encoding: 'latin1' })).stdout).toBe(bytes);
+  for (const input of ['-v', '%s%n\\c', "'; echo ran; '", '\x001\n\n', 'é 字', ''])
+    expect((await shell.run('cat', [], { input })).stdout).toBe(input);
+  const unread = await shell.run('sh', ['-c', 'exit 3'], { input: 'x'.repeat(MAX_INPUT_LENGTH) });
+  expect(unread).toEqual({ code: 3, stdout: '', stderr: '' });
 });

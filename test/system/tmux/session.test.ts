@@ -21,3 +21,16 @@ test('a pane remembers that somebody attached, until its next attempt', async ()
   await session.spawn(['sh', '-c', 'cat'], 'second', 'A title');
   expect(await session.pane()).toMatchObject({ attempt: 'second', wasVisited: false });
 });
+
+test("a session that has only the person's panes is replaced", async () => {
+  const box = sandbox();
+  box.home.create();
+  const server = new TmuxServer(box.home.tmuxSocket, box.env);
+  await server.start(box.home.path('tmux.conf'));
+  await server.run(['new-session', '-d', '-s', 'one', 'cat']);
+  const session = new Session(server, 'one');
+  await session.spawn(['sh', '-c', 'cat'], 'first', 'A title');
+  expect(await server.run(['list-panes', '-s', '-t', '=one:', '-F', '#{@attempt} #{pane_start_command}'])).toBe(
+    'first sh -c cat\n',
+  );
+});
