@@ -111,7 +111,10 @@ writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 /** @type {{ metafile: import('esbuild').Metafile }[]} */
 const bundles = await Promise.all([
   buildPart('screen', [quickStart, lateModules]),
-  buildPart('status', [withoutLateImports((importer, path) => importer.endsWith('/client/client.ts') && !path.endsWith('/status.ts')), lateModules]),
+  buildPart('status', [
+    withoutLateImports((importer, path) => importer.endsWith('/client/client.ts') && !path.endsWith('/status.ts')),
+    lateModules,
+  ]),
   buildPart('daemon'),
   buildPart('web'),
   build({ ...program, entryPoints: { 'acp-bridge': 'src/agents/acp/bridge/main.ts' } }),
