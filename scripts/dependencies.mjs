@@ -14,7 +14,8 @@ export function installDependencies() {
   if (isCurrent) return;
   // Inside `npm install --global`, a nested npm inherits --global and would skip the dev dependencies.
   const args = ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--dry-run=false'];
-  const { status } = spawnSync('npm', args, { cwd: root, stdio: ['ignore', 2, 2] });
+  // The terminal library asks for Node 22. It is bundled for Node 20 and tested there, so npm's warning would mislead.
+  const { status } = spawnSync('npm', [...args, '--loglevel=error'], { cwd: root, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 

@@ -7,9 +7,11 @@ import { ADAPTERS } from '../src/agents/adapters.ts';
 import { configFileSchema, jsonSchema } from '../src/project/config/schema.ts';
 import { CHOICES } from '../src/workflow/questions/choices.ts';
 
-const PAGES = ['README.md', ...readdirSync('docs', { recursive: true }).map((name) => join('docs', name))].filter(
-  (path) => path.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs', { recursive: true }).map((name) => join('docs', name)),
+].filter((path) => path.endsWith('.md'));
 
 const read = (path) => readFileSync(path, 'utf8');
 const prose = (path) => read(path).replace(/^(`{3,})[\s\S]*?^\1$/gm, '');

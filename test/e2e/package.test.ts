@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/system/environment/environment.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-test('the packed package installs with no dependencies, and its demo runs and leaves nothing behind', async () => {
+test('the packed package installs with no dependencies and no warning, and its demo runs and leaves nothing behind', async () => {
   const box = sandbox();
   const [source, prefix, temporary] = ['source', 'prefix', 'tmp'].map((name) => join(box.root, name));
   for (const path of ['package.json', 'package-lock.json', 'scripts', 'src'])
@@ -13,13 +13,13 @@ test('the packed package installs with no dependencies, and its demo runs and le
   symlinkSync(resolve('node_modules'), join(source, 'node_modules'));
   mkdirSync(temporary);
   const npm = (...args) =>
-    execFileSync(findProgram('npm', { PATH: process.env.PATH }, '/'), [...args, '--offline'], {
+    spawnSync(findProgram('npm', { PATH: process.env.PATH }, '/'), [...args, '--offline'], {
       cwd: source,
       env: box.env,
       encoding: 'utf8',
-      stdio: 'pipe',
     });
-  npm('install', '--global', '--prefix', prefix, join(source, npm('pack', '--silent').trim()));
+  const tarball = join(source, npm('pack', '--silent').stdout.trim());
+  expect(npm('install', '--global', '--prefix', prefix, tarball)).toMatchObject({ status: 0, stderr: '' });
 
   const dist = join(prefix, 'lib/node_modules/klique/dist');
   expect(JSON.parse(box.read(join(dist, 'config.schema.json'))).properties.verify.type).toBe('array');
