@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
 import { root } from './dependencies.mjs';
+import { lateModules } from './late-modules.mjs';
 import { importSource } from './source.mjs';
 import { quickStart } from './terminal-library.mjs';
 
@@ -28,33 +29,18 @@ const common = {
 };
 
 /**
- * Few commands use node:crypto, and loading it takes 5 ms. Importing any other name of it fails the build.
- * @type {import('esbuild').Plugin}
+ * Leaves out of a bundle those imports on demand that it never makes.
+ * @param {(importer: string, path: string) => boolean} isUnused
+ * @returns {import('esbuild').Plugin}
  */
-const lateCrypto = {
-  name: 'late-crypto',
-  setup({ onResolve, onLoad }) {
-    const late = (/** @type {string} */ name) =>
-      `export const ${name} = (...args) => require('node:crypto').${name}(...args);`;
-    onResolve({ filter: /^(node:)?crypto$/ }, ({ namespace, path }) =>
-      namespace === 'late' ? { path, external: true } : { path: 'crypto', namespace: 'late' },
-    );
-    onLoad({ filter: /./, namespace: 'late' }, () => ({
-      contents: ['createHash', 'randomBytes', 'randomUUID'].map(late).join('\n'),
-    }));
-  },
-};
-
-/**
- * Leaves out what a library imports on demand. For secretlint that is 900 KB for a rule that klique does not run.
- * @type {import('esbuild').Plugin}
- */
-const withoutLateImports = {
+const withoutLateImports = (isUnused) => ({
   name: 'without-late-imports',
   setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : null));
+    onResolve({ filter: /./ }, ({ kind, importer, path }) =>
+      kind === 'dynamic-import' && isUnused(importer, path) ? { external: true } : null,
+    );
   },
-};
+});
 
 /** @type {typeof common} */
 const program = {
@@ -76,10 +62,26 @@ const program = {
 const PARTS = {
   screen: 'src/tui/main.ts',
   commands: 'src/cli/program.ts',
+  status: 'src/cli/plain-status.ts',
   daemon: 'src/engine/main.ts',
   web: 'src/web/main.ts',
   serve: 'src/serve/main.ts',
 };
+
+/**
+ * Bundles a part as one function, in ASCII. V8 then takes the file's bytes as they are, which saves 7 ms a command.
+ * @param {keyof typeof PARTS} name @param {import('esbuild').Plugin[]} plugins
+ */
+async function buildPart(name, plugins = []) {
+  const result = await build({ ...program, entryPoints: { [name]: PARTS[name] }, plugins });
+  const path = join(outdir, `${name}.js`);
+  // esbuild has escaped all but the regular expressions.
+  const ascii = readFileSync(path, 'utf8').replace(/\\[\0-\x7f]|\\?([^\0-\x7f])/g, (all, char) =>
+    char ? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}` : all,
+  );
+  writeFileSync(path, `(function (module, require, __filename) {${ascii}\n})`);
+  return result;
+}
 
 /** @param {string} name */
 function loaderOf(name) {
@@ -94,7 +96,7 @@ function loaderOf(name) {
 const partsApart = {
   name: 'parts-apart',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /\/(main|program)\.ts$/ }, ({ path, resolveDir, kind }) => {
+    onResolve({ filter: /\/(main|program|plain-status)\.ts$/ }, ({ path, resolveDir, kind }) => {
       const part = Object.entries(PARTS).find(([, source]) => join(root, source) === resolve(resolveDir, path));
       return part && kind !== 'entry-point' ? { path: part[0], namespace: 'part' } : null;
     });
@@ -108,11 +110,15 @@ writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 // In this order, since a loader holds the hash of its part.
 /** @type {{ metafile: import('esbuild').Metafile }[]} */
 const bundles = await Promise.all([
-  build({ ...program, entryPoints: { screen: PARTS.screen }, plugins: [quickStart, lateCrypto] }),
-  build({ ...program, entryPoints: { daemon: PARTS.daemon } }),
-  build({ ...program, entryPoints: { web: PARTS.web } }),
+  buildPart('screen', [quickStart, lateModules]),
+  buildPart('status', [
+    withoutLateImports((importer, path) => importer.endsWith('/client/client.ts') && !path.endsWith('/status.ts')),
+    lateModules,
+  ]),
+  buildPart('daemon'),
+  buildPart('web'),
   build({ ...program, entryPoints: { 'acp-bridge': 'src/agents/acp/bridge/main.ts' } }),
-  build({ ...program, entryPoints: { serve: PARTS.serve } }),
+  buildPart('serve'),
   buildPage(join(outdir, 'page')),
   // Other processes than klique's own load these, each as one file.
   build({
@@ -128,10 +134,11 @@ const bundles = await Promise.all([
     ...common,
     entryPoints: { secretlint: '@secretlint/secretlint-rule-preset-recommend' },
     outExtension: { '.js': '.cjs' },
-    plugins: [withoutLateImports],
+    // That is 900 KB for a rule that klique does not run.
+    plugins: [withoutLateImports(() => true)],
   }),
 ]);
-bundles.push(await build({ ...program, entryPoints: { commands: PARTS.commands }, plugins: [partsApart, lateCrypto] }));
+bundles.push(await buildPart('commands', [partsApart, lateModules]));
 await build({ ...program, entryPoints: { klique: 'src/cli/main.ts' }, plugins: [partsApart] });
 await build({ ...program, stdin: loaderOf('daemon'), outdir: undefined, outfile: join(outdir, 'engine.js') });
 chmodSync(join(outdir, 'klique.js'), 0o755);
