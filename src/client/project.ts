@@ -14,7 +14,7 @@ import type { Environment } from '../system/environment/environment.ts';
 import { checkoutOf } from '../system/git/checkout.ts';
 import { Git } from '../system/git/git.ts';
 import { isWithin, placeIn } from '../system/paths.ts';
-import { wasNeverConfirmed } from '../workflow/queries.ts';
+import { isWithdrawn } from '../workflow/queries.ts';
 import { inQueueOrder } from '../workflow/queue/order.ts';
 import type { Run } from '../workflow/state.ts';
 import { type Context, toolEnv } from './context.ts';
@@ -98,7 +98,7 @@ export class Project implements Context {
   known(): Listed[] {
     const isDeclined = ({ plan, mode }: Listed) => {
       const run = mode === 'stopped' ? this.stored.run(plan) : undefined;
-      return run !== undefined && wasNeverConfirmed(run);
+      return run !== undefined && isWithdrawn(run);
     };
     return this.stored.list().filter((listed) => listed.repo === this.repo && !isDeclined(listed));
   }

@@ -2,7 +2,7 @@ import type { Home } from '../store/home.ts';
 import { StateFile } from '../store/state-file.ts';
 import { TmuxServer } from '../system/tmux/server.ts';
 import { isBusy, next } from '../workflow/next.ts';
-import type { Run } from '../workflow/state.ts';
+import { isRunningOrQueued } from '../workflow/queries.ts';
 import { isPolling } from '../workflow/watch/watching.ts';
 import type { WorktreeLease } from '../worktree/lease.ts';
 import { KeepAwake } from './daemon/keep-awake.ts';
@@ -50,7 +50,7 @@ export class Engine {
     const { runs, environments } = this;
     for (const [plan, run] of Object.entries(runs.unfinished)) {
       const env = await environments.adopt(run.id);
-      const needsOne = goesOn(run) || run.finishing.length > 0;
+      const needsOne = isRunningOrQueued(run) || run.finishing.length > 0;
       const pause = () => {
         if (runs.unfinished[plan] && !environments.get(run.id))
           runs.dispatch(plan, { type: 'paused', why: 'environment_lost' });
@@ -86,7 +86,7 @@ export class Engine {
   }
 
   get isIdle(): boolean {
-    const isResting = !Object.values(this.runs.unfinished).some(goesOn);
+    const isResting = !Object.values(this.runs.unfinished).some(isRunningOrQueued);
     return isResting && this.scheduler.isIdle && this.instances.isIdle && this.planners.isIdle && this.sites.isIdle;
   }
 
@@ -108,8 +108,4 @@ export class Engine {
     this.scheduler.sync([...wanted, ...pollers]);
     this.awake.set(Object.values(state.plans).some((run) => run.settings.keep_awake && isBusy(run)));
   }
-}
-
-function goesOn({ mode }: Run): boolean {
-  return mode === 'running' || mode === 'queued';
 }

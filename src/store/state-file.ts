@@ -4,8 +4,7 @@ import { KliqueError, messageOf } from '../errors.ts';
 import { parseWithSchema, readIfPresent, readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { type Run, runSchema, type State, sharedLimit } from '../workflow/state.ts';
 import { isOutOfSpace } from './disk-space.ts';
-import { typeQuestions } from './format-1/questions.ts';
-import { format1Run, keepFormat1 } from './format-1/run.ts';
+import { completeRun, format1Run, keepFormat1 } from './format-1/run.ts';
 import type { Home } from './home.ts';
 import { type Instance, instanceSchema } from './instances.ts';
 import { JsonEncoder } from './json-encoder.ts';
@@ -34,14 +33,14 @@ const STATE: Formats<z.infer<typeof stateSchema>> = {
     stateSchema.extend({
       plans: z.record(
         z.string(),
-        z.discriminatedUnion('mode', [finishedSchema, format1Run().extend(unfinished).transform(typeQuestions)]),
+        z.discriminatedUnion('mode', [finishedSchema, format1Run().extend(unfinished).transform(completeRun)]),
       ),
     }),
   ),
   2: stateSchema,
 };
 const ARCHIVE: Formats<z.infer<typeof archiveSchema>> = {
-  1: z.lazy(() => z.object({ run: format1Run().transform(typeQuestions) })),
+  1: z.lazy(() => z.object({ run: format1Run().transform(completeRun) })),
   2: archiveSchema,
 };
 

@@ -141,9 +141,18 @@ export function isLive({ mode }: Run): boolean {
   return mode !== 'stopped' && mode !== 'finished';
 }
 
+export function isRunningOrQueued({ mode }: Pick<Run, 'mode'>): boolean {
+  return mode === 'running' || mode === 'queued';
+}
+
 /** Nobody is asked for a branch's name, whether to go on after a pull request, or how to finish. */
 export function isUnattended({ flags, queue }: Run): boolean {
   return Boolean(flags.yes || queue);
+}
+
+/** No start question is to come that would show an edit: it has had its yes, or the run is for maintenance alone. */
+export function isPastStart({ confirmed, errand }: Pick<Run, 'confirmed'> & Partial<Pick<Run, 'errand'>>): boolean {
+  return confirmed || Boolean(errand?.back_to);
 }
 
 /** Its plan is built. It may still be running, for its pull requests alone. */
@@ -168,9 +177,4 @@ export function awaitsBase(run: Run): boolean {
 /** The person has said no to it, or has taken it off the queue, before any work. */
 export function isWithdrawn(run: Run): boolean {
   return run.mode === 'stopped' && run.is_new && !run.tasks.some(isActive);
-}
-
-/** The person said no at the start. Only an earlier release kept such a run. */
-export function wasNeverConfirmed(run: Run): boolean {
-  return run.mode === 'stopped' && !run.confirmed && !hasBegun(run);
 }

@@ -17,7 +17,10 @@ const AGENT = {
 
 /** The released klique has three runs: an agent is at work in tmux, a task is at its gate, and one has a question. */
 async function underTheRelease() {
-  const files = Object.entries(PLANS).map(([name, ids]) => [`docs/plans/${name}.md`, plan(...ids.map((id) => task(id)))]);
+  const files = Object.entries(PLANS).map(([name, ids]) => [
+    `docs/plans/${name}.md`,
+    plan(...ids.map((id) => task(id))),
+  ]);
   const box = watchTmp(sandbox({ plan: null, files: Object.fromEntries(files), agent: AGENT }));
   const dist = join(box.root, 'lib', 'klique', 'dist');
   cpSync(releasedDist(), dist, { recursive: true });

@@ -12,6 +12,7 @@ import { StateFile } from '../../src/store/state-file.ts';
 import { describeEntry } from '../../src/wording/history.ts';
 import { describeOverride } from '../../src/wording/terms.ts';
 import { apply } from '../../src/workflow/apply.ts';
+import { isWithdrawn } from '../../src/workflow/queries.ts';
 import { REVIEWERS } from '../../src/workflow/state.ts';
 import { Driver } from '../workflow/driver.ts';
 
@@ -58,6 +59,12 @@ test.each(FIXTURES)('the run at %s has the summary and the log that it had, and 
   const lines = files[`runs/${id}/history.jsonl`].split('\n').filter(Boolean);
   expect(new HistoryReader(home, id).upTo(last).map((entry) => JSON.stringify(describeEntry(entry)))).toEqual(lines);
   expect([listing(), readFileSync(home.state, 'utf8')]).toEqual([before, files['state.json']]);
+});
+
+test.each(FIXTURES)('a run that was stopped at %s is withdrawn only if it never had a yes', (name) => {
+  const { home, files, read } = inFormatOne(name);
+  writeFileSync(home.state, files['state.json'].replace('"mode":"running"', '"mode":"stopped"'));
+  expect([read().mode, isWithdrawn(read())]).toEqual(['stopped', name === 'start']);
 });
 
 test.each(FIXTURES)('at %s, the first save keeps a copy of format 1, and no question changes', (name) => {

@@ -288,9 +288,11 @@ describe.each([{}, { fast: true }])('while later sections are being built, with 
   });
 });
 
-test('a watch that follows a stopped one asks before the config takes a safeguard away', () => {
+test.each([
+  ['watch', (run: WatchDriver) => run.watch(false).answer('yes').settle()],
+  ['fix', (run: WatchDriver) => run.fix('1')],
+])('a %s that follows a stopped watch asks before the config takes a safeguard away', (_, begin) => {
   const run = twoOut({ verify: ['test'] }).watch(false);
-  run.send({ type: 'stopped' }).watch(false).answer('yes').settle();
-  run.edit(null, { verify: [] });
+  begin(run.send({ type: 'stopped' })).edit(null, { verify: [] });
   expect([run.question?.kind, run.run.settings.verify]).toEqual(['changed', ['test']]);
 });

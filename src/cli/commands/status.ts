@@ -4,6 +4,7 @@ import {
   farNotes,
   type Gain,
   gainText,
+  isRunningOrQueued,
   progressOf,
   prText,
   type RunView,
@@ -76,7 +77,7 @@ function renderRun(view: RunView & { gain: Gain | null }, hasEngine: boolean): s
   if (view.notes.length > 0 && view.mode !== 'finished')
     lines.push(dim(`Briefs carry ${count(view.notes.length, 'standing note')}, which klique note lists.`));
   if (view.mode === 'paused' || view.mode === 'stopped') lines.push(resumeHint(view));
-  if ((view.mode === 'running' || view.mode === 'queued') && !hasEngine && !view.far)
+  if (isRunningOrQueued(view) && !hasEngine && !view.far)
     lines.push(yellow(`The engine is not running. klique ${view.resume_with} starts it and goes on.`));
   if (view.watch_trouble) lines.push(yellow(oneLine(watchTroubleText(view.watch_trouble))));
   if (view.mode === 'finished' && view.can_watch)

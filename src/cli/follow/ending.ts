@@ -3,6 +3,7 @@ import {
   alertsOf,
   type Gain,
   gainText,
+  isRunningOrQueued,
   type QuestionView,
   type RunView,
   type TaskView,
@@ -22,7 +23,7 @@ export const EXIT_QUESTION = 3;
 
 export function runExitCode(view: RunView): number | null {
   if (view.queued?.is_held) return EXIT_QUESTION;
-  if (view.mode === 'running' || view.mode === 'queued' || view.busy) return null;
+  if (isRunningOrQueued(view) || view.busy) return null;
   if (view.review) return view.review.verdict?.passed ? 0 : 1;
   const isAskedFor = ({ address, delivery }: TaskView) =>
     (view.only ?? address) === address && (view.only_pr?.split(',').includes(delivery) ?? true);

@@ -6,7 +6,7 @@ import { KnownRuns } from '../../store/known-runs.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { kliqueIn } from '../../wording/commands.ts';
-import { wasNeverConfirmed } from '../../workflow/queries.ts';
+import { isWithdrawn } from '../../workflow/queries.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Context } from '../context.ts';
 import { Project } from '../project.ts';
@@ -40,7 +40,7 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
     const { plan, repo } = listed;
     try {
       const run = listed.mode === 'finished' && !endedLately(home, listed.id, now) ? undefined : stored.run(plan);
-      if (!run || wasNeverConfirmed(run)) continue;
+      if (!run || isWithdrawn(run)) continue;
       if (!existsSync(repo))
         throw new KliqueError(
           'Its checkout is gone.',

@@ -3,6 +3,7 @@ import { count } from '../../text/words.ts';
 import { commandFor, kliqueIn } from '../../wording/commands.ts';
 import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import { failingFresh } from '../../workflow/delivery/fresh-check-due.ts';
+import { isRunningOrQueued } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import { isBuiltFromOtherText } from '../../workflow/task/plan-edits.ts';
 import { alertLine, alertsOf } from '../views/alerts.ts';
@@ -153,7 +154,7 @@ function standstillOf(
 ): string | null {
   if (queued?.why === 'gone') return `It ${queued.text}. Add that plan again, or take this one off the queue.`;
   if (queued?.is_held) return `It ${queued.text}.`;
-  if (mode === 'running' || mode === 'queued') return hasEngine || far ? null : 'The engine is not running.';
+  if (isRunningOrQueued({ mode })) return hasEngine || far ? null : 'The engine is not running.';
   if (mode === 'paused' && busy) return 'The run pauses when its current stage has ended.';
   if (command === 'watch') return `The watch is ${mode}.`;
   if (mode !== 'finished') return `The run is ${mode}. Its work is kept.`;

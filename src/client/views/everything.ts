@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { KliqueError, unlessRefused } from '../../errors.ts';
 import { readActivities } from '../../store/instances.ts';
 import { KnownRuns } from '../../store/known-runs.ts';
-import { openQuestions, wasNeverConfirmed } from '../../workflow/queries.ts';
+import { isWithdrawn, openQuestions } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 import type { Context } from '../context.ts';
 import { alertsOf } from './alerts.ts';
@@ -25,7 +25,7 @@ const finishedRows = new Map<string, { savedMs: number; row: RunRow | null }>();
 export function readEverything({ home }: Context) {
   const stored = new KnownRuns(home);
   const unfinished = Object.values(stored.state.plans).filter(
-    (run) => run.mode !== 'stopped' || (existsSync(run.repo) && !wasNeverConfirmed(run)),
+    (run) => run.mode !== 'stopped' || (existsSync(run.repo) && !isWithdrawn(run)),
   );
   const finished = stored
     .list()

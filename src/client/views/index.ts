@@ -6,7 +6,7 @@ export type { CleanItem } from '../../protocol/clean.ts';
 export type { InstanceAction } from '../../protocol/methods.ts';
 export type { Outcome } from '../../store/drafts.ts';
 export { BARE, commandFor, kliqueIn, type Spelling } from '../../wording/commands.ts';
-export { nameOf, nameWithin, shortNameOf } from '../../workflow/queries.ts';
+export { isRunningOrQueued, nameOf, nameWithin, shortNameOf } from '../../workflow/queries.ts';
 export type { CleanScope } from '../commands/clean.ts';
 export type { Name, NameSource, Typed } from '../commands/completion.ts';
 export type { PaneRef } from '../commands/dialog.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
 import { DraftFolder } from '../../store/drafts.ts';
-import { openQuestions } from '../../workflow/queries.ts';
+import { isRunningOrQueued, openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type PlanRun, type Project } from '../project.ts';
 import { instanceActions, isAlive, isPlanning, taskActions } from './actions.ts';
@@ -36,10 +36,7 @@ export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
     /** Only a subscription finds these out. */
     engine: 'unknown' as EngineState,
     problem: null as string | null,
-    isAnythingRunning:
-      plans.some(({ mode }) => mode === 'running' || mode === 'queued') ||
-      instances.some(isAlive) ||
-      planners.some(isPlanning),
+    isAnythingRunning: plans.some(isRunningOrQueued) || instances.some(isAlive) || planners.some(isPlanning),
   };
 }
 

@@ -10,6 +10,7 @@ import { decodeText, readIfPresent, writeIfChanged } from '../../system/files.ts
 import { statsOf } from '../../system/folders.ts';
 import { CheckoutHead } from '../../system/git/refs/checkout-head.ts';
 import type { OutlineDelivery } from '../../workflow/events.ts';
+import { isPastStart } from '../../workflow/queries.ts';
 import { REVIEWERS, type Role, type Run } from '../../workflow/state.ts';
 
 const ROLES = ['implementer', ...REVIEWERS] as const;
@@ -33,10 +34,10 @@ export class FilesInForce {
   constructor(
     private readonly home: Home,
     private readonly repo: string,
-    private readonly run: Pick<Run, 'id' | 'confirmed'> | undefined,
+    private readonly run: (Pick<Run, 'id' | 'confirmed'> & Partial<Pick<Run, 'errand'>>) | undefined,
   ) {
     this.head = new CheckoutHead(repo);
-    this.folder = run?.confirmed ? home.run(run.id, 'in-force') : null;
+    this.folder = run && isPastStart(run) ? home.run(run.id, 'in-force') : null;
   }
 
   config(): LoadedConfig {

@@ -15,7 +15,7 @@ import { archive, archivedRun, type StateFile } from '../../store/state-file.ts'
 import type { Environment } from '../../system/environment/environment.ts';
 import { Git } from '../../system/git/git.ts';
 import { isBusy } from '../../workflow/next.ts';
-import { keptQuestions } from '../../workflow/queries.ts';
+import { isRunningOrQueued, keptQuestions } from '../../workflow/queries.ts';
 import type { FarFacts, Run } from '../../workflow/state.ts';
 import { announceQuestions, announceResults, announceWait } from '../notifications/run-news.ts';
 import { fetchWork, placeBranches } from './branches.ts';
@@ -82,7 +82,7 @@ export class Copies {
     this.keepRecords(news);
     record.is_lost = false;
     if (before?.is_new && before.id !== run.id) rmSync(this.home.run(before.id), { recursive: true, force: true });
-    record.is_moving = run.mode === 'running' || run.mode === 'queued' || isBusy(run) || failure !== null;
+    record.is_moving = isRunningOrQueued(run) || isBusy(run) || failure !== null;
     if (!failure) this.stamps.set(run.id, news.stamp);
     const far = { host, folder: `${host}:${news.folder}`, unreachable: null, notes: [...record.notes, ...notes] };
     this.write(record, { ...run, far });

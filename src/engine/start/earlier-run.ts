@@ -33,10 +33,10 @@ export class EarlierRun {
       run.mode !== 'finished' || kept * 2 > run.tasks.filter(({ stale, extra }) => !stale && !extra).length;
   }
 
-  /** A run that was declined, or whose place is taken, hands nothing on. */
+  /** A run that stopped before any work, or whose place is taken, hands nothing on. */
   get flags(): Flags {
     const { run, request } = this;
-    return request.fresh || wasDeclined(run) || !this.isSamePlan || run.repo !== request.repo ? {} : run.flags;
+    return request.fresh || stoppedBeforeWork(run) || !this.isSamePlan || run.repo !== request.repo ? {} : run.flags;
   }
 
   /** Throws when it can neither go on as asked nor be replaced. */
@@ -128,6 +128,6 @@ export class EarlierRun {
   }
 }
 
-export function wasDeclined(run: Run): boolean {
+export function stoppedBeforeWork(run: Run): boolean {
   return run.mode === 'stopped' && !hasBegun(run);
 }

@@ -32,7 +32,7 @@ import { FilesInForce } from '../plan-and-config/files-in-force.ts';
 import { settingsOf } from '../plan-and-config/settings.ts';
 import { admit } from '../queue/admission.ts';
 import { templateOf } from '../steps/agent/brief-input.ts';
-import { EarlierRun, wasDeclined } from './earlier-run.ts';
+import { EarlierRun, stoppedBeforeWork } from './earlier-run.ts';
 import { inspectBranches } from './inspect-branches.ts';
 import { requireSomethingToRun, type StartRequest, seedOfReview, withReview } from './review-run.ts';
 import { remarksOn, remarksOnReview } from './start-remarks.ts';
@@ -211,7 +211,7 @@ function folderOfRun(
   allowChecks: readonly string[],
 ): Flags {
   const { plan, repo, flags, fresh, from = '' } = request;
-  if (known?.repo === repo && !fresh && !wasDeclined(known)) return { folder: known.flags.folder };
+  if (known?.repo === repo && !fresh && !stoppedBeforeWork(known)) return { folder: known.flags.folder };
   if (packageOf(plan, repo) === '') return { folder: undefined };
   const file = inForce.plan(plan, planContext(repo, flags, allowChecks));
   return { folder: folderOfPlan(file, repo, from) || undefined };

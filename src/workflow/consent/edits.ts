@@ -3,7 +3,7 @@ import { type Change, update } from '../change.ts';
 import { isUnmerged, labelOf, tasksOf } from '../delivery/deliveries.ts';
 import type { OutlineDelivery, OutlineTask, Reading } from '../events.ts';
 import { hasAgentAtWork } from '../next.ts';
-import { isOpen, nameOf } from '../queries.ts';
+import { isOpen, isPastStart, nameOf } from '../queries.ts';
 import { keyOfTask, matchTasks } from '../run/task-identity.ts';
 import { termsInForce, widenedKeys } from '../state/sandbox.ts';
 import type { AgentSpec, Delivery, Run, Settings, Task } from '../state.ts';
@@ -111,7 +111,7 @@ export function withhold(change: Change, offered: Reading, allowed: Allowed): Re
   };
   const earlier = new Map(run.withheld.map((edit) => [edit.id, edit]));
   // Before the person's yes, the start question shows everything.
-  const isAgreed = run.confirmed || run.watch?.is_agreed || hasAgentAtWork(run);
+  const isAgreed = isPastStart(run) || hasAgentAtWork(run);
   const mayBeByAgent = change.runsOfCheckout.some(hasAgentAtWork);
   const needsYes = ({ kind }: Edit) =>
     kind === 'safeguard' || (mayBeByAgent && (kind === 'trust' || (run.flags.yes === true && allowed !== 'commands')));

@@ -7,7 +7,17 @@ import { dropMaintenance } from '../delivery/sync-and-fix.ts';
 import type { Reading, RunRequest, RunSeed } from '../events.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { blockers, blockersInOrder } from '../parallel/waiting.ts';
-import { findTask, hasFinished, isActive, isLive, isOpen, mayBuild, nameOf, wholeScope } from '../queries.ts';
+import {
+  findTask,
+  hasFinished,
+  isActive,
+  isLive,
+  isOpen,
+  isRunningOrQueued,
+  mayBuild,
+  nameOf,
+  wholeScope,
+} from '../queries.ts';
 import { putAside } from '../questions/aside.ts';
 import { enqueue, goOn } from '../queue/entry.ts';
 import { spent } from '../state/common.ts';
@@ -48,7 +58,7 @@ export function resume(change: Change, request: RunRequest): void {
   if (request.site) run.site = request.site;
   if (hasFinished(run)) {
     forgetRequest(run);
-  } else if (run.mode !== 'running' && run.mode !== 'queued' && !request.queue) {
+  } else if (!isRunningOrQueued(run) && !request.queue) {
     change.record(null, { kind: 'resumed' });
   }
   if (run.errand) run.errand.back_to = null;
@@ -76,8 +86,7 @@ export function pause(change: Change, why: 'asked' | 'environment_lost'): void {
     change.record(null, { kind: 'environment_lost' });
     return;
   }
-  if (run.mode !== 'running' && run.mode !== 'queued')
-    throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
+  if (!isRunningOrQueued(run)) throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   // An agent that only waits for a limit has no stage to finish.
   const atWork = run.tasks.filter(isActive).filter(({ work: { step } }) => step.kind !== 'agent' || !step.wait);
   const wanted = [wantedJob(run), ...atWork.map((task) => wantedFor(run, task))];

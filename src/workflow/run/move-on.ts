@@ -7,7 +7,16 @@ import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.
 import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { admit } from '../parallel/places.ts';
-import { awaitsBase, isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
+import {
+  awaitsBase,
+  isActive,
+  isFinalReview,
+  isLive,
+  isOpen,
+  isPastStart,
+  isUnsettled,
+  tasksInScope,
+} from '../queries.ts';
 import { startQuestion, watchQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Delivery, Run } from '../state.ts';
@@ -73,7 +82,7 @@ function commandsQuestion(run: Run): Asking | null {
   // What is about to be put back, such as an address, is nothing to ask about or agree to.
   if (run.git_changes.length > 0) return null;
   const hasWork = hasWorkLeft(run);
-  if (hasWork && !run.confirmed && !run.errand?.back_to) return startQuestion(run);
+  if (hasWork && !isPastStart(run)) return startQuestion(run);
   if (run.watch && !run.watch.is_agreed && (hasWork || hasSomethingToWatch(run))) return watchQuestion(run);
   if (!hasWork) return null;
   const commands = unapproved(run, commandsOfRun(run));

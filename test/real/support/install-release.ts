@@ -29,5 +29,7 @@ export function installRelease() {
 
 export function releasedDist() {
   if (isInstalled()) return join(FOLDER, 'dist');
-  throw new Error(`This test needs the commit ${COMMIT}. Run it in a clone with the whole history, and with a network.`);
+  throw new Error(
+    `This test needs the commit ${COMMIT}. Run it in a clone with the whole history, and with a network.`,
+  );
 }

@@ -75,7 +75,7 @@ export class Engine {
     if (inForce) ledger.read(inForce);
     ledger.isQueued = this.run.queue !== null;
     const wasBound =
-      !isNew && (before.confirmed || watch.isAgreed) && !(action.type === 'run_requested' && isOver(before));
+      !isNew && (before.confirmed || !deliveries.isPlanRunning) && !(action.type === 'run_requested' && isOver(before));
     sandbox.took(action, answered, this.run, wasBound);
     watch.took(action, answered, before, this.run, this.reached);
     if ('reading' in action) checkout.isUnread = false;

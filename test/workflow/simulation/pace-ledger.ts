@@ -50,7 +50,8 @@ export class PaceLedger {
     const isPuttingBack = !run.question && run.git_changes.some((change) => change.is_declined);
     if (run.mode !== 'running' || isPuttingBack) return;
     if (intents.length === 0 && !run.question && !isFast) this.judgeIdle(active, run, reached);
-    if (active.length > 0 && !run.only && !run.deliveries.some(({ replaying }) => replaying)) this.judgeWaits(active, run, reached);
+    if (active.length > 0 && !run.only && !run.deliveries.some(({ replaying }) => replaying))
+      this.judgeWaits(active, run, reached);
   }
 
   /** What the person is told of a task that has not begun is true. */

@@ -1,6 +1,12 @@
 import { ok } from 'node:assert';
 import { type Action, MOVES } from '../../../src/workflow/events.ts';
-import { findTask, isActive, type OpenQuestion, openQuestions } from '../../../src/workflow/queries.ts';
+import {
+  findTask,
+  isActive,
+  isRunningOrQueued,
+  type OpenQuestion,
+  openQuestions,
+} from '../../../src/workflow/queries.ts';
 import { offeredChoices, textTaken } from '../../../src/workflow/questions/choices.ts';
 import type { Flags, Task } from '../../../src/workflow/state.ts';
 import { SEED } from '../facts.ts';
@@ -160,10 +166,7 @@ export class Person {
       this.engine.reached.add('resumed with the queue');
       return;
     }
-    if (
-      questions.length === 0 ||
-      (!['running', 'queued'].includes(this.engine.run.mode) && (isHelpful || random.chance(0.5)))
-    ) {
+    if (questions.length === 0 || (!isRunningOrQueued(this.engine.run) && (isHelpful || random.chance(0.5)))) {
       this.resume(isHelpful);
       return;
     }

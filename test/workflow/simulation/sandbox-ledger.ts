@@ -36,7 +36,7 @@ export class SandboxLedger {
     return this.freedoms !== null;
   }
 
-  /** `isBound`: the person has agreed to the run or to its watch, and has not had to be asked afresh since. */
+  /** `isBound`: no start question is to come, which would show the sandbox as it then is. */
   took(action: Action, answered: OpenQuestion | undefined, run: Run, isBound: boolean): void {
     const { flags } = this.ledger;
     ok(run.flags.sandbox === flags.sandbox, 'the run has lost its --sandbox or --no-sandbox');

@@ -10,7 +10,7 @@ import type { World } from './world.ts';
 
 /** What the person allowed a watch, and whether each failure and message is acted on once. */
 export class WatchLedger {
-  isAgreed = false;
+  private isAgreed = false;
   /** By key: the fix that took it up, or null once the person has said no. */
   private readonly takenBy = new Map<string, string | null>();
   /** By conversation: the task that it has been told of. */
