@@ -4,13 +4,11 @@ import { type Entry, entrySchema } from '../workflow/state/entry.ts';
 import { format1Entry } from './format-1/history.ts';
 import type { Home } from './home.ts';
 
-const FILE = 'history.jsonl';
-
 /** A history is never rewritten, so that of a run which began in format 1 has lines of both formats. */
 const storedEntry = entrySchema.or(format1Entry);
 
 export function historyPath(home: Home, runId: string): string {
-  return home.run(runId, FILE);
+  return home.run(runId, 'history.jsonl');
 }
 
 /** Comes before the state is saved, so that whatever the state counts is on disk. */
@@ -18,7 +16,7 @@ export function appendHistory(home: Home, runId: string, entries: readonly Entry
   if (entries.length === 0) return;
   mkdirSync(home.run(runId), { recursive: true, mode: 0o700 });
   // The leading line end closes a line that a crash cut short.
-  appendFileSync(home.run(runId, FILE), `\n${entries.map((entry) => JSON.stringify(entry)).join('\n')}\n`);
+  appendFileSync(historyPath(home, runId), `\n${entries.map((entry) => JSON.stringify(entry)).join('\n')}\n`);
 }
 
 /** Reads a run's history as it grows. */
@@ -32,7 +30,7 @@ export class HistoryReader {
     runId: string,
     private lastSeq = 0,
   ) {
-    this.path = home.run(runId, FILE);
+    this.path = historyPath(home, runId);
   }
 
   /**

@@ -46,6 +46,11 @@ export function isFinalReview({ extra }: Task): boolean {
   return extra?.kind === 'final_review';
 }
 
+/** A task that `klique fix` or a watch has added. */
+export function isFix({ extra }: Task): boolean {
+  return extra?.kind === 'fix';
+}
+
 /** Whether the plan blocks the task. It may not begin until an edit or the person's words settle that. */
 export function isUnsettled({ hold, done_by_hand: byHand, carried, work }: ActiveTask): boolean {
   return Boolean(hold) && !byHand && !carried && work.amendments.length === 0;
@@ -91,8 +96,8 @@ export function baseOf(run: Run, delivery: Delivery): Run['base'] {
 }
 
 /** `klique watch --yes` passes no gate of the plan's own tasks, now or in a later run. */
-function saysYes({ flags, watch, errand }: Run): boolean {
-  return Boolean(flags.yes || (watch?.yes && errand?.back_to));
+function saysYes(run: Run): boolean {
+  return Boolean(run.flags.yes || (run.watch?.yes && isMaintenanceOnly(run)));
 }
 
 export function gateMode(run: Run): Run['settings']['task_gate_mode'] {
@@ -109,7 +114,7 @@ export type OpenQuestion = Question & { task: Task | null; delivery: string | nu
 /** A stopped run keeps its questions, and asks them when it is resumed. */
 export function openQuestions(run: Run): OpenQuestion[] {
   // Maintenance may change what a delivery's question says, so that question is put aside, and keeps its id.
-  const isAside = run.errand?.status === 'under_way' || run.question !== null;
+  const isAside = isInMaintenance(run) || run.question !== null;
   return isLive(run) ? questionsOf(run, ({ question }) => (isAside ? null : question)) : [];
 }
 
@@ -150,9 +155,23 @@ export function isUnattended({ flags, queue }: Run): boolean {
   return Boolean(flags.yes || queue);
 }
 
+/** It is running, and waits neither for a yes of its own nor for a change of git's settings to be put back. */
+export function mayStartWork({ mode, question, git_changes: changes }: Run): boolean {
+  return mode === 'running' && !question && changes.length === 0;
+}
+
+export function isInMaintenance({ errand }: Run): boolean {
+  return errand?.status === 'under_way';
+}
+
+/** It runs for a sync, a fix or a watch alone, and builds no more of its plan. */
+export function isMaintenanceOnly({ errand }: Partial<Pick<Run, 'errand'>>): boolean {
+  return Boolean(errand?.back_to);
+}
+
 /** No start question is to come that would show an edit: it has had its yes, or the run is for maintenance alone. */
-export function isPastStart({ confirmed, errand }: Pick<Run, 'confirmed'> & Partial<Pick<Run, 'errand'>>): boolean {
-  return confirmed || Boolean(errand?.back_to);
+export function isPastStart(run: Pick<Run, 'confirmed'> & Partial<Pick<Run, 'errand'>>): boolean {
+  return run.confirmed || isMaintenanceOnly(run);
 }
 
 /** Its plan is built. It may still be running, for its pull requests alone. */

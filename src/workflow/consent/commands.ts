@@ -1,7 +1,7 @@
 import { destinationOf } from '../delivery/deliveries.ts';
 import { deliveriesInScope, getsFinalReview, getsPushed } from '../delivery/due.ts';
 import { tasksToReplay } from '../delivery/replaying.ts';
-import { isActive, isOpen, tasksInScope } from '../queries.ts';
+import { isActive, isMaintenanceOnly, isOpen, tasksInScope } from '../queries.ts';
 import { match } from '../state/unions.ts';
 import type { ActiveTask, Job, Role, Run } from '../state.ts';
 import { checksOf } from '../task/checks.ts';
@@ -11,7 +11,7 @@ import { hasSomethingToWatch } from '../watch/watching.ts';
 /** Everything that the rest of the run would execute. The person has to have seen each. */
 export function commandsOfRun(run: Run): string[] {
   const { setup, format, verify, verify_delivery: slow, verify_prompt: prompt, notify } = run.settings;
-  const isMaintenance = Boolean(run.errand?.back_to);
+  const isMaintenance = isMaintenanceOnly(run);
   const fixes = run.tasks.filter((task) => task.extra && isOpen(task));
   const replayed = run.deliveries.flatMap((delivery) => tasksToReplay(run, delivery));
   const tasks = [...(isMaintenance ? [] : tasksInScope(run)), ...fixes, ...replayed].filter(
@@ -67,7 +67,7 @@ export function agreeTo(run: Run, commands: readonly string[]): void {
 export function approveCommands(run: Run): void {
   agreeTo(run, commandsOfRun(run));
   if (run.watch) run.watch.is_agreed = true;
-  run.confirmed ||= !run.errand?.back_to;
+  run.confirmed ||= !isMaintenanceOnly(run);
   run.question = null;
 }
 

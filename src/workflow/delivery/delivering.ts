@@ -3,7 +3,16 @@ import type { Base } from '../parallel/bases.ts';
 import { isConcurrent, paceOf } from '../parallel/pace.ts';
 import { hasPlace } from '../parallel/places.ts';
 import { activeIn, hasFreeSlot, nextToStart, turnBefore, vacantSlot } from '../parallel/what-may-start.ts';
-import { isActive, isOpen, isUnattended, isUnsettled, mayBuild, tasksInScope } from '../queries.ts';
+import {
+  isActive,
+  isInMaintenance,
+  isMaintenanceOnly,
+  isOpen,
+  isUnattended,
+  isUnsettled,
+  mayBuild,
+  tasksInScope,
+} from '../queries.ts';
 import { putAside, putJobAside } from '../questions/aside.ts';
 import { afterPrQuestion, branchQuestion, finishQuestion } from '../questions/delivery.ts';
 import { unsettledQuestion } from '../questions/task.ts';
@@ -24,7 +33,7 @@ export function deliver(change: Change): void {
   for (let left = 3 * run.deliveries.length; left >= 0; left--) {
     const isIdle = !run.tasks.some(isActive) && !(run.job && !run.job.question);
     const maintenance = dueInMaintenance(run);
-    if (!isIdle && (maintenance || run.errand?.back_to || !isConcurrent(run))) return;
+    if (!isIdle && (maintenance || isMaintenanceOnly(run) || !isConcurrent(run))) return;
     if (isIdle && !maintenance && endMaintenance(change)) return;
     const dues = maintenance ? [maintenance] : dueInPlan(run);
     // A job that failed keeps its question for as long as it is still a next thing to do.
@@ -55,7 +64,7 @@ function startAwaitedTasks(change: Change): void {
 /** A paused run starts nothing, but its questions can be answered, so those have to stay true. */
 export function refreshQuestion(change: Change): void {
   const { run } = change;
-  if (run.errand?.status === 'under_way' || !run.deliveries.some(({ question }) => question)) return;
+  if (isInMaintenance(run) || !run.deliveries.some(({ question }) => question)) return;
   const dues = dueInPlan(run);
   withdrawQuestions(change, dues);
   for (const { kind, delivery } of dues.filter((due) => due.delivery.question)) {

@@ -1,6 +1,6 @@
 import { paceOf } from '../parallel/pace.ts';
 import { activeIn } from '../parallel/what-may-start.ts';
-import { awaitsBase, isAmong, isOpen, isUnattended } from '../queries.ts';
+import { awaitsBase, isAmong, isFix, isOpen, isUnattended } from '../queries.ts';
 import type { Delivery, Job, Run, Task } from '../state.ts';
 import { awaitsApproval } from '../task/deferred-gate.ts';
 import { ancestorsOf, hasLostParent, isClosedElsewhere, isUnmerged, remotesOf, tasksOf } from './deliveries.ts';
@@ -82,7 +82,7 @@ function dueInReplay(run: Run, delivery: Delivery): Due {
 }
 
 export function openFixOf(run: Run, delivery: Delivery): Task | undefined {
-  return tasksOf(run, delivery).find((task) => task.extra?.kind === 'fix' && isOpen(task));
+  return tasksOf(run, delivery).find((task) => isFix(task) && isOpen(task));
 }
 
 export function dueFor(run: Run, delivery: Delivery): Due | null {

@@ -1,7 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import { type Change, update } from '../change.ts';
 import type { Action } from '../events.ts';
-import { isActive, nameOf } from '../queries.ts';
+import { isActive, isInMaintenance, isMaintenanceOnly, nameOf } from '../queries.ts';
 import type { Delivery, Doubt, Run } from '../state.ts';
 import { addFix } from '../task/extra-tasks.ts';
 import { hasSomethingToWatch, openPullRequests } from '../watch/watching.ts';
@@ -70,17 +70,16 @@ export function declineFeedback(change: Change, delivery: Delivery): void {
 export function endMaintenance(change: Change): boolean {
   const { run } = change;
   for (const delivery of run.deliveries) delivery.errand = null;
-  const isAlone = Boolean(run.errand?.back_to);
-  if (run.errand?.status !== 'under_way' && !isAlone) return false;
+  const isAlone = isMaintenanceOnly(run);
+  if (!isInMaintenance(run) && !isAlone) return false;
   // A watch that has outlasted a declined fix ends well all the same.
-  const isOver = run.errand?.status === 'under_way' || !hasSomethingToWatch(run);
+  const isOver = isInMaintenance(run) || !hasSomethingToWatch(run);
   if (isOver && !hasMaintenanceLeft(run)) conclude(change, 'done');
   return isAlone;
 }
 
 export function dropMaintenance(run: Run): void {
-  if (run.errand?.status === 'under_way' || run.errand?.back_to || run.watch)
-    run.errand = { status: 'dropped', back_to: null };
+  if (isInMaintenance(run) || isMaintenanceOnly(run) || run.watch) run.errand = { status: 'dropped', back_to: null };
   run.watch = null;
   for (const delivery of run.deliveries) update(delivery, { errand: null, feedback: null });
 }

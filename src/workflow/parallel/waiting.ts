@@ -1,5 +1,5 @@
 import { ancestorsOf, tasksOf } from '../delivery/deliveries.ts';
-import { isActive, isInScope, isOpen } from '../queries.ts';
+import { isActive, isFix, isInScope, isOpen } from '../queries.ts';
 import type { ActiveTask, Run, Task } from '../state.ts';
 import { readyAmong } from './bases.ts';
 import { needsRule, sharesFile } from './needs.ts';
@@ -22,7 +22,7 @@ export function blockers(run: Run): Map<string, Task> {
       ? !other.work.slot || (!isFast && sharesFile(task, other))
       : sharesFile(task, other);
   return collect(run, (task, open, index, below) => {
-    if (task.extra?.kind === 'fix') return active[0];
+    if (isFix(task)) return active[0];
     // Nothing this far down is considered until the tasks before it are under way.
     if (index >= reachOf(run, active.length)) return open[index - 1];
     return (
@@ -36,9 +36,7 @@ export function blockers(run: Run): Map<string, Task> {
 /** The same when one task runs at a time: the open task before it, or else the one under way. */
 export function blockersInOrder(run: Tasks): Map<string, Task> {
   const active = run.tasks.find(isActive);
-  return collect(run, (task, open, index, below) =>
-    task.extra?.kind === 'fix' ? active : (open[index - 1] ?? below ?? active),
-  );
+  return collect(run, (task, open, index, below) => (isFix(task) ? active : (open[index - 1] ?? below ?? active)));
 }
 
 /** What a task that has no blocker lacks, while others are at work. */

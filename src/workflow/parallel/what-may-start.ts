@@ -1,6 +1,6 @@
 import { slug } from '../../text/words.ts';
 import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
-import { isActive, isOpen } from '../queries.ts';
+import { isActive, isFix, isOpen } from '../queries.ts';
 import type { ActiveTask, Delivery, Run, Task, Work } from '../state.ts';
 import { type Base, baseOn, readyAmong, upToDateChain } from './bases.ts';
 import { needs, needsRule, sharesFile } from './needs.ts';
@@ -35,7 +35,7 @@ export function nextToStart(run: Run, delivery: Delivery): Start | null {
   if (own.some((task) => !task.work.slot || isPreparingBranch(task, delivery))) return null;
   const open = tasksOf(run, delivery).filter(isOpen).slice(0, reachOf(run, own.length));
   // A fix needs the delivery's own worktree.
-  const waiting = open.filter((task) => !task.work && !(task.extra?.kind === 'fix' && own.length > 0));
+  const waiting = open.filter((task) => !task.work && !(isFix(task) && own.length > 0));
   return (paceOf(run).isFast ? nextByChain : nextAsDeclared)(run, open, waiting);
 }
 

@@ -1,6 +1,6 @@
 import type { Question } from '../state.ts';
 
-export type TakesText = 'required' | 'optional' | null;
+type TakesText = 'required' | 'optional' | null;
 
 /** Each kind of question's choices, in their order, and whether the person's text goes with each. */
 export const CHOICES = {

@@ -1,5 +1,5 @@
 import { isBusy } from '../next.ts';
-import { awaitsBase, hasFinished, isOpen, tasksInScope } from '../queries.ts';
+import { awaitsBase, hasFinished, isMaintenanceOnly, isOpen, tasksInScope } from '../queries.ts';
 import type { QueueWait, Run } from '../state.ts';
 
 /** The runs that were added to the queue, in that order. One that stands on a run which was added again follows it. */
@@ -64,7 +64,7 @@ export function isBuilt(run: Run): boolean {
 
 /** A run that waits for the person, or only looks after its pull requests, leaves its turn to the next. */
 function holdsTheQueue(run: Run): boolean {
-  return Boolean(run.queue?.is_interrupted) || (isBusy(run) && !run.errand?.back_to);
+  return Boolean(run.queue?.is_interrupted) || (isBusy(run) && !isMaintenanceOnly(run));
 }
 
 function ownWait(run: Run, runs: readonly Run[], finished: Finished): Omit<QueueWait, 'position'> | null {

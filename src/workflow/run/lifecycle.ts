@@ -12,6 +12,7 @@ import {
   hasFinished,
   isActive,
   isLive,
+  isMaintenanceOnly,
   isOpen,
   isRunningOrQueued,
   mayBuild,
@@ -100,7 +101,7 @@ export function stop(change: Change): void {
   if (!isLive(run)) throw new KliqueError(`${run.name} is ${run.mode} already.`, '', 1);
   change.record(null, {
     kind: 'stopped',
-    had_started: (run.confirmed && !run.is_new) || Boolean(run.errand?.back_to),
+    had_started: (run.confirmed && !run.is_new) || isMaintenanceOnly(run),
     ...(run.review && run.tasks.some(isActive) && { is_review: true }),
   });
   if (run.queue?.status === 'started') run.queue.is_interrupted = false;

@@ -12,9 +12,11 @@ import {
   isActive,
   isFinalReview,
   isLive,
+  isMaintenanceOnly,
   isOpen,
   isPastStart,
   isUnsettled,
+  mayStartWork,
   tasksInScope,
 } from '../queries.ts';
 import { startQuestion, watchQuestion } from '../questions/start.ts';
@@ -38,7 +40,7 @@ export function moveOn(change: Change): void {
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
   // Tasks that have begun come before any that has not.
   admit(change);
-  if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
+  if (mayStartWork(run)) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
     awaitConsent(change);
@@ -91,7 +93,7 @@ function commandsQuestion(run: Run): Asking | null {
 
 export function hasWorkLeft(run: Run): boolean {
   if ((run.job && run.job.kind !== 'record') || dueInMaintenance(run) || run.tasks.some(isActive)) return true;
-  return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
+  return !isMaintenanceOnly(run) && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
 }
 
 /** A task that the plan blocks, or a spent budget, is asked about only for as long as that is so. */

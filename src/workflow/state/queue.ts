@@ -6,7 +6,7 @@ import { text } from './common.ts';
  * `consent`. It is `held` when the named run, which it stands on, does not go on without the person. That run is
  * `gone` if it was declined or taken off the queue.
  */
-export const queueWait = z.object({
+const queueWait = z.object({
   why: z.enum(['turn', 'stack', 'held', 'gone', 'consent']),
   name: text,
   position: z.int(),

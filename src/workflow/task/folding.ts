@@ -1,7 +1,7 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf, tasksOf } from '../delivery/deliveries.ts';
 import type { AgentObservation } from '../events.ts';
-import { isFinalReview } from '../queries.ts';
+import { isFinalReview, isInMaintenance } from '../queries.ts';
 import type { Fold } from '../state/delivery.ts';
 import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
 
@@ -10,7 +10,7 @@ import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
 /** A task takes part in one fold, so none can lead to another without end. Maintenance does not rewind. */
 export function mayFold(run: Run, task: Task): boolean {
   const delivery = deliveryOf(run, task);
-  if (task.is_folded || delivery.fold || run.errand?.status === 'under_way') return false;
+  if (task.is_folded || delivery.fold || isInMaintenance(run)) return false;
   return tasksOf(run, delivery).some(({ commit }) => commit);
 }
 

@@ -4,7 +4,7 @@ import { baseBeforeReview, baseBeforeTurn, offerWork } from '../parallel/bases.t
 import { paceOf } from '../parallel/pace.ts';
 import { placeOf } from '../parallel/places.ts';
 import { turnBefore } from '../parallel/what-may-start.ts';
-import { fixGateMode, gateMode, isFinalReview, visitOf } from '../queries.ts';
+import { fixGateMode, gateMode, isFinalReview, isFix, visitOf } from '../queries.ts';
 import { gateQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Feedback, Restart, Reviewer, Role, Step } from '../state.ts';
 import { concludeIfUnchanged } from '../watch/replies.ts';
@@ -157,7 +157,7 @@ export function proceed(change: Change, task: ActiveTask): void {
   if (work.standing === 'reviewed') {
     const mode = gateMode(run);
     // The person is there for a fix, and it is pushed at once.
-    const isPushedAtOnce = task.extra?.kind === 'fix' || deliveryOf(run, task).replaying?.includes(task.key);
+    const isPushedAtOnce = isFix(task) || deliveryOf(run, task).replaying?.includes(task.key);
     if (mode === 'gated' || (mode === 'deferred' && isPushedAtOnce)) {
       waitFor(change, task, gateQuestion(task));
       return;

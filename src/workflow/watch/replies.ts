@@ -1,7 +1,6 @@
 import { type Change, update } from '../change.ts';
 import { deliveryOf, deliveryWithId, labelOf } from '../delivery/deliveries.ts';
 import type { Action } from '../events.ts';
-
 import type { ActiveTask, Delivery, Run, Task } from '../state.ts';
 import { hasTaskAhead } from './watching.ts';
 
@@ -24,26 +23,29 @@ export function triedKey(key: string): string {
   return `tried ${key}`;
 }
 
+/** The keys of the points that a task is to mend, or null for one that no watch answers for. */
+export function keysOfFix({ extra }: Task): string[] | null {
+  return (extra?.assignment?.kind === 'fix' && extra.assignment.keys) || null;
+}
+
 /** A comment may call for no change, and a failure may be a flake. Neither is worth an empty commit. */
 export function concludeIfUnchanged(change: Change, task: ActiveTask): boolean {
-  const assignment = task.extra?.assignment;
+  const keys = keysOfFix(task);
   const { snapshot, standing, replayed } = task.work;
-  if (assignment?.kind !== 'fix' || !assignment.keys || snapshot?.file_count !== 0) return false;
+  if (!keys || snapshot?.file_count !== 0) return false;
   if (standing === 'overridden' || replayed) return false;
   const delivery = deliveryOf(change.run, task);
   for (const reply of delivery.replies) if (reply.task === task.key) reply.said = task.summary ?? '';
   // CI is still red, so the next look at it becomes a question.
-  const failures = assignment.keys.filter((key) => key.startsWith('ci '));
+  const failures = keys.filter((key) => key.startsWith('ci '));
   delivery.handled = delivery.handled.map((key) => (failures.includes(key) ? triedKey(key) : key));
   change.record(task, { kind: 'unchanged', said: task.summary });
   update(task, { marked_done: true });
   return true;
 }
 
-export function endedUnchanged({ extra, phase, commit, closed_by: closedBy }: Task): boolean {
-  return (
-    extra?.assignment?.kind === 'fix' && Boolean(extra.assignment.keys) && phase === 'done' && !commit && !closedBy
-  );
+export function endedUnchanged(task: Task): boolean {
+  return keysOfFix(task) !== null && task.phase === 'done' && !task.commit && !task.closed_by;
 }
 
 /** A reply names a commit only once the forge has that. A task that the person skipped gets none. */

@@ -2,7 +2,7 @@ import { KliqueError } from '../../errors.ts';
 import type { Change } from '../change.ts';
 import { deliveryOf } from '../delivery/deliveries.ts';
 import { requestSync } from '../delivery/sync-and-fix.ts';
-import { isActive, nameOf } from '../queries.ts';
+import { isActive, isFix, isMaintenanceOnly, nameOf } from '../queries.ts';
 import type { Run, Task } from '../state.ts';
 import { forgetSyncs } from './sights.ts';
 import { unmergedPullRequests } from './watching.ts';
@@ -10,13 +10,13 @@ import { unmergedPullRequests } from './watching.ts';
 /** `klique watch`. A plan that is running goes on, and any other runs for the watch alone. */
 export function requestWatch(change: Change, yes: boolean): void {
   const { run } = change;
-  const isOwnWorkRunning = run.mode === 'running' && !run.errand?.back_to;
+  const isOwnWorkRunning = run.mode === 'running' && !isMaintenanceOnly(run);
   if (!isOwnWorkRunning && unmergedPullRequests(run).length === 0) {
     const cure = 'To build what is left and see it through: klique run --watch';
     throw new KliqueError(`${run.name} has no open pull request.`, cure, 1);
   }
   const active = run.tasks.filter(isActive);
-  const own = run.mode !== 'running' && !run.errand?.back_to && active.find((task) => !isUpkeep(run, task));
+  const own = run.mode !== 'running' && !isMaintenanceOnly(run) && active.find((task) => !isUpkeep(run, task));
   if (own)
     throw new KliqueError(`${nameOf(own)} is under way, and the run is ${run.mode}.`, 'Use klique run --watch.', 1);
   beginWatching(run);
@@ -28,7 +28,7 @@ export function requestWatch(change: Change, yes: boolean): void {
 /** Whether the task is for a pull request as it stands, and builds no more of the plan. */
 function isUpkeep(run: Run, task: Task): boolean {
   const { pr, replaying } = deliveryOf(run, task);
-  return pr !== null && (task.extra?.kind === 'fix' || replaying?.includes(task.key) === true);
+  return pr !== null && (isFix(task) || replaying?.includes(task.key) === true);
 }
 
 export function beginWatching(run: Run): void {

@@ -7,7 +7,7 @@ import type { Action, Point } from '../events.ts';
 import { isActive } from '../queries.ts';
 import type { Delivery, Doubt, PrStatus, Run } from '../state.ts';
 import { setStep } from '../task/steps.ts';
-import { triedKey } from './replies.ts';
+import { keysOfFix, triedKey } from './replies.ts';
 import { hasTaskAhead, isPolling, patienceMs } from './watching.ts';
 
 // What follows from how a pull request stands. Whatever is acted on has its key in `handled` from then on, and
@@ -87,9 +87,8 @@ function changeBelow(run: Run, { stacked_on: below, base }: Delivery): string | 
 /** A fix can no longer reach a merged pull request, and would hold up the restack of the rest. */
 function dropFixes(change: Change, delivery: Delivery): void {
   for (const task of tasksOf(change.run, delivery).filter(isActive)) {
-    const assignment = task.extra?.assignment;
     const isEnding = task.work.step.kind === 'commit' || task.work.step.kind === 'discard';
-    if (assignment?.kind !== 'fix' || !assignment.keys || task.carried || isEnding) continue;
+    if (!keysOfFix(task) || task.carried || isEnding) continue;
     setStep(change, task, { kind: 'discard', why: 'skipped' });
   }
 }

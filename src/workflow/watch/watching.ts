@@ -1,5 +1,5 @@
 import { tasksOf } from '../delivery/deliveries.ts';
-import { isOpen } from '../queries.ts';
+import { isFix, isMaintenanceOnly, isOpen, mayStartWork } from '../queries.ts';
 import type { Delivery, Run, WatchTerms } from '../state.ts';
 
 /** A watch keeps a run going for as long as one of its pull requests is open. */
@@ -22,14 +22,13 @@ export function hasSomethingToWatch(run: Run): boolean {
 
 /** Whether the forge is to be polled now. While a change of git's settings is in doubt, so is the forge's address. */
 export function isPolling(run: Run): boolean {
-  const isFree = run.mode === 'running' && !run.question && run.git_changes.length === 0;
-  return isFree && run.watch?.is_agreed === true && hasSomethingToWatch(run);
+  return mayStartWork(run) && run.watch?.is_agreed === true && hasSomethingToWatch(run);
 }
 
 /** Whether a task is about to change the branch. A run that only watches never gets to the plan's own. */
 export function hasTaskAhead(run: Run, delivery: Delivery): boolean {
-  const buildsPlan = !run.errand?.back_to;
-  return tasksOf(run, delivery).some((task) => isOpen(task) && (buildsPlan || task.extra?.kind === 'fix'));
+  const buildsPlan = !isMaintenanceOnly(run);
+  return tasksOf(run, delivery).some((task) => isOpen(task) && (buildsPlan || isFix(task)));
 }
 
 export function patienceMs({ settings }: Run): number {

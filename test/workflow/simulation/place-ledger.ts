@@ -61,6 +61,8 @@ export class PlaceLedger {
       const own = active.filter(({ delivery }) => delivery === id);
       const isPreparing = !tip || own.some(({ work }) => !work.slot || work.step.kind === 'base_check');
       if (own.length === 0 || isPreparing || rewind || deliveries.blockersOf(id).length > 0) continue;
+      // With one implementer, only one section at a time starts tasks.
+      if (ledger.pace.parallel === 1 && active.length > own.length) continue;
       if (!ledger.reading.deliveries.some((one) => one.id === id) || ledger.marks.get(id) === 'completed') continue;
       for (const task of run.tasks.filter((one) => one.delivery === id && isToBuild(one) && !one.work && !one.extra)) {
         const earlier = order.openBefore(task, run);
