@@ -1,5 +1,5 @@
 import { ok } from 'node:assert';
-import { type Action, MOVES } from '../../../src/workflow/events.ts';
+import { type Action, MOVES, type Move } from '../../../src/workflow/events.ts';
 import {
   findTask,
   isActive,
@@ -273,12 +273,14 @@ export class Person {
   }
 
   private visit(): void {
-    const { ledger } = this.parts;
+    const { ledger, random } = this.parts;
     this.engine.reload();
     const task = this.pickActive();
     if (!task || !this.engine.dispatch({ type: 'visited', address: task.address })) return;
     ledger.of(soulOf(task)).visited = task.work;
     ledger.steppedIn(soulOf(task));
+    // A visit is soon over, so a move would seldom fall into it by chance.
+    if (random.chance(0.1)) this.move(task, 'advance');
   }
 
   private misanswer(): void {
@@ -294,13 +296,13 @@ export class Person {
     ok(!this.engine.dispatch({ type: 'answered', ...wrong }), 'an invalid answer was taken');
   }
 
-  private move(): void {
+  private move(chosen?: Task, how?: Move): void {
     const { random } = this.parts;
     const { engine } = this;
     engine.reload();
-    const { address } = (random.chance(0.7) && this.pickActive()) || random.pick(engine.run.tasks);
+    const { address } = chosen ?? ((random.chance(0.7) && this.pickActive()) || random.pick(engine.run.tasks));
     const task = findTask(engine.run, address);
-    const move = random.pick(MOVES);
+    const move = how ?? random.pick(MOVES);
     const text = random.chance(0.15) ? 'A note.' : null;
     if (!engine.dispatch({ type: 'moved', address, move, text })) return;
     engine.reached.add(`move ${move}`);
