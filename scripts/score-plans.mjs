@@ -1,5 +1,5 @@
 // Scores the plan reader on a labelled folder: node scripts/score-plans.mjs FOLDER [--checks]
-// docs/plans.md describes the folder. It exits 1 when a figure misses its target. No command of a plan is run.
+// docs/plan-formats.md describes the folder. It exits 1 when a figure misses its target. No command of a plan is run.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -26,7 +26,7 @@ if (positionals.length !== 1 || !existsSync(join(folder, 'labels.json'))) {
 }
 const labels = labelsSchema.safeParse(JSON.parse(readFileSync(join(folder, 'labels.json'), 'utf8')));
 if (!labels.success) {
-  console.error(`labels.json is not as docs/plans.md describes it:\n${z.prettifyError(labels.error)}`);
+  console.error(`labels.json is not as docs/plan-formats.md describes it:\n${z.prettifyError(labels.error)}`);
   process.exit(2);
 }
 

@@ -43,7 +43,7 @@ test('each source file that the architecture names exists', () => {
 });
 
 test('the manual has each kind of question, and the version of each CLI', () => {
-  const firstCells = read('docs/running.md')
+  const firstCells = read('docs/questions.md')
     .match(/^\|[^|]*/gm)
     .join()
     .match(/(?<=`)\w+(?=`)/g);

@@ -7,13 +7,19 @@ type Schema = z.core.JSONSchema.JSONSchema;
 
 const TOPICS: Record<keyof typeof SETTINGS_BY_TOPIC, { title: string; pages: string }> = {
   agents: { title: 'Agents', pages: '[Agents](agents.md)' },
-  checks: { title: 'Checks and alerts', pages: '[Alerts](alerts.md)' },
+  checks: {
+    title: 'Checks and alerts',
+    pages: '[Checks](checks.md), [Worktrees](worktrees.md) and [Alerts](alerts.md)',
+  },
   reviews: { title: 'Reviews and gates', pages: '[Running a plan](running.md)' },
   plans: { title: 'Plans and commits', pages: '[Plans](plans.md), [Trackers](trackers.md) and [Commits](commits.md)' },
   speed: { title: 'Speed', pages: '[Going faster](fast.md)' },
   unattended: { title: 'Unattended runs', pages: '[Unattended runs](unattended.md)' },
-  notifications: { title: 'Notifications', pages: '[Notifications](running.md#notifications)' },
-  pullRequests: { title: 'Pull requests', pages: '[Forges](forges.md) and [Watching pull requests](watch.md)' },
+  notifications: { title: 'Notifications', pages: '[Notifications](questions.md#notifications)' },
+  pullRequests: {
+    title: 'Pull requests',
+    pages: '[Pull requests](pull-requests.md), [Forges](forges.md) and [Watching pull requests](watch.md)',
+  },
   screen: { title: 'The screen', pages: '[The screen](tui.md)' },
   sandbox: { title: 'The sandbox', pages: '[The sandbox](sandbox.md)' },
   hosts: { title: 'Hosts', pages: '[Running elsewhere](remote.md)' },
