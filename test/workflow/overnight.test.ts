@@ -46,6 +46,16 @@ test('a limit is waited for until its stated end, also after a stop, and a pause
   expect(seatOf(run.stop().resume())[1]).toBeCloseTo(100, 0);
 });
 
+test('a limit that keeps saying "in a moment" is waited out for longer each time', () => {
+  const run = new Driver(TWO, UNATTENDED).begin();
+  const waits = Array.from({ length: 7 }, () => {
+    const [, minutes] = seatOf(run.see(limited('limit', run.nowMs + 28_000)));
+    run.nowMs += minutes * MINUTE;
+    return minutes;
+  });
+  expect(waits).toEqual([0.5, 2, 4, 8, 16, 30, 30]);
+});
+
 test('a fallback stands in for as long as the limit lasts, and the one that is free first is waited for', () => {
   const run = new Driver(TWO, { ...UNATTENDED, fallbacks: { implementing: agent('spare') } });
   expect(run.question.text).toContain('spare  (at a usage limit)');

@@ -10,6 +10,8 @@ export function retryTime(
   { tries, firstWaitMs, nowMs }: { tries: number; firstWaitMs: number; nowMs: number },
 ): number | null {
   if (tries >= MAX_TRIES[cause]) return null;
-  if (resetMs !== null && resetMs > nowMs) return resetMs + RESET_MARGIN_MS;
-  return nowMs + firstWaitMs * Math.min(2 ** tries, MAX_BACK_OFF);
+  const backOffMs = nowMs + firstWaitMs * Math.min(2 ** tries, MAX_BACK_OFF);
+  if (resetMs === null || resetMs <= nowMs) return backOffMs;
+  // An API may say "in 30 s" all night, as Google's does of a day's quota. That must not use up the tries in minutes.
+  return Math.max(resetMs + RESET_MARGIN_MS, tries > 0 ? backOffMs : 0);
 }
