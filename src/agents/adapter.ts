@@ -134,7 +134,7 @@ export interface Dialog {
   request?: { id: string; action: string; subject: string; options: { choice: string; label: string }[] };
 }
 
-/** The turn broke off. `why` completes "The agent ...". The rest comes from structured fields, and never from prose. */
+/** The turn broke off. `why` completes "The agent ...". The rest never comes from what a model wrote. */
 export interface Failure {
   kind: 'failed';
   why: string;

@@ -171,9 +171,9 @@ describe('observe', () => {
     thread_id: THREAD,
     item: { type: 'UserMessage', content: [{ type: 'text', text }] },
   });
-  const ended = (info) => ({
+  const ended = (info, message = 'No') => ({
     type: 'task_complete',
-    ...(info && { error: { message: 'No', codex_error_info: info } }),
+    ...(info && { error: { message, codex_error_info: info } }),
   });
 
   async function attempt(request) {
@@ -237,6 +237,9 @@ describe('observe', () => {
     [{ http_connection_failed: { http_status_code: 404 } }, undefined],
     [{ response_stream_disconnected: { http_status_code: null } }, 'api'],
     ['internal_server_error', 'api'],
+    ['project_spend_limit_exceeded', 'limit'],
+    ['policy_capacity_unavailable', 'api'],
+    ['context_window_exceeded', 'api'],
     ['other', undefined],
     [7, undefined],
   ])('the error %j has the cause %s', async (info, cause) => {
@@ -250,6 +253,33 @@ describe('observe', () => {
     const limits = { primary: { used_percent: 100, resets_at: 5 }, secondary: { used_percent: 40, resets_at: 9 } };
     write([STARTED, said('brief'), { type: 'token_count', rate_limits: limits }, ended('usage_limit_exceeded')]);
     expect(see().state).toMatchObject({ cause: 'limit', resetMs: 5000 });
+    write([STARTED, ended({ response_too_many_failed_attempts: { http_status_code: 429 } })]);
+    expect(see().state).toMatchObject({ cause: 'limit', resetMs: undefined });
+  });
+
+  test.each([
+    ['stream disconnected before completion: error sending request', 'api'],
+    ['request timed out', 'api'],
+    ['{"error":"stream disconnected before completion"}', undefined],
+  ])('an error of no kind that says %s has the cause %s', async (message, cause) => {
+    const { write, see } = await attempt();
+    write([STARTED, said('brief'), ended('other', message)]);
+    expect(see().state).toMatchObject({ kind: 'failed', cause });
+  });
+
+  // The conversation began at 16:31 UTC, and the limit comes on 1 March 2100 at 22:00 UTC.
+  test.each([
+    ['16-31-38', 'or try again at 11:09 PM.', '2100-03-01T23:10Z'],
+    ['22-01-38', 'or try again at 8:09 AM.', '2100-03-02T02:40Z'],
+    ['08-31-38', 'Try again at Mar 3rd, 2100 12:05 AM.', '2100-03-03T08:06Z'],
+    ['16-31-38', 'Try again later.', undefined],
+    ['unknown', 'Try again at 11:09 PM.', undefined],
+  ])('with no window, and a rollout begun at %s by its own clock, "%s" is %s', async (clock, message, reset) => {
+    const { folder, write, see, hook } = await attempt();
+    const to = join(folder, `rollout-2026-12-25T${clock}-${THREAD}.jsonl`);
+    write([STARTED, said('brief'), ended('usage_limit_exceeded', message)], { to, at: new Date('2100-03-01T22:00Z') });
+    const { state } = see({ events: [hook('SessionStart', { transcript_path: to })] });
+    expect(state).toMatchObject({ cause: 'limit', resetMs: reset && Date.parse(reset) });
   });
 
   test('a permission request is a dialog only while it shows', async () => {

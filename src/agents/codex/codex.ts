@@ -128,7 +128,7 @@ function stateOf(sources: Sources, hasPrompt: boolean, seen: Observed): Turn['st
 /** The rollout comes first: it ends a turn only after the person's own Stop hooks have let it end. */
 function turnIn({ events, lines, entries }: Sources): Turn['state'] | null {
   const mark = entries.findLast(({ type }) => ['task_started', 'task_complete', 'turn_aborted'].includes(type));
-  if (mark?.type === 'task_complete') return mark.error ? failureOf(mark.error, entries) : ENDED;
+  if (mark?.type === 'task_complete') return mark.error ? failureOf(mark.error, entries, mark) : ENDED;
   if (mark) return mark.type === 'turn_aborted' ? ENDED : WORKING;
 
   const line = lines.at(-1);

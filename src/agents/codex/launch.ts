@@ -16,6 +16,8 @@ const EXEC = ['exec', 'e'];
 /** With these subcommands the profile itself picks the conversation. */
 const CONTINUING = ['resume', 'fork'];
 const VALUE_OPTIONS = ['-p', '--profile', '-m', '--model', '-C', '--cd', '--add-dir', '-o'];
+/** Started with no prompt, Codex first asks whether to install a newer version. */
+const NO_UPDATE_DIALOG = ['-c', 'check_for_update_on_startup=false'];
 
 const launchSchema = z.object({
   sessions: z.string(),
@@ -95,7 +97,7 @@ function passPrompt(text: string | null, path: string | null, isExec: boolean): 
   if (!text) return { argv: [], stdin: null };
   if (path && isExec) return { argv: ['-'], stdin: path };
   // The terminal interface takes nothing on standard input.
-  if (path && !fitsArgument(text)) return { argv: [], stdin: null, paste: path };
+  if (path && !fitsArgument(text)) return { argv: NO_UPDATE_DIALOG, stdin: null, paste: path };
   // Even as an argument, a prompt that starts with ! would run in a shell, outside the sandbox.
   return { argv: ['--', `${leadIn(text)}${text}`], stdin: null };
 }

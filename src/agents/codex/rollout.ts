@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { readEnds } from '../../system/files.ts';
 import { entriesOf, statsOf } from '../../system/folders.ts';
@@ -10,6 +10,7 @@ import type { LaunchRecord } from './launch.ts';
 // not have trusted the hooks at all.
 
 const DAY_MS = 86_400_000;
+const QUARTER_HOUR_MS = 900_000;
 const MAX_READERS = 200;
 const HEAD_BYTES = 200_000;
 const NAME = /^rollout-.*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
@@ -29,7 +30,13 @@ const usageSchema = z
   );
 const entrySchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['task_started', 'turn_aborted']) }),
-  z.object({ type: z.literal('task_complete'), error: errorSchema.nullish() }),
+  z.object({
+    type: z.literal('task_complete'),
+    error: errorSchema.nullish(),
+    atMs: z.number(),
+    /** How far Codex's clock is ahead of UTC. */
+    zoneMs: z.number().optional().catch(undefined),
+  }),
   z.object({ type: z.literal('token_count'), rate_limits: z.object({ primary: window, secondary: window }) }),
   z.object({
     type: z.literal('item_completed'),
@@ -52,8 +59,10 @@ export function readRollout(path: string, launchedMs: number): Entry[] {
   readers.delete(key);
   readers.set(key, rollout);
   for (const stale of [...readers.keys()].slice(0, -MAX_READERS)) readers.delete(stale);
+  const zoneMs = zoneOf(basename(path));
   for (const { timestamp, type, payload } of matching(lineSchema, rollout.lines)) {
-    const entry = Date.parse(timestamp) >= launchedMs && entrySchema.safeParse({ type, ...payload }).data;
+    const atMs = Date.parse(timestamp);
+    const entry = atMs >= launchedMs && entrySchema.safeParse({ type, ...payload, atMs, zoneMs }).data;
     if (entry) rollout.entries.push(entry);
   }
   return statsOf(path) ? rollout.entries : [];
@@ -89,6 +98,12 @@ export function outsidePath({ ownSessions }: LaunchRecord, path: string): string
 function beganIn(path: string, worktree: string): boolean {
   const [first = ''] = statsOf(path)?.isFile() ? readEnds(path, HEAD_BYTES, 0).split('\n', 1) : [];
   return first.includes(`"cwd":${JSON.stringify(worktree)}`);
+}
+
+/** A rollout's name has the time of its start twice: by Codex's clock, and in the id. NaN for any other name. */
+function zoneOf(name: string): number {
+  const localMs = Date.parse(name.replace(/^rollout-(.+T\d\d)-(\d\d)-(\d\d)-.*/, '$1:$2:$3Z'));
+  return Math.round((localMs - timeOf(NAME.exec(name)?.[1] ?? '')) / QUARTER_HOUR_MS) * QUARTER_HOUR_MS;
 }
 
 /** A conversation's id is a version 7 UUID, which starts with the time when it was made. */

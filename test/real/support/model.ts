@@ -21,7 +21,10 @@ export class ScriptedModel {
   constructor(script, report) {
     this.script = script;
     this.report = report;
-    /** While this is a { status, message, headers } or { dropsConnection }, every request is refused in that way. */
+    /**
+     * While this is a { status, message, headers } or { dropsConnection }, every request is refused in that way.
+     * An { answer: { status, type, headers, body } } is sent as it is.
+     */
     this.outage = null;
     this.refused = 0;
     this.turns = [];
@@ -77,7 +80,7 @@ export class ScriptedModel {
     const name = `${role} ${task} ${count}`;
     const play = this.script[name] ?? this.script[`${role} ${task}`] ?? this.script[role];
     const turn = new Turn(
-      { name, brief, prompts, history: messages, ownReport: this.report },
+      { name, brief, prompts, history: messages, ownReport: this.report, model: this },
       play ?? USUAL[role] ?? USUAL.reviewer,
     );
     this.turns.push(turn);

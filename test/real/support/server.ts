@@ -12,7 +12,7 @@ export async function serve(model, wire) {
     if (!body) return response.destroy();
     const reply = await model.reply(wire.decode(body));
     if (reply.dropsConnection) return response.destroy();
-    const answer = wire.encode(reply, body, request.url);
+    const answer = reply.answer ?? wire.encode(reply, body, request.url);
     response.writeHead(answer.status, { 'content-type': answer.type, ...answer.headers }).end(answer.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

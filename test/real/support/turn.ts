@@ -2,8 +2,8 @@ import { join } from 'node:path';
 
 /** One turn of a scripted model. Each action is one reply, and resolves to the { text, failed } that the CLI sends back. */
 export class Turn {
-  constructor({ name, brief, prompts, history, ownReport }, play) {
-    Object.assign(this, { name, brief, prompts, history, ownReport, play });
+  constructor({ name, brief, prompts, history, ownReport, model }, play) {
+    Object.assign(this, { name, brief, prompts, history, ownReport, model, play });
     this.prompt = prompts.at(-1);
     this.results = [];
     /** What the model had said in this conversation before the turn. */
