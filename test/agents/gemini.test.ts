@@ -155,6 +155,26 @@ describe('observe', () => {
     expect([kind(10), kind(11)]).toEqual(['working', 'failed']);
   });
 
+  test('lets it sleep between its retries, but not for long', () => {
+    const later = (seconds) => apiError(429).replace(AT, new Date(Date.parse(AT) + seconds * 1000).toJSON());
+    const kind = (seconds) => observe(started, screen('500'), { log: later(0) + later(seconds) }).state.kind;
+    expect([kind(290), kind(310)]).toEqual(['working', 'failed']);
+  });
+
+  test('takes replies that stay empty for an API error, unless an error of the API says more', () => {
+    const gaveUp = `    "event.name": "gemini_cli.chat.content_retry_failure",\n    "event.timestamp": "${AT}",\n`;
+    const cause = (log) => observe([...started, after('[no response text]')], screen('401'), { log }).state.cause;
+    expect([cause(gaveUp), cause(apiError(429) + gaveUp)]).toEqual(['api', 'limit']);
+    const headless = (status) => observe(started, '', { output: [{ type: 'result', timestamp: AT, status }] }).state;
+    expect([headless('error').cause, headless('success').kind]).toEqual(['api', 'ended']);
+  });
+
+  test("a loop that it has halted ends a task's turn, and is a dialog in an ad-hoc instance", () => {
+    const loop = screen('429').replace('Keep trying', 'Keep loop detection enabled (esc)');
+    const kind = (files) => observe(started, loop, { files, stillMs: 9000 }).state.kind;
+    expect([kind({ 'gemini-policy.toml': '' }), kind({})]).toEqual(['ended', 'dialog']);
+  });
+
   test('headless, takes the cause from telemetry, or else from the exit status', () => {
     const output = [{ type: 'result', timestamp: AT, error: { type: 'Error', message: '[API Error: 429 quota]' } }];
     const cause = (seen) => observe(started, '', { output, ...seen }).state.cause;

@@ -12,6 +12,7 @@ const CAUSES = [
   [404, undefined],
   [408, 'api'],
   [429, 'limit'],
+  [499, 'api'],
   [500, 'api'],
   [529, 'api'],
 ];

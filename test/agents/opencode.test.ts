@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
@@ -102,13 +102,42 @@ describe('observe', () => {
   test.each([
     [{ name: 'APIError', statusCode: 401 }, 'login', undefined],
     [{ name: 'ProviderAuthError' }, 'login', undefined],
-    [{ name: 'APIError', statusCode: 429, retryAfter: '30' }, 'limit', 31_000],
+    [{ name: 'APIError', statusCode: 429, headers: { 'retry-after': '30' } }, 'limit', 31_000],
     [{ name: 'APIError', statusCode: 429 }, 'limit', undefined],
     [{ name: 'APIError', isRetryable: true }, 'api', undefined],
     [{ name: 'APIError', statusCode: 400 }, undefined, undefined],
   ])('gives the error %j the cause %s', (error, cause, resetMs) => {
     const why = expect.stringContaining(error.name);
     expect(state(event('error', error), event('idle'))).toEqual({ kind: 'failed', why, cause, resetMs });
+  });
+
+  test('an unknown error may pass if opencode had just retried', () => {
+    const cause = (...before) => state(...before, event('error', { name: 'UnknownError' }), event('idle')).cause;
+    const [retry, step] = [event('retry', { nextMs: 5000 }), event('step')];
+    expect([
+      cause(retry),
+      cause(retry, step),
+      cause({ ...retry, session: CHILD }, event('idle', { session: CHILD })),
+    ]).toEqual(['api', undefined, undefined]);
+  });
+
+  test.each([
+    ['{"error":{"type":"usage_limit_reached","message":"s3cret","resets_at":4000000000}}', 4e12],
+    ['{"error":"s3cret"}', undefined],
+    ['<html>s3cret</html>', undefined],
+  ])('the plugin passes on when the limit in %s ends, and none of its words', async (responseBody, resetMs) => {
+    const { folder } = launch();
+    const hooks = await (await import(join(folder, 'opencode-plugin.js'))).Klique({});
+    const data = { statusCode: 429, message: 's3cret', responseBody, responseHeaders: { 'set-cookie': 's3cret' } };
+    const properties = { sessionID: ROOT, error: { name: 'APIError', data } };
+    await hooks.event({ event: { type: 'session.error', properties } });
+    const name = readdirSync(folder)
+      .filter((one) => one.startsWith('event-'))
+      .sort()
+      .at(-1);
+    const written = readFileSync(join(folder, name), 'utf8');
+    expect(written).not.toContain('s3cret');
+    expect(state(JSON.parse(written), event('idle'))).toMatchObject({ cause: 'limit', resetMs });
   });
 
   test('leaves a short wait to opencode, and takes over a long one', () => {

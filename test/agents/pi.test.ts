@@ -7,6 +7,7 @@ import { pi } from '../../src/agents/pi/pi.ts';
 // The events are cut down from what the extension filed under pi 1.10.0.
 
 const SESSION = '01a2ae1d-5a52-7385-ba6c-c9edfd2a5e38';
+const PLAN_LIMIT = '{"type":"usage_limit_reached","resets_at":2000}';
 const BRIEF = '-- @/brief.md Do what this file says.';
 
 function scratch() {
@@ -74,9 +75,9 @@ describe('observe', () => {
 
   test.each([
     [[REQUEST, refusal(429)], { cause: 'limit' }],
-    [[REQUEST, refusal(429, { retryAfter: '30' })], { cause: 'limit', resetMs: 1_030_000 }],
-    [[REQUEST, refusal(429, { resetAt: '2000' })], { cause: 'limit', resetMs: 2_000_000 }],
-    [[REQUEST, refusal(429, { retryAfter: 'soon' })], { cause: 'limit' }],
+    [[REQUEST, refusal(429, { headers: { 'retry-after': '30' } })], { cause: 'limit', resetMs: 1_030_000 }],
+    [[REQUEST, refusal(undefined, { body: PLAN_LIMIT })], { cause: 'limit', resetMs: 2_000_000 }],
+    [[reply('fetch failed')], { cause: 'api' }],
     [[REQUEST, refusal(401)], { cause: 'login' }],
     [[REQUEST, refusal(529)], { cause: 'api' }],
     [[REQUEST, refusal(429), reply('No'), REQUEST], { cause: 'api' }],
@@ -85,6 +86,20 @@ describe('observe', () => {
   ])('an error after %j is %j, whatever its words', (events, fields) => {
     const why = 'stopped on an error (rate limit)';
     expect(after(...events, reply('rate limit'), END)).toEqual({ kind: 'failed', why, ...fields });
+  });
+
+  test('after an overflow, the failure is that of the request for a summary', () => {
+    const uncompacted = (error) => ({ type: 'uncompacted', error, atMs: 1 });
+    const failure = (error) => after(REQUEST, refusal(400), reply('too long'), uncompacted(error), END);
+    expect(failure(`Recovery failed: 429 {"error":${PLAN_LIMIT}}`)).toMatchObject({
+      cause: 'limit',
+      resetMs: 2_000_000,
+    });
+    expect(failure('Recovery failed: Connection error.').cause).toBe('api');
+  });
+
+  test("an earlier prompt's error is not this one's", () => {
+    expect(after(REQUEST, refusal(429), reply('No'), END, prompt('again'), WORK, END).kind).toBe('ended');
   });
 
   test('a prompt that no work follows, with no key, is a refused login', () => {

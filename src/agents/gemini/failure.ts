@@ -4,9 +4,10 @@ import { readEnds } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Failure } from '../adapter.ts';
-import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
+import { causeOfStatus, failed } from '../http-failure.ts';
 import { INBOX } from '../inbox.ts';
 import { matching } from '../json-lines.ts';
+import { failureOfRefusal } from '../refusal.ts';
 import { excerpt } from '../turn-states.ts';
 
 // No hook tells of an API error, but telemetry does. That runs to 100 KB a request, so it goes through a pipe, and only
@@ -16,21 +17,25 @@ const FILTER = `mkfifo -m 600 "$1"; grep --line-buffered -E '${FIELDS}' <> "$1" 
 const LOG_FILE = 'gemini-api.log';
 const TAIL_BYTES = 100_000;
 /** The HTTP statuses that can be told from Gemini CLI's exit status, which keeps only their low byte. */
-const EXIT_STATUSES = [401, 408, 429, 500, 502, 503, 504];
+const EXIT_STATUSES = [401, 408, 429, 499, 500, 502, 503, 504];
+const API_ERROR = 'gemini_cli.api_error';
+const API_RESPONSE = 'gemini_cli.api_response';
+/** Gemini CLI has given up on replies that were empty, malformed or cut off. */
+const NO_USABLE_REPLY = 'gemini_cli.chat.content_retry_failure';
+// Gemini CLI tries ten times in under four minutes. For some errors it then starts over without end, and it sleeps
+// for up to five minutes each time if the API says so.
+const MAX_ERRORS = 10;
+const MAX_RETRYING_MS = 300_000;
 
 const recordSchema = z.object({
-  'event.name': z.enum(['gemini_cli.api_error', 'gemini_cli.api_response']),
+  'event.name': z.enum([API_ERROR, API_RESPONSE, NO_USABLE_REPLY]),
   'event.timestamp': z.iso.datetime().transform(Date.parse),
   /** The JSON that the API answered with, if there was an answer. */
   error: z.string().default(''),
   status_code: z.number().optional().catch(undefined),
 });
-const bodySchema = z.object({
-  error: z.object({
-    code: z.number(),
-    details: z.array(z.object({ reason: z.string().optional(), retryDelay: z.string().optional() })).default([]),
-  }),
-});
+
+type ApiError = { atMs: number; status?: number; body: string };
 
 /** The telemetry settings, and the command with the pipe's reader started before it. */
 export function withApiLog(argv: readonly string[], folder: string) {
@@ -42,26 +47,29 @@ export function withApiLog(argv: readonly string[], folder: string) {
 }
 
 /** The errors since the API last answered, oldest first. Telemetry delivers them up to 5 s late. */
-export function readLastErrors(folder: string) {
+export function readLastErrors(folder: string): ApiError[] {
   const path = [folder, join(folder, INBOX)].map((one) => join(one, LOG_FILE)).find((one) => statsOf(one)?.isFile());
   const text = path ? readEnds(path, 0, TAIL_BYTES) : '';
   const chunks = text.split(/^(?= +"event\.name")/m).map((lines) => lines.trim().replace(/,?\n/g, ','));
   const parsed = chunks.map((fields) => parseJson(`{${fields.replace(/,$/, '')}}`));
   const records = [...matching(recordSchema, parsed)];
-  return records
-    .slice(records.findLastIndex((record) => record['event.name'] === 'gemini_cli.api_response') + 1)
-    .map((record) => ({ atMs: record['event.timestamp'], status: record.status_code, message: record.error }));
+  const last = records.slice(records.findLastIndex((record) => record['event.name'] === API_RESPONSE) + 1);
+  // An API error in the middle of a stream is followed by that other record too, and says more.
+  const answered = last.filter((record) => record['event.name'] === API_ERROR);
+  return (answered.length > 0 ? answered : last).map((record) => ({
+    atMs: record['event.timestamp'],
+    status: record.status_code,
+    body: record.error,
+  }));
 }
 
-export function failureOf({ atMs, status, message }: { atMs: number; status?: number; message: string }): Failure {
-  const found = parseJson(message);
-  const { code = status, details = [] } =
-    bodySchema.safeParse(Array.isArray(found) ? found[0] : found).data?.error ?? {};
-  const why = `stopped on an API error (${code ?? 'no answer'})`;
-  // The Gemini API refuses a bad key with 400.
-  if (details.some(({ reason }) => reason === 'API_KEY_INVALID')) return failed(why, 'login');
-  const seconds = details.map(({ retryDelay = '' }) => /^([\d.]+)s$/.exec(retryDelay)?.[1]).find(Boolean) ?? '';
-  return failed(why, code === undefined ? 'api' : causeOfStatus(code), retryTime(seconds, atMs));
+/** Gemini CLI has retried for long enough, and klique does the waiting from here. */
+export function hasRetriedEnough(errors: readonly ApiError[]): boolean {
+  return errors.length > MAX_ERRORS || (errors.at(-1)?.atMs ?? 0) - (errors[0]?.atMs ?? 0) > MAX_RETRYING_MS;
+}
+
+export function failureOf(error: ApiError): Failure {
+  return failureOfRefusal(`stopped on an API error (${error.status ?? 'no usable answer'})`, error, 'api');
 }
 
 /** With no telemetry, the error's type and the exit status are the only signs of the cause. */

@@ -8,8 +8,8 @@ import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { LEAD_IN } from '../prompts.ts';
 import { asksPermission, dialog, ENDED, HAS_QUESTION, START_UP_MS, STILL_MS, WORKING } from '../turn-states.ts';
-import { failureOf, failureOfExit, readLastErrors } from './failure.ts';
-import { launchGemini, PROMPT_FILE } from './launch.ts';
+import { failureOf, failureOfExit, hasRetriedEnough, readLastErrors } from './failure.ts';
+import { launchGemini, POLICY_FILE, PROMPT_FILE } from './launch.ts';
 import { readScreen } from './screen.ts';
 import { readTrust } from './settings.ts';
 import { stateFolders } from './state.ts';
@@ -17,8 +17,6 @@ import { readUsage } from './usage.ts';
 
 const READY_MS = 1000;
 const TELEMETRY_MS = 8000;
-// Gemini CLI tries ten times by default, and for some errors then starts over without end.
-const MAX_ERRORS = 10;
 const NO_REPLY = '[no response text]';
 const NO_LOGIN_EXIT = 41;
 
@@ -36,7 +34,7 @@ type HookEvent = z.infer<typeof eventSchema>;
 
 const resultSchema = z.object({
   type: z.literal('result'),
-  timestamp: z.iso.datetime(),
+  status: text,
   error: z.object({ type: z.string() }).optional(),
 });
 
@@ -108,7 +106,7 @@ function observeWithoutHooks(seen: Observed): Turn {
 function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
   const prompt = events.findLast(is('BeforeAgent'));
   if (!prompt) return beforeFirstPrompt(events.length > 0, seen);
-  const { isAsking, knownDialog, isBusy, showsError, wasCancelled } = readScreen(seen.screen);
+  const { isAsking, knownDialog, isBusy, showsError, wasCancelled, foundLoop } = readScreen(seen.screen);
   // Another tool may finish while a dialog waits.
   const last = events.findLast((event) => !is('AfterTool')(event) && !is('SessionStart')(event)) ?? prompt;
   const isStill = seen.stillMs >= STILL_MS;
@@ -117,7 +115,9 @@ function stateOf(events: readonly HookEvent[], seen: Observed): Turn['state'] {
 
   // At a usage limit Gemini CLI asks whether to keep trying.
   const hasGivenUp = isAsking ? isStill : !isBusy && showsError;
-  if (error && (hasGivenUp || (isBusy && errors.length > MAX_ERRORS))) return failureOf(error);
+  if (error && (hasGivenUp || (isBusy && hasRetriedEnough(errors)))) return failureOf(error);
+  // It has halted the turn, and asks only about a setting. A task's agent is reminded, as it is headless.
+  if (foundLoop && isStill && existsSync(join(seen.folder, POLICY_FILE))) return ENDED;
   if (isAsking && is('Notification')(last)) return permissionDialog(last);
   if (isAsking || (!isBusy && showsError)) {
     if (seen.stillMs < (knownDialog ? STILL_MS : TELEMETRY_MS)) return WORKING;
@@ -144,11 +144,13 @@ function headlessState(events: readonly HookEvent[], output: readonly unknown[],
   const exitCode = exitCodeIn(folder);
   if (exitCode === NO_LOGIN_EXIT) return failed('could not log in', 'login');
   const result = resultSchema.safeParse(output.at(-1)).data;
-  if (result && !result.error) return ENDED;
+  if (result && result.status !== 'error' && !result.error) return ENDED;
   const errors = readErrorsAfter(events, folder);
   const error = errors.at(-1);
-  if (error && (result || errors.length > MAX_ERRORS)) return failureOf(error);
-  return result?.error ? failureOfExit(result.error.type, exitCode) : WORKING;
+  if (error && (result || hasRetriedEnough(errors))) return failureOf(error);
+  if (!result) return WORKING;
+  // After replies that were empty or malformed, the result names no error and the exit status is 0.
+  return result.error ? failureOfExit(result.error.type, exitCode) : failureOf({ atMs: 0, body: '' });
 }
 
 /** The API errors that no sign of progress has followed. */

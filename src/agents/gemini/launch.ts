@@ -13,6 +13,8 @@ import { firstOf, PROJECT_SETTINGS, readSettings, readTrust, type Settings, user
 
 /** This file exists only if klique passes the prompt and has hooks. Otherwise the profile runs as a generic program. */
 export const PROMPT_FILE = 'gemini-prompt.txt';
+/** An ad-hoc instance has no such file. */
+export const POLICY_FILE = 'gemini-policy.toml';
 
 const HOOKS = ['SessionStart', 'BeforeAgent', 'Notification', 'AfterTool', 'AfterAgent'];
 const COMMAND = 'klique-message';
@@ -25,7 +27,7 @@ export function launchGemini(request: LaunchRequest): Launch {
   if (!canHook(request, layers)) return { ...generic.launch(request), env: trust };
 
   const argv = withMode(request);
-  const policy = join(folder, 'gemini-policy.toml');
+  const policy = join(folder, POLICY_FILE);
   if (!request.isAdHoc) writeFileSync(policy, policyFor(request));
   // A --policy flag in the profile replaces the `policyPaths` setting.
   if (!request.isAdHoc && takeOption(argv, '--policy').value) argv.push('--policy', policy);

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
 import { generic } from '../generic.ts';
-import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
+import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
+import { failureOfRefusal } from '../refusal.ts';
 import { asksPermission, ENDED, excerpt, HAS_QUESTION, START_UP_MS, WORKING, whileStarting } from '../turn-states.ts';
 import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { launchOpencode, PASTE_FILE, PLUGIN_FILE } from './launch.ts';
@@ -33,7 +34,8 @@ const eventSchema = z.object({
   nextMs: z.number().optional(),
   statusCode: z.number().optional(),
   isRetryable: z.boolean().optional(),
-  retryAfter: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  body: z.string().optional(),
 });
 type PluginEvent = z.infer<typeof eventSchema>;
 const stepSchema = z.object({
@@ -102,7 +104,7 @@ function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] 
     ({ type, session }) => (type === 'error' || type === 'step') && (!root || !session || session === root),
   );
   const error = outcome?.type === 'error' && outcome.name !== 'MessageAbortedError' ? outcome : null;
-  if (!root) return error ? failureOf(error) : beforeFirstPrompt(events.length > 0, seen);
+  if (!root) return error ? failureOf(error, turn) : beforeFirstPrompt(events.length > 0, seen);
 
   const statuses = new Map<string | undefined, PluginEvent>();
   const waiting = new Map<string | undefined, PluginEvent>();
@@ -123,7 +125,7 @@ function stateOf(events: readonly PluginEvent[], seen: Observed): Turn['state'] 
   const resetMs = atWork.find(({ nextMs = 0, atMs }) => nextMs - atMs > LONG_WAIT_MS)?.nextMs;
   if (resetMs) return failed('was told by its provider to wait', 'limit', resetMs);
   // An error before the model is called, such as an unknown model's, is followed by no status.
-  if (error && atWork.every(({ type }) => type === 'prompt')) return failureOf(error);
+  if (error && atWork.every(({ type }) => type === 'prompt')) return failureOf(error, turn);
   return atWork.length > 0 ? WORKING : ENDED;
 }
 
@@ -137,9 +139,12 @@ function beforeFirstPrompt(hasStarted: boolean, seen: Observed): Turn['state'] {
   return !output && screen.trim() ? whileStarting(seen) : WORKING;
 }
 
-function failureOf({ name = 'unknown', statusCode = 0, isRetryable, retryAfter = '', atMs }: PluginEvent): Failure {
-  const why = `stopped on an error (${excerpt(name, 60)}${statusCode ? ` ${statusCode}` : ''})`;
-  const cause =
-    name === 'ProviderAuthError' ? 'login' : (causeOfStatus(statusCode) ?? (isRetryable ? 'api' : undefined));
-  return failed(why, cause, retryTime(retryAfter, atMs));
+function failureOf(error: PluginEvent, turn: readonly PluginEvent[]): Failure {
+  const { name = 'unknown', statusCode: status, isRetryable, session } = error;
+  const why = `stopped on an error (${excerpt(name, 60)}${status ? ` ${status}` : ''})`;
+  if (name === 'ProviderAuthError') return failed(why, 'login');
+  // A stream that broke off gives an UnknownError. That opencode tried again shows that it may pass.
+  const before = turn.findLast((event) => ['retry', 'step'].includes(event.type) && event.session === session);
+  const mayPass = isRetryable || (name === 'UnknownError' && before?.type === 'retry');
+  return failureOfRefusal(why, { ...error, status }, mayPass ? 'api' : undefined);
 }

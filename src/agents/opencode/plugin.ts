@@ -1,4 +1,13 @@
+import { LIMIT_HEADERS } from '../http-failure.ts';
 import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
+
+const CONSTANTS = {
+  prefix: EVENT_PREFIX,
+  maxText: MAX_EVENT_TEXT,
+  limitHeaders: LIMIT_HEADERS,
+  /** What is kept of an API's answer. Its words may quote a key. */
+  errorFields: ['error', 'type', 'code', 'resets_at', 'details', 'reason', 'retryDelay'],
+};
 
 export type Rules = Record<string, Record<string, 'allow' | 'deny'>>;
 
@@ -28,10 +37,17 @@ interface BusEvent {
     patterns?: string[];
     status?: { type: string; next?: number };
     part?: { type: string; id: string; tokens?: unknown; cost?: number };
-    error?: { name: string; data?: { statusCode?: number; isRetryable?: boolean; responseHeaders?: Headers } };
+    error?: { name: string; data?: ErrorData };
   };
 }
-type Headers = Record<string, string>;
+
+interface ErrorData {
+  statusCode?: number;
+  isRetryable?: boolean;
+  responseHeaders?: Record<string, string>;
+  responseBody?: string;
+  message?: string;
+}
 
 interface Client {
   session: { get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> };
@@ -39,7 +55,7 @@ interface Client {
 
 /** The module that opencode loads. */
 export function pluginSource(options: PluginOptions): string {
-  const args = `fs, processes, client, ${JSON.stringify({ ...options, prefix: EVENT_PREFIX, maxText: MAX_EVENT_TEXT })}`;
+  const args = `fs, processes, client, ${JSON.stringify({ ...options, ...CONSTANTS })}`;
   const imports = `import * as fs from 'node:fs';\nimport * as processes from 'node:child_process';`;
   return `${imports}\nexport const Klique = async ({ client }) => (${plugin})(${args});\n`;
 }
@@ -49,7 +65,7 @@ function plugin(
   fs: typeof import('node:fs'),
   processes: typeof import('node:child_process'),
   client: Client,
-  { prefix, maxText, ...options }: PluginOptions & { prefix: string; maxText: number },
+  { prefix, maxText, limitHeaders, errorFields, ...options }: PluginOptions & typeof CONSTANTS,
 ) {
   // An opencode that the agent starts inherits this plugin, and is not the agent.
   if (!fs.existsSync(options.ownerPath)) fs.writeFileSync(options.ownerPath, String(process.pid));
@@ -63,6 +79,15 @@ function plugin(
     const path = `${options.inbox}/${prefix}${micros}-${process.pid}`;
     fs.writeFileSync(`${path}.part`, JSON.stringify({ type, atMs: Date.now(), ...fields }));
     fs.renameSync(`${path}.part`, `${path}.json`);
+  };
+  const withoutWords = (json = '') => {
+    const reviver = (key: string, value: unknown) => (key === 'error' && typeof value === 'string' ? undefined : value);
+    try {
+      return JSON.stringify(JSON.parse(json, reviver), errorFields);
+    } catch {
+      // A proxy answers in HTML, and most errors of opencode's own are plain text.
+      return undefined;
+    }
   };
   writeEvent('started');
 
@@ -111,10 +136,11 @@ function plugin(
         statuses.set(session, status.type);
         writeEvent(status.type, { session, nextMs: status.next });
       } else if (type === 'session.error' && error) {
-        // An error's text and its other headers may quote a key.
-        const { statusCode, isRetryable, responseHeaders } = error.data ?? {};
-        const retryAfter = responseHeaders?.['retry-after'];
-        writeEvent('error', { session, name: error.name, statusCode, isRetryable, retryAfter });
+        const { statusCode, isRetryable, responseHeaders, responseBody, message } = error.data ?? {};
+        const headers = Object.fromEntries(limitHeaders.map((name) => [name, responseHeaders?.[name]]));
+        // An error in the middle of a stream has its JSON as its message.
+        const body = withoutWords(responseBody ?? message);
+        writeEvent('error', { session, name: error.name, statusCode, isRetryable, headers, body });
       } else if (type === 'message.part.updated' && part?.type === 'step-finish') {
         writeEvent('step', { session, id: part.id, tokens: part.tokens, cost: part.cost });
       } else if (/^(permission|question)\.asked$/.test(type)) {

@@ -18,10 +18,10 @@ export const piEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('prompt'), text: z.string().nullable(), hasLogin: z.boolean() }),
   z.object({
     type: z.literal('refusal'),
-    status: z.number(),
     atMs: z.number(),
-    retryAfter: z.string().optional(),
-    resetAt: z.string().optional(),
+    status: z.number().optional().catch(undefined),
+    headers: z.record(z.string(), z.string()).optional(),
+    body: z.string().optional(),
   }),
   usageEventSchema,
   /** The id goes on a command line, so it must not pass for an option or a path. */
@@ -32,7 +32,10 @@ export const piEventSchema = z.discriminatedUnion('type', [
       .regex(/^\w[\w.-]*$/)
       .nullable(),
     error: z.string().nullable(),
+    atMs: z.number().default(0),
   }),
+  /** pi could not shorten a conversation that had overflowed. */
+  z.object({ type: z.literal('uncompacted'), error: z.string(), atMs: z.number() }),
   z.object({ type: z.literal('ask'), title: z.string().optional() }),
   z.object({ type: z.literal('end'), aborted: z.boolean() }),
 ]);

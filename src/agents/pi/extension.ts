@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { writeAtomic } from '../../system/files.ts';
+import { LIMIT_HEADERS } from '../http-failure.ts';
 import { EVENT_PREFIX, MAX_EVENT_TEXT } from '../inbox.ts';
 import { reviewerMayRun, whyDenied } from '../permissions/command-guard.ts';
 import { REVIEWER } from '../permissions/rules.ts';
@@ -16,8 +17,10 @@ interface Events {
   agent_start: object;
   before_provider_request: object;
   after_provider_response: { status: number; headers: Record<string, string> };
+  provider_stream_event: { data?: { type?: string; status_code?: number; error?: unknown } };
   message_end: { message: { role: string; stopReason?: string; errorMessage?: string; usage?: Tokens } };
   session_compact: { compactionEntry: { usage?: Tokens } };
+  session_compact_failed: { reason: string; errorMessage?: string };
   tool_call: { toolName: string; input: { command?: unknown } };
   ui_prompt_start: { title?: string };
   ui_prompt_end: object;
@@ -52,16 +55,26 @@ export default function klique(pi: Pi): void {
   pi.on('agent_start', () => writeEvent({ type: 'work' }));
   pi.on('before_provider_request', () => writeEvent({ type: 'request' }));
   pi.on('after_provider_response', ({ status, headers }) => {
-    const { 'retry-after': retryAfter, 'anthropic-ratelimit-unified-reset': resetAt } = headers;
-    if (status >= 400) writeEvent({ type: 'refusal', status, atMs: Date.now(), retryAfter, resetAt });
+    const kept = Object.fromEntries(Object.entries(headers).filter(([name]) => LIMIT_HEADERS.includes(name)));
+    if (status >= 400) writeEvent({ type: 'refusal', atMs: Date.now(), status, headers: kept });
+  });
+  // A ChatGPT plan is called over a WebSocket, where its limit is a message like any other.
+  pi.on('provider_stream_event', ({ data }) => {
+    if (data?.type !== 'error') return;
+    const body = JSON.stringify(data.error ?? data).slice(0, MAX_EVENT_TEXT);
+    writeEvent({ type: 'refusal', atMs: Date.now(), status: data.status_code, body });
   });
   pi.on('message_end', ({ message: { role, stopReason, errorMessage, usage } }, { sessionManager }) => {
     if (usage) writeEvent({ type: 'usage', usage });
     if (role !== 'assistant') return;
     const session = sessionManager.getSessionFile() ? sessionManager.getSessionId() : null;
-    writeEvent({ type: 'reply', session, error: stopReason === 'error' ? (errorMessage ?? 'unknown') : null });
+    const error = stopReason === 'error' ? (errorMessage ?? 'unknown') : null;
+    writeEvent({ type: 'reply', session, error, atMs: Date.now() });
   });
   pi.on('session_compact', ({ compactionEntry: { usage } }) => usage && writeEvent({ type: 'usage', usage }));
+  pi.on('session_compact_failed', ({ reason, errorMessage: error }) => {
+    if (reason === 'overflow' && error) writeEvent({ type: 'uncompacted', error, atMs: Date.now() });
+  });
   pi.on('ui_prompt_start', ({ title }) => writeEvent({ type: 'ask', title }));
   pi.on('ui_prompt_end', () => writeEvent({ type: 'answer' }));
   pi.on('agent_settled', ({ aborted }) => writeEvent({ type: 'end', aborted }));

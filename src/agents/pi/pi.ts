@@ -1,10 +1,11 @@
-import type { Adapter, Failure, Observed, Turn } from '../adapter.ts';
-import { causeOfStatus, failed, retryTime } from '../http-failure.ts';
+import type { Adapter, Observed, Turn } from '../adapter.ts';
+import { failed } from '../http-failure.ts';
 import { matching } from '../json-lines.ts';
 import { leadIn } from '../prompts.ts';
 import { dialog, ENDED, excerpt, HAS_QUESTION, STILL_MS, WORKING, whileStarting } from '../turn-states.ts';
 import { totalUsage, usageOf, withoutZeroCost } from '../usage.ts';
 import { type PiEvent, piEventSchema, usageEventSchema } from './events.ts';
+import { failureIn } from './failure.ts';
 import { launchPi } from './launch.ts';
 import { stateFolders } from './state.ts';
 import { trustProblem } from './trust.ts';
@@ -63,19 +64,4 @@ function stateOf(events: readonly PiEvent[], seen: Observed): Turn['state'] {
     return dialog("asks whether to trust this project's settings");
   }
   return whileStarting(seen);
-}
-
-function failureIn(events: readonly PiEvent[]): Failure | null {
-  const replies = events.flatMap((event, index) => (event.type === 'reply' ? { ...event, index } : []));
-  const reply = replies.at(-1);
-  if (!reply?.error) return null;
-  const why = `stopped on an error (${excerpt(reply.error, 200)})`;
-  const exchange = events.slice((replies.at(-2)?.index ?? -1) + 1, reply.index);
-  const refusal = exchange.findLast((event) => event.type === 'refusal');
-  // A request that failed with no refusal lost its connection or its stream.
-  if (!refusal) return failed(why, exchange.some(({ type }) => type === 'request') ? 'api' : undefined);
-  const { status, atMs, retryAfter, resetAt } = refusal;
-  // `resetAt` is in seconds since 1970.
-  const resetMs = retryAfter ? retryTime(retryAfter, atMs) : Number(resetAt) * 1000;
-  return failed(why, causeOfStatus(status), resetMs && resetMs > atMs ? resetMs : undefined);
 }

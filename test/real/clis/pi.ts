@@ -21,7 +21,7 @@ export default {
   givesCost: true,
   inDepth: {},
 
-  setUp(box, { url, key, loggedIn = true }) {
+  setUp(box, { url, key, loggedIn = true, settings: more }) {
     Object.assign(box.env, { PI_OFFLINE: '1' }, loggedIn && { SCRIPTED_KEY: key });
     const models = [{ id: 'scripted', cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 4 } }];
     const scripted = { baseUrl: url, api: 'anthropic-messages', apiKey: '$SCRIPTED_KEY', models };
@@ -31,6 +31,7 @@ export default {
       defaultModel: 'scripted',
       retry: { enabled: false },
       lastChangelogVersion: this.version,
+      ...more,
     };
     box.write(SETTINGS, JSON.stringify(settings));
     return [MODELS, SETTINGS];
