@@ -10,7 +10,7 @@ import type { Git } from '../../system/git/git.ts';
 import { readHead, settleHead } from '../../system/git/refs/head.ts';
 import { writeTree } from '../../system/git/trees/objects.ts';
 import { gitFolderOf, stageTree } from '../../system/git/trees/private-index.ts';
-import { requireSuccess, tailOf } from '../../system/runner/runner.ts';
+import { requireSuccess, tailOf } from '../../system/runner/failure.ts';
 import { MAX_COMMIT_LINE, SHORT_COMMIT_LINE } from '../../text/commit-line.ts';
 import { describeOverride } from '../../wording/terms.ts';
 import type { Result } from '../../workflow/events.ts';
@@ -66,6 +66,7 @@ async function makeCommit(op: TaskOp): Promise<Result> {
   const landedOf = (checked: string) => (landing?.checked === checked ? landing.landed : checked);
   if (claimed && (isOverridden || claimed === snapshot?.tree)) return judgeCommit(op, workspace, landedOf(claimed));
 
+  if (!isOverridden) workspace.assumeThawed();
   const { tree: found } = await workspace.settle(base, true);
   const checked = isOverridden ? found : snapshot?.tree;
   if (!checked || (found !== checked && found !== landedOf(checked))) return { kind: 'tree_changed', by: 'person' };
