@@ -51,7 +51,7 @@ const BEFORE_THE_NEXT_COMMAND = {
 test.each(Object.entries(BEFORE_THE_NEXT_COMMAND))('live runs outlast an upgrade when %s', async (_, meanwhile) => {
   const { box, following, agent, install } = await underTheRelease();
   const format = () => JSON.parse(box.read(box.home.state)).version;
-  const asked = ({ questions }) => questions.map(({ id, kind, task, text }) => ({ id, kind, task, text }));
+  const asked = ({ questions }) => questions.map(({ id, kind, task, choices }) => ({ id, kind, task, choices }));
   const [engine, before] = [await enginePid(box.home), await box.status()];
   const history = await box.log('--plan', 'gated');
 
