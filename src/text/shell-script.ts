@@ -104,6 +104,8 @@ function readWord(cursor: Cursor, part: SimpleCommand): string {
 }
 
 function readSpecial(cursor: Cursor, part: SimpleCommand): string | null {
+  // Most words end here, which saves trying each of the patterns below.
+  if (' \n'.includes(cursor.source.charAt(cursor.at))) return null;
   if (cursor.opensBrackets && (take({ ...cursor }, BRACKET) || startsHeredoc(cursor))) return null;
   const literal = take(cursor, /'([^']*)'|\\\n|\\(.?)/sy);
   if (literal) return literal[1] ?? literal[2] ?? '';

@@ -49,20 +49,23 @@ export function checksOf(
     if (stated === 'fails' && saysRed(title) && RUNS.test(title) && isAboutTests) endsRed = true;
     else if (stated !== 'fails' && (TURNS_GREEN.test(title) || (stated === 'passes' && RUNS.test(title))))
       endsRed = false;
-    for (const candidate of runs.flatMap((run) => candidatesOf(run, title, options))) {
-      if (isAboutTests || !saysRed(title)) endsRed = candidate.red ?? endsRed;
-      const earlier = byCommand.get(candidate.command);
-      if (earlier?.reason === null && !candidate.red) continue;
-      if (earlier?.reason) byCommand.delete(candidate.command);
-      byCommand.set(candidate.command, candidate);
+    for (const run of runs) {
+      for (const candidate of candidatesOf(run, title, options)) {
+        if (isAboutTests || !saysRed(title)) endsRed = candidate.red ?? endsRed;
+        const earlier = byCommand.get(candidate.command);
+        if (earlier?.reason === null && !candidate.red) continue;
+        if (earlier?.reason) byCommand.delete(candidate.command);
+        byCommand.set(candidate.command, candidate);
+      }
     }
   }
-  const candidates = [...byCommand.values()];
-  return {
-    checks: candidates.flatMap(({ command, reason }) => (reason === null ? [command] : [])),
-    leftOut: candidates.flatMap(({ written, reason }) => (reason === null ? [] : [{ command: written, reason }])),
-    endsRed,
-  };
+  const checks: string[] = [];
+  const leftOut: Task['leftOut'] = [];
+  for (const { written, command, reason } of byCommand.values()) {
+    if (reason === null) checks.push(command);
+    else leftOut.push({ command: written, reason });
+  }
+  return { checks, leftOut, endsRed };
 }
 
 function candidatesOf(run: RunLine, title: string, options: ReadOptions): Candidate[] {

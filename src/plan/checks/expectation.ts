@@ -45,7 +45,9 @@ const HEDGED = [
 /** `note` is the prose or the shell comment next to the command. */
 export function expectationOf(title: string, expected: string | null, note: string): Expectation {
   const key = `${title.slice(0, MAX_CHARS)}\0${expected?.slice(0, MAX_CHARS) ?? ''}\0${note.slice(0, MAX_CHARS)}`;
-  const expectation = CACHE.get(key) ?? readExpectation(title, expected, note);
+  const known = CACHE.get(key);
+  if (known) return known;
+  const expectation = readExpectation(title, expected, note);
   if (CACHE.size >= MAX_CACHED) CACHE.clear();
   CACHE.set(key, expectation);
   return expectation;

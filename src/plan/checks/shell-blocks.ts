@@ -25,14 +25,18 @@ export function isShell({ language, code }: CodeBlock): boolean {
 
 /** The simple commands that may commit, push or publish: those in a task's shell fences first, then those in its prose. */
 export function readCommands(lines: readonly Line[], budget: ShellBudget): SimpleCommand[] {
-  const fenced = lines.flatMap(({ block }) => (block && isShell(block) ? [block.code] : []));
-  const inline = lines
-    .filter(({ fenced, heading, text }) => !fenced && !heading && MAY_COMMIT_OR_PUBLISH.test(text))
-    .flatMap(inlineScripts);
-  return [...fenced, ...inline]
-    .filter((script) => MAY_COMMIT_OR_PUBLISH.test(script) && budget.spendOn(script))
-    .flatMap(parseScript)
-    .flatMap(({ parts }) => parts);
+  const [inFences, inProse]: [string[], string[]] = [[], []];
+  for (const line of lines) {
+    const { block, fenced, heading, text } = line;
+    if (block && isShell(block)) inFences.push(block.code);
+    else if (!fenced && !heading && MAY_COMMIT_OR_PUBLISH.test(text)) inProse.push(...inlineScripts(line));
+  }
+  const commands: SimpleCommand[] = [];
+  for (const script of [...inFences, ...inProse]) {
+    if (!MAY_COMMIT_OR_PUBLISH.test(script) || !budget.spendOn(script)) continue;
+    for (const { parts } of parseScript(script)) for (const part of parts) commands.push(part);
+  }
+  return commands;
 }
 
 /** The subcommand and arguments of a git command, past git's own options. */

@@ -4,10 +4,10 @@ import { isCheckName, isCheckScript, isUnsafeName } from './check-names.ts';
 type Rule = (args: string[]) => boolean;
 
 const always: Rule = () => true;
-const subcommand =
-  (...names: string[]): Rule =>
-  (args) =>
-    names.some((name) => args.slice(0, name.split(' ').length).join(' ') === name);
+const subcommand = (...names: string[]): Rule => {
+  const phrases = names.map((name) => name.split(' '));
+  return (args) => phrases.some((words) => words.every((word, at) => args[at] === word));
+};
 const flagged =
   (...flags: string[]): Rule =>
   (args) =>

@@ -33,7 +33,13 @@ export function linkTasks(
   warnings: Warning[],
 ): void {
   const parts = tasks.flatMap((task, at) =>
-    (rawTasks[at]?.parts ?? []).map((part) => ({ ...part, line: part.lines[0]?.number ?? 0, group: task.group, task })),
+    (rawTasks[at]?.parts ?? []).map(({ id, lines }) => ({
+      id,
+      lines,
+      line: lines[0]?.number ?? 0,
+      group: task.group,
+      task,
+    })),
   );
   const index = new TaskIndex(parts);
   const needs = new Map(tasks.map((task) => [task, new Set<string>()]));

@@ -17,9 +17,11 @@ const LINE_RANGE = /(?::L?|#L)~?(\d[\d ,–~L+-]{0,60})$/;
 const NO_VERB = 'unspecified';
 
 export function filesOf(lines: readonly Line[]): FileRef[] {
-  return labelledItems(lines, FILES_LABEL, { endAtCheckbox: true }).flatMap((item) =>
-    item.split(/;(?= [A-Z][a-z]+:? `)/).flatMap(fileRefsOf),
-  );
+  const files: FileRef[] = [];
+  for (const item of labelledItems(lines, FILES_LABEL, { endAtCheckbox: true })) {
+    for (const clause of item.split(/;(?= [A-Z][a-z]+:? `)/)) for (const file of fileRefsOf(clause)) files.push(file);
+  }
+  return files;
 }
 
 /** Whether the task must create, change or delete a file. `Test:` does not count: a final check only runs them. */

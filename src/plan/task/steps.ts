@@ -15,6 +15,7 @@ export interface Passage {
 }
 
 type StepStart = Pick<Passage, 'number' | 'title'>;
+type PassageStart = Omit<Passage, 'runs' | 'expected'>;
 
 const LIST_STEP = /^ ?(?:[-*+][ \t]+\[[ xX~/-]\]|\d{1,4}[.)])[ \t]/;
 /** A list under one of these says what holds before or after the task, not what to do. */
@@ -30,20 +31,27 @@ export function passagesOf(lines: readonly Line[]): Passage[] {
     if (line.step) named.set(line, line.step);
   }
   const starts = named.size > 0 ? named : listedSteps(body);
-  const bodies: (StepStart & { line: number; lines: Line[] })[] = [
-    { number: null, title: '', line: lines[0]?.number ?? 0, lines: [] },
-  ];
+  const isNamed = named.size > 0;
+  const passages: Passage[] = [];
+  let start: PassageStart = { number: null, title: '', line: lines[0]?.number ?? 0, isNamed };
+  let content: Line[] = [];
   for (const line of body) {
     const step = starts.get(line);
-    if (step) bodies.push({ number: step.number, title: step.title, line: line.number, lines: [] });
-    bodies.at(-1)?.lines.push(line);
+    if (step) {
+      passages.push(passageOf(start, content));
+      start = { number: step.number, title: step.title, line: line.number, isNamed };
+      content = [];
+    }
+    content.push(line);
   }
-  return bodies.map(({ lines, ...start }) => passageOf({ ...start, isNamed: named.size > 0 }, lines));
+  return [...passages, passageOf(start, content)];
 }
 
 /** `content` holds no blank lines, and of a fence only its first. */
-export function passageOf(start: Omit<Passage, 'runs' | 'expected'>, content: readonly Line[]): Passage {
-  return { ...start, ...runLinesOf(start.title, content) };
+export function passageOf({ number, title, line, isNamed }: PassageStart, content: readonly Line[]): Passage {
+  const { runs, expected } = runLinesOf(title, content);
+  // V8 takes many times as long to spread two objects, and a plan may have tens of thousands of steps.
+  return { number, title, line, isNamed, runs, expected };
 }
 
 /** A heading or a bold label ends a listed step, and starts a passage that is none. */
@@ -78,7 +86,10 @@ function isFileItem({ label, text }: Line): boolean {
 }
 
 export function stepsOf(passages: readonly Passage[]): Step[] {
-  return passages.flatMap(({ number, title, runs: [run], expected }) =>
-    number === null ? [] : [{ number, title, command: run?.script ?? null, expected: run?.expected ?? expected }],
-  );
+  const steps: Step[] = [];
+  for (const { number, title, runs, expected } of passages) {
+    if (number !== null)
+      steps.push({ number, title, command: runs[0]?.script ?? null, expected: runs[0]?.expected ?? expected });
+  }
+  return steps;
 }
