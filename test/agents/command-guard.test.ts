@@ -1,7 +1,21 @@
 import { expect, test } from 'vitest';
 import { reviewerMayRun, whyDenied } from '../../src/agents/permissions/command-guard.ts';
+import { program } from '../../src/cli/program.ts';
 
 const BIN = '/my home/klique';
+
+const namesOf = (command) => {
+  const below = command.commands.flatMap(namesOf).map((name) => `${command.name()} ${name}`);
+  return below.length > 0 ? below : [command.name()];
+};
+
+test("of klique's own commands, an agent may run only those that change no run", () => {
+  const allowed = program.commands.flatMap(namesOf).filter((name) => !whyDenied(`klique ${name}`));
+  expect(allowed.sort()).toEqual([
+    ...['complete', 'completion', 'demo', 'diff', 'doctor', 'log', 'ls', 'plan check', 'plan list', 'plan show'],
+    ...['queue list', 'report', 'status', 'summary'],
+  ]);
+});
 
 test.each([
   'git push',
@@ -24,26 +38,8 @@ test.each([
 ])('%j goes outward', (line) => expect(whyDenied(line)).toContain('is denied'));
 
 test.each([
-  ...[
-    'answer yes',
-    'task done 1',
-    'run',
-    'stop',
-    'pause',
-    'sync',
-    'fix 1',
-    'clean -y',
-    'recover 3',
-    'new a',
-    'send a b',
-    'kill a',
-    'attach',
-    'engine stop',
-    'init',
-    'plan new x',
-    'instance push a',
-  ].map((command) => `klique ${command}`),
   'kq answer q1 yes',
+  'klique -C ../other answer yes',
   `'${BIN}' task skip 2`,
   '"$KLIQUE_BIN" task done "$KLIQUE_TASK"',
   `cd .. && $\{KLIQUE_BIN:-klique} stop`,

@@ -17,10 +17,11 @@ export const DENIED = [
   { program: 'gh', valueOptions: ['-R', '--repo'], subcommands: ['pr create', 'pr merge'], reason: PUBLISHING },
   {
     program: 'klique',
-    valueOptions: ['-p', '--program'],
+    valueOptions: ['-C', '-p', '--program'],
     subcommands: [
-      ...['answer', 'task', 'run', 'stop', 'pause', 'sync', 'fix', 'note', 'clean', 'recover'],
-      ...['new', 'send', 'kill', 'instance', 'attach', 'engine', 'init', 'plan new'],
+      ...['answer', 'task', 'run', 'do', 'review', 'stop', 'pause', 'watch', 'sync', 'fix', 'note', 'clean', 'recover'],
+      ...['new', 'send', 'kill', 'instance', 'attach', 'engine', 'serve', 'web', 'init', 'queue add', 'queue remove'],
+      ...['plan new', 'plan revise', 'plan follow', 'plan stop'],
     ],
     reason: STEERING,
   },
