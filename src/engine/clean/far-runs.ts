@@ -3,8 +3,8 @@ import { planName } from '../../project/plans/name.ts';
 import { findHost } from '../../sites/hosts.ts';
 import type { FarRun } from '../../store/far-runs.ts';
 import { count } from '../../text/words.ts';
-import { awaitsBase } from '../../workflow/queries.ts';
 import type { Sites } from '../sites/sites.ts';
+import { unfinishedAs, whyAwaitsMerge, whyStoodOn } from './still-needed.ts';
 import type { Candidate, Sweep, Verdict } from './sweep.ts';
 
 /** The runs on other hosts, and the sites that have none. Looking makes no connection. */
@@ -77,13 +77,8 @@ function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun
 function whyNeeded({ copies }: Sites, plan: string, record: FarRun): string | null {
   if (record.is_lost && !record.is_moving) return null;
   const run = copies.run(plan);
-  if (run && run.mode !== 'finished')
-    return `it is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;
+  if (run && run.mode !== 'finished') return `it is ${unfinishedAs(run)}`;
   if (record.is_moving) return 'its work has not all been fetched';
-  if (run?.deliveries.some(({ pr, merged, is_closed: isClosed }) => pr && !merged && !isClosed))
-    return 'it has an open pull request; klique sync notices a merge';
-  const above = Object.keys(copies.records.runs)
-    .map((other) => copies.run(other))
-    .find((other) => other && awaitsBase(other) && other.queue?.stack_on?.id === run?.id);
-  return above ? `${above.name} waits in the queue to start on its work` : null;
+  const others = Object.keys(copies.records.runs).flatMap((other) => copies.run(other) ?? []);
+  return run ? (whyAwaitsMerge(run) ?? whyStoodOn(run.id, others)) : null;
 }

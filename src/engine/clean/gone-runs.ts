@@ -5,11 +5,10 @@ import { planName } from '../../project/plans/name.ts';
 import { measure } from '../../system/folder-size.ts';
 import { endProcesses } from '../../system/processes/end.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
-import { Session, sessionName } from '../../system/tmux/session.ts';
+import { SECOND_SUFFIX, Session, sessionName } from '../../system/tmux/session.ts';
 import type { Run } from '../../workflow/state.ts';
 import { taskTag } from '../loop/op.ts';
-import type { Candidate, Storage, Sweep } from './sweep.ts';
-import { runIdOf } from './sweep.ts';
+import { type Candidate, runIdOf, type Storage, type Sweep } from './sweep.ts';
 
 /** The runs whose checkout no longer exists. Their worktrees stay, since there is no repository to save the work in. */
 export function goneRuns(storage: Storage, sweep: Sweep): Candidate[] {
@@ -37,6 +36,6 @@ async function forget({ runs, tmux, home }: Storage, plan: string, id: string) {
 async function endAgents(tmux: TmuxServer, run: Run): Promise<void> {
   for (const { key } of run.tasks.filter(({ work }) => work)) {
     await endProcesses(taskTag({ run, key }));
-    await new Session(tmux, sessionName(run.id, key)).kill();
+    for (const name of [key, key + SECOND_SUFFIX]) await new Session(tmux, sessionName(run.id, name)).kill();
   }
 }

@@ -9,8 +9,9 @@ import { archivedRun } from '../../store/state-file.ts';
 import { measure } from '../../system/folder-size.ts';
 import { entriesOf } from '../../system/folders.ts';
 import { count, firstLine } from '../../text/words.ts';
-import { awaitsBase, isOpen } from '../../workflow/queries.ts';
+import { isOpen } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
+import { whyAwaitsMerge, whyStoodOn } from './still-needed.ts';
 import { type Candidate, isOlderThan, type Sweep, type Verdict } from './sweep.ts';
 
 /** What `status`, `log` and `summary` read, apart from the files at the top of the folder. */
@@ -56,7 +57,7 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
   const stays =
     sweep.whyInUse(id) ??
     problem ??
-    whyStoodOn(sweep, id) ??
+    whyStoodOn(id, Object.values(stored.state.plans)) ??
     (plan && run && existsSync(run.repo) ? whyNeeded(run) : null) ??
     (isOlderThan(scope.run_days, changedMs) ? null : `it ended less than ${count(scope.run_days, 'day')} ago`) ??
     (sweep.keepsWorktreeOf(id) ? 'a worktree of it stays' : null) ??
@@ -84,15 +85,8 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
   return { facts: { bytes }, remove: () => removeUnlessWoken(sweep, id, [folder], forget) };
 }
 
-function whyStoodOn({ stored }: Sweep, id: string): string | null {
-  const above = Object.values(stored.state.plans).find((run) => awaitsBase(run) && run.queue?.stack_on?.id === id);
-  return above ? `${above.name} waits in the queue to start on its work` : null;
-}
-
 function whyNeeded(run: Run): string | null {
-  if (run.deliveries.some(({ pr, merged }) => pr && !merged))
-    return 'it has an open pull request; klique sync notices a merge';
-  return run.tasks.some(isOpen) ? 'its plan has tasks to come' : null;
+  return whyAwaitsMerge(run) ?? (run.tasks.some(isOpen) ? 'its plan has tasks to come' : null);
 }
 
 /** The largest parts of a run's folder that hold no record. */

@@ -9,6 +9,7 @@ import type { TmuxServer } from '../../system/tmux/server.ts';
 import { allPanes } from '../../system/tmux/session.ts';
 import type { Runs } from '../loop/runs.ts';
 import type { Sites } from '../sites/sites.ts';
+import { unfinishedAs } from './still-needed.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -51,7 +52,7 @@ export class Sweep {
   /** Why nothing of this run or instance may go, or null. */
   whyInUse(id: string): string | null {
     const run = this.unfinishedRun(id);
-    if (run) return `the run of ${run.name} is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;
+    if (run) return `the run of ${run.name} is ${unfinishedAs(run)}`;
     const instance = this.stored.instances.find((one) => one.id === id);
     if (instance) return 'the instance has not been killed';
     // After a lost state.json, this is all that shows of a run that was under way.
