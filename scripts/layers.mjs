@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /**
- * What each folder may import, apart from `text` and `errors.ts`, which all may. A name covers its subfolders.
+ * What each folder may import, apart from `text`, `errors.ts` and `lists.ts`, which all may. A name covers its subfolders.
  * @type {Record<string, string>}
  */
 const LAYERS = {
@@ -44,6 +44,7 @@ const LAYERS = {
   plan: '',
   text: '',
   'errors.ts': '',
+  'lists.ts': '',
 };
 
 const root = process.argv[2] ?? 'src';
@@ -70,7 +71,7 @@ function isIn(path, name) {
 function layerFaults(file) {
   const layer = Object.keys(LAYERS).find((name) => isIn(file, name));
   if (!layer) return [`${file} is in no layer. Add its folder to scripts/layers.mjs.`];
-  const allowed = [layer, 'text', 'errors.ts', ...(LAYERS[layer] ?? '').split(' ')];
+  const allowed = [layer, 'text', 'errors.ts', 'lists.ts', ...(LAYERS[layer] ?? '').split(' ')];
   const refused = (imports.get(file) ?? []).filter((target) => !allowed.some((name) => isIn(target, name)));
   return refused.map((target) => `${file} imports ${target}, which ${layer} may not. See scripts/layers.mjs.`);
 }

@@ -1,6 +1,7 @@
 import { withoutDirectives } from '../plan/directives.ts';
 import { CURSOR } from '../plan/model.ts';
 import { oneLine } from '../text/printable.ts';
+import { escapeRegExp } from '../text/regexp.ts';
 import { bullets } from '../text/words.ts';
 import { isFinalReview } from '../workflow/queries.ts';
 import { doneSoFar } from './earlier-tasks.ts';
@@ -76,8 +77,4 @@ export function inWorktree(text: string, { worktree, checkouts, repoName }: Brie
   const authors = `/(?:Users|home)(?:/[\\w.@-]+){1,8}?/${escapeRegExp(repoName)}`;
   const pattern = new RegExp(`(?<![\\w./~-])(?:${[...known, authors].join('|')})(?![\\w-]|\\.\\w)`, 'g');
   return text.replace(pattern, () => worktree);
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }

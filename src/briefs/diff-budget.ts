@@ -1,4 +1,5 @@
 import { isLockfile } from '../inspection/file-roles.ts';
+import { groupBy } from '../lists.ts';
 
 const GENERATED = [
   /(?:^|\/)(?:node_modules|vendor(?:ed)?|third[_-]party|Pods|\.yarn|dist|coverage|_*(?:generated|snapshots)_*)\//,
@@ -43,12 +44,7 @@ export function shareBudget<T extends Claim>(claims: readonly T[], budget: numbe
       shares.set(first.claim, allowance);
       return allowance;
     }
-    const groups = new Map<string | undefined, typeof keyed>();
-    for (const member of members) {
-      const group = groups.get(member.keys[depth]) ?? [];
-      group.push(member);
-      groups.set(member.keys[depth], group);
-    }
+    const groups = groupBy(members, ({ keys }) => keys[depth]);
     // The smallest go first, so that what they do not need goes to the others.
     const bySize = [...groups.values()]
       .map((group) => ({ group, need: needOf(group) }))

@@ -1,4 +1,5 @@
-import { isWait, outside, type Span, sum, unionOf } from '../client/views/index.ts';
+import { isWait, outside, type Span, unionOf } from '../client/views/index.ts';
+import { sum } from '../lists.ts';
 
 /** How wide one wait may be drawn, and all of them together, as parts of the time in which work was done. */
 const MAX_OF_ONE = 1 / 8;

@@ -4,12 +4,12 @@ import {
   type Span,
   type SpanKind,
   type Summary,
-  sum,
   type TaskSummary,
 } from '../client/views/index.ts';
 import { clock, lasting, overlapRemark, timeShares } from '../drawing/figures.ts';
 import { type Html, html } from '../drawing/safe-html.ts';
 import { Scale } from '../drawing/scale.ts';
+import { sum } from '../lists.ts';
 
 // Bars are SVG, whose attributes can give a position. The page's policy allows no style attribute.
 

@@ -1,3 +1,4 @@
+import { groupBy, uniqueBy } from '../lists.ts';
 import type { TestCase } from '../test-results/results.ts';
 import { count, someOf } from '../text/words.ts';
 import type { Sign } from '../workflow/state.ts';
@@ -13,7 +14,6 @@ import {
   type Outcome,
   referenceOf,
   type TestFacts,
-  uniqueBy,
   weakened,
 } from './test-facts.ts';
 import { compareTests, isLike, type LostTest, passing, titleOf } from './test-names.ts';
@@ -106,16 +106,12 @@ function undeclared({ change, runs, request }: TestFacts, known: readonly Loss[]
 export function lossSigns(losses: readonly Loss[], request: Request): Sign[] {
   const asked = new Set(request.removedAmong(losses));
   const files = [...new Set(losses.map(({ file }) => file))];
-  const groups = new Map<string, Loss[]>();
-  for (const loss of losses) {
+  const groups = groupBy(losses, (loss) => {
     const place = files.length > MAX_FILES ? '' : loss.file;
-    const key = JSON.stringify([place, loss.fate, loss.passedOn, loss.isHarmless, asked.has(loss)]);
-    groups.set(key, groups.get(key) ?? []);
-    groups.get(key)?.push(loss);
-  }
-  return [...groups.values()].flatMap(([first, ...others]) => {
-    if (!first) return [];
-    const tests = [first, ...others];
+    return JSON.stringify([place, loss.fate, loss.passedOn, loss.isHarmless, asked.has(loss)]);
+  });
+  return [...groups.values()].flatMap((tests) => {
+    const [first] = tests;
     const paths = [...new Set(tests.flatMap(({ file }) => file ?? []))];
     const is = tests.length === 1 ? 'is' : 'are';
     const which = {

@@ -78,8 +78,3 @@ export function namesOf(tests: readonly Pick<TestCase, 'name'>[]): string {
 export function weakened(path: string | null, text: string, isMinor: boolean): Sign {
   return { kind: 'tests_weakened', path, text, id: text, is_minor: isMinor };
 }
-
-export function uniqueBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  const seen = new Set<string>();
-  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
-}

@@ -1,3 +1,4 @@
+import { groupBy, uniqueBy } from '../lists.ts';
 import { clip, count, someOf } from '../text/words.ts';
 import type { Sign } from '../workflow/state.ts';
 import { holdsTests, isTestFile } from './file-roles.ts';
@@ -12,10 +13,9 @@ import {
   namesOf,
   referenceOf,
   type TestFacts,
-  uniqueBy,
   weakened,
 } from './test-facts.ts';
-import { compareTests, type LostTest } from './test-names.ts';
+import { compareTests } from './test-names.ts';
 import { textSigns } from './text-signs.ts';
 
 // The signs that a task has weakened the tests, from what the runs showed and, failing that, from the files.
@@ -85,11 +85,8 @@ function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request, c
   const told = new Set([...lost, ...failingNow].map(({ name }) => name));
   const broken = before && then ? compareTests(before, then).lost : [];
   if (broken.length > 0) {
-    const byFile = new Map<string | null, LostTest[]>();
-    for (const test of broken.filter(({ name }) => !told.has(name)).slice(0, MAX_TRACED)) {
-      const file = test.file ?? fileOf(test, change);
-      byFile.set(file, [...(byFile.get(file) ?? []), test]);
-    }
+    const untold = broken.filter(({ name }) => !told.has(name)).slice(0, MAX_TRACED);
+    const byFile = groupBy(untold, (test) => test.file ?? fileOf(test, change));
     // Where a test file does not load or compile, the runner's other tests go down with it.
     const touched = [...byFile].filter(([file]) => file !== null && edited.includes(file));
     const groups = touched.length > 0 ? touched : [...byFile];

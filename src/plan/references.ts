@@ -1,3 +1,4 @@
+import { groupBy } from '../lists.ts';
 import { CODE, ID } from './layout/headings.ts';
 import { codeSpans } from './markdown/inline.ts';
 import { firstFrom, type Line } from './markdown/lines.ts';
@@ -42,12 +43,10 @@ export function mentionsIn(lines: readonly Line[]): string[] {
 
 /** Finds the tasks that a plan's words mean by their ids. */
 export class TaskIndex<T extends Pick<Task, 'id' | 'line' | 'group'>> {
-  private readonly byId = new Map<string, T[]>();
+  private readonly byId: Map<string, T[]>;
 
   constructor(tasks: readonly T[]) {
-    for (const task of tasks) {
-      if (!this.byId.get(task.id)?.push(task)) this.byId.set(task.id, [task]);
-    }
+    this.byId = groupBy(tasks, ({ id }) => id);
   }
 
   /** The ids in lists such as "1, 3 and 5-7", each once. */

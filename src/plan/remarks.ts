@@ -1,3 +1,4 @@
+import { groupBy } from '../lists.ts';
 import { count, someOf } from '../text/words.ts';
 import type { Plan } from './model.ts';
 
@@ -15,11 +16,9 @@ export function remarksOnUnbuilt({ tasks, optionalLeftOut }: Plan): string[] {
 
 /** Names the tasks that are only inferred to be done, a sentence for each kind of evidence. */
 export function remarksOnDone(tasks: Plan['tasks']): string[] {
-  const byReason = new Map<string, string[]>();
-  for (const { address, doneBecause } of tasks) {
-    if (doneBecause && !byReason.get(doneBecause)?.push(address)) byReason.set(doneBecause, [address]);
-  }
-  return [...byReason].map(([because, addresses]) => {
+  const inferred = tasks.filter(({ doneBecause }) => doneBecause);
+  return [...groupBy(inferred, ({ doneBecause }) => doneBecause)].map(([because, alike]) => {
+    const addresses = alike.map(({ address }) => address);
     const which = addresses.length > 1 ? `Each of tasks ${someOf(addresses, MAX_NAMED)}` : `Task ${addresses[0]}`;
     return `${which} is taken as done, since ${because}. To have it built, untick a box of it.`;
   });

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { stringify } from 'smol-toml';
+import { escapeRegExp } from '../../text/regexp.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { LaunchRequest } from '../adapter.ts';
 import { deniedPrefixes, REVIEWER } from '../permissions/rules.ts';
@@ -62,7 +63,5 @@ function reviewerRules(): Rule[] {
 
 /** A pattern that matches this text as it stands in JSON. */
 function literal(text: string): string {
-  return JSON.stringify(text)
-    .slice(1, -1)
-    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return escapeRegExp(JSON.stringify(text).slice(1, -1));
 }

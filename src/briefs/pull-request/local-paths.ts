@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../context.ts';
+import { escapeRegExp } from '../../text/regexp.ts';
 import { inert } from '../forge-text.ts';
 import type { BodyInput } from './input.ts';
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { KliqueError, toFailure, unlessRefused } from '../../errors.ts';
+import { sum } from '../../lists.ts';
 import { planName } from '../../project/plans/name.ts';
 import type { Home } from '../../store/home.ts';
 import { KnownRuns } from '../../store/known-runs.ts';
@@ -13,7 +14,7 @@ import { Project } from '../project.ts';
 import { endedLately, LATELY_MS } from '../views/ended-lately.ts';
 import { plannerView, untoldPlanners } from '../views/planners.ts';
 import { type Summary, summarise, withAnswers } from './summary.ts';
-import { sum, usageOf } from './usage.ts';
+import { usageOf } from './usage.ts';
 
 /** What needs the person most comes first. */
 const STATES: Summary['verdict']['state'][] = ['needs_you', 'done_with_concerns', 'running', 'done'];

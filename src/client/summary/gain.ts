@@ -1,6 +1,6 @@
+import { sum } from '../../lists.ts';
 import type { SpentAttempt } from '../../store/attempts.ts';
 import { isAgentWork, isWait, outside, type Span, unionOf } from './spans.ts';
-import { sum } from './usage.ts';
 
 /** How much sooner a run got as far as it did than its agents would have, one after another. */
 export interface Gain {

@@ -1,4 +1,5 @@
 import { unlessRefused } from '../../errors.ts';
+import { sum } from '../../lists.ts';
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { filesOfCommits } from '../../system/git/commits/files.ts';
@@ -14,7 +15,7 @@ import { gainOf } from './gain.ts';
 import { type Moment, momentsOf } from './moments.ts';
 import { runSpans, timeByKind } from './spans.ts';
 import { type CommitFiles, taskSummaries } from './tasks.ts';
-import { sum, usageOf } from './usage.ts';
+import { usageOf } from './usage.ts';
 import { concernsOf, verdictOf } from './verdict.ts';
 
 /** The shape of `klique summary --json`, which scripts rely on. The text and the page show nothing else. */

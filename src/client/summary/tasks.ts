@@ -1,3 +1,4 @@
+import { groupBy, sum } from '../../lists.ts';
 import { type SpentAttempt, spentAttempts } from '../../store/attempts.ts';
 import { evidenceOf } from '../../store/evidence.ts';
 import type { Home } from '../../store/home.ts';
@@ -12,7 +13,7 @@ import { findingsOf } from './findings.ts';
 import { beginsFixRound, type Moment, type RecordedMoment } from './moments.ts';
 import { openIssues, openNotes } from './open-points.ts';
 import { isWait, type Span, taskSpans, timeByKind } from './spans.ts';
-import { sum, usageOf } from './usage.ts';
+import { usageOf } from './usage.ts';
 import { wrongGuessesOf } from './wrong-guesses.ts';
 
 export type TaskSummary = ReturnType<typeof taskSummaries>[number];
@@ -35,7 +36,8 @@ export function taskSummaries(
   files: CommitFiles,
 ) {
   const views = new Map(taskViews(run.tasks, run).map((view) => [view.key, view]));
-  const [attempts, momentsOf] = [byKey(spentAttempts(home, run.id)), byKey(moments)];
+  const attempts = groupBy(spentAttempts(home, run.id), ({ key }) => key);
+  const momentsOf = groupBy(moments, ({ key }) => key);
   const tasks = inOrder(run, moments).map(({ key, address, task, former }) => {
     const view = views.get(key);
     const own = momentsOf.get(key) ?? [];
@@ -73,16 +75,6 @@ export function taskSummaries(
 function reasonForNoChange(own: readonly RecordedMoment[]): string | null {
   const { entry } = own.at(-1) ?? {};
   return entry?.kind === 'unchanged' ? entry.said : null;
-}
-
-function byKey<T extends { key: string | null }>(items: readonly T[]): Map<string | null, T[]> {
-  const groups = new Map<string | null, T[]>();
-  for (const item of items) {
-    const group = groups.get(item.key) ?? [];
-    group.push(item);
-    groups.set(item.key, group);
-  }
-  return groups;
 }
 
 /** The first files of the task's commit, or else of its last checked change, and the number of all. */

@@ -1,3 +1,4 @@
+import { sum } from '../../lists.ts';
 import type { SpentAttempt } from '../../store/attempts.ts';
 
 export type Usage = ReturnType<typeof usageOf>;
@@ -18,8 +19,4 @@ export function usageOf(attempts: readonly SpentAttempt[], unrecorded: number) {
     usd: costs.length > 0 ? Math.round(sum(costs) * 1e6) / 1e6 : null,
     attempts_without_usd: total - costs.length,
   };
-}
-
-export function sum(amounts: readonly number[]): number {
-  return amounts.reduce((total, amount) => total + amount, 0);
 }

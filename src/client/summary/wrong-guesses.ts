@@ -1,8 +1,9 @@
+import { sum } from '../../lists.ts';
 import type { SpentAttempt } from '../../store/attempts.ts';
 import { attemptsWithin } from './gain.ts';
 import type { Moment } from './moments.ts';
 import { isWait, type Span } from './spans.ts';
-import { sum, usageOf } from './usage.ts';
+import { usageOf } from './usage.ts';
 
 /** A task was started without earlier work, and then had to wait for it. */
 export interface WrongGuess {

@@ -27,7 +27,7 @@ export type { OtherRun } from '../summary/one-run.ts';
 export { isWait, KIND_NAMES, outside, SPAN_KINDS, type Span, type SpanKind, unionOf } from '../summary/spans.ts';
 export type { Summary } from '../summary/summary.ts';
 export type { TaskSummary } from '../summary/tasks.ts';
-export { sum, type Usage } from '../summary/usage.ts';
+export type { Usage } from '../summary/usage.ts';
 export * from './actions.ts';
 export { type AlertView, alertLine, alertsOf, isGrave } from './alerts.ts';
 export type { FileDiff } from './changed-files.ts';

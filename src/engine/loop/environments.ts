@@ -2,6 +2,7 @@ import { CutShort } from '../../errors.ts';
 import type { Home } from '../../store/home.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
+import { escapeRegExp } from '../../text/regexp.ts';
 
 /** This stands in for a run's id: the ad-hoc instances share the environment of the last client that started one. */
 export const AD_HOC = 'adhoc';
@@ -40,9 +41,9 @@ export class Environments {
   async followMove(runId: string, from: string, to: string): Promise<void> {
     const env = this.get(runId);
     if (!env) return;
-    const literal = from.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+
     // A path starts a value, a word or an item of a list, or follows a flag such as -I.
-    const paths = new RegExp(`(?<=^|[\\s:;,='"]|(?:^|\\s)-[A-Za-z]+|://)${literal}(?=$|[/\\s:;,'"])`, 'g');
+    const paths = new RegExp(`(?<=^|[\\s:;,='"]|(?:^|\\s)-[A-Za-z]+|://)${escapeRegExp(from)}(?=$|[/\\s:;,'"])`, 'g');
     const moved = Object.entries(env).map(([name, value]) => [name, value.replace(paths, () => to)] as const);
     if (moved.some(([name, value]) => value !== env[name]))
       await this.set(runId, Object.fromEntries(moved), this.headless.has(runId));

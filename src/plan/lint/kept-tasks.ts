@@ -1,3 +1,4 @@
+import { groupBy } from '../../lists.ts';
 import { clip } from '../../text/words.ts';
 import type { Task } from '../model.ts';
 import type { Finding } from './lint.ts';
@@ -9,8 +10,7 @@ interface OldTask extends Pick<Task, 'id' | 'title' | 'done'> {
 
 /** What a restructured plan has lost of the old one. Ids change, so a task is known by its title. */
 export function lostTasks(old: readonly OldTask[], tasks: readonly Task[]): Finding[] {
-  const byTitle = new Map<string, Task[]>();
-  for (const task of tasks) byTitle.set(wordsOf(task.title), [...(byTitle.get(wordsOf(task.title)) ?? []), task]);
+  const byTitle = groupBy(tasks, ({ title }) => wordsOf(title));
   const text = old.some(({ isItem }) => isItem) ? ` ${tasks.map((task) => wordsOf(task.text)).join(' ')} ` : '';
   return old.flatMap(({ id, title, done, isItem }): Finding[] => {
     const words = wordsOf(title);

@@ -9,6 +9,7 @@ import {
   resolveProgram,
 } from '../../agents/programs.ts';
 import { messageOf } from '../../errors.ts';
+import { uniqueBy } from '../../lists.ts';
 import type { Home } from '../../store/home.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
 import { loadConfig } from '../config/load.ts';
@@ -31,7 +32,7 @@ export async function checkAgents(home: Home, context: ProgramContext): Promise<
   }));
   const own = ownPrograms(home, context);
   const findings = await Promise.all(
-    distinct([...used, ...unused], ({ program }) => program.argv[0]).map(async (agent): Promise<Finding> => {
+    uniqueBy([...used, ...unused], ({ program }) => program.argv[0]).map(async (agent): Promise<Finding> => {
       try {
         requireProgram(agent.program, agent.role, context);
       } catch (error) {
@@ -54,7 +55,7 @@ export function checkTrust(programs: readonly Program[], repo: string, env: Envi
       return warning('trust', text, messageOf(error));
     }
   });
-  return distinct(findings, ({ text }) => text);
+  return uniqueBy(findings, ({ text }) => text);
 }
 
 function stagesOf({ verify_prompt: prompt, reviews, final_review: hasFinal }: Config) {
@@ -93,8 +94,4 @@ async function checkVersion({ argv, adapter }: Program, own: readonly string[], 
   if (comparison >= 0)
     return ok('agent', `${name} ${version}${comparison > 0 ? `; klique was tested with ${tested}` : ''}`);
   return warning('agent', `${name} ${version} is older than ${tested}, which klique was tested with.`, 'Upgrade it.');
-}
-
-function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
-  return items.filter((item, index) => items.findIndex((other) => keyOf(other) === keyOf(item)) === index);
 }

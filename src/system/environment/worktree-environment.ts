@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { escapeRegExp } from '../../text/regexp.ts';
 import { statsOf } from '../folders.ts';
 import { type Entry, entryInto, isWithin } from '../paths.ts';
 import { checkoutsBeside } from './checkouts.ts';
@@ -79,7 +80,7 @@ function replaceLeads(
     folder === worktree ||
     isWithin(place, '.git') ||
     homes.some((home) => home.folder === folder && isWithin(place, home.place));
-  const literal = checkouts.map((folder) => folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('|');
+  const literal = checkouts.map(escapeRegExp).join('|');
   const paths = new RegExp(`${PATH_START}(?:${literal}|\\/(?!\\/))${PATH_REST}`, 'g');
   const replaceIn = (variable: string, value: string) => {
     const one = (path: string) => {

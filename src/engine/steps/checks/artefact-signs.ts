@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { baseName, isLockfile } from '../../../inspection/file-roles.ts';
 import type { Request } from '../../../inspection/request.ts';
+import { groupBy } from '../../../lists.ts';
 import { formatSize } from '../../../text/bytes.ts';
 import { someOf } from '../../../text/words.ts';
 import type { Sign } from '../../../workflow/state.ts';
@@ -103,7 +104,7 @@ async function floodsAmong(
   );
   const paths = added.map(({ path }) => path);
   const floods: { folder: string; paths: string[] }[] = [];
-  for (const [folder, inside] of grouped(paths, toolFolderOf)) {
+  for (const [folder, inside] of groupBy(paths, toolFolderOf)) {
     const isStore = STORE.test(baseName(folder));
     const holdsSource = !isStore && request.files.some(({ path }) => path.startsWith(`${folder}/`));
     if (!folder || holdsSource || inside.length < (isStore ? FLOOD.store : FLOOD.build)) continue;
@@ -112,7 +113,7 @@ async function floodsAmong(
   }
   const named = new Set(floods.flatMap((flood) => flood.paths));
   const rest = paths.filter((path) => !named.has(path));
-  for (const inside of grouped(rest, (path) => foldersOf(path)[0] ?? '').values())
+  for (const inside of groupBy(rest, (path) => foldersOf(path)[0] ?? '').values())
     if (inside.length >= FLOOD.any) floods.push({ folder: commonFolder(inside), paths: inside });
   return floods;
 }
@@ -136,17 +137,6 @@ function commonFolder(paths: readonly string[]): string {
 
 function foldersOf(path: string): string[] {
   return path.split('/').slice(0, -1);
-}
-
-function grouped(paths: readonly string[], keyOf: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const key = keyOf(path);
-    const group = groups.get(key) ?? [];
-    group.push(path);
-    groups.set(key, group);
-  }
-  return groups;
 }
 
 function isHuge({ path, before, after, isMoved }: SizedFile): boolean {

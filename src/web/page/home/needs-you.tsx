@@ -1,3 +1,4 @@
+import { groupBy } from '../../../lists.ts';
 import { count } from '../../../text/words.ts';
 import type { Question } from '../../server/pages.ts';
 import type { Reading } from '../../server/routes.ts';
@@ -42,16 +43,12 @@ export function NeedsYou({ questions, runs, planners, instances }: Home) {
       );
     }),
   ];
-  const byAsker = new Map<string, Question[]>();
-  for (const question of questions) {
-    const asker = question.run ?? question.planner ?? '';
-    byAsker.set(asker, [...(byAsker.get(asker) ?? []), question]);
-  }
+  const byAsker = groupBy(questions, ({ run, planner }) => run ?? planner ?? '');
   const total = questions.length + rows.length;
   return (
     <Section title="Needs you" count={total}>
       {[...byAsker].map(([asker, own]) => (
-        <Waiting key={asker} questions={own} place={own[0] && <Place {...own[0]} />} />
+        <Waiting key={asker} questions={own} place={<Place {...own[0]} />} />
       ))}
       {rows.length > 0 && <ul class="card rows question-like">{rows}</ul>}
       {total === 0 && <Empty title="Nothing needs you">A question shows here as soon as it is asked.</Empty>}
