@@ -8,10 +8,11 @@ import { shellQuote } from '../text/shell-quote.ts';
 import { removeTempFilesOfHome } from './clean/temp-files.ts';
 import { serve } from './daemon/server.ts';
 import { Engine } from './engine.ts';
+import { log } from './log.ts';
 
 // What cannot be saved has not happened, so this is a crash like any other, and the next engine recovers from it.
 process.on('uncaughtException', (error) => {
-  console.error(new Date().toISOString(), isOutOfSpace(error) ? error.message : error);
+  log(isOutOfSpace(error) ? error.message : error);
   process.exit(isOutOfSpace(error) ? EXIT_DISK_FULL : 1);
 });
 

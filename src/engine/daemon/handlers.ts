@@ -13,6 +13,7 @@ import { clean, survey } from '../clean/clean.ts';
 import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
+import { logFault } from '../log.ts';
 import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { resumeQueue } from '../queue/turns.ts';
@@ -129,8 +130,4 @@ function refuseOlder(socket: Duplex): never {
   console.error(problem);
   setTimeout(() => socket.end(), OLDER_RETRY_MS);
   throw new KliqueError(problem, 'Use the newer klique.', 1);
-}
-
-export function logFault(message: string, error: unknown): void {
-  if (!(error instanceof KliqueError)) console.error(new Date().toISOString(), message, error);
 }

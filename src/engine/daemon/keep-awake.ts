@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { basicEnvironment, findProgram } from '../../system/environment/environment.ts';
+import { log } from '../log.ts';
 
 /** Each holds off sleep for as long as the `cat` after it runs, and that ends with the engine's end of its pipe. */
 const INHIBITORS = [
@@ -19,6 +20,6 @@ export class KeepAwake {
     const env = basicEnvironment();
     const [program, ...args] = (isWanted && INHIBITORS.find(([name = '']) => findProgram(name, env, '/'))) || [];
     this.child = program ? spawn(program, [...args, 'cat'], { env, stdio: ['pipe', 'ignore', 'ignore'] }) : undefined;
-    this.child?.on('error', (error) => console.error(`${new Date().toISOString()} ${program}: ${error.message}`));
+    this.child?.on('error', (error) => log(`${program}: ${error.message}`));
   }
 }

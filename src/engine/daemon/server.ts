@@ -4,7 +4,8 @@ import type { Channel } from '../../protocol/channel.ts';
 import { openChannel } from '../../protocol/channel.ts';
 import type { Notice } from '../../protocol/methods.ts';
 import type { Engine } from '../engine.ts';
-import { handlers, logFault } from './handlers.ts';
+import { logFault } from '../log.ts';
+import { handlers } from './handlers.ts';
 
 const IDLE_CHECK_MS = 200;
 // This is long enough for the client that started the engine to reach it.

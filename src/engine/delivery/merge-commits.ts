@@ -14,6 +14,14 @@ export class Conflict extends Error {
   }
 }
 
+/** For `.catch`: gives what `recover` makes of a Conflict, and lets any other error go on. */
+export function onConflict<T>(recover: (conflict: Conflict) => T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof Conflict) return recover(error);
+    throw error;
+  };
+}
+
 /** A commit that holds both. Throws a Conflict. */
 export async function mergeCommits(op: RunWorktree, first: string, second: string, title: string): Promise<string> {
   const git = op.worktree.checkout;

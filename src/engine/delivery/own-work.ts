@@ -6,7 +6,7 @@ import type { Delivery } from '../../workflow/state.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import type { RunWorktree } from '../loop/op.ts';
 import { readPullRequest } from './forge.ts';
-import { Conflict, mergeCommits } from './merge-commits.ts';
+import { mergeCommits, onConflict } from './merge-commits.ts';
 import { pushedTip, type Trunk } from './remote.ts';
 
 /** Tells a branch's own commits from what it stands on. A rebase or a merge by anyone may have changed that. */
@@ -87,12 +87,8 @@ export function isMerge(commit: Commit): boolean {
 export async function resolvedNothing(op: RunWorktree, merge: Commit): Promise<boolean> {
   const [first, second, ...more] = parentsOfCommit(merge);
   if (!first || !second || more.length > 0) return false;
-  try {
-    return (await op.worktree.checkout.treeOf(await mergeCommits(op, first, second, 'Merge again'))) === merge.tree;
-  } catch (error) {
-    if (error instanceof Conflict) return false;
-    throw error;
-  }
+  const again = await mergeCommits(op, first, second, 'Merge again').catch(onConflict(() => null));
+  return again !== null && (await op.worktree.checkout.treeOf(again)) === merge.tree;
 }
 
 /** The commits less the merges. Null if one of those holds work of its own. */

@@ -10,7 +10,7 @@ import { remotesOf, tasksOf } from '../../workflow/delivery/deliveries.ts';
 import { baseOf } from '../../workflow/queries.ts';
 import { lacksCommit } from '../branches/lost-commit.ts';
 import type { RunWorktree } from '../loop/op.ts';
-import { Conflict, pickCommits } from './merge-commits.ts';
+import { onConflict, pickCommits } from './merge-commits.ts';
 import { isMerge, type OwnWork, ownWorkOf, resolvedNothing, withoutMerges } from './own-work.ts';
 import type { Trunk } from './remote.ts';
 
@@ -128,10 +128,6 @@ async function makesSameChange({ worktree }: RunWorktree, commit: Commit, copy: 
   const linesOf = (one: Commit) => linesChanged(git, one.parents, one.commit);
   if ((await linesOf(commit)) === (await linesOf(copy))) return true;
   // A clean rebase changes the lines too, as when the base has renamed a file.
-  try {
-    return (await git.treeOf(await pickCommits(worktree, [commit.commit], copy.parents))) === copy.tree;
-  } catch (error) {
-    if (error instanceof Conflict) return false;
-    throw error;
-  }
+  const picked = await pickCommits(worktree, [commit.commit], copy.parents).catch(onConflict(() => null));
+  return picked !== null && (await git.treeOf(picked)) === copy.tree;
 }

@@ -8,7 +8,7 @@ import { followMove } from '../branches/moved-branch.ts';
 import type { Op } from '../loop/op.ts';
 import { openWorkspace } from '../steps/open-workspace.ts';
 import { readPullRequest } from './forge.ts';
-import { Conflict, pickCommits } from './merge-commits.ts';
+import { onConflict, pickCommits } from './merge-commits.ts';
 import { ownWorkOf } from './own-work.ts';
 import { localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
 import { foreignCommits, isForeign, type RemoteChange, readRemoteChange } from './remote-change.ts';
@@ -82,10 +82,7 @@ async function moveBranch(op: Op, old: string, trunk: Trunk, change: RemoteChang
 async function withRemote(op: Op, tip: string, change: RemoteChange | null): Promise<string | null> {
   if (change?.kind === 'holds_ours') return change.theirs;
   if (change?.kind !== 'lacks_newest') return tip;
-  return pickCommits(op.worktree, change.unpushed, change.theirs).catch((error: unknown) => {
-    if (error instanceof Conflict) return null;
-    throw error;
-  });
+  return pickCommits(op.worktree, change.unpushed, change.theirs).catch(onConflict(() => null));
 }
 
 /** A branch is judged by the ones below it, so what has happened to those on the forge has to be known first. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { CutShort, KliqueError, toFailure } from '../../errors.ts';
+import { CutShort, toFailure } from '../../errors.ts';
 import { diskFullError, isOutOfSpace } from '../../store/disk-space.ts';
 import type { Home } from '../../store/home.ts';
 import { Agent } from '../../supervise/agent.ts';
@@ -23,6 +23,7 @@ import { publish } from '../delivery/pull-request.ts';
 import { rewind } from '../delivery/rewind.ts';
 import { sync } from '../delivery/sync.ts';
 import { record } from '../delivery/tasks-json.ts';
+import { logFault } from '../log.ts';
 import { readBase } from '../queue/base.ts';
 import { maskResult } from '../secrets/mask-result.ts';
 import { runAgent } from '../steps/agent/run-agent.ts';
@@ -205,6 +206,6 @@ function resultOfError(home: Home, error: unknown, isExpected: boolean): Result 
   if (error instanceof BranchMoved) return { kind: 'rebased', base: error.tip, placements: error.placements };
   if (isOutOfSpace(error))
     return { kind: 'failed', ...toFailure(diskFullError(home.folder, 'Make room, then retry.')) };
-  if (!isExpected && !(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
+  if (!isExpected) logFault('Working on a run', error);
   return { kind: 'failed', ...toFailure(error) };
 }

@@ -7,6 +7,7 @@ import { clip, firstLine, paragraphs } from '../../text/words.ts';
 import { choicesOf } from '../../wording/choices.ts';
 import type { Channels, NoticeEvent } from '../../workflow/state/settings.ts';
 import type { WordedQuestion } from '../../workflow/state.ts';
+import { log } from '../log.ts';
 
 const LIMIT_MS = 60_000;
 const MAX_TEXT = 20_000;
@@ -73,8 +74,7 @@ export function notify(notice: Notice, channels: Channels, env: Environment): vo
   const start = (program: string, ...args: string[]) => {
     // The news may be that the checkout is gone.
     const options = { cwd: existsSync(repo) ? repo : '/', env: all, timeout: LIMIT_MS };
-    const logFailure = (how: unknown) =>
-      console.error(`${new Date().toISOString()} A notification failed: ${program}: ${how}`);
+    const logFailure = (how: unknown) => log(`A notification failed: ${program}: ${how}`);
     try {
       spawn(program, args, { ...options, stdio: 'ignore' })
         .on('error', logFailure)

@@ -8,6 +8,7 @@ import type { Environment } from '../../system/environment/environment.ts';
 import { tryLock } from '../../system/lock.ts';
 import { describePlannerQuestion } from '../../wording/planner.ts';
 import { requireChoice } from '../../workflow/questions/answers.ts';
+import { log } from '../log.ts';
 import type { Environments } from '../loop/environments.ts';
 import { openPlanner, type PlannerContext } from './context.ts';
 import { notifyPerson, withAnswer } from './question.ts';
@@ -95,7 +96,7 @@ export class Planners {
     if (planner.progress.isStopped) wanted.abort();
     void abortWithClient(planner, wanted);
     void this.carryOut(planner)
-      .catch((error) => console.error(new Date().toISOString(), 'Writing a plan', error))
+      .catch((error) => log('Writing a plan', error))
       .finally(() => {
         wanted.abort();
         if (planner.progress.question) this.live.set(folder.id, { folder });

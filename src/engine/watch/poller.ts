@@ -13,6 +13,7 @@ import type { Delivery, Run } from '../../workflow/state.ts';
 import { dueReplies } from '../../workflow/watch/replies.ts';
 import { patienceMs, unmergedPullRequests } from '../../workflow/watch/watching.ts';
 import { forgeOf } from '../delivery/forge.ts';
+import { logFault } from '../log.ts';
 import type { Runs } from '../loop/runs.ts';
 import { announce } from '../notifications/run-news.ts';
 import { Pacing } from './pacing.ts';
@@ -150,7 +151,7 @@ export class Poller {
 
   private fail(error: unknown): void {
     if (this.abort.aborted) return;
-    if (!(error instanceof KliqueError)) console.error(new Date().toISOString(), error);
+    logFault('Asking the forge', error);
     const { run } = this;
     // The words of one outage may differ from try to try.
     if (this.failedRounds === 0) this.trouble(messageOf(error));
