@@ -34,8 +34,8 @@ if (!labels.success) {
 const { readSource } = await importSource('src/plan/read.ts');
 /** @type {typeof import('../src/plan/checks/checks.ts')} */
 const { checksOf } = await importSource('src/plan/checks/checks.ts');
-/** @type {typeof import('../src/system/files.ts')} */
-const { decodeText } = await importSource('src/system/files.ts');
+/** @type {typeof import('../src/system/encoding.ts')} */
+const { decodeText } = await importSource('src/system/encoding.ts');
 
 let right = 0;
 const commands = { all: 0, checked: 0 };

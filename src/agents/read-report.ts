@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
-import { decodeText } from '../system/files.ts';
+import { decodeText } from '../system/encoding.ts';
 import { statsOf } from '../system/folders.ts';
 import { readWithin } from '../system/within.ts';
 import { oneLine } from '../text/printable.ts';

@@ -7,7 +7,7 @@ const BLOCK_BYTES = 512;
 const FILES_PER_TURN = 200;
 
 /** The disk space that a folder takes. It follows no link, and lets the engine work on meanwhile. */
-export async function measure(folder: string, onEntry: (path: string, bytes: number) => void = () => {}) {
+export async function folderSize(folder: string, onEntry: (path: string, bytes: number) => void = () => {}) {
   let total = 0;
   // A folder that is in use changes under the walk.
   for (const [index, name] of (await readdir(folder).catch(() => [])).entries()) {
@@ -15,7 +15,7 @@ export async function measure(folder: string, onEntry: (path: string, bytes: num
     const path = join(folder, name);
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) continue;
-    const inner: number = stats.isDirectory() ? await measure(path, onEntry) : 0;
+    const inner: number = stats.isDirectory() ? await folderSize(path, onEntry) : 0;
     const bytes = stats.blocks * BLOCK_BYTES + inner;
     onEntry(path, bytes);
     total += bytes;

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { measure } from '../system/folder-size.ts';
+import { folderSize } from '../system/folder-size.ts';
 import { entriesOf, foldersIn } from '../system/folders.ts';
 import { hasUncommitted } from '../system/git/files.ts';
 import type { Git } from '../system/git/git.ts';
@@ -12,7 +12,7 @@ import { hasOwnCommits } from '../system/git/worktrees/submodules.ts';
 /** The worktree's size, and the paths named `.git` below its root. */
 export async function measureWorktree(path: string): Promise<{ bytes: number; links: string[] }> {
   const links: string[] = [];
-  const bytes = await measure(path, (entry) => {
+  const bytes = await folderSize(path, (entry) => {
     if (basename(entry) === '.git' && dirname(entry) !== path) links.push(entry);
   });
   return { bytes, links };

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { KliqueError, messageOf } from '../../errors.ts';
-import { decodeText } from '../../system/files.ts';
+import { decodeText } from '../../system/encoding.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { LaunchRequest } from '../adapter.ts';
 import { deniedPatterns } from '../permissions/rules.ts';

@@ -6,8 +6,8 @@ import { findSandboxProblem } from '../../project/doctor/sandbox.ts';
 import { type Setting, withSettings } from '../../project/init/config-text.ts';
 import { findProjectCommands } from '../../project/init/project-commands.ts';
 import { writeTextFile } from '../../project/trackers/editing/text-file.ts';
+import { decodeStrictly } from '../../system/encoding.ts';
 import { findProgram } from '../../system/environment/environment.ts';
-import { decodeStrictly } from '../../system/files.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import type { Project } from '../project.ts';
 

@@ -1,6 +1,6 @@
 import { orElse, unlessRefused } from '../../errors.ts';
 import { sourceOf } from '../../project/plans/name.ts';
-import { readStrictly } from '../../system/files.ts';
+import { readStrictly } from '../../system/encoding.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Run } from '../../workflow/state.ts';
 import { enginePid } from '../connection/connection.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { planName } from '../../project/plans/name.ts';
-import { measure } from '../../system/folder-size.ts';
+import { folderSize } from '../../system/folder-size.ts';
 import { endProcesses } from '../../system/processes/end.ts';
 import type { TmuxServer } from '../../system/tmux/server.ts';
 import { SECOND_SUFFIX, Session, sessionName } from '../../system/tmux/session.ts';
@@ -18,7 +18,7 @@ export function goneRuns(storage: Storage, sweep: Sweep): Candidate[] {
     const worktree = sweep.worktreePaths().find((path) => runIdOf(path) === id);
     const notes = worktree ? [`Its files stay in ${dirname(worktree)}, for you to delete.`] : [];
     const inspect = async () => ({
-      facts: { bytes: await measure(name), notes },
+      facts: { bytes: await folderSize(name), notes },
       remove: () => forget(storage, plan, id),
     });
     return [{ kind: 'run', name, repo, label: planName(plan, repo), inspect }];

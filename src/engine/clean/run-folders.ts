@@ -6,7 +6,7 @@ import { oneOffName } from '../../project/plans/name.ts';
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
 import { removeOneOffPlan } from '../../store/one-off-plans.ts';
 import { archivedRun } from '../../store/state-file.ts';
-import { measure } from '../../system/folder-size.ts';
+import { folderSize } from '../../system/folder-size.ts';
 import { entriesOf } from '../../system/folders.ts';
 import { count, firstLine } from '../../text/words.ts';
 import { isOpen } from '../../workflow/queries.ts';
@@ -46,7 +46,7 @@ async function inspect(sweep: Sweep, id: string, run: Run | undefined, problem: 
   const { home, stored, scope } = sweep;
   const folder = home.run(id);
   const sizes = new Map<string, number>();
-  const bytes = await measure(folder, (path, size) => sizes.set(path, size));
+  const bytes = await folderSize(folder, (path, size) => sizes.set(path, size));
   const paths = [...sizes.keys()];
   const plan = sweep.entryOf(id)?.plan;
   const isAsideKept = (path: string) =>

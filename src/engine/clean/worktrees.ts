@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { measure } from '../../system/folder-size.ts';
+import { folderSize } from '../../system/folder-size.ts';
 import { entriesOf, foldersIn } from '../../system/folders.ts';
 import { listCheckouts } from '../../system/git/checkout.ts';
 import { listFiles } from '../../system/git/files.ts';
@@ -55,7 +55,7 @@ export async function instanceFolders(sweep: Sweep): Promise<Candidate[]> {
     const id = basename(name);
     const { repo = null, title = id } = stored.instances.find((instance) => instance.id === id) ?? {};
     const stays = sweep.whyInUse(id) ?? `klique kill could not save all of its work; look in ${name}`;
-    const inspect = async () => ({ facts: { bytes: await measure(name), stays } });
+    const inspect = async () => ({ facts: { bytes: await folderSize(name), stays } });
     return sweep.includes(repo) ? [{ kind: 'instance', name, repo, label: title, inspect }] : [];
   });
 }

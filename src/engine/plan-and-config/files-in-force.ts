@@ -6,7 +6,8 @@ import { deliveriesOf, readTrackedDeliveries } from '../../project/plans/reading
 import { findMovedPlan } from '../../project/trackers/moved-plan.ts';
 import { tasksJsonPath } from '../../project/trackers/tasks-json/tasks-json.ts';
 import type { Home } from '../../store/home.ts';
-import { decodeText, readIfPresent, writeIfChanged } from '../../system/files.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { readIfPresent, writeIfChanged } from '../../system/files.ts';
 import { statsOf } from '../../system/folders.ts';
 import { CheckoutHead } from '../../system/git/refs/checkout-head.ts';
 import type { OutlineDelivery } from '../../workflow/events.ts';

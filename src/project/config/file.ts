@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { KliqueError } from '../../errors.ts';
-import { readStrictly } from '../../system/files.ts';
+import { readStrictly } from '../../system/encoding.ts';
 import { membersOf, syntaxProblem } from '../../text/jsonc.ts';
 import { lineAt } from '../../text/offsets.ts';
 import { clip, count } from '../../text/words.ts';

@@ -2,7 +2,7 @@ import { closeSync, constants, lstatSync, openSync, rmSync } from 'node:fs';
 import { delimiter, isAbsolute, relative } from 'node:path';
 import { orElse } from '../../errors.ts';
 import type { Environment } from '../environment/environment.ts';
-import { measure } from '../folder-size.ts';
+import { folderSize } from '../folder-size.ts';
 import { isWithin } from '../paths.ts';
 import { atEntry } from '../within.ts';
 import { markOf } from './worktrees/sandboxed.ts';
@@ -55,7 +55,7 @@ export async function freeingFromFifos<T>(folder: string, command: Promise<T>): 
     if (!hasEnded)
       timer = setTimeout(
         () =>
-          measure(folder, sweep)
+          folderSize(folder, sweep)
             .catch(() => {})
             .then(() => wait(2 * ms)),
         ms,

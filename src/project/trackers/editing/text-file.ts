@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode, KliqueError, messageOf } from '../../../errors.ts';
-import { decodeText, type Encoding, encodeText, encodingOf } from '../../../system/files.ts';
+import { decodeText, type Encoding, encodeText, encodingOf } from '../../../system/encoding.ts';
 import { resolveLinks } from '../../../system/within.ts';
 
 const MAX_BYTES = 5 * 1024 * 1024;
