@@ -30,7 +30,7 @@ export function adapterNamed(name: string): Adapter {
   return ADAPTERS.find((adapter) => adapter.name === name) ?? generic;
 }
 
-export function adapterFor(program: string): Adapter {
+function adapterFor(program: string): Adapter {
   return ADAPTERS.find(({ programs }) => programs.includes(basename(program))) ?? generic;
 }
 

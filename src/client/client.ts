@@ -84,7 +84,7 @@ export class Client {
   names = this.anywhere(async () => (await import('./commands/completion.ts')).listNames);
 
   // A task or an instance, by its `Ref`
-  actions = this.inRepo(async () => (await snapshots()).readActions);
+
   details = this.ofOwner(
     async () => (await import('./views/evidence.ts')).readDetails,
     (far, args) => far.view('details', args),

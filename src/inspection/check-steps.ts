@@ -42,7 +42,7 @@ export function looksLikeBuild(command: string): boolean {
   );
 }
 
-export function isMakefile(path: string): boolean {
+function isMakefile(path: string): boolean {
   return /^(?:GNUmakefile|[Mm]akefile|\.?[Jj]ustfile)$/.test(baseName(path));
 }
 

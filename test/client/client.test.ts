@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { Client } from '../../src/client/client.ts';
+import { instanceActions, taskActions } from '../../src/client/views/index.ts';
 import { listening, pidOf } from '../support/instances.ts';
 import { planOf } from '../support/plans.ts';
 import { PLAN, sandbox } from '../support/sandbox.ts';
@@ -38,7 +39,7 @@ test('a client reads the plans of the folder that it is given, with no engine', 
   const { plan, engine } = await plainJson(client.snapshot());
   expect([plan.name, plan.run, plan.tasks.length, engine]).toEqual([PLAN, null, 2, 'unknown']);
   const ref = { kind: 'task', plan: plan.path, run: null, key: plan.tasks[0].key };
-  expect(await plainJson(client.actions(ref))).toMatchObject({ launch: 'start', canAttach: false });
+  expect(taskActions(plan.tasks[0], plan)).toMatchObject({ launch: 'start', canAttach: false });
   expect((await plainJson(client.details(ref))).text).toContain('Task 1');
   expect((await plainJson(client.listPlans())).plans).toMatchObject([{ path: PLAN, tasks: 2 }]);
   expect((await plainJson(client.readPlan(PLAN, false))).plan.tasks).toHaveLength(2);
@@ -65,7 +66,7 @@ test('a client with no environment answers, pauses and stops a run, and what it 
     expect.objectContaining({ passed: true, output: 'of the shell' }),
   );
   expect(await plainJson(client.diff(ref))).toMatchObject([{ change: 'A', added: 1 }]);
-  expect((await plainJson(client.actions(ref))).move).toBeNull();
+
   expect((await plainJson(client.commits(ref))).branch).toBe('klique/sample');
   expect((await plainJson(client.summary(undefined))).questions[0].id).toBe(gate.id);
   expect((await plainJson(client.history(undefined, '1'))).entries.length).toBeGreaterThan(0);
@@ -112,7 +113,7 @@ test("looking neither resizes an agent's window nor brings a lost agent back", a
   // The change to the plan's folder comes after any revival that the loss could have caused.
   box.write(PLAN, planOf(1));
   await box.until('the plan to show', () => seen.at(-1).plan);
-  expect((await client.actions(ref)).attach).toMatchObject({ instead: 'resume' });
+  expect(instanceActions(seen.at(-1).instances[0]).attach).toMatchObject({ instead: 'resume' });
   expect(box.read('../starts').trim().split('\n')).toHaveLength(1);
   await client.reviveInstances();
   await box.until('a second start', () => box.read('../starts').trim().split('\n').length === 2);

@@ -8,7 +8,7 @@ import type { DeliveryView, QuestionView, RunView, TaskView } from './views.ts';
 
 export { choicesOf } from '../../wording/choices.ts';
 export { describeMissingBase } from '../../wording/queue.ts';
-export { shortNameOf } from '../../workflow/queries.ts';
+
 export { tasksNamed };
 
 // The words in which the CLI and the screen both show a view.

@@ -5,12 +5,11 @@ import { DraftFolder } from '../../store/drafts.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type PlanRun, type Project } from '../project.ts';
-import { instanceActions, isAlive, isPlanning, taskActions } from './actions.ts';
+import { isAlive, isPlanning } from './actions.ts';
 import { endedLately } from './ended-lately.ts';
 import { instanceViews } from './instances.ts';
 import { plannerViews } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
-import { type Ref, resolveRef } from './subject.ts';
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
 export type Snapshot = ReturnType<typeof readSnapshot>;
@@ -73,15 +72,6 @@ export function defaultPlan(project: Project): string | null {
   const [newest] = live ? [] : discoverPlans({ ...project.discovery(), shallow: true });
   const path = newest && canonical(newest.path);
   return live?.plan ?? (path ? (project.runsOfFile(path).at(-1)?.plan ?? path) : (runs.at(-1)?.plan ?? null));
-}
-
-/** Returns null for a task that the plan does not have. */
-export function readActions(project: Project, ref: Ref) {
-  const subject = resolveRef(project, ref);
-  if (subject.kind === 'instance') return instanceActions(subject.instance);
-  const plan = shownPlan(project, subject.plan).view();
-  const task = plan.tasks.find(({ key }) => ref.kind === 'task' && key === ref.key);
-  return task ? taskActions(task, plan) : null;
 }
 
 /** The plans that have tasks, newest first, and after them any others that have been run. */

@@ -32,7 +32,7 @@ export function* discoverPlans(context: DiscoveryContext): Generator<PlanFile> {
 }
 
 /** Changes whenever discovery could find something else. It reads no file. */
-export function plansStamp(repo: string, planDirs: readonly string[] = [], from = ''): string {
+export function plansStamp(repo: string, planDirs: readonly string[], from: string): string {
   return candidatesByFolder({ repo, planDirs, from }).flat().map(stampOf).join();
 }
 

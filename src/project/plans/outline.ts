@@ -7,12 +7,9 @@ import type { Group, Plan } from '../../plan/model.ts';
 import { writesFiles } from '../../plan/task/files.ts';
 import type { OutlineTask } from '../../workflow/events.ts';
 
-/**
- * What the workflow needs of a plan. The text itself stays out of the state.
- * A caller that only lists the tasks can do without their needs, which take a second pass over the text.
- */
-export function outlineOf(plan: Plan, { withNeeds = true } = {}): OutlineTask[] {
-  const needs = withNeeds ? needsOf(plan) : [];
+/** What the workflow needs of a plan. The text itself stays out of the state. */
+export function outlineOf(plan: Plan): OutlineTask[] {
+  const needs = needsOf(plan);
   const chains = chainsOf(needs);
   const seen = new Map<string, number>();
   const batches = batchesOf(plan);

@@ -10,8 +10,8 @@ const PLACE_VARIABLES = /^(TMUX|TMUX_PANE|PWD|OLDPWD|KLIQUE_(ROLE|TASK|BRIEF|REP
 const BASIC_VARIABLES = /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|TERMINFO\w*|XDG_CONFIG_HOME)$/;
 
 /** What agents, checks and git get of the shell that started a run. */
-export function runEnvironment(source: NodeJS.ProcessEnv = process.env): Environment {
-  return pick(source, (name) => !GIT_REPO_VARIABLES.test(name) && !PLACE_VARIABLES.test(name));
+export function runEnvironment(): Environment {
+  return pick(process.env, (name) => !GIT_REPO_VARIABLES.test(name) && !PLACE_VARIABLES.test(name));
 }
 
 /** The environment of processes that outlive a run and serve others, and so should hold no secrets. */

@@ -8,7 +8,7 @@ export function newTask(facts: Partial<Task> & Pick<Task, 'key' | 'id' | 'addres
 }
 
 /** A task that is neither under way nor done keeps nothing of an earlier try. */
-export function backToPlanned(task: Task): void {
+function backToPlanned(task: Task): void {
   update(task, {
     phase: 'planned',
     work: null,

@@ -12,15 +12,14 @@ interface Props {
   approval?: Approval;
   /** A line above the question that says where it is from. */
   place?: ComponentChildren;
-  onAnswered?: (choice: string) => void;
 }
 
 /** What a question is about. As a card's key, it lets the card see that its question was replaced. */
-export function subjectOf({ run, planner, key, delivery }: Question): string {
+function subjectOf({ run, planner, key, delivery }: Question): string {
   return [run ?? planner, key, delivery].join(' ');
 }
 
-export function QuestionCard({ question, tree, approval, place, onAnswered }: Props) {
+function QuestionCard({ question, tree, approval, place }: Props) {
   const heading = useId();
   // Null after an answer, when the person expects the next question.
   const [readId, setReadId] = useState<string | null>(question.id);
@@ -28,10 +27,9 @@ export function QuestionCard({ question, tree, approval, place, onAnswered }: Pr
   if (readId === null && answeredId !== question.id) setReadId(question.id);
   const [headline = '', ...rest] = question.text.split('\n');
   const body = rest.join('\n').replace(/^\n+/, '');
-  const answered = (choice: string) => {
+  const answered = () => {
     setReadId(null);
     setAnsweredId(question.id);
-    onAnswered?.(choice);
   };
   return (
     <article class="card question" aria-labelledby={heading}>
@@ -58,21 +56,14 @@ export function QuestionCard({ question, tree, approval, place, onAnswered }: Pr
 }
 
 /** Cards under a heading of level 2. */
-export function Questions({
-  questions,
-  placeOf,
-  ...rest
-}: Pick<Props, 'tree' | 'approval' | 'onAnswered'> & {
-  questions: Question[];
-  placeOf?: (question: Question) => ComponentChildren;
-}) {
+export function Questions({ questions, ...rest }: Omit<Props, 'question'> & { questions: Question[] }) {
   const subjects = questions.map(subjectOf);
   return (
     <>
       {questions.map((question, index) => {
         const subject = subjectOf(question);
         const key = subjects.indexOf(subject) === index ? subject : question.id;
-        return <QuestionCard key={key} question={question} place={placeOf?.(question)} {...rest} />;
+        return <QuestionCard key={key} question={question} {...rest} />;
       })}
     </>
   );

@@ -33,7 +33,7 @@ export function Waiting({ questions, place }: { questions: Question[]; place?: C
           </div>
         </article>
       )}
-      <Questions questions={others} placeOf={() => place} />
+      <Questions questions={others} place={place} />
     </>
   );
 }
