@@ -86,11 +86,7 @@ export class Project implements Context {
 
   /** Reloads the state if its file has changed. A file that is damaged since leaves the last good reading. */
   refresh(): this {
-    try {
-      if (KnownRuns.stamp(this.home) !== this.stamp) this.reload();
-    } catch (error) {
-      if (!(error instanceof KliqueError)) throw error;
-    }
+    if (KnownRuns.stamp(this.home) !== this.stamp) unlessRefused(() => this.reload());
     return this;
   }
 
@@ -115,7 +111,10 @@ export class Project implements Context {
 
   /** A finished run whose folder was deleted does not count. */
   lastRun(isMeant: (one: PlanRun) => boolean = () => true): PlanRun | undefined {
-    const last = this.known().findLast(({ plan }) => [this.runOf(plan)].some((one) => one && isMeant(one)));
+    const last = this.known().findLast(({ plan }) => {
+      const one = this.runOf(plan);
+      return one && isMeant(one);
+    });
     return last && this.runOf(last.plan);
   }
 

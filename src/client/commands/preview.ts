@@ -1,4 +1,4 @@
-import { KliqueError } from '../../errors.ts';
+import { unlessRefused } from '../../errors.ts';
 import type { Plan } from '../../plan/model.ts';
 import { loadPlan } from '../../project/plans/load.ts';
 import { sourceOf } from '../../project/plans/name.ts';
@@ -20,10 +20,5 @@ export async function previewRun(project: Project, command: RunCommand<'run'>) {
 /** Null when the file cannot be read, which need not stop a run that has a copy of it. */
 function planOf({ repo, stored }: Project, { plan, flags, fresh }: RunCommand<'run'>): Plan | null {
   const readAs = { ...(fresh ? {} : stored.run(plan)?.flags), ...flags };
-  try {
-    return loadPlan(sourceOf(plan), { ...planContext(repo, readAs, []), shallow: true }).plan;
-  } catch (error) {
-    if (error instanceof KliqueError) return null;
-    throw error;
-  }
+  return unlessRefused(() => loadPlan(sourceOf(plan), { ...planContext(repo, readAs, []), shallow: true }).plan);
 }

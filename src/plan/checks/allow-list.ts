@@ -4,7 +4,7 @@ import { isRunner } from './test-runners.ts';
 /** `command` is empty for a statement that only changes folder. */
 type Verdict = { command: string } | { reason: string };
 
-const MAX_COMMAND_CHARS = 2000;
+export const MAX_COMMAND_CHARS = 2000;
 const MAX_FOLDER_CHARS = 200;
 
 const HARMLESS_VARIABLE =

@@ -1,5 +1,5 @@
 import { parseScript } from '../../text/shell-script.ts';
-import { holdsRunner } from '../checks/allow-list.ts';
+import { holdsRunner, MAX_COMMAND_CHARS } from '../checks/allow-list.ts';
 import { checksOf } from '../checks/checks.ts';
 import type { RunLine } from '../checks/run-lines.ts';
 import { isShell } from '../checks/shell-blocks.ts';
@@ -13,7 +13,6 @@ import type { ReadOptions, Task } from '../model.ts';
 const RESULT = / (?:(?:passes|succeeds|compiles|completes|exits|fails|should|must)\b|[—–→(]|-- (?:must|should|all)\b)/;
 const WRITES_RED_TESTS = /\b(?:[Ww]rite|[Aa]dd|[Cc]reate) (?:the |a )?failing\b.{0,40}\btests?\b|\bRED\b/;
 const TURNS_GREEN = /\b(?:green|pass|implement)/i;
-const MAX_COMMAND_CHARS = 2000;
 
 /** The checks among the commands that some prose names. The allow-list decides, as it does for a "Run:" line. */
 export function checksIn(

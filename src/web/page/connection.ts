@@ -1,7 +1,7 @@
-import { useEffect, useState } from 'preact/hooks';
 import type { Beat } from '../server/news.ts';
 import { HEARTBEAT_MS } from '../shared.ts';
 import { Refusal, request } from './server.ts';
+import { Store, useStore } from './store.ts';
 
 const RETRY_MS = 1000;
 
@@ -12,23 +12,15 @@ export interface Connection {
   changes: number;
 }
 
-let current: Connection = { state: 'connecting', engine: 'unknown', changes: 0 };
-const listeners = new Set<(connection: Connection) => void>();
+const connection = new Store<Connection>({ state: 'connecting', engine: 'unknown', changes: 0 });
 
 export function useConnection(): Connection {
-  const [connection, setConnection] = useState(current);
-  useEffect(() => {
-    listeners.add(setConnection);
-    setConnection(current);
-    return () => void listeners.delete(setConnection);
-  }, []);
-  return connection;
+  return useStore(connection);
 }
 
 /** Makes every page read its data again. */
 export function refresh(changed: Partial<Connection> = {}): void {
-  current = { ...current, ...changed, changes: current.changes + 1 };
-  for (const listener of listeners) listener(current);
+  connection.set({ ...connection.value, ...changed, changes: connection.value.changes + 1 });
 }
 
 /** Follows the server's events for as long as the page is open. */
@@ -49,7 +41,7 @@ export async function stayConnected(): Promise<void> {
     const failure = await follow(line).catch((error: unknown) => error);
     if (failure instanceof Refusal && failure.status === 401) return refresh({ state: 'unpaired' });
     if (isAsked) continue;
-    if (current.state !== 'offline') refresh({ state: 'offline' });
+    if (connection.value.state !== 'offline') refresh({ state: 'offline' });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -19,6 +19,10 @@ export class Refusal extends Error {
   }
 }
 
+export function asRefusal(error: unknown): Refusal {
+  return error instanceof Refusal ? error : new Refusal(0, String(error));
+}
+
 /** A pairing link ends on the page with the key in the fragment, where it must not stay. */
 export function takeKey(): void {
   const key = /^#key=([\w-]+)$/.exec(location.hash)?.[1];

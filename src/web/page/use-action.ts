@@ -3,7 +3,7 @@ import type { Action } from '../server/actions.ts';
 import { refresh } from './connection.ts';
 import { confirm } from './parts/confirm.tsx';
 import { announce } from './parts/news.tsx';
-import { Refusal, send } from './server.ts';
+import { asRefusal, Refusal, send } from './server.ts';
 
 const LENDING = {
   title: 'Lend this run an environment?',
@@ -23,10 +23,7 @@ export function useAction() {
     if (isOut.current) return false;
     isOut.current = true;
     setState({ isBusy: true, refusal: null });
-    const refusal = await request().then(
-      () => null,
-      (error: unknown) => (error instanceof Refusal ? error : new Refusal(0, String(error))),
-    );
+    const refusal = await request().then(() => null, asRefusal);
     isOut.current = false;
     setState({ isBusy: false, refusal });
     refresh();

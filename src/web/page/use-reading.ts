@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Reading, ReadingName } from '../server/routes.ts';
 import { useConnection } from './connection.ts';
-import { Refusal, read } from './server.ts';
+import { asRefusal, type Refusal, read } from './server.ts';
 
 /** `data` is undefined until the first answer. A later failure leaves the last answer beside it. */
 export interface Loaded<Data> {
@@ -54,7 +54,7 @@ class Reader<Data> {
         (data) => ({ data, failure: null }),
         (error: unknown) => ({
           ...this.loaded,
-          failure: error instanceof Refusal ? error : new Refusal(0, String(error)),
+          failure: asRefusal(error),
         }),
       );
       this.tell();

@@ -3,7 +3,7 @@ import type { PanePlace } from '../../server/places.ts';
 import { DIALOG_KEYS } from '../../shared.ts';
 import { refresh } from '../connection.ts';
 import { Button } from '../parts/button.tsx';
-import { Refusal, send } from '../server.ts';
+import { asRefusal, Refusal, send } from '../server.ts';
 import { useSettled } from '../use-settled.ts';
 
 type Key = (typeof DIALOG_KEYS)[number];
@@ -23,7 +23,7 @@ export function useKeys(pane: PanePlace, dialog: string | null) {
     try {
       for (const pressed of waiting.current) await send({ kind: 'key', pane, ...pressed });
     } catch (error) {
-      setRefusal(error instanceof Refusal ? error : new Refusal(0, String(error)));
+      setRefusal(asRefusal(error));
     }
     waiting.current = [];
     refresh();

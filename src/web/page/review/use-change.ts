@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ChangePlace } from '../../server/places.ts';
 import type { Reading } from '../../server/routes.ts';
-import { Refusal, read } from '../server.ts';
+import { asRefusal, type Refusal, read } from '../server.ts';
 import { withHunks } from './diff/hunks.ts';
 
 type Change = Reading<'change'>;
@@ -24,7 +24,7 @@ export function useChange(place: ChangePlace, page: Latest | undefined) {
       setHeld((before) => ({ shown: keep(before?.shown ?? null, latest), latest }));
       setFailure(null);
     } catch (error) {
-      setFailure(error instanceof Refusal ? error : new Refusal(0, String(error)));
+      setFailure(asRefusal(error));
     }
     isReading.current = false;
   };
