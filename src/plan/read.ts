@@ -9,7 +9,7 @@ import type { RawTask } from './layout/raw-task.ts';
 import { MAX_LANDMARKS, MAX_TASKS, tooManyTasks } from './limits.ts';
 import { idWarnings, lostTaskWarnings } from './lint/task-ids.ts';
 import { unreadWarnings } from './lint/unread.ts';
-import { between, type Line, textOf } from './markdown/lines.ts';
+import { between, documentTitle, type Line, textOf } from './markdown/lines.ts';
 import { scanLines } from './markdown/scan.ts';
 import { CHECKLIST, type Plan, type ReadOptions } from './model.ts';
 import { addPersonsSteps } from './persons-steps.ts';
@@ -35,7 +35,7 @@ export function readSource(text: string, options: ReadOptions): { plan: Plan; ra
   });
   const header = between(lines, 1, span[0] - 1);
   const plan: Plan = {
-    title: header.find(({ heading }) => heading?.level === 1)?.heading?.text || null,
+    title: documentTitle(header) || null,
     goal: goalOf(header),
     header: header.map((line) => line.raw).join('\n'),
     closing: textOf(between(lines, span[1] + 1).filter((line) => !isOpenPrLine(line))),

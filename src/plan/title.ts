@@ -9,7 +9,7 @@ const LEAD = /^(?:(?:#{1,6}|[>*+-]|\d+[.)]|\[[ xX]\]|Task \d+:) )+/;
 const SENTENCE_END = /(?<=[^\s.]{4})\. (?=\p{Lu})|。/u;
 
 /** A title for free text: the first sentence of its first line with words, cut between words. */
-export function titleOf(text: string): string {
+export function titleFromText(text: string): string {
   const lines = text.replace(FRONT_MATTER, '').split('\n');
   const line = lines.find((one) => /[\p{L}\p{N}]/u.test(one) && !/^\s*(?:```|~~~)\w*\s*$/.test(one)) ?? text;
   const words = oneLine(line).replace(LEAD, '');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { blankTask } from '../../src/plan/model.ts';
-import { titleOf } from '../../src/plan/title.ts';
+import { titleFromText } from '../../src/plan/title.ts';
 import { loadPlan } from '../../src/project/plans/load.ts';
 import { findPlan } from '../../src/project/plans/lookup.ts';
 import { planName } from '../../src/project/plans/name.ts';
@@ -88,4 +88,4 @@ test.each([
   ['修复错误。然后测试。', '修复错误'],
   [`${'word '.repeat(30)}end`, `${'word '.repeat(13)}word…`],
   ['🙂', '🙂'],
-])('the title of %j is %j', (text, title) => expect(titleOf(text)).toBe(title));
+])('the title of %j is %j', (text, title) => expect(titleFromText(text)).toBe(title));

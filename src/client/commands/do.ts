@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { KliqueError } from '../../errors.ts';
-import { titleOf } from '../../plan/title.ts';
+import { titleFromText } from '../../plan/title.ts';
 import { planName } from '../../project/plans/name.ts';
 import type { OneOffRequest } from '../../project/plans/one-off.ts';
 import { removeOneOffPlan, writeOneOffPlan } from '../../store/one-off-plans.ts';
@@ -55,7 +55,7 @@ async function requestOf(project: Project, source: DoSource, flags: Flags): Prom
     );
   }
   // The title is published, in the branch's name and the commit.
-  const title = titleOf(text.replaceAll(`${project.repo}/`, '').replaceAll(`${homedir()}/`, '~/'));
+  const title = titleFromText(text.replaceAll(`${project.repo}/`, '').replaceAll(`${homedir()}/`, '~/'));
   return { kind: 'do', title, text };
 }
 
@@ -72,7 +72,7 @@ async function readIssue(project: Project, typed: string, { base, yes }: Flags):
   const visible = (text: string) => text.replace(TAGS, (tag) => `\\u{${tag.codePointAt(0)?.toString(16)}}`);
   return {
     kind: 'do',
-    title: titleOf(visible(title)) || `Issue ${number}`,
+    title: titleFromText(visible(title)) || `Issue ${number}`,
     text: visible(usable(paragraphs(oneLine(title), body), `Issue ${number}`)),
     issue: { number, url: oneLine(url), author: oneLine(author) },
   };

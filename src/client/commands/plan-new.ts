@@ -119,7 +119,7 @@ async function freeName(project: Project, idea: string | null, source: PlanGoal[
   const ofFolder = folder && !/^(?:\.|docs?|plans|specs|designs?)$/i.test(folder) && folder;
   const heading = source && /^# +(.+)/m.exec(source.text)?.[1];
   const subject = topic || ofFolder || idea || heading || '';
-  const wanted = shortName(subject);
+  const wanted = featureName(subject);
   const names = namesLike(source?.name === planPathOf(wanted) ? `${wanted}-prs` : wanted);
   for (;;) {
     const name = names.next().value;
@@ -128,7 +128,7 @@ async function freeName(project: Project, idea: string | null, source: PlanGoal[
 }
 
 /** The first words of a long sentence say little, so it gives its first telling ones. */
-function shortName(subject: string): string {
+function featureName(subject: string): string {
   const words = subject.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const telling = words.filter((word) => !FILLER.test(word)).slice(0, SHORT_NAME_WORDS);
   return slug((words.length > NAME_WORDS ? telling : words).join(' '), 'feature');

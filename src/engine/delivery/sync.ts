@@ -37,14 +37,14 @@ export async function sync(op: Op): Promise<JobResult> {
 
   const mayReplace = theirs && (change ? change.kind !== 'diverged' : !(await isForeign(op, theirs, old)));
   const isClosed = pr?.state === 'closed' && !(await wasClosedWithItsBase(op, pr));
-  const { tip, footing, conflict } = await moveBranch(op, old, trunk, change, isClosed);
-  const target = targetOf(run, footing.stacked_on, trunk);
+  const { tip, stacking, conflict } = await moveBranch(op, old, trunk, change, isClosed);
+  const target = targetOf(run, stacking.stacked_on, trunk);
   if (target !== targetBefore(op, trunk) && !conflict) tellOfTarget(op, pr, target, tip === theirs && !change);
   await tellOfBase(op);
   const placements = await followMove(op, op.worktree.checkout, tip);
   return {
     kind: 'synced',
-    ...footing,
+    ...stacking,
     tip,
     pushed: mayReplace ? theirs : delivery.pushed,
     pr: pr && pr.number !== delivery.pr?.number ? { number: pr.number, url: pr.url } : delivery.pr,
@@ -73,9 +73,9 @@ async function moveBranch(op: Op, old: string, trunk: Trunk, change: RemoteChang
 
   const standing = { base: { ...baseOf(run, delivery), commit: work.base }, stacked_on: delivery.stacked_on };
   const tip = move?.rewrites ? await restack(op, work, move.base) : work.tip;
-  if (typeof tip !== 'string') return { tip: work.tip, footing: standing, conflict: { ...tip, follows } };
+  if (typeof tip !== 'string') return { tip: work.tip, stacking: standing, conflict: { ...tip, follows } };
   if (tip !== work.tip) await (await openWorkspace(op)).moveTo(work.tip, tip);
-  return { tip, footing: move ? { base: move.base, stacked_on: move.stacked_on } : standing };
+  return { tip, stacking: move ? { base: move.base, stacked_on: move.stacked_on } : standing };
 }
 
 /** The branch's commit once it has the remote's work. Null when its unpushed commits conflict with the remote's base. */

@@ -1,4 +1,4 @@
-import { between, indexOfLine, isBlank, type Line, titleOf } from '../markdown/lines.ts';
+import { between, documentTitle, indexOfLine, isBlank, type Line } from '../markdown/lines.ts';
 import { chainOf, type Section, sectionsOver } from '../markdown/sections.ts';
 import { CONDITIONS } from '../task/steps.ts';
 import * as words from '../vocabulary.ts';
@@ -91,7 +91,7 @@ export function isCondition({ subject, section }: Box): boolean {
 
 function isPlan({ items, hasLargeItems }: Checklist, lines: readonly Line[]): boolean {
   if (hasLargeItems || items.some(isCoded)) return true;
-  const title = titleOf(lines);
+  const title = documentTitle(lines);
   const isProse = (line: Line) => !line.fenced && !line.heading && !isBlank(line);
   let inItems = 0;
   let counted = 0;

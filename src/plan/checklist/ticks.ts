@@ -1,4 +1,4 @@
-import { lineEndOf } from '../markdown/lines.ts';
+import { lineSeparator } from '../markdown/lines.ts';
 import { scanLines } from '../markdown/scan.ts';
 import type { BoxRef } from '../model.ts';
 import { type Box, boxRefsOf, findBoxes, hasTopNumber, topOf } from './boxes.ts';
@@ -7,7 +7,7 @@ import { isOptional } from './items.ts';
 /** Ticks these boxes in a copy of their plan, and changes nothing else. A box that the copy lacks is passed over. */
 export function withTicks(text: string, wanted: readonly BoxRef[]): string {
   const numbers = new Set(linesToTick(text, wanted));
-  const end = lineEndOf(text);
+  const end = lineSeparator(text);
   return text
     .split(end)
     .map((line, index) => (numbers.has(index + 1) ? line.replace(/(?<=[[［])[^\]］]*/, 'x') : line))

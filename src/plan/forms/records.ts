@@ -64,7 +64,7 @@ export function planOfRecords(format: string, { records: written, ...about }: Re
 }
 
 /** The title of the task that is made of this record. */
-export function titleOf({ title }: Pick<TaskRecord, 'title'>): string {
+export function recordTitle({ title }: Pick<TaskRecord, 'title'>): string {
   return clip(oneLine(title).trim(), MAX_TITLE_CHARS);
 }
 
@@ -88,7 +88,7 @@ function taskOf(
   { options, budget, warnings }: { options: ReadOptions; budget: ShellBudget; warnings: Warning[] },
 ): Task {
   const { id, line, status, files = [], acceptance = [], verify = [], toVerify } = record;
-  const title = titleOf(record);
+  const title = recordTitle(record);
   const text = paragraphs(`# ${title}`, title !== record.title.trim() && record.title, record.body);
   const standing = standingOf(status);
   const task = blankTask({ id, address, title, line, group: null, done: standing === 'done', text });

@@ -27,7 +27,7 @@ export interface Heading {
 }
 
 /** A lone carriage return ends a line only in a file that has no other line ends. */
-export function lineEndOf(text: string): '\n' | '\r' {
+export function lineSeparator(text: string): '\n' | '\r' {
   return text.includes('\n') || !text.includes('\r') ? '\n' : '\r';
 }
 
@@ -92,6 +92,6 @@ export function firstFrom<T>(items: readonly T[], number: number, lineOf: (item:
 }
 
 /** The text of the first `#` heading. */
-export function titleOf(lines: readonly Line[]): string {
+export function documentTitle(lines: readonly Line[]): string {
   return lines.find(({ heading }) => heading?.level === 1)?.heading?.text ?? '';
 }

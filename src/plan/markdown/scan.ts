@@ -3,7 +3,7 @@ import { MAX_LANDMARKS, MAX_LINE_CHARS, MAX_READ_LINES, SPLIT_IT } from '../limi
 import { errorAt, type Warning } from '../model.ts';
 import { type FenceSpan, findFences } from './fences.ts';
 import { labelOf } from './inline.ts';
-import { type Heading, indentOf, type Line, lineEndOf } from './lines.ts';
+import { type Heading, indentOf, type Line, lineSeparator } from './lines.ts';
 
 interface Scan {
   /** Front matter is left out. */
@@ -114,7 +114,7 @@ function proseLine(raw: string, texts: readonly string[], at: number): Line {
 }
 
 function splitLines(text: string): string[] {
-  const end = lineEndOf(text);
+  const end = lineSeparator(text);
   if (end === '\r' || !text.includes('\r')) return text.split(end);
   return text.split('\n').map((line) => (line.endsWith('\r') ? line.slice(0, line.endsWith('\r\r') ? -2 : -1) : line));
 }

@@ -1,4 +1,4 @@
-import { idOf, planOfRecords, type RecordList, type TaskRecord, titleOf } from '../../../plan/forms/records.ts';
+import { idOf, planOfRecords, type RecordList, recordTitle, type TaskRecord } from '../../../plan/forms/records.ts';
 import { standingOf } from '../../../plan/forms/status.ts';
 import { lineBefore, lineEndOf, splice } from '../../../text/offsets.ts';
 import { editPlan } from '../editing/plan-file.ts';
@@ -40,7 +40,7 @@ export function trackerOf({ format, list, done }: Form): RecordTracker {
         const source = { name, text, files: filesIn(worktree), options: { topic: plan.topic ?? undefined } };
         const records: PlacedRecord[] = list(source)?.records ?? [];
         // Ids get used again for other work, so the title has to agree.
-        const namesakes = records.filter((record) => titleOf(record) === task.title);
+        const namesakes = records.filter((record) => recordTitle(record) === task.title);
         const use = Number(task.address.split('@')[1] ?? 1);
         const byId = records.filter(({ id }) => idOf(id) === task.id)[use - 1];
         const record = namesakes.length === 1 ? namesakes[0] : namesakes.find((other) => other === byId);
