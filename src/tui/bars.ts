@@ -6,7 +6,7 @@ import type { App } from './app.ts';
 import { BINDINGS, labelOf } from './bindings.ts';
 import { fit, spread } from './frame.ts';
 import { progressStyle } from './list-view.ts';
-import { shortName } from './rows.ts';
+import { shortPlanName } from './rows.ts';
 import { visibleWidth } from './terminal-library.ts';
 import { accent, bad, badge, bold, dim, waiting } from './theme.ts';
 
@@ -29,7 +29,7 @@ export function renderHeader(app: App, width: number): string {
   const gain = plan && gainLabel(plan.gain);
   const state = trouble ? [bad(oneLine(trouble))] : [progress, gain && dim(gain)];
   const heldUp = plan?.watch?.watch_trouble && waiting(oneLine(watchTroubleText(plan.watch.watch_trouble)));
-  const name = plan && (hasSeveralPlans || plan.far) && oneLine(shortName(plan));
+  const name = plan && (hasSeveralPlans || plan.far) && oneLine(shortPlanName(plan));
   const parts = [accent('klique'), bold(oneLine(basename(repo))), name, ...state, doing, heldUp];
   const questions = waitingCount > 0 ? `${badge(` ${count(waitingCount, 'question')} · o `)} ` : '';
   const elsewhere = questionsElsewhere > 0 ? `${waiting(`${questionsElsewhere} waiting elsewhere · W`)} ` : '';

@@ -13,7 +13,7 @@ import {
 import { oneLine } from '../text/printable.ts';
 import { fitPlain } from './frame.ts';
 import type { Row } from './rows.ts';
-import { isUnfinished, planLabel, shortName } from './rows.ts';
+import { isUnfinished, planLabel, shortPlanName } from './rows.ts';
 import { visibleWidth } from './terminal-library.ts';
 import { accent, active, bad, bold, dim, good, plain, type Style, selected, waiting } from './theme.ts';
 
@@ -65,7 +65,7 @@ function partsOf(row: Exclude<Row, { kind: 'separator' }>): [mark: Part, name: P
     }
     case 'planner': {
       const [mark, label] = PLANNER_STATES[row.planner.state];
-      return [mark, [`Planner · ${shortName({ name: row.planner.plan })}`, plain], [label, mark[1]]];
+      return [mark, [`Planner · ${shortPlanName({ name: row.planner.plan })}`, plain], [label, mark[1]]];
     }
     case 'group': {
       const { label, tasks, isOpen, section } = row;

@@ -7,6 +7,7 @@ import {
   type PlanView,
   type TaskView,
 } from '../client/views/index.ts';
+import { shortName } from '../text/short-name.ts';
 
 /** A row under a plan. `parent` is the id of the row that folds it away. */
 interface InPlan {
@@ -60,17 +61,16 @@ export function currentTask({ tasks }: PlanView): TaskView | undefined {
 
 /** Two plans may have one title, so its name follows. A one-off plan's name is made from its title. */
 export function planLabel(plan: PlanView): string {
-  return plan.title && !oneOffName(plan.path) ? `${plan.title} · ${shortName(plan)}` : planTitle(plan);
+  return plan.title && !oneOffName(plan.path) ? `${plan.title} · ${shortPlanName(plan)}` : planTitle(plan);
 }
 
 export function planTitle(plan: PlanView): string {
-  return plan.review ? `Review of ${plan.review.name}` : (plan.title ?? shortName(plan));
+  return plan.review ? `Review of ${plan.review.name}` : (plan.title ?? shortPlanName(plan));
 }
 
 /** The file's name, or its folder's where that says more. A one-off plan has a name of its own. */
-export function shortName({ name }: Pick<PlanView, 'name'>): string {
-  const short = name.replace(/(?:\/(?:plan|tasks))?\.md(?=$|@[^/]+$)/i, '');
-  return short === name ? name : short.replace(/.*\//, '');
+export function shortPlanName({ name }: Pick<PlanView, 'name'>): string {
+  return /\.md(?:$|@[^/]+$)/i.test(name) ? shortName(name) : name;
 }
 
 export function planRowId({ path }: Pick<PlanView, 'path'>): string {

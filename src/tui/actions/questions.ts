@@ -3,7 +3,7 @@ import { lastLines } from '../../text/words.ts';
 import type { App } from '../app.ts';
 import { type Evidence, QuestionDialog } from '../dialogs/question.ts';
 import { wrap } from '../frame.ts';
-import { plannerRowId, shortName } from '../rows.ts';
+import { plannerRowId, shortPlanName } from '../rows.ts';
 import type { Selection } from '../selection.ts';
 import { changeRows } from '../tabs/diff.ts';
 import { attach } from './attach.ts';
@@ -53,7 +53,7 @@ export function openQuestion(app: App, question: QuestionView): void {
   const selection = task && app.selection;
   const note = app.draft(`question ${question.id}`);
   app.open(QuestionDialog, {
-    title: `Question ${question.id}${plan && list.hasSeveralPlans ? ` · ${shortName(plan)}` : ''}`,
+    title: `Question ${question.id}${plan && list.hasSeveralPlans ? ` · ${shortPlanName(plan)}` : ''}`,
     question,
     // The question stands without its evidence, and the tabs say what went wrong.
     evidence: loadEvidence(question, selection).catch(() => () => []),

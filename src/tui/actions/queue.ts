@@ -1,7 +1,7 @@
 import type { PlanView } from '../../client/views/index.ts';
 import type { App } from '../app.ts';
 import { NO_PLAN, NOTHING_TO_RUN, type Offer } from '../offer.ts';
-import { hasNothingToRun, shortName } from '../rows.ts';
+import { hasNothingToRun, shortPlanName } from '../rows.ts';
 import { openStartQuestion } from './questions.ts';
 
 /** Adds the selected plan to the queue, or takes it off. */
@@ -22,7 +22,7 @@ async function addToQueue(app: App, plan: PlanView): Promise<void> {
 
 export function takeOffQueue(app: App, plan: PlanView): void {
   const text = 'It will not start. Any work that it has is kept, and Q adds it again.';
-  app.confirm(`Take ${shortName(plan)} off the queue`, text, 'take it off', async () => {
+  app.confirm(`Take ${shortPlanName(plan)} off the queue`, text, 'take it off', async () => {
     await app.client.removeFromQueue([plan.path]).finally(() => app.refresh());
     app.say(`${plan.name} is off the queue.`);
   });

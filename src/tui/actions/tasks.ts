@@ -8,7 +8,7 @@ import {
 } from '../../client/views/index.ts';
 import { count } from '../../text/words.ts';
 import type { App } from '../app.ts';
-import { shortName } from '../rows.ts';
+import { shortPlanName } from '../rows.ts';
 import type { TaskSelection } from '../selection.ts';
 import { openStartQuestion, sayEffect } from './questions.ts';
 
@@ -91,7 +91,7 @@ export async function pause(app: App, plan: PlanView): Promise<void> {
 }
 
 export function stop(app: App, plan: PlanView): void {
-  const which = app.list.hasSeveralPlans ? ` of ${shortName(plan)}` : '';
+  const which = app.list.hasSeveralPlans ? ` of ${shortPlanName(plan)}` : '';
   const confirmed = async () => app.say((await app.act({ kind: 'stop', plan: plan.path })) ?? 'Stopped.');
   if (plan.review)
     app.confirm(`Stop the review of ${plan.review.name}`, 'It ends now, without a pass.', 'stop', confirmed);

@@ -1,4 +1,5 @@
 import { groupBy } from '../../../lists.ts';
+import { shortName } from '../../../text/short-name.ts';
 import { count } from '../../../text/words.ts';
 import type { Question } from '../../server/pages.ts';
 import type { Reading } from '../../server/routes.ts';
@@ -6,7 +7,7 @@ import { useConnection } from '../connection.ts';
 import { Button } from '../parts/button.tsx';
 import { Empty } from '../parts/loading.tsx';
 import { Section } from '../parts/page.tsx';
-import { shortName, Text } from '../parts/text.tsx';
+import { Text } from '../parts/text.tsx';
 import { Waiting } from '../parts/waiting.tsx';
 import { to } from '../router.ts';
 import { useDraft } from '../use-draft.ts';

@@ -1,9 +1,10 @@
 import type { ComponentChildren } from 'preact';
+import { shortName } from '../../../text/short-name.ts';
 import { count } from '../../../text/words.ts';
 import type { Reading } from '../../server/routes.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Progress, RunState } from '../parts/run-state.tsx';
-import { OuterLink, shortName, Text, visible } from '../parts/text.tsx';
+import { OuterLink, Text, visible } from '../parts/text.tsx';
 import { Time } from '../parts/time.tsx';
 import { to } from '../router.ts';
 

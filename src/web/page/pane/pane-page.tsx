@@ -1,8 +1,9 @@
+import { shortName } from '../../../text/short-name.ts';
 import type { PanePlace } from '../../server/places.ts';
 import type { Reading } from '../../server/routes.ts';
 import { PageHead, Section } from '../parts/page.tsx';
 import { Questions } from '../parts/question-card.tsx';
-import { shortName, Text } from '../parts/text.tsx';
+import { Text } from '../parts/text.tsx';
 import { to } from '../router.ts';
 import { useReading } from '../use-reading.ts';
 import { Pane } from './pane.tsx';

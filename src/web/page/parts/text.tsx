@@ -29,13 +29,3 @@ export function OuterLink({ url, children }: { url: string | null; children: Com
     </a>
   );
 }
-
-/** A repository or a plan, without its folders. */
-export function shortName(path: string): string {
-  return (
-    path
-      .replace(/(?:\/plan)?\.md(?=$|@[^/]+$)/, '')
-      .split('/')
-      .findLast(Boolean) ?? path
-  );
-}

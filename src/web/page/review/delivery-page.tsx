@@ -1,9 +1,10 @@
+import { shortName } from '../../../text/short-name.ts';
 import type { Reading } from '../../server/routes.ts';
 import { Alerts } from '../parts/alerts.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Loading } from '../parts/loading.tsx';
 import { PageHead, Section } from '../parts/page.tsx';
-import { OuterLink, shortName, Text } from '../parts/text.tsx';
+import { OuterLink, Text } from '../parts/text.tsx';
 import { to } from '../router.ts';
 import { useReading } from '../use-reading.ts';
 import { Checks } from './checks.tsx';

@@ -1,10 +1,11 @@
 import { useEffect, useState } from 'preact/hooks';
+import { shortName } from '../../../text/short-name.ts';
 import type { Reading } from '../../server/routes.ts';
 import { Alerts } from '../parts/alerts.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Loading } from '../parts/loading.tsx';
 import { PageHead } from '../parts/page.tsx';
-import { shortName, Text } from '../parts/text.tsx';
+import { Text } from '../parts/text.tsx';
 import { go, to } from '../router.ts';
 import { useReading } from '../use-reading.ts';
 import { Checks } from './checks.tsx';

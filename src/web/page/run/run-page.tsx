@@ -1,10 +1,11 @@
 import { useState } from 'preact/hooks';
+import { shortName } from '../../../text/short-name.ts';
 import type { Reading } from '../../server/routes.ts';
 import { Alerts } from '../parts/alerts.tsx';
 import { Failure, Loading } from '../parts/loading.tsx';
 import { PageHead, Section } from '../parts/page.tsx';
 import { RunState } from '../parts/run-state.tsx';
-import { shortName, Text } from '../parts/text.tsx';
+import { Text } from '../parts/text.tsx';
 import { Waiting } from '../parts/waiting.tsx';
 import { useAction } from '../use-action.ts';
 import { type Loaded, useReading } from '../use-reading.ts';
