@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Turn } from '../../agents/adapter.ts';
 import { adapterNamed } from '../../agents/adapters.ts';
+import { STILL_MS } from '../../agents/turn-states.ts';
 import type { Activity } from '../../store/instances.ts';
 import { Attempt } from '../../supervise/attempt.ts';
 import { statusOf } from '../../supervise/status.ts';
 import { TurnClock } from '../../supervise/turn-clock.ts';
 
-const STILL_MS = 2000;
 // This is past every wait that an adapter has, so nothing can change until the pane prints again.
 const SETTLED_MS = 4000;
 const START_UP_MS = 25_000;

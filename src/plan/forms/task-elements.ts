@@ -2,6 +2,7 @@ import { oneLine } from '../../text/printable.ts';
 import { clip } from '../../text/words.ts';
 import { itemText } from '../markdown/inline.ts';
 import type { Line } from '../markdown/lines.ts';
+import { documentTitle } from '../markdown/lines.ts';
 import { scanLines } from '../markdown/scan.ts';
 import { errorAt, type Warning, warningAt } from '../model.ts';
 import type { RecordList, TaskRecord } from './records.ts';
@@ -48,9 +49,9 @@ export function readTaskElements(text: string): Omit<RecordList, 'topic'> | null
   const last = records.at(-1);
   for (const text of verifyTexts(contentOf(around, 'verification'))) last?.verify?.push(text);
   const goal = contentOf(around, 'objective')?.split(/\n\s*\n/, 1)[0];
-  const heading = outside.find((line) => line.heading?.level === 1)?.heading?.text;
+
   return {
-    title: heading ?? (goal ? clip(oneLine(goal).replace(/\.(?: .*|$)/, ''), 100) : null),
+    title: documentTitle(outside) || (goal ? clip(oneLine(goal).replace(/\.(?: .*|$)/, ''), 100) : null),
     goal: goal ? oneLine(goal) : null,
     header: FOR_GSD.reduce(withoutElement, around)
       .replace(/<\/?tasks>/gi, '')

@@ -1,3 +1,4 @@
+import { STILL_MS } from '../../../agents/turn-states.ts';
 import type { Attempt } from '../../../supervise/attempt.ts';
 import { CANNOT_RESUME, WORKING } from '../../../supervise/status.ts';
 import type { TurnClock } from '../../../supervise/turn-clock.ts';
@@ -9,7 +10,6 @@ import { openWorkspace } from '../open-workspace.ts';
 
 // The client that asked for the visit attaches only once the pane is up.
 const ARRIVAL_MS = 10_000;
-const STILL_MS = 2000;
 
 /** Tells when a person who attached at a gate has gone again, and whether the files changed meanwhile. */
 export class Visit {

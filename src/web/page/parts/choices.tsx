@@ -24,7 +24,7 @@ interface Props {
   subject: string;
   tree: string | null | undefined;
   approval?: Approval;
-  answered: (choice: string) => void;
+  answered: () => void;
 }
 
 export function Choices({ question, subject, tree, approval, answered }: Props) {
@@ -51,7 +51,7 @@ export function Choices({ question, subject, tree, approval, answered }: Props) 
     const answer = { id, choice: name, text: choice.text && text, tree: tree ?? undefined };
     if (!(await act({ kind: 'answer', ...answer }, `Answered ${name}.`))) return;
     setDraft('');
-    answered(name);
+    answered();
   }
   const leadsToChange = offered[0] !== choices[0];
   const toChange = withheld.length > 0 && (
