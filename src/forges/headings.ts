@@ -1,4 +1,4 @@
-/** What the headings of a pull request template ask for. */
+// What the headings of a pull request template ask for.
 
 const ASKS = {
   summary: /^((pr|pull request|change) )?(summary|description|overview|describe|what does this)\b|^what\W*$/i,

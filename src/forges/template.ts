@@ -1,7 +1,7 @@
 import { clip, paragraphs } from '../text/words.ts';
 import { fenceAfter, findHeadings, TOPICS, type Topic } from './headings.ts';
 
-/** Puts klique's text into a pull request's body, in blocks between markers, and leaves all else as it is. */
+// Puts klique's text into a pull request's body, in blocks between markers, and leaves all else as it is.
 
 /** Markdown. A topic has no heading of its own, since the template may have one. `log` is dropped whole or not at all. */
 export type Body = Record<Topic | 'attention' | 'log', string>;

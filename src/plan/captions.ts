@@ -1,7 +1,7 @@
 import { type Section, sectionsOver } from './markdown/sections.ts';
 import * as words from './vocabulary.ts';
 
-/** What a heading's name says of the text under it. Names are in lower case. */
+// What a heading's name says of the text under it. Names are in lower case.
 
 const WORK = new RegExp(
   [

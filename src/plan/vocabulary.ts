@@ -1,4 +1,4 @@
-/** The words that give a plan its structure, in the languages that plans are written in. Each is a regex source. */
+// The words that give a plan its structure, in the languages that plans are written in. Each is a regex source.
 
 const any = (...groups: string[]) => `(?:${groups.join('|')})`;
 

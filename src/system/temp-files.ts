@@ -1,4 +1,4 @@
-/** What a process that was killed halfway through a write leaves behind. */
+// What a process that was killed halfway through a write leaves behind.
 
 import { type Dirent, rmSync } from 'node:fs';
 import { join } from 'node:path';

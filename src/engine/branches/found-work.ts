@@ -11,7 +11,7 @@ import type { FoundCommit } from '../../workflow/events.ts';
 import type { TaskFacts } from '../../workflow/state.ts';
 import { recordOf } from './commit-record.ts';
 
-/** A branch alone is enough to resume a delivery, also in another clone. This finds what git holds of one. */
+// A branch alone is enough to resume a delivery, also in another clone. This finds what git holds of one.
 
 export interface Search {
   /** The plan's name. */

@@ -5,7 +5,7 @@ import { shortId } from '../../text/words.ts';
 import { baseOf, isOpen } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
 
-/** A run cannot go on from a commit that its repository no longer has, as after a new clone in the same place. */
+// A run cannot go on from a commit that its repository no longer has, as after a new clone in the same place.
 
 export async function lacksCommit(git: Git, commit: string): Promise<boolean> {
   return (await git.resolve(`${commit}^{commit}`)) === null;

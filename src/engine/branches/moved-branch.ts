@@ -7,7 +7,7 @@ import { outdateSetup } from '../../worktree/setup/record.ts';
 import type { RunFacts, RunWorktree } from '../loop/op.ts';
 import { recordOf } from './commit-record.ts';
 
-/** Tells what the person did to a delivery's branch, which klique follows, from what an agent did, which it folds in. */
+// Tells what the person did to a delivery's branch, which klique follows, from what an agent did, which it folds in.
 
 /** Ends an op: the task has a new base, and the workflow decides what that means for it. */
 export class BranchMoved extends Error {

@@ -1,4 +1,4 @@
-/** Merges and restacks commits in a scratch worktree. No branch moves. */
+// Merges and restacks commits in a scratch worktree. No branch moves.
 
 import { cherryPick, mergeInto } from '../../system/git/commits/merge.ts';
 import type { Git } from '../../system/git/git.ts';

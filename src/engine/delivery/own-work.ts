@@ -9,7 +9,7 @@ import { readPullRequest } from './forge.ts';
 import { mergeCommits, onConflict } from './merge-commits.ts';
 import { pushedTip, type Trunk } from './remote.ts';
 
-/** Tells a branch's own commits from what it stands on. A rebase or a merge by anyone may have changed that. */
+// Tells a branch's own commits from what it stands on. A rebase or a merge by anyone may have changed that.
 
 export interface OwnWork {
   tip: string;

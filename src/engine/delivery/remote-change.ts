@@ -14,7 +14,7 @@ import { onConflict, pickCommits } from './merge-commits.ts';
 import { isMerge, type OwnWork, ownWorkOf, resolvedNothing, withoutMerges } from './own-work.ts';
 import type { Trunk } from './remote.ts';
 
-/** What a person or the forge has done to a delivery's branch on the remote. No branch moves here. */
+// What a person or the forge has done to a delivery's branch on the remote. No branch moves here.
 
 export type RemoteChange = { theirs: string } & (
   | { kind: 'holds_ours'; hasOthersWork: boolean }

@@ -10,7 +10,7 @@ import { baseOf } from '../../workflow/queries.ts';
 import { derive } from '../../worktree/worktree.ts';
 import type { RunWorktree } from '../loop/op.ts';
 
-/** What the remotes hold now. Remote-tracking branches may be old, so each of these asks. */
+// What the remotes hold now. Remote-tracking branches may be old, so each of these asks.
 
 const QUICK_MS = 30_000;
 

@@ -15,7 +15,7 @@ import { type OwnWork, tasksBehind, withoutMerges } from './own-work.ts';
 import { standsOnMergedRun, type Trunk } from './remote.ts';
 import { liveParents, stackBase, tipOf } from './stack.ts';
 
-/** Whether a branch has to go on another base, and the commits that it then has. No branch moves here. */
+// Whether a branch has to go on another base, and the commits that it then has. No branch moves here.
 
 export interface Move {
   base: Run['base'];

@@ -4,7 +4,7 @@ import { labelOf } from '../../workflow/delivery/deliveries.ts';
 import type { RunWorktree } from '../loop/op.ts';
 import { pushedTip } from './remote.ts';
 
-/** The base of a pull request, once the one below it has been merged. */
+// The base of a pull request, once the one below it has been merged.
 
 /** Returns whether the base has changed. A forge that will not change it holds up nothing else. */
 export async function retarget(op: RunWorktree, { api }: Forge, pr: PullRequest, base: string): Promise<boolean> {

@@ -9,7 +9,7 @@ import { readPullRequest } from './forge.ts';
 import { Conflict, mergeCommits } from './merge-commits.ts';
 import { ifReachable, lastFetchedTrunk, localTrunk, pushedTip, readTrunk, type Trunk } from './remote.ts';
 
-/** What a delivery's branch stands on: the unmerged branches that it depends on, or else the trunk. */
+// What a delivery's branch stands on: the unmerged branches that it depends on, or else the trunk.
 
 /** Its branch as it is now. A merged one may have been deleted. */
 export async function tipOf(op: RunWorktree, delivery: Delivery): Promise<string> {

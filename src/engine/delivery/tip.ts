@@ -11,7 +11,7 @@ import { openWorkspace } from '../steps/open-workspace.ts';
 import { checkInFreshWorktree, checkOn } from './fresh-worktree.ts';
 import { tipOf } from './stack.ts';
 
-/** What has to be true of a branch's last commit before it leaves the branch. */
+// What has to be true of a branch's last commit before it leaves the branch.
 
 /** The branch's commit, once whatever an interrupted op left in the worktree has been put right. */
 export async function settledTip(op: Op): Promise<string> {

@@ -7,7 +7,7 @@ import { entryInto } from '../paths.ts';
 import { checkoutsBeside } from './checkouts.ts';
 import type { Environment } from './environment.ts';
 
-/** `pip install -e` and `npm link` make a place outside the checkout run the checkout's code. */
+// `pip install -e` and `npm link` make a place outside the checkout run the checkout's code.
 
 export function isPythonEnvironment(folder: string): boolean {
   return ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(join(folder, mark)));
