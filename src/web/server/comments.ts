@@ -21,7 +21,7 @@ export type LineComment = z.infer<typeof lineComment>;
 export const commentsSchema = z.array(lineComment).max(MAX_COMMENTS);
 
 /** The person's words for the implementer, in the order of the files. */
-export function describeComments(comments: readonly LineComment[], note: string): string {
+export function describeComments(comments: readonly LineComment[], note = ''): string {
   const items = comments
     .toSorted((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
     .map(({ path, line, side, code, text, is_outdated: isOutdated }) => {
