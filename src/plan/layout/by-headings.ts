@@ -92,7 +92,7 @@ function findOutline(lines: readonly Line[], taskHeadings: ReadonlyMap<Line, Tas
     if (heading && task) {
       const owner = ownerOf(open, heading);
       if (owner && owner.index === null) owner.index = outline.groups.push(groupOf(owner, lines, line)) - 1;
-      const section = { line: line.number, group: owner?.index ?? null, lines: [], ...task };
+      const section = { ...task, line: line.number, group: owner?.index ?? null, lines: [] };
       current = { section, level: heading.level };
       outline.sections.push(current.section);
     } else if (heading) {
