@@ -94,6 +94,8 @@ describe('the series that holds the work', () => {
     ['a process', '# Release workflow\n## Step 1: Create a tag\n## Step 2: Build it'],
     ['a specification', '# Feature Specification: Crates\n### User Story 1 - Add\n### User Story 2 - Remove'],
     ['the roadmap of a PRD', '# PRD: Crates\n## Roadmap\n### Phase 1: Beta\n### Phase 2: Launch'],
+    ['a list of requirements', '# Scale requirements\n## Phase 1: Buy it\n## Phase 2: Mount it'],
+    ['an algorithm', '# Plan: Weigh\n## Rounding algorithm\n### Step 1: Add a half\n### Step 2: Cut the rest'],
     ['numbered chapters', '# Plan: Crates\n## 1. Overview\n## 2. Trees\n## 3. Risks'],
     ['what the program does', '# Plan: Weigh\n## Approach\n1. Open the port\n2. Wait for a reading'],
     ['next steps', '# Plan: Weigh\n## Next steps\n1. Write a plan\n2. Build it'],
@@ -337,4 +339,12 @@ describe('the earlier reading', () => {
   it.each([ORCHARD, KIRO, OPENSPEC, RALPHEX, SPEC_KIT])('agrees on the forms that it knew (%#)', (text) => {
     expect(read(text, EARLIER)).toEqual(read(text));
   });
+});
+
+it.each([
+  ['a numbered list', '# Plan: Harvest\n## Steps\n1. Add a ladder\n2. Add a basket\n3. Add a cart', true],
+  ['closing to-dos', TO_DOS, true],
+  ['phases with their own text', PHASED, false],
+])('in %s, a task sends its agent to the whole plan only if it is a bare item', (_, text, isSent) => {
+  expect(read(text).tasks.at(-1).text.includes('Read the whole plan')).toBe(isSent);
 });

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { blankTask } from '../../src/plan/model.ts';
 import { titleFromText } from '../../src/plan/title.ts';
+import { planFindings } from '../../src/project/plans/findings.ts';
 import { loadPlan } from '../../src/project/plans/load.ts';
 import { findPlan } from '../../src/project/plans/lookup.ts';
 import { planName } from '../../src/project/plans/name.ts';
@@ -30,6 +31,12 @@ test('a text that looks like a plan is one task, with no check, review or commit
   expect(file.plan).toMatchObject({ format: null, groups: [], documents: [], oneOff: { kind: 'do', text: PLAN_LIKE } });
   expect(deliveriesOf(file)).toEqual([{ id: '1', section: null, title: head.title, tracked: null }]);
   expect(packageOf(file.path, context.repo)).toBe('');
+});
+
+test('the text of a one-off plan is not judged as a plan', () => {
+  const { write, context } = scratch();
+  const file = loadPlan(write('Tidy up', 'Remove the old logs.'), context);
+  expect(planFindings(file, { ...context, verify: ['npm test'] })).toEqual([]);
 });
 
 test('any title and text come back as they were, and cannot name an issue', () => {

@@ -171,3 +171,12 @@ test('two changes are the same wherever their lines are, but not with other inde
   expect(hashes[4]).not.toBe(hashes[0]);
   await expect(linesChanged(gitOf(box), 'HEAD', 'missing')).rejects.toThrow('git diff-tree failed');
 });
+
+test('a diff that is shown beside another keeps to its smaller budget', async () => {
+  const box = sandbox();
+  commit(box, { 'long.txt': lines(1000, 'line') });
+  const within = async (bytes) =>
+    (await writeReviewDiff(gitOf(box), 'HEAD^', 'HEAD', join(box.root, 'change.diff'), [], bytes)).text;
+  expect(await within(undefined)).toContain('line 999');
+  expect((await within(2000)).length).toBeLessThanOrEqual(2000);
+});
