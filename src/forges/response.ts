@@ -70,8 +70,5 @@ export function refusalReason(response: ApiResponse): string {
 
 /** Turns a failure into null, for a request that is optional. An abort or a bug in klique is still thrown. */
 export function orNull<T>(request: Promise<T>): Promise<T | null> {
-  return unlessRefused(
-    () => request,
-    () => null,
-  );
+  return unlessRefused(() => request);
 }

@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
-import { DraftFolder } from '../../store/drafts.ts';
 import { openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type PlanRun, type Project } from '../project.ts';
 import { isAlive, isPlanning } from './actions.ts';
 import { endedLately } from './ended-lately.ts';
 import { instanceViews } from './instances.ts';
-import { plannerViews } from './planners.ts';
+import { plannerViews, untoldPlanners } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
@@ -60,8 +59,7 @@ export function listedPlans(project: Project, chosen: string | null): string[] {
 /** The repository of each open question, a run's or a planner's. */
 function askingRepos({ home, stored }: Project): string[] {
   const ofRuns = Object.values(stored.state.plans).flatMap((run) => openQuestions(run).map(() => run.repo));
-  const planners = DraftFolder.all(home).flatMap((folder) => (!existsSync(folder.toldMark) && folder.read()) || []);
-  const ofPlanners = planners.flatMap(({ order, progress }) => (progress.question ? order.repo : []));
+  const ofPlanners = untoldPlanners(home).flatMap(({ order, progress }) => (progress.question ? order.repo : []));
   return [...ofRuns, ...ofPlanners].filter((repo) => existsSync(repo));
 }
 

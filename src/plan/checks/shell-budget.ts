@@ -1,4 +1,5 @@
 import { MAX_SHELL_LINES, MAX_TASK_SHELL_LINES } from '../limits.ts';
+import { errorAt, type Task, type Warning } from '../model.ts';
 
 /** How much shell text is still to be read. Reading it is the costly part of a plan. */
 export class ShellBudget {
@@ -28,4 +29,9 @@ export class ShellBudget {
     this.task -= cost;
     return true;
   }
+}
+
+export function unreadCommands({ id, line }: Pick<Task, 'id' | 'line'>): Warning {
+  const message = `Task ${id} is too long, or the plan has too many commands, for all of its commands to be read.`;
+  return errorAt(line, message, 'Split the task, or the plan.');
 }

@@ -3,6 +3,7 @@ import { codeSpans, isListItem, itemText } from '../markdown/inline.ts';
 import { captionOf, type Line, subjectOf } from '../markdown/lines.ts';
 import { errorAt, type ReadOptions, type Task, type Warning } from '../model.ts';
 import type { Passage } from '../task/steps.ts';
+import { passageOfRuns } from '../task/steps.ts';
 import { checksOf } from './checks.ts';
 import type { RunLine } from './run-lines.ts';
 import { isShell } from './shell-blocks.ts';
@@ -52,7 +53,7 @@ function addChecks(tasks: Task[], { runs, line }: Passage, options: ReadOptions,
   if (runs.length === 0) return;
   const budget = new ShellBudget();
   const read = runs.filter(({ script }) => budget.spendOn(script));
-  const all = checksOf([{ number: null, title: '', line, isNamed: false, runs: read, expected: null }], options);
+  const all = checksOf([passageOfRuns(read, line)], options);
   if (budget.isExceeded || all.checks.length + all.leftOut.length > MAX_COMMANDS) {
     const message = `There are more than ${MAX_COMMANDS} validation commands, and only the first are used.`;
     warnings.push(errorAt(line, message, 'Put them in a script, such as scripts/check.sh.'));
@@ -99,7 +100,7 @@ function runsUnder(lines: readonly Line[], isSection: (line: Line) => boolean, i
     }
     above = '';
   }
-  return { number: null, title: '', line: first, isNamed: false, runs, expected: null };
+  return passageOfRuns(runs, first);
 }
 
 /** Reads a list item such as "- `make test`", "- Lint: `make lint` (fast)" or "- make test". */

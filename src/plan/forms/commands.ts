@@ -8,6 +8,7 @@ import { isRunner } from '../checks/test-runners.ts';
 import { codeSpans, itemText } from '../markdown/inline.ts';
 import { scanLines } from '../markdown/scan.ts';
 import type { ReadOptions, Task } from '../model.ts';
+import { passageOfRuns } from '../task/steps.ts';
 
 /** Where a bare command ends and the words on its result begin. */
 const RESULT = / (?:(?:passes|succeeds|compiles|completes|exits|fails|should|must)\b|[—–→(]|-- (?:must|should|all)\b)/;
@@ -24,9 +25,9 @@ export function checksIn(
   const runs = texts.flatMap((text) => runsIn(text, options)).filter(({ script }) => budget.spendOn(script));
   // A criterion may say that a command fails on bad input, so only the title tells that the task ends red.
   const endsRed = WRITES_RED_TESTS.test(title) && !TURNS_GREEN.test(title);
-  const passage = { number: null, title: '', line: 0, isNamed: false, expected: null };
+
   const judged = endsRed ? runs.map((run) => ({ ...run, expected: 'FAIL' })) : runs;
-  return { ...checksOf([{ ...passage, runs: judged }], options), endsRed };
+  return { ...checksOf([passageOfRuns(judged, 0)], options), endsRed };
 }
 
 function runsIn(text: string, { allowChecks = [] }: ReadOptions): RunLine[] {

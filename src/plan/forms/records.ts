@@ -1,11 +1,11 @@
 import { oneLine } from '../../text/printable.ts';
 import { clip, paragraphs, someOf } from '../../text/words.ts';
 import { publishingCommands, readCommands } from '../checks/shell-blocks.ts';
-import { ShellBudget } from '../checks/shell-budget.ts';
+import { ShellBudget, unreadCommands } from '../checks/shell-budget.ts';
 import { orderWarnings } from '../graph/dependencies.ts';
 import { MAX_TASK_LINES, MAX_TASKS, tooManyTasks } from '../limits.ts';
 import { scanLines } from '../markdown/scan.ts';
-import { blankTask, errorAt, type Plan, type ReadOptions, type Task, type Warning, warningAt } from '../model.ts';
+import { blankTask, type Plan, type ReadOptions, type Task, type Warning, warningAt } from '../model.ts';
 import { documentsOf } from '../references.ts';
 import { filesOf } from '../task/files.ts';
 import { checksIn } from './commands.ts';
@@ -100,10 +100,7 @@ function taskOf(
   budget.nextTask();
   Object.assign(task, checksIn(verify, title, budget, options));
   task.outward = publishingCommands(readCommands(scanLines(text).lines.slice(0, MAX_TASK_LINES), budget));
-  if (budget.isExceeded) {
-    const message = `Task ${id} is too long, or the plan has too many commands, for all of its commands to be read.`;
-    warnings.push(errorAt(line, message, 'Split the task, or the plan.'));
-  }
+  if (budget.isExceeded) warnings.push(unreadCommands(task));
   return task;
 }
 

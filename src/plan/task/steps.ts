@@ -54,6 +54,11 @@ export function passageOf({ number, title, line, isNamed }: PassageStart, conten
   return { number, title, line, isNamed, runs, expected };
 }
 
+/** Commands that stand in no step. */
+export function passageOfRuns(runs: RunLine[], line: number): Passage {
+  return { number: null, title: '', line, isNamed: false, runs, expected: null };
+}
+
 /** A heading or a bold label ends a listed step, and starts a passage that is none. */
 function listedSteps(body: readonly Line[]): Map<Line, StepStart> {
   const listed = new Set<Line>();

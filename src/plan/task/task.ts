@@ -1,12 +1,13 @@
 import { checksOf } from '../checks/checks.ts';
 import { publishingCommands, readCommands } from '../checks/shell-blocks.ts';
 import type { ShellBudget } from '../checks/shell-budget.ts';
+import { unreadCommands } from '../checks/shell-budget.ts';
 import type { RawTask } from '../layout/raw-task.ts';
 import { MAX_TASK_LINES } from '../limits.ts';
 import { itemText } from '../markdown/inline.ts';
 import { labelledItems } from '../markdown/labelled.ts';
 import type { Line } from '../markdown/lines.ts';
-import { blankTask, errorAt, type ReadOptions, type ReviewKind, type Task, type Warning, warningAt } from '../model.ts';
+import { blankTask, type ReadOptions, type ReviewKind, type Task, type Warning, warningAt } from '../model.ts';
 import { commitMessagesOf } from './commit-message.ts';
 import { filesOf } from './files.ts';
 import { stepsOf } from './steps.ts';
@@ -53,10 +54,7 @@ export function readBody(
     const message = `Task ${task.id} gives ${messages.length} commit messages; its one commit takes the first.`;
     warnings.push(warningAt(task.line, message, 'Split it into one task a commit.'));
   }
-  if (budget.isExceeded || rawTask.lines.length > MAX_TASK_LINES) {
-    const message = `Task ${task.id} is too long, or the plan has too many commands, for all of its commands to be read.`;
-    warnings.push(errorAt(task.line, message, 'Split the task, or the plan.'));
-  }
+  if (budget.isExceeded || rawTask.lines.length > MAX_TASK_LINES) warnings.push(unreadCommands(task));
   const { checks, leftOut, endsRed } = checksOf(passages, options);
   const red = rawTask.isRed ? checks.map((command) => ({ command, reason: 'expected to fail' })) : [];
   task.steps = stepsOf(passages);

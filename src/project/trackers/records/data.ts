@@ -1,9 +1,9 @@
-import { type Node, type ParseError, parseTree } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
 import type { ParsedNode } from 'yaml';
 import type * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { firstFrom } from '../../../plan/markdown/lines.ts';
-import { membersOf, syntaxProblem } from '../../../text/jsonc.ts';
+import { membersOf, parseJsonc } from '../../../text/jsonc.ts';
 import { clip } from '../../../text/words.ts';
 import { yaml } from '../editing/yaml.ts';
 import { CORRECT_IT } from '../tasks-json/syntax.ts';
@@ -40,13 +40,8 @@ export class Data {
   }
 
   json(): Value {
-    const errors: ParseError[] = [];
-    // Each odd character becomes one space, so that offsets hold for the text as it is.
-    const clean = this.text.replace(/[\ufeff\u00a0]/g, ' ');
-    const root = this.withinDepth(() => parseTree(clean, errors, { allowTrailingComma: true }));
-    if (root && !errors[0]) return this.fromJson(root, 0);
-    const cause = errors[0] && clean.trim() ? syntaxProblem(errors[0]) : 'the file is empty';
-    throw this.problem(errors[0]?.offset ?? 0, `this is not valid JSON (${cause}).`);
+    const root = this.withinDepth(() => parseJsonc(this.text, (offset, message) => this.problem(offset, message)));
+    return this.fromJson(root, 0);
   }
 
   /** `masked` is the YAML with its offsets kept. A plain value is taken from the file itself, as it is written there. */

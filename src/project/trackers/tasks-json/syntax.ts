@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { getNodeValue, type Node } from 'jsonc-parser';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
-import { membersOf, syntaxProblem } from '../../../text/jsonc.ts';
+import { membersOf, parseJsonc } from '../../../text/jsonc.ts';
 import { lineAt } from '../../../text/offsets.ts';
 import { clip, someOf } from '../../../text/words.ts';
 
@@ -67,13 +67,7 @@ export function parseTasksJson(text: string, name: string, plan: string) {
     };
   };
 
-  const errors: ParseError[] = [];
-  // Each odd character becomes one space, so that offsets hold for the text as it is.
-  const root = parseTree(text.replace(/[\ufeff\u00a0]/g, ' '), errors, { allowTrailingComma: true });
-  if (errors[0] || !root) {
-    const cause = errors[0] && text.trim() ? syntaxProblem(errors[0]) : 'the file is empty';
-    throw problem(errors[0]?.offset ?? 0, `this is not valid JSON (${cause}).`);
-  }
+  const root = parseJsonc(text, problem);
   const prs = member(root, 'prs');
   if (!prs) throw withoutPrs(root, name, plan);
   if (prs.type !== 'array') throw problem(prs.offset, '"prs" must be a list, with one entry a PR section.');

@@ -1,3 +1,4 @@
+import { isWebAddress } from '../../../text/web-address.ts';
 import type { Reading } from '../../server/routes.ts';
 import { Section } from '../parts/page.tsx';
 import { OuterLink, Text } from '../parts/text.tsx';
@@ -16,7 +17,7 @@ export function Deliveries({ run, states }: { run: Reading<'run'>; states: Recor
               </a>
             </div>
             <div class="entry-end">
-              {url && <OuterLink url={url}>{/^https?:/i.test(url) ? 'Pull request' : <Text>{url}</Text>}</OuterLink>}
+              {url && <OuterLink url={url}>{isWebAddress(url) ? 'Pull request' : <Text>{url}</Text>}</OuterLink>}
             </div>
             <div class="facts">
               <span>
