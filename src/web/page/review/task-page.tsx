@@ -8,10 +8,10 @@ import { PageHead } from '../parts/page.tsx';
 import { Text } from '../parts/text.tsx';
 import { go, to } from '../router.ts';
 import { useReading } from '../use-reading.ts';
+import { turnOf } from './approval-order.ts';
 import { Checks } from './checks.tsx';
 import { useKey } from './keys.tsx';
 import { Listed } from './listed.tsx';
-import { placeInQueue } from './queue.ts';
 import { Review } from './review.tsx';
 import { Summary, TextAndHistory } from './task-story.tsx';
 import { type HeldChange, useChange } from './use-change.ts';
@@ -32,9 +32,9 @@ export function TaskPage({ run, task }: { run: string; task: string }) {
 
 function Task({ page, change }: { page: Page; change: HeldChange }) {
   const { run, task, questions } = page;
-  const queue = placeInQueue(run.id, task.key, page.at_gate);
+  const turn = turnOf(run.id, task.key, page.at_gate);
   const onApproved = (choice: string) =>
-    queue && go(queue.next && choice === 'yes' ? to.task(run.id, queue.next) : to.run(run.id));
+    turn && go(turn.next && choice === 'yes' ? to.task(run.id, turn.next) : to.run(run.id));
   const reviews = page.findings.map((review) => ({
     ...review,
     verdict: review.approved ? ('approved' as const) : ('findings' as const),
@@ -52,7 +52,7 @@ function Task({ page, change }: { page: Page; change: HeldChange }) {
         whyNone={whyNone(page)}
         effect={effectOf(page)}
         alsoApproved={(choice) => (choice === 'auto' ? page.at_gate.filter((key) => key !== task.key) : [])}
-        position={queue?.label}
+        position={turn?.label}
         before={
           <>
             <Summary {...page} />
