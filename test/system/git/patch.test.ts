@@ -178,5 +178,5 @@ test('a diff that is shown beside another keeps to its smaller budget', async ()
   const within = async (bytes) =>
     (await writeReviewDiff(gitOf(box), 'HEAD^', 'HEAD', join(box.root, 'change.diff'), [], bytes)).text;
   expect(await within(undefined)).toContain('line 999');
-  expect((await within(2000)).length).toBeLessThanOrEqual(2000);
+  expect(await within(2000)).toMatch(/\+line 1\d\d\n\[cut]\n$/);
 });
