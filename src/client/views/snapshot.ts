@@ -1,16 +1,14 @@
 import { existsSync } from 'node:fs';
 import { discoverPlans } from '../../project/plans/discovery.ts';
 import { planName } from '../../project/plans/name.ts';
-import { DraftFolder } from '../../store/drafts.ts';
 import { isRunningOrQueued, openQuestions } from '../../workflow/queries.ts';
 import type { EngineState } from '../connection/engine-link.ts';
 import { canonical, type PlanRun, type Project } from '../project.ts';
-import { instanceActions, isAlive, isPlanning, taskActions } from './actions.ts';
+import { isAlive, isPlanning } from './actions.ts';
 import { endedLately } from './ended-lately.ts';
 import { instanceViews } from './instances.ts';
-import { plannerViews } from './planners.ts';
+import { plannerViews, untoldPlanners } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
-import { type Ref, resolveRef } from './subject.ts';
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
 export type Snapshot = ReturnType<typeof readSnapshot>;
@@ -36,7 +34,10 @@ export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
     /** Only a subscription finds these out. */
     engine: 'unknown' as EngineState,
     problem: null as string | null,
-    isAnythingRunning: plans.some(isRunningOrQueued) || instances.some(isAlive) || planners.some(isPlanning),
+    isAnythingRunning:
+      plans.some(isRunningOrQueued) ||
+      instances.some(isAlive) ||
+      planners.some(isPlanning),
   };
 }
 
@@ -58,8 +59,7 @@ export function listedPlans(project: Project, chosen: string | null): string[] {
 /** The repository of each open question, a run's or a planner's. */
 function askingRepos({ home, stored }: Project): string[] {
   const ofRuns = Object.values(stored.state.plans).flatMap((run) => openQuestions(run).map(() => run.repo));
-  const planners = DraftFolder.all(home).flatMap((folder) => (!existsSync(folder.toldMark) && folder.read()) || []);
-  const ofPlanners = planners.flatMap(({ order, progress }) => (progress.question ? order.repo : []));
+  const ofPlanners = untoldPlanners(home).flatMap(({ order, progress }) => (progress.question ? order.repo : []));
   return [...ofRuns, ...ofPlanners].filter((repo) => existsSync(repo));
 }
 
@@ -70,15 +70,6 @@ export function defaultPlan(project: Project): string | null {
   const [newest] = live ? [] : discoverPlans({ ...project.discovery(), shallow: true });
   const path = newest && canonical(newest.path);
   return live?.plan ?? (path ? (project.runsOfFile(path).at(-1)?.plan ?? path) : (runs.at(-1)?.plan ?? null));
-}
-
-/** Returns null for a task that the plan does not have. */
-export function readActions(project: Project, ref: Ref) {
-  const subject = resolveRef(project, ref);
-  if (subject.kind === 'instance') return instanceActions(subject.instance);
-  const plan = shownPlan(project, subject.plan).view();
-  const task = plan.tasks.find(({ key }) => ref.kind === 'task' && key === ref.key);
-  return task ? taskActions(task, plan) : null;
 }
 
 /** The plans that have tasks, newest first, and after them any others that have been run. */
