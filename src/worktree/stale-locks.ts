@@ -32,12 +32,15 @@ export async function clearStaleLocks(worktree: Worktree): Promise<void> {
   const ofIndex = own.filter((path) => basename(path) === 'index.lock');
   if (ofIndex.length > 0) await clear(worktree, ofIndex, [worktree.path]);
   // Only klique's own git writes klique's refs, and that is killed only together with an engine.
-  const ofKlique = swept.has(repo) ? [] : locksUnder(join(common, 'refs'));
+  const ofRefs = swept.has(repo) ? [] : locksUnder(join(common, 'refs'));
+  const ofKlique = ofRefs.filter((path) => /^refs\/(heads\/|remotes\/[^/]+\/)?klique\//.test(relative(common, path)));
   // A git in any checkout may hold these, as `git gc` does with each worktree's HEAD.
   const shared = [
     ...own.filter((path) => !ofIndex.includes(path)),
-    ...ofKlique.filter((path) => /^refs\/(heads\/|remotes\/[^/]+\/)?klique\//.test(relative(common, path))),
+    ...ofKlique,
     ...[
+      // A git that deletes a ref holds these along with the ref's own lock.
+      ...(ofKlique.length > 0 ? ['packed-refs.lock', 'packed-refs.new'].map((name) => join(common, name)) : []),
       join(common, 'refs', 'heads', `${branch}.lock`),
       // With reftable storage one lock guards all refs, klique's among them, and git's error does not name it.
       ...[common, ...gitFolders].map((folder) => join(folder, 'reftable', 'tables.list.lock')),

@@ -20,12 +20,15 @@ test("klique removes the stale locks on what is its own, and names those that ar
   const [ofCheckout, ofRefs] = ['index.lock', 'packed-refs.lock'].map((name) => `${box.repo}/.git/${name}`);
   box.write(ofCheckout, '');
   box.write(`.git/refs/heads/${BRANCH}.lock`, '');
+  // A git that was deleting one of klique's refs held both.
   box.write('.git/refs/klique/trees/earlier/t1.lock', '');
+  box.write(ofRefs, '');
   expect((await box.question('--gate', 'gated')).kind).toBe('start');
   await box.answer('yes');
   expect((await box.question()).kind).toBe('task_gate');
   expect((await box.log()).match(/[^/]+\.lock(?=, which a git that was killed)/g).sort()).toEqual([
     'index.lock',
+    'packed-refs.lock',
     'sample.lock',
     't1.lock',
   ]);

@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KliqueError } from '../../errors.ts';
 import { indent, lastLines } from '../../text/words.ts';
 import type { Environment } from '../environment/environment.ts';
 import { exec } from '../exec.ts';
 import { readIfPresent } from '../files.ts';
+import { makeTempFolder } from '../temp-files.ts';
 import type { Sandbox } from './sandbox.ts';
 import { withoutLogins } from './variables.ts';
 import { toolFor, wrap } from './wrap.ts';
@@ -41,7 +41,7 @@ export async function probeSandbox(sandbox: Sandbox, repo: string, env: Environm
 }
 
 async function findProblem(sandbox: Sandbox, repo: string, env: Environment, isAgent: boolean): Promise<string | null> {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'klique-probe-')));
+  const root = makeTempFolder('probe');
   try {
     // As an attempt's inbox lies in its folder, and that in klique's own.
     const hidden = join(root, 'hidden');

@@ -1,10 +1,10 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { KliqueError } from '../../../errors.ts';
 import { findProgram } from '../../../system/environment/environment.ts';
 import { parseWithSchema } from '../../../system/files.ts';
+import { makeTempFolder } from '../../../system/temp-files.ts';
 import { lineEndOf } from '../../../text/offsets.ts';
 import { shellJoin } from '../../../text/shell-quote.ts';
 import { duration, lastLines } from '../../../text/words.ts';
@@ -32,7 +32,7 @@ export async function editWithBacklog(board: Board, card: Card, edit: CardEdit, 
     const cause = `${marking.name} keeps its progress in Backlog.md, but the backlog program is not on PATH.`;
     throw new KliqueError(cause, `Install it with: ${INSTALL}`, 1);
   }
-  const project = mkdtempSync(join(tmpdir(), 'klique-backlog-'));
+  const project = makeTempFolder('backlog');
   try {
     const tasks = join(project, 'backlog', 'tasks');
     mkdirSync(tasks, { recursive: true });
