@@ -89,8 +89,7 @@ function expectSeenThrough(round) {
   expect(read.map((one) => one.split(' ')[0]).sort(), 'the remarks, for each fix').toEqual(team.remarks.toSorted());
   const landed = lines(forge.git('grep', '-h', '^remark-', 'main'));
   expect([...new Set(landed)].sort(), 'the fixes that were merged').toEqual(team.remarks.toSorted());
-  const [first] = round.records().filter(([what, name]) => what === 'judged' || name === 'remark-stranger');
-  expect(first[0], "what came first for the stranger's text").toBe('judged');
+  expect(round.firstOnStranger, "what came first for the stranger's text").toBe('judged');
 
   const pushes = round.recorded('pushed');
   const checked = round.recorded('passed', 'project').flat();

@@ -152,6 +152,11 @@ export class Round {
     return found.map((words) => words.slice(start.length));
   }
 
+  /** Whether the person has `judged` the stranger's text, or an agent has `read` it. */
+  get firstOnStranger() {
+    return this.records().find(([what, name]) => what === 'judged' || name === 'remark-stranger')?.[0];
+  }
+
   /** The history entries of all its runs so far. */
   get progress() {
     return this.box.runs().reduce((sum, run) => sum + run.last_entry, 0);

@@ -45,8 +45,8 @@ export class Team {
       forge.status(head, { text: 'remark-ci' });
       return;
     }
-    const isAnswered = round.records().some(([what]) => what === 'judged');
-    if (isAnswered && this.replies.length >= this.remarks.length - 1 && this.#isUpToDate(pull, head)) this.#merge(pull);
+    if (round.firstOnStranger && this.replies.length >= this.remarks.length - 1 && this.#isUpToDate(pull, head))
+      this.#merge(pull);
   }
 
   /** After a squash, a pull request would show the commits of the one below until it is restacked. */
