@@ -68,8 +68,8 @@ test.each(Object.entries(BEFORE_THE_NEXT_COMMAND))('live runs outlast an upgrade
   for (const name of ['go', 'upgraded']) box.mark(name);
   for (const name of ['gated', 'asking']) await box.expectExit(0, 'run', name);
   await box.until('the last run to finish', () => box.runs().every(({ mode }) => mode === 'finished'));
-  // The command that was following is still the old program, which cannot read the new format.
-  expect(await following).toMatchObject({ code: 2, stderr: expect.stringContaining('newer klique') });
+  // The command that was following is still the old program.
+  expect(await following).toMatchObject({ code: 1, stderr: expect.stringContaining('klique run follows it again') });
 
   const roles = ['implementer', 'spec-reviewer', 'quality-reviewer'];
   const stages = Object.values(PLANS).flatMap((ids) => ids.flatMap((id) => roles.map((role) => `${role} ${id}`)));

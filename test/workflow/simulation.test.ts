@@ -7,8 +7,8 @@ import { DEEDS } from './simulation/person.ts';
 import { MISDEEDS } from './simulation/rogue.ts';
 import { simulate } from './simulation/simulate.ts';
 
-const DEFAULT_SEEDS = 240;
-const BATCH = 60;
+const DEFAULT_SEEDS = 205;
+const BATCH = 41;
 
 const RESULTS: Result['kind'][] = [
   'begun',

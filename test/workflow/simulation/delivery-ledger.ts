@@ -212,10 +212,11 @@ export class DeliveryLedger {
   judgeQuestions(questions: readonly OpenQuestion[], run: Run): void {
     if (run.mode !== 'running') return;
     const { yes, open_pr: opensPr } = this.parts.ledger.flags;
-    for (const { kind, text } of questions.map(describeQuestion)) {
+    for (const question of questions) {
+      const { kind } = question;
       const isAnswered = {
         start: yes,
-        branch: this.isUnattended && !text.includes('cannot be used'),
+        branch: kind === 'branch' && this.isUnattended && !describeQuestion(question).text.includes('cannot be used'),
         finish: this.isUnattended || opensPr,
         after_pr: this.afterPr !== 'ask',
       }[kind];

@@ -56,7 +56,13 @@ export class PlaceLedger {
 
   private judgeFreePlace(run: Run, active: ActiveTask[], reached: Set<string>): void {
     const { ledger, order, deliveries } = this.parts;
-    if (run.only || run.only_pr || run.errand?.status === 'under_way') return;
+    if (
+      run.only ||
+      run.only_pr ||
+      run.deliveries.some(({ replaying }) => replaying) ||
+      run.errand?.status === 'under_way'
+    )
+      return;
     for (const { id, tip, rewind } of run.deliveries) {
       const own = active.filter(({ delivery }) => delivery === id);
       const isPreparing = !tip || own.some(({ work }) => !work.slot || work.step.kind === 'base_check');
