@@ -32,8 +32,8 @@ export interface Adapter {
 /** What `klique init` and `klique doctor` tell about a CLI. */
 export interface Advice {
   testedVersion: string;
-  /** Ways to let the CLI work with nobody there, the safest first. */
-  unattended: { flags: string[]; allows: string; isBypass: boolean }[];
+  /** Ways to let the CLI work with nobody there, the safest first. With `mayAsk`, a command can wait for the person. */
+  unattended: { flags: string[]; allows: string; isBypass: boolean; mayAsk?: boolean }[];
   /** What to do if the CLI would ask whether to trust the checkout, else null. It may throw on a broken CLI config. */
   trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
 }

@@ -22,8 +22,8 @@ export async function askLine(prompt: string, draft = ''): Promise<string> {
   return line.trim();
 }
 
-export async function agrees(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
+export async function agrees(question: string, usual: 'y' | 'n' = 'n'): Promise<boolean> {
+  return /^y(es)?$/i.test((await askLine(`${question} ${usual === 'y' ? '[Y/n]' : '[y/N]'} `)) || usual);
 }
 
 /** Asks about commands that have just been shown, which anyone who can commit to the repository may have put there. */

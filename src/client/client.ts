@@ -191,6 +191,7 @@ export class Client {
   // Set-up and upkeep
   inspectProject = this.inRepo(async () => (await init()).inspectProject);
   inspectSandbox = this.inRepo(async () => (await init()).inspectSandbox);
+  findWaits = this.inRepo(async () => (await init()).findWaits);
   writeConfig = this.inRepo(async () => (await init()).writeConfig);
   doctor = this.anywhere(async () => (await import('./commands/doctor.ts')).diagnose);
   surveyDisk = this.anywhere(async () => (await clean()).survey);

@@ -46,27 +46,27 @@ test('with no terminal, init adds what is missing, keeps the rest, and runs noth
 test('on a terminal a bypass can be chosen and a command edited, and Ctrl-C writes nothing', async () => {
   const box = project();
   const first = box.terminal('klique init');
+  await answerSandbox(first, 'y');
   await first.sees('Which?');
   first.press('C-c');
   await first.sees('[exit 130]');
   expect(existsSync(join(box.repo, CONFIG))).toBe(false);
 
   const terminal = box.terminal('klique init');
+  await answerSandbox(terminal, 'n');
   await terminal.sees(/1 +codex\n +2 +pi\n +Which\?/);
   terminal.type('9');
   await terminal.sees(/from 1 to 2.*\n +Which\?/);
   terminal.press('Enter');
-  await terminal.sees(/no permission checks[\s\S]*Which\?/);
-  terminal.type(/(\d) .*no permission checks/.exec(terminal.screen())[1]);
+  await terminal.sees(/anywhere, as you[\s\S]*Which\?/);
+  terminal.type(/(\d) .*anywhere, as you/.exec(terminal.screen())[1]);
   await terminal.sees('$ npm ci');
   terminal.type('y');
   await terminal.sees('$ npm test');
   terminal.type(' -- --ci');
-  await answerSandbox(terminal, 'y');
   await terminal.sees('[exit 0]');
   expect(parse(box.read(CONFIG))).toEqual({
     default_program: expect.stringContaining('bypass'),
-    ...(HAS_SANDBOX && { sandbox: true }),
     setup: ['npm ci'],
     verify: ['npm test -- --ci'],
   });
@@ -76,9 +76,9 @@ test('with no agent installed, init takes the command of any other', async () =>
   const box = sandbox();
   box.configure({ default_program: undefined, setup: ['true'], verify: ['true'] });
   const terminal = box.terminal('klique init');
+  await answerSandbox(terminal, 'n');
   await terminal.sees(/No agent was found[\s\S]*Command/);
   terminal.type('./my-agent --fast');
-  await answerSandbox(terminal, '');
   await terminal.sees('[exit 0]');
   expect(parse(box.read(CONFIG))).toEqual({ default_program: './my-agent --fast' });
 });

@@ -37,7 +37,12 @@ export const KNOWN_AGENTS = {
     advice: {
       testedVersion: '1.0.102',
       unattended: [
-        { flags: ['--acp', '--allow-tool=write'], allows: 'edits; it asks before commands', isBypass: false },
+        {
+          flags: ['--acp', '--allow-tool=write'],
+          allows: 'edits; it asks before commands',
+          isBypass: false,
+          mayAsk: true,
+        },
         anything('--acp'),
       ],
     },
@@ -61,6 +66,7 @@ export const KNOWN_AGENTS = {
           flags: ['--acp', '--approval-mode', 'auto'],
           allows: 'edits, and the commands that its own classifier takes for safe',
           isBypass: false,
+          mayAsk: true,
         },
         anything('--acp'),
       ],
@@ -74,7 +80,10 @@ export const KNOWN_AGENTS = {
     word: 'acp',
     advice: {
       testedVersion: '2.1.0',
-      unattended: [{ flags: ['acp'], allows: 'edits; it asks before commands', isBypass: false }, anything('acp')],
+      unattended: [
+        { flags: ['acp'], allows: 'edits; it asks before commands', isBypass: false, mayAsk: true },
+        anything('acp'),
+      ],
     },
     state: kimiState,
     savesWithinMs: 500,

@@ -17,15 +17,23 @@ export const advice: Advice = {
       flags: ['--permission-mode', 'acceptEdits'],
       allows: 'Edits in the worktree, and the commands that your own settings allow. Any other command waits for you.',
       isBypass: false,
+      mayAsk: true,
     },
     {
       flags: ['--permission-mode', 'auto'],
       allows: "Whatever Claude Code's own classifier judges safe. Not every account and model has this mode.",
       isBypass: false,
+      mayAsk: true,
+    },
+    {
+      // Unlike the next, this needs no consent, which Claude Code could not save in the sandbox.
+      flags: ['--permission-mode', 'acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch'],
+      allows: 'Edits in the worktree, any command, reading any file, and the web.',
+      isBypass: true,
     },
     {
       flags: ['--dangerously-skip-permissions'],
-      allows: 'Any edit and any command, anywhere, as you. Claude Code asks once whether you accept that.',
+      allows: 'Any edit and any command. Claude Code asks once whether you accept that, and refuses it as root.',
       isBypass: true,
     },
   ],

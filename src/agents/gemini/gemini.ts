@@ -75,6 +75,7 @@ export const gemini: Adapter = {
         flags: ['--approval-mode', 'auto_edit'],
         allows: 'edits in the worktree, and the commands that your policies in ~/.gemini/policies allow',
         isBypass: false,
+        mayAsk: true,
       },
       { flags: ['--approval-mode', 'yolo'], allows: 'every edit and command that no policy denies', isBypass: true },
     ],

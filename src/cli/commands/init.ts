@@ -12,17 +12,22 @@ const PURPOSES = {
 
 const NEXT = `
 Next:
-  klique doctor           looks for what would stop a run
-  klique plan new "IDEA"  has an agent write a plan, if docs/plans/ has none
-  klique run              shows what it would do with the newest plan, and asks`;
+  klique do "SMALL JOB"   builds one task, with no plan
+  klique plan new "IDEA"  has the agent write a plan
+  klique run              builds the newest plan; with --yes, while you are away
+  klique                  opens the screen`;
 
 export async function init({ yes }: { yes?: boolean }): Promise<void> {
   const { configName, agents, known, found, settled } = await client.inspectProject();
   const asks = !yes && hasTerminal();
   const chosen: Chosen = {};
 
+  // The sandbox comes first, since it decides how free a hand the agent can safely have.
+  const sandbox = await offerSandbox(asks);
+  chosen.sandbox = sandbox === 'chosen';
   if (settled.agent) printSettled('Agent', settled.agent);
-  else chosen.agent = agents.length > 0 ? await chooseAgent(agents, asks) : await nameAgent(known, asks);
+  else if (agents.length === 0) chosen.agent = await nameAgent(known, asks);
+  else chosen.agent = await chooseAgent(agents, { asks, isSandboxed: sandbox !== 'off' });
 
   print(dim(found.sources.length > 0 ? `\nThe commands come from ${found.sources.join(', ')}. None is run now.` : ''));
   for (const key of ['setup', 'format', 'verify'] as const) {
@@ -50,25 +55,32 @@ export async function init({ yes }: { yes?: boolean }): Promise<void> {
     );
   }
 
-  chosen.sandbox = await offerSandbox(asks);
   const keys = (await client.writeConfig(chosen)).map((key) => `"${key}"`);
   if (keys.length > 0) print(`\nWrote ${keys.join(', ')} to ${configName}.`);
   else print(`\nThere was nothing to add to ${configName}.`);
   if (!(settled.verify ?? chosen.verify)?.length)
     print(yellow('With no "verify" there, only the commands in a plan check its tasks.'));
+  for (const { text, cure } of await client.findWaits()) print(`\n${yellow(text)}\n${plain(cure ?? '')}`);
   print(NEXT);
 }
 
 /** It is never turned on unasked, since a project's commands may need more than it allows. */
-async function offerSandbox(asks: boolean): Promise<boolean> {
+async function offerSandbox(asks: boolean): Promise<'on' | 'chosen' | 'off'> {
   const { isOn, problem } = await client.inspectSandbox();
-  if (isOn) printSettled('Sandbox', 'on');
-  else
-    print(`${bold('Sandbox')} ${dim('(keeps agents and checks in their worktree, and away from your credentials)')}`);
-  if (isOn) return false;
+  if (isOn) {
+    printSettled('Sandbox', 'on');
+    return 'on';
+  }
+  print(`${bold('Sandbox')} ${dim('(keeps agents and checks in their worktree, and away from your credentials)')}`);
   if (problem) print(plain(indent(problem)));
   else if (!asks) print('  It works here. To use it, add "sandbox": true, or pass --sandbox.');
-  return asks && !problem && agrees('  Turn it on?');
+  else
+    print(
+      dim('  An agent can then run commands all night without asking. Say no if your tests need Docker or a login.'),
+    );
+  const isChosen = asks && !problem && (await agrees('  Turn it on?', 'y'));
+  print('');
+  return isChosen ? 'chosen' : 'off';
 }
 
 function printSettled(title: string, value: string): void {
@@ -83,7 +95,10 @@ async function nameAgent(known: readonly string[], asks: boolean): Promise<Chose
   return command ? { program: command, command, choices: [] } : undefined;
 }
 
-async function chooseAgent(agents: readonly InstalledAgent[], asks: boolean): Promise<Chosen['agent']> {
+async function chooseAgent(
+  agents: readonly InstalledAgent[],
+  { asks, isSandboxed }: { asks: boolean; isSandboxed: boolean },
+): Promise<Chosen['agent']> {
   const hasChoice = agents.length > 1;
   print(bold('Agent') + (hasChoice ? '' : plain(`: ${agents[0]?.program}`)));
   if (hasChoice) for (const [index, { program }] of agents.entries()) print(plain(`  ${index + 1}  ${program}`));
@@ -91,17 +106,16 @@ async function chooseAgent(agents: readonly InstalledAgent[], asks: boolean): Pr
   if (!agent?.choices.length) return agent && { ...agent, command: agent.program };
 
   const asItIs = { command: agent.program, allows: 'What your own settings for it allow.', isBypass: false };
-  const choices = agent.choices.some(({ command }) => command === agent.program)
+  const choices: InstalledAgent['choices'] = agent.choices.some(({ command }) => command === agent.program)
     ? agent.choices
     : [...agent.choices, asItIs];
   print(`\n${bold('Permissions')} ${dim('(whatever the agent has to ask about waits until you are back)')}`);
+  const caution = isSandboxed ? dim('  (within the sandbox)') : yellow('  (anywhere, as you)');
   for (const [index, { command, allows, isBypass }] of choices.entries()) {
-    print(plain(`  ${index + 1}  ${command}`) + yellow(isBypass ? '  (no permission checks)' : ''));
+    print(plain(`  ${index + 1}  ${command}`) + (isBypass ? caution : ''));
     print(dim(`     ${allows}`));
   }
-  const safest = choices.findIndex(({ isBypass }) => !isBypass);
-  // An agent that has no checks to bypass is taken as it comes.
-  const usual = safest < 0 ? choices.findIndex(({ command }) => command === agent.program) : safest;
+  const usual = choices.findIndex(({ isBypass, mayAsk }) => (isSandboxed ? !mayAsk : !isBypass));
   return { ...agent, command: choices[await pick(choices.length, usual, asks)]?.command ?? agent.program };
 }
 

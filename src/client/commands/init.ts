@@ -2,12 +2,15 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADAPTERS } from '../../agents/adapters.ts';
 import { loadConfig } from '../../project/config/load.ts';
+import { checkUnattended } from '../../project/doctor/agents.ts';
+import { type Finding, orRefusal } from '../../project/doctor/finding.ts';
 import { findSandboxProblem } from '../../project/doctor/sandbox.ts';
 import { type Setting, withSettings } from '../../project/init/config-text.ts';
 import { findProjectCommands } from '../../project/init/project-commands.ts';
 import { writeTextFile } from '../../project/trackers/editing/text-file.ts';
 import { findProgram } from '../../system/environment/environment.ts';
 import { decodeStrictly } from '../../system/files.ts';
+import { listFiles } from '../../system/git/files.ts';
 import { shellJoin } from '../../text/shell-quote.ts';
 import type { Project } from '../project.ts';
 
@@ -16,7 +19,7 @@ const CONFIG_NAME = '.klique/config.json';
 export interface InstalledAgent {
   program: string;
   /** Its command lines for unattended work, the safest first. */
-  choices: { command: string; allows: string; isBypass: boolean }[];
+  choices: { command: string; allows: string; isBypass: boolean; mayAsk?: boolean }[];
 }
 
 export interface Chosen {
@@ -32,7 +35,7 @@ export interface Chosen {
 }
 
 /** What `klique init` starts from. It only reads files. */
-export function inspectProject({ home, repo, from, git }: Project) {
+export async function inspectProject({ home, repo, from, git }: Project) {
   const { config } = loadConfig(home.folder, repo);
   const agents = ADAPTERS.flatMap(({ programs, advice }): InstalledAgent[] => {
     const program = programs.find((name) => findProgram(name, git.env, repo));
@@ -50,7 +53,7 @@ export function inspectProject({ home, repo, from, git }: Project) {
     configName: CONFIG_NAME,
     agents,
     known: ADAPTERS.flatMap(({ programs }) => programs.slice(0, 1)),
-    found: findProjectCommands(repo, from),
+    found: findProjectCommands(repo, from, await listFiles(git, 'untracked folders')),
     /** What either config says already. */
     settled: {
       agent: config.default_program ?? (role && config.profiles?.[role]?.program) ?? null,
@@ -68,6 +71,12 @@ export async function inspectSandbox({ home, repo, git }: Project) {
   return { isOn: sandbox.enabled, problem: sandbox.enabled ? null : await findSandboxProblem(home, sandbox, git) };
 }
 
+/** What in the config, as it is now, would keep an agent waiting for the person. */
+export function findWaits({ home, repo, git }: Project): Promise<Finding[]> {
+  const { config } = loadConfig(home.folder, repo);
+  return orRefusal('agent', async () => checkUnattended({ config, program: undefined, repo, env: git.env }));
+}
+
 /** Adds what was chosen and is still not set. Returns the keys that it wrote. */
 export function writeConfig(
   { home, repo }: Project,
@@ -75,10 +84,7 @@ export function writeConfig(
 ): string[] {
   // The file may have been edited while the questions were open.
   const { fromRepo } = loadConfig(home.folder, repo).config;
-  const others = (agent?.choices ?? []).flatMap(({ command, allows, isBypass }) => [
-    `  ${command}${isBypass ? '  (bypasses its permission checks)' : ''}`,
-    `      ${allows}`,
-  ]);
+  const others = (agent?.choices ?? []).flatMap(({ command, allows }) => [`  ${command}`, `      ${allows}`]);
   const suggestion = [
     'These would run once on each finished branch. Turn them on if "setup" gives them all that they need.',
     `"verify_delivery": [${slow.map((command) => JSON.stringify(command)).join(', ')}],`,
@@ -87,7 +93,10 @@ export function writeConfig(
     {
       key: 'default_program',
       value: agent?.command,
-      comment: [`The agent that builds and reviews.${others.length > 0 ? ' For unattended work:' : ''}`, ...others],
+      comment: [
+        `The agent that builds and reviews.${others.length > 0 ? ' Its permissions, the safest first:' : ''}`,
+        ...others,
+      ],
     },
     {
       key: 'sandbox',

@@ -11,6 +11,7 @@ import {
 import { messageOf } from '../../errors.ts';
 import type { Home } from '../../store/home.ts';
 import { type Environment, findProgram } from '../../system/environment/environment.ts';
+import { shellJoin } from '../../text/shell-quote.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { type Finding, ok, refusal, warning } from './finding.ts';
@@ -18,14 +19,8 @@ import { askVersion, compareVersions } from './probe.ts';
 
 /** Checks each program that a run would start, once. A profile that no stage uses can only be a warning. */
 export async function checkAgents(home: Home, context: ProgramContext): Promise<Finding[]> {
-  const { config, repo, env } = context;
-  const used = stagesOf(config).flatMap<{ role: string; program: Program }>(({ stage, role }) => [
-    { role, program: programFor(stage, context) },
-    ...fallbackFor(stage, context).map((program) => ({ role: 'fallback', program })),
-  ]);
-  if (config.escalate_to !== undefined)
-    used.push({ role: 'last fix round', program: namedProgram('escalate_to', config.escalate_to, context) });
-  const unused = Object.keys(config.profiles ?? {}).map((name) => ({
+  const used = usedPrograms(context);
+  const unused = Object.keys(context.config.profiles ?? {}).map((name) => ({
     role: `profile ${name}`,
     program: resolveProgram(name, context),
   }));
@@ -40,8 +35,44 @@ export async function checkAgents(home: Home, context: ProgramContext): Promise<
       return checkVersion(agent.program, own, context);
     }),
   );
-  const installed = used.map(({ program }) => program).filter(({ argv }) => findProgram(argv[0] ?? '', env, repo));
-  return [...findings, ...checkTrust(installed, repo, env)];
+  return [...findings, ...checkUnattended(context)];
+}
+
+/** What would have an agent wait for the person in the night. It starts no program. */
+export function checkUnattended(context: ProgramContext): Finding[] {
+  const { repo, env } = context;
+  const installed = usedPrograms(context)
+    .map(({ program }) => program)
+    .filter(({ argv }) => findProgram(argv[0] ?? '', env, repo));
+  return [...checkTrust(installed, repo, env), ...checkPermissions(context)];
+}
+
+/** Only the command lines that `init` offers are judged. Any other may be set up in ways that klique cannot see. */
+function checkPermissions(context: ProgramContext): Finding[] {
+  const { adapter, argv } = programFor('implementing', context);
+  const [name = '', ...flags] = argv;
+  const choices = adapterNamed(adapter).advice?.unattended ?? [];
+  const free = choices.find(({ mayAsk }) => !mayAsk);
+  if (!free || !choices.some((one) => one.mayAsk && shellJoin(one.flags) === shellJoin(flags))) return [];
+  const first = context.config.sandbox.enabled ? '' : 'set "sandbox": true, and ';
+  return [
+    warning(
+      'night',
+      `${name} may ask before it runs a command, such as your tests, and its task then waits for you.`,
+      `To leave it alone, ${first}make the agent: ${shellJoin([name, ...free.flags])}`,
+    ),
+  ];
+}
+
+function usedPrograms(context: ProgramContext): { role: string; program: Program }[] {
+  const { config } = context;
+  const used = stagesOf(config).flatMap<{ role: string; program: Program }>(({ stage, role }) => [
+    { role, program: programFor(stage, context) },
+    ...fallbackFor(stage, context).map((program) => ({ role: 'fallback', program })),
+  ]);
+  if (config.escalate_to !== undefined)
+    used.push({ role: 'last fix round', program: namedProgram('escalate_to', config.escalate_to, context) });
+  return used;
 }
 
 export function checkTrust(programs: readonly Program[], repo: string, env: Environment): Finding[] {

@@ -44,11 +44,22 @@ const TOOLCHAINS: readonly ((files: Files) => Toolchain | null)[] = [
 /** The names by which a Makefile's recipe would run what a toolchain offers. */
 const TOOL = /ruff (?:check|format)|mypy|black|go vet|gofmt|clippy|cargo fmt/;
 
-/** Finds the commands in the nearest folder that has tests, from `from` up to the checkout's root. Nothing is run. */
-export function findProjectCommands(repo: string, from = '') {
-  const root = filesOf(repo);
+/**
+ * Finds the commands in the nearest folder that has tests, from `from` up to the checkout's root. Nothing is run.
+ * A new worktree lacks the `untracked` files and folders, such as an ignored lockfile, so they count only as a last resort.
+ */
+export function findProjectCommands(repo: string, from = '', untracked: readonly string[] = []) {
+  const tracked = nearestCommands(repo, from, new Set(untracked.map((path) => path.replace(/\/$/, ''))));
+  if (tracked.hasTests) return tracked;
+  const all = nearestCommands(repo, from, new Set());
+  const note = "These rest on files that git does not track. Commit those, or klique's worktrees will lack them.";
+  return all.hasTests ? { ...all, notes: [...all.notes, note] } : tracked;
+}
+
+function nearestCommands(repo: string, from: string, hidden: ReadonlySet<string>) {
+  const root = filesOf(repo, '', hidden);
   for (const folder of foldersUpFrom(from).slice(0, -1)) {
-    const commands = commandsIn({ ...filesOf(join(repo, folder)), root }, folder);
+    const commands = commandsIn({ ...filesOf(repo, folder, hidden), root }, folder);
     if (commands.hasTests) return commands;
   }
   return commandsIn(root, '');
@@ -120,13 +131,18 @@ function rubyTests({ has, read }: Files): string[] {
   return /TestTask|task[ (]+:?test\b/.test(read('Rakefile')) ? ['bundle exec rake test'] : [];
 }
 
-function filesOf(repo: string): Files {
+function filesOf(repo: string, base: string, hidden: ReadonlySet<string>): Files {
+  const isShown = (path: string) => !foldersUpFrom(join(base, path)).some((part) => hidden.has(part));
   return {
-    has: (...paths) => paths.some((path) => existsSync(join(repo, path))),
+    has: (...paths) => paths.some((path) => isShown(path) && existsSync(join(repo, base, path))),
     read(path) {
-      const stats = statsOf(join(repo, path));
-      return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? decodeText(readFileSync(join(repo, path))) : '';
+      const file = join(repo, base, path);
+      const stats = isShown(path) ? statsOf(file) : null;
+      return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? decodeText(readFileSync(file)) : '';
     },
-    list: (folder = '') => entriesOf(join(repo, folder)).map(({ name }) => name),
+    list: (folder = '') =>
+      entriesOf(join(repo, base, folder))
+        .map(({ name }) => name)
+        .filter((name) => isShown(join(folder, name))),
   };
 }

@@ -7,13 +7,18 @@ export class CommandFailed extends KliqueError {
   constructor(
     readonly what: string,
     { ending, log }: Finished,
+    cure = '',
   ) {
-    super(`${what} failed (${ending}):`, `${indent(tailOf(log), '    ')}\nLog: ${log}`.replace(/^\n/, ''), 1);
+    super(
+      `${what} failed (${ending}):`,
+      `${indent(tailOf(log), '    ')}\nLog: ${log}${cure && `\n${cure}`}`.replace(/^\n/, ''),
+      1,
+    );
   }
 }
 
-export function requireSuccess(what: string, result: Finished): void {
-  if (!result.passed) throw new CommandFailed(what, result);
+export function requireSuccess(what: string, result: Finished, cure?: string): void {
+  if (!result.passed) throw new CommandFailed(what, result, cure);
 }
 
 /** What failed, by a command's log, short enough for the state and for a question. */

@@ -91,6 +91,7 @@ async function runSetup(worktree: Worktree, commands: readonly string[]): Promis
     requireSuccess(
       `The set-up command "${command}"`,
       await runSetupCommand(worktree, command, `setup-${index + 1}.log`),
+      'A new worktree has only what is committed. To change the command, edit "setup" in .klique/config.json.',
     );
   }
 }

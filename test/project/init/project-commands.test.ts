@@ -199,3 +199,13 @@ test('pip installs the tools that only the Makefile names', () => {
   const { setup } = findProjectCommands(folderWith({ 'pyproject.toml': '[project]', Makefile: BARE }));
   expect(setup).toEqual([VENV, '.venv/bin/pip install -e . pytest ruff']);
 });
+
+test('an untracked file counts only where the tracked ones name no tests, and that is said', () => {
+  const folder = folderWith({ ...jest, 'yarn.lock': '', 'web/go.mod': '' });
+  const tracked = { setup: [], verify: ['npm test'], notes: [] };
+  expect(findProjectCommands(folder, 'web', ['yarn.lock', 'web/'])).toMatchObject(tracked);
+  expect(findProjectCommands(folder, '', ['package.json', 'yarn.lock'])).toMatchObject({
+    verify: ['yarn test'],
+    notes: [expect.stringContaining('git does not track')],
+  });
+});
