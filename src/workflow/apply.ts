@@ -13,7 +13,8 @@ import { moveOn } from './run/move-on.ts';
 import { reconcile } from './run/reconcile.ts';
 import { addNote, removeNote } from './run/standing-notes.ts';
 import type { Entry, State } from './state.ts';
-import { move } from './task/moves.ts';
+import { waitingWithLogin } from './task/limits.ts';
+import { endWaits, move } from './task/moves.ts';
 import { requireFitForReview } from './task/review.ts';
 import { beginVisit } from './task/visits.ts';
 import { noteReply } from './watch/replies.ts';
@@ -21,11 +22,12 @@ import { noteTrouble, requestWatch } from './watch/request.ts';
 import { takeSight } from './watch/sights.ts';
 
 /**
- * Records what happened, and returns the entries that this adds to the run's history. It throws a KliqueError, and
- * changes nothing, when a person asks for the impossible.
+ * Records what happened, and returns the entries that this adds to the run's history, and the other plans whose
+ * wait for a limit it ends. It throws a KliqueError, and changes nothing, when a person asks for the impossible.
  */
-export function apply(before: State, event: Event): { state: State; entries: Entry[] } {
+export function apply(before: State, event: Event): { state: State; entries: Entry[]; freed: string[] } {
   let entries: Entry[] = [];
+  let freed: string[] = [];
   const state = produce(before, (draft) => {
     if (event.type === 'run_requested' && event.seed)
       draft.plans[event.plan] = newRun(event.seed, event.reading, unsettledIn(before, event.seed.repo));
@@ -37,8 +39,9 @@ export function apply(before: State, event: Event): { state: State; entries: Ent
     do moveOn(change);
     while (settleHeldAnswer(change));
     entries = change.entries;
+    if (change.hasLiftedLimits) freed = waitingWithLogin(before, run).filter((plan) => plan !== event.plan);
   });
-  return { state, entries };
+  return { state, entries, freed };
 }
 
 function handle<T extends Action['type']>(change: Change, action: Action & { type: T }): void {
@@ -62,6 +65,7 @@ function handle<T extends Action['type']>(change: Change, action: Action & { typ
     queue_moved: ({ wait }) => moveInQueue(change, wait),
     below_replaced: ({ id }) => standOn(change, id),
     queue_resumed: () => endInterruption(change),
+    limits_lifted: () => endWaits(change),
     spent: (spent) => addSpent(change, spent),
     noted: ({ key, text, isWarning }) => {
       const task = change.run.tasks.find((candidate) => candidate.key === key) ?? null;

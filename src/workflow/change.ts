@@ -11,6 +11,8 @@ export function update<T extends object>(target: T, fields: NoInfer<Partial<T>>)
 /** One event's edit of a draft of the state, and the history that it leaves. */
 export class Change {
   readonly entries: Entry[] = [];
+  /** The person has retried a task, so the other runs with this login need wait no longer either. */
+  hasLiftedLimits = false;
 
   constructor(
     private readonly state: State,

@@ -103,6 +103,7 @@ export type Action =
   /** The plan that the run is stacked on has a new run. */
   | { type: 'below_replaced'; id: string }
   | { type: 'queue_resumed' }
+  | { type: 'limits_lifted' }
   | { type: 'sync_requested' }
   /** The person's own note needs no question. Text from the forge does. */
   | { type: 'fix_requested'; delivery: string; text: string; from: 'person' | 'forge'; keys?: string[] }

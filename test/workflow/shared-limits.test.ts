@@ -34,6 +34,15 @@ describe('a usage limit that another run has met', () => {
   });
 });
 
+test('a retry of one task ends the wait of the others in its run', () => {
+  const parts = ['One', 'Two'].map((title) => ({ title, needs: [] }));
+  const run = new Driver(parts, { ...UNATTENDED, fast: true });
+  for (const address of ['1', '2']) run.on(address).begin();
+  for (const address of ['1', '2']) run.on(address).see(limited('limit'));
+  expect(run.task('2').work.step.wait).not.toBeNull();
+  expect(run.move('retry', '1').task('2').work.step).toMatchObject({ kind: 'agent', wait: null });
+});
+
 test('a login is told by the variables that choose an account, and by no others', () => {
   const env = { HOME: '/home/a', ANTHROPIC_API_KEY: 'one', PWD: '/x' };
   expect(loginOf({ TMUX_PANE: '%3', JAVA_HOME: '/j', ...env, PWD: '/y' })).toBe(loginOf(env));

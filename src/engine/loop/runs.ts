@@ -61,7 +61,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
   dispatch(plan: string, action: Action): number {
     const before = this.run(plan);
     const plans = before ? { ...this.unfinished, [plan]: before } : this.unfinished;
-    const { state, entries } = apply(
+    const { state, entries, freed } = apply(
       { ...this.stored.state, plans },
       { ...action, plan, at: new Date().toISOString() },
     );
@@ -85,6 +85,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
       this.emit('changed');
     }
     this.emit('applied');
+    for (const other of freed) this.dispatch(other, { type: 'limits_lifted' });
     return run.last_entry - entries.length;
   }
 

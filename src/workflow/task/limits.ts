@@ -1,7 +1,7 @@
 import { msOf } from '../../text/time.ts';
 import type { Change } from '../change.ts';
 import type { AgentStatus } from '../events.ts';
-import type { Run } from '../state.ts';
+import type { Run, State } from '../state.ts';
 import { retryTime } from './back-off.ts';
 
 /** When an agent's command may next be started. A run counts its own tries, and shares a usage limit with the others. */
@@ -37,6 +37,14 @@ export function forgetLimits(change: Change): void {
   const { run, sharedLimits } = change;
   run.limits = {};
   for (const key of Object.keys(sharedLimits)) if (key.startsWith(keyOf(run, ''))) delete sharedLimits[key];
+}
+
+/** The plans that have this run's login, and a task that waits for a usage limit which the login's runs share. */
+export function waitingWithLogin({ plans, limits = {} }: State, run: Run): string[] {
+  const own = keyOf(run, '');
+  if (!Object.keys(limits).some((key) => key.startsWith(own))) return [];
+  const waits = ({ tasks }: Run) => tasks.some(({ work }) => work?.step.kind === 'agent' && work.step.wait);
+  return Object.entries(plans).flatMap(([plan, other]) => (keyOf(other, '') === own && waits(other) ? plan : []));
 }
 
 /** A run whose login is not known shares with no other. */

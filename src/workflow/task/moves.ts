@@ -1,5 +1,6 @@
 import { KliqueError } from '../../errors.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
+import { msOf } from '../../text/time.ts';
 import { shortId } from '../../text/words.ts';
 import { type Change, update } from '../change.ts';
 import { deliveryOf, isUnmerged } from '../delivery/deliveries.ts';
@@ -19,6 +20,7 @@ import { takesMessage } from '../questions/choices.ts';
 import type { ActiveTask, Override, Reviewer, Run, Task } from '../state.ts';
 import { forgetLimits } from './limits.ts';
 import { refusersIn } from './overrides.ts';
+import { chooseAgent } from './roles.ts';
 import { endFinalReview, implement, land, proceed, repeatStep, setStep, verify } from './steps.ts';
 import { resetTask } from './unstarted.ts';
 
@@ -179,11 +181,25 @@ export function retry(change: Change, task: ActiveTask, text: string | null): vo
   }
   if (work.step.kind === 'agent') update(work.step, { reminders: 0, has_tampered: false });
   // The person may know that a limit has been lifted.
-  forgetLimits(change);
+  endWaits(change, task);
+  change.hasLiftedLimits = true;
   work.rechecks = 0;
   const trouble = work.question?.kind === 'blocked' ? work.question : null;
   // Without words to act on, the retry of a visit is a visit.
   repeatStep(change, task, visitOf(work) && !text ? { kind: 'interrupted' } : { kind: 'retry', trouble });
+}
+
+/** Forgets the limits of the run's login, and starts the agents that wait them out. `retried` is started by its retry. */
+export function endWaits(change: Change, retried?: ActiveTask): void {
+  forgetLimits(change);
+  for (const task of change.run.tasks.filter(isActive)) {
+    const { step, question } = task.work;
+    if (task === retried || question || step.kind !== 'agent' || (step.wait?.until_ms ?? 0) <= msOf(change.at))
+      continue;
+    change.record(task, { kind: 'wait_over', role: step.role });
+    setStep(change, task, { ...step, wait: null });
+    chooseAgent(change, task);
+  }
 }
 
 export function approve(change: Change, task: ActiveTask): void {
