@@ -27,7 +27,7 @@ export function runnerVariables({ command, places, env, folder, records }: Check
   const text = scriptsOf(command, places);
   const isInstalled = (program: string) => existsSync(join(places.worktree, 'node_modules', '.bin', program));
 
-  const preloads = ['jest', 'vitest'].filter((runner) => text.includes(runner) || isInstalled(runner));
+  const preloads = ['jest', 'vitest', 'mocha'].filter((runner) => text.includes(runner) || isInstalled(runner));
   if (/--test-reporter[= ]dot\b/.test(`${text} ${env.NODE_OPTIONS}`)) preloads.push('node-test');
   const variables: Environment = {};
   if (preloads.length > 0) {

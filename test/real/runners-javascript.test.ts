@@ -35,13 +35,22 @@ describe.each(['jest', 'jest-29', 'jest-27'])('%s', (name) => {
   });
 });
 
-test('mocha gives counts, and names through its report', async () => {
+test('mocha names its tests, once each, however it is run', async () => {
   const suite =
     "describe('add', () => { it('adds', () => {}); it('rounds'); it('fails', () => { throw Error(); }); });";
   const { runBothWays, run } = project({ 'test/a.js': suite }, runnerSetup('mocha'));
-  expect(await runBothWays('mocha')).toMatchObject({ code: 1, counts: [1, 1, 1], tests: null });
-  const { tests } = await run('mocha -R xunit -O output="$KLIQUE_JUNIT"');
-  expect(tests).toEqual(
-    ['failed: add > fails', 'passed: add > adds', 'skipped: add > rounds'].map((line) => `${line} (test/a.js)`),
+  const tests = ['failed: add > fails', 'passed: add > adds', 'skipped: add > rounds'].map(
+    (line) => `${line} (test/a.js)`,
   );
+  const named = { code: 1, counts: [1, 1, 1], tests };
+  expect(await runBothWays('mocha')).toMatchObject(named);
+  for (const flags of [
+    '-R dot --check-leaks',
+    '--parallel --jobs 2',
+    '--expose-gc',
+    '-R xunit -O output="$KLIQUE_JUNIT"',
+  ])
+    expect(await run(`mocha ${flags}`), flags).toMatchObject(named);
+  expect((await run('mocha -g adds')).tests).toEqual([tests[1]]);
+  expect(await run('mocha', { isPassive: true })).toMatchObject({ counts: [1, 1, 1], tests: null });
 });

@@ -20,7 +20,7 @@ function startRecording(runner, atExit = () => {}) {
   const { env } = process;
   const path = env.KLIQUE_TEST_RECORDS || '';
   delete env.KLIQUE_TEST_RECORDS;
-  for (const name of ['jest', 'vitest', 'node-test']) {
+  for (const name of ['jest', 'vitest', 'mocha', 'node-test']) {
     const option = `--require ${JSON.stringify(join(__dirname, `${name}.cjs`))}`;
     if (env.NODE_OPTIONS) env.NODE_OPTIONS = env.NODE_OPTIONS.replace(option, '').trim();
   }
