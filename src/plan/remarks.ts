@@ -13,6 +13,15 @@ export function remarksOnUnbuilt({ tasks, optionalLeftOut }: Plan): string[] {
   ];
 }
 
+/** The tasks that give commands to run, of which none is a check. A reader of the plan would take them for checked. */
+export function remarksOnLeftOut(tasks: Plan['tasks']): string[] {
+  const addresses = tasks.flatMap(({ address, done, endsRed, checks, leftOut }) =>
+    !done && !endsRed && checks.length === 0 && leftOut.length > 0 ? address : [],
+  );
+  if (addresses.length === 0) return [];
+  return [`klique runs none of the commands in task ${someOf(addresses, MAX_NAMED)}. --dry-run says why.`];
+}
+
 /** Names the tasks that are only inferred to be done, a sentence for each kind of evidence. */
 export function remarksOnDone(tasks: Plan['tasks']): string[] {
   const byReason = new Map<string, string[]>();

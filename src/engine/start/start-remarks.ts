@@ -1,4 +1,4 @@
-import { remarksOnUnbuilt } from '../../plan/remarks.ts';
+import { remarksOnLeftOut, remarksOnUnbuilt } from '../../plan/remarks.ts';
 import type { PlanFile } from '../../project/plans/load.ts';
 import { packageOf } from '../../project/plans/package-folder.ts';
 import type { Base } from '../../system/git/checkout.ts';
@@ -39,6 +39,7 @@ export async function remarksOn(git: Git, { file, name, base, isFresh, remote, w
       ? ['With --fresh, tasks that a local branch holds, or that a tracker gives as done, still count as done.']
       : []),
     ...remarksOnUnbuilt(file.plan),
+    ...remarksOnLeftOut(file.plan.tasks),
     ...(await remarksOnBase(
       git,
       base,

@@ -45,12 +45,13 @@ export function findingsOf({ tasks, groups, warnings }: Plan, { hasProjectChecks
     const cure = 'Put the tasks under "## PR 1: Title", even if there is only one pull request.';
     all.push(errorAt(tasks[0]?.line ?? 1, 'The plan has no PR sections.', cure));
   }
-  for (const { address, line, done, checks, leftOut, endsRed } of hasProjectChecks ? [] : tasks) {
-    if (done || endsRed || checks.length > 0) continue;
+  for (const { address, line, done, checks, leftOut, endsRed } of tasks) {
     const last = leftOut.at(-1);
+    // The project's checks cover a task, but do not stand in for a command that its author counts on.
+    if (done || endsRed || checks.length > 0 || (hasProjectChecks && !last)) continue;
     all.push({
       line,
-      message: `Task ${address} has no check${last ? `: "${clip(last.command, 80)}" is left out (${last.reason})` : ''}.`,
+      message: `Task ${address} has no check${hasProjectChecks ? ' of its own' : ''}${last ? `: "${clip(last.command, 80)}" is left out (${last.reason})` : ''}.`,
       cure: last ? `${ADD_CHECK} To run a left-out command all the same, list it in "allow_checks".` : ADD_CHECK,
     });
   }
