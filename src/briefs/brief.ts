@@ -58,13 +58,13 @@ const ADVICE_IN_REVIEW =
 const FOLD = "Add `--fold PATH` for each file whose fault must not stay in the branch's history, such as a credential.";
 
 export function makeBrief(input: BriefInput): Brief {
-  const { run, task, step, planTask, diff } = input;
+  const { run, task, step, diff } = input;
   const isImplementer = step.role === 'implementer';
   const fields: Fields = {
     id: task.address,
     title: oneLine(task.title),
     worktree: input.places.worktree,
-    task: (!task.extra && issueTask(input.plan)) || planText(planTask.text, input),
+    task: taskText(input),
     alerts: isImplementer ? '' : alertsSection(input),
     amendments: paragraphs(...personsWords(input)),
     notes: agentsNotes(input),
@@ -83,6 +83,13 @@ export function makeBrief(input: BriefInput): Brief {
   const isShort = fields.round && step.restart?.kind !== 'retry';
   const followUp = isShort ? `${paragraphs(reference, fields.round, fields.amendments, fields.report)}\n` : whole;
   return { whole: printable(whole), followUp: printable(followUp) };
+}
+
+/** The title of a one-off task is its text's first line, and heads the brief already. */
+function taskText(input: BriefInput): string {
+  const { plan, task, planTask } = input;
+  if (task.extra || !plan.oneOff) return planText(planTask.text, input);
+  return issueTask(plan) ?? planText(plan.oneOff.text, input);
 }
 
 function reportOf({ step: { role }, run, task }: BriefInput): typeof REVIEWER_REPORT {

@@ -20,7 +20,9 @@ export function planText(text: string, { places }: Pick<BriefInput, 'places'>): 
 
 /** What the task's own text takes for granted. */
 export function contextSection(input: BriefInput): string {
-  const { planCopy, documents } = input;
+  const { planCopy, documents, plan, task } = input;
+  // Such a plan holds nothing but the task.
+  if (plan.oneOff && !task.extra) return '';
   const paths = [`The whole plan: ${planCopy}`, ...documents.map(({ name, path }) => `${name}: ${path}`)];
   return section(
     'Background',
@@ -56,9 +58,11 @@ function group(input: BriefInput): string | null {
 }
 
 function referredTasks(input: BriefInput): string[] {
-  const { plan, planTask } = input;
+  const { plan, planTask, task, earlier } = input;
+  // A "Depends on" line mentions a task too, but the work of that one is here to be read.
+  const built = earlier.flatMap(({ address }) => (task.depends_on.includes(address) ? address : []));
   return plan.tasks
-    .filter(({ address }) => planTask.refersTo.includes(address))
+    .filter(({ address }) => planTask.refersTo.includes(address) && !built.includes(address))
     .map(({ address, title, text }, index) => {
       const lead = `The task mentions task ${address} (${oneLine(title)}), which is not part of this work.`;
       const isShort = index < MAX_REFERRED_INLINE && text.length <= MAX_REFERRED_LENGTH;

@@ -73,7 +73,7 @@ function taskLines(task: Task, { evidence }: BriefInput): string {
   const summary = task.summary ? ` — ${said(clip(task.summary, kept ? 400 : 160))}` : '';
   return [
     clip(oneLine(nameOf(task)), 160) + (task.work ? ' (not committed yet)' : '') + summary,
-    fixed && `After its last fix round: ${said(clip(fixed, 300))}`,
+    fixed && fixed !== task.summary && `After its last fix round: ${said(clip(fixed, 300))}`,
     fileCount > 0 && `Files: ${fileList(files.slice(0, MAX_FILES), fileCount)}`,
   ]
     .filter(Boolean)

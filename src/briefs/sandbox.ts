@@ -6,7 +6,8 @@ export function sandboxRule(terms: SandboxTerms, isReadOnly: boolean): string {
   const [own, ofChecks] = [terms.agent_network, terms.network].map(describeNetwork);
   return [
     `You are in a sandbox. ${isReadOnly ? 'This worktree is read-only, and you can write only to' : 'You can write only to this worktree, package caches and'} the temporary folder.`,
-    '`git status`, `diff`, `log`, `show` and `blame` work. Whatever writes to the repository fails, such as `git add`, `commit`, `stash`, `restore`, `mv` and `push`: use plain `mv` and `rm`, and `git show HEAD:PATH > PATH` to undo an edit.',
+    'git can only read.',
+    !isReadOnly && 'So use plain `mv` and `rm`, and `git show HEAD:PATH > PATH` to undo an edit.',
     'There are no credentials, no main checkout and no Docker, and nothing can be installed globally.',
     own !== 'open' && `The network is ${own}.`,
     ofChecks !== own && `For the checks the network is ${ofChecks}.`,

@@ -30,7 +30,7 @@ function body(taskHeading: string, ...evidence: (keyof Fields)[]): string {
 
 const IMPLEMENTER = `# Implement task {{id}}: {{title}}
 
-You are implementing one task of a plan, in the git worktree {{worktree}}.
+You are implementing one task, in the git worktree {{worktree}}.
 
 ${body('The task', 'checks')}`;
 

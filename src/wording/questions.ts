@@ -197,7 +197,7 @@ function taskGate(gate: Of<'task_gate'>, name: string, diff: string, isOffBranch
   const facts = [
     gate.group,
     `Built: ${gate.summary ?? 'the implementer gave no summary'}`,
-    gate.fix_summary && `Then fixed: ${gate.fix_summary}`,
+    gate.fix_summary && gate.fix_summary !== gate.summary && `Then fixed: ${gate.fix_summary}`,
     `Files: ${fileCount > 0 ? files.join(', ') + more : 'none changed'}`,
     `Checks: ${checks.join(', ') || 'no checks'}`,
     `Approved by: ${gate.approved_by.map((reviewer) => ROLE_NAMES[reviewer]).join(', ') || 'no reviewer'}`,

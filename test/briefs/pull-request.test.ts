@@ -70,6 +70,11 @@ test('it claims no check where none ran', () => {
   expect(bodyOf([{}], { verified: [] }).testing).toBe('No check is known to pass on the last commit.');
 });
 
+test('a summary that a fix round only repeats is given once', () => {
+  const rounds = [{ why: { kind: 'review' }, from: 'a', to: 'b', summary: 'Stores it.' }];
+  expect(bodyOf([{ summary: 'Stores it.', rounds }]).changes).toBe('- **Part 1** (task 1, c0ffee0): Stores it.');
+});
+
 test('a change that a review had remade says so, and one whose check was mended does not', () => {
   const round = (kind, summary) => ({ why: { kind }, from: 'a', to: 'b', summary });
   const rounds = [round('review', 'Uses sqlite.'), round('checks', 'Mended a typo.')];

@@ -90,7 +90,8 @@ test('an issue is shown before the yes, steers nothing, and is closed by its pul
 
   expect(box.calls()).toEqual(['implementer 1', 'implementer 1', 'spec-reviewer 1']);
   expect(await box.tasks()).toMatchObject([{ alerts: [{ kind: 'tests_weakened', level: 'back' }] }]);
-  const copy = box.read(/The whole plan: (.*)/.exec(box.brief('implementer 1 1'))[1]);
+  const [{ id, name }] = box.runs();
+  const copy = box.read(box.home.run(id, `reading/${name.replace('do/', '')}`));
   for (const brief of [box.brief('implementer 1 1'), box.brief('spec-reviewer 1 1'), copy])
     expect(brief).toContain(`${quoted}\n\nThe outside text ends here.`);
   const [pull] = forge.pulls;

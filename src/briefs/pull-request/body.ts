@@ -68,7 +68,10 @@ function change({ task, rounds }: Built): string {
   const revised = rounds.findLast(
     ({ why, from, to, summary }) => (why.kind === 'review' || why.kind === 'comment') && from !== to && summary,
   )?.summary;
-  const told = [task.summary && words(task.summary), revised && `Revised: ${words(revised)}`].filter(Boolean);
+  const told = [
+    task.summary && words(task.summary),
+    revised && revised !== task.summary && `Revised: ${words(revised)}`,
+  ].filter(Boolean);
   const name = `**${words(task.title)}** (${inert(`task ${task.address}`)}, ${shortId(task.commit ?? '')})`;
   return told.length > 0 ? `${name}: ${told.join('  \n')}` : name;
 }
