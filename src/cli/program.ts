@@ -16,6 +16,13 @@ import { fitted } from './wrap.ts';
 // The build fills this in.
 declare const KLIQUE_VERSION: string;
 
+// The last lines of the help are the ones that stay on a terminal.
+const FIRST_STEPS = `
+Each command has its own --help. To begin, in your repository:
+  klique init              once
+  klique do "SMALL JOB"    or klique plan new "IDEA", and then klique run
+  klique                   the screen: watch the agents, and answer questions`;
+
 // Each command's code is loaded only when it runs.
 
 export const program = new Command('klique')
@@ -28,7 +35,7 @@ export const program = new Command('klique')
   .usage('[-C <folder>] [[-p <command>] [--autoyes] | <command> ...]')
   // With each command's arguments in the list, 80 columns leave no space for what it does.
   .configureHelp({ subcommandTerm: (command) => command.name() })
-  .addHelpText('after', '\nWith no command, klique opens its screen. Each command has its own --help.')
+  .addHelpText('after', FIRST_STEPS)
   .option('-C <folder>', 'work as if klique had been started in that folder')
   .option('-p, --program <command>', 'for the screen: the agent to run, in place of default_program')
   .option('--autoyes', "for the screen: approve new ad-hoc instances' permission requests");
@@ -48,13 +55,15 @@ async function dispatch(): Promise<void> {
   else await program.parseAsync();
 }
 
-program.commandsGroup('Getting started:').helpCommand(true);
+program.commandsGroup('Getting started:');
 defineGettingStarted(program);
-definePlans(program);
 
-program.commandsGroup('Running a plan:');
+program.commandsGroup('Building:');
 defineRun(program);
+definePlans(program);
 defineQueue(program);
+
+program.commandsGroup('Following and steering:');
 defineSteering(program);
 defineWeb(program);
 
@@ -69,3 +78,17 @@ defineUpkeep(program);
 
 program.commandsGroup('For agents:');
 defineForAgents(program);
+
+// Last, or each command with subcommands would take over this one's group.
+program.commandsGroup('Getting started:').helpCommand(true);
+addUsageToErrors(program);
+
+/** "missing required argument" says little without the form that is wanted. */
+function addUsageToErrors({ commands }: Command, path = 'klique'): void {
+  for (const command of commands) {
+    const name = `${path} ${command.name()}`;
+    if (command.registeredArguments.some(({ required }) => required))
+      command.showHelpAfterError(`Usage: ${name} ${command.usage()}\nAdd --help to see more.`);
+    addUsageToErrors(command, name);
+  }
+}

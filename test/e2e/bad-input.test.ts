@@ -170,6 +170,8 @@ test('help and refusals fit a terminal of 80 columns, and wrong usage points to 
   const box = sandbox();
   const terminal = box.terminal('klique --help; klique run -p absent; klique task skip', { width: 80 });
   await terminal.sees('[exit 2]');
-  expect(terminal.screen()).toMatch(/Getting started:.* init .*Running a plan:.*Install it.*'id'\nAdd --help/s);
+  expect(terminal.screen()).toMatch(
+    /Getting started:.* init .*Building:.*Install it.*'id'\nUsage: klique task .*Add --help/s,
+  );
   expect(terminal.screen().match(/^.{81,}/gm)).toBeNull();
 });

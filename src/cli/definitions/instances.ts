@@ -5,6 +5,7 @@ const instances = () => import('../commands/instances.ts');
 
 export function defineInstances(program: Command): void {
   withSandboxOptions(program.command('new <title>'))
+    .summary('start an agent on a worktree of its own')
     .description('start an ad-hoc instance: an agent on a worktree and a branch of its own')
     .option('-p, --program <command>', 'the agent to run, in place of default_program')
     .addOption(new Option('--profile <name>', "one of the config's profiles").conflicts('program'))
@@ -26,6 +27,7 @@ export function defineInstances(program: Command): void {
     .action(async (title, words) => (await instances()).steer(title, { kind: 'send', text: words.join(' ') }));
 
   withSandboxOptions(program.command('review'))
+    .summary("check and review an instance's or a branch's work")
     .description("put an instance's or a branch's work through the checks, alerts and reviews")
     .argument('<instance-or-branch>', "an instance's title, or a branch, which may be a remote's")
     .option('--base <ref>', "what it forks from (default: the instance's base, or the default branch)")
@@ -45,11 +47,13 @@ export function defineInstances(program: Command): void {
 
   program
     .command('kill <title>')
+    .summary("save an instance's work, and end it")
     .description('save the work of an instance, end its agent and remove its worktree')
     .action(async (title) => (await instances()).steer(title, { kind: 'kill' }));
 
   program
     .command('instance')
+    .summary('pause, resume, push, or open a pull request')
     .description('pause or resume an instance, commit and push its work, or open a pull request')
     .addArgument(new Argument('<action>').choices(['pause', 'resume', 'push', 'pr']))
     .argument('<title>')

@@ -16,6 +16,7 @@ export function defineRun(program: Command): void {
   const oneTask = withRunOptions(
     program.command('do').option('--issue <issue>', "an issue's number or URL, in place of the text"),
   )
+    .summary('build one task from a sentence or an issue')
     .description('build one task from a sentence or an issue, with no plan')
     .argument('[text...]', 'what to do, or - to read that from standard input')
     .action(async (words, options) =>

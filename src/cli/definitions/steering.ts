@@ -15,6 +15,7 @@ export function defineSteering(program: Command): void {
 
   program
     .command('answer <id-or-choice> [choice]')
+    .summary('answer a question')
     .description('answer a question; the id may be left out when only one is open')
     .usage('[id] <choice> [--text <text>]')
     .option('--text <text>', 'your words, for retry, modify and comment; a branch for name')
@@ -65,6 +66,7 @@ Moves:
 
   program
     .command('note')
+    .summary('tell every later agent of the run something')
     .description('add a standing note, which every later brief of the run carries')
     .argument('[text...]', 'the note; with none, the notes are listed')
     .option('--remove <n>', 'take back the note with this number', noteNumber)
@@ -84,6 +86,7 @@ Moves:
 
   program
     .command('summary [plan]')
+    .summary('show what was built, the alerts, and what needs you')
     .description("show a run's alerts, what it needs of you, and each task's files, tests, time and cost")
     .addOption(
       new Option('--all', 'every run, in any repository, that is unfinished or has ended in the last day').conflicts(

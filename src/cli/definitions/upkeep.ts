@@ -5,6 +5,7 @@ const shellArgument = () => new Argument('<shell>').choices(['bash', 'zsh', 'fis
 export function defineUpkeep(program: Command): void {
   program
     .command('clean')
+    .summary("remove finished runs' worktrees and old logs")
     .description("show disk use, and remove finished runs' worktrees and old logs; never a branch or unsaved work")
     .option('-y, --yes', 'remove without asking')
     .option('--dry-run', 'only show what would go')
@@ -17,6 +18,7 @@ export function defineUpkeep(program: Command): void {
 
   program
     .command('recover [id]')
+    .summary('get back work that klique saved')
     .description('list the work that klique saved, or put some of it on a new branch')
     .option('--branch <name>', 'the name of that branch')
     .option('--state', 'replace a damaged state.json with its last good copy')
@@ -25,6 +27,7 @@ export function defineUpkeep(program: Command): void {
 
   program
     .command('completion')
+    .summary('print the completion script for your shell')
     .description('print the script that completes commands, plans and task ids in your shell')
     .addArgument(shellArgument())
     .addHelpText(
