@@ -111,6 +111,18 @@ test('a run that has ended with a skipped task needs you', async () => {
   expect(await page.getByText('Nothing needs you').count()).toBe(0);
 });
 
+test('a run that only watches its pull request needs you for its alerts', async () => {
+  const { box } = await withForge({
+    plan: sections(1),
+    agent: { implementer: 'work; echo more >> README.md; complete' },
+  });
+  await box.expectExit(0, 'run', '--yes', '--watch', '--detach');
+  const { page } = await openPaired(box, 390);
+  await page.getByText('It is built, with 1 alert.').waitFor();
+  expect((await box.plan()).mode).toBe('running');
+  expect(await page.getByText('Nothing needs you').count()).toBe(0);
+});
+
 test('a run whose checkout has moved says so wherever it is met, and comes back with it', async () => {
   const box = sandbox({ config: { reviews: [] } });
   const { page, visit } = await openFirstTask(box, 1440);

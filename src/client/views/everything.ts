@@ -81,6 +81,7 @@ function rowOf(run: Run, endedAt: string | null) {
   return {
     ...{ id: run.id, repo: run.repo, path, mode, far, busy, queued, spent, ended_at: endedAt },
     ...progressOf(view),
+    only_watching: view.only_watching,
     /** Its checkout was moved or deleted, so its questions cannot be answered. */
     is_lost: !existsSync(run.repo),
     question_ids: openQuestions(run).map(({ id }) => id),

@@ -17,7 +17,7 @@ type Run = Home['runs'][number];
 export function NeedsYou({ questions, runs, planners, instances }: Home) {
   const { engine } = useConnection();
   const [dismissed, setDismissed] = useDraft('dismissed runs');
-  const isEnded = ({ mode, is_lost: isLost }: Run) => mode === 'finished' || mode === 'stopped' || isLost;
+  const isEnded = (run: Run) => isBuilt(run) || run.mode === 'stopped' || run.is_lost;
   // A run that moves on and ends again is news again.
   const markOf = ({ id, mode, done, spent, is_lost: isLost }: Run) =>
     `${id}:${isLost ? 'lost' : mode}:${done}:${spent.ms}`;
@@ -70,18 +70,26 @@ function Place({ repo, plan, run, planner = '' }: Question) {
   );
 }
 
+/** A run that watches its pull requests has not finished, and its alerts matter most before the merge. */
+function isBuilt({ mode, only_watching: isOnlyWatching }: Run): boolean {
+  return mode === 'finished' || isOnlyWatching;
+}
+
 /** Why a run wants a look, though it asks nothing. */
 function troubleOf(run: Run, isEngineDown: boolean): string | null {
   const { mode, queued, skipped, alerts, overridden, passed } = run;
   if (run.is_lost) return 'Its checkout was moved or deleted, so it cannot go on.';
   if (queued?.is_held) return `It ${queued.text}.`;
   if (mode === 'paused' || mode === 'stopped') return `It is ${mode} until you resume it.`;
-  if (mode !== 'finished') return isEngineDown ? 'It stands still while the engine is down.' : null;
+  if (mode !== 'finished' && isEngineDown) return 'It stands still while the engine is down.';
+  if (!isBuilt(run)) return null;
   if (passed === false) return 'The review did not pass.';
   const marks = [
     skipped > 0 && count(skipped, 'skipped task'),
     alerts > 0 && count(alerts, 'alert'),
     overridden > 0 && count(overridden, 'overridden task'),
   ].filter(Boolean);
-  return marks.length > 0 ? `It has finished with ${marks.join(' and ')}.` : null;
+  return marks.length > 0
+    ? `It ${mode === 'finished' ? 'has finished' : 'is built,'} with ${marks.join(' and ')}.`
+    : null;
 }
