@@ -49,8 +49,9 @@ export function timeTotal({ start_ms, end_ms, elapsed_ms, time_ms: time }: Summa
   };
 }
 
-export function taskMark({ passed, overrides, alerts, state }: TaskSummary): string {
+export function taskMark({ passed, is_pass_outdated: isOutdated, overrides, alerts, state }: TaskSummary): string {
   if (passed === false) return '✗';
+  if (isOutdated) return '!';
   return overrides.length + alerts.length > 0 ? '!' : TASK_MARKS[state];
 }
 

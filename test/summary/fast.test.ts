@@ -167,7 +167,7 @@ describe('the gain', () => {
 
     const summary = night.after(300).summary();
     expect(summary.totals.gain).toEqual({ agents_ms: 90 * MINUTE, run_ms: 30 * MINUTE, factor: 3 });
-    expect(summaryText(summary)).toContain("3.0 times faster than its agents' time of 1 h 30 min");
+    expect(summaryText(summary)).toContain('3.0 times faster than its agents one after another (1 h 30 min)');
   });
 
   test("an attempt's hours at a dialog are not its agent's time", () => {

@@ -107,6 +107,7 @@ function describeDelivery(delivery: DeliveryView): string {
 
 function taskMark(task: TaskView): [string, typeof plain] {
   if (task.passed === false) return ['✗', yellow];
+  if (task.is_pass_outdated) return ['!', yellow];
   if (task.awaits_approval && !task.under_way) return ['?', yellow];
   if (task.phase === 'done' && task.alerts.length > 0) return ['!', yellow];
   if (task.phase === 'done') return ['✓', task.stale ? dim : green];

@@ -8,10 +8,10 @@ import { shellQuote } from '../../text/shell-quote.ts';
 import { findingsPrompt, verdictLine } from '../../wording/review.ts';
 import type { Run } from '../../workflow/state.ts';
 import { reviewCommand } from '../../workflow/task/review.ts';
-import { workOfInstance, workOfRef } from '../../worktree/current-tree.ts';
 import { Connection } from '../connection/connection.ts';
 import { Follower } from '../connection/follower.ts';
 import { requireEnv } from '../context.ts';
+import { isOutdated } from '../outdated-review.ts';
 import type { PlanRun, Project } from '../project.ts';
 import { reviewView } from '../views/review.ts';
 import { reviveInstances, steerInstance } from './instances.ts';
@@ -59,15 +59,8 @@ export async function reviewOfPlan(project: Project, plan: string) {
   const run = project.runOf(plan)?.run;
   const view = run && reviewView(run);
   if (!run?.review || !view) return null;
-  const { of, commit, tree } = run.review;
-  const instance = project.stored.instances.find(({ id }) => id === view.instance);
-  const now =
-    of.kind === 'branch'
-      ? await workOfRef(project.git, of.ref)
-      : instance && (await workOfInstance(project.git, instance));
-  // An instance that has only committed the reviewed files still has the same work.
-  const isSame = of.kind === 'branch' ? now?.commit === commit : now?.tree === tree && now.gaps.length === 0;
-  return { plan, path: run.name, mode: run.mode, ...view, is_outdated: !isSame };
+  const hasChanged = await isOutdated(project.git, project.stored.instances, run.review);
+  return { plan, path: run.name, mode: run.mode, ...view, is_outdated: hasChanged };
 }
 
 /** Sends the findings of the instance's latest review to its agent, as a prompt. */

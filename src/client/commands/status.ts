@@ -22,10 +22,13 @@ export async function readStatus(project: Project, typed: string | undefined, ma
     planners.length > 0 ? unlessRefused(() => project.pickRun(name)) : project.pickRun(name);
   const sections =
     typed === undefined ? [] : project.runsOfFile(unlessRefused(() => project.planPath(typed, true)) ?? '');
-  const picked =
+  const stored =
     typed === undefined || sections.length > 1
       ? project.runs(({ plan }) => (typed === undefined ? !older.has(plan) : sections.some((one) => one.plan === plan)))
       : [named(typed) ?? []].flat();
+  const picked = await Promise.all(
+    stored.map(async ({ plan, run }) => ({ plan, run: await asItStands(project, run) })),
+  );
   const runs = picked.map(({ run }) => run);
   const gains = runs.some(isConcurrent) ? await import('../views/recent-gain.ts') : null;
   const pid = await enginePid(project.home);
@@ -48,6 +51,10 @@ export async function readStatus(project: Project, typed: string | undefined, ma
 async function plannersOf(project: Project) {
   if (entriesOf(project.home.path('drafts')).length === 0) return [];
   return (await import('../views/planners.ts')).plannerViews(project);
+}
+
+async function asItStands({ git, stored }: Project, run: Run): Promise<Run> {
+  return run.review ? (await import('../outdated-review.ts')).withCurrentPass(git, stored.instances, run) : run;
 }
 
 /** A run here follows its plan as that is saved, so a person would expect the same of a far run. */

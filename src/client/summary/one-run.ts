@@ -19,7 +19,11 @@ export async function readSummary(project: Project, typedPlan: string | undefine
     (running) => running.findLast(({ run }) => openQuestions(run).length > 0) ?? running.at(-1),
   );
   const hasEngine = (await enginePid(project.home)) !== null;
-  const summary = await summarise(project, run, { now: Date.now(), hasEngine, namesRepo: isShadowed(project, run) });
+  const summary = await summarise(project, run, project.stored.instances, {
+    now: Date.now(),
+    hasEngine,
+    namesRepo: isShadowed(project, run),
+  });
   const rest = typedPlan === undefined ? project.unfinishedRuns().filter((other) => other.run.id !== run.id) : [];
   const others = rest.map(({ run: other }) => ({
     plan: other.name,

@@ -1,6 +1,7 @@
 import { unlessRefused } from '../../errors.ts';
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
+import type { Instance } from '../../store/instances.ts';
 import { filesOfCommits } from '../../system/git/commits/files.ts';
 import { Git } from '../../system/git/git.ts';
 import { commandFor, type Spelling } from '../../wording/commands.ts';
@@ -8,6 +9,7 @@ import { alertKind } from '../../workflow/state/alerts.ts';
 import type { Run } from '../../workflow/state.ts';
 import { levelOf } from '../../workflow/task/alerts.ts';
 import { type Context, toolEnv } from '../context.ts';
+import { withCurrentPass } from '../outdated-review.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
 import { type QuestionView, runView, spelledQuestions } from '../views/views.ts';
 import { gainOf } from './gain.ts';
@@ -21,10 +23,19 @@ import { concernsOf, verdictOf } from './verdict.ts';
 export type Summary = ReturnType<typeof summaryOf>;
 
 /** Nothing but the lists of files is lost when git cannot read the repository. */
-export async function summarise(context: Context, run: Run, surroundings: Omit<Surroundings, 'files'>) {
+export async function summarise(
+  context: Context,
+  run: Run,
+  instances: readonly Instance[],
+  surroundings: Omit<Surroundings, 'files'>,
+) {
+  const git = new Git(run.repo, toolEnv(context));
   const commits = run.tasks.flatMap(({ commit }) => commit ?? []);
-  const files = await unlessRefused(() => filesOfCommits(new Git(run.repo, toolEnv(context)), commits));
-  return summaryOf(context.home, run, { ...surroundings, files: files ?? new Map() });
+  const files = await unlessRefused(() => filesOfCommits(git, commits));
+  return summaryOf(context.home, await withCurrentPass(git, instances, run), {
+    ...surroundings,
+    files: files ?? new Map(),
+  });
 }
 
 interface Surroundings {

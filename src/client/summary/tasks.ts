@@ -151,6 +151,7 @@ function factsOf(view: TaskView) {
     commit,
     unchanged,
     passed: view.passed,
+    is_pass_outdated: view.is_pass_outdated,
     alerts,
     overrides,
     unverified,
@@ -180,6 +181,7 @@ function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delive
     status,
     unchanged: false,
     passed: null,
+    is_pass_outdated: false,
     ...nothing,
   };
 }

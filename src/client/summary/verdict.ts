@@ -60,7 +60,7 @@ export function concernsOf(
   for (const { kind, text, command } of view.deliveries.flatMap((delivery) => snagsOf(delivery, run.name, repo)))
     add(kind, null, text, command);
   const { review } = view;
-  if (review?.verdict?.passed === false)
+  if (review?.verdict && (!review.verdict.passed || view.tasks[0]?.is_pass_outdated))
     add(
       'review',
       null,

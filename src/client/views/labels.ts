@@ -25,6 +25,7 @@ const STAGE_LABELS = {
 /** Gives a label such as `implement (v:2)`, where 2 is how often the checks have run. */
 export function stageLabel(task: TaskView): string {
   const { phase, skipped, advance, extra, waits_until: until, verify_attempts: attempts } = task;
+  if (task.is_pass_outdated) return 'outdated';
   if (task.passed !== null) return task.passed ? 'passed' : 'not passed';
   if (advance === 'commit' || (task.awaits_approval && !task.under_way)) return 'approve?';
   if (task.queued) return 'ready';
@@ -106,7 +107,7 @@ const LEAST_GAIN = 1.05;
 
 export function gainText({ factor, agents_ms: agentsMs }: Gain): string {
   const pace = factor < LEAST_GAIN ? 'No faster' : `${factor.toFixed(1)} times faster`;
-  return `${pace} than its agents' time of ${duration(agentsMs)}`;
+  return `${pace} than its agents one after another (${duration(agentsMs)})`;
 }
 
 export function gainLabel(gain: Gain | null): string | false {

@@ -6,11 +6,14 @@ import { alertView } from './alerts.ts';
 /** A run's `review` in `klique status --json`, which scripts rely on. */
 export type ReviewView = ReturnType<typeof viewOf>;
 
-export function reviewView({ review }: Run): ReviewView | null {
-  return review && viewOf(review);
+/** A run, with what only a look at the repository can tell. */
+export type ReadRun = Run & { isPassOutdated?: boolean };
+
+export function reviewView({ review, isPassOutdated = false }: ReadRun): ReviewView | null {
+  return review && viewOf(review, isPassOutdated);
 }
 
-function viewOf(review: ReviewOfWork) {
+function viewOf(review: ReviewOfWork, isPassOutdated: boolean) {
   const { of, commit, tree, has_uncommitted, base, verdict } = review;
   return {
     kind: of.kind,
@@ -30,7 +33,9 @@ function viewOf(review: ReviewOfWork) {
     verdict: verdict && {
       passed: verdict.passed,
       /** One line, and then all that was found. */
-      text: verdictLine(review, verdict),
+      text: isPassOutdated
+        ? `No longer passed: the ${of.kind} has changed since, or is gone.`
+        : verdictLine(review, verdict),
       detail: verdictDetail(review, verdict),
       faults: faultsOf(review, verdict).map(([fault]) => fault),
       checks: verdict.checks.map(({ command, passed, ending, tail, log }) => ({

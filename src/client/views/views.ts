@@ -20,7 +20,7 @@ import { endedUnchanged } from '../../workflow/watch/replies.ts';
 import { activityOf, checkingOp } from './activity.ts';
 import { alertView, alertViews } from './alerts.ts';
 import { pullRequestView, watchView } from './pull-requests.ts';
-import { reviewView } from './review.ts';
+import { type ReadRun, reviewView } from './review.ts';
 import { waitsIn } from './waits.ts';
 
 export type { Move } from '../../workflow/events.ts';
@@ -46,7 +46,7 @@ export type TaskView = ReturnType<typeof taskViews>[number];
 export type InstanceView = ReturnType<typeof instanceView>;
 
 /** Without an engine, nothing looks at the forge, whatever the state says. */
-export function runView(run: Run, hasEngine = true) {
+export function runView(run: ReadRun, hasEngine = true) {
   return {
     path: run.name,
     mode: run.mode,
@@ -147,7 +147,7 @@ function stateOf({ merged, pr, kept, tip, marked }: Delivery): DeliveryState {
 }
 
 /** A plan that has not been run has tasks and no run. */
-export function taskViews(tasks: Task[], run: Run | undefined) {
+export function taskViews(tasks: Task[], run: ReadRun | undefined) {
   const blockedBy = run ? blockers({ ...run, tasks }) : blockersInOrder({ tasks, deliveries: [] });
   const waitOf = waitsIn(run && { ...run, tasks }, blockedBy);
   const waits = new Map(tasks.map((task) => [task, waitOf(task)]));
@@ -200,6 +200,8 @@ export function taskViews(tasks: Task[], run: Run | undefined) {
     unchanged: endedUnchanged(task),
     /** Whether the work of `klique review` has passed. Null before its verdict, and for any other task. */
     passed: run?.review?.verdict?.passed ?? null,
+    /** The work has changed since it passed, or is gone. `status` and `summary` look for that. */
+    is_pass_outdated: run?.isPassOutdated ?? false,
     alerts: run?.review ? task.alerts.map(alertView) : alertViews(task),
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),
     unverified: task.unverified,
