@@ -98,7 +98,8 @@ test('status and summary call a review passed only while the work is what was re
     expect(text).toContain('No longer passed: the branch has changed since');
     expect(text).not.toMatch(/Passed|[,(] ?passed|✓ 1 /);
   }
-  expect(await box.tasks()).toMatchObject([{ passed: true, is_pass_outdated: true }]);
+  const { plans } = JSON.parse((await box.expectExit(0, 'status', '--json')).stdout);
+  expect(plans[0].tasks).toMatchObject([{ passed: true, is_pass_outdated: true }]);
 });
 
 test('a retry at a usage limit wakes the other runs with that login, and no others', async () => {
