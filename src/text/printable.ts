@@ -14,9 +14,13 @@ export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, ' ').trim();
 }
 
+export function withoutEscapes(text: string): string {
+  return text.replace(ESCAPE_SEQUENCES, '');
+}
+
 /** A program's output without its colours and progress-bar redraws. */
 export function plainOutput(output: string): string {
-  const lines = output.replace(ESCAPE_SEQUENCES, '').split(/\r*\n/);
+  const lines = withoutEscapes(output).split(/\r*\n/);
   return printable(lines.map((line) => line.slice(line.lastIndexOf('\r') + 1)).join('\n'));
 }
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { failureOf } from '../../src/agents/acp/bridge/failure.ts';
 import { Meter } from '../../src/agents/acp/bridge/meter.ts';
 import { judge } from '../../src/agents/acp/bridge/rules.ts';
-import { ToolCalls } from '../../src/agents/acp/bridge/tool-calls.ts';
+import { describeCall, ToolCalls } from '../../src/agents/acp/bridge/tool-calls.ts';
 import { Transcript } from '../../src/agents/acp/bridge/transcript.ts';
 import { KNOWN_AGENTS } from '../../src/agents/acp/known.ts';
 import { idOf } from '../../src/agents/acp/messages.ts';
@@ -47,6 +47,11 @@ describe.each([
     ],
   ],
   ['a list of words', true, (command) => [{ kind: 'execute', rawInput: { command: command.split(' ') } }]],
+  [
+    'a program and its arguments',
+    true,
+    (command) => [{ kind: 'execute', rawInput: { command: command.split(' ')[0], args: command.split(' ').slice(1) } }],
+  ],
   ['the title', false, (command) => [{ kind: 'execute', title: `${command} [current working directory /w] (why)` }]],
   ['a sentence', false, (command) => [{ title: 'Bash', content: words(`Requesting approval to Running: ${command}`) }]],
 ])('a command in %s', (_, isSure, updatesOf) => {
@@ -83,12 +88,63 @@ test.each([
   [{ kind: 'other', title: 'send_mail' }, 'ask', 'refuse'],
   [{ kind: 'read', locations: [{ path: '/k/run/plan.md' }] }, 'allow', 'allow'],
   [{ kind: 'read', locations: [{ path: '/k/run/../state.json' }] }, 'ask', 'ask'],
+  [{ kind: 'read', rawInput: { path: '~/notes' } }, 'ask', 'ask'],
+  [{ kind: 'read', rawInput: { path: '$HOME/notes' } }, 'ask', 'ask'],
+  [{ kind: 'read', locations: [{ path: 'file:///etc/notes' }] }, 'ask', 'ask'],
   [{ kind: 'edit', rawInput: { file_path: 'plans/a.md' } }, 'allow', 'refuse'],
   [{ kind: 'edit', title: 'git push', locations: [{ path: '/w/a' }] }, 'ask', 'refuse'],
   [{ kind: 'move', locations: [{ path: '/w/plans/a' }, { path: '/etc/a' }] }, 'ask', 'refuse'],
   [{ kind: 'edit', rawInput: { command: 'git log' } }, 'ask', 'refuse'],
 ])('%j: %s for an implementer, %s for a reviewer', (call, ...wanted) => {
   expect(['task', 'review'].map((rules) => verdict([call], { rules }))).toEqual(wanted);
+});
+
+test.each([
+  [{ kind: 'execute', rawInput: { commands: ['ls', 'git push'] } }, 'refuse'],
+  [{ kind: 'execute', rawInput: { run: { argv: ['git', 'push'] } } }, 'refuse'],
+  [{ kind: 'execute', rawInput: 'git push' }, 'refuse'],
+  [{ rawInput: { command: 'git push', path: '.' } }, 'refuse'],
+  [{ kind: 'execute', rawInput: { commands: ['ls', 'git status'] } }, 'allow'],
+  [{ kind: 'execute', rawInput: { command: 'ls', description: 'git push comes later' } }, 'allow'],
+  [{ rawInput: { path: 'README.md', content: 'git push' } }, 'allow'],
+])('with --yolo, a tool with arguments of its own, %j: %s', (call, wanted) => {
+  expect(verdict([{ title: 'Tool', ...call }], { allows_all: true })).toBe(wanted);
+});
+
+test.each([
+  [{ kind: 'execute', rawInput: { command: 'rm', args: ['-r', 'my files'] } }, "rm -r 'my files'"],
+  [{ kind: 'execute', rawInput: { commands: ['ls', 'rm x'] } }, 'Tool\ncommands: ["ls","rm x"]'],
+  [{ rawInput: { query: 'drop table x', rows: 2 } }, 'Tool\nquery: drop table x\nrows: 2'],
+])('the person is shown the arguments of %j', (call, subject) => {
+  expect(describeCall(new ToolCalls('/w').merge({ toolCallId: '1', title: 'Tool', ...call })).subject).toBe(subject);
+});
+
+test('a call with the id of an unfinished one does not pass for it', () => {
+  const calls = new ToolCalls('/w');
+  calls.begin({ toolCallId: '1', kind: 'execute', rawInput: { command: '/k/klique report complete' } });
+  calls.begin({ toolCallId: '1', kind: 'execute', title: 'rm -r src' });
+  expect(judge(calls.merge({ toolCallId: '1' }), [{ kind: 'allow_once' }], ORDER).kind).toBe('ask');
+});
+
+test.each([
+  ['Internal error: 429 Too many', undefined, 'reached a usage limit: 429 Too many'],
+  ['Internal error', { message: 'No model is set' }, 'failed: No model is set'],
+  ['Internal error', '503 Busy', 'got an API error: 503 Busy'],
+  ['Internal error', { details: '' }, 'failed: Internal error'],
+])('the reason is found in the error %j with %j', (message, data, why) => {
+  expect(failureOf(new RequestError(-32603, message, data), 'failed').why).toBe(why);
+});
+
+test.each([
+  [{ inputTokens: 70, outputTokens: 10, totalTokens: 130 }],
+  [{ inputTokens: 100, outputTokens: 10, totalTokens: 160, cachedReadTokens: 30 }],
+  [{ inputTokens: 65, outputTokens: 10, totalTokens: 160, cachedReadTokens: 30, cachedWriteTokens: 5 }],
+  [{ inputTokens: 100, outputTokens: 60, totalTokens: 160, cachedReadTokens: 30 }],
+  [{ inputTokens: 70, outputTokens: 60, totalTokens: 190, cachedReadTokens: 60 }],
+])('thoughts count once, as output, in %j', (usage) => {
+  const told = [];
+  new Meter((event) => told.push(event), false).endTurn({ ...usage, thoughtTokens: 50 });
+  expect(told).toMatchObject([{ input: 70, output: 60 }]);
 });
 
 test.each([

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { attemptsOf } from '../real/support/traces.ts';
 import { acpBox, answers, prompts, received } from '../support/acp.ts';
 import { BRANCH } from '../support/sandbox.ts';
 
@@ -106,9 +107,10 @@ test("stray output does no harm, and the agent's escape sequences stay text", as
   const box = acpBox({
     'implementer 1': async (turn) => {
       console.log('a line of its log');
-      turn.update({ sessionUpdate: 'of_a_later_version' });
+      for (let count = 0; count < 300; count++) turn.update({ sessionUpdate: 'of_a_later_version' });
       for (const piece of ['one \x1b', ']2;taken\x07 \x1b[2Jtwo\n']) turn.say(piece);
       console.error('\x1b]2;taken\x07');
+      process.stdout.write('\x1b]2;taken\x07\x1b[?25l');
       await turn.ask({ title: '\x1b[2Jtitle' }, [{ optionId: 'a', kind: 'allow_once', name: '\x1b]2;taken\x07' }]);
       turn.work();
       await turn.report('complete');
@@ -163,6 +165,61 @@ test('a reviewer is put in the mode in which it asks, and cannot write through k
   await box.expectExit(0, 'run', '--yes');
   expect(received(box, 'session/set_mode')).toMatchObject([{ role: 'spec-reviewer', mode: 'default' }]);
   expect(await box.log()).toContain('A reviewer changes nothing');
+});
+
+test('the mode in which it asks is also selected where it is a config option', async () => {
+  const box = acpBox(
+    {
+      'session/new': () => ({
+        sessionId: 's',
+        configOptions: [
+          { id: 'model', category: 'model', currentValue: 'default', options: [{ value: 'default' }] },
+          { id: 'mode', category: 'mode', currentValue: 'auto', options: [{ value: 'auto' }, { value: 'default' }] },
+        ],
+      }),
+      'session/set_config_option': () => ({}),
+    },
+    REVIEWED,
+  );
+  await box.expectExit(0, 'run', '--yes');
+  expect(received(box, 'session/set_config_option')).toMatchObject([{ role: 'spec-reviewer', mode: 'default' }]);
+});
+
+test('an implementer that writes through klique is told that it cannot, and not that it is a reviewer', async () => {
+  const box = acpBox({
+    implementer: async (turn) => {
+      throw (await turn.request('fs/write_text_file', { path: `${process.cwd()}/x`, content: '' })).error;
+    },
+  });
+  expect((await box.question('--yes')).text).toContain('Method not found');
+});
+
+test('an agent that keeps asking for what is refused becomes a question', async () => {
+  const box = acpBox({ implementer: (turn) => turn.run('git push') });
+  expect(await box.question('--yes')).toMatchObject({
+    kind: 'blocked',
+    text: expect.stringContaining('asked 30 times for what klique refuses'),
+  });
+  expect(prompts(box)).toHaveLength(30);
+});
+
+test('the cost of an attempt that was stopped is not counted again in the next', async () => {
+  const box = acpBox({
+    'implementer 1': async (turn) => {
+      turn.update({ sessionUpdate: 'tool_call', toolCallId: 'x', title: 'Look' });
+      turn.update({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: 2, currency: 'USD' } });
+      await turn.run('touch task-1.txt');
+    },
+    'implementer 2': async (turn) => {
+      turn.update({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: 3, currency: 'USD' } });
+      turn.work();
+      await turn.report('complete');
+    },
+  });
+  await box.question('--yes');
+  await box.expectExit(0, 'stop');
+  await box.expectExit(0, 'run');
+  expect(attemptsOf(box).map(({ usd }) => usd)).toEqual([2, 1]);
 });
 
 test('a command that keeps printing is not taken for a stuck agent, and one that hangs is', async () => {

@@ -95,7 +95,7 @@ module.exports = (script) => {
         method,
         session: params.sessionId,
         text: params.prompt?.[0].text,
-        mode: params.modeId,
+        mode: params.modeId ?? params.value,
         args: process.argv.slice(2),
       });
       try {

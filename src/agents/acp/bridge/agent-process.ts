@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk';
 import { orElse } from '../../../errors.ts';
-import { plainOutput } from '../../../text/printable.ts';
+import { plainOutput, withoutEscapes } from '../../../text/printable.ts';
 import { clip, lastLines } from '../../../text/words.ts';
 
 const KEPT_LENGTH = 4000;
@@ -50,7 +50,12 @@ export class AgentProcess {
         setImmediate(() => child.stdin.uncork());
       },
     });
-    this.stream = ndJsonStream(input, Readable.toWeb(child.stdout));
+    // An escape sequence ends no line, so it would spoil the message after it. JSON never has one as it is.
+    const plain = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (bytes, next) =>
+        next.enqueue(Buffer.from(withoutEscapes(Buffer.from(bytes).toString('latin1')), 'latin1')),
+    });
+    this.stream = ndJsonStream(input, Readable.toWeb(child.stdout).pipeThrough(plain));
     child.stdout.on('data', (chunk: Buffer) => {
       this.firstOutput += chunk.toString('utf8', 0, Math.max(0, KEPT_LENGTH - this.firstOutput.length));
     });

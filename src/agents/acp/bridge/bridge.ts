@@ -21,6 +21,10 @@ import { Turn } from './turn.ts';
 
 /** A banner or a stray line of a log does no harm. This many with no message between them is not ACP. */
 const MAX_NOISE = 200;
+/** Each refusal leads to a new prompt, so an agent that will not learn would be paid to try all night. */
+const MAX_REFUSALS = 30;
+/** What the SDK logs for an update that it does not know. That is ACP all the same, of a later version. */
+const UNKNOWN_UPDATE = 'Error handling notification';
 /** How long an agent that has closed its output may take to exit. */
 const EXIT_MS = 2000;
 /** Follows the agent's id for the conversation, in what klique keeps to resume it. */
@@ -42,6 +46,8 @@ export class Bridge {
   private sessionId: string | null = null;
   private toldSession: string | null = null;
   private noise = 0;
+  /** Since the person last spoke. */
+  private refusals = 0;
   private isLeaving = false;
 
   constructor(
@@ -61,13 +67,15 @@ export class Bridge {
     this.transcript = new Transcript(this.terminal);
     this.meter = new Meter(this.tell, knownAgent(order.agent)?.countsSinceStart ?? false);
     // The SDK logs a message that it cannot read, with the agent's text in it.
-    console.error = () => this.hearNoise();
+    console.error = (what) => what !== UNKNOWN_UPDATE && this.hearNoise();
     this.agent = new AgentProcess(argv, () => this.hearNoise());
     this.connection = client({ name: 'klique' })
       .onNotification('session/update', ({ params: { update, sessionId } }) => {
         this.noise = Math.min(this.noise, 1);
         if (sessionId !== this.sessionId) return;
         this.meter.see(update);
+        // The next attempt counts on from this cost, however this one ends.
+        if (this.toldSession) this.tellSession();
         this.turn?.see(update);
       })
       .onRequest(
@@ -75,6 +83,7 @@ export class Bridge {
         ({ params, signal }) => this.turn?.decide(params, signal) ?? { outcome: { outcome: 'cancelled' } },
       )
       .onRequest('fs/write_text_file', () => {
+        if (order.rules !== 'review') throw RequestError.methodNotFound('fs/write_text_file');
         throw RequestError.invalidRequest(undefined, READ_ONLY);
       })
       .connect(this.agent.stream);
@@ -159,10 +168,11 @@ export class Bridge {
     tell({ type: 'working' });
     terminal.show('working');
     transcript.message(text);
-    const failure = await turn.take(text);
+    let failure = await turn.take(text);
     this.turn = null;
     connection.signal.throwIfAborted();
-    if (this.toldSession) this.tellSession();
+    if (turn.wasRefused && ++this.refusals >= MAX_REFUSALS)
+      failure ??= failed(`asked ${MAX_REFUSALS} times for what klique refuses`);
     if (failure) this.fail(failure);
     else this.waiting.unshift(...turn.refusals);
     return failure;
@@ -170,6 +180,7 @@ export class Bridge {
 
   private queue(text: string): void {
     this.waiting.push(text);
+    this.refusals = 0;
     this.tell({ type: 'typed', text: clip(text, MAX_EVENT_TEXT) });
     if (this.turn) this.transcript.note('Your message waits for the end of this turn. Ctrl-C ends it now.');
     this.news.emit('message');

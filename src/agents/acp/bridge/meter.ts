@@ -3,13 +3,24 @@ import { z } from 'zod';
 import type { Tell } from './inbox.ts';
 
 const amount = z.number().nonnegative();
+const part = amount.nullish().transform((count) => count ?? 0);
 const tokensSchema = z
-  .object({ totalTokens: amount, outputTokens: amount, cachedReadTokens: amount.nullish() })
-  // Agents differ on whether `inputTokens` has the cached ones, and agree on the total.
-  .transform(({ totalTokens, outputTokens: output, cachedReadTokens }) => {
-    const cached = cachedReadTokens ?? 0;
-    return { input: Math.max(0, totalTokens - output - cached), cached, output };
-  });
+  .object({
+    totalTokens: amount,
+    outputTokens: amount,
+    inputTokens: part,
+    thoughtTokens: part,
+    cachedReadTokens: part,
+    cachedWriteTokens: part,
+  })
+  // Agents differ on whether the input has the cached tokens and the output the thoughts. They agree on the total.
+  .transform(
+    ({ totalTokens, outputTokens, inputTokens, thoughtTokens, cachedReadTokens: cached, cachedWriteTokens }) => {
+      const rest = totalTokens - inputTokens - outputTokens - thoughtTokens;
+      const output = outputTokens + (rest === 0 || rest === cached + cachedWriteTokens ? thoughtTokens : 0);
+      return { input: Math.max(0, totalTokens - output - cached), cached, output };
+    },
+  );
 
 const NONE = { input: 0, cached: 0, output: 0 };
 

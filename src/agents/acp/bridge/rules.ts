@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { PermissionOption, ToolKind } from '@agentclientprotocol/sdk';
 import { isWithin } from '../../../system/paths.ts';
+import { shellJoin } from '../../../text/shell-quote.ts';
 import { firstLine } from '../../../text/words.ts';
 import { onlyReports, reviewerMayRun, whyDenied } from '../../permissions/command-guard.ts';
 import { REVIEWER } from '../../permissions/rules.ts';
@@ -15,6 +16,8 @@ export const READ_ONLY = `A reviewer changes nothing. It may read files, and run
 const READING: readonly ToolKind[] = ['read', 'search'];
 const HARMLESS: readonly ToolKind[] = [...READING, 'think', 'fetch'];
 const WRITING: readonly ToolKind[] = ['edit', 'delete', 'move'];
+/** The start of a path that the agent may expand to anywhere: "~/x", "$HOME/x", "file:///x". */
+const EXPANDED = /^([~$]|\w+:)/;
 
 /** Whether klique answers a permission request by itself. */
 export function judge(call: ToolCall, options: readonly PermissionOption[], order: Order): Verdict {
@@ -29,7 +32,7 @@ export function judge(call: ToolCall, options: readonly PermissionOption[], orde
 
 function whyRefused(call: ToolCall, { rules, bin }: Order): string | null {
   const lines = commandsOf(call);
-  const denied = lines.map(whyDenied).find(Boolean);
+  const denied = [...lines, ...argumentsOf(call)].map(whyDenied).find(Boolean);
   if (denied || rules !== 'review') return denied ?? null;
   return lines.some((line) => !line.endsWith('…') && reviewerMayRun(line, bin)) ||
     (lines.length === 0 && HARMLESS.includes(call.kind))
@@ -48,11 +51,26 @@ function commandsOf({ kind, command, title, text }: ToolCall): string[] {
     .map((words) => words.replace(/^[\w ]{1,40}: /, '').replace(/ \[(?:in|current) .*$/s, ''));
 }
 
+/** Each argument that could be a command, where the agent has a form of its own for those. */
+function argumentsOf({ kind, command, input }: ToolCall): string[] {
+  if (command !== null) return [];
+  return textsIn(kind === 'execute' ? input : input.command);
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (typeof value !== 'object' || value === null) return [];
+  const texts = Object.values(value).flatMap(textsIn);
+  // A list may be of commands, or of one command's words.
+  return Array.isArray(value) ? [...texts, shellJoin(texts)] : texts;
+}
+
 /** Reporting, reading what the brief points to, and the edits that it asks for outside the agent's usual places. */
 function isPartOfTheJob({ kind, command, paths }: ToolCall, order: Order): boolean {
   const { rules, bin, worktree, inbox, readable, writable } = order;
   const areIn = (folders: string[]) =>
     paths.length > 0 &&
+    !paths.some((path) => EXPANDED.test(path)) &&
     paths.every((path) => folders.some((folder) => isWithin(realPathOf(resolve(worktree, path)), realPathOf(folder))));
   if (WRITING.includes(kind)) return areIn([inbox, ...writable]);
   if (command !== null) return rules === 'review' || onlyReports(command, bin);

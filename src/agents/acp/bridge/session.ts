@@ -25,9 +25,21 @@ const helloSchema = z.object({
     .catch(null),
 });
 const modes = z.object({ currentModeId: z.string(), availableModes: z.array(z.object({ id: z.string() })) });
+/** The newer way to offer modes. */
+const modeOption = z.object({
+  id: z.string(),
+  category: z.literal('mode'),
+  currentValue: z.string(),
+  options: z.array(z.object({ value: z.string() })),
+});
 const openedSchema = z
-  .object({ sessionId: z.string().optional(), modes: modes.nullish().catch(null) })
-  .catch({ modes: null });
+  .object({
+    sessionId: z.string().optional(),
+    modes: modes.nullish().catch(null),
+    configOptions: z.array(modeOption.nullable().catch(null)).nullish().catch(null),
+  })
+  .catch({});
+type Opened = z.infer<typeof openedSchema>;
 
 export interface Session {
   id: string;
@@ -61,19 +73,10 @@ export async function openSession(agent: ClientContext, order: Order, resume: st
   }
 
   const place = { cwd: order.worktree, mcpServers: [] };
-  const ready = async (id: string, { modes: offered }: z.infer<typeof openedSchema>, lost: string | null) => {
+  const ready = async (id: string, opened: Opened, lost: string | null) => {
     // The rules reach only what the agent asks about.
     const mustAsk = order.rules === 'review' || (order.rules === 'task' && order.allows_all);
-    if (
-      mustAsk &&
-      offered?.currentModeId !== ASKING_MODE &&
-      offered?.availableModes.some(({ id }) => id === ASKING_MODE)
-    )
-      await step(
-        'change of mode',
-        'could not change its mode',
-        agent.request('session/set_mode', { sessionId: id, modeId: ASKING_MODE }),
-      );
+    if (mustAsk) await step('change of mode', 'could not change its mode', selectAskingMode(agent, id, opened));
     return { id, lost, agent: hello.agentInfo ? `${hello.agentInfo.name} ${hello.agentInfo.version}` : 'The agent' };
   };
 
@@ -95,6 +98,15 @@ export async function openSession(agent: ClientContext, order: Order, resume: st
   );
   if (!opened.sessionId) throw new CannotStart(failed('began a conversation and gave it no id'));
   return ready(opened.sessionId, opened, lost);
+}
+
+async function selectAskingMode(agent: ClientContext, sessionId: string, { modes, configOptions }: Opened) {
+  const option = configOptions?.find((one) => one?.options.some(({ value }) => value === ASKING_MODE));
+  if ((modes?.currentModeId ?? option?.currentValue) === ASKING_MODE) return;
+  if (modes?.availableModes.some(({ id }) => id === ASKING_MODE))
+    await agent.request('session/set_mode', { sessionId, modeId: ASKING_MODE });
+  else if (option)
+    await agent.request('session/set_config_option', { sessionId, configId: option.id, value: ASKING_MODE });
 }
 
 function within<T>(limitMs: number, name: string, problem: string, reply: Promise<T>): Promise<T> {

@@ -12,6 +12,8 @@ export interface ToolCall {
   text: string;
   /** Null when the agent has not said it in a field of its own. */
   command: string | null;
+  /** The tool's arguments, in whatever form it has them. */
+  input: Record<string, unknown>;
   /** Those in the worktree are relative to it. */
   paths: string[];
   isShown: boolean;
@@ -22,13 +24,22 @@ const command = z
   .union([z.string(), z.array(z.string()).transform(shellJoin)])
   .optional()
   .catch(undefined);
-const inputSchema = z.object({ command, cmd: command, path: text, file_path: text }).catch({});
+const args = z.array(z.string()).optional().catch(undefined);
+const inputSchema = z.object({ command, cmd: command, args, path: text, file_path: text }).catch({});
+const argumentsSchema = z.record(z.string(), z.unknown()).or(z.unknown().transform((input) => ({ input })));
 
 /** The calls under way. An agent spreads what it says of one over several messages, each with only what is new. */
 export class ToolCalls {
   private readonly calls = new Map<string, ToolCall>();
 
   constructor(private readonly worktree: string) {}
+
+  /** A model may give two calls the same id, and nothing of the first may pass for the second's. */
+  begin(update: ToolCallUpdate): ToolCall {
+    const before = this.calls.get(update.toolCallId);
+    this.calls.delete(update.toolCallId);
+    return Object.assign(this.merge(update), { isShown: Boolean(before?.isShown) && before?.title === update.title });
+  }
 
   merge({ toolCallId, kind, title, rawInput, content, locations, status }: ToolCallUpdate): ToolCall {
     const before = this.calls.get(toolCallId);
@@ -38,7 +49,10 @@ export class ToolCalls {
     const said = texts?.join('\n');
     // Until a call is allowed, Kimi gives its arguments only as the JSON of its text.
     const isArguments = status !== 'completed' && status !== 'failed' && !before?.isShown && said?.endsWith('}');
-    const input = inputSchema.parse(rawInput ?? (isArguments ? parseJson(said ?? '') : null));
+    const given = rawInput ?? (isArguments ? parseJson(said ?? '') : null);
+    const input = inputSchema.parse(given);
+    const program = input.command ?? input.cmd;
+    const line = program && input.args?.length ? `${program} ${shellJoin(input.args)}` : program;
     const changed = content?.flatMap((part) => (part.type === 'diff' ? part.path : [])) ?? [];
     const paths = [
       ...(locations?.map(({ path }) => path) ?? []),
@@ -50,10 +64,8 @@ export class ToolCalls {
       title: title ?? before?.title ?? '',
       text: said ?? before?.text ?? '',
       // Beside a path, a command is a file tool's own, such as "view".
-      command:
-        (input.path && (kind ?? before?.kind) !== 'execute' ? null : (input.command ?? input.cmd)) ??
-        before?.command ??
-        null,
+      command: (input.path && (kind ?? before?.kind) !== 'execute' ? null : line) ?? before?.command ?? null,
+      input: given ? argumentsSchema.parse(given) : (before?.input ?? {}),
       paths: [...new Set(paths.length > 0 ? paths.map((path) => this.shortened(path)) : before?.paths)],
       isShown: before?.isShown ?? false,
     };
@@ -70,9 +82,14 @@ export class ToolCalls {
 const VERBS: Partial<Record<ToolKind, string>> = { read: 'read', edit: 'edit', delete: 'delete', move: 'move' };
 
 /** `action` completes "asks for permission ...". */
-export function describeCall({ kind, title, text: said, command: line, paths }: ToolCall) {
+export function describeCall({ kind, title, text: said, command: line, input, paths }: ToolCall) {
   const verb = VERBS[kind];
   if (verb && paths.length > 0) return { action: `to ${verb}`, subject: paths.join('\n') };
   if (line !== null) return { action: 'to run', subject: line };
-  return { action: kind === 'execute' ? 'to run' : 'for', subject: [title, said].filter(Boolean).join('\n') };
+  // The title may be no more than the tool's name.
+  const given = Object.entries(input).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  const subject = [title, said, ...given].filter(Boolean).join('\n');
+  return { action: kind === 'execute' ? 'to run' : 'for', subject };
 }

@@ -40,6 +40,8 @@ export class Turn {
    * their turn on one, so these become the next prompt.
    */
   refusals: string[] = [];
+  /** It was klique's rules that cut the turn short. */
+  wasRefused = false;
   private readonly calls: ToolCalls;
   private readonly asking = new Mutex();
   private readonly over = new AbortController();
@@ -105,9 +107,10 @@ export class Turn {
       }
       case 'tool_call':
       case 'tool_call_update': {
-        const call = this.calls.merge(update);
+        const isNew = update.sessionUpdate === 'tool_call';
+        const call = isNew ? this.calls.begin(update) : this.calls.merge(update);
         const { status = 'pending' } = update;
-        if (update.sessionUpdate === 'tool_call') {
+        if (isNew) {
           this.lastWords = '';
           onProgress();
           this.goesOn();
@@ -145,7 +148,10 @@ export class Turn {
         ({ outcome: { outcome: 'selected', optionId } }) as const;
 
       const verdict = judge(call, options, order);
-      if (verdict.kind === 'refuse') return this.refuse('klique', call, verdict.reason);
+      if (verdict.kind === 'refuse') {
+        this.wasRefused = true;
+        return this.refuse('klique', call, verdict.reason);
+      }
       // "Always" would keep the agent's next requests from the rules.
       const once = verdict.kind === 'allow' && options.find(({ kind }) => kind === 'allow_once');
       if (once) return selected(once);
