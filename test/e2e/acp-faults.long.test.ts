@@ -21,6 +21,31 @@ test.each([
   expect(fix.text).toMatch(/# Implement task 1[\s\S]*Shorter/);
 });
 
+test.each([
+  ['before it has done anything is replaced', false],
+  ['after some work is kept, and the person is asked', true],
+])('a resumed conversation that fails %s', async (_, hasWorked) => {
+  const fails = (turn) => {
+    if (process.env.WORKS) turn.update({ sessionUpdate: 'tool_call', toolCallId: 'x', title: 'Look' });
+    throw { message: '400 The prompt is too long' };
+  };
+  const box = acpBox({ ...FINDS_FAULT, 'implementer 2': fails }, { ...REVIEWED, env: hasWorked && { WORKS: '1' } });
+  await box.expectExit(hasWorked ? 3 : 0, 'run', '--yes');
+  const fixes = received(box, 'session/prompt').filter(({ role }) => role === 'implementer');
+  expect(fixes.map(({ session }) => session === fixes[0].session)).toEqual([true, true, ...(hasWorked ? [] : [false])]);
+  expect(fixes.at(-1).text).toMatch(hasWorked ? /^This is still task 1/ : /# Implement task 1[\s\S]*Shorter/);
+});
+
+test("a request does not show a password of the worktree's .env", async () => {
+  const box = acpBox({
+    implementer: (turn) => {
+      require('node:fs').writeFileSync('.env', 'DB_PASSWORD=q8Zr2LmW7vXk4Tn9\n');
+      return turn.run('connect q8Zr2LmW7vXk4Tn9');
+    },
+  });
+  expect((await box.question('--yes')).text).toMatch(/to run: connect q8Z\[masked]$/);
+});
+
 test('a limit is waited out, and a refused login is a question that costs no conversation', async () => {
   const box = acpBox(
     {

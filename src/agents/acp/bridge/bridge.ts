@@ -14,7 +14,7 @@ import { AgentProcess } from './agent-process.ts';
 import { inboxAt, type Tell } from './inbox.ts';
 import { Meter } from './meter.ts';
 import { READ_ONLY } from './rules.ts';
-import { CannotStart, IS_IT_ACP, openSession } from './session.ts';
+import { CannotStart, IS_IT_ACP, openSession, type Session } from './session.ts';
 import { Terminal } from './terminal.ts';
 import { Transcript } from './transcript.ts';
 import { Turn } from './turn.ts';
@@ -48,6 +48,7 @@ export class Bridge {
   private noise = 0;
   /** Since the person last spoke. */
   private refusals = 0;
+  private hasAnswered = false;
   private isLeaving = false;
 
   constructor(
@@ -121,38 +122,48 @@ export class Bridge {
   }
 
   private async converse(): Promise<void> {
-    const { order, transcript, waiting } = this;
-    const session = await openSession(this.connection.agent, order, order.resume?.replace(COST, '') ?? null);
-    await drained();
-    this.sessionId = session.id;
-    const isResumed = order.resume !== null && !session.lost;
-    const keys = order.headless ? '' : ' Type to send it a message. Ctrl-C stops its turn.';
-    transcript.note(
-      `${excerpt(session.agent, 80)} ${isResumed ? 'goes on with its conversation' : 'is ready'}.${keys}`,
-    );
-    if (session.lost) transcript.note(`This is a new conversation, since the agent ${session.lost}.`, 'warning');
-    if (isResumed) {
-      this.meter.usd = Number(COST.exec(order.resume ?? '')?.[1] ?? 0);
-      this.tellSession();
+    const { order, waiting } = this;
+    let session = await openSession(this.connection.agent, order, order.resume?.replace(COST, '') ?? null);
+    let failure = await this.enter(session);
+    // A conversation that is damaged or too long would fail in the same way at every retry.
+    if (session.isResumed && failure && !failure.cause && !this.hasAnswered) {
+      session = await session.replace(failure.why);
+      failure = await this.enter(session);
     }
-    const first = isResumed ? order.follow_up_path : order.brief_path;
-    if (first) waiting.unshift(readFileSync(first, 'utf8'));
 
-    for (let failure: Failure | null = null; !this.isLeaving; ) {
-      if (waiting.length > 0) {
-        failure = await this.takeTurn(session.id, waiting.splice(0).join('\n\n'));
-        continue;
+    while (!this.isLeaving) {
+      if (failure) this.fail(failure);
+      else if (waiting.length === 0) this.tell({ type: 'ended' });
+      if (waiting.length === 0) {
+        if (order.headless) return;
+        this.terminal.show(null);
+        await once(this.news, 'message');
       }
-      if (!failure) this.tell({ type: 'ended' });
-      if (order.headless) return;
-      this.terminal.show(null);
-      await once(this.news, 'message');
+      if (!this.isLeaving) failure = await this.takeTurn(session.id, waiting.splice(0).join('\n\n'));
     }
+  }
+
+  /** Takes the conversation's first turn, unless the person is to speak first. */
+  private async enter({ id, agent, isResumed, lost }: Session): Promise<Failure | null> {
+    const { order, transcript } = this;
+    await drained();
+    this.sessionId = id;
+    this.toldSession = null;
+    const keys = order.headless ? '' : ' Type to send it a message. Ctrl-C stops its turn.';
+    transcript.note(`${excerpt(agent, 80)} ${isResumed ? 'goes on with its conversation' : 'is ready'}.${keys}`);
+    if (lost) transcript.note(`This is a new conversation, since the agent ${lost}.`, 'warning');
+    this.meter.usd = isResumed ? Number(COST.exec(order.resume ?? '')?.[1] ?? 0) : 0;
+    if (isResumed) this.tellSession();
+    const first = isResumed ? order.follow_up_path : order.brief_path;
+    return first ? this.takeTurn(id, readFileSync(first, 'utf8')) : null;
   }
 
   private async takeTurn(sessionId: string, text: string): Promise<Failure | null> {
     const { folder, order, tell, terminal, transcript, meter, connection } = this;
-    const onProgress = () => this.tellSession();
+    const onProgress = () => {
+      this.hasAnswered = true;
+      this.tellSession();
+    };
     const turn = new Turn({
       agent: connection.agent,
       sessionId,
@@ -168,14 +179,14 @@ export class Bridge {
     tell({ type: 'working' });
     terminal.show('working');
     transcript.message(text);
-    let failure = await turn.take(text);
+    const failure = await turn.take(text);
     this.turn = null;
     connection.signal.throwIfAborted();
+    if (failure) return failure;
     if (turn.wasRefused && ++this.refusals >= MAX_REFUSALS)
-      failure ??= failed(`asked ${MAX_REFUSALS} times for what klique refuses`);
-    if (failure) this.fail(failure);
-    else this.waiting.unshift(...turn.refusals);
-    return failure;
+      return failed(`asked ${MAX_REFUSALS} times for what klique refuses`);
+    this.waiting.unshift(...turn.refusals);
+    return null;
   }
 
   private queue(text: string): void {

@@ -47,6 +47,9 @@ export interface Session {
   agent: string;
   /** Why the conversation that was to go on could not. Null if it does, or none was to. */
   lost: string | null;
+  isResumed: boolean;
+  /** Begins a new conversation in its place. `why` completes "The agent ...". */
+  replace(why: string): Promise<Session>;
 }
 
 /** The agent cannot be got to the point where it takes a prompt. */
@@ -73,11 +76,19 @@ export async function openSession(agent: ClientContext, order: Order, resume: st
   }
 
   const place = { cwd: order.worktree, mcpServers: [] };
-  const ready = async (id: string, opened: Opened, lost: string | null) => {
+  const ready = async (id: string, opened: Opened, lost: string | null): Promise<Session> => {
     // The rules reach only what the agent asks about.
     const mustAsk = order.rules === 'review' || (order.rules === 'task' && order.allows_all);
     if (mustAsk) await step('change of mode', 'could not change its mode', selectAskingMode(agent, id, opened));
-    return { id, lost, agent: hello.agentInfo ? `${hello.agentInfo.name} ${hello.agentInfo.version}` : 'The agent' };
+    const name = hello.agentInfo ? `${hello.agentInfo.name} ${hello.agentInfo.version}` : 'The agent';
+    return { id, agent: name, lost, isResumed: resume !== null && lost === null, replace: begin };
+  };
+  const begin = async (lost: string | null) => {
+    const opened = openedSchema.parse(
+      await step('request for a conversation', 'could not begin a conversation', agent.request('session/new', place)),
+    );
+    if (!opened.sessionId) throw new CannotStart(failed('began a conversation and gave it no id'));
+    return ready(opened.sessionId, opened, lost);
   };
 
   const { sessionCapabilities, loadSession } = hello.agentCapabilities ?? {};
@@ -93,11 +104,7 @@ export async function openSession(agent: ClientContext, order: Order, resume: st
       lost = error.message;
     }
   }
-  const opened = openedSchema.parse(
-    await step('request for a conversation', 'could not begin a conversation', agent.request('session/new', place)),
-  );
-  if (!opened.sessionId) throw new CannotStart(failed('began a conversation and gave it no id'));
-  return ready(opened.sessionId, opened, lost);
+  return begin(lost);
 }
 
 async function selectAskingMode(agent: ClientContext, sessionId: string, { modes, configOptions }: Opened) {

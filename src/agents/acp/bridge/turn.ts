@@ -94,7 +94,7 @@ export class Turn {
   }
 
   see(update: SessionUpdate): void {
-    const { transcript, tell, onProgress } = this.context;
+    const { transcript, tell } = this.context;
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk': {
@@ -112,7 +112,6 @@ export class Turn {
         const { status = 'pending' } = update;
         if (isNew) {
           this.lastWords = '';
-          onProgress();
           this.goesOn();
         }
         if (status !== 'pending' || call.command !== null) transcript.call(call);
@@ -168,8 +167,9 @@ export class Turn {
     });
   }
 
-  /** An agent that goes on by itself after the person's no needs no telling. */
+  /** The model has made a call. If that comes after the person's no, it needs no telling. */
   private goesOn(): void {
+    this.context.onProgress();
     this.wasDenied = false;
     if (!this.over.signal.aborted) this.refusals = [];
   }

@@ -90,7 +90,7 @@ function mayBeWaiting({ task }: TaskOp, { status, held }: AgentObservation, cloc
 async function tell(op: AgentOp, step: AgentStep, attempt: Attempt, seen: AgentObservation, pane?: Pane | null) {
   const { worktree } = op;
   const { status } = seen;
-  if ('screen' in status) rememberEnvFiles(worktree.path);
+  if ('screen' in status || status.kind === 'dialog') rememberEnvFiles(worktree.path);
   if (status.kind === 'reported' && step.role !== 'implementer') {
     // This ends the reviewer and undoes whatever it changed.
     await openWorkspace(op, pane);
