@@ -208,6 +208,13 @@ test('a planner writes its plan unasked', async () => {
   expect([answers(box), box.read('docs/plans/parts/plan.md')]).toEqual([[['Write', 'a']], text]);
 });
 
+test('init gives Qwen Code a mode in which klique sees every command', async () => {
+  const box = sandbox({ config: { default_program: undefined } });
+  installAcpAgent(box, 'qwen');
+  await box.expectExit(0, 'init', '--yes');
+  expect(JSON.parse(box.read('.klique/config.json')).default_program).toBe('qwen --acp --approval-mode auto-edit');
+});
+
 test('init offers a known agent with its flags, and its bare name starts it as an ACP agent', async () => {
   const box = sandbox({ config: { default_program: undefined, reviews: [] } });
   installAcpAgent(box, 'kimi');

@@ -24,6 +24,8 @@ export interface KnownAgent {
 /** klique takes this flag for itself, since it can refuse only what an agent asks about. */
 export const ALLOW_ALL = '--yolo';
 
+const ONLY_EDITS = 'edits; it asks before commands';
+
 const anything = (word: string) => ({
   flags: [word, ALLOW_ALL],
   allows: 'anything but pushing, merging and steering klique',
@@ -36,10 +38,7 @@ export const KNOWN_AGENTS = {
     word: '--acp',
     advice: {
       testedVersion: '1.0.102',
-      unattended: [
-        { flags: ['--acp', '--allow-tool=write'], allows: 'edits; it asks before commands', isBypass: false },
-        anything('--acp'),
-      ],
+      unattended: [{ flags: ['--acp', '--allow-tool=write'], allows: ONLY_EDITS, isBypass: false }, anything('--acp')],
     },
     state: copilotState,
     allowAll: ['--allow-all'],
@@ -57,9 +56,10 @@ export const KNOWN_AGENTS = {
     advice: {
       testedVersion: '0.24.4',
       unattended: [
+        { flags: ['--acp', '--approval-mode', 'auto-edit'], allows: ONLY_EDITS, isBypass: false },
         {
           flags: ['--acp', '--approval-mode', 'auto'],
-          allows: 'edits, and the commands that its own classifier takes for safe',
+          allows: 'edits, and what its own classifier takes for safe; klique cannot refuse a push among that',
           isBypass: false,
         },
         anything('--acp'),
@@ -74,7 +74,7 @@ export const KNOWN_AGENTS = {
     word: 'acp',
     advice: {
       testedVersion: '2.1.0',
-      unattended: [{ flags: ['acp'], allows: 'edits; it asks before commands', isBypass: false }, anything('acp')],
+      unattended: [{ flags: ['acp'], allows: ONLY_EDITS, isBypass: false }, anything('acp')],
     },
     state: kimiState,
     savesWithinMs: 500,
