@@ -212,7 +212,7 @@ test('init gives Qwen Code a mode in which klique sees every command', async () 
   const box = sandbox({ config: { default_program: undefined } });
   installAcpAgent(box, 'qwen');
   await box.expectExit(0, 'init', '--yes');
-  expect(JSON.parse(box.read('.klique/config.json')).default_program).toBe('qwen --acp --approval-mode auto-edit');
+  expect(box.read('.klique/config.json')).toContain('"default_program": "qwen --acp --approval-mode auto-edit"');
 });
 
 test('init offers a known agent with its flags, and its bare name starts it as an ACP agent', async () => {
