@@ -1,4 +1,4 @@
-/** Merges and restacks commits in a scratch worktree. No branch moves. */
+// Merges and restacks commits in a scratch worktree. No branch moves.
 
 import { cherryPick, mergeInto } from '../../system/git/commits/merge.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -12,6 +12,14 @@ export class Conflict extends Error {
   constructor(readonly paths: readonly string[]) {
     super(someOf(paths, 8));
   }
+}
+
+/** For `.catch`: gives what `recover` makes of a Conflict, and lets any other error go on. */
+export function onConflict<T>(recover: (conflict: Conflict) => T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof Conflict) return recover(error);
+    throw error;
+  };
 }
 
 /** A commit that holds both. Throws a Conflict. */
