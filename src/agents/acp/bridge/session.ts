@@ -25,9 +25,21 @@ const helloSchema = z.object({
     .catch(null),
 });
 const modes = z.object({ currentModeId: z.string(), availableModes: z.array(z.object({ id: z.string() })) });
+/** The newer way to offer modes. */
+const modeOption = z.object({
+  id: z.string(),
+  category: z.literal('mode'),
+  currentValue: z.string(),
+  options: z.array(z.object({ value: z.string() })),
+});
 const openedSchema = z
-  .object({ sessionId: z.string().optional(), modes: modes.nullish().catch(null) })
-  .catch({ modes: null });
+  .object({
+    sessionId: z.string().optional(),
+    modes: modes.nullish().catch(null),
+    configOptions: z.array(modeOption.nullable().catch(null)).nullish().catch(null),
+  })
+  .catch({});
+type Opened = z.infer<typeof openedSchema>;
 
 export interface Session {
   id: string;
@@ -35,6 +47,9 @@ export interface Session {
   agent: string;
   /** Why the conversation that was to go on could not. Null if it does, or none was to. */
   lost: string | null;
+  isResumed: boolean;
+  /** Begins a new conversation in its place. `why` completes "The agent ...". */
+  replace(why: string): Promise<Session>;
 }
 
 /** The agent cannot be got to the point where it takes a prompt. */
@@ -61,20 +76,19 @@ export async function openSession(agent: ClientContext, order: Order, resume: st
   }
 
   const place = { cwd: order.worktree, mcpServers: [] };
-  const ready = async (id: string, { modes: offered }: z.infer<typeof openedSchema>, lost: string | null) => {
+  const ready = async (id: string, opened: Opened, lost: string | null): Promise<Session> => {
     // The rules reach only what the agent asks about.
     const mustAsk = order.rules === 'review' || (order.rules === 'task' && order.allows_all);
-    if (
-      mustAsk &&
-      offered?.currentModeId !== ASKING_MODE &&
-      offered?.availableModes.some(({ id }) => id === ASKING_MODE)
-    )
-      await step(
-        'change of mode',
-        'could not change its mode',
-        agent.request('session/set_mode', { sessionId: id, modeId: ASKING_MODE }),
-      );
-    return { id, lost, agent: hello.agentInfo ? `${hello.agentInfo.name} ${hello.agentInfo.version}` : 'The agent' };
+    if (mustAsk) await step('change of mode', 'could not change its mode', selectAskingMode(agent, id, opened));
+    const name = hello.agentInfo ? `${hello.agentInfo.name} ${hello.agentInfo.version}` : 'The agent';
+    return { id, agent: name, lost, isResumed: resume !== null && lost === null, replace: begin };
+  };
+  const begin = async (lost: string | null) => {
+    const opened = openedSchema.parse(
+      await step('request for a conversation', 'could not begin a conversation', agent.request('session/new', place)),
+    );
+    if (!opened.sessionId) throw new CannotStart(failed('began a conversation and gave it no id'));
+    return ready(opened.sessionId, opened, lost);
   };
 
   const { sessionCapabilities, loadSession } = hello.agentCapabilities ?? {};
@@ -90,11 +104,16 @@ export async function openSession(agent: ClientContext, order: Order, resume: st
       lost = error.message;
     }
   }
-  const opened = openedSchema.parse(
-    await step('request for a conversation', 'could not begin a conversation', agent.request('session/new', place)),
-  );
-  if (!opened.sessionId) throw new CannotStart(failed('began a conversation and gave it no id'));
-  return ready(opened.sessionId, opened, lost);
+  return begin(lost);
+}
+
+async function selectAskingMode(agent: ClientContext, sessionId: string, { modes, configOptions }: Opened) {
+  const option = configOptions?.find((one) => one?.options.some(({ value }) => value === ASKING_MODE));
+  if ((modes?.currentModeId ?? option?.currentValue) === ASKING_MODE) return;
+  if (modes?.availableModes.some(({ id }) => id === ASKING_MODE))
+    await agent.request('session/set_mode', { sessionId, modeId: ASKING_MODE });
+  else if (option)
+    await agent.request('session/set_config_option', { sessionId, configId: option.id, value: ASKING_MODE });
 }
 
 function within<T>(limitMs: number, name: string, problem: string, reply: Promise<T>): Promise<T> {
