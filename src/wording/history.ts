@@ -267,7 +267,7 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
     branch_moved: (e) => ['note', `You moved ${e.branch}, so it is now at ${shortId(e.tip)}.`],
     stack_outdated: (e) => [
       'warning',
-      `${e.branch} is stacked on this branch and lacks that commit. klique sync restacks it.`,
+      `${e.branch} is stacked on this branch and lacks that commit. A watch restacks it, as does klique sync.`,
     ],
     rewound: (e) => ['note', `${count(e.commits, 'commit')} came off ${e.branch}, to be replayed.`],
     fresh_checked: ({ branch, tip, checks, is_in_place: isInPlace }) => {

@@ -24,7 +24,7 @@ export function printPlannerResult(result: Result): void {
 function renderNewPlan({ outcome: { prs, notes }, plan }: Result): string {
   return [
     green(`\nWrote ${plan} and its tasks.json. Neither is committed.`),
-    ...(notes ? [plain(`What the planner assumed is in ${notes}`)] : []),
+    ...(notes ? [plain(`The planner's notes are in ${notes}`)] : []),
     ...prs.map(({ id, title, tasks }) => plain(`  PR ${id}: ${title} (${count(tasks, 'task')})`)),
     plain(`Read it, then build it with: klique run ${shellQuote(plan)}`),
   ].join('\n');
@@ -32,7 +32,7 @@ function renderNewPlan({ outcome: { prs, notes }, plan }: Result): string {
 
 function printRevision({ outcome: { changes, notes }, plan, run }: Result): void {
   print(green(`\nRevised ${plan}. The change is not committed.`));
-  if (notes) print(plain(`What the planner assumed is in ${notes}`));
+  if (notes) print(plain(`The planner's notes are in ${notes}`));
   if (run) print(yellow(describeRun(run, plan)));
   print(plain('The old text is kept. To go back:'));
   for (const { path, old } of changes)

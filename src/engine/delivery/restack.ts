@@ -96,6 +96,7 @@ export async function restack(op: Op, work: OwnWork, onto: Run['base']): Promise
   }
   if (work.commits.length === 0) return tip;
   const reason = `${branch} before it was restacked on ${onto.name}`;
-  op.note(`${reason} is saved. To get it back: klique recover ${await saveCommit(git, taskTag(op), reason, work.tip)}`);
+  const saved = await saveCommit(git, taskTag(op), reason, work.tip);
+  op.note(`${branch} is saved as it was before this restack. To get it back: klique recover ${saved}`);
   return tip;
 }
