@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { deliveryViews } from '../../src/client/views/views.ts';
 import { deliveriesInScope } from '../../src/workflow/delivery/due.ts';
 import { tasksInScope } from '../../src/workflow/queries.ts';
 import { Driver, UNATTENDED } from './driver.ts';
@@ -171,4 +172,13 @@ test('an open finish question keeps its id when a fresh check becomes due, and t
 
   driver.answer('merge');
   expect([isChecked(), driver.doing]).toEqual([true, ['merge']]);
+});
+
+test.each([
+  [false, 'running its slow checks'],
+  [true, expect.stringContaining('fresh')],
+])('with clean_check %s, the checks of a finished branch are shown for what they are', (isFresh, activity) => {
+  const driver = new Driver([{ title: 'One' }], { ...UNATTENDED, verify_delivery: ['slow'], clean_check: isFresh });
+  driver.passFreshCheck = () => driver;
+  expect(deliveryViews(driver.build().commit().run)[0].activity).toEqual(activity);
 });

@@ -149,6 +149,13 @@ test("the person's answer to a hold outlasts a clash in the task's base", () => 
   expect([run.step('2').role, run.task('2').work.amendments]).toEqual(['implementer', [{ op: 0, text: 'Use JSON.' }]]);
 });
 
+test('after a clash in its base, a task waits only for the tasks that it needs', () => {
+  const tasks = [part('1'), part('2'), part('3', ['2'], { hold: 'It has an open question.' })];
+  const run = new Fast(tasks, { ...FAST, reviews: ['spec'] }).started().built('2').answer('retry', 'Use JSON.');
+  run.on('3').result({ kind: 'clashed', work: run.task('3').work.on[0] });
+  expect(run.step('3').awaited.keys).toEqual([run.task('2').key]);
+});
+
 describe('when --fast is switched', () => {
   const REVIEWED = { ...FAST, reviews: ['spec'], look_ahead: 1 };
 
