@@ -129,10 +129,14 @@ export class Project implements Context {
   planPath(typed: string, prefersKnown = false): string {
     const { repo } = this;
     const places = [canonical(resolve(this.folder, typed)), canonical(resolve(repo, typed))] as const;
-    const far = places.some(existsSync) ? null : splitFarPlan(typed);
-    if (far) return farPlanPath({ ...far, source: this.planPath(far.source, prefersKnown) });
     const known = [...new Set(this.known().map(({ plan }) => sourceOf(plan)))];
-    return findPlan(typed, { places, known, prefersKnown }, this.discovery());
+    const find = () => findPlan(typed, { places, known, prefersKnown }, this.discovery());
+    const far = places.some(existsSync) ? null : splitFarPlan(typed);
+    if (!far) return find();
+    // A plan's own name may have an @ in it.
+    const isHost = Object.values(this.stored.far.sites).some(({ host }) => host === far.host);
+    const own = !isHost && unlessRefused(find);
+    return own && existsSync(own) ? own : farPlanPath({ ...far, source: this.planPath(far.source, prefersKnown) });
   }
 
   /** The runs that a plan's file stands for, here or on hosts: the live ones, else the last, with its fellow sections. */

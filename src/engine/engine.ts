@@ -42,7 +42,7 @@ export class Engine {
     this.runs = new Runs(home, this.stored, this.environments);
     this.instances = new Instances(home, this.stored, this.environments, () => this.runs.emit('changed'));
     this.planners = new Planners(home, this.environments);
-    this.sites = new Sites(home, this.stored, () => this.runs.emit('changed'));
+    this.sites = new Sites(this.runs);
   }
 
   /** Recovery is the ordinary loop: each op looks at the world before it acts. */

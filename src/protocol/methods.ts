@@ -171,6 +171,8 @@ export const METHODS = {
   mayISteer: { params: nothing, result: nothing },
   pause: { params: z.object({ plan }), result: receipt },
   stop: { params: z.object({ plan, env: optionalEnv }), result: receipt },
+  /** Asked of a site, whose run of the plan has been replaced by one elsewhere. */
+  giveUp: { params: z.object({ plan }), result: z.object({ after: z.null() }) },
 };
 
 export type Method = keyof typeof METHODS;

@@ -9,7 +9,15 @@ import { StateFile } from '../store/state-file.ts';
 import type { Environment } from '../system/environment/environment.ts';
 import { readStored, writeAtomic, writeDurably } from '../system/files.ts';
 import { listCheckouts } from '../system/git/checkout.ts';
-import { fastForward, initRepository, moveCheckout, setConfig, setRef, shallowCommits } from '../system/git/copy.ts';
+import {
+  fastForward,
+  initRepository,
+  moveCheckout,
+  setConfig,
+  setOwnIgnoreRules,
+  setRef,
+  shallowCommits,
+} from '../system/git/copy.ts';
 import { Git } from '../system/git/git.ts';
 import { takePack } from '../system/git/packs.ts';
 import { currentBranch, listRefs } from '../system/git/refs/refs.ts';
@@ -38,6 +46,7 @@ export async function updateCheckout(
   const { head, refs, branches, git_config: config, kept } = params;
   await takePack(git, pack, true);
   for (const [key, value] of Object.entries(config)) await setConfig(git, key, value);
+  setOwnIgnoreRules(git, params.ignored);
 
   // A run's merge into its base lasts until the person's own base moves.
   const lastSent = join(git.folder, '.git', 'klique-sent.json');

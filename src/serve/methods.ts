@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { createReadStream, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { JSONRPCServer } from 'json-rpc-2.0';
@@ -12,10 +12,11 @@ import { StateFile } from '../store/state-file.ts';
 import { type Environment, runEnvironment } from '../system/environment/environment.ts';
 import { writeIfChanged } from '../system/files.ts';
 import { Git } from '../system/git/git.ts';
+import { largeFilePath, largeFilesFolder } from '../system/git/large-files.ts';
 import { streamPack } from '../system/git/packs.ts';
 import { openCheckout, putFiles, putPlan, updateCheckout } from './checkout.ts';
 import { forgetRun, removeSite, removeWorktrees } from './clean.ts';
-import { readNews } from './news.ts';
+import { otherWorkOf, readNews } from './news.ts';
 
 type Returned<M extends SiteMethod> = SiteReply<M> extends Record<string, never> ? unknown : SiteReply<M>;
 
@@ -37,6 +38,7 @@ export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home
       async (raw) => (await handle(SITE_METHODS[method].params.parse(raw) as SiteParams<M>)) ?? {},
     );
   let watching: Promise<() => void> | undefined;
+  let hasEngine = false;
 
   add('ping', async () => {});
   add('read', ({ stream }) => streams.read(stream));
@@ -54,12 +56,22 @@ export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home
     return { after: await clientWith(join(repo, from), variables).send(command as RunCommand) };
   });
   add('news', async (params) => {
-    watching ??= clientAt(home.folder).watchHome(() => channel.notify('changed', {}));
+    watching ??= clientAt(home.folder).watchHome((engine) => {
+      hasEngine = engine === 'up';
+      channel.notify('changed', {});
+    });
+    // With no engine, as after a restart of this machine, the state still says that the run is at work.
+    if (!hasEngine && new StateFile(home).state.plans[params.plan]?.mode === 'running')
+      await clientAt(home.folder).requireRightToSteer();
     return { news: await readNews(home, new Git(params.repo, env), params) };
   });
   add('pack', async ({ repo, wanted, known }) => ({
     stream: streams.offer(streamPack(new Git(repo, env), wanted, known)),
   }));
+  add('largeFile', async ({ repo, id }) => {
+    const path = largeFilePath(await largeFilesFolder(new Git(repo, env)), id);
+    return { stream: existsSync(path) ? streams.offer(createReadStream(path)[Symbol.asyncIterator]()) : null };
+  });
   add('view', async ({ repo, method, args }) => {
     const client = clientAt(repo);
     if (method !== 'patch') return { value: await Reflect.apply(client[method], client, args) };
@@ -68,7 +80,10 @@ export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home
   add('doctor', async ({ repo, variables }) => ({
     findings: await clientWith(repo ?? home.folder, variables).doctor(),
   }));
-  add('clean', async ({ repo, id }) => ({ stays: await removeWorktrees(clientAt(repo), repo, id) }));
+  add('clean', async ({ repo, id }) => ({
+    stays: await removeWorktrees(clientAt(repo), repo, id),
+    ...(await otherWorkOf(new Git(repo, env), id)),
+  }));
   add('forget', ({ repo, id }) => forgetRun(home, new Git(repo, env), id));
   add('remove', async () => {
     const stored = new StateFile(home);

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import type { SiteParams, SiteReply } from '../sites/methods.ts';
 import { spentAttempts } from '../store/attempts.ts';
 import { keptEvidence } from '../store/evidence.ts';
@@ -6,6 +7,7 @@ import { HistoryReader } from '../store/history.ts';
 import type { Home } from '../store/home.ts';
 import { StateFile } from '../store/state-file.ts';
 import type { Git } from '../system/git/git.ts';
+import { largeFilesFolder } from '../system/git/large-files.ts';
 import { listRefs } from '../system/git/refs/refs.ts';
 import { SAVED } from '../system/git/refs/saved.ts';
 import type { Run } from '../workflow/state.ts';
@@ -16,7 +18,8 @@ export async function readNews(
   git: Git,
   { plan, known }: SiteParams<'news'>,
 ): Promise<SiteReply<'news'>['news']> {
-  const run = new StateFile(home).run(plan);
+  const stored = new StateFile(home);
+  const run = stored.run(plan);
   if (!run) return 'no run';
   const stamp = createHash('sha256').update(JSON.stringify(run)).digest('hex');
   if (stamp === known?.stamp && run.mode !== 'finished') return 'none';
@@ -34,8 +37,15 @@ export async function readNews(
     evidence: Object.fromEntries(committed.map((task) => [task.key, keptEvidence(home, run, task)])),
     attempts: spentAttempts(home, run.id).filter(isWanted),
     tips: await tipsOf(git, run),
-    saved: (await listRefs(git, [`${SAVED}${run.id}/`])).map(({ object }) => object),
+    last_question: stored.state.last_question,
+    ...(await otherWorkOf(git, run.id)),
   };
+}
+
+export async function otherWorkOf(git: Git, id: string) {
+  if (!existsSync(git.folder)) return { saved: [], has_large_files: false };
+  const [saved, largeFiles] = await Promise.all([listRefs(git, [`${SAVED}${id}/`]), largeFilesFolder(git)]);
+  return { saved: saved.map(({ object }) => object), has_large_files: existsSync(largeFiles) };
 }
 
 /** While a run is at work, its branch may hold an agent's own commits, which nobody has checked. */

@@ -35,7 +35,11 @@ const copiedRun = runSchema.extend({
   ),
 });
 
-const runNews = z.object({
+/** What a run has to be fetched beside its branches. */
+const otherWork = z.object({ saved: z.array(commitId), has_large_files: z.boolean() });
+
+const runNews = otherWork.extend({
+  last_question: z.int().max(2 ** 32),
   stamp: text,
   run: copiedRun,
   folder: text,
@@ -44,7 +48,6 @@ const runNews = z.object({
   attempts: z.array(attemptSchema.extend({ key: taskKey })),
   /** The commit of each delivery that has begun, by the delivery's id. */
   tips: z.record(text, commitId),
-  saved: z.array(commitId),
 });
 export type RunNews = z.infer<typeof runNews>;
 
@@ -57,7 +60,7 @@ export const VIEWS = [
 /** The engine's methods that steer a run. */
 export const COMMANDS = [
   ...(['run', 'sync', 'fix', 'watch', 'answer', 'move', 'visit'] as const),
-  ...(['addNote', 'removeNote', 'pause', 'resume', 'stop', 'restoreEnvironment'] as const),
+  ...(['addNote', 'removeNote', 'pause', 'resume', 'stop', 'giveUp', 'restoreEnvironment'] as const),
 ];
 
 /** What `klique serve` answers. Both ends are the same build, so these may change freely. */
@@ -79,6 +82,8 @@ export const SITE_METHODS = {
       /** These hold the plan's earlier work, and only move forward. */
       branches: z.record(text, text),
       git_config: variables,
+      /** What the person's git ignores beyond the repository's own rules. */
+      ignored: text,
       /** The files that were sent for unfinished runs, and are to stay. */
       kept: texts,
     }),
@@ -107,13 +112,18 @@ export const SITE_METHODS = {
     result: z.object({ news: z.union([runNews, z.enum(['none', 'no run'])]) }),
   },
   pack: { params: z.object({ repo: text, wanted: texts, known: texts }), result: z.object({ stream: z.int() }) },
+  /** A file of Git LFS, if the site has it. */
+  largeFile: {
+    params: z.object({ repo: text, id: text.regex(/^[0-9a-f]{64}$/) }),
+    result: z.object({ stream: z.int().nullable() }),
+  },
   view: {
     params: z.object({ repo: text, method: z.enum(VIEWS), args: z.array(z.unknown()) }),
     result: z.object({ value: z.unknown().optional() }),
   },
   doctor: { params: z.object({ repo: maybeText, variables }), result: z.object({ findings: z.array(findingSchema) }) },
   /** Removes a finished run's worktrees, or says why not. */
-  clean: { params: z.object({ repo: text, id: text }), result: z.object({ stays: maybeText }) },
+  clean: { params: z.object({ repo: text, id: text }), result: otherWork.extend({ stays: maybeText }) },
   /** Drops a finished run and its branches, once they are fetched. */
   forget: { params: z.object({ repo: text, id: text }), result: nothing },
   /** Removes the whole site, unless it has a run that was not forgotten. */

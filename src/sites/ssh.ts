@@ -17,8 +17,10 @@ const OPTIONS = [
 const IN_BACKGROUND = ['BatchMode=yes', 'ConnectTimeout=15'];
 
 /** The person's own ssh, with their own config. */
-export function sshTransport(settings: SshHost, { host, id, env }: SiteIdentity): Transport {
-  const { destination = host, folder = '.klique-sites', path = [] } = settings;
+export function sshTransport(settings: SshHost, { host, id, first, env }: SiteIdentity): Transport {
+  const { destination = host, path = [] } = settings;
+  // In another folder its runs would seem lost, and be built twice.
+  const { folder = '.klique-sites' } = first.kind === 'ssh' ? first : settings;
   return {
     sitePer: 'host',
     place: `${destination}, over ssh`,

@@ -6,10 +6,10 @@ const MAX_OPEN = 16;
 
 /** The streams that one end of a channel offers to the other, which asks for each part in turn. */
 export class Streams {
-  private readonly open = new Map<number, AsyncGenerator<Buffer>>();
+  private readonly open = new Map<number, AsyncIterator<Buffer>>();
   private lastId = 0;
 
-  offer(stream: AsyncGenerator<Buffer>): number {
+  offer(stream: AsyncIterator<Buffer>): number {
     this.open.set(++this.lastId, stream);
     for (const id of [...this.open.keys()].slice(0, -MAX_OPEN)) this.end(id);
     return this.lastId;
@@ -35,7 +35,7 @@ export class Streams {
   }
 
   private end(id: number): void {
-    void this.open.get(id)?.return(null);
+    void this.open.get(id)?.return?.(null);
     this.open.delete(id);
   }
 }

@@ -54,6 +54,8 @@ const farRunSchema = z.object({
   is_moving: z.boolean(),
   /** The site no longer has it, as after the loss of a volume. */
   is_lost: z.boolean().optional(),
+  /** The plan has since begun a run in another place, so this one is never resumed. */
+  is_replaced: z.boolean().optional(),
   /** Some of its work is not on its branch here. */
   is_unplaced: z.boolean(),
   /** What the last `klique run` could not send, or the site no longer has. */
@@ -63,6 +65,8 @@ export type FarRun = z.infer<typeof farRunSchema>;
 
 const fileSchema = z.object({
   last_site: z.int(),
+  /** The highest number of a site's question. A site that is made anew goes on from it, so no id comes twice. */
+  last_question: z.int().default(0),
   /** By name. */
   sites: z.record(text, siteSchema),
   /** By the plan's far path, oldest first. */
@@ -73,7 +77,8 @@ export type FarRuns = z.infer<typeof fileSchema>;
 /** Clients only read it; the engine is the one writer. */
 export function readFarRuns(home: Home): FarRuns {
   const json = readIfPresent(home.farRuns);
-  const stored = json === null ? { last_site: 0, sites: {}, runs: {} } : parseWithSchema(json, fileSchema);
+  const stored =
+    json === null ? { last_site: 0, last_question: 0, sites: {}, runs: {} } : parseWithSchema(json, fileSchema);
   if (stored) return stored;
   throw new KliqueError(
     `${home.farRuns} is damaged, or was written by a newer klique. It has been left as it is.`,

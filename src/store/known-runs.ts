@@ -11,7 +11,12 @@ export class KnownRuns extends StateFile {
 
   constructor(private readonly own: Home) {
     super(own);
-    this.far = readFarRuns(own);
+    const far = readFarRuns(own);
+    // Nothing is left to do with such a run but to clean it away.
+    const shown = Object.entries(far.runs).filter(
+      ([, record]) => !record.is_replaced || record.run?.mode !== 'stopped',
+    );
+    this.far = { ...far, runs: Object.fromEntries(shown) };
   }
 
   /** Changes whenever a new reading could differ. */

@@ -62,7 +62,8 @@ export class Change {
 
   private nextQuestionId(): string {
     const { site } = this.run;
-    return `${site ? `${site.name}-` : ''}q${++this.state.last_question}`;
+    this.state.last_question = Math.max(this.state.last_question, site?.last_question ?? 0) + 1;
+    return `${site ? `${site.name}-` : ''}q${this.state.last_question}`;
   }
 
   /** Closes the task's or the run's question, which needs no answer any more. */

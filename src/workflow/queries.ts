@@ -137,6 +137,10 @@ export function advanceDoes({ work }: Task): 'run checks' | 'waive review' | 'co
   return work?.step.kind === 'gate' && work.feedback?.kind === 'review' ? 'waive review' : null;
 }
 
+export function hasJustStarted(before: Run | undefined, run: Run): boolean {
+  return !run.is_new && (before?.id !== run.id || before.is_new);
+}
+
 export function isLive({ mode }: Run): boolean {
   return mode !== 'stopped' && mode !== 'finished';
 }

@@ -1,30 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { Connection } from '../../src/client/connection/connection.ts';
-import { withFarHost } from '../support/far-host.ts';
+import { findProgram } from '../../src/system/environment/environment.ts';
+import { finish, halfway, ON, QUICK, withFarHost } from '../support/far-host.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.ts';
 
-const QUICK = { reviews: [], clean_check: false };
-const ON = ['run', '--on', 'spare'];
-
-/** A run of two tasks, whose first is fetched and whose second waits for the mark "go". */
-async function halfway(options = {}) {
-  const agent = { 'implementer 2': 'work; mark began; await go; complete' };
-  const made = withFarHost({ plan: planOf(2), agent, config: QUICK, ...options });
-  await made.box.expectExit(0, ...ON, 'sample', '--yes', '--detach');
-  await made.box.marked('began');
-  await made.box.until('the first commit', async () => (await made.box.status()).plans[0].tasks[0].commit);
-  return made;
-}
-
-async function finish(box) {
-  box.mark('go');
-  await box.until('the end', async () => (await box.status()).plans[0].mode === 'finished');
-}
+const GIT_LFS = findProgram('git-lfs', { PATH: process.env.PATH }, '/');
 
 describe('branches', () => {
   test("a commit of the person's is never replaced, and the work can be had all the same", async () => {
@@ -69,6 +54,20 @@ describe('branches', () => {
     expect((await box.status()).plans[0].far.notes).toEqual([]);
   });
 
+  test.skipIf(!GIT_LFS)('the files that Git LFS has stored there come with their commits', async () => {
+    const agent = { implementer: 'work; echo "version $KLIQUE_TASK" > new.bin; complete' };
+    const files = { '.gitattributes': '*.bin filter=lfs diff=lfs -text\n' };
+    const { box } = withFarHost({ plan: planOf(2), files, agent, config: QUICK });
+    box.program('git-lfs', `exec '${GIT_LFS}' "$@"`);
+    box.git('lfs', 'install', '--skip-repo');
+    box.write('../far/.gitconfig', box.read('../home/.gitconfig'));
+    await box.expectExit(0, ...ON, '--yes');
+    await box.expectExit(0, 'clean', '--yes');
+    expect(box.git('cat-file', 'blob', `${BRANCH}:new.bin`)).toContain('oid sha256:');
+    const stored = (commit) => box.git('cat-file', '--filters', `${commit}:new.bin`);
+    expect([stored(`${BRANCH}^`), stored(BRANCH)]).toEqual(['version 1', 'version 2']);
+  });
+
   test('the work of a skipped task is saved here too', async () => {
     const { box } = await halfway();
     await box.expectExit(0, 'task', 'skip', '2');
@@ -96,6 +95,15 @@ describe('beside a run here', () => {
     expect((await box.expectExit(2, 'answer', 'spare-q1', 'no')).stderr).toContain('You answered spare-q1 with yes');
   });
 
+  test("a question's id does not come again on a site that was cleaned away and made anew", async () => {
+    const { box } = withFarHost({ files: { 'docs/plans/other.md': plan(task(5)) }, config: QUICK });
+    await box.expectExit(3, ...ON, 'sample');
+    await box.answer('spare-q1', 'no');
+    await box.expectExit(0, 'clean', '--yes');
+    await box.expectExit(3, ...ON, 'other');
+    expect((await box.expectExit(2, 'answer', 'spare-q1', 'yes')).stderr).toContain('Open now: spare-q2.');
+  });
+
   test('an agent cannot steer a far run, from here or from there', async () => {
     const files = { 'docs/plans/near.md': plan(task(5)) };
     const attempt = (name) => `"$KLIQUE_BIN" -C "$(cat "$BOX/${name}")" stop sample 2> "$BOX/said-${name}"`;
@@ -117,7 +125,7 @@ describe('beside a run here', () => {
   });
 
   test('a run here goes on while a host hangs', async () => {
-    const { box, far } = await halfway({ files: { 'docs/plans/near.md': plan(task(5)) }, plan: planOf(2) });
+    const { box, far } = await halfway({ files: { 'docs/plans/near.md': plan(task(5)) } });
     box.mark('ssh-hangs');
     far.cut();
     const stopping = box.klique('stop', 'sample');
@@ -200,6 +208,46 @@ describe('following', () => {
     far.mend();
     await finish(box);
     expect(box.commits()).toHaveLength(2);
+  });
+
+  test('after a restart of the host, no status passes the run off as at work', async () => {
+    const { box, far } = await halfway();
+    await box.expectExit(0, 'engine', 'stop');
+    await (await Connection.find(far.home())).shutDown(false);
+    box.tmux('-S', far.home().tmuxSocket, 'kill-server');
+    // The engine there takes until the mark to start.
+    box.program(
+      'tmux',
+      `: > '${box.root}/marks/asked'; BOX='${box.root}'; await up; exec '${inject('tools')}/tmux' "$@"`,
+    );
+    box.write('../bin/tmux', box.read('../bin/tmux').replace('$BOX/library.sh', `${box.root}/library.sh`));
+    await box.status();
+    await box.marked('asked');
+    expect((await box.status()).plans[0].far.unreachable).toMatchObject({ problem: 'It has not answered yet.' });
+    box.mark('up');
+    const heard = await box.until('an answer', async () =>
+      (await box.status()).plans.find((one) => !one.far.unreachable),
+    );
+    expect(heard.mode).toBe('paused');
+  });
+
+  test('a run goes on when the engine there has been stopped', async () => {
+    const { box, far } = await halfway();
+    await (await Connection.find(far.home())).shutDown(false);
+    await finish(box);
+    expect(box.calls()).toEqual(['implementer 1', 'implementer 2']);
+  });
+
+  test('a run stays in its folder when the config names another, which the next run gets', async () => {
+    const { box } = await halfway({ files: { 'docs/plans/other.md': plan(task(5)) } });
+    await box.expectExit(0, 'engine', 'stop');
+    box.configure({ ...QUICK, hosts: { spare: { kind: 'ssh', folder: 'big' } } });
+    await box.expectExit(0, 'run', '--yes', '--detach');
+    await finish(box);
+    expect(box.calls()).toEqual(['implementer 1', 'implementer 2']);
+    expect(existsSync(join(box.root, 'far', 'big'))).toBe(false);
+    await box.expectExit(0, ...ON, 'other', '--yes');
+    expect((await box.status()).plans[1].far.folder).toContain('/far/big/');
   });
 
   test('a patch of some megabytes comes byte for byte', async () => {
@@ -308,6 +356,19 @@ describe('klique clean', () => {
     await box.expectExit(0, ...ON, 'done', '--yes');
     expect(box.calls().filter((call) => call === 'implementer 5')).toHaveLength(2);
     await finish(box);
+  });
+
+  test('fetches what was committed or left in the worktree there after the run had finished', async () => {
+    const { box, far } = withFarHost({ config: QUICK });
+    await box.expectExit(0, ...ON, '--yes');
+    const worktree = (await box.status()).plans[0].deliveries[0].worktree.replace(/^spare:/, '');
+    box.git('-C', worktree, 'commit', '-q', '--allow-empty', '-m', 'By hand');
+    box.write(join(worktree, 'left.txt'), 'left');
+    await box.expectExit(0, 'clean', '--yes');
+    expect(far.folder()).toBeUndefined();
+    expect(box.commits()).toEqual(['feat: part 1', 'By hand']);
+    const saved = box.git('for-each-ref', '--format=%(objectname)', 'refs/klique/saved');
+    expect(box.git('show', `${saved}:left.txt`)).toBe('left');
   });
 
   test('keeps the record while the host is away, and --gone forgets a host that has left the config', async () => {

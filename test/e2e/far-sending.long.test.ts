@@ -12,12 +12,10 @@ import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { TmuxServer } from '../../src/system/tmux/server.ts';
 import { branchOf, sections, statuses, TASKS_JSON } from '../support/deliveries.ts';
-import { withFarHost } from '../support/far-host.ts';
+import { ON, QUICK, withFarHost } from '../support/far-host.ts';
 import { plan, planOf, task } from '../support/plans.ts';
 import { BRANCH, PLAN } from '../support/sandbox.ts';
 
-const QUICK = { reviews: [], clean_check: false };
-const ON = ['run', '--on', 'spare'];
 const HELD = { 'implementer 1': 'mark began; await go; work; complete' };
 
 /** Whether any file on the far side holds this text. Commits are compressed, and are not searched. */
@@ -116,6 +114,38 @@ describe('what leaves this machine', () => {
     expect(JSON.parse(box.read(far.home().path('config.json')))).not.toHaveProperty('hosts');
   });
 
+  test('a run that goes on names the uncommitted files that are new to it', async () => {
+    const { box } = withFarHost({ files: { '.gitignore': '.klique/\n' }, agent: HELD, config: QUICK });
+    await box.expectExit(0, ...ON, '--yes', '--detach');
+    box.write(PLAN, plan('See docs/draft.md', task(1)));
+    box.write('docs/draft.md', 'a draft');
+    box.write('.klique/config.json', '{}');
+    const notes = async () => {
+      await box.expectExit(0, 'run', '--detach');
+      return (await box.status()).plans[0].far.notes;
+    };
+    expect(await notes()).toEqual(['These uncommitted files were sent too: docs/draft.md, .klique/config.json']);
+    expect(await notes()).toEqual([]);
+  });
+
+  test('a finished run that keeps its --yes keeps the variables of that yes, and gets no others', async () => {
+    const { box } = privateBox({ env: ['NAMED'] });
+    await box.expectExit(0, ...ON, '--yes');
+    box.write(PLAN, planOf(3));
+    box.configure({ ...QUICK, hosts: { spare: { kind: 'ssh', env: ['NAMED', 'OTHER'] } } });
+    expect((await box.expectExit(0, ...ON)).stdout).toContain('did not show them: OTHER');
+    expect(box.read('../seen-3')).toBe('[one] []\n');
+  });
+
+  test("what the person's git ignores is not committed there", async () => {
+    const agent = { implementer: 'work; touch a.local b.global wanted.global; complete' };
+    const { box } = withFarHost({ agent, config: QUICK });
+    box.write('../home/.config/git/ignore', '*.global');
+    box.write('.git/info/exclude', '*.local\n!wanted.global\n');
+    await box.expectExit(0, ...ON, '--yes');
+    expect(box.filesOf(BRANCH)).toEqual(['task-1.txt', 'wanted.global']);
+  });
+
   test('a dry run says what would go, and connects to nothing', async () => {
     const { box } = privateBox({ env: ['NAMED'] });
     expect((await box.expectExit(0, ...ON, '--dry-run')).stdout).toContain('these variables of yours: NAMED');
@@ -174,22 +204,6 @@ describe('refusals', () => {
     withPath(inject('tools'), join(box.root, 'bin'));
     await box.expectExit(0, 'doctor', '--on', 'spare');
     await box.expectExit(0, ...ON, '--yes');
-  });
-
-  test('a plan runs in one place at a time, and a stopped one goes on in the other from its commits', async () => {
-    const agent = { 'implementer 2 1': 'mark began; hang' };
-    const { box } = withFarHost({ plan: planOf(2), agent, config: QUICK });
-    await box.expectExit(0, ...ON, '--yes', '--detach');
-    await box.marked('began');
-    expect((await box.expectExit(2, 'run', PLAN, '--fresh')).stderr).toContain(
-      `${PLAN} has a run on spare that is running.`,
-    );
-    await box.expectExit(0, 'stop', 'sample');
-    await box.expectExit(3, 'run', PLAN, '--fresh');
-    expect((await box.expectExit(2, ...ON)).stderr).toContain(`${PLAN} has a run here that is running.`);
-    await box.expectExit(0, 'run', '--yes');
-    expect(box.commits()).toEqual(['feat: part 1', 'feat: part 2']);
-    expect(box.calls()).toEqual(['implementer 1', 'implementer 2', 'implementer 2']);
   });
 });
 
@@ -258,6 +272,13 @@ describe('other ways to start', () => {
     await box.expectExit(0, 'run', path, '--yes');
     expect(box.commits(deliveries[0].branch)).toHaveLength(1);
     expect((await box.expectExit(0, 'summary', path)).stdout).toContain('1 of 1 task done');
+  });
+
+  test('a plan whose own name has an @ in it', async () => {
+    const { box } = withFarHost({ files: { 'docs/plans/icons@web.md': plan(task(5)) }, config: QUICK });
+    await box.expectExit(0, 'run', 'icons@web', '--yes');
+    await box.expectExit(0, 'run', 'sample@spare', '--yes');
+    expect((await box.status()).plans.map(({ path }) => path)).toEqual(['docs/plans/icons@web.md', `${PLAN}@spare`]);
   });
 
   test('a queue of plans, each on the one before', async () => {

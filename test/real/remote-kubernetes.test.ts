@@ -248,7 +248,7 @@ test('after the loss of a volume, a run goes on from the commits that were fetch
   await box.expectExit(0, 'run', `${PLAN}@farm:1`);
   expect(box.commits(branchOf(1))).toEqual(['feat: part 1', 'feat: part 2']);
 
-  await box.klique('stop');
+  expect((await box.expectExit(1, 'stop', `${PLAN}@farm:2`)).stderr).toContain('farm no longer has this run.');
   await box.expectExit(0, 'clean', '--yes');
   expect((await box.status()).plans).toEqual([]);
   await namespace.until('nothing to be left', async () => (await namespace.get('jobs,pods,pvc')).length === 0);

@@ -5,7 +5,11 @@ import { LOGIN_SHELL } from '../../scripts/sshd.mjs';
 import { Home } from '../../src/store/home.ts';
 import { signal } from '../../src/system/processes/end.ts';
 import { processesOf } from './leftovers.ts';
+import { planOf } from './plans.ts';
 import { sandbox } from './sandbox.ts';
+
+export const QUICK = { reviews: [], clean_check: false };
+export const ON = ['run', '--on', 'spare'];
 
 /** Runs its last argument as sshd would: in the account's shell and home folder, with a bare environment. */
 const SSH = `
@@ -51,4 +55,19 @@ export function withFarHost({ host = {}, config = {}, ...options } = {}) {
 /** It prints a banner, and only it gives a PATH. No program of this machine is on that but the tests' own tools. */
 export function farProfile(box) {
   return `echo 'Welcome to spare'\nexport PATH='${box.root}/bin:${inject('tools')}' LANG=C.UTF-8 GIT_CONFIG_NOSYSTEM=1 FAR_LOGIN=theirs\n`;
+}
+
+/** A run of two tasks, whose first is fetched and whose second waits for the mark "go". */
+export async function halfway(options = {}) {
+  const agent = { 'implementer 2': 'work; mark began; await go; complete' };
+  const made = withFarHost({ plan: planOf(2), agent, config: QUICK, ...options });
+  await made.box.expectExit(0, ...ON, 'sample', '--yes', '--detach');
+  await made.box.marked('began');
+  await made.box.until('the first commit', async () => (await made.box.status()).plans[0].tasks[0].commit);
+  return made;
+}
+
+export async function finish(box) {
+  box.mark('go');
+  await box.until('the end', async () => (await box.status()).plans[0].mode === 'finished');
 }

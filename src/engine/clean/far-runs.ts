@@ -4,6 +4,7 @@ import { findHost } from '../../sites/hosts.ts';
 import type { FarRun } from '../../store/far-runs.ts';
 import { count } from '../../text/words.ts';
 import { awaitsBase } from '../../workflow/queries.ts';
+import { removeFarRun } from '../sites/remove-run.ts';
 import type { Sites } from '../sites/sites.ts';
 import type { Candidate, Sweep, Verdict } from './sweep.ts';
 
@@ -51,18 +52,8 @@ function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun
   if (stays) return { facts: { stays } };
   const link = sites.link(record.site, scope.env);
   const remove = async () => {
-    const id = record.run?.id;
-    if (id && link.transport.sitePer === 'host') {
-      const refusal = await link.use(plan, async (connection) => {
-        const { stays } = await connection.request('clean', { repo: record.there.repo, id });
-        // Removing a worktree saves what was left in it.
-        await link.pull(connection, [plan], true);
-        const refusal = stays ?? whyNeeded(sites, plan, record);
-        if (!refusal) await connection.request('forget', { repo: record.there.repo, id });
-        return refusal;
-      });
-      if (refusal) return { stays: refusal };
-    }
+    const kept = await link.use(plan, (connection) => removeFarRun(sites, link, connection, plan));
+    if (kept) return { stays: kept };
     const isLast = copies.plansOn(link.name).every((other) => other === plan);
     const refusal = isLast && !link.isInUse ? await sites.remove(link) : null;
     copies.forget(plan);
@@ -75,7 +66,7 @@ function inspectRun(sites: Sites, { scope }: Sweep, plan: string, record: FarRun
 }
 
 function whyNeeded({ copies }: Sites, plan: string, record: FarRun): string | null {
-  if (record.is_lost && !record.is_moving) return null;
+  if ((record.is_lost || record.is_replaced) && !record.is_moving) return null;
   const run = copies.run(plan);
   if (run && run.mode !== 'finished')
     return `it is ${run.mode === 'running' ? 'under way' : `${run.mode}, not finished`}`;

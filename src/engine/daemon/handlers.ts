@@ -78,7 +78,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
     params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
   );
   add('run', async (params) => {
-    requireNoRival(sites, params.plan, params.repo);
+    requireNoRival(sites, params.plan);
     return { after: await startRun(runs, params) };
   });
   add('review', (params) => startReview(runs, params));
@@ -112,7 +112,14 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('stopPlanner', async ({ id }) => engine.planners.stop(id));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
-  add('resume', async (params) => ({ after: await resumeRun(runs, params) }));
+  add('resume', async (params) => {
+    requireNoRival(sites, params.plan);
+    return { after: await resumeRun(runs, params) };
+  });
+  add('giveUp', async ({ plan }) => {
+    runs.giveUp(plan);
+    return { after: null };
+  });
   add('reachSites', (params) => sites.reach(params));
   add('viewFarRun', (params, socket) => requester.run(socket, forwardView, sites, params));
   add('examineHost', async (params, socket) => ({ findings: await requester.run(socket, examineHost, sites, params) }));

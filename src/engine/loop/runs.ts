@@ -5,12 +5,12 @@ import { KliqueError, NO_ENVIRONMENT } from '../../errors.ts';
 import { appendHistory } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
 import { removeOneOffPlan } from '../../store/one-off-plans.ts';
-import type { StateFile } from '../../store/state-file.ts';
+import { archive, type StateFile } from '../../store/state-file.ts';
 import type { Environment } from '../../system/environment/environment.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { apply } from '../../workflow/apply.ts';
 import type { Action } from '../../workflow/events.ts';
-import { isWithdrawn } from '../../workflow/queries.ts';
+import { hasJustStarted, isActive, isLive, isWithdrawn } from '../../workflow/queries.ts';
 import type { Run, State } from '../../workflow/state.ts';
 import { releaseAll } from '../branches/claims.ts';
 import { announceQuestions, announceResults, announceWait } from '../notifications/run-news.ts';
@@ -18,8 +18,11 @@ import { Sources } from '../plan-and-config/sources.ts';
 import { RepositoryWatch } from '../shared-git/watch.ts';
 import type { Environments } from './environments.ts';
 
-/** The state of all runs. `changed` says that something was saved, and `applied` that other ops may be due. */
-export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
+/**
+ * The state of all runs. `changed` says that something was saved, `applied` that other ops may be due, and `started`
+ * that a plan's new run can no longer be declined.
+ */
+export class Runs extends EventEmitter<{ changed: []; applied: []; started: [plan: string] }> {
   readonly sources: Sources;
   private readonly repositories = new Map<string, RepositoryWatch>();
 
@@ -82,6 +85,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
         this.sources.forget(run.id);
         void this.environments.release(run.id);
       }
+      if (hasJustStarted(before, run)) this.emit('started', plan);
       this.emit('changed');
     }
     this.emit('applied');
@@ -102,6 +106,17 @@ export class Runs extends EventEmitter<{ changed: []; applied: [] }> {
     this.stored.drop(plan);
     removeOneOffPlan(plan);
     this.letGo(id);
+  }
+
+  /** Makes an earlier run of one that is at rest, since its plan has moved. `klique clean` takes what it leaves. */
+  giveUp(plan: string): void {
+    const run = this.run(plan);
+    if (!run) return;
+    if (isLive(run) || run.tasks.some(isActive)) throw new KliqueError(`${run.name} has work under way.`, '', 1);
+    archive(this.home, run);
+    this.stored.drop(plan);
+    releaseAll(this.home, run);
+    this.letGo(run.id);
   }
 
   /** What follows once the state no longer has a run. */

@@ -1,4 +1,5 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { KliqueError, unlessRefused } from '../../errors.ts';
 import { sourceOf } from '../../project/plans/name.ts';
@@ -15,8 +16,9 @@ import { archive, archivedRun, type StateFile } from '../../store/state-file.ts'
 import type { Environment } from '../../system/environment/environment.ts';
 import { Git } from '../../system/git/git.ts';
 import { isBusy } from '../../workflow/next.ts';
-import { keptQuestions } from '../../workflow/queries.ts';
+import { hasJustStarted, isLive, keptQuestions } from '../../workflow/queries.ts';
 import type { FarFacts, Run } from '../../workflow/state.ts';
+import { runIdOf } from '../clean/sweep.ts';
 import { announceQuestions, announceResults, announceWait } from '../notifications/run-news.ts';
 import { fetchWork, placeBranches } from './branches.ts';
 import { asCopy, withoutLogs, withoutWork } from './local-copy.ts';
@@ -32,6 +34,7 @@ export class Copies {
     readonly home: Home,
     private readonly stored: StateFile,
     private readonly onChange: () => void,
+    private readonly onStart: (plan: string) => void,
   ) {
     this.records = readFarRuns(home);
   }
@@ -73,14 +76,17 @@ export class Copies {
     if (news === 'none' || (news === 'no run' && mayBeComing)) return;
     if (news === 'no run') return this.lose(plan, record, before);
     this.requireOwnNames(plan, record, news.run);
+    this.records.last_question = Math.max(this.records.last_question, news.last_question);
+    if (hasJustStarted(before, news.run)) this.onStart(plan);
     const git = new Git(record.repo, env);
     // The work comes first, so that whoever sees the run finished finds its branches.
     const failure = await fetchWork(connection, git, record, news);
     const host = this.records.sites[record.site]?.host ?? record.site;
     const run = asCopy(news.run, plan, record.repo, host);
-    const notes = failure ? [failure] : await placeBranches(git, record, run, host);
+    const notes = failure ? [failure] : await placeBranches(git, record, run, host, this.isLeftOver);
     this.keepRecords(news);
     record.is_lost = false;
+    if (isLive(run)) record.is_replaced = false;
     if (before?.is_new && before.id !== run.id) rmSync(this.home.run(before.id), { recursive: true, force: true });
     record.is_moving = run.mode === 'running' || run.mode === 'queued' || isBusy(run) || failure !== null;
     if (!failure) this.stamps.set(run.id, news.stamp);
@@ -95,7 +101,10 @@ export class Copies {
       const record = this.records.runs[plan];
       const run = record?.is_unplaced ? this.run(plan) : undefined;
       if (!record || !run?.far) continue;
-      const notes = [...record.notes, ...(await placeBranches(new Git(record.repo, env), record, run, run.far.host))];
+      const notes = [
+        ...record.notes,
+        ...(await placeBranches(new Git(record.repo, env), record, run, run.far.host, this.isLeftOver)),
+      ];
       const latest = this.run(plan);
       if (latest?.far && !isDeepStrictEqual(notes, latest.far.notes))
         this.write(record, { ...latest, far: { ...latest.far, notes } });
@@ -119,15 +128,25 @@ export class Copies {
   }
 
   /** The copy goes with the record. */
-  forget(plan: string): void {
+  drop(plan: string): void {
     const id = this.records.runs[plan]?.run?.id;
     delete this.records.runs[plan];
     this.save();
     if (id) rmSync(this.home.run(id), { recursive: true, force: true });
+  }
+
+  /** A one-off plan goes with its last run. */
+  forget(plan: string): void {
+    this.drop(plan);
     const source = sourceOf(plan);
     if (!this.stored.run(source) && !Object.keys(this.records.runs).some((other) => sourceOf(other) === source))
       removeOneOffPlan(source);
   }
+
+  /** Whether a worktree is klique's own, of a run here that can no longer go on. */
+  private readonly isLeftOver = (worktree: string): boolean =>
+    dirname(dirname(worktree)) === realpathSync(this.home.worktrees) &&
+    !this.stored.list().some(({ id }) => id === runIdOf(worktree));
 
   /** A run that was refused or declined leaves no trace. Any other has been deleted there by hand. */
   private lose(plan: string, record: FarRun, last: Run | undefined): void {

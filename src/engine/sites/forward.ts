@@ -7,6 +7,7 @@ import type { Environment } from '../../system/environment/environment.ts';
 import type { Run } from '../../workflow/state.ts';
 import { sendPrivateFiles, variablesOf } from './private-things.ts';
 import { remarksOnPrivate } from './remarks.ts';
+import { requireNoRival } from './rivals.ts';
 import type { Sites } from './sites.ts';
 import { steer } from './steer.ts';
 
@@ -18,6 +19,7 @@ const yesSchema = z.object({ kind: z.literal('answer'), id: z.string(), choice: 
 export async function forwardCommand(sites: Sites, command: Command, given: Environment | null) {
   const { plan } = command;
   const record = requireRecord(sites, plan);
+  if (command.kind === 'resume') requireNoRival(sites, plan);
   const link = sites.link(record.site, null);
   const after = await link.use(plan, async (connection) => {
     const starts = agreesTo(record.offered, sites.copies.run(plan), command);

@@ -36,6 +36,8 @@ export class SiteLink {
   private failure: { error: Unreachable; atMs: number } | null = null;
   private heardMs: number;
   private usedMs = 0;
+  /** A connection that is open says nothing of the copies until it has been read from. */
+  private isRead = false;
 
   constructor(
     readonly name: string,
@@ -108,7 +110,7 @@ export class SiteLink {
     const limit = new AbortController();
     const isLate = await Promise.race([updated.then(() => false), sleep(waitMs, true, limit).catch(() => false)]);
     limit.abort();
-    if (isLate && this.heardMs < asked && !this.copies.isUnreachable(this.name))
+    if (isLate && (this.heardMs < asked || !this.isRead) && !this.copies.isUnreachable(this.name))
       this.fail(new Unreachable(this.site.host, { problem: 'It has not answered yet.', cure: '' }));
     this.follow();
   }
@@ -191,7 +193,7 @@ export class SiteLink {
       },
     );
     this.failure = null;
-    [this.connection, this.hasConnected, this.heardMs] = [connection, true, Date.now()];
+    [this.connection, this.hasConnected, this.heardMs, this.isRead] = [connection, true, Date.now(), false];
     const timer = setInterval(() => {
       // A site that nobody is connected to can give its machine back.
       if (this.following || this.isInUse || Date.now() - this.usedMs < PING_MS) this.ping();
@@ -217,7 +219,7 @@ export class SiteLink {
   }
 
   private heard(): void {
-    this.heardMs = Date.now();
+    [this.heardMs, this.isRead] = [Date.now(), true];
     this.site.heard_at = new Date(this.heardMs).toISOString();
     this.copies.markUnreachable(this.name, null);
   }
@@ -225,7 +227,7 @@ export class SiteLink {
   private fail(error: unknown): void {
     const { problem, cure, isLasting } =
       error instanceof Unreachable ? error.reason : { ...toFailure(error), isLasting: true };
-    this.site.heard_at = new Date(this.heardMs).toISOString();
+    if (this.isRead) this.site.heard_at = new Date(this.heardMs).toISOString();
     this.copies.markUnreachable(this.name, { since: this.site.heard_at, problem, cure: isLasting ? cure : '' });
   }
 }

@@ -36,7 +36,7 @@ export async function remarksOnSending(
   const some = (names: string[]) => oneLine(someOf(names, MAX_LISTED));
   return [
     `It runs on ${host} (${place}), with the logins there. Its branches are fetched here.`,
-    `It is sent the base's commits, the plan and your config${uncommitted.length > 0 ? `, with these uncommitted files: ${some(uncommitted)}` : '.'}`,
+    `It is sent the base's commits, the plan and your config${uncommitted.length > 0 ? `, with these uncommitted files: ${oneLine(uncommitted.join(', '))}` : '.'}`,
     ...remarksOnPrivate(offered),
     staying.length > 0 && `These files stay here, unless the host's "files" names them: ${some(staying)}`,
     hooks.length > 0 &&
@@ -50,6 +50,12 @@ export function remarksOnPrivate({ env, files }: PrivateThings): string[] {
     ...(env.length > 0 ? [`With your yes it also gets these variables of yours: ${env.join(', ')}`] : []),
     ...(files.length > 0 ? [`With your yes it also gets these files: ${oneLine(files.join(', '))}`] : []),
   ];
+}
+
+/** A run that goes on asks no start question, so a note names the uncommitted files that are new to it. */
+export async function remarksOnNewFiles(git: Git, paths: string[], known: readonly string[]): Promise<string[]> {
+  const added = (await notInCommits(git, paths)).filter((path) => !known.includes(path));
+  return added.length > 0 ? [`These uncommitted files were sent too: ${oneLine(added.join(', '))}`] : [];
 }
 
 /** The hooks that no commit holds. */

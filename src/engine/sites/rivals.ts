@@ -1,19 +1,60 @@
 import { KliqueError } from '../../errors.ts';
 import { planName, shareSections, sourceOf } from '../../project/plans/name.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
-import { isLive } from '../../workflow/queries.ts';
+import { isActive, isLive } from '../../workflow/queries.ts';
+import type { Run } from '../../workflow/state.ts';
 import type { Sites } from './sites.ts';
 
-/** Two runs of one plan would build the same tasks on the same branches. Sections with sites of their own do not. */
-export function requireNoRival({ copies, stored }: Sites, plan: string, repo: string): void {
+// Two runs of one plan would build the same tasks on the same branches. Sections with sites of their own do not.
+
+export function requireNoRival({ copies, stored }: Sites, plan: string): void {
+  for (const other of otherPlaces(copies, plan)) {
+    const record = copies.records.runs[other];
+    const run = record ? copies.run(other) : stored.run(other);
+    if (run && !isAtRest(run)) throw inTheWay(other, run);
+    // A request may have got through before the line broke.
+    if (record?.is_moving)
+      throw new KliqueError(
+        `${planName(other, record.repo)} may be under way, or have work that is not fetched yet.`,
+        'klique status tells, once the host answers. If that is gone for good, take it out of your config and use: klique clean --gone',
+      );
+  }
+}
+
+/** Resumed later, a run that the plan has left behind would build again what the new one has built. */
+export function replaceEarlierRuns({ copies, runs }: Sites, plan: string): void {
+  for (const other of otherPlaces(copies, plan)) {
+    const record = copies.records.runs[other];
+    const run = record ? copies.run(other) : runs.run(other);
+    if (!run || !isAtRest(run)) continue;
+    if (!record) runs.giveUp(other);
+    else {
+      record.is_replaced = true;
+      copies.save();
+    }
+  }
+}
+
+function otherPlaces({ records }: Sites['copies'], plan: string): string[] {
   const source = sourceOf(plan);
-  const rivals = [source, ...Object.keys(copies.records.runs)].filter(
+  return [source, ...Object.keys(records.runs)].filter(
     (other) => other !== plan && sourceOf(other) === source && shareSections(plan, other),
   );
-  const rival = rivals.map((other) => copies.run(other) ?? stored.run(other)).find((run) => run && isLive(run));
-  if (!rival) return;
-  throw new KliqueError(
-    `${planName(source, repo)} has a run ${rival.far ? `on ${rival.far.host}` : 'here'} that is ${rival.mode}.`,
-    `Stop that first, and the new one goes on from its commits: klique stop ${shellQuote(rival.name)}`,
+}
+
+function isAtRest(run: Run): boolean {
+  return !isLive(run) && !run.tasks.some(isActive);
+}
+
+function inTheWay(plan: string, run: Run): KliqueError {
+  const name = shellQuote(run.name);
+  const steps = [
+    ...(isLive(run) ? [`klique stop ${name}`] : []),
+    ...run.tasks.filter(isActive).map(({ address }) => `klique task reset ${shellQuote(address)} --plan ${name}`),
+  ];
+  const standing = isLive(run) ? `is ${run.mode}` : 'has a task under way';
+  return new KliqueError(
+    `${planName(sourceOf(plan), run.repo)} has a run ${run.far ? `on ${run.far.host}` : 'here'} that ${standing}.`,
+    `Give that up first, and the new one goes on from its commits: ${steps.join(' && ')}`,
   );
 }

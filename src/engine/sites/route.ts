@@ -22,7 +22,7 @@ export function farHandler(sites: Sites, runs: Runs, method: Method, params: unk
   return async () => {
     const asked = METHODS.preview.params.parse(params);
     const remarks = await previewSending(sites, asked, farPlan);
-    const site = { name: farPlan.host, remarks, has_variables: false, sections: farPlan.section };
+    const site = { name: farPlan.host, last_question: 0, remarks, has_variables: false, sections: farPlan.section };
     const preview = await previewRun(runs, {
       ...asked,
       plan: farPlan.source,

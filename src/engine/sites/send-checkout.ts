@@ -5,7 +5,13 @@ import type { SiteConnection } from '../../sites/connection.ts';
 import { readOwnConfig } from '../../sites/hosts.ts';
 import type { Home } from '../../store/home.ts';
 import { resolveBase } from '../../system/git/checkout.ts';
-import { objectFormatOf, readIdentity, remoteNames, shallowCommits } from '../../system/git/copy.ts';
+import {
+  objectFormatOf,
+  readIdentity,
+  readOwnIgnoreRules,
+  remoteNames,
+  shallowCommits,
+} from '../../system/git/copy.ts';
 import type { Git } from '../../system/git/git.ts';
 import { streamPack } from '../../system/git/packs.ts';
 import { currentBranch, fullRefName, listRefs } from '../../system/git/refs/refs.ts';
@@ -57,6 +63,7 @@ export async function sendCheckout(connection: SiteConnection, git: Git, { base,
     refs,
     branches,
     git_config: await gitConfigOf(git, remotes, start.name),
+    ignored: await readOwnIgnoreRules(git),
     kept,
   });
   return { repo, behind };

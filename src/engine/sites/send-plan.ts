@@ -58,7 +58,8 @@ export async function sendPlan(
   return {
     there: { repo, ...place },
     head: await currentBranch(git),
-    sent: paths,
+    // With the others, a file that comes later would pass for one that the person has been told of.
+    sent: paths.filter((path) => files[path] !== null),
     tasks_json: hash,
     branches: await branchesAfterSending(git, known?.branches ?? {}, taken),
     notes: behind.map((branch) => `The run does not build on the commits that only your ${branch} has.`),

@@ -15,7 +15,8 @@ import type { Flags } from '../../workflow/state.ts';
 import { filesOfPlan } from './files-to-send.ts';
 import type { SiteLink } from './link.ts';
 import { consentFor, namedThings, sendPrivateFiles, variablesOf } from './private-things.ts';
-import { remarksOnSending } from './remarks.ts';
+import { remarksOnNewFiles, remarksOnSending } from './remarks.ts';
+import { removeFarRun } from './remove-run.ts';
 import { requireNoRival } from './rivals.ts';
 import { sendConfig } from './send-checkout.ts';
 import { sendPlan } from './send-plan.ts';
@@ -29,12 +30,12 @@ export async function sendRun(sites: Sites, request: Request, { source, host }: 
   const { plan, repo, env, queue } = request;
   const { runs } = sites.copies.records;
   // What is wrong here is refused before any connection is made.
-  requireNoRival(sites, plan, repo);
+  requireNoRival(sites, plan);
   await resolveBase(new Git(repo, env), request.flags.base ?? null);
   // A run goes on from the site's copy of a plan that has gone.
   const file = existsSync(source) || !runs[plan] ? readPlan(sites, request, source) : null;
-  const known = runs[plan];
   await namedThings(new Git(repo, env), findHost(sites.home, host) ?? {});
+  const known = runs[plan];
   const { link, isNew } = known ? { link: sites.link(known.site, env), isNew: false } : sites.siteFor(host, env);
   try {
     if (queue?.stack_on && runs[queue.stack_on]?.site !== link.name) {
@@ -68,10 +69,17 @@ async function sendAndStart(
   const { plan, repo, env, flags, only, pr, whole, fresh, queue, from = '' } = request;
   const git = new Git(repo, env);
   await link.pull(connection, [plan], true);
+  if (copies.records.runs[plan]?.is_replaced) {
+    const stays = await removeFarRun(sites, link, connection, plan);
+    if (stays) throw new KliqueError(`The plan's earlier run on ${link.site.host} cannot go, as ${stays}.`, '', 1);
+    copies.drop(plan);
+  }
   const [known, last] = [copies.records.runs[plan], copies.run(plan)];
   const resumed = last?.confirmed && last.mode !== 'finished' && !fresh ? known : undefined;
   const named = await namedThings(git, settingsOfSite(home, link.site));
-  const { notes, ...consent } = consentFor(named, resumed?.agreed ?? null, flags.yes ?? false);
+  // A finished run keeps its --yes, and so asks nothing when it has more to do.
+  const keepsYes = last?.flags.yes && !fresh && !flags.yes && !known?.is_lost;
+  const { notes, ...consent } = consentFor(named, (keepsYes ? known : resumed)?.agreed ?? null, flags.yes ?? false);
   await sendConfig(connection, home);
 
   // As for a run here, a switch of branch changes nothing of its plan.
@@ -81,6 +89,7 @@ async function sendAndStart(
   const sections = splitFarPlan(plan)?.section ?? null;
   const ofOthers = copies.unfinishedOf(link.name, repo).flatMap(({ sent }) => sent);
   const sent = files && (await sendPlan(connection, git, { ...files, flags: given, sections, ofOthers, known }));
+  if (resumed && files) notes.push(...(await remarksOnNewFiles(git, files.paths, resumed.sent)));
   if (hasSwitched)
     notes.push(`Your checkout has left ${resumed.head ?? 'its commit'}, so the plan was not sent again.`);
 
@@ -109,6 +118,7 @@ async function sendAndStart(
     queue: queue && { stack_on: copies.records.runs[queue.stack_on ?? '']?.there.plan ?? null },
     site: {
       name: link.name,
+      last_question: copies.records.last_question,
       remarks,
       has_variables: offered.env.length > 0,
       sections,

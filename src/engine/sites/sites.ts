@@ -1,12 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { KliqueError } from '../../errors.ts';
+import type { HostSettings } from '../../project/config/hosts/hosts.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { requireHost, transportOfHost } from '../../sites/hosts.ts';
+import { transportOf } from '../../sites/transports.ts';
+import type { SiteRecord } from '../../store/far-runs.ts';
 import type { Home } from '../../store/home.ts';
 import type { StateFile } from '../../store/state-file.ts';
 import type { Environment } from '../../system/environment/environment.ts';
+import type { Runs } from '../loop/runs.ts';
 import { Copies } from './copies.ts';
 import { SiteLink } from './link.ts';
+import { replaceEarlierRuns } from './rivals.ts';
 
 /** The sites that this KLIQUE_HOME has made on other hosts, and the way to each. */
 export class Sites {
@@ -14,13 +19,14 @@ export class Sites {
   /** The environment of each far run's `klique run`, for the variables that wait for the person's yes. */
   readonly environments = new Map<string, Environment>();
   private readonly links = new Map<string, SiteLink>();
+  readonly home: Home;
+  readonly stored: StateFile;
 
-  constructor(
-    readonly home: Home,
-    readonly stored: StateFile,
-    onChange: () => void,
-  ) {
-    this.copies = new Copies(home, stored, onChange);
+  constructor(readonly runs: Runs) {
+    [this.home, this.stored] = [runs.home, runs.stored];
+    const onStart = (plan: string) => replaceEarlierRuns(this, plan);
+    this.copies = new Copies(runs.home, runs.stored, () => runs.emit('changed'), onStart);
+    runs.on('started', onStart);
   }
 
   get isIdle(): boolean {
@@ -47,9 +53,10 @@ export class Sites {
     const { records } = this.copies;
     const settings = requireHost(this.home, host);
     const isShared = transportOfHost(this.home, host, env).sitePer === 'host';
-    const [known] =
-      Object.entries(records.sites).find(([, site]) => site.host === host && site.settings.kind === settings.kind) ??
-      [];
+    const folderBy = (first: HostSettings) => transportOf(first, { host, id: host, first, env }).folder;
+    const serves = (site: SiteRecord) =>
+      site.host === host && site.settings.kind === settings.kind && folderBy(site.settings) === folderBy(settings);
+    const [known] = Object.entries(records.sites).find(([, site]) => serves(site)) ?? [];
     if (known && isShared) return { link: this.link(known, env), isNew: false };
     let name = isShared ? host : '';
     while (name === '' || Object.hasOwn(records.sites, name)) name = `${host}-${++records.last_site}`;

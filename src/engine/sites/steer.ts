@@ -21,6 +21,12 @@ export async function steer(
     const sent = connection.request('steer', { ...request, repo: record.there.repo });
     return (await sent.finally(() => link.pull(connection, [plan], true))).after;
   } catch (error) {
+    if (record.is_lost && request.command.kind !== 'run')
+      throw new KliqueError(
+        `${link.site.host} no longer has this run.`,
+        'klique run goes on from the commits that were fetched, and klique clean forgets it.',
+        1,
+      );
     if (!(error instanceof Unreachable)) throw error;
     throw new KliqueError(error.problem, 'Once it is back, klique status shows whether the request took effect.', 1);
   }

@@ -1,9 +1,11 @@
-import { resolve } from 'node:path';
-import { unlessRefused } from '../../errors.ts';
-import { readIfPresent } from '../files.ts';
+import { mkdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { orElse, unlessRefused } from '../../errors.ts';
+import { readIfPresent, writeIfChanged } from '../files.ts';
 import { requireIdentity } from './checkout.ts';
 import { type Git, gitFailure, NO_HOOKS } from './git.ts';
 import { attachHead, detachHead } from './refs/refs.ts';
+import { requireRepository } from './worktrees/links.ts';
 
 // Reads what a copy of a repository needs, and keeps such a copy.
 
@@ -15,6 +17,25 @@ export function objectFormatOf(git: Git): Promise<string> {
 export async function shallowCommits(git: Git): Promise<string[]> {
   const path = resolve(git.folder, await git.run(['rev-parse', '--git-path', 'shallow']));
   return readIfPresent(path)?.split('\n').filter(Boolean) ?? [];
+}
+
+/** The person's own rules, in the form of one .gitignore. The later ones count for more, as git has it. */
+export async function readOwnIgnoreRules(git: Git): Promise<string> {
+  const { XDG_CONFIG_HOME: config, HOME: home = '' } = git.env;
+  const global =
+    (await git.config('core.excludesFile', 'path')) ?? join(config || join(home, '.config'), 'git', 'ignore');
+  return [global, excludePath(git)]
+    .map((path) => orElse(() => readIfPresent(resolve(git.folder, path)), null) ?? '')
+    .join('\n');
+}
+
+export function setOwnIgnoreRules(git: Git, rules: string): void {
+  mkdirSync(dirname(excludePath(git)), { recursive: true });
+  writeIfChanged(excludePath(git), rules);
+}
+
+function excludePath(git: Git): string {
+  return join(requireRepository(git.folder), 'info', 'exclude');
 }
 
 export function remoteNames(git: Git): Promise<string[]> {

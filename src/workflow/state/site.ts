@@ -5,6 +5,8 @@ import { flag, text, texts } from './common.ts';
 export const siteRequest = z.object({
   /** Begins the ids of its questions, so that they differ from those of any other site. */
   name: text,
+  /** Their numbers begin after this one, since an earlier site may have had that name. */
+  last_question: z.int().default(0),
   /** For the start question: where it runs, and what is sent there. */
   remarks: texts,
   /** It gets variables of the person's shell, so the site's own environment is not enough to resume it. */
