@@ -7,10 +7,18 @@ import { installSshd, LOGIN_SHELL, startSshd } from '../scripts/sshd.mjs';
 import { ratio, timeInTurns } from './figures.mjs';
 import { Scratch, tasks } from './scratch.mjs';
 
+/** The figure is that of the one which is delayed most. */
+const LOCAL_COMMANDS = [
+  ['status'],
+  ['log', '--plan', 'near'],
+  ['note', '--plan', 'near', 'x'],
+  ['run', 'near', '--detach'],
+];
+
 /** Two repositories run the same plan: one here, and one over a real sshd on loopback. Then that host goes silent. */
 export async function farRun() {
   installSshd();
-  const both = [0, 1].map(() => new Scratch({ 'docs/plans/now.md': tasks(12) }));
+  const both = [0, 1].map(() => new Scratch({ 'docs/plans/now.md': tasks(12), 'docs/plans/near.md': tasks(2) }));
   const [here, sender] = /** @type {[Scratch, Scratch]} */ (both);
   const home = join(sender.root, 'far');
   sender.write('far/shell', LOGIN_SHELL);
@@ -30,30 +38,33 @@ export async function farRun() {
   const local = status(here, /now\.md {2}0\/12 done, running/);
   try {
     sender.write('bin/ssh', sshd.client());
-    here.run('klique', 'run', '--yes', '--detach');
-    sender.run('klique', 'run', '--yes', '--detach', '--on', 'spare');
+    here.run('klique', 'run', 'now', '--yes', '--detach');
+    sender.run('klique', 'run', 'now', '--yes', '--detach', '--on', 'spare');
     const [near = 0, far = 0] = timeInTurns([local, status(sender, /now\.md@spare {2}0\/12 done, running/)]);
 
+    for (const scratch of both) scratch.run('klique', 'run', 'near', '--yes', '--detach');
     sender.write('bin/ssh', sshd.client(/** @type {import('node:net').AddressInfo} */ (silent.address()).port));
-    const unreachable = status(sender, /unreachable since/);
     const stopEngine = () => sender.run('klique', 'engine', 'stop');
-    const [base = 0, , cold = 0, warm = 0] = timeInTurns([local, stopEngine, unreachable, unreachable], 9);
+    const added = LOCAL_COMMANDS.map((args) => {
+      const [alone, beside] = both.map((scratch) => () => scratch.run('klique', ...args));
+      const turns = /** @type {(() => unknown)[]} */ ([alone, stopEngine, beside, beside]);
+      const [base = 0, , cold = 0, warm = 0] = timeInTurns(turns, 5);
+      return { cold: cold - base, warm: warm - base };
+    });
+    status(sender, /now\.md@spare .*unreachable since/)();
+    const slowest = (/** @type {'cold' | 'warm'} */ engine) => Math.max(...added.map((one) => one[engine]));
+    const name = 'what a silent host adds to a command about a run here';
     return [
       { ...ratio('klique status, for a run over ssh', far, near), most: 2 },
-      { name: 'klique status, what a silent host adds', value: warm - base, unit: 'ms', most: 1000 },
-      {
-        name: 'klique status, what a silent host adds, with no engine yet',
-        value: cold - base,
-        unit: 'ms',
-        most: 1000,
-      },
+      { name, value: slowest('warm'), unit: 'ms', most: 1000 },
+      { name: `${name}, with no engine yet`, value: slowest('cold'), unit: 'ms', most: 1000 },
     ];
   } finally {
     sender.write('bin/ssh', sshd.client());
     sender.run('klique', 'engine', 'stop');
     const [site = ''] = readdirSync(join(home, 's'));
     const launcher = join(home, 's', site, 'klique');
-    sender.run('klique', 'stop');
+    sender.run('klique', 'stop', 'now');
     sender.run(launcher, 'engine', 'stop');
     spawnSync('tmux', ['-S', join(home, 's', site, 'home/engine/tmux.sock'), 'kill-server']);
     for (const scratch of both) scratch.remove();
