@@ -230,13 +230,16 @@ describe('klique run again', () => {
   test("does not undo what the site's tasks.json says of a completed section", async () => {
     const entry = (id, blockedBy) => ({ id, title: `Step ${id}`, status: 'pending', blocked_by: blockedBy });
     const files = { [TASKS_JSON]: JSON.stringify({ prs: [entry('1', []), entry('2', ['1'])] }) };
-    const { box, far } = withFarHost({ plan: sections(1, 1), files, config: QUICK });
+    const agent = { 'implementer 2': 'mark began; await go; work; complete' };
+    const { box, far } = withFarHost({ plan: sections(1, 1), files, agent, config: QUICK });
     await box.expectExit(0, ...ON, '--yes', '--pr', '1');
     const there = () => statuses(box, join(far.checkout(), TASKS_JSON));
     expect(there()).toEqual(['completed', 'pending']);
-    await box.expectExit(3, ...ON);
+    await box.expectExit(0, ...ON, '--detach');
+    await box.marked('began');
     expect(there()[0]).toBe('completed');
-    await box.expectExit(0, 'run', '--yes');
+    box.mark('go');
+    await box.expectExit(0, ...ON);
     expect(box.commits(branchOf(2))).toEqual(['feat: part 1', 'feat: part 2']);
   });
 
