@@ -1,5 +1,5 @@
 import { parseScript } from '../../text/shell-script.ts';
-import { holdsRunner } from '../checks/allow-list.ts';
+import { holdsRunner, MAX_COMMAND_CHARS } from '../checks/allow-list.ts';
 import { checksOf } from '../checks/checks.ts';
 import type { RunLine } from '../checks/run-lines.ts';
 import { isShell } from '../checks/shell-blocks.ts';
@@ -8,12 +8,12 @@ import { isRunner } from '../checks/test-runners.ts';
 import { codeSpans, itemText } from '../markdown/inline.ts';
 import { scanLines } from '../markdown/scan.ts';
 import type { ReadOptions, Task } from '../model.ts';
+import { passageOfRuns } from '../task/steps.ts';
 
 /** Where a bare command ends and the words on its result begin. */
 const RESULT = / (?:(?:passes|succeeds|compiles|completes|exits|fails|should|must)\b|[—–→(]|-- (?:must|should|all)\b)/;
 const WRITES_RED_TESTS = /\b(?:[Ww]rite|[Aa]dd|[Cc]reate) (?:the |a )?failing\b.{0,40}\btests?\b|\bRED\b/;
 const TURNS_GREEN = /\b(?:green|pass|implement)/i;
-const MAX_COMMAND_CHARS = 2000;
 
 /** The checks among the commands that some prose names. The allow-list decides, as it does for a "Run:" line. */
 export function checksIn(
@@ -25,9 +25,9 @@ export function checksIn(
   const runs = texts.flatMap((text) => runsIn(text, options)).filter(({ script }) => budget.spendOn(script));
   // A criterion may say that a command fails on bad input, so only the title tells that the task ends red.
   const endsRed = WRITES_RED_TESTS.test(title) && !TURNS_GREEN.test(title);
-  const passage = { number: null, title: '', line: 0, isNamed: false, expected: null };
+
   const judged = endsRed ? runs.map((run) => ({ ...run, expected: 'FAIL' })) : runs;
-  return { ...checksOf([{ ...passage, runs: judged }], options), endsRed };
+  return { ...checksOf([passageOfRuns(judged, 0)], options), endsRed };
 }
 
 function runsIn(text: string, { allowChecks = [] }: ReadOptions): RunLine[] {
