@@ -18,7 +18,6 @@ import { Git } from '../../system/git/git.ts';
 import { isBusy } from '../../workflow/next.ts';
 import { hasJustStarted, isLive, keptQuestions } from '../../workflow/queries.ts';
 import type { FarFacts, Run } from '../../workflow/state.ts';
-import { runIdOf } from '../clean/sweep.ts';
 import { announceQuestions, announceResults, announceWait } from '../notifications/run-news.ts';
 import { fetchWork, placeBranches } from './branches.ts';
 import { asCopy, withoutLogs, withoutWork } from './local-copy.ts';
@@ -146,7 +145,7 @@ export class Copies {
   /** Whether a worktree is klique's own, of a run here that can no longer go on. */
   private readonly isLeftOver = (worktree: string): boolean =>
     dirname(dirname(worktree)) === realpathSync(this.home.worktrees) &&
-    !this.stored.list().some(({ id }) => id === runIdOf(worktree));
+    !this.stored.list().some(({ id }) => dirname(worktree).endsWith(`-${id}`));
 
   /** A run that was refused or declined leaves no trace. Any other has been deleted there by hand. */
   private lose(plan: string, record: FarRun, last: Run | undefined): void {

@@ -3,14 +3,20 @@ import { planName, shareSections, sourceOf } from '../../project/plans/name.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { isActive, isLive } from '../../workflow/queries.ts';
 import type { Run } from '../../workflow/state.ts';
-import type { Sites } from './sites.ts';
+import type { Runs } from '../loop/runs.ts';
+import type { Copies } from './copies.ts';
+
+interface Places {
+  copies: Copies;
+  runs: Runs;
+}
 
 // Two runs of one plan would build the same tasks on the same branches. Sections with sites of their own do not.
 
-export function requireNoRival({ copies, stored }: Sites, plan: string): void {
+export function requireNoRival({ copies, runs }: Places, plan: string): void {
   for (const other of otherPlaces(copies, plan)) {
     const record = copies.records.runs[other];
-    const run = record ? copies.run(other) : stored.run(other);
+    const run = record ? copies.run(other) : runs.run(other);
     if (run && !isAtRest(run)) throw inTheWay(other, run);
     // A request may have got through before the line broke.
     if (record?.is_moving)
@@ -22,7 +28,7 @@ export function requireNoRival({ copies, stored }: Sites, plan: string): void {
 }
 
 /** Resumed later, a run that the plan has left behind would build again what the new one has built. */
-export function replaceEarlierRuns({ copies, runs }: Sites, plan: string): void {
+export function replaceEarlierRuns({ copies, runs }: Places, plan: string): void {
   for (const other of otherPlaces(copies, plan)) {
     const record = copies.records.runs[other];
     const run = record ? copies.run(other) : runs.run(other);
@@ -35,7 +41,7 @@ export function replaceEarlierRuns({ copies, runs }: Sites, plan: string): void 
   }
 }
 
-function otherPlaces({ records }: Sites['copies'], plan: string): string[] {
+function otherPlaces({ records }: Copies, plan: string): string[] {
   const source = sourceOf(plan);
   return [source, ...Object.keys(records.runs)].filter(
     (other) => other !== plan && sourceOf(other) === source && shareSections(plan, other),
