@@ -52,6 +52,8 @@ const farRunSchema = z.object({
   is_moving: z.boolean(),
   /** The site no longer has it, as after the loss of a volume. */
   is_lost: z.boolean().optional(),
+  /** The plan has since begun a run in another place, so this one is never resumed. */
+  is_replaced: z.boolean().optional(),
   /** Some of its work is not on its branch here. */
   is_unplaced: z.boolean(),
   /** What the last `klique run` could not send, or the site no longer has. */
@@ -61,6 +63,8 @@ export type FarRun = z.infer<typeof farRunSchema>;
 
 const fileSchema = z.object({
   last_site: z.int(),
+  /** The highest number of a site's question. A site that is made anew goes on from it, so no id comes twice. */
+  last_question: z.int().default(0),
   /** By name. */
   sites: z.record(text, siteSchema),
   /** By the plan's far path, oldest first. */

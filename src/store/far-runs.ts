@@ -8,7 +8,7 @@ export type { FarRun, FarRuns, PrivateThings, SiteRecord } from './far-runs-sche
 /** Clients only read it; the engine is the one writer. */
 export function readFarRuns(home: Home): FarRuns {
   const json = readIfPresent(home.farRuns);
-  const stored = json === null ? { last_site: 0, sites: {}, runs: {} } : parseFarRuns(json);
+  const stored = json === null ? { last_site: 0, last_question: 0, sites: {}, runs: {} } : parseFarRuns(json);
   if (stored) return stored;
   throw new KliqueError(
     `${home.farRuns} is damaged, or was written by a newer klique. It has been left as it is.`,
