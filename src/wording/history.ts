@@ -347,7 +347,7 @@ function describeFlags(flags: Flags): string {
     const name = key.replaceAll('_', '-');
     return typeof value === 'boolean' ? `--${value ? '' : 'no-'}${name}` : `--${name} ${shellQuote(String(value))}`;
   });
-  return typed.join(' ');
+  return typed.join(' ') + (flags.sandbox ? '. Whatever is at work already stays outside it, until it ends.' : '');
 }
 
 function reportDetail({ summary, issues, notes, unverified }: Report): string | null {

@@ -11,6 +11,7 @@ import { hooksFolderOf } from '../system/git/worktrees/commands.ts';
 import { makeStandIn, stageAsIn } from '../system/git/worktrees/stand-in.ts';
 import { isWithin } from '../system/paths.ts';
 import type { Finished } from '../system/runner/process-group.ts';
+import { programsNamedIn } from '../system/sandbox/programs.ts';
 import type { Worktree } from './worktree.ts';
 
 const MESSAGE_FILE = 'COMMIT_EDITMSG';
@@ -50,7 +51,11 @@ export async function runHook(worktree: Worktree, hook: string, logName: string,
   // husky's stubs run the hooks in the folder above theirs.
   const folder = basename(dirname(hook)) === '_' ? dirname(dirname(hook)) : dirname(hook);
   const read = isWithin(folder, path) ? [] : [folder];
-  const programs = read.flatMap((one) => entriesOf(one).map(({ name }) => join(one, name)));
+  // A hook in the worktree may be an agent's, so what it names is not shown.
+  const programs = read.flatMap((one) => [
+    ...entriesOf(one).map(({ name }) => join(one, name)),
+    ...programsNamedIn(hook, worktree.repo),
+  ]);
   try {
     const result = await runner.runHook(argv, lease.lock, logName, { variables, write: [standIn], read, programs });
     if (basename(hook) === 'pre-commit') await stageAsIn(git, standIn);

@@ -252,11 +252,19 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
         ['run', '--yes'],
         ['new', 'one'],
         ['plan', 'new', 'An idea'],
-      ])
-        expect((await box.expectExit(1, ...command)).stderr).toMatch(message);
+      ]) {
+        const { stderr } = await box.expectExit(1, ...command);
+        expect(stderr).toMatch(message);
+        // A planner takes no such flag.
+        expect(stderr.includes('pass --no-sandbox')).toBe(command[0] !== 'plan');
+      }
       const findings = JSON.parse((await box.expectExit(1, 'doctor', '--json')).stdout);
       expect([findings.findings ?? findings].flat()).toContainEqual(
-        expect.objectContaining({ subject: 'sandbox', level: 'problem' }),
+        expect.objectContaining({
+          subject: 'sandbox',
+          level: 'problem',
+          cure: expect.stringContaining('--no-sandbox'),
+        }),
       );
       expect(box.read('../calls')).toBe('');
     });

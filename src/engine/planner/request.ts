@@ -20,7 +20,8 @@ export async function resolvePlanRequest(
   const agent = programFor('planning', programs);
   requireProgram(agent, 'planner', programs);
   const sandbox = termsInForce(config.sandbox, undefined);
-  await requireSandbox(home, sandbox, new Git(goal.repo, env), [agent]);
+  const wayOut = 'A planner goes without the sandbox only if no config turns it on.';
+  await requireSandbox(home, sandbox, new Git(goal.repo, env), [agent], wayOut);
   return {
     ...goal,
     agent,

@@ -154,7 +154,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
         home: runs.home,
         settings,
         agents: flags.headless ? [] : roles.flatMap((role) => agentsOf(reading, role)),
-        isSandboxed: terms !== null,
+        sandbox: terms,
         remotes: opensPullRequests ? used : null,
       })),
     ],

@@ -1,6 +1,7 @@
 import type { Home } from '../../store/home.ts';
 import type { Git } from '../../system/git/git.ts';
 import { indent } from '../../text/words.ts';
+import type { SandboxTerms } from '../../workflow/state/sandbox.ts';
 import type { AgentSpec } from '../../workflow/state.ts';
 import { checkTrust } from './agents.ts';
 import { checkHooks, checkSigning } from './commits.ts';
@@ -8,7 +9,7 @@ import { checkDelivery, type ForgeSettings } from './delivery.ts';
 import { checkFilters } from './filters.ts';
 import { orRefusal, withoutSecrets } from './finding.ts';
 import { checkDisk } from './machine.ts';
-import { checkOutsidePrograms } from './sandbox.ts';
+import { checkGaps } from './sandbox.ts';
 
 // The limit is short because the engine takes no other request meanwhile.
 const REMOTE_MS = 4000;
@@ -18,7 +19,7 @@ interface NewRun {
   settings: ForgeSettings;
   /** The agents that get a terminal, and so could show a dialog. */
   agents: readonly AgentSpec[];
-  isSandboxed: boolean;
+  sandbox: SandboxTerms | null;
   /** Null unless the run would push. */
   remotes: { push: string; pr: string } | null;
 }
@@ -26,14 +27,14 @@ interface NewRun {
 /** The cheap part of `klique doctor`, as warnings for the start question. It starts no agent and refuses nothing. */
 export async function warningsBeforeRun(
   git: Git,
-  { home, settings, agents, isSandboxed, remotes }: NewRun,
+  { home, settings, agents, sandbox, remotes }: NewRun,
 ): Promise<string[]> {
   const findings = await Promise.all([
     checkSigning(git, false),
     orRefusal('hooks', () => checkHooks(git)),
     orRefusal('filters', () => checkFilters(git, false)),
     remotes ? checkDelivery(git, remotes, settings, REMOTE_MS) : [],
-    isSandboxed ? checkOutsidePrograms(git) : [],
+    sandbox ? checkGaps(sandbox, git) : [],
     checkTrust(agents, git.folder, git.env),
     checkDisk([home.folder, git.folder]),
   ]);

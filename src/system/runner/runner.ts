@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { duration } from '../../text/words.ts';
@@ -7,9 +7,11 @@ import type { Environment } from '../environment/environment.ts';
 import { worktreeEnvironment } from '../environment/worktree-environment.ts';
 import { isWithin } from '../paths.ts';
 import { endProcesses } from '../processes/end.ts';
+import { hintsFor } from '../sandbox/hints.ts';
 import type { Command, Needs, Sandbox } from '../sandbox/sandbox.ts';
 import { withoutLogins } from '../sandbox/variables.ts';
 import { wrap } from '../sandbox/wrap.ts';
+import { failureExcerpt } from './failure-excerpt.ts';
 import { type Launched, type LauncherHost, startLauncher } from './launcher.ts';
 import { type CommandOptions, type CommandResult, type Finished, runCommand, runLocked } from './process-group.ts';
 
@@ -37,6 +39,7 @@ interface Options extends Needs {
 type Start = (argv: readonly string[], options: CommandOptions) => Promise<CommandResult>;
 
 const NO_PROMPT = { GIT_TERMINAL_PROMPT: '0' };
+const HINTED_BYTES = 20_000;
 
 /** A project's code starts here, in the sandbox if there is one: agents, checks, set-up and hooks. */
 export class Runner {
@@ -114,7 +117,14 @@ export class Runner {
     if (!sandbox) return this.logged(command, logName, start);
     const folder = this.file(`${logName}.sandbox`);
     try {
-      return await this.logged(wrap(sandbox, command, needs, { repo, env, folder }), logName, start);
+      const result = await this.logged(wrap(sandbox, command, needs, { repo, env, folder }), logName, start);
+      if (result.passed) return result;
+      const seesCheckout = needs.read?.includes(repo) ?? false;
+      const { text } = failureExcerpt(result.log, HINTED_BYTES);
+      const hints = hintsFor(text, { repo, worktree: command.cwd, network: sandbox.network, seesCheckout });
+      // In the log they reach whoever is told of the failure: the person, the implementer and the summary.
+      if (hints.length > 0) appendFileSync(result.log, `\n${hints.join('\n')}\n`);
+      return result;
     } finally {
       // A temporary folder may hold what its own user cannot remove, such as Go's modules.
       await rm(folder, { recursive: true, force: true }).catch(() => {});

@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { orElse } from '../../errors.ts';
 import { readIfPresent } from '../files.ts';
 import { statsOf } from '../folders.ts';
 import { accessAround, withoutRepeats } from './nesting.ts';
@@ -28,7 +29,9 @@ export function inBubblewrap(program: string, { rules, network, argv, folder }: 
 
 /** A read-only mount does not keep a program from a socket, and behind one may be Docker, tmux or an editor. */
 function withoutSockets(rules: readonly Rule[]): Rule[] {
-  const paths = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, path = '']) => path);
+  const names = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, name = '']) => name);
+  // The rules are about real paths, and a server may have named its socket through a link, such as /var/run.
+  const paths = names.flatMap((name) => orElse(() => realpathSync.native(name), []));
   const shown = [...new Set(paths)].filter(
     (path) =>
       ['read', 'state'].includes(accessAround(rules, path)) &&

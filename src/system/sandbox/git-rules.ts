@@ -1,12 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { orElse } from '../../errors.ts';
+import { checkoutsBeside } from '../environment/checkouts.ts';
 import type { Environment } from '../environment/environment.ts';
-import { foldersIn } from '../folders.ts';
+import { readIfPresent } from '../files.ts';
+import { foldersIn, statsOf } from '../folders.ts';
 import { commonFolderOf, linkOf, workTreeOf } from '../git/worktrees/links.ts';
-import { isWithin } from '../paths.ts';
+import { entryInto, isWithin } from '../paths.ts';
 import { each, listed, placesOf, withoutTokens } from './path-rules.ts';
-import { withIncludes } from './redact.ts';
+import { credentialStores, withIncludes } from './redact.ts';
 import type { Rule } from './sandbox.ts';
 
 /** git can read the repository, but for its hooks, its other worktrees, and the tokens in its config. */
@@ -20,10 +22,17 @@ export function gitRules(repo: string, worktree: string, home: string, env: Envi
       join(folder, 'config.worktree'),
     ]),
   ];
+  const all = withIncludes(configs, home);
+  const checkouts = checkoutsBeside(repo);
+  // git passes over an included file that is missing, and would go by other settings than outside.
+  const included = all.filter(
+    (path) => !configs.includes(path) && entryInto(checkouts, path) && statsOf(path)?.isFile(),
+  );
+  const secret = [...withoutTokens(all), ...each('hide', credentialStores(all, home))];
   return [
-    ...each('read', folders),
+    ...each('read', [...folders, ...included, ...(common ? borrowedBy(join(common, 'objects')) : [])]),
     ...each('hide', common ? [join(common, 'hooks'), join(common, 'worktrees')] : []),
-    ...withoutTokens(withIncludes(configs, home)).map((rule) => ({ ...rule, isRewritten: true })),
+    ...secret.map((rule) => ({ ...rule, isRewritten: true })),
   ];
 }
 
@@ -48,6 +57,16 @@ export function worktreeRules(worktree: string, isReadOnly: boolean): Rule[] {
       [root, ...present].map((path) => join(path, '.git')),
     ),
   ];
+}
+
+/** A clone that was made with --shared or --reference keeps its objects in another repository. */
+function borrowedBy(objects: string): string[] {
+  const all = new Set([objects]);
+  for (const folder of all) {
+    const lines = orElse(() => readIfPresent(join(folder, 'info/alternates')), null)?.split('\n') ?? [];
+    for (const line of lines.filter((one) => /^[^#]/.test(one))) all.add(resolve(folder, line));
+  }
+  return [...all].slice(1);
 }
 
 function submoduleFolders(gitFolder: string): string[] {

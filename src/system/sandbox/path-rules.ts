@@ -13,7 +13,8 @@ const MAX_LINKS = 40;
 export function each(access: Rule['access'], paths: readonly string[]): Rule[] {
   return paths.flatMap((path): Rule[] => {
     const real = existsSync(path) && orElse(() => realpathSync.native(path), null);
-    if (!real || real === '/') return [];
+    // A variable that names a file of settings is often set to /dev/null.
+    if (!real || real === '/' || real === '/dev/null') return [];
     const name = real !== resolve(path) && join(realpathSync.native(dirname(path)), basename(path));
     const isLinked = name && name !== real && access !== 'hide';
     const rules = [{ path: real, access }, ...(isLinked ? [{ path: name, access: 'read' as const, link: real }] : [])];
@@ -67,6 +68,11 @@ export function withoutTokens(paths: readonly string[]): Rule[] {
     const content = redacted(path);
     return content === null ? [] : each('hide', [path]).map((rule) => ({ ...rule, content }));
   });
+}
+
+/** A path as the config gives it. */
+export function fromConfig(path: string, home: string): string {
+  return resolve(path.replace(/^~/, () => home));
 }
 
 export function listed(value: string | undefined): string[] {

@@ -7,6 +7,7 @@ export const CREDENTIALS = [
   ...['.aws', '.azure', '.config/gcloud', '.kube', '.docker', '.config/containers/auth.json', '.vault-token'],
   ...['.terraform.d/credentials.tfrc.json', '.config/rclone', '.pgpass', '.cache/huggingface/token'],
   ...['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials'],
+  ...['.config/composer/auth.json', '.composer/auth.json', '.config/pypoetry/auth.toml', '.local/share/uv/credentials'],
   ...[
     '.mozilla',
     '.config/google-chrome',
@@ -29,6 +30,20 @@ export const CREDENTIALS = [
     '.kimi-code',
   ],
   ...['.claude.json', '.pi/agent'],
+];
+
+/** Variables that name one of those, wherever it is. */
+export const CREDENTIAL_VARIABLES = [
+  ...[
+    'KUBECONFIG',
+    'SSH_AUTH_SOCK',
+    'NETRC',
+    'PGPASSFILE',
+    'PASSWORD_STORE_DIR',
+    'GLAB_CONFIG_DIR',
+    'REGISTRY_AUTH_FILE',
+  ],
+  ...['AWS_SHARED_CREDENTIALS_FILE', 'AZURE_CONFIG_DIR', 'CLOUDSDK_CONFIG'],
 ];
 
 /** Where `git credential-store` keeps tokens. It writes the file anew after each push. */
@@ -78,6 +93,8 @@ export const MOVED_FOLDERS = {
   GNUPGHOME: '.gnupg',
   GH_CONFIG_DIR: '.config/gh',
   DOCKER_CONFIG: '.docker',
+  NPM_CONFIG_USERCONFIG: '.npmrc',
+  npm_config_userconfig: '.npmrc',
   CLAUDE_CONFIG_DIR: '.claude',
   CODEX_HOME: '.codex',
   PI_CODING_AGENT_DIR: '.pi/agent',

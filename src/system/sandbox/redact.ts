@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { orElse } from '../../errors.ts';
 import { readIfPresent } from '../files.ts';
 
@@ -8,6 +8,7 @@ const SECRET_LINE =
 /** A short name with no password is only an account's. */
 const URL_LOGIN = /(?<=https?:\/\/)(?:[^\s/@:]*:[^\s/@]*|[^\s/@]{20,})@/g;
 const INCLUDE = /^\s*path\s*=\s*"?([^"\n]+?)"?\s*$/gim;
+const STORE_FILE = /^\s*helper\s*=.*\bstore\s+--file[= ]\s*(?:'([^']+)'|\\"(.+?)\\"|([^\s"]+))/gim;
 
 /** A settings file's text without its tokens. Null if it has none. */
 export function redacted(path: string): string | null {
@@ -24,6 +25,14 @@ export function withIncludes(paths: readonly string[], home: string): string[] {
       all.add(resolve(dirname(path), name.replace(/^~(?=\/)/, home)));
   }
   return [...all];
+}
+
+/** The files in which these configs have `git credential-store` keep its tokens. */
+export function credentialStores(configs: readonly string[], home: string): string[] {
+  return configs
+    .flatMap((path) => [...textOf(path).matchAll(STORE_FILE)].map((match) => match.slice(1).join('')))
+    .map((name) => name.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => home))
+    .filter(isAbsolute);
 }
 
 function textOf(path: string): string {

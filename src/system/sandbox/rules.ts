@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { checkoutsBeside } from '../environment/checkouts.ts';
 import { type Environment, findProgram } from '../environment/environment.ts';
 import { isWithin } from '../paths.ts';
 import { gitRules, worktreeRules } from './git-rules.ts';
-import { each, listed, made, placesOf, reachedBy, withoutPlanted, withoutTokens } from './path-rules.ts';
+import { each, fromConfig, listed, made, placesOf, reachedBy, withoutPlanted, withoutTokens } from './path-rules.ts';
 import * as places from './places.ts';
 import { installations, programsOf } from './programs.ts';
 import type { Command, Needs, Rule, Sandbox } from './sandbox.ts';
@@ -18,10 +18,13 @@ const SYSTEM = /^\/(?:usr|bin|sbin|lib\w*|etc|opt|nix|dev|proc)(?:\/|$)/;
 export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, command: Command, needs: Needs): Rule[] {
   const home = env.HOME || homedir();
   const inHome = (names: readonly string[]) => names.flatMap((name) => placesOf(name, home, env));
-  const configured = (paths: readonly string[]) => paths.map((path) => resolve(path.replace(/^~/, () => home)));
+  const configured = (paths: readonly string[]) => paths.map((path) => fromConfig(path, home));
   const hidden = each('hide', configured(sandbox.hidden));
   const credentials = [
-    ...each('hide', [...inHome(places.CREDENTIALS), ...listed(env.KUBECONFIG), ...listed(env.SSH_AUTH_SOCK)]),
+    ...each('hide', [
+      ...inHome(places.CREDENTIALS),
+      ...places.CREDENTIAL_VARIABLES.flatMap((name) => listed(env[name])),
+    ]),
     ...each(
       'hide',
       listed(env.GEMINI_CLI_HOME).map((folder) => join(folder, '.gemini')),
@@ -46,10 +49,7 @@ export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, comma
     })),
     ...credentials,
     ...each('read', [sandbox.home.bin, dirname(fileURLToPath(import.meta.url))]),
-    ...each('write', [
-      ...caches(home, env),
-      ...Object.keys(env).flatMap((name) => (places.CACHE_VARIABLES.test(name) ? listed(env[name]) : [])),
-    ]),
+    ...each('write', caches(home, command)),
     ...each(
       'private',
       inHome([places.NPX_FOLDER])
@@ -68,12 +68,18 @@ export function rulesFor(sandbox: Sandbox, repo: string, env: Environment, comma
   return [...new Map(rules.map((rule) => [rule.path, rule])).values()].sort((a, b) => a.path.length - b.path.length);
 }
 
-/** A tool cannot make its cache in a read-only home folder, so that is done for each tool that is installed. */
-function caches(home: string, env: Environment): string[] {
-  return Object.entries(places.CACHES).flatMap(([program, names]) => {
-    const paths = names.flatMap((name) => placesOf(name, home, env).slice(0, 1));
+/**
+ * A tool cannot make its cache in a read-only home folder, so that is done for each tool that is installed. The command's
+ * own variables count, since in them a cache in the checkout has become one in the worktree, which needs no rule.
+ */
+function caches(home: string, { env, cwd }: Command): string[] {
+  const isOutside = (path: string) => !isWithin(path, cwd);
+  const named = Object.keys(env).flatMap((name) => (places.CACHE_VARIABLES.test(name) ? listed(env[name]) : []));
+  const usual = Object.entries(places.CACHES).flatMap(([program, names]) => {
+    const paths = names.flatMap((name) => placesOf(name, home, env).slice(0, 1)).filter(isOutside);
     const missing = paths.filter((path) => !existsSync(path));
     if (missing.length > 0 && findProgram(program, env, '/')) missing.forEach(made);
     return paths;
   });
+  return [...usual, ...named.filter(isOutside).map(made)];
 }

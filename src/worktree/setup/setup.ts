@@ -15,6 +15,7 @@ import { recordCopies } from '../private-files.ts';
 import { beyondRepair, type Known, repairWorktree } from '../repair.ts';
 import type { Worktree } from '../worktree.ts';
 import { withoutCheckoutLinks } from './checkout-links.ts';
+import { requireNoHiddenLinks } from './hidden-links.ts';
 import { copyLocalFiles, copyMissingHooks } from './local-files.ts';
 import { requireOwnCode } from './own-code.ts';
 import { beginSetup, hasSetupRecord, isSettingUp, pinSetup, readSetup, type SetupRecord } from './record.ts';
@@ -67,6 +68,7 @@ export async function ensureWorktree(
   await (isRetry ? withoutCheckoutLinks(git, worktree.repo, run) : run());
   await copyMissingHooks(checkout, path);
   if (isChecked) await requireOwnCode(worktree);
+  await requireNoHiddenLinks(worktree, brought);
 
   const { whole, nested } = await takeSnapshot(git);
   const setup = {
