@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { questionViews } from '../../src/client/views/views.ts';
 import { confined, termsFor } from '../support/confinement.ts';
 import { BRANCH, sandbox } from '../support/sandbox.ts';
 
@@ -45,17 +46,24 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
   });
 
   test("set-up's link to the hidden checkout is a question, and works once its target is readable", async () => {
-    const setup = ['ln -s "$KLIQUE_CHECKOUT/.env" "$KLIQUE_CHECKOUT/data" .; ln -s README.md own-link'];
+    const setup = ['ln -s "$KLIQUE_CHECKOUT/.env" "$KLIQUE_CHECKOUT/data" .; ln -sf README.md own-link'];
     const agent = { implementer: 'cat .env data/rows > task-1.txt; complete' };
     const box = confined({ agent, files: { '.gitignore': '.env\ndata\n' }, config: noReviews({ setup }) });
     box.write('.env', 'A=1\n');
     box.write('data/rows', 'rows\n');
-    const { text } = await box.question('--yes');
+    const { id, text } = await box.question('--yes');
     expect(text.match(/linked \S+/g)).toEqual(['linked .env', 'linked data']);
     expect(box.read('../calls')).toBe('');
-    await box.expectExit(0, 'stop');
     box.confine({ readable: [join(box.repo, '.env'), join(box.repo, 'data')] });
-    await box.expectExit(0, 'run', '--yes', '--fresh');
+    const widening = () =>
+      box
+        .runs()
+        .flatMap(questionViews)
+        .find(({ kind }) => kind === 'changed');
+    await box.until('the question about the config', widening);
+    await box.answer(widening().id, 'yes');
+    await box.answer(id, 'retry');
+    await box.expectExit(0, 'run');
     expect(written(box)).toBe('A=1\nrows');
   });
 
