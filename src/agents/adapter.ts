@@ -32,8 +32,8 @@ export interface Adapter {
 /** What `klique init` and `klique doctor` tell about a CLI. */
 export interface Advice {
   testedVersion: string;
-  /** Ways to let the CLI work with nobody there, the safest first. */
-  unattended: { flags: string[]; allows: string; isBypass: boolean }[];
+  /** Ways to let the CLI work with nobody there, the safest first. With `mayAsk`, a command can wait for the person. */
+  unattended: { flags: string[]; allows: string; isBypass: boolean; mayAsk?: boolean }[];
   /** What to do if the CLI would ask whether to trust the checkout, else null. It may throw on a broken CLI config. */
   trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
 }
@@ -134,7 +134,7 @@ export interface Dialog {
   request?: { id: string; action: string; subject: string; options: { choice: string; label: string }[] };
 }
 
-/** The turn broke off. `why` completes "The agent ...". The rest comes from structured fields, and never from prose. */
+/** The turn broke off. `why` completes "The agent ...". The rest never comes from what a model wrote. */
 export interface Failure {
   kind: 'failed';
   why: string;

@@ -84,7 +84,7 @@ export class Client {
   names = this.anywhere(async () => (await import('./commands/completion.ts')).listNames);
 
   // A task or an instance, by its `Ref`
-  actions = this.inRepo(async () => (await snapshots()).readActions);
+
   details = this.ofOwner(
     async () => (await import('./views/evidence.ts')).readDetails,
     (far, args) => far.view('details', args),
@@ -191,6 +191,7 @@ export class Client {
   // Set-up and upkeep
   inspectProject = this.inRepo(async () => (await init()).inspectProject);
   inspectSandbox = this.inRepo(async () => (await init()).inspectSandbox);
+  findWaits = this.inRepo(async () => (await init()).findWaits);
   writeConfig = this.inRepo(async () => (await init()).writeConfig);
   doctor = this.anywhere(async () => (await import('./commands/doctor.ts')).diagnose);
   surveyDisk = this.anywhere(async () => (await clean()).survey);

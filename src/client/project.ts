@@ -86,11 +86,7 @@ export class Project implements Context {
 
   /** Reloads the state if its file has changed. A file that is damaged since leaves the last good reading. */
   refresh(): this {
-    try {
-      if (KnownRuns.stamp(this.home) !== this.stamp) this.reload();
-    } catch (error) {
-      if (!(error instanceof KliqueError)) throw error;
-    }
+    if (KnownRuns.stamp(this.home) !== this.stamp) unlessRefused(() => this.reload());
     return this;
   }
 
@@ -115,7 +111,10 @@ export class Project implements Context {
 
   /** A finished run whose folder was deleted does not count. */
   lastRun(isMeant: (one: PlanRun) => boolean = () => true): PlanRun | undefined {
-    const last = this.known().findLast(({ plan }) => [this.runOf(plan)].some((one) => one && isMeant(one)));
+    const last = this.known().findLast(({ plan }) => {
+      const one = this.runOf(plan);
+      return one && isMeant(one);
+    });
     return last && this.runOf(last.plan);
   }
 
@@ -129,10 +128,14 @@ export class Project implements Context {
   planPath(typed: string, prefersKnown = false): string {
     const { repo } = this;
     const places = [canonical(resolve(this.folder, typed)), canonical(resolve(repo, typed))] as const;
-    const far = places.some(existsSync) ? null : splitFarPlan(typed);
-    if (far) return farPlanPath({ ...far, source: this.planPath(far.source, prefersKnown) });
     const known = [...new Set(this.known().map(({ plan }) => sourceOf(plan)))];
-    return findPlan(typed, { places, known, prefersKnown }, this.discovery());
+    const find = () => findPlan(typed, { places, known, prefersKnown }, this.discovery());
+    const far = places.some(existsSync) ? null : splitFarPlan(typed);
+    if (!far) return find();
+    // A plan's own name may have an @ in it.
+    const isHost = Object.values(this.stored.far.sites).some(({ host }) => host === far.host);
+    const own = !isHost && unlessRefused(find);
+    return own && existsSync(own) ? own : farPlanPath({ ...far, source: this.planPath(far.source, prefersKnown) });
   }
 
   /** The runs that a plan's file stands for, here or on hosts: the live ones, else the last, with its fellow sections. */

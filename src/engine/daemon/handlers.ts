@@ -13,6 +13,7 @@ import { clean, survey } from '../clean/clean.ts';
 import type { Engine } from '../engine.ts';
 import { createInstance } from '../instances/create.ts';
 import { reviveInstances, steerInstance } from '../instances/steer.ts';
+import { logFault } from '../log.ts';
 import { isPlannerQuestion } from '../planner/question.ts';
 import { resolvePlanRequest } from '../planner/request.ts';
 import { resumeQueue } from '../queue/turns.ts';
@@ -78,7 +79,7 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
     params.replacing && params.format < STATE_FORMAT ? refuseOlder(socket) : shutDown(params),
   );
   add('run', async (params) => {
-    requireNoRival(sites, params.plan, params.repo);
+    requireNoRival(sites, params.plan);
     return { after: await startRun(runs, params) };
   });
   add('review', (params) => startReview(runs, params));
@@ -112,7 +113,14 @@ export function handlers(engine: Engine, shutDown: (params: Params<'shutdown'>) 
   add('stopPlanner', async ({ id }) => engine.planners.stop(id));
   add('survey', async (params) => ({ items: await survey(engine, params) }));
   add('clean', (params) => clean(engine, params));
-  add('resume', async (params) => ({ after: await resumeRun(runs, params) }));
+  add('resume', async (params) => {
+    requireNoRival(sites, params.plan);
+    return { after: await resumeRun(runs, params) };
+  });
+  add('giveUp', async ({ plan }) => {
+    runs.giveUp(plan);
+    return { after: null };
+  });
   add('reachSites', (params) => sites.reach(params));
   add('viewFarRun', (params, socket) => requester.run(socket, forwardView, sites, params));
   add('examineHost', async (params, socket) => ({ findings: await requester.run(socket, examineHost, sites, params) }));
@@ -129,8 +137,4 @@ function refuseOlder(socket: Duplex): never {
   console.error(problem);
   setTimeout(() => socket.end(), OLDER_RETRY_MS);
   throw new KliqueError(problem, 'Use the newer klique.', 1);
-}
-
-export function logFault(message: string, error: unknown): void {
-  if (!(error instanceof KliqueError)) console.error(new Date().toISOString(), message, error);
 }

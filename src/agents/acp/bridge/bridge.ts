@@ -14,13 +14,17 @@ import { AgentProcess } from './agent-process.ts';
 import { inboxAt, type Tell } from './inbox.ts';
 import { Meter } from './meter.ts';
 import { READ_ONLY } from './rules.ts';
-import { CannotStart, IS_IT_ACP, openSession } from './session.ts';
+import { CannotStart, IS_IT_ACP, openSession, type Session } from './session.ts';
 import { Terminal } from './terminal.ts';
 import { Transcript } from './transcript.ts';
 import { Turn } from './turn.ts';
 
 /** A banner or a stray line of a log does no harm. This many with no message between them is not ACP. */
 const MAX_NOISE = 200;
+/** Each refusal leads to a new prompt, so an agent that will not learn would be paid to try all night. */
+const MAX_REFUSALS = 30;
+/** What the SDK logs for an update that it does not know. That is ACP all the same, of a later version. */
+const UNKNOWN_UPDATE = 'Error handling notification';
 /** How long an agent that has closed its output may take to exit. */
 const EXIT_MS = 2000;
 /** Follows the agent's id for the conversation, in what klique keeps to resume it. */
@@ -42,6 +46,9 @@ export class Bridge {
   private sessionId: string | null = null;
   private toldSession: string | null = null;
   private noise = 0;
+  /** Since the person last spoke. */
+  private refusals = 0;
+  private hasAnswered = false;
   private isLeaving = false;
 
   constructor(
@@ -61,13 +68,15 @@ export class Bridge {
     this.transcript = new Transcript(this.terminal);
     this.meter = new Meter(this.tell, knownAgent(order.agent)?.countsSinceStart ?? false);
     // The SDK logs a message that it cannot read, with the agent's text in it.
-    console.error = () => this.hearNoise();
+    console.error = (what) => what !== UNKNOWN_UPDATE && this.hearNoise();
     this.agent = new AgentProcess(argv, () => this.hearNoise());
     this.connection = client({ name: 'klique' })
       .onNotification('session/update', ({ params: { update, sessionId } }) => {
         this.noise = Math.min(this.noise, 1);
         if (sessionId !== this.sessionId) return;
         this.meter.see(update);
+        // The next attempt counts on from this cost, however this one ends.
+        if (this.toldSession) this.tellSession();
         this.turn?.see(update);
       })
       .onRequest(
@@ -75,6 +84,7 @@ export class Bridge {
         ({ params, signal }) => this.turn?.decide(params, signal) ?? { outcome: { outcome: 'cancelled' } },
       )
       .onRequest('fs/write_text_file', () => {
+        if (order.rules !== 'review') throw RequestError.methodNotFound('fs/write_text_file');
         throw RequestError.invalidRequest(undefined, READ_ONLY);
       })
       .connect(this.agent.stream);
@@ -112,38 +122,48 @@ export class Bridge {
   }
 
   private async converse(): Promise<void> {
-    const { order, transcript, waiting } = this;
-    const session = await openSession(this.connection.agent, order, order.resume?.replace(COST, '') ?? null);
-    await drained();
-    this.sessionId = session.id;
-    const isResumed = order.resume !== null && !session.lost;
-    const keys = order.headless ? '' : ' Type to send it a message. Ctrl-C stops its turn.';
-    transcript.note(
-      `${excerpt(session.agent, 80)} ${isResumed ? 'goes on with its conversation' : 'is ready'}.${keys}`,
-    );
-    if (session.lost) transcript.note(`This is a new conversation, since the agent ${session.lost}.`, 'warning');
-    if (isResumed) {
-      this.meter.usd = Number(COST.exec(order.resume ?? '')?.[1] ?? 0);
-      this.tellSession();
+    const { order, waiting } = this;
+    let session = await openSession(this.connection.agent, order, order.resume?.replace(COST, '') ?? null);
+    let failure = await this.enter(session);
+    // A conversation that is damaged or too long would fail in the same way at every retry.
+    if (session.isResumed && failure && !failure.cause && !this.hasAnswered) {
+      session = await session.replace(failure.why);
+      failure = await this.enter(session);
     }
-    const first = isResumed ? order.follow_up_path : order.brief_path;
-    if (first) waiting.unshift(readFileSync(first, 'utf8'));
 
-    for (let failure: Failure | null = null; !this.isLeaving; ) {
-      if (waiting.length > 0) {
-        failure = await this.takeTurn(session.id, waiting.splice(0).join('\n\n'));
-        continue;
+    while (!this.isLeaving) {
+      if (failure) this.fail(failure);
+      else if (waiting.length === 0) this.tell({ type: 'ended' });
+      if (waiting.length === 0) {
+        if (order.headless) return;
+        this.terminal.show(null);
+        await once(this.news, 'message');
       }
-      if (!failure) this.tell({ type: 'ended' });
-      if (order.headless) return;
-      this.terminal.show(null);
-      await once(this.news, 'message');
+      if (!this.isLeaving) failure = await this.takeTurn(session.id, waiting.splice(0).join('\n\n'));
     }
+  }
+
+  /** Takes the conversation's first turn, unless the person is to speak first. */
+  private async enter({ id, agent, isResumed, lost }: Session): Promise<Failure | null> {
+    const { order, transcript } = this;
+    await drained();
+    this.sessionId = id;
+    this.toldSession = null;
+    const keys = order.headless ? '' : ' Type to send it a message. Ctrl-C stops its turn.';
+    transcript.note(`${excerpt(agent, 80)} ${isResumed ? 'goes on with its conversation' : 'is ready'}.${keys}`);
+    if (lost) transcript.note(`This is a new conversation, since the agent ${lost}.`, 'warning');
+    this.meter.usd = isResumed ? Number(COST.exec(order.resume ?? '')?.[1] ?? 0) : 0;
+    if (isResumed) this.tellSession();
+    const first = isResumed ? order.follow_up_path : order.brief_path;
+    return first ? this.takeTurn(id, readFileSync(first, 'utf8')) : null;
   }
 
   private async takeTurn(sessionId: string, text: string): Promise<Failure | null> {
     const { folder, order, tell, terminal, transcript, meter, connection } = this;
-    const onProgress = () => this.tellSession();
+    const onProgress = () => {
+      this.hasAnswered = true;
+      this.tellSession();
+    };
     const turn = new Turn({
       agent: connection.agent,
       sessionId,
@@ -162,14 +182,16 @@ export class Bridge {
     const failure = await turn.take(text);
     this.turn = null;
     connection.signal.throwIfAborted();
-    if (this.toldSession) this.tellSession();
-    if (failure) this.fail(failure);
-    else this.waiting.unshift(...turn.refusals);
-    return failure;
+    if (failure) return failure;
+    if (turn.wasRefused && ++this.refusals >= MAX_REFUSALS)
+      return failed(`asked ${MAX_REFUSALS} times for what klique refuses`);
+    this.waiting.unshift(...turn.refusals);
+    return null;
   }
 
   private queue(text: string): void {
     this.waiting.push(text);
+    this.refusals = 0;
     this.tell({ type: 'typed', text: clip(text, MAX_EVENT_TEXT) });
     if (this.turn) this.transcript.note('Your message waits for the end of this turn. Ctrl-C ends it now.');
     this.news.emit('message');

@@ -40,6 +40,8 @@ export class Turn {
    * their turn on one, so these become the next prompt.
    */
   refusals: string[] = [];
+  /** It was klique's rules that cut the turn short. */
+  wasRefused = false;
   private readonly calls: ToolCalls;
   private readonly asking = new Mutex();
   private readonly over = new AbortController();
@@ -92,7 +94,7 @@ export class Turn {
   }
 
   see(update: SessionUpdate): void {
-    const { transcript, tell, onProgress } = this.context;
+    const { transcript, tell } = this.context;
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk': {
@@ -105,11 +107,11 @@ export class Turn {
       }
       case 'tool_call':
       case 'tool_call_update': {
-        const call = this.calls.merge(update);
+        const isNew = update.sessionUpdate === 'tool_call';
+        const call = isNew ? this.calls.begin(update) : this.calls.merge(update);
         const { status = 'pending' } = update;
-        if (update.sessionUpdate === 'tool_call') {
+        if (isNew) {
           this.lastWords = '';
-          onProgress();
           this.goesOn();
         }
         if (status !== 'pending' || call.command !== null) transcript.call(call);
@@ -145,7 +147,10 @@ export class Turn {
         ({ outcome: { outcome: 'selected', optionId } }) as const;
 
       const verdict = judge(call, options, order);
-      if (verdict.kind === 'refuse') return this.refuse('klique', call, verdict.reason);
+      if (verdict.kind === 'refuse') {
+        this.wasRefused = true;
+        return this.refuse('klique', call, verdict.reason);
+      }
       // "Always" would keep the agent's next requests from the rules.
       const once = verdict.kind === 'allow' && options.find(({ kind }) => kind === 'allow_once');
       if (once) return selected(once);
@@ -162,8 +167,9 @@ export class Turn {
     });
   }
 
-  /** An agent that goes on by itself after the person's no needs no telling. */
+  /** The model has made a call. If that comes after the person's no, it needs no telling. */
   private goesOn(): void {
+    this.context.onProgress();
     this.wasDenied = false;
     if (!this.over.signal.aborted) this.refusals = [];
   }
