@@ -53,7 +53,7 @@ test.each(Object.entries(BEFORE_THE_NEXT_COMMAND))('live runs outlast an upgrade
   const format = () => JSON.parse(box.read(box.home.state)).version;
   const asked = ({ questions }) => questions.map(({ id, kind, task, choices }) => ({ id, kind, task, choices }));
   const [engine, before] = [await enginePid(box.home), await box.status()];
-  const history = await box.log('--plan', 'gated');
+  const [history] = (await box.log('--plan', 'gated')).split('Briefs, reports and output');
 
   install();
   expect(asked(await box.status())).toEqual(asked(before));

@@ -34,10 +34,7 @@ export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
     /** Only a subscription finds these out. */
     engine: 'unknown' as EngineState,
     problem: null as string | null,
-    isAnythingRunning:
-      plans.some(isRunningOrQueued) ||
-      instances.some(isAlive) ||
-      planners.some(isPlanning),
+    isAnythingRunning: plans.some(isRunningOrQueued) || instances.some(isAlive) || planners.some(isPlanning),
   };
 }
 
