@@ -76,12 +76,17 @@ function section(command: Command, run: Command): string[] {
   ];
 }
 
+/** The arguments and the flags, under the headings that the help gives them. */
 function inputList(operands: readonly Argument[], options: Option[]): string[] {
-  const rows = [
-    ...operands.map((operand) => [code(operand.name()), meaningOf(operand)]).filter(([, meaning]) => meaning),
-    ...options.map((option) => [code(option.flags), meaningOf(option)]),
-  ];
-  return rows.length > 0 ? [rows.map((row) => `- ${row.join(': ')}`).join('\n')] : [];
+  const item = (name: string, input: Argument | Option) => `- ${code(name)}: ${meaningOf(input)}`;
+  const flagsUnder = (heading?: string) =>
+    options.filter((option) => option.helpGroupHeading === heading).map((option) => item(option.flags, option));
+  const described = operands.filter(meaningOf).map((operand) => item(operand.name(), operand));
+  const headings = new Set(options.flatMap((option) => option.helpGroupHeading ?? []));
+  return [
+    [...described, ...flagsUnder()].join('\n'),
+    ...[...headings].flatMap((heading) => [heading, flagsUnder(heading).join('\n')]),
+  ].filter(Boolean);
 }
 
 function meaningOf({ description, argChoices, defaultValue }: Argument | Option): string {
