@@ -302,6 +302,8 @@ describe('observe', () => {
     );
     expect(state('  Hooks need review\n› 1. Review hooks\n  2. Trust all and continue').what).toContain('its hooks');
     expect(state('> 1. Sign in with ChatGPT\n  2. Sign in with Device Code').what).toBe('is not logged in');
+    expect(state('› 1. Try new model\n  2. Use existing model').what).toContain('a newer model');
+    expect(state('› 1. Update now (runs `npm`)\n  2. Skip').what).toContain('a newer version');
     expect(state(IDLE, 30_000).what).toContain('has not taken its brief');
   });
 

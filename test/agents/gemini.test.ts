@@ -170,7 +170,7 @@ describe('observe', () => {
   });
 
   test("a loop that it has halted ends a task's turn, and is a dialog in an ad-hoc instance", () => {
-    const loop = screen('429').replace('Keep trying', 'Keep loop detection enabled (esc)');
+    const loop = screen('429').replace('│ ● 1. Keep trying', ' │ ● 1. Keep loop detection enabled (esc)');
     const kind = (files) => observe(started, loop, { files, stillMs: 9000 }).state.kind;
     expect([kind({ 'gemini-policy.toml': '' }), kind({})]).toEqual(['ended', 'dialog']);
   });

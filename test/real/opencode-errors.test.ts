@@ -22,7 +22,9 @@ test("a ChatGPT plan's limit is waited out, and the API's words are not kept", a
 // opencode's own five retries take over a minute.
 test('a provider that is overloaded in the middle of a reply is waited for', async () => {
   const outage = brokenStream(...BEGUN, { type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } });
-  expectWait(await meetOutage(opencode, outage, ['--headless']));
+  const outcome = await meetOutage(opencode, outage, ['--headless']);
+  expectWait(outcome);
+  expect(await outcome.box.log()).toContain('UnknownError');
 });
 
 test.each([[[]], [['--headless']]])('a conversation that overflows is shortened, and goes on %j', async (flags) => {

@@ -7,6 +7,8 @@ const CHOICE = /^[›> ] \d+\. /;
 const START_UP_DIALOGS: [RegExp, string][] = [
   [/Trust this folder\?|Trust and continue/, 'asks whether to trust this repository'],
   [/Hooks need review|Trust all and continue/, "asks you to review its hooks, which include klique's"],
+  [/Try new model/, 'asks whether to move to a newer model'],
+  [/Update now \(/, 'asks whether to install a newer version'],
   [/Sign in with/, 'is not logged in'],
 ];
 

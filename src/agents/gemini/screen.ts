@@ -19,7 +19,7 @@ export function readScreen(screen: string) {
   return {
     isAsking,
     knownDialog: isAsking ? findDialog(DIALOGS, screen) : undefined,
-    foundLoop: isAsking && /^│ +● 1\. Keep loop detection/m.test(bottom),
+    foundLoop: isAsking && /^ ?│ +● 1\. Keep loop detection/m.test(bottom),
     /** The box to type in is showing, with nothing in it. */
     hasEmptyInput: !isAsking && isEmpty,
     holdsText: !isAsking && !isEmpty && /^─{10}/m.test(screen),
