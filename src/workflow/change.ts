@@ -11,6 +11,8 @@ export function update<T extends object>(target: T, fields: NoInfer<Partial<T>>)
 /** One event's edit of a draft of the state, and the history that it leaves. */
 export class Change {
   readonly entries: Entry[] = [];
+  /** The person has retried a task, so the other runs with this login need wait no longer either. */
+  hasLiftedLimits = false;
 
   constructor(
     private readonly state: State,
@@ -62,7 +64,8 @@ export class Change {
 
   private nextQuestionId(): string {
     const { site } = this.run;
-    return `${site ? `${site.name}-` : ''}q${++this.state.last_question}`;
+    this.state.last_question = Math.max(this.state.last_question, site?.last_question ?? 0) + 1;
+    return `${site ? `${site.name}-` : ''}q${this.state.last_question}`;
   }
 
   /** Closes the task's or the run's question, which needs no answer any more. */

@@ -15,6 +15,7 @@ import { recordCopies } from '../private-files.ts';
 import { beyondRepair, type Known, repairWorktree } from '../repair.ts';
 import type { Worktree } from '../worktree.ts';
 import { withoutCheckoutLinks } from './checkout-links.ts';
+import { requireNoHiddenLinks } from './hidden-links.ts';
 import { copyLocalFiles, copyMissingHooks } from './local-files.ts';
 import { requireOwnCode } from './own-code.ts';
 import { beginSetup, hasSetupRecord, isSettingUp, pinSetup, readSetup, type SetupRecord } from './record.ts';
@@ -67,6 +68,7 @@ export async function ensureWorktree(
   await (isRetry ? withoutCheckoutLinks(git, worktree.repo, run) : run());
   await copyMissingHooks(checkout, path);
   if (isChecked) await requireOwnCode(worktree);
+  await requireNoHiddenLinks(worktree, brought);
 
   const { whole, nested } = await takeSnapshot(git);
   const setup = {
@@ -91,6 +93,7 @@ async function runSetup(worktree: Worktree, commands: readonly string[]): Promis
     requireSuccess(
       `The set-up command "${command}"`,
       await runSetupCommand(worktree, command, `setup-${index + 1}.log`),
+      'A new worktree has only what is committed. To change the command, edit "setup" in .klique/config.json.',
     );
   }
 }
