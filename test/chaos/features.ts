@@ -33,7 +33,10 @@ function expectAlertsHeeded(round, commits) {
   const sent = ofKind(history, 'alerted').flatMap(({ task, alerts, goes_back: goesBack }) =>
     goesBack ? alerts.map(({ kind }) => `${kind} ${task}`) : [],
   );
-  expect(sent.sort(), 'the alerts that went back').toEqual([`protected ${guarded}`, `secret ${leaking}`]);
+  // The brief after a failed check tells of the key too, and it may be gone before it would go back.
+  const wanted = [`protected ${guarded}`, ...(sent.length > 1 ? [`secret ${leaking}`] : [])];
+  expect(sent.sort(), 'the alerts that went back').toEqual(wanted);
+  expect(readdirSync(`${box.root}/marks`), 'whether the implementer was told of the key').toContain('told');
   const asked = ofKind(history, 'asked').flatMap(({ task, question }) => (question.kind === 'alert' ? task : []));
   expect([...new Set(asked)], 'the tasks that stopped at an alert').toEqual([guarded]);
   expect(
