@@ -150,7 +150,7 @@ export function isLive({ mode }: Run): boolean {
   return mode !== 'stopped' && mode !== 'finished';
 }
 
-export function isRunningOrQueued({ mode }: Pick<Run, 'mode'>): boolean {
+export function isRunningOrQueued({ mode }: { mode: Run['mode'] | null }): boolean {
   return mode === 'running' || mode === 'queued';
 }
 
