@@ -1,5 +1,14 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
@@ -93,10 +102,12 @@ class Sandbox {
 
   /** The user's own config, with the scripted agent as the default program. A test that wants a final review asks. */
   configure(config) {
+    // An engine that looked in the middle of the write would find the file empty.
     this.write(
-      this.home.path('config.json'),
+      this.home.path('config.new'),
       JSON.stringify({ default_program: 'agent', final_review: false, ...config }),
     );
+    renameSync(this.home.path('config.new'), this.home.path('config.json'));
   }
 
   moveHome(name) {
