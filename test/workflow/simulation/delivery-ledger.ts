@@ -82,6 +82,7 @@ export class DeliveryLedger {
       const isBuilt = !after.tasks.some((task) => task.delivery === id && isToBuild(task));
       if (isBuilt && pushed?.count === commits.length && !this.isCompletedElsewhere(id)) this.out.add(id);
     }
+    if (this.isUnattended) for (const { id, named } of after.deliveries) if (named) this.named.add(id);
     this.hasAgreed ||= this.parts.ledger.flags.yes === true;
     if (this.afterPr === 'continue') this.lastOut = null;
 
@@ -144,7 +145,7 @@ export class DeliveryLedger {
     if (isErrand && this.withErrand.has(id)) return;
     this.judgeStart(what, id, run);
     if (kind === 'open') {
-      ok(this.named.has(id) || this.isUnattended, `${what} with a branch name that nobody agreed to`);
+      ok(this.named.has(id), `${what} with a branch name that nobody agreed to`);
       return;
     }
     ok(!tasks.some(isToBuild), `${what} before its tasks are built`);
@@ -323,10 +324,10 @@ export class DeliveryLedger {
   private judgeStart(what: string, id: string, run: Run): void {
     ok(!this.errandFrom, `${what} in an errand on a run that is ${this.errandFrom}`);
     ok(this.hasAgreed, `${what} before a yes to the start question`);
-    const blockers = this.blockersOf(id);
-    ok(!this.lastOut || !blockers.includes(this.lastOut), `${what} unasked after PR ${this.lastOut}`);
     // `--task` was judged when it was given.
     if (this.only.task) return;
+    const blockers = this.blockersOf(id);
+    ok(!this.lastOut || !blockers.includes(this.lastOut), `${what} unasked after PR ${this.lastOut}`);
     for (const other of blockers) this.judgeDelivered(run, other, `${what}, and it is blocked by PR ${other}, which`);
   }
 

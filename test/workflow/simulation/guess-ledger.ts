@@ -196,8 +196,10 @@ export class GuessLedger {
     const { ledger } = this.parts;
     const soul = soulOf(task);
     const guess = this.open.get(soul);
-    // That replay only took its commit off the branch.
-    if (guess && task.work.step.kind === 'wait' && old.work.may_have_landed) return;
+    const { commits } = this.parts.world.branchOf(task.delivery);
+    const isToCome = (other: string) => !commits.some((commit) => commit.soul === other);
+    // That replay only took its commit off the branch, or what it waited for was taken back meanwhile.
+    if (guess && task.work.step.kind === 'wait' && (old.work.may_have_landed || guess.lacked.some(isToCome))) return;
     this.open.delete(soul);
     if (ledger.pace.isFast && !old.carried && guess?.why !== 'report') {
       const count = (this.replays.get(soul) ?? 0) + 1;
