@@ -10,6 +10,8 @@ export const SPEC_HASH = 'klique/spec-hash';
 
 const USER = 1000;
 const MAX_LOST_PODS = 20;
+/** A command that is on its way gets this long to arrive, however briefly the pod lingers. */
+const ARRIVAL_SECONDS = 30;
 
 /**
  * The pod's process 1. It stays while the engine does, which is for as long as a run works or asks, and while a command
@@ -18,12 +20,13 @@ const MAX_LOST_PODS = 20;
 const POD_SCRIPT = `trap 'exit 143' TERM
 mkdir -p "$HOME" || exit
 [ ! -e ${VOLUME}/klique ] || ${VOLUME}/klique serve --resume
-idle=0
+idle=-${ARRIVAL_SECONDS}
 while [ $idle -lt "$1" ]; do
   sleep 1 & wait $!
   idle=$((idle + 1))
-  if rm ${WANTED} || grep -q 'klique-superviso[r]' /proc/[0-9]*/cmdline ||
-    grep -q '^PPid:.0$' /proc/[2-9]*/status /proc/1?*/status; then idle=0; fi 2>/dev/null
+  if rm ${WANTED}; then idle=-${ARRIVAL_SECONDS}
+  elif [ $idle -gt 0 ] && { grep -q 'klique-superviso[r]' /proc/[0-9]*/cmdline ||
+    grep -q '^PPid:.0$' /proc/[2-9]*/status /proc/1?*/status; }; then idle=0; fi 2>/dev/null
 done`;
 
 /** klique finds and removes objects by these alone, so it never touches another's. */
