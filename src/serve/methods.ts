@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import type { JSONRPCServer } from 'json-rpc-2.0';
 import { Client } from '../client/client.ts';
 import type { RunCommand } from '../client/views/index.ts';
+import { KliqueError } from '../errors.ts';
 import type { Channel } from '../protocol/channel.ts';
 import { SITE_METHODS, type SiteMethod, type SiteParams, type SiteReply } from '../sites/methods.ts';
 import { readStream, Streams } from '../sites/streams.ts';
@@ -51,6 +52,7 @@ export function addMethods(server: JSONRPCServer<Duplex>, channel: Channel, home
   add('putPlan', async (params) => ({ plan: putPlan(home, params), launcher }));
   add('putConfig', async ({ json }) => writeIfChanged(home.path('config.json'), json));
   add('steer', async ({ repo, from, command, variables }) => {
+    if (!existsSync(repo)) throw new KliqueError(`Its copy of the repository is gone: ${repo}`, '', 1);
     mkdirSync(join(repo, from), { recursive: true });
     // The engine parses the rest of the command.
     return { after: await clientWith(join(repo, from), variables).send(command as RunCommand) };

@@ -394,6 +394,8 @@ describe('klique clean', () => {
     await box.until('the news', async () =>
       (await box.expectExit(0, 'status')).stdout.includes('spare no longer has this run'),
     );
+    expect((await box.expectExit(1, 'note', 'Too late')).stderr).toContain('spare no longer has this run.');
+    expect(existsSync(join(far.folder(), 'checkouts'))).toBe(false);
     box.mark('go');
     await box.expectExit(0, 'run', '--yes');
     expect(box.commits()).toEqual(['feat: part 1', 'feat: part 2']);

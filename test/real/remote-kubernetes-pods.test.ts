@@ -46,7 +46,8 @@ test('a pod with nothing to do ends, but not under a command, and the next one h
   const { namespace, siteOf } = await setUp();
   const site = siteOf({ linger_seconds: 2 });
   await Promise.all([site.start(), site.start()]);
-  expect(await site.shell('sleep 5; umask 077; echo kept > ~/file; echo done')).toBe('done');
+  // It outlasts the half minute for which a pod awaits a command.
+  expect(await site.shell('sleep 45; umask 077; echo kept > ~/file; echo done')).toBe('done');
   await namespace.until('the Job to complete', () => namespace.completedJobs());
   expect(await site.shell('cat ~/file; stat -c %a ~/file')).toBe('kept\n600');
   expect(await namespace.get('jobs')).toHaveLength(1);
