@@ -44,16 +44,16 @@ export async function farRun() {
 
     for (const scratch of both) scratch.run('klique', 'run', 'near', '--yes', '--detach');
     sender.write('bin/ssh', sshd.client(/** @type {import('node:net').AddressInfo} */ (silent.address()).port));
-    const stopEngine = () => sender.run('klique', 'engine', 'stop');
+    const stopEngines = () => both.map((scratch) => scratch.run('klique', 'engine', 'stop'));
     const added = LOCAL_COMMANDS.map((args) => {
       const [alone, beside] = both.map((scratch) => () => scratch.run('klique', ...args));
-      const turns = /** @type {(() => unknown)[]} */ ([alone, stopEngine, beside, beside]);
-      const [base = 0, , cold = 0, warm = 0] = timeInTurns(turns, 5);
-      return { cold: cold - base, warm: warm - base };
+      const turns = /** @type {(() => unknown)[]} */ ([stopEngines, alone, beside, alone, beside]);
+      const [, coldBase = 0, cold = 0, warmBase = 0, warm = 0] = timeInTurns(turns, 5);
+      return { cold: cold - coldBase, warm: warm - warmBase };
     });
     status(sender, /now\.md@spare .*unreachable since/)();
     const slowest = (/** @type {'cold' | 'warm'} */ engine) => Math.max(...added.map((one) => one[engine]));
-    const name = 'what a silent host adds to a command about a run here';
+    const name = 'what a silent host adds to a local command';
     return [
       { ...ratio('klique status, for a run over ssh', far, near), most: 2 },
       { name, value: slowest('warm'), unit: 'ms', most: 1000 },
