@@ -68,6 +68,29 @@ describe('branches', () => {
     expect([stored(`${BRANCH}^`), stored(BRANCH)]).toEqual(['version 1', 'version 2']);
   });
 
+  test('a run is not shown as finished while a cut has kept its last commit away', async () => {
+    const { box, far } = await halfway();
+    const hold = `if [ ! -e "$BOX/marks/cut" ]; then mark fetching; await cut; exit 1; fi`;
+    const marks = `BOX='${box.root}'; . "$BOX/library.sh"`;
+    box.write(
+      '../bin/git',
+      `#!/bin/sh\ncase "$*" in *unpack-objects*) ${marks}; ${hold} ;; esac\nexec '${inject('tools')}/git' "$@"\n`,
+    );
+    await box.expectExit(0, 'engine', 'stop');
+    box.mark('go');
+    await box.until('the end there', () => box.read(far.home().state).includes('"mode":"finished"'));
+    await box.status();
+    await box.marked('fetching');
+    far.cut();
+    box.mark('cut');
+    const isCut = ({ far }) => far.unreachable?.problem.includes('Network is unreachable');
+    const shown = await box.until('word of the outage', async () => (await box.status()).plans.find(isCut));
+    expect([shown.mode, shown.far.notes]).toEqual(['running', []]);
+    far.mend();
+    await finish(box);
+    expect(box.commits()).toEqual(['feat: part 1', 'feat: part 2']);
+  });
+
   test('the work of a skipped task is saved here too', async () => {
     const { box } = await halfway();
     await box.expectExit(0, 'task', 'skip', '2');

@@ -60,6 +60,8 @@ export async function fetchWork(
     for (const commit of saved) await setRef(git, `${SAVED}${run.id}/far-${commit.slice(0, 7)}`, commit);
   } catch (error) {
     if (error instanceof Unreachable || !(error instanceof KliqueError)) throw error;
+    // git takes a line that breaks for a pack that ends early.
+    await connection.request('ping', {});
     return `Its work could not be fetched, and klique keeps trying: ${oneLine(messageOf(error))}`;
   }
   record.saved.push(...saved);
