@@ -12,7 +12,7 @@ interface Revision {
   begun: readonly string[];
 }
 
-export interface PlannerInput {
+interface PlannerInput {
   sandbox?: SandboxTerms | null;
   feature: string;
   /** The person gave the name, so the planner may pick no other. */

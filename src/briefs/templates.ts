@@ -64,7 +64,7 @@ Other agents have built several tasks on one branch, in the git worktree {{workt
 
 ${body('What the branch should deliver', 'diff')}`;
 
-export const TEMPLATES: Record<Role, string> = {
+const TEMPLATES: Record<Role, string> = {
   implementer: IMPLEMENTER,
   verifier: reviewing('Verify', 'Verify it by carrying out this instruction:\n\n{{prompt}}'),
   'spec-reviewer': reviewing('Spec review of', `${SPEC_FOCUS}\n- Leave style and design to the quality review.`),

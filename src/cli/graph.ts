@@ -11,9 +11,10 @@ interface GraphTask {
 
 const MAX_TITLE_CHARS = 60;
 const MAX_IDS = 8;
+const SECTIONS = '  A PR section that builds on another still waits for all of that one.';
 
 /** Draws the tasks to be built in rounds, each with what it needs and why. Fewer than two make no graph. */
-export function renderGraph(all: readonly GraphTask[]): string | null {
+export function renderGraph(all: readonly GraphTask[], sections: number): string | null {
   const tasks = all.filter(({ round }) => round);
   if (tasks.length < 2) return null;
   const rounds: GraphTask[][] = [];
@@ -40,7 +41,11 @@ export function renderGraph(all: readonly GraphTask[]): string | null {
     }),
   );
   const heading = `With --fast: ${count(tasks.length, 'task')} in ${count(rounds.length, 'round')}`;
-  return [`${bold(heading)}. Those of one round need nothing of each other.`, ...lines].join('\n');
+  return [
+    `${bold(heading)}. Those of one round need nothing of each other.`,
+    ...lines,
+    ...(sections > 1 ? [dim(SECTIONS)] : []),
+  ].join('\n');
 }
 
 function byReason(needs: readonly { id: string; why: string }[]): string[] {

@@ -3,6 +3,7 @@ import { makeBrief } from '../../src/briefs/brief.ts';
 import { earlierTasks } from '../../src/briefs/earlier-tasks.ts';
 import { extraPlanTask } from '../../src/briefs/extra-task.ts';
 import { PLAN_TEMPLATE, plannerBrief } from '../../src/briefs/planner.ts';
+import { sandboxRule } from '../../src/briefs/sandbox.ts';
 import { readPlan } from '../../src/plan/read.ts';
 import { newTask } from '../../src/workflow/task/unstarted.ts';
 import { planOf } from '../support/plans.ts';
@@ -142,4 +143,10 @@ test('the final reviewer is told which tasks were overridden or had no review', 
   expect(extraPlanTask(run, review, PLAN).text).toMatch(
     /Part 1\n- .*Part 2 \(overridden: marked done by hand\)\n- .*Part 3 \(it had no review\)/,
   );
+});
+
+test('only an agent that can write is told how to move and restore files in the sandbox', () => {
+  const terms = { network: 'open', agent_network: 'open' };
+  expect(sandboxRule(terms, false)).toContain('plain `mv`');
+  expect(sandboxRule(terms, true)).not.toContain('plain `mv`');
 });

@@ -15,6 +15,8 @@ onLinux('the start question and the brief say what is writable and reachable', a
   expect(text).toMatch(/hidden: your checkout, .*~\/taxes\n/);
   expect(text).toContain('network: off; for agents, open');
   await box.expectExit(0, 'run', '--yes');
-  expect(box.brief('implementer 1 1')).toMatch(/You are in a sandbox.*`git add`.*For the checks the network is off\./);
+  expect(box.brief('implementer 1 1')).toMatch(
+    /You are in a sandbox.*git can only read.*For the checks the network is off\./,
+  );
   expect(box.brief('spec-reviewer 1 1')).toContain('This worktree is read-only');
 });

@@ -67,6 +67,20 @@ test('the start question names a task none of whose commands will run', async ()
   expect((await box.expectExit(0, 'plan', 'check')).stdout).toMatch(/Task 2 has no check of its own: "grep -q KiB/);
 });
 
+test('the rounds of --fast say that they do not hold across PR sections', async () => {
+  const independent = (id) => task(id, { body: '**Depends on:** none' });
+  const box = sandbox({ plan: plan('## PR 1: One', independent(1), '## PR 2: Two', independent(2)) });
+  for (const args of [
+    ['plan', 'show'],
+    ['run', '--dry-run'],
+  ])
+    expect((await box.expectExit(0, ...args)).stdout).toMatch(
+      /2 tasks in 1 round[\s\S]*still waits for all of that one/,
+    );
+  box.write(PLAN, plan(independent(1), independent(2)));
+  expect((await box.expectExit(0, 'plan', 'show')).stdout).not.toContain('still waits');
+});
+
 test('a brief repeats neither a one-line job nor the text of a task whose work is there', async () => {
   const later = task(3, { body: 'Do as in Task 1.' });
   const box = sandbox({

@@ -28,6 +28,7 @@ describe('klique sync', () => {
     const { stdout } = await box.expectExit(0, 'sync');
 
     expect(stdout).toMatch(/PR 1 is merged[\s\S]*PR 2 is restacked on main[\s\S]*PR 3 is restacked/);
+    expect(stdout).toContain(`${branchOf(2)} is saved as it was before this restack.`);
     expect(stdout).toContain('"mkdir once" failed on its second run');
     expect(box.read('../ports')).toBe('21000\n21010\n21020\n21010\n21020\n');
     expect(forge.pulls.map(({ base }) => base)).toEqual(['main', 'main', branchOf(2)]);

@@ -81,3 +81,14 @@ test("a wait in the queue is not the run's own time", () => {
   expect(summary.totals.time_ms).toMatchObject({ queue: 240 * MINUTE, idle: 10 * MINUTE, klique: 0 });
   expect(summaryText(summary)).toContain('Time    30 min, plus 4 h 0 min in the queue, from');
 });
+
+test('an alert that an agent kept needs the person, and one that is only shown does not', () => {
+  const withAlert = (level) => {
+    const night = start().agent(5, 'complete').check().commit();
+    const alert = { kind: 'tests_weakened', level, path: null, text: 'A test is skipped.', id: 'a' };
+    night.stored((run) => run.tasks[0].alerts.push(alert));
+    return allRunsText(all(night));
+  };
+  expect(withAlert('back')).toMatch(/What needs you\n.*\n +! Read 1 alert that no agent has undone/);
+  expect(withAlert('show')).not.toContain('What needs you');
+});

@@ -34,7 +34,7 @@ export async function show(typed: string | undefined, options: { json?: boolean;
       print(label === undefined ? '' : `\n${bold(label)}`);
     print(renderTask(task, isItemList));
   });
-  const graph = renderGraph(plan.tasks);
+  const graph = renderGraph(plan.tasks, plan.groups.filter(({ kind }) => kind === 'pr').length);
   if (graph) print(`\n${graph}`);
   const kinds = [...new Set(plan.groups.map(({ kind }) => kind))];
   const groups = kinds.map((kind) =>

@@ -153,7 +153,7 @@ async function preview(command: RunCommand<'run'>, json = false): Promise<void> 
   if (json) return printJson({ event: 'dry_run', ...found });
   const [heading = '', ...rest] = found.text.split('\n');
   print(bold(heading) + (rest.length > 0 ? `\n${plain(rest.join('\n'))}` : ''));
-  const graph = renderGraph(found.tasks);
+  const graph = renderGraph(found.tasks, found.branches.length);
   if (graph) print(`\n${graph}`);
   const leftOut = found.tasks.flatMap(({ address, left_out }) => left_out.map((one) => ({ address, ...one })));
   if (leftOut.length > 0)

@@ -1,4 +1,4 @@
-import { alertsOf, type Summary } from '../../client/views/index.ts';
+import { alertsOf, isGrave, type Summary } from '../../client/views/index.ts';
 import { clock, cost, deliveryState, timeTotal } from '../../drawing/figures.ts';
 import { count } from '../../text/words.ts';
 
@@ -15,8 +15,12 @@ export function runInBrief(run: Summary) {
     overrides.length > MAX_EACH && count(overrides.length - MAX_EACH, 'more override'),
   ].filter(Boolean);
   const { usd, attempts, attempts_without_usd: unknowns } = totals.usage;
+  const kept = alerts.filter((alert) => isGrave(alert) && !alert.accepted).length;
+  const toDo: ToDo[] = concerns.filter(({ kind }) => kind !== 'alert' && kind !== 'override');
+  if (kept > 0)
+    toDo.unshift({ text: `Read ${count(kept, 'alert')} that no agent has undone, under Runs.`, command: null });
   return {
-    toDo: concerns.filter(({ kind }) => kind !== 'alert' && kind !== 'override'),
+    toDo,
     alerts: alerts.slice(0, MAX_EACH),
     overrides: overrides.slice(0, MAX_EACH),
     more: more.length > 0 && `… and ${more.join(' and ')}`,
