@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chownSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -98,6 +98,23 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     await box.expectExit(0, 'run', '--yes');
     expect(written(box)).toBe('b');
   });
+
+  test.runIf(process.getuid() === 0)(
+    "a socket in another user's private folder neither stops root's sandbox nor answers in it",
+    async () => {
+      const reach = `require('net').connect(process.argv[1], () => process.exit()).on('error', ({ code }) => console.log(code))`;
+      const implementer = `node -e "${reach}" ~/other/socket > task-1.txt; complete`;
+      const box = confined({ agent: { implementer }, config: noReviews() });
+      const folder = join(box.env.HOME, 'other');
+      mkdirSync(folder, { mode: 0o700 });
+      chownSync(folder, 65534, 65534);
+      const server = createServer().listen(join(folder, 'socket'));
+      onTestFinished(() => void server.close());
+      await once(server, 'listening');
+      await box.expectExit(0, 'run', '--yes');
+      expect(written(box)).toBe('EACCES');
+    },
+  );
 
   test("a cache that a variable names is made, and one in the checkout is the worktree's", async () => {
     const implementer = `set -e; touch "$GOCACHE/a"; mkdir -p "$UV_CACHE_DIR"; touch "$BOX/repo/.uv/a" || true; work; complete`;

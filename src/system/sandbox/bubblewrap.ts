@@ -36,9 +36,19 @@ function withoutSockets(rules: readonly Rule[]): Rule[] {
     (path) =>
       ['read', 'state'].includes(accessAround(rules, path)) &&
       !rules.some((rule) => rule.path === path) &&
-      statsOf(path)?.isSocket(),
+      statsOf(path)?.isSocket() &&
+      !isShutOut(dirname(path)),
   );
   return [...rules, ...shown.map((path): Rule => ({ path, access: 'hide' }))];
+}
+
+/** In the sandbox root cannot enter another user's private folder, and bubblewrap fails on a mount there. */
+function isShutOut(folder: string): boolean {
+  const stats = statsOf(folder);
+  if (process.getuid?.() !== 0 || !stats || folder === '/') return false;
+  const groups = [process.getgid?.(), ...(process.getgroups?.() ?? [])];
+  const mayEnter = stats.uid === 0 || stats.mode & (groups.includes(stats.gid) ? 0o011 : 0o001);
+  return !mayEnter || isShutOut(dirname(folder));
 }
 
 function mountsFor(rules: readonly Rule[], folder: string): string[] {
