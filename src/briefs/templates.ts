@@ -30,7 +30,7 @@ function body(taskHeading: string, ...evidence: (keyof Fields)[]): string {
 
 const IMPLEMENTER = `# Implement task {{id}}: {{title}}
 
-You are implementing one task of a plan, in the git worktree {{worktree}}.
+You are implementing one task, in the git worktree {{worktree}}.
 
 ${body('The task', 'checks')}`;
 
@@ -64,7 +64,7 @@ Other agents have built several tasks on one branch, in the git worktree {{workt
 
 ${body('What the branch should deliver', 'diff')}`;
 
-export const TEMPLATES: Record<Role, string> = {
+const TEMPLATES: Record<Role, string> = {
   implementer: IMPLEMENTER,
   verifier: reviewing('Verify', 'Verify it by carrying out this instruction:\n\n{{prompt}}'),
   'spec-reviewer': reviewing('Spec review of', `${SPEC_FOCUS}\n- Leave style and design to the quality review.`),

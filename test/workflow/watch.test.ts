@@ -287,3 +287,12 @@ describe.each([{}, { fast: true }])('while later sections are being built, with 
     expect(run.look('2').settle().pr('2').base.name).toBe('main');
   });
 });
+
+test.each([
+  ['watch', (run: WatchDriver) => run.watch(false).answer('yes').settle()],
+  ['fix', (run: WatchDriver) => run.fix('1')],
+])('a %s that follows a stopped watch asks before the config takes a safeguard away', (_, begin) => {
+  const run = twoOut({ verify: ['test'] }).watch(false);
+  begin(run.send({ type: 'stopped' })).edit(null, { verify: [] });
+  expect([run.question?.kind, run.run.settings.verify]).toEqual(['changed', ['test']]);
+});

@@ -38,7 +38,10 @@ export const KNOWN_AGENTS = {
     word: '--acp',
     advice: {
       testedVersion: '1.0.102',
-      unattended: [{ flags: ['--acp', '--allow-tool=write'], allows: ONLY_EDITS, isBypass: false }, anything('--acp')],
+      unattended: [
+        { flags: ['--acp', '--allow-tool=write'], allows: ONLY_EDITS, isBypass: false, mayAsk: true },
+        anything('--acp'),
+      ],
     },
     state: copilotState,
     allowAll: ['--allow-all'],
@@ -56,11 +59,12 @@ export const KNOWN_AGENTS = {
     advice: {
       testedVersion: '0.24.4',
       unattended: [
-        { flags: ['--acp', '--approval-mode', 'auto-edit'], allows: ONLY_EDITS, isBypass: false },
+        { flags: ['--acp', '--approval-mode', 'auto-edit'], allows: ONLY_EDITS, isBypass: false, mayAsk: true },
         {
           flags: ['--acp', '--approval-mode', 'auto'],
           allows: 'edits, and what its own classifier takes for safe; klique cannot refuse a push among that',
           isBypass: false,
+          mayAsk: true,
         },
         anything('--acp'),
       ],
@@ -74,7 +78,7 @@ export const KNOWN_AGENTS = {
     word: 'acp',
     advice: {
       testedVersion: '2.1.0',
-      unattended: [{ flags: ['acp'], allows: ONLY_EDITS, isBypass: false }, anything('acp')],
+      unattended: [{ flags: ['acp'], allows: ONLY_EDITS, isBypass: false, mayAsk: true }, anything('acp')],
     },
     state: kimiState,
     savesWithinMs: 500,

@@ -7,7 +7,7 @@ import { KnownRuns } from '../../store/known-runs.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { count } from '../../text/words.ts';
 import { kliqueIn } from '../../wording/commands.ts';
-import { wasNeverConfirmed } from '../../workflow/queries.ts';
+import { isWithdrawn } from '../../workflow/queries.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Context } from '../context.ts';
 import { Project } from '../project.ts';
@@ -41,13 +41,13 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
     const { plan, repo } = listed;
     try {
       const run = listed.mode === 'finished' && !endedLately(home, listed.id, now) ? undefined : stored.run(plan);
-      if (!run || wasNeverConfirmed(run)) continue;
+      if (!run || isWithdrawn(run)) continue;
       if (!existsSync(repo))
         throw new KliqueError(
           'Its checkout is gone.',
           'If you have moved it, run klique status in its new place. If not: klique clean --gone',
         );
-      const summary = await summarise(context, run, { now, hasEngine, namesRepo: true });
+      const summary = await summarise(context, run, stored.instances, { now, hasEngine, namesRepo: true });
       if (run.mode !== 'finished' || now - summary.totals.end_ms < LATELY_MS) summaries.push(summary);
     } catch (error) {
       // Whatever is wrong with one run, the others are still to be shown.

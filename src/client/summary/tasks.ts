@@ -143,6 +143,7 @@ function factsOf(view: TaskView) {
     commit,
     unchanged,
     passed: view.passed,
+    is_pass_outdated: view.is_pass_outdated,
     alerts,
     overrides,
     unverified,
@@ -172,6 +173,7 @@ function factsOfFormer(address: string, own: readonly Moment[], reviewed: Delive
     status,
     unchanged: false,
     passed: null,
+    is_pass_outdated: false,
     ...nothing,
   };
 }

@@ -64,7 +64,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: []; started: [pla
   dispatch(plan: string, action: Action): number {
     const before = this.run(plan);
     const plans = before ? { ...this.unfinished, [plan]: before } : this.unfinished;
-    const { state, entries } = apply(
+    const { state, entries, freed } = apply(
       { ...this.stored.state, plans },
       { ...action, plan, at: new Date().toISOString() },
     );
@@ -89,6 +89,7 @@ export class Runs extends EventEmitter<{ changed: []; applied: []; started: [pla
       this.emit('changed');
     }
     this.emit('applied');
+    for (const other of freed) this.dispatch(other, { type: 'limits_lifted' });
     return run.last_entry - entries.length;
   }
 

@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { orElse } from '../../errors.ts';
 import { readIfPresent } from '../files.ts';
 import { statsOf } from '../folders.ts';
 import { accessAround, withoutRepeats } from './nesting.ts';
@@ -28,14 +29,26 @@ export function inBubblewrap(program: string, { rules, network, argv, folder }: 
 
 /** A read-only mount does not keep a program from a socket, and behind one may be Docker, tmux or an editor. */
 function withoutSockets(rules: readonly Rule[]): Rule[] {
-  const paths = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, path = '']) => path);
+  const names = [...(readIfPresent('/proc/net/unix') ?? '').matchAll(LISTENING_SOCKET)].map(([, name = '']) => name);
+  // The rules are about real paths, and a server may have named its socket through a link, such as /var/run.
+  const paths = names.flatMap((name) => orElse(() => realpathSync.native(name), []));
   const shown = [...new Set(paths)].filter(
     (path) =>
       ['read', 'state'].includes(accessAround(rules, path)) &&
       !rules.some((rule) => rule.path === path) &&
-      statsOf(path)?.isSocket(),
+      statsOf(path)?.isSocket() &&
+      !isShutOut(dirname(path)),
   );
   return [...rules, ...shown.map((path): Rule => ({ path, access: 'hide' }))];
+}
+
+/** In the sandbox root cannot enter another user's private folder, and bubblewrap fails on a mount there. */
+function isShutOut(folder: string): boolean {
+  const stats = statsOf(folder);
+  if (process.getuid?.() !== 0 || !stats || folder === '/') return false;
+  const groups = [process.getgid?.(), ...(process.getgroups?.() ?? [])];
+  const mayEnter = stats.uid === 0 || stats.mode & (groups.includes(stats.gid) ? 0o011 : 0o001);
+  return !mayEnter || isShutOut(dirname(folder));
 }
 
 function mountsFor(rules: readonly Rule[], folder: string): string[] {

@@ -7,7 +7,18 @@ import { deliver, markDelivered, refreshQuestion } from '../delivery/delivering.
 import { dueInMaintenance, hasWorkInPlan } from '../delivery/due.ts';
 import { wantedFor, wantedJob } from '../next.ts';
 import { admit } from '../parallel/places.ts';
-import { awaitsBase, isActive, isFinalReview, isLive, isOpen, isUnsettled, tasksInScope } from '../queries.ts';
+import {
+  awaitsBase,
+  isActive,
+  isFinalReview,
+  isLive,
+  isMaintenanceOnly,
+  isOpen,
+  isPastStart,
+  isUnsettled,
+  mayStartWork,
+  tasksInScope,
+} from '../queries.ts';
 import { startQuestion, watchQuestion } from '../questions/start.ts';
 import { unsettledQuestion } from '../questions/task.ts';
 import type { ActiveTask, Asking, Delivery, Run } from '../state.ts';
@@ -29,7 +40,7 @@ export function moveOn(change: Change): void {
   if (isLive(run)) for (const task of run.tasks.filter(isActive)) followBlockers(change, task);
   // Tasks that have begun come before any that has not.
   admit(change);
-  if (run.mode === 'running' && !run.question && run.git_changes.length === 0) {
+  if (mayStartWork(run)) {
     deliver(change);
     // What has just been started may need a command that nothing before it did.
     awaitConsent(change);
@@ -73,7 +84,7 @@ function commandsQuestion(run: Run): Asking | null {
   // What is about to be put back, such as an address, is nothing to ask about or agree to.
   if (run.git_changes.length > 0) return null;
   const hasWork = hasWorkLeft(run);
-  if (hasWork && !run.confirmed && !run.errand?.back_to) return startQuestion(run);
+  if (hasWork && !isPastStart(run)) return startQuestion(run);
   if (run.watch && !run.watch.is_agreed && (hasWork || hasSomethingToWatch(run))) return watchQuestion(run);
   if (!hasWork) return null;
   const commands = unapproved(run, commandsOfRun(run));
@@ -82,7 +93,7 @@ function commandsQuestion(run: Run): Asking | null {
 
 export function hasWorkLeft(run: Run): boolean {
   if ((run.job && run.job.kind !== 'record') || dueInMaintenance(run) || run.tasks.some(isActive)) return true;
-  return !run.errand?.back_to && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
+  return !isMaintenanceOnly(run) && (tasksInScope(run).some(isOpen) || hasWorkInPlan(run));
 }
 
 /** A task that the plan blocks, or a spent budget, is asked about only for as long as that is so. */
