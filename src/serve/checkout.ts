@@ -18,6 +18,7 @@ import {
   setRef,
   shallowCommits,
 } from '../system/git/copy.ts';
+import { isSetUp } from '../system/git/filters/guard.ts';
 import { Git } from '../system/git/git.ts';
 import { takePack } from '../system/git/packs.ts';
 import { currentBranch, listRefs } from '../system/git/refs/refs.ts';
@@ -56,6 +57,7 @@ export async function updateCheckout(
   const branch = head.branch && !taken.includes(head.branch) ? head.branch : null;
   if (!isSent) await moveCheckout(git, head.commit, branch, kept);
   writeDurably(lastSent, JSON.stringify(head.commit));
+  for (const filter of params.filters) await requireFilter(git, filter);
   for (const [ref, object] of Object.entries(refs)) {
     if (ref === `refs/heads/${branch}` || (await git.resolve(ref)) === object) continue;
     if (taken.some((name) => ref === `refs/heads/${name}`))
@@ -71,6 +73,15 @@ export async function updateCheckout(
     if (!(await advance(git, name, commit, isFree))) behind.push(name);
   }
   return { behind };
+}
+
+/** git passes over a filter that it lacks, so what git-crypt encrypts for the person would be committed in plain text. */
+async function requireFilter(git: Git, filter: string): Promise<void> {
+  if (await isSetUp(git, filter)) return;
+  throw new KliqueError(
+    `git lacks the filter "${filter}", which your files go through, so it would commit them unfiltered, in plain text.`,
+    "Set the filter up in that account's own git config, or run the plan without --on. klique sends no filter and no key.",
+  );
 }
 
 /** Returns whether the branch has the commit now. */

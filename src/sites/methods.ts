@@ -82,6 +82,8 @@ export const SITE_METHODS = {
       /** These hold the plan's earlier work, and only move forward. */
       branches: z.record(text, text),
       git_config: variables,
+      /** The filters that the person's git puts the repository's files through. */
+      filters: texts,
       /** What the person's git ignores beyond the repository's own rules. */
       ignored: text,
       /** The files that were sent for unfinished runs, and are to stay. */

@@ -182,6 +182,22 @@ describe('refusals', () => {
     );
   });
 
+  test('a filter that the host lacks refuses the run, so that nothing is committed in plain text', async () => {
+    const agent = { implementer: 'work; echo word > new.secret; complete' };
+    const { box } = withFarHost({ plan: planOf(1), agent, config: QUICK });
+    const filter = '[filter "cipher"]\nclean = tr a-z n-za-m\nsmudge = tr a-z n-za-m\n';
+    box.write('.git/config', box.read('.git/config') + filter);
+    box.write('.gitattributes', '*.secret filter=cipher\n');
+    box.write('old.secret', 'text\n');
+    box.commitAll('Encrypt');
+    expect((await box.expectExit(2, ...ON, '--yes')).stderr).toContain('On spare: git lacks the filter "cipher"');
+    expect((await box.status()).plans).toEqual([]);
+
+    box.write('../far/.gitconfig', filter);
+    await box.expectExit(0, ...ON, '--yes');
+    expect(box.git('cat-file', 'blob', `${BRANCH}:new.secret`)).toBe('jbeq');
+  });
+
   test('it says what the host lacks, and "path" cures that', async () => {
     const { box, far } = withFarHost({ config: QUICK });
     box.write('../far/.profile', 'export PATH=/nowhere\n');

@@ -12,6 +12,7 @@ import {
   remoteNames,
   shallowCommits,
 } from '../../system/git/copy.ts';
+import { filtersInUse, isSetUp } from '../../system/git/filters/guard.ts';
 import type { Git } from '../../system/git/git.ts';
 import { streamPack } from '../../system/git/packs.ts';
 import { currentBranch, fullRefName, listRefs } from '../../system/git/refs/refs.ts';
@@ -63,10 +64,17 @@ export async function sendCheckout(connection: SiteConnection, git: Git, { base,
     refs,
     branches,
     git_config: await gitConfigOf(git, remotes, start.name),
+    filters: await activeFilters(git),
     ignored: await readOwnIgnoreRules(git),
     kept,
   });
   return { repo, behind };
+}
+
+async function activeFilters(git: Git): Promise<string[]> {
+  const active: string[] = [];
+  for (const name of (await filtersInUse(git)).keys()) if (await isSetUp(git, name)) active.push(name);
+  return active;
 }
 
 /** Who commits, and where pushes go. Nothing in it names a program, or holds a password or a token. */

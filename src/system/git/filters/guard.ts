@@ -62,6 +62,11 @@ export async function filtersInUse(git: Git): Promise<Map<string, string>> {
   return filters;
 }
 
+/** Whether git's config has the command that makes a file's stored form. */
+export async function isSetUp(git: Git, filter: string): Promise<boolean> {
+  return Boolean((await git.config(`filter.${filter}.clean`)) || (await git.config(`filter.${filter}.process`)));
+}
+
 async function readFilters(git: Git, paths: readonly string[], options: readonly string[]) {
   if (paths.length === 0) return [];
   const input = `${paths.join('\0')}\0`;
