@@ -107,7 +107,9 @@ export class DeliveryLedger {
 
   taskStarts(task: Task, run: Run): void {
     const { delivery: id, extra } = task;
-    if (extra?.kind === 'fix' || task.carried) return;
+    // One that is reset while it is off its branch for a conflict is built afresh in its place.
+    const isPutBack = task.carried || run.deliveries.some(({ replaying }) => replaying?.includes(task.key));
+    if (extra?.kind === 'fix' || isPutBack) return;
     const what = `task ${task.address} of PR ${id} starts`;
     // Those that wait for their turn on its branch are finished, whatever has come in between.
     const isWaitedFor = run.tasks.some(
