@@ -26,6 +26,9 @@ export class AgreementLedger {
     const isYes = answered?.kind === 'changed' && action.type === 'answered' && action.choice === 'yes';
     if (action.type === 'run_requested' && action.seed) for (const list of [this.marks, this.commands]) list.clear();
     if ('reading' in action) this.offered = action.reading;
+    // Only the person adds a check to a task, and may copy it from the config.
+    if ('reading' in action && this.commands.size > 0)
+      for (const command of this.offered.tasks.flatMap(({ checks }) => checks)) this.commands.delete(command);
     const shown = isYes ? describeQuestion(answered).text : '';
     if (isYes) this.allow(shown, before);
     this.judgeMarks(after);

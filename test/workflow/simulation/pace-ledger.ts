@@ -131,7 +131,7 @@ export class PaceLedger {
     const [delivery, ...more] = run.deliveries;
     const { parallel } = this.parts.ledger.pace;
     if (parallel === 1 || more.length > 0 || run.only || run.job || run.errand?.status === 'under_way') return;
-    if (active.length === 0 || active.length > parallel || delivery.rewind) return;
+    if (active.length === 0 || active.length > parallel || delivery.rewind || delivery.replaying) return;
     if (active.some(({ work }) => !work.slot || (!work.base && !delivery.tip) || work.step.kind === 'base_check'))
       return;
     reached.add('all wait');
