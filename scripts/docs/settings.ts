@@ -22,7 +22,7 @@ const TOPICS: Record<keyof typeof SETTINGS_BY_TOPIC, { title: string; pages: str
   },
   screen: { title: 'The screen', pages: '[The screen](tui.md)' },
   sandbox: { title: 'The sandbox', pages: '[The sandbox](sandbox.md)' },
-  hosts: { title: 'Hosts', pages: '[Running elsewhere](remote.md)' },
+  hosts: { title: 'Hosts', pages: '[On another machine](remote.md)' },
 };
 
 const HEADS = ['setting', 'type', 'default', 'meaning'];

@@ -47,7 +47,11 @@ export const kubernetesHostSchema = z.strictObject({
   start_timeout_seconds: seconds
     .optional()
     .describe('How long a pod may wait for a node, a volume or its image. By default, 300.'),
-  linger_seconds: seconds.optional().describe('How long a pod stays once it has nothing to do. By default, 60.'),
+  linger_seconds: seconds
+    .optional()
+    .describe(
+      'How long a pod stays once it has nothing to do. One that a command has just asked for stays 30 s more. By default, 60.',
+    ),
   ...commonHostSettings,
 });
 export type KubernetesHost = z.infer<typeof kubernetesHostSchema>;
