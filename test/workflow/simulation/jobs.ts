@@ -109,8 +109,8 @@ export class Jobs {
 
   private merge(run: Run, delivery: Delivery, branch: Branch): JobResult {
     this.parts.ledger.ran(run.settings.verify);
-    if (this.parts.world.strikes('check') || this.parts.world.strikes('conflict'))
-      return failed('It cannot be merged.');
+    // Merges are few, so they get more chances to fail.
+    if (!this.parts.world.isCalm && this.parts.random.chance(0.5)) return failed('It cannot be merged.');
     this.parts.deliveries.judgeApproved(delivery, run);
     this.parts.deliveries.judgeFresh(delivery.id, run);
     branch.mergedCount = branch.commits.length;

@@ -181,7 +181,9 @@ export class Person {
     else if (!isHelpful && question.task?.approval && random.chance(0.4) && question.kind === 'task_gate')
       this.answer(question, 'comment');
     else if (question.kind === 'changed') this.answer(question, random.pick(choices));
-    else if (question.kind === 'finish') this.answer(question, random.pick([...choices, 'merge']));
+    // Few runs are built while things still go wrong, so most of those have to meet a merge.
+    else if (question.kind === 'finish')
+      this.answer(question, random.pick([...choices, ...Array(isHelpful ? 1 : 6).fill('merge')]));
     else this.answer(question, isHelpful || random.chance(0.3) ? choices[0] : random.pick(choices));
   }
 

@@ -8,7 +8,8 @@ import { Rogue } from './rogue.ts';
 
 const CALM_STEPS = 2000;
 const SHOWN_EVENTS = 40;
-const RARE_JOBS = ['merge', 'sync', 'rewind'];
+/** The chance of a crash during a job that few seeds reach. A merge comes at most once, at a run's end. */
+const CRASHING_IN = { merge: 0.5, sync: 0.3, rewind: 0.3 };
 
 /**
  * One run: a stretch in which anything goes wrong, then a calm in which it has to finish. Throws on a broken promise,
@@ -42,8 +43,7 @@ export function simulate(seed: number, reached: Set<string>): string[] {
       if (parts.uses.watch && random.chance(isIdle() ? 0.6 : 0.04)) forge.stir();
       if (forge.isPolled && random.chance(isIdle() ? 0.8 : 0.1)) forge.look();
       if (random.chance(isBrief && meddling > 0 ? (parts.isConcurrent ? 0.25 : 0.5) : meddling)) person.meddle();
-      else if (random.chance(RARE_JOBS.includes(engine.run.job?.kind) ? 0.3 : crashing))
-        engine.crash(random.chance(0.2));
+      else if (random.chance(CRASHING_IN[engine.run.job?.kind] ?? crashing)) engine.crash(random.chance(0.2));
       else if (random.chance(0.03)) engine.echo();
       else if (openQuestions(engine.run).length > 0 && random.chance(0.05)) person.attend(false);
       else if (engine.run.job?.kind === 'rewind' && random.chance(0.3)) person.attend(false);
