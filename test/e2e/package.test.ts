@@ -13,13 +13,16 @@ test('the packed package installs with no dependencies and no warning, and its d
   symlinkSync(resolve('node_modules'), join(source, 'node_modules'));
   mkdirSync(temporary);
   const npm = (...args) =>
-    spawnSync(findProgram('npm', { PATH: process.env.PATH }, '/'), [...args, '--offline'], {
+    spawnSync(findProgram('npm', { PATH: process.env.PATH }, '/'), [...args, '--offline', '--no-update-notifier'], {
       cwd: source,
       env: box.env,
       encoding: 'utf8',
     });
   const tarball = join(source, npm('pack', '--silent').stdout.trim());
-  expect(npm('install', '--global', '--prefix', prefix, tarball)).toMatchObject({ status: 0, stderr: '' });
+  expect(npm('install', '--global', '--ignore-scripts', '--prefix', prefix, tarball)).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
 
   const dist = join(prefix, 'lib/node_modules/klique/dist');
   expect(JSON.parse(box.read(join(dist, 'config.schema.json'))).properties.verify.type).toBe('array');

@@ -7,7 +7,7 @@ const DASHED_TEXT = /^-(?!p\S)[^=\s]*\s/;
 export function defineRun(program: Command): void {
   withRunOptions(program.command('run'))
     .description('start or resume a plan, and follow it')
-    .argument('[plan]', 'by default the plan that is under way, else the newest in docs/plans')
+    .argument('[plan]', 'by default the plan that is under way, else the newest')
     .showHelpAfterError('Add --help to see how it is used. For a task with no plan, use klique do.')
     .action(async (plan, options) =>
       (await import('../commands/run.ts')).run(plan, { program: program.opts().program, ...options }),
