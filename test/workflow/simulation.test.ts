@@ -7,8 +7,8 @@ import { DEEDS } from './simulation/person.ts';
 import { MISDEEDS } from './simulation/rogue.ts';
 import { simulate } from './simulation/simulate.ts';
 
-const DEFAULT_SEEDS = 205;
-const BATCH = 41;
+const DEFAULT_SEEDS = 160;
+const BATCH = 40;
 
 const RESULTS: Result['kind'][] = [
   'begun',

@@ -347,7 +347,9 @@ export class World {
 
   /** Every other one can be answered through klique. */
   private dialog(): AgentStatus {
-    const options = ['yes', 'always', 'no', 'never'].map((choice) => ({ choice, label: choice }));
+    // The person mostly takes the first.
+    const allowing = this.edits.length % 2 === 0 ? ['yes', 'always'] : ['always', 'yes'];
+    const options = [...allowing, 'no', 'never'].map((choice) => ({ choice, label: choice }));
     const request = { id: `request-${++this.dialogs}`, action: 'to run', subject: 'make', options };
     return { kind: 'dialog', what: 'asks for permission', ...(this.dialogs % 2 === 1 && { request }) };
   }
@@ -407,10 +409,10 @@ export class World {
     if (agent.second && !this.strikes('second reviewer')) agent.second.report = this.review(agent.second.role, 0.15);
     agent.worktree.thaw();
     if (agent.hasTampered) return { kind: 'tampered' };
-    // What one reviewer finds fault with, another often does.
+    // What one reviewer finds fault with, another often does. One that is left alone is rare, and so refuses often too.
     return {
       kind: 'reported',
-      report: this.review(agent.role, agent.second?.report?.status === 'needs-changes' ? 0.6 : 0),
+      report: this.review(agent.role, agent.second && agent.second.report?.status !== 'approved' ? 0.6 : 0),
     };
   }
 
