@@ -52,8 +52,7 @@ export class Team {
   /** After a squash, a pull request would show the commits of the one below until it is restacked. */
   #isUpToDate({ base }, head) {
     const main = this.forge.tipOf(REPOSITORY, 'main');
-    const known = this.style === 'squash' || this.forge.pull(1).state === 'open' ? main : `${main}^2`;
-    return base === 'main' && this.forge.mergeBase(known, head) === this.forge.git('rev-parse', known);
+    return base === 'main' && (this.style === 'merge' || this.forge.mergeBase(main, head) === main);
   }
 
   #merge({ number, head }) {

@@ -102,6 +102,12 @@ describe('a restack that conflicts while the run watches', () => {
     expect(doing(replay(run).check())).toBe('commit B');
   });
 
+  test('sends a task back whose check fails, and has it wait for no task whose commit came later', () => {
+    const run = syncing({ verify: ['test'] }).edit(null, { fast: true });
+    for (const step of stepsOfReplay(['2', '1']).slice(0, 3)) step(run);
+    expect(doing(replay(run).check('test'))).toBe('agent B');
+  });
+
   test('asks at a deferred gate before the commit, as the push follows at once', () => {
     const run = replay(after(3).edit(null, { task_gate_mode: 'deferred' }), ['a.ts']);
     expect([run.report('complete').check().question.kind, run.task('1').commit]).toEqual(['task_gate', null]);

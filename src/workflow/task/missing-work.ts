@@ -1,4 +1,5 @@
 import { type Change, update } from '../change.ts';
+import { deliveryOf } from '../delivery/deliveries.ts';
 import { baseOn, openBefore, readyAmong, tasksUnder } from '../parallel/bases.ts';
 import { needsRule } from '../parallel/needs.ts';
 import { paceOf } from '../parallel/pace.ts';
@@ -91,7 +92,9 @@ function mayCome({ only }: Run, { commit }: Task): boolean {
 
 function holdBack(change: Change, task: ActiveTask, wanted: Task[], why: Awaited['why'], detail: string | null) {
   const behind = wanted.filter((other) => mayCome(change.run, other));
-  if (behind.length === 0 || !task.work.slot) return false;
+  // After a conflict the tasks go back one at a time, so no other could come in while this one waited.
+  const isPutBack = deliveryOf(change.run, task).replaying?.includes(task.key);
+  if (behind.length === 0 || !task.work.slot || isPutBack) return false;
   change.record(task, { kind: 'held_back', behind: behind.map(({ address }) => address), why, detail });
   setStep(change, task, { kind: 'wait', awaited: { keys: behind.map(({ key }) => key), why } });
   return true;

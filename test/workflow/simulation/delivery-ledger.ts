@@ -182,8 +182,11 @@ export class DeliveryLedger {
       const hasPassed = places.some((place) => place.has(`${tip} ${command} true`));
       ok(hasPassed, `PR ${id} goes out, and its slow check ${command} has not passed on ${tip}`);
     }
-    const last = run.tasks.findLast((task) => task.delivery === id && task.commit && !task.stale);
-    const mayFail = last?.ends_red || last?.overrides.length > 0 || this.parts.ledger.deferrals.has(id);
+    const built = run.tasks.filter((task) => task.delivery === id && task.commit);
+    // The last task may have left the plan since the check.
+    const last = [built.findLast(({ stale }) => !stale), built.find(({ commit }) => commit === tip)];
+    const isAllowed = last.some((task) => task?.ends_red || task?.overrides.length > 0);
+    const mayFail = isAllowed || this.parts.ledger.deferrals.has(id);
     for (const command of settings.clean_check ? settings.verify : []) {
       const [hasPassed, hasFailed] = [true, false].map((passed) => checkedFresh.has(`${tip} ${command} ${passed}`));
       if (hasFailed && mayFail) this.excused.add(`${tip} ${command}`);
