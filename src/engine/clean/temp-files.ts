@@ -13,8 +13,8 @@ export function removeTempFilesOfHome(home: Home, runs: readonly Run[], instance
   });
   const ofInstances = instances.flatMap((instance) => [home.instance(instance.id), launchFolder(home, instance)]);
   // KLIQUE_HOME may be a folder that other programs use too.
-  for (const file of [home.state, home.bin])
+  for (const file of [home.state, home.farRuns, home.bin])
     removeTempFiles(dirname(file), (entry) => entry.name.startsWith(basename(file)) && isOrphan(entry));
-  for (const folder of [home.path('engine'), ...ofRuns, ...ofInstances])
+  for (const folder of [home.path('engine'), ...foldersIn(home.path('repositories')), ...ofRuns, ...ofInstances])
     removeTempFiles(folder, (entry) => entry.isFIFO() || isOrphan(entry));
 }
