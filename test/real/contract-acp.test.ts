@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { make } from '../support/instances.ts';
@@ -9,17 +9,19 @@ import { cliNamed } from './support/clis.ts';
 import { attemptsOf } from './support/traces.ts';
 
 const CONVERSATIONS = { copilot: '.copilot/session-state', qwen: '.qwen/projects', kimi: '.kimi-code/sessions' };
+/** In its usual mode Qwen Code asks its model, and not klique. */
+const ASKING_FOR_ALL = { copilot: ['--acp'], qwen: ['--acp', '--approval-mode', 'default'], kimi: ['acp'] };
 /** CLIs with an adapter of their own, which stand in here for an ACP agent that klique does not know. */
 const STRANGERS = { gemini: ['--acp', '--yolo'], opencode: ['acp', '--yolo'] };
 
 for (const cli of inject('clis').map(cliNamed)) {
   if (STRANGERS[cli.name]) test(`${cli.name} does a task through ACP`, () => asStranger(cli));
   if (!cli.acp) continue;
-  const forget = (box) => rmSync(join(box.env.HOME, CONVERSATIONS[cli.name]), { recursive: true });
+  const forget = (box) => renameSync(join(box.env.HOME, CONVERSATIONS[cli.name]), join(box.root, 'gone'));
 
   describe(cli.name, () => {
     test('an interrupted turn takes a message, which reaches the reviewer', () => interruption(cli));
-    test('a planner needs no permission for its plan', () => planning(cli, { flags: cli.acp.asking.slice(0, 1) }));
+    test('a planner needs no permission for its plan', () => planning(cli, { flags: ASKING_FOR_ALL[cli.name] }));
     test('a conversation that has gone is begun anew', () => lostConversation(cli, forget, []));
     test('an instance keeps its conversation over a pause', () => instance(cli));
   });

@@ -90,7 +90,7 @@ test.each([
   [
     'no volume of that size',
     { storage: '9Ti', start_timeout_seconds: 5 },
-    /no volume: .*persistent volumes to bind.*\nSet "storage_class"/,
+    /no volume: .*(?:persistent volumes to bind|to be scheduled).*\nSet "storage_class"/,
   ],
   ['no rights', { context: 'stranger' }, /User "stranger" cannot list .*\nAsk for the Role/],
   ['a missing context', { context: 'absent' }, /absent.*\nSet "context"/],

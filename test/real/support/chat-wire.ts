@@ -1,5 +1,5 @@
 /** How the CLIs tell their model that a call failed or was not run. */
-const FAILED = /exit code:? [1-9]|rejected|cancel|aborted|interrupted|ERROR: Tool|changes nothing/i;
+const FAILED = /exit code:? [1-9]|rejected|cancel|aborted|interrupted|ERROR: Tool|changes nothing|was discarded/i;
 
 /**
  * OpenAI's Chat Completions API, to and from the plain messages and replies of model.ts. `tools` turns each kind of

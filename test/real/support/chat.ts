@@ -45,7 +45,8 @@ export async function interruption(cli, options) {
   const { box, model } = await cliBox(cli, {
     ...options,
     config: { reviews: ['spec'] },
-    script: { 'implementer 1 1': (turn) => turn.run('sleep 600') },
+    // Qwen Code refuses a command that starts with a long sleep.
+    script: { 'implementer 1 1': (turn) => turn.run('true; sleep 600') },
   });
   await box.expectExit(0, 'run', '--yes', '--detach');
   await box.until('the first turn', () => model.turns.length > 0);
@@ -66,7 +67,10 @@ export async function interruption(cli, options) {
 export async function planning(cli, options) {
   const good = plan('## PR 1: First', task(1), '→ Open PR: "One"');
   const write = (text) => async (turn) => {
-    await turn.write(turn.find(/^Write the plan to `(.+?)`/m), text);
+    const path = turn.find(/^Write the plan to `(.+?)`/m);
+    // Qwen Code overwrites only a file that its process has read.
+    if (cli.acp && text === good) await turn.read(`${turn.worktree}/${path}`);
+    await turn.write(path, text);
     await turn.report('complete');
   };
   const script = { 'planner 0 1': write(plan(task(1))), 'planner 0 2': write(good) };
