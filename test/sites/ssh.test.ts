@@ -7,7 +7,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { LOGIN_SHELL } from '../../scripts/sshd.mjs';
 import { sshTransport } from '../../src/sites/ssh.ts';
 
-const transport = (settings = {}) => sshTransport({ kind: 'ssh', ...settings }, { host: 'spare', id: 'site', env: {} });
+function transport(given = {}) {
+  const settings = { kind: 'ssh', ...given };
+  return sshTransport(settings, { host: 'spare', id: 'site', first: settings, env: {} });
+}
 
 test('each word of a command arrives as it is, through both shells', async () => {
   const home = mkdtempSync(join(tmpdir(), 'kq-'));
