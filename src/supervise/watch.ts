@@ -93,7 +93,10 @@ export class Watch {
 
     const isOver = !isAlive || turn.state.kind === 'ended' || turn.state.kind === 'failed';
     const report = isOver ? readReport(attempt.reportPath, this.options.role) : null;
-    const output = report?.report || (isAlive && !this.expected.isHeadless) ? screen : await this.outputOf(pane);
+    const isOnScreen = isAlive && !this.expected.isHeadless;
+    // The events are read after the screen, which may therefore lack what the agent said of its failure.
+    const latest = isOnScreen && turn.state.kind === 'failed' ? (await host.screen(pane)) || screen : screen;
+    const output = report?.report || isOnScreen ? latest : await this.outputOf(pane);
     const life = isAlive ? 'alive' : !pane ? 'gone' : pane.isDead ? 'dead' : 'exiting';
     this.status = statusOf({ turn, clocks: clock, pane: life, exitCode, report, output }, this.expected) ?? this.status;
     const isHeld = Boolean(pane?.wasTypedIn) && !wasReleased;

@@ -221,7 +221,7 @@ test('init offers a known agent with its flags, and its bare name starts it as a
   await box.expectExit(0, 'run', '--yes', '-p', 'kimi');
   expect(received(box, 'initialize').map(({ args }) => args)).toEqual([['acp']]);
   expect((await box.expectExit(0, 'init', '--yes')).stdout).toMatch(
-    /1 {2}kimi acp\n.*\n {2}2 {2}kimi acp --yolo {2}\(no permission checks\)/,
+    /1 {2}kimi acp\n.*\n {2}2 {2}kimi acp --yolo {2}\(anywhere, as you\)/,
   );
   expect(box.read('.klique/config.json')).toContain('"default_program": "kimi acp"');
 });

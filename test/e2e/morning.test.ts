@@ -34,7 +34,7 @@ async function paste(box, line) {
 test.each(['from the top', 'from the bottom'])('every command of the morning works, %s', async (order) => {
   const { box, forge } = await withForge({
     plan: sections(2, 1),
-    config: { after_pr: 'continue', notify_command: 'echo "$KLIQUE_QUESTION_ID" >> "$BOX/told"' },
+    config: { after_pr: 'continue', notify_command: 'echo "$KLIQUE_QUESTION_ID $KLIQUE_QUESTION_KIND" >> "$BOX/told"' },
     files: { [OTHER]: plan(task('7'), task('8'), task('9')) },
     agent: { 'implementer 7': `work; ${BLOCKED}`, 'implementer 8 1': BLOCKED },
   });
@@ -82,7 +82,8 @@ test.each(['from the top', 'from the bottom'])('every command of the morning wor
     'feat: part 3',
   ]);
   const { id } = runs.flatMap(({ questions }) => questions).find(({ kind }) => kind === 'branch');
-  const told = () => box.read('../told').trimEnd().split('\n');
+  // From the bottom, the third task may reach its gate before "auto" is answered.
+  const told = () => box.read('../told').replace('q8 task_gate\n', '').match(/^q\d+/gm);
   await box.until('the notifications', () => told().length >= 7);
   expect(told().sort()).toEqual(['q1', 'q2', 'q3', 'q4', 'q5', 'q6', id]);
   expect((await box.expectExit(2, 'answer', id, 'yes')).stderr).toContain(`You answered ${id} with name.`);
