@@ -1,12 +1,7 @@
-import { endWithOutput, reportingFailure } from '../startup/exit.ts';
 import { status } from './commands/status.ts';
-import { fitted } from './wrap.ts';
+import { runTyped } from './run-typed.ts';
 
 /** `klique status` with no arguments. */
 export function showStatus(): Promise<void> {
-  endWithOutput();
-  return reportingFailure(
-    () => status(undefined, {}),
-    (text) => fitted(text, process.stderr),
-  );
+  return runTyped(() => status(undefined, {}));
 }

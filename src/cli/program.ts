@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import { endWithOutput, reportingFailure } from '../startup/exit.ts';
 import { enterFolder } from '../startup/folder.ts';
 import { defineForAgents } from './definitions/for-agents.ts';
 import { defineGettingStarted } from './definitions/getting-started.ts';
@@ -11,7 +10,7 @@ import { defineRun } from './definitions/run.ts';
 import { defineSteering } from './definitions/steering.ts';
 import { defineUpkeep } from './definitions/upkeep.ts';
 import { defineWeb } from './definitions/web.ts';
-import { fitted } from './wrap.ts';
+import { runTyped } from './run-typed.ts';
 
 // The build fills this in.
 declare const KLIQUE_VERSION: string;
@@ -41,8 +40,7 @@ export const program = new Command('klique')
   .option('--autoyes', "for the screen: approve new ad-hoc instances' permission requests");
 
 export function runCommandLine(): Promise<void> {
-  endWithOutput();
-  return reportingFailure(dispatch, (text) => fitted(text, process.stderr));
+  return runTyped(dispatch);
 }
 
 /** With an action of its own, the root would take a misspelt command for an argument, and suggest nothing. */
