@@ -74,9 +74,10 @@ export class Session {
       // The status line does not expand a value again, but it does read #[...] in it as a style.
       ['set', '-t', this.target, '@title', clip(oneLine(title), 78).replaceAll('#[', '# [')],
     ];
-    // A session may be left that has only the person's panes.
-    if (pane || (await this.server.ask(...commands)) === null) {
-      if (!pane) await this.kill();
+    if (pane) await this.server.run(...commands);
+    else if ((await this.server.ask(...commands)) === null) {
+      // A session may be left that has only the person's panes.
+      await this.kill();
       await this.server.run(...commands);
     }
     if (pane?.wasTypedIn && !pane.isAttached) await this.forgetTyping();
