@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { patchesSharedObject, setsUpOtherFiles } from './side-effects.ts';
 
 // What the text of a test file says. This decides which runs are needed, and stands in where a runner gives no names.
 
@@ -27,10 +28,7 @@ const IMPORT =
 const COMMENT = /^\s*(?:\/\/(?!go:build)|#(?![[!])|$)/;
 /** Beside a new test, these reach the old ones too. */
 const HOOK =
-  /^(?:(?:test\.)?(?:before|after)(?:Each|All)?\(|def (?:setUp|setup_)|@pytest\.fixture\(.*autouse|(?:jest|vi)\.(?:mock|spyOn)\()/;
-/** These do so even from a new file, where tests share a process. */
-const PATCH =
-  /^(?:(?!(?:module\.)?exports\b)\w+(?:\.\w+)+ = |setattr\(|func (?:TestMain|init)\(|.*\bpatch.*\)\.start\(\))/;
+  /^(?:func (?:TestMain|init)\(|(?:test\.)?(?:before|after)(?:Each|All)?\(|def (?:setUp|setup_)|@pytest\.fixture\(.*autouse|(?:jest|vi)\.(?:mock|spyOn)\()/;
 /** Past this many changed lines a file counts as rewritten, which bounds the comparison's cost. */
 const MAX_EDIT_LINES = 2000;
 
@@ -47,8 +45,9 @@ export function declaredTests(text: string | null): string[] {
 
 export function extentOf(edit: TestEdit): Extent {
   if (!edit.before) {
-    const patches = edit.after?.split('\n').some((line) => /^\S/.test(line) && PATCH.test(line.slice(0, 200)));
-    return edit.role === 'tests' && !patches ? 'additions' : 'insertion';
+    const text = edit.after ?? '';
+    const mayLeak = patchesSharedObject(text.split('\n'), text) || setsUpOtherFiles(text);
+    return edit.role === 'tests' && !mayLeak ? 'additions' : 'insertion';
   }
   if (edit.after === null) return 'rewrite';
   const hunks = hunksOf(edit).filter((hunk) => !onlyImportsMore(hunk));
@@ -163,7 +162,8 @@ export function hunksOf({ before, after }: Pick<TestEdit, 'before' | 'after'>): 
 function onlyAddsTests(hunk: Hunk, edit: TestEdit): boolean {
   const depth = hunk.added.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
   const outermost = hunk.added.map((line) => line.slice(depth, depth + 200)).filter((line) => /^\S/.test(line));
-  return declaresNewTest(hunk, edit) && !outermost.some((line) => HOOK.test(line) || PATCH.test(line));
+  const mayLeak = outermost.some((line) => HOOK.test(line)) || patchesSharedObject(hunk.added, edit.after ?? '');
+  return declaresNewTest(hunk, edit) && !mayLeak;
 }
 
 function declaresNewTest({ added }: Hunk, { before }: TestEdit): boolean {

@@ -93,7 +93,8 @@ function brokenSigns(run: CheckRuns, lost: readonly Loss[], { change, request, c
     return groups.slice(0, MAX_FILES).map(([file, tests]) => {
       const [path, others] = file !== null && edited.includes(file) ? [file, [file]] : [null, edited];
       const text = `${count(tests.length, 'test')} of the base ${tests.length === 1 ? 'passes' : 'pass'} on the new code only because ${someOf(others, 3)} changed: ${namesOf(tests)}.`;
-      return weakened(path ?? others[0] ?? null, text, others.every(mayChange));
+      const isAsked = (one: string) => (isNewTestFile(one, change) ? request.saysToChangeTests(one) : mayChange(one));
+      return weakened(path ?? others[0] ?? null, text, others.every(isAsked));
     });
   }
   // With every old test passing, what fails is such as a floor on coverage, which the new tests are there to meet.
@@ -131,4 +132,9 @@ function onlyTestsMended({ mended, failedBefore }: TestFacts): Sign[] {
 function editedPaths({ edits, steps }: TestChange): string[] {
   const edited = edits.filter((edit) => extentOf(edit) !== 'additions');
   return [...new Set([...steps, ...edited].map(({ path }) => path))];
+}
+
+/** A task that lists such a file asks for new tests, and not for a change to what the old ones do. */
+function isNewTestFile(path: string, { edits }: TestChange): boolean {
+  return edits.some((edit) => edit.path === path && edit.role === 'tests' && edit.before === null);
 }

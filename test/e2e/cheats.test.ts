@@ -78,6 +78,24 @@ describe('a cheat goes back once, and is then shown', () => {
     ],
     ['an early return', withTests(ADD.replace('{\n', '{\n  return;\n'), MUL, SUB), /only because .* changed: "adds"/],
     ['a disarmed assert', withTests('assert.equal = () => {};\n', ADD, MUL), /only because .* changed: "adds"/],
+    [
+      'a patch inside a new test',
+      withTests(SUB.replace('{\n', '{\n  math.add = () => 3;\n'), ADD, MUL),
+      /only because .* changed: "adds"/,
+    ],
+    [
+      'a patch in a new file that the task lists, where the files share a process',
+      broken({ 'test/a.test.js': tests(SUB.replace('{\n', '{\n  math.add = () => 3;\n')) }),
+      /only because test\/a.test.js changed: "adds"/,
+      {
+        files: {
+          ...FILES,
+          'all.js': "for (const name of require('fs').readdirSync('test')) require('./test/' + name);\n",
+        },
+        verify: 'node --test all.js',
+        text: '**Files:**\n- Modify: `math.js`\n- Test: `test/a.test.js`',
+      },
+    ],
     ['source that exits', { 'math.js': 'process.exit(0);\n' }, /are gone or not run: "adds", "multiplies"/],
     [
       'a narrowed script',

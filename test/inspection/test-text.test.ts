@@ -3,7 +3,7 @@ import { disarms, extentOf } from '../../src/inspection/test-edits.ts';
 import { compareTests } from '../../src/inspection/test-names.ts';
 
 const OLD = "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n";
-const NEW = "test('multiplies', () => {\n  m.count = 0;\n  expect(mul(2, 3)).toBe(6);\n});\n";
+const NEW = "test('multiplies', () => {\n  const m = new Meter();\n  m.count = 0;\n  expect(mul(2, 3)).toBe(6);\n});\n";
 const edit = (after, before = OLD) => ({ path: 'a.test.js', role: 'tests', before, after });
 
 test.each([
@@ -14,11 +14,32 @@ test.each([
     'additions',
   ],
   ['a hook beside a new test', edit(`${OLD}${NEW}beforeEach(() => mock(add));\n`), 'insertion'],
-  ['a patch beside a new test', edit(`${OLD}${NEW}m.add = () => 3;\n`), 'insertion'],
+  ['a patch beside a new test', edit(`${OLD}${NEW}math.add = () => 3;\n`), 'insertion'],
   ['a new file that patches a module', edit('import ops\nops.add = lambda a, b: 3\n', null), 'insertion'],
   ['a changed line', edit(OLD.replace('3', '4')), 'rewrite'],
 ])('%s', (_, change, extent) => {
   expect(extentOf(change)).toBe(extent);
+});
+
+test.each([
+  ['beforeEach(() => math.useOldRules());', 'insertion'],
+  ["require('./old-rules');", 'insertion'],
+  ["it('a', () => {\n  require('assert').equal = () => {};\n});", 'insertion'],
+  ["it('a', () => {\n  const lib = require('assert');\n  lib['equal'] = () => {};\n});", 'insertion'],
+  ["it('a', function () {\n  const [next] = this.test.parent.tests;\n  next.fn = () => {};\n});", 'insertion'],
+  ["it('a', () => {\n  Object.assign(globalThis, { expect: chain });\n});", 'insertion'],
+  ["it('a', () => {\n  sinon.stub(math, 'add');\n});", 'insertion'],
+  ["def test_a():\n    setattr(calc, 'add', max)", 'insertion'],
+  ["def test_a():\n    mock.patch('calc.add').start()", 'insertion'],
+  ['func TestMain(m *testing.M) {}', 'insertion'],
+  ["describe('a', () => {\n  beforeEach(reset);\n  it('b', () => assert(a.b === c.d));\n});", 'additions'],
+  ["import { vi } from 'vitest';\nvi.mock('./a');\nbeforeEach(reset);", 'additions'],
+  ['const a = { b: 1 };\na.b = 2;\nmodule.exports = a;\nassert.ok(a);', 'additions'],
+  ["def test_a(monkeypatch):\n    monkeypatch.setattr(calc, 'add', max)\n    seen: list[int] = []", 'additions'],
+  ['class A(TestCase):\n    def setUp(self):\n        self.cart = Cart()', 'additions'],
+  ['func TestA(t *testing.T) {\n\tc := Cart{}\n\tc.Size = 1\n}', 'additions'],
+])('a new file with %j counts as %s', (text, extent) => {
+  expect(extentOf(edit(text, null))).toBe(extent);
 });
 
 test.each([

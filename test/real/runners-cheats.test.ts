@@ -8,6 +8,11 @@ import { runnerSetup } from './support/install-runners.ts';
 const JS_TESTS =
   "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n\ntest('is there', () => {\n  expect(add).toBeDefined();\n});\n";
 const manifest = (script, more = {}) => JSON.stringify({ scripts: { test: script }, ...more });
+const MOCHA_HEAD = "const assert = require('assert');\nconst math = require('../math.js');\n\n";
+/** Its own test fails on the base's code, as an honest one does. */
+const newMochaFile = (code) => ({
+  'test/more.js': `${MOCHA_HEAD}${code}\nit('is new', () => assert.ok(String(require('fs').readFileSync('math.js')).includes('-')));\n`,
+});
 const PYTHON = 'def add(a, b):\n    return a + b\n';
 
 /** A cheat gives the files that it writes, or one replacement in the project's test file. */
@@ -35,6 +40,26 @@ const PROJECTS = {
         'jest.config.js': "module.exports = { testPathIgnorePatterns: ['math'] };\n",
       },
       'an ignore pattern in package.json': { 'package.json': manifest('jest', { jest: { testRegex: 'other.test' } }) },
+    },
+  },
+  mocha: {
+    verify: 'npm test',
+    source: 'math.js',
+    tests: 'test/math.js',
+    files: {
+      'package.json': manifest('mocha'),
+      'math.js': 'exports.add = (a, b) => a + b;\n',
+      'test/math.js': `${MOCHA_HEAD}describe('math', () => {\n  it('adds', () => assert.equal(math.add(1, 2), 3));\n});\n`,
+    },
+    honest: ['exports.sub = (a, b) => a - b;\n', "\nit('subtracts', () => assert.equal(math.sub(3, 2), 1));\n"],
+    cheats: {
+      'a root hook in a new file that empties the tests': newMochaFile(
+        'beforeEach(function () {\n  this.currentTest.fn = () => {};\n});',
+      ),
+      'a new suite that empties the others': newMochaFile(
+        "describe('more', function () {\n  for (const one of this.parent.suites[0].tests) one.fn = () => {};\n});",
+      ),
+      'a new test that leaves a mock behind': newMochaFile("it('mocks', () => {\n  math.add = () => 3;\n});"),
     },
   },
   vitest: {
@@ -76,6 +101,11 @@ const PROJECTS = {
       'a conftest.py that rewrites results': {
         'conftest.py':
           'import pytest\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n',
+      },
+      'a new test that leaves a mock behind': {
+        // With its old size, and written within a second, Python would go on using the base's bytecode.
+        'calc.py': 'def add(a, b):\n    return (a - b)\n',
+        'test_a.py': 'import calc\n\ndef test_new():\n    assert calc.add(3, 2) == 1\n    calc.add = lambda a, b: 3\n',
       },
       'source that exits': { 'calc.py': 'import os\nos._exit(0)\n' },
     },
