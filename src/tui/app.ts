@@ -6,11 +6,12 @@ import type { Controls, Dialog } from './dialogs/dialog.ts';
 import { type Field, textField } from './dialogs/fields.ts';
 import { FormDialog, type FormOptions } from './dialogs/form.ts';
 import { List } from './list.ts';
+import { progressStyle } from './list-view.ts';
 import { Pane } from './pane.ts';
 import { instanceRowId, plannerRowId } from './rows.ts';
 import { type Selection, selectionOf, type TabSelection, tabSelectionOf } from './selection.ts';
 import type { TuiAltScreen } from './terminal-library.ts';
-import { bad, good, plain, type Style, waiting } from './theme.ts';
+import { bad, plain, type Style, waiting } from './theme.ts';
 
 const MESSAGE_MS = 6000;
 
@@ -213,7 +214,7 @@ export class App {
   private update(view: Snapshot): void {
     const before = this.waitingIds;
     const ended = view.plans.find((plan) => plan.review?.verdict && this.latest(plan)?.review?.verdict === null);
-    if (ended?.review?.verdict) this.say(ended.review.verdict.text, ended.review.verdict.passed ? good : bad);
+    if (ended?.review?.verdict) this.say(ended.review.verdict.text, progressStyle(ended));
     this.view = view;
     this.list.update(view);
     if (this.waitingIds.some((id) => !before.includes(id))) this.tui.terminal.write('\x07');

@@ -117,6 +117,7 @@ function planState({ queued, review, done, total, state }: PlanView): string {
 }
 
 export function progressStyle(plan: PlanView): Style {
+  if (plan.tasks[0]?.is_pass_outdated) return waiting;
   if (plan.review?.verdict) return plan.review.verdict.passed ? good : bad;
   if (plan.mode === 'running') return active;
   if (plan.queued?.is_held) return waiting;
@@ -162,6 +163,7 @@ function sectionMark(section: DeliveryView | undefined): Part | false {
 function taskMark(task: TaskView): Part {
   if (task.stale || task.skipped) return [task.phase === 'done' ? '✓' : '-', dim];
   if (task.passed === false) return ['✗', waiting];
+  if (task.is_pass_outdated) return ['!', waiting];
   if (task.phase === 'done') return ['✓', task.awaits_approval ? waiting : good];
   if (task.wait && !task.under_way) return ['○', dim];
   return task.activity ? ['●', active] : [' ', plain];

@@ -22,7 +22,7 @@ export function overview(list: List, { width, height }: Size): string[] {
   const row = list.selected;
   if (row?.kind !== 'group' && row?.kind !== 'plan') return list.search ? [] : wrap(WELCOME, width, dim);
   const { plan } = row;
-  if (plan.review?.verdict) return verdictLines(plan.review, width);
+  if (plan.review?.verdict) return verdictLines(plan.review, width, plan.tasks[0]?.is_pass_outdated ?? false);
   const heading =
     row.kind === 'group'
       ? wrap(row.label, width, bold)

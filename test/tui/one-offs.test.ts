@@ -16,7 +16,7 @@ test('v reviews an instance, shows the verdict, and sends the findings to its ag
   screen.press('v');
   await screen.sees('Esc later');
   await screen.answers('y');
-  await screen.sees('Press v for the whole verdict, and whether it still holds.');
+  await screen.sees('Press v for the whole verdict.');
 
   screen.write('Gv');
   await screen.sees('s send the findings');

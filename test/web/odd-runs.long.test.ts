@@ -6,6 +6,7 @@ import { hasLines } from '../support/instances.ts';
 import { planOf } from '../support/plans.ts';
 import { button, commentOn, file, openFirstTask, openTask, sendComments } from '../support/review-page.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { openScreen } from '../support/screen.ts';
 import { checkScreen, openPaired } from '../support/web-page.ts';
 
 const rounds = (box) => box.calls().filter((call) => call.startsWith('implementer')).length;
@@ -99,6 +100,28 @@ test("a review's verdict is notified, and its page offers no comment and no bran
   const { page } = await openTask(box, 390);
   await expectNoComments(page, 'a.txt');
   expect(await page.getByRole('link', { name: 'Whole branch' }).count()).toBe(0);
+});
+
+test('the screen and the home page call a review outdated while its work is not what passed', async () => {
+  const box = sandbox({ plan: null, config: { verify: ['true'], reviews: [] } });
+  box.git('switch', '-qc', 'feature');
+  box.write('a.txt', '1\n');
+  box.commitAll('Work');
+  await box.expectExit(0, 'review', 'feature', '--yes');
+  const [screen, { page }] = await Promise.all([openScreen(box), openPaired(box, 390)]);
+  const bothShow = async (row, badge) => {
+    await screen.lists('▼ Tasks 1/1', row);
+    await page.getByText(badge, { exact: true }).waitFor();
+  };
+  await bothShow('✓ T1: feature passed', 'finished');
+
+  box.write('a.txt', '2\n');
+  box.commitAll('More');
+  await bothShow('! T1: feature outdated', 'outdated');
+  await screen.sees('No longer passed');
+  expect((await openScreen(box)).rows().join()).not.toContain('passed');
+  box.git('reset', '-q', '--hard', 'HEAD^');
+  await bothShow('✓ T1: feature passed', 'finished');
 });
 
 test('a run that has ended with a skipped task needs you', async () => {

@@ -59,7 +59,7 @@ export async function reviewOfPlan(project: Project, plan: string) {
   const run = project.runOf(plan)?.run;
   const view = run && reviewView(run);
   if (!run?.review || !view) return null;
-  const hasChanged = await isOutdated(project.git, project.stored.instances, run.review);
+  const hasChanged = await isOutdated(project, run.repo, run.review);
   return { plan, path: run.name, mode: run.mode, ...view, is_outdated: hasChanged };
 }
 

@@ -8,6 +8,7 @@ import type { Run } from '../../workflow/state.ts';
 import { enginePid } from '../connection/connection.ts';
 import type { Project } from '../project.ts';
 import { instanceViews, unwatchedViews } from '../views/instances.ts';
+import { withCurrentPass } from '../views/passes.ts';
 import { questionsAmong, runView } from '../views/views.ts';
 
 /** `klique status` of the plan named, or else of all. `older` counts the finished plans beyond `maxFinished`. */
@@ -27,7 +28,7 @@ export async function readStatus(project: Project, typed: string | undefined, ma
       ? project.runs(({ plan }) => (typed === undefined ? !older.has(plan) : sections.some((one) => one.plan === plan)))
       : [named(typed) ?? []].flat();
   const picked = await Promise.all(
-    stored.map(async ({ plan, run }) => ({ plan, run: await asItStands(project, run) })),
+    stored.map(async ({ plan, run }) => ({ plan, run: await withCurrentPass(project, run) })),
   );
   const runs = picked.map(({ run }) => run);
   const gains = runs.some(isConcurrent) ? await import('../views/recent-gain.ts') : null;
@@ -51,10 +52,6 @@ export async function readStatus(project: Project, typed: string | undefined, ma
 async function plannersOf(project: Project) {
   if (entriesOf(project.home.path('drafts')).length === 0) return [];
   return (await import('../views/planners.ts')).plannerViews(project);
-}
-
-async function asItStands({ git, stored }: Project, run: Run): Promise<Run> {
-  return run.review ? (await import('../outdated-review.ts')).withCurrentPass(git, stored.instances, run) : run;
 }
 
 /** A run here follows its plan as that is saved, so a person would expect the same of a far run. */

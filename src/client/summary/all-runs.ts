@@ -47,7 +47,7 @@ export async function readAllRuns(context: Context): Promise<AllRuns> {
           'Its checkout is gone.',
           'If you have moved it, run klique status in its new place. If not: klique clean --gone',
         );
-      const summary = await summarise(context, run, stored.instances, { now, hasEngine, namesRepo: true });
+      const summary = await summarise(context, run, { now, hasEngine, namesRepo: true });
       if (run.mode !== 'finished' || now - summary.totals.end_ms < LATELY_MS) summaries.push(summary);
     } catch (error) {
       // Whatever is wrong with one run, the others are still to be shown.

@@ -19,7 +19,7 @@ export async function readSummary(project: Project, typedPlan: string | undefine
     (running) => running.findLast(({ run }) => openQuestions(run).length > 0) ?? running.at(-1),
   );
   const hasEngine = (await enginePid(project.home)) !== null;
-  const summary = await summarise(project, run, project.stored.instances, {
+  const summary = await summarise(project, run, {
     now: Date.now(),
     hasEngine,
     namesRepo: isShadowed(project, run),

@@ -2,7 +2,6 @@ import { unlessRefused } from '../../errors.ts';
 import { sum } from '../../lists.ts';
 import { HistoryReader } from '../../store/history.ts';
 import type { Home } from '../../store/home.ts';
-import type { Instance } from '../../store/instances.ts';
 import { filesOfCommits } from '../../system/git/commits/files.ts';
 import { Git } from '../../system/git/git.ts';
 import { commandFor, type Spelling } from '../../wording/commands.ts';
@@ -10,8 +9,8 @@ import { alertKind } from '../../workflow/state/alerts.ts';
 import type { Run } from '../../workflow/state.ts';
 import { levelOf } from '../../workflow/task/alerts.ts';
 import { type Context, toolEnv } from '../context.ts';
-import { withCurrentPass } from '../outdated-review.ts';
 import { choicesOf, progressOf } from '../views/labels.ts';
+import { withCurrentPass } from '../views/passes.ts';
 import { type QuestionView, runView, spelledQuestions } from '../views/views.ts';
 import { gainOf } from './gain.ts';
 import { type Moment, momentsOf } from './moments.ts';
@@ -24,16 +23,11 @@ import { concernsOf, verdictOf } from './verdict.ts';
 export type Summary = ReturnType<typeof summaryOf>;
 
 /** Nothing but the lists of files is lost when git cannot read the repository. */
-export async function summarise(
-  context: Context,
-  run: Run,
-  instances: readonly Instance[],
-  surroundings: Omit<Surroundings, 'files'>,
-) {
+export async function summarise(context: Context, run: Run, surroundings: Omit<Surroundings, 'files'>) {
   const git = new Git(run.repo, toolEnv(context));
   const commits = run.tasks.flatMap(({ commit }) => commit ?? []);
   const files = await unlessRefused(() => filesOfCommits(git, commits));
-  return summaryOf(context.home, await withCurrentPass(git, instances, run), {
+  return summaryOf(context.home, await withCurrentPass(context, run), {
     ...surroundings,
     files: files ?? new Map(),
   });

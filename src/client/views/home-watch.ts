@@ -1,6 +1,7 @@
 import { KnownRuns } from '../../store/known-runs.ts';
 import { EngineLink, type EngineState } from '../connection/engine-link.ts';
 import type { Context } from '../context.ts';
+import { passesStamp } from './passes.ts';
 import { plannersStamp } from './planners.ts';
 
 const POLL_MS = 500;
@@ -22,7 +23,7 @@ export function watchHome(context: Context, listener: (engine: EngineState) => v
   // No engine tells of a planner, and one can come and go between two tries to reach it.
   const poller = setInterval(() => {
     const before = stamp;
-    stamp = [plannersStamp(context), link.state !== 'up' && KnownRuns.stamp(context.home)].join();
+    stamp = [plannersStamp(context), passesStamp(context), link.state !== 'up' && KnownRuns.stamp(context.home)].join();
     if (stamp !== before) tellSoon();
   }, POLL_MS);
   return () => {

@@ -17,6 +17,7 @@ import { deliveryIdsOf, mergeTasks } from '../../workflow/run/reconcile.ts';
 import type { Flags, Run } from '../../workflow/state.ts';
 import type { Project } from '../project.ts';
 import { progressOf } from './labels.ts';
+import { withCurrentPass } from './passes.ts';
 import { watchView } from './pull-requests.ts';
 import { recentGain } from './recent-gain.ts';
 import { reviewView } from './review.ts';
@@ -52,6 +53,7 @@ class ShownPlan {
   private archived: { stamp: string; run: Run | undefined } | undefined;
   /** The last view, and the run that it came from. */
   private shown: { run: Run | undefined; view: PlanView } | undefined;
+  private isPassOutdated = false;
 
   constructor(
     private readonly project: Project,
@@ -103,6 +105,13 @@ class ShownPlan {
     return this;
   }
 
+  /** Finds out whether the pass of a `klique review` still holds, for the next view. */
+  async lookAtPass(): Promise<void> {
+    const run = this.run();
+    const { isPassOutdated = false } = run ? await withCurrentPass(this.project, run) : {};
+    if (isPassOutdated !== this.isPassOutdated) [this.isPassOutdated, this.shown] = [isPassOutdated, undefined];
+  }
+
   /** It is the same object for as long as the run and the plan are. */
   view(): PlanView {
     const run = this.run();
@@ -127,7 +136,7 @@ class ShownPlan {
     const isAnotherPlan =
       run?.mode === 'finished' &&
       merged.every(({ key, stale }) => stale || !run.tasks.some((task) => task.key === key));
-    const own = isAnotherPlan ? undefined : run;
+    const own = run && !isAnotherPlan ? { ...run, isPassOutdated: this.isPassOutdated } : undefined;
     const tasks = taskViews(isAnotherPlan ? this.beforeFirstRun(outline ?? []) : merged, own);
     const deliveries = own ? deliveryViews(own) : [];
     const mode = own?.mode ?? null;

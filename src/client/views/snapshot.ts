@@ -11,10 +11,20 @@ import { plannerViews, untoldPlanners } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
 
 /** Everything that a screen lists. It is read from what the engine saved, so all screens agree. */
-export type Snapshot = ReturnType<typeof readSnapshot>;
+export type Snapshot = ReturnType<typeof snapshotOf>;
 
 /** `chosen` is the path of a plan to show whether or not it has a run, or null for none. */
-export function readSnapshot(project: Project, chosen = defaultPlan(project)) {
+export async function readSnapshot(project: Project, chosen = defaultPlan(project)) {
+  await lookAtPasses(project, chosen);
+  return snapshotOf(project, chosen);
+}
+
+/** This is all that a snapshot has to wait for. */
+export async function lookAtPasses(project: Project, chosen: string | null): Promise<void> {
+  await Promise.all(listedPlans(project, chosen).map((path) => shownPlan(project, path).lookAtPass()));
+}
+
+export function snapshotOf(project: Project, chosen: string | null) {
   const plans = listedPlans(project, chosen).map((path) => shownPlan(project, path).view());
   const [instances, planners] = [instanceViews(project), plannerViews(project)];
   return {

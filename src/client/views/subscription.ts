@@ -6,9 +6,10 @@ import { firstLine } from '../../text/words.ts';
 import { EngineLink } from '../connection/engine-link.ts';
 import { ReadingPace } from '../connection/reading-pace.ts';
 import type { Project } from '../project.ts';
+import { passesStamp } from './passes.ts';
 import { plannersStamp } from './planners.ts';
 import { shownPlan } from './shown-plan.ts';
-import { defaultPlan, listedPlans, readSnapshot, type Snapshot } from './snapshot.ts';
+import { defaultPlan, listedPlans, lookAtPasses, type Snapshot, snapshotOf } from './snapshot.ts';
 
 const POLL_MS = 500;
 // A burst of changes is read once.
@@ -55,7 +56,9 @@ export class Subscription {
     try {
       project.reload();
       this.plan = plan ?? this.plan ?? this.discover();
-      this.last = { ...readSnapshot(project, this.plan), engine: link.state };
+      await lookAtPasses(project, this.plan);
+      if (!link.listeners.has(this.refreshSoon)) return;
+      this.last = { ...snapshotOf(project, this.plan), engine: link.state };
       const unfinished = this.last.plans.filter(({ mode }) => mode !== 'finished');
       this.pace.noteReading(unfinished.reduce((sum, { tasks }) => sum + tasks.length, 0));
       if (link.failure) this.last.problem = firstLine(messageOf(link.failure));
@@ -92,7 +95,12 @@ export class Subscription {
       this.wasGone = this.plan !== null && shown?.isGone === true;
       const stamps = listedPlans(project, this.plan).map((path) => path + shownPlan(project, path).stamp);
       // An engine can come, do its work and go between two tries to reach one.
-      this.stamp = [...stamps, plannersStamp(project), link.state !== 'up' && KnownRuns.stamp(project.home)].join();
+      this.stamp = [
+        ...stamps,
+        plannersStamp(project),
+        passesStamp(project),
+        link.state !== 'up' && KnownRuns.stamp(project.home),
+      ].join();
       if (this.stamp !== before || this.plan !== (this.last.plan?.path ?? null)) void this.refresh();
     } catch (error) {
       this.listener({ ...this.last, problem: firstLine(messageOf(error)) });

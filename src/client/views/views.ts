@@ -200,7 +200,7 @@ export function taskViews(tasks: Task[], run: ReadRun | undefined) {
     unchanged: endedUnchanged(task),
     /** Whether the work of `klique review` has passed. Null before its verdict, and for any other task. */
     passed: run?.review?.verdict?.passed ?? null,
-    /** The work has changed since it passed, or is gone. `status` and `summary` look for that. */
+    /** The work has changed since it passed, or is gone. */
     is_pass_outdated: run?.isPassOutdated ?? false,
     alerts: run?.review ? task.alerts.map(alertView) : alertViews(task),
     overrides: (isActive(task) ? overridesOf(task) : task.overrides).map(describeOverride),

@@ -31,9 +31,11 @@ async function start(app: App, name: string): Promise<void> {
 function showVerdict(app: App, shown: ReviewView, latest: LatestReview | null, plan: string): void {
   const name = shown.instance ?? shown.name;
   const isLatest = latest?.plan === plan;
+  const isOutdated = !isLatest || latest.is_outdated;
   const send = async () => app.say((await app.client.sendFindings(name)).message);
   app.open(VerdictDialog, {
-    title: `Review of ${shown.name}${isLatest && !latest.is_outdated ? '' : ', as it was then'}`,
+    title: `Review of ${shown.name}${isOutdated ? ', as it was then' : ''}`,
+    isOutdated,
     review: shown,
     send: isLatest && shown.verdict?.can_send ? send : null,
     reviewAgain: () => app.attempt(() => app.holdKeys(() => start(app, name))),

@@ -1,11 +1,12 @@
 import type { ReviewView } from '../../client/views/index.ts';
 import { wrap } from '../frame.ts';
 import type { Size } from '../tabs/tab.ts';
-import { bad, dim, good } from '../theme.ts';
+import { bad, dim, good, waiting } from '../theme.ts';
 import { Dialog, type Hints, isCancel, isKey, scrollStep } from './dialog.ts';
 
 interface VerdictOptions {
   review: ReviewView;
+  isOutdated: boolean;
   /** Null when there are no findings, or no agent to send them to. */
   send: (() => Promise<void>) | null;
   reviewAgain(): void;
@@ -16,7 +17,7 @@ export class VerdictDialog extends Dialog<VerdictOptions> {
 
   render({ width, height }: Size) {
     const error = this.error ? wrap(this.error, width, bad) : [];
-    return this.window([...error, ...verdictLines(this.options.review, width)], height);
+    return this.window([...error, ...verdictLines(this.options.review, width, this.options.isOutdated)], height);
   }
 
   hints(): Hints {
@@ -38,8 +39,9 @@ export class VerdictDialog extends Dialog<VerdictOptions> {
   }
 }
 
-export function verdictLines({ subject, verdict }: ReviewView, width: number): string[] {
+export function verdictLines({ subject, verdict }: ReviewView, width: number, isOutdated: boolean): string[] {
   if (!verdict) return [];
   const { text, passed, detail } = verdict;
-  return [...wrap(text, width, passed ? good : bad), ...wrap(subject, width, dim), '', ...wrap(detail, width)];
+  const styleOfPass = isOutdated ? waiting : good;
+  return [...wrap(text, width, passed ? styleOfPass : bad), ...wrap(subject, width, dim), '', ...wrap(detail, width)];
 }

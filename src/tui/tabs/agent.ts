@@ -128,8 +128,7 @@ function whyNoAgent(selection: Selection): string {
   const question = waitingQuestion(task, plan);
   if (question) return `Question ${question} waits for you. Press o to answer it.`;
   if (task.activity) return `No agent now: ${task.activity}.`;
-  if (plan.review?.verdict)
-    return `${plan.review.verdict.text}\nPress v for the whole verdict, and whether it still holds.`;
+  if (plan.review?.verdict) return `${plan.review.verdict.text}\nPress v for the whole verdict.`;
   if (task.unchanged) return 'Its implementer found nothing to change, so it made no commit.';
   if (task.phase === 'done') return `The task is done.${whatFollows(plan)}`;
   if (task.stale || task.skipped) return task.stale ? 'The task is no longer in the plan.' : 'The task was skipped.';

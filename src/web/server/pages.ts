@@ -30,6 +30,7 @@ export async function runPage(clients: Clients, id: string) {
     ...{ id, repo, path, mode, far, busy, queued, notes, deliveries },
     ...progressOf(view),
     passed: view.tasks[0]?.passed ?? null,
+    is_pass_outdated: view.tasks[0]?.is_pass_outdated ?? false,
     alerts: alertsOf(view),
     questions: questions.map(withChoices),
     tasks: view.tasks.map(taskRow),

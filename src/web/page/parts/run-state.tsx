@@ -2,7 +2,7 @@ import type { Reading } from '../../server/routes.ts';
 import { Badge, type Tone } from './badge.tsx';
 import { Text } from './text.tsx';
 
-type Run = Pick<Reading<'run'>, 'mode' | 'far' | 'state' | 'busy' | 'done' | 'total' | 'passed'>;
+type Run = Pick<Reading<'run'>, 'mode' | 'far' | 'state' | 'busy' | 'done' | 'total' | 'passed' | 'is_pass_outdated'>;
 
 export function RunState({ run, isAsking }: { run: Run; isAsking: boolean }) {
   const [name, tone] = stateOf(run, isAsking);
@@ -22,7 +22,10 @@ export function Progress({ run: { done, total, mode } }: { run: Run }) {
   );
 }
 
-function stateOf({ mode, far, state, busy, done, total, passed }: Run, isAsking: boolean): [string, Tone] {
+function stateOf(
+  { mode, far, state, busy, done, total, passed, is_pass_outdated: isOutdated }: Run,
+  isAsking: boolean,
+): [string, Tone] {
   if (far?.unreachable) return [state, 'bad'];
   switch (mode) {
     case 'queued':
@@ -35,6 +38,7 @@ function stateOf({ mode, far, state, busy, done, total, passed }: Run, isAsking:
       return [busy ? 'stopping' : 'stopped', 'plain'];
     case 'finished':
       if (passed === false) return ['not passed', 'bad'];
+      if (isOutdated) return ['outdated', 'warn'];
       return done < total ? ['ended early', 'plain'] : ['finished', 'good'];
   }
 }

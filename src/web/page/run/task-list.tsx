@@ -49,9 +49,12 @@ export function TaskList({ run }: { run: Run }) {
   );
 }
 
-export function toneOf({ question, under_way: isUnderWay, phase, skipped, stale }: TaskRow, { passed }: Run): Tone {
+export function toneOf(
+  { question, under_way: isUnderWay, phase, skipped, stale }: TaskRow,
+  { passed, is_pass_outdated: isOutdated }: Run,
+): Tone {
   if (passed === false) return 'bad';
-  if (question) return 'warn';
+  if (question || isOutdated) return 'warn';
   if (isUnderWay) return 'busy';
   return phase === 'done' && !skipped && !stale ? 'good' : 'plain';
 }
