@@ -132,6 +132,12 @@ test('a lock also holds back a file that has lost its attribute', async () => {
   expect(box.read(join(worktree, 'old.secret'))).toBe('colour=blue\n');
 });
 
+test('doctor does not take a filter for set up when it could only read the files', async () => {
+  const box = sandbox({ files: { '.gitattributes': '*.txt filter=half\n', 'a.txt': 'a\n' } });
+  box.git('config', 'filter.half.smudge', 'cat');
+  expect(await filterFindings(box, 0)).toEqual([expect.stringMatching(/^warning a.txt .*not set up here/)]);
+});
+
 test('a filter that was never configured, or that no file uses, stops nothing', async () => {
   const box = sandbox({ config: { reviews: [] }, files: { '.gitattributes': '*.txt filter=lfs\n' } });
   box.git('config', 'filter.unused.clean', 'cat');

@@ -1,4 +1,4 @@
-import { filtersInUse } from '../../system/git/filters/guard.ts';
+import { filtersInUse, isSetUp } from '../../system/git/filters/guard.ts';
 import type { Git } from '../../system/git/git.ts';
 import { clip, indent } from '../../text/words.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
@@ -16,10 +16,8 @@ export async function checkFilters(git: Git, mayRun: boolean): Promise<Finding[]
     const setUp = known
       ? `Run: ${known}`
       : `Set filter.${name}.clean and .smudge in git's config, as the project says.`;
-    const commands = ['clean', 'smudge', 'process'].map((key) => git.config(`filter.${name}.${key}`));
-    const isConfigured = (await Promise.all(commands)).some(Boolean);
     const report = (await git.config(`filter.${name}.required`, 'bool')) === 'true' ? problem : warning;
-    if (!isConfigured) {
+    if (!(await isSetUp(git, name))) {
       const text = `${path} goes through the filter "${name}", which is locked or not set up here. Agents would see such files as they are stored, and what they write to one would be committed unfiltered.`;
       findings.push(report('filters', text, setUp));
     } else if (mayRun) {
