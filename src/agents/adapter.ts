@@ -36,6 +36,8 @@ export interface Advice {
   unattended: { flags: string[]; allows: string; isBypass: boolean; mayAsk?: boolean }[];
   /** What to do if the CLI would ask whether to trust the checkout, else null. It may throw on a broken CLI config. */
   trustProblem?(checkout: string, env: Environment, argv: readonly string[]): string | null;
+  /** Why the CLI would not start with this command line here, else null. */
+  refusal?(argv: readonly string[], env: Environment): { text: string; cure: string } | null;
 }
 
 export interface LaunchRequest {

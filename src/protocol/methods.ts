@@ -148,7 +148,14 @@ export const METHODS = {
   revive: { params: z.object({ repo: z.string(), env }), result: nothing },
   /** Starts a planner. The client has made the draft's folder, and holds its lock. */
   draft: {
-    params: z.object({ id: z.string().regex(/^\w+$/), goal: planGoalSchema, program: text, agreed, env }),
+    params: z.object({
+      id: z.string().regex(/^\w+$/),
+      goal: planGoalSchema,
+      program: text,
+      sandbox: z.boolean().optional(),
+      agreed,
+      env,
+    }),
     result: nothing,
   },
   stopPlanner: { params: z.object({ id: z.string() }), result: nothing },

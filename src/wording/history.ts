@@ -202,9 +202,9 @@ function wordsFor(address: string | null, key: string | null): Cases<Fact, Words
     ],
 
     task_added: (e) => ['note', `${task} is added: ${e.title}`, describeAssignment(e.assignment)],
-    approved: ({ title, group, summary }) => {
+    approved: ({ title, group, summary, must_wait: mustWait }) => {
       const facts = [group, summary && clip(oneLine(summary), 120).replace(/\.$/, '')].filter(Boolean).join(', ');
-      return ['approved', `${task}: ${title} — approved${facts && ` (${facts})`}. Committing.`];
+      return ['approved', `${task}: ${title} — approved${facts && ` (${facts})`}.${mustWait ? '' : ' Committing.'}`];
     },
     queued: (e) => ['stage', `${task}: ready, and waits for task ${e.behind} to be committed`],
     held_back: (e) => ['wait', `${task}: waits for ${tasksNamed(e.behind)}, ${HELD_BACK[e.why]}`, e.detail],
@@ -347,7 +347,11 @@ function describeFlags(flags: Flags): string {
     const name = key.replaceAll('_', '-');
     return typeof value === 'boolean' ? `--${value ? '' : 'no-'}${name}` : `--${name} ${shellQuote(String(value))}`;
   });
-  return typed.join(' ') + (flags.sandbox ? '. Whatever is at work already stays outside it, until it ends.' : '');
+  if (flags.sandbox === undefined) return typed.join(' ');
+  const effect = flags.sandbox
+    ? 'Whatever is at work already stays outside it, until it ends.'
+    : 'Agents and checks can now do all that you can.';
+  return `${typed.join(' ')}. ${effect}`;
 }
 
 function reportDetail({ summary, issues, notes, unverified }: Report): string | null {

@@ -216,8 +216,7 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
       await box.expectExit(0, 'review', 'one', '--yes', '--text', 'Make x');
       await box.marked('check');
       expect(hasEscaped(box)).toBe(false);
-      box.configure({ sandbox: termsFor(box) });
-      box.klique('plan', 'new', 'An idea');
+      box.klique('plan', 'new', 'An idea', '--sandbox');
       await box.marked('planner');
       expect(hasEscaped(box)).toBe(false);
     });
@@ -255,8 +254,7 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
       ]) {
         const { stderr } = await box.expectExit(1, ...command);
         expect(stderr).toMatch(message);
-        // A planner takes no such flag.
-        expect(stderr.includes('pass --no-sandbox')).toBe(command[0] !== 'plan');
+        expect(stderr).toContain('pass --no-sandbox');
       }
       const findings = JSON.parse((await box.expectExit(1, 'doctor', '--json')).stdout);
       expect([findings.findings ?? findings].flat()).toContainEqual(

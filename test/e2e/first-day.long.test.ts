@@ -152,3 +152,51 @@ test('the help gives each command one line, and a missing argument shows the for
   const { stderr } = await box.expectExit(2, 'plan', 'revise', 'Add a task');
   expect(stderr).toContain('Usage: klique plan revise [options] <plan> <text...>');
 });
+
+test('a task that has to wait for its turn is not said to be committing', async () => {
+  const box = sandbox({
+    plan: plan(...[1, 2].map((id) => task(id, { body: '**Depends on:** none' }))),
+    config: { reviews: [] },
+    agent: { 'implementer 1': 'await go; echo 1 > task-1.txt; complete' },
+  });
+  const run = box.klique('run', '--yes', '--fast');
+  await box.until('task 2 to wait', () => run.output().includes('waits for task 1 to be committed'));
+  box.mark('go');
+  const approvals = (await run).stdout.match(/Task \d.* — approved.*/g);
+  expect(approvals).toEqual([expect.stringMatching(/^Task 2.*\)\.$/), expect.stringMatching(/^Task 1.*Committing\.$/)]);
+});
+
+test('an agent with a free hand and no sandbox is named before a run or a planner starts', async () => {
+  const box = withAgent('claude');
+  const warning = 'claude runs any command without asking, and no sandbox confines it';
+  const isWarned = async (...flags) => (await box.expectExit(0, 'run', '--dry-run', ...flags)).stdout.includes(warning);
+  box.configure({ default_program: `${FREE} --model opus`, sandbox: true });
+  expect(await isWarned('--no-sandbox')).toBe(true);
+  expect(await isWarned('--no-sandbox', '--headless')).toBe(true);
+  expect(await isWarned('--no-sandbox', '-p', ASKING)).toBe(false);
+  expect(await isWarned()).toBe(false);
+  for (const command of [
+    ['new', 'An idea'],
+    ['revise', PLAN, 'Shorter'],
+  ]) {
+    const planner = box.klique('plan', ...command, '--no-sandbox');
+    await box.until('the warning', () => planner.output().includes(warning));
+  }
+});
+
+test.runIf(process.getuid() === 0)(
+  'doctor and the start question tell of a flag that Claude Code refuses as root',
+  async () => {
+    const box = withAgent('claude');
+    const warnings = async (program, env = {}) => {
+      box.configure({ default_program: program });
+      const outputs = [await box.kliqueWith({ env }, 'doctor'), await box.kliqueWith({ env }, 'run', '--dry-run')];
+      return outputs.filter(({ stdout }) => stdout.includes('refuses to skip its permissions as root')).length;
+    };
+    expect(await warnings('claude --dangerously-skip-permissions')).toBe(2);
+    expect(await warnings('claude --permission-mode=bypassPermissions', { IS_SANDBOX: 'yes' })).toBe(2);
+    expect(await warnings('claude --dangerously-skip-permissions', { IS_SANDBOX: '1' })).toBe(0);
+    expect(await warnings('IS_SANDBOX=1 claude --dangerously-skip-permissions')).toBe(0);
+    expect(await warnings(FREE)).toBe(0);
+  },
+);

@@ -71,8 +71,11 @@ test('a planner that has asked is stopped by an answer or a command, and its dra
     NEW,
     'docs/plans/cli-authors-mark-options/plan.md',
   ]);
-  expect((await box.expectExit(2, 'plan', 'stop')).stderr).toContain('Several planners are at work.');
-  expect(box.read(draftIn((await box.answer('p1', 'stop')).stdout))).toBe(FLAT);
+  const { stderr } = await box.expectExit(2, 'plan', 'stop');
+  expect(stderr).toMatch(/There are several planners\.[\s\S]*parts\/plan.md {2}waits for your answer/);
+  const stopped = (await box.answer('p1', 'stop')).stdout;
+  expect(box.read(draftIn(stopped))).toBe(FLAT);
+  expect(stderr + stopped).not.toMatch(/at work|attach/);
 
   expect((await box.kliqueWith({ cwd: box.root }, 'answer', 'p2', 'retry')).stdout).toContain(
     `-C ${box.repo} plan follow`,

@@ -3,12 +3,15 @@ import * as z from 'zod';
 import { statsOf } from '../../system/folders.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import type { Advice } from '../adapter.ts';
+import { takeOption } from '../flags.ts';
 import { readCliJson } from '../trust.ts';
 
 /** Nothing else is taken from the file, which may hold a key. */
 const configSchema = z.object({
   projects: z.record(z.string(), z.object({ hasTrustDialogAccepted: z.boolean().optional() })).default({}),
 });
+
+const FREE_HAND = ['--permission-mode', 'acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch'];
 
 export const advice: Advice = {
   testedVersion: '2.1.358',
@@ -27,7 +30,7 @@ export const advice: Advice = {
     },
     {
       // Unlike the next, this needs no consent, which Claude Code could not save in the sandbox.
-      flags: ['--permission-mode', 'acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch'],
+      flags: FREE_HAND,
       allows: 'Edits in the worktree, any command, reading any file, and the web.',
       isBypass: true,
     },
@@ -37,6 +40,17 @@ export const advice: Advice = {
       isBypass: true,
     },
   ],
+
+  refusal(argv, env) {
+    const mayBypass =
+      argv.some((word) => /^--(?:allow-)?dangerously-skip-permissions$/.test(word)) ||
+      takeOption(argv, '--permission-mode').value === 'bypassPermissions';
+    if (!mayBypass || process.getuid?.() !== 0 || env.IS_SANDBOX === '1' || env.CLAUDE_CODE_BUBBLEWRAP) return null;
+    return {
+      text: 'Claude Code refuses to skip its permissions as root, and exits at once.',
+      cure: `Work as another user, or give it these flags instead: ${FREE_HAND.join(' ')}\nIn a container that you can throw away, IS_SANDBOX=1 lifts the refusal.`,
+    };
+  },
 
   trustProblem(checkout, env) {
     const folder = env.CLAUDE_CONFIG_DIR || env.HOME;

@@ -18,11 +18,14 @@ const EXIT_CODES = {
 
 interface Output {
   json?: boolean;
+  /** What the planner did earlier is of no use to a person who stops it. */
+  skipsNews?: boolean;
 }
 
 interface Options extends Output {
   yes?: boolean;
   program?: string;
+  sandbox?: boolean;
 }
 
 export async function create(options: PlanIdea & Options): Promise<void> {
@@ -35,7 +38,7 @@ export async function create(options: PlanIdea & Options): Promise<void> {
 }
 
 export async function revise(typed: string, request: string, options: Options): Promise<void> {
-  const prepared = await client.prepareRevision(typed, request, options.program);
+  const prepared = await client.prepareRevision(typed, request, options);
   await start(prepared, `Revising ${prepared.plan}`, options);
 }
 
@@ -50,7 +53,8 @@ async function start(prepared: Awaited<ReturnType<typeof client.preparePlan>>, h
   tell(plain(heading));
   for (const line of consent.commands) tell(dim(line));
   if (consent.isNeeded && !options.yes && hasTerminal()) await confirmRepoCommands();
-  const drafting = await client.draftPlan({ goal, program: options.program ?? null, agreed: consent.commands });
+  const { program = null, sandbox } = options;
+  const drafting = await client.draftPlan({ goal, program, sandbox, agreed: consent.commands });
   await seeThrough(drafting, options, true);
 }
 
@@ -72,7 +76,7 @@ export async function afterAnswer(id: string, choice: string, otherRepo: string 
 
 /** Returns once the planner's processes have ended, and says what is kept. */
 async function seeStopped(id: string, owner = client): Promise<void> {
-  await seeThrough(await owner.followPlanner(id), {}, false);
+  await seeThrough(await owner.followPlanner(id), { skipsNews: true }, false);
   process.exitCode = 0;
 }
 
@@ -81,10 +85,12 @@ function tellerFor({ json }: Output): (styled: string) => void {
   return json ? (styled) => void process.stderr.write(`${styled}\n`) : print;
 }
 
-async function seeThrough(drafting: Drafting, { json }: Output, isOwner: boolean): Promise<void> {
+async function seeThrough(drafting: Drafting, { json, skipsNews }: Output, isOwner: boolean): Promise<void> {
   const tell = tellerFor({ json });
   const mayAsk = hasTerminal() && !json;
-  const parting = await followPlanner(drafting, { tell, mayAsk, isOwner }).finally(() => drafting.close());
+  const parting = await followPlanner(drafting, { tell: skipsNews ? () => {} : tell, mayAsk, isOwner }).finally(() =>
+    drafting.close(),
+  );
   if (parting.kind !== 'over') {
     process.exitCode = EXIT_CODES[parting.kind];
     if (parting.kind === 'question') {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withSandboxOptions } from './options.ts';
 
 export function definePlans(program: Command): void {
   const plan = program.command('plan').description('list, show, check, draft or revise plans');
@@ -20,7 +21,7 @@ export function definePlans(program: Command): void {
     .argument('[plan]', 'a path, a folder or part of a name; by default the newest plan')
     .option('--json', 'print JSON')
     .action(async (file, options) => (await import('../commands/plan.ts')).check(file, options));
-  plan
+  const create = plan
     .command('new')
     .description('have an agent write docs/plans/<feature>/plan.md, or restructure an old plan into PR sections')
     .argument('[idea...]', 'what to build')
@@ -32,7 +33,7 @@ export function definePlans(program: Command): void {
     .action(async (words, options) =>
       (await import('../commands/plan-new.ts')).create({ ...program.opts(), ...options, idea: words.join(' ') }),
     );
-  plan
+  const revise = plan
     .command('revise')
     .description('have an agent change a plan in place; shows the difference and keeps the old text')
     .argument('<plan>', 'a path, a folder or part of a name')
@@ -43,6 +44,7 @@ export function definePlans(program: Command): void {
     .action(async (file, words, options) =>
       (await import('../commands/plan-new.ts')).revise(file, words.join(' '), { ...program.opts(), ...options }),
     );
+  for (const command of [create, revise]) withSandboxOptions(command);
   plan
     .command('follow')
     .description('follow a planner again, answer its questions, and see its result')

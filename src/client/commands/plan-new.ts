@@ -6,6 +6,8 @@ import { CHECKLIST } from '../../plan/model.ts';
 import { topicOf } from '../../plan/topic.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { plannerConsent } from '../../project/consent.ts';
+import { checkFreeHands, checkRefusals } from '../../project/doctor/agents.ts';
+import { asWarning } from '../../project/doctor/finding.ts';
 import { isDesign } from '../../project/plans/discovery.ts';
 import { loadPlan, type PlanFile } from '../../project/plans/load.ts';
 import { planName } from '../../project/plans/name.ts';
@@ -13,15 +15,20 @@ import { hasPlan, namesLike, type PlanGoal, planOf, planPathOf } from '../../sto
 import { statsOf } from '../../system/folders.ts';
 import { resolveBase } from '../../system/git/checkout.ts';
 import { slug } from '../../text/words.ts';
+import { termsInForce } from '../../workflow/state/sandbox.ts';
 import { requireEnv } from '../context.ts';
 import type { Project } from '../project.ts';
 import { listedPlanners, type StoredPlanner } from '../views/planners.ts';
 
-export interface PlanIdea {
+export interface PlannerFlags {
+  program?: string;
+  sandbox?: boolean;
+}
+
+export interface PlanIdea extends PlannerFlags {
   idea?: string;
   from?: string;
   name?: string;
-  program?: string;
 }
 
 const FEATURE_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u;
@@ -42,20 +49,23 @@ export async function preparePlan(project: Project, asked: PlanIdea) {
   const pickName = () => (asked.name === undefined ? freeName(project, idea, source) : ownName(project, asked.name));
   const feature = resumes?.order.feature ?? (await pickName());
   const goal = { feature, isNamed: asked.name !== undefined, idea, source, revision: null };
-  return preparePlanner(project, goal, asked.program, resumes);
+  return preparePlanner(project, goal, asked, resumes);
 }
 
 /** Adds what any planner needs to its goal: the commit to read, and the commands that the person has to agree to. */
 export async function preparePlanner(
   project: Project,
   wanted: Omit<PlanGoal, 'repo' | 'commit'>,
-  program: string | undefined,
+  { program, sandbox }: PlannerFlags,
   resumes: StoredPlanner | undefined,
 ) {
   const { home, repo, git } = project;
   const { config, warnings } = loadConfig(home.folder, repo);
   const programs = { config, program, repo, env: requireEnv(project) };
-  requireProgram(programFor('planning', programs), 'planner', programs);
+  const agent = programFor('planning', programs);
+  requireProgram(agent, 'planner', programs);
+  const unconfined = termsInForce(config.sandbox, sandbox) ? [] : checkFreeHands([agent]);
+  warnings.push(...[...unconfined, ...checkRefusals([agent], programs.env)].map(asWarning));
   const goal: PlanGoal = { ...wanted, repo, commit: (await resolveBase(git, null)).commit };
   return { goal, plan: planOf(goal), consent: plannerConsent(programs), warnings, resumes: resumes?.folder.id ?? null };
 }

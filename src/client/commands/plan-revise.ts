@@ -14,10 +14,10 @@ import { statsOf } from '../../system/folders.ts';
 import { shellQuote } from '../../text/shell-quote.ts';
 import { slug } from '../../text/words.ts';
 import type { Project } from '../project.ts';
-import { findSameRequest, preparePlanner, sourceOf } from './plan-new.ts';
+import { findSameRequest, type PlannerFlags, preparePlanner, sourceOf } from './plan-new.ts';
 
 /** Works out what a planner would change and run. Whatever can be known to be wrong is refused here. */
-export async function prepareRevision(project: Project, typed: string, request: string, program: string | undefined) {
+export async function prepareRevision(project: Project, typed: string, request: string, flags: PlannerFlags) {
   const { repo } = project;
   const idea = request.trim();
   if (!idea) {
@@ -51,7 +51,7 @@ export async function prepareRevision(project: Project, typed: string, request: 
     begun: begunTasks(project, path).map(({ address, title }) => `Task ${address} (${title})`),
   };
   const goal = { feature: slug(topicOf(path), 'plan'), isNamed: true, idea, source, revision };
-  return preparePlanner(project, goal, program, findSameRequest(project, goal));
+  return preparePlanner(project, goal, flags, findSameRequest(project, goal));
 }
 
 /** A rename would replace a read-only file all the same, and the command to go back would then fail on it. */

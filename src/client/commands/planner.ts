@@ -39,9 +39,12 @@ export function findPlanner(project: Project, typed: string | undefined): string
   if (meant && !rival) return meant.folder.id;
   if (all.length === 0)
     throw new KliqueError('No planner is at work in this repository.', 'klique plan new starts one.');
-  const list = all.map((one) => `  ${one.folder.id}  ${plannerView(one).plan}`).join('\n');
+  const list = all
+    .map(plannerView)
+    .map(({ id, plan, activity }) => `  ${id}  ${plan}  ${activity}`)
+    .join('\n');
   throw new KliqueError(
-    meant ? 'Several planners are at work.' : `No planner fits "${typed}".`,
+    meant ? 'There are several planners.' : `No planner fits "${typed}".`,
     `Give one of these ids:\n${list}`,
   );
 }

@@ -22,7 +22,7 @@ export async function runPlanner(planner: PlannerContext): Promise<{ ending: End
   if (!attempt.hasStarted) {
     if (progress.outage) await sleepUntil(progress.outage.untilMs, worktree.abort);
     await agent.start(attempt, () => describeStart(planner, attempt));
-    if (progress.attempt === 1) planner.save({}, 'The planner is at work. To watch it: klique attach planner');
+    if (progress.attempt === 1) planner.save({}, 'The planner has started. To watch it: klique attach planner');
   }
   const result = await waitForEnding(planner, attempt);
   await agent.stop();

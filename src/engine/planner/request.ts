@@ -12,16 +12,15 @@ import { channelsIn } from '../notifications/notify.ts';
 /** Adds the config to what a client asks of a planner. It refuses commands that the person has not agreed to. */
 export async function resolvePlanRequest(
   home: Home,
-  { goal, program, agreed, env }: Params<'draft'>,
+  { goal, program, sandbox: flag, agreed, env }: Params<'draft'>,
 ): Promise<PlanRequest> {
   const { config } = loadConfig(home.folder, goal.repo);
   const programs = { config, program: program ?? undefined, repo: goal.repo, env };
   requireConsent(plannerConsent(programs), agreed);
   const agent = programFor('planning', programs);
   requireProgram(agent, 'planner', programs);
-  const sandbox = termsInForce(config.sandbox, undefined);
-  const wayOut = 'A planner goes without the sandbox only if no config turns it on.';
-  await requireSandbox(home, sandbox, new Git(goal.repo, env), [agent], wayOut);
+  const sandbox = termsInForce(config.sandbox, flag);
+  await requireSandbox(home, sandbox, new Git(goal.repo, env), [agent]);
   return {
     ...goal,
     agent,

@@ -154,6 +154,7 @@ export async function prepareRun(runs: Runs, given: StartRequest, need: (look: (
         home: runs.home,
         settings,
         agents: flags.headless ? [] : roles.flatMap((role) => agentsOf(reading, role)),
+        implementers: request.review ? [] : agentsOf(reading, 'implementer'),
         sandbox: terms,
         remotes: opensPullRequests ? used : null,
       })),

@@ -36,7 +36,8 @@ export async function checkAgents(home: Home, context: ProgramContext): Promise<
       return checkVersion(agent.program, own, context);
     }),
   );
-  return [...findings, ...checkUnattended(context)];
+  const implementers = [programFor('implementing', context), ...fallbackFor('implementing', context)];
+  return [...findings, ...checkRefusals(implementers, context.env), ...checkUnattended(context)];
 }
 
 /** What would have an agent wait for the person in the night. It starts no program. */
@@ -63,6 +64,31 @@ function checkPermissions(context: ProgramContext): Finding[] {
       `To leave it alone, ${first}make the agent: ${shellJoin([name, ...free.flags])}`,
     ),
   ];
+}
+
+/** For programs that no sandbox confines: those with the flags of a bypass that `init` offers. */
+export function checkFreeHands(programs: readonly Program[]): Finding[] {
+  const free = programs.filter(({ adapter, argv }) =>
+    adapterNamed(adapter).advice?.unattended.some(
+      ({ isBypass, flags }) => isBypass && flags.every((flag) => argv.includes(flag)),
+    ),
+  );
+  return uniqueBy(free, ({ adapter }) => adapter).map(({ adapter }) =>
+    warning(
+      'sandbox',
+      `${adapter} runs any command without asking, and no sandbox confines it: it can do all that you can.`,
+      'To keep it in its worktree, pass --sandbox.',
+    ),
+  );
+}
+
+/** These are only warnings, since a CLI's own settings or a container may change what it finds. */
+export function checkRefusals(programs: readonly Program[], env: Environment): Finding[] {
+  const findings = programs.flatMap(({ adapter, argv, env: own }) => {
+    const refused = adapterNamed(adapter).advice?.refusal?.(argv, { ...env, ...own });
+    return refused ? warning('agent', refused.text, refused.cure) : [];
+  });
+  return uniqueBy(findings, ({ text }) => text);
 }
 
 function usedPrograms(context: ProgramContext): { role: string; program: Program }[] {

@@ -1,13 +1,12 @@
 import type { Home } from '../../store/home.ts';
 import type { Git } from '../../system/git/git.ts';
-import { indent } from '../../text/words.ts';
 import type { SandboxTerms } from '../../workflow/state/sandbox.ts';
 import type { AgentSpec } from '../../workflow/state.ts';
-import { checkTrust } from './agents.ts';
+import { checkFreeHands, checkRefusals, checkTrust } from './agents.ts';
 import { checkHooks, checkSigning } from './commits.ts';
 import { checkDelivery, type ForgeSettings } from './delivery.ts';
 import { checkFilters } from './filters.ts';
-import { orRefusal, withoutSecrets } from './finding.ts';
+import { asWarning, orRefusal, withoutSecrets } from './finding.ts';
 import { checkDisk } from './machine.ts';
 import { checkGaps } from './sandbox.ts';
 
@@ -19,6 +18,8 @@ interface NewRun {
   settings: ForgeSettings;
   /** The agents that get a terminal, and so could show a dialog. */
   agents: readonly AgentSpec[];
+  /** Only these keep the flags that grant permissions. */
+  implementers: readonly AgentSpec[];
   sandbox: SandboxTerms | null;
   /** Null unless the run would push. */
   remotes: { push: string; pr: string } | null;
@@ -27,14 +28,15 @@ interface NewRun {
 /** The cheap part of `klique doctor`, as warnings for the start question. It starts no agent and refuses nothing. */
 export async function warningsBeforeRun(
   git: Git,
-  { home, settings, agents, sandbox, remotes }: NewRun,
+  { home, settings, agents, implementers, sandbox, remotes }: NewRun,
 ): Promise<string[]> {
   const findings = await Promise.all([
     checkSigning(git, false),
     orRefusal('hooks', () => checkHooks(git)),
     orRefusal('filters', () => checkFilters(git, false)),
     remotes ? checkDelivery(git, remotes, settings, REMOTE_MS) : [],
-    sandbox ? checkGaps(sandbox, git) : [],
+    sandbox ? checkGaps(sandbox, git) : checkFreeHands(implementers),
+    checkRefusals(implementers, git.env),
     checkTrust(agents, git.folder, git.env),
     checkDisk([home.folder, git.folder]),
   ]);
@@ -42,5 +44,5 @@ export async function warningsBeforeRun(
     .flat()
     .filter(({ level }) => level !== 'ok')
     .map((finding) => withoutSecrets(finding, git.env))
-    .map(({ text, cure }) => `Warning: ${text}${cure ? `\n${indent(cure)}` : ''}`);
+    .map(asWarning);
 }

@@ -1,6 +1,7 @@
 import { KliqueError } from '../../errors.ts';
 import { withoutCredentials } from '../../forges/address.ts';
 import type { Environment } from '../../system/environment/environment.ts';
+import { indent } from '../../text/words.ts';
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$/i;
 // Replacing a value such as "1" would only garble the text.
@@ -35,6 +36,11 @@ export function refusal(subject: string, error: unknown): Finding {
 /** What a check finds, or its refusal. */
 export async function orRefusal(subject: string, check: () => Promise<Finding | Finding[]>): Promise<Finding[]> {
   return [await check().catch((error: unknown) => refusal(subject, error))].flat();
+}
+
+/** A finding as it is told before something starts. */
+export function asWarning({ text, cure }: Finding): string {
+  return `Warning: ${text}${cure ? `\n${indent(cure)}` : ''}`;
 }
 
 /** People paste this output into bug reports, and it quotes other programs. */

@@ -18,11 +18,10 @@ export async function requireSandbox(
   terms: SandboxTerms | null,
   git: Git,
   agents: readonly AgentSpec[],
-  wayOut = BY_FLAG,
 ): Promise<void> {
   await unlessRefused(
     () => trySandbox(home, terms, git, agents),
-    ({ problem, cure, exitCode }) => Promise.reject(new KliqueError(problem, `${cure}\n${wayOut}`, exitCode)),
+    ({ problem, cure, exitCode }) => Promise.reject(new KliqueError(problem, `${cure}\n${BY_FLAG}`, exitCode)),
   );
 }
 

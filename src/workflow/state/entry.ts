@@ -115,7 +115,7 @@ const fact = variants({
 
   // A task's place on its branch
   task_added: { title: text, assignment },
-  approved: { title: text, group: maybeText, summary: maybeText },
+  approved: { title: text, group: maybeText, summary: maybeText, must_wait: flag.optional() },
   queued: { behind: text },
   /** The task waits for the work of those with these addresses. */
   held_back: { behind: texts, why: z.enum(['report', 'checks']), detail: maybeText },

@@ -163,7 +163,9 @@ export function proceed(change: Change, task: ActiveTask): void {
       return;
     }
     update(work, { standing: 'approved', owes_approval: mode === 'deferred' });
-    change.record(task, { kind: 'approved', title: task.title, group: task.group, summary: task.summary });
+    const { title, group, summary } = task;
+    const mustWait = work.slot && (turnBefore(run, task) || work.base !== deliveryOf(run, task).tip);
+    change.record(task, { kind: 'approved', title, group, summary, ...(mustWait && { must_wait: true }) });
   }
   land(change, task);
 }
